@@ -1,0 +1,154 @@
+//! One shape for what arrives from any platform.
+//!
+//! [`Trusted`] holds what the platform vouches for, and [`Content`] whatever a person can type.
+//! Only the first may decide access or enter a system prompt.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{ChatId, Command, MessageId, RoleId, ServerId, ThreadId, UserId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Message(Box<Envelope>),
+    Press(Press),
+    /// The bot was added to a group.
+    Joined { chat: ChatId, title: Untrusted },
+    /// A group lives on under a new id.
+    Moved { from: ChatId, to: ChatId },
+    Deleted { chat: ChatId, message: MessageId },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Envelope {
+    pub trusted: Trusted,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trusted {
+    /// The bot that received it. With the chat and message ids, this tells a repeat from a new message.
+    pub bot: UserId,
+    pub address: Address,
+    pub venue: Venue,
+    pub message: MessageId,
+    pub sender: Sender,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reply_to: Option<ReplyTo>,
+    /// The platform's own way of addressing the bot was used.
+    pub mentioned: bool,
+    #[serde(with = "chrono::serde::ts_seconds")]
+    pub sent_at: DateTime<Utc>,
+}
+
+/// Where a message was written, and so where all that it causes goes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Address {
+    /// For a thread, the chat that it hangs from, whose rules it inherits.
+    pub chat: ChatId,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<ThreadId>,
+}
+
+impl From<ChatId> for Address {
+    fn from(chat: ChatId) -> Self {
+        Self { chat, thread: None }
+    }
+}
+
+/// Who can read a chat.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Venue {
+    /// The sender and the bot, and certainly no one else.
+    Direct,
+    /// A group that belongs to no server.
+    Group,
+    /// A server's channel, or a thread that the whole channel can read.
+    Channel(ServerId),
+    /// A thread with fewer readers than its channel, which makes it a room of its own.
+    PrivateThread(ServerId),
+}
+
+impl Venue {
+    pub fn server(&self) -> Option<&ServerId> {
+        match self {
+            Self::Direct | Self::Group => None,
+            Self::Channel(server) | Self::PrivateThread(server) => Some(server),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sender {
+    pub id: UserId,
+    pub kind: SenderKind,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<RoleId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SenderKind {
+    Person,
+    /// Another bot, a webhook or an automatic forward.
+    Bot,
+    /// Someone who speaks as a group or channel. The id is that chat's, and proves nothing about the person.
+    Anonymous,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReplyTo {
+    pub message: MessageId,
+    /// Our bot wrote that message.
+    pub ours: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Content {
+    /// The message as Markdown, with people's mentions spelled as names.
+    pub text: Untrusted,
+    /// The text less what the platform marked as a link, code or someone else's mention, where that differs.
+    #[serde(skip)]
+    pub prose: Option<Untrusted>,
+    #[serde(skip)]
+    pub command: Option<Command>,
+    pub sender_name: Untrusted,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chat_title: Option<Untrusted>,
+    /// The text of the message replied to, or the part of it that was selected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quoted: Option<Untrusted>,
+    /// Set on a forward: who first wrote it, or nothing where the platform hides that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forwarded_from: Option<Untrusted>,
+    /// What came along that is not text, in a word or two: `photo`, `voice note`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<Untrusted>,
+}
+
+/// A press on one of the bot's buttons.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Press {
+    pub address: Address,
+    pub message: MessageId,
+    pub sender: UserId,
+    /// A client can send any data, whatever the button held.
+    pub data: Untrusted,
+}
+
+/// Text that a person chose. It has no `Display`, so it cannot slip into a prompt or notice unencoded.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Untrusted(String);
+
+impl Untrusted {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    pub fn as_typed(&self) -> &str {
+        &self.0
+    }
+}

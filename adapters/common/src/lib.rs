@@ -1,0 +1,17 @@
+//! What every chat platform shares. Nothing in this crate does I/O.
+//!
+//! An adapter turns what its platform says into [`Event`]s, and implements [`Platform`] to speak back.
+
+mod command;
+mod envelope;
+mod id;
+mod pace;
+mod platform;
+
+pub use command::Command;
+pub use envelope::{Address, Content, Envelope, Event, Press, ReplyTo, Sender, SenderKind, Trusted, Untrusted, Venue};
+pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId};
+pub use pace::{Backoff, Pace, Pacer};
+pub use platform::{
+    Batch, Bot, BoxError, Button, Connector, Cursor, Fatal, Inbox, Outgoing, Part, Platform, SendError, Settings,
+};

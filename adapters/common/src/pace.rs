@@ -1,0 +1,111 @@
+//! How long to wait: under a platform's rate limit, and after a failure.
+
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+/// One request for each `interval`, after a first `burst` that need not wait.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub interval: Duration,
+    pub burst: u32,
+}
+
+/// Books requests under a [`Pace`], for each key apart. Idle keys are forgotten.
+#[derive(Debug)]
+pub struct Pacer<K> {
+    pace: Pace,
+    rested_at: Mutex<HashMap<K, Instant>>,
+}
+
+impl<K: Eq + Hash> Pacer<K> {
+    pub fn new(pace: Pace) -> Self {
+        Self { pace, rested_at: Mutex::default() }
+    }
+
+    /// Books the next free slot, and returns the wait until it.
+    pub fn reserve(&self, key: K, now: Instant) -> Duration {
+        self.book(key, now, Duration::MAX)
+    }
+
+    /// Books a slot only if one is free now.
+    pub fn admit(&self, key: K, now: Instant) -> bool {
+        self.book(key, now, Duration::ZERO).is_zero()
+    }
+
+    fn book(&self, key: K, now: Instant, patience: Duration) -> Duration {
+        let mut rested_at = self.rested_at.lock().unwrap_or_else(PoisonError::into_inner);
+        if rested_at.len() == rested_at.capacity() {
+            rested_at.retain(|_, at| *at > now);
+        }
+        let at = rested_at.entry(key).or_insert(now);
+        let debt = at.saturating_duration_since(now) + self.pace.interval;
+        let wait = debt.saturating_sub(self.pace.interval * self.pace.burst);
+        if wait <= patience {
+            *at = now + debt;
+        }
+        wait
+    }
+}
+
+/// Delays that double up to a cap.
+#[derive(Clone, Debug)]
+pub struct Backoff {
+    first: Duration,
+    cap: Duration,
+    failures: u32,
+}
+
+impl Backoff {
+    pub const fn new(first: Duration, cap: Duration) -> Self {
+        Self { first, cap, failures: 0 }
+    }
+
+    /// Counts a failure, and returns the wait before the next try.
+    pub fn fail(&mut self) -> Duration {
+        let wait = self.first.saturating_mul(2_u32.saturating_pow(self.failures));
+        self.failures = self.failures.saturating_add(1);
+        wait.min(self.cap)
+    }
+
+    pub fn failures(&self) -> u32 {
+        self.failures
+    }
+
+    pub fn reset(&mut self) {
+        self.failures = 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    #[test]
+    fn a_burst_goes_at_once_and_the_rest_is_spaced() {
+        let (pacer, now) = (Pacer::new(Pace { interval: SECOND, burst: 2 }), Instant::now());
+        assert_eq!([0; 4].map(|_| pacer.reserve("a", now).as_secs()), [0, 0, 1, 2]);
+        assert_eq!(pacer.reserve("b", now), Duration::ZERO);
+        assert_eq!(pacer.reserve("a", now + SECOND * 3), Duration::ZERO);
+    }
+
+    #[test]
+    fn a_refused_request_books_nothing() {
+        let (pacer, now) = (Pacer::new(Pace { interval: SECOND, burst: 1 }), Instant::now());
+        assert_eq!([0; 3].map(|_| pacer.admit((), now)), [true, false, false]);
+        assert!(pacer.admit((), now + SECOND));
+    }
+
+    #[test]
+    fn delays_double_up_to_the_cap() {
+        let mut backoff = Backoff::new(SECOND, SECOND * 5);
+        assert_eq!([0; 5].map(|_| backoff.fail().as_secs()), [1, 2, 4, 5, 5]);
+        backoff.reset();
+        assert_eq!(backoff.fail(), SECOND);
+    }
+}

@@ -1,0 +1,6 @@
+//! Loopback stand-ins for the services that Pinchbot talks to. Each refuses what the real one refuses.
+#![allow(clippy::unwrap_used, reason = "a fake that cannot go on should fail its test")]
+
+mod server;
+
+pub use server::{PATIENCE, Watched};
