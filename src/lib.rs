@@ -1,0 +1,3 @@
+//! Pinchbot: a personal assistant for Telegram and Discord.
+
+pub mod model;
