@@ -1,0 +1,246 @@
+//! Sorts whatever a provider can go wrong with by what the caller should do about it.
+
+use std::time::Duration;
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{model} {}: {detail}", .class.in_words())]
+pub struct Failure {
+    pub class: Class,
+    pub model: String,
+    /// Short, on one line, and with no key in it.
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// With the wait that the provider asked for.
+    RateLimited(Option<Duration>),
+    Unavailable,
+    NoCredit,
+    BadKey,
+    /// The request is larger than the model's window.
+    Overflow,
+    /// Neither text nor a tool call came back.
+    Empty,
+    Other,
+}
+
+impl Class {
+    /// Whether waiting is enough to mend it.
+    pub fn can_pass(self) -> bool {
+        matches!(self, Self::RateLimited(_) | Self::Unavailable)
+    }
+
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::RateLimited(_) => "is rate limited",
+            Self::Unavailable => "is unavailable",
+            Self::NoCredit => "is out of credit",
+            Self::BadKey => "refused the key",
+            Self::Overflow => "was sent more than it can read",
+            Self::Empty => "gave an empty answer",
+            Self::Other => "failed",
+        }
+    }
+}
+
+const NO_CREDIT: &[&str] = &[
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "spend_limit_",
+    "usage_limit_exceeded",
+    "billing_error",
+    "credit balance is too low",
+    "specified api usage limits",
+    "insufficient balance",
+    "exceeded_current_quota_error",
+    "arrearage",
+    "余额不足",
+];
+const RATE_LIMITED: &[&str] = &["rate_limit", "rate limit", "slow_down", "too many requests"];
+const OVERFLOW: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size_error",
+    "request_too_large",
+    "prompt is too long",
+    "exceeds the context window",
+    "maximum context length",
+    "exceed context limit",
+    "input token count",
+    "exceeds the available context size",
+    "reduce the length of the messages",
+    "exceeded model token limit",
+    "range of input length",
+    "prompt exceeds max length",
+];
+const BAD_KEY: &[&str] =
+    &["authentication_error", "invalid_api_key", "api_key_invalid", "api key not valid", "valid api key"];
+const DETAIL_CHARACTERS: usize = 300;
+
+/// A failure as it came off the wire. It may still hold a key, so it leaves this module only as a [`Failure`].
+pub(super) struct Fault {
+    pub class: Class,
+    detail: String,
+    /// All that the server said, in lower case.
+    said: String,
+}
+
+impl Fault {
+    pub fn new(class: Class, detail: impl Into<String>) -> Self {
+        Self { class, detail: detail.into(), said: String::new() }
+    }
+
+    pub fn from_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
+        let json = serde_json::from_str(body).unwrap_or(Value::Null);
+        let said = body.to_lowercase();
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let wait = retry_after(header("retry-after-ms"), header("retry-after"));
+        let class = match (classify(Some(status), &said, wait), header("x-should-retry")) {
+            (Class::Other, Some("true")) => Class::Unavailable,
+            (class, Some("false")) if class.can_pass() => Class::Other,
+            (class, _) => class,
+        };
+        Self { class, detail: format!("HTTP {status} {}", message(&json).unwrap_or(body)), said }
+    }
+
+    /// An error that came after status 200, in the body or in an event.
+    pub fn from_event(event: &Value) -> Self {
+        let (error, whole) = (error_in(event), event.to_string());
+        let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16);
+        let said = whole.to_lowercase();
+        Self { class: classify(status, &said, None), detail: message(event).map_or(whole.clone(), str::to_owned), said }
+    }
+
+    pub fn mentions(&self, phrases: &[&str]) -> bool {
+        mentions(&self.said, phrases)
+    }
+
+    pub fn into_failure<'a>(self, model: &str, secrets: impl Iterator<Item = &'a str>) -> Failure {
+        let detail =
+            secrets.filter(|secret| !secret.is_empty()).fold(self.detail, |text, key| text.replace(key, "***"));
+        // Providers quote a wrong key with only its middle starred out.
+        let words = detail.split_whitespace().map(|word| if word.contains("***") { "[key]" } else { word });
+        let detail = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(DETAIL_CHARACTERS).collect();
+        Failure { class: self.class, model: model.to_owned(), detail }
+    }
+}
+
+fn mentions(said: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| said.contains(phrase))
+}
+
+/// The order matters: an empty account is reported as a rate limit, and rate limits speak of tokens as overflows do.
+fn classify(status: Option<u16>, said: &str, wait: Option<Duration>) -> Class {
+    match status {
+        Some(402) if wait.is_some() => Class::RateLimited(wait),
+        _ if status == Some(402) || mentions(said, NO_CREDIT) => Class::NoCredit,
+        _ if status == Some(429) || mentions(said, RATE_LIMITED) => Class::RateLimited(wait),
+        _ if status == Some(413) || mentions(said, OVERFLOW) => Class::Overflow,
+        Some(403) if mentions(said, &["moderation"]) => Class::Other,
+        _ if matches!(status, Some(401 | 403)) || mentions(said, BAD_KEY) => Class::BadKey,
+        None if mentions(said, &["invalid_request", "invalid_prompt"]) => Class::Other,
+        None | Some(408 | 409 | 500..) => Class::Unavailable,
+        Some(_) => Class::Other,
+    }
+}
+
+/// Gemini wraps its error in an array, and some servers do not wrap it at all.
+fn error_in(body: &Value) -> &Value {
+    let body = body.get(0).unwrap_or(body);
+    body.get("error").unwrap_or(body)
+}
+
+fn message(body: &Value) -> Option<&str> {
+    let error = error_in(body);
+    // OpenRouter's own message is only "Provider returned error".
+    [&error["metadata"]["raw"], &error["message"], error].into_iter().find_map(Value::as_str)
+}
+
+fn retry_after(milliseconds: Option<&str>, seconds_or_date: Option<&str>) -> Option<Duration> {
+    let number = |text: &str, per_second: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? / per_second).ok();
+    let date = |text| {
+        let then = chrono::DateTime::parse_from_rfc2822(text).ok()?;
+        Some((then.to_utc() - chrono::Utc::now()).to_std().unwrap_or_default())
+    };
+    let precise = milliseconds.and_then(|text| number(text, 1000.0));
+    precise.or_else(|| seconds_or_date.and_then(|text| number(text, 1.0).or_else(|| date(text))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Class::*, *};
+
+    fn fault(status: u16, headers: &[(&'static str, &str)], body: &str) -> Fault {
+        let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+        Fault::from_response(status, &headers, body)
+    }
+
+    #[test]
+    fn each_providers_wording_leads_to_the_right_action() {
+        let cases = [
+            (400, r#"{"error":{"code":"context_length_exceeded"}}"#, Overflow),
+            (400, r#"{"error":{"message":"prompt is too long: 210000 tokens"}}"#, Overflow),
+            (400, r#"[{"error":{"message":"The input token count (9) exceeds the maximum"}}]"#, Overflow),
+            (500, r#"{"error":{"code":500,"type":"exceed_context_size_error"}}"#, Overflow),
+            (413, "<html>Too large</html>", Overflow),
+            (
+                413,
+                r#"{"error":{"message":"reduce the length of the messages","code":"rate_limit_exceeded"}}"#,
+                RateLimited(None),
+            ),
+            (
+                429,
+                r#"{"error":{"message":"You exceeded your current quota","status":"RESOURCE_EXHAUSTED"}}"#,
+                RateLimited(None),
+            ),
+            (429, r#"{"error":{"type":"insufficient_quota"}}"#, NoCredit),
+            (
+                429,
+                r#"{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}"#,
+                NoCredit,
+            ),
+            (400, r#"{"error":{"message":"Your credit balance is too low"}}"#, NoCredit),
+            (402, "", NoCredit),
+            (401, "", BadKey),
+            (400, r#"[{"error":{"message":"API key not valid."}}]"#, BadKey),
+            (403, r#"{"error":{"message":"Input was flagged by moderation"}}"#, Other),
+            (529, r#"{"error":{"type":"overloaded_error"}}"#, Unavailable),
+            (404, r#"{"error":"model not found"}"#, Other),
+        ];
+        for (status, body, class) in cases {
+            assert_eq!(fault(status, &[], body).class, class, "{status} {body}");
+        }
+    }
+
+    #[test]
+    fn headers_say_whether_and_how_long_to_wait() {
+        let after = |milliseconds| RateLimited(Some(Duration::from_millis(milliseconds)));
+        let cases: &[(u16, &[(&str, &str)], Class)] = &[
+            (429, &[("retry-after", "1.5")], after(1500)),
+            (429, &[("retry-after", "9"), ("retry-after-ms", "250")], after(250)),
+            (429, &[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], after(0)),
+            (429, &[("retry-after", "-1")], RateLimited(None)),
+            (429, &[("retry-after", "1e99")], RateLimited(None)),
+            (402, &[("retry-after", "2")], after(2000)),
+            (500, &[("x-should-retry", "false")], Other),
+            (400, &[("x-should-retry", "true")], Unavailable),
+        ];
+        for (status, headers, class) in cases {
+            assert_eq!(fault(*status, headers, "").class, *class, "{status} {headers:?}");
+        }
+    }
+
+    #[test]
+    fn a_failure_is_short_and_shows_no_part_of_a_key() {
+        let body = format!(r#"{{"error":{{"message":"Bad key sk-secret\nor sk-se****et. {}"}}}}"#, "語".repeat(5000));
+        let failure = fault(401, &[], &body).into_failure("a/b", ["sk-secret"].into_iter());
+        assert!(
+            failure.to_string().starts_with("a/b refused the key: HTTP 401 Bad key [key] or [key] 語"),
+            "{failure}"
+        );
+        assert_eq!(failure.detail.chars().count(), DETAIL_CHARACTERS);
+    }
+}

@@ -1,0 +1,164 @@
+//! A conversation in no provider's terms.
+//!
+//! Sessions are stored in the serde form of [`Message`], so whatever was once written must stay readable.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Message {
+    User {
+        text: String,
+    },
+    Assistant(Assistant),
+    ToolResult {
+        call_id: String,
+        text: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        failed: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Assistant {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub native: Option<Native>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// Never empty, and unique in the conversation.
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them, which may be broken JSON.
+    pub arguments: String,
+}
+
+/// What a provider wants back beside the text and calls: thinking, signatures, phases.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Native {
+    /// The protocol and model that made it. No other is shown it.
+    pub(super) origin: String,
+    /// The fingerprint of all that came before, where the provider signs that too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) prefix: Option<u64>,
+    pub(super) parts: Vec<Part>,
+}
+
+/// One piece of an answer, in the provider's order. Text and calls are only pointed at, not stored twice.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Part {
+    /// The next `bytes` of the text.
+    Text {
+        bytes: usize,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        phase: Option<String>,
+    },
+    /// The next tool call.
+    Call {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        signature: Option<String>,
+    },
+    /// Chat Completions' `reasoning_content`.
+    Reasoning(String),
+    /// A block or item that goes back as it came.
+    Opaque(Value),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolSpec {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A JSON Schema of type `object`.
+    pub parameters: Value,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub system: &'a str,
+    /// With none, past calls and their results are sent as text.
+    pub tools: &'a [ToolSpec],
+    pub messages: &'a [Message],
+    /// Steers a session to one prompt cache. Only its hash is sent.
+    pub session: &'a str,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completion {
+    pub assistant: Assistant,
+    pub usage: Usage,
+    /// The answer hit the output limit.
+    pub cut_short: bool,
+}
+
+/// Tokens, as the provider counted them, or estimated where it did not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    /// The whole prompt, cached tokens included.
+    pub input: u64,
+    pub cached: u64,
+    pub output: u64,
+}
+
+/// A quarter of a token for an ASCII character, about half for a Cyrillic or Arabic one, and one for a Chinese one.
+pub fn estimate_tokens(text: &str) -> usize {
+    let characters = text.chars().count();
+    (2 * characters + 3 * (text.len() - characters)).div_ceil(8)
+}
+
+impl Assistant {
+    pub(super) fn estimated_tokens(&self) -> usize {
+        let calls = self.calls.iter().map(|call| estimate_tokens(&call.name) + estimate_tokens(&call.arguments));
+        estimate_tokens(&self.text) + calls.sum::<usize>()
+    }
+}
+
+impl Request<'_> {
+    pub fn estimated_tokens(&self) -> usize {
+        let tools = self.tools.iter().map(|tool| {
+            estimate_tokens(tool.name)
+                + estimate_tokens(tool.description)
+                + estimate_tokens(&tool.parameters.to_string())
+        });
+        let messages = self.messages.iter().map(|message| match message {
+            Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),
+            Message::Assistant(assistant) => assistant.estimated_tokens(),
+        });
+        estimate_tokens(self.system) + tools.chain(messages).sum::<usize>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stored_sessions_stay_readable() {
+        let stored = [
+            r#"{"user":{"text":"hi"}}"#,
+            r#"{"assistant":{"text":"hello"}}"#,
+            r#"{"assistant":{"calls":[{"id":"a","name":"read","arguments":"{"}]}}"#,
+            r#"{"assistant":{"text":"x","native":{"origin":"chat a/b","prefix":7,"parts":[{"reasoning":"hm"},{"opaque":{"k":1}},{"text":{"bytes":1,"phase":"p"}},{"call":{"signature":"s"}}]}}}"#,
+            r#"{"tool_result":{"call_id":"a","text":"done"}}"#,
+            r#"{"tool_result":{"call_id":"a","text":"no","failed":true}}"#,
+        ];
+        for json in stored {
+            assert_eq!(serde_json::to_string(&serde_json::from_str::<Message>(json).unwrap()).unwrap(), json);
+        }
+    }
+
+    #[test]
+    fn the_estimate_holds_beyond_english() {
+        for (text, tokens) in [("", 0), ("a", 1), ("The oven is off.", 4), ("周五去牙医诊所复查", 9), ("привет", 4)]
+        {
+            assert_eq!(estimate_tokens(text), tokens, "{text}");
+        }
+    }
+}
