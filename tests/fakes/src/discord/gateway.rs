@@ -1,0 +1,131 @@
+//! The gateway: hello, heartbeats, identify and resume.
+
+use axum::{
+    extract::{
+        self, WebSocketUpgrade,
+        ws::{CloseFrame, Message, WebSocket},
+    },
+    response::Response,
+};
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{self, UnboundedSender};
+
+use super::{
+    BOT_ID, BOT_NAME, BOT_ROLE, SERVER_ID, SERVER_NAME, TOKEN,
+    state::{Frame, Session, State, user},
+};
+use crate::Watched;
+
+const MESSAGE_CONTENT: u64 = 1 << 15;
+
+pub async fn upgrade(extract::State(state): extract::State<Watched<State>>, request: WebSocketUpgrade) -> Response {
+    request.on_upgrade(async move |socket| {
+        serve(&state, socket).await;
+        // Those who wait for a connection must look again.
+        state.change(|_| ());
+    })
+}
+
+async fn serve(state: &Watched<State>, mut socket: WebSocket) -> Option<()> {
+    let (outbox, mut frames) = mpsc::unbounded_channel();
+    let interval = state.read(|state| state.heartbeat.map_or(41_250, |(interval, _)| interval.as_millis()));
+    outbox.send(Frame::Text(json!({"op": 10, "d": {"heartbeat_interval": interval}}).to_string())).ok()?;
+    loop {
+        tokio::select! {
+            frame = frames.recv() => match frame? {
+                Frame::Text(text) => socket.send(Message::text(text)).await.ok()?,
+                Frame::Close(code) => {
+                    let frame = code.map(|code| CloseFrame { code, reason: "".into() });
+                    return socket.send(Message::Close(frame)).await.ok();
+                }
+            },
+            received = socket.recv() => if let Message::Text(text) = received?.ok()? {
+                let payload = serde_json::from_str(&text).unwrap_or_default();
+                if let Some(answer) = state.change(|state| answer(state, &payload, &outbox)) {
+                    outbox.send(answer).ok()?;
+                }
+            },
+        }
+    }
+}
+
+fn answer(state: &mut State, payload: &Value, socket: &UnboundedSender<Frame>) -> Option<Frame> {
+    match payload["op"].as_u64() {
+        Some(1) => {
+            let answered = state.heartbeat.is_none_or(|(_, answered)| answered);
+            answered.then(|| Frame::Text(json!({"op": 11}).to_string()))
+        }
+        Some(2) => identify(state, &payload["d"], socket),
+        Some(6) => resume(state, &payload["d"], socket),
+        _ => refuse(state, 4001, "unknown opcode"),
+    }
+}
+
+fn refuse(state: &mut State, code: u16, reason: &str) -> Option<Frame> {
+    state.refusals.push(format!("gateway: {reason}"));
+    Some(Frame::Close(Some(code)))
+}
+
+fn has_token(request: &Value) -> bool {
+    request["token"].as_str().is_some_and(|token| token.trim_start_matches("Bot ") == TOKEN)
+}
+
+fn identify(state: &mut State, request: &Value, socket: &UnboundedSender<Frame>) -> Option<Frame> {
+    state.identifies += 1;
+    if !has_token(request) || state.identify_ban().is_some() {
+        return refuse(state, 4004, "authentication failed");
+    }
+    let Some(intents) = request["intents"].as_u64().filter(|_| request["properties"].is_object()) else {
+        return refuse(state, 4002, "an identify needs intents and properties");
+    };
+    let sees_content = intents & MESSAGE_CONTENT != 0;
+    if sees_content && state.content_denied {
+        return refuse(state, 4014, "disallowed intent");
+    }
+
+    let id = format!("session-{}", state.identifies);
+    state.session = Some(Session { id: id.clone(), sees_content, events: Vec::new(), socket: Some(socket.clone()) });
+    let ready = json!({
+        "v": 10, "user": user(BOT_ID), "session_id": id, "resume_gateway_url": format!("{}/resume", state.gateway_url),
+        "guilds": [{"id": SERVER_ID.to_string(), "unavailable": true}], "application": {"id": BOT_ID.to_string()},
+    });
+    state.dispatch("READY", ready);
+    state.dispatch("GUILD_CREATE", server(state));
+    None
+}
+
+fn server(state: &State) -> Value {
+    let listed = |threads: bool| -> Vec<_> {
+        let active = state.channels.values().filter(|channel| channel.in_server() && !channel.archived);
+        active.filter(|channel| channel.is_thread() == threads).map(|channel| channel.json()).collect()
+    };
+    json!({
+        "id": SERVER_ID.to_string(), "name": SERVER_NAME, "channels": listed(false), "threads": listed(true),
+        "roles": [
+            {"id": SERVER_ID.to_string(), "name": "@everyone"},
+            {"id": BOT_ROLE.to_string(), "name": BOT_NAME, "managed": true, "tags": {"bot_id": BOT_ID.to_string()}},
+        ],
+    })
+}
+
+fn resume(state: &mut State, request: &Value, socket: &UnboundedSender<Frame>) -> Option<Frame> {
+    state.resumes += 1;
+    if !has_token(request) {
+        return refuse(state, 4004, "authentication failed");
+    }
+    if state.failing_resumes {
+        return Some(Frame::Close(None));
+    }
+    let Some(session) = state.session.as_mut().filter(|session| request["session_id"] == session.id) else {
+        return Some(Frame::invalid_session());
+    };
+    let Some(missed) = request["seq"].as_u64().and_then(|seen| session.events.get(seen as usize..)) else {
+        return refuse(state, 4007, "invalid sequence number");
+    };
+    for event in missed {
+        socket.send(Frame::Text(event.clone())).ok();
+    }
+    session.socket = Some(socket.clone());
+    state.dispatch("RESUMED", json!({}));
+    None
+}

@@ -1,0 +1,209 @@
+//! All that the fake knows: channels, their history, the gateway session and the record of calls.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use chrono::Utc;
+use regex::Regex;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::{BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent};
+
+const DISCORD_EPOCH_MS: i64 = 1_420_070_400_000;
+static USER_MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<@!?(\d{1,19})>").unwrap());
+
+#[derive(Default)]
+pub struct State {
+    pub gateway_url: String,
+    pub last_id: u64,
+    pub channels: BTreeMap<u64, Channel>,
+    pub dms: HashMap<u64, u64>,
+    pub roles: HashMap<u64, Vec<String>>,
+    pub sent: HashMap<u64, Vec<Sent>>,
+    pub reactions: HashMap<u64, Vec<String>>,
+    pub nonces: HashMap<String, Value>,
+    pub open_presses: HashMap<u64, Instant>,
+    pub calls: Vec<Call>,
+    pub refusals: Vec<String>,
+    /// A pattern, its fault, and how many more calls meet it.
+    pub faults: Vec<(String, Fault, usize)>,
+    pub send_limit: Option<(u32, Duration)>,
+    /// For each channel, the sends in its window and the window's end.
+    pub send_windows: HashMap<u64, (u32, Instant)>,
+    pub session: Option<Session>,
+    pub identifies: usize,
+    pub resumes: usize,
+    pub failing_resumes: bool,
+    pub heartbeat: Option<(Duration, bool)>,
+    pub content_denied: bool,
+    pub content_flag_off: bool,
+    pub identifies_return_at: Option<Instant>,
+}
+
+pub struct Session {
+    pub id: String,
+    pub sees_content: bool,
+    /// Every event so far, kept for a resume.
+    pub events: Vec<String>,
+    pub socket: Option<UnboundedSender<Frame>>,
+}
+
+pub enum Frame {
+    Text(String),
+    Close(Option<u16>),
+}
+
+impl Frame {
+    pub fn invalid_session() -> Self {
+        Self::Text(json!({"op": 9, "d": false}).to_string())
+    }
+}
+
+pub struct Channel {
+    fields: Value,
+    pub archived: bool,
+    pub history: BTreeMap<u64, Value>,
+}
+
+impl Channel {
+    pub fn in_server(&self) -> bool {
+        self.fields["type"] != 1 && self.fields["type"] != 3
+    }
+
+    pub fn is_thread(&self) -> bool {
+        self.fields["type"] == 11 || self.fields["type"] == 12
+    }
+
+    pub fn json(&self) -> Value {
+        self.fields.clone()
+    }
+
+    /// Adds the fields that tell where an event happened.
+    pub fn locate(&self, mut event: Value) -> Value {
+        event["channel_id"] = self.fields["id"].clone();
+        if self.in_server() {
+            event["guild_id"] = SERVER_ID.to_string().into();
+        }
+        event
+    }
+}
+
+/// A user's name is `user` and the last four digits of the id.
+pub fn user(id: u64) -> Value {
+    let name = if id == BOT_ID { BOT_NAME.to_owned() } else { format!("user{}", id % 10_000) };
+    json!({"id": id.to_string(), "username": name, "global_name": null, "discriminator": "0", "bot": id == BOT_ID})
+}
+
+/// A message that lacks only its id and place.
+pub fn draft(sender: u64, text: &str) -> Value {
+    let mentions: Vec<_> = USER_MENTION.captures_iter(text).map(|found| user(found[1].parse().unwrap())).collect();
+    json!({
+        "type": 0, "author": user(sender), "content": text, "timestamp": Utc::now(), "mentions": mentions,
+        "mention_everyone": text.contains("@everyone"), "attachments": [], "embeds": [], "components": [], "flags": 0,
+    })
+}
+
+impl State {
+    pub fn next_id(&mut self) -> u64 {
+        let now = (Utc::now().timestamp_millis() - DISCORD_EPOCH_MS).unsigned_abs() << 22;
+        self.last_id = now.max(self.last_id + 1);
+        self.last_id
+    }
+
+    pub fn add_channel(&mut self, mut fields: Value) -> u64 {
+        let id = self.next_id();
+        fields["id"] = id.to_string().into();
+        fields["last_message_id"] = Value::Null;
+        let mut channel = Channel { fields, archived: false, history: BTreeMap::new() };
+        if channel.in_server() {
+            channel.fields["guild_id"] = SERVER_ID.to_string().into();
+            self.dispatch(if channel.is_thread() { "THREAD_CREATE" } else { "CHANNEL_CREATE" }, channel.json());
+        }
+        self.channels.insert(id, channel);
+        id
+    }
+
+    pub fn dm(&mut self, with: u64) -> u64 {
+        let known = self.dms.get(&with).copied();
+        let id = known.unwrap_or_else(|| self.add_channel(json!({"type": 1, "recipients": [user(with)]})));
+        self.dms.insert(with, id);
+        id
+    }
+
+    /// Puts a message in the channel's history and on the gateway. Returns its id.
+    pub fn post(&mut self, channel: u64, mut message: Value, reply_to: Option<u64>) -> u64 {
+        let id = self.next_id();
+        let place = self.channels.get_mut(&channel).expect("the channel exists");
+        message["id"] = id.to_string().into();
+        message["channel_id"] = channel.to_string().into();
+        if let Some(target) = reply_to {
+            message["type"] = 19.into();
+            message["message_reference"] = place.locate(json!({"type": 0, "message_id": target.to_string()}));
+            message["referenced_message"] = place.history.get(&target).cloned().into();
+            if let Some(quoted) = message["referenced_message"].as_object_mut() {
+                quoted.remove("referenced_message");
+            }
+        }
+        place.fields["last_message_id"] = id.to_string().into();
+        place.archived = false;
+        place.history.insert(id, message.clone());
+
+        let mut event = place.locate(message);
+        if place.in_server() {
+            let sender = number(&event["author"]["id"]).and_then(|sender| self.roles.get(&sender));
+            event["member"] = json!({"roles": sender.cloned().unwrap_or_default()});
+            let pings_bot = event["mentions"].as_array().is_some_and(|users| users.contains(&user(BOT_ID)));
+            if !pings_bot && self.session.as_ref().is_some_and(|session| !session.sees_content) {
+                event["content"] = "".into();
+            }
+        }
+        self.dispatch("MESSAGE_CREATE", event);
+        id
+    }
+
+    pub fn dispatch(&mut self, kind: &str, data: Value) {
+        let Some(session) = &mut self.session else { return };
+        let event = json!({"op": 0, "t": kind, "s": session.events.len() + 1, "d": data}).to_string();
+        if let Some(socket) = &session.socket {
+            socket.send(Frame::Text(event.clone())).ok();
+        }
+        session.events.push(event);
+    }
+
+    /// Sends the socket its last frame.
+    pub fn hang_up(&mut self, last: Frame) {
+        if let Some(socket) = self.session.as_mut().and_then(|session| session.socket.take()) {
+            socket.send(last).ok();
+        }
+    }
+
+    pub fn socket(&self) -> Option<&UnboundedSender<Frame>> {
+        self.session.as_ref()?.socket.as_ref().filter(|socket| !socket.is_closed())
+    }
+
+    pub fn sent(&self, channel: u64) -> &[Sent] {
+        self.sent.get(&channel).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn reactions(&self, message: u64) -> &[String] {
+        self.reactions.get(&message).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn calls(&self, pattern: &str) -> impl Iterator<Item = &Call> {
+        self.calls.iter().filter(move |call| call.route.contains(pattern))
+    }
+
+    /// How long until the bot may identify again, if it may not now.
+    pub fn identify_ban(&self) -> Option<Duration> {
+        self.identifies_return_at?.checked_duration_since(Instant::now())
+    }
+}
+
+/// An id, which Discord writes as a string.
+pub fn number(id: &Value) -> Option<u64> {
+    id.as_str()?.parse().ok()
+}
