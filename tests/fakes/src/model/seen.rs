@@ -1,0 +1,146 @@
+//! A recorded request, read the same way whichever protocol carried it.
+
+use axum::http::HeaderMap;
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Chat,
+    Responses,
+    Messages,
+}
+
+impl Protocol {
+    pub const ALL: [Self; 3] = [Self::Chat, Self::Responses, Self::Messages];
+
+    /// Its name in a provider's `api` setting.
+    pub fn api(self) -> &'static str {
+        match self {
+            Self::Chat => "openai-completions",
+            Self::Responses => "openai-responses",
+            Self::Messages => "anthropic-messages",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Seen {
+    pub protocol: Protocol,
+    pub headers: HeaderMap,
+    /// The whole body, as sent.
+    pub raw: String,
+    /// The whole body, parsed.
+    pub body: Value,
+    /// Why the fake refused it, unless a script told it to.
+    pub refusal: Option<String>,
+    pub(super) entries: Vec<Entry>,
+}
+
+#[derive(Debug)]
+pub(super) enum Entry {
+    System(String),
+    User(String),
+    Assistant(String),
+    Call { id: String, name: String, arguments: String },
+    Result { id: String, text: String },
+}
+
+impl Seen {
+    pub(super) fn new(protocol: Protocol, headers: HeaderMap, raw: String) -> Self {
+        let body: Value = serde_json::from_str(&raw).unwrap_or_default();
+        let system = ["system", "instructions"].into_iter().filter_map(|key| body.get(key));
+        let mut entries: Vec<_> = system.map(|system| Entry::System(text_of(system))).collect();
+        for message in messages(&body) {
+            read_message(message, &mut entries);
+        }
+        Self { protocol, headers, raw, body, refusal: None, entries }
+    }
+
+    pub fn model(&self) -> &str {
+        self.body["model"].as_str().unwrap_or_default()
+    }
+
+    pub fn system(&self) -> String {
+        self.pick(|entry| if let Entry::System(text) = entry { Some(text) } else { None }).join("\n")
+    }
+
+    pub fn tool_names(&self) -> Vec<&str> {
+        list(&self.body["tools"])
+            .iter()
+            .filter_map(|tool| tool.get("function").unwrap_or(tool)["name"].as_str())
+            .collect()
+    }
+
+    pub fn user_texts(&self) -> Vec<&str> {
+        self.pick(|entry| if let Entry::User(text) = entry { Some(text) } else { None })
+    }
+
+    pub fn newest_user_text(&self) -> &str {
+        self.user_texts().pop().unwrap_or_default()
+    }
+
+    pub fn assistant_texts(&self) -> Vec<&str> {
+        self.pick(|entry| if let Entry::Assistant(text) = entry { Some(text) } else { None })
+    }
+
+    pub fn tool_results(&self) -> Vec<&str> {
+        self.pick(|entry| if let Entry::Result { text, .. } = entry { Some(text) } else { None })
+    }
+
+    /// Whether `text` stands anywhere in the request.
+    pub fn contains(&self, text: &str) -> bool {
+        let quoted = Value::from(text).to_string();
+        self.raw.contains(quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap())
+    }
+
+    /// Whether this is `earlier`, byte for byte, with messages added. Cache markers may move.
+    pub fn extends(&self, earlier: &Self) -> bool {
+        let unmarked = |seen: &Self| seen.raw.replace(r#","cache_control":{"type":"ephemeral"}"#, "");
+        unmarked(earlier).strip_suffix("]}").is_some_and(|start| unmarked(self).starts_with(start))
+    }
+
+    fn pick(&self, text: impl Fn(&Entry) -> Option<&String>) -> Vec<&str> {
+        self.entries.iter().filter_map(text).map(String::as_str).collect()
+    }
+}
+
+pub(super) fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(super) fn messages(body: &Value) -> &[Value] {
+    list(body.get("input").unwrap_or(&body["messages"]))
+}
+
+/// Content is a string, or a list of parts.
+pub(super) fn text_of(content: &Value) -> String {
+    let parts = || list(content).iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n");
+    content.as_str().map_or_else(parts, str::to_owned)
+}
+
+fn read_message(message: &Value, entries: &mut Vec<Entry>) {
+    let call = |id, name, arguments| Entry::Call { id: text_of(id), name: text_of(name), arguments };
+    let result = |id, content| Entry::Result { id: text_of(id), text: text_of(content) };
+    let said = |text: String| match message["role"].as_str() {
+        Some("user") => Entry::User(text),
+        Some("assistant") => Entry::Assistant(text),
+        _ => Entry::System(text),
+    };
+    match (message["role"].as_str().or(message["type"].as_str()), &message["content"]) {
+        (Some("tool"), content) => entries.push(result(&message["tool_call_id"], content)),
+        (Some("function_call"), _) => {
+            entries.push(call(&message["call_id"], &message["name"], text_of(&message["arguments"])))
+        }
+        (Some("function_call_output"), _) => entries.push(result(&message["call_id"], &message["output"])),
+        (Some("reasoning"), _) => {}
+        (_, Value::String(text)) => entries.push(said(text.clone())),
+        (_, blocks) => entries.extend(list(blocks).iter().filter_map(|block| match block["type"].as_str() {
+            Some("tool_use") => Some(call(&block["id"], &block["name"], block["input"].to_string())),
+            Some("tool_result") => Some(result(&block["tool_use_id"], &block["content"])),
+            _ => block["text"].as_str().map(|text| said(text.to_owned())),
+        })),
+    }
+    for made in list(&message["tool_calls"]) {
+        entries.push(call(&made["id"], &made["function"]["name"], text_of(&made["function"]["arguments"])));
+    }
+}

@@ -1,0 +1,164 @@
+//! Plays a step as one protocol's events, in deltas so short that they cut words and tags apart.
+
+use serde_json::{Value, json};
+
+use super::{
+    Protocol, Seen, Step,
+    rules::{sealed, signature},
+    seen::{list, messages},
+    step::Ending,
+};
+
+const DELTA_CHARACTERS: usize = 3;
+const OUTPUT_TOKENS: usize = 10;
+
+/// Usage is a token for every four bytes of the request, half of them cached.
+pub(super) struct Answer<'a> {
+    pub seen: &'a Seen,
+    pub step: &'a Step,
+    /// One for each of the step's calls.
+    pub ids: &'a [String],
+}
+
+/// The events that carry content, and those that close the stream.
+type Events = (Vec<Value>, Vec<Value>);
+
+impl Answer<'_> {
+    pub fn events(&self) -> String {
+        let (mut events, closing) = match self.seen.protocol {
+            Protocol::Chat => self.chat(),
+            Protocol::Responses => self.responses(),
+            Protocol::Messages => self.messages(),
+        };
+        if matches!(self.step.ending, Ending::Whole | Ending::OutputLimit) {
+            events.extend(closing);
+        }
+        let frame = |event: &Value| match (event.as_str(), event["type"].as_str()) {
+            (Some(bare), _) => format!("data: {bare}\n\n"),
+            (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
+            _ => format!("data: {event}\n\n"),
+        };
+        events.iter().map(frame).collect()
+    }
+
+    fn calls(&self) -> impl Iterator<Item = (&String, &String, &String)> {
+        self.ids.iter().zip(&self.step.calls).map(|(id, (name, arguments))| (id, name, arguments))
+    }
+
+    fn input_tokens(&self) -> (usize, usize) {
+        (self.seen.raw.len() / 4, self.seen.raw.len() / 8)
+    }
+
+    fn reason(&self, [stop, calls, limit]: [&'static str; 3]) -> &'static str {
+        match self.step.ending {
+            Ending::OutputLimit => limit,
+            _ if self.ids.is_empty() => stop,
+            _ => calls,
+        }
+    }
+
+    fn chat(&self) -> Events {
+        let chunk =
+            |delta, finish: Option<&str>| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]});
+        let mut deltas = vec![json!({"role": "assistant", "content": null})];
+        deltas.extend(pieces(&self.step.reasoning).map(|piece| json!({"reasoning_content": piece})));
+        deltas.extend(pieces(&self.step.text).map(|piece| json!({"content": piece})));
+        for (index, (id, name, arguments)) in self.calls().enumerate() {
+            let function = json!({"name": name, "arguments": ""});
+            deltas.push(json!({"tool_calls": [{"index": index, "id": id, "type": "function", "function": function}]}));
+            deltas.extend(
+                pieces(arguments)
+                    .map(|piece| json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})),
+            );
+        }
+        let mut closing = vec![chunk(json!({}), Some(self.reason(["stop", "tool_calls", "length"])))];
+        if self.seen.body["stream_options"]["include_usage"] == true {
+            let (input, cached) = self.input_tokens();
+            let details = json!({"cached_tokens": cached});
+            let usage =
+                json!({"prompt_tokens": input, "completion_tokens": OUTPUT_TOKENS, "prompt_tokens_details": details});
+            closing.push(json!({"choices": [], "usage": usage}));
+        }
+        closing.push(json!("[DONE]"));
+        (deltas.into_iter().map(|delta| chunk(delta, None)).collect(), closing)
+    }
+
+    fn responses(&self) -> Events {
+        let mut items = Vec::new();
+        if !self.step.reasoning.is_empty() {
+            let asked = list(&self.seen.body["include"]).contains(&json!("reasoning.encrypted_content"));
+            let summary = json!([{"type": "summary_text", "text": self.step.reasoning}]);
+            let item =
+                json!({"type": "reasoning", "summary": summary, "encrypted_content": asked.then(|| sealed(self.seen))});
+            items.push((item, "response.reasoning_summary_text.delta", &self.step.reasoning));
+        }
+        if !self.step.text.is_empty() {
+            let phase = if self.ids.is_empty() { "final_answer" } else { "commentary" };
+            let content = json!([{"type": "output_text", "text": self.step.text, "annotations": []}]);
+            let item = json!({"type": "message", "role": "assistant", "phase": phase, "content": content});
+            items.push((item, "response.output_text.delta", &self.step.text));
+        }
+        for (id, name, arguments) in self.calls() {
+            let item = json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments});
+            items.push((item, "response.function_call_arguments.delta", arguments));
+        }
+        let mut events =
+            vec![json!({"type": "response.created", "response": {"status": "in_progress", "error": null}})];
+        for (index, (item, delta, text)) in items.iter_mut().enumerate() {
+            item["id"] = json!(format!("item_{index}"));
+            let begun = json!({"type": item["type"], "id": item["id"]});
+            events.push(json!({"type": "response.output_item.added", "output_index": index, "item": begun}));
+            events.extend(pieces(text).map(|piece| json!({"type": delta, "output_index": index, "delta": piece})));
+            events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
+        }
+        let ((input, cached), status) = (self.input_tokens(), self.reason(["completed", "completed", "incomplete"]));
+        let response = json!({
+            "status": status,
+            "error": null,
+            "incomplete_details": (status == "incomplete").then(|| json!({"reason": "max_output_tokens"})),
+            "output": items.iter().map(|(item, ..)| item).collect::<Vec<_>>(),
+            "usage": {"input_tokens": input, "input_tokens_details": {"cached_tokens": cached}, "output_tokens": OUTPUT_TOKENS},
+        });
+        (events, vec![json!({"type": format!("response.{status}"), "response": response})])
+    }
+
+    fn messages(&self) -> Events {
+        let deltas = |kind: &str, key: &str, text| {
+            pieces(text).map(|piece| json!({"type": kind, key: piece})).collect::<Vec<_>>()
+        };
+        let mut blocks = Vec::new();
+        if !self.step.reasoning.is_empty() {
+            let mut thinking = deltas("thinking_delta", "thinking", &self.step.reasoning);
+            thinking.push(json!({"type": "signature_delta", "signature": signature(self.seen, messages(&self.seen.body).len(), &self.step.reasoning)}));
+            blocks.push((json!({"type": "thinking", "thinking": ""}), thinking));
+        }
+        if !self.step.text.is_empty() {
+            blocks.push((json!({"type": "text", "text": ""}), deltas("text_delta", "text", &self.step.text)));
+        }
+        for (id, name, arguments) in self.calls() {
+            let start = json!({"type": "tool_use", "id": id, "name": name, "input": {}});
+            blocks.push((start, deltas("input_json_delta", "partial_json", arguments)));
+        }
+        let (input, cached) = self.input_tokens();
+        let usage = json!({"input_tokens": 1, "cache_read_input_tokens": cached, "cache_creation_input_tokens": input - cached - 1});
+        let mut events =
+            vec![json!({"type": "message_start", "message": {"content": [], "usage": usage}}), json!({"type": "ping"})];
+        for (index, (start, deltas)) in blocks.into_iter().enumerate() {
+            events.push(json!({"type": "content_block_start", "index": index, "content_block": start}));
+            events.extend(
+                deltas.into_iter().map(|delta| json!({"type": "content_block_delta", "index": index, "delta": delta})),
+            );
+            events.push(json!({"type": "content_block_stop", "index": index}));
+        }
+        let stop = json!({"stop_reason": self.reason(["end_turn", "tool_use", "max_tokens"])});
+        let delta = json!({"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}});
+        (events, vec![delta, json!({"type": "message_stop"})])
+    }
+}
+
+fn pieces(text: &str) -> impl Iterator<Item = String> {
+    let mut characters = text.chars();
+    std::iter::from_fn(move || {
+        Some(characters.by_ref().take(DELTA_CHARACTERS).collect::<String>()).filter(|piece| !piece.is_empty())
+    })
+}
