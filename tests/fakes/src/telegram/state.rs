@@ -1,0 +1,129 @@
+//! What the fake remembers.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    time::Instant,
+};
+
+use serde_json::Value;
+
+/// A request that reached the server, whatever became of it.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// Spelled as the client spelled it. Telegram ignores case, and so does every lookup here.
+    pub method: String,
+    pub params: Value,
+    pub at: Instant,
+}
+
+impl Call {
+    pub fn chat(&self) -> Option<i64> {
+        self.params["chat_id"].as_i64()
+    }
+
+    pub(super) fn is(&self, method: &str) -> bool {
+        self.method.eq_ignore_ascii_case(method)
+    }
+}
+
+/// A message from the bot.
+#[derive(Clone, Debug)]
+pub struct Sent {
+    pub id: i64,
+    pub chat: i64,
+    /// What a reader sees, with the markup gone.
+    pub text: String,
+    pub params: Value,
+    /// Set only when it shows as a reply.
+    pub reply_to: Option<i64>,
+    pub topic: Option<i64>,
+    /// Those that it has now, row after row.
+    pub buttons: Vec<Button>,
+    pub at: Instant,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Button {
+    pub label: String,
+    pub data: String,
+}
+
+/// What goes wrong with a request.
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// An error code and its description.
+    Refuse(u16, &'static str),
+    /// A 429 that asks for this many seconds.
+    RateLimit(u64),
+    /// It is never carried out and never answered.
+    Hang,
+    /// It is carried out, and the connection breaks before the answer is through.
+    LoseResponse,
+}
+
+pub(super) struct PlannedFault {
+    pub method: String,
+    pub chat: Option<i64>,
+    pub fault: Fault,
+    pub lasting: bool,
+}
+
+/// A chat and a message or topic in it.
+pub(super) type InChat = (i64, i64);
+
+#[derive(Default)]
+pub(super) struct State {
+    /// Unconfirmed updates, by id and as JSON.
+    pub pending: VecDeque<(i64, String)>,
+    pub last_update: i64,
+    pub last_message: i64,
+    pub polls: usize,
+    pub confirmed: i64,
+    pub webhook: bool,
+
+    pub calls: Vec<Call>,
+    pub refusals: Vec<String>,
+    pub faults: Vec<PlannedFault>,
+
+    pub messages: HashSet<InChat>,
+    pub sent: HashMap<i64, Vec<Sent>>,
+    /// Every change, where `None` is a removal.
+    pub reactions: HashMap<InChat, Vec<Option<String>>>,
+    pub deleted_topics: HashSet<InChat>,
+    pub moved: HashMap<i64, i64>,
+    pub privacy_mode: bool,
+    pub admin_in: HashSet<i64>,
+}
+
+impl State {
+    pub fn new_message(&mut self, chat: i64) -> i64 {
+        self.last_message += 1;
+        self.messages.insert((chat, self.last_message));
+        self.last_message
+    }
+
+    pub fn enqueue(&mut self, mut update: Value) -> i64 {
+        self.last_update += 1;
+        update["update_id"] = self.last_update.into();
+        self.pending.push_back((self.last_update, update.to_string()));
+        self.last_update
+    }
+
+    pub fn sent_to(&self, chat: i64) -> &[Sent] {
+        self.sent.get(&chat).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn reaction(&self, message: InChat) -> Option<String> {
+        self.reactions.get(&message)?.last()?.clone()
+    }
+
+    pub fn take_fault(&mut self, call: &Call) -> Option<Fault> {
+        let applies = |plan: &PlannedFault| call.is(&plan.method) && (plan.chat.is_none() || plan.chat == call.chat());
+        let index = self.faults.iter().position(applies)?;
+        Some(if self.faults[index].lasting {
+            self.faults[index].fault.clone()
+        } else {
+            self.faults.remove(index).fault
+        })
+    }
+}
