@@ -1,7 +1,30 @@
 //! Talks to language models.
+//!
+//! History is kept in no provider's terms and only ever appended to, so a session can move between models and each
+//! request extends the last. A [`Catalog`] resolves a name to a [`Model`]; a [`Chain`] adds retries and fallbacks.
+//!
+//! A request goes `history` (repair) → `protocol` (encode) → `transport` → `protocol` (decode) → `draft` (check).
 
+mod address;
+mod catalog;
+mod chain;
+mod client;
+mod config;
+mod draft;
 mod failure;
+mod fingerprint;
+mod history;
 mod message;
+mod presets;
+mod preview;
+mod protocol;
+mod quirks;
+mod transport;
 
+pub use catalog::{Catalog, ModelError};
+pub use chain::Chain;
+pub use client::Model;
+pub use config::{Compat, ModelConfig, ProviderConfig};
 pub use failure::{Class, Failure};
 pub use message::{Assistant, Completion, Message, Native, Request, ToolCall, ToolSpec, Usage, estimate_tokens};
+pub use presets::{PRESETS, Preset};

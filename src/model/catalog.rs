@@ -1,0 +1,247 @@
+//! Resolves `provider/model` from the config, the environment and the presets, strongest first, field by field.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use secrecy::{ExposeSecret, SecretString};
+
+use super::{
+    Model, ModelConfig, PRESETS, Preset, ProviderConfig, address,
+    presets::{CUSTOM, GOOGLE, OLLAMA},
+    preview,
+    protocol::{Dialect, Protocol},
+    quirks::{Quirk, Quirks},
+    transport::Endpoint,
+};
+
+const OLLAMA_HOST: &str = "OLLAMA_HOST";
+const OLLAMA_WINDOW: &str = "OLLAMA_CONTEXT_LENGTH";
+/// A model that thinks may send nothing meanwhile.
+const SILENCE: Duration = Duration::from_secs(180);
+const NEARBY_SILENCE: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ModelError {
+    #[error("{0:?} is not a model: write provider/model, such as {example}", example = PRESETS[0].default_ref())]
+    BadReference(String),
+    #[error("{0:?} is not a provider: set models.providers.{0}.baseUrl, or use one of {known}", known = preset_ids())]
+    UnknownProvider(String),
+    #[error(
+        "{provider} needs a key: set {variable} in the environment or in .env in Pinchbot's home folder (get one at {key_source})"
+    )]
+    MissingKey { provider: String, variable: &'static str, key_source: &'static str },
+    #[error("{setting} {problem}")]
+    BadSetting { setting: String, problem: &'static str },
+}
+
+fn preset_ids() -> String {
+    PRESETS.iter().map(|preset| preset.id).collect::<Vec<_>>().join(", ")
+}
+
+pub struct Catalog {
+    providers: BTreeMap<String, ProviderConfig>,
+    keys: HashMap<&'static str, SecretString>,
+    ollama_host: Option<String>,
+    ollama_window: Option<usize>,
+    http: reqwest::Client,
+    /// Handed out again, so that all who use a model share what was learnt about it.
+    resolved: Mutex<HashMap<String, Model>>,
+}
+
+impl Catalog {
+    pub fn new(
+        providers: &BTreeMap<String, ProviderConfig>,
+        variable: &dyn Fn(&str) -> Option<String>,
+        http: reqwest::Client,
+    ) -> Self {
+        let read = |name| variable(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+        let keys = PRESETS.iter().flat_map(Preset::key_variables).filter_map(|name| Some((name, read(name)?.into())));
+        Self {
+            providers: providers.clone(),
+            keys: keys.collect(),
+            ollama_host: read(OLLAMA_HOST),
+            ollama_window: read(OLLAMA_WINDOW).and_then(|tokens| tokens.parse().ok()).filter(|tokens| *tokens > 0),
+            http,
+            resolved: Mutex::default(),
+        }
+    }
+
+    /// The first configured provider that has a model, else the first preset whose key or address is set.
+    pub fn default_ref(&self) -> Option<String> {
+        let configured = self.providers.iter().find_map(|(id, block)| match (block.models.first(), Preset::find(id)) {
+            (Some(model), _) => Some(format!("{id}/{}", model.id)),
+            (None, Some(preset)) if preset.local || block.api_key.is_some() => Some(preset.default_ref()),
+            (None, _) => None,
+        });
+        let is_set = |name| self.keys.contains_key(name);
+        // A preset's own variable goes first: the spare ones, such as GOOGLE_API_KEY, may be set for other reasons.
+        let by_own_key = PRESETS.iter().find(|preset| preset.key_variable.is_some_and(is_set));
+        let by_any = || PRESETS.iter().find(|preset| preset.key_variables().any(is_set));
+        let preset = by_own_key.or_else(by_any).or(self.ollama_host.as_ref().map(|_| &OLLAMA));
+        configured.or(preset.map(Preset::default_ref))
+    }
+
+    /// `reference` is `provider/model`, split at the first slash, or `preview`.
+    pub fn model(&self, reference: &str) -> Result<Model, ModelError> {
+        let mut resolved = self.resolved.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(model) = resolved.get(reference) {
+            return Ok(model.clone());
+        }
+        let model = self.resolve(reference, true)?;
+        resolved.insert(reference.to_owned(), model.clone());
+        Ok(model)
+    }
+
+    /// For showing requests only.
+    pub fn model_without_key(&self, reference: &str) -> Result<Model, ModelError> {
+        self.model(reference).or_else(|_| self.resolve(reference, false))
+    }
+
+    /// Every key that it knows. A local server's placeholder, such as `ollama`, is among them.
+    pub fn secrets(&self) -> Vec<SecretString> {
+        self.providers.values().flat_map(ProviderConfig::secrets).chain(self.keys.values().cloned()).collect()
+    }
+
+    fn resolve(&self, reference: &str, needs_key: bool) -> Result<Model, ModelError> {
+        if reference == preview::REFERENCE {
+            return Ok(Model::preview());
+        }
+        let halves = reference.split_once('/').filter(|(provider, id)| !provider.is_empty() && !id.is_empty());
+        let (provider, id) = halves.ok_or_else(|| ModelError::BadReference(reference.to_owned()))?;
+        let (no_block, no_entry) = (ProviderConfig::default(), ModelConfig::default());
+        let block = self.block(provider).unwrap_or(&no_block);
+        let entry = block.models.iter().find(|entry| entry.id == id).unwrap_or(&no_entry);
+        let api = entry.api.as_deref().or(block.api.as_deref());
+        let preset = Preset::find(provider).unwrap_or(match api {
+            Some("google-generative-ai") => &GOOGLE,
+            Some("ollama") => &OLLAMA,
+            _ => &CUSTOM,
+        });
+        let source = Source { provider, block, entry, preset };
+        let protocol = Protocol::named(api.unwrap_or(preset.api)).ok_or_else(|| {
+            source.bad(
+                "api",
+                "must be openai-completions, openai-responses, anthropic-messages, google-generative-ai or ollama",
+            )
+        })?;
+        let endpoint = self.endpoint(&source, protocol, needs_key)?;
+
+        let assumed = self.ollama_window.filter(|_| preset.local).unwrap_or(preset.context_window);
+        let stated = [entry.context_window, entry.context_tokens].into_iter().flatten().filter(|tokens| *tokens > 0);
+        let window = stated.min().unwrap_or(assumed);
+        let stated_output = entry.max_tokens.filter(|tokens| *tokens > 0).map(|tokens| tokens.min(window / 2));
+        let max_output = stated_output.unwrap_or(preset.max_output.min(window / 4));
+
+        let id = if (preset.id, id) == ("openrouter", "auto") { "openrouter/auto" } else { id };
+        let dialect = Dialect::new(protocol, reference, id, max_output);
+        Ok(Model::new(reference, dialect, source.quirks(id), Some(endpoint), window, preset.local))
+    }
+
+    /// A block under any of a preset's names applies to all of them.
+    fn block(&self, provider: &str) -> Option<&ProviderConfig> {
+        let preset_id = |name| Preset::find(name).map(|preset| preset.id);
+        let by_alias = || {
+            self.providers.iter().find(|(name, _)| preset_id(name).is_some_and(|id| preset_id(provider) == Some(id)))
+        };
+        self.providers.get(provider).or_else(|| by_alias().map(|(_, block)| block))
+    }
+
+    fn endpoint(&self, source: &Source, protocol: Protocol, needs_key: bool) -> Result<Endpoint, ModelError> {
+        let Source { provider, block, preset, .. } = *source;
+        let base_url = match (&block.base_url, &self.ollama_host) {
+            (Some(url), _) => url.clone(),
+            (None, Some(host)) if preset.local => {
+                address::ollama_url(host).map(String::from).ok_or_else(|| ModelError::BadSetting {
+                    setting: OLLAMA_HOST.to_owned(),
+                    problem: "must be an address such as 127.0.0.1:11434",
+                })?
+            }
+            _ if preset.base_url.is_empty() => return Err(ModelError::UnknownProvider(provider.to_owned())),
+            _ => preset.base_url.to_owned(),
+        };
+        let url = address::endpoint(&base_url, protocol, preset.id == GOOGLE.id || address::is_gemini(&base_url))
+            .ok_or_else(|| source.bad("baseUrl", "must be a URL that starts with http:// or https://"))?;
+
+        let from_environment = || preset.key_variables().find_map(|name| self.keys.get(name));
+        let key = block.api_key.as_ref().filter(|key| !key.expose_secret().trim().is_empty()).or_else(from_environment);
+        // A proxy or a header of the owner's may stand in for the key.
+        let needs_key = needs_key && !address::is_nearby(&url) && block.headers.is_empty();
+        if let (None, Some(variable), true) = (key, preset.key_variable, needs_key) {
+            return Err(ModelError::MissingKey {
+                provider: provider.to_owned(),
+                variable,
+                key_source: preset.key_source,
+            });
+        }
+        let silence = match block.timeout_seconds {
+            Some(seconds) if (0.001..=86_400.0).contains(&seconds) => Duration::from_secs_f64(seconds),
+            Some(_) => return Err(source.bad("timeoutSeconds", "must be more than 0 and at most a day")),
+            None if preset.local || address::is_nearby(&url) => NEARBY_SILENCE,
+            None => SILENCE,
+        };
+        let headers = source.headers(protocol, key.map(|key| key.expose_secret().trim()))?;
+        let secrets = block.secrets().into_iter().chain(key.cloned()).collect();
+        Ok(Endpoint { http: self.http.clone(), url, headers, silence, secrets })
+    }
+}
+
+/// All that is said about one model.
+struct Source<'a> {
+    provider: &'a str,
+    block: &'a ProviderConfig,
+    entry: &'a ModelConfig,
+    preset: &'a Preset,
+}
+
+impl Source<'_> {
+    fn bad(&self, key: &str, problem: &'static str) -> ModelError {
+        ModelError::BadSetting { setting: format!("models.providers.{}.{key}", self.provider), problem }
+    }
+
+    fn quirks(&self, id: &str) -> Quirks {
+        let compat = &self.entry.compat;
+        let stated = [
+            (Quirk::NoTools, compat.supports_tools.map(|supported| !supported)),
+            (Quirk::NoStreamOptions, compat.supports_usage_in_streaming.map(|supported| !supported)),
+            (
+                Quirk::MaxCompletionTokens,
+                compat.max_tokens_field.as_ref().map(|field| field == "max_completion_tokens"),
+            ),
+            (Quirk::Claude, Some(self.preset.id == "openrouter" && id.contains("anthropic/"))),
+        ];
+        stated.into_iter().fold(self.preset.quirks, |quirks, (quirk, holds)| match holds {
+            Some(true) => quirks.with(quirk),
+            Some(false) => quirks.without(quirk),
+            None => quirks,
+        })
+    }
+
+    fn headers(&self, protocol: Protocol, key: Option<&str>) -> Result<HeaderMap, ModelError> {
+        let mut headers = HeaderMap::new();
+        let mut set = |name: &str, value: &str| {
+            let mut value = HeaderValue::from_str(value).ok()?;
+            value.set_sensitive(true);
+            headers.insert(HeaderName::try_from(name).ok()?, value);
+            Some(())
+        };
+        set("content-type", "application/json");
+        if protocol == Protocol::Messages {
+            set("anthropic-version", "2023-06-01");
+        }
+        let key_fits = match key {
+            Some(key) if protocol == Protocol::Messages && !self.block.auth_header => set("x-api-key", key),
+            Some(key) => set("authorization", &format!("Bearer {key}")),
+            None => Some(()),
+        };
+        key_fits.ok_or_else(|| self.bad("apiKey", "or its variable holds a line break or control character"))?;
+        for (name, value) in self.block.headers.iter().chain(&self.entry.headers) {
+            set(name, value.expose_secret())
+                .ok_or_else(|| self.bad(&format!("headers.{name}"), "is not a valid HTTP header"))?;
+        }
+        Ok(headers)
+    }
+}

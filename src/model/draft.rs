@@ -1,0 +1,89 @@
+//! An answer as a decoder assembles it, and the checks that make it a [`Completion`].
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{
+    Assistant, Completion, Message, Native, Request, ToolCall, Usage,
+    failure::{Class, Fault},
+    message::Part,
+};
+
+#[derive(Default)]
+pub(super) struct Draft {
+    assistant: Assistant,
+    parts: Vec<Part>,
+    pub usage: Usage,
+    /// Why the model stopped, in the provider's word.
+    pub stop: String,
+}
+
+impl Draft {
+    pub fn text(&mut self, text: &str, phase: Option<&str>) {
+        if !text.is_empty() {
+            self.assistant.text.push_str(text);
+            self.parts.push(Part::Text { bytes: text.len(), phase: phase.map(str::to_owned) });
+        }
+    }
+
+    pub fn call(&mut self, mut call: ToolCall, signature: Option<String>) {
+        if call.arguments.trim().is_empty() {
+            call.arguments = "{}".to_owned();
+        }
+        self.assistant.calls.push(call);
+        self.parts.push(Part::Call { signature });
+    }
+
+    pub fn reasoning(&mut self, reasoning: String) {
+        self.parts.push(Part::Reasoning(reasoning));
+    }
+
+    pub fn opaque(&mut self, value: Value) {
+        self.parts.push(Part::Opaque(value));
+    }
+
+    pub fn into_completion(self, request: &Request, origin: &str, prefix: Option<u64>) -> Result<Completion, Fault> {
+        let Self { mut assistant, mut parts, mut usage, stop } = self;
+        let window_full = stop == "model_context_window_exceeded";
+        if assistant.text.trim().is_empty() && assistant.calls.is_empty() {
+            let detail = if stop.is_empty() { "no reason given".to_owned() } else { format!("it stopped with {stop}") };
+            return Err(Fault::new(if window_full { Class::Overflow } else { Class::Empty }, detail));
+        }
+        make_ids_unique(&mut assistant.calls, request.messages);
+        // Servers refuse thinking that leads to nothing.
+        while matches!(parts.last(), Some(Part::Opaque(_))) {
+            parts.pop();
+        }
+        if !parts.iter().all(|part| matches!(part, Part::Text { phase: None, .. } | Part::Call { signature: None })) {
+            assistant.native = Some(Native { origin: origin.to_owned(), prefix, parts });
+        }
+        if usage == Usage::default() {
+            usage = Usage {
+                input: request.estimated_tokens() as u64,
+                cached: 0,
+                output: assistant.estimated_tokens() as u64,
+            };
+        }
+        let cut_short = window_full || ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
+        Ok(Completion { assistant, usage, cut_short })
+    }
+}
+
+/// Some servers send no ids, and some count from zero in every answer.
+fn make_ids_unique(calls: &mut [ToolCall], history: &[Message]) {
+    if calls.is_empty() {
+        return;
+    }
+    let earlier = history.iter().flat_map(|message| match message {
+        Message::Assistant(assistant) => assistant.calls.as_slice(),
+        _ => &[],
+    });
+    let mut taken: HashSet<&str> = earlier.map(|call| call.id.as_str()).chain([""]).collect();
+    for call in calls {
+        if taken.contains(call.id.as_str()) {
+            call.id = std::iter::repeat_with(fastrand::alphanumeric).take(9).collect();
+        }
+        taken.insert(&call.id);
+    }
+}

@@ -1,0 +1,263 @@
+//! Fits any stored history to what every server accepts.
+//!
+//! What comes out starts and ends with the user's side and has no empty message, and each call carries its own
+//! result, so no protocol can leave one unanswered. Repairs depend only on what came before, so they keep the
+//! cached prefix, and they borrow all text that they do not change.
+
+use std::{borrow::Cow, collections::HashSet, fmt::Write};
+
+use serde_json::{Value, value::RawValue};
+
+use super::{
+    Assistant, Message, Native, Request, ToolCall, ToolSpec,
+    fingerprint::Fingerprint,
+    message::Part,
+    protocol::{Dialect, Protocol},
+    quirks::{Quirk, Quirks},
+};
+
+const NO_MESSAGE: &str = "(no message)";
+const NO_OUTPUT: &str = "(no output)";
+const INTERRUPTED: &str = "(interrupted)";
+/// OpenAI's limits, which are the tightest.
+const ID_BYTES: usize = 40;
+const NAME_BYTES: usize = 64;
+
+pub(super) struct History<'a> {
+    pub system: Option<&'a str>,
+    pub tools: &'a [ToolSpec],
+    pub turns: Vec<Turn<'a>>,
+    /// Of the whole request, for a model whose thinking is bound to it.
+    pub fingerprint: Option<u64>,
+}
+
+pub(super) enum Turn<'a> {
+    User(Cow<'a, str>),
+    Assistant(Answer<'a>),
+}
+
+#[derive(Default)]
+pub(super) struct Answer<'a> {
+    pub text: Cow<'a, str>,
+    pub calls: Vec<Call<'a>>,
+    native: Option<&'a Native>,
+}
+
+pub(super) struct Call<'a> {
+    pub id: Cow<'a, str>,
+    pub name: &'a str,
+    /// Always a JSON object.
+    pub arguments: &'a RawValue,
+    pub result: &'a str,
+    pub failed: bool,
+}
+
+pub(super) enum Piece<'a> {
+    Text { text: &'a str, phase: Option<&'a str> },
+    Call(&'a Call<'a>),
+    Opaque(&'a Value),
+}
+
+impl<'a> History<'a> {
+    pub fn new(request: &Request<'a>, dialect: &Dialect, quirks: Quirks) -> Self {
+        let mut history = Self {
+            system: filled(request.system),
+            tools: if quirks.has(Quirk::NoTools) { &[] } else { request.tools },
+            turns: Vec::with_capacity(request.messages.len()),
+            fingerprint: None,
+        };
+        let claude = dialect.protocol == Protocol::Messages || quirks.has(Quirk::Claude);
+        let mut ids = Ids {
+            plain: claude || dialect.protocol == Protocol::Responses,
+            short: quirks.has(Quirk::ShortIds),
+            taken: HashSet::new(),
+            replaced: 0,
+        };
+        let strict = quirks.has(Quirk::StrictTurns);
+        // A result belongs to the latest answer, even if a user's message came in between.
+        for stretch in request.messages.chunk_by(|_, next| !matches!(next, Message::Assistant(_))) {
+            if let [Message::Assistant(assistant), rest @ ..] = stretch {
+                let Assistant { text, calls, native } = assistant;
+                let native =
+                    native.as_ref().filter(|native| native.origin == dialect.origin && !quirks.has(Quirk::StaleNative));
+                let calls = calls.iter().map(|call| Call::new(call, ids.next(&call.id), rest)).collect();
+                history.push_answer(Answer { text: filled(text).unwrap_or_default().into(), calls, native }, strict);
+            }
+            for message in stretch {
+                if let Message::User { text } = message
+                    && let Some(text) = filled(text)
+                {
+                    history.push_user(text.into(), strict);
+                }
+            }
+        }
+        history.give_the_model_its_turn();
+        if claude {
+            history.drop_unbound_thinking();
+        }
+        history
+    }
+
+    /// The turns that end this request and the one before it. Marking both finds the cache however much was added.
+    pub fn cache_points(&self) -> [Option<usize>; 2] {
+        let latest_answer = self.turns.iter().rposition(|turn| matches!(turn, Turn::Assistant(_)));
+        [latest_answer.and_then(|at| at.checked_sub(1)), self.turns.len().checked_sub(1)]
+    }
+
+    fn push_user(&mut self, text: Cow<'a, str>, strict: bool) {
+        match self.turns.last_mut() {
+            Some(Turn::User(earlier)) if strict => return earlier.to_mut().extend(["\n\n", &text]),
+            Some(Turn::Assistant(answer)) if strict && !answer.calls.is_empty() => {
+                self.turns.push(Turn::Assistant(Answer { text: INTERRUPTED.into(), ..Answer::default() }));
+            }
+            _ => {}
+        }
+        self.turns.push(Turn::User(text));
+    }
+
+    fn push_answer(&mut self, answer: Answer<'a>, strict: bool) {
+        if answer.text.is_empty() && answer.calls.is_empty() {
+            return;
+        }
+        self.give_the_model_its_turn();
+        if self.tools.is_empty() && !answer.calls.is_empty() {
+            let (said, results) = answer.as_text();
+            self.turns.push(Turn::Assistant(Answer { text: said.into(), ..Answer::default() }));
+            self.push_user(results.into(), strict);
+        } else {
+            self.turns.push(Turn::Assistant(answer));
+        }
+    }
+
+    /// A model speaks only after the user or a tool has.
+    fn give_the_model_its_turn(&mut self) {
+        if self.turns.last().is_none_or(|turn| matches!(turn, Turn::Assistant(answer) if answer.calls.is_empty())) {
+            self.turns.push(Turn::User(NO_MESSAGE.into()));
+        }
+    }
+
+    /// Thinking is kept only if all that precedes it, earlier thinking included, is as it was when it was made.
+    fn drop_unbound_thinking(&mut self) {
+        let start = Fingerprint::of(self.system.unwrap_or_default());
+        let mut print = self
+            .tools
+            .iter()
+            .fold(start, |print, tool| print.and(tool.name).and(tool.description).and(&tool.parameters.to_string()));
+        for turn in &mut self.turns {
+            print = match turn {
+                Turn::User(text) => print.and(text),
+                Turn::Assistant(answer) => {
+                    answer.native = answer.native.filter(|native| native.prefix == Some(print.0));
+                    let said = print.and(&answer.text).and_number(answer.native.is_some().into());
+                    answer.calls.iter().fold(said, |print, call| {
+                        print
+                            .and(&call.id)
+                            .and(call.name)
+                            .and(call.arguments.get())
+                            .and(call.result)
+                            .and_number(call.failed.into())
+                    })
+                }
+            };
+        }
+        self.fingerprint = Some(print.0);
+    }
+}
+
+impl Answer<'_> {
+    pub fn parts(&self) -> &[Part] {
+        self.native.map_or(&[], |native| &native.parts)
+    }
+
+    /// In the provider's own order; if the caller has since edited the answer, thinking, then text, then calls.
+    pub fn pieces(&self) -> Vec<Piece<'_>> {
+        let mut pieces = self.in_original_order().unwrap_or_else(|| {
+            let text = Piece::Text { text: &self.text, phase: None };
+            self.opaque().map(Piece::Opaque).chain([text]).chain(self.calls.iter().map(Piece::Call)).collect()
+        });
+        pieces.retain(|piece| !matches!(piece, Piece::Text { text, .. } if filled(text).is_none()));
+        pieces
+    }
+
+    pub fn opaque(&self) -> impl Iterator<Item = &Value> {
+        self.parts().iter().filter_map(|part| if let Part::Opaque(value) = part { Some(value) } else { None })
+    }
+
+    fn in_original_order(&self) -> Option<Vec<Piece<'_>>> {
+        let (mut rest, mut calls, mut pieces) = (&*self.text, self.calls.iter(), Vec::new());
+        for part in self.parts() {
+            pieces.push(match part {
+                Part::Text { bytes, phase } => {
+                    let (text, after) = rest.split_at_checked(*bytes)?;
+                    rest = after;
+                    Piece::Text { text, phase: phase.as_deref() }
+                }
+                Part::Call { .. } => Piece::Call(calls.next()?),
+                Part::Opaque(value) => Piece::Opaque(value),
+                Part::Reasoning(_) => continue,
+            });
+        }
+        (rest.is_empty() && calls.next().is_none()).then_some(pieces)
+    }
+
+    /// What the model said and what came back. Results are quoted, so that none can pass for the user's own words.
+    fn as_text(&self) -> (String, String) {
+        let (mut said, mut results) = (self.text.to_string(), String::new());
+        for Call { name, arguments, result, failed, .. } in &self.calls {
+            let outcome = if *failed { "failed" } else { "returned" };
+            let _ = write!(said, "\n(I used the tool {name} with {arguments}.)");
+            let _ = write!(results, "\n(The tool {name} {outcome}: {})", Value::from(*result));
+        }
+        (said.trim_start().to_owned(), results.trim_start().to_owned())
+    }
+}
+
+impl<'a> Call<'a> {
+    fn new(call: &'a ToolCall, id: Cow<'a, str>, later: &'a [Message]) -> Self {
+        let result = later.iter().find_map(|message| match message {
+            Message::ToolResult { call_id, text, failed } if *call_id == call.id => {
+                Some((filled(text).unwrap_or(NO_OUTPUT), *failed))
+            }
+            _ => None,
+        });
+        let (result, failed) = result.unwrap_or((INTERRUPTED, true));
+        let name = if is_plain(&call.name, NAME_BYTES) { &call.name } else { "unknown" };
+        let arguments = json_object(&call.arguments).or_else(|| json_object("{}")).unwrap_or(RawValue::NULL);
+        Self { id, name, arguments, result, failed }
+    }
+}
+
+/// Replaces the call ids that this server would refuse, the same way in every request.
+struct Ids<'a> {
+    plain: bool,
+    short: bool,
+    taken: HashSet<&'a str>,
+    replaced: u64,
+}
+
+impl<'a> Ids<'a> {
+    fn next(&mut self, id: &'a str) -> Cow<'a, str> {
+        let fits = !self.short && if self.plain { is_plain(id, ID_BYTES) } else { (1..=ID_BYTES).contains(&id.len()) };
+        if fits && self.taken.insert(id) {
+            return id.into();
+        }
+        self.replaced += 1;
+        format!("x{:08x}", Fingerprint::of(id).and_number(self.replaced).0 as u32).into()
+    }
+}
+
+fn filled(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.trim_start().is_empty())
+}
+
+fn is_plain(text: &str, most_bytes: usize) -> bool {
+    (1..=most_bytes).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}
+
+fn json_object(text: &str) -> Option<&RawValue> {
+    // A raw value lets half a surrogate pair through, which servers do not.
+    let has_surrogates = text.contains(r"\ud") || text.contains(r"\uD");
+    let sound = !has_surrogates || serde_json::from_str::<Value>(text).is_ok();
+    serde_json::from_str(text).ok().filter(|raw: &&RawValue| sound && raw.get().starts_with('{'))
+}

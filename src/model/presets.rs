@@ -1,0 +1,210 @@
+//! The providers that need no more than a key or an address.
+
+use super::quirks::{Quirk, Quirks};
+
+#[derive(Debug)]
+pub struct Preset {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub key_variable: Option<&'static str>,
+    /// Where to get a key, or the program itself if it needs none.
+    pub key_source: &'static str,
+    /// Without the provider in front.
+    pub default_model: &'static str,
+    pub local: bool,
+    pub base_url: &'static str,
+    pub aliases: &'static [&'static str],
+    /// Read when `key_variable` is not set.
+    pub other_key_variables: &'static [&'static str],
+    pub(super) api: &'static str,
+    /// Assumed for any of its models, so it errs on the small side.
+    pub(super) context_window: usize,
+    pub(super) max_output: usize,
+    pub(super) quirks: Quirks,
+}
+
+impl Preset {
+    /// By id or alias, in any case.
+    pub fn find(name: &str) -> Option<&'static Self> {
+        PRESETS.iter().find(|preset| preset.aliases.iter().chain([&preset.id]).any(|id| id.eq_ignore_ascii_case(name)))
+    }
+
+    pub fn default_ref(&self) -> String {
+        format!("{}/{}", self.id, self.default_model)
+    }
+
+    pub(super) fn key_variables(&self) -> impl Iterator<Item = &'static str> {
+        self.key_variable.into_iter().chain(self.other_key_variables.iter().copied())
+    }
+}
+
+/// What is assumed of a provider that has no preset.
+pub(super) const CUSTOM: Preset = Preset {
+    id: "",
+    title: "",
+    key_variable: None,
+    key_source: "",
+    default_model: "",
+    local: false,
+    base_url: "",
+    aliases: &[],
+    other_key_variables: &[],
+    api: "openai-completions",
+    context_window: 128_000,
+    max_output: 8192,
+    quirks: Quirks::NONE,
+};
+
+/// Thinking counts as output, and these providers' models think by default.
+const HOSTED: Preset = Preset { context_window: 200_000, max_output: 16_384, ..CUSTOM };
+
+pub(super) const GOOGLE: Preset = Preset {
+    id: "google",
+    title: "Google Gemini",
+    aliases: &["gemini"],
+    key_variable: Some("GEMINI_API_KEY"),
+    other_key_variables: &["GOOGLE_API_KEY"],
+    key_source: "https://aistudio.google.com/apikey",
+    base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
+    default_model: "gemini-flash-latest",
+    quirks: Quirks::NONE.with(Quirk::SignedCalls),
+    ..HOSTED
+};
+
+const QWEN: Preset = Preset {
+    id: "qwen",
+    title: "Qwen",
+    aliases: &["modelstudio", "qwencloud", "dashscope"],
+    key_variable: Some("QWEN_API_KEY"),
+    other_key_variables: &["MODELSTUDIO_API_KEY", "DASHSCOPE_API_KEY"],
+    key_source: "https://modelstudio.console.alibabacloud.com",
+    base_url: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
+    default_model: "qwen3.7-plus",
+    ..CUSTOM
+};
+
+const MOONSHOT: Preset = Preset {
+    id: "moonshot",
+    title: "Kimi",
+    aliases: &["kimi", "moonshotai"],
+    key_variable: Some("MOONSHOT_API_KEY"),
+    other_key_variables: &["KIMI_API_KEY"],
+    key_source: "https://platform.moonshot.ai",
+    base_url: "https://api.moonshot.ai/v1",
+    default_model: "kimi-k3",
+    ..HOSTED
+};
+
+const ZAI: Preset = Preset {
+    id: "zai",
+    title: "GLM",
+    aliases: &["glm", "z.ai", "z-ai"],
+    key_variable: Some("ZAI_API_KEY"),
+    other_key_variables: &["Z_AI_API_KEY"],
+    key_source: "https://z.ai/manage-apikey/apikey-list",
+    base_url: "https://api.z.ai/api/paas/v4",
+    default_model: "glm-5.3",
+    ..HOSTED
+};
+
+pub(super) const OLLAMA: Preset = Preset {
+    id: "ollama",
+    title: "Ollama",
+    key_source: "https://ollama.com/download",
+    other_key_variables: &["OLLAMA_API_KEY"],
+    base_url: "http://127.0.0.1:11434/v1",
+    default_model: "gemma4",
+    local: true,
+    // Ollama's own default. Past it, old messages are dropped with no error.
+    context_window: 4096,
+    ..CUSTOM
+};
+
+/// In the order in which a default is looked for.
+pub const PRESETS: &[Preset] = &[
+    Preset {
+        id: "anthropic",
+        title: "Anthropic Claude",
+        aliases: &["claude"],
+        key_variable: Some("ANTHROPIC_API_KEY"),
+        key_source: "https://console.anthropic.com/settings/keys",
+        base_url: "https://api.anthropic.com/v1",
+        api: "anthropic-messages",
+        default_model: "claude-sonnet-5-5",
+        ..HOSTED
+    },
+    Preset {
+        id: "openai",
+        title: "OpenAI",
+        key_variable: Some("OPENAI_API_KEY"),
+        key_source: "https://platform.openai.com/api-keys",
+        base_url: "https://api.openai.com/v1",
+        api: "openai-responses",
+        default_model: "gpt-5.6-terra",
+        quirks: Quirks::NONE.with(Quirk::MaxCompletionTokens).with(Quirk::CacheKey),
+        ..HOSTED
+    },
+    Preset {
+        id: "openrouter",
+        title: "OpenRouter",
+        key_variable: Some("OPENROUTER_API_KEY"),
+        key_source: "https://openrouter.ai/keys",
+        base_url: "https://openrouter.ai/api/v1",
+        default_model: "auto",
+        ..CUSTOM
+    },
+    GOOGLE,
+    Preset {
+        id: "deepseek",
+        title: "DeepSeek",
+        key_variable: Some("DEEPSEEK_API_KEY"),
+        key_source: "https://platform.deepseek.com/api_keys",
+        base_url: "https://api.deepseek.com/v1",
+        default_model: "deepseek-flash",
+        quirks: Quirks::NONE.with(Quirk::ReasoningAlways),
+        ..HOSTED
+    },
+    QWEN,
+    Preset {
+        id: "qwen-cn",
+        title: "Qwen (mainland China)",
+        aliases: &["bailian"],
+        key_variable: Some("QWEN_CN_API_KEY"),
+        other_key_variables: &["DASHSCOPE_API_KEY", "QWEN_API_KEY"],
+        key_source: "https://bailian.console.aliyun.com",
+        base_url: "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        ..QWEN
+    },
+    MOONSHOT,
+    Preset {
+        id: "moonshot-cn",
+        title: "Kimi (mainland China)",
+        aliases: &["kimi-cn"],
+        key_variable: Some("MOONSHOT_CN_API_KEY"),
+        other_key_variables: &["MOONSHOT_API_KEY", "KIMI_API_KEY"],
+        key_source: "https://platform.moonshot.cn",
+        base_url: "https://api.moonshot.cn/v1",
+        ..MOONSHOT
+    },
+    ZAI,
+    Preset {
+        id: "zai-cn",
+        title: "GLM (mainland China)",
+        aliases: &["glm-cn", "zhipu", "bigmodel"],
+        key_variable: Some("ZHIPUAI_API_KEY"),
+        other_key_variables: &["ZAI_API_KEY"],
+        key_source: "https://open.bigmodel.cn",
+        base_url: "https://open.bigmodel.cn/api/paas/v4",
+        ..ZAI
+    },
+    Preset {
+        id: "groq",
+        title: "Groq",
+        key_variable: Some("GROQ_API_KEY"),
+        key_source: "https://console.groq.com/keys",
+        base_url: "https://api.groq.com/openai/v1",
+        default_model: "openai/gpt-oss-120b",
+        ..CUSTOM
+    },
+    OLLAMA,
+];

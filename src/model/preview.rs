@@ -1,0 +1,27 @@
+//! The stand-in that answers when no model is set. It uses no network, and never passes for a real one.
+
+use super::{Assistant, Completion, Request, Usage, estimate_tokens};
+
+pub(super) const REFERENCE: &str = "preview";
+
+pub(super) fn answer(request: &Request) -> Completion {
+    let files = request.system.lines().filter_map(|line| line.strip_prefix("<file name=\"")?.strip_suffix("\">"));
+    let (files, tools) = (listed(files), listed(request.tools.iter().map(|tool| tool.name)));
+    let (messages, tokens) = (request.messages.len(), request.estimated_tokens());
+    let text = format!(
+        "This is Pinchbot's preview, not a real model. To get real answers, put a key such as `ANTHROPIC_API_KEY` \
+         in the environment or in `.env` in Pinchbot's home folder, and start it again.\n\n\
+         A model would have been sent:\n\
+         - Files: {files}\n\
+         - Tools: {tools}\n\
+         - Messages: {messages}\n\
+         - Tokens: about {tokens}"
+    );
+    let usage = Usage { input: tokens as u64, cached: 0, output: estimate_tokens(&text) as u64 };
+    Completion { assistant: Assistant { text, ..Assistant::default() }, usage, cut_short: false }
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+}

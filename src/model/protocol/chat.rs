@@ -1,0 +1,157 @@
+//! Requests in OpenAI's Chat Completions, with only the fields that compatible servers share unless a quirk adds one.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Dialect, TextBlock};
+use crate::model::{
+    history::{Answer, History, Turn},
+    message::Part,
+    quirks::{Quirk, Quirks},
+};
+
+/// Gemini's word for a call that it did not make itself.
+const UNSIGNED: &str = "skip_thought_signature_validator";
+
+#[derive(Serialize)]
+pub(super) struct Body<'a> {
+    model: &'a str,
+    stream: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stream_options: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_tokens: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_completion_tokens: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt_cache_key: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<Tool<'a>>,
+    messages: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Tool<'a> {
+    function: Definition<'a>,
+}
+
+#[derive(Serialize)]
+struct Definition<'a> {
+    name: &'a str,
+    description: &'a str,
+    parameters: &'a Value,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+enum Message<'a> {
+    System {
+        content: Content<'a>,
+    },
+    User {
+        content: Content<'a>,
+    },
+    Assistant {
+        content: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_content: Option<&'a str>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        reasoning_details: Vec<&'a Value>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tool_calls: Vec<Call<'a>>,
+    },
+    Tool {
+        tool_call_id: &'a str,
+        content: Content<'a>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Plain(&'a str),
+    /// Only a block can carry a cache marker.
+    Blocks([TextBlock<'a>; 1]),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Call<'a> {
+    id: &'a str,
+    function: Invocation<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra_content: Option<Extra<'a>>,
+}
+
+#[derive(Serialize)]
+struct Invocation<'a> {
+    name: &'a str,
+    arguments: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Extra<'a> {
+    Google { thought_signature: &'a str },
+}
+
+pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, cache_key: String, quirks: Quirks) -> Body<'a> {
+    let content = |text, marked| match quirks.has(Quirk::Claude) {
+        true => Content::Blocks([TextBlock::new(text, marked)]),
+        false => Content::Plain(text),
+    };
+    let cache_points = history.cache_points();
+    let mut messages = Vec::from_iter(history.system.map(|text| Message::System { content: content(text, true) }));
+    for (at, turn) in history.turns.iter().enumerate() {
+        let marked = cache_points.contains(&Some(at));
+        match turn {
+            Turn::User(text) => messages.push(Message::User { content: content(text, marked) }),
+            Turn::Assistant(answer) => {
+                messages.push(assistant(answer, quirks));
+                messages.extend(answer.calls.iter().zip(1..).map(|(call, number)| Message::Tool {
+                    tool_call_id: &call.id,
+                    content: content(call.result, marked && number == answer.calls.len()),
+                }));
+            }
+        }
+    }
+    let tools = history.tools.iter().map(|tool| Tool {
+        function: Definition { name: tool.name, description: tool.description, parameters: &tool.parameters },
+    });
+    Body {
+        model: &dialect.model,
+        stream: true,
+        stream_options: (!quirks.has(Quirk::NoStreamOptions)).then(|| json!({"include_usage": true})),
+        max_tokens: (!quirks.has(Quirk::MaxCompletionTokens)).then_some(dialect.max_output),
+        max_completion_tokens: quirks.has(Quirk::MaxCompletionTokens).then_some(dialect.max_output),
+        prompt_cache_key: quirks.has(Quirk::CacheKey).then_some(cache_key),
+        tools: tools.collect(),
+        messages,
+    }
+}
+
+fn assistant<'a>(answer: &'a Answer, quirks: Quirks) -> Message<'a> {
+    let parts = answer.parts().iter();
+    let reasoning =
+        parts.clone().find_map(|part| if let Part::Reasoning(text) = part { Some(text.as_str()) } else { None });
+    let mut signatures =
+        parts.filter_map(|part| if let Part::Call { signature } = part { Some(signature.as_deref()) } else { None });
+    // Gemini signs only the first of several calls.
+    let mut stand_in = quirks.has(Quirk::SignedCalls).then_some(UNSIGNED);
+    let calls = answer.calls.iter().map(|call| Call {
+        id: &call.id,
+        function: Invocation { name: call.name, arguments: call.arguments.get() },
+        extra_content: signatures
+            .next()
+            .flatten()
+            .or(stand_in.take())
+            .map(|thought_signature| Extra::Google { thought_signature }),
+    });
+    Message::Assistant {
+        content: Some(&*answer.text).filter(|text| !text.is_empty()),
+        reasoning_content: reasoning.or(quirks.has(Quirk::ReasoningAlways).then_some("")),
+        reasoning_details: answer.opaque().collect(),
+        tool_calls: calls.collect(),
+    }
+}

@@ -1,0 +1,146 @@
+//! The three wire formats.
+//!
+//! Requests are serialised from borrowed history, with the messages last, so each extends the one before it.
+//! Responses are read as loose JSON, because servers disagree on which fields may be null or missing.
+
+mod chat;
+mod chat_decoder;
+mod messages;
+mod responses;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{draft::Draft, failure::Fault, fingerprint::Fingerprint, history::History, quirks::Quirks};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Protocol {
+    Chat,
+    Responses,
+    Messages,
+}
+
+impl Protocol {
+    /// From the `api` setting. Gemini and Ollama are reached through their compatible endpoints.
+    pub fn named(api: &str) -> Option<Self> {
+        match api {
+            "openai-completions" | "google-generative-ai" | "ollama" => Some(Self::Chat),
+            "openai-responses" => Some(Self::Responses),
+            "anthropic-messages" => Some(Self::Messages),
+            _ => None,
+        }
+    }
+
+    pub fn path(self) -> &'static str {
+        match self {
+            Self::Chat => "/chat/completions",
+            Self::Responses => "/responses",
+            Self::Messages => "/messages",
+        }
+    }
+
+    pub fn decoder(self) -> Box<dyn Decoder> {
+        match self {
+            Self::Chat => Box::<chat_decoder::Chunks>::default(),
+            Self::Responses => Box::<responses::Items>::default(),
+            Self::Messages => Box::<messages::Blocks>::default(),
+        }
+    }
+}
+
+/// How one model is addressed.
+pub(super) struct Dialect {
+    pub protocol: Protocol,
+    /// Marks the provider data that may be replayed here.
+    pub origin: String,
+    model: String,
+    pub max_output: usize,
+}
+
+impl Dialect {
+    pub fn new(protocol: Protocol, reference: &str, model: &str, max_output: usize) -> Self {
+        Self { protocol, origin: format!("{reference}{}", protocol.path()), model: model.to_owned(), max_output }
+    }
+
+    pub fn body(&self, history: &History, session: &str, quirks: Quirks) -> String {
+        let cache_key = format!("{:016x}", Fingerprint::of(session).0);
+        let body = match self.protocol {
+            Protocol::Chat => serde_json::to_string(&chat::body(self, history, cache_key, quirks)),
+            Protocol::Responses => serde_json::to_string(&responses::body(self, history, cache_key, quirks)),
+            Protocol::Messages => serde_json::to_string(&messages::body(self, history)),
+        };
+        body.expect("a request has only string keys")
+    }
+}
+
+pub(super) trait Decoder: Send {
+    fn event(&mut self, event: Value) -> Result<Progress, Fault>;
+
+    /// What `[DONE]` means here.
+    fn done(&self) -> Progress {
+        Progress::Partial
+    }
+
+    /// Reads the answer of a server that did not stream.
+    fn whole(&mut self, body: Value) -> Result<(), Fault>;
+
+    fn finish(self: Box<Self>) -> Draft;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Progress {
+    Partial,
+    /// The answer is whole, though its usage may follow.
+    Answered,
+    Over,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "ephemeral")]
+struct CacheMarker {}
+
+impl CacheMarker {
+    fn when(wanted: bool) -> Option<Self> {
+        wanted.then_some(Self {})
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "text")]
+struct TextBlock<'a> {
+    text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_control: Option<CacheMarker>,
+}
+
+impl<'a> TextBlock<'a> {
+    fn new(text: &'a str, marked: bool) -> Self {
+        Self { text, cache_control: CacheMarker::when(marked) }
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
+/// Arguments should be a string of JSON, but may be the JSON itself.
+fn arguments(value: &Value) -> String {
+    if value.is_object() { value.to_string() } else { text(value).to_owned() }
+}
+
+/// Adds to a string field of an object that arrives in pieces.
+fn append(object: &mut Value, key: &str, more: &str) {
+    match object.as_object_mut().map(|fields| fields.entry(key).or_insert(Value::Null)) {
+        Some(Value::String(so_far)) => so_far.push_str(more),
+        Some(unset) => *unset = more.into(),
+        None => {}
+    }
+}

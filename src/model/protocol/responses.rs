@@ -1,0 +1,186 @@
+//! OpenAI's Responses, with nothing stored on the server: reasoning travels encrypted, in the history.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Decoder, Dialect, Progress, arguments, count, list, text};
+use crate::model::{
+    ToolCall, Usage,
+    draft::Draft,
+    failure::Fault,
+    history::{History, Piece, Turn},
+    quirks::{Quirk, Quirks},
+};
+
+#[derive(Serialize)]
+pub(super) struct Body<'a> {
+    model: &'a str,
+    stream: bool,
+    store: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    include: Option<[&'a str; 1]>,
+    max_output_tokens: usize,
+    prompt_cache_key: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<Tool<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<&'a str>,
+    input: Vec<Item<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Tool<'a> {
+    name: &'a str,
+    description: &'a str,
+    parameters: &'a Value,
+    strict: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Item<'a> {
+    Message {
+        role: &'a str,
+        content: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        phase: Option<&'a str>,
+    },
+    FunctionCall {
+        call_id: &'a str,
+        name: &'a str,
+        arguments: &'a str,
+    },
+    FunctionCallOutput {
+        call_id: &'a str,
+        output: &'a str,
+    },
+    #[serde(untagged)]
+    Opaque(&'a Value),
+}
+
+pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, cache_key: String, quirks: Quirks) -> Body<'a> {
+    let mut input = Vec::new();
+    for turn in &history.turns {
+        match turn {
+            Turn::User(content) => input.push(Item::Message { role: "user", content, phase: None }),
+            Turn::Assistant(answer) => {
+                input.extend(answer.pieces().into_iter().map(|piece| match piece {
+                    Piece::Text { text, phase } => Item::Message { role: "assistant", content: text, phase },
+                    Piece::Call(call) => {
+                        Item::FunctionCall { call_id: &call.id, name: call.name, arguments: call.arguments.get() }
+                    }
+                    Piece::Opaque(item) => Item::Opaque(item),
+                }));
+                input.extend(
+                    answer.calls.iter().map(|call| Item::FunctionCallOutput { call_id: &call.id, output: call.result }),
+                );
+            }
+        }
+    }
+    let tools = history.tools.iter();
+    Body {
+        model: &dialect.model,
+        stream: true,
+        store: false,
+        include: (!quirks.has(Quirk::NoEncryptedReasoning)).then_some(["reasoning.encrypted_content"]),
+        max_output_tokens: dialect.max_output,
+        prompt_cache_key: cache_key,
+        tools: tools
+            .map(|tool| Tool {
+                name: tool.name,
+                description: tool.description,
+                parameters: &tool.parameters,
+                strict: false,
+            })
+            .collect(),
+        instructions: history.system,
+        input,
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Items {
+    draft: Draft,
+    /// Only finished items: the copy in `added` can be partial.
+    done: Vec<Value>,
+    /// The text of a message that has not been finished.
+    unfinished: String,
+}
+
+impl Decoder for Items {
+    fn event(&mut self, event: Value) -> Result<Progress, Fault> {
+        match text(&event["type"]) {
+            "response.output_text.delta" => self.unfinished.push_str(text(&event["delta"])),
+            "response.output_item.done" => {
+                if event["item"]["type"] == "message" {
+                    self.unfinished.clear();
+                }
+                self.done.push(event["item"].clone());
+            }
+            "response.failed" => return Err(Fault::from_event(&event["response"]["error"])),
+            "response.completed" | "response.incomplete" => {
+                self.conclude(&event["response"]);
+                return Ok(Progress::Over);
+            }
+            _ => {}
+        }
+        Ok(Progress::Partial)
+    }
+
+    fn whole(&mut self, response: Value) -> Result<(), Fault> {
+        self.conclude(&response);
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Draft {
+        let Self { mut draft, done, unfinished } = *self;
+        let has_final_answer = done.iter().any(|item| item["type"] == "message" && item["phase"] != "commentary");
+        for item in done {
+            match text(&item["type"]) {
+                "message" => {
+                    let said: String = list(&item["content"])
+                        .iter()
+                        .flat_map(|part| [&part["text"], &part["refusal"]])
+                        .map(text)
+                        .collect();
+                    match item["phase"].as_str() {
+                        Some(phase @ "commentary") if has_final_answer => {
+                            draft.opaque(
+                                json!({"type": "message", "role": "assistant", "content": said, "phase": phase}),
+                            );
+                        }
+                        phase => draft.text(&said, phase),
+                    }
+                }
+                "function_call" => {
+                    let (id, name) = (text(&item["call_id"]).to_owned(), text(&item["name"]).to_owned());
+                    draft.call(ToolCall { id, name, arguments: arguments(&item["arguments"]) }, None);
+                }
+                // Without its encrypted content an item is a reference to something that was never stored.
+                "reasoning" if item["encrypted_content"].is_string() => {
+                    let summary = list(&item["summary"]);
+                    draft.opaque(json!({"type": "reasoning", "id": item["id"], "summary": summary, "encrypted_content": item["encrypted_content"]}));
+                }
+                _ => {}
+            }
+        }
+        draft.text(&unfinished, None);
+        draft
+    }
+}
+
+impl Items {
+    fn conclude(&mut self, response: &Value) {
+        let output = list(&response["output"]);
+        if output.len() > self.done.len() {
+            self.done = output.to_vec();
+            self.unfinished.clear();
+        }
+        let usage = &response["usage"];
+        let cached = count(&usage["input_tokens_details"]["cached_tokens"]);
+        self.draft.usage =
+            Usage { input: count(&usage["input_tokens"]), cached, output: count(&usage["output_tokens"]) };
+        self.draft.stop = text(&response["incomplete_details"]["reason"]).to_owned();
+    }
+}

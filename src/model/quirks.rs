@@ -1,0 +1,88 @@
+//! The ways in which servers that speak one protocol differ.
+//!
+//! A preset lists those that are known. Most others are learnt from the server's refusal, so nobody has to configure them.
+
+use super::failure::{Class, Fault};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Quirk {
+    NoTools,
+    /// `reasoning_content` must be on every assistant message, if only empty (DeepSeek).
+    ReasoningAlways,
+    /// Tool calls need a thought signature (Gemini).
+    SignedCalls,
+    MaxCompletionTokens,
+    NoStreamOptions,
+    NoEncryptedReasoning,
+    /// User and assistant must take turns (Gemma and Mistral chat templates).
+    StrictTurns,
+    /// Call ids are nine letters or digits (Mistral).
+    ShortIds,
+    /// Takes `prompt_cache_key` on Chat Completions.
+    CacheKey,
+    /// Claude behind Chat Completions: it needs cache markers and plain ids, and signs the prefix.
+    Claude,
+    /// Refuses the provider data in this one conversation, as it may after a change of key.
+    StaleNative,
+}
+
+const SYMPTOMS: &[(Quirk, &[&str])] = &[
+    (
+        Quirk::NoTools,
+        &[
+            "does not support tools",
+            "does not support function calling",
+            "tools param requires --jinja",
+            "--enable-auto-tool-choice",
+            "no endpoints found that support tool use",
+            "`tool calling` is not supported",
+            "function calling is not enabled",
+            "tools are not supported",
+        ],
+    ),
+    (Quirk::ReasoningAlways, &["must be passed back", "reasoning_content is missing", "missing `reasoning_content`"]),
+    (Quirk::SignedCalls, &["thought_signature"]),
+    (Quirk::MaxCompletionTokens, &["max_completion_tokens"]),
+    (Quirk::NoStreamOptions, &["stream_options"]),
+    (Quirk::NoEncryptedReasoning, &["encrypted content is not supported"]),
+    (Quirk::StrictTurns, &["roles must alternate", "unexpected role 'user' after role 'tool'"]),
+    (Quirk::ShortIds, &["with a length of 9"]),
+    (
+        Quirk::StaleNative,
+        &[
+            "bound to a different conversation",
+            "invalid `signature`",
+            "invalid_encrypted_content",
+            "thought signature",
+            "reasoning_content",
+        ],
+    ),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Quirks(pub u16);
+
+impl Quirks {
+    pub const NONE: Self = Self(0);
+
+    pub const fn with(self, quirk: Quirk) -> Self {
+        Self(self.0 | 1 << quirk as u16)
+    }
+
+    pub fn without(self, quirk: Quirk) -> Self {
+        Self(self.0 & !Self::NONE.with(quirk).0)
+    }
+
+    pub fn has(self, quirk: Quirk) -> bool {
+        self.with(quirk) == self
+    }
+
+    /// A quirk not yet allowed for that would explain the refusal. llama.cpp refuses with status 500.
+    pub fn suggested_by(self, fault: &Fault) -> Option<Quirk> {
+        let refused = matches!(fault.class, Class::Other | Class::Unavailable);
+        SYMPTOMS
+            .iter()
+            .find(|(quirk, phrases)| refused && !self.has(*quirk) && fault.mentions(phrases))
+            .map(|found| found.0)
+    }
+}

@@ -1,0 +1,124 @@
+//! Posts one request and feeds the response to a decoder. Its silence, duration and size are all bounded.
+
+use std::{error::Error, io, time::Duration};
+
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use secrecy::SecretString;
+use serde_json::Value;
+use sse_stream::SseByteStream;
+use tokio::time::timeout;
+use url::Url;
+
+use super::{
+    draft::Draft,
+    failure::{Class, Fault},
+    protocol::{Decoder, Progress},
+};
+
+/// Events wrap each token in some 200 bytes, so this is room for the longest answers that models give.
+const RESPONSE_BYTES: usize = 32 << 20;
+const ERROR_BYTES: usize = 1 << 20;
+/// Keep-alives must not hold a request open for ever: it may last this many times its allowed silence.
+const SILENCES: u32 = 6;
+const LINGER: Duration = Duration::from_secs(1);
+
+pub(super) struct Endpoint {
+    pub http: reqwest::Client,
+    pub url: Url,
+    pub headers: HeaderMap,
+    /// How long the server may send nothing.
+    pub silence: Duration,
+    pub secrets: Vec<SecretString>,
+}
+
+impl Endpoint {
+    pub async fn post(&self, body: String, decoder: Box<dyn Decoder>) -> Result<Draft, Fault> {
+        let endless = |_| Fault::new(Class::Unavailable, "the answer did not end in time");
+        timeout(self.silence * SILENCES, self.exchange(body, decoder)).await.map_err(endless)?
+    }
+
+    async fn exchange(&self, body: String, mut decoder: Box<dyn Decoder>) -> Result<Draft, Fault> {
+        let sending = self.http.post(self.url.clone()).headers(self.headers.clone()).body(body).send();
+        let response = patiently(self.silence, sending).await.map_err(|error| self.broken(&error))?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        if !status.is_success() {
+            let body = whole(chunks(response, self.silence, ERROR_BYTES)).await.unwrap_or_default();
+            return Err(Fault::from_response(status.as_u16(), &headers, &String::from_utf8_lossy(&body)));
+        }
+        let body = chunks(response, self.silence, RESPONSE_BYTES);
+        let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        if content_type.starts_with("text/html") {
+            return Err(Fault::new(Class::Other, "a web page came back; check the provider's baseUrl"));
+        }
+        if content_type.starts_with("application/json") {
+            decoder.whole(parse(&whole(body).await.map_err(|error| self.broken(&error))?)?)?;
+            return Ok(decoder.finish());
+        }
+
+        let mut events = Box::pin(SseByteStream::new(body.map_ok(io::Cursor::new)));
+        let mut answered = false;
+        while let Some(event) = events.next().await {
+            let progress = match event.map_err(|error| self.broken(&error))?.data.as_deref().map(str::trim) {
+                None | Some("") => continue,
+                Some("[DONE]") => decoder.done(),
+                Some(data) => decoder.event(parse(data.as_bytes())?)?,
+            };
+            answered |= progress != Progress::Partial;
+            if progress == Progress::Over {
+                // Only a response that is read to its end leaves its connection for the next request.
+                if events.next().now_or_never().is_none() {
+                    tokio::spawn(timeout(LINGER, events.count()));
+                }
+                break;
+            }
+        }
+        if answered {
+            Ok(decoder.finish())
+        } else {
+            Err(Fault::new(Class::Unavailable, "the stream ended before the answer did"))
+        }
+    }
+
+    /// Names the server but not the URL, whose query may hold a key.
+    fn broken(&self, error: &(dyn Error + 'static)) -> Fault {
+        let cause = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
+        Fault::new(Class::Unavailable, format!("{}: {cause}", self.url.origin().ascii_serialization()))
+    }
+}
+
+async fn patiently<T>(silence: Duration, work: impl Future<Output = reqwest::Result<T>>) -> io::Result<T> {
+    match timeout(silence, work).await {
+        Ok(result) => result.map_err(|error| io::Error::other(error.without_url())),
+        Err(_) => Err(io::Error::other(format!("silent for {silence:?}"))),
+    }
+}
+
+fn chunks(
+    response: reqwest::Response,
+    silence: Duration,
+    limit: usize,
+) -> impl Stream<Item = io::Result<impl AsRef<[u8]> + Send>> + Send {
+    futures::stream::try_unfold((response, limit), move |(mut response, room)| async move {
+        let Some(chunk) = patiently(silence, response.chunk()).await? else { return Ok(None) };
+        let room = room.checked_sub(chunk.len()).ok_or_else(|| io::Error::other("the response is too large"))?;
+        Ok(Some((chunk, (response, room))))
+    })
+}
+
+async fn whole(chunks: impl Stream<Item = io::Result<impl AsRef<[u8]>>>) -> io::Result<Vec<u8>> {
+    let append = |mut all: Vec<u8>, chunk: &[u8]| {
+        all.extend_from_slice(chunk);
+        all
+    };
+    chunks.try_fold(Vec::new(), |all, chunk| std::future::ready(Ok(append(all, chunk.as_ref())))).await
+}
+
+/// Every protocol can report an error after status 200.
+fn parse(json: &[u8]) -> Result<Value, Fault> {
+    let unreadable = |error| Fault::new(Class::Unavailable, format!("the response is not JSON: {error}"));
+    let value: Value = serde_json::from_slice(json).map_err(unreadable)?;
+    let failed =
+        !value.get(0).unwrap_or(&value)["error"].is_null() || value["type"] == "error" || value["object"] == "error";
+    if failed { Err(Fault::from_event(&value)) } else { Ok(value) }
+}
