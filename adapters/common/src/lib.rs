@@ -2,6 +2,12 @@
 //!
 //! An adapter turns what its platform says into [`Event`]s, and implements [`Platform`] to speak back.
 
+pub mod ack;
+pub mod markdown;
+pub mod mention;
+pub mod reply;
+
+mod code;
 mod command;
 mod envelope;
 mod id;

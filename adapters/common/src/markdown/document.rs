@@ -1,0 +1,66 @@
+//! A reply as its reader will see it.
+//!
+//! The tree of styles is stored as its leaves, each with the path that leads to it. Any range of the text can therefore
+//! be written alone, and nothing recurses however deep the source nests.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Leaf, Style};
+
+#[derive(Default)]
+pub(super) struct Document {
+    pub text: String,
+    /// Where one block ends and another follows, in order.
+    pub block_ends: Vec<usize>,
+    runs: Vec<Run>,
+}
+
+pub(super) struct Run {
+    range: Range<usize>,
+    pub leaf: Leaf,
+    /// Outermost first.
+    pub styles: Rc<[Style]>,
+}
+
+impl Document {
+    pub fn push(&mut self, text: &str, leaf: &Leaf, styles: &[Style]) {
+        if text.is_empty() {
+            return;
+        }
+        let start = self.text.len();
+        self.text.push_str(text);
+        let range = start..self.text.len();
+        match self.runs.last_mut().filter(|last| *last.styles == *styles) {
+            Some(last) if last.leaf == *leaf => last.range.end = range.end,
+            last => {
+                let styles = last.map_or_else(|| styles.into(), |last| Rc::clone(&last.styles));
+                self.runs.push(Run { range, leaf: leaf.clone(), styles });
+            }
+        }
+    }
+
+    /// Takes the link off the text from `start` on.
+    pub fn unlink(&mut self, start: usize) {
+        for run in self.runs.iter_mut().rev().take_while(|run| run.range.end > start) {
+            run.styles = run.styles.iter().filter(|style| !matches!(style, Style::Link(_))).cloned().collect();
+        }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> &str {
+        self.text.get(range).unwrap_or_default()
+    }
+
+    /// The runs that overlap `range`, each with its share of it.
+    pub fn runs(&self, range: Range<usize>) -> impl Iterator<Item = (&Run, Range<usize>)> {
+        let first = self.runs.partition_point(|run| run.range.end <= range.start);
+        self.runs[first..]
+            .iter()
+            .take_while(move |run| run.range.start < range.end)
+            .map(move |run| (run, run.range.start.max(range.start)..run.range.end.min(range.end)))
+    }
+
+    pub fn ends_in_heading(&self) -> bool {
+        self.runs.last().is_some_and(|run| run.styles.iter().any(|style| matches!(style, Style::Heading(_))))
+    }
+}

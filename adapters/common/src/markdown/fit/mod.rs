@@ -1,0 +1,271 @@
+//! Fits Markdown to what a chat can show: lists become lines with markers, tables become text, and quotes lie flat.
+//!
+//! What a platform cannot style stays readable. Raw HTML, for one, is text.
+
+mod link;
+
+use std::mem;
+
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
+
+use self::link::Link;
+use super::document::Document;
+use super::literal::language_name;
+use super::table::Table;
+use super::{Dialect, Leaf, Limits, Style, source};
+
+const RULE: &str = "──────────";
+/// Lists that nest deeper are not indented further.
+const DEEPEST_INDENT: &str = "                    ";
+const LONGEST_URL: usize = 2048;
+
+pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
+    let mut fitter = Fitter {
+        bullet: D::BULLET,
+        styles_code: D::STYLES_CODE,
+        markup_room: if limits.markup_counts { limits.units / 2 } else { LONGEST_URL },
+        ..Fitter::default()
+    };
+    source::parse(markdown, |event| fitter.take(event));
+    if fitter.document.text.trim().is_empty() {
+        // A reply of `#` or `>` alone is still a reply.
+        fitter.document.push(markdown, &Leaf::Text, &[]);
+    }
+    fitter.document
+}
+
+#[derive(Default)]
+struct Fitter {
+    bullet: &'static str,
+    styles_code: bool,
+    /// The longest URL or language name that still leaves room for text.
+    markup_room: usize,
+
+    document: Document,
+    styles: Vec<Style>,
+    /// For each open tag that asked for a style, whether it added one.
+    added: Vec<bool>,
+    lists: Vec<List>,
+    links: Vec<Link>,
+    /// The open code block, which is held until its end.
+    code: Option<(Leaf, String)>,
+    table: Option<Table>,
+
+    /// Line breaks that are written only if more text follows.
+    breaks: usize,
+    /// How many styles have stayed open since the last text, and so cover those breaks.
+    unbroken: usize,
+    /// The marker of an item that has no text yet.
+    marker: Option<String>,
+}
+
+struct List {
+    next_number: Option<u64>,
+    /// Of the current item's text.
+    indent: usize,
+}
+
+impl Fitter {
+    fn take(&mut self, event: Event) {
+        if let Some(table) = self.table.take_if(|_| event == Event::End(TagEnd::Table)) {
+            return table.lay_out().into_iter().for_each(|event| self.take(event));
+        }
+        if let Some(table) = &mut self.table {
+            return table.take(event.into_static());
+        }
+        match event {
+            Event::Start(tag) => self.start(tag),
+            Event::End(tag) => self.end(tag),
+            Event::Text(text) => match &mut self.code {
+                Some((_, code)) => code.push_str(&text),
+                None => self.prose(&text),
+            },
+            Event::Code(code) => self.inline_code(&code),
+            Event::Html(html) | Event::InlineHtml(html) => self.lines(&html),
+            Event::SoftBreak | Event::HardBreak if !self.links.is_empty() => self.write(" ", &Leaf::Text),
+            Event::SoftBreak | Event::HardBreak => self.break_lines(1),
+            Event::Rule => {
+                self.break_lines(1);
+                self.write(RULE, &Leaf::Text);
+                self.end_block();
+            }
+            Event::TaskListMarker(is_done) => {
+                let number = self.marker.take().filter(|marker| marker != self.bullet).unwrap_or_default();
+                self.marker = Some(number + if is_done { "☑ " } else { "☐ " });
+            }
+            Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => {}
+        }
+    }
+
+    fn start(&mut self, tag: Tag) {
+        match tag {
+            Tag::Emphasis => self.open(Some(Style::Italic)),
+            Tag::Strong => self.open(Some(Style::Bold)),
+            Tag::Strikethrough => self.open(Some(Style::Strike)),
+            Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } => {
+                self.start_link(&dest_url, matches!(link_type, LinkType::Autolink | LinkType::Email));
+            }
+            Tag::Heading { level, .. } => {
+                self.break_lines(1);
+                self.open(Some(if self.lists.is_empty() { Style::Heading(level as u8) } else { Style::Bold }));
+            }
+            Tag::BlockQuote(_) => {
+                self.leave_line();
+                self.open(Some(Style::Quote));
+            }
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => self.start_code(&info),
+            Tag::CodeBlock(CodeBlockKind::Indented) => self.start_code(""),
+            Tag::List(next_number) => {
+                self.leave_line();
+                self.lists.push(List { next_number, indent: 0 });
+            }
+            Tag::Item => self.start_item(),
+            Tag::Table(alignments) => self.table = Some(Table::new(alignments)),
+            _ => self.break_lines(1),
+        }
+    }
+
+    fn end(&mut self, tag: TagEnd) {
+        match tag {
+            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough => self.close(),
+            TagEnd::Link | TagEnd::Image => self.end_link(),
+            TagEnd::Heading(_) | TagEnd::BlockQuote(_) => {
+                self.close();
+                self.end_block();
+            }
+            TagEnd::CodeBlock => {
+                if let Some((leaf, code)) = self.code.take().filter(|(_, code)| !code.trim().is_empty()) {
+                    self.leave_line();
+                    self.write(code.trim_end(), &leaf);
+                    self.end_block();
+                }
+            }
+            TagEnd::List(_) => {
+                self.lists.pop();
+                self.end_block();
+            }
+            TagEnd::Item => self.leave_line(),
+            _ => self.break_lines(2),
+        }
+    }
+
+    fn open(&mut self, style: Option<Style>) {
+        let covers = |open: &Style, style: &Style| {
+            mem::discriminant(open) == mem::discriminant(style)
+                || matches!((open, style), (Style::Heading(_), Style::Bold))
+        };
+        let style = style.filter(|style| !self.styles.iter().any(|open| covers(open, style)));
+        self.added.push(style.is_some());
+        self.styles.extend(style);
+    }
+
+    fn close(&mut self) {
+        if self.added.pop() == Some(true) {
+            self.styles.pop();
+            self.unbroken = self.unbroken.min(self.styles.len());
+        }
+    }
+
+    fn start_code(&mut self, info: &str) {
+        let language = Some(language_name(info)).filter(|name| name.len() < self.markup_room).unwrap_or_default();
+        // What follows the fence is the first line, if it names no language.
+        let code = if language.is_empty() && !info.is_empty() { format!("{info}\n") } else { String::new() };
+        self.code = Some((Leaf::Block { language: language.into() }, code));
+    }
+
+    fn start_item(&mut self) {
+        let outer = self.indent_at(1);
+        let Some(list) = self.lists.last_mut() else { return };
+        let marker = list.next_number.map_or_else(|| self.bullet.to_owned(), |number| format!("{number}. "));
+        list.next_number = list.next_number.map(|number| number + 1);
+        list.indent = outer.len() + marker.chars().count();
+        self.marker = Some(marker);
+    }
+
+    /// The indentation of the list that is `levels_up` from the innermost.
+    fn indent_at(&self, levels_up: usize) -> &'static str {
+        let width = self.lists.iter().rev().nth(levels_up).map_or(0, |list| list.indent);
+        DEEPEST_INDENT.get(..width).unwrap_or(DEEPEST_INDENT)
+    }
+
+    fn prose(&mut self, mut text: &str) {
+        while let Some((before, hidden, after)) = source::split_spoiler(text) {
+            self.write(before, &Leaf::Text);
+            self.open(Some(Style::Spoiler));
+            self.write(hidden, &Leaf::Text);
+            self.close();
+            text = after;
+        }
+        self.write(text, &Leaf::Text);
+    }
+
+    fn lines(&mut self, text: &str) {
+        for line in text.split_inclusive('\n') {
+            self.write(line.trim_end_matches(['\r', '\n']), &Leaf::Text);
+            self.breaks += usize::from(line.ends_with('\n'));
+        }
+    }
+
+    fn inline_code(&mut self, code: &str) {
+        if self.styles_code {
+            self.write(code, &Leaf::Code);
+        } else if self.is_in_link() {
+            self.write(code, &Leaf::Text);
+        } else {
+            self.start_line(&Leaf::Code);
+            self.document.push(code, &Leaf::Code, quote_of(&self.styles));
+        }
+    }
+
+    /// Asks for line breaks, unless an item's marker is waiting for its text.
+    fn break_lines(&mut self, count: usize) {
+        if self.marker.is_none() {
+            self.breaks = self.breaks.max(count);
+        }
+    }
+
+    /// Ends the line, even if it holds only a marker.
+    fn leave_line(&mut self) {
+        if self.marker.is_some() {
+            self.start_line(&Leaf::Text);
+        }
+        self.break_lines(1);
+    }
+
+    fn end_block(&mut self) {
+        self.break_lines(if self.lists.is_empty() { 2 } else { 1 });
+    }
+
+    fn write(&mut self, text: &str, leaf: &Leaf) {
+        if !text.is_empty() {
+            self.start_line(leaf);
+            self.document.push(text, leaf, &self.styles);
+            self.unbroken = self.styles.len();
+        }
+    }
+
+    /// Writes the line breaks, indentation and marker that are owed before the next text.
+    fn start_line(&mut self, next: &Leaf) {
+        let breaks = mem::take(&mut self.breaks);
+        if breaks > 0 && !self.document.text.is_empty() {
+            if breaks > 1 && !self.document.ends_in_heading() {
+                self.document.block_ends.push(self.document.text.len());
+            }
+            for _ in 0..breaks {
+                self.document.push("\n", &Leaf::Text, &self.styles[..self.unbroken]);
+            }
+        }
+        let quote = quote_of(&self.styles);
+        self.unbroken = self.unbroken.max(quote.len());
+        if let Some(marker) = self.marker.take() {
+            self.document.push(self.indent_at(1), &Leaf::Marker, quote);
+            self.document.push(&marker, &Leaf::Marker, quote);
+        } else if breaks > 0 && !matches!(next, Leaf::Block { .. }) {
+            self.document.push(self.indent_at(0), &Leaf::Marker, &self.styles[..self.unbroken]);
+        }
+    }
+}
+
+fn quote_of(styles: &[Style]) -> &[Style] {
+    &styles[..usize::from(styles.first() == Some(&Style::Quote))]
+}

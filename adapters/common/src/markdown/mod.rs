@@ -1,0 +1,86 @@
+//! Turns a reply's Markdown into messages that a platform accepts.
+//!
+//! The source is parsed and fitted into the text that a reader will see, with its styles kept beside it. That text is
+//! cut, and each part is written alone in the platform's [`Dialect`] and then measured. So no cut falls inside markup,
+//! and no part is over a limit.
+
+mod document;
+mod fit;
+mod literal;
+mod paint;
+mod source;
+mod split;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+pub use literal::{code_block, escape};
+
+use crate::Part;
+
+/// A lower limit would leave no room for text beside its markup.
+pub const SMALLEST_LIMIT: usize = 32;
+
+/// What is wrapped around text. No style occurs inside another of its kind, and a quote is always outermost.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Style {
+    Quote,
+    /// Its level, from 1 to 6.
+    Heading(u8),
+    Bold,
+    Italic,
+    Strike,
+    Spoiler,
+    /// An `http` or `https` URL with no space, quote, backslash or angle bracket.
+    Link(Rc<str>),
+}
+
+/// What a stretch of text is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Leaf {
+    Text,
+    /// A list's bullet, number or indentation.
+    Marker,
+    Code,
+    /// Code on lines of its own. The language may be empty, and needs no escaping.
+    Block {
+        language: Rc<str>,
+    },
+}
+
+/// What one message can hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// UTF-16 units.
+    pub units: usize,
+    /// Whether markup uses up units, or only the visible text does.
+    pub markup_counts: bool,
+    /// Bytes, markup included.
+    pub bytes: usize,
+    /// Styles and pieces of code.
+    pub entities: usize,
+}
+
+/// A platform's markup. Each part is written by a fresh value, and every `open` is matched by a `close`.
+pub trait Dialect: Default {
+    const LIMITS: Limits;
+    /// What starts an item of a list without numbers.
+    const BULLET: &str;
+    /// Whether code can stand inside a style other than a quote.
+    const STYLES_CODE: bool;
+
+    fn open(&mut self, style: &Style, out: &mut String);
+    fn close(&mut self, style: &Style, out: &mut String);
+    fn write(&mut self, leaf: &Leaf, text: &str, out: &mut String);
+    /// A last look at the whole part, which must not make it longer.
+    fn finish(self, _out: &mut String) {}
+}
+
+/// The messages that show `markdown`, none of them blank. `limit` can only lower the platform's own.
+pub fn render<D: Dialect>(markdown: &str, limit: Option<usize>) -> Vec<Part> {
+    let units = limit.map_or(usize::MAX, |limit| limit.max(SMALLEST_LIMIT)).min(D::LIMITS.units);
+    let limits = Limits { units, ..D::LIMITS };
+    split::split::<D>(&fit::fit::<D>(markdown, limits), limits)
+}
