@@ -1,0 +1,173 @@
+//! Takes in updates by long polling.
+//!
+//! Asking for the next offset makes Telegram forget a batch for good, so that happens only once the inbox has it.
+//! Nothing but a refused token ends the loop.
+
+use std::{convert::Infallible, mem};
+
+use pinchbot_common::{Backoff, Batch, Bot, Fatal, Inbox};
+use serde::de::IgnoredAny;
+use teloxide::{
+    payloads::{AnswerCallbackQuery, DeleteWebhook, GetMe},
+    types::CallbackQueryId,
+};
+use tokio::time::{Instant, sleep, sleep_until};
+use tracing::{debug, info, warn};
+
+use crate::{
+    Telegram,
+    api::{Failure, RawUpdates},
+    hearing, inbound,
+    wire::{Me, Update, UpdateId},
+};
+
+pub(crate) async fn listen(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Infallible, Fatal> {
+    let mut poller = Poller::new(telegram);
+    let (mut updates, me) = tokio::try_join!(poller.fetch(None), introduce(telegram, inbox))?;
+    loop {
+        let offset = deliver(telegram, inbox, &me, updates).await;
+        if offset.is_none() {
+            // A relay that answers at once, instead of holding the poll, must not make us spin.
+            sleep_until(poller.asked_at + telegram.timing.first_retry).await;
+        }
+        updates = poller.fetch(offset).await?;
+    }
+}
+
+async fn introduce(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Me, Fatal> {
+    let mut backoff = telegram.timing.backoff();
+    let me: Me = loop {
+        match telegram.api.call(GetMe::new()).await {
+            Ok(me) => break me,
+            Err(failure) => {
+                debug!("Telegram did not say who the bot is: {failure}");
+                wait_out(&failure, &mut backoff).await?;
+            }
+        }
+    };
+    let link = format!("https://t.me/{}", me.username);
+    let start_link = Some(format!("{link}?start="));
+    inbox.connected(Bot { handle: me.username.clone(), start_link, link, hearing_advice: hearing::advice(&me) }).await;
+    Ok(me)
+}
+
+/// Hands a batch to the inbox, and returns the offset that confirms it.
+///
+/// The offset comes from this batch alone, and an empty batch has none: ids start afresh after a quiet week,
+/// when an old offset could confirm updates that we never saw.
+async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, updates: RawUpdates) -> Option<i64> {
+    let (mut events, mut presses) = (Vec::with_capacity(updates.len()), Vec::new());
+    for raw in &updates {
+        match serde_json::from_str::<Update>(raw.get()) {
+            Ok(update) => {
+                presses.extend(update.callback_query.as_ref().map(|query| query.id.clone()));
+                if let Some(message) = &update.message {
+                    telegram.forums.note(&message.chat);
+                }
+                events.extend(inbound::event(update, me));
+            }
+            Err(error) => warn!("Passed over a Telegram update that could not be read: {error}"),
+        }
+    }
+    if !events.is_empty() {
+        inbox.accept(Batch { events, cursors: Vec::new() }).await;
+    }
+    presses.into_iter().for_each(|id| answer_press(telegram, id));
+    let last = updates.iter().rev().find_map(|raw| serde_json::from_str::<UpdateId>(raw.get()).ok())?;
+    Some(last.update_id.saturating_add(1))
+}
+
+/// Stops the button's spinner, without holding up the next poll.
+fn answer_press(telegram: &Telegram, id: String) {
+    let api = telegram.api.clone();
+    tokio::spawn(async move {
+        if let Err(failure) = api.call::<IgnoredAny>(AnswerCallbackQuery::new(CallbackQueryId(id))).await {
+            debug!("A Telegram button press went unanswered: {failure}");
+        }
+    });
+}
+
+async fn wait_out(failure: &Failure, backoff: &mut Backoff) -> Result<(), Fatal> {
+    let wait = match failure {
+        Failure::Token => return Err(Fatal::TokenRefused),
+        Failure::RetryAfter(asked) => backoff.fail().max(*asked),
+        _ => backoff.fail(),
+    };
+    sleep(wait).await;
+    Ok(())
+}
+
+struct Poller<'a> {
+    telegram: &'a Telegram,
+    asked_at: Instant,
+    /// Whoever has just started the bot wants it here, so a webhook that was left behind is removed.
+    /// One that appears later is someone's newer wish, and stays.
+    may_remove_webhook: bool,
+    warned_of_webhook: bool,
+    warned_of_poller: bool,
+}
+
+impl<'a> Poller<'a> {
+    fn new(telegram: &'a Telegram) -> Self {
+        let asked_at = Instant::now();
+        Self { telegram, asked_at, may_remove_webhook: true, warned_of_webhook: false, warned_of_poller: false }
+    }
+
+    /// Polls until an answer comes.
+    async fn fetch(&mut self, offset: Option<i64>) -> Result<RawUpdates, Fatal> {
+        let Telegram { api, timing, .. } = self.telegram;
+        let (mut backoff, mut warned_of_outage) = (timing.backoff(), false);
+        loop {
+            self.asked_at = Instant::now();
+            let failure = match api.updates(offset, timing.poll, timing.poll_grace).await {
+                Ok(updates) => {
+                    if warned_of_outage {
+                        info!("Telegram is answering again");
+                    }
+                    self.may_remove_webhook = false;
+                    return Ok(updates);
+                }
+                Err(failure) => failure,
+            };
+            match &failure {
+                Failure::Token => {}
+                Failure::Conflict(reason) => self.settle_conflict(reason).await,
+                _ if mem::replace(&mut warned_of_outage, true) => debug!("Polling Telegram failed again: {failure}"),
+                _ => warn!("Polling Telegram failed, and is retried until it works: {failure}"),
+            }
+            wait_out(&failure, &mut backoff).await?;
+        }
+    }
+
+    async fn settle_conflict(&mut self, reason: &str) {
+        if self.may_remove_webhook && reason.contains("webhook is active") {
+            return self.remove_webhook().await;
+        }
+        self.may_remove_webhook = false;
+        let (warned, advice) = if reason.to_lowercase().contains("webhook") {
+            let advice = "Another program set a webhook for this Telegram bot, and now gets its messages. \
+                Stop that program, then restart Pinchbot to remove the webhook.";
+            (&mut self.warned_of_webhook, advice)
+        } else {
+            let advice = "Another program is polling this Telegram bot, and takes some of its messages. \
+                Stop it, or give each program its own bot from @BotFather.";
+            (&mut self.warned_of_poller, advice)
+        };
+        if !mem::replace(warned, true) {
+            warn!("{advice}");
+        }
+    }
+
+    /// Waiting updates are kept, because `drop_pending_updates` is left unset.
+    async fn remove_webhook(&mut self) {
+        match self.telegram.api.call::<IgnoredAny>(DeleteWebhook::new()).await {
+            Ok(_) => {
+                self.may_remove_webhook = false;
+                warn!(
+                    "Removed the webhook that another program had set for this Telegram bot. No message was dropped."
+                );
+            }
+            Err(failure) => warn!("A webhook keeps this Telegram bot's messages away, and was not removed: {failure}"),
+        }
+    }
+}

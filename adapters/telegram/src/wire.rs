@@ -1,0 +1,238 @@
+//! The parts of Telegram's JSON that we read.
+//!
+//! Only what a message cannot do without is required. Any other field that has an odd shape counts as absent,
+//! so that a change in the Bot API never costs someone their text.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
+use serde_json::value::RawValue;
+
+/// A field that is `None` when it is missing or unreadable.
+pub(crate) struct Maybe<T>(pub Option<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Maybe<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Option::<&RawValue>::deserialize(deserializer)?.and_then(|raw| serde_json::from_str(raw.get()).ok())))
+    }
+}
+
+impl<T> Deref for Maybe<T> {
+    type Target = Option<T>;
+
+    fn deref(&self) -> &Option<T> {
+        &self.0
+    }
+}
+
+impl Maybe<bool> {
+    pub fn is_true(&self) -> bool {
+        self.0 == Some(true)
+    }
+}
+
+/// A field that matters only by being there.
+type Present = Option<IgnoredAny>;
+
+#[derive(Deserialize)]
+pub(crate) struct UpdateId {
+    pub update_id: i64,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Update<'a> {
+    #[serde(borrow)]
+    pub message: Option<Message<'a>>,
+    #[serde(borrow)]
+    pub callback_query: Option<CallbackQuery<'a>>,
+    pub my_chat_member: Option<MembershipChange>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Message<'a> {
+    pub message_id: i64,
+    pub chat: Chat,
+    pub date: Maybe<i64>,
+    pub from: Option<User>,
+    pub sender_chat: Option<Chat>,
+    pub message_thread_id: Maybe<i64>,
+    pub is_topic_message: Maybe<bool>,
+
+    pub text: Option<String>,
+    pub entities: Maybe<Vec<Maybe<Entity>>>,
+    pub caption: Maybe<String>,
+    pub caption_entities: Maybe<Vec<Maybe<Entity>>>,
+    pub rich_message: Maybe<serde_json::Value>,
+
+    /// Decoded on demand, so that nesting cannot make decoding recurse.
+    #[serde(borrow)]
+    reply_to_message: Option<&'a RawValue>,
+    pub quote: Maybe<Quote>,
+    /// Its presence makes the message a forward, even if it cannot be read.
+    pub forward_origin: Option<Maybe<Origin>>,
+    pub is_automatic_forward: Maybe<bool>,
+    pub via_bot: Present,
+
+    pub migrate_to_chat_id: Maybe<i64>,
+    pub migrate_from_chat_id: Maybe<i64>,
+    pub forum_topic_created: Present,
+
+    animation: Present,
+    audio: Present,
+    checklist: Present,
+    contact: Present,
+    dice: Present,
+    document: Present,
+    game: Present,
+    live_photo: Present,
+    location: Present,
+    paid_media: Present,
+    photo: Present,
+    poll: Present,
+    sticker: Present,
+    story: Present,
+    video: Present,
+    video_note: Present,
+    voice: Present,
+}
+
+impl Message<'_> {
+    pub fn replied(&self) -> Option<Self> {
+        serde_json::from_str(self.reply_to_message?.get()).ok()
+    }
+
+    /// A reply chain has a thread id too, but is no topic. General is the chat itself.
+    pub fn topic(&self) -> Option<i64> {
+        self.message_thread_id.filter(|&id| self.is_topic_message.is_true() && id != i64::from(crate::GENERAL_TOPIC))
+    }
+
+    pub fn attachment(&self) -> Option<&'static str> {
+        // An animation also has `document`, and a live photo also has `photo`.
+        let kinds = [
+            (self.animation, "animation"),
+            (self.live_photo, "live photo"),
+            (self.photo, "photo"),
+            (self.document, "file"),
+            (self.audio, "audio"),
+            (self.voice, "voice note"),
+            (self.video, "video"),
+            (self.video_note, "video note"),
+            (self.sticker, "sticker"),
+            (self.location, "location"),
+            (self.contact, "contact"),
+            (self.poll, "poll"),
+            (self.checklist, "checklist"),
+            (self.dice, "dice roll"),
+            (self.game, "game"),
+            (self.story, "story"),
+            (self.paid_media, "paid media"),
+        ];
+        kinds.into_iter().find_map(|(field, name)| field.map(|_| name))
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Chat {
+    pub id: i64,
+    #[serde(rename = "type")]
+    pub kind: Maybe<ChatKind>,
+    pub title: Maybe<String>,
+    pub is_forum: Maybe<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ChatKind {
+    Private,
+    Group,
+    Supergroup,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct User {
+    pub id: i64,
+    pub is_bot: Maybe<bool>,
+    first_name: Maybe<String>,
+    last_name: Maybe<String>,
+}
+
+impl User {
+    pub fn into_name(self) -> String {
+        match (self.first_name.0, self.last_name.0) {
+            (Some(first), Some(last)) => format!("{first} {last}"),
+            (first, last) => first.or(last).unwrap_or_default(),
+        }
+    }
+}
+
+/// The answer to `getMe`.
+#[derive(Deserialize)]
+pub(crate) struct Me {
+    pub id: i64,
+    pub username: String,
+    #[serde(default)]
+    pub can_read_all_group_messages: bool,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Entity {
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// In UTF-16 units, as is the length.
+    pub offset: usize,
+    pub length: usize,
+    pub url: Maybe<String>,
+    pub language: Maybe<String>,
+    pub user: Maybe<User>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Quote {
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Origin {
+    sender_user: Option<User>,
+    sender_user_name: Option<String>,
+    #[serde(alias = "sender_chat")]
+    chat: Option<Chat>,
+}
+
+impl Origin {
+    pub fn into_name(self) -> Option<String> {
+        self.sender_user.map(User::into_name).or(self.sender_user_name).or_else(|| self.chat?.title.0)
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct CallbackQuery<'a> {
+    pub id: String,
+    pub from: User,
+    #[serde(borrow)]
+    pub message: Maybe<Message<'a>>,
+    pub data: Maybe<String>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct MembershipChange {
+    pub chat: Chat,
+    pub old_chat_member: Member,
+    pub new_chat_member: Member,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Member {
+    status: String,
+    is_member: Option<bool>,
+}
+
+impl Member {
+    pub fn is_admin(&self) -> bool {
+        matches!(self.status.as_str(), "creator" | "administrator")
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.is_admin() || self.status == "member" || self.is_member == Some(true)
+    }
+}
