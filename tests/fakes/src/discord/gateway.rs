@@ -52,6 +52,7 @@ async fn serve(state: &Watched<State>, mut socket: WebSocket) -> Option<()> {
 fn answer(state: &mut State, payload: &Value, socket: &UnboundedSender<Frame>) -> Option<Frame> {
     match payload["op"].as_u64() {
         Some(1) => {
+            state.heartbeats += 1;
             let answered = state.heartbeat.is_none_or(|(_, answered)| answered);
             answered.then(|| Frame::Text(json!({"op": 11}).to_string()))
         }

@@ -241,6 +241,14 @@ impl Discord {
         self.state.read(|state| state.resumes)
     }
 
+    pub async fn wait_for_resumes(&self, count: usize) {
+        self.state.until("a resume", |state| (state.resumes >= count).then_some(())).await;
+    }
+
+    pub async fn wait_for_heartbeats(&self, count: usize) {
+        self.state.until("a heartbeat", |state| (state.heartbeats >= count).then_some(())).await;
+    }
+
     /// Waits until a socket is receiving events.
     pub async fn wait_until_connected(&self) {
         self.state.until("a gateway connection", |state| state.socket().map(drop)).await;
@@ -293,7 +301,7 @@ impl Discord {
     }
 
     /// Asks new sockets for heartbeats at this interval, and from now on answers them or not.
-    pub fn heartbeats(&self, interval: Duration, answered: bool) {
+    pub fn set_heartbeat(&self, interval: Duration, answered: bool) {
         self.state.change(|state| state.heartbeat = Some((interval, answered)));
     }
 

@@ -127,12 +127,13 @@ fn route(state: &mut State, call: &Call, query: &Parameters) -> Result<Response,
             }
             state.channels.get(&channel).and_then(|place| place.history.get(&message)).ok_or(UNKNOWN_MESSAGE)?.clone()
         }
-        [verb @ ("PUT" | "DELETE"), "channels", channel, "messages", message, "reactions", emoji, "@me"] => {
+        [verb @ ("PUT" | "DELETE"), "channels", channel, "messages", message, "reactions", ref emoji @ .., "@me"] => {
+            let emoji = emoji.join("/");
             require(find(state, channel)?.history.contains_key(&id(message)?), UNKNOWN_MESSAGE)?;
-            require(is_emoji(emoji), Refusal(400, 10014, "Unknown Emoji"))?;
+            require(is_emoji(&emoji), Refusal(400, 10014, "Unknown Emoji"))?;
             let reactions = state.reactions.entry(id(message)?).or_default();
-            reactions.retain(|other| other != emoji);
-            reactions.extend((verb == "PUT").then(|| emoji.to_owned()));
+            reactions.retain(|other| *other != emoji);
+            reactions.extend((verb == "PUT").then_some(emoji));
             Value::Null
         }
         ["POST", "interactions", press, token, "callback"] => {

@@ -37,6 +37,7 @@ pub struct State {
     pub session: Option<Session>,
     pub identifies: usize,
     pub resumes: usize,
+    pub heartbeats: usize,
     pub failing_resumes: bool,
     pub heartbeat: Option<(Duration, bool)>,
     pub content_denied: bool,
