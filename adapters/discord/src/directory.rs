@@ -1,0 +1,104 @@
+//! What messages leave out about where they were written: the kind of channel, a thread's parent, names and roles.
+
+use std::collections::HashMap;
+
+use pinchbot_common::{Address, ChatId, ServerId, ThreadId, Untrusted, Venue};
+use serenity::all::{ChannelId, ChannelType, GuildId, RoleId, UserId};
+
+use crate::wire::{Channel, Place, Role};
+
+pub struct Directory {
+    pub bot: UserId,
+    pub handle: String,
+    servers: HashMap<GuildId, Server>,
+    channels: HashMap<ChannelId, Entry>,
+}
+
+#[derive(Default)]
+struct Server {
+    name: String,
+    roles: HashMap<RoleId, String>,
+    /// The role that Discord made for our bot, which its mention picker offers in the bot's place.
+    own_role: Option<RoleId>,
+}
+
+struct Entry {
+    kind: ChannelType,
+    server: Option<GuildId>,
+    /// Set for threads only.
+    parent: Option<ChannelId>,
+    name: String,
+}
+
+impl Directory {
+    pub fn new(bot: UserId, handle: String) -> Self {
+        Self { bot, handle, servers: HashMap::new(), channels: HashMap::new() }
+    }
+
+    pub fn name_server(&mut self, server: GuildId, name: String) {
+        self.servers.entry(server).or_default().name = name;
+    }
+
+    pub fn add_role(&mut self, server: GuildId, role: Role) {
+        let server = self.servers.entry(server).or_default();
+        if role.tags.bot_id == Some(self.bot) {
+            server.own_role = Some(role.id);
+        }
+        server.roles.insert(role.id, role.name);
+    }
+
+    pub fn add_channel(&mut self, channel: Channel) {
+        use ChannelType::{NewsThread, PrivateThread, PublicThread};
+        let parent = channel.parent_id.filter(|_| matches!(channel.kind, NewsThread | PublicThread | PrivateThread));
+        let entry = Entry { kind: channel.kind, server: channel.guild_id, parent, name: channel.name };
+        self.channels.insert(channel.id, entry);
+    }
+
+    pub fn remove_channel(&mut self, channel: ChannelId) {
+        self.channels.remove(&channel);
+    }
+
+    pub fn knows(&self, channel: ChannelId) -> bool {
+        self.channels.contains_key(&channel)
+    }
+
+    pub fn channel_name(&self, channel: ChannelId) -> Option<&str> {
+        Some(&self.channels.get(&channel)?.name)
+    }
+
+    pub fn role_name(&self, server: Option<GuildId>, role: RoleId) -> Option<&str> {
+        self.servers.get(&server?)?.roles.get(&role).map(String::as_str)
+    }
+
+    pub fn own_role(&self, server: Option<GuildId>) -> Option<RoleId> {
+        self.servers.get(&server?)?.own_role
+    }
+
+    /// A channel that could not be looked up is a shared room of its own: never direct, and part of no other.
+    pub fn locate(&self, place: Place) -> (Address, Venue) {
+        let entry = self.channels.get(&place.channel);
+        let address = match entry.and_then(|entry| entry.parent) {
+            Some(parent) => Address { chat: ChatId::new(parent), thread: Some(ThreadId::new(place.channel)) },
+            None => ChatId::new(place.channel).into(),
+        };
+        let server = place.server.or(entry.and_then(|entry| entry.server)).map(ServerId::new);
+        let venue = match (server, entry.map(|entry| entry.kind)) {
+            (Some(server), Some(ChannelType::PrivateThread)) => Venue::PrivateThread(server),
+            (Some(server), _) => Venue::Channel(server),
+            (None, Some(ChannelType::Private)) => Venue::Direct,
+            (None, _) => Venue::Group,
+        };
+        (address, venue)
+    }
+
+    /// Such as `#general (Garden)`. A public thread shares its channel's room, and so its title.
+    pub fn title(&self, place: Place) -> Option<Untrusted> {
+        let entry = self.channels.get(&place.channel)?;
+        let parent = entry.parent.filter(|_| entry.kind != ChannelType::PrivateThread);
+        let name = parent.map_or(Some(entry.name.as_str()), |parent| self.channel_name(parent))?;
+        match place.server.and_then(|server| self.servers.get(&server)) {
+            Some(server) => Some(Untrusted::new(format!("#{name} ({})", server.name))),
+            None => (!name.is_empty()).then(|| Untrusted::new(name)),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! One connection to the gateway: the upgrade, frames and heartbeats.
+//!
+//! serenity's sockets can be read only by its shard runner, which starts a task for each event, resumes without
+//! delay or bound, hides close codes 4010 to 4012, and spins after a close with no code. So this module speaks
+//! serenity's opcodes over a socket of the process's own HTTP client.
+
+use std::time::Duration;
+
+use futures::{SinkExt, StreamExt};
+use reqwest::{StatusCode, Upgraded, Version, header};
+use serde::Deserialize;
+use serde_json::{Value, json, value::RawValue};
+use serenity::constants::{GATEWAY_VERSION, Opcode};
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Message,
+        handshake::client::generate_key,
+        protocol::{Role, WebSocketConfig},
+    },
+};
+use url::Url;
+
+use crate::{
+    rest::{self, Failure},
+    wire::Dispatch,
+};
+
+/// Why a connection is over.
+#[derive(Debug, thiserror::Error)]
+pub enum Ended {
+    #[error("Discord closed the connection with code {0}")]
+    Closed(u16),
+    #[error("Discord ended the session")]
+    SessionOver,
+    #[error("{0}")]
+    Broken(String),
+}
+
+impl Ended {
+    pub fn broken(reason: impl ToString) -> Self {
+        Self::Broken(reason.to_string())
+    }
+}
+
+pub enum Received {
+    Event(Dispatch),
+    Resumed,
+}
+
+#[derive(Deserialize)]
+struct Frame<'a> {
+    op: Opcode,
+    s: Option<u64>,
+    t: Option<&'a str>,
+    #[serde(borrow)]
+    d: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Hello {
+    heartbeat_interval: u32,
+}
+
+pub struct Socket {
+    stream: WebSocketStream<Upgraded>,
+    deadline: Duration,
+    beat_interval: Duration,
+    next_beat: Instant,
+    /// Any frame counts, since an acknowledgement may be queued behind a flood of events.
+    heard_since_beat: bool,
+    /// The number of the last event that was received.
+    pub sequence: Option<u64>,
+}
+
+impl Socket {
+    /// Returns once Discord has said hello.
+    pub async fn open(http: &reqwest::Client, url: &str, deadline: Duration) -> Result<Self, Ended> {
+        let opening = async {
+            let mut stream = upgrade(http, url).await?;
+            let text = next_text(&mut stream).await?;
+            let frame: Frame = serde_json::from_str(&text).map_err(Ended::broken)?;
+            let hello: Hello = serde_json::from_str(frame.d.map_or("null", RawValue::get)).map_err(Ended::broken)?;
+            let beat_interval = Duration::from_millis(hello.heartbeat_interval.into());
+            let next_beat = Instant::now() + beat_interval / 2;
+            Ok(Self { stream, deadline, beat_interval, next_beat, heard_since_beat: true, sequence: None })
+        };
+        timeout(deadline, opening).await.map_err(|_| Ended::broken("the gateway did not say hello"))?
+    }
+
+    pub async fn send(&mut self, op: Opcode, data: Value) -> Result<(), Ended> {
+        let frame = Message::text(json!({"op": op, "d": data}).to_string());
+        timeout(self.deadline, self.stream.send(frame)).await.map_err(Ended::broken)?.map_err(Ended::broken)
+    }
+
+    /// Keeps the heart beating until there is something to pass on.
+    pub async fn receive(&mut self) -> Result<Received, Ended> {
+        loop {
+            if self.heard_since_beat && self.next_beat <= Instant::now() {
+                (self.heard_since_beat, self.next_beat) = (false, Instant::now() + self.beat_interval);
+                self.beat().await?;
+            }
+            tokio::select! {
+                biased;
+                text = next_text(&mut self.stream) => {
+                    self.heard_since_beat = true;
+                    if let Some(received) = self.read(&text?).await? {
+                        return Ok(received);
+                    }
+                }
+                () = sleep_until(self.next_beat) => if !self.heard_since_beat {
+                    return Err(Ended::broken("a heartbeat went unanswered"));
+                },
+            }
+        }
+    }
+
+    async fn beat(&mut self) -> Result<(), Ended> {
+        self.send(Opcode::Heartbeat, self.sequence.into()).await
+    }
+
+    async fn read(&mut self, text: &str) -> Result<Option<Received>, Ended> {
+        let Ok(frame) = serde_json::from_str::<Frame>(text) else {
+            tracing::warn!("skipped an unreadable frame from Discord");
+            return Ok(None);
+        };
+        self.sequence = frame.s.or(self.sequence);
+        let data = frame.d.map_or("null", RawValue::get);
+        match (frame.op, frame.t) {
+            (Opcode::Dispatch, Some("RESUMED")) => return Ok(Some(Received::Resumed)),
+            (Opcode::Dispatch, Some(kind)) => match Dispatch::parse(kind, data) {
+                Ok(event) => return Ok(event.map(Received::Event)),
+                Err(error) => tracing::warn!(kind, %error, "skipped an unreadable event from Discord"),
+            },
+            (Opcode::Heartbeat, _) => self.beat().await?,
+            (Opcode::InvalidSession, _) if data != "true" => return Err(Ended::SessionOver),
+            (Opcode::InvalidSession | Opcode::Reconnect, _) => return Err(Ended::broken("Discord asked to reconnect")),
+            _ => {}
+        }
+        Ok(None)
+    }
+}
+
+async fn upgrade(http: &reqwest::Client, url: &str) -> Result<WebSocketStream<Upgraded>, Ended> {
+    let mut url = Url::parse(url).map_err(Ended::broken)?;
+    let scheme = if url.scheme() == "ws" { "http" } else { "https" };
+    url.set_scheme(scheme).map_err(|()| Ended::broken("the gateway's address is not a WebSocket's"))?;
+    url.set_query(Some(&format!("v={GATEWAY_VERSION}&encoding=json")));
+    let request = http
+        .get(url)
+        .version(Version::HTTP_11)
+        .header(header::USER_AGENT, rest::AGENT)
+        .header(header::CONNECTION, "Upgrade")
+        .header(header::UPGRADE, "websocket")
+        .header(header::SEC_WEBSOCKET_VERSION, "13")
+        .header(header::SEC_WEBSOCKET_KEY, generate_key());
+    let broken = |error| Ended::broken(Failure::from(error));
+    let response = request.send().await.map_err(broken)?;
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        return Err(Ended::Broken(format!("the gateway answered {}", response.status())));
+    }
+    let config = WebSocketConfig::default().read_buffer_size(16 * 1024);
+    Ok(WebSocketStream::from_raw_socket(response.upgrade().await.map_err(broken)?, Role::Client, Some(config)).await)
+}
+
+async fn next_text(
+    stream: &mut WebSocketStream<Upgraded>,
+) -> Result<impl std::ops::Deref<Target = str> + use<>, Ended> {
+    loop {
+        match stream.next().await.transpose().map_err(Ended::broken)? {
+            Some(Message::Text(text)) => return Ok(text),
+            Some(Message::Close(Some(frame))) => return Err(Ended::Closed(frame.code.into())),
+            Some(Message::Close(None)) | None => return Err(Ended::broken("Discord closed the connection")),
+            Some(_) => {}
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The adapter against the fake Discord, with an inbox that records.
+
+mod catch_up;
+mod connection;
+mod envelopes;
+mod sending;
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use pinchbot_common::{Backoff, Batch, Bot, Cursor, Envelope, Event, Fatal, Inbox, Platform, Settings};
+use pinchbot_fakes::{
+    PATIENCE, Watched,
+    discord::{self as fake, TOKEN},
+};
+use tokio::task::JoinHandle;
+
+use crate::{Discord, Timing};
+
+const ANN: u64 = 700_000_000_000_001_001;
+const BOB: u64 = 700_000_000_000_001_002;
+
+const QUICK: Timing = Timing {
+    deadline: PATIENCE,
+    backoff: Backoff::new(Duration::from_millis(2), Duration::from_millis(20)),
+    steady: PATIENCE,
+    between_identifies: Duration::ZERO,
+};
+
+fn settings(api_root: &str) -> Settings {
+    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    Settings {
+        token: TOKEN.into(),
+        api_root: Some(api_root.parse().unwrap()),
+        link_preview: false,
+        text_limit: None,
+        http,
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    bot: Option<Bot>,
+    batches: Vec<Batch>,
+    /// Without repeated messages, as in the real inbox.
+    events: Vec<Event>,
+    seen: HashSet<(String, String)>,
+    cursors: HashMap<String, String>,
+    /// While set, no batch is finished.
+    stalled: bool,
+}
+
+impl Record {
+    fn messages(&self) -> impl Iterator<Item = &Envelope> {
+        self.events.iter().filter_map(|event| if let Event::Message(message) = event { Some(&**message) } else { None })
+    }
+
+    fn cursor(&self, channel: u64) -> Option<u64> {
+        self.cursors.iter().find(|(name, _)| name.ends_with(&format!("/{channel}")))?.1.parse().ok()
+    }
+}
+
+struct Recorder(Watched<Record>);
+
+#[async_trait]
+impl Inbox for Recorder {
+    async fn accept(&self, batch: Batch) {
+        self.0.until("the stall to end", |record| (!record.stalled).then_some(())).await;
+        self.0.change(|record| {
+            assert!(record.bot.is_some(), "a batch came before `connected`");
+            for event in &batch.events {
+                let is_new = match event {
+                    Event::Message(message) => record
+                        .seen
+                        .insert((message.trusted.address.chat.to_string(), message.trusted.message.to_string())),
+                    _ => true,
+                };
+                record.events.extend(is_new.then(|| event.clone()));
+            }
+            record.cursors.extend(batch.cursors.iter().map(|cursor| (cursor.name.clone(), cursor.position.clone())));
+            record.batches.push(batch);
+        });
+    }
+
+    async fn cursors(&self) -> Vec<Cursor> {
+        self.0.read(|record| {
+            record.cursors.clone().into_iter().map(|(name, position)| Cursor { name, position }).collect()
+        })
+    }
+
+    async fn connected(&self, bot: Bot) {
+        self.0.change(|record| record.bot = Some(bot));
+    }
+}
+
+struct World {
+    fake: fake::Discord,
+    adapter: Arc<Discord>,
+    record: Watched<Record>,
+    listening: Option<JoinHandle<Fatal>>,
+}
+
+impl World {
+    /// The bot is not listening yet.
+    async fn new() -> Self {
+        let fake = fake::Discord::start().await;
+        let adapter = Arc::new(Discord::new(settings(fake.url()), QUICK).unwrap());
+        Self { fake, adapter, record: Watched::default(), listening: None }
+    }
+
+    /// A listening bot, and a channel that was there before it.
+    async fn running() -> (Self, u64) {
+        let mut world = Self::new().await;
+        let channel = world.fake.channel("general");
+        world.start().await;
+        (world, channel)
+    }
+
+    fn configure(&mut self, edit: impl FnOnce(&mut Settings, &mut Timing)) {
+        let (mut settings, mut timing) = (settings(self.fake.url()), QUICK);
+        edit(&mut settings, &mut timing);
+        self.adapter = Arc::new(Discord::new(settings, timing).unwrap());
+    }
+
+    fn listen(&mut self) {
+        self.record.change(|record| record.bot = None);
+        let (adapter, inbox) = (self.adapter.clone(), Arc::new(Recorder(self.record.clone())));
+        self.listening = Some(tokio::spawn(async move { adapter.listen(inbox).await }));
+    }
+
+    /// Returns what the inbox was told of the bot, once the server is known.
+    async fn start(&mut self) -> Bot {
+        self.listen();
+        self.record.until("a session", |record| record.cursor(fake::SERVER_ID).and(record.bot.clone())).await
+    }
+
+    async fn kill(&mut self) {
+        let listening = self.listening.take().unwrap();
+        listening.abort();
+        assert!(listening.await.unwrap_err().is_cancelled());
+    }
+
+    async fn fatal(&mut self) -> Fatal {
+        tokio::time::timeout(PATIENCE, self.listening.take().unwrap()).await.unwrap().unwrap()
+    }
+
+    async fn heard(&self, message: u64) -> Envelope {
+        let id = message.to_string();
+        let find = |record: &Record| record.messages().find(|found| found.trusted.message.as_str() == id).cloned();
+        self.record.until("a message", find).await
+    }
+
+    /// Says something as Ann, and waits for it to arrive.
+    async fn hear(&self, channel: u64, text: &str) -> Envelope {
+        self.heard(self.fake.say(channel, ANN, text)).await
+    }
+
+    fn texts(&self) -> Vec<String> {
+        self.record.read(|record| record.messages().map(|found| found.content.text.as_typed().to_owned()).collect())
+    }
+
+    fn cursor(&self, channel: u64) -> Option<u64> {
+        self.record.read(|record| record.cursor(channel))
+    }
+}
