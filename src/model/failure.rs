@@ -218,7 +218,7 @@ mod tests {
     #[test]
     fn headers_say_whether_and_how_long_to_wait() {
         let after = |milliseconds| RateLimited(Some(Duration::from_millis(milliseconds)));
-        let cases: &[(u16, &[(&str, &str)], Class)] = &[
+        let cases: &[(u16, &[_], Class)] = &[
             (429, &[("retry-after", "1.5")], after(1500)),
             (429, &[("retry-after", "9"), ("retry-after-ms", "250")], after(250)),
             (429, &[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], after(0)),

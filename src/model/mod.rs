@@ -19,12 +19,14 @@ mod presets;
 mod preview;
 mod protocol;
 mod quirks;
+#[cfg(test)]
+mod tests;
 mod transport;
 
 pub use catalog::{Catalog, ModelError};
 pub use chain::Chain;
 pub use client::Model;
-pub use config::{Compat, ModelConfig, ProviderConfig};
+pub use config::{ModelConfig, ProviderConfig};
 pub use failure::{Class, Failure};
 pub use message::{Assistant, Completion, Message, Native, Request, ToolCall, ToolSpec, Usage, estimate_tokens};
 pub use presets::{PRESETS, Preset};
