@@ -1,3 +1,23 @@
 //! Pinchbot: a personal assistant for Telegram and Discord.
+//!
+//! A message moves one way: adapter → `inbox` → `gate` → `turn` → `outbox` → adapter.
 
-pub mod model;
+mod app;
+pub mod cli;
+mod config;
+mod gate;
+mod home;
+mod inbox;
+mod log;
+mod model;
+mod notice;
+mod outbox;
+mod scope;
+mod secrets;
+mod startup;
+mod store;
+mod terminal;
+mod text;
+mod tools;
+mod turn;
+mod workspace;

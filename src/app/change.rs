@@ -1,0 +1,35 @@
+//! A transaction, with the things that must happen only once it is on disk.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::App;
+use crate::store::Tx;
+
+type Followup = Box<dyn FnOnce(&Arc<App>) + Send>;
+
+pub struct Change<'a> {
+    pub app: &'a Arc<App>,
+    pub db: Tx<'a>,
+    followups: Vec<Followup>,
+}
+
+impl App {
+    /// Every other use of the database waits until the change is committed or dropped, so do nothing slow in it.
+    pub async fn change<'a>(self: &'a Arc<Self>) -> Result<Change<'a>> {
+        Ok(Change { app: self, db: self.store.begin().await?, followups: Vec::new() })
+    }
+}
+
+impl Change<'_> {
+    pub fn afterwards(&mut self, followup: impl FnOnce(&Arc<App>) + Send + 'static) {
+        self.followups.push(Box::new(followup));
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.db.commit().await?;
+        self.followups.into_iter().for_each(|followup| followup(self.app));
+        Ok(())
+    }
+}

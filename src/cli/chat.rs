@@ -1,0 +1,133 @@
+//! `pinchbot chat`. What is typed takes the same way as a platform's message: inbox, gate, turn and outbox.
+
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use chrono::Utc;
+use pinchbot_common::{
+    Batch, ChatId, Command, Content, Envelope, Event, Inbox, MessageId, Sender, SenderKind, Trusted, Untrusted, UserId,
+    Venue,
+};
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use super::setup;
+use crate::{
+    app::{Account, App, Keys},
+    config::{Channel, GroupPolicy},
+    gate::approval::random_code,
+    home::Home,
+    inbox::Intake,
+    startup::{Role, Startup},
+    terminal::{self, Terminal},
+};
+
+const OWNER: &str = "owner";
+const HANDLE: &str = "bot";
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Be a guest in a group, to try what wakes the assistant and what it keeps private
+    #[arg(long)]
+    pub group: bool,
+}
+
+pub async fn run(home: &Home, options: &Options) -> Result<()> {
+    let startup = Startup::load(home)?;
+    let name = if options.group { "terminal-group" } else { "terminal" };
+    home.create()?;
+    let _only_chat = home.try_lock(name)?.context("this chat is open in another terminal")?;
+    let agent = startup.agent(Keys::Required)?;
+    setup::if_new(&startup.config, &agent)?;
+
+    let (terminal, mut accounts) = (Arc::new(Terminal::default()), startup.accounts(Role::Visitor)?);
+    accounts.push(account(name, terminal.clone())?);
+    let app = App::open(startup.config, agent, accounts).await?;
+    let intake =
+        Intake { account: app.account(name).context("the terminal has no account")?.clone(), app: app.clone() };
+    tokio::spawn(app.clone().keep_house());
+
+    let is_typed = io::stdin().is_terminal();
+    if is_typed {
+        introduce(&app, options);
+    }
+    let (mut lines, mut shown_when_asked) = (BufReader::new(tokio::io::stdin()).split(b'\n'), None);
+    loop {
+        let line = tokio::select! {
+            biased;
+            () = app.idle() => {
+                if options.group && shown_when_asked == Some(terminal.shown()) {
+                    println!("(not woken; kept as context)");
+                }
+                if is_typed {
+                    print!("> ");
+                    io::stdout().flush()?;
+                }
+                lines.next_segment().await?
+            }
+            // Someone at the keyboard may type on, or `/stop`; a script's next line waits for the answer.
+            line = lines.next_segment(), if is_typed => line?,
+        };
+        let Some(line) = line else { return Ok(()) };
+        let text = String::from_utf8_lossy(&line);
+        shown_when_asked = (!text.trim().is_empty()).then(|| terminal.shown());
+        if shown_when_asked.is_some() {
+            let message = Event::Message(Box::new(envelope(text.trim(), options.group)));
+            intake.accept(Batch { events: vec![message], cursors: Vec::new() }).await;
+        }
+    }
+}
+
+fn introduce(app: &App, options: &Options) {
+    let identity = &app.agent.persona().identity;
+    let model = app.agent.models.primary().reference();
+    println!(
+        "Chatting with {} on {model}. /help lists commands, and Ctrl-D leaves.",
+        identity.name.as_deref().unwrap_or("the assistant")
+    );
+    if options.group {
+        let ways: Vec<_> = identity.name.iter().chain(&identity.emoji).cloned().chain([format!("@{HANDLE}")]).collect();
+        println!("You are a guest in a group. Wake it with: {}", ways.join("  "));
+    }
+}
+
+fn account(name: &str, terminal: Arc<Terminal>) -> Result<Account> {
+    let mut channel = Channel::default();
+    channel.group_policy = Some(GroupPolicy::Open);
+    Ok(Account {
+        name: name.to_owned(),
+        connector: terminal::CONNECTOR,
+        platform: terminal,
+        channel,
+        listed_owners: vec![UserId::new(OWNER)],
+        claim_code: random_code::<12>()?,
+        is_served: true,
+    })
+}
+
+pub(super) fn envelope(text: &str, in_group: bool) -> Envelope {
+    let (sender, chat, venue) = if in_group { ("guest", "group", Venue::Group) } else { (OWNER, OWNER, Venue::Direct) };
+    let (now, mention) = (Utc::now(), format!("@{HANDLE}"));
+    let is_mention =
+        |word: &str| word.trim_end_matches(|c: char| c.is_ascii_punctuation()).eq_ignore_ascii_case(&mention);
+    Envelope {
+        trusted: Trusted {
+            bot: UserId::new(HANDLE),
+            address: ChatId::new(chat).into(),
+            venue,
+            message: MessageId::new(format!("{:x}", now.timestamp_micros())),
+            sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
+            reply_to: None,
+            mentioned: text.split_whitespace().any(is_mention),
+            sent_at: now,
+        },
+        content: Content {
+            text: Untrusted::new(text),
+            command: Command::parse(text, HANDLE),
+            sender_name: Untrusted::new(sender),
+            ..Content::default()
+        },
+    }
+}

@@ -1,0 +1,68 @@
+//! The command line: a file for each command.
+
+mod chat;
+mod first_run;
+mod pairing;
+mod prompt;
+mod run;
+mod setup;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
+
+use crate::{home::Home, log, secrets};
+
+/// A personal AI assistant for Telegram and Discord. Its settings and data are in $PINCHBOT_HOME, else ~/.pinchbot.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the bot (the default)
+    Run,
+    /// Talk to the assistant in this terminal
+    Chat(chat::Options),
+    /// Show the exact request that an audience's message would send to the model
+    Prompt(prompt::Options),
+    /// List and answer requests to be let in
+    Pairing(pairing::Options),
+    /// Write the workspace's missing files, and overwrite none
+    Setup,
+}
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command.unwrap_or(Command::Run);
+    log::start(if matches!(command, Command::Run) { LevelFilter::INFO } else { LevelFilter::WARN });
+    match execute(command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("pinchbot: {}", secrets::scrub(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Command) -> Result<()> {
+    let home = Home::locate()?;
+    // The bot mostly waits, and one thread spares it the hand-overs and the memory of several.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        match command {
+            Command::Run => run::run(&home).await,
+            Command::Chat(options) => chat::run(&home, &options).await,
+            Command::Prompt(options) => prompt::run(&home, &options),
+            Command::Pairing(options) => pairing::run(&home, options).await,
+            Command::Setup => setup::run(&home),
+        }
+    });
+    // A read of the keyboard cannot be cancelled, so it is not waited for.
+    runtime.shutdown_background();
+    outcome
+}

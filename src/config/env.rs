@@ -1,0 +1,100 @@
+//! Variables: the process's own, then those of the private `.env` in the home folder.
+
+use std::{collections::HashMap, env, io::Write};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::{
+    home::{Home, open_private},
+    text,
+};
+
+#[derive(Default)]
+pub struct Env {
+    saved: HashMap<String, String>,
+}
+
+impl Env {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.env_file();
+        let source = text::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let mut saved = HashMap::new();
+        for (line, number) in source.unwrap_or_default().lines().zip(1..) {
+            for entry in dotenvy::from_read_iter(line.as_bytes()) {
+                // The library's message quotes the line, which holds a secret.
+                let (name, value) = entry.map_err(|_| anyhow!("{}:{number}: expected NAME=value", path.display()))?;
+                saved.insert(name, value);
+            }
+        }
+        Ok(Self { saved })
+    }
+
+    /// A blank variable counts as unset.
+    pub fn get(&self, name: &str) -> Option<String> {
+        let values = env::var(name).ok().into_iter().chain(self.saved.get(name).cloned());
+        values.map(|value| value.trim().to_owned()).find(|value| !value.is_empty())
+    }
+
+    /// Appends to the file, where the last line for a name wins.
+    pub fn save(home: &Home, name: &str, value: &str) -> Result<()> {
+        ensure!(!value.contains(['\'', '\n', '\r']), "{name} cannot hold a quote or a line break");
+        let path = home.env_file();
+        let write = || {
+            let mut file = open_private(&path)?;
+            write!(file, "\n{name}='{value}'\n")?;
+            file.sync_all()
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Replaces each `${NAME}`; `$${NAME}` stands for the text `${NAME}`. The error is the name that is unset.
+    pub fn expand(&self, text: &str) -> Result<String, String> {
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+        };
+        let (mut expanded, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once("${") {
+            let reference = after.split_once('}').filter(|(name, _)| is_name(name));
+            rest = match (reference, before.strip_suffix('$')) {
+                (Some((name, after)), None) => {
+                    expanded.extend([before, &self.get(name).ok_or(name)?]);
+                    after
+                }
+                (Some(_), Some(unescaped)) => {
+                    expanded.extend([unescaped, "${"]);
+                    after
+                }
+                (None, _) => {
+                    expanded.extend([before, "${"]);
+                    after
+                }
+            };
+        }
+        Ok(expanded + rest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn references_are_replaced_and_an_unset_one_is_named() {
+        let env = Env { saved: [("SHED_CODE".into(), "7314".into())].into() };
+        assert_eq!(env.expand("a ${SHED_CODE} $${SHED_CODE} ${lower} ${").unwrap(), "a 7314 ${SHED_CODE} ${lower} ${");
+        assert_eq!(env.expand("${NOT_SET_ANYWHERE}"), Err("NOT_SET_ANYWHERE".into()));
+    }
+
+    #[test]
+    fn a_saved_key_comes_back_and_a_bad_line_is_not_quoted() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
+        std::fs::write(home.env_file(), "\u{feff}# keys\r\nexport SHED_CODE=old").unwrap();
+        Env::save(&home, "SHED_CODE", "a$b #c").unwrap();
+        assert_eq!(Env::load(&home).unwrap().get("SHED_CODE").unwrap(), "a$b #c");
+
+        std::fs::write(home.env_file(), "A=1\nKEY: hunter2\n").unwrap();
+        let error = Env::load(&home).err().unwrap().to_string();
+        assert!(error.ends_with(".env:2: expected NAME=value") && !error.contains("hunter2"), "{error}");
+    }
+}

@@ -1,0 +1,57 @@
+//! Lists of ids, as people write them.
+
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::Value;
+
+/// One entry: `123`, `"telegram:123"`, `"discord:user:123"`, `"<@123>"` or `"*"`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Id {
+    pub platform: Option<String>,
+    pub value: String,
+}
+
+impl Id {
+    pub fn parse(text: &str) -> Self {
+        let mut parts = text.trim().rsplit(':').map(str::trim);
+        let value = parts.next().unwrap_or_default();
+        let in_mention = value.strip_prefix("<@").and_then(|rest| rest.strip_suffix('>'));
+        Self {
+            value: in_mention.map_or(value, |id| id.trim_start_matches(['!', '&'])).to_owned(),
+            platform: parts.map(str::to_lowercase).find(|prefix| !matches!(prefix.as_str(), "user" | "role")),
+        }
+    }
+
+    pub fn is_anyone(&self) -> bool {
+        self.value == "*"
+    }
+
+    /// Anyone can take a name, so a name matches no one.
+    pub fn is_name(&self) -> bool {
+        !self.is_anyone() && self.value.parse::<i128>().is_err()
+    }
+}
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::String(text) => Ok(Self::parse(&text)),
+            Value::Number(number) if !number.is_f64() => Ok(Self::parse(&number.to_string())),
+            _ => Err(D::Error::custom("expected an id, such as \"123456789\"")),
+        }
+    }
+}
+
+/// An empty list admits no one.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Ids(pub Vec<Id>);
+
+impl Ids {
+    pub fn admits(&self, id: &str) -> bool {
+        self.0.iter().any(|entry| entry.is_anyone() || entry.value == id)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}

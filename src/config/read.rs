@@ -1,0 +1,104 @@
+//! From the config's text to its types.
+//!
+//! An unknown key is reported with the nearest known one. Where passing over it could let someone in, or let a tool
+//! run, it stops the start instead.
+
+use anyhow::{Result, anyhow, bail};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+use super::{Env, source::Source};
+
+const GUARDED_SECTIONS: &[&str] = &["channels", "commands", "tools", "sandbox", "bindings", "$include"];
+
+/// OpenClaw's keys inside those sections that neither grant nor withhold anything here.
+const HARMLESS_KEYS: &str = "streaming streamMode blockStreaming chunkMode replyToMode reactionNotifications \
+    reactionLevel dmHistoryLimit mediaMaxMb maxLinesPerMessage customCommands capabilities configWrites commands \
+    native nativeSkills bash config debug restart actions allowBots dangerouslyAllowNameMatching threadBindings voice \
+    groupEnabled groupChannels modelByChannel slug name skills";
+
+/// Returns the settings and the warnings.
+pub fn read<T: DeserializeOwned>(source: &Source, env: &Env) -> Result<(T, Vec<String>)> {
+    let mut tree = source.parse()?;
+    expand(&mut tree, &mut Vec::new(), source, env)?;
+    let mut warnings = Vec::new();
+    loop {
+        let error = match serde_path_to_error::deserialize(&tree) {
+            Ok(settings) => return Ok((settings, warnings)),
+            Err(error) => error,
+        };
+        let key: Vec<String> = error.path().iter().filter_map(name).collect();
+        let problem = error.inner().to_string();
+        let Some((unknown, known)) = unknown_key(&problem) else {
+            bail!(source.complain(&key, without_value(&problem)));
+        };
+        let harmless = HARMLESS_KEYS.split(' ').any(|harmless| harmless == unknown);
+        let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &unknown.to_lowercase());
+        let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let complaint = match nearest {
+            Some(nearest) if !harmless => format!("unknown key; the nearest known one is `{nearest}`"),
+            _ => "Pinchbot has no such setting".to_owned(),
+        };
+        let meant = nearest.filter(|nearest| likeness(nearest) > 0.9);
+        let guarded = key.iter().map(String::as_str).chain(meant).any(|part| GUARDED_SECTIONS.contains(&part));
+        if (guarded && !harmless) || !remove(&mut tree, &key) {
+            bail!(source.complain(&key, complaint));
+        }
+        warnings.push(source.complain(&key, format!("{complaint} (ignored)")));
+    }
+}
+
+fn expand(value: &mut Value, key: &mut Vec<String>, source: &Source, env: &Env) -> Result<()> {
+    let children: Vec<(String, &mut Value)> = match value {
+        Value::String(text) => {
+            let unset = |name| anyhow!(source.complain(key, format!("the variable {name} is not set")));
+            *text = env.expand(text).map_err(unset)?;
+            return Ok(());
+        }
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.iter_mut().map(|(name, value)| (name.clone(), value)).collect()
+        }
+        Value::Array(items) => items.iter_mut().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        _ => return Ok(()),
+    };
+    for (name, child) in children {
+        key.push(name);
+        expand(child, key, source, env)?;
+        key.pop();
+    }
+    Ok(())
+}
+
+fn name(segment: &Segment) -> Option<String> {
+    match segment {
+        Segment::Map { key } => Some(key.clone()),
+        Segment::Seq { index } => Some(index.to_string()),
+        Segment::Enum { .. } | Segment::Unknown => None,
+    }
+}
+
+/// Serde names the key and all that it would have accepted, each in backticks.
+fn unknown_key(problem: &str) -> Option<(&str, Vec<&str>)> {
+    let (unknown, known) = problem.strip_prefix("unknown field `")?.split_once("`, ")?;
+    Some((unknown, known.split('`').skip(1).step_by(2).collect()))
+}
+
+/// Serde quotes a string that stands where it should not, and that string may be a token.
+fn without_value(problem: &str) -> String {
+    match problem.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) if expected.starts_with("struct ") => "expected a block in { }, not a string".into(),
+        Some((_, expected)) => format!("expected {expected}, not a string"),
+        None => problem.to_owned(),
+    }
+}
+
+fn remove(tree: &mut Value, key: &[String]) -> bool {
+    let Some((last, parents)) = key.split_last() else { return false };
+    let parent = parents.iter().try_fold(tree, |value, name| match value {
+        Value::Array(items) => items.get_mut(name.parse::<usize>().ok()?),
+        other => other.get_mut(name),
+    });
+    parent.and_then(Value::as_object_mut).and_then(|fields| fields.remove(last)).is_some()
+}

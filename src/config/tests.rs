@@ -1,0 +1,91 @@
+use std::path::Path;
+
+use super::*;
+use crate::startup::CONNECTORS;
+
+impl Config {
+    pub fn from_text(text: &str) -> Result<Self> {
+        let source = Source { path: "pinchbot.json".into(), text: text.to_owned() };
+        Self::from_source(source, &Home::at(Path::new("/nonexistent")), CONNECTORS)
+    }
+}
+
+#[test]
+fn an_error_names_the_file_the_line_and_the_key() {
+    let cases = [
+        (
+            "{\n channels: {\n  telegram: {\n   dmPolicy: 'opne' }}}",
+            ":4: channels.telegram.dmPolicy: unknown variant `opne`",
+        ),
+        (
+            "{\n channels: { discord: {\n alowFrom: [] }}}",
+            ":3: channels.discord.alowFrom: unknown key; the nearest known one is `allowFrom`",
+        ),
+        ("{\n chanels: {} }", ":2: chanels: unknown key; the nearest known one is `channels`"),
+        ("{\n tools: { deny: ['write'] } }", ":2: tools: unknown key"),
+        ("{ agents: { defaults: {\n sandbox: {} } } }", ":2: agents.defaults.sandbox: unknown key"),
+        ("{ channels: {\n slack: {} } }", ":2: channels.slack: unknown platform"),
+        ("{ commands: { ownerAllowFrom: [\n 'telegram:1',\n '*' ] } }", ":3: commands.ownerAllowFrom.1: an owner is"),
+        ("{ commands: { ownerAllowFrom: ['telegram:@sam'] } }", ":1: commands.ownerAllowFrom.0: an owner is"),
+        (
+            "{ channels: { telegram: {\n botToken: '${NOT_SET_ANYWHERE}' } } }",
+            ":2: channels.telegram.botToken: the variable NOT_SET_ANYWHERE",
+        ),
+        ("{ agents: { defaults: {\n\n userTimezone: 'Mars/Olympus' } } }", ":3: agents.defaults.userTimezone: "),
+        ("{ limits: {\r\n waitingMessages: -1 } }", ":2: limits.waitingMessages: invalid value"),
+        (
+            "{ channels: {\n telegram: '42:a-pasted-token' } }",
+            ":2: channels.telegram: expected a block in { }, not a string",
+        ),
+        ("{\n a: 1\n b: 2 }", ":3: not valid JSON5: expected comma"),
+        ("{\n agents: {\n  defaults: { work", ":3: not valid JSON5"),
+    ];
+    for (text, expected) in cases {
+        let error = Config::from_text(text).err().map(|error| error.to_string()).unwrap_or_default();
+        assert!(error.starts_with(&format!("pinchbot.json{expected}")), "{text:?} gave {error:?}");
+    }
+}
+
+#[test]
+fn a_setting_that_cannot_widen_access_only_warns() {
+    let cases = [
+        (
+            "{ messages: {\n ackReacton: '🔥' } }",
+            ":2: messages.ackReacton: unknown key; the nearest known one is `ackReaction` (ignored)",
+        ),
+        ("{ gateway: { port: 1 } }", ":1: gateway: unknown key"),
+        ("{ agents: { list: [{ agentDir: 'x' }] } }", ":1: agents.list.0.agentDir: unknown key"),
+        (
+            "{ channels: { telegram: { streaming: 'off' } } }",
+            ":1: channels.telegram.streaming: Pinchbot has no such setting",
+        ),
+        ("{ channels: { telegram: { dmPolicy: 'open' } } }", ":1: channels.telegram.dmPolicy: \"open\" also needs"),
+        ("{ channels: { telegram: { allowFrom: ['@sam'] } } }", ":1: channels.telegram.allowFrom: \"@sam\" is a name"),
+        (
+            "{ channels: { discord: { guilds: { '1': { channels: { general: {} } } } } } }",
+            ":1: channels.discord.guilds.1.channels.general: ",
+        ),
+    ];
+    for (text, expected) in cases {
+        let warnings = Config::from_text(text).unwrap().warnings;
+        assert!(
+            matches!(&warnings[..], [only] if only.starts_with(&format!("pinchbot.json{expected}"))),
+            "{warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn ids_are_read_however_they_are_written() {
+    let list = "[700000000000001001, '2', 'discord:3', 'Discord:user:4', '<@!5>', 'telegram:6']";
+    let config =
+        Config::from_text(&format!("{{ channels: {{ discord: {{ dm: {{ allowFrom: {list} }} }} }} }}")).unwrap();
+    let ids: Vec<&str> = config.settings.channels["discord"].allow_from.0.iter().map(|id| id.value.as_str()).collect();
+    assert_eq!(ids, ["700000000000001001", "2", "3", "4", "5"]);
+}
+
+#[test]
+fn the_example_config_is_valid() {
+    let example = include_str!("../../config/pinchbot.example.json5").replace("${", "$${");
+    assert_eq!(Config::from_text(&example).unwrap().warnings, [""; 0]);
+}

@@ -1,0 +1,99 @@
+//! Who may talk to the bot, and where. Authority comes from ids, and an empty setting grants nothing.
+
+use pinchbot_common::{ChatId, SenderKind, Trusted, Venue};
+
+use super::{
+    Gate,
+    rules::{Listing, Rules},
+};
+use crate::{
+    config::{DmPolicy, GroupPolicy},
+    store::Subject,
+};
+
+pub(super) enum Access {
+    Allowed,
+    Stranger,
+    UnknownRoom,
+    /// By this rule.
+    Refused(&'static str),
+}
+
+impl Gate<'_> {
+    pub(super) fn access(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
+        let person = self.grants.allows(&self.account.name, &[Subject::Person(message.sender.id.clone())]);
+        match message.venue {
+            Venue::Direct if from_owner => Access::Allowed,
+            _ if person == Some(false) && !from_owner => Access::Refused("the owner denied the sender"),
+            Venue::Direct => self.direct_access(message, person == Some(true)),
+            _ => self.room_access(message, rules, from_owner),
+        }
+    }
+
+    fn direct_access(&self, message: &Trusted, is_paired: bool) -> Access {
+        let channel = &self.account.channel;
+        match channel.dm_policy() {
+            _ if message.sender.kind != SenderKind::Person => Access::Refused("the sender is not a person"),
+            DmPolicy::Disabled => Access::Refused("dmPolicy"),
+            _ if channel.allow_from.admits(message.sender.id.as_str()) => Access::Allowed,
+            DmPolicy::Pairing if is_paired => Access::Allowed,
+            DmPolicy::Pairing => Access::Stranger,
+            DmPolicy::Allowlist | DmPolicy::Open => Access::Refused("allowFrom"),
+        }
+    }
+
+    fn room_access(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
+        if let Some(setting) = self.switched_off(rules) {
+            return Access::Refused(setting);
+        }
+        let chat = self.grants.first_id(&self.account.name, &message.address.chat);
+        let mut places = vec![Subject::Room(self.room_id(message)), Subject::Room(chat.clone())];
+        places.extend(message.venue.server().cloned().map(Subject::Server));
+        match (self.grants.allows(&self.account.name, &places), rules.listing) {
+            (Some(true), _) => Access::Allowed,
+            (Some(false), _) => Access::Refused("the owner denied the room"),
+            (None, Listing::Unlisted) => Access::UnknownRoom,
+            (None, Listing::ShutOut) => Access::Refused("the server's channels"),
+            (None, _) => self.access_by_config(message, rules, from_owner),
+        }
+    }
+
+    fn access_by_config(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
+        let (channel, sender) = (&self.account.channel, &message.sender);
+        let (users, roles) = (rules.find(|rule| rule.allow_from.as_ref()), rules.find(|rule| rule.roles.as_ref()));
+        let is_open = self.policy(rules) == GroupPolicy::Open;
+        let is_listed = rules.listing != Listing::NoList;
+        if users.is_some() || roles.is_some() {
+            let has_role = roles.is_some_and(|ids| sender.roles.iter().any(|role| ids.admits(role.as_str())));
+            let passes = from_owner || has_role || users.is_some_and(|ids| ids.admits(sender.id.as_str()));
+            return if passes { Access::Allowed } else { Access::Refused("the room's own list of senders") };
+        } else if is_open || message.venue.server().is_some() {
+            return if is_open || is_listed { Access::Allowed } else { Access::UnknownRoom };
+        }
+        match (&channel.group_allow_from, rules.listing) {
+            (Some(ids), _) if ids.admits(sender.id.as_str()) => Access::Allowed,
+            (None, Listing::ById) => Access::Allowed,
+            _ if from_owner && is_listed => Access::Allowed,
+            (Some(_), Listing::ById) => Access::Refused("groupAllowFrom"),
+            _ => Access::UnknownRoom,
+        }
+    }
+
+    /// The setting that keeps the bot out of a place whatever the owner says in a chat.
+    pub(super) fn switched_off(&self, rules: &Rules) -> Option<&'static str> {
+        let disabled = rules.is_disabled.then_some("enabled: false");
+        disabled.or((self.policy(rules) == GroupPolicy::Disabled).then_some("groupPolicy: disabled"))
+    }
+
+    pub(super) fn policy(&self, rules: &Rules) -> GroupPolicy {
+        rules.find(|rule| rule.group_policy).or(self.account.channel.group_policy).unwrap_or_default()
+    }
+
+    /// The id under which the message's room is allowed or denied.
+    pub(super) fn room_id(&self, message: &Trusted) -> ChatId {
+        match (&message.venue, &message.address.thread) {
+            (Venue::PrivateThread(_), Some(thread)) => ChatId::new(thread),
+            _ => self.grants.first_id(&self.account.name, &message.address.chat).clone(),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Finds the config's rules for the place where a message was written.
+
+use pinchbot_common::Trusted;
+
+use crate::{
+    app::Account,
+    config::{self, Rule},
+    store::Grants,
+};
+
+pub struct Rules<'a> {
+    /// From the narrowest to the widest.
+    chain: Vec<&'a Rule>,
+    pub(super) listing: Listing,
+    /// The place, or the group or server that it is in, is switched off.
+    pub(super) is_disabled: bool,
+}
+
+/// How the config's list of groups or servers covers a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Listing {
+    NoList,
+    ById,
+    ByWildcard,
+    Unlisted,
+    /// Its server is listed, with a list of channels that lacks it.
+    ShutOut,
+}
+
+impl<'a> Rules<'a> {
+    pub fn of(account: &'a Account, grants: &Grants, message: &Trusted) -> Self {
+        let (chat, thread) = (&message.address.chat, message.address.thread.as_ref().map(|thread| thread.as_str()));
+        let Some(server) = message.venue.server() else {
+            let ids = [chat.as_str(), grants.first_id(&account.name, chat).as_str()];
+            let mut rules = Self::listed(&account.channel.groups, &ids);
+            if let Some(thread) = thread {
+                rules.narrow(rules.chain.iter().flat_map(|group| matching(&group.topics, &[thread])).collect());
+            }
+            return rules;
+        };
+        let mut rules = Self::listed(&account.channel.guilds, &[server.as_str()]);
+        if let Some(channels) = rules.chain.first().map(|server| &server.channels).filter(|it| !it.is_empty()) {
+            let found = matching(channels, &[thread.unwrap_or_default(), chat.as_str()]);
+            if found.is_empty() {
+                rules.listing = Listing::ShutOut;
+            }
+            rules.narrow(found);
+        }
+        rules
+    }
+
+    pub(super) fn listed(list: &'a config::Rules, ids: &[&str]) -> Self {
+        let chain = matching(list, ids);
+        let listing = match (list.is_empty(), chain.is_empty()) {
+            (true, _) => Listing::NoList,
+            (false, true) => Listing::Unlisted,
+            _ if ids.iter().any(|id| list.contains_key(*id)) => Listing::ById,
+            _ => Listing::ByWildcard,
+        };
+        let mut rules = Self { chain: Vec::new(), listing, is_disabled: false };
+        rules.narrow(chain);
+        rules
+    }
+
+    fn narrow(&mut self, level: Vec<&'a Rule>) {
+        self.is_disabled |= level.first().is_some_and(|rule| rule.enabled == Some(false));
+        self.chain.splice(..0, level);
+    }
+
+    /// The value from the narrowest rule that has one.
+    pub fn find<T>(&self, field: impl Fn(&'a Rule) -> Option<T>) -> Option<T> {
+        self.chain.iter().copied().find_map(field)
+    }
+}
+
+fn matching<'a>(list: &'a config::Rules, ids: &[&str]) -> Vec<&'a Rule> {
+    ids.iter().chain(&["*"]).filter_map(|id| list.get(*id)).collect()
+}

@@ -1,0 +1,88 @@
+//! Where Pinchbot keeps its things, and the locks that keep two processes off the same work.
+
+use std::{
+    env,
+    fs::{DirBuilder, File, OpenOptions, TryLockError},
+    io,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::{self, Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+/// Held until it is dropped or the process ends, so a crash leaves nothing to clean up.
+pub struct Lock {
+    _file: File,
+}
+
+impl Home {
+    pub fn locate() -> Result<Self> {
+        let chosen = env::var_os("PINCHBOT_HOME").filter(|path| !path.is_empty());
+        let folder = expand_tilde(Path::new(&chosen.unwrap_or_else(|| "~/.pinchbot".into())))?;
+        Ok(Self(path::absolute(folder)?))
+    }
+
+    #[cfg(test)]
+    pub fn at(folder: &Path) -> Self {
+        Self(folder.to_owned())
+    }
+
+    pub fn create(&self) -> Result<()> {
+        create_private_folder(&self.0).with_context(|| format!("cannot create {}", self.0.display()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.0.join("pinchbot.json")
+    }
+
+    pub fn env_file(&self) -> PathBuf {
+        self.0.join(".env")
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("pinchbot.db")
+    }
+
+    pub fn rooms(&self) -> PathBuf {
+        self.0.join("rooms")
+    }
+
+    /// A path from the config: `~` is the user's home, and a relative path starts here.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        Ok(self.0.join(expand_tilde(path)?))
+    }
+
+    /// `None` while someone else holds it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
+        let path = self.0.join(format!("{name}.lock"));
+        let file = open_private(&path).with_context(|| format!("cannot open {}", path.display()))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Lock { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+        }
+    }
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Opens a file to append to. A new one is readable by this user alone.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+}
+
+fn expand_tilde(path: &Path) -> Result<PathBuf> {
+    match path.strip_prefix("~") {
+        Ok(rest) => Ok(env::home_dir().context("this user has no home folder; set PINCHBOT_HOME")?.join(rest)),
+        Err(_) => Ok(path.to_owned()),
+    }
+}

@@ -1,0 +1,65 @@
+//! Keeps one account listening, and tells the owner how its connection stands.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use pinchbot_common::{Bot, Fatal};
+use tracing::{error, info, warn};
+
+use super::Intake;
+use crate::{
+    app::{Account, App},
+    notice::Notice,
+};
+
+/// Returns only when trying again cannot help. The other accounts go on.
+pub async fn listen(app: Arc<App>, account: Arc<Account>) {
+    let fatal = account.platform.listen(Arc::new(Intake { app: app.clone(), account: account.clone() })).await;
+    let connector = &account.connector;
+    let reason = match fatal {
+        Fatal::TokenRefused => format!(
+            "{} refused the bot token. Get one {}, and set {} in the environment or in {}.",
+            connector.title,
+            connector.token_source,
+            connector.token_variable,
+            app.config.home.env_file().display(),
+        ),
+        Fatal::Other(reason) => format!("{} has stopped: {reason}", connector.title),
+    };
+    error!("{reason}");
+    if let Err(error) = tell_owner_elsewhere(&app, &account, &reason).await {
+        error!("cannot tell the owner: {error:#}");
+    }
+}
+
+async fn tell_owner_elsewhere(app: &Arc<App>, failed: &Account, reason: &str) -> Result<()> {
+    let mut change = app.change().await?;
+    let grants = change.db.grants().await?;
+    let mut others = app.accounts.iter().filter(|other| other.is_served && other.name != failed.name);
+    if let Some(other) = others.find(|other| !other.owners(&grants).is_empty()) {
+        change.tell_owner_once(other, TimeDelta::days(1), Notice::Plain(reason)).await?;
+    }
+    change.commit().await
+}
+
+pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Result<()> {
+    let (title, grants) = (account.connector.title, app.store.read().await.grants().await?);
+    info!("{title}: connected as {} ({})", bot.handle, bot.link);
+    if account.owners(&grants).is_empty() {
+        let code = &account.claim_code;
+        let link = bot.start_link.as_ref().map(|link| format!("open {link}{code} or ")).unwrap_or_default();
+        println!("\nThe {title} bot ({}) has no owner yet.", bot.link);
+        println!("To claim it, {link}send it this direct message:\n\n    /start {code}\n");
+    }
+    if let Some(advice) = &bot.hearing_advice {
+        warn!("{title}: {advice}");
+        // A group that the config allows sees no `/allow`, so this is the one moment to say it in the chat.
+        if account.channel.admits_a_group() {
+            let mut change = app.change().await?;
+            change.tell_owner_once(account, TimeDelta::days(30), Notice::Plain(advice)).await?;
+            change.commit().await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! The way in. A batch is judged by the gate and stored with its verdicts in one transaction, and only then is the
+//! platform told that we have it. A repeat finds its row already there and sets nothing in motion.
+
+mod listen;
+
+use std::{mem::take, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use async_trait::async_trait;
+pub use listen::listen;
+use pinchbot_common::{Backoff, Batch, Bot, Cursor, Event, Inbox};
+use tokio::time::sleep;
+use tracing::error;
+
+use crate::{
+    app::{Account, App},
+    gate::Gate,
+    store::Decision,
+};
+
+pub struct Intake {
+    pub app: Arc<App>,
+    pub account: Arc<Account>,
+}
+
+#[async_trait]
+impl Inbox for Intake {
+    async fn accept(&self, batch: Batch) {
+        if !batch.events.is_empty() || !batch.cursors.is_empty() {
+            persevere("store new messages", || self.store(&batch)).await;
+        }
+    }
+
+    async fn cursors(&self) -> Vec<Cursor> {
+        persevere("read the cursors", || async { self.app.store.read().await.cursors(&self.account.name).await }).await
+    }
+
+    async fn connected(&self, bot: Bot) {
+        persevere("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
+    }
+}
+
+impl Intake {
+    async fn store(&self, batch: &Batch) -> Result<()> {
+        let (account, persona) = (&self.account, self.app.agent.persona());
+        let mut change = self.app.change().await?;
+        let mut grants = change.db.grants().await?;
+        // Most of a busy group's messages set nothing in motion, and those are stored many at a time.
+        let mut quiet = Vec::new();
+        for event in &batch.events {
+            let gate = Gate { settings: &self.app.config.settings, account, grants: &grants, persona: &persona };
+            match event {
+                Event::Message(envelope) => {
+                    let message = gate.judge(&self.app.agent.id, envelope);
+                    if message.is_quiet() {
+                        quiet.push(message.arrival());
+                        continue;
+                    }
+                    change.db.receive_all(&account.name, &take(&mut quiet)).await?;
+                    if message.is_for_a_turn() {
+                        gate.queue(&mut change, &message).await?;
+                        continue;
+                    }
+                    gate.act(&mut change, &message).await?;
+                }
+                Event::Press(press) => gate.pressed(&mut change, press).await?,
+                Event::Joined { chat, title } => gate.joined(&mut change, chat, title).await?,
+                Event::Moved { from, to } => {
+                    change.db.decide(&account.name, &Decision::Move { from: from.clone(), to: to.clone() }).await?;
+                }
+                Event::Deleted { chat, message } => {
+                    change.db.receive_all(&account.name, &take(&mut quiet)).await?;
+                    change.db.forget_message(&account.name, chat, message).await?;
+                }
+            }
+            grants = change.db.grants().await?;
+        }
+        change.db.receive_all(&account.name, &quiet).await?;
+        for cursor in &batch.cursors {
+            change.db.move_cursor(&account.name, cursor).await?;
+        }
+        change.commit().await
+    }
+}
+
+/// While the database fails, nothing is confirmed and the platform keeps the messages for us.
+async fn persevere<T, F: Future<Output = Result<T>>>(purpose: &str, attempt: impl Fn() -> F) -> T {
+    let mut backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(10));
+    loop {
+        match attempt().await {
+            Ok(done) => return done,
+            Err(error) => error!("cannot {purpose}, and will try again: {error:#}"),
+        }
+        sleep(backoff.fail()).await;
+    }
+}

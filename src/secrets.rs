@@ -1,0 +1,44 @@
+//! Keeps tokens and keys out of logs, tool results and outgoing text.
+//!
+//! The list is global because the log is: every line of it passes through [`scrub`].
+
+use std::{
+    borrow::Cow,
+    sync::{PoisonError, RwLock},
+};
+
+use secrecy::{ExposeSecret, SecretString};
+
+/// Anything shorter is a stand-in such as `not-needed`, and scrubbing it would mangle ordinary text.
+const SHORTEST: usize = 12;
+
+static KNOWN: RwLock<Vec<SecretString>> = RwLock::new(Vec::new());
+
+pub fn register(secret: &SecretString) {
+    // What stands before a colon or space (a bot's id, `Bearer`) is public, and the rest may show without it.
+    let core = secret.expose_secret().trim().rsplit([':', ' ']).next().filter(|core| core.len() >= SHORTEST);
+    let value = core.unwrap_or(secret.expose_secret());
+    if value.len() >= SHORTEST {
+        KNOWN.write().unwrap_or_else(PoisonError::into_inner).push(value.into());
+    }
+}
+
+pub fn scrub(text: &str) -> Cow<'_, str> {
+    let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner);
+    known.iter().map(ExposeSecret::expose_secret).fold(text.into(), |text, secret| {
+        if text.contains(secret) { text.replace(secret, "[secret]").into() } else { text }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_hidden_with_or_without_its_public_half() {
+        register(&"4242:scrub-me-0123456789".into());
+        register(&"ollama".into());
+        assert_eq!(scrub("/bot4242%3Ascrub-me-0123456789/getMe"), "/bot4242%3A[secret]/getMe");
+        assert_eq!(scrub("ollama is local"), "ollama is local");
+    }
+}

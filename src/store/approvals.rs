@@ -1,0 +1,69 @@
+//! What waits for the owner's yes or no.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use pinchbot_common::{Address, ChatId, Untrusted, UserId};
+use serde::{Deserialize, Serialize};
+
+use super::{Db, from_json, now, time, to_json};
+use crate::{scope::SessionKey, workspace::Edit};
+
+#[derive(Debug)]
+pub struct Approval {
+    pub code: String,
+    pub account: String,
+    pub request: Request,
+    pub expires_at: DateTime<Utc>,
+    pub outcome: Option<Outcome>,
+}
+
+/// Holds all that is needed to carry it out, so a yes works after a restart and from any process.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Pair { person: UserId, name: Untrusted, address: Address },
+    Room { chat: ChatId, title: Untrusted },
+    Edit { edit: Edit, session: SessionKey },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Approved,
+    Denied,
+    /// Approved, but it could not be done.
+    Failed(String),
+}
+
+type Row = (String, String, String, i64, Option<String>);
+
+fn read((code, account, request, expires_at, outcome): Row) -> Result<Approval> {
+    let outcome = outcome.as_deref().map(from_json).transpose()?;
+    Ok(Approval { code, account, request: from_json(&request)?, expires_at: time(expires_at), outcome })
+}
+
+impl Db {
+    pub async fn add_approval(&mut self, approval: &Approval) -> Result<()> {
+        let query = sqlx::query("INSERT INTO approvals (code, account, request, expires_at) VALUES ($1, $2, $3, $4)");
+        let query = query.bind(&approval.code).bind(&approval.account).bind(to_json(&approval.request)?);
+        query.bind(approval.expires_at.timestamp_millis()).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    pub async fn approval(&mut self, code: &str) -> Result<Option<Approval>> {
+        let query = sqlx::query_as("SELECT code, account, request, expires_at, outcome FROM approvals WHERE code = $1");
+        query.bind(code).fetch_optional(&mut self.connection).await?.map(read).transpose()
+    }
+
+    pub async fn open_approvals(&mut self) -> Result<Vec<Approval>> {
+        let sql = "SELECT code, account, request, expires_at, outcome FROM approvals
+                   WHERE outcome IS NULL AND expires_at > $1 ORDER BY expires_at";
+        sqlx::query_as(sql).bind(now()).fetch_all(&mut self.connection).await?.into_iter().map(read).collect()
+    }
+
+    pub async fn close_approval(&mut self, code: &str, outcome: &Outcome) -> Result<()> {
+        let query = sqlx::query("UPDATE approvals SET outcome = $2 WHERE code = $1").bind(code).bind(to_json(outcome)?);
+        query.execute(&mut self.connection).await?;
+        Ok(())
+    }
+}

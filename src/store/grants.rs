@@ -1,0 +1,97 @@
+//! Who was let in or shut out at run time: a log of decisions, and the picture that they add up to.
+
+use std::{collections::HashMap, sync::Arc};
+
+use anyhow::Result;
+use pinchbot_common::{ChatId, ServerId, UserId};
+use serde::{Deserialize, Serialize};
+
+use super::{Db, from_json, now, to_json};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Claim(UserId),
+    Allow(Subject),
+    Deny(Subject),
+    Move { from: ChatId, to: ChatId },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Person(UserId),
+    /// A group, a channel or a private thread.
+    Room(ChatId),
+    Server(ServerId),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Grants {
+    read_through: i64,
+    accounts: HashMap<String, AccountGrants>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct AccountGrants {
+    owner: Option<UserId>,
+    /// The latest decision on each: when it was made, and whether it allows.
+    standing: HashMap<Subject, (i64, bool)>,
+    first_ids: HashMap<ChatId, ChatId>,
+}
+
+impl Grants {
+    pub fn owner(&self, account: &str) -> Option<&UserId> {
+        self.accounts.get(account)?.owner.as_ref()
+    }
+
+    /// Given subjects from the narrowest to the widest, the narrowest decision holds, unless a wider one denied later.
+    pub fn allows(&self, account: &str, subjects: &[Subject]) -> Option<bool> {
+        let standing = &self.accounts.get(account)?.standing;
+        let mut decisions = subjects.iter().filter_map(|subject| standing.get(subject));
+        let &(made, allowed) = decisions.next()?;
+        Some(allowed && decisions.all(|&(wider_made, wider_allowed)| wider_allowed || wider_made < made))
+    }
+
+    pub fn allow_a_room(&self) -> bool {
+        self.accounts.values().flat_map(|account| account.standing.values()).any(|&(_, allowed)| allowed)
+    }
+
+    /// The id that a chat had before any move. Its access, history and folder go by that.
+    pub fn first_id<'a>(&'a self, account: &str, chat: &'a ChatId) -> &'a ChatId {
+        self.accounts.get(account).and_then(|account| account.first_ids.get(chat)).unwrap_or(chat)
+    }
+
+    pub fn apply(&mut self, id: i64, account: String, decision: Decision) {
+        self.read_through = id;
+        let account = self.accounts.entry(account).or_default();
+        match decision {
+            Decision::Claim(owner) => account.owner = Some(owner),
+            Decision::Allow(subject) => _ = account.standing.insert(subject, (id, true)),
+            Decision::Deny(subject) => _ = account.standing.insert(subject, (id, false)),
+            Decision::Move { from, to } => {
+                let first = account.first_ids.get(&from).cloned().unwrap_or(from);
+                account.first_ids.insert(to, first);
+            }
+        }
+    }
+}
+
+impl Db {
+    /// Up to date with every process's decisions.
+    pub async fn grants(&mut self) -> Result<Arc<Grants>> {
+        let query = sqlx::query_as("SELECT id, account, decision FROM grants WHERE id > $1 ORDER BY id");
+        let rows: Vec<(i64, String, String)> =
+            query.bind(self.grants.read_through).fetch_all(&mut self.connection).await?;
+        for (id, account, decision) in rows {
+            Arc::make_mut(&mut self.grants).apply(id, account, from_json(&decision)?);
+        }
+        Ok(self.grants.clone())
+    }
+
+    pub async fn decide(&mut self, account: &str, decision: &Decision) -> Result<()> {
+        let query = sqlx::query("INSERT INTO grants (account, decision, made_at) VALUES ($1, $2, $3)");
+        query.bind(account).bind(to_json(decision)?).bind(now()).execute(&mut self.connection).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,245 @@
+//! Every message that arrived, and what became of it. A message waits here until the turn that answers it has ended.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use pinchbot_common::{ChatId, Envelope, MessageId};
+use serde::{Deserialize, Serialize};
+use sqlx::{Any, AssertSqlSafe, Row, any::AnyArguments, query::Query};
+
+use super::{Db, from_json, now, to_json};
+use crate::{
+    config::Trigger,
+    scope::{Scope, SessionKey},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Waiting,
+    NotAllowed,
+    /// Kept as context for the next turn.
+    NotAddressed,
+    OverLimit,
+    Command,
+    Answered,
+    /// The model chose silence.
+    HeldBack,
+    Stopped,
+    Failed,
+}
+
+impl Fate {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::NotAllowed => "not allowed",
+            Self::NotAddressed => "not addressed",
+            Self::OverLimit => "over limit",
+            Self::Command => "command",
+            Self::Answered => "answered",
+            Self::HeldBack => "held back",
+            Self::Stopped => "stopped",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+pub struct Arrival<'a> {
+    pub envelope: &'a Envelope,
+    pub session: SessionKey,
+    pub fate: Fate,
+    /// Set on a message that waits.
+    pub ticket: Option<Ticket>,
+}
+
+/// What the gate settled about a message that it let through.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ticket {
+    pub scope: Scope,
+    pub from_owner: bool,
+    pub task: Task,
+    /// The reaction that it was given.
+    pub ack: Option<String>,
+    pub waited_behind_others: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    /// No trigger where the bot answers everything.
+    Answer(Option<Trigger>),
+    Reset,
+}
+
+/// How far a turn has come. It is kept on the turn's first message.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// The last waiting message that the turn has taken.
+    pub through: i64,
+    /// Where the history ended when this was saved.
+    pub history_end: i64,
+    pub model_calls: u32,
+    pub parked_since: Option<DateTime<Utc>>,
+    pub hold: Option<Hold>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hold {
+    RetryAt(DateTime<Utc>),
+    /// The first unanswered tool call waits for this code, and those after it have not begun.
+    Approval(String),
+}
+
+#[derive(Debug)]
+pub struct Waiting {
+    pub id: i64,
+    pub account: String,
+    pub envelope: Envelope,
+    pub ticket: Ticket,
+    pub progress: Option<Progress>,
+}
+
+/// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
+const BULK_SIZES: [usize; 3] = [25, 5, 1];
+const COLUMNS: [&str; 9] =
+    ["account", "chat", "message", "bot", "session", "fate", "received_at", "envelope", "ticket"];
+
+fn insert(rows: usize, ending: &str) -> AssertSqlSafe<String> {
+    let mut sql = format!("INSERT INTO inbox ({}) VALUES ", COLUMNS.join(", "));
+    for index in 0..rows * COLUMNS.len() {
+        let opening = if index == 0 {
+            "("
+        } else if index % COLUMNS.len() == 0 {
+            "), ("
+        } else {
+            ", "
+        };
+        _ = write!(sql, "{opening}${}", index + 1);
+    }
+    AssertSqlSafe(format!("{sql}) ON CONFLICT DO NOTHING {ending}"))
+}
+
+type Statement<'q> = Query<'q, Any, AnyArguments>;
+
+fn bind<'q>(query: Statement<'q>, account: &str, arrival: &Arrival) -> Result<Statement<'q>> {
+    let trusted = &arrival.envelope.trusted;
+    // Only the ids of a refused message are kept, which is enough to recognise a repeat.
+    let kept = matches!(arrival.fate, Fate::Waiting | Fate::NotAddressed);
+    Ok(query
+        .bind(account)
+        .bind(trusted.address.chat.as_str())
+        .bind(trusted.message.as_str())
+        .bind(trusted.bot.as_str())
+        .bind(arrival.session.as_str())
+        .bind(arrival.fate.as_str())
+        .bind(now())
+        .bind(kept.then(|| to_json(arrival.envelope)).transpose()?)
+        .bind(arrival.ticket.as_ref().map(to_json).transpose()?))
+}
+
+impl Db {
+    /// Returns the row's id, or `None` for a repeat.
+    pub async fn receive(&mut self, account: &str, arrival: &Arrival<'_>) -> Result<Option<i64>> {
+        let query = bind(sqlx::query(insert(1, "RETURNING id")), account, arrival)?;
+        Ok(query.fetch_all(&mut self.connection).await?.first().map(|row| row.try_get(0)).transpose()?)
+    }
+
+    /// For messages that set nothing in motion.
+    pub async fn receive_all(&mut self, account: &str, mut arrivals: &[Arrival<'_>]) -> Result<()> {
+        while let Some((now, later)) = BULK_SIZES.iter().find_map(|&size| arrivals.split_at_checked(size)) {
+            let query =
+                now.iter().try_fold(sqlx::query(insert(now.len(), "")), |query, it| bind(query, account, it))?;
+            query.execute(&mut self.connection).await?;
+            arrivals = later;
+        }
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub async fn waiting(&mut self, session: &SessionKey) -> Result<Vec<Waiting>> {
+        let sql = "SELECT id, account, envelope, ticket, progress FROM inbox
+                   WHERE session = $1 AND fate = 'waiting' ORDER BY id";
+        let rows: Vec<(i64, String, String, String, Option<String>)> =
+            sqlx::query_as(sql).bind(session.as_str()).fetch_all(&mut self.connection).await?;
+        let read = |(id, account, envelope, ticket, progress): (_, _, String, String, Option<String>)| {
+            Ok(Waiting {
+                id,
+                account,
+                envelope: from_json(&envelope)?,
+                ticket: from_json(&ticket)?,
+                progress: progress.as_deref().map(from_json).transpose()?,
+            })
+        };
+        rows.into_iter().map(read).collect()
+    }
+
+    pub async fn count_waiting(&mut self, session: &SessionKey) -> Result<i64> {
+        let sql = "SELECT count(*) FROM inbox WHERE session = $1 AND fate = 'waiting'";
+        Ok(sqlx::query_scalar(sql).bind(session.as_str()).fetch_one(&mut self.connection).await?)
+    }
+
+    pub async fn sessions_with_work(&mut self) -> Result<Vec<SessionKey>> {
+        let sql = "SELECT DISTINCT session FROM inbox WHERE fate = 'waiting'";
+        Ok(sqlx::query_scalar(sql).fetch_all(&mut self.connection).await?.into_iter().map(SessionKey).collect())
+    }
+
+    pub async fn is_waiting(&mut self, id: i64) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM inbox WHERE id = $1 AND fate = 'waiting'").bind(id);
+        Ok(query.fetch_optional(&mut self.connection).await?.is_some())
+    }
+
+    /// `false` if the message no longer waits, which is how a turn learns that it was stopped.
+    pub async fn save_progress(&mut self, id: i64, progress: &Progress) -> Result<bool> {
+        let sql = "UPDATE inbox SET progress = $2 WHERE id = $1 AND fate = 'waiting'";
+        Ok(sqlx::query(sql).bind(id).bind(to_json(progress)?).execute(&mut self.connection).await?.rows_affected() > 0)
+    }
+
+    /// Ends a message's wait. `false` if that had already ended.
+    pub async fn settle(&mut self, id: i64, fate: Fate) -> Result<bool> {
+        let sql = "UPDATE inbox SET fate = $2, progress = NULL WHERE id = $1 AND fate = 'waiting'";
+        Ok(sqlx::query(sql).bind(id).bind(fate.as_str()).execute(&mut self.connection).await?.rows_affected() > 0)
+    }
+
+    /// The latest messages between two ids that did not wake the bot, oldest first.
+    pub async fn chatter(
+        &mut self,
+        session: &SessionKey,
+        after: i64,
+        before: i64,
+        most: usize,
+    ) -> Result<Vec<(i64, Envelope)>> {
+        let sql = "SELECT id, envelope FROM inbox
+                   WHERE session = $1 AND id > $2 AND id < $3 AND fate = 'not addressed' AND envelope IS NOT NULL
+                   ORDER BY id DESC LIMIT $4";
+        let query = sqlx::query_as(sql).bind(session.as_str()).bind(after).bind(before).bind(i64::try_from(most)?);
+        let rows: Vec<(i64, String)> = query.fetch_all(&mut self.connection).await?;
+        rows.iter().rev().map(|(id, envelope)| Ok((*id, from_json(envelope)?))).collect()
+    }
+
+    pub async fn has_message_after(&mut self, session: &SessionKey, id: i64) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM inbox WHERE session = $1 AND id > $2 LIMIT 1");
+        Ok(query.bind(session.as_str()).bind(id).fetch_optional(&mut self.connection).await?.is_some())
+    }
+
+    pub async fn find_message(
+        &mut self,
+        account: &str,
+        chat: &ChatId,
+        message: &MessageId,
+    ) -> Result<Option<Envelope>> {
+        let sql =
+            "SELECT envelope FROM inbox WHERE account = $1 AND chat = $2 AND message = $3 AND envelope IS NOT NULL";
+        let query = sqlx::query_scalar(sql).bind(account).bind(chat.as_str()).bind(message.as_str());
+        query.fetch_optional(&mut self.connection).await?.map(|json: String| from_json(&json)).transpose()
+    }
+
+    /// Drops the text of a message that its platform has deleted, unless a turn still needs it.
+    pub async fn forget_message(&mut self, account: &str, chat: &ChatId, message: &MessageId) -> Result<()> {
+        let sql =
+            "UPDATE inbox SET envelope = NULL WHERE account = $1 AND chat = $2 AND message = $3 AND fate <> 'waiting'";
+        sqlx::query(sql).bind(account).bind(chat.as_str()).bind(message.as_str()).execute(&mut self.connection).await?;
+        Ok(())
+    }
+}

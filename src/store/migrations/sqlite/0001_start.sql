@@ -1,0 +1,70 @@
+-- Times are milliseconds since the epoch. Ids only grow, so they also give the order.
+
+CREATE TABLE inbox (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    account     TEXT NOT NULL,
+    chat        TEXT NOT NULL,
+    message     TEXT NOT NULL,
+    bot         TEXT NOT NULL,
+    session     TEXT NOT NULL,
+    fate        TEXT NOT NULL,
+    received_at BIGINT NOT NULL,
+    envelope    TEXT,
+    ticket      TEXT,
+    progress    TEXT,
+    UNIQUE (account, chat, message, bot)
+);
+CREATE INDEX inbox_by_session ON inbox (session, id);
+CREATE INDEX inbox_waiting ON inbox (session, id) WHERE fate = 'waiting';
+
+CREATE TABLE cursors (
+    account  TEXT NOT NULL,
+    name     TEXT NOT NULL,
+    position TEXT NOT NULL,
+    PRIMARY KEY (account, name)
+) WITHOUT ROWID;
+
+CREATE TABLE sessions (
+    session       TEXT PRIMARY KEY,
+    history_from  BIGINT NOT NULL,
+    heard_through BIGINT NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE history (
+    session  TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    message  TEXT NOT NULL,
+    PRIMARY KEY (session, position)
+);
+
+CREATE TABLE outbox (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    account   TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    parcel    TEXT NOT NULL,
+    queued_at BIGINT NOT NULL,
+    state     TEXT NOT NULL,
+    -- The platform's id for the message, or its reason for refusing it.
+    receipt   TEXT
+);
+CREATE INDEX outbox_pending ON outbox (account, recipient, id) WHERE state = 'pending';
+
+CREATE TABLE grants (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    account  TEXT NOT NULL,
+    decision TEXT NOT NULL,
+    made_at  BIGINT NOT NULL
+);
+
+CREATE TABLE approvals (
+    code       TEXT PRIMARY KEY,
+    account    TEXT NOT NULL,
+    request    TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    outcome    TEXT
+);
+
+CREATE TABLE notices (
+    topic       TEXT PRIMARY KEY,
+    quiet_until BIGINT NOT NULL
+) WITHOUT ROWID;

@@ -1,0 +1,164 @@
+//! The database: a file for each table.
+//!
+//! Every query goes through sqlx's `Any` driver, in SQL that SQLite and PostgreSQL both accept. What only SQLite
+//! understands is in `sqlite.rs`.
+//!
+//! Writers that queue up share one transaction, and so one sync. [`Tx::commit`] returns only when that is on disk,
+//! and a reader never sees what is not.
+
+mod approvals;
+mod cursors;
+mod grants;
+mod history;
+mod inbox;
+mod notices;
+mod outbox;
+mod sqlite;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    ops::{Deref, DerefMut},
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use anyhow::{Context, Result, anyhow};
+pub use approvals::{Approval, Outcome, Request};
+use chrono::{DateTime, Utc};
+pub use grants::{Decision, Grants, Subject};
+pub use history::Marks;
+pub use inbox::{Arrival, Fate, Hold, Progress, Task, Ticket, Waiting};
+pub use outbox::{Lane, Parcel, Queued, Recipient};
+use serde::{Serialize, de::DeserializeOwned};
+use sqlx::AnyConnection;
+use tokio::sync::{Mutex, MutexGuard};
+
+pub struct Store(Mutex<Db>);
+
+/// The connection, on which each table's file declares its queries.
+pub struct Db {
+    connection: AnyConnection,
+    /// The open transaction, as the place where its writers will learn how it ended.
+    group: Option<Arc<OnceLock<Result<(), String>>>>,
+    /// A writer left without finishing, so the open transaction must not be committed.
+    spoiled: bool,
+    grants: Arc<Grants>,
+}
+
+pub struct Tx<'a> {
+    store: &'a Store,
+    db: MutexGuard<'a, Db>,
+}
+
+impl Store {
+    pub async fn open(path: &Path) -> Result<Self> {
+        let connection = sqlite::connect(path).await.with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(Self(Mutex::new(Db { connection, group: None, spoiled: false, grants: Arc::default() })))
+    }
+
+    pub async fn read(&self) -> MutexGuard<'_, Db> {
+        let mut db = self.0.lock().await;
+        db.end_group().await;
+        db
+    }
+
+    pub async fn begin(&self) -> Result<Tx<'_>> {
+        let mut db = self.0.lock().await;
+        if db.spoiled {
+            db.end_group().await;
+        }
+        db.spoiled = true;
+        if db.group.is_none() {
+            db.group = Some(Arc::default());
+            db.run(sqlite::BEGIN).await?;
+        }
+        Ok(Tx { store: self, db })
+    }
+}
+
+impl Tx<'_> {
+    pub async fn commit(mut self) -> Result<()> {
+        self.db.spoiled = false;
+        let group = self.db.group.clone().unwrap_or_default();
+        // The lock is fair, so everyone who waits for it now joins the transaction before it ends.
+        drop(self.db);
+        let mut db = self.store.0.lock().await;
+        if group.get().is_none() {
+            db.end_group().await;
+        }
+        group.get().context("the transaction was abandoned")?.clone().map_err(|error| anyhow!(error))
+    }
+}
+
+impl Db {
+    async fn end_group(&mut self) {
+        let Some(group) = self.group.clone() else { return };
+        let outcome = if self.spoiled {
+            Err("another write in the same transaction failed".to_owned())
+        } else {
+            self.run("COMMIT").await.map_err(|error| error.to_string())
+        };
+        if outcome.is_err() {
+            // This fails where the database has already rolled back by itself.
+            _ = self.run("ROLLBACK").await;
+            self.grants = Arc::default();
+        }
+        (self.group, self.spoiled) = (None, false);
+        _ = group.set(outcome);
+    }
+
+    async fn run(&mut self, statement: &'static str) -> Result<()> {
+        sqlx::query(statement).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    /// Deletes a handful of what is past keeping. Returns whether there may be more.
+    pub async fn prune(&mut self, before: DateTime<Utc>) -> Result<bool> {
+        // Looking only at the oldest rows spares both an index on the time and a scan.
+        let statements = [
+            "DELETE FROM inbox WHERE received_at < $1
+             AND id IN (SELECT id FROM inbox WHERE fate <> 'waiting' ORDER BY id LIMIT 500)",
+            "DELETE FROM outbox WHERE queued_at < $1
+             AND id IN (SELECT id FROM outbox WHERE state <> 'pending' ORDER BY id LIMIT 500)",
+            "DELETE FROM approvals WHERE expires_at < $1",
+            "DELETE FROM notices WHERE quiet_until < $1",
+        ];
+        let mut deleted = 0;
+        for statement in statements {
+            let query = sqlx::query(statement).bind(before.timestamp_millis());
+            deleted += query.execute(&mut self.connection).await?.rows_affected();
+        }
+        Ok(deleted > 0)
+    }
+}
+
+impl Deref for Tx<'_> {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.db
+    }
+}
+
+impl DerefMut for Tx<'_> {
+    fn deref_mut(&mut self) -> &mut Db {
+        &mut self.db
+    }
+}
+
+fn now() -> i64 {
+    Utc::now().timestamp_millis()
+}
+
+fn time(milliseconds: i64) -> DateTime<Utc> {
+    DateTime::from_timestamp_millis(milliseconds).unwrap_or_default()
+}
+
+fn to_json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?)
+}
+
+fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).context("a stored row cannot be read")
+}

@@ -1,0 +1,73 @@
+use std::os::unix::fs::PermissionsExt;
+
+use chrono::TimeDelta;
+use tempfile::TempDir;
+
+use super::*;
+use crate::{gate::tests::group_message, scope::SessionKey};
+
+async fn fresh() -> (TempDir, Store) {
+    let folder = tempfile::Builder::new().prefix("odd name?#%20語").tempdir().unwrap();
+    let store = Store::open(&folder.path().join("test.db")).await.unwrap();
+    (folder, store)
+}
+
+async fn note(store: &Store, topic: &str) -> Result<bool> {
+    let mut tx = store.begin().await?;
+    let is_news = tx.is_news(topic, TimeDelta::hours(1)).await?;
+    tx.commit().await.map(|()| is_news)
+}
+
+#[tokio::test]
+async fn a_committed_write_is_on_disk_for_this_user_alone() {
+    let (folder, store) = fresh().await;
+    let topics = ["a", "b", "c", "a"];
+    let first = futures::future::try_join_all(topics.map(|topic| note(&store, topic))).await.unwrap();
+    assert_eq!(first, [true, true, true, false]);
+
+    let path = folder.path().join("test.db");
+    assert!(!note(&Store::open(&path).await.unwrap(), "c").await.unwrap());
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[tokio::test]
+async fn an_abandoned_write_is_undone_and_those_who_shared_it_are_told() {
+    let (_folder, store) = fresh().await;
+    let abandon = async { store.begin().await.unwrap().is_news("abandoned", TimeDelta::hours(1)).await.unwrap() };
+    let (shared, _) = tokio::join!(note(&store, "shared"), abandon);
+    assert!(shared.is_err());
+    assert!(note(&store, "shared").await.unwrap() && note(&store, "abandoned").await.unwrap());
+}
+
+#[tokio::test]
+async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
+    let (_folder, store) = fresh().await;
+    let session = SessionKey("room".into());
+    let envelopes: Vec<_> = (0..33).map(|number| group_message(number, "7", &format!("line {number}"))).collect();
+    let arrive = |envelope| Arrival { envelope, session: session.clone(), fate: Fate::NotAddressed, ticket: None };
+    let arrivals: Vec<_> = envelopes.iter().chain(&envelopes).map(arrive).collect();
+    let mut db = store.read().await;
+    db.receive_all("chat", &arrivals).await.unwrap();
+    db.forget_message("chat", &envelopes[0].trusted.address.chat, &envelopes[0].trusted.message).await.unwrap();
+    assert!(!db.prune(Utc::now() - TimeDelta::days(1)).await.unwrap());
+
+    let kept = db.chatter(&session, 0, i64::MAX, 50).await.unwrap();
+    assert_eq!(kept.into_iter().map(|(_, envelope)| envelope).collect::<Vec<_>>(), envelopes[1..]);
+    assert!(db.prune(Utc::now() + TimeDelta::days(1)).await.unwrap());
+    assert!(db.chatter(&session, 0, i64::MAX, 50).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
+    let (folder, store) = fresh().await;
+    let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+                 VALUES (9999, 'later', TRUE, x'00', 0)";
+    store.read().await.run(later).await.unwrap();
+    let error = Store::open(&folder.path().join("test.db")).await.err().unwrap();
+    assert!(format!("{error:#}").contains("a newer Pinchbot"), "{error:#}");
+
+    let (damaged, rubbish) = (folder.path().join("damaged.db"), "not a database ".repeat(100));
+    std::fs::write(&damaged, &rubbish).unwrap();
+    assert!(Store::open(&damaged).await.is_err());
+    assert_eq!(std::fs::read_to_string(damaged).unwrap(), rubbish);
+}

@@ -1,0 +1,94 @@
+//! The ack and the typing sign. Each is a task beside the turn, which can neither delay nor fail it.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use pinchbot_common::{Address, MessageId, Venue, ack};
+use tokio::{sync::oneshot, task::JoinHandle, time::timeout};
+use tracing::debug;
+
+use crate::{
+    app::{Account, Change, Persona},
+    config::Settings,
+    store::{Fate, Waiting},
+};
+
+pub fn ack_emoji(settings: &Settings, account: &Account, persona: &Persona) -> Option<String> {
+    let configured = account.channel.ack_reaction.as_deref().or(settings.messages.ack_reaction.as_deref());
+    ack::choose(configured, persona.identity.emoji.as_deref()).map(str::to_owned)
+}
+
+/// The acks of waiting messages, by inbox id, so that a removal never overtakes the reaction it removes.
+#[derive(Default)]
+pub struct Acks(Mutex<HashMap<i64, JoinHandle<()>>>);
+
+impl Acks {
+    pub fn add(&self, id: i64, account: Arc<Account>, address: Address, message: MessageId, emoji: String) {
+        let task = tokio::spawn(react(account, address, message, emoji));
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(id, task);
+    }
+
+    fn take(&self, id: i64) -> Option<JoinHandle<()>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(&id)
+    }
+}
+
+async fn react(account: Arc<Account>, address: Address, message: MessageId, emoji: String) {
+    if let Err(error) = account.platform.react(&address, &message, &emoji).await {
+        debug!("cannot react: {error}");
+    }
+}
+
+/// Removes the ack if that is asked for. Silence in a direct chat keeps or gets one, so that it is not taken for a fault.
+pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, fate: Fate) {
+    let (id, given, trusted) = (waiting.id, waiting.ticket.ack.clone(), &waiting.envelope.trusted);
+    let is_direct_silence = fate == Fate::HeldBack && trusted.venue == Venue::Direct;
+    let Some(account) = change.app.served(&waiting.account).filter(|_| given.is_some() || is_direct_silence).cloned()
+    else {
+        return;
+    };
+    let (address, message) = (trusted.address.clone(), trusted.message.clone());
+    change.afterwards(move |app| {
+        let (adding, settings) = (app.turns.acks.take(id), &app.config.settings);
+        match given {
+            Some(emoji) if settings.messages.remove_ack_after_reply && !is_direct_silence => {
+                tokio::spawn(async move {
+                    if let Some(adding) = adding {
+                        _ = adding.await;
+                    }
+                    if let Err(error) = account.platform.unreact(&address, &message, &emoji).await {
+                        debug!("cannot remove a reaction: {error}");
+                    }
+                });
+            }
+            Some(_) => {}
+            None => {
+                if let Some(emoji) = ack_emoji(settings, &account, &app.agent.persona()) {
+                    tokio::spawn(react(account, address, message, emoji));
+                }
+            }
+        }
+    });
+}
+
+/// Shows until it is dropped.
+pub(super) struct Typing {
+    _until_dropped: oneshot::Sender<()>,
+}
+
+impl Typing {
+    pub fn start(account: &Account, address: &Address) -> Self {
+        let (platform, address, (sender, mut dropped)) =
+            (account.platform.clone(), address.clone(), oneshot::channel());
+        tokio::spawn(async move {
+            while let Ok(lasts) = platform.typing(&address).await {
+                if timeout(lasts, &mut dropped).await.is_ok() {
+                    return;
+                }
+            }
+        });
+        Self { _until_dropped: sender }
+    }
+}

@@ -1,0 +1,173 @@
+//! The files that exist for one [`Scope`].
+//!
+//! The owner has the workspace, and may read the rooms' folders. A room has its own folder, and may read the shared
+//! files. Nothing else exists for it, and it is shown no link, so no private file can reach it under another name.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use similar::TextDiff;
+
+use super::{
+    Workspace,
+    folder::{Folder, Links, inside},
+};
+use crate::{home::create_private_folder, scope::Scope};
+
+/// No message holds a path of the host, since a room may read it.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("there is no such file")]
+    Missing,
+    #[error("that is outside the files that this chat may use")]
+    Outside,
+    #[error("that file is read-only in this chat")]
+    ReadOnly,
+    #[error("it is a link, and shared chats are not shown links")]
+    Link,
+    #[error("it is not an ordinary file")]
+    NotAFile,
+    #[error("it is over the limit of {0} bytes for a file")]
+    TooLarge(u64),
+    #[error("the file has changed in the meantime")]
+    Changed,
+    #[error(transparent)]
+    Io(io::Error),
+}
+
+impl From<io::Error> for FileError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::Missing,
+            // How cap-std reports a path that leads out.
+            io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => Self::Outside,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Content {
+    Text(String),
+    Listing(Vec<String>),
+}
+
+/// A change to one file, which can be shown before it is made.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Edit {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: String,
+}
+
+impl Edit {
+    pub fn diff(&self) -> String {
+        let before = self.before.as_deref().unwrap_or_default();
+        let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_lines(before, &self.after);
+        diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Files<'a> {
+    pub(super) workspace: &'a Workspace,
+    pub(super) scope: &'a Scope,
+}
+
+/// Where a path leads.
+enum Place {
+    /// In the folder that the scope may change.
+    Own(PathBuf),
+    /// A workspace file, seen from a room.
+    SharedFile(PathBuf),
+    /// In the rooms' folders, seen by the owner.
+    Rooms(PathBuf),
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn new(workspace: &'a Workspace, scope: &'a Scope) -> Self {
+        Self { workspace, scope }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Content, FileError> {
+        let open = |root| Folder::open(root, Links::Refuse, self.workspace.largest_file);
+        match self.locate(path)? {
+            Place::Own(path) => self.own_folder()?.read(&path),
+            Place::SharedFile(path) => open(&self.workspace.root)?.read(&path),
+            Place::Rooms(path) => open(&self.workspace.rooms)?.read(&path),
+        }
+    }
+
+    /// `None` if there is no such file.
+    pub fn read_text(&self, path: &Path) -> Result<Option<String>, FileError> {
+        match self.read(path) {
+            Ok(Content::Text(text)) => Ok(Some(text)),
+            Ok(Content::Listing(_)) => Err(FileError::NotAFile),
+            Err(FileError::Missing) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether the path leads to what people other than this scope's wrote.
+    pub fn is_from_rooms(&self, path: &Path) -> bool {
+        matches!(self.locate(path), Ok(Place::Rooms(_)))
+    }
+
+    /// Works out a change from the file's present text, and makes none. A file that cannot be read is never replaced.
+    pub fn plan<E: From<FileError>>(
+        &self,
+        path: &Path,
+        change: impl FnOnce(Option<&str>) -> Result<String, E>,
+    ) -> Result<Edit, E> {
+        let Place::Own(path) = self.locate(path)? else { return Err(FileError::ReadOnly.into()) };
+        let folder = self.own_folder()?;
+        let path = folder.resolve(&path)?;
+        let before = self.read_text(&path)?;
+        let after = change(before.as_deref())?;
+        folder.check_size(after.len() as u64)?;
+        Ok(Edit { path, before, after })
+    }
+
+    /// Whether rooms would see the change.
+    pub fn is_shared(&self, edit: &Edit) -> bool {
+        self.workspace.shared_as(&edit.path).is_some()
+    }
+
+    /// Makes a planned change, if the file is as it was. Making it a second time changes nothing.
+    pub fn apply(&self, edit: &Edit) -> Result<(), FileError> {
+        let now = self.plan(&edit.path, |_| Ok::<_, FileError>(String::new()))?;
+        if now.before.as_ref() == Some(&edit.after) {
+            Ok(())
+        } else if now.before == edit.before && now.path == edit.path {
+            self.own_folder()?.write(&edit.path, &edit.after)
+        } else {
+            Err(FileError::Changed)
+        }
+    }
+
+    fn locate(&self, path: &Path) -> Result<Place, FileError> {
+        let within = |root: &Path| inside(path.strip_prefix(root).ok()?);
+        let place = match self.scope {
+            Scope::Private => (inside(path).or_else(|| within(&self.workspace.root)).map(Place::Own))
+                .or_else(|| within(&self.workspace.rooms).map(Place::Rooms)),
+            Scope::Shared(_) => inside(path).map(|path| match self.workspace.shared_as(&path) {
+                Some(shared) => Place::SharedFile(shared.to_owned()),
+                None => Place::Own(path),
+            }),
+        };
+        place.ok_or(FileError::Outside)
+    }
+
+    fn own_folder(&self) -> Result<Folder, FileError> {
+        let (root, links) = match self.scope {
+            Scope::Private => (self.workspace.root.clone(), Links::Follow),
+            Scope::Shared(room) => (self.workspace.rooms.join(room.to_string()), Links::Refuse),
+        };
+        create_private_folder(&root)?;
+        Folder::open(&root, links, self.workspace.largest_file)
+    }
+}

@@ -1,0 +1,205 @@
+//! IDENTITY.md, read as people type it. Each value is checked against what its field can hold.
+
+use serde::Deserialize;
+use unicode_segmentation::UnicodeSegmentation;
+
+const LONGEST_NAME: usize = 64;
+
+/// How the hints in OpenClaw's template begin. People leave them in.
+const HINTS: [&str; 5] = [
+    "pick something you like",
+    "ai? robot? familiar?",
+    "how do you come across",
+    "your signature",
+    "workspace-relative",
+];
+const BLANKS: [&str; 11] =
+    ["none", "n/a", "tbd", "todo", "unknown", "not set", "your name", "无", "暂无", "待定", "待填写"];
+
+const BRACKETS: [(char, char); 5] = [('(', ')'), ('（', '）'), ('<', '>'), ('[', ']'), ('{', '}')];
+const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('「', '」'), ('『', '』')];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Identity {
+    pub name: Option<String>,
+    pub emoji: Option<String>,
+    #[serde(alias = "creature")]
+    pub theme: Option<String>,
+    pub vibe: Option<String>,
+    pub avatar: Option<String>,
+    pub greeting: Option<String>,
+}
+
+impl Identity {
+    pub fn parse(text: &str) -> Self {
+        let mut identity = Self::default();
+        for (label, value) in fields(text) {
+            let (field, value) = match label.as_str() {
+                "name" | "名字" | "名称" | "名稱" | "姓名" | "昵称" | "暱稱" => {
+                    (&mut identity.name, name(&value))
+                }
+                "emoji" | "signature emoji" | "表情" | "表情符号" | "表情符號" | "图标" | "圖示" => {
+                    (&mut identity.emoji, emoji(&value))
+                }
+                "theme" | "creature" | "主题" | "主題" | "物种" | "物種" | "生物" | "形象" => {
+                    (&mut identity.theme, Some(value))
+                }
+                "vibe" | "风格" | "風格" | "气质" | "氣質" | "氛围" | "性格" => {
+                    (&mut identity.vibe, Some(value))
+                }
+                "avatar" | "头像" | "頭像" => (&mut identity.avatar, Some(value)),
+                "greeting" | "问候" | "問候" | "问候语" | "問候語" | "开场白" | "開場白" | "欢迎语" => {
+                    (&mut identity.greeting, Some(value))
+                }
+                _ => continue,
+            };
+            *field = value.or(field.take());
+        }
+        identity
+    }
+
+    /// Fills each gap from `other`.
+    pub fn or(self, other: &Self) -> Self {
+        let fill =
+            |own: Option<String>, other: &Option<String>| own.or_else(|| other.clone().filter(|it| !it.is_empty()));
+        Self {
+            name: fill(self.name, &other.name),
+            emoji: fill(self.emoji, &other.emoji),
+            theme: fill(self.theme, &other.theme),
+            vibe: fill(self.vibe, &other.vibe),
+            avatar: fill(self.avatar, &other.avatar),
+            greeting: fill(self.greeting, &other.greeting),
+        }
+    }
+}
+
+/// Each `label: value` that is filled in, with the label in lower case.
+fn fields(text: &str) -> Vec<(String, String)> {
+    let mut pieces = text.split("<!--");
+    let before_comments = pieces.next().into_iter();
+    let visible: String = before_comments.chain(pieces.filter_map(|it| Some(it.split_once("-->")?.1))).collect();
+    let mut lines = visible.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).peekable();
+    let mut fields = Vec::new();
+    while let Some(line) = lines.next() {
+        let Some((label, mut value)) = split(line) else { continue };
+        // The value may stand on the next line, where a template had its hint.
+        if undressed(value).is_empty()
+            && let Some(next) = lines.next_if(|next| next.starts_with(char::is_whitespace) && split(next).is_none())
+        {
+            value = next;
+        }
+        let label = label.split(['(', '（', '/']).next().unwrap_or(label).trim_matches(|c: char| !c.is_alphabetic());
+        let value = undressed(value);
+        if !is_placeholder(value) {
+            fields.push((label.to_lowercase(), value.to_owned()));
+        }
+    }
+    fields
+}
+
+/// At the first colon, or between a table row's first two cells.
+fn split(line: &str) -> Option<(&str, &str)> {
+    match line.trim().strip_prefix('|') {
+        Some(row) => row.split_once('|').map(|(label, rest)| (label, rest.split('|').next().unwrap_or(rest))),
+        None => line.split_once([':', '：']),
+    }
+}
+
+fn undressed(value: &str) -> &str {
+    let bare = value.trim_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '_' | '`'));
+    QUOTES.iter().find_map(|&(open, close)| bare.strip_prefix(open)?.strip_suffix(close)).map_or(bare, str::trim)
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_lowercase();
+    let is_bracketed = |&(open, close): &(char, char)| {
+        value.strip_prefix(open).and_then(|it| it.strip_suffix(close)).is_some_and(|inner| !inner.contains(close))
+    };
+    value.chars().all(|c| c.is_ascii_punctuation() || matches!(c, '…' | '—' | '–' | ' '))
+        || BLANKS.contains(&lower.as_str())
+        || HINTS.iter().any(|hint| lower.starts_with(hint))
+        || (BRACKETS.iter().any(is_bracketed) && custom_emoji(value).is_none())
+}
+
+/// Without the remark that often follows: `Wren (like the bird)`, `Wren — your assistant`.
+fn name(value: &str) -> Option<String> {
+    let remarks = ["(", "（", " — ", " – ", " - ", "——"];
+    let name = remarks.iter().fold(value, |name, mark| name.split(mark).next().unwrap_or(name));
+    let name = undressed(name);
+    (1..=LONGEST_NAME).contains(&name.chars().count()).then(|| name.to_owned())
+}
+
+/// The first emoji in the value. A word is no emoji, or the bot would wake on it.
+fn emoji(value: &str) -> Option<String> {
+    let is_pictograph = |c| matches!(c, '\u{2190}'..='\u{21ff}' | '\u{2300}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}' | '\u{fe0f}' | '\u{20e3}');
+    custom_emoji(value).or_else(|| value.graphemes(true).find(|it| it.chars().any(is_pictograph))).map(str::to_owned)
+}
+
+/// A server's own emoji: `<:name:id>`.
+fn custom_emoji(value: &str) -> Option<&str> {
+    let word = value.split_whitespace().next()?;
+    ((word.starts_with("<:") || word.starts_with("<a:")) && word.ends_with('>')).then_some(word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_name_is_found_however_it_is_typed() {
+        let spellings = [
+            "- **Name:** Wren",
+            "- **Name**: Wren",
+            "**Name: Wren**",
+            "NAME : Wren  ",
+            "* _name:_ __Wren__",
+            "1. Name: \"Wren\"",
+            "- **Name:** `Wren`",
+            "- 🏷️ **Name**：\u{3000}Wren",
+            "- **名字：** Wren",
+            "- 名字 (Name)：「Wren」",
+            "# Me\r\n\r\n- Name: Wren\r\n- Vibe: dry\r\n",
+            "Vibe: dry\rName: Wren\r",
+            "- **Name:** Wren _(pick something you like)_",
+            "- **Name:**\n  Wren\n- **Vibe:**",
+            "- Name: Wren — your assistant",
+            "- Name: Robin\n- Name: Wren\n- Name: _(pick something you like)_",
+            "- Name: Wren <!-- short -->\n<!--\n- Name: Robin\n-->",
+            "| Field | Value |\n|---|---|\n| **Name** | Wren |",
+            "- Name: Wren\n- Owner's name: Sam",
+        ];
+        for text in spellings {
+            assert_eq!(Identity::parse(text).name.as_deref(), Some("Wren"), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_placeholder_is_no_value() {
+        let texts = [
+            "- **Name:**\n  _(pick something you like)_\n- **Emoji:**\n  _(your signature — pick one that feels right)_",
+            "- Name: Pick something you like\n- Creature: AI? robot? familiar? ghost?",
+            "- Name: <your name>\n- Emoji: TBD\n- Greeting: ...",
+            "- 名字：（取一个你喜欢的）\n- 表情：无",
+            "- Name:\n- Emoji: a small bird",
+        ];
+        for text in texts {
+            assert_eq!(Identity::parse(text), Identity::default(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn the_emoji_is_one_whole_emoji() {
+        let cases = [("🐈‍⬛ (a black cat)", "🐈‍⬛"), ("sun ☀️", "☀️"), ("🦄🦞", "🦄"), ("<:wren:123>", "<:wren:123>")];
+        for (typed, expected) in cases {
+            assert_eq!(Identity::parse(&format!("- **Emoji:** {typed}")).emoji.as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn the_file_wins_and_the_config_fills_its_gaps() {
+        let identity = Identity::parse("Name: Wren\nGreeting: Hi: tea?").or(&Identity::parse("Name: Robin\nEmoji: 🐦"));
+        assert_eq!(identity, Identity::parse("Name: Wren\nEmoji: 🐦\nGreeting: Hi: tea?"));
+        assert_eq!(identity.greeting.as_deref(), Some("Hi: tea?"));
+    }
+}

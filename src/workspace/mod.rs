@@ -1,0 +1,70 @@
+//! The Markdown files that make the assistant. They open only through [`Workspace::files`], which takes a [`Scope`].
+
+mod files;
+mod folder;
+mod identity;
+mod inject;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+pub use files::{Content, Edit, FileError, Files};
+pub use identity::Identity;
+pub use inject::{Budget, Injected, Mode};
+
+use crate::scope::Scope;
+
+const ALWAYS_SHARED: [&str; 4] = ["AGENTS.md", "SOUL.md", "SHIELD.md", "IDENTITY.md"];
+
+pub struct Workspace {
+    root: PathBuf,
+    rooms: PathBuf,
+    /// What rooms may read.
+    shared: Vec<PathBuf>,
+    largest_file: u64,
+}
+
+impl Workspace {
+    /// Fails with the entry of `also_shared` that can never be shared.
+    pub fn new(root: PathBuf, rooms: PathBuf, also_shared: &[String], largest_file: u64) -> Result<Self, String> {
+        let mut shared: Vec<PathBuf> = ALWAYS_SHARED.map(PathBuf::from).into();
+        for name in also_shared {
+            let path = folder::inside(Path::new(name)).filter(|path| path.file_name().is_some() && !is_memory(path));
+            let path = path.ok_or(name)?;
+            if !shared.iter().any(|known| folded(known) == folded(&path)) {
+                shared.push(path);
+            }
+        }
+        Ok(Self { root, rooms, shared, largest_file })
+    }
+
+    pub fn files<'a>(&'a self, scope: &'a Scope) -> Files<'a> {
+        Files::new(self, scope)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn rooms(&self) -> &Path {
+        &self.rooms
+    }
+
+    /// The shared file that this path names on a disk that ignores case.
+    fn shared_as(&self, path: &Path) -> Option<&Path> {
+        let path = folded(path);
+        self.shared.iter().map(PathBuf::as_path).find(|shared| folded(shared) == path)
+    }
+}
+
+fn is_memory(path: &Path) -> bool {
+    let path = folded(path);
+    path == "memory.md" || Path::new(&path).starts_with("memory")
+}
+
+/// Upper case first, so that letters such as `ſ` fold as the disk folds them.
+fn folded(path: &Path) -> String {
+    path.to_string_lossy().to_uppercase().to_lowercase()
+}
