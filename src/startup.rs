@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use pinchbot_common::{Connector, Settings, UserId};
+use reqwest::redirect::Policy;
 use tracing::warn;
 
 use crate::{
@@ -33,7 +34,8 @@ pub enum Role {
 impl Startup {
     pub fn load(home: &Home) -> Result<Self> {
         let config = Config::load(home, CONNECTORS)?;
-        let http = reqwest::Client::builder().connect_timeout(Duration::from_secs(15));
+        // A redirect would carry a provider's key header to another host.
+        let http = reqwest::Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(15));
         let http = http.user_agent(concat!("pinchbot/", env!("CARGO_PKG_VERSION"))).build()?;
         let catalog = Catalog::new(&config.settings.models.providers, &|name| config.env.get(name), http.clone());
         catalog.secrets().iter().for_each(secrets::register);
