@@ -1,0 +1,110 @@
+//! A bot's settings. Unless told otherwise it is on Telegram alone, has an owner, allows no room, and speaks Chat
+//! Completions.
+
+use std::collections::BTreeMap;
+
+use pinchbot_fakes::{
+    discord::{self, Discord},
+    model::{FakeModel, Protocol},
+    telegram::{self, Telegram},
+};
+use serde_json::{Value, json};
+
+use super::{Bot, OWNER, Platform, workspace};
+
+/// The model's id at the provider `fake`.
+pub const MODEL: &str = "scripted";
+
+#[must_use]
+pub struct Builder {
+    platforms: Vec<Platform>,
+    protocol: Protocol,
+    overrides: Vec<Value>,
+    env: BTreeMap<String, String>,
+    files: BTreeMap<String, String>,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self {
+            platforms: vec![Platform::Telegram],
+            protocol: Protocol::Chat,
+            overrides: Vec::new(),
+            env: BTreeMap::new(),
+            files: workspace::files().collect(),
+        }
+    }
+}
+
+impl Builder {
+    /// Those that get a token.
+    pub fn on(self, platforms: impl Into<Vec<Platform>>) -> Self {
+        Self { platforms: platforms.into(), ..self }
+    }
+
+    pub fn protocol(self, protocol: Protocol) -> Self {
+        Self { protocol, ..self }
+    }
+
+    /// Merged into the config, where `null` removes a key.
+    pub fn config(mut self, overrides: Value) -> Self {
+        self.overrides.push(overrides);
+        self
+    }
+
+    /// Admits everyone, in every group and direct chat.
+    pub fn open(self) -> Self {
+        let channel = json!({"groupPolicy": "open", "dmPolicy": "open", "allowFrom": ["*"]});
+        self.config(json!({"channels": {"telegram": channel, "discord": channel}}))
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.env.insert(name.into(), value.into());
+        self
+    }
+
+    /// Adds or replaces a file in the workspace.
+    pub fn file(mut self, name: &str, content: impl Into<String>) -> Self {
+        self.files.insert(name.into(), content.into());
+        self
+    }
+
+    pub fn no_workspace(self) -> Self {
+        Self { files: BTreeMap::new(), ..self }
+    }
+
+    /// Starts the fakes and writes the home folder, but does not start the bot.
+    pub async fn build(self) -> Bot {
+        let model = FakeModel::start().await;
+        let token = |platform, token| self.platforms.contains(&platform).then_some(token);
+        let usual = json!({
+            "agents": {"defaults": {"model": {"primary": format!("fake/{MODEL}")}, "userTimezone": "UTC"}},
+            "models": {"providers": {"fake": model.provider(self.protocol)}},
+            "commands": {"ownerAllowFrom": [format!("telegram:{OWNER}"), format!("discord:{OWNER}")]},
+            "channels": {
+                "telegram": {"botToken": token(Platform::Telegram, telegram::TOKEN)},
+                "discord": {"token": token(Platform::Discord, discord::TOKEN)},
+            },
+        });
+        let mut bot = Bot {
+            process: None,
+            telegram: Telegram::start().await,
+            discord: Discord::start().await,
+            model,
+            platforms: self.platforms,
+            config: Value::Null,
+            env: self.env,
+            log: Default::default(),
+            folder: tempfile::tempdir().unwrap(),
+        };
+        [usual].into_iter().chain(self.overrides).for_each(|overrides| bot.configure(overrides));
+        self.files.iter().for_each(|(name, content)| bot.write(&format!("workspace/{name}"), content));
+        bot
+    }
+
+    pub async fn start(self) -> Bot {
+        let mut bot = self.build().await;
+        bot.start().await;
+        bot
+    }
+}

@@ -1,0 +1,166 @@
+//! Runs the real binary in a home of its own, against the fakes.
+//!
+//! The child inherits no variable, and both API roots point at loopback whatever a test sets, so nothing can reach a
+//! real service or the developer's own home.
+//!
+//! ```ignore
+//! let bot = Bot::builder().config(json!({"messages": {"responsePrefix": "auto"}})).start().await;
+//! let requests = bot.turn(bot.owner(Telegram), "hello").await;
+//! ```
+#![allow(dead_code, unused_imports, reason = "each target that includes this uses a part of it")]
+#![allow(clippy::unwrap_used, reason = "a harness that cannot go on should fail its test")]
+
+mod builder;
+mod process;
+mod talk;
+pub mod workspace;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::PathBuf,
+    process::{Command, ExitStatus},
+};
+
+pub use builder::{Builder, MODEL};
+use pinchbot_fakes::{discord::Discord, model::FakeModel, telegram::Telegram};
+pub use process::Output;
+use process::{Log, Process};
+use serde_json::Value;
+pub use talk::{OWNER, Platform, Seat, cue, fresh_group, fresh_person};
+use tempfile::TempDir;
+
+pub struct Bot {
+    /// First, so that the child is dead before its home is removed.
+    process: Option<Process>,
+    pub telegram: Telegram,
+    pub discord: Discord,
+    pub model: FakeModel,
+    platforms: Vec<Platform>,
+    config: Value,
+    env: BTreeMap<String, String>,
+    log: Log,
+    folder: TempDir,
+}
+
+/// The process.
+impl Bot {
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Starts the binary with no subcommand, and waits for nothing. The log begins anew.
+    pub fn spawn(&mut self) {
+        assert!(self.process.is_none(), "the bot is running");
+        self.log.next_run();
+        self.process = Some(Process::spawn(self.command(&[]), &self.log));
+    }
+
+    /// Returns once every platform is connected.
+    pub async fn start(&mut self) {
+        self.spawn();
+        for platform in &self.platforms {
+            self.wait_for_log(&format!("{platform:?}: connected")).await;
+        }
+    }
+
+    /// SIGKILL.
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
+    /// SIGTERM.
+    pub async fn stop(&mut self) -> ExitStatus {
+        self.process.as_ref().expect("the bot is running").terminate();
+        self.wait_for_exit().await
+    }
+
+    /// Stops the bot in good order, if it is running, and starts it.
+    pub async fn restart(&mut self) {
+        if self.process.is_some() {
+            assert!(self.stop().await.success());
+        }
+        self.start().await;
+    }
+
+    pub async fn wait_for_exit(&mut self) -> ExitStatus {
+        self.log.wait_for_end().await;
+        self.process.take().expect("the bot was started").wait()
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.as_ref().expect("the bot is running").pid()
+    }
+
+    /// Both output streams of the latest run.
+    pub fn log(&self) -> String {
+        self.log.text()
+    }
+
+    /// The first line of the latest run that contains `text`.
+    pub async fn wait_for_log(&self, text: &str) -> String {
+        self.log.wait_for(text).await
+    }
+
+    /// Runs a command to its end in the bot's home, whether or not the bot is running.
+    pub async fn cli(&self, arguments: &[&str]) -> Output {
+        self.cli_with_input(arguments, "").await
+    }
+
+    pub async fn cli_with_input(&self, arguments: &[&str], stdin: &str) -> Output {
+        Output::of(self.command(arguments), stdin).await
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_pinchbot"));
+        command.args(arguments).current_dir(self.folder.path()).env_clear().envs(&self.env);
+        command.env("HOME", self.folder.path()).env("PINCHBOT_HOME", self.path(""));
+        command
+    }
+}
+
+/// The home folder. Paths start there: `workspace/SOUL.md`.
+impl Bot {
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.folder.path().join("home").join(path)
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// Merges `overrides` into the config file, where `null` removes a key. It counts from the next start.
+    pub fn configure(&mut self, overrides: Value) {
+        merge(&mut self.config, overrides);
+        self.config["channels"]["telegram"]["apiRoot"] = self.telegram.url().into();
+        self.config["channels"]["discord"]["apiRoot"] = self.discord.url().into();
+        self.write("pinchbot.json", format!("{:#}", self.config));
+    }
+}
+
+impl Drop for Bot {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("--- the bot's log ---\n{}", self.log.all_runs());
+        }
+    }
+}
+
+fn merge(base: &mut Value, overrides: Value) {
+    let Value::Object(fields) = overrides else { return *base = overrides };
+    if !base.is_object() {
+        *base = Value::Object(Default::default());
+    }
+    for (key, value) in fields {
+        match value {
+            Value::Null => drop(base.as_object_mut().unwrap().remove(&key)),
+            value => merge(&mut base[key], value),
+        }
+    }
+}
