@@ -111,14 +111,21 @@ impl Telegram {
 /// What goes wrong. A `chat` of `None` matches every request.
 impl Telegram {
     pub fn fail_next(&self, method: &str, chat: Option<i64>, fault: Fault) {
-        self.state
-            .change(|state| state.faults.push(PlannedFault { method: method.into(), chat, fault, lasting: false }));
+        self.plan(PlannedFault { method: method.into(), chat, fault: Some(fault), lasting: false });
+    }
+
+    /// Spares one request the faults that are planned after this.
+    pub fn pass_next(&self, method: &str) {
+        self.plan(PlannedFault { method: method.into(), chat: None, fault: None, lasting: false });
     }
 
     /// Lasts until [`Telegram::heal`].
     pub fn fail_always(&self, method: &str, chat: Option<i64>, fault: Fault) {
-        self.state
-            .change(|state| state.faults.push(PlannedFault { method: method.into(), chat, fault, lasting: true }));
+        self.plan(PlannedFault { method: method.into(), chat, fault: Some(fault), lasting: true });
+    }
+
+    fn plan(&self, fault: PlannedFault) {
+        self.state.change(|state| state.faults.push(fault));
     }
 
     pub fn heal(&self) {

@@ -64,7 +64,8 @@ pub enum Fault {
 pub(super) struct PlannedFault {
     pub method: String,
     pub chat: Option<i64>,
-    pub fault: Fault,
+    /// `None` lets the request through.
+    pub fault: Option<Fault>,
     pub lasting: bool,
 }
 
@@ -120,10 +121,6 @@ impl State {
     pub fn take_fault(&mut self, call: &Call) -> Option<Fault> {
         let applies = |plan: &PlannedFault| call.is(&plan.method) && (plan.chat.is_none() || plan.chat == call.chat());
         let index = self.faults.iter().position(applies)?;
-        Some(if self.faults[index].lasting {
-            self.faults[index].fault.clone()
-        } else {
-            self.faults.remove(index).fault
-        })
+        if self.faults[index].lasting { self.faults[index].fault.clone() } else { self.faults.remove(index).fault }
     }
 }

@@ -1,0 +1,59 @@
+//! Assertions and model steps that many subjects use.
+
+use pinchbot_fakes::model::{Seen, Step};
+use serde_json::json;
+
+use crate::harness::{Bot, OWNER, Seat, workspace::CANARIES};
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
+}
+
+#[track_caller]
+pub fn assert_in_order(text: &str, parts: &[&str]) {
+    assert_has(text, parts);
+    assert!(parts.iter().map(|part| text.find(part)).is_sorted(), "{parts:?} are out of order in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_nothing_private(request: &Seen) {
+    assert_lacks(&request.raw, &CANARIES);
+}
+
+/// No fake had to refuse a request for breaking its service's rules.
+#[track_caller]
+pub fn assert_nothing_refused(bot: &Bot) {
+    assert_eq!([bot.telegram.refusals(), bot.discord.refusals(), bot.model.refusals()].concat(), [""; 0]);
+}
+
+/// The first word in `text` that looks like a claim, pairing or approval code.
+#[track_caller]
+pub fn code_in(text: &str, length: usize) -> String {
+    let is_code = |word: &&str| word.len() == length && word.chars().all(|c| matches!(c, 'A'..='Z' | '2'..='9'));
+    let code = text.split(|c: char| !c.is_ascii_alphanumeric()).find(is_code);
+    code.unwrap_or_else(|| panic!("no code in:\n{text}")).to_owned()
+}
+
+/// The owner writes `text` in the seat's chat, and the bot answers with `answer`.
+pub async fn owner_says(bot: &Bot, seat: Seat, text: &str, answer: &str) -> String {
+    bot.say(seat.by(OWNER), text);
+    bot.wait_for_text(seat, answer).await
+}
+
+pub fn read(path: &str) -> Step {
+    Step::call("read", json!({"path": path}))
+}
+
+pub fn write(path: &str, content: &str) -> Step {
+    Step::call("write", json!({"path": path, "content": content}))
+}
+
+pub fn edit(path: &str, old: &str, new: &str) -> Step {
+    Step::call("edit", json!({"path": path, "oldText": old, "newText": new}))
+}

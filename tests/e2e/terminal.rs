@@ -1,0 +1,97 @@
+//! `pinchbot chat` and `pinchbot prompt`.
+
+use pinchbot_fakes::model::{DEFAULT_ANSWER, Protocol};
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{
+        Bot,
+        Platform::Telegram,
+        workspace::{AGENTS, CANARIES, EMOJI, MEMORY_CANARY, SOUL, TOOLS_CANARY, USER_CANARY},
+    },
+    support::*,
+};
+
+#[tokio::test]
+async fn chat_needs_no_token_and_remembers_between_runs() {
+    let bot = Bot::builder().on([]).build().await;
+    bot.model.script("first", [write("list.md", "milk"), "One.".into()]);
+    bot.model.script("second", ["Two."]);
+    assert_eq!(bot.cli_with_input(&["chat"], "first\n\nsecond\n").await.success(), "One.\nTwo.\n");
+    assert_eq!(bot.read("workspace/list.md"), "milk");
+
+    assert_has(&bot.cli_with_input(&["chat"], "third").await.success(), &[DEFAULT_ANSWER]);
+    assert_has(&bot.model.wait_for("third").await.raw, &["second", MEMORY_CANARY]);
+}
+
+#[tokio::test]
+async fn chat_beside_the_running_bot_is_the_same_conversation() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    bot.turn(owner, "from my phone").await;
+    assert_has(&bot.cli_with_input(&["chat"], "from my desk\n").await.success(), &[DEFAULT_ANSWER]);
+    assert_in_order(&bot.turn(owner, "on the train").await.raw, &["from my phone", "from my desk", "on the train"]);
+    assert_eq!((bot.model.requests().len(), bot.texts(owner).len()), (3, 2));
+}
+
+#[tokio::test]
+async fn chat_as_a_group_must_be_woken_and_has_nothing_private() {
+    let bot = Bot::builder().start().await;
+    bot.model.script("the code?", [read("MEMORY.md"), "No idea.".into()]);
+    let shown = bot.cli_with_input(&["chat", "--group"], "nice weather\nWren, the code?\n").await.success();
+    assert_in_order(&shown, &["not woken", EMOJI, "No idea."]);
+
+    let requests = bot.model.requests();
+    assert_eq!(requests.len(), 2);
+    assert!(requests[1].contains("nice weather"));
+    assert_nothing_private(&requests[1]);
+}
+
+#[tokio::test]
+async fn with_no_key_the_preview_says_what_it_is_and_what_it_was_sent() {
+    let bot = Bot::builder().on([]).config(json!({"agents": null, "models": null})).build().await;
+    let private = bot.cli_with_input(&["chat"], "hello\n").await.success();
+    assert_has(&private, &["not a real model", "SOUL.md", "MEMORY.md", "read", "Tokens"]);
+    let shared = bot.cli_with_input(&["chat", "--group"], "Wren?\n").await.success();
+    assert!(shared.contains("SOUL.md") && !shared.contains("MEMORY.md"), "{shared}");
+}
+
+#[tokio::test]
+async fn prompt_shows_each_audience_its_files_and_their_sizes_without_a_key() {
+    let keyless = json!({"agents": {"defaults": {"model": "anthropic/claude-sonnet-5-5"}}, "models": null});
+    let bot = Bot::builder().on([]).config(keyless).build().await;
+    let cases: [(&str, &[&str], &[&str]); 4] = [
+        ("owner", &[SOUL, USER_CANARY, MEMORY_CANARY], &[]),
+        ("group", &[SOUL, "\"group\""], &CANARIES),
+        ("guest", &[SOUL, "\"direct\""], &CANARIES),
+        ("subagent", &[TOOLS_CANARY], &[SOUL, USER_CANARY, MEMORY_CANARY]),
+    ];
+    for (audience, present, absent) in cases {
+        let report = bot.cli(&["prompt", "--as", audience]).await.success();
+        assert_has(&report, present);
+        assert_lacks(&report, absent);
+
+        let (text, table) = report.split_once("=== bytes ===\n").unwrap();
+        assert!(text.contains(AGENTS) && table.contains("AGENTS.md"), "{report}");
+        let mut sizes: Vec<usize> =
+            table.lines().map(|row| row.split_whitespace().next().unwrap().parse().unwrap()).collect();
+        let body = bot.cli(&["prompt", "--as", audience, "--json"]).await.success();
+        assert_eq!([sizes.pop().unwrap(), sizes.iter().sum()], [body.trim_end().len(); 2], "{report}");
+    }
+}
+
+#[tokio::test]
+async fn prompt_prints_the_request_that_a_turn_sends() {
+    // Only the header's id and time differ.
+    fn without_header(body: &str) -> Value {
+        let (before, header) = body.rsplit_once("[#").unwrap();
+        serde_json::from_str(&[before, header.split_once(", ").unwrap().1].concat()).unwrap()
+    }
+    for protocol in Protocol::ALL {
+        let bot = Bot::builder().on([]).protocol(protocol).build().await;
+        let printed = bot.cli(&["prompt", "--json", "good morning"]).await.success();
+        assert!(bot.model.requests().is_empty());
+        bot.cli_with_input(&["chat"], "good morning\n").await.success();
+        assert_eq!(without_header(&printed), without_header(&bot.model.requests()[0].raw));
+    }
+}
