@@ -1,0 +1,48 @@
+//! Times the real binary end to end against the fakes, and prints one Markdown table.
+//!
+//! `cargo bench -- WORD` runs the rows whose name contains the word. It needs Linux, for `/proc`. The bot's home is
+//! in `$TMPDIR`, which must be a real disk for syncs to cost what they do in use.
+//!
+//! Each row checks that the work was done, so that a fault cannot pass for speed.
+#![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop")]
+
+#[path = "../harness/mod.rs"]
+mod harness;
+
+mod load;
+mod long_used;
+mod measure;
+mod process;
+mod scene;
+mod table;
+mod turns;
+
+use harness::Platform;
+use pinchbot_fakes::model::Protocol;
+use table::Table;
+
+/// The fakes share one thread, so they take at most one core from the bot.
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let table = Table::begin(std::env::args().skip(1).filter(|argument| !argument.starts_with("--")));
+
+    table.row("Restart until listening", process::restart).await;
+    for protocol in Protocol::ALL {
+        let api = protocol.api();
+        for platform in Platform::ALL {
+            table.row(&format!("A turn on {platform:?}, {api}"), async || turns::plain(platform, protocol).await).await;
+        }
+        table.row(&format!("A turn in `pinchbot chat`, {api}"), async || turns::in_terminal(protocol).await).await;
+    }
+    table.row("A turn with a tool call", turns::with_tool_call).await;
+    table.sized("A turn in a long session", 150_000, "tokens", turns::in_long_session).await;
+    table.sized("A turn with a large workspace", 150_000, "characters", turns::with_large_workspace).await;
+    table.sized("A long Markdown reply, until its first part", 100_000, "bytes", turns::with_long_reply).await;
+    table.sized("A turn in a long-used install", 1_000_000, "messages", long_used::turn).await;
+    table.sized("`pinchbot pairing list` in a long-used install", 1_000_000, "messages", long_used::pairing_list).await;
+    table.sized("`pinchbot prompt` in a long-used install", 1_000_000, "messages", long_used::prompt).await;
+    table.sized("Taking in chatter", 100_000, "messages", load::chatter).await;
+    table.sized("Turns waiting on a held model", 1000, "turns", load::waiting_turns).await;
+    table.row("Memory after a turn on each platform", process::memory).await;
+    table.row("Idle on both platforms", process::idle).await;
+}

@@ -1,0 +1,81 @@
+//! Clocks and gauges.
+
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
+
+use pinchbot_fakes::model::{FakeModel, Protocol};
+use tokio::time::sleep;
+
+const WARM_UP: usize = 5;
+pub const SAMPLES: usize = if cfg!(debug_assertions) { 10 } else { 60 };
+/// A turn is two requests, and Discord gets 25 a second before typing is held back. That is the strictest overall pace.
+const REST: Duration = Duration::from_millis(80);
+
+pub fn milliseconds(time: Duration) -> String {
+    format!("{:.1} ms", time.as_secs_f64() * 1e3)
+}
+
+pub fn percentiles(mut times: Vec<Duration>) -> String {
+    times.sort_unstable();
+    let at = |percent: usize| milliseconds(times[(times.len() * percent).div_ceil(100) - 1]);
+    format!("p50 {}, p95 {}", at(50), at(95))
+}
+
+/// Times turns one after another. Also gives the bot's CPU time for one, and the fake model's part in its delay.
+pub async fn turns(pid: u32, model: &FakeModel, mut turn: impl AsyncFnMut() -> Duration) -> String {
+    let mut take = async |count| {
+        let mut times = Vec::new();
+        for _ in 0..count {
+            model.take_requests();
+            times.push(turn().await);
+            sleep(REST).await;
+        }
+        times
+    };
+    take(WARM_UP).await;
+    let before = cpu_time(pid);
+    let times = take(SAMPLES).await;
+    let cpu = (cpu_time(pid) - before) / SAMPLES as u32;
+    format!("{}; CPU {}; fake model {}", percentiles(times), milliseconds(cpu), milliseconds(replay(model).await))
+}
+
+/// How long the fake takes over the requests on its record, when they come from a client that does nothing else.
+async fn replay(model: &FakeModel) -> Duration {
+    let (client, requests) = (reqwest::Client::builder().no_proxy().build().unwrap(), model.take_requests());
+    let mut times = [Duration::ZERO; 9];
+    for time in &mut times {
+        for seen in &requests {
+            let path = match seen.protocol {
+                Protocol::Chat => "chat/completions",
+                Protocol::Responses => "responses",
+                Protocol::Messages => "messages",
+            };
+            let request = client.post(format!("{}/v1/{path}", model.url));
+            let request = request.headers(seen.headers.clone()).body(seen.raw.clone());
+            let start = Instant::now();
+            request.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
+            *time += start.elapsed();
+        }
+    }
+    times.sort_unstable();
+    times[times.len() / 2]
+}
+
+/// Summed over the living threads, since the process's own total counts only in hundredths of a second.
+pub fn cpu_time(pid: u32) -> Duration {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
+    let stats = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
+    Duration::from_nanos(stats.map(|stat| first_number(&stat)).sum())
+}
+
+pub fn memory(pid: u32) -> String {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let mebibytes = |field| first_number(status.split_once(field).unwrap().1) as f64 / 1024.0;
+    format!("{:.1} MiB resident, {:.1} MiB at the peak", mebibytes("VmRSS:"), mebibytes("VmHWM:"))
+}
+
+fn first_number(text: &str) -> u64 {
+    text.split_whitespace().next().unwrap().parse().unwrap()
+}

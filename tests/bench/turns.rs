@@ -1,0 +1,107 @@
+//! One turn at a time. Unless a row says otherwise, it is the owner's, on Telegram, over Chat Completions.
+
+use std::{
+    process::Stdio,
+    time::{Duration, Instant},
+};
+
+use pinchbot_fakes::{
+    PATIENCE,
+    model::{DEFAULT_ANSWER, Protocol, Step},
+};
+use serde_json::json;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    process::Command,
+    time::timeout,
+};
+
+use crate::{
+    harness::{
+        Bot,
+        Platform::{self, Telegram},
+        workspace::{NOTE, NOTE_CANARY},
+    },
+    measure, scene,
+};
+
+const CHARACTERS_IN_A_TOKEN: usize = 4;
+
+pub async fn plain(platform: Platform, protocol: Protocol) -> String {
+    scene::turns(&scene::bot().on([platform]).protocol(protocol).start().await, platform).await
+}
+
+pub async fn in_terminal(protocol: Protocol) -> String {
+    let bot = scene::bot().protocol(protocol).build().await;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pinchbot"));
+    command.arg("chat").env_clear().env("PINCHBOT_HOME", bot.path(""));
+    let mut chat = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
+    let (mut keyboard, mut screen) = (chat.stdin.take().unwrap(), BufReader::new(chat.stdout.take().unwrap()).lines());
+    measure::turns(chat.id().unwrap(), &bot.model, async || {
+        let start = Instant::now();
+        keyboard.write_all(b"hello\n").await.unwrap();
+        assert_eq!(timeout(PATIENCE, screen.next_line()).await.unwrap().unwrap().unwrap(), DEFAULT_ANSWER);
+        start.elapsed()
+    })
+    .await
+}
+
+pub async fn with_tool_call() -> String {
+    let (bot, read) = (scene::bot().start().await, Step::call("read", json!({"path": NOTE})));
+    let script = |question: &str, answer: &str| bot.model.script(question, [read.clone(), answer.into()]);
+    let result = scene::scripted_turns(&bot, Telegram, script).await;
+    assert!(next_request(&bot).await.contains(NOTE_CANARY), "the tool failed");
+    result
+}
+
+/// The history is made in the terminal, which shares the owner's session and has no pace to keep.
+pub async fn in_long_session(tokens: usize) -> String {
+    const TOKENS_IN_A_TURN: usize = 500;
+    let (mut bot, characters) = (scene::bot().build().await, TOKENS_IN_A_TURN * CHARACTERS_IN_A_TOKEN);
+    bot.model.otherwise(Step::text(scene::prose(characters * 4 / 5)));
+    let typed = format!("{}\n", scene::prose(characters / 5)).repeat(tokens / TOKENS_IN_A_TURN);
+    bot.cli_with_input(&["chat"], &typed).await.success();
+    bot.model.otherwise(DEFAULT_ANSWER);
+    bot.start().await;
+    turns_that_send(&bot, tokens * CHARACTERS_IN_A_TOKEN).await
+}
+
+pub async fn with_large_workspace(characters: usize) -> String {
+    let names = ["AGENTS", "SOUL", "TOOLS", "SHIELD", "IDENTITY", "USER", "HEARTBEAT", "MEMORY"];
+    let text = scene::prose(characters / names.len());
+    let builder = names.iter().fold(scene::bot(), |builder, name| builder.file(&format!("{name}.md"), &text));
+    turns_that_send(&builder.start().await, characters).await
+}
+
+/// The answer comes as one event, because the fake's own short deltas would cost more than all that is timed.
+/// Each sample has a new bot, since the rest of a reply would use up the pace.
+pub async fn with_long_reply(bytes: usize) -> String {
+    const SECTION: &str = "## Crossing\n\nThe **ferry** leaves at *nine*; see [the times](https://example.com/times) \
+        or run `ferry --next`.\n\n- Bring a coat\n- Pay on board\n\n> No bicycles after six.\n\n\
+        ```sh\nferry --book 2\n```\n\n| Day | Last |\n|---|---|\n| Monday | 21:00 |\n\n";
+    let choice = json!({"delta": {"content": SECTION.repeat(bytes.div_ceil(SECTION.len()))}, "finish_reason": "stop"});
+    let stream = format!("data: {}\n\ndata: [DONE]\n\n", json!({"choices": [choice]}));
+    let mut times: Vec<Duration> = Vec::new();
+    for _ in 0..measure::SAMPLES {
+        let bot = scene::bot().start().await;
+        let seat = bot.owner(Telegram);
+        bot.turn(seat, "warm up").await;
+        bot.model.otherwise(Step::verbatim("text/event-stream", &stream));
+        let start = Instant::now();
+        bot.say(seat, "tell me everything");
+        let first = bot.telegram.wait_for_sent(seat.chat, 2).await.swap_remove(1);
+        assert!(first.text.starts_with("Crossing"), "{}", first.text);
+        times.push(first.at - start);
+    }
+    measure::percentiles(times)
+}
+
+async fn turns_that_send(bot: &Bot, bytes: usize) -> String {
+    let result = scene::turns(bot, Telegram).await;
+    assert!(next_request(bot).await.len() >= bytes, "the request was cut");
+    result
+}
+
+async fn next_request(bot: &Bot) -> String {
+    bot.turn(bot.owner(Telegram), "and now").await.raw.clone()
+}
