@@ -8,9 +8,10 @@ use std::{
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
+use url::Url;
 
 use super::{
-    Model, ModelConfig, PRESETS, Preset, ProviderConfig, address,
+    Embedder, Model, ModelConfig, PRESETS, Preset, ProviderConfig, address,
     presets::{CUSTOM, GOOGLE, OLLAMA},
     preview,
     protocol::{Dialect, Protocol},
@@ -20,6 +21,7 @@ use super::{
 
 const OLLAMA_HOST: &str = "OLLAMA_HOST";
 const OLLAMA_WINDOW: &str = "OLLAMA_CONTEXT_LENGTH";
+const NOT_A_URL: &str = "must be a URL that starts with http:// or https://";
 /// A model that thinks may send nothing meanwhile.
 const SILENCE: Duration = Duration::from_secs(180);
 const NEARBY_SILENCE: Duration = Duration::from_secs(600);
@@ -40,6 +42,14 @@ pub enum ModelError {
 
 fn preset_ids() -> String {
     PRESETS.iter().map(|preset| preset.id).collect::<Vec<_>>().join(", ")
+}
+
+fn preset_for(provider: &str, api: Option<&str>) -> &'static Preset {
+    Preset::find(provider).unwrap_or(match api {
+        Some("google-generative-ai") => &GOOGLE,
+        Some("ollama") => &OLLAMA,
+        _ => &CUSTOM,
+    })
 }
 
 pub struct Catalog {
@@ -101,6 +111,36 @@ impl Catalog {
         self.model(reference).or_else(|_| self.resolve(reference, false))
     }
 
+    /// `remote` is a base URL, blank for the provider's own, and a key. At any other address the provider's key and
+    /// headers are not sent.
+    pub fn embedder(
+        &self,
+        provider: &str,
+        model: Option<&str>,
+        remote: Option<(&str, Option<&SecretString>)>,
+    ) -> Result<Embedder, ModelError> {
+        let bad = |key, problem| ModelError::BadSetting { setting: format!("memorySearch.{key}"), problem };
+        let (mut block, entry) = (self.block(provider).cloned().unwrap_or_default(), &ModelConfig::default());
+        let mut preset = preset_for(provider, block.api.as_deref());
+        let model = model.filter(|model| !model.is_empty()).or(preset.embedding_model);
+        let model = model.ok_or_else(|| bad("model", "must be set, as this provider has no default for embeddings"))?;
+
+        let source = Source { provider, block: &block, entry, preset };
+        let own = self.url(&source, address::embeddings);
+        let (base_url, key) = remote.unwrap_or_default();
+        let url = match base_url.trim() {
+            "" => own.clone()?,
+            _ => address::embeddings(base_url, source.is_gemini(base_url))
+                .ok_or_else(|| bad("remote.baseUrl", NOT_A_URL))?,
+        };
+        if own.as_ref() != Ok(&url) {
+            (block, preset) = (ProviderConfig::default(), &CUSTOM);
+        }
+        block.api_key = key.cloned().or(block.api_key);
+        let endpoint = self.endpoint(&Source { provider, block: &block, entry, preset }, url, Protocol::Chat, true)?;
+        Ok(Embedder::new(Preset::find(provider).map_or(provider, |preset| preset.id), model, endpoint))
+    }
+
     /// Every key that it knows. A local server's placeholder, such as `ollama`, is among them.
     pub fn secrets(&self) -> Vec<SecretString> {
         self.providers.values().flat_map(ProviderConfig::secrets).chain(self.keys.values().cloned()).collect()
@@ -116,11 +156,7 @@ impl Catalog {
         let block = self.block(provider).unwrap_or(&no_block);
         let entry = block.models.iter().find(|entry| entry.id == id).unwrap_or(&no_entry);
         let api = entry.api.as_deref().or(block.api.as_deref());
-        let preset = Preset::find(provider).unwrap_or(match api {
-            Some("google-generative-ai") => &GOOGLE,
-            Some("ollama") => &OLLAMA,
-            _ => &CUSTOM,
-        });
+        let preset = preset_for(provider, api);
         let source = Source { provider, block, entry, preset };
         let protocol = Protocol::named(api.unwrap_or(preset.api)).ok_or_else(|| {
             source.bad(
@@ -128,7 +164,8 @@ impl Catalog {
                 "must be openai-completions, openai-responses, anthropic-messages, google-generative-ai or ollama",
             )
         })?;
-        let endpoint = self.endpoint(&source, protocol, needs_key)?;
+        let url = self.url(&source, |base_url, gemini| address::endpoint(base_url, protocol, gemini))?;
+        let endpoint = self.endpoint(&source, url, protocol, needs_key)?;
 
         let assumed = self.ollama_window.filter(|_| preset.local).unwrap_or(preset.context_window);
         let stated = [entry.context_window, entry.context_tokens].into_iter().flatten().filter(|tokens| *tokens > 0);
@@ -150,7 +187,7 @@ impl Catalog {
         self.providers.get(provider).or_else(|| by_alias().map(|(_, block)| block))
     }
 
-    fn endpoint(&self, source: &Source, protocol: Protocol, needs_key: bool) -> Result<Endpoint, ModelError> {
+    fn url(&self, source: &Source, complete: impl Fn(&str, bool) -> Option<Url>) -> Result<Url, ModelError> {
         let Source { provider, block, preset, .. } = *source;
         let base_url = match (&block.base_url, &self.ollama_host) {
             (Some(url), _) => url.clone(),
@@ -163,9 +200,11 @@ impl Catalog {
             _ if preset.base_url.is_empty() => return Err(ModelError::UnknownProvider(provider.to_owned())),
             _ => preset.base_url.to_owned(),
         };
-        let url = address::endpoint(&base_url, protocol, preset.id == GOOGLE.id || address::is_gemini(&base_url))
-            .ok_or_else(|| source.bad("baseUrl", "must be a URL that starts with http:// or https://"))?;
+        complete(&base_url, source.is_gemini(&base_url)).ok_or_else(|| source.bad("baseUrl", NOT_A_URL))
+    }
 
+    fn endpoint(&self, source: &Source, url: Url, protocol: Protocol, needs_key: bool) -> Result<Endpoint, ModelError> {
+        let Source { provider, block, preset, .. } = *source;
         let from_environment = || preset.key_variables().find_map(|name| self.keys.get(name));
         let key = block.api_key.as_ref().filter(|key| !key.expose_secret().trim().is_empty()).or_else(from_environment);
         // A proxy or a header of the owner's may stand in for the key.
@@ -200,6 +239,10 @@ struct Source<'a> {
 impl Source<'_> {
     fn bad(&self, key: &str, problem: &'static str) -> ModelError {
         ModelError::BadSetting { setting: format!("models.providers.{}.{key}", self.provider), problem }
+    }
+
+    fn is_gemini(&self, base_url: &str) -> bool {
+        self.preset.id == GOOGLE.id || address::is_gemini(base_url)
     }
 
     fn quirks(&self, id: &str) -> Quirks {

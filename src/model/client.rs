@@ -8,8 +8,6 @@ use std::{
     },
 };
 
-use secrecy::ExposeSecret;
-
 use super::{
     Completion, Failure, Request,
     chain::Health,
@@ -99,9 +97,7 @@ impl Model {
                 Err(fault) => fault,
             };
             let Some(quirk) = quirks.suggested_by(&fault) else {
-                return Err(
-                    fault.into_failure(self.reference(), endpoint.secrets.iter().map(|key| key.expose_secret().trim()))
-                );
+                return Err(endpoint.failure(self.reference(), fault));
             };
             tracing::info!(model = self.reference(), ?quirk, "rewording a request that the server refused");
             quirks = quirks.with(quirk);

@@ -16,6 +16,7 @@ pub struct Preset {
     pub aliases: &'static [&'static str],
     /// Read when `key_variable` is not set.
     pub other_key_variables: &'static [&'static str],
+    pub(super) embedding_model: Option<&'static str>,
     pub(super) api: &'static str,
     /// Assumed for any of its models, so it errs on the small side.
     pub(super) context_window: usize,
@@ -49,6 +50,7 @@ pub(super) const CUSTOM: Preset = Preset {
     base_url: "",
     aliases: &[],
     other_key_variables: &[],
+    embedding_model: None,
     api: "openai-completions",
     context_window: 128_000,
     max_output: 8192,
@@ -67,6 +69,7 @@ pub(super) const GOOGLE: Preset = Preset {
     key_source: "https://aistudio.google.com/apikey",
     base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
     default_model: "gemini-flash-latest",
+    embedding_model: Some("gemini-embedding-001"),
     quirks: Quirks::NONE.with(Quirk::SignedCalls),
     ..HOSTED
 };
@@ -114,6 +117,7 @@ pub(super) const OLLAMA: Preset = Preset {
     other_key_variables: &["OLLAMA_API_KEY"],
     base_url: "http://127.0.0.1:11434/v1",
     default_model: "gemma4",
+    embedding_model: Some("nomic-embed-text"),
     local: true,
     // Ollama's own default. Past it, old messages are dropped with no error.
     context_window: 4096,
@@ -141,6 +145,7 @@ pub const PRESETS: &[Preset] = &[
         base_url: "https://api.openai.com/v1",
         api: "openai-responses",
         default_model: "gpt-5.6-terra",
+        embedding_model: Some("text-embedding-3-small"),
         quirks: Quirks::NONE.with(Quirk::MaxCompletionTokens).with(Quirk::CacheKey),
         ..HOSTED
     },

@@ -4,7 +4,7 @@ use std::{error::Error, io, time::Duration};
 
 use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use sse_stream::SseByteStream;
 use tokio::time::timeout;
@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{
     draft::Draft,
-    failure::{Class, Fault},
+    failure::{Class, Failure, Fault},
     protocol::{Decoder, Progress},
 };
 
@@ -34,28 +34,43 @@ pub(super) struct Endpoint {
 
 impl Endpoint {
     pub async fn post(&self, body: String, decoder: Box<dyn Decoder>) -> Result<Draft, Fault> {
-        let endless = |_| Fault::new(Class::Unavailable, "the answer did not end in time");
-        timeout(self.silence * SILENCES, self.exchange(body, decoder)).await.map_err(endless)?
+        within(self.silence * SILENCES, self.exchange(body, decoder)).await
     }
 
-    async fn exchange(&self, body: String, mut decoder: Box<dyn Decoder>) -> Result<Draft, Fault> {
+    pub async fn post_for_json(&self, body: String, deadline: Duration) -> Result<Value, Fault> {
+        within(deadline, async { self.json(self.send(body).await?).await }).await
+    }
+
+    pub fn failure(&self, model: &str, fault: Fault) -> Failure {
+        fault.into_failure(model, self.secrets.iter().map(|key| key.expose_secret().trim()))
+    }
+
+    async fn send(&self, body: String) -> Result<reqwest::Response, Fault> {
         let sending = self.http.post(self.url.clone()).headers(self.headers.clone()).body(body).send();
         let response = patiently(self.silence, sending).await.map_err(|error| self.broken(&error))?;
-        let (status, headers) = (response.status(), response.headers().clone());
-        if !status.is_success() {
+        if !response.status().is_success() {
+            let (status, headers) = (response.status(), response.headers().clone());
             let body = whole(chunks(response, self.silence, ERROR_BYTES)).await.unwrap_or_default();
             return Err(Fault::from_response(status.as_u16(), &headers, &String::from_utf8_lossy(&body)));
         }
-        let body = chunks(response, self.silence, RESPONSE_BYTES);
-        let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        if content_type.starts_with("text/html") {
+        if has_type(&response, "text/html") {
             return Err(Fault::new(Class::Other, "a web page came back; check the provider's baseUrl"));
         }
-        if content_type.starts_with("application/json") {
-            decoder.whole(parse(&whole(body).await.map_err(|error| self.broken(&error))?)?)?;
+        Ok(response)
+    }
+
+    async fn json(&self, response: reqwest::Response) -> Result<Value, Fault> {
+        parse(&whole(chunks(response, self.silence, RESPONSE_BYTES)).await.map_err(|error| self.broken(&error))?)
+    }
+
+    async fn exchange(&self, body: String, mut decoder: Box<dyn Decoder>) -> Result<Draft, Fault> {
+        let response = self.send(body).await?;
+        if has_type(&response, "application/json") {
+            decoder.whole(self.json(response).await?)?;
             return Ok(decoder.finish());
         }
 
+        let body = chunks(response, self.silence, RESPONSE_BYTES);
         let mut events = Box::pin(SseByteStream::new(body.map_ok(io::Cursor::new)));
         let mut answered = false;
         while let Some(event) = events.next().await {
@@ -85,6 +100,14 @@ impl Endpoint {
         let cause = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
         Fault::new(Class::Unavailable, format!("{}: {cause}", self.url.origin().ascii_serialization()))
     }
+}
+
+fn has_type(response: &reqwest::Response, media_type: &str) -> bool {
+    response.headers().get(CONTENT_TYPE).is_some_and(|value| value.as_bytes().starts_with(media_type.as_bytes()))
+}
+
+async fn within<T>(deadline: Duration, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    timeout(deadline, work).await.map_err(|_| Fault::new(Class::Unavailable, "the answer did not end in time"))?
 }
 
 async fn patiently<T>(silence: Duration, work: impl Future<Output = reqwest::Result<T>>) -> io::Result<T> {

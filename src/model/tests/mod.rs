@@ -3,6 +3,7 @@
 mod catalog;
 mod compatible;
 mod conversation;
+mod embeddings;
 mod failover;
 
 use std::sync::{Arc, LazyLock};

@@ -3,6 +3,7 @@
 //! A script is keyed by a cue: a word that the test puts in its message. Each request whose newest user message holds
 //! the cue takes the script's next step, so tests that run many chats at once need no order among them.
 
+mod embeddings;
 mod rules;
 mod seen;
 mod step;
@@ -53,6 +54,7 @@ struct Stage {
     rules: Rules,
     requests: Vec<Arc<Seen>>,
     calls_made: usize,
+    embeddings: embeddings::Embeddings,
 }
 
 impl FakeModel {
@@ -60,10 +62,14 @@ impl FakeModel {
         let stage = Watched::new(Stage { otherwise: Step::text(DEFAULT_ANSWER), ..Stage::default() });
         let endpoint =
             |protocol| post(move |State(stage), headers, body| answer(stage, Seen::new(protocol, headers, body)));
+        let embed = |State(stage): State<Watched<Stage>>, headers: HeaderMap, body: String| async move {
+            stage.change(|stage| stage.embeddings.answer(&headers, &body))
+        };
         let router = Router::new()
             .route("/v1/chat/completions", endpoint(Protocol::Chat))
             .route("/v1/responses", endpoint(Protocol::Responses))
             .route("/v1/messages", endpoint(Protocol::Messages))
+            .route("/v1/embeddings", post(embed))
             .layer(DefaultBodyLimit::disable())
             .with_state(stage.clone());
         let server = Server::start(|_| router).await;
