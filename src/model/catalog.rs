@@ -16,6 +16,7 @@ use super::{
     preview,
     protocol::{Dialect, Protocol},
     quirks::{Quirk, Quirks},
+    thinking::Wording,
     transport::Endpoint,
 };
 
@@ -93,6 +94,29 @@ impl Catalog {
         let by_any = || PRESETS.iter().find(|preset| preset.key_variables().any(is_set));
         let preset = by_own_key.or_else(by_any).or(self.ollama_host.as_ref().map(|_| &OLLAMA));
         configured.or(preset.map(Preset::default_ref))
+    }
+
+    /// Each configured provider's listed models, then the default of each preset that has a key.
+    pub fn known_refs(&self) -> Vec<String> {
+        let listed = self
+            .providers
+            .iter()
+            .flat_map(|(provider, block)| block.models.iter().map(move |model| format!("{provider}/{}", model.id)));
+        listed.chain(PRESETS.iter().filter(|preset| self.offers_default(preset)).map(Preset::default_ref)).collect()
+    }
+
+    fn offers_default(&self, preset: &Preset) -> bool {
+        let block = self.block(preset.id);
+        let listed = block.map_or(&[][..], |block| &block.models);
+        if preset.local {
+            // A server whose models are listed may well lack the default.
+            return listed.is_empty() && (block.is_some() || self.ollama_host.is_some());
+        }
+        // A key that is another preset's own is for that preset's region.
+        let borrowed = |name| PRESETS.iter().any(|other| other.id != preset.id && other.key_variable == Some(name));
+        let has_key = block.is_some_and(|block| block.api_key.is_some())
+            || preset.key_variables().any(|name| self.keys.contains_key(name) && !borrowed(name));
+        has_key && listed.iter().all(|model| model.id != preset.default_model)
     }
 
     /// `reference` is `provider/model`, split at the first slash, or `preview`.
@@ -174,8 +198,14 @@ impl Catalog {
         let max_output = stated_output.unwrap_or(preset.max_output.min(window / 4));
 
         let id = if (preset.id, id) == ("openrouter", "auto") { "openrouter/auto" } else { id };
-        let dialect = Dialect::new(protocol, reference, id, max_output);
-        Ok(Model::new(reference, dialect, source.quirks(id), Some(endpoint), window, preset.local))
+        let mut dialect = Dialect::new(protocol, reference, id, max_output);
+        dialect.pricing.listed = entry.cost;
+        if protocol == Protocol::Chat {
+            dialect.wording =
+                entry.compat.thinking_format.as_deref().and_then(Wording::named).unwrap_or(preset.wording);
+            dialect.pricing.reported = preset.id == "openrouter";
+        }
+        Ok(Model::new(dialect, source.quirks(id), Some(endpoint), window, preset.local))
     }
 
     /// A block under any of a preset's names applies to all of them.

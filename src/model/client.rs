@@ -4,7 +4,7 @@ use std::{
     fmt,
     sync::{
         Arc,
-        atomic::{AtomicU16, Ordering::Relaxed},
+        atomic::{AtomicU32, Ordering::Relaxed},
     },
 };
 
@@ -16,7 +16,8 @@ use super::{
     presets::CUSTOM,
     preview,
     protocol::{Dialect, Protocol},
-    quirks::{Quirk, Quirks},
+    quirks::Quirks,
+    thinking::Wish,
     transport::Endpoint,
 };
 
@@ -24,44 +25,34 @@ use super::{
 pub struct Model(Arc<Shared>);
 
 struct Shared {
-    reference: String,
     dialect: Dialect,
     /// The preview model has none.
     endpoint: Option<Endpoint>,
     context_window: usize,
     local: bool,
-    quirks: AtomicU16,
+    quirks: AtomicU32,
     health: Health,
 }
 
 impl Model {
     pub(super) fn new(
-        reference: &str,
         dialect: Dialect,
         quirks: Quirks,
         endpoint: Option<Endpoint>,
         context_window: usize,
         local: bool,
     ) -> Self {
-        let (reference, quirks) = (reference.to_owned(), AtomicU16::new(quirks.0));
-        Self(Arc::new(Shared {
-            reference,
-            dialect,
-            endpoint,
-            context_window,
-            local,
-            quirks,
-            health: Health::default(),
-        }))
+        let quirks = AtomicU32::new(quirks.0);
+        Self(Arc::new(Shared { dialect, endpoint, context_window, local, quirks, health: Health::default() }))
     }
 
     pub(super) fn preview() -> Self {
         let dialect = Dialect::new(Protocol::Chat, preview::REFERENCE, preview::REFERENCE, CUSTOM.max_output);
-        Self::new(preview::REFERENCE, dialect, Quirks::NONE, None, CUSTOM.context_window, false)
+        Self::new(dialect, Quirks::NONE, None, CUSTOM.context_window, false)
     }
 
     pub fn reference(&self) -> &str {
-        &self.0.reference
+        &self.0.dialect.reference
     }
 
     /// In tokens, for prompt and output together.
@@ -78,6 +69,11 @@ impl Model {
         self.0.local
     }
 
+    /// Whether its answers come with a cost.
+    pub fn has_price(&self) -> bool {
+        self.0.dialect.pricing.is_known()
+    }
+
     /// The exact JSON that [`Self::complete`] sends.
     pub fn body(&self, request: &Request) -> String {
         self.encode(request, self.quirks()).0
@@ -91,12 +87,13 @@ impl Model {
             let fault = match self.ask(endpoint, request, quirks).await {
                 Ok(completion) => {
                     // Only a guess that worked is remembered.
-                    self.0.quirks.fetch_or(quirks.without(Quirk::StaleNative).0, Relaxed);
+                    self.0.quirks.fetch_or(quirks.lasting().0, Relaxed);
                     return Ok(completion);
                 }
                 Err(fault) => fault,
             };
-            let Some(quirk) = quirks.suggested_by(&fault) else {
+            let wish = Wish::new(request, self.0.dialect.wording, quirks);
+            let Some(quirk) = quirks.suggested_by(&fault).or_else(|| wish.blamed_for(&fault)) else {
                 return Err(endpoint.failure(self.reference(), fault));
             };
             tracing::info!(model = self.reference(), ?quirk, "rewording a request that the server refused");
@@ -115,13 +112,13 @@ impl Model {
     /// The body, and the fingerprint that the answer's thinking will be bound to.
     fn encode(&self, request: &Request, quirks: Quirks) -> (String, Option<u64>) {
         let history = History::new(request, &self.0.dialect, quirks);
-        (self.0.dialect.body(&history, request.session, quirks), history.fingerprint)
+        (self.0.dialect.body(&history, request, quirks), history.fingerprint)
     }
 
     async fn ask(&self, endpoint: &Endpoint, request: &Request<'_>, quirks: Quirks) -> Result<Completion, Fault> {
         let (body, prefix) = self.encode(request, quirks);
         let draft = endpoint.post(body, self.0.dialect.protocol.decoder()).await?;
-        draft.into_completion(request, &self.0.dialect.origin, prefix)
+        draft.into_completion(request, &self.0.dialect, prefix)
     }
 }
 

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use secrecy::SecretString;
 use serde::{Deserialize, de::IgnoredAny};
 
+use super::price::Price;
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProviderConfig {
@@ -32,10 +34,10 @@ pub struct ModelConfig {
     pub max_tokens: Option<usize>,
     pub headers: BTreeMap<String, SecretString>,
     pub compat: Compat,
+    pub cost: Price,
     pub name: IgnoredAny,
     pub reasoning: IgnoredAny,
     pub input: IgnoredAny,
-    pub cost: IgnoredAny,
 }
 
 /// OpenClaw has many more of these switches, for parameters that are never sent from here.
@@ -45,6 +47,7 @@ pub struct Compat {
     pub supports_tools: Option<bool>,
     pub supports_usage_in_streaming: Option<bool>,
     pub max_tokens_field: Option<String>,
+    pub thinking_format: Option<String>,
 }
 
 impl ProviderConfig {

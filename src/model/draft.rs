@@ -8,13 +8,17 @@ use super::{
     Assistant, Completion, Message, Native, Request, ToolCall, Usage,
     failure::{Class, Fault},
     message::Part,
+    protocol::Dialect,
 };
 
 #[derive(Default)]
 pub(super) struct Draft {
     assistant: Assistant,
     parts: Vec<Part>,
+    readable: String,
     pub usage: Usage,
+    /// As the provider reported it.
+    pub cost: Option<f64>,
     /// Why the model stopped, in the provider's word.
     pub stop: String,
 }
@@ -39,12 +43,25 @@ impl Draft {
         self.parts.push(Part::Reasoning(reasoning));
     }
 
+    /// Adds a paragraph of reasoning for people to read. It is neither stored nor sent back.
+    pub fn readable(&mut self, reasoning: &str) {
+        let gap = if self.readable.is_empty() { "" } else { "\n\n" };
+        if !reasoning.trim().is_empty() {
+            self.readable.extend([gap, reasoning.trim()]);
+        }
+    }
+
     pub fn opaque(&mut self, value: Value) {
         self.parts.push(Part::Opaque(value));
     }
 
-    pub fn into_completion(self, request: &Request, origin: &str, prefix: Option<u64>) -> Result<Completion, Fault> {
-        let Self { mut assistant, mut parts, mut usage, stop } = self;
+    pub fn into_completion(
+        self,
+        request: &Request,
+        dialect: &Dialect,
+        prefix: Option<u64>,
+    ) -> Result<Completion, Fault> {
+        let Self { mut assistant, mut parts, readable, mut usage, cost, stop } = self;
         let window_full = stop == "model_context_window_exceeded";
         if assistant.text.trim().is_empty() && assistant.calls.is_empty() {
             let detail = if stop.is_empty() { "no reason given".to_owned() } else { format!("it stopped with {stop}") };
@@ -56,17 +73,18 @@ impl Draft {
             parts.pop();
         }
         if !parts.iter().all(|part| matches!(part, Part::Text { phase: None, .. } | Part::Call { signature: None })) {
-            assistant.native = Some(Native { origin: origin.to_owned(), prefix, parts });
+            assistant.native = Some(Native { origin: dialect.origin.clone(), prefix, parts });
         }
         if usage == Usage::default() {
             usage = Usage {
                 input: request.estimated_tokens() as u64,
-                cached: 0,
                 output: assistant.estimated_tokens() as u64,
+                ..Usage::default()
             };
         }
         let cut_short = window_full || ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
-        Ok(Completion { assistant, usage, cut_short })
+        let (model, cost) = (dialect.reference.clone(), dialect.pricing.cost(usage, cost));
+        Ok(Completion { assistant, reasoning: readable, model, usage, cost, cut_short })
     }
 }
 

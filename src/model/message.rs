@@ -5,6 +5,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Thinking;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
@@ -88,12 +90,22 @@ pub struct Request<'a> {
     pub messages: &'a [Message],
     /// Steers a session to one prompt cache. Only its hash is sent.
     pub session: &'a str,
+    /// With none, the model thinks as it does by default.
+    pub thinking: Option<Thinking>,
+    /// Asks for a readable summary of the reasoning, where one comes only on request.
+    pub show_reasoning: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Completion {
     pub assistant: Assistant,
+    /// Whatever readable reasoning came with the answer.
+    pub reasoning: String,
+    /// The reference of the model that answered.
+    pub model: String,
     pub usage: Usage,
+    /// In dollars, if the model has a price.
+    pub cost: Option<f64>,
     /// The answer hit the output limit.
     pub cut_short: bool,
 }
@@ -101,9 +113,11 @@ pub struct Completion {
 /// Tokens, as the provider counted them, or estimated where it did not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
-    /// The whole prompt, cached tokens included.
+    /// The whole prompt, tokens read from the cache and written to it included.
     pub input: u64,
     pub cached: u64,
+    #[serde(default)]
+    pub written: u64,
     pub output: u64,
 }
 

@@ -18,10 +18,12 @@ mod history;
 mod message;
 mod presets;
 mod preview;
+mod price;
 mod protocol;
 mod quirks;
 #[cfg(test)]
 mod tests;
+mod thinking;
 mod transport;
 
 pub use catalog::{Catalog, ModelError};
@@ -32,3 +34,4 @@ pub use embedder::Embedder;
 pub use failure::{Class, Failure};
 pub use message::{Assistant, Completion, Message, Native, Request, ToolCall, ToolSpec, Usage, estimate_tokens};
 pub use presets::{PRESETS, Preset};
+pub use thinking::Thinking;

@@ -1,6 +1,9 @@
 //! The providers that need no more than a key or an address.
 
-use super::quirks::{Quirk, Quirks};
+use super::{
+    quirks::{Quirk, Quirks},
+    thinking::Wording,
+};
 
 #[derive(Debug)]
 pub struct Preset {
@@ -22,6 +25,8 @@ pub struct Preset {
     pub(super) context_window: usize,
     pub(super) max_output: usize,
     pub(super) quirks: Quirks,
+    /// How Chat Completions is told to think.
+    pub(super) wording: Wording,
 }
 
 impl Preset {
@@ -55,6 +60,7 @@ pub(super) const CUSTOM: Preset = Preset {
     context_window: 128_000,
     max_output: 8192,
     quirks: Quirks::NONE,
+    wording: Wording::Effort,
 };
 
 /// Thinking counts as output, and these providers' models think by default.
@@ -69,6 +75,7 @@ pub(super) const GOOGLE: Preset = Preset {
     key_source: "https://aistudio.google.com/apikey",
     base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
     default_model: "gemini-flash-latest",
+    wording: Wording::Gemini,
     embedding_model: Some("gemini-embedding-001"),
     quirks: Quirks::NONE.with(Quirk::SignedCalls),
     ..HOSTED
@@ -83,6 +90,7 @@ const QWEN: Preset = Preset {
     key_source: "https://modelstudio.console.alibabacloud.com",
     base_url: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
     default_model: "qwen3.7-plus",
+    wording: Wording::Qwen,
     ..CUSTOM
 };
 
@@ -95,6 +103,7 @@ const MOONSHOT: Preset = Preset {
     key_source: "https://platform.moonshot.ai",
     base_url: "https://api.moonshot.ai/v1",
     default_model: "kimi-k3",
+    wording: Wording::Switch,
     ..HOSTED
 };
 
@@ -107,6 +116,7 @@ const ZAI: Preset = Preset {
     key_source: "https://z.ai/manage-apikey/apikey-list",
     base_url: "https://api.z.ai/api/paas/v4",
     default_model: "glm-5.3",
+    wording: Wording::Switch,
     ..HOSTED
 };
 
@@ -156,6 +166,7 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://openrouter.ai/keys",
         base_url: "https://openrouter.ai/api/v1",
         default_model: "auto",
+        wording: Wording::OpenRouter,
         ..CUSTOM
     },
     GOOGLE,
@@ -166,6 +177,7 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://platform.deepseek.com/api_keys",
         base_url: "https://api.deepseek.com/v1",
         default_model: "deepseek-flash",
+        wording: Wording::Switch,
         quirks: Quirks::NONE.with(Quirk::ReasoningAlways),
         ..HOSTED
     },

@@ -17,8 +17,15 @@ pub(super) fn answer(request: &Request) -> Completion {
          - Messages: {messages}\n\
          - Tokens: about {tokens}"
     );
-    let usage = Usage { input: tokens as u64, cached: 0, output: estimate_tokens(&text) as u64 };
-    Completion { assistant: Assistant { text, ..Assistant::default() }, usage, cut_short: false }
+    let usage = Usage { input: tokens as u64, output: estimate_tokens(&text) as u64, ..Usage::default() };
+    Completion {
+        assistant: Assistant { text, ..Assistant::default() },
+        reasoning: String::new(),
+        model: REFERENCE.to_owned(),
+        usage,
+        cost: None,
+        cut_short: false,
+    }
 }
 
 fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {

@@ -24,6 +24,19 @@ pub(super) enum Quirk {
     Claude,
     /// Refuses the provider data in this one conversation, as it may after a change of key.
     StaleNative,
+    /// Refuses this one request, perhaps for what it says about thinking.
+    NoWish,
+    /// Claude that takes `budget_tokens`, not an effort.
+    ThinkingBudget,
+    /// Gives no summary of its reasoning.
+    NoSummary,
+    // Each refuses one level of thinking.
+    NoOff,
+    NoMinimal,
+    NoLow,
+    NoMedium,
+    NoHigh,
+    NoXhigh,
 }
 
 const SYMPTOMS: &[(Quirk, &[&str])] = &[
@@ -52,6 +65,7 @@ const SYMPTOMS: &[(Quirk, &[&str])] = &[
         &[
             "bound to a different conversation",
             "invalid `signature`",
+            "cannot contain `thinking`",
             "invalid_encrypted_content",
             "thought signature",
             "reasoning_content",
@@ -60,17 +74,22 @@ const SYMPTOMS: &[(Quirk, &[&str])] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Quirks(pub u16);
+pub(super) struct Quirks(pub u32);
 
 impl Quirks {
     pub const NONE: Self = Self(0);
 
     pub const fn with(self, quirk: Quirk) -> Self {
-        Self(self.0 | 1 << quirk as u16)
+        Self(self.0 | 1 << quirk as u32)
     }
 
     pub fn without(self, quirk: Quirk) -> Self {
         Self(self.0 & !Self::NONE.with(quirk).0)
+    }
+
+    /// Those that hold for the model, not just for one request.
+    pub fn lasting(self) -> Self {
+        self.without(Quirk::StaleNative).without(Quirk::NoWish)
     }
 
     pub fn has(self, quirk: Quirk) -> bool {

@@ -17,6 +17,8 @@ const UNSIGNED: &str = "skip_thought_signature_validator";
 pub(super) struct Body<'a> {
     model: &'a str,
     stream: bool,
+    #[serde(flatten)]
+    thinking: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stream_options: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,7 +98,13 @@ enum Extra<'a> {
     Google { thought_signature: &'a str },
 }
 
-pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, cache_key: String, quirks: Quirks) -> Body<'a> {
+pub(super) fn body<'a>(
+    dialect: &'a Dialect,
+    history: &'a History,
+    thinking: Option<Value>,
+    cache_key: String,
+    quirks: Quirks,
+) -> Body<'a> {
     let content = |text, marked| match quirks.has(Quirk::Claude) {
         true => Content::Blocks([TextBlock::new(text, marked)]),
         false => Content::Plain(text),
@@ -122,6 +130,7 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, cache_key: St
     Body {
         model: &dialect.model,
         stream: true,
+        thinking,
         stream_options: (!quirks.has(Quirk::NoStreamOptions)).then(|| json!({"include_usage": true})),
         max_tokens: (!quirks.has(Quirk::MaxCompletionTokens)).then_some(dialect.max_output),
         max_completion_tokens: quirks.has(Quirk::MaxCompletionTokens).then_some(dialect.max_output),

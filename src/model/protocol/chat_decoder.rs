@@ -10,8 +10,10 @@ use crate::model::{ToolCall, Usage, draft::Draft, failure::Fault};
 pub(super) struct Chunks {
     draft: Draft,
     text: String,
-    /// Only `reasoning_content`. No server wants its `reasoning` back.
+    /// `reasoning_content`, which goes back to the server.
     reasoning: String,
+    /// `reasoning`, which no server wants back.
+    remarks: String,
     /// OpenRouter's `reasoning_details`.
     details: Vec<Value>,
     calls: Vec<PartialCall>,
@@ -37,14 +39,7 @@ impl Decoder for Chunks {
         if let Some(usage) =
             [&chunk["usage"], &choice["usage"], &chunk["x_groq"]["usage"]].into_iter().find(|usage| usage.is_object())
         {
-            let cached = [
-                &usage["prompt_tokens_details"]["cached_tokens"],
-                &usage["prompt_cache_hit_tokens"],
-                &usage["cached_tokens"],
-            ];
-            let cached = cached.into_iter().find_map(Value::as_u64).unwrap_or_default();
-            self.draft.usage =
-                Usage { input: count(&usage["prompt_tokens"]), cached, output: count(&usage["completion_tokens"]) };
+            self.tally(usage);
         }
         self.delta(choice.get("delta").filter(|delta| delta.is_object()).unwrap_or(&choice["message"]));
         match text(&choice["finish_reason"]) {
@@ -65,12 +60,19 @@ impl Decoder for Chunks {
     }
 
     fn finish(self: Box<Self>) -> Draft {
-        let Self { mut draft, text, reasoning, details, calls, mut loose_signature } = *self;
+        let Self { mut draft, text, reasoning, remarks, details, calls, mut loose_signature } = *self;
+        let (thought, text) = split_thought(&text);
+        let detailed: String =
+            details.iter().filter_map(|part| part["text"].as_str().or(part["summary"].as_str())).collect();
+        // Some servers say the same in several of these.
+        draft.readable(
+            [&reasoning, &remarks, &detailed, thought].into_iter().find(|said| !said.is_empty()).unwrap_or_default(),
+        );
         if !reasoning.is_empty() {
             draft.reasoning(reasoning);
         }
         details.into_iter().for_each(|detail| draft.opaque(detail));
-        draft.text(&text, None);
+        draft.text(text, None);
         let (calls, nameless): (Vec<_>, Vec<_>) = calls.into_iter().partition(|call| !call.name.is_empty());
         loose_signature = loose_signature.or(nameless.into_iter().find_map(|call| call.signature));
         for PartialCall { id, name, arguments, signature, .. } in calls {
@@ -81,11 +83,26 @@ impl Decoder for Chunks {
 }
 
 impl Chunks {
+    fn tally(&mut self, usage: &Value) {
+        let details = &usage["prompt_tokens_details"];
+        let cached = [&details["cached_tokens"], &usage["prompt_cache_hit_tokens"], &usage["cached_tokens"]];
+        self.draft.usage = Usage {
+            input: count(&usage["prompt_tokens"]),
+            cached: cached.into_iter().find_map(Value::as_u64).unwrap_or_default(),
+            written: count(&details["cache_write_tokens"]),
+            output: count(&usage["completion_tokens"]),
+        };
+        // With the owner's own key behind OpenRouter, `cost` is only its fee.
+        let upstream = usage["cost_details"]["upstream_inference_cost"].as_f64().filter(|_| usage["is_byok"] == true);
+        self.draft.cost = usage["cost"].as_f64().map(|cost| cost + upstream.unwrap_or_default());
+    }
+
     fn delta(&mut self, delta: &Value) {
         // Mistral's content is a list, with its thinking among the parts.
         let parts = list(&delta["content"]).iter().filter(|part| part["type"] == "text").map(|part| &part["text"]);
         self.text.extend(parts.chain([&delta["content"], &delta["refusal"]]).map(text));
         self.reasoning.push_str(text(&delta["reasoning_content"]));
+        self.remarks.push_str(text(&delta["reasoning"]));
         list(&delta["reasoning_details"]).iter().for_each(|detail| self.detail(detail));
         list(&delta["tool_calls"]).iter().for_each(|piece| self.call(piece));
         self.loose_signature = signature(delta).or(self.loose_signature.take());
@@ -136,6 +153,11 @@ impl Chunks {
         call.arguments.push_str(&more);
         call.signature = signature(piece).or(call.signature.take());
     }
+}
+
+/// Gemini puts its summary in a tag ahead of the answer.
+fn split_thought(content: &str) -> (&str, &str) {
+    content.strip_prefix("<thought>").map_or(("", content), |rest| rest.split_once("</thought>").unwrap_or((rest, "")))
 }
 
 fn signature(holder: &Value) -> Option<String> {

@@ -17,6 +17,8 @@ use crate::model::{
 pub(super) struct Body<'a> {
     model: &'a str,
     stream: bool,
+    #[serde(flatten)]
+    thinking: Option<Value>,
     max_tokens: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
@@ -62,7 +64,7 @@ enum Block<'a> {
     Opaque(&'a Value),
 }
 
-pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History) -> Body<'a> {
+pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Option<Value>) -> Body<'a> {
     let cache_points = history.cache_points();
     let mut messages = Vec::new();
     for (at, turn) in history.turns.iter().enumerate() {
@@ -90,6 +92,7 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History) -> Body<'a> {
     Body {
         model: &dialect.model,
         stream: true,
+        thinking,
         max_tokens: dialect.max_output,
         tools: tools
             .map(|tool| Tool { name: tool.name, description: tool.description, input_schema: &tool.parameters })
@@ -139,7 +142,7 @@ impl Decoder for Blocks {
 
     fn finish(self: Box<Self>) -> Draft {
         let Self { mut draft, by_index, tokens: [uncached, written, cached, output] } = *self;
-        draft.usage = Usage { input: uncached.saturating_add(written).saturating_add(cached), cached, output };
+        draft.usage = Usage { input: uncached.saturating_add(written).saturating_add(cached), cached, written, output };
         for block in by_index.into_values() {
             match text(&block["type"]) {
                 "text" => draft.text(text(&block["text"]), None),
@@ -148,7 +151,10 @@ impl Decoder for Blocks {
                     let arguments = arguments(block.get("partial_json").unwrap_or(&block["input"]));
                     draft.call(ToolCall { id, name, arguments }, None);
                 }
-                "thinking" | "redacted_thinking" => draft.opaque(block),
+                "thinking" | "redacted_thinking" => {
+                    draft.readable(text(&block["thinking"]));
+                    draft.opaque(block);
+                }
                 _ => {}
             }
         }

@@ -11,7 +11,16 @@ mod responses;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{draft::Draft, failure::Fault, fingerprint::Fingerprint, history::History, quirks::Quirks};
+use super::{
+    Request,
+    draft::Draft,
+    failure::Fault,
+    fingerprint::Fingerprint,
+    history::History,
+    price::Pricing,
+    quirks::Quirks,
+    thinking::{Wish, Wording},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Protocol {
@@ -48,26 +57,43 @@ impl Protocol {
     }
 }
 
-/// How one model is addressed.
+/// How one model is addressed and billed.
 pub(super) struct Dialect {
     pub protocol: Protocol,
+    pub reference: String,
     /// Marks the provider data that may be replayed here.
     pub origin: String,
     model: String,
     pub max_output: usize,
+    pub wording: Wording,
+    pub pricing: Pricing,
 }
 
 impl Dialect {
     pub fn new(protocol: Protocol, reference: &str, model: &str, max_output: usize) -> Self {
-        Self { protocol, origin: format!("{reference}{}", protocol.path()), model: model.to_owned(), max_output }
+        let wording = match protocol {
+            Protocol::Chat => Wording::Effort,
+            Protocol::Responses => Wording::Responses,
+            Protocol::Messages => Wording::Claude,
+        };
+        Self {
+            protocol,
+            reference: reference.to_owned(),
+            origin: format!("{reference}{}", protocol.path()),
+            model: model.to_owned(),
+            max_output,
+            wording,
+            pricing: Pricing::default(),
+        }
     }
 
-    pub fn body(&self, history: &History, session: &str, quirks: Quirks) -> String {
-        let cache_key = format!("{:016x}", Fingerprint::of(session).0);
+    pub fn body(&self, history: &History, request: &Request, quirks: Quirks) -> String {
+        let cache_key = format!("{:016x}", Fingerprint::of(request.session).0);
+        let thinking = Wish::new(request, self.wording, quirks).fields(self.max_output);
         let body = match self.protocol {
-            Protocol::Chat => serde_json::to_string(&chat::body(self, history, cache_key, quirks)),
-            Protocol::Responses => serde_json::to_string(&responses::body(self, history, cache_key, quirks)),
-            Protocol::Messages => serde_json::to_string(&messages::body(self, history)),
+            Protocol::Chat => serde_json::to_string(&chat::body(self, history, thinking, cache_key, quirks)),
+            Protocol::Responses => serde_json::to_string(&responses::body(self, history, thinking, cache_key, quirks)),
+            Protocol::Messages => serde_json::to_string(&messages::body(self, history, thinking)),
         };
         body.expect("a request has only string keys")
     }

@@ -16,6 +16,8 @@ use crate::model::{
 pub(super) struct Body<'a> {
     model: &'a str,
     stream: bool,
+    #[serde(flatten)]
+    thinking: Option<Value>,
     store: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     include: Option<[&'a str; 1]>,
@@ -59,7 +61,13 @@ enum Item<'a> {
     Opaque(&'a Value),
 }
 
-pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, cache_key: String, quirks: Quirks) -> Body<'a> {
+pub(super) fn body<'a>(
+    dialect: &'a Dialect,
+    history: &'a History,
+    thinking: Option<Value>,
+    cache_key: String,
+    quirks: Quirks,
+) -> Body<'a> {
     let mut input = Vec::new();
     for turn in &history.turns {
         match turn {
@@ -82,6 +90,7 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, cache_key: St
     Body {
         model: &dialect.model,
         stream: true,
+        thinking,
         store: false,
         include: (!quirks.has(Quirk::NoEncryptedReasoning)).then_some(["reasoning.encrypted_content"]),
         max_output_tokens: dialect.max_output,
@@ -157,10 +166,14 @@ impl Decoder for Items {
                     let (id, name) = (text(&item["call_id"]).to_owned(), text(&item["name"]).to_owned());
                     draft.call(ToolCall { id, name, arguments: arguments(&item["arguments"]) }, None);
                 }
-                // Without its encrypted content an item is a reference to something that was never stored.
-                "reasoning" if item["encrypted_content"].is_string() => {
+                "reasoning" => {
                     let summary = list(&item["summary"]);
-                    draft.opaque(json!({"type": "reasoning", "id": item["id"], "summary": summary, "encrypted_content": item["encrypted_content"]}));
+                    let readable = if summary.is_empty() { list(&item["content"]) } else { summary };
+                    readable.iter().for_each(|part| draft.readable(text(&part["text"])));
+                    // Without its encrypted content an item is a reference to something that was never stored.
+                    if item["encrypted_content"].is_string() {
+                        draft.opaque(json!({"type": "reasoning", "id": item["id"], "summary": summary, "encrypted_content": item["encrypted_content"]}));
+                    }
                 }
                 _ => {}
             }
@@ -178,9 +191,10 @@ impl Items {
             self.unfinished.clear();
         }
         let usage = &response["usage"];
-        let cached = count(&usage["input_tokens_details"]["cached_tokens"]);
+        let [cached, written] =
+            ["cached_tokens", "cache_write_tokens"].map(|key| count(&usage["input_tokens_details"][key]));
         self.draft.usage =
-            Usage { input: count(&usage["input_tokens"]), cached, output: count(&usage["output_tokens"]) };
+            Usage { input: count(&usage["input_tokens"]), cached, written, output: count(&usage["output_tokens"]) };
         self.draft.stop = text(&response["incomplete_details"]["reason"]).to_owned();
     }
 }

@@ -97,3 +97,16 @@ fn a_misspelt_key_is_refused() {
         assert!(serde_json::from_value::<ProviderConfig>(block).unwrap_err().to_string().starts_with("unknown field"));
     }
 }
+
+#[test]
+fn the_known_models_are_those_listed_and_the_defaults_that_have_a_key() {
+    let providers = json!({
+        "box": {"models": [{"id": "a"}, {"id": "b"}]},
+        "claude": {"apiKey": "k", "models": [{"id": "claude-sonnet-5-5"}]},
+        "groq": {"timeoutSeconds": 5},
+    });
+    let known =
+        catalog(providers, &[("MOONSHOT_API_KEY", "k"), ("GOOGLE_API_KEY", "k"), ("OLLAMA_HOST", "box")]).known_refs();
+    let expected = "box/a box/b claude/claude-sonnet-5-5 google/gemini-flash-latest moonshot/kimi-k3 ollama/gemma4";
+    assert_eq!(known.join(" "), expected);
+}

@@ -15,7 +15,11 @@ async fn a_turn_with_tools_and_thinking_works_and_each_request_extends_the_last(
         let arguments: Vec<_> = first.assistant.calls.iter().map(|call| call.arguments.as_str()).collect();
         assert_eq!(arguments, [r#"{"path":"周五.md"}"#, "{broken"]);
         let bytes = latest(&fake).raw.len() as u64;
-        assert_eq!((first.usage, first.cut_short), (Usage { input: bytes / 4, cached: bytes / 8, output: 10 }, false));
+        let written = if protocol == Protocol::Messages { bytes / 4 - bytes / 8 - 1 } else { 0 };
+        assert_eq!(
+            (first.usage, first.cut_short),
+            (Usage { input: bytes / 4, cached: bytes / 8, written, output: 10 }, false)
+        );
 
         assert_eq!(advance(&model, &mut history).await.assistant.text, "It is 9 degrees. 🌧");
         history.push(user("thanks"));

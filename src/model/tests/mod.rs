@@ -5,6 +5,8 @@ mod compatible;
 mod conversation;
 mod embeddings;
 mod failover;
+mod price;
+mod thinking;
 
 use std::sync::{Arc, LazyLock};
 
@@ -36,7 +38,14 @@ async fn serve(protocol: Protocol) -> (FakeModel, Model) {
 }
 
 fn request(messages: &[Message]) -> Request<'_> {
-    Request { system: "Be brief.", tools: &*TOOLS, messages, session: "telegram:12345" }
+    Request {
+        system: "Be brief.",
+        tools: &*TOOLS,
+        messages,
+        session: "telegram:12345",
+        thinking: None,
+        show_reasoning: false,
+    }
 }
 
 fn user(text: &str) -> Message {

@@ -1,0 +1,46 @@
+//! What an answer cost, in dollars. A model with no price has no cost, which is not the same as being free.
+
+use serde::Deserialize;
+
+use super::Usage;
+
+/// A model entry's `cost`, for a million tokens. A cache price that is left out is the input price.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Price {
+    input: f64,
+    output: f64,
+    cache_read: Option<f64>,
+    cache_write: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pricing {
+    pub listed: Price,
+    /// The provider states each answer's cost in dollars. Another's figure could be in any currency.
+    pub reported: bool,
+}
+
+impl Price {
+    /// Uncached, read from the cache, written to it, and output. Imported lists mark an unknown price as negative.
+    fn rates(self) -> Option<[f64; 4]> {
+        let Self { input, output, cache_read, cache_write } = self;
+        let rates = [input, cache_read.unwrap_or(input), cache_write.unwrap_or(input), output];
+        rates.iter().any(|rate| *rate > 0.0).then(|| rates.map(|rate| rate.max(0.0)))
+    }
+}
+
+impl Pricing {
+    pub fn is_known(self) -> bool {
+        self.reported || self.listed.rates().is_some()
+    }
+
+    pub fn cost(self, usage: Usage, reported: Option<f64>) -> Option<f64> {
+        let Usage { input, cached, written, output } = usage;
+        let tokens = [input.saturating_sub(cached).saturating_sub(written), cached, written, output];
+        let total = |rates: [f64; 4]| rates.iter().zip(tokens).map(|(rate, count)| rate * count as f64).sum::<f64>();
+        reported
+            .filter(|dollars| self.reported && *dollars >= 0.0)
+            .or(self.listed.rates().map(|rates| total(rates) / 1e6))
+    }
+}
