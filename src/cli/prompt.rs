@@ -83,6 +83,8 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
         tools: prompt.tools,
         messages: &messages,
         session: session.as_str(),
+        thinking: None,
+        show_reasoning: false,
     });
 
     let report = if options.json { body } else { report(&prompt, &text, &body, model.reference()) };

@@ -94,7 +94,17 @@ impl Turn {
         let (app, messages, session) = (&self.app, self.history.messages(), self.session.as_str());
         let asking = async {
             let _slot = app.turns.model_slots.acquire().await;
-            app.agent.models.complete(&Request { system: &prompt.system, tools: prompt.tools, messages, session }).await
+            app.agent
+                .models
+                .complete(&Request {
+                    system: &prompt.system,
+                    tools: prompt.tools,
+                    messages,
+                    session,
+                    thinking: None,
+                    show_reasoning: false,
+                })
+                .await
         };
         let stopped = async {
             loop {
