@@ -1,0 +1,85 @@
+//! Cuts a note into the overlapping stretches that are ranked, each of which knows its line.
+
+use std::iter;
+
+use super::{config::Chunking, dates::dates_in, terms::each_token};
+
+/// About right for English, and for Chinese too, whose characters take three bytes and most of a token.
+const BYTES_PER_TOKEN: usize = 4;
+/// A longer line is handled in parts.
+const LONGEST_PIECE: usize = 300;
+
+pub(super) struct Chunk {
+    pub path: String,
+    pub first_line: usize,
+    pub text: String,
+}
+
+/// A line with its ending, or a part of a long line.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    pub line: usize,
+    pub text: &'a str,
+}
+
+impl Chunk {
+    /// What its file's name says: the words, and the day of a daily note.
+    pub fn title(&self) -> String {
+        let name = self.path.strip_prefix("memory/").unwrap_or(&self.path);
+        let name = name.rsplit_once('.').map_or(name, |(name, _)| name);
+        let dates = dates_in(name).into_iter().flat_map(|date| date.and_vaguer());
+        dates.fold(name.to_owned(), |title, date| format!("{title} {}", date.term()))
+    }
+
+    /// With a space after each.
+    pub fn terms(&self) -> String {
+        let mut terms = String::new();
+        for text in [&self.title(), &self.text] {
+            each_token(text, |token| terms.extend([&*token.term(), " "]));
+        }
+        terms
+    }
+}
+
+pub(super) fn chunks(path: &str, text: &str, chunking: Chunking) -> Vec<Chunk> {
+    let size = chunking.tokens.saturating_mul(BYTES_PER_TOKEN);
+    let overlap = chunking.overlap.saturating_mul(BYTES_PER_TOKEN).min(size / 2);
+    let pieces: Vec<Piece> = pieces(text, 1).collect();
+    let (mut rest, mut chunks) = (pieces.as_slice(), Vec::new());
+    while let Some(first) = rest.first() {
+        let (taken, after) = rest.split_at(fitting(rest.iter(), size).max(1));
+        let text: String = taken.iter().map(|piece| piece.text).collect();
+        if !text.trim().is_empty() {
+            chunks.push(Chunk { path: path.to_owned(), first_line: first.line, text });
+        }
+        let repeated = if after.is_empty() { 0 } else { fitting(taken.iter().skip(1).rev(), overlap) };
+        rest = rest.split_at(taken.len() - repeated).1;
+    }
+    chunks
+}
+
+/// How many of these, from the first, fit in so many bytes.
+pub(super) fn fitting<'a>(pieces: impl Iterator<Item = &'a Piece<'a>>, bytes: usize) -> usize {
+    pieces.scan(bytes, |left, piece| left.checked_sub(piece.text.len()).map(|now| *left = now)).count()
+}
+
+pub(super) fn pieces(text: &str, first_line: usize) -> impl Iterator<Item = Piece<'_>> {
+    text.split_inclusive('\n').zip(first_line..).flat_map(|(mut rest, line)| {
+        iter::from_fn(move || {
+            let (text, after) = rest.split_at(first_break(rest));
+            rest = after;
+            (!text.is_empty()).then_some(Piece { line, text })
+        })
+    })
+}
+
+/// After a sentence if one ends in time, else after a word, else between characters.
+fn first_break(line: &str) -> usize {
+    if line.len() <= LONGEST_PIECE {
+        return line.len();
+    }
+    let head = line.split_at(line.floor_char_boundary(LONGEST_PIECE)).0;
+    let after = |mark: &&str| head.rfind(mark).map(|at| at + mark.len());
+    let choices: [&[&str]; 2] = [&[". ", "? ", "! ", "。", "？", "！"], &[" ", "，", "、"]];
+    choices.iter().find_map(|marks| marks.iter().filter_map(after).max()).unwrap_or(head.len())
+}

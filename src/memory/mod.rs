@@ -1,0 +1,123 @@
+//! Searches the notes that a [`Scope`] may see.
+//!
+//! The owner's notes have an index, in `library`. A room has one small file, which is ranked afresh each time by a
+//! function that is handed neither the index nor the embedder, so no private word can reach it or sway its scores.
+
+mod chunk;
+mod config;
+mod dates;
+mod hits;
+mod index;
+mod library;
+mod meaning;
+mod query;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod vectors;
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::Result;
+pub use config::SearchConfig;
+use config::{Chunking, QueryConfig};
+pub use hits::Hit;
+use hits::{Candidate, Wanted};
+use library::Library;
+use meaning::Meaning;
+use query::Query;
+
+use crate::{
+    model::Catalog,
+    scope::Scope,
+    workspace::{Files, ROOM_NOTE, Workspace},
+};
+
+const MOST_HITS: usize = 50;
+
+pub struct Memory {
+    enabled: bool,
+    chunking: Chunking,
+    defaults: QueryConfig,
+    workspace: Arc<Workspace>,
+    library: Arc<Library>,
+    meaning: Option<Arc<Meaning>>,
+}
+
+impl Memory {
+    /// Does no I/O. Fails if the config names an embedding provider that cannot be used.
+    pub fn new(
+        config: &SearchConfig,
+        index_file: PathBuf,
+        workspace: Arc<Workspace>,
+        catalog: &Catalog,
+    ) -> Result<Self> {
+        let library = Arc::new(Library::new(workspace.clone(), config.chunking, index_file));
+        let meaning = config.embedder(catalog)?.map(|embedder| Arc::new(Meaning::new(embedder, library.clone())));
+        Ok(Self {
+            enabled: config.enabled,
+            chunking: config.chunking,
+            defaults: config.query,
+            workspace,
+            library,
+            meaning,
+        })
+    }
+
+    /// Does now what the owner's first search would otherwise wait for.
+    pub async fn warm_up(&self) {
+        if !self.enabled {
+            return;
+        }
+        match (self.library.mending(|| self.library.refresh()).await, &self.meaning) {
+            (Ok(true), Some(meaning)) => meaning.catch_up(None).await,
+            (Ok(_), _) => {}
+            (Err(error), _) => tracing::warn!("cannot index the notes: {error:#}"),
+        }
+    }
+
+    /// The best passages first. The best scores 1, and the others a share of that.
+    pub async fn search(
+        &self,
+        scope: &Scope,
+        query: &str,
+        most: Option<usize>,
+        min_score: Option<f32>,
+    ) -> Result<Vec<Hit>> {
+        let wanted = Wanted {
+            most: most.unwrap_or(self.defaults.max_results).min(MOST_HITS),
+            min_score: min_score.unwrap_or(self.defaults.min_score),
+            weights: self.defaults.hybrid,
+        };
+        match scope {
+            _ if !self.enabled || query.trim().is_empty() => Ok(Vec::new()),
+            Scope::Private => self.library.mending(|| self.search_library(query, wanted)).await,
+            Scope::Shared(_) => {
+                let (workspace, scope, query) = (self.workspace.clone(), scope.clone(), Query::new(query));
+                let chunking = self.chunking;
+                let search = move || search_room(workspace.files(&scope), &query, chunking, wanted);
+                Ok(tokio::task::spawn_blocking(search).await?)
+            }
+        }
+    }
+
+    async fn search_library(&self, query: &str, wanted: Wanted) -> Result<Vec<Hit>> {
+        if !self.library.refresh().await? {
+            return Ok(Vec::new());
+        }
+        let meaning = match &self.meaning {
+            Some(meaning) => meaning.of_query(query).await,
+            None => None,
+        };
+        self.library.find(&Query::new(query), meaning.as_ref(), wanted).await
+    }
+}
+
+fn search_room(files: Files, query: &Query, chunking: Chunking, wanted: Wanted) -> Vec<Hit> {
+    let chunks = library::read(files, ROOM_NOTE, chunking);
+    let counts: Vec<Vec<u32>> = chunks.iter().map(|chunk| query.counts(chunk)).collect();
+    let holders = (0..query.terms().count()).map(|term| counts.iter().filter(|counts| counts[term] > 0).count());
+    let ranking = query.against(chunks.len(), chunks.iter().map(|chunk| chunk.text.len()).sum(), holders);
+    let candidates: Vec<_> = chunks.into_iter().map(|chunk| Candidate { chunk, likeness: None }).collect();
+    hits::best(&candidates, &ranking, wanted)
+}

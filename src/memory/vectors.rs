@@ -1,0 +1,119 @@
+//! Embeddings in the index. None stays in memory.
+//!
+//! Each is kept twice: a byte for each dimension, and a sketch of just the signs. A search reads every sketch, and
+//! then only the vectors whose sketches agree best with the query's.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use futures::TryStreamExt;
+use sqlx::SqliteConnection;
+
+use super::index::{Index, greatest, to_json};
+
+const COMPARED_IN_FULL: usize = 200;
+const DIGEST_BYTES: usize = size_of::<i64>();
+
+/// A vector, and the model that made it.
+pub(super) struct Embedding<'a> {
+    pub model: &'a str,
+    pub vector: Vec<f32>,
+}
+
+impl Index {
+    /// Drops vectors that cannot be compared with this model's.
+    pub async fn adopt(&mut self, model: &str, dimensions: Option<usize>) -> Result<()> {
+        let mut writing = self.write().await?;
+        adopt(&mut writing, model, dimensions).await?;
+        Ok(writing.commit().await?)
+    }
+
+    /// Texts with no vector yet, in the order of their digests.
+    pub async fn unembedded(&mut self, after: i64, most: u32) -> Result<Vec<(i64, String)>> {
+        let texts = "SELECT digest, text FROM chunks WHERE digest > ? AND digest NOT IN (SELECT digest FROM sketches)
+            GROUP BY digest ORDER BY digest LIMIT ?";
+        Ok(sqlx::query_as(texts).bind(after).bind(most).fetch_all(&mut self.connection).await?)
+    }
+
+    pub async fn keep_vectors(&mut self, model: &str, vectors: &[(i64, Vec<f32>)]) -> Result<()> {
+        let mut writing = self.write().await?;
+        adopt(&mut writing, model, vectors.first().map(|(_, vector)| vector.len())).await?;
+        for (digest, vector) in vectors {
+            let sketch = [&digest.to_le_bytes()[..], &signs(vector)].concat();
+            let rows = [
+                ("REPLACE INTO vectors VALUES (?, ?)", bytes(vector)),
+                ("REPLACE INTO sketches VALUES (?, ?)", sketch),
+            ];
+            for (statement, blob) in rows {
+                sqlx::query(statement).bind(digest).bind(blob).execute(&mut *writing).await?;
+            }
+        }
+        Ok(writing.commit().await?)
+    }
+}
+
+async fn adopt(connection: &mut SqliteConnection, model: &str, dimensions: Option<usize>) -> Result<()> {
+    let dimensions = dimensions.map(|dimensions| dimensions as i64);
+    let same = sqlx::query("SELECT 1 FROM embedder WHERE name = ? AND dimensions = coalesce(?, dimensions)");
+    if same.bind(model).bind(dimensions).fetch_optional(&mut *connection).await?.is_none() {
+        let afresh = "DELETE FROM vectors; DELETE FROM sketches; DELETE FROM embedder;
+            INSERT INTO embedder VALUES (?, coalesce(?, 0))";
+        sqlx::query(afresh).bind(model).bind(dimensions).execute(connection).await?;
+    }
+    Ok(())
+}
+
+impl Embedding<'_> {
+    /// The ids of the chunks most like it.
+    pub async fn nearest(&self, connection: &mut SqliteConnection, most: usize) -> Result<Vec<i64>> {
+        let own = signs(&self.vector);
+        let mut agreements = Vec::new();
+        // Digests are spread evenly, so each of these ranges is a small share of the sketches.
+        let pages = "SELECT (
+                SELECT CAST(group_concat(sketch, '') AS BLOB) FROM sketches
+                WHERE digest BETWEEN value << 58 AND (value << 58) | ((1 << 58) - 1)
+            ) FROM json_each(?)";
+        let ranges: Vec<i64> = (-32..32).collect();
+        let mut pages = sqlx::query_scalar::<_, Option<Vec<u8>>>(pages).bind(to_json(ranges)).fetch(&mut *connection);
+        while let Some(page) = pages.try_next().await? {
+            let sketches = page.as_deref().unwrap_or_default().chunks_exact(DIGEST_BYTES + own.len());
+            for (digest, signs) in sketches.filter_map(<[u8]>::split_first_chunk) {
+                let agreement = signs.iter().zip(&own).map(|(one, other)| (one ^ other).count_zeros()).sum();
+                agreements.push((agreement, i64::from_le_bytes(*digest)));
+            }
+        }
+        drop(pages);
+
+        let likenesses = self.likenesses(connection, &greatest(agreements, COMPARED_IN_FULL)).await?;
+        let likenesses = likenesses.into_iter().map(|(digest, likeness)| (likeness.max(0.0).to_bits(), digest));
+        let ids = "SELECT max(id) FROM chunks WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY digest";
+        let ids = sqlx::query_scalar(ids).bind(to_json(greatest(likenesses.collect(), most)));
+        Ok(ids.fetch_all(connection).await?)
+    }
+
+    /// Its cosine with each of these texts that has a vector from the same model.
+    pub async fn likenesses(&self, connection: &mut SqliteConnection, digests: &[i64]) -> Result<HashMap<i64, f32>> {
+        let vectors = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))
+            AND EXISTS (SELECT 1 FROM embedder WHERE name = ? AND dimensions = ?)";
+        let vectors = sqlx::query_as(vectors).bind(to_json(digests)).bind(self.model).bind(self.vector.len() as i64);
+        let vectors: Vec<(i64, Vec<u8>)> = vectors.fetch_all(connection).await?;
+        let own = bytes(&self.vector);
+        let own_length = dot(&own, &own).sqrt();
+        let cosine = |other: &[u8]| dot(&own, other) / (own_length * dot(other, other).sqrt()).max(1.0);
+        Ok(vectors.into_iter().map(|(digest, vector)| (digest, cosine(&vector))).collect())
+    }
+}
+
+fn signs(vector: &[f32]) -> Vec<u8> {
+    vector.chunks(8).map(|parts| parts.iter().fold(0, |bits, part| bits << 1 | u8::from(*part > 0.0))).collect()
+}
+
+/// The scale is lost, which a cosine does not miss.
+fn bytes(vector: &[f32]) -> Vec<u8> {
+    let largest = vector.iter().map(|part| part.abs()).fold(f32::MIN_POSITIVE, f32::max);
+    vector.iter().map(|part| ((part / largest * 127.0).round() as i8).cast_unsigned()).collect()
+}
+
+fn dot(one: &[u8], other: &[u8]) -> f32 {
+    one.iter().zip(other).map(|(a, b)| i64::from(a.cast_signed()) * i64::from(b.cast_signed())).sum::<i64>() as f32
+}
