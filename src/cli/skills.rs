@@ -1,0 +1,157 @@
+//! `pinchbot skills`.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use clap::Subcommand;
+
+use crate::{
+    app::Keys,
+    home::Home,
+    skills::{Existing, Shelf, Skill, Skills, one_line},
+    startup::Startup,
+    text,
+};
+
+const DESCRIPTION_WIDTH: usize = 80;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// For this agent instead of the default one
+    #[arg(long, global = true)]
+    agent: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Show every skill (the default)
+    List,
+    /// Say why skills are not eligible, and fail if any is not
+    Check {
+        /// Only this skill
+        name: Option<String>,
+    },
+    /// Copy the skills of a folder or a git repository into the workspace
+    Install {
+        /// A folder or a git URL
+        source: String,
+        /// Replace skills of the same name
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+pub fn run(home: &Home, options: Options) -> Result<()> {
+    let startup = Startup::load(home, Keys::Unneeded)?;
+    let skills = &startup.agent(options.agent.as_deref())?.skills;
+    let out = &mut io::stdout();
+    match options.action.unwrap_or(Action::List) {
+        Action::List => list(out, &skills.shelf()),
+        Action::Check { name } => check(out, &skills.shelf(), name.as_deref()),
+        Action::Install { source, force } => {
+            install(out, skills, &source, if force { Existing::Replace } else { Existing::Keep })
+        }
+    }
+}
+
+fn list(out: &mut impl Write, shelf: &Shelf) -> Result<()> {
+    let command = |skill: &Skill| skill.command.as_ref().map(|name| format!("/{name}")).unwrap_or_default();
+    let names = shelf.skills.iter().map(|skill| skill.name.chars().count()).max().unwrap_or_default();
+    let commands = shelf.skills.iter().map(|skill| command(skill).len()).max().unwrap_or_default();
+    for skill in &shelf.skills {
+        let description = text::clip(&skill.description, DESCRIPTION_WIDTH);
+        writeln!(out, "{:12}  {:names$}  {:commands$}  {description}", state(skill), skill.name, command(skill))?;
+    }
+    for (folder, reason) in &shelf.unreadable {
+        writeln!(out, "{:12}  {folder:?}: {reason}", "unreadable")?;
+    }
+    if shelf.skills.is_empty() && shelf.unreadable.is_empty() {
+        writeln!(out, "There are no skills. Add some with: pinchbot skills install FOLDER_OR_GIT_URL")?;
+    } else if shelf.skills.iter().any(|skill| !skill.unmet.is_empty() && !skill.switched_off) {
+        writeln!(out, "See what is missing with: pinchbot skills check")?;
+    }
+    Ok(())
+}
+
+/// A skill that the owner switched off is a fault only when it is asked about by name.
+fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>) -> Result<()> {
+    let is_asked =
+        |skill: &&Skill| name.map_or(!skill.switched_off, |it| skill.name == it || skill.folder.ends_with(it));
+    let skills: Vec<_> = shelf.skills.iter().filter(is_asked).collect();
+    let unreadable: Vec<_> = shelf.unreadable.iter().filter(|(at, _)| name.is_none_or(|it| at.ends_with(it))).collect();
+    let (all, ready) = (skills.len() + unreadable.len(), skills.iter().filter(|it| it.unmet.is_empty()).count());
+    ensure!(all > 0 || name.is_none(), "there is no such skill; `pinchbot skills list` shows them all");
+
+    for skill in skills.iter().filter(|skill| name.is_some() || !skill.unmet.is_empty()) {
+        explain(out, skill)?;
+    }
+    for (folder, reason) in unreadable {
+        writeln!(out, "{folder:?} is unreadable\n  {reason}")?;
+    }
+    ensure!(ready == all, "{} of {all} cannot be used", all - ready);
+    Ok(writeln!(out, "{ready} of {all} ready.")?)
+}
+
+fn install(out: &mut impl Write, skills: &Skills, source: &str, existing: Existing) -> Result<()> {
+    let (installed, shelf) = (skills.install(source, existing)?, skills.shelf());
+    for new in installed {
+        writeln!(out, "Installed {} in {}.", new.name, one_line(&new.folder.to_string_lossy()))?;
+        for path in new.not_copied {
+            writeln!(out, "  Left out {path:?}, which is not one of the skill's own files.")?;
+        }
+        if let Some(skill) = shelf.skills.iter().find(|skill| skill.name == new.name && !skill.unmet.is_empty()) {
+            explain(out, skill)?;
+        }
+    }
+    Ok(())
+}
+
+fn explain(out: &mut impl Write, skill: &Skill) -> io::Result<()> {
+    writeln!(out, "{} is {} ({})", skill.name, state(skill), one_line(&skill.folder.to_string_lossy()))?;
+    skill.unmet.iter().try_for_each(|reason| writeln!(out, "  {reason}"))
+}
+
+fn state(skill: &Skill) -> &'static str {
+    match (skill.switched_off, skill.unmet.is_empty()) {
+        (true, _) => "off",
+        (false, true) => "ready",
+        (false, false) => "not eligible",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::skills::tests::World;
+
+    #[test]
+    fn check_fails_for_what_cannot_be_used_and_says_why() {
+        let world = World::new();
+        world.skill("workspace/skills/trains", "");
+        world.skill("workspace/skills/idle", "");
+        let run = |name| {
+            let (shelf, mut out) =
+                (world.skills("{ skills: { entries: { idle: { enabled: false } } } }").shelf(), vec![]);
+            let outcome = check(&mut out, &shelf, name);
+            (outcome.is_ok(), String::from_utf8(out).unwrap())
+        };
+        assert_eq!(run(None), (true, "1 of 1 ready.\n".into()));
+
+        world.skill("workspace/skills/maps", "metadata: { openclaw: { requires: { bins: ['atlas'] } } }");
+        world.write("workspace/skills/torn/SKILL.md", "---\nname: torn");
+        let cases = [
+            (None, false, "atlas is not on PATH"),
+            (None, false, "never ends"),
+            (Some("trains"), true, "trains is ready"),
+            (Some("idle"), false, "switched off"),
+            (Some("torn"), false, "never ends"),
+            (Some("absent"), false, ""),
+        ];
+        for (name, is_well, said) in cases {
+            let (passed, out) = run(name);
+            assert!(passed == is_well && out.contains(said), "{name:?}: {out}");
+        }
+    }
+}

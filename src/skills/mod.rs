@@ -1,0 +1,123 @@
+//! Skills: folders with a SKILL.md, in OpenClaw's format.
+//!
+//! The files are the truth. A [`Shelf`] is kept only while nothing that it was read from has changed, and a skill that
+//! cannot be read costs only itself.
+
+mod commands;
+mod config;
+mod folders;
+mod front_matter;
+mod gating;
+mod index;
+mod install;
+mod manifest;
+mod shelf;
+#[cfg(test)]
+pub mod tests;
+mod watch;
+
+use std::{
+    collections::BTreeMap,
+    env,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::Result;
+pub use config::SkillsConfig;
+use folders::{PrivateFolders, Search};
+use gating::Host;
+pub use index::Index;
+pub use install::Existing;
+use manifest::Manifest;
+pub use manifest::one_line;
+pub use shelf::{Offer, Shelf, Skill};
+use watch::Watch;
+
+use crate::config::Config;
+
+/// One agent's skills.
+pub struct Skills {
+    workspace: PathBuf,
+    /// Where skills are looked for, strongest first.
+    roots: Vec<PathBuf>,
+    private: PrivateFolders,
+    host: Host,
+    built_in_commands: Vec<&'static str>,
+    follows_edits: bool,
+    last: Mutex<Option<(Watch, Arc<Shelf>)>>,
+}
+
+impl Skills {
+    pub fn new(config: &Config, workspace: &Path) -> Result<Self> {
+        let load = &config.settings.skills.load;
+        let mut roots = vec![workspace.join("skills"), workspace.join(".agents/skills")];
+        roots.extend(env::home_dir().map(|user| user.join(".agents/skills")));
+        roots.push(config.home.path().join("skills"));
+        for folder in &load.extra_dirs {
+            roots.push(config.home.resolve(folder)?);
+        }
+        Ok(Self {
+            workspace: workspace.to_owned(),
+            roots,
+            private: PrivateFolders::new(&config.home, workspace),
+            host: Host::new(config)?,
+            built_in_commands: crate::gate::COMMANDS.iter().flat_map(|spec| spec.names).copied().collect(),
+            follows_edits: load.watch,
+            last: Mutex::default(),
+        })
+    }
+
+    /// The skills as they are now. While nothing changes, this costs one `stat` for each.
+    pub fn shelf(&self) -> Arc<Shelf> {
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, shelf)) = last.as_ref().filter(|(watch, _)| !self.follows_edits || watch.is_unchanged()) {
+            return shelf.clone();
+        }
+        let mut watch = Watch::default();
+        let shelf = Arc::new(self.read(&mut watch));
+        last.insert((watch, shelf)).1.clone()
+    }
+
+    fn read(&self, watch: &mut Watch) -> Shelf {
+        let (mut by_name, mut unreadable) = (BTreeMap::new(), Vec::new());
+        for (rank, root) in self.roots.iter().enumerate() {
+            for found_at in folders::find(root, Search::Installed, watch) {
+                match self.open(&found_at) {
+                    Ok((folder, manifest)) => {
+                        let name = manifest.name.clone();
+                        by_name.entry(name).or_insert_with(|| self.skill(manifest, folder, found_at, rank, watch));
+                    }
+                    Err(reason) => unreadable.push((found_at, one_line(&format!("{reason:#}")))),
+                }
+            }
+        }
+        let mut skills: Vec<Skill> = by_name.into_values().collect();
+        commands::make_unique(skills.iter_mut().filter_map(|it| it.command.as_mut()), &self.built_in_commands);
+        Shelf { skills, unreadable }
+    }
+
+    /// The folder's real path, and what its SKILL.md says.
+    fn open(&self, found_at: &Path) -> Result<(PathBuf, Manifest)> {
+        let folder = found_at.canonicalize()?;
+        self.private.keep_out(&folder)?;
+        let manifest = Manifest::parse(&folders::read_manifest(&folder)?, &folders::name_of(found_at))?;
+        Ok((folder, manifest))
+    }
+
+    fn skill(&self, manifest: Manifest, folder: PathBuf, found_at: PathBuf, rank: usize, watch: &mut Watch) -> Skill {
+        let Manifest { name, description, user_invocable, model_invocable, tool, needs } = manifest;
+        Skill {
+            command: user_invocable.then(|| commands::spell(&name, &folders::name_of(&found_at))),
+            unmet: self.host.unmet(&needs, watch),
+            switched_off: self.host.switches_off(&needs),
+            name,
+            description,
+            folder,
+            tool,
+            model_invocable,
+            found_at,
+            rank,
+        }
+    }
+}

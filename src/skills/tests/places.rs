@@ -1,0 +1,76 @@
+use super::*;
+
+#[test]
+fn a_stronger_folder_shadows_a_weaker_one() {
+    let world = World::new();
+    let folders =
+        ["workspace/skills/a", "workspace/.agents/skills/group/b", "home/skills/c", "home/more/d", "home/one"];
+    folders.iter().for_each(|folder| world.skill(folder, "name: same"));
+    let skills = world.skills("{ skills: { load: { extraDirs: ['more', 'one'] } } }");
+    for folder in folders {
+        assert!(matches!(&skills.shelf().skills[..], [only] if only.folder == world.path(folder)), "{folder}");
+        fs::remove_dir_all(world.path(folder)).unwrap();
+    }
+}
+
+#[test]
+fn edits_additions_and_removals_show_on_the_next_call() {
+    let world = World::new();
+    let (skills, frozen) = (world.skills(""), world.skills("{ skills: { load: { watch: false } } }"));
+    assert!(names(&frozen.shelf()).is_empty());
+    let steps: [(&dyn Fn(), &[&str]); 6] = [
+        (&|| world.skill("workspace/skills/a", "name: one"), &["one"]),
+        (&|| world.skill("workspace/skills/a", "name: two"), &["two"]),
+        (&|| world.write("workspace/skills/b/notes.md", ""), &["two"]),
+        (&|| world.skill("workspace/skills/b", ""), &["b", "two"]),
+        (&|| world.skill("workspace/skills", ""), &["b", "two"]),
+        (&|| fs::remove_file(world.path("workspace/skills/a/SKILL.md")).unwrap(), &["b"]),
+    ];
+    for (change, expected) in steps {
+        settled(&skills);
+        change();
+        assert_eq!(names(&skills.shelf()), expected);
+    }
+    for name in ["c", "d", "e", "f"] {
+        world.skill("workspace/skills/b", &format!("name: {name}"));
+        assert_eq!(names(&skills.shelf()), [name]);
+    }
+    assert!(names(&frozen.shelf()).is_empty());
+}
+
+#[test]
+fn a_link_is_followed_unless_it_reaches_something_private() {
+    let cases = [
+        ("elsewhere/a", None),
+        ("", Some("holds the workspace")),
+        ("workspace", Some("holds the workspace")),
+        ("home", Some("holds Pinchbot's home")),
+        ("workspace/memory", Some("the workspace's memory/")),
+        ("workspace/memory/a", Some("lies in the workspace's memory/")),
+        ("home/rooms/telegram-1", Some("lies in the rooms' folders")),
+    ];
+    for (target, reason) in cases {
+        let world = World::new();
+        world.skill(&format!("./{target}"), "");
+        world.link("workspace/skills/linked", target);
+        let shelf = world.skills("").shelf();
+        match reason {
+            None => assert_eq!(shelf.skills[0].folder, world.path(target)),
+            Some(reason) => assert!(shelf.skills.is_empty() && shelf.unreadable[0].1.contains(reason), "{shelf:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_skill_that_is_nearly_there_does_not_go_unnoticed() {
+    let world = World::new();
+    world.write("workspace/MEMORY.md", "gate code 7314");
+    world.link("workspace/skills/a/SKILL.md", "workspace/MEMORY.md");
+    world.link("workspace/skills/b", "gone");
+    world.write("workspace/skills/c/SKILL.md.txt", "Times");
+    world.write("workspace/skills/d/SKILL.md/file", "");
+    world.write("workspace/skills/README.md", "");
+    let shelf = world.skills("").shelf();
+    assert!(shelf.skills.is_empty());
+    assert!(shelf.unreadable.iter().map(|(at, _)| folders::name_of(at)).eq(["a", "b", "c", "d"]), "{shelf:?}");
+}
