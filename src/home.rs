@@ -54,6 +54,11 @@ impl Home {
         self.0.join("rooms")
     }
 
+    /// For what is kept about an agent where its tools cannot reach.
+    pub fn agent(&self, id: &str) -> PathBuf {
+        self.0.join("agents").join(id)
+    }
+
     /// A path from the config: `~` is the user's home, and a relative path starts here.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
         Ok(self.0.join(expand_tilde(path)?))

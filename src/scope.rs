@@ -31,12 +31,22 @@ impl Scope {
         }
     }
 
-    pub fn session(&self, agent: &str, message: &Trusted) -> SessionKey {
-        SessionKey(match (self, &message.address.thread) {
-            (Self::Private, _) => format!("{agent}:main"),
-            (Self::Shared(room), None) => format!("{agent}:{room}"),
-            (Self::Shared(room), Some(thread)) => format!("{agent}:{room}:{thread}"),
+    /// The chat as a whole. The keys of its topics, and of other bot accounts in it, go on from this after a colon.
+    pub fn first_session(&self, agent: &str) -> SessionKey {
+        SessionKey(match self {
+            Self::Private => format!("{agent}:main"),
+            Self::Shared(room) => format!("{agent}:{room}"),
         })
+    }
+
+    /// `account` is a named account's id.
+    pub fn session(&self, agent: &str, account: Option<&str>, message: &Trusted) -> SessionKey {
+        let mut key = self.first_session(agent);
+        if let Self::Shared(_) = self {
+            account.iter().for_each(|account| _ = write!(key.0, ":@{account}"));
+            message.address.thread.iter().for_each(|thread| _ = write!(key.0, ":{thread}"));
+        }
+        key
     }
 }
 
@@ -61,6 +71,15 @@ impl fmt::Display for Room {
 }
 
 impl SessionKey {
+    /// A session that lives beside this one, for a piece of work that has a history of its own.
+    pub fn aside(&self, name: &str) -> Self {
+        Self(format!("{}:{name}", self.0))
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.strip_prefix(&other.0).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -1,15 +1,16 @@
 //! Puts the parts together. This is the only place that names a platform.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, anyhow};
-use pinchbot_common::{Connector, Settings, UserId};
+use anyhow::{Context, Result, anyhow, ensure};
+use pinchbot_common::{Connector, Settings};
 use reqwest::redirect::Policy;
+use secrecy::{ExposeSecret, SecretString};
 use tracing::warn;
 
 use crate::{
-    app::{Account, Agent, Keys},
-    config::Config,
+    app::{Account, Agent, Keys, Models},
+    config::{AccountSettings, Config, DEFAULT_ACCOUNT},
     gate::approval::random_code,
     home::Home,
     model::Catalog,
@@ -20,7 +21,9 @@ pub const CONNECTORS: &[Connector] = &[pinchbot_telegram::CONNECTOR, pinchbot_di
 
 pub struct Startup {
     pub config: Config,
-    pub catalog: Catalog,
+    pub models: Models,
+    /// The default agent comes first.
+    pub agents: Vec<Arc<Agent>>,
     http: reqwest::Client,
 }
 
@@ -32,30 +35,50 @@ pub enum Role {
 }
 
 impl Startup {
-    pub fn load(home: &Home) -> Result<Self> {
+    pub fn load(home: &Home, keys: Keys) -> Result<Self> {
         let config = Config::load(home, CONNECTORS)?;
+        config.warnings.iter().for_each(|warning| warn!("{warning}"));
         // A redirect would carry a provider's key header to another host.
         let http = reqwest::Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(15));
         let http = http.user_agent(concat!("pinchbot/", env!("CARGO_PKG_VERSION"))).build()?;
-        let catalog = Catalog::new(&config.settings.models.providers, &|name| config.env.get(name), http.clone());
-        catalog.secrets().iter().for_each(secrets::register);
-        Ok(Self { config, catalog, http })
+
+        let settings = &config.settings;
+        let catalog = Catalog::new(&settings.models.providers, &|name| config.env.get(name), http.clone());
+        let known = [catalog.secrets(), settings.skills.secrets(), settings.agents.defaults.memory_search.secrets()];
+        known.iter().flatten().for_each(secrets::register);
+        let tokens = config.accounts.iter().filter_map(|account| config.token(account).ok().flatten());
+        tokens.for_each(|token| secrets::register(&token));
+        let models = Models::new(&config, catalog, keys)?;
+        Ok(Self { agents: Agent::all(&config, &models)?, config, models, http })
     }
 
-    pub fn agent(&self, keys: Keys) -> Result<Agent> {
-        self.config.warnings.iter().for_each(|warning| warn!("{warning}"));
-        Agent::new(&self.config, &self.catalog, keys)
+    /// The default agent, unless another is named.
+    pub fn agent(&self, id: Option<&str>) -> Result<&Arc<Agent>> {
+        let found = self.agents.iter().find(|agent| id.is_none_or(|id| agent.id.eq_ignore_ascii_case(id)));
+        let ids = || self.agents.iter().map(|agent| agent.id.as_str()).collect::<Vec<_>>().join(", ");
+        found.with_context(|| format!("there is no such agent; there is {}", ids()))
     }
 
-    /// One for each platform, served only by the bot and only if it has a token.
+    /// Each is served only by the bot, and only if it has a token.
     pub fn accounts(&self, role: Role) -> Result<Vec<Account>> {
-        CONNECTORS.iter().map(|connector| self.account(connector, role)).collect()
+        let (mut accounts, mut tokens) = (Vec::new(), Vec::<SecretString>::new());
+        for settings in &self.config.accounts {
+            let token = self.config.token(settings)?;
+            if let Some(token) = &token {
+                let is_taken = tokens.iter().any(|other| other.expose_secret() == token.expose_secret());
+                ensure!(
+                    !is_taken,
+                    self.config.error_at(&["channels", settings.connector.name], "two accounts have the same token")
+                );
+                tokens.push(token.clone());
+            }
+            accounts.push(self.account(settings, role, token)?);
+        }
+        Ok(accounts)
     }
 
-    fn account(&self, connector: &Connector, role: Role) -> Result<Account> {
-        let (settings, token) = (&self.config.settings, self.config.token(connector)?);
-        token.iter().for_each(secrets::register);
-        let channel = settings.channels.get(connector.name).cloned().unwrap_or_default();
+    fn account(&self, settings: &AccountSettings, role: Role, token: Option<SecretString>) -> Result<Account> {
+        let AccountSettings { connector, id, channel } = settings;
         let is_served = role == Role::Bot && token.is_some();
         let platform = (connector.build)(Settings {
             token: token.unwrap_or_default(),
@@ -64,15 +87,12 @@ impl Startup {
             text_limit: channel.text_chunk_limit,
             http: self.http.clone(),
         });
-        let owners = settings.commands.owner_allow_from.0.iter().filter(|id| id.is_on(connector));
         Ok(Account {
-            name: connector.name.to_owned(),
+            name: if id == DEFAULT_ACCOUNT { connector.name.to_owned() } else { format!("{}/{id}", connector.name) },
             connector: *connector,
-            platform: platform
-                .map_err(|error| anyhow!(error))
-                .with_context(|| format!("cannot set up {}", connector.title))?,
-            channel,
-            listed_owners: owners.map(|id| UserId::new(&id.value)).collect(),
+            platform: platform.map_err(|error| anyhow!("cannot set up {}: {error}", connector.title))?,
+            channel: channel.clone(),
+            listed_owners: self.config.settings.commands.owner_allow_from.on(connector),
             claim_code: random_code::<12>()?,
             is_served,
         })

@@ -18,6 +18,7 @@ pub const CONNECTOR: Connector = Connector {
     name: "terminal",
     title: "The terminal",
     aliases: &[],
+    has_servers: false,
     token_variable: "",
     token_source: "",
     build: |_| Ok(Arc::new(Terminal::default())),
@@ -35,11 +36,14 @@ impl Terminal {
     }
 
     fn show(&self, text: &str) -> Result<usize, SendError> {
-        // A model's escape sequences could rewrite the screen, and with it a diff that awaits approval.
-        let harmless = text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}");
-        writeln!(io::stdout(), "{harmless}").map_err(|error| SendError::Refused(error.into()))?;
+        writeln!(io::stdout(), "{}", harmless(text)).map_err(|error| SendError::Refused(error.into()))?;
         Ok(self.shown.fetch_add(1, Relaxed))
     }
+}
+
+/// A model's escape sequences could rewrite the screen, and with it a diff that awaits approval.
+pub fn harmless(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }
 
 #[async_trait]

@@ -22,6 +22,25 @@ pub fn unix_lines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
+pub fn without_comments(markdown: &str) -> String {
+    let mut pieces = markdown.split("<!--");
+    let before_any = pieces.next().into_iter();
+    before_any.chain(pieces.filter_map(|piece| Some(piece.split_once("-->")?.1))).collect()
+}
+
+/// Whether a checklist holds more than headings, comments, rules, empty fences, empty boxes and ticked ones.
+pub fn has_tasks(markdown: &str) -> bool {
+    without_comments(markdown).lines().map(str::trim).any(|line| {
+        let item = line.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.) ".contains(c));
+        let is_heading =
+            line.starts_with('#') && line.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace);
+        !is_heading
+            && !line.starts_with("```")
+            && !item.to_lowercase().starts_with("[x]")
+            && item.chars().any(char::is_alphanumeric)
+    })
+}
+
 /// The first `limit` characters, with an ellipsis if there were more.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     match text.char_indices().nth(limit) {
@@ -75,6 +94,12 @@ mod tests {
         assert_eq!(head_and_tail(&text, Limit::Characters(5002)), None);
         assert!(head_and_tail(&text, Limit::Characters(5001)).is_some());
         assert!(head_and_tail(&text, Limit::Bytes(0)).is_some());
+    }
+
+    #[test]
+    fn a_list_of_headings_comments_and_empty_boxes_has_no_tasks() {
+        assert!(!has_tasks("# Checks\r\n\r\n<!-- water\nthe beans -->\n- [ ]\n1.\n---\n```md\n```\n- [x] done"));
+        assert!(["- [ ] water", "#ops: is it quiet?", "浇花"].into_iter().all(has_tasks));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use pinchbot_common::{Connector, Platform, UserId};
 use crate::{config::Channel, store::Grants};
 
 pub struct Account {
-    /// Its name in the database.
+    /// Its name in the database: the platform's, with `/id` after it for a named account.
     pub name: String,
     pub connector: Connector,
     pub platform: Arc<dyn Platform>,
@@ -21,9 +21,19 @@ pub struct Account {
 }
 
 impl Account {
-    /// The config's word overrides a claim, so a wrong claim can be put right.
+    /// `None` for a platform's default account.
+    pub fn id(&self) -> Option<&str> {
+        self.name.split_once('/').map(|(_, id)| id)
+    }
+
+    /// For the log.
+    pub fn title(&self) -> String {
+        self.id().map_or(self.connector.title.to_owned(), |id| format!("{} ({id})", self.connector.title))
+    }
+
+    /// A claim holds for every account on the platform. The config's word overrides it, so a wrong one can be put right.
     pub fn owners<'a>(&'a self, grants: &'a Grants) -> &'a [UserId] {
-        match grants.owner(&self.name) {
+        match grants.owner(self.connector.name) {
             Some(claimed) if self.listed_owners.is_empty() => std::slice::from_ref(claimed),
             _ => &self.listed_owners,
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use chrono::TimeDelta;
 
 use super::App;
 use crate::store::Tx;
@@ -19,6 +20,13 @@ impl App {
     /// Every other use of the database waits until the change is committed or dropped, so do nothing slow in it.
     pub async fn change<'a>(self: &'a Arc<Self>) -> Result<Change<'a>> {
         Ok(Change { app: self, db: self.store.begin().await?, followups: Vec::new() })
+    }
+
+    /// `true` at most once in each period for a topic.
+    pub async fn is_news(&self, topic: &str, period: TimeDelta) -> Result<bool> {
+        let mut tx = self.store.begin().await?;
+        let is_news = tx.is_news(topic, period).await?;
+        tx.commit().await.map(|()| is_news)
     }
 }
 

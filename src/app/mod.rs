@@ -3,41 +3,72 @@
 mod account;
 mod agent;
 mod change;
+mod hooks;
+mod models;
 mod workers;
+mod writing;
 
 use std::{sync::Arc, time::Duration};
 
 pub use account::Account;
-pub use agent::{Agent, Keys, Persona};
+pub use agent::{Agent, Persona};
 use anyhow::Result;
 pub use change::Change;
 use chrono::{TimeDelta, Utc};
+pub use hooks::Moment;
+pub use models::{Keys, Models};
+use pinchbot_common::UserId;
 use tokio::time::{MissedTickBehavior, interval, sleep};
 use tracing::error;
 pub use workers::{Next, Pokes, Workers};
 
-use crate::{config::Config, outbox::Outbox, store::Store, turn::Turns};
+use crate::{
+    config::{Config, Id},
+    home::Home,
+    notice::Voice,
+    outbox::Outbox,
+    startup::{Role, Startup},
+    store::{Grants, Store},
+    terminal,
+    turn::Turns,
+};
 
 pub struct App {
     pub config: Config,
     pub store: Store,
-    pub agent: Agent,
+    pub voice: Voice,
+    pub models: Models,
+    /// The default agent comes first.
+    pub agents: Vec<Arc<Agent>>,
     pub accounts: Vec<Arc<Account>>,
     pub turns: Turns,
     pub outbox: Outbox,
 }
 
 impl App {
-    pub async fn open(config: Config, agent: Agent, accounts: Vec<Account>) -> Result<Arc<Self>> {
+    pub async fn open(Startup { config, models, agents, .. }: Startup, accounts: Vec<Account>) -> Result<Arc<Self>> {
         config.home.create()?;
         Ok(Arc::new(Self {
             store: Store::open(&config.home.database()).await?,
             accounts: accounts.into_iter().map(Arc::new).collect(),
-            turns: Turns::new(&config.settings, &agent),
+            turns: Turns::new(&config.settings),
             outbox: Outbox::default(),
-            agent,
+            voice: config.voice(),
+            models,
+            agents,
             config,
         }))
+    }
+
+    /// For a command that works beside the running bot, and asks no model.
+    pub async fn visit(home: &Home) -> Result<Arc<Self>> {
+        let startup = Startup::load(home, Keys::Unneeded)?;
+        let accounts = startup.accounts(Role::Visitor)?;
+        Self::open(startup, accounts).await
+    }
+
+    pub fn agent(&self, id: &str) -> Option<&Arc<Agent>> {
+        self.agents.iter().find(|agent| agent.id == id)
     }
 
     pub fn account(&self, name: &str) -> Option<&Arc<Account>> {
@@ -49,9 +80,33 @@ impl App {
         self.account(name).filter(|account| account.is_served)
     }
 
+    /// Where to reach the agent's owner, or with no agent the bot's. `preferred` is tried first.
+    pub fn find_owner(
+        &self,
+        agent: Option<&Agent>,
+        preferred: Option<&Account>,
+        grants: &Grants,
+    ) -> Option<(&Arc<Account>, UserId)> {
+        let preferred = preferred.and_then(|account| self.account(&account.name));
+        preferred.into_iter().chain(self.accounts.iter().filter(|account| account.is_served)).find_map(|account| {
+            let owners = agent.map_or(account.owners(grants), |agent| agent.owners(account, grants));
+            Some((account, owners.first()?.clone()))
+        })
+    }
+
+    /// Whether the bot may speak anywhere but in the owner's direct chats.
+    pub fn allows_a_room(&self, grants: &Grants) -> bool {
+        let by_config = |account: &Arc<Account>| {
+            let is_owner = |id: &Id| account.owners(grants).iter().any(|owner| owner.as_str() == id.value);
+            account.channel.admits_a_group() || !account.channel.allow_from.0.iter().all(is_owner)
+        };
+        grants.allow_a_room()
+            || self.accounts.iter().filter(|it| it.connector.name != terminal::CONNECTOR.name).any(by_config)
+    }
+
     /// Takes up what an earlier run left, then what other processes add, and prunes the database.
     pub async fn keep_house(self: Arc<Self>) {
-        tokio::join!(self.follow_other_processes(), self.prune_hourly());
+        tokio::join!(self.follow_other_processes(), self.index_notes(), self.prune_hourly());
     }
 
     /// Returns when no turn or delivery can go on without something from outside.
@@ -85,6 +140,13 @@ impl App {
             db.lanes_with_work().await?.into_iter().for_each(|lane| self.wake_lane(lane));
         }
         Ok(writes)
+    }
+
+    async fn index_notes(&self) {
+        sleep(Duration::from_secs(2)).await;
+        for agent in self.agents.iter().filter(|agent| agent.tools.iter().any(|tool| tool.is_for_memory())) {
+            agent.memory.warm_up().await;
+        }
     }
 
     async fn prune_hourly(&self) {

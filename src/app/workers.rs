@@ -26,6 +26,7 @@ pub enum Next {
 }
 
 /// Lets a step that takes long hear of pokes meanwhile.
+#[derive(Clone)]
 pub struct Pokes(watch::Receiver<()>);
 
 impl Pokes {

@@ -15,7 +15,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::setup;
 use crate::{
-    app::{Account, App, Keys},
+    app::{Account, Agent, App, Keys},
     config::{Channel, GroupPolicy},
     gate::approval::random_code,
     home::Home,
@@ -27,31 +27,39 @@ use crate::{
 const OWNER: &str = "owner";
 const HANDLE: &str = "bot";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Options {
     /// Be a guest in a group, to try what wakes the assistant and what it keeps private
     #[arg(long)]
-    pub group: bool,
+    group: bool,
+    /// Talk to this agent instead of the default one
+    #[arg(long)]
+    agent: Option<String>,
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let startup = Startup::load(home)?;
-    let name = if options.group { "terminal-group" } else { "terminal" };
+    converse(Startup::load(home, Keys::Required)?, options).await
+}
+
+pub async fn converse(mut startup: Startup, options: &Options) -> Result<()> {
+    let (agent, home) = (startup.agent(options.agent.as_deref())?.clone(), &startup.config.home);
+    let name = format!("terminal{}-{}", if options.group { "-group" } else { "" }, agent.id);
     home.create()?;
-    let _only_chat = home.try_lock(name)?.context("this chat is open in another terminal")?;
-    let agent = startup.agent(Keys::Required)?;
-    setup::if_new(&startup.config, &agent)?;
+    let _only_chat = home.try_lock(&name)?.context("this chat is open in another terminal")?;
+    setup::if_new(&startup)?;
+    // No binding matches the terminal, so its messages go to whichever agent is first.
+    startup.agents.sort_by_key(|other| other.id != agent.id);
 
     let (terminal, mut accounts) = (Arc::new(Terminal::default()), startup.accounts(Role::Visitor)?);
-    accounts.push(account(name, terminal.clone())?);
-    let app = App::open(startup.config, agent, accounts).await?;
+    accounts.push(account(&name, terminal.clone())?);
+    let app = App::open(startup, accounts).await?;
     let intake =
-        Intake { account: app.account(name).context("the terminal has no account")?.clone(), app: app.clone() };
+        Intake { account: app.account(&name).context("the terminal has no account")?.clone(), app: app.clone() };
     tokio::spawn(app.clone().keep_house());
 
     let is_typed = io::stdin().is_terminal();
     if is_typed {
-        introduce(&app, options);
+        introduce(&agent, options);
     }
     let (mut lines, mut shown_when_asked) = (BufReader::new(tokio::io::stdin()).split(b'\n'), None);
     loop {
@@ -70,7 +78,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             // Someone at the keyboard may type on, or `/stop`; a script's next line waits for the answer.
             line = lines.next_segment(), if is_typed => line?,
         };
-        let Some(line) = line else { return Ok(()) };
+        let Some(line) = line else { return Ok(write!(io::stdout(), "{}", if is_typed { "\n" } else { "" })?) };
         let text = String::from_utf8_lossy(&line);
         shown_when_asked = (!text.trim().is_empty()).then(|| terminal.shown());
         if shown_when_asked.is_some() {
@@ -80,9 +88,9 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     }
 }
 
-fn introduce(app: &App, options: &Options) {
-    let identity = &app.agent.persona().identity;
-    let model = app.agent.models.primary().reference();
+fn introduce(agent: &Agent, options: &Options) {
+    let identity = &agent.persona().identity;
+    let model = &agent.models[0];
     println!(
         "Chatting with {} on {model}. /help lists commands, and Ctrl-D leaves.",
         identity.name.as_deref().unwrap_or("the assistant")
@@ -93,7 +101,7 @@ fn introduce(app: &App, options: &Options) {
     }
 }
 
-fn account(name: &str, terminal: Arc<Terminal>) -> Result<Account> {
+pub(super) fn account(name: &str, terminal: Arc<Terminal>) -> Result<Account> {
     let mut channel = Channel::default();
     channel.group_policy = Some(GroupPolicy::Open);
     Ok(Account {

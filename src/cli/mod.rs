@@ -6,8 +6,10 @@ mod pairing;
 mod prompt;
 mod run;
 mod setup;
+mod skills;
+mod workspace;
 
-use std::process::ExitCode;
+use std::{io, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -35,6 +37,10 @@ enum Command {
     Pairing(pairing::Options),
     /// Write the workspace's missing files, and overwrite none
     Setup,
+    /// List, check and install skills
+    Skills(skills::Options),
+    /// List and take back what the assistant wrote in its workspace
+    Workspace(workspace::Options),
 }
 
 pub fn main() -> ExitCode {
@@ -42,6 +48,10 @@ pub fn main() -> ExitCode {
     log::start(if matches!(command, Command::Run) { LevelFilter::INFO } else { LevelFilter::WARN });
     match execute(command) {
         Ok(()) => ExitCode::SUCCESS,
+        // Whoever read the output has seen enough.
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("pinchbot: {}", secrets::scrub(&format!("{error:#}")));
             ExitCode::FAILURE
@@ -60,6 +70,8 @@ fn execute(command: Command) -> Result<()> {
             Command::Prompt(options) => prompt::run(&home, &options),
             Command::Pairing(options) => pairing::run(&home, options).await,
             Command::Setup => setup::run(&home),
+            Command::Skills(options) => skills::run(&home, options),
+            Command::Workspace(options) => workspace::run(&home, &options).await,
         }
     });
     // A read of the keyboard cannot be cancelled, so it is not waited for.

@@ -5,10 +5,9 @@ use chrono::Utc;
 use clap::Subcommand;
 
 use crate::{
-    app::{App, Keys},
+    app::App,
     gate::approval::{self, Answered},
     home::Home,
-    startup::{Role, Startup},
     store::{Approval, Outcome, Request},
 };
 
@@ -36,9 +35,7 @@ struct Code {
 }
 
 pub async fn run(home: &Home, options: Options) -> Result<()> {
-    let startup = Startup::load(home)?;
-    let (agent, accounts) = (startup.agent(Keys::Unneeded)?, startup.accounts(Role::Visitor)?);
-    let app = App::open(startup.config, agent, accounts).await?;
+    let app = App::visit(home).await?;
     let mut open = app.store.read().await.open_approvals().await?;
     open.retain(|approval| approval.request.subject().is_some());
 
@@ -65,7 +62,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
     let code = code.words.pop().unwrap_or_default();
     if open.iter().any(|approval| approval.code.eq_ignore_ascii_case(&code)) {
         let mut change = app.change().await?;
-        let answered = approval::answer(&mut change, &code, is_yes).await?;
+        let answered = approval::answer(&mut change, &code, is_yes, |_| true).await?;
         change.commit().await?;
         if let Answered::Now(approval) = answered {
             let verb = if approval.outcome == Some(Outcome::Approved) { "Allowed" } else { "Denied" };

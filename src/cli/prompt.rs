@@ -1,24 +1,25 @@
 //! `pinchbot prompt`. It builds the request with the code that a turn uses, and sends nothing.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use pinchbot_common::Venue;
 use tracing::warn;
 
 use super::chat;
 use crate::{
     app::Keys,
     config::Trigger,
+    gate::Gate,
     home::Home,
     model::{Message, Request, estimate_tokens},
-    scope::Scope,
-    secrets,
     startup::Startup,
-    store::{Task, Ticket},
-    terminal,
-    turn::{Audience, Prompt, header},
-    workspace::Mode,
+    store::{Grants, Preferences, Task, Ticket},
+    turn::{Prompt, header},
 };
 
 #[derive(clap::Args)]
@@ -26,6 +27,9 @@ pub struct Options {
     /// Who is speaking
     #[arg(long = "as", value_enum, default_value = "owner")]
     speaker: Speaker,
+    /// Show this agent instead of the default one
+    #[arg(long)]
+    agent: Option<String>,
     /// Print only the request's body, byte for byte
     #[arg(long)]
     json: bool,
@@ -47,48 +51,34 @@ enum Speaker {
 }
 
 pub fn run(home: &Home, options: &Options) -> Result<()> {
-    let startup = Startup::load(home)?;
-    let (agent, platform) = (startup.agent(Keys::Unneeded)?, terminal::CONNECTOR.name);
+    let startup = Startup::load(home, Keys::Unneeded)?;
+    let (agent, settings, models) =
+        (startup.agent(options.agent.as_deref())?, &startup.config.settings, &startup.models);
     let from_owner = matches!(options.speaker, Speaker::Owner | Speaker::Subagent);
     let mut envelope = chat::envelope(&options.message, !from_owner);
     if options.speaker == Speaker::Guest {
-        envelope.trusted.venue = pinchbot_common::Venue::Direct;
+        envelope.trusted.venue = Venue::Direct;
     }
-    let (trusted, mode) =
-        (&envelope.trusted, if options.speaker == Speaker::Subagent { Mode::Subagent } else { Mode::Full });
-    let scope = Scope::of(platform, &trusted.address.chat, trusted, from_owner);
+    let (account, grants) = (&Arc::new(chat::account("terminal", Arc::default())?), &Grants::default());
+    let gate = Gate { settings, models, account, grants, agent, persona: &agent.persona() };
+    let judged = gate.judge(&envelope);
+    let mut situation = gate.situation(&envelope.trusted, &judged.scope, Preferences::default())?;
 
-    let audience = Audience {
-        scope: &scope,
-        mode,
-        platform,
-        address: &trusted.address,
-        venue: &trusted.venue,
-        instructions: None,
-    };
-    let prompt = Prompt::build(&agent, &startup.config.settings, &audience);
-    prompt.troubles.iter().for_each(|(name, trouble)| warn!("{name} {trouble}"));
+    let ticket = Ticket::new(&agent.id, judged.scope.clone(), from_owner, Task::Answer(Some(Trigger::Mention)));
+    let mut text =
+        header::user_message(&header::Context::of(&situation, true), [header::Line::addressed(&envelope, &ticket)]);
+    if options.speaker == Speaker::Subagent {
+        (situation, text) = (situation.for_subagent(), options.message.clone());
+    }
+    let prompt = Prompt::build(&situation, settings, models);
+    prompt.troubles.iter().for_each(|(name, trouble)| warn!("{}", startup.config.voice().file_trouble(name, trouble)));
 
-    let task = Task::Answer(Some(Trigger::Mention));
-    let ticket = Ticket { scope: scope.clone(), from_owner, task, ack: None, waited_behind_others: false };
-    let context = header::Context { platform, scope: &scope, zone: agent.zone, opens_session: true };
-    let text = match mode {
-        Mode::Full => header::user_message(&context, [header::Line::addressed(&envelope, &ticket)]),
-        Mode::Subagent => options.message.clone(),
-    };
-    let (messages, session) = ([Message::User { text: text.clone() }], scope.session(&agent.id, trusted));
-    let model = agent.models.primary();
-    let body = model.body(&Request {
-        system: &prompt.system,
-        tools: prompt.tools,
-        messages: &messages,
-        session: session.as_str(),
-        thinking: None,
-        show_reasoning: false,
-    });
-
+    let (messages, session, model) =
+        (&[Message::User { text: text.clone() }], judged.session.as_str(), situation.models.primary());
+    let (system, tools, thinking) = (&prompt.system, &prompt.tools, situation.thinking);
+    let body = model.body(&Request { system, tools, messages, session, thinking, show_reasoning: false });
     let report = if options.json { body } else { report(&prompt, &text, &body, model.reference()) };
-    Ok(writeln!(io::stdout(), "{}", secrets::scrub(&report))?)
+    Ok(writeln!(io::stdout(), "{report}")?)
 }
 
 fn report(prompt: &Prompt, message: &str, body: &str, model: &str) -> String {
@@ -103,7 +93,7 @@ fn report(prompt: &Prompt, message: &str, body: &str, model: &str) -> String {
     ];
     let framing = body.len().saturating_sub(prompt.system.len() + tools.len() + message.len());
     let rest = [("tools", tools.len()), ("message", message.len()), ("JSON around them", framing)];
-    let parts = prompt.parts.iter().map(|(name, bytes)| (name.as_str(), *bytes)).chain(rest);
+    let parts = prompt.parts.iter().map(|part| (part.name.as_str(), part.bytes)).chain(rest);
     lines.extend(parts.map(|(name, bytes)| format!("{bytes:>8}  {name}")));
     lines.push(format!(
         "{:>8}  in all, about {} tokens, for {model} (--json prints it as sent)",

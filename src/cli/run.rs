@@ -1,18 +1,20 @@
 //! `pinchbot run`.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use futures::future::join_all;
+use pinchbot_common::Fatal;
+use serde_json::json;
 use tokio::{
     signal::unix::{SignalKind, signal},
     time::timeout,
 };
-use tracing::info;
+use tracing::{info, warn};
 
 use super::{chat, first_run, setup};
 use crate::{
-    app::{App, Keys},
+    app::{App, Keys, Moment},
     home::Home,
     inbox,
     startup::{Role, Startup},
@@ -21,11 +23,11 @@ use crate::{
 const TIME_TO_FINISH_SENDING: Duration = Duration::from_secs(5);
 
 pub async fn run(home: &Home) -> Result<()> {
-    let startup = first_run::complete(Startup::load(home)?)?;
+    let startup = first_run::complete(Startup::load(home, Keys::Required)?)?;
     let accounts = startup.accounts(Role::Bot)?;
     if !accounts.iter().any(|account| account.is_served) {
         println!("There is no bot token, so this is the terminal chat.");
-        return chat::run(home, &chat::Options { group: false }).await;
+        return chat::converse(startup, &chat::Options::default()).await;
     }
     home.create()?;
     let _only_bot = home.try_lock("bot")?.with_context(|| {
@@ -33,20 +35,37 @@ pub async fn run(home: &Home) -> Result<()> {
     })?;
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
 
-    let agent = startup.agent(Keys::Required)?;
-    setup::if_new(&startup.config, &agent)?;
-    info!("model {}, workspace {}", agent.models.primary().reference(), agent.workspace.root().display());
-    let app = App::open(startup.config, agent, accounts).await?;
-
-    let served = app.accounts.iter().filter(|account| account.is_served);
-    let listeners = join_all(served.map(|account| tokio::spawn(inbox::listen(app.clone(), account.clone()))));
+    setup::if_new(&startup)?;
+    for agent in &startup.agents {
+        info!(
+            "agent {}: model {}, workspace {}",
+            agent.id,
+            agent.models.join(" or "),
+            agent.workspace.root().display()
+        );
+    }
+    let app = App::open(startup, accounts).await?;
+    let served: Vec<_> = app.accounts.iter().filter(|account| account.is_served).collect();
+    let listeners = join_all(served.iter().map(|&account| tokio::spawn(inbox::listen(app.clone(), account.clone()))));
     tokio::spawn(app.clone().keep_house());
+    tokio::spawn(begin(app.clone()));
     tokio::select! {
-        _ = listeners => bail!("no platform is left to listen to"),
+        reasons = listeners => {
+            let refused = served.iter().zip(reasons).filter(|(_, reason)| matches!(reason, Ok(Fatal::TokenRefused)));
+            first_run::ask_again(&app.config, refused.map(|(account, _)| &***account))?;
+            bail!("no platform is left to listen to");
+        }
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
     // A turn under way needs no waiting for: it goes on from its last step at the next start.
     _ = timeout(TIME_TO_FINISH_SENDING, app.outbox.close()).await;
     Ok(())
+}
+
+async fn begin(app: Arc<App>) {
+    app.run_hook(Moment::Start, || json!({}));
+    if let Err(error) = app.boot().await {
+        warn!("cannot run BOOT.md: {error:#}");
+    }
 }

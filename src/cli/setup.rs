@@ -2,27 +2,22 @@
 
 use anyhow::Result;
 
-use crate::{
-    app::{Agent, Keys},
-    config::Config,
-    home::Home,
-    startup::Startup,
-};
+use crate::{app::Keys, home::Home, startup::Startup};
 
 pub fn run(home: &Home) -> Result<()> {
-    let workspace = Startup::load(home)?.agent(Keys::Unneeded)?.workspace;
+    let startup = Startup::load(home, Keys::Unneeded)?;
     home.create()?;
-    match workspace.add_templates()? {
-        added if added.is_empty() => println!("{} has all its files.", workspace.root().display()),
-        added => println!("Wrote {} in {}.", added.join(", "), workspace.root().display()),
+    for workspace in startup.agents.iter().map(|agent| &agent.workspace) {
+        match workspace.add_templates(startup.config.voice())? {
+            added if added.is_empty() => println!("{} has all its files.", workspace.root().display()),
+            added => println!("Wrote {} in {}.", added.join(", "), workspace.root().display()),
+        }
     }
     Ok(())
 }
 
 /// A workspace that is in use keeps its gaps: a file may have been deleted on purpose.
-pub fn if_new(config: &Config, agent: &Agent) -> Result<()> {
-    if agent.workspace.is_new() && !config.settings.agents.defaults.skip_bootstrap {
-        agent.workspace.add_templates()?;
-    }
-    Ok(())
+pub fn if_new(startup: &Startup) -> Result<()> {
+    let mut new = startup.agents.iter().map(|agent| &agent.workspace).filter(|it| it.is_new() && !it.skips_interview);
+    new.try_for_each(|workspace| workspace.add_templates(startup.config.voice()).map(drop))
 }

@@ -1,12 +1,57 @@
 //! `channels.<platform>`: one shape for every platform.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, fmt, path::PathBuf};
 
+use pinchbot_common::Connector;
 use secrecy::SecretString;
-use serde::Deserialize;
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor},
+};
 use url::Url;
 
-use super::Ids;
+use super::{Ids, RoomMemory};
+
+#[derive(Debug, Default)]
+pub struct Channels {
+    pub defaults: ChannelDefaults,
+    /// By platform, then by chat id or `*`.
+    pub model_by_channel: BTreeMap<String, BTreeMap<String, String>>,
+    /// As written. `Config::accounts` has them worked out.
+    pub(super) platforms: BTreeMap<String, Channel>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct ChannelDefaults {
+    pub group_policy: Option<GroupPolicy>,
+}
+
+/// By hand, since with `serde(flatten)` an error would no longer name its key.
+impl<'de> Deserialize<'de> for Channels {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Channels {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a block for each platform")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            match key.as_str() {
+                "defaults" => self.defaults = map.next_value()?,
+                "modelByChannel" => self.model_by_channel = map.next_value()?,
+                _ => _ = self.platforms.insert(key, map.next_value()?),
+            }
+        }
+        Ok(self)
+    }
+}
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -18,9 +63,8 @@ pub struct Channel {
     pub api_root: Option<Url>,
     dm_policy: Option<DmPolicy>,
     pub allow_from: Ids,
-    pub dm: Dm,
+    dm: Dm,
     pub group_policy: Option<GroupPolicy>,
-    /// Once the config is loaded, this has fallen back to `allowFrom`.
     pub group_allow_from: Option<Ids>,
     /// Groups that belong to no server, by chat id or `*`.
     pub groups: Rules,
@@ -31,6 +75,7 @@ pub struct Channel {
     pub link_preview: bool,
     pub ack_reaction: Option<String>,
     pub response_prefix: Option<String>,
+    pub(super) accounts: BTreeMap<String, Channel>,
 }
 
 /// Another spelling of `dmPolicy` and `allowFrom`.
@@ -76,6 +121,9 @@ pub struct Rule {
     pub require_mention: Option<bool>,
     pub wake_on: Option<Vec<Trigger>>,
     pub system_prompt: Option<String>,
+    pub skills: Option<Vec<String>>,
+    pub model: Option<String>,
+    pub room_memory: Option<RoomMemory>,
     pub topics: Rules,
     pub channels: Rules,
 }
@@ -99,9 +147,12 @@ impl Channel {
         }
     }
 
-    /// Whether these settings let the bot speak anywhere but in the owner's direct chat.
-    pub fn admits_a_room(&self) -> bool {
-        !self.allow_from.is_empty() || self.admits_a_group()
+    /// Leaves one list for direct chats, and in each list only this platform's ids.
+    pub(super) fn settle_senders(&mut self, connector: &Connector) {
+        self.allow_from.0.append(&mut self.dm.allow_from.0);
+        for ids in [Some(&mut self.allow_from), self.group_allow_from.as_mut()].into_iter().flatten() {
+            ids.0.retain(|id| id.platform.is_none() || id.is_on(connector));
+        }
     }
 
     pub fn admits_a_group(&self) -> bool {

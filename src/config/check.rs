@@ -1,106 +1,104 @@
-//! What the types cannot say about `channels` and the owner, checked once so that the gate need not.
+//! What the types cannot say about agents, owners and bindings, checked once so that nothing later need ask.
 
 use anyhow::{Result, bail};
 use pinchbot_common::Connector;
 
-use super::{Channel, Config, DmPolicy, Id, Ids, Rules, source::Source};
+use super::{AgentEntry, Config, Id, Ids, source::Source};
 
 impl Config {
-    /// Leaves a block for every platform, with the defaults applied, and every owner id with its platform.
     pub(super) fn settle(&mut self, connectors: &[Connector]) -> Result<()> {
-        let defaults = self.settings.channels.remove("defaults").unwrap_or_default();
-        let names: Vec<&str> = connectors.iter().map(|connector| connector.name).collect();
-        if let Some(unknown) = self.settings.channels.keys().find(|name| !names.contains(&name.as_str())) {
-            let problem = format!("unknown platform; there are {}", names.join(" and "));
-            bail!(self.source.complain(&["channels", unknown], problem));
+        let in_use = |connector: &&Connector| {
+            self.settings.channels.platforms.contains_key(connector.name)
+                || self.env.get(connector.token_variable).is_some()
+        };
+        let (in_use, settings): (Vec<_>, _) = (connectors.iter().filter(in_use).collect(), &mut self.settings);
+        let platforms = Platforms { all: connectors, in_use, source: &self.source };
+        platforms.name_owners(&mut settings.commands.owner_allow_from, &["commands"])?;
+        for (index, agent) in settings.agents.list.iter_mut().enumerate() {
+            platforms.name_owners(&mut agent.owner_allow_from, &["agents", "list", &index.to_string()])?;
         }
-        self.settle_owners(connectors)?;
-        for connector in connectors {
-            let channel = self.settings.channels.entry(connector.name.to_owned()).or_default();
-            channel.group_policy = channel.group_policy.or(defaults.group_policy);
-            channel.allow_from.0.append(&mut channel.dm.allow_from.0);
-            self.warnings.extend(doubts(channel, connector.name, &self.source));
-            if !channel.allow_from.is_empty() {
-                channel.group_allow_from.get_or_insert_with(|| channel.allow_from.clone());
-            }
-            // The owner needs no entry, and theirs alone must not make every group a known one.
-            let owners = &self.settings.commands.owner_allow_from.0;
-            let is_owner = |id: &Id| owners.iter().any(|owner| owner.value == id.value && owner.is_on(connector));
-            for ids in [Some(&mut channel.allow_from), channel.group_allow_from.as_mut()].into_iter().flatten() {
-                ids.0.retain(|id| (id.platform.is_none() || id.is_on(connector)) && !is_owner(id));
-            }
+
+        let defaults = &mut settings.agents.defaults;
+        defaults.skip_bootstrap |= settings.agent.skip_bootstrap;
+        defaults.user_timezone = defaults.user_timezone.or(settings.timezone);
+        defaults.language = defaults.language.or(settings.language);
+        self.settle_agents()?;
+        self.settle_accounts(connectors)?;
+        self.check_bindings()
+    }
+
+    fn settle_agents(&mut self) -> Result<()> {
+        let list = &mut self.settings.agents.list;
+        if list.is_empty() {
+            list.push(AgentEntry::default());
         }
+        for index in 0..list.len() {
+            let id = Some(list[index].id.to_lowercase()).filter(|id| !id.is_empty()).unwrap_or("main".into());
+            if !is_plain_name(&id) || list[..index].iter().any(|earlier| earlier.id == id) {
+                let problem = "each agent needs an id of its own, made of letters, digits, - and _";
+                bail!(self.source.complain(&["agents", "list", &index.to_string(), "id"], problem));
+            }
+            list[index].id = id;
+        }
+        let default = list.iter().position(|entry| entry.default).unwrap_or_default();
+        list[..=default].rotate_right(1);
         Ok(())
     }
 
-    fn settle_owners(&mut self, connectors: &[Connector]) -> Result<()> {
-        let in_use = |connector: &&Connector| {
-            self.settings.channels.contains_key(connector.name) || self.env.get(connector.token_variable).is_some()
-        };
-        let in_use: Vec<&Connector> = connectors.iter().filter(in_use).collect();
-        for (index, owner) in self.settings.commands.owner_allow_from.0.iter_mut().enumerate() {
-            let connector = match (&owner.platform, in_use.as_slice()) {
+    fn check_bindings(&self) -> Result<()> {
+        for (index, binding) in self.settings.bindings.iter().enumerate() {
+            let (index, wanted) = (index.to_string(), &binding.matches);
+            let mut accounts =
+                self.accounts.iter().filter(|account| account.connector.name == wanted.channel).peekable();
+            let ids = wanted.peer.iter().map(|peer| &peer.id).chain(&wanted.guild_id);
+            let problem =
+                if !self.settings.agents.list.iter().any(|agent| agent.id.eq_ignore_ascii_case(&binding.agent_id)) {
+                    "agents.list has no agent with this agentId"
+                } else if accounts.peek().is_none() {
+                    "match.channel is not a platform"
+                } else if wanted
+                    .account_id
+                    .as_ref()
+                    .is_some_and(|id| id != "*" && !accounts.any(|account| account.id == *id))
+                {
+                    "that platform has no account with this accountId"
+                } else if ids.chain(wanted.roles.iter().flat_map(|roles| &roles.0)).any(Id::is_name) {
+                    "it holds a name where a numeric id belongs; /whoami shows ids"
+                } else {
+                    continue;
+                };
+            bail!(self.source.complain(&["bindings", &index], problem));
+        }
+        Ok(())
+    }
+}
+
+/// Fit for a folder's name and a session's key.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+}
+
+struct Platforms<'a> {
+    all: &'a [Connector],
+    in_use: Vec<&'a Connector>,
+    source: &'a Source,
+}
+
+impl Platforms<'_> {
+    /// Gives each id its platform, which may be left out where only one is in use.
+    fn name_owners(&self, owners: &mut Ids, section: &[&str]) -> Result<()> {
+        for (index, owner) in owners.0.iter_mut().enumerate() {
+            let connector = match (&owner.platform, self.in_use.as_slice()) {
                 (None, [only]) => Some(*only),
-                _ => connectors.iter().find(|connector| owner.is_on(connector)),
+                _ => self.all.iter().find(|connector| owner.is_on(connector)),
             };
             let Some(connector) = connector.filter(|_| !owner.is_anyone() && !owner.is_name()) else {
-                let example = connectors.first().map_or("platform", |connector| connector.name);
+                let example = self.all.first().map_or("platform", |connector| connector.name);
                 let problem = format!("an owner is a platform and a numeric id, such as \"{example}:123456789\"");
-                bail!(self.source.complain(&["commands", "ownerAllowFrom", &index.to_string()], problem));
+                bail!(self.source.complain(&[section, &["ownerAllowFrom", &index.to_string()]].concat(), problem));
             };
             owner.platform = Some(connector.name.to_owned());
         }
         Ok(())
-    }
-}
-
-impl Id {
-    pub fn is_on(&self, connector: &Connector) -> bool {
-        self.platform.as_deref().is_some_and(|name| name == connector.name || connector.aliases.contains(&name))
-    }
-}
-
-/// Settings that admit fewer people than their author surely meant.
-fn doubts(channel: &Channel, platform: &str, source: &Source) -> Vec<String> {
-    let mut doubts = Doubts { source, found: Vec::new() };
-    if channel.dm_policy() == DmPolicy::Open && !channel.allow_from.0.iter().any(Id::is_anyone) {
-        doubts.add(&["channels", platform, "dmPolicy"], "\"open\" also needs allowFrom: [\"*\"]");
-    }
-    doubts.about_ids(&["channels", platform, "allowFrom"], Some(&channel.allow_from));
-    doubts.about_ids(&["channels", platform, "groupAllowFrom"], channel.group_allow_from.as_ref());
-    doubts.about_rules(&["channels", platform, "groups"], &channel.groups);
-    doubts.about_rules(&["channels", platform, "guilds"], &channel.guilds);
-    doubts.found
-}
-
-struct Doubts<'a> {
-    source: &'a Source,
-    found: Vec<String>,
-}
-
-impl Doubts<'_> {
-    fn add(&mut self, key: &[&str], problem: &str) {
-        self.found.push(self.source.complain(key, problem));
-    }
-
-    fn about_id(&mut self, key: &[&str], id: &Id) {
-        if id.is_name() {
-            self.add(key, &format!("{:?} is a name, and only ids grant access; /whoami shows them", id.value));
-        }
-    }
-
-    fn about_ids(&mut self, key: &[&str], ids: Option<&Ids>) {
-        ids.iter().flat_map(|ids| &ids.0).for_each(|id| self.about_id(key, id));
-    }
-
-    fn about_rules(&mut self, key: &[&str], rules: &Rules) {
-        for (id, rule) in rules {
-            let key = [key, &[id]].concat();
-            self.about_id(&key, &Id::parse(id));
-            self.about_ids(&key, rule.allow_from.as_ref());
-            self.about_ids(&key, rule.roles.as_ref());
-            self.about_rules(&[&key[..], &["topics"]].concat(), &rule.topics);
-            self.about_rules(&[&key[..], &["channels"]].concat(), &rule.channels);
-        }
     }
 }

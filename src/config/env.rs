@@ -19,10 +19,14 @@ impl Env {
         let path = home.env_file();
         let source = text::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let mut saved = HashMap::new();
-        for (line, number) in source.unwrap_or_default().lines().zip(1..) {
+        for (line, number) in text::unix_lines(source.unwrap_or_default()).lines().map(str::trim).zip(1..) {
+            // The library's own message quotes the line, which holds a secret.
+            let refusal =
+                || anyhow!("{}:{number}: expected NAME=value, or NAME='value' for a space or $", path.display());
             for entry in dotenvy::from_read_iter(line.as_bytes()) {
-                // The library's message quotes the line, which holds a secret.
-                let (name, value) = entry.map_err(|_| anyhow!("{}:{number}: expected NAME=value", path.display()))?;
+                let (name, value) = entry.map_err(|_| refusal())?;
+                // It would take what follows a bare `$` for a variable, and drop it.
+                ensure!(!line.contains('$') || line.contains('\''), refusal());
                 saved.insert(name, value);
             }
         }
@@ -89,12 +93,14 @@ mod tests {
     fn a_saved_key_comes_back_and_a_bad_line_is_not_quoted() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path());
-        std::fs::write(home.env_file(), "\u{feff}# keys\r\nexport SHED_CODE=old").unwrap();
+        std::fs::write(home.env_file(), "\u{feff}# keys\r  \rexport SHED_CODE=old").unwrap();
         Env::save(&home, "SHED_CODE", "a$b #c").unwrap();
         assert_eq!(Env::load(&home).unwrap().get("SHED_CODE").unwrap(), "a$b #c");
 
-        std::fs::write(home.env_file(), "A=1\nKEY: hunter2\n").unwrap();
-        let error = Env::load(&home).err().unwrap().to_string();
-        assert!(error.ends_with(".env:2: expected NAME=value") && !error.contains("hunter2"), "{error}");
+        for line in ["KEY: hunter2", "KEY=hunter2$x", "KEY=hunter2 x"] {
+            std::fs::write(home.env_file(), format!("A=1\n{line}\n")).unwrap();
+            let error = Env::load(&home).err().unwrap().to_string();
+            assert!(error.contains(".env:2: expected NAME=value") && !error.contains("hunter2"), "{error}");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Lists of ids, as people write them.
 
+use pinchbot_common::{Connector, UserId};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
@@ -19,6 +20,14 @@ impl Id {
             value: in_mention.map_or(value, |id| id.trim_start_matches(['!', '&'])).to_owned(),
             platform: parts.map(str::to_lowercase).find(|prefix| !matches!(prefix.as_str(), "user" | "role")),
         }
+    }
+
+    pub fn is_on(&self, connector: &Connector) -> bool {
+        self.platform.as_deref().is_some_and(|name| name == connector.name || connector.aliases.contains(&name))
+    }
+
+    pub fn matches(&self, id: &str) -> bool {
+        self.is_anyone() || self.value == id
     }
 
     pub fn is_anyone(&self) -> bool {
@@ -48,7 +57,11 @@ pub struct Ids(pub Vec<Id>);
 
 impl Ids {
     pub fn admits(&self, id: &str) -> bool {
-        self.0.iter().any(|entry| entry.is_anyone() || entry.value == id)
+        self.0.iter().any(|entry| entry.matches(id))
+    }
+
+    pub fn on(&self, connector: &Connector) -> Vec<UserId> {
+        self.0.iter().filter(|id| id.is_on(connector)).map(|id| UserId::new(&id.value)).collect()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,34 +1,45 @@
 //! `pinchbot.json` and the environment. Every complaint names the file, the line and the key.
 
+mod accounts;
+mod agents;
 mod channel;
 mod check;
 mod env;
 mod ids;
 mod read;
 mod schema;
+mod session;
 mod source;
 #[cfg(test)]
 mod tests;
 
 use std::fmt::Display;
 
-use anyhow::{Error, Result, anyhow};
-pub use channel::{Channel, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
+pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
+pub use agents::{AgentEntry, Agents, Binding, PeerKind, RoomMemory, Switch, TimeFormat, Warning};
+use anyhow::{Error, Result, anyhow, bail};
+pub use channel::{Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
 pub use env::Env;
 pub use ids::{Id, Ids};
 use pinchbot_common::Connector;
-pub use schema::{AckScope, AgentEntry, Settings};
-use secrecy::{ExposeSecret, SecretString};
+use read::Read;
+pub use schema::{AckScope, GroupChat, QueueMode, Settings};
+use serde_json::Value;
+pub use session::{Hooks, Reset, ResetMode, Session};
 use source::Source;
 
-use crate::{home::Home, text};
+use crate::{home::Home, notice::Voice};
 
 pub struct Config {
     pub home: Home,
     pub env: Env,
     pub settings: Settings,
+    /// Each platform's default account, whether or not it has a token, and its named ones.
+    pub accounts: Vec<AccountSettings>,
     pub warnings: Vec<String>,
     source: Source,
+    tree: Value,
+    unset_secrets: Vec<(Vec<String>, String)>,
 }
 
 impl Config {
@@ -37,32 +48,31 @@ impl Config {
     }
 
     fn from_source(source: Source, home: &Home, connectors: &[Connector]) -> Result<Self> {
-        let env = Env::load(home)?;
-        let (settings, warnings) = read::read(&source, &env)?;
-        let mut config = Self { home: home.clone(), env, settings, warnings, source };
+        let (env, home) = (Env::load(home)?, home.clone());
+        let Read { settings, tree, warnings, unset_secrets } = read::read(&source, &env)?;
+        let mut config = Self { home, env, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
         config.settle(connectors)?;
         Ok(config)
+    }
+
+    pub fn tree(&self) -> &Value {
+        &self.tree
     }
 
     pub fn error_at(&self, key: &[&str], problem: impl Display) -> Error {
         anyhow!(self.source.complain(key, problem))
     }
 
-    /// `None` if the platform is switched off or has no token.
-    pub fn token(&self, connector: &Connector) -> Result<Option<SecretString>> {
-        let Some(channel) = self.settings.channels.get(connector.name).filter(|it| it.enabled != Some(false)) else {
-            return Ok(None);
-        };
-        let written = match (&channel.token, &channel.token_file) {
-            (Some(token), _) => Some(token.expose_secret().to_owned()),
-            (None, Some(file)) => {
-                let unreadable = |why: &dyn Display| self.error_at(&["channels", connector.name, "tokenFile"], why);
-                let token = text::read_if_present(&self.home.resolve(file)?).map_err(|error| unreadable(&error))?;
-                Some(token.ok_or_else(|| unreadable(&"there is no such file"))?)
-            }
-            (None, None) => None,
-        };
-        let written = written.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
-        Ok(written.or_else(|| self.env.get(connector.token_variable)).map(SecretString::from))
+    /// Fails if a token or key in this section comes from a variable that is not set.
+    pub fn require_secrets(&self, section: &[&str]) -> Result<()> {
+        match self.unset_secrets.iter().find(|(key, _)| key.iter().take(section.len()).eq(section)) {
+            Some((_, complaint)) => bail!("{complaint}"),
+            None => Ok(()),
+        }
+    }
+
+    pub fn voice(&self) -> Voice {
+        let of_host = || self.env.get("LANG").filter(|locale| locale.starts_with("zh")).map(|_| Voice::Chinese);
+        self.settings.agents.defaults.language.or_else(of_host).unwrap_or_default()
     }
 }

@@ -3,12 +3,11 @@
 //! An unknown key is reported with the nearest known one. Where passing over it could let someone in, or let a tool
 //! run, it stops the start instead.
 
-use anyhow::{Result, anyhow, bail};
-use serde::de::DeserializeOwned;
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use super::{Env, source::Source};
+use super::{Env, Settings, source::Source};
 
 const GUARDED_SECTIONS: &[&str] = &["channels", "commands", "tools", "sandbox", "bindings", "$include"];
 
@@ -16,16 +15,33 @@ const GUARDED_SECTIONS: &[&str] = &["channels", "commands", "tools", "sandbox", 
 const HARMLESS_KEYS: &str = "streaming streamMode blockStreaming chunkMode replyToMode reactionNotifications \
     reactionLevel dmHistoryLimit mediaMaxMb maxLinesPerMessage customCommands capabilities configWrites commands \
     native nativeSkills bash config debug restart actions allowBots dangerouslyAllowNameMatching threadBindings voice \
-    groupEnabled groupChannels modelByChannel slug name skills";
+    groupEnabled groupChannels slug name text comment";
 
-/// Returns the settings and the warnings.
-pub fn read<T: DeserializeOwned>(source: &Source, env: &Env) -> Result<(T, Vec<String>)> {
-    let mut tree = source.parse()?;
-    expand(&mut tree, &mut Vec::new(), source, env)?;
+const SECRET_KEYS: [&str; 3] = ["token", "botToken", "apiKey"];
+
+pub struct Read {
+    pub settings: Settings,
+    pub tree: Value,
+    pub warnings: Vec<String>,
+    /// Each secret whose variable is not set, with the complaint. Only a command that needs it fails.
+    pub unset_secrets: Vec<(Vec<String>, String)>,
+}
+
+pub fn read(source: &Source, env: &Env) -> Result<Read> {
+    let (mut tree, mut unset, mut unset_secrets) = (source.parse()?, Vec::new(), Vec::new());
+    expand(&mut tree, &mut Vec::new(), env, &mut unset);
+    for (key, name) in unset {
+        let complaint = source.complain(&key, format!("the variable {name} is not set"));
+        ensure!(
+            key.last().is_some_and(|last| SECRET_KEYS.contains(&last.as_str())) && remove(&mut tree, &key),
+            complaint
+        );
+        unset_secrets.push((key, complaint));
+    }
     let mut warnings = Vec::new();
     loop {
         let error = match serde_path_to_error::deserialize(&tree) {
-            Ok(settings) => return Ok((settings, warnings)),
+            Ok(settings) => return Ok(Read { settings, tree, warnings, unset_secrets }),
             Err(error) => error,
         };
         let key: Vec<String> = error.path().iter().filter_map(name).collect();
@@ -49,26 +65,26 @@ pub fn read<T: DeserializeOwned>(source: &Source, env: &Env) -> Result<(T, Vec<S
     }
 }
 
-fn expand(value: &mut Value, key: &mut Vec<String>, source: &Source, env: &Env) -> Result<()> {
+fn expand(value: &mut Value, key: &mut Vec<String>, env: &Env, unset: &mut Vec<(Vec<String>, String)>) {
     let children: Vec<(String, &mut Value)> = match value {
         Value::String(text) => {
-            let unset = |name| anyhow!(source.complain(key, format!("the variable {name} is not set")));
-            *text = env.expand(text).map_err(unset)?;
-            return Ok(());
+            return match env.expand(text) {
+                Ok(expanded) => *text = expanded,
+                Err(name) => unset.push((key.clone(), name)),
+            };
         }
         Value::Object(fields) => {
             fields.retain(|_, value| !value.is_null());
             fields.iter_mut().map(|(name, value)| (name.clone(), value)).collect()
         }
         Value::Array(items) => items.iter_mut().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
-        _ => return Ok(()),
+        _ => return,
     };
     for (name, child) in children {
         key.push(name);
-        expand(child, key, source, env)?;
+        expand(child, key, env, unset);
         key.pop();
     }
-    Ok(())
 }
 
 fn name(segment: &Segment) -> Option<String> {

@@ -1,102 +1,38 @@
-//! The keys of `pinchbot.json`, but for a channel's and a provider's. They are OpenClaw's where it has one.
+//! The top of `pinchbot.json`, and its smaller sections. Keys are OpenClaw's where it has one.
 
-use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
+use std::collections::BTreeMap;
 
 use chrono_tz::Tz;
-use serde::{Deserialize, Deserializer, de::Error};
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Channel, Ids, Trigger};
-use crate::{model::ProviderConfig, workspace::Identity};
+use super::{Agents, Binding, Channels, Hooks, Ids, Session, Trigger};
+use crate::{model::ProviderConfig, notice::Voice, skills::SkillsConfig, tools::Policy, workspace::Identity};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
     pub agents: Agents,
+    pub bindings: Vec<Binding>,
     pub models: Models,
-    /// By platform, and `defaults`.
-    pub channels: BTreeMap<String, Channel>,
+    pub channels: Channels,
     pub commands: Commands,
     pub messages: Messages,
+    pub session: Session,
+    pub tools: Policy,
+    pub skills: SkillsConfig,
+    pub hooks: Hooks,
     pub identity: Identity,
     pub limits: Limits,
+    // Other places for keys of `agents.defaults`.
+    pub(super) agent: SingleAgent,
+    pub(super) timezone: Option<Tz>,
+    pub(super) language: Option<Voice>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Agents {
-    pub defaults: AgentDefaults,
-    pub list: Vec<AgentEntry>,
-}
-
-impl Agents {
-    pub fn default_entry(&self) -> Option<&AgentEntry> {
-        self.list.iter().find(|entry| entry.default).or(self.list.first())
-    }
-
-    pub fn model_choice(&self) -> &ModelChoice {
-        self.default_entry().and_then(|entry| entry.model.as_ref()).unwrap_or(&self.defaults.model)
-    }
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct AgentDefaults {
-    pub workspace: PathBuf,
-    pub model: ModelChoice,
-    pub user_timezone: Option<Tz>,
+pub(super) struct SingleAgent {
     pub skip_bootstrap: bool,
-    pub shared_files: Vec<String>,
-    pub bootstrap_max_chars: usize,
-    pub bootstrap_total_max_chars: usize,
-    pub context_tokens: Option<usize>,
-    pub max_concurrent: Option<NonZeroUsize>,
-}
-
-impl Default for AgentDefaults {
-    fn default() -> Self {
-        Self {
-            workspace: "workspace".into(),
-            model: ModelChoice::default(),
-            user_timezone: None,
-            skip_bootstrap: false,
-            shared_files: Vec::new(),
-            bootstrap_max_chars: 20_000,
-            bootstrap_total_max_chars: 150_000,
-            context_tokens: None,
-            max_concurrent: None,
-        }
-    }
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct AgentEntry {
-    pub id: Option<String>,
-    pub default: bool,
-    pub workspace: Option<PathBuf>,
-    pub model: Option<ModelChoice>,
-    pub identity: Identity,
-    pub group_chat: GroupChat,
-}
-
-/// `"provider/model"`, or `{primary, fallbacks}`.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(remote = "Self", default, deny_unknown_fields)]
-pub struct ModelChoice {
-    pub primary: Option<String>,
-    pub fallbacks: Vec<String>,
-}
-
-impl<'de> Deserialize<'de> for ModelChoice {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Value::deserialize(deserializer)? {
-            Value::String(primary) => Ok(Self { primary: Some(primary), fallbacks: Vec::new() }),
-            block => Self::deserialize(block).map_err(|error| {
-                D::Error::custom(format!("expected \"provider/model\" or {{primary, fallbacks}}: {error}"))
-            }),
-        }
-    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -121,6 +57,29 @@ pub struct Messages {
     pub ack_reaction_scope: AckScope,
     pub remove_ack_after_reply: bool,
     pub group_chat: GroupChat,
+    pub queue: Queue,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Queue {
+    pub mode: QueueMode,
+    pub by_channel: BTreeMap<String, QueueMode>,
+}
+
+/// What becomes of a message whose sender's turn is still running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum QueueMode {
+    /// All such make up the next turn.
+    #[default]
+    Collect,
+    /// Each gets a turn.
+    Followup,
+    /// It joins the turn at the next step.
+    Steer,
+    /// It joins at once, and the model's answer so far is dropped.
+    Interrupt,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -153,6 +112,7 @@ pub struct Limits {
     pub file_bytes: u64,
     pub chatter_days: u16,
     pub parked_minutes: u16,
+    pub room_memory_chars: usize,
 }
 
 impl Default for Limits {
@@ -165,6 +125,7 @@ impl Default for Limits {
             file_bytes: 16 * 1024 * 1024,
             chatter_days: 30,
             parked_minutes: 60,
+            room_memory_chars: 4000,
         }
     }
 }

@@ -22,14 +22,25 @@ fn an_error_names_the_file_the_line_and_the_key() {
             ":3: channels.discord.alowFrom: unknown key; the nearest known one is `allowFrom`",
         ),
         ("{\n chanels: {} }", ":2: chanels: unknown key; the nearest known one is `channels`"),
-        ("{\n tools: { deny: ['write'] } }", ":2: tools: unknown key"),
+        ("{\n tools: { denny: ['write'] } }", ":2: tools.denny: unknown key"),
+        ("{ channels: { defaults: {\n dmPolicy: 'disabled' } } }", ":2: channels.defaults.dmPolicy: unknown key"),
+        ("{ channels: { telegram: {\n guilds: { '1': {} } } } }", ":2: channels.telegram.guilds: here it is `groups`"),
+        (
+            "{ channels: { discord: { accounts: { work: {\n dmPolicy: 1 } } } } }",
+            ":2: channels.discord.accounts.work.dmPolicy: ",
+        ),
+        ("{ agents: { list: [{ id: 'a' },\n { id: 'A' }] } }", ":2: agents.list.1.id: each agent needs an id"),
+        (
+            "{ bindings: [\n{ agentId: 'x', match: { channel: 'discord' } }] }",
+            ":2: bindings.0: agents.list has no agent",
+        ),
         ("{ agents: { defaults: {\n sandbox: {} } } }", ":2: agents.defaults.sandbox: unknown key"),
         ("{ channels: {\n slack: {} } }", ":2: channels.slack: unknown platform"),
         ("{ commands: { ownerAllowFrom: [\n 'telegram:1',\n '*' ] } }", ":3: commands.ownerAllowFrom.1: an owner is"),
         ("{ commands: { ownerAllowFrom: ['telegram:@sam'] } }", ":1: commands.ownerAllowFrom.0: an owner is"),
         (
-            "{ channels: { telegram: {\n botToken: '${NOT_SET_ANYWHERE}' } } }",
-            ":2: channels.telegram.botToken: the variable NOT_SET_ANYWHERE",
+            "{ channels: { telegram: {\n apiRoot: '${NOT_SET_ANYWHERE}' } } }",
+            ":2: channels.telegram.apiRoot: the variable NOT_SET_ANYWHERE",
         ),
         ("{ agents: { defaults: {\n\n userTimezone: 'Mars/Olympus' } } }", ":3: agents.defaults.userTimezone: "),
         ("{ limits: {\r\n waitingMessages: -1 } }", ":2: limits.waitingMessages: invalid value"),
@@ -80,12 +91,24 @@ fn ids_are_read_however_they_are_written() {
     let list = "[700000000000001001, '2', 'discord:3', 'Discord:user:4', '<@!5>', 'telegram:6']";
     let config =
         Config::from_text(&format!("{{ channels: {{ discord: {{ dm: {{ allowFrom: {list} }} }} }} }}")).unwrap();
-    let ids: Vec<&str> = config.settings.channels["discord"].allow_from.0.iter().map(|id| id.value.as_str()).collect();
+    let ids: Vec<&str> = config.accounts[1].channel.allow_from.0.iter().map(|id| id.value.as_str()).collect();
     assert_eq!(ids, ["700000000000001001", "2", "3", "4", "5"]);
 }
 
 #[test]
 fn the_example_config_is_valid() {
-    let example = include_str!("../../config/pinchbot.example.json5").replace("${", "$${");
-    assert_eq!(Config::from_text(&example).unwrap().warnings, [""; 0]);
+    let example = include_str!("../../config/pinchbot.example.json5");
+    assert_eq!(Config::from_text(example).unwrap().warnings, [""; 0]);
+}
+
+#[test]
+fn an_account_inherits_all_but_the_token() {
+    let text = "{ channels: { telegram: { botToken: '1:a', historyLimit: 5, dmPolicy: 'disabled',
+        accounts: { work: { botToken: '${NOT_SET_ANYWHERE}', dmPolicy: 'allowlist' } } } } }";
+    let config = Config::from_text(text).unwrap();
+    let [default, work, _] = &config.accounts[..] else { panic!("expected three accounts") };
+    assert_eq!((work.channel.history_limit, work.channel.dm_policy()), (Some(5), DmPolicy::Allowlist));
+    assert!(config.token(default).unwrap().is_some() && config.token(work).unwrap().is_none());
+    let error = config.require_tokens().unwrap_err().to_string();
+    assert!(error.contains(":2: channels.telegram.accounts.work.botToken: the variable NOT_SET_ANYWHERE"), "{error}");
 }

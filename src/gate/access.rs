@@ -47,31 +47,35 @@ impl Gate<'_> {
             return Access::Refused(setting);
         }
         let chat = self.grants.first_id(&self.account.name, &message.address.chat);
-        let mut places = vec![Subject::Room(self.room_id(message)), Subject::Room(chat.clone())];
+        // Topics are numbered within their group, and only a server's threads have ids that can stand alone.
+        let thread = message.address.thread.iter().filter(|_| message.venue.server().is_some()).map(ChatId::new);
+        let mut places: Vec<_> = thread.chain([chat.clone()]).map(Subject::Room).collect();
+        let is_named = self.grants.allows(&self.account.name, &places).is_some();
         places.extend(message.venue.server().cloned().map(Subject::Server));
         match (self.grants.allows(&self.account.name, &places), rules.listing) {
-            (Some(true), _) => Access::Allowed,
+            (Some(true), _) if is_named => Access::Allowed,
+            (Some(true), _) => by_rooms_own_lists(message, rules, from_owner).unwrap_or(Access::Allowed),
             (Some(false), _) => Access::Refused("the owner denied the room"),
             (None, Listing::Unlisted) => Access::UnknownRoom,
             (None, Listing::ShutOut) => Access::Refused("the server's channels"),
-            (None, _) => self.access_by_config(message, rules, from_owner),
+            (None, _) => by_rooms_own_lists(message, rules, from_owner)
+                .unwrap_or_else(|| self.by_policy(message, rules, from_owner)),
         }
     }
 
-    fn access_by_config(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
-        let (channel, sender) = (&self.account.channel, &message.sender);
-        let (users, roles) = (rules.find(|rule| rule.allow_from.as_ref()), rules.find(|rule| rule.roles.as_ref()));
-        let is_open = self.policy(rules) == GroupPolicy::Open;
-        let is_listed = rules.listing != Listing::NoList;
-        if users.is_some() || roles.is_some() {
-            let has_role = roles.is_some_and(|ids| sender.roles.iter().any(|role| ids.admits(role.as_str())));
-            let passes = from_owner || has_role || users.is_some_and(|ids| ids.admits(sender.id.as_str()));
-            return if passes { Access::Allowed } else { Access::Refused("the room's own list of senders") };
-        } else if is_open || message.venue.server().is_some() {
-            return if is_open || is_listed { Access::Allowed } else { Access::UnknownRoom };
+    fn by_policy(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
+        let (channel, is_listed) = (&self.account.channel, rules.listing != Listing::NoList);
+        if self.policy(rules) == GroupPolicy::Open {
+            return Access::Allowed;
+        } else if message.venue.server().is_some() {
+            return if is_listed { Access::Allowed } else { Access::UnknownRoom };
         }
-        match (&channel.group_allow_from, rules.listing) {
-            (Some(ids), _) if ids.admits(sender.id.as_str()) => Access::Allowed,
+        // Those who may write directly may also speak in a listed group, but they make no group a known one.
+        let fallback = Some(&channel.allow_from).filter(|ids| is_listed && !ids.is_empty());
+        match (channel.group_allow_from.as_ref().or(fallback), rules.listing) {
+            (Some(ids), _) if ids.admits(message.sender.id.as_str()) || (from_owner && !ids.is_empty()) => {
+                Access::Allowed
+            }
             (None, Listing::ById) => Access::Allowed,
             _ if from_owner && is_listed => Access::Allowed,
             (Some(_), Listing::ById) => Access::Refused("groupAllowFrom"),
@@ -96,4 +100,13 @@ impl Gate<'_> {
             _ => self.grants.first_id(&self.account.name, &message.address.chat).clone(),
         }
     }
+}
+
+/// `None` if the room's rules list no senders.
+fn by_rooms_own_lists(message: &Trusted, rules: &Rules, from_owner: bool) -> Option<Access> {
+    let (users, roles) = (rules.find(|rule| rule.allow_from.as_ref()), rules.find(|rule| rule.roles.as_ref()));
+    users.or(roles)?;
+    let has_role = roles.is_some_and(|ids| message.sender.roles.iter().any(|role| ids.admits(role.as_str())));
+    let passes = from_owner || has_role || users.is_some_and(|ids| ids.admits(message.sender.id.as_str()));
+    Some(if passes { Access::Allowed } else { Access::Refused("the room's own list of senders") })
 }

@@ -5,11 +5,10 @@ use chrono::TimeDelta;
 use pinchbot_common::{ChatId, Envelope, SenderKind, Untrusted, Venue};
 use tracing::info;
 
-use super::{Gate, Rules, approval, grant::advise_on_hearing, rules::Listing};
+use super::{Gate, Rules, approval, commands::advise_on_hearing, rules::Listing};
 use crate::{
     app::Change,
     config::GroupPolicy,
-    notice::Notice,
     store::{Decision, Request, Subject},
 };
 
@@ -27,22 +26,32 @@ impl Gate<'_> {
 
     pub(super) async fn claim(&self, change: &mut Change<'_>, envelope: &Envelope) -> Result<()> {
         let owner = &envelope.trusted.sender.id;
-        change.db.decide(&self.account.name, &Decision::Claim(owner.clone())).await?;
+        change.db.decide(self.account.connector.name, &Decision::Claim(owner.clone())).await?;
         approval::close_for(change, self.account, &Subject::Person(owner.clone()), true).await?;
-        info!("{}: claimed by {owner}", self.account.connector.title);
-        change.say(self.account, &envelope.trusted.address, Notice::Claimed(&self.persona.identity)).await
+        info!("{}: claimed by {owner}", self.account.title());
+        let (voice, address) = (change.app.voice, &envelope.trusted.address);
+        change
+            .say(self.account, address, format!("{}\n\n{}", voice.claimed(), voice.greeting(&self.persona.identity)))
+            .await?;
+        // Until now there was no one to ask.
+        for waiting in change.db.open_approvals().await? {
+            if waiting.account == self.account.name && waiting.request.subject().is_some() {
+                change.say(self.account, address, approval::question(voice, &waiting)).await?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) async fn offer_pairing(&self, change: &mut Change<'_>, envelope: &Envelope) -> Result<()> {
-        let (person, address) = (&envelope.trusted.sender.id, &envelope.trusted.address);
-        let name = envelope.content.sender_name.clone();
-        if let Some(code) =
-            self.ask(change, Request::Pair { person: person.clone(), name, address: address.clone() }).await?
-        {
-            let is_claimed = !self.account.owners(self.grants).is_empty();
-            change.say(self.account, address, Notice::PairingCode { code: &code, person, is_claimed }).await?;
-        }
-        Ok(())
+        let (person, address, voice) = (&envelope.trusted.sender.id, &envelope.trusted.address, change.app.voice);
+        let request = Request::Pair {
+            person: person.clone(),
+            name: envelope.content.sender_name.clone(),
+            address: address.clone(),
+        };
+        let Some(code) = self.ask(change, request, false).await? else { return Ok(()) };
+        let hint = if self.account.owners(self.grants).is_empty() { voice.claim_hint() } else { String::new() };
+        change.say(self.account, address, voice.pairing_code(&code, person) + &hint).await
     }
 
     pub async fn joined(&self, change: &mut Change<'_>, chat: &ChatId, title: &Untrusted) -> Result<()> {
@@ -54,29 +63,35 @@ impl Gate<'_> {
             _ if self.switched_off(&rules).is_some() => {}
             Some(true) => advise_on_hearing(change, self.account, chat),
             Some(false) => {}
-            None => self.ask_about_room(change, first_id, title).await?,
+            None => self.ask_about_room(change, first_id, title, false).await?,
         }
         Ok(())
     }
 
-    pub(super) async fn ask_about_room(&self, change: &mut Change<'_>, chat: &ChatId, title: &Untrusted) -> Result<()> {
-        self.ask(change, Request::Room { chat: chat.clone(), title: title.clone() }).await.map(drop)
+    pub(super) async fn ask_about_room(
+        &self,
+        change: &mut Change<'_>,
+        chat: &ChatId,
+        title: &Untrusted,
+        by_owner: bool,
+    ) -> Result<()> {
+        self.ask(change, Request::Room { chat: chat.clone(), title: title.clone() }, by_owner).await.map(drop)
     }
 
     /// Puts the request to the owner and returns its code, unless they have been asked already.
-    async fn ask(&self, change: &mut Change<'_>, request: Request) -> Result<Option<String>> {
+    async fn ask(&self, change: &mut Change<'_>, request: Request, by_owner: bool) -> Result<Option<String>> {
         let mut open = change.db.open_approvals().await?;
         open.retain(|it| {
             it.account == self.account.name && std::mem::discriminant(&it.request) == std::mem::discriminant(&request)
         });
         if open.iter().any(|approval| approval.request.subject() == request.subject()) {
             return Ok(None);
-        } else if open.len() >= MOST_OPEN_REQUESTS {
-            change.tell_owner_once(self.account, TimeDelta::days(1), Notice::TooManyRequests).await?;
+        } else if open.len() >= MOST_OPEN_REQUESTS && !by_owner {
+            change.tell_owner_once(self.account, TimeDelta::days(1), change.app.voice.too_many_requests()).await?;
             return Ok(None);
         }
-        let (code, letter) = approval::open(change, self.account, request).await?;
-        change.tell_owner(Some(self.account), letter).await?;
-        Ok(Some(code))
+        let approval = approval::open(change, self.account, request).await?;
+        change.tell_owner(self.account, approval::question(change.app.voice, &approval)).await?;
+        Ok(Some(approval.code))
     }
 }

@@ -3,16 +3,15 @@
 
 use anyhow::{Result, anyhow};
 use chrono::{TimeDelta, Utc};
-use pinchbot_common::{Button, Press};
+use pinchbot_common::{Button, Press, UserId};
 use tracing::debug;
 
-use super::{Gate, grant::advise_on_hearing};
+use super::{Gate, commands::advise_on_hearing};
 use crate::{
-    app::{Account, Change},
-    notice::Notice,
+    app::{Account, App, Change},
+    notice::Voice,
     outbox::Letter,
-    scope::Scope,
-    store::{Approval, Decision, Outcome, Request, Subject},
+    store::{Approval, Decision, Outcome, Recipient, Request, Subject},
 };
 
 /// Without the characters that people mistake for each other.
@@ -44,15 +43,20 @@ impl Request {
     }
 }
 
-/// Stores a request. Returns its code, and the question for the caller to send.
-pub async fn open(change: &mut Change<'_>, account: &Account, request: Request) -> Result<(String, Letter)> {
+/// Stores a request. The caller sends its [`question`].
+pub async fn open(change: &mut Change<'_>, account: &Account, request: Request) -> Result<Approval> {
     let (code, expires_at) = (random_code::<8>()?, Utc::now() + request.lifetime());
     let approval = Approval { code, account: account.name.clone(), request, expires_at, outcome: None };
     change.db.add_approval(&approval).await?;
-    let button = |label: Notice, verb| Button { label: label.to_string(), data: format!("{verb}{}", approval.code) };
-    let buttons = vec![button(Notice::YesButton, YES), button(Notice::NoButton, NO)];
-    let letter = Letter { buttons, ..Notice::Question(&approval).into() };
-    Ok((approval.code, letter))
+    Ok(approval)
+}
+
+pub fn question(voice: Voice, approval: &Approval) -> Letter {
+    let button = |label, verb| Button { label, data: format!("{verb}{}", approval.code) };
+    Letter {
+        buttons: vec![button(voice.yes_button(), YES), button(voice.no_button(), NO)],
+        ..voice.question(approval).into()
+    }
 }
 
 pub enum Answered {
@@ -60,34 +64,41 @@ pub enum Answered {
     Before(Approval),
     /// There is no such code, or no longer.
     Never,
+    NotTheirs,
 }
 
 impl Answered {
-    pub fn notice(&self) -> Notice<'_> {
+    pub fn notice(&self, voice: Voice) -> String {
         match self {
-            Self::Now(approval) | Self::Before(approval) => Notice::Settled(approval),
-            Self::Never => Notice::NoSuchCode,
+            Self::Now(approval) | Self::Before(approval) => voice.settled(approval),
+            Self::Never | Self::NotTheirs => voice.no_such_code(),
         }
     }
 }
 
-/// The caller has checked that the answer is the owner's.
-pub async fn answer(change: &mut Change<'_>, code: &str, is_yes: bool) -> Result<Answered> {
+pub async fn answer(
+    change: &mut Change<'_>,
+    code: &str,
+    is_yes: bool,
+    may_answer: impl Fn(&Approval) -> bool,
+) -> Result<Answered> {
     let mut approval = match change.db.approval(&code.to_ascii_uppercase()).await? {
+        Some(approval) if !may_answer(&approval) => return Ok(Answered::NotTheirs),
         Some(approval) if approval.outcome.is_some() => return Ok(Answered::Before(approval)),
         Some(approval) if approval.expires_at > Utc::now() => approval,
         _ => return Ok(Answered::Never),
     };
     let (app, mut outcome) = (change.app, if is_yes { Outcome::Approved } else { Outcome::Denied });
     if let Some(subject) = approval.request.subject() {
-        let decision = if is_yes { Decision::Allow(subject) } else { Decision::Deny(subject) };
-        change.db.decide(&approval.account, &decision).await?;
+        change.decide_on(&approval.account, subject, is_yes).await?;
     }
     match (&approval.request, app.account(&approval.account).filter(|_| is_yes)) {
-        (Request::Pair { address, .. }, Some(account)) => change.say(account, address, Notice::Paired).await?,
+        (Request::Pair { address, .. }, Some(account)) => change.say(account, address, app.voice.paired()).await?,
         (Request::Room { chat, .. }, Some(account)) => advise_on_hearing(change, account, chat),
-        (Request::Edit { edit, session }, _) => {
-            if is_yes && let Err(error) = app.agent.workspace.files(&Scope::Private).apply(edit) {
+        (Request::Edit { agent, edit, session }, _) => {
+            if let Some(agent) = app.agent(agent).filter(|_| is_yes)
+                && let Err(error) = change.write(agent, edit).await?
+            {
                 outcome = Outcome::Failed(error.to_string());
             }
             let session = session.clone();
@@ -98,6 +109,22 @@ pub async fn answer(change: &mut Change<'_>, code: &str, is_yes: bool) -> Result
     change.db.close_approval(&approval.code, &outcome).await?;
     approval.outcome = Some(outcome);
     Ok(Answered::Now(approval))
+}
+
+impl Change<'_> {
+    pub(super) async fn decide_on(&mut self, account: &str, subject: Subject, allow: bool) -> Result<()> {
+        let subject = match subject {
+            Subject::Room(chat) => Subject::Room(self.db.grants().await?.first_id(account, &chat).clone()),
+            other => other,
+        };
+        if allow {
+            return self.db.decide(account, &Decision::Allow(subject)).await;
+        }
+        // Each turn then checks whether it is still let in.
+        let sessions = self.db.sessions_with_work().await?;
+        self.afterwards(|app| sessions.into_iter().for_each(|session| app.wake_session(session)));
+        self.db.decide(account, &Decision::Deny(subject)).await
+    }
 }
 
 /// Closes the questions about someone on whom the owner has decided in another way.
@@ -117,16 +144,33 @@ pub(super) async fn close_for(
 }
 
 impl Gate<'_> {
+    /// Who gets in is for the bot's owner to say, and what an agent's files hold for that agent's.
+    pub(super) fn may_answer(&self, app: &App, approval: &Approval, person: &UserId) -> bool {
+        match &approval.request {
+            Request::Edit { agent, .. } => {
+                app.agent(agent).is_some_and(|it| it.owners(self.account, self.grants).contains(person))
+            }
+            Request::Pair { .. } | Request::Room { .. } => self.account.owners(self.grants).contains(person),
+        }
+    }
+
     pub async fn pressed(&self, change: &mut Change<'_>, press: &Press) -> Result<()> {
         let data = press.data.as_typed();
         let choice =
             data.strip_prefix(YES).map(|code| (code, true)).or(data.strip_prefix(NO).map(|code| (code, false)));
-        let Some((code, is_yes)) = choice.filter(|_| self.account.owners(self.grants).contains(&press.sender)) else {
+        let (Some((code, is_yes)), app) = (choice, change.app) else { return Ok(()) };
+        if !app.agents.iter().any(|agent| agent.owners(self.account, self.grants).contains(&press.sender))
+            && !self.account.owners(self.grants).contains(&press.sender)
+        {
             return Ok(());
-        };
-        // A second press, or the platform's repeat of the first, is not worth a message.
-        if let answered @ (Answered::Now(_) | Answered::Never) = answer(change, code, is_yes).await? {
-            change.tell_owner(Some(self.account), answered.notice()).await?;
+        }
+        match answer(change, code, is_yes, |approval| self.may_answer(app, approval, &press.sender)).await? {
+            Answered::NotTheirs => return Ok(()),
+            // A second press, or the platform's repeat of the first, is not worth a message.
+            Answered::Before(_) => {}
+            answered => {
+                change.post(self.account, Recipient::Person(press.sender.clone()), answered.notice(app.voice)).await?
+            }
         }
         let (platform, press) = (self.account.platform.clone(), press.clone());
         change.afterwards(|_| {

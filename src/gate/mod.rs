@@ -7,8 +7,8 @@ mod access;
 mod admit;
 pub mod approval;
 mod commands;
-mod grant;
 mod queue;
+mod route;
 mod rules;
 #[cfg(test)]
 pub mod tests;
@@ -18,38 +18,58 @@ use std::sync::Arc;
 
 use access::Access;
 use anyhow::Result;
-pub use commands::Command;
-use pinchbot_common::{Envelope, SenderKind, Venue};
+pub use commands::COMMANDS;
+use commands::{Command, Invocation};
+use pinchbot_common::{Envelope, SenderKind, Trusted, UserId, Venue};
+pub use route::route;
 pub use rules::Rules;
 use tracing::debug;
 
 use crate::{
-    app::{Account, Change, Persona},
+    app::{Account, Agent, Change, Models, Persona},
     config::{Settings, Trigger},
     scope::{Scope, SessionKey},
-    store::{Arrival, Fate, Grants, Task},
+    store::{Arrival, Fate, Grants, Preferences, Task, Ticket},
 };
 
+/// The gate of one account, for one agent.
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
     pub settings: &'a Settings,
+    pub models: &'a Models,
     pub account: &'a Arc<Account>,
     pub grants: &'a Grants,
+    pub agent: &'a Arc<Agent>,
     pub persona: &'a Persona,
 }
 
 pub struct Judged<'e> {
     envelope: &'e Envelope,
-    from_owner: bool,
-    scope: Scope,
-    session: SessionKey,
+    standing: Standing,
+    pub scope: Scope,
+    pub session: SessionKey,
     verdict: Verdict,
+}
+
+#[derive(Clone, Copy)]
+struct Standing {
+    owns_the_bot: bool,
+    /// The same person, unless the agent has an owner of its own.
+    owns_the_agent: bool,
+    runs_the_chat: bool,
+}
+
+impl Standing {
+    fn is_an_owner(self) -> bool {
+        self.owns_the_bot || self.owns_the_agent
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 enum Verdict {
-    Queue(Task),
-    Command(Command),
+    /// With the settings that hold for this turn alone.
+    Queue(Task, Preferences),
+    Command(Command, String),
     Claim,
     /// Gets a pairing code.
     Stranger,
@@ -61,29 +81,53 @@ enum Verdict {
 }
 
 impl Gate<'_> {
-    pub fn judge<'e>(&self, agent: &str, envelope: &'e Envelope) -> Judged<'e> {
+    pub fn judge<'e>(&self, envelope: &'e Envelope) -> Judged<'e> {
         let trusted = &envelope.trusted;
-        let from_owner =
-            trusted.sender.kind == SenderKind::Person && self.account.owners(self.grants).contains(&trusted.sender.id);
-        let chat = self.grants.first_id(&self.account.name, &trusted.address.chat);
-        let scope = Scope::of(self.account.connector.name, chat, trusted, from_owner);
-        let verdict = self.verdict(envelope, from_owner);
-        debug!("{} message {} in {}: {verdict:?}", self.account.name, trusted.message, trusted.address.chat);
-        Judged { envelope, from_owner, session: scope.session(agent, trusted), scope, verdict }
+        let (standing, scope) = self.place(trusted);
+        let verdict = self.verdict(envelope, standing, &scope);
+        let judged = Judged {
+            envelope,
+            standing,
+            session: scope.session(&self.agent.id, self.account.id(), trusted),
+            scope,
+            verdict,
+        };
+        debug!("{} message {} in {}: {}", self.account.name, trusted.message, trusted.address.chat, judged.outcome());
+        judged
     }
 
-    fn verdict(&self, envelope: &Envelope, from_owner: bool) -> Verdict {
-        let trusted = &envelope.trusted;
-        let command = envelope.content.command.as_ref().and_then(|command| Command::named(&command.name));
-        if self.is_claim(envelope) {
-            return Verdict::Claim;
-        } else if let Some(command) = command.filter(|command| from_owner && command.works_anywhere()) {
-            return Verdict::Command(command);
-        }
+    /// Whether a message that was let in would still be, and in the same scope.
+    pub fn still_admits(&self, message: &Trusted, ticket: &Ticket) -> bool {
+        let ((standing, scope), rules) = (self.place(message), Rules::of(self.account, self.grants, message));
+        scope == ticket.scope
+            && standing.owns_the_agent >= ticket.from_owner
+            && matches!(self.access(message, &rules, standing.is_an_owner()), Access::Allowed)
+    }
 
-        let rules = Rules::of(self.account, self.grants, trusted);
-        let trigger = || self.trigger(envelope, &rules);
-        match self.access(trusted, &rules, from_owner) {
+    fn place(&self, message: &Trusted) -> (Standing, Scope) {
+        let is_among = |ids: &[UserId]| message.sender.kind == SenderKind::Person && ids.contains(&message.sender.id);
+        let owns_the_bot = is_among(self.account.owners(self.grants));
+        let owns_the_agent = is_among(self.agent.owners(self.account, self.grants));
+        let runs_the_chat = owns_the_bot || owns_the_agent || self.is_steward(message);
+        let chat = self.grants.first_id(&self.account.name, &message.address.chat);
+        (
+            Standing { owns_the_bot, owns_the_agent, runs_the_chat },
+            Scope::of(self.account.connector.name, chat, message, owns_the_agent),
+        )
+    }
+
+    fn verdict(&self, envelope: &Envelope, standing: Standing, scope: &Scope) -> Verdict {
+        let (trusted, rules) = (&envelope.trusted, Rules::of(self.account, self.grants, &envelope.trusted));
+        let invocation = match self.invocation(envelope, &rules, scope) {
+            _ if self.is_claim(envelope) => return Verdict::Claim,
+            Some(Invocation::BuiltIn(command, arguments)) if standing.owns_the_bot && command.works_anywhere() => {
+                return Verdict::Command(command, arguments);
+            }
+            other => other,
+        };
+        let trigger =
+            || self.trigger(envelope, &rules, invocation.is_some()).filter(|_| trusted.venue != Venue::Direct);
+        match self.access(trusted, &rules, standing.is_an_owner()) {
             Access::Allowed => {}
             Access::Stranger => return Verdict::Stranger,
             Access::UnknownRoom if trigger().is_some() => return Verdict::UnknownRoom,
@@ -91,16 +135,16 @@ impl Gate<'_> {
             Access::Refused(rule) => return Verdict::Refused(rule),
         }
 
-        let is_direct = trusted.venue == Venue::Direct;
-        let trigger = if is_direct { None } else { trigger() };
-        let answers_everything = is_direct || rules.find(|rule| rule.require_mention) == Some(false);
-        match command {
+        let (trigger, answers_everything) = (trigger(), self.answers_everything(trusted, &rules));
+        let takes_commands = standing.is_an_owner() || answers_everything || trigger == Some(Trigger::Command);
+        match invocation.filter(|_| takes_commands) {
             _ if trusted.sender.kind == SenderKind::Bot => Verdict::Chatter,
-            Some(command) if from_owner || answers_everything || trigger == Some(Trigger::Command) => {
-                self.verdict_on(command, trusted, from_owner)
+            Some(Invocation::BuiltIn(command, arguments)) => self.verdict_on(command, arguments, standing, trigger),
+            Some(Invocation::Skill(task)) => Verdict::Queue(task, Preferences::default()),
+            None if answers_everything || trigger.is_some() => {
+                Verdict::Queue(Task::Answer(trigger), Preferences::default())
             }
-            _ if answers_everything || trigger.is_some() => Verdict::Queue(Task::Answer(trigger)),
-            _ => Verdict::Chatter,
+            None => Verdict::Chatter,
         }
     }
 
@@ -109,15 +153,16 @@ impl Gate<'_> {
         if change.db.receive(&self.account.name, &message.arrival()).await?.is_none() {
             return Ok(());
         }
-        match message.verdict {
-            Verdict::Command(command) => self.run(change, command, message).await,
+        match &message.verdict {
+            Verdict::Command(command, arguments) => self.run(change, *command, arguments, message).await,
             Verdict::Claim => self.claim(change, message.envelope).await,
             Verdict::Stranger => self.offer_pairing(change, message.envelope).await,
             Verdict::UnknownRoom => {
-                let title = message.envelope.content.chat_title.clone().unwrap_or_default();
-                self.ask_about_room(change, &self.room_id(&message.envelope.trusted), &title).await
+                let (chat, title) =
+                    (self.room_id(&message.envelope.trusted), message.envelope.content.chat_title.clone());
+                self.ask_about_room(change, &chat, &title.unwrap_or_default(), message.standing.owns_the_bot).await
             }
-            Verdict::Queue(_) | Verdict::Chatter | Verdict::Refused(_) => Ok(()),
+            Verdict::Queue(..) | Verdict::Chatter | Verdict::Refused(_) => Ok(()),
         }
     }
 }
@@ -129,13 +174,18 @@ impl<'e> Judged<'e> {
     }
 
     pub fn is_for_a_turn(&self) -> bool {
-        matches!(self.verdict, Verdict::Queue(_))
+        matches!(self.verdict, Verdict::Queue(..))
+    }
+
+    /// For the log, which is to hold nothing that was typed.
+    fn outcome(&self) -> &'static str {
+        if let Verdict::Refused(rule) = self.verdict { rule } else { self.arrival().fate.as_str() }
     }
 
     pub fn arrival(&self) -> Arrival<'e> {
         let fate = match self.verdict {
-            Verdict::Queue(_) => Fate::Waiting,
-            Verdict::Command(_) | Verdict::Claim => Fate::Command,
+            Verdict::Queue(..) => Fate::Waiting,
+            Verdict::Command(..) | Verdict::Claim => Fate::Command,
             Verdict::Chatter => Fate::NotAddressed,
             Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => Fate::NotAllowed,
         };

@@ -4,11 +4,10 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_common::Venue;
 
-use super::{Gate, Judged, Verdict};
+use super::{Command, Gate, Judged, Verdict};
 use crate::{
     app::Change,
     config::AckScope,
-    notice::Notice,
     scope::Scope,
     store::{Arrival, Fate, Task, Ticket},
     turn::ack_emoji,
@@ -16,18 +15,23 @@ use crate::{
 
 impl Gate<'_> {
     pub async fn queue(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
-        let Verdict::Queue(task) = &message.verdict else { return Ok(()) };
-        // A guest who fills a room's queue cannot lock the owner out of it.
-        let is_exempt = message.from_owner && message.scope != Scope::Private;
-        let ahead = change.db.count_waiting(&message.session).await?;
+        let Verdict::Queue(task, once) = &message.verdict else { return Ok(()) };
+        let (ahead, standing) = (change.db.count_waiting(&message.session).await?, message.standing);
+        if ahead > 0 && self.is_stop_word(change, message).await? {
+            let (scope, session, verdict) =
+                (message.scope.clone(), message.session.clone(), Verdict::Command(Command::Stop, String::new()));
+            return self.act(change, &Judged { scope, session, verdict, ..*message }).await;
+        }
+        // Whoever fills the queue cannot lock the owner out of a room, or out of starting afresh.
+        let is_exempt =
+            standing.is_an_owner() && (message.scope != Scope::Private || matches!(task, Task::Reset { .. }));
         if !is_exempt && ahead >= self.settings.limits.waiting_messages.into() {
             return self.turn_away(change, message).await;
         }
 
         let ack = ack_emoji(self.settings, self.account, self.persona).filter(|_| self.gets_ack(message, task));
-        let (scope, from_owner) = (message.scope.clone(), message.from_owner);
-        let ticket =
-            Some(Ticket { scope, from_owner, task: task.clone(), ack: ack.clone(), waited_behind_others: ahead > 0 });
+        let usual = Ticket::new(&self.agent.id, message.scope.clone(), standing.owns_the_agent, task.clone());
+        let ticket = Some(Ticket { once: once.clone(), ack: ack.clone(), waited_behind_others: ahead > 0, ..usual });
         if let Some(id) = change.db.receive(&self.account.name, &Arrival { ticket, ..message.arrival() }).await? {
             let (account, session, trusted) =
                 (self.account.clone(), message.session.clone(), &message.envelope.trusted);
@@ -47,17 +51,21 @@ impl Gate<'_> {
         if change.db.receive(&self.account.name, &arrival).await?.is_some()
             && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
         {
-            let notice = Notice::QueueFull(self.settings.limits.waiting_messages);
+            let notice = change.app.voice.queue_full(self.settings.limits.waiting_messages);
             change.say(self.account, &message.envelope.trusted.address, notice).await?;
         }
         Ok(())
     }
 
     fn gets_ack(&self, message: &Judged, task: &Task) -> bool {
-        let Task::Answer(trigger) = task else { return false };
+        let is_addressed = match task {
+            Task::Answer(trigger) => trigger.is_some(),
+            Task::Skill { .. } => true,
+            _ => return false,
+        };
         let is_direct = message.envelope.trusted.venue == Venue::Direct;
         match self.settings.messages.ack_reaction_scope {
-            AckScope::GroupMentions => trigger.is_some(),
+            AckScope::GroupMentions => is_addressed && !is_direct,
             AckScope::GroupAll => !is_direct,
             AckScope::Direct => is_direct,
             AckScope::All => true,

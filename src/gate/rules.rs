@@ -1,6 +1,6 @@
 //! Finds the config's rules for the place where a message was written.
 
-use pinchbot_common::Trusted;
+use pinchbot_common::{Trusted, Venue};
 
 use crate::{
     app::Account,
@@ -30,6 +30,9 @@ pub(super) enum Listing {
 impl<'a> Rules<'a> {
     pub fn of(account: &'a Account, grants: &Grants, message: &Trusted) -> Self {
         let (chat, thread) = (&message.address.chat, message.address.thread.as_ref().map(|thread| thread.as_str()));
+        if message.venue == Venue::Direct {
+            return Self { chain: Vec::new(), listing: Listing::NoList, is_disabled: false };
+        }
         let Some(server) = message.venue.server() else {
             let ids = [chat.as_str(), grants.first_id(&account.name, chat).as_str()];
             let mut rules = Self::listed(&account.channel.groups, &ids);

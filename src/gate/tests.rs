@@ -1,19 +1,19 @@
+use std::{fs, path::Path};
+
 use chrono::DateTime;
-use pinchbot_common::{
-    ChatId, Content, MessageId, ReplyTo, RoleId, Sender, ServerId, ThreadId, Trusted, Untrusted, UserId,
-    mention::Patterns,
-};
+use pinchbot_common::{ChatId, Content, MessageId, ReplyTo, RoleId, Sender, ServerId, ThreadId, Untrusted};
+use tempfile::TempDir;
 
 use super::*;
 use crate::{
-    config::Config,
-    startup::CONNECTORS,
+    app::Keys,
+    home::Home,
+    startup::{Role, Startup},
     store::{Decision, Subject},
-    terminal::Terminal,
 };
 
-const OWNER: &str = "1";
-const GUEST: &str = "7";
+pub const OWNER: &str = "1";
+pub const GUEST: &str = "7";
 
 /// In group -100.
 pub fn group_message(number: u32, sender: &str, text: &str) -> Envelope {
@@ -36,11 +36,11 @@ pub fn group_message(number: u32, sender: &str, text: &str) -> Envelope {
     }
 }
 
-fn group(sender: &str) -> Envelope {
+pub fn group(sender: &str) -> Envelope {
     group_message(1, sender, "Nora, hello")
 }
 
-fn direct(sender: &str) -> Envelope {
+pub fn direct(sender: &str) -> Envelope {
     changed(group(sender), |it| (it.venue, it.address) = (Venue::Direct, ChatId::new(sender).into()))
 }
 
@@ -58,32 +58,60 @@ fn changed(mut envelope: Envelope, change: impl FnOnce(&mut Trusted)) -> Envelop
     envelope
 }
 
+/// A home with this config, whose owner is `OWNER` on both platforms. Nothing connects to anything.
+pub struct World {
+    home: TempDir,
+    startup: Startup,
+    accounts: Vec<Arc<Account>>,
+    grants: Grants,
+}
+
+impl World {
+    pub fn new(config: &str, decisions: &[Decision]) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let usual = "commands: { ownerAllowFrom: ['tg:1', 'discord:1'] }, identity: { name: 'Nora', emoji: '🦄' },
+            models: { providers: { test: { baseUrl: 'http://127.0.0.1:9/v1', models: [{ id: 'small' }] } } }";
+        fs::write(home.path().join("pinchbot.json"), format!("{{ {usual}, {config} }}")).unwrap();
+        let startup = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap();
+        let accounts: Vec<_> = startup.accounts(Role::Visitor).unwrap().into_iter().map(Arc::new).collect();
+        let mut grants = Grants::default();
+        for (account, (decision, id)) in
+            accounts.iter().flat_map(|account| decisions.iter().zip(1..).map(move |it| (account, it)))
+        {
+            grants.apply(id, account.name.clone(), decision.clone());
+        }
+        Self { home, startup, accounts, grants }
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        let path = self.home().join("workspace").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    /// The gate that the message comes to: Discord's if it is from a server.
+    pub fn gate<T>(&self, envelope: &Envelope, then: impl FnOnce(Gate) -> T) -> T {
+        let has_server = envelope.trusted.venue.server().is_some();
+        let account = self.accounts.iter().find(|account| account.connector.has_servers == has_server).unwrap();
+        let (settings, grants) = (&self.startup.config.settings, &self.grants);
+        let agent = route(settings, &self.startup.agents, account, grants, &envelope.trusted);
+        then(Gate { settings, models: &self.startup.models, account, grants, agent, persona: &agent.persona() })
+    }
+}
+
 /// The verdict in a word, under these channel settings and decisions.
 fn judge(channel: &str, decisions: &[Decision], envelope: &Envelope) -> &'static str {
-    let text =
-        format!("{{ commands: {{ ownerAllowFrom: ['tg:{OWNER}'] }}, channels: {{ telegram: {{ {channel} }} }} }}");
-    let settings = Config::from_text(&text).unwrap().settings;
-    let account = Arc::new(Account {
-        name: "chat".into(),
-        connector: CONNECTORS[0],
-        platform: Arc::new(Terminal::default()),
-        channel: settings.channels["telegram"].clone(),
-        listed_owners: vec![UserId::new(OWNER)],
-        claim_code: "HELLO".into(),
-        is_served: true,
-    });
-    let mut grants = Grants::default();
-    decisions.iter().zip(1..).for_each(|(decision, id)| grants.apply(id, "chat".into(), decision.clone()));
-    let persona = Persona {
-        patterns: Arc::new(Patterns::for_identity(Some("Nora"), Some("🦄"))),
-        identity: Default::default(),
-    };
-    let judged =
-        Gate { settings: &settings, account: &account, grants: &grants, persona: &persona }.judge("main", envelope);
+    let platform = if envelope.trusted.venue.server().is_some() { "discord" } else { "telegram" };
+    let world = World::new(&format!("channels: {{ {platform}: {{ {channel} }} }}"), decisions);
+    let judged = world.gate(envelope, |gate| gate.judge(envelope));
     match judged.verdict {
-        Verdict::Queue(_) if judged.scope == Scope::Private => "private",
-        Verdict::Queue(_) => "shared",
-        Verdict::Command(_) => "command",
+        Verdict::Queue(..) if judged.scope == Scope::Private => "private",
+        Verdict::Queue(..) => "shared",
+        Verdict::Command(..) => "command",
         Verdict::Claim => "claim",
         Verdict::Stranger => "pairing",
         Verdict::UnknownRoom => "ask",
@@ -109,6 +137,9 @@ fn the_config_admits_whom_it_names_and_no_one_else() {
         ("dmPolicy: 'disabled'", direct(OWNER), "private"),
         ("", group(OWNER), "ask"),
         ("allowFrom: [1]", group(OWNER), "ask"),
+        ("dmPolicy: 'open', allowFrom: ['*']", group(GUEST), "ask"),
+        ("groups: { '*': {} }, allowFrom: [7]", group(GUEST), "shared"),
+        ("groupAllowFrom: [7]", group(OWNER), "shared"),
         ("", group_message(1, GUEST, "hello"), "refused"),
         ("groupPolicy: 'open'", group(OWNER), "shared"),
         ("groupPolicy: 'open', groups: { '-200': {} }", group(GUEST), "ask"),
@@ -160,6 +191,9 @@ fn the_owners_decisions_cover_what_they_name() {
         ("", vec![Allow(server())], in_thread(channel(GUEST)), "shared"),
         ("", vec![Deny(room(50)), Allow(server())], channel(GUEST), "refused"),
         ("", vec![Allow(room(50)), Deny(server())], channel(GUEST), "refused"),
+        ("guilds: { '5': { users: [8] } }", vec![Allow(server())], channel(GUEST), "refused"),
+        ("", vec![Allow(server()), Deny(room(12))], in_thread(channel(GUEST)), "refused"),
+        ("", vec![Allow(room(-100)), Move { from: ChatId::new(-4), to: ChatId::new(-100) }], group(GUEST), "shared"),
         ("", vec![Deny(server()), Allow(room(50))], channel(GUEST), "shared"),
     ];
     for (config, decisions, envelope, expected) in cases {
@@ -186,10 +220,47 @@ fn a_group_message_wakes_the_bot_only_in_the_listed_ways() {
         ("", say("/roll"), "chatter"),
         ("", say("/allow"), "refused"),
         ("", say("/new"), "refused"),
+        ("", say("/think"), "command"),
+        ("", say("/think high"), "refused"),
+        ("", say("/think high what is this?"), "refused"),
+        ("", say("/forget"), "refused"),
+        ("", group_message(1, OWNER, "/think high what is this?"), "shared"),
         ("enabled: false", group_message(1, OWNER, "/allow"), "command"),
     ];
     for (rule, envelope, expected) in cases {
         let config = format!("groups: {{ '-100': {{ {rule} }} }}");
         assert_eq!(judge(&config, &[], &envelope), expected, "{rule} for {:?}", envelope.content.text);
+    }
+}
+
+#[test]
+fn the_narrowest_binding_chooses_the_agent() {
+    let bindings = [
+        ("any", "channel: 'discord', accountId: '*'"),
+        ("server", "channel: 'discord', guildId: 5"),
+        ("role", "channel: 'discord', guildId: 5, roles: [3]"),
+        ("parent", "channel: 'discord', peer: { kind: 'channel', id: 51 }"),
+        ("topic", "channel: 'telegram', peer: { kind: 'group', id: '-100:topic:12' }"),
+        ("friend", "channel: 'telegram', peer: { kind: 'direct', id: 8 }"),
+    ];
+    let list: String = bindings.iter().map(|(id, _)| format!("{{ id: '{id}' }},")).collect();
+    let bindings: String =
+        bindings.iter().map(|(id, rule)| format!("{{ agentId: '{id}', match: {{ {rule} }} }},")).collect();
+    let agents = format!("[{list} {{ id: 'home', default: true }}, {{ id: 'sam', ownerAllowFrom: ['telegram:9'] }}]");
+    let world = World::new(&format!("agents: {{ list: {agents} }}, bindings: [{bindings}]"), &[]);
+    let with_role = || changed(channel(GUEST), |it| it.sender.roles = vec![RoleId::new(3)]);
+    let cases = [
+        (direct(OWNER), "home:main"),
+        (direct("8"), "friend:telegram-8"),
+        (direct("9"), "sam:main"),
+        (group("9"), "home:telegram--100"),
+        (in_thread(group(GUEST)), "topic:telegram--100:12"),
+        (changed(channel(GUEST), |it| it.venue = Venue::Channel(ServerId::new(6))), "any:discord-50"),
+        (channel(GUEST), "server:discord-50"),
+        (with_role(), "role:discord-50"),
+        (changed(in_thread(with_role()), |it| it.address.chat = ChatId::new(51)), "parent:discord-51:12"),
+    ];
+    for (envelope, expected) in cases {
+        assert_eq!(world.gate(&envelope, |gate| gate.judge(&envelope).session).as_str(), expected);
     }
 }

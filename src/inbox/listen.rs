@@ -1,23 +1,37 @@
 //! Keeps one account listening, and tells the owner how its connection stands.
 
-use std::sync::Arc;
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use pinchbot_common::{Bot, Fatal};
+use futures::FutureExt;
+use pinchbot_common::{Backoff, Bot, Fatal};
+use tokio::time::sleep;
 use tracing::{error, info, warn};
 
 use super::Intake;
 use crate::{
     app::{Account, App},
-    notice::Notice,
+    notice::plain,
 };
 
 /// Returns only when trying again cannot help. The other accounts go on.
-pub async fn listen(app: Arc<App>, account: Arc<Account>) {
-    let fatal = account.platform.listen(Arc::new(Intake { app: app.clone(), account: account.clone() })).await;
+pub async fn listen(app: Arc<App>, account: Arc<Account>) -> Fatal {
+    let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(120));
+    let fatal = loop {
+        let listening = account.platform.listen(Arc::new(Intake { app: app.clone(), account: account.clone() }));
+        match AssertUnwindSafe(listening).catch_unwind().await {
+            Ok(fatal) => break fatal,
+            Err(_) => error!("{} panicked, and will be started again", account.title()),
+        }
+        sleep(backoff.fail()).await;
+    };
     let connector = &account.connector;
-    let reason = match fatal {
+    let reason = match &fatal {
+        Fatal::TokenRefused if account.id().is_some() || account.channel.token.is_some() => {
+            let (title, config) = (account.title(), app.config.home.config());
+            format!("{title} refused the bot token in {}. Get one {}.", config.display(), connector.token_source)
+        }
         Fatal::TokenRefused => format!(
             "{} refused the bot token. Get one {}, and set {} in the environment or in {}.",
             connector.title,
@@ -25,12 +39,13 @@ pub async fn listen(app: Arc<App>, account: Arc<Account>) {
             connector.token_variable,
             app.config.home.env_file().display(),
         ),
-        Fatal::Other(reason) => format!("{} has stopped: {reason}", connector.title),
+        Fatal::Other(reason) => format!("{} has stopped: {reason}", account.title()),
     };
     error!("{reason}");
     if let Err(error) = tell_owner_elsewhere(&app, &account, &reason).await {
         error!("cannot tell the owner: {error:#}");
     }
+    fatal
 }
 
 async fn tell_owner_elsewhere(app: &Arc<App>, failed: &Account, reason: &str) -> Result<()> {
@@ -38,13 +53,13 @@ async fn tell_owner_elsewhere(app: &Arc<App>, failed: &Account, reason: &str) ->
     let grants = change.db.grants().await?;
     let mut others = app.accounts.iter().filter(|other| other.is_served && other.name != failed.name);
     if let Some(other) = others.find(|other| !other.owners(&grants).is_empty()) {
-        change.tell_owner_once(other, TimeDelta::days(1), Notice::Plain(reason)).await?;
+        change.tell_owner_once(other, TimeDelta::days(1), plain(reason)).await?;
     }
     change.commit().await
 }
 
 pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Result<()> {
-    let (title, grants) = (account.connector.title, app.store.read().await.grants().await?);
+    let (title, grants) = (account.title(), app.store.read().await.grants().await?);
     info!("{title}: connected as {} ({})", bot.handle, bot.link);
     if account.owners(&grants).is_empty() {
         let code = &account.claim_code;
@@ -53,11 +68,11 @@ pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Re
         println!("To claim it, {link}send it this direct message:\n\n    /start {code}\n");
     }
     if let Some(advice) = &bot.hearing_advice {
-        warn!("{title}: {advice}");
+        warn!("{advice}");
         // A group that the config allows sees no `/allow`, so this is the one moment to say it in the chat.
         if account.channel.admits_a_group() {
             let mut change = app.change().await?;
-            change.tell_owner_once(account, TimeDelta::days(30), Notice::Plain(advice)).await?;
+            change.tell_owner_once(account, TimeDelta::days(30), plain(advice)).await?;
             change.commit().await?;
         }
     }

@@ -3,7 +3,7 @@
 
 mod listen;
 
-use std::{mem::take, sync::Arc, time::Duration};
+use std::{collections::HashMap, mem::take, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -14,7 +14,7 @@ use tracing::error;
 
 use crate::{
     app::{Account, App},
-    gate::Gate,
+    gate::{self, Gate},
     store::Decision,
 };
 
@@ -42,16 +42,24 @@ impl Inbox for Intake {
 
 impl Intake {
     async fn store(&self, batch: &Batch) -> Result<()> {
-        let (account, persona) = (&self.account, self.app.agent.persona());
+        let (app, account, mut personas) = (&self.app, &self.account, HashMap::new());
         let mut change = self.app.change().await?;
         let mut grants = change.db.grants().await?;
         // Most of a busy group's messages set nothing in motion, and those are stored many at a time.
         let mut quiet = Vec::new();
         for event in &batch.events {
-            let gate = Gate { settings: &self.app.config.settings, account, grants: &grants, persona: &persona };
+            let agent = match event {
+                Event::Message(envelope) => {
+                    gate::route(&app.config.settings, &app.agents, account, &grants, &envelope.trusted)
+                }
+                _ => &app.agents[0],
+            };
+            let persona = personas.entry(&agent.id).or_insert_with(|| agent.persona());
+            let gate =
+                Gate { settings: &app.config.settings, models: &app.models, account, grants: &grants, agent, persona };
             match event {
                 Event::Message(envelope) => {
-                    let message = gate.judge(&self.app.agent.id, envelope);
+                    let message = gate.judge(envelope);
                     if message.is_quiet() {
                         quiet.push(message.arrival());
                         continue;

@@ -5,11 +5,12 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use pinchbot_common::{Backoff, MessageId, Outgoing, SendError};
+use serde_json::json;
 use tokio::{sync::RwLock, time::sleep};
 use tracing::{error, warn};
 
 use crate::{
-    app::{Account, App, Next, Workers},
+    app::{Account, App, Moment, Next, Workers},
     secrets,
     store::{Lane, Queued, Recipient},
 };
@@ -50,20 +51,32 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane) -> Resul
     loop {
         let sending = app.outbox.sending.read().await;
         let wait = match send(&account, &lane.recipient, &queued, may_have_arrived).await {
-            Ok(message) => return Ok(tick_off(&app, queued.id, Ok(&message)).await),
+            Ok(message) => {
+                let next = tick_off(&app, queued.id, Ok(&message)).await;
+                let text = &queued.parcel.part.markup;
+                app.run_hook(
+                    Moment::MessageSent,
+                    || json!({"account": lane.account, "to": lane.recipient, "message": message, "text": text}),
+                );
+                return Ok(next);
+            }
             Err(SendError::Refused(reason)) => {
-                warn!("{} refused a message for {:?}: {reason}", account.connector.title, lane.recipient);
+                warn!("{} refused a message for {:?}: {reason}", account.title(), lane.recipient);
                 return Ok(tick_off(&app, queued.id, Err(&secrets::scrub(&reason.to_string()))).await);
             }
             Err(SendError::RetryAfter(wait)) => wait,
             Err(error) => {
                 may_have_arrived |= matches!(error, SendError::Unconfirmed(_));
-                warn!("a message for {} will be sent again: {error}", account.connector.title);
+                warn!("a message for {} will be sent again: {error}", account.title());
                 backoff.fail()
             }
         };
         drop(sending);
         sleep(wait).await;
+        // `/stop` may have dropped it meanwhile.
+        if app.store.read().await.next_in_lane(&lane).await?.is_none_or(|next| next.id != queued.id) {
+            return Ok(Next::Again);
+        }
     }
 }
 

@@ -9,8 +9,7 @@ use pinchbot_common::{Address, Button, MessageId};
 use tracing::warn;
 
 use crate::{
-    app::{Account, Change},
-    notice::Notice,
+    app::{Account, Agent, Change},
     secrets,
     store::{Lane, Parcel, Recipient},
 };
@@ -24,23 +23,39 @@ pub struct Letter {
     pub buttons: Vec<Button>,
 }
 
-impl From<Notice<'_>> for Letter {
-    fn from(notice: Notice) -> Self {
-        Self { markdown: notice.to_string(), ..Self::default() }
+impl From<String> for Letter {
+    fn from(markdown: String) -> Self {
+        Self { markdown, ..Self::default() }
     }
 }
 
 impl Change<'_> {
     pub async fn say(&mut self, account: &Account, address: &Address, letter: impl Into<Letter>) -> Result<()> {
-        self.post(account, Recipient::Chat(address.clone()), letter.into()).await
+        self.post(account, Recipient::Chat(address.clone()), letter).await
     }
 
-    /// In the owner's direct chat: on this account if it has an owner, else on another.
-    pub async fn tell_owner(&mut self, account: Option<&Account>, letter: impl Into<Letter>) -> Result<()> {
-        let (app, grants, letter) = (self.app, self.db.grants().await?, letter.into());
-        let others = app.accounts.iter().map(AsRef::as_ref).filter(|other: &&Account| other.is_served);
-        match account.into_iter().chain(others).find_map(|it| Some((it, it.owners(&grants).first()?))) {
-            Some((account, owner)) => self.post(account, Recipient::Person(owner.clone()), letter).await,
+    pub async fn tell_owner(&mut self, account: &Account, letter: impl Into<Letter>) -> Result<()> {
+        self.tell_owner_of(None, Some(account), letter).await
+    }
+
+    /// Does nothing if the owner has heard just this within the period.
+    pub async fn tell_owner_once(&mut self, account: &Account, period: TimeDelta, notice: String) -> Result<()> {
+        if self.db.is_news(&notice, period).await? {
+            self.tell_owner(account, notice).await?;
+        }
+        Ok(())
+    }
+
+    /// In the direct chat of the agent's own owner, or else the bot's: on this account if they are there, else on another.
+    pub async fn tell_owner_of(
+        &mut self,
+        agent: Option<&Agent>,
+        account: Option<&Account>,
+        letter: impl Into<Letter>,
+    ) -> Result<()> {
+        let (grants, letter) = (self.db.grants().await?, letter.into());
+        match self.app.find_owner(agent, account, &grants) {
+            Some((account, owner)) => self.post(account, Recipient::Person(owner), letter).await,
             None => {
                 warn!("no one has claimed the bot, so this is only logged: {:?}", letter.markdown);
                 Ok(())
@@ -48,16 +63,8 @@ impl Change<'_> {
         }
     }
 
-    /// Does nothing if the owner has heard just this within the period.
-    pub async fn tell_owner_once(&mut self, account: &Account, period: TimeDelta, notice: Notice<'_>) -> Result<()> {
-        let letter = Letter::from(notice);
-        if self.db.is_news(&letter.markdown, period).await? {
-            self.tell_owner(Some(account), letter).await?;
-        }
-        Ok(())
-    }
-
-    async fn post(&mut self, account: &Account, recipient: Recipient, mut letter: Letter) -> Result<()> {
+    pub async fn post(&mut self, account: &Account, recipient: Recipient, letter: impl Into<Letter>) -> Result<()> {
+        let mut letter = letter.into();
         let lane = Lane { account: account.name.clone(), recipient };
         let mut parts = account.platform.render(&secrets::scrub(&letter.markdown)).into_iter().peekable();
         while let Some(part) = parts.next() {

@@ -23,7 +23,7 @@ pub struct Approval {
 pub enum Request {
     Pair { person: UserId, name: Untrusted, address: Address },
     Room { chat: ChatId, title: Untrusted },
-    Edit { edit: Edit, session: SessionKey },
+    Edit { agent: String, edit: Edit, session: SessionKey },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -14,7 +14,15 @@ pub enum Decision {
     Claim(UserId),
     Allow(Subject),
     Deny(Subject),
-    Move { from: ChatId, to: ChatId },
+    Move {
+        from: ChatId,
+        to: ChatId,
+    },
+    /// Whether the bot answers everything in a room, or only when it is addressed.
+    Activate {
+        room: ChatId,
+        always: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,11 +46,17 @@ struct AccountGrants {
     /// The latest decision on each: when it was made, and whether it allows.
     standing: HashMap<Subject, (i64, bool)>,
     first_ids: HashMap<ChatId, ChatId>,
+    always_on: HashMap<ChatId, bool>,
 }
 
 impl Grants {
     pub fn owner(&self, account: &str) -> Option<&UserId> {
         self.accounts.get(account)?.owner.as_ref()
+    }
+
+    /// Each platform that has been claimed, and by whom.
+    pub fn claims(&self) -> impl Iterator<Item = (&str, &UserId)> {
+        self.accounts.iter().filter_map(|(platform, it)| Some((platform.as_str(), it.owner.as_ref()?)))
     }
 
     /// Given subjects from the narrowest to the widest, the narrowest decision holds, unless a wider one denied later.
@@ -51,6 +65,10 @@ impl Grants {
         let mut decisions = subjects.iter().filter_map(|subject| standing.get(subject));
         let &(made, allowed) = decisions.next()?;
         Some(allowed && decisions.all(|&(wider_made, wider_allowed)| wider_allowed || wider_made < made))
+    }
+
+    pub fn always_on(&self, account: &str, room: &ChatId) -> Option<bool> {
+        self.accounts.get(account)?.always_on.get(room).copied()
     }
 
     pub fn allow_a_room(&self) -> bool {
@@ -71,8 +89,13 @@ impl Grants {
             Decision::Deny(subject) => _ = account.standing.insert(subject, (id, false)),
             Decision::Move { from, to } => {
                 let first = account.first_ids.get(&from).cloned().unwrap_or(from);
+                // The owner may have decided on the new id before the platform said that it was the old group.
+                if let Some(standing) = account.standing.remove(&Subject::Room(to.clone())) {
+                    account.standing.insert(Subject::Room(first.clone()), standing);
+                }
                 account.first_ids.insert(to, first);
             }
+            Decision::Activate { room, always } => _ = account.always_on.insert(room, always),
         }
     }
 }

@@ -3,16 +3,11 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
 use pinchbot_common::{ChatId, Envelope, MessageId};
-use serde::{Deserialize, Serialize};
 use sqlx::{Any, AssertSqlSafe, Row, any::AnyArguments, query::Query};
 
-use super::{Db, from_json, now, to_json};
-use crate::{
-    config::Trigger,
-    scope::{Scope, SessionKey},
-};
+use super::{Db, Progress, Recipient, Task, Ticket, from_json, now, to_json};
+use crate::scope::SessionKey;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -53,45 +48,6 @@ pub struct Arrival<'a> {
     pub ticket: Option<Ticket>,
 }
 
-/// What the gate settled about a message that it let through.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ticket {
-    pub scope: Scope,
-    pub from_owner: bool,
-    pub task: Task,
-    /// The reaction that it was given.
-    pub ack: Option<String>,
-    pub waited_behind_others: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Task {
-    /// No trigger where the bot answers everything.
-    Answer(Option<Trigger>),
-    Reset,
-}
-
-/// How far a turn has come. It is kept on the turn's first message.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Progress {
-    /// The last waiting message that the turn has taken.
-    pub through: i64,
-    /// Where the history ended when this was saved.
-    pub history_end: i64,
-    pub model_calls: u32,
-    pub parked_since: Option<DateTime<Utc>>,
-    pub hold: Option<Hold>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Hold {
-    RetryAt(DateTime<Utc>),
-    /// The first unanswered tool call waits for this code, and those after it have not begun.
-    Approval(String),
-}
-
 #[derive(Debug)]
 pub struct Waiting {
     pub id: i64,
@@ -99,6 +55,16 @@ pub struct Waiting {
     pub envelope: Envelope,
     pub ticket: Ticket,
     pub progress: Option<Progress>,
+}
+
+impl Waiting {
+    pub fn is_errand(&self) -> bool {
+        matches!(self.ticket.task, Task::Errand(_))
+    }
+
+    pub fn recipient(&self) -> Recipient {
+        self.ticket.recipient.clone().unwrap_or_else(|| Recipient::Chat(self.envelope.trusted.address.clone()))
+    }
 }
 
 /// Rows go in by statements of these sizes only, so that few are prepared and each is reused.

@@ -13,9 +13,13 @@ mod history;
 mod inbox;
 mod notices;
 mod outbox;
+mod revisions;
+mod sessions;
 mod sqlite;
 #[cfg(test)]
 mod tests;
+mod ticket;
+mod usage;
 
 use std::{
     ops::{Deref, DerefMut},
@@ -27,12 +31,15 @@ use anyhow::{Context, Result, anyhow};
 pub use approvals::{Approval, Outcome, Request};
 use chrono::{DateTime, Utc};
 pub use grants::{Decision, Grants, Subject};
-pub use history::Marks;
-pub use inbox::{Arrival, Fate, Hold, Progress, Task, Ticket, Waiting};
+pub use inbox::{Arrival, Fate, Waiting};
 pub use outbox::{Lane, Parcel, Queued, Recipient};
+pub use revisions::Revision;
 use serde::{Serialize, de::DeserializeOwned};
+pub use sessions::{Footer, Marks, Preferences, Verbosity};
 use sqlx::AnyConnection;
+pub use ticket::{Errand, Hold, Progress, Task, Ticket};
 use tokio::sync::{Mutex, MutexGuard};
+pub use usage::{Cause, Charge, Spent};
 
 pub struct Store(Mutex<Db>);
 
@@ -121,6 +128,11 @@ impl Db {
              AND id IN (SELECT id FROM inbox WHERE fate <> 'waiting' ORDER BY id LIMIT 500)",
             "DELETE FROM outbox WHERE queued_at < $1
              AND id IN (SELECT id FROM outbox WHERE state <> 'pending' ORDER BY id LIMIT 500)",
+            // What a room's model no longer sees. The owner's own history is kept.
+            "DELETE FROM history WHERE (session, position) IN (
+                 SELECT history.session, position FROM sessions
+                 JOIN history ON history.session = sessions.session AND position < history_from
+                 WHERE history_from > 0 AND sessions.session NOT LIKE '%:main' AND saved_at < $1 LIMIT 500)",
             "DELETE FROM approvals WHERE expires_at < $1",
             "DELETE FROM notices WHERE quiet_until < $1",
         ];

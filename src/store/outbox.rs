@@ -60,10 +60,17 @@ impl Db {
         rows.into_iter().map(|(account, recipient)| Ok(Lane { account, recipient: from_json(&recipient)? })).collect()
     }
 
+    /// Returns whether there were any parts to drop.
+    pub async fn cancel_lane(&mut self, lane: &Lane) -> Result<bool> {
+        let sql = "UPDATE outbox SET state = 'stopped', parcel = '' WHERE account = $1 AND recipient = $2 AND state = 'pending'";
+        let query = sqlx::query(sql).bind(&lane.account).bind(to_json(&lane.recipient)?);
+        Ok(query.execute(&mut self.connection).await?.rows_affected() > 0)
+    }
+
     /// With the platform's id for the message, or its reason for refusing it.
     pub async fn tick_off(&mut self, id: i64, receipt: Result<&MessageId, &str>) -> Result<()> {
         let (state, receipt) = receipt.map_or_else(|reason| ("refused", reason), |message| ("sent", message.as_str()));
-        let query = sqlx::query("UPDATE outbox SET state = $2, receipt = $3 WHERE id = $1");
+        let query = sqlx::query("UPDATE outbox SET state = $2, receipt = $3, parcel = '' WHERE id = $1");
         query.bind(id).bind(state).bind(receipt).execute(&mut self.connection).await?;
         Ok(())
     }

@@ -15,6 +15,8 @@ use crate::home::open_private;
 /// Takes the write lock at once. A transaction that asks for it later fails instead of waiting.
 pub(super) const BEGIN: &str = "BEGIN IMMEDIATE";
 
+const SET_UP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
+
 /// A released migration is never edited: its checksum is in users' databases.
 const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("migrations/sqlite/0001_start.sql"))];
 
@@ -25,7 +27,7 @@ pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
     }
     let file = Url::from_file_path(path).map_err(|()| anyhow!("the path is not absolute"))?;
     let mut connection = AnyConnection::connect(&format!("sqlite://{}", file.path())).await?;
-    sqlx::raw_sql("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL").execute(&mut connection).await?;
+    sqlx::raw_sql(SET_UP).execute(&mut connection).await?;
 
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
         Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
@@ -38,6 +40,11 @@ pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
 }
 
 impl Db {
+    /// Empties the write-ahead log, which still holds the text of deleted rows.
+    pub async fn wipe_deleted(&mut self) -> Result<()> {
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)").await
+    }
+
     /// A number that changes whenever another process has written.
     pub async fn outside_writes(&mut self) -> Result<i64> {
         Ok(sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut self.connection).await?)

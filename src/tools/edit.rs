@@ -33,18 +33,39 @@ pub fn spec() -> ToolSpec {
 }
 
 pub fn plan(files: Files, arguments: Arguments) -> Result<Edit> {
-    ensure!(!arguments.old_text.is_empty(), "oldText is empty");
     files.plan(&arguments.path, |before| {
-        let before = before.ok_or(FileError::Missing)?;
-        // The model is shown every file with Unix line endings.
-        let ending = if before.contains("\r\n") { "\r\n" } else { "\n" };
-        let as_in_file = |text: &str| text.replace("\r\n", "\n").replace('\n', ending);
-        let old =
-            if before.contains(&arguments.old_text) { arguments.old_text } else { as_in_file(&arguments.old_text) };
-        match before.matches(&old).count() {
-            0 => bail!("oldText is not in the file"),
-            1 => Ok(before.replace(&old, &as_in_file(&arguments.new_text))),
-            _ => bail!("oldText occurs more than once; include more of the text around it"),
-        }
+        replace(before.ok_or(FileError::Missing)?, &arguments.old_text, &arguments.new_text)
     })
+}
+
+fn replace(text: &str, old: &str, new: &str) -> Result<String> {
+    ensure!(!old.is_empty(), "oldText is empty");
+    // The model is shown every file with Unix line endings.
+    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let as_in_file = |typed: &str| typed.replace("\r\n", "\n").replace('\n', ending);
+    let old = Some(as_in_file(old)).filter(|converted| text.contains(converted)).unwrap_or_else(|| old.to_owned());
+    match text.matches(&old).count() {
+        0 => bail!("oldText is not in the file"),
+        1 => Ok(text.replace(&old, &as_in_file(new))),
+        _ => bail!("oldText occurs more than once; include more of the text around it"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_needs_exactly_one_match_and_keeps_the_line_endings() {
+        let cases = [
+            ("a\nb\n", "b", "c", "a\nc\n"),
+            ("a\r\nb\r\n", "\nb", "\nc\nd", "a\r\nc\r\nd\r\n"),
+            ("a a", "a", "b", "oldText occurs more than once; include more of the text around it"),
+            ("a", "z", "b", "oldText is not in the file"),
+            ("a", "", "b", "oldText is empty"),
+        ];
+        for (text, old, new, expected) in cases {
+            assert_eq!(replace(text, old, new).unwrap_or_else(|error| error.to_string()), expected);
+        }
+    }
 }

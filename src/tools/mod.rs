@@ -3,26 +3,32 @@
 //! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
 
 mod edit;
+mod memory;
+mod policy;
 mod read;
 mod write;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+pub use policy::Policy;
 use serde::de::DeserializeOwned;
+use tokio::task::spawn_blocking;
 
 use crate::{
     model::{ToolCall, ToolSpec, estimate_tokens},
-    workspace::{Edit, Files},
+    turn::Situation,
+    workspace::Edit,
 };
 
-/// In a fixed order, since providers cache the prompt from its first byte.
-pub static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| vec![edit::spec(), read::spec(), write::spec()]);
-
-/// What the specs take of a model's window.
-pub static TOKENS: LazyLock<usize> = LazyLock::new(|| {
-    SPECS.iter().map(|it| estimate_tokens(&format!("{} {} {}", it.name, it.description, it.parameters))).sum()
-});
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Edit,
+    MemoryGet,
+    MemorySearch,
+    Read,
+    Write,
+}
 
 pub enum Output {
     Text(String),
@@ -30,72 +36,72 @@ pub enum Output {
     Edit(Edit),
 }
 
-/// Blocks on the disk. `most_bytes` is how much of the output the model will be shown.
-pub fn run(call: &ToolCall, files: Files, most_bytes: usize) -> Result<Output> {
-    match call.name.as_str() {
-        "edit" => edit::plan(files, arguments(call)?).map(Output::Edit),
-        "read" => read::run(files, arguments(call)?, most_bytes).map(Output::Text),
-        "write" => write::plan(files, arguments(call)?).map(Output::Edit),
-        _ => bail!("there is no such tool"),
+/// Each tool's spec, with what it takes of a model's window.
+static SPECS: LazyLock<[(ToolSpec, usize); Tool::ALL.len()]> = LazyLock::new(|| {
+    Tool::ALL.map(|tool| {
+        let spec = match tool {
+            Tool::Edit => edit::spec(),
+            Tool::MemoryGet => memory::get_spec(),
+            Tool::MemorySearch => memory::search_spec(),
+            Tool::Read => read::spec(),
+            Tool::Write => write::spec(),
+        };
+        let tokens = estimate_tokens(&format!("{} {} {}", spec.name, spec.description, spec.parameters));
+        (spec, tokens)
+    })
+});
+
+impl Tool {
+    /// As declared, and always offered in this order, since providers cache the prompt from its first byte.
+    pub const ALL: [Self; 5] = [Self::Edit, Self::MemoryGet, Self::MemorySearch, Self::Read, Self::Write];
+
+    pub fn spec(self) -> &'static ToolSpec {
+        &SPECS[self as usize].0
     }
+
+    pub fn tokens(self) -> usize {
+        SPECS[self as usize].1
+    }
+
+    pub fn is_for_memory(self) -> bool {
+        self.group() == "memory"
+    }
+
+    fn group(self) -> &'static str {
+        match self {
+            Self::Edit | Self::Read | Self::Write => "fs",
+            Self::MemoryGet | Self::MemorySearch => "memory",
+        }
+    }
+}
+
+pub async fn run(situation: &Arc<Situation>, call: &ToolCall) -> Result<Output> {
+    let tool = situation.tools.iter().find(|tool| tool.spec().name == call.name).context("there is no such tool")?;
+    match tool {
+        Tool::Edit => {
+            on_disk(situation, call, |it, arguments| edit::plan(it.files(), arguments)).await.map(Output::Edit)
+        }
+        Tool::MemoryGet => on_disk(situation, call, |it, get| memory::get(it.files(), get, it.tool_output_bytes))
+            .await
+            .map(Output::Text),
+        Tool::MemorySearch => memory::search(situation, arguments(call)?).await.map(Output::Text),
+        Tool::Read => on_disk(situation, call, read::run).await.map(Output::Text),
+        Tool::Write => {
+            on_disk(situation, call, |it, arguments| write::plan(it.files(), arguments)).await.map(Output::Edit)
+        }
+    }
+}
+
+async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
+    situation: &Arc<Situation>,
+    call: &ToolCall,
+    work: fn(&Situation, A) -> Result<T>,
+) -> Result<T> {
+    let (situation, arguments) = (situation.clone(), arguments(call)?);
+    spawn_blocking(move || work(&situation, arguments)).await.context("the tool crashed")?
 }
 
 fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {
-    serde_json::from_str(&call.arguments).context("the arguments do not fit the tool's schema")
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use serde_json::{Value, json};
-
-    use super::*;
-    use crate::{scope::Scope, workspace::Workspace};
-
-    /// The tool's output or error, and the file afterwards.
-    fn on_file(text: &str, name: &str, arguments: Value) -> (String, String) {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("a.md"), text).unwrap();
-        let workspace = Workspace::new(folder.path().into(), "rooms".into(), &[], 1000).unwrap();
-        let files = workspace.files(&Scope::Private);
-        let output =
-            match run(&ToolCall { id: "1".into(), name: name.into(), arguments: arguments.to_string() }, files, 20) {
-                Ok(Output::Text(text)) => text,
-                Ok(Output::Edit(edit)) => files.apply(&edit).map(|()| String::new()).unwrap(),
-                Err(error) => format!("{error:#}"),
-            };
-        (output, fs::read_to_string(folder.path().join("a.md")).unwrap())
-    }
-
-    #[test]
-    fn an_edit_needs_exactly_one_match_and_keeps_the_line_endings() {
-        let cases = [
-            ("a\nb\n", "b", "c", "", "a\nc\n"),
-            ("a\r\nb\r\n", "a\nb", "c\nd", "", "c\r\nd\r\n"),
-            ("a a", "a", "b", "more than once", "a a"),
-            ("a", "z", "b", "not in the file", "a"),
-            ("a", "", "b", "empty", "a"),
-        ];
-        for (before, old, new, complaint, after) in cases {
-            let (output, file) =
-                on_file(before, "edit", json!({"file_path": "a.md", "old_string": old, "newText": new}));
-            assert!(output.contains(complaint) && output.is_empty() == complaint.is_empty(), "{output}");
-            assert_eq!(file, after);
-        }
-    }
-
-    #[test]
-    fn a_read_gives_the_lines_asked_for() {
-        let cases = [
-            (json!({"path": "a.md", "offset": 2, "limit": 1}), "two\n[lines 2-2 of 5]"),
-            (json!({"path": "a.md", "offset": 9}), "the file has only 5 lines"),
-            (json!({"path": "a.md"}), "one\ntwo\nthree\nfour\nfive\n[lines 1-5 of 5; offset and limit reach the rest]"),
-            (json!({"path": "."}), "a.md"),
-            (json!({"path": "b.md"}), "there is no such file"),
-        ];
-        for (arguments, expected) in cases {
-            assert_eq!(on_file("one\r\ntwo\r\nthree\r\nfour\r\nfive\r\n", "read", arguments).0, expected);
-        }
-    }
+    let json = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+    serde_json::from_str(json).context("the arguments do not fit the tool's schema")
 }

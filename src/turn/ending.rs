@@ -15,10 +15,9 @@ use super::{Halt, Turn};
 use crate::{
     app::Change,
     model::{Class, Completion, Failure, Message},
-    notice::Notice,
     outbox::Letter,
     scope::Scope,
-    store::{Fate, Hold, Waiting},
+    store::{Fate, Footer, Hold, Waiting},
 };
 
 impl Turn {
@@ -28,10 +27,10 @@ impl Turn {
         if reply.text.is_empty() && !completion.cut_short {
             return self.end(Fate::HeldBack, None).await;
         }
-        let mut markdown = self.with_prefix(reply.text);
-        if completion.cut_short {
-            markdown = format!("{markdown}\n\n{}", Notice::CutShort);
-        }
+        let mut paragraphs = vec![self.with_prefix(reply.text, &completion.model)];
+        paragraphs.extend(completion.cut_short.then(|| self.app.voice.cut_short()));
+        paragraphs.extend(self.usage_footer(&completion.model));
+        let markdown = paragraphs.join("\n\n");
         let reply_to = reply.reply_to.map(|target| match target {
             Target::Current => self.last_taken().envelope.trusted.message.clone(),
             Target::Message(id) => id,
@@ -46,20 +45,21 @@ impl Turn {
         match failure.class {
             Class::RateLimited(wait) if parked_for < patience => return self.park(parked_for, wait).await,
             Class::Unavailable if parked_for < patience => return self.park(parked_for, None).await,
-            // The new message may be the very thing that the provider refuses, and would then fail every later turn.
-            Class::Overflow | Class::Other => self.history.discard_unsaved(),
+            // What this turn added may be the very thing that the provider refuses, and would then fail every later turn.
+            Class::Overflow | Class::Other => self.history.withdraw(self.progress.start),
             _ => {}
         }
-        if self.lead.ticket.scope == Scope::Private {
-            return self.end(Fate::Failed, Some(Notice::ModelFailed(failure).into())).await;
+        let (app, account) = (&self.app, &self.account);
+        if self.situation.scope == Scope::Private && self.situation.agent.own_owners(account).is_none() {
+            return self.end(Fate::Failed, Some(app.voice.model_failed(failure).into())).await;
         }
-        let mut change = self.app.change().await?;
         let topic = format!("model {} {:?}", failure.model, std::mem::discriminant(&failure.class));
+        let mut change = app.change().await?;
         if change.db.is_news(&topic, TimeDelta::hours(6)).await? {
-            change.tell_owner(Some(&self.account), Notice::ModelFailed(failure)).await?;
+            change.tell_owner(account, app.voice.model_failed(failure)).await?;
         }
         change.commit().await?;
-        self.end(Fate::Failed, Some(Notice::NoAnswer.into())).await
+        self.end(Fate::Failed, Some(app.voice.no_answer().into())).await
     }
 
     /// The longer an outage has lasted, the less often it is tried.
@@ -67,32 +67,44 @@ impl Turn {
         let own_wait =
             (parked_for / 2).to_std().unwrap_or_default().clamp(Duration::from_secs(1), Duration::from_secs(60));
         let wait = asked_for.unwrap_or_default().clamp(own_wait, Duration::from_secs(600));
-        let is_first_time = self.progress.parked_since.is_none();
         self.progress.parked_since.get_or_insert_with(Utc::now);
         self.progress.hold = Some(Hold::RetryAt(Utc::now() + wait));
 
         let app = self.app.clone();
         let mut change = app.change().await?;
-        if self.record(&mut change).await? && is_first_time {
-            change.say(&self.account, &self.lead.envelope.trusted.address, Notice::Parked).await?;
+        if self.record(&mut change).await? {
+            self.announce_parking(&mut change).await?;
         }
         change.commit().await?;
         Err(Halt::Pause(wait))
     }
 
+    /// Once in each chat where someone waits behind this turn.
+    pub(super) async fn announce_parking(&self, change: &mut Change<'_>) -> Result<()> {
+        for waiting in [&self.lead].into_iter().chain(self.untaken()).filter(|waiting| !waiting.is_errand()) {
+            let address = &waiting.envelope.trusted.address;
+            let topic = format!("parked {} {} {}", self.lead.id, waiting.account, address.chat);
+            if change.db.is_news(&topic, TimeDelta::days(1)).await? {
+                change.post_for(waiting, self.app.voice.parked()).await?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) async fn end(&mut self, fate: Fate, letter: Option<Letter>) -> Result<(), Halt> {
         let app = self.app.clone();
         let mut change = app.change().await?;
-        if change.settle(&self.lead, fate).await? {
+        let is_live = change.settle(&self.lead, fate).await?;
+        self.write_down(&mut change, is_live).await?;
+        if is_live {
             for waiting in self.taken().skip(1) {
                 change.settle(waiting, fate).await?;
             }
-            self.history.save(&mut change.db, &self.session).await?;
             if let Some(mut letter) = letter {
                 if letter.reply_to.is_none() {
                     letter.reply_to = self.question_to_point_at(&mut change).await?;
                 }
-                change.say(&self.account, &self.lead.envelope.trusted.address, letter).await?;
+                self.say(&mut change, letter).await?;
             }
         }
         Ok(change.commit().await?)
@@ -102,6 +114,7 @@ impl Turn {
     async fn question_to_point_at(&self, change: &mut Change<'_>) -> Result<Option<MessageId>> {
         let question = self.last_taken();
         let is_apart = question.envelope.trusted.venue != Venue::Direct
+            && !question.is_errand()
             && (self.lead.ticket.waited_behind_others
                 || change.db.has_message_after(&self.session, question.id).await?);
         Ok(is_apart.then(|| question.envelope.trusted.message.clone()))
@@ -111,18 +124,33 @@ impl Turn {
         self.taken().last().unwrap_or(&self.lead)
     }
 
-    fn with_prefix(&self, text: String) -> String {
-        let (agent, messages) = (&self.app.agent, &self.app.config.settings.messages);
+    fn usage_footer(&self, model: &str) -> Option<String> {
+        let (voice, spent) = (self.app.voice, &self.spent);
+        match self.situation.preferences.usage.unwrap_or_default() {
+            Footer::Off => None,
+            Footer::Tokens => Some(format!("*{}*", voice.tokens_used(spent.input, spent.cached, spent.output))),
+            Footer::Full => Some(format!("*{}* `{model}`", voice.spent(spent))),
+        }
+    }
+
+    fn with_prefix(&self, text: String, reference: &str) -> String {
+        let messages = &self.app.config.settings.messages;
         let template = match self.account.channel.response_prefix.as_deref().or(messages.response_prefix.as_deref()) {
             None | Some("") => return text,
             Some("auto") => "[{identity.name}]",
             Some(template) => template,
         };
-        let (persona, reference) = (agent.persona(), agent.models.primary().reference());
+        let (persona, thinking) =
+            (self.situation.agent.persona(), self.situation.thinking.map(|level| level.to_string()));
         let (provider, model) = reference.split_once('/').unwrap_or((reference, reference));
         let name = persona.identity.name.as_deref().unwrap_or("Pinchbot");
-        let values =
-            [("{identity.name}", name), ("{modelFull}", reference), ("{model}", model), ("{provider}", provider)];
+        let values = [
+            ("{identity.name}", name),
+            ("{modelFull}", reference),
+            ("{model}", model),
+            ("{provider}", provider),
+            ("{thinkingLevel}", thinking.as_deref().unwrap_or("default")),
+        ];
         let prefix = values.iter().fold(template.to_owned(), |prefix, (slot, value)| prefix.replace(slot, value));
         // A list, heading or fence only works at the start of a line.
         let gap = if text.starts_with(char::is_alphabetic) { " " } else { "\n" };

@@ -8,6 +8,7 @@ use std::{borrow::Cow, fmt::Write};
 use chrono_tz::Tz;
 use pinchbot_common::{Envelope, SenderKind, Untrusted, Venue};
 
+use super::Situation;
 use crate::{
     config::Trigger,
     scope::Scope,
@@ -27,6 +28,12 @@ pub struct Context<'a> {
     pub scope: &'a Scope,
     pub zone: Tz,
     pub opens_session: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn of(situation: &'a Situation, opens_session: bool) -> Self {
+        Self { platform: situation.platform, scope: &situation.scope, zone: situation.zone, opens_session }
+    }
 }
 
 pub struct Line<'a> {
@@ -54,12 +61,24 @@ pub fn user_message<'a>(context: &Context, lines: impl IntoIterator<Item = Line<
         let time = time.format(if is_new_day { "%a %F %R" } else { "%R" });
         let fields = fields(context, &line, message.is_empty());
         _ = writeln!(message, "[#{} {time}, {}]", line.envelope.trusted.message, fields.join(", "));
-        for typed in line.text.split(LINE_BREAKS) {
-            _ = writeln!(message, "> {typed}");
-        }
+        _ = writeln!(message, "{}", quote(&line.text));
     }
     message.pop();
     message
+}
+
+/// Text that code did not write, under a header that says what it is.
+pub fn titled(title: &str, text: &str) -> String {
+    format!("[{title}]\n{}", quote(text))
+}
+
+/// What was typed in a message that this module wrote, on one line.
+pub fn typed(message: &str) -> String {
+    message.lines().filter_map(|line| line.strip_prefix("> ")).collect::<Vec<_>>().join(" ")
+}
+
+fn quote(text: &str) -> String {
+    text.split(LINE_BREAKS).map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
 }
 
 fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
@@ -114,7 +133,7 @@ mod tests {
         let question = group_message(2, "1", "lunch?");
         let scope = Scope::Shared(Room::new("chat", "1"));
         let task = Task::Answer(Some(Trigger::Mention));
-        let ticket = Ticket { scope: scope.clone(), from_owner: true, task, ack: None, waited_behind_others: false };
+        let ticket = Ticket::new("main", scope.clone(), true, task);
         let context = Context { platform: "chat", scope: &scope, zone: Tz::Asia__Tokyo, opens_session: false };
         let expected = [
             r#"[#1 Thu 1970-01-01 09:00, "Eve\" id 1 (owner)] [" id 7, overheard]"#,

@@ -3,6 +3,8 @@
 //! Every tool call has exactly one result before anything else is added. Providers reject a history with an unanswered
 //! call, so one gap would make each later message in the chat fail too.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 
 use crate::{
@@ -11,6 +13,9 @@ use crate::{
     store::{Db, Marks},
     text::{self, Limit},
 };
+
+/// The title of the message that stands for all before it.
+pub const SUMMARY: &str = "Your summary of the conversation before this";
 
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
 const SHORTEST_CUT: usize = 256;
@@ -22,15 +27,20 @@ pub struct History {
     messages: Vec<Message>,
     /// How many of `messages` are on disk.
     saved: usize,
+    /// The disk holds messages past those, which have been withdrawn.
+    has_stale_end: bool,
 }
 
 impl History {
-    pub async fn load(db: &mut Db, session: &SessionKey) -> Result<Self> {
-        let (marks, messages) = db.history(session).await?;
-        Ok(Self { marks, saved_marks: marks, saved: messages.len(), messages })
+    pub async fn load(db: &mut Db, session: &SessionKey, marks: Marks) -> Result<Self> {
+        let messages = db.history(session, marks.history_from).await?;
+        Ok(Self { marks, saved_marks: marks, saved: messages.len(), messages, has_stale_end: false })
     }
 
     pub async fn save(&mut self, db: &mut Db, session: &SessionKey) -> Result<()> {
+        if std::mem::take(&mut self.has_stale_end) {
+            db.cut_history(session, self.position(self.saved)).await?;
+        }
         for (message, position) in self.messages.iter().zip(self.marks.history_from..).skip(self.saved) {
             db.append_history(session, position, message).await?;
         }
@@ -45,23 +55,54 @@ impl History {
         &self.messages
     }
 
+    pub fn tokens(&self) -> usize {
+        size(&self.messages)
+    }
+
     /// The position that the next message will have.
     pub fn end(&self) -> i64 {
-        self.marks.history_from + self.messages.len() as i64
+        self.position(self.messages.len())
+    }
+
+    pub fn bounds(&self) -> (i64, i64) {
+        (self.marks.history_from, self.end())
+    }
+
+    pub fn index(&self, position: i64) -> usize {
+        usize::try_from(position - self.marks.history_from).unwrap_or_default().min(self.messages.len())
+    }
+
+    fn position(&self, index: usize) -> i64 {
+        self.marks.history_from + index as i64
     }
 
     pub fn push(&mut self, message: Message) {
         self.messages.push(message);
     }
 
-    pub fn discard_unsaved(&mut self) {
-        self.messages.truncate(self.saved);
+    /// Takes back every message from this position on.
+    pub fn withdraw(&mut self, from: i64) {
+        self.messages.truncate(self.index(from));
+        self.has_stale_end |= self.saved > self.messages.len();
+        self.saved = self.saved.min(self.messages.len());
     }
 
     /// Hides all that came before from the model. It stays on disk.
-    pub fn restart(&mut self, heard_through: i64) {
-        self.pass_over(self.saved);
-        self.marks.heard_through = heard_through;
+    pub fn restart(&mut self) {
+        self.replace_start(self.messages.len(), None);
+        self.marks.room_memory = 0;
+    }
+
+    /// Puts a summary in the place of the first messages. The log only grows: the rest is appended again after it.
+    pub fn replace_start(&mut self, count: usize, summary: Option<Message>) {
+        self.marks.history_from = self.position(self.saved);
+        self.messages.splice(..count, summary);
+        self.saved = 0;
+    }
+
+    /// Whether the last turn ended with no answer.
+    pub fn is_unfinished(&self) -> bool {
+        self.messages.last().is_some_and(|last| !matches!(last, Message::Assistant(_)) && !is_summary(last))
     }
 
     /// The first call that has no result yet. Results follow their calls in order.
@@ -89,51 +130,52 @@ impl History {
             self.answer_open_call(Err("interrupted; it may or may not have run".into()));
         }
     }
+}
 
-    /// Brings the history within `room` tokens if it can, and returns its size.
-    ///
-    /// Whole turns go first, oldest first and with some to spare, so that the next requests share a prefix again. Then
-    /// the longest texts of the present turn are shortened.
-    pub fn fit(&mut self, room: usize) -> usize {
-        let mut size: usize = self.messages.iter().map(tokens).sum();
-        if size <= room {
-            return size;
-        }
-        let (mut cut, mut from_here) = (0, size);
-        for (index, message) in self.messages.iter().enumerate().take(self.saved + 1) {
-            if matches!(message, Message::User { .. }) && size > room * 2 / 3 {
-                (cut, size) = (index, from_here);
-            }
-            from_here -= tokens(message);
-        }
-        self.pass_over(cut);
-        if size <= room { size } else { self.shorten(room) }
+pub fn is_summary(message: &Message) -> bool {
+    matches!(message, Message::User { text } if text.strip_prefix('[').is_some_and(|text| text.starts_with(SUMMARY)))
+}
+
+pub fn size(messages: &[Message]) -> usize {
+    messages.iter().map(tokens).sum()
+}
+
+/// Each place where the messages may be cut in two without parting a call from its result, with the size before it.
+pub fn seams(messages: &[Message]) -> Vec<(usize, usize)> {
+    let sizes = messages.iter().scan(0, |size, message| Some(std::mem::replace(size, *size + tokens(message))));
+    let places = messages.iter().zip(sizes).enumerate();
+    places
+        .filter(|(_, (message, _))| matches!(message, Message::User { .. }))
+        .map(|(index, (_, size))| (index, size))
+        .collect()
+}
+
+/// What can be shown of the messages within `room` tokens, for one request. Whole turns are left out first, oldest
+/// first, and then the longest texts are shortened.
+pub fn fit(messages: &[Message], room: usize) -> Cow<'_, [Message]> {
+    let whole = size(messages);
+    if whole <= room {
+        return messages.into();
     }
-
-    fn pass_over(&mut self, count: usize) {
-        self.messages.drain(..count);
-        self.marks.history_from += count as i64;
-        self.saved -= count;
-    }
-
-    fn shorten(&mut self, room: usize) -> usize {
-        let whole = self.messages.clone();
-        let mut most_bytes = room * 4;
-        loop {
-            self.messages.clone_from(&whole);
-            for message in &mut self.messages {
-                if let Message::User { text } | Message::ToolResult { text, .. } = message
-                    && let Some(cut) = text::head_and_tail(text, Limit::Bytes(most_bytes.max(SHORTEST_CUT)))
-                {
-                    *text = cut;
-                }
+    let (summary, rest) =
+        messages.split_at(usize::from(messages.len() > 1 && messages.first().is_some_and(is_summary)));
+    let seams = seams(rest);
+    let seam = seams.iter().find(|(_, before)| whole - before <= room).or(seams.last());
+    let kept = [summary, &rest[seam.map_or(0, |(index, _)| *index)..]].concat();
+    let mut most_bytes = (room * 4).max(SHORTEST_CUT);
+    loop {
+        let mut shortened = kept.clone();
+        for message in &mut shortened {
+            if let Message::User { text } | Message::ToolResult { text, .. } = message
+                && let Some(cut) = text::head_and_tail(text, Limit::Bytes(most_bytes))
+            {
+                *text = cut;
             }
-            let size = self.messages.iter().map(tokens).sum();
-            if size <= room || most_bytes <= SHORTEST_CUT {
-                return size;
-            }
-            most_bytes = most_bytes * 2 / 3;
         }
+        if size(&shortened) <= room || most_bytes == SHORTEST_CUT {
+            return shortened.into();
+        }
+        most_bytes = (most_bytes * 2 / 3).max(SHORTEST_CUT);
     }
 }
 
@@ -186,8 +228,9 @@ mod tests {
         for room in (600..6000).step_by(50) {
             let mut history = History::default();
             (0..10).for_each(|_| turn(&mut history, 2, &[&result, &result]));
-            assert!(history.fit(room) <= room);
-            assert!(matches!(history.messages[0], Message::User { .. }) && history.end() == 40, "{room}");
+            let shown = fit(&history.messages, room);
+            assert!(size(&shown) <= room && history.messages.ends_with(&shown), "{room}");
+            assert!(matches!(shown[0], Message::User { .. }), "{room}");
         }
     }
 
@@ -195,7 +238,8 @@ mod tests {
     fn one_turn_that_is_too_large_has_its_results_shortened() {
         let (mut history, result) = (History::default(), format!("a{}", "語".repeat(10_000)));
         turn(&mut history, 10, &[result.as_str(); 10]);
-        assert!((1000..=3000).contains(&history.fit(3000)));
-        assert!(matches!(&history.messages[11], Message::ToolResult { text, .. } if text.contains("truncated")));
+        let shown = fit(&history.messages, 3000);
+        assert!((1000..=3000).contains(&size(&shown)));
+        assert!(matches!(&shown[11], Message::ToolResult { text, .. } if text.contains("truncated")));
     }
 }

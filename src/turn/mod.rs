@@ -3,69 +3,61 @@
 //! A turn keeps nothing that matters in memory. It saves each step, and when it must wait (for a model that is down,
 //! or for the owner) it lets go and is opened again from the database, just as after a crash.
 
+mod compaction;
 mod ending;
+mod errands;
 mod guests;
 pub mod header;
+mod hearing;
 mod history;
 mod opening;
 mod presence;
 mod prompt;
+mod reset;
+mod session;
+mod situation;
 mod steps;
+mod tool_calls;
 
-use std::{num::NonZeroUsize, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use guests::Guests;
-use history::History;
+pub use history::History;
 use pinchbot_common::UserId;
-use presence::Acks;
 pub use presence::ack_emoji;
-pub use prompt::{Audience, Prompt};
-use tokio::sync::Semaphore;
+pub use prompt::Prompt;
+pub use session::Turns;
+pub use situation::Situation;
 
 use crate::{
-    app::{Account, Agent, App, Change, Next, Pokes, Workers},
-    config::Settings,
-    scope::{Scope, SessionKey},
-    store::{Fate, Progress, Waiting},
+    app::{Account, App, Change, Pokes},
+    outbox::Letter,
+    scope::SessionKey,
+    store::{Charge, Fate, Progress, Spent, Waiting},
 };
-
-pub struct Turns {
-    pub sessions: Workers<SessionKey>,
-    pub acks: Acks,
-    pub guests: Guests,
-    model_slots: Semaphore,
-}
-
-impl Turns {
-    pub fn new(settings: &Settings, agent: &Agent) -> Self {
-        let usual = if agent.models.primary().is_local() { 1 } else { 256 };
-        let slots = settings.agents.defaults.max_concurrent.map_or(usual, NonZeroUsize::get);
-        Self {
-            sessions: Workers::default(),
-            acks: Acks::default(),
-            guests: Guests::new(settings.limits.guest_turns_per_minute),
-            model_slots: Semaphore::new(slots.min(Semaphore::MAX_PERMITS)),
-        }
-    }
-}
 
 struct Turn {
     app: Arc<App>,
     account: Arc<Account>,
+    situation: Arc<Situation>,
     session: SessionKey,
     /// The message that began the turn.
     lead: Waiting,
-    /// The rest of the session's queue. The turn has taken those up to `progress.through`.
+    /// The rest of the session's queue, of which the turn has taken `progress.joined`.
     queue: Vec<Waiting>,
     progress: Progress,
     history: History,
     pokes: Pokes,
+    /// What `/verbose` and `/reasoning` show. It goes out with the next step that is saved, as the charges are booked.
+    asides: Vec<String>,
+    charges: Vec<Charge>,
+    spent: Spent,
 }
 
 /// Why a turn lets go before it has ended.
 enum Halt {
     Pause(Duration),
+    /// It is no longer wanted, or must be opened afresh.
     Stopped,
     Fault(anyhow::Error),
 }
@@ -76,61 +68,50 @@ impl From<anyhow::Error> for Halt {
     }
 }
 
-impl App {
-    pub fn wake_session(self: &Arc<Self>, session: SessionKey) {
-        let app = self.clone();
-        self.turns.sessions.poke(session.clone(), move |pokes| next_turn(app.clone(), session.clone(), pokes));
-    }
-}
-
-async fn next_turn(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> {
-    let mut queue = app.store.read().await.waiting(&session).await?;
-    queue.retain(|waiting| app.served(&waiting.account).is_some());
-    let Some(account) = queue.first().and_then(|lead| app.served(&lead.account)).cloned() else {
-        return Ok(Next::Retire);
-    };
-    let lead = queue.remove(0);
-
-    // The terminal chat is another process, and shares the main session with the running bot.
-    let _claim = match lead.ticket.scope {
-        Scope::Shared(_) => None,
-        Scope::Private => match app.config.home.try_lock("session")? {
-            None => return Ok(Next::Pause(Duration::from_millis(200))),
-            claim => claim,
-        },
-    };
-    let history = History::load(&mut *app.store.read().await, &session).await?;
-    let mut turn = Turn { app, account, session, lead, queue, progress: Progress::default(), history, pokes };
-    match turn.run().await {
-        Ok(()) | Err(Halt::Stopped) => Ok(Next::Again),
-        Err(Halt::Pause(pause)) => Ok(Next::Pause(pause)),
-        Err(Halt::Fault(error)) => Err(error),
-    }
-}
-
 impl Turn {
     /// The messages that this turn answers.
     fn taken(&self) -> impl Iterator<Item = &Waiting> {
-        std::iter::once(&self.lead).chain(self.queue.iter().take_while(|it| it.id <= self.progress.through))
+        std::iter::once(&self.lead).chain(self.queue.iter().filter(|it| self.progress.joined.contains(&it.id)))
     }
 
-    fn next_in_queue(&self) -> Option<&Waiting> {
-        self.queue.iter().find(|waiting| waiting.id > self.progress.through)
+    fn untaken(&self) -> impl Iterator<Item = &Waiting> {
+        self.queue.iter().filter(|waiting| !self.progress.joined.contains(&waiting.id))
+    }
+
+    async fn say(&self, change: &mut Change<'_>, letter: impl Into<Letter>) -> Result<()> {
+        change.post_for(&self.lead, letter).await
     }
 
     /// Adds the turn's new steps to a change, unless the turn has been stopped.
     async fn record(&mut self, change: &mut Change<'_>) -> Result<bool> {
-        self.progress.history_end = self.history.end();
+        self.progress.history = self.history.bounds();
         let is_live = change.db.save_progress(self.lead.id, &self.progress).await?;
+        self.write_down(change, is_live).await?;
+        Ok(is_live)
+    }
+
+    /// A turn that was stopped has still been paid for.
+    async fn write_down(&mut self, change: &mut Change<'_>, is_live: bool) -> Result<()> {
+        let (agent, scope) = (&self.situation.agent, &self.situation.scope);
+        for charge in std::mem::take(&mut self.charges) {
+            change.db.charge(agent.today(), &scope.first_session(&agent.id), &charge).await?;
+        }
         if is_live {
             self.history.save(&mut change.db, &self.session).await?;
+            for aside in std::mem::take(&mut self.asides) {
+                self.say(change, aside).await?;
+            }
         }
-        Ok(is_live)
+        Ok(())
     }
 
     async fn save(&mut self) -> Result<(), Halt> {
         let app = self.app.clone();
-        let mut change = app.change().await?;
+        let change = app.change().await?;
+        self.save_with(change).await
+    }
+
+    async fn save_with(&mut self, mut change: Change<'_>) -> Result<(), Halt> {
         let is_live = self.record(&mut change).await?;
         change.commit().await?;
         if is_live { Ok(()) } else { Err(Halt::Stopped) }
@@ -148,6 +129,13 @@ impl Change<'_> {
         let session = session.clone();
         self.afterwards(|app| app.wake_session(session));
         Ok(!queue.is_empty())
+    }
+
+    async fn post_for(&mut self, waiting: &Waiting, letter: impl Into<Letter>) -> Result<()> {
+        match self.app.account(&waiting.account) {
+            Some(account) => self.post(account, waiting.recipient(), letter).await,
+            None => Ok(()),
+        }
     }
 
     /// The one way in which a message stops waiting. `false` if it had stopped already.

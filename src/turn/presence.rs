@@ -44,12 +44,12 @@ async fn react(account: Arc<Account>, address: Address, message: MessageId, emoj
 /// Removes the ack if that is asked for. Silence in a direct chat keeps or gets one, so that it is not taken for a fault.
 pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, fate: Fate) {
     let (id, given, trusted) = (waiting.id, waiting.ticket.ack.clone(), &waiting.envelope.trusted);
-    let is_direct_silence = fate == Fate::HeldBack && trusted.venue == Venue::Direct;
+    let is_direct_silence = fate == Fate::HeldBack && trusted.venue == Venue::Direct && !waiting.is_errand();
     let Some(account) = change.app.served(&waiting.account).filter(|_| given.is_some() || is_direct_silence).cloned()
     else {
         return;
     };
-    let (address, message) = (trusted.address.clone(), trusted.message.clone());
+    let (agent, address, message) = (waiting.ticket.agent.clone(), trusted.address.clone(), trusted.message.clone());
     change.afterwards(move |app| {
         let (adding, settings) = (app.turns.acks.take(id), &app.config.settings);
         match given {
@@ -65,7 +65,8 @@ pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, fate: Fate) {
             }
             Some(_) => {}
             None => {
-                if let Some(emoji) = ack_emoji(settings, &account, &app.agent.persona()) {
+                if let Some(emoji) = app.agent(&agent).and_then(|agent| ack_emoji(settings, &account, &agent.persona()))
+                {
                     tokio::spawn(react(account, address, message, emoji));
                 }
             }

@@ -4,7 +4,7 @@
 //! files. Nothing else exists for it, and it is shown no link, so no private file can reach it under another name.
 
 use std::{
-    io,
+    fs, io,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 
 use super::{
-    Workspace,
+    Workspace, folded,
     folder::{Folder, Links, inside},
 };
 use crate::{home::create_private_folder, scope::Scope};
@@ -65,6 +65,11 @@ pub struct Edit {
 }
 
 impl Edit {
+    /// Whether it is to this file, on a disk that ignores case.
+    pub fn is_of(&self, name: &str) -> bool {
+        folded(&self.path) == folded(Path::new(name))
+    }
+
     pub fn diff(&self) -> String {
         let before = self.before.as_deref().unwrap_or_default();
         let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_lines(before, &self.after);
@@ -96,7 +101,8 @@ impl<'a> Files<'a> {
     pub fn read(&self, path: &Path) -> Result<Content, FileError> {
         let open = |root| Folder::open(root, Links::Refuse, self.workspace.largest_file);
         match self.locate(path)? {
-            Place::Own(path) => self.own_folder()?.read(&path),
+            Place::Own(path) if path.as_os_str().is_empty() => self.own_folder()?.read(&path),
+            Place::Own(path) => self.existing_own_folder()?.read(&path),
             Place::SharedFile(path) => open(&self.workspace.root)?.read(&path),
             Place::Rooms(path) => open(&self.workspace.rooms)?.read(&path),
         }
@@ -110,6 +116,11 @@ impl<'a> Files<'a> {
             Err(FileError::Missing) => Ok(None),
             Err(error) => Err(error),
         }
+    }
+
+    /// A file in the folder of a skill that this scope has been offered.
+    pub fn read_in_skill(&self, folder: &Path, path: &Path) -> Result<Content, FileError> {
+        Folder::open(folder, self.links(), self.workspace.largest_file)?.read(&inside(path).ok_or(FileError::Outside)?)
     }
 
     /// Whether the path leads to what people other than this scope's wrote.
@@ -132,9 +143,37 @@ impl<'a> Files<'a> {
         Ok(Edit { path, before, after })
     }
 
+    /// Plans to add a paragraph at the end of a file.
+    pub fn plan_append(&self, path: &Path, paragraph: &str) -> Result<Edit, FileError> {
+        self.plan(path, |before| {
+            let before = before.unwrap_or_default();
+            let gap = ["\n\n", "\n", ""][before.chars().rev().take(2).take_while(|c| *c == '\n').count()];
+            Ok(format!("{before}{}{paragraph}\n", if before.is_empty() { "" } else { gap }))
+        })
+    }
+
+    pub fn remove(&self, path: &Path) -> Result<(), FileError> {
+        let Place::Own(path) = self.locate(path)? else { return Err(FileError::ReadOnly) };
+        self.own_folder()?.remove(&path)
+    }
+
+    /// Deletes a room's folder. The owner's workspace is never deleted.
+    pub fn erase_room(&self) -> io::Result<()> {
+        let Scope::Shared(room) = self.scope else { return Ok(()) };
+        match fs::remove_dir_all(self.workspace.rooms.join(room.to_string())) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        }
+    }
+
     /// Whether rooms would see the change.
     pub fn is_shared(&self, edit: &Edit) -> bool {
-        self.workspace.shared_as(&edit.path).is_some()
+        // Where a shared name is a link, its target still gives the identity that rooms hear.
+        let is_target = |name: &PathBuf| {
+            let target = self.existing_own_folder().and_then(|folder| folder.resolve(name));
+            target.is_ok_and(|target| folded(&target) == folded(&edit.path))
+        };
+        self.workspace.shared_as(&edit.path).is_some() || self.workspace.shared.iter().any(is_target)
     }
 
     /// Makes a planned change, if the file is as it was. Making it a second time changes nothing.
@@ -163,11 +202,22 @@ impl<'a> Files<'a> {
     }
 
     fn own_folder(&self) -> Result<Folder, FileError> {
-        let (root, links) = match self.scope {
-            Scope::Private => (self.workspace.root.clone(), Links::Follow),
-            Scope::Shared(room) => (self.workspace.rooms.join(room.to_string()), Links::Refuse),
-        };
-        create_private_folder(&root)?;
-        Folder::open(&root, links, self.workspace.largest_file)
+        create_private_folder(&self.own_root())?;
+        self.existing_own_folder()
+    }
+
+    fn existing_own_folder(&self) -> Result<Folder, FileError> {
+        Folder::open(&self.own_root(), self.links(), self.workspace.largest_file)
+    }
+
+    fn links(&self) -> Links {
+        if *self.scope == Scope::Private { Links::Follow } else { Links::Refuse }
+    }
+
+    fn own_root(&self) -> PathBuf {
+        match self.scope {
+            Scope::Private => self.workspace.root.clone(),
+            Scope::Shared(room) => self.workspace.rooms.join(room.to_string()),
+        }
     }
 }

@@ -104,6 +104,10 @@ impl Folder {
         Ok(replace().inspect_err(|_| _ = parent.remove_file(&temporary))?)
     }
 
+    pub fn remove(&self, path: &Path) -> Result<(), FileError> {
+        Ok(self.dir.remove_file(path)?)
+    }
+
     pub fn check_size(&self, bytes: u64) -> Result<(), FileError> {
         if bytes > self.largest_file { Err(FileError::TooLarge(self.largest_file)) } else { Ok(()) }
     }

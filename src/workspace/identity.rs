@@ -1,23 +1,11 @@
-//! IDENTITY.md, read as people type it. Each value is checked against what its field can hold.
+//! IDENTITY.md. Each value is checked against what its field can hold.
 
 use serde::Deserialize;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::fields::{custom_emoji, fields, undressed};
+
 const LONGEST_NAME: usize = 64;
-
-/// How the hints in OpenClaw's template begin. People leave them in.
-const HINTS: [&str; 5] = [
-    "pick something you like",
-    "ai? robot? familiar?",
-    "how do you come across",
-    "your signature",
-    "workspace-relative",
-];
-const BLANKS: [&str; 11] =
-    ["none", "n/a", "tbd", "todo", "unknown", "not set", "your name", "无", "暂无", "待定", "待填写"];
-
-const BRACKETS: [(char, char); 5] = [('(', ')'), ('（', '）'), ('<', '>'), ('[', ']'), ('{', '}')];
-const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('「', '」'), ('『', '』')];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -74,54 +62,6 @@ impl Identity {
     }
 }
 
-/// Each `label: value` that is filled in, with the label in lower case.
-fn fields(text: &str) -> Vec<(String, String)> {
-    let mut pieces = text.split("<!--");
-    let before_comments = pieces.next().into_iter();
-    let visible: String = before_comments.chain(pieces.filter_map(|it| Some(it.split_once("-->")?.1))).collect();
-    let mut lines = visible.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).peekable();
-    let mut fields = Vec::new();
-    while let Some(line) = lines.next() {
-        let Some((label, mut value)) = split(line) else { continue };
-        // The value may stand on the next line, where a template had its hint.
-        if undressed(value).is_empty()
-            && let Some(next) = lines.next_if(|next| next.starts_with(char::is_whitespace) && split(next).is_none())
-        {
-            value = next;
-        }
-        let label = label.split(['(', '（', '/']).next().unwrap_or(label).trim_matches(|c: char| !c.is_alphabetic());
-        let value = undressed(value);
-        if !is_placeholder(value) {
-            fields.push((label.to_lowercase(), value.to_owned()));
-        }
-    }
-    fields
-}
-
-/// At the first colon, or between a table row's first two cells.
-fn split(line: &str) -> Option<(&str, &str)> {
-    match line.trim().strip_prefix('|') {
-        Some(row) => row.split_once('|').map(|(label, rest)| (label, rest.split('|').next().unwrap_or(rest))),
-        None => line.split_once([':', '：']),
-    }
-}
-
-fn undressed(value: &str) -> &str {
-    let bare = value.trim_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '_' | '`'));
-    QUOTES.iter().find_map(|&(open, close)| bare.strip_prefix(open)?.strip_suffix(close)).map_or(bare, str::trim)
-}
-
-fn is_placeholder(value: &str) -> bool {
-    let lower = value.to_lowercase();
-    let is_bracketed = |&(open, close): &(char, char)| {
-        value.strip_prefix(open).and_then(|it| it.strip_suffix(close)).is_some_and(|inner| !inner.contains(close))
-    };
-    value.chars().all(|c| c.is_ascii_punctuation() || matches!(c, '…' | '—' | '–' | ' '))
-        || BLANKS.contains(&lower.as_str())
-        || HINTS.iter().any(|hint| lower.starts_with(hint))
-        || (BRACKETS.iter().any(is_bracketed) && custom_emoji(value).is_none())
-}
-
 /// Without the remark that often follows: `Wren (like the bird)`, `Wren — your assistant`.
 fn name(value: &str) -> Option<String> {
     let remarks = ["(", "（", " — ", " – ", " - ", "——"];
@@ -134,12 +74,6 @@ fn name(value: &str) -> Option<String> {
 fn emoji(value: &str) -> Option<String> {
     let is_pictograph = |c| matches!(c, '\u{2190}'..='\u{21ff}' | '\u{2300}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}' | '\u{fe0f}' | '\u{20e3}');
     custom_emoji(value).or_else(|| value.graphemes(true).find(|it| it.chars().any(is_pictograph))).map(str::to_owned)
-}
-
-/// A server's own emoji: `<:name:id>`.
-fn custom_emoji(value: &str) -> Option<&str> {
-    let word = value.split_whitespace().next()?;
-    ((word.starts_with("<:") || word.starts_with("<a:")) && word.ends_with('>')).then_some(word)
 }
 
 #[cfg(test)]

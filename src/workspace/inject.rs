@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use super::Files;
+use serde::Deserialize;
+
+use super::{Files, interview::BOOTSTRAP};
 use crate::{
     scope::Scope,
+    secrets,
     text::{self, Limit},
 };
 
-const IN_ORDER: [&str; 9] = [
+const IN_ORDER: [&str; 10] = [
     "AGENTS.md",
     "SOUL.md",
     "TOOLS.md",
@@ -16,18 +19,42 @@ const IN_ORDER: [&str; 9] = [
     "IDENTITY.md",
     "USER.md",
     "HEARTBEAT.md",
+    BOOTSTRAP,
     "MEMORY.md",
     "memory.md",
 ];
-const FOR_SUBAGENTS: [&str; 3] = ["AGENTS.md", "TOOLS.md", "SHIELD.md"];
 
 /// The files whose absence is marked, so that the assistant can offer to write them.
-pub(super) const EXPECTED: [&str; 5] = ["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md"];
+const EXPECTED: [&str; 5] = ["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Mode {
+    #[default]
     Full,
+    /// For a small model, which keeps its persona.
+    Minimal,
+    /// Minimal, without the persona.
+    #[serde(skip)]
     Subagent,
+    None,
+}
+
+impl Mode {
+    fn takes(self, name: &str) -> bool {
+        match self {
+            Self::Full => true,
+            Self::Minimal => Self::Subagent.takes(name) || matches!(name, "SOUL.md" | "IDENTITY.md"),
+            Self::Subagent => matches!(name, "AGENTS.md" | "TOOLS.md" | "SHIELD.md"),
+            Self::None => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    Cut,
+    Unreadable(String),
 }
 
 /// In characters.
@@ -42,8 +69,7 @@ pub struct Injected {
     pub name: String,
     /// The file's text, or a marker in its place.
     pub text: String,
-    /// What the owner should hear: completes "NAME …".
-    pub trouble: Option<String>,
+    pub trouble: Option<Trouble>,
 }
 
 impl Files<'_> {
@@ -55,7 +81,7 @@ impl Files<'_> {
         for file in &mut files {
             if let Some(cut) = text::head_and_tail(&file.text, Limit::Characters(most)) {
                 file.text = cut;
-                file.trouble = Some("is too long for the prompt, so its middle is left out".into());
+                file.trouble = Some(Trouble::Cut);
             }
         }
         files
@@ -63,7 +89,7 @@ impl Files<'_> {
 
     fn prompt_names(&self, mode: Mode) -> impl Iterator<Item = &str> {
         let in_room = matches!(self.scope, Scope::Shared(_));
-        let usual = IN_ORDER.into_iter().filter(move |name| mode == Mode::Full || FOR_SUBAGENTS.contains(name));
+        let usual = IN_ORDER.into_iter().filter(move |name| mode.takes(name));
         let added = self.workspace.shared.iter().filter_map(|path| path.to_str());
         let added = added.filter(move |name| {
             in_room && mode == Mode::Full && !IN_ORDER.iter().any(|usual| usual.eq_ignore_ascii_case(name))
@@ -73,10 +99,15 @@ impl Files<'_> {
 
     fn load(&self, name: &str) -> Option<Injected> {
         let (text, trouble) = match self.read_text(Path::new(name)) {
-            Ok(Some(text)) => (text::unix_lines(text).trim().to_owned(), None),
+            Ok(Some(_))
+                if name == BOOTSTRAP && (self.workspace.skips_interview || self.workspace.has_been_interviewed()) =>
+            {
+                return None;
+            }
+            Ok(Some(text)) => (secrets::scrub(text::unix_lines(text).trim()).into_owned(), None),
             Ok(None) if EXPECTED.contains(&name) => ("[missing]".into(), None),
             Ok(None) => return None,
-            Err(error) => (format!("[unreadable: {error}]"), Some(format!("is left out of the prompt: {error}"))),
+            Err(error) => (format!("[unreadable: {error}]"), Some(Trouble::Unreadable(error.to_string()))),
         };
         (!text.is_empty()).then(|| Injected { name: name.to_owned(), text, trouble })
     }

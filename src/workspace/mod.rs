@@ -1,43 +1,68 @@
 //! The Markdown files that make the assistant. They open only through [`Workspace::files`], which takes a [`Scope`].
 
+mod fields;
 mod files;
 mod folder;
 mod identity;
 mod inject;
+mod interview;
+mod notes;
+mod revision;
 mod template;
 #[cfg(test)]
 mod tests;
+mod zone;
 
 use std::path::{Path, PathBuf};
 
 pub use files::{Content, Edit, FileError, Files};
 pub use identity::Identity;
-pub use inject::{Budget, Injected, Mode};
+pub use inject::{Budget, Injected, Mode, Trouble};
+pub use notes::{Note, ROOM_NOTE};
+pub use revision::Splice;
+pub use zone::owners_zone;
 
 use crate::scope::Scope;
 
 const ALWAYS_SHARED: [&str; 4] = ["AGENTS.md", "SOUL.md", "SHIELD.md", "IDENTITY.md"];
 
+#[derive(Default)]
+pub struct Places {
+    pub root: PathBuf,
+    pub rooms: PathBuf,
+    pub state: PathBuf,
+}
+
 pub struct Workspace {
     root: PathBuf,
     rooms: PathBuf,
+    /// For what Pinchbot notes about the workspace, where no tool reaches.
+    state: PathBuf,
     /// What rooms may read.
     shared: Vec<PathBuf>,
+    /// Files and folders that are the owner's notes, besides the usual ones.
+    extra_notes: Vec<PathBuf>,
     largest_file: u64,
+    pub skips_interview: bool,
 }
 
 impl Workspace {
     /// Fails with the entry of `also_shared` that can never be shared.
-    pub fn new(root: PathBuf, rooms: PathBuf, also_shared: &[String], largest_file: u64) -> Result<Self, String> {
+    pub fn new(
+        Places { root, rooms, state }: Places,
+        also_shared: &[String],
+        largest_file: u64,
+    ) -> Result<Self, String> {
         let mut shared: Vec<PathBuf> = ALWAYS_SHARED.map(PathBuf::from).into();
         for name in also_shared {
-            let path = folder::inside(Path::new(name)).filter(|path| path.file_name().is_some() && !is_memory(path));
+            let path = folder::inside(Path::new(name))
+                .filter(|path| path.file_name().is_some() && !is_memory(path) && folded(path) != "bootstrap.md");
             let path = path.ok_or(name)?;
             if !shared.iter().any(|known| folded(known) == folded(&path)) {
                 shared.push(path);
             }
         }
-        Ok(Self { root, rooms, shared, largest_file })
+        Ok(Self { root, rooms, state, shared, extra_notes: Vec::new(), largest_file, skips_interview: false })
     }
 
     pub fn files<'a>(&'a self, scope: &'a Scope) -> Files<'a> {
@@ -46,6 +71,10 @@ impl Workspace {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    pub fn shared(&self) -> &[PathBuf] {
+        &self.shared
     }
 
     pub fn rooms(&self) -> &Path {

@@ -16,7 +16,16 @@ struct Disk {
 impl Disk {
     fn new(files: &[(&str, &str)]) -> Self {
         let top = tempfile::tempdir().unwrap();
-        let workspace = Workspace::new(top.path().join("workspace"), top.path().join("rooms"), &[], 100_000).unwrap();
+        let workspace = Workspace::new(
+            Places {
+                root: top.path().join("workspace"),
+                rooms: top.path().join("rooms"),
+                state: top.path().join("state"),
+            },
+            &[],
+            100_000,
+        )
+        .unwrap();
         for (name, text) in files {
             let path = top.path().join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -95,16 +104,19 @@ fn a_shared_file_is_recognised_under_any_name() {
     let disk = Disk::new(&[("workspace/SOUL.md", "persona")]);
     symlink("SOUL.md", disk.path("workspace/alias")).unwrap();
     symlink(".", disk.path("workspace/here")).unwrap();
-    let names = ["SOUL.md", "soul.MD", "x/../SOUL.md", "alias", "here/SHIELD.md", "ſHIELD.md", "USER.md", "x/SOUL.md"];
+    fs::write(disk.path("workspace/me.md"), "").unwrap();
+    symlink("me.md", disk.path("workspace/IDENTITY.md")).unwrap();
+    let names =
+        ["me.md", "SOUL.md", "soul.MD", "x/../SOUL.md", "alias", "here/SHIELD.md", "ſHIELD.md", "USER.md", "x/SOUL.md"];
     let shared = names
         .map(|name| disk.workspace.files(&Scope::Private).is_shared(&disk.write(&Scope::Private, name, name).unwrap()));
-    assert_eq!(shared, [true, true, true, true, true, true, false, false]);
+    assert_eq!(shared, [true, true, true, true, true, true, true, false, false]);
 }
 
 #[test]
 fn memory_cannot_be_listed_as_shared() {
     for name in ["MEMORY.md", "./Memory.MD", "memory/2027-01-01.md", "x/../MEMORY/a.md", "../secret", "/etc/x", "."] {
-        assert_eq!(Workspace::new("w".into(), "r".into(), &[name.into()], 1).err().as_deref(), Some(name));
+        assert_eq!(Workspace::new(Places::default(), &[name.into()], 1).err().as_deref(), Some(name));
     }
 }
 

@@ -124,7 +124,7 @@ async fn the_latest_fifty_other_messages_are_context_once_and_cost_no_model_call
     let mut bot = Bot::builder().open().env("PINCHBOT_LOG", "debug").start().await;
     let group = bot.group(Telegram);
     let ids: Vec<_> = (1..=52).map(|number| bot.say(group, &format!("remark {number}."))).collect();
-    assert_has(&bot.wait_for_log(&format!("message {} ", ids[51])).await.to_lowercase(), &["chatter"]);
+    assert_has(&bot.wait_for_log(&format!("message {} ", ids[51])).await.to_lowercase(), &["not addressed"]);
     bot.telegram.wait_until_confirmed().await;
     bot.restart().await;
 

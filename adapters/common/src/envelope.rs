@@ -13,10 +13,19 @@ pub enum Event {
     Message(Box<Envelope>),
     Press(Press),
     /// The bot was added to a group.
-    Joined { chat: ChatId, title: Untrusted },
+    Joined {
+        chat: ChatId,
+        title: Untrusted,
+    },
     /// A group lives on under a new id.
-    Moved { from: ChatId, to: ChatId },
-    Deleted { chat: ChatId, message: MessageId },
+    Moved {
+        from: ChatId,
+        to: ChatId,
+    },
+    Deleted {
+        chat: ChatId,
+        message: MessageId,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -21,6 +21,8 @@ pub struct Connector {
     pub title: &'static str,
     /// Other prefixes that its ids may carry in a config.
     pub aliases: &'static [&'static str],
+    /// Its rooms are channels in servers, and not groups on their own.
+    pub has_servers: bool,
     pub token_variable: &'static str,
     /// Ends the sentence "Get a token …".
     pub token_source: &'static str,

@@ -43,6 +43,7 @@ pub const CONNECTOR: Connector = Connector {
     name: "discord",
     title: "Discord",
     aliases: &[],
+    has_servers: true,
     token_variable: "DISCORD_BOT_TOKEN",
     token_source: "at https://discord.com/developers/applications, on your application's Bot page",
     build: |settings| Ok(Arc::new(Discord::new(settings, Timing::REAL)?)),

@@ -37,6 +37,7 @@ pub const CONNECTOR: Connector = Connector {
     name: "telegram",
     title: "Telegram",
     aliases: &["tg"],
+    has_servers: false,
     token_variable: "TELEGRAM_BOT_TOKEN",
     token_source: "by sending /newbot to https://t.me/BotFather",
     build: |settings| Ok(Arc::new(Telegram::new(&settings, TIMING)?)),

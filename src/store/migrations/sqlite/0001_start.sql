@@ -26,14 +26,17 @@ CREATE TABLE cursors (
 
 CREATE TABLE sessions (
     session       TEXT PRIMARY KEY,
-    history_from  BIGINT NOT NULL,
-    heard_through BIGINT NOT NULL
+    history_from  BIGINT NOT NULL DEFAULT 0,
+    heard_through BIGINT NOT NULL DEFAULT 0,
+    room_memory   BIGINT NOT NULL DEFAULT 0,
+    preferences   TEXT
 ) WITHOUT ROWID;
 
 CREATE TABLE history (
     session  TEXT NOT NULL,
     position BIGINT NOT NULL,
     message  TEXT NOT NULL,
+    saved_at BIGINT NOT NULL,
     PRIMARY KEY (session, position)
 );
 
@@ -41,6 +44,7 @@ CREATE TABLE outbox (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     account   TEXT NOT NULL,
     recipient TEXT NOT NULL,
+    -- Emptied once it is out.
     parcel    TEXT NOT NULL,
     queued_at BIGINT NOT NULL,
     state     TEXT NOT NULL,
@@ -68,3 +72,27 @@ CREATE TABLE notices (
     topic       TEXT PRIMARY KEY,
     quiet_until BIGINT NOT NULL
 ) WITHOUT ROWID;
+
+CREATE TABLE revisions (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    agent   TEXT NOT NULL,
+    path    TEXT NOT NULL,
+    splice  TEXT NOT NULL,
+    made_at BIGINT NOT NULL,
+    undone  BIGINT NOT NULL DEFAULT 0
+);
+
+-- A day is the owner's, as YYYY-MM-DD. A chat is a room, or the agent's private chat.
+CREATE TABLE usage (
+    day    TEXT NOT NULL,
+    chat   TEXT NOT NULL,
+    model  TEXT NOT NULL,
+    cause  TEXT NOT NULL,
+    calls  BIGINT NOT NULL,
+    input  BIGINT NOT NULL,
+    cached BIGINT NOT NULL,
+    output BIGINT NOT NULL,
+    cost   DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (day, chat, model, cause)
+) WITHOUT ROWID;
+CREATE INDEX usage_by_chat ON usage (chat, day);

@@ -1,0 +1,72 @@
+//! The owner's own commands, run at certain moments. Only the config sets them, and none can hold anything up.
+//!
+//! What happened comes as JSON on standard input, so no chat's text is ever part of a command line.
+
+use std::{process::Stdio, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore, time::timeout};
+use tracing::warn;
+
+use super::App;
+use crate::secrets;
+
+const USUAL_SECONDS: u32 = 30;
+
+static ADMITTED: Semaphore = Semaphore::const_new(1000);
+static RUNNING: Semaphore = Semaphore::const_new(4);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Moment {
+    Start,
+    Reset,
+    Compaction,
+    MessageSent,
+}
+
+impl App {
+    /// `details` is a JSON object, made only if there is a hook.
+    pub fn run_hook(&self, moment: Moment, details: impl FnOnce() -> Value) {
+        let hooks = &self.config.settings.hooks;
+        let (name, line) = match moment {
+            Moment::Start => ("start", &hooks.start),
+            Moment::Reset => ("reset", &hooks.reset),
+            Moment::Compaction => ("compaction", &hooks.compaction),
+            Moment::MessageSent => ("messageSent", &hooks.message_sent),
+        };
+        let Some(line) = line else { return };
+        let Ok(admitted) = ADMITTED.try_acquire() else {
+            return warn!("hooks.{name} is skipped: too many hooks are waiting");
+        };
+
+        let mut command = Command::new("sh");
+        command.args(["-c", line]).current_dir(self.config.home.path()).env("PINCHBOT_EVENT", name);
+        for (variable, _) in
+            std::env::vars_os().filter(|(_, value)| value.to_str().is_some_and(|it| secrets::scrub(it) != it))
+        {
+            command.env_remove(variable);
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
+        let mut details = details();
+        details["event"] = name.into();
+        let limit = Duration::from_secs(hooks.timeout_seconds.unwrap_or(USUAL_SECONDS).into());
+        tokio::spawn(async move {
+            let _permits = (admitted, RUNNING.acquire().await);
+            if let Err(error) = timeout(limit, run(command, details)).await.context("it took too long").flatten() {
+                warn!("hooks.{name} failed: {error:#}");
+            }
+        });
+    }
+}
+
+async fn run(mut command: Command, details: Value) -> Result<()> {
+    let mut child = command.spawn()?;
+    if let Some(mut input) = child.stdin.take() {
+        // A hook need not read it.
+        _ = input.write_all(format!("{details}\n").as_bytes()).await;
+    }
+    let status = child.wait().await?;
+    ensure!(status.success(), "{status}");
+    Ok(())
+}

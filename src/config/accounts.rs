@@ -1,0 +1,146 @@
+//! Works out each bot account's settings from its platform's block, and warns of those that admit no one.
+
+use anyhow::{Result, bail};
+use pinchbot_common::Connector;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Channel, Config, DmPolicy, Id, Ids, Rules, check::is_plain_name, source::Source};
+use crate::text;
+
+pub const DEFAULT_ACCOUNT: &str = "default";
+
+/// What an account does not inherit.
+const OWN_KEYS: [&str; 3] = ["token", "botToken", "tokenFile"];
+
+pub struct AccountSettings {
+    pub connector: Connector,
+    pub id: String,
+    pub channel: Channel,
+}
+
+impl AccountSettings {
+    fn key(&self) -> Vec<&str> {
+        let mut key = vec!["channels", self.connector.name];
+        if self.id != DEFAULT_ACCOUNT {
+            key.extend(["accounts", &self.id]);
+        }
+        key
+    }
+}
+
+impl Config {
+    pub(super) fn settle_accounts(&mut self, connectors: &[Connector]) -> Result<()> {
+        let names: Vec<&str> = connectors.iter().map(|connector| connector.name).collect();
+        let channels = &self.settings.channels;
+        if let Some(unknown) = channels.platforms.keys().find(|name| !names.contains(&name.as_str())) {
+            let problem = format!("unknown platform; there are {}", names.join(" and "));
+            bail!(self.source.complain(&["channels", unknown], problem));
+        }
+        for connector in connectors {
+            let named = channels.platforms.get(connector.name).into_iter().flat_map(|it| it.accounts.keys());
+            for id in [DEFAULT_ACCOUNT].into_iter().chain(named.map(String::as_str).filter(|id| *id != DEFAULT_ACCOUNT))
+            {
+                if !is_plain_name(id) {
+                    let problem = "an account's name is made of letters, digits, - and _";
+                    bail!(self.source.complain(&["channels", connector.name, "accounts", id], problem));
+                }
+                let channel = Channel::deserialize(merged(&self.tree["channels"][connector.name], id))?;
+                let mut account = AccountSettings { connector: *connector, id: id.to_owned(), channel };
+                account.channel.group_policy = account.channel.group_policy.or(channels.defaults.group_policy);
+                account.channel.settle_senders(connector);
+                self.warnings.extend(Review::of(&account, &self.source)?);
+                self.accounts.push(account);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if the account is switched off or has no token.
+    pub fn token(&self, account: &AccountSettings) -> Result<Option<SecretString>> {
+        let written = match (&account.channel.token, &account.channel.token_file) {
+            _ if account.channel.enabled == Some(false) => return Ok(None),
+            (Some(token), _) => Some(token.expose_secret().to_owned()),
+            (None, Some(file)) => {
+                let unreadable = |why: String| self.error_at(&[&account.key()[..], &["tokenFile"]].concat(), why);
+                let token =
+                    text::read_if_present(&self.home.resolve(file)?).map_err(|error| unreadable(error.to_string()))?;
+                Some(token.ok_or_else(|| unreadable("there is no such file".into()))?)
+            }
+            (None, None) => None,
+        };
+        let written = written.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+        let from_variable = || self.env.get(account.connector.token_variable).filter(|_| account.id == DEFAULT_ACCOUNT);
+        Ok(written.or_else(from_variable).map(SecretString::from))
+    }
+
+    /// Fails if an account that is switched on takes its token from a variable that is not set.
+    pub fn require_tokens(&self) -> Result<()> {
+        let mut enabled = self.accounts.iter().filter(|account| account.channel.enabled != Some(false));
+        enabled.try_for_each(|account| {
+            OWN_KEYS.iter().try_for_each(|key| self.require_secrets(&[&account.key()[..], &[key]].concat()))
+        })
+    }
+}
+
+/// The platform's block, with the account's own keys in the place of those that it overrides.
+fn merged(platform: &Value, account: &str) -> Value {
+    let mut keys = platform.as_object().cloned().unwrap_or_default();
+    let own: Map<_, _> = platform["accounts"][account].as_object().cloned().unwrap_or_default();
+    if account != DEFAULT_ACCOUNT || OWN_KEYS.iter().any(|key| own.contains_key(*key)) {
+        keys.retain(|key, _| !OWN_KEYS.contains(&key.as_str()));
+    }
+    // A platform that is switched off stays off.
+    let is_off = keys.get("enabled") == Some(&false.into());
+    keys.extend(own.into_iter().filter(|(key, _)| key != "enabled" || !is_off));
+    keys.remove("accounts");
+    keys.into()
+}
+
+struct Review<'a> {
+    source: &'a Source,
+    warnings: Vec<String>,
+}
+
+impl Review<'_> {
+    /// Fails on rules that could never apply, and warns of settings that admit fewer than their author surely meant.
+    fn of(account: &AccountSettings, source: &Source) -> Result<Vec<String>> {
+        let (channel, key, mut review) = (&account.channel, account.key(), Review { source, warnings: Vec::new() });
+        let under = |name| [&key[..], &[name]].concat();
+        if channel.dm_policy() == DmPolicy::Open && !channel.allow_from.0.iter().any(Id::is_anyone) {
+            review.warnings.push(source.complain(&under("dmPolicy"), "\"open\" also needs allowFrom: [\"*\"]"));
+        }
+        review.ids(&under("allowFrom"), Some(&channel.allow_from));
+        review.ids(&under("groupAllowFrom"), channel.group_allow_from.as_ref());
+        let levels = if account.connector.has_servers { ["guilds", "channels"] } else { ["groups", "topics"] };
+        review.rules(&key, [("groups", &channel.groups), ("guilds", &channel.guilds)], &levels)?;
+        Ok(review.warnings)
+    }
+
+    fn ids(&mut self, key: &[&str], ids: Option<&Ids>) {
+        for id in ids.iter().flat_map(|ids| &ids.0).filter(|id| id.is_name()) {
+            let problem = format!("{:?} is a name, and only ids grant access; /whoami shows them", id.value);
+            self.warnings.push(self.source.complain(key, problem));
+        }
+    }
+
+    /// `levels` names the list that belongs at this depth, and at each below.
+    fn rules(&mut self, key: &[&str], lists: [(&str, &Rules); 2], levels: &[&str]) -> Result<()> {
+        for (name, id, rule) in
+            lists.iter().flat_map(|(name, rules)| rules.iter().map(move |(id, rule)| (name, id, rule)))
+        {
+            let Some((_, below)) = levels.split_first().filter(|(level, _)| *level == name) else {
+                let problem =
+                    levels.first().map_or("rules go no deeper".into(), |level| format!("here it is `{level}`"));
+                bail!(self.source.complain(&[key, &[name]].concat(), problem));
+            };
+            let key = [key, &[name, id]].concat();
+            self.ids(&key, Some(&Ids(vec![Id::parse(id)])));
+            self.ids(&key, rule.allow_from.as_ref());
+            self.ids(&key, rule.roles.as_ref());
+            self.rules(&key, [("topics", &rule.topics), ("channels", &rule.channels)], below)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! Chat commands. Only `/compact` and a skill's cost a model call.
+
+mod forget;
+mod grant;
+mod reports;
+mod settings;
+mod table;
+
+use anyhow::Result;
+pub(super) use grant::advise_on_hearing;
+use pinchbot_common::{Envelope, Trusted, Venue};
+use table::Who;
+pub use table::{COMMANDS, Command};
+
+use super::{Gate, Judged, Rules, Standing, Verdict, approval};
+use crate::{
+    app::Change,
+    config::{Id, Trigger},
+    scope::Scope,
+    skills::Offer,
+    store::{Lane, Preferences, Recipient, Task},
+};
+
+/// Alone in a message, each is `/stop` while that sender's turn runs.
+const STOP_WORDS: [&str; 5] = ["stop", "abort", "wait", "停", "停止"];
+
+/// What a message's `/word` turned out to be.
+pub(super) enum Invocation {
+    BuiltIn(Command, String),
+    Skill(Task),
+}
+
+impl Standing {
+    fn is(self, who: Who) -> bool {
+        match who {
+            Who::Anyone => true,
+            Who::Steward | Who::StewardToChange => self.runs_the_chat,
+            Who::AnOwner => self.is_an_owner(),
+            Who::BotsOwner => self.owns_the_bot,
+        }
+    }
+}
+
+impl Gate<'_> {
+    pub(super) fn invocation(&self, envelope: &Envelope, rules: &Rules, scope: &Scope) -> Option<Invocation> {
+        let typed = envelope.content.command.as_ref()?;
+        let (name, arguments) = (typed.name.as_str(), typed.arguments.as_typed());
+        let skill = |name: &str, input: &str| {
+            let (shelf, listed) = (self.agent.skills.shelf(), rules.find(|rule| rule.skills.as_deref()));
+            let mut offered = shelf.eligible(if *scope == Scope::Private { Offer::All } else { Offer::Only(listed?) });
+            let skill = offered.find(|it| {
+                it.command.as_ref().is_some_and(|word| word == name || it.name.eq_ignore_ascii_case(name))
+            })?;
+            Some(Invocation::Skill(Task::Skill { name: skill.name.clone(), input: input.to_owned() }))
+        };
+        let built_in = |command, arguments: &str| Some(Invocation::BuiltIn(command, arguments.to_owned()));
+        match Command::named(name) {
+            Some(Command::Skill) => {
+                let (name, input) = first_word(arguments);
+                skill(name, input).or_else(|| built_in(Command::Skill, arguments))
+            }
+            Some(command) => built_in(command, arguments),
+            None if self.models.aliases().any(|(alias, _)| alias.eq_ignore_ascii_case(name)) => {
+                built_in(Command::Model, format!("{name} {arguments}").trim())
+            }
+            None => skill(name, arguments),
+        }
+    }
+
+    pub(super) fn verdict_on(
+        &self,
+        command: Command,
+        arguments: String,
+        standing: Standing,
+        trigger: Option<Trigger>,
+    ) -> Verdict {
+        let who = command.spec().who;
+        let is_allowed = standing.is(who) || (who == Who::StewardToChange && arguments.is_empty());
+        let (value, rest) = first_word(&arguments);
+        let mut once = Preferences::default();
+        match command {
+            _ if !is_allowed => Verdict::Refused("the sender may not use that command"),
+            Command::New if rest.is_empty() && self.models.get(value).is_ok() => Verdict::Command(command, arguments),
+            Command::New => Verdict::Queue(Task::Reset { then_answer: !arguments.is_empty() }, once),
+            Command::Compact => Verdict::Queue(Task::Compact { focus: arguments }, once),
+            // Before a message, a setting holds for that turn alone.
+            _ if !rest.is_empty() && self.set(&mut once, command, value, standing).is_ok() => {
+                Verdict::Queue(Task::Answer(trigger), once)
+            }
+            _ => Verdict::Command(command, arguments),
+        }
+    }
+
+    /// Whether the sender may change what a chat's session holds for everyone in it.
+    pub(super) fn is_steward(&self, trusted: &Trusted) -> bool {
+        let (connector, lists) = (&self.account.connector, &self.settings.commands.allow_from);
+        let is_sender =
+            |id: &Id| (id.platform.is_none() || id.is_on(connector)) && id.matches(trusted.sender.id.as_str());
+        let listed = lists.get(connector.name).or(lists.get("*"));
+        trusted.venue == Venue::Direct || listed.is_some_and(|ids| ids.0.iter().any(is_sender))
+    }
+
+    pub(super) async fn run(
+        &self,
+        change: &mut Change<'_>,
+        command: Command,
+        arguments: &str,
+        message: &Judged<'_>,
+    ) -> Result<()> {
+        let (trusted, voice) = (&message.envelope.trusted, change.app.voice);
+        // Commands are cheap, but each answer uses up the chat's allowance on the platform.
+        let is_heard =
+            message.standing.is_an_owner() || change.app.turns.guests.admit(&self.account.name, &trusted.sender.id);
+        let answer = match command {
+            Command::Stop => self.stop(change, message).await?,
+            _ if !is_heard => return Ok(()),
+            Command::Start => voice.greeting(&self.persona.identity),
+            Command::Help => self.help(change, message).await?,
+            Command::Whoami => voice.whoami(self.account.connector.name, trusted),
+            Command::Status => self.status(change, message).await?,
+            Command::Context => self.context(change, message, arguments).await?,
+            Command::Usage if matches!(arguments, "" | "cost") => self.usage(change, message).await?,
+            Command::Models => self.list_models(change, message).await?,
+            Command::Model if matches!(arguments, "" | "list" | "status") => self.list_models(change, message).await?,
+            Command::New => return self.start_on_model(change, message, arguments).await,
+            Command::Model
+            | Command::Think
+            | Command::Reasoning
+            | Command::Verbose
+            | Command::Usage
+            | Command::Queue => self.change_setting(change, message, command, arguments).await?,
+            Command::Activation => self.activate(change, message, arguments).await?,
+            Command::Forget => self.forget(change, message, arguments).await?,
+            Command::Skill => voice.no_such_skill(),
+            Command::Allow | Command::Deny => self.grant(change, message, arguments, command == Command::Allow).await?,
+            Command::Approve if trusted.venue == Venue::Direct => self.approve(change, message, arguments).await?,
+            Command::Approve => voice.only_in_private(),
+            Command::Compact => return Ok(()),
+        };
+        if is_heard { change.say(self.account, &trusted.address, answer).await } else { Ok(()) }
+    }
+
+    /// Whether the message is a bare word that means `/stop`, with something of its sender's to stop.
+    pub(super) async fn is_stop_word(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<bool> {
+        let word = message.envelope.content.text.as_typed().trim_matches(|c: char| !c.is_alphanumeric());
+        if !STOP_WORDS.iter().any(|stop| stop.eq_ignore_ascii_case(word)) {
+            return Ok(false);
+        }
+        let (queue, sender) = (change.db.waiting(&message.session).await?, &message.envelope.trusted.sender.id);
+        Ok(queue.iter().any(|waiting| !waiting.is_errand() && waiting.envelope.trusted.sender.id == *sender))
+    }
+
+    async fn stop(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
+        let (trusted, stops_all) = (&message.envelope.trusted, message.standing.runs_the_chat);
+        let mut has_stopped = change.stop(&message.session, (!stops_all).then_some(&trusted.sender.id)).await?;
+        if stops_all {
+            let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(trusted.address.clone()) };
+            has_stopped |= change.db.cancel_lane(&lane).await?;
+        }
+        Ok(if has_stopped { change.app.voice.stopped() } else { change.app.voice.nothing_to_stop() })
+    }
+
+    async fn approve(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
+        let (lower, voice, app) = (arguments.to_lowercase(), change.app.voice, change.app);
+        let may_answer = |it: &_| self.may_answer(app, it, &message.envelope.trusted.sender.id);
+        let (code, is_yes) = match lower.split_whitespace().collect::<Vec<_>>()[..] {
+            [code] | [code, "yes" | "allow" | "allow-once" | "allow-always"] => (code, true),
+            [code, "no" | "deny"] => (code, false),
+            _ => {
+                let mut open = change.db.open_approvals().await?;
+                open.retain(may_answer);
+                return Ok(voice.open_approvals(&open));
+            }
+        };
+        Ok(approval::answer(change, code, is_yes, may_answer).await?.notice(voice))
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}

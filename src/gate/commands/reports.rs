@@ -1,0 +1,115 @@
+//! `/help`, `/status`, `/context` and `/usage`. Each reports on its own chat's scope, so a room learns nothing private.
+
+use anyhow::Result;
+use chrono::Days;
+use pinchbot_common::markdown::code_block;
+
+use super::{COMMANDS, settings::word};
+use crate::{
+    app::Change,
+    gate::{Gate, Judged},
+    notice::plain,
+    scope::Scope,
+    skills::one_line,
+    text,
+    turn::{History, Prompt, Situation},
+};
+
+impl Gate<'_> {
+    pub(super) async fn situation_now(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<Situation> {
+        let preferences = change.db.session(&message.session).await?.preferences;
+        self.situation(&message.envelope.trusted, &message.scope, preferences)
+    }
+
+    async fn survey(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<(Situation, Prompt, History)> {
+        let row = change.db.session(&message.session).await?;
+        let situation = self.situation(&message.envelope.trusted, &message.scope, row.preferences)?;
+        let prompt = Prompt::build(&situation, self.settings, self.models);
+        Ok((situation, prompt, History::load(&mut change.db, &message.session, row.marks).await?))
+    }
+
+    pub(super) async fn help(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
+        let (voice, standing) = (change.app.voice, message.standing);
+        let usable = COMMANDS.iter().filter(|spec| standing.is(spec.who));
+        let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(voice))).collect();
+
+        let (situation, shelf) = (self.situation_now(change, message).await?, self.agent.skills.shelf());
+        let skills = shelf.eligible(situation.skills()).filter_map(|skill| {
+            Some(format!("/{}: {}", skill.command.as_ref()?, plain(&text::clip(&one_line(&skill.description), 60))))
+        });
+        let skills: Vec<_> = skills.collect();
+        if !skills.is_empty() {
+            lines.push(format!("\n{}", voice.skills_heading()));
+            lines.extend(skills);
+        }
+        Ok(lines.join("\n"))
+    }
+
+    pub(super) async fn status(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
+        let ((situation, prompt, history), voice) = (self.survey(change, message).await?, change.app.voice);
+        let name = self.persona.identity.name.as_deref().unwrap_or(&self.agent.id);
+        let mut lines = vec![
+            format!("**{}** · Pinchbot {}", plain(name), env!("CARGO_PKG_VERSION")),
+            voice.status_model(situation.models.primary().reference(), &word(situation.thinking)),
+            voice.status_context(prompt.tokens + history.tokens(), situation.window, history.messages().len()),
+            voice.status_queue(change.db.count_waiting(&message.session).await?, &word(situation.queue_mode)),
+            if message.scope == Scope::Private { voice.status_private() } else { voice.status_shared() },
+        ];
+        lines.extend(prompt.troubles.iter().map(|(name, trouble)| voice.file_trouble(name, trouble)));
+        if message.scope == Scope::Private {
+            let shelf = self.agent.skills.shelf();
+            lines.extend(
+                shelf.unreadable.iter().map(|(path, why)| voice.file_unreadable(&path.to_string_lossy(), &plain(why))),
+            );
+        }
+        lines.extend((prompt.skills_left_out > 0).then(|| voice.skills_left_out(prompt.skills_left_out)));
+        Ok(lines.join("\n"))
+    }
+
+    pub(super) async fn context(&self, change: &mut Change<'_>, message: &Judged<'_>, depth: &str) -> Result<String> {
+        let ((situation, prompt, history), voice) = (self.survey(change, message).await?, change.app.voice);
+        let (files, sections): (Vec<_>, Vec<_>) = prompt.parts.iter().partition(|part| part.is_file);
+        let mut rows: Vec<(usize, String)> = Vec::new();
+        let mut add = |group: &str, members: Vec<(usize, String)>| {
+            rows.push((members.iter().map(|(tokens, _)| tokens).sum(), group.to_owned()));
+            if depth.eq_ignore_ascii_case("detail") {
+                rows.extend(members.into_iter().map(|(tokens, name)| (tokens, format!("  {name}"))));
+            }
+        };
+        add(voice.pick("instructions", "说明"), sections.iter().map(|part| (part.tokens, part.name.clone())).collect());
+        add(
+            voice.pick("tools", "工具"),
+            situation.tools.iter().map(|tool| (tool.tokens(), tool.spec().name.to_owned())).collect(),
+        );
+        for file in files {
+            let is_troubled = prompt.troubles.iter().any(|(name, _)| *name == file.name);
+            rows.push((
+                file.tokens,
+                format!("{}{}", file.name, if is_troubled { voice.pick(" (not whole)", "（不完整）") } else { "" }),
+            ));
+        }
+        rows.push((history.tokens(), voice.pick("conversation", "对话").to_owned()));
+        rows.push((
+            prompt.room.saturating_sub(history.tokens()),
+            voice.pick("free before compaction", "压缩前剩余").to_owned(),
+        ));
+        let table: Vec<_> = rows.iter().map(|(tokens, name)| format!("{tokens:>7}  {name}")).collect();
+        Ok(format!("{}\n{}", voice.context_heading(situation.window), code_block("", &table.join("\n"))))
+    }
+
+    pub(super) async fn usage(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
+        let (voice, today, here) = (change.app.voice, self.agent.today(), message.scope.first_session(&self.agent.id));
+        let mut chats = vec![(voice.usage_here(), Some(&here))];
+        if message.scope == Scope::Private && message.standing.owns_the_bot {
+            chats.push((voice.usage_everywhere(), None));
+        }
+        let mut lines = Vec::new();
+        for (title, chat) in chats {
+            lines.push(format!("**{title}**"));
+            for (period, since) in [(voice.usage_today(), today), (voice.usage_month(), today - Days::new(29))] {
+                lines.push(format!("{period}: {}", voice.spent(&change.db.spent(since, chat).await?)));
+            }
+        }
+        Ok(lines.join("\n"))
+    }
+}

@@ -1,0 +1,159 @@
+//! The commands that set something for a session: `/model`, `/think`, `/queue` and their kin, and `/activation`.
+
+use anyhow::Result;
+use pinchbot_common::Venue;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use super::Command;
+use crate::{
+    app::Change,
+    gate::{Gate, Judged, Rules, Standing},
+    notice::plain,
+    store::{Decision, Preferences, Task, Ticket},
+};
+
+pub(super) enum Unfit {
+    NoSuchChoice,
+    NotOffered,
+    Unusable(String),
+}
+
+impl Gate<'_> {
+    pub(super) fn set(
+        &self,
+        preferences: &mut Preferences,
+        command: Command,
+        value: &str,
+        standing: Standing,
+    ) -> Result<(), Unfit> {
+        match command {
+            Command::Model if value.eq_ignore_ascii_case("default") => preferences.model = None,
+            Command::Model => preferences.model = Some(self.choose_model(value, standing)?),
+            Command::Think => preferences.think = choice(value)?,
+            Command::Reasoning => preferences.reasoning = choice(value)?,
+            Command::Verbose => preferences.verbose = choice(value)?,
+            Command::Usage => preferences.usage = choice(value)?,
+            Command::Queue => preferences.queue = choice(value)?,
+            _ => return Err(Unfit::NoSuchChoice),
+        }
+        Ok(())
+    }
+
+    /// By its number in `/models`, its alias, its reference, or its id alone.
+    fn choose_model(&self, name: &str, standing: Standing) -> Result<String, Unfit> {
+        let offered = self.models.offered(self.agent, standing.owns_the_bot);
+        if let Ok(number) = name.parse::<usize>() {
+            return offered.get(number.wrapping_sub(1)).cloned().ok_or(Unfit::NotOffered);
+        }
+        let by_id = offered
+            .iter()
+            .find(|reference| reference.split_once('/').is_some_and(|(_, id)| id.eq_ignore_ascii_case(name)));
+        let is_open = self.models.is_open(standing.owns_the_bot);
+        match self.models.get(by_id.map_or(name, String::as_str)).map(|model| model.reference().to_owned()) {
+            Ok(reference) if is_open || offered.contains(&reference) => Ok(reference),
+            Err(error) if standing.owns_the_bot => Err(Unfit::Unusable(error.to_string())),
+            _ => Err(Unfit::NotOffered),
+        }
+    }
+
+    pub(super) async fn change_setting(
+        &self,
+        change: &mut Change<'_>,
+        message: &Judged<'_>,
+        command: Command,
+        value: &str,
+    ) -> Result<String> {
+        let (voice, spec) = (change.app.voice, command.spec());
+        let mut preferences = change.db.session(&message.session).await?.preferences;
+        let outcome = self.set(&mut preferences, command, value, message.standing);
+        let situation = self.situation(&message.envelope.trusted, &message.scope, preferences.clone())?;
+        let now = match command {
+            Command::Model => situation.models.primary().reference().to_owned(),
+            Command::Think => word(situation.thinking),
+            Command::Reasoning => word(preferences.reasoning.unwrap_or_default()),
+            Command::Verbose => word(preferences.verbose.unwrap_or_default()),
+            Command::Usage => word(preferences.usage.unwrap_or_default()),
+            _ => word(situation.queue_mode),
+        };
+        Ok(match outcome {
+            Ok(()) => {
+                change.db.set_preferences(&message.session, &preferences).await?;
+                voice.setting_is(spec.names[0], &now)
+            }
+            Err(Unfit::NoSuchChoice) => voice.setting_usage(spec.names[0], &now, &spec.choices_in_code()),
+            Err(Unfit::NotOffered) => voice.model_not_listed(),
+            Err(Unfit::Unusable(why)) => plain(&why),
+        })
+    }
+
+    /// `/new MODEL`.
+    pub(super) async fn start_on_model(&self, change: &mut Change<'_>, message: &Judged<'_>, name: &str) -> Result<()> {
+        let answer = self.change_setting(change, message, Command::Model, name).await?;
+        if self.choose_model(name, message.standing).is_err() {
+            return change.say(self.account, &message.envelope.trusted.address, answer).await;
+        }
+        let ticket = Ticket::new(
+            &self.agent.id,
+            message.scope.clone(),
+            message.standing.owns_the_agent,
+            Task::Reset { then_answer: false },
+        );
+        change.send_on_errand(self.account, message.envelope.trusted.clone(), message.session.clone(), ticket, "").await
+    }
+
+    pub(super) async fn list_models(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
+        let situation = self.situation_now(change, message).await?;
+        let current = situation.models.primary().reference();
+        let mut offered = self
+            .models
+            .offered(self.agent, message.standing.owns_the_bot && message.envelope.trusted.venue == Venue::Direct);
+        if !offered.iter().any(|reference| reference == current) {
+            offered.push(current.to_owned());
+        }
+        let line = |(reference, number): (&String, usize)| {
+            let alias = self.models.aliases().find(|(_, it)| it == reference).map(|(alias, _)| format!(" (`{alias}`)"));
+            format!(
+                "\n{number}. `{reference}`{}{}",
+                alias.unwrap_or_default(),
+                if reference == current { " ✓" } else { "" }
+            )
+        };
+        Ok(change.app.voice.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>())
+    }
+
+    pub(super) async fn activate(&self, change: &mut Change<'_>, message: &Judged<'_>, value: &str) -> Result<String> {
+        let (trusted, voice, spec) = (&message.envelope.trusted, change.app.voice, Command::Activation.spec());
+        let value = value.to_lowercase();
+        if trusted.venue == Venue::Direct {
+            return Ok(voice.only_in_groups());
+        } else if !spec.choices.contains(&value.as_str()) {
+            let is_always = self.answers_everything(trusted, &Rules::of(self.account, self.grants, trusted));
+            return Ok(voice.setting_usage(
+                spec.names[0],
+                spec.choices[usize::from(is_always)],
+                &spec.choices_in_code(),
+            ));
+        }
+        let always = value == "always";
+        change.db.decide(&self.account.name, &Decision::Activate { room: self.room_id(trusted), always }).await?;
+        if always {
+            super::advise_on_hearing(change, self.account, &trusted.address.chat);
+        }
+        Ok(voice.setting_is(spec.names[0], &value))
+    }
+}
+
+fn choice<T: DeserializeOwned>(value: &str) -> Result<Option<T>, Unfit> {
+    match value.to_lowercase().as_str() {
+        "default" => Ok(None),
+        word => serde_json::from_value(word.into()).map(Some).map_err(|_| Unfit::NoSuchChoice),
+    }
+}
+
+pub(super) fn word(choice: impl Serialize) -> String {
+    match serde_json::to_value(choice) {
+        Ok(Value::String(word)) => word,
+        _ => "default".into(),
+    }
+}

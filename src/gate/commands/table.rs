@@ -1,0 +1,110 @@
+//! Each command, declared once: for recognising it, for `/help` and a platform's menu, and for the manual.
+
+use crate::notice::Voice;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Who {
+    Anyone,
+    /// Anyone may ask what the setting is.
+    StewardToChange,
+    /// An owner, someone in `commands.allowFrom`, or a guest in their own direct chat.
+    Steward,
+    /// Of the bot, or of this agent.
+    AnOwner,
+    BotsOwner,
+}
+
+pub struct Spec {
+    pub command: Command,
+    /// The first is the one shown.
+    pub names: &'static [&'static str],
+    /// The words that it takes, or in capitals what kind of text.
+    pub choices: &'static [&'static str],
+    pub who: Who,
+    english: &'static str,
+    chinese: &'static str,
+}
+
+macro_rules! commands {
+    ($($command:ident $names:tt $choices:tt $who:ident $english:literal $chinese:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Command { $($command),* }
+
+        pub const COMMANDS: &[Spec] = &[$(
+            Spec { command: Command::$command, names: &$names, choices: &$choices, who: Who::$who, english: $english, chinese: $chinese }
+        ),*];
+    };
+}
+
+commands! {
+    Start ["start"] [] Anyone "Say hello" "打个招呼";
+    Help ["help", "commands"] [] Anyone "List the commands" "列出命令";
+    New ["new", "reset"] ["MODEL", "TEXT"] Steward "Start a fresh conversation" "开始新的对话";
+    Stop ["stop"] [] Anyone "Stop the answer under way" "停止正在进行的回答";
+    Status ["status"] [] Anyone "Show the model, the context and any trouble" "查看模型、上下文和异常";
+    Context ["context"] ["list", "detail"] Anyone "Show where the model's window goes" "查看上下文窗口的用量";
+    Compact ["compact"] ["FOCUS"] Steward "Summarise the conversation to make room" "把对话压缩成摘要";
+    Model ["model"] ["NAME", "NUMBER", "default"] StewardToChange "Choose the model" "选择模型";
+    Models ["models"] [] Anyone "List the models" "列出模型";
+    Think ["think", "t", "thinking"] ["off", "minimal", "low", "medium", "high", "xhigh", "default"] StewardToChange
+        "Set how hard the model thinks" "设置思考级别";
+    Reasoning ["reasoning"] ["on", "off"] StewardToChange "Show the model's reasoning" "显示模型的推理过程";
+    Verbose ["verbose", "v"] ["on", "full", "off"] StewardToChange "Show tool calls" "显示工具调用";
+    Usage ["usage"] ["cost", "tokens", "full", "off"] StewardToChange
+        "Show what was used, or add it to each answer" "查看用量，或附在每条回答后";
+    Queue ["queue"] ["collect", "followup", "steer", "interrupt", "default"] StewardToChange
+        "Set what a message does to a running turn" "设置新消息如何影响进行中的回答";
+    Activation ["activation"] ["mention", "always"] StewardToChange "Answer only when addressed, or always" "仅被提到时回答，或总是回答";
+    Skill ["skill"] ["NAME"] Anyone "Use a skill" "使用技能";
+    Whoami ["whoami", "id"] [] Anyone "Show your id and this chat's" "查看你和本聊天的 ID";
+    Forget ["forget"] [] Steward "Erase this chat's history and memory" "删除本聊天的历史和记忆";
+    Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
+    Deny ["deny"] ["server", "ID"] BotsOwner "Shut out this room, its server or a person" "屏蔽本群、整个服务器或某个人";
+    Approve ["approve"] ["CODE"] AnOwner "Answer or list requests that wait for you" "答复或查看等待你批准的请求";
+}
+
+impl Command {
+    pub fn named(name: &str) -> Option<Self> {
+        COMMANDS.iter().find(|spec| spec.names.contains(&name)).map(|spec| spec.command)
+    }
+
+    pub fn spec(self) -> &'static Spec {
+        &COMMANDS[self as usize]
+    }
+
+    /// The bot's owner can use it in a room that is not allowed.
+    pub fn works_anywhere(self) -> bool {
+        matches!(self, Self::Allow | Self::Deny | Self::Whoami)
+    }
+}
+
+impl Spec {
+    pub fn purpose(&self, voice: Voice) -> &'static str {
+        voice.pick(self.english, self.chinese)
+    }
+
+    pub fn choices_in_code(&self) -> String {
+        self.choices.iter().map(|choice| format!("`{choice}`")).collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_command_as_it_is_declared() {
+        let row = |spec: &Spec| {
+            let names: Vec<_> = spec.names.iter().map(|name| format!("`/{name}`")).collect();
+            let who = match spec.who {
+                Who::Anyone => "Anyone",
+                Who::StewardToChange => "Stewards, to change it",
+                Who::Steward => "Stewards",
+                Who::AnOwner | Who::BotsOwner => "The owner",
+            };
+            format!("| {} | {} | {} | {who} |\n", names.join(", "), spec.choices_in_code(), spec.english)
+        };
+        let table: String = COMMANDS.iter().map(row).collect();
+        assert!(include_str!("../../../docs/commands.md").contains(&table), "docs/commands.md should hold:\n{table}");
+    }
+}

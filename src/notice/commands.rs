@@ -1,0 +1,78 @@
+//! The answers to chat commands.
+
+use pinchbot_common::{Trusted, markdown::escape};
+
+use super::Voice;
+use crate::{store::Spent, workspace::Identity};
+
+notices! {
+    hello_from(name: &str) = "Hello, I'm {name}. How can I help?", "你好，我是{name}。有什么可以帮你？";
+    hello() = "Hello. How can I help?", "你好。有什么可以帮你？";
+    fresh(model: &str) = "Starting afresh, on `{model}`.", "重新开始，模型是 `{model}`。";
+    stopped() = "Stopped.", "已停止。";
+    nothing_to_stop() = "Nothing of yours is running.", "你没有正在进行的请求。";
+    skills_heading() = "Skills:", "技能：";
+    no_such_skill() = "There is no such skill here. /help lists them.", "这里没有这个技能。发送 /help 查看列表。";
+
+    setting_is(name: &str, value: &str) = "`/{name}` is now `{value}`.", "`/{name}` 已设为 `{value}`。";
+    setting_usage(name: &str, value: &str, choices: &str) = "`/{name}` is `{value}`. It can be {choices}.",
+        "`/{name}` 当前是 `{value}`，可以设为 {choices}。";
+    only_in_groups() = "That is a setting for groups.", "这个设置只用于群聊。";
+    models_heading() = "Choose with `/model NUMBER`, or go back with `/model default`:",
+        "用 `/model 序号` 选择，用 `/model default` 恢复默认：";
+    model_not_listed() = "That model is not on the list. /models shows it.", "列表里没有这个模型。发送 /models 查看。";
+
+    forget_room() = "This erases all that I have of this chat, for good: its history, its room memory and its files. \
+        Send `/forget yes` within five minutes to go ahead.",
+        "这会永久删除我保存的本聊天的全部内容：历史记录、群记忆和文件。确认请在五分钟内发送 `/forget yes`。";
+    forget_private() = "This erases the history of our chat, for good. MEMORY.md and the daily notes stay. \
+        Send `/forget yes` within five minutes to go ahead.",
+        "这会永久删除我们的聊天记录，MEMORY.md 和每日笔记会保留。确认请在五分钟内发送 `/forget yes`。";
+    forgotten() = "Forgotten.", "已删除。";
+
+    status_model(model: &str, thinking: &str) = "Model: `{model}`, thinking {thinking}", "模型：`{model}`，思考级别 {thinking}";
+    status_context(used: usize, window: usize, messages: usize) =
+        "Context: about {used} of {window} tokens, with {messages} messages",
+        "上下文：约 {used} / {window} 个 token，共 {messages} 条消息";
+    status_queue(waiting: i64, mode: &str) = "Waiting: {waiting}, queue mode {mode}", "排队：{waiting} 条，模式 {mode}";
+    status_private() = "This chat is private: I have all my files here.", "这是私聊：我在这里能用全部文件。";
+    status_shared() = "This chat is shared: I have no private file here.", "这是共享聊天：我在这里看不到任何私人文件。";
+    skills_left_out(count: usize) = "{count} skills do not fit in the prompt.", "有 {count} 个技能放不进提示词。";
+    context_heading(window: usize) = "Where the window of {window} tokens goes, roughly:", "{window} 个 token 的窗口大致用在：";
+
+    usage_here() = "This chat", "本聊天";
+    usage_everywhere() = "All chats", "所有聊天";
+    usage_today() = "today", "今天";
+    usage_month() = "30 days", "30 天";
+    usage_calls(calls: u64) = "{calls} calls", "{calls} 次调用";
+}
+
+impl Voice {
+    pub fn greeting(self, identity: &Identity) -> String {
+        match identity {
+            Identity { greeting: Some(greeting), .. } => greeting.clone(),
+            Identity { name: Some(name), .. } => self.hello_from(&escape(name)),
+            _ => self.hello(),
+        }
+    }
+
+    pub fn whoami(self, platform: &str, message: &Trusted) -> String {
+        let mut ids = vec![
+            (self.pick("You are", "你是"), format!("{platform}:{}", message.sender.id)),
+            (self.pick("in chat", "聊天"), message.address.chat.to_string()),
+        ];
+        ids.extend(message.address.thread.iter().map(|thread| (self.pick("thread", "话题"), thread.to_string())));
+        ids.extend(message.venue.server().map(|server| (self.pick("on server", "服务器"), server.to_string())));
+        let ids: Vec<_> = ids.iter().map(|(label, id)| format!("{label} `{id}`")).collect();
+        ids.join(self.pick(", ", "，")) + self.pick(".", "。")
+    }
+
+    pub fn spent(self, spent: &Spent) -> String {
+        let cost = if spent.cost > 0.0 { format!(", ${:.4}", spent.cost) } else { String::new() };
+        format!(
+            "{}, {}{cost}",
+            self.usage_calls(spent.calls),
+            self.tokens_used(spent.input, spent.cached, spent.output)
+        )
+    }
+}

@@ -1,0 +1,66 @@
+//! What a turn says about itself: limits, failures, and changes to the workspace.
+
+use pinchbot_common::markdown::escape;
+
+use super::{Voice, plain};
+use crate::{
+    model::{Class, Failure},
+    workspace::Trouble,
+};
+
+notices! {
+    queue_full(most: u32) = "{most} messages are waiting here, so I'm skipping new ones until I catch up.",
+        "这里已有 {most} 条消息在排队，处理完之前我会跳过新消息。";
+    too_fast(most: usize) = "That is more than {most} requests in a minute. Please wait a little and ask again.",
+        "一分钟内的请求超过了 {most} 次，请稍等再问。";
+    too_many_steps(most: u32) = "I stopped after {most} steps without finishing. Tell me if I should go on.",
+        "我做了 {most} 步还没完成，先停下了。需要继续请告诉我。";
+    cut_short() = "*(Cut off at the model's limit for one answer.)*", "*（回答达到模型的长度上限，被截断了。）*";
+    parked() = "I can't reach my model just now, but I'll keep trying and answer when it is back.",
+        "暂时连不上模型。我会继续尝试，恢复后就回答。";
+    no_answer() = "Sorry, I couldn't get an answer from my model.", "抱歉，模型没有给出回答。";
+    it_said(model: &str, diagnosis: &str, detail: &str) = "{model} {diagnosis}. It said: {detail}",
+        "{model} {diagnosis}。它的答复是：{detail}";
+    file_cut(name: &str) = "`{name}` is too long for the prompt, so its middle is left out.",
+        "`{name}` 太长，放不进提示词，中间部分已省略。";
+    file_unreadable(name: &str, why: &str) = "`{name}` is left out of the prompt: {why}.", "`{name}` 没有放进提示词：{why}。";
+    changed_itself(file: &str, revision: i64) = "I changed `{file}`. `pinchbot workspace undo {revision}` takes that back.",
+        "我修改了 `{file}`。运行 `pinchbot workspace undo {revision}` 可以撤销。";
+    renamed(name: &str, revision: i64) = "My name is now {name}. `pinchbot workspace undo {revision}` takes that back.",
+        "我的名字现在是 {name}。运行 `pinchbot workspace undo {revision}` 可以撤销。";
+    compacted(before: usize, after: usize) = "Compacted the conversation from about {before} tokens to {after}.",
+        "对话已从约 {before} 个 token 压缩到 {after} 个。";
+    nothing_to_compact() = "There is nothing to compact yet.", "还没有可压缩的内容。";
+    not_compacted() = "I couldn't get a summary, so the conversation is as it was.", "没能生成摘要，对话保持原样。";
+    tokens_used(input: u64, cached: u64, output: u64) = "{input} tokens in ({cached} cached), {output} out",
+        "输入 {input} 个 token（缓存 {cached}），输出 {output}";
+}
+
+impl Voice {
+    pub fn model_failed(self, failure: &Failure) -> String {
+        let diagnosis = match failure.class {
+            Class::BadKey => {
+                self.pick("refused the API key, so set a new one and restart me", "拒绝了 API 密钥，请换一个再重启我")
+            }
+            Class::NoCredit => self.pick("is out of credit or over its spending limit", "余额不足或超出了消费上限"),
+            Class::Overflow => self.pick(
+                "cannot hold the prompt; set `agents.defaults.contextTokens` to the size of its window",
+                "装不下提示词，请把 `agents.defaults.contextTokens` 设为它的窗口大小",
+            ),
+            Class::RateLimited(_) | Class::Unavailable => {
+                self.pick("stayed out of reach, so I have given up on that message", "一直连不上，我放弃了那条消息")
+            }
+            Class::Empty | Class::Other => {
+                self.pick("gave no answer; if that goes on, /new may help", "没有给出回答；如果一直这样，可以试试 /new")
+            }
+        };
+        self.it_said(&escape(&failure.model), diagnosis, &plain(&failure.detail))
+    }
+
+    pub fn file_trouble(self, name: &str, trouble: &Trouble) -> String {
+        match trouble {
+            Trouble::Cut => self.file_cut(name),
+            Trouble::Unreadable(why) => self.file_unreadable(name, &plain(why)),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What is known of a session besides its history.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Db, from_json, to_json};
+use crate::{config::QueueMode, model::Thinking, scope::SessionKey};
+
+#[derive(Default)]
+pub struct SessionRow {
+    pub marks: Marks,
+    pub preferences: Preferences,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    /// The position at which the model's view of the history begins.
+    pub history_from: i64,
+    /// The inbox row up to which chatter has been given to the model.
+    pub heard_through: i64,
+    /// A fingerprint of the ROOM.md that the model has been shown.
+    pub room_memory: i64,
+}
+
+/// What commands have set. They outlast a reset.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub model: Option<String>,
+    pub think: Option<Thinking>,
+    pub reasoning: Option<Verbosity>,
+    pub verbose: Option<Verbosity>,
+    pub usage: Option<Footer>,
+    pub queue: Option<QueueMode>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verbosity {
+    #[default]
+    Off,
+    #[serde(alias = "stream")]
+    On,
+    Full,
+}
+
+/// What follows each answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Footer {
+    #[default]
+    Off,
+    #[serde(alias = "on")]
+    Tokens,
+    Full,
+}
+
+impl Preferences {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            model: self.model.or(other.model),
+            think: self.think.or(other.think),
+            reasoning: self.reasoning.or(other.reasoning),
+            verbose: self.verbose.or(other.verbose),
+            usage: self.usage.or(other.usage),
+            queue: self.queue.or(other.queue),
+        }
+    }
+}
+
+impl Db {
+    pub async fn session(&mut self, session: &SessionKey) -> Result<SessionRow> {
+        let sql = "SELECT history_from, heard_through, room_memory, preferences FROM sessions WHERE session = $1";
+        let (history_from, heard_through, room_memory, preferences): (_, _, _, Option<String>) =
+            sqlx::query_as(sql).bind(session.as_str()).fetch_optional(&mut self.connection).await?.unwrap_or_default();
+        let preferences = preferences.as_deref().map(from_json).transpose()?.unwrap_or_default();
+        Ok(SessionRow { marks: Marks { history_from, heard_through, room_memory }, preferences })
+    }
+
+    pub async fn set_marks(&mut self, session: &SessionKey, marks: Marks) -> Result<()> {
+        let sql = "INSERT INTO sessions (session, history_from, heard_through, room_memory) VALUES ($1, $2, $3, $4)
+                   ON CONFLICT (session) DO UPDATE SET history_from = $2, heard_through = $3, room_memory = $4";
+        let query = sqlx::query(sql).bind(session.as_str()).bind(marks.history_from).bind(marks.heard_through);
+        query.bind(marks.room_memory).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    pub async fn set_preferences(&mut self, session: &SessionKey, preferences: &Preferences) -> Result<()> {
+        let sql = "INSERT INTO sessions (session, preferences) VALUES ($1, $2)
+                   ON CONFLICT (session) DO UPDATE SET preferences = $2";
+        sqlx::query(sql).bind(session.as_str()).bind(to_json(preferences)?).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    /// Erases what was said in a session, and in every session within it.
+    pub async fn erase_sessions(&mut self, session: &SessionKey) -> Result<()> {
+        // A range, since `;` follows `:` and a key may hold what `LIKE` takes for a wildcard.
+        let statements = [
+            "DELETE FROM history WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
+            "UPDATE sessions SET history_from = 0, room_memory = 0
+             WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
+            "UPDATE inbox SET envelope = NULL, ticket = NULL
+             WHERE fate <> 'waiting' AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
+        ];
+        for statement in statements {
+            sqlx::query(statement).bind(session.as_str()).execute(&mut self.connection).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! `memory_search` and `memory_get`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::read::excerpt;
+use crate::{
+    model::ToolSpec,
+    scope::Scope,
+    turn::Situation,
+    workspace::{FileError, Files},
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Search {
+    query: String,
+    max_results: Option<usize>,
+    min_score: Option<f32>,
+}
+
+#[derive(Deserialize)]
+pub struct Get {
+    path: String,
+    from: Option<usize>,
+    lines: Option<usize>,
+}
+
+pub fn search_spec() -> ToolSpec {
+    ToolSpec {
+        name: "memory_search",
+        description: "Search your notes by keywords. Gives the best passages as path#line.",
+        parameters: json!({
+            "type": "object",
+            "properties": {"query": {"type": "string"}, "maxResults": {"type": "integer"}},
+            "required": ["query"],
+        }),
+    }
+}
+
+pub fn get_spec() -> ToolSpec {
+    ToolSpec {
+        name: "memory_get",
+        description: "Read part of a note that memory_search found.",
+        parameters: json!({
+            "type": "object",
+            "properties": {
+                "path": {"type": "string"},
+                "from": {"type": "integer", "description": "First line"},
+                "lines": {"type": "integer"},
+            },
+            "required": ["path"],
+        }),
+    }
+}
+
+pub async fn search(situation: &Situation, search: Search) -> Result<String> {
+    let hits =
+        situation.agent.memory.search(&situation.scope, &search.query, search.max_results, search.min_score).await?;
+    let passages: Vec<_> = hits.iter().map(|hit| format!("{}#{}\n{}", hit.path, hit.first_line, hit.snippet)).collect();
+    let origin = if situation.scope == Scope::Private { "" } else { super::read::BY_GUESTS };
+    Ok(if hits.is_empty() {
+        "Nothing found. Other words, or another language, may.".into()
+    } else {
+        origin.to_owned() + &passages.join("\n\n")
+    })
+}
+
+pub fn get(files: Files, get: Get, most_bytes: usize) -> Result<String> {
+    // A model often passes a source just as it was given.
+    let source =
+        get.path.rsplit_once('#').and_then(|(path, line)| Some((path, line.trim_start_matches('L').parse().ok()?)));
+    let (path, from) = source.map_or((get.path.as_str(), None), |(path, line)| (path, Some(line)));
+    let path = PathBuf::from(path);
+    ensure!(files.is_note(&path), "that is not one of this chat's notes");
+    excerpt(files.read_text(&path)?.ok_or(FileError::Missing)?, get.from.or(from), get.lines, most_bytes)
+}

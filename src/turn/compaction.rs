@@ -1,0 +1,167 @@
+//! Makes room in a long conversation by having the model summarise its start.
+//!
+//! Nothing is replaced until a summary is in hand. The request extends the conversation itself, so it is mostly read
+//! from the provider's cache, and the same call gives what is to be saved as notes.
+
+use std::path::Path;
+
+use anyhow::Result;
+use pinchbot_common::reply;
+use serde_json::json;
+use tracing::warn;
+
+use super::{
+    Halt, Prompt, Turn, header,
+    history::{self, SUMMARY},
+};
+use crate::{
+    app::Moment,
+    config::RoomMemory,
+    model::{Class, Message},
+    scope::Scope,
+    store::{Cause, Fate},
+    text::{self, Limit},
+    workspace::ROOM_NOTE,
+};
+
+/// A history that has outgrown the window is summarised a piece at a time.
+const MOST_CALLS: usize = 8;
+const LONGEST_SUMMARY_TOKENS: usize = 2000;
+
+struct Summary {
+    text: String,
+    lasting_facts: Option<String>,
+}
+
+impl Turn {
+    pub(super) async fn compact_on_request(&mut self, focus: &str) -> Result<(), Halt> {
+        self.history.interrupt_open_calls();
+        self.progress.start = self.history.end();
+        let (voice, prompt, before) = (self.app.voice, self.prompt(), self.history.tokens());
+        let notice = if self.history.messages().len() < 2 {
+            voice.nothing_to_compact()
+        } else if self.compact(&prompt, &mut prompt.room.clone(), Some(focus)).await? {
+            voice.compacted(before, self.history.tokens())
+        } else {
+            voice.not_compacted()
+        };
+        self.end(Fate::Command, Some(notice.into())).await
+    }
+
+    /// Returns whether anything was replaced. With a `focus` it was asked for, and keeps no recent turns whole.
+    pub(super) async fn compact(
+        &mut self,
+        prompt: &Prompt,
+        room: &mut usize,
+        focus: Option<&str>,
+    ) -> Result<bool, Halt> {
+        let (mut has_replaced, mut tools) = (false, &prompt.tools[..]);
+        for _ in 0..MOST_CALLS {
+            let Some((count, is_last)) = self.piece(*room, focus.is_some()) else { break };
+            let most_tokens = (*room / 4).min(LONGEST_SUMMARY_TOKENS);
+            let mut messages = history::fit(&self.history.messages()[..count], *room).into_owned();
+            let size = history::size(&messages);
+            messages.push(Message::User { text: instruction(most_tokens, focus.unwrap_or_default()) });
+
+            let completion = match self.unless_interrupted(self.ask(prompt, tools, &messages), false).await? {
+                Some(Ok(completion)) => completion,
+                Some(Err(failure)) if failure.class == Class::Overflow && size <= *room => {
+                    *room = size * 2 / 3;
+                    continue;
+                }
+                _ => break,
+            };
+            self.charge(&completion, Cause::Compaction);
+            let answer = Some(&completion.assistant).filter(|answer| answer.calls.is_empty());
+            match answer.and_then(|answer| Summary::read(&answer.text)) {
+                Some(summary) => self.replace_with(count, summary, most_tokens).await?,
+                // Some models cannot leave a tool alone while it is on offer.
+                None if answer.is_none() && !tools.is_empty() => {
+                    tools = &[];
+                    continue;
+                }
+                None => break,
+            }
+            has_replaced = true;
+            if is_last {
+                break;
+            }
+        }
+        if has_replaced {
+            self.app
+                .run_hook(Moment::Compaction, || json!({"agent": self.situation.agent.id, "session": self.session}));
+        }
+        Ok(has_replaced)
+    }
+
+    /// How many messages to summarise next, and whether that is all of them. The present turn is never among them.
+    fn piece(&self, room: usize, is_asked_for: bool) -> Option<(usize, bool)> {
+        let (messages, own) = (self.history.messages(), self.history.index(self.progress.start));
+        let (total, mut seams) = (history::size(messages), history::seams(&messages[..own]));
+        seams.push((own, history::size(&messages[..own])));
+        // A piece must hold more than the last summary, or no call would get any further.
+        seams.retain(|(index, _)| *index > usize::from(messages.first().is_some_and(history::is_summary)));
+        let keep = if is_asked_for { 0 } else { room / 4 };
+        let &(goal, size) = seams.iter().find(|(_, before)| total - before <= keep).or(seams.last())?;
+        if !is_asked_for && size < room / 4 {
+            return None;
+        }
+        let (count, _) = seams.iter().rfind(|(index, before)| *index <= goal && *before <= room).or(seams.first())?;
+        Some((*count, *count == goal))
+    }
+
+    async fn replace_with(&mut self, count: usize, summary: Summary, most_tokens: usize) -> Result<(), Halt> {
+        if self.app.config.settings.agents.defaults.compaction.memory_flush.enabled
+            && let Err(error) = self.save_facts(&summary).await
+        {
+            warn!("cannot save notes before compaction: {error:#}");
+        }
+        let text =
+            text::head_and_tail(&summary.text, Limit::Bytes((most_tokens * 4).max(1000))).unwrap_or(summary.text);
+        let own_messages = self.history.end() - self.progress.start;
+        // The room's memory may have stood in what is replaced.
+        self.history.marks.room_memory = 0;
+        let blocks: Vec<_> = [header::titled(SUMMARY, &text)].into_iter().chain(self.news_of_room_memory()).collect();
+        self.history.replace_start(count, Some(Message::User { text: blocks.join("\n") }));
+        self.progress.start = self.history.end() - own_messages;
+        self.save().await
+    }
+
+    async fn save_facts(&mut self, summary: &Summary) -> Result<()> {
+        match (&self.situation.scope, &summary.lasting_facts) {
+            (_, Some(facts)) if facts.is_empty() => Ok(()),
+            (Scope::Private, facts) => self.add_to_days_note(facts.as_ref().unwrap_or(&summary.text)).await,
+            (Scope::Shared(_), Some(facts)) if self.situation.room_memory == RoomMemory::Everyone => {
+                let edit = self.situation.files().plan_append(Path::new(ROOM_NOTE), facts)?;
+                self.write_in_room(edit).await.map(drop)
+            }
+            (Scope::Shared(_), _) => Ok(()),
+        }
+    }
+}
+
+fn instruction(most_tokens: usize, focus: &str) -> String {
+    let request = format!(
+        "[The conversation above is about to be replaced. Call no tool. Summarise it for yourself, in its own language \
+         and at most {} words: who wants what, facts, decisions, promises and open questions, with exact names and \
+         numbers. Then, between <save> and </save>, list any new facts that will matter in a month and are not yet in \
+         your notes.]",
+        (most_tokens / 2).max(50),
+    );
+    if focus.is_empty() { request } else { format!("{request}\n{}", header::titled("Focus on this", focus)) }
+}
+
+impl Summary {
+    /// `None` if the answer holds no summary.
+    fn read(answer: &str) -> Option<Self> {
+        let visible = reply::parse(answer).text;
+        let (text, facts) = match visible.split_once("<save>") {
+            Some((before, rest)) => {
+                let (facts, after) = rest.split_once("</save>").unwrap_or((rest, ""));
+                (format!("{before}{after}"), Some(facts.trim().to_owned()))
+            }
+            None => (visible, None),
+        };
+        (!text.trim().is_empty()).then(|| Self { text: text.trim().to_owned(), lasting_facts: facts })
+    }
+}

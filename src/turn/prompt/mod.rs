@@ -1,0 +1,103 @@
+//! The system prompt. It holds only what is true for a whole session and only trusted fields, so it caches, and no
+//! one in a chat can write to it.
+
+mod sections;
+#[cfg(test)]
+mod tests;
+
+use sections::Sections;
+
+use super::Situation;
+use crate::{
+    app::Models,
+    config::Settings,
+    model::{ToolSpec, estimate_tokens},
+    skills::Index,
+    tools::Tool,
+    workspace::{Budget, Injected, Mode, Trouble},
+};
+
+pub struct Prompt {
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+    pub parts: Vec<Part>,
+    /// Each file that was cut or left out.
+    pub troubles: Vec<(String, Trouble)>,
+    pub skills_left_out: usize,
+    /// The tokens that the system prompt and the tools take.
+    pub tokens: usize,
+    /// The tokens that are left for the history, once an answer has its share.
+    pub room: usize,
+}
+
+/// One section or file of the system prompt.
+pub struct Part {
+    pub name: String,
+    pub is_file: bool,
+    pub bytes: usize,
+    pub tokens: usize,
+}
+
+impl Prompt {
+    pub fn build(situation: &Situation, settings: &Settings, models: &Models) -> Self {
+        let tools = situation.tools.iter().map(|tool| tool.spec().clone()).collect();
+        let (system, parts, troubles) = Default::default();
+        let mut prompt = Self { system, tools, parts, troubles, skills_left_out: 0, tokens: 0, room: 0 };
+        let (files, skills) = (files(situation, settings), skills(situation, settings));
+        prompt.skills_left_out = skills.as_ref().map_or(0, |index| index.left_out);
+
+        let sections = Sections { situation, settings, models };
+        prompt.add_sections(sections.before_files(&files, skills.as_ref()));
+        for Injected { name, text, trouble } in files {
+            prompt.add(&name, true, &["<file name=\"", &name, "\">\n", &text, "\n</file>"]);
+            prompt.troubles.extend(trouble.map(|trouble| (name, trouble)));
+        }
+        // What differs from room to room comes last, so that they all share the prefix before it.
+        prompt.add_sections(sections.after_files());
+
+        let (window, floor) = (situation.window, settings.agents.defaults.compaction.reserve_tokens_floor);
+        prompt.tokens += situation.tools.iter().map(|tool| tool.tokens()).sum::<usize>();
+        let reserve = situation.models.primary().max_output().max(floor).min(window / 4);
+        prompt.room = window.saturating_sub(prompt.tokens + reserve);
+        prompt
+    }
+
+    fn add_sections(&mut self, sections: Vec<(&str, Option<String>)>) {
+        for (name, text) in sections {
+            text.iter().for_each(|text| self.add(name, false, &[text]));
+        }
+    }
+
+    fn add(&mut self, name: &str, is_file: bool, pieces: &[&str]) {
+        let before = self.system.len();
+        self.system.push_str(if before == 0 { "" } else { "\n\n" });
+        self.system.extend(pieces.iter().copied());
+        let tokens = pieces.iter().map(|piece| estimate_tokens(piece)).sum();
+        self.parts.push(Part { name: name.to_owned(), is_file, bytes: self.system.len() - before, tokens });
+        self.tokens += tokens;
+    }
+}
+
+/// Within the configured limits, and within a share of the model's window.
+fn files(situation: &Situation, settings: &Settings) -> Vec<Injected> {
+    let defaults = &settings.agents.defaults;
+    let room = if situation.is_small() { situation.window / 4 } else { situation.window / 5 * 2 };
+    let mut budget = Budget { each: defaults.bootstrap_max_chars, total: defaults.bootstrap_total_max_chars };
+    loop {
+        let files = situation.files().for_prompt(situation.mode, budget);
+        let tokens: usize = files.iter().map(|file| estimate_tokens(&file.text)).sum();
+        if tokens <= room || budget.total == 0 {
+            return files;
+        }
+        let characters: usize = files.iter().map(|file| file.text.chars().count()).sum();
+        budget.total = characters.min(budget.total) * room / tokens;
+    }
+}
+
+fn skills(situation: &Situation, settings: &Settings) -> Option<Index> {
+    if situation.mode != Mode::Full || !situation.tools.contains(&Tool::Read) {
+        return None;
+    }
+    let most_characters = settings.skills.limits.max_skills_prompt_chars.min(situation.window / 4);
+    situation.agent.skills.shelf().index(situation.skills(), most_characters)
+}

@@ -1,0 +1,138 @@
+//! Starts a conversation afresh, on request or when it has gone stale. Code saves its end to the day's note first,
+//! which needs no model and so cannot fail for want of one.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chrono::{DateTime, TimeDelta, Timelike, Utc};
+use chrono_tz::Tz;
+use pinchbot_common::{Venue, reply};
+use serde_json::json;
+use tracing::warn;
+
+use super::{Halt, Turn, header, history};
+use crate::{
+    app::Moment,
+    config::{Reset, ResetMode},
+    model::Message,
+    scope::Scope,
+    secrets,
+    store::Fate,
+    text,
+};
+
+const SAVED_MESSAGES: usize = 30;
+const SAVED_CHARACTERS: usize = 500;
+
+impl Turn {
+    pub(super) async fn reset_on_request(&mut self) -> Result<(), Halt> {
+        self.reset().await?;
+        self.history.marks.heard_through = self.lead.id;
+        let (voice, persona) = (self.app.voice, self.situation.agent.persona());
+        let notice = format!(
+            "{}\n\n{}",
+            voice.fresh(self.situation.models.primary().reference()),
+            voice.greeting(&persona.identity)
+        );
+        self.end(Fate::Command, Some(notice.into())).await
+    }
+
+    pub(super) async fn reset(&mut self) -> Result<(), Halt> {
+        if self.situation.scope == Scope::Private
+            && self.app.config.settings.hooks.saves_before_reset()
+            && let Err(error) = self.add_to_days_note(&self.transcript()).await
+        {
+            warn!("cannot save the conversation before a reset: {error:#}");
+        }
+        self.history.restart();
+        self.app.run_hook(Moment::Reset, || json!({"agent": self.situation.agent.id, "session": self.session}));
+        Ok(())
+    }
+
+    pub(super) async fn is_stale(&self) -> Result<bool> {
+        let (session, situation) = (&self.app.config.settings.session, &self.situation);
+        let by_type = match situation.venue {
+            Venue::Direct => session.reset_by_type.direct,
+            _ if situation.address.thread.is_some() => session.reset_by_type.thread.or(session.reset_by_type.group),
+            _ => session.reset_by_type.group,
+        };
+        let rule = session.reset_by_channel.get(situation.platform).copied().or(by_type).unwrap_or(session.reset);
+        if self.history.messages().is_empty() || !has_lapsed(rule, DateTime::UNIX_EPOCH, Utc::now(), situation.zone) {
+            return Ok(false);
+        }
+        let last_active = self.app.store.read().await.last_active(&self.session).await?;
+        Ok(last_active.is_some_and(|last_active| has_lapsed(rule, last_active, Utc::now(), situation.zone)))
+    }
+
+    fn transcript(&self) -> String {
+        let said = self.history.messages().iter().filter(|message| !history::is_summary(message));
+        let lines = said.rev().filter_map(|message| {
+            let (speaker, words) = match message {
+                Message::User { text } => (self.app.voice.pick("Owner", "主人"), header::typed(text)),
+                Message::Assistant(answer) if answer.calls.is_empty() => {
+                    (self.app.voice.pick("Me", "我"), reply::parse(&answer.text).text.replace('\n', " "))
+                }
+                _ => return None,
+            };
+            (!words.is_empty()).then(|| format!("- {speaker}: {}", text::clip(&words, SAVED_CHARACTERS)))
+        });
+        let mut lines: Vec<_> = lines.take(SAVED_MESSAGES).collect();
+        lines.reverse();
+        lines.join("\n")
+    }
+
+    /// In the owner's zone. Text that the note already ends with is not added again, so a retry does no harm.
+    pub(super) async fn add_to_days_note(&self, text: &str) -> Result<()> {
+        let (now, text) = (Utc::now().with_timezone(&self.situation.zone), secrets::scrub(text));
+        let path = PathBuf::from(format!("memory/{}.md", now.date_naive()));
+        let edit = self.situation.files().plan_append(&path, &format!("## {}\n\n{text}", now.format("%R")))?;
+        if edit.before.as_deref().unwrap_or_default().trim_end().ends_with(&*text) {
+            return Ok(());
+        }
+        let mut change = self.app.change().await?;
+        let written = change.write(&self.situation.agent, &edit).await?;
+        change.commit().await?;
+        Ok(written.map(drop)?)
+    }
+}
+
+fn has_lapsed(rule: Reset, last_active: DateTime<Utc>, now: DateTime<Utc>, zone: Tz) -> bool {
+    let is_daily = rule.mode == Some(ResetMode::Daily) || (rule.mode.is_none() && rule.at_hour.is_some());
+    let usual_minutes = (rule.mode == Some(ResetMode::Idle)).then_some(60);
+    let idle_minutes = rule.idle_minutes.map(|minutes| minutes.get()).or(usual_minutes);
+    // On the wall clock, so that a change of the clocks neither skips a day nor doubles one.
+    let day_of = |time: DateTime<Utc>| {
+        let (local, hour) = (time.with_timezone(&zone), rule.at_hour.map_or(4, |hour| hour.0));
+        if local.hour() < hour.into() { local.date_naive().pred_opt() } else { Some(local.date_naive()) }
+    };
+    rule.mode != Some(ResetMode::None)
+        && ((is_daily && day_of(last_active) < day_of(now))
+            || idle_minutes.is_some_and(|minutes| now - last_active >= TimeDelta::minutes(minutes.into())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_conversation_lapses_at_the_owners_hour_or_after_a_silence() {
+        let cases = [
+            ("{}", "01T00:00", "09T00:00", false),
+            ("{mode: 'daily'}", "01T18:30", "01T18:59", false),
+            ("{mode: 'daily'}", "01T18:30", "01T19:00", true),
+            ("{mode: 'daily'}", "01T19:00", "02T18:59", false),
+            ("{atHour: 0}", "01T14:59", "01T15:00", true),
+            ("{mode: 'idle', idleMinutes: 30}", "01T18:45", "01T19:14", false),
+            ("{mode: 'daily', idleMinutes: 30}", "01T10:00", "01T10:30", true),
+            ("{mode: 'none', idleMinutes: 30}", "01T10:00", "09T10:30", false),
+        ];
+        for (rule, last_active, now, expected) in cases {
+            let [last_active, now] = [last_active, now].map(|time| format!("2027-01-{time}:00Z").parse().unwrap());
+            assert_eq!(
+                has_lapsed(json5::from_str(rule).unwrap(), last_active, now, Tz::Asia__Tokyo),
+                expected,
+                "{rule} {now}"
+            );
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Each session's worker: it opens a turn for the oldest waiting message, for as long as there is one.
+
+use std::{
+    collections::HashMap,
+    num::NonZeroUsize,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
+
+use anyhow::Result;
+use tokio::{sync::Semaphore, time::sleep};
+
+use super::{Halt, History, Situation, Turn, guests::Guests, presence::Acks};
+use crate::{
+    app::{App, Next, Pokes, Workers},
+    config::Settings,
+    gate::Gate,
+    home::Lock,
+    scope::{Scope, SessionKey},
+    store::{Fate, Grants, Preferences, Waiting},
+};
+
+pub struct Turns {
+    pub sessions: Workers<SessionKey>,
+    pub acks: Acks,
+    pub guests: Guests,
+    /// One for every hosted model together, and one for the local ones.
+    model_slots: [Semaphore; 2],
+    /// The terminal chat is another process, and shares an agent's main session with the running bot. A claim is kept
+    /// while its turn waits, so that the other cannot write into the middle of it.
+    claims: Mutex<HashMap<SessionKey, Lock>>,
+}
+
+impl Turns {
+    pub fn new(settings: &Settings) -> Self {
+        let slots = |usual| settings.agents.defaults.max_concurrent.map_or(usual, NonZeroUsize::get);
+        Self {
+            sessions: Workers::default(),
+            acks: Acks::default(),
+            guests: Guests::new(settings.limits.guest_turns_per_minute),
+            model_slots: [256, 1].map(|usual| Semaphore::new(slots(usual).min(Semaphore::MAX_PERMITS))),
+            claims: Mutex::default(),
+        }
+    }
+
+    pub(super) fn model_slots(&self, situation: &Situation) -> &Semaphore {
+        &self.model_slots[usize::from(situation.models.primary().is_local())]
+    }
+}
+
+impl App {
+    pub fn wake_session(self: &Arc<Self>, session: SessionKey) {
+        let app = self.clone();
+        self.turns.sessions.poke(session.clone(), move |pokes| work(app.clone(), session.clone(), pokes));
+    }
+
+    /// `None` if the message is no longer let in as it was: access may have changed while it waited.
+    pub(super) fn situation_of(
+        &self,
+        waiting: &Waiting,
+        grants: &Grants,
+        preferences: Preferences,
+    ) -> Result<Option<Situation>> {
+        let (Some(account), Some(agent)) = (self.account(&waiting.account), self.agent(&waiting.ticket.agent)) else {
+            return Ok(None);
+        };
+        let (persona, message) = (agent.persona(), &waiting.envelope.trusted);
+        let gate =
+            Gate { settings: &self.config.settings, models: &self.models, account, grants, agent, persona: &persona };
+        let preferences = waiting.ticket.once.clone().or(preferences);
+        gate.still_admits(message, &waiting.ticket)
+            .then(|| gate.situation(message, &waiting.ticket.scope, preferences))
+            .transpose()
+    }
+}
+
+async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> {
+    let claims = || app.turns.claims.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut claim = claims().remove(&session);
+    let mut queue = app.store.read().await.waiting(&session).await?;
+    let Some(first) = queue.iter().position(|waiting| app.served(&waiting.account).is_some()) else {
+        return Ok(Next::Retire);
+    };
+    let lead = queue.remove(first);
+
+    if claim.is_none() && session == Scope::Private.first_session(&lead.ticket.agent) {
+        claim = app.config.home.try_lock(&format!("session-{}", lead.ticket.agent))?;
+        if claim.is_none() {
+            sleep(Duration::from_millis(200)).await;
+            return Ok(Next::Again);
+        }
+    }
+    let Some(mut turn) = open(&app, &session, lead, queue, pokes).await? else { return Ok(Next::Again) };
+    // Boxed, so that a worker that only waits stays small.
+    match Box::pin(turn.run()).await {
+        Ok(()) | Err(Halt::Stopped) => Ok(Next::Again),
+        Err(Halt::Pause(pause)) => {
+            claims().extend(claim.map(|claim| (session.clone(), claim)));
+            Ok(Next::Pause(pause))
+        }
+        Err(Halt::Fault(error)) => Err(error),
+    }
+}
+
+async fn open(
+    app: &Arc<App>,
+    session: &SessionKey,
+    lead: Waiting,
+    queue: Vec<Waiting>,
+    pokes: Pokes,
+) -> Result<Option<Turn>> {
+    let mut db = app.store.read().await;
+    let (row, grants) = (db.session(session).await?, db.grants().await?);
+    let history = History::load(&mut db, session, row.marks).await?;
+    drop(db);
+    let Some((situation, account)) = app.situation_of(&lead, &grants, row.preferences)?.zip(app.served(&lead.account))
+    else {
+        let mut change = app.change().await?;
+        change.settle(&lead, Fate::NotAllowed).await?;
+        return change.commit().await.map(|()| None);
+    };
+    let (app, account, session, situation) = (app.clone(), account.clone(), session.clone(), Arc::new(situation));
+    let (progress, asides, charges, spent) = Default::default();
+    Ok(Some(Turn { app, account, situation, session, lead, queue, progress, history, pokes, asides, charges, spent }))
+}

@@ -1,0 +1,143 @@
+//! Everything that is settled for one session: its agent, audience, model, tools and skills.
+//!
+//! Turns, the commands that report on them and `pinchbot prompt` all start here, so they cannot disagree.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::Result;
+use chrono_tz::Tz;
+use pinchbot_common::{Address, Trusted, Venue};
+
+use crate::{
+    app::{Agent, Models},
+    config::{QueueMode, RoomMemory},
+    gate::{Gate, Rules},
+    model::{Chain, Thinking},
+    scope::Scope,
+    skills::{Offer, Skill},
+    store::Preferences,
+    tools::Tool,
+    workspace::{Content, FileError, Files, Mode},
+};
+
+/// Below this many tokens, the prompt leaves out all that it can.
+const SMALL_WINDOW: usize = 16_000;
+
+pub struct Situation {
+    pub agent: Arc<Agent>,
+    pub scope: Scope,
+    pub platform: &'static str,
+    pub address: Address,
+    pub venue: Venue,
+    /// On every platform, since the main session spans them.
+    pub owner_ids: Vec<String>,
+    pub zone: Tz,
+    pub mode: Mode,
+    pub models: Chain,
+    /// In tokens.
+    pub window: usize,
+    pub thinking: Option<Thinking>,
+    pub queue_mode: QueueMode,
+    pub preferences: Preferences,
+    pub tools: Vec<Tool>,
+    pub tool_output_bytes: usize,
+    /// The config's `systemPrompt` for the room.
+    pub instructions: Option<String>,
+    pub room_memory: RoomMemory,
+    room_skills: Vec<String>,
+}
+
+impl Gate<'_> {
+    pub fn situation(&self, message: &Trusted, scope: &Scope, preferences: Preferences) -> Result<Situation> {
+        let (settings, agent, platform) = (self.settings, self.agent, self.account.connector.name);
+        let (defaults, queue, rules) =
+            (&settings.agents.defaults, &settings.messages.queue, Rules::of(self.account, self.grants, message));
+        let by_channel = || {
+            let chats = settings.channels.model_by_channel.get(platform)?;
+            let thread = message.address.thread.iter().map(|thread| thread.as_str());
+            thread.chain([message.address.chat.as_str(), "*"]).find_map(|id| chats.get(id))
+        };
+        let chosen = preferences.model.as_ref().or(rules.find(|rule| rule.model.as_ref())).or_else(by_channel);
+        let models = Models::chain(self.models, agent, chosen.map(String::as_str))?;
+        let window = models.primary().context_window().min(defaults.context_tokens.unwrap_or(usize::MAX));
+
+        let room_memory = rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory);
+        let has_notes = *scope == Scope::Private || room_memory != RoomMemory::Off;
+        Ok(Situation {
+            agent: agent.clone(),
+            scope: scope.clone(),
+            platform,
+            address: message.address.clone(),
+            venue: message.venue.clone(),
+            owner_ids: self.owner_ids(),
+            zone: agent.zone(),
+            mode: agent.prompt_mode,
+            models,
+            window,
+            thinking: preferences.think.or(agent.thinking),
+            queue_mode: preferences.queue.or(queue.by_channel.get(platform).copied()).unwrap_or(queue.mode),
+            preferences,
+            tools: agent.tools.iter().copied().filter(|tool| has_notes || !tool.is_for_memory()).collect(),
+            // A token is about four bytes, so no one result takes more than a quarter of the window.
+            tool_output_bytes: settings.limits.tool_output_bytes.min(window),
+            instructions: rules.find(|rule| rule.system_prompt.clone()),
+            room_memory,
+            room_skills: rules.find(|rule| rule.skills.clone()).unwrap_or_default(),
+        })
+    }
+
+    fn owner_ids(&self) -> Vec<String> {
+        let own = self
+            .settings
+            .agents
+            .list
+            .iter()
+            .find(|entry| entry.id == self.agent.id)
+            .map(|entry| &entry.owner_allow_from);
+        let (own, listed) = (own.filter(|ids| !ids.is_empty()), &self.settings.commands.owner_allow_from);
+        let is_unlisted =
+            |platform: &str| own.is_none() && listed.0.iter().all(|id| id.platform.as_deref() != Some(platform));
+        let claimed = self
+            .grants
+            .claims()
+            .filter(|(platform, _)| is_unlisted(platform))
+            .map(|(platform, id)| format!("{platform}:{id}"));
+        let written =
+            own.unwrap_or(listed).0.iter().filter_map(|id| Some(format!("{}:{}", id.platform.as_ref()?, id.value)));
+        let mut ids: Vec<_> = written.chain(claimed).collect();
+        ids.sort();
+        ids
+    }
+}
+
+impl Situation {
+    pub fn for_subagent(mut self) -> Self {
+        self.mode = Mode::Subagent;
+        self.tools.retain(|tool| !tool.is_for_memory());
+        self
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.window < SMALL_WINDOW
+    }
+
+    pub fn files(&self) -> Files<'_> {
+        self.agent.workspace.files(&self.scope)
+    }
+
+    pub fn skills(&self) -> Offer<'_> {
+        if self.scope == Scope::Private { Offer::All } else { Offer::Only(&self.room_skills) }
+    }
+
+    /// With `{baseDir}` filled in. A room is told no path of the host.
+    pub fn read_skill(&self, skill: &Skill, path: &Path) -> Result<Content, FileError> {
+        let folder =
+            if self.scope == Scope::Private { skill.folder.clone() } else { Path::new("skills").join(&skill.name) };
+        Ok(match self.files().read_in_skill(&skill.folder, path)? {
+            Content::Text(text) if path == Path::new("SKILL.md") => {
+                Content::Text(text.replace("{baseDir}", &folder.to_string_lossy()))
+            }
+            other => other,
+        })
+    }
+}

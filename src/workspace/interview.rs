@@ -1,0 +1,27 @@
+//! The first-run interview happens once. Its end is marked apart from BOOTSTRAP.md, which a backup may bring back.
+
+use std::{fs, io, path::Path};
+
+use super::{Edit, Workspace};
+use crate::{home::create_private_folder, scope::Scope};
+
+pub(super) const BOOTSTRAP: &str = "BOOTSTRAP.md";
+const MARKER: &str = "interviewed";
+const OPENCLAWS_STATE: &str = ".openclaw/workspace-state.json";
+
+impl Workspace {
+    pub(super) fn has_been_interviewed(&self) -> bool {
+        let by_openclaw = || self.files(&Scope::Private).read_text(Path::new(OPENCLAWS_STATE)).ok().flatten();
+        self.state.join(MARKER).exists() || by_openclaw().is_some_and(|state| state.contains("CompletedAt"))
+    }
+
+    /// The assistant ends the interview by emptying its file.
+    pub fn end_interview_on(&self, edit: &Edit) -> io::Result<()> {
+        if edit.is_of(BOOTSTRAP) && edit.after.trim().is_empty() {
+            create_private_folder(&self.state)?;
+            fs::write(self.state.join(MARKER), "")?;
+            fs::remove_file(self.root.join(&edit.path))?;
+        }
+        Ok(())
+    }
+}
