@@ -22,6 +22,7 @@ const REQUEST_TOKENS: usize = 300_000;
 pub(super) struct Embeddings {
     /// Each word's stand-in.
     synonyms: HashMap<String, String>,
+    dimensions: Option<usize>,
     inputs: Vec<String>,
     broken: Option<(u16, String)>,
 }
@@ -31,6 +32,11 @@ impl FakeModel {
     pub fn synonyms(&self, words: &[&str]) {
         let pairs = words.iter().map(|word| (word.to_lowercase(), words[0].to_lowercase()));
         self.stage.change(|stage| stage.embeddings.synonyms.extend(pairs));
+    }
+
+    /// Vectors then have this length, in place of 256.
+    pub fn embed_in(&self, dimensions: usize) {
+        self.stage.change(|stage| stage.embeddings.dimensions = Some(dimensions));
     }
 
     /// Every text sent to be embedded so far, in refused requests too.
@@ -83,11 +89,12 @@ impl Embeddings {
         let declared = self.synonyms.keys().filter(|word| !word.is_ascii()).flat_map(|word| text.matches(word));
         let declared: Vec<_> = declared.collect();
         let characters = characters.filter(|character| !declared.iter().any(|word| word.contains(character)));
-        let mut vector = vec![0.0_f32; DIMENSIONS];
+        let dimensions = self.dimensions.unwrap_or(DIMENSIONS);
+        let mut vector = vec![0.0_f32; dimensions];
         for word in spaced.chain(characters).chain(declared.iter().copied()) {
             let mut hasher = DefaultHasher::new();
             self.synonyms.get(word).map_or(word, String::as_str).hash(&mut hasher);
-            vector[hasher.finish() as usize % DIMENSIONS] += 1.0;
+            vector[hasher.finish() as usize % dimensions] += 1.0;
         }
         let length = vector.iter().map(|part| part * part).sum::<f32>().sqrt().max(1.0);
         vector.into_iter().map(|part| part / length).collect()

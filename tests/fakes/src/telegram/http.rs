@@ -16,7 +16,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    TOKEN, methods,
+    SECOND_TOKEN, TOKEN, methods,
     state::{Call, Fault, State},
 };
 use crate::Watched;
@@ -88,7 +88,7 @@ async fn serve(
 }
 
 async fn answer(state: &Watched<State>, bot: &str, call: &Call) -> Response {
-    let result = if bot.strip_prefix("bot") != Some(TOKEN) {
+    let result = if !matches!(bot.strip_prefix("bot"), Some(TOKEN | SECOND_TOKEN)) {
         Err(if bot.contains(':') { Refusal::new(401, "Unauthorized") } else { Refusal::new(404, "Not Found") })
     } else if call.is("getUpdates") {
         poll(state, &call.params).await

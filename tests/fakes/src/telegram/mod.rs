@@ -17,6 +17,8 @@ use state::{PlannedFault, State};
 use crate::{Watched, server::Server};
 
 pub const TOKEN: &str = "4200000042:AAHfakefakefakefakefakefakefakefake";
+/// Accepted too, since two accounts, each on a fake of its own, may not have one token.
+pub const SECOND_TOKEN: &str = "4200000042:AAHsecondsecondsecondsecondsecond22";
 pub const BOT_ID: i64 = 4_200_000_042;
 pub const HANDLE: &str = "pinch_bot";
 
