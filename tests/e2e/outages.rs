@@ -8,13 +8,6 @@ use crate::{
     support::*,
 };
 
-const PARKED: &str = "keep trying";
-
-/// It asks for a long wait, so the turn is parked at once.
-fn rate_limited() -> Step {
-    Step::error(429, json!({"error": {"message": "Slow down"}})).header("retry-after", "300")
-}
-
 #[tokio::test]
 async fn a_passing_failure_is_retried_unseen() {
     let bot = Bot::builder().start().await;
@@ -99,4 +92,17 @@ async fn a_history_that_the_provider_finds_too_long_loses_its_oldest_turns() {
         assert_eq!(bot.texts(owner).len(), 4);
         assert_eq!(bot.turn_with(owner, "and on", []).await.len(), 1);
     }
+}
+
+#[tokio::test]
+async fn a_turn_that_the_provider_refuses_leaves_the_history_with_its_tool_results() {
+    let bot = Bot::builder().file("bad.md", "filtered text").start().await;
+    let owner = bot.owner(Telegram);
+    bot.turn(owner, "my bicycle is green").await;
+    let cue = bot.ask(owner, [read("bad.md"), refused()]);
+    bot.wait_for_text(owner, "gave no answer").await;
+
+    let request = bot.turn(owner, "something else").await;
+    assert!(request.contains("my bicycle is green"));
+    assert_lacks(&request.raw, &[&cue, "filtered text"]);
 }

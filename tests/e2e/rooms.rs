@@ -169,3 +169,53 @@ async fn groups_that_the_config_allows_bring_the_advice_too() {
     bot.start().await;
     bot.wait_for_text(bot.owner(Telegram), "/setprivacy").await;
 }
+
+#[tokio::test]
+async fn those_allowed_in_direct_chats_open_no_unknown_group() {
+    let friend = fresh_person();
+    for channel in [json!({"allowFrom": [friend]}), json!({"dmPolicy": "open", "allowFrom": ["*"]})] {
+        let bot = Bot::builder().config(json!({"channels": {"telegram": channel}})).start().await;
+        let group = bot.group(Telegram).by(friend);
+        bot.say(group, &group.addressed("hello"));
+        bot.wait_for_text(bot.owner(Telegram), "staying silent").await;
+        bot.turn(bot.direct(Telegram, friend), "hello").await;
+        assert_eq!((bot.texts(group).len(), bot.model.requests().len()), (0, 1));
+    }
+}
+
+#[tokio::test]
+async fn a_group_that_was_joined_before_the_claim_is_put_to_the_new_owner() {
+    let bot = Bot::builder().config(json!({"commands": null})).start().await;
+    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    bot.telegram.add_bot(group.chat, OWNER);
+    bot.say(owner, &format!("/start {}", code_in(&bot.wait_for_log("/start ").await, 12)));
+    bot.press(owner, &format!("Group{}", group.chat), "Allow").await;
+    bot.wait_for_text(owner, "Allowed").await;
+    bot.turn(group, "hello").await;
+}
+
+#[tokio::test]
+async fn allow_as_a_reply_covers_that_person_and_not_the_room() {
+    let bot = Bot::builder().start().await;
+    let group = bot.group(Telegram);
+    owner_says(&bot, group, "/allow", "Everyone here").await;
+    let plea = bot.telegram.say(group.chat, group.sender, "let me stay");
+    owner_says(&bot, group, "/deny", "No one here").await;
+    bot.telegram.message(group.chat, OWNER, "/allow").reply_to(&plea).send();
+    bot.wait_for_text(group, &format!("{} is allowed", group.sender)).await;
+
+    bot.say(group.by(fresh_person()), &group.addressed("me too?"));
+    bot.turn(bot.direct(Telegram, group.sender), "hello").await;
+    owner_says(&bot, group, "/whoami", "You are").await;
+    assert_eq!((bot.texts(group).len(), bot.model.requests().len()), (4, 1));
+}
+
+#[tokio::test]
+async fn allow_as_a_reply_admits_a_stranger() {
+    let bot = Bot::builder().start().await;
+    let group = bot.group(Telegram);
+    let plea = bot.telegram.say(group.chat, group.sender, "let me in");
+    bot.telegram.message(group.chat, OWNER, "/allow").reply_to(&plea).send();
+    assert_has(&bot.telegram.wait_for_sent(group.chat, 1).await[0].text, &[&format!("{} is allowed", group.sender)]);
+    bot.turn(bot.direct(Telegram, group.sender), "hello").await;
+}

@@ -1,9 +1,15 @@
 //! Assertions and model steps that many subjects use.
 
+use chrono::{Timelike, Utc};
+use chrono_tz::Tz;
 use pinchbot_fakes::model::{Seen, Step};
 use serde_json::json;
 
 use crate::harness::{Bot, OWNER, Seat, workspace::CANARIES};
+
+/// Stands in the request for a summary, so it is the cue for one.
+pub const SUMMARISE: &str = "about to be replaced";
+pub const PARKED: &str = "keep trying";
 
 #[track_caller]
 pub fn assert_has(text: &str, parts: &[&str]) {
@@ -44,6 +50,36 @@ pub fn code_in(text: &str, length: usize) -> String {
 pub async fn owner_says(bot: &Bot, seat: Seat, text: &str, answer: &str) -> String {
     bot.say(seat.by(OWNER), text);
     bot.wait_for_text(seat, answer).await
+}
+
+/// It asks for a long wait, so the turn is parked at once.
+pub fn rate_limited() -> Step {
+    Step::error(429, json!({"error": {"message": "Slow down"}})).header("retry-after", "300")
+}
+
+/// A failure that is not tried again.
+pub fn refused() -> Step {
+    Step::error(400, json!({"error": {"message": "Content Exists Risk"}}))
+}
+
+/// A zone whose date is not UTC's and will not change within the hour, and the path of its note for today.
+pub fn far_zone() -> (&'static str, String) {
+    let now = Utc::now();
+    let zone = if now.hour() >= 11 { Tz::Pacific__Kiritimati } else { Tz::Etc__GMTPlus12 };
+    (zone.name(), format!("memory/{}.md", now.with_timezone(&zone).date_naive()))
+}
+
+/// Where the bot keeps a Telegram group's ROOM.md.
+pub fn room_note(group: Seat) -> String {
+    format!("rooms/telegram-{}/ROOM.md", group.chat)
+}
+
+pub fn search(query: &str) -> Step {
+    Step::call("memory_search", json!({"query": query}))
+}
+
+pub fn get(path: &str) -> Step {
+    Step::call("memory_get", json!({"path": path}))
 }
 
 pub fn read(path: &str) -> Step {

@@ -1,7 +1,11 @@
 //! `pinchbot chat` and `pinchbot prompt`.
 
-use pinchbot_fakes::model::{DEFAULT_ANSWER, Protocol};
+use pinchbot_fakes::{
+    PATIENCE,
+    model::{DEFAULT_ANSWER, Hold, Protocol, Step},
+};
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use crate::{
     harness::{
@@ -94,4 +98,47 @@ async fn prompt_prints_the_request_that_a_turn_sends() {
         bot.cli_with_input(&["chat"], "good morning\n").await.success();
         assert_eq!(without_header(&printed), without_header(&bot.model.requests()[0].raw));
     }
+}
+
+/// Returns once the terminal's line stands in the queue behind the bot's own turn.
+async fn wait_until_queued(bot: &Bot) {
+    let asking = async { while !bot.answer_to(bot.owner(Telegram), "/status").await.contains("Waiting: 2") {} };
+    timeout(PATIENCE, asking).await.expect("the terminal's line is queued");
+}
+
+#[tokio::test]
+async fn chat_waits_for_the_bots_running_turn_and_then_answers() {
+    let bot = Bot::builder().start().await;
+    let hold = Hold::new();
+    bot.model.wait_for(&bot.ask(bot.owner(Telegram), [Step::text("On the phone.").held(&hold)])).await;
+    bot.model.script("from my desk", ["At the desk."]);
+    let (shown, ()) = tokio::join!(bot.chat("from my desk"), async {
+        wait_until_queued(&bot).await;
+        hold.release();
+    });
+    assert_eq!(shown, "At the desk.\n");
+    assert_eq!(bot.model.wait_for("from my desk").await.assistant_texts(), ["On the phone."]);
+}
+
+#[tokio::test]
+async fn chat_waits_for_the_bots_parked_turn_and_then_answers() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    let parked = bot.ask(owner, [rate_limited()]);
+    bot.wait_for_text(owner, PARKED).await;
+    bot.model.script("from my desk", ["At the desk."]);
+    let (shown, resumed) = tokio::join!(bot.chat("from my desk"), async {
+        wait_until_queued(&bot).await;
+        bot.turn(owner, "back?").await
+    });
+    assert!(shown.ends_with("At the desk.\n"), "{shown}");
+    assert_eq!((resumed.raw.matches(&parked).count(), resumed.contains("from my desk")), (1, false));
+    assert_in_order(&bot.model.wait_for("from my desk").await.raw, &[&parked, "back?", "Done", "from my desk"]);
+}
+
+#[tokio::test]
+async fn prompt_and_chat_need_no_token_variable_that_the_config_names() {
+    let bot = Bot::builder().config(json!({"channels": {"telegram": {"botToken": "${UNSET}"}}})).build().await;
+    assert_has(&bot.cli(&["prompt"]).await.success(), &[SOUL]);
+    assert_has(&bot.chat("hello").await, &[DEFAULT_ANSWER]);
 }

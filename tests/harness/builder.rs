@@ -52,6 +52,11 @@ impl Builder {
         self
     }
 
+    /// Merged into `agents.defaults`.
+    pub fn defaults(self, overrides: Value) -> Self {
+        self.config(json!({"agents": {"defaults": overrides}}))
+    }
+
     /// Admits everyone, in every group and direct chat.
     pub fn open(self) -> Self {
         let channel = json!({"groupPolicy": "open", "dmPolicy": "open", "allowFrom": ["*"]});
@@ -67,6 +72,11 @@ impl Builder {
     pub fn file(mut self, name: &str, content: impl Into<String>) -> Self {
         self.files.insert(name.into(), content.into());
         self
+    }
+
+    /// Adds a skill to the workspace. `fields` are more lines of front matter.
+    pub fn skill(self, name: &str, fields: &str) -> Self {
+        self.file(&format!("skills/{name}/SKILL.md"), workspace::skill(name, fields))
     }
 
     pub fn no_workspace(self) -> Self {

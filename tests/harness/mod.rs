@@ -135,6 +135,19 @@ impl Bot {
         fs::write(path, content).unwrap();
     }
 
+    /// The files at any depth whose bytes contain `text`.
+    pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
+        let (mut unseen, mut found) = (vec![self.path("")], Vec::new());
+        while let Some(path) = unseen.pop() {
+            if path.is_dir() {
+                unseen.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+            } else if String::from_utf8_lossy(&fs::read(&path).unwrap()).contains(text) {
+                found.push(path);
+            }
+        }
+        found
+    }
+
     /// Merges `overrides` into the config file, where `null` removes a key. It counts from the next start.
     pub fn configure(&mut self, overrides: Value) {
         merge(&mut self.config, overrides);

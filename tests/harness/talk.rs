@@ -143,6 +143,36 @@ impl Bot {
         self.model.requests_for(&cue)
     }
 
+    /// Posts exactly this text, and returns the bot's next message there. No other may be on its way.
+    pub async fn answer_to(&self, seat: Seat, text: &str) -> String {
+        let earlier = self.texts(seat).len();
+        self.say(seat, text);
+        match seat.platform {
+            Platform::Telegram => self.telegram.wait_for_sent(seat.chat, earlier + 1).await.swap_remove(earlier).text,
+            Platform::Discord => {
+                self.discord.wait_for_sent(seat.channel(), earlier + 1).await.swap_remove(earlier).text
+            }
+        }
+    }
+
+    /// A turn in which the model makes these calls, one after another. Returns their results.
+    pub async fn results_of<const N: usize>(&self, seat: Seat, calls: [Step; N]) -> [String; N] {
+        let request = self.turn_with(seat, "go on", calls).await.pop().unwrap();
+        request.tool_results().last_chunk::<N>().expect("each call has a result").map(str::to_owned)
+    }
+
+    /// What `pinchbot chat` shows for these lines. It is the owner's session, with no platform's pace to keep.
+    pub async fn chat(&self, lines: &str) -> String {
+        self.cli_with_input(&["chat"], lines).await.success()
+    }
+
+    /// The last request that one more line in `pinchbot chat` leads to.
+    pub async fn chat_turn(&self, text: &str) -> Arc<Seen> {
+        let cue = cue();
+        self.chat(&format!("{text} {cue}")).await;
+        self.model.requests_for(&cue).pop().expect("the model was asked")
+    }
+
     /// All that the bot has said in the chat.
     pub fn texts(&self, seat: Seat) -> Vec<String> {
         match seat.platform {

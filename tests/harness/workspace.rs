@@ -16,6 +16,11 @@ pub const CANARIES: [&str; 4] = [MEMORY_CANARY, USER_CANARY, TOOLS_CANARY, NOTE_
 /// The file that holds [`NOTE_CANARY`]. It is in no prompt.
 pub const NOTE: &str = "memory/2026-03-14.md";
 
+/// A SKILL.md whose description is `About NAME.` and whose body begins `Steps for NAME`.
+pub fn skill(name: &str, fields: &str) -> String {
+    format!("---\nname: {name}\ndescription: About {name}.\n{fields}\n---\nSteps for {name}: run {{baseDir}}/go.sh\n")
+}
+
 pub(super) fn files() -> impl Iterator<Item = (String, String)> {
     let files = [
         ("AGENTS.md", format!("{AGENTS}\n")),

@@ -1,0 +1,121 @@
+//! The commands that report, and who may use which command in a group.
+
+use pinchbot_fakes::model::KEY;
+use serde_json::json;
+
+use crate::{
+    harness::{
+        Bot, MODEL, OWNER,
+        Platform::{self, Discord, Telegram},
+        fresh_person,
+        workspace::{CANARIES, NAME},
+    },
+    support::*,
+};
+
+/// The number that stands before `label`.
+fn number_before(text: &str, label: &str) -> usize {
+    let before = text.split_once(label).unwrap_or_else(|| panic!("{label:?} is not in:\n{text}")).0;
+    before.split_whitespace().last().unwrap().parse().unwrap()
+}
+
+#[tokio::test]
+async fn status_context_and_usage_follow_the_conversation_and_call_no_model() {
+    let bot = Bot::builder().defaults(json!({"contextTokens": 50_000})).file("TOOLS.md", "tool ".repeat(800));
+    let bot = bot.build().await;
+    let status = bot.chat("/status").await;
+    assert_has(&status, &[NAME, &format!("fake/{MODEL}"), "of 50000 tokens, with 0 messages", "collect", "private"]);
+    bot.chat(&format!("{}\nhello", "word ".repeat(1600))).await;
+
+    let later = bot.chat("/status").await;
+    assert_has(&later, &["with 4 messages"]);
+    assert!((2000..2200).contains(&(number_before(&later, "of 50000") - number_before(&status, "of 50000"))));
+    let (list, detail) = (bot.chat("/context list").await, bot.chat("/context detail").await);
+    assert!((1000..1100).contains(&number_before(&list, "TOOLS.md")), "{list}");
+    assert!((2000..2200).contains(&number_before(&list, "conversation")), "{list}");
+    assert!(detail.contains("memory_search") && !list.contains("memory_search"), "{list}{detail}");
+    assert_has(&bot.chat("/usage").await, &["This chat", "All chats", "today: 2 calls", "20 out"]);
+    assert_eq!(bot.model.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn help_lists_what_the_manual_does_and_each_name_is_answered_without_a_model() {
+    let bot = Bot::builder().build().await;
+    let help = bot.chat("/help").await;
+    let rows = include_str!("../../docs/commands.md").lines().filter_map(|row| row.strip_prefix("| `/"));
+    let rows: Vec<_> = rows.map(|row| format!("/{}", row.split_once(" |").unwrap().0.replace('`', ""))).collect();
+    assert_eq!(help.lines().filter(|line| line.starts_with('/')).count(), rows.len(), "{help}");
+    for names in rows {
+        assert_has(&help, &[&format!("{}:", names.split(", ").next().unwrap())]);
+        for name in names.split(", ") {
+            assert_ne!(bot.chat(name).await.trim(), "", "{name}");
+        }
+    }
+    assert!(bot.model.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_guest_in_a_group_may_look_but_changes_nothing() {
+    let models = json!({"models": {"fake/large": {"alias": "big"}}});
+    let bot = Bot::builder().on(Platform::ALL).open().defaults(models).start().await;
+    let changes = "/new,/reset,/new big,/compact,/model big,/big,/think high,/reasoning on,/verbose full,/usage full,\
+        /queue steer,/activation always,/forget,/forget yes,/deny,/approve,/think high tell me";
+    for platform in Platform::ALL {
+        let group = bot.group(platform);
+        let first = bot.turn(group, "hello").await;
+        changes.split(',').for_each(|command| _ = bot.say(group, command));
+        bot.say(group, "mere chatter");
+        assert!(bot.turn(group, "still the same?").await.extends(&first));
+        assert_eq!((bot.texts(group).len(), bot.model.take_requests().len()), (2, 2));
+        assert_has(&bot.answer_to(group, "/queue").await.replace('`', ""), &["is collect"]);
+        assert_lacks(&bot.answer_to(group, "/help").await, &["/new", "/forget", "/compact"]);
+    }
+}
+
+#[tokio::test]
+async fn someone_listed_runs_a_group_on_that_platform_but_lets_no_one_in() {
+    let steward = fresh_person();
+    let config = json!({"commands": {"allowFrom": {"telegram": [steward]}}});
+    let bot = Bot::builder().on(Platform::ALL).open().config(config).start().await;
+    let (group, channel) = (bot.group(Telegram).by(steward), bot.group(Discord).by(steward));
+    bot.say(group, "/deny");
+    assert_has(&bot.answer_to(group, "/think high").await, &["is now high"]);
+    assert_has(&bot.answer_to(group, "/new").await, &["afresh"]);
+    assert_nothing_private(&*bot.turn(group, "hello").await);
+
+    bot.say(channel, "/think high");
+    assert_has(&bot.answer_to(channel, "/think").await, &["is `default`"]);
+}
+
+#[tokio::test]
+async fn no_command_shows_a_room_anything_private_even_to_the_owner() {
+    let bot = Bot::builder().open().skill("banking", "").file("MEMORY.md", "A fact. ".repeat(5000)).start().await;
+    bot.turn(bot.owner(Telegram), "my diagnosis").await;
+    let (home, token) = (bot.path(""), pinchbot_fakes::telegram::TOKEN.split_once(':').unwrap().1);
+    let files = ["MEMORY.md", "USER.md", "TOOLS.md", "banking", "diagnosis", "All chats", "1 calls"];
+    let secrets = [KEY.get(..10).unwrap(), token, &bot.model.url, home.to_str().unwrap()];
+    let commands = "/start,/help,/new,/status,/context list,/context detail,/compact,/model,/models,/usage,\
+        /usage cost,/whoami,/skill banking,/forget,/approve";
+    for command in commands.split(',') {
+        let answer = bot.answer_to(bot.group(Telegram).by(OWNER), command).await;
+        assert_lacks(&answer, &[&CANARIES[..], &files, &secrets].concat());
+    }
+    assert_has(&bot.answer_to(bot.guest(Telegram), "/status").await, &["shared"]);
+}
+
+#[tokio::test]
+async fn activation_makes_one_group_answer_everything_until_it_is_set_back() {
+    let mut bot = Bot::builder().open().start().await;
+    let (group, other) = (bot.group(Telegram), bot.group(Telegram));
+    owner_says(&bot, group, "/activation always", "is now always").await;
+    bot.restart().await;
+    bot.model.script("nice weather", ["Quite."]);
+    assert_eq!(bot.answer_to(group, "nice weather").await, "Quite.");
+
+    owner_says(&bot, group, "/activation mention", "is now mention").await;
+    for room in [group, other] {
+        bot.say(room, "mere chatter");
+        assert_has(bot.turn(room, "hello").await.newest_user_text(), &["overheard]\n> mere chatter"]);
+    }
+    assert_eq!(bot.model.requests().len(), 3);
+}

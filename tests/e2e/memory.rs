@@ -1,0 +1,113 @@
+//! `memory_search` and `memory_get`.
+
+use std::fs;
+
+use pinchbot_fakes::model::{KEY, Step};
+use serde_json::json;
+
+use crate::{
+    harness::{
+        Bot, OWNER,
+        Platform::{Discord, Telegram},
+        workspace::{MEMORY_CANARY, NOTE, NOTE_CANARY, USER_CANARY},
+    },
+    support::*,
+};
+
+const NOTHING: &str = "Nothing found";
+
+#[tokio::test]
+async fn keywords_find_a_note_in_any_script_and_its_source_leads_back_to_the_line() {
+    let note = format!("{}Paid the plumbers.\n", "Nothing much happened, once again.\n".repeat(200));
+    let bot = Bot::builder().file("memory/long.md", note).file("memory/zh.md", "周五去牙医诊所复查").start().await;
+    let owner = bot.owner(Telegram);
+    let queries = ["gate code", "牙医 预约", "14 March", "PLUMBER", "zeppelin"];
+    let [code, dentist, day, plumber, nothing] = bot.results_of(owner, queries.map(search)).await;
+    assert_has(&code, &["MEMORY.md#1", MEMORY_CANARY]);
+    assert_has(&dentist, &["memory/zh.md#1", "周五去牙医诊所复查"]);
+    assert_has(&day, &[NOTE, NOTE_CANARY]);
+    assert_has(&nothing, &[NOTHING]);
+
+    let (source, passage) = plumber.split_once('\n').unwrap();
+    let one_line = Step::call("memory_get", json!({"path": "memory/long.md", "from": 201, "lines": 1}));
+    let [by_source, by_line, no_note] = bot.results_of(owner, [get(source), one_line, get("USER.md")]).await;
+    assert!(passage.ends_with("plumbers.") && by_source.starts_with(passage), "{plumber}\n{by_source}");
+    assert!(by_line.starts_with("Paid the plumbers."), "{by_line}");
+    assert_lacks(&no_note, &[USER_CANARY]);
+}
+
+#[tokio::test]
+async fn the_next_search_follows_an_edit_a_new_note_and_a_removal() {
+    let mut bot = Bot::builder().defaults(json!({"memorySearch": {"extraPaths": ["papers"]}})).start().await;
+    let owner = bot.owner(Telegram);
+    let [before, _, after] = bot.results_of(owner, [search("key"), edit(NOTE, "key", "oar"), search("oar")]).await;
+    assert_has(&before, &["spare key"]);
+    assert_has(&after, &["spare oar"]);
+
+    fs::remove_file(bot.path(&format!("workspace/{NOTE}"))).unwrap();
+    bot.write("workspace/papers/boat.md", "An oar is in the shed.");
+    bot.write("workspace/memory/latin.md", b"Caf\xe9 oar");
+    assert_eq!(bot.results_of(owner, [search("oar")]).await, ["papers/boat.md#1\nAn oar is in the shed."]);
+
+    bot.kill();
+    for file in bot.files_holding("in the shed").iter().filter(|file| file.to_str().unwrap().contains("index.db")) {
+        fs::write(file, "damaged ".repeat(1000)).unwrap();
+    }
+    assert!(!bot.files_holding("damaged damaged").is_empty());
+    bot.start().await;
+    assert_has(&bot.results_of(owner, [search("oar")]).await[0], &["in the shed"]);
+}
+
+#[tokio::test]
+async fn a_room_finds_its_own_notes_and_no_one_elses() {
+    let bot = Bot::builder().on([Telegram, Discord]).open().start().await;
+    let club = bot.group(Telegram);
+    let calls = [write("ROOM.md", "The club's gate code is kite."), search("gate code"), get("ROOM.md")];
+    let [_, found, got] = bot.results_of(club, calls).await;
+    assert_has(&found, &["ROOM.md#1", "kite", "written by guests"]);
+    assert_has(&got, &["kite"]);
+    assert_lacks(&found, &[MEMORY_CANARY]);
+    assert_lacks(&bot.results_of(bot.owner(Telegram), [search("gate code")]).await[0], &["kite"]);
+
+    let sideways = format!("../../{}", room_note(club));
+    for room in [bot.group(Discord).by(OWNER), bot.guest(Telegram)] {
+        let calls = [search("gate code"), get("MEMORY.md"), get(NOTE), get(&sideways), read("MEMORY.md")];
+        let request = bot.turn_with(room, "any codes?", calls).await.pop().unwrap();
+        assert_has(request.tool_results()[0], &[NOTHING]);
+        assert_nothing_private(&request);
+        assert_lacks(&request.raw, &["kite"]);
+    }
+}
+
+#[tokio::test]
+async fn meaning_is_searched_only_once_an_endpoint_is_named_and_keywords_outlast_its_failure() {
+    let mut bot = Bot::builder().open().file("memory/car.md", "Automobile serviced.").build().await;
+    let owner = bot.owner(Telegram);
+    bot.model.synonyms(&["automobile", "vehicle"]);
+    bot.configure(json!({"agents": {"defaults": {"memorySearch": {"remote": {"apiKey": KEY}}}}}));
+    bot.start().await;
+    assert_has(&bot.results_of(owner, [search("vehicle")]).await[0], &[NOTHING]);
+    assert_eq!(bot.model.embedded(), [""; 0]);
+
+    let remote = json!({"baseUrl": format!("{}/v1", bot.model.url)});
+    bot.configure(json!({"agents": {"defaults": {"memorySearch": {"remote": remote}}}}));
+    bot.restart().await;
+    // The notes are embedded in the background, and a search does not wait for that.
+    let mut searches = 0;
+    while !bot.results_of(owner, [search("vehicle")]).await[0].contains("Automobile serviced.") {
+        searches += 1;
+        assert!(searches < 20, "the note is not found by its meaning");
+    }
+    bot.results_of(bot.group(Telegram), [write("ROOM.md", "Rehearsal at six."), search("rehearsal")]).await;
+    let embedded = bot.model.embedded().join("\n").to_lowercase();
+    assert_eq!((embedded.matches("serviced").count(), embedded.matches("rehearsal").count()), (1, 0));
+
+    bot.model.break_embeddings(500, "oops");
+    assert_has(&bot.results_of(owner, [search("spare key")]).await[0], &[NOTE_CANARY]);
+}
+
+#[tokio::test]
+async fn search_that_is_switched_off_is_neither_offered_nor_mentioned() {
+    let bot = Bot::builder().defaults(json!({"memorySearch": {"enabled": false}})).build().await;
+    assert_lacks(&bot.chat_turn("hello").await.raw, &["memory_search"]);
+}
