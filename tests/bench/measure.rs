@@ -23,13 +23,12 @@ pub fn percentiles(mut times: Vec<Duration>) -> String {
     format!("p50 {}, p95 {}", at(50), at(95))
 }
 
-/// Times turns one after another. Also gives the bot's CPU time for one, and the fake model's part in its delay.
-pub async fn turns(pid: u32, model: &FakeModel, mut turn: impl AsyncFnMut() -> Duration) -> String {
+/// Times some work again and again. Also gives the bot's CPU time for it.
+pub async fn repeated(pid: u32, mut work: impl AsyncFnMut() -> Duration) -> String {
     let mut take = async |count| {
         let mut times = Vec::new();
         for _ in 0..count {
-            model.take_requests();
-            times.push(turn().await);
+            times.push(work().await);
             sleep(REST).await;
         }
         times
@@ -37,8 +36,16 @@ pub async fn turns(pid: u32, model: &FakeModel, mut turn: impl AsyncFnMut() -> D
     take(WARM_UP).await;
     let before = cpu_time(pid);
     let times = take(SAMPLES).await;
-    let cpu = (cpu_time(pid) - before) / SAMPLES as u32;
-    format!("{}; CPU {}; fake model {}", percentiles(times), milliseconds(cpu), milliseconds(replay(model).await))
+    format!("{}; CPU {}", percentiles(times), milliseconds((cpu_time(pid) - before) / SAMPLES as u32))
+}
+
+/// Also gives the fake model's part in a turn's delay.
+pub async fn turns(pid: u32, model: &FakeModel, mut turn: impl AsyncFnMut() -> Duration) -> String {
+    let times = repeated(pid, async || {
+        model.take_requests();
+        turn().await
+    });
+    format!("{}; fake model {}", times.await, milliseconds(replay(model).await))
 }
 
 /// How long the fake takes over the requests on its record, when they come from a client that does nothing else.

@@ -5,13 +5,17 @@ use std::time::Instant;
 use serde_json::json;
 
 use crate::{
-    harness::{Bot, Builder, MODEL, OWNER, Platform, cue},
+    harness::{Bot, Builder, MODEL, OWNER, Platform, Seat, cue},
     measure,
 };
 
 /// A chat is sent one message a second at length. The owner's ids all share one session, so turns rotate among them.
 fn owner_ids() -> impl Iterator<Item = i64> + Clone {
     OWNER..OWNER + 20
+}
+
+pub fn owner_seats(bot: &Bot, platform: Platform) -> impl Iterator<Item = Seat> {
+    owner_ids().map(|id| bot.direct(platform, id)).collect::<Vec<_>>().into_iter().cycle()
 }
 
 /// With a window so large that nothing is cut.
@@ -29,8 +33,7 @@ pub fn prose(characters: usize) -> String {
 
 /// From the owner's message until the platform has the answer. `script` is given the message's cue and the answer.
 pub async fn scripted_turns(bot: &Bot, platform: Platform, script: impl Fn(&str, &str)) -> String {
-    let seats: Vec<_> = owner_ids().map(|id| bot.direct(platform, id)).collect();
-    let mut seats = seats.into_iter().cycle();
+    let mut seats = owner_seats(bot, platform);
     measure::turns(bot.pid(), &bot.model, async || {
         let (seat, question, answer) = (seats.next().unwrap(), cue(), cue());
         script(&question, &answer);

@@ -18,7 +18,7 @@ use tokio::{
 
 use crate::{
     harness::{
-        Bot,
+        Bot, Builder,
         Platform::{self, Telegram},
         workspace::{NOTE, NOTE_CANARY},
     },
@@ -67,10 +67,25 @@ pub async fn in_long_session(tokens: usize) -> String {
 }
 
 pub async fn with_large_workspace(characters: usize) -> String {
+    turns_that_send(&large_workspace(characters).start().await, characters).await
+}
+
+/// What it takes beyond the plain turn is the cost of building the prompt, and of sending it.
+pub async fn with_large_workspace_and_skills(characters: usize) -> String {
+    let (skills, description) = (characters / 1000, scene::prose(150));
+    let skill = format!("---\ndescription: {description}\n---\n{}", scene::prose(4000));
+    let add = |builder: Builder, number| builder.file(&format!("skills/craft{number}/SKILL.md"), &skill);
+    let bot = (0..skills).fold(large_workspace(characters), add).start().await;
+    let result = turns_that_send(&bot, characters).await;
+    assert_eq!(next_request(&bot).await.matches("- craft").count(), skills, "some skills were left out");
+    drop(bot);
+    format!("{result}<br>The plain turn: {}", plain(Telegram, Protocol::Chat).await)
+}
+
+fn large_workspace(characters: usize) -> Builder {
     let names = ["AGENTS", "SOUL", "TOOLS", "SHIELD", "IDENTITY", "USER", "HEARTBEAT", "MEMORY"];
     let text = scene::prose(characters / names.len());
-    let builder = names.iter().fold(scene::bot(), |builder, name| builder.file(&format!("{name}.md"), &text));
-    turns_that_send(&builder.start().await, characters).await
+    names.iter().fold(scene::bot(), |builder, name| builder.file(&format!("{name}.md"), &text))
 }
 
 /// The answer comes as one event, because the fake's own short deltas would cost more than all that is timed.
