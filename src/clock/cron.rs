@@ -1,0 +1,60 @@
+//! Cron expressions. When the clocks change, one that names its times of day runs once for each,
+//! and one with `*` or a step among them keeps its cadence.
+
+use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
+use chrono_tz::Tz;
+use croner::{
+    Cron, CronError, JobType,
+    parser::{CronParser, FixedTimeRule, Year},
+};
+
+use super::{
+    Refusal,
+    moment::{first_after, wall},
+};
+
+const LONGEST_EXPRESSION: usize = 256;
+/// More than a day has minutes, so every time of day is seen unless runs are already under a minute apart.
+const RUNS_SAMPLED: usize = 1500;
+
+/// The expression as it is stored, if it will ever fire.
+pub fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal> {
+    let refusal = |problem: &str| Refusal::new(problem, "0 8 * * 1-5");
+    let fields: Vec<&str> = text.split_whitespace().collect();
+    let expression = fields.join(" ");
+    if expression.len() > LONGEST_EXPRESSION {
+        return Err(refusal("that cron expression is too long"));
+    }
+    if !matches!(fields.len(), 5 | 6) && !expression.starts_with('@') {
+        return Err(refusal("a cron expression has five fields: minute, hour, day, month and weekday"));
+    }
+    parse(&expression).map_err(|error| refusal(&format!("that is not a cron expression ({error})")))?;
+    next_after(&expression, now, zone).ok_or_else(|| refusal("that cron expression names a day that never comes"))?;
+    Ok(expression)
+}
+
+pub fn next_after(expression: &str, last: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
+    let (cron, last) = (parse(expression).ok()?, last.trunc_subsecs(0));
+    match cron.determine_job_type() {
+        // Given a zone, croner drops a skipped time if the clocks land on a day that does not match.
+        JobType::FixedTime => first_after(cron.iter_after(wall(last, zone)), last, zone),
+        JobType::IntervalWildcard => Some(cron.find_next_occurrence(&last.with_timezone(&zone), false).ok()?.to_utc()),
+    }
+}
+
+/// On the wall clock, so a daily job is a day apart all year.
+pub fn shortest_gap(expression: &str, zone: Tz, now: DateTime<Utc>) -> Option<TimeDelta> {
+    let runs: Vec<_> = parse(expression).ok()?.iter_after(wall(now, zone)).take(RUNS_SAMPLED).collect();
+    runs.array_windows().map(|[earlier, later]| *later - *earlier).min()
+}
+
+fn parse(expression: &str) -> Result<Cron, CronError> {
+    CronParser::builder()
+        .year(Year::Disallowed)
+        // `2,14` and `1-5` name their hours too.
+        .fixed_time_rule(FixedTimeRule::NoWildcard)
+        // Admits `5/15` for `5-59/15`.
+        .sloppy_ranges(true)
+        .build()
+        .parse(expression)
+}

@@ -1,0 +1,48 @@
+//! When things happen: periods, active hours and the rules of jobs.
+//!
+//! Nothing here reads a clock or a file, so the same question always has the same answer, also after a restart.
+//! Times are whole milliseconds, so that one which was stored and read back is still the same time.
+
+mod cron;
+mod hours;
+mod moment;
+mod period;
+mod rule;
+#[cfg(test)]
+mod tests;
+
+use chrono::{DateTime, Timelike, Utc};
+use chrono_tz::{TZ_VARIANTS, Tz};
+
+pub use hours::ActiveHours;
+pub use period::Period;
+pub use rule::{Rule, Wish};
+
+/// What is wrong with a value, and an example of a right one.
+#[derive(Debug, thiserror::Error)]
+#[error("{problem}; for example `{example}`")]
+pub struct Refusal {
+    problem: String,
+    example: String,
+}
+
+impl Refusal {
+    fn new(problem: impl Into<String>, example: impl Into<String>) -> Self {
+        Self { problem: problem.into(), example: example.into() }
+    }
+}
+
+/// The zone with this IANA name, in any case.
+pub fn zone(name: &str) -> Result<Tz, Refusal> {
+    let name = name.trim();
+    (name.parse().ok())
+        .or_else(|| TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name)))
+        .ok_or_else(|| Refusal::new("unknown time zone: expected an IANA name", "Europe/Berlin"))
+}
+
+/// `Mon 2027-01-11 08:00 Europe/Berlin`, with seconds if there are any.
+pub fn local(time: DateTime<Utc>, zone: Tz) -> String {
+    let time = time.with_timezone(&zone);
+    let format = if time.second() == 0 { "%a %F %R" } else { "%a %F %T" };
+    format!("{} {zone}", time.format(format))
+}

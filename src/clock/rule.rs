@@ -1,0 +1,99 @@
+//! When a job runs. The next run depends only on the rule, the zone and the last run.
+
+use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Period, Refusal, cron,
+    moment::{Moment, first_after, wall},
+};
+
+/// Stored with each job, so its serialized form must stay readable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rule {
+    At(DateTime<Utc>),
+    /// Periods are counted on the wall clock if the anchor is a wall-clock time.
+    Every {
+        period: Period,
+        anchor: Moment,
+    },
+    Cron {
+        expr: String,
+    },
+}
+
+/// A schedule as it was asked for. A blank field counts as absent.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wish<'a> {
+    pub at: Option<&'a str>,
+    pub every: Option<&'a str>,
+    pub cron: Option<&'a str>,
+}
+
+impl Rule {
+    pub fn parse(wish: &Wish, zone: Tz, now: DateTime<Utc>) -> Result<Self, Refusal> {
+        let now = now.trunc_subsecs(3);
+        match [wish.at, wish.every, wish.cron].map(|field| field.map(str::trim).filter(|text| !text.is_empty())) {
+            [Some(at), None, None] => Ok(Self::At(Moment::parse(at, zone, now)?.1)),
+            [at, Some(every), None] => Self::every(every.parse()?, at, zone, now),
+            [None, None, Some(expr)] => Ok(Self::Cron { expr: cron::check(expr, zone, now)? }),
+            _ => {
+                Err(Refusal::new("give one of `at`, `every` and `cron`, or `every` with `at` as its start", "at: 20m"))
+            }
+        }
+    }
+
+    fn every(period: Period, at: Option<&str>, zone: Tz, now: DateTime<Utc>) -> Result<Self, Refusal> {
+        if period.is_zero() {
+            return Err(Refusal::new("`every` cannot be zero", "30m"));
+        }
+        let (start, instant) = at.map_or(Ok((Moment::Instant(now), now)), |at| Moment::parse(at, zone, now))?;
+        let anchor = if period.is_whole_days() { Moment::Wall(start.wall(zone)) } else { Moment::Instant(instant) };
+        Ok(Self::Every { period, anchor })
+    }
+
+    /// The first run strictly after `last`, which is the last run or else the job's creation.
+    pub fn next_after(&self, last: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
+        match *self {
+            Self::At(time) => (time > last).then_some(time),
+            Self::Every { period, anchor: Moment::Instant(anchor) } => {
+                offsets(period, last - anchor).map_while(|it| anchor.checked_add_signed(it)).find(|time| *time > last)
+            }
+            Self::Every { period, anchor: Moment::Wall(anchor) } => {
+                let walls = offsets(period, wall(last, zone) - anchor).map_while(|it| anchor.checked_add_signed(it));
+                first_after(walls, last, zone)
+            }
+            Self::Cron { ref expr } => cron::next_after(expr, last, zone),
+        }
+    }
+
+    /// The least time between two runs, leaving changes of the clocks aside.
+    pub fn shortest_gap(&self, zone: Tz, now: DateTime<Utc>) -> Option<TimeDelta> {
+        match self {
+            Self::At(_) => None,
+            Self::Every { period, .. } => Some(period.delta()),
+            Self::Cron { expr } => cron::shortest_gap(expr, zone, now),
+        }
+    }
+
+    /// `once`, `every 2h`, `every 1d at 08:00` or `cron 0 8 * * 1-5`.
+    pub fn describe(&self, zone: Tz) -> String {
+        match self {
+            Self::At(_) => "once".into(),
+            Self::Every { period, anchor } if period.is_whole_days() => {
+                format!("every {period} at {}", anchor.wall(zone).format("%R"))
+            }
+            Self::Every { period, .. } => format!("every {period}"),
+            Self::Cron { expr } => format!("cron {expr}"),
+        }
+    }
+}
+
+/// How far each slot is from the anchor, starting with the latest that `elapsed` has reached.
+fn offsets(period: Period, elapsed: TimeDelta) -> impl Iterator<Item = TimeDelta> {
+    let step = period.delta().num_seconds();
+    let reached = elapsed.num_seconds().max(0).checked_div(step);
+    reached.into_iter().flat_map(|slot| slot..).map_while(move |slot| TimeDelta::try_seconds(slot * step))
+}
