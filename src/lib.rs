@@ -4,6 +4,7 @@
 
 mod app;
 pub mod cli;
+mod clock;
 mod config;
 mod gate;
 mod home;
@@ -14,6 +15,7 @@ mod memory;
 mod model;
 mod notice;
 mod outbox;
+mod schedule;
 mod scope;
 mod secrets;
 mod skills;

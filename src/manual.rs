@@ -23,6 +23,9 @@ const PAGES: &[(&str, &str)] = pages![
     "platforms.md",
     "prompt.md",
     "reliability.md",
+    "schedule.md",
+    "subagents.md",
+    "usage.md",
     "skills.md",
     "workspace.md"
 ];

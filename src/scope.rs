@@ -73,7 +73,15 @@ impl fmt::Display for Room {
 impl SessionKey {
     /// A session that lives beside this one, for a piece of work that has a history of its own.
     pub fn aside(&self, name: &str) -> Self {
-        Self(format!("{}:{name}", self.0))
+        Self(format!("{}:~{name}", self.0))
+    }
+
+    pub fn for_subagent(&self) -> Self {
+        self.aside(&format!("sub-{:08x}", fastrand::u32(..)))
+    }
+
+    pub fn is_aside(&self) -> bool {
+        self.0.contains(":~")
     }
 
     pub fn is_within(&self, other: &Self) -> bool {

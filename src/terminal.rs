@@ -14,6 +14,9 @@ use pinchbot_common::{
     Address, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
 };
 
+/// Whoever has the terminal.
+pub const OWNER: &str = "owner";
+
 pub const CONNECTOR: Connector = Connector {
     name: "terminal",
     title: "The terminal",

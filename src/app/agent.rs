@@ -1,6 +1,7 @@
 //! One assistant: its workspace, models, skills and memory, and who it currently is.
 
 use std::{
+    env,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -12,14 +13,14 @@ use pinchbot_common::{UserId, mention::Patterns};
 
 use super::{Account, Models};
 use crate::{
-    config::{AccountSettings, AgentEntry, Config, Trigger},
+    config::{AccountSettings, AgentEntry, Config, Heartbeat, Trigger},
     memory::{Memory, SearchConfig},
     model::Thinking,
     scope::Scope,
     skills::Skills,
     store::Grants,
     tools::Tool,
-    workspace::{Identity, Mode, Places, Workspace, owners_zone},
+    workspace::{Edit, Identity, Mode, Places, Workspace, owners_zone},
 };
 
 pub struct Agent {
@@ -33,6 +34,12 @@ pub struct Agent {
     pub tools: Vec<Tool>,
     pub skills: Skills,
     pub memory: Memory,
+    /// `None` if it does not beat.
+    pub heartbeat: Option<Heartbeat>,
+    /// The other agents that it may hand a task to.
+    pub helpers: Vec<String>,
+    /// Some room has been given a skill.
+    shares_skills: bool,
     pub wake_on: Option<Vec<Trigger>>,
     /// By platform, if it is private to someone other than the owner.
     own_owner: Option<Vec<(&'static str, Vec<UserId>)>>,
@@ -46,16 +53,33 @@ pub struct Agent {
 pub struct Persona {
     pub identity: Identity,
     pub patterns: Arc<Patterns>,
+    /// The fields that the config gives and IDENTITY.md does not, as `label: value`.
+    pub from_config: Vec<String>,
+}
+
+impl Persona {
+    /// For a gate that is asked only about access, which no name decides.
+    pub fn nobody() -> Self {
+        Self {
+            identity: Identity::default(),
+            patterns: Arc::new(Patterns::for_identity(None, None)),
+            from_config: Vec::new(),
+        }
+    }
 }
 
 impl Agent {
     /// The default agent comes first.
     pub fn all(config: &Config, models: &Models) -> Result<Vec<Arc<Self>>> {
         let (defaults, list) = (&config.settings.agents.defaults, &config.settings.agents.list);
-        let usual =
-            |(index, id)| if index == 0 { defaults.workspace.clone() } else { format!("workspace-{id}").into() };
-        let roots =
-            list.iter().enumerate().map(|(index, it)| it.workspace.clone().unwrap_or_else(|| usual((index, &it.id))));
+        let usual = |entry: &AgentEntry| {
+            if is_the_owners_first(config, entry) {
+                defaults.workspace.clone()
+            } else {
+                format!("workspace-{}", entry.id).into()
+            }
+        };
+        let roots = list.iter().map(|entry| entry.workspace.clone().unwrap_or_else(|| usual(entry)));
         let roots = roots.map(|root| config.home.resolve(&root)).collect::<Result<Vec<_>>>()?;
         check_apart(config, &roots)?;
         list.iter().zip(roots).map(|(entry, root)| Self::new(config, models, entry, root).map(Arc::new)).collect()
@@ -64,7 +88,7 @@ impl Agent {
     fn new(config: &Config, models: &Models, entry: &AgentEntry, root: PathBuf) -> Result<Self> {
         let (settings, defaults) = (&config.settings, &config.settings.agents.defaults);
         let (state, has_own_owner) = (config.home.agent(&entry.id), !entry.owner_allow_from.is_empty());
-        let rooms = if has_own_owner { state.join("rooms") } else { config.home.rooms() };
+        let rooms = if is_the_owners_first(config, entry) { config.home.rooms() } else { state.join("rooms") };
         let places = Places { root, rooms, state: state.clone() };
         let mut workspace =
             Workspace::new(places, &defaults.shared_files, settings.limits.file_bytes).map_err(|name| {
@@ -84,20 +108,31 @@ impl Agent {
         let is_allowed = |tool: &Tool| settings.tools.allows(*tool, &entry.tools);
         // Keywords need no key.
         let search = if models.are_called() { &defaults.memory_search } else { &SearchConfig::default() };
+        let list = &settings.agents.list;
+        let is_the_one_to_beat = list[0].id == entry.id && list.iter().all(|other| other.heartbeat.is_none());
+        let heartbeat = entry.heartbeat.clone().or(is_the_one_to_beat.then(Heartbeat::default));
+        let is_set_up = |tool: &Tool| match tool {
+            Tool::MemoryGet | Tool::MemorySearch => defaults.memory_search.enabled,
+            Tool::Cron => settings.cron.enabled,
+            Tool::AgentsList => list.len() > 1,
+            _ => true,
+        };
         let by_name = Identity { name: entry.name.clone(), ..Identity::default() };
         Ok(Self {
             id: entry.id.clone(),
             models: models.of_agent(config, entry)?,
             thinking: entry.thinking_default.or(defaults.thinking_default),
             prompt_mode: entry.prompt_mode.unwrap_or(defaults.prompt_mode),
-            tools: Tool::ALL
-                .into_iter()
-                .filter(is_allowed)
-                .filter(|it| defaults.memory_search.enabled || !it.is_for_memory())
-                .collect(),
+            tools: Tool::ALL.iter().copied().filter(is_allowed).filter(is_set_up).collect(),
             skills: Skills::new(config, workspace.root())?,
             memory: Memory::new(search, state.join("index.db"), workspace.clone(), &models.catalog)?,
             workspace,
+            heartbeat: heartbeat.map(|own| own.or(defaults.heartbeat.clone())),
+            helpers: entry.subagents.allow_agents.clone(),
+            shares_skills: config
+                .rules()
+                .iter()
+                .any(|rule| rule.skills.as_ref().is_some_and(|skills| !skills.is_empty())),
             wake_on: own.wake_on.clone().or_else(|| common.wake_on.clone()),
             own_owner: has_own_owner.then(|| config.accounts.iter().map(ids_on).collect()),
             listed_identity: entry.identity.clone().or(&settings.identity).or(&by_name),
@@ -122,17 +157,40 @@ impl Agent {
             .map(|(_, ids)| &ids[..])
     }
 
+    pub fn has_same_owner(&self, other: &Self) -> bool {
+        self.own_owner == other.own_owner
+    }
+
+    /// Any skill's files count once a room has one, since a new folder could take a listed skill's name.
+    pub fn shows_rooms(&self, edit: &Edit) -> bool {
+        let in_a_skill = || {
+            let path = self.workspace.root().canonicalize().unwrap_or_default().join(&edit.path);
+            edit.is_under("skills")
+                || edit.is_under(".agents")
+                || edit.path.ends_with("SKILL.md")
+                || self.skills.shelf().skills.iter().any(|skill| path.starts_with(&skill.folder))
+        };
+        self.workspace.files(&Scope::Private).is_shared(edit) || (self.shares_skills && in_a_skill())
+    }
+
     pub fn persona(&self) -> Arc<Persona> {
         self.persona.get(&self.workspace, |text| {
-            let identity = Identity::parse(text).or(&self.listed_identity);
+            let written = Identity::parse(text);
+            let identity = written.clone().or(&self.listed_identity);
+            let from_config = identity.lines().into_iter().filter(|line| !written.lines().contains(line)).collect();
             let own_patterns = || Arc::new(Patterns::for_identity(identity.name.as_deref(), identity.emoji.as_deref()));
-            Arc::new(Persona { patterns: self.listed_patterns.clone().unwrap_or_else(own_patterns), identity })
+            Arc::new(Persona {
+                patterns: self.listed_patterns.clone().unwrap_or_else(own_patterns),
+                identity,
+                from_config,
+            })
         })
     }
 
     /// The config's, else USER.md's, else the host's.
     pub fn zone(&self) -> Tz {
-        let of_host = || iana_time_zone::get_timezone().ok()?.parse().ok();
+        let by_variable = || env::var("TZ").ok()?.trim_start_matches(':').parse().ok();
+        let of_host = || by_variable().or_else(|| iana_time_zone::get_timezone().ok()?.parse().ok());
         let from_file = || self.zone.get(&self.workspace, |text| owners_zone(text).or_else(of_host).unwrap_or(Tz::UTC));
         self.listed_zone.unwrap_or_else(from_file)
     }
@@ -166,15 +224,25 @@ impl<T: Clone> FromFile<T> {
     }
 }
 
+/// That agent has the folders that an install with no list of agents has.
+fn is_the_owners_first(config: &Config, entry: &AgentEntry) -> bool {
+    config.settings.agents.list[0].id == entry.id && entry.owner_allow_from.is_empty()
+}
+
 /// A workspace's tools reach all that is inside it.
 fn check_apart(config: &Config, roots: &[PathBuf]) -> Result<()> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (home, rooms) = (real(config.home.path()), real(&config.home.rooms()));
     let roots: Vec<_> = roots.iter().map(|root| real(root)).collect();
-    for root in &roots {
-        let problem = if home.starts_with(root) || home.join("agents") == *root || root.starts_with(&rooms) {
+    let agents = || roots.iter().zip(config.settings.agents.list.iter().map(|entry| &entry.owner_allow_from.0));
+    for (root, owner) in agents() {
+        let problem = if home.starts_with(root)
+            || home.join("agents") == *root
+            || root.parent() == Some(&home.join("agents"))
+            || root.starts_with(&rooms)
+        {
             "must not hold Pinchbot's home, with its keys and settings, nor lie among the rooms' folders"
-        } else if roots.iter().any(|other| other != root && other.starts_with(root)) {
+        } else if agents().any(|(other, its_owner)| other.starts_with(root) && (other != root || its_owner != owner)) {
             "must not hold another agent's workspace"
         } else {
             continue;

@@ -35,6 +35,14 @@ impl Change<'_> {
         self.followups.push(Box::new(followup));
     }
 
+    /// Commits, also after a refusal, which has written nothing. Only the database's own failure abandons the change.
+    pub async fn finish<T>(self, outcome: Result<T>) -> Result<T> {
+        if !outcome.as_ref().is_err_and(|error| error.is::<sqlx::Error>()) {
+            self.commit().await?;
+        }
+        outcome
+    }
+
     pub async fn commit(self) -> Result<()> {
         self.db.commit().await?;
         self.followups.into_iter().for_each(|followup| followup(self.app));

@@ -14,11 +14,14 @@ pub use account::Account;
 pub use agent::{Agent, Persona};
 use anyhow::Result;
 pub use change::Change;
-use chrono::{TimeDelta, Utc};
+use chrono::{NaiveDate, TimeDelta, Utc};
 pub use hooks::Moment;
-pub use models::{Keys, Models};
+pub use models::{Keys, Models, NotChosen};
 use pinchbot_common::UserId;
-use tokio::time::{MissedTickBehavior, interval, sleep};
+use tokio::{
+    sync::Notify,
+    time::{MissedTickBehavior, interval, sleep},
+};
 use tracing::error;
 pub use workers::{Next, Pokes, Workers};
 
@@ -43,6 +46,8 @@ pub struct App {
     pub accounts: Vec<Arc<Account>>,
     pub turns: Turns,
     pub outbox: Outbox,
+    /// A job has been added or moved.
+    pub schedule_changed: Notify,
 }
 
 impl App {
@@ -53,6 +58,7 @@ impl App {
             accounts: accounts.into_iter().map(Arc::new).collect(),
             turns: Turns::new(&config.settings),
             outbox: Outbox::default(),
+            schedule_changed: Notify::new(),
             voice: config.voice(),
             models,
             agents,
@@ -69,6 +75,11 @@ impl App {
 
     pub fn agent(&self, id: &str) -> Option<&Arc<Agent>> {
         self.agents.iter().find(|agent| agent.id == id)
+    }
+
+    /// The day of the usage figures and the budgets.
+    pub fn today(&self) -> NaiveDate {
+        self.agents[0].today()
     }
 
     pub fn account(&self, name: &str) -> Option<&Arc<Account>> {
@@ -136,6 +147,7 @@ impl App {
         let mut db = self.store.read().await;
         let writes = db.outside_writes().await?;
         if seen != Some(writes) {
+            self.schedule_changed.notify_one();
             db.sessions_with_work().await?.into_iter().for_each(|session| self.wake_session(session));
             db.lanes_with_work().await?.into_iter().for_each(|lane| self.wake_lane(lane));
         }

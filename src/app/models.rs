@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Agent;
 use crate::{
-    config::{AgentEntry, Config, Rules},
+    config::{AgentEntry, Config},
     model::{Catalog, Chain, Model, ModelError},
 };
 
@@ -22,8 +22,16 @@ pub enum Keys {
     Unneeded,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum NotChosen {
+    #[error("that model is not on the list")]
+    NotOffered,
+    #[error(transparent)]
+    Unusable(ModelError),
+}
+
 impl Models {
-    /// Fails on a model that the config names for a room and that cannot be used.
+    /// Fails on a model that the config names for a room, a heartbeat or a subagent and that cannot be used.
     pub fn new(config: &Config, catalog: Catalog, keys: Keys) -> Result<Self> {
         if keys == Keys::Required {
             config.require_secrets(&["models"])?;
@@ -34,17 +42,17 @@ impl Models {
             keys,
             listed: listed.map(|(reference, it)| (reference.clone(), it.alias.clone())).collect(),
         };
-        let mut named: Vec<&String> =
-            config.settings.channels.model_by_channel.values().flat_map(|it| it.values()).collect();
-        let mut lists: Vec<&Rules> =
-            config.accounts.iter().flat_map(|it| [&it.channel.groups, &it.channel.guilds]).collect();
-        while let Some(rules) = lists.pop() {
-            named.extend(rules.values().filter_map(|rule| rule.model.as_ref()));
-            lists.extend(rules.values().flat_map(|rule| [&rule.topics, &rule.channels]));
+        let (settings, rules) = (&config.settings, config.rules());
+        let of_rooms = settings.channels.model_by_channel.values().flat_map(|it| it.values());
+        let of_rooms =
+            of_rooms.chain(rules.iter().filter_map(|rule| rule.model.as_ref())).map(|name| ("channels", name));
+        let (defaults, beats) =
+            (&settings.agents.defaults, settings.agents.list.iter().filter_map(|it| it.heartbeat.as_ref()));
+        let of_errands =
+            beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
+        for (section, name) in of_rooms.chain(of_errands.map(|name| ("agents", name))) {
+            models.get(name).map_err(|error| config.error_at(&[section], error))?;
         }
-        named
-            .into_iter()
-            .try_for_each(|name| models.get(name).map(drop).map_err(|error| config.error_at(&["channels"], error)))?;
         Ok(models)
     }
 
@@ -99,8 +107,24 @@ impl Models {
         offered
     }
 
+    /// By its number among those offered, its alias, its reference, or its id alone.
+    pub fn choose(&self, agent: &Agent, name: &str, by_owner: bool) -> Result<String, NotChosen> {
+        let offered = self.offered(agent, by_owner);
+        if let Ok(number) = name.parse::<usize>() {
+            return offered.get(number.wrapping_sub(1)).cloned().ok_or(NotChosen::NotOffered);
+        }
+        let by_id = offered
+            .iter()
+            .find(|reference| reference.split_once('/').is_some_and(|(_, id)| id.eq_ignore_ascii_case(name)));
+        match self.get(by_id.map_or(name, String::as_str)).map(|model| model.reference().to_owned()) {
+            Ok(reference) if self.is_open(by_owner) || offered.contains(&reference) => Ok(reference),
+            Err(error) if by_owner => Err(NotChosen::Unusable(error)),
+            _ => Err(NotChosen::NotOffered),
+        }
+    }
+
     /// Whether any model may be named, offered or not.
-    pub fn is_open(&self, to_owner: bool) -> bool {
+    fn is_open(&self, to_owner: bool) -> bool {
         to_owner && self.listed.is_empty()
     }
 }

@@ -72,6 +72,12 @@ impl<K: Clone + Eq + Hash + Send + Sync + 'static> Workers<K> {
         }
     }
 
+    pub fn poke_if_there(&self, key: &K) {
+        if let Some(worker) = self.0.lock().get(key) {
+            worker.poke.send_replace(());
+        }
+    }
+
     pub fn is_idle(&self) -> bool {
         *self.0.busy.borrow() == 0
     }

@@ -21,10 +21,9 @@ use crate::{
     home::Home,
     inbox::Intake,
     startup::{Role, Startup},
-    terminal::{self, Terminal},
+    terminal::{self, OWNER, Terminal},
 };
 
-const OWNER: &str = "owner";
 const HANDLE: &str = "bot";
 
 #[derive(clap::Args, Default)]
@@ -56,6 +55,7 @@ pub async fn converse(mut startup: Startup, options: &Options) -> Result<()> {
     let intake =
         Intake { account: app.account(&name).context("the terminal has no account")?.clone(), app: app.clone() };
     tokio::spawn(app.clone().keep_house());
+    tokio::spawn(app.clone().keep_schedule(Role::Visitor));
 
     let is_typed = io::stdin().is_terminal();
     if is_typed {

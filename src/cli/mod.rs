@@ -1,12 +1,14 @@
 //! The command line: a file for each command.
 
 mod chat;
+mod cron;
 mod first_run;
 mod pairing;
 mod prompt;
 mod run;
 mod setup;
 mod skills;
+mod usage;
 mod workspace;
 
 use std::{io, process::ExitCode};
@@ -37,6 +39,10 @@ enum Command {
     Pairing(pairing::Options),
     /// Write the workspace's missing files, and overwrite none
     Setup,
+    /// List, add and change reminders and jobs
+    Cron(cron::Options),
+    /// Show tokens and cost by day, chat, model and cause
+    Usage(usage::Options),
     /// List, check and install skills
     Skills(skills::Options),
     /// List and take back what the assistant wrote in its workspace
@@ -69,6 +75,8 @@ fn execute(command: Command) -> Result<()> {
             Command::Chat(options) => chat::run(&home, &options).await,
             Command::Prompt(options) => prompt::run(&home, &options),
             Command::Pairing(options) => pairing::run(&home, options).await,
+            Command::Cron(options) => cron::run(&home, options).await,
+            Command::Usage(options) => usage::run(&home, &options).await,
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
             Command::Workspace(options) => workspace::run(&home, &options).await,

@@ -68,7 +68,7 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
     let mut text =
         header::user_message(&header::Context::of(&situation, true), [header::Line::addressed(&envelope, &ticket)]);
     if options.speaker == Speaker::Subagent {
-        (situation, text) = (situation.for_subagent(), options.message.clone());
+        (situation, text) = (situation.for_subagent(false), options.message.clone());
     }
     let prompt = Prompt::build(&situation, settings, models);
     prompt.troubles.iter().for_each(|(name, trouble)| warn!("{}", startup.config.voice().file_trouble(name, trouble)));

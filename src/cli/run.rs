@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result, bail};
 use futures::future::join_all;
 use pinchbot_common::Fatal;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
 use tokio::{
     signal::unix::{SignalKind, signal},
@@ -15,6 +16,7 @@ use tracing::{info, warn};
 use super::{chat, first_run, setup};
 use crate::{
     app::{App, Keys, Moment},
+    config::Caps,
     home::Home,
     inbox,
     startup::{Role, Startup},
@@ -35,6 +37,12 @@ pub async fn run(home: &Home) -> Result<()> {
     })?;
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
 
+    // Each turn that waits on a model holds a socket, and macOS starts a process with 256.
+    let files = getrlimit(Resource::Nofile);
+    _ = setrlimit(
+        Resource::Nofile,
+        Rlimit { current: files.current.max(Some(files.maximum.unwrap_or(u64::MAX).min(10_240))), ..files },
+    );
     setup::if_new(&startup)?;
     for agent in &startup.agents {
         info!(
@@ -43,11 +51,22 @@ pub async fn run(home: &Home) -> Result<()> {
             agent.models.join(" or "),
             agent.workspace.root().display()
         );
+        let Caps { guest, group, rooms, owner } = startup.config.settings.limits.daily_dollars;
+        let is_unpriced = |name: &&String| startup.models.get(name).is_ok_and(|model| !model.has_price());
+        if let Some(model) =
+            agent.models.iter().find(is_unpriced).filter(|_| guest.or(group).or(rooms).or(owner).is_some())
+        {
+            bail!(startup.config.error_at(
+                &["limits", "dailyDollars"],
+                format!("{model} has no price; give its entry a `cost`, or use dailyTokens")
+            ));
+        }
     }
     let app = App::open(startup, accounts).await?;
     let served: Vec<_> = app.accounts.iter().filter(|account| account.is_served).collect();
     let listeners = join_all(served.iter().map(|&account| tokio::spawn(inbox::listen(app.clone(), account.clone()))));
     tokio::spawn(app.clone().keep_house());
+    tokio::spawn(app.clone().keep_schedule(Role::Bot));
     tokio::spawn(begin(app.clone()));
     tokio::select! {
         reasons = listeners => {

@@ -6,7 +6,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::{GroupChat, Id, Ids};
+use super::{GroupChat, Heartbeat, Id, Ids, OwnSubagents, Subagents};
 use crate::{
     memory::SearchConfig,
     model::Thinking,
@@ -46,6 +46,8 @@ pub struct AgentDefaults {
     pub compaction: Compaction,
     pub memory_search: SearchConfig,
     pub room_memory: RoomMemory,
+    pub heartbeat: Heartbeat,
+    pub subagents: Subagents,
 }
 
 impl Default for AgentDefaults {
@@ -69,6 +71,8 @@ impl Default for AgentDefaults {
             compaction: Compaction::default(),
             memory_search: SearchConfig::default(),
             room_memory: RoomMemory::default(),
+            heartbeat: Heartbeat::default(),
+            subagents: Subagents::default(),
         }
     }
 }
@@ -87,6 +91,9 @@ pub struct AgentEntry {
     pub identity: Identity,
     pub group_chat: GroupChat,
     pub tools: Policy,
+    /// If any agent has one, only such agents beat. Otherwise the default agent does.
+    pub heartbeat: Option<Heartbeat>,
+    pub subagents: OwnSubagents,
     /// Another person, to whom this agent is private in the owner's place.
     pub owner_allow_from: Ids,
 }

@@ -24,7 +24,20 @@ impl Config {
         defaults.language = defaults.language.or(settings.language);
         self.settle_agents()?;
         self.settle_accounts(connectors)?;
+        self.check_heartbeats(connectors)?;
         self.check_bindings()
+    }
+
+    fn check_heartbeats(&self, connectors: &[Connector]) -> Result<()> {
+        let agents = &self.settings.agents;
+        let targets: Vec<_> =
+            ["owner", "last", "none"].into_iter().chain(connectors.iter().map(|it| it.name)).collect();
+        let beats = agents.list.iter().filter_map(|entry| entry.heartbeat.as_ref()).chain([&agents.defaults.heartbeat]);
+        if let Some(target) = beats.filter_map(|beat| beat.target.as_deref()).find(|target| !targets.contains(target)) {
+            let problem = format!("{target:?} is not one of {}", targets.join(", "));
+            bail!(self.source.complain(&["agents", "defaults", "heartbeat", "target"], problem));
+        }
+        Ok(())
     }
 
     fn settle_agents(&mut self) -> Result<()> {

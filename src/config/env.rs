@@ -9,7 +9,7 @@ use crate::{
     text,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Env {
     saved: HashMap<String, String>,
 }
@@ -37,6 +37,11 @@ impl Env {
     pub fn get(&self, name: &str) -> Option<String> {
         let values = env::var(name).ok().into_iter().chain(self.saved.get(name).cloned());
         values.map(|value| value.trim().to_owned()).find(|value| !value.is_empty())
+    }
+
+    /// A value from the config, which is the weakest source.
+    pub(super) fn fall_back(&mut self, name: &str, value: &str) {
+        self.saved.entry(name.to_owned()).or_insert_with(|| value.to_owned());
     }
 
     /// Appends to the file, where the last line for a name wins.

@@ -7,6 +7,7 @@ mod check;
 mod env;
 mod ids;
 mod read;
+mod schedule;
 mod schema;
 mod session;
 mod source;
@@ -23,6 +24,7 @@ pub use env::Env;
 pub use ids::{Id, Ids};
 use pinchbot_common::Connector;
 use read::Read;
+pub use schedule::{Caps, Heartbeat, OwnSubagents, Subagents};
 pub use schema::{AckScope, GroupChat, QueueMode, Settings};
 use serde_json::Value;
 pub use session::{Hooks, Reset, ResetMode, Session};
@@ -48,11 +50,23 @@ impl Config {
     }
 
     fn from_source(source: Source, home: &Home, connectors: &[Connector]) -> Result<Self> {
-        let (env, home) = (Env::load(home)?, home.clone());
-        let Read { settings, tree, warnings, unset_secrets } = read::read(&source, &env)?;
+        let (mut env, home) = (Env::load(home)?, home.clone());
+        let Read { settings, tree, warnings, unset_secrets } = read::read(&source, &mut env)?;
         let mut config = Self { home, env, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
         config.settle(connectors)?;
         Ok(config)
+    }
+
+    /// Every rule for a group, topic, server or channel.
+    pub fn rules(&self) -> Vec<&Rule> {
+        let mut lists: Vec<&Rules> =
+            self.accounts.iter().flat_map(|it| [&it.channel.groups, &it.channel.guilds]).collect();
+        let mut rules = Vec::new();
+        while let Some(list) = lists.pop() {
+            rules.extend(list.values());
+            lists.extend(list.values().flat_map(|rule| [&rule.topics, &rule.channels]));
+        }
+        rules
     }
 
     pub fn tree(&self) -> &Value {

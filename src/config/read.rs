@@ -9,7 +9,7 @@ use serde_path_to_error::Segment;
 
 use super::{Env, Settings, source::Source};
 
-const GUARDED_SECTIONS: &[&str] = &["channels", "commands", "tools", "sandbox", "bindings", "$include"];
+const GUARDED_SECTIONS: &[&str] = &["channels", "commands", "tools", "sandbox", "bindings", "sendPolicy", "$include"];
 
 /// OpenClaw's keys inside those sections that neither grant nor withhold anything here.
 const HARMLESS_KEYS: &str = "streaming streamMode blockStreaming chunkMode replyToMode reactionNotifications \
@@ -27,8 +27,14 @@ pub struct Read {
     pub unset_secrets: Vec<(Vec<String>, String)>,
 }
 
-pub fn read(source: &Source, env: &Env) -> Result<Read> {
+pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
     let (mut tree, mut unset, mut unset_secrets) = (source.parse()?, Vec::new(), Vec::new());
+    if let Some(block) = tree.as_object_mut().and_then(|top| top.remove("env")) {
+        let variables = [&block, &block["vars"]].into_iter().filter_map(Value::as_object).flatten();
+        variables
+            .filter_map(|(name, value)| Some((name, value.as_str()?)))
+            .for_each(|(name, value)| env.fall_back(name, value));
+    }
     expand(&mut tree, &mut Vec::new(), env, &mut unset);
     for (key, name) in unset {
         let complaint = source.complain(&key, format!("the variable {name} is not set"));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
-use super::{Agents, Binding, Channels, Hooks, Ids, Session, Trigger};
+use super::{Agents, Binding, Caps, Channels, Hooks, Ids, Session, Switch, Trigger};
 use crate::{model::ProviderConfig, notice::Voice, skills::SkillsConfig, tools::Policy, workspace::Identity};
 
 #[derive(Debug, Default, Deserialize)]
@@ -21,6 +21,7 @@ pub struct Settings {
     pub tools: Policy,
     pub skills: SkillsConfig,
     pub hooks: Hooks,
+    pub cron: Switch,
     pub identity: Identity,
     pub limits: Limits,
     // Other places for keys of `agents.defaults`.
@@ -113,6 +114,10 @@ pub struct Limits {
     pub chatter_days: u16,
     pub parked_minutes: u16,
     pub room_memory_chars: usize,
+    pub jobs_in_room: u32,
+    pub guest_job_minutes: u32,
+    pub daily_tokens: Caps,
+    pub daily_dollars: Caps,
 }
 
 impl Default for Limits {
@@ -126,6 +131,10 @@ impl Default for Limits {
             chatter_days: 30,
             parked_minutes: 60,
             room_memory_chars: 4000,
+            jobs_in_room: 20,
+            guest_job_minutes: 5,
+            daily_tokens: Caps::default(),
+            daily_dollars: Caps::default(),
         }
     }
 }

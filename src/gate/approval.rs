@@ -11,7 +11,7 @@ use crate::{
     app::{Account, App, Change},
     notice::Voice,
     outbox::Letter,
-    store::{Approval, Decision, Outcome, Recipient, Request, Subject},
+    store::{Approval, Decision, Errand, Outcome, Recipient, Request, Subject, Task, Ticket},
 };
 
 /// Without the characters that people mistake for each other.
@@ -31,13 +31,13 @@ impl Request {
         match self {
             Self::Pair { person, .. } => Some(Subject::Person(person.clone())),
             Self::Room { chat, .. } => Some(Subject::Room(chat.clone())),
-            Self::Edit { .. } => None,
+            Self::Edit { .. } | Self::Relay { .. } => None,
         }
     }
 
     fn lifetime(&self) -> TimeDelta {
         match self {
-            Self::Pair { .. } | Self::Edit { .. } => TimeDelta::hours(1),
+            Self::Pair { .. } | Self::Edit { .. } | Self::Relay { .. } => TimeDelta::hours(1),
             Self::Room { .. } => TimeDelta::days(7),
         }
     }
@@ -95,16 +95,22 @@ pub async fn answer(
     match (&approval.request, app.account(&approval.account).filter(|_| is_yes)) {
         (Request::Pair { address, .. }, Some(account)) => change.say(account, address, app.voice.paired()).await?,
         (Request::Room { chat, .. }, Some(account)) => advise_on_hearing(change, account, chat),
-        (Request::Edit { agent, edit, session }, _) => {
+        (Request::Relay { target, hops, text, .. }, _) if is_yes => {
+            let ticket = Ticket { hops: *hops, ..target.ticket(Task::Errand(Errand::Relay)) };
+            change.send_on_errand(target, target.session.clone(), ticket, text).await?;
+        }
+        (Request::Edit { agent, edit, .. }, _) => {
             if let Some(agent) = app.agent(agent).filter(|_| is_yes)
                 && let Err(error) = change.write(agent, edit).await?
             {
                 outcome = Outcome::Failed(error.to_string());
             }
-            let session = session.clone();
-            change.afterwards(|app| app.wake_session(session));
         }
         _ => {}
+    }
+    if let Request::Edit { session, .. } | Request::Relay { session, .. } = &approval.request {
+        let session = session.clone();
+        change.afterwards(|app| app.wake_session(session));
     }
     change.db.close_approval(&approval.code, &outcome).await?;
     approval.outcome = Some(outcome);
@@ -147,7 +153,7 @@ impl Gate<'_> {
     /// Who gets in is for the bot's owner to say, and what an agent's files hold for that agent's.
     pub(super) fn may_answer(&self, app: &App, approval: &Approval, person: &UserId) -> bool {
         match &approval.request {
-            Request::Edit { agent, .. } => {
+            Request::Edit { agent, .. } | Request::Relay { agent, .. } => {
                 app.agent(agent).is_some_and(|it| it.owners(self.account, self.grants).contains(person))
             }
             Request::Pair { .. } | Request::Room { .. } => self.account.owners(self.grants).contains(person),

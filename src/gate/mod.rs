@@ -29,7 +29,7 @@ use crate::{
     app::{Account, Agent, Change, Models, Persona},
     config::{Settings, Trigger},
     scope::{Scope, SessionKey},
-    store::{Arrival, Fate, Grants, Preferences, Task, Ticket},
+    store::{Arrival, Fate, Grants, Origin, Preferences, Task, Ticket},
 };
 
 /// The gate of one account, for one agent.
@@ -66,9 +66,25 @@ impl Standing {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+struct Order {
+    task: Task,
+    /// The settings that hold for this turn alone.
+    once: Preferences,
+    /// The message without its commands, where it had any.
+    text: Option<String>,
+    /// A command inside the message, which is answered beside it.
+    report: Option<Command>,
+}
+
+impl Order {
+    fn answer(trigger: Option<Trigger>) -> Self {
+        Self { task: Task::Answer(trigger), once: Preferences::default(), text: None, report: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 enum Verdict {
-    /// With the settings that hold for this turn alone.
-    Queue(Task, Preferences),
+    Queue(Box<Order>),
     Command(Command, String),
     Claim,
     /// Gets a pairing code.
@@ -102,6 +118,18 @@ impl Gate<'_> {
         scope == ticket.scope
             && standing.owns_the_agent >= ticket.from_owner
             && matches!(self.access(message, &rules, standing.is_an_owner()), Access::Allowed)
+    }
+
+    fn origin(&self, message: &Judged) -> Origin {
+        Origin {
+            agent: self.agent.id.clone(),
+            account: self.account.name.clone(),
+            message: message.envelope.trusted.clone(),
+            scope: message.scope.clone(),
+            session: message.session.clone(),
+            from_owner: message.standing.owns_the_agent,
+            recipient: None,
+        }
     }
 
     fn place(&self, message: &Trusted) -> (Standing, Scope) {
@@ -140,9 +168,11 @@ impl Gate<'_> {
         match invocation.filter(|_| takes_commands) {
             _ if trusted.sender.kind == SenderKind::Bot => Verdict::Chatter,
             Some(Invocation::BuiltIn(command, arguments)) => self.verdict_on(command, arguments, standing, trigger),
-            Some(Invocation::Skill(task)) => Verdict::Queue(task, Preferences::default()),
+            Some(Invocation::Skill(task)) => Verdict::Queue(Box::new(Order { task, ..Order::answer(trigger) })),
             None if answers_everything || trigger.is_some() => {
-                Verdict::Queue(Task::Answer(trigger), Preferences::default())
+                let own_words =
+                    envelope.content.forwarded_from.as_ref().map_or(envelope.content.text.as_typed(), |_| "");
+                Verdict::Queue(Box::new(self.order_in(own_words, standing, trigger)))
             }
             None => Verdict::Chatter,
         }
@@ -170,11 +200,21 @@ impl Gate<'_> {
 impl<'e> Judged<'e> {
     /// It is stored, and nothing else happens.
     pub fn is_quiet(&self) -> bool {
-        matches!(self.verdict, Verdict::Chatter | Verdict::Refused(_))
+        matches!(self.verdict, Verdict::Chatter | Verdict::Refused(_)) && !self.may_mean_stop()
     }
 
     pub fn is_for_a_turn(&self) -> bool {
-        matches!(self.verdict, Verdict::Queue(..))
+        matches!(self.verdict, Verdict::Queue(..)) || self.may_mean_stop()
+    }
+
+    fn may_mean_stop(&self) -> bool {
+        match &self.verdict {
+            Verdict::Chatter => commands::is_stop_word(self.envelope, false),
+            Verdict::Queue(order) if let Task::Answer(trigger) = order.task => {
+                commands::is_stop_word(self.envelope, matches!(trigger, Some(Trigger::Mention | Trigger::Name)))
+            }
+            _ => false,
+        }
     }
 
     /// For the log, which is to hold nothing that was typed.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use pinchbot_common::Venue;
+use pinchbot_common::{Content, Envelope, Untrusted, Venue};
 
 use super::{Command, Gate, Judged, Verdict};
 use crate::{
@@ -15,13 +15,13 @@ use crate::{
 
 impl Gate<'_> {
     pub async fn queue(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
-        let Verdict::Queue(task, once) = &message.verdict else { return Ok(()) };
-        let (ahead, standing) = (change.db.count_waiting(&message.session).await?, message.standing);
-        if ahead > 0 && self.is_stop_word(change, message).await? {
+        if message.may_mean_stop() && self.has_work_of(change, message).await? {
             let (scope, session, verdict) =
                 (message.scope.clone(), message.session.clone(), Verdict::Command(Command::Stop, String::new()));
             return self.act(change, &Judged { scope, session, verdict, ..*message }).await;
         }
+        let Verdict::Queue(order) = &message.verdict else { return self.act(change, message).await };
+        let (ahead, standing, task) = (change.db.count_waiting(&message.session).await?, message.standing, &order.task);
         // Whoever fills the queue cannot lock the owner out of a room, or out of starting afresh.
         let is_exempt =
             standing.is_an_owner() && (message.scope != Scope::Private || matches!(task, Task::Reset { .. }));
@@ -31,8 +31,17 @@ impl Gate<'_> {
 
         let ack = ack_emoji(self.settings, self.account, self.persona).filter(|_| self.gets_ack(message, task));
         let usual = Ticket::new(&self.agent.id, message.scope.clone(), standing.owns_the_agent, task.clone());
-        let ticket = Some(Ticket { once: once.clone(), ack: ack.clone(), waited_behind_others: ahead > 0, ..usual });
-        if let Some(id) = change.db.receive(&self.account.name, &Arrival { ticket, ..message.arrival() }).await? {
+        let ticket =
+            Some(Ticket { once: order.once.clone(), ack: ack.clone(), waited_behind_others: ahead > 0, ..usual });
+        let reworded = order.text.as_ref().map(|text| {
+            let content = Content { text: Untrusted::new(text), ..message.envelope.content.clone() };
+            Envelope { trusted: message.envelope.trusted.clone(), content }
+        });
+        let arrival = Arrival { ticket, envelope: reworded.as_ref().unwrap_or(message.envelope), ..message.arrival() };
+        if let Some(id) = change.db.receive(&self.account.name, &arrival).await? {
+            if let Some(report) = order.report {
+                self.run(change, report, "", message).await?;
+            }
             let (account, session, trusted) =
                 (self.account.clone(), message.session.clone(), &message.envelope.trusted);
             let ack = ack.map(|emoji| (trusted.address.clone(), trusted.message.clone(), emoji));
@@ -40,10 +49,16 @@ impl Gate<'_> {
                 if let Some((address, message, emoji)) = ack {
                     app.turns.acks.add(id, account, address, message, emoji);
                 }
+                app.turns.sessions.poke_if_there(&session.aside("beat"));
                 app.wake_session(session);
             });
         }
         Ok(())
+    }
+
+    async fn has_work_of(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<bool> {
+        let (queue, sender) = (change.db.waiting(&message.session).await?, &message.envelope.trusted.sender.id);
+        Ok(queue.iter().any(|waiting| !waiting.is_errand() && waiting.envelope.trusted.sender.id == *sender))
     }
 
     async fn turn_away(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {

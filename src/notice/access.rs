@@ -46,6 +46,8 @@ notices! {
     ask_about_room(room: &str) = "I'm staying silent in {room}. May everyone there use me?",
         "我在 {room} 里保持沉默。允许那里的所有人使用我吗？";
     ask_about_edit(change: &str) = "Groups can read this file. Make {change}?", "群聊能看到这个文件。同意{change}吗？";
+    ask_about_relay(what: &str) = "Others will learn of this. Send {what}?", "别人会看到这些内容。同意发送{what}吗？";
+    message_for(chat: &str) = "the message for `{chat}`", "给 `{chat}` 的消息";
     how_to_answer(code: &str) = "`/approve {code}` or `/approve {code} deny`", "`/approve {code}` 或 `/approve {code} deny`";
     change_to(file: &str) = "the change to {file}", "对 {file} 的修改";
     allowed(what: &str) = "Allowed: {what}.", "已允许：{what}。";
@@ -61,6 +63,7 @@ impl Voice {
         let question = match &approval.request {
             Request::Pair { .. } => self.ask_about_person(&subject),
             Request::Room { .. } => self.ask_about_room(&subject),
+            Request::Relay { text, .. } => format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", text)),
             Request::Edit { edit, .. } => {
                 format!("{}\n\n{}", self.ask_about_edit(&subject), code_block("diff", &edit.diff()))
             }
@@ -87,6 +90,7 @@ impl Voice {
         match request {
             Request::Pair { person, name, .. } => format!("{} (id `{person}`)", quoted(name)),
             Request::Room { chat, title } => format!("{} (id `{chat}`)", quoted(title)),
+            Request::Relay { target, .. } => self.message_for(target.session.as_str()),
             Request::Edit { edit, .. } => self.change_to(&escape(&edit.path.to_string_lossy())),
         }
     }

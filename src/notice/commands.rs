@@ -11,6 +11,11 @@ notices! {
     fresh(model: &str) = "Starting afresh, on `{model}`.", "重新开始，模型是 `{model}`。";
     stopped() = "Stopped.", "已停止。";
     nothing_to_stop() = "Nothing of yours is running.", "你没有正在进行的请求。";
+    no_subagents() = "No subagent is running.", "没有正在运行的子代理。";
+    subagents_usage() = "No such subagent of yours is running. Use `/subagents`, `/subagents stop NUMBER` or `/subagents steer NUMBER TEXT`.",
+        "没有找到你的这个子代理。用法：`/subagents`、`/subagents stop 序号`、`/subagents steer 序号 内容`。";
+    steered() = "Passed on.", "已转达。";
+    not_a_command(name: &str) = "Pinchbot has no `/{name}`. /help lists its commands.", "Pinchbot 没有 `/{name}` 命令。发送 /help 查看列表。";
     skills_heading() = "Skills:", "技能：";
     no_such_skill() = "There is no such skill here. /help lists them.", "这里没有这个技能。发送 /help 查看列表。";
 
@@ -22,9 +27,9 @@ notices! {
         "用 `/model 序号` 选择，用 `/model default` 恢复默认：";
     model_not_listed() = "That model is not on the list. /models shows it.", "列表里没有这个模型。发送 /models 查看。";
 
-    forget_room() = "This erases all that I have of this chat, for good: its history, its room memory and its files. \
+    forget_room() = "This erases all that I have of this chat, for good: its history, its room memory, its files and its jobs. \
         Send `/forget yes` within five minutes to go ahead.",
-        "这会永久删除我保存的本聊天的全部内容：历史记录、群记忆和文件。确认请在五分钟内发送 `/forget yes`。";
+        "这会永久删除我保存的本聊天的全部内容：历史记录、群记忆、文件和定时任务。确认请在五分钟内发送 `/forget yes`。";
     forget_private() = "This erases the history of our chat, for good. MEMORY.md and the daily notes stay. \
         Send `/forget yes` within five minutes to go ahead.",
         "这会永久删除我们的聊天记录，MEMORY.md 和每日笔记会保留。确认请在五分钟内发送 `/forget yes`。";
@@ -43,6 +48,7 @@ notices! {
     usage_here() = "This chat", "本聊天";
     usage_everywhere() = "All chats", "所有聊天";
     usage_today() = "today", "今天";
+    usage_today_by(what: &str) = "Today, by {what}", "今天，按{what}";
     usage_month() = "30 days", "30 天";
     usage_calls(calls: u64) = "{calls} calls", "{calls} 次调用";
 }

@@ -5,6 +5,7 @@ use pinchbot_common::markdown::escape;
 use super::{Voice, plain};
 use crate::{
     model::{Class, Failure},
+    turn::Purse,
     workspace::Trouble,
 };
 
@@ -30,6 +31,11 @@ notices! {
         "我的名字现在是 {name}。运行 `pinchbot workspace undo {revision}` 可以撤销。";
     compacted(before: usize, after: usize) = "Compacted the conversation from about {before} tokens to {after}.",
         "对话已从约 {before} 个 token 压缩到 {after} 个。";
+    job_paused(id: i64, failures: usize, why: &str) =
+        "I have paused job {id}, which failed {failures} times in a row: {why}. `pinchbot cron update {id} --enabled true` resumes it.",
+        "任务 {id} 连续失败 {failures} 次，已暂停：{why}。运行 `pinchbot cron update {id} --enabled true` 可以恢复。";
+    beat_failed(why: &str) = "A heartbeat failed, so I'll try less often until one works. {why}", "一次心跳失败了，恢复之前我会降低频率。{why}";
+    timed_out() = "It ran out of time.", "已超时。";
     nothing_to_compact() = "There is nothing to compact yet.", "还没有可压缩的内容。";
     not_compacted() = "I couldn't get a summary, so the conversation is as it was.", "没能生成摘要，对话保持原样。";
     tokens_used(input: u64, cached: u64, output: u64) = "{input} tokens in ({cached} cached), {output} out",
@@ -37,6 +43,26 @@ notices! {
 }
 
 impl Voice {
+    pub fn budget_spent(self, purse: Purse) -> String {
+        match purse {
+            Purse::Guest => self.pick("You have used today's budget. It starts again tomorrow.", "你今天的额度已用完，明天恢复。"),
+            Purse::Group | Purse::Rooms => self.pick("Today's budget for this chat is used up. It starts again tomorrow.", "本聊天今天的额度已用完，明天恢复。"),
+            Purse::Owner => self.pick(
+                "Your daily budget is used up. It starts again tomorrow, or raise `owner` in `limits.dailyTokens` or `limits.dailyDollars`.",
+                "你的每日额度已用完，明天恢复；也可以调高 `limits.dailyTokens` 或 `limits.dailyDollars` 中的 `owner`。",
+            ),
+        }
+        .to_owned()
+    }
+
+    pub fn budget_spent_in(self, purse: Purse, chat: &str) -> String {
+        let key = if purse == Purse::Group { "group" } else { "rooms" };
+        self.pick(
+            format!("Guests in `{chat}` are being refused for today: the daily budget `{key}` in `limits` is used up."),
+            format!("`{chat}` 的访客今天已被拒绝：`limits` 中的每日额度 `{key}` 已用完。"),
+        )
+    }
+
     pub fn model_failed(self, failure: &Failure) -> String {
         let diagnosis = match failure.class {
             Class::BadKey => {

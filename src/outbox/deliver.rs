@@ -52,7 +52,7 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane) -> Resul
         let sending = app.outbox.sending.read().await;
         let wait = match send(&account, &lane.recipient, &queued, may_have_arrived).await {
             Ok(message) => {
-                let next = tick_off(&app, queued.id, Ok(&message)).await;
+                let next = tick_off(&app, &queued, Ok(&message)).await;
                 let text = &queued.parcel.part.markup;
                 app.run_hook(
                     Moment::MessageSent,
@@ -62,7 +62,7 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane) -> Resul
             }
             Err(SendError::Refused(reason)) => {
                 warn!("{} refused a message for {:?}: {reason}", account.title(), lane.recipient);
-                return Ok(tick_off(&app, queued.id, Err(&secrets::scrub(&reason.to_string()))).await);
+                return Ok(tick_off(&app, &queued, Err(&secrets::scrub(&reason.to_string()))).await);
             }
             Err(SendError::RetryAfter(wait)) => wait,
             Err(error) => {
@@ -103,11 +103,14 @@ async fn send(
 }
 
 /// Does not give up, since the part would then be sent again.
-async fn tick_off(app: &App, id: i64, receipt: Result<&MessageId, &str>) -> Next {
+async fn tick_off(app: &Arc<App>, queued: &Queued, receipt: Result<&MessageId, &str>) -> Next {
     let record = async || {
-        let mut tx = app.store.begin().await?;
-        tx.tick_off(id, receipt).await?;
-        tx.commit().await
+        let mut change = app.change().await?;
+        change.db.tick_off(queued.id, receipt).await?;
+        if let (Some(run), Err(reason)) = (queued.parcel.run, receipt) {
+            change.fail_run(run, reason).await?;
+        }
+        change.commit().await
     };
     while let Err(error) = record().await {
         error!("cannot record a delivery: {error:#}");

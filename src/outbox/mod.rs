@@ -21,6 +21,8 @@ pub struct Letter {
     pub reply_to: Option<MessageId>,
     /// Go on the last part.
     pub buttons: Vec<Button>,
+    /// The run of a job that has failed if this is refused.
+    pub run: Option<i64>,
 }
 
 impl From<String> for Letter {
@@ -69,7 +71,9 @@ impl Change<'_> {
         let mut parts = account.platform.render(&secrets::scrub(&letter.markdown)).into_iter().peekable();
         while let Some(part) = parts.next() {
             let buttons = if parts.peek().is_none() { std::mem::take(&mut letter.buttons) } else { Vec::new() };
-            self.db.enqueue(&lane, &Parcel { part, reply_to: letter.reply_to.take(), buttons }).await?;
+            self.db
+                .enqueue(&lane, &Parcel { part, reply_to: letter.reply_to.take(), buttons, run: letter.run })
+                .await?;
         }
         self.afterwards(|app| app.wake_lane(lane));
         Ok(())

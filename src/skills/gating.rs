@@ -31,7 +31,7 @@ impl Host {
         let path = env::var_os("PATH").unwrap_or_default();
         Ok(Self {
             path: env::split_paths(&path).filter(|folder| folder.is_absolute()).collect(),
-            env: Env::load(&config.home)?,
+            env: config.env.clone(),
             entries: config.settings.skills.entries.clone(),
             settings: truthy_keys(config.tree()).into_iter().collect(),
         })

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::{Address, ChatId, Untrusted, UserId};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, from_json, now, time, to_json};
+use super::{Db, Origin, from_json, now, time, to_json};
 use crate::{scope::SessionKey, workspace::Edit};
 
 #[derive(Debug)]
@@ -21,9 +21,28 @@ pub struct Approval {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    Pair { person: UserId, name: Untrusted, address: Address },
-    Room { chat: ChatId, title: Untrusted },
-    Edit { agent: String, edit: Edit, session: SessionKey },
+    Pair {
+        person: UserId,
+        name: Untrusted,
+        address: Address,
+    },
+    Room {
+        chat: ChatId,
+        title: Untrusted,
+    },
+    Edit {
+        agent: String,
+        edit: Edit,
+        session: SessionKey,
+    },
+    /// Words from a private turn, for a session with another audience.
+    Relay {
+        agent: String,
+        session: SessionKey,
+        target: Box<Origin>,
+        hops: u8,
+        text: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

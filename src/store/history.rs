@@ -1,9 +1,8 @@
 //! The turn log: each session's messages to and from the model.
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
 
-use super::{Db, from_json, now, time, to_json};
+use super::{Db, from_json, now, to_json};
 use crate::{model::Message, scope::SessionKey};
 
 impl Db {
@@ -13,10 +12,11 @@ impl Db {
         query.fetch_all(&mut self.connection).await?.iter().map(|json: &String| from_json(json)).collect()
     }
 
-    pub async fn last_active(&mut self, session: &SessionKey) -> Result<Option<DateTime<Utc>>> {
-        let query =
-            sqlx::query_scalar("SELECT saved_at FROM history WHERE session = $1 ORDER BY position DESC LIMIT 1");
-        Ok(query.bind(session.as_str()).fetch_optional(&mut self.connection).await?.map(time))
+    /// Oldest first.
+    pub async fn latest_history(&mut self, session: &SessionKey, from: i64, most: i64) -> Result<Vec<Message>> {
+        let sql = "SELECT message FROM history WHERE session = $1 AND position >= $2 ORDER BY position DESC LIMIT $3";
+        let query = sqlx::query_scalar(sql).bind(session.as_str()).bind(from).bind(most);
+        query.fetch_all(&mut self.connection).await?.iter().rev().map(|json: &String| from_json(json)).collect()
     }
 
     pub async fn append_history(&mut self, session: &SessionKey, position: i64, message: &Message) -> Result<()> {

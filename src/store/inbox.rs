@@ -6,7 +6,7 @@ use anyhow::Result;
 use pinchbot_common::{ChatId, Envelope, MessageId};
 use sqlx::{Any, AssertSqlSafe, Row, any::AnyArguments, query::Query};
 
-use super::{Db, Progress, Recipient, Task, Ticket, from_json, now, to_json};
+use super::{Db, Origin, Progress, Recipient, Task, Ticket, from_json, now, to_json};
 use crate::scope::SessionKey;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,10 @@ pub enum Fate {
     NotAllowed,
     /// Kept as context for the next turn.
     NotAddressed,
+    /// Not received but sent, unasked. It too is context for the next turn.
+    Ours,
     OverLimit,
+    OverBudget,
     Command,
     Answered,
     /// The model chose silence.
@@ -30,6 +33,8 @@ impl Fate {
             Self::Waiting => "waiting",
             Self::NotAllowed => "not allowed",
             Self::NotAddressed => "not addressed",
+            Self::Ours => "ours",
+            Self::OverBudget => "over budget",
             Self::OverLimit => "over limit",
             Self::Command => "command",
             Self::Answered => "answered",
@@ -62,9 +67,20 @@ impl Waiting {
         matches!(self.ticket.task, Task::Errand(_))
     }
 
+    pub fn origin(&self, session: &SessionKey) -> Origin {
+        let Ticket { agent, scope, from_owner, recipient, .. } = self.ticket.clone();
+        let (account, message, session) = (self.account.clone(), self.envelope.trusted.clone(), session.clone());
+        Origin { agent, account, message, scope, session, from_owner, recipient }
+    }
+
     pub fn recipient(&self) -> Recipient {
         self.ticket.recipient.clone().unwrap_or_else(|| Recipient::Chat(self.envelope.trusted.address.clone()))
     }
+}
+
+fn read((id, account, envelope, ticket, progress): (i64, String, String, String, Option<String>)) -> Result<Waiting> {
+    let progress = progress.as_deref().map(from_json).transpose()?;
+    Ok(Waiting { id, account, envelope: from_json(&envelope)?, ticket: from_json(&ticket)?, progress })
 }
 
 /// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
@@ -92,7 +108,7 @@ type Statement<'q> = Query<'q, Any, AnyArguments>;
 fn bind<'q>(query: Statement<'q>, account: &str, arrival: &Arrival) -> Result<Statement<'q>> {
     let trusted = &arrival.envelope.trusted;
     // Only the ids of a refused message are kept, which is enough to recognise a repeat.
-    let kept = matches!(arrival.fate, Fate::Waiting | Fate::NotAddressed);
+    let kept = matches!(arrival.fate, Fate::Waiting | Fate::NotAddressed | Fate::Ours);
     Ok(query
         .bind(account)
         .bind(trusted.address.chat.as_str())
@@ -127,18 +143,13 @@ impl Db {
     pub async fn waiting(&mut self, session: &SessionKey) -> Result<Vec<Waiting>> {
         let sql = "SELECT id, account, envelope, ticket, progress FROM inbox
                    WHERE session = $1 AND fate = 'waiting' ORDER BY id";
-        let rows: Vec<(i64, String, String, String, Option<String>)> =
-            sqlx::query_as(sql).bind(session.as_str()).fetch_all(&mut self.connection).await?;
-        let read = |(id, account, envelope, ticket, progress): (_, _, String, String, Option<String>)| {
-            Ok(Waiting {
-                id,
-                account,
-                envelope: from_json(&envelope)?,
-                ticket: from_json(&ticket)?,
-                progress: progress.as_deref().map(from_json).transpose()?,
-            })
-        };
-        rows.into_iter().map(read).collect()
+        sqlx::query_as(sql)
+            .bind(session.as_str())
+            .fetch_all(&mut self.connection)
+            .await?
+            .into_iter()
+            .map(read)
+            .collect()
     }
 
     pub async fn count_waiting(&mut self, session: &SessionKey) -> Result<i64> {
@@ -168,25 +179,45 @@ impl Db {
         Ok(sqlx::query(sql).bind(id).bind(fate.as_str()).execute(&mut self.connection).await?.rows_affected() > 0)
     }
 
-    /// The latest messages between two ids that did not wake the bot, oldest first.
+    /// The latest messages between two ids that did not wake the bot, oldest first, each with whether it is ours.
     pub async fn chatter(
         &mut self,
         session: &SessionKey,
         after: i64,
         before: i64,
         most: usize,
-    ) -> Result<Vec<(i64, Envelope)>> {
-        let sql = "SELECT id, envelope FROM inbox
-                   WHERE session = $1 AND id > $2 AND id < $3 AND fate = 'not addressed' AND envelope IS NOT NULL
+    ) -> Result<Vec<(i64, Envelope, bool)>> {
+        let sql = "SELECT id, envelope, fate FROM inbox
+                   WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL
                    ORDER BY id DESC LIMIT $4";
         let query = sqlx::query_as(sql).bind(session.as_str()).bind(after).bind(before).bind(i64::try_from(most)?);
-        let rows: Vec<(i64, String)> = query.fetch_all(&mut self.connection).await?;
-        rows.iter().rev().map(|(id, envelope)| Ok((*id, from_json(envelope)?))).collect()
+        let rows: Vec<(i64, String, String)> = query.fetch_all(&mut self.connection).await?;
+        rows.iter()
+            .rev()
+            .map(|(id, envelope, fate)| Ok((*id, from_json(envelope)?, fate == Fate::Ours.as_str())))
+            .collect()
     }
 
     pub async fn has_message_after(&mut self, session: &SessionKey, id: i64) -> Result<bool> {
         let query = sqlx::query("SELECT 1 FROM inbox WHERE session = $1 AND id > $2 LIMIT 1");
         Ok(query.bind(session.as_str()).bind(id).fetch_optional(&mut self.connection).await?.is_some())
+    }
+
+    /// The latest message from a person that had a turn in the session.
+    pub async fn last_heard(&mut self, session: &SessionKey) -> Result<Option<Waiting>> {
+        let sql = "SELECT id, account, envelope, ticket, progress FROM inbox
+                   WHERE session = $1 AND ticket IS NOT NULL AND envelope IS NOT NULL AND message NOT LIKE 'errand-%'
+                   ORDER BY id DESC LIMIT 1";
+        sqlx::query_as(sql).bind(session.as_str()).fetch_optional(&mut self.connection).await?.map(read).transpose()
+    }
+
+    /// Any message that a chat has had, which shows what kind of chat it is.
+    pub async fn sample_of(&mut self, account: &str, chat: &ChatId) -> Result<Option<Envelope>> {
+        let query = sqlx::query_scalar(
+            "SELECT envelope FROM inbox WHERE account = $1 AND chat = $2 AND envelope IS NOT NULL LIMIT 1",
+        );
+        let json: Option<String> = query.bind(account).bind(chat.as_str()).fetch_optional(&mut self.connection).await?;
+        json.as_deref().map(from_json).transpose()
     }
 
     pub async fn find_message(

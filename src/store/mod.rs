@@ -7,12 +7,15 @@
 //! and a reader never sees what is not.
 
 mod approvals;
+mod beats;
 mod cursors;
 mod grants;
 mod history;
 mod inbox;
+mod jobs;
 mod notices;
 mod outbox;
+mod purses;
 mod revisions;
 mod sessions;
 mod sqlite;
@@ -32,14 +35,15 @@ pub use approvals::{Approval, Outcome, Request};
 use chrono::{DateTime, Utc};
 pub use grants::{Decision, Grants, Subject};
 pub use inbox::{Arrival, Fate, Waiting};
+pub use jobs::{Job, Payload, Plan};
 pub use outbox::{Lane, Parcel, Queued, Recipient};
 pub use revisions::Revision;
 use serde::{Serialize, de::DeserializeOwned};
-pub use sessions::{Footer, Marks, Preferences, Verbosity};
+pub use sessions::{Footer, Marks, Preferences, SessionRow, Verbosity};
 use sqlx::AnyConnection;
-pub use ticket::{Errand, Hold, Progress, Task, Ticket};
+pub use ticket::{Errand, Hold, Mission, Origin, Progress, Subagent, Task, Ticket};
 use tokio::sync::{Mutex, MutexGuard};
-pub use usage::{Cause, Charge, Spent};
+pub use usage::{Breakdown, Cause, Charge, Spent};
 
 pub struct Store(Mutex<Db>);
 
@@ -133,6 +137,9 @@ impl Db {
                  SELECT history.session, position FROM sessions
                  JOIN history ON history.session = sessions.session AND position < history_from
                  WHERE history_from > 0 AND sessions.session NOT LIKE '%:main' AND saved_at < $1 LIMIT 500)",
+            "DELETE FROM history WHERE session IN (SELECT session FROM sessions WHERE session LIKE '%:~%' AND active_at < $1)",
+            "DELETE FROM sessions WHERE session LIKE '%:~%' AND active_at < $1",
+            "DELETE FROM jobs WHERE next_at IS NULL AND paused = 0 AND changed_at < $1",
             "DELETE FROM approvals WHERE expires_at < $1",
             "DELETE FROM notices WHERE quiet_until < $1",
         ];

@@ -1,15 +1,17 @@
 //! What is known of a session besides its history.
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, from_json, to_json};
+use super::{Db, from_json, now, time, to_json};
 use crate::{config::QueueMode, model::Thinking, scope::SessionKey};
 
 #[derive(Default)]
 pub struct SessionRow {
     pub marks: Marks,
     pub preferences: Preferences,
+    pub active_at: DateTime<Utc>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,18 +76,23 @@ impl Preferences {
 
 impl Db {
     pub async fn session(&mut self, session: &SessionKey) -> Result<SessionRow> {
-        let sql = "SELECT history_from, heard_through, room_memory, preferences FROM sessions WHERE session = $1";
-        let (history_from, heard_through, room_memory, preferences): (_, _, _, Option<String>) =
+        let sql =
+            "SELECT history_from, heard_through, room_memory, active_at, preferences FROM sessions WHERE session = $1";
+        let (history_from, heard_through, room_memory, active_at, preferences): (_, _, _, _, Option<String>) =
             sqlx::query_as(sql).bind(session.as_str()).fetch_optional(&mut self.connection).await?.unwrap_or_default();
         let preferences = preferences.as_deref().map(from_json).transpose()?.unwrap_or_default();
-        Ok(SessionRow { marks: Marks { history_from, heard_through, room_memory }, preferences })
+        Ok(SessionRow {
+            marks: Marks { history_from, heard_through, room_memory },
+            preferences,
+            active_at: time(active_at),
+        })
     }
 
     pub async fn set_marks(&mut self, session: &SessionKey, marks: Marks) -> Result<()> {
-        let sql = "INSERT INTO sessions (session, history_from, heard_through, room_memory) VALUES ($1, $2, $3, $4)
-                   ON CONFLICT (session) DO UPDATE SET history_from = $2, heard_through = $3, room_memory = $4";
+        let sql = "INSERT INTO sessions (session, history_from, heard_through, room_memory, active_at) VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (session) DO UPDATE SET history_from = $2, heard_through = $3, room_memory = $4, active_at = $5";
         let query = sqlx::query(sql).bind(session.as_str()).bind(marks.history_from).bind(marks.heard_through);
-        query.bind(marks.room_memory).execute(&mut self.connection).await?;
+        query.bind(marks.room_memory).bind(now()).execute(&mut self.connection).await?;
         Ok(())
     }
 
@@ -94,6 +101,20 @@ impl Db {
                    ON CONFLICT (session) DO UPDATE SET preferences = $2";
         sqlx::query(sql).bind(session.as_str()).bind(to_json(preferences)?).execute(&mut self.connection).await?;
         Ok(())
+    }
+
+    /// The latest first.
+    pub async fn sessions_within(
+        &mut self,
+        session: &SessionKey,
+        most: u16,
+    ) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
+        let sql = "SELECT session, active_at FROM sessions
+                   WHERE (session = $1 OR (session > $1 || ':' AND session < $1 || ';')) AND active_at > 0
+                   ORDER BY active_at DESC LIMIT $2";
+        let rows =
+            sqlx::query_as(sql).bind(session.as_str()).bind(i64::from(most)).fetch_all(&mut self.connection).await?;
+        Ok(rows.into_iter().map(|(key, active_at)| (SessionKey(key), time(active_at))).collect())
     }
 
     /// Erases what was said in a session, and in every session within it.
@@ -105,6 +126,7 @@ impl Db {
              WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "UPDATE inbox SET envelope = NULL, ticket = NULL
              WHERE fate <> 'waiting' AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
+            "DELETE FROM jobs WHERE chat = $1 AND chat NOT LIKE '%:main'",
         ];
         for statement in statements {
             sqlx::query(statement).bind(session.as_str()).execute(&mut self.connection).await?;

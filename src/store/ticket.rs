@@ -1,10 +1,14 @@
 //! What is stored with a waiting message: the gate's ruling on it, and how far its turn has come.
 
 use chrono::{DateTime, Utc};
+use pinchbot_common::{ChatId, MessageId, Sender, SenderKind, Trusted, UserId, Venue};
 use serde::{Deserialize, Serialize};
 
 use super::{Preferences, Recipient};
-use crate::{config::Trigger, scope::Scope};
+use crate::{
+    config::Trigger,
+    scope::{Scope, SessionKey},
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ticket {
@@ -12,6 +16,12 @@ pub struct Ticket {
     pub scope: Scope,
     pub from_owner: bool,
     pub task: Task,
+    /// Set in a session that is no chat's own, and says what that is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mission: Option<Mission>,
+    /// How many errands, each sent by the one before, lie between a person's message and this.
+    #[serde(default)]
+    pub hops: u8,
     /// Directives that hold for this turn alone.
     #[serde(default, skip_serializing_if = "Preferences::is_empty")]
     pub once: Preferences,
@@ -27,8 +37,23 @@ pub struct Ticket {
 
 impl Ticket {
     pub fn new(agent: &str, scope: Scope, from_owner: bool, task: Task) -> Self {
-        let (agent, once) = (agent.to_owned(), Preferences::default());
-        Self { agent, scope, from_owner, task, once, ack: None, recipient: None, waited_behind_others: false }
+        let (mission, hops, once, ack, recipient, waited_behind_others) = Default::default();
+        Self {
+            agent: agent.to_owned(),
+            scope,
+            from_owner,
+            task,
+            mission,
+            hops,
+            once,
+            ack,
+            recipient,
+            waited_behind_others,
+        }
+    }
+
+    pub fn subagent(&self) -> Option<&Subagent> {
+        if let Some(Mission::Subagent(subagent)) = &self.mission { Some(subagent) } else { None }
     }
 }
 
@@ -48,14 +73,95 @@ pub enum Task {
     Compact {
         focus: String,
     },
-    /// Work that no one wrote a message for. Its envelope holds the instructions.
+    /// Work that no one wrote a message for. Its envelope holds the text.
     Errand(Errand),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Errand {
+    /// The start of the ticket's mission, on an empty history.
+    Begin,
+    /// What the subagent with this label has come back with.
+    Report(String),
+    /// From another session.
+    Relay,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mission {
     Boot,
+    /// On behalf of this session.
+    Beat(SessionKey),
+    Job {
+        run: i64,
+        home: SessionKey,
+    },
+    Subagent(Box<Subagent>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subagent {
+    pub label: String,
+    pub parent: Origin,
+    /// The parent's own, if it is a subagent too.
+    pub parents_mission: Option<Mission>,
+    pub depth: u8,
+    pub deadline: DateTime<Utc>,
+}
+
+/// For whom, and where, something is done later. It inherits this scope, and its access is checked again at the time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Origin {
+    pub agent: String,
+    pub account: String,
+    pub message: Trusted,
+    pub scope: Scope,
+    pub session: SessionKey,
+    pub from_owner: bool,
+    pub recipient: Option<Recipient>,
+}
+
+impl Origin {
+    /// An owner's direct chat, whose real id is looked up only when there is something to send.
+    pub fn of_owner(agent: &str, account: &str, owner: UserId) -> Self {
+        let message = Trusted {
+            bot: UserId::new(""),
+            address: ChatId::new(&owner).into(),
+            venue: Venue::Direct,
+            message: MessageId::new(""),
+            sender: Sender { id: owner.clone(), kind: SenderKind::Person, roles: Vec::new() },
+            reply_to: None,
+            mentioned: false,
+            sent_at: Utc::now(),
+        };
+        let (session, recipient) = (Scope::Private.first_session(agent), Some(Recipient::Person(owner)));
+        Self {
+            agent: agent.into(),
+            account: account.into(),
+            message,
+            scope: Scope::Private,
+            session,
+            from_owner: true,
+            recipient,
+        }
+    }
+
+    pub fn chat(&self) -> SessionKey {
+        self.scope.first_session(&self.agent)
+    }
+
+    pub fn ticket(&self, task: Task) -> Ticket {
+        Ticket {
+            recipient: self.recipient.clone(),
+            ..Ticket::new(&self.agent, self.scope.clone(), self.from_owner, task)
+        }
+    }
+
+    pub fn recipient(&self) -> Recipient {
+        self.recipient.clone().unwrap_or_else(|| Recipient::Chat(self.message.address.clone()))
+    }
 }
 
 /// It is kept on the turn's first message.
@@ -68,6 +174,8 @@ pub struct Progress {
     pub start: i64,
     /// Where the history began and ended when this was saved.
     pub history: (i64, i64),
+    /// How far chatter had been heard before the turn.
+    pub heard_before: i64,
     pub model_calls: u32,
     pub parked_since: Option<DateTime<Utc>>,
     pub hold: Option<Hold>,

@@ -4,6 +4,8 @@ use std::ops::AddAssign;
 
 use anyhow::Result;
 use chrono::NaiveDate;
+use serde::Serialize;
+use sqlx::AssertSqlSafe;
 
 use super::Db;
 use crate::{model::Completion, scope::SessionKey};
@@ -13,6 +15,9 @@ pub enum Cause {
     Chat,
     Compaction,
     Boot,
+    Heartbeat,
+    Job,
+    Subagent,
 }
 
 impl Cause {
@@ -21,11 +26,31 @@ impl Cause {
             Self::Chat => "chat",
             Self::Compaction => "compaction",
             Self::Boot => "boot",
+            Self::Heartbeat => "heartbeat",
+            Self::Job => "job",
+            Self::Subagent => "subagent",
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Breakdown {
+    Day,
+    Chat,
+    Model,
+    Cause,
+}
+
+impl Breakdown {
+    pub const ALL: [Self; 4] = [Self::Day, Self::Chat, Self::Model, Self::Cause];
+
+    /// Also its column.
+    pub fn name(self) -> &'static str {
+        ["day", "chat", "model", "cause"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Spent {
     pub calls: u64,
     pub input: u64,
@@ -33,6 +58,12 @@ pub struct Spent {
     pub output: u64,
     /// In dollars, for the models that have a price.
     pub cost: f64,
+}
+
+impl Spent {
+    pub fn tokens(&self) -> u64 {
+        self.input + self.output
+    }
 }
 
 impl AddAssign for Spent {
@@ -78,23 +109,30 @@ impl Db {
 
     /// In one chat, or in all.
     pub async fn spent(&mut self, since: NaiveDate, chat: Option<&SessionKey>) -> Result<Spent> {
-        macro_rules! sums {
-            ($rest:literal) => {
-                concat!(
-                    "SELECT CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
-                     CAST(sum(output) AS BIGINT), sum(cost) FROM usage WHERE day >= $1 ",
-                    $rest,
-                    " HAVING count(*) > 0"
-                )
-            };
-        }
-        let query = match chat {
-            Some(chat) => sqlx::query_as(sums!("AND chat = $2")).bind(since.to_string()).bind(chat.as_str()),
-            None => sqlx::query_as(sums!("")).bind(since.to_string()),
+        let mut total = Spent::default();
+        self.spent_by(Breakdown::Day, since, chat).await?.into_iter().for_each(|(_, spent)| total += spent);
+        Ok(total)
+    }
+
+    /// Days in order, and anything else largest first.
+    pub async fn spent_by(
+        &mut self,
+        by: Breakdown,
+        since: NaiveDate,
+        chat: Option<&SessionKey>,
+    ) -> Result<Vec<(String, Spent)>> {
+        let (column, order) = (by.name(), if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" });
+        let filter = if chat.is_some() { "AND chat = $2" } else { "" };
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
+                    CAST(sum(output) AS BIGINT), sum(cost)
+             FROM usage WHERE day >= $1 {filter} GROUP BY {column} ORDER BY {order}"
+        )));
+        let query = chat.into_iter().fold(query.bind(since.to_string()), |query, chat| query.bind(chat.as_str()));
+        let read = |(name, calls, input, cached, output, cost)| {
+            let [calls, input, cached, output] = [calls, input, cached, output].map(i64::unsigned_abs);
+            (name, Spent { calls, input, cached, output, cost })
         };
-        let (calls, input, cached, output, cost) =
-            query.fetch_optional(&mut self.connection).await?.unwrap_or_default();
-        let [calls, input, cached, output] = [calls, input, cached, output].map(i64::unsigned_abs);
-        Ok(Spent { calls, input, cached, output, cost })
+        Ok(query.fetch_all(&mut self.connection).await?.into_iter().map(read).collect())
     }
 }

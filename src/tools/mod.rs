@@ -2,59 +2,77 @@
 //!
 //! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
 
+mod cron;
 mod edit;
 mod memory;
 mod policy;
 mod read;
+mod sessions;
+mod subagents;
 mod write;
 
 use std::sync::{Arc, LazyLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 pub use policy::Policy;
 use serde::de::DeserializeOwned;
 use tokio::task::spawn_blocking;
 
 use crate::{
+    app::{App, Change},
     model::{ToolCall, ToolSpec, estimate_tokens},
+    scope::SessionKey,
+    store::{Origin, Request, Ticket},
     turn::Situation,
     workspace::Edit,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Edit,
-    MemoryGet,
-    MemorySearch,
-    Read,
-    Write,
+/// Sessions could otherwise keep each other going for ever.
+const MOST_HOPS: u8 = 5;
+
+macro_rules! tools {
+    ($($tool:ident $group:literal $spec:path;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Tool { $($tool),* }
+
+        impl Tool {
+            /// Always offered in this order, since providers cache the prompt from its first byte.
+            pub const ALL: &[Self] = &[$(Self::$tool),*];
+
+            fn group(self) -> &'static str {
+                match self { $(Self::$tool => $group),* }
+            }
+
+            fn make_spec(self) -> ToolSpec {
+                match self { $(Self::$tool => $spec()),* }
+            }
+        }
+    };
 }
 
-pub enum Output {
-    Text(String),
-    /// Planned, and not yet made.
-    Edit(Edit),
+tools! {
+    AgentsList "agents" subagents::agents_spec;
+    Cron "automation" cron::spec;
+    Edit "fs" edit::spec;
+    MemoryGet "memory" memory::get_spec;
+    MemorySearch "memory" memory::search_spec;
+    Read "fs" read::spec;
+    SessionStatus "sessions" sessions::status_spec;
+    SessionsHistory "sessions" sessions::history_spec;
+    SessionsList "sessions" sessions::list_spec;
+    SessionsSend "sessions" sessions::send_spec;
+    SessionsSpawn "sessions" subagents::spawn_spec;
+    Subagents "sessions" subagents::manage_spec;
+    Write "fs" write::spec;
 }
 
 /// Each tool's spec, with what it takes of a model's window.
-static SPECS: LazyLock<[(ToolSpec, usize); Tool::ALL.len()]> = LazyLock::new(|| {
-    Tool::ALL.map(|tool| {
-        let spec = match tool {
-            Tool::Edit => edit::spec(),
-            Tool::MemoryGet => memory::get_spec(),
-            Tool::MemorySearch => memory::search_spec(),
-            Tool::Read => read::spec(),
-            Tool::Write => write::spec(),
-        };
-        let tokens = estimate_tokens(&format!("{} {} {}", spec.name, spec.description, spec.parameters));
-        (spec, tokens)
-    })
+static SPECS: LazyLock<Vec<(ToolSpec, usize)>> = LazyLock::new(|| {
+    let tokens = |spec: &ToolSpec| estimate_tokens(&format!("{} {} {}", spec.name, spec.description, spec.parameters));
+    Tool::ALL.iter().map(|tool| tool.make_spec()).map(|spec| (spec.clone(), tokens(&spec))).collect()
 });
 
 impl Tool {
-    /// As declared, and always offered in this order, since providers cache the prompt from its first byte.
-    pub const ALL: [Self; 5] = [Self::Edit, Self::MemoryGet, Self::MemorySearch, Self::Read, Self::Write];
-
     pub fn spec(self) -> &'static ToolSpec {
         &SPECS[self as usize].0
     }
@@ -67,17 +85,43 @@ impl Tool {
         self.group() == "memory"
     }
 
-    fn group(self) -> &'static str {
-        match self {
-            Self::Edit | Self::Read | Self::Write => "fs",
-            Self::MemoryGet | Self::MemorySearch => "memory",
-        }
+    pub fn is_for_files(self) -> bool {
+        self.group() == "fs"
+    }
+
+    pub fn is_for_sessions(self) -> bool {
+        matches!(self.group(), "sessions" | "agents")
     }
 }
 
-pub async fn run(situation: &Arc<Situation>, call: &ToolCall) -> Result<Output> {
-    let tool = situation.tools.iter().find(|tool| tool.spec().name == call.name).context("there is no such tool")?;
-    match tool {
+/// The turn that calls a tool.
+pub struct Caller<'a> {
+    pub app: &'a Arc<App>,
+    pub situation: &'a Arc<Situation>,
+    pub session: &'a SessionKey,
+    pub ticket: &'a Ticket,
+    /// What it sets in motion inherits this.
+    pub origin: Origin,
+}
+
+impl Caller<'_> {
+    fn next_hop(&self) -> Result<u8> {
+        ensure!(self.ticket.hops < MOST_HOPS, "this has gone on long enough with no person writing; report and stop");
+        Ok(self.ticket.hops + 1)
+    }
+}
+
+pub enum Output {
+    Text(String),
+    /// Planned, and not yet made.
+    Edit(Edit),
+    /// It is done if the owner says yes.
+    Ask(Request),
+}
+
+pub async fn run(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    let situation = caller.situation;
+    match situation.tools.iter().find(|tool| tool.spec().name == call.name).context("there is no such tool")? {
         Tool::Edit => {
             on_disk(situation, call, |it, arguments| edit::plan(it.files(), arguments)).await.map(Output::Edit)
         }
@@ -89,7 +133,25 @@ pub async fn run(situation: &Arc<Situation>, call: &ToolCall) -> Result<Output> 
         Tool::Write => {
             on_disk(situation, call, |it, arguments| write::plan(it.files(), arguments)).await.map(Output::Edit)
         }
+        tool => {
+            let mut change = caller.app.change().await?;
+            let outcome = in_database(&mut change, *tool, caller, call).await;
+            change.finish(outcome).await
+        }
     }
+}
+
+async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    Ok(Output::Text(match tool {
+        Tool::AgentsList => subagents::agents(change, caller),
+        Tool::Cron => cron::run(change, caller, arguments(call)?).await?,
+        Tool::SessionsHistory => sessions::history(change, caller, arguments(call)?).await?,
+        Tool::SessionsList => sessions::list(change, caller, arguments(call)?).await?,
+        Tool::SessionsSend => return sessions::send(change, caller, arguments(call)?).await,
+        Tool::SessionsSpawn => subagents::spawn(change, caller, arguments(call)?).await?,
+        Tool::Subagents => subagents::manage(change, caller, arguments(call)?).await?,
+        _ => sessions::status(change, caller).await?,
+    }))
 }
 
 async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
     model::ToolSpec,
-    workspace::{Edit, Files},
+    text,
+    workspace::{Edit, FileError, Files},
 };
 
 #[derive(Deserialize)]
@@ -19,7 +21,7 @@ pub struct Arguments {
 pub fn spec() -> ToolSpec {
     ToolSpec {
         name: "write",
-        description: "Create a file, or replace all of it. Folders are made as needed.",
+        description: "Create a file, or replace all of it. A day's note is added to.",
         parameters: json!({
             "type": "object",
             "properties": {"path": {"type": "string"}, "content": {"type": "string"}},
@@ -29,5 +31,13 @@ pub fn spec() -> ToolSpec {
 }
 
 pub fn plan(files: Files, arguments: Arguments) -> Result<Edit> {
-    files.plan(&arguments.path, |_| Ok(arguments.content))
+    let edit = files.plan(&arguments.path, |_| Ok::<_, FileError>(arguments.content))?;
+    // The model is not shown a day's note, and code adds to it too, so a write that does not keep it is an addition.
+    let is_days_note = edit.is_under("memory")
+        && edit.path.file_stem().and_then(|it| it.to_str()?.parse::<NaiveDate>().ok()).is_some();
+    let before = text::unix_lines(edit.before.clone().unwrap_or_default());
+    if is_days_note && !edit.after.contains(before.trim()) {
+        return Ok(files.plan_append(&edit.path, edit.after.trim())?);
+    }
+    Ok(edit)
 }

@@ -59,7 +59,7 @@ impl Turn {
         for _ in 0..MOST_CALLS {
             let Some((count, is_last)) = self.piece(*room, focus.is_some()) else { break };
             let most_tokens = (*room / 4).min(LONGEST_SUMMARY_TOKENS);
-            let mut messages = history::fit(&self.history.messages()[..count], *room).into_owned();
+            let mut messages = history::fit(&self.history.messages()[..count], *room, 0).into_owned();
             let size = history::size(&messages);
             messages.push(Message::User { text: instruction(most_tokens, focus.unwrap_or_default()) });
 
@@ -69,18 +69,24 @@ impl Turn {
                     *room = size * 2 / 3;
                     continue;
                 }
-                _ => break,
+                _ => {
+                    self.has_failed_to_compact = true;
+                    break;
+                }
             };
             self.charge(&completion, Cause::Compaction);
             let answer = Some(&completion.assistant).filter(|answer| answer.calls.is_empty());
-            match answer.and_then(|answer| Summary::read(&answer.text)) {
+            match answer.filter(|_| !completion.cut_short).and_then(|answer| Summary::read(&answer.text)) {
                 Some(summary) => self.replace_with(count, summary, most_tokens).await?,
                 // Some models cannot leave a tool alone while it is on offer.
                 None if answer.is_none() && !tools.is_empty() => {
                     tools = &[];
                     continue;
                 }
-                None => break,
+                None => {
+                    self.has_failed_to_compact = true;
+                    break;
+                }
             }
             has_replaced = true;
             if is_last {
@@ -88,6 +94,12 @@ impl Turn {
             }
         }
         if has_replaced {
+            // Last, after any older copy in the turns that were kept. A turn that was asked for leaves it to the next.
+            if focus.is_none()
+                && let Some(text) = self.news_of_room_memory()
+            {
+                self.history.push(Message::User { text });
+            }
             self.app
                 .run_hook(Moment::Compaction, || json!({"agent": self.situation.agent.id, "session": self.session}));
         }
@@ -121,8 +133,7 @@ impl Turn {
         let own_messages = self.history.end() - self.progress.start;
         // The room's memory may have stood in what is replaced.
         self.history.marks.room_memory = 0;
-        let blocks: Vec<_> = [header::titled(SUMMARY, &text)].into_iter().chain(self.news_of_room_memory()).collect();
-        self.history.replace_start(count, Some(Message::User { text: blocks.join("\n") }));
+        self.history.replace_start(count, Some(Message::User { text: header::titled(SUMMARY, &text) }));
         self.progress.start = self.history.end() - own_messages;
         self.save().await
     }
@@ -145,10 +156,15 @@ fn instruction(most_tokens: usize, focus: &str) -> String {
         "[The conversation above is about to be replaced. Call no tool. Summarise it for yourself, in its own language \
          and at most {} words: who wants what, facts, decisions, promises and open questions, with exact names and \
          numbers. Then, between <save> and </save>, list any new facts that will matter in a month and are not yet in \
-         your notes.]",
+         your notes, or nothing.]",
         (most_tokens / 2).max(50),
     );
     if focus.is_empty() { request } else { format!("{request}\n{}", header::titled("Focus on this", focus)) }
+}
+
+fn is_nothing(facts: &str) -> bool {
+    let word = facts.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    matches!(word.as_str(), "" | "none" | "nothing" | "nothing new" | "n/a" | "无" | "没有" | "暂无")
 }
 
 impl Summary {
@@ -158,7 +174,10 @@ impl Summary {
         let (text, facts) = match visible.split_once("<save>") {
             Some((before, rest)) => {
                 let (facts, after) = rest.split_once("</save>").unwrap_or((rest, ""));
-                (format!("{before}{after}"), Some(facts.trim().to_owned()))
+                (
+                    format!("{before}{after}"),
+                    Some(Some(facts.trim()).filter(|facts| !is_nothing(facts)).unwrap_or_default().to_owned()),
+                )
             }
             None => (visible, None),
         };

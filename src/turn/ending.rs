@@ -14,17 +14,23 @@ use tracing::warn;
 use super::{Halt, Turn};
 use crate::{
     app::Change,
+    config::Heartbeat,
     model::{Class, Completion, Failure, Message},
     outbox::Letter,
     scope::Scope,
-    store::{Fate, Footer, Hold, Waiting},
+    store::{Fate, Footer, Hold, Mission, Waiting},
 };
+
+const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
 
 impl Turn {
     pub(super) async fn answer(&mut self, completion: Completion) -> Result<(), Halt> {
         let reply = reply::parse(&completion.assistant.text);
         self.history.push(Message::Assistant(completion.assistant));
-        if reply.text.is_empty() && !completion.cut_short {
+        let most_in_an_ack =
+            self.situation.agent.heartbeat.as_ref().filter(|_| self.is_beat()).map(Heartbeat::ack_max_chars);
+        let is_an_ack = reply.token.is_some() && most_in_an_ack.is_some_and(|most| reply.text.chars().count() <= most);
+        if is_an_ack || (reply.text.is_empty() && !completion.cut_short) {
             return self.end(Fate::HeldBack, None).await;
         }
         let mut paragraphs = vec![self.with_prefix(reply.text, &completion.model)];
@@ -43,10 +49,14 @@ impl Turn {
         let patience = TimeDelta::minutes(self.app.config.settings.limits.parked_minutes.into());
         let parked_for = self.progress.parked_since.map(|since| Utc::now() - since).unwrap_or_default();
         match failure.class {
+            // The next beat is the retry.
+            _ if self.is_beat() => {
+                return self.end(Fate::Failed, Some(self.app.voice.model_failed(failure).into())).await;
+            }
             Class::RateLimited(wait) if parked_for < patience => return self.park(parked_for, wait).await,
             Class::Unavailable if parked_for < patience => return self.park(parked_for, None).await,
             // What this turn added may be the very thing that the provider refuses, and would then fail every later turn.
-            Class::Overflow | Class::Other => self.history.withdraw(self.progress.start),
+            Class::Overflow | Class::Other => self.withdraw(),
             _ => {}
         }
         let (app, account) = (&self.app, &self.account);
@@ -60,6 +70,37 @@ impl Turn {
         }
         change.commit().await?;
         self.end(Fate::Failed, Some(app.voice.no_answer().into())).await
+    }
+
+    /// Leaves a line that says so. What the turn had been shown is shown again next time, unless that has been tried.
+    fn withdraw(&mut self) {
+        let own = &self.history.messages()[self.history.index(self.progress.start)..];
+        let calls =
+            own.iter().flat_map(|message| if let Message::Assistant(it) = message { &it.calls[..] } else { &[] });
+        let mut tools: Vec<_> = calls
+            .filter_map(|call| self.situation.tools.iter().map(|it| it.spec().name).find(|it| *it == call.name))
+            .collect();
+        tools.dedup();
+        self.history.withdraw(self.progress.start);
+        if matches!(self.history.messages().last(), Some(Message::User { text }) if text.starts_with(WITHDRAWN)) {
+            return;
+        }
+        (self.history.marks.room_memory, self.history.marks.heard_through) = (0, self.progress.heard_before);
+        let ran =
+            if tools.is_empty() { String::new() } else { format!(", after these tools had run: {}", tools.join(", ")) };
+        self.history.push(Message::User { text: format!("{WITHDRAWN}{ran}]") });
+    }
+
+    pub(super) async fn give_up(&mut self) -> Result<(), Halt> {
+        let mut change = self.app.change().await?;
+        change.stop_subagents(&self.session, "all", None).await?;
+        change.commit().await?;
+        self.progress.joined = self.queue.iter().map(|waiting| waiting.id).collect();
+        self.end(Fate::Failed, Some(self.app.voice.timed_out().into())).await
+    }
+
+    fn is_beat(&self) -> bool {
+        matches!(self.lead.ticket.mission, Some(Mission::Beat(_)))
     }
 
     /// The longer an outage has lasted, the less often it is tried.
@@ -100,7 +141,9 @@ impl Turn {
             for waiting in self.taken().skip(1) {
                 change.settle(waiting, fate).await?;
             }
-            if let Some(mut letter) = letter {
+            if let Some(mission) = &self.lead.ticket.mission {
+                self.conclude(&mut change, mission, fate, letter).await?;
+            } else if let Some(mut letter) = letter {
                 if letter.reply_to.is_none() {
                     letter.reply_to = self.question_to_point_at(&mut change).await?;
                 }
@@ -137,6 +180,7 @@ impl Turn {
         let messages = &self.app.config.settings.messages;
         let template = match self.account.channel.response_prefix.as_deref().or(messages.response_prefix.as_deref()) {
             None | Some("") => return text,
+            _ if self.lead.ticket.subagent().is_some() => return text,
             Some("auto") => "[{identity.name}]",
             Some(template) => template,
         };

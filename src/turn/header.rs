@@ -40,16 +40,32 @@ pub struct Line<'a> {
     envelope: &'a Envelope,
     /// Chatter has none.
     ticket: Option<&'a Ticket>,
+    /// The bot sent it, unasked.
+    is_ours: bool,
     pub text: Cow<'a, str>,
 }
 
 impl<'a> Line<'a> {
     pub fn addressed(envelope: &'a Envelope, ticket: &'a Ticket) -> Self {
-        Self { envelope, ticket: Some(ticket), text: envelope.content.text.as_typed().into() }
+        Self { envelope, ticket: Some(ticket), is_ours: false, text: envelope.content.text.as_typed().into() }
+    }
+
+    pub fn ours(envelope: &'a Envelope) -> Self {
+        Self {
+            envelope,
+            ticket: None,
+            is_ours: true,
+            text: text::clip(envelope.content.text.as_typed(), 4 * LONGEST_QUOTE),
+        }
     }
 
     pub fn overheard(envelope: &'a Envelope) -> Self {
-        Self { envelope, ticket: None, text: text::clip(envelope.content.text.as_typed(), LONGEST_QUOTE) }
+        Self {
+            envelope,
+            ticket: None,
+            is_ours: false,
+            text: text::clip(envelope.content.text.as_typed(), LONGEST_QUOTE),
+        }
     }
 }
 
@@ -60,7 +76,11 @@ pub fn user_message<'a>(context: &Context, lines: impl IntoIterator<Item = Line<
         let is_new_day = last_day.replace(time.date_naive()) != Some(time.date_naive());
         let time = time.format(if is_new_day { "%a %F %R" } else { "%R" });
         let fields = fields(context, &line, message.is_empty());
-        _ = writeln!(message, "[#{} {time}, {}]", line.envelope.trusted.message, fields.join(", "));
+        _ = if line.is_ours {
+            writeln!(message, "[{time}: you sent this here, on schedule]")
+        } else {
+            writeln!(message, "[#{} {time}, {}]", line.envelope.trusted.message, fields.join(", "))
+        };
         _ = writeln!(message, "{}", quote(&line.text));
     }
     message.pop();
@@ -72,9 +92,16 @@ pub fn titled(title: &str, text: &str) -> String {
     format!("[{title}]\n{}", quote(text))
 }
 
-/// What was typed in a message that this module wrote, on one line.
+/// What was typed in the messages that this module wrote, on one line. A forward or a note is not the sender's own word.
 pub fn typed(message: &str) -> String {
-    message.lines().filter_map(|line| line.strip_prefix("> ")).collect::<Vec<_>>().join(" ")
+    let mut is_own = false;
+    let own_lines = message.lines().filter_map(|line| {
+        if line.starts_with('[') {
+            is_own = line.starts_with("[#") && !line.contains(", forwarded from ") && !line.contains(", overheard");
+        }
+        line.strip_prefix("> ").filter(|_| is_own)
+    });
+    own_lines.collect::<Vec<_>>().join(" ")
 }
 
 fn quote(text: &str) -> String {
@@ -116,7 +143,7 @@ fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
     fields
 }
 
-fn quoted(text: &Untrusted, longest: usize) -> String {
+pub fn quoted(text: &Untrusted, longest: usize) -> String {
     serde_json::Value::from(text::clip(text.as_typed(), longest).replace(LINE_BREAKS, " ")).to_string()
 }
 

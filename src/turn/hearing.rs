@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use pinchbot_common::{Envelope, Venue};
+use pinchbot_common::Envelope;
 
 use super::{Halt, Turn, header};
 use crate::{
@@ -28,18 +28,20 @@ impl Turn {
         let mut blocks: Vec<String> = is_unfinished.then(|| UNFINISHED.to_owned()).into_iter().collect();
         blocks.extend(self.news_of_room_memory());
         let chatter = self.chatter(ids.iter().copied().max().unwrap_or_default()).await?;
-        match &self.lead.ticket.task {
-            Task::Errand(_) => blocks.push(self.errand_message()),
-            _ => blocks.push(self.messages_among(&chatter, ids)),
+        blocks.extend(Some(self.messages_among(&chatter, ids)).filter(|block| !block.is_empty()));
+        for waiting in self.taken().filter(|waiting| ids.contains(&waiting.id)) {
+            if let Task::Errand(errand) = &waiting.ticket.task {
+                blocks.push(self.errand_message(waiting, errand).await?);
+            }
         }
         blocks.extend(self.skill_asked_for().filter(|_| ids.contains(&self.lead.id)));
         self.history.push(Message::User { text: blocks.join("\n") });
         Ok(())
     }
 
-    async fn chatter(&mut self, before: i64) -> Result<Vec<(i64, Envelope)>, Halt> {
+    async fn chatter(&mut self, before: i64) -> Result<Vec<(i64, Envelope, bool)>, Halt> {
         let after = self.history.marks.heard_through;
-        if self.situation.venue == Venue::Direct || self.lead.is_errand() || before <= after {
+        if self.lead.ticket.mission.is_some() || before <= after {
             return Ok(Vec::new());
         }
         let most = self.account.channel.history_limit.or(self.app.config.settings.messages.group_chat.history_limit);
@@ -48,13 +50,15 @@ impl Turn {
     }
 
     /// In the order of their arrival, with as much of the latest chatter as an eighth of the window holds.
-    fn messages_among(&self, chatter: &[(i64, Envelope)], ids: &[i64]) -> String {
+    fn messages_among(&self, chatter: &[(i64, Envelope, bool)], ids: &[i64]) -> String {
         let mut room = self.situation.window / 8;
-        let overheard = chatter.iter().rev().map(|(id, envelope)| (*id, header::Line::overheard(envelope)));
+        let overheard = chatter.iter().rev().map(|(id, envelope, ours)| {
+            (*id, if *ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) })
+        });
         let affordable = overheard.take_while(|(_, line)| {
             room.checked_sub(estimate_tokens(&line.text) + header::TOKENS).map(|left| room = left).is_some()
         });
-        let addressed = self.taken().filter(|waiting| ids.contains(&waiting.id));
+        let addressed = self.taken().filter(|waiting| ids.contains(&waiting.id) && !waiting.is_errand());
         let mut lines: Vec<_> =
             affordable.chain(addressed.map(|it| (it.id, header::Line::addressed(&it.envelope, &it.ticket)))).collect();
         lines.sort_by_key(|(id, _)| *id);

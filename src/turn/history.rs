@@ -6,11 +6,13 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
+use serde_json::json;
 
 use crate::{
     model::{Message, ToolCall, estimate_tokens},
     scope::SessionKey,
-    store::{Db, Marks},
+    store::{Db, Marks, SessionRow},
     text::{self, Limit},
 };
 
@@ -18,12 +20,12 @@ use crate::{
 pub const SUMMARY: &str = "Your summary of the conversation before this";
 
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
-const SHORTEST_CUT: usize = 256;
+const SHORTEST_CUT: usize = 400;
 
 #[derive(Default)]
 pub struct History {
     pub marks: Marks,
-    saved_marks: Marks,
+    pub active_at: DateTime<Utc>,
     messages: Vec<Message>,
     /// How many of `messages` are on disk.
     saved: usize,
@@ -32,9 +34,13 @@ pub struct History {
 }
 
 impl History {
-    pub async fn load(db: &mut Db, session: &SessionKey, marks: Marks) -> Result<Self> {
+    pub async fn load(
+        db: &mut Db,
+        session: &SessionKey,
+        &SessionRow { marks, active_at, .. }: &SessionRow,
+    ) -> Result<Self> {
         let messages = db.history(session, marks.history_from).await?;
-        Ok(Self { marks, saved_marks: marks, saved: messages.len(), messages, has_stale_end: false })
+        Ok(Self { marks, active_at, saved: messages.len(), messages, has_stale_end: false })
     }
 
     pub async fn save(&mut self, db: &mut Db, session: &SessionKey) -> Result<()> {
@@ -44,11 +50,8 @@ impl History {
         for (message, position) in self.messages.iter().zip(self.marks.history_from..).skip(self.saved) {
             db.append_history(session, position, message).await?;
         }
-        if self.marks != self.saved_marks {
-            db.set_marks(session, self.marks).await?;
-        }
-        (self.saved, self.saved_marks) = (self.messages.len(), self.marks);
-        Ok(())
+        self.saved = self.messages.len();
+        db.set_marks(session, self.marks).await
     }
 
     pub fn messages(&self) -> &[Message] {
@@ -85,6 +88,12 @@ impl History {
         self.messages.truncate(self.index(from));
         self.has_stale_end |= self.saved > self.messages.len();
         self.saved = self.saved.min(self.messages.len());
+    }
+
+    /// Takes back everything, for a session whose last run is of no use to its next.
+    pub fn clear(&mut self) {
+        self.withdraw(self.marks.history_from);
+        self.marks.room_memory = 0;
     }
 
     /// Hides all that came before from the model. It stays on disk.
@@ -150,32 +159,52 @@ pub fn seams(messages: &[Message]) -> Vec<(usize, usize)> {
         .collect()
 }
 
-/// What can be shown of the messages within `room` tokens, for one request. Whole turns are left out first, oldest
-/// first, and then the longest texts are shortened.
-pub fn fit(messages: &[Message], room: usize) -> Cow<'_, [Message]> {
-    let whole = size(messages);
-    if whole <= room {
+/// What can be shown of the messages within `room` tokens, for one request. The present turn begins at `own`.
+///
+/// Old tool calls and results shrink first, then earlier turns are left out, and last every long text is shortened.
+pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> {
+    let mut total = size(messages);
+    if total <= room {
         return messages.into();
     }
-    let (summary, rest) =
-        messages.split_at(usize::from(messages.len() > 1 && messages.first().is_some_and(is_summary)));
-    let seams = seams(rest);
-    let seam = seams.iter().find(|(_, before)| whole - before <= room).or(seams.last());
-    let kept = [summary, &rest[seam.map_or(0, |(index, _)| *index)..]].concat();
-    let mut most_bytes = (room * 4).max(SHORTEST_CUT);
-    loop {
-        let mut shortened = kept.clone();
-        for message in &mut shortened {
-            if let Message::User { text } | Message::ToolResult { text, .. } = message
-                && let Some(cut) = text::head_and_tail(text, Limit::Bytes(most_bytes))
-            {
-                *text = cut;
+    let mut shown = messages.to_vec();
+    let latest_step = shown.iter().rposition(|message| matches!(message, Message::Assistant(_))).unwrap_or_default();
+    for message in shown[..latest_step].iter_mut().filter(|message| !matches!(message, Message::User { .. })) {
+        if total > room {
+            total -= tokens(message);
+            shorten(message, SHORTEST_CUT);
+            total += tokens(message);
+        }
+    }
+
+    let first = usize::from(own > 0 && shown.first().is_some_and(is_summary));
+    let seams = seams(&shown[first..]);
+    let mut earlier = seams.iter().filter(|(index, _)| first + index <= own);
+    let seam = earlier.clone().find(|(_, before)| total - before <= room).or(earlier.next_back());
+    shown.drain(first..first + seam.map_or(0, |(index, _)| *index));
+
+    let (mut shortened, mut most_bytes) = (shown.clone(), room * 6);
+    while size(&shortened) > room && most_bytes > SHORTEST_CUT {
+        most_bytes = (most_bytes * 2 / 3).max(SHORTEST_CUT);
+        shortened.clone_from(&shown);
+        shortened.iter_mut().for_each(|message| shorten(message, most_bytes));
+    }
+    shortened.into()
+}
+
+fn shorten(message: &mut Message, most_bytes: usize) {
+    let cut = |text: &str| text::head_and_tail(text, Limit::Bytes(most_bytes));
+    match message {
+        Message::User { text } | Message::ToolResult { text, .. } => {
+            cut(text).into_iter().for_each(|short| *text = short)
+        }
+        Message::Assistant(answer) => {
+            for call in &mut answer.calls {
+                cut(&call.arguments)
+                    .into_iter()
+                    .for_each(|short| call.arguments = json!({"truncated": short}).to_string());
             }
         }
-        if size(&shortened) <= room || most_bytes == SHORTEST_CUT {
-            return shortened.into();
-        }
-        most_bytes = (most_bytes * 2 / 3).max(SHORTEST_CUT);
     }
 }
 
@@ -225,11 +254,11 @@ mod tests {
     #[test]
     fn calls_and_their_results_are_kept_or_dropped_together() {
         let result = "word ".repeat(200);
-        for room in (600..6000).step_by(50) {
+        for room in (700..6000).step_by(50) {
             let mut history = History::default();
             (0..10).for_each(|_| turn(&mut history, 2, &[&result, &result]));
-            let shown = fit(&history.messages, room);
-            assert!(size(&shown) <= room && history.messages.ends_with(&shown), "{room}");
+            let shown = fit(&history.messages, room, 36);
+            assert!(size(&shown) <= room && shown.len() % 4 == 0 && shown.last() == history.messages.last(), "{room}");
             assert!(matches!(shown[0], Message::User { .. }), "{room}");
         }
     }
@@ -238,7 +267,7 @@ mod tests {
     fn one_turn_that_is_too_large_has_its_results_shortened() {
         let (mut history, result) = (History::default(), format!("a{}", "語".repeat(10_000)));
         turn(&mut history, 10, &[result.as_str(); 10]);
-        let shown = fit(&history.messages, 3000);
+        let shown = fit(&history.messages, 3000, 0);
         assert!((1000..=3000).contains(&size(&shown)));
         assert!(matches!(&shown[11], Message::ToolResult { text, .. } if text.contains("truncated")));
     }

@@ -3,6 +3,7 @@
 //! A turn keeps nothing that matters in memory. It saves each step, and when it must wait (for a model that is down,
 //! or for the owner) it lets go and is opened again from the database, just as after a crash.
 
+mod budget;
 mod compaction;
 mod ending;
 mod errands;
@@ -17,11 +18,13 @@ mod reset;
 mod session;
 mod situation;
 mod steps;
+mod subagents;
 mod tool_calls;
 
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+pub use budget::Purse;
 pub use history::History;
 use pinchbot_common::UserId;
 pub use presence::ack_emoji;
@@ -33,7 +36,7 @@ use crate::{
     app::{Account, App, Change, Pokes},
     outbox::Letter,
     scope::SessionKey,
-    store::{Charge, Fate, Progress, Spent, Waiting},
+    store::{Charge, Fate, Mission, Progress, Spent, Waiting},
 };
 
 struct Turn {
@@ -52,6 +55,8 @@ struct Turn {
     asides: Vec<String>,
     charges: Vec<Charge>,
     spent: Spent,
+    /// So that a model that will not summarise is not paid to refuse at every step.
+    has_failed_to_compact: bool,
 }
 
 /// Why a turn lets go before it has ended.
@@ -59,6 +64,7 @@ enum Halt {
     Pause(Duration),
     /// It is no longer wanted, or must be opened afresh.
     Stopped,
+    OutOfTime,
     Fault(anyhow::Error),
 }
 
@@ -94,7 +100,8 @@ impl Turn {
     async fn write_down(&mut self, change: &mut Change<'_>, is_live: bool) -> Result<()> {
         let (agent, scope) = (&self.situation.agent, &self.situation.scope);
         for charge in std::mem::take(&mut self.charges) {
-            change.db.charge(agent.today(), &scope.first_session(&agent.id), &charge).await?;
+            change.db.charge(self.app.today(), &scope.first_session(&agent.id), &charge).await?;
+            self.pay(&mut change.db, &charge.spent).await?;
         }
         if is_live {
             self.history.save(&mut change.db, &self.session).await?;
@@ -143,6 +150,13 @@ impl Change<'_> {
         let was_waiting = self.db.settle(waiting.id, fate).await?;
         if was_waiting {
             presence::settle_ack(self, waiting, fate);
+            match (&waiting.ticket.mission, fate) {
+                (Some(Mission::Job { run, .. }), Fate::Failed | Fate::NotAllowed) => {
+                    self.fail_run(*run, "it got no answer").await?
+                }
+                (Some(Mission::Job { run, .. }), _) => _ = self.db.end_run(*run, fate.as_str(), false).await?,
+                _ => {}
+            }
         }
         Ok(was_waiting)
     }

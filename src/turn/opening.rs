@@ -7,11 +7,18 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::{Halt, Turn, presence};
 use crate::{
     config::QueueMode,
-    store::{Fate, Hold, Outcome, Task, Waiting},
+    store::{Errand, Fate, Hold, Mission, Outcome, Task, Waiting},
 };
 
 impl Turn {
     pub(super) async fn run(&mut self) -> Result<(), Halt> {
+        match &self.lead.ticket.mission {
+            Some(Mission::Subagent(it)) if it.deadline <= Utc::now() => return Err(Halt::OutOfTime),
+            Some(Mission::Beat(watched)) if self.app.store.read().await.count_waiting(watched).await? > 0 => {
+                return Err(Halt::Pause(Duration::from_secs(1)));
+            }
+            _ => {}
+        }
         // Progress is void if this process died and another has used the history since.
         let progress = self.lead.progress.take().filter(|progress| progress.history == self.history.bounds());
         if progress.is_none() && self.is_over_limit() {
@@ -36,9 +43,11 @@ impl Turn {
         self.converse().await
     }
 
-    fn is_over_limit(&self) -> bool {
+    pub(super) fn is_over_limit(&self) -> bool {
         let sender = &self.lead.envelope.trusted.sender.id;
-        !self.lead.ticket.from_owner && !self.app.turns.guests.admit(&self.account.name, sender)
+        !self.lead.ticket.from_owner
+            && !self.lead.is_errand()
+            && !self.app.turns.guests.admit(&self.account.name, sender)
     }
 
     async fn turn_away(&mut self) -> Result<(), Halt> {
@@ -51,12 +60,13 @@ impl Turn {
     async fn begin(&mut self, task: &Task) -> Result<(), Halt> {
         self.history.interrupt_open_calls();
         match task {
-            Task::Errand(_) => self.history.restart(),
-            Task::Reset { .. } => self.reset().await?,
-            _ if self.is_stale().await? => self.reset().await?,
+            Task::Errand(Errand::Begin) => self.history.clear(),
+            Task::Errand(_) => {}
+            Task::Reset { .. } => self.reset(self.lead.id).await?,
+            _ if self.is_stale() => self.reset(self.history.marks.heard_through).await?,
             _ => {}
         }
-        self.progress.start = self.history.end();
+        (self.progress.start, self.progress.heard_before) = (self.history.end(), self.history.marks.heard_through);
         let mut ids = vec![self.lead.id];
         if self.situation.queue_mode != QueueMode::Followup && matches!(task, Task::Answer(_)) {
             ids.extend(self.join(Self::is_from_same_sender));
@@ -73,7 +83,8 @@ impl Turn {
         let untaken = queue.iter().filter(|waiting| !self.progress.joined.contains(&waiting.id));
         let ahead = untaken.take_while(|next| !matches!(next.ticket.task, Task::Reset { .. } | Task::Compact { .. }));
         let joins = |next: &&Waiting| {
-            matches!(next.ticket.task, Task::Answer(_))
+            (matches!(next.ticket.task, Task::Answer(_))
+                || (next.ticket.subagent().is_some() && next.ticket.task == Task::Errand(Errand::Relay)))
                 && (&next.account, &next.ticket.once, &next.ticket.recipient)
                     == (&self.lead.account, &self.lead.ticket.once, &self.lead.ticket.recipient)
                 && next.envelope.trusted.address == self.lead.envelope.trusted.address
@@ -109,12 +120,12 @@ impl Turn {
         let approval = self.app.store.read().await.approval(code).await?;
         let time_left = approval.as_ref().and_then(|approval| time_until(approval.expires_at));
         let result = match (approval.and_then(|approval| approval.outcome), time_left) {
-            (Some(Outcome::Approved), _) => Ok("The owner approved, and it is saved.".into()),
-            (Some(Outcome::Denied), _) => Err("the owner declined this change".into()),
+            (Some(Outcome::Approved), _) => Ok("The owner approved, and it is done.".into()),
+            (Some(Outcome::Denied), _) => Err("the owner declined this".into()),
             (Some(Outcome::Failed(why)), _) => Err(why),
-            (None, None) => Err("the owner did not approve this change in time".into()),
+            (None, None) => Err("the owner did not approve this in time".into()),
             (None, Some(wait)) if self.untaken().all(Waiting::is_errand) => return Err(Halt::Pause(wait)),
-            (None, Some(_)) => Ok("Not saved yet. It will be when the owner approves; do not send it again.".into()),
+            (None, Some(_)) => Ok("Not done yet. It will be when the owner approves; do not send it again.".into()),
         };
         self.history.answer_open_call(result);
         self.save().await

@@ -1,7 +1,7 @@
 //! Starts a conversation afresh, on request or when it has gone stale. Code saves its end to the day's note first,
 //! which needs no model and so cannot fail for want of one.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Timelike, Utc};
@@ -10,11 +10,12 @@ use pinchbot_common::{Venue, reply};
 use serde_json::json;
 use tracing::warn;
 
-use super::{Halt, Turn, header, history};
+use super::{Halt, Turn, header};
 use crate::{
     app::Moment,
     config::{Reset, ResetMode},
     model::Message,
+    notice::Voice,
     scope::Scope,
     secrets,
     store::Fate,
@@ -26,8 +27,7 @@ const SAVED_CHARACTERS: usize = 500;
 
 impl Turn {
     pub(super) async fn reset_on_request(&mut self) -> Result<(), Halt> {
-        self.reset().await?;
-        self.history.marks.heard_through = self.lead.id;
+        self.reset(self.lead.id).await?;
         let (voice, persona) = (self.app.voice, self.situation.agent.persona());
         let notice = format!(
             "{}\n\n{}",
@@ -37,19 +37,27 @@ impl Turn {
         self.end(Fate::Command, Some(notice.into())).await
     }
 
-    pub(super) async fn reset(&mut self) -> Result<(), Halt> {
+    /// It is on disk at once, whatever becomes of the turn that follows.
+    pub(super) async fn reset(&mut self, heard_through: i64) -> Result<(), Halt> {
         if self.situation.scope == Scope::Private
             && self.app.config.settings.hooks.saves_before_reset()
-            && let Err(error) = self.add_to_days_note(&self.transcript()).await
+            && let Err(error) =
+                self.add_to_days_note(&transcript(self.history.messages(), SAVED_MESSAGES, self.app.voice)).await
         {
             warn!("cannot save the conversation before a reset: {error:#}");
         }
         self.history.restart();
+        self.history.marks.heard_through = heard_through;
+        let mut tx = self.app.store.begin().await?;
+        if tx.is_waiting(self.lead.id).await? {
+            self.history.save(&mut tx, &self.session).await?;
+        }
+        tx.commit().await?;
         self.app.run_hook(Moment::Reset, || json!({"agent": self.situation.agent.id, "session": self.session}));
         Ok(())
     }
 
-    pub(super) async fn is_stale(&self) -> Result<bool> {
+    pub(super) fn is_stale(&self) -> bool {
         let (session, situation) = (&self.app.config.settings.session, &self.situation);
         let by_type = match situation.venue {
             Venue::Direct => session.reset_by_type.direct,
@@ -57,35 +65,20 @@ impl Turn {
             _ => session.reset_by_type.group,
         };
         let rule = session.reset_by_channel.get(situation.platform).copied().or(by_type).unwrap_or(session.reset);
-        if self.history.messages().is_empty() || !has_lapsed(rule, DateTime::UNIX_EPOCH, Utc::now(), situation.zone) {
-            return Ok(false);
-        }
-        let last_active = self.app.store.read().await.last_active(&self.session).await?;
-        Ok(last_active.is_some_and(|last_active| has_lapsed(rule, last_active, Utc::now(), situation.zone)))
-    }
-
-    fn transcript(&self) -> String {
-        let said = self.history.messages().iter().filter(|message| !history::is_summary(message));
-        let lines = said.rev().filter_map(|message| {
-            let (speaker, words) = match message {
-                Message::User { text } => (self.app.voice.pick("Owner", "主人"), header::typed(text)),
-                Message::Assistant(answer) if answer.calls.is_empty() => {
-                    (self.app.voice.pick("Me", "我"), reply::parse(&answer.text).text.replace('\n', " "))
-                }
-                _ => return None,
-            };
-            (!words.is_empty()).then(|| format!("- {speaker}: {}", text::clip(&words, SAVED_CHARACTERS)))
-        });
-        let mut lines: Vec<_> = lines.take(SAVED_MESSAGES).collect();
-        lines.reverse();
-        lines.join("\n")
+        !self.history.messages().is_empty() && has_lapsed(rule, self.history.active_at, Utc::now(), situation.zone)
     }
 
     /// In the owner's zone. Text that the note already ends with is not added again, so a retry does no harm.
     pub(super) async fn add_to_days_note(&self, text: &str) -> Result<()> {
         let (now, text) = (Utc::now().with_timezone(&self.situation.zone), secrets::scrub(text));
-        let path = PathBuf::from(format!("memory/{}.md", now.date_naive()));
-        let edit = self.situation.files().plan_append(&path, &format!("## {}\n\n{text}", now.format("%R")))?;
+        let paragraph = format!("## {}\n\n{text}", now.format("%R"));
+        let append_to = |ending| {
+            self.situation
+                .files()
+                .plan_append(Path::new(&format!("memory/{}{ending}.md", now.date_naive())), &paragraph)
+        };
+        // A note that cannot be read is left alone, and this goes beside it.
+        let edit = append_to("").or_else(|_| append_to("-saved"))?;
         if edit.before.as_deref().unwrap_or_default().trim_end().ends_with(&*text) {
             return Ok(());
         }
@@ -94,6 +87,23 @@ impl Turn {
         change.commit().await?;
         Ok(written.map(drop)?)
     }
+}
+
+/// The last words of each side, as a list.
+pub(super) fn transcript(messages: &[Message], most: usize, voice: Voice) -> String {
+    let lines = messages.iter().rev().filter_map(|message| {
+        let (speaker, words) = match message {
+            Message::User { text } => (voice.pick("User", "用户"), header::typed(text)),
+            Message::Assistant(answer) if answer.calls.is_empty() => {
+                (voice.pick("Me", "我"), reply::parse(&answer.text).text.replace('\n', " "))
+            }
+            _ => return None,
+        };
+        (!words.is_empty()).then(|| format!("- {speaker}: {}", text::clip(&words, SAVED_CHARACTERS)))
+    });
+    let mut lines: Vec<_> = lines.take(most).collect();
+    lines.reverse();
+    lines.join("\n")
 }
 
 fn has_lapsed(rule: Reset, last_active: DateTime<Utc>, now: DateTime<Utc>, zone: Tz) -> bool {

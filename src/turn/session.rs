@@ -12,12 +12,12 @@ use tokio::{sync::Semaphore, time::sleep};
 
 use super::{Halt, History, Situation, Turn, guests::Guests, presence::Acks};
 use crate::{
-    app::{App, Next, Pokes, Workers},
+    app::{App, Next, Persona, Pokes, Workers},
     config::Settings,
     gate::Gate,
     home::Lock,
     scope::{Scope, SessionKey},
-    store::{Fate, Grants, Preferences, Waiting},
+    store::{Fate, Grants, Origin, Preferences, Task, Waiting},
 };
 
 pub struct Turns {
@@ -64,13 +64,31 @@ impl App {
         let (Some(account), Some(agent)) = (self.account(&waiting.account), self.agent(&waiting.ticket.agent)) else {
             return Ok(None);
         };
-        let (persona, message) = (agent.persona(), &waiting.envelope.trusted);
+        let (persona, message) = (Persona::nobody(), &waiting.envelope.trusted);
         let gate =
             Gate { settings: &self.config.settings, models: &self.models, account, grants, agent, persona: &persona };
         let preferences = waiting.ticket.once.clone().or(preferences);
         gate.still_admits(message, &waiting.ticket)
-            .then(|| gate.situation(message, &waiting.ticket.scope, preferences))
+            .then(|| {
+                Ok(gate
+                    .situation(message, &waiting.ticket.scope, preferences)?
+                    .on(waiting.ticket.mission.as_ref(), gate.settings))
+            })
             .transpose()
+    }
+
+    pub fn admits(&self, origin: &Origin, grants: &Grants) -> bool {
+        self.account(&origin.account).zip(self.agent(&origin.agent)).is_some_and(|(account, agent)| {
+            let gate = Gate {
+                settings: &self.config.settings,
+                models: &self.models,
+                account,
+                grants,
+                agent,
+                persona: &Persona::nobody(),
+            };
+            gate.still_admits(&origin.message, &origin.ticket(Task::Answer(None)))
+        })
     }
 }
 
@@ -92,8 +110,12 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
     }
     let Some(mut turn) = open(&app, &session, lead, queue, pokes).await? else { return Ok(Next::Again) };
     // Boxed, so that a worker that only waits stays small.
-    match Box::pin(turn.run()).await {
-        Ok(()) | Err(Halt::Stopped) => Ok(Next::Again),
+    let outcome = match Box::pin(turn.run()).await {
+        Err(Halt::OutOfTime) => Box::pin(turn.give_up()).await,
+        outcome => outcome,
+    };
+    match outcome {
+        Ok(()) | Err(Halt::Stopped | Halt::OutOfTime) => Ok(Next::Again),
         Err(Halt::Pause(pause)) => {
             claims().extend(claim.map(|claim| (session.clone(), claim)));
             Ok(Next::Pause(pause))
@@ -111,7 +133,7 @@ async fn open(
 ) -> Result<Option<Turn>> {
     let mut db = app.store.read().await;
     let (row, grants) = (db.session(session).await?, db.grants().await?);
-    let history = History::load(&mut db, session, row.marks).await?;
+    let history = History::load(&mut db, session, &row).await?;
     drop(db);
     let Some((situation, account)) = app.situation_of(&lead, &grants, row.preferences)?.zip(app.served(&lead.account))
     else {
@@ -120,6 +142,20 @@ async fn open(
         return change.commit().await.map(|()| None);
     };
     let (app, account, session, situation) = (app.clone(), account.clone(), session.clone(), Arc::new(situation));
-    let (progress, asides, charges, spent) = Default::default();
-    Ok(Some(Turn { app, account, situation, session, lead, queue, progress, history, pokes, asides, charges, spent }))
+    let (progress, asides, charges, spent, has_failed_to_compact) = Default::default();
+    Ok(Some(Turn {
+        app,
+        account,
+        situation,
+        session,
+        lead,
+        queue,
+        progress,
+        history,
+        pokes,
+        asides,
+        charges,
+        spent,
+        has_failed_to_compact,
+    }))
 }

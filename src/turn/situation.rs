@@ -10,12 +10,12 @@ use pinchbot_common::{Address, Trusted, Venue};
 
 use crate::{
     app::{Agent, Models},
-    config::{QueueMode, RoomMemory},
+    config::{QueueMode, RoomMemory, Settings},
     gate::{Gate, Rules},
     model::{Chain, Thinking},
     scope::Scope,
     skills::{Offer, Skill},
-    store::Preferences,
+    store::{Mission, Preferences},
     tools::Tool,
     workspace::{Content, FileError, Files, Mode},
 };
@@ -62,7 +62,17 @@ impl Gate<'_> {
         let window = models.primary().context_window().min(defaults.context_tokens.unwrap_or(usize::MAX));
 
         let room_memory = rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory);
-        let has_notes = *scope == Scope::Private || room_memory != RoomMemory::Off;
+        let is_worth_its_tokens = |tool: &Tool| match tool {
+            _ if tool.is_for_sessions() && window < SMALL_WINDOW => false,
+            _ if *scope == Scope::Private => true,
+            // A room has one conversation, one agent and one note.
+            Tool::AgentsList
+            | Tool::SessionsHistory
+            | Tool::SessionsList
+            | Tool::SessionsSend
+            | Tool::SessionStatus => false,
+            _ => !tool.is_for_memory() || room_memory != RoomMemory::Off,
+        };
         Ok(Situation {
             agent: agent.clone(),
             scope: scope.clone(),
@@ -77,7 +87,7 @@ impl Gate<'_> {
             thinking: preferences.think.or(agent.thinking),
             queue_mode: preferences.queue.or(queue.by_channel.get(platform).copied()).unwrap_or(queue.mode),
             preferences,
-            tools: agent.tools.iter().copied().filter(|tool| has_notes || !tool.is_for_memory()).collect(),
+            tools: agent.tools.iter().copied().filter(is_worth_its_tokens).collect(),
             // A token is about four bytes, so no one result takes more than a quarter of the window.
             tool_output_bytes: settings.limits.tool_output_bytes.min(window),
             instructions: rules.find(|rule| rule.system_prompt.clone()),
@@ -111,9 +121,24 @@ impl Gate<'_> {
 }
 
 impl Situation {
-    pub fn for_subagent(mut self) -> Self {
-        self.mode = Mode::Subagent;
-        self.tools.retain(|tool| !tool.is_for_memory());
+    /// Work that runs unattended starts no other, but for a subagent that may still go deeper.
+    pub fn on(mut self, mission: Option<&Mission>, settings: &Settings) -> Self {
+        match mission {
+            Some(Mission::Subagent(it)) => {
+                return self.for_subagent(it.depth < settings.agents.defaults.subagents.max_spawn_depth);
+            }
+            Some(_) => self
+                .tools
+                .retain(|tool| !tool.is_for_sessions() || matches!(tool, Tool::SessionsList | Tool::SessionsHistory)),
+            None => {}
+        }
+        self
+    }
+
+    pub fn for_subagent(mut self, may_spawn: bool) -> Self {
+        (self.mode, self.queue_mode) = (Mode::Subagent, QueueMode::Interrupt);
+        self.tools
+            .retain(|tool| tool.is_for_files() || (may_spawn && matches!(tool, Tool::SessionsSpawn | Tool::Subagents)));
         self
     }
 

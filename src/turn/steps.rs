@@ -11,8 +11,9 @@ use crate::{
     app::App,
     config::{QueueMode, Warning},
     model::{Class, Completion, Failure, Message, Request, ToolSpec},
+    schedule::sleep_until,
     scope::SessionKey,
-    store::{Cause, Charge, Fate, Preferences, Verbosity, Waiting},
+    store::{Cause, Charge, Fate, Mission, Preferences, Spent, Verbosity, Waiting},
     workspace::Trouble,
 };
 
@@ -35,6 +36,9 @@ impl Turn {
             }
             if self.progress.model_calls >= most_calls {
                 return self.end(Fate::Failed, Some(self.app.voice.too_many_steps(most_calls).into())).await;
+            }
+            if let Some((purse, name)) = self.empty_purse().await? {
+                return self.refuse_over_budget(purse, &name).await;
             }
             if self.progress.model_calls > 0
                 && matches!(self.situation.queue_mode, QueueMode::Steer | QueueMode::Interrupt)
@@ -100,22 +104,30 @@ impl Turn {
     async fn ask_within(&mut self, prompt: &Prompt, room: &mut usize) -> Result<Answer, Halt> {
         let mut shrinks = 0;
         loop {
-            if history::size(self.history.messages()) > *room {
+            if self.history.tokens() > *room && !self.has_failed_to_compact {
                 self.compact(prompt, room, None).await?;
             }
-            let messages = history::fit(self.history.messages(), *room);
+            let messages = history::fit(self.history.messages(), *room, self.history.index(self.progress.start));
             let size = history::size(&messages);
+            let may_yield = self.situation.queue_mode == QueueMode::Interrupt
+                && self.progress.model_calls + 1 < self.app.config.settings.limits.model_calls_per_turn;
             let asking = self.ask(prompt, &prompt.tools, &messages);
-            let Some(answer) =
-                self.unless_interrupted(asking, self.situation.queue_mode == QueueMode::Interrupt).await?
-            else {
+            let Some(answer) = self.unless_interrupted(asking, may_yield).await? else {
+                // The provider was paid for what it had read, and says nothing of an answer that is dropped.
+                let spent = Spent { calls: 1, input: (prompt.tokens + size) as u64, ..Spent::default() };
+                self.charges.push(Charge {
+                    model: self.situation.models.primary().reference().into(),
+                    cause: self.cause(),
+                    spent,
+                });
+                self.progress.model_calls += 1;
                 self.let_sender_steer().await?;
                 continue;
             };
             match answer {
                 Err(overflow) if overflow.class == Class::Overflow && shrinks < MOST_SHRINKS && size <= *room => {
                     warn!("{overflow}");
-                    (*room, shrinks) = (size * 2 / 3, shrinks + 1);
+                    (*room, shrinks, self.has_failed_to_compact) = (size * 2 / 3, shrinks + 1, false);
                 }
                 answer => return Ok(answer.inspect(|completion| self.charge(completion, self.cause()))),
             }
@@ -144,7 +156,9 @@ impl Turn {
                 match look.await {
                     Ok(Ok(None)) => return Err(Halt::Stopped),
                     Ok(Ok(Some(queue)))
-                        if may_yield && !self.joinable(&queue, Self::is_from_same_sender).is_empty() =>
+                        if may_yield
+                            && !self.joinable(&queue, Self::is_from_same_sender).is_empty()
+                            && !self.is_over_limit() =>
                     {
                         return Ok(None);
                     }
@@ -155,6 +169,7 @@ impl Turn {
         tokio::select! {
             done = work => Ok(Some(done)),
             news = watching => news,
+            () = sleep_until(self.lead.ticket.subagent().map(|it| it.deadline)) => Err(Halt::OutOfTime),
         }
     }
 
@@ -169,12 +184,17 @@ impl Turn {
     }
 }
 
-/// `None` if the message no longer waits, or is no longer let in.
+/// `None` if the message no longer waits, is no longer let in, or is a heartbeat that a person is waiting behind.
 async fn queue_behind(app: Arc<App>, session: SessionKey, id: i64) -> Result<Option<Vec<Waiting>>> {
     let mut db = app.store.read().await;
     let (mut queue, grants) = (db.waiting(&session).await?, db.grants().await?);
     let Some(lead) = queue.iter().position(|waiting| waiting.id == id).map(|index| queue.remove(index)) else {
         return Ok(None);
     };
+    if let Some(Mission::Beat(watched)) = &lead.ticket.mission
+        && db.count_waiting(watched).await? > 0
+    {
+        return Ok(None);
+    }
     Ok(app.situation_of(&lead, &grants, Preferences::default())?.map(|_| queue))
 }

@@ -14,9 +14,9 @@ use crate::{
     model::ToolCall,
     scope::Scope,
     secrets,
-    store::{Hold, Request, Task, Verbosity},
+    store::{Hold, Mission, Origin, Request, Task, Verbosity},
     text::{self, Limit},
-    tools::{self, Output},
+    tools::{self, Caller, Output},
     workspace::{Edit, ROOM_NOTE},
 };
 
@@ -24,15 +24,31 @@ const SAVED: &str = "Saved.";
 
 impl Turn {
     pub(super) async fn use_tool(&mut self, call: &ToolCall) -> Result<(), Halt> {
-        let result = match tools::run(&self.situation, call).await {
+        let result = match tools::run(&self.caller(), call).await {
             Ok(Output::Text(text)) => Ok(text),
             Ok(Output::Edit(edit)) if self.situation.scope != Scope::Private => self.write_in_room(edit).await,
-            Ok(Output::Edit(edit)) if self.needs_approval(&edit).await? => return self.ask_owner(call, edit).await,
+            Ok(Output::Edit(edit)) if self.needs_approval(&edit).await? => {
+                let (size, agent, session) = (edit.diff().len(), self.situation.agent.id.clone(), self.session.clone());
+                return self.ask_owner(call, size, Request::Edit { agent, edit, session }).await;
+            }
+            Ok(Output::Ask(request)) => return self.ask_owner(call, call.arguments.len(), request).await,
             Ok(Output::Edit(edit)) => return self.write_in_workspace(call, &edit).await,
             Err(error) => Err(error),
         };
         self.take_result(call, result);
         self.save().await
+    }
+
+    /// It has the owner's rights only if every message that it answers is the owner's.
+    fn caller(&self) -> Caller<'_> {
+        let from_owner = self.taken().all(|waiting| waiting.ticket.from_owner);
+        let session = match &self.lead.ticket.mission {
+            Some(Mission::Job { home, .. } | Mission::Beat(home)) => home.clone(),
+            Some(Mission::Boot) => self.situation.scope.first_session(&self.situation.agent.id),
+            _ => self.session.clone(),
+        };
+        let origin = Origin { from_owner, ..self.lead.origin(&session) };
+        Caller { app: &self.app, situation: &self.situation, session: &self.session, ticket: &self.lead.ticket, origin }
     }
 
     fn take_result(&mut self, call: &ToolCall, result: Result<String>) {
@@ -54,10 +70,10 @@ impl Turn {
     }
 
     pub(super) async fn write_in_room(&mut self, edit: Edit) -> Result<String> {
-        let is_memory = edit.is_of(ROOM_NOTE);
+        let is_memory = edit.is_under(ROOM_NOTE);
         match self.situation.room_memory {
             RoomMemory::Off if is_memory => anyhow::bail!("this chat keeps no memory"),
-            RoomMemory::Owner if is_memory && !self.taken().all(|waiting| waiting.ticket.from_owner) => {
+            RoomMemory::Owner if is_memory && !self.caller().origin.from_owner => {
                 anyhow::bail!("only the owner can have {ROOM_NOTE} changed here")
             }
             _ => {}
@@ -88,22 +104,21 @@ impl Turn {
     }
 
     async fn needs_approval(&self, edit: &Edit) -> Result<bool> {
-        let is_seen = self.situation.files().is_shared(edit) && edit.before.as_ref() != Some(&edit.after);
+        let is_seen = self.situation.agent.shows_rooms(edit) && edit.before.as_ref() != Some(&edit.after);
         Ok(is_seen && self.app.allows_a_room(&*self.app.store.read().await.grants().await?))
     }
 
-    async fn ask_owner(&mut self, call: &ToolCall, edit: Edit) -> Result<(), Halt> {
-        if edit.diff().len() > self.app.config.settings.limits.tool_output_bytes {
+    async fn ask_owner(&mut self, call: &ToolCall, size: usize, request: Request) -> Result<(), Halt> {
+        if size > self.app.config.settings.limits.tool_output_bytes {
             self.take_result(
                 call,
-                Err(anyhow::anyhow!("the owner must read this change, and it is too long; make smaller ones")),
+                Err(anyhow::anyhow!("the owner must read this, and it is too long; do it in smaller steps")),
             );
             return self.save().await;
         }
         let app = self.app.clone();
         let mut change = app.change().await?;
         if change.db.is_waiting(self.lead.id).await? {
-            let request = Request::Edit { agent: self.situation.agent.id.clone(), edit, session: self.session.clone() };
             let approval = approval::open(&mut change, &self.account, request).await?;
             self.say(&mut change, approval::question(app.voice, &approval)).await?;
             self.progress.hold = Some(Hold::Approval(approval.code));
@@ -123,9 +138,10 @@ impl Turn {
             json!({"command": input, "commandName": skill.command, "skillName": name, "query": input, "path": input});
         let call = ToolCall { id: name.clone(), name: tool, arguments: arguments.to_string() };
         self.history.withdraw(self.progress.start);
-        let output = match tools::run(&self.situation, &call).await {
+        (self.history.marks.room_memory, self.history.marks.heard_through) = (0, self.progress.heard_before);
+        let output = match tools::run(&self.caller(), &call).await {
             Ok(Output::Text(text)) => text,
-            Ok(Output::Edit(_)) => format!("{}: a command cannot change a file", call.name),
+            Ok(_) => format!("{}: a command cannot do that", call.name),
             Err(error) => format!("{}: {error:#}", call.name),
         };
         Ok(Some(code_block("", &self.presentable(&output))))

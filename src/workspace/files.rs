@@ -70,6 +70,11 @@ impl Edit {
         folded(&self.path) == folded(Path::new(name))
     }
 
+    /// Whether it is to this file, or to one in this folder.
+    pub fn is_under(&self, name: &str) -> bool {
+        Path::new(&folded(&self.path)).starts_with(folded(Path::new(name)))
+    }
+
     pub fn diff(&self) -> String {
         let before = self.before.as_deref().unwrap_or_default();
         let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_lines(before, &self.after);

@@ -47,6 +47,12 @@ impl Identity {
         identity
     }
 
+    /// What a model needs to know of it.
+    pub fn lines(&self) -> Vec<String> {
+        let fields = [("Name", &self.name), ("Emoji", &self.emoji), ("Theme", &self.theme), ("Vibe", &self.vibe)];
+        fields.iter().filter_map(|(label, value)| Some(format!("{label}: {}", value.as_ref()?))).collect()
+    }
+
     /// Fills each gap from `other`.
     pub fn or(self, other: &Self) -> Self {
         let fill =

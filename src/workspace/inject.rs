@@ -41,7 +41,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    fn takes(self, name: &str) -> bool {
+    pub fn takes(self, name: &str) -> bool {
         match self {
             Self::Full => true,
             Self::Minimal => Self::Subagent.takes(name) || matches!(name, "SOUL.md" | "IDENTITY.md"),

@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path};
 
-use super::{Edit, Workspace};
+use super::{Edit, Identity, Workspace};
 use crate::{home::create_private_folder, scope::Scope};
 
 pub(super) const BOOTSTRAP: &str = "BOOTSTRAP.md";
@@ -11,8 +11,11 @@ const OPENCLAWS_STATE: &str = ".openclaw/workspace-state.json";
 
 impl Workspace {
     pub(super) fn has_been_interviewed(&self) -> bool {
-        let by_openclaw = || self.files(&Scope::Private).read_text(Path::new(OPENCLAWS_STATE)).ok().flatten();
-        self.state.join(MARKER).exists() || by_openclaw().is_some_and(|state| state.contains("CompletedAt"))
+        let read = |name| self.files(&Scope::Private).read_text(Path::new(name)).ok().flatten().unwrap_or_default();
+        // Newer releases of OpenClaw keep their flag elsewhere, and there a name shows that the interview was held.
+        let by_openclaw =
+            || read(OPENCLAWS_STATE).contains("CompletedAt") || Identity::parse(&read("IDENTITY.md")).name.is_some();
+        self.state.join(MARKER).exists() || (self.root.join(".openclaw").exists() && by_openclaw())
     }
 
     /// The assistant ends the interview by emptying its file.

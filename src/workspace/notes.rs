@@ -22,6 +22,7 @@ pub const ROOM_NOTE: &str = "ROOM.md";
 const MAIN: &str = "MEMORY.md";
 const MAIN_IN_LOWER_CASE: &str = "memory.md";
 const FOLDER: &str = "memory";
+const NOTES_TRIED: usize = 200;
 
 /// A file's times move in steps: the kernel's tick on most disks, and up to two seconds on those with no fractions.
 const FINE_STEP: TimeDelta = TimeDelta::milliseconds(25);
@@ -64,6 +65,18 @@ impl Files<'_> {
             }),
             Scope::Shared(_) => inside(path).is_some_and(|path| path == Path::new(ROOM_NOTE)),
         }
+    }
+
+    /// Those of the scope's files that are in no prompt and cannot be read, with the reason. Only recent notes are tried.
+    pub fn unreadable_notes(&self) -> Vec<(String, String)> {
+        let mut names: Vec<_> = self.owner_notes().unwrap_or_default().into_iter().map(|note| note.path).collect();
+        names.sort_unstable_by(|a, b| b.cmp(a));
+        names.truncate(NOTES_TRIED);
+        names.push(if *self.scope == Scope::Private { "BOOT.md" } else { ROOM_NOTE }.to_owned());
+        names
+            .into_iter()
+            .filter_map(|name| Some((name.clone(), self.read_text(Path::new(&name)).err()?.to_string())))
+            .collect()
     }
 
     /// The owner's notes as they are now, without opening any. For a room there are none.

@@ -72,7 +72,7 @@ async fn the_owner_can_talk_on_and_approve_later() {
     let owner = bot.owner(Telegram);
     let (_, code) = propose(&bot, Telegram).await;
     let request = bot.turn(owner, "something else first").await;
-    assert_has(request.tool_results()[0], &["Not saved yet"]);
+    assert_has(request.tool_results()[0], &["Not done yet"]);
     assert_eq!(soul(&bot), SOUL);
 
     owner_says(&bot, owner, &format!("/approve {code}"), "Allowed").await;

@@ -25,6 +25,7 @@ async fn a_kill_while_the_model_thinks_loses_neither_that_message_nor_those_behi
         bot.kill();
         bot.start().await;
 
+        bot.wait_for_text(room, "Second.").await;
         assert_eq!(bot.turn(room, "anything more?").await.user_texts().len(), 3);
         assert_eq!(bot.texts(room)[..2], ["First.", "Second."]);
         assert_eq!(bot.texts(room).len(), 3);

@@ -20,13 +20,18 @@ impl Gate<'_> {
             change.db.is_news(&question, TimeDelta::minutes(5)).await?;
             return Ok(if message.scope == Scope::Private { voice.forget_private() } else { voice.forget_room() });
         }
-        if let Err(error) = self.agent.workspace.files(&message.scope).erase_room() {
-            return Ok(plain(&error.to_string()));
+        // A room's topics may be bound to different agents.
+        let app = change.app;
+        for agent in app.agents.iter().filter(|agent| agent.id == self.agent.id || message.scope != Scope::Private) {
+            if let Err(error) = agent.workspace.files(&message.scope).erase_room() {
+                return Ok(plain(&error.to_string()));
+            }
+            let chat = message.scope.first_session(&agent.id);
+            for session in change.db.sessions_with_work().await?.iter().filter(|session| session.is_within(&chat)) {
+                change.stop(session, None).await?;
+            }
+            change.db.erase_sessions(&chat).await?;
         }
-        for session in change.db.sessions_with_work().await?.iter().filter(|session| session.is_within(&chat)) {
-            change.stop(session, None).await?;
-        }
-        change.db.erase_sessions(&chat).await?;
         change.afterwards(|app| {
             let app = app.clone();
             tokio::spawn(async move {

@@ -2,27 +2,30 @@
 
 mod forget;
 mod grant;
+mod inline;
 mod reports;
 mod settings;
 mod table;
 
 use anyhow::Result;
 pub(super) use grant::advise_on_hearing;
+pub(super) use inline::is_stop_word;
 use pinchbot_common::{Envelope, Trusted, Venue};
 use table::Who;
 pub use table::{COMMANDS, Command};
 
-use super::{Gate, Judged, Rules, Standing, Verdict, approval};
+use super::{Gate, Judged, Order, Rules, Standing, Verdict, approval};
 use crate::{
     app::Change,
     config::{Id, Trigger},
     scope::Scope,
     skills::Offer,
-    store::{Lane, Preferences, Recipient, Task},
+    store::{Lane, Recipient, Task},
 };
 
-/// Alone in a message, each is `/stop` while that sender's turn runs.
-const STOP_WORDS: [&str; 5] = ["stop", "abort", "wait", "停", "停止"];
+/// OpenClaw's users may type these, and a model would only pretend to obey.
+const MISSING: [&str; 10] =
+    ["restart", "export-session", "send", "elevated", "exec", "bash", "config", "debug", "allowlist", "focus"];
 
 /// What a message's `/word` turned out to be.
 pub(super) enum Invocation {
@@ -63,7 +66,11 @@ impl Gate<'_> {
             None if self.models.aliases().any(|(alias, _)| alias.eq_ignore_ascii_case(name)) => {
                 built_in(Command::Model, format!("{name} {arguments}").trim())
             }
-            None => skill(name, arguments),
+            None if name == "kill" => built_in(Command::Subagents, &format!("stop {arguments}")),
+            None if name == "steer" || name == "tell" => built_in(Command::Subagents, &format!("steer {arguments}")),
+            None => {
+                skill(name, arguments).or_else(|| built_in(Command::Help, name).filter(|_| MISSING.contains(&name)))
+            }
         }
     }
 
@@ -76,16 +83,19 @@ impl Gate<'_> {
     ) -> Verdict {
         let who = command.spec().who;
         let is_allowed = standing.is(who) || (who == Who::StewardToChange && arguments.is_empty());
-        let (value, rest) = first_word(&arguments);
-        let mut once = Preferences::default();
+        let is_model = !arguments.contains(char::is_whitespace) && self.models.get(&arguments).is_ok();
+        let queue = |task, text| Verdict::Queue(Box::new(Order { task, text, ..Order::answer(trigger) }));
         match command {
             _ if !is_allowed => Verdict::Refused("the sender may not use that command"),
-            Command::New if rest.is_empty() && self.models.get(value).is_ok() => Verdict::Command(command, arguments),
-            Command::New => Verdict::Queue(Task::Reset { then_answer: !arguments.is_empty() }, once),
-            Command::Compact => Verdict::Queue(Task::Compact { focus: arguments }, once),
-            // Before a message, a setting holds for that turn alone.
-            _ if !rest.is_empty() && self.set(&mut once, command, value, standing).is_ok() => {
-                Verdict::Queue(Task::Answer(trigger), once)
+            Command::New if !is_model => queue(Task::Reset { then_answer: !arguments.is_empty() }, Some(arguments)),
+            Command::Compact => queue(Task::Compact { focus: arguments }, None),
+            _ if command.is_a_setting() && command != Command::Queue => {
+                let typed = format!("/{} {arguments}", command.spec().names[0]);
+                match self.order_in(&typed, standing, trigger) {
+                    Order { text: Some(text), .. } if text.is_empty() => Verdict::Command(command, arguments),
+                    order if order.once.is_empty() => Verdict::Command(command, arguments),
+                    order => Verdict::Queue(Box::new(order)),
+                }
             }
             _ => Verdict::Command(command, arguments),
         }
@@ -97,7 +107,7 @@ impl Gate<'_> {
         let is_sender =
             |id: &Id| (id.platform.is_none() || id.is_on(connector)) && id.matches(trusted.sender.id.as_str());
         let listed = lists.get(connector.name).or(lists.get("*"));
-        trusted.venue == Venue::Direct || listed.is_some_and(|ids| ids.0.iter().any(is_sender))
+        listed.map_or(trusted.venue == Venue::Direct, |ids| ids.0.iter().any(is_sender))
     }
 
     pub(super) async fn run(
@@ -115,6 +125,7 @@ impl Gate<'_> {
             Command::Stop => self.stop(change, message).await?,
             _ if !is_heard => return Ok(()),
             Command::Start => voice.greeting(&self.persona.identity),
+            Command::Help if MISSING.contains(&arguments) => voice.not_a_command(arguments),
             Command::Help => self.help(change, message).await?,
             Command::Whoami => voice.whoami(self.account.connector.name, trusted),
             Command::Status => self.status(change, message).await?,
@@ -128,9 +139,10 @@ impl Gate<'_> {
             | Command::Reasoning
             | Command::Verbose
             | Command::Usage
-            | Command::Queue => self.change_setting(change, message, command, arguments).await?,
+            | Command::Queue => self.change_settings(change, message, command, arguments).await?,
             Command::Activation => self.activate(change, message, arguments).await?,
             Command::Forget => self.forget(change, message, arguments).await?,
+            Command::Subagents => self.subagents(change, message, arguments).await?,
             Command::Skill => voice.no_such_skill(),
             Command::Allow | Command::Deny => self.grant(change, message, arguments, command == Command::Allow).await?,
             Command::Approve if trusted.venue == Venue::Direct => self.approve(change, message, arguments).await?,
@@ -140,24 +152,27 @@ impl Gate<'_> {
         if is_heard { change.say(self.account, &trusted.address, answer).await } else { Ok(()) }
     }
 
-    /// Whether the message is a bare word that means `/stop`, with something of its sender's to stop.
-    pub(super) async fn is_stop_word(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<bool> {
-        let word = message.envelope.content.text.as_typed().trim_matches(|c: char| !c.is_alphanumeric());
-        if !STOP_WORDS.iter().any(|stop| stop.eq_ignore_ascii_case(word)) {
-            return Ok(false);
-        }
-        let (queue, sender) = (change.db.waiting(&message.session).await?, &message.envelope.trusted.sender.id);
-        Ok(queue.iter().any(|waiting| !waiting.is_errand() && waiting.envelope.trusted.sender.id == *sender))
-    }
-
     async fn stop(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
         let (trusted, stops_all) = (&message.envelope.trusted, message.standing.runs_the_chat);
-        let mut has_stopped = change.stop(&message.session, (!stops_all).then_some(&trusted.sender.id)).await?;
+        let only = (!stops_all).then_some(&trusted.sender.id);
+        let mut has_stopped =
+            change.stop(&message.session, only).await? | change.stop_subagents(&message.session, "all", only).await?;
         if stops_all {
             let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(trusted.address.clone()) };
             has_stopped |= change.db.cancel_lane(&lane).await?;
         }
         Ok(if has_stopped { change.app.voice.stopped() } else { change.app.voice.nothing_to_stop() })
+    }
+
+    async fn subagents(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
+        let ((action, rest), voice, session) = (first_word(arguments), change.app.voice, &message.session);
+        let only = (!message.standing.runs_the_chat).then_some(&message.envelope.trusted.sender.id);
+        Ok(match (action, first_word(rest)) {
+            ("" | "list", _) => change.list_subagents(session).await?.unwrap_or(voice.no_subagents()),
+            ("stop" | "kill", _) if change.stop_subagents(session, rest, only).await? => voice.stopped(),
+            ("steer", (target, text)) if change.steer_subagent(session, target, only, text).await? => voice.steered(),
+            _ => voice.subagents_usage(),
+        })
     }
 
     async fn approve(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {

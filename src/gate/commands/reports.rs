@@ -11,6 +11,7 @@ use crate::{
     notice::plain,
     scope::Scope,
     skills::one_line,
+    store::Breakdown,
     text,
     turn::{History, Prompt, Situation},
 };
@@ -23,9 +24,9 @@ impl Gate<'_> {
 
     async fn survey(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<(Situation, Prompt, History)> {
         let row = change.db.session(&message.session).await?;
-        let situation = self.situation(&message.envelope.trusted, &message.scope, row.preferences)?;
+        let situation = self.situation(&message.envelope.trusted, &message.scope, row.preferences.clone())?;
         let prompt = Prompt::build(&situation, self.settings, self.models);
-        Ok((situation, prompt, History::load(&mut change.db, &message.session, row.marks).await?))
+        Ok((situation, prompt, History::load(&mut change.db, &message.session, &row).await?))
     }
 
     pub(super) async fn help(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
@@ -56,6 +57,15 @@ impl Gate<'_> {
             if message.scope == Scope::Private { voice.status_private() } else { voice.status_shared() },
         ];
         lines.extend(prompt.troubles.iter().map(|(name, trouble)| voice.file_trouble(name, trouble)));
+        for (name, why) in situation.files().unreadable_notes() {
+            lines.extend(
+                prompt
+                    .troubles
+                    .iter()
+                    .all(|(known, _)| *known != name)
+                    .then(|| voice.file_unreadable(&name, &plain(&why))),
+            );
+        }
         if message.scope == Scope::Private {
             let shelf = self.agent.skills.shelf();
             lines.extend(
@@ -72,7 +82,7 @@ impl Gate<'_> {
         let mut rows: Vec<(usize, String)> = Vec::new();
         let mut add = |group: &str, members: Vec<(usize, String)>| {
             rows.push((members.iter().map(|(tokens, _)| tokens).sum(), group.to_owned()));
-            if depth.eq_ignore_ascii_case("detail") {
+            if matches!(depth.to_lowercase().as_str(), "detail" | "json") {
                 rows.extend(members.into_iter().map(|(tokens, name)| (tokens, format!("  {name}"))));
             }
         };
@@ -98,7 +108,7 @@ impl Gate<'_> {
     }
 
     pub(super) async fn usage(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let (voice, today, here) = (change.app.voice, self.agent.today(), message.scope.first_session(&self.agent.id));
+        let (voice, today, here) = (change.app.voice, change.app.today(), message.scope.first_session(&self.agent.id));
         let mut chats = vec![(voice.usage_here(), Some(&here))];
         if message.scope == Scope::Private && message.standing.owns_the_bot {
             chats.push((voice.usage_everywhere(), None));
@@ -109,6 +119,15 @@ impl Gate<'_> {
             for (period, since) in [(voice.usage_today(), today), (voice.usage_month(), today - Days::new(29))] {
                 lines.push(format!("{period}: {}", voice.spent(&change.db.spent(since, chat).await?)));
             }
+        }
+        let everywhere = message.scope == Scope::Private && message.standing.owns_the_bot;
+        let breakdowns = [(Breakdown::Model, "模型"), (Breakdown::Cause, "起因"), (Breakdown::Chat, "聊天")];
+        for (by, chinese) in breakdowns.into_iter().filter(|(by, _)| everywhere || *by != Breakdown::Chat) {
+            let rows = change.db.spent_by(by, today, (!everywhere).then_some(&here)).await?;
+            lines.extend(
+                (!rows.is_empty()).then(|| format!("**{}**", voice.usage_today_by(voice.pick(by.name(), chinese)))),
+            );
+            lines.extend(rows.iter().take(5).map(|(name, spent)| format!("`{name}`: {}", voice.spent(spent))));
         }
         Ok(lines.join("\n"))
     }

@@ -7,16 +7,15 @@ use serde_json::Value;
 
 use super::Command;
 use crate::{
-    app::Change,
+    app::{Change, NotChosen},
     gate::{Gate, Judged, Rules, Standing},
     notice::plain,
-    store::{Decision, Preferences, Task, Ticket},
+    store::{Decision, Preferences, Task},
 };
 
 pub(super) enum Unfit {
     NoSuchChoice,
-    NotOffered,
-    Unusable(String),
+    Model(NotChosen),
 }
 
 impl Gate<'_> {
@@ -29,7 +28,10 @@ impl Gate<'_> {
     ) -> Result<(), Unfit> {
         match command {
             Command::Model if value.eq_ignore_ascii_case("default") => preferences.model = None,
-            Command::Model => preferences.model = Some(self.choose_model(value, standing)?),
+            Command::Model => {
+                preferences.model =
+                    Some(self.models.choose(self.agent, value, standing.owns_the_bot).map_err(Unfit::Model)?)
+            }
             Command::Think => preferences.think = choice(value)?,
             Command::Reasoning => preferences.reasoning = choice(value)?,
             Command::Verbose => preferences.verbose = choice(value)?,
@@ -40,24 +42,25 @@ impl Gate<'_> {
         Ok(())
     }
 
-    /// By its number in `/models`, its alias, its reference, or its id alone.
-    fn choose_model(&self, name: &str, standing: Standing) -> Result<String, Unfit> {
-        let offered = self.models.offered(self.agent, standing.owns_the_bot);
-        if let Ok(number) = name.parse::<usize>() {
-            return offered.get(number.wrapping_sub(1)).cloned().ok_or(Unfit::NotOffered);
+    /// Further settings may follow the first: `/think high /verbose on`.
+    pub(super) async fn change_settings(
+        &self,
+        change: &mut Change<'_>,
+        message: &Judged<'_>,
+        first: Command,
+        arguments: &str,
+    ) -> Result<String> {
+        let mut words = arguments.split_whitespace();
+        let mut answers = vec![self.change_setting(change, message, first, words.next().unwrap_or_default()).await?];
+        while let Some(command) =
+            words.next().and_then(|word| Command::named(word.strip_prefix('/')?)).filter(|it| it.is_a_setting())
+        {
+            answers.push(self.change_setting(change, message, command, words.next().unwrap_or_default()).await?);
         }
-        let by_id = offered
-            .iter()
-            .find(|reference| reference.split_once('/').is_some_and(|(_, id)| id.eq_ignore_ascii_case(name)));
-        let is_open = self.models.is_open(standing.owns_the_bot);
-        match self.models.get(by_id.map_or(name, String::as_str)).map(|model| model.reference().to_owned()) {
-            Ok(reference) if is_open || offered.contains(&reference) => Ok(reference),
-            Err(error) if standing.owns_the_bot => Err(Unfit::Unusable(error.to_string())),
-            _ => Err(Unfit::NotOffered),
-        }
+        Ok(answers.join("\n"))
     }
 
-    pub(super) async fn change_setting(
+    async fn change_setting(
         &self,
         change: &mut Change<'_>,
         message: &Judged<'_>,
@@ -82,24 +85,21 @@ impl Gate<'_> {
                 voice.setting_is(spec.names[0], &now)
             }
             Err(Unfit::NoSuchChoice) => voice.setting_usage(spec.names[0], &now, &spec.choices_in_code()),
-            Err(Unfit::NotOffered) => voice.model_not_listed(),
-            Err(Unfit::Unusable(why)) => plain(&why),
+            Err(Unfit::Model(NotChosen::NotOffered)) => voice.model_not_listed(),
+            Err(Unfit::Model(why)) => plain(&why.to_string()),
         })
     }
 
     /// `/new MODEL`.
     pub(super) async fn start_on_model(&self, change: &mut Change<'_>, message: &Judged<'_>, name: &str) -> Result<()> {
         let answer = self.change_setting(change, message, Command::Model, name).await?;
-        if self.choose_model(name, message.standing).is_err() {
+        if self.models.choose(self.agent, name, message.standing.owns_the_bot).is_err() {
             return change.say(self.account, &message.envelope.trusted.address, answer).await;
         }
-        let ticket = Ticket::new(
-            &self.agent.id,
-            message.scope.clone(),
-            message.standing.owns_the_agent,
-            Task::Reset { then_answer: false },
-        );
-        change.send_on_errand(self.account, message.envelope.trusted.clone(), message.session.clone(), ticket, "").await
+        let origin = self.origin(message);
+        change
+            .send_on_errand(&origin, message.session.clone(), origin.ticket(Task::Reset { then_answer: false }), "")
+            .await
     }
 
     pub(super) async fn list_models(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {

@@ -7,7 +7,7 @@ pub enum Who {
     Anyone,
     /// Anyone may ask what the setting is.
     StewardToChange,
-    /// An owner, someone in `commands.allowFrom`, or a guest in their own direct chat.
+    /// An owner, someone in `commands.allowFrom`, or where that is not set a guest in their own direct chat.
     Steward,
     /// Of the bot, or of this agent.
     AnOwner,
@@ -56,6 +56,7 @@ commands! {
         "Set what a message does to a running turn" "设置新消息如何影响进行中的回答";
     Activation ["activation"] ["mention", "always"] StewardToChange "Answer only when addressed, or always" "仅被提到时回答，或总是回答";
     Skill ["skill"] ["NAME"] Anyone "Use a skill" "使用技能";
+    Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone "List, stop or steer subagents" "查看、停止或指挥子代理";
     Whoami ["whoami", "id"] [] Anyone "Show your id and this chat's" "查看你和本聊天的 ID";
     Forget ["forget"] [] Steward "Erase this chat's history and memory" "删除本聊天的历史和记忆";
     Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
@@ -70,6 +71,10 @@ impl Command {
 
     pub fn spec(self) -> &'static Spec {
         &COMMANDS[self as usize]
+    }
+
+    pub fn is_a_setting(self) -> bool {
+        matches!(self, Self::Model | Self::Think | Self::Reasoning | Self::Verbose | Self::Usage | Self::Queue)
     }
 
     /// The bot's owner can use it in a room that is not allowed.

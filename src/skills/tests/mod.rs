@@ -45,6 +45,7 @@ impl World {
         let mut config = Config::from_text(config).unwrap();
         assert_eq!(config.warnings, [""; 0]);
         config.home = Home::at(&self.path("home"));
+        config.env = crate::config::Env::load(&config.home).unwrap();
         let mut skills = Skills::new(&config, &self.path("workspace")).unwrap();
         skills.roots.retain(|root| root.starts_with(self.path("")));
         skills.host.path = vec![self.path("bin")];

@@ -60,6 +60,7 @@ impl Sections<'_> {
             return sections;
         }
         sections.extend([
+            ("persona", (mode != Mode::Subagent).then(|| self.persona()).flatten()),
             ("tooling", fixed(TOOLING, !tools.is_empty())),
             ("safety", fixed(SAFETY, true)),
             ("messages", fixed(if mode == Mode::Subagent { SUBAGENT } else { HEADERS }, true)),
@@ -85,6 +86,11 @@ impl Sections<'_> {
         self.situation.scope == Scope::Private
     }
 
+    fn persona(&self) -> Option<String> {
+        let persona = self.situation.agent.persona();
+        (!persona.from_config.is_empty()).then(|| format!("Who you are. {}.", persona.from_config.join("; ")))
+    }
+
     fn workspace(&self) -> String {
         let Situation { agent, mode, tools, room_memory, .. } = self.situation;
         let has = |tool| tools.contains(&tool);
@@ -96,6 +102,7 @@ impl Sections<'_> {
                 (true, format!("This chat is private to your owner. Paths start in your workspace, {root}.")),
                 (*mode == Mode::Full && has(Tool::Read), format!("Groups' folders are readable in {rooms}.")),
                 (can_write, NOTES.to_owned()),
+                (can_write && *mode == Mode::Minimal, "Read MEMORY.md before you change it.".to_owned()),
                 (
                     can_write,
                     format!(
@@ -136,7 +143,7 @@ impl Sections<'_> {
     }
 
     fn context(&self) -> String {
-        let Situation { agent, platform, address, venue, zone, models, thinking, .. } = self.situation;
+        let Situation { agent, platform, address, venue, zone, models, .. } = self.situation;
         let chat_type = match venue {
             Venue::Direct => "direct",
             Venue::Group => "group",
@@ -150,7 +157,7 @@ impl Sections<'_> {
             TimeFormat::TwentyFourHours => Some("24h"),
         };
         let mut fields =
-            vec![("clock", clock.map(str::to_owned)), ("thinking", thinking.map(|level| level.to_string()))];
+            vec![("clock", clock.map(str::to_owned)), ("thinking", agent.thinking.map(|level| level.to_string()))];
         if self.is_private() {
             let runtime = format!("Pinchbot {} on {OS}", env!("CARGO_PKG_VERSION"));
             fields.extend([
@@ -175,10 +182,11 @@ impl Sections<'_> {
 
 fn announce(files: &[Injected]) -> String {
     let is_cut = files.iter().any(|file| file.trouble == Some(Trouble::Cut));
-    let has_soul = files.iter().any(|file| file.name == "SOUL.md");
+    let has = |name| files.iter().any(|file| file.name == name);
     format!(
-        "These files are current and need no reading{}. Follow them{}.",
+        "These files are current and need no reading{}. Follow them{}.{}",
         if is_cut { ", but for the middle of one that is cut" } else { "" },
-        if has_soul { ", and be the character in SOUL.md" } else { "" },
+        if has("SOUL.md") { ", and be the character in SOUL.md" } else { "" },
+        if has("BOOTSTRAP.md") { " When BOOTSTRAP.md is done with, write it empty, which deletes it." } else { "" },
     )
 }

@@ -42,7 +42,7 @@ fn each_audience_gets_its_prompt() {
         ("owner", "", direct(OWNER), same),
         ("group", "", group(OWNER), same),
         ("guest", "", direct(GUEST), same),
-        ("subagent", "", direct(OWNER), Situation::for_subagent),
+        ("subagent", "", direct(OWNER), |situation: Situation| situation.for_subagent(false)),
         ("minimal", "promptMode: 'minimal',", direct(OWNER), same),
         ("none", "promptMode: 'none',", direct(OWNER), same),
         ("small-window", "contextTokens: 4000,", direct(OWNER), same),

@@ -29,6 +29,7 @@ CREATE TABLE sessions (
     history_from  BIGINT NOT NULL DEFAULT 0,
     heard_through BIGINT NOT NULL DEFAULT 0,
     room_memory   BIGINT NOT NULL DEFAULT 0,
+    active_at     BIGINT NOT NULL DEFAULT 0,
     preferences   TEXT
 ) WITHOUT ROWID;
 
@@ -96,3 +97,36 @@ CREATE TABLE usage (
     PRIMARY KEY (day, chat, model, cause)
 ) WITHOUT ROWID;
 CREATE INDEX usage_by_chat ON usage (chat, day);
+
+CREATE TABLE purses (
+    purse  TEXT PRIMARY KEY,
+    day    TEXT NOT NULL,
+    tokens BIGINT NOT NULL,
+    cost   DOUBLE PRECISION NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE jobs (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat       TEXT NOT NULL,
+    plan       TEXT NOT NULL,
+    next_at    BIGINT,
+    paused     BIGINT NOT NULL DEFAULT 0,
+    changed_at BIGINT NOT NULL
+);
+CREATE INDEX jobs_by_chat ON jobs (chat, id);
+CREATE INDEX jobs_by_time ON jobs (next_at);
+
+CREATE TABLE runs (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    job     BIGINT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    ran_at  BIGINT NOT NULL,
+    outcome TEXT NOT NULL,
+    failed  BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX runs_by_job ON runs (job, id);
+
+CREATE TABLE beats (
+    agent    TEXT PRIMARY KEY,
+    beat_at  BIGINT NOT NULL,
+    failures BIGINT NOT NULL DEFAULT 0
+) WITHOUT ROWID;

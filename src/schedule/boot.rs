@@ -1,0 +1,38 @@
+//! BOOT.md: a turn at each start, for an agent whose list has something on it.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::Result;
+use tracing::warn;
+
+use crate::{
+    app::App,
+    scope::Scope,
+    store::{Errand, Mission, Origin, Task, Ticket},
+    text::{self, Limit},
+};
+
+impl App {
+    pub async fn boot(self: &Arc<Self>) -> Result<()> {
+        for agent in self.agents.iter().filter(|_| self.config.settings.hooks.runs_boot_file()) {
+            let list = agent.workspace.files(&Scope::Private).read_text(Path::new("BOOT.md"));
+            let list =
+                list.inspect_err(|error| warn!("cannot read BOOT.md: {error}")).ok().flatten().map(text::unix_lines);
+            let Some(list) = list.filter(|list| text::has_tasks(list)) else { continue };
+            let most = Limit::Characters(self.config.settings.agents.defaults.bootstrap_max_chars);
+            let list = text::head_and_tail(&list, most).unwrap_or(list);
+
+            let (session, mut change) = (Scope::Private.first_session(&agent.id).aside("boot"), self.change().await?);
+            let grants = change.db.grants().await?;
+            if let Some((account, owner)) = self.find_owner(Some(agent), None, &grants)
+                && change.db.count_waiting(&session).await? == 0
+            {
+                let origin = Origin::of_owner(&agent.id, &account.name, owner);
+                let ticket = Ticket { mission: Some(Mission::Boot), ..origin.ticket(Task::Errand(Errand::Begin)) };
+                change.send_on_errand(&origin, session, ticket, list.trim()).await?;
+            }
+            change.commit().await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,234 @@
+//! Adding, changing and listing jobs, for the `cron` tool and `pinchbot cron` alike.
+//!
+//! A room sees only its own jobs. A guest may set only text, which costs no model call, and touch only what they set.
+
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_common::reply;
+use serde::Deserialize;
+
+use crate::{
+    app::{Agent, App, Change},
+    clock::{self, Rule, Wish},
+    model::Thinking,
+    scope::{Scope, SessionKey},
+    store::{Job, Origin, Payload, Plan},
+    text,
+};
+
+const LONGEST_TEXT: usize = 4000;
+const MOST_LISTED: u32 = 200;
+
+/// What is left out stays as it is.
+#[derive(Debug, Default, Deserialize, clap::Args)]
+pub struct Order {
+    /// Once: 2027-03-01T09:00, 09:00 or 20m
+    #[arg(long)]
+    pub at: Option<String>,
+    /// Repeatedly: 30m, 2h or 1d
+    #[arg(long)]
+    pub every: Option<String>,
+    /// By a cron expression, such as "0 8 * * 1-5"
+    #[arg(long)]
+    pub cron: Option<String>,
+    /// The time zone, if not the owner's
+    #[arg(long)]
+    #[serde(alias = "zone", alias = "timezone")]
+    pub tz: Option<String>,
+    /// Delivered as it is, with no model call
+    #[arg(long)]
+    pub text: Option<String>,
+    /// Given to the assistant, whose answer is delivered
+    #[arg(long)]
+    pub prompt: Option<String>,
+    /// The model for the prompt
+    #[arg(long)]
+    pub model: Option<String>,
+    /// Its thinking level
+    #[arg(long)]
+    pub thinking: Option<String>,
+    #[arg(long)]
+    pub name: Option<String>,
+    /// false pauses the job, and true resumes it
+    #[arg(long)]
+    pub enabled: Option<bool>,
+}
+
+/// Models fill in blanks for what they do not mean to give.
+fn given(field: &Option<String>) -> Option<&str> {
+    field.as_deref().map(str::trim).filter(|value| !value.is_empty())
+}
+
+impl Order {
+    fn wish(&self) -> Wish<'_> {
+        Wish { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
+    }
+
+    fn payload(&self, app: &App, agent: &Agent, before: Option<&Payload>) -> Result<Payload> {
+        let (model, thinking) = match before {
+            Some(Payload::Prompt { model, thinking, .. }) => (model.clone(), *thinking),
+            _ => (None, None),
+        };
+        let prompt = match (given(&self.text), given(&self.prompt), before) {
+            (Some(text), None, _) => return Ok(Payload::Text(within_limit(&reply::parse(text).text)?)),
+            (None, Some(prompt), _) => within_limit(prompt)?,
+            (None, None, Some(Payload::Prompt { prompt, .. })) => prompt.clone(),
+            (None, None, Some(text)) => return Ok(text.clone()),
+            _ => bail!("give either text, which is delivered as it is, or prompt, which the assistant runs"),
+        };
+        let model = given(&self.model).map(|name| app.models.choose(agent, name, true)).transpose()?.or(model);
+        let thinking = given(&self.thinking).map(str::parse::<Thinking>).transpose()?.or(thinking);
+        Ok(Payload::Prompt { prompt, model, thinking })
+    }
+}
+
+fn within_limit(text: &str) -> Result<String> {
+    ensure!(
+        (1..=LONGEST_TEXT).contains(&text.chars().count()),
+        "a job's text or prompt has 1 to {LONGEST_TEXT} characters"
+    );
+    Ok(text.to_owned())
+}
+
+impl Change<'_> {
+    pub async fn add_job(&mut self, maker: &Origin, order: &Order, now: DateTime<Utc>) -> Result<Job> {
+        let agent = self.app.agent(&maker.agent).context("there is no such agent")?;
+        let zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
+        let (rule, payload) = (Rule::parse(&order.wish(), zone, now)?, order.payload(self.app, agent, None)?);
+        let name = given(&order.name).map(|name| text::clip(name, 80).into_owned());
+        let plan = Plan { name, rule, zone, payload, origin: maker.clone() };
+        self.check_rights(maker, &plan, now)?;
+        self.check_room_for_job(maker).await?;
+        let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
+        self.afterwards(|app| app.schedule_changed.notify_one());
+        Ok(Job { id: self.db.add_job(&plan, next_at).await?, next_at: Some(next_at), is_paused: false, plan })
+    }
+
+    pub async fn update_job(&mut self, asker: &Origin, id: i64, order: &Order, now: DateTime<Utc>) -> Result<Job> {
+        let mut job = self.job_to_change(asker, id).await?;
+        let agent = self.app.agent(&job.plan.origin.agent).context("the job's agent is gone")?;
+        let (plan, wish) = (&mut job.plan, order.wish());
+        let payload = order.payload(self.app, agent, Some(&plan.payload))?;
+        // Or private words could be put where a room will hear them.
+        let changes_words = payload != plan.payload || given(&order.name).is_some();
+        ensure!(
+            !changes_words || asker.scope == plan.origin.scope,
+            "a job's words can be changed only in the chat that it goes to"
+        );
+        plan.payload = payload;
+        plan.name = given(&order.name).map(|name| text::clip(name, 80).into_owned()).or(plan.name.take());
+        plan.zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or(plan.zone);
+        let has_new_time = wish.at.or(wish.every).or(wish.cron).is_some();
+        if has_new_time {
+            plan.rule = Rule::parse(&wish, plan.zone, now)?;
+        }
+        if changes_words && asker.from_owner {
+            (plan.origin.from_owner, plan.origin.message.sender) = (true, asker.message.sender.clone());
+        }
+        self.check_rights(asker, plan, now)?;
+        if job.next_at.is_none() && !job.is_paused {
+            self.check_room_for_job(&plan.origin).await?;
+        }
+
+        job.is_paused = order.enabled.map_or(job.is_paused, |enabled| !enabled);
+        let moves = has_new_time || given(&order.tz).is_some() || job.next_at.is_none();
+        job.next_at = match job.next_at {
+            _ if job.is_paused => None,
+            _ if moves => Some(plan.rule.next_after(now, plan.zone).context("its time has passed; give it a new one")?),
+            unchanged => unchanged,
+        };
+        self.db.forgive_runs(id).await?;
+        self.db.save_job(&job).await?;
+        self.afterwards(|app| app.schedule_changed.notify_one());
+        Ok(job)
+    }
+
+    pub async fn remove_job(&mut self, asker: &Origin, id: i64) -> Result<()> {
+        self.job_to_change(asker, id).await?;
+        self.db.remove_job(id).await
+    }
+
+    /// Once, now, beside its schedule.
+    pub async fn run_job(&mut self, asker: &Origin, id: i64, now: DateTime<Utc>) -> Result<()> {
+        ensure!(asker.from_owner, "only the owner can run a job out of turn");
+        let (job, grants) = (self.job_to_change(asker, id).await?, self.db.grants().await?);
+        self.fire(&job, now, &grants).await
+    }
+
+    /// Every job that the asker may see, or one with its latest runs.
+    pub async fn list_jobs(&mut self, asker: &Origin, id: Option<i64>) -> Result<String> {
+        if let Some(id) = id {
+            let job = self.visible_job(asker, id).await?;
+            let runs = self
+                .db
+                .runs(id)
+                .await?
+                .into_iter()
+                .map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
+            return Ok(describe(&job, asker) + &runs.collect::<String>());
+        }
+        let (first, last) = match asker.scope {
+            Scope::Private => (SessionKey(format!("{}:", asker.agent)), SessionKey(format!("{};", asker.agent))),
+            Scope::Shared(_) => (asker.chat(), asker.chat()),
+        };
+        let jobs = self.db.jobs(&first, &last, MOST_LISTED + 1).await?;
+        let mut lines: Vec<_> = jobs.iter().take(MOST_LISTED as usize).map(|job| describe(job, asker)).collect();
+        lines.extend((lines.len() < jobs.len()).then(|| format!("Only the first {MOST_LISTED} are listed.")));
+        Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
+    }
+
+    async fn visible_job(&mut self, asker: &Origin, id: i64) -> Result<Job> {
+        let is_visible = |job: &Job| {
+            job.plan.origin.agent == asker.agent && [&Scope::Private, &job.plan.origin.scope].contains(&&asker.scope)
+        };
+        self.db.job(id).await?.filter(is_visible).with_context(|| format!("there is no job {id}"))
+    }
+
+    async fn job_to_change(&mut self, asker: &Origin, id: i64) -> Result<Job> {
+        let job = self.visible_job(asker, id).await?;
+        let is_theirs = !job.plan.origin.from_owner && job.plan.origin.message.sender.id == asker.message.sender.id;
+        ensure!(asker.from_owner || is_theirs, "only the owner, or whoever set it, can change job {id}");
+        Ok(job)
+    }
+
+    fn check_rights(&self, asker: &Origin, plan: &Plan, now: DateTime<Utc>) -> Result<()> {
+        let least = self.app.config.settings.limits.guest_job_minutes;
+        let is_too_often =
+            plan.rule.shortest_gap(plan.zone, now).is_some_and(|gap| gap < TimeDelta::minutes(least.into()));
+        ensure!(
+            asker.from_owner || matches!(plan.payload, Payload::Text(_)),
+            "only the owner can set a prompt; a text is possible"
+        );
+        ensure!(asker.from_owner || !is_too_often, "a guest's job can repeat at most every {least} minutes");
+        Ok(())
+    }
+
+    async fn check_room_for_job(&mut self, origin: &Origin) -> Result<()> {
+        let (most, chat) = (self.app.config.settings.limits.jobs_in_room, origin.chat());
+        let is_full = origin.scope != Scope::Private && self.db.jobs(&chat, &chat, most).await?.len() >= most as usize;
+        ensure!(!is_full, "this chat has its {most} jobs; remove one first");
+        Ok(())
+    }
+}
+
+/// On one line, with all that was typed in quotes.
+pub fn describe(job: &Job, asker: &Origin) -> String {
+    let (plan, quoted) = (&job.plan, |typed: &str| serde_json::Value::from(text::clip(typed, 200)).to_string());
+    let mut parts = vec![format!("Job {}", job.id)];
+    parts.extend(plan.name.as_deref().map(quoted));
+    parts.push(plan.rule.describe(plan.zone));
+    parts.push(match job.next_at {
+        Some(next) => format!("next {}", clock::local(next, plan.zone)),
+        None => if job.is_paused { "paused" } else { "done" }.to_owned(),
+    });
+    if let Scope::Shared(room) = &plan.origin.scope
+        && asker.scope == Scope::Private
+    {
+        parts.push(format!("in {room}"));
+    }
+    parts.push(match &plan.payload {
+        Payload::Text(text) => format!("text {}", quoted(text)),
+        Payload::Prompt { prompt, .. } => format!("prompt {}", quoted(prompt)),
+    });
+    parts.join(", ")
+}

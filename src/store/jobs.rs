@@ -1,0 +1,130 @@
+//! Scheduled jobs and their latest runs. Only a recorded run moves a job's next time.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+
+use super::{Db, Origin, from_json, now, time, to_json};
+use crate::{clock::Rule, model::Thinking, scope::SessionKey};
+
+const RUNS_KEPT: i64 = 20;
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub id: i64,
+    /// `None` when it is paused or done.
+    pub next_at: Option<DateTime<Utc>>,
+    pub is_paused: bool,
+    pub plan: Plan,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub name: Option<String>,
+    pub rule: Rule,
+    pub zone: Tz,
+    pub payload: Payload,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Payload {
+    /// Delivered as it is.
+    Text(String),
+    Prompt {
+        prompt: String,
+        model: Option<String>,
+        thinking: Option<Thinking>,
+    },
+}
+
+pub struct Run {
+    pub at: DateTime<Utc>,
+    pub outcome: String,
+    pub has_failed: bool,
+}
+
+type Row = (i64, Option<i64>, i64, String);
+
+fn read((id, next_at, paused, plan): Row) -> Result<Job> {
+    Ok(Job { id, next_at: next_at.map(time), is_paused: paused != 0, plan: from_json(&plan)? })
+}
+
+impl Db {
+    pub async fn add_job(&mut self, plan: &Plan, next_at: DateTime<Utc>) -> Result<i64> {
+        let sql = "INSERT INTO jobs (chat, plan, next_at, changed_at) VALUES ($1, $2, $3, $4) RETURNING id";
+        let query =
+            sqlx::query_scalar(sql).bind(plan.origin.chat().0).bind(to_json(plan)?).bind(next_at.timestamp_millis());
+        Ok(query.bind(now()).fetch_all(&mut self.connection).await?.pop().unwrap_or_default())
+    }
+
+    pub async fn save_job(&mut self, job: &Job) -> Result<()> {
+        let query = sqlx::query("UPDATE jobs SET plan = $2, next_at = $3, paused = $4, changed_at = $5 WHERE id = $1");
+        let query = query.bind(job.id).bind(to_json(&job.plan)?).bind(job.next_at.map(|at| at.timestamp_millis()));
+        query.bind(i64::from(job.is_paused)).bind(now()).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    pub async fn remove_job(&mut self, id: i64) -> Result<()> {
+        sqlx::query("DELETE FROM jobs WHERE id = $1").bind(id).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    pub async fn job(&mut self, id: i64) -> Result<Option<Job>> {
+        let query = sqlx::query_as("SELECT id, next_at, paused, plan FROM jobs WHERE id = $1").bind(id);
+        query.fetch_optional(&mut self.connection).await?.map(read).transpose()
+    }
+
+    /// Those that are not done, of the chats whose keys lie in this range, in the order of chat and id.
+    pub async fn jobs(&mut self, first: &SessionKey, last: &SessionKey, most: u32) -> Result<Vec<Job>> {
+        let sql = "SELECT id, next_at, paused, plan FROM jobs
+                   WHERE chat >= $1 AND chat <= $2 AND (next_at IS NOT NULL OR paused <> 0) ORDER BY chat, id LIMIT $3";
+        let query = sqlx::query_as(sql).bind(first.as_str()).bind(last.as_str()).bind(i64::from(most));
+        query.fetch_all(&mut self.connection).await?.into_iter().map(read).collect()
+    }
+
+    pub async fn due_jobs(&mut self, at: DateTime<Utc>, most: u32) -> Result<Vec<Job>> {
+        let query =
+            sqlx::query_as("SELECT id, next_at, paused, plan FROM jobs WHERE next_at <= $1 ORDER BY next_at LIMIT $2");
+        let rows = query.bind(at.timestamp_millis()).bind(i64::from(most)).fetch_all(&mut self.connection).await?;
+        rows.into_iter().map(read).collect()
+    }
+
+    pub async fn next_job_at(&mut self) -> Result<Option<DateTime<Utc>>> {
+        let query = sqlx::query_scalar("SELECT next_at FROM jobs WHERE next_at IS NOT NULL ORDER BY next_at LIMIT 1");
+        Ok(query.fetch_optional(&mut self.connection).await?.map(time))
+    }
+
+    pub async fn begin_run(&mut self, job: i64, at: DateTime<Utc>, outcome: &str) -> Result<i64> {
+        let sql = "DELETE FROM runs WHERE job = $1 AND id <= (SELECT id FROM runs WHERE job = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
+        sqlx::query(sql).bind(job).bind(RUNS_KEPT - 1).execute(&mut self.connection).await?;
+        let query = sqlx::query_scalar("INSERT INTO runs (job, ran_at, outcome) VALUES ($1, $2, $3) RETURNING id");
+        let query = query.bind(job).bind(at.timestamp_millis()).bind(outcome);
+        Ok(query.fetch_all(&mut self.connection).await?.pop().unwrap_or_default())
+    }
+
+    /// Returns the run's job, if that is still there.
+    pub async fn end_run(&mut self, run: i64, outcome: &str, has_failed: bool) -> Result<Option<i64>> {
+        let query = sqlx::query_scalar("UPDATE runs SET outcome = $2, failed = $3 WHERE id = $1 RETURNING job");
+        Ok(query.bind(run).bind(outcome).bind(i64::from(has_failed)).fetch_all(&mut self.connection).await?.pop())
+    }
+
+    /// So that a job that is resumed starts with a clean slate.
+    pub async fn forgive_runs(&mut self, job: i64) -> Result<()> {
+        sqlx::query("UPDATE runs SET failed = 0 WHERE job = $1").bind(job).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    /// Newest first.
+    pub async fn runs(&mut self, job: i64) -> Result<Vec<Run>> {
+        let query =
+            sqlx::query_as("SELECT ran_at, outcome, failed FROM runs WHERE job = $1 ORDER BY id DESC").bind(job);
+        let rows: Vec<(i64, String, i64)> = query.fetch_all(&mut self.connection).await?;
+        Ok(rows
+            .into_iter()
+            .map(|(at, outcome, failed)| Run { at: time(at), outcome, has_failed: failed != 0 })
+            .collect())
+    }
+}

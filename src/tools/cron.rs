@@ -1,0 +1,84 @@
+//! `cron`.
+
+use anyhow::{Context, Result, ensure};
+use chrono::Utc;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Caller;
+use crate::{
+    app::Change,
+    model::ToolSpec,
+    schedule::{Order, describe},
+    store::Mission,
+};
+
+#[derive(Deserialize)]
+pub struct Arguments {
+    action: Action,
+    #[serde(default, alias = "jobId")]
+    id: Value,
+    #[serde(flatten)]
+    order: Order,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Add,
+    #[serde(alias = "runs", alias = "status")]
+    List,
+    Update,
+    Remove,
+    Run,
+}
+
+pub fn spec() -> ToolSpec {
+    let text = |description: &str| json!({"type": "string", "description": description});
+    let plain = json!({"type": "string"});
+    ToolSpec {
+        name: "cron",
+        description: "Reminders and jobs for this chat. add takes at, every or cron, and text or prompt.",
+        parameters: json!({
+            "type": "object",
+            "properties": {
+                "action": {"type": "string", "enum": ["add", "list", "update", "remove", "run"]},
+                "id": {"type": "integer"},
+                "at": text("2027-03-01T09:00 or 20m"),
+                "every": text("2h"),
+                "cron": plain,
+                "tz": plain,
+                "text": text("Sent as it is"),
+                "prompt": text("For you to run then"),
+                "model": plain,
+                "thinking": plain,
+                "enabled": {"type": "boolean"},
+            },
+            "required": ["action"],
+        }),
+    }
+}
+
+pub async fn run(
+    change: &mut Change<'_>,
+    caller: &Caller<'_>,
+    Arguments { action, id, order }: Arguments,
+) -> Result<String> {
+    let (asker, now) = (&caller.origin, Utc::now());
+    let id = id.as_i64().or_else(|| id.as_str()?.trim().parse().ok()).filter(|id| *id > 0);
+    let needed = id.context("give the job's id, which list shows");
+    let is_job = matches!(caller.ticket.mission, Some(Mission::Job { .. }));
+    ensure!(
+        !is_job || matches!(action, Action::List | Action::Remove),
+        "a job cannot add, change or run jobs; do its work now"
+    );
+    match action {
+        Action::Add => Ok(describe(&change.add_job(asker, &order, now).await?, asker)),
+        Action::List => change.list_jobs(asker, id).await,
+        Action::Update => Ok(describe(&change.update_job(asker, needed?, &order, now).await?, asker)),
+        Action::Remove => change.remove_job(asker, needed?).await.map(|()| "Removed.".into()),
+        Action::Run => {
+            change.run_job(asker, needed?, now).await.map(|()| "Started. It delivers its own result.".into())
+        }
+    }
+}

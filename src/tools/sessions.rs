@@ -1,0 +1,143 @@
+//! `sessions_list`, `sessions_history`, `sessions_send` and `session_status`.
+//!
+//! The owner's turn sees every session of its agent. A room's sees those of that room.
+
+use anyhow::{Context, Result, ensure};
+use chrono::Utc;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Caller, Output, read::BY_GUESTS};
+use crate::{
+    app::Change,
+    clock,
+    model::{Message, ToolSpec},
+    scope::{Scope, SessionKey},
+    store::{Errand, Request, Task, Ticket},
+    text,
+    turn::header,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Arguments {
+    #[serde(default)]
+    session_key: String,
+    limit: Option<u16>,
+    #[serde(default)]
+    include_tools: bool,
+    #[serde(default)]
+    message: String,
+}
+
+fn spec(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> ToolSpec {
+    let mut parameters = json!({"type": "object", "properties": properties});
+    if !required.is_empty() {
+        parameters["required"] = required.into();
+    }
+    ToolSpec { name, description, parameters }
+}
+
+pub fn list_spec() -> ToolSpec {
+    spec("sessions_list", "List other conversations, latest first.", json!({"limit": {"type": "integer"}}), &[])
+}
+
+pub fn history_spec() -> ToolSpec {
+    let properties =
+        json!({"sessionKey": {"type": "string"}, "limit": {"type": "integer"}, "includeTools": {"type": "boolean"}});
+    spec("sessions_history", "Read the last messages of a conversation.", properties, &["sessionKey"])
+}
+
+pub fn send_spec() -> ToolSpec {
+    let properties = json!({"sessionKey": {"type": "string"}, "message": {"type": "string"}});
+    spec(
+        "sessions_send",
+        "Start a turn in another conversation. Its answer goes to that chat.",
+        properties,
+        &["sessionKey", "message"],
+    )
+}
+
+pub fn status_spec() -> ToolSpec {
+    spec("session_status", "The time now, your model, and today's usage.", json!({}), &[])
+}
+
+fn reach(caller: &Caller) -> SessionKey {
+    if caller.origin.scope == Scope::Private { SessionKey(caller.origin.agent.clone()) } else { caller.origin.chat() }
+}
+
+fn visible(caller: &Caller, typed: &str) -> Result<SessionKey> {
+    let key =
+        if typed == "main" { Scope::Private.first_session(&caller.origin.agent) } else { SessionKey(typed.into()) };
+    ensure!(key.is_within(&reach(caller)), "there is no such conversation; sessions_list has the keys");
+    Ok(key)
+}
+
+pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<String> {
+    let mut lines = Vec::new();
+    for (key, active_at) in
+        change.db.sessions_within(&reach(caller), arguments.limit.unwrap_or(20).clamp(1, 100)).await?
+    {
+        let content = change.db.last_heard(&key).await?.map(|last| last.envelope.content);
+        let title =
+            content.map(|it| header::quoted(it.chat_title.as_ref().unwrap_or(&it.sender_name), 64)).unwrap_or_default();
+        lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, caller.situation.zone)));
+    }
+    Ok(lines.join("\n"))
+}
+
+pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<String> {
+    let key = visible(caller, &arguments.session_key)?;
+    let from = change.db.session(&key).await?.marks.history_from;
+    let messages = change.db.history(&key, from).await?;
+    let shown = messages.iter().rev().filter_map(|message| match message {
+        Message::User { text } => Some(("incoming", text)),
+        Message::Assistant(answer) if answer.calls.is_empty() => Some(("you", &answer.text)),
+        Message::ToolResult { text, .. } if arguments.include_tools => Some(("tool", text)),
+        _ => None,
+    });
+    let shown = shown.take(arguments.limit.unwrap_or(20).max(1).into());
+    let mut blocks: Vec<_> = shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, 4000))).collect();
+    ensure!(!blocks.is_empty(), "that conversation is empty");
+    blocks.reverse();
+    let is_private = key.is_within(&Scope::Private.first_session(&caller.origin.agent));
+    Ok(format!("{}{}", if is_private { "" } else { BY_GUESTS }, blocks.join("\n")))
+}
+
+pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
+    let (key, text) = (visible(caller, &arguments.session_key)?, arguments.message);
+    ensure!(
+        !text.trim().is_empty() && key != caller.origin.session,
+        "give a message, and a conversation other than this one"
+    );
+    let only = (!caller.origin.from_owner).then_some(&caller.origin.message.sender.id);
+    if key.is_aside() {
+        ensure!(change.steer_subagent(&caller.origin.session, key.as_str(), only, &text).await?, "that is not running");
+        return Ok(Output::Text("Sent.".into()));
+    }
+    let mut target = change.db.last_heard(&key).await?.context("no one has spoken to you there")?.origin(&key);
+    let crosses_audiences = target.scope != caller.origin.scope;
+    if !crosses_audiences {
+        target.message.sender = caller.origin.message.sender.clone();
+    }
+    target.from_owner = caller.origin.from_owner && !crosses_audiences;
+    let ticket = Ticket { hops: caller.next_hop()?, ..target.ticket(Task::Errand(Errand::Relay)) };
+    if crosses_audiences {
+        let (agent, session) = (caller.origin.agent.clone(), caller.session.clone());
+        return Ok(Output::Ask(Request::Relay { agent, session, target: Box::new(target), hops: ticket.hops, text }));
+    }
+    change.send_on_errand(&target, key, ticket, &text).await?;
+    Ok(Output::Text("Sent.".into()))
+}
+
+pub async fn status(change: &mut Change<'_>, caller: &Caller<'_>) -> Result<String> {
+    let situation = caller.situation;
+    let spent = change.db.spent(situation.agent.today(), Some(&caller.origin.chat())).await?;
+    let thinking = situation.thinking.map_or("default".into(), |level| level.to_string());
+    let (time, model) = (clock::local(Utc::now(), situation.zone), situation.models.primary().reference());
+    Ok(format!(
+        "{time}\nModel {model}, thinking {thinking}, window {} tokens\nThis chat today: {}",
+        situation.window,
+        change.app.voice.spent(&spent)
+    ))
+}

@@ -1,0 +1,132 @@
+//! `sessions_spawn`, `subagents` and `agents_list`.
+
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{TimeDelta, Utc};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Caller;
+use crate::{
+    app::{Agent, Change},
+    model::ToolSpec,
+    scope::Scope,
+    store::{Errand, Mission, Preferences, Subagent, Task, Ticket},
+    text,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Spawn {
+    task: String,
+    label: Option<String>,
+    agent_id: Option<String>,
+    model: Option<String>,
+    thinking: Option<String>,
+    run_timeout_seconds: Option<u32>,
+}
+
+#[derive(Deserialize)]
+pub struct Manage {
+    action: Option<String>,
+    #[serde(default)]
+    target: Value,
+    #[serde(default)]
+    message: String,
+}
+
+pub fn spawn_spec() -> ToolSpec {
+    let text = json!({"type": "string"});
+    ToolSpec {
+        name: "sessions_spawn",
+        description: "Hand long work to a subagent, which sees only the task. Its result comes back by itself.",
+        parameters: json!({
+            "type": "object",
+            "properties": {"task": text, "label": text, "agentId": text, "model": text},
+            "required": ["task"],
+        }),
+    }
+}
+
+pub fn manage_spec() -> ToolSpec {
+    let text = json!({"type": "string"});
+    ToolSpec {
+        name: "subagents",
+        description: "Manage running subagents. target is a number or label.",
+        parameters: json!({
+            "type": "object",
+            "properties": {"action": {"type": "string", "enum": ["list", "steer", "kill"]}, "target": text, "message": text},
+            "required": ["action"],
+        }),
+    }
+}
+
+pub fn agents_spec() -> ToolSpec {
+    ToolSpec {
+        name: "agents_list",
+        description: "List the agentIds that sessions_spawn accepts.",
+        parameters: json!({"type": "object", "properties": {}}),
+    }
+}
+
+pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -> Result<String> {
+    let (app, parent, given) =
+        (change.app, &caller.origin, |field: Option<String>| field.filter(|it| !it.trim().is_empty()));
+    let limits = &app.config.settings.agents.defaults.subagents;
+    ensure!(!spawn.task.trim().is_empty(), "the task is empty");
+    let running = change.subagents(&parent.chat()).await?.len();
+    ensure!(running < limits.max_concurrent, "{running} subagents are running, which is the limit; wait for one");
+
+    let wanted = given(spawn.agent_id).unwrap_or_else(|| parent.agent.clone());
+    let agent = spawnable(change, caller).into_iter().find(|agent| agent.id.eq_ignore_ascii_case(&wanted));
+    let agent = agent.context("no such agent can be given a task from here")?;
+    let model = given(spawn.model).map(|name| app.models.choose(agent, &name, parent.from_owner)).transpose()?;
+    let think = given(spawn.thinking).map(|level| level.parse()).transpose()?;
+    let once = Preferences { model: model.or(limits.model.clone()), think, ..Preferences::default() };
+
+    let most = if limits.run_timeout_seconds == 0 { 86_400 } else { limits.run_timeout_seconds };
+    let seconds = spawn.run_timeout_seconds.filter(|seconds| *seconds > 0).map_or(most, |seconds| seconds.min(most));
+    let label = given(spawn.label).unwrap_or_else(|| spawn.task.clone()).replace(char::is_control, " ");
+    let subagent = Subagent {
+        label: text::clip(&label, 40).into_owned(),
+        parent: parent.clone(),
+        parents_mission: caller.ticket.mission.clone(),
+        depth: caller.ticket.subagent().map_or(0, |it| it.depth) + 1,
+        deadline: Utc::now() + TimeDelta::seconds(seconds.into()),
+    };
+    let (mission, session) = (Some(Mission::Subagent(Box::new(subagent))), parent.session.for_subagent());
+    let ticket = Ticket {
+        agent: agent.id.clone(),
+        mission,
+        once,
+        hops: caller.next_hop()?,
+        ..parent.ticket(Task::Errand(Errand::Begin))
+    };
+    change.send_on_errand(parent, session.clone(), ticket, &spawn.task).await?;
+    Ok(format!("Started as {}. Do not wait or poll: its result will come as a message.", session.as_str()))
+}
+
+pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage) -> Result<String> {
+    let target = manage.target.as_str().map_or_else(|| manage.target.to_string(), str::to_owned);
+    let only = (!caller.origin.from_owner).then_some(&caller.origin.message.sender.id);
+    let session = &caller.origin.session;
+    let done = match manage.action.as_deref().unwrap_or("list") {
+        "list" => return change.list_subagents(session).await.map(|list| list.unwrap_or("None is running.".into())),
+        "kill" | "stop" => change.stop_subagents(session, &target, only).await?,
+        "steer" => change.steer_subagent(session, &target, only, &manage.message).await?,
+        _ => bail!("the action is list, steer or kill"),
+    };
+    ensure!(done, "no such subagent of this sender's is running");
+    Ok("Done.".into())
+}
+
+pub fn agents(change: &Change<'_>, caller: &Caller<'_>) -> String {
+    spawnable(change, caller).iter().map(|agent| agent.id.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+/// Another agent's files are private, so only a private turn can hand it work.
+fn spawnable<'a>(change: &Change<'a>, caller: &Caller<'_>) -> Vec<&'a Agent> {
+    let (own, is_private) = (&caller.situation.agent, caller.origin.scope == Scope::Private);
+    let is_listed = |agent: &Agent| own.helpers.iter().any(|id| id == "*" || id.eq_ignore_ascii_case(&agent.id));
+    let may_help = |agent: &&Agent| agent.id == own.id || (is_private && is_listed(agent) && agent.has_same_owner(own));
+    change.app.agents.iter().map(AsRef::as_ref).filter(may_help).collect()
+}

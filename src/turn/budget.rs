@@ -1,0 +1,98 @@
+//! The daily budgets. They are checked before each model call, so one is overdrawn by at most the calls under way.
+//!
+//! The owner draws on their own purse wherever they speak. Anyone else draws on theirs, on the group's or server's, and
+//! on the one for all rooms. A job or subagent draws on the purses of whoever made it.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use pinchbot_common::Venue;
+
+use super::{Halt, Turn};
+use crate::{
+    config::Caps,
+    store::{Db, Fate, Mission, Spent},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purse {
+    Guest,
+    Group,
+    Rooms,
+    Owner,
+}
+
+impl Purse {
+    fn cap(self, caps: &Caps) -> Option<f64> {
+        match self {
+            Self::Guest => caps.guest,
+            Self::Group => caps.group,
+            Self::Rooms => caps.rooms,
+            Self::Owner => caps.owner,
+        }
+    }
+
+    fn usual_tokens(self) -> Option<f64> {
+        self.cap(&Caps { guest: Some(200_000.0), group: Some(1_000_000.0), rooms: Some(3_000_000.0), owner: None })
+    }
+}
+
+impl Turn {
+    /// Each with its name in the database.
+    fn purses(&self) -> Vec<(Purse, String)> {
+        let (situation, sender) = (&self.situation, &self.lead.envelope.trusted.sender.id);
+        if self.lead.ticket.from_owner {
+            let whose = if situation.agent.own_owners(&self.account).is_some() { &situation.agent.id } else { "" };
+            return vec![(Purse::Owner, format!("owner {whose}"))];
+        }
+        let mut purses = vec![(Purse::Rooms, "rooms".to_owned())];
+        match situation.venue.server() {
+            Some(server) => purses.push((Purse::Group, format!("server {} {server}", situation.platform))),
+            None if situation.venue == Venue::Direct => {}
+            None => purses.push((Purse::Group, format!("group {}", situation.scope.first_session("").as_str()))),
+        }
+        if !matches!(self.lead.ticket.mission, Some(Mission::Beat(_))) {
+            purses.push((Purse::Guest, format!("guest {} {sender}", situation.platform)));
+        }
+        purses
+    }
+
+    pub(super) async fn pay(&self, db: &mut Db, spent: &Spent) -> Result<()> {
+        for (_, name) in self.purses() {
+            db.draw(self.app.today(), &name, spent).await?;
+        }
+        Ok(())
+    }
+
+    /// The first purse that is empty.
+    pub(super) async fn empty_purse(&self) -> Result<Option<(Purse, String)>> {
+        let limits = &self.app.config.settings.limits;
+        for (purse, name) in self.purses() {
+            let (most_tokens, most_dollars) =
+                (purse.cap(&limits.daily_tokens).or(purse.usual_tokens()), purse.cap(&limits.daily_dollars));
+            if most_tokens.or(most_dollars).is_some() {
+                let (tokens, dollars) = self.app.store.read().await.drawn(self.app.today(), &name).await?;
+                if most_tokens.is_some_and(|most| tokens as f64 >= most)
+                    || most_dollars.is_some_and(|most| dollars >= most)
+                {
+                    return Ok(Some((purse, name)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Each chat hears it once a day for a purse, and so does the owner where it holds up more than one guest.
+    pub(super) async fn refuse_over_budget(&mut self, purse: Purse, name: &str) -> Result<(), Halt> {
+        let (app, day) = (&self.app, TimeDelta::days(1));
+        let (topic, mut change) = (format!("budget {} {name}", app.today()), app.change().await?);
+        let is_news = change.db.is_news(&format!("{topic} {}", self.situation.address.chat), day).await?;
+        if matches!(purse, Purse::Group | Purse::Rooms) && change.db.is_news(&topic, day).await? {
+            change
+                .tell_owner(&self.account, app.voice.budget_spent_in(purse, self.situation.address.chat.as_str()))
+                .await?;
+        }
+        change.commit().await?;
+        let notice = (is_news || self.lead.ticket.subagent().is_some()).then(|| app.voice.budget_spent(purse).into());
+        self.end(Fate::OverBudget, notice).await
+    }
+}
