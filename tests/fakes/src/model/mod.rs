@@ -3,7 +3,9 @@
 //! A script is keyed by a cue: a word that the test puts in its message. Each request whose newest user message holds
 //! the cue takes the script's next step, so tests that run many chats at once need no order among them.
 
+mod audio;
 mod embeddings;
+mod pictures;
 mod rules;
 mod seen;
 mod step;
@@ -15,15 +17,17 @@ use std::{
     sync::Arc,
 };
 
+pub use audio::{Recording, SPEECH_START, Spoken};
 use axum::{
     Router,
-    body::Body,
+    body::{Body, Bytes},
     extract::{DefaultBodyLimit, State},
     http::HeaderMap,
     response::Response,
     routing::post,
 };
 use futures::StreamExt;
+pub use pictures::Picture;
 pub use seen::{Protocol, Seen};
 use serde_json::{Value, json};
 pub use step::{Hold, Step};
@@ -39,6 +43,8 @@ pub const DEFAULT_ANSWER: &str = "Noted.";
 pub const DOWN_MODEL: &str = "always-down";
 /// A model id that refuses tools.
 pub const NO_TOOLS_MODEL: &str = "no-tools";
+/// A model id that refuses pictures.
+pub const BLIND_MODEL: &str = "no-pictures";
 
 pub struct FakeModel {
     /// With no `/v1`, which every endpoint has.
@@ -55,6 +61,7 @@ struct Stage {
     requests: Vec<Arc<Seen>>,
     calls_made: usize,
     embeddings: embeddings::Embeddings,
+    audio: audio::Audio,
 }
 
 impl FakeModel {
@@ -65,11 +72,19 @@ impl FakeModel {
         let embed = |State(stage): State<Watched<Stage>>, headers: HeaderMap, body: String| async move {
             stage.change(|stage| stage.embeddings.answer(&headers, &body))
         };
+        let transcribe = |State(stage): State<Watched<Stage>>, headers: HeaderMap, body: Bytes| async move {
+            stage.change(|stage| stage.audio.transcribe(&headers, &body))
+        };
+        let speak = |State(stage): State<Watched<Stage>>, headers: HeaderMap, body: String| async move {
+            stage.change(|stage| stage.audio.speak(&headers, &body))
+        };
         let router = Router::new()
             .route("/v1/chat/completions", endpoint(Protocol::Chat))
             .route("/v1/responses", endpoint(Protocol::Responses))
             .route("/v1/messages", endpoint(Protocol::Messages))
             .route("/v1/embeddings", post(embed))
+            .route("/v1/audio/transcriptions", post(transcribe))
+            .route("/v1/audio/speech", post(speak))
             .layer(DefaultBodyLimit::disable())
             .with_state(stage.clone());
         let server = Server::start(|_| router).await;
@@ -92,7 +107,7 @@ impl FakeModel {
         self.stage.change(|stage| stage.otherwise = step.into());
     }
 
-    /// A larger request gets its protocol's overflow error.
+    /// A larger request gets its protocol's overflow error. A picture counts as 4,000 bytes.
     pub fn limit_request_bytes(&self, bytes: usize) {
         self.stage.change(|stage| stage.rules.size_limit = Some(bytes));
     }
@@ -100,6 +115,16 @@ impl FakeModel {
     /// Every model then behaves as [`NO_TOOLS_MODEL`] does.
     pub fn refuse_tools(&self) {
         self.stage.change(|stage| stage.rules.no_tools = true);
+    }
+
+    /// Every model then behaves as [`BLIND_MODEL`] does.
+    pub fn refuse_pictures(&self) {
+        self.stage.change(|stage| stage.rules.no_pictures = true);
+    }
+
+    /// A request with more is refused.
+    pub fn limit_pictures(&self, count: usize) {
+        self.stage.change(|stage| stage.rules.picture_limit = Some(count));
     }
 
     /// Chat Completions then wants `reasoning_content` on every assistant message, as DeepSeek does.
@@ -181,15 +206,21 @@ async fn answer(stage: Watched<Stage>, seen: Seen) -> Response {
     if let Some(hold) = &step.hold {
         hold.wait().await;
     }
-    let (status, content_type, text) = match &step.verbatim {
-        Some((status, body)) => (*status, "application/json", body.clone()),
-        None => (200, "text/event-stream", stream::Answer { seen: &seen, step: &step, ids: &ids }.events()),
+    let (status, content_type, mut runs) = match &step.verbatim {
+        Some((status, body)) => (*status, "application/json", vec![(None, body.clone())]),
+        None => (200, "text/event-stream", stream::Answer { seen: &seen, step: &step, ids: &ids }.runs()),
     };
-    let body = match step.ending {
-        Ending::Stall => {
-            Body::from_stream(futures::stream::iter([Ok::<_, Infallible>(text)]).chain(futures::stream::pending()))
-        }
-        _ => Body::from(text),
+    if step.ending == Ending::Stall {
+        runs.push((Some(Hold::new()), String::new()));
+    }
+    let body = match runs.as_mut_slice() {
+        [(None, whole)] => Body::from(std::mem::take(whole)),
+        _ => Body::from_stream(futures::stream::iter(runs).then(|(hold, run)| async move {
+            if let Some(hold) = hold {
+                hold.wait().await;
+            }
+            Ok::<_, Infallible>(run)
+        })),
     };
     let mut response = Response::builder().status(status).header("content-type", content_type).body(body).unwrap();
     let headers = step.headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));

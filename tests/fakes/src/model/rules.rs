@@ -8,14 +8,19 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    DOWN_MODEL, KEY, NO_TOOLS_MODEL, Protocol, Seen, Step,
+    BLIND_MODEL, DOWN_MODEL, KEY, NO_TOOLS_MODEL, Protocol, Seen, Step,
     seen::{Entry, list, messages, text_of},
 };
+
+/// Anthropic's limit.
+const PICTURES: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Rules {
     pub size_limit: Option<usize>,
     pub no_tools: bool,
+    pub no_pictures: bool,
+    pub picture_limit: Option<usize>,
     pub demands_reasoning: bool,
     /// The ids of the calls that came with reasoning.
     pub reasoned_calls: HashSet<String>,
@@ -66,7 +71,8 @@ impl Rules {
             let calls = seen.entries.iter().any(|entry| matches!(entry, Entry::Call { .. }));
             require(!calls && seen.tool_names().is_empty(), &format!("{} does not support tools", seen.model()))?;
         }
-        match self.size_limit.filter(|limit| seen.raw.len() > *limit) {
+        self.check_pictures(seen)?;
+        match self.size_limit.filter(|limit| seen.weight() > *limit) {
             Some(limit) => overflow(seen, limit / 4)?,
             None => check_entries(seen)?,
         }
@@ -76,6 +82,14 @@ impl Rules {
             Protocol::Responses => check_responses(seen),
             Protocol::Messages => check_messages(seen),
         }
+    }
+
+    fn check_pictures(&self, seen: &Seen) -> Verdict {
+        let blind = self.no_pictures || seen.model() == BLIND_MODEL;
+        require(!blind || seen.pictures.is_empty(), "this model does not support image input")?;
+        let limit = self.picture_limit.unwrap_or(PICTURES);
+        require(seen.pictures.len() <= limit, &format!("Too many images. This model supports up to {limit} images"))?;
+        seen.pictures.iter().try_for_each(|picture| picture.flaw().map_or(Ok(()), |flaw| require(false, flaw)))
     }
 
     fn check_chat(&self, seen: &Seen) -> Verdict {
@@ -99,7 +113,7 @@ fn overflow(seen: &Seen, tokens: usize) -> Verdict {
         Protocol::Chat => refuse(400, code, format!("This model's maximum context length is {tokens} tokens.")),
         Protocol::Responses => refuse(400, code, "Your input exceeds the context window of this model."),
         Protocol::Messages => {
-            require(false, &format!("prompt is too long: {} tokens > {tokens} maximum", seen.raw.len() / 4))
+            require(false, &format!("prompt is too long: {} tokens > {tokens} maximum", seen.weight() / 4))
         }
     }
 }

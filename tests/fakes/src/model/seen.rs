@@ -3,6 +3,11 @@
 use axum::http::HeaderMap;
 use serde_json::Value;
 
+use super::pictures::{self, Picture};
+
+/// Servers count a picture by its pixels, not by its bytes.
+const PICTURE_WEIGHT: usize = 4000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
     Chat,
@@ -31,6 +36,8 @@ pub struct Seen {
     pub raw: String,
     /// The whole body, parsed.
     pub body: Value,
+    /// Those of every message, in order.
+    pub pictures: Vec<Picture>,
     /// Why the fake refused it, unless a script told it to.
     pub refusal: Option<String>,
     pub(super) entries: Vec<Entry>,
@@ -53,7 +60,8 @@ impl Seen {
         for message in messages(&body) {
             read_message(message, &mut entries);
         }
-        Self { protocol, headers, raw, body, refusal: None, entries }
+        let pictures = pictures::read(protocol, &body);
+        Self { protocol, headers, raw, body, pictures, refusal: None, entries }
     }
 
     pub fn model(&self) -> &str {
@@ -99,6 +107,12 @@ impl Seen {
         unmarked(earlier).strip_suffix("]}").is_some_and(|start| unmarked(self).starts_with(start))
     }
 
+    /// Four for each token.
+    pub(super) fn weight(&self) -> usize {
+        let encoded: usize = self.pictures.iter().map(Picture::encoded_bytes).sum();
+        self.raw.len() - encoded + self.pictures.len() * PICTURE_WEIGHT
+    }
+
     fn pick(&self, text: impl Fn(&Entry) -> Option<&String>) -> Vec<&str> {
         self.entries.iter().filter_map(text).map(String::as_str).collect()
     }
@@ -134,6 +148,7 @@ fn read_message(message: &Value, entries: &mut Vec<Entry>) {
         (Some("function_call_output"), _) => entries.push(result(&message["call_id"], &message["output"])),
         (Some("reasoning"), _) => {}
         (_, Value::String(text)) => entries.push(said(text.clone())),
+        (Some("user"), parts) if list(parts).iter().any(pictures::is_picture) => entries.push(said(text_of(parts))),
         (_, blocks) => entries.extend(list(blocks).iter().filter_map(|block| match block["type"].as_str() {
             Some("tool_use") => Some(call(&block["id"], &block["name"], block["input"].to_string())),
             Some("tool_result") => Some(result(&block["tool_use_id"], &block["content"])),

@@ -6,6 +6,8 @@ use crate::Watched;
 #[derive(Clone, Default)]
 pub struct Step {
     pub(super) text: String,
+    /// The text as it is streamed, each piece after its hold. With none, it is cut every few characters.
+    pub(super) pieces: Vec<(Option<Hold>, String)>,
     pub(super) reasoning: String,
     /// Names and arguments.
     pub(super) calls: Vec<(String, String)>,
@@ -28,6 +30,11 @@ pub(super) enum Ending {
 impl Step {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Streams a text in exactly these pieces.
+    pub fn pieces<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Self {
+        pieces.into_iter().fold(Self::default(), |step, piece| step.and_piece(None, piece))
     }
 
     /// `arguments` is a `json!` value, or any string for broken JSON.
@@ -57,6 +64,20 @@ impl Step {
 
     pub fn and_call(mut self, name: &str, arguments: impl ToString) -> Self {
         self.calls.push((name.to_owned(), arguments.to_string()));
+        self
+    }
+
+    /// Stops after the text so far, and goes on with `piece` when `hold` is released.
+    pub fn and_after(self, hold: &Hold, piece: &str) -> Self {
+        self.and_piece(Some(hold.clone()), piece)
+    }
+
+    fn and_piece(mut self, hold: Option<Hold>, piece: &str) -> Self {
+        if self.pieces.is_empty() && !self.text.is_empty() {
+            self.pieces.push((None, self.text.clone()));
+        }
+        self.text.push_str(piece);
+        self.pieces.push((hold, piece.to_owned()));
         self
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Protocol, Seen, Step,
+    Hold, Protocol, Seen, Step,
     rules::{sealed, signature},
     seen::{list, messages},
     step::Ending,
@@ -24,7 +24,8 @@ pub(super) struct Answer<'a> {
 type Events = (Vec<Value>, Vec<Value>);
 
 impl Answer<'_> {
-    pub fn events(&self) -> String {
+    /// The stream in runs of events, each to be sent after its hold.
+    pub fn runs(&self) -> Vec<(Option<Hold>, String)> {
         let (mut events, closing) = match self.seen.protocol {
             Protocol::Chat => self.chat(),
             Protocol::Responses => self.responses(),
@@ -38,7 +39,24 @@ impl Answer<'_> {
             (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
             _ => format!("data: {event}\n\n"),
         };
-        events.iter().map(frame).collect()
+        let mut holds = self.step.pieces.iter().map(|(hold, _)| hold);
+        let mut runs = vec![(None, String::new())];
+        for event in &events {
+            if carries_text(event)
+                && let Some(Some(hold)) = holds.next()
+            {
+                runs.push((Some(hold.clone()), String::new()));
+            }
+            runs.last_mut().unwrap().1.push_str(&frame(event));
+        }
+        runs
+    }
+
+    fn text(&self) -> Vec<String> {
+        match self.step.pieces.as_slice() {
+            [] => pieces(&self.step.text),
+            given => given.iter().map(|(_, piece)| piece.clone()).collect(),
+        }
     }
 
     fn calls(&self) -> impl Iterator<Item = (&String, &String, &String)> {
@@ -46,7 +64,7 @@ impl Answer<'_> {
     }
 
     fn input_tokens(&self) -> (usize, usize) {
-        (self.seen.raw.len() / 4, self.seen.raw.len() / 8)
+        (self.seen.weight() / 4, self.seen.weight() / 8)
     }
 
     fn reason(&self, [stop, calls, limit]: [&'static str; 3]) -> &'static str {
@@ -61,13 +79,14 @@ impl Answer<'_> {
         let chunk =
             |delta, finish: Option<&str>| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]});
         let mut deltas = vec![json!({"role": "assistant", "content": null})];
-        deltas.extend(pieces(&self.step.reasoning).map(|piece| json!({"reasoning_content": piece})));
-        deltas.extend(pieces(&self.step.text).map(|piece| json!({"content": piece})));
+        deltas.extend(pieces(&self.step.reasoning).iter().map(|piece| json!({"reasoning_content": piece})));
+        deltas.extend(self.text().iter().map(|piece| json!({"content": piece})));
         for (index, (id, name, arguments)) in self.calls().enumerate() {
             let function = json!({"name": name, "arguments": ""});
             deltas.push(json!({"tool_calls": [{"index": index, "id": id, "type": "function", "function": function}]}));
             deltas.extend(
                 pieces(arguments)
+                    .iter()
                     .map(|piece| json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})),
             );
         }
@@ -90,25 +109,25 @@ impl Answer<'_> {
             let summary = json!([{"type": "summary_text", "text": self.step.reasoning}]);
             let item =
                 json!({"type": "reasoning", "summary": summary, "encrypted_content": asked.then(|| sealed(self.seen))});
-            items.push((item, "response.reasoning_summary_text.delta", &self.step.reasoning));
+            items.push((item, "response.reasoning_summary_text.delta", pieces(&self.step.reasoning)));
         }
         if !self.step.text.is_empty() {
             let phase = if self.ids.is_empty() { "final_answer" } else { "commentary" };
             let content = json!([{"type": "output_text", "text": self.step.text, "annotations": []}]);
             let item = json!({"type": "message", "role": "assistant", "phase": phase, "content": content});
-            items.push((item, "response.output_text.delta", &self.step.text));
+            items.push((item, "response.output_text.delta", self.text()));
         }
         for (id, name, arguments) in self.calls() {
             let item = json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments});
-            items.push((item, "response.function_call_arguments.delta", arguments));
+            items.push((item, "response.function_call_arguments.delta", pieces(arguments)));
         }
         let mut events =
             vec![json!({"type": "response.created", "response": {"status": "in_progress", "error": null}})];
         for (index, (item, delta, text)) in items.iter_mut().enumerate() {
             item["id"] = json!(format!("item_{index}"));
-            let begun = json!({"type": item["type"], "id": item["id"]});
+            let begun = json!({"type": item["type"], "id": item["id"], "phase": item["phase"]});
             events.push(json!({"type": "response.output_item.added", "output_index": index, "item": begun}));
-            events.extend(pieces(text).map(|piece| json!({"type": delta, "output_index": index, "delta": piece})));
+            events.extend(text.iter().map(|piece| json!({"type": delta, "output_index": index, "delta": piece})));
             events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
         }
         let ((input, cached), status) = (self.input_tokens(), self.reason(["completed", "completed", "incomplete"]));
@@ -123,21 +142,21 @@ impl Answer<'_> {
     }
 
     fn messages(&self) -> Events {
-        let deltas = |kind: &str, key: &str, text| {
-            pieces(text).map(|piece| json!({"type": kind, key: piece})).collect::<Vec<_>>()
+        let deltas = |kind: &str, key: &str, text: Vec<String>| {
+            text.iter().map(|piece| json!({"type": kind, key: piece})).collect::<Vec<_>>()
         };
         let mut blocks = Vec::new();
         if !self.step.reasoning.is_empty() {
-            let mut thinking = deltas("thinking_delta", "thinking", &self.step.reasoning);
+            let mut thinking = deltas("thinking_delta", "thinking", pieces(&self.step.reasoning));
             thinking.push(json!({"type": "signature_delta", "signature": signature(self.seen, messages(&self.seen.body).len(), &self.step.reasoning)}));
             blocks.push((json!({"type": "thinking", "thinking": ""}), thinking));
         }
         if !self.step.text.is_empty() {
-            blocks.push((json!({"type": "text", "text": ""}), deltas("text_delta", "text", &self.step.text)));
+            blocks.push((json!({"type": "text", "text": ""}), deltas("text_delta", "text", self.text())));
         }
         for (id, name, arguments) in self.calls() {
             let start = json!({"type": "tool_use", "id": id, "name": name, "input": {}});
-            blocks.push((start, deltas("input_json_delta", "partial_json", arguments)));
+            blocks.push((start, deltas("input_json_delta", "partial_json", pieces(arguments))));
         }
         let (input, cached) = self.input_tokens();
         let usage = json!({"input_tokens": 1, "cache_read_input_tokens": cached, "cache_creation_input_tokens": input - cached - 1});
@@ -156,9 +175,16 @@ impl Answer<'_> {
     }
 }
 
-fn pieces(text: &str) -> impl Iterator<Item = String> {
+fn carries_text(event: &Value) -> bool {
+    event["choices"][0]["delta"]["content"].is_string()
+        || event["type"] == "response.output_text.delta"
+        || event["delta"]["type"] == "text_delta"
+}
+
+fn pieces(text: &str) -> Vec<String> {
     let mut characters = text.chars();
     std::iter::from_fn(move || {
         Some(characters.by_ref().take(DELTA_CHARACTERS).collect::<String>()).filter(|piece| !piece.is_empty())
     })
+    .collect()
 }
