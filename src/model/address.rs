@@ -8,7 +8,6 @@ use super::{
 };
 
 const OLLAMA_PORT: u16 = 11434;
-const EMBEDDINGS: &str = "/embeddings";
 
 /// `/v1` is added only where no server could mean otherwise, since some use `/v4` or nothing at all.
 pub(super) fn endpoint(base_url: &str, protocol: Protocol, gemini: bool) -> Option<Url> {
@@ -29,12 +28,12 @@ pub(super) fn endpoint(base_url: &str, protocol: Protocol, gemini: bool) -> Opti
     Some(url)
 }
 
-/// Beside Chat Completions, unless it is written out.
-pub(super) fn embeddings(base_url: &str, gemini: bool) -> Option<Url> {
+/// The endpoint at `path` beside Chat Completions, unless it is written out.
+pub(super) fn beside_chat(base_url: &str, path: &str, gemini: bool) -> Option<Url> {
     let mut url = endpoint(base_url, Protocol::Chat, gemini)?;
     let root = url.path().strip_suffix(Protocol::Chat.path())?;
-    let root = [EMBEDDINGS, Protocol::Responses.path()].iter().find_map(|path| root.strip_suffix(path)).unwrap_or(root);
-    url.set_path(&format!("{root}{EMBEDDINGS}"));
+    let root = [path, Protocol::Responses.path()].iter().find_map(|path| root.strip_suffix(path)).unwrap_or(root);
+    url.set_path(&format!("{root}{path}"));
     Some(url)
 }
 

@@ -13,12 +13,14 @@ use super::{
     chain::Health,
     failure::Fault,
     history::History,
+    pictures::Gallery,
     presets::CUSTOM,
     preview,
     protocol::{Dialect, Protocol},
-    quirks::Quirks,
+    quirks::{Quirk, Quirks},
     thinking::Wish,
     transport::Endpoint,
+    watch::Watch,
 };
 
 #[derive(Clone)]
@@ -32,6 +34,13 @@ struct Shared {
     local: bool,
     quirks: AtomicU32,
     health: Health,
+}
+
+/// What went into a body.
+struct Sent {
+    /// The fingerprint that the answer's thinking will be bound to.
+    prefix: Option<u64>,
+    gallery: Gallery,
 }
 
 impl Model {
@@ -48,7 +57,7 @@ impl Model {
 
     pub(super) fn preview() -> Self {
         let dialect = Dialect::new(Protocol::Chat, preview::REFERENCE, preview::REFERENCE, CUSTOM.max_output);
-        Self::new(dialect, Quirks::NONE, None, CUSTOM.context_window, false)
+        Self::new(dialect, Quirks::NONE.with(Quirk::NoPictures), None, CUSTOM.context_window, false)
     }
 
     pub fn reference(&self) -> &str {
@@ -74,17 +83,23 @@ impl Model {
         self.0.dialect.pricing.is_known()
     }
 
+    /// Whether it takes pictures, as far as is known. It turns false once the server has said that it does not.
+    pub fn sees(&self) -> bool {
+        !self.quirks().has(Quirk::NoPictures)
+    }
+
     /// The exact JSON that [`Self::complete`] sends.
     pub fn body(&self, request: &Request) -> String {
-        self.encode(request, self.quirks()).0
+        self.encode(request, self.quirks(), 0).0
     }
 
     /// Asks once, and again only when the server's refusal says how to word the request differently.
     pub async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure> {
         let Some(endpoint) = &self.0.endpoint else { return Ok(preview::answer(request)) };
-        let mut quirks = self.quirks();
+        let (mut quirks, mut skipped) = (self.quirks(), 0);
         loop {
-            let fault = match self.ask(endpoint, request, quirks).await {
+            let (body, sent) = self.encode(request, quirks, skipped);
+            let fault = match self.ask(endpoint, request, body, &sent).await {
                 Ok(completion) => {
                     // Only a guess that worked is remembered.
                     self.0.quirks.fetch_or(quirks.lasting().0, Relaxed);
@@ -92,12 +107,19 @@ impl Model {
                 }
                 Err(fault) => fault,
             };
+            let blind = sent.gallery.shows_model_is_blind(&fault).then_some(Quirk::NoPictures);
+            let fewer = sent.gallery.fewer(&fault, request.messages);
             let wish = Wish::new(request, self.0.dialect.wording, quirks);
-            let Some(quirk) = quirks.suggested_by(&fault).or_else(|| wish.blamed_for(&fault)) else {
+            let unwished = wish.blamed_for(&fault).filter(|_| fewer.is_none());
+            if let Some(quirk) = blind.or_else(|| quirks.suggested_by(&fault)).or(unwished) {
+                tracing::info!(model = self.reference(), ?quirk, "rewording a request that the server refused");
+                quirks = quirks.with(quirk);
+            } else if let Some(count) = fewer.or_else(|| sent.gallery.last_resort(&fault)) {
+                tracing::info!(model = self.reference(), count, "leaving pictures out of a request that was refused");
+                skipped = count;
+            } else {
                 return Err(endpoint.failure(self.reference(), fault));
-            };
-            tracing::info!(model = self.reference(), ?quirk, "rewording a request that the server refused");
-            quirks = quirks.with(quirk);
+            }
         }
     }
 
@@ -109,16 +131,28 @@ impl Model {
         Quirks(self.0.quirks.load(Relaxed))
     }
 
-    /// The body, and the fingerprint that the answer's thinking will be bound to.
-    fn encode(&self, request: &Request, quirks: Quirks) -> (String, Option<u64>) {
-        let history = History::new(request, &self.0.dialect, quirks);
-        (self.0.dialect.body(&history, request, quirks), history.fingerprint)
+    /// Leaves out the oldest `skipped` pictures.
+    fn encode(&self, request: &Request, quirks: Quirks, skipped: usize) -> (String, Sent) {
+        let attempt = |skipped| {
+            let history = History::new(request, &self.0.dialect, quirks, skipped);
+            let body = self.0.dialect.body(&history, request, quirks)?;
+            serde_json::Result::Ok((body, Sent { prefix: history.fingerprint, gallery: history.gallery }))
+        };
+        attempt(skipped).or_else(|_| attempt(usize::MAX)).expect("only a picture's file can fail to serialise")
     }
 
-    async fn ask(&self, endpoint: &Endpoint, request: &Request<'_>, quirks: Quirks) -> Result<Completion, Fault> {
-        let (body, prefix) = self.encode(request, quirks);
-        let draft = endpoint.post(body, self.0.dialect.protocol.decoder()).await?;
-        draft.into_completion(request, &self.0.dialect, prefix)
+    async fn ask(
+        &self,
+        endpoint: &Endpoint,
+        request: &Request<'_>,
+        body: String,
+        sent: &Sent,
+    ) -> Result<Completion, Fault> {
+        let (dialect, mut watch) = (&self.0.dialect, Watch::new(request));
+        let draft = endpoint.post(body, dialect.protocol.decoder(), &mut watch).await;
+        draft
+            .and_then(|draft| draft.into_completion(request, dialect, sent.prefix, sent.gallery.was_blind()))
+            .inspect_err(|_| watch.start_over())
     }
 }
 

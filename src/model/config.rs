@@ -35,9 +35,10 @@ pub struct ModelConfig {
     pub headers: BTreeMap<String, SecretString>,
     pub compat: Compat,
     pub cost: Price,
+    /// What it takes, such as `text` and `image`.
+    pub input: Vec<String>,
     pub name: IgnoredAny,
     pub reasoning: IgnoredAny,
-    pub input: IgnoredAny,
 }
 
 /// OpenClaw has many more of these switches, for parameters that are never sent from here.

@@ -60,6 +60,7 @@ impl Draft {
         request: &Request,
         dialect: &Dialect,
         prefix: Option<u64>,
+        was_blind: bool,
     ) -> Result<Completion, Fault> {
         let Self { mut assistant, mut parts, readable, mut usage, cost, stop } = self;
         let window_full = stop == "model_context_window_exceeded";
@@ -84,7 +85,7 @@ impl Draft {
         }
         let cut_short = window_full || ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
         let (model, cost) = (dialect.reference.clone(), dialect.pricing.cost(usage, cost));
-        Ok(Completion { assistant, reasoning: readable, model, usage, cost, cut_short })
+        Ok(Completion { assistant, reasoning: readable, model, usage, cost, cut_short, was_blind })
     }
 }
 

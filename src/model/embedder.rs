@@ -1,11 +1,11 @@
 //! Turns texts into vectors through an OpenAI-style `/embeddings`. Any list of texts is fitted to the server's limits.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Class, Failure, failure::Fault, transport::Endpoint};
+use super::{Class, Failure, failure::Fault, transport::Service};
 
 /// OpenAI takes 8,192 tokens an input and 300,000 a request, and a token is at least a byte.
 const INPUT_BYTES: usize = 8000;
@@ -15,12 +15,8 @@ const DEADLINE: Duration = Duration::from_secs(60);
 /// Servers refuse an empty input.
 const BLANK: &str = "(blank)";
 
-#[derive(Clone)]
-pub struct Embedder {
-    name: String,
-    model: String,
-    endpoint: Arc<Endpoint>,
-}
+#[derive(Clone, Debug)]
+pub struct Embedder(pub(super) Arc<Service>);
 
 #[derive(Deserialize)]
 struct Embeddings {
@@ -35,18 +31,14 @@ struct Embedding {
 }
 
 impl Embedder {
-    pub(super) fn new(provider: &str, model: &str, endpoint: Endpoint) -> Self {
-        Self { name: format!("{provider}/{model}"), model: model.to_owned(), endpoint: Arc::new(endpoint) }
-    }
-
     /// `provider/model`. Vectors made under different names cannot be compared.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
     /// One vector for each text, in order and all of one length. Of a very long text only the start counts.
     pub async fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
-        self.ask(texts).await.map_err(|fault| self.endpoint.failure(&self.name, fault))
+        self.ask(texts).await.map_err(|fault| self.0.failure(fault))
     }
 
     async fn ask(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Fault> {
@@ -54,8 +46,8 @@ impl Embedder {
         let mut vectors = Vec::with_capacity(texts.len());
         for batch in texts.chunks(BATCH) {
             let input: Vec<_> = batch.iter().map(|text| fitted(text)).collect();
-            let body = json!({"model": self.model, "input": input}).to_string();
-            let answer = self.endpoint.post_for_json(body, DEADLINE).await?;
+            let body = json!({"model": self.0.model, "input": input}).to_string();
+            let answer = self.0.endpoint.post_for_json(body, DEADLINE).await?;
             let Embeddings { mut data } = serde_json::from_value(answer).map_err(|_| unusable("are unreadable"))?;
             data.sort_by_key(|item| item.index);
             let in_place = data.iter().enumerate().all(|(at, item)| item.index.is_none_or(|index| index == at));
@@ -74,10 +66,4 @@ impl Embedder {
 fn fitted(text: &str) -> &str {
     let start = text.split_at(text.floor_char_boundary(INPUT_BYTES)).0;
     if start.trim().is_empty() { BLANK } else { start }
-}
-
-impl fmt::Debug for Embedder {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Embedder").field(&self.name).finish()
-    }
 }

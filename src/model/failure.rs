@@ -83,6 +83,7 @@ const DETAIL_CHARACTERS: usize = 300;
 /// A failure as it came off the wire. It may still hold a key, so it leaves this module only as a [`Failure`].
 pub(super) struct Fault {
     pub class: Class,
+    pub status: Option<u16>,
     detail: String,
     /// All that the server said, in lower case.
     said: String,
@@ -90,7 +91,7 @@ pub(super) struct Fault {
 
 impl Fault {
     pub fn new(class: Class, detail: impl Into<String>) -> Self {
-        Self { class, detail: detail.into(), said: String::new() }
+        Self { class, status: None, detail: detail.into(), said: String::new() }
     }
 
     pub fn from_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
@@ -103,7 +104,7 @@ impl Fault {
             (class, Some("false")) if class.can_pass() => Class::Other,
             (class, _) => class,
         };
-        Self { class, detail: format!("HTTP {status} {}", message(&json).unwrap_or(body)), said }
+        Self { class, status: Some(status), detail: format!("HTTP {status} {}", message(&json).unwrap_or(body)), said }
     }
 
     /// An error that came after status 200, in the body or in an event.
@@ -111,7 +112,8 @@ impl Fault {
         let (error, whole) = (error_in(event), event.to_string());
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16);
         let said = whole.to_lowercase();
-        Self { class: classify(status, &said, None), detail: message(event).map_or(whole.clone(), str::to_owned), said }
+        let detail = message(event).map_or(whole.clone(), str::to_owned);
+        Self { class: classify(status, &said, None), status, detail, said }
     }
 
     pub fn mentions(&self, phrases: &[&str]) -> bool {

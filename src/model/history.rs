@@ -12,6 +12,7 @@ use super::{
     Assistant, Message, Native, Request, ToolCall, ToolSpec,
     fingerprint::Fingerprint,
     message::Part,
+    pictures::{Gallery, Shown},
     protocol::{Dialect, Protocol},
     quirks::{Quirk, Quirks},
 };
@@ -29,11 +30,18 @@ pub(super) struct History<'a> {
     pub turns: Vec<Turn<'a>>,
     /// Of the whole request, for a model whose thinking is bound to it.
     pub fingerprint: Option<u64>,
+    pub gallery: Gallery,
 }
 
 pub(super) enum Turn<'a> {
-    User(Cow<'a, str>),
+    /// Starts with a text, and has no two texts in a row.
+    User(Vec<Input<'a>>),
     Assistant(Answer<'a>),
+}
+
+pub(super) enum Input<'a> {
+    Text(Cow<'a, str>),
+    Picture(Shown<'a>),
 }
 
 #[derive(Default)]
@@ -59,12 +67,13 @@ pub(super) enum Piece<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(request: &Request<'a>, dialect: &Dialect, quirks: Quirks) -> Self {
+    pub fn new(request: &Request<'a>, dialect: &Dialect, quirks: Quirks, skipped_pictures: usize) -> Self {
         let mut history = Self {
             system: filled(request.system),
             tools: if quirks.has(Quirk::NoTools) { &[] } else { request.tools },
             turns: Vec::with_capacity(request.messages.len()),
             fingerprint: None,
+            gallery: Gallery::new(quirks.has(Quirk::NoPictures), skipped_pictures),
         };
         let claude = dialect.protocol == Protocol::Messages || quirks.has(Quirk::Claude);
         let mut ids = Ids {
@@ -83,12 +92,8 @@ impl<'a> History<'a> {
                 let calls = calls.iter().map(|call| Call::new(call, ids.next(&call.id), rest)).collect();
                 history.push_answer(Answer { text: filled(text).unwrap_or_default().into(), calls, native }, strict);
             }
-            for message in stretch {
-                if let Message::User { text } = message
-                    && let Some(text) = filled(text)
-                {
-                    history.push_user(text.into(), strict);
-                }
+            for together in stretch.chunk_by(|_, next| matches!(next, Message::Picture(_))) {
+                history.push_said(together, strict);
             }
         }
         history.give_the_model_its_turn();
@@ -104,15 +109,31 @@ impl<'a> History<'a> {
         [latest_answer.and_then(|at| at.checked_sub(1)), self.turns.len().checked_sub(1)]
     }
 
+    /// Takes what is the user's from one message and the pictures that follow it.
+    fn push_said(&mut self, together: &'a [Message], strict: bool) {
+        let text = if let [Message::User { text }, ..] = together { filled(text) } else { None };
+        let has_pictures = matches!(together.last(), Some(Message::Picture(_)));
+        let Some(text) = text.or(has_pictures.then_some(NO_MESSAGE)) else { return };
+        self.push_user(text.into(), strict);
+        for message in together {
+            if let (Message::Picture(picture), Some(Turn::User(inputs))) = (message, self.turns.last_mut()) {
+                match self.gallery.admit(picture) {
+                    Ok(shown) => inputs.push(Input::Picture(shown)),
+                    Err(stand_in) => add_text(inputs, stand_in.into()),
+                }
+            }
+        }
+    }
+
     fn push_user(&mut self, text: Cow<'a, str>, strict: bool) {
         match self.turns.last_mut() {
-            Some(Turn::User(earlier)) if strict => return earlier.to_mut().extend(["\n\n", &text]),
+            Some(Turn::User(earlier)) if strict => return add_text(earlier, text),
             Some(Turn::Assistant(answer)) if strict && !answer.calls.is_empty() => {
                 self.turns.push(Turn::Assistant(Answer { text: INTERRUPTED.into(), ..Answer::default() }));
             }
             _ => {}
         }
-        self.turns.push(Turn::User(text));
+        self.turns.push(Turn::User(vec![Input::Text(text)]));
     }
 
     fn push_answer(&mut self, answer: Answer<'a>, strict: bool) {
@@ -132,7 +153,7 @@ impl<'a> History<'a> {
     /// A model speaks only after the user or a tool has.
     fn give_the_model_its_turn(&mut self) {
         if self.turns.last().is_none_or(|turn| matches!(turn, Turn::Assistant(answer) if answer.calls.is_empty())) {
-            self.turns.push(Turn::User(NO_MESSAGE.into()));
+            self.turns.push(Turn::User(vec![Input::Text(NO_MESSAGE.into())]));
         }
     }
 
@@ -145,7 +166,12 @@ impl<'a> History<'a> {
             .fold(start, |print, tool| print.and(tool.name).and(tool.description).and(&tool.parameters.to_string()));
         for turn in &mut self.turns {
             print = match turn {
-                Turn::User(text) => print.and(text),
+                Turn::User(inputs) => inputs.iter().fold(print, |print, input| match input {
+                    Input::Text(text) => print.and(text),
+                    Input::Picture(Shown { picture, size }) => {
+                        print.and(&picture.path.to_string_lossy()).and_number(*size)
+                    }
+                }),
                 Turn::Assistant(answer) => {
                     answer.native = answer.native.filter(|native| native.prefix == Some(print.0));
                     let said = print.and(&answer.text).and_number(answer.native.is_some().into());
@@ -243,6 +269,14 @@ impl<'a> Ids<'a> {
         }
         self.replaced += 1;
         format!("x{:08x}", Fingerprint::of(id).and_number(self.replaced).0 as u32).into()
+    }
+}
+
+/// Texts are joined, since a server that takes no pictures may take no list of parts either.
+fn add_text<'a>(inputs: &mut Vec<Input<'a>>, text: Cow<'a, str>) {
+    match inputs.last_mut() {
+        Some(Input::Text(earlier)) => earlier.to_mut().extend(["\n\n", &text]),
+        _ => inputs.push(Input::Text(text)),
     }
 }
 

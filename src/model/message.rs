@@ -2,6 +2,8 @@
 //!
 //! Sessions are stored in the serde form of [`Message`], so whatever was once written must stay readable.
 
+use std::{fmt, path::PathBuf};
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,6 +15,8 @@ pub enum Message {
     User {
         text: String,
     },
+    /// Follows the user's message that it came with, and is sent in the same turn.
+    Picture(Picture),
     Assistant(Assistant),
     ToolResult {
         call_id: String,
@@ -20,6 +24,15 @@ pub enum Message {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         failed: bool,
     },
+}
+
+/// Already scaled. The file is read for each request, so it must not change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    pub path: PathBuf,
+    pub media_type: String,
+    /// What it is thought to cost.
+    pub tokens: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,7 +95,9 @@ pub struct ToolSpec {
     pub parameters: Value,
 }
 
-#[derive(Clone, Copy, Debug)]
+pub type Watcher<'a> = &'a (dyn Fn(&str) + Send + Sync);
+
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub system: &'a str,
     /// With none, past calls and their results are sent as text.
@@ -94,6 +109,15 @@ pub struct Request<'a> {
     pub thinking: Option<Thinking>,
     /// Asks for a readable summary of the reasoning, where one comes only on request.
     pub show_reasoning: bool,
+    /// Gets the answer's whole text whenever that grows, and `""` when an attempt fails or turns out to call a tool.
+    pub watcher: Option<Watcher<'a>>,
+}
+
+impl fmt::Debug for Request<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Request");
+        fields.field("session", &self.session).field("messages", &self.messages).finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,6 +132,8 @@ pub struct Completion {
     pub cost: Option<f64>,
     /// The answer hit the output limit.
     pub cut_short: bool,
+    /// The request has pictures, and the model was shown none: it does not see, or its server refused them.
+    pub was_blind: bool,
 }
 
 /// Tokens, as the provider counted them, or estimated where it did not.
@@ -143,6 +169,7 @@ impl Request<'_> {
         });
         let messages = self.messages.iter().map(|message| match message {
             Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),
+            Message::Picture(picture) => picture.tokens,
             Message::Assistant(assistant) => assistant.estimated_tokens(),
         });
         estimate_tokens(self.system) + tools.chain(messages).sum::<usize>()
@@ -157,6 +184,7 @@ mod tests {
     fn stored_sessions_stay_readable() {
         let stored = [
             r#"{"user":{"text":"hi"}}"#,
+            r#"{"picture":{"path":"a/b.jpg","media_type":"image/jpeg","tokens":900}}"#,
             r#"{"assistant":{"text":"hello"}}"#,
             r#"{"assistant":{"calls":[{"id":"a","name":"read","arguments":"{"}]}}"#,
             r#"{"assistant":{"text":"x","native":{"origin":"chat a/b","prefix":7,"parts":[{"reasoning":"hm"},{"opaque":{"k":1}},{"text":{"bytes":1,"phase":"p"}},{"call":{"signature":"s"}}]}}}"#,

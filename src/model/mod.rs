@@ -6,6 +6,7 @@
 //! A request goes `history` (repair) → `protocol` (encode) → `transport` → `protocol` (decode) → `draft` (check).
 
 mod address;
+mod audio;
 mod catalog;
 mod chain;
 mod client;
@@ -16,6 +17,7 @@ mod failure;
 mod fingerprint;
 mod history;
 mod message;
+mod pictures;
 mod presets;
 mod preview;
 mod price;
@@ -25,13 +27,17 @@ mod quirks;
 mod tests;
 mod thinking;
 mod transport;
+mod watch;
 
+pub use audio::{Speaker, Transcriber};
 pub use catalog::{Catalog, ModelError};
 pub use chain::Chain;
 pub use client::Model;
 pub use config::{ModelConfig, ProviderConfig};
 pub use embedder::Embedder;
 pub use failure::{Class, Failure};
-pub use message::{Assistant, Completion, Message, Native, Request, ToolCall, ToolSpec, Usage, estimate_tokens};
+pub use message::{
+    Assistant, Completion, Message, Native, Picture, Request, ToolCall, ToolSpec, Usage, Watcher, estimate_tokens,
+};
 pub use presets::{PRESETS, Preset};
 pub use thinking::Thinking;

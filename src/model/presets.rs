@@ -20,6 +20,11 @@ pub struct Preset {
     /// Read when `key_variable` is not set.
     pub other_key_variables: &'static [&'static str],
     pub(super) embedding_model: Option<&'static str>,
+    pub(super) transcription_model: Option<&'static str>,
+    /// Only one that gives Opus, which voice notes need.
+    pub(super) speech_model: Option<&'static str>,
+    /// Those known to take no pictures, where others do.
+    pub(super) blind_models: &'static [&'static str],
     pub(super) api: &'static str,
     /// Assumed for any of its models, so it errs on the small side.
     pub(super) context_window: usize,
@@ -56,6 +61,9 @@ pub(super) const CUSTOM: Preset = Preset {
     aliases: &[],
     other_key_variables: &[],
     embedding_model: None,
+    transcription_model: None,
+    speech_model: None,
+    blind_models: &[],
     api: "openai-completions",
     context_window: 128_000,
     max_output: 8192,
@@ -156,6 +164,8 @@ pub const PRESETS: &[Preset] = &[
         api: "openai-responses",
         default_model: "gpt-5.6-terra",
         embedding_model: Some("text-embedding-3-small"),
+        transcription_model: Some("gpt-4o-mini-transcribe"),
+        speech_model: Some("gpt-4o-mini-tts"),
         quirks: Quirks::NONE.with(Quirk::MaxCompletionTokens).with(Quirk::CacheKey),
         ..HOSTED
     },
@@ -178,7 +188,7 @@ pub const PRESETS: &[Preset] = &[
         base_url: "https://api.deepseek.com/v1",
         default_model: "deepseek-flash",
         wording: Wording::Switch,
-        quirks: Quirks::NONE.with(Quirk::ReasoningAlways),
+        quirks: Quirks::NONE.with(Quirk::ReasoningAlways).with(Quirk::NoPictures),
         ..HOSTED
     },
     QWEN,
@@ -221,6 +231,8 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://console.groq.com/keys",
         base_url: "https://api.groq.com/openai/v1",
         default_model: "openai/gpt-oss-120b",
+        blind_models: &["openai/gpt-oss-120b", "openai/gpt-oss-20b"],
+        transcription_model: Some("whisper-large-v3-turbo"),
         ..CUSTOM
     },
     OLLAMA,

@@ -1,6 +1,6 @@
 //! The stand-in that answers when no model is set. It uses no network, and never passes for a real one.
 
-use super::{Assistant, Completion, Request, Usage, estimate_tokens};
+use super::{Assistant, Completion, Message, Request, Usage, estimate_tokens};
 
 pub(super) const REFERENCE: &str = "preview";
 
@@ -25,6 +25,7 @@ pub(super) fn answer(request: &Request) -> Completion {
         usage,
         cost: None,
         cut_short: false,
+        was_blind: request.messages.iter().any(|message| matches!(message, Message::Picture(_))),
     }
 }
 

@@ -7,6 +7,7 @@ use super::failure::{Class, Fault};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Quirk {
     NoTools,
+    NoPictures,
     /// `reasoning_content` must be on every assistant message, if only empty (DeepSeek).
     ReasoningAlways,
     /// Tool calls need a thought signature (Gemini).

@@ -1,9 +1,13 @@
 //! Posts one request and feeds the response to a decoder. Its silence, duration and size are all bounded.
 
-use std::{error::Error, io, time::Duration};
+use std::{error::Error, fmt, io, time::Duration};
 
 use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::{
+    RequestBuilder,
+    header::{CONTENT_TYPE, HeaderMap},
+    multipart::Form,
+};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use sse_stream::SseByteStream;
@@ -14,6 +18,7 @@ use super::{
     draft::Draft,
     failure::{Class, Failure, Fault},
     protocol::{Decoder, Progress},
+    watch::Watch,
 };
 
 /// Events wrap each token in some 200 bytes, so this is room for the longest answers that models give.
@@ -22,6 +27,7 @@ const ERROR_BYTES: usize = 1 << 20;
 /// Keep-alives must not hold a request open for ever: it may last this many times its allowed silence.
 const SILENCES: u32 = 6;
 const LINGER: Duration = Duration::from_secs(1);
+const JSON: &str = "application/json";
 
 pub(super) struct Endpoint {
     pub http: reqwest::Client,
@@ -32,22 +38,65 @@ pub(super) struct Endpoint {
     pub secrets: Vec<SecretString>,
 }
 
+/// One model at an endpoint other than chat.
+pub(super) struct Service {
+    /// `provider/model`.
+    pub name: String,
+    pub model: String,
+    pub endpoint: Endpoint,
+}
+
+impl Service {
+    pub fn failure(&self, fault: Fault) -> Failure {
+        self.endpoint.failure(&self.name, fault)
+    }
+}
+
+impl fmt::Debug for Service {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name.fmt(formatter)
+    }
+}
+
 impl Endpoint {
-    pub async fn post(&self, body: String, decoder: Box<dyn Decoder>) -> Result<Draft, Fault> {
-        within(self.silence * SILENCES, self.exchange(body, decoder)).await
+    pub async fn post(&self, body: String, decoder: Box<dyn Decoder>, watch: &mut Watch<'_>) -> Result<Draft, Fault> {
+        within(self.silence * SILENCES, self.exchange(body, decoder, watch)).await
     }
 
     pub async fn post_for_json(&self, body: String, deadline: Duration) -> Result<Value, Fault> {
-        within(deadline, async { self.json(self.send(body).await?).await }).await
+        within(deadline, async { self.json(self.send(self.with_json(body)).await?).await }).await
+    }
+
+    pub async fn post_form(&self, form: Form, deadline: Duration) -> Result<Value, Fault> {
+        let request = self.http.post(self.url.clone()).multipart(form);
+        // A type among the owner's headers is meant for JSON, and would hide the form's boundary.
+        let mut headers = self.headers.clone();
+        headers.remove(CONTENT_TYPE);
+        within(deadline, async { self.json(self.send(request.headers(headers)).await?).await }).await
+    }
+
+    pub async fn post_for_bytes(&self, body: String, limit: usize, deadline: Duration) -> Result<Vec<u8>, Fault> {
+        within(deadline, async {
+            let response = self.send(self.with_json(body)).await?;
+            if has_type(&response, JSON) {
+                self.json(response).await?;
+                return Err(Fault::new(Class::Other, "JSON came back, not a file"));
+            }
+            self.bytes(response, limit).await
+        })
+        .await
     }
 
     pub fn failure(&self, model: &str, fault: Fault) -> Failure {
         fault.into_failure(model, self.secrets.iter().map(|key| key.expose_secret().trim()))
     }
 
-    async fn send(&self, body: String) -> Result<reqwest::Response, Fault> {
-        let sending = self.http.post(self.url.clone()).headers(self.headers.clone()).body(body).send();
-        let response = patiently(self.silence, sending).await.map_err(|error| self.broken(&error))?;
+    fn with_json(&self, body: String) -> RequestBuilder {
+        self.http.post(self.url.clone()).header(CONTENT_TYPE, JSON).headers(self.headers.clone()).body(body)
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response, Fault> {
+        let response = patiently(self.silence, request.send()).await.map_err(|error| self.broken(&error))?;
         if !response.status().is_success() {
             let (status, headers) = (response.status(), response.headers().clone());
             let body = whole(chunks(response, self.silence, ERROR_BYTES)).await.unwrap_or_default();
@@ -60,13 +109,23 @@ impl Endpoint {
     }
 
     async fn json(&self, response: reqwest::Response) -> Result<Value, Fault> {
-        parse(&whole(chunks(response, self.silence, RESPONSE_BYTES)).await.map_err(|error| self.broken(&error))?)
+        parse(&self.bytes(response, RESPONSE_BYTES).await?)
     }
 
-    async fn exchange(&self, body: String, mut decoder: Box<dyn Decoder>) -> Result<Draft, Fault> {
-        let response = self.send(body).await?;
-        if has_type(&response, "application/json") {
+    async fn bytes(&self, response: reqwest::Response, limit: usize) -> Result<Vec<u8>, Fault> {
+        whole(chunks(response, self.silence, limit)).await.map_err(|error| self.broken(&error))
+    }
+
+    async fn exchange(
+        &self,
+        body: String,
+        mut decoder: Box<dyn Decoder>,
+        watch: &mut Watch<'_>,
+    ) -> Result<Draft, Fault> {
+        let response = self.send(self.with_json(body)).await?;
+        if has_type(&response, JSON) {
             decoder.whole(self.json(response).await?)?;
+            watch.follow(&*decoder);
             return Ok(decoder.finish());
         }
 
@@ -79,6 +138,7 @@ impl Endpoint {
                 Some("[DONE]") => decoder.done(),
                 Some(data) => decoder.event(parse(data.as_bytes())?)?,
             };
+            watch.follow(&*decoder);
             answered |= progress != Progress::Partial;
             if progress == Progress::Over {
                 // Only a response that is read to its end leaves its connection for the next request.

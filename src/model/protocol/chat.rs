@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use super::{Dialect, TextBlock};
 use crate::model::{
-    history::{Answer, History, Turn},
+    history::{Answer, History, Input, Turn},
     message::Part,
+    pictures::Encoded,
     quirks::{Quirk, Quirks},
 };
 
@@ -74,7 +75,22 @@ enum Message<'a> {
 enum Content<'a> {
     Plain(&'a str),
     /// Only a block can carry a cache marker.
-    Blocks([TextBlock<'a>; 1]),
+    Blocks(Vec<Block<'a>>),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Block<'a> {
+    ImageUrl {
+        image_url: Link<'a>,
+    },
+    #[serde(untagged)]
+    Text(TextBlock<'a>),
+}
+
+#[derive(Serialize)]
+struct Link<'a> {
+    url: Encoded<'a>,
 }
 
 #[derive(Serialize)]
@@ -106,7 +122,7 @@ pub(super) fn body<'a>(
     quirks: Quirks,
 ) -> Body<'a> {
     let content = |text, marked| match quirks.has(Quirk::Claude) {
-        true => Content::Blocks([TextBlock::new(text, marked)]),
+        true => Content::Blocks(vec![Block::Text(TextBlock::new(text, marked))]),
         false => Content::Plain(text),
     };
     let cache_points = history.cache_points();
@@ -114,7 +130,12 @@ pub(super) fn body<'a>(
     for (at, turn) in history.turns.iter().enumerate() {
         let marked = cache_points.contains(&Some(at));
         match turn {
-            Turn::User(text) => messages.push(Message::User { content: content(text, marked) }),
+            Turn::User(inputs) => messages.push(Message::User {
+                content: match inputs.as_slice() {
+                    [Input::Text(text)] => content(text, marked),
+                    _ => blocks(inputs, marked && quirks.has(Quirk::Claude)),
+                },
+            }),
             Turn::Assistant(answer) => {
                 messages.push(assistant(answer, quirks));
                 messages.extend(answer.calls.iter().zip(1..).map(|(call, number)| Message::Tool {
@@ -138,6 +159,16 @@ pub(super) fn body<'a>(
         tools: tools.collect(),
         messages,
     }
+}
+
+/// OpenRouter takes a cache marker only on text.
+fn blocks<'a>(inputs: &'a [Input], marked: bool) -> Content<'a> {
+    let marked = inputs.iter().rposition(|input| marked && matches!(input, Input::Text(_)));
+    let blocks = inputs.iter().enumerate().map(|(at, input)| match input {
+        Input::Text(text) => Block::Text(TextBlock::new(text, marked == Some(at))),
+        Input::Picture(shown) => Block::ImageUrl { image_url: Link { url: Encoded::DataUrl(shown.picture) } },
+    });
+    Content::Blocks(blocks.collect())
 }
 
 fn assistant<'a>(answer: &'a Answer, quirks: Quirks) -> Message<'a> {

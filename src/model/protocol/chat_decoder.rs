@@ -1,10 +1,14 @@
 //! Reads Chat Completions from OpenAI and from every server that roughly imitates it.
 
+use std::borrow::Cow;
+
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Decoder, Progress, append, arguments, count, list, text};
 use crate::model::{ToolCall, Usage, draft::Draft, failure::Fault};
+
+const THOUGHT: &str = "<thought>";
 
 #[derive(Default)]
 pub(super) struct Chunks {
@@ -57,6 +61,11 @@ impl Decoder for Chunks {
 
     fn whole(&mut self, body: Value) -> Result<(), Fault> {
         self.event(body).map(drop)
+    }
+
+    fn so_far(&self) -> Cow<'_, str> {
+        let withheld = THOUGHT.starts_with(&self.text) || self.calls.iter().any(|call| !call.name.is_empty());
+        if withheld { "" } else { split_thought(&self.text).1 }.into()
     }
 
     fn finish(self: Box<Self>) -> Draft {
@@ -157,7 +166,7 @@ impl Chunks {
 
 /// Gemini puts its summary in a tag ahead of the answer.
 fn split_thought(content: &str) -> (&str, &str) {
-    content.strip_prefix("<thought>").map_or(("", content), |rest| rest.split_once("</thought>").unwrap_or((rest, "")))
+    content.strip_prefix(THOUGHT).map_or(("", content), |rest| rest.split_once("</thought>").unwrap_or((rest, "")))
 }
 
 fn signature(holder: &Value) -> Option<String> {

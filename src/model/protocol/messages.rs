@@ -1,16 +1,17 @@
 //! Anthropic's Messages, with cache markers on the system prompt and the ends of the last two requests.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
 
-use super::{CacheMarker, Decoder, Dialect, Progress, TextBlock, append, arguments, count, list, text};
+use super::{CacheMarker, Decoder, Dialect, Progress, TextBlock, append, arguments, count, joined, list, text};
 use crate::model::{
     ToolCall, Usage,
     draft::Draft,
     failure::Fault,
-    history::{History, Piece, Turn},
+    history::{History, Input, Piece, Turn},
+    pictures::Encoded,
 };
 
 #[derive(Serialize)]
@@ -45,6 +46,11 @@ enum Message<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Block<'a> {
+    Image {
+        source: Source<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cache_control: Option<CacheMarker>,
+    },
     ToolUse {
         id: &'a str,
         name: &'a str,
@@ -64,13 +70,24 @@ enum Block<'a> {
     Opaque(&'a Value),
 }
 
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "base64")]
+struct Source<'a> {
+    media_type: &'a str,
+    data: Encoded<'a>,
+}
+
 pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Option<Value>) -> Body<'a> {
     let cache_points = history.cache_points();
     let mut messages = Vec::new();
     for (at, turn) in history.turns.iter().enumerate() {
         let marked = cache_points.contains(&Some(at));
         match turn {
-            Turn::User(text) => messages.push(Message::User(vec![Block::Text(TextBlock::new(text, marked))])),
+            Turn::User(inputs) => {
+                let blocks =
+                    inputs.iter().zip(1..).map(|(input, number)| said(input, marked && number == inputs.len()));
+                messages.push(Message::User(blocks.collect()));
+            }
             Turn::Assistant(answer) => {
                 let blocks = answer.pieces().into_iter().map(|piece| match piece {
                     Piece::Text { text, .. } => Block::Text(TextBlock::new(text, false)),
@@ -99,6 +116,16 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Opt
             .collect(),
         system: history.system.map(|text| [TextBlock::new(text, true)]),
         messages,
+    }
+}
+
+fn said<'a>(input: &'a Input, marked: bool) -> Block<'a> {
+    match input {
+        Input::Text(text) => Block::Text(TextBlock::new(text, marked)),
+        Input::Picture(shown) => Block::Image {
+            source: Source { media_type: &shown.picture.media_type, data: Encoded::Base64(shown.picture) },
+            cache_control: CacheMarker::when(marked),
+        },
     }
 }
 
@@ -138,6 +165,14 @@ impl Decoder for Blocks {
         self.tally(&message["usage"]);
         self.draft.stop = text(&message["stop_reason"]).to_owned();
         Ok(())
+    }
+
+    fn so_far(&self) -> Cow<'_, str> {
+        let blocks = self.by_index.values();
+        if blocks.clone().any(|block| block["type"] == "tool_use") {
+            return Cow::default();
+        }
+        joined(blocks.filter(|block| block["type"] == "text").map(|block| text(&block["text"])))
     }
 
     fn finish(self: Box<Self>) -> Draft {

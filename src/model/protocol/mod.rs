@@ -8,8 +8,10 @@ mod chat_decoder;
 mod messages;
 mod responses;
 
+use std::borrow::Cow;
+
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, to_writer};
 
 use super::{
     Request,
@@ -21,6 +23,9 @@ use super::{
     quirks::Quirks,
     thinking::{Wish, Wording},
 };
+
+/// Set aside with the room for pictures, so that a large body is seldom moved as it grows.
+const ROOM_FOR_TEXT: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Protocol {
@@ -87,15 +92,17 @@ impl Dialect {
         }
     }
 
-    pub fn body(&self, history: &History, request: &Request, quirks: Quirks) -> String {
+    /// Fails if a picture's file can no longer be read.
+    pub fn body(&self, history: &History, request: &Request, quirks: Quirks) -> serde_json::Result<String> {
         let cache_key = format!("{:016x}", Fingerprint::of(request.session).0);
         let thinking = Wish::new(request, self.wording, quirks).fields(self.max_output);
-        let body = match self.protocol {
-            Protocol::Chat => serde_json::to_string(&chat::body(self, history, thinking, cache_key, quirks)),
-            Protocol::Responses => serde_json::to_string(&responses::body(self, history, thinking, cache_key, quirks)),
-            Protocol::Messages => serde_json::to_string(&messages::body(self, history, thinking)),
-        };
-        body.expect("a request has only string keys")
+        let mut body = Vec::with_capacity(history.gallery.bytes + ROOM_FOR_TEXT);
+        match self.protocol {
+            Protocol::Chat => to_writer(&mut body, &chat::body(self, history, thinking, cache_key, quirks)),
+            Protocol::Responses => to_writer(&mut body, &responses::body(self, history, thinking, cache_key, quirks)),
+            Protocol::Messages => to_writer(&mut body, &messages::body(self, history, thinking)),
+        }?;
+        Ok(String::from_utf8(body).expect("JSON is text"))
     }
 }
 
@@ -109,6 +116,9 @@ pub(super) trait Decoder: Send {
 
     /// Reads the answer of a server that did not stream.
     fn whole(&mut self, body: Value) -> Result<(), Fault>;
+
+    /// The answer's text as far as it has come. Once there is a tool call, none of it is the answer.
+    fn so_far(&self) -> Cow<'_, str>;
 
     fn finish(self: Box<Self>) -> Draft;
 }
@@ -151,6 +161,11 @@ fn text(value: &Value) -> &str {
 
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Copies only if more than one piece has any text.
+fn joined<'a>(pieces: impl Iterator<Item = &'a str>) -> Cow<'a, str> {
+    pieces.fold(Cow::default(), |all, piece| all + piece)
 }
 
 fn count(value: &Value) -> u64 {

@@ -1,14 +1,17 @@
 //! OpenAI's Responses, with nothing stored on the server: reasoning travels encrypted, in the history.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Decoder, Dialect, Progress, arguments, count, list, text};
+use super::{Decoder, Dialect, Progress, arguments, count, joined, list, text};
 use crate::model::{
     ToolCall, Usage,
     draft::Draft,
     failure::Fault,
-    history::{History, Piece, Turn},
+    history::{History, Input, Piece, Turn},
+    pictures::Encoded,
     quirks::{Quirk, Quirks},
 };
 
@@ -44,7 +47,7 @@ struct Tool<'a> {
 enum Item<'a> {
     Message {
         role: &'a str,
-        content: &'a str,
+        content: Content<'a>,
         #[serde(skip_serializing_if = "Option::is_none")]
         phase: Option<&'a str>,
     },
@@ -61,6 +64,20 @@ enum Item<'a> {
     Opaque(&'a Value),
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Plain(&'a str),
+    Parts(Vec<InputPart<'a>>),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum InputPart<'a> {
+    InputText { text: &'a str },
+    InputImage { image_url: Encoded<'a>, detail: &'a str },
+}
+
 pub(super) fn body<'a>(
     dialect: &'a Dialect,
     history: &'a History,
@@ -71,10 +88,12 @@ pub(super) fn body<'a>(
     let mut input = Vec::new();
     for turn in &history.turns {
         match turn {
-            Turn::User(content) => input.push(Item::Message { role: "user", content, phase: None }),
+            Turn::User(inputs) => input.push(Item::Message { role: "user", content: content(inputs), phase: None }),
             Turn::Assistant(answer) => {
                 input.extend(answer.pieces().into_iter().map(|piece| match piece {
-                    Piece::Text { text, phase } => Item::Message { role: "assistant", content: text, phase },
+                    Piece::Text { text, phase } => {
+                        Item::Message { role: "assistant", content: Content::Plain(text), phase }
+                    }
                     Piece::Call(call) => {
                         Item::FunctionCall { call_id: &call.id, name: call.name, arguments: call.arguments.get() }
                     }
@@ -108,6 +127,14 @@ pub(super) fn body<'a>(
     }
 }
 
+fn content<'a>(inputs: &'a [Input]) -> Content<'a> {
+    let parts = inputs.iter().map(|input| match input {
+        Input::Text(text) => InputPart::InputText { text },
+        Input::Picture(shown) => InputPart::InputImage { image_url: Encoded::DataUrl(shown.picture), detail: "auto" },
+    });
+    if let [Input::Text(text)] = inputs { Content::Plain(text) } else { Content::Parts(parts.collect()) }
+}
+
 #[derive(Default)]
 pub(super) struct Items {
     draft: Draft,
@@ -115,12 +142,15 @@ pub(super) struct Items {
     done: Vec<Value>,
     /// The text of a message that has not been finished.
     unfinished: String,
+    /// The item that was begun last, which tells what that text is.
+    begun: Value,
 }
 
 impl Decoder for Items {
     fn event(&mut self, event: Value) -> Result<Progress, Fault> {
         match text(&event["type"]) {
             "response.output_text.delta" => self.unfinished.push_str(text(&event["delta"])),
+            "response.output_item.added" => self.begun = event["item"].clone(),
             "response.output_item.done" => {
                 if event["item"]["type"] == "message" {
                     self.unfinished.clear();
@@ -142,17 +172,21 @@ impl Decoder for Items {
         Ok(())
     }
 
+    fn so_far(&self) -> Cow<'_, str> {
+        if self.done.iter().chain([&self.begun]).any(|item| item["type"] == "function_call") {
+            return Cow::default();
+        }
+        let unfinished = (self.begun["phase"] != "commentary").then_some(self.unfinished.as_str());
+        joined(self.done.iter().filter(|item| is_answer(item)).flat_map(words).chain(unfinished))
+    }
+
     fn finish(self: Box<Self>) -> Draft {
-        let Self { mut draft, done, unfinished } = *self;
-        let has_final_answer = done.iter().any(|item| item["type"] == "message" && item["phase"] != "commentary");
+        let Self { mut draft, done, unfinished, .. } = *self;
+        let has_final_answer = done.iter().any(is_answer);
         for item in done {
             match text(&item["type"]) {
                 "message" => {
-                    let said: String = list(&item["content"])
-                        .iter()
-                        .flat_map(|part| [&part["text"], &part["refusal"]])
-                        .map(text)
-                        .collect();
+                    let said: String = words(&item).collect();
                     match item["phase"].as_str() {
                         Some(phase @ "commentary") if has_final_answer => {
                             draft.opaque(
@@ -181,6 +215,14 @@ impl Decoder for Items {
         draft.text(&unfinished, None);
         draft
     }
+}
+
+fn is_answer(item: &Value) -> bool {
+    item["type"] == "message" && item["phase"] != "commentary"
+}
+
+fn words(message: &Value) -> impl Iterator<Item = &str> {
+    list(&message["content"]).iter().flat_map(|part| [&part["text"], &part["refusal"]]).map(text)
 }
 
 impl Items {

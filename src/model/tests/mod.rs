@@ -1,11 +1,14 @@
 //! The clients against the fake server, which refuses what real ones refuse.
 
+mod audio;
 mod catalog;
 mod compatible;
 mod conversation;
 mod embeddings;
 mod failover;
+mod pictures;
 mod price;
+mod streaming;
 mod thinking;
 
 use std::sync::{Arc, LazyLock};
@@ -45,6 +48,7 @@ fn request(messages: &[Message]) -> Request<'_> {
         session: "telegram:12345",
         thinking: None,
         show_reasoning: false,
+        watcher: None,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Resolves `provider/model` from the config, the environment and the presets, strongest first, field by field.
 
+mod services;
+
 use std::{
     collections::{BTreeMap, HashMap},
     sync::{Mutex, PoisonError},
@@ -11,7 +13,7 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::{
-    Embedder, Model, ModelConfig, PRESETS, Preset, ProviderConfig, address,
+    Model, ModelConfig, PRESETS, Preset, ProviderConfig, address,
     presets::{CUSTOM, GOOGLE, OLLAMA},
     preview,
     protocol::{Dialect, Protocol},
@@ -112,11 +114,14 @@ impl Catalog {
             // A server whose models are listed may well lack the default.
             return listed.is_empty() && (block.is_some() || self.ollama_host.is_some());
         }
+        self.has_key(preset) && listed.iter().all(|model| model.id != preset.default_model)
+    }
+
+    fn has_key(&self, preset: &Preset) -> bool {
         // A key that is another preset's own is for that preset's region.
         let borrowed = |name| PRESETS.iter().any(|other| other.id != preset.id && other.key_variable == Some(name));
-        let has_key = block.is_some_and(|block| block.api_key.is_some())
-            || preset.key_variables().any(|name| self.keys.contains_key(name) && !borrowed(name));
-        has_key && listed.iter().all(|model| model.id != preset.default_model)
+        self.block(preset.id).is_some_and(|block| block.api_key.is_some())
+            || preset.key_variables().any(|name| self.keys.contains_key(name) && !borrowed(name))
     }
 
     /// `reference` is `provider/model`, split at the first slash, or `preview`.
@@ -133,36 +138,6 @@ impl Catalog {
     /// For showing requests only.
     pub fn model_without_key(&self, reference: &str) -> Result<Model, ModelError> {
         self.model(reference).or_else(|_| self.resolve(reference, false))
-    }
-
-    /// `remote` is a base URL, blank for the provider's own, and a key. At any other address the provider's key and
-    /// headers are not sent.
-    pub fn embedder(
-        &self,
-        provider: &str,
-        model: Option<&str>,
-        remote: Option<(&str, Option<&SecretString>)>,
-    ) -> Result<Embedder, ModelError> {
-        let bad = |key, problem| ModelError::BadSetting { setting: format!("memorySearch.{key}"), problem };
-        let (mut block, entry) = (self.block(provider).cloned().unwrap_or_default(), &ModelConfig::default());
-        let mut preset = preset_for(provider, block.api.as_deref());
-        let model = model.filter(|model| !model.is_empty()).or(preset.embedding_model);
-        let model = model.ok_or_else(|| bad("model", "must be set, as this provider has no default for embeddings"))?;
-
-        let source = Source { provider, block: &block, entry, preset };
-        let own = self.url(&source, address::embeddings);
-        let (base_url, key) = remote.unwrap_or_default();
-        let url = match base_url.trim() {
-            "" => own.clone()?,
-            _ => address::embeddings(base_url, source.is_gemini(base_url))
-                .ok_or_else(|| bad("remote.baseUrl", NOT_A_URL))?,
-        };
-        if own.as_ref() != Ok(&url) {
-            (block, preset) = (ProviderConfig::default(), &CUSTOM);
-        }
-        block.api_key = key.cloned().or(block.api_key);
-        let endpoint = self.endpoint(&Source { provider, block: &block, entry, preset }, url, Protocol::Chat, true)?;
-        Ok(Embedder::new(Preset::find(provider).map_or(provider, |preset| preset.id), model, endpoint))
     }
 
     /// Every key that it knows. A local server's placeholder, such as `ollama`, is among them.
@@ -277,7 +252,12 @@ impl Source<'_> {
 
     fn quirks(&self, id: &str) -> Quirks {
         let compat = &self.entry.compat;
+        let blind = match self.entry.input.as_slice() {
+            [] => self.preset.blind_models.contains(&id).then_some(true),
+            kinds => Some(kinds.iter().all(|kind| kind != "image")),
+        };
         let stated = [
+            (Quirk::NoPictures, blind),
             (Quirk::NoTools, compat.supports_tools.map(|supported| !supported)),
             (Quirk::NoStreamOptions, compat.supports_usage_in_streaming.map(|supported| !supported)),
             (
@@ -301,7 +281,6 @@ impl Source<'_> {
             headers.insert(HeaderName::try_from(name).ok()?, value);
             Some(())
         };
-        set("content-type", "application/json");
         if protocol == Protocol::Messages {
             set("anthropic-version", "2023-06-01");
         }

@@ -1,0 +1,111 @@
+//! Turns speech into text and text into speech, through OpenAI-style `/audio` endpoints.
+
+use std::{ffi::OsStr, fmt, path::Path, sync::Arc, time::Duration};
+
+use reqwest::multipart::{Form, Part};
+use serde_json::json;
+
+use super::{Class, Failure, failure::Fault, transport::Service};
+
+/// For each try.
+const DEADLINE: Duration = Duration::from_secs(120);
+const PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// OpenAI's limit.
+const SPOKEN_CHARACTERS: usize = 4096;
+/// The longest text takes some five minutes to say, which is a few megabytes of Opus.
+const SPEECH_BYTES: usize = 16 << 20;
+const DEFAULT_VOICE: &str = "alloy";
+
+/// Servers go by the extension, and refuse Ogg under its other ones, such as Telegram's `.oga`.
+const OGG: (&str, &str) = ("ogg", "audio/ogg");
+const OTHER_FORMATS: &[(&str, &str)] = &[
+    ("flac", "audio/flac"),
+    ("m4a", "audio/mp4"),
+    ("mp3", "audio/mpeg"),
+    ("mp4", "video/mp4"),
+    ("mpeg", "audio/mpeg"),
+    ("mpga", "audio/mpeg"),
+    ("wav", "audio/wav"),
+    ("webm", "audio/webm"),
+];
+
+#[derive(Clone, Debug)]
+pub struct Transcriber(pub(super) Arc<Service>);
+
+#[derive(Clone, Debug)]
+pub struct Speaker(pub(super) Arc<Service>);
+
+impl Transcriber {
+    /// `provider/model`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Of `name` only the extension is sent; an unknown one is taken for Ogg. Silence fails as [`Class::Empty`].
+    pub async fn transcribe(&self, file: &Path, name: &str) -> Result<String, Failure> {
+        twice(&self.0, || self.ask(file, name)).await
+    }
+
+    async fn ask(&self, path: &Path, name: &str) -> Result<String, Fault> {
+        let file = tokio::fs::File::open(path).await.map_err(unreadable)?;
+        let size = file.metadata().await.map_err(unreadable)?.len();
+        let (extension, media_type) = format_of(name);
+        let part = Part::stream_with_length(file, size).file_name(format!("voice.{extension}"));
+        let part = part.mime_str(media_type).map_err(unreadable)?;
+        let form = Form::new().text("model", self.0.model.clone()).part("file", part);
+        match self.0.endpoint.post_form(form, DEADLINE).await?["text"].as_str().map(str::trim) {
+            None => Err(Fault::new(Class::Other, "the answer holds no transcript")),
+            Some("") => Err(Fault::new(Class::Empty, "no words were heard")),
+            Some(text) => Ok(text.to_owned()),
+        }
+    }
+}
+
+impl Speaker {
+    /// `provider/model`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Asks for Opus. Of a very long text only the start is spoken.
+    pub async fn speak(&self, text: &str, voice: Option<&str>) -> Result<Vec<u8>, Failure> {
+        let input: String = text.trim().chars().take(SPOKEN_CHARACTERS).collect();
+        let voice = voice.filter(|voice| !voice.is_empty()).unwrap_or(DEFAULT_VOICE);
+        twice(&self.0, || self.ask(&input, voice)).await
+    }
+
+    async fn ask(&self, input: &str, voice: &str) -> Result<Vec<u8>, Fault> {
+        if input.is_empty() {
+            return Err(Fault::new(Class::Empty, "there is nothing to say"));
+        }
+        let body = json!({"model": self.0.model, "input": input, "voice": voice, "response_format": "opus"});
+        let sound = self.0.endpoint.post_for_bytes(body.to_string(), SPEECH_BYTES, DEADLINE).await?;
+        if sound.is_empty() { Err(Fault::new(Class::Empty, "no sound came back")) } else { Ok(sound) }
+    }
+}
+
+async fn twice<T, F: Future<Output = Result<T, Fault>>>(service: &Service, ask: impl Fn() -> F) -> Result<T, Failure> {
+    let mut outcome = ask().await;
+    if let Some(pause) = outcome.as_ref().err().and_then(|fault| pause_after(fault.class)) {
+        tokio::time::sleep(pause).await;
+        outcome = ask().await;
+    }
+    outcome.map_err(|fault| service.failure(fault))
+}
+
+fn pause_after(class: Class) -> Option<Duration> {
+    match class {
+        Class::RateLimited(Some(asked)) => (asked <= LONGEST_PAUSE).then_some(asked),
+        _ => class.can_pass().then_some(PAUSE),
+    }
+}
+
+fn format_of(name: &str) -> (&'static str, &'static str) {
+    let extension = Path::new(name).extension().and_then(OsStr::to_str).unwrap_or_default();
+    *OTHER_FORMATS.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension)).unwrap_or(&OGG)
+}
+
+fn unreadable(error: impl fmt::Display) -> Fault {
+    Fault::new(Class::Other, format!("the recording cannot be read: {error}"))
+}
