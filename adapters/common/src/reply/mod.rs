@@ -2,6 +2,7 @@
 //!
 //! Every way out uses this parser, so reasoning and tokens reach no chat. Inside code, tags and tokens are text.
 
+mod lines;
 mod tags;
 #[cfg(test)]
 mod tests;
@@ -9,13 +10,19 @@ mod token;
 
 use crate::MessageId;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reply {
-    /// The visible Markdown. Empty when nothing should be sent.
+    /// The visible Markdown. Empty when no text should be sent.
     pub text: String,
     pub reply_to: Option<Target>,
     /// The token that stood alone or at an edge of the text.
     pub token: Option<Token>,
+    /// The paths and addresses of `MEDIA:` lines, each once. Nothing has checked that they may be sent.
+    pub media: Vec<String>,
+    /// `[[audio_as_voice]]`: audio among the media is a voice note.
+    pub as_voice: bool,
+    /// `[[tts]]`: the text is to be spoken.
+    pub speak: bool,
 }
 
 /// The message that a reply should be attached to.
@@ -33,10 +40,34 @@ pub enum Token {
     HeartbeatOk,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Streaming,
+    Complete,
+}
+
 pub fn parse(output: &str) -> Reply {
-    let visible = tags::strip(output);
-    let (text, token) = token::strip(&visible.text, visible.ends_in_code());
-    Reply { text: trim_blank_lines(text).to_owned(), reply_to: visible.reply_to, token }
+    let visible = tags::strip(output, Stage::Complete);
+    let body = lines::strip(&visible, Stage::Complete);
+    let (text, token) = token::strip(&body.text, body.ends_in_code);
+    Reply {
+        text: trim_blank_lines(text).to_owned(),
+        reply_to: visible.reply_to,
+        token: token.or(body.token),
+        media: body.media,
+        as_voice: visible.as_voice,
+        speak: visible.speak,
+    }
+}
+
+/// What may be shown of an answer that is still being written. It may shrink as well as grow.
+///
+/// Reasoning that has no opening tag cannot be told from an answer until its `</think>` comes.
+pub fn settled(so_far: &str) -> String {
+    // A run of backticks may yet grow, and then no longer close the code before it.
+    let visible = tags::strip(so_far.trim_end_matches('`'), Stage::Streaming);
+    let body = lines::strip(&visible, Stage::Streaming);
+    trim_blank_lines(token::settled(&body.text)).to_owned()
 }
 
 /// Trims `text` but for the indentation of its first line.

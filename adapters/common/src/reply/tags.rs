@@ -1,6 +1,8 @@
-//! Removes reply tags, hidden blocks and wrapper tags in one pass from the left, leaving code and indentation alone.
+//! Removes directives, hidden blocks and wrapper tags in one pass from the left, leaving code and indentation alone.
 
-use super::Target;
+use std::ops::Range;
+
+use super::{Stage, Target};
 use crate::{MessageId, code};
 
 /// How far a tag's closing bracket may be, which bounds the work that one opening bracket causes.
@@ -10,8 +12,10 @@ const LONGEST_TAG: usize = 100;
 pub(super) struct Visible {
     pub text: String,
     pub reply_to: Option<Target>,
-    /// Where in `text` the last code ended.
-    code_end: usize,
+    pub as_voice: bool,
+    pub speak: bool,
+    /// Where in `text` there is code, in order.
+    code: Vec<Range<usize>>,
     /// Where in `text` the last hidden block stood.
     hidden_at: Option<usize>,
 }
@@ -31,13 +35,23 @@ enum Tag {
     Empty,
 }
 
-pub(super) fn strip(output: &str) -> Visible {
+enum Directive {
+    ReplyTo(Option<Target>),
+    AsVoice,
+    Speak,
+}
+
+pub(super) fn strip(output: &str, stage: Stage) -> Visible {
     let mut visible = Visible { text: String::with_capacity(output.len()), ..Visible::default() };
+    let last_line = output.rsplit('\n').next().unwrap_or_default();
     let mut rest = output;
     while let Some(at) = rest.bytes().position(|byte| b"<[`~\\".contains(&byte)) {
         let (text, marked) = rest.split_at(at);
         visible.text.push_str(text);
-        rest = match visible.take_tag(marked) {
+        if stage == Stage::Streaming && marked.len() <= last_line.len() && is_unfinished(marked) {
+            return visible;
+        }
+        rest = match visible.take_tag(marked, stage) {
             Some(after) => visible.close_gap(after),
             None => visible.keep(marked),
         };
@@ -46,9 +60,17 @@ pub(super) fn strip(output: &str) -> Visible {
     visible
 }
 
+/// Whether the rest of the last line may still turn out to be a tag, or not to open a fence.
+fn is_unfinished(marked: &str) -> bool {
+    let awaits = |open, close| {
+        marked.strip_prefix(open).is_some_and(|rest| rest.chars().nth(LONGEST_TAG).is_none() && !rest.contains(close))
+    };
+    marked == "[" || awaits("[[", ']') || awaits("<", '>') || marked.starts_with("```")
+}
+
 impl Visible {
-    pub fn ends_in_code(&self) -> bool {
-        self.code_end >= self.text.trim_end().len()
+    pub fn is_code(&self, at: usize) -> bool {
+        self.code.get(self.code.partition_point(|code| code.end <= at)).is_some_and(|code| code.contains(&at))
     }
 
     /// Keeps the code or the mark that `marked` starts with, and returns the rest.
@@ -58,17 +80,20 @@ impl Visible {
         let (kept, rest) = marked.split_at(if is_escape { 2 } else { code.max(1) });
         self.text.push_str(kept);
         if code > 0 {
-            self.code_end = self.text.len();
+            self.code.push(self.text.len() - code..self.text.len());
         }
         rest
     }
 
     /// Acts on the tag that `marked` starts with, if any, and returns what follows it.
-    fn take_tag<'a>(&mut self, marked: &'a str) -> Option<&'a str> {
-        if let Some((target, after)) = reply_tag(marked) {
-            // A named message beats the current one, and the last named wins.
-            if matches!(target, Some(Target::Message(_))) || self.reply_to.is_none() {
-                self.reply_to = target;
+    fn take_tag<'a>(&mut self, marked: &'a str, stage: Stage) -> Option<&'a str> {
+        if let Some((directive, after)) = directive(marked) {
+            match directive {
+                // A named message beats the current one, and the last named wins.
+                Directive::ReplyTo(named @ Some(Target::Message(_))) => self.reply_to = named,
+                Directive::ReplyTo(target) => self.reply_to = self.reply_to.take().or(target),
+                Directive::AsVoice => self.as_voice = true,
+                Directive::Speak => self.speak = true,
             }
             return Some(after);
         }
@@ -82,7 +107,7 @@ impl Visible {
             }
             Tag::Open(element @ (Element::Think | Element::Silent)) => {
                 self.hidden_at = Some(self.text.len());
-                return Some(after_block(element, after));
+                return Some(after_block(element, after, stage));
             }
             // Either the last block closed too early, or the server sent the opening tag as part of the prompt.
             Tag::Close(element @ (Element::Think | Element::Silent)) => match self.hidden_at {
@@ -97,10 +122,10 @@ impl Visible {
 
     fn hide_from(&mut self, at: usize) {
         self.text.truncate(at);
-        self.code_end = self.code_end.min(at);
+        self.code.truncate(self.code.partition_point(|code| code.end <= at));
         self.hidden_at = Some(at);
         if at == 0 {
-            self.reply_to = None;
+            (self.reply_to, self.as_voice, self.speak) = (None, false, false);
         }
     }
 
@@ -116,31 +141,34 @@ impl Visible {
 }
 
 /// What follows a hidden block. One that is never closed runs up to the last `<final>`, or else to the end.
-fn after_block(element: Element, body: &str) -> &str {
+fn after_block(element: Element, body: &str, stage: Stage) -> &str {
     let mut answer = "";
     for (tag, after) in body.match_indices('<').filter_map(|(at, _)| element_tag(body.split_at(at).1)) {
         if tag == Tag::Close(element) {
             return after;
-        } else if tag == Tag::Open(Element::Final) {
+        } else if tag == Tag::Open(Element::Final) && stage == Stage::Complete {
             answer = after;
         }
     }
     answer
 }
 
-/// Reads `[[reply_to_current]]` or `[[reply_to:ID]]`, of which the last bracket may be missing.
-fn reply_tag(text: &str) -> Option<(Option<Target>, &str)> {
+/// Reads a directive in double brackets, of which the last may be missing.
+fn directive(text: &str) -> Option<(Directive, &str)> {
     let (inside, after) = up_to(']', text.strip_prefix("[[")?)?;
-    let target = match inside.split_once(':').map(|(name, id)| (name.trim(), id.trim())) {
-        None if inside.trim().eq_ignore_ascii_case("reply_to_current") => Some(Target::Current),
-        Some((name, id)) if name.eq_ignore_ascii_case("reply_to") => match id {
+    let is = |name| inside.trim().eq_ignore_ascii_case(name);
+    let directive = match inside.split_once(':').map(|(name, id)| (name.trim(), id.trim())) {
+        None if is("audio_as_voice") => Directive::AsVoice,
+        None if is("tts") => Directive::Speak,
+        None if is("reply_to_current") => Directive::ReplyTo(Some(Target::Current)),
+        Some((name, id)) if name.eq_ignore_ascii_case("reply_to") => Directive::ReplyTo(match id {
             "" => None,
             _ if id.eq_ignore_ascii_case("current") => Some(Target::Current),
             _ => Some(Target::Message(MessageId::new(id))),
-        },
+        }),
         _ => return None,
     };
-    Some((target, after.trim_start_matches(' ').strip_prefix(']').unwrap_or(after)))
+    Some((directive, after.trim_start_matches(' ').strip_prefix(']').unwrap_or(after)))
 }
 
 fn element_tag(text: &str) -> Option<(Tag, &str)> {

@@ -6,6 +6,10 @@ fn assert_texts(cases: &[(&str, &str)]) {
     }
 }
 
+fn prefixes(output: &str) -> impl Iterator<Item = &str> {
+    output.char_indices().map(|(at, c)| output.split_at(at + c.len_utf8()).0)
+}
+
 #[test]
 fn reply_tags_name_a_target_and_leave_no_trace() {
     let message = |id| Some(Target::Message(MessageId::new(id)));
@@ -71,7 +75,10 @@ fn a_token_alone_sends_nothing_however_it_is_dressed() {
     for (word, token) in [("NO_REPLY", Token::NoReply), ("HEARTBEAT_OK", Token::HeartbeatOk)] {
         let others = [word.to_lowercase(), word.replace('_', "\\_")];
         for output in dresses.map(|dress| dress.replace('X', word)).into_iter().chain(others) {
-            assert_eq!(parse(&output), Reply { text: String::new(), reply_to: None, token: Some(token) }, "{output:?}");
+            assert_eq!(parse(&output), Reply { token: Some(token), ..Reply::default() }, "{output:?}");
+            for so_far in prefixes(&output) {
+                assert_eq!(settled(so_far), "", "{so_far:?}");
+            }
         }
     }
 }
@@ -110,7 +117,7 @@ fn talk_about_tags_and_tokens_is_left_alone() {
         "Promise<Error>, <thinker>, and a <final answer>",
     ];
     for output in cases {
-        assert_eq!(parse(output), Reply { text: output.to_owned(), reply_to: None, token: None });
+        assert_eq!(parse(output), Reply { text: output.to_owned(), ..Reply::default() });
     }
 }
 
@@ -139,7 +146,131 @@ fn broken_markup_only_ever_loses_characters() {
     let mut rng = fastrand::Rng::with_seed(4);
     for _ in 0..5000 {
         let output: String = (0..rng.usize(..14)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
-        let mut written = output.chars();
-        assert!(parse(&output).text.chars().all(|shown| written.any(|c| c == shown)), "{output:?}");
+        for text in [parse(&output).text, settled(&output)] {
+            let mut written = output.chars();
+            assert!(text.chars().all(|shown| written.any(|c| c == shown)), "{output:?}");
+        }
+    }
+}
+
+#[test]
+fn media_lines_become_attachments() {
+    let cases: &[(&str, &str, &[&str])] = &[
+        ("Here.\n\nMEDIA:a.png\n\nAnd\n  MEDIA: /tmp/b\r\nMEDIA:a.png", "Here.\n\nAnd", &["a.png", "/tmp/b"]),
+        ("MEDIA: \"a b c d.pdf\"\nMEDIA:`图.png`\nMEDIA: 'c.ogg'.", "", &["a b c d.pdf", "图.png", "c.ogg"]),
+        ("MEDIA:file:///tmp/a%20b.png\nMEDIA:file://out/c.png", "", &["/tmp/a b.png", "out/c.png"]),
+        ("MEDIA: https://example.org/a?b=1\nMEDIA: tax 2026.pdf", "", &["https://example.org/a?b=1", "tax 2026.pdf"]),
+        ("<final>[[reply_to_current]] MEDIA:a.png</final>", "", &["a.png"]),
+        ("<think>\nMEDIA:a.png\n</think>b", "b", &[]),
+        ("MEDIA:a.png\n</think>b", "b", &[]),
+        ("```\nNO_REPLY a\n```\nMEDIA:`a.png`\nNO_REPLY", "```\nNO_REPLY a\n```", &["a.png"]),
+    ];
+    for &(output, text, media) in cases {
+        let reply = parse(output);
+        assert_eq!(reply.text, text, "{output:?}");
+        assert_eq!(reply.media, media, "{output:?}");
+    }
+}
+
+#[test]
+fn silence_beside_media_leaves_the_media() {
+    let expected = Reply { token: Some(Token::NoReply), media: vec!["a.png".into()], ..Reply::default() };
+    for output in ["NO_REPLY\nMEDIA:a.png", "MEDIA:`a.png`\n`NO_REPLY`", "MEDIA:a.png NO_REPLY", "NO_REPLY MEDIA:a.png"]
+    {
+        assert_eq!(parse(output), expected, "{output:?}");
+    }
+}
+
+#[test]
+fn voice_tags_are_obeyed_outside_code_and_reasoning() {
+    let cases = [
+        ("MEDIA:a.ogg [[audio_as_voice]]", "", true, false),
+        ("[[ TTS ]] Hello.", "Hello.", false, true),
+        ("`[[tts]]` <think>[[audio_as_voice]]</think>", "`[[tts]]`", false, false),
+    ];
+    for (output, text, as_voice, speak) in cases {
+        let reply = parse(output);
+        assert_eq!((reply.text.as_str(), reply.as_voice, reply.speak), (text, as_voice, speak), "{output:?}");
+    }
+}
+
+#[test]
+fn copied_headers_are_dropped() {
+    assert_texts(&[
+        ("[#1002 Fri 2027-01-01 11:53, telegram]\nHello.", "Hello."),
+        ("a\n[#12 09:00, \"S]am\" id 7, to you] \nb", "a\nb"),
+        ("[#12 09:00, telegram]\nNO_REPLY", ""),
+    ]);
+}
+
+#[test]
+fn lines_that_only_resemble_media_or_headers_stay() {
+    let cases = [
+        "MEDIA: the papers have not heard of it yet.",
+        "MEDIA: most of them get it from example.org",
+        "MEDIA: TV/radio\nMEDIA: 3.5\nMEDIA:\nMEDIA: \"no comment\"",
+        "Write MEDIA:a.png",
+        "`MEDIA:a.png`",
+        "```\nMEDIA:a.png\n[#12 09:00, telegram]\n```",
+        "[#12]\n[#12 open, urgent]\n[09:00, lunch]\n[#12 09:00, lunch](https://example.org)",
+    ];
+    for output in cases {
+        assert_eq!(parse(output), Reply { text: output.to_owned(), ..Reply::default() });
+    }
+}
+
+#[test]
+fn a_stream_holds_back_only_what_is_undecided() {
+    let cases = [
+        ("NO", ""),
+        ("NOTE: bins go out", "NOTE: bins go out"),
+        ("No, it is **off**", "No, it is **off**"),
+        ("The oven is off.\n\n**NO_RE", "The oven is off."),
+        ("写 NO_REPLY 就", "写 NO_REPLY 就"),
+        ("Six <thi", "Six"),
+        ("a < b\nc", "a < b\nc"),
+        ("Here\nMEDIA: the papers", "Here"),
+        ("Here\nMEDIA: the papers\nsay", "Here\nMEDIA: the papers\nsay"),
+        ("Run\n```\nif a < b", "Run\n```\nif a < b"),
+        ("a ` <think>secret `", "a `"),
+        ("a\n``` <think>secret", "a"),
+    ];
+    for (so_far, expected) in cases {
+        assert_eq!(settled(so_far), expected, "{so_far:?}");
+    }
+}
+
+#[test]
+fn no_prefix_of_an_answer_shows_what_the_whole_would_hide() {
+    let ordinary =
+        ["word", "語", "NOTE", "MEDIUM", "a < b;", "[[wiki]]", "`<think>`", "\n\n", "\n```\nMEDIA:a.b\n```\nz"];
+    let hidden = [
+        "[[reply_to_current]]",
+        "[[ reply_to: 7 ]]",
+        "[[tts]]",
+        "[[audio_as_voice]",
+        "<think>secret `</think>",
+        "<think>secret <final>secret</final></think>",
+        "<silent why=\"secret\">\nsecret\n</silent>",
+        "<final>",
+        "</error>",
+        "\nMEDIA: `secret.png`\n",
+        "\n[#12 Fri 2027-01-01 09:00, \"secret\" id 7]\n",
+    ];
+    let edges = ["", "", "NO_REPLY", "**NO_REPLY**", "HEARTBEAT_OK.", "<b>NO\\_REPLY</b>", "_NO_REPLY_ HEARTBEAT_OK"];
+    let mut rng = fastrand::Rng::with_seed(5);
+    for _ in 0..400 {
+        let mut pieces = vec![edges[rng.usize(..edges.len())]];
+        for _ in 0..rng.usize(..7) {
+            pieces.extend(if rng.bool() { rng.choice(ordinary) } else { rng.choice(hidden) });
+        }
+        pieces.extend(rng.choice(edges));
+        let output = pieces.join(" ");
+        let whole = parse(&output).text;
+        assert!(["secret", "REPLY", "HEARTBEAT", "reply_to", "tts", "voice"].iter().all(|it| !whole.contains(it)));
+        for so_far in prefixes(&output) {
+            let shown = settled(so_far);
+            assert!(whole.starts_with(&shown), "{so_far:?} shows {shown:?}, and the whole is {whole:?}");
+        }
     }
 }

@@ -29,10 +29,54 @@ pub(super) fn strip(mut text: &str, ends_in_code: bool) -> (&str, Option<Token>)
     (if alone(text).is_some() { "" } else { text }, found)
 }
 
+/// `text` without its tokens, and without whatever more text could make into one.
+pub(super) fn settled(text: &str) -> &str {
+    let mut kept = text;
+    while let Some(before) = before_token_start(trim_marks(kept, |c| c.is_whitespace() || STOPS.contains(&c))) {
+        kept = trim_marks(before, |_| false);
+    }
+    // Marks that follow a space close nothing, and may open a token.
+    let unmarked = trim_marks(kept, |_| false);
+    let (kept, _) = strip(if unmarked.ends_with(char::is_whitespace) { unmarked } else { kept }, false);
+    if could_become_alone(kept) { "" } else { kept }
+}
+
+/// Trims emphasis, escapes and whatever is `also` from the end.
+fn trim_marks(mut text: &str, also: impl Fn(char) -> bool) -> &str {
+    loop {
+        text = text.trim_end_matches(|c| matches!(c, '*' | '_' | '\\') || also(c));
+        match text.strip_suffix("<b>").or(text.strip_suffix("</b>")) {
+            Some(rest) => text = rest,
+            None => return text,
+        }
+    }
+}
+
+/// What comes before the token, or the first letters of one, that `text` ends with.
+fn before_token_start(text: &str) -> Option<&str> {
+    let starts = SPELLINGS.iter().flat_map(|(spelling, _)| (1..=spelling.len()).map(|len| spelling.split_at(len).0));
+    starts.filter_map(|start| text.strip_suffix(start)).min_by_key(|before| before.len())
+}
+
+fn could_become_alone(text: &str) -> bool {
+    let text = text.trim();
+    let inner = match text.strip_prefix('<') {
+        Some(element) => element.split_once('>').map(|(_, content)| content),
+        None => is_fenced(text).then(|| text.split_once('\n').map_or("", |(_, code)| code)),
+    };
+    [Some(text), inner].into_iter().flatten().any(|text| {
+        let word = text.trim_matches(is_dress);
+        SPELLINGS.iter().any(|(spelling, _)| spelling.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word)))
+    })
+}
+
+fn is_fenced(text: &str) -> bool {
+    text.starts_with("```") || text.starts_with("~~~")
+}
+
 fn alone(text: &str) -> Option<Token> {
     let text = text.trim();
-    let is_fenced = text.starts_with("```") || text.starts_with("~~~");
-    let inner = if is_fenced { text.split_once('\n').map(|(_, code)| code) } else { inside_element(text) };
+    let inner = if is_fenced(text) { text.split_once('\n').map(|(_, code)| code) } else { inside_element(text) };
     [Some(text), inner].into_iter().flatten().find_map(|text| {
         let word = text.trim_matches(is_dress);
         SPELLINGS.iter().find(|(spelling, _)| word.eq_ignore_ascii_case(spelling)).map(|&(_, token)| token)

@@ -1,0 +1,105 @@
+//! Takes out the lines that are not meant to be read: `MEDIA:` lines, and message headers that the model copied.
+//!
+//! A line goes whole or not at all, and never when it starts inside code.
+
+use std::collections::HashSet;
+
+use url::Url;
+
+use super::{Stage, Token, tags::Visible, token};
+
+const MEDIA: &str = "MEDIA:";
+const HEADER: &str = "[#";
+const QUOTES: [(char, char); 5] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('<', '>')];
+
+#[derive(Default)]
+pub(super) struct Body {
+    pub text: String,
+    pub ends_in_code: bool,
+    pub media: Vec<String>,
+    /// One that shared a line with media.
+    pub token: Option<Token>,
+}
+
+pub(super) fn strip(visible: &Visible, stage: Stage) -> Body {
+    let mut body = Body { text: String::with_capacity(visible.text.len()), ..Body::default() };
+    let (mut next, mut follows_removed) = (0, false);
+    for line in visible.text.split_inclusive('\n') {
+        let (start, content) = (next, line.trim());
+        next += line.len();
+        if content.is_empty() {
+            if !(follows_removed && body.text.ends_with("\n\n")) {
+                body.text.push_str(line);
+            }
+            continue;
+        }
+        let end = start + line.trim_end().len();
+        let is_undecided = stage == Stage::Streaming && !line.ends_with('\n') && could_become_directive(content);
+        follows_removed =
+            !visible.is_code(end - content.len()) && (is_undecided || is_header(content) || body.take_media(content));
+        if !follows_removed {
+            body.text.push_str(line);
+            body.ends_in_code = visible.is_code(end - 1);
+        }
+    }
+    let mut seen = HashSet::new();
+    body.media.retain(|source| seen.insert(source.clone()));
+    body
+}
+
+impl Body {
+    fn take_media(&mut self, line: &str) -> bool {
+        if !line.contains(MEDIA) {
+            return false;
+        }
+        let (line, token) = token::strip(line, false);
+        let Some(source) = line.strip_prefix(MEDIA).and_then(source) else { return false };
+        self.media.push(source);
+        self.token = self.token.or(token);
+        true
+    }
+}
+
+fn could_become_directive(line: &str) -> bool {
+    let (line, _) = token::strip(line, false);
+    !line.is_empty() && [MEDIA, HEADER].iter().any(|mark| line.starts_with(mark) || mark.starts_with(line))
+}
+
+/// The path or address that follows `MEDIA:`, unless that is prose.
+fn source(written: &str) -> Option<String> {
+    let written = written.trim().trim_end_matches(['.', '。']);
+    let quoted = QUOTES.iter().find_map(|&(open, close)| written.strip_prefix(open)?.strip_suffix(close));
+    let source = quoted.unwrap_or(written).trim();
+    if let Some(path) = source.strip_prefix("file://").filter(|path| !path.is_empty()) {
+        let decoded = Url::parse(source).ok().and_then(|url| url.to_file_path().ok());
+        return Some(decoded.map_or_else(|| path.to_owned(), |path| path.to_string_lossy().into_owned()));
+    }
+    let words: Vec<_> = source.split_whitespace().collect();
+    let is_rooted = ["/", "./", "../", "~/", "http://", "https://"].iter().any(|root| source.starts_with(root));
+    let has_extension = source.rsplit_once('.').is_some_and(|(_, extension)| {
+        extension.len() <= 8
+            && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && extension.bytes().any(|byte| byte.is_ascii_alphabetic())
+    });
+    let is_file = if quoted.is_some() || words.len() == 1 {
+        is_rooted || has_extension
+    } else {
+        // A name with spaces in it is short, or starts with its folder.
+        has_extension && (words.len() <= 3 || words[0].contains('/'))
+    };
+    is_file.then(|| source.to_owned())
+}
+
+/// `[#12 09:00, …]`, or `[#12 Fri 2027-01-01 09:00, …]`.
+fn is_header(line: &str) -> bool {
+    let fits = |word: &str, shape: &str| {
+        word.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }).eq(shape.bytes())
+    };
+    let inside = line.strip_prefix(HEADER).and_then(|rest| rest.strip_suffix(']'));
+    let Some((stamp, _)) = inside.and_then(|inside| inside.split_once(", ")) else { return false };
+    match stamp.split(' ').collect::<Vec<_>>()[..] {
+        [_, time] => fits(time, "00:00"),
+        [_, _, date, time] => fits(date, "0000-00-00") && fits(time, "00:00"),
+        _ => false,
+    }
+}
