@@ -1,0 +1,109 @@
+//! Both ends of the process that decodes a file: this same program, with no environment and little time or memory.
+//!
+//! The file is its standard input. It writes a line of JSON, then the picture or the text.
+
+use std::{
+    env,
+    fs::File,
+    io::{self, BufReader, Write},
+    os::fd::AsFd,
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
+};
+
+use rustix::process::{Resource, Rlimit, setrlimit};
+use serde::{Deserialize, Serialize};
+use tokio::{io::AsyncReadExt, process::Command, sync::Semaphore, time::timeout};
+
+use super::{Decoded, Scaled, Unreadable, picture};
+
+const TIME: Duration = Duration::from_secs(20);
+/// Enough for a progressive JPEG of the most pixels that we accept.
+const ADDRESS_SPACE: u64 = 768 << 20;
+const LONGEST_ANSWER: u64 = 2 << 20;
+
+static RUNNING: Semaphore = Semaphore::const_new(2);
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(long)]
+    longest_side: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Header {
+    Picture { is_png: bool, width: u32, height: u32 },
+    Text,
+    Unknown,
+    Unreadable(Unreadable),
+}
+
+pub(super) async fn ask(path: &Path, longest_side: u32) -> Result<Decoded, Unreadable> {
+    let _turn = RUNNING.acquire().await;
+    let mut command = Command::new(program()?);
+    command.args(["decode", "--longest-side", &longest_side.to_string()]);
+    run(command.stdin(tokio::fs::File::open(path).await?.into_std().await), TIME).await
+}
+
+/// On Linux this stays the running program, even when an upgrade has replaced its file.
+fn program() -> io::Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() }
+}
+
+pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded, Unreadable> {
+    let mut child = command.env_clear().stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true).spawn()?;
+    let (output, mut answer) = (child.stdout.take().ok_or(Unreadable::Unavailable)?, Vec::new());
+    let ending = timeout(time, async {
+        output.take(LONGEST_ANSWER).read_to_end(&mut answer).await?;
+        child.wait().await
+    });
+    match ending.await.map_err(|_| Unreadable::TooSlow)??.code() {
+        Some(0) => read_answer(answer),
+        // A decoder panicked.
+        Some(_) => Err(Unreadable::Damaged),
+        // It ran out of memory or of stack.
+        None => Err(Unreadable::TooLarge),
+    }
+}
+
+/// The whole life of the child.
+pub fn main(&Options { longest_side }: &Options) -> io::Result<()> {
+    // The limit on CPU time ends a child whose parent has died.
+    let limits = [(Resource::As, ADDRESS_SPACE), (Resource::Cpu, 2 * TIME.as_secs()), (Resource::Core, 0)];
+    for (resource, most) in limits {
+        // Refused where the limit is lower already, and for address space on macOS.
+        _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+    }
+    let input = io::stdin().as_fd().try_clone_to_owned().map_err(Unreadable::from);
+    let outcome = input.and_then(|input| super::any(BufReader::new(File::from(input)), longest_side));
+    write_answer(io::stdout().lock(), outcome)
+}
+
+pub(super) fn write_answer(mut output: impl Write, outcome: Result<Decoded, Unreadable>) -> io::Result<()> {
+    let (header, body) = match outcome {
+        Ok(Decoded::Picture(Scaled { bytes, media_type, width, height })) => {
+            (Header::Picture { is_png: media_type == picture::PNG, width, height }, bytes)
+        }
+        Ok(Decoded::Text(text)) => (Header::Text, text.into_bytes()),
+        Ok(Decoded::Unknown) => (Header::Unknown, Vec::new()),
+        Err(why) => (Header::Unreadable(why), Vec::new()),
+    };
+    writeln!(output, "{}", serde_json::to_string(&header)?)?;
+    output.write_all(&body)?;
+    output.flush()
+}
+
+pub(super) fn read_answer(mut answer: Vec<u8>) -> Result<Decoded, Unreadable> {
+    let line_end = answer.iter().position(|&byte| byte == b'\n').ok_or(Unreadable::Damaged)?;
+    let body = answer.split_off(line_end + 1);
+    match serde_json::from_slice(&answer).map_err(|_| Unreadable::Damaged)? {
+        Header::Picture { is_png, width, height } => {
+            let media_type = if is_png { picture::PNG } else { picture::JPEG };
+            Ok(Decoded::Picture(Scaled { bytes: body, media_type, width, height }))
+        }
+        Header::Text => String::from_utf8(body).map(Decoded::Text).map_err(|_| Unreadable::Damaged),
+        Header::Unknown => Ok(Decoded::Unknown),
+        Header::Unreadable(why) => Err(why),
+    }
+}

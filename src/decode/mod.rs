@@ -1,0 +1,130 @@
+//! Reads the files that strangers send, by their content and never by their name.
+//!
+//! A damaged or hostile file must neither crash nor swell the bot, so decoders run in a child process. Only plain text
+//! and tiny PNGs, whose cost is known beforehand, are read in this one.
+
+pub mod child;
+mod excerpt;
+mod kind;
+mod name;
+mod office;
+mod pdf;
+mod picture;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read, Seek},
+    path::Path,
+};
+
+use image::ImageFormat;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    kind::{Kind, kind_of},
+    name::safe_name,
+};
+
+#[derive(Debug, PartialEq)]
+pub enum Decoded {
+    Picture(Scaled),
+    /// The start of a long text ends in a notice that says so.
+    Text(String),
+    /// Sound, but nothing that we can read.
+    Unknown,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Scaled {
+    pub bytes: Vec<u8>,
+    pub media_type: &'static str,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// Each message completes "the file was not read: …".
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it is damaged")]
+    Damaged,
+    #[error("it has too many pixels")]
+    TooManyPixels,
+    #[error("it is too large once unpacked")]
+    TooLarge,
+    #[error("it is password-protected")]
+    Locked,
+    #[error("it has no text in it, and may be a scan")]
+    NoText,
+    /// It may be sound, and use an encoding that the PDF library lacks.
+    #[error("its text could not be extracted")]
+    Unextractable,
+    #[error("reading it took too long")]
+    TooSlow,
+    /// The fault is this machine's, and is logged.
+    #[error("it could not be opened")]
+    Unavailable,
+}
+
+impl From<io::Error> for Unreadable {
+    fn from(error: io::Error) -> Self {
+        tracing::warn!("a file could not be decoded: {error}");
+        Self::Unavailable
+    }
+}
+
+/// A picture comes back upright, and no larger than `longest_side`.
+pub async fn file(path: &Path, longest_side: u32) -> Result<Decoded, Unreadable> {
+    let owned = path.to_owned();
+    let attempt = tokio::task::spawn_blocking(move || harmless(&owned, longest_side));
+    match attempt.await.map_err(|_| Unreadable::Damaged)?? {
+        Some(decoded) => Ok(decoded),
+        None => child::ask(path, longest_side).await,
+    }
+}
+
+/// `None` if the file needs a child process.
+fn harmless(path: &Path, longest_side: u32) -> Result<Option<Decoded>, Unreadable> {
+    let mut source = BufReader::new(File::open(path)?);
+    Ok(match Format::of(source.fill_buf()?) {
+        Format::Picture(ImageFormat::Png) => picture::tiny_png(source, longest_side).map(Decoded::Picture),
+        Format::Other => Some(excerpt::plain(source)?),
+        _ => None,
+    })
+}
+
+fn any(mut source: impl BufRead + Seek, longest_side: u32) -> Result<Decoded, Unreadable> {
+    match Format::of(source.fill_buf()?) {
+        Format::Picture(format) => picture::scaled(source, format, longest_side).map(Decoded::Picture),
+        Format::Pdf => pdf::text(source).map(Decoded::Text),
+        Format::Zip => office::text(source),
+        Format::Other => Ok(excerpt::plain(source)?),
+    }
+}
+
+enum Format {
+    Picture(ImageFormat),
+    Pdf,
+    Zip,
+    Other,
+}
+
+impl Format {
+    fn of(head: &[u8]) -> Self {
+        match image::guess_format(head) {
+            Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png | ImageFormat::Gif | ImageFormat::WebP)) => {
+                Self::Picture(format)
+            }
+            _ if head.trim_ascii_start().starts_with(b"%PDF-") => Self::Pdf,
+            _ if head.starts_with(b"PK\x03\x04") => Self::Zip,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn read_up_to(source: impl Read, most: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(most as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,96 @@
+//! Takes the text out of DOCX, PPTX, XLSX, ODT and ODP files: a line for each paragraph or row, and tabs between cells.
+
+mod archive;
+mod sheets;
+
+use std::io::{Read, Seek};
+
+use self::archive::{Archive, Node, attribute};
+use super::{Decoded, Unreadable, excerpt::Excerpt};
+
+pub(super) fn text(source: impl Read + Seek) -> Result<Decoded, Unreadable> {
+    let (mut archive, mut excerpt) = (Archive::open(source)?, Excerpt::default());
+    let mut has_text = false;
+    if archive.has("word/document.xml") {
+        has_text = paragraphs(&mut archive, "word/document.xml", &MICROSOFT, &mut excerpt)?;
+    } else if archive.has("ppt/presentation.xml") {
+        for (number, (_, part)) in (1..).zip(archive.listed("ppt", "presentation.xml", "sldId")?) {
+            excerpt.end_with("\n\n");
+            excerpt.push(&format!("[slide {number}]\n"));
+            has_text |= paragraphs(&mut archive, &part, &MICROSOFT, &mut excerpt)?;
+        }
+    } else if archive.has("xl/workbook.xml") {
+        has_text = sheets::rows(&mut archive, &mut excerpt)?;
+    } else if is_open_document(&mut archive)? {
+        has_text = paragraphs(&mut archive, "content.xml", &OPEN_DOCUMENT, &mut excerpt)?;
+    } else {
+        return Ok(Decoded::Unknown);
+    }
+    if has_text { Ok(Decoded::Text(excerpt.finish())) } else { Err(Unreadable::NoText) }
+}
+
+/// Whether it is an OpenDocument text or presentation.
+fn is_open_document(archive: &mut Archive<impl Read + Seek>) -> Result<bool, Unreadable> {
+    const MANIFEST: &str = "META-INF/manifest.xml";
+    if !archive.has(MANIFEST) {
+        return Ok(false);
+    }
+    let (mut is_readable, mut is_locked) = (false, false);
+    archive.walk(MANIFEST, |node| {
+        match node {
+            Node::Open("file-entry", tag) if attribute(tag, ":full-path").is_some_and(|path| path == "/") => {
+                let kind = attribute(tag, ":media-type").unwrap_or_default();
+                is_readable = kind.ends_with(".text") || kind.ends_with(".presentation");
+            }
+            Node::Open("encryption-data", _) => is_locked = true,
+            _ => {}
+        }
+        true
+    })?;
+    if is_locked { Err(Unreadable::Locked) } else { Ok(is_readable) }
+}
+
+struct Dialect {
+    /// The elements whose text is shown.
+    text: &'static [&'static str],
+    /// Those that hold settings, deleted text or a second copy.
+    unseen: &'static [&'static str],
+}
+
+const MICROSOFT: Dialect = Dialect { text: &["t"], unseen: &["pPr", "Fallback", "moveFrom"] };
+const OPEN_DOCUMENT: Dialect = Dialect { text: &["p", "h"], unseen: &["tracked-changes", "binary-data"] };
+
+/// Returns whether there was any text.
+fn paragraphs(
+    archive: &mut Archive<impl Read + Seek>,
+    part: &str,
+    dialect: &Dialect,
+    excerpt: &mut Excerpt,
+) -> Result<bool, Unreadable> {
+    // How many such elements are open.
+    let (mut texts, mut unseen, mut cells) = (0, 0, 0);
+    let mut has_text = false;
+    archive.walk(part, |node| {
+        if let Node::Open(name, _) | Node::Close(name) = node {
+            let step = if matches!(node, Node::Open(..)) { 1 } else { -1 };
+            texts += step * i32::from(dialect.text.contains(&name));
+            unseen += step * i32::from(dialect.unseen.contains(&name));
+            cells += step * i32::from(matches!(name, "tc" | "table-cell"));
+        }
+        match node {
+            _ if unseen > 0 => {}
+            Node::Text(text) if texts > 0 => {
+                has_text |= !text.trim().is_empty();
+                excerpt.push(text);
+            }
+            Node::Open("s", _) => excerpt.push(" "),
+            Node::Open("noBreakHyphen", _) => excerpt.push("-"),
+            Node::Open("tab", _) | Node::Close("tc" | "table-cell") => excerpt.push("\t"),
+            Node::Close("p" | "h" | "br" | "line-break") if cells > 0 => excerpt.push(" "),
+            Node::Close("p" | "h" | "br" | "line-break" | "tr" | "table-row") => excerpt.end_with("\n"),
+            _ => {}
+        }
+        !excerpt.is_cut
+    })?;
+    Ok(has_text)
+}

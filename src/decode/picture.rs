@@ -1,0 +1,114 @@
+//! Makes a picture into one that every vision model takes: a small, upright JPEG or PNG that is known to decode.
+//!
+//! GIF and WebP always become JPEG, since providers refuse animations and local servers refuse WebP.
+
+use std::io::{BufRead, Cursor, Read, Seek, SeekFrom};
+
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage, codecs::jpeg::JpegEncoder,
+    imageops::FilterType, metadata::Orientation,
+};
+
+use super::{Scaled, Unreadable, read_up_to};
+
+pub(super) const JPEG: &str = "image/jpeg";
+pub(super) const PNG: &str = "image/png";
+pub(super) const MOST_BYTES: usize = 600 << 10;
+/// Phones that promise 50 megapixels take a little more.
+const MOST_PIXELS: u64 = 52_000_000;
+const TINY_BYTES: usize = 64 << 10;
+const TINY_SIDE: u32 = 256;
+const QUALITIES: [u8; 2] = [85, 65];
+const JPEG_END: [u8; 2] = [0xFF, 0xD9];
+
+impl From<ImageError> for Unreadable {
+    fn from(error: ImageError) -> Self {
+        if matches!(error, ImageError::Limits(_)) { Self::TooManyPixels } else { Self::Damaged }
+    }
+}
+
+pub(super) fn scaled(
+    source: impl BufRead + Seek,
+    format: ImageFormat,
+    longest_side: u32,
+) -> Result<Scaled, Unreadable> {
+    within(Limits::default(), source, format, longest_side.max(1))
+}
+
+/// `None` unless it is sound and costs next to nothing. The PNG decoder has no unsafe code and obeys its limits.
+pub(super) fn tiny_png(source: impl Read, longest_side: u32) -> Option<Scaled> {
+    let bytes = read_up_to(source, TINY_BYTES).ok().filter(|bytes| bytes.len() < TINY_BYTES)?;
+    let mut limits = Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(TINY_SIDE), Some(TINY_SIDE));
+    limits.max_alloc = Some(1 << 20);
+    within(limits, Cursor::new(bytes), ImageFormat::Png, longest_side.max(1)).ok()
+}
+
+fn within(
+    limits: Limits,
+    mut source: impl BufRead + Seek,
+    format: ImageFormat,
+    longest_side: u32,
+) -> Result<Scaled, Unreadable> {
+    let mut reader = ImageReader::with_format(&mut source, format);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+        return Err(Unreadable::TooManyPixels);
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let picture = DynamicImage::from_decoder(decoder)?;
+
+    let is_light = source.seek(SeekFrom::End(0))? <= MOST_BYTES as u64;
+    if is_light && width.max(height) <= longest_side && orientation == Orientation::NoTransforms {
+        source.rewind()?;
+        let bytes = read_up_to(source, MOST_BYTES)?;
+        match format {
+            ImageFormat::Png => return Ok(Scaled { bytes, media_type: PNG, width, height }),
+            // Our decoder forgives a JPEG that was cut short, and a provider's may not.
+            ImageFormat::Jpeg if bytes.ends_with(&JPEG_END) => {
+                return Ok(Scaled { bytes, media_type: JPEG, width, height });
+            }
+            _ => {}
+        }
+    }
+    let mut picture = shrunk(picture, longest_side);
+    picture.apply_orientation(orientation);
+    encoded(on_white(picture))
+}
+
+fn shrunk(picture: DynamicImage, side: u32) -> DynamicImage {
+    match picture.width().max(picture.height()) {
+        longest if longest <= side => picture,
+        // Averaging whole pixels is quick and needs no memory, but frays letters unless each takes in several.
+        longest if longest / 2 >= side => picture.thumbnail(side, side),
+        _ => picture.resize(side, side, FilterType::CatmullRom),
+    }
+}
+
+/// Transparent pixels are mostly black underneath, which would swallow dark lines and letters.
+fn on_white(picture: DynamicImage) -> RgbImage {
+    if !picture.has_alpha() {
+        return picture.into_rgb8();
+    }
+    let picture = picture.into_rgba8();
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [red, green, blue, alpha] = picture.get_pixel(x, y).0;
+        Rgb([red, green, blue].map(|value| 255 - (u16::from(255 - value) * u16::from(alpha) / 255) as u8))
+    })
+}
+
+fn encoded(mut picture: RgbImage) -> Result<Scaled, Unreadable> {
+    loop {
+        let (width, height) = picture.dimensions();
+        for quality in QUALITIES {
+            let mut bytes = Vec::new();
+            JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(&picture)?;
+            if bytes.len() <= MOST_BYTES {
+                return Ok(Scaled { bytes, media_type: JPEG, width, height });
+            }
+        }
+        picture = shrunk(picture.into(), width.max(height) * 3 / 4).into_rgb8();
+    }
+}

@@ -1,0 +1,72 @@
+use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, RgbaImage, codecs::jpeg::JpegEncoder};
+
+use super::*;
+
+fn saved(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    picture.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// The picture as a model would see it.
+fn seen(outcome: Result<Decoded, Unreadable>) -> RgbImage {
+    let Ok(Decoded::Picture(scaled)) = outcome else { panic!("{outcome:?}") };
+    let format = ImageFormat::from_mime_type(scaled.media_type).unwrap();
+    let picture = image::load_from_memory_with_format(&scaled.bytes, format).unwrap().into_rgb8();
+    assert_eq!(picture.dimensions(), (scaled.width, scaled.height));
+    assert!(scaled.bytes.len() <= picture::MOST_BYTES);
+    picture
+}
+
+#[test]
+fn every_format_is_scaled_to_the_longest_side() {
+    for format in [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Gif, ImageFormat::WebP] {
+        for ((width, height), expected) in [((150, 30), (100, 20)), ((1, 900), (1, 100)), ((8, 9), (8, 9))] {
+            assert_eq!(seen(decoded(&saved(RgbImage::new(width, height), format))).dimensions(), expected);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_picture_that_fits_is_unchanged() {
+    let unchanged = |bytes, media_type| Ok(Decoded::Picture(Scaled { bytes, media_type, width: 1, height: 1 }));
+    let [png, jpeg] = [ImageFormat::Png, ImageFormat::Jpeg].map(|format| saved(RgbImage::new(1, 1), format));
+    assert_eq!(from_disk("a.txt", &png).await, unchanged(png, "image/png"));
+    assert_eq!(decoded(&jpeg), unchanged(jpeg, "image/jpeg"));
+}
+
+#[test]
+fn only_a_tiny_png_is_decoded_without_a_child() {
+    let is_tiny = |width| picture::tiny_png(&saved(RgbImage::new(width, 1), ImageFormat::Png)[..], 1000).is_some();
+    assert!(is_tiny(256) && !is_tiny(257));
+}
+
+#[test]
+fn a_photo_taken_sideways_is_turned_upright() {
+    let turn_clockwise = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let mut bytes = Vec::new();
+    let mut encoder = JpegEncoder::new(&mut bytes);
+    encoder.set_exif_metadata(turn_clockwise.to_vec()).unwrap();
+    encoder.encode_image(&RgbImage::from_fn(32, 16, |x, _| Rgb([if x < 16 { 255 } else { 0 }; 3]))).unwrap();
+    let upright = seen(decoded(&bytes));
+    assert_eq!(upright.dimensions(), (16, 32));
+    assert!(upright[(8, 4)][0] > 240 && upright[(8, 28)][0] < 15);
+}
+
+#[test]
+fn a_sticker_is_shown_on_white() {
+    assert!(seen(decoded(&saved(RgbaImage::new(8, 8), ImageFormat::WebP)))[(4, 4)][0] > 250);
+}
+
+#[test]
+fn a_picture_that_would_expand_to_gigabytes_is_refused_from_its_header() {
+    let mut gif = saved(RgbImage::new(1, 1), ImageFormat::Gif);
+    gif[6..10].fill(0xFF);
+    assert_eq!(decoded(&gif), Err(Unreadable::TooManyPixels));
+}
+
+#[test]
+fn a_picture_cut_short_is_damaged() {
+    let png = saved(RgbImage::new(50, 50), ImageFormat::Png);
+    assert_eq!(decoded(&png[..50]), Err(Unreadable::Damaged));
+}
