@@ -6,6 +6,7 @@ mod app;
 pub mod cli;
 mod clock;
 mod config;
+mod decode;
 mod gate;
 mod home;
 mod inbox;

@@ -17,7 +17,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::{home::Home, log, secrets};
+use crate::{decode, home::Home, log, secrets};
 
 /// A personal AI assistant for Telegram and Discord. Its settings and data are in $PINCHBOT_HOME, else ~/.pinchbot.
 #[derive(Parser)]
@@ -47,6 +47,8 @@ enum Command {
     Skills(skills::Options),
     /// List and take back what the assistant wrote in its workspace
     Workspace(workspace::Options),
+    #[command(hide = true)]
+    Decode(decode::child::Options),
 }
 
 pub fn main() -> ExitCode {
@@ -66,6 +68,10 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> Result<()> {
+    // It has no environment, and so no home.
+    if let Command::Decode(options) = &command {
+        return Ok(decode::child::main(options)?);
+    }
     let home = Home::locate()?;
     // The bot mostly waits, and one thread spares it the hand-overs and the memory of several.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -80,6 +86,7 @@ fn execute(command: Command) -> Result<()> {
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
             Command::Workspace(options) => workspace::run(&home, &options).await,
+            Command::Decode(_) => unreachable!("it ran above"),
         }
     });
     // A read of the keyboard cannot be cancelled, so it is not waited for.
