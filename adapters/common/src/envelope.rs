@@ -10,8 +10,19 @@ use crate::{ChatId, Command, MessageId, RoleId, ServerId, ThreadId, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
+    /// A message, or a command from the platform's menu.
     Message(Box<Envelope>),
-    Press(Press),
+    /// The new text of a message that a person has edited.
+    Edited(Box<Envelope>),
+    /// The envelope has an id of its own, replies to the button's message, and has the button's label as its text.
+    /// A client can send any `data`, whatever the button held.
+    Press {
+        envelope: Box<Envelope>,
+        data: Untrusted,
+    },
+    /// A reaction was added. The envelope has an id of its own, replies to the message, and has the emoji as its text.
+    /// Where the platform does not say whose message that is, it is not marked as ours.
+    Reaction(Box<Envelope>),
     /// The bot was added to a group.
     Joined {
         chat: ChatId,
@@ -46,6 +57,12 @@ pub struct Trusted {
     pub reply_to: Option<ReplyTo>,
     /// The platform's own way of addressing the bot was used.
     pub mentioned: bool,
+    /// The same on each message of an album that arrives in pieces.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub album: Option<String>,
+    /// Set on a command from the menu, which is no message that could be quoted or reacted to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interaction: Option<Interaction>,
     #[serde(with = "chrono::serde::ts_seconds")]
     pub sent_at: DateTime<Utc>,
 }
@@ -132,19 +149,47 @@ pub struct Content {
     /// Set on a forward: who first wrote it, or nothing where the platform hides that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forwarded_from: Option<Untrusted>,
-    /// What came along that is not text, in a word or two: `photo`, `voice note`.
+    /// A place, contact, poll, die or sticker, in words: `location 52.52, 13.40`, `poll "Lunch?": "Soup", "Pie"`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub attachment: Option<Untrusted>,
+    pub described: Option<Untrusted>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+    /// Those of the message replied to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quoted_attachments: Vec<Attachment>,
 }
 
-/// A press on one of the bot's buttons.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Press {
-    pub address: Address,
-    pub message: MessageId,
-    pub sender: UserId,
-    /// A client can send any data, whatever the button held.
-    pub data: Untrusted,
+/// A file on the platform. Nothing is downloaded until a turn needs it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub kind: FileKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<Untrusted>,
+    /// As the sender's client claims it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+    /// What the adapter needs in order to download it, also hours later. It holds no token.
+    pub source: String,
+}
+
+/// How a platform presents a file. A still sticker is a photo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileKind {
+    Photo,
+    Voice,
+    Audio,
+    Video,
+    Document,
+}
+
+/// A command from a platform's menu that is waiting for its answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interaction {
+    /// The adapter's own. It is never logged.
+    pub handle: String,
+    /// Only the sender will see the answer.
+    pub is_private: bool,
 }
 
 /// Text that a person chose. It has no `Display`, so it cannot slip into a prompt or notice unencoded.

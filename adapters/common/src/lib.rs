@@ -11,13 +11,18 @@ mod code;
 mod command;
 mod envelope;
 mod id;
+mod outgoing;
 mod pace;
 mod platform;
 
 pub use command::Command;
-pub use envelope::{Address, Content, Envelope, Event, Press, ReplyTo, Sender, SenderKind, Trusted, Untrusted, Venue};
+pub use envelope::{
+    Address, Attachment, Content, Envelope, Event, FileKind, Interaction, ReplyTo, Sender, SenderKind, Trusted,
+    Untrusted, Venue,
+};
 pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId};
+pub use outgoing::{Action, Argument, Body, Button, MenuCommand, Outgoing, Part, Preview};
 pub use pace::{Backoff, Pace, Pacer};
 pub use platform::{
-    Batch, Bot, BoxError, Button, Connector, Cursor, Fatal, Inbox, Outgoing, Part, Platform, SendError, Settings,
+    Batch, Bot, BoxError, Connector, Cursor, Download, Fatal, Inbox, Platform, SendError, Settings, Webhook,
 };

@@ -1,14 +1,15 @@
 //! The seam between the core and a platform. The core never asks which platform it has.
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{error::Error, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use chrono::{DateTime, Utc};
 use secrecy::SecretString;
-use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{Address, ChatId, Event, MessageId, UserId};
+use crate::{
+    Action, Address, Attachment, ChatId, Event, Interaction, MenuCommand, MessageId, Outgoing, Part, Preview, ThreadId,
+    UserId,
+};
 
 pub type BoxError = Box<dyn Error + Send + Sync>;
 
@@ -23,6 +24,7 @@ pub struct Connector {
     pub aliases: &'static [&'static str],
     /// Its rooms are channels in servers, and not groups on their own.
     pub has_servers: bool,
+    pub takes_webhook: bool,
     pub token_variable: &'static str,
     /// Ends the sentence "Get a token …".
     pub token_source: &'static str,
@@ -37,8 +39,28 @@ pub struct Settings {
     pub link_preview: bool,
     /// Lowers the platform's own limit on a message's length.
     pub text_limit: Option<usize>,
-    /// Shared by the whole process. It has no overall deadline, so each request sets its own.
+    /// The core sets it only for a platform whose connector takes one.
+    pub webhook: Option<Webhook>,
+    /// It goes through the proxy, follows no redirect and has no overall deadline, so each request sets its own.
     pub http: reqwest::Client,
+}
+
+/// Has the platform call us, in place of our polling it.
+#[derive(Clone, Debug)]
+pub struct Webhook {
+    /// What the platform is told to call.
+    pub url: Url,
+    pub listen_on: SocketAddr,
+    pub path: String,
+    /// Never blank. A call without it is turned away.
+    pub secret: SecretString,
+}
+
+pub enum Download {
+    /// A success, whose body has not been read. The caller bounds its size and time, and strips the URL from errors.
+    Response(reqwest::Response),
+    /// A self-hosted server keeps the file on this machine.
+    Local(PathBuf),
 }
 
 #[async_trait]
@@ -49,22 +71,35 @@ pub trait Platform: Send + Sync {
     /// Fits Markdown to what the platform can show, in parts that it will accept.
     fn render(&self, markdown: &str) -> Vec<Part>;
 
-    /// Sends one part, first waiting as long as the platform's known limits require. The caller retries.
+    /// Sends one message, first waiting as long as the platform's known limits require. The caller retries.
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError>;
 
     /// Finds or opens the direct chat with a person.
     async fn direct_chat(&self, user: &UserId) -> Result<ChatId, SendError>;
 
-    /// Reacts with this emoji, or with the default ack where the platform lacks it.
-    async fn react(&self, address: &Address, message: &MessageId, emoji: &str) -> Result<(), SendError>;
-
-    /// Takes back what [`Platform::react`] did with the same arguments.
-    async fn unreact(&self, address: &Address, message: &MessageId, emoji: &str) -> Result<(), SendError>;
+    /// Does something to one message. Done already, or gone already where it was to go, is a success.
+    async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError>;
 
     /// Shows the bot as typing, and returns when to call again.
     async fn typing(&self, address: &Address) -> Result<Duration, SendError>;
 
-    async fn remove_buttons(&self, address: &Address, message: &MessageId) -> Result<(), SendError>;
+    /// Shows an answer that is still being written. The caller passes on the last call's `message`.
+    ///
+    /// It is tried once, and is skipped, not delayed, where it would use up the allowance for real messages.
+    async fn preview(&self, address: &Address, message: Option<&MessageId>, part: &Part) -> Result<Preview, SendError>;
+
+    /// Opens a thread or topic in a chat, from a message where the platform can. One that it has already is returned.
+    async fn open_thread(&self, chat: &ChatId, from: Option<&MessageId>, name: &str) -> Result<ThreadId, SendError>;
+
+    async fn download(&self, attachment: &Attachment) -> Result<Download, SendError>;
+
+    /// Sets everyone's menu, or one person's where the platform has such. What a platform cannot list is left out.
+    async fn set_menu(&self, commands: &[MenuCommand], only_for: Option<&UserId>) -> Result<(), SendError>;
+
+    /// Takes away the sign that an answer is coming, when none will.
+    async fn dismiss(&self, _interaction: &Interaction) -> Result<(), SendError> {
+        Ok(())
+    }
 
     /// If the platform would keep this group's ordinary messages from the bot: what the owner must do about it.
     async fn hearing_advice(&self, chat: &ChatId) -> Option<String>;
@@ -118,33 +153,6 @@ pub enum Fatal {
     Other(String),
 }
 
-/// One message's worth of a reply.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Part {
-    /// In the platform's own markup.
-    pub markup: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Button {
-    pub label: String,
-    /// Comes back in the press. At most 64 bytes.
-    pub data: String,
-}
-
-#[derive(Clone, Debug)]
-pub struct Outgoing {
-    pub address: Address,
-    pub part: Part,
-    /// Dropped, and the part sent anyway, where it cannot be honoured.
-    pub reply_to: Option<MessageId>,
-    pub buttons: Vec<Button>,
-    /// The same on every try of this part and on no other part. At most 25 ASCII characters.
-    pub nonce: String,
-    /// Set when an earlier try, made after this time, may have arrived.
-    pub unconfirmed_since: Option<DateTime<Utc>>,
-}
-
 /// Each variant exists because the caller does something different about it.
 #[derive(Debug, thiserror::Error)]
 pub enum SendError {
@@ -152,6 +160,9 @@ pub enum SendError {
     RetryAfter(Duration),
     #[error("refused: {0}")]
     Refused(BoxError),
+    /// The bot was kicked or blocked, or lacks a permission. Says which, in a few words for the owner.
+    #[error("{0}")]
+    Barred(String),
     /// It did not arrive, and a later try may.
     #[error("unavailable: {0}")]
     Unavailable(BoxError),
