@@ -8,16 +8,16 @@ use std::{
 use axum::{
     Router,
     body::{Body, Bytes},
-    extract::{self, Path},
+    extract::{self, DefaultBodyLimit, FromRequest, Multipart, Path, Request},
     http::{StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
-    routing::post,
+    routing::{get, post},
 };
 use serde_json::{Value, json};
 
 use super::{
-    SECOND_TOKEN, TOKEN, methods,
-    state::{Call, Fault, State},
+    DOWNLOAD, SECOND_TOKEN, TOKEN, files, methods,
+    state::{Call, Fault, State, Upload},
 };
 use crate::Watched;
 
@@ -59,28 +59,65 @@ impl IntoResponse for Refusal {
 }
 
 pub(super) fn router(state: Watched<State>) -> Router {
-    Router::new().route("/{bot}/{method}", post(serve)).with_state(state)
+    Router::new()
+        .route("/{bot}/{method}", post(serve))
+        .route("/file/{bot}/{*path}", get(download))
+        .layer(DefaultBodyLimit::disable())
+        .with_state(state)
+}
+
+/// In a form, a number or an object is written as JSON.
+async fn read(method: String, request: Request) -> Option<Call> {
+    let mut call = Call { method, params: Value::Null, file: None, at: Instant::now() };
+    if !request.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+        call.params = serde_json::from_slice(&Bytes::from_request(request, &()).await.ok()?).unwrap_or_default();
+        return Some(call);
+    }
+    let mut form = Multipart::from_request(request, &()).await.ok()?;
+    while let Some(field) = form.next_field().await.ok()? {
+        let key = field.name()?.to_owned();
+        if let Some(name) = field.file_name().map(str::to_owned) {
+            call.file = Some(Upload { kind: key, name, bytes: field.bytes().await.ok()? });
+        } else {
+            let text = field.text().await.ok()?;
+            call.params[key] = serde_json::from_str(&text).unwrap_or(Value::String(text));
+        }
+    }
+    Some(call)
+}
+
+async fn download(
+    extract::State(state): extract::State<Watched<State>>,
+    Path((bot, path)): Path<(String, String)>,
+) -> Response {
+    let call = Call { method: DOWNLOAD.into(), params: json!({"file_path": path}), file: None, at: Instant::now() };
+    let file = state.read(|state| files::at(state, &path)).filter(|_| bot.strip_prefix("bot") == Some(TOKEN));
+    unless_faulty(&state, &call, async { file.ok_or_else(|| Refusal::new(404, "Not Found")).into_response() }).await
 }
 
 async fn serve(
     extract::State(state): extract::State<Watched<State>>,
     Path((bot, method)): Path<(String, String)>,
-    body: Bytes,
+    request: Request,
 ) -> Response {
-    let call = Call { method, params: serde_json::from_slice(&body).unwrap_or_default(), at: Instant::now() };
+    let Some(call) = read(method, request).await else { return StatusCode::BAD_REQUEST.into_response() };
+    unless_faulty(&state, &call, answer(&state, &bot, &call)).await
+}
+
+async fn unless_faulty(state: &Watched<State>, call: &Call, answer: impl Future<Output = Response>) -> Response {
     let fault = state.change(|state| {
         state.calls.push(call.clone());
-        state.take_fault(&call)
+        state.take_fault(call)
     });
     match fault {
-        None => answer(&state, &bot, &call).await,
+        None => answer.await,
         Some(Fault::Refuse(code, description)) => Refusal::new(code, description).into_response(),
         Some(Fault::RateLimit(seconds)) => Refusal::new(429, format!("Too Many Requests: retry after {seconds}"))
             .with(json!({"retry_after": seconds}))
             .into_response(),
         Some(Fault::Hang) => std::future::pending().await,
         Some(Fault::LoseResponse) => {
-            answer(&state, &bot, &call).await;
+            answer.await;
             let broken = futures::stream::iter([Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionReset))]);
             Body::from_stream(broken).into_response()
         }
@@ -108,15 +145,16 @@ async fn poll(state: &Watched<State>, params: &Value) -> Result<String, Refusal>
     let timeout = Duration::from_secs(params["timeout"].as_u64().unwrap_or(0).min(LONGEST_POLL_SECONDS));
     let limit = params["limit"].as_u64().unwrap_or(LARGEST_BATCH).clamp(1, LARGEST_BATCH) as usize;
     let this_poll = state.change(|state| {
-        if !state.webhook {
+        if !state.has_webhook() {
+            state.note_allowed_updates(params);
             confirm(state, params["offset"].as_i64().unwrap_or(0));
         }
         state.polls += 1;
         state.polls
     });
     let outcome = state.within(timeout, |state| {
-        if state.webhook || state.polls != this_poll {
-            return Some(Err(Refusal::new(409, if state.webhook { WEBHOOK_ACTIVE } else { SECOND_POLLER })));
+        if state.has_webhook() || state.polls != this_poll {
+            return Some(Err(Refusal::new(409, if state.has_webhook() { WEBHOOK_ACTIVE } else { SECOND_POLLER })));
         }
         let batch: Vec<_> = state.pending.iter().take(limit).map(|(_, json)| json.as_str()).collect();
         (!batch.is_empty()).then(|| Ok(format!("[{}]", batch.join(","))))

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use axum::body::Bytes;
 use chrono::Utc;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{BOT_ID, HANDLE, Sent, Telegram};
+use super::{BOT_ID, Button, HANDLE, Sent, Telegram, state::State};
 
 /// What Telegram marks in typed text by itself. Each group is named for its type of entity.
 static AUTOMATIC_ENTITIES: LazyLock<Regex> = LazyLock::new(|| {
@@ -97,6 +98,10 @@ impl Quotable for Sent {
         if let Some(topic) = self.topic {
             place_in_topic(&mut message, topic);
         }
+        if !self.buttons.is_empty() {
+            let row = |button: &Button| json!([{"text": button.label, "callback_data": button.data}]);
+            message["reply_markup"] = json!({"inline_keyboard": self.buttons.iter().map(row).collect::<Value>()});
+        }
         message
     }
 }
@@ -138,6 +143,26 @@ impl<'a> Draft<'a> {
         self.with(field, value)
     }
 
+    /// Attaches a photo, in one size, that can be downloaded.
+    pub fn photo(self, bytes: impl Into<Bytes>) -> Self {
+        let mut size = self.telegram.store_file(bytes);
+        (size["width"], size["height"]) = (1280.into(), 960.into());
+        self.media("photo", json!([size]))
+    }
+
+    /// Attaches a `document`, `voice`, `audio`, `video` or the like that can be downloaded.
+    pub fn file(self, field: &str, name: Option<&str>, bytes: impl Into<Bytes>) -> Self {
+        let mut file = self.telegram.store_file(bytes);
+        if let Some(name) = name {
+            file["file_name"] = name.into();
+        }
+        self.media(field, file)
+    }
+
+    pub fn album(self, id: &str) -> Self {
+        self.with("media_group_id", id)
+    }
+
     /// Unless it answers something else, it then answers the topic's opening, which here the bot wrote.
     pub fn topic(mut self, topic: i64) -> Self {
         place_in_topic(&mut self.message.json, topic);
@@ -162,11 +187,31 @@ impl<'a> Draft<'a> {
     pub fn send(self) -> Posted {
         let Self { telegram, mut message } = self;
         message.update = telegram.state.change(|state| {
-            let hears_all = message.chat > 0 || !state.privacy_mode || state.admin_in.contains(&message.chat);
-            (hears_all || passes_privacy_mode(&message.json)).then(|| state.enqueue(json!({"message": message.json})))
+            if message.json["chat"]["is_forum"] == true {
+                state.forums.insert(message.chat);
+            }
+            is_heard(state, &message).then(|| state.enqueue(json!({"message": message.json})))
         });
         message
     }
+}
+
+/// The message as it stands after its text or caption has been changed.
+pub(super) fn edited(message: &Posted, text: &str) -> Value {
+    let (mut edited, typed) = (message.json.clone(), message_json(message.id, message.chat, BOT_ID, text));
+    let fields = if edited.get("text").is_some() { ["text", "entities"] } else { ["caption", "caption_entities"] };
+    for (field, source) in fields.into_iter().zip(["text", "entities"]) {
+        edited.as_object_mut().unwrap().remove(field);
+        if let Some(value) = typed.get(source) {
+            edited[field] = value.clone();
+        }
+    }
+    edited["edit_date"] = Utc::now().timestamp().into();
+    edited
+}
+
+pub(super) fn is_heard(state: &State, message: &Posted) -> bool {
+    !state.privacy_mode || state.has_rights_in(message.chat) || passes_privacy_mode(&message.json)
 }
 
 /// A plain `@handle` does not pass: the strictest of the behaviours that people report.

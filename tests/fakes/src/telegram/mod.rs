@@ -3,16 +3,25 @@
 //! A positive chat id is the direct chat with that user, and a negative one is a group.
 //! The `async` methods wait for something to happen, and panic if it does not.
 
+mod files;
 mod html;
 mod http;
 mod message;
 mod methods;
+mod observe;
+mod params;
+mod sending;
 mod state;
+mod webhook;
 
+use std::path::Path;
+
+use axum::body::Bytes;
 pub use message::{Draft, Posted, Quotable, chat, user};
 use serde_json::{Value, json};
-pub use state::{Button, Call, Fault, Sent};
+pub use state::{Bar, Button, Call, Fault, Sent, Upload};
 use state::{PlannedFault, State};
+use tokio::task::JoinSet;
 
 use crate::{Watched, server::Server};
 
@@ -21,17 +30,22 @@ pub const TOKEN: &str = "4200000042:AAHfakefakefakefakefakefakefakefake";
 pub const SECOND_TOKEN: &str = "4200000042:AAHsecondsecondsecondsecondsecond22";
 pub const BOT_ID: i64 = 4_200_000_042;
 pub const HANDLE: &str = "pinch_bot";
+/// Stands for a method in faults and calls, and means fetching a file's bytes.
+pub const DOWNLOAD: &str = "download";
 
 pub struct Telegram {
     server: Server,
     state: Watched<State>,
+    /// Ends when it is dropped.
+    _webhook_caller: JoinSet<()>,
 }
 
 /// What people do.
 impl Telegram {
     pub async fn start() -> Self {
         let state = Watched::new(State { last_update: 900_000, last_message: 1000, ..State::default() });
-        Self { server: Server::start(|_| http::router(state.clone())).await, state }
+        let _webhook_caller = JoinSet::from_iter([webhook::keep_calling(state.clone())]);
+        Self { server: Server::start(|_| http::router(state.clone())).await, state, _webhook_caller }
     }
 
     /// The value for `apiRoot`.
@@ -56,6 +70,31 @@ impl Telegram {
     /// Delivers a message once more, in a new update.
     pub fn redeliver(&self, message: &Posted) -> i64 {
         self.push(json!({"message": message.json}))
+    }
+
+    /// Keeps a file for download, and returns its `file_id`, `file_unique_id` and `file_size` as an object.
+    pub fn store_file(&self, bytes: impl Into<Bytes>) -> Value {
+        self.state.change(|state| files::store(state, bytes.into()))
+    }
+
+    /// Changes a message's text or caption. Returns the update's id, if the bot is told.
+    pub fn edit(&self, message: &Posted, text: &str) -> Option<i64> {
+        let edited = Posted { json: message::edited(message, text), ..message.clone() };
+        self.state.change(|state| {
+            let is_told = state.allows("edited_message") && message::is_heard(state, &edited);
+            is_told.then(|| state.enqueue(json!({"edited_message": edited.json})))
+        })
+    }
+
+    /// Adds a reaction. The bot is told only once it has asked for reactions, and in a group only if it is an admin.
+    pub fn react(&self, chat_id: i64, message: i64, sender: i64, emoji: &str) -> Option<i64> {
+        let update = json!({"message_reaction": {
+            "chat": chat(chat_id), "message_id": message, "user": user(sender), "date": chrono::Utc::now().timestamp(),
+            "old_reaction": [], "new_reaction": [{"type": "emoji", "emoji": emoji}],
+        }});
+        self.state.change(|state| {
+            (state.allows("message_reaction") && state.has_rights_in(chat_id)).then(|| state.enqueue(update))
+        })
     }
 
     /// Presses the button with this label, and returns the query's id.
@@ -108,6 +147,30 @@ impl Telegram {
     pub fn make_admin(&self, group: i64) {
         self.state.change(|state| state.admin_in.insert(group));
     }
+
+    /// A group is also one once someone has written in a topic of it.
+    pub fn make_forum(&self, chat: i64) {
+        self.state.change(|state| state.forums.insert(chat));
+    }
+
+    /// Has every request about the chat refused, until [`Telegram::unbar`].
+    pub fn bar(&self, chat: i64, bar: Bar) {
+        self.state.change(|state| state.bars.insert(chat, bar));
+    }
+
+    pub fn unbar(&self, chat: i64) {
+        self.state.change(|state| state.bars.remove(&chat));
+    }
+
+    /// Becomes a self-hosted server: files may be larger, and one that is asked for is put in this folder.
+    pub fn host_locally(&self, folder: &Path) {
+        self.state.change(|state| state.local_folder = Some(folder.into()));
+    }
+
+    /// Becomes a server from before `sendMessageDraft`.
+    pub fn forget_drafts(&self) {
+        self.state.change(|state| state.lacks_drafts = true);
+    }
 }
 
 /// What goes wrong. A `chat` of `None` matches every request.
@@ -136,89 +199,11 @@ impl Telegram {
 
     /// While another program's webhook is set, polls are refused.
     pub fn set_webhook(&self, active: bool) {
-        self.state.change(|state| state.webhook = active);
+        self.state.change(|state| state.foreign_webhook = active);
     }
 
     /// Numbers updates from here on, as Telegram does after a quiet week.
     pub fn restart_update_ids(&self, first: i64) {
         self.state.change(|state| state.last_update = first - 1);
-    }
-}
-
-/// What the bot did.
-impl Telegram {
-    pub fn sent(&self, chat: i64) -> Vec<Sent> {
-        self.state.read(|state| state.sent_to(chat).to_vec())
-    }
-
-    pub fn texts(&self, chat: i64) -> Vec<String> {
-        self.state.read(|state| state.sent_to(chat).iter().map(|sent| sent.text.clone()).collect())
-    }
-
-    /// The latest message in the chat whose text contains this.
-    pub async fn wait_for_text(&self, chat: i64, text: &str) -> Sent {
-        let found = |state: &State| state.sent_to(chat).iter().rfind(|sent| sent.text.contains(text)).cloned();
-        self.state.until(&format!("{text:?} in chat {chat}"), found).await
-    }
-
-    /// All that the chat was sent, once that is at least `count` messages.
-    pub async fn wait_for_sent(&self, chat: i64, count: usize) -> Vec<Sent> {
-        let found = |state: &State| (state.sent_to(chat).len() >= count).then(|| state.sent_to(chat).to_vec());
-        self.state.until(&format!("{count} messages in chat {chat}"), found).await
-    }
-
-    pub fn reaction(&self, message: &Posted) -> Option<String> {
-        self.state.read(|state| state.reaction((message.chat, message.id)))
-    }
-
-    /// Every change to the bot's reaction, where `None` is a removal.
-    pub fn reaction_history(&self, message: &Posted) -> Vec<Option<String>> {
-        self.state.read(|state| state.reactions.get(&(message.chat, message.id)).cloned().unwrap_or_default())
-    }
-
-    /// The reaction's history, once it has at least `count` changes.
-    pub async fn wait_for_reactions(&self, message: &Posted, count: usize) -> Vec<Option<String>> {
-        let key = (message.chat, message.id);
-        let found = |state: &State| state.reactions.get(&key).filter(|changes| changes.len() >= count).cloned();
-        self.state.until(&format!("{count} reactions to message {}", message.id), found).await
-    }
-
-    pub fn all_calls(&self) -> Vec<Call> {
-        self.state.read(|state| state.calls.clone())
-    }
-
-    pub fn calls(&self, method: &str) -> Vec<Call> {
-        self.state.read(|state| state.calls.iter().filter(|call| call.is(method)).cloned().collect())
-    }
-
-    /// All calls of the method, once there are at least `count`.
-    pub async fn wait_for_calls(&self, method: &str, count: usize) -> Vec<Call> {
-        let enough = |state: &State| (state.calls.iter().filter(|call| call.is(method)).count() >= count).then_some(());
-        self.state.until(&format!("{count} calls of {method}"), enough).await;
-        self.calls(method)
-    }
-
-    /// What the server refused of its own accord, as `method: description`. Injected faults are not listed.
-    pub fn refusals(&self) -> Vec<String> {
-        self.state.read(|state| state.refusals.clone())
-    }
-
-    /// How many polls got past the token and any injected fault.
-    pub fn polls(&self) -> usize {
-        self.state.read(|state| state.polls)
-    }
-
-    pub async fn wait_for_polls(&self, count: usize) {
-        self.state.until(&format!("{count} polls"), |state| (state.polls >= count).then_some(())).await;
-    }
-
-    /// One more than the id of the latest confirmed update, or 0.
-    pub fn confirmed_offset(&self) -> i64 {
-        self.state.read(|state| state.confirmed)
-    }
-
-    /// Waits until the bot has confirmed every update so far.
-    pub async fn wait_until_confirmed(&self) {
-        self.state.until("every update to be confirmed", |state| state.pending.is_empty().then_some(())).await;
     }
 }

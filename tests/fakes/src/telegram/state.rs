@@ -2,10 +2,14 @@
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
+    path::PathBuf,
     time::Instant,
 };
 
+use axum::body::Bytes;
 use serde_json::Value;
+
+use super::webhook::Webhook;
 
 /// A request that reached the server, whatever became of it.
 #[derive(Clone, Debug)]
@@ -13,6 +17,7 @@ pub struct Call {
     /// Spelled as the client spelled it. Telegram ignores case, and so does every lookup here.
     pub method: String,
     pub params: Value,
+    pub file: Option<Upload>,
     pub at: Instant,
 }
 
@@ -26,13 +31,26 @@ impl Call {
     }
 }
 
+#[derive(Clone, Debug)]
+pub struct Upload {
+    /// The field that held it, such as `photo` or `document`.
+    pub kind: String,
+    pub name: String,
+    pub bytes: Bytes,
+}
+
 /// A message from the bot.
 #[derive(Clone, Debug)]
 pub struct Sent {
     pub id: i64,
     pub chat: i64,
-    /// What a reader sees, with the markup gone.
+    /// What a reader sees now, with the markup gone: the text, a file's caption or a poll's question.
     pub text: String,
+    /// The texts that it had before each edit, oldest first.
+    pub earlier_texts: Vec<String>,
+    pub file: Option<Upload>,
+    pub poll_options: Vec<String>,
+    /// Of the request that first sent it.
     pub params: Value,
     /// Set only when it shows as a reply.
     pub reply_to: Option<i64>,
@@ -46,6 +64,17 @@ pub struct Sent {
 pub struct Button {
     pub label: String,
     pub data: String,
+}
+
+/// Why the bot can do nothing in a chat.
+#[derive(Clone, Copy, Debug)]
+pub enum Bar {
+    Kicked,
+    Blocked,
+    Deactivated,
+    NeverStarted,
+    /// It is still a member, without the right to write.
+    Muted,
 }
 
 /// What goes wrong with a request.
@@ -80,7 +109,13 @@ pub(super) struct State {
     pub last_message: i64,
     pub polls: usize,
     pub confirmed: i64,
-    pub webhook: bool,
+    /// Another program's.
+    pub foreign_webhook: bool,
+    pub webhook: Option<Webhook>,
+    /// The status of each call to the webhook, or `None` where no answer came.
+    pub webhook_answers: Vec<Option<u16>>,
+    /// Stays as it was last set.
+    pub allowed_updates: Vec<String>,
 
     pub calls: Vec<Call>,
     pub refusals: Vec<String>,
@@ -94,6 +129,20 @@ pub(super) struct State {
     pub moved: HashMap<i64, i64>,
     pub privacy_mode: bool,
     pub admin_in: HashSet<i64>,
+    pub bars: HashMap<i64, Bar>,
+    /// The bot's own messages that it has deleted.
+    pub deleted: Vec<Sent>,
+    pub pins: Vec<InChat>,
+    pub forums: HashSet<i64>,
+    /// Those that the bot opened, with their names.
+    pub topics: Vec<(InChat, String)>,
+    /// By chat, where `None` is everyone's.
+    pub menus: HashMap<Option<i64>, Vec<(String, String)>>,
+    pub drafts: Vec<(i64, String)>,
+    pub lacks_drafts: bool,
+    pub files: HashMap<String, Bytes>,
+    /// Where a self-hosted server keeps its files.
+    pub local_folder: Option<PathBuf>,
 }
 
 impl State {
@@ -108,6 +157,27 @@ impl State {
         update["update_id"] = self.last_update.into();
         self.pending.push_back((self.last_update, update.to_string()));
         self.last_update
+    }
+
+    pub fn has_webhook(&self) -> bool {
+        self.foreign_webhook || self.webhook.is_some()
+    }
+
+    pub fn note_allowed_updates(&mut self, params: &Value) {
+        if let Ok(kinds) = serde_json::from_value(params["allowed_updates"].clone()) {
+            self.allowed_updates = kinds;
+        }
+    }
+
+    /// An empty list stands for Telegram's default, which leaves out reactions.
+    pub fn allows(&self, kind: &str) -> bool {
+        let by_default = self.allowed_updates.is_empty() && kind != "message_reaction";
+        by_default || self.allowed_updates.iter().any(|allowed| allowed == kind)
+    }
+
+    /// A bot has every right in a direct chat.
+    pub fn has_rights_in(&self, chat: i64) -> bool {
+        chat > 0 || self.admin_in.contains(&chat)
     }
 
     pub fn sent_to(&self, chat: i64) -> &[Sent] {
