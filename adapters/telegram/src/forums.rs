@@ -1,13 +1,31 @@
-//! Remembers which groups are forums. In those, typing shows in General only if that topic is named.
+//! Opens topics, and remembers which groups are forums.
+//!
+//! In a forum, typing shows in General only if that topic is named.
 
 use std::{
     collections::HashSet,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use teloxide::types::{ChatId, MessageId, ThreadId};
+use serde::Deserialize;
+use teloxide::{
+    payloads::CreateForumTopic,
+    types::{ChatId, MessageId, ThreadId},
+};
 
-use crate::{GENERAL_TOPIC, wire::Chat};
+use crate::{GENERAL_TOPIC, api::Api, failure::Failure, wire::Chat};
+
+const LONGEST_TOPIC_NAME: usize = 128;
+
+pub(crate) async fn open_topic(api: &Api, chat: ChatId, name: &str) -> Result<i64, Failure> {
+    #[derive(Deserialize)]
+    struct Topic {
+        message_thread_id: i64,
+    }
+
+    let name: String = name.trim().chars().take(LONGEST_TOPIC_NAME).collect();
+    Ok(api.call::<Topic>(CreateForumTopic::new(chat, name)).await?.message_thread_id)
+}
 
 #[derive(Default)]
 pub(crate) struct Forums(Mutex<HashSet<i64>>);

@@ -3,7 +3,7 @@
 use pinchbot_common as common;
 use teloxide::types::{ChatId, MessageId, ThreadId};
 
-use crate::{GENERAL_TOPIC, api::Failure};
+use crate::{GENERAL_TOPIC, failure::Failure};
 
 pub(crate) fn chat(id: &common::ChatId) -> Result<ChatId, Failure> {
     id.as_str().parse().map(ChatId).map_err(|_| Failure::Refused("a Telegram chat id is a number".into()))
@@ -12,6 +12,12 @@ pub(crate) fn chat(id: &common::ChatId) -> Result<ChatId, Failure> {
 /// teloxide's own test panics on an id outside the ranges that it knows.
 pub(crate) fn is_group(chat: ChatId) -> bool {
     chat.0 < 0
+}
+
+/// A direct chat has its person's id. An anonymous sender has a group's id, and must never get private text there.
+pub(crate) fn direct_chat(user: &common::UserId) -> Result<ChatId, Failure> {
+    let chat = chat(&common::ChatId::new(user))?;
+    if is_group(chat) { Err(Failure::Refused("a group or channel has no direct chat".into())) } else { Ok(chat) }
 }
 
 pub(crate) fn message(id: &common::MessageId) -> Result<MessageId, Failure> {

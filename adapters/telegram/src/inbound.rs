@@ -4,14 +4,15 @@
 
 use chrono::{DateTime, Utc};
 use pinchbot_common::{
-    Address, ChatId, Command, Content, Envelope, Event, MessageId, Press, ReplyTo, Sender, SenderKind, ThreadId,
-    Trusted, Untrusted, UserId, Venue,
+    Address, ChatId, Command, Content, Envelope, Event, MessageId, ReplyTo, Sender, SenderKind, ThreadId, Trusted,
+    Untrusted, UserId, Venue,
 };
 
 use crate::{
+    media::Media,
     rich,
     text::{Marked, after_handle},
-    wire::{CallbackQuery, ChatKind, Me, MembershipChange, Message, Origin, Update},
+    wire::{CallbackQuery, Chat, ChatKind, Me, MembershipChange, Message, Origin, ReactionChange, Update, User},
 };
 
 /// The `from` that all anonymous admins, all channels and Telegram itself share.
@@ -19,10 +20,12 @@ const PLACEHOLDER_USERS: [i64; 3] = [1_087_968_824, 136_817_688, 777_000];
 
 pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
     match update {
-        Update { message: Some(message), .. } => {
-            moved(&message).or_else(|| envelope(message, me).map(|envelope| Event::Message(Box::new(envelope))))
+        Update { message: Some(message), .. } => moved(&message).or_else(|| envelope(message, me).map(Event::Message)),
+        Update { edited_message: Some(message), .. } => {
+            envelope(message, me).filter(|edit| is_editable(edit)).map(Event::Edited)
         }
-        Update { callback_query: Some(query), .. } => press(query).map(Event::Press),
+        Update { message_reaction: Some(change), update_id, .. } => reaction(change, update_id.0?, me),
+        Update { callback_query: Some(query), .. } => press(query, me),
         Update { my_chat_member: Some(change), .. } => joined(change),
         _ => None,
     }
@@ -42,60 +45,103 @@ fn joined(MembershipChange { chat, old_chat_member, new_chat_member }: Membershi
         .then(|| Event::Joined { chat: ChatId::new(chat.id), title: Untrusted::new(chat.title.0.unwrap_or_default()) })
 }
 
-fn press(query: CallbackQuery) -> Option<Press> {
-    let message = query.message.0?;
-    Some(Press {
-        address: address(&message),
-        message: MessageId::new(message.message_id),
-        sender: UserId::new(query.from.id),
-        data: Untrusted::new(query.data.0?),
-    })
+/// A live location is edited at every step that its sender takes, and a checklist at every tick.
+fn is_editable(envelope: &Envelope) -> bool {
+    !envelope.content.text.as_typed().is_empty() || !envelope.content.attachments.is_empty()
 }
 
-/// A service message has neither text nor attachment, and gives `None`.
-fn envelope(mut message: Message, me: &Me) -> Option<Envelope> {
-    let (reading, attachment) = (take_text(&mut message).read(me), message.attachment());
-    if reading.markdown.is_empty() && attachment.is_none() {
+/// The label is empty if no button on the message holds the data, or the message is too old to be shown to us.
+fn press(query: CallbackQuery, me: &Me) -> Option<Event> {
+    let (mut message, data) = (query.message.0?, query.data.0?);
+    let mut keys = message.reply_markup.0.take().into_iter().flat_map(|keyboard| keyboard.inline_keyboard).flatten();
+    let label = keys.find(|key| key.callback_data.as_ref() == Some(&data)).map(|key| key.text);
+    let author = Author::new(&message.chat, None, Some(query.from), SenderKind::Anonymous);
+
+    let mut envelope = blank(MessageId::new(format!("press:{}", query.id)), &message.chat, author, None, me);
+    envelope.trusted.address.thread = message.topic().map(ThreadId::new);
+    envelope.trusted.reply_to = Some(ReplyTo { message: MessageId::new(message.message_id), ours: true });
+    envelope.trusted.mentioned = true;
+    envelope.content.text = Untrusted::new(label.unwrap_or_default());
+    envelope.content.quoted = non_empty(take_text(&mut message).read(me).markdown).map(Untrusted::new);
+    Some(Event::Press { envelope, data: Untrusted::new(data) })
+}
+
+/// Telegram says neither who wrote the message nor which topic it is in.
+fn reaction(change: ReactionChange, update: i64, me: &Me) -> Option<Event> {
+    let added = change.new_reaction.into_iter().filter(|reaction| !change.old_reaction.contains(reaction));
+    let emoji = non_empty(added.filter_map(|reaction| reaction.emoji).collect())?;
+    let author = Author::new(&change.chat, change.actor_chat, change.user, SenderKind::Anonymous);
+
+    // An update's id alone can come round again.
+    let id = MessageId::new(format!("reaction:{}:{update}", change.message_id));
+    let mut envelope = blank(id, &change.chat, author, change.date.0, me);
+    envelope.trusted.reply_to = Some(ReplyTo { message: MessageId::new(change.message_id), ours: false });
+    envelope.content.text = Untrusted::new(emoji);
+    Some(Event::Reaction(envelope))
+}
+
+/// A service message has neither text nor media, and gives `None`.
+fn envelope(mut message: Message, me: &Me) -> Option<Box<Envelope>> {
+    let (reading, media) = (take_text(&mut message).read(me), Media::take(&mut message));
+    if reading.markdown.is_empty() && media.is_none() {
         return None;
     }
-    let (sender, kind, sender_name) = take_sender(&mut message);
-    let is_direct =
-        *message.chat.kind == Some(ChatKind::Private) && sender == message.chat.id && kind != SenderKind::Anonymous;
-    let replied = chosen_reply(&message);
-    let trusted = Trusted {
-        bot: UserId::new(me.id),
-        address: address(&message),
-        venue: if is_direct { Venue::Direct } else { Venue::Group },
-        message: MessageId::new(message.message_id),
-        sender: Sender { id: UserId::new(sender), kind, roles: Vec::new() },
-        reply_to: replied.as_ref().map(|replied| ReplyTo {
-            message: MessageId::new(replied.message_id),
-            ours: replied.from.as_ref().is_some_and(|author| author.id == me.id),
-        }),
-        mentioned: reading.mentions_us,
-        sent_at: message.date.and_then(|date| DateTime::from_timestamp(date, 0)).unwrap_or_else(Utc::now),
-    };
+    let kind_of_chat = if message.is_automatic_forward.is_true() { SenderKind::Bot } else { SenderKind::Anonymous };
+    let author = Author::new(&message.chat, message.sender_chat.take(), message.from.take(), kind_of_chat);
+    let mut envelope = blank(MessageId::new(message.message_id), &message.chat, author, message.date.0, me);
+    let Envelope { trusted, content } = &mut *envelope;
+    trusted.address.thread = message.topic().map(ThreadId::new);
+    trusted.mentioned = reading.mentions_us;
+    trusted.album = message.media_group_id.0.take();
+
+    let mut quoted = message.quote.0.take().map(|quote| quote.text);
+    if let Some(mut replied) = chosen_reply(&message) {
+        let ours = replied.from.as_ref().is_some_and(|author| author.id == me.id);
+        trusted.reply_to = Some(ReplyTo { message: MessageId::new(replied.message_id), ours });
+        let Media { file, described } = Media::take(&mut replied).unwrap_or_default();
+        content.quoted_attachments.extend(file);
+        quoted = quoted.or_else(|| non_empty(take_text(&mut replied).read(me).markdown)).or(described);
+    }
+    content.quoted = quoted.and_then(non_empty).map(Untrusted::new);
 
     // Words that someone else wrote must not act with the sender's authority.
     let own_words = message.forward_origin.is_none() && message.via_bot.is_none();
-    let selected = message.quote.0.map(|quote| quote.text);
-    let quoted = selected.or_else(|| Some(take_text(&mut replied?).read(me).markdown));
+    content.command = own_words.then(|| command(&reading.markdown, &me.username)).flatten();
     let forwarded_from = message.forward_origin.map(|origin| origin.0.and_then(Origin::into_name).unwrap_or_default());
-    let content = Content {
-        command: own_words.then(|| command(&reading.markdown, &me.username)).flatten(),
-        text: Untrusted::new(reading.markdown),
-        prose: reading.prose.map(Untrusted::new),
-        sender_name: Untrusted::new(sender_name),
-        chat_title: message.chat.title.0.map(Untrusted::new),
-        quoted: quoted.filter(|text| !text.is_empty()).map(Untrusted::new),
-        forwarded_from: forwarded_from.map(Untrusted::new),
-        attachment: attachment.map(Untrusted::new),
-    };
-    Some(Envelope { trusted, content })
+    content.forwarded_from = forwarded_from.map(Untrusted::new);
+    content.text = Untrusted::new(reading.markdown);
+    content.prose = reading.prose.map(Untrusted::new);
+    let Media { file, described } = media.unwrap_or_default();
+    content.attachments.extend(file);
+    content.described = described.map(Untrusted::new);
+    Some(envelope)
 }
 
-fn address(message: &Message) -> Address {
-    Address { chat: ChatId::new(message.chat.id), thread: message.topic().map(ThreadId::new) }
+/// Says who, where and when, and nothing yet of what.
+fn blank(message: MessageId, chat: &Chat, author: Author, date: Option<i64>, me: &Me) -> Box<Envelope> {
+    let Author { id, kind, name } = author;
+    let is_direct = *chat.kind == Some(ChatKind::Private) && id == chat.id && kind != SenderKind::Anonymous;
+    let trusted = Trusted {
+        bot: UserId::new(me.id),
+        address: Address::from(ChatId::new(chat.id)),
+        venue: if is_direct { Venue::Direct } else { Venue::Group },
+        message,
+        sender: Sender { id: UserId::new(id), kind, roles: Vec::new() },
+        reply_to: None,
+        mentioned: false,
+        album: None,
+        interaction: None,
+        sent_at: date.and_then(|date| DateTime::from_timestamp(date, 0)).unwrap_or_else(Utc::now),
+    };
+    let chat_title = chat.title.as_ref().map(Untrusted::new);
+    Box::new(Envelope {
+        trusted,
+        content: Content { sender_name: Untrusted::new(name), chat_title, ..Content::default() },
+    })
+}
+
+fn non_empty(text: String) -> Option<String> {
+    (!text.is_empty()).then_some(text)
 }
 
 fn take_text(message: &mut Message) -> Marked {
@@ -107,15 +153,24 @@ fn take_text(message: &mut Message) -> Marked {
     Marked::from_entities(text, entities.0.take().into_iter().flatten().filter_map(|entity| entity.0))
 }
 
-/// The sender's id, kind and name.
-fn take_sender(message: &mut Message) -> (i64, SenderKind, String) {
-    let kind_of_chat = if message.is_automatic_forward.is_true() { SenderKind::Bot } else { SenderKind::Anonymous };
-    match (message.sender_chat.take(), message.from.take()) {
-        (Some(chat), _) => (chat.id, kind_of_chat, chat.title.0.unwrap_or_default()),
-        (None, Some(user)) if !PLACEHOLDER_USERS.contains(&user.id) => {
-            (user.id, if user.is_bot.is_true() { SenderKind::Bot } else { SenderKind::Person }, user.into_name())
+struct Author {
+    id: i64,
+    kind: SenderKind,
+    name: String,
+}
+
+impl Author {
+    fn new(here: &Chat, speaking_as: Option<Chat>, user: Option<User>, kind_of_chat: SenderKind) -> Self {
+        let chat =
+            |chat: &Chat| Self { id: chat.id, kind: kind_of_chat, name: chat.title.0.clone().unwrap_or_default() };
+        match (speaking_as, user) {
+            (Some(speaker), _) => chat(&speaker),
+            (None, Some(user)) if !PLACEHOLDER_USERS.contains(&user.id) => {
+                let kind = if user.is_bot.is_true() { SenderKind::Bot } else { SenderKind::Person };
+                Self { id: user.id, kind, name: user.into_name() }
+            }
+            (None, _) => chat(here),
         }
-        (None, _) => (message.chat.id, kind_of_chat, message.chat.title.0.clone().unwrap_or_default()),
     }
 }
 

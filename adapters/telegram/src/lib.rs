@@ -1,14 +1,22 @@
 //! Pinchbot on Telegram, through the Bot API.
 //!
-//! `poll` fetches updates, `wire` decodes them and `inbound` makes events of them. Replies go through `render` and
-//! `send`. Every request is made in `api`.
+//! Updates come by `poll` or `webhook` to `intake`, where `wire` decodes them and `inbound` makes events of them.
+//! Replies go through `render` and `send`. Every request is made in `api`.
 
+mod act;
 mod api;
+mod failure;
+mod files;
 mod forums;
 mod hearing;
 mod ids;
 mod inbound;
+mod intake;
+mod media;
+mod menu;
+mod pacing;
 mod poll;
+mod preview;
 mod reaction;
 mod render;
 mod rich;
@@ -16,28 +24,27 @@ mod send;
 #[cfg(test)]
 mod tests;
 mod text;
+mod webhook;
 mod wire;
 
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Address, Backoff, BoxError, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError,
-    Settings, UserId,
+    Action, Address, Attachment, Backoff, BoxError, ChatId, Connector, Download, Fatal, Inbox, MenuCommand, MessageId,
+    Outgoing, Part, Platform, Preview, SendError, Settings, ThreadId, UserId, Webhook,
 };
 use serde::de::IgnoredAny;
-use teloxide::{
-    payloads::{EditMessageReplyMarkup, SendChatAction, SetMessageReaction, SetMessageReactionSetters},
-    types::{ChatAction, ReactionType},
-};
+use teloxide::{payloads::SendChatAction, types::ChatAction};
 
-use crate::{api::Api, forums::Forums, send::Pacing};
+use crate::{api::Api, forums::Forums, pacing::Pacing, preview::Previews, reaction::Reactions};
 
 pub const CONNECTOR: Connector = Connector {
     name: "telegram",
     title: "Telegram",
     aliases: &["tg"],
     has_servers: false,
+    takes_webhook: true,
     token_variable: "TELEGRAM_BOT_TOKEN",
     token_source: "by sending /newbot to https://t.me/BotFather",
     build: |settings| Ok(Arc::new(Telegram::new(&settings, TIMING)?)),
@@ -55,6 +62,8 @@ const TIMING: Timing = Timing {
     request: Duration::from_secs(20),
     first_retry: Duration::from_millis(250),
     longest_retry: Duration::from_secs(10),
+    between_drafts: Duration::from_secs(1),
+    between_edits: Duration::from_secs(3),
 };
 
 #[derive(Clone, Copy)]
@@ -67,6 +76,9 @@ struct Timing {
     request: Duration,
     first_retry: Duration,
     longest_retry: Duration,
+    between_drafts: Duration,
+    /// Of a preview that is a real message.
+    between_edits: Duration,
 }
 
 impl Timing {
@@ -80,6 +92,11 @@ struct Telegram {
     timing: Timing,
     pacing: Pacing,
     forums: Forums,
+    previews: Previews,
+    reactions: Reactions,
+    webhook: Option<Webhook>,
+    /// The owner has named a server that is not Telegram's own, and so may have other limits.
+    is_self_hosted: bool,
     link_preview: bool,
     text_limit: Option<usize>,
 }
@@ -91,24 +108,23 @@ impl Telegram {
             timing,
             pacing: Pacing::new(),
             forums: Forums::default(),
+            previews: Previews::new(&timing),
+            reactions: Reactions::default(),
+            webhook: settings.webhook.clone(),
+            is_self_hosted: settings.api_root.as_ref().is_some_and(|root| root.domain() != Some("api.telegram.org")),
             link_preview: settings.link_preview,
             text_limit: settings.text_limit,
         })
-    }
-
-    /// A bot has at most one reaction on a message.
-    async fn set_reaction(&self, address: &Address, message: &MessageId, emoji: Option<&str>) -> Result<(), SendError> {
-        let request = SetMessageReaction::new(ids::chat(&address.chat)?, ids::message(message)?)
-            .reaction(emoji.map(|emoji| ReactionType::Emoji { emoji: emoji.into() }));
-        self.api.call::<IgnoredAny>(request).await?;
-        Ok(())
     }
 }
 
 #[async_trait]
 impl Platform for Telegram {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Fatal {
-        let Err(fatal) = poll::listen(self, inbox.as_ref()).await;
+        let Err(fatal) = match &self.webhook {
+            Some(webhook) => webhook::listen(self, webhook, inbox.as_ref()).await,
+            None => poll::listen(self, inbox.as_ref()).await,
+        };
         fatal
     }
 
@@ -120,21 +136,12 @@ impl Platform for Telegram {
         Ok(send::send(self, outgoing).await?)
     }
 
-    /// A direct chat has its person's id. An anonymous sender has a group's id, and must never get private text there.
     async fn direct_chat(&self, user: &UserId) -> Result<ChatId, SendError> {
-        let chat = ChatId::new(user);
-        if ids::is_group(ids::chat(&chat)?) {
-            return Err(SendError::Refused("a group or channel has no direct chat".into()));
-        }
-        Ok(chat)
+        Ok(ChatId::new(ids::direct_chat(user)?))
     }
 
-    async fn react(&self, address: &Address, message: &MessageId, emoji: &str) -> Result<(), SendError> {
-        self.set_reaction(address, message, Some(reaction::accepted(emoji))).await
-    }
-
-    async fn unreact(&self, address: &Address, message: &MessageId, _emoji: &str) -> Result<(), SendError> {
-        self.set_reaction(address, message, None).await
+    async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError> {
+        Ok(act::act(self, ids::chat(&address.chat)?, ids::message(message)?, action).await?)
     }
 
     async fn typing(&self, address: &Address) -> Result<Duration, SendError> {
@@ -145,12 +152,21 @@ impl Platform for Telegram {
         Ok(TYPING_RENEWAL)
     }
 
-    async fn remove_buttons(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
-        let request = EditMessageReplyMarkup::new(ids::chat(&address.chat)?, ids::message(message)?);
-        match self.api.call::<IgnoredAny>(request).await {
-            Err(failure) if !failure.is_about(&["not modified", "to edit not found"]) => Err(failure.into()),
-            _ => Ok(()),
-        }
+    async fn preview(&self, address: &Address, message: Option<&MessageId>, part: &Part) -> Result<Preview, SendError> {
+        Ok(preview::show(self, address, message, part).await?)
+    }
+
+    /// A topic cannot grow from a message.
+    async fn open_thread(&self, chat: &ChatId, _from: Option<&MessageId>, name: &str) -> Result<ThreadId, SendError> {
+        Ok(ThreadId::new(forums::open_topic(&self.api, ids::chat(chat)?, name).await?))
+    }
+
+    async fn download(&self, attachment: &Attachment) -> Result<Download, SendError> {
+        Ok(files::download(self, attachment).await?)
+    }
+
+    async fn set_menu(&self, commands: &[MenuCommand], only_for: Option<&UserId>) -> Result<(), SendError> {
+        Ok(menu::set(&self.api, commands, only_for.map(ids::direct_chat).transpose()?).await?)
     }
 
     async fn hearing_advice(&self, chat: &ChatId) -> Option<String> {

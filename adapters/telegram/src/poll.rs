@@ -5,27 +5,26 @@
 
 use std::{convert::Infallible, mem};
 
-use pinchbot_common::{Backoff, Batch, Bot, Fatal, Inbox};
+use pinchbot_common::{Fatal, Inbox};
 use serde::de::IgnoredAny;
-use teloxide::{
-    payloads::{AnswerCallbackQuery, DeleteWebhook, GetMe},
-    types::CallbackQueryId,
-};
-use tokio::time::{Instant, sleep, sleep_until};
+use teloxide::payloads::DeleteWebhook;
+use tokio::time::{Instant, sleep_until};
 use tracing::{debug, info, warn};
 
 use crate::{
     Telegram,
-    api::{Failure, RawUpdates},
-    hearing, inbound,
-    wire::{Me, Update, UpdateId},
+    api::RawUpdates,
+    failure::Failure,
+    intake::{deliver, introduce, wait_out},
+    wire::UpdateId,
 };
 
 pub(crate) async fn listen(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Infallible, Fatal> {
     let mut poller = Poller::new(telegram);
     let (mut updates, me) = tokio::try_join!(poller.fetch(None), introduce(telegram, inbox))?;
     loop {
-        let offset = deliver(telegram, inbox, &me, updates).await;
+        deliver(telegram, inbox, &me, updates.iter().map(|raw| raw.get().as_bytes())).await;
+        let offset = offset_after(&updates);
         if offset.is_none() {
             // A relay that answers at once, instead of holding the poll, must not make us spin.
             sleep_until(poller.asked_at + telegram.timing.first_retry).await;
@@ -34,67 +33,13 @@ pub(crate) async fn listen(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Inf
     }
 }
 
-async fn introduce(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Me, Fatal> {
-    let mut backoff = telegram.timing.backoff();
-    let me: Me = loop {
-        match telegram.api.call(GetMe::new()).await {
-            Ok(me) => break me,
-            Err(failure) => {
-                debug!("Telegram did not say who the bot is: {failure}");
-                wait_out(&failure, &mut backoff).await?;
-            }
-        }
-    };
-    let link = format!("https://t.me/{}", me.username);
-    let start_link = Some(format!("{link}?start="));
-    inbox.connected(Bot { handle: me.username.clone(), start_link, link, hearing_advice: hearing::advice(&me) }).await;
-    Ok(me)
-}
-
-/// Hands a batch to the inbox, and returns the offset that confirms it.
+/// The offset that confirms a batch.
 ///
-/// The offset comes from this batch alone, and an empty batch has none: ids start afresh after a quiet week,
+/// It comes from this batch alone, and an empty batch has none: ids start afresh after a quiet week,
 /// when an old offset could confirm updates that we never saw.
-async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, updates: RawUpdates) -> Option<i64> {
-    let (mut events, mut presses) = (Vec::with_capacity(updates.len()), Vec::new());
-    for raw in &updates {
-        match serde_json::from_str::<Update>(raw.get()) {
-            Ok(update) => {
-                presses.extend(update.callback_query.as_ref().map(|query| query.id.clone()));
-                if let Some(message) = &update.message {
-                    telegram.forums.note(&message.chat);
-                }
-                events.extend(inbound::event(update, me));
-            }
-            Err(error) => warn!("Passed over a Telegram update that could not be read: {error}"),
-        }
-    }
-    if !events.is_empty() {
-        inbox.accept(Batch { events, cursors: Vec::new() }).await;
-    }
-    presses.into_iter().for_each(|id| answer_press(telegram, id));
+fn offset_after(updates: &RawUpdates) -> Option<i64> {
     let last = updates.iter().rev().find_map(|raw| serde_json::from_str::<UpdateId>(raw.get()).ok())?;
     Some(last.update_id.saturating_add(1))
-}
-
-/// Stops the button's spinner, without holding up the next poll.
-fn answer_press(telegram: &Telegram, id: String) {
-    let api = telegram.api.clone();
-    tokio::spawn(async move {
-        if let Err(failure) = api.call::<IgnoredAny>(AnswerCallbackQuery::new(CallbackQueryId(id))).await {
-            debug!("A Telegram button press went unanswered: {failure}");
-        }
-    });
-}
-
-async fn wait_out(failure: &Failure, backoff: &mut Backoff) -> Result<(), Fatal> {
-    let wait = match failure {
-        Failure::Token => return Err(Fatal::TokenRefused),
-        Failure::RetryAfter(asked) => backoff.fail().max(*asked),
-        _ => backoff.fail(),
-    };
-    sleep(wait).await;
-    Ok(())
 }
 
 struct Poller<'a> {

@@ -1,6 +1,21 @@
-//! Chooses an emoji that Telegram accepts as a reaction.
+//! Sets the bot's reaction, of which a message can have one, to an emoji that Telegram accepts.
+
+use std::{
+    collections::VecDeque,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
 use pinchbot_common::ack;
+use serde::de::IgnoredAny;
+use teloxide::{
+    payloads::{SetMessageReaction, SetMessageReactionSetters},
+    types::{ChatId, MessageId, ReactionType},
+};
+
+use crate::{api::Api, failure::Failure};
+
+/// Enough to outlast the turns that are under way.
+const REMEMBERED: usize = 256;
 
 /// The Bot API's `ReactionTypeEmoji`, in its spelling.
 const REACTIONS: &str = "\
@@ -8,8 +23,39 @@ const REACTIONS: &str = "\
     🌚 🌭 💯 🤣 ⚡ 🍌 🏆 💔 🤨 😐 🍓 🍾 💋 🖕 😈 😴 😭 🤓 👻 👨\u{200d}💻 👀 🎃 🙈 😇 😨 \
     🤝 ✍ 🤗 🫡 🎅 🎄 ☃ 💅 🤪 🗿 🆒 💘 🙉 🦄 😘 💊 🙊 😎 👾 🤷\u{200d}♂ 🤷 🤷\u{200d}♀ 😡";
 
+type Target = (ChatId, MessageId);
+
+/// The latest reactions, so that taking back an ack does not remove the reaction that has replaced it.
+#[derive(Default)]
+pub(crate) struct Reactions(Mutex<VecDeque<(Target, &'static str)>>);
+
+impl Reactions {
+    pub async fn add(&self, api: &Api, target: Target, emoji: &str) -> Result<(), Failure> {
+        let emoji = accepted(emoji);
+        set(api, target, Some(emoji)).await?;
+        let mut latest = self.latest();
+        latest.truncate(REMEMBERED - 1);
+        latest.push_front((target, emoji));
+        Ok(())
+    }
+
+    pub async fn remove(&self, api: &Api, target: Target, emoji: &str) -> Result<(), Failure> {
+        let shown = self.latest().iter().find_map(|&(known, shown)| (known == target).then_some(shown));
+        if shown.is_some_and(|shown| shown != accepted(emoji)) { Ok(()) } else { set(api, target, None).await }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, VecDeque<(Target, &'static str)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn set(api: &Api, (chat, message): Target, emoji: Option<&str>) -> Result<(), Failure> {
+    let reaction = emoji.map(|emoji| ReactionType::Emoji { emoji: emoji.into() });
+    api.call::<IgnoredAny>(SetMessageReaction::new(chat, message).reaction(reaction)).await.map(drop)
+}
+
 /// The emoji without the variation selectors and skin tones that the list lacks, or else the default ack.
-pub(crate) fn accepted(emoji: &str) -> &'static str {
+fn accepted(emoji: &str) -> &'static str {
     let bare = emoji.trim().replace(|c| matches!(c, '\u{fe0e}' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}'), "");
     REACTIONS.split(' ').find(|&known| known == bare).unwrap_or(ack::DEFAULT)
 }

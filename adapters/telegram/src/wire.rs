@@ -6,7 +6,7 @@
 use std::ops::Deref;
 
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 /// A field that is `None` when it is missing or unreadable.
 pub(crate) struct Maybe<T>(pub Option<T>);
@@ -34,6 +34,9 @@ impl Maybe<bool> {
 /// A field that matters only by being there.
 type Present = Option<IgnoredAny>;
 
+/// A field whose presence says something even if it cannot be read.
+pub(crate) type Carried<T> = Option<Maybe<T>>;
+
 #[derive(Deserialize)]
 pub(crate) struct UpdateId {
     pub update_id: i64,
@@ -41,8 +44,12 @@ pub(crate) struct UpdateId {
 
 #[derive(Deserialize)]
 pub(crate) struct Update<'a> {
+    pub update_id: Maybe<i64>,
     #[serde(borrow)]
     pub message: Option<Message<'a>>,
+    #[serde(borrow)]
+    pub edited_message: Option<Message<'a>>,
+    pub message_reaction: Option<ReactionChange>,
     #[serde(borrow)]
     pub callback_query: Option<CallbackQuery<'a>>,
     pub my_chat_member: Option<MembershipChange>,
@@ -62,38 +69,43 @@ pub(crate) struct Message<'a> {
     pub entities: Maybe<Vec<Maybe<Entity>>>,
     pub caption: Maybe<String>,
     pub caption_entities: Maybe<Vec<Maybe<Entity>>>,
-    pub rich_message: Maybe<serde_json::Value>,
+    pub rich_message: Maybe<Value>,
 
     /// Decoded on demand, so that nesting cannot make decoding recurse.
     #[serde(borrow)]
     reply_to_message: Option<&'a RawValue>,
     pub quote: Maybe<Quote>,
     /// Its presence makes the message a forward, even if it cannot be read.
-    pub forward_origin: Option<Maybe<Origin>>,
+    pub forward_origin: Carried<Origin>,
     pub is_automatic_forward: Maybe<bool>,
     pub via_bot: Present,
+    pub reply_markup: Maybe<Keyboard>,
 
     pub migrate_to_chat_id: Maybe<i64>,
     pub migrate_from_chat_id: Maybe<i64>,
     pub forum_topic_created: Present,
 
-    animation: Present,
-    audio: Present,
-    checklist: Present,
-    contact: Present,
-    dice: Present,
-    document: Present,
-    game: Present,
-    live_photo: Present,
-    location: Present,
-    paid_media: Present,
-    photo: Present,
-    poll: Present,
-    sticker: Present,
-    story: Present,
-    video: Present,
-    video_note: Present,
-    voice: Present,
+    pub media_group_id: Maybe<String>,
+    pub photo: Carried<Vec<Maybe<File>>>,
+    pub sticker: Carried<Sticker>,
+    pub animation: Carried<File>,
+    pub audio: Carried<File>,
+    pub document: Carried<File>,
+    pub video: Carried<File>,
+    pub video_note: Carried<File>,
+    pub voice: Carried<File>,
+
+    pub checklist: Carried<Value>,
+    pub contact: Carried<Value>,
+    pub dice: Carried<Value>,
+    pub game: Carried<Value>,
+    pub giveaway: Carried<Value>,
+    pub invoice: Carried<Value>,
+    pub location: Carried<Value>,
+    pub paid_media: Carried<Value>,
+    pub poll: Carried<Value>,
+    pub story: Carried<Value>,
+    pub venue: Carried<Value>,
 }
 
 impl Message<'_> {
@@ -105,30 +117,60 @@ impl Message<'_> {
     pub fn topic(&self) -> Option<i64> {
         self.message_thread_id.filter(|&id| self.is_topic_message.is_true() && id != i64::from(crate::GENERAL_TOPIC))
     }
+}
 
-    pub fn attachment(&self) -> Option<&'static str> {
-        // An animation also has `document`, and a live photo also has `photo`.
-        let kinds = [
-            (self.animation, "animation"),
-            (self.live_photo, "live photo"),
-            (self.photo, "photo"),
-            (self.document, "file"),
-            (self.audio, "audio"),
-            (self.voice, "voice note"),
-            (self.video, "video"),
-            (self.video_note, "video note"),
-            (self.sticker, "sticker"),
-            (self.location, "location"),
-            (self.contact, "contact"),
-            (self.poll, "poll"),
-            (self.checklist, "checklist"),
-            (self.dice, "dice roll"),
-            (self.game, "game"),
-            (self.story, "story"),
-            (self.paid_media, "paid media"),
-        ];
-        kinds.into_iter().find_map(|(field, name)| field.map(|_| name))
-    }
+/// The answer to any method that sends a message.
+#[derive(Deserialize)]
+pub(crate) struct Sent {
+    pub message_id: i64,
+}
+
+/// Any kind of file, or one size of a photo.
+#[derive(Deserialize)]
+pub(crate) struct File {
+    pub file_id: String,
+    pub file_name: Maybe<String>,
+    pub file_size: Maybe<u64>,
+    pub width: Maybe<u32>,
+    pub height: Maybe<u32>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Sticker {
+    pub file_id: String,
+    pub file_size: Maybe<u64>,
+    pub emoji: Maybe<String>,
+    pub is_animated: Maybe<bool>,
+    pub is_video: Maybe<bool>,
+    pub thumbnail: Maybe<File>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Keyboard {
+    pub inline_keyboard: Vec<Vec<Key>>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Key {
+    pub text: String,
+    pub callback_data: Maybe<String>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct ReactionChange {
+    pub chat: Chat,
+    pub message_id: i64,
+    pub date: Maybe<i64>,
+    pub user: Option<User>,
+    pub actor_chat: Option<Chat>,
+    pub old_reaction: Vec<Reaction>,
+    pub new_reaction: Vec<Reaction>,
+}
+
+/// A custom or paid one has no emoji.
+#[derive(Deserialize, PartialEq)]
+pub(crate) struct Reaction {
+    pub emoji: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -2,11 +2,7 @@ use pinchbot_common::{ChatId, Event, MessageId, ReplyTo, SenderKind, ThreadId, U
 use pinchbot_fakes::telegram::{BOT_ID, chat, user};
 use serde_json::json;
 
-use super::{ANN, GROUP, World};
-
-fn typed(text: &Option<Untrusted>) -> Option<&str> {
-    text.as_ref().map(Untrusted::as_typed)
-}
+use super::{ANN, GROUP, World, typed};
 
 #[tokio::test]
 async fn only_a_persons_own_private_chat_is_direct() {
@@ -98,23 +94,23 @@ async fn a_forward_names_its_first_author() {
 }
 
 #[tokio::test]
-async fn media_keeps_its_caption_and_is_named() {
+async fn media_that_cannot_be_read_keeps_its_caption_and_is_named() {
     let world = World::listening().await;
     let photo = world.telegram.message(GROUP, ANN, "🎉 @pinch_bot see https://example.org").media("photo", json!([]));
     let envelope = world.hear(photo).await;
     assert!(envelope.trusted.mentioned);
     assert_eq!(typed(&envelope.content.prose), Some("🎉 @pinch_bot see  "));
-    assert_eq!(typed(&envelope.content.attachment), Some("photo"));
+    assert_eq!(typed(&envelope.content.described), Some("photo"));
 
     let content = world.hear(world.telegram.message(ANN, ANN, "").media("voice", json!({}))).await.content;
-    assert_eq!((content.text.as_typed(), typed(&content.attachment)), ("", Some("voice note")));
+    assert_eq!((content.text.as_typed(), typed(&content.described)), ("", Some("voice note")));
 }
 
 #[tokio::test]
 async fn an_odd_optional_field_never_loses_the_text() {
     let world = World::listening().await;
     let fields = "date entities caption caption_entities rich_message reply_to_message quote forward_origin \
-        message_thread_id is_topic_message is_automatic_forward photo brand_new";
+        message_thread_id is_topic_message is_automatic_forward photo sticker document venue poll media_group_id reply_markup brand_new";
     for field in fields.split(' ') {
         for odd in [json!(null), json!(-1.5), json!(i64::MAX), json!([{"type": "code", "offset": -1}, 3]), json!({})] {
             let envelope =
@@ -165,4 +161,44 @@ async fn joining_and_moving_are_events_and_other_notices_are_nothing() {
     let joined = Event::Joined { chat: ChatId::new(-5), title: Untrusted::new("Group-5") };
     let moved = Event::Moved { from: ChatId::new(-5), to: ChatId::new(GROUP) };
     assert_eq!(world.events().await, [joined, moved.clone(), moved]);
+}
+
+#[tokio::test]
+async fn an_edit_brings_its_new_text_but_a_moving_location_is_no_edit() {
+    let world = World::listening().await;
+    let said = world.telegram.say(GROUP, ANN, "helo");
+    let photo = world.telegram.message(GROUP, ANN, "").photo("a").send();
+    let place = json!({"latitude": 1.5, "longitude": 2.5, "live_period": 900});
+    let live = world.telegram.message(GROUP, ANN, "").media("location", place).send();
+    world.events().await;
+
+    for (message, text) in [(&said, "@pinch_bot hello"), (&live, ""), (&photo, "my cat")] {
+        world.telegram.edit(message, text).unwrap();
+    }
+    let [Event::Edited(text), Event::Edited(caption)] = &world.events().await[..] else { panic!("expected two edits") };
+    assert_eq!((&text.trusted.message, text.trusted.mentioned), (&MessageId::new(said.id), true));
+    assert_eq!((text.content.text.as_typed(), caption.content.text.as_typed()), ("@pinch_bot hello", "my cat"));
+    assert_eq!(caption.content.attachments.len(), 1);
+}
+
+#[tokio::test]
+async fn only_an_added_emoji_is_a_reaction() {
+    let world = World::listening().await;
+    world.telegram.wait_for_polls(1).await;
+    let emoji = |emoji| json!({"type": "emoji", "emoji": emoji});
+    let change = |old, new| {
+        world.telegram.push(json!({"message_reaction": {
+            "chat": chat(GROUP), "message_id": 7, "actor_chat": chat(GROUP), "old_reaction": old, "new_reaction": new,
+        }}))
+    };
+    world.telegram.react(ANN, 7, ANN, "👍").unwrap();
+    change(json!([emoji("👍")]), json!([emoji("👍"), emoji("🔥")]));
+    change(json!([emoji("👍"), emoji("🔥")]), json!([emoji("🔥")]));
+    change(json!([]), json!([{"type": "paid"}, {"type": "custom_emoji", "custom_emoji_id": "5"}]));
+
+    let [Event::Reaction(anns), Event::Reaction(admins)] = &world.events().await[..] else { panic!("expected two") };
+    assert_eq!((anns.content.text.as_typed(), &anns.trusted.venue), ("👍", &Venue::Direct));
+    assert_eq!(anns.trusted.reply_to, Some(ReplyTo { message: MessageId::new(7), ours: false }));
+    assert_eq!((admins.content.text.as_typed(), admins.trusted.sender.kind), ("🔥", SenderKind::Anonymous));
+    assert_ne!(anns.trusted.message, admins.trusted.message);
 }

@@ -1,13 +1,21 @@
 //! The adapter against a fake Telegram.
 
+mod actions;
 mod envelopes;
+mod files;
+mod media;
 mod polling;
+mod previews;
 mod sending;
+mod webhooks;
 
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use pinchbot_common::{Batch, Bot, Cursor, Envelope, Event, Fatal, Inbox, Platform, Settings};
+use pinchbot_common::{
+    Address, Batch, Body, Bot, Button, ChatId, Cursor, Envelope, Event, Fatal, Inbox, Outgoing, Part, Platform,
+    Settings, ThreadId, Untrusted,
+};
 use pinchbot_fakes::{Watched, telegram as fake};
 use tokio::{net::TcpSocket, task::JoinHandle};
 use url::Url;
@@ -65,6 +73,7 @@ impl World {
             api_root: Some(telegram.url().parse().unwrap()),
             link_preview: false,
             text_limit: None,
+            webhook: None,
             http: reqwest::Client::builder().no_proxy().build().unwrap(),
         };
         adjust(&mut settings);
@@ -74,6 +83,13 @@ impl World {
     async fn listening() -> Self {
         let world = Self::new().await;
         world.listen();
+        world
+    }
+
+    /// Keeps to the limits of Telegram's own server, while it still talks to the fake.
+    async fn official() -> Self {
+        let mut world = Self::new().await;
+        Arc::get_mut(&mut world.adapter).unwrap().is_self_hosted = false;
         world
     }
 
@@ -103,6 +119,35 @@ impl World {
             other => panic!("expected a message: {other:?}"),
         }
     }
+}
+
+fn address(chat: i64, topic: Option<i64>) -> Address {
+    Address { chat: ChatId::new(chat), thread: topic.map(ThreadId::new) }
+}
+
+fn part(markup: &str) -> Part {
+    Part { markup: markup.into() }
+}
+
+fn button(label: &str) -> Button {
+    Button { label: label.into(), data: label.to_lowercase() }
+}
+
+fn outgoing(chat: i64, markup: &str) -> Outgoing {
+    Outgoing {
+        address: address(chat, None),
+        body: Body::Text(part(markup)),
+        reply_to: None,
+        buttons: Vec::new(),
+        replaces: None,
+        interaction: None,
+        nonce: "1".into(),
+        unconfirmed_since: None,
+    }
+}
+
+fn typed(text: &Option<Untrusted>) -> Option<&str> {
+    text.as_ref().map(Untrusted::as_typed)
 }
 
 /// A loopback port that refuses connections for as long as the socket is held.

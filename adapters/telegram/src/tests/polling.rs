@@ -88,7 +88,8 @@ async fn a_backlog_arrives_in_order_and_every_poll_names_its_updates() {
     assert_eq!(world.texts().await, said);
     let wanted: Vec<_> =
         world.telegram.calls("getUpdates").iter().map(|c| c.params["allowed_updates"].clone()).collect();
-    assert_eq!(wanted, vec![json!(["message", "callback_query", "my_chat_member"]); 4]);
+    let kinds = json!(["message", "edited_message", "message_reaction", "callback_query", "my_chat_member"]);
+    assert_eq!(wanted, vec![kinds; 4]);
 }
 
 #[tokio::test]

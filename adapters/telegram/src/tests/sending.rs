@@ -1,33 +1,20 @@
 use std::time::Duration;
 
-use pinchbot_common::{
-    Address, Button, ChatId, Event, MessageId, Outgoing, Part, Platform, Press, SendError, ThreadId, Untrusted, UserId,
-};
-use pinchbot_fakes::telegram::{Fault, TOKEN};
+use pinchbot_common::{Action, Body, ChatId, Event, MessageId, Outgoing, Platform, ReplyTo, SendError, UserId, Venue};
+use pinchbot_fakes::telegram::{Bar, Fault, Quotable, TOKEN, user};
 use serde_json::json;
 
-use super::{ANN, GROUP, QUICK, Timing, World, closed_port};
-
-fn address(chat: i64, topic: Option<i64>) -> Address {
-    Address { chat: ChatId::new(chat), thread: topic.map(ThreadId::new) }
-}
-
-fn outgoing(chat: i64, markup: &str) -> Outgoing {
-    Outgoing {
-        address: address(chat, None),
-        part: Part { markup: markup.into() },
-        reply_to: None,
-        buttons: Vec::new(),
-        nonce: "1".into(),
-        unconfirmed_since: None,
-    }
-}
+use super::{ANN, GROUP, QUICK, Timing, World, address, button, closed_port, outgoing, typed};
 
 #[tokio::test]
 async fn every_part_of_a_long_answer_lands_in_its_topic() {
     let world = World::new().await;
     for part in world.adapter.render(&format!("**{}**", "🎈".repeat(3000))) {
-        world.adapter.send(&Outgoing { address: address(GROUP, Some(12)), part, ..outgoing(GROUP, "") }).await.unwrap();
+        world
+            .adapter
+            .send(&Outgoing { address: address(GROUP, Some(12)), body: Body::Text(part), ..outgoing(GROUP, "") })
+            .await
+            .unwrap();
     }
     let topics: Vec<_> = world.telegram.sent(GROUP).iter().map(|sent| sent.topic).collect();
     assert_eq!(topics, [Some(12); 2]);
@@ -75,7 +62,7 @@ async fn the_text_outlives_a_moved_group_bad_markup_and_a_deleted_topic() {
 async fn a_failed_send_says_what_to_do_next() {
     let cases = [
         (Fault::RateLimit(3), "RetryAfter(3s)", 0),
-        (Fault::Refuse(403, "Forbidden: bot was blocked by the user"), "Refused", 0),
+        (Fault::Refuse(403, "Forbidden: bot was blocked by the user"), "Barred", 0),
         (Fault::Refuse(400, "Bad Request: can't parse entities: never"), "Refused", 0),
         (Fault::Refuse(401, "Unauthorized"), "Unavailable", 0),
         (Fault::LoseResponse, "Unconfirmed", 1),
@@ -107,17 +94,73 @@ async fn a_server_that_is_down_is_unavailable_and_the_error_has_no_token() {
 #[tokio::test]
 async fn buttons_can_be_pressed_and_taken_away_twice() {
     let (world, address) = (World::listening().await, address(GROUP, Some(12)));
-    let buttons = ["Yes", "No"].map(|label| Button { label: label.into(), data: label.to_lowercase() }).to_vec();
+    let buttons = vec![vec![button("Yes"), button("No")]];
     let question = Outgoing { address: address.clone(), buttons, ..outgoing(GROUP, "Go?") };
     let message = world.adapter.send(&question).await.unwrap();
 
-    world.telegram.press(&world.telegram.sent(GROUP)[0], ANN, "No");
-    let press = Press { address, message, sender: UserId::new(ANN), data: Untrusted::new("no") };
-    assert_eq!(world.events().await, [Event::Press(press.clone())]);
+    let sent = &world.telegram.sent(GROUP)[0];
+    world.telegram.press(sent, ANN, "No");
+    let stale = json!({"id": "q", "from": user(12), "message": sent.to_json(), "data": "maybe"});
+    world.telegram.push(json!({"callback_query": stale}));
+    let [Event::Press { envelope, data }, Event::Press { envelope: stale, .. }] = &world.events().await[..] else {
+        panic!("expected two presses")
+    };
+    let (trusted, content) = (&envelope.trusted, &envelope.content);
+    assert_eq!((data.as_typed(), content.text.as_typed(), typed(&content.quoted)), ("no", "No", Some("Go?")));
+    assert_eq!((&trusted.address, &trusted.venue, &trusted.sender.id), (&address, &Venue::Group, &UserId::new(ANN)));
+    assert_eq!(trusted.reply_to, Some(ReplyTo { message: message.clone(), ours: true }));
+    assert!(trusted.message != message && trusted.message != stale.trusted.message);
+    assert_eq!(stale.content.text.as_typed(), "");
 
     for _ in 0..2 {
-        world.adapter.remove_buttons(&press.address, &press.message).await.unwrap();
+        world.adapter.act(&address, &message, &Action::RemoveButtons).await.unwrap();
         assert_eq!(world.telegram.sent(GROUP)[0].buttons, []);
+    }
+}
+
+#[tokio::test]
+async fn rows_of_buttons_are_kept_and_a_long_one_is_wrapped() {
+    let world = World::new().await;
+    let buttons = [2, 0, 9, 1].map(|length| vec![button("A"); length]).to_vec();
+    world.adapter.send(&Outgoing { buttons, ..outgoing(ANN, "Pick") }).await.unwrap();
+    let rows = world.telegram.sent(ANN)[0].params["reply_markup"]["inline_keyboard"].clone();
+    let lengths: Vec<_> = rows.as_array().unwrap().iter().map(|row| row.as_array().unwrap().len()).collect();
+    assert_eq!(lengths, [2, 8, 1, 1]);
+}
+
+#[tokio::test]
+async fn a_poll_is_sent_as_written_or_refused() {
+    let world = World::new().await;
+    let poll = |count| Outgoing {
+        address: address(GROUP, Some(12)),
+        body: Body::Poll { question: "1 < 2?".into(), options: vec!["<b>".into(); count], multiple: true },
+        ..outgoing(GROUP, "")
+    };
+    world.adapter.send(&poll(12)).await.unwrap();
+    assert!(matches!(world.adapter.send(&poll(13)).await, Err(SendError::Refused(_))));
+    let [sent] = &world.telegram.sent(GROUP)[..] else { panic!("expected one poll") };
+    assert_eq!((sent.text.as_str(), sent.topic), ("1 < 2?", Some(12)));
+    assert_eq!(sent.poll_options, ["<b>"; 12]);
+    assert_eq!(sent.params["allows_multiple_answers"], true);
+}
+
+#[tokio::test]
+async fn a_bot_that_is_shut_out_says_why_and_tries_once() {
+    let cases = [
+        (GROUP, Bar::Kicked, "removed from the chat"),
+        (GROUP, Bar::Muted, "lacks a permission"),
+        (ANN, Bar::Blocked, "has blocked the bot"),
+        (ANN, Bar::Deactivated, "account was deleted"),
+        (ANN, Bar::NeverStarted, "has not started"),
+    ];
+    for (chat, bar, why) in cases {
+        let world = World::new().await;
+        world.telegram.bar(chat, bar);
+        let outcome = world.adapter.send(&outgoing(chat, "hi")).await;
+        assert!(matches!(&outcome, Err(SendError::Barred(reason)) if reason.contains(why)), "{outcome:?}");
+        assert_eq!(world.telegram.all_calls().len(), 1);
+        world.telegram.unbar(chat);
+        world.adapter.send(&outgoing(chat, "hi")).await.unwrap();
     }
 }
 
@@ -135,8 +178,8 @@ async fn a_reaction_is_spelled_as_telegram_spells_it_or_replaced() {
     for (emoji, shown) in cases {
         let posted = world.telegram.say(GROUP, ANN, "hi");
         let (address, message) = (address(GROUP, None), MessageId::new(posted.id));
-        world.adapter.react(&address, &message, emoji).await.unwrap();
-        world.adapter.unreact(&address, &message, emoji).await.unwrap();
+        world.adapter.act(&address, &message, &Action::React(emoji.into())).await.unwrap();
+        world.adapter.act(&address, &message, &Action::Unreact(emoji.into())).await.unwrap();
         assert_eq!(world.telegram.reaction_history(&posted), [Some(shown.to_owned()), None]);
     }
 }

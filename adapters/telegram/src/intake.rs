@@ -1,0 +1,75 @@
+//! Hands updates to the inbox, however they came. Each is decoded on its own, so a bad one spoils no other.
+
+use pinchbot_common::{Backoff, Batch, Bot, Fatal, Inbox};
+use serde::de::IgnoredAny;
+use teloxide::{
+    payloads::{AnswerCallbackQuery, GetMe},
+    types::CallbackQueryId,
+};
+use tokio::time::sleep;
+use tracing::{debug, warn};
+
+use crate::{
+    Telegram,
+    failure::Failure,
+    hearing, inbound,
+    wire::{Me, Update},
+};
+
+pub(crate) async fn introduce(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Me, Fatal> {
+    let mut backoff = telegram.timing.backoff();
+    let me: Me = loop {
+        match telegram.api.call(GetMe::new()).await {
+            Ok(me) => break me,
+            Err(failure) => {
+                debug!("Telegram did not say who the bot is: {failure}");
+                wait_out(&failure, &mut backoff).await?;
+            }
+        }
+    };
+    let link = format!("https://t.me/{}", me.username);
+    let start_link = Some(format!("{link}?start="));
+    inbox.connected(Bot { handle: me.username.clone(), start_link, link, hearing_advice: hearing::advice(&me) }).await;
+    Ok(me)
+}
+
+/// Returns once the inbox has them.
+pub(crate) async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, updates: impl Iterator<Item = &[u8]>) {
+    let (mut events, mut presses) = (Vec::new(), Vec::new());
+    for json in updates {
+        match serde_json::from_slice::<Update>(json) {
+            Ok(update) => {
+                presses.extend(update.callback_query.as_ref().map(|query| query.id.clone()));
+                if let Some(message) = &update.message {
+                    telegram.forums.note(&message.chat);
+                }
+                events.extend(inbound::event(update, me));
+            }
+            Err(error) => warn!("Passed over a Telegram update that could not be read: {error}"),
+        }
+    }
+    if !events.is_empty() {
+        inbox.accept(Batch { events, cursors: Vec::new() }).await;
+    }
+    presses.into_iter().for_each(|id| answer_press(telegram, id));
+}
+
+/// Stops the button's spinner, without holding up the next update.
+fn answer_press(telegram: &Telegram, id: String) {
+    let api = telegram.api.clone();
+    tokio::spawn(async move {
+        if let Err(failure) = api.call::<IgnoredAny>(AnswerCallbackQuery::new(CallbackQueryId(id))).await {
+            debug!("A Telegram button press went unanswered: {failure}");
+        }
+    });
+}
+
+pub(crate) async fn wait_out(failure: &Failure, backoff: &mut Backoff) -> Result<(), Fatal> {
+    let wait = match failure {
+        Failure::Token => return Err(Fatal::TokenRefused),
+        Failure::RetryAfter(asked) => backoff.fail().max(*asked),
+        _ => backoff.fail(),
+    };
+    sleep(wait).await;
+    Ok(())
+}

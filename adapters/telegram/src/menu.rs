@@ -1,0 +1,38 @@
+//! Sets the menu of commands. Telegram refuses a whole list for one bad entry, so such an entry is left out.
+
+use std::collections::HashSet;
+
+use pinchbot_common::MenuCommand;
+use serde::de::IgnoredAny;
+use teloxide::{
+    payloads::{DeleteMyCommands, SetMyCommands},
+    types::{BotCommand, BotCommandScope, ChatId},
+};
+
+use crate::{api::Api, failure::Failure};
+
+/// From the Bot API's `setMyCommands` and `BotCommand`.
+const MOST_COMMANDS: usize = 100;
+const LONGEST_NAME: usize = 32;
+const LONGEST_DESCRIPTION: usize = 256;
+
+/// A chat whose own menu is emptied shows everyone's again.
+pub(crate) async fn set(api: &Api, commands: &[MenuCommand], only_in: Option<ChatId>) -> Result<(), Failure> {
+    let scope = only_in.map(|chat| BotCommandScope::Chat { chat_id: chat.into() });
+    let mut names = HashSet::new();
+    let listable = commands.iter().filter(|command| is_listable(&command.name) && names.insert(&command.name));
+    let entries: Vec<_> = listable.take(MOST_COMMANDS).map(entry).collect();
+    if entries.is_empty() {
+        return api.call::<IgnoredAny>(DeleteMyCommands { scope, ..DeleteMyCommands::new() }).await.map(drop);
+    }
+    api.call::<IgnoredAny>(SetMyCommands { scope, ..SetMyCommands::new(entries) }).await.map(drop)
+}
+
+fn is_listable(name: &str) -> bool {
+    (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
+}
+
+fn entry(command: &MenuCommand) -> BotCommand {
+    let description = Some(command.description.trim()).filter(|text| !text.is_empty()).unwrap_or(&command.name);
+    BotCommand::new(&command.name, description.chars().take(LONGEST_DESCRIPTION).collect::<String>())
+}

@@ -1,0 +1,116 @@
+//! Keeps within Telegram's rate limits. A message waits for its turn, and a preview takes only what can be spared.
+
+use std::{
+    hash::Hash,
+    time::{Duration, Instant},
+};
+
+use pinchbot_common::{Pace, Pacer};
+use teloxide::types::ChatId;
+
+use crate::ids;
+
+/// Telegram's Bot FAQ allows about one message a second in a chat, and short bursts.
+const CHAT_PACE: Pace = Pace { interval: Duration::from_secs(1), burst: 8 };
+/// Twenty a minute in a group, the burst included.
+const GROUP_PACE: Pace = Pace { interval: Duration::from_secs(5), burst: 8 };
+/// Thirty a second in all.
+const OVERALL_PACE: Pace = Pace { interval: Duration::from_millis(34), burst: 30 };
+
+pub(crate) struct Pacing {
+    chats: Allowance<ChatId>,
+    groups: Allowance<ChatId>,
+    overall: Allowance<()>,
+}
+
+impl Pacing {
+    pub fn new() -> Self {
+        let (chats, groups) = (Allowance::new(CHAT_PACE), Allowance::new(GROUP_PACE));
+        Self { chats, groups, overall: Allowance::new(OVERALL_PACE) }
+    }
+
+    /// The overall slot is booked last, so that a chat that must wait does not keep one from the others.
+    pub async fn wait_for_turn(&self, chat: ChatId) {
+        pause(self.allowance(chat).reserve(chat, Instant::now())).await;
+        pause(self.overall.reserve((), Instant::now())).await;
+    }
+
+    /// Books a slot only if messages will not miss it.
+    pub fn spare(&self, chat: ChatId, now: Instant) -> bool {
+        self.allowance(chat).spare(chat, now) && self.overall.spare((), now)
+    }
+
+    /// A group's pace is the stricter in every way, so it needs no other.
+    fn allowance(&self, chat: ChatId) -> &Allowance<ChatId> {
+        if ids::is_group(chat) { &self.groups } else { &self.chats }
+    }
+}
+
+/// Both pacers book every request. The second has half the burst, so it runs out while the first still has room.
+struct Allowance<K> {
+    whole: Pacer<K>,
+    half: Pacer<K>,
+}
+
+impl<K: Copy + Eq + Hash> Allowance<K> {
+    fn new(pace: Pace) -> Self {
+        Self { whole: Pacer::new(pace), half: Pacer::new(Pace { burst: pace.burst / 2, ..pace }) }
+    }
+
+    fn reserve(&self, key: K, now: Instant) -> Duration {
+        self.half.reserve(key, now);
+        self.whole.reserve(key, now)
+    }
+
+    fn spare(&self, key: K, now: Instant) -> bool {
+        self.half.admit(key, now) && self.whole.admit(key, now)
+    }
+}
+
+/// Even a sleep of zero would last until the timer's next tick.
+async fn pause(wait: Duration) {
+    if !wait.is_zero() {
+        tokio::time::sleep(wait).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_flooded_chat_holds_up_no_other() {
+        let pacing = Pacing::new();
+        let goes_at_once = |chat| pacing.wait_for_turn(ChatId(chat)).now_or_never().is_some();
+        assert!((0..5).all(|_| goes_at_once(-1)));
+        assert!((0..100).filter(|_| goes_at_once(-1)).count() < 10);
+        assert!((1..=20).all(goes_at_once));
+    }
+
+    #[tokio::test]
+    async fn twenty_five_chats_go_at_once_but_a_thousand_do_not() {
+        let pacing = Pacing::new();
+        let goes_at_once = |chat| pacing.wait_for_turn(ChatId(chat)).now_or_never().is_some();
+        assert!((1..=25).all(goes_at_once));
+        assert!(!(26..=1000).all(goes_at_once));
+    }
+
+    #[test]
+    fn a_group_gets_twenty_messages_in_a_minute_and_a_person_more() {
+        let (pacing, now) = (Pacing::new(), Instant::now());
+        let wait = |chat| pacing.allowance(chat).reserve(chat, now);
+        let in_a_minute = |chat| (0..100).filter(|_| wait(ChatId(chat)).as_secs() <= 60).count();
+        assert_eq!((in_a_minute(-1), in_a_minute(1)), (20, 68));
+    }
+
+    #[test]
+    fn a_minute_of_previews_leaves_room_for_four_messages() {
+        let (pacing, start, group) = (Pacing::new(), Instant::now(), ChatId(-1));
+        let at = |second| start + Duration::from_secs(second);
+        assert_eq!((0..=60).step_by(3).filter(|&second| pacing.spare(group, at(second))).count(), 16);
+        assert!((0..4).all(|_| pacing.groups.reserve(group, at(60)).is_zero()));
+        assert!(!pacing.spare(group, at(70)));
+    }
+}
