@@ -1,5 +1,7 @@
 //! The gateway: hello, heartbeats, identify and resume.
 
+use std::time::Instant;
+
 use axum::{
     extract::{
         self, WebSocketUpgrade,
@@ -12,11 +14,9 @@ use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::{
     BOT_ID, BOT_NAME, BOT_ROLE, SERVER_ID, SERVER_NAME, TOKEN,
-    state::{Frame, Session, State, user},
+    state::{Frame, MESSAGE_CONTENT, Session, State, shard_of, user},
 };
 use crate::Watched;
-
-const MESSAGE_CONTENT: u64 = 1 << 15;
 
 pub async fn upgrade(extract::State(state): extract::State<Watched<State>>, request: WebSocketUpgrade) -> Response {
     request.on_upgrade(async move |socket| {
@@ -79,31 +79,47 @@ fn identify(state: &mut State, request: &Value, socket: &UnboundedSender<Frame>)
     let Some(intents) = request["intents"].as_u64().filter(|_| request["properties"].is_object()) else {
         return refuse(state, 4002, "an identify needs intents and properties");
     };
-    let sees_content = intents & MESSAGE_CONTENT != 0;
-    if sees_content && state.content_denied {
+    if intents & MESSAGE_CONTENT != 0 && state.content_denied {
         return refuse(state, 4014, "disallowed intent");
+    }
+    let (shard, shards) = (request["shard"][0].as_u64().unwrap_or(0), request["shard"][1].as_u64().unwrap_or(1));
+    if shard >= shards {
+        return refuse(state, 4010, "invalid shard");
+    }
+    let sharding = &mut state.sharding;
+    let last = sharding.last_identify.insert(shard % sharding.max_concurrency.max(1), Instant::now());
+    if last.is_some_and(|last| last.elapsed() < sharding.between_identifies) {
+        state.refusals.push("gateway: identified too soon".into());
+        return Some(Frame::invalid_session());
+    }
+    if shards < sharding.required {
+        return refuse(state, 4011, "sharding required");
     }
 
     let id = format!("session-{}", state.identifies);
-    state.session = Some(Session { id: id.clone(), sees_content, events: Vec::new(), socket: Some(socket.clone()) });
+    let mut session = Session { id: id.clone(), shards, intents, events: Vec::new(), socket: Some(socket.clone()) };
+    let servers = [SERVER_ID].iter().chain(&state.more_servers).filter(|server| shard_of(**server, shards) == shard);
+    let guilds: Vec<_> = servers.clone().map(|id| json!({"id": id.to_string(), "unavailable": true})).collect();
     let ready = json!({
         "v": 10, "user": user(BOT_ID), "session_id": id, "resume_gateway_url": format!("{}/resume", state.gateway_url),
-        "guilds": [{"id": SERVER_ID.to_string(), "unavailable": true}], "application": {"id": BOT_ID.to_string()},
+        "guilds": guilds, "application": {"id": BOT_ID.to_string()}, "shard": [shard, shards],
     });
-    state.dispatch("READY", ready);
-    state.dispatch("GUILD_CREATE", server(state));
+    session.dispatch("READY", ready);
+    servers.for_each(|id| session.dispatch("GUILD_CREATE", server(state, *id)));
+    state.sessions.retain(|_, other| other.shards == shards);
+    state.sessions.insert(shard, session);
     None
 }
 
-fn server(state: &State) -> Value {
+pub fn server(state: &State, id: u64) -> Value {
     let listed = |threads: bool| -> Vec<_> {
-        let active = state.channels.values().filter(|channel| channel.in_server() && !channel.archived);
+        let active = state.channels.values().filter(|channel| channel.server() == Some(id) && !channel.archived);
         active.filter(|channel| channel.is_thread() == threads).map(|channel| channel.json()).collect()
     };
     json!({
-        "id": SERVER_ID.to_string(), "name": SERVER_NAME, "channels": listed(false), "threads": listed(true),
+        "id": id.to_string(), "name": SERVER_NAME, "channels": listed(false), "threads": listed(true),
         "roles": [
-            {"id": SERVER_ID.to_string(), "name": "@everyone"},
+            {"id": id.to_string(), "name": "@everyone"},
             {"id": BOT_ROLE.to_string(), "name": BOT_NAME, "managed": true, "tags": {"bot_id": BOT_ID.to_string()}},
         ],
     })
@@ -117,7 +133,7 @@ fn resume(state: &mut State, request: &Value, socket: &UnboundedSender<Frame>) -
     if state.failing_resumes {
         return Some(Frame::Close(None));
     }
-    let Some(session) = state.session.as_mut().filter(|session| request["session_id"] == session.id) else {
+    let Some(session) = state.sessions.values_mut().find(|session| request["session_id"] == session.id) else {
         return Some(Frame::invalid_session());
     };
     let Some(missed) = request["seq"].as_u64().and_then(|seen| session.events.get(seen as usize..)) else {
@@ -127,6 +143,6 @@ fn resume(state: &mut State, request: &Value, socket: &UnboundedSender<Frame>) -
         socket.send(Frame::Text(event.clone())).ok();
     }
     session.socket = Some(socket.clone());
-    state.dispatch("RESUMED", json!({}));
+    session.dispatch("RESUMED", json!({}));
     None
 }

@@ -1,20 +1,30 @@
-//! A Discord REST API and gateway with one server, on loopback.
+//! A Discord REST API and gateway on loopback, with one server unless more are added.
 //!
 //! As on Discord, ids grow with time, a session can be resumed but a new one is told nothing of the past,
 //! and messages read over REST lack `guild_id` and `member`.
 
 mod draft;
+mod files;
 mod gateway;
+mod interactions;
+mod menu;
+mod messages;
+mod people;
 mod rest;
 mod state;
+mod trouble;
 
 use std::time::{Duration, Instant};
 
-use axum::{Router, routing::any};
+use axum::{
+    Router,
+    extract::DefaultBodyLimit,
+    routing::{any, get},
+};
 use serde_json::{Value, json};
 
 pub use draft::Draft;
-use state::{Frame, State};
+use state::State;
 
 use crate::{Watched, server::Server};
 
@@ -26,7 +36,7 @@ pub const BOT_ROLE: u64 = 900_000_000_000_000_002;
 pub const SERVER_ID: u64 = 800_000_000_000_000_001;
 pub const SERVER_NAME: &str = "Garden";
 
-/// A message that the bot posted.
+/// A message that the bot posted, as it is now.
 #[derive(Clone, Debug)]
 pub struct Sent {
     pub id: u64,
@@ -36,13 +46,26 @@ pub struct Sent {
     pub reply_to: Option<u64>,
     /// The label and data of each button that it has now.
     pub buttons: Vec<(String, String)>,
+    pub files: Vec<File>,
+    /// The texts that it had before, oldest first.
+    pub earlier: Vec<String>,
+    /// The interaction that it answers.
+    pub interaction: Option<u64>,
     pub at: Instant,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    pub name: String,
+    pub content_type: String,
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Call {
     /// Such as `POST /channels/12/typing`, without the query.
     pub route: String,
+    /// For an upload, its `payload_json`.
     pub body: Value,
     pub at: Instant,
 }
@@ -74,11 +97,14 @@ impl Discord {
     pub async fn start() -> Self {
         let state = Watched::<State>::default();
         let server = Server::start(|url| {
-            state.change(|state| state.gateway_url = url.replacen("http", "ws", 1));
+            state.change(|state| (state.gateway_url, state.cdn.url) = (url.replacen("http", "ws", 1), url.into()));
             Router::new()
                 .route("/", any(gateway::upgrade))
                 .route("/resume", any(gateway::upgrade))
                 .route("/api/v10/{*path}", any(rest::handle))
+                .route("/attachments/{*path}", get(files::serve))
+                .route("/stickers/{*path}", get(files::serve))
+                .layer(DefaultBodyLimit::max(files::REQUEST_BYTES))
                 .with_state(state.clone())
         });
         Self { server: server.await, state }
@@ -91,6 +117,28 @@ impl Discord {
 
     pub fn channel(&self, name: &str) -> u64 {
         self.state.change(|state| state.add_channel(json!({"type": 0, "name": name})))
+    }
+
+    /// Adds a server. Each goes to the shard after that of the last.
+    pub fn add_server(&self) -> u64 {
+        self.state.change(|state| {
+            let id = SERVER_ID + ((state.more_servers.len() as u64 + 1) << 22);
+            state.more_servers.push(id);
+            state.dispatch("GUILD_CREATE", gateway::server(state, id));
+            id
+        })
+    }
+
+    pub fn channel_in(&self, server: u64, name: &str) -> u64 {
+        self.state.change(|state| state.add_channel(json!({"type": 0, "name": name, "guild_id": server.to_string()})))
+    }
+
+    /// Sets what `/gateway/bot` recommends, and holds identifies to `max_concurrency` in each `interval`.
+    pub fn recommend_shards(&self, count: u64, max_concurrency: u64, interval: Duration) {
+        self.state.change(|State { sharding, .. }| {
+            (sharding.recommended, sharding.max_concurrency, sharding.between_identifies) =
+                (count, max_concurrency, interval);
+        });
     }
 
     pub fn forum(&self, name: &str) -> u64 {
@@ -128,59 +176,9 @@ impl Discord {
     }
 }
 
-/// What people do. All of it also works while the bot is down.
-impl Discord {
-    /// Posts a plain message, and returns its id.
-    pub fn say(&self, channel: u64, sender: u64, text: &str) -> u64 {
-        self.message(channel, sender, text).send()
-    }
-
-    pub fn message(&self, channel: u64, sender: u64, text: &str) -> Draft<'_> {
-        Draft::new(&self.state, channel, sender, text)
-    }
-
-    /// Several messages go in one bulk event.
-    pub fn delete(&self, channel: u64, messages: &[u64]) {
-        self.state.change(|state| {
-            let place = state.channels.get_mut(&channel).unwrap();
-            place.history.retain(|id, _| !messages.contains(id));
-            let ids: Vec<_> = messages.iter().map(u64::to_string).collect();
-            let (kind, event) = match ids.as_slice() {
-                [id] => ("MESSAGE_DELETE", place.locate(json!({"id": id}))),
-                _ => ("MESSAGE_DELETE_BULK", place.locate(json!({"ids": ids}))),
-            };
-            state.dispatch(kind, event);
-        });
-    }
-
-    /// Presses a button, and returns the id of the interaction.
-    pub fn press(&self, channel: u64, message: u64, sender: u64, data: &str) -> u64 {
-        self.state.change(|state| {
-            let id = state.next_id();
-            let place = &state.channels[&channel];
-            let mut event = place.locate(json!({
-                "id": id.to_string(), "application_id": BOT_ID.to_string(), "type": 3, "token": format!("press-{id}"),
-                "data": {"component_type": 2, "custom_id": data}, "message": place.history[&message],
-            }));
-            if place.in_server() {
-                event["member"] = json!({"user": state::user(sender), "roles": []});
-            } else {
-                event["user"] = state::user(sender);
-            }
-            state.open_presses.insert(id, Instant::now());
-            state.dispatch("INTERACTION_CREATE", event);
-            id
-        })
-    }
-
-    /// Sends any event, however malformed.
-    pub fn dispatch(&self, kind: &str, data: Value) {
-        self.state.change(|state| state.dispatch(kind, data));
-    }
-}
-
 /// What the bot did.
 impl Discord {
+    /// What everyone in the channel sees, less what the bot has deleted.
     pub fn sent(&self, channel: u64) -> Vec<Sent> {
         self.state.read(|state| state.sent(channel).to_vec())
     }
@@ -211,10 +209,62 @@ impl Discord {
         self.state.until(&format!("the reactions {emoji:?}"), matches).await;
     }
 
-    /// Waits until a press has been answered in time.
-    pub async fn wait_until_acknowledged(&self, press: u64) {
-        let answered = |state: &State| (!state.open_presses.contains_key(&press)).then_some(());
-        self.state.until("the answer to a press", answered).await;
+    /// Waits until a press or a command has had its first response in time.
+    pub async fn wait_until_acknowledged(&self, interaction: u64) {
+        let answered = |state: &State| state.interactions[&interaction].original.map(drop);
+        self.state.until("the response to an interaction", answered).await;
+    }
+
+    /// What only the person who asked sees.
+    pub fn sent_privately(&self, channel: u64) -> Vec<Sent> {
+        self.state.read(|state| state.sent_privately.get(&channel).cloned().unwrap_or_default())
+    }
+
+    /// Waits for the first private answer in the channel that contains `text`.
+    pub async fn wait_for_private_text(&self, channel: u64, text: &str) -> Sent {
+        let find =
+            |state: &State| state.sent_privately.get(&channel)?.iter().find(|sent| sent.text.contains(text)).cloned();
+        self.state.until(&format!("{text:?} in private on Discord"), find).await
+    }
+
+    /// Whether a command still shows "thinking…".
+    pub fn is_thinking(&self, interaction: u64) -> bool {
+        self.state.read(|state| state.is_thinking(interaction))
+    }
+
+    pub async fn wait_until_done_thinking(&self, interaction: u64) {
+        self.wait_until_acknowledged(interaction).await;
+        self.state.until("an answer or a dismissal", |state| (!state.is_thinking(interaction)).then_some(())).await;
+    }
+
+    /// The global commands, as Discord lists them.
+    pub fn commands(&self) -> Vec<Value> {
+        self.state.read(|state| state.commands.clone())
+    }
+
+    pub async fn wait_for_command(&self, name: &str) -> Value {
+        self.state.until(name, |state| state.commands.iter().find(|command| command["name"] == name).cloned()).await
+    }
+
+    pub fn pins(&self, channel: u64) -> Vec<u64> {
+        self.state.read(|state| {
+            state.channels[&channel]
+                .history
+                .iter()
+                .filter(|(_, message)| message["pinned"] == true)
+                .map(|(id, _)| *id)
+                .collect()
+        })
+    }
+
+    /// The id and name of each public thread or post.
+    pub fn threads(&self, parent: u64) -> Vec<(u64, String)> {
+        self.state.read(|state| {
+            let all = state.channels.iter().map(|(id, channel)| (*id, &channel.fields));
+            let public =
+                all.filter(|(_, fields)| fields["type"] == 11 && state::number(&fields["parent_id"]) == Some(parent));
+            public.map(|(id, fields)| (id, fields["name"].as_str().unwrap().to_owned())).collect()
+        })
     }
 
     /// The REST calls whose route contains `pattern`.
@@ -251,68 +301,13 @@ impl Discord {
 
     /// Waits until a socket is receiving events.
     pub async fn wait_until_connected(&self) {
-        self.state.until("a gateway connection", |state| state.socket().map(drop)).await;
-    }
-}
-
-/// What goes wrong.
-impl Discord {
-    /// The next call whose route contains `pattern` meets this fault. Faults queue up.
-    pub fn fail_next(&self, pattern: &str, fault: Fault) {
-        self.state.change(|state| state.faults.push((pattern.to_owned(), fault, 1)));
+        self.state.until("a gateway connection", |state| (state.connected() > 0).then_some(())).await;
     }
 
-    /// Every call whose route contains `pattern` meets this fault, until [`Discord::heal`].
-    pub fn fail_always(&self, pattern: &str, fault: Fault) {
-        self.state.change(|state| state.faults.push((pattern.to_owned(), fault, usize::MAX)));
-    }
-
-    /// Removes all REST faults.
-    pub fn heal(&self) {
-        self.state.change(|state| state.faults.clear());
-    }
-
-    /// Allows this many messages in each channel for each window, and announces it in `X-RateLimit` headers.
-    pub fn limit_sends(&self, count: u32, window: Duration) {
-        self.state.change(|state| state.send_limit = Some((count, window)));
-    }
-
-    /// Forgets every nonce, as Discord does after a few minutes.
-    pub fn expire_nonces(&self) {
-        self.state.change(|state| state.nonces.clear());
-    }
-
-    /// Closes the socket with this code, or with none. The session stays.
-    pub fn drop_socket(&self, code: Option<u16>) {
-        self.state.change(|state| state.hang_up(Frame::Close(code)));
-    }
-
-    /// Ends the session with opcode 9, so that what follows is lost until the bot identifies again.
-    pub fn invalidate_session(&self) {
-        self.state.change(|state| {
-            state.hang_up(Frame::invalid_session());
-            state.session = None;
-        });
-    }
-
-    /// While set, each resume is closed with no status code.
-    pub fn fail_resumes(&self, failing: bool) {
-        self.state.change(|state| state.failing_resumes = failing);
-    }
-
-    /// Asks new sockets for heartbeats at this interval, and from now on answers them or not.
-    pub fn set_heartbeat(&self, interval: Duration, answered: bool) {
-        self.state.change(|state| state.heartbeat = Some((interval, answered)));
-    }
-
-    /// Turns the message content intent off. The application's flags show that only if `announced`.
-    pub fn deny_content(&self, announced: bool) {
-        self.state.change(|state| (state.content_denied, state.content_flag_off) = (true, announced));
-    }
-
-    /// Uses up the day's identifies, until `reset_after` has passed.
-    pub fn exhaust_identifies(&self, reset_after: Duration) {
-        self.state.change(|state| state.identifies_return_at = Some(Instant::now() + reset_after));
+    /// Waits until there are exactly this many shards, and all are connected.
+    pub async fn wait_for_shards(&self, count: usize) {
+        let all = |state: &State| state.sessions.values().all(|session| session.shards == count as u64);
+        self.state.until("the shards", |state| (all(state) && state.connected() == count).then_some(())).await;
     }
 }
 

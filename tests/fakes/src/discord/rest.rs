@@ -15,24 +15,34 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    BOT_ID, Call, Fault, Sent, TOKEN,
-    state::{Channel, State, draft, number, user},
+    BOT_ID, Call, Fault, File, TOKEN, files, interactions, menu, messages,
+    state::{Channel, State, number, user},
 };
 use crate::Watched;
 
 type Parameters = HashMap<String, String>;
 
 /// An HTTP status, Discord's error code and the reason.
-struct Refusal(u16, u32, &'static str);
+pub struct Refusal(pub u16, pub u32, pub &'static str);
 
-const UNKNOWN_CHANNEL: Refusal = Refusal(404, 10003, "Unknown Channel");
-const UNKNOWN_MESSAGE: Refusal = Refusal(404, 10008, "Unknown Message");
+pub const UNKNOWN_CHANNEL: Refusal = Refusal(404, 10003, "Unknown Channel");
+pub const UNKNOWN_MESSAGE: Refusal = Refusal(404, 10008, "Unknown Message");
 
-fn invalid(reason: &'static str) -> Refusal {
+pub fn invalid(reason: &'static str) -> Refusal {
     Refusal(400, 50035, reason)
 }
 
-fn require(holds: bool, otherwise: Refusal) -> Result<(), Refusal> {
+/// Whether it is a text of 1 to `limit` characters.
+pub fn fits(text: &Value, limit: usize) -> bool {
+    text.as_str().is_some_and(|text| (1..=limit).contains(&text.chars().count()))
+}
+
+/// An absent list is empty.
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn require(holds: bool, otherwise: Refusal) -> Result<(), Refusal> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
@@ -44,16 +54,16 @@ pub async fn handle(
     headers: HeaderMap,
     body: Bytes,
 ) -> Response {
-    let body = serde_json::from_slice(&body).unwrap_or_default();
+    let (body, files) = files::read_body(&headers, &body);
     let call = Call { route: format!("{method} /{path}"), body, at: Instant::now() };
     let response = state.change(|state| {
         let response = match take_fault(state, &call.route) {
-            None => Some(serve(state, &call, &query, &headers)),
+            None => Some(serve(state, &call, &files, &query, &headers)),
             Some(Fault::Hang) => None,
             Some(Fault::Error { status, code }) => Some(error(Refusal(status, code, "Injected"))),
             Some(Fault::RateLimit { retry_after, global }) => Some(too_fast(retry_after, global)),
             Some(Fault::LostResponse) => {
-                serve(state, &call, &query, &headers);
+                serve(state, &call, &files, &query, &headers);
                 Some((StatusCode::BAD_GATEWAY, "Bad Gateway").into_response())
             }
         };
@@ -82,28 +92,37 @@ fn too_fast(wait: Duration, global: bool) -> Response {
         .into_response()
 }
 
-fn serve(state: &mut State, call: &Call, query: &Parameters, headers: &HeaderMap) -> Response {
+fn serve(state: &mut State, call: &Call, files: &[File], query: &Parameters, headers: &HeaderMap) -> Response {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let authorized = header("authorization").strip_prefix("Bot ") == Some(TOKEN) || call.route.ends_with("/callback");
+    let has_own_token = call.route.ends_with("/callback") || call.route.contains(" /webhooks/");
+    let authorized = header("authorization").strip_prefix("Bot ") == Some(TOKEN) || has_own_token;
     require(authorized, Refusal(401, 0, "401: Unauthorized"))
         .and_then(|()| require(header("user-agent").starts_with("DiscordBot ("), Refusal(403, 40333, "Bad user agent")))
-        .and_then(|()| route(state, call, query))
+        .and_then(|()| route(state, call, files, query))
         .unwrap_or_else(|refusal| {
             state.refusals.push(format!("{}: {}", call.route, refusal.2));
             error(refusal)
         })
 }
 
-fn route(state: &mut State, call: &Call, query: &Parameters) -> Result<Response, Refusal> {
+fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> Result<Response, Refusal> {
     let words: Vec<_> = call.route.split('/').map(str::trim_end).collect();
     let answer = match words[..] {
         ["GET", "gateway", "bot"] => {
             let (remaining, reset) = state.identify_ban().map_or((999, 86_400_000), |ban| (0, ban.as_millis() + 1));
-            let limit = json!({"total": 1000, "remaining": remaining, "reset_after": reset, "max_concurrency": 1});
-            json!({"url": state.gateway_url, "shards": 1, "session_start_limit": limit})
+            let (shards, lanes) = (state.sharding.recommended.max(1), state.sharding.max_concurrency.max(1));
+            let limit = json!({"total": 1000, "remaining": remaining, "reset_after": reset, "max_concurrency": lanes});
+            json!({"url": state.gateway_url, "shards": shards, "session_start_limit": limit})
         }
         ["GET", "applications", "@me"] => {
             json!({"id": BOT_ID.to_string(), "flags": if state.content_flag_off { 0 } else { 1 << 19 }})
+        }
+        [verb @ ("GET" | "PUT"), "applications", application, "commands"] => {
+            require(id(application)? == BOT_ID, Refusal(403, 20012, "Not this bot's application"))?;
+            if verb == "PUT" {
+                menu::overwrite(state, &call.body)?;
+            }
+            state.commands.clone().into()
         }
         ["GET", "users", "@me"] => user(BOT_ID),
         ["POST", "users", "@me", "channels"] => {
@@ -116,44 +135,86 @@ fn route(state: &mut State, call: &Call, query: &Parameters) -> Result<Response,
         }
         ["GET", "channels", channel] => find(state, channel)?.json(),
         ["GET", "channels", channel, "messages"] => page(find(state, channel)?, query)?,
-        ["POST", "channels", channel, "messages"] => return send_under_limit(state, id(channel)?, call),
+        ["POST", "channels", channel, "messages"] => return send_under_limit(state, id(channel)?, call, files),
         ["POST", "channels", channel, "typing"] => find(state, channel).map(|_| Value::Null)?,
+        ["GET", "channels", channel, "messages", message] => stored(state, channel, message)?.clone(),
         ["PATCH", "channels", channel, "messages", message] => {
-            let (channel, message) = (id(channel)?, id(message)?);
-            let sent = state.sent.entry(channel).or_default().iter_mut().find(|sent| sent.id == message);
-            let sent = sent.ok_or(UNKNOWN_MESSAGE)?;
-            if call.body["components"].is_array() {
-                sent.buttons = buttons(&call.body)?;
-            }
-            state.channels.get(&channel).and_then(|place| place.history.get(&message)).ok_or(UNKNOWN_MESSAGE)?.clone()
+            stored(state, channel, message)?;
+            messages::edit(state, id(channel)?, id(message)?, call, files)?
+        }
+        ["DELETE", "channels", channel, "messages", message] => {
+            // The invite link does not ask for the permission to delete what others wrote.
+            require(
+                stored(state, channel, message)?["author"] == user(BOT_ID),
+                Refusal(403, 50013, "Missing Permissions"),
+            )?;
+            messages::delete(state, id(channel)?, id(message)?)?
+        }
+        [verb @ ("PUT" | "DELETE"), "channels", channel, "messages", "pins", message] => {
+            stored(state, channel, message)?;
+            state.message_mut(id(channel)?, id(message)?).ok_or(UNKNOWN_MESSAGE)?["pinned"] = (verb == "PUT").into();
+            state.announce("MESSAGE_UPDATE", id(channel)?, id(message)?);
+            Value::Null
+        }
+        ["POST", "channels", channel, "threads"] => start_thread(state, channel, None, call)?,
+        ["POST", "channels", channel, "messages", message, "threads"] => {
+            start_thread(state, channel, Some(message), call)?
         }
         [verb @ ("PUT" | "DELETE"), "channels", channel, "messages", message, "reactions", ref emoji @ .., "@me"] => {
             let emoji = emoji.join("/");
-            require(find(state, channel)?.history.contains_key(&id(message)?), UNKNOWN_MESSAGE)?;
+            stored(state, channel, message)?;
             require(is_emoji(&emoji), Refusal(400, 10014, "Unknown Emoji"))?;
+            if verb == "PUT" {
+                state.announce_reaction(id(channel)?, id(message)?, BOT_ID, &emoji);
+            }
             let reactions = state.reactions.entry(id(message)?).or_default();
             reactions.retain(|other| *other != emoji);
             reactions.extend((verb == "PUT").then_some(emoji));
             Value::Null
         }
-        ["POST", "interactions", press, token, "callback"] => {
-            let in_time = state.open_presses.get(&id(press)?).is_some_and(|at| at.elapsed() < Duration::from_secs(3));
-            require(in_time && token == format!("press-{press}"), Refusal(404, 10062, "Unknown interaction"))?;
-            require(call.body["type"].is_u64(), invalid("type"))?;
-            state.open_presses.remove(&id(press)?);
-            Value::Null
+        ["POST", "interactions", interaction, token, "callback"] => {
+            interactions::respond(state, id(interaction)?, token, &call.body)?
+        }
+        [verb, "webhooks", application, token, ref path @ ..] if id(application)? == BOT_ID => {
+            interactions::webhook(state, verb, token, path, call, files)?
         }
         _ => return Err(Refusal(404, 0, "404: Not Found")),
     };
     Ok(if answer.is_null() { StatusCode::NO_CONTENT.into_response() } else { Json(answer).into_response() })
 }
 
-fn id(text: &str) -> Result<u64, Refusal> {
+pub fn id(text: &str) -> Result<u64, Refusal> {
     text.parse().map_err(|_| invalid("not a snowflake"))
 }
 
 fn find<'a>(state: &'a State, channel: &str) -> Result<&'a Channel, Refusal> {
     state.channels.get(&id(channel)?).ok_or(UNKNOWN_CHANNEL)
+}
+
+fn stored<'a>(state: &'a State, channel: &str, message: &str) -> Result<&'a Value, Refusal> {
+    find(state, channel)?.history.get(&id(message)?).ok_or(UNKNOWN_MESSAGE)
+}
+
+fn start_thread(state: &mut State, channel: &str, from: Option<&str>, call: &Call) -> Result<Value, Refusal> {
+    let (parent, body) = (find(state, channel)?, &call.body);
+    let is_post = parent.is_forum() && from.is_none();
+    require(parent.fields["type"] == 0 || is_post, Refusal(400, 50024, "Cannot execute action on this channel type"))?;
+    require(fits(&body["name"], 100), invalid("name"))?;
+    if let Some(message) = from {
+        stored(state, channel, message)?;
+        require(!state.channels.contains_key(&id(message)?), Refusal(400, 160_004, "A thread was already created"))?;
+    }
+    let opening = Call { body: body["message"].clone(), ..call.clone() };
+    if is_post {
+        messages::check_new(&opening.body, &[])?;
+    }
+    let kind = if is_post || from.is_some() { 11 } else { body["type"].as_u64().unwrap_or(12) };
+    require(kind == 11 || kind == 12, invalid("type"))?;
+    let thread = state.add_channel(json!({"id": from, "type": kind, "name": body["name"], "parent_id": channel}));
+    if is_post {
+        messages::send(state, thread, &opening, &[])?;
+    }
+    Ok(state.channels[&thread].json())
 }
 
 /// `name:id`, or anything with no letter in it.
@@ -177,8 +238,10 @@ fn page(channel: &Channel, query: &Parameters) -> Result<Value, Refusal> {
     Ok(found.into_iter().map(|(_, message)| message.clone()).collect())
 }
 
-fn send_under_limit(state: &mut State, channel: u64, call: &Call) -> Result<Response, Refusal> {
-    let Some((limit, length)) = state.send_limit else { return Ok(Json(send(state, channel, call)?).into_response()) };
+fn send_under_limit(state: &mut State, channel: u64, call: &Call, files: &[File]) -> Result<Response, Refusal> {
+    let Some((limit, length)) = state.send_limit else {
+        return Ok(Json(messages::send(state, channel, call, files)?).into_response());
+    };
     let window = state.send_windows.entry(channel).or_insert((0, call.at));
     if window.1 <= call.at {
         *window = (0, call.at + length);
@@ -194,41 +257,5 @@ fn send_under_limit(state: &mut State, channel: u64, call: &Call) -> Result<Resp
         ("x-ratelimit-remaining", remaining.to_string()),
         ("x-ratelimit-reset-after", reset_after.as_secs_f64().to_string()),
     ];
-    Ok((headers, Json(send(state, channel, call)?)).into_response())
-}
-
-fn send(state: &mut State, channel: u64, Call { body, at, .. }: &Call) -> Result<Value, Refusal> {
-    let history = &state.channels.get(&channel).ok_or(UNKNOWN_CHANNEL)?.history;
-    let (text, nonce) = (body["content"].as_str().unwrap_or_default(), body["nonce"].as_str());
-    require(!text.trim().is_empty(), Refusal(400, 50006, "Cannot send an empty message"))?;
-    require(text.chars().count() <= 2000, invalid("content is over 2000 characters"))?;
-    require(nonce.is_none_or(|nonce| nonce.chars().count() <= 25), invalid("nonce is over 25 characters"))?;
-    let buttons = buttons(body)?;
-    let mut reply_to = None;
-    if let Some(reference) = body.get("message_reference") {
-        let target = number(&reference["message_id"]).ok_or(invalid("message_reference"))?;
-        reply_to = history.contains_key(&target).then_some(target);
-        require(reply_to.is_some() || reference["fail_if_not_exists"] == false, invalid("unknown reply target"))?;
-    }
-    if let Some(earlier) = nonce.and_then(|nonce| state.nonces.get(nonce)).filter(|_| body["enforce_nonce"] == true) {
-        return Ok(earlier.clone());
-    }
-
-    let id = state.post(channel, draft(BOT_ID, text.trim()), reply_to);
-    let message = state.channels[&channel].history[&id].clone();
-    state.nonces.extend(nonce.map(|nonce| (nonce.to_owned(), message.clone())));
-    let sent = Sent { id, text: text.to_owned(), body: body.clone(), reply_to, buttons, at: *at };
-    state.sent.entry(channel).or_default().push(sent);
-    Ok(message)
-}
-
-fn buttons(body: &Value) -> Result<Vec<(String, String)>, Refusal> {
-    let components = |parent: &Value| parent["components"].as_array().cloned().unwrap_or_default();
-    let text = |value: &Value, limit| {
-        let fitting = value.as_str().filter(|text| (1..=limit).contains(&text.chars().count()));
-        fitting.map(str::to_owned).ok_or(invalid("a button's label or custom_id has a bad length"))
-    };
-    let rows: Vec<_> = components(body).iter().map(components).collect();
-    require(rows.len() <= 5 && rows.iter().all(|row| (1..=5).contains(&row.len())), invalid("too many buttons"))?;
-    rows.iter().flatten().map(|button| Ok((text(&button["label"], 80)?, text(&button["custom_id"], 100)?))).collect()
+    Ok((headers, Json(messages::send(state, channel, call, files)?)).into_response())
 }

@@ -1,4 +1,4 @@
-//! All that the fake knows: channels, their history, the gateway session and the record of calls.
+//! All that the fake knows: channels, their history, the gateway sessions and the record of calls.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -11,7 +11,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent};
+use super::{BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent, files::Cdn, interactions::Interaction};
 
 const DISCORD_EPOCH_MS: i64 = 1_420_070_400_000;
 static USER_MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<@!?(\d{1,19})>").unwrap());
@@ -19,14 +19,20 @@ static USER_MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<@!?(\d{1,1
 #[derive(Default)]
 pub struct State {
     pub gateway_url: String,
+    /// Besides the first.
+    pub more_servers: Vec<u64>,
     pub last_id: u64,
     pub channels: BTreeMap<u64, Channel>,
     pub dms: HashMap<u64, u64>,
     pub roles: HashMap<u64, Vec<String>>,
     pub sent: HashMap<u64, Vec<Sent>>,
+    pub sent_privately: HashMap<u64, Vec<Sent>>,
     pub reactions: HashMap<u64, Vec<String>>,
     pub nonces: HashMap<String, Value>,
-    pub open_presses: HashMap<u64, Instant>,
+    pub interactions: HashMap<u64, Interaction>,
+    pub commands: Vec<Value>,
+    pub cdn: Cdn,
+    pub voice_denied: bool,
     pub calls: Vec<Call>,
     pub refusals: Vec<String>,
     /// A pattern, its fault, and how many more calls meet it.
@@ -34,7 +40,9 @@ pub struct State {
     pub send_limit: Option<(u32, Duration)>,
     /// For each channel, the sends in its window and the window's end.
     pub send_windows: HashMap<u64, (u32, Instant)>,
-    pub session: Option<Session>,
+    /// By shard.
+    pub sessions: BTreeMap<u64, Session>,
+    pub sharding: Sharding,
     pub identifies: usize,
     pub resumes: usize,
     pub heartbeats: usize,
@@ -45,12 +53,42 @@ pub struct State {
     pub identifies_return_at: Option<Instant>,
 }
 
+#[derive(Default)]
+pub struct Sharding {
+    pub recommended: u64,
+    pub required: u64,
+    pub max_concurrency: u64,
+    pub between_identifies: Duration,
+    /// By a shard's id modulo `max_concurrency`.
+    pub last_identify: HashMap<u64, Instant>,
+}
+
+pub const MESSAGE_CONTENT: u64 = 1 << 15;
+
 pub struct Session {
     pub id: String,
-    pub sees_content: bool,
+    pub shards: u64,
+    pub intents: u64,
     /// Every event so far, kept for a resume.
     pub events: Vec<String>,
     pub socket: Option<UnboundedSender<Frame>>,
+}
+
+impl Session {
+    pub fn dispatch(&mut self, kind: &str, data: Value) {
+        let event = json!({"op": 0, "t": kind, "s": self.events.len() + 1, "d": data}).to_string();
+        if let Some(socket) = &self.socket {
+            socket.send(Frame::Text(event.clone())).ok();
+        }
+        self.events.push(event);
+    }
+
+    /// Sends the socket its last frame.
+    pub fn hang_up(&mut self, last: Frame) {
+        if let Some(socket) = self.socket.take() {
+            socket.send(last).ok();
+        }
+    }
 }
 
 pub enum Frame {
@@ -65,9 +103,12 @@ impl Frame {
 }
 
 pub struct Channel {
-    fields: Value,
+    pub fields: Value,
     pub archived: bool,
+    pub locked: bool,
     pub history: BTreeMap<u64, Value>,
+    /// The messages that only one person sees.
+    pub private: BTreeMap<u64, Value>,
 }
 
 impl Channel {
@@ -79,6 +120,14 @@ impl Channel {
         self.fields["type"] == 11 || self.fields["type"] == 12
     }
 
+    pub fn is_forum(&self) -> bool {
+        self.fields["type"] == 15
+    }
+
+    pub fn server(&self) -> Option<u64> {
+        number(&self.fields["guild_id"])
+    }
+
     pub fn json(&self) -> Value {
         self.fields.clone()
     }
@@ -87,7 +136,7 @@ impl Channel {
     pub fn locate(&self, mut event: Value) -> Value {
         event["channel_id"] = self.fields["id"].clone();
         if self.in_server() {
-            event["guild_id"] = SERVER_ID.to_string().into();
+            event["guild_id"] = self.fields["guild_id"].clone();
         }
         event
     }
@@ -105,6 +154,7 @@ pub fn draft(sender: u64, text: &str) -> Value {
     json!({
         "type": 0, "author": user(sender), "content": text, "timestamp": Utc::now(), "mentions": mentions,
         "mention_everyone": text.contains("@everyone"), "attachments": [], "embeds": [], "components": [], "flags": 0,
+        "edited_timestamp": null, "pinned": false,
     })
 }
 
@@ -116,12 +166,15 @@ impl State {
     }
 
     pub fn add_channel(&mut self, mut fields: Value) -> u64 {
-        let id = self.next_id();
+        let id = number(&fields["id"]).unwrap_or_else(|| self.next_id());
         fields["id"] = id.to_string().into();
         fields["last_message_id"] = Value::Null;
-        let mut channel = Channel { fields, archived: false, history: BTreeMap::new() };
+        let parent = number(&fields["parent_id"]).and_then(|parent| self.channels.get(&parent));
+        let server = number(&fields["guild_id"]).or(parent.and_then(Channel::server)).unwrap_or(SERVER_ID);
+        let mut channel =
+            Channel { fields, archived: false, locked: false, history: BTreeMap::new(), private: BTreeMap::new() };
         if channel.in_server() {
-            channel.fields["guild_id"] = SERVER_ID.to_string().into();
+            channel.fields["guild_id"] = server.to_string().into();
             self.dispatch(if channel.is_thread() { "THREAD_CREATE" } else { "CHANNEL_CREATE" }, channel.json());
         }
         self.channels.insert(id, channel);
@@ -152,38 +205,69 @@ impl State {
         place.fields["last_message_id"] = id.to_string().into();
         place.archived = false;
         place.history.insert(id, message.clone());
+        self.announce("MESSAGE_CREATE", channel, id);
+        id
+    }
 
-        let mut event = place.locate(message);
+    /// Puts a message on the gateway as it is now.
+    pub fn announce(&mut self, kind: &str, channel: u64, message: u64) {
+        let place = &self.channels[&channel];
+        if let Some(private) = place.private.get(&message) {
+            // Discord treats it as a direct message, wherever it is.
+            return self.dispatch(kind, private.clone());
+        }
+        let mut event = place.locate(place.history[&message].clone());
         if place.in_server() {
             let sender = number(&event["author"]["id"]).and_then(|sender| self.roles.get(&sender));
             event["member"] = json!({"roles": sender.cloned().unwrap_or_default()});
             let pings_bot = event["mentions"].as_array().is_some_and(|users| users.contains(&user(BOT_ID)));
-            if !pings_bot && self.session.as_ref().is_some_and(|session| !session.sees_content) {
-                event["content"] = "".into();
+            if !pings_bot && self.sessions.values().any(|session| session.intents & MESSAGE_CONTENT == 0) {
+                (event["content"], event["attachments"]) = ("".into(), json!([]));
             }
         }
-        self.dispatch("MESSAGE_CREATE", event);
-        id
+        self.dispatch(kind, event);
     }
 
+    pub fn message_mut(&mut self, channel: u64, id: u64) -> Option<&mut Value> {
+        let place = self.channels.get_mut(&channel)?;
+        place.history.get_mut(&id).or(place.private.get_mut(&id))
+    }
+
+    /// Adds who caused an event: a member in a server, and otherwise a user.
+    pub fn sign(&self, channel: u64, sender: u64, event: Value) -> Value {
+        let place = &self.channels[&channel];
+        let mut event = place.locate(event);
+        if place.in_server() {
+            event["member"] =
+                json!({"user": user(sender), "roles": self.roles.get(&sender).cloned().unwrap_or_default()});
+        } else {
+            event["user"] = user(sender);
+        }
+        event
+    }
+
+    /// Goes to the shard of the event's server, if it asked for that kind.
     pub fn dispatch(&mut self, kind: &str, data: Value) {
-        let Some(session) = &mut self.session else { return };
-        let event = json!({"op": 0, "t": kind, "s": session.events.len() + 1, "d": data}).to_string();
-        if let Some(socket) = &session.socket {
-            socket.send(Frame::Text(event.clone())).ok();
-        }
-        session.events.push(event);
-    }
-
-    /// Sends the socket its last frame.
-    pub fn hang_up(&mut self, last: Frame) {
-        if let Some(socket) = self.session.as_mut().and_then(|session| session.socket.take()) {
-            socket.send(last).ok();
+        let server = number(&data["guild_id"]).or(number(&data["id"]).filter(|_| kind.starts_with("GUILD_")));
+        let intent = match (kind, server) {
+            ("MESSAGE_REACTION_ADD", Some(_)) => 1 << 10,
+            ("MESSAGE_REACTION_ADD", None) => 1 << 13,
+            _ => 0,
+        };
+        let owner =
+            self.sessions.iter_mut().find(|(id, session)| shard_of(server.unwrap_or(0), session.shards) == **id);
+        if let Some((_, session)) = owner.filter(|(_, session)| session.intents & intent == intent) {
+            session.dispatch(kind, data);
         }
     }
 
-    pub fn socket(&self) -> Option<&UnboundedSender<Frame>> {
-        self.session.as_ref()?.socket.as_ref().filter(|socket| !socket.is_closed())
+    /// The shards whose sockets are receiving events.
+    pub fn connected(&self) -> usize {
+        self.sessions
+            .values()
+            .filter_map(|session| session.socket.as_ref())
+            .filter(|socket| !socket.is_closed())
+            .count()
     }
 
     pub fn sent(&self, channel: u64) -> &[Sent] {
@@ -202,6 +286,10 @@ impl State {
     pub fn identify_ban(&self) -> Option<Duration> {
         self.identifies_return_at?.checked_duration_since(Instant::now())
     }
+}
+
+pub fn shard_of(server: u64, shards: u64) -> u64 {
+    (server >> 22) % shards
 }
 
 /// An id, which Discord writes as a string.

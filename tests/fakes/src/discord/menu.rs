@@ -1,0 +1,56 @@
+//! The application's global commands.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::{
+    BOT_ID,
+    rest::{Refusal, fits, invalid, items, require},
+    state::State,
+};
+
+pub fn overwrite(state: &mut State, body: &Value) -> Result<(), Refusal> {
+    let commands = body.as_array().filter(|all| all.len() <= 100).ok_or(invalid("up to 100 commands"))?;
+    let mut names = HashSet::new();
+    for command in commands {
+        check_naming(command)?;
+        require(names.insert(command["name"].as_str()), invalid("two commands have one name"))?;
+        require(items(&command["options"]).len() <= 25, invalid("up to 25 options"))?;
+        for option in items(&command["options"]) {
+            check_naming(option)?;
+            let choices = items(&option["choices"]);
+            let fitting = choices.iter().all(|choice| fits(&choice["name"], 100) && fits(&choice["value"], 100));
+            require(choices.len() <= 25 && fitting, invalid("choices"))?;
+        }
+    }
+    let listed = |command: &Value| {
+        let mut listed = pruned(command);
+        (listed["id"], listed["application_id"]) = (state.next_id().to_string().into(), BOT_ID.to_string().into());
+        listed["type"] = json!(1);
+        listed
+    };
+    state.commands = commands.iter().map(listed).collect();
+    Ok(())
+}
+
+fn check_naming(named: &Value) -> Result<(), Refusal> {
+    let allowed = |c: char| (c.is_alphanumeric() && !c.is_uppercase()) || "-_'".contains(c);
+    require(
+        fits(&named["name"], 32) && named["name"].as_str().is_some_and(|name| name.chars().all(allowed)),
+        invalid("name"),
+    )?;
+    require(fits(&named["description"], 100), invalid("description"))
+}
+
+/// Discord does not list what is empty or false.
+fn pruned(value: &Value) -> Value {
+    let is_blank = |value: &Value| [json!(null), json!(false), json!([]), json!({})].contains(value);
+    match value {
+        Value::Array(all) => all.iter().map(pruned).collect(),
+        Value::Object(all) => {
+            all.iter().filter(|(_, value)| !is_blank(value)).map(|(key, value)| (key.clone(), pruned(value))).collect()
+        }
+        other => other.clone(),
+    }
+}
