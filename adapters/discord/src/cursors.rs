@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use pinchbot_common::Cursor;
 use serenity::all::{ChannelId, GuildId, UserId};
 
-use crate::wire::Place;
+use crate::{shards::Shard, wire::Place};
 
 /// Stored for what no longer exists, since the inbox removes no cursor.
 const GONE: &str = "gone";
@@ -55,10 +55,12 @@ pub struct Cursors {
 }
 
 impl Cursors {
-    pub fn load(bot: UserId, stored: &[Cursor]) -> Self {
+    /// Takes only those of the shard's own servers.
+    pub fn load(bot: UserId, shard: Shard, stored: &[Cursor]) -> Self {
         let mut by_server = HashMap::<_, HashMap<_, _>>::new();
         for cursor in stored {
-            if let (Some(key), Ok(position)) = (Key::parse(&cursor.name, bot), cursor.position.parse()) {
+            let key = Key::parse(&cursor.name, bot).filter(|key| shard.hears(key.server()));
+            if let (Some(key), Ok(position)) = (key, cursor.position.parse()) {
                 by_server.entry(key.server()).or_default().insert(key, position);
             }
         }

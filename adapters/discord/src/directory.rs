@@ -28,6 +28,8 @@ struct Entry {
     /// Set for threads only.
     parent: Option<ChannelId>,
     name: String,
+    /// The name of the person in a direct chat.
+    partner: Option<String>,
 }
 
 impl Directory {
@@ -50,7 +52,9 @@ impl Directory {
     pub fn add_channel(&mut self, channel: Channel) {
         use ChannelType::{NewsThread, PrivateThread, PublicThread};
         let parent = channel.parent_id.filter(|_| matches!(channel.kind, NewsThread | PublicThread | PrivateThread));
-        let entry = Entry { kind: channel.kind, server: channel.guild_id, parent, name: channel.name };
+        let partner = channel.recipients.first().filter(|_| channel.kind == ChannelType::Private);
+        let partner = partner.map(|user| user.name_as(&user.member).to_owned());
+        let entry = Entry { kind: channel.kind, server: channel.guild_id, parent, name: channel.name, partner };
         self.channels.insert(channel.id, entry);
     }
 
@@ -64,6 +68,10 @@ impl Directory {
 
     pub fn channel_name(&self, channel: ChannelId) -> Option<&str> {
         Some(&self.channels.get(&channel)?.name)
+    }
+
+    pub fn partner(&self, channel: ChannelId) -> Option<&str> {
+        self.channels.get(&channel)?.partner.as_deref()
     }
 
     pub fn role_name(&self, server: Option<GuildId>, role: RoleId) -> Option<&str> {

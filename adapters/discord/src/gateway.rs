@@ -1,4 +1,4 @@
-//! Keeps a gateway session alive, and passes its events on in order.
+//! Keeps one shard's gateway session alive, and passes its events on in order.
 //!
 //! A lost connection is resumed a few times, with growing delays, and then replaced by a fresh identify.
 //! Identifies are rationed, because Discord resets the token of a bot that makes 1,000 in a day.
@@ -25,14 +25,18 @@ use url::Url;
 use crate::{
     CONTENT_ADVICE, Discord,
     rest::Failure,
+    shards::{Halt, Plan, Shard},
     socket::{Ended, Received, Socket},
     wire::{Chat, Dispatch},
 };
 
 pub const RESUME_TRIES: u32 = 4;
 const INVALID_API_VERSION: u16 = 4012;
-const INTENTS: GatewayIntents =
-    GatewayIntents::GUILDS.union(GatewayIntents::GUILD_MESSAGES).union(GatewayIntents::DIRECT_MESSAGES);
+const INTENTS: GatewayIntents = GatewayIntents::GUILDS
+    .union(GatewayIntents::GUILD_MESSAGES)
+    .union(GatewayIntents::GUILD_MESSAGE_REACTIONS)
+    .union(GatewayIntents::DIRECT_MESSAGES)
+    .union(GatewayIntents::DIRECT_MESSAGE_REACTIONS);
 const CONTENT_FLAGS: ApplicationFlags =
     ApplicationFlags::GATEWAY_MESSAGE_CONTENT.union(ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED);
 
@@ -45,7 +49,7 @@ struct Session {
 
 enum Stop {
     Ended(Ended),
-    Fatal(Fatal),
+    Halt(Halt),
 }
 
 impl From<Ended> for Stop {
@@ -57,7 +61,7 @@ impl From<Ended> for Stop {
 impl From<Failure> for Stop {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Token => Self::Fatal(Fatal::TokenRefused),
+            Failure::Token => Self::Halt(Halt::Fatal(Fatal::TokenRefused)),
             other => Self::Ended(Ended::broken(other)),
         }
     }
@@ -68,44 +72,47 @@ struct Gateway<'a> {
     events: Sender<Dispatch>,
     session: Option<Session>,
     backoff: Backoff,
-    next_identify: Instant,
+    plan: &'a Plan,
+    shard: Shard,
+    /// The last identify did not ask for the content intent.
+    deaf: bool,
     /// The gateway refused the content intent, whatever the application's flags say.
     content_refused: bool,
 }
 
-pub async fn run(discord: &Discord, events: Sender<Dispatch>) -> Fatal {
+pub async fn run(discord: &Discord, plan: &Plan, shard: Shard, events: Sender<Dispatch>) -> Halt {
     let backoff = discord.timing.backoff.clone();
     let mut gateway =
-        Gateway { discord, events, session: None, backoff, next_identify: Instant::now(), content_refused: false };
+        Gateway { discord, events, session: None, backoff, plan, shard, deaf: false, content_refused: false };
     loop {
         let ended = match gateway.connect().await {
             Err(Stop::Ended(ended)) => ended,
-            Err(Stop::Fatal(fatal)) => return fatal,
+            Err(Stop::Halt(halt)) => return halt,
         };
-        if let Err(fatal) = gateway.prepare_retry(&ended) {
-            return fatal;
+        if let Err(halt) = gateway.prepare_retry(&ended) {
+            return halt;
         }
         // Discord moves its bots between servers every few hours, so one lost connection is routine.
         let routine = gateway.session.is_some() && gateway.backoff.failures() == 0;
         let wait = gateway.backoff.fail();
         if routine {
-            tracing::debug!(reason = %ended, "resuming the Discord session");
+            tracing::debug!(shard = shard.id, reason = %ended, "resuming the Discord session");
         } else {
-            tracing::warn!(reason = %ended, ?wait, "not connected to Discord; trying again");
+            tracing::warn!(shard = shard.id, reason = %ended, ?wait, "not connected to Discord; trying again");
         }
         sleep(wait).await;
     }
 }
 
 impl Gateway<'_> {
-    fn prepare_retry(&mut self, ended: &Ended) -> Result<(), Fatal> {
+    fn prepare_retry(&mut self, ended: &Ended) -> Result<(), Halt> {
         use close_codes::*;
-        let fatal = |advice: &str| Err(Fatal::Other(format!("{ended}. {advice}")));
+        let fatal = |advice: &str| Err(Halt::Fatal(Fatal::Other(format!("{ended}. {advice}"))));
         match *ended {
-            Ended::Closed(AUTHENTICATION_FAILED) => return Err(Fatal::TokenRefused),
-            Ended::Closed(DISALLOWED_GATEWAY_INTENTS) if self.discord.is_deaf() => return fatal(CONTENT_ADVICE),
+            Ended::Closed(AUTHENTICATION_FAILED) => return Err(Halt::Fatal(Fatal::TokenRefused)),
+            Ended::Closed(DISALLOWED_GATEWAY_INTENTS) if self.deaf => return fatal(CONTENT_ADVICE),
             Ended::Closed(DISALLOWED_GATEWAY_INTENTS) => (self.content_refused, self.session) = (true, None),
-            Ended::Closed(SHARDING_REQUIRED) => return fatal("The bot is in too many servers for one connection."),
+            Ended::Closed(SHARDING_REQUIRED) => return Err(Halt::Reshard(self.plan.size.grown())),
             Ended::Closed(INVALID_SHARD | INVALID_API_VERSION | INVALID_GATEWAY_INTENTS) => {
                 return fatal("It does not accept how this version of Pinchbot connects.");
             }
@@ -116,28 +123,47 @@ impl Gateway<'_> {
     }
 
     async fn connect(&mut self) -> Result<Infallible, Stop> {
-        let (mut socket, url) = match &mut self.session {
-            Some(session) => (resume(self.discord, session).await?, session.url.clone()),
-            None => self.identify().await?,
+        let timing = &self.discord.timing;
+        let (mut socket, url, turn) = match &mut self.session {
+            Some(session) => (resume(self.discord, session).await?, session.url.clone(), None),
+            None => {
+                let mut turn = self.plan.turn(self.shard).await;
+                let (socket, url) = self.identify(&mut turn).await?;
+                (socket, url, Some(turn))
+            }
         };
         let opened = Instant::now();
-        let stopped = self.relay(&mut socket, &url).await;
+        let first = timeout(timing.deadline, socket.receive()).await;
+        if let Some(mut turn) = turn {
+            // Only its answer shows when Discord counted the identify.
+            *turn = Instant::now() + timing.between_identifies;
+        }
+        let stopped = match first.unwrap_or_else(|_| Err(Ended::broken("the gateway did not start the session"))) {
+            Ok(first) => self.relay(&mut socket, &url, first).await,
+            Err(ended) => Err(ended.into()),
+        };
         if let Some(session) = &mut self.session {
             session.sequence = socket.sequence;
-            if session.resumes_left == RESUME_TRIES && opened.elapsed() >= self.discord.timing.steady {
+            if session.resumes_left == RESUME_TRIES && opened.elapsed() >= timing.steady {
                 self.backoff.reset();
             }
         }
         stopped
     }
 
-    async fn identify(&mut self) -> Result<(Socket, String), Stop> {
+    async fn identify(&mut self, not_before: &mut Instant) -> Result<(Socket, String), Stop> {
         let discord = self.discord;
-        sleep_until(self.next_identify.into()).await;
+        sleep_until((*not_before).into()).await;
         let (gateway, application) = tokio::join!(discord.rest.gateway(), discord.rest.application());
         let gateway = gateway?;
         if !discord.may_connect_to(&gateway.url) {
-            return Err(Stop::Fatal(Fatal::Other("the server at apiRoot names Discord's own gateway".into())));
+            return Err(Stop::Halt(Halt::Fatal(Fatal::Other(
+                "the server at apiRoot names Discord's own gateway".into(),
+            ))));
+        }
+        let size = self.plan.size.advised_by(&gateway);
+        if size != self.plan.size {
+            return Err(Stop::Halt(Halt::Reshard(size)));
         }
         let limit = gateway.session_start_limit;
         if let Some(wait) = identify_wait(limit.remaining, Duration::from_millis(limit.reset_after)) {
@@ -145,22 +171,21 @@ impl Gateway<'_> {
             sleep(wait).await;
         }
         // Where the flags cannot be read, the gateway will tell.
-        let deaf = self.content_refused || application.is_ok_and(|app| !app.flags.intersects(CONTENT_FLAGS));
-        discord.deaf.store(deaf, Ordering::Relaxed);
+        self.deaf = self.content_refused || application.is_ok_and(|app| !app.flags.intersects(CONTENT_FLAGS));
+        discord.deaf.store(self.deaf, Ordering::Relaxed);
         let identify = json!({
             "token": crate::bare(discord.settings.token.expose_secret()),
-            "intents": if deaf { INTENTS } else { INTENTS | GatewayIntents::MESSAGE_CONTENT }.bits(),
+            "intents": if self.deaf { INTENTS } else { INTENTS | GatewayIntents::MESSAGE_CONTENT }.bits(),
+            "shard": [self.shard.id, self.shard.count],
             "properties": {"os": std::env::consts::OS, "browser": "pinchbot", "device": "pinchbot"},
         });
         let mut socket = Socket::open(&discord.settings.http, &gateway.url, discord.timing.deadline).await?;
-        self.next_identify = Instant::now() + discord.timing.between_identifies;
+        *not_before = Instant::now() + discord.timing.between_identifies;
         socket.send(Opcode::Identify, identify).await?;
         Ok((socket, gateway.url))
     }
 
-    async fn relay(&mut self, socket: &mut Socket, url: &str) -> Result<Infallible, Stop> {
-        let first = timeout(self.discord.timing.deadline, socket.receive()).await;
-        let mut received = first.map_err(|_| Ended::broken("the gateway did not start the session"))??;
+    async fn relay(&mut self, socket: &mut Socket, url: &str, mut received: Received) -> Result<Infallible, Stop> {
         loop {
             match (received, &mut self.session) {
                 (Received::Event(Dispatch::Ready(mut ready)), session) => {
@@ -177,14 +202,9 @@ impl Gateway<'_> {
         }
     }
 
-    async fn pass_on(&self, event: Dispatch) {
-        if let Dispatch::Chat(Chat::Press(press)) = &event {
-            let acknowledging = self.discord.rest.acknowledge(press);
-            tokio::spawn(async {
-                if let Err(error) = acknowledging.await {
-                    tracing::debug!(%error, "could not acknowledge a press");
-                }
-            });
+    async fn pass_on(&self, mut event: Dispatch) {
+        if let Dispatch::Chat(Chat::Interaction(interaction)) = &mut event {
+            self.discord.defer(interaction);
         }
         // The receiver outlives this sender.
         self.events.send(event).await.ok();

@@ -13,21 +13,23 @@ use std::{
 
 use pinchbot_common::{Backoff, Batch, Bot, Event, Inbox};
 use serenity::all::{GuildId, MessageId};
-use tokio::sync::mpsc::Receiver;
+use tokio::sync::{OnceCell, mpsc::Receiver};
 
 use crate::{
     Discord,
     cursors::{Cursors, Key},
     directory::Directory,
+    edits::Edits,
     envelope,
     errands::{Errand, Errands, Found},
     limiter::Priority,
     rest::{self, Failure},
+    shards::Shard,
     wire::{Channel, Chat, Dispatch, Place, Ready, Server},
 };
 
-/// The most gateway events in one batch, and the most that queue while a batch is saved.
-pub const BATCH: usize = 512;
+/// The most gateway events in one batch.
+const BATCH: usize = 512;
 /// Live events wait through this many failed errands.
 const PATIENCE: u32 = 3;
 
@@ -44,6 +46,7 @@ struct Intake<'a> {
     discord: &'a Discord,
     directory: Directory,
     cursors: Cursors,
+    edits: Edits,
     errands: Errands,
     backlogs: HashMap<Place, Backlog>,
     /// Servers that this session has yet to list, and whose gaps are therefore not open yet.
@@ -51,16 +54,24 @@ struct Intake<'a> {
     events: Vec<Event>,
 }
 
-/// Returns when the gateway has stopped.
-pub async fn run(discord: &Discord, mut dispatches: Receiver<Dispatch>, inbox: &dyn Inbox) {
+/// Returns when the shard's gateway has stopped. The first shard to connect sets `introduced`.
+pub async fn run(
+    discord: &Discord,
+    shard: Shard,
+    mut dispatches: Receiver<Dispatch>,
+    inbox: &dyn Inbox,
+    introduced: &OnceCell<()>,
+) {
     let Some(Dispatch::Ready(ready)) = dispatches.recv().await else { return };
     let handle = ready.user.username.clone();
     let link = crate::invite(ready.application.id);
-    inbox.connected(Bot { handle: handle.clone(), start_link: None, link, hearing_advice: discord.advice() }).await;
+    let bot = Bot { handle: handle.clone(), start_link: None, link, hearing_advice: discord.advice() };
+    introduced.get_or_init(|| inbox.connected(bot)).await;
     let mut intake = Intake {
         discord,
         directory: Directory::new(ready.user.id, handle),
-        cursors: Cursors::load(ready.user.id, &inbox.cursors().await),
+        cursors: Cursors::load(ready.user.id, shard, &inbox.cursors().await),
+        edits: Edits::since(chrono::Utc::now()),
         errands: Errands::new(discord.rest.clone(), ready.user.id),
         backlogs: HashMap::new(),
         unlisted: HashSet::new(),
@@ -85,7 +96,9 @@ pub async fn run(discord: &Discord, mut dispatches: Receiver<Dispatch>, inbox: &
 impl Intake<'_> {
     fn take(&mut self, dispatch: Dispatch) {
         match dispatch {
+            Dispatch::Chat(Chat::Update(message)) if !self.edits.is_new(&message, self.directory.bot) => {}
             Dispatch::Chat(chat) => self.take_live(chat),
+            Dispatch::Private(message) => self.discord.interactions.note_echo(*message),
             Dispatch::Ready(ready) => self.begin_session(ready),
             Dispatch::Server(server) if server.unavailable => drop(self.unlisted.insert(server.id)),
             Dispatch::Server(server) => self.list_server(server),
@@ -153,8 +166,16 @@ impl Intake<'_> {
         self.proceed(place, Duration::ZERO);
     }
 
-    fn take_live(&mut self, chat: Chat) {
+    fn take_live(&mut self, mut chat: Chat) {
         let place = chat.place();
+        // A command can come from a channel or thread that the bot may not look up.
+        if let Chat::Interaction(interaction) = &mut chat
+            && let Some(channel) = interaction.channel.take()
+            && place.server.is_some()
+            && !self.directory.knows(place.channel)
+        {
+            self.directory.add_channel(Channel { guild_id: place.server, ..channel });
+        }
         if place.server.is_some_and(|server| self.unlisted.contains(&server)) {
             self.open_gap(place, None);
         }

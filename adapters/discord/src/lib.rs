@@ -1,21 +1,32 @@
 //! Pinchbot on Discord.
 //!
-//! In: `socket` → `gateway` → `intake` → `envelope` → the inbox. Out: `render` → `send` → `rest`.
+//! In, for each of the `shards`: `socket` → `gateway` → `intake` → `envelope` → the inbox.
+//! Out: `render` → `send` → `compose` → `rest`.
 
+mod act;
+mod attachments;
+mod compose;
 mod cursors;
 mod directory;
+mod edits;
 mod envelope;
 mod errands;
 mod gateway;
 mod intake;
+mod interactions;
 mod limiter;
 mod mentions;
+mod menu;
+mod preview;
 mod render;
 mod rest;
 mod send;
+mod shards;
 mod socket;
 #[cfg(test)]
 mod tests;
+mod threads;
+mod voice;
 mod wire;
 
 use std::{
@@ -28,13 +39,14 @@ use std::{
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Address, Backoff, BoxError, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError,
-    Settings, UserId,
+    Action, Address, Attachment, Backoff, BoxError, ChatId, Connector, Download, Fatal, Inbox, Interaction,
+    MenuCommand, MessageId, Outgoing, Pace, Pacer, Part, Platform, Preview, SendError, Settings, ThreadId, UserId,
 };
-use reqwest::Method;
-use serenity::all::{ApplicationId, Permissions};
+use serenity::all::{ApplicationId, ChannelId, Permissions};
 
 use crate::{
+    interactions::Interactions,
+    menu::Menu,
     rest::Rest,
     send::{channel_of, parse_id},
 };
@@ -44,6 +56,7 @@ pub const CONNECTOR: Connector = Connector {
     title: "Discord",
     aliases: &[],
     has_servers: true,
+    takes_webhook: false,
     token_variable: "DISCORD_BOT_TOKEN",
     token_source: "at https://discord.com/developers/applications, on your application's Bot page",
     build: |settings| Ok(Arc::new(Discord::new(settings, Timing::REAL)?)),
@@ -56,6 +69,8 @@ const CONTENT_ADVICE: &str = "In servers, Discord shows the bot only the message
 /// Discord shows the bot as typing for ten seconds.
 const TYPING_AGAIN: Duration = Duration::from_secs(8);
 
+/// serenity has no name for it.
+const PIN_MESSAGES: Permissions = Permissions::from_bits_retain(1 << 51);
 const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::READ_MESSAGE_HISTORY)
     .union(Permissions::SEND_MESSAGES)
@@ -63,7 +78,10 @@ const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::CREATE_PUBLIC_THREADS)
     .union(Permissions::ADD_REACTIONS)
     .union(Permissions::EMBED_LINKS)
-    .union(Permissions::ATTACH_FILES);
+    .union(Permissions::ATTACH_FILES)
+    .union(Permissions::SEND_VOICE_MESSAGES)
+    .union(Permissions::SEND_POLLS)
+    .union(PIN_MESSAGES);
 
 struct Timing {
     /// For a REST call, and for each step of opening a session.
@@ -72,6 +90,8 @@ struct Timing {
     /// A connection that lasts this long starts the delays over.
     steady: Duration,
     between_identifies: Duration,
+    /// A channel takes five edits in five seconds.
+    between_previews: Duration,
 }
 
 impl Timing {
@@ -80,6 +100,7 @@ impl Timing {
         backoff: Backoff::new(Duration::from_millis(500), Duration::from_secs(60)),
         steady: Duration::from_secs(30),
         between_identifies: Duration::from_secs(5),
+        between_previews: Duration::from_millis(1250),
     };
 }
 
@@ -87,6 +108,9 @@ struct Discord {
     settings: Settings,
     timing: Timing,
     rest: Arc<Rest>,
+    interactions: Interactions,
+    menu: Menu,
+    previews: Pacer<ChannelId>,
     /// The session lacks the message content intent.
     deaf: AtomicBool,
 }
@@ -94,23 +118,20 @@ struct Discord {
 impl Discord {
     fn new(settings: Settings, timing: Timing) -> Result<Self, BoxError> {
         let rest = Arc::new(Rest::new(&settings, timing.deadline)?);
-        Ok(Self { settings, timing, rest, deaf: AtomicBool::new(false) })
-    }
-
-    fn is_deaf(&self) -> bool {
-        self.deaf.load(Ordering::Relaxed)
+        let previews = Pacer::new(Pace { interval: timing.between_previews, burst: 1 });
+        let (interactions, menu) = Default::default();
+        Ok(Self { settings, timing, rest, interactions, menu, previews, deaf: AtomicBool::new(false) })
     }
 
     fn advice(&self) -> Option<String> {
-        self.is_deaf().then(|| CONTENT_ADVICE.to_owned())
+        self.deaf.load(Ordering::Relaxed).then(|| CONTENT_ADVICE.to_owned())
     }
 }
 
 #[async_trait]
 impl Platform for Discord {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Fatal {
-        let (sender, receiver) = tokio::sync::mpsc::channel(intake::BATCH);
-        tokio::join!(gateway::run(self, sender), intake::run(self, receiver, &*inbox)).0
+        shards::run(self, &*inbox).await
     }
 
     fn render(&self, markdown: &str) -> Vec<Part> {
@@ -125,12 +146,8 @@ impl Platform for Discord {
         Ok(ChatId::new(self.rest.open_dm(parse_id(user.as_str())?).await?.id))
     }
 
-    async fn react(&self, address: &Address, message: &MessageId, emoji: &str) -> Result<(), SendError> {
-        self.reaction(Method::PUT, address, message, emoji).await
-    }
-
-    async fn unreact(&self, address: &Address, message: &MessageId, emoji: &str) -> Result<(), SendError> {
-        self.reaction(Method::DELETE, address, message, emoji).await
+    async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError> {
+        Ok(self.perform(channel_of(address)?, parse_id(message.as_str())?, action).await?)
     }
 
     async fn typing(&self, address: &Address) -> Result<Duration, SendError> {
@@ -138,8 +155,30 @@ impl Platform for Discord {
         Ok(TYPING_AGAIN)
     }
 
-    async fn remove_buttons(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
-        Ok(self.rest.remove_buttons(channel_of(address)?, parse_id(message.as_str())?).await?)
+    async fn preview(&self, address: &Address, message: Option<&MessageId>, part: &Part) -> Result<Preview, SendError> {
+        let message = message.map(|id| parse_id(id.as_str())).transpose()?;
+        let shown = self.show_preview(channel_of(address)?, message, part).await?;
+        Ok(Preview { message: shown.map(MessageId::new), again_after: self.timing.between_previews })
+    }
+
+    async fn open_thread(&self, chat: &ChatId, from: Option<&MessageId>, name: &str) -> Result<ThreadId, SendError> {
+        let from = from.and_then(|id| id.as_str().parse().ok());
+        Ok(ThreadId::new(self.start_thread(parse_id(chat.as_str())?, from, name).await?))
+    }
+
+    async fn download(&self, attachment: &Attachment) -> Result<Download, SendError> {
+        self.fetch_file(&attachment.source).await.map(Download::Response)
+    }
+
+    async fn set_menu(&self, commands: &[MenuCommand], only_for: Option<&UserId>) -> Result<(), SendError> {
+        match only_for {
+            Some(_) => Ok(()),
+            None => Ok(self.menu.publish(&self.rest, commands).await?),
+        }
+    }
+
+    async fn dismiss(&self, interaction: &Interaction) -> Result<(), SendError> {
+        Ok(self.stop_thinking(&interaction.handle.parse()?).await?)
     }
 
     async fn hearing_advice(&self, _chat: &ChatId) -> Option<String> {
@@ -150,6 +189,11 @@ impl Platform for Discord {
 /// People paste a token with and without the prefix that REST calls need.
 fn bare(token: &str) -> &str {
     token.trim().trim_start_matches("Bot ")
+}
+
+/// Discord counts characters.
+fn clipped(text: &str, length: usize) -> String {
+    text.chars().take(length).collect()
 }
 
 fn invite(application: ApplicationId) -> String {

@@ -48,7 +48,7 @@ impl Limiter {
     /// Counts a request, or tells when to ask again.
     pub fn admit(&mut self, bucket: Bucket, priority: Priority, now: Instant) -> Result<(), Instant> {
         while self.last_second.pop_front_if(|at| *at + SECOND <= now).is_some() {}
-        let crowded = self.last_second.iter().nth_back(priority.per_second() - 1).map(|at| *at + SECOND);
+        let crowded = self.crowded_until(priority);
         let window = self.windows.get_mut(&bucket);
         let spent = window.as_ref().filter(|window| window.remaining == 0).map(|window| window.ends);
         if let Some(later) = crowded.max(spent).max(self.all_paused_until).filter(|at| *at > now) {
@@ -63,6 +63,13 @@ impl Limiter {
         }
         self.last_second.push_back(now);
         Ok(())
+    }
+
+    /// Whether a request could go now, and leave room for one that matters more.
+    pub fn has_spare(&self, bucket: Bucket, now: Instant) -> bool {
+        let crowded = self.crowded_until(Priority::Aside);
+        let scarce = self.windows.get(&bucket).filter(|window| window.remaining < 2).map(|window| window.ends);
+        crowded.max(scarce).max(self.all_paused_until).is_none_or(|at| at <= now)
     }
 
     pub fn learn(&mut self, bucket: Bucket, headers: &HeaderMap, now: Instant) {
@@ -87,6 +94,10 @@ impl Limiter {
 
     pub fn pause_all(&mut self, wait: Duration, now: Instant) {
         self.all_paused_until = self.all_paused_until.max(Some(now + wait));
+    }
+
+    fn crowded_until(&self, priority: Priority) -> Option<Instant> {
+        self.last_second.iter().nth_back(priority.per_second() - 1).map(|at| *at + SECOND)
     }
 
     fn set(&mut self, bucket: Bucket, window: Window, now: Instant) {

@@ -1,27 +1,23 @@
-//! Posts each part once, pinging nobody, and reacts.
+//! Posts each message once: as an answer to a command, over a preview, or anew.
 
 use std::str::FromStr;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use pinchbot_common::{Address, MessageId, Outgoing, SendError, ThreadId, ack};
-use reqwest::Method;
-use serenity::all::{
-    self as model, ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateButton, CreateMessage,
-    MessageFlags, MessageReference, MessageReferenceKind, Nonce,
-};
+use pinchbot_common::{Address, Body, Outgoing, SendError, ThreadId};
+use serenity::all::{ChannelId, MessageId};
 
 use crate::{
     Discord,
+    interactions::Handle,
     limiter::Priority,
-    rest::{self, Failure, Span},
+    rest::{self, Failure, Span, Target},
+    wire::{self, Message},
 };
 
 /// Discord remembers a nonce for "a few minutes".
 const NONCE_LIFE: TimeDelta = TimeDelta::minutes(1);
 /// How far our clock may be ahead of Discord's.
 const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(2);
-const BUTTONS_IN_A_ROW: usize = 5;
-const LABEL_LENGTH: usize = 80;
 
 pub fn parse_id<Id: FromStr>(id: &str) -> Result<Id, SendError> {
     id.parse().map_err(|_| SendError::Refused(format!("{id:?} is not a Discord id").into()))
@@ -32,60 +28,95 @@ pub fn channel_of(address: &Address) -> Result<ChannelId, SendError> {
     parse_id(address.thread.as_ref().map_or(address.chat.as_str(), ThreadId::as_str))
 }
 
+/// Whether a message shows this body. History has no nonces, so that is all it can be known by.
+pub fn shows(message: &Message, body: &Body) -> bool {
+    // Discord rewrites the other characters of a file's name.
+    let letters = |name: &str| name.chars().filter(char::is_ascii_alphanumeric).collect::<String>();
+    match body {
+        Body::Text(part) => message.content.trim() == part.markup.trim(),
+        Body::File { name, .. } => message.attachments.iter().any(|file| letters(&file.filename) == letters(name)),
+        Body::Poll { question, .. } => {
+            message.poll.as_ref().is_some_and(|poll| poll.question.text.trim() == question.trim())
+        }
+    }
+}
+
 impl Discord {
-    pub async fn post(&self, outgoing: &Outgoing) -> Result<model::MessageId, SendError> {
+    pub async fn post(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
         let channel = channel_of(&outgoing.address)?;
-        if let Some(since) = outgoing.unconfirmed_since.filter(|since| Utc::now() - *since > NONCE_LIFE) {
-            match self.find_posted(channel, &outgoing.part.markup, since - CLOCK_SKEW).await {
+        let handle =
+            outgoing.interaction.as_ref().map(|interaction| interaction.handle.parse::<Handle>()).transpose()?;
+        if let Some(handle) = handle.as_ref().filter(|_| outgoing.interaction.as_ref().is_some_and(|it| it.is_private))
+        {
+            let lapsed = || SendError::Refused("the time for a private answer to this command is over".into());
+            return self.answer(handle, outgoing, true).await?.ok_or_else(lapsed);
+        }
+        if let Some(id) = self.replace(channel, outgoing).await? {
+            if let Some(handle) = &handle {
+                // The answer has arrived, whatever comes of this.
+                self.stop_thinking(handle).await.ok();
+            }
+            return Ok(id);
+        }
+        // An answer to a command carries no nonce.
+        let unguarded = |since: &DateTime<Utc>| handle.is_some() || Utc::now() - *since > NONCE_LIFE;
+        if let Some(since) = outgoing.unconfirmed_since.filter(unguarded) {
+            // Its first part dates from the command, not from the try.
+            let since = handle.as_ref().map_or(since, |handle| since.min(wire::time_of(handle.id.created_at())));
+            match self.find_posted(channel, &outgoing.body, since - CLOCK_SKEW).await {
                 Ok(Some(id)) => return Ok(id),
                 // Where the bot may not look, a repeat is better than a loss.
                 Ok(None) | Err(Failure::Refused { .. }) => {}
                 Err(failure) => return Err(failure.into()),
             }
         }
-        let plain = self.compose(outgoing);
-        if let Some(target) = outgoing.reply_to.as_ref().and_then(|id| id.as_str().parse().ok()) {
-            let reference = MessageReference::new(MessageReferenceKind::Default, channel);
-            let reply = plain.clone().reference_message(reference.message_id(target).fail_if_not_exists(false));
-            match self.rest.post(channel, &reply).await {
-                // A reply needs a permission that a plain message does not, and a target that can be replied to.
+        if let Some(handle) = &handle
+            && let Some(id) = self.answer(handle, outgoing, false).await?
+        {
+            return Ok(id);
+        }
+        Ok(self.post_anew(channel, outgoing).await?)
+    }
+
+    /// `None` where there is no preview that the text can take over.
+    async fn replace(&self, channel: ChannelId, outgoing: &Outgoing) -> Result<Option<MessageId>, Failure> {
+        let preview = outgoing.replaces.as_ref().and_then(|id| id.as_str().parse().ok());
+        let (Some(preview), Body::Text(_)) = (preview, &outgoing.body) else { return Ok(None) };
+        let payload = self.compose(&outgoing.body, &outgoing.buttons);
+        match self.rest.fill(&Target::InChannel(channel, preview), &payload).await {
+            Err(Failure::Refused { .. }) => Ok(None),
+            outcome => outcome.map(|()| Some(preview)),
+        }
+    }
+
+    /// A reply and a voice note each need a permission that a plain message does not, so each is given up in turn.
+    async fn post_anew(&self, channel: ChannelId, outgoing: &Outgoing) -> Result<MessageId, Failure> {
+        let plain = self.compose(&outgoing.body, &outgoing.buttons).once(&outgoing.nonce);
+        let target = outgoing.reply_to.as_ref().and_then(|id| id.as_str().parse().ok());
+        let voice = plain.as_voice_note().await;
+        let voiced_reply = voice.as_ref().and_then(|voice| voice.replying_to(channel, target));
+        for richer in [voiced_reply, voice, plain.replying_to(channel, target)].into_iter().flatten() {
+            match self.rest.post(channel, &richer).await {
                 Err(Failure::Refused { .. }) => {}
-                outcome => return Ok(outcome?.id),
+                outcome => return outcome,
             }
         }
-        Ok(self.rest.post(channel, &plain).await?.id)
+        self.rest.post(channel, &plain).await
     }
 
-    fn compose(&self, outgoing: &Outgoing) -> CreateMessage {
-        let buttons = outgoing.buttons.chunks(BUTTONS_IN_A_ROW).map(|row| {
-            let row = row.iter().map(|button| {
-                let label: String = button.label.chars().take(LABEL_LENGTH).collect();
-                CreateButton::new(&button.data).label(label).style(ButtonStyle::Secondary)
-            });
-            CreateActionRow::Buttons(row.collect())
-        });
-        CreateMessage::new()
-            .content(&outgoing.part.markup)
-            .allowed_mentions(CreateAllowedMentions::new())
-            .nonce(Nonce::String(outgoing.nonce.clone()))
-            .enforce_nonce(true)
-            .flags(if self.settings.link_preview { MessageFlags::empty() } else { MessageFlags::SUPPRESS_EMBEDS })
-            .components(buttons.collect())
-    }
-
-    /// Reads back as far as `since`. History shows no nonces, so the part is known by its text.
+    /// Reads back as far as `since`.
     async fn find_posted(
         &self,
         channel: ChannelId,
-        text: &str,
+        body: &Body,
         since: DateTime<Utc>,
-    ) -> Result<Option<model::MessageId>, Failure> {
+    ) -> Result<Option<MessageId>, Failure> {
         let bot = self.rest.own_user().await?.id;
         let mut before = None;
         loop {
             let page = self.rest.messages(channel, Span::Before(before), Priority::Front).await?;
             let recent: Vec<_> = page.iter().filter(|message| message.sent_at() >= since).collect();
-            let found = recent.iter().find(|message| message.is_by(bot) && message.content.trim() == text.trim());
+            let found = recent.iter().find(|message| message.is_by(bot) && shows(message, body));
             let oldest = page.first().map(|message| message.id);
             if found.is_some() || recent.len() < rest::PAGE || oldest == before {
                 return Ok(found.map(|message| message.id));
@@ -93,33 +124,4 @@ impl Discord {
             before = oldest;
         }
     }
-
-    pub async fn reaction(
-        &self,
-        method: Method,
-        address: &Address,
-        message: &MessageId,
-        emoji: &str,
-    ) -> Result<(), SendError> {
-        let (channel, message) = (channel_of(address)?, parse_id(message.as_str())?);
-        let attempt = async |emoji: &str| {
-            match self.rest.reaction(method.clone(), channel, message, emoji).await {
-                // A channel takes only a few reactions a second. The limiter now knows how long to wait.
-                Err(Failure::Limited(_)) => self.rest.reaction(method.clone(), channel, message, emoji).await,
-                outcome => outcome,
-            }
-        };
-        match attempt(spelled_for_url(emoji)).await {
-            Err(Failure::Refused { code: rest::UNKNOWN_EMOJI | rest::INVALID_FORM, .. }) if emoji != ack::DEFAULT => {
-                Ok(attempt(ack::DEFAULT).await?)
-            }
-            outcome => Ok(outcome?),
-        }
-    }
-}
-
-/// `<:name:id>` and `<a:name:id>` become `name:id`.
-fn spelled_for_url(emoji: &str) -> &str {
-    let custom = emoji.strip_prefix("<:").or_else(|| emoji.strip_prefix("<a:"));
-    custom.and_then(|custom| custom.strip_suffix('>')).unwrap_or(emoji)
 }

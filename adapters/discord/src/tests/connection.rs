@@ -10,7 +10,7 @@ use crate::gateway::RESUME_TRIES;
 #[tokio::test]
 async fn the_inbox_is_told_the_bots_name_and_invite_link() {
     let bot = World::new().await.start().await;
-    let link = format!("client_id={BOT_ID}&scope=bot+applications.commands&permissions=309237763136");
+    let link = format!("client_id={BOT_ID}&scope=bot+applications.commands&permissions=2885427749047360");
     assert_eq!((&*bot.handle, bot.hearing_advice), (BOT_NAME, None));
     assert_eq!(bot.link, format!("https://discord.com/oauth2/authorize?{link}"));
 }
@@ -70,9 +70,7 @@ async fn a_wrong_token_is_reported_without_an_identify() {
 
 #[tokio::test]
 async fn a_fatal_close_code_stops_the_connection() {
-    for (code, expected) in
-        [(4004, "token was refused"), (4010, "4010"), (4011, "servers"), (4012, "4012"), (4013, "4013")]
-    {
+    for (code, expected) in [(4004, "token was refused"), (4010, "4010"), (4012, "4012"), (4013, "4013")] {
         let (mut world, _) = World::running().await;
         world.fake.drop_socket(Some(code));
         assert!(world.fatal().await.to_string().contains(expected), "{code}");
@@ -125,7 +123,7 @@ async fn odd_payloads_block_nothing() {
     world.fake.message(channel, ANN, "no author").with("author", 5).send();
     let odd = world.fake.message(channel, ANN, "odd").with("timestamp", "soon").with("embeds", 7);
     let odd = odd.with("mentions", json!([null])).with("attachments", json!({})).with("poll", ()).send();
-    assert_eq!(world.heard(odd).await.content.attachment, None);
+    assert_eq!(world.heard(odd).await.content.attachments, []);
     assert_eq!((world.texts(), world.fake.resumes()), (vec!["odd".to_owned()], 0));
 }
 

@@ -1,10 +1,11 @@
 use pinchbot_common::{
-    Address, ChatId, Event, MessageId, Press, ReplyTo, RoleId, SenderKind, ServerId, ThreadId, Untrusted, UserId, Venue,
+    Action, Address, Button, ChatId, Event, MessageId, Outgoing, Platform, ReplyTo, RoleId, SenderKind, ServerId,
+    ThreadId, Untrusted, UserId, Venue,
 };
 use pinchbot_fakes::discord::{BOT_ID, BOT_ROLE, Fault, SERVER_ID};
 use serde_json::json;
 
-use super::{ANN, BOB, World};
+use super::{ANN, BOB, World, part};
 
 fn address(chat: u64, thread: Option<u64>) -> Address {
     Address { chat: ChatId::new(chat), thread: thread.map(ThreadId::new) }
@@ -116,19 +117,62 @@ async fn a_forward_brings_its_text_but_no_command_mention_or_reply() {
 }
 
 #[tokio::test]
-async fn what_is_not_text_is_named_in_a_word_or_two() {
+async fn polls_and_stickers_are_put_in_words() {
+    let (world, channel) = World::running().await;
+    let message = || world.fake.message(channel, ANN, "");
+    let moving = json!([{"id": "5", "name": "spin", "format_type": 3}]);
+    let cases = [
+        (message().poll("Lunch?", &["Soup", "\"Pie\""]), r#"poll "Lunch?": "Soup", "\"Pie\"""#, 0),
+        (message().sticker("wave", "png"), r#"sticker "wave""#, 1),
+        (message().sticker("wave", "png").forwarded(), r#"sticker "wave""#, 1),
+        (message().with("sticker_items", moving), r#"sticker "spin""#, 0),
+    ];
+    for (draft, words, pictures) in cases {
+        let content = world.heard(draft.send()).await.content;
+        assert_eq!((typed(&content.described), content.attachments.len()), (Some(words), pictures));
+    }
+}
+
+#[tokio::test]
+async fn an_edit_is_heard_but_not_a_link_preview_or_a_pin() {
+    let (world, channel) = World::running().await;
+    let [message, ours] = [ANN, BOT_ID].map(|sender| world.fake.say(channel, sender, "first"));
+    let unfurl = || world.fake.update(channel, message, json!({"embeds": [{"type": "link"}]}));
+    unfurl();
+    world.fake.update(channel, message, json!({"pinned": true, "edited_timestamp": "2020-01-01T00:00:00Z"}));
+    for text in ["second", "third"] {
+        world.fake.edit(channel, message, text);
+        unfurl();
+    }
+    world.fake.edit(channel, ours, "our own");
+    world.hear(channel, "done").await;
+    let events = world.record.read(|record| record.events.clone());
+    let edits = events.iter().filter_map(|event| if let Event::Edited(edit) = event { Some(edit) } else { None });
+    let edits: Vec<_> = edits.map(|edit| (edit.trusted.message.clone(), edit.content.text.as_typed())).collect();
+    assert_eq!(edits, ["second", "third"].map(|text| (MessageId::new(message), text)));
+}
+
+#[tokio::test]
+async fn a_reaction_tells_who_put_what_on_whose_message() {
     let (world, channel) = World::running().await;
     let cases = [
-        ("attachments", json!([{"content_type": "image/png"}]), "photo"),
-        ("attachments", json!([{"content_type": "audio/ogg", "waveform": "AA=="}]), "voice note"),
-        ("attachments", json!([{"filename": "a.bin"}]), "file"),
-        ("attachments", json!([{}, {}]), "2 files"),
-        ("sticker_items", json!([{"name": "wave"}]), "sticker"),
-        ("poll", json!({"question": {}}), "poll"),
+        (channel, BOT_ID, "👍", "👍"),
+        (channel, BOB, "wave:12", "<:wave:12>"),
+        (world.fake.dm(ANN), BOT_ID, "🦀", "🦀"),
     ];
-    for (field, value, words) in cases {
-        let heard = world.heard(world.fake.message(channel, ANN, "").with(field, value).send()).await;
-        assert_eq!(typed(&heard.content.attachment), Some(words));
+    for (place, author, emoji, text) in cases {
+        let message = MessageId::new(world.fake.say(place, author, "hello"));
+        world.adapter.act(&address(place, None), &message, &Action::React("👀".into())).await.unwrap();
+        world.fake.react(place, message.as_str().parse().unwrap(), ANN, emoji);
+        let target = Some(ReplyTo { message: message.clone(), ours: author == BOT_ID });
+        let heard = world.event(|event| match event {
+            Event::Reaction(heard) if heard.trusted.reply_to == target => Some(heard.clone()),
+            _ => None,
+        });
+        let heard = heard.await;
+        assert_eq!((heard.content.text.as_typed(), heard.content.sender_name.as_typed()), (text, "user1001"));
+        assert_eq!(heard.trusted.sender.id, UserId::new(ANN));
+        assert_ne!(heard.trusted.message, message);
     }
 }
 
@@ -147,14 +191,18 @@ async fn deletions_name_the_chat_that_the_message_was_filed_under() {
 async fn a_press_is_acknowledged_even_while_the_inbox_is_busy() {
     let (world, channel) = World::running().await;
     for place in [channel, world.fake.dm(ANN)] {
-        let question = world.fake.say(place, BOT_ID, "May I?");
+        let buttons = vec![vec![Button { label: "Yes".into(), data: "yes:1".into() }]];
+        let message = world.adapter.send(&Outgoing { buttons, ..part(place, &place.to_string()) }).await.unwrap();
         world.record.change(|record| record.stalled = true);
         world.fake.say(channel, BOB, "chatter");
-        world.fake.wait_until_acknowledged(world.fake.press(place, question, ANN, "yes:1")).await;
+        let press = world.fake.press(place, message.as_str().parse().unwrap(), ANN, "yes:1");
+        world.fake.wait_until_acknowledged(press).await;
         world.record.change(|record| record.stalled = false);
-        let (message, sender, data) = (MessageId::new(question), UserId::new(ANN), Untrusted::new("yes:1"));
-        let press = Event::Press(Press { address: address(place, None), message, sender, data });
-        world.record.until("the press", |record| record.events.contains(&press).then_some(())).await;
+        let (heard, data) = world.pressed(press).await;
+        assert_eq!((heard.content.text.as_typed(), &*data), ("Yes", "yes:1"));
+        let trusted = heard.trusted;
+        assert_eq!((trusted.address, trusted.sender.id), (address(place, None), UserId::new(ANN)));
+        assert_eq!((trusted.reply_to, trusted.interaction), (Some(ReplyTo { message, ours: true }), None));
     }
     assert_eq!(world.fake.refusals(), [""; 0]);
 }

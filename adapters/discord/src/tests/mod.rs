@@ -1,9 +1,14 @@
 //! The adapter against the fake Discord, with an inbox that records.
 
+mod actions;
 mod catch_up;
+mod commands;
 mod connection;
 mod envelopes;
+mod files;
+mod proxy;
 mod sending;
+mod shards;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -12,7 +17,10 @@ use std::{
 };
 
 use async_trait::async_trait;
-use pinchbot_common::{Backoff, Batch, Bot, Cursor, Envelope, Event, Fatal, Inbox, Platform, Settings};
+use pinchbot_common::{
+    Backoff, Batch, Body, Bot, ChatId, Cursor, Envelope, Event, Fatal, Inbox, Outgoing, Part, Platform, SendError,
+    Settings,
+};
 use pinchbot_fakes::{
     PATIENCE, Watched,
     discord::{self as fake, TOKEN},
@@ -29,6 +37,7 @@ const QUICK: Timing = Timing {
     backoff: Backoff::new(Duration::from_millis(2), Duration::from_millis(20)),
     steady: PATIENCE,
     between_identifies: Duration::ZERO,
+    between_previews: Duration::ZERO,
 };
 
 fn settings(api_root: &str) -> Settings {
@@ -38,8 +47,43 @@ fn settings(api_root: &str) -> Settings {
         api_root: Some(api_root.parse().unwrap()),
         link_preview: false,
         text_limit: None,
+        webhook: None,
         http,
     }
+}
+
+/// Sending needs no gateway.
+async fn world() -> (World, u64) {
+    let world = World::new().await;
+    let channel = world.fake.channel("general");
+    (world, channel)
+}
+
+fn part(channel: u64, text: &str) -> Outgoing {
+    Outgoing {
+        address: ChatId::new(channel).into(),
+        body: Body::Text(markup(text)),
+        reply_to: None,
+        buttons: Vec::new(),
+        replaces: None,
+        interaction: None,
+        nonce: text.chars().take(25).collect(),
+        unconfirmed_since: None,
+    }
+}
+
+fn kind(error: &SendError) -> &'static str {
+    match error {
+        SendError::RetryAfter(_) => "retry",
+        SendError::Refused(_) => "refused",
+        SendError::Barred(_) => "barred",
+        SendError::Unavailable(_) => "unavailable",
+        SendError::Unconfirmed(_) => "unconfirmed",
+    }
+}
+
+fn markup(text: &str) -> Part {
+    Part { markup: text.into() }
 }
 
 #[derive(Default)]
@@ -152,6 +196,22 @@ impl World {
         let id = message.to_string();
         let find = |record: &Record| record.messages().find(|found| found.trusted.message.as_str() == id).cloned();
         self.record.until("a message", find).await
+    }
+
+    /// Waits for the first event that `pick` takes.
+    async fn event<T>(&self, pick: impl Fn(&Event) -> Option<T>) -> T {
+        self.record.until("an event", |record| record.events.iter().find_map(&pick)).await
+    }
+
+    /// Waits for a press, and returns its envelope and data.
+    async fn pressed(&self, interaction: u64) -> (Envelope, String) {
+        self.event(|event| match event {
+            Event::Press { envelope, data } if envelope.trusted.message.as_str() == interaction.to_string() => {
+                Some(((**envelope).clone(), data.as_typed().to_owned()))
+            }
+            _ => None,
+        })
+        .await
     }
 
     /// Says something as Ann, and waits for it to arrive.

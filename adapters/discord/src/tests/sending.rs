@@ -1,38 +1,13 @@
 use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
-use pinchbot_common::{Address, Button, ChatId, MessageId, Outgoing, Part, Platform, SendError, ThreadId, UserId};
+use pinchbot_common::{
+    Action, Address, Body, Button, ChatId, MessageId, Outgoing, Platform, SendError, ThreadId, UserId,
+};
 use pinchbot_fakes::discord::{BOT_ID, Fault, TOKEN};
 use serde_json::json;
 
-use super::{ANN, World, settings};
-
-/// Sending needs no gateway.
-async fn world() -> (World, u64) {
-    let world = World::new().await;
-    let channel = world.fake.channel("general");
-    (world, channel)
-}
-
-fn part(channel: u64, text: &str) -> Outgoing {
-    Outgoing {
-        address: ChatId::new(channel).into(),
-        part: Part { markup: text.into() },
-        reply_to: None,
-        buttons: Vec::new(),
-        nonce: text.chars().take(25).collect(),
-        unconfirmed_since: None,
-    }
-}
-
-fn kind(error: &SendError) -> &'static str {
-    match error {
-        SendError::RetryAfter(_) => "retry",
-        SendError::Refused(_) => "refused",
-        SendError::Unavailable(_) => "unavailable",
-        SendError::Unconfirmed(_) => "unconfirmed",
-    }
-}
+use super::{ANN, kind, part, settings, world};
 
 #[tokio::test]
 async fn a_part_pings_nobody_and_shows_previews_only_if_asked() {
@@ -53,7 +28,8 @@ async fn a_long_answer_for_a_thread_goes_there_in_parts_that_fit() {
     let address = Address { chat: ChatId::new(channel), thread: Some(ThreadId::new(thread)) };
     world.adapter.typing(&address).await.unwrap();
     for (n, rendered) in world.adapter.render(&"語".repeat(2001)).into_iter().enumerate() {
-        let outgoing = Outgoing { address: address.clone(), part: rendered, ..part(channel, &n.to_string()) };
+        let outgoing =
+            Outgoing { address: address.clone(), body: Body::Text(rendered), ..part(channel, &n.to_string()) };
         world.adapter.send(&outgoing).await.unwrap();
     }
     assert_eq!(world.fake.texts(thread).concat(), "語".repeat(2001));
@@ -87,7 +63,11 @@ async fn only_a_real_refusal_gives_a_part_up() {
     let (mut world, channel) = world().await;
     let error = |status, code| Fault::Error { status, code };
     let cases = [
-        (error(403, 50013), "refused"),
+        (error(403, 50001), "barred"),
+        (error(403, 50013), "barred"),
+        (error(403, 50007), "barred"),
+        (error(403, 50278), "barred"),
+        (error(400, 50035), "refused"),
         (error(404, 10003), "refused"),
         (error(401, 0), "unavailable"),
         (error(403, 40333), "unavailable"),
@@ -174,9 +154,9 @@ async fn reactions_come_and_go_and_fall_back_to_the_default() {
     world.fake.fail_next("PUT", Fault::RateLimit { retry_after: Duration::from_millis(5), global: false });
     let cases = [("🦀", "🦀"), ("#️⃣", "#️⃣"), ("<:wave:12>", "wave:12"), ("<a:spin:13>", "spin:13"), ("a/b?", "👀")];
     for (emoji, shown) in cases {
-        world.adapter.react(&address, &MessageId::new(asked), emoji).await.unwrap();
+        world.adapter.act(&address, &MessageId::new(asked), &Action::React(emoji.into())).await.unwrap();
         assert_eq!(world.fake.reactions(asked), [shown]);
-        world.adapter.unreact(&address, &MessageId::new(asked), emoji).await.unwrap();
+        world.adapter.act(&address, &MessageId::new(asked), &Action::Unreact(emoji.into())).await.unwrap();
         assert_eq!(world.fake.reactions(asked), [""; 0]);
     }
 }
@@ -187,9 +167,9 @@ async fn buttons_go_to_a_direct_chat_and_can_be_removed() {
     let chat = world.adapter.direct_chat(&UserId::new(ANN)).await.unwrap();
     let dm = world.fake.dm(ANN);
     assert_eq!(chat, ChatId::new(dm));
-    let buttons = (0..6).map(|n| Button { label: "語".repeat(76 + n), data: format!("pick:{n}") }).collect();
+    let buttons = vec![(0..6).map(|n| Button { label: "語".repeat(76 + n), data: format!("pick:{n}") }).collect()];
     let id = world.adapter.send(&Outgoing { buttons, ..part(dm, "Which?") }).await.unwrap();
     assert_eq!(world.fake.sent(dm)[0].buttons[5], ("語".repeat(80), "pick:5".to_owned()));
-    world.adapter.remove_buttons(&chat.into(), &id).await.unwrap();
+    world.adapter.act(&chat.into(), &id, &Action::RemoveButtons).await.unwrap();
     assert_eq!(world.fake.sent(dm)[0].buttons, []);
 }

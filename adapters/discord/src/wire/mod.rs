@@ -3,13 +3,16 @@
 //! serenity's models fail as a whole when one field is missing or new in shape, which would lose the message.
 //! These keep its ids, enums and flags, require only what cannot be done without, and skip what they cannot read.
 
+mod chat;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::value::RawValue;
 use serenity::all::{
-    ApplicationFlags, ApplicationId, ChannelId, ChannelType, GuildId, InteractionId, MessageId, MessageReferenceKind,
-    MessageType, RoleId, UserId, WebhookId,
+    ApplicationFlags, ApplicationId, ChannelId, ChannelType, GuildId, MessageId, RoleId, Timestamp, UserId,
 };
+
+pub use chat::{Deletion, Interaction, Invoked, Matter, Message, Reaction};
 
 /// An event from the gateway.
 pub enum Dispatch {
@@ -21,13 +24,18 @@ pub enum Dispatch {
     Channels(Vec<Channel>),
     ChannelGone(Channel),
     Chat(Chat),
+    /// An answer of ours that only one person sees. It is in no channel's history.
+    Private(Box<Message>),
 }
 
 /// Something that happened in a channel.
 pub enum Chat {
     Message(Box<Message>),
     Deletion(Deletion),
-    Press(Box<Press>),
+    /// An edit, or anything else that changes a message.
+    Update(Box<Message>),
+    Reaction(Box<Reaction>),
+    Interaction(Box<Interaction>),
 }
 
 impl Dispatch {
@@ -45,9 +53,14 @@ impl Dispatch {
             }
             "THREAD_LIST_SYNC" => Self::Channels(from_str::<ThreadList>(data)?.threads),
             "CHANNEL_DELETE" | "THREAD_DELETE" => Self::ChannelGone(from_str(data)?),
-            "MESSAGE_CREATE" => Self::Chat(Chat::Message(from_str(data)?)),
+            "MESSAGE_CREATE" => match from_str::<Box<Message>>(data)? {
+                message if message.is_private() => Self::Private(message),
+                message => Self::Chat(Chat::Message(message)),
+            },
+            "MESSAGE_UPDATE" => Self::Chat(Chat::Update(from_str(data)?)),
+            "MESSAGE_REACTION_ADD" => Self::Chat(Chat::Reaction(from_str(data)?)),
             "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK" => Self::Chat(Chat::Deletion(from_str(data)?)),
-            "INTERACTION_CREATE" => Self::Chat(Chat::Press(from_str(data)?)),
+            "INTERACTION_CREATE" => Self::Chat(Chat::Interaction(from_str(data)?)),
             _ => return Ok(None),
         }))
     }
@@ -63,9 +76,10 @@ pub struct Place {
 impl Chat {
     pub fn place(&self) -> Place {
         let (server, channel) = match self {
-            Self::Message(message) => (message.guild_id, message.channel_id),
+            Self::Message(message) | Self::Update(message) => (message.guild_id, message.channel_id),
             Self::Deletion(deletion) => (deletion.guild_id, deletion.channel_id),
-            Self::Press(press) => (press.guild_id, press.channel_id),
+            Self::Reaction(reaction) => (reaction.guild_id, reaction.channel_id),
+            Self::Interaction(interaction) => (interaction.guild_id, interaction.channel_id),
         };
         Place { server, channel }
     }
@@ -87,6 +101,7 @@ pub struct Ready {
 
 #[derive(Deserialize)]
 pub struct Application {
+    pub id: ApplicationId,
     pub flags: ApplicationFlags,
 }
 
@@ -151,12 +166,18 @@ pub struct Channel {
     pub name: String,
     #[serde(default, deserialize_with = "lenient")]
     pub last_message_id: Option<MessageId>,
+    #[serde(default, deserialize_with = "readable")]
+    pub recipients: Vec<User>,
 }
 
 impl Channel {
     pub fn holds_messages(&self) -> bool {
+        !self.is_forum() && ![ChannelType::Category, ChannelType::Directory].contains(&self.kind)
+    }
+
+    pub fn is_forum(&self) -> bool {
         const MEDIA: ChannelType = ChannelType::Unknown(16);
-        ![ChannelType::Category, ChannelType::Directory, ChannelType::Forum, MEDIA].contains(&self.kind)
+        [ChannelType::Forum, MEDIA].contains(&self.kind)
     }
 }
 
@@ -188,119 +209,8 @@ pub struct Member {
     pub roles: Vec<RoleId>,
 }
 
-#[derive(Deserialize)]
-pub struct Message {
-    pub id: MessageId,
-    pub channel_id: ChannelId,
-    pub guild_id: Option<GuildId>,
-    #[serde(default, rename = "type", deserialize_with = "lenient")]
-    pub kind: MessageType,
-    #[serde(default, deserialize_with = "lenient")]
-    pub author: Option<User>,
-    #[serde(default, deserialize_with = "lenient")]
-    pub member: Member,
-    #[serde(default, deserialize_with = "lenient")]
-    pub webhook_id: Option<WebhookId>,
-    #[serde(default, deserialize_with = "lenient")]
-    timestamp: Option<DateTime<Utc>>,
-    #[serde(default, deserialize_with = "lenient")]
-    pub content: String,
-    #[serde(default, deserialize_with = "readable")]
-    pub mentions: Vec<User>,
-    #[serde(default, deserialize_with = "readable")]
-    pub attachments: Vec<Attachment>,
-    #[serde(default, deserialize_with = "present")]
-    pub sticker_items: bool,
-    #[serde(default, deserialize_with = "present")]
-    pub poll: bool,
-    #[serde(default, deserialize_with = "lenient")]
-    pub message_reference: Option<Reference>,
-    #[serde(default, deserialize_with = "lenient")]
-    pub referenced_message: Option<Excerpt>,
-    #[serde(default, deserialize_with = "readable")]
-    pub message_snapshots: Vec<Snapshot>,
-}
-
-impl Message {
-    pub fn sent_at(&self) -> DateTime<Utc> {
-        self.timestamp.or(DateTime::from_timestamp(self.id.created_at().unix_timestamp(), 0)).unwrap_or_default()
-    }
-
-    pub fn is_by(&self, user: UserId) -> bool {
-        self.author.as_ref().is_some_and(|author| author.id == user)
-    }
-}
-
-/// A message inside another: the one replied to, or forwarded.
-#[derive(Deserialize)]
-pub struct Excerpt {
-    #[serde(default, deserialize_with = "lenient")]
-    pub author: Option<Just<UserId>>,
-    #[serde(default, deserialize_with = "lenient")]
-    pub content: String,
-    #[serde(default, deserialize_with = "readable")]
-    pub mentions: Vec<User>,
-    #[serde(default, deserialize_with = "readable")]
-    pub attachments: Vec<Attachment>,
-}
-
-#[derive(Deserialize)]
-pub struct Snapshot {
-    pub message: Excerpt,
-}
-
-#[derive(Deserialize)]
-pub struct Reference {
-    #[serde(default, rename = "type")]
-    pub kind: MessageReferenceKind,
-    pub message_id: MessageId,
-}
-
-#[derive(Deserialize)]
-pub struct Attachment {
-    #[serde(default, deserialize_with = "lenient")]
-    pub content_type: String,
-    /// Only voice messages have one.
-    #[serde(default, deserialize_with = "present")]
-    pub waveform: bool,
-}
-
-#[derive(Deserialize)]
-pub struct Deletion {
-    pub channel_id: ChannelId,
-    pub guild_id: Option<GuildId>,
-    pub id: Option<MessageId>,
-    #[serde(default, deserialize_with = "readable")]
-    pub ids: Vec<MessageId>,
-}
-
-/// An interaction with a button, the only kind that we offer.
-#[derive(Deserialize)]
-pub struct Press {
-    pub id: InteractionId,
-    pub token: String,
-    pub channel_id: ChannelId,
-    pub guild_id: Option<GuildId>,
-    pub message: Just<MessageId>,
-    pub data: PressData,
-    member: Option<PressMember>,
-    user: Option<Just<UserId>>,
-}
-
-impl Press {
-    pub fn sender(&self) -> Option<UserId> {
-        self.member.as_ref().map(|member| &member.user).or(self.user.as_ref()).map(|user| user.id)
-    }
-}
-
-#[derive(Deserialize)]
-pub struct PressData {
-    pub custom_id: String,
-}
-
-#[derive(Deserialize)]
-struct PressMember {
-    user: Just<UserId>,
+pub fn time_of(timestamp: Timestamp) -> DateTime<Utc> {
+    DateTime::from_timestamp(timestamp.unix_timestamp(), 0).unwrap_or_default()
 }
 
 /// The value, or its default if it has another shape.
@@ -312,8 +222,4 @@ fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(input: D) -
 fn readable<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<Vec<T>, D::Error> {
     let items: Vec<&RawValue> = serde_json::from_str(<&RawValue>::deserialize(input)?.get()).unwrap_or_default();
     Ok(items.into_iter().filter_map(|item| serde_json::from_str(item.get()).ok()).collect())
-}
-
-fn present<'de, D: Deserializer<'de>>(input: D) -> Result<bool, D::Error> {
-    Ok(!matches!(<&RawValue>::deserialize(input)?.get(), "null" | "[]"))
 }

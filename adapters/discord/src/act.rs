@@ -1,0 +1,60 @@
+//! Does things to a message that is already there. An edit pings nobody.
+
+use pinchbot_common::{Action, ack};
+use reqwest::Method;
+use serenity::all::{ChannelId, CreateAllowedMentions, EditMessage, MessageId};
+
+use crate::{
+    Discord,
+    rest::{self, Failure, Target},
+};
+
+impl Discord {
+    pub async fn perform(&self, channel: ChannelId, message: MessageId, action: &Action) -> Result<(), Failure> {
+        let target = self.interactions.way_to(message).await.unwrap_or(Target::InChannel(channel, message));
+        // An edit does not inherit the message's own setting.
+        let edit = EditMessage::new().allowed_mentions(CreateAllowedMentions::new());
+        let outcome = match action {
+            Action::React(emoji) => self.reaction(Method::PUT, channel, message, emoji).await,
+            Action::Unreact(emoji) => self.reaction(Method::DELETE, channel, message, emoji).await,
+            Action::Edit(part) => self.rest.edit(&target, &edit.content(&part.markup)).await,
+            Action::RemoveButtons => self.rest.edit(&target, &edit.components(Vec::new())).await,
+            Action::Delete => self.rest.delete(&target).await,
+            Action::Pin => self.rest.pin(Method::PUT, channel, message).await,
+            Action::Unpin => self.rest.pin(Method::DELETE, channel, message).await,
+        };
+        let takes_away = matches!(action, Action::Unreact(_) | Action::RemoveButtons | Action::Delete | Action::Unpin);
+        match outcome {
+            Err(Failure::Refused { code: rest::UNKNOWN_MESSAGE | rest::UNKNOWN_CHANNEL, .. }) if takes_away => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    async fn reaction(
+        &self,
+        method: Method,
+        channel: ChannelId,
+        message: MessageId,
+        emoji: &str,
+    ) -> Result<(), Failure> {
+        let attempt = async |emoji: &str| {
+            match self.rest.reaction(method.clone(), channel, message, emoji).await {
+                // A channel takes only a few reactions a second. The limiter now knows how long to wait.
+                Err(Failure::Limited(_)) => self.rest.reaction(method.clone(), channel, message, emoji).await,
+                outcome => outcome,
+            }
+        };
+        match attempt(spelled_for_url(emoji)).await {
+            Err(Failure::Refused { code: rest::UNKNOWN_EMOJI | rest::INVALID_FORM, .. }) if emoji != ack::DEFAULT => {
+                attempt(ack::DEFAULT).await
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// `<:name:id>` and `<a:name:id>` become `name:id`.
+fn spelled_for_url(emoji: &str) -> &str {
+    let custom = emoji.strip_prefix("<:").or_else(|| emoji.strip_prefix("<a:"));
+    custom.and_then(|custom| custom.strip_suffix('>')).unwrap_or(emoji)
+}

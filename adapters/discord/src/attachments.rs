@@ -1,0 +1,150 @@
+//! Lists what came with a message, and downloads it: from Discord's own hosts only, and without the token.
+//!
+//! A file's link expires, so its source also names the message that has a fresh one.
+
+use pinchbot_common::{Attachment, FileKind, SendError, Untrusted};
+use reqwest::{Response, StatusCode, header::USER_AGENT};
+use serde_json::Value;
+use serenity::all::{ChannelId, MessageFlags, MessageId, StickerFormatType, StickerId};
+use url::Url;
+
+use crate::{
+    Discord,
+    rest::{self, Failure, Target},
+    send::parse_id,
+    wire::Matter,
+};
+
+const CDN: &str = "https://cdn.discordapp.com";
+const CDN_HOSTS: [&str; 2] = ["cdn.discordapp.com", "media.discordapp.net"];
+
+pub fn listed(matter: &Matter, channel: ChannelId, message: MessageId) -> Vec<Attachment> {
+    let files = matter.files.iter().map(|file| Attachment {
+        kind: kind(&file.content_type, matter.flags),
+        name: (!file.filename.is_empty()).then(|| Untrusted::new(&file.filename)),
+        bytes: file.size,
+        source: format!("{channel} {message} {}", file.url),
+    });
+    let still = matter.stickers.iter().filter(|sticker| sticker.format_type == Some(StickerFormatType::Png));
+    let stickers = still.map(|sticker| Attachment {
+        kind: FileKind::Photo,
+        name: None,
+        bytes: None,
+        source: format!("sticker {}", sticker.id),
+    });
+    files.chain(stickers).collect()
+}
+
+fn kind(content_type: &str, flags: MessageFlags) -> FileKind {
+    match content_type.split_once('/') {
+        _ if flags.contains(MessageFlags::IS_VOICE_MESSAGE) => FileKind::Voice,
+        // A drawing in SVG is text.
+        Some(("image", format)) if !format.starts_with("svg") => FileKind::Photo,
+        Some(("audio", _)) => FileKind::Audio,
+        Some(("video", _)) => FileKind::Video,
+        _ => FileKind::Document,
+    }
+}
+
+pub fn described(matter: &Matter) -> Option<String> {
+    let poll = matter.poll.map(|poll| {
+        let answers: Vec<_> = poll.answers.iter().map(|answer| quoted(&answer.poll_media.text)).collect();
+        format!("poll {}: {}", quoted(&poll.question.text), answers.join(", "))
+    });
+    let stickers = matter.stickers.iter().map(|sticker| format!("sticker {}", quoted(&sticker.name)));
+    poll.into_iter().chain(stickers).reduce(|all, next| all + "; " + &next)
+}
+
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
+}
+
+impl Discord {
+    pub async fn fetch_file(&self, source: &str) -> Result<Response, SendError> {
+        let response = match source.splitn(3, ' ').collect::<Vec<_>>()[..] {
+            ["sticker", id] => {
+                let root = self.settings.api_root.as_ref().map_or(CDN, Url::as_str).trim_end_matches('/');
+                self.get_file(&format!("{root}/stickers/{}.png", parse_id::<StickerId>(id)?)).await?
+            }
+            [channel, message, link] => {
+                let response = self.get_file(link).await?;
+                if matches!(response.status(), StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) {
+                    let message = Target::InChannel(parse_id(channel)?, parse_id(message)?);
+                    self.get_file(&self.fresh_link(&message, link).await?).await?
+                } else {
+                    response
+                }
+            }
+            _ => return Err(SendError::Refused("this is not a file on Discord".into())),
+        };
+        let status = response.status();
+        let reason = || format!("Discord answered {status} for the file").into();
+        match status {
+            _ if status.is_success() => Ok(response),
+            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                Err(SendError::Unavailable(reason()))
+            }
+            _ => Err(SendError::Refused(reason())),
+        }
+    }
+
+    async fn fresh_link(&self, message: &Target, stale: &str) -> Result<String, SendError> {
+        let message = self.rest.message(message).await.map_err(|failure| match failure {
+            Failure::Refused { .. } => SendError::Refused(failure.into()),
+            Failure::Limited(wait) => SendError::RetryAfter(wait),
+            _ => SendError::Unavailable(failure.into()),
+        })?;
+        let same = message.matter().files.iter().find(|file| file.url.split('?').next() == stale.split('?').next());
+        same.map(|file| file.url.clone()).ok_or_else(|| SendError::Refused("the file was removed".into()))
+    }
+
+    /// The deadline covers the headers only, since the caller bounds the body.
+    async fn get_file(&self, link: &str) -> Result<Response, SendError> {
+        let url = Url::parse(link).ok().filter(|url| is_served_by_discord(url, self.settings.api_root.as_ref()));
+        let url = url.ok_or_else(|| SendError::Refused("the file is not on one of Discord's hosts".into()))?;
+        let request = self.settings.http.get(url).header(USER_AGENT, rest::AGENT).send();
+        match tokio::time::timeout(self.timing.deadline, request).await {
+            Ok(response) => response.map_err(|error| SendError::Unavailable(Failure::from(error).into())),
+            Err(elapsed) => Err(SendError::Unavailable(elapsed.into())),
+        }
+    }
+}
+
+/// As with the gateway, a bot that is pointed at another server never turns to Discord itself.
+fn is_served_by_discord(url: &Url, api_root: Option<&Url>) -> bool {
+    match api_root {
+        Some(root) => (url.scheme(), url.host()) == (root.scheme(), root.host()),
+        None => {
+            url.scheme() == "https"
+                && url.port().is_none()
+                && url.domain().is_some_and(|host| CDN_HOSTS.contains(&host))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_come_only_from_discords_hosts_or_the_api_root() {
+        let root = Some("http://127.0.0.1:9");
+        let cases = [
+            ("https://cdn.discordapp.com/attachments/1/2/a.png?ex=1", None, true),
+            ("https://MEDIA.discordapp.net/a.png", None, true),
+            ("http://cdn.discordapp.com/a.png", None, false),
+            ("https://cdn.discordapp.com:8443/a.png", None, false),
+            ("https://cdn.discordapp.com.example.org/a.png", None, false),
+            ("https://cdn.discordapp.com@example.org/a.png", None, false),
+            ("http://127.0.0.1:9/a.png", None, false),
+            ("http://127.0.0.1:9/a.png", root, true),
+            ("http://example.org/a.png", root, false),
+            ("https://cdn.discordapp.com/a.png", root, false),
+            ("file:///a.png", root, false),
+        ];
+        for (link, root, expected) in cases {
+            let root = root.map(|root| root.parse().unwrap());
+            assert_eq!(is_served_by_discord(&link.parse().unwrap(), root.as_ref()), expected, "{link}");
+        }
+    }
+}

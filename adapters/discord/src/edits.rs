@@ -1,0 +1,35 @@
+//! Tells a person's edit from the other updates to a message, such as a link preview or a pin.
+//!
+//! Each update carries the time of the last edit, however old, so an edit is a time that was not seen before.
+
+use std::collections::BTreeSet;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serenity::all::{MessageId, UserId};
+
+use crate::wire::Message;
+
+const REMEMBERED: usize = 1024;
+/// How far our clock may be ahead of Discord's.
+const CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
+
+pub struct Edits {
+    /// Edits up to this time are old news.
+    horizon: DateTime<Utc>,
+    seen: BTreeSet<(DateTime<Utc>, MessageId)>,
+}
+
+impl Edits {
+    pub fn since(start: DateTime<Utc>) -> Self {
+        Self { horizon: start - CLOCK_SKEW, seen: BTreeSet::new() }
+    }
+
+    pub fn is_new(&mut self, update: &Message, bot: UserId) -> bool {
+        let edited = update.edited_timestamp.filter(|at| *at > self.horizon && !update.is_by(bot));
+        let is_new = edited.is_some_and(|at| self.seen.insert((at, update.id)));
+        if self.seen.len() > REMEMBERED {
+            self.horizon = self.seen.pop_first().map_or(self.horizon, |(at, _)| at);
+        }
+        is_new
+    }
+}

@@ -1,0 +1,71 @@
+//! Why a call failed, and what that means for a message.
+
+use std::time::Duration;
+
+use pinchbot_common::SendError;
+
+pub const UNKNOWN_CHANNEL: u32 = 10003;
+pub const UNKNOWN_MESSAGE: u32 = 10008;
+pub const UNKNOWN_EMOJI: u32 = 10014;
+pub const UNKNOWN_WEBHOOK: u32 = 10015;
+pub const TOO_LARGE: u32 = 40005;
+pub const BLOCKED_BY_PROXY: u32 = 40333;
+pub const WRONG_CHANNEL_TYPE: u32 = 50024;
+pub const INVALID_WEBHOOK_TOKEN: u32 = 50027;
+pub const INVALID_FORM: u32 = 50035;
+pub const HAS_THREAD: u32 = 160_004;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("rate limited for {0:?}")]
+    Limited(Duration),
+    #[error("Discord refused the token")]
+    Token,
+    #[error("{message} (Discord error {code})")]
+    Refused { code: u32, message: String },
+    #[error("the file is too large for Discord, which takes 10 MiB in most chats")]
+    TooLarge,
+    #[error("cannot read the file to send: {0}")]
+    File(#[from] std::io::Error),
+    /// Discord did not act on the request.
+    #[error("cannot reach Discord: {0}")]
+    Unreached(String),
+    /// Discord may have acted on the request.
+    #[error("no proper answer from Discord: {0}")]
+    Unanswered(String),
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        let kind = if error.is_connect() { Self::Unreached } else { Self::Unanswered };
+        let error: &dyn std::error::Error = &error.without_url();
+        let cause = std::iter::successors(Some(error), |error| error.source()).last();
+        kind(cause.unwrap_or(error).to_string())
+    }
+}
+
+impl From<Failure> for SendError {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Limited(wait) => Self::RetryAfter(wait),
+            Failure::Refused { code, .. } => match bar(code) {
+                Some(reason) => Self::Barred(reason.to_owned()),
+                None => Self::Refused(failure.into()),
+            },
+            Failure::TooLarge | Failure::File(_) => Self::Refused(failure.into()),
+            Failure::Token | Failure::Unreached(_) => Self::Unavailable(failure.into()),
+            Failure::Unanswered(_) => Self::Unconfirmed(failure.into()),
+        }
+    }
+}
+
+/// The refusals that only a person can lift.
+fn bar(code: u32) -> Option<&'static str> {
+    Some(match code {
+        50001 => "the bot has no access to the channel",
+        50013 => "the bot lacks a permission in the channel",
+        50007 | 50278 => "the person takes no direct messages from the bot",
+        160_005 => "the thread is locked",
+        _ => return None,
+    })
+}

@@ -1,0 +1,93 @@
+//! Runs as many shards as Discord asks for, each with its own connection, intake and cursors.
+//!
+//! It starts with one, which learns of any need for more as it identifies. A new count moves servers between shards,
+//! so all start over, and catch up as after a restart.
+
+use std::time::Instant;
+
+use futures::future::{join_all, select_all};
+use pinchbot_common::{Fatal, Inbox};
+use serenity::all::{BotGateway, GuildId};
+use tokio::sync::{Mutex, MutexGuard, OnceCell, mpsc};
+
+use crate::{Discord, gateway, intake};
+
+/// The events that a shard reads ahead while the inbox is busy, so that a command among them is deferred in time.
+const READ_AHEAD: usize = 4096;
+/// Enough for 640,000 servers.
+const MOST_SHARDS: u32 = 256;
+
+#[derive(Clone, Copy)]
+pub struct Shard {
+    pub id: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    /// Direct chats go to the first shard.
+    pub fn hears(self, server: Option<GuildId>) -> bool {
+        server.map_or(0, |server| (server.get() >> 22) % u64::from(self.count)) == u64::from(self.id)
+    }
+}
+
+/// Why a shard has stopped, and with it all the others.
+pub enum Halt {
+    Fatal(Fatal),
+    Reshard(Size),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Size {
+    shards: u32,
+    /// How many may identify at once.
+    lanes: u32,
+}
+
+impl Size {
+    pub fn grown(self) -> Self {
+        Self { shards: self.shards + 1, ..self }
+    }
+
+    /// It never shrinks, since Discord may have refused the count that it recommends.
+    pub fn advised_by(self, gateway: &BotGateway) -> Self {
+        let shards = self.shards.max(gateway.shards);
+        let lanes = u32::try_from(gateway.session_start_limit.max_concurrency).unwrap_or(shards);
+        Self { shards, lanes: lanes.clamp(1, shards) }
+    }
+}
+
+pub struct Plan {
+    pub size: Size,
+    /// For each lane, the earliest time of its next identify.
+    lanes: Vec<Mutex<Instant>>,
+}
+
+impl Plan {
+    pub async fn turn(&self, shard: Shard) -> MutexGuard<'_, Instant> {
+        self.lanes[shard.id as usize % self.lanes.len()].lock().await
+    }
+}
+
+pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
+    let (mut size, mut not_before) = (Size { shards: 1, lanes: 1 }, Instant::now());
+    let introduced = OnceCell::new();
+    while size.shards <= MOST_SHARDS {
+        let plan = Plan { size, lanes: (0..size.lanes).map(|_| Mutex::new(not_before)).collect() };
+        let (gateways, intakes): (Vec<_>, Vec<_>) = (0..size.shards)
+            .map(|id| {
+                let (shard, (sender, receiver)) = (Shard { id, count: size.shards }, mpsc::channel(READ_AHEAD));
+                let gateway = Box::pin(gateway::run(discord, &plan, shard, sender));
+                (gateway, intake::run(discord, shard, receiver, inbox, &introduced))
+            })
+            .unzip();
+        // Dropping the other gateways lets each intake hand over what it has, and end.
+        let first_halt = async { select_all(gateways).await.0 };
+        size = match tokio::join!(first_halt, join_all(intakes)).0 {
+            Halt::Fatal(fatal) => return fatal,
+            Halt::Reshard(size) => size,
+        };
+        not_before = plan.lanes.into_iter().map(Mutex::into_inner).fold(not_before, Instant::max);
+        tracing::info!(shards = size.shards, "Discord asks for several connections");
+    }
+    Fatal::Other(format!("Discord asks for more than {MOST_SHARDS} connections"))
+}

@@ -1,0 +1,49 @@
+//! Opens a public thread: from a message, on its own, or as a post in a forum.
+
+use pinchbot_common::Platform;
+use serenity::all::{
+    ChannelId, ChannelType, CreateAllowedMentions, CreateForumPost, CreateMessage, CreateThread, MessageId,
+};
+
+use crate::{
+    Discord, clipped,
+    limiter::Priority,
+    rest::{self, Failure},
+};
+
+const NAME_LENGTH: usize = 100;
+const UNNAMED: &str = "Thread";
+
+impl Discord {
+    pub async fn start_thread(
+        &self,
+        channel: ChannelId,
+        from: Option<MessageId>,
+        name: &str,
+    ) -> Result<ChannelId, Failure> {
+        let name = clipped(&name.split_whitespace().collect::<Vec<_>>().join(" "), NAME_LENGTH);
+        let name = if name.is_empty() { UNNAMED } else { &name };
+        if let Some(message) = from {
+            match self.rest.start_thread(channel, from, &CreateThread::new(name)).await {
+                // A thread has the id of its message.
+                Err(Failure::Refused { code: rest::HAS_THREAD, .. }) => return Ok(ChannelId::new(message.get())),
+                // The message is gone, was a command from the menu, or is in a forum.
+                Err(Failure::Refused { code: rest::UNKNOWN_MESSAGE | rest::WRONG_CHANNEL_TYPE, .. }) => {}
+                outcome => return Ok(outcome?.id),
+            }
+        }
+        let parent = self.rest.channel(channel, Priority::Front).await?;
+        let thread = if parent.is_forum() {
+            // A post cannot be empty.
+            let text = self.render(name).into_iter().next().map_or_else(|| UNNAMED.to_owned(), |part| part.markup);
+            let opening = CreateMessage::new().content(text).allowed_mentions(CreateAllowedMentions::new());
+            self.rest.start_thread(channel, None, &CreateForumPost::new(name, opening)).await
+        } else {
+            // Left unsaid, the thread would be private.
+            let kind =
+                if parent.kind == ChannelType::News { ChannelType::NewsThread } else { ChannelType::PublicThread };
+            self.rest.start_thread(channel, None, &CreateThread::new(name).kind(kind)).await
+        };
+        Ok(thread?.id)
+    }
+}

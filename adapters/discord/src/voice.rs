@@ -1,0 +1,74 @@
+//! Measures an Ogg/Opus file for a voice note, without decoding it.
+//!
+//! Opus spends more bytes on speech than on silence, so the sizes of its packets stand in for loudness.
+
+use std::{
+    fs::File,
+    io::{BufReader, Read},
+    path::Path,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Serialize;
+
+const SAMPLES_PER_SECOND: f64 = 48_000.0;
+/// Discord's limit on a waveform's bytes.
+const BARS: usize = 256;
+/// The name and the comments come before the sound.
+const HEADER_PACKETS: usize = 2;
+
+#[derive(Clone, Serialize)]
+pub struct Voice {
+    duration_secs: f64,
+    waveform: String,
+}
+
+impl Voice {
+    pub async fn of_file(path: &Path) -> Option<Self> {
+        let path = path.to_owned();
+        tokio::task::spawn_blocking(|| Self::read(BufReader::new(File::open(path).ok()?))).await.ok()?
+    }
+
+    fn read(mut input: impl Read) -> Option<Self> {
+        let first = Page::read(&mut input)?;
+        let [_version, _channels, low, high, ..] = *first.body.strip_prefix(b"OpusHead")? else { return None };
+        let (mut packets, mut size, mut samples) = (Vec::new(), 0, 0);
+        for page in std::iter::once(first).chain(std::iter::from_fn(|| Page::read(&mut input))) {
+            samples = samples.max(page.position);
+            for length in page.segments {
+                size += usize::from(length);
+                // A full segment is continued by the next.
+                if length < u8::MAX {
+                    packets.push(std::mem::take(&mut size));
+                }
+            }
+        }
+        let heard = samples - i64::from(u16::from_le_bytes([low, high]));
+        let sound = packets.get(HEADER_PACKETS..).filter(|sound| !sound.is_empty() && heard > 0)?;
+        let bars: Vec<_> =
+            sound.chunks(sound.len().div_ceil(BARS)).map(|bar| bar.iter().sum::<usize>() / bar.len()).collect();
+        let loudest = bars.iter().fold(1, |loudest, bar| loudest.max(*bar));
+        let bars: Vec<_> = bars.iter().map(|bar| (bar * 255 / loudest) as u8).collect();
+        Some(Self { duration_secs: heard as f64 / SAMPLES_PER_SECOND, waveform: BASE64_STANDARD.encode(bars) })
+    }
+}
+
+struct Page {
+    /// The samples up to its end, or -1 where no packet ends in it.
+    position: i64,
+    segments: Vec<u8>,
+    body: Vec<u8>,
+}
+
+impl Page {
+    fn read(input: &mut impl Read) -> Option<Self> {
+        let mut take = |count| {
+            let mut bytes = vec![0; count];
+            input.read_exact(&mut bytes).ok().map(|()| bytes)
+        };
+        let header = take(27).filter(|header| header.starts_with(b"OggS"))?;
+        let segments = take(header[26].into())?;
+        let body = take(segments.iter().copied().map(usize::from).sum())?;
+        Some(Self { position: i64::from_le_bytes(header[6..14].try_into().ok()?), segments, body })
+    }
+}
