@@ -85,6 +85,7 @@ impl Startup {
             api_root: channel.api_root.clone(),
             link_preview: channel.link_preview,
             text_limit: channel.text_chunk_limit,
+            webhook: None,
             http: self.http.clone(),
         });
         Ok(Account {

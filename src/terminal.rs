@@ -11,7 +11,8 @@ use std::{
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Address, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
+    Action, Address, Attachment, Body, ChatId, Connector, Download, Fatal, Inbox, MenuCommand, MessageId, Outgoing,
+    Part, Platform, Preview, SendError, ThreadId, UserId,
 };
 
 /// Whoever has the terminal.
@@ -22,6 +23,7 @@ pub const CONNECTOR: Connector = Connector {
     title: "The terminal",
     aliases: &[],
     has_servers: false,
+    takes_webhook: false,
     token_variable: "",
     token_source: "",
     build: |_| Ok(Arc::new(Terminal::default())),
@@ -60,30 +62,51 @@ impl Platform for Terminal {
     }
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
-        self.show(&outgoing.part.markup).map(MessageId::new)
+        let text = match &outgoing.body {
+            Body::Text(part) => part.markup.clone(),
+            Body::File { name, .. } => format!("(sends the file {name})"),
+            Body::Poll { question, options, .. } => format!("{question}\n- {}", options.join("\n- ")),
+        };
+        self.show(&text).map(MessageId::new)
     }
 
     async fn direct_chat(&self, user: &UserId) -> Result<ChatId, SendError> {
         Ok(ChatId::new(user))
     }
 
-    async fn react(&self, _: &Address, _: &MessageId, emoji: &str) -> Result<(), SendError> {
-        self.show(&format!("(reacts with {emoji})")).map(drop)
-    }
-
-    async fn unreact(&self, _: &Address, _: &MessageId, _: &str) -> Result<(), SendError> {
-        Ok(())
+    async fn act(&self, _: &Address, _: &MessageId, action: &Action) -> Result<(), SendError> {
+        match action {
+            Action::React(emoji) => self.show(&format!("(reacts with {emoji})")).map(drop),
+            Action::Unreact(_) | Action::RemoveButtons => Ok(()),
+            _ => Err(not_here()),
+        }
     }
 
     async fn typing(&self, _: &Address) -> Result<Duration, SendError> {
         Ok(Duration::from_secs(3600))
     }
 
-    async fn remove_buttons(&self, _: &Address, _: &MessageId) -> Result<(), SendError> {
+    async fn preview(&self, _: &Address, _: Option<&MessageId>, _: &Part) -> Result<Preview, SendError> {
+        Err(not_here())
+    }
+
+    async fn open_thread(&self, _: &ChatId, _: Option<&MessageId>, _: &str) -> Result<ThreadId, SendError> {
+        Err(not_here())
+    }
+
+    async fn download(&self, _: &Attachment) -> Result<Download, SendError> {
+        Err(not_here())
+    }
+
+    async fn set_menu(&self, _: &[MenuCommand], _: Option<&UserId>) -> Result<(), SendError> {
         Ok(())
     }
 
     async fn hearing_advice(&self, _: &ChatId) -> Option<String> {
         None
     }
+}
+
+fn not_here() -> SendError {
+    SendError::Refused("a terminal cannot do that".into())
 }

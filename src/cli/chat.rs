@@ -129,6 +129,8 @@ pub(super) fn envelope(text: &str, in_group: bool) -> Envelope {
             sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
             reply_to: None,
             mentioned: text.split_whitespace().any(is_mention),
+            album: None,
+            interaction: None,
             sent_at: now,
         },
         content: Content {

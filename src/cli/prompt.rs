@@ -76,7 +76,8 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
     let (messages, session, model) =
         (&[Message::User { text: text.clone() }], judged.session.as_str(), situation.models.primary());
     let (system, tools, thinking) = (&prompt.system, &prompt.tools, situation.thinking);
-    let body = model.body(&Request { system, tools, messages, session, thinking, show_reasoning: false });
+    let body =
+        model.body(&Request { system, tools, messages, session, thinking, show_reasoning: false, watcher: None });
     let report = if options.json { body } else { report(&prompt, &text, &body, model.reference()) };
     Ok(writeln!(io::stdout(), "{report}")?)
 }

@@ -3,7 +3,7 @@
 
 use anyhow::{Result, anyhow};
 use chrono::{TimeDelta, Utc};
-use pinchbot_common::{Button, Press, UserId};
+use pinchbot_common::{Action, Button, Trusted, UserId};
 use tracing::debug;
 
 use super::{Gate, commands::advise_on_hearing};
@@ -160,28 +160,32 @@ impl Gate<'_> {
         }
     }
 
-    pub async fn pressed(&self, change: &mut Change<'_>, press: &Press) -> Result<()> {
-        let data = press.data.as_typed();
+    pub async fn pressed(&self, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
         let choice =
             data.strip_prefix(YES).map(|code| (code, true)).or(data.strip_prefix(NO).map(|code| (code, false)));
         let (Some((code, is_yes)), app) = (choice, change.app) else { return Ok(()) };
-        if !app.agents.iter().any(|agent| agent.owners(self.account, self.grants).contains(&press.sender))
-            && !self.account.owners(self.grants).contains(&press.sender)
+        if !app.agents.iter().any(|agent| agent.owners(self.account, self.grants).contains(&press.sender.id))
+            && !self.account.owners(self.grants).contains(&press.sender.id)
         {
             return Ok(());
         }
-        match answer(change, code, is_yes, |approval| self.may_answer(app, approval, &press.sender)).await? {
+        match answer(change, code, is_yes, |approval| self.may_answer(app, approval, &press.sender.id)).await? {
             Answered::NotTheirs => return Ok(()),
             // A second press, or the platform's repeat of the first, is not worth a message.
             Answered::Before(_) => {}
             answered => {
-                change.post(self.account, Recipient::Person(press.sender.clone()), answered.notice(app.voice)).await?
+                change
+                    .post(self.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.voice))
+                    .await?
             }
         }
         let (platform, press) = (self.account.platform.clone(), press.clone());
         change.afterwards(|_| {
             tokio::spawn(async move {
-                if let Err(error) = platform.remove_buttons(&press.address, &press.message).await {
+                if let Err(error) = platform
+                    .act(&press.address, &press.reply_to.map_or(press.message, |it| it.message), &Action::RemoveButtons)
+                    .await
+                {
                     debug!("cannot remove buttons: {error}");
                 }
             });

@@ -26,6 +26,8 @@ pub fn group_message(number: u32, sender: &str, text: &str) -> Envelope {
             sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
             reply_to: None,
             mentioned: false,
+            album: None,
+            interaction: None,
             sent_at: DateTime::UNIX_EPOCH,
         },
         content: Content {

@@ -71,7 +71,10 @@ impl Intake {
                     }
                     gate.act(&mut change, &message).await?;
                 }
-                Event::Press(press) => gate.pressed(&mut change, press).await?,
+                Event::Press { envelope, data } => {
+                    gate.pressed(&mut change, &envelope.trusted, data.as_typed()).await?
+                }
+                Event::Edited(_) | Event::Reaction(_) => {}
                 Event::Joined { chat, title } => gate.joined(&mut change, chat, title).await?,
                 Event::Moved { from, to } => {
                     change.db.decide(&account.name, &Decision::Move { from: from.clone(), to: to.clone() }).await?;

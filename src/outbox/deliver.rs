@@ -92,9 +92,11 @@ async fn send(
     };
     let outgoing = Outgoing {
         address,
-        part: queued.parcel.part.clone(),
+        body: pinchbot_common::Body::Text(queued.parcel.part.clone()),
+        replaces: None,
+        interaction: None,
         reply_to: queued.parcel.reply_to.clone(),
-        buttons: queued.parcel.buttons.clone(),
+        buttons: Vec::from_iter(Some(queued.parcel.buttons.clone()).filter(|row| !row.is_empty())),
         // The time keeps it apart from the same id in an earlier database.
         nonce: format!("{:x}-{:x}", queued.at.timestamp_millis(), queued.id),
         unconfirmed_since: may_have_arrived.then_some(queued.at),

@@ -134,6 +134,8 @@ impl Origin {
             sender: Sender { id: owner.clone(), kind: SenderKind::Person, roles: Vec::new() },
             reply_to: None,
             mentioned: false,
+            album: None,
+            interaction: None,
             sent_at: Utc::now(),
         };
         let (session, recipient) = (Scope::Private.first_session(agent), Some(Recipient::Person(owner)));

@@ -138,8 +138,7 @@ fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
         fields.push(format!("replies to {}#{}{quote}", if reply.ours { "your " } else { "" }, reply.message));
     }
     fields.extend(content.forwarded_from.iter().map(|from| format!("forwarded from {}", quoted(from, LONGEST_NAME))));
-    fields
-        .extend(content.attachment.iter().map(|it| format!("with a {} that you cannot see", quoted(it, LONGEST_NAME))));
+
     fields
 }
 

@@ -198,6 +198,7 @@ fn shorten(message: &mut Message, most_bytes: usize) {
         Message::User { text } | Message::ToolResult { text, .. } => {
             cut(text).into_iter().for_each(|short| *text = short)
         }
+        Message::Picture(_) => {}
         Message::Assistant(answer) => {
             for call in &mut answer.calls {
                 cut(&call.arguments)
@@ -212,6 +213,7 @@ fn tokens(message: &Message) -> usize {
     TOKENS_AROUND_A_MESSAGE
         + match message {
             Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),
+            Message::Picture(picture) => picture.tokens,
             Message::Assistant(assistant) => {
                 let calls =
                     assistant.calls.iter().map(|call| estimate_tokens(&call.arguments) + TOKENS_AROUND_A_MESSAGE);

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use pinchbot_common::{Address, MessageId, Venue, ack};
+use pinchbot_common::{Action, Address, MessageId, Venue, ack};
 use tokio::{sync::oneshot, task::JoinHandle, time::timeout};
 use tracing::debug;
 
@@ -36,7 +36,7 @@ impl Acks {
 }
 
 async fn react(account: Arc<Account>, address: Address, message: MessageId, emoji: String) {
-    if let Err(error) = account.platform.react(&address, &message, &emoji).await {
+    if let Err(error) = account.platform.act(&address, &message, &Action::React(emoji)).await {
         debug!("cannot react: {error}");
     }
 }
@@ -58,7 +58,7 @@ pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, fate: Fate) {
                     if let Some(adding) = adding {
                         _ = adding.await;
                     }
-                    if let Err(error) = account.platform.unreact(&address, &message, &emoji).await {
+                    if let Err(error) = account.platform.act(&address, &message, &Action::Unreact(emoji)).await {
                         debug!("cannot remove a reaction: {error}");
                     }
                 });

@@ -179,7 +179,15 @@ impl Turn {
         let (thinking, show_reasoning) = (situation.thinking, self.shows_reasoning());
         situation
             .models
-            .complete(&Request { system: &prompt.system, tools, messages, session, thinking, show_reasoning })
+            .complete(&Request {
+                system: &prompt.system,
+                tools,
+                messages,
+                session,
+                thinking,
+                show_reasoning,
+                watcher: None,
+            })
             .await
     }
 }
