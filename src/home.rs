@@ -54,6 +54,11 @@ impl Home {
         self.0.join("rooms")
     }
 
+    /// For files on their way in or out.
+    pub fn spool(&self) -> PathBuf {
+        self.0.join("spool")
+    }
+
     /// For what is kept about an agent where its tools cannot reach.
     pub fn agent(&self, id: &str) -> PathBuf {
         self.0.join("agents").join(id)

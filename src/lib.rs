@@ -12,6 +12,7 @@ mod home;
 mod inbox;
 mod log;
 mod manual;
+mod media;
 mod memory;
 mod model;
 mod notice;

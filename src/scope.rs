@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use pinchbot_common::{ChatId, Trusted, Venue};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     /// The owner alone.
@@ -14,7 +14,7 @@ pub enum Scope {
 }
 
 /// A group, a channel, a private thread or a guest's direct chat. It is also the name of the room's folder.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Room(String);
 
 /// Names one history, in which one turn runs at a time.

@@ -1,10 +1,9 @@
 //! Puts the parts together. This is the only place that names a platform.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pinchbot_common::{Connector, Settings};
-use reqwest::redirect::Policy;
 use secrecy::{ExposeSecret, SecretString};
 use tracing::warn;
 
@@ -13,6 +12,7 @@ use crate::{
     config::{AccountSettings, Config, DEFAULT_ACCOUNT},
     gate::approval::random_code,
     home::Home,
+    media::Speech,
     model::Catalog,
     secrets,
 };
@@ -22,6 +22,7 @@ pub const CONNECTORS: &[Connector] = &[pinchbot_telegram::CONNECTOR, pinchbot_di
 pub struct Startup {
     pub config: Config,
     pub models: Models,
+    pub speech: Speech,
     /// The default agent comes first.
     pub agents: Vec<Arc<Agent>>,
     http: reqwest::Client,
@@ -38,9 +39,7 @@ impl Startup {
     pub fn load(home: &Home, keys: Keys) -> Result<Self> {
         let config = Config::load(home, CONNECTORS)?;
         config.warnings.iter().for_each(|warning| warn!("{warning}"));
-        // A redirect would carry a provider's key header to another host.
-        let http = reqwest::Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(15));
-        let http = http.user_agent(concat!("pinchbot/", env!("CARGO_PKG_VERSION"))).build()?;
+        let http = config.http_client(config.settings.proxy.as_ref(), &["proxy"])?;
 
         let settings = &config.settings;
         let catalog = Catalog::new(&settings.models.providers, &|name| config.env.get(name), http.clone());
@@ -49,7 +48,8 @@ impl Startup {
         let tokens = config.accounts.iter().filter_map(|account| config.token(account).ok().flatten());
         tokens.for_each(|token| secrets::register(&token));
         let models = Models::new(&config, catalog, keys)?;
-        Ok(Self { agents: Agent::all(&config, &models)?, config, models, http })
+        let speech = Speech::new(&config, &models)?;
+        Ok(Self { agents: Agent::all(&config, &models)?, config, models, speech, http })
     }
 
     /// The default agent, unless another is named.
@@ -85,8 +85,11 @@ impl Startup {
             api_root: channel.api_root.clone(),
             link_preview: channel.link_preview,
             text_limit: channel.text_chunk_limit,
-            webhook: None,
-            http: self.http.clone(),
+            webhook: self.config.webhook(settings)?,
+            http: match &channel.proxy {
+                Some(proxy) => self.config.http_client(Some(proxy), &[&settings.key()[..], &["proxy"]].concat())?,
+                None => self.http.clone(),
+            },
         });
         Ok(Account {
             name: if id == DEFAULT_ACCOUNT { connector.name.to_owned() } else { format!("{}/{id}", connector.name) },

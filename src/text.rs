@@ -1,6 +1,12 @@
 //! Turning bytes into text, and making text shorter without cutting a character in two.
 
-use std::{borrow::Cow, fs, io, path::Path};
+use std::{
+    borrow::Cow,
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    path::Path,
+};
 
 /// UTF-8, or UTF-16 behind its byte order mark.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
@@ -39,6 +45,18 @@ pub fn has_tasks(markdown: &str) -> bool {
             && !item.to_lowercase().starts_with("[x]")
             && item.chars().any(char::is_alphanumeric)
     })
+}
+
+/// Zero for a blank text. A new toolchain may hash differently, so a mismatch must cost no more than a repeat.
+pub fn fingerprint(text: &str) -> i64 {
+    let mut hasher = DefaultHasher::new();
+    text.trim().hash(&mut hasher);
+    if text.trim().is_empty() { 0 } else { hasher.finish().cast_signed() }
+}
+
+/// The same for texts that differ only in case, punctuation and spacing.
+pub fn fingerprint_of_words(text: &str) -> i64 {
+    fingerprint(&text.to_lowercase().replace(|c: char| c.is_whitespace() || c.is_ascii_punctuation(), ""))
 }
 
 /// The first `limit` characters, with an ellipsis if there were more.

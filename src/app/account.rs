@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use pinchbot_common::{Connector, Platform, UserId};
+use pinchbot_common::{Address, Connector, Platform, SendError, UserId};
 
-use crate::{config::Channel, store::Grants};
+use crate::{
+    config::Channel,
+    store::{Grants, Recipient},
+};
 
 pub struct Account {
     /// Its name in the database: the platform's, with `/id` after it for a named account.
@@ -24,6 +27,13 @@ impl Account {
     /// `None` for a platform's default account.
     pub fn id(&self) -> Option<&str> {
         self.name.split_once('/').map(|(_, id)| id)
+    }
+
+    pub async fn address_of(&self, recipient: &Recipient) -> Result<Address, SendError> {
+        match recipient {
+            Recipient::Chat(address) => Ok(address.clone()),
+            Recipient::Person(person) => Ok(self.platform.direct_chat(person).await?.into()),
+        }
     }
 
     /// For the log.

@@ -105,7 +105,8 @@ impl Agent {
             .transpose()
             .map_err(|error| config.error_at(&["messages", "groupChat", "mentionPatterns"], error))?;
         let ids_on = |it: &AccountSettings| (it.connector.name, entry.owner_allow_from.on(&it.connector));
-        let is_allowed = |tool: &Tool| settings.tools.allows(*tool, &entry.tools);
+        let policy = settings.tools.policy();
+        let is_allowed = |tool: &Tool| policy.allows(*tool, &entry.tools);
         // Keywords need no key.
         let search = if models.are_called() { &defaults.memory_search } else { &SearchConfig::default() };
         let list = &settings.agents.list;

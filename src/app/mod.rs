@@ -20,6 +20,7 @@ pub use models::{Keys, Models, NotChosen};
 use pinchbot_common::UserId;
 use tokio::{
     sync::Notify,
+    task::spawn_blocking,
     time::{MissedTickBehavior, interval, sleep},
 };
 use tracing::error;
@@ -28,6 +29,7 @@ pub use workers::{Next, Pokes, Workers};
 use crate::{
     config::{Config, Id},
     home::Home,
+    media::{self, Speech},
     notice::Voice,
     outbox::Outbox,
     startup::{Role, Startup},
@@ -41,6 +43,7 @@ pub struct App {
     pub store: Store,
     pub voice: Voice,
     pub models: Models,
+    pub speech: Speech,
     /// The default agent comes first.
     pub agents: Vec<Arc<Agent>>,
     pub accounts: Vec<Arc<Account>>,
@@ -51,7 +54,10 @@ pub struct App {
 }
 
 impl App {
-    pub async fn open(Startup { config, models, agents, .. }: Startup, accounts: Vec<Account>) -> Result<Arc<Self>> {
+    pub async fn open(
+        Startup { config, models, speech, agents, .. }: Startup,
+        accounts: Vec<Account>,
+    ) -> Result<Arc<Self>> {
         config.home.create()?;
         Ok(Arc::new(Self {
             store: Store::open(&config.home.database()).await?,
@@ -61,6 +67,7 @@ impl App {
             schedule_changed: Notify::new(),
             voice: config.voice(),
             models,
+            speech,
             agents,
             config,
         }))
@@ -161,7 +168,7 @@ impl App {
         }
     }
 
-    async fn prune_hourly(&self) {
+    async fn prune_hourly(self: &Arc<Self>) {
         // Not at once, so that start-up does not wait for it.
         sleep(Duration::from_secs(60)).await;
         loop {
@@ -172,10 +179,12 @@ impl App {
         }
     }
 
-    async fn prune(&self) -> Result<()> {
+    async fn prune(self: &Arc<Self>) -> Result<()> {
         // A platform may repeat a message for a day, and only its row shows that it is a repeat.
         let before = Utc::now() - TimeDelta::days(self.config.settings.limits.chatter_days.max(1).into());
         while self.store.read().await.prune(before).await? {}
-        Ok(())
+        let unsent_since = self.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
+        let app = self.clone();
+        Ok(spawn_blocking(move || media::prune(&app, before, unsent_since)).await?)
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Agent;
 use crate::{
-    config::{AgentEntry, Config},
+    config::{AgentEntry, Config, Settings},
     model::{Catalog, Chain, Model, ModelError},
 };
 
@@ -31,7 +31,7 @@ pub enum NotChosen {
 }
 
 impl Models {
-    /// Fails on a model that the config names for a room, a heartbeat or a subagent and that cannot be used.
+    /// Fails on a model that the config names for a room, pictures, a heartbeat or a subagent and that cannot be used.
     pub fn new(config: &Config, catalog: Catalog, keys: Keys) -> Result<Self> {
         if keys == Keys::Required {
             config.require_secrets(&["models"])?;
@@ -50,7 +50,8 @@ impl Models {
             (&settings.agents.defaults, settings.agents.list.iter().filter_map(|it| it.heartbeat.as_ref()));
         let of_errands =
             beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
-        for (section, name) in of_rooms.chain(of_errands.map(|name| ("agents", name))) {
+        let of_pictures = defaults.image_model.primary.iter().chain(&defaults.image_model.fallbacks);
+        for (section, name) in of_rooms.chain(of_errands.chain(of_pictures).map(|name| ("agents", name))) {
             models.get(name).map_err(|error| config.error_at(&[section], error))?;
         }
         Ok(models)
@@ -89,6 +90,13 @@ impl Models {
         let mut own = agent.models.iter().map(|reference| self.get(reference)).collect::<Result<Vec<_>, _>>()?;
         let primary = chosen.and_then(|name| self.get(name).ok()).unwrap_or_else(|| own.remove(0));
         Ok(Chain::new(primary, own))
+    }
+
+    /// `agents.defaults.imageModel`, if that is set.
+    pub fn for_pictures(&self, settings: &Settings) -> Option<Chain> {
+        let choice = &settings.agents.defaults.image_model;
+        let mut models = choice.primary.iter().chain(&choice.fallbacks).filter_map(|name| self.get(name).ok());
+        Some(Chain::new(models.next()?, models.collect()))
     }
 
     /// What `/models` shows. A guest is offered only what the config names, since the owner pays.

@@ -129,6 +129,7 @@ pub(super) fn envelope(text: &str, in_group: bool) -> Envelope {
             sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
             reply_to: None,
             mentioned: text.split_whitespace().any(is_mention),
+            form: pinchbot_common::Form::Message,
             album: None,
             interaction: None,
             sent_at: now,

@@ -78,6 +78,6 @@ fn describe(approval: &Approval) -> String {
     match &approval.request {
         Request::Pair { person, name, .. } => format!("{} user {person} {:?}", approval.account, name.as_typed()),
         Request::Room { chat, title } => format!("{} group {chat} {:?}", approval.account, title.as_typed()),
-        Request::Edit { .. } | Request::Relay { .. } => "a request of the assistant's".into(),
+        _ => "a request of the assistant's".into(),
     }
 }

@@ -13,6 +13,7 @@ pub const DEFAULT_ACCOUNT: &str = "default";
 
 /// What an account does not inherit.
 const OWN_KEYS: [&str; 3] = ["token", "botToken", "tokenFile"];
+const WEBHOOK_KEYS: [&str; 4] = ["webhookUrl", "webhookSecret", "webhookPath", "webhookPort"];
 
 pub struct AccountSettings {
     pub connector: Connector,
@@ -21,7 +22,7 @@ pub struct AccountSettings {
 }
 
 impl AccountSettings {
-    fn key(&self) -> Vec<&str> {
+    pub fn key(&self) -> Vec<&str> {
         let mut key = vec!["channels", self.connector.name];
         if self.id != DEFAULT_ACCOUNT {
             key.extend(["accounts", &self.id]);
@@ -90,6 +91,9 @@ fn merged(platform: &Value, account: &str) -> Value {
     let own: Map<_, _> = platform["accounts"][account].as_object().cloned().unwrap_or_default();
     if account != DEFAULT_ACCOUNT || OWN_KEYS.iter().any(|key| own.contains_key(*key)) {
         keys.retain(|key, _| !OWN_KEYS.contains(&key.as_str()));
+    }
+    if account != DEFAULT_ACCOUNT {
+        keys.retain(|key, _| !WEBHOOK_KEYS.contains(&key.as_str()));
     }
     // A platform that is switched off stays off.
     let is_off = keys.get("enabled") == Some(&false.into());

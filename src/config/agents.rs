@@ -1,4 +1,4 @@
-//! `agents`, `bindings` and `tools`.
+//! `agents` and `bindings`.
 
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
@@ -28,6 +28,8 @@ pub struct Agents {
 pub struct AgentDefaults {
     pub workspace: PathBuf,
     pub model: ModelChoice,
+    /// For a turn with pictures, when the model cannot see.
+    pub image_model: ModelChoice,
     /// By `provider/model`. If there are any, `/model` offers no others.
     pub models: BTreeMap<String, ListedModel>,
     pub thinking_default: Option<Thinking>,
@@ -55,6 +57,7 @@ impl Default for AgentDefaults {
         Self {
             workspace: "workspace".into(),
             model: ModelChoice::default(),
+            image_model: ModelChoice::default(),
             models: BTreeMap::new(),
             thinking_default: None,
             user_timezone: None,

@@ -1,6 +1,6 @@
 //! `channels.<platform>`: one shape for every platform.
 
-use std::{collections::BTreeMap, fmt, path::PathBuf};
+use std::{collections::BTreeMap, fmt, net::IpAddr, path::PathBuf};
 
 use pinchbot_common::Connector;
 use secrecy::SecretString;
@@ -10,7 +10,7 @@ use serde::{
 };
 use url::Url;
 
-use super::{Ids, RoomMemory};
+use super::{Ids, RoomMemory, Toggle};
 
 #[derive(Debug, Default)]
 pub struct Channels {
@@ -75,6 +75,18 @@ pub struct Channel {
     pub link_preview: bool,
     pub ack_reaction: Option<String>,
     pub response_prefix: Option<String>,
+    #[serde(alias = "streamMode")]
+    pub streaming: Toggle,
+    pub allow_bots: Bots,
+    /// OpenClaw's switches for what the `message` tool may do.
+    pub actions: BTreeMap<String, bool>,
+    pub media_max_mb: Option<f64>,
+    pub proxy: Option<Url>,
+    pub webhook_url: Option<Url>,
+    pub webhook_secret: Option<SecretString>,
+    pub webhook_path: Option<String>,
+    pub webhook_host: Option<IpAddr>,
+    pub webhook_port: Option<u16>,
     pub(super) accounts: BTreeMap<String, Channel>,
 }
 
@@ -106,6 +118,29 @@ pub enum GroupPolicy {
     Disabled,
 }
 
+/// Which messages of other bots can wake ours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub enum Bots {
+    #[default]
+    None,
+    Mentions,
+    /// Whichever would if a person had written them.
+    All,
+}
+
+impl TryFrom<serde_json::Value> for Bots {
+    type Error = &'static str;
+
+    fn try_from(written: serde_json::Value) -> Result<Self, Self::Error> {
+        match written.as_bool() {
+            Some(is_allowed) => Ok(if is_allowed { Self::All } else { Self::None }),
+            None if written == "mentions" => Ok(Self::Mentions),
+            None => Err("expected true, false or \"mentions\""),
+        }
+    }
+}
+
 pub type Rules = BTreeMap<String, Rule>;
 
 /// What holds in a group, topic, server, channel or thread. An unset field falls to the rule above.
@@ -120,6 +155,8 @@ pub struct Rule {
     pub roles: Option<Ids>,
     pub require_mention: Option<bool>,
     pub wake_on: Option<Vec<Trigger>>,
+    /// Each conversation gets a thread of its own.
+    pub auto_thread: Option<bool>,
     pub system_prompt: Option<String>,
     pub skills: Option<Vec<String>>,
     pub model: Option<String>,

@@ -6,6 +6,8 @@ mod channel;
 mod check;
 mod env;
 mod ids;
+mod media;
+mod network;
 mod read;
 mod schedule;
 mod schema;
@@ -13,22 +15,25 @@ mod session;
 mod source;
 #[cfg(test)]
 mod tests;
+mod tools;
 
 use std::fmt::Display;
 
 pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
 pub use agents::{AgentEntry, Agents, Binding, PeerKind, RoomMemory, Switch, TimeFormat, Warning};
 use anyhow::{Error, Result, anyhow, bail};
-pub use channel::{Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
+pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
 pub use env::Env;
 pub use ids::{Id, Ids};
+pub use media::{Endpoint, Media, Speaking, Tts};
 use pinchbot_common::Connector;
 use read::Read;
 pub use schedule::{Caps, Heartbeat, OwnSubagents, Subagents};
-pub use schema::{AckScope, GroupChat, QueueMode, Settings};
+pub use schema::{AckScope, GroupChat, QueueMode, Settings, Toggle};
 use serde_json::Value;
 pub use session::{Hooks, Reset, ResetMode, Session};
 use source::Source;
+pub use tools::Tools;
 
 use crate::{home::Home, notice::Voice};
 

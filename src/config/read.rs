@@ -12,10 +12,9 @@ use super::{Env, Settings, source::Source};
 const GUARDED_SECTIONS: &[&str] = &["channels", "commands", "tools", "sandbox", "bindings", "sendPolicy", "$include"];
 
 /// OpenClaw's keys inside those sections that neither grant nor withhold anything here.
-const HARMLESS_KEYS: &str = "streaming streamMode blockStreaming chunkMode replyToMode reactionNotifications \
-    reactionLevel dmHistoryLimit mediaMaxMb maxLinesPerMessage customCommands capabilities configWrites commands \
-    native nativeSkills bash config debug restart actions allowBots dangerouslyAllowNameMatching threadBindings voice \
-    groupEnabled groupChannels slug name text comment";
+const HARMLESS_KEYS: &str = "blockStreaming chunkMode replyToMode reactionNotifications reactionLevel dmHistoryLimit \
+    maxLinesPerMessage customCommands capabilities configWrites commands bash config debug restart \
+    dangerouslyAllowNameMatching threadBindings voice groupEnabled groupChannels slug name text comment";
 
 const SECRET_KEYS: [&str; 3] = ["token", "botToken", "apiKey"];
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
-use super::{Agents, Binding, Caps, Channels, Hooks, Ids, Session, Switch, Trigger};
-use crate::{model::ProviderConfig, notice::Voice, skills::SkillsConfig, tools::Policy, workspace::Identity};
+use super::{Agents, Binding, Caps, Channels, Hooks, Ids, Session, Switch, Tools, Trigger, Tts};
+use crate::{model::ProviderConfig, notice::Voice, skills::SkillsConfig, workspace::Identity};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -18,12 +19,14 @@ pub struct Settings {
     pub commands: Commands,
     pub messages: Messages,
     pub session: Session,
-    pub tools: Policy,
+    pub tools: Tools,
     pub skills: SkillsConfig,
     pub hooks: Hooks,
     pub cron: Switch,
     pub identity: Identity,
     pub limits: Limits,
+    /// For the platforms, the models and the web. With none, the usual variables apply.
+    pub proxy: Option<Url>,
     // Other places for keys of `agents.defaults`.
     pub(super) agent: SingleAgent,
     pub(super) timezone: Option<Tz>,
@@ -48,6 +51,29 @@ pub struct Commands {
     pub owner_allow_from: Ids,
     /// By platform or `*`: who besides the owner may change a group's session.
     pub allow_from: BTreeMap<String, Ids>,
+    /// The platforms' command menus.
+    pub native: Option<Toggle>,
+    pub native_skills: Option<Toggle>,
+}
+
+/// `true` or `false`, or one of OpenClaw's words for them, alone or as `{mode}`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub struct Toggle(pub bool);
+
+impl TryFrom<serde_json::Value> for Toggle {
+    type Error = &'static str;
+
+    fn try_from(written: serde_json::Value) -> Result<Self, Self::Error> {
+        let value = written.get("mode").unwrap_or(&written);
+        match (value.as_bool(), value.as_str()) {
+            (Some(is_on), _) => Ok(Self(is_on)),
+            (_, Some("on" | "auto" | "partial" | "block" | "progress")) => Ok(Self(true)),
+            (_, Some("off")) => Ok(Self(false)),
+            _ if value.is_object() => Ok(Self(false)),
+            _ => Err("expected true or false"),
+        }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -59,6 +85,7 @@ pub struct Messages {
     pub remove_ack_after_reply: bool,
     pub group_chat: GroupChat,
     pub queue: Queue,
+    pub tts: Tts,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -111,6 +138,10 @@ pub struct Limits {
     pub guest_turns_per_minute: usize,
     pub waiting_messages: u32,
     pub file_bytes: u64,
+    pub download_bytes: u64,
+    pub upload_bytes: u64,
+    pub received_bytes: u64,
+    pub bot_rounds: u8,
     pub chatter_days: u16,
     pub parked_minutes: u16,
     pub room_memory_chars: usize,
@@ -128,6 +159,10 @@ impl Default for Limits {
             guest_turns_per_minute: 20,
             waiting_messages: 100,
             file_bytes: 16 * 1024 * 1024,
+            download_bytes: 25 * 1024 * 1024,
+            upload_bytes: 50 * 1024 * 1024,
+            received_bytes: 100 * 1024 * 1024,
+            bot_rounds: 4,
             chatter_days: 30,
             parked_minutes: 60,
             room_memory_chars: 4000,

@@ -1,4 +1,4 @@
-//! Tells from a file's first bytes how to send it. What a chat may not play or show is `Other`, and goes as a document.
+//! Tells from a file's first bytes how to send it. What a chat may not play or show goes as a document.
 
 use super::Format;
 
@@ -9,6 +9,8 @@ pub enum Kind {
     OggOpus,
     Audio,
     Video,
+    /// A PDF or an office file, whose text has to be extracted.
+    Document,
     Other,
 }
 
@@ -20,6 +22,7 @@ pub fn kind_of(head: &[u8]) -> Kind {
     let packet = 27 + usize::from(head.get(26).copied().unwrap_or(0));
     match head {
         _ if matches!(Format::of(head), Format::Picture(_)) => Kind::Picture,
+        _ if matches!(Format::of(head), Format::Pdf | Format::Zip) => Kind::Document,
         _ if has(0, "OggS") && has(packet, "OpusHead") => Kind::OggOpus,
         _ if has(0, "OggS") && has_any(packet + 1, &["vorbis", "FLAC"]) => Kind::Audio,
         _ if has(4, "ftyp") && has_any(8, &["M4A", "M4B"]) => Kind::Audio,

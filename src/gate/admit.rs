@@ -33,6 +33,8 @@ impl Gate<'_> {
         change
             .say(self.account, address, format!("{}\n\n{}", voice.claimed(), voice.greeting(&self.persona.identity)))
             .await?;
+        let account = self.account.clone();
+        change.afterwards(move |app| app.publish_menu(&account));
         // Until now there was no one to ask.
         for waiting in change.db.open_approvals().await? {
             if waiting.account == self.account.name && waiting.request.subject().is_some() {
@@ -51,7 +53,7 @@ impl Gate<'_> {
         };
         let Some(code) = self.ask(change, request, false).await? else { return Ok(()) };
         let hint = if self.account.owners(self.grants).is_empty() { voice.claim_hint() } else { String::new() };
-        change.say(self.account, address, voice.pairing_code(&code, person) + &hint).await
+        change.answer(self.account, &envelope.trusted, voice.pairing_code(&code, person) + &hint).await
     }
 
     pub async fn joined(&self, change: &mut Change<'_>, chat: &ChatId, title: &Untrusted) -> Result<()> {

@@ -3,21 +3,21 @@
 
 use anyhow::{Result, anyhow};
 use chrono::{TimeDelta, Utc};
-use pinchbot_common::{Action, Button, Trusted, UserId};
+use pinchbot_common::{Action, Body, Trusted, UserId};
 use tracing::debug;
 
-use super::{Gate, commands::advise_on_hearing};
+use super::{Gate, Pressed, commands::advise_on_hearing};
 use crate::{
     app::{Account, App, Change},
+    media::attach_again,
     notice::Voice,
     outbox::Letter,
+    scope::SessionKey,
     store::{Approval, Decision, Errand, Outcome, Recipient, Request, Subject, Task, Ticket},
 };
 
 /// Without the characters that people mistake for each other.
 const ALPHABET: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
-const YES: &str = "approve:";
-const NO: &str = "deny:";
 
 pub fn random_code<const LENGTH: usize>() -> Result<String> {
     let mut bytes = [0; LENGTH];
@@ -31,14 +31,24 @@ impl Request {
         match self {
             Self::Pair { person, .. } => Some(Subject::Person(person.clone())),
             Self::Room { chat, .. } => Some(Subject::Room(chat.clone())),
-            Self::Edit { .. } | Self::Relay { .. } => None,
+            _ => None,
+        }
+    }
+
+    /// The agent and the session whose turn asked.
+    fn asker(&self) -> Option<(&str, &SessionKey)> {
+        match self {
+            Self::Pair { .. } | Self::Room { .. } => None,
+            Self::Edit { agent, session, .. }
+            | Self::Relay { agent, session, .. }
+            | Self::Send { agent, session, .. } => Some((agent, session)),
         }
     }
 
     fn lifetime(&self) -> TimeDelta {
         match self {
-            Self::Pair { .. } | Self::Edit { .. } | Self::Relay { .. } => TimeDelta::hours(1),
             Self::Room { .. } => TimeDelta::days(7),
+            _ => TimeDelta::hours(1),
         }
     }
 }
@@ -52,11 +62,11 @@ pub async fn open(change: &mut Change<'_>, account: &Account, request: Request) 
 }
 
 pub fn question(voice: Voice, approval: &Approval) -> Letter {
-    let button = |label, verb| Button { label, data: format!("{verb}{}", approval.code) };
-    Letter {
-        buttons: vec![button(voice.yes_button(), YES), button(voice.no_button(), NO)],
-        ..voice.question(approval).into()
-    }
+    let button = |label, word| Pressed::Approval { code: &approval.code, word }.button(label);
+    let buttons = vec![vec![button(voice.yes_button(), "yes"), button(voice.no_button(), "no")]];
+    let enclosed = if let Request::Send { letter, .. } = &approval.request { &letter.enclosures[..] } else { &[] };
+    let files = enclosed.iter().filter(|it| matches!(it, Body::File { .. })).filter_map(|it| attach_again(it).ok());
+    Letter { buttons, enclosures: files.collect(), ..voice.question(approval).into() }
 }
 
 pub enum Answered {
@@ -99,6 +109,10 @@ pub async fn answer(
             let ticket = Ticket { hops: *hops, ..target.ticket(Task::Errand(Errand::Relay)) };
             change.send_on_errand(target, target.session.clone(), ticket, text).await?;
         }
+        (Request::Send { account, recipient, letter, .. }, _) if is_yes => match app.account(account) {
+            Some(account) => change.post(account, recipient.clone(), (**letter).clone()).await?,
+            None => outcome = Outcome::Failed("that account is gone".into()),
+        },
         (Request::Edit { agent, edit, .. }, _) => {
             if let Some(agent) = app.agent(agent).filter(|_| is_yes)
                 && let Err(error) = change.write(agent, edit).await?
@@ -108,7 +122,7 @@ pub async fn answer(
         }
         _ => {}
     }
-    if let Request::Edit { session, .. } | Request::Relay { session, .. } = &approval.request {
+    if let Some((_, session)) = approval.request.asker() {
         let session = session.clone();
         change.afterwards(|app| app.wake_session(session));
     }
@@ -152,18 +166,17 @@ pub(super) async fn close_for(
 impl Gate<'_> {
     /// Who gets in is for the bot's owner to say, and what an agent's files hold for that agent's.
     pub(super) fn may_answer(&self, app: &App, approval: &Approval, person: &UserId) -> bool {
-        match &approval.request {
-            Request::Edit { agent, .. } | Request::Relay { agent, .. } => {
+        match approval.request.asker() {
+            Some((agent, _)) => {
                 app.agent(agent).is_some_and(|it| it.owners(self.account, self.grants).contains(person))
             }
-            Request::Pair { .. } | Request::Room { .. } => self.account.owners(self.grants).contains(person),
+            None => self.account.owners(self.grants).contains(person),
         }
     }
 
     pub async fn pressed(&self, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
-        let choice =
-            data.strip_prefix(YES).map(|code| (code, true)).or(data.strip_prefix(NO).map(|code| (code, false)));
-        let (Some((code, is_yes)), app) = (choice, change.app) else { return Ok(()) };
+        let (Some(Pressed::Approval { code, word }), app) = (Pressed::read(data), change.app) else { return Ok(()) };
+        let is_yes = word == "yes";
         if !app.agents.iter().any(|agent| agent.owners(self.account, self.grants).contains(&press.sender.id))
             && !self.account.owners(self.grants).contains(&press.sender.id)
         {

@@ -6,6 +6,8 @@
 mod access;
 mod admit;
 pub mod approval;
+mod bot_talk;
+mod buttons;
 mod commands;
 mod queue;
 mod route;
@@ -18,12 +20,15 @@ use std::sync::Arc;
 
 use access::Access;
 use anyhow::Result;
+pub use bot_talk::BotTalk;
+pub use buttons::Pressed;
 pub use commands::COMMANDS;
 use commands::{Command, Invocation};
-use pinchbot_common::{Envelope, SenderKind, Trusted, UserId, Venue};
+use pinchbot_common::{Envelope, Form, SenderKind, Trusted, UserId, Venue};
 pub use route::route;
 pub use rules::Rules;
 use tracing::debug;
+pub use wake::thread_activation_id;
 
 use crate::{
     app::{Account, Agent, Change, Models, Persona},
@@ -124,7 +129,7 @@ impl Gate<'_> {
         Origin {
             agent: self.agent.id.clone(),
             account: self.account.name.clone(),
-            message: message.envelope.trusted.clone(),
+            message: Trusted { interaction: None, ..message.envelope.trusted.clone() },
             scope: message.scope.clone(),
             session: message.session.clone(),
             from_owner: message.standing.owns_the_agent,
@@ -146,7 +151,9 @@ impl Gate<'_> {
 
     fn verdict(&self, envelope: &Envelope, standing: Standing, scope: &Scope) -> Verdict {
         let (trusted, rules) = (&envelope.trusted, Rules::of(self.account, self.grants, &envelope.trusted));
+        let is_mere_context = matches!(trusted.form, Form::LateEdit | Form::Reaction);
         let invocation = match self.invocation(envelope, &rules, scope) {
+            _ if trusted.sender.kind == SenderKind::Bot => None,
             _ if self.is_claim(envelope) => return Verdict::Claim,
             Some(Invocation::BuiltIn(command, arguments)) if standing.owns_the_bot && command.works_anywhere() => {
                 return Verdict::Command(command, arguments);
@@ -157,6 +164,7 @@ impl Gate<'_> {
             || self.trigger(envelope, &rules, invocation.is_some()).filter(|_| trusted.venue != Venue::Direct);
         match self.access(trusted, &rules, standing.is_an_owner()) {
             Access::Allowed => {}
+            Access::Stranger if is_mere_context => return Verdict::Refused("the sender is a stranger"),
             Access::Stranger => return Verdict::Stranger,
             Access::UnknownRoom if trigger().is_some() => return Verdict::UnknownRoom,
             Access::UnknownRoom => return Verdict::Refused("the room is not allowed"),
@@ -164,22 +172,36 @@ impl Gate<'_> {
         }
 
         let (trigger, answers_everything) = (trigger(), self.answers_everything(trusted, &rules));
-        let takes_commands = standing.is_an_owner() || answers_everything || trigger == Some(Trigger::Command);
+        let takes_commands = standing.is_an_owner()
+            || answers_everything
+            || trigger == Some(Trigger::Command)
+            || trusted.form == Form::Press;
         match invocation.filter(|_| takes_commands) {
-            _ if trusted.sender.kind == SenderKind::Bot => Verdict::Chatter,
+            _ if is_mere_context || !self.hears(trusted) => Verdict::Chatter,
             Some(Invocation::BuiltIn(command, arguments)) => self.verdict_on(command, arguments, standing, trigger),
             Some(Invocation::Skill(task)) => Verdict::Queue(Box::new(Order { task, ..Order::answer(trigger) })),
             None if answers_everything || trigger.is_some() => {
-                let own_words =
-                    envelope.content.forwarded_from.as_ref().map_or(envelope.content.text.as_typed(), |_| "");
+                let is_typed_now = trusted.form.is_message()
+                    && trusted.sender.kind != SenderKind::Bot
+                    && envelope.content.forwarded_from.is_none();
+                let own_words = if is_typed_now { envelope.content.text.as_typed() } else { "" };
                 Verdict::Queue(Box::new(self.order_in(own_words, standing, trigger)))
             }
             None => Verdict::Chatter,
         }
     }
 
-    /// For a message that is neither quiet nor for a turn.
+    /// Stores a message, and does what its verdict says.
     pub async fn act(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
+        if message.is_for_a_turn() {
+            self.queue(change, message).await
+        } else {
+            self.act_at_once(change, message).await
+        }
+    }
+
+    async fn act_at_once(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
+        change.close_interaction(self.account, &message.envelope.trusted);
         if change.db.receive(&self.account.name, &message.arrival()).await?.is_none() {
             return Ok(());
         }
@@ -200,7 +222,9 @@ impl Gate<'_> {
 impl<'e> Judged<'e> {
     /// It is stored, and nothing else happens.
     pub fn is_quiet(&self) -> bool {
-        matches!(self.verdict, Verdict::Chatter | Verdict::Refused(_)) && !self.may_mean_stop()
+        matches!(self.verdict, Verdict::Chatter | Verdict::Refused(_))
+            && !self.may_mean_stop()
+            && self.envelope.trusted.interaction.is_none()
     }
 
     pub fn is_for_a_turn(&self) -> bool {
@@ -209,6 +233,7 @@ impl<'e> Judged<'e> {
 
     fn may_mean_stop(&self) -> bool {
         match &self.verdict {
+            _ if !self.envelope.trusted.form.is_message() => false,
             Verdict::Chatter => commands::is_stop_word(self.envelope, false),
             Verdict::Queue(order) if let Task::Answer(trigger) = order.task => {
                 commands::is_stop_word(self.envelope, matches!(trigger, Some(Trigger::Mention | Trigger::Name)))

@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_common::{Content, Envelope, Untrusted, Venue};
 
-use super::{Command, Gate, Judged, Verdict};
+use super::{Command, Gate, Judged, Rules, Verdict};
 use crate::{
     app::Change,
     config::AckScope,
@@ -14,13 +14,13 @@ use crate::{
 };
 
 impl Gate<'_> {
-    pub async fn queue(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
+    pub(super) async fn queue(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
         if message.may_mean_stop() && self.has_work_of(change, message).await? {
             let (scope, session, verdict) =
                 (message.scope.clone(), message.session.clone(), Verdict::Command(Command::Stop, String::new()));
-            return self.act(change, &Judged { scope, session, verdict, ..*message }).await;
+            return self.act_at_once(change, &Judged { scope, session, verdict, ..*message }).await;
         }
-        let Verdict::Queue(order) = &message.verdict else { return self.act(change, message).await };
+        let Verdict::Queue(order) = &message.verdict else { return self.act_at_once(change, message).await };
         let (ahead, standing, task) = (change.db.count_waiting(&message.session).await?, message.standing, &order.task);
         // Whoever fills the queue cannot lock the owner out of a room, or out of starting afresh.
         let is_exempt =
@@ -30,9 +30,19 @@ impl Gate<'_> {
         }
 
         let ack = ack_emoji(self.settings, self.account, self.persona).filter(|_| self.gets_ack(message, task));
+        let trusted = &message.envelope.trusted;
+        let wants_thread = matches!(task, Task::Answer(_) | Task::Skill { .. })
+            && trusted.address.thread.is_none()
+            && trusted.is_in_chat()
+            && Rules::of(self.account, self.grants, trusted).find(|rule| rule.auto_thread) == Some(true);
         let usual = Ticket::new(&self.agent.id, message.scope.clone(), standing.owns_the_agent, task.clone());
-        let ticket =
-            Some(Ticket { once: order.once.clone(), ack: ack.clone(), waited_behind_others: ahead > 0, ..usual });
+        let ticket = Some(Ticket {
+            once: order.once.clone(),
+            ack: ack.clone(),
+            waited_behind_others: ahead > 0,
+            wants_thread,
+            ..usual
+        });
         let reworded = order.text.as_ref().map(|text| {
             let content = Content { text: Untrusted::new(text), ..message.envelope.content.clone() };
             Envelope { trusted: message.envelope.trusted.clone(), content }
@@ -42,8 +52,7 @@ impl Gate<'_> {
             if let Some(report) = order.report {
                 self.run(change, report, "", message).await?;
             }
-            let (account, session, trusted) =
-                (self.account.clone(), message.session.clone(), &message.envelope.trusted);
+            let (account, session) = (self.account.clone(), message.session.clone());
             let ack = ack.map(|emoji| (trusted.address.clone(), trusted.message.clone(), emoji));
             change.afterwards(move |app| {
                 if let Some((address, message, emoji)) = ack {
@@ -67,13 +76,15 @@ impl Gate<'_> {
             && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
         {
             let notice = change.app.voice.queue_full(self.settings.limits.waiting_messages);
-            change.say(self.account, &message.envelope.trusted.address, notice).await?;
+            change.answer(self.account, &message.envelope.trusted, notice).await?;
         }
+        change.close_interaction(self.account, &message.envelope.trusted);
         Ok(())
     }
 
     fn gets_ack(&self, message: &Judged, task: &Task) -> bool {
         let is_addressed = match task {
+            _ if !message.envelope.trusted.is_in_chat() => return false,
             Task::Answer(trigger) => trigger.is_some(),
             Task::Skill { .. } => true,
             _ => return false,

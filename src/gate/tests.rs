@@ -26,6 +26,7 @@ pub fn group_message(number: u32, sender: &str, text: &str) -> Envelope {
             sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
             reply_to: None,
             mentioned: false,
+            form: pinchbot_common::Form::Message,
             album: None,
             interaction: None,
             sent_at: DateTime::UNIX_EPOCH,
@@ -206,7 +207,7 @@ fn the_owners_decisions_cover_what_they_name() {
 #[test]
 fn a_group_message_wakes_the_bot_only_in_the_listed_ways() {
     let say = |text| group_message(1, GUEST, text);
-    let reply = |ours| changed(say("and?"), |it| it.reply_to = Some(ReplyTo { message: MessageId::new(0), ours }));
+    let reply = |ours| changed(say("and?"), |it| it.reply_to = Some(ReplyTo::new(MessageId::new(0), ours)));
     let mention = || changed(say("hello"), |it| it.mentioned = true);
     let cases = [
         ("", say("hello"), "chatter"),

@@ -1,6 +1,7 @@
 //! The way in. A batch is judged by the gate and stored with its verdicts in one transaction, and only then is the
 //! platform told that we have it. A repeat finds its row already there and sets nothing in motion.
 
+mod derive;
 mod listen;
 
 use std::{collections::HashMap, mem::take, sync::Arc, time::Duration};
@@ -8,7 +9,7 @@ use std::{collections::HashMap, mem::take, sync::Arc, time::Duration};
 use anyhow::Result;
 use async_trait::async_trait;
 pub use listen::listen;
-use pinchbot_common::{Backoff, Batch, Bot, Cursor, Event, Inbox};
+use pinchbot_common::{Backoff, Batch, Bot, Cursor, Envelope, Event, Inbox};
 use tokio::time::sleep;
 use tracing::error;
 
@@ -37,6 +38,7 @@ impl Inbox for Intake {
 
     async fn connected(&self, bot: Bot) {
         persevere("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
+        self.app.publish_menu(&self.account);
     }
 }
 
@@ -48,41 +50,39 @@ impl Intake {
         // Most of a busy group's messages set nothing in motion, and those are stored many at a time.
         let mut quiet = Vec::new();
         for event in &batch.events {
-            let agent = match event {
-                Event::Message(envelope) => {
-                    gate::route(&app.config.settings, &app.agents, account, &grants, &envelope.trusted)
-                }
-                _ => &app.agents[0],
-            };
+            if !matches!(event, Event::Message(_)) {
+                change.db.receive_all(&account.name, &take(&mut quiet)).await?;
+            }
+            let derived = self.message_in(&mut change, event).await?;
+            let envelope = if let Event::Message(envelope) = event { Some(&**envelope) } else { derived.as_ref() };
+            let route = |it: &Envelope| gate::route(&app.config.settings, &app.agents, account, &grants, &it.trusted);
+            let agent = envelope.map_or(&app.agents[0], route);
             let persona = personas.entry(&agent.id).or_insert_with(|| agent.persona());
             let gate =
                 Gate { settings: &app.config.settings, models: &app.models, account, grants: &grants, agent, persona };
-            match event {
-                Event::Message(envelope) => {
-                    let message = gate.judge(envelope);
+            match (event, &derived) {
+                (Event::Message(envelope), _) => {
+                    let message = gate.judge(envelope).within(&app.turns.bot_talk);
                     if message.is_quiet() {
                         quiet.push(message.arrival());
                         continue;
                     }
                     change.db.receive_all(&account.name, &take(&mut quiet)).await?;
+                    gate.act(&mut change, &message).await?;
                     if message.is_for_a_turn() {
-                        gate.queue(&mut change, &message).await?;
                         continue;
                     }
-                    gate.act(&mut change, &message).await?;
                 }
-                Event::Press { envelope, data } => {
+                (_, Some(envelope)) => gate.act(&mut change, &gate.judge(envelope).within(&app.turns.bot_talk)).await?,
+                (Event::Press { envelope, data }, _) => {
                     gate.pressed(&mut change, &envelope.trusted, data.as_typed()).await?
                 }
-                Event::Edited(_) | Event::Reaction(_) => {}
-                Event::Joined { chat, title } => gate.joined(&mut change, chat, title).await?,
-                Event::Moved { from, to } => {
+                (Event::Joined { chat, title }, _) => gate.joined(&mut change, chat, title).await?,
+                (Event::Moved { from, to }, _) => {
                     change.db.decide(&account.name, &Decision::Move { from: from.clone(), to: to.clone() }).await?;
                 }
-                Event::Deleted { chat, message } => {
-                    change.db.receive_all(&account.name, &take(&mut quiet)).await?;
-                    change.db.forget_message(&account.name, chat, message).await?;
-                }
+                (Event::Deleted { chat, message }, _) => change.db.forget_message(&account.name, chat, message).await?,
+                (Event::Edited(_) | Event::Reaction(_), None) => {}
             }
             grants = change.db.grants().await?;
         }

@@ -37,11 +37,6 @@ pub struct Transcriber(pub(super) Arc<Service>);
 pub struct Speaker(pub(super) Arc<Service>);
 
 impl Transcriber {
-    /// `provider/model`.
-    pub fn name(&self) -> &str {
-        &self.0.name
-    }
-
     /// Of `name` only the extension is sent; an unknown one is taken for Ogg. Silence fails as [`Class::Empty`].
     pub async fn transcribe(&self, file: &Path, name: &str) -> Result<String, Failure> {
         twice(&self.0, || self.ask(file, name)).await
@@ -63,11 +58,6 @@ impl Transcriber {
 }
 
 impl Speaker {
-    /// `provider/model`.
-    pub fn name(&self) -> &str {
-        &self.0.name
-    }
-
     /// Asks for Opus. Of a very long text only the start is spoken.
     pub async fn speak(&self, text: &str, voice: Option<&str>) -> Result<Vec<u8>, Failure> {
         let input: String = text.trim().chars().take(SPOKEN_CHARACTERS).collect();

@@ -1,12 +1,13 @@
 //! Claiming, pairing, allowing and approving.
 
 use pinchbot_common::{
-    Untrusted, UserId,
+    Body, Untrusted, UserId,
     markdown::{code_block, escape},
 };
 
 use super::{Voice, plain};
 use crate::{
+    outbox::Letter,
     store::{Approval, Outcome, Request},
     text,
 };
@@ -64,6 +65,9 @@ impl Voice {
             Request::Pair { .. } => self.ask_about_person(&subject),
             Request::Room { .. } => self.ask_about_room(&subject),
             Request::Relay { text, .. } => format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", text)),
+            Request::Send { letter, .. } => {
+                format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &in_full(letter)))
+            }
             Request::Edit { edit, .. } => {
                 format!("{}\n\n{}", self.ask_about_edit(&subject), code_block("diff", &edit.diff()))
             }
@@ -91,7 +95,25 @@ impl Voice {
             Request::Pair { person, name, .. } => format!("{} (id `{person}`)", quoted(name)),
             Request::Room { chat, title } => format!("{} (id `{chat}`)", quoted(title)),
             Request::Relay { target, .. } => self.message_for(target.session.as_str()),
+            Request::Send { account, recipient, .. } => self.message_for(&format!("{account} {recipient}")),
             Request::Edit { edit, .. } => self.change_to(&escape(&edit.path.to_string_lossy())),
         }
     }
+}
+
+fn in_full(letter: &Letter) -> String {
+    let enclosures = letter.enclosures.iter().map(|body| match body {
+        Body::Text(part) => part.markup.clone(),
+        Body::File { name, .. } => format!("📎 {name}"),
+        Body::Poll { question, options, .. } => format!("📊 {question}\n- {}", options.join("\n- ")),
+    });
+    let buttons = letter.buttons.iter().flatten().map(|button| format!("[{}] {}", button.label, button.data));
+    [letter.markdown.clone()]
+        .into_iter()
+        .chain(enclosures)
+        .chain(buttons)
+        .collect::<Vec<_>>()
+        .join("\n")
+        .trim()
+        .to_owned()
 }

@@ -17,6 +17,7 @@ macro_rules! notices {
 
 mod access;
 mod commands;
+mod media;
 mod turn;
 
 use pinchbot_common::markdown::escape;

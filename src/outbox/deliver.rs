@@ -3,14 +3,19 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
-use pinchbot_common::{Backoff, MessageId, Outgoing, SendError};
+use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
 use serde_json::json;
-use tokio::{sync::RwLock, time::sleep};
+use tokio::{
+    sync::{Notify, RwLock},
+    time::sleep,
+};
 use tracing::{error, warn};
 
 use crate::{
-    app::{Account, App, Moment, Next, Workers},
+    app::{Account, App, Change, Moment, Next, Workers},
+    notice::plain,
+    outbox::Letter,
     secrets,
     store::{Lane, Queued, Recipient},
 };
@@ -19,12 +24,13 @@ pub struct Outbox {
     pub lanes: Workers<Lane>,
     /// Shared from the start of a send until it is ticked off.
     sending: RwLock<()>,
+    pub(super) ticked_off: Notify,
     opened_at: DateTime<Utc>,
 }
 
 impl Default for Outbox {
     fn default() -> Self {
-        Self { lanes: Workers::default(), sending: RwLock::default(), opened_at: Utc::now() }
+        Self { lanes: Workers::default(), sending: RwLock::default(), ticked_off: Notify::new(), opened_at: Utc::now() }
     }
 }
 
@@ -51,18 +57,20 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane) -> Resul
     loop {
         let sending = app.outbox.sending.read().await;
         let wait = match send(&account, &lane.recipient, &queued, may_have_arrived).await {
-            Ok(message) => {
-                let next = tick_off(&app, &queued, Ok(&message)).await;
-                let text = &queued.parcel.part.markup;
-                app.run_hook(
-                    Moment::MessageSent,
-                    || json!({"account": lane.account, "to": lane.recipient, "message": message, "text": text}),
-                );
-                return Ok(next);
+            Ok((address, message)) => {
+                tick_off(&app, &account, &lane, &queued, Ok((&address, &message))).await;
+                app.run_hook(Moment::MessageSent, || {
+                    let (Body::Text(Part { markup: text })
+                    | Body::File { name: text, .. }
+                    | Body::Poll { question: text, .. }) = &queued.parcel.body;
+                    json!({"account": lane.account, "to": lane.recipient, "message": message, "text": text})
+                });
+                return Ok(Next::Again);
             }
-            Err(SendError::Refused(reason)) => {
-                warn!("{} refused a message for {:?}: {reason}", account.title(), lane.recipient);
-                return Ok(tick_off(&app, &queued, Err(&secrets::scrub(&reason.to_string()))).await);
+            Err(refusal @ (SendError::Refused(_) | SendError::Barred(_))) => {
+                warn!("{} did not take a message for {}: {refusal}", account.title(), lane.recipient);
+                tick_off(&app, &account, &lane, &queued, Err(&refusal)).await;
+                return Ok(Next::Again);
             }
             Err(SendError::RetryAfter(wait)) => wait,
             Err(error) => {
@@ -83,34 +91,37 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane) -> Resul
 async fn send(
     account: &Account,
     to: &Recipient,
-    queued: &Queued,
+    Queued { id, at, parcel }: &Queued,
     may_have_arrived: bool,
-) -> Result<MessageId, SendError> {
-    let address = match to {
-        Recipient::Chat(address) => address.clone(),
-        Recipient::Person(person) => account.platform.direct_chat(person).await?.into(),
-    };
+) -> Result<(Address, MessageId), SendError> {
     let outgoing = Outgoing {
-        address,
-        body: pinchbot_common::Body::Text(queued.parcel.part.clone()),
-        replaces: None,
-        interaction: None,
-        reply_to: queued.parcel.reply_to.clone(),
-        buttons: Vec::from_iter(Some(queued.parcel.buttons.clone()).filter(|row| !row.is_empty())),
+        address: account.address_of(to).await?,
+        body: parcel.body.clone(),
+        reply_to: parcel.reply_to.clone(),
+        buttons: parcel.buttons.clone(),
+        replaces: parcel.replaces.clone(),
+        interaction: parcel.interaction.clone(),
         // The time keeps it apart from the same id in an earlier database.
-        nonce: format!("{:x}-{:x}", queued.at.timestamp_millis(), queued.id),
-        unconfirmed_since: may_have_arrived.then_some(queued.at),
+        nonce: format!("{:x}-{id:x}", at.timestamp_millis()),
+        unconfirmed_since: may_have_arrived.then_some(*at),
     };
-    account.platform.send(&outgoing).await
+    let message = account.platform.send(&outgoing).await?;
+    Ok((outgoing.address, message))
 }
 
 /// Does not give up, since the part would then be sent again.
-async fn tick_off(app: &Arc<App>, queued: &Queued, receipt: Result<&MessageId, &str>) -> Next {
-    let record = async || {
+async fn tick_off(
+    app: &Arc<App>,
+    account: &Account,
+    lane: &Lane,
+    queued: &Queued,
+    receipt: Result<(&Address, &MessageId), &SendError>,
+) {
+    let record = || async {
         let mut change = app.change().await?;
-        change.db.tick_off(queued.id, receipt).await?;
-        if let (Some(run), Err(reason)) = (queued.parcel.run, receipt) {
-            change.fail_run(run, reason).await?;
+        match receipt {
+            Ok(sent) => change.db.tick_off(queued.id, Ok(sent)).await?,
+            Err(refusal) => change.record_refusal(account, lane, queued, refusal).await?,
         }
         change.commit().await
     };
@@ -118,5 +129,35 @@ async fn tick_off(app: &Arc<App>, queued: &Queued, receipt: Result<&MessageId, &
         error!("cannot record a delivery: {error:#}");
         sleep(Duration::from_secs(1)).await;
     }
-    Next::Again
+    app.outbox.ticked_off.notify_waiters();
+    if let Body::File { path, .. } = &queued.parcel.body {
+        _ = tokio::fs::remove_file(path).await;
+    }
+}
+
+impl Change<'_> {
+    async fn record_refusal(
+        &mut self,
+        account: &Account,
+        lane: &Lane,
+        queued: &Queued,
+        refusal: &SendError,
+    ) -> Result<()> {
+        let reason = if let SendError::Refused(reason) = refusal { reason.to_string() } else { refusal.to_string() };
+        let (reason, voice) = (secrets::scrub(&reason), self.app.voice);
+        self.db.tick_off(queued.id, Err(&reason)).await?;
+        if let Some(run) = queued.parcel.run {
+            self.fail_run(run, &reason).await?;
+        }
+        if let Body::File { name, .. } = &queued.parcel.body {
+            let notice = voice.not_delivered(&plain(name), &plain(&reason));
+            let letter = Letter { interaction: queued.parcel.interaction.clone(), ..notice.into() };
+            self.post(account, lane.recipient.clone(), letter).await?;
+        }
+        if matches!(refusal, SendError::Barred(_)) {
+            let notice = voice.barred(&plain(&account.title()), &lane.recipient.to_string(), &plain(&reason));
+            self.tell_owner_once(account, TimeDelta::days(7), notice).await?;
+        }
+        Ok(())
+    }
 }

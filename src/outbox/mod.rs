@@ -1,11 +1,13 @@
 //! The way out. All text for a chat enters here, is scrubbed and rendered, and is on disk before it is sent.
 
 mod deliver;
+mod receipts;
 
 use anyhow::Result;
 use chrono::TimeDelta;
 pub use deliver::Outbox;
-use pinchbot_common::{Address, Button, MessageId};
+use pinchbot_common::{Address, Body, Button, Interaction, MessageId, Trusted};
+use serde::{Deserialize, Serialize};
 use tracing::warn;
 
 use crate::{
@@ -14,13 +16,20 @@ use crate::{
     store::{Lane, Parcel, Recipient},
 };
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Letter {
     pub markdown: String,
+    /// Files and polls, which follow the text.
+    pub enclosures: Vec<Body>,
     /// Goes on the first part.
     pub reply_to: Option<MessageId>,
-    /// Go on the last part.
-    pub buttons: Vec<Button>,
+    /// The preview whose place the first part takes.
+    pub replaces: Option<MessageId>,
+    /// In rows, on the last part of the text.
+    pub buttons: Vec<Vec<Button>>,
+    /// The menu command that it answers.
+    pub interaction: Option<Interaction>,
     /// The run of a job that has failed if this is refused.
     pub run: Option<i64>,
 }
@@ -34,6 +43,11 @@ impl From<String> for Letter {
 impl Change<'_> {
     pub async fn say(&mut self, account: &Account, address: &Address, letter: impl Into<Letter>) -> Result<()> {
         self.post(account, Recipient::Chat(address.clone()), letter).await
+    }
+
+    /// Where the message was written, and by way of its menu command if it was one.
+    pub async fn answer(&mut self, account: &Account, message: &Trusted, letter: impl Into<Letter>) -> Result<()> {
+        self.say(account, &message.address, Letter { interaction: message.interaction.clone(), ..letter.into() }).await
     }
 
     pub async fn tell_owner(&mut self, account: &Account, letter: impl Into<Letter>) -> Result<()> {
@@ -66,16 +80,22 @@ impl Change<'_> {
     }
 
     pub async fn post(&mut self, account: &Account, recipient: Recipient, letter: impl Into<Letter>) -> Result<()> {
-        let mut letter = letter.into();
-        let lane = Lane { account: account.name.clone(), recipient };
-        let mut parts = account.platform.render(&secrets::scrub(&letter.markdown)).into_iter().peekable();
-        while let Some(part) = parts.next() {
-            let buttons = if parts.peek().is_none() { std::mem::take(&mut letter.buttons) } else { Vec::new() };
-            self.db
-                .enqueue(&lane, &Parcel { part, reply_to: letter.reply_to.take(), buttons, run: letter.run })
-                .await?;
+        self.post_tracked(account, recipient, letter.into()).await.map(drop)
+    }
+
+    /// Returns the ids by which the parts' receipts can be asked for.
+    pub async fn post_tracked(&mut self, account: &Account, recipient: Recipient, letter: Letter) -> Result<Vec<i64>> {
+        let Letter { markdown, enclosures, mut reply_to, mut replaces, mut buttons, interaction, run } = letter;
+        let mut parts = account.platform.render(&secrets::scrub(&markdown));
+        parts.retain(|part| !part.markup.is_empty());
+        let with_buttons = parts.len().saturating_sub(1);
+        let (lane, mut ids) = (Lane { account: account.name.clone(), recipient }, Vec::new());
+        for (index, body) in parts.into_iter().map(Body::Text).chain(enclosures).enumerate() {
+            let buttons = if index == with_buttons { std::mem::take(&mut buttons) } else { Vec::new() };
+            let (reply_to, replaces, interaction) = (reply_to.take(), replaces.take(), interaction.clone());
+            ids.push(self.db.enqueue(&lane, &Parcel { body, reply_to, buttons, replaces, interaction, run }).await?);
         }
         self.afterwards(|app| app.wake_lane(lane));
-        Ok(())
+        Ok(ids)
     }
 }

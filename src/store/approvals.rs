@@ -5,8 +5,8 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::{Address, ChatId, Untrusted, UserId};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, Origin, from_json, now, time, to_json};
-use crate::{scope::SessionKey, workspace::Edit};
+use super::{Db, Origin, Recipient, from_json, now, time, to_json};
+use crate::{outbox::Letter, scope::SessionKey, workspace::Edit};
 
 #[derive(Debug)]
 pub struct Approval {
@@ -42,6 +42,14 @@ pub enum Request {
         target: Box<Origin>,
         hops: u8,
         text: String,
+    },
+    /// From a private turn, to another chat.
+    Send {
+        agent: String,
+        session: SessionKey,
+        account: String,
+        recipient: Recipient,
+        letter: Box<Letter>,
     },
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use pinchbot_common::{ChatId, Envelope, MessageId};
+use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
 use sqlx::{Any, AssertSqlSafe, Row, any::AnyArguments, query::Query};
 
 use super::{Db, Origin, Progress, Recipient, Task, Ticket, from_json, now, to_json};
@@ -69,7 +69,8 @@ impl Waiting {
 
     pub fn origin(&self, session: &SessionKey) -> Origin {
         let Ticket { agent, scope, from_owner, recipient, .. } = self.ticket.clone();
-        let (account, message, session) = (self.account.clone(), self.envelope.trusted.clone(), session.clone());
+        let message = Trusted { interaction: None, ..self.envelope.trusted.clone() };
+        let (account, session) = (self.account.clone(), session.clone());
         Origin { agent, account, message, scope, session, from_owner, recipient }
     }
 
@@ -220,22 +221,43 @@ impl Db {
         json.as_deref().map(from_json).transpose()
     }
 
-    pub async fn find_message(
-        &mut self,
-        account: &str,
-        chat: &ChatId,
-        message: &MessageId,
-    ) -> Result<Option<Envelope>> {
-        let sql =
-            "SELECT envelope FROM inbox WHERE account = $1 AND chat = $2 AND message = $3 AND envelope IS NOT NULL";
-        let query = sqlx::query_scalar(sql).bind(account).bind(chat.as_str()).bind(message.as_str());
-        query.fetch_optional(&mut self.connection).await?.map(|json: String| from_json(&json)).transpose()
+    /// Removes a message if it had only been overheard. Returns whether there is now no record of it.
+    pub async fn take_back_chatter(&mut self, account: &str, message: &Trusted) -> Result<bool> {
+        let statements = [
+            "DELETE FROM inbox WHERE account = $1 AND chat = $2 AND message = $3 AND fate = 'not addressed'",
+            "SELECT 1 FROM inbox WHERE account = $1 AND chat = $2 AND message = $3",
+        ];
+        let mut is_known = false;
+        for sql in statements {
+            let query = sqlx::query(sql).bind(account).bind(message.address.chat.as_str());
+            is_known = query.bind(message.message.as_str()).fetch_optional(&mut self.connection).await?.is_some();
+        }
+        Ok(!is_known)
+    }
+
+    /// Hands a waiting message to another session.
+    pub async fn move_waiting(&mut self, id: i64, session: &SessionKey, ticket: &Ticket) -> Result<()> {
+        let query = sqlx::query("UPDATE inbox SET session = $2, ticket = $3 WHERE id = $1 AND fate = 'waiting'");
+        query.bind(id).bind(session.as_str()).bind(to_json(ticket)?).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    pub async fn preview(&mut self, id: i64) -> Result<Option<MessageId>> {
+        let query = sqlx::query_scalar("SELECT preview FROM inbox WHERE id = $1 AND preview IS NOT NULL").bind(id);
+        Ok(query.fetch_optional(&mut self.connection).await?.map(|message: String| MessageId::new(message)))
+    }
+
+    /// `false` if the message no longer waits.
+    pub async fn set_preview(&mut self, id: i64, preview: Option<&MessageId>) -> Result<bool> {
+        let query = sqlx::query("UPDATE inbox SET preview = $2 WHERE id = $1 AND fate = 'waiting'").bind(id);
+        Ok(query.bind(preview.map(MessageId::as_str)).execute(&mut self.connection).await?.rows_affected() > 0)
     }
 
     /// Drops the text of a message that its platform has deleted, unless a turn still needs it.
     pub async fn forget_message(&mut self, account: &str, chat: &ChatId, message: &MessageId) -> Result<()> {
-        let sql =
-            "UPDATE inbox SET envelope = NULL WHERE account = $1 AND chat = $2 AND message = $3 AND fate <> 'waiting'";
+        // The range is that of its late edits.
+        let sql = "UPDATE inbox SET envelope = NULL WHERE account = $1 AND chat = $2 AND fate <> 'waiting'
+                   AND message >= $3 AND message < $3 || '$' AND (message = $3 OR message > $3 || '#')";
         sqlx::query(sql).bind(account).bind(chat.as_str()).bind(message.as_str()).execute(&mut self.connection).await?;
         Ok(())
     }

@@ -1,8 +1,10 @@
 //! Every part that is to be sent. Each is ticked off by its own id.
 
-use anyhow::Result;
+use std::fmt;
+
+use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
-use pinchbot_common::{Address, Button, MessageId, Part, UserId};
+use pinchbot_common::{Address, Body, Button, ChatId, Interaction, MessageId, ThreadId, UserId};
 use serde::{Deserialize, Serialize};
 
 use super::{Db, from_json, now, time, to_json};
@@ -22,13 +24,45 @@ pub enum Recipient {
     Person(UserId),
 }
 
+impl fmt::Display for Recipient {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Chat(Address { chat, thread: None }) => write!(formatter, "{chat}"),
+            Self::Chat(Address { chat, thread: Some(thread) }) => write!(formatter, "{chat}:topic:{thread}"),
+            Self::Person(person) => write!(formatter, "user:{person}"),
+        }
+    }
+}
+
+impl Recipient {
+    /// Reads what it displays as, and OpenClaw's `channel:ID`.
+    pub fn parse(written: &str) -> Option<Self> {
+        let is_id = |id: &str| id.strip_prefix('-').unwrap_or(id).parse::<u64>().is_ok();
+        let chat = |chat, thread: Option<&str>| {
+            Self::Chat(Address { chat: ChatId::new(chat), thread: thread.map(ThreadId::new) })
+        };
+        match written.split(':').collect::<Vec<_>>()[..] {
+            ["user", id] if is_id(id) => Some(Self::Person(UserId::new(id))),
+            [id] | ["channel" | "group", id] if is_id(id) => Some(chat(id, None)),
+            [id, "topic", thread] | ["channel" | "group", id, "topic", thread] if is_id(id) && is_id(thread) => {
+                Some(chat(id, Some(thread)))
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Parcel {
-    pub part: Part,
+    pub body: Body,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<MessageId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub buttons: Vec<Button>,
+    pub buttons: Vec<Vec<Button>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<MessageId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interaction: Option<Interaction>,
     /// The run of a job that has failed if this is refused.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<i64>,
@@ -41,12 +75,11 @@ pub struct Queued {
 }
 
 impl Db {
-    pub async fn enqueue(&mut self, lane: &Lane, parcel: &Parcel) -> Result<()> {
-        let sql =
-            "INSERT INTO outbox (account, recipient, parcel, queued_at, state) VALUES ($1, $2, $3, $4, 'pending')";
-        let query = sqlx::query(sql).bind(&lane.account).bind(to_json(&lane.recipient)?).bind(to_json(parcel)?);
-        query.bind(now()).execute(&mut self.connection).await?;
-        Ok(())
+    pub async fn enqueue(&mut self, lane: &Lane, parcel: &Parcel) -> Result<i64> {
+        let sql = "INSERT INTO outbox (account, recipient, parcel, queued_at, state)
+                   VALUES ($1, $2, $3, $4, 'pending') RETURNING id";
+        let query = sqlx::query_scalar(sql).bind(&lane.account).bind(to_json(&lane.recipient)?).bind(to_json(parcel)?);
+        query.bind(now()).fetch_all(&mut self.connection).await?.pop().context("the part was not stored")
     }
 
     pub async fn next_in_lane(&mut self, lane: &Lane) -> Result<Option<Queued>> {
@@ -70,11 +103,42 @@ impl Db {
         Ok(query.execute(&mut self.connection).await?.rows_affected() > 0)
     }
 
-    /// With the platform's id for the message, or its reason for refusing it.
-    pub async fn tick_off(&mut self, id: i64, receipt: Result<&MessageId, &str>) -> Result<()> {
-        let (state, receipt) = receipt.map_or_else(|reason| ("refused", reason), |message| ("sent", message.as_str()));
-        let query = sqlx::query("UPDATE outbox SET state = $2, receipt = $3, parcel = '' WHERE id = $1");
-        query.bind(id).bind(state).bind(receipt).execute(&mut self.connection).await?;
+    /// With where it went and the platform's id for it, or the reason for refusing it.
+    pub async fn tick_off(&mut self, id: i64, receipt: Result<(&Address, &MessageId), &str>) -> Result<()> {
+        let (state, words) = receipt.map_or_else(|reason| ("refused", reason), |(_, id)| ("sent", id.as_str()));
+        let address = receipt.ok().map(|(address, _)| address);
+        let sql = "UPDATE outbox SET state = $2, receipt = $3, chat = $4, thread = $5, parcel = '' WHERE id = $1";
+        let query = sqlx::query(sql).bind(id).bind(state).bind(words).bind(address.map(|it| it.chat.as_str()));
+        query.bind(address.and_then(|it| Some(it.thread.as_ref()?.as_str()))).execute(&mut self.connection).await?;
         Ok(())
+    }
+
+    /// The message's id or the reason that there is none, once the part no longer waits.
+    pub async fn receipt(&mut self, id: i64) -> Result<Option<Result<MessageId, String>>> {
+        let query = sqlx::query_as("SELECT state, receipt FROM outbox WHERE id = $1 AND state <> 'pending'").bind(id);
+        let row: Option<(String, Option<String>)> = query.fetch_optional(&mut self.connection).await?;
+        Ok(row.map(|(state, receipt)| match receipt {
+            Some(message) if state == "sent" => Ok(MessageId::new(message)),
+            reason => Err(reason.unwrap_or(state)),
+        }))
+    }
+
+    /// Where a message is, if we sent it.
+    pub async fn place_of_ours(
+        &mut self,
+        account: &str,
+        chat: &ChatId,
+        message: &MessageId,
+    ) -> Result<Option<Address>> {
+        let sql = "SELECT thread FROM outbox WHERE account = $1 AND chat = $2 AND receipt = $3 AND state = 'sent'";
+        let query = sqlx::query_scalar(sql).bind(account).bind(chat.as_str()).bind(message.as_str());
+        let thread: Option<Option<String>> = query.fetch_optional(&mut self.connection).await?;
+        Ok(thread.map(|thread| Address { chat: chat.clone(), thread: thread.map(ThreadId::new) }))
+    }
+
+    pub async fn oldest_unsent(&mut self) -> Result<Option<DateTime<Utc>>> {
+        let query =
+            sqlx::query_scalar("SELECT queued_at FROM outbox WHERE state = 'pending' ORDER BY queued_at LIMIT 1");
+        Ok(query.fetch_optional(&mut self.connection).await?.map(time))
     }
 }

@@ -33,11 +33,14 @@ pub struct Ticket {
     pub recipient: Option<Recipient>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub waited_behind_others: bool,
+    /// A thread is to be opened from the message, and the conversation held there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wants_thread: bool,
 }
 
 impl Ticket {
     pub fn new(agent: &str, scope: Scope, from_owner: bool, task: Task) -> Self {
-        let (mission, hops, once, ack, recipient, waited_behind_others) = Default::default();
+        let (mission, hops, once, ack, recipient, waited_behind_others, wants_thread) = Default::default();
         Self {
             agent: agent.to_owned(),
             scope,
@@ -49,6 +52,7 @@ impl Ticket {
             ack,
             recipient,
             waited_behind_others,
+            wants_thread,
         }
     }
 
@@ -134,6 +138,7 @@ impl Origin {
             sender: Sender { id: owner.clone(), kind: SenderKind::Person, roles: Vec::new() },
             reply_to: None,
             mentioned: false,
+            form: pinchbot_common::Form::Message,
             album: None,
             interaction: None,
             sent_at: Utc::now(),
@@ -181,6 +186,10 @@ pub struct Progress {
     pub model_calls: u32,
     pub parked_since: Option<DateTime<Utc>>,
     pub hold: Option<Hold>,
+    /// What code has to say before the answer, such as that a file could not be read.
+    pub remarks: Vec<String>,
+    /// Fingerprints of the texts and files that the `message` tool has sent to this chat.
+    pub sent: Vec<i64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,6 +5,7 @@
 mod cron;
 mod edit;
 mod memory;
+mod message;
 mod policy;
 mod read;
 mod sessions;
@@ -14,14 +15,14 @@ mod write;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
-pub use policy::Policy;
+pub use policy::{Policy, Profile};
 use serde::de::DeserializeOwned;
 use tokio::task::spawn_blocking;
 
 use crate::{
     app::{App, Change},
     model::{ToolCall, ToolSpec, estimate_tokens},
-    scope::SessionKey,
+    scope::{Scope, SessionKey},
     store::{Origin, Request, Ticket},
     turn::Situation,
     workspace::Edit,
@@ -56,6 +57,7 @@ tools! {
     Edit "fs" edit::spec;
     MemoryGet "memory" memory::get_spec;
     MemorySearch "memory" memory::search_spec;
+    Message "messaging" message::spec;
     Read "fs" read::spec;
     SessionStatus "sessions" sessions::status_spec;
     SessionsHistory "sessions" sessions::history_spec;
@@ -75,6 +77,14 @@ static SPECS: LazyLock<Vec<(ToolSpec, usize)>> = LazyLock::new(|| {
 impl Tool {
     pub fn spec(self) -> &'static ToolSpec {
         &SPECS[self as usize].0
+    }
+
+    pub fn spec_for(self, scope: &Scope) -> ToolSpec {
+        let mut spec = self.spec().clone();
+        if self == Self::Message && *scope == Scope::Private {
+            message::widen(&mut spec);
+        }
+        spec
     }
 
     pub fn tokens(self) -> usize {
@@ -100,6 +110,8 @@ pub struct Caller<'a> {
     pub situation: &'a Arc<Situation>,
     pub session: &'a SessionKey,
     pub ticket: &'a Ticket,
+    /// It answers a message, and is no errand.
+    pub is_asked: bool,
     /// What it sets in motion inherits this.
     pub origin: Origin,
 }
@@ -113,6 +125,8 @@ impl Caller<'_> {
 
 pub enum Output {
     Text(String),
+    /// With the fingerprints of what went to the chat, which the answer need not repeat.
+    Sent(String, Vec<i64>),
     /// Planned, and not yet made.
     Edit(Edit),
     /// It is done if the owner says yes.
@@ -129,6 +143,7 @@ pub async fn run(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
             .await
             .map(Output::Text),
         Tool::MemorySearch => memory::search(situation, arguments(call)?).await.map(Output::Text),
+        Tool::Message => message::run(caller, arguments(call)?).await,
         Tool::Read => on_disk(situation, call, read::run).await.map(Output::Text),
         Tool::Write => {
             on_disk(situation, call, |it, arguments| write::plan(it.files(), arguments)).await.map(Output::Edit)

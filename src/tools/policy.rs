@@ -7,15 +7,15 @@ use super::Tool;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Policy {
-    profile: Option<Profile>,
-    allow: Option<Vec<String>>,
-    also_allow: Vec<String>,
-    deny: Vec<String>,
+    pub profile: Option<Profile>,
+    pub allow: Option<Vec<String>>,
+    pub also_allow: Vec<String>,
+    pub deny: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Profile {
+pub enum Profile {
     Minimal,
     Coding,
     Messaging,
@@ -28,7 +28,9 @@ impl Policy {
         let in_profile: &[&str] = match agent.profile.or(self.profile) {
             Some(Profile::Minimal) => &["session_status"],
             Some(Profile::Coding) => &["group:fs", "group:runtime", "group:sessions", "group:memory", "cron"],
-            Some(Profile::Messaging) => &["sessions_list", "sessions_history", "sessions_send", "session_status"],
+            Some(Profile::Messaging) => {
+                &["message", "sessions_list", "sessions_history", "sessions_send", "session_status"]
+            }
             Some(Profile::Full) | None => &["*"],
         };
         let is_added = lists(&self.also_allow, tool) || lists(&agent.also_allow, tool);

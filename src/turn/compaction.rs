@@ -63,7 +63,7 @@ impl Turn {
             let size = history::size(&messages);
             messages.push(Message::User { text: instruction(most_tokens, focus.unwrap_or_default()) });
 
-            let completion = match self.unless_interrupted(self.ask(prompt, tools, &messages), false).await? {
+            let completion = match self.unless_interrupted(self.ask(prompt, tools, &messages, None), false).await? {
                 Some(Ok(completion)) => completion,
                 Some(Err(failure)) if failure.class == Class::Overflow && size <= *room => {
                     *room = size * 2 / 3;

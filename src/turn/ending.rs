@@ -5,45 +5,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
-use pinchbot_common::{
-    MessageId, Venue,
-    reply::{self, Target},
-};
+use pinchbot_common::{MessageId, Venue};
 use tracing::warn;
 
 use super::{Halt, Turn};
 use crate::{
     app::Change,
-    config::Heartbeat,
-    model::{Class, Completion, Failure, Message},
+    model::{Class, Failure, Message},
     outbox::Letter,
     scope::Scope,
-    store::{Fate, Footer, Hold, Mission, Waiting},
+    store::{Fate, Hold, Mission, Waiting},
 };
 
 const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
 
 impl Turn {
-    pub(super) async fn answer(&mut self, completion: Completion) -> Result<(), Halt> {
-        let reply = reply::parse(&completion.assistant.text);
-        self.history.push(Message::Assistant(completion.assistant));
-        let most_in_an_ack =
-            self.situation.agent.heartbeat.as_ref().filter(|_| self.is_beat()).map(Heartbeat::ack_max_chars);
-        let is_an_ack = reply.token.is_some() && most_in_an_ack.is_some_and(|most| reply.text.chars().count() <= most);
-        if is_an_ack || (reply.text.is_empty() && !completion.cut_short) {
-            return self.end(Fate::HeldBack, None).await;
-        }
-        let mut paragraphs = vec![self.with_prefix(reply.text, &completion.model)];
-        paragraphs.extend(completion.cut_short.then(|| self.app.voice.cut_short()));
-        paragraphs.extend(self.usage_footer(&completion.model));
-        let markdown = paragraphs.join("\n\n");
-        let reply_to = reply.reply_to.map(|target| match target {
-            Target::Current => self.last_taken().envelope.trusted.message.clone(),
-            Target::Message(id) => id,
-        });
-        self.end(Fate::Answered, Some(Letter { markdown, reply_to, ..Letter::default() })).await
-    }
-
     pub(super) async fn fail(&mut self, failure: &Failure) -> Result<(), Halt> {
         warn!("{}: {failure}", self.session.as_str());
         let patience = TimeDelta::minutes(self.app.config.settings.limits.parked_minutes.into());
@@ -99,7 +75,7 @@ impl Turn {
         self.end(Fate::Failed, Some(self.app.voice.timed_out().into())).await
     }
 
-    fn is_beat(&self) -> bool {
+    pub(super) fn is_beat(&self) -> bool {
         matches!(self.lead.ticket.mission, Some(Mission::Beat(_)))
     }
 
@@ -132,9 +108,21 @@ impl Turn {
         Ok(())
     }
 
-    pub(super) async fn end(&mut self, fate: Fate, letter: Option<Letter>) -> Result<(), Halt> {
+    pub(super) async fn end(&mut self, fate: Fate, mut letter: Option<Letter>) -> Result<(), Halt> {
+        if let Some(stream) = self.stream.take() {
+            stream.finish().await;
+        }
         let app = self.app.clone();
         let mut change = app.change().await?;
+        if let Some(letter) = letter.as_mut().filter(|_| self.lead.ticket.mission.is_none()) {
+            if letter.reply_to.is_none() {
+                letter.reply_to = self.question_to_point_at(&mut change).await?;
+            }
+            // An edit can neither add a quotation nor let the asides go first.
+            if letter.reply_to.is_none() && self.asides.is_empty() && !letter.markdown.is_empty() {
+                letter.replaces = change.take_preview(&self.lead).await?;
+            }
+        }
         let is_live = change.settle(&self.lead, fate).await?;
         self.write_down(&mut change, is_live).await?;
         if is_live {
@@ -143,10 +131,7 @@ impl Turn {
             }
             if let Some(mission) = &self.lead.ticket.mission {
                 self.conclude(&mut change, mission, fate, letter).await?;
-            } else if let Some(mut letter) = letter {
-                if letter.reply_to.is_none() {
-                    letter.reply_to = self.question_to_point_at(&mut change).await?;
-                }
+            } else if let Some(letter) = letter {
                 self.say(&mut change, letter).await?;
             }
         }
@@ -158,46 +143,14 @@ impl Turn {
         let question = self.last_taken();
         let is_apart = question.envelope.trusted.venue != Venue::Direct
             && !question.is_errand()
+            && question.envelope.trusted.is_in_chat()
+            && question.ticket.recipient.is_none()
             && (self.lead.ticket.waited_behind_others
                 || change.db.has_message_after(&self.session, question.id).await?);
         Ok(is_apart.then(|| question.envelope.trusted.message.clone()))
     }
 
-    fn last_taken(&self) -> &Waiting {
+    pub(super) fn last_taken(&self) -> &Waiting {
         self.taken().last().unwrap_or(&self.lead)
-    }
-
-    fn usage_footer(&self, model: &str) -> Option<String> {
-        let (voice, spent) = (self.app.voice, &self.spent);
-        match self.situation.preferences.usage.unwrap_or_default() {
-            Footer::Off => None,
-            Footer::Tokens => Some(format!("*{}*", voice.tokens_used(spent.input, spent.cached, spent.output))),
-            Footer::Full => Some(format!("*{}* `{model}`", voice.spent(spent))),
-        }
-    }
-
-    fn with_prefix(&self, text: String, reference: &str) -> String {
-        let messages = &self.app.config.settings.messages;
-        let template = match self.account.channel.response_prefix.as_deref().or(messages.response_prefix.as_deref()) {
-            None | Some("") => return text,
-            _ if self.lead.ticket.subagent().is_some() => return text,
-            Some("auto") => "[{identity.name}]",
-            Some(template) => template,
-        };
-        let (persona, thinking) =
-            (self.situation.agent.persona(), self.situation.thinking.map(|level| level.to_string()));
-        let (provider, model) = reference.split_once('/').unwrap_or((reference, reference));
-        let name = persona.identity.name.as_deref().unwrap_or("Pinchbot");
-        let values = [
-            ("{identity.name}", name),
-            ("{modelFull}", reference),
-            ("{model}", model),
-            ("{provider}", provider),
-            ("{thinkingLevel}", thinking.as_deref().unwrap_or("default")),
-        ];
-        let prefix = values.iter().fold(template.to_owned(), |prefix, (slot, value)| prefix.replace(slot, value));
-        // A list, heading or fence only works at the start of a line.
-        let gap = if text.starts_with(char::is_alphabetic) { " " } else { "\n" };
-        format!("{prefix}{gap}{text}")
     }
 }

@@ -5,14 +5,14 @@ use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use pinchbot_common::{Content, Envelope, MessageId, Trusted, Untrusted};
 
-use super::{Turn, header, hearing::fingerprint, reset::transcript};
+use super::{Turn, header, reset::transcript};
 use crate::{
     app::Change,
     outbox::Letter,
     scope::{Scope, SessionKey},
     secrets,
     store::{Arrival, Cause, Errand, Fate, Mission, Origin, Subagent, Task, Ticket, Waiting},
-    text::{self, Limit},
+    text::{self, Limit, fingerprint},
 };
 
 const USUAL_BEAT: &str = "Follow HEARTBEAT.md, if there is one, and take up no old task.";
@@ -173,6 +173,13 @@ impl Change<'_> {
 
 fn envelope(origin: &Origin, text: &str) -> Envelope {
     let message = MessageId::new(format!("errand-{:032x}", fastrand::u128(..)));
-    let trusted = Trusted { message, reply_to: None, sent_at: Utc::now(), ..origin.message.clone() };
+    let trusted = Trusted {
+        message,
+        reply_to: None,
+        album: None,
+        interaction: None,
+        sent_at: Utc::now(),
+        ..origin.message.clone()
+    };
     Envelope { trusted, content: Content { text: Untrusted::new(secrets::scrub(text)), ..Content::default() } }
 }

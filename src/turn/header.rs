@@ -6,7 +6,7 @@
 use std::{borrow::Cow, fmt::Write};
 
 use chrono_tz::Tz;
-use pinchbot_common::{Envelope, SenderKind, Untrusted, Venue};
+use pinchbot_common::{Attachment, Envelope, FileKind, Form, SenderKind, Untrusted, Venue};
 
 use super::Situation;
 use crate::{
@@ -43,11 +43,19 @@ pub struct Line<'a> {
     /// The bot sent it, unasked.
     is_ours: bool,
     pub text: Cow<'a, str>,
+    /// What was made of its files, each under a header of its own.
+    pub enclosures: Vec<String>,
 }
 
 impl<'a> Line<'a> {
     pub fn addressed(envelope: &'a Envelope, ticket: &'a Ticket) -> Self {
-        Self { envelope, ticket: Some(ticket), is_ours: false, text: envelope.content.text.as_typed().into() }
+        Self {
+            envelope,
+            ticket: Some(ticket),
+            is_ours: false,
+            text: envelope.content.text.as_typed().into(),
+            enclosures: Vec::new(),
+        }
     }
 
     pub fn ours(envelope: &'a Envelope) -> Self {
@@ -55,6 +63,7 @@ impl<'a> Line<'a> {
             envelope,
             ticket: None,
             is_ours: true,
+            enclosures: Vec::new(),
             text: text::clip(envelope.content.text.as_typed(), 4 * LONGEST_QUOTE),
         }
     }
@@ -64,6 +73,7 @@ impl<'a> Line<'a> {
             envelope,
             ticket: None,
             is_ours: false,
+            enclosures: Vec::new(),
             text: text::clip(envelope.content.text.as_typed(), LONGEST_QUOTE),
         }
     }
@@ -79,9 +89,14 @@ pub fn user_message<'a>(context: &Context, lines: impl IntoIterator<Item = Line<
         _ = if line.is_ours {
             writeln!(message, "[{time}: you sent this here, on schedule]")
         } else {
-            writeln!(message, "[#{} {time}, {}]", line.envelope.trusted.message, fields.join(", "))
+            let trusted = &line.envelope.trusted;
+            let id = if trusted.is_in_chat() { trusted.message.as_str() } else { "-" };
+            writeln!(message, "[#{id} {time}, {}]", fields.join(", "))
         };
-        _ = writeln!(message, "{}", quote(&line.text));
+        if !line.text.is_empty() {
+            _ = writeln!(message, "{}", quote(&line.text));
+        }
+        line.enclosures.iter().for_each(|block| _ = writeln!(message, "{block}"));
     }
     message.pop();
     message
@@ -97,7 +112,8 @@ pub fn typed(message: &str) -> String {
     let mut is_own = false;
     let own_lines = message.lines().filter_map(|line| {
         if line.starts_with('[') {
-            is_own = line.starts_with("[#") && !line.contains(", forwarded from ") && !line.contains(", overheard");
+            is_own = (line.starts_with("[#") && !line.contains(", forwarded from ") && !line.contains(", overheard"))
+                || line.starts_with("[voice note");
         }
         line.strip_prefix("> ").filter(|_| is_own)
     });
@@ -127,6 +143,7 @@ fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
         fields.push(format!("in {}", quoted(title, LONGEST_NAME)));
     }
     match line.ticket.map(|ticket| &ticket.task) {
+        None if matches!(trusted.form, Form::LateEdit | Form::Reaction) => {}
         None => fields.push("overheard".into()),
         Some(Task::Answer(Some(Trigger::Name | Trigger::Emoji))) => fields.push("names you".into()),
         Some(Task::Answer(Some(_))) if trusted.venue != Venue::Direct => fields.push("to you".into()),
@@ -135,11 +152,32 @@ fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
     if let Some(reply) = &trusted.reply_to {
         let quote = content.quoted.as_ref().filter(|_| line.ticket.is_some());
         let quote = quote.map(|quote| format!(" {}", quoted(quote, LONGEST_QUOTE))).unwrap_or_default();
-        fields.push(format!("replies to {}#{}{quote}", if reply.ours { "your " } else { "" }, reply.message));
+        let verb = match trusted.form {
+            Form::Message | Form::Edit => "replies to",
+            Form::LateEdit => "has edited",
+            Form::Press => "presses a button on",
+            Form::Reaction => "reacts to",
+        };
+        fields.push(format!("{verb} {}#{}{quote}", if reply.ours { "your " } else { "" }, reply.message));
     }
     fields.extend(content.forwarded_from.iter().map(|from| format!("forwarded from {}", quoted(from, LONGEST_NAME))));
-
+    fields.extend(content.described.iter().map(|what| format!("with {}", quoted(what, LONGEST_QUOTE))));
+    fields.extend((trusted.form == Form::Edit).then(|| "edited".into()));
+    if line.enclosures.is_empty() {
+        fields.extend(content.attachments.iter().map(|it| format!("with a {} that you were not shown", label(it))));
+    }
     fields
+}
+
+pub fn label(attachment: &Attachment) -> String {
+    let kind = match attachment.kind {
+        FileKind::Photo => return "picture".into(),
+        FileKind::Voice => return "voice note".into(),
+        FileKind::Audio => "recording",
+        FileKind::Video => "video",
+        FileKind::Document => "file",
+    };
+    attachment.name.as_ref().map_or(kind.into(), |name| format!("{kind} {}", quoted(name, LONGEST_NAME)))
 }
 
 pub fn quoted(text: &Untrusted, longest: usize) -> String {

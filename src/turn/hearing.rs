@@ -1,20 +1,21 @@
 //! Puts together what the model is told at the start of a turn: room memory, chatter, and the messages to answer.
 
-use std::{
-    hash::{DefaultHasher, Hash, Hasher},
-    path::Path,
-};
+use std::path::Path;
 
 use pinchbot_common::Envelope;
 
-use super::{Halt, Turn, header};
+use super::{
+    Halt, Turn,
+    enclosures::{Enclosures, is_of_one_album},
+    header,
+};
 use crate::{
     config::RoomMemory,
     model::{Message, estimate_tokens},
     scope::Scope,
     secrets,
     store::Task,
-    text::{self, Limit},
+    text::{self, Limit, fingerprint},
     workspace::{Content, ROOM_NOTE},
 };
 
@@ -23,12 +24,14 @@ const UNFINISHED: &str = "[The last request was stopped or failed. Take it up ag
 
 impl Turn {
     /// `ids` are those of the taken messages that the model has not heard.
-    pub(super) async fn hear(&mut self, ids: &[i64]) -> Result<(), Halt> {
+    /// Returns whether there is anything in them for a model to answer.
+    pub(super) async fn hear(&mut self, ids: &[i64]) -> Result<bool, Halt> {
         let is_unfinished = self.progress.start == self.history.end() && self.history.is_unfinished();
         let mut blocks: Vec<String> = is_unfinished.then(|| UNFINISHED.to_owned()).into_iter().collect();
         blocks.extend(self.news_of_room_memory());
-        let chatter = self.chatter(ids.iter().copied().max().unwrap_or_default()).await?;
-        blocks.extend(Some(self.messages_among(&chatter, ids)).filter(|block| !block.is_empty()));
+        let chatter = self.chatter(ids).await?;
+        let mut enclosures = self.open_enclosures(&self.with_files(&chatter, ids)).await?;
+        blocks.extend(Some(self.messages_among(&chatter, ids, &mut enclosures)).filter(|block| !block.is_empty()));
         for waiting in self.taken().filter(|waiting| ids.contains(&waiting.id)) {
             if let Task::Errand(errand) = &waiting.ticket.task {
                 blocks.push(self.errand_message(waiting, errand).await?);
@@ -36,21 +39,50 @@ impl Turn {
         }
         blocks.extend(self.skill_asked_for().filter(|_| ids.contains(&self.lead.id)));
         self.history.push(Message::User { text: blocks.join("\n") });
-        Ok(())
+        enclosures.pictures.into_iter().for_each(|picture| self.history.push(Message::Picture(picture)));
+
+        let has_words = |it: &Envelope| !it.content.text.as_typed().trim().is_empty() || it.content.described.is_some();
+        let is_worth_a_call = enclosures.are_perceived
+            || enclosures.refusals.is_empty()
+            || self.taken().any(|it| has_words(&it.envelope));
+        for (refusal, is_of_use) in enclosures.refusals {
+            if !(is_worth_a_call && is_of_use) && !self.progress.remarks.contains(&refusal) {
+                self.progress.remarks.push(refusal);
+            }
+        }
+        Ok(is_worth_a_call)
     }
 
-    async fn chatter(&mut self, before: i64) -> Result<Vec<(i64, Envelope, bool)>, Halt> {
-        let after = self.history.marks.heard_through;
-        if self.lead.ticket.mission.is_some() || before <= after {
+    /// The messages to answer, and the overheard pieces of their albums, in the order of their arrival.
+    fn with_files<'a>(&'a self, chatter: &'a [(i64, Envelope, bool)], ids: &[i64]) -> Vec<(i64, &'a Envelope)> {
+        let mut messages: Vec<_> =
+            self.taken().filter(|it| ids.contains(&it.id)).map(|it| (it.id, &it.envelope)).collect();
+        let pieces = chatter.iter().filter(|(_, piece, _)| messages.iter().any(|(_, it)| is_of_one_album(it, piece)));
+        messages.extend(pieces.map(|(id, piece, _)| (*id, piece)).collect::<Vec<_>>());
+        messages.sort_by_key(|(id, _)| *id);
+        messages
+    }
+
+    async fn chatter(&mut self, ids: &[i64]) -> Result<Vec<(i64, Envelope, bool)>, Halt> {
+        // The rest of an album follows the piece that woke the bot.
+        let is_album = self.lead.envelope.trusted.album.is_some() && ids.contains(&self.lead.id);
+        let (after, last) = (self.history.marks.heard_through, ids.iter().copied().max().unwrap_or_default());
+        if self.lead.ticket.mission.is_some() || last <= after {
             return Ok(Vec::new());
         }
         let most = self.account.channel.history_limit.or(self.app.config.settings.messages.group_chat.history_limit);
-        self.history.marks.heard_through = before;
-        Ok(self.app.store.read().await.chatter(&self.session, after, before, most.unwrap_or(USUAL_CHATTER)).await?)
+        let (most, before) = if is_album {
+            (most.unwrap_or(USUAL_CHATTER).max(10), i64::MAX)
+        } else {
+            (most.unwrap_or(USUAL_CHATTER), last)
+        };
+        let chatter = self.app.store.read().await.chatter(&self.session, after, before, most).await?;
+        self.history.marks.heard_through = chatter.last().map_or(last, |(id, ..)| last.max(*id));
+        Ok(chatter)
     }
 
     /// In the order of their arrival, with as much of the latest chatter as an eighth of the window holds.
-    fn messages_among(&self, chatter: &[(i64, Envelope, bool)], ids: &[i64]) -> String {
+    fn messages_among(&self, chatter: &[(i64, Envelope, bool)], ids: &[i64], enclosures: &mut Enclosures) -> String {
         let mut room = self.situation.window / 8;
         let overheard = chatter.iter().rev().map(|(id, envelope, ours)| {
             (*id, if *ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) })
@@ -62,6 +94,7 @@ impl Turn {
         let mut lines: Vec<_> =
             affordable.chain(addressed.map(|it| (it.id, header::Line::addressed(&it.envelope, &it.ticket)))).collect();
         lines.sort_by_key(|(id, _)| *id);
+        lines.iter_mut().for_each(|(id, line)| line.enclosures = enclosures.blocks.remove(id).unwrap_or_default());
         let context = header::Context::of(&self.situation, self.history.messages().is_empty());
         header::user_message(&context, lines.into_iter().map(|(_, line)| line))
     }
@@ -90,11 +123,4 @@ impl Turn {
         let body = text::head_and_tail(&body, Limit::Bytes(self.situation.tool_output_bytes)).unwrap_or(body);
         Some(format!("[That command asks for this skill. Follow it.]\n{}", secrets::scrub(&text::unix_lines(body))))
     }
-}
-
-/// Zero for no notes. Should a new toolchain hash differently, the model is merely shown them again.
-pub(super) fn fingerprint(notes: &str) -> i64 {
-    let mut hasher = DefaultHasher::new();
-    notes.trim().hash(&mut hasher);
-    if notes.trim().is_empty() { 0 } else { hasher.finish().cast_signed() }
 }

@@ -169,7 +169,9 @@ pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> 
     }
     let mut shown = messages.to_vec();
     let latest_step = shown.iter().rposition(|message| matches!(message, Message::Assistant(_))).unwrap_or_default();
-    for message in shown[..latest_step].iter_mut().filter(|message| !matches!(message, Message::User { .. })) {
+    for message in
+        shown[..latest_step].iter_mut().filter(|message| !matches!(message, Message::User { .. } | Message::Picture(_)))
+    {
         if total > room {
             total -= tokens(message);
             shorten(message, SHORTEST_CUT);

@@ -3,8 +3,10 @@
 //! A turn keeps nothing that matters in memory. It saves each step, and when it must wait (for a model that is down,
 //! or for the owner) it lets go and is opened again from the database, just as after a crash.
 
+mod answer;
 mod budget;
 mod compaction;
+mod enclosures;
 mod ending;
 mod errands;
 mod guests;
@@ -18,7 +20,9 @@ mod reset;
 mod session;
 mod situation;
 mod steps;
+mod stream;
 mod subagents;
+mod threads;
 mod tool_calls;
 
 use std::{sync::Arc, time::Duration};
@@ -26,7 +30,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 pub use budget::Purse;
 pub use history::History;
-use pinchbot_common::UserId;
+use pinchbot_common::{Address, UserId};
 pub use presence::ack_emoji;
 pub use prompt::Prompt;
 pub use session::Turns;
@@ -36,7 +40,7 @@ use crate::{
     app::{Account, App, Change, Pokes},
     outbox::Letter,
     scope::SessionKey,
-    store::{Charge, Fate, Mission, Progress, Spent, Waiting},
+    store::{Charge, Fate, Mission, Progress, Recipient, Spent, Waiting},
 };
 
 struct Turn {
@@ -57,6 +61,7 @@ struct Turn {
     spent: Spent,
     /// So that a model that will not summarise is not paid to refuse at every step.
     has_failed_to_compact: bool,
+    stream: Option<stream::Stream>,
 }
 
 /// Why a turn lets go before it has ended.
@@ -82,6 +87,11 @@ impl Turn {
 
     fn untaken(&self) -> impl Iterator<Item = &Waiting> {
         self.queue.iter().filter(|waiting| !self.progress.joined.contains(&waiting.id))
+    }
+
+    /// Where the answer goes, if that is known without asking the platform.
+    fn address(&self) -> Option<Address> {
+        if let Recipient::Chat(address) = self.lead.recipient() { Some(address) } else { None }
     }
 
     async fn say(&self, change: &mut Change<'_>, letter: impl Into<Letter>) -> Result<()> {
@@ -139,6 +149,7 @@ impl Change<'_> {
     }
 
     async fn post_for(&mut self, waiting: &Waiting, letter: impl Into<Letter>) -> Result<()> {
+        let letter = Letter { interaction: waiting.envelope.trusted.interaction.clone(), ..letter.into() };
         match self.app.account(&waiting.account) {
             Some(account) => self.post(account, waiting.recipient(), letter).await,
             None => Ok(()),
@@ -147,7 +158,14 @@ impl Change<'_> {
 
     /// The one way in which a message stops waiting. `false` if it had stopped already.
     async fn settle(&mut self, waiting: &Waiting, fate: Fate) -> Result<bool> {
+        let preview = self.take_preview(waiting).await?;
         let was_waiting = self.db.settle(waiting.id, fate).await?;
+        if let Some(account) = self.app.served(&waiting.account).filter(|_| was_waiting) {
+            self.close_interaction(account, &waiting.envelope.trusted);
+            if let (Some(preview), Recipient::Chat(address)) = (preview, waiting.recipient()) {
+                self.delete_later(account, address, preview);
+            }
+        }
         if was_waiting {
             presence::settle_ack(self, waiting, fate);
             match (&waiting.ticket.mission, fate) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{Halt, Turn, presence};
+use super::{Halt, Turn, enclosures::is_of_one_album, presence};
 use crate::{
     config::QueueMode,
     store::{Errand, Fate, Hold, Mission, Outcome, Task, Waiting},
@@ -24,11 +24,19 @@ impl Turn {
         if progress.is_none() && self.is_over_limit() {
             return self.turn_away().await;
         }
+        let is_awaited =
+            matches!(self.lead.ticket.task, Task::Answer(_) | Task::Skill { .. } | Task::Reset { then_answer: true });
+        let is_waiting_on = progress.as_ref().is_some_and(|progress| progress.hold.is_some());
+        let mut typing = self
+            .address()
+            .filter(|_| is_awaited && !is_waiting_on)
+            .map(|it| presence::Typing::start(&self.account, &it));
         match (progress, self.lead.ticket.task.clone()) {
             (_, Task::Compact { focus }) => return self.compact_on_request(&focus).await,
             (_, Task::Reset { then_answer: false }) => return self.reset_on_request().await,
             (Some(progress), _) => self.progress = progress,
-            (None, task) => self.begin(&task).await?,
+            (None, task) if self.begin(&task).await? => {}
+            (None, _) => return self.answer_without_model().await,
         }
         match self.progress.hold.take() {
             Some(Hold::RetryAt(_)) if self.untaken().any(|next| matches!(next.ticket.task, Task::Reset { .. })) => {
@@ -38,8 +46,10 @@ impl Turn {
             Some(Hold::Approval(code)) => self.take_answer(&code).await?,
             None => self.history.interrupt_open_calls(),
         }
-        let address = &self.lead.envelope.trusted.address;
-        let _typing = (!self.lead.is_errand()).then(|| presence::Typing::start(&self.account, address));
+        if let Some(address) = self.address().filter(|_| is_awaited) {
+            typing.get_or_insert_with(|| presence::Typing::start(&self.account, &address));
+            self.stream = self.start_stream(address);
+        }
         self.converse().await
     }
 
@@ -57,7 +67,8 @@ impl Turn {
         self.end(Fate::OverLimit, is_news.then(|| notice.into())).await
     }
 
-    async fn begin(&mut self, task: &Task) -> Result<(), Halt> {
+    /// Returns whether there is anything for a model to answer.
+    async fn begin(&mut self, task: &Task) -> Result<bool, Halt> {
         self.history.interrupt_open_calls();
         match task {
             Task::Errand(Errand::Begin) => self.history.clear(),
@@ -68,10 +79,20 @@ impl Turn {
         }
         (self.progress.start, self.progress.heard_before) = (self.history.end(), self.history.marks.heard_through);
         let mut ids = vec![self.lead.id];
+        if self.lead.envelope.trusted.album.is_some() {
+            self.await_album().await?;
+            ids.extend(self.join(|turn, next| is_of_one_album(&turn.lead.envelope, &next.envelope)));
+        }
         if self.situation.queue_mode != QueueMode::Followup && matches!(task, Task::Answer(_)) {
             ids.extend(self.join(Self::is_from_same_sender));
         }
         self.hear(&ids).await
+    }
+
+    pub(super) async fn refresh_queue(&mut self) -> Result<(), Halt> {
+        self.queue = self.app.store.read().await.waiting(&self.session).await?;
+        self.queue.retain(|waiting| waiting.id != self.lead.id);
+        Ok(())
     }
 
     pub(super) fn is_from_same_sender(&self, other: &Waiting) -> bool {
@@ -85,9 +106,10 @@ impl Turn {
         let joins = |next: &&Waiting| {
             (matches!(next.ticket.task, Task::Answer(_))
                 || (next.ticket.subagent().is_some() && next.ticket.task == Task::Errand(Errand::Relay)))
-                && (&next.account, &next.ticket.once, &next.ticket.recipient)
-                    == (&self.lead.account, &self.lead.ticket.once, &self.lead.ticket.recipient)
-                && next.envelope.trusted.address == self.lead.envelope.trusted.address
+                && (&next.account, &next.ticket.once, next.recipient())
+                    == (&self.lead.account, &self.lead.ticket.once, self.lead.recipient())
+                && next.envelope.trusted.interaction.is_none()
+                && !next.ticket.wants_thread
                 && fits(self, next)
         };
         ahead.filter(joins).map(|next| next.id).collect()
@@ -104,7 +126,7 @@ impl Turn {
         let ids = self.join(|_, _| true);
         if !ids.is_empty() {
             self.progress.parked_since = None;
-            return self.hear(&ids).await;
+            return self.hear(&ids).await.map(drop);
         }
         let Some(wait) = time_until(retry_at) else { return Ok(()) };
         if self.untaken().next().is_some() {

@@ -44,7 +44,8 @@ async fn react(account: Arc<Account>, address: Address, message: MessageId, emoj
 /// Removes the ack if that is asked for. Silence in a direct chat keeps or gets one, so that it is not taken for a fault.
 pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, fate: Fate) {
     let (id, given, trusted) = (waiting.id, waiting.ticket.ack.clone(), &waiting.envelope.trusted);
-    let is_direct_silence = fate == Fate::HeldBack && trusted.venue == Venue::Direct && !waiting.is_errand();
+    let is_direct_silence =
+        fate == Fate::HeldBack && trusted.venue == Venue::Direct && !waiting.is_errand() && trusted.is_in_chat();
     let Some(account) = change.app.served(&waiting.account).filter(|_| given.is_some() || is_direct_silence).cloned()
     else {
         return;

@@ -10,11 +10,11 @@ use std::{
 use anyhow::Result;
 use tokio::{sync::Semaphore, time::sleep};
 
-use super::{Halt, History, Situation, Turn, guests::Guests, presence::Acks};
+use super::{Halt, History, Situation, Turn, guests::Guests, presence::Acks, threads::move_to_thread};
 use crate::{
     app::{App, Next, Persona, Pokes, Workers},
     config::Settings,
-    gate::Gate,
+    gate::{BotTalk, Gate},
     home::Lock,
     scope::{Scope, SessionKey},
     store::{Fate, Grants, Origin, Preferences, Task, Waiting},
@@ -24,6 +24,7 @@ pub struct Turns {
     pub sessions: Workers<SessionKey>,
     pub acks: Acks,
     pub guests: Guests,
+    pub bot_talk: BotTalk,
     /// One for every hosted model together, and one for the local ones.
     model_slots: [Semaphore; 2],
     /// The terminal chat is another process, and shares an agent's main session with the running bot. A claim is kept
@@ -38,6 +39,7 @@ impl Turns {
             sessions: Workers::default(),
             acks: Acks::default(),
             guests: Guests::new(settings.limits.guest_turns_per_minute),
+            bot_talk: BotTalk::new(settings.limits.bot_rounds),
             model_slots: [256, 1].map(|usual| Semaphore::new(slots(usual).min(Semaphore::MAX_PERMITS))),
             claims: Mutex::default(),
         }
@@ -100,6 +102,9 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
         return Ok(Next::Retire);
     };
     let lead = queue.remove(first);
+    if let Some(account) = app.served(&lead.account).filter(|_| lead.ticket.wants_thread) {
+        return Box::pin(move_to_thread(&app, account, &session, &lead)).await.map(|()| Next::Again);
+    }
 
     if claim.is_none() && session == Scope::Private.first_session(&lead.ticket.agent) {
         claim = app.config.home.try_lock(&format!("session-{}", lead.ticket.agent))?;
@@ -142,7 +147,7 @@ async fn open(
         return change.commit().await.map(|()| None);
     };
     let (app, account, session, situation) = (app.clone(), account.clone(), session.clone(), Arc::new(situation));
-    let (progress, asides, charges, spent, has_failed_to_compact) = Default::default();
+    let (progress, asides, charges, spent, has_failed_to_compact, stream) = Default::default();
     Ok(Some(Turn {
         app,
         account,
@@ -157,5 +162,6 @@ async fn open(
         charges,
         spent,
         has_failed_to_compact,
+        stream,
     }))
 }

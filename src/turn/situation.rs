@@ -63,7 +63,7 @@ impl Gate<'_> {
 
         let room_memory = rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory);
         let is_worth_its_tokens = |tool: &Tool| match tool {
-            _ if tool.is_for_sessions() && window < SMALL_WINDOW => false,
+            _ if (tool.is_for_sessions() || *tool == Tool::Message) && window < SMALL_WINDOW => false,
             _ if *scope == Scope::Private => true,
             // A room has one conversation, one agent and one note.
             Tool::AgentsList

@@ -10,7 +10,7 @@ use super::{Halt, Prompt, Turn, history};
 use crate::{
     app::App,
     config::{QueueMode, Warning},
-    model::{Class, Completion, Failure, Message, Request, ToolSpec},
+    model::{Chain, Class, Completion, Failure, Message, Request, ToolSpec, Watcher},
     schedule::sleep_until,
     scope::SessionKey,
     store::{Cause, Charge, Fate, Mission, Preferences, Spent, Verbosity, Waiting},
@@ -82,11 +82,10 @@ impl Turn {
     }
 
     async fn let_sender_steer(&mut self) -> Result<(), Halt> {
-        self.queue = self.app.store.read().await.waiting(&self.session).await?;
-        self.queue.retain(|waiting| waiting.id != self.lead.id);
+        self.refresh_queue().await?;
         match self.join(Self::is_from_same_sender) {
             ids if ids.is_empty() => Ok(()),
-            ids => self.hear(&ids).await,
+            ids => self.hear(&ids).await.map(drop),
         }
     }
 
@@ -111,7 +110,10 @@ impl Turn {
             let size = history::size(&messages);
             let may_yield = self.situation.queue_mode == QueueMode::Interrupt
                 && self.progress.model_calls + 1 < self.app.config.settings.limits.model_calls_per_turn;
-            let asking = self.ask(prompt, &prompt.tools, &messages);
+            let watcher = |text: &str| self.stream.iter().for_each(|stream| stream.show(text));
+            watcher("");
+            let was_looking = self.models_for_pictures().is_some();
+            let asking = self.ask(prompt, &prompt.tools, &messages, self.stream.as_ref().map(|_| &watcher as Watcher));
             let Some(answer) = self.unless_interrupted(asking, may_yield).await? else {
                 // The provider was paid for what it had read, and says nothing of an answer that is dropped.
                 let spent = Spent { calls: 1, input: (prompt.tokens + size) as u64, ..Spent::default() };
@@ -128,6 +130,9 @@ impl Turn {
                 Err(overflow) if overflow.class == Class::Overflow && shrinks < MOST_SHRINKS && size <= *room => {
                     warn!("{overflow}");
                     (*room, shrinks, self.has_failed_to_compact) = (size * 2 / 3, shrinks + 1, false);
+                }
+                Ok(blind) if blind.was_blind && !was_looking && self.models_for_pictures().is_some() => {
+                    self.charge(&blind, self.cause())
                 }
                 answer => return Ok(answer.inspect(|completion| self.charge(completion, self.cause()))),
             }
@@ -173,21 +178,32 @@ impl Turn {
         }
     }
 
-    pub(super) async fn ask(&self, prompt: &Prompt, tools: &[ToolSpec], messages: &[Message]) -> Answer {
+    pub(super) fn has_pictures(&self) -> bool {
+        self.history.messages()[self.history.index(self.progress.start)..]
+            .iter()
+            .any(|it| matches!(it, Message::Picture(_)))
+    }
+
+    /// The models that stand in for a turn with pictures, when its own is known not to see.
+    fn models_for_pictures(&self) -> Option<Chain> {
+        let is_needed = !self.situation.models.primary().sees() && self.has_pictures();
+        is_needed.then(|| self.app.models.for_pictures(&self.app.config.settings)).flatten()
+    }
+
+    pub(super) async fn ask(
+        &self,
+        prompt: &Prompt,
+        tools: &[ToolSpec],
+        messages: &[Message],
+        watcher: Option<Watcher<'_>>,
+    ) -> Answer {
         let (situation, session) = (&self.situation, self.session.as_str());
         let _slot = self.app.turns.model_slots(situation).acquire().await;
         let (thinking, show_reasoning) = (situation.thinking, self.shows_reasoning());
-        situation
-            .models
-            .complete(&Request {
-                system: &prompt.system,
-                tools,
-                messages,
-                session,
-                thinking,
-                show_reasoning,
-                watcher: None,
-            })
+        self.models_for_pictures()
+            .as_ref()
+            .unwrap_or(&situation.models)
+            .complete(&Request { system: &prompt.system, tools, messages, session, thinking, show_reasoning, watcher })
             .await
     }
 }

@@ -7,7 +7,7 @@ use pinchbot_common::markdown::code_block;
 use serde_json::json;
 use tokio::task::spawn_blocking;
 
-use super::{Halt, Turn, hearing::fingerprint};
+use super::{Halt, Turn};
 use crate::{
     config::RoomMemory,
     gate::approval,
@@ -15,7 +15,7 @@ use crate::{
     scope::Scope,
     secrets,
     store::{Hold, Mission, Origin, Request, Task, Verbosity},
-    text::{self, Limit},
+    text::{self, Limit, fingerprint},
     tools::{self, Caller, Output},
     workspace::{Edit, ROOM_NOTE},
 };
@@ -26,6 +26,10 @@ impl Turn {
     pub(super) async fn use_tool(&mut self, call: &ToolCall) -> Result<(), Halt> {
         let result = match tools::run(&self.caller(), call).await {
             Ok(Output::Text(text)) => Ok(text),
+            Ok(Output::Sent(text, fingerprints)) => {
+                self.progress.sent.extend(fingerprints);
+                Ok(text)
+            }
             Ok(Output::Edit(edit)) if self.situation.scope != Scope::Private => self.write_in_room(edit).await,
             Ok(Output::Edit(edit)) if self.needs_approval(&edit).await? => {
                 let (size, agent, session) = (edit.diff().len(), self.situation.agent.id.clone(), self.session.clone());
@@ -48,7 +52,14 @@ impl Turn {
             _ => self.session.clone(),
         };
         let origin = Origin { from_owner, ..self.lead.origin(&session) };
-        Caller { app: &self.app, situation: &self.situation, session: &self.session, ticket: &self.lead.ticket, origin }
+        Caller {
+            app: &self.app,
+            situation: &self.situation,
+            session: &self.session,
+            ticket: &self.lead.ticket,
+            is_asked: !self.lead.is_errand(),
+            origin,
+        }
     }
 
     fn take_result(&mut self, call: &ToolCall, result: Result<String>) {

@@ -104,13 +104,19 @@ impl<'a> Files<'a> {
     }
 
     pub fn read(&self, path: &Path) -> Result<Content, FileError> {
+        let (folder, path) = self.folder_of(path)?;
+        folder.read(&path)
+    }
+
+    /// The folder in which a path is read, and the path within that.
+    pub(super) fn folder_of(&self, path: &Path) -> Result<(Folder, PathBuf), FileError> {
         let open = |root| Folder::open(root, Links::Refuse, self.workspace.largest_file);
-        match self.locate(path)? {
-            Place::Own(path) if path.as_os_str().is_empty() => self.own_folder()?.read(&path),
-            Place::Own(path) => self.existing_own_folder()?.read(&path),
-            Place::SharedFile(path) => open(&self.workspace.root)?.read(&path),
-            Place::Rooms(path) => open(&self.workspace.rooms)?.read(&path),
-        }
+        Ok(match self.locate(path)? {
+            Place::Own(path) if path.as_os_str().is_empty() => (self.own_folder()?, path),
+            Place::Own(path) => (self.existing_own_folder()?, path),
+            Place::SharedFile(path) => (open(&self.workspace.root)?, path),
+            Place::Rooms(path) => (open(&self.workspace.rooms)?, path),
+        })
     }
 
     /// `None` if there is no such file.
@@ -162,13 +168,13 @@ impl<'a> Files<'a> {
         self.own_folder()?.remove(&path)
     }
 
-    /// Deletes a room's folder. The owner's workspace is never deleted.
-    pub fn erase_room(&self) -> io::Result<()> {
-        let Scope::Shared(room) = self.scope else { return Ok(()) };
-        match fs::remove_dir_all(self.workspace.rooms.join(room.to_string())) {
+    /// Deletes the pictures that were shown, and a room's folder. The owner's workspace is never deleted.
+    pub fn erase(&self) -> io::Result<()> {
+        let room = (*self.scope != Scope::Private).then(|| self.own_root());
+        room.into_iter().chain([self.picture_folder()]).try_for_each(|folder| match fs::remove_dir_all(folder) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             outcome => outcome,
-        }
+        })
     }
 
     /// Whether rooms would see the change.
@@ -206,7 +212,7 @@ impl<'a> Files<'a> {
         place.ok_or(FileError::Outside)
     }
 
-    fn own_folder(&self) -> Result<Folder, FileError> {
+    pub(super) fn own_folder(&self) -> Result<Folder, FileError> {
         create_private_folder(&self.own_root())?;
         self.existing_own_folder()
     }
@@ -219,7 +225,7 @@ impl<'a> Files<'a> {
         if *self.scope == Scope::Private { Links::Follow } else { Links::Refuse }
     }
 
-    fn own_root(&self) -> PathBuf {
+    pub fn own_root(&self) -> PathBuf {
         match self.scope {
             Scope::Private => self.workspace.root.clone(),
             Scope::Shared(room) => self.workspace.rooms.join(room.to_string()),

@@ -1,13 +1,14 @@
 //! One folder that no path can leave. The kernel enforces that as each file is opened, so links cannot race it.
 
 use std::{
-    io::{Read, Write},
+    fs::File,
+    io::{self, Read},
     path::{Component, Path, PathBuf},
 };
 
 use cap_std::{
     ambient_authority,
-    fs::{Dir, MetadataExt},
+    fs::{Dir, Metadata, MetadataExt},
 };
 
 use super::{Content, FileError};
@@ -56,20 +57,43 @@ impl Folder {
     }
 
     pub fn read(&self, path: &Path) -> Result<Content, FileError> {
-        let path = Path::new(".").join(self.resolve(path)?);
-        // Looked at before it is opened, since opening a pipe would wait for ever.
-        let metadata = self.dir.metadata(&path)?;
+        let real = Path::new(".").join(self.resolve(path)?);
+        let metadata = self.dir.metadata(&real)?;
         if metadata.is_dir() {
-            return self.list(&path);
-        } else if !metadata.is_file() {
-            return Err(FileError::NotAFile);
-        } else if self.links == Links::Refuse && metadata.nlink() > 1 {
-            return Err(FileError::Link);
+            return self.list(&real);
         }
+        let mut file = self.open_seen(&real, &metadata)?;
         self.check_size(metadata.len())?;
         let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or_default());
-        self.dir.open(&path)?.read_to_end(&mut bytes)?;
+        file.read_to_end(&mut bytes)?;
         Ok(Content::Text(text::decode(&bytes)?))
+    }
+
+    pub fn open_file(&self, path: &Path) -> Result<File, FileError> {
+        let real = Path::new(".").join(self.resolve(path)?);
+        self.open_seen(&real, &self.dir.metadata(&real)?)
+    }
+
+    /// A file is looked at before it is opened, since opening a pipe would wait for ever.
+    fn open_seen(&self, real: &Path, metadata: &Metadata) -> Result<File, FileError> {
+        if !metadata.is_file() {
+            Err(FileError::NotAFile)
+        } else if self.links == Links::Refuse && metadata.nlink() > 1 {
+            Err(FileError::Link)
+        } else {
+            Ok(self.dir.open(real)?.into_std())
+        }
+    }
+
+    /// The ordinary files in a folder, with their sizes.
+    pub fn newest_first(&self, path: &Path) -> Result<Vec<(PathBuf, u64)>, FileError> {
+        let mut files = Vec::new();
+        for entry in self.dir.read_dir(path)? {
+            let (name, metadata) = entry.and_then(|entry| Ok((entry.file_name(), entry.metadata()?)))?;
+            files.extend(metadata.is_file().then_some((metadata.modified()?, path.join(name), metadata.len())));
+        }
+        files.sort();
+        Ok(files.into_iter().rev().map(|(_, path, bytes)| (path, bytes)).collect())
     }
 
     fn list(&self, path: &Path) -> Result<Content, FileError> {
@@ -83,20 +107,24 @@ impl Folder {
         Ok(Content::Listing(names))
     }
 
-    /// By temporary file and rename, so that a crash leaves the old text or the new.
     pub fn write(&self, path: &Path, text: &str) -> Result<(), FileError> {
         self.check_size(text.len() as u64)?;
+        self.write_from(path, text.as_bytes())
+    }
+
+    /// By temporary file and rename, so that a crash leaves the old content or the new.
+    pub fn write_from(&self, path: &Path, mut content: impl Read) -> Result<(), FileError> {
         let path = Path::new(".").join(self.resolve(path)?);
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return Err(FileError::NotAFile) };
         self.dir.create_dir_all(parent)?;
         let parent = self.dir.open_dir(parent)?;
         let temporary = format!(".pinchbot-{:016x}.tmp", fastrand::u64(..));
-        let replace = || {
+        let mut replace = || {
             let mut file = parent.create(&temporary)?;
             if let Ok(old) = parent.metadata(name) {
                 file.set_permissions(old.permissions())?;
             }
-            file.write_all(text.as_bytes())?;
+            io::copy(&mut content, &mut file)?;
             file.sync_all()?;
             parent.rename(&temporary, &parent, name)?;
             parent.open(".")?.sync_all()

@@ -11,6 +11,7 @@ mod revision;
 mod template;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod zone;
 
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ pub use identity::Identity;
 pub use inject::{Budget, Injected, Mode, Trouble};
 pub use notes::{Note, ROOM_NOTE};
 pub use revision::Splice;
+pub use transfer::remove_where;
 pub use zone::owners_zone;
 
 use crate::scope::Scope;
@@ -79,6 +81,11 @@ impl Workspace {
 
     pub fn rooms(&self) -> &Path {
         &self.rooms
+    }
+
+    /// It has a folder for each scope.
+    pub fn pictures(&self) -> PathBuf {
+        self.state.join("pictures")
     }
 
     /// The shared file that this path names on a disk that ignores case.

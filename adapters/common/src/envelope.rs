@@ -52,6 +52,9 @@ pub struct Trusted {
     pub address: Address,
     pub venue: Venue,
     pub message: MessageId,
+    /// An adapter leaves it as `Message`, and the core sets it from the kind of event.
+    #[serde(default, skip_serializing_if = "Form::is_message")]
+    pub form: Form,
     pub sender: Sender,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<ReplyTo>,
@@ -65,6 +68,32 @@ pub struct Trusted {
     pub interaction: Option<Interaction>,
     #[serde(with = "chrono::serde::ts_seconds")]
     pub sent_at: DateTime<Utc>,
+}
+
+impl Trusted {
+    /// Whether the chat shows it, so that it can be quoted or reacted to.
+    pub fn is_in_chat(&self) -> bool {
+        matches!(self.form, Form::Message | Form::Edit) && self.interaction.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    #[default]
+    Message,
+    /// It takes the place of a message that had set nothing in motion.
+    Edit,
+    /// Of the message that it replies to, which has been dealt with.
+    LateEdit,
+    Press,
+    Reaction,
+}
+
+impl Form {
+    pub fn is_message(&self) -> bool {
+        *self == Self::Message
+    }
 }
 
 /// Where a message was written, and so where all that it causes goes.
@@ -128,6 +157,15 @@ pub struct ReplyTo {
     pub message: MessageId,
     /// Our bot wrote that message.
     pub ours: bool,
+    /// Who wrote it, where the platform says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<UserId>,
+}
+
+impl ReplyTo {
+    pub fn new(message: MessageId, ours: bool) -> Self {
+        Self { message, ours, author: None }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ mod platform;
 
 pub use command::Command;
 pub use envelope::{
-    Address, Attachment, Content, Envelope, Event, FileKind, Interaction, ReplyTo, Sender, SenderKind, Trusted,
+    Address, Attachment, Content, Envelope, Event, FileKind, Form, Interaction, ReplyTo, Sender, SenderKind, Trusted,
     Untrusted, Venue,
 };
 pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId};

@@ -47,6 +47,7 @@ fn blank(
         sender,
         reply_to: None,
         mentioned: false,
+        form: pinchbot_common::Form::Message,
         album: None,
         interaction: None,
         sent_at,
@@ -112,9 +113,11 @@ fn reply_to(message: &Message, directory: &Directory) -> Option<ReplyTo> {
     let (reference, target) = (message.message_reference.as_ref()?, message.referenced_message.as_ref());
     // Forwards and posts from a followed channel carry a reference too.
     let is_reply = message.kind == MessageType::InlineReply || target.is_some();
+    let author = target.and_then(|target| target.author.as_ref()).map(|author| author.id);
     (is_reply && reference.kind == MessageReferenceKind::Default).then(|| ReplyTo {
         message: MessageId::new(reference.message_id),
-        ours: target.and_then(|target| target.author.as_ref()).is_some_and(|author| author.id == directory.bot),
+        ours: author == Some(directory.bot),
+        author: author.filter(|id| *id != directory.bot).map(pinchbot_common::UserId::new),
     })
 }
 
@@ -135,7 +138,7 @@ fn reacted(reaction: &Reaction, place: Place, directory: &Directory) -> Option<B
     let id = MessageId::new(format!("{}/{}/{emoji}", reaction.message_id, reaction.user_id));
     let mut envelope = blank(id, sender, name.unwrap_or_default(), Utc::now(), place, directory);
     let ours = reaction.message_author_id == Some(directory.bot);
-    envelope.trusted.reply_to = Some(ReplyTo { message: MessageId::new(reaction.message_id), ours });
+    envelope.trusted.reply_to = Some(ReplyTo::new(MessageId::new(reaction.message_id), ours));
     envelope.content.text = Untrusted::new(emoji);
     Some(envelope)
 }
@@ -156,7 +159,7 @@ fn invoked(interaction: &Interaction, place: Place, directory: &Directory) -> Op
         }
         Invoked::Press { message, data } => {
             content.text = Untrusted::new(message.label_of(data).unwrap_or_default());
-            trusted.reply_to = Some(ReplyTo { message: MessageId::new(message.id), ours: true });
+            trusted.reply_to = Some(ReplyTo::new(MessageId::new(message.id), true));
             // What follows from a private message stays private.
             trusted.interaction = waiting.is_private.then_some(waiting);
             Event::Press { envelope, data: Untrusted::new(data) }

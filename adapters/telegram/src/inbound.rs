@@ -59,7 +59,7 @@ fn press(query: CallbackQuery, me: &Me) -> Option<Event> {
 
     let mut envelope = blank(MessageId::new(format!("press:{}", query.id)), &message.chat, author, None, me);
     envelope.trusted.address.thread = message.topic().map(ThreadId::new);
-    envelope.trusted.reply_to = Some(ReplyTo { message: MessageId::new(message.message_id), ours: true });
+    envelope.trusted.reply_to = Some(ReplyTo::new(MessageId::new(message.message_id), true));
     envelope.trusted.mentioned = true;
     envelope.content.text = Untrusted::new(label.unwrap_or_default());
     envelope.content.quoted = non_empty(take_text(&mut message).read(me).markdown).map(Untrusted::new);
@@ -75,7 +75,7 @@ fn reaction(change: ReactionChange, update: i64, me: &Me) -> Option<Event> {
     // An update's id alone can come round again.
     let id = MessageId::new(format!("reaction:{}:{update}", change.message_id));
     let mut envelope = blank(id, &change.chat, author, change.date.0, me);
-    envelope.trusted.reply_to = Some(ReplyTo { message: MessageId::new(change.message_id), ours: false });
+    envelope.trusted.reply_to = Some(ReplyTo::new(MessageId::new(change.message_id), false));
     envelope.content.text = Untrusted::new(emoji);
     Some(Event::Reaction(envelope))
 }
@@ -97,7 +97,9 @@ fn envelope(mut message: Message, me: &Me) -> Option<Box<Envelope>> {
     let mut quoted = message.quote.0.take().map(|quote| quote.text);
     if let Some(mut replied) = chosen_reply(&message) {
         let ours = replied.from.as_ref().is_some_and(|author| author.id == me.id);
-        trusted.reply_to = Some(ReplyTo { message: MessageId::new(replied.message_id), ours });
+        let author =
+            replied.from.as_ref().filter(|_| !ours && replied.sender_chat.is_none()).map(|it| UserId::new(it.id));
+        trusted.reply_to = Some(ReplyTo { message: MessageId::new(replied.message_id), ours, author });
         let Media { file, described } = Media::take(&mut replied).unwrap_or_default();
         content.quoted_attachments.extend(file);
         quoted = quoted.or_else(|| non_empty(take_text(&mut replied).read(me).markdown)).or(described);
@@ -129,6 +131,7 @@ fn blank(message: MessageId, chat: &Chat, author: Author, date: Option<i64>, me:
         sender: Sender { id: UserId::new(id), kind, roles: Vec::new() },
         reply_to: None,
         mentioned: false,
+        form: pinchbot_common::Form::Message,
         album: None,
         interaction: None,
         sent_at: date.and_then(|date| DateTime::from_timestamp(date, 0)).unwrap_or_else(Utc::now),

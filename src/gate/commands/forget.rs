@@ -23,7 +23,7 @@ impl Gate<'_> {
         // A room's topics may be bound to different agents.
         let app = change.app;
         for agent in app.agents.iter().filter(|agent| agent.id == self.agent.id || message.scope != Scope::Private) {
-            if let Err(error) = agent.workspace.files(&message.scope).erase_room() {
+            if let Err(error) = agent.workspace.files(&message.scope).erase() {
                 return Ok(plain(&error.to_string()));
             }
             let chat = message.scope.first_session(&agent.id);

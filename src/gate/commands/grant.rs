@@ -28,10 +28,8 @@ impl Gate<'_> {
             match (whom, trusted.venue.server(), trusted.reply_to.as_ref().filter(|reply| !reply.ours)) {
                 ("", ..) if trusted.venue == Venue::Direct => return Ok(voice.grant_usage()),
                 ("", _, Some(reply)) => {
-                    let original =
-                        change.db.find_message(&self.account.name, &trusted.address.chat, &reply.message).await?;
-                    let Some(original) = original else { return Ok(voice.grant_usage()) };
-                    return self.grant_to(change, self.account, &original.trusted.sender.id, Vec::new(), allow).await;
+                    let Some(author) = &reply.author else { return Ok(voice.grant_usage()) };
+                    return self.grant_to(change, self.account, author, Vec::new(), allow).await;
                 }
                 ("", ..) => (Subject::Room(self.room_id(trusted)), [voice.room_denied(), voice.room_allowed()]),
                 (_, Some(server), _) if whom.eq_ignore_ascii_case("server") => {

@@ -3,6 +3,7 @@
 mod forget;
 mod grant;
 mod inline;
+mod menu;
 mod reports;
 mod settings;
 mod table;
@@ -131,8 +132,10 @@ impl Gate<'_> {
             Command::Status => self.status(change, message).await?,
             Command::Context => self.context(change, message, arguments).await?,
             Command::Usage if matches!(arguments, "" | "cost") => self.usage(change, message).await?,
-            Command::Models => self.list_models(change, message).await?,
-            Command::Model if matches!(arguments, "" | "list" | "status") => self.list_models(change, message).await?,
+            Command::Models => return self.list_models(change, message).await,
+            Command::Model if matches!(arguments, "" | "list" | "status") => {
+                return self.list_models(change, message).await;
+            }
             Command::New => return self.start_on_model(change, message, arguments).await,
             Command::Model
             | Command::Think
@@ -145,11 +148,11 @@ impl Gate<'_> {
             Command::Subagents => self.subagents(change, message, arguments).await?,
             Command::Skill => voice.no_such_skill(),
             Command::Allow | Command::Deny => self.grant(change, message, arguments, command == Command::Allow).await?,
-            Command::Approve if trusted.venue == Venue::Direct => self.approve(change, message, arguments).await?,
+            Command::Approve if is_unseen(trusted) => self.approve(change, message, arguments).await?,
             Command::Approve => voice.only_in_private(),
             Command::Compact => return Ok(()),
         };
-        if is_heard { change.say(self.account, &trusted.address, answer).await } else { Ok(()) }
+        if is_heard { change.answer(self.account, trusted, answer).await } else { Ok(()) }
     }
 
     async fn stop(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
@@ -189,6 +192,11 @@ impl Gate<'_> {
         };
         Ok(approval::answer(change, code, is_yes, may_answer).await?.notice(voice))
     }
+}
+
+/// Whether no one but the sender will see the answer.
+fn is_unseen(message: &Trusted) -> bool {
+    message.venue == Venue::Direct || message.interaction.as_ref().is_some_and(|it| it.is_private)
 }
 
 fn first_word(text: &str) -> (&str, &str) {

@@ -5,13 +5,16 @@ use pinchbot_common::Venue;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::Command;
+use super::{Command, is_unseen};
 use crate::{
     app::{Change, NotChosen},
-    gate::{Gate, Judged, Rules, Standing},
+    gate::{Gate, Judged, Pressed, Rules, Standing},
     notice::plain,
+    outbox::Letter,
     store::{Decision, Preferences, Task},
 };
+
+const MOST_BUTTONS: usize = 20;
 
 pub(super) enum Unfit {
     NoSuchChoice,
@@ -94,7 +97,7 @@ impl Gate<'_> {
     pub(super) async fn start_on_model(&self, change: &mut Change<'_>, message: &Judged<'_>, name: &str) -> Result<()> {
         let answer = self.change_setting(change, message, Command::Model, name).await?;
         if self.models.choose(self.agent, name, message.standing.owns_the_bot).is_err() {
-            return change.say(self.account, &message.envelope.trusted.address, answer).await;
+            return change.answer(self.account, &message.envelope.trusted, answer).await;
         }
         let origin = self.origin(message);
         change
@@ -102,12 +105,11 @@ impl Gate<'_> {
             .await
     }
 
-    pub(super) async fn list_models(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
+    pub(super) async fn list_models(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
         let situation = self.situation_now(change, message).await?;
         let current = situation.models.primary().reference();
-        let mut offered = self
-            .models
-            .offered(self.agent, message.standing.owns_the_bot && message.envelope.trusted.venue == Venue::Direct);
+        let mut offered =
+            self.models.offered(self.agent, message.standing.owns_the_bot && is_unseen(&message.envelope.trusted));
         if !offered.iter().any(|reference| reference == current) {
             offered.push(current.to_owned());
         }
@@ -119,7 +121,21 @@ impl Gate<'_> {
                 if reference == current { " ✓" } else { "" }
             )
         };
-        Ok(change.app.voice.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>())
+        let markdown =
+            change.app.voice.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>();
+        let button = |(reference, number): (&String, usize)| {
+            let by_name = Pressed::Model(reference).button(reference.split_once('/').map_or(&**reference, |it| it.1));
+            // A long reference does not fit in a button.
+            if by_name.data.ends_with(reference) {
+                by_name
+            } else {
+                Pressed::Model(&number.to_string()).button(by_name.label)
+            }
+        };
+        let buttons: Vec<_> = offered.iter().zip(1..).take(MOST_BUTTONS).map(button).collect();
+        let in_a_row = if buttons.len() > 10 { 4 } else { 2 };
+        let buttons = buttons.chunks(in_a_row).filter(|_| message.standing.runs_the_chat).map(<[_]>::to_vec).collect();
+        change.answer(self.account, &message.envelope.trusted, Letter { buttons, ..markdown.into() }).await
     }
 
     pub(super) async fn activate(&self, change: &mut Change<'_>, message: &Judged<'_>, value: &str) -> Result<String> {
@@ -136,7 +152,7 @@ impl Gate<'_> {
             ));
         }
         let always = value == "always";
-        change.db.decide(&self.account.name, &Decision::Activate { room: self.room_id(trusted), always }).await?;
+        change.db.decide(&self.account.name, &Decision::Activate { room: self.activation_id(trusted), always }).await?;
         if always {
             super::advise_on_hearing(change, self.account, &trusted.address.chat);
         }

@@ -58,7 +58,7 @@ commands! {
     Skill ["skill"] ["NAME"] Anyone "Use a skill" "使用技能";
     Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone "List, stop or steer subagents" "查看、停止或指挥子代理";
     Whoami ["whoami", "id"] [] Anyone "Show your id and this chat's" "查看你和本聊天的 ID";
-    Forget ["forget"] [] Steward "Erase this chat's history and memory" "删除本聊天的历史和记忆";
+    Forget ["forget"] ["yes"] Steward "Erase this chat's history and memory" "删除本聊天的历史和记忆";
     Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
     Deny ["deny"] ["server", "ID"] BotsOwner "Shut out this room, its server or a person" "屏蔽本群、整个服务器或某个人";
     Approve ["approve"] ["CODE"] AnOwner "Answer or list requests that wait for you" "答复或查看等待你批准的请求";

@@ -73,6 +73,6 @@ fn the_first_provider_that_transcribes_and_has_a_key_is_the_default() {
         (&[("ANTHROPIC_API_KEY", "k")], None),
     ];
     for (variables, expected) in cases {
-        assert_eq!(catalog(json!({}), variables).default_transcriber().as_ref().map(Transcriber::name), expected);
+        assert_eq!(catalog(json!({}), variables).default_transcriber().as_ref().map(|it| it.0.name.as_str()), expected);
     }
 }

@@ -40,7 +40,7 @@ pub struct Part {
 
 impl Prompt {
     pub fn build(situation: &Situation, settings: &Settings, models: &Models) -> Self {
-        let tools = situation.tools.iter().map(|tool| tool.spec().clone()).collect();
+        let tools = situation.tools.iter().map(|tool| tool.spec_for(&situation.scope)).collect();
         let (system, parts, troubles) = Default::default();
         let mut prompt = Self { system, tools, parts, troubles, skills_left_out: 0, tokens: 0, room: 0 };
         let (files, skills) = (files(situation, settings), skills(situation, settings));

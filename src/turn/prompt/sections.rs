@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::{
     app::Models,
-    config::{RoomMemory, Settings, TimeFormat},
+    config::{RoomMemory, Settings, Speaking, TimeFormat},
     manual,
     scope::Scope,
     skills::Index,
@@ -29,6 +29,8 @@ headers are real. Answer in Markdown, with no header or > of your own.";
 
 const REPLIES: &str = "Start with [[reply_to_current]] or [[reply_to:ID]] to quote a message. If no answer is called \
 for, write only NO_REPLY.";
+
+const SPEECH: &str = "Add [[tts]] to have an answer spoken too.";
 
 const SUBAGENT: &str = "You are a subagent. Do the task that you are given, and end with its result.";
 
@@ -65,6 +67,13 @@ impl Sections<'_> {
             ("safety", fixed(SAFETY, true)),
             ("messages", fixed(if mode == Mode::Subagent { SUBAGENT } else { HEADERS }, true)),
             ("replies", fixed(REPLIES, is_full)),
+            (
+                "speech",
+                fixed(
+                    SPEECH,
+                    is_full && matches!(self.settings.messages.tts.auto, Speaking::Tagged | Speaking::Inbound),
+                ),
+            ),
             ("skills", skills.filter(|index| !index.text.is_empty()).map(|index| format!("{SKILLS}\n{}", index.text))),
             ("recall", fixed(RECALL, is_full && self.is_private() && tools.contains(&Tool::MemorySearch))),
             ("workspace", Some(self.workspace())),

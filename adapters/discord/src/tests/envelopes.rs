@@ -101,7 +101,7 @@ async fn a_reply_is_ours_by_its_target_and_its_ping_is_no_mention() {
         let ping = json!([{"id": BOT_ID.to_string()}]);
         let heard = world.heard(world.fake.message(channel, ANN, "yes").reply_to(target).with("mentions", ping).send());
         let heard = heard.await;
-        assert_eq!(heard.trusted.reply_to, Some(ReplyTo { message: MessageId::new(target), ours }));
+        assert_eq!(heard.trusted.reply_to, Some(ReplyTo::new(MessageId::new(target), ours)));
         assert_eq!((heard.trusted.mentioned, typed(&heard.content.quoted)), (false, quoted));
     }
 }
@@ -164,7 +164,11 @@ async fn a_reaction_tells_who_put_what_on_whose_message() {
         let message = MessageId::new(world.fake.say(place, author, "hello"));
         world.adapter.act(&address(place, None), &message, &Action::React("👀".into())).await.unwrap();
         world.fake.react(place, message.as_str().parse().unwrap(), ANN, emoji);
-        let target = Some(ReplyTo { message: message.clone(), ours: author == BOT_ID });
+        let target = Some(ReplyTo {
+            message: message.clone(),
+            ours: author == BOT_ID,
+            author: (author != BOT_ID).then(|| UserId::new(author)),
+        });
         let heard = world.event(|event| match event {
             Event::Reaction(heard) if heard.trusted.reply_to == target => Some(heard.clone()),
             _ => None,
@@ -202,7 +206,7 @@ async fn a_press_is_acknowledged_even_while_the_inbox_is_busy() {
         assert_eq!((heard.content.text.as_typed(), &*data), ("Yes", "yes:1"));
         let trusted = heard.trusted;
         assert_eq!((trusted.address, trusted.sender.id), (address(place, None), UserId::new(ANN)));
-        assert_eq!((trusted.reply_to, trusted.interaction), (Some(ReplyTo { message, ours: true }), None));
+        assert_eq!((trusted.reply_to, trusted.interaction), (Some(ReplyTo::new(message, true)), None));
     }
     assert_eq!(world.fake.refusals(), [""; 0]);
 }

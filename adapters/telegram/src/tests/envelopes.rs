@@ -34,7 +34,7 @@ async fn topics_and_replies_are_told_apart() {
     let world = World::listening().await;
     let message = |chat| world.telegram.message(chat, ANN, "hi");
     let (ours, theirs) = (world.telegram.say(GROUP, BOT_ID, "Soup."), world.telegram.say(GROUP, 12, "Bread."));
-    let reply = |id, ours| Some(ReplyTo { message: MessageId::new(id), ours });
+    let reply = |id, ours| Some(ReplyTo::new(MessageId::new(id), ours));
     let cases = [
         ("a topic that the bot opened", message(GROUP).topic(12), Some(12), None, None),
         ("a private topic", message(ANN).topic(4), Some(4), None, None),
@@ -198,7 +198,7 @@ async fn only_an_added_emoji_is_a_reaction() {
 
     let [Event::Reaction(anns), Event::Reaction(admins)] = &world.events().await[..] else { panic!("expected two") };
     assert_eq!((anns.content.text.as_typed(), &anns.trusted.venue), ("👍", &Venue::Direct));
-    assert_eq!(anns.trusted.reply_to, Some(ReplyTo { message: MessageId::new(7), ours: false }));
+    assert_eq!(anns.trusted.reply_to, Some(ReplyTo::new(MessageId::new(7), false)));
     assert_eq!((admins.content.text.as_typed(), admins.trusted.sender.kind), ("🔥", SenderKind::Anonymous));
     assert_ne!(anns.trusted.message, admins.trusted.message);
 }

@@ -108,7 +108,7 @@ async fn buttons_can_be_pressed_and_taken_away_twice() {
     let (trusted, content) = (&envelope.trusted, &envelope.content);
     assert_eq!((data.as_typed(), content.text.as_typed(), typed(&content.quoted)), ("no", "No", Some("Go?")));
     assert_eq!((&trusted.address, &trusted.venue, &trusted.sender.id), (&address, &Venue::Group, &UserId::new(ANN)));
-    assert_eq!(trusted.reply_to, Some(ReplyTo { message: message.clone(), ours: true }));
+    assert_eq!(trusted.reply_to, Some(ReplyTo::new(message.clone(), true)));
     assert!(trusted.message != message && trusted.message != stale.trusted.message);
     assert_eq!(stale.content.text.as_typed(), "");
 

@@ -12,6 +12,8 @@ CREATE TABLE inbox (
     envelope    TEXT,
     ticket      TEXT,
     progress    TEXT,
+    -- The message that shows the answer while it is being written.
+    preview     TEXT,
     UNIQUE (account, chat, message, bot)
 );
 CREATE INDEX inbox_by_session ON inbox (session, id);
@@ -50,8 +52,12 @@ CREATE TABLE outbox (
     queued_at BIGINT NOT NULL,
     state     TEXT NOT NULL,
     -- The platform's id for the message, or its reason for refusing it.
-    receipt   TEXT
+    receipt   TEXT,
+    -- Where it went, once it is sent.
+    chat      TEXT,
+    thread    TEXT
 );
+CREATE INDEX outbox_sent ON outbox (account, chat, receipt) WHERE state = 'sent';
 CREATE INDEX outbox_pending ON outbox (account, recipient, id) WHERE state = 'pending';
 
 CREATE TABLE grants (

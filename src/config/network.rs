@@ -1,0 +1,60 @@
+//! The proxy, and an account's webhook.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+use pinchbot_common::Webhook;
+use reqwest::{Client, NoProxy, Proxy, redirect::Policy};
+use secrecy::ExposeSecret;
+use url::Url;
+
+use super::{AccountSettings, Config};
+use crate::{gate::approval::random_code, secrets};
+
+const USUAL_PORT: u16 = 8787;
+
+impl Config {
+    /// `key` is where the proxy is written.
+    pub fn http_client(&self, proxy: Option<&Url>, key: &[&str]) -> Result<Client> {
+        // A redirect would carry a provider's key header to another host.
+        let mut builder = Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(15));
+        if let Some(url) = proxy {
+            let is_known = matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h") && url.has_host();
+            ensure!(
+                is_known,
+                self.error_at(key, "expected an address such as http://host:3128 or socks5h://host:1080")
+            );
+            url.password().into_iter().for_each(|password| secrets::register(&password.into()));
+            builder = builder.proxy(Proxy::all(url.clone())?.no_proxy(NoProxy::from_env()));
+        }
+        Ok(builder.user_agent(concat!("pinchbot/", env!("CARGO_PKG_VERSION"))).build()?)
+    }
+
+    pub fn webhook(&self, account: &AccountSettings) -> Result<Option<Webhook>> {
+        let (channel, complain) =
+            (&account.channel, |name, problem| self.error_at(&[&account.key()[..], &[name]].concat(), problem));
+        let Some(url) = channel.webhook_url.clone() else { return Ok(None) };
+        ensure!(account.connector.takes_webhook, complain("webhookUrl", "this platform has no webhooks"));
+        let secret = match &channel.webhook_secret {
+            Some(secret) => secret.clone(),
+            None => random_code::<32>()?.into(),
+        };
+        let is_fit = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+        ensure!(
+            (1..=256).contains(&secret.expose_secret().len()) && secret.expose_secret().chars().all(is_fit),
+            complain("webhookSecret", "expected 1 to 256 letters, digits, _ and -; leave it out to get a random one")
+        );
+        secrets::register(&secret);
+        let host = channel.webhook_host.unwrap_or(Ipv4Addr::LOCALHOST.into());
+        let path = channel.webhook_path.as_deref().unwrap_or(url.path());
+        Ok(Some(Webhook {
+            listen_on: SocketAddr::new(host, channel.webhook_port.unwrap_or(USUAL_PORT)),
+            path: format!("/{}", path.trim_start_matches('/')),
+            url,
+            secret,
+        }))
+    }
+}

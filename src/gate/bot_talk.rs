@@ -1,0 +1,38 @@
+//! Two bots would answer each other for ever, so ours answers only a few times until a person speaks.
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, PoisonError},
+};
+
+use pinchbot_common::SenderKind;
+
+use super::{Judged, Verdict};
+use crate::scope::Scope;
+
+pub struct BotTalk {
+    most: u8,
+    /// By room and not by thread, since an answer may open a thread.
+    rounds: Mutex<HashMap<Scope, u8>>,
+}
+
+impl BotTalk {
+    pub fn new(most: u8) -> Self {
+        Self { most, rounds: Mutex::default() }
+    }
+}
+
+impl Judged<'_> {
+    pub fn within(mut self, talk: &BotTalk) -> Self {
+        let mut rounds = talk.rounds.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.envelope.trusted.sender.kind != SenderKind::Bot {
+            rounds.remove(&self.scope);
+        } else if let Verdict::Queue(_) = self.verdict {
+            match rounds.entry(self.scope.clone()).or_default() {
+                round if *round < talk.most => *round += 1,
+                _ => self.verdict = Verdict::Chatter,
+            }
+        }
+        self
+    }
+}

@@ -1,0 +1,68 @@
+//! The commands in each platform's own menu.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use pinchbot_common::{Argument, MenuCommand};
+use tracing::warn;
+
+use super::{COMMANDS, Command, table::Spec};
+use crate::{
+    app::{Account, App},
+    config::Toggle,
+    notice::Voice,
+    skills::{Offer, one_line},
+};
+
+impl App {
+    /// Nothing waits for it, and a typed command works without it.
+    pub fn publish_menu(self: &Arc<Self>, account: &Arc<Account>) {
+        let (app, account) = (self.clone(), account.clone());
+        tokio::spawn(async move {
+            app.set_menus(&account).await.inspect_err(|why| warn!("cannot set {}'s menu: {why:#}", account.title()))
+        });
+    }
+
+    async fn set_menus(&self, account: &Account) -> Result<()> {
+        let settings = &self.config.settings.commands;
+        if settings.native == Some(Toggle(false)) {
+            return Ok(account.platform.set_menu(&[], None).await?);
+        }
+        let common: Vec<_> = COMMANDS.iter().map(|spec| spec.in_menu(self.voice)).collect();
+        account.platform.set_menu(&common, None).await?;
+
+        // Skills are private, so only their owner's menu names them.
+        let (grants, mut served) = (self.store.read().await.grants().await?, Vec::new());
+        for agent in self.agents.iter().filter(|_| settings.native_skills != Some(Toggle(false))) {
+            let shelf = agent.skills.shelf();
+            let skills = shelf.eligible(Offer::All).filter_map(|skill| {
+                let (name, description) = (skill.command.clone()?, one_line(&skill.description));
+                Some(MenuCommand { name, description, argument: Argument::Text, is_private: false })
+            });
+            let own: Vec<_> = common.iter().cloned().chain(skills).collect();
+            for owner in agent.owners(account, &grants) {
+                if !served.contains(&owner) {
+                    served.push(owner);
+                    // A platform may know no chat with them yet.
+                    _ = account.platform.set_menu(&own, Some(owner)).await;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Spec {
+    fn in_menu(&self, voice: Voice) -> MenuCommand {
+        use Command::{Approve, Context, Help, Models, Status, Usage, Whoami};
+        let argument = match self.choices {
+            [] => Argument::None,
+            words if words.iter().all(|word| word.chars().all(|c| c.is_ascii_lowercase())) => {
+                Argument::Choice(words.iter().map(ToString::to_string).collect())
+            }
+            _ => Argument::Text,
+        };
+        let is_private = matches!(self.command, Approve | Context | Help | Models | Status | Usage | Whoami);
+        MenuCommand { name: self.names[0].into(), description: self.purpose(voice).into(), argument, is_private }
+    }
+}

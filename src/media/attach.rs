@@ -1,0 +1,58 @@
+//! Takes a copy of a file for the outbox, so that what is sent is what the scope could read at that moment.
+
+use std::{
+    fs,
+    io::{self, Read},
+    sync::Arc,
+};
+
+use anyhow::{Result, ensure};
+use pinchbot_common::{Body, FileKind};
+use tokio::task::spawn_blocking;
+use url::Url;
+
+use super::{kind_of, spool_file};
+use crate::{app::App, config::Config, decode::Kind, home::Home, turn::Situation, workspace::Files};
+
+/// Markdown for a web address. It is not fetched, since the model wrote it.
+pub fn as_link(written: &str) -> Option<String> {
+    Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https")).map(|url| format!("<{url}>"))
+}
+
+/// `written` is a path or a `file://` address.
+pub async fn attach(app: &Arc<App>, situation: &Arc<Situation>, written: &str, as_voice: bool) -> Result<Body> {
+    let (app, situation, written) = (app.clone(), situation.clone(), written.to_owned());
+    spawn_blocking(move || copy(&app.config, situation.files(), &written, as_voice)).await?
+}
+
+fn copy(config: &Config, files: Files, written: &str, as_voice: bool) -> Result<Body> {
+    let path = Url::parse(written).ok().and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| written.into());
+    let (file, most) = (files.open(&path)?, config.settings.limits.upload_bytes);
+    let bytes = file.metadata()?.len();
+    ensure!(bytes <= most, "it is over the limit of {} MB for sending", most >> 20);
+    ensure!(bytes > 0, "it is empty");
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    Ok(attach_bytes(&config.home, &name, file.take(most), as_voice)?)
+}
+
+pub fn attach_bytes(home: &Home, name: &str, mut content: impl Read, as_voice: bool) -> io::Result<Body> {
+    let mut copy = spool_file(home)?;
+    io::copy(&mut content, copy.as_file_mut())?;
+    copy.as_file().sync_all()?;
+    let kind = match kind_of(copy.path())? {
+        Kind::OggOpus | Kind::Audio if as_voice => FileKind::Voice,
+        Kind::OggOpus | Kind::Audio => FileKind::Audio,
+        Kind::Picture => FileKind::Photo,
+        Kind::Video => FileKind::Video,
+        Kind::Document | Kind::Other => FileKind::Document,
+    };
+    Ok(Body::File { path: copy.keep()?.1, name: name.to_owned(), kind })
+}
+
+/// The same for a second recipient, since a spooled file is removed once it is sent.
+pub fn attach_again(body: &Body) -> io::Result<Body> {
+    let Body::File { path, name, kind } = body else { return Ok(body.clone()) };
+    let second = path.with_extension(format!("{:08x}", fastrand::u32(..)));
+    fs::hard_link(path, &second)?;
+    Ok(Body::File { path: second, name: name.clone(), kind: *kind })
+}

@@ -1,0 +1,48 @@
+//! Files and speech, between a chat and a turn. A file passes through the spool, and is never in memory whole.
+
+mod attach;
+mod download;
+mod receive;
+mod speech;
+
+use std::{fs::File, io, path::Path};
+
+pub use attach::{as_link, attach, attach_again, attach_bytes};
+use chrono::{DateTime, TimeDelta, Utc};
+pub use receive::{Perceived, Received, Receiver, Unread};
+pub use speech::Speech;
+use tempfile::NamedTempFile;
+
+use crate::{
+    app::App,
+    decode::{self, Kind},
+    home::{Home, create_private_folder},
+    workspace::remove_where,
+};
+
+/// In one answer.
+pub const MOST_FILES: usize = 10;
+
+/// It is removed when dropped.
+pub fn spool_file(home: &Home) -> io::Result<NamedTempFile> {
+    create_private_folder(&home.spool())?;
+    NamedTempFile::new_in(home.spool())
+}
+
+fn kind_of(path: &Path) -> io::Result<Kind> {
+    let mut head = Vec::new();
+    io::copy(&mut io::Read::take(File::open(path)?, 64), &mut head)?;
+    Ok(decode::kind_of(&head))
+}
+
+/// Removes old pictures, and what a crash, a `/stop` or a refusal has left in the spool.
+pub fn prune(app: &App, pictures_before: DateTime<Utc>, unsent_since: DateTime<Utc>) {
+    // A file may wait for an approval before it is queued.
+    let spooled_before = unsent_since - TimeDelta::days(1);
+    remove_where(&app.config.home.spool(), |changed, _| spooled_before > DateTime::<Utc>::from(changed));
+    for agent in &app.agents {
+        for folder in std::fs::read_dir(agent.workspace.pictures()).into_iter().flatten().flatten() {
+            remove_where(&folder.path(), |changed, _| pictures_before > DateTime::<Utc>::from(changed));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Turns one attachment into what a model can take in, and keeps a document in the scope's folder.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use pinchbot_common::{Attachment, FileKind, MessageId};
+use tokio::task::spawn_blocking;
+use tracing::warn;
+
+use super::{download::download, kind_of};
+use crate::{
+    app::{Account, App},
+    decode::{self, Decoded, Kind, Scaled, Unreadable, safe_name},
+    model::Picture,
+    scope::Scope,
+    turn::Situation,
+    workspace::{FileError, Files},
+};
+
+/// No provider makes use of more.
+pub const LONGEST_SIDE: u32 = 1568;
+const PIXELS_IN_A_TOKEN: usize = 750;
+
+pub struct Received {
+    /// Where it is in the scope's folder.
+    pub kept: Option<PathBuf>,
+    pub content: Result<Perceived, Unread>,
+}
+
+pub enum Perceived {
+    Picture(Picture),
+    /// With the file from which the `read` tool gives all of it.
+    Text(String, Option<PathBuf>),
+    Speech(String),
+}
+
+#[derive(Debug)]
+pub enum Unread {
+    TooLarge(u64),
+    /// By the platform, in these words.
+    Refused(String),
+    NotDownloaded,
+    Unreadable(Unreadable),
+    UnknownKind,
+    Video,
+    NoTranscriber,
+    NotTranscribed,
+}
+
+pub struct Receiver<'a> {
+    pub app: &'a Arc<App>,
+    pub account: &'a Account,
+    pub situation: &'a Arc<Situation>,
+}
+
+impl Receiver<'_> {
+    pub async fn receive(&self, message: &MessageId, index: usize, attachment: &Attachment) -> Received {
+        let mut kept = None;
+        let name = safe_name(attachment.name.as_ref().map_or("", |name| name.as_typed()));
+        let number = if index == 0 { String::new() } else { format!("{index}-") };
+        // The id keeps files of one name apart, and makes a second try overwrite the first.
+        let name = format!("{}-{number}{name}", safe_name(message.as_str()));
+        let content = self.perceive(attachment, name, &mut kept).await;
+        Received { kept, content }
+    }
+
+    async fn perceive(
+        &self,
+        attachment: &Attachment,
+        name: String,
+        kept: &mut Option<PathBuf>,
+    ) -> Result<Perceived, Unread> {
+        let (config, speech) = (&self.app.config, &self.app.speech);
+        let is_worth_keeping = match attachment.kind {
+            FileKind::Document => true,
+            FileKind::Audio | FileKind::Video => self.situation.scope == Scope::Private,
+            FileKind::Photo | FileKind::Voice => false,
+        };
+        match attachment.kind {
+            FileKind::Video if !is_worth_keeping => return Err(Unread::Video),
+            FileKind::Voice | FileKind::Audio if !is_worth_keeping && !speech.hears() => {
+                return Err(Unread::NoTranscriber);
+            }
+            _ => {}
+        }
+        let own_limit = self.account.channel.media_max_mb.map(|megabytes| (megabytes * f64::from(1 << 20)) as u64);
+        let most = own_limit.unwrap_or(config.settings.limits.download_bytes);
+        let file = download(&config.home, &*self.account.platform, attachment, most).await?;
+        if is_worth_keeping {
+            let (path, name) = (file.path().to_owned(), name.clone());
+            *kept = self.on_disk(move |files, most| files.keep_received(&name, File::open(path)?, most)).await.ok();
+        }
+        match (kind_of(file.path()).map_err(Unreadable::from)?, attachment.kind) {
+            (Kind::OggOpus | Kind::Audio, _) | (_, FileKind::Voice | FileKind::Audio) => {
+                speech.transcribe(file.path(), &name).await.map(Perceived::Speech)
+            }
+            (Kind::Video, _) | (_, FileKind::Video) => Err(Unread::Video),
+            (kind, _) => self.decode(file.path(), kind, name, kept.clone()).await,
+        }
+    }
+
+    async fn decode(&self, path: &Path, kind: Kind, name: String, kept: Option<PathBuf>) -> Result<Perceived, Unread> {
+        match decode::file(path, LONGEST_SIDE).await? {
+            Decoded::Picture(scaled) => {
+                self.on_disk(move |files, most| Ok(as_picture(files, &scaled, most)?)).await.map(Perceived::Picture)
+            }
+            Decoded::Text(text) if kind == Kind::Document => {
+                let copy = text.clone();
+                let keep = move |files: Files, most| files.keep_received(&format!("{name}.txt"), copy.as_bytes(), most);
+                Ok(Perceived::Text(text, self.on_disk(keep).await.ok()))
+            }
+            Decoded::Text(text) => Ok(Perceived::Text(text, kept)),
+            Decoded::Unknown => Err(Unread::UnknownKind),
+        }
+    }
+
+    async fn on_disk<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Files, u64) -> Result<T, FileError> + Send + 'static,
+    ) -> Result<T, Unread> {
+        let (situation, most) = (self.situation.clone(), self.app.config.settings.limits.received_bytes);
+        let outcome = spawn_blocking(move || work(situation.files(), most)).await;
+        outcome.map_err(anyhow::Error::from).and_then(|done| Ok(done?)).map_err(|error| {
+            warn!("cannot keep a received file: {error}");
+            Unreadable::Unavailable.into()
+        })
+    }
+}
+
+pub fn as_picture(files: Files, scaled: &Scaled, most_bytes: u64) -> std::io::Result<Picture> {
+    Ok(Picture {
+        path: files.keep_picture(&scaled.bytes, most_bytes)?,
+        media_type: scaled.media_type.to_owned(),
+        tokens: (scaled.width as usize * scaled.height as usize).div_ceil(PIXELS_IN_A_TOKEN),
+    })
+}
+
+impl From<Unreadable> for Unread {
+    fn from(why: Unreadable) -> Self {
+        Self::Unreadable(why)
+    }
+}

@@ -1,0 +1,52 @@
+//! Waiting for what has been posted to go out.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use pinchbot_common::{MessageId, Trusted};
+use tokio::time::{Instant, timeout_at};
+use tracing::debug;
+
+use crate::{
+    app::{Account, App, Change},
+    store::{Lane, Recipient},
+};
+
+/// After that, a platform has given up on a menu command by itself.
+const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
+
+impl App {
+    /// The message's id, or the reason for refusing it. `None` if the part still waits after `patience`.
+    pub async fn receipt(&self, id: i64, patience: Duration) -> Result<Option<Result<MessageId, String>>> {
+        let deadline = Instant::now() + patience;
+        loop {
+            let delivery = self.outbox.ticked_off.notified();
+            let receipt = self.store.read().await.receipt(id).await?;
+            if receipt.is_some() || timeout_at(deadline, delivery).await.is_err() {
+                return Ok(receipt);
+            }
+        }
+    }
+}
+
+impl Change<'_> {
+    /// Once the chat's parts are out, takes away the sign that a menu command awaits its answer, if it got none.
+    pub fn close_interaction(&mut self, account: &Arc<Account>, message: &Trusted) {
+        let Some(interaction) = message.interaction.clone() else { return };
+        let lane = Lane { account: account.name.clone(), recipient: Recipient::Chat(message.address.clone()) };
+        let platform = account.platform.clone();
+        let close = |app: Arc<App>| async move {
+            loop {
+                let Some(next) = app.store.read().await.next_in_lane(&lane).await? else { break };
+                if app.receipt(next.id, LONGEST_WAIT).await?.is_none() {
+                    break;
+                }
+            }
+            anyhow::Ok(platform.dismiss(&interaction).await?)
+        };
+        self.afterwards(|app| {
+            let closing = close(app.clone());
+            tokio::spawn(async { closing.await.inspect_err(|error| debug!("cannot close a command: {error:#}")) });
+        });
+    }
+}

@@ -1,0 +1,134 @@
+//! Makes a letter of the model's last words: the text, its files and its speech.
+
+use anyhow::Result;
+use pinchbot_common::{
+    Body, FileKind,
+    markdown::escape,
+    reply::{self, Reply, Target},
+};
+use tracing::warn;
+
+use super::{Halt, Turn};
+use crate::{
+    config::{Heartbeat, Speaking},
+    media::{self, MOST_FILES},
+    model::{Assistant, Completion, Message},
+    notice::plain,
+    outbox::Letter,
+    store::{Fate, Footer},
+    text::fingerprint_of_words,
+};
+
+impl Turn {
+    pub(super) async fn answer(&mut self, completion: Completion) -> Result<(), Halt> {
+        let mut reply = reply::parse(&completion.assistant.text);
+        self.history.push(Message::Assistant(completion.assistant));
+        let most_in_an_ack =
+            self.situation.agent.heartbeat.as_ref().filter(|_| self.is_beat()).map(Heartbeat::ack_max_chars);
+        if reply.token.is_some() && most_in_an_ack.is_some_and(|most| reply.text.chars().count() <= most) {
+            return self.end(Fate::HeldBack, None).await;
+        }
+        let is_new = |text: &String| !self.progress.sent.contains(&fingerprint_of_words(text));
+        reply.text = Some(reply.text).filter(is_new).unwrap_or_default();
+        reply.media.retain(is_new);
+
+        let mut paragraphs = std::mem::take(&mut self.progress.remarks);
+        paragraphs.extend((completion.was_blind && self.has_pictures()).then(|| self.app.voice.cannot_see()));
+        paragraphs.extend((!reply.text.is_empty()).then(|| self.with_prefix(reply.text.clone(), &completion.model)));
+        let mut enclosures = self.enclose(&reply, &mut paragraphs).await;
+        enclosures.extend(self.unless_interrupted(self.spoken(&reply), false).await?.flatten());
+        paragraphs.extend(completion.cut_short.then(|| self.app.voice.cut_short()));
+        if paragraphs.is_empty() && enclosures.is_empty() {
+            return self.end(if self.progress.sent.is_empty() { Fate::HeldBack } else { Fate::Answered }, None).await;
+        }
+        paragraphs.extend(self.usage_footer(&completion.model));
+        let reply_to = reply.reply_to.and_then(|target| match target {
+            Target::Current => {
+                Some(&self.last_taken().envelope.trusted).filter(|it| it.is_in_chat()).map(|it| it.message.clone())
+            }
+            Target::Message(id) => Some(id),
+        });
+        self.end(Fate::Answered, Some(Letter { enclosures, reply_to, ..paragraphs.join("\n\n").into() })).await
+    }
+
+    /// For messages that hold nothing but files that could not be read.
+    pub(super) async fn answer_without_model(&mut self) -> Result<(), Halt> {
+        let text = std::mem::take(&mut self.progress.remarks).join("\n");
+        self.history.push(Message::Assistant(Assistant { text: text.clone(), ..Assistant::default() }));
+        self.end(Fate::Answered, Some(text.into())).await
+    }
+
+    /// What is not enclosed adds a paragraph.
+    async fn enclose(&self, reply: &Reply, paragraphs: &mut Vec<String>) -> Vec<Body> {
+        let mut files = Vec::new();
+        for (written, index) in reply.media.iter().zip(0..) {
+            let failure = |why: &str| self.app.voice.could_not_attach(&escape(written), &plain(why));
+            if self.lead.ticket.subagent().is_some() {
+                paragraphs.push(format!("MEDIA:{written}"));
+            } else if let Some(link) = media::as_link(written) {
+                paragraphs.push(link);
+            } else if index >= MOST_FILES {
+                paragraphs.push(failure(&format!("an answer takes {MOST_FILES} files")));
+                break;
+            } else {
+                match media::attach(&self.app, &self.situation, written, reply.as_voice).await {
+                    Ok(file) => files.push(file),
+                    Err(error) => paragraphs.push(failure(&format!("{error:#}"))),
+                }
+            }
+        }
+        files
+    }
+
+    /// The text is sent whether or not it can be spoken.
+    async fn spoken(&self, reply: &Reply) -> Option<Body> {
+        let has_spoken =
+            || self.taken().flat_map(|it| &it.envelope.content.attachments).any(|it| it.kind == FileKind::Voice);
+        let is_wanted = match self.app.config.settings.messages.tts.auto {
+            _ if reply.text.is_empty() || self.lead.ticket.subagent().is_some() => false,
+            Speaking::Off => false,
+            Speaking::Tagged => reply.speak,
+            Speaking::Inbound => reply.speak || has_spoken(),
+            Speaking::Always => true,
+        };
+        if !is_wanted {
+            return None;
+        }
+        let speech = self.app.speech.speak(&self.app.config.home, &reply.text).await;
+        speech.inspect_err(|error| warn!("cannot speak an answer: {error:#}")).ok()
+    }
+
+    fn usage_footer(&self, model: &str) -> Option<String> {
+        let (voice, spent) = (self.app.voice, &self.spent);
+        match self.situation.preferences.usage.unwrap_or_default() {
+            Footer::Off => None,
+            Footer::Tokens => Some(format!("*{}*", voice.tokens_used(spent.input, spent.cached, spent.output))),
+            Footer::Full => Some(format!("*{}* `{model}`", voice.spent(spent))),
+        }
+    }
+
+    fn with_prefix(&self, text: String, reference: &str) -> String {
+        let messages = &self.app.config.settings.messages;
+        let template = match self.account.channel.response_prefix.as_deref().or(messages.response_prefix.as_deref()) {
+            None | Some("") => return text,
+            _ if self.lead.ticket.subagent().is_some() => return text,
+            Some("auto") => "[{identity.name}]",
+            Some(template) => template,
+        };
+        let (persona, thinking) =
+            (self.situation.agent.persona(), self.situation.thinking.map(|level| level.to_string()));
+        let (provider, model) = reference.split_once('/').unwrap_or((reference, reference));
+        let name = persona.identity.name.as_deref().unwrap_or("Pinchbot");
+        let values = [
+            ("{identity.name}", name),
+            ("{modelFull}", reference),
+            ("{model}", model),
+            ("{provider}", provider),
+            ("{thinkingLevel}", thinking.as_deref().unwrap_or("default")),
+        ];
+        let prefix = values.iter().fold(template.to_owned(), |prefix, (slot, value)| prefix.replace(slot, value));
+        // A list, heading or fence only works at the start of a line.
+        let gap = if text.starts_with(char::is_alphabetic) { " " } else { "\n" };
+        format!("{prefix}{gap}{text}")
+    }
+}

@@ -1,0 +1,137 @@
+//! The files that came with the messages of a turn. Nothing is downloaded for a message that is only overheard.
+
+use std::{collections::HashMap, time::Duration};
+
+use futures::{FutureExt, StreamExt, stream};
+use pinchbot_common::{Attachment, Envelope, MessageId};
+use tokio::time::sleep;
+
+use super::{Halt, Turn, header};
+use crate::{
+    media::{Perceived, Received, Receiver, Unread},
+    model::Picture,
+    notice::Voice,
+    secrets,
+    text::{self, Limit},
+};
+
+/// An album's pieces arrive as messages of their own, and nothing marks the last.
+const ALBUM_PAUSE: Duration = Duration::from_millis(800);
+const MOST_FILES: usize = 20;
+const SIDE_BY_SIDE: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Enclosures {
+    /// By inbox row.
+    pub blocks: HashMap<i64, Vec<String>>,
+    pub pictures: Vec<Picture>,
+    /// There is something for a model to take in.
+    pub are_perceived: bool,
+    /// What people are told of the files that could not be read, and whether each is at least kept for the tools.
+    pub refusals: Vec<(String, bool)>,
+}
+
+struct File<'a> {
+    row: i64,
+    message: &'a MessageId,
+    index: usize,
+    attachment: &'a Attachment,
+    is_quoted: bool,
+}
+
+impl Turn {
+    /// Waits until no more pieces of the lead's album arrive, and reads the queue again.
+    pub(super) async fn await_album(&mut self) -> Result<(), Halt> {
+        let mut known = None;
+        for _ in 0..MOST_FILES {
+            self.refresh_queue().await?;
+            let overheard = self.app.store.read().await.chatter(&self.session, self.lead.id, i64::MAX, 100).await?;
+            let later = self.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.1));
+            let pieces = later.filter(|envelope| is_of_one_album(&self.lead.envelope, envelope)).count();
+            if known.replace(pieces) == Some(pieces) {
+                break;
+            }
+            sleep(ALBUM_PAUSE).await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn open_enclosures(&self, messages: &[(i64, &Envelope)]) -> Result<Enclosures, Halt> {
+        let mut files: Vec<File> = Vec::new();
+        for file in messages.iter().flat_map(|(row, envelope)| files_of(*row, envelope)) {
+            if files.len() < MOST_FILES && files.iter().all(|known| known.attachment.source != file.attachment.source) {
+                files.push(file);
+            }
+        }
+        let mut enclosures = Enclosures::default();
+        if files.is_empty() || self.empty_purse().await?.is_some() {
+            return Ok(enclosures);
+        }
+        let receiver = Receiver { app: &self.app, account: &self.account, situation: &self.situation };
+        let work: Vec<_> =
+            files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
+        let received = stream::iter(work).buffered(SIDE_BY_SIDE).collect::<Vec<_>>().boxed();
+        let received = self.unless_interrupted(received, false).await?.unwrap_or_default();
+
+        let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
+        let share = self.situation.tool_output_bytes / texts.count().max(1);
+        for (file, received) in files.iter().zip(received) {
+            enclosures.add(file, received, share, self.app.voice);
+        }
+        Ok(enclosures)
+    }
+}
+
+impl Enclosures {
+    fn add(&mut self, file: &File, Received { kept, content }: Received, share: usize, voice: Voice) {
+        let mut title = header::label(file.attachment);
+        if file.is_quoted {
+            title = format!("{title} from the message replied to");
+        }
+        title.extend(kept.iter().map(|path| format!(", kept as {}", path.display())));
+        let shortened = |text: &str| text::head_and_tail(text, Limit::Bytes(share));
+        self.are_perceived |= content.is_ok();
+        let block = match content {
+            Ok(Perceived::Picture(picture)) => {
+                self.pictures.push(picture);
+                format!("[{title}, shown below]")
+            }
+            Ok(Perceived::Speech(words)) => {
+                header::titled(&format!("{title}, transcribed"), &shortened(&words).unwrap_or(words))
+            }
+            Ok(Perceived::Text(text, whole)) => {
+                let (text, cut) = (secrets::scrub(&text), shortened(&secrets::scrub(&text)));
+                let rest =
+                    whole.filter(|_| cut.is_some()).map(|path| format!("; read {} for the middle", path.display()));
+                header::titled(&format!("{title}{}", rest.unwrap_or_default()), cut.as_deref().unwrap_or(&text))
+            }
+            Err(why) => {
+                let name = file.attachment.name.as_ref().map(|name| text::clip(name.as_typed(), 64));
+                let is_of_use = kept.is_some() && matches!(why, Unread::UnknownKind | Unread::Video);
+                self.refusals.push((voice.file_unread(name.as_deref(), &why), is_of_use));
+                format!("[{title}, not read: {}]", Voice::English.unread(&why))
+            }
+        };
+        self.blocks.entry(file.row).or_default().push(block);
+    }
+}
+
+pub(super) fn is_of_one_album(first: &Envelope, second: &Envelope) -> bool {
+    let (first, second) = (&first.trusted, &second.trusted);
+    first.album.is_some() && (&first.album, &first.sender.id) == (&second.album, &second.sender.id)
+}
+
+fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator<Item = File<'_>> {
+    let quoted = trusted.reply_to.iter().map(|reply| (&reply.message, &content.quoted_attachments, true));
+    quoted.chain([(&trusted.message, &content.attachments, false)]).flat_map(
+        move |(message, attachments, is_quoted)| {
+            attachments.iter().enumerate().map(move |(index, attachment)| File {
+                row,
+                message,
+                index,
+                attachment,
+                is_quoted,
+            })
+        },
+    )
+}

@@ -1,0 +1,47 @@
+//! `autoThread`: a conversation that begins in a channel moves to a thread of its own before its first turn.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use pinchbot_common::{Address, SendError, Trusted};
+use tracing::warn;
+
+use crate::{
+    app::{Account, App},
+    gate::thread_activation_id,
+    notice::plain,
+    scope::SessionKey,
+    store::{Decision, Recipient, Ticket, Waiting},
+    text,
+};
+
+/// Where no thread can be had, the message is answered where it is.
+pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &SessionKey, lead: &Waiting) -> Result<()> {
+    let (trusted, mut session) = (&lead.envelope.trusted, here.clone());
+    let (chat, name) = (&trusted.address.chat, text::clip(lead.envelope.content.text.as_typed(), 60));
+    let may_open =
+        lead.ticket.from_owner || app.turns.guests.admit(&format!("{} threads", account.name), &trusted.sender.id);
+    let opened =
+        if may_open { Some(account.platform.open_thread(chat, Some(&trusted.message), &name).await) } else { None };
+
+    let (mut ticket, mut change) = (Ticket { wants_thread: false, ..lead.ticket.clone() }, app.change().await?);
+    match opened {
+        Some(Ok(thread)) => {
+            let activation = Decision::Activate { room: thread_activation_id(chat, &thread), always: true };
+            change.db.decide(&account.name, &activation).await?;
+            let moved = Trusted { address: Address { chat: chat.clone(), thread: Some(thread) }, ..trusted.clone() };
+            session = ticket.scope.session(&ticket.agent, account.id(), &moved);
+            (ticket.recipient, ticket.waited_behind_others) = (Some(Recipient::Chat(moved.address)), false);
+        }
+        Some(Err(SendError::Barred(why))) => {
+            let notice = app.voice.no_thread(chat.as_str(), &plain(&why));
+            change.tell_owner_once(account, TimeDelta::days(7), notice).await?;
+        }
+        Some(Err(error)) => warn!("cannot open a thread: {error}"),
+        None => {}
+    }
+    change.db.move_waiting(lead.id, &session, &ticket).await?;
+    change.afterwards(|app| app.wake_session(session));
+    change.commit().await
+}
