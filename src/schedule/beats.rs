@@ -74,7 +74,11 @@ impl Change<'_> {
             "owner" | "none" => None,
             "last" => {
                 let last = self.db.last_heard(&Scope::Private.first_session(&agent.id)).await?;
-                last.and_then(|last| app.served(&last.account))
+                let last = last.and_then(|it| Some((app.served(&it.account)?, it.envelope.trusted.sender.id)));
+                if let Some((account, id)) = last.filter(|(account, id)| agent.owners(account, grants).contains(id)) {
+                    return Ok(Some(Origin::of_owner(&agent.id, &account.name, id)));
+                }
+                None
             }
             platform => {
                 let wanted = settings.account_id.as_deref().unwrap_or(DEFAULT_ACCOUNT);

@@ -3,32 +3,46 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_common::markdown::escape;
 
 use crate::{
     app::{App, Change},
     outbox::Letter,
     scope::Scope,
-    store::{Errand, Grants, Job, Mission, Origin, Payload, Preferences, Task, Ticket},
+    startup::Role,
+    store::{Errand, Grants, Job, Lane, Mission, Origin, Payload, Preferences, Task, Ticket},
     terminal,
 };
 
 /// So that a crowd of jobs does not keep messages from the database for long.
-const JOBS_IN_A_TRANSACTION: u32 = 25;
+const JOBS_IN_A_TRANSACTION: i64 = 25;
 const FAILURES_BEFORE_A_PAUSE: usize = 3;
+/// The bot and the terminal chat may both be running. For this long a job is left to the one that serves its chat.
+const HEAD_START: TimeDelta = TimeDelta::seconds(1);
+const SKIPPED: &str = "skipped until the last run had ended";
 
 impl App {
-    /// Returns when the next job is due.
-    pub(super) async fn fire_due_jobs(self: &Arc<Self>, now: DateTime<Utc>) -> Result<Option<DateTime<Utc>>> {
+    /// Returns when to look again.
+    pub(super) async fn fire_due_jobs(
+        self: &Arc<Self>,
+        now: DateTime<Utc>,
+        role: Role,
+    ) -> Result<Option<DateTime<Utc>>> {
+        let (mut passed_over, mut look_again) = (0, None);
         loop {
-            let next = self.store.read().await.next_job_at().await?;
+            let next = self.store.read().await.next_job_at(passed_over).await?;
             if next.is_none_or(|next| next > now) {
-                return Ok(next);
+                return Ok(next.into_iter().chain(look_again).min());
             }
             let mut change = self.change().await?;
             let grants = change.db.grants().await?;
-            for mut job in change.db.due_jobs(now, JOBS_IN_A_TRANSACTION).await? {
+            for mut job in change.db.due_jobs(now, passed_over, JOBS_IN_A_TRANSACTION).await? {
+                let ours_at = job.next_at.filter(|_| !self.serves(&job, role)).map(|due| due + HEAD_START);
+                if ours_at > Some(now) {
+                    (passed_over, look_again) = (passed_over + 1, look_again.or(ours_at));
+                    continue;
+                }
                 job.next_at = job.plan.rule.next_after(now, job.plan.zone);
                 change.db.save_job(&job).await?;
                 change.fire(&job, now, &grants).await?;
@@ -36,33 +50,48 @@ impl App {
             change.commit().await?;
         }
     }
+
+    /// One from `pinchbot cron` has no chat of its own, and is the bot's.
+    fn serves(&self, job: &Job, role: Role) -> bool {
+        let account = &job.plan.origin.account;
+        self.served(account).is_some() || (role == Role::Bot && account == terminal::CONNECTOR.name)
+    }
 }
 
 impl Change<'_> {
-    pub(super) async fn fire(&mut self, job: &Job, now: DateTime<Utc>, grants: &Grants) -> Result<()> {
+    /// `false` if it is skipped, as the last run is still being worked on or has yet to be delivered.
+    pub(super) async fn fire(&mut self, job: &Job, now: DateTime<Utc>, grants: &Grants) -> Result<bool> {
         let origin = self.place_of(job, grants);
         let Some((account, origin)) = origin.as_ref().and_then(|it| self.app.account(&it.account)).zip(origin) else {
             let run = self.db.begin_run(job.id, now, "").await?;
-            return self.fail_run(run, "its chat or its maker is no longer let in").await;
+            return self.fail_run(run, "its chat or its maker is no longer let in").await.map(|()| true);
         };
+        let (session, runs) = (origin.session.aside(&format!("job-{}", job.id)), self.db.runs(job.id).await?);
+        let lane = Lane { account: origin.account.clone(), recipient: origin.recipient() };
+        if let Some(last) = runs.iter().find(|run| run.outcome != SKIPPED)
+            && (self.db.count_waiting(&session).await? > 0 || self.db.is_undelivered(last.id, &lane).await?)
+        {
+            // One line stands for them all, or they would push the real runs out of the history.
+            if runs.first().is_some_and(|newest| newest.id == last.id) {
+                self.db.begin_run(job.id, now, SKIPPED).await?;
+            }
+            return Ok(false);
+        }
         match &job.plan.payload {
             Payload::Text(text) => {
                 let run = Some(self.db.begin_run(job.id, now, "sent").await?);
-                self.post(account, origin.recipient(), Letter { run, ..text.clone().into() }).await?;
-                self.remember_saying(&origin, text).await
+                self.post(account, lane.recipient, Letter { run, ..text.clone().into() }).await?;
+                self.remember_saying(&origin, text).await?;
             }
             Payload::Prompt { prompt, model, thinking } => {
-                let session = origin.session.aside(&format!("job-{}", job.id));
-                if self.db.count_waiting(&session).await? > 0 {
-                    return self.db.begin_run(job.id, now, "skipped, as the last run had not ended").await.map(drop);
-                }
                 let run = self.db.begin_run(job.id, now, "running").await?;
                 let once = Preferences { model: model.clone(), think: *thinking, ..Preferences::default() };
                 let mission = Some(Mission::Job { run, home: origin.session.clone() });
                 let ticket = Ticket { mission, once, ..origin.ticket(Task::Errand(Errand::Begin)) };
-                self.send_on_errand(&origin, session, ticket, prompt).await
+                self.send_on_errand(&origin, session, ticket, prompt).await?;
             }
         }
+        Ok(true)
     }
 
     /// The chat that made it. One made at the terminal goes to the owner's direct chat, unless that terminal is open.
@@ -71,7 +100,12 @@ impl Change<'_> {
         let is_from_terminal = origin.account.starts_with(terminal::CONNECTOR.name) && origin.scope == Scope::Private;
         if is_from_terminal && app.account(&origin.account).is_none() {
             let agent = app.agent(&origin.agent)?;
-            let anywhere = || app.accounts.iter().find_map(|it| app.find_owner(Some(agent), Some(it), grants));
+            // A command serves no account, so it picks one that the bot will, as far as it can see the tokens.
+            let anywhere = || {
+                let mut accounts: Vec<_> = app.accounts.iter().zip(&app.config.accounts).collect();
+                accounts.sort_by_key(|(_, settings)| !matches!(app.config.token(settings), Ok(Some(_))));
+                accounts.into_iter().find_map(|(account, _)| app.find_owner(Some(agent), Some(account), grants))
+            };
             let (account, owner) = app.find_owner(Some(agent), None, grants).or_else(anywhere)?;
             return Some(Origin::of_owner(&agent.id, &account.name, owner));
         }
@@ -80,7 +114,8 @@ impl Change<'_> {
 
     pub async fn fail_run(&mut self, run: i64, why: &str) -> Result<()> {
         let Some(id) = self.db.end_run(run, &format!("failed: {why}"), true).await? else { return Ok(()) };
-        let failures = self.db.runs(id).await?.iter().take_while(|run| run.has_failed).count();
+        let runs = self.db.runs(id).await?;
+        let failures = runs.iter().filter(|run| run.outcome != SKIPPED).take_while(|run| run.has_failed).count();
         let Some(job) =
             self.db.job(id).await?.filter(|job| job.next_at.is_some() && failures >= FAILURES_BEFORE_A_PAUSE)
         else {

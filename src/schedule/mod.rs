@@ -42,7 +42,7 @@ impl App {
     async fn tick(self: &Arc<Self>, now: DateTime<Utc>, role: Role) -> Result<Option<DateTime<Utc>>> {
         let mut times = Vec::new();
         if self.config.settings.cron.enabled {
-            times.extend(self.fire_due_jobs(now).await?);
+            times.extend(self.fire_due_jobs(now, role).await?);
         }
         for agent in self.agents.iter().filter(|_| role == Role::Bot) {
             times.extend(self.beat_if_due(agent, now).await?);

@@ -92,6 +92,7 @@ fn within_limit(text: &str) -> Result<String> {
 
 impl Change<'_> {
     pub async fn add_job(&mut self, maker: &Origin, order: &Order, now: DateTime<Utc>) -> Result<Job> {
+        ensure!(self.app.config.settings.cron.enabled, "jobs are turned off by cron.enabled, so it would never run");
         let agent = self.app.agent(&maker.agent).context("there is no such agent")?;
         let zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
         let (rule, payload) = (Rule::parse(&order.wish(), zone, now)?, order.payload(self.app, agent, None)?);
@@ -101,7 +102,12 @@ impl Change<'_> {
         self.check_room_for_job(maker).await?;
         let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
         self.afterwards(|app| app.schedule_changed.notify_one());
-        Ok(Job { id: self.db.add_job(&plan, next_at).await?, next_at: Some(next_at), is_paused: false, plan })
+        let (id, is_paused) = (self.db.add_job(&plan, next_at).await?, order.enabled == Some(false));
+        let job = Job { id, next_at: (!is_paused).then_some(next_at), is_paused, plan };
+        if is_paused {
+            self.db.save_job(&job).await?;
+        }
+        Ok(job)
     }
 
     pub async fn update_job(&mut self, asker: &Origin, id: i64, order: &Order, now: DateTime<Utc>) -> Result<Job> {
@@ -152,7 +158,8 @@ impl Change<'_> {
     pub async fn run_job(&mut self, asker: &Origin, id: i64, now: DateTime<Utc>) -> Result<()> {
         ensure!(asker.from_owner, "only the owner can run a job out of turn");
         let (job, grants) = (self.job_to_change(asker, id).await?, self.db.grants().await?);
-        self.fire(&job, now, &grants).await
+        ensure!(self.fire(&job, now, &grants).await?, "job {id}'s last run has not ended");
+        Ok(())
     }
 
     /// Every job that the asker may see, or one with its latest runs.
@@ -192,14 +199,14 @@ impl Change<'_> {
     }
 
     fn check_rights(&self, asker: &Origin, plan: &Plan, now: DateTime<Utc>) -> Result<()> {
+        if asker.from_owner {
+            return Ok(());
+        }
         let least = self.app.config.settings.limits.guest_job_minutes;
         let is_too_often =
             plan.rule.shortest_gap(plan.zone, now).is_some_and(|gap| gap < TimeDelta::minutes(least.into()));
-        ensure!(
-            asker.from_owner || matches!(plan.payload, Payload::Text(_)),
-            "only the owner can set a prompt; a text is possible"
-        );
-        ensure!(asker.from_owner || !is_too_often, "a guest's job can repeat at most every {least} minutes");
+        ensure!(matches!(plan.payload, Payload::Text(_)), "only the owner can set a prompt; a text is possible");
+        ensure!(!is_too_often, "a guest's job can repeat at most every {least} minutes");
         Ok(())
     }
 

@@ -2,12 +2,14 @@
 
 use std::{collections::HashMap, fs};
 
-use chrono::{NaiveDate, Timelike};
-use pinchbot_common::UserId;
+use chrono::{NaiveDate, NaiveTime, Timelike};
+use pinchbot_common::{MessageId, UserId};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{app::Keys, home::Home, startup::Startup, store::Origin};
+use crate::{app::Keys, clock, home::Home, startup::Startup, store::Origin, terminal};
+
+const NO_BEATS: &str = "every: '0m'";
 
 fn home(heartbeat: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -27,19 +29,25 @@ fn at(time: &str) -> DateTime<Utc> {
     format!("2027-{time}:00Z").parse().unwrap()
 }
 
-fn owner() -> Origin {
-    Origin::of_owner("main", "telegram", UserId::new(1))
-}
-
+/// As `pinchbot cron` does. Its text is its zone.
 async fn add(app: &Arc<App>, cron: &str, zone: &str, now: DateTime<Utc>) -> i64 {
-    let order = Order { cron: Some(cron.into()), tz: Some(zone.into()), text: Some("Now.".into()), ..Order::default() };
+    let order = Order { cron: Some(cron.into()), tz: Some(zone.into()), text: Some(zone.into()), ..Order::default() };
+    let owner = Origin::of_owner("main", terminal::CONNECTOR.name, UserId::new(terminal::OWNER));
     let mut change = app.change().await.unwrap();
-    let job = change.add_job(&owner(), &order, now).await.unwrap();
+    let job = change.add_job(&owner, &order, now).await.unwrap();
     change.commit().await.map(|()| job.id).unwrap()
 }
 
-async fn run_times(app: &App, job: i64) -> Vec<DateTime<Utc>> {
-    app.store.read().await.runs(job).await.unwrap().iter().rev().map(|run| run.at).collect()
+/// Empties the outbox, and returns the texts that it held.
+async fn deliver(app: &Arc<App>) -> Vec<String> {
+    let (mut change, mut texts) = (app.change().await.unwrap(), Vec::new());
+    for lane in change.db.lanes_with_work().await.unwrap() {
+        while let Some(queued) = change.db.next_in_lane(&lane).await.unwrap() {
+            change.db.tick_off(queued.id, Ok(&MessageId::new(queued.id))).await.unwrap();
+            texts.push(queued.parcel.part.markup);
+        }
+    }
+    change.commit().await.map(|()| texts).unwrap()
 }
 
 #[tokio::test]
@@ -58,21 +66,17 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
         ("UTC", "0 12"),
     ];
     let (home, mut random, mut now) =
-        (home(""), fastrand::Rng::with_seed(2027), at("01-01T00:00") - TimeDelta::days(2));
-    let (mut app, mut fired) = (start(&home).await, HashMap::new());
+        (home(NO_BEATS), fastrand::Rng::with_seed(2027), at("01-01T00:00") - TimeDelta::days(2));
+    let (mut app, mut fired) = (start(&home).await, HashMap::<_, Vec<_>>::new());
     for (zone, time) in jobs {
-        let id = add(&app, &format!("{time} * * *"), zone, now).await;
-        fired.insert(id, (zone.parse::<chrono_tz::Tz>().unwrap(), Vec::new()));
+        add(&app, &format!("{time} * * *"), zone, now).await;
     }
-    let (mut restarts, mut steps) = (0, 0);
-    while now < at("12-31T23:59") + TimeDelta::days(10) {
-        let next = app.tick(now, Role::Visitor).await.unwrap().unwrap();
-        steps += 1;
-        // Only the latest runs are kept, so they are collected as the year goes.
-        for (id, (_, times)) in fired.iter_mut().filter(|_| steps % 50 == 0) {
-            times.extend(run_times(&app, *id).await);
-        }
-        if random.u8(..40) == 0 {
+    let (mut restarts, mut was_down) = (0, false);
+    while now < at("12-31T23:59") + TimeDelta::days(2) {
+        let next = app.tick(now, Role::Bot).await.unwrap().unwrap();
+        deliver(&app).await.into_iter().for_each(|zone| fired.entry(zone).or_default().push((now, was_down)));
+        was_down = random.u8(..40) == 0;
+        if was_down {
             // Down from before this job until a random moment, which may be after it.
             now += TimeDelta::seconds(random.i64(0..=(next - now).num_seconds() + 3600));
             (app, restarts) = (start(&home).await, restarts + 1);
@@ -82,24 +86,73 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
     }
     assert!(restarts > 50);
     let year: Vec<_> = NaiveDate::from_ymd_opt(2027, 1, 1).unwrap().iter_days().take(365).collect();
-    for (zone, mut times) in fired.into_values() {
-        times.sort();
-        times.dedup();
-        let days: Vec<_> =
-            times.iter().map(|time| time.with_timezone(&zone).date_naive()).filter(|day| year.contains(day)).collect();
-        assert_eq!(days, year, "{zone}");
+    for (name, time) in jobs {
+        let (zone, time) = (clock::zone(name).unwrap(), NaiveTime::parse_from_str(time, "%M %H").unwrap());
+        let runs = fired[name].iter().map(|(at, was_down)| (at.with_timezone(&zone).naive_local(), *was_down));
+        let runs: Vec<_> = runs.filter(|(at, _)| year.contains(&at.date())).collect();
+        assert_eq!(runs.iter().map(|(at, _)| at.date()).collect::<Vec<_>>(), year, "{name}");
+        for (at, was_down) in runs {
+            let is_skipped = at.date().and_time(time).and_local_timezone(zone).earliest().is_none();
+            assert!(at.time() == time || (at.time() > time && (was_down || is_skipped)), "{name} {at}");
+        }
     }
 }
 
 #[tokio::test]
 async fn after_downtime_a_job_runs_once_late_and_then_on_time() {
-    let home = home("");
-    let job = add(&start(&home).await, "0 7 * * *", "UTC", at("01-04T06:55")).await;
-    for (now, next) in [("01-04T07:10", "01-05T07:00"), ("01-04T15:00", "01-05T07:00"), ("01-09T08:00", "01-10T07:00")]
-    {
-        assert_eq!(start(&home).await.tick(at(now), Role::Visitor).await.unwrap(), Some(at(next)));
+    let home = home(NO_BEATS);
+    add(&start(&home).await, "0 7 * * *", "UTC", at("01-04T06:55")).await;
+    let starts =
+        [("01-04T07:10", 1, "01-05T07:00"), ("01-04T15:00", 0, "01-05T07:00"), ("01-09T08:00", 1, "01-10T07:00")];
+    for (now, sent, next) in starts {
+        let app = start(&home).await;
+        assert_eq!(app.tick(at(now), Role::Bot).await.unwrap(), Some(at(next)));
+        assert_eq!(deliver(&app).await.len(), sent, "{now}");
     }
-    assert_eq!(run_times(&*start(&home).await, job).await, [at("01-04T07:10"), at("01-09T08:00")]);
+}
+
+#[tokio::test]
+async fn reminders_do_not_pile_up_while_they_cannot_be_sent() {
+    let home = home(NO_BEATS);
+    let (app, mut now) = (start(&home).await, at("01-04T00:00"));
+    add(&app, "0 * * * *", "UTC", now).await;
+    for _ in 0..2 {
+        for _ in 0..30 {
+            now = app.tick(now, Role::Bot).await.unwrap().unwrap();
+        }
+        assert_eq!(deliver(&app).await.len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_job_is_left_for_a_moment_to_the_process_that_serves_its_chat() {
+    let home = home(NO_BEATS);
+    let (app, due) = (start(&home).await, at("01-04T07:00"));
+    for _ in 0..30 {
+        add(&app, "0 7 * * *", "UTC", at("01-04T06:00")).await;
+    }
+    let later = app.tick(due, Role::Visitor).await.unwrap().unwrap();
+    assert_eq!((later - due, deliver(&app).await.len()), (TimeDelta::seconds(1), 0));
+    assert_eq!(app.tick(later, Role::Visitor).await.unwrap(), Some(at("01-05T07:00")));
+    assert_eq!(deliver(&app).await.len(), 30);
+}
+
+#[tokio::test]
+async fn skipped_runs_between_failures_do_not_save_a_job_from_being_paused() {
+    let home = home(NO_BEATS);
+    let (app, mut now) = (start(&home).await, at("01-04T00:00"));
+    let job = add(&app, "0 * * * *", "UTC", now).await;
+    for failures in 1..=3 {
+        for _ in 0..25 {
+            now = app.tick(now, Role::Bot).await.unwrap().unwrap();
+        }
+        deliver(&app).await;
+        let mut change = app.change().await.unwrap();
+        let slow_run = change.db.runs(job).await.unwrap()[1].id;
+        change.fail_run(slow_run, "it took long, and came to nothing").await.unwrap();
+        assert_eq!(change.db.job(job).await.unwrap().unwrap().is_paused, failures == 3);
+        change.commit().await.unwrap();
+    }
 }
 
 /// The hours, in the owner's zone, at which a day's beats were due to ask the model.
@@ -109,8 +162,9 @@ async fn beats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
     startup.agents[0].workspace.add_templates(crate::notice::Voice::English).unwrap();
     list.iter().for_each(|list| fs::write(home.path().join("workspace/HEARTBEAT.md"), list).unwrap());
     let mut accounts = startup.accounts(Role::Visitor).unwrap();
-    (accounts[0].is_served, accounts[0].platform) = (true, Arc::new(crate::terminal::Terminal::default()));
+    (accounts[0].is_served, accounts[0].platform) = (true, Arc::new(terminal::Terminal::default()));
     let app = App::open(startup, accounts).await.unwrap();
+    app.boot().await.unwrap();
 
     let (mut now, mut hours) = (at("01-04T15:00"), Vec::new());
     while now <= at("01-05T15:00") {

@@ -5,10 +5,12 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
-use super::{Db, Origin, from_json, now, time, to_json};
+use super::{Db, Lane, Origin, Parcel, from_json, now, time, to_json};
 use crate::{clock::Rule, model::Thinking, scope::SessionKey};
 
 const RUNS_KEPT: i64 = 20;
+/// So that a long queue for one chat does not slow the jobs of others.
+const PARCELS_LOOKED_AT: i64 = 100;
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -41,6 +43,7 @@ pub enum Payload {
 }
 
 pub struct Run {
+    pub id: i64,
     pub at: DateTime<Utc>,
     pub outcome: String,
     pub has_failed: bool,
@@ -85,16 +88,17 @@ impl Db {
         query.fetch_all(&mut self.connection).await?.into_iter().map(read).collect()
     }
 
-    pub async fn due_jobs(&mut self, at: DateTime<Utc>, most: u32) -> Result<Vec<Job>> {
-        let query =
-            sqlx::query_as("SELECT id, next_at, paused, plan FROM jobs WHERE next_at <= $1 ORDER BY next_at LIMIT $2");
-        let rows = query.bind(at.timestamp_millis()).bind(i64::from(most)).fetch_all(&mut self.connection).await?;
-        rows.into_iter().map(read).collect()
+    /// The earliest first, but for the first `skip`.
+    pub async fn due_jobs(&mut self, at: DateTime<Utc>, skip: i64, most: i64) -> Result<Vec<Job>> {
+        let sql =
+            "SELECT id, next_at, paused, plan FROM jobs WHERE next_at <= $1 ORDER BY next_at, id LIMIT $2 OFFSET $3";
+        let query = sqlx::query_as(sql).bind(at.timestamp_millis()).bind(most).bind(skip);
+        query.fetch_all(&mut self.connection).await?.into_iter().map(read).collect()
     }
 
-    pub async fn next_job_at(&mut self) -> Result<Option<DateTime<Utc>>> {
-        let query = sqlx::query_scalar("SELECT next_at FROM jobs WHERE next_at IS NOT NULL ORDER BY next_at LIMIT 1");
-        Ok(query.fetch_optional(&mut self.connection).await?.map(time))
+    pub async fn next_job_at(&mut self, skip: i64) -> Result<Option<DateTime<Utc>>> {
+        let sql = "SELECT next_at FROM jobs WHERE next_at IS NOT NULL ORDER BY next_at LIMIT 1 OFFSET $1";
+        Ok(sqlx::query_scalar(sql).bind(skip).fetch_optional(&mut self.connection).await?.map(time))
     }
 
     pub async fn begin_run(&mut self, job: i64, at: DateTime<Utc>, outcome: &str) -> Result<i64> {
@@ -111,6 +115,15 @@ impl Db {
         Ok(query.bind(run).bind(outcome).bind(i64::from(has_failed)).fetch_all(&mut self.connection).await?.pop())
     }
 
+    /// Whether what the run had to say still waits to be sent.
+    pub async fn is_undelivered(&mut self, run: i64, lane: &Lane) -> Result<bool> {
+        let sql = "SELECT parcel FROM outbox
+                   WHERE account = $1 AND recipient = $2 AND state = 'pending' ORDER BY id DESC LIMIT $3";
+        let query = sqlx::query_scalar(sql).bind(&lane.account).bind(to_json(&lane.recipient)?).bind(PARCELS_LOOKED_AT);
+        let parcels: Vec<String> = query.fetch_all(&mut self.connection).await?;
+        Ok(parcels.iter().any(|json| from_json(json).is_ok_and(|parcel: Parcel| parcel.run == Some(run))))
+    }
+
     /// So that a job that is resumed starts with a clean slate.
     pub async fn forgive_runs(&mut self, job: i64) -> Result<()> {
         sqlx::query("UPDATE runs SET failed = 0 WHERE job = $1").bind(job).execute(&mut self.connection).await?;
@@ -120,11 +133,11 @@ impl Db {
     /// Newest first.
     pub async fn runs(&mut self, job: i64) -> Result<Vec<Run>> {
         let query =
-            sqlx::query_as("SELECT ran_at, outcome, failed FROM runs WHERE job = $1 ORDER BY id DESC").bind(job);
-        let rows: Vec<(i64, String, i64)> = query.fetch_all(&mut self.connection).await?;
+            sqlx::query_as("SELECT id, ran_at, outcome, failed FROM runs WHERE job = $1 ORDER BY id DESC").bind(job);
+        let rows: Vec<(i64, i64, String, i64)> = query.fetch_all(&mut self.connection).await?;
         Ok(rows
             .into_iter()
-            .map(|(at, outcome, failed)| Run { at: time(at), outcome, has_failed: failed != 0 })
+            .map(|(id, at, outcome, failed)| Run { id, at: time(at), outcome, has_failed: failed != 0 })
             .collect())
     }
 }

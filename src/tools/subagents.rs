@@ -1,5 +1,7 @@
 //! `sessions_spawn`, `subagents` and `agents_list`.
 
+use std::iter::successors;
+
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{TimeDelta, Utc};
 use serde::Deserialize;
@@ -73,25 +75,34 @@ pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -
         (change.app, &caller.origin, |field: Option<String>| field.filter(|it| !it.trim().is_empty()));
     let limits = &app.config.settings.agents.defaults.subagents;
     ensure!(!spawn.task.trim().is_empty(), "the task is empty");
-    let running = change.subagents(&parent.chat()).await?.len();
+    // One that works as another agent still counts in the chat where it all began.
+    let line = successors(caller.ticket.subagent(), |it| match &it.parents_mission {
+        Some(Mission::Subagent(above)) => Some(above),
+        _ => None,
+    });
+    let chat = line.last().map_or(parent, |first| &first.parent).chat();
+    let running = change.subagents(&chat).await?.len();
     ensure!(running < limits.max_concurrent, "{running} subagents are running, which is the limit; wait for one");
 
     let wanted = given(spawn.agent_id).unwrap_or_else(|| parent.agent.clone());
     let agent = spawnable(change, caller).into_iter().find(|agent| agent.id.eq_ignore_ascii_case(&wanted));
     let agent = agent.context("no such agent can be given a task from here")?;
-    let model = given(spawn.model).map(|name| app.models.choose(agent, &name, parent.from_owner)).transpose()?;
-    let think = given(spawn.thinking).map(|level| level.parse()).transpose()?;
+    // Or a guest could get round the model that was chosen for their room.
+    let chosen = |field| given(field).filter(|_| parent.from_owner);
+    let model = chosen(spawn.model).map(|name| app.models.choose(agent, &name, true)).transpose()?;
+    let think = chosen(spawn.thinking).map(|level| level.parse()).transpose()?;
     let once = Preferences { model: model.or(limits.model.clone()), think, ..Preferences::default() };
 
     let most = if limits.run_timeout_seconds == 0 { 86_400 } else { limits.run_timeout_seconds };
     let seconds = spawn.run_timeout_seconds.filter(|seconds| *seconds > 0).map_or(most, |seconds| seconds.min(most));
+    let deadline = Utc::now() + TimeDelta::seconds(seconds.into());
     let label = given(spawn.label).unwrap_or_else(|| spawn.task.clone()).replace(char::is_control, " ");
     let subagent = Subagent {
         label: text::clip(&label, 40).into_owned(),
         parent: parent.clone(),
         parents_mission: caller.ticket.mission.clone(),
         depth: caller.ticket.subagent().map_or(0, |it| it.depth) + 1,
-        deadline: Utc::now() + TimeDelta::seconds(seconds.into()),
+        deadline: caller.ticket.subagent().map_or(deadline, |it| it.deadline.min(deadline)),
     };
     let (mission, session) = (Some(Mission::Subagent(Box::new(subagent))), parent.session.for_subagent());
     let ticket = Ticket {

@@ -10,7 +10,7 @@ use pinchbot_common::Venue;
 use super::{Halt, Turn};
 use crate::{
     config::Caps,
-    store::{Db, Fate, Mission, Spent},
+    store::{Db, Errand, Fate, Mission, Spent, Task, Waiting},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,21 +36,29 @@ impl Purse {
     }
 }
 
+/// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
+fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
+    ticket.from_owner || (ticket.task == Task::Errand(Errand::Relay) && ticket.mission.is_none())
+}
+
 impl Turn {
     /// Each with its name in the database.
     fn purses(&self) -> Vec<(Purse, String)> {
-        let (situation, sender) = (&self.situation, &self.lead.envelope.trusted.sender.id);
-        if self.lead.ticket.from_owner {
+        let situation = &self.situation;
+        // A guest whose message joins the owner's turn does not ride free.
+        let Some(guest) = self.taken().find(|waiting| !is_owners(waiting)) else {
             let whose = if situation.agent.own_owners(&self.account).is_some() { &situation.agent.id } else { "" };
             return vec![(Purse::Owner, format!("owner {whose}"))];
-        }
+        };
         let mut purses = vec![(Purse::Rooms, "rooms".to_owned())];
         match situation.venue.server() {
             Some(server) => purses.push((Purse::Group, format!("server {} {server}", situation.platform))),
             None if situation.venue == Venue::Direct => {}
             None => purses.push((Purse::Group, format!("group {}", situation.scope.first_session("").as_str()))),
         }
-        if !matches!(self.lead.ticket.mission, Some(Mission::Beat(_))) {
+        // A group's beat is no one's, but the list in a direct chat is its guest's to write.
+        if situation.venue == Venue::Direct || !matches!(guest.ticket.mission, Some(Mission::Beat(_))) {
+            let sender = &guest.envelope.trusted.sender.id;
             purses.push((Purse::Guest, format!("guest {} {sender}", situation.platform)));
         }
         purses
@@ -65,14 +73,15 @@ impl Turn {
 
     /// The first purse that is empty.
     pub(super) async fn empty_purse(&self) -> Result<Option<(Purse, String)>> {
-        let limits = &self.app.config.settings.limits;
+        let (limits, mut unbooked) = (&self.app.config.settings.limits, Spent::default());
+        self.charges.iter().for_each(|charge| unbooked += charge.spent);
         for (purse, name) in self.purses() {
             let (most_tokens, most_dollars) =
                 (purse.cap(&limits.daily_tokens).or(purse.usual_tokens()), purse.cap(&limits.daily_dollars));
             if most_tokens.or(most_dollars).is_some() {
                 let (tokens, dollars) = self.app.store.read().await.drawn(self.app.today(), &name).await?;
-                if most_tokens.is_some_and(|most| tokens as f64 >= most)
-                    || most_dollars.is_some_and(|most| dollars >= most)
+                if most_tokens.is_some_and(|most| (tokens + unbooked.tokens()) as f64 >= most)
+                    || most_dollars.is_some_and(|most| dollars + unbooked.cost >= most)
                 {
                     return Ok(Some((purse, name)));
                 }
@@ -85,14 +94,16 @@ impl Turn {
     pub(super) async fn refuse_over_budget(&mut self, purse: Purse, name: &str) -> Result<(), Halt> {
         let (app, day) = (&self.app, TimeDelta::days(1));
         let (topic, mut change) = (format!("budget {} {name}", app.today()), app.change().await?);
-        let is_news = change.db.is_news(&format!("{topic} {}", self.situation.address.chat), day).await?;
+        // The chat does not hear a beat's notice or a subagent's, so those must not use up its one.
+        let is_news = matches!(self.lead.ticket.mission, Some(Mission::Beat(_) | Mission::Subagent(_)))
+            || change.db.is_news(&format!("{topic} {}", self.situation.address.chat), day).await?;
         if matches!(purse, Purse::Group | Purse::Rooms) && change.db.is_news(&topic, day).await? {
             change
                 .tell_owner(&self.account, app.voice.budget_spent_in(purse, self.situation.address.chat.as_str()))
                 .await?;
         }
         change.commit().await?;
-        let notice = (is_news || self.lead.ticket.subagent().is_some()).then(|| app.voice.budget_spent(purse).into());
+        let notice = is_news.then(|| app.voice.budget_spent(purse).into());
         self.end(Fate::OverBudget, notice).await
     }
 }

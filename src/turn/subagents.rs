@@ -59,7 +59,7 @@ impl Change<'_> {
         Ok(!chosen.is_empty())
     }
 
-    /// By number, label or key, or `all`. With `only`, just those that that person's message started.
+    /// By number, label or key, or `all`. With `only`, just those that that guest's message started.
     async fn chosen(
         &mut self,
         session: &SessionKey,
@@ -69,7 +69,7 @@ impl Change<'_> {
         let is_chosen = |((key, waiting), number): &((SessionKey, Waiting), usize)| {
             let has_label = waiting.ticket.subagent().is_some_and(|it| it.label.eq_ignore_ascii_case(target));
             (target == "all" || target == key.as_str() || target.parse() == Ok(*number) || has_label)
-                && only.is_none_or(|person| waiting.envelope.trusted.sender.id == *person)
+                && only.is_none_or(|person| !waiting.ticket.from_owner && waiting.envelope.trusted.sender.id == *person)
         };
         Ok(self.subagents(session).await?.into_iter().zip(1..).filter(is_chosen).map(|(running, _)| running).collect())
     }
