@@ -1,0 +1,170 @@
+//! Usage figures and daily budgets. A budget of one token is used up by the first call.
+
+use pinchbot_fakes::model::Step;
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{
+        Bot, Builder, MODEL, OWNER,
+        Platform::{Discord, Telegram},
+        Seat, cue, fresh_person,
+    },
+    heartbeats::{BEAT, beating},
+    jobs::{act, add},
+    subagents::{REPORT, spawn},
+    support::*,
+};
+
+const GUEST_REFUSED: &str = "You have used today's budget";
+const CHAT_REFUSED: &str = "Today's budget for this chat is used up";
+const OWNER_REFUSED: &str = "Your daily budget is used up";
+
+/// In a zone whose day does not end during the test.
+fn with_limits(builder: Builder, limits: Value) -> Builder {
+    builder.open().defaults(json!({"userTimezone": far_zone().0})).config(json!({"limits": limits}))
+}
+
+fn capped(purse: &str) -> Builder {
+    with_limits(Bot::builder(), json!({"dailyTokens": {purse: 1}}))
+}
+
+/// A dollar for each token of output, of which the fake reports ten a call.
+fn priced() -> Value {
+    json!({"models": {"providers": {"fake": {"models": [{"id": MODEL, "cost": {"input": 0, "output": 1e6}}]}}}})
+}
+
+async fn is_refused(bot: &Bot, seat: Seat, notice: &str) {
+    let cue = bot.ask(seat, ["Paid for."]);
+    bot.wait_for_text(seat, notice).await;
+    assert!(bot.model.requests_for(&cue).is_empty());
+}
+
+async fn usage(bot: &Bot) -> Value {
+    serde_json::from_str(&bot.cli(&["usage", "--json"]).await.success()).unwrap()
+}
+
+#[tokio::test]
+async fn usage_is_shown_by_day_chat_model_and_cause_and_a_room_sees_only_its_own() {
+    let bot = with_limits(Bot::builder(), json!({})).config(priced()).start().await;
+    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram).by(OWNER));
+    bot.model.script("Forecast", ["Rain."]);
+    bot.model.script(REPORT, ["Counted."]);
+    let job = add(json!({"every": "1d", "prompt": "Forecast", "model": "fake/large"}));
+    bot.turn_with(owner, "go", [job, act("run", 1), spawn("Count.")]).await;
+    bot.wait_for_text(owner, "Rain.").await;
+    bot.wait_for_text(owner, "Counted.").await;
+    let request = bot.turn(group, "hello").await;
+
+    let (figures, room) = (usage(&bot).await, format!("main:telegram-{}", group.chat));
+    let input = request.raw.len() / 4;
+    assert_eq!(
+        figures["chat"][&room],
+        json!({"calls": 1, "input": input, "cached": input / 2, "output": 10, "cost": 10.0})
+    );
+    assert_eq!(["chat", "job", "subagent"].map(|cause| figures["cause"][cause]["calls"].clone()), [6, 1, 1]);
+    assert_eq!(["fake/scripted", "fake/large"].map(|model| figures["model"][model]["cost"].clone()), [70.0, 0.0]);
+    let today = far_zone().1.replace("memory/", "").replace(".md", "");
+    assert_eq!(figures["day"][&today]["calls"], 8);
+    assert_has(&bot.cli(&["usage"]).await.success(), &[&today, &room, "subagent", "70.0000"]);
+
+    assert_has(&bot.answer_to(owner, "/usage").await, &["7 calls", "All chats", "8 calls", "$70.0000", &room]);
+    let in_room = bot.answer_to(group, "/usage").await;
+    assert_has(&in_room, &["1 calls", "$10.0000"]);
+    assert_lacks(&in_room, &["All chats", "main:main", "fake/large"]);
+}
+
+#[tokio::test]
+async fn a_guests_budget_follows_them_and_outlasts_a_restart_but_holds_up_no_one_else() {
+    let mut bot = capped("guest").start().await;
+    let group = bot.group(Telegram);
+    bot.turn(group, "hello").await;
+    bot.restart().await;
+    is_refused(&bot, bot.direct(Telegram, group.sender), GUEST_REFUSED).await;
+    is_refused(&bot, group, GUEST_REFUSED).await;
+    let again = bot.ask(group, ["Paid for."]);
+    for sender in [fresh_person(), OWNER, OWNER] {
+        bot.turn(group.by(sender), "hello").await;
+    }
+    assert_eq!((bot.count(group, GUEST_REFUSED), bot.model.requests_for(&again).len()), (1, 0));
+    assert_eq!(bot.texts(bot.owner(Telegram)), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_server_has_one_budget_and_all_rooms_another() {
+    let bot = capped("group").on([Discord, Telegram]).start().await;
+    bot.turn(bot.group(Discord), "hello").await;
+    for _ in 0..2 {
+        is_refused(&bot, bot.group(Discord), CHAT_REFUSED).await;
+    }
+    for seat in [bot.group(Telegram), bot.group(Telegram), bot.guest(Discord), bot.group(Discord).by(OWNER)] {
+        bot.turn(seat, "hello").await;
+    }
+    bot.wait_for_text(bot.owner(Discord), "are being refused").await;
+    assert_eq!(bot.count(bot.owner(Discord), "are being refused"), 1);
+
+    let bot = capped("rooms").start().await;
+    bot.turn(bot.guest(Telegram), "hello").await;
+    is_refused(&bot, bot.group(Telegram), CHAT_REFUSED).await;
+    bot.wait_for_text(bot.owner(Telegram), "are being refused").await;
+}
+
+#[tokio::test]
+async fn the_owners_cap_in_dollars_stops_a_turn_between_calls_but_not_commands_or_reminders() {
+    let mut bot = with_limits(Bot::builder(), json!({"dailyDollars": {"owner": 20}})).build().await;
+    assert_has(&bot.cli(&["run"]).await.failure(), &["has no price"]);
+    bot.configure(priced());
+    bot.start().await;
+    let owner = bot.owner(Telegram);
+    bot.ask(
+        owner,
+        [add(json!({"every": "1d", "prompt": "Forecast"})), add(json!({"at": "1s", "text": "Tea."})), read("SOUL.md")],
+    );
+    bot.wait_for_text(owner, OWNER_REFUSED).await;
+    bot.wait_for_text(owner, "Tea.").await;
+    assert_has(&bot.answer_to(owner, "/usage").await, &["$20.0000"]);
+
+    bot.cli(&["cron", "run", "1"]).await.success();
+    while !bot.cli(&["cron", "list", "1"]).await.success().contains("over budget") {
+        assert_eq!(bot.model.requests().len(), 2);
+    }
+    bot.turn(bot.guest(Telegram), "hello").await;
+}
+
+#[tokio::test]
+async fn a_subagent_is_charged_to_its_guest_who_is_told_when_that_runs_out() {
+    let bot = with_limits(Bot::builder(), json!({"dailyDollars": {"guest": 30}})).config(priced()).start().await;
+    let (guest, task, hold) = (bot.guest(Telegram), cue(), pinchbot_fakes::model::Hold::new());
+    bot.model.script(&task, [read("a.md").held(&hold), read("b.md")]);
+    bot.turn_with(guest, "look into it", [spawn(&task)]).await;
+    hold.release();
+    bot.wait_for_text(guest, GUEST_REFUSED).await;
+    assert_eq!(bot.model.requests().len(), 3);
+}
+
+#[tokio::test]
+async fn a_beat_in_a_guests_chat_is_theirs_to_pay_for_and_does_not_swallow_the_notice() {
+    let person = fresh_person();
+    let builder = beating(json!({"every": "0m", "target": "telegram", "to": person}));
+    let mut bot = with_limits(builder, json!({"dailyDollars": {"guest": 20}})).config(priced()).start().await;
+    let guest = bot.direct(Telegram, person);
+    bot.turn(guest, "hello").await;
+    bot.model.script(BEAT, [add(json!({"at": "2s", "text": "Tea."})), "Paid for.".into()]);
+    bot.configure(json!({"agents": {"defaults": {"heartbeat": {"every": "1s"}}}}));
+    bot.restart().await;
+    bot.wait_for_text(guest, "Tea.").await;
+    is_refused(&bot, guest, GUEST_REFUSED).await;
+    assert_eq!(usage(&bot).await["cause"]["heartbeat"]["calls"], 1);
+}
+
+#[tokio::test]
+async fn what_the_owner_sends_to_a_room_is_not_charged_to_its_last_speaker() {
+    let bot = capped("guest").start().await;
+    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    bot.turn(group, "hello").await;
+    bot.model.script("Say that I am late.", ["Sam is late."]);
+    let send = json!({"sessionKey": format!("main:telegram-{}", group.chat), "message": "Say that I am late."});
+    bot.ask(owner, [Step::call("sessions_send", send)]);
+    let code = code_in(&bot.wait_for_text(owner, "Say that I am late.").await, 8);
+    bot.say(owner, &format!("/approve {code}"));
+    bot.wait_for_text(group, "Sam is late.").await;
+}

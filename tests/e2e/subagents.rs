@@ -1,0 +1,180 @@
+//! Subagents, and the tools that reach other sessions.
+
+use pinchbot_fakes::model::{Hold, Step};
+use serde_json::json;
+
+use crate::{
+    harness::{
+        Bot, MODEL, OWNER,
+        Platform::Telegram,
+        Seat, cue, fresh_person,
+        workspace::{AGENTS, MEMORY_CANARY, SOUL, USER_CANARY},
+    },
+    support::*,
+};
+
+/// Stands in the message that brings a subagent's result.
+pub const REPORT: &str = "has ended. No one else has seen this";
+
+pub fn spawn(task: &str) -> Step {
+    Step::call("sessions_spawn", json!({"task": task, "label": "errand"}))
+}
+
+fn manage(action: &str, target: &str) -> Step {
+    Step::call("subagents", json!({"action": action, "target": target, "message": "Count the hens too."}))
+}
+
+/// A task on which the model never ends its first call.
+fn endless(bot: &Bot) -> String {
+    let task = cue();
+    bot.model.script(&task, [Step::text("Never.").held(&Hold::new())]);
+    task
+}
+
+async fn start_endless(bot: &Bot, seat: Seat) -> String {
+    let task = endless(bot);
+    bot.turn_with(seat, "look into it", [spawn(&task)]).await;
+    bot.model.wait_for(&task).await;
+    task
+}
+
+#[tokio::test]
+async fn a_subagent_has_the_minimal_prompt_and_its_result_wakes_the_parent_after_a_crash() {
+    let mut bot = Bot::builder().defaults(json!({"subagents": {"model": "fake/small"}})).start().await;
+    let owner = bot.owner(Telegram);
+    let task = start_endless(&bot, owner).await;
+    let first = bot.model.wait_for(&task).await;
+    assert_has(&first.system(), &[AGENTS]);
+    assert_lacks(&first.raw, &[SOUL, MEMORY_CANARY, USER_CANARY, "look into it"]);
+    assert_eq!((first.model(), first.tool_names()), ("small", vec!["edit", "read", "write"]));
+
+    // Whatever was sent before this turn has been ticked off, and so is not sent again.
+    bot.turn(owner, "still there?").await;
+    bot.kill();
+    bot.model.script(&task, ["There are 42 herons."]);
+    bot.model.script(REPORT, ["It found 42."]);
+    bot.start().await;
+    bot.wait_for_text(owner, "It found 42.").await;
+    assert_eq!(bot.answer_to(owner, "/subagents").await, "No subagent is running.");
+    let [report] = &bot.model.requests_for(REPORT)[..] else { panic!("not one report") };
+    assert_has(&report.raw, &["look into it", "There are 42 herons."]);
+    assert_eq!((report.model(), bot.count(owner, "herons")), (MODEL, 0));
+}
+
+#[tokio::test]
+async fn a_guests_subagent_has_the_rooms_scope_and_model() {
+    let config = json!({"agents": {"defaults": {"models": {"fake/large": {}}}, "list": [
+        {"id": "main", "subagents": {"allowAgents": ["*"]}},
+        {"id": "work"},
+    ]}});
+    let bot = Bot::builder().open().config(config).start().await;
+    let (group, task) = (bot.group(Telegram), cue());
+    bot.model.script(&task, [read("MEMORY.md"), read("TOOLS.md"), "Nothing.".into()]);
+    bot.model.script(REPORT, ["It found nothing."]);
+    let calls = [json!({"task": task, "agentId": "work"}), json!({"task": task, "model": "fake/large"})];
+    let [refusal, _] = bot.results_of(group, calls.map(|call| Step::call("sessions_spawn", call))).await;
+    assert_has(&refusal, &["no such agent"]);
+    bot.wait_for_text(group, "It found nothing.").await;
+    for request in bot.model.requests() {
+        assert_nothing_private(&request);
+        assert_eq!(request.model(), MODEL);
+        assert!(!request.tool_names().contains(&"sessions_history"));
+    }
+}
+
+#[tokio::test]
+async fn subagents_are_listed_steered_and_stopped_only_by_whoever_may() {
+    let bot = Bot::builder().open().start().await;
+    let guest = bot.group(Telegram);
+    start_endless(&bot, guest.by(OWNER)).await;
+    let task = start_endless(&bot, guest).await;
+    bot.model.script("hens", ["Twelve."]);
+    let calls = [manage("list", ""), manage("steer", "1"), manage("kill", "1"), manage("steer", "2")];
+    let [listed, steered, killed, own] = bot.results_of(guest, calls).await;
+    assert_in_order(&listed, &["1. errand", "2. errand"]);
+    [steered, killed].iter().for_each(|result| assert_has(result, &["no such subagent"]));
+    assert_eq!(own, "Done.");
+    assert!(bot.model.wait_for("hens").await.contains(&task));
+    assert_has(bot.model.wait_for(REPORT).await.newest_user_text(), &["Twelve."]);
+
+    bot.say(guest.by(fresh_person()), &guest.addressed("/subagents stop all"));
+    bot.wait_for_text(guest, "No such subagent of yours").await;
+    owner_says(&bot, guest, "/subagents stop 1", "Stopped.").await;
+    owner_says(&bot, guest, "/subagents", "No subagent is running.").await;
+    assert_eq!(bot.model.requests_for(REPORT).len(), 1);
+}
+
+#[tokio::test]
+async fn the_number_is_limited_and_stop_frees_the_places() {
+    let bot = Bot::builder().defaults(json!({"subagents": {"maxConcurrent": 2}})).start().await;
+    let owner = bot.owner(Telegram);
+    let [_, second, third] = bot.results_of(owner, [(); 3].map(|()| spawn(&endless(&bot)))).await;
+    assert_has(&second, &["Started"]);
+    assert_has(&third, &["2 subagents are running"]);
+    assert_eq!(bot.answer_to(owner, "/stop").await, "Stopped.");
+    assert_has(&bot.results_of(owner, [spawn(&endless(&bot))]).await[0], &["Started"]);
+}
+
+#[tokio::test]
+async fn one_that_runs_out_of_time_is_reported() {
+    let bot = Bot::builder().defaults(json!({"subagents": {"runTimeoutSeconds": 1}})).start().await;
+    let call = Step::call("sessions_spawn", json!({"task": endless(&bot), "runTimeoutSeconds": 9999}));
+    bot.turn_with(bot.owner(Telegram), "look into it", [call]).await;
+    assert_has(bot.model.wait_for(REPORT).await.newest_user_text(), &["It ran out of time."]);
+}
+
+#[tokio::test]
+async fn a_subagent_of_another_agent_goes_only_as_deep_and_as_wide_as_allowed() {
+    let agents = json!([{"id": "main", "subagents": {"allowAgents": ["work"]}}, {"id": "work"}, {"id": "closed"}]);
+    let limits = json!({"subagents": {"maxSpawnDepth": 2, "maxConcurrent": 2}});
+    let mut bot = Bot::builder().config(json!({"agents": {"list": agents, "defaults": limits}})).build().await;
+    bot.write("workspace-work/AGENTS.md", "Mind the office.");
+    bot.start().await;
+    let (middle, inner, hold) = (cue(), cue(), Hold::new());
+    bot.model.script(&middle, [spawn(&inner), spawn("One too many."), "Waiting.".into()]);
+    bot.model.script(&inner, [Step::text("Inner result.").held(&hold)]);
+    bot.model.script("Inner result.", ["Middle result."]);
+    bot.model.script("Middle result.", ["All done."]);
+    let calls =
+        [Step::call("agents_list", "{}"), Step::call("sessions_spawn", json!({"task": middle, "agentId": "work"}))];
+    assert_eq!(bot.results_of(bot.owner(Telegram), calls).await[0], "main\nwork");
+
+    assert_has(&bot.model.wait_for_count(&middle, 3).await[2].raw, &["Mind the office.", "2 subagents are running"]);
+    assert!(!bot.model.wait_for(&inner).await.tool_names().contains(&"sessions_spawn"));
+    hold.release();
+    bot.wait_for_text(bot.owner(Telegram), "All done.").await;
+    assert_eq!(bot.model.requests_for(REPORT).len(), 2);
+}
+
+#[tokio::test]
+async fn results_that_keep_starting_subagents_come_to_an_end() {
+    let bot = Bot::builder().start().await;
+    bot.model.script(REPORT, (0..5).flat_map(|_| [spawn("Again."), "NO_REPLY".into()]));
+    bot.turn_with(bot.owner(Telegram), "look into it", [spawn("Again.")]).await;
+    bot.model.wait_until("the chain to be refused", |request| request.contains("gone on long enough")).await;
+    assert_eq!(bot.model.requests().iter().filter(|request| !request.contains(SOUL)).count(), 5);
+}
+
+#[tokio::test]
+async fn the_owner_reads_other_sessions_and_sends_to_a_room_only_by_approval() {
+    let bot = Bot::builder().open().start().await;
+    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    bot.turn(group, "we meet on Fridays").await;
+    let key = format!("main:telegram-{}", group.chat);
+    let history = |key: &str| Step::call("sessions_history", json!({"sessionKey": key}));
+    let calls =
+        [Step::call("sessions_list", "{}"), history(&key), history("work:main"), Step::call("session_status", "{}")];
+    let [listed, read, foreign, status] = bot.results_of(owner, calls).await;
+    assert_has(&listed, &[&key]);
+    assert_has(&read, &["we meet on Fridays"]);
+    assert_has(&foreign, &["no such conversation"]);
+    assert_has(&status, &["UTC", "fake/scripted", "calls"]);
+
+    bot.model.script("Say that I am late.", ["Sam is late."]);
+    bot.ask(owner, [Step::call("sessions_send", json!({"sessionKey": key, "message": "Say that I am late."}))]);
+    let code = code_in(&bot.wait_for_text(owner, "Say that I am late.").await, 8);
+    assert!(!bot.turn(group, "any news?").await.contains("I am late"));
+    bot.say(owner, &format!("/approve {code}"));
+    bot.wait_for_text(group, "Sam is late.").await;
+    assert_nothing_private(&bot.model.requests_for("Say that I am late.")[0]);
+}
