@@ -29,10 +29,14 @@ pub async fn memory() -> String {
 }
 
 pub async fn idle() -> String {
+    watch(&after_turns().await).await
+}
+
+/// What a bot that is left alone uses.
+pub async fn watch(bot: &Bot) -> String {
     /// Spare threads end after ten seconds, and take their CPU time with them.
     const SETTLING: Duration = Duration::from_secs(11);
     const WATCH: Duration = Duration::from_secs(20);
-    let bot = after_turns().await;
     bot.model.take_requests();
     sleep(SETTLING).await;
     let before = measure::cpu_time(bot.pid());

@@ -1,0 +1,79 @@
+//! The scheduler with many jobs, each a daily reminder in a group of its own.
+//!
+//! The bot itself makes one, and SQL copies it. A sample of the copies is then brought forward, to come due at a rate
+//! that stays under Telegram's overall pace, so that what is late is the scheduler's doing.
+
+use std::{
+    fs::File,
+    time::{Duration, Instant},
+};
+
+use chrono::Utc;
+use pinchbot_fakes::model::Step;
+use serde_json::json;
+use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+
+use crate::{
+    harness::{Bot, Platform::Telegram},
+    measure, process, scene,
+};
+
+const REMINDER: &str = "Water the beans.";
+const SAMPLE: i64 = if cfg!(debug_assertions) { 100 } else { 500 };
+const GAP_MS: i64 = 53;
+/// The bot notices another process's write within a second.
+const LEAD_MS: i64 = 3000;
+
+/// From the time that a job is due until Telegram has its message.
+pub async fn lateness(jobs: usize) -> String {
+    let (bot, chat) = install(jobs).await;
+    let (start, start_ms, stride) = (Instant::now(), Utc::now().timestamp_millis(), jobs as i64 / SAMPLE);
+    let sql = "UPDATE jobs SET next_at = $1 + id / $2 * $3 WHERE id % $2 = 0";
+    let query = sqlx::query(sql).bind(start_ms + LEAD_MS).bind(stride).bind(GAP_MS);
+    assert_eq!(query.execute(&mut database(&bot).await).await.unwrap().rows_affected(), SAMPLE as u64);
+
+    let (cpu_before, mut times) = (measure::cpu_time(bot.pid()), Vec::new());
+    for place in 1..=SAMPLE {
+        let due = start + Duration::from_millis((LEAD_MS + place * GAP_MS) as u64);
+        times.push(bot.telegram.wait_for_text(chat - (place * stride - 1), REMINDER).await.at - due);
+    }
+    let cpu = (measure::cpu_time(bot.pid()) - cpu_before) / SAMPLE as u32;
+    assert_eq!(bot.telegram.calls("sendMessage").len(), 1 + SAMPLE as usize, "not just the sample was sent");
+    assert!(bot.model.requests().is_empty());
+    times.sort_unstable();
+    let [median, tail] =
+        [50, 99].map(|percent| measure::milliseconds(times[(times.len() * percent).div_ceil(100) - 1]));
+    format!("p50 {median}, p99 {tail} late; CPU {}", measure::milliseconds(cpu))
+}
+
+pub async fn idle(jobs: usize) -> String {
+    let (bot, _) = install(jobs).await;
+    format!("{}; {}", process::watch(&bot).await, measure::memory(bot.pid()))
+}
+
+/// Job `n` is in the group whose id is `n - 1` below the one returned. All are due between one and 24 hours from now.
+async fn install(jobs: usize) -> (Bot, i64) {
+    let mut bot = scene::bot().open().start().await;
+    let group = bot.group(Telegram);
+    bot.turn_with(group, "remind us", [Step::call("cron", json!({"action": "add", "every": "1d", "text": REMINDER}))])
+        .await;
+    bot.model.take_requests();
+    assert!(bot.stop().await.success());
+
+    let sql = "WITH RECURSIVE copy (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < $2 - 1)
+               INSERT INTO jobs (chat, plan, next_at, changed_at)
+               SELECT replace(chat, $1, $1 - n), replace(plan, $1, $1 - n), next_at - n * 7919 % 82800 * 1000, changed_at
+               FROM copy CROSS JOIN jobs ORDER BY n";
+    let mut db = database(&bot).await;
+    let copies = sqlx::query(sql).bind(group.chat).bind(jobs as i64).execute(&mut db).await.unwrap();
+    assert_eq!(copies.rows_affected() + 1, jobs as u64);
+    db.close().await.unwrap();
+    // Writes left for later would slow the syncs that are timed.
+    File::open(bot.path("pinchbot.db")).unwrap().sync_all().unwrap();
+    bot.start().await;
+    (bot, group.chat)
+}
+
+async fn database(bot: &Bot) -> SqliteConnection {
+    SqliteConnection::connect_with(&SqliteConnectOptions::new().filename(bot.path("pinchbot.db"))).await.unwrap()
+}
