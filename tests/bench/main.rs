@@ -15,6 +15,7 @@ mod measure;
 mod notes;
 mod process;
 mod scene;
+mod schedule;
 mod table;
 mod turns;
 
@@ -50,6 +51,8 @@ async fn main() {
     table.sized("`pinchbot prompt` in a long-used install", 1_000_000, "messages", long_used::prompt).await;
     table.sized("Taking in chatter", 100_000, "messages", load::chatter).await;
     table.sized("Turns waiting on a held model", 1000, "turns", load::waiting_turns).await;
+    table.sized("Scheduler, from a job's time until its message", 100_000, "jobs", schedule::lateness).await;
+    table.sized("Scheduler, idle", 100_000, "jobs", schedule::idle).await;
     table.row("Memory after a turn on each platform", process::memory).await;
     table.row("Idle on both platforms", process::idle).await;
 }
