@@ -26,6 +26,7 @@ use hits::{Candidate, Wanted};
 use library::Library;
 use meaning::Meaning;
 use query::Query;
+pub use query::coverages;
 
 use crate::{
     model::Catalog,

@@ -38,6 +38,15 @@ pub(super) struct Ranking<'a> {
     usual_length: f32,
 }
 
+/// For each of a few texts, the worth of the query's terms that it holds. The rarer a term, the more it is worth.
+pub fn coverages(query: &str, texts: &[String]) -> Vec<f32> {
+    let query = Query::new(query);
+    let counts: Vec<Vec<u32>> = texts.iter().map(|text| query.counts_in(&[text])).collect();
+    let holders = (0..query.terms.len()).map(|term| counts.iter().filter(|counts| counts[term] > 0).count());
+    let ranking = query.against(texts.len(), 0, holders);
+    texts.iter().map(|text| ranking.coverage(text)).collect()
+}
+
 impl Query {
     pub fn new(text: &str) -> Self {
         let (mut query, mut filler) = (Self { terms: Vec::new() }, Self { terms: Vec::new() });

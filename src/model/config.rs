@@ -60,7 +60,7 @@ impl ProviderConfig {
 }
 
 /// These hold ordinary words, such as the bot's name, which scrubbing would cut out of every answer.
-fn is_public_header(name: &str) -> bool {
+pub fn is_public_header(name: &str) -> bool {
     ["x-title", "http-referer", "user-agent", "anthropic-beta", "anthropic-version"]
         .iter()
         .any(|public| name.eq_ignore_ascii_case(public))

@@ -2,7 +2,7 @@
 //! It tells edits apart; it is no defence against someone who looks for collisions.
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Fingerprint(pub u64);
+pub struct Fingerprint(pub u64);
 
 impl Fingerprint {
     pub fn of(text: &str) -> Self {

@@ -33,9 +33,10 @@ pub use audio::{Speaker, Transcriber};
 pub use catalog::{Catalog, ModelError};
 pub use chain::Chain;
 pub use client::Model;
-pub use config::{ModelConfig, ProviderConfig};
+pub use config::{ModelConfig, ProviderConfig, is_public_header};
 pub use embedder::Embedder;
 pub use failure::{Class, Failure};
+pub use fingerprint::Fingerprint;
 pub use message::{
     Assistant, Completion, Message, Native, Picture, Request, ToolCall, ToolSpec, Usage, Watcher, estimate_tokens,
 };

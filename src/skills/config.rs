@@ -8,6 +8,10 @@ use serde::{Deserialize, de::IgnoredAny};
 /// A variable whose name ends in one of these words holds no secret, and scrubbing it would mangle ordinary text.
 const PUBLIC_VARIABLES: &[&str] = &["DIR", "FILE", "HOME", "HOST", "LANG", "MODEL", "PATH", "REGION", "TIMEZONE", "TZ"];
 
+pub fn is_public_variable(name: &str) -> bool {
+    name.rsplit('_').next().is_some_and(|word| PUBLIC_VARIABLES.contains(&word))
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct SkillsConfig {
@@ -22,8 +26,8 @@ pub struct SkillsConfig {
 
 impl SkillsConfig {
     pub fn secrets(&self) -> Vec<SecretString> {
-        let is_public = |name: &str| name.rsplit('_').next().is_some_and(|word| PUBLIC_VARIABLES.contains(&word));
-        let variables = self.entries.values().flat_map(|entry| &entry.env).filter(|(name, _)| !is_public(name));
+        let variables =
+            self.entries.values().flat_map(|entry| &entry.env).filter(|(name, _)| !is_public_variable(name));
         let keys = self.entries.values().flat_map(|entry| &entry.api_key);
         keys.chain(variables.map(|(_, value)| value)).cloned().collect()
     }

@@ -24,7 +24,7 @@ use std::{
 };
 
 use anyhow::Result;
-pub use config::SkillsConfig;
+pub use config::{SkillsConfig, is_public_variable};
 use folders::{PrivateFolders, Search};
 use gating::Host;
 pub use index::Index;
