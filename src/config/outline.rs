@@ -1,0 +1,152 @@
+//! Where each key, value and comment stands in JSON5 text. The parser gives only the values.
+
+use std::{iter, ops::Range};
+
+use json5::char::{is_json5_line_terminator, is_json5_whitespace};
+
+/// The parser recurses with no limit of its own.
+pub const DEEPEST: usize = 64;
+
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub start: usize,
+    pub text: &'a str,
+}
+
+pub struct Node<'a> {
+    pub span: Range<usize>,
+    pub text: &'a str,
+    /// An object's fields or an array's items.
+    pub members: Vec<Member<'a>>,
+}
+
+pub struct Member<'a> {
+    /// An item's is its index.
+    pub name: String,
+    /// The key, or where an item begins.
+    pub first: Token<'a>,
+    pub value: Node<'a>,
+    pub comma: Option<usize>,
+}
+
+impl Token<'_> {
+    pub fn is_comment(&self) -> bool {
+        self.text.starts_with('/')
+    }
+
+    fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+/// Takes any text, but means something only for valid JSON5.
+pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut rest = text;
+    iter::from_fn(move || {
+        rest = rest.trim_start_matches(is_json5_whitespace);
+        let (start, first) = (text.len() - rest.len(), rest.chars().next()?);
+        let mut after_first = rest.char_indices().skip(1);
+        let length = match first {
+            '{' | '}' | '[' | ']' | ':' | ',' => Some(1),
+            '"' | '\'' => {
+                let mut is_escaped = false;
+                let closes = |(_, c): &(usize, char)| {
+                    let closes = *c == first && !is_escaped;
+                    is_escaped = *c == '\\' && !is_escaped;
+                    closes
+                };
+                after_first.find(closes).map(|(at, _)| at + 1)
+            }
+            '/' => match rest.strip_prefix("/*") {
+                Some(comment) => comment.find("*/").map(|at| at + "/**/".len()),
+                None => rest.find(is_json5_line_terminator),
+            },
+            _ => after_first.find(|(_, c)| is_json5_whitespace(*c) || "{}[]:,/".contains(*c)).map(|(at, _)| at),
+        };
+        let (text, after) = rest.split_at(length.unwrap_or(rest.len()));
+        rest = after;
+        Some(Token { start, text })
+    })
+}
+
+/// Where the text first nests deeper than [`DEEPEST`].
+pub fn too_deep(text: &str) -> Option<usize> {
+    let mut depth = 0_usize;
+    let found = tokens(text).find(|token| {
+        match token.text {
+            "{" | "[" => depth += 1,
+            "}" | "]" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > DEEPEST
+    });
+    found.map(|token| token.start)
+}
+
+/// Counted from 1.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    text.split_at(offset).0.replace("\r\n", "\n").matches(is_json5_line_terminator).count() + 1
+}
+
+impl<'a> Node<'a> {
+    /// `None` if the text holds no value.
+    pub fn of(text: &'a str) -> Option<Self> {
+        let mut tokens = tokens(text).filter(|token| !token.is_comment());
+        Self::read(text, tokens.next()?, &mut tokens, 0)
+    }
+
+    fn read(all: &'a str, first: Token<'a>, rest: &mut impl Iterator<Item = Token<'a>>, depth: usize) -> Option<Self> {
+        let (mut members, mut last) = (Vec::<Member>::new(), first);
+        while matches!(first.text, "{" | "[") {
+            last = rest.next().filter(|_| depth < DEEPEST)?;
+            let (name, value) = match (first.text, last.text) {
+                (_, "}" | "]") => break,
+                (_, ",") => {
+                    members.last_mut()?.comma = Some(last.start);
+                    continue;
+                }
+                ("[", _) => (members.len().to_string(), last),
+                _ => (name(last.text)?, rest.nth(1)?),
+            };
+            members.push(Member { name, first: last, value: Self::read(all, value, rest, depth + 1)?, comma: None });
+        }
+        let span = first.start..last.end();
+        Some(Self { text: all.get(span.clone())?, span, members })
+    }
+
+    pub fn is_object(&self) -> bool {
+        self.text.starts_with('{')
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.text.starts_with('[')
+    }
+
+    /// Of two with one name, the last counts.
+    pub fn member(&self, name: &str) -> Option<&Member<'a>> {
+        self.members.iter().rfind(|member| member.name == name)
+    }
+
+    /// The deepest value on the way to a key, and how many parts of the key lead to it.
+    pub fn nearest(&self, key: &[impl AsRef<str>]) -> (&Self, usize) {
+        let mut node = self;
+        for (depth, name) in key.iter().enumerate() {
+            let Some(member) = node.member(name.as_ref()) else { return (node, depth) };
+            node = &member.value;
+        }
+        (node, key.len())
+    }
+
+    pub fn find(&self, key: &[String]) -> Option<&Self> {
+        let (node, depth) = self.nearest(key);
+        (depth == key.len()).then_some(node)
+    }
+}
+
+fn name(key: &str) -> Option<String> {
+    match key.chars().next()? {
+        '"' | '\'' => json5::from_str(key).ok(),
+        _ if key.contains('\\') => json5::from_str(&format!("'{key}'")).ok(),
+        _ => Some(key.to_owned()),
+    }
+}
