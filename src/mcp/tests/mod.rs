@@ -1,0 +1,73 @@
+mod http;
+mod reference;
+mod shapes;
+mod stdio;
+
+use std::{fs, time::Duration};
+
+use pinchbot_fakes::PATIENCE;
+use serde_json::json;
+use tempfile::TempDir;
+use tokio::time::{sleep, timeout};
+
+use super::*;
+
+/// A home folder that outlasts the clients that use it.
+struct Site(TempDir);
+
+impl Site {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn client(&self, servers: Value) -> Mcp {
+        self.client_at(servers, patient())
+    }
+
+    fn client_at(&self, servers: Value, pace: Pace) -> Mcp {
+        client_in(self.0.path(), servers, pace)
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn lines(&self, name: &str) -> Vec<String> {
+        fs::read_to_string(self.file(name)).unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+}
+
+fn client_in(home: &std::path::Path, servers: Value, pace: Pace) -> Mcp {
+    let config = serde_json::from_value(json!({"servers": servers})).unwrap();
+    let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    Mcp::at_pace(&config, &Home::at(home), home.join("mcp"), http, pace)
+}
+
+/// No deadline passes on a slow machine, and no pause ends but the first.
+fn patient() -> Pace {
+    let pauses = [0, 3600, 3600, 3600, 3600].map(Duration::from_secs);
+    Pace { first_list: PATIENCE, pauses, between_lists: Duration::ZERO, ..Pace::default() }
+}
+
+async fn names(mcp: &Mcp) -> Vec<String> {
+    mcp.tools().await.iter().map(|tool| tool.name.clone()).collect()
+}
+
+/// The result, or the error after `error: `.
+async fn told(mcp: &Mcp, name: &str, arguments: Value) -> String {
+    mcp.call(name, arguments).await.unwrap_or_else(|error| format!("error: {error:#}"))
+}
+
+async fn until(what: &str, mut has_happened: impl AsyncFnMut() -> bool) {
+    let waiting = async {
+        while !has_happened().await {
+            sleep(Duration::from_millis(20)).await;
+        }
+    };
+    timeout(PATIENCE, waiting).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"));
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "{text:?} lacks one of {parts:?}");
+}
