@@ -13,6 +13,7 @@ mod inbox;
 mod log;
 mod manual;
 mod media;
+mod mcp;
 mod memory;
 mod model;
 mod notice;

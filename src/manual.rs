@@ -17,6 +17,7 @@ const PAGES: &[(&str, &str)] = pages![
     "chatting.md",
     "commands.md",
     "configuration.md",
+    "mcp.md",
     "memory-search.md",
     "memory.md",
     "models.md",

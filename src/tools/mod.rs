@@ -6,6 +6,7 @@ mod cron;
 mod edit;
 mod memory;
 mod message;
+mod patch;
 mod policy;
 mod read;
 mod sessions;
