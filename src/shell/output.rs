@@ -1,0 +1,61 @@
+//! What a command has printed, in bounded memory: the start and the end.
+
+use std::{collections::VecDeque, mem};
+
+/// Of each end. Both fit in the default limit on a tool's output.
+const KEPT: usize = 12 * 1024;
+
+#[derive(Default)]
+pub struct Output {
+    head: Vec<u8>,
+    left_out: usize,
+    tail: VecDeque<u8>,
+}
+
+impl Output {
+    pub fn push(&mut self, bytes: &[u8]) {
+        let (for_head, rest) = bytes.split_at(bytes.len().min(KEPT - self.head.len()));
+        let (skipped, for_tail) = rest.split_at(rest.len().saturating_sub(KEPT));
+        let pushed_out = (self.tail.len() + for_tail.len()).saturating_sub(KEPT);
+        self.head.extend(for_head);
+        self.tail.drain(..pushed_out);
+        self.tail.extend(for_tail);
+        self.left_out += skipped.len() + pushed_out;
+    }
+
+    pub fn text(&self) -> String {
+        let tail = Vec::from(self.tail.clone());
+        if self.left_out == 0 {
+            return String::from_utf8_lossy(&[self.head.as_slice(), &tail].concat()).into_owned();
+        }
+        let (head, end_of_head) = self.head.split_at(self.head.len() - unfinished(&self.head));
+        let (start_of_tail, tail) = tail.split_at(tail.iter().take(3).take_while(|byte| *byte & 0xC0 == 0x80).count());
+        let left_out = self.left_out + end_of_head.len() + start_of_tail.len();
+        let [head, tail] = [head, tail].map(String::from_utf8_lossy);
+        format!("{head}\n[truncated: {left_out} bytes left out here]\n{tail}")
+    }
+
+    /// Empties it, but for a character whose last bytes are still to come.
+    pub fn take(&mut self) -> String {
+        let mut last: Vec<u8> = self.head.iter().chain(&self.tail).rev().take(3).copied().collect();
+        last.reverse();
+        let (_, held) = last.split_at(last.len() - unfinished(&last));
+        for _ in held {
+            self.tail.pop_back().or_else(|| self.head.pop());
+        }
+        let text = mem::take(self).text();
+        self.push(held);
+        text
+    }
+}
+
+/// How many bytes at the end are the start of a character.
+fn unfinished(bytes: &[u8]) -> usize {
+    let end = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+    if str::from_utf8(end).is_err_and(|error| error.error_len().is_none()) { end.len() } else { 0 }
+}
+
+pub fn with_status(output: &str, status: &str) -> String {
+    let gap = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
+    format!("{output}{gap}[{status}]")
+}
