@@ -21,6 +21,8 @@ mod outbox;
 mod schedule;
 mod scope;
 mod secrets;
+#[doc(hidden)]
+pub mod shell;
 mod skills;
 mod startup;
 mod store;

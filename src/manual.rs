@@ -25,6 +25,7 @@ const PAGES: &[(&str, &str)] = pages![
     "prompt.md",
     "reliability.md",
     "schedule.md",
+    "shell.md",
     "subagents.md",
     "usage.md",
     "skills.md",

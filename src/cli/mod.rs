@@ -17,7 +17,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::{decode, home::Home, log, secrets};
+use crate::{decode, home::Home, log, secrets, shell};
 
 /// A personal AI assistant for Telegram and Discord. Its settings and data are in $PINCHBOT_HOME, else ~/.pinchbot.
 #[derive(Parser)]
@@ -49,10 +49,15 @@ enum Command {
     Workspace(workspace::Options),
     #[command(hide = true)]
     Decode(decode::child::Options),
+    #[command(hide = true)]
+    Sandbox(shell::child::Options),
 }
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command.unwrap_or(Command::Run);
+    if let Command::Sandbox(options) = &command {
+        return shell::child::main(options);
+    }
     log::start(if matches!(command, Command::Run) { LevelFilter::INFO } else { LevelFilter::WARN });
     match execute(command) {
         Ok(()) => ExitCode::SUCCESS,
@@ -86,7 +91,7 @@ fn execute(command: Command) -> Result<()> {
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
             Command::Workspace(options) => workspace::run(&home, &options).await,
-            Command::Decode(_) => unreachable!("it ran above"),
+            Command::Decode(_) | Command::Sandbox(_) => unreachable!("it ran above"),
         }
     });
     // A read of the keyboard cannot be cancelled, so it is not waited for.

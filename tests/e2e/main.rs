@@ -35,6 +35,7 @@ mod restarts;
 mod revisions;
 mod room_memory;
 mod rooms;
+mod sandbox;
 mod secrets;
 mod sessions;
 mod settings;
