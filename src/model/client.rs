@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    Completion, Failure, Request,
+    Completion, Failure, Request, Usage,
     chain::Health,
     failure::Fault,
     history::History,
@@ -81,6 +81,11 @@ impl Model {
     /// Whether its answers come with a cost.
     pub fn has_price(&self) -> bool {
         self.0.dialect.pricing.is_known()
+    }
+
+    /// In dollars, for so many uncached tokens.
+    pub fn cost_of_reading(&self, input: u64) -> Option<f64> {
+        self.0.dialect.pricing.cost(Usage { input, ..Usage::default() }, None)
     }
 
     /// Whether it takes pictures, as far as is known. It turns false once the server has said that it does not.

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, fs};
 
 use chrono::{NaiveDate, NaiveTime, Timelike};
-use pinchbot_common::{MessageId, UserId};
+use pinchbot_common::{Body, ChatId, MessageId, UserId};
 use tempfile::TempDir;
 
 use super::*;
@@ -43,8 +43,10 @@ async fn deliver(app: &Arc<App>) -> Vec<String> {
     let (mut change, mut texts) = (app.change().await.unwrap(), Vec::new());
     for lane in change.db.lanes_with_work().await.unwrap() {
         while let Some(queued) = change.db.next_in_lane(&lane).await.unwrap() {
-            change.db.tick_off(queued.id, Ok(&MessageId::new(queued.id))).await.unwrap();
-            texts.push(queued.parcel.part.markup);
+            change.db.tick_off(queued.id, Ok((&ChatId::new(1).into(), &MessageId::new(queued.id)))).await.unwrap();
+            if let Body::Text(part) = queued.parcel.body {
+                texts.push(part.markup);
+            }
         }
     }
     change.commit().await.map(|()| texts).unwrap()

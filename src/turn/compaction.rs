@@ -35,6 +35,9 @@ struct Summary {
 
 impl Turn {
     pub(super) async fn compact_on_request(&mut self, focus: &str) -> Result<(), Halt> {
+        if let Some((purse, name)) = self.empty_purse().await? {
+            return self.refuse_over_budget(purse, &name).await;
+        }
         self.history.interrupt_open_calls();
         self.progress.start = self.history.end();
         let (voice, prompt, before) = (self.app.voice, self.prompt(), self.history.tokens());
@@ -58,12 +61,19 @@ impl Turn {
         let (mut has_replaced, mut tools) = (false, &prompt.tools[..]);
         for _ in 0..MOST_CALLS {
             let Some((count, is_last)) = self.piece(*room, focus.is_some()) else { break };
+            if self.empty_purse().await?.is_some() {
+                break;
+            }
             let most_tokens = (*room / 4).min(LONGEST_SUMMARY_TOKENS);
             let mut messages = history::fit(&self.history.messages()[..count], *room, 0).into_owned();
             let size = history::size(&messages);
             messages.push(Message::User { text: instruction(most_tokens, focus.unwrap_or_default()) });
 
-            let completion = match self.unless_interrupted(self.ask(prompt, tools, &messages, None), false).await? {
+            let outcome = self.unless_interrupted(self.ask(prompt, tools, &messages, None), false).await;
+            if outcome.is_err() {
+                self.pay_for_dropped_call(prompt.tokens + size, Cause::Compaction).await?;
+            }
+            let completion = match outcome? {
                 Some(Ok(completion)) => completion,
                 Some(Err(failure)) if failure.class == Class::Overflow && size <= *room => {
                     *room = size * 2 / 3;

@@ -128,9 +128,7 @@ impl Turn {
         subagent: &Subagent,
         letter: Option<Letter>,
     ) -> Result<()> {
-        let has_more =
-            change.db.count_waiting(&self.session).await? > 0 || !change.subagents(&self.session).await?.is_empty();
-        if has_more && Utc::now() < subagent.deadline {
+        if change.db.count_waiting(&self.session).await? > 0 || !change.subagents(&self.session).await?.is_empty() {
             return Ok(());
         }
         let (parent, result) = (&subagent.parent, letter.map_or("It had nothing to report.".into(), |it| it.markdown));

@@ -71,6 +71,8 @@ impl Turn {
             return Ok(Vec::new());
         }
         let most = self.account.channel.history_limit.or(self.app.config.settings.messages.group_chat.history_limit);
+        // The limit is for groups. In the owner's chat this is only our own alerts and reminders.
+        let most = most.filter(|_| self.situation.scope != Scope::Private);
         let (most, before) = if is_album {
             (most.unwrap_or(USUAL_CHATTER).max(10), i64::MAX)
         } else {

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
+use chrono::Utc;
 use tokio::{sync::Semaphore, time::sleep};
 
 use super::{Halt, History, Situation, Turn, guests::Guests, presence::Acks, threads::move_to_thread};
@@ -123,7 +124,9 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
         Ok(()) | Err(Halt::Stopped | Halt::OutOfTime) => Ok(Next::Again),
         Err(Halt::Pause(pause)) => {
             claims().extend(claim.map(|claim| (session.clone(), claim)));
-            Ok(Next::Pause(pause))
+            let time_left =
+                turn.lead.ticket.subagent().map(|it| (it.deadline - Utc::now()).to_std().unwrap_or_default());
+            Ok(Next::Pause(time_left.map_or(pause, |left| left.min(pause))))
         }
         Err(Halt::Fault(error)) => Err(error),
     }

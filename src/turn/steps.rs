@@ -37,9 +37,6 @@ impl Turn {
             if self.progress.model_calls >= most_calls {
                 return self.end(Fate::Failed, Some(self.app.voice.too_many_steps(most_calls).into())).await;
             }
-            if let Some((purse, name)) = self.empty_purse().await? {
-                return self.refuse_over_budget(purse, &name).await;
-            }
             if self.progress.model_calls > 0
                 && matches!(self.situation.queue_mode, QueueMode::Steer | QueueMode::Interrupt)
             {
@@ -106,6 +103,9 @@ impl Turn {
             if self.history.tokens() > *room && !self.has_failed_to_compact {
                 self.compact(prompt, room, None).await?;
             }
+            if let Some((purse, name)) = self.empty_purse().await? {
+                return self.refuse_over_budget(purse, &name).await.and(Err(Halt::Stopped));
+            }
             let messages = history::fit(self.history.messages(), *room, self.history.index(self.progress.start));
             let size = history::size(&messages);
             let may_yield = self.situation.queue_mode == QueueMode::Interrupt
@@ -114,14 +114,11 @@ impl Turn {
             watcher("");
             let was_looking = self.models_for_pictures().is_some();
             let asking = self.ask(prompt, &prompt.tools, &messages, self.stream.as_ref().map(|_| &watcher as Watcher));
-            let Some(answer) = self.unless_interrupted(asking, may_yield).await? else {
-                // The provider was paid for what it had read, and says nothing of an answer that is dropped.
-                let spent = Spent { calls: 1, input: (prompt.tokens + size) as u64, ..Spent::default() };
-                self.charges.push(Charge {
-                    model: self.situation.models.primary().reference().into(),
-                    cause: self.cause(),
-                    spent,
-                });
+            let outcome = self.unless_interrupted(asking, may_yield).await;
+            if !matches!(outcome, Ok(Some(_))) {
+                self.pay_for_dropped_call(prompt.tokens + size, self.cause()).await?;
+            }
+            let Some(answer) = outcome? else {
                 self.progress.model_calls += 1;
                 self.let_sender_steer().await?;
                 continue;
@@ -137,6 +134,17 @@ impl Turn {
                 answer => return Ok(answer.inspect(|completion| self.charge(completion, self.cause()))),
             }
         }
+    }
+
+    /// The provider was paid for what it had read, and says nothing of an answer that is dropped.
+    pub(super) async fn pay_for_dropped_call(&mut self, tokens: usize, cause: Cause) -> Result<()> {
+        let (app, model, input) = (self.app.clone(), self.situation.models.primary(), tokens as u64);
+        let spent =
+            Spent { calls: 1, input, cost: model.cost_of_reading(input).unwrap_or_default(), ..Spent::default() };
+        self.charges.push(Charge { model: model.reference().into(), cause, spent });
+        let mut change = app.change().await?;
+        self.write_down(&mut change, false).await?;
+        change.commit().await
     }
 
     pub(super) fn charge(&mut self, completion: &Completion, cause: Cause) {

@@ -168,3 +168,28 @@ async fn what_the_owner_sends_to_a_room_is_not_charged_to_its_last_speaker() {
     bot.say(owner, &format!("/approve {code}"));
     bot.wait_for_text(group, "Sam is late.").await;
 }
+
+#[tokio::test]
+async fn a_call_that_is_stopped_is_still_paid_for() {
+    let bot = capped("guest").start().await;
+    let guest = bot.guest(Telegram);
+    bot.model.wait_for(&bot.ask(guest, [Step::stall()])).await;
+    assert_eq!(bot.answer_to(guest, "/stop").await, "Stopped.");
+    is_refused(&bot, guest, GUEST_REFUSED).await;
+}
+
+#[tokio::test]
+async fn compaction_keeps_to_the_budget() {
+    let bot = capped("guest").start().await;
+    let guest = bot.guest(Telegram);
+    bot.turn(guest, "hello").await;
+    assert_has(&bot.answer_to(guest, "/compact").await, &[GUEST_REFUSED]);
+    assert_eq!(bot.model.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn a_cap_in_dollars_needs_a_price_for_every_model_that_a_guest_can_choose() {
+    let builder = with_limits(Bot::builder(), json!({"dailyDollars": {"guest": 1}})).config(priced());
+    let bot = builder.defaults(json!({"models": {"fake/large": {}}})).build().await;
+    assert_has(&bot.cli(&["run"]).await.failure(), &["fake/large has no price"]);
+}

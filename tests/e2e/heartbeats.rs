@@ -80,7 +80,8 @@ async fn a_beat_sees_only_the_end_of_the_chat() {
 #[tokio::test]
 async fn an_alert_is_sent_once_a_day_and_can_be_asked_about() {
     let steps = ["Disk 95% full.", "disk 95%  FULL.", "Fine. HEARTBEAT_OK", "The pump has stopped. HEARTBEAT_OK"];
-    let mut bot = start(beating(json!({"ackMaxChars": 10})), steps).await;
+    let no_chatter = json!({"messages": {"groupChat": {"historyLimit": 0}}});
+    let mut bot = start(beating(json!({"ackMaxChars": 10})).config(no_chatter), steps).await;
     let owner = bot.owner(Telegram);
     bot.wait_for_text(owner, "pump").await;
     assert_eq!(bot.texts(owner), ["Disk 95% full.", "The pump has stopped."]);

@@ -178,3 +178,20 @@ async fn the_owner_reads_other_sessions_and_sends_to_a_room_only_by_approval() {
     bot.wait_for_text(group, "Sam is late.").await;
     assert_nothing_private(&bot.model.requests_for("Say that I am late.")[0]);
 }
+
+#[tokio::test]
+async fn one_that_waits_for_its_model_runs_out_of_time_too() {
+    let bot = Bot::builder().defaults(json!({"subagents": {"runTimeoutSeconds": 2}})).start().await;
+    bot.model.script("Count.", [rate_limited()]);
+    bot.turn_with(bot.owner(Telegram), "look into it", [spawn("Count.")]).await;
+    assert_has(bot.model.wait_for(REPORT).await.newest_user_text(), &["It ran out of time."]);
+}
+
+#[tokio::test]
+async fn a_steward_cannot_steer_the_owners_subagent() {
+    let steward = fresh_person();
+    let bot = Bot::builder().open().config(json!({"commands": {"allowFrom": {"*": [steward]}}})).start().await;
+    let group = bot.group(Telegram).by(steward);
+    start_endless(&bot, group.by(OWNER)).await;
+    assert_has(&bot.answer_to(group, &group.addressed("/subagents steer 1 Spend.")).await, &["No such subagent"]);
+}

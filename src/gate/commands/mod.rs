@@ -170,10 +170,14 @@ impl Gate<'_> {
     async fn subagents(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
         let ((action, rest), voice, session) = (first_word(arguments), change.app.voice, &message.session);
         let only = (!message.standing.runs_the_chat).then_some(&message.envelope.trusted.sender.id);
+        // The owner's subagent has the owner's rights and purse, so a steward may stop it but not steer it.
+        let steerer = (!message.standing.owns_the_agent).then_some(&message.envelope.trusted.sender.id);
         Ok(match (action, first_word(rest)) {
             ("" | "list", _) => change.list_subagents(session).await?.unwrap_or(voice.no_subagents()),
             ("stop" | "kill", _) if change.stop_subagents(session, rest, only).await? => voice.stopped(),
-            ("steer", (target, text)) if change.steer_subagent(session, target, only, text).await? => voice.steered(),
+            ("steer", (target, text)) if change.steer_subagent(session, target, steerer, text).await? => {
+                voice.steered()
+            }
             _ => voice.subagents_usage(),
         })
     }
