@@ -16,7 +16,7 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 use tokio::{io::AsyncReadExt, process::Command, sync::Semaphore, time::timeout};
 
-use super::{Decoded, Scaled, Unreadable, picture};
+use super::{Decoded, Scaled, Unreadable, page, picture};
 
 const TIME: Duration = Duration::from_secs(20);
 /// Enough for a progressive JPEG of the most pixels that we accept.
@@ -27,8 +27,11 @@ static RUNNING: Semaphore = Semaphore::const_new(2);
 
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long)]
+    #[arg(long, default_value_t)]
     longest_side: u32,
+    /// Where the file came from, as JSON, if it is from the web.
+    #[arg(long)]
+    page: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,10 +42,10 @@ enum Header {
     Unreadable(Unreadable),
 }
 
-pub(super) async fn ask(path: &Path, longest_side: u32) -> Result<Decoded, Unreadable> {
+pub(super) async fn ask(path: &Path, options: &[&str]) -> Result<Decoded, Unreadable> {
     let _turn = RUNNING.acquire().await;
     let mut command = Command::new(program()?);
-    command.args(["decode", "--longest-side", &longest_side.to_string()]);
+    command.arg("decode").args(options);
     run(command.stdin(tokio::fs::File::open(path).await?.into_std().await), TIME).await
 }
 
@@ -68,7 +71,7 @@ pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded
 }
 
 /// The whole life of the child.
-pub fn main(&Options { longest_side }: &Options) -> io::Result<()> {
+pub fn main(options: &Options) -> io::Result<()> {
     // The limit on CPU time ends a child whose parent has died.
     let limits = [(Resource::As, ADDRESS_SPACE), (Resource::Cpu, 2 * TIME.as_secs()), (Resource::Core, 0)];
     for (resource, most) in limits {
@@ -76,7 +79,11 @@ pub fn main(&Options { longest_side }: &Options) -> io::Result<()> {
         _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
     }
     let input = io::stdin().as_fd().try_clone_to_owned().map_err(Unreadable::from);
-    let outcome = input.and_then(|input| super::any(BufReader::new(File::from(input)), longest_side));
+    let page = options.page.as_deref().map(serde_json::from_str).transpose()?;
+    let outcome = input.map(|input| BufReader::new(File::from(input))).and_then(|source| match &page {
+        Some(page) => page::text(source, page),
+        None => super::any(source, options.longest_side),
+    });
     write_answer(io::stdout().lock(), outcome)
 }
 

@@ -8,6 +8,7 @@ mod excerpt;
 mod kind;
 mod name;
 mod office;
+mod page;
 mod pdf;
 mod picture;
 #[cfg(test)]
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     kind::{Kind, kind_of},
     name::safe_name,
+    page::Page,
 };
 
 #[derive(Debug, PartialEq)]
@@ -80,8 +82,17 @@ pub async fn file(path: &Path, longest_side: u32) -> Result<Decoded, Unreadable>
     let attempt = tokio::task::spawn_blocking(move || harmless(&owned, longest_side));
     match attempt.await.map_err(|_| Unreadable::Damaged)?? {
         Some(decoded) => Ok(decoded),
-        None => child::ask(path, longest_side).await,
+        None => child::ask(path, &["--longest-side", &longest_side.to_string()]).await,
     }
+}
+
+/// The body of a web server's answer. It never comes back as a picture.
+pub async fn page(path: &Path, page: &Page) -> Result<Decoded, Unreadable> {
+    // The program that runs unit tests has no `decode` command.
+    if cfg!(test) {
+        return page::text(BufReader::new(File::open(path)?), page);
+    }
+    child::ask(path, &["--page", &serde_json::to_string(page).map_err(io::Error::from)?]).await
 }
 
 /// `None` if the file needs a child process.

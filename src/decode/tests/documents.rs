@@ -5,10 +5,10 @@ use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::*;
 
-const HELLO: &str = "BT /F 12 Tf 10 50 Td (Hello) Tj ET";
+pub(super) const HELLO: &str = "BT /F 12 Tf 10 50 Td (Hello) Tj ET";
 const MISSING_FONT: &str = "BT /G 12 Tf (x) Tj ET";
 
-fn pdf(contents: &[&str], password: Option<&str>) -> Vec<u8> {
+pub(super) fn pdf(contents: &[&str], password: Option<&str>) -> Vec<u8> {
     let mut document = Document::with_version("1.4");
     let (tree, mut pages) = (document.new_object_id(), Vec::<Object>::new());
     for content in contents {

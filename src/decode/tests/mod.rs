@@ -1,4 +1,5 @@
 mod documents;
+mod pages;
 mod pictures;
 
 use std::{fs, io::Cursor, time::Duration};
