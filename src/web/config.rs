@@ -1,0 +1,91 @@
+//! The config's `tools.web` block.
+
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use url::Url;
+
+use super::rules::Rules;
+
+pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct WebConfig {
+    pub search: SearchConfig,
+    pub fetch: FetchConfig,
+    pub(super) allow_hosts: Rules,
+    /// The proxy is given names, where it would be given the addresses that were checked.
+    pub(super) trust_proxy_dns: bool,
+}
+
+impl WebConfig {
+    pub fn secrets(&self, variables: Variables<'_>) -> Vec<SecretString> {
+        let in_variables = Provider::ALL.iter().filter_map(|provider| variables(provider.variable()?));
+        let password = self.search.base_url.as_ref().and_then(Url::password).map(str::to_owned);
+        self.search.api_key.iter().cloned().chain(in_variables.chain(password).map(Into::into)).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct SearchConfig {
+    pub(super) enabled: Option<bool>,
+    pub(super) provider: Option<Provider>,
+    api_key: Option<SecretString>,
+    pub(super) base_url: Option<Url>,
+    pub(super) max_results: Option<NonZeroUsize>,
+    pub(super) timeout_seconds: Option<NonZeroU32>,
+}
+
+impl SearchConfig {
+    /// The one that is named, else the first that has a key, else SearXNG if there is an address.
+    pub(super) fn chosen(&self, variables: Variables<'_>) -> Option<Provider> {
+        let is_tavilys = self.own_key().is_some_and(|key| key.starts_with("tvly-"));
+        self.provider.or(is_tavilys.then_some(Provider::Tavily)).or_else(|| match self.base_url {
+            // A key from the environment goes to another address only if its provider is named.
+            Some(_) if self.own_key().is_none() => Some(Provider::Searxng),
+            _ => Provider::ALL.into_iter().find(|provider| self.key(*provider, variables).is_some()),
+        })
+    }
+
+    pub(super) fn key(&self, provider: Provider, variables: Variables<'_>) -> Option<SecretString> {
+        let variable = provider.variable()?;
+        self.own_key().map(str::to_owned).or_else(|| variables(variable)).map(Into::into)
+    }
+
+    fn own_key(&self) -> Option<&str> {
+        self.api_key.as_ref().map(|key| key.expose_secret().trim()).filter(|key| !key.is_empty())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Provider {
+    Brave,
+    Tavily,
+    Searxng,
+}
+
+impl Provider {
+    const ALL: [Self; 3] = [Self::Brave, Self::Tavily, Self::Searxng];
+
+    pub fn variable(self) -> Option<&'static str> {
+        match self {
+            Self::Brave => Some("BRAVE_API_KEY"),
+            Self::Tavily => Some("TAVILY_API_KEY"),
+            Self::Searxng => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct FetchConfig {
+    pub(super) enabled: Option<bool>,
+    pub(super) max_chars: Option<NonZeroUsize>,
+    pub(super) timeout_seconds: Option<NonZeroU32>,
+    pub(super) max_response_bytes: Option<NonZeroU64>,
+    pub(super) max_redirects: Option<u8>,
+}

@@ -1,0 +1,187 @@
+//! `web_fetch`. The download goes to a file and is read in the decoders' process, so no page is ever held here whole.
+
+use std::{
+    error::Error,
+    io::{self, Read},
+    num::{NonZeroU32, NonZeroU64, NonZeroUsize},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use flate2::read::MultiGzDecoder;
+use reqwest::{
+    Client, Proxy, Response,
+    header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, HeaderName, LOCATION},
+    redirect::Policy,
+};
+use serde::Deserialize;
+use serde_json::json;
+use tempfile::NamedTempFile;
+use tokio::{fs::File, io::AsyncWriteExt, sync::Semaphore, task::spawn_blocking, time::timeout};
+use url::Url;
+
+use super::{Network, Part, Relay, WebConfig, parse_url};
+use crate::{
+    decode::{self, Decoded, Page},
+    model::ToolSpec,
+    text::clip,
+};
+
+const AGENT: &str = concat!("Mozilla/5.0 (compatible; pinchbot/", env!("CARGO_PKG_VERSION"), ")");
+/// Bounds the disk that downloads take together.
+const MOST_AT_ONCE: usize = 16;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Arguments {
+    url: String,
+    extract_mode: Option<Mode>,
+    max_chars: Option<usize>,
+    offset: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Markdown,
+    Text,
+}
+
+impl Arguments {
+    pub fn url(&self) -> Result<Url> {
+        parse_url(&self.url)
+    }
+}
+
+pub fn spec() -> ToolSpec {
+    ToolSpec {
+        name: "web_fetch",
+        description: "Read a web page or PDF.",
+        parameters: json!({
+            "type": "object",
+            "properties": {
+                "url": {"type": "string"},
+                "extractMode": {"type": "string", "enum": ["markdown", "text"]},
+                "maxChars": {"type": "integer"},
+                "offset": {"type": "integer"},
+            },
+            "required": ["url"],
+        }),
+    }
+}
+
+pub struct Fetcher {
+    network: Arc<Network>,
+    most_characters: usize,
+    most_bytes: u64,
+    most_redirects: u8,
+    pub(super) time: Duration,
+    running: Semaphore,
+}
+
+struct Download {
+    /// After redirects.
+    url: Url,
+    content_type: String,
+    file: NamedTempFile,
+}
+
+impl Fetcher {
+    /// `None` if it is switched off.
+    pub fn new(WebConfig { fetch, .. }: &WebConfig, network: Arc<Network>) -> Option<Self> {
+        fetch.enabled.unwrap_or(true).then(|| Self {
+            network,
+            most_characters: fetch.max_chars.map_or(50_000, NonZeroUsize::get),
+            most_bytes: fetch.max_response_bytes.map_or(25_000_000, NonZeroU64::get),
+            most_redirects: fetch.max_redirects.unwrap_or(5),
+            time: Duration::from_secs(fetch.timeout_seconds.map_or(30, NonZeroU32::get).into()),
+            running: Semaphore::new(MOST_AT_ONCE),
+        })
+    }
+
+    /// The result fits in `most_bytes`, so that nothing else has to cut it.
+    pub async fn run(&self, arguments: &Arguments, most_bytes: usize) -> Result<String> {
+        let asked = arguments.url()?;
+        let downloading = async { anyhow::Ok((self.running.acquire().await?, self.download(asked.clone()).await?)) };
+        let too_slow = |_| anyhow!("the page did not arrive within {} seconds", self.time.as_secs());
+        let (_turn, Download { url, content_type, file }) =
+            timeout(self.time, downloading).await.map_err(too_slow)??;
+
+        let heading =
+            if url == asked { String::new() } else { format!("[redirected to {}]\n", clip(url.as_str(), 500)) };
+        let page = Page { url, content_type, is_plain: arguments.extract_mode == Some(Mode::Text) };
+        let text = match decode::page(file.path(), &page).await {
+            Ok(Decoded::Text(text)) => text,
+            Ok(_) => bail!("it is not a page, a text or a document ({})", page.content_type),
+            Err(why) => bail!("the page was not read: {why}"),
+        };
+        ensure!(!text.trim().is_empty(), "the page has no text; it may need a browser to run its scripts");
+        let most_characters = arguments.max_chars.filter(|most| *most > 0).unwrap_or(usize::MAX);
+        let most_characters = most_characters.min(self.most_characters);
+        Part { offset: arguments.offset.unwrap_or(0), most_characters, most_bytes }.of(&heading, &text)
+    }
+
+    async fn download(&self, mut url: Url) -> Result<Download> {
+        let relay = Relay::start(self.network.clone()).await?;
+        let client = Client::builder().proxy(Proxy::all(format!("socks5h://{}", relay.address))?);
+        let client = client.redirect(Policy::none()).user_agent(AGENT).build()?;
+        for _ in 0..=self.most_redirects {
+            let request = client.get(url.clone()).header(ACCEPT, "text/markdown, text/html;q=0.9, */*;q=0.8");
+            let response = request.header(ACCEPT_ENCODING, "gzip").send().await;
+            let response =
+                response.map_err(|error| relay.failure(&url).map_or_else(|| broken(error), anyhow::Error::msg))?;
+            let (status, location) = (response.status(), header(&response, LOCATION));
+            if status.is_redirection() && !location.is_empty() {
+                let next = url.join(&location).ok().context("the page redirects to a URL that is not valid")?;
+                url = parse_url(next.as_str()).map_err(|why| anyhow!("the page redirects elsewhere, and {why}"))?;
+                continue;
+            }
+            ensure!(status.is_success(), "the server answered {status}");
+            let content_type = clip(&header(&response, CONTENT_TYPE), 100).to_lowercase();
+            return Ok(Download { url, content_type, file: self.save(response).await? });
+        }
+        bail!("the page redirects more than {} times", self.most_redirects)
+    }
+
+    async fn save(&self, mut response: Response) -> Result<NamedTempFile> {
+        let most = self.most_bytes;
+        let is_packed = match header(&response, CONTENT_ENCODING).to_lowercase().as_str() {
+            "gzip" | "x-gzip" => true,
+            "br" | "deflate" | "zstd" | "compress" => bail!("the server compressed the page in a way not asked for"),
+            _ => false,
+        };
+        ensure!(response.content_length().is_none_or(|length| length <= most), too_large(most));
+        let saved = NamedTempFile::new()?;
+        let (mut file, mut length) = (File::from_std(saved.reopen()?), 0);
+        while let Some(chunk) = response.chunk().await.map_err(broken)? {
+            length += chunk.len() as u64;
+            ensure!(length <= most, too_large(most));
+            file.write_all(&chunk).await?;
+        }
+        file.flush().await?;
+        if is_packed { spawn_blocking(move || unpack(saved, most)).await? } else { Ok(saved) }
+    }
+}
+
+fn unpack(packed: NamedTempFile, most: u64) -> Result<NamedTempFile> {
+    let mut file = NamedTempFile::new()?;
+    let length = io::copy(&mut MultiGzDecoder::new(packed).take(most.saturating_add(1)), &mut file);
+    ensure!(length.map_err(|why| anyhow!("the page could not be unpacked: {why}"))? <= most, too_large(most));
+    Ok(file)
+}
+
+fn too_large(most: u64) -> String {
+    format!("the page is larger than {most} bytes (tools.web.fetch.maxResponseBytes)")
+}
+
+fn header(response: &Response, name: HeaderName) -> String {
+    response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into()).unwrap_or_default()
+}
+
+/// Only the last cause says anything, and it does not quote the URL.
+pub(super) fn broken(error: reqwest::Error) -> anyhow::Error {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
+    anyhow!("the connection failed: {}", clip(&causes.last().unwrap_or(&error).to_string(), 200))
+}

@@ -1,0 +1,15 @@
+//! Reading and searching the web. Whatever comes back was written by strangers.
+//!
+//! Every connection to an address that the model or a page chose is made by [`Network`], behind a [`Relay`].
+
+mod config;
+pub mod fetch;
+mod network;
+mod part;
+mod relay;
+mod rules;
+pub mod search;
+#[cfg(test)]
+pub mod tests;
+
+pub use self::{config::WebConfig, network::Network, part::Part, relay::Relay, rules::parse_url};

@@ -1,0 +1,33 @@
+//! A long page is read a part at a time.
+
+use anyhow::{Result, ensure};
+
+const ROOM_FOR_NOTICE: usize = 96;
+
+#[derive(Clone, Copy)]
+pub struct Part {
+    /// In characters.
+    pub offset: usize,
+    pub most_characters: usize,
+    /// For the heading, the part and the notice together.
+    pub most_bytes: usize,
+}
+
+impl Part {
+    /// If more follows, it ends between lines where it can, and says how to read on.
+    pub fn of(self, heading: &str, text: &str) -> Result<String> {
+        let (offset, total) = (self.offset, text.chars().count());
+        ensure!(offset == 0 || offset < total, "the page has only {total} characters");
+        let at = |text: &str, characters| text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
+        let rest = text.split_at(at(text, offset)).1;
+        let room = self.most_bytes.saturating_sub(heading.len() + ROOM_FOR_NOTICE);
+        let end = at(rest, self.most_characters).min(rest.floor_char_boundary(room)).max(at(rest, 1));
+        if end == rest.len() {
+            return Ok(format!("{heading}{rest}"));
+        }
+        let line_end = rest.split_at(end).0.rfind('\n').filter(|at| *at >= end / 2);
+        let part = rest.split_at(line_end.map_or(end, |at| at + 1)).0;
+        let next = offset + part.chars().count();
+        Ok(format!("{heading}{part}\n[{} more characters; read on with offset {next}]", total - next))
+    }
+}
