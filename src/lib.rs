@@ -3,6 +3,7 @@
 //! A message moves one way: adapter → `inbox` → `gate` → `turn` → `outbox` → adapter.
 
 mod app;
+mod browser;
 pub mod cli;
 mod clock;
 mod config;
@@ -30,4 +31,5 @@ mod terminal;
 mod text;
 mod tools;
 mod turn;
+mod web;
 mod workspace;

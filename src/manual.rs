@@ -29,6 +29,7 @@ const PAGES: &[(&str, &str)] = pages![
     "subagents.md",
     "usage.md",
     "skills.md",
+    "web.md",
     "workspace.md"
 ];
 
