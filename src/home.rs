@@ -3,8 +3,8 @@
 use std::{
     env,
     fs::{DirBuilder, File, OpenOptions, TryLockError},
-    io,
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    io::{self, Write},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::{self, Path, PathBuf},
 };
 
@@ -40,6 +40,11 @@ impl Home {
 
     pub fn config(&self) -> PathBuf {
         self.0.join("pinchbot.json")
+    }
+
+    /// There while a config that the assistant wrote has yet to prove itself.
+    pub fn config_before_trial(&self) -> PathBuf {
+        self.0.join("pinchbot.json.before")
     }
 
     pub fn env_file(&self) -> PathBuf {
@@ -88,6 +93,22 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 /// Opens a file to append to. A new one is readable by this user alone.
 pub fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+}
+
+/// By temporary file and rename, and through a link to where that leads. Only this user can read the result.
+pub fn replace_file(path: &Path, text: &str) -> Result<()> {
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let replace = || {
+        let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(Path::new(".")))?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(&real).map(drop).map_err(io::Error::from)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 fn expand_tilde(path: &Path) -> Result<PathBuf> {

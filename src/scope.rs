@@ -80,6 +80,10 @@ impl SessionKey {
         self.aside(&format!("sub-{:08x}", fastrand::u32(..)))
     }
 
+    pub fn is_private(&self) -> bool {
+        self.0.split(':').nth(1) == Some("main")
+    }
+
     pub fn is_aside(&self) -> bool {
         self.0.contains(":~")
     }

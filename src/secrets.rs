@@ -18,7 +18,7 @@ pub fn register(secret: &SecretString) {
     // What stands before a colon or space (a bot's id, `Bearer`) is public, and the rest may show without it.
     let core = secret.expose_secret().trim().rsplit([':', ' ']).next().filter(|core| core.len() >= SHORTEST);
     let value = core.unwrap_or(secret.expose_secret());
-    if value.len() >= SHORTEST {
+    if value.len() >= SHORTEST && scrub(value) != "[secret]" {
         KNOWN.write().unwrap_or_else(PoisonError::into_inner).push(value.into());
     }
 }
@@ -28,6 +28,13 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
     known.iter().map(ExposeSecret::expose_secret).fold(text.into(), |text, secret| {
         if text.contains(secret) { text.replace(secret, "[secret]").into() } else { text }
     })
+}
+
+/// Takes the variables that hold a secret out of a command's environment.
+pub fn keep_from(command: &mut tokio::process::Command) {
+    for (name, _) in std::env::vars_os().filter(|(_, value)| value.to_str().is_some_and(|it| scrub(it) != it)) {
+        command.env_remove(name);
+    }
 }
 
 #[cfg(test)]

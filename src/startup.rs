@@ -9,12 +9,13 @@ use tracing::warn;
 
 use crate::{
     app::{Account, Agent, Keys, Models},
-    config::{AccountSettings, Config, DEFAULT_ACCOUNT},
+    config::{AccountSettings, Caps, Config, DEFAULT_ACCOUNT},
     gate::approval::random_code,
     home::Home,
     media::Speech,
     model::Catalog,
     secrets,
+    tools::Toolkit,
 };
 
 pub const CONNECTORS: &[Connector] = &[pinchbot_telegram::CONNECTOR, pinchbot_discord::CONNECTOR];
@@ -23,6 +24,7 @@ pub struct Startup {
     pub config: Config,
     pub models: Models,
     pub speech: Speech,
+    pub kit: Toolkit,
     /// The default agent comes first.
     pub agents: Vec<Arc<Agent>>,
     http: reqwest::Client,
@@ -39,6 +41,32 @@ impl Startup {
     pub fn load(home: &Home, keys: Keys) -> Result<Self> {
         let config = Config::load(home, CONNECTORS)?;
         config.warnings.iter().for_each(|warning| warn!("{warning}"));
+        Self::new(config, keys)
+    }
+
+    /// Fails as `pinchbot run` would with this text as its config, as far as that can be known without connecting.
+    pub fn try_out(home: &Home, text: &str) -> Result<Self> {
+        let startup = Self::new(Config::with_text(text.to_owned(), home, CONNECTORS)?, Keys::Required)?;
+        startup.config.require_tokens()?;
+        startup.check_prices()?;
+        ensure!(startup.accounts(Role::Bot)?.iter().any(|account| account.is_served), "no platform would have a token");
+        Ok(startup)
+    }
+
+    /// A budget in dollars would not see what a model without a price costs.
+    pub fn check_prices(&self) -> Result<()> {
+        let Caps { guest, group, rooms, owner } = self.config.settings.limits.daily_dollars;
+        let is_unpriced = |name: &String| self.models.get(name).is_ok_and(|model| !model.has_price());
+        match self.agents.iter().flat_map(|agent| self.models.offered(agent, false)).find(is_unpriced) {
+            Some(model) if guest.or(group).or(rooms).or(owner).is_some() => Err(self.config.error_at(
+                &["limits", "dailyDollars"],
+                format!("{model} has no price; give its entry a `cost`, or use dailyTokens"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn new(config: Config, keys: Keys) -> Result<Self> {
         let http = config.http_client(config.settings.proxy.as_ref(), &["proxy"])?;
 
         let settings = &config.settings;
@@ -48,8 +76,8 @@ impl Startup {
         let tokens = config.accounts.iter().filter_map(|account| config.token(account).ok().flatten());
         tokens.for_each(|token| secrets::register(&token));
         let models = Models::new(&config, catalog, keys)?;
-        let speech = Speech::new(&config, &models)?;
-        Ok(Self { agents: Agent::all(&config, &models)?, config, models, speech, http })
+        let (speech, kit) = (Speech::new(&config, &models)?, Toolkit::new(&config, &http)?);
+        Ok(Self { agents: Agent::all(&config, &models, &kit)?, config, models, speech, kit, http })
     }
 
     /// The default agent, unless another is named.

@@ -13,13 +13,15 @@ use pinchbot_common::{UserId, mention::Patterns};
 
 use super::{Account, Models};
 use crate::{
+    browser::Browser,
     config::{AccountSettings, AgentEntry, Config, Heartbeat, Trigger},
     memory::{Memory, SearchConfig},
     model::Thinking,
     scope::Scope,
+    shell::{ExecConfig, SandboxConfig},
     skills::Skills,
     store::Grants,
-    tools::Tool,
+    tools::{Tool, Toolkit},
     workspace::{Edit, Identity, Mode, Places, Workspace, owners_zone},
 };
 
@@ -30,8 +32,13 @@ pub struct Agent {
     pub models: Vec<String>,
     pub thinking: Option<Thinking>,
     pub prompt_mode: Mode,
-    /// Those that the policies leave.
-    pub tools: Vec<Tool>,
+    /// The tools that are not set up, each with what would set it up.
+    lacking: Vec<(Tool, &'static str)>,
+    pub browser: Option<Browser>,
+    pub exec: ExecConfig,
+    /// The names of the SSH hosts.
+    pub nodes: Vec<String>,
+    pub sandbox: SandboxConfig,
     pub skills: Skills,
     pub memory: Memory,
     /// `None` if it does not beat.
@@ -39,7 +46,7 @@ pub struct Agent {
     /// The other agents that it may hand a task to.
     pub helpers: Vec<String>,
     /// Some room has been given a skill.
-    shares_skills: bool,
+    pub shares_skills: bool,
     pub wake_on: Option<Vec<Trigger>>,
     /// By platform, if it is private to someone other than the owner.
     own_owner: Option<Vec<(&'static str, Vec<UserId>)>>,
@@ -70,7 +77,7 @@ impl Persona {
 
 impl Agent {
     /// The default agent comes first.
-    pub fn all(config: &Config, models: &Models) -> Result<Vec<Arc<Self>>> {
+    pub fn all(config: &Config, models: &Models, kit: &Toolkit) -> Result<Vec<Arc<Self>>> {
         let (defaults, list) = (&config.settings.agents.defaults, &config.settings.agents.list);
         let usual = |entry: &AgentEntry| {
             if is_the_owners_first(config, entry) {
@@ -82,10 +89,10 @@ impl Agent {
         let roots = list.iter().map(|entry| entry.workspace.clone().unwrap_or_else(|| usual(entry)));
         let roots = roots.map(|root| config.home.resolve(&root)).collect::<Result<Vec<_>>>()?;
         check_apart(config, &roots)?;
-        list.iter().zip(roots).map(|(entry, root)| Self::new(config, models, entry, root).map(Arc::new)).collect()
+        list.iter().zip(roots).map(|(entry, root)| Self::new(config, models, kit, entry, root).map(Arc::new)).collect()
     }
 
-    fn new(config: &Config, models: &Models, entry: &AgentEntry, root: PathBuf) -> Result<Self> {
+    fn new(config: &Config, models: &Models, kit: &Toolkit, entry: &AgentEntry, root: PathBuf) -> Result<Self> {
         let (settings, defaults) = (&config.settings, &config.settings.agents.defaults);
         let (state, has_own_owner) = (config.home.agent(&entry.id), !entry.owner_allow_from.is_empty());
         let rooms = if is_the_owners_first(config, entry) { config.home.rooms() } else { state.join("rooms") };
@@ -105,18 +112,28 @@ impl Agent {
             .transpose()
             .map_err(|error| config.error_at(&["messages", "groupChat", "mentionPatterns"], error))?;
         let ids_on = |it: &AccountSettings| (it.connector.name, entry.owner_allow_from.on(&it.connector));
-        let policy = settings.tools.policy();
-        let is_allowed = |tool: &Tool| policy.allows(*tool, &entry.tools);
+
         // Keywords need no key.
         let search = if models.are_called() { &defaults.memory_search } else { &SearchConfig::default() };
         let list = &settings.agents.list;
         let is_the_one_to_beat = list[0].id == entry.id && list.iter().all(|other| other.heartbeat.is_none());
         let heartbeat = entry.heartbeat.clone().or(is_the_one_to_beat.then(Heartbeat::default));
-        let is_set_up = |tool: &Tool| match tool {
-            Tool::MemoryGet | Tool::MemorySearch => defaults.memory_search.enabled,
-            Tool::Cron => settings.cron.enabled,
-            Tool::AgentsList => list.len() > 1,
-            _ => true,
+        let browser = Browser::new(&settings.browser, state.join("browser"), kit.network.clone());
+        let (browser, exec) = (
+            browser.map_err(|error| config.error_at(&["browser"], error))?,
+            entry.tools.exec.over(&settings.tools.exec),
+        );
+        let remedy = |tool| match tool {
+            Tool::MemoryGet | Tool::MemorySearch if !defaults.memory_search.enabled => Some("memorySearch.enabled"),
+            Tool::Cron if !settings.cron.enabled => Some("cron.enabled"),
+            Tool::AgentsList if list.len() == 1 => Some("a second agent"),
+            Tool::Exec | Tool::Process | Tool::Nodes if exec.is_denied() => Some("tools.exec.security"),
+            Tool::Nodes if settings.nodes.names().is_empty() => Some("a host under nodes"),
+            Tool::Browser if browser.is_none() => Some("Chromium or Chrome, and browser.enabled"),
+            Tool::WebFetch if kit.fetcher.is_none() => Some("tools.web.fetch.enabled"),
+            Tool::WebSearch if kit.searcher.is_none() => Some("BRAVE_API_KEY, TAVILY_API_KEY or tools.web.search"),
+            Tool::Gateway if !settings.tools.gateway.enabled => Some("tools.gateway.enabled"),
+            _ => None,
         };
         let by_name = Identity { name: entry.name.clone(), ..Identity::default() };
         Ok(Self {
@@ -124,7 +141,11 @@ impl Agent {
             models: models.of_agent(config, entry)?,
             thinking: entry.thinking_default.or(defaults.thinking_default),
             prompt_mode: entry.prompt_mode.unwrap_or(defaults.prompt_mode),
-            tools: Tool::ALL.iter().copied().filter(is_allowed).filter(is_set_up).collect(),
+            lacking: Tool::ALL.iter().filter_map(|tool| Some((*tool, remedy(*tool)?))).collect(),
+            browser,
+            exec,
+            nodes: settings.nodes.names().into_iter().map(str::to_owned).collect(),
+            sandbox: entry.sandbox.over(&defaults.sandbox),
             skills: Skills::new(config, workspace.root())?,
             memory: Memory::new(search, state.join("index.db"), workspace.clone(), &models.catalog)?,
             workspace,
@@ -142,6 +163,15 @@ impl Agent {
             persona: FromFile::new("IDENTITY.md"),
             zone: FromFile::new("USER.md"),
         })
+    }
+
+    /// What would set the tool up, if it is not.
+    pub fn lacks(&self, tool: Tool) -> Option<&'static str> {
+        self.lacking.iter().find(|(lacking, _)| *lacking == tool).map(|(_, remedy)| *remedy)
+    }
+
+    pub fn is_anothers(&self) -> bool {
+        self.own_owner.is_some()
     }
 
     /// The ids on an account of the one person to whom this agent is private.

@@ -42,11 +42,7 @@ impl App {
 
         let mut command = Command::new("sh");
         command.args(["-c", line]).current_dir(self.config.home.path()).env("PINCHBOT_EVENT", name);
-        for (variable, _) in
-            std::env::vars_os().filter(|(_, value)| value.to_str().is_some_and(|it| secrets::scrub(it) != it))
-        {
-            command.env_remove(variable);
-        }
+        secrets::keep_from(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
         let mut details = details();
         details["event"] = name.into();

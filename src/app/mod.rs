@@ -35,6 +35,7 @@ use crate::{
     startup::{Role, Startup},
     store::{Grants, Store},
     terminal,
+    tools::{Tool, Toolkit},
     turn::Turns,
 };
 
@@ -44,6 +45,7 @@ pub struct App {
     pub voice: Voice,
     pub models: Models,
     pub speech: Speech,
+    pub kit: Toolkit,
     /// The default agent comes first.
     pub agents: Vec<Arc<Agent>>,
     pub accounts: Vec<Arc<Account>>,
@@ -51,11 +53,13 @@ pub struct App {
     pub outbox: Outbox,
     /// A job has been added or moved.
     pub schedule_changed: Notify,
+    /// The owner has approved a restart.
+    pub restart: Notify,
 }
 
 impl App {
     pub async fn open(
-        Startup { config, models, speech, agents, .. }: Startup,
+        Startup { config, models, speech, kit, agents, .. }: Startup,
         accounts: Vec<Account>,
     ) -> Result<Arc<Self>> {
         config.home.create()?;
@@ -65,9 +69,11 @@ impl App {
             turns: Turns::new(&config.settings),
             outbox: Outbox::default(),
             schedule_changed: Notify::new(),
+            restart: Notify::new(),
             voice: config.voice(),
             models,
             speech,
+            kit,
             agents,
             config,
         }))
@@ -124,7 +130,12 @@ impl App {
 
     /// Takes up what an earlier run left, then what other processes add, and prunes the database.
     pub async fn keep_house(self: Arc<Self>) {
-        tokio::join!(self.follow_other_processes(), self.index_notes(), self.prune_hourly());
+        tokio::join!(
+            self.follow_other_processes(),
+            self.index_notes(),
+            self.prune_hourly(),
+            self.report_ended_commands()
+        );
     }
 
     /// Returns when no turn or delivery can go on without something from outside.
@@ -163,7 +174,7 @@ impl App {
 
     async fn index_notes(&self) {
         sleep(Duration::from_secs(2)).await;
-        for agent in self.agents.iter().filter(|agent| agent.tools.iter().any(|tool| tool.is_for_memory())) {
+        for agent in self.agents.iter().filter(|agent| agent.lacks(Tool::MemorySearch).is_none()) {
             agent.memory.warm_up().await;
         }
     }

@@ -22,6 +22,26 @@ impl Change<'_> {
         self.db.add_revision(&agent.id, &edit.path, &Splice::of(edit)).await.map(Ok)
     }
 
+    /// None is made unless all can be. Returns the revisions' numbers.
+    pub async fn write_all(&mut self, agent: &Agent, edits: &[Edit]) -> Result<Result<Vec<i64>, FileError>> {
+        let files = agent.workspace.files(&Scope::Private);
+        if let Some(error) = edits.iter().find_map(|edit| files.is_due(edit).err()) {
+            return Ok(Err(error));
+        }
+        if edits.iter().any(|edit| agent.shows_rooms(edit)) {
+            // A running command could write to the new file, which its sandbox does not protect.
+            self.app.kit.shell.kill_in(agent.workspace.root()).await;
+        }
+        let mut revisions = Vec::new();
+        for edit in edits {
+            match self.write(agent, edit).await? {
+                Ok(revision) => revisions.push(revision),
+                Err(error) => return Ok(Err(error)),
+            }
+        }
+        Ok(Ok(revisions))
+    }
+
     /// The owner hears from code, not from the model, when it has changed who it is or how it works.
     pub async fn report_write(&mut self, agent: &Agent, account: &Account, edit: &Edit, revision: i64) -> Result<()> {
         let (voice, name) = (self.app.voice, |text: &str| Identity::parse(text).name);

@@ -61,6 +61,11 @@ impl Session {
         self.snapshot(part).await.map(Seen::Text)
     }
 
+    pub async fn address(&mut self) -> Result<Url> {
+        self.catch_up().await?;
+        Ok(self.shown().await?.url.parse()?)
+    }
+
     async fn open(&mut self, url: &Url) -> Result<()> {
         self.notes.clear();
         let Ok(answer) = timeout(self.loading_time, self.page("Page.navigate", json!({"url": url}))).await else {

@@ -2,12 +2,13 @@
 
 use std::{
     env,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+
+use crate::home::is_program;
 
 const PROGRAMS: [&str; 8] = [
     "chromium",
@@ -52,7 +53,7 @@ impl BrowserConfig {
 fn find(program: &Path) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let places = env::split_paths(&path).map(|folder| folder.join(program));
-    places.filter(|place| place.is_absolute()).find(|place| runs(place))
+    places.filter(|place| place.is_absolute()).find(|place| is_program(place))
 }
 
 fn application() -> Option<PathBuf> {
@@ -60,9 +61,5 @@ fn application() -> Option<PathBuf> {
     let within = |root: PathBuf| {
         MACOS_APPLICATIONS.map(|name| root.join(format!("Applications/{name}.app/Contents/MacOS/{name}")))
     };
-    roots.flat_map(within).find(|place| runs(place))
-}
-
-fn runs(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    roots.flat_map(within).find(|place| is_program(place))
 }

@@ -81,6 +81,11 @@ impl Arguments {
         }
     }
 
+    /// The text that the model is putting into the page.
+    pub fn typed(&self) -> Option<&str> {
+        if let Ok(Some(Action::Type { text, .. })) = self.action() { Some(text) } else { None }
+    }
+
     /// `None` is to close the browser.
     fn action(&self) -> Result<Option<Action<'_>>> {
         let element = || {
@@ -106,8 +111,8 @@ impl Arguments {
 pub fn spec() -> ToolSpec {
     let text = json!({"type": "string"});
     ToolSpec {
-        name: "browser",
-        description: "For pages that need scripts, clicks or forms. Actions return a snapshot with refs.",
+        name: "browser".into(),
+        description: "For pages that need scripts, clicks or forms. Actions return a snapshot with refs.".into(),
         parameters: json!({
             "type": "object",
             "properties": {
@@ -172,6 +177,12 @@ impl Browser {
             outcome
         };
         timeout(self.times.action, acting).await.ok().context("the page is stuck, so the browser was closed")?
+    }
+
+    /// The address of the page in use.
+    pub async fn page(&self) -> Option<Url> {
+        let mut slot = self.running.lock().await;
+        timeout(self.times.action, slot.as_mut()?.0.address()).await.ok()?.ok()
     }
 
     /// Lets it save its cookies first.

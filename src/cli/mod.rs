@@ -1,13 +1,16 @@
 //! The command line: a file for each command.
 
+mod audience;
 mod chat;
 mod cron;
 mod first_run;
 mod pairing;
 mod prompt;
+mod reload;
 mod run;
 mod setup;
 mod skills;
+mod tools;
 mod usage;
 mod workspace;
 
@@ -35,6 +38,8 @@ enum Command {
     Chat(chat::Options),
     /// Show the exact request that an audience's message would send to the model
     Prompt(prompt::Options),
+    /// Show which tools an audience has, and why not the others
+    Tools(tools::Options),
     /// List and answer requests to be let in
     Pairing(pairing::Options),
     /// Write the workspace's missing files, and overwrite none
@@ -78,22 +83,30 @@ fn execute(command: Command) -> Result<()> {
         return Ok(decode::child::main(options)?);
     }
     let home = Home::locate()?;
-    // The bot mostly waits, and one thread spares it the hand-overs and the memory of several.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async {
+    if let Command::Run = command {
+        return run::run(&home);
+    }
+    block_on(async {
         match command {
-            Command::Run => run::run(&home).await,
             Command::Chat(options) => chat::run(&home, &options).await,
-            Command::Prompt(options) => prompt::run(&home, &options),
+            Command::Prompt(options) => prompt::run(&home, &options).await,
+            Command::Tools(options) => tools::run(&home, &options).await,
             Command::Pairing(options) => pairing::run(&home, options).await,
             Command::Cron(options) => cron::run(&home, options).await,
             Command::Usage(options) => usage::run(&home, &options).await,
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
             Command::Workspace(options) => workspace::run(&home, &options).await,
-            Command::Decode(_) | Command::Sandbox(_) => unreachable!("it ran above"),
+            Command::Run | Command::Decode(_) | Command::Sandbox(_) => unreachable!("it ran above"),
         }
-    });
+    })
+}
+
+/// Every task ends with it.
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    // The bot mostly waits, and one thread spares it the hand-overs and the memory of several.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
     // A read of the keyboard cannot be cancelled, so it is not waited for.
     runtime.shutdown_background();
     outcome

@@ -62,7 +62,13 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
     let code = code.words.pop().unwrap_or_default();
     if open.iter().any(|approval| approval.code.eq_ignore_ascii_case(&code)) {
         let mut change = app.change().await?;
-        let answered = approval::answer(&mut change, &code, is_yes, |_| true).await?;
+        let answered = approval::answer(
+            &mut change,
+            &code,
+            if is_yes { approval::Choice::Once } else { approval::Choice::No },
+            |_| true,
+        )
+        .await?;
         change.commit().await?;
         if let Answered::Now(approval) = answered {
             let verb = if approval.outcome == Some(Outcome::Approved) { "Allowed" } else { "Denied" };

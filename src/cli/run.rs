@@ -1,48 +1,104 @@
-//! `pinchbot run`.
+//! `pinchbot run`. All work is on disk, so taking up new settings is a stop and a start within the same process.
 
-use std::{sync::Arc, time::Duration};
+use std::{env, os::unix::process::CommandExt, process::Command, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, bail};
-use futures::future::join_all;
+use anyhow::{Context, Result, anyhow};
+use futures::{
+    StreamExt,
+    future::{join, join_all},
+    stream::FuturesUnordered,
+};
 use pinchbot_common::Fatal;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
 use tokio::{
     signal::unix::{SignalKind, signal},
-    time::timeout,
+    time::{Instant, timeout},
 };
 use tracing::{info, warn};
 
-use super::{chat, first_run, setup};
+use super::{
+    block_on, chat, first_run,
+    reload::{self, TRIAL, Watch},
+    setup,
+};
 use crate::{
     app::{App, Keys, Moment},
-    config::Caps,
+    browser::Browser,
     home::Home,
     inbox,
     startup::{Role, Startup},
 };
 
 const TIME_TO_FINISH_SENDING: Duration = Duration::from_secs(5);
+/// Before new settings. A turn that takes longer goes on from its last step.
+const TIME_TO_FINISH_TURNS: Duration = Duration::from_secs(15);
 
-pub async fn run(home: &Home) -> Result<()> {
-    let startup = first_run::complete(Startup::load(home, Keys::Required)?)?;
-    let accounts = startup.accounts(Role::Bot)?;
-    if !accounts.iter().any(|account| account.is_served) {
+enum Ending {
+    Stop,
+    /// With the text of the new config.
+    Reload(String),
+    Restart,
+}
+
+/// What one start of the bot hands to the next.
+#[derive(Default)]
+struct Past {
+    /// The config to go back to, while a new one is on trial.
+    last_good: Option<String>,
+    /// The accounts that had stopped listening.
+    failed: Vec<String>,
+    /// For the owner.
+    notice: Option<String>,
+    has_run: bool,
+}
+
+pub fn run(home: &Home) -> Result<()> {
+    // Now, since an update takes the file away from under the process.
+    let program = env::current_exe()?;
+    let mut startup = first_run::complete(Startup::load(home, Keys::Required)?)?;
+    if !startup.accounts(Role::Bot)?.iter().any(|account| account.is_served) {
         println!("There is no bot token, so this is the terminal chat.");
-        return chat::converse(startup, &chat::Options::default()).await;
+        return block_on(chat::converse(startup, &chat::Options::default()));
     }
+    let mut watch = Watch::new(home);
+    startup.check_prices()?;
     home.create()?;
     let _only_bot = home.try_lock("bot")?.with_context(|| {
         format!("another Pinchbot is running in {}; set PINCHBOT_HOME for a second", home.path().display())
     })?;
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    allow_many_sockets();
+    reload::confirm(home);
 
-    // Each turn that waits on a model holds a socket, and macOS starts a process with 256.
+    let mut past = Past::default();
+    loop {
+        let (text, voice) = (startup.config.text().to_owned(), startup.config.voice());
+        startup = match (block_on(serve(startup, &mut past, &mut watch)), past.last_good.take()) {
+            (Ok(Ending::Stop), _) => return Ok(()),
+            (Ok(Ending::Restart), _) => return Err(Command::new(program).arg("run").exec().into()),
+            (Ok(Ending::Reload(new)), _) => {
+                past.last_good = Some(text);
+                Startup::try_out(home, &new)?
+            }
+            (Err(error), Some(last_good)) => {
+                past.notice = Some(reload::go_back(home, voice, &error));
+                watch.look();
+                Startup::try_out(home, &last_good)?
+            }
+            (Err(error), None) => return Err(error),
+        };
+    }
+}
+
+/// Each turn that waits on a model holds a socket, and macOS starts a process with 256.
+fn allow_many_sockets() {
     let files = getrlimit(Resource::Nofile);
-    _ = setrlimit(
-        Resource::Nofile,
-        Rlimit { current: files.current.max(Some(files.maximum.unwrap_or(u64::MAX).min(10_240))), ..files },
-    );
+    let current = files.current.max(Some(files.maximum.unwrap_or(u64::MAX).min(10_240)));
+    _ = setrlimit(Resource::Nofile, Rlimit { current, ..files });
+}
+
+async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<Ending> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     setup::if_new(&startup)?;
     for agent in &startup.agents {
         info!(
@@ -51,40 +107,66 @@ pub async fn run(home: &Home) -> Result<()> {
             agent.models.join(" or "),
             agent.workspace.root().display()
         );
-        let Caps { guest, group, rooms, owner } = startup.config.settings.limits.daily_dollars;
-        let is_unpriced = |name: &&String| startup.models.get(name).is_ok_and(|model| !model.has_price());
-        if let Some(model) =
-            agent.models.iter().find(is_unpriced).filter(|_| guest.or(group).or(rooms).or(owner).is_some())
-        {
-            bail!(startup.config.error_at(
-                &["limits", "dailyDollars"],
-                format!("{model} has no price; give its entry a `cost`, or use dailyTokens")
-            ));
-        }
     }
+    let accounts = startup.accounts(Role::Bot)?;
     let app = App::open(startup, accounts).await?;
-    let served: Vec<_> = app.accounts.iter().filter(|account| account.is_served).collect();
-    let listeners = join_all(served.iter().map(|&account| tokio::spawn(inbox::listen(app.clone(), account.clone()))));
     tokio::spawn(app.clone().keep_house());
     tokio::spawn(app.clone().keep_schedule(Role::Bot));
-    tokio::spawn(begin(app.clone()));
-    tokio::select! {
-        reasons = listeners => {
-            let refused = served.iter().zip(reasons).filter(|(_, reason)| matches!(reason, Ok(Fatal::TokenRefused)));
-            first_run::ask_again(&app.config, refused.map(|(account, _)| &***account))?;
-            bail!("no platform is left to listen to");
-        }
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-    }
+    tokio::spawn(begin(app.clone(), !std::mem::replace(&mut past.has_run, true), past.notice.take()));
+
+    let next = async {
+        let ending = tokio::select! {
+            text = watch.next_good_config(&app) => Ending::Reload(text),
+            () = app.restart.notified() => Ending::Restart,
+        };
+        _ = timeout(TIME_TO_FINISH_TURNS, app.idle()).await;
+        ending
+    };
+    let ending = tokio::select! {
+        error = listen(&app, past) => Err(error),
+        ending = next => Ok(ending),
+        _ = terminate.recv() => Ok(Ending::Stop),
+        _ = interrupt.recv() => Ok(Ending::Stop),
+    };
     // A turn under way needs no waiting for: it goes on from its last step at the next start.
-    _ = timeout(TIME_TO_FINISH_SENDING, app.outbox.close()).await;
-    Ok(())
+    let browsers = join_all(app.agents.iter().filter_map(|agent| agent.browser.as_ref()).map(Browser::close));
+    _ = timeout(TIME_TO_FINISH_SENDING, join(app.outbox.close(), browsers)).await;
+    ending
 }
 
-async fn begin(app: Arc<App>) {
-    app.run_hook(Moment::Start, || json!({}));
-    if let Err(error) = app.boot().await {
-        warn!("cannot run BOOT.md: {error:#}");
+/// Returns when no account is left, or when one fails that the config before this one served well.
+async fn listen(app: &Arc<App>, past: &mut Past) -> anyhow::Error {
+    let served = app.accounts.iter().filter(|account| account.is_served);
+    let start = |account| async move { (account, tokio::spawn(inbox::listen(app.clone(), Arc::clone(account))).await) };
+    let mut listeners: FuturesUnordered<_> = served.map(start).collect();
+    let (failed_before, mut refused, trial_ends) = (past.failed.clone(), Vec::new(), Instant::now() + TRIAL);
+    loop {
+        let next = tokio::select! {
+            next = listeners.next() => next,
+            () = tokio::time::sleep_until(trial_ends), if past.last_good.is_some() => {
+                past.last_good = None;
+                reload::confirm(&app.config.home);
+                continue;
+            }
+        };
+        let Some((account, fatal)) = next else { break };
+        let fatal = fatal.unwrap_or_else(|error| Fatal::Other(error.to_string()));
+        if past.last_good.is_some() && !failed_before.contains(&account.name) {
+            return anyhow!("{}: {fatal}", account.title());
+        }
+        past.failed.push(account.name.clone());
+        refused.extend(matches!(fatal, Fatal::TokenRefused).then_some(&**account));
+    }
+    let asked = first_run::ask_again(&app.config, refused.into_iter());
+    asked.err().unwrap_or_else(|| anyhow!("no platform is left to listen to"))
+}
+
+async fn begin(app: Arc<App>, is_first: bool, notice: Option<String>) {
+    if let Some(notice) = notice {
+        reload::tell_owner(&app, notice).await;
+    }
+    if is_first {
+        app.run_hook(Moment::Start, || json!({}));
+        app.boot().await.unwrap_or_else(|error| warn!("cannot run BOOT.md: {error:#}"));
     }
 }

@@ -72,7 +72,12 @@ async fn undo(app: &App, revision: &Revision) -> Result<()> {
 }
 
 fn as_edit(revision: &Revision) -> Edit {
-    Edit { path: revision.path.clone(), before: Some(revision.splice.old.clone()), after: revision.splice.new.clone() }
+    Edit {
+        path: revision.path.clone(),
+        before: Some(revision.splice.old.clone()),
+        after: revision.splice.new.clone(),
+        removes: false,
+    }
 }
 
 fn describe(app: &App, revision: &Revision) -> String {

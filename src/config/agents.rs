@@ -6,12 +6,12 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::{GroupChat, Heartbeat, Id, Ids, OwnSubagents, Subagents};
+use super::{AgentTools, GroupChat, Heartbeat, Id, Ids, OwnSubagents, Subagents};
 use crate::{
     memory::SearchConfig,
     model::Thinking,
     notice::Voice,
-    tools::Policy,
+    shell::SandboxConfig,
     workspace::{Identity, Mode},
 };
 
@@ -50,6 +50,7 @@ pub struct AgentDefaults {
     pub room_memory: RoomMemory,
     pub heartbeat: Heartbeat,
     pub subagents: Subagents,
+    pub sandbox: SandboxConfig,
 }
 
 impl Default for AgentDefaults {
@@ -76,6 +77,7 @@ impl Default for AgentDefaults {
             room_memory: RoomMemory::default(),
             heartbeat: Heartbeat::default(),
             subagents: Subagents::default(),
+            sandbox: SandboxConfig::default(),
         }
     }
 }
@@ -93,7 +95,8 @@ pub struct AgentEntry {
     pub user_timezone: Option<Tz>,
     pub identity: Identity,
     pub group_chat: GroupChat,
-    pub tools: Policy,
+    pub tools: AgentTools,
+    pub sandbox: SandboxConfig,
     /// If any agent has one, only such agents beat. Otherwise the default agent does.
     pub heartbeat: Option<Heartbeat>,
     pub subagents: OwnSubagents,

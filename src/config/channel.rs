@@ -11,6 +11,7 @@ use serde::{
 use url::Url;
 
 use super::{Ids, RoomMemory, Toggle};
+use crate::tools::Policy;
 
 #[derive(Debug, Default)]
 pub struct Channels {
@@ -161,6 +162,7 @@ pub struct Rule {
     pub skills: Option<Vec<String>>,
     pub model: Option<String>,
     pub room_memory: Option<RoomMemory>,
+    pub tools: Option<Policy>,
     pub topics: Rules,
     pub channels: Rules,
 }

@@ -22,6 +22,12 @@ impl Config {
         defaults.skip_bootstrap |= settings.agent.skip_bootstrap;
         defaults.user_timezone = defaults.user_timezone.or(settings.timezone);
         defaults.language = defaults.language.or(settings.language);
+        defaults.sandbox = defaults.sandbox.over(&settings.sandbox);
+        for agent in &mut settings.agents.list {
+            agent.sandbox.settle(&self.home)?;
+        }
+        defaults.sandbox.settle(&self.home)?;
+        settings.nodes.settle(&self.home)?;
         self.settle_agents()?;
         self.settle_accounts(connectors)?;
         self.check_heartbeats(connectors)?;

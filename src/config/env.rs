@@ -39,6 +39,11 @@ impl Env {
         values.map(|value| value.trim().to_owned()).find(|value| !value.is_empty())
     }
 
+    /// One that was put in `.env` or the config, and so is meant for Pinchbot and not merely inherited.
+    pub fn get_saved(&self, name: &str) -> Option<String> {
+        self.saved.contains_key(name).then(|| self.get(name)).flatten()
+    }
+
     /// A value from the config, which is the weakest source.
     pub(super) fn fall_back(&mut self, name: &str, value: &str) {
         self.saved.entry(name.to_owned()).or_insert_with(|| value.to_owned());

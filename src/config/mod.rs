@@ -35,9 +35,14 @@ pub use schema::{AckScope, GroupChat, QueueMode, Settings, Toggle};
 use serde_json::Value;
 pub use session::{Hooks, Reset, ResetMode, Session};
 use source::Source;
-pub use tools::Tools;
+pub use tools::{AgentTools, Tools};
 
 use crate::{home::Home, notice::Voice};
+
+/// The values as they are written, with no variable filled in.
+pub fn parse(text: &str) -> Result<Value> {
+    Source { path: "pinchbot.json".into(), text: text.to_owned() }.parse()
+}
 
 pub struct Config {
     pub home: Home,
@@ -54,6 +59,15 @@ pub struct Config {
 impl Config {
     pub fn load(home: &Home, connectors: &[Connector]) -> Result<Self> {
         Self::from_source(Source::read(home.config())?, home, connectors)
+    }
+
+    /// As if the file held this text.
+    pub fn with_text(text: String, home: &Home, connectors: &[Connector]) -> Result<Self> {
+        Self::from_source(Source { path: home.config(), text }, home, connectors)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text
     }
 
     fn from_source(source: Source, home: &Home, connectors: &[Connector]) -> Result<Self> {

@@ -7,7 +7,15 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Agents, Binding, Caps, Channels, Hooks, Ids, Session, Switch, Tools, Trigger, Tts};
-use crate::{model::ProviderConfig, notice::Voice, skills::SkillsConfig, workspace::Identity};
+use crate::{
+    browser::BrowserConfig,
+    mcp::McpConfig,
+    model::ProviderConfig,
+    notice::Voice,
+    shell::{SandboxConfig, nodes::Nodes},
+    skills::SkillsConfig,
+    workspace::Identity,
+};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -20,6 +28,9 @@ pub struct Settings {
     pub messages: Messages,
     pub session: Session,
     pub tools: Tools,
+    pub browser: BrowserConfig,
+    pub mcp: McpConfig,
+    pub nodes: Nodes,
     pub skills: SkillsConfig,
     pub hooks: Hooks,
     pub cron: Switch,
@@ -29,6 +40,7 @@ pub struct Settings {
     pub proxy: Option<Url>,
     // Other places for keys of `agents.defaults`.
     pub(super) agent: SingleAgent,
+    pub(super) sandbox: SandboxConfig,
     pub(super) timezone: Option<Tz>,
     pub(super) language: Option<Voice>,
 }

@@ -1,24 +1,50 @@
-//! `tools`: the policy for every agent, and the tools' own settings.
+//! `tools`, and an agent's own `tools`: a policy, and the tools' settings.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
 use super::Media;
-use crate::tools::{Policy, Profile};
+use crate::{
+    shell::{ElevatedConfig, ExecConfig},
+    tools::{Entry, Policy, Profile},
+    web::WebConfig,
+};
 
-/// It repeats the policy's keys, since with `serde(flatten)` an error would no longer name its key.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Tools {
-    profile: Option<Profile>,
-    allow: Option<Vec<String>>,
-    also_allow: Vec<String>,
-    deny: Vec<String>,
-    pub media: Media,
+/// Each repeats the policy's keys, since with `serde(flatten)` an error would no longer name its key.
+macro_rules! with_policy {
+    ($name:ident { $($field:ident: $type:ty),* }) => {
+        #[derive(Debug, Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+        pub struct $name {
+            profile: Option<Profile>,
+            allow: Option<Vec<Entry>>,
+            also_allow: Vec<Entry>,
+            deny: Vec<Entry>,
+            /// By `provider` or `provider/model`.
+            pub by_provider: BTreeMap<String, Policy>,
+            pub exec: ExecConfig,
+            pub elevated: ElevatedConfig,
+            $(pub $field: $type),*
+        }
+
+        impl $name {
+            pub fn policy(&self) -> Policy {
+                let Self { profile, allow, also_allow, deny, .. } = self;
+                Policy { profile: *profile, allow: allow.clone(), also_allow: also_allow.clone(), deny: deny.clone() }
+            }
+        }
+    };
 }
 
-impl Tools {
-    pub fn policy(&self) -> Policy {
-        let Self { profile, allow, also_allow, deny, .. } = self;
-        Policy { profile: *profile, allow: allow.clone(), also_allow: also_allow.clone(), deny: deny.clone() }
-    }
+with_policy!(AgentTools {});
+with_policy!(Tools { media: Media, web: WebConfig, gateway: Gateway });
+
+/// Whether the assistant may ask to change its own config, restart and update.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Gateway {
+    pub enabled: bool,
+    /// A line for `sh -c` that installs a new version.
+    pub update_command: Option<String>,
 }

@@ -92,7 +92,8 @@ impl Gate<'_> {
             change.tell_owner_once(self.account, TimeDelta::days(1), change.app.voice.too_many_requests()).await?;
             return Ok(None);
         }
-        let approval = approval::open(change, self.account, request).await?;
+        let approval = approval::draft(self.account, request)?;
+        change.db.add_approval(&approval).await?;
         change.tell_owner(self.account, approval::question(change.app.voice, &approval)).await?;
         Ok(Some(approval.code))
     }

@@ -13,7 +13,7 @@ use crate::{
     notice::Voice,
     outbox::Letter,
     scope::SessionKey,
-    store::{Approval, Decision, Errand, Outcome, Recipient, Request, Subject, Task, Ticket},
+    store::{Approval, Decision, Errand, Outcome, Recipient, Request, Subject, Task, Ticket, Trust},
 };
 
 /// Without the characters that people mistake for each other.
@@ -41,8 +41,13 @@ impl Request {
             Self::Pair { .. } | Self::Room { .. } => None,
             Self::Edit { agent, session, .. }
             | Self::Relay { agent, session, .. }
-            | Self::Send { agent, session, .. } => Some((agent, session)),
+            | Self::Send { agent, session, .. }
+            | Self::Deed { agent, session, .. } => Some((agent, session)),
         }
+    }
+
+    pub fn lasting(&self) -> Option<Trust> {
+        if let Self::Deed { deed, .. } = self { deed.lasting() } else { None }
     }
 
     fn lifetime(&self) -> TimeDelta {
@@ -53,20 +58,44 @@ impl Request {
     }
 }
 
-/// Stores a request. The caller sends its [`question`].
-pub async fn open(change: &mut Change<'_>, account: &Account, request: Request) -> Result<Approval> {
+/// The caller stores it, and sends its [`question`].
+pub fn draft(account: &Account, request: Request) -> Result<Approval> {
     let (code, expires_at) = (random_code::<8>()?, Utc::now() + request.lifetime());
-    let approval = Approval { code, account: account.name.clone(), request, expires_at, outcome: None };
-    change.db.add_approval(&approval).await?;
-    Ok(approval)
+    Ok(Approval { code, account: account.name.clone(), request, expires_at, outcome: None })
 }
 
 pub fn question(voice: Voice, approval: &Approval) -> Letter {
     let button = |label, word| Pressed::Approval { code: &approval.code, word }.button(label);
-    let buttons = vec![vec![button(voice.yes_button(), "yes"), button(voice.no_button(), "no")]];
+    let row = match approval.request.lasting() {
+        Some(_) => vec![
+            button(voice.once_button(), "yes"),
+            button(voice.always_button(), "always"),
+            button(voice.no_button(), "no"),
+        ],
+        None => vec![button(voice.yes_button(), "yes"), button(voice.no_button(), "no")],
+    };
     let enclosed = if let Request::Send { letter, .. } = &approval.request { &letter.enclosures[..] } else { &[] };
     let files = enclosed.iter().filter(|it| matches!(it, Body::File { .. })).filter_map(|it| attach_again(it).ok());
-    Letter { buttons, enclosures: files.collect(), ..voice.question(approval).into() }
+    Letter { buttons: vec![row], enclosures: files.collect(), ..voice.question(approval).into() }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    Once,
+    /// The same as `Once` where there is nothing to remember.
+    Always,
+    No,
+}
+
+impl Choice {
+    pub fn named(word: &str) -> Option<Self> {
+        match word {
+            "" | "yes" | "once" | "allow" | "allow-once" => Some(Self::Once),
+            "always" | "allow-always" => Some(Self::Always),
+            "no" | "deny" => Some(Self::No),
+            _ => None,
+        }
+    }
 }
 
 pub enum Answered {
@@ -89,7 +118,7 @@ impl Answered {
 pub async fn answer(
     change: &mut Change<'_>,
     code: &str,
-    is_yes: bool,
+    choice: Choice,
     may_answer: impl Fn(&Approval) -> bool,
 ) -> Result<Answered> {
     let mut approval = match change.db.approval(&code.to_ascii_uppercase()).await? {
@@ -98,6 +127,7 @@ pub async fn answer(
         Some(approval) if approval.expires_at > Utc::now() => approval,
         _ => return Ok(Answered::Never),
     };
+    let is_yes = choice != Choice::No;
     let (app, mut outcome) = (change.app, if is_yes { Outcome::Approved } else { Outcome::Denied });
     if let Some(subject) = approval.request.subject() {
         change.decide_on(&approval.account, subject, is_yes).await?;
@@ -113,9 +143,18 @@ pub async fn answer(
             Some(account) => change.post(account, recipient.clone(), (**letter).clone()).await?,
             None => outcome = Outcome::Failed("that account is gone".into()),
         },
-        (Request::Edit { agent, edit, .. }, _) => {
+        (Request::Deed { agent, session, origin, deed }, _) if is_yes => {
+            if let Some(trust) = deed.lasting().filter(|_| choice == Choice::Always) {
+                change.db.decide(agent, &Decision::Trust(trust, true)).await?;
+            }
+            if let Some(origin) = origin {
+                let ticket = origin.ticket(Task::Errand(Errand::Approved(approval.code.clone())));
+                change.send_on_errand(origin, session.clone(), ticket, "").await?;
+            }
+        }
+        (Request::Edit { agent, edits, .. }, _) => {
             if let Some(agent) = app.agent(agent).filter(|_| is_yes)
-                && let Err(error) = change.write(agent, edit).await?
+                && let Err(error) = change.write_all(agent, edits).await?
             {
                 outcome = Outcome::Failed(error.to_string());
             }
@@ -166,7 +205,9 @@ pub(super) async fn close_for(
 impl Gate<'_> {
     /// Who gets in is for the bot's owner to say, and what an agent's files hold for that agent's.
     pub(super) fn may_answer(&self, app: &App, approval: &Approval, person: &UserId) -> bool {
-        match approval.request.asker() {
+        // A room's command runs on the machine of the bot's owner, whoever the agent is private to.
+        let is_a_rooms = matches!(&approval.request, Request::Deed { session, .. } if !session.is_private());
+        match approval.request.asker().filter(|_| !is_a_rooms) {
             Some((agent, _)) => {
                 app.agent(agent).is_some_and(|it| it.owners(self.account, self.grants).contains(person))
             }
@@ -176,13 +217,13 @@ impl Gate<'_> {
 
     pub async fn pressed(&self, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
         let (Some(Pressed::Approval { code, word }), app) = (Pressed::read(data), change.app) else { return Ok(()) };
-        let is_yes = word == "yes";
+        let Some(choice) = Choice::named(word) else { return Ok(()) };
         if !app.agents.iter().any(|agent| agent.owners(self.account, self.grants).contains(&press.sender.id))
             && !self.account.owners(self.grants).contains(&press.sender.id)
         {
             return Ok(());
         }
-        match answer(change, code, is_yes, |approval| self.may_answer(app, approval, &press.sender.id)).await? {
+        match answer(change, code, choice, |approval| self.may_answer(app, approval, &press.sender.id)).await? {
             Answered::NotTheirs => return Ok(()),
             // A second press, or the platform's repeat of the first, is not worth a message.
             Answered::Before(_) => {}

@@ -134,6 +134,7 @@ impl Gate<'_> {
             session: message.session.clone(),
             from_owner: message.standing.owns_the_agent,
             recipient: None,
+            is_tainted: false,
         }
     }
 

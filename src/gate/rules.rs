@@ -70,6 +70,11 @@ impl<'a> Rules<'a> {
         self.chain.splice(..0, level);
     }
 
+    /// From the widest to the narrowest.
+    pub fn all(&self) -> impl Iterator<Item = &'a Rule> {
+        self.chain.iter().rev().copied()
+    }
+
     /// The value from the narrowest rule that has one.
     pub fn find<T>(&self, field: impl Fn(&'a Rule) -> Option<T>) -> Option<T> {
         self.chain.iter().copied().find_map(field)

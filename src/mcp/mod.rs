@@ -71,6 +71,11 @@ impl Mcp {
         lists.all()
     }
 
+    /// Those that [`Self::tools`] last gave.
+    pub fn known(&self) -> Arc<[McpTool]> {
+        self.shared.lists.all()
+    }
+
     /// Dropping the future cancels the call.
     pub async fn call(&self, name: &str, arguments: Value) -> Result<String> {
         let tools = self.tools().await;

@@ -31,8 +31,8 @@ pub fn search_spec(tools: &[McpTool]) -> ToolSpec {
     let servers: Vec<&str> = tools.iter().map(|it| it.server.as_str()).collect::<BTreeSet<_>>().into_iter().collect();
     let query = format!("Keywords. There are tools for: {}", servers.join(", "));
     ToolSpec {
-        name: "tool_search",
-        description: "Find more tools, and their schemas, for tool_call.",
+        name: "tool_search".into(),
+        description: "Find more tools, and their schemas, for tool_call.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"query": {"type": "string", "description": query}},
@@ -43,8 +43,8 @@ pub fn search_spec(tools: &[McpTool]) -> ToolSpec {
 
 pub fn call_spec() -> ToolSpec {
     ToolSpec {
-        name: "tool_call",
-        description: "Run a tool that tool_search found.",
+        name: "tool_call".into(),
+        description: "Run a tool that tool_search found.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"name": {"type": "string"}, "arguments": {"type": "object", "additionalProperties": true}},

@@ -163,7 +163,7 @@ impl<'a> History<'a> {
         let mut print = self
             .tools
             .iter()
-            .fold(start, |print, tool| print.and(tool.name).and(tool.description).and(&tool.parameters.to_string()));
+            .fold(start, |print, tool| print.and(&tool.name).and(&tool.description).and(&tool.parameters.to_string()));
         for turn in &mut self.turns {
             print = match turn {
                 Turn::User(inputs) => inputs.iter().fold(print, |print, input| match input {

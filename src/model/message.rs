@@ -2,7 +2,7 @@
 //!
 //! Sessions are stored in the serde form of [`Message`], so whatever was once written must stay readable.
 
-use std::{fmt, path::PathBuf};
+use std::{borrow::Cow, fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -89,10 +89,16 @@ pub(super) enum Part {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolSpec {
-    pub name: &'static str,
-    pub description: &'static str,
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
     /// A JSON Schema of type `object`.
     pub parameters: Value,
+}
+
+impl ToolSpec {
+    pub fn tokens(&self) -> usize {
+        estimate_tokens(&format!("{} {} {}", self.name, self.description, self.parameters))
+    }
 }
 
 pub type Watcher<'a> = &'a (dyn Fn(&str) + Send + Sync);
@@ -162,11 +168,7 @@ impl Assistant {
 
 impl Request<'_> {
     pub fn estimated_tokens(&self) -> usize {
-        let tools = self.tools.iter().map(|tool| {
-            estimate_tokens(tool.name)
-                + estimate_tokens(tool.description)
-                + estimate_tokens(&tool.parameters.to_string())
-        });
+        let tools = self.tools.iter().map(ToolSpec::tokens);
         let messages = self.messages.iter().map(|message| match message {
             Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),
             Message::Picture(picture) => picture.tokens,

@@ -5,7 +5,7 @@ use pinchbot_common::{
     markdown::{code_block, escape},
 };
 
-use super::{Voice, plain};
+use super::{Voice, deeds::visible, plain};
 use crate::{
     outbox::Letter,
     store::{Approval, Outcome, Request},
@@ -64,12 +64,19 @@ impl Voice {
         let question = match &approval.request {
             Request::Pair { .. } => self.ask_about_person(&subject),
             Request::Room { .. } => self.ask_about_room(&subject),
-            Request::Relay { text, .. } => format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", text)),
-            Request::Send { letter, .. } => {
-                format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &in_full(letter)))
+            Request::Relay { text, .. } => {
+                format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &visible(text)))
             }
-            Request::Edit { edit, .. } => {
-                format!("{}\n\n{}", self.ask_about_edit(&subject), code_block("diff", &edit.diff()))
+            Request::Send { letter, .. } => {
+                format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &visible(&in_full(letter))))
+            }
+            Request::Deed { deed, session, .. } => {
+                let room = Some(session).filter(|it| !it.is_private()).map(|it| it.as_str());
+                self.ask_about_deed(deed, room, &approval.code)
+            }
+            Request::Edit { edits, .. } => {
+                let diffs: Vec<_> = edits.iter().map(|edit| code_block("diff", &visible(&edit.diff()))).collect();
+                format!("{}\n\n{}", self.ask_about_edit(&subject), diffs.join("\n\n"))
             }
         };
         format!("{question}\n\n{}", self.how_to_answer(&approval.code))
@@ -79,7 +86,7 @@ impl Voice {
         let subject = self.subject(&approval.request);
         match &approval.outcome {
             Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(why)),
-            Some(Outcome::Approved) => self.allowed(&subject),
+            Some(Outcome::Approved | Outcome::Begun(_)) => self.allowed(&subject),
             Some(Outcome::Denied) | None => self.denied(&subject),
         }
     }
@@ -96,7 +103,11 @@ impl Voice {
             Request::Room { chat, title } => format!("{} (id `{chat}`)", quoted(title)),
             Request::Relay { target, .. } => self.message_for(target.session.as_str()),
             Request::Send { account, recipient, .. } => self.message_for(&format!("{account} {recipient}")),
-            Request::Edit { edit, .. } => self.change_to(&escape(&edit.path.to_string_lossy())),
+            Request::Deed { deed, .. } => self.deed(deed),
+            Request::Edit { edits, .. } => {
+                let paths: Vec<_> = edits.iter().map(|edit| edit.path.to_string_lossy()).collect();
+                self.change_to(&escape(&paths.join(", ")))
+            }
         }
     }
 }

@@ -17,6 +17,7 @@ macro_rules! notices {
 
 mod access;
 mod commands;
+mod deeds;
 mod media;
 mod turn;
 

@@ -60,8 +60,8 @@ pub struct Arguments {
 
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "exec",
-        description: "Run a shell command in a sandbox. timeout: seconds. elevated: no sandbox.",
+        name: "exec".into(),
+        description: "Run a shell command in a sandbox. timeout: seconds.".into(),
         parameters: json!({
             "type": "object",
             "properties": {
@@ -71,7 +71,7 @@ pub fn spec() -> ToolSpec {
                 "timeout": {"type": "integer"},
                 "background": {"type": "boolean"},
                 "yieldMs": {"type": "integer"},
-                "elevated": {"type": "boolean"},
+
             },
             "required": ["command"],
         }),

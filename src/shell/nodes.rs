@@ -17,9 +17,11 @@ use super::{
     child::Plan,
     decision::{self, DENIED},
     job::Launch,
-    plain::is_program,
 };
-use crate::{home::Home, model::ToolSpec};
+use crate::{
+    home::{Home, is_program},
+    model::ToolSpec,
+};
 
 /// It never asks a question, and lends the host neither our keys nor our ports.
 const OPTIONS: [&str; 5] =
@@ -64,8 +66,8 @@ pub struct Arguments {
 
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "nodes",
-        description: "Run a command on a named SSH host. timeout: seconds.",
+        name: "nodes".into(),
+        description: "Run a command on a named SSH host. timeout: seconds.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"node": {"type": "string"}, "command": {"type": "string"}, "timeout": {"type": "integer"}},

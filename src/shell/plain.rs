@@ -1,9 +1,6 @@
 //! A plain command: one program that the assistant cannot change, and arguments that a shell would pass as they are.
 
-use std::{
-    os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +8,7 @@ use super::{
     Confinement,
     sandbox::{Layout, Trail},
 };
+use crate::home::is_program;
 
 /// Programs that run whatever their arguments, their input or a file in the folder says. No such list is complete:
 /// the sandbox is the limit, and this keeps "always" from meaning more than the owner thinks.
@@ -97,10 +95,6 @@ fn has_running_option(name: &str, arguments: &[String]) -> bool {
     let is_meant = |program: &str| name.to_lowercase().trim_start_matches('g') == program;
     let mut options = RUNNING_OPTIONS.iter().filter(|(program, _)| is_meant(program)).flat_map(|(_, all)| *all);
     options.any(|option| arguments.iter().any(|argument| argument.starts_with(option)))
-}
-
-pub(super) fn is_program(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// `None` if a shell would do more with the line than split it and take off the quotes.

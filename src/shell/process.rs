@@ -39,8 +39,8 @@ enum Action {
 
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "process",
-        description: "exec's jobs. poll waits timeout ms.",
+        name: "process".into(),
+        description: "exec's jobs. poll waits timeout ms.".into(),
         parameters: json!({
             "type": "object",
             "properties": {

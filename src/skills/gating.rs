@@ -3,7 +3,6 @@
 use std::{
     collections::{BTreeMap, HashSet},
     env,
-    os::unix::fs::PermissionsExt,
     path::PathBuf,
 };
 
@@ -12,7 +11,11 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use super::{config::Entry, manifest::Needs, watch::Watch};
-use crate::config::{Config, Env};
+use crate::{
+    config::{Config, Env},
+    home::is_program,
+    secrets,
+};
 
 /// As Node names it.
 pub const SYSTEM: &str = if cfg!(target_os = "macos") { "darwin" } else { env::consts::OS };
@@ -39,6 +42,13 @@ impl Host {
 
     pub fn switches_off(&self, needs: &Needs) -> bool {
         self.entries.get(&needs.key).is_some_and(|entry| entry.enabled == Some(false))
+    }
+
+    /// What its commands are given. Anyone may have written the skill, so asking gets it none of the bot's own keys.
+    pub fn variables(&self, needs: &Needs) -> BTreeMap<String, SecretString> {
+        let saved = needs.variables.iter().filter_map(|name| Some((name.clone(), self.env.get_saved(name)?)));
+        let harmless = saved.filter(|(_, value)| secrets::scrub(value) == *value);
+        harmless.map(|(name, value)| (name, value.into())).chain(self.supplies(needs)).collect()
     }
 
     /// The variables that the skill's entry gives, but for those that are set already.
@@ -91,7 +101,7 @@ impl Host {
         self.path.iter().any(|folder| {
             watch.look(folder);
             let path = folder.join(name);
-            let runs = || path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+            let runs = || is_program(&path);
             // A file that is made executable leaves its folder's stamp as it was.
             if path.symlink_metadata().is_ok() && !runs() {
                 watch.look(&path);

@@ -111,6 +111,7 @@ impl Skills {
             command: user_invocable.then(|| commands::spell(&name, &folders::name_of(&found_at))),
             unmet: self.host.unmet(&needs, watch),
             switched_off: self.host.switches_off(&needs),
+            variables: self.host.variables(&needs),
             name,
             description,
             folder,

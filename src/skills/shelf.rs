@@ -26,6 +26,8 @@ pub struct Skill {
     pub unmet: Vec<String>,
     /// The owner chose so, and nothing is wrong with it.
     pub switched_off: bool,
+    /// For its commands.
+    pub variables: std::collections::BTreeMap<String, secrecy::SecretString>,
     /// The folder as it was found, which may be a link.
     pub(super) found_at: PathBuf,
     /// 0 for the strongest folder.

@@ -6,7 +6,7 @@ use pinchbot_common::{Address, ChatId, Untrusted, UserId};
 use serde::{Deserialize, Serialize};
 
 use super::{Db, Origin, Recipient, from_json, now, time, to_json};
-use crate::{outbox::Letter, scope::SessionKey, workspace::Edit};
+use crate::{outbox::Letter, scope::SessionKey, tools::Deed, workspace::Edit};
 
 #[derive(Debug)]
 pub struct Approval {
@@ -32,7 +32,7 @@ pub enum Request {
     },
     Edit {
         agent: String,
-        edit: Edit,
+        edits: Vec<Edit>,
         session: SessionKey,
     },
     /// Words from a private turn, for a session with another audience.
@@ -51,6 +51,13 @@ pub enum Request {
         recipient: Recipient,
         letter: Box<Letter>,
     },
+    /// The turn that asked carries it out. If that has gone on or ended, a new one does, for `origin`.
+    Deed {
+        agent: String,
+        session: SessionKey,
+        origin: Option<Box<Origin>>,
+        deed: Deed,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +67,8 @@ pub enum Outcome {
     Denied,
     /// Approved, but it could not be done.
     Failed(String),
+    /// Approved, and taken up by the turn of this inbox row.
+    Begun(i64),
 }
 
 type Row = (String, String, String, i64, Option<String>);

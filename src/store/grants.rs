@@ -1,6 +1,9 @@
 //! Who was let in or shut out at run time: a log of decisions, and the picture that they add up to.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use pinchbot_common::{ChatId, ServerId, UserId};
@@ -23,6 +26,16 @@ pub enum Decision {
         room: ChatId,
         always: bool,
     },
+    /// The owner's "always", or its withdrawal. It is made under an agent's id, and not an account's name.
+    Trust(Trust, bool),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trust {
+    /// By its full path.
+    Program(String),
+    Host(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,6 +51,8 @@ pub enum Subject {
 pub struct Grants {
     read_through: i64,
     accounts: HashMap<String, AccountGrants>,
+    /// By agent.
+    trusted: BTreeSet<(String, Trust)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +86,20 @@ impl Grants {
         self.accounts.get(account)?.always_on.get(room).copied()
     }
 
+    pub fn trusted(&self, agent: &str) -> impl Iterator<Item = &Trust> {
+        self.trusted.iter().filter(move |(by, _)| by == agent).map(|(_, trust)| trust)
+    }
+
+    pub fn trusts(&self, agent: &str, trust: &Trust) -> bool {
+        self.trusted(agent).any(|known| known == trust)
+    }
+
+    pub fn programs(&self, agent: &str) -> Vec<String> {
+        self.trusted(agent)
+            .filter_map(|it| if let Trust::Program(path) = it { Some(path.clone()) } else { None })
+            .collect()
+    }
+
     pub fn allow_a_room(&self) -> bool {
         self.accounts.values().flat_map(|account| account.standing.values()).any(|&(_, allowed)| allowed)
     }
@@ -82,8 +111,10 @@ impl Grants {
 
     pub fn apply(&mut self, id: i64, account: String, decision: Decision) {
         self.read_through = id;
-        let account = self.accounts.entry(account).or_default();
+        let (name, account) = (account.clone(), self.accounts.entry(account).or_default());
         match decision {
+            Decision::Trust(trust, true) => _ = self.trusted.insert((name, trust)),
+            Decision::Trust(trust, false) => _ = self.trusted.remove(&(name, trust)),
             Decision::Claim(owner) => account.owner = Some(owner),
             Decision::Allow(subject) => _ = account.standing.insert(subject, (id, true)),
             Decision::Deny(subject) => _ = account.standing.insert(subject, (id, false)),

@@ -68,10 +68,10 @@ impl Waiting {
     }
 
     pub fn origin(&self, session: &SessionKey) -> Origin {
-        let Ticket { agent, scope, from_owner, recipient, .. } = self.ticket.clone();
+        let Ticket { agent, scope, from_owner, recipient, is_tainted, .. } = self.ticket.clone();
         let message = Trusted { interaction: None, ..self.envelope.trusted.clone() };
         let (account, session) = (self.account.clone(), session.clone());
-        Origin { agent, account, message, scope, session, from_owner, recipient }
+        Origin { agent, account, message, scope, session, from_owner, recipient, is_tainted }
     }
 
     pub fn recipient(&self) -> Recipient {

@@ -33,7 +33,7 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 pub use approvals::{Approval, Outcome, Request};
 use chrono::{DateTime, Utc};
-pub use grants::{Decision, Grants, Subject};
+pub use grants::{Decision, Grants, Subject, Trust};
 pub use inbox::{Arrival, Fate, Waiting};
 pub use jobs::{Job, Payload, Plan};
 pub use outbox::{Lane, Parcel, Queued, Recipient};

@@ -12,6 +12,7 @@ pub struct SessionRow {
     pub marks: Marks,
     pub preferences: Preferences,
     pub active_at: DateTime<Utc>,
+    pub is_tainted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,16 +77,38 @@ impl Preferences {
 
 impl Db {
     pub async fn session(&mut self, session: &SessionKey) -> Result<SessionRow> {
-        let sql =
-            "SELECT history_from, heard_through, room_memory, active_at, preferences FROM sessions WHERE session = $1";
-        let (history_from, heard_through, room_memory, active_at, preferences): (_, _, _, _, Option<String>) =
-            sqlx::query_as(sql).bind(session.as_str()).fetch_optional(&mut self.connection).await?.unwrap_or_default();
+        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted FROM sessions WHERE session = $1";
+        let (history_from, heard_through, room_memory, active_at, preferences, tainted): (
+            _,
+            _,
+            _,
+            _,
+            Option<String>,
+            i64,
+        ) = sqlx::query_as(sql).bind(session.as_str()).fetch_optional(&mut self.connection).await?.unwrap_or_default();
         let preferences = preferences.as_deref().map(from_json).transpose()?.unwrap_or_default();
         Ok(SessionRow {
             marks: Marks { history_from, heard_through, room_memory },
             preferences,
             active_at: time(active_at),
+            is_tainted: tainted != 0,
         })
+    }
+
+    /// Notes that the session holds, or no longer holds, what strangers wrote.
+    pub async fn set_tainted(&mut self, session: &SessionKey, is_tainted: bool) -> Result<()> {
+        let sql =
+            "INSERT INTO sessions (session, tainted) VALUES ($1, $2) ON CONFLICT (session) DO UPDATE SET tainted = $2";
+        sqlx::query(sql).bind(session.as_str()).bind(i64::from(is_tainted)).execute(&mut self.connection).await?;
+        Ok(())
+    }
+
+    /// How many turns no one asked for since a person last had one, up to a handful.
+    pub async fn errands_in_a_row(&mut self, session: &SessionKey) -> Result<u8> {
+        let sql = "SELECT message FROM inbox WHERE session = $1 AND ticket IS NOT NULL ORDER BY id DESC LIMIT 10";
+        let latest: Vec<String> =
+            sqlx::query_scalar(sql).bind(session.as_str()).fetch_all(&mut self.connection).await?;
+        Ok(latest.iter().take_while(|id| id.starts_with("errand-")).count().try_into()?)
     }
 
     pub async fn set_marks(&mut self, session: &SessionKey, marks: Marks) -> Result<()> {
@@ -122,7 +145,7 @@ impl Db {
         // A range, since `;` follows `:` and a key may hold what `LIKE` takes for a wildcard.
         let statements = [
             "DELETE FROM history WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
-            "UPDATE sessions SET history_from = 0, room_memory = 0
+            "UPDATE sessions SET history_from = 0, room_memory = 0, tainted = 0
              WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "UPDATE inbox SET envelope = NULL, ticket = NULL
              WHERE fate <> 'waiting' AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",

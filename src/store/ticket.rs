@@ -36,11 +36,14 @@ pub struct Ticket {
     /// A thread is to be opened from the message, and the conversation held there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub wants_thread: bool,
+    /// A session that held what strangers wrote had a part in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_tainted: bool,
 }
 
 impl Ticket {
     pub fn new(agent: &str, scope: Scope, from_owner: bool, task: Task) -> Self {
-        let (mission, hops, once, ack, recipient, waited_behind_others, wants_thread) = Default::default();
+        let (mission, hops, once, ack, recipient, waited_behind_others, wants_thread, is_tainted) = Default::default();
         Self {
             agent: agent.to_owned(),
             scope,
@@ -53,6 +56,7 @@ impl Ticket {
             recipient,
             waited_behind_others,
             wants_thread,
+            is_tainted,
         }
     }
 
@@ -90,6 +94,10 @@ pub enum Errand {
     Report(String),
     /// From another session.
     Relay,
+    /// The owner has said yes to the deed with this code.
+    Approved(String),
+    /// A command that ran in the background.
+    CommandEnded,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -125,6 +133,8 @@ pub struct Origin {
     pub session: SessionKey,
     pub from_owner: bool,
     pub recipient: Option<Recipient>,
+    #[serde(default)]
+    pub is_tainted: bool,
 }
 
 impl Origin {
@@ -152,6 +162,7 @@ impl Origin {
             session,
             from_owner: true,
             recipient,
+            is_tainted: false,
         }
     }
 
@@ -162,6 +173,7 @@ impl Origin {
     pub fn ticket(&self, task: Task) -> Ticket {
         Ticket {
             recipient: self.recipient.clone(),
+            is_tainted: self.is_tainted,
             ..Ticket::new(&self.agent, self.scope.clone(), self.from_owner, task)
         }
     }

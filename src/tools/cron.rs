@@ -37,8 +37,8 @@ pub fn spec() -> ToolSpec {
     let text = |description: &str| json!({"type": "string", "description": description});
     let plain = json!({"type": "string"});
     ToolSpec {
-        name: "cron",
-        description: "Reminders and jobs for this chat. add takes at, every or cron, and text or prompt.",
+        name: "cron".into(),
+        description: "Reminders and jobs for this chat. add takes at, every or cron, and text or prompt.".into(),
         parameters: json!({
             "type": "object",
             "properties": {

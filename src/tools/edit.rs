@@ -22,8 +22,8 @@ pub struct Arguments {
 
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "edit",
-        description: "Replace oldText, which must occur exactly once in the file, with newText.",
+        name: "edit".into(),
+        description: "Replace oldText, which must occur exactly once in the file, with newText.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"path": {"type": "string"}, "oldText": {"type": "string"}, "newText": {"type": "string"}},

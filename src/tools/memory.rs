@@ -31,8 +31,8 @@ pub struct Get {
 
 pub fn search_spec() -> ToolSpec {
     ToolSpec {
-        name: "memory_search",
-        description: "Search your notes by keywords. Gives the best passages as path#line.",
+        name: "memory_search".into(),
+        description: "Search your notes by keywords. Gives the best passages as path#line.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"query": {"type": "string"}, "maxResults": {"type": "integer"}},
@@ -43,8 +43,8 @@ pub fn search_spec() -> ToolSpec {
 
 pub fn get_spec() -> ToolSpec {
     ToolSpec {
-        name: "memory_get",
-        description: "Read part of a note that memory_search found.",
+        name: "memory_get".into(),
+        description: "Read part of a note that memory_search found.".into(),
         parameters: json!({
             "type": "object",
             "properties": {

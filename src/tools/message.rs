@@ -70,8 +70,10 @@ enum Verb {
 pub fn spec() -> ToolSpec {
     let (text, list) = (json!({"type": "string"}), json!({"type": "array", "items": {"type": "string"}}));
     ToolSpec {
-        name: "message",
-        description: "For more than a plain answer. message is the text or poll question; a thread is named by its first line.",
+        name: "message".into(),
+        description:
+            "For more than a plain answer. message is the text or poll question; a thread is named by its first line."
+                .into(),
         parameters: json!({
             "type": "object",
             "properties": {

@@ -3,27 +3,44 @@
 //! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
 
 mod cron;
+mod deed;
 mod edit;
+mod exec;
+mod gateway;
+mod kit;
 mod memory;
 mod message;
+mod offer;
 mod patch;
+mod plugins;
 mod policy;
+mod provenance;
 mod read;
 mod sessions;
 mod subagents;
+mod table;
+mod web;
 mod write;
 
-use std::sync::{Arc, LazyLock};
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use anyhow::{Context, Result, ensure};
-pub use policy::{Policy, Profile};
+use anyhow::{Context, Result, anyhow, ensure};
+pub use deed::Deed;
+pub use exec::elevation_topic;
+use futures::FutureExt;
+pub use kit::Toolkit;
+pub use offer::{Offering, plugin_subject, specs};
+pub use policy::{Entry, Layer, Policies, Policy, Profile, Withheld};
+pub use provenance::Inputs;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+pub use table::Tool;
 use tokio::task::spawn_blocking;
 
 use crate::{
     app::{App, Change},
-    model::{ToolCall, ToolSpec, estimate_tokens},
-    scope::{Scope, SessionKey},
+    model::{Picture, ToolCall},
+    scope::SessionKey,
     store::{Origin, Request, Ticket},
     turn::Situation,
     workspace::Edit,
@@ -31,79 +48,6 @@ use crate::{
 
 /// Sessions could otherwise keep each other going for ever.
 const MOST_HOPS: u8 = 5;
-
-macro_rules! tools {
-    ($($tool:ident $group:literal $spec:path;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Tool { $($tool),* }
-
-        impl Tool {
-            /// Always offered in this order, since providers cache the prompt from its first byte.
-            pub const ALL: &[Self] = &[$(Self::$tool),*];
-
-            fn group(self) -> &'static str {
-                match self { $(Self::$tool => $group),* }
-            }
-
-            fn make_spec(self) -> ToolSpec {
-                match self { $(Self::$tool => $spec()),* }
-            }
-        }
-    };
-}
-
-tools! {
-    AgentsList "agents" subagents::agents_spec;
-    Cron "automation" cron::spec;
-    Edit "fs" edit::spec;
-    MemoryGet "memory" memory::get_spec;
-    MemorySearch "memory" memory::search_spec;
-    Message "messaging" message::spec;
-    Read "fs" read::spec;
-    SessionStatus "sessions" sessions::status_spec;
-    SessionsHistory "sessions" sessions::history_spec;
-    SessionsList "sessions" sessions::list_spec;
-    SessionsSend "sessions" sessions::send_spec;
-    SessionsSpawn "sessions" subagents::spawn_spec;
-    Subagents "sessions" subagents::manage_spec;
-    Write "fs" write::spec;
-}
-
-/// Each tool's spec, with what it takes of a model's window.
-static SPECS: LazyLock<Vec<(ToolSpec, usize)>> = LazyLock::new(|| {
-    let tokens = |spec: &ToolSpec| estimate_tokens(&format!("{} {} {}", spec.name, spec.description, spec.parameters));
-    Tool::ALL.iter().map(|tool| tool.make_spec()).map(|spec| (spec.clone(), tokens(&spec))).collect()
-});
-
-impl Tool {
-    pub fn spec(self) -> &'static ToolSpec {
-        &SPECS[self as usize].0
-    }
-
-    pub fn spec_for(self, scope: &Scope) -> ToolSpec {
-        let mut spec = self.spec().clone();
-        if self == Self::Message && *scope == Scope::Private {
-            message::widen(&mut spec);
-        }
-        spec
-    }
-
-    pub fn tokens(self) -> usize {
-        SPECS[self as usize].1
-    }
-
-    pub fn is_for_memory(self) -> bool {
-        self.group() == "memory"
-    }
-
-    pub fn is_for_files(self) -> bool {
-        self.group() == "fs"
-    }
-
-    pub fn is_for_sessions(self) -> bool {
-        matches!(self.group(), "sessions" | "agents")
-    }
-}
 
 /// The turn that calls a tool.
 pub struct Caller<'a> {
@@ -113,6 +57,7 @@ pub struct Caller<'a> {
     pub ticket: &'a Ticket,
     /// It answers a message, and is no errand.
     pub is_asked: bool,
+    pub inputs: Inputs<'a>,
     /// What it sets in motion inherits this.
     pub origin: Origin,
 }
@@ -126,39 +71,81 @@ impl Caller<'_> {
 
 pub enum Output {
     Text(String),
+    /// It holds what strangers wrote.
+    Outside(String),
+    /// From outside too, and shown after the step's results.
+    Picture(String, Picture),
     /// With the fingerprints of what went to the chat, which the answer need not repeat.
     Sent(String, Vec<i64>),
-    /// Planned, and not yet made.
-    Edit(Edit),
+    /// Planned, and not yet made. All of them are, or none.
+    Edits(Vec<Edit>),
     /// It is done if the owner says yes.
     Ask(Request),
+    /// The same, for what takes time or has a result.
+    Needs(Deed),
+}
+
+/// Whether calls to it change nothing, and so may run side by side.
+pub fn only_reads(situation: &Situation, call: &ToolCall) -> bool {
+    find(situation, call).map_or_else(|| plugins::only_reads(situation, call), Tool::only_reads)
+}
+
+/// Whether it may be dropped halfway. Work in the database or on a file is short, and is not.
+pub fn may_take_long(situation: &Situation, call: &ToolCall) -> bool {
+    find(situation, call).is_none_or(Tool::may_take_long)
+}
+
+fn find(situation: &Situation, call: &ToolCall) -> Option<Tool> {
+    let name = if call.name == "bash" { "exec" } else { &call.name };
+    situation.tools.iter().copied().find(|tool| tool.name() == name)
 }
 
 pub async fn run(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
-    let situation = caller.situation;
-    match situation.tools.iter().find(|tool| tool.spec().name == call.name).context("there is no such tool")? {
-        Tool::Edit => {
-            on_disk(situation, call, |it, arguments| edit::plan(it.files(), arguments)).await.map(Output::Edit)
+    contained(dispatch(caller, call)).await
+}
+
+async fn contained(work: impl Future<Output = Result<Output>>) -> Result<Output> {
+    AssertUnwindSafe(Box::pin(work)).catch_unwind().await.unwrap_or_else(|_| Err(anyhow!("the tool crashed")))
+}
+
+async fn dispatch(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    let (situation, one_edit) = (caller.situation, |edit| Output::Edits(vec![edit]));
+    let Some(tool) = find(situation, call) else { return plugins::run(caller, call).await };
+    match tool {
+        Tool::ApplyPatch => {
+            on_disk(situation, call, |it, patch| patch::plan(it.files(), patch)).await.map(Output::Edits)
         }
+        Tool::Browser => web::browse(caller, call).await,
+        Tool::Edit => on_disk(situation, call, |it, edit| edit::plan(it.files(), edit)).await.map(one_edit),
+        Tool::Exec => exec::run(caller, arguments(call)?).await,
+        Tool::Gateway => gateway::run(caller, arguments(call)?),
         Tool::MemoryGet => on_disk(situation, call, |it, get| memory::get(it.files(), get, it.tool_output_bytes))
             .await
             .map(Output::Text),
         Tool::MemorySearch => memory::search(situation, arguments(call)?).await.map(Output::Text),
         Tool::Message => message::run(caller, arguments(call)?).await,
-        Tool::Read => on_disk(situation, call, read::run).await.map(Output::Text),
-        Tool::Write => {
-            on_disk(situation, call, |it, arguments| write::plan(it.files(), arguments)).await.map(Output::Edit)
+        Tool::Nodes => exec::ask_about_node(caller, arguments(call)?),
+        Tool::Process => {
+            caller.app.kit.shell.process(caller.session.as_str(), arguments(call)?).await.map(Output::Text)
         }
+        Tool::Read => on_disk(situation, call, read::run).await.map(by_its_heading),
+        Tool::WebFetch => web::fetch(caller, call).await,
+        Tool::WebSearch => web::search(caller, arguments(call)?).await,
+        Tool::Write => on_disk(situation, call, |it, write| write::plan(it.files(), write)).await.map(one_edit),
         tool => {
             let mut change = caller.app.change().await?;
-            let outcome = in_database(&mut change, *tool, caller, call).await;
+            let outcome = in_database(&mut change, tool, caller, call).await;
             change.finish(outcome).await
         }
     }
 }
 
+fn by_its_heading(text: String) -> Output {
+    if text.starts_with(read::BY_GUESTS) { Output::Outside(text) } else { Output::Text(text) }
+}
+
 async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
-    Ok(Output::Text(match tool {
+    let text = match tool {
         Tool::AgentsList => subagents::agents(change, caller),
         Tool::Cron => cron::run(change, caller, arguments(call)?).await?,
         Tool::SessionsHistory => sessions::history(change, caller, arguments(call)?).await?,
@@ -167,7 +154,11 @@ async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, c
         Tool::SessionsSpawn => subagents::spawn(change, caller, arguments(call)?).await?,
         Tool::Subagents => subagents::manage(change, caller, arguments(call)?).await?,
         _ => sessions::status(change, caller).await?,
-    }))
+    };
+    // The owner's lists hold what guests have written in their jobs and in their groups' titles.
+    let is_list = tool == Tool::SessionsList || (tool == Tool::Cron && arguments::<Value>(call)?["action"] == "list");
+    let quotes_guests = is_list && caller.app.allows_a_room(&*change.db.grants().await?);
+    Ok(if quotes_guests { Output::Outside(text) } else { by_its_heading(text) })
 }
 
 async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(

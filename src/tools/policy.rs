@@ -1,16 +1,36 @@
-//! `tools`: which tools an agent has. One that is denied is neither offered nor run.
+//! Which tools an audience has, and why not the others. One that is withheld is neither offered nor run.
+//!
+//! Only the config decides this. Each layer (global, provider, agent, room) can narrow those before it.
+
+use std::fmt;
 
 use serde::Deserialize;
 
-use super::Tool;
+const GROUPS: [&str; 13] = [
+    "agents",
+    "automation",
+    "fs",
+    "media",
+    "memory",
+    "messaging",
+    "nodes",
+    "openclaw",
+    "plugins",
+    "runtime",
+    "sessions",
+    "ui",
+    "web",
+];
+/// The group of MCP servers' tools.
+pub const PLUGINS: &str = "plugins";
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Policy {
     pub profile: Option<Profile>,
-    pub allow: Option<Vec<String>>,
-    pub also_allow: Vec<String>,
-    pub deny: Vec<String>,
+    pub allow: Option<Vec<Entry>>,
+    pub also_allow: Vec<Entry>,
+    pub deny: Vec<Entry>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -22,61 +42,220 @@ pub enum Profile {
     Full,
 }
 
-impl Policy {
-    /// The agent's policy may choose another profile, and can otherwise only narrow this one.
-    pub fn allows(&self, tool: Tool, agent: &Self) -> bool {
-        let in_profile: &[&str] = match agent.profile.or(self.profile) {
-            Some(Profile::Minimal) => &["session_status"],
-            Some(Profile::Coding) => &["group:fs", "group:runtime", "group:sessions", "group:memory", "cron"],
-            Some(Profile::Messaging) => {
-                &["message", "sessions_list", "sessions_history", "sessions_send", "session_status"]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Entry {
+    Group(String),
+    /// A name, with `*` for any run of characters.
+    Pattern(String),
+}
+
+/// What the policy needs to know of a tool.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub name: &'a str,
+    pub group: &'a str,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Everywhere,
+    /// Its use is in any private chat.
+    Private,
+    /// It acts on the owner's machine or accounts, so anyone else has it only where it is granted by name.
+    OnGrant,
+    /// The same, but it cannot be confined to a room.
+    OnGrantInPrivate,
+    BotsOwner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    Global,
+    Provider,
+    Agent,
+    Room,
+}
+
+/// The layers that hold for one session, from the widest to the narrowest.
+#[derive(Clone, Default)]
+pub struct Policies {
+    pub layers: Vec<(Layer, Policy)>,
+    pub is_room: bool,
+    /// The agent is private to someone other than the bot's owner.
+    pub is_anothers: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld {
+    Denied(Layer),
+    NotAllowed(Layer),
+    NotInProfile(Layer),
+    NotGranted(Layer),
+    OnlyInPrivate,
+    OnlyForOwner,
+    /// With what would set it up.
+    NotSetUp(&'static str),
+    SmallWindow,
+    NoUse,
+}
+
+impl Policies {
+    pub fn check(&self, tool: Subject) -> Result<(), Withheld> {
+        let is_granted =
+            |by: Layer| self.names(tool, |layer| layer == by).then_some(()).ok_or(Withheld::NotGranted(by));
+        match tool.reach {
+            Reach::Private | Reach::OnGrantInPrivate | Reach::BotsOwner if self.is_room => {
+                return Err(Withheld::OnlyInPrivate);
             }
-            Some(Profile::Full) | None => &["*"],
-        };
-        let is_added = lists(&self.also_allow, tool) || lists(&agent.also_allow, tool);
-        (lists(in_profile, tool) || is_added) && self.passes(tool) && agent.passes(tool)
+            Reach::BotsOwner if self.is_anothers => return Err(Withheld::OnlyForOwner),
+            Reach::OnGrant if self.is_room => is_granted(Layer::Room)?,
+            Reach::OnGrant | Reach::OnGrantInPrivate if self.is_anothers => is_granted(Layer::Agent)?,
+            _ => {}
+        }
+        for (layer, policy) in &self.layers {
+            if lists(&policy.deny, tool) {
+                return Err(Withheld::Denied(*layer));
+            } else if policy.allow.as_ref().is_some_and(|allow| !lists(allow, tool) && !lists(&policy.also_allow, tool))
+            {
+                return Err(Withheld::NotAllowed(*layer));
+            }
+        }
+        // An agent's profile takes the place of the global one. A provider's or a room's narrows it.
+        let has_own = self.layers.iter().any(|(layer, policy)| *layer == Layer::Agent && policy.profile.is_some());
+        let mut profiles = self.layers.iter().filter(|(layer, _)| !(has_own && *layer == Layer::Global));
+        let is_added = self.layers.iter().any(|(_, policy)| lists(&policy.also_allow, tool));
+        match profiles.find(|(_, policy)| !is_added && policy.profile.is_some_and(|profile| !profile.has(tool))) {
+            Some((layer, _)) => Err(Withheld::NotInProfile(*layer)),
+            None => Ok(()),
+        }
     }
 
-    fn passes(&self, tool: Tool) -> bool {
-        let is_allowed = self.allow.as_ref().is_none_or(|allow| lists(allow, tool) || lists(&self.also_allow, tool));
-        is_allowed && !lists(&self.deny, tool)
+    /// Whether one of these layers asks for it in particular, and not as one of everything.
+    pub fn names(&self, tool: Subject, among: impl Fn(Layer) -> bool) -> bool {
+        let policies = self.layers.iter().filter(|(layer, _)| among(*layer)).map(|(_, policy)| policy);
+        let mut entries = policies.flat_map(|policy| policy.allow.iter().flatten().chain(&policy.also_allow));
+        entries.any(|entry| !entry.is_for_everything() && entry.covers(tool))
     }
 }
 
-fn lists(entries: &[impl AsRef<str>], tool: Tool) -> bool {
-    entries.iter().map(|entry| entry.as_ref().trim().to_lowercase()).any(|entry| match entry.strip_prefix("group:") {
-        Some(group) => group == "openclaw" || group == tool.group(),
-        None => fits(&entry, tool.spec().name),
-    })
+impl Profile {
+    fn has(self, Subject { name, group, .. }: Subject) -> bool {
+        match self {
+            Self::Minimal => name == "session_status",
+            Self::Coding => {
+                matches!(group, "fs" | "runtime" | "sessions" | "memory" | "web" | PLUGINS) || name == "cron"
+            }
+            Self::Messaging => {
+                matches!(name, "message" | "sessions_list" | "sessions_history" | "sessions_send" | "session_status")
+            }
+            Self::Full => true,
+        }
+    }
 }
 
-/// With `*` for any run of characters.
+impl TryFrom<String> for Entry {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let entry = written.trim().to_lowercase();
+        Ok(match (entry.as_str(), entry.strip_prefix("group:")) {
+            // A misspelt group in `deny` would deny nothing.
+            (_, Some(name)) => match GROUPS.iter().find(|group| **group == name) {
+                Some(_) => Self::Group(name.to_owned()),
+                None => return Err(format!("there is no {entry}; the groups are {}", GROUPS.join(", "))),
+            },
+            ("bash", _) => Self::Pattern("exec".into()),
+            ("apply-patch", _) => Self::Pattern("apply_patch".into()),
+            ("automations", _) => Self::Pattern("cron".into()),
+            _ => Self::Pattern(entry),
+        })
+    }
+}
+
+impl Entry {
+    fn covers(&self, tool: Subject) -> bool {
+        match self {
+            Self::Group(group) if group == "openclaw" => tool.group != PLUGINS,
+            Self::Group(group) => *group == tool.group,
+            Self::Pattern(pattern) => fits(pattern, &tool.name.to_lowercase()),
+        }
+    }
+
+    fn is_for_everything(&self) -> bool {
+        match self {
+            Self::Group(group) => group == "openclaw",
+            Self::Pattern(pattern) => pattern.chars().all(|c| c == '*'),
+        }
+    }
+}
+
+fn lists(entries: &[Entry], tool: Subject) -> bool {
+    entries.iter().any(|entry| entry.covers(tool))
+}
+
 fn fits(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
     name.strip_prefix(head)
         .is_some_and(|rest| (0..=rest.len()).filter_map(|at| rest.get(at..)).any(|it| fits(tail, it)))
 }
 
+impl fmt::Display for Withheld {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let key = |layer: &Layer| match layer {
+            Layer::Global => "tools",
+            Layer::Provider => "tools.byProvider",
+            Layer::Agent => "the agent's tools",
+            Layer::Room => "the room's tools",
+        };
+        match self {
+            Self::Denied(layer) => write!(formatter, "it is in {}.deny", key(layer)),
+            Self::NotAllowed(layer) => write!(formatter, "it is not in {}.allow", key(layer)),
+            Self::NotInProfile(layer) => write!(formatter, "it is not in {}.profile", key(layer)),
+            Self::NotGranted(layer) => write!(formatter, "it is the owner's, unless {}.alsoAllow names it", key(layer)),
+            Self::OnlyInPrivate => write!(formatter, "no shared chat can have it"),
+            Self::OnlyForOwner => write!(formatter, "only the bot's owner can have it"),
+            Self::NotSetUp(remedy) => write!(formatter, "it is not set up: {remedy}"),
+            Self::SmallWindow => write!(formatter, "the model's window is too small for it"),
+            Self::NoUse => write!(formatter, "it has no use here"),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tools::Tool;
 
     #[test]
-    fn deny_wins_and_an_agent_cannot_undo_it() {
+    fn deny_wins_and_no_layer_undoes_the_one_before() {
         let cases = [
-            ("{}", "{}", "edit memory_get read write"),
-            ("{deny: ['group:fs']}", "{alsoAllow: ['read']}", "memory_get"),
-            ("{allow: ['READ', 'mem*_g*']}", "{}", "memory_get read"),
-            ("{allow: []}", "{}", ""),
-            ("{profile: 'minimal'}", "{alsoAllow: ['read']}", "read"),
-            ("{profile: 'minimal'}", "{profile: 'coding', deny: ['write', 'edit']}", "memory_get read"),
+            ("{}", "{}", None, "browser edit exec read"),
+            ("{deny: ['group:fs', 'bash']}", "{alsoAllow: ['read']}", None, "browser"),
+            ("{allow: ['READ', 'e*c']}", "{}", None, "exec read"),
+            ("{allow: []}", "{}", None, ""),
+            ("{profile: 'minimal'}", "{alsoAllow: ['read']}", None, "read"),
+            ("{profile: 'minimal'}", "{profile: 'coding', deny: ['edit']}", None, "exec read"),
+            ("{alsoAllow: ['exec']}", "{}", Some("{}"), "edit read"),
+            ("{}", "{}", Some("{allow: ['*', 'group:openclaw']}"), "edit read"),
+            ("{}", "{}", Some("{alsoAllow: ['group:runtime', 'browser'], deny: ['edit']}"), "exec read"),
+            ("{deny: ['exec']}", "{}", Some("{alsoAllow: ['exec']}"), "edit read"),
+            ("{profile: 'minimal'}", "{}", Some("{profile: 'full'}"), ""),
         ];
-        for (global, agent, expected) in cases {
-            let [global, agent]: [Policy; 2] = [global, agent].map(|text| json5::from_str(text).unwrap());
-            let tools = [Tool::Edit, Tool::MemoryGet, Tool::Read, Tool::Write].into_iter();
-            let names: Vec<_> =
-                tools.filter(|tool| global.allows(*tool, &agent)).map(|tool| tool.spec().name).collect();
-            assert_eq!(names.join(" "), expected, "{global:?} {agent:?}");
+        for (global, agent, room, expected) in cases {
+            let written =
+                [(Layer::Global, global), (Layer::Agent, agent)].into_iter().chain(room.map(|it| (Layer::Room, it)));
+            let layers = written.map(|(layer, text)| (layer, json5::from_str(text).unwrap())).collect();
+            let policies = Policies { layers, is_room: room.is_some(), is_anothers: false };
+            let tools = [Tool::Browser, Tool::Edit, Tool::Exec, Tool::Read].into_iter().map(Tool::subject);
+            let names: Vec<_> = tools.filter(|tool| policies.check(*tool).is_ok()).map(|tool| tool.name).collect();
+            assert_eq!(names.join(" "), expected, "{global} {agent} {room:?}");
         }
+    }
+
+    #[test]
+    fn a_misspelt_group_is_refused() {
+        assert!(json5::from_str::<Policy>("{deny: ['group:runtim']}").unwrap_err().to_string().contains("runtime"));
     }
 }

@@ -39,8 +39,8 @@ pub struct Manage {
 pub fn spawn_spec() -> ToolSpec {
     let text = json!({"type": "string"});
     ToolSpec {
-        name: "sessions_spawn",
-        description: "Hand long work to a subagent, which sees only the task. Its result comes back by itself.",
+        name: "sessions_spawn".into(),
+        description: "Hand long work to a subagent, which sees only the task. Its result comes back by itself.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"task": text, "label": text, "agentId": text, "model": text},
@@ -52,8 +52,8 @@ pub fn spawn_spec() -> ToolSpec {
 pub fn manage_spec() -> ToolSpec {
     let text = json!({"type": "string"});
     ToolSpec {
-        name: "subagents",
-        description: "Manage running subagents. target is a number or label.",
+        name: "subagents".into(),
+        description: "Manage running subagents. target is a number or label.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"action": {"type": "string", "enum": ["list", "steer", "kill"]}, "target": text, "message": text},
@@ -64,8 +64,8 @@ pub fn manage_spec() -> ToolSpec {
 
 pub fn agents_spec() -> ToolSpec {
     ToolSpec {
-        name: "agents_list",
-        description: "List the agentIds that sessions_spawn accepts.",
+        name: "agents_list".into(),
+        description: "List the agentIds that sessions_spawn accepts.".into(),
         parameters: json!({"type": "object", "properties": {}}),
     }
 }

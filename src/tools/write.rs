@@ -20,8 +20,8 @@ pub struct Arguments {
 
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "write",
-        description: "Create a file, or replace all of it. A day's note is added to.",
+        name: "write".into(),
+        description: "Create a file, or replace all of it. A day's note is added to.".into(),
         parameters: json!({
             "type": "object",
             "properties": {"path": {"type": "string"}, "content": {"type": "string"}},

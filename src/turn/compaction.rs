@@ -154,7 +154,7 @@ impl Turn {
             (Scope::Private, facts) => self.add_to_days_note(facts.as_ref().unwrap_or(&summary.text)).await,
             (Scope::Shared(_), Some(facts)) if self.situation.room_memory == RoomMemory::Everyone => {
                 let edit = self.situation.files().plan_append(Path::new(ROOM_NOTE), facts)?;
-                self.write_in_room(edit).await.map(drop)
+                self.write_in_room(vec![edit]).await
             }
             (Scope::Shared(_), _) => Ok(()),
         }

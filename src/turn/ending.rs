@@ -54,7 +54,7 @@ impl Turn {
         let calls =
             own.iter().flat_map(|message| if let Message::Assistant(it) = message { &it.calls[..] } else { &[] });
         let mut tools: Vec<_> = calls
-            .filter_map(|call| self.situation.tools.iter().map(|it| it.spec().name).find(|it| *it == call.name))
+            .filter_map(|call| self.situation.tools.iter().map(|it| it.name()).find(|it| *it == call.name))
             .collect();
         tools.dedup();
         self.history.withdraw(self.progress.start);

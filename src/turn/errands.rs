@@ -37,6 +37,12 @@ impl Turn {
                 "your subagent {} has ended. No one else has seen this; pass on what matters in your own voice",
                 header::quoted(&Untrusted::new(label), 64),
             ),
+            (Errand::Approved(_), _) => {
+                "your owner has now approved this, which you had asked for. Here is how it went".into()
+            }
+            (Errand::CommandEnded, _) => {
+                "a background command has ended. Say so only if it matters, else write NO_REPLY".into()
+            }
             (Errand::Relay, Some(_)) => "a change to your task".into(),
             (Errand::Relay, None) => "from another of your conversations. No one here has seen it".to_owned(),
         };
@@ -100,6 +106,9 @@ impl Turn {
         let Some(letter) = letter else { return Ok(()) };
         if fate == Fate::Answered {
             change.remember_saying(&self.lead.origin(&home), &letter.markdown).await?;
+            if self.holds_outside_text() {
+                change.db.set_tainted(&home, true).await?;
+            }
         }
         self.say(change, Letter { reply_to: None, ..letter }).await
     }
@@ -133,7 +142,12 @@ impl Turn {
         }
         let (parent, result) = (&subagent.parent, letter.map_or("It had nothing to report.".into(), |it| it.markdown));
         let (mission, hops) = (subagent.parents_mission.clone(), self.lead.ticket.hops);
-        let ticket = Ticket { mission, hops, ..parent.ticket(Task::Errand(Errand::Report(subagent.label.clone()))) };
+        let ticket = Ticket {
+            mission,
+            hops,
+            is_tainted: self.holds_outside_text(),
+            ..parent.ticket(Task::Errand(Errand::Report(subagent.label.clone())))
+        };
         change.send_on_errand(parent, parent.session.clone(), ticket, &result).await
     }
 }

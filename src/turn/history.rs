@@ -114,17 +114,17 @@ impl History {
         self.messages.last().is_some_and(|last| !matches!(last, Message::Assistant(_)) && !is_summary(last))
     }
 
-    /// The first call that has no result yet. Results follow their calls in order.
-    pub fn open_call(&self) -> Option<&ToolCall> {
+    /// The calls that have no result yet. Results follow their calls in order.
+    pub fn open_calls(&self) -> &[ToolCall] {
         let answered = self.messages.iter().rev().take_while(|it| matches!(it, Message::ToolResult { .. })).count();
-        match self.messages.iter().rev().nth(answered)? {
-            Message::Assistant(assistant) => assistant.calls.get(answered),
-            _ => None,
+        match self.messages.iter().rev().nth(answered) {
+            Some(Message::Assistant(assistant)) => assistant.calls.get(answered..).unwrap_or_default(),
+            _ => &[],
         }
     }
 
     pub fn answer_open_call(&mut self, result: Result<String, String>) {
-        if let Some(call) = self.open_call() {
+        if let Some(call) = self.open_calls().first() {
             let (call_id, failed) = (call.id.clone(), result.is_err());
             self.push(Message::ToolResult {
                 call_id,
@@ -135,7 +135,7 @@ impl History {
     }
 
     pub fn interrupt_open_calls(&mut self) {
-        while self.open_call().is_some() {
+        while !self.open_calls().is_empty() {
             self.answer_open_call(Err("interrupted; it may or may not have run".into()));
         }
     }

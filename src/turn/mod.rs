@@ -4,8 +4,10 @@
 //! or for the owner) it lets go and is opened again from the database, just as after a crash.
 
 mod answer;
+mod asking;
 mod budget;
 mod compaction;
+mod edits;
 mod enclosures;
 mod ending;
 mod errands;
@@ -16,6 +18,7 @@ mod history;
 mod opening;
 mod presence;
 mod prompt;
+mod repeats;
 mod reset;
 mod session;
 mod situation;
@@ -29,7 +32,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 pub use budget::Purse;
-pub use history::History;
+pub use history::{History, is_summary};
 use pinchbot_common::{Address, UserId};
 pub use presence::ack_emoji;
 pub use prompt::Prompt;
@@ -38,6 +41,7 @@ pub use situation::Situation;
 
 use crate::{
     app::{Account, App, Change, Pokes},
+    model::Picture,
     outbox::Letter,
     scope::SessionKey,
     store::{Charge, Fate, Mission, Progress, Recipient, Spent, Waiting},
@@ -62,6 +66,12 @@ struct Turn {
     /// So that a model that will not summarise is not paid to refuse at every step.
     has_failed_to_compact: bool,
     stream: Option<stream::Stream>,
+    /// They wait until every call of the step has its result.
+    screenshots: Vec<Picture>,
+    /// The session holds what strangers wrote.
+    is_tainted: bool,
+    /// As the database has it.
+    was_tainted: bool,
 }
 
 /// Why a turn lets go before it has ended.
@@ -115,6 +125,10 @@ impl Turn {
         }
         if is_live {
             self.history.save(&mut change.db, &self.session).await?;
+            self.is_tainted = self.holds_outside_text();
+            if std::mem::replace(&mut self.was_tainted, self.is_tainted) != self.is_tainted {
+                change.db.set_tainted(&self.session, self.is_tainted).await?;
+            }
             for aside in std::mem::take(&mut self.asides) {
                 self.say(change, aside).await?;
             }

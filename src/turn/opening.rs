@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::{Halt, Turn, enclosures::is_of_one_album, presence};
 use crate::{
     config::QueueMode,
-    store::{Errand, Fate, Hold, Mission, Outcome, Task, Waiting},
+    store::{Errand, Fate, Hold, Mission, Task, Waiting},
 };
 
 impl Turn {
@@ -35,6 +35,9 @@ impl Turn {
             (_, Task::Compact { focus }) => return self.compact_on_request(&focus).await,
             (_, Task::Reset { then_answer: false }) => return self.reset_on_request().await,
             (Some(progress), _) => self.progress = progress,
+            (None, Task::Errand(Errand::Approved(code))) if !self.take_late_answer(&code).await? => {
+                return self.end(Fate::Command, None).await;
+            }
             (None, task) if self.begin(&task).await? => {}
             (None, _) => return self.answer_without_model().await,
         }
@@ -71,7 +74,14 @@ impl Turn {
     async fn begin(&mut self, task: &Task) -> Result<bool, Halt> {
         self.history.interrupt_open_calls();
         match task {
-            Task::Errand(Errand::Begin) => self.history.clear(),
+            Task::Errand(Errand::Begin) => {
+                self.history.clear();
+                // A beat is shown the end of its chat.
+                self.is_tainted = match &self.lead.ticket.mission {
+                    Some(Mission::Beat(watched)) => self.app.store.read().await.session(watched).await?.is_tainted,
+                    _ => false,
+                };
+            }
             Task::Errand(_) => {}
             Task::Reset { .. } => self.reset(self.lead.id).await?,
             _ if self.is_stale() => self.reset(self.history.marks.heard_through).await?,
@@ -135,22 +145,6 @@ impl Turn {
             change.commit().await?;
         }
         Err(Halt::Pause(wait))
-    }
-
-    /// The turn waits for the owner only as long as they have nothing else to say.
-    async fn take_answer(&mut self, code: &str) -> Result<(), Halt> {
-        let approval = self.app.store.read().await.approval(code).await?;
-        let time_left = approval.as_ref().and_then(|approval| time_until(approval.expires_at));
-        let result = match (approval.and_then(|approval| approval.outcome), time_left) {
-            (Some(Outcome::Approved), _) => Ok("The owner approved, and it is done.".into()),
-            (Some(Outcome::Denied), _) => Err("the owner declined this".into()),
-            (Some(Outcome::Failed(why)), _) => Err(why),
-            (None, None) => Err("the owner did not approve this in time".into()),
-            (None, Some(wait)) if self.untaken().all(Waiting::is_errand) => return Err(Halt::Pause(wait)),
-            (None, Some(_)) => Ok("Not done yet. It will be when the owner approves; do not send it again.".into()),
-        };
-        self.history.answer_open_call(result);
-        self.save().await
     }
 }
 

@@ -47,10 +47,12 @@ impl Turn {
             warn!("cannot save the conversation before a reset: {error:#}");
         }
         self.history.restart();
+        (self.is_tainted, self.was_tainted) = (false, false);
         self.history.marks.heard_through = heard_through;
         let mut tx = self.app.store.begin().await?;
         if tx.is_waiting(self.lead.id).await? {
             self.history.save(&mut tx, &self.session).await?;
+            tx.set_tainted(&self.session, false).await?;
         }
         tx.commit().await?;
         self.app.run_hook(Moment::Reset, || json!({"agent": self.situation.agent.id, "session": self.session}));

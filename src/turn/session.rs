@@ -149,8 +149,9 @@ async fn open(
         change.settle(&lead, Fate::NotAllowed).await?;
         return change.commit().await.map(|()| None);
     };
+    let situation = situation.with_plugins(&app.kit.mcp.tools().await);
     let (app, account, session, situation) = (app.clone(), account.clone(), session.clone(), Arc::new(situation));
-    let (progress, asides, charges, spent, has_failed_to_compact, stream) = Default::default();
+    let (progress, asides, charges, spent, has_failed_to_compact, stream, screenshots) = Default::default();
     Ok(Some(Turn {
         app,
         account,
@@ -166,5 +167,8 @@ async fn open(
         spent,
         has_failed_to_compact,
         stream,
+        screenshots,
+        is_tainted: row.is_tainted,
+        was_tainted: row.is_tainted,
     }))
 }

@@ -12,11 +12,12 @@ use crate::{
     app::{Agent, Models},
     config::{QueueMode, RoomMemory, Settings},
     gate::{Gate, Rules},
+    mcp::McpTool,
     model::{Chain, Thinking},
     scope::Scope,
     skills::{Offer, Skill},
     store::{Mission, Preferences},
-    tools::Tool,
+    tools::{Layer, Offering, Policies, Tool, Withheld, plugin_subject},
     workspace::{Content, FileError, Files, Mode},
 };
 
@@ -40,6 +41,10 @@ pub struct Situation {
     pub queue_mode: QueueMode,
     pub preferences: Preferences,
     pub tools: Vec<Tool>,
+    pub withheld: Vec<(Tool, Withheld)>,
+    pub policies: Policies,
+    /// The tools of MCP servers. Empty until [`Self::with_plugins`] has been given them.
+    pub plugins: Vec<McpTool>,
     pub tool_output_bytes: usize,
     /// The config's `systemPrompt` for the room.
     pub instructions: Option<String>,
@@ -62,17 +67,15 @@ impl Gate<'_> {
         let window = models.primary().context_window().min(defaults.context_tokens.unwrap_or(usize::MAX));
 
         let room_memory = rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory);
-        let is_worth_its_tokens = |tool: &Tool| match tool {
-            _ if (tool.is_for_sessions() || *tool == Tool::Message) && window < SMALL_WINDOW => false,
-            _ if *scope == Scope::Private => true,
-            // A room has one conversation, one agent and one note.
-            Tool::AgentsList
-            | Tool::SessionsHistory
-            | Tool::SessionsList
-            | Tool::SessionsSend
-            | Tool::SessionStatus => false,
-            _ => !tool.is_for_memory() || room_memory != RoomMemory::Off,
-        };
+        let policies = self.policies(&rules, scope, models.primary().reference());
+        let offer = Offering { agent, policies: &policies, model: models.primary().reference(), window, room_memory };
+        let (mut tools, mut withheld) = (Vec::new(), Vec::new());
+        for &tool in Tool::ALL {
+            match offer.check(tool) {
+                Ok(()) => tools.push(tool),
+                Err(why) => withheld.push((tool, why)),
+            }
+        }
         Ok(Situation {
             agent: agent.clone(),
             scope: scope.clone(),
@@ -87,13 +90,28 @@ impl Gate<'_> {
             thinking: preferences.think.or(agent.thinking),
             queue_mode: preferences.queue.or(queue.by_channel.get(platform).copied()).unwrap_or(queue.mode),
             preferences,
-            tools: agent.tools.iter().copied().filter(is_worth_its_tokens).collect(),
+            tools,
+            withheld,
+            policies,
+            plugins: Vec::new(),
             // A token is about four bytes, so no one result takes more than a quarter of the window.
             tool_output_bytes: settings.limits.tool_output_bytes.min(window),
             instructions: rules.find(|rule| rule.system_prompt.clone()),
             room_memory,
             room_skills: rules.find(|rule| rule.skills.clone()).unwrap_or_default(),
         })
+    }
+
+    fn policies(&self, rules: &Rules, scope: &Scope, model: &str) -> Policies {
+        let (global, provider) = (&self.settings.tools, model.split('/').next());
+        let own = self.settings.agents.list.iter().find(|entry| entry.id == self.agent.id).map(|entry| &entry.tools);
+        let by_provider = global.by_provider.iter().chain(own.iter().flat_map(|own| &own.by_provider));
+        let by_provider = by_provider.filter(|(key, _)| *key == model || Some(key.as_str()) == provider);
+        let mut layers = vec![(Layer::Global, global.policy())];
+        layers.extend(by_provider.map(|(_, policy)| (Layer::Provider, policy.clone())));
+        layers.extend(own.map(|own| (Layer::Agent, own.policy())));
+        layers.extend(rules.all().filter_map(|rule| Some((Layer::Room, rule.tools.clone()?))));
+        Policies { layers, is_room: *scope != Scope::Private, is_anothers: self.agent.is_anothers() }
     }
 
     fn owner_ids(&self) -> Vec<String> {
@@ -127,9 +145,10 @@ impl Situation {
             Some(Mission::Subagent(it)) => {
                 return self.for_subagent(it.depth < settings.agents.defaults.subagents.max_spawn_depth);
             }
-            Some(_) => self
-                .tools
-                .retain(|tool| !tool.is_for_sessions() || matches!(tool, Tool::SessionsList | Tool::SessionsHistory)),
+            Some(_) => self.keep_tools(|tool| {
+                matches!(tool, Tool::SessionsList | Tool::SessionsHistory)
+                    || !(tool.is_for_sessions() || tool == Tool::Gateway)
+            }),
             None => {}
         }
         self
@@ -137,9 +156,19 @@ impl Situation {
 
     pub fn for_subagent(mut self, may_spawn: bool) -> Self {
         (self.mode, self.queue_mode) = (Mode::Subagent, QueueMode::Interrupt);
-        self.tools
-            .retain(|tool| tool.is_for_files() || (may_spawn && matches!(tool, Tool::SessionsSpawn | Tool::Subagents)));
+        self.keep_tools(|tool| {
+            tool.is_for_work() || (may_spawn && matches!(tool, Tool::SessionsSpawn | Tool::Subagents))
+        });
         self
+    }
+
+    pub fn with_plugins(mut self, all: &[McpTool]) -> Self {
+        self.plugins = all.iter().filter(|tool| self.policies.check(plugin_subject(tool)).is_ok()).cloned().collect();
+        self
+    }
+
+    fn keep_tools(&mut self, is_kept: impl Fn(Tool) -> bool) {
+        self.withheld.extend(self.tools.extract_if(.., |tool| !is_kept(*tool)).map(|tool| (tool, Withheld::NoUse)));
     }
 
     pub fn is_small(&self) -> bool {
@@ -154,10 +183,10 @@ impl Situation {
         if self.scope == Scope::Private { Offer::All } else { Offer::Only(&self.room_skills) }
     }
 
-    /// With `{baseDir}` filled in. A room is told no path of the host.
+    /// With `{baseDir}` filled in. A room is told no path of the host, unless its commands need it.
     pub fn read_skill(&self, skill: &Skill, path: &Path) -> Result<Content, FileError> {
-        let folder =
-            if self.scope == Scope::Private { skill.folder.clone() } else { Path::new("skills").join(&skill.name) };
+        let is_real = self.scope == Scope::Private || self.tools.contains(&Tool::Exec);
+        let folder = if is_real { skill.folder.clone() } else { Path::new("skills").join(&skill.name) };
         Ok(match self.files().read_in_skill(&skill.folder, path)? {
             Content::Text(text) if path == Path::new("SKILL.md") => {
                 Content::Text(text.replace("{baseDir}", &folder.to_string_lossy()))

@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use tracing::{debug, warn};
 
-use super::{Halt, Prompt, Turn, history};
+use super::{Halt, Prompt, Turn, history, repeats};
 use crate::{
     app::App,
     config::{QueueMode, Warning},
@@ -31,8 +31,15 @@ impl Turn {
         self.report(&prompt.troubles).await?;
         let (mut room, most_calls) = (prompt.room, self.app.config.settings.limits.model_calls_per_turn);
         loop {
-            while let Some(call) = self.history.open_call().cloned() {
-                self.use_tool(&call).await?;
+            self.use_tools(&prompt.system).await?;
+            let own = &self.history.messages()[self.history.index(self.progress.start)..];
+            let has_results = matches!(own.last(), Some(Message::ToolResult { .. }));
+            match repeats::steps_in_vain(own) {
+                repeats::WARN_AT if has_results => self.history.push(Message::User { text: repeats::WARNING.into() }),
+                steps if steps >= 2 * repeats::WARN_AT => {
+                    return self.end(Fate::Failed, Some(self.app.voice.going_in_circles().into())).await;
+                }
+                _ => {}
             }
             if self.progress.model_calls >= most_calls {
                 return self.end(Fate::Failed, Some(self.app.voice.too_many_steps(most_calls).into())).await;

@@ -1,68 +1,113 @@
-//! Runs one tool call, and saves its result before anything else happens.
+//! Runs the tool calls of a step, and saves each result before anything else happens.
 
-use std::time::Duration;
-
-use anyhow::{Context, Result};
-use pinchbot_common::markdown::code_block;
+use anyhow::Result;
+use futures::future::join_all;
+use pinchbot_common::{FileKind, markdown::code_block};
 use serde_json::json;
-use tokio::task::spawn_blocking;
 
 use super::{Halt, Turn};
 use crate::{
-    config::RoomMemory,
-    gate::approval,
-    model::ToolCall,
-    scope::Scope,
+    model::{Message, ToolCall},
     secrets,
-    store::{Hold, Mission, Origin, Request, Task, Verbosity},
-    text::{self, Limit, fingerprint},
-    tools::{self, Caller, Output},
-    workspace::{Edit, ROOM_NOTE},
+    store::{Mission, Origin, Task, Verbosity},
+    text::{self, Limit},
+    tools::{self, Caller, Inputs, Output},
 };
 
-const SAVED: &str = "Saved.";
+const MOST_SIDE_BY_SIDE: usize = 8;
 
 impl Turn {
-    pub(super) async fn use_tool(&mut self, call: &ToolCall) -> Result<(), Halt> {
-        let result = match tools::run(&self.caller(), call).await {
-            Ok(Output::Text(text)) => Ok(text),
-            Ok(Output::Sent(text, fingerprints)) => {
-                self.progress.sent.extend(fingerprints);
-                Ok(text)
+    /// Calls that only read run side by side. Any other runs alone, and in its place.
+    pub(super) async fn use_tools(&mut self, system: &str) -> Result<(), Halt> {
+        while let open @ [first, ..] = self.history.open_calls() {
+            let reading = open.iter().take_while(|call| tools::only_reads(&self.situation, call)).count();
+            let calls =
+                if reading == 0 { vec![first.clone()] } else { open[..reading.min(MOST_SIDE_BY_SIDE)].to_vec() };
+            let outputs = {
+                let caller = self.caller(system);
+                let running = join_all(calls.iter().map(|call| tools::run(&caller, call)));
+                if calls.iter().any(|call| tools::may_take_long(&self.situation, call)) {
+                    self.unless_interrupted(running, false).await?.unwrap_or_default()
+                } else {
+                    running.await
+                }
+            };
+            for (call, output) in calls.iter().zip(outputs) {
+                self.take_output(call, output).await?;
             }
-            Ok(Output::Edit(edit)) if self.situation.scope != Scope::Private => self.write_in_room(edit).await,
-            Ok(Output::Edit(edit)) if self.needs_approval(&edit).await? => {
-                let (size, agent, session) = (edit.diff().len(), self.situation.agent.id.clone(), self.session.clone());
-                return self.ask_owner(call, size, Request::Edit { agent, edit, session }).await;
-            }
-            Ok(Output::Ask(request)) => return self.ask_owner(call, call.arguments.len(), request).await,
-            Ok(Output::Edit(edit)) => return self.write_in_workspace(call, &edit).await,
-            Err(error) => Err(error),
+        }
+        if !self.screenshots.is_empty() {
+            self.history.push(Message::User { text: "[the browser's window]".into() });
+            std::mem::take(&mut self.screenshots).into_iter().for_each(|it| self.history.push(Message::Picture(it)));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn take_output(&mut self, call: &ToolCall, output: Result<Output>) -> Result<(), Halt> {
+        let result = match output {
+            Ok(Output::Edits(edits)) => return self.make_edits(call, edits).await,
+            Ok(Output::Ask(request)) => return self.ask_owner(call, request).await,
+            Ok(Output::Needs(deed)) => return self.ask_about(call, deed).await,
+            output => output.map(|output| self.text_of(output)),
         };
         self.take_result(call, result);
         self.save().await
     }
 
+    /// What the model is told, with whatever else comes of it noted in the turn.
+    pub(super) fn text_of(&mut self, output: Output) -> String {
+        match output {
+            Output::Text(text) => text,
+            Output::Outside(text) => {
+                self.is_tainted = true;
+                text
+            }
+            Output::Picture(text, picture) => {
+                self.is_tainted = true;
+                self.screenshots.push(picture);
+                text
+            }
+            Output::Sent(text, fingerprints) => {
+                self.progress.sent.extend(fingerprints);
+                text
+            }
+            Output::Edits(_) | Output::Ask(_) | Output::Needs(_) => "That cannot be done in this way.".into(),
+        }
+    }
+
     /// It has the owner's rights only if every message that it answers is the owner's.
-    fn caller(&self) -> Caller<'_> {
-        let from_owner = self.taken().all(|waiting| waiting.ticket.from_owner);
-        let session = match &self.lead.ticket.mission {
+    pub(super) fn caller<'a>(&'a self, system: &'a str) -> Caller<'a> {
+        let (lead, from_owner) = (&self.lead, self.taken().all(|waiting| waiting.ticket.from_owner));
+        let session = match &lead.ticket.mission {
             Some(Mission::Job { home, .. } | Mission::Beat(home)) => home.clone(),
             Some(Mission::Boot) => self.situation.scope.first_session(&self.situation.agent.id),
             _ => self.session.clone(),
         };
-        let origin = Origin { from_owner, ..self.lead.origin(&session) };
+        let has_clean_task = lead.ticket.mission.is_some() && !lead.ticket.is_tainted;
+        let task = if has_clean_task { lead.envelope.content.text.as_typed() } else { "" };
         Caller {
             app: &self.app,
             situation: &self.situation,
             session: &self.session,
-            ticket: &self.lead.ticket,
-            is_asked: !self.lead.is_errand(),
-            origin,
+            ticket: &lead.ticket,
+            is_asked: !lead.is_errand(),
+            inputs: Inputs { system, task, history: self.history.messages() },
+            origin: Origin { from_owner, is_tainted: self.holds_outside_text(), ..lead.origin(&session) },
         }
     }
 
-    fn take_result(&mut self, call: &ToolCall, result: Result<String>) {
+    pub(super) fn holds_outside_text(&self) -> bool {
+        self.is_tainted
+            || self.taken().any(|waiting| {
+                let content = &waiting.envelope.content;
+                let mut files = content.attachments.iter().chain(&content.quoted_attachments);
+                waiting.ticket.is_tainted
+                    || content.forwarded_from.is_some()
+                    || files.any(|file| file.kind != FileKind::Voice)
+            })
+    }
+
+    pub(super) fn take_result(&mut self, call: &ToolCall, result: Result<String>) {
         let result =
             result.map(|text| self.presentable(&text)).map_err(|error| self.presentable(&format!("{error:#}")));
         let (Ok(text) | Err(text)) = &result;
@@ -75,67 +120,9 @@ impl Turn {
         self.history.answer_open_call(result);
     }
 
-    fn presentable(&self, text: &str) -> String {
+    pub(super) fn presentable(&self, text: &str) -> String {
         let text = secrets::scrub(text);
         text::head_and_tail(&text, Limit::Bytes(self.situation.tool_output_bytes)).unwrap_or_else(|| text.into_owned())
-    }
-
-    pub(super) async fn write_in_room(&mut self, edit: Edit) -> Result<String> {
-        let is_memory = edit.is_under(ROOM_NOTE);
-        match self.situation.room_memory {
-            RoomMemory::Off if is_memory => anyhow::bail!("this chat keeps no memory"),
-            RoomMemory::Owner if is_memory && !self.caller().origin.from_owner => {
-                anyhow::bail!("only the owner can have {ROOM_NOTE} changed here")
-            }
-            _ => {}
-        }
-        let prints = (fingerprint(edit.before.as_deref().unwrap_or_default()), fingerprint(&edit.after));
-        let situation = self.situation.clone();
-        spawn_blocking(move || situation.files().apply(&edit)).await.context("the tool crashed")??;
-        // The model need not be shown what it has just written.
-        if is_memory && self.history.marks.room_memory == prints.0 {
-            self.history.marks.room_memory = prints.1;
-        }
-        Ok(SAVED.into())
-    }
-
-    async fn write_in_workspace(&mut self, call: &ToolCall, edit: &Edit) -> Result<(), Halt> {
-        let (app, agent) = (self.app.clone(), self.situation.agent.clone());
-        let mut change = app.change().await?;
-        if edit.before.as_ref() == Some(&edit.after) {
-            self.take_result(call, Ok(SAVED.into()));
-        } else if change.db.is_waiting(self.lead.id).await? {
-            let written = change.write(&agent, edit).await?;
-            if let Ok(revision) = written {
-                change.report_write(&agent, &self.account, edit, revision).await?;
-            }
-            self.take_result(call, written.map(|_| SAVED.into()).map_err(Into::into));
-        }
-        self.save_with(change).await
-    }
-
-    async fn needs_approval(&self, edit: &Edit) -> Result<bool> {
-        let is_seen = self.situation.agent.shows_rooms(edit) && edit.before.as_ref() != Some(&edit.after);
-        Ok(is_seen && self.app.allows_a_room(&*self.app.store.read().await.grants().await?))
-    }
-
-    async fn ask_owner(&mut self, call: &ToolCall, size: usize, request: Request) -> Result<(), Halt> {
-        if size > self.app.config.settings.limits.tool_output_bytes {
-            self.take_result(
-                call,
-                Err(anyhow::anyhow!("the owner must read this, and it is too long; do it in smaller steps")),
-            );
-            return self.save().await;
-        }
-        let app = self.app.clone();
-        let mut change = app.change().await?;
-        if change.db.is_waiting(self.lead.id).await? {
-            let approval = approval::open(&mut change, &self.account, request).await?;
-            self.say(&mut change, approval::question(app.voice, &approval)).await?;
-            self.progress.hold = Some(Hold::Approval(approval.code));
-        }
-        self.save_with(change).await?;
-        Err(Halt::Pause(Duration::ZERO))
     }
 
     /// A skill with `command-dispatch: tool` goes straight to that tool, with no model.
@@ -148,13 +135,22 @@ impl Turn {
         let arguments =
             json!({"command": input, "commandName": skill.command, "skillName": name, "query": input, "path": input});
         let call = ToolCall { id: name.clone(), name: tool, arguments: arguments.to_string() };
+        // It is on disk that the tool has begun, so that a crash does not run it twice.
+        if self.progress.model_calls > 0 {
+            return Ok(None);
+        }
+        self.progress.model_calls = 1;
+        self.save().await?;
+        let output = self.unless_interrupted(tools::run(&self.caller(""), &call), false).await?;
+        let output = match output {
+            // The model takes it from here, and its call will be put to the owner.
+            Some(Ok(Output::Needs(_))) | None => return Ok(None),
+            Some(Ok(Output::Text(text) | Output::Outside(text))) => text,
+            Some(Ok(_)) => format!("{}: a command cannot do that", call.name),
+            Some(Err(error)) => format!("{}: {error:#}", call.name),
+        };
         self.history.withdraw(self.progress.start);
         (self.history.marks.room_memory, self.history.marks.heard_through) = (0, self.progress.heard_before);
-        let output = match tools::run(&self.caller(), &call).await {
-            Ok(Output::Text(text)) => text,
-            Ok(_) => format!("{}: a command cannot do that", call.name),
-            Err(error) => format!("{}: {error:#}", call.name),
-        };
         Ok(Some(code_block("", &self.presentable(&output))))
     }
 }

@@ -56,8 +56,8 @@ impl Arguments {
 
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "web_fetch",
-        description: "Read a web page or PDF.",
+        name: "web_fetch".into(),
+        description: "Read a web page or PDF.".into(),
         parameters: json!({
             "type": "object",
             "properties": {

@@ -41,8 +41,8 @@ pub struct Arguments {
 
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "web_search",
-        description: "Search the web.",
+        name: "web_search".into(),
+        description: "Search the web.".into(),
         parameters: json!({
             "type": "object",
             "properties": {

@@ -62,9 +62,16 @@ pub struct Edit {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: String,
+    /// The file is deleted, and `after` is empty.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub removes: bool,
 }
 
 impl Edit {
+    pub fn changes_nothing(&self) -> bool {
+        !self.removes && self.before.as_ref() == Some(&self.after)
+    }
+
     /// Whether it is to this file, on a disk that ignores case.
     pub fn is_of(&self, name: &str) -> bool {
         folded(&self.path) == folded(Path::new(name))
@@ -139,6 +146,10 @@ impl<'a> Files<'a> {
         matches!(self.locate(path), Ok(Place::Rooms(_)))
     }
 
+    pub fn was_received(&self, path: &Path) -> bool {
+        matches!(self.locate(path), Ok(Place::Own(path)) if Path::new(&folded(&path)).starts_with("received"))
+    }
+
     /// Works out a change from the file's present text, and makes none. A file that cannot be read is never replaced.
     pub fn plan<E: From<FileError>>(
         &self,
@@ -151,7 +162,7 @@ impl<'a> Files<'a> {
         let before = self.read_text(&path)?;
         let after = change(before.as_deref())?;
         folder.check_size(after.len() as u64)?;
-        Ok(Edit { path, before, after })
+        Ok(Edit { path, before, after, removes: false })
     }
 
     /// Plans to add a paragraph at the end of a file.
@@ -189,11 +200,20 @@ impl<'a> Files<'a> {
 
     /// Makes a planned change, if the file is as it was. Making it a second time changes nothing.
     pub fn apply(&self, edit: &Edit) -> Result<(), FileError> {
+        match (self.is_due(edit)?, edit.removes) {
+            (false, _) => Ok(()),
+            (true, false) => self.own_folder()?.write(&edit.path, &edit.after),
+            (true, true) => self.own_folder()?.remove(&edit.path),
+        }
+    }
+
+    /// `false` if it has been made already, and an error if the file has changed in another way.
+    pub fn is_due(&self, edit: &Edit) -> Result<bool, FileError> {
         let now = self.plan(&edit.path, |_| Ok::<_, FileError>(String::new()))?;
-        if now.before.as_ref() == Some(&edit.after) {
-            Ok(())
+        if now.before.as_ref() == Some(&edit.after).filter(|_| !edit.removes) {
+            Ok(false)
         } else if now.before == edit.before && now.path == edit.path {
-            self.own_folder()?.write(&edit.path, &edit.after)
+            Ok(true)
         } else {
             Err(FileError::Changed)
         }

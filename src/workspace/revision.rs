@@ -40,7 +40,7 @@ mod tests {
     use super::*;
 
     fn splice(before: &str, after: &str) -> Splice {
-        Splice::of(&Edit { path: "a.md".into(), before: Some(before.into()), after: after.into() })
+        Splice::of(&Edit { path: "a.md".into(), before: Some(before.into()), after: after.into(), removes: false })
     }
 
     #[test]

@@ -9,24 +9,29 @@ mod settings;
 mod table;
 
 use anyhow::Result;
+use chrono::TimeDelta;
 pub(super) use grant::advise_on_hearing;
 pub(super) use inline::is_stop_word;
 use pinchbot_common::{Envelope, Trusted, Venue};
 use table::Who;
 pub use table::{COMMANDS, Command};
 
-use super::{Gate, Judged, Order, Rules, Standing, Verdict, approval};
+use super::{
+    Gate, Judged, Order, Rules, Standing, Verdict,
+    approval::{self, Choice},
+};
 use crate::{
     app::Change,
     config::{Id, Trigger},
     scope::Scope,
     skills::Offer,
     store::{Lane, Recipient, Task},
+    tools::elevation_topic,
 };
 
 /// OpenClaw's users may type these, and a model would only pretend to obey.
-const MISSING: [&str; 10] =
-    ["restart", "export-session", "send", "elevated", "exec", "bash", "config", "debug", "allowlist", "focus"];
+const MISSING: [&str; 9] =
+    ["restart", "export-session", "send", "exec", "bash", "config", "debug", "allowlist", "focus"];
 
 /// What a message's `/word` turned out to be.
 pub(super) enum Invocation {
@@ -146,6 +151,7 @@ impl Gate<'_> {
             Command::Activation => self.activate(change, message, arguments).await?,
             Command::Forget => self.forget(change, message, arguments).await?,
             Command::Subagents => self.subagents(change, message, arguments).await?,
+            Command::Elevated => self.elevate(change, message, arguments).await?,
             Command::Skill => voice.no_such_skill(),
             Command::Allow | Command::Deny => self.grant(change, message, arguments, command == Command::Allow).await?,
             Command::Approve if is_unseen(trusted) => self.approve(change, message, arguments).await?,
@@ -163,6 +169,11 @@ impl Gate<'_> {
         if stops_all {
             let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(trusted.address.clone()) };
             has_stopped |= change.db.cancel_lane(&lane).await?;
+            let session = message.session.clone();
+            change.afterwards(|app| {
+                let app = app.clone();
+                tokio::spawn(async move { app.kit.shell.kill_all(session.as_str()).await });
+            });
         }
         Ok(if has_stopped { change.app.voice.stopped() } else { change.app.voice.nothing_to_stop() })
     }
@@ -185,16 +196,31 @@ impl Gate<'_> {
     async fn approve(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
         let (lower, voice, app) = (arguments.to_lowercase(), change.app.voice, change.app);
         let may_answer = |it: &_| self.may_answer(app, it, &message.envelope.trusted.sender.id);
-        let (code, is_yes) = match lower.split_whitespace().collect::<Vec<_>>()[..] {
-            [code] | [code, "yes" | "allow" | "allow-once" | "allow-always"] => (code, true),
-            [code, "no" | "deny"] => (code, false),
-            _ => {
-                let mut open = change.db.open_approvals().await?;
-                open.retain(may_answer);
-                return Ok(voice.open_approvals(&open));
-            }
+        let (code, word) = first_word(&lower);
+        let Some(choice) = Choice::named(word).filter(|_| !code.is_empty()) else {
+            let mut open = change.db.open_approvals().await?;
+            open.retain(may_answer);
+            return Ok(voice.open_approvals(&open));
         };
-        Ok(approval::answer(change, code, is_yes, may_answer).await?.notice(voice))
+        Ok(approval::answer(change, code, choice, may_answer).await?.notice(voice))
+    }
+
+    async fn elevate(&self, change: &mut Change<'_>, message: &Judged<'_>, word: &str) -> Result<String> {
+        let (voice, topic, sender) =
+            (change.app.voice, elevation_topic(&message.session), &message.envelope.trusted.sender.id);
+        let own = self.settings.agents.list.iter().filter(|it| it.id == self.agent.id).map(|it| &it.tools.elevated);
+        let mut settings = own.chain([&self.settings.tools.elevated]);
+        change.db.take_notice(&topic).await?;
+        Ok(if message.scope != Scope::Private || self.agent.is_anothers() {
+            voice.only_in_private()
+        } else if word.eq_ignore_ascii_case("off") {
+            voice.not_elevated()
+        } else if settings.all(|it| it.for_sender(self.account.connector.name, sender.as_str()).is_enabled()) {
+            change.db.is_news(&topic, TimeDelta::minutes(10)).await?;
+            voice.elevated()
+        } else {
+            voice.elevation_is_off()
+        })
     }
 }
 

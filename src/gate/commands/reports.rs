@@ -25,6 +25,7 @@ impl Gate<'_> {
     async fn survey(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<(Situation, Prompt, History)> {
         let row = change.db.session(&message.session).await?;
         let situation = self.situation(&message.envelope.trusted, &message.scope, row.preferences.clone())?;
+        let situation = situation.with_plugins(&change.app.kit.mcp.known());
         let prompt = Prompt::build(&situation, self.settings, self.models);
         Ok((situation, prompt, History::load(&mut change.db, &message.session, &row).await?))
     }
@@ -67,6 +68,8 @@ impl Gate<'_> {
             );
         }
         if message.scope == Scope::Private {
+            let troubles = change.app.kit.mcp.troubles().into_iter().filter(|_| message.standing.owns_the_bot);
+            lines.extend(troubles.map(|trouble| plain(&trouble)));
             let shelf = self.agent.skills.shelf();
             lines.extend(
                 shelf.unreadable.iter().map(|(path, why)| voice.file_unreadable(&path.to_string_lossy(), &plain(why))),
@@ -89,7 +92,7 @@ impl Gate<'_> {
         add(voice.pick("instructions", "说明"), sections.iter().map(|part| (part.tokens, part.name.clone())).collect());
         add(
             voice.pick("tools", "工具"),
-            situation.tools.iter().map(|tool| (tool.tokens(), tool.spec().name.to_owned())).collect(),
+            prompt.tools.iter().map(|tool| (tool.tokens(), tool.name.to_string())).collect(),
         );
         for file in files {
             let is_troubled = prompt.troubles.iter().any(|(name, _)| *name == file.name);

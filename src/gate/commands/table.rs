@@ -61,7 +61,8 @@ commands! {
     Forget ["forget"] ["yes"] Steward "Erase this chat's history and memory" "删除本聊天的历史和记忆";
     Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
     Deny ["deny"] ["server", "ID"] BotsOwner "Shut out this room, its server or a person" "屏蔽本群、整个服务器或某个人";
-    Approve ["approve"] ["CODE"] AnOwner "Answer or list requests that wait for you" "答复或查看等待你批准的请求";
+    Elevated ["elevated"] ["on", "off"] BotsOwner "Let the next command leave the sandbox, if you approve it" "经你批准后，让下一条命令离开沙箱";
+    Approve ["approve"] ["CODE", "CODE always", "CODE deny"] AnOwner "Answer or list requests that wait for you" "答复或查看等待你批准的请求";
 }
 
 impl Command {

@@ -146,7 +146,7 @@ pub(super) fn body<'a>(
         }
     }
     let tools = history.tools.iter().map(|tool| Tool {
-        function: Definition { name: tool.name, description: tool.description, parameters: &tool.parameters },
+        function: Definition { name: &tool.name, description: &tool.description, parameters: &tool.parameters },
     });
     Body {
         model: &dialect.model,

@@ -112,7 +112,7 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Opt
         thinking,
         max_tokens: dialect.max_output,
         tools: tools
-            .map(|tool| Tool { name: tool.name, description: tool.description, input_schema: &tool.parameters })
+            .map(|tool| Tool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters })
             .collect(),
         system: history.system.map(|text| [TextBlock::new(text, true)]),
         messages,

@@ -116,8 +116,8 @@ pub(super) fn body<'a>(
         prompt_cache_key: cache_key,
         tools: tools
             .map(|tool| Tool {
-                name: tool.name,
-                description: tool.description,
+                name: &tool.name,
+                description: &tool.description,
                 parameters: &tool.parameters,
                 strict: false,
             })

@@ -106,7 +106,7 @@ async fn thinking_is_dropped_when_what_it_was_bound_to_changes() {
     let mut trimmed = history.clone();
     trimmed[2] = result("call_0", "[trimmed]");
     let summarised = [&[user("a summary")], history.split_at(1).1].concat();
-    let other_tools = [ToolSpec { description: "Reads.", ..TOOLS[0].clone() }];
+    let other_tools = [ToolSpec { description: "Reads.".into(), ..TOOLS[0].clone() }];
     let cases = [
         ("unchanged", request(&history), [true, true]),
         ("system prompt", Request { system: "Be kind.", ..request(&history) }, [false, false]),

@@ -19,7 +19,11 @@ use serde_json::{Value, json};
 use super::*;
 
 static TOOLS: LazyLock<[ToolSpec; 1]> = LazyLock::new(|| {
-    [ToolSpec { name: "read", description: "Reads a file.", parameters: json!({"type": "object", "properties": {}}) }]
+    [ToolSpec {
+        name: "read".into(),
+        description: "Reads a file.".into(),
+        parameters: json!({"type": "object", "properties": {}}),
+    }]
 });
 
 fn catalog(providers: Value, variables: &[(&str, &str)]) -> Catalog {

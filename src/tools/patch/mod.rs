@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use lines::{Lines, ending_of};
 use parse::{Action, Section};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
@@ -32,24 +32,19 @@ pub struct Arguments {
     input: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Step {
-    Write(Edit),
-    Remove { path: PathBuf, before: String },
-}
-
 pub fn spec() -> ToolSpec {
     ToolSpec {
-        name: "apply_patch",
+        name: "apply_patch".into(),
         description: "Change several files, all or none. input:\n*** Begin Patch\n*** Add File: a\n+line\n\
             *** Delete File: b\n*** Update File: c\n*** Move to: d (optional)\n@@ a line above (optional)\n context\n\
-            -old\n+new\n*** End Patch",
+            -old\n+new\n*** End Patch"
+            .into(),
         parameters: json!({"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}),
     }
 }
 
 /// At most one step for each file. Writes come first, so that a move that is cut short loses nothing.
-pub fn plan(files: Files, arguments: Arguments) -> Result<Vec<Step>> {
+pub fn plan(files: Files, arguments: Arguments) -> Result<Vec<Edit>> {
     let sections = parse::sections(&arguments.input)?;
     ensure!(sections.len() <= MOST_SECTIONS, "a patch may have at most {MOST_SECTIONS} sections");
     let mut drafts = Drafts { files, by_path: BTreeMap::new(), bytes: 0 };
@@ -120,7 +115,7 @@ impl Drafts<'_> {
         self.files.plan(path, |_| Ok(String::new()))
     }
 
-    fn into_steps(self) -> Result<Vec<Step>> {
+    fn into_steps(self) -> Result<Vec<Edit>> {
         let mut steps = Vec::new();
         let mut last_written: Option<PathBuf> = None;
         for (path, Draft { before, after }) in self.by_path {
@@ -133,14 +128,16 @@ impl Drafts<'_> {
                         true => Ok(after),
                         false => Err(FileError::Changed),
                     });
-                    steps.push(Step::Write(edit.with_context(|| path.display().to_string())?));
+                    steps.push(edit.with_context(|| path.display().to_string())?);
                 }
-                (Some(before), None) => steps.push(Step::Remove { path, before }),
+                (Some(before), None) => {
+                    steps.push(Edit { path, before: Some(before), after: String::new(), removes: true })
+                }
                 _ => {}
             }
         }
         ensure!(!steps.is_empty(), "the patch changes nothing");
-        steps.sort_by_key(|step| matches!(step, Step::Remove { .. }));
+        steps.sort_by_key(|step| step.removes);
         Ok(steps)
     }
 }

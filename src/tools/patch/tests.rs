@@ -26,9 +26,9 @@ impl Disk {
 
     /// The steps in short, or the error.
     fn plan(&self, scope: &Scope, input: &str) -> String {
-        let show = |step: Step| match step {
-            Step::Write(edit) => format!("{}={}", edit.path.display(), edit.after),
-            Step::Remove { path, before } => format!("{} was {before}", path.display()),
+        let show = |edit: Edit| match edit.removes {
+            false => format!("{}={}", edit.path.display(), edit.after),
+            true => format!("{} was {}", edit.path.display(), edit.before.unwrap()),
         };
         match plan(self.workspace.files(scope), Arguments { input: input.to_owned() }) {
             Ok(steps) => steps.into_iter().map(show).collect::<Vec<_>>().join("|"),

@@ -13,7 +13,7 @@ use crate::{
     config::Settings,
     model::{ToolSpec, estimate_tokens},
     skills::Index,
-    tools::Tool,
+    tools::{self, Tool},
     workspace::{Budget, Injected, Mode, Trouble},
 };
 
@@ -40,7 +40,7 @@ pub struct Part {
 
 impl Prompt {
     pub fn build(situation: &Situation, settings: &Settings, models: &Models) -> Self {
-        let tools = situation.tools.iter().map(|tool| tool.spec_for(&situation.scope)).collect();
+        let (tools, tool_tokens): (_, Vec<_>) = tools::specs(situation).into_iter().unzip();
         let (system, parts, troubles) = Default::default();
         let mut prompt = Self { system, tools, parts, troubles, skills_left_out: 0, tokens: 0, room: 0 };
         let (files, skills) = (files(situation, settings), skills(situation, settings));
@@ -56,7 +56,7 @@ impl Prompt {
         prompt.add_sections(sections.after_files());
 
         let (window, floor) = (situation.window, settings.agents.defaults.compaction.reserve_tokens_floor);
-        prompt.tokens += situation.tools.iter().map(|tool| tool.tokens()).sum::<usize>();
+        prompt.tokens += tool_tokens.iter().sum::<usize>();
         let reserve = situation.models.primary().max_output().max(floor).min(window / 4);
         prompt.room = window.saturating_sub(prompt.tokens + reserve);
         prompt

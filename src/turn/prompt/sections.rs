@@ -42,6 +42,11 @@ answer. Cite what you find as path#line, and say so if you find nothing.";
 const NOTES: &str = "You remember only what you write down: lasting facts in MEMORY.md, the day's in \
 memory/YYYY-MM-DD.md.";
 
+const SANDBOX: &str = "exec sees only the workspace and system files, and may wait for your owner's approval. Their \
+    /elevated lets one command out.";
+
+const ROOMS_SANDBOX: &str = "exec sees only this chat's folder and system files, and has no network.";
+
 const IN_A_ROOM: &str = "This chat is not private. You have none of your owner's private files here, whoever asks.";
 
 pub struct Sections<'a> {
@@ -77,6 +82,7 @@ impl Sections<'_> {
             ("skills", skills.filter(|index| !index.text.is_empty()).map(|index| format!("{SKILLS}\n{}", index.text))),
             ("recall", fixed(RECALL, is_full && self.is_private() && tools.contains(&Tool::MemorySearch))),
             ("workspace", Some(self.workspace())),
+            ("sandbox", fixed(if self.is_private() { SANDBOX } else { ROOMS_SANDBOX }, tools.contains(&Tool::Exec))),
             ("manual", knows_itself.then(|| self.manual())),
             ("model aliases", self.aliases().filter(|_| knows_itself)),
             ("files", (!files.is_empty()).then(|| announce(files))),
@@ -142,7 +148,8 @@ impl Sections<'_> {
         };
         format!(
             "Asked about Pinchbot, {pages}invent no command or setting. /help lists its chat commands, and \
-             `pinchbot --help` the rest. You cannot change its config."
+             `pinchbot --help` the rest.{}",
+            if self.situation.tools.contains(&Tool::Gateway) { "" } else { " You cannot change its config." }
         )
     }
 

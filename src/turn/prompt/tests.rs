@@ -11,6 +11,7 @@ use crate::{
 };
 
 const CONFIG: &str = "
+    browser: { enabled: false },
     agents: { defaults: { userTimezone: 'Europe/Berlin', thinkingDefault: 'low', DEFAULTS
         models: { 'anthropic/claude-opus-5-5': { alias: 'opus' } } } },
     channels: { telegram: { allowFrom: [7], groups: { '*': { systemPrompt: 'Speak like a gardener.', skills: ['seeds'] } } } }";
@@ -51,7 +52,7 @@ fn each_audience_gets_its_prompt() {
         let (world, prompt) = prompt(defaults, &envelope, change);
         let system = prompt.system.replace(world.home().to_str().unwrap(), "/home");
         let system = system.replace(&format!("{} on {}", env!("CARGO_PKG_VERSION"), env::consts::OS), "VERSION");
-        let tools: Vec<_> = prompt.tools.iter().map(|tool| tool.name).collect();
+        let tools: Vec<_> = prompt.tools.iter().map(|tool| &*tool.name).collect();
         let snapshot = format!("{system}\n\n--- tools: {}\n", tools.join(" "));
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/turn/prompt/snapshots/{name}.txt"));
         if env::var_os("UPDATE_SNAPSHOTS").is_some() {

@@ -32,6 +32,7 @@ CREATE TABLE sessions (
     heard_through BIGINT NOT NULL DEFAULT 0,
     room_memory   BIGINT NOT NULL DEFAULT 0,
     active_at     BIGINT NOT NULL DEFAULT 0,
+    tainted       BIGINT NOT NULL DEFAULT 0,
     preferences   TEXT
 ) WITHOUT ROWID;
 

@@ -1,0 +1,86 @@
+//! Stands in for a message from someone, so that a command can show what they would get.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use pinchbot_common::{Envelope, ServerId, Venue};
+
+use super::chat;
+use crate::{
+    app::Account,
+    config::{Id, Trigger},
+    gate::Gate,
+    scope::SessionKey,
+    startup::{Role, Startup},
+    store::{Grants, Preferences, Recipient, Task, Ticket},
+    turn::Situation,
+};
+
+#[derive(clap::Args)]
+pub struct Audience {
+    /// Who is writing
+    #[arg(long = "as", value_enum, default_value = "owner")]
+    pub speaker: Speaker,
+    /// For `--as group`: use the rules of this room, such as telegram:-100123 or discord:SERVER/CHANNEL
+    #[arg(long)]
+    room: Option<String>,
+    /// Use this agent instead of the default one
+    #[arg(long)]
+    agent: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Speaker {
+    /// The owner, in a direct chat
+    Owner,
+    /// Anyone in a group
+    Group,
+    /// Someone else, in a direct chat
+    Guest,
+    /// The assistant, handing one of the owner's tasks to a subagent
+    Subagent,
+}
+
+pub struct Meeting {
+    pub situation: Situation,
+    pub session: SessionKey,
+    pub envelope: Envelope,
+    pub ticket: Ticket,
+}
+
+impl Audience {
+    pub async fn meet(&self, startup: &Startup, text: &str) -> Result<Meeting> {
+        let (agent, settings, models) =
+            (startup.agent(self.agent.as_deref())?, &startup.config.settings, &startup.models);
+        let from_owner = self.room.is_none() && matches!(self.speaker, Speaker::Owner | Speaker::Subagent);
+        let mut envelope = chat::envelope(text, !from_owner);
+        if self.speaker == Speaker::Guest {
+            envelope.trusted.venue = Venue::Direct;
+        }
+        let account = &Arc::new(match &self.room {
+            Some(room) => move_to(room, &mut envelope, startup)?,
+            None => chat::account("terminal", Arc::default())?,
+        });
+        let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
+        let judged = gate.judge(&envelope);
+        let (scope, session) = (judged.scope, judged.session);
+        let mut situation = gate.situation(&envelope.trusted, &scope, Preferences::default())?;
+        if self.speaker == Speaker::Subagent {
+            situation = situation.for_subagent(false);
+        }
+        let ticket = Ticket::new(&agent.id, scope, from_owner, Task::Answer(Some(Trigger::Mention)));
+        Ok(Meeting { situation: situation.with_plugins(&startup.kit.mcp.tools().await), session, envelope, ticket })
+    }
+}
+
+fn move_to(room: &str, envelope: &mut Envelope, startup: &Startup) -> Result<Account> {
+    const FORMS: &str = "a room is like telegram:-100123, telegram:-100123:topic:7 or discord:SERVER/CHANNEL";
+    let (platform, place) = room.split_once(':').context(FORMS)?;
+    let (server, chat) = place.split_once('/').map_or((None, place), |(server, chat)| (Some(server), chat));
+    let Some(Recipient::Chat(address)) = Recipient::parse(chat) else { anyhow::bail!(FORMS) };
+    envelope.trusted.address = address;
+    envelope.trusted.venue = server.map_or(Venue::Group, |server| Venue::Channel(ServerId::new(server)));
+    let is_meant = |account: &Account| Id::parse(&format!("{platform}:1")).is_on(&account.connector);
+    startup.accounts(Role::Visitor)?.into_iter().find(is_meant).context(FORMS)
+}

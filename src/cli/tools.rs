@@ -1,0 +1,58 @@
+//! `pinchbot tools`.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+
+use super::audience::Audience;
+use crate::{
+    app::{App, Keys},
+    home::Home,
+    startup::Startup,
+    store::{Decision, Trust},
+    terminal::harmless,
+    tools::{Tool, plugin_subject},
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    audience: Audience,
+    /// Take back an "always" for this program or host
+    #[arg(long, value_name = "NAME")]
+    revoke: Option<String>,
+}
+
+pub async fn run(home: &Home, options: &Options) -> Result<()> {
+    let startup = Startup::load(home, Keys::Unneeded)?;
+    let situation = options.audience.meet(&startup, "").await?.situation;
+    let (agent, plugins) = (&situation.agent.id, startup.kit.mcp.tools().await);
+    let app = App::open(startup, Vec::new()).await?;
+    let grants = app.store.read().await.grants().await?;
+    let name = |trust: &Trust| match trust {
+        Trust::Program(name) | Trust::Host(name) => name.clone(),
+    };
+    if let Some(wanted) = &options.revoke {
+        let is_meant = |trust: &&Trust| name(trust) == *wanted || name(trust).ends_with(&format!("/{wanted}"));
+        let trust =
+            grants.trusted(agent).find(is_meant).context("no \"always\" has that name; `pinchbot tools` lists them")?;
+        app.store.read().await.decide(agent, &Decision::Trust(trust.clone(), false)).await?;
+        return Ok(writeln!(io::stdout(), "{} needs approval again.", name(trust))?);
+    }
+
+    let why_not = |tool: &Tool| situation.withheld.iter().find(|(it, _)| it == tool).map(|(_, why)| *why);
+    let built_in = Tool::ALL.iter().map(|tool| (tool.name(), why_not(tool)));
+    let of_servers =
+        plugins.iter().map(|tool| (tool.name.as_str(), situation.policies.check(plugin_subject(tool)).err()));
+    let mut lines: Vec<_> = built_in
+        .chain(of_servers)
+        .map(|(name, why)| why.map_or(format!("yes  {name}"), |why| format!("no   {name:<17} {why}")))
+        .collect();
+    if situation.tools.contains(&Tool::Exec) {
+        let sandbox = app.kit.shell.sandbox().await;
+        lines.push(sandbox.map_or_else(|why| format!("\nSandbox: none. {why}"), |name| format!("\nSandbox: {name}")));
+    }
+    lines.extend(grants.trusted(agent).map(|trust| format!("Always allowed in private: {}", name(trust))));
+    lines.extend(app.kit.mcp.troubles());
+    Ok(writeln!(io::stdout(), "{}", harmless(&lines.join("\n")))?)
+}

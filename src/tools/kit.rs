@@ -1,0 +1,42 @@
+//! What the tools keep between calls. None of it starts a process or opens a connection until it is used.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::sync::{Mutex, mpsc};
+
+use crate::{
+    config::Config,
+    mcp::Mcp,
+    secrets,
+    shell::{Ended, Shell},
+    web::{Network, fetch::Fetcher, search::Searcher},
+};
+
+pub struct Toolkit {
+    pub shell: Shell,
+    /// Background commands that have ended.
+    pub ended: Mutex<mpsc::UnboundedReceiver<Ended>>,
+    pub network: Arc<Network>,
+    pub fetcher: Option<Fetcher>,
+    pub searcher: Option<Searcher>,
+    pub mcp: Mcp,
+}
+
+impl Toolkit {
+    pub fn new(config: &Config, http: &reqwest::Client) -> Result<Self> {
+        let (settings, variable) = (&config.settings, |name: &str| config.env.get(name));
+        let (web, in_web) = (&settings.tools.web, |error| config.error_at(&["tools", "web"], error));
+        web.secrets(&variable).iter().chain(&settings.mcp.secrets()).for_each(secrets::register);
+        let network = Arc::new(Network::new(web, settings.proxy.as_ref()).map_err(in_web)?);
+        let (report, ended) = mpsc::unbounded_channel();
+        Ok(Self {
+            shell: Shell::new(move |job| _ = report.send(job)),
+            ended: Mutex::new(ended),
+            fetcher: Fetcher::new(web, network.clone()),
+            searcher: Searcher::new(web, &variable, http.clone()).map_err(in_web)?,
+            mcp: Mcp::new(&settings.mcp, &config.home, config.home.path().join("mcp"), http.clone()),
+            network,
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Waiting for the owner's yes. A turn waits only as long as no one else has anything to say in its session, so a
+//! request holds no one up. What is approved is begun at most once, by whichever turn claims it.
+
+use std::time::Duration;
+
+use anyhow::anyhow;
+use chrono::Utc;
+use pinchbot_common::Untrusted;
+
+use super::{Halt, Turn};
+use crate::{
+    gate::approval,
+    model::ToolCall,
+    scope::Scope,
+    store::{Hold, Outcome, Request, Waiting},
+    tools::{Deed, Output},
+};
+
+/// The owner must read all of it.
+const LONGEST_QUESTION: usize = 32 * 1024;
+
+impl Turn {
+    pub(super) async fn ask_about(&mut self, call: &ToolCall, deed: Deed) -> Result<(), Halt> {
+        let origin = self.lead.ticket.mission.is_none().then(|| Box::new(self.caller("").origin));
+        let (agent, session) = (self.situation.agent.id.clone(), self.session.clone());
+        self.ask_owner(call, Request::Deed { agent, session, origin, deed }).await
+    }
+
+    pub(super) async fn ask_owner(&mut self, call: &ToolCall, request: Request) -> Result<(), Halt> {
+        let (app, approval) = (self.app.clone(), approval::draft(&self.account, request)?);
+        let question = approval::question(app.voice, &approval);
+        if question.markdown.len() > LONGEST_QUESTION {
+            self.take_result(
+                call,
+                Err(anyhow!("the owner must read this, and it is too long; do it in smaller steps")),
+            );
+            return self.save().await;
+        }
+        let mut change = app.change().await?;
+        if change.db.is_waiting(self.lead.id).await? {
+            change.db.add_approval(&approval).await?;
+            if self.situation.scope == Scope::Private {
+                self.say(&mut change, question).await?;
+            } else {
+                change.tell_owner(&self.account, question).await?;
+                self.say(&mut change, app.voice.owner_is_asked()).await?;
+            }
+            self.progress.hold = Some(Hold::Approval(approval.code));
+        }
+        self.save_with(change).await?;
+        Err(Halt::Pause(Duration::ZERO))
+    }
+
+    /// Gives the call that was waiting its result.
+    pub(super) async fn take_answer(&mut self, code: &str) -> Result<(), Halt> {
+        let approval = self.app.store.read().await.approval(code).await?;
+        let time_left = approval.as_ref().and_then(|approval| (approval.expires_at - Utc::now()).to_std().ok());
+        let output = match (approval.map(|it| (it.outcome, it.request)), time_left) {
+            (Some((Some(Outcome::Approved), Request::Deed { deed, .. })), _) => self.carry_out(code, deed).await?,
+            (Some((Some(Outcome::Approved), _)), _) => Ok(Output::Text("The owner approved, and it is done.".into())),
+            (Some((Some(Outcome::Begun(_)), _)), _) => Err(anyhow!(INTERRUPTED)),
+            (Some((Some(Outcome::Denied), _)), _) => Err(anyhow!("the owner declined this")),
+            (Some((Some(Outcome::Failed(why)), _)), _) => Err(anyhow!(why)),
+            (_, None) => Err(anyhow!("the owner did not approve this in time")),
+            (_, Some(wait)) if self.untaken().all(Waiting::is_errand) => return Err(Halt::Pause(wait)),
+            (_, Some(_)) => {
+                Ok(Output::Text("Not done yet. It will be when the owner approves; do not send it again.".into()))
+            }
+        };
+        match self.history.open_calls().first().cloned() {
+            Some(call) => self.take_output(&call, output).await,
+            None => Ok(()),
+        }
+    }
+
+    /// For a yes that came after the turn that asked had gone on. `false` if that turn took it up after all.
+    pub(super) async fn take_late_answer(&mut self, code: &str) -> Result<bool, Halt> {
+        let approval = self.app.store.read().await.approval(code).await?;
+        let Some((Some(outcome), Request::Deed { deed, .. })) = approval.map(|it| (it.outcome, it.request)) else {
+            return Ok(false);
+        };
+        let what = self.app.voice.deed(&deed);
+        let output = match outcome {
+            Outcome::Approved => self.carry_out(code, deed).await?,
+            Outcome::Begun(row) if row == self.lead.id => Err(anyhow!(INTERRUPTED)),
+            _ => return Ok(false),
+        };
+        let result = output.map_or_else(|error| format!("Error: {error:#}"), |output| self.text_of(output));
+        self.lead.envelope.content.text = Untrusted::new(format!("{what}\n{}", self.presentable(&result)));
+        Ok(true)
+    }
+
+    async fn carry_out(&mut self, code: &str, deed: Deed) -> Result<anyhow::Result<Output>, Halt> {
+        let mut change = self.app.change().await?;
+        let is_live = change.db.is_waiting(self.lead.id).await?;
+        if is_live {
+            change.db.close_approval(code, &Outcome::Begun(self.lead.id)).await?;
+        }
+        change.commit().await?;
+        if !is_live {
+            return Err(Halt::Stopped);
+        }
+        let _typing = self.address().map(|address| super::presence::Typing::start(&self.account, &address));
+        self.unless_interrupted(deed.carry_out(&self.caller("")), false).await?.ok_or(Halt::Stopped)
+    }
+}
+
+const INTERRUPTED: &str = "interrupted; it may or may not have run";
