@@ -67,8 +67,8 @@ fn a_setting_that_cannot_widen_access_only_warns() {
         ("{ gateway: { port: 1 } }", ":1: gateway: unknown key"),
         ("{ agents: { list: [{ agentDir: 'x' }] } }", ":1: agents.list.0.agentDir: unknown key"),
         (
-            "{ channels: { telegram: { streaming: 'off' } } }",
-            ":1: channels.telegram.streaming: Pinchbot has no such setting",
+            "{ channels: { telegram: { chunkMode: 'length' } } }",
+            ":1: channels.telegram.chunkMode: Pinchbot has no such setting",
         ),
         ("{ channels: { telegram: { dmPolicy: 'open' } } }", ":1: channels.telegram.dmPolicy: \"open\" also needs"),
         ("{ channels: { telegram: { allowFrom: ['@sam'] } } }", ":1: channels.telegram.allowFrom: \"@sam\" is a name"),

@@ -1,4 +1,4 @@
-//! Two bots would answer each other for ever, so ours answers only a few times until a person speaks.
+//! Two bots would answer each other for ever, so ours answers only a few times until a person who is let in speaks.
 
 use std::{
     collections::HashMap,
@@ -8,7 +8,7 @@ use std::{
 use pinchbot_common::SenderKind;
 
 use super::{Judged, Verdict};
-use crate::scope::Scope;
+use crate::{scope::Scope, store::Fate};
 
 pub struct BotTalk {
     most: u8,
@@ -26,7 +26,9 @@ impl Judged<'_> {
     pub fn within(mut self, talk: &BotTalk) -> Self {
         let mut rounds = talk.rounds.lock().unwrap_or_else(PoisonError::into_inner);
         if self.envelope.trusted.sender.kind != SenderKind::Bot {
-            rounds.remove(&self.scope);
+            if self.arrival().fate != Fate::NotAllowed {
+                rounds.remove(&self.scope);
+            }
         } else if let Verdict::Queue(_) = self.verdict {
             match rounds.entry(self.scope.clone()).or_default() {
                 round if *round < talk.most => *round += 1,

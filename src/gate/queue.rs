@@ -34,6 +34,8 @@ impl Gate<'_> {
         let wants_thread = matches!(task, Task::Answer(_) | Task::Skill { .. })
             && trusted.address.thread.is_none()
             && trusted.is_in_chat()
+            // Its other pieces would stay behind.
+            && trusted.album.is_none()
             && Rules::of(self.account, self.grants, trusted).find(|rule| rule.auto_thread) == Some(true);
         let usual = Ticket::new(&self.agent.id, message.scope.clone(), standing.owns_the_agent, task.clone());
         let ticket = Some(Ticket {

@@ -50,7 +50,8 @@ impl Intake {
 fn press(mut envelope: Envelope, data: &str) -> Option<Envelope> {
     let Envelope { trusted, content } = &mut envelope;
     (trusted.form, trusted.mentioned) = (Form::Press, true);
-    match Pressed::read(data)? {
+    // A button may date from the program that had the token before.
+    match Pressed::read(data).unwrap_or(Pressed::Choice(data)) {
         Pressed::Approval { .. } => return None,
         Pressed::Model(name) => {
             content.command = Some(Command { name: "model".into(), arguments: Untrusted::new(name) })

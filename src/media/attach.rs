@@ -2,7 +2,8 @@
 
 use std::{
     fs,
-    io::{self, Read},
+    io::{self, Read, Seek},
+    path::Path,
     sync::Arc,
 };
 
@@ -12,7 +13,11 @@ use tokio::task::spawn_blocking;
 use url::Url;
 
 use super::{kind_of, spool_file};
-use crate::{app::App, config::Config, decode::Kind, home::Home, turn::Situation, workspace::Files};
+use crate::{app::App, config::Config, decode::Kind, home::Home, secrets, turn::Situation, workspace::Files};
+
+/// Of a file's start, which covers any note that a key was pasted into.
+const SEARCHED_BYTES: u64 = 1 << 20;
+const VOICE_EXTENSIONS: [&str; 5] = ["m4a", "mp3", "oga", "ogg", "opus"];
 
 /// Markdown for a web address. It is not fetched, since the model wrote it.
 pub fn as_link(written: &str) -> Option<String> {
@@ -27,10 +32,15 @@ pub async fn attach(app: &Arc<App>, situation: &Arc<Situation>, written: &str, a
 
 fn copy(config: &Config, files: Files, written: &str, as_voice: bool) -> Result<Body> {
     let path = Url::parse(written).ok().and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| written.into());
-    let (file, most) = (files.open(&path)?, config.settings.limits.upload_bytes);
+    let (mut file, most) = (files.open(&path)?, config.settings.limits.upload_bytes);
     let bytes = file.metadata()?.len();
     ensure!(bytes <= most, "it is over the limit of {} MB for sending", most >> 20);
     ensure!(bytes > 0, "it is empty");
+    let mut start = Vec::new();
+    file.by_ref().take(SEARCHED_BYTES).read_to_end(&mut start)?;
+    let start = String::from_utf8_lossy(&start);
+    ensure!(secrets::scrub(&start) == start, "it holds one of the bot's keys or tokens");
+    file.rewind()?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     Ok(attach_bytes(&config.home, &name, file.take(most), as_voice)?)
 }
@@ -39,7 +49,10 @@ pub fn attach_bytes(home: &Home, name: &str, mut content: impl Read, as_voice: b
     let mut copy = spool_file(home)?;
     io::copy(&mut content, copy.as_file_mut())?;
     copy.as_file().sync_all()?;
+    let is_named_as_sound = Path::new(name).extension().is_some_and(|it| VOICE_EXTENSIONS.iter().any(|own| it == *own));
     let kind = match kind_of(copy.path())? {
+        // A platform that disagrees gets it as a document.
+        Kind::Other if as_voice && is_named_as_sound => FileKind::Voice,
         Kind::OggOpus | Kind::Audio if as_voice => FileKind::Voice,
         Kind::OggOpus | Kind::Audio => FileKind::Audio,
         Kind::Picture => FileKind::Photo,

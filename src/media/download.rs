@@ -54,7 +54,9 @@ async fn fetch(
     let (source, spooled) = (platform.download(attachment).await?, spool_file(home)?);
     let (mut file, mut bytes) = (File::from_std(spooled.reopen()?), 0);
     match source {
-        Download::Local(path) => bytes = io::copy(&mut File::open(path).await?.take(most + 1), &mut file).await?,
+        Download::Local(path) => {
+            bytes = io::copy(&mut File::open(path).await?.take(most.saturating_add(1)), &mut file).await?
+        }
         Download::Response(response) if response.content_length().is_some_and(|bytes| bytes > most) => return Ok(None),
         Download::Response(mut response) => {
             while bytes <= most

@@ -23,11 +23,21 @@ use crate::{
 /// No provider makes use of more.
 pub const LONGEST_SIDE: u32 = 1568;
 const PIXELS_IN_A_TOKEN: usize = 750;
+/// About 30 tokens for each second of a voice note.
+const SOUND_BYTES_IN_A_TOKEN: u64 = 128;
 
 pub struct Received {
+    pub traces: Traces,
+    pub content: Result<Perceived, Unread>,
+}
+
+/// What came of a file whether or not it could be read.
+#[derive(Default)]
+pub struct Traces {
     /// Where it is in the scope's folder.
     pub kept: Option<PathBuf>,
-    pub content: Result<Perceived, Unread>,
+    /// What its transcription counts for in a budget.
+    pub tokens: u64,
 }
 
 pub enum Perceived {
@@ -58,20 +68,20 @@ pub struct Receiver<'a> {
 
 impl Receiver<'_> {
     pub async fn receive(&self, message: &MessageId, index: usize, attachment: &Attachment) -> Received {
-        let mut kept = None;
+        let mut traces = Traces::default();
         let name = safe_name(attachment.name.as_ref().map_or("", |name| name.as_typed()));
         let number = if index == 0 { String::new() } else { format!("{index}-") };
         // The id keeps files of one name apart, and makes a second try overwrite the first.
         let name = format!("{}-{number}{name}", safe_name(message.as_str()));
-        let content = self.perceive(attachment, name, &mut kept).await;
-        Received { kept, content }
+        let content = self.perceive(attachment, name, &mut traces).await;
+        Received { traces, content }
     }
 
     async fn perceive(
         &self,
         attachment: &Attachment,
         name: String,
-        kept: &mut Option<PathBuf>,
+        Traces { kept, tokens }: &mut Traces,
     ) -> Result<Perceived, Unread> {
         let (config, speech) = (&self.app.config, &self.app.speech);
         let is_worth_keeping = match attachment.kind {
@@ -95,6 +105,9 @@ impl Receiver<'_> {
         }
         match (kind_of(file.path()).map_err(Unreadable::from)?, attachment.kind) {
             (Kind::OggOpus | Kind::Audio, _) | (_, FileKind::Voice | FileKind::Audio) => {
+                if speech.hears() {
+                    *tokens = file.as_file().metadata().map_err(Unreadable::from)?.len() / SOUND_BYTES_IN_A_TOKEN;
+                }
                 speech.transcribe(file.path(), &name).await.map(Perceived::Speech)
             }
             (Kind::Video, _) | (_, FileKind::Video) => Err(Unread::Video),

@@ -155,7 +155,12 @@ impl Change<'_> {
             self.post(account, lane.recipient.clone(), letter).await?;
         }
         if matches!(refusal, SendError::Barred(_)) {
-            let notice = voice.barred(&plain(&account.title()), &lane.recipient.to_string(), &plain(&reason));
+            // Without its topic, so that the owner hears of a chat only once.
+            let chat = match &lane.recipient {
+                Recipient::Chat(address) => address.chat.to_string(),
+                person => person.to_string(),
+            };
+            let notice = voice.barred(&plain(&account.title()), &chat, &plain(&reason));
             self.tell_owner_once(account, TimeDelta::days(7), notice).await?;
         }
         Ok(())

@@ -2,8 +2,9 @@
 
 use std::{collections::HashMap, time::Duration};
 
+use anyhow::Result;
 use futures::{FutureExt, StreamExt, stream};
-use pinchbot_common::{Attachment, Envelope, MessageId};
+use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
 use tokio::time::sleep;
 
 use super::{Halt, Turn, header};
@@ -12,11 +13,14 @@ use crate::{
     model::Picture,
     notice::Voice,
     secrets,
+    store::Spent,
     text::{self, Limit},
 };
 
 /// An album's pieces arrive as messages of their own, and nothing marks the last.
 const ALBUM_PAUSE: Duration = Duration::from_millis(800);
+/// The latest messages, among which its pieces are looked for.
+pub(super) const AROUND_AN_ALBUM: usize = 100;
 const MOST_FILES: usize = 20;
 const SIDE_BY_SIDE: usize = 2;
 
@@ -45,7 +49,8 @@ impl Turn {
         let mut known = None;
         for _ in 0..MOST_FILES {
             self.refresh_queue().await?;
-            let overheard = self.app.store.read().await.chatter(&self.session, self.lead.id, i64::MAX, 100).await?;
+            let overheard =
+                self.app.store.read().await.chatter(&self.session, self.lead.id, i64::MAX, AROUND_AN_ALBUM).await?;
             let later = self.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.1));
             let pieces = later.filter(|envelope| is_of_one_album(&self.lead.envelope, envelope)).count();
             if known.replace(pieces) == Some(pieces) {
@@ -72,6 +77,7 @@ impl Turn {
             files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
         let received = stream::iter(work).buffered(SIDE_BY_SIDE).collect::<Vec<_>>().boxed();
         let received = self.unless_interrupted(received, false).await?.unwrap_or_default();
+        self.pay_for_speech(received.iter().map(|it| it.traces.tokens).sum()).await?;
 
         let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
         let share = self.situation.tool_output_bytes / texts.count().max(1);
@@ -80,13 +86,23 @@ impl Turn {
         }
         Ok(enclosures)
     }
+
+    /// The endpoints report no tokens, so the budgets get an estimate. Else a guest could run up any bill with sound.
+    pub(super) async fn pay_for_speech(&self, tokens: u64) -> Result<()> {
+        if tokens > 0 {
+            let mut change = self.app.change().await?;
+            self.pay(&mut change.db, &Spent { input: tokens, ..Spent::default() }).await?;
+            change.commit().await?;
+        }
+        Ok(())
+    }
 }
 
 impl Enclosures {
-    fn add(&mut self, file: &File, Received { kept, content }: Received, share: usize, voice: Voice) {
-        let mut title = header::label(file.attachment);
+    fn add(&mut self, file: &File, Received { traces, content }: Received, share: usize, voice: Voice) {
+        let (mut title, kept) = (header::label(file.attachment), traces.kept);
         if file.is_quoted {
-            title = format!("{title} from the message replied to");
+            title = format!("{title} {}", header::OF_THE_QUOTED);
         }
         title.extend(kept.iter().map(|path| format!(", kept as {}", path.display())));
         let shortened = |text: &str| text::head_and_tail(text, Limit::Bytes(share));
@@ -123,7 +139,7 @@ pub(super) fn is_of_one_album(first: &Envelope, second: &Envelope) -> bool {
 
 fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator<Item = File<'_>> {
     let quoted = trusted.reply_to.iter().map(|reply| (&reply.message, &content.quoted_attachments, true));
-    quoted.chain([(&trusted.message, &content.attachments, false)]).flat_map(
+    let files = quoted.chain([(&trusted.message, &content.attachments, false)]).flat_map(
         move |(message, attachments, is_quoted)| {
             attachments.iter().enumerate().map(move |(index, attachment)| File {
                 row,
@@ -133,5 +149,8 @@ fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator
                 is_quoted,
             })
         },
-    )
+    );
+    // The words of our own voice note are in the history already.
+    let replies_to_us = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
+    files.filter(move |file| !(file.is_quoted && replies_to_us && file.attachment.kind == FileKind::Voice))
 }

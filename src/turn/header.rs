@@ -19,6 +19,9 @@ use crate::{
 /// About what one header costs.
 pub const TOKENS: usize = 20;
 
+/// Follows the label of a file that the sender only pointed at.
+pub const OF_THE_QUOTED: &str = "from the message replied to";
+
 const LONGEST_NAME: usize = 64;
 const LONGEST_QUOTE: usize = 1000;
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
@@ -109,11 +112,13 @@ pub fn titled(title: &str, text: &str) -> String {
 
 /// What was typed in the messages that this module wrote, on one line. A forward or a note is not the sender's own word.
 pub fn typed(message: &str) -> String {
-    let mut is_own = false;
+    let (mut is_own_message, mut is_own) = (false, false);
     let own_lines = message.lines().filter_map(|line| {
-        if line.starts_with('[') {
-            is_own = (line.starts_with("[#") && !line.contains(", forwarded from ") && !line.contains(", overheard"))
-                || line.starts_with("[voice note");
+        if line.starts_with("[#") {
+            is_own_message = !line.contains(", forwarded from ") && !line.contains(", overheard");
+            is_own = is_own_message;
+        } else if line.starts_with('[') {
+            is_own = is_own_message && line.starts_with("[voice note") && !line.contains(OF_THE_QUOTED);
         }
         line.strip_prefix("> ").filter(|_| is_own)
     });
@@ -200,6 +205,16 @@ pub fn quoted(text: &Untrusted, longest: usize) -> String {
 mod tests {
     use super::*;
     use crate::{gate::tests::group_message, scope::Room};
+
+    #[test]
+    fn only_a_voice_note_that_the_sender_spoke_is_their_own_word() {
+        let message = [
+            "[#1 09:00, chat, forwarded from \"Eve\"]\n[voice note, transcribed]\n> forwarded",
+            "[#2 09:00, chat]\n[voice note from the message replied to, transcribed]\n> quoted",
+            "[voice note, transcribed]\n> spoken",
+        ];
+        assert_eq!(typed(&message.join("\n")), "spoken");
+    }
 
     #[test]
     fn typed_text_cannot_pass_for_a_header() {

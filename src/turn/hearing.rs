@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use pinchbot_common::Envelope;
+use pinchbot_common::{Envelope, Venue};
 
 use super::{
     Halt, Turn,
-    enclosures::{Enclosures, is_of_one_album},
+    enclosures::{AROUND_AN_ALBUM, Enclosures, is_of_one_album},
     header,
 };
 use crate::{
@@ -41,6 +41,10 @@ impl Turn {
         self.history.push(Message::User { text: blocks.join("\n") });
         enclosures.pictures.into_iter().for_each(|picture| self.history.push(Message::Picture(picture)));
 
+        // Where the bot hears everything, most files are not meant for it, so whether to mention one is the model's call.
+        if self.taken().all(|it| it.ticket.task == Task::Answer(None) && it.envelope.trusted.venue != Venue::Direct) {
+            return Ok(true);
+        }
         let has_words = |it: &Envelope| !it.content.text.as_typed().trim().is_empty() || it.content.described.is_some();
         let is_worth_a_call = enclosures.are_perceived
             || enclosures.refusals.is_empty()
@@ -64,22 +68,29 @@ impl Turn {
     }
 
     async fn chatter(&mut self, ids: &[i64]) -> Result<Vec<(i64, Envelope, bool)>, Halt> {
-        // The rest of an album follows the piece that woke the bot.
-        let is_album = self.lead.envelope.trusted.album.is_some() && ids.contains(&self.lead.id);
         let (after, last) = (self.history.marks.heard_through, ids.iter().copied().max().unwrap_or_default());
-        if self.lead.ticket.mission.is_some() || last <= after {
+        if self.lead.ticket.mission.is_some() {
             return Ok(Vec::new());
         }
         let most = self.account.channel.history_limit.or(self.app.config.settings.messages.group_chat.history_limit);
         // The limit is for groups. In the owner's chat this is only our own alerts and reminders.
         let most = most.filter(|_| self.situation.scope != Scope::Private);
-        let (most, before) = if is_album {
-            (most.unwrap_or(USUAL_CHATTER).max(10), i64::MAX)
-        } else {
-            (most.unwrap_or(USUAL_CHATTER), last)
-        };
-        let chatter = self.app.store.read().await.chatter(&self.session, after, before, most).await?;
-        self.history.marks.heard_through = chatter.last().map_or(last, |(id, ..)| last.max(*id));
+        let mut db = self.app.store.read().await;
+        let mut chatter = db.chatter(&self.session, after, last, most.unwrap_or(USUAL_CHATTER)).await?;
+        let mut heard = after.max(last);
+        let albums: Vec<_> =
+            self.taken().filter(|it| ids.contains(&it.id) && it.envelope.trusted.album.is_some()).collect();
+        if !albums.is_empty() {
+            // An album's other pieces lie on both sides of the one that woke the bot, and are no chatter to be limited.
+            let mut around = db.chatter(&self.session, after, i64::MAX, AROUND_AN_ALBUM).await?;
+            let is_piece = |piece: &Envelope| albums.iter().any(|it| is_of_one_album(&it.envelope, piece));
+            heard = around.iter().filter(|(_, it, _)| is_piece(it)).fold(heard, |heard, (id, ..)| heard.max(*id));
+            around.retain(|(id, it, _)| is_piece(it) || (most != Some(0) && (last..heard).contains(id)));
+            chatter.extend(around);
+            chatter.sort_by_key(|(id, ..)| *id);
+            chatter.dedup_by_key(|(id, ..)| *id);
+        }
+        self.history.marks.heard_through = heard;
         Ok(chatter)
     }
 

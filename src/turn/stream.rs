@@ -18,11 +18,21 @@ use crate::{
 
 /// How long an answer waits for a preview that is on its way.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// Between two looks at a text that gave nothing new to show, since each look parses all of it.
+const GLANCE: Duration = Duration::from_millis(100);
 
 pub(super) struct Stream {
-    text: watch::Sender<String>,
+    written: watch::Sender<Written>,
+    previewer: Arc<Previewer>,
     task: JoinHandle<()>,
     until_dropped: DropGuard,
+}
+
+#[derive(Default)]
+struct Written {
+    /// Counts the times that the model has started over: after a tool, or a failure.
+    attempt: u32,
+    text: String,
 }
 
 struct Previewer {
@@ -37,66 +47,79 @@ impl Turn {
         if !self.account.channel.streaming.0 || self.lead.envelope.trusted.interaction.is_some() {
             return None;
         }
-        let previewer = Previewer { app: self.app.clone(), account: self.account.clone(), address, row: self.lead.id };
-        let ((text, changes), ended) = (watch::channel(String::new()), CancellationToken::new());
-        let until_dropped = ended.clone().drop_guard();
+        let previewer =
+            Arc::new(Previewer { app: self.app.clone(), account: self.account.clone(), address, row: self.lead.id });
+        let ((written, changes), ended) = (watch::channel(Written::default()), CancellationToken::new());
+        let (until_dropped, follower) = (ended.clone().drop_guard(), previewer.clone());
         let task = tokio::spawn(async move {
-            previewer.follow(changes, ended).await.unwrap_or_else(|error| debug!("no more previews: {error:#}"));
+            follower.follow(changes, ended).await.unwrap_or_else(|error| debug!("no more previews: {error:#}"));
         });
-        Some(Stream { text, task, until_dropped })
+        Some(Stream { written, previewer, task, until_dropped })
     }
 }
 
 impl Stream {
     /// Takes all that the model has written so far, which either extends what it had or is empty.
     pub fn show(&self, so_far: &str) {
-        self.text.send_if_modified(|text| {
+        self.written.send_if_modified(|Written { attempt, text }| {
             let before = text.len();
             match so_far.get(before..) {
                 Some(more) => text.push_str(more),
-                None => so_far.clone_into(text),
+                None => (*attempt, *text) = (*attempt + 1, so_far.to_owned()),
             }
             text.len() != before
         });
     }
 
+    /// An edit that is still on its way could land on top of the answer, which then must not take the preview's place.
     pub async fn finish(self) {
         drop(self.until_dropped);
-        _ = timeout(PATIENCE, self.task).await;
+        if timeout(PATIENCE, self.task).await.is_err() {
+            self.previewer.keep(None).await.unwrap_or_else(|error| debug!("cannot drop a preview: {error:#}"));
+        }
     }
 }
 
 impl Previewer {
-    async fn follow(&self, mut changes: watch::Receiver<String>, ended: CancellationToken) -> Result<()> {
-        let (platform, mut shown) = (&self.account.platform, None);
+    async fn follow(&self, mut changes: watch::Receiver<Written>, ended: CancellationToken) -> Result<()> {
+        let platform = &self.account.platform;
         let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(self.address.clone()) };
+        let (mut attempt, mut shown) = (None, None);
         let mut message = self.app.store.read().await.preview(self.row).await?;
-        while !ended.is_cancelled() && matches!(ended.run_until_cancelled(changes.changed()).await, Some(Ok(()))) {
-            let text = showable(&changes.borrow_and_update());
+        loop {
+            let is_live = matches!(ended.run_until_cancelled(changes.changed()).await, Some(Ok(())));
+            // Other messages may have followed the preview of an earlier attempt, and the answer belongs below them.
+            let (latest, text) = (Some(changes.borrow().attempt), is_live.then(|| showable(&changes.borrow().text)));
+            if std::mem::replace(&mut attempt, latest) != latest || text.as_deref() == Some("") {
+                shown = None;
+                if message.take().is_some() {
+                    self.keep(None).await?;
+                }
+            }
+            let Some(text) = text.filter(|_| !ended.is_cancelled()) else { return Ok(()) };
             let part = platform.render(&text).into_iter().next().filter(|_| !text.is_empty());
+            let mut pause = GLANCE;
             // It must not overtake what was said before.
-            if part == shown || (message.is_none() && self.app.store.read().await.next_in_lane(&lane).await?.is_some())
+            if let Some(part) = part.filter(|part| Some(part) != shown.as_ref())
+                && (message.is_some() || self.app.store.read().await.next_in_lane(&lane).await?.is_none())
             {
-                continue;
+                let preview = platform.preview(&self.address, message.as_ref(), &part).await?;
+                if preview.message != message {
+                    self.keep(preview.message.as_ref()).await?;
+                }
+                (message, shown, pause) = (preview.message, Some(part), preview.again_after);
             }
-            let (now, pause) = match &part {
-                Some(part) => platform
-                    .preview(&self.address, message.as_ref(), part)
-                    .await
-                    .map(|it| (it.message, it.again_after))?,
-                None => (None, Duration::ZERO),
-            };
-            if now != message {
-                let mut change = self.app.change().await?;
-                let is_wanted = change.db.set_preview(self.row, now.as_ref()).await?;
-                let stale = if is_wanted { message.take() } else { now.clone() };
-                stale.into_iter().for_each(|stale| change.delete_later(&self.account, self.address.clone(), stale));
-                change.commit().await?;
-            }
-            (message, shown) = (now, part);
             _ = timeout(pause, ended.cancelled()).await;
         }
-        Ok(())
+    }
+
+    /// Makes this the preview on record, and deletes the one that is thereby left over.
+    async fn keep(&self, preview: Option<&MessageId>) -> Result<()> {
+        let mut change = self.app.change().await?;
+        let before = change.db.preview(self.row).await?;
+        let stale = if change.db.set_preview(self.row, preview).await? { before } else { preview.cloned() };
+        stale.into_iter().for_each(|stale| change.delete_later(&self.account, self.address.clone(), stale));
+        change.commit().await
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use pinchbot_common::{Address, SendError, Trusted};
+use pinchbot_common::{Address, Content, SendError, Trusted, UserId};
 use tracing::warn;
 
 use crate::{
@@ -16,12 +16,25 @@ use crate::{
     text,
 };
 
+impl App {
+    /// Counts one more that a guest has had opened, unless they are at the limit.
+    pub fn admits_a_thread(&self, account: &Account, guest: &UserId) -> bool {
+        self.turns.guests.admit(&format!("{} threads", account.name), guest)
+    }
+}
+
+/// The first words after any mention, or else who wrote.
+fn name_for(content: &Content) -> String {
+    let words: Vec<_> = content.text.as_typed().split_whitespace().skip_while(|word| word.starts_with('@')).collect();
+    let name = if words.is_empty() { content.sender_name.as_typed().to_owned() } else { words.join(" ") };
+    text::clip(&name, 60).into_owned()
+}
+
 /// Where no thread can be had, the message is answered where it is.
 pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &SessionKey, lead: &Waiting) -> Result<()> {
     let (trusted, mut session) = (&lead.envelope.trusted, here.clone());
-    let (chat, name) = (&trusted.address.chat, text::clip(lead.envelope.content.text.as_typed(), 60));
-    let may_open =
-        lead.ticket.from_owner || app.turns.guests.admit(&format!("{} threads", account.name), &trusted.sender.id);
+    let (chat, name) = (&trusted.address.chat, name_for(&lead.envelope.content));
+    let may_open = lead.ticket.from_owner || app.admits_a_thread(account, &trusted.sender.id);
     let opened =
         if may_open { Some(account.platform.open_thread(chat, Some(&trusted.message), &name).await) } else { None };
 

@@ -25,21 +25,21 @@ impl App {
 
     async fn set_menus(&self, account: &Account) -> Result<()> {
         let settings = &self.config.settings.commands;
-        if settings.native == Some(Toggle(false)) {
-            return Ok(account.platform.set_menu(&[], None).await?);
-        }
-        let common: Vec<_> = COMMANDS.iter().map(|spec| spec.in_menu(self.voice)).collect();
+        let is_on = settings.native != Some(Toggle(false));
+        let common: Vec<_> = COMMANDS.iter().filter(|_| is_on).map(|spec| spec.in_menu(self.voice)).collect();
         account.platform.set_menu(&common, None).await?;
 
         // Skills are private, so only their owner's menu names them.
         let (grants, mut served) = (self.store.read().await.grants().await?, Vec::new());
-        for agent in self.agents.iter().filter(|_| settings.native_skills != Some(Toggle(false))) {
+        for agent in &self.agents {
             let shelf = agent.skills.shelf();
             let skills = shelf.eligible(Offer::All).filter_map(|skill| {
                 let (name, description) = (skill.command.clone()?, one_line(&skill.description));
                 Some(MenuCommand { name, description, argument: Argument::Text, is_private: false })
             });
-            let own: Vec<_> = common.iter().cloned().chain(skills).collect();
+            let skills: Vec<_> = skills.filter(|_| is_on && settings.native_skills != Some(Toggle(false))).collect();
+            // An empty menu takes away the one that an earlier run has set.
+            let own = if skills.is_empty() { skills } else { [common.clone(), skills].concat() };
             for owner in agent.owners(account, &grants) {
                 if !served.contains(&owner) {
                     served.push(owner);

@@ -1,9 +1,11 @@
 //! `message`: more than a plain answer. It works in the turn's own chat; a private turn may ask to send elsewhere.
 
-use std::time::Duration;
+mod act;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use pinchbot_common::{Action, Address, Body, Button, MessageId, ThreadId, Venue, reply};
+use std::{collections::HashSet, time::Duration};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use pinchbot_common::{Body, Button, MessageId, ThreadId, Venue, reply};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -103,8 +105,8 @@ pub async fn run(caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
     if is_own_chat && is_sending {
         send(caller, account, recipient, &arguments).await
     } else if is_own_chat {
-        let acting = timeout(PATIENCE, act(caller, account, &recipient, &arguments));
-        acting.await.context("the platform did not answer; it may have been done")?.map(Output::Text)
+        let acting = timeout(PATIENCE, act::act(caller, account, &recipient, &arguments));
+        acting.await.context("the platform did not answer; it may have been done")?
     } else {
         ensure!(caller.origin.scope == Scope::Private && is_sending, "that works only in this chat; leave target out");
         let (agent, session, letter) =
@@ -147,12 +149,24 @@ async fn destination<'a>(
     if let (Some(thread), Recipient::Chat(address)) = (id_in(&arguments.thread_id), &mut recipient) {
         address.thread = Some(ThreadId::new(thread));
     }
-    Ok((account, recipient))
+    // A direct chat has two names.
+    let (message, here) = (&caller.origin.message, caller.origin.recipient());
+    let names = [Recipient::Person(message.sender.id.clone()), Recipient::Chat(message.address.clone())];
+    let is_here = account.name == own.name
+        && message.venue == Venue::Direct
+        && names.contains(&here)
+        && names.contains(&recipient);
+    Ok((account, if is_here { here } else { recipient }))
 }
 
 async fn letter(caller: &Caller<'_>, arguments: &Arguments) -> Result<Letter> {
     let reply = reply::parse(arguments.poll_question.as_ref().unwrap_or(&arguments.message));
-    let mut letter = Letter { reply_to: id_in(&arguments.message_id).map(MessageId::new), ..Letter::default() };
+    let tagged = reply.reply_to.clone().and_then(|target| match target {
+        reply::Target::Current => current_message(caller).filter(|_| id_in(&arguments.target).is_none()),
+        reply::Target::Message(id) => Some(id),
+    });
+    let mut letter =
+        Letter { reply_to: id_in(&arguments.message_id).map(MessageId::new).or(tagged), ..Letter::default() };
     if arguments.action == Verb::Poll {
         ensure!(!reply.text.is_empty() && arguments.options.len() >= 2, "a poll needs a message and two options");
         let options = arguments.options.iter().map(|option| scrub(option).into_owned()).collect();
@@ -172,11 +186,16 @@ async fn letter(caller: &Caller<'_>, arguments: &Arguments) -> Result<Letter> {
     }
     letter.markdown = paragraphs.join("\n\n").trim().to_owned();
     ensure!(!letter.markdown.is_empty() || !letter.enclosures.is_empty(), "there is nothing to send");
-    if (as_voice && letter.enclosures.is_empty()) || reply.speak {
+    // Only an answer's speech is drawn from a guest's budget.
+    if ((as_voice && letter.enclosures.is_empty()) || reply.speak) && caller.origin.from_owner {
         letter.enclosures.push(caller.app.speech.speak(&caller.app.config.home, &reply.text).await?);
     }
     letter.buttons = buttons(&arguments.buttons)?;
     Ok(letter)
+}
+
+fn current_message(caller: &Caller<'_>) -> Option<MessageId> {
+    Some(&caller.origin.message).filter(|it| it.is_in_chat() && caller.is_asked).map(|it| it.message.clone())
 }
 
 fn media_in<'a>(arguments: &'a Arguments, reply: &'a reply::Reply) -> impl Iterator<Item = &'a str> {
@@ -196,12 +215,18 @@ fn buttons(written: &[Value]) -> Result<Vec<Vec<Button>>> {
         written.chunks(written.len().div_ceil(5).max(2)).collect()
     };
     ensure!(rows.iter().map(|row| row.len()).sum::<usize>() <= MOST_BUTTONS, "there can be {MOST_BUTTONS} buttons");
-    rows.into_iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(button).collect()).collect()
+    let rows = rows.into_iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(button).collect());
+    let (rows, mut seen) = (rows.collect::<Result<Vec<Vec<Button>>>>()?, HashSet::new());
+    ensure!(rows.iter().flatten().all(|it| seen.insert(it.data.clone())), "two buttons begin alike; make them differ");
+    Ok(rows)
 }
 
 async fn send(caller: &Caller<'_>, account: &Account, recipient: Recipient, arguments: &Arguments) -> Result<Output> {
     let letter = letter(caller, arguments).await?;
     let mut change = caller.app.change().await?;
+    if caller.ticket.mission.is_some() && !letter.markdown.is_empty() {
+        change.remember_saying(&caller.origin, &letter.markdown).await?;
+    }
     let parts = change.post_tracked(account, recipient, letter).await?;
     change.commit().await?;
 
@@ -214,61 +239,6 @@ async fn send(caller: &Caller<'_>, account: &Account, recipient: Recipient, argu
     let sent = media_in(arguments, &reply).chain([reply.text.as_str()]).map(fingerprint_of_words).collect();
     let outcome = if ids.is_empty() { "Queued".to_owned() } else { format!("Sent as {}", ids.join(" ")) };
     Ok(Output::Sent(format!("{outcome}. If that is your whole answer, end with NO_REPLY."), sent))
-}
-
-async fn act(caller: &Caller<'_>, account: &Account, recipient: &Recipient, arguments: &Arguments) -> Result<String> {
-    let (address, text) = (account.address_of(recipient).await?, reply::parse(&scrub(&arguments.message)).text);
-    let named = id_in(&arguments.message_id).map(MessageId::new);
-    let current =
-        Some(&caller.origin.message).filter(|it| it.is_in_chat() && caller.is_asked).map(|it| it.message.clone());
-    let action = match arguments.action {
-        Verb::Thread => return open_thread(caller, account, &address, named.or(current), arguments).await,
-        Verb::React if arguments.emoji.trim().is_empty() => bail!("give an emoji"),
-        Verb::React if arguments.remove => Action::Unreact(arguments.emoji.trim().into()),
-        Verb::React => Action::React(arguments.emoji.trim().into()),
-        Verb::Edit => match &account.platform.render(&text)[..] {
-            [part] if !text.is_empty() => Action::Edit(part.clone()),
-            _ => bail!("the new text must fit in one message"),
-        },
-        Verb::Pin if !arguments.remove => Action::Pin,
-        Verb::Pin | Verb::Unpin => Action::Unpin,
-        Verb::Delete | Verb::Send | Verb::Poll => Action::Delete,
-    };
-    let is_reaction = arguments.action == Verb::React;
-    let message = named.or(current.filter(|_| is_reaction)).context("give a messageId")?;
-    // A guest must not borrow the bot's rights over other people's messages.
-    if !is_reaction && !caller.origin.from_owner {
-        let place = caller.app.store.read().await.place_of_ours(&account.name, &address.chat, &message).await?;
-        ensure!(place == Some(address.clone()), "only your owner can have that done to a message that is not yours");
-    }
-    account.platform.act(&address, &message, &action).await?;
-    Ok("Done.".into())
-}
-
-/// The rest of the message is the thread's first.
-async fn open_thread(
-    caller: &Caller<'_>,
-    account: &Account,
-    address: &Address,
-    from: Option<MessageId>,
-    arguments: &Arguments,
-) -> Result<String> {
-    let text = reply::parse(&scrub(&arguments.message)).text;
-    let (name, opening) = match &arguments.thread_name {
-        Some(name) => (name.as_str(), text.as_str()),
-        None => text.split_once('\n').unwrap_or((&text, "")),
-    };
-    ensure!(!name.trim().is_empty(), "give the thread's name as message");
-    let is_public = !matches!(caller.origin.message.venue, Venue::PrivateThread(_));
-    ensure!(is_public, "a private thread cannot open one that others would read");
-    let from = from.filter(|_| address.thread.is_none());
-    let thread = account.platform.open_thread(&address.chat, from.as_ref(), &scrub(name)).await?;
-    let mut change = caller.app.change().await?;
-    change
-        .say(account, &Address { thread: Some(thread.clone()), ..address.clone() }, opening.trim().to_owned())
-        .await?;
-    change.commit().await?;
-    Ok(format!("Opened thread {thread}."))
 }
 
 /// Models write an id as a number too, and with the `#` of its header.
