@@ -117,7 +117,7 @@ fn reply_to(message: &Message, directory: &Directory) -> Option<ReplyTo> {
     (is_reply && reference.kind == MessageReferenceKind::Default).then(|| ReplyTo {
         message: MessageId::new(reference.message_id),
         ours: author == Some(directory.bot),
-        author: author.filter(|id| *id != directory.bot).map(pinchbot_common::UserId::new),
+        author: author.filter(|id| *id != directory.bot).map(UserId::new),
     })
 }
 
@@ -138,7 +138,8 @@ fn reacted(reaction: &Reaction, place: Place, directory: &Directory) -> Option<B
     let id = MessageId::new(format!("{}/{}/{emoji}", reaction.message_id, reaction.user_id));
     let mut envelope = blank(id, sender, name.unwrap_or_default(), Utc::now(), place, directory);
     let ours = reaction.message_author_id == Some(directory.bot);
-    envelope.trusted.reply_to = Some(ReplyTo::new(MessageId::new(reaction.message_id), ours));
+    let author = reaction.message_author_id.filter(|_| !ours).map(UserId::new);
+    envelope.trusted.reply_to = Some(ReplyTo { message: MessageId::new(reaction.message_id), ours, author });
     envelope.content.text = Untrusted::new(emoji);
     Some(envelope)
 }

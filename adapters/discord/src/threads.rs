@@ -1,9 +1,8 @@
 //! Opens a public thread: from a message, on its own, or as a post in a forum.
 
 use pinchbot_common::Platform;
-use serenity::all::{
-    ChannelId, ChannelType, CreateAllowedMentions, CreateForumPost, CreateMessage, CreateThread, MessageId,
-};
+use serde_json::json;
+use serenity::all::{ChannelId, ChannelType, CreateAllowedMentions, CreateThread, MessageId};
 
 use crate::{
     Discord, clipped,
@@ -36,8 +35,9 @@ impl Discord {
         let thread = if parent.is_forum() {
             // A post cannot be empty.
             let text = self.render(name).into_iter().next().map_or_else(|| UNNAMED.to_owned(), |part| part.markup);
-            let opening = CreateMessage::new().content(text).allowed_mentions(CreateAllowedMentions::new());
-            self.rest.start_thread(channel, None, &CreateForumPost::new(name, opening)).await
+            // serenity's builder adds fields that a post's first message does not have.
+            let opening = json!({"content": text, "allowed_mentions": CreateAllowedMentions::new()});
+            self.rest.start_thread(channel, None, &json!({"name": name, "message": opening})).await
         } else {
             // Left unsaid, the thread would be private.
             let kind =

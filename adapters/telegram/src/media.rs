@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::wire::{File, Maybe, Message, Sticker};
 
-/// Vision models scale a picture down to about this many pixels on its longer side.
-const WANTED_SIDE: u32 = 1600;
+/// On its longer side. Vision models use little more, and Telegram's next size would have to be scaled down here.
+const WANTED_SIDE: u32 = 1280;
 
 #[derive(Default)]
 pub(crate) struct Media {

@@ -95,13 +95,16 @@ async fn a_reply_is_ours_by_its_target_and_its_ping_is_no_mention() {
     let (world, channel) = World::running().await;
     let [ours, bobs, deleted] = [BOT_ID, BOB, BOT_ID].map(|sender| world.fake.say(channel, sender, "earlier"));
     world.fake.delete(channel, &[deleted]);
-    for (target, ours, quoted) in
-        [(ours, true, Some("earlier")), (bobs, false, Some("earlier")), (deleted, false, None)]
+    for (target, ours, author, quoted) in
+        [(ours, true, None, Some("earlier")), (bobs, false, Some(BOB), Some("earlier")), (deleted, false, None, None)]
     {
         let ping = json!([{"id": BOT_ID.to_string()}]);
         let heard = world.heard(world.fake.message(channel, ANN, "yes").reply_to(target).with("mentions", ping).send());
         let heard = heard.await;
-        assert_eq!(heard.trusted.reply_to, Some(ReplyTo::new(MessageId::new(target), ours)));
+        assert_eq!(
+            heard.trusted.reply_to,
+            Some(ReplyTo { message: MessageId::new(target), ours, author: author.map(UserId::new) })
+        );
         assert_eq!((heard.trusted.mentioned, typed(&heard.content.quoted)), (false, quoted));
     }
 }
@@ -170,11 +173,11 @@ async fn a_reaction_tells_who_put_what_on_whose_message() {
             author: (author != BOT_ID).then(|| UserId::new(author)),
         });
         let heard = world.event(|event| match event {
-            Event::Reaction(heard) if heard.trusted.reply_to == target => Some(heard.clone()),
+            Event::Reaction(heard) if heard.content.text.as_typed() == text => Some(heard.clone()),
             _ => None,
         });
         let heard = heard.await;
-        assert_eq!((heard.content.text.as_typed(), heard.content.sender_name.as_typed()), (text, "user1001"));
+        assert_eq!((&heard.trusted.reply_to, heard.content.sender_name.as_typed()), (&target, "user1001"));
         assert_eq!(heard.trusted.sender.id, UserId::new(ANN));
         assert_ne!(heard.trusted.message, message);
     }

@@ -34,7 +34,9 @@ async fn topics_and_replies_are_told_apart() {
     let world = World::listening().await;
     let message = |chat| world.telegram.message(chat, ANN, "hi");
     let (ours, theirs) = (world.telegram.say(GROUP, BOT_ID, "Soup."), world.telegram.say(GROUP, 12, "Bread."));
-    let reply = |id, ours| Some(ReplyTo::new(MessageId::new(id), ours));
+    let reply = |id, ours: bool| {
+        Some(ReplyTo { message: MessageId::new(id), ours, author: (!ours).then(|| pinchbot_common::UserId::new(12)) })
+    };
     let cases = [
         ("a topic that the bot opened", message(GROUP).topic(12), Some(12), None, None),
         ("a private topic", message(ANN).topic(4), Some(4), None, None),

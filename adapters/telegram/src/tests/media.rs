@@ -7,8 +7,7 @@ use super::{ANN, World, typed};
 #[tokio::test]
 async fn a_photo_is_taken_in_the_smallest_size_that_is_large_enough() {
     let world = World::listening().await;
-    let cases: [(&[u32], &str); 3] =
-        [(&[90, 1280, 2560, 1920], "1920"), (&[1280, 320], "1280"), (&[1599, 1600], "1600")];
+    let cases: [(&[u32], &str); 3] = [(&[90, 800, 2560, 1280], "1280"), (&[800, 320], "800"), (&[1279, 1600], "1600")];
     for (sides, chosen) in cases {
         let sizes = sides.iter().map(|side| json!({"file_id": side.to_string(), "width": side / 2, "height": side}));
         let content = world.hear(world.telegram.message(ANN, ANN, "").media("photo", sizes.collect())).await.content;

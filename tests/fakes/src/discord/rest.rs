@@ -206,6 +206,8 @@ fn start_thread(state: &mut State, channel: &str, from: Option<&str>, call: &Cal
     }
     let opening = Call { body: body["message"].clone(), ..call.clone() };
     if is_post {
+        let has_stray_field = ["tts", "nonce", "enforce_nonce"].iter().any(|field| opening.body.get(field).is_some());
+        require(!has_stray_field, invalid("a post's first message has no such field"))?;
         messages::check_new(&opening.body, &[])?;
     }
     let kind = if is_post || from.is_some() { 11 } else { body["type"].as_u64().unwrap_or(12) };

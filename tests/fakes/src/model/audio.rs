@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 
 use super::{FakeModel, KEY, seen::text_of};
 
-/// Speech is this, followed by the text.
-pub const SPEECH_START: &[u8] = b"OggS fake OpusHead ";
+/// Speech is this, followed by the text: one Ogg page with the two headers of Opus and a packet that lasts a second.
+pub const SPEECH_START: &[u8] =
+    b"OggS\0\x02\x80\xbb\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x03\x0c\x08\x04OpusHead\x01\x01\0\0OpusTagsbeep";
 const DEFAULT_TRANSCRIPT: &str = "Some spoken words.";
 const FILE_BYTES: usize = 25 << 20;
 const EXTENSIONS: &[&str] = &["flac", "m4a", "mp3", "mp4", "mpeg", "mpga", "ogg", "wav", "webm"];
