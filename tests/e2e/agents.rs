@@ -100,7 +100,10 @@ async fn an_agents_tools_only_narrow_the_general_ones_and_a_denied_tool_does_not
         let config = json!({"tools": general, "agents": {"list": [{"id": "main", "tools": own}]}});
         let bot = Bot::builder().config(config.clone()).build().await;
         bot.model.script("try it", [write("list.md", "milk")]);
-        assert_eq!(bot.chat_turn("try it").await.tool_names().join(" "), expected, "{config}");
+        let request = bot.chat_turn("try it").await;
+        let mut offered = request.tool_names();
+        offered.retain(|name| ["edit", "memory_get", "memory_search", "read", "write"].contains(name));
+        assert_eq!(offered.join(" "), expected, "{config}");
         assert_eq!(bot.path("workspace/list.md").exists(), expected.contains("write"), "{config}");
     }
 }

@@ -57,7 +57,8 @@ async fn boot_md_is_a_private_turn_of_its_own_at_each_start_and_may_stay_silent(
     bot.start().await;
     bot.wait_for_text(owner, "The boiler is cold.").await;
     assert!(bot.model.wait_for(TASK).await.contains(MEMORY_CANARY));
-    assert_lacks(&bot.turn(owner, "my bicycle is green").await.raw, &["boiler"]);
+    let request = bot.turn(owner, "my bicycle is green").await;
+    assert!(request.contains("The boiler is cold.") && !request.contains(TASK), "{}", request.raw);
 
     bot.model.script(TASK, ["NO_REPLY"]);
     bot.restart().await;

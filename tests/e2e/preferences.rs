@@ -22,7 +22,8 @@ async fn a_thinking_level_holds_across_new_and_before_a_message_for_that_turn_on
     for (lines, level) in cases {
         let request = bot.chat_turn(lines).await;
         assert_eq!(request.body["reasoning_effort"], level, "{lines}");
-        assert_has(&request.system(), &[&format!(r#""thinking":"{level}""#)]);
+        // The prompt names the configured level, so that a change keeps the provider's cache.
+        assert_has(&request.system(), &[r#""thinking":"low""#]);
     }
 }
 

@@ -20,7 +20,11 @@ async fn let_minutes_pass(bot: &mut Bot, minutes: i64) {
     assert!(bot.stop().await.success());
     let options = SqliteConnectOptions::new().filename(bot.path("pinchbot.db"));
     let mut db = SqliteConnection::connect_with(&options).await.unwrap();
-    sqlx::query("UPDATE history SET saved_at = saved_at - $1").bind(minutes * 60_000).execute(&mut db).await.unwrap();
+    sqlx::query("UPDATE sessions SET active_at = active_at - $1")
+        .bind(minutes * 60_000)
+        .execute(&mut db)
+        .await
+        .unwrap();
     db.close().await.unwrap();
     bot.start().await;
 }
