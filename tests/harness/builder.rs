@@ -1,7 +1,7 @@
 //! A bot's settings. Unless told otherwise it is on Telegram alone, has an owner, allows no room, and speaks Chat
 //! Completions.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, net::TcpListener};
 
 use pinchbot_fakes::{
     discord::{self, Discord},
@@ -59,8 +59,19 @@ impl Builder {
 
     /// Admits everyone, in every group and direct chat.
     pub fn open(self) -> Self {
-        let channel = json!({"groupPolicy": "open", "dmPolicy": "open", "allowFrom": ["*"]});
-        self.config(json!({"channels": {"telegram": channel, "discord": channel}}))
+        self.channels(json!({"groupPolicy": "open", "dmPolicy": "open", "allowFrom": ["*"]}))
+    }
+
+    /// Merged into the block of each platform.
+    pub fn channels(self, overrides: Value) -> Self {
+        self.config(json!({"channels": {"telegram": overrides, "discord": overrides}}))
+    }
+
+    /// Has Telegram call a free port on loopback.
+    pub fn by_webhook(self) -> Self {
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let webhook = json!({"webhookUrl": format!("http://127.0.0.1:{port}/hook"), "webhookPort": port});
+        self.config(json!({"channels": {"telegram": webhook}}))
     }
 
     pub fn env(mut self, name: &str, value: &str) -> Self {

@@ -1,0 +1,105 @@
+//! Telegram's menu, Discord's slash commands, and the buttons of `/models`.
+
+use serde_json::json;
+
+use crate::{
+    harness::{
+        Bot, Builder, MODEL, OWNER,
+        Platform::{self, Discord, Telegram},
+        Seat,
+    },
+    support::*,
+};
+
+fn with_models() -> Builder {
+    Bot::builder().on(Platform::ALL).open().defaults(json!({"models": {"fake/large": {}}}))
+}
+
+async fn slash(bot: &Bot, seat: Seat, name: &str, argument: &str) -> u64 {
+    bot.discord.wait_for_command(name).await;
+    bot.discord.slash(seat.channel(), seat.user(), name, argument)
+}
+
+#[tokio::test]
+async fn telegrams_menu_names_skills_only_to_the_owner_and_can_be_switched_off() {
+    let mut bot = Bot::builder().skill("seeds", "").start().await;
+    let lists = |bot: &Bot, chat, name| bot.telegram.menu(chat).iter().any(|(listed, _)| listed == name);
+    let guest = bot.guest(Telegram).chat;
+    bot.telegram.wait_for_calls("setMyCommands", 2).await;
+    let listed = [(guest, "status"), (guest, "seeds"), (OWNER, "status"), (OWNER, "seeds")];
+    assert_eq!(listed.map(|(chat, name)| lists(&bot, chat, name)), [true, false, true, true]);
+
+    bot.configure(json!({"commands": {"native": false}}));
+    bot.restart().await;
+    bot.telegram.wait_for_calls("deleteMyCommands", 2).await;
+    assert_eq!(listed.map(|(chat, name)| lists(&bot, chat, name)), [false; 4]);
+}
+
+#[tokio::test]
+async fn a_slash_command_has_choices_and_is_answered_in_place() {
+    let bot = Bot::builder().on([Discord]).open().skill("seeds", "").start().await;
+    let (channel, owner) = (bot.group(Discord).by(OWNER), bot.owner(Discord));
+    let choices = bot.discord.wait_for_command("think").await["options"][0]["choices"].to_string();
+    assert_has(&choices, &["off", "high"]);
+    let id = slash(&bot, channel, "think", "high").await;
+    assert_eq!(bot.discord.wait_for_text(channel.channel(), "high").await.interaction, Some(id));
+
+    bot.model.script("beans", ["In May."]);
+    let id = slash(&bot, owner, "skill", "seeds beans").await;
+    assert_eq!(bot.discord.wait_for_text(owner.channel(), "In May.").await.interaction, Some(id));
+    assert!(bot.discord.commands().iter().all(|command| command["name"] != "seeds"));
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn a_report_is_seen_only_by_whoever_asked() {
+    let bot = Bot::builder().on([Discord]).start().await;
+    let channel = bot.group(Discord).by(OWNER);
+    owner_says(&bot, channel, "/allow", "Everyone here").await;
+    let stranger = bot.guest(Discord);
+    let code = code_in(&bot.answer_to(stranger, "hello").await, 8);
+    for (name, words) in [("status", "Model"), ("usage", "tokens"), ("approve", &code)] {
+        slash(&bot, channel, name, "").await;
+        bot.discord.wait_for_private_text(channel.channel(), words).await;
+    }
+    assert_eq!(bot.texts(channel).len(), 1);
+}
+
+#[tokio::test]
+async fn a_slash_command_that_gets_no_answer_stops_thinking() {
+    let bot = Bot::builder().on([Discord]).start().await;
+    let (allowed, unknown) = (bot.group(Discord), bot.group(Discord));
+    owner_says(&bot, allowed, "/allow", "Everyone here").await;
+    bot.model.script("hush", ["NO_REPLY"]);
+    for (seat, name, argument) in [(allowed, "new", ""), (unknown, "status", ""), (allowed.by(OWNER), "new", "hush")] {
+        bot.discord.wait_until_done_thinking(slash(&bot, seat, name, argument).await).await;
+    }
+    assert_eq!([bot.texts(allowed).len(), bot.texts(unknown).len()], [1, 0]);
+    assert_eq!(bot.discord.sent_privately(unknown.channel()).len(), 0);
+}
+
+#[tokio::test]
+async fn models_picks_by_button_for_those_who_may_choose() {
+    let bot = with_models().start().await;
+    for group in Platform::ALL.map(|platform| bot.group(platform)) {
+        bot.say(group.by(OWNER), "/models");
+        bot.press(group, "fake/large", "large").await;
+        assert_eq!(bot.turn(group, "hello").await.model(), MODEL);
+        bot.press(group.by(OWNER), "fake/large", "large").await;
+        bot.wait_for_text(group, "is now").await;
+        assert_eq!(bot.turn(group, "hello").await.model(), "large");
+    }
+}
+
+#[tokio::test]
+async fn a_press_on_a_private_list_is_answered_in_private() {
+    let bot = with_models().start().await;
+    let channel = bot.group(Discord).by(OWNER);
+    slash(&bot, channel, "models", "").await;
+    let list = bot.discord.wait_for_private_text(channel.channel(), "fake/large").await;
+    let (_, data) = list.buttons.iter().find(|(label, _)| label == "large").unwrap();
+    bot.discord.press(channel.channel(), list.id, channel.user(), data);
+    bot.discord.wait_for_private_text(channel.channel(), "is now").await;
+    assert_eq!((bot.turn(channel, "hello").await.model(), bot.texts(channel).len()), ("large", 1));
+    assert_nothing_refused(&bot);
+}
