@@ -2,6 +2,8 @@
 
 use std::{
     fs,
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -81,6 +83,37 @@ pub fn memory(pid: u32) -> String {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
     let mebibytes = |field| first_number(status.split_once(field).unwrap().1) as f64 / 1024.0;
     format!("{:.1} MiB resident, {:.1} MiB at the peak", mebibytes("VmRSS:"), mebibytes("VmHWM:"))
+}
+
+/// How far the memory of the bot and its children rises above where it stood, while some work is done.
+///
+/// It is sampled every millisecond, as proportional set size, so that the program's own pages count only once.
+pub async fn extra_memory(pid: u32, work: impl Future<Output = ()>) -> String {
+    let (before, (stop, stopped)) = (family_kibibytes(pid), mpsc::channel::<()>());
+    let sampler = thread::spawn(move || {
+        let mut peak = before;
+        while stopped.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout) {
+            peak = peak.max(family_kibibytes(pid));
+        }
+        peak
+    });
+    let start = Instant::now();
+    work.await;
+    let time = milliseconds(start.elapsed());
+    drop(stop);
+    format!("{:.1} MiB more at the peak; {time}", (sampler.join().unwrap() - before) as f64 / 1024.0)
+}
+
+/// A child may end at any moment, and then counts for nothing.
+fn family_kibibytes(pid: u32) -> u64 {
+    let read = |path: String| fs::read_to_string(path).unwrap_or_default();
+    let own = |pid: &str| {
+        read(format!("/proc/{pid}/smaps_rollup")).split_once("Pss:").map_or(0, |(_, rest)| first_number(rest))
+    };
+    // Until it has started its program, a child is a second view of its parent's memory.
+    let is_decoder = |child: &&str| read(format!("/proc/{child}/cmdline")).contains("\0decode\0");
+    let children = read(format!("/proc/{pid}/task/{pid}/children"));
+    own(&pid.to_string()) + children.split_whitespace().filter(is_decoder).map(own).sum::<u64>()
 }
 
 fn first_number(text: &str) -> u64 {

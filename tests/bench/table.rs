@@ -22,7 +22,7 @@ impl Table {
     /// At a tenth of the size and at all of it, to show how the cost grows.
     pub async fn sized(&self, name: &str, full: usize, unit: &str, measure: impl AsyncFn(usize) -> String) {
         if self.wants(name) {
-            for size in [full / 10, full].map(|size| size / SHRINK) {
+            for size in [full / 10, full].map(|size| (size / SHRINK).max(1)) {
                 println!("| {name} | {} {unit} | {} |", with_commas(size), measure(size).await);
             }
         }

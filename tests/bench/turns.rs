@@ -31,6 +31,14 @@ pub async fn plain(platform: Platform, protocol: Protocol) -> String {
     scene::turns(&scene::bot().on([platform]).protocol(protocol).start().await, platform).await
 }
 
+pub async fn by_webhook() -> String {
+    let bot = scene::bot().by_webhook().start().await;
+    let result = scene::turns(&bot, Telegram).await;
+    assert_eq!(bot.telegram.polls(), 0, "the bot polled");
+    drop(bot);
+    format!("{result}<br>By polling: {}", plain(Telegram, Protocol::Chat).await)
+}
+
 pub async fn in_terminal(protocol: Protocol) -> String {
     let bot = scene::bot().protocol(protocol).build().await;
     let mut command = Command::new(env!("CARGO_BIN_EXE_pinchbot"));
