@@ -9,6 +9,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod files;
 mod load;
 mod long_used;
 mod measure;
@@ -36,6 +37,7 @@ async fn main() {
         }
         table.row(&format!("A turn in `pinchbot chat`, {api}"), async || turns::in_terminal(protocol).await).await;
     }
+    table.row("A turn on Telegram by webhook", turns::by_webhook).await;
     table.row("A turn with a tool call", turns::with_tool_call).await;
     table.sized("A turn in a long session", 150_000, "tokens", turns::in_long_session).await;
     table.sized("A turn with a large workspace", 150_000, "characters", turns::with_large_workspace).await;
@@ -53,6 +55,10 @@ async fn main() {
     table.sized("Turns waiting on a held model", 1000, "turns", load::waiting_turns).await;
     table.sized("Scheduler, from a job's time until its message", 100_000, "jobs", schedule::lateness).await;
     table.sized("Scheduler, idle", 100_000, "jobs", schedule::idle).await;
+    for (name, width) in [("An album", files::USUAL), ("An album to scale down", files::LARGE)] {
+        table.sized(name, 10, "photos", async |photos| files::album(photos, width).await).await;
+    }
+    table.sized("A file in and out", 20_000_000, "bytes", files::in_and_out).await;
     table.row("Memory after a turn on each platform", process::memory).await;
     table.row("Idle on both platforms", process::idle).await;
 }
