@@ -69,6 +69,12 @@ impl Home {
         self.0.join("agents").join(id)
     }
 
+    /// For what is of use to this machine alone, and must not lie on a volume that several nodes share.
+    pub fn local(&self, agent: &str) -> PathBuf {
+        let chosen = env::var_os("PINCHBOT_LOCAL").filter(|path| !path.is_empty());
+        chosen.map_or_else(|| self.agent(agent), |folder| self.0.join(folder).join(agent))
+    }
+
     /// A path from the config: `~` is the user's home, and a relative path starts here.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
         Ok(self.0.join(expand_tilde(path)?))

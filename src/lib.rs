@@ -32,4 +32,5 @@ mod text;
 mod tools;
 mod turn;
 mod web;
+mod why;
 mod workspace;

@@ -35,6 +35,7 @@ pub fn keep_from(command: &mut tokio::process::Command) {
     for (name, _) in std::env::vars_os().filter(|(_, value)| value.to_str().is_some_and(|it| scrub(it) != it)) {
         command.env_remove(name);
     }
+    command.env_remove("DATABASE_URL");
 }
 
 #[cfg(test)]

@@ -118,7 +118,8 @@ impl Agent {
         let list = &settings.agents.list;
         let is_the_one_to_beat = list[0].id == entry.id && list.iter().all(|other| other.heartbeat.is_none());
         let heartbeat = entry.heartbeat.clone().or(is_the_one_to_beat.then(Heartbeat::default));
-        let browser = Browser::new(&settings.browser, state.join("browser"), kit.network.clone());
+        let browser =
+            Browser::new(&settings.browser, config.home.local(&entry.id).join("browser"), kit.network.clone());
         let (browser, exec) = (
             browser.map_err(|error| config.error_at(&["browser"], error))?,
             entry.tools.exec.over(&settings.tools.exec),
@@ -147,7 +148,12 @@ impl Agent {
             nodes: settings.nodes.names().into_iter().map(str::to_owned).collect(),
             sandbox: entry.sandbox.over(&defaults.sandbox),
             skills: Skills::new(config, workspace.root())?,
-            memory: Memory::new(search, state.join("index.db"), workspace.clone(), &models.catalog)?,
+            memory: Memory::new(
+                search,
+                config.home.local(&entry.id).join("index.db"),
+                workspace.clone(),
+                &models.catalog,
+            )?,
             workspace,
             heartbeat: heartbeat.map(|own| own.or(defaults.heartbeat.clone())),
             helpers: entry.subagents.allow_agents.clone(),

@@ -13,13 +13,15 @@ type Followup = Box<dyn FnOnce(&Arc<App>) + Send>;
 pub struct Change<'a> {
     pub app: &'a Arc<App>,
     pub db: Tx<'a>,
+    /// The outbox rows that it has added.
+    pub posted: Vec<i64>,
     followups: Vec<Followup>,
 }
 
 impl App {
     /// Every other use of the database waits until the change is committed or dropped, so do nothing slow in it.
     pub async fn change<'a>(self: &'a Arc<Self>) -> Result<Change<'a>> {
-        Ok(Change { app: self, db: self.store.begin().await?, followups: Vec::new() })
+        Ok(Change { app: self, db: self.store.begin().await?, posted: Vec::new(), followups: Vec::new() })
     }
 
     /// `true` at most once in each period for a topic.

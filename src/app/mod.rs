@@ -2,9 +2,11 @@
 
 mod account;
 mod agent;
+mod alarm;
 mod change;
 mod hooks;
 mod models;
+mod peers;
 mod workers;
 mod writing;
 
@@ -12,16 +14,18 @@ use std::{sync::Arc, time::Duration};
 
 pub use account::Account;
 pub use agent::{Agent, Persona};
-use anyhow::Result;
+pub use alarm::{Alarm, Hotline, WORTH_TELLING_AFTER};
+use anyhow::{Result, ensure};
 pub use change::Change;
 use chrono::{NaiveDate, TimeDelta, Utc};
 pub use hooks::Moment;
 pub use models::{Keys, Models, NotChosen};
+pub use peers::{News, Peers};
 use pinchbot_common::UserId;
 use tokio::{
     sync::Notify,
     task::spawn_blocking,
-    time::{MissedTickBehavior, interval, sleep},
+    time::{sleep, timeout},
 };
 use tracing::error;
 pub use workers::{Next, Pokes, Workers};
@@ -33,15 +37,20 @@ use crate::{
     notice::Voice,
     outbox::Outbox,
     startup::{Role, Startup},
-    store::{Grants, Store},
+    store::{Grants, Location, Store},
     terminal,
     tools::{Tool, Toolkit},
     turn::Turns,
 };
 
+const TIME_TO_END_TURNS: Duration = Duration::from_secs(5);
+const TIME_TO_DELIVER: Duration = Duration::from_secs(2);
+
 pub struct App {
     pub config: Config,
     pub store: Store,
+    pub peers: Peers,
+    pub alarm: Alarm,
     pub voice: Voice,
     pub models: Models,
     pub speech: Speech,
@@ -63,10 +72,21 @@ impl App {
         accounts: Vec<Account>,
     ) -> Result<Arc<Self>> {
         config.home.create()?;
+        let (location, file) = (config.database()?, config.home.database());
+        ensure!(
+            matches!(location, Location::File(_)) || !file.exists(),
+            "DATABASE_URL is set, and this bot's data is in {}; `pinchbot db move` carries it over",
+            file.display()
+        );
         Ok(Arc::new(Self {
-            store: Store::open(&config.home.database()).await?,
+            store: Store::open(location).await?,
+            peers: Peers::default(),
+            alarm: Alarm::default(),
             accounts: accounts.into_iter().map(Arc::new).collect(),
-            turns: Turns::new(&config.settings),
+            turns: Turns::new(
+                &config.settings,
+                agents.iter().all(|it| models.get(&it.models[0]).is_ok_and(|it| it.is_local())),
+            ),
             outbox: Outbox::default(),
             schedule_changed: Notify::new(),
             restart: Notify::new(),
@@ -138,6 +158,15 @@ impl App {
         );
     }
 
+    /// Gives the turns under way a moment to end, and their answers one to go out. Any other turn is parked as it
+    /// stands, and goes on from its last step at the next start or on another node.
+    pub async fn wind_down(self: &Arc<Self>) {
+        let app = self.clone();
+        _ = timeout(TIME_TO_END_TURNS, tokio::spawn(async move { app.turns.close().await })).await;
+        _ = timeout(TIME_TO_DELIVER, self.outbox.lanes.idle()).await;
+        _ = timeout(TIME_TO_DELIVER, async { self.store.read().await.forget_attempts().await }).await;
+    }
+
     /// Returns when no turn or delivery can go on without something from outside.
     pub async fn idle(&self) {
         loop {
@@ -147,29 +176,6 @@ impl App {
                 return;
             }
         }
-    }
-
-    async fn follow_other_processes(self: &Arc<Self>) {
-        let (mut ticks, mut seen) = (interval(Duration::from_secs(1)), None);
-        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        loop {
-            ticks.tick().await;
-            match self.take_up_work(seen).await {
-                Ok(writes) => seen = Some(writes),
-                Err(error) => error!("cannot look for work: {error:#}"),
-            }
-        }
-    }
-
-    async fn take_up_work(self: &Arc<Self>, seen: Option<i64>) -> Result<i64> {
-        let mut db = self.store.read().await;
-        let writes = db.outside_writes().await?;
-        if seen != Some(writes) {
-            self.schedule_changed.notify_one();
-            db.sessions_with_work().await?.into_iter().for_each(|session| self.wake_session(session));
-            db.lanes_with_work().await?.into_iter().for_each(|lane| self.wake_lane(lane));
-        }
-        Ok(writes)
     }
 
     async fn index_notes(&self) {

@@ -78,6 +78,10 @@ impl<K: Clone + Eq + Hash + Send + Sync + 'static> Workers<K> {
         }
     }
 
+    pub fn has(&self, key: &K) -> bool {
+        self.0.lock().contains_key(key)
+    }
+
     pub fn is_idle(&self) -> bool {
         *self.0.busy.borrow() == 0
     }
@@ -92,7 +96,7 @@ impl<K: Eq + Hash> Shared<K> {
     where
         F: Future<Output = Result<Next>>,
     {
-        let mut backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(300));
+        let mut backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(30));
         loop {
             pokes.mark_unchanged();
             let outcome = AssertUnwindSafe(step(Pokes(pokes.clone()))).catch_unwind().await;

@@ -54,6 +54,7 @@ pub async fn converse(mut startup: Startup, options: &Options) -> Result<()> {
     let app = App::open(startup, accounts).await?;
     let intake =
         Intake { account: app.account(&name).context("the terminal has no account")?.clone(), app: app.clone() };
+    app.take_duty(&intake.account).await;
     tokio::spawn(app.clone().keep_house());
     tokio::spawn(app.clone().keep_schedule(Role::Visitor));
 
@@ -61,10 +62,13 @@ pub async fn converse(mut startup: Startup, options: &Options) -> Result<()> {
     if is_typed {
         introduce(&agent, options);
     }
+    let keeper = app.clone();
+    let mut lease = tokio::spawn(async move { keeper.store.keep_lease().await });
     let (mut lines, mut shown_when_asked) = (BufReader::new(tokio::io::stdin()).split(b'\n'), None);
     loop {
         let line = tokio::select! {
             biased;
+            error = &mut lease => return Err(error?.context("the database was lost")),
             () = app.idle() => {
                 if options.group && shown_when_asked == Some(terminal.shown()) {
                     println!("(not woken; kept as context)");

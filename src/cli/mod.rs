@@ -3,7 +3,9 @@
 mod audience;
 mod chat;
 mod cron;
+mod db;
 mod first_run;
+mod outage;
 mod pairing;
 mod prompt;
 mod reload;
@@ -12,6 +14,7 @@ mod setup;
 mod skills;
 mod tools;
 mod usage;
+mod why;
 mod workspace;
 
 use std::{io, process::ExitCode};
@@ -40,6 +43,10 @@ enum Command {
     Prompt(prompt::Options),
     /// Show which tools an audience has, and why not the others
     Tools(tools::Options),
+    /// Show what became of the latest messages, and by which rule
+    Why(why::Options),
+    /// Move the database
+    Db(db::Options),
     /// List and answer requests to be let in
     Pairing(pairing::Options),
     /// Write the workspace's missing files, and overwrite none
@@ -94,6 +101,8 @@ fn execute(command: Command) -> Result<()> {
             Command::Pairing(options) => pairing::run(&home, options).await,
             Command::Cron(options) => cron::run(&home, options).await,
             Command::Usage(options) => usage::run(&home, &options).await,
+            Command::Why(options) => why::run(&home, &options).await,
+            Command::Db(options) => db::run(&home, &options).await,
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
             Command::Workspace(options) => workspace::run(&home, &options).await,

@@ -2,15 +2,16 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tracing::warn;
 
 use super::audience::{Audience, Meeting, Speaker};
 use crate::{
-    app::Keys,
+    app::{App, Keys},
     home::Home,
     model::{Message, Request, estimate_tokens},
     startup::Startup,
+    terminal::harmless,
     turn::{Prompt, header},
 };
 
@@ -18,6 +19,9 @@ use crate::{
 pub struct Options {
     #[command(flatten)]
     audience: Audience,
+    /// Show instead what a past turn last sent, by a number from `pinchbot why`
+    #[arg(long, value_name = "ID", conflicts_with_all = ["speaker", "room", "agent", "message"])]
+    turn: Option<i64>,
     /// Print only the request's body, byte for byte
     #[arg(long)]
     json: bool,
@@ -27,6 +31,9 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
+    if let Some(id) = options.turn {
+        return past(home, id, options.json).await;
+    }
     let startup = Startup::load(home, Keys::Unneeded)?;
     let (settings, models) = (&startup.config.settings, &startup.models);
     let Meeting { situation, session, envelope, ticket } = options.audience.meet(&startup, &options.message).await?;
@@ -46,6 +53,35 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         model.body(&Request { system, tools, messages, session, thinking, show_reasoning: false, watcher: None });
     let report = if options.json { body } else { report(&prompt, &text, &body, model.reference()) };
     Ok(writeln!(io::stdout(), "{report}")?)
+}
+
+async fn past(home: &Home, id: i64, as_json: bool) -> Result<()> {
+    let app = App::visit(home).await?;
+    let mut db = app.store.read().await;
+    let turn =
+        db.past_turn(id).await?.with_context(|| format!("message {id} has had no turn; `pinchbot why` says why"))?;
+    let (system, tools) = turn.prompt.as_ref().context("that turn asked no model")?;
+    let messages = &db.shown_to(&turn).await?.context("that turn's messages are no longer stored")?;
+    if as_json {
+        let (session, thinking) = (turn.session.as_str(), turn.record.thinking);
+        let request = Request { system, tools, messages, session, thinking, show_reasoning: false, watcher: None };
+        return Ok(writeln!(io::stdout(), "{}", app.models.get(&turn.record.model)?.body(&request))?);
+    }
+    let names: Vec<_> = tools.iter().map(|tool| &*tool.name).collect();
+    let mut blocks = vec![
+        format!("=== system, for {} ===\n{system}", turn.record.model),
+        format!("=== tools ===\n{}", names.join(" ")),
+    ];
+    blocks.extend(messages.iter().map(|message| match message {
+        Message::User { text } => format!("=== user ===\n{text}"),
+        Message::Picture(picture) => format!("=== picture ===\n{}", picture.path.display()),
+        Message::ToolResult { text, .. } => format!("=== result ===\n{text}"),
+        Message::Assistant(step) => {
+            let calls: String = step.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments)).collect();
+            format!("=== assistant ===\n{}", format!("{}{calls}", step.text).trim())
+        }
+    }));
+    Ok(writeln!(io::stdout(), "{}", harmless(&blocks.join("\n\n")))?)
 }
 
 fn report(prompt: &Prompt, message: &str, body: &str, model: &str) -> String {

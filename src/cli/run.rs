@@ -2,7 +2,7 @@
 
 use std::{env, os::unix::process::CommandExt, process::Command, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use futures::{
     StreamExt,
     future::{join, join_all},
@@ -19,6 +19,7 @@ use tracing::{info, warn};
 
 use super::{
     block_on, chat, first_run,
+    outage::{self, Outage},
     reload::{self, TRIAL, Watch},
     setup,
 };
@@ -28,6 +29,7 @@ use crate::{
     home::Home,
     inbox,
     startup::{Role, Startup},
+    store::Location,
 };
 
 const TIME_TO_FINISH_SENDING: Duration = Duration::from_secs(5);
@@ -39,6 +41,8 @@ enum Ending {
     /// With the text of the new config.
     Reload(String),
     Restart,
+    /// The database's server is gone, and every claim with it.
+    Lost,
 }
 
 /// What one start of the bot hands to the next.
@@ -51,6 +55,7 @@ struct Past {
     /// For the owner.
     notice: Option<String>,
     has_run: bool,
+    outage: Option<Outage>,
 }
 
 pub fn run(home: &Home) -> Result<()> {
@@ -64,9 +69,12 @@ pub fn run(home: &Home) -> Result<()> {
     let mut watch = Watch::new(home);
     startup.check_prices()?;
     home.create()?;
-    let _only_bot = home.try_lock("bot")?.with_context(|| {
-        format!("another Pinchbot is running in {}; set PINCHBOT_HOME for a second", home.path().display())
-    })?;
+    let (lock, is_one_of_many) = (home.try_lock("bot")?, matches!(startup.config.database()?, Location::Server(_)));
+    ensure!(
+        lock.is_some() || is_one_of_many,
+        "another Pinchbot is running in {}; set PINCHBOT_HOME for a second",
+        home.path().display()
+    );
     allow_many_sockets();
     reload::confirm(home);
 
@@ -76,6 +84,7 @@ pub fn run(home: &Home) -> Result<()> {
         startup = match (block_on(serve(startup, &mut past, &mut watch)), past.last_good.take()) {
             (Ok(Ending::Stop), _) => return Ok(()),
             (Ok(Ending::Restart), _) => return Err(Command::new(program).arg("run").exec().into()),
+            (Ok(Ending::Lost), _) => Startup::try_out(home, &text)?,
             (Ok(Ending::Reload(new)), _) => {
                 past.last_good = Some(text);
                 Startup::try_out(home, &new)?
@@ -108,8 +117,14 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
             agent.workspace.root().display()
         );
     }
-    let accounts = startup.accounts(Role::Bot)?;
-    let app = App::open(startup, accounts).await?;
+    let app = tokio::select! {
+        opened = outage::open(startup, &mut past.outage) => opened?,
+        _ = terminate.recv() => return Ok(Ending::Stop),
+        _ = interrupt.recv() => return Ok(Ending::Stop),
+    };
+    let Some(app) = app else { return Ok(Ending::Lost) };
+    let keeper = app.clone();
+    let lease = tokio::spawn(async move { keeper.store.keep_lease().await });
     tokio::spawn(app.clone().keep_house());
     tokio::spawn(app.clone().keep_schedule(Role::Bot));
     tokio::spawn(begin(app.clone(), !std::mem::replace(&mut past.has_run, true), past.notice.take()));
@@ -123,12 +138,16 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
         ending
     };
     let ending = tokio::select! {
+        error = lease => {
+            past.outage = Some(Outage::begin(&app, error?).await);
+            return Ok(Ending::Lost);
+        }
         error = listen(&app, past) => Err(error),
         ending = next => Ok(ending),
         _ = terminate.recv() => Ok(Ending::Stop),
         _ = interrupt.recv() => Ok(Ending::Stop),
     };
-    // A turn under way needs no waiting for: it goes on from its last step at the next start.
+    app.wind_down().await;
     let browsers = join_all(app.agents.iter().filter_map(|agent| agent.browser.as_ref()).map(Browser::close));
     _ = timeout(TIME_TO_FINISH_SENDING, join(app.outbox.close(), browsers)).await;
     ending

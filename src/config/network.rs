@@ -40,6 +40,9 @@ impl Config {
         ensure!(account.connector.takes_webhook, complain("webhookUrl", "this platform has no webhooks"));
         let secret = match &channel.webhook_secret {
             Some(secret) => secret.clone(),
+            None if self.env.get("DATABASE_URL").is_some() => {
+                return Err(complain("webhookSecret", "every node needs the same one, so it must be set"));
+            }
             None => random_code::<32>()?.into(),
         };
         let is_fit = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');

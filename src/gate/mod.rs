@@ -37,6 +37,8 @@ use crate::{
     store::{Arrival, Fate, Grants, Origin, Preferences, Task, Ticket},
 };
 
+const NOT_AN_ALLOWED_ROOM: &str = "groupPolicy: the room is not allowed, and /allow there would admit it";
+
 /// The gate of one account, for one agent.
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
@@ -168,7 +170,7 @@ impl Gate<'_> {
             Access::Stranger if is_mere_context => return Verdict::Refused("the sender is a stranger"),
             Access::Stranger => return Verdict::Stranger,
             Access::UnknownRoom if trigger().is_some() => return Verdict::UnknownRoom,
-            Access::UnknownRoom => return Verdict::Refused("the room is not allowed"),
+            Access::UnknownRoom => return Verdict::Refused(NOT_AN_ALLOWED_ROOM),
             Access::Refused(rule) => return Verdict::Refused(rule),
         }
 
@@ -255,6 +257,14 @@ impl<'e> Judged<'e> {
             Verdict::Chatter => Fate::NotAddressed,
             Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => Fate::NotAllowed,
         };
-        Arrival { envelope: self.envelope, session: self.session.clone(), fate, ticket: None }
+        let rule = match &self.verdict {
+            Verdict::Refused(rule) => rule,
+            Verdict::Stranger => "dmPolicy: the sender is not paired",
+            Verdict::UnknownRoom => NOT_AN_ALLOWED_ROOM,
+            Verdict::Command(command, _) => command.spec().names[0],
+            Verdict::Claim => "start",
+            Verdict::Queue(_) | Verdict::Chatter => "",
+        };
+        Arrival { envelope: self.envelope, session: self.session.clone(), fate, ticket: None, rule }
     }
 }

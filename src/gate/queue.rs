@@ -1,7 +1,7 @@
 //! Hands a message to its session, with its ack.
 
 use anyhow::Result;
-use chrono::TimeDelta;
+use chrono::{TimeDelta, Utc};
 use pinchbot_common::{Content, Envelope, Untrusted, Venue};
 
 use super::{Command, Gate, Judged, Rules, Verdict};
@@ -9,7 +9,7 @@ use crate::{
     app::Change,
     config::AckScope,
     scope::Scope,
-    store::{Arrival, Fate, Task, Ticket},
+    store::{Arrival, Fate, LATE, Task, Ticket},
     turn::ack_emoji,
 };
 
@@ -60,7 +60,7 @@ impl Gate<'_> {
                 if let Some((address, message, emoji)) = ack {
                     app.turns.acks.add(id, account, address, message, emoji);
                 }
-                app.turns.sessions.poke_if_there(&session.aside("beat"));
+
                 app.wake_session(session);
             });
         }
@@ -73,7 +73,7 @@ impl Gate<'_> {
     }
 
     async fn turn_away(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
-        let arrival = Arrival { fate: Fate::OverLimit, ..message.arrival() };
+        let arrival = Arrival { fate: Fate::OverLimit, rule: "limits.waitingMessages", ..message.arrival() };
         if change.db.receive(&self.account.name, &arrival).await?.is_some()
             && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
         {
@@ -86,7 +86,9 @@ impl Gate<'_> {
 
     fn gets_ack(&self, message: &Judged, task: &Task) -> bool {
         let is_addressed = match task {
-            _ if !message.envelope.trusted.is_in_chat() => return false,
+            _ if !message.envelope.trusted.is_in_chat() || Utc::now() - message.envelope.trusted.sent_at > LATE => {
+                return false;
+            }
             Task::Answer(trigger) => trigger.is_some(),
             Task::Skill { .. } => true,
             _ => return false,

@@ -17,6 +17,13 @@ use crate::{
 
 /// Returns only when trying again cannot help. The other accounts go on.
 pub async fn listen(app: Arc<App>, account: Arc<Account>) -> Fatal {
+    // A webhook may call any node. Otherwise one node listens, and the others wait to take its place.
+    let (own_app, own_account) = (app.clone(), account.clone());
+    let duty = tokio::spawn(async move { own_app.take_duty(&own_account).await });
+    if app.store.is_shared() && account.channel.webhook_url.is_none() {
+        info!("{}: standing by until no other node has it", account.title());
+        _ = duty.await;
+    }
     let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(120));
     let fatal = loop {
         let listening = account.platform.listen(Arc::new(Intake { app: app.clone(), account: account.clone() }));

@@ -4,17 +4,19 @@
 mod derive;
 mod listen;
 
-use std::{collections::HashMap, mem::take, sync::Arc, time::Duration};
+use std::{collections::HashMap, mem::take, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use async_trait::async_trait;
+use chrono::TimeDelta;
+use futures::FutureExt;
 pub use listen::listen;
 use pinchbot_common::{Backoff, Batch, Bot, Cursor, Envelope, Event, Inbox};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 use tracing::error;
 
 use crate::{
-    app::{Account, App},
+    app::{Account, App, WORTH_TELLING_AFTER},
     gate::{self, Gate},
     store::Decision,
 };
@@ -27,17 +29,26 @@ pub struct Intake {
 #[async_trait]
 impl Inbox for Intake {
     async fn accept(&self, batch: Batch) {
-        if !batch.events.is_empty() || !batch.cursors.is_empty() {
-            persevere("store new messages", || self.store(&batch)).await;
+        if (batch.events.is_empty() && batch.cursors.is_empty()) || self.survives(&batch).await {
+            return;
         }
+        // One at a time, so that whatever is to blame holds up nothing else.
+        for event in batch.events {
+            let alone = Batch { events: vec![event], cursors: Vec::new() };
+            if !(self.survives(&alone).await || self.survives(&alone).await || self.survives(&alone).await) {
+                self.persevere("report a skipped event", || self.report_skipping()).await;
+            }
+        }
+        self.survives(&Batch { events: Vec::new(), cursors: batch.cursors }).await;
     }
 
     async fn cursors(&self) -> Vec<Cursor> {
-        persevere("read the cursors", || async { self.app.store.read().await.cursors(&self.account.name).await }).await
+        self.persevere("read the cursors", || async { self.app.store.read().await.cursors(&self.account.name).await })
+            .await
     }
 
     async fn connected(&self, bot: Bot) {
-        persevere("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
+        self.persevere("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
         self.app.publish_menu(&self.account);
     }
 }
@@ -92,16 +103,32 @@ impl Intake {
         }
         change.commit().await
     }
-}
 
-/// While the database fails, nothing is confirmed and the platform keeps the messages for us.
-async fn persevere<T, F: Future<Output = Result<T>>>(purpose: &str, attempt: impl Fn() -> F) -> T {
-    let mut backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(10));
-    loop {
-        match attempt().await {
-            Ok(done) => return done,
-            Err(error) => error!("cannot {purpose}, and will try again: {error:#}"),
+    /// Stores a batch, unless that panics.
+    async fn survives(&self, batch: &Batch) -> bool {
+        AssertUnwindSafe(self.persevere("store new messages", || self.store(batch))).catch_unwind().await.is_ok()
+    }
+
+    async fn report_skipping(&self) -> Result<()> {
+        let (notice, mut change) = (self.app.voice.unreadable_event(&self.account.title()), self.app.change().await?);
+        error!("{notice}");
+        change.tell_owner_once(&self.account, TimeDelta::hours(1), notice).await?;
+        change.commit().await
+    }
+
+    /// While the database fails, nothing is confirmed and the platform keeps the messages for us.
+    async fn persevere<T, F: Future<Output = Result<T>>>(&self, purpose: &str, attempt: impl Fn() -> F) -> T {
+        let (mut backoff, since) = (Backoff::new(Duration::from_millis(100), Duration::from_secs(5)), Instant::now());
+        loop {
+            let error = match attempt().await {
+                Ok(done) => return done,
+                Err(error) => error,
+            };
+            error!("cannot {purpose}, and will try again: {error:#}");
+            if since.elapsed() > WORTH_TELLING_AFTER {
+                self.app.raise_alarm(&error).await;
+            }
+            sleep(backoff.fail()).await;
         }
-        sleep(backoff.fail()).await;
     }
 }

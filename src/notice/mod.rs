@@ -20,6 +20,7 @@ mod commands;
 mod deeds;
 mod media;
 mod turn;
+mod why;
 
 use pinchbot_common::markdown::escape;
 use serde::Deserialize;

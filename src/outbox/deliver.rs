@@ -1,9 +1,15 @@
 //! Sends each lane's parts in order, until the platform takes each or refuses it for good.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    panic::AssertUnwindSafe,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
+use futures::FutureExt;
 use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
 use serde_json::json;
 use tokio::{
@@ -13,25 +19,23 @@ use tokio::{
 use tracing::{error, warn};
 
 use crate::{
-    app::{Account, App, Change, Moment, Next, Workers},
+    app::{Account, App, Change, Moment, News, Next, Workers},
     notice::plain,
     outbox::Letter,
     secrets,
-    store::{Lane, Queued, Recipient},
+    store::{Claim, Lane, Queued, Recipient},
 };
 
+const TRIES_AT_A_PANIC: usize = 3;
+
+#[derive(Default)]
 pub struct Outbox {
     pub lanes: Workers<Lane>,
     /// Shared from the start of a send until it is ticked off.
     sending: RwLock<()>,
     pub(super) ticked_off: Notify,
-    opened_at: DateTime<Utc>,
-}
-
-impl Default for Outbox {
-    fn default() -> Self {
-        Self { lanes: Workers::default(), sending: RwLock::default(), ticked_off: Notify::new(), opened_at: Utc::now() }
-    }
+    /// The accounts that this process sends for, and since when. One node has each, so its pace holds across nodes.
+    duties: Mutex<HashMap<String, (DateTime<Utc>, Claim)>>,
 }
 
 impl Outbox {
@@ -42,21 +46,55 @@ impl Outbox {
 }
 
 impl App {
+    /// Returns once this process is the one that sends for the account, which it then stays.
+    pub async fn take_duty(self: &Arc<Self>, account: &Account) {
+        let claim = loop {
+            match self.store.claim(&format!("account {}", account.name)).await {
+                Ok(Some(claim)) => break claim,
+                _ => sleep(Duration::from_millis(500)).await,
+            }
+        };
+        // Another node's clock may be ahead.
+        let since = Utc::now() + TimeDelta::seconds(if self.store.is_shared() { 10 } else { 0 });
+        self.outbox.duties.lock().unwrap_or_else(PoisonError::into_inner).insert(account.name.clone(), (since, claim));
+        self.look_at_everything().await.unwrap_or_else(|error| error!("cannot look for work: {error:#}"));
+    }
+
     pub fn wake_lane(self: &Arc<Self>, lane: Lane) {
-        let Some(account) = self.served(&lane.account).cloned() else { return };
+        if self.on_duty_since(&lane.account).is_none() {
+            self.tell_peers(|| News::Lane(lane.account.clone(), lane.recipient.clone()));
+        }
+        self.look_at_lane(lane);
+    }
+
+    pub fn look_at_lane(self: &Arc<Self>, lane: Lane) {
+        let Some((account, since)) = self.served(&lane.account).cloned().zip(self.on_duty_since(&lane.account)) else {
+            return;
+        };
         let app = self.clone();
-        self.outbox.lanes.poke(lane.clone(), move |_| deliver_next(app.clone(), account.clone(), lane.clone()));
+        self.outbox.lanes.poke(lane.clone(), move |_| deliver_next(app.clone(), account.clone(), lane.clone(), since));
+    }
+
+    pub fn on_duty_since(&self, account: &str) -> Option<DateTime<Utc>> {
+        self.outbox.duties.lock().unwrap_or_else(PoisonError::into_inner).get(account).map(|(since, _)| *since)
     }
 }
 
-async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane) -> Result<Next> {
+async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_since: DateTime<Utc>) -> Result<Next> {
     let Some(queued) = app.store.read().await.next_in_lane(&lane).await? else { return Ok(Next::Retire) };
     // The process before this one may have died between sending a part and ticking it off.
-    let mut may_have_arrived = queued.at < app.outbox.opened_at;
+    let (mut may_have_arrived, mut panics) = (queued.at < on_duty_since, 0);
     let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(60));
     loop {
         let sending = app.outbox.sending.read().await;
-        let wait = match send(&account, &lane.recipient, &queued, may_have_arrived).await {
+        app.store.still_held().await;
+        let outcome = AssertUnwindSafe(send(&account, &lane.recipient, &queued, may_have_arrived)).catch_unwind().await;
+        let outcome = outcome.unwrap_or_else(|_| {
+            panics += 1;
+            let error = if panics < TRIES_AT_A_PANIC { SendError::Unconfirmed } else { SendError::Refused };
+            Err(error("sending it panicked".into()))
+        });
+        let wait = match outcome {
             Ok((address, message)) => {
                 tick_off(&app, &account, &lane, &queued, Ok((&address, &message))).await;
                 app.run_hook(Moment::MessageSent, || {

@@ -95,6 +95,7 @@ impl Change<'_> {
             let (reply_to, replaces, interaction) = (reply_to.take(), replaces.take(), interaction.clone());
             ids.push(self.db.enqueue(&lane, &Parcel { body, reply_to, buttons, replaces, interaction, run }).await?);
         }
+        self.posted.extend(&ids);
         self.afterwards(|app| app.wake_lane(lane));
         Ok(ids)
     }

@@ -22,9 +22,13 @@ impl App {
         loop {
             let delivery = self.outbox.ticked_off.notified();
             let receipt = self.store.read().await.receipt(id).await?;
-            if receipt.is_some() || timeout_at(deadline, delivery).await.is_err() {
+            if receipt.is_some() || Instant::now() >= deadline {
                 return Ok(receipt);
             }
+            // Another node may be the one that sends it.
+            let look_again =
+                if self.store.is_shared() { Instant::now() + Duration::from_millis(100) } else { deadline };
+            _ = timeout_at(look_again, delivery).await;
         }
     }
 }

@@ -38,6 +38,10 @@ impl App {
             }
         }
         let mut change = self.change().await?;
+        // Another node may have got here first.
+        if change.db.last_beat(&agent.id).await?.map(|(at, _)| at) != last.map(|(at, _)| at) {
+            return change.commit().await.map(|()| Some(now));
+        }
         change.db.note_beat(&agent.id, now).await?;
         if last.is_some_and(|(last, _)| last <= now) {
             change.beat(agent, settings).await?;

@@ -26,6 +26,8 @@ impl App {
             let grants = change.db.grants().await?;
             if let Some((account, owner)) = self.find_owner(Some(agent), None, &grants)
                 && change.db.count_waiting(&session).await? == 0
+                // Nodes that start together are one start.
+                && (!self.store.is_shared() || change.db.is_news(session.as_str(), chrono::TimeDelta::minutes(1)).await?)
             {
                 let origin = Origin::of_owner(&agent.id, &account.name, owner);
                 let ticket = Ticket { mission: Some(Mission::Boot), ..origin.ticket(Task::Errand(Errand::Begin)) };

@@ -132,6 +132,11 @@ impl Grants {
 }
 
 impl Db {
+    /// As they were last read, for when the database cannot be.
+    pub fn known_grants(&self) -> Arc<Grants> {
+        self.grants.clone()
+    }
+
     /// Up to date with every process's decisions.
     pub async fn grants(&mut self) -> Result<Arc<Grants>> {
         let query = sqlx::query_as("SELECT id, account, decision FROM grants WHERE id > $1 ORDER BY id");

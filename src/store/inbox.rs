@@ -3,11 +3,15 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
 use sqlx::{Any, AssertSqlSafe, Row, any::AnyArguments, query::Query};
 
-use super::{Db, Origin, Progress, Recipient, Task, Ticket, from_json, now, to_json};
+use super::{Db, Origin, Progress, Recipient, Task, Ticket, from_json, now, time, to_json};
 use crate::scope::SessionKey;
+
+/// A message that is older when it arrives is part of a backlog.
+pub const LATE: TimeDelta = TimeDelta::minutes(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -25,9 +29,31 @@ pub enum Fate {
     HeldBack,
     Stopped,
     Failed,
+    /// It kept crashing the bot.
+    SetAside,
 }
 
 impl Fate {
+    pub fn named(name: &str) -> Option<Self> {
+        use Fate::*;
+        [
+            Waiting,
+            NotAllowed,
+            NotAddressed,
+            Ours,
+            OverLimit,
+            OverBudget,
+            Command,
+            Answered,
+            HeldBack,
+            Stopped,
+            Failed,
+            SetAside,
+        ]
+        .into_iter()
+        .find(|fate| fate.as_str() == name)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Waiting => "waiting",
@@ -41,6 +67,7 @@ impl Fate {
             Self::HeldBack => "held back",
             Self::Stopped => "stopped",
             Self::Failed => "failed",
+            Self::SetAside => "set aside",
         }
     }
 }
@@ -51,6 +78,8 @@ pub struct Arrival<'a> {
     pub fate: Fate,
     /// Set on a message that waits.
     pub ticket: Option<Ticket>,
+    /// What kept it out, where its fate does not say.
+    pub rule: &'static str,
 }
 
 #[derive(Debug)]
@@ -60,9 +89,15 @@ pub struct Waiting {
     pub envelope: Envelope,
     pub ticket: Ticket,
     pub progress: Option<Progress>,
+    pub received_at: DateTime<Utc>,
 }
 
 impl Waiting {
+    /// It was written long before the bot got it, and so during an outage.
+    pub fn came_late(&self) -> bool {
+        self.envelope.trusted.form.is_message() && self.received_at - self.envelope.trusted.sent_at > LATE
+    }
+
     pub fn is_errand(&self) -> bool {
         matches!(self.ticket.task, Task::Errand(_))
     }
@@ -79,15 +114,24 @@ impl Waiting {
     }
 }
 
-fn read((id, account, envelope, ticket, progress): (i64, String, String, String, Option<String>)) -> Result<Waiting> {
+type Stored = (i64, String, String, String, Option<String>, i64);
+
+fn read((id, account, envelope, ticket, progress, received_at): Stored) -> Result<Waiting> {
     let progress = progress.as_deref().map(from_json).transpose()?;
-    Ok(Waiting { id, account, envelope: from_json(&envelope)?, ticket: from_json(&ticket)?, progress })
+    Ok(Waiting {
+        id,
+        account,
+        envelope: from_json(&envelope)?,
+        ticket: from_json(&ticket)?,
+        progress,
+        received_at: time(received_at),
+    })
 }
 
 /// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
 const BULK_SIZES: [usize; 3] = [25, 5, 1];
-const COLUMNS: [&str; 9] =
-    ["account", "chat", "message", "bot", "session", "fate", "received_at", "envelope", "ticket"];
+const COLUMNS: [&str; 10] =
+    ["account", "chat", "message", "bot", "session", "fate", "received_at", "envelope", "ticket", "note"];
 
 fn insert(rows: usize, ending: &str) -> AssertSqlSafe<String> {
     let mut sql = format!("INSERT INTO inbox ({}) VALUES ", COLUMNS.join(", "));
@@ -119,7 +163,8 @@ fn bind<'q>(query: Statement<'q>, account: &str, arrival: &Arrival) -> Result<St
         .bind(arrival.fate.as_str())
         .bind(now())
         .bind(kept.then(|| to_json(arrival.envelope)).transpose()?)
-        .bind(arrival.ticket.as_ref().map(to_json).transpose()?))
+        .bind(arrival.ticket.as_ref().map(to_json).transpose()?)
+        .bind((!kept).then(|| format!("{} {}", trusted.sender.id, arrival.rule))))
 }
 
 impl Db {
@@ -142,7 +187,7 @@ impl Db {
 
     /// Oldest first.
     pub async fn waiting(&mut self, session: &SessionKey) -> Result<Vec<Waiting>> {
-        let sql = "SELECT id, account, envelope, ticket, progress FROM inbox
+        let sql = "SELECT id, account, envelope, ticket, progress, received_at FROM inbox
                    WHERE session = $1 AND fate = 'waiting' ORDER BY id";
         sqlx::query_as(sql)
             .bind(session.as_str())
@@ -151,6 +196,12 @@ impl Db {
             .into_iter()
             .map(read)
             .collect()
+    }
+
+    pub async fn waiting_by_id(&mut self, id: i64) -> Result<Option<Waiting>> {
+        let sql =
+            "SELECT id, account, envelope, ticket, progress, received_at FROM inbox WHERE id = $1 AND fate = 'waiting'";
+        sqlx::query_as(sql).bind(id).fetch_optional(&mut self.connection).await?.map(read).transpose()
     }
 
     pub async fn count_waiting(&mut self, session: &SessionKey) -> Result<i64> {
@@ -206,7 +257,7 @@ impl Db {
 
     /// The latest message from a person that had a turn in the session.
     pub async fn last_heard(&mut self, session: &SessionKey) -> Result<Option<Waiting>> {
-        let sql = "SELECT id, account, envelope, ticket, progress FROM inbox
+        let sql = "SELECT id, account, envelope, ticket, progress, received_at FROM inbox
                    WHERE session = $1 AND ticket IS NOT NULL AND envelope IS NOT NULL AND message NOT LIKE 'errand-%'
                    ORDER BY id DESC LIMIT 1";
         sqlx::query_as(sql).bind(session.as_str()).fetch_optional(&mut self.connection).await?.map(read).transpose()

@@ -112,7 +112,13 @@ impl Db {
     /// Returns the run's job, if that is still there.
     pub async fn end_run(&mut self, run: i64, outcome: &str, has_failed: bool) -> Result<Option<i64>> {
         let query = sqlx::query_scalar("UPDATE runs SET outcome = $2, failed = $3 WHERE id = $1 RETURNING job");
-        Ok(query.bind(run).bind(outcome).bind(i64::from(has_failed)).fetch_all(&mut self.connection).await?.pop())
+        Ok(query
+            .bind(run)
+            .bind(super::storable(outcome))
+            .bind(i64::from(has_failed))
+            .fetch_all(&mut self.connection)
+            .await?
+            .pop())
     }
 
     /// Whether what the run had to say still waits to be sent.

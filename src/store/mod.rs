@@ -1,7 +1,7 @@
 //! The database: a file for each table.
 //!
-//! Every query goes through sqlx's `Any` driver, in SQL that SQLite and PostgreSQL both accept. What only SQLite
-//! understands is in `sqlite.rs`.
+//! Every query goes through sqlx's `Any` driver, in SQL that SQLite and PostgreSQL both accept. What only one
+//! understands is in `sqlite.rs` or `postgres.rs`.
 //!
 //! Writers that queue up share one transaction, and so one sync. [`Tx::commit`] returns only when that is on disk,
 //! and a reader never sees what is not.
@@ -13,20 +13,27 @@ mod grants;
 mod history;
 mod inbox;
 mod jobs;
+mod lease;
+mod migrations;
 mod notices;
 mod outbox;
+mod paces;
+mod postgres;
 mod purses;
 mod revisions;
 mod sessions;
 mod sqlite;
+mod strikes;
 #[cfg(test)]
 mod tests;
 mod ticket;
+mod transfer;
+mod turns;
 mod usage;
 
 use std::{
     ops::{Deref, DerefMut},
-    path::Path,
+    path::PathBuf,
     sync::{Arc, OnceLock},
 };
 
@@ -34,27 +41,54 @@ use anyhow::{Context, Result, anyhow};
 pub use approvals::{Approval, Outcome, Request};
 use chrono::{DateTime, Utc};
 pub use grants::{Decision, Grants, Subject, Trust};
-pub use inbox::{Arrival, Fate, Waiting};
+pub use inbox::{Arrival, Fate, LATE, Waiting};
 pub use jobs::{Job, Payload, Plan};
+pub use lease::Claim;
 pub use outbox::{Lane, Parcel, Queued, Recipient};
+pub use postgres::Grapevine;
 pub use revisions::Revision;
+use secrecy::SecretString;
 use serde::{Serialize, de::DeserializeOwned};
 pub use sessions::{Footer, Marks, Preferences, SessionRow, Verbosity};
 use sqlx::AnyConnection;
+pub use strikes::Attempt;
 pub use ticket::{Errand, Hold, Mission, Origin, Progress, Subagent, Task, Ticket};
 use tokio::sync::{Mutex, MutexGuard};
+pub use transfer::transfer;
+pub use turns::{Filter, Heard, TurnRecord};
 pub use usage::{Breakdown, Cause, Charge, Spent};
 
-pub struct Store(Mutex<Db>);
+pub struct Store {
+    db: Mutex<Db>,
+    location: Location,
+    lease: lease::Lease,
+}
+
+#[derive(Clone)]
+pub enum Location {
+    File(PathBuf),
+    /// By its URL.
+    Server(SecretString),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Engine {
+    Sqlite,
+    Postgres,
+}
 
 /// The connection, on which each table's file declares its queries.
 pub struct Db {
     connection: AnyConnection,
+    engine: Engine,
+    is_a_node: bool,
     /// The open transaction, as the place where its writers will learn how it ended.
     group: Option<Arc<OnceLock<Result<(), String>>>>,
     /// A writer left without finishing, so the open transaction must not be committed.
     spoiled: bool,
     grants: Arc<Grants>,
+    /// What they go back to if the open transaction fails.
+    grants_at_start: Arc<Grants>,
 }
 
 pub struct Tx<'a> {
@@ -63,26 +97,49 @@ pub struct Tx<'a> {
 }
 
 impl Store {
-    pub async fn open(path: &Path) -> Result<Self> {
-        let connection = sqlite::connect(path).await.with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self(Mutex::new(Db { connection, group: None, spoiled: false, grants: Arc::default() })))
+    pub async fn open(location: Location) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let (engine, connection) = match &location {
+            Location::File(path) => (
+                Engine::Sqlite,
+                sqlite::connect(path).await.with_context(|| format!("cannot open {}", path.display()))?,
+            ),
+            Location::Server(url) => {
+                (Engine::Postgres, postgres::connect(url).await.context("cannot open the database at DATABASE_URL")?)
+            }
+        };
+        let db = Db {
+            connection,
+            engine,
+            is_a_node: false,
+            group: None,
+            spoiled: false,
+            grants: Arc::default(),
+            grants_at_start: Arc::default(),
+        };
+        Ok(Self { db: Mutex::new(db), location, lease: lease::Lease::default() })
     }
 
     pub async fn read(&self) -> MutexGuard<'_, Db> {
-        let mut db = self.0.lock().await;
+        let mut db = self.db.lock().await;
         db.end_group().await;
         db
     }
 
     pub async fn begin(&self) -> Result<Tx<'_>> {
-        let mut db = self.0.lock().await;
+        let mut db = self.db.lock().await;
         if db.spoiled {
             db.end_group().await;
         }
         db.spoiled = true;
         if db.group.is_none() {
-            db.group = Some(Arc::default());
-            db.run(sqlite::BEGIN).await?;
+            (db.group, db.grants_at_start) = (Some(Arc::default()), db.grants.clone());
+            let begin = match db.engine {
+                Engine::Sqlite => sqlite::BEGIN,
+                Engine::Postgres if db.is_a_node => postgres::BEGIN,
+                Engine::Postgres => postgres::BEGIN_AS_VISITOR,
+            };
+            db.run(begin).await?;
         }
         Ok(Tx { store: self, db })
     }
@@ -94,7 +151,7 @@ impl Tx<'_> {
         let group = self.db.group.clone().unwrap_or_default();
         // The lock is fair, so everyone who waits for it now joins the transaction before it ends.
         drop(self.db);
-        let mut db = self.store.0.lock().await;
+        let mut db = self.store.db.lock().await;
         if group.get().is_none() {
             db.end_group().await;
         }
@@ -108,19 +165,25 @@ impl Db {
         let outcome = if self.spoiled {
             Err("another write in the same transaction failed".to_owned())
         } else {
-            self.run("COMMIT").await.map_err(|error| error.to_string())
+            self.run(if self.engine == Engine::Postgres { postgres::COMMIT } else { "COMMIT" })
+                .await
+                .map_err(|error| error.to_string())
         };
         if outcome.is_err() {
             // This fails where the database has already rolled back by itself.
             _ = self.run("ROLLBACK").await;
-            self.grants = Arc::default();
+            self.grants = self.grants_at_start.clone();
         }
         (self.group, self.spoiled) = (None, false);
         _ = group.set(outcome);
     }
 
     async fn run(&mut self, statement: &'static str) -> Result<()> {
-        sqlx::query(statement).execute(&mut self.connection).await?;
+        match self.engine {
+            Engine::Sqlite => sqlx::query(statement).execute(&mut self.connection).await?,
+            // Several statements in one round trip.
+            Engine::Postgres => sqlx::raw_sql(statement).execute(&mut self.connection).await?,
+        };
         Ok(())
     }
 
@@ -139,6 +202,7 @@ impl Db {
                  WHERE history_from > 0 AND sessions.session NOT LIKE '%:main' AND saved_at < $1 LIMIT 500)",
             "DELETE FROM history WHERE session IN (SELECT session FROM sessions WHERE session LIKE '%:~%' AND active_at < $1)",
             "DELETE FROM sessions WHERE session LIKE '%:~%' AND active_at < $1",
+            "DELETE FROM turns WHERE ended_at < $1 AND id IN (SELECT id FROM turns ORDER BY id LIMIT 500)",
             "DELETE FROM jobs WHERE next_at IS NULL AND paused = 0 AND changed_at < $1",
             "DELETE FROM approvals WHERE expires_at < $1",
             "DELETE FROM notices WHERE quiet_until < $1",
@@ -147,6 +211,11 @@ impl Db {
         for statement in statements {
             let query = sqlx::query(statement).bind(before.timestamp_millis());
             deleted += query.execute(&mut self.connection).await?.rows_affected();
+        }
+        if deleted == 0 {
+            let sql = "DELETE FROM prompts WHERE saved_at < $1
+                       AND fingerprint NOT IN (SELECT prompt FROM turns WHERE prompt IS NOT NULL)";
+            sqlx::query(sql).bind(before.timestamp_millis()).execute(&mut self.connection).await?;
         }
         Ok(deleted > 0)
     }
@@ -172,6 +241,11 @@ fn now() -> i64 {
 
 fn time(milliseconds: i64) -> DateTime<Utc> {
     DateTime::from_timestamp_millis(milliseconds).unwrap_or_default()
+}
+
+/// PostgreSQL's text cannot hold a NUL. JSON never does.
+fn storable(text: &str) -> String {
+    text.replace('\0', "")
 }
 
 fn to_json(value: &impl Serialize) -> Result<String> {

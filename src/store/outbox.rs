@@ -108,7 +108,8 @@ impl Db {
         let (state, words) = receipt.map_or_else(|reason| ("refused", reason), |(_, id)| ("sent", id.as_str()));
         let address = receipt.ok().map(|(address, _)| address);
         let sql = "UPDATE outbox SET state = $2, receipt = $3, chat = $4, thread = $5, parcel = '' WHERE id = $1";
-        let query = sqlx::query(sql).bind(id).bind(state).bind(words).bind(address.map(|it| it.chat.as_str()));
+        let query =
+            sqlx::query(sql).bind(id).bind(state).bind(super::storable(words)).bind(address.map(|it| it.chat.as_str()));
         query.bind(address.and_then(|it| Some(it.thread.as_ref()?.as_str()))).execute(&mut self.connection).await?;
         Ok(())
     }

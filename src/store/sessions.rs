@@ -149,6 +149,9 @@ impl Db {
              WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "UPDATE inbox SET envelope = NULL, ticket = NULL
              WHERE fate <> 'waiting' AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
+            "DELETE FROM turns WHERE id IN (
+                 SELECT id FROM inbox WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
+            "DELETE FROM prompts WHERE chat = $1",
             "DELETE FROM jobs WHERE chat = $1 AND chat NOT LIKE '%:main'",
         ];
         for statement in statements {

@@ -8,7 +8,7 @@ use crate::{gate::tests::group_message, scope::SessionKey};
 
 async fn fresh() -> (TempDir, Store) {
     let folder = tempfile::Builder::new().prefix("odd name?#%20語").tempdir().unwrap();
-    let store = Store::open(&folder.path().join("test.db")).await.unwrap();
+    let store = Store::open(Location::File(folder.path().join("test.db"))).await.unwrap();
     (folder, store)
 }
 
@@ -26,7 +26,7 @@ async fn a_committed_write_is_on_disk_for_this_user_alone() {
     assert_eq!(first, [true, true, true, false]);
 
     let path = folder.path().join("test.db");
-    assert!(!note(&Store::open(&path).await.unwrap(), "c").await.unwrap());
+    assert!(!note(&Store::open(Location::File(path.clone())).await.unwrap(), "c").await.unwrap());
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
@@ -44,7 +44,8 @@ async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
     let (_folder, store) = fresh().await;
     let session = SessionKey("room".into());
     let envelopes: Vec<_> = (0..33).map(|number| group_message(number, "7", &format!("line {number}"))).collect();
-    let arrive = |envelope| Arrival { envelope, session: session.clone(), fate: Fate::NotAddressed, ticket: None };
+    let arrive =
+        |envelope| Arrival { envelope, session: session.clone(), fate: Fate::NotAddressed, ticket: None, rule: "" };
     let arrivals: Vec<_> = envelopes.iter().chain(&envelopes).map(arrive).collect();
     let mut db = store.read().await;
     db.receive_all("chat", &arrivals).await.unwrap();
@@ -63,11 +64,25 @@ async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
                  VALUES (9999, 'later', TRUE, x'00', 0)";
     store.read().await.run(later).await.unwrap();
-    let error = Store::open(&folder.path().join("test.db")).await.err().unwrap();
+    let error = Store::open(Location::File(folder.path().join("test.db"))).await.err().unwrap();
     assert!(format!("{error:#}").contains("a newer Pinchbot"), "{error:#}");
 
     let (damaged, rubbish) = (folder.path().join("damaged.db"), "not a database ".repeat(100));
     std::fs::write(&damaged, &rubbish).unwrap();
-    assert!(Store::open(&damaged).await.is_err());
+    assert!(Store::open(Location::File(damaged.clone())).await.is_err());
     assert_eq!(std::fs::read_to_string(damaged).unwrap(), rubbish);
+}
+
+#[tokio::test]
+async fn each_guest_has_so_many_in_any_minute() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(Location::File(folder.path().join("test.db"))).await.unwrap();
+    let cases = [("1", 0, true), ("1", 30, true), ("1", 59, false), ("2", 59, true), ("1", 60, true), ("1", 61, false)];
+    for (guest, second, expected) in cases {
+        assert_eq!(
+            store.read().await.admit_at(guest, 2, second * 1000).await.unwrap(),
+            expected,
+            "{guest} at {second}"
+        );
+    }
 }

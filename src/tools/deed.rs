@@ -53,6 +53,7 @@ impl Deed {
             Self::Configure { .. } | Self::Restart | Self::Update(_) => Tool::Gateway.name(),
         };
         ensure!(caller.situation.tools.iter().any(|it| it.name() == tool), "that tool has been taken away meanwhile");
+        caller.app.store.still_held().await;
         contained(async {
             match self {
                 Self::Command { order, .. } => exec::carry_out(caller, order).await,

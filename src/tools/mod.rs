@@ -101,6 +101,7 @@ fn find(situation: &Situation, call: &ToolCall) -> Option<Tool> {
 }
 
 pub async fn run(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    caller.app.store.still_held().await;
     contained(dispatch(caller, call)).await
 }
 

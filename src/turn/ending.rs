@@ -14,7 +14,8 @@ use crate::{
     model::{Class, Failure, Message},
     outbox::Letter,
     scope::Scope,
-    store::{Fate, Hold, Mission, Waiting},
+    store::{Fate, Hold, Mission, TurnRecord, Waiting},
+    text,
 };
 
 const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
@@ -128,14 +129,33 @@ impl Turn {
         if is_live {
             for waiting in self.taken().skip(1) {
                 change.settle(waiting, fate).await?;
+                change.db.note_joining(waiting.id, self.lead.id).await?;
             }
+            let notice =
+                letter.as_ref().filter(|_| fate != Fate::Answered).map(|it| text::clip(&it.markdown, 500).into_owned());
+            let posted_before = change.posted.len();
             if let Some(mission) = &self.lead.ticket.mission {
                 self.conclude(&mut change, mission, fate, letter).await?;
             } else if let Some(letter) = letter {
                 self.say(&mut change, letter).await?;
             }
+            let parts = change.posted.split_off(posted_before);
+            self.keep_record(&mut change, notice, parts).await?;
         }
         Ok(change.commit().await?)
+    }
+
+    async fn keep_record(&self, change: &mut Change<'_>, notice: Option<String>, parts: Vec<i64>) -> Result<()> {
+        let (situation, mut fingerprint) = (&self.situation, None);
+        if let Some(prompt) = &self.prompt_used {
+            let (chat, print) = (situation.scope.first_session(&situation.agent.id), prompt.fingerprint());
+            change.db.keep_prompt(&chat, *fingerprint.insert(print), &prompt.system, &prompt.tools).await?;
+        }
+        let (first, end) = self.history.bounds();
+        let has_answer = matches!(self.history.messages().last(), Some(Message::Assistant(_)));
+        let (model, thinking) = (situation.models.primary().reference().to_owned(), situation.thinking);
+        let record = TurnRecord { model, thinking, shown: (first, end - i64::from(has_answer)), parts, notice };
+        change.db.add_turn(self.lead.id, &self.session, fingerprint, &record).await
     }
 
     /// In a group, an answer shows its question if other messages, or other answers, have come in between.

@@ -165,6 +165,7 @@ impl Change<'_> {
             session: session.clone(),
             fate: Fate::Waiting,
             ticket: Some(ticket),
+            rule: "",
         };
         self.db.receive(&origin.account, &arrival).await?;
         self.afterwards(|app| app.wake_session(session));
@@ -178,6 +179,7 @@ impl Change<'_> {
             session: origin.session.clone(),
             fate: Fate::Ours,
             ticket: None,
+            rule: "",
         };
         self.db.receive(&origin.account, &arrival).await.map(drop)
     }

@@ -11,7 +11,7 @@ mod edits;
 mod enclosures;
 mod ending;
 mod errands;
-mod guests;
+
 pub mod header;
 mod hearing;
 mod history;
@@ -24,6 +24,7 @@ mod session;
 mod situation;
 mod steps;
 mod stream;
+mod strikes;
 mod subagents;
 mod threads;
 mod tool_calls;
@@ -66,6 +67,7 @@ struct Turn {
     /// So that a model that will not summarise is not paid to refuse at every step.
     has_failed_to_compact: bool,
     stream: Option<stream::Stream>,
+    prompt_used: Option<Arc<Prompt>>,
     /// They wait until every call of the step has its result.
     screenshots: Vec<Picture>,
     /// The session holds what strangers wrote.
@@ -183,7 +185,7 @@ impl Change<'_> {
         if was_waiting {
             presence::settle_ack(self, waiting, fate);
             match (&waiting.ticket.mission, fate) {
-                (Some(Mission::Job { run, .. }), Fate::Failed | Fate::NotAllowed) => {
+                (Some(Mission::Job { run, .. }), Fate::Failed | Fate::NotAllowed | Fate::SetAside) => {
                     self.fail_run(*run, "it got no answer").await?
                 }
                 (Some(Mission::Job { run, .. }), _) => _ = self.db.end_run(*run, fate.as_str(), false).await?,

@@ -7,8 +7,11 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::{Halt, Turn, enclosures::is_of_one_album, presence};
 use crate::{
     config::QueueMode,
+    model::Message,
     store::{Errand, Fate, Hold, Mission, Task, Waiting},
 };
+
+const BACKLOG: &str = "[What follows was written while you were offline. Answer it all at once and briefly, and skip what is out of date.]";
 
 impl Turn {
     pub(super) async fn run(&mut self) -> Result<(), Halt> {
@@ -21,7 +24,7 @@ impl Turn {
         }
         // Progress is void if this process died and another has used the history since.
         let progress = self.lead.progress.take().filter(|progress| progress.history == self.history.bounds());
-        if progress.is_none() && self.is_over_limit() {
+        if progress.is_none() && self.is_over_limit().await? {
             return self.turn_away().await;
         }
         let is_awaited =
@@ -56,11 +59,16 @@ impl Turn {
         self.converse().await
     }
 
-    pub(super) fn is_over_limit(&self) -> bool {
-        let sender = &self.lead.envelope.trusted.sender.id;
-        !self.lead.ticket.from_owner
-            && !self.lead.is_errand()
-            && !self.app.turns.guests.admit(&self.account.name, sender)
+    /// Its own task, since a caller may be dropped at any moment.
+    pub(super) async fn is_over_limit(&self) -> Result<bool, Halt> {
+        if self.lead.ticket.from_owner || self.lead.is_errand() {
+            return Ok(false);
+        }
+        let (app, account, sender) =
+            (self.app.clone(), self.account.name.clone(), self.lead.envelope.trusted.sender.id.clone());
+        let most = app.config.settings.limits.guest_turns_per_minute;
+        let counting = tokio::spawn(async move { app.store.read().await.admit(&account, &sender, most).await });
+        Ok(!counting.await.map_err(anyhow::Error::from)??)
     }
 
     async fn turn_away(&mut self) -> Result<(), Halt> {
@@ -92,6 +100,15 @@ impl Turn {
         if self.lead.envelope.trusted.album.is_some() {
             self.await_album().await?;
             ids.extend(self.join(|turn, next| is_of_one_album(&turn.lead.envelope, &next.envelope)));
+        }
+        if matches!(task, Task::Answer(_)) && self.lead.came_late() {
+            // A platform hands over a backlog in batches.
+            if Utc::now() - self.lead.received_at < TimeDelta::seconds(1) {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                self.refresh_queue().await?;
+            }
+            ids.extend(self.join(|_, next| next.came_late()));
+            self.history.push(Message::User { text: BACKLOG.into() });
         }
         if self.situation.queue_mode != QueueMode::Followup && matches!(task, Task::Answer(_)) {
             ids.extend(self.join(Self::is_from_same_sender));

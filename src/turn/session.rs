@@ -8,42 +8,78 @@ use std::{
 };
 
 use anyhow::Result;
-use chrono::Utc;
-use tokio::{sync::Semaphore, time::sleep};
+use chrono::{DateTime, Utc};
+use tokio::{
+    sync::{RwLock, Semaphore},
+    time::sleep,
+};
 
-use super::{Halt, History, Situation, Turn, guests::Guests, presence::Acks, threads::move_to_thread};
+use super::{Halt, History, Situation, Turn, presence::Acks, strikes, threads::move_to_thread};
 use crate::{
-    app::{App, Next, Persona, Pokes, Workers},
+    app::{App, News, Next, Persona, Pokes, Workers},
     config::Settings,
     gate::{BotTalk, Gate},
     home::Lock,
     scope::{Scope, SessionKey},
-    store::{Fate, Grants, Origin, Preferences, Task, Waiting},
+    store::{Claim, Fate, Grants, Origin, Preferences, Task, Waiting},
 };
 
 pub struct Turns {
     pub sessions: Workers<SessionKey>,
     pub acks: Acks,
-    pub guests: Guests,
+    /// For all turns but the owner's own. A node claims a session only when it has a place for it.
+    places: Semaphore,
+    /// Shared by every turn, but for one that is tried alone.
+    pub(super) floor: RwLock<()>,
+    pub(super) opened_at: DateTime<Utc>,
     pub bot_talk: BotTalk,
     /// One for every hosted model together, and one for the local ones.
     model_slots: [Semaphore; 2],
     /// The terminal chat is another process, and shares an agent's main session with the running bot. A claim is kept
     /// while its turn waits, so that the other cannot write into the middle of it.
-    claims: Mutex<HashMap<SessionKey, Lock>>,
+    claims: Mutex<HashMap<SessionKey, Held>>,
+}
+
+/// The right to run a session's turns.
+struct Held {
+    _against_nodes: Claim,
+    _against_terminal: Option<Lock>,
+}
+
+impl Held {
+    /// `main_of` is the agent whose main session it is.
+    async fn take(app: &App, session: &SessionKey, main_of: Option<&String>) -> Result<Option<Self>> {
+        let lock = main_of
+            .filter(|_| !app.store.is_shared())
+            .map(|agent| app.config.home.try_lock(&format!("session-{agent}")));
+        let (Some(claim), lock @ (None | Some(Some(_)))) =
+            (app.store.claim(session.as_str()).await?, lock.transpose()?)
+        else {
+            return Ok(None);
+        };
+        Ok(Some(Self { _against_nodes: claim, _against_terminal: lock.flatten() }))
+    }
 }
 
 impl Turns {
-    pub fn new(settings: &Settings) -> Self {
+    /// `is_local` is whether every agent's model is.
+    pub fn new(settings: &Settings, is_local: bool) -> Self {
         let slots = |usual| settings.agents.defaults.max_concurrent.map_or(usual, NonZeroUsize::get);
         Self {
             sessions: Workers::default(),
             acks: Acks::default(),
-            guests: Guests::new(settings.limits.guest_turns_per_minute),
+            places: Semaphore::new(slots(if is_local { 1 } else { 256 }).min(Semaphore::MAX_PERMITS)),
+            floor: RwLock::default(),
+            opened_at: Utc::now(),
             bot_talk: BotTalk::new(settings.limits.bot_rounds),
             model_slots: [256, 1].map(|usual| Semaphore::new(slots(usual).min(Semaphore::MAX_PERMITS))),
             claims: Mutex::default(),
         }
+    }
+
+    /// Lets the turns under way come to an end or to rest, and begins no other.
+    pub async fn close(&self) {
+        std::mem::forget(self.floor.write().await);
     }
 
     pub(super) fn model_slots(&self, situation: &Situation) -> &Semaphore {
@@ -53,6 +89,13 @@ impl Turns {
 
 impl App {
     pub fn wake_session(self: &Arc<Self>, session: SessionKey) {
+        self.tell_peers(|| News::Session(session.clone()));
+        self.look_at_session(session);
+    }
+
+    pub fn look_at_session(self: &Arc<Self>, session: SessionKey) {
+        // A beat gives way to whoever writes.
+        self.turns.sessions.poke_if_there(&session.aside("beat"));
         let app = self.clone();
         self.turns.sessions.poke(session.clone(), move |pokes| work(app.clone(), session.clone(), pokes));
     }
@@ -97,33 +140,66 @@ impl App {
 
 async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> {
     let claims = || app.turns.claims.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut claim = claims().remove(&session);
-    let mut queue = app.store.read().await.waiting(&session).await?;
-    let Some(first) = queue.iter().position(|waiting| app.served(&waiting.account).is_some()) else {
-        return Ok(Next::Retire);
-    };
-    let lead = queue.remove(first);
-    if let Some(account) = app.served(&lead.account).filter(|_| lead.ticket.wants_thread) {
-        return Box::pin(move_to_thread(&app, account, &session, &lead)).await.map(|()| Next::Again);
-    }
+    let kept = claims().remove(&session);
+    let Some((lead, queue)) = next_in(&app, &session).await? else { return Ok(Next::Retire) };
 
-    if claim.is_none() && session == Scope::Private.first_session(&lead.ticket.agent) {
-        claim = app.config.home.try_lock(&format!("session-{}", lead.ticket.agent))?;
-        if claim.is_none() {
-            sleep(Duration::from_millis(200)).await;
-            return Ok(Next::Again);
-        }
+    // The owner's own words wait for no one's.
+    let is_owners = lead.ticket.from_owner && lead.ticket.mission.is_none();
+    let (mut place, mut may_be_stale) = (None, app.store.is_shared());
+    if !is_owners {
+        may_be_stale |= app.turns.places.available_permits() == 0;
+        place = Some(app.turns.places.acquire().await?);
     }
-    let Some(mut turn) = open(&app, &session, lead, queue, pokes).await? else { return Ok(Next::Again) };
+    let is_main = session == Scope::Private.first_session(&lead.ticket.agent);
+    let held = match kept {
+        Some(held) => held,
+        None => match Held::take(&app, &session, is_main.then_some(&lead.ticket.agent)).await? {
+            Some(held) => held,
+            // Its holder hears of new messages too, and a sweep notices when it has gone.
+            None if app.store.is_shared() => return Ok(Next::Retire),
+            None => {
+                sleep(Duration::from_millis(200)).await;
+                return Ok(Next::Again);
+            }
+        },
+    };
+    let next = if may_be_stale { next_in(&app, &session).await? } else { Some((lead, queue)) };
+    let Some((lead, queue)) = next else { return Ok(Next::Retire) };
+
     // Boxed, so that a worker that only waits stays small.
-    let outcome = match Box::pin(turn.run()).await {
-        Err(Halt::OutOfTime) => Box::pin(turn.give_up()).await,
+    let next = Box::pin(strikes::watch(&app, lead, |lead| take_turn(&app, &session, lead, queue, pokes))).await;
+    if is_main && matches!(next, Ok(Next::Pause(_))) {
+        claims().insert(session.clone(), held);
+    }
+    drop(place);
+    next
+}
+
+/// The oldest waiting message that this process can answer, and the rest of the queue.
+async fn next_in(app: &App, session: &SessionKey) -> Result<Option<(Waiting, Vec<Waiting>)>> {
+    let mut queue = app.store.read().await.waiting(session).await?;
+    let first = queue.iter().position(|waiting| app.served(&waiting.account).is_some());
+    Ok(first.map(|first| (queue.remove(first), queue)))
+}
+
+async fn take_turn(
+    app: &Arc<App>,
+    session: &SessionKey,
+    lead: Waiting,
+    queue: Vec<Waiting>,
+    pokes: Pokes,
+) -> Result<Next> {
+    if let Some(account) = app.served(&lead.account).filter(|_| lead.ticket.wants_thread) {
+        return move_to_thread(app, account, session, &lead).await.map(|()| Next::Again);
+    }
+    let Some(mut turn) = open(app, session, lead, queue, pokes).await? else { return Ok(Next::Again) };
+    let outcome = match turn.run().await {
+        Err(Halt::OutOfTime) => turn.give_up().await,
         outcome => outcome,
     };
     match outcome {
         Ok(()) | Err(Halt::Stopped | Halt::OutOfTime) => Ok(Next::Again),
         Err(Halt::Pause(pause)) => {
-            claims().extend(claim.map(|claim| (session.clone(), claim)));
             let time_left =
                 turn.lead.ticket.subagent().map(|it| (it.deadline - Utc::now()).to_std().unwrap_or_default());
             Ok(Next::Pause(time_left.map_or(pause, |left| left.min(pause))))
@@ -151,7 +227,8 @@ async fn open(
     };
     let situation = situation.with_plugins(&app.kit.mcp.tools().await);
     let (app, account, session, situation) = (app.clone(), account.clone(), session.clone(), Arc::new(situation));
-    let (progress, asides, charges, spent, has_failed_to_compact, stream, screenshots) = Default::default();
+    let (progress, asides, charges, spent, has_failed_to_compact, stream, screenshots, prompt_used) =
+        Default::default();
     Ok(Some(Turn {
         app,
         account,
@@ -168,6 +245,7 @@ async fn open(
         has_failed_to_compact,
         stream,
         screenshots,
+        prompt_used,
         is_tainted: row.is_tainted,
         was_tainted: row.is_tainted,
     }))

@@ -27,7 +27,7 @@ impl Turn {
         if let Some(output) = self.dispatch_skill().await? {
             return self.end(Fate::Command, Some(output.into())).await;
         }
-        let prompt = self.prompt();
+        let prompt = self.prompt_used.insert(Arc::new(self.prompt())).clone();
         self.report(&prompt.troubles).await?;
         let (mut room, most_calls) = (prompt.room, self.app.config.settings.limits.model_calls_per_turn);
         loop {
@@ -176,11 +176,11 @@ impl Turn {
                 match look.await {
                     Ok(Ok(None)) => return Err(Halt::Stopped),
                     Ok(Ok(Some(queue)))
-                        if may_yield
-                            && !self.joinable(&queue, Self::is_from_same_sender).is_empty()
-                            && !self.is_over_limit() =>
+                        if may_yield && !self.joinable(&queue, Self::is_from_same_sender).is_empty() =>
                     {
-                        return Ok(None);
+                        if !self.is_over_limit().await? {
+                            return Ok(None);
+                        }
                     }
                     _ => {}
                 }
@@ -214,6 +214,7 @@ impl Turn {
     ) -> Answer {
         let (situation, session) = (&self.situation, self.session.as_str());
         let _slot = self.app.turns.model_slots(situation).acquire().await;
+        self.app.store.still_held().await;
         let (thinking, show_reasoning) = (situation.thinking, self.shows_reasoning());
         self.models_for_pictures()
             .as_ref()

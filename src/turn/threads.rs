@@ -18,8 +18,9 @@ use crate::{
 
 impl App {
     /// Counts one more that a guest has had opened, unless they are at the limit.
-    pub fn admits_a_thread(&self, account: &Account, guest: &UserId) -> bool {
-        self.turns.guests.admit(&format!("{} threads", account.name), guest)
+    pub async fn admits_a_thread(&self, account: &Account, guest: &UserId) -> Result<bool> {
+        let most = self.config.settings.limits.guest_turns_per_minute;
+        self.store.read().await.admit(&format!("{} threads", account.name), guest, most).await
     }
 }
 
@@ -34,7 +35,7 @@ fn name_for(content: &Content) -> String {
 pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &SessionKey, lead: &Waiting) -> Result<()> {
     let (trusted, mut session) = (&lead.envelope.trusted, here.clone());
     let (chat, name) = (&trusted.address.chat, name_for(&lead.envelope.content));
-    let may_open = lead.ticket.from_owner || app.admits_a_thread(account, &trusted.sender.id);
+    let may_open = lead.ticket.from_owner || app.admits_a_thread(account, &trusted.sender.id).await?;
     let opened =
         if may_open { Some(account.platform.open_thread(chat, Some(&trusted.message), &name).await) } else { None };
 

@@ -3,7 +3,7 @@
 use chrono::{Timelike, Utc};
 use chrono_tz::Tz;
 use serde_json::json;
-use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+use sqlx::Connection;
 
 use crate::{
     harness::{
@@ -18,8 +18,7 @@ use crate::{
 /// Restarts the bot with every conversation that much older.
 async fn let_minutes_pass(bot: &mut Bot, minutes: i64) {
     assert!(bot.stop().await.success());
-    let options = SqliteConnectOptions::new().filename(bot.path("pinchbot.db"));
-    let mut db = SqliteConnection::connect_with(&options).await.unwrap();
+    let mut db = bot.database().await;
     sqlx::query("UPDATE sessions SET active_at = active_at - $1")
         .bind(minutes * 60_000)
         .execute(&mut db)

@@ -120,7 +120,7 @@ async fn what_was_said_while_the_bot_was_down_is_answered_with_its_context() {
 
 #[tokio::test]
 async fn a_second_bot_on_the_same_home_is_refused_before_it_polls() {
-    let bot = Bot::builder().start().await;
+    let bot = Bot::builder().on_sqlite().start().await;
     assert_has(&bot.cli(&["run"]).await.failure(), &["another Pinchbot", "PINCHBOT_HOME"]);
     bot.turn(bot.owner(Telegram), "still there?").await;
     assert_eq!(bot.telegram.calls("getMe").len(), 1);

@@ -42,7 +42,9 @@ async fn no_secret_shows_even_when_all_goes_wrong_at_the_most_verbose_level() {
     assert_has(&bot.log(), &["DEBUG", "Polling Telegram failed"]);
     assert_lacks(&bot.log(), &secrets);
     assert_lacks(&[owner, on_discord, group].map(|seat| bot.texts(seat).concat()).concat(), &secrets);
-    assert_eq!(fs::metadata(bot.path("pinchbot.db")).unwrap().permissions().mode() & 0o077, 0);
+    if bot.database_url().is_none() {
+        assert_eq!(fs::metadata(bot.path("pinchbot.db")).unwrap().permissions().mode() & 0o077, 0);
+    }
 }
 
 #[tokio::test]

@@ -10,7 +10,7 @@ use pinchbot_fakes::{
 };
 use serde_json::{Value, json};
 
-use super::{Bot, OWNER, Platform, workspace};
+use super::{Bot, OWNER, Platform, database, workspace};
 
 /// The model's id at the provider `fake`.
 pub const MODEL: &str = "scripted";
@@ -90,12 +90,20 @@ impl Builder {
         self.file(&format!("skills/{name}/SKILL.md"), workspace::skill(name, fields))
     }
 
+    /// For what only SQLite does, even where the rest of the suite runs on PostgreSQL.
+    pub fn on_sqlite(self) -> Self {
+        self.env("DATABASE_URL", "")
+    }
+
     pub fn no_workspace(self) -> Self {
         Self { files: BTreeMap::new(), ..self }
     }
 
     /// Starts the fakes and writes the home folder, but does not start the bot.
-    pub async fn build(self) -> Bot {
+    pub async fn build(mut self) -> Bot {
+        if let Some(server) = database::postgres_server().filter(|_| !self.env.contains_key("DATABASE_URL")) {
+            self.env.insert("DATABASE_URL".into(), database::fresh_database(&server).await);
+        }
         let model = FakeModel::start().await;
         let token = |platform, token| self.platforms.contains(&platform).then_some(token);
         let usual = json!({

@@ -54,7 +54,7 @@ impl App {
 
 impl Spec {
     fn in_menu(&self, voice: Voice) -> MenuCommand {
-        use Command::{Approve, Context, Help, Models, Status, Usage, Whoami};
+        use Command::{Approve, Context, Help, Models, Status, Usage, Whoami, Why};
         let argument = match self.choices {
             [] => Argument::None,
             words if words.iter().all(|word| word.chars().all(|c| c.is_ascii_lowercase())) => {
@@ -62,7 +62,7 @@ impl Spec {
             }
             _ => Argument::Text,
         };
-        let is_private = matches!(self.command, Approve | Context | Help | Models | Status | Usage | Whoami);
+        let is_private = matches!(self.command, Approve | Context | Help | Models | Status | Usage | Whoami | Why);
         MenuCommand { name: self.names[0].into(), description: self.purpose(voice).into(), argument, is_private }
     }
 }

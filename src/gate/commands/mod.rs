@@ -7,6 +7,7 @@ mod menu;
 mod reports;
 mod settings;
 mod table;
+mod why;
 
 use anyhow::Result;
 use chrono::TimeDelta;
@@ -125,8 +126,11 @@ impl Gate<'_> {
     ) -> Result<()> {
         let (trusted, voice) = (&message.envelope.trusted, change.app.voice);
         // Commands are cheap, but each answer uses up the chat's allowance on the platform.
-        let is_heard =
-            message.standing.is_an_owner() || change.app.turns.guests.admit(&self.account.name, &trusted.sender.id);
+        let is_heard = message.standing.is_an_owner()
+            || change
+                .db
+                .admit(&self.account.name, &trusted.sender.id, self.settings.limits.guest_turns_per_minute)
+                .await?;
         let answer = match command {
             Command::Stop => self.stop(change, message).await?,
             _ if !is_heard => return Ok(()),
@@ -134,6 +138,7 @@ impl Gate<'_> {
             Command::Help if MISSING.contains(&arguments) => voice.not_a_command(arguments),
             Command::Help => self.help(change, message).await?,
             Command::Whoami => voice.whoami(self.account.connector.name, trusted),
+            Command::Why => self.why(change, message).await?,
             Command::Status => self.status(change, message).await?,
             Command::Context => self.context(change, message, arguments).await?,
             Command::Usage if matches!(arguments, "" | "cost") => self.usage(change, message).await?,

@@ -57,6 +57,7 @@ commands! {
     Activation ["activation"] ["mention", "always"] StewardToChange "Answer only when addressed, or always" "仅被提到时回答，或总是回答";
     Skill ["skill"] ["NAME"] Anyone "Use a skill" "使用技能";
     Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone "List, stop or steer subagents" "查看、停止或指挥子代理";
+    Why ["why"] [] Anyone "Say what became of the latest messages" "说明最近的消息得到了怎样的处理";
     Whoami ["whoami", "id"] [] Anyone "Show your id and this chat's" "查看你和本聊天的 ID";
     Forget ["forget"] ["yes"] Steward "Erase this chat's history and memory" "删除本聊天的历史和记忆";
     Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
@@ -80,7 +81,7 @@ impl Command {
 
     /// The bot's owner can use it in a room that is not allowed.
     pub fn works_anywhere(self) -> bool {
-        matches!(self, Self::Allow | Self::Deny | Self::Whoami)
+        matches!(self, Self::Allow | Self::Deny | Self::Whoami | Self::Why)
     }
 }
 

@@ -73,7 +73,8 @@ async fn open_thread(
     ensure!(!name.trim().is_empty(), "give the thread's name as message");
     let is_public = !matches!(caller.origin.message.venue, Venue::PrivateThread(_));
     ensure!(is_public, "a private thread cannot open one that others would read");
-    let may_open = caller.origin.from_owner || caller.app.admits_a_thread(account, &caller.origin.message.sender.id);
+    let may_open =
+        caller.origin.from_owner || caller.app.admits_a_thread(account, &caller.origin.message.sender.id).await?;
     ensure!(may_open, "this person has had enough threads opened for now");
     let from = from.filter(|_| address.thread.is_none());
     let thread = account.platform.open_thread(&address.chat, from.as_ref(), &scrub(name)).await?;

@@ -5,6 +5,8 @@ mod sections;
 #[cfg(test)]
 mod tests;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use sections::Sections;
 
 use super::Situation;
@@ -60,6 +62,10 @@ impl Prompt {
         let reserve = situation.models.primary().max_output().max(floor).min(window / 4);
         prompt.room = window.saturating_sub(prompt.tokens + reserve);
         prompt
+    }
+
+    pub fn fingerprint(&self) -> i64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((&self.system, &self.tools)).cast_signed()
     }
 
     fn add_sections(&mut self, sections: Vec<(&str, Option<String>)>) {

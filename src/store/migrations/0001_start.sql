@@ -14,10 +14,34 @@ CREATE TABLE inbox (
     progress    TEXT,
     -- The message that shows the answer while it is being written.
     preview     TEXT,
+    -- For a message whose envelope is not kept: its sender, and the rule that stopped it.
+    note        TEXT,
+    -- The row of the message whose turn it joined.
+    turn        BIGINT,
+    attempt     BIGINT NOT NULL DEFAULT 0,
+    strikes     BIGINT NOT NULL DEFAULT 0,
     UNIQUE (account, chat, message, bot)
 );
 CREATE INDEX inbox_by_session ON inbox (session, id);
 CREATE INDEX inbox_waiting ON inbox (session, id) WHERE fate = 'waiting';
+
+-- The id is that of the inbox row that began it.
+CREATE TABLE turns (
+    id       BIGINT PRIMARY KEY,
+    session  TEXT NOT NULL,
+    prompt   BIGINT,
+    record   TEXT NOT NULL,
+    ended_at BIGINT NOT NULL
+) WITHOUT ROWID;
+
+-- Each system prompt, with its tools, once for each chat.
+CREATE TABLE prompts (
+    chat        TEXT NOT NULL,
+    fingerprint BIGINT NOT NULL,
+    body        TEXT NOT NULL,
+    saved_at    BIGINT NOT NULL,
+    PRIMARY KEY (chat, fingerprint)
+);
 
 CREATE TABLE cursors (
     account  TEXT NOT NULL,

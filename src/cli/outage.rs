@@ -1,0 +1,54 @@
+//! Waits out the loss of the database's server. The bot has stopped meanwhile, so it confirms no message.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Error, Result};
+use tokio::time::{Instant, sleep};
+use tracing::{error, info};
+
+use crate::{
+    app::{App, Hotline, WORTH_TELLING_AFTER},
+    startup::{Role, Startup},
+    store::Store,
+};
+
+const BETWEEN_TRIES: Duration = Duration::from_millis(500);
+
+pub struct Outage {
+    since: Instant,
+    /// Until it has been used.
+    hotline: Option<Hotline>,
+}
+
+impl Outage {
+    pub async fn begin(app: &App, why: Error) -> Self {
+        error!("the database is lost, so nothing is taken in until it is back: {why:#}");
+        // Of several nodes, one speaks.
+        let is_on_duty = app.accounts.iter().any(|account| app.on_duty_since(&account.name).is_some());
+        Self { since: Instant::now(), hotline: app.hotline().await.filter(|_| is_on_duty) }
+    }
+}
+
+/// `None` if the server came back and went again. A database that cannot be opened at the first start is an error.
+pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Option<Arc<App>>> {
+    while let Some(Outage { since, hotline }) = outage
+        && let Err(why) = Store::open(startup.config.database()?).await
+    {
+        if let Some(hotline) = hotline.take_if(|_| since.elapsed() > WORTH_TELLING_AFTER) {
+            hotline.call(&why).await;
+        }
+        sleep(BETWEEN_TRIES).await;
+    }
+    let accounts = startup.accounts(Role::Bot)?;
+    let opening = async {
+        let app = App::open(startup, accounts).await?;
+        app.store.become_a_node().await.map(|()| app)
+    };
+    match opening.await {
+        Err(_) if outage.is_some() => Ok(None),
+        opened => {
+            outage.take().iter().for_each(|_| info!("the database is back"));
+            opened.map(Some)
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! `pinchbot why`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use console::style;
+
+use crate::{app::App, home::Home, store::Filter, terminal::harmless, why};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Only the chat with this id
+    #[arg(long, allow_hyphen_values = true)]
+    chat: Option<String>,
+    /// How many messages to show
+    #[arg(short = 'n', long, default_value = "20")]
+    limit: u32,
+    /// Print JSON, newest first
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(home: &Home, options: &Options) -> Result<()> {
+    let (app, mut out) = (App::visit(home).await?, io::stdout());
+    let filter = Filter { chat: options.chat.as_deref(), most: options.limit, ..Filter::default() };
+    let entries = why::recent(&mut *app.store.read().await, app.voice, &filter).await?;
+    if options.json {
+        return Ok(writeln!(out, "{}", serde_json::to_string(&entries)?)?);
+    } else if entries.is_empty() {
+        return Ok(writeln!(
+            out,
+            "No message has arrived. If one should have, `pinchbot doctor` says what keeps it away."
+        )?);
+    }
+    let zone = app.agents[0].zone();
+    for entry in entries.iter().rev() {
+        let outcome = match entry.outcome {
+            "delivered" | "command" => style(entry.outcome).green(),
+            "failed" | "set aside" | "not allowed" => style(entry.outcome).red(),
+            "not addressed" | "held back" | "stopped" => style(entry.outcome).dim(),
+            _ => style(entry.outcome).yellow(),
+        };
+        let place = format!(
+            "{}  {} {}  from {}",
+            entry.at.with_timezone(&zone).format("%F %T"),
+            entry.account,
+            entry.chat,
+            entry.sender
+        );
+        let text = entry.text.as_ref().map(|text| format!("  {text:?}")).unwrap_or_default();
+        writeln!(
+            out,
+            "{:>6}  {}{text}\n        {}: {}",
+            entry.id,
+            style(place).dim(),
+            outcome.bold(),
+            harmless(&entry.reason)
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! `/why`. The owner's own chat shows every chat; anywhere else it shows only that one, and a guest only their own.
+
+use anyhow::Result;
+
+use crate::{
+    app::Change,
+    gate::{Gate, Judged},
+    notice::plain,
+    scope::Scope,
+    store::Filter,
+    why,
+};
+
+const SHOWN: usize = 5;
+/// A guest's own messages are looked for among this many.
+const SEARCHED: u32 = 100;
+
+impl Gate<'_> {
+    pub(super) async fn why(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
+        let (trusted, voice) = (&message.envelope.trusted, change.app.voice);
+        let asked_about = trusted.reply_to.as_ref().filter(|reply| !reply.ours).map(|reply| reply.message.as_str());
+        let sees_all = message.scope == Scope::Private && message.standing.owns_the_bot && asked_about.is_none();
+        // Another person's agent is private to them.
+        let sees_all = sees_all && change.app.agents.iter().all(|agent| !agent.is_anothers());
+        let filter = Filter {
+            session: (!sees_all).then(|| message.session.as_str()),
+            message: asked_about,
+            chat: None,
+            most: SEARCHED,
+        };
+        let mut entries = why::recent(&mut change.db, voice, &filter).await?;
+        entries.retain(|it| {
+            it.reason != "/why" && (message.standing.is_an_owner() || it.sender == trusted.sender.id.as_str())
+        });
+        let line = |entry: &why::Entry| {
+            let time = entry.at.with_timezone(&self.agent.zone()).format("%a %R");
+            let place = if sees_all { format!(" `{} {}`", entry.account, entry.chat) } else { String::new() };
+            let what = entry.text.as_ref().map_or(format!("`{}`", entry.sender), |text| format!("“{}”", plain(text)));
+            format!("- {time}{place} {what}: **{}**. {}", entry.outcome, plain(&entry.reason))
+        };
+        let lines: Vec<_> = entries.iter().take(SHOWN).rev().map(line).collect();
+        Ok(if lines.is_empty() { voice.nothing_heard() } else { lines.join("\n") })
+    }
+}

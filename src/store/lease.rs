@@ -1,0 +1,118 @@
+//! What a process holds in a database that others share, and whether it can still count on holding it.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tokio::{
+    sync::{Mutex, mpsc, watch},
+    time::{Instant, MissedTickBehavior, interval, timeout},
+};
+
+use super::{
+    Location, Store,
+    postgres::{self, Grapevine, lock_key},
+};
+
+const RENEWAL: Duration = Duration::from_secs(1);
+/// Less than the server waits before it ends a quiet connection.
+const CERTAIN_FOR: Duration = Duration::from_secs(4);
+/// Long enough to wait behind a stalled node's transaction.
+const GIVEN_UP_AFTER: Duration = Duration::from_secs(20);
+
+pub(super) struct Lease {
+    renewed_at: watch::Sender<Instant>,
+    release: mpsc::UnboundedSender<i64>,
+    released: Mutex<mpsc::UnboundedReceiver<i64>>,
+}
+
+/// Held until it is dropped or the connection ends.
+pub struct Claim(Option<(i64, mpsc::UnboundedSender<i64>)>);
+
+impl Default for Lease {
+    fn default() -> Self {
+        let (release, released) = mpsc::unbounded_channel();
+        Self { renewed_at: watch::Sender::new(Instant::now()), release, released: Mutex::new(released) }
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|(key, release)| _ = release.send(*key));
+    }
+}
+
+impl Store {
+    /// Whether other nodes may be using it.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.location, Location::Server(_))
+    }
+
+    /// From now on it must [keep its lease](Self::keep_lease), and tell the others of new work itself.
+    pub async fn become_a_node(&self) -> Result<()> {
+        let mut db = self.read().await;
+        db.is_a_node = true;
+        if self.is_shared() { db.run(postgres::BECOME_A_NODE).await } else { Ok(()) }
+    }
+
+    /// `None` while another node holds it.
+    pub async fn claim(&self, name: &str) -> Result<Option<Claim>> {
+        if !self.is_shared() {
+            return Ok(Some(Claim(None)));
+        }
+        let key = lock_key(name);
+        Ok(self.read().await.try_lock(key).await?.then(|| Claim(Some((key, self.lease.release.clone())))))
+    }
+
+    /// Leaves those of which no node holds the claim.
+    pub async fn keep_unclaimed<T>(&self, things: &mut Vec<T>, name: impl Fn(&T) -> &str) -> Result<()> {
+        if self.is_shared() && !things.is_empty() {
+            let held = self.read().await.held_locks().await?;
+            things.retain(|thing| !held.contains(&lock_key(name(thing))));
+        }
+        Ok(())
+    }
+
+    /// To be awaited just before anything that cannot be taken back. A node that was stalled never gets past it.
+    pub async fn still_held(&self) {
+        if self.is_shared() {
+            _ = self.lease.renewed_at.subscribe().wait_for(|at| at.elapsed() < CERTAIN_FOR).await;
+        }
+    }
+
+    /// Returns when the connection is lost, and every claim with it. The store is of no further use.
+    pub async fn keep_lease(&self) -> anyhow::Error {
+        if !self.is_shared() {
+            return std::future::pending().await;
+        }
+        let (mut ticks, mut released) = (interval(RENEWAL), self.lease.released.lock().await);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            let key = tokio::select! {
+                key = released.recv() => key,
+                _ = ticks.tick() => None,
+            };
+            let renew = async {
+                let (mut db, asked_at) = (self.read().await, Instant::now());
+                for key in key.into_iter().chain(std::iter::from_fn(|| released.try_recv().ok())) {
+                    db.unlock(key).await?;
+                }
+                if key.is_none() {
+                    db.run("SELECT 1").await?;
+                }
+                Ok(asked_at)
+            };
+            match timeout(GIVEN_UP_AFTER, renew).await.context("the server does not answer").flatten() {
+                Ok(asked_at) => _ = self.lease.renewed_at.send_replace(asked_at),
+                Err(error) => return error,
+            }
+        }
+    }
+
+    /// `None` where there are no other nodes.
+    pub async fn grapevine(&self) -> Result<Option<Grapevine>> {
+        match &self.location {
+            Location::Server(url) => Grapevine::open(url).await.map(Some),
+            Location::File(_) => Ok(None),
+        }
+    }
+}
