@@ -66,7 +66,7 @@ impl Startup {
         }
     }
 
-    fn new(config: Config, keys: Keys) -> Result<Self> {
+    pub fn new(config: Config, keys: Keys) -> Result<Self> {
         let http = config.http_client(config.settings.proxy.as_ref(), &["proxy"])?;
 
         let settings = &config.settings;

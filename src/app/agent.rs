@@ -146,7 +146,11 @@ impl Agent {
             browser,
             exec,
             nodes: settings.nodes.names().into_iter().map(str::to_owned).collect(),
-            sandbox: entry.sandbox.over(&defaults.sandbox),
+            sandbox: entry.sandbox.over(&if has_own_owner {
+                defaults.sandbox.limits()
+            } else {
+                defaults.sandbox.clone()
+            }),
             skills: Skills::new(config, workspace.root())?,
             memory: Memory::new(
                 search,

@@ -11,11 +11,13 @@ use tokio::time::sleep;
 use tracing::{error, info, warn};
 
 use crate::{
-    app::App,
+    app::{App, Keys},
+    config::{Config, Env},
     home::{Home, replace_file},
     notice::{Voice, plain},
-    startup::Startup,
+    startup::{CONNECTORS, Startup},
     text,
+    tools::end_trial,
 };
 
 /// How long a new config has in which to have its tokens refused.
@@ -29,20 +31,24 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(home: &Home) -> Self {
-        let mut watch = Self { home: home.clone(), seen: Stamp::default() };
+    pub fn new(running: &Config) -> Self {
+        let mut watch = Self { home: running.home.clone(), seen: Stamp::default() };
         watch.look();
+        if watch.text().is_ok_and(|text| text != running.text()) {
+            watch.seen = Stamp::default();
+        }
         watch
     }
 
     /// Returns whether either file has changed since the last look.
-    pub fn look(&mut self) -> bool {
+    fn look(&mut self) -> bool {
         let stamp = |path| fs::metadata(path).and_then(|it| Ok((it.modified()?, it.len()))).ok();
         let now = [self.home.config(), self.home.env_file()].map(stamp);
         std::mem::replace(&mut self.seen, now) != now
     }
 
-    pub async fn next_good_config(&mut self, app: &Arc<App>) -> String {
+    /// What is returned is what was checked. A later change to the files is noticed in its turn.
+    pub async fn next_good_config(&mut self, app: &Arc<App>) -> Startup {
         loop {
             sleep(Duration::from_secs(1)).await;
             if !self.look() {
@@ -56,9 +62,9 @@ impl Watch {
                 }
             }
             match self.read(app) {
-                Ok(text) => {
+                Ok(startup) => {
                     info!("the settings have changed, and are being taken up");
-                    return text;
+                    return startup;
                 }
                 Err(why) => {
                     error!("the last good settings stay: {why:#}");
@@ -68,28 +74,51 @@ impl Watch {
         }
     }
 
-    fn read(&self, app: &App) -> Result<String> {
-        let text = text::read_if_present(&self.home.config())?.unwrap_or_default();
+    fn text(&self) -> Result<String> {
+        Ok(text::read_if_present(&self.home.config())?.unwrap_or_default())
+    }
+
+    fn read(&self, app: &App) -> Result<Startup> {
+        let text = self.text()?;
         let is_emptied = text.trim().is_empty() && !app.config.text().trim().is_empty();
         ensure!(!is_emptied, "{} is empty or gone; write {{}} in it for no settings", self.home.config().display());
-        Startup::try_out(&self.home, &text)?.config.warnings.iter().for_each(|warning| warn!("{warning}"));
-        Ok(text)
+        let startup = Startup::try_out(&self.home, &text)?;
+        startup.config.warnings.iter().for_each(|warning| warn!("{warning}"));
+        Ok(startup)
+    }
+
+    /// Puts the old file back if the assistant wrote the new one. The owner's own edit is left for them to put right.
+    pub fn go_back(&mut self, failed: &Sources, voice: Voice, why: &anyhow::Error) -> String {
+        error!("the new settings failed, so the last good ones are used: {why:#}");
+        let before = end_trial(&self.home, &failed.text).filter(|_| self.text().is_ok_and(|now| now == failed.text));
+        let why = plain(&format!("{why:#}"));
+        if before.is_some_and(|before| replace_file(&self.home.config(), &before).is_ok()) {
+            self.look();
+            return voice.config_taken_back(&why);
+        }
+        voice.config_refused(&why)
+    }
+}
+
+/// All that a config was made from, so that it can be made again whatever the files have become.
+pub struct Sources {
+    text: String,
+    env: Env,
+}
+
+impl Sources {
+    pub fn of(config: &Config) -> Self {
+        Self { text: config.text().to_owned(), env: config.env.clone() }
+    }
+
+    pub fn start_again(self, home: &Home) -> Result<Startup> {
+        Startup::new(Config::with_text_and_env(self.text, self.env, home, CONNECTORS)?, Keys::Required)
     }
 }
 
 /// The config has passed its trial.
-pub fn confirm(home: &Home) {
-    _ = fs::remove_file(home.config_before_trial());
-}
-
-/// Puts the old file back if the assistant wrote the new one. The owner's own edit is left for them to put right.
-pub fn go_back(home: &Home, voice: Voice, why: &anyhow::Error) -> String {
-    error!("the new settings failed, so the last good ones are used: {why:#}");
-    let before = text::read_if_present(&home.config_before_trial()).ok().flatten();
-    let is_restored = before.is_some_and(|before| replace_file(&home.config(), &before).is_ok());
-    confirm(home);
-    let why = plain(&format!("{why:#}"));
-    if is_restored { voice.config_taken_back(&why) } else { voice.config_refused(&why) }
+pub fn confirm(config: &Config) {
+    end_trial(&config.home, config.text());
 }
 
 pub async fn tell_owner(app: &Arc<App>, notice: String) {

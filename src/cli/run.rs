@@ -4,7 +4,7 @@ use std::{env, os::unix::process::CommandExt, process::Command, sync::Arc, time:
 
 use anyhow::{Result, anyhow, ensure};
 use futures::{
-    StreamExt,
+    FutureExt, StreamExt,
     future::{join, join_all},
     stream::FuturesUnordered,
 };
@@ -20,7 +20,7 @@ use tracing::{info, warn};
 use super::{
     block_on, chat, first_run,
     outage::{self, Outage},
-    reload::{self, TRIAL, Watch},
+    reload::{self, Sources, TRIAL, Watch},
     setup,
 };
 use crate::{
@@ -38,8 +38,7 @@ const TIME_TO_FINISH_TURNS: Duration = Duration::from_secs(15);
 
 enum Ending {
     Stop,
-    /// With the text of the new config.
-    Reload(String),
+    Reload(Box<Startup>),
     Restart,
     /// The database's server is gone, and every claim with it.
     Lost,
@@ -49,7 +48,7 @@ enum Ending {
 #[derive(Default)]
 struct Past {
     /// The config to go back to, while a new one is on trial.
-    last_good: Option<String>,
+    last_good: Option<Sources>,
     /// The accounts that had stopped listening.
     failed: Vec<String>,
     /// For the owner.
@@ -66,7 +65,7 @@ pub fn run(home: &Home) -> Result<()> {
         println!("There is no bot token, so this is the terminal chat.");
         return block_on(chat::converse(startup, &chat::Options::default()));
     }
-    let mut watch = Watch::new(home);
+    let mut watch = Watch::new(&startup.config);
     startup.check_prices()?;
     home.create()?;
     let (lock, is_one_of_many) = (home.try_lock("bot")?, matches!(startup.config.database()?, Location::Server(_)));
@@ -76,23 +75,22 @@ pub fn run(home: &Home) -> Result<()> {
         home.path().display()
     );
     allow_many_sockets();
-    reload::confirm(home);
+    reload::confirm(&startup.config);
 
     let mut past = Past::default();
     loop {
-        let (text, voice) = (startup.config.text().to_owned(), startup.config.voice());
+        let (sources, voice) = (Sources::of(&startup.config), startup.config.voice());
         startup = match (block_on(serve(startup, &mut past, &mut watch)), past.last_good.take()) {
             (Ok(Ending::Stop), _) => return Ok(()),
             (Ok(Ending::Restart), _) => return Err(Command::new(program).arg("run").exec().into()),
-            (Ok(Ending::Lost), _) => Startup::try_out(home, &text)?,
+            (Ok(Ending::Lost), _) => sources.start_again(home)?,
             (Ok(Ending::Reload(new)), _) => {
-                past.last_good = Some(text);
-                Startup::try_out(home, &new)?
+                past.last_good = Some(sources);
+                *new
             }
             (Err(error), Some(last_good)) => {
-                past.notice = Some(reload::go_back(home, voice, &error));
-                watch.look();
-                Startup::try_out(home, &last_good)?
+                past.notice = Some(watch.go_back(&sources, voice, &error));
+                last_good.start_again(home)?
             }
             (Err(error), None) => return Err(error),
         };
@@ -131,7 +129,7 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
 
     let next = async {
         let ending = tokio::select! {
-            text = watch.next_good_config(&app) => Ending::Reload(text),
+            new = watch.next_good_config(&app) => Ending::Reload(new.into()),
             () = app.restart.notified() => Ending::Restart,
         };
         _ = timeout(TIME_TO_FINISH_TURNS, app.idle()).await;
@@ -150,7 +148,8 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
     app.wind_down().await;
     let browsers = join_all(app.agents.iter().filter_map(|agent| agent.browser.as_ref()).map(Browser::close));
     _ = timeout(TIME_TO_FINISH_SENDING, join(app.outbox.close(), browsers)).await;
-    ending
+    let was_told_to_stop = terminate.recv().now_or_never().or(interrupt.recv().now_or_never()).is_some();
+    if was_told_to_stop { Ok(Ending::Stop) } else { ending }
 }
 
 /// Returns when no account is left, or when one fails that the config before this one served well.
@@ -158,13 +157,14 @@ async fn listen(app: &Arc<App>, past: &mut Past) -> anyhow::Error {
     let served = app.accounts.iter().filter(|account| account.is_served);
     let start = |account| async move { (account, tokio::spawn(inbox::listen(app.clone(), Arc::clone(account))).await) };
     let mut listeners: FuturesUnordered<_> = served.map(start).collect();
-    let (failed_before, mut refused, trial_ends) = (past.failed.clone(), Vec::new(), Instant::now() + TRIAL);
+    let (failed_before, mut refused, trial_ends) =
+        (std::mem::take(&mut past.failed), Vec::new(), Instant::now() + TRIAL);
     loop {
         let next = tokio::select! {
             next = listeners.next() => next,
             () = tokio::time::sleep_until(trial_ends), if past.last_good.is_some() => {
                 past.last_good = None;
-                reload::confirm(&app.config.home);
+                reload::confirm(&app.config);
                 continue;
             }
         };

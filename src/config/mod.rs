@@ -67,12 +67,20 @@ impl Config {
         Self::from_source(Source { path: home.config(), text }, home, connectors)
     }
 
+    /// As if `.env` held these variables, too.
+    pub fn with_text_and_env(text: String, env: Env, home: &Home, connectors: &[Connector]) -> Result<Self> {
+        Self::from_parts(Source { path: home.config(), text }, env, home.clone(), connectors)
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text
     }
 
     fn from_source(source: Source, home: &Home, connectors: &[Connector]) -> Result<Self> {
-        let (mut env, home) = (Env::load(home)?, home.clone());
+        Self::from_parts(source, Env::load(home)?, home.clone(), connectors)
+    }
+
+    fn from_parts(source: Source, mut env: Env, home: Home, connectors: &[Connector]) -> Result<Self> {
         let Read { settings, tree, warnings, unset_secrets } = read::read(&source, &mut env)?;
         let mut config = Self { home, env, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
         config.settle(connectors)?;

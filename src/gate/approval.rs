@@ -13,7 +13,7 @@ use crate::{
     notice::Voice,
     outbox::Letter,
     scope::SessionKey,
-    store::{Approval, Decision, Errand, Outcome, Recipient, Request, Subject, Task, Ticket, Trust},
+    store::{Approval, Decision, Errand, Hold, Outcome, Recipient, Request, Subject, Task, Ticket, Trust},
 };
 
 /// Without the characters that people mistake for each other.
@@ -44,6 +44,10 @@ impl Request {
             | Self::Send { agent, session, .. }
             | Self::Deed { agent, session, .. } => Some((agent, session)),
         }
+    }
+
+    pub fn is_deed_within(&self, chat: &SessionKey) -> bool {
+        matches!(self, Self::Deed { session, .. } if session.is_within(chat))
     }
 
     pub fn lasting(&self) -> Option<Trust> {
@@ -143,6 +147,11 @@ pub async fn answer(
             Some(account) => change.post(account, recipient.clone(), (**letter).clone()).await?,
             None => outcome = Outcome::Failed("that account is gone".into()),
         },
+        (Request::Deed { session, origin: None, .. }, _)
+            if is_yes && !is_awaited(change, session, &approval.code).await? =>
+        {
+            outcome = Outcome::Failed("the task that asked for it has ended".into());
+        }
         (Request::Deed { agent, session, origin, deed }, _) if is_yes => {
             if let Some(trust) = deed.lasting().filter(|_| choice == Choice::Always) {
                 change.db.decide(agent, &Decision::Trust(trust, true)).await?;
@@ -168,6 +177,21 @@ pub async fn answer(
     change.db.close_approval(&approval.code, &outcome).await?;
     approval.outcome = Some(outcome);
     Ok(Answered::Now(approval))
+}
+
+async fn is_awaited(change: &mut Change<'_>, session: &SessionKey, code: &str) -> Result<bool> {
+    let mut holds = change.db.waiting(session).await?.into_iter().filter_map(|waiting| waiting.progress?.hold);
+    Ok(holds.any(|hold| matches!(hold, Hold::Approval(awaited) if awaited == code)))
+}
+
+/// So that a button left over from a stopped turn starts nothing. Returns whether there were any.
+pub(super) async fn withdraw_deeds(change: &mut Change<'_>, stopped: &SessionKey) -> Result<bool> {
+    let mut open = change.db.open_approvals().await?;
+    open.retain(|it| matches!(&it.request, Request::Deed { session, .. } if session == stopped));
+    for approval in &open {
+        change.db.close_approval(&approval.code, &Outcome::Denied).await?;
+    }
+    Ok(!open.is_empty())
 }
 
 impl Change<'_> {

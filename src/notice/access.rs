@@ -85,6 +85,7 @@ impl Voice {
     pub fn settled(self, approval: &Approval) -> String {
         let subject = self.subject(&approval.request);
         match &approval.outcome {
+            Some(Outcome::Failed(_)) if matches!(approval.request, Request::Deed { .. }) => self.too_late(&subject),
             Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(why)),
             Some(Outcome::Approved | Outcome::Begun(_)) => self.allowed(&subject),
             Some(Outcome::Denied) | None => self.denied(&subject),

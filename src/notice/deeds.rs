@@ -15,6 +15,7 @@ notices! {
     ask_to_run_for(room: &str) = "Run this for `{room}`, in that room's sandbox?", "为 `{room}` 在它的沙箱里运行这条命令吗？";
     ask_to_run_unconfined() = "Run this **unconfined**? With no sandbox it can read and change all that I can, my keys too.",
         "**不经沙箱**运行这条命令吗？它能读写我能访问的一切，包括密钥。";
+    takes_input() = "It runs in the background, where I can type into it without asking again.", "它在后台运行，我可以不再询问就向它输入内容。";
     ask_to_run_on(node: &str) = "Run this on **{node}**?", "在 **{node}** 上运行这条命令吗？";
     ask_to_open() = "Open this address? I made it up after reading strangers' text, so check that it carries nothing private.",
         "打开这个网址吗？它是我读过外部内容之后自己拼出的，请确认其中没有隐私信息。";
@@ -27,6 +28,7 @@ notices! {
         "`/approve {code} always` 表示今后允许 {program} 带任何普通参数运行。";
     always_host(code: &str, host: &str) = "`/approve {code} always` also allows {host} from now on.",
         "`/approve {code} always` 表示今后都允许 {host}。";
+    too_late(what: &str) = "Too late for {what}: the task that asked has ended.", "来不及执行{what}：发起请求的任务已经结束。";
     owner_is_asked() = "That needs my owner's approval, and I have asked for it.", "这需要主人批准，我已经去问了。";
     elevated() = "My next command within ten minutes will run outside the sandbox, once you have approved it.",
         "十分钟内我的下一条命令经你批准后将在沙箱之外运行。";
@@ -51,6 +53,8 @@ impl Voice {
                     Some(room) => self.ask_to_run_for(room),
                     None => self.ask_to_run(),
                 };
+                let input = (arguments.background == Some(true)).then(|| self.takes_input());
+                let question = [question].into_iter().chain(input).collect::<Vec<_>>().join(" ");
                 (question, folder.chain(variables).collect::<String>() + &arguments.command)
             }
             Deed::OnNode(call) => (self.ask_to_run_on(&escape(&call.node)), call.command.clone()),

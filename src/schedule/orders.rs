@@ -122,6 +122,7 @@ impl Change<'_> {
             "a job's words can be changed only in the chat that it goes to"
         );
         plan.payload = payload;
+        plan.origin.is_tainted |= changes_words && asker.is_tainted;
         plan.name = given(&order.name).map(|name| text::clip(name, 80).into_owned()).or(plan.name.take());
         plan.zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or(plan.zone);
         let has_new_time = wish.at.or(wish.every).or(wish.cron).is_some();

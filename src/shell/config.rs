@@ -96,6 +96,10 @@ impl ExecConfig {
         self.security == Some(Security::Deny)
     }
 
+    pub fn allows_all(&self) -> bool {
+        self.security == Some(Security::Full) && self.ask != Some(Ask::Always)
+    }
+
     /// `model` is `provider/id`.
     pub fn offers_apply_patch(&self, model: &str) -> bool {
         let names = [model, model.split_once('/').map_or(model, |(_, id)| id)];
@@ -187,20 +191,37 @@ impl SandboxConfig {
         Ok(())
     }
 
-    /// Adds the owner's settings to a private session's confinement. A room's is left as it is.
+    /// For an agent that is another person's, which inherits none of the owner's paths, variables or network.
+    pub fn limits(&self) -> Self {
+        Self { mode: self.mode, workspace_access: self.workspace_access, network: Some(false), ..Self::default() }
+    }
+
+    fn was_contained(&self, is_main_session: bool) -> bool {
+        self.mode == Some(Mode::All) || self.mode == Some(Mode::NonMain) && !is_main_session
+    }
+
+    /// What a session's commands and file tools may do in its scope's folder.
+    pub fn access(&self, is_room: bool, is_main_session: bool) -> Access {
+        let was_contained = self.was_contained(is_main_session && !is_room);
+        match self.workspace_access {
+            Some(Access::Read) if was_contained => Access::Read,
+            // Its own folder is what a container's was.
+            _ if is_room => Access::Write,
+            chosen if was_contained => chosen.unwrap_or(Access::None),
+            chosen if self.mode.is_none() => chosen.unwrap_or_default(),
+            _ => Access::Write,
+        }
+    }
+
+    /// Adds the owner's settings to a confinement. A room's can only be narrowed.
     pub fn apply(&self, to: &mut Confinement, is_main_session: bool, variable: impl Fn(&str) -> Option<String>) {
+        to.access = self.access(to.is_room, is_main_session);
         if to.is_room {
             return;
         }
-        let was_contained = self.mode == Some(Mode::All) || self.mode == Some(Mode::NonMain) && !is_main_session;
         // Any other network of Docker's would have kept the host's own ports out of reach.
         let had_hosts_network = self.docker.as_ref().and_then(|docker| docker.network.as_deref()) == Some("host");
-        to.network = self.network.unwrap_or(!was_contained || had_hosts_network);
-        to.access = match self.mode {
-            None => self.workspace_access.unwrap_or_default(),
-            Some(_) if was_contained => self.workspace_access.unwrap_or(Access::None),
-            Some(_) => Access::Write,
-        };
+        to.network = self.network.unwrap_or(!self.was_contained(is_main_session) || had_hosts_network);
         to.readable.extend(self.readable.iter().flatten().cloned());
         to.writable.extend(self.writable.iter().flatten().cloned());
         to.variables.extend(self.pass_env.iter().flatten().filter_map(|name| Some((name.clone(), variable(name)?))));

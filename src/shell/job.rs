@@ -173,6 +173,11 @@ impl Job {
         self.printed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether it is this session's, or that of one beside it, such as a subagent's.
+    pub fn is_for(&self, session: &str) -> bool {
+        self.owner.strip_prefix(session).is_some_and(|rest| rest.is_empty() || rest.starts_with(":~"))
+    }
+
     pub fn output(&self) -> String {
         self.printed().all.text()
     }

@@ -71,7 +71,6 @@ pub fn spec() -> ToolSpec {
                 "timeout": {"type": "integer"},
                 "background": {"type": "boolean"},
                 "yieldMs": {"type": "integer"},
-
             },
             "required": ["command"],
         }),
@@ -202,7 +201,11 @@ impl Shell {
 
     /// Returns how many were running, once they have all ended.
     pub async fn kill_all(&self, owner: &str) -> usize {
-        self.kill_where(|job| job.owner == owner).await
+        self.kill_where(|job| job.is_for(owner)).await
+    }
+
+    pub fn is_busy_for(&self, owner: &str) -> bool {
+        self.jobs().iter().any(|job| job.ending().is_none() && job.is_for(owner))
     }
 
     /// Ends the sandboxed commands that have this folder. Replacing a protected file lifts its protection, so this

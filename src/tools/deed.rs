@@ -40,7 +40,7 @@ impl Deed {
     pub fn lasting(&self) -> Option<Trust> {
         match self {
             Self::Command { program, .. } => program.clone().map(Trust::Program),
-            Self::Visit { host, .. } => Some(Trust::Host(host.clone())),
+            Self::Visit { host, .. } if !host.is_empty() => Some(Trust::Host(host.clone())),
             _ => None,
         }
     }
@@ -58,9 +58,10 @@ impl Deed {
             match self {
                 Self::Command { order, .. } => exec::carry_out(caller, order).await,
                 Self::OnNode(arguments) => exec::on_node(caller, &arguments).await,
+                Self::Visit { call, host, typed: Some(_), .. } => web::type_at(caller, &call, &host).await,
                 Self::Visit { call, .. } => web::visit(caller, &call).await,
                 Self::Configure { before, after } => gateway::configure(caller.app, &before, &after),
-                Self::Restart => Ok(gateway::restart(caller.app)),
+                Self::Restart => gateway::restart(caller.app),
                 Self::Update(command) => gateway::update(caller.app, &command).await,
             }
         })

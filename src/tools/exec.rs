@@ -1,6 +1,6 @@
 //! `exec` and `nodes`: what a turn's scope lets a command see, and whether it must wait for the owner.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Result, bail, ensure};
 use secrecy::ExposeSecret;
@@ -12,7 +12,7 @@ use crate::{
     home::create_private_folder,
     scope::{Scope, SessionKey},
     shell::{Arguments, Confinement, Decision, Ended, Order, nodes},
-    store::{Errand, Task, Ticket},
+    store::{Errand, Grants, Task, Ticket},
 };
 
 /// `/elevated` leaves a note under this topic, which the session's next command uses up.
@@ -22,11 +22,10 @@ pub fn elevation_topic(session: &SessionKey) -> String {
 
 pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output> {
     let (app, agent) = (caller.app, &caller.situation.agent);
-    let mut change = app.change().await?;
+    // Its own task, since this future may be dropped at any moment.
+    let (is_elevated, grants) = tokio::spawn(take_rights(app.clone(), caller.session.clone())).await??;
     // The model cannot ask for it, so neither can a page that it has read.
-    arguments.elevated = Some(change.db.take_notice(&elevation_topic(caller.session)).await?);
-    let grants = change.db.grants().await?;
-    change.commit().await?;
+    arguments.elevated = Some(is_elevated);
 
     let always = if caller.origin.scope == Scope::Private { grants.programs(&agent.id) } else { Vec::new() };
     let settings = (&agent.exec, &app.config.settings.tools.elevated);
@@ -40,8 +39,18 @@ pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output
     }
 }
 
+async fn take_rights(app: Arc<App>, session: SessionKey) -> Result<(bool, Arc<Grants>)> {
+    let mut change = app.change().await?;
+    let rights = (change.db.take_notice(&elevation_topic(&session)).await?, change.db.grants().await?);
+    change.commit().await.map(|()| rights)
+}
+
 pub async fn carry_out(caller: &Caller<'_>, order: Order) -> Result<Output> {
-    caller.app.kit.shell.exec(caller.session.as_str(), &confinement(caller)?, order).await.map(Output::Text)
+    let confinement = confinement(caller)?;
+    // It may print a page. Where every command may use the network unasked, asking about addresses guards nothing.
+    let is_outside = (confinement.network || order.is_unconfined()) && !caller.situation.agent.exec.allows_all();
+    let text = caller.app.kit.shell.exec(caller.session.as_str(), &confinement, order).await?;
+    Ok(if is_outside { Output::Outside(text) } else { Output::Text(text) })
 }
 
 pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Result<Output> {
@@ -52,7 +61,11 @@ pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Resul
 
 pub async fn on_node(caller: &Caller<'_>, arguments: &nodes::Arguments) -> Result<Output> {
     let (app, exec) = (caller.app, &caller.situation.agent.exec);
-    app.kit.shell.on_node(caller.session.as_str(), &app.config.settings.nodes, exec, arguments).await.map(Output::Text)
+    app.kit
+        .shell
+        .on_node(caller.session.as_str(), &app.config.settings.nodes, exec, arguments)
+        .await
+        .map(Output::Outside)
 }
 
 fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
@@ -80,7 +93,7 @@ fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
         let variables = skills.iter().flat_map(|skill| &skill.variables);
         confinement.variables.extend(variables.map(|(name, value)| (name.clone(), value.expose_secret().to_owned())));
     }
-    agent.sandbox.apply(&mut confinement, !caller.session.is_aside(), |name| config.env.get(name));
+    agent.sandbox.apply(&mut confinement, situation.is_main, |name| config.env.get(name));
     Ok(confinement)
 }
 
@@ -92,7 +105,11 @@ fn protected(caller: &Caller<'_>) -> Vec<PathBuf> {
     }
     let mut paths = agent.workspace.shared().to_vec();
     if agent.shares_skills {
-        paths.extend(["skills", ".agents"].map(PathBuf::from));
+        for folder in ["skills", ".agents"] {
+            // Or a file would stand in for it while the command runs, and no skill could be added.
+            _ = fs::create_dir(agent.workspace.root().join(folder));
+            paths.push(folder.into());
+        }
         paths.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));
     }
     // The owner's own git would run these outside the sandbox.

@@ -1,20 +1,22 @@
 //! `gateway`: the assistant's way to its own config, restart and update. All but reading waits for the owner.
 
-use std::{process::Stdio, time::Duration};
+use std::{fs, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use similar::{ChangeTag, TextDiff};
 use tokio::{process::Command, time::timeout};
 
 use super::{Caller, Deed, Output};
 use crate::{
     app::App,
     config::{self, edit},
+    home::{Home, replace_file},
     model::ToolSpec,
     secrets,
     startup::Startup,
-    text,
+    terminal, text,
 };
 
 const TIME_TO_UPDATE: Duration = Duration::from_secs(30 * 60);
@@ -47,19 +49,30 @@ pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<
     let given = || raw.as_str().map_or(Ok(raw.clone()), json5::from_str).context("raw is not JSON5");
     let after = match action.as_str() {
         "config.get" => return Ok(Output::Text(edit::masked(&config::parse(&before)?).to_string())),
+        "restart" | "update.run" if caller.situation.platform == terminal::CONNECTOR.name => {
+            bail!("this terminal chat is not the running bot; ask in a direct chat")
+        }
         "restart" => return Ok(Output::Needs(Deed::Restart)),
         "update.run" => {
             let command = config.settings.tools.gateway.update_command.clone();
             return Ok(Output::Needs(Deed::Update(command.context("tools.gateway.updateCommand is not set")?)));
         }
-        "config.patch" => edit::merge_patch(&before, &given()?)?,
+        "config.patch" => edit::merge_patch(&before, &with_secrets(given()?, &config::parse(&before)?))?,
         "config.apply" => edit::set(&before, &[], &with_secrets(given()?, &config::parse(&before)?))?,
         _ => bail!("the action is config.get, config.patch, config.apply, restart or update.run"),
     };
     ensure!(after != before, "the config says that already");
-    let warnings = Startup::try_out(home, &after)?.config.warnings;
-    ensure!(warnings.len() <= config.warnings.len(), "{}", warnings.join("\n"));
-    Ok(Output::Needs(Deed::Configure { before, after }))
+    let checked = Startup::try_out(home, &after).and_then(|tried| {
+        ensure!(tried.config.warnings.len() <= config.warnings.len(), "{}", tried.config.warnings.join("\n"));
+        Ok(())
+    });
+    // A complaint may quote the value of a variable.
+    let diff = TextDiff::from_lines(&before, &after);
+    let mut added = diff.iter_all_changes().filter(|line| line.tag() == ChangeTag::Insert);
+    if checked.is_err() && added.any(|line| line.value().contains("${")) {
+        bail!("the config would not start; since the change names a variable, the reason is not shown");
+    }
+    checked.map(|()| Output::Needs(Deed::Configure { before, after }))
 }
 
 /// What comes back as it was shown, masked, keeps its real value.
@@ -82,14 +95,23 @@ pub fn configure(app: &App, before: &str, after: &str) -> Result<Output> {
     let home = &app.config.home;
     let now = text::read_if_present(&home.config())?.unwrap_or_default();
     ensure!(now == before, "the config has changed in the meantime");
-    crate::home::replace_file(&home.config_before_trial(), before)?;
-    crate::home::replace_file(&home.config(), after)?;
+    replace_file(&home.config_before_trial(), &json!([before, after]).to_string())?;
+    replace_file(&home.config(), after)?;
     Ok(Output::Text("Saved. It takes effect when this turn has ended, and is taken back if it does not work.".into()))
 }
 
-pub fn restart(app: &App) -> Output {
+/// Ends a config's trial. Returns the text that it replaced, if it was the assistant that wrote it.
+pub fn end_trial(home: &Home, tried: &str) -> Option<String> {
+    let [before, after]: [String; 2] = serde_json::from_slice(&fs::read(home.config_before_trial()).ok()?).ok()?;
+    (after == tried).then_some(before).inspect(|_| _ = fs::remove_file(home.config_before_trial()))
+}
+
+pub fn restart(app: &App) -> Result<Output> {
+    let home = &app.config.home;
+    let tried = Startup::try_out(home, &text::read_if_present(&home.config())?.unwrap_or_default());
+    tried.context("it would not start again with the config as it now is")?;
     app.restart.notify_one();
-    Output::Text("Pinchbot restarts when this turn has ended.".into())
+    Ok(Output::Text("Pinchbot restarts when this turn has ended.".into()))
 }
 
 pub async fn update(app: &App, line: &str) -> Result<Output> {
@@ -99,6 +121,6 @@ pub async fn update(app: &App, line: &str) -> Result<Output> {
     let output = timeout(TIME_TO_UPDATE, command.output()).await.context("the update took too long")??;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     ensure!(output.status.success(), "the update failed with {}:\n{said}", output.status);
-    app.restart.notify_one();
+    restart(app).context("it is updated, but not restarted")?;
     Ok(Output::Text(format!("{said}\nUpdated. Pinchbot restarts when this turn has ended.")))
 }

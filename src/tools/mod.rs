@@ -28,6 +28,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 pub use deed::Deed;
 pub use exec::elevation_topic;
 use futures::FutureExt;
+pub use gateway::end_trial;
 pub use kit::Toolkit;
 pub use offer::{Offering, plugin_subject, specs};
 pub use policy::{Entry, Layer, Policies, Policy, Profile, Withheld};

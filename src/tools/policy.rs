@@ -97,6 +97,7 @@ pub enum Withheld {
     OnlyForOwner,
     /// With what would set it up.
     NotSetUp(&'static str),
+    WorkspaceAccess,
     SmallWindow,
     NoUse,
 }
@@ -217,6 +218,7 @@ impl fmt::Display for Withheld {
             Self::OnlyInPrivate => write!(formatter, "no shared chat can have it"),
             Self::OnlyForOwner => write!(formatter, "only the bot's owner can have it"),
             Self::NotSetUp(remedy) => write!(formatter, "it is not set up: {remedy}"),
+            Self::WorkspaceAccess => write!(formatter, "sandbox.workspaceAccess does not allow it"),
             Self::SmallWindow => write!(formatter, "the model's window is too small for it"),
             Self::NoUse => write!(formatter, "it has no use here"),
         }

@@ -1,14 +1,17 @@
 //! Where an address came from. A hostile text can get something private out only by having the model write it into an
 //! address or a form, so what the model was given is safe to open, and what it made up may not be.
 
+use serde_json::Value;
+
+use super::web::FROM_THE_WEB;
 use crate::{
     model::{Message, ToolCall},
-    turn::header,
+    turn::{header, is_summary},
 };
 
-/// These cannot put the model's own words into a file, and through that into a later result or prompt.
-const HARMLESS_TOOLS: [&str; 8] =
-    ["read", "memory_get", "memory_search", "web_fetch", "web_search", "browser", "message", "session_status"];
+const WEB_TOOLS: [&str; 3] = ["web_fetch", "web_search", "browser"];
+/// Neither these nor the web's can put the model's own words into a file, and through that into a result or prompt.
+const HARMLESS_TOOLS: [&str; 5] = ["read", "memory_get", "memory_search", "message", "session_status"];
 
 /// What a turn's model has been shown.
 #[derive(Clone, Copy, Default)]
@@ -17,33 +20,43 @@ pub struct Inputs<'a> {
     /// The task of a job or subagent, unless strangers' text had a part in it.
     pub task: &'a str,
     pub history: &'a [Message],
+    /// It was sent by a session that held strangers' text, and which may have prepared files for it.
+    pub has_tainted_sender: bool,
 }
 
 impl Inputs<'_> {
-    /// Whether it stood in an input before the model first wrote it.
+    /// Whether it stood in an input before the model first wrote it, or has been opened already.
     pub fn hold(&self, address: &str) -> bool {
-        let address = address.trim().split_once("://").map_or(address.trim(), |(_, rest)| rest);
-        let address = address.strip_prefix("www.").unwrap_or(address).trim_end_matches('/');
-        let calls = || self.history.iter().flat_map(calls_in);
-        let files_are_clean = calls().all(|call| HARMLESS_TOOLS.contains(&call.name.as_str()))
-            && !self.history.first().is_some_and(crate::turn::is_summary);
+        let address = bare(address);
+        let is_harmless = |tool: &str| WEB_TOOLS.contains(&tool) || HARMLESS_TOOLS.contains(&tool);
+        let files_are_clean = self.history.iter().flat_map(calls_in).all(|call| is_harmless(&call.name))
+            && !self.has_tainted_sender
+            && !self.history.first().is_some_and(is_summary);
         if self.task.contains(address) || (files_are_clean && self.system.contains(address)) || self.were_typed(address)
         {
             return true;
         }
+        // Only the latest step's, since some providers use an id again.
+        let (mut calls, mut is_own): (&[ToolCall], _) = (&[], false);
         for message in self.history {
             match message {
-                Message::Assistant(it) if it.text.contains(address) => return false,
-                Message::Assistant(it)
-                    if it.calls.iter().any(|call| !opens(call) && call.arguments.contains(address)) =>
-                {
-                    return false;
+                Message::Assistant(step) => {
+                    calls = &step.calls;
+                    // Written out anew, so that no escape hides it.
+                    let names_it = |call: &ToolCall| arguments_of(call).to_string().contains(address);
+                    is_own |= step.text.contains(address) || calls.iter().any(names_it);
                 }
-                Message::User { text } if header::from_people(text).contains(address) => return true,
-                Message::ToolResult { call_id, text, failed: false } if text.contains(address) => {
-                    let tool = calls().find(|call| call.id == *call_id).map_or("", |call| &call.name);
-                    return matches!(tool, "web_fetch" | "web_search" | "browser")
-                        || (files_are_clean && HARMLESS_TOOLS.contains(&tool));
+                Message::User { text } if !is_own && header::from_people(text).contains(address) => return true,
+                Message::ToolResult { call_id, text, failed: false } => {
+                    let Some(call) = calls.iter().find(|call| call.id == *call_id) else { continue };
+                    if text.starts_with(FROM_THE_WEB) && fetches(call, address) {
+                        return true;
+                    }
+                    let is_source = WEB_TOOLS.contains(&call.name.as_str()) || files_are_clean;
+                    match text.contains(address) {
+                        true if is_source && !is_own => return true,
+                        is_there => is_own |= is_there,
+                    }
                 }
                 _ => {}
             }
@@ -53,7 +66,7 @@ impl Inputs<'_> {
 
     /// Whether the owner wrote just this, in whatever letter case.
     pub fn were_typed(&self, words: &str) -> bool {
-        let words = words.trim().to_lowercase();
+        let words = words.to_lowercase();
         let typed = self
             .history
             .iter()
@@ -62,13 +75,22 @@ impl Inputs<'_> {
     }
 }
 
+/// Without the parts that people leave out.
+fn bare(address: &str) -> &str {
+    let starts = ["https://www.", "http://www.", "https://", "http://"];
+    starts.iter().find_map(|start| address.strip_prefix(start)).unwrap_or(address).trim_end_matches('/')
+}
+
 fn calls_in(message: &Message) -> &[ToolCall] {
     if let Message::Assistant(assistant) = message { &assistant.calls } else { &[] }
 }
 
-/// An earlier try at the address was either let through, or gave nothing but a refusal.
-fn opens(call: &ToolCall) -> bool {
-    call.name == "web_fetch"
+fn arguments_of(call: &ToolCall) -> Value {
+    serde_json::from_str(&call.arguments).unwrap_or_else(|_| call.arguments.as_str().into())
+}
+
+fn fetches(call: &ToolCall, address: &str) -> bool {
+    call.name == "web_fetch" && arguments_of(call)["url"].as_str().is_some_and(|url| bare(url) == address)
 }
 
 #[cfg(test)]
@@ -79,7 +101,7 @@ mod tests {
     const ADDRESS: &str = "https://beans.example/a?b=1";
 
     fn step(tool: &str, arguments: &str, result: &str) -> Vec<Message> {
-        let id = format!("{tool}{arguments}");
+        let id = "1".to_owned();
         let call = ToolCall { id: id.clone(), name: tool.into(), arguments: arguments.into() };
         let result = Message::ToolResult { call_id: id, text: result.into(), failed: false };
         vec![Message::Assistant(Assistant { calls: vec![call], ..Assistant::default() }), result]
@@ -88,7 +110,14 @@ mod tests {
     #[test]
     fn an_address_counts_only_if_the_model_cannot_have_made_it() {
         let told = |title: &str| vec![Message::User { text: header::titled(title, "see beans.example/a?b=1") }];
+        let fetch = |url: &str, result: &str| step("web_fetch", &format!(r#"{{"url": "{url}"}}"#), result);
+        let quoted = Message::User { text: format!("[#2 10:01, telegram, replies to your #1 {ADDRESS:?}]\n> what?") };
         let cases = [
+            ("opened before", fetch(ADDRESS, FROM_THE_WEB), true),
+            ("asked about, then quoted", [fetch(ADDRESS, "Not done yet."), vec![quoted]].concat(), false),
+            ("echoed by a page", fetch(&format!("https://find.example/?q={ADDRESS}"), ADDRESS), false),
+            ("echoed from an escape", step("web_search", &format!("{ADDRESS:?}").replace('/', "\\/"), ADDRESS), false),
+            ("under a page's id", [fetch("a.example", ""), step("exec", "", ADDRESS)].concat(), false),
             ("typed", told("#1 10:00, telegram"), true),
             ("forwarded", told("#1 10:00, telegram, forwarded from \"Ann\""), true),
             ("a subagent's report", told("Sat 10:00: your subagent \"a\" has ended"), false),
@@ -106,5 +135,12 @@ mod tests {
         for (name, history, expected) in cases {
             assert_eq!(Inputs { history: &history, ..Inputs::default() }.hold(ADDRESS), expected, "{name}");
         }
+    }
+
+    #[test]
+    fn what_was_given_cannot_be_padded_with_more() {
+        let inputs = Inputs { task: "read beans.example", ..Inputs::default() };
+        assert!(inputs.hold("https://www.beans.example/") && inputs.were_typed("Beans"));
+        assert!(!inputs.hold("https:other.example/7314?://beans.example") && !inputs.were_typed("beans \t \t"));
     }
 }

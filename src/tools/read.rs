@@ -9,6 +9,7 @@ use crate::{
     manual,
     model::ToolSpec,
     scope::Scope,
+    shell::Access,
     text,
     turn::Situation,
     workspace::{Content, ROOM_NOTE},
@@ -52,6 +53,7 @@ pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) 
         {
             bail!("this chat keeps no memory")
         }
+        _ if situation.access() == Access::None => bail!("sandbox.workspaceAccess keeps the workspace closed"),
         (None, None) => files.read(&path)?,
     };
     let text = match content {

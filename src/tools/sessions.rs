@@ -88,8 +88,8 @@ pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
 
 pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<String> {
     let key = visible(caller, &arguments.session_key)?;
-    let from = change.db.session(&key).await?.marks.history_from;
-    let messages = change.db.history(&key, from).await?;
+    let session = change.db.session(&key).await?;
+    let messages = change.db.history(&key, session.marks.history_from).await?;
     let shown = messages.iter().rev().filter_map(|message| match message {
         Message::User { text } => Some(("incoming", text)),
         Message::Assistant(answer) if answer.calls.is_empty() => Some(("you", &answer.text)),
@@ -100,8 +100,8 @@ pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Ar
     let mut blocks: Vec<_> = shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, 4000))).collect();
     ensure!(!blocks.is_empty(), "that conversation is empty");
     blocks.reverse();
-    let is_private = key.is_within(&Scope::Private.first_session(&caller.origin.agent));
-    Ok(format!("{}{}", if is_private { "" } else { BY_GUESTS }, blocks.join("\n")))
+    let is_own = key.is_within(&Scope::Private.first_session(&caller.origin.agent)) && !session.is_tainted;
+    Ok(format!("{}{}", if is_own { "" } else { BY_GUESTS }, blocks.join("\n")))
 }
 
 pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
@@ -112,7 +112,9 @@ pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
     );
     let only = (!caller.origin.from_owner).then_some(&caller.origin.message.sender.id);
     if key.is_aside() {
-        ensure!(change.steer_subagent(&caller.origin.session, key.as_str(), only, &text).await?, "that is not running");
+        let steering =
+            change.steer_subagent(&caller.origin.session, key.as_str(), only, &text, caller.origin.is_tainted);
+        ensure!(steering.await?, "that is not running");
         return Ok(Output::Text("Sent.".into()));
     }
     let mut target = change.db.last_heard(&key).await?.context("no one has spoken to you there")?.origin(&key);

@@ -123,7 +123,7 @@ pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage
     let done = match manage.action.as_deref().unwrap_or("list") {
         "list" => return change.list_subagents(session).await.map(|list| list.unwrap_or("None is running.".into())),
         "kill" | "stop" => change.stop_subagents(session, &target, only).await?,
-        "steer" => change.steer_subagent(session, &target, only, &manage.message).await?,
+        "steer" => change.steer_subagent(session, &target, only, &manage.message, caller.origin.is_tainted).await?,
         _ => bail!("the action is list, steer or kill"),
     };
     ensure!(done, "no such subagent of this sender's is running");

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use chrono::Utc;
 use pinchbot_common::Untrusted;
 
@@ -12,12 +12,15 @@ use crate::{
     gate::approval,
     model::ToolCall,
     scope::Scope,
-    store::{Hold, Outcome, Request, Waiting},
+    secrets,
+    store::{Approval, Errand, Fate, Hold, Outcome, Request, Task},
     tools::{Deed, Output},
 };
 
 /// The owner must read all of it.
 const LONGEST_QUESTION: usize = 32 * 1024;
+/// Or a room could bury its owner in questions.
+const MOST_OPEN_FOR_A_ROOM: usize = 5;
 
 impl Turn {
     pub(super) async fn ask_about(&mut self, call: &ToolCall, deed: Deed) -> Result<(), Halt> {
@@ -29,11 +32,8 @@ impl Turn {
     pub(super) async fn ask_owner(&mut self, call: &ToolCall, request: Request) -> Result<(), Halt> {
         let (app, approval) = (self.app.clone(), approval::draft(&self.account, request)?);
         let question = approval::question(app.voice, &approval);
-        if question.markdown.len() > LONGEST_QUESTION {
-            self.take_result(
-                call,
-                Err(anyhow!("the owner must read this, and it is too long; do it in smaller steps")),
-            );
+        if let Some(why) = self.why_not_ask(&approval, &question.markdown).await? {
+            self.take_result(call, Err(anyhow!(why)));
             return self.save().await;
         }
         let mut change = app.change().await?;
@@ -51,6 +51,20 @@ impl Turn {
         Err(Halt::Pause(Duration::ZERO))
     }
 
+    async fn why_not_ask(&self, approval: &Approval, question: &str) -> Result<Option<&'static str>> {
+        if question.len() > LONGEST_QUESTION {
+            return Ok(Some("the owner must read this, and it is too long; do it in smaller steps"));
+        }
+        let Request::Deed { deed, .. } = &approval.request else { return Ok(None) };
+        if !matches!(deed, Deed::Configure { .. }) && secrets::scrub(question) != question {
+            return Ok(Some("this holds a secret, so the owner could not be shown it as it is"));
+        }
+        let (chat, open) = (self.caller("").origin.chat(), self.app.store.read().await.open_approvals().await?);
+        let from_here = open.iter().filter(|it| it.request.is_deed_within(&chat)).count();
+        let is_too_many = self.situation.scope != Scope::Private && from_here >= MOST_OPEN_FOR_A_ROOM;
+        Ok(is_too_many.then_some("the owner has yet to answer this chat's earlier requests"))
+    }
+
     /// Gives the call that was waiting its result.
     pub(super) async fn take_answer(&mut self, code: &str) -> Result<(), Halt> {
         let approval = self.app.store.read().await.approval(code).await?;
@@ -62,7 +76,10 @@ impl Turn {
             (Some((Some(Outcome::Denied), _)), _) => Err(anyhow!("the owner declined this")),
             (Some((Some(Outcome::Failed(why)), _)), _) => Err(anyhow!(why)),
             (_, None) => Err(anyhow!("the owner did not approve this in time")),
-            (_, Some(wait)) if self.untaken().all(Waiting::is_errand) => return Err(Halt::Pause(wait)),
+            // A job or subagent has no later turn in which to take up a yes.
+            (_, Some(wait)) if self.lead.ticket.mission.is_some() || self.untaken().next().is_none() => {
+                return Err(Halt::Pause(wait));
+            }
             (_, Some(_)) => {
                 Ok(Output::Text("Not done yet. It will be when the owner approves; do not send it again.".into()))
             }
@@ -90,11 +107,16 @@ impl Turn {
         Ok(true)
     }
 
-    async fn carry_out(&mut self, code: &str, deed: Deed) -> Result<anyhow::Result<Output>, Halt> {
+    async fn carry_out(&mut self, code: &str, deed: Deed) -> Result<Result<Output>, Halt> {
         let mut change = self.app.change().await?;
         let is_live = change.db.is_waiting(self.lead.id).await?;
         if is_live {
             change.db.close_approval(code, &Outcome::Begun(self.lead.id)).await?;
+            // The turn that the yes had queued is not needed, and must not pass for someone who is waiting.
+            let (queue, spare) = (change.db.waiting(&self.session).await?, Task::Errand(Errand::Approved(code.into())));
+            for waiting in queue.iter().filter(|it| it.id != self.lead.id && it.ticket.task == spare) {
+                change.settle(waiting, Fate::Command).await?;
+            }
         }
         change.commit().await?;
         if !is_live {

@@ -1,6 +1,6 @@
 //! Makes the changes that a tool has planned, or puts them to the owner where rooms would see them.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use tokio::task::spawn_blocking;
 
 use super::{Halt, Turn};
@@ -22,6 +22,11 @@ impl Turn {
         if self.situation.scope != Scope::Private {
             let outcome = self.write_in_room(edits).await;
             self.take_result(call, outcome.map(|()| SAVED.into()));
+            return self.save().await;
+        }
+        // Its settings and hooks name programs, which the owner's own git would run outside the sandbox.
+        if edits.iter().flat_map(|edit| &edit.path).any(|part| part.eq_ignore_ascii_case(".git")) {
+            self.take_result(call, Err(anyhow!("the files in .git are read-only")));
             return self.save().await;
         }
         if edits.iter().any(|edit| agent.shows_rooms(edit))

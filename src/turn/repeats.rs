@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::model::Message;
 
-/// After this many the model is told, and after twice as many the turn ends.
 pub const WARN_AT: usize = 3;
+pub const STOP_AT: usize = 10;
 pub const WARNING: &str = "[You are repeating calls that give the same results. Do something else, or answer.]";
 
 /// How many of the latest steps brought nothing new. Waiting on a background command is not counted.

@@ -15,6 +15,7 @@ use crate::{
     mcp::McpTool,
     model::{Chain, Thinking},
     scope::Scope,
+    shell::Access,
     skills::{Offer, Skill},
     store::{Mission, Preferences},
     tools::{Layer, Offering, Policies, Tool, Withheld, plugin_subject},
@@ -49,6 +50,8 @@ pub struct Situation {
     /// The config's `systemPrompt` for the room.
     pub instructions: Option<String>,
     pub room_memory: RoomMemory,
+    /// It is neither a job's nor a subagent's.
+    pub is_main: bool,
     room_skills: Vec<String>,
 }
 
@@ -76,7 +79,7 @@ impl Gate<'_> {
                 Err(why) => withheld.push((tool, why)),
             }
         }
-        Ok(Situation {
+        let situation = Situation {
             agent: agent.clone(),
             scope: scope.clone(),
             platform,
@@ -98,8 +101,10 @@ impl Gate<'_> {
             tool_output_bytes: settings.limits.tool_output_bytes.min(window),
             instructions: rules.find(|rule| rule.system_prompt.clone()),
             room_memory,
+            is_main: true,
             room_skills: rules.find(|rule| rule.skills.clone()).unwrap_or_default(),
-        })
+        };
+        Ok(situation.within_access())
     }
 
     fn policies(&self, rules: &Rules, scope: &Scope, model: &str) -> Policies {
@@ -145,19 +150,35 @@ impl Situation {
             Some(Mission::Subagent(it)) => {
                 return self.for_subagent(it.depth < settings.agents.defaults.subagents.max_spawn_depth);
             }
-            Some(_) => self.keep_tools(|tool| {
+            Some(_) => self.keep_tools(Withheld::NoUse, |tool| {
                 matches!(tool, Tool::SessionsList | Tool::SessionsHistory)
                     || !(tool.is_for_sessions() || tool == Tool::Gateway)
             }),
             None => {}
         }
-        self
+        self.is_main = !matches!(mission, Some(Mission::Job { .. }));
+        self.within_access()
     }
 
     pub fn for_subagent(mut self, may_spawn: bool) -> Self {
-        (self.mode, self.queue_mode) = (Mode::Subagent, QueueMode::Interrupt);
-        self.keep_tools(|tool| {
+        (self.mode, self.queue_mode, self.is_main) = (Mode::Subagent, QueueMode::Interrupt, false);
+        self.keep_tools(Withheld::NoUse, |tool| {
             tool.is_for_work() || (may_spawn && matches!(tool, Tool::SessionsSpawn | Tool::Subagents))
+        });
+        self.within_access()
+    }
+
+    /// To the scope's folder.
+    pub fn access(&self) -> Access {
+        self.agent.sandbox.access(self.scope != Scope::Private, self.is_main)
+    }
+
+    /// `read` always stays, for skills and the manual.
+    fn within_access(mut self) -> Self {
+        let access = self.access();
+        self.keep_tools(Withheld::WorkspaceAccess, |tool| match tool {
+            Tool::ApplyPatch | Tool::Edit | Tool::Write => access == Access::Write,
+            _ => !tool.is_for_memory() || access != Access::None,
         });
         self
     }
@@ -167,8 +188,8 @@ impl Situation {
         self
     }
 
-    fn keep_tools(&mut self, is_kept: impl Fn(Tool) -> bool) {
-        self.withheld.extend(self.tools.extract_if(.., |tool| !is_kept(*tool)).map(|tool| (tool, Withheld::NoUse)));
+    fn keep_tools(&mut self, why: Withheld, is_kept: impl Fn(Tool) -> bool) {
+        self.withheld.extend(self.tools.extract_if(.., |tool| !is_kept(*tool)).map(|tool| (tool, why)));
     }
 
     pub fn is_small(&self) -> bool {

@@ -36,7 +36,7 @@ impl Turn {
             let has_results = matches!(own.last(), Some(Message::ToolResult { .. }));
             match repeats::steps_in_vain(own) {
                 repeats::WARN_AT if has_results => self.history.push(Message::User { text: repeats::WARNING.into() }),
-                steps if steps >= 2 * repeats::WARN_AT => {
+                repeats::STOP_AT.. => {
                     return self.end(Fate::Failed, Some(self.app.voice.going_in_circles().into())).await;
                 }
                 _ => {}

@@ -50,10 +50,11 @@ impl Change<'_> {
         target: &str,
         only: Option<&UserId>,
         text: &str,
+        is_tainted: bool,
     ) -> Result<bool> {
         let chosen = if text.trim().is_empty() { Vec::new() } else { self.chosen(session, target, only).await? };
         for (child, waiting) in &chosen {
-            let ticket = Ticket { task: Task::Errand(Errand::Relay), ..waiting.ticket.clone() };
+            let ticket = Ticket { task: Task::Errand(Errand::Relay), is_tainted, ..waiting.ticket.clone() };
             self.send_on_errand(&waiting.origin(child), child.clone(), ticket, text).await?;
         }
         Ok(!chosen.is_empty())

@@ -85,13 +85,14 @@ impl Turn {
         };
         let has_clean_task = lead.ticket.mission.is_some() && !lead.ticket.is_tainted;
         let task = if has_clean_task { lead.envelope.content.text.as_typed() } else { "" };
+        let has_tainted_sender = self.taken().any(|waiting| waiting.ticket.is_tainted);
         Caller {
             app: &self.app,
             situation: &self.situation,
             session: &self.session,
             ticket: &lead.ticket,
             is_asked: !lead.is_errand(),
-            inputs: Inputs { system, task, history: self.history.messages() },
+            inputs: Inputs { system, task, history: self.history.messages(), has_tainted_sender },
             origin: Origin { from_owner, is_tainted: self.holds_outside_text(), ..lead.origin(&session) },
         }
     }
@@ -101,7 +102,10 @@ impl Turn {
             || self.taken().any(|waiting| {
                 let content = &waiting.envelope.content;
                 let mut files = content.attachments.iter().chain(&content.quoted_attachments);
+                // What is replied to may be a forward, or from another chat.
+                let quotes_others = waiting.envelope.trusted.reply_to.as_ref().is_none_or(|reply| !reply.ours);
                 waiting.ticket.is_tainted
+                    || (content.quoted.is_some() && quotes_others)
                     || content.forwarded_from.is_some()
                     || files.any(|file| file.kind != FileKind::Voice)
             })

@@ -80,6 +80,11 @@ pub struct Fetcher {
     running: Semaphore,
 }
 
+/// A failure in whose words the site had no say.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unread(String);
+
 struct Download {
     /// After redirects.
     url: Url,
@@ -126,18 +131,21 @@ impl Fetcher {
         let relay = Relay::start(self.network.clone()).await?;
         let client = Client::builder().proxy(Proxy::all(format!("socks5h://{}", relay.address))?);
         let client = client.redirect(Policy::none()).user_agent(AGENT).build()?;
-        for _ in 0..=self.most_redirects {
+        for hop in 0..=self.most_redirects {
             let request = client.get(url.clone()).header(ACCEPT, "text/markdown, text/html;q=0.9, */*;q=0.8");
             let response = request.header(ACCEPT_ENCODING, "gzip").send().await;
-            let response =
-                response.map_err(|error| relay.failure(&url).map_or_else(|| broken(error), anyhow::Error::msg))?;
+            let response = response.map_err(|error| match relay.failure(&url) {
+                Some(why) if hop == 0 => Unread(why).into(),
+                Some(why) => anyhow!(why),
+                None => broken(error),
+            })?;
             let (status, location) = (response.status(), header(&response, LOCATION));
             if status.is_redirection() && !location.is_empty() {
                 let next = url.join(&location).ok().context("the page redirects to a URL that is not valid")?;
                 url = parse_url(next.as_str()).map_err(|why| anyhow!("the page redirects elsewhere, and {why}"))?;
                 continue;
             }
-            ensure!(status.is_success(), "the server answered {status}");
+            ensure!(status.is_success(), Unread(format!("the server answered {status}")));
             let content_type = clip(&header(&response, CONTENT_TYPE), 100).to_lowercase();
             return Ok(Download { url, content_type, file: self.save(response).await? });
         }

@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
     time::Duration,
 };
 
@@ -58,6 +58,21 @@ impl Network {
         };
         let look_up = |name: &str| Ok((name, 0).to_socket_addrs()?.map(|address| address.ip()).collect());
         Ok(Self { rules: config.allow_hosts.clone(), trust_proxy_dns: config.trust_proxy_dns, proxies, look_up })
+    }
+
+    /// Refuses what needs no lookup to be known as local. Looking a name up would already tell its owner something.
+    pub fn check_at_sight(&self, url: &Url) -> Result<()> {
+        let host = url.host().context("that URL has no host")?.to_owned();
+        let addresses: Vec<IpAddr> = match &host {
+            Host::Ipv4(address) => vec![(*address).into()],
+            Host::Ipv6(address) => vec![(*address).into()],
+            Host::Domain(name) if name.trim_end_matches('.').rsplit('.').next() == Some("localhost") => {
+                vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]
+            }
+            Host::Domain(_) => return Ok(()),
+        };
+        ensure!(addresses.into_iter().any(|address| self.rules.allow(&host, address)), refusal(&host));
+        Ok(())
     }
 
     pub(super) async fn connect(&self, host: &Host, port: u16) -> Result<TcpStream> {

@@ -8,7 +8,7 @@ use std::{
 
 use cap_std::{
     ambient_authority,
-    fs::{Dir, Metadata, MetadataExt},
+    fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt},
 };
 
 use super::{Content, FileError};
@@ -62,6 +62,10 @@ impl Folder {
         if metadata.is_dir() {
             return self.list(&real);
         }
+        // The sandbox's stand-in for a protected file that is missing.
+        if metadata.len() == 0 && metadata.mtime() == 0 {
+            return Err(FileError::Missing);
+        }
         let mut file = self.open_seen(&real, &metadata)?;
         self.check_size(metadata.len())?;
         let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or_default());
@@ -81,7 +85,9 @@ impl Folder {
         } else if self.links == Links::Refuse && metadata.nlink() > 1 {
             Err(FileError::Link)
         } else {
-            Ok(self.dir.open(real)?.into_std())
+            // A command may have put a pipe there since.
+            let at_once = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+            Ok(self.dir.open_with(real, OpenOptions::new().read(true).custom_flags(at_once))?.into_std())
         }
     }
 

@@ -174,6 +174,8 @@ impl Gate<'_> {
         if stops_all {
             let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(trusted.address.clone()) };
             has_stopped |= change.db.cancel_lane(&lane).await?;
+            has_stopped |= change.app.kit.shell.is_busy_for(message.session.as_str());
+            has_stopped |= approval::withdraw_deeds(change, &message.session).await?;
             let session = message.session.clone();
             change.afterwards(|app| {
                 let app = app.clone();
@@ -191,7 +193,7 @@ impl Gate<'_> {
         Ok(match (action, first_word(rest)) {
             ("" | "list", _) => change.list_subagents(session).await?.unwrap_or(voice.no_subagents()),
             ("stop" | "kill", _) if change.stop_subagents(session, rest, only).await? => voice.stopped(),
-            ("steer", (target, text)) if change.steer_subagent(session, target, steerer, text).await? => {
+            ("steer", (target, text)) if change.steer_subagent(session, target, steerer, text, false).await? => {
                 voice.steered()
             }
             _ => voice.subagents_usage(),

@@ -52,6 +52,18 @@ fn openclaws_sandbox_block_gives_no_more_than_it_did_there() {
 }
 
 #[test]
+fn a_room_loses_its_own_folder_only_to_a_read_only_container() {
+    let cases = [
+        ("{workspaceAccess: 'ro'}", Access::Write),
+        ("{mode: 'non-main'}", Access::Write),
+        ("{mode: 'non-main', workspaceAccess: 'ro'}", Access::Read),
+    ];
+    for (text, access) in cases {
+        assert_eq!(json5::from_str::<SandboxConfig>(text).unwrap().access(true, true), access, "{text}");
+    }
+}
+
+#[test]
 fn the_owners_additions_never_reach_a_room() {
     let config: SandboxConfig = json5::from_str("{readable: ['/a'], writable: ['/b'], passEnv: ['C']}").unwrap();
     for is_room in [false, true] {
