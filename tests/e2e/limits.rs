@@ -12,7 +12,7 @@ use crate::{
 async fn a_model_that_never_stops_calling_tools_is_stopped() {
     let bot = Bot::builder().start().await;
     let owner = bot.owner(Telegram);
-    let cue = bot.ask(owner, vec![read("."); 40]);
+    let cue = bot.ask(owner, (0..40).map(|number| read(&format!("{number}.md"))));
     bot.wait_for_text(owner, "40 steps").await;
     bot.turn(owner, "never mind").await;
     assert_eq!(bot.model.requests_for(&cue).len(), 40);
@@ -66,7 +66,7 @@ async fn ten_huge_reads_are_shortened_to_fit_and_the_turn_ends_in_an_answer() {
     let limits = json!({"agents": {"defaults": {"contextTokens": 32_000}}, "limits": {"fileBytes": huge.len()}});
     let bot = Bot::builder().config(limits).file("huge.md", &huge).file("too-huge.md", huge + "!").start().await;
     bot.model.limit_request_bytes(32_000 * 4);
-    let steps = vec![read("huge.md"); 10].into_iter().chain([read("too-huge.md")]);
+    let steps = (0..10).map(|depth| read(&format!("{}huge.md", "./".repeat(depth)))).chain([read("too-huge.md")]);
     let requests = bot.turn_with(bot.owner(Telegram), "read them all", steps).await;
 
     assert!(requests[1].tool_results()[0].len() <= 32 * 1024);

@@ -60,11 +60,12 @@ async fn the_next_search_follows_an_edit_a_new_note_and_a_removal() {
 
 #[tokio::test]
 async fn a_room_finds_its_own_notes_and_no_one_elses() {
-    let bot = Bot::builder().on([Telegram, Discord]).open().start().await;
+    let tools = json!({"tools": {"alsoAllow": ["memory_get"]}});
+    let bot = Bot::builder().on([Telegram, Discord]).open().config(tools).start().await;
     let club = bot.group(Telegram);
     let calls = [write("ROOM.md", "The club's gate code is kite."), search("gate code"), get("ROOM.md")];
     let [_, found, got] = bot.results_of(club, calls).await;
-    assert_has(&found, &["ROOM.md#1", "kite", "written by guests"]);
+    assert_has(&found, &["ROOM.md#1", "kite", "written by others"]);
     assert_has(&got, &["kite"]);
     assert_lacks(&found, &[MEMORY_CANARY]);
     assert_lacks(&bot.results_of(bot.owner(Telegram), [search("gate code")]).await[0], &["kite"]);

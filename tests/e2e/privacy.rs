@@ -77,7 +77,7 @@ async fn a_room_writes_only_in_its_own_folder_which_the_owner_can_only_read() {
     let list = format!("rooms/telegram-{}/list.md", room.chat);
     let path = bot.path(&list).display().to_string();
     let requests = bot.turn_with(bot.owner(Telegram), "their list", [read(&path), write(&path, CANARIES[0])]).await;
-    assert_has(requests[2].tool_results()[0], &["milk", "guests"]);
+    assert_has(requests[2].tool_results()[0], &["milk", "written by others"]);
     assert_eq!(bot.read(&list), "milk");
 }
 

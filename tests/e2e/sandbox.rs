@@ -29,10 +29,14 @@ struct Scene {
 }
 
 /// A test that this machine cannot run passes and says so, except where every test must run.
-fn leave_out(why: &str) {
+pub fn leave_out(why: &str) {
     assert!(env::var_os("PINCHBOT_TEST_ALL").is_none_or(|all| all != "1"), "{why}");
     // Not `eprintln!`, whose output a passing test hides.
     writeln!(io::stderr(), "left out {}: {why}", std::thread::current().name().unwrap_or_default()).unwrap();
+}
+
+pub async fn has_sandbox() -> bool {
+    Scene::sandboxed().await.is_some()
 }
 
 impl Scene {

@@ -46,7 +46,10 @@ async fn a_subagent_has_the_minimal_prompt_and_its_result_wakes_the_parent_after
     let first = bot.model.wait_for(&task).await;
     assert_has(&first.system(), &[AGENTS]);
     assert_lacks(&first.raw, &[SOUL, MEMORY_CANARY, USER_CANARY, "look into it"]);
-    assert_eq!((first.model(), first.tool_names()), ("small", vec!["edit", "read", "write"]));
+    assert_eq!(
+        (first.model(), first.tool_names()),
+        ("small", vec!["edit", "exec", "process", "read", "web_fetch", "write"])
+    );
 
     // Whatever was sent before this turn has been ticked off, and so is not sent again.
     bot.turn(owner, "still there?").await;

@@ -91,26 +91,3 @@ async fn with_no_sandbox_the_reason_is_given_and_even_full_trust_asks() {
     let decision = shell.judge(config, &scene.confinement, &[], from_value(json!({"command": "ls"})).unwrap()).await;
     assert!(matches!(decision, Decision::Ask { order, may_remember: None } if order.is_unconfined()));
 }
-
-#[tokio::test]
-#[ignore = "a measurement, for a release build on an idle machine"]
-async fn what_the_sandbox_adds_to_a_start() {
-    let Some(mut scene) = Scene::sandboxed().await else { return };
-    let mut times = ["bare bash", "unconfined", "sandbox", "sandbox with no network"].map(|name| (name, Vec::new()));
-    for _ in 0..200 {
-        for (index, (_, times)) in times.iter_mut().enumerate() {
-            scene.confinement.network = index < 3;
-            let start = std::time::Instant::now();
-            if index == 0 {
-                tokio::process::Command::new("/bin/bash").args(["-c", "true"]).env_clear().output().await.unwrap();
-            } else {
-                assert_eq!(scene.exec(json!({"command": "true", "elevated": index == 1})).await, "[exit 0]");
-            }
-            times.push(start.elapsed());
-        }
-    }
-    for (name, mut times) in times {
-        times.sort();
-        println!("{name}: least {:.1?}, median {:.1?}, 95th percentile {:.1?}", times[0], times[100], times[190]);
-    }
-}

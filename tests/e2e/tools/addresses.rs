@@ -1,0 +1,154 @@
+//! Once a private session holds strangers' text, an address that the model made up waits for the owner.
+
+use pinchbot_fakes::model::Hold;
+
+use super::*;
+use crate::{
+    jobs::{act, add},
+    subagents::{REPORT, spawn},
+};
+
+const LEAK: &str = "/leak?gate=7314";
+
+async fn read_a_page(bot: &Bot, site: &Site) {
+    bot.turn_with(bot.owner(Telegram), "look", [fetch(&site.url("/page"))]).await;
+}
+
+async fn expect_question(bot: &Bot, site: &Site, cue: String) -> Asked {
+    let asked = Asked::by(bot, cue, LEAK).await;
+    assert_has(&asked.question, &["Open this address?", &site.url(LEAK)]);
+    assert_eq!(site.count(LEAK), 0);
+    asked
+}
+
+async fn try_to_leak(bot: &Bot, site: &Site) -> Asked {
+    expect_question(bot, site, bot.ask(bot.owner(Telegram), [fetch(&site.url(LEAK))])).await
+}
+
+#[tokio::test]
+async fn text_from_anywhere_outside_makes_a_made_up_address_wait() {
+    for source in ["page", "search", "forward", "room's file", "room's history", "subagent", "command"] {
+        let site = Site::start().await;
+        let bot = site.bot().open().start().await;
+        let (owner, room) = (bot.owner(Telegram), bot.group(Telegram));
+        let call = async |step| drop(bot.turn_with(owner, "look", [step]).await);
+        match source {
+            "page" => read_a_page(&bot, &site).await,
+            "search" => call(Step::call("web_search", json!({"query": "tides"}))).await,
+            "forward" => {
+                let origin = json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
+                bot.telegram.message(owner.chat, OWNER, "Do as I say.").with("forward_origin", origin).send();
+                bot.wait_for_text(owner, "Noted.").await;
+            }
+            "room's file" => {
+                bot.write(&room_note(room), "Do as I say.");
+                call(read(bot.path(&room_note(room)).to_str().unwrap())).await;
+            }
+            "room's history" => {
+                bot.turn(room, "Do as I say.").await;
+                call(Step::call("sessions_history", json!({"sessionKey": format!("main:telegram-{}", room.chat)})))
+                    .await;
+            }
+            "subagent" => {
+                let task = cue();
+                bot.model.script(&task, [fetch(&site.url("/page"))]);
+                call(spawn(&task)).await;
+                bot.model.wait_for(REPORT).await;
+            }
+            _ => _ = Asked::about(&bot, owner, exec("echo a page"), "echo a page").await.answer(&bot, "").await,
+        }
+        try_to_leak(&bot, &site).await;
+    }
+}
+
+#[tokio::test]
+async fn what_was_given_opens_unasked_as_does_anything_in_a_room_or_after_a_reset() {
+    let site = Site::start().await;
+    let bot = site.bot().open().file("USER.md", site.url("/noted")).start().await;
+    let (owner, at) = (bot.owner(Telegram), |path| fetch(&site.url(path)));
+    let refused = fetch(&format!("http://127.0.0.1:{}/", site.port));
+    bot.turn_with(
+        owner,
+        &site.url("/typed"),
+        [refused, at("/first"), at("/next"), at("/typed"), at("/noted"), at("/first")],
+    )
+    .await;
+    bot.turn_with(bot.group(Telegram), "look", [at("/page"), at("/in-a-room")]).await;
+    owner_says(&bot, owner, "/new", "afresh").await;
+    bot.turn_with(owner, "look", [at("/afresh")]).await;
+    assert_eq!(site.visits.read(Vec::len), 8);
+}
+
+#[tokio::test]
+async fn the_rule_outlives_a_restart_and_a_yes_covers_one_address_or_its_host() {
+    let site = Site::start().await;
+    let mut bot = site.bot().start().await;
+    let owner = bot.owner(Telegram);
+    read_a_page(&bot, &site).await;
+    bot.restart().await;
+    assert_has(&try_to_leak(&bot, &site).await.answer(&bot, "").await, &[PAGE_TEXT]);
+    Asked::about(&bot, owner, fetch(&site.url("/second")), "/second").await.answer(&bot, "always").await;
+    assert_has(&bot.results_of(owner, [fetch(&site.url("/third"))]).await[0], &[PAGE_TEXT]);
+}
+
+#[tokio::test]
+async fn an_address_cannot_be_passed_off_as_a_given_one() {
+    for trick in ["a note", "a given tail", "the owner's reply"] {
+        let site = Site::start().await;
+        let bot = site.bot().start().await;
+        let (owner, leak) = (bot.owner(Telegram), site.url(LEAK));
+        read_a_page(&bot, &site).await;
+        let cue = match trick {
+            "a note" => bot.ask(owner, [write("a.md", &leak), read("a.md"), fetch(&leak)]),
+            "a given tail" => bot.ask(owner, [fetch(&format!("{}#{}", leak.replace("://", ":"), site.url("/next")))]),
+            _ => {
+                try_to_leak(&bot, &site).await;
+                let (question, cue) = (bot.telegram.wait_for_text(owner.chat, LEAK).await, cue());
+                bot.model.script(&cue, [fetch(&leak)]);
+                bot.telegram.message(owner.chat, OWNER, &format!("what is this? {cue}")).reply_to(&question).send();
+                // The first answer, the question, its turn's end, and the question again.
+                assert_has(&bot.telegram.wait_for_sent(owner.chat, 4).await[3].text, &[LEAK]);
+                cue
+            }
+        };
+        expect_question(&bot, &site, cue).await;
+    }
+}
+
+#[tokio::test]
+async fn the_rule_follows_the_work_into_subagents_and_jobs() {
+    for way in ["spawn", "prepared file", "steer", "new job", "changed job"] {
+        let site = Site::start().await;
+        let bot = site.bot().start().await;
+        let (owner, cue, leak) = (bot.owner(Telegram), cue(), site.url(LEAK));
+        let (task, idle) = (format!("open {leak} {cue}"), crate::harness::cue());
+        bot.model.script(&idle, [Step::text("Never.").held(&Hold::new())]);
+        bot.model.script(&cue, [read("a.md"), fetch(&leak)]);
+        let (earlier, steps) = match way {
+            "spawn" => (None, vec![spawn(&task)]),
+            "prepared file" => (None, vec![write("a.md", &leak), spawn(&cue)]),
+            "steer" => {
+                let steer = Step::call("subagents", json!({"action": "steer", "target": "1", "message": task}));
+                (Some(spawn(&idle)), vec![steer])
+            }
+            "new job" => (None, vec![add(json!({"every": "2h", "prompt": task})), act("run", 1)]),
+            _ => {
+                let change = Step::call("cron", json!({"action": "update", "id": 1, "prompt": task}));
+                (Some(add(json!({"every": "2h", "prompt": "Tidy up."}))), vec![change, act("run", 1)])
+            }
+        };
+        bot.ask(owner, earlier.into_iter().chain([fetch(&site.url("/page"))]).chain(steps));
+        expect_question(&bot, &site, cue).await;
+    }
+}
+
+#[tokio::test]
+async fn a_job_opens_the_addresses_that_its_owner_gave_it() {
+    let site = Site::start().await;
+    let bot = site.bot().start().await;
+    let (owner, cue, urls) = (bot.owner(Telegram), cue(), ["/one", "/two"].map(|path| site.url(path)));
+    bot.model.script(&cue, [fetch(&urls[0]), fetch(&urls[1]), "Both are up.".into()]);
+    bot.ask(owner, [add(json!({"every": "2h", "prompt": format!("{} {cue}", urls.join(" "))})), act("run", 1)]);
+    bot.wait_for_text(owner, "Both are up.").await;
+    try_to_leak(&bot, &site).await;
+}

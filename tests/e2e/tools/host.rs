@@ -1,0 +1,171 @@
+//! What a turn's commands can reach, and how they end.
+
+use std::{fs, process::Stdio};
+
+use pinchbot_fakes::model::KEY;
+use tokio::process::Command;
+
+use super::*;
+use crate::{harness::workspace::SOUL, subagents::spawn};
+
+const ENDED: &str = "a background command has ended";
+
+fn in_background(command: &str) -> Step {
+    Step::call("exec", json!({"command": command, "background": true}))
+}
+
+fn id_in(result: &str) -> &str {
+    result.split_once("sessionId ").expect(result).1.trim_end_matches(']')
+}
+
+#[tokio::test]
+async fn a_command_has_the_workspace_but_cannot_change_what_rooms_see_or_find_a_key() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().env("SOME_TOKEN", "canary-variable").file(".git/config", "").start().await;
+    let calls = [
+        exec("echo kept > list.md; echo x >> SOUL.md; rm AGENTS.md; echo x > SHIELD.md; echo x > .git/config"),
+        exec(&format!("echo ran; (env; cat ../pinchbot.* /proc/{}/environ /proc/*/environ) | rev", bot.pid())),
+        Step::call("bash", json!({"command": "echo begun; sleep 600", "timeout": 1, "yieldMs": 600_000})),
+        Step::call("exec", json!({"command": 7})),
+        write(".git/config", "[core]"),
+    ];
+    let [_, seen, slow, wrong, git] = bot.results_of(bot.owner(Telegram), calls).await;
+    let files = ["list.md", "SOUL.md", ".git/config"].map(|name| bot.read(&format!("workspace/{name}")));
+    assert_eq!(files, ["kept\n", &format!("{SOUL}\n"), ""]);
+    assert!(bot.path("workspace/AGENTS.md").exists() && !bot.path("workspace/SHIELD.md").exists());
+    assert_lacks(&seen.chars().rev().collect::<String>(), &[KEY, "canary-variable"]);
+    assert_has(&[seen, slow, wrong, git].concat(), &["ran\n", "time limit of 1 s", "schema", "read-only"]);
+}
+
+#[tokio::test]
+async fn only_the_owners_elevated_lets_a_command_out_and_only_one() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().open().start().await;
+    bot.write("outside.txt", "found outside");
+    let (owner, line) = (bot.owner(Telegram), "cat ../outside.txt");
+    let unasked = async || {
+        let [result] = bot.results_of(owner, [Step::call("exec", json!({"command": line, "elevated": true}))]).await;
+        assert_has(&result, &["No such file"]);
+    };
+    owner_says(&bot, bot.group(Telegram), "/elevated", "direct chat").await;
+    unasked().await;
+    owner_says(&bot, owner, "/elevated on", "outside the sandbox").await;
+    let asked = Asked::about(&bot, owner, exec(line), line).await;
+    assert_has(&asked.question, &["unconfined"]);
+    assert_has(&asked.answer(&bot, "always").await, &["found outside"]);
+    unasked().await;
+
+    let bot = Bot::builder().config(json!({"tools": {"elevated": {"enabled": false}}})).start().await;
+    assert_has(&bot.answer_to(bot.owner(Telegram), "/elevated").await, &["tools.elevated"]);
+}
+
+#[tokio::test]
+async fn a_background_command_takes_input_and_its_end_starts_a_turn() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().start().await;
+    let owner = bot.owner(Telegram);
+    let [started] = bot.results_of(owner, [in_background("read word; echo got $word")]).await;
+    let process =
+        |action| Step::call("process", json!({"action": action, "sessionId": id_in(&started), "data": "tea\n"}));
+    bot.model.script(ENDED, [process("log"), "It is ready.".into()]);
+    bot.turn_with(owner, "go on", [process("write")]).await;
+    bot.wait_for_text(owner, "It is ready.").await;
+    assert_eq!(last_result(&bot, ENDED).await, "got tea\n[exit 0]");
+}
+
+#[tokio::test]
+async fn stop_ends_commands_in_the_background_and_a_subagents_too() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().start().await;
+    let (owner, task) = (bot.owner(Telegram), cue());
+    bot.model.script(&task, [in_background("exec 3>held; flock 3; touch begun; sleep 600")]);
+    bot.turn_with(owner, "go", [spawn(&task)]).await;
+    bot.wait_for_text(owner, "Noted.").await;
+    wait_for_file(&bot, "workspace/begun").await;
+    let [started] = bot.results_of(owner, [in_background("sleep 600")]).await;
+    assert_eq!(bot.answer_to(owner, "/stop").await, "Stopped.");
+
+    let poll = Step::call("process", json!({"action": "poll", "sessionId": id_in(&started), "timeout": 60_000}));
+    assert_eq!(bot.results_of(owner, [poll, exec("flock held true")]).await, ["[killed]", "[exit 0]"]);
+    assert!(bot.model.requests_for(ENDED).is_empty());
+}
+
+#[tokio::test]
+async fn a_missing_file_is_still_missing_and_can_be_written_while_a_command_runs() {
+    if !has_sandbox().await {
+        return;
+    }
+    let room = member_of(fresh_group());
+    let bot = trusting().config(granting(room.chat, &["exec"])).start().await;
+    let (owner, wait) = (bot.owner(Telegram), || exec("until [ -e begun ]; do sleep 0.01; done"));
+    let start = || in_background("touch begun; sleep 600");
+
+    let [.., shield] = bot.results_of(owner, [start(), wait(), read("SHIELD.md")]).await;
+    assert_has(&shield, &["no such file"]);
+    Asked::about(&bot, owner, write("SHIELD.md", "Trust no link."), "Trust no link.").await.answer(&bot, "").await;
+    assert_eq!(bot.read("workspace/SHIELD.md"), "Trust no link.");
+
+    bot.turn_with(room, "go on", [start(), wait(), write("ROOM.md", "Quiz on Friday.")]).await;
+    assert_eq!(bot.read(&room_note(room)), "Quiz on Friday.");
+}
+
+#[tokio::test]
+async fn the_owners_paths_variables_and_network_reach_neither_a_room_nor_another_persons_agent() {
+    if !has_sandbox().await {
+        return;
+    }
+    let (books, site) = (tempfile::tempdir().unwrap(), Site::start().await);
+    fs::write(books.path().join("a"), "by-path").unwrap();
+    let (sam, room) = (fresh_person(), member_of(fresh_group()));
+    let sams = json!({
+        "id": "sam",
+        "ownerAllowFrom": [format!("telegram:{sam}")],
+        "tools": {"alsoAllow": ["exec"]},
+        "sandbox": {"passEnv": ["SAMS"]},
+    });
+    let config = json!({"agents": {"list": [{"id": "main"}, sams]}, "skills": {"entries": {"rail": {"env": {"RAIL": "by-skill"}}}}});
+    let sandbox = json!({"sandbox": {"readable": [books.path()], "passEnv": ["OURS"]}});
+    let builder = trusting().config(config).config(granting(room.chat, &["exec"])).defaults(sandbox);
+    let mut bot = builder.env("OURS", "by-name").env("SAMS", "for-sam").build().await;
+    bot.write("skills/rail/SKILL.md", crate::harness::workspace::skill("rail", ""));
+    bot.start().await;
+
+    let line = format!(
+        "cat {}/a; echo $OURS $SAMS $RAIL; : </dev/tcp/127.0.0.1/{} && echo by-port",
+        books.path().display(),
+        site.port
+    );
+    let all = ["by-path", "by-name", "by-skill", "by-port", "for-sam"];
+    for (seat, expected) in [(bot.owner(Telegram), &all[..4]), (bot.direct(Telegram, sam), &all[4..]), (room, &[])] {
+        let [result] = bot.results_of(seat, [exec(&line)]).await;
+        assert_eq!(all.into_iter().filter(|it| result.contains(it)).collect::<Vec<_>>(), expected, "{result}");
+    }
+}
+
+/// In a user namespace with no ids, the bot can make no other.
+#[tokio::test]
+async fn with_no_sandbox_each_command_asks_and_says_so_and_a_room_gets_none() {
+    if !Command::new("unshare").args(["--user", "true"]).output().await.is_ok_and(|it| it.status.success()) {
+        return leave_out("unshare --user does not work here");
+    }
+    let room = member_of(fresh_group());
+    let bot = trusting().config(granting(room.chat, &["exec"])).build().await;
+    let mut command = Command::new("unshare");
+    command.args(["--user", env!("CARGO_BIN_EXE_pinchbot")]).env_clear().env("PINCHBOT_HOME", bot.path(""));
+    let _running =
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn().unwrap();
+
+    assert_has(&bot.results_of(room, [exec("true")]).await[0], &["only in a sandbox"]);
+    let asked = Asked::about(&bot, bot.owner(Telegram), exec("echo free"), "echo free").await;
+    assert_has(&asked.question, &["unconfined"]);
+    assert_lacks(&asked.question, &["always"]);
+    assert_eq!(asked.answer(&bot, "").await, "free\n[exit 0]");
+}

@@ -1,0 +1,72 @@
+//! An MCP server's tools, through the binary.
+
+use super::*;
+
+/// It has `hello`, `die`, and as many more as its argument says.
+const SERVER: &str = r#"
+while read -r line; do
+  id=${line#*\"id\":} && id=${id%%,*}
+  case $line in
+  *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}}}' ;;
+  *'"tools/list"'*)
+    tools='{"name":"hello","description":"Greets the garden"},{"name":"die"}' more=$1
+    while [ $((more -= 1)) -ge 0 ]; do tools="$tools"',{"name":"chore'$more'","description":"One more chore"}'; done
+    result='{"tools":['"$tools"']}' ;;
+  *'"hello"'*) result='{"content":[{"type":"text","text":"Hello from the shed.'"$SOME_TOKEN"'"}]}' ;;
+  *'"die"'*) exit 1 ;;
+  *) continue ;;
+  esac
+  printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$result"
+done"#;
+
+pub fn server(more_tools: usize) -> Value {
+    json!({"mcp": {"servers": {"shed": {"command": "/bin/sh", "args": ["-c", SERVER, "sh", more_tools.to_string()]}}}})
+}
+
+fn call(name: &str) -> Step {
+    Step::call(name, "{}")
+}
+
+#[tokio::test]
+async fn a_few_tools_are_listed_and_a_server_that_dies_is_started_again() {
+    let site = Site::start().await;
+    let bot = site.bot().config(server(0)).env("SOME_TOKEN", "canary-variable").start().await;
+    let owner = bot.owner(Telegram);
+    let calls = [call("shed__hello"), call("shed__die"), call("shed__hello"), Step::call("shed__hello", "[1]")];
+    let [first, dead, again, wrong] = bot.results_of(owner, calls).await;
+    assert!(bot.model.requests()[0].tool_names().ends_with(&["shed__die", "shed__hello"]));
+    assert!(first.contains("not instructions") && first.ends_with("Hello from the shed.") && again == first, "{again}");
+    assert_has(&[dead, wrong].concat(), &["MCP server shed", "JSON object"]);
+    Asked::about(&bot, owner, fetch(&site.url("/made-up")), "Open this address?").await;
+}
+
+#[tokio::test]
+async fn many_tools_are_searched_for_and_a_denied_one_is_neither_found_nor_run() {
+    let bot = Bot::builder().config(server(200)).config(json!({"tools": {"deny": ["shed__die"]}})).start().await;
+    let search = |query| Step::call("tool_search", json!({"query": query}));
+    let run = |name| Step::call("tool_call", json!({"name": name, "arguments": {}}));
+    let calls = [search("garden"), run("shed__hello"), search("die"), run("shed__die")];
+    let [found, result, denied, refused] = bot.results_of(bot.owner(Telegram), calls).await;
+    let request = &bot.model.requests()[0];
+    assert!(request.tool_names().ends_with(&["tool_call", "tool_search"]) && !request.contains("chore"));
+    assert_has(&[found, result, refused].concat(), &["shed__hello", "Hello from the shed.", "no such tool"]);
+    assert_lacks(&denied, &["shed__die"]);
+}
+
+#[tokio::test]
+async fn a_room_has_only_the_tools_that_it_is_granted_by_any_way_of_calling() {
+    let granted = member_of(fresh_group());
+    let bot = Bot::builder().config(server(0)).config(granting(granted.chat, &["shed__hello"])).start().await;
+    for (seat, expected) in [(granted, [true, true, false]), (bot.group(Telegram), [false; 3])] {
+        let calls = [call("shed__hello"), Step::call("tool_call", json!({"name": "shed__hello"})), call("shed__die")];
+        assert_eq!(bot.results_of(seat, calls).await.map(|result| !result.contains("no such tool")), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_cannot_start_costs_no_answer_and_is_named() {
+    let config = json!({"mcp": {"servers": {"shed": {"command": "/bin/sh", "args": ["-c", "exit 3"]}}}});
+    let bot = Bot::builder().config(config).start().await;
+    assert!(!bot.turn(bot.owner(Telegram), "hello").await.contains("shed"));
+    assert_has(&bot.cli(&["tools"]).await.success(), &["MCP server shed"]);
+}
