@@ -10,6 +10,7 @@
 mod harness;
 
 mod files;
+mod commands;
 mod load;
 mod long_used;
 mod measure;
@@ -39,6 +40,7 @@ async fn main() {
     }
     table.row("A turn on Telegram by webhook", turns::by_webhook).await;
     table.row("A turn with a tool call", turns::with_tool_call).await;
+    table.row("Starting a sandboxed command", commands::start).await;
     table.sized("A turn in a long session", 150_000, "tokens", turns::in_long_session).await;
     table.sized("A turn with a large workspace", 150_000, "characters", turns::with_large_workspace).await;
     let name = "Building the prompt, with a skill for every 1,000 characters";

@@ -53,6 +53,7 @@ mod subagents;
 mod support_table;
 mod terminal;
 mod threads;
+mod tools;
 mod waking;
 mod workspace;
 
