@@ -1,6 +1,7 @@
 //! One folder that no path can leave. The kernel enforces that as each file is opened, so links cannot race it.
 
 use std::{
+    ffi::OsStr,
     fs::File,
     io::{self, Read},
     path::{Component, Path, PathBuf},
@@ -10,6 +11,8 @@ use cap_std::{
     ambient_authority,
     fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt},
 };
+
+use rustix::fs::{Mode, OFlags, openat};
 
 use super::{Content, FileError};
 use crate::text;
@@ -118,12 +121,10 @@ impl Folder {
         self.write_from(path, text.as_bytes())
     }
 
-    /// By temporary file and rename, so that a crash leaves the old content or the new.
+    /// By temporary file and rename, so that a crash leaves the old content or the new. The path has been resolved, and
+    /// no link is followed, so a command that makes one meanwhile cannot steer the write to another file.
     pub fn write_from(&self, path: &Path, mut content: impl Read) -> Result<(), FileError> {
-        let path = Path::new(".").join(self.resolve(path)?);
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return Err(FileError::NotAFile) };
-        self.dir.create_dir_all(parent)?;
-        let parent = self.dir.open_dir(parent)?;
+        let (parent, name) = self.parent_of(path)?;
         let temporary = format!(".pinchbot-{:016x}.tmp", fastrand::u64(..));
         let mut replace = || {
             let mut file = parent.create(&temporary)?;
@@ -139,7 +140,20 @@ impl Folder {
     }
 
     pub fn remove(&self, path: &Path) -> Result<(), FileError> {
-        Ok(self.dir.remove_file(path)?)
+        let (parent, name) = self.parent_of(path)?;
+        Ok(parent.remove_file(name)?)
+    }
+
+    /// Makes the folders that are missing.
+    fn parent_of<'p>(&self, path: &'p Path) -> Result<(Dir, &'p OsStr), FileError> {
+        let name = path.file_name().ok_or(FileError::NotAFile)?;
+        let mut parent = self.dir.try_clone()?;
+        for step in inside(path.parent().unwrap_or(path)).ok_or(FileError::Outside)?.iter() {
+            _ = parent.create_dir(step);
+            let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            parent = openat(&parent, step, flags, Mode::empty()).map_err(io::Error::from)?.into();
+        }
+        Ok((parent, name))
     }
 
     pub fn check_size(&self, bytes: u64) -> Result<(), FileError> {

@@ -9,8 +9,8 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
-mod files;
 mod commands;
+mod files;
 mod load;
 mod long_used;
 mod measure;
