@@ -7,6 +7,7 @@ pub mod markdown;
 pub mod mention;
 pub mod reply;
 
+mod checkup;
 mod code;
 mod command;
 mod envelope;
@@ -15,6 +16,7 @@ mod outgoing;
 mod pace;
 mod platform;
 
+pub use checkup::{Checkup, Delivery, Unchecked, clock_lead};
 pub use command::Command;
 pub use envelope::{
     Address, Attachment, Content, Envelope, Event, FileKind, Form, Interaction, ReplyTo, Sender, SenderKind, Trusted,

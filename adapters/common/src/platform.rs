@@ -103,6 +103,13 @@ pub trait Platform: Send + Sync {
 
     /// If the platform would keep this group's ordinary messages from the bot: what the owner must do about it.
     async fn hearing_advice(&self, chat: &ChatId) -> Option<String>;
+
+    /// Asks the platform about the bot, without listening. It takes no message and changes no setting.
+    ///
+    /// Only with `may_interrupt` does it look for another listener in a way that makes that one ask again.
+    async fn check_up(&self, _may_interrupt: bool) -> Result<crate::Checkup, crate::Unchecked> {
+        Err(crate::Unchecked::Unreachable("there is no server to ask".into()))
+    }
 }
 
 /// The core, as a listening platform sees it.

@@ -184,6 +184,10 @@ impl Platform for Discord {
     async fn hearing_advice(&self, _chat: &ChatId) -> Option<String> {
         self.advice()
     }
+
+    async fn check_up(&self, _may_interrupt: bool) -> Result<pinchbot_common::Checkup, pinchbot_common::Unchecked> {
+        Ok(self.rest.check_up().await?)
+    }
 }
 
 /// People paste a token with and without the prefix that REST calls need.

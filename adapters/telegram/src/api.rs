@@ -1,5 +1,7 @@
 //! Makes requests. Each has a deadline, and no failure carries the token.
 
+mod checkup;
+
 use std::{marker::PhantomData, sync::Arc, time::Duration};
 
 use pinchbot_common::{BoxError, Settings, Webhook};

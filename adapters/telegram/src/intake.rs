@@ -27,10 +27,14 @@ pub(crate) async fn introduce(telegram: &Telegram, inbox: &dyn Inbox) -> Result<
             }
         }
     };
+    inbox.connected(describe(&me)).await;
+    Ok(me)
+}
+
+pub(crate) fn describe(me: &Me) -> Bot {
     let link = format!("https://t.me/{}", me.username);
     let start_link = Some(format!("{link}?start="));
-    inbox.connected(Bot { handle: me.username.clone(), start_link, link, hearing_advice: hearing::advice(&me) }).await;
-    Ok(me)
+    Bot { handle: me.username.clone(), start_link, link, hearing_advice: hearing::advice(me) }
 }
 
 /// Returns once the inbox has them.

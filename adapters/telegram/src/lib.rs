@@ -172,4 +172,8 @@ impl Platform for Telegram {
     async fn hearing_advice(&self, chat: &ChatId) -> Option<String> {
         hearing::advice_for(&self.api, chat).await
     }
+
+    async fn check_up(&self, may_interrupt: bool) -> Result<pinchbot_common::Checkup, pinchbot_common::Unchecked> {
+        Ok(self.api.check_up(self.webhook.as_ref(), may_interrupt).await?)
+    }
 }

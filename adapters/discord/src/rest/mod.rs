@@ -2,6 +2,7 @@
 //!
 //! No error holds a URL, since an interaction's has a token in it.
 
+mod checkup;
 mod failure;
 mod routes;
 

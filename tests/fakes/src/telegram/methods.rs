@@ -33,6 +33,11 @@ pub(super) fn carry_out(state: &mut State, call: &Call) -> Outcome {
             }
             Ok(true.into())
         }
+        "getwebhookinfo" => {
+            let foreign = if state.foreign_webhook { "https://other.example/secret-path" } else { "" };
+            let url = state.webhook.as_ref().map_or(foreign, |webhook| webhook.url.as_str());
+            Ok(json!({"url": url, "has_custom_certificate": false, "pending_update_count": state.pending.len()}))
+        }
         "getchatmember" => {
             let (chat, member) = (chat_id(state, params)?, integer(params, "user_id")?);
             let admin = member == BOT_ID && state.admin_in.contains(&chat);

@@ -1,0 +1,34 @@
+//! Asks Discord who the bot is and what it may hear. It opens no session, so it uses none of the day's thousand.
+
+use pinchbot_common::{Bot, Checkup, Unchecked, clock_lead};
+use reqwest::Method;
+
+use super::{Failure, Rest};
+use crate::{
+    CONTENT_ADVICE,
+    gateway::CONTENT_FLAGS,
+    invite,
+    limiter::{Bucket, Priority},
+    wire::User,
+};
+
+impl Rest {
+    pub async fn check_up(&self) -> Result<Checkup, Failure> {
+        let response = self.call(Bucket("user", 0), Priority::Front, self.request(Method::GET, "users/@me")).await?;
+        let clock_lead = clock_lead(response.headers());
+        let (user, application) = (response.json::<User>().await?, self.application().await?);
+        let hearing_advice = (!application.flags.intersects(CONTENT_FLAGS)).then(|| CONTENT_ADVICE.to_owned());
+        let bot = Bot { handle: user.username, start_link: None, link: invite(application.id), hearing_advice };
+        Ok(Checkup { bot, delivery: None, clock_lead })
+    }
+}
+
+impl From<Failure> for Unchecked {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Token => Self::TokenRefused,
+            Failure::Unreached(why) | Failure::Unanswered(why) => Self::Unreachable(why),
+            _ => Self::Unreachable(failure.to_string()),
+        }
+    }
+}
