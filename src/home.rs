@@ -80,6 +80,12 @@ impl Home {
         Ok(self.0.join(expand_tilde(path)?))
     }
 
+    /// Creates nothing, so any user may ask.
+    pub fn is_locked(&self, name: &str) -> bool {
+        let file = File::open(self.0.join(format!("{name}.lock")));
+        file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// `None` while someone else holds it.
     pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
         let path = self.0.join(format!("{name}.lock"));

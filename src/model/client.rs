@@ -1,5 +1,7 @@
 //! One model, ready to be asked. Its clones share what has been learnt about the server.
 
+pub mod probe;
+
 use std::{
     fmt,
     sync::{

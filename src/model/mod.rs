@@ -32,7 +32,7 @@ mod watch;
 pub use audio::{Speaker, Transcriber};
 pub use catalog::{Catalog, ModelError};
 pub use chain::Chain;
-pub use client::Model;
+pub use client::{Model, probe};
 pub use config::{ModelConfig, ProviderConfig, is_public_header};
 pub use embedder::Embedder;
 pub use failure::{Class, Failure};

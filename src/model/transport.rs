@@ -67,6 +67,12 @@ impl Endpoint {
         within(deadline, async { self.json(self.send(self.with_json(body)).await?).await }).await
     }
 
+    /// From another address on the same server.
+    pub async fn get_json(&self, url: Url, deadline: Duration) -> Result<Value, Fault> {
+        let request = self.http.get(url).headers(self.headers.clone());
+        within(deadline, async { self.json(self.send(request).await?).await }).await
+    }
+
     pub async fn post_form(&self, form: Form, deadline: Duration) -> Result<Value, Fault> {
         let request = self.http.post(self.url.clone()).multipart(form);
         // A type among the owner's headers is meant for JSON, and would hide the form's boundary.

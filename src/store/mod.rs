@@ -50,6 +50,7 @@ pub use revisions::Revision;
 use secrecy::SecretString;
 use serde::{Serialize, de::DeserializeOwned};
 pub use sessions::{Footer, Marks, Preferences, SessionRow, Verbosity};
+pub use sqlite::inspect::inspect;
 use sqlx::AnyConnection;
 pub use strikes::Attempt;
 pub use ticket::{Errand, Hold, Mission, Origin, Progress, Subagent, Task, Ticket};

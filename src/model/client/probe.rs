@@ -1,0 +1,126 @@
+//! Asks a model's server what it has, and whether it will answer.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::timeout;
+use url::Url;
+
+use crate::model::{Class, Failure, Message, Model, Request, address, transport::Endpoint};
+
+/// In a smaller window the prompt is cut down, and a conversation is soon summarised.
+pub const ROOMY: usize = 16_000;
+
+const TO_LIST: Duration = Duration::from_secs(10);
+const TO_ANSWER: Duration = Duration::from_secs(45);
+/// Where vLLM, OpenRouter, Groq, Anthropic and llama.cpp put a model's window.
+const WINDOWS: [&str; 5] = ["/max_model_len", "/context_length", "/context_window", "/max_input_tokens", "/meta/n_ctx"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed {
+    pub id: String,
+    /// In tokens, if the server says.
+    pub window: Option<usize>,
+}
+
+/// A server's address as people type it, made into a `baseUrl`.
+pub fn base_url(typed: &str, is_ollama: bool) -> String {
+    match address::ollama_url(typed).filter(|_| is_ollama) {
+        Some(url) => url.into(),
+        None if typed.contains("://") => typed.to_owned(),
+        None => format!("http://{typed}"),
+    }
+}
+
+impl Model {
+    /// Every model on this one's server.
+    pub async fn neighbours(&self) -> Result<Vec<Listed>, Failure> {
+        let Some(endpoint) = &self.0.endpoint else { return Ok(Vec::new()) };
+        let root = endpoint.url.path().strip_suffix(self.0.dialect.protocol.path()).unwrap_or_default();
+        let list = endpoint.get_json(at(endpoint, root, "/models"), TO_LIST).await;
+        let list = list.map_err(|fault| endpoint.failure(self.reference(), fault))?;
+
+        // Ollama and llama.cpp tell the window that they were started with only outside the common API.
+        let own_api = at(endpoint, root.trim_end_matches("/v1"), if self.is_local() { "/api/ps" } else { "/props" });
+        let is_ours = self.is_local() || address::is_nearby(&endpoint.url);
+        let running = if is_ours { endpoint.get_json(own_api, TO_LIST).await.ok() } else { None };
+        Ok(listed(&list, &running.unwrap_or_default()))
+    }
+
+    /// Whether it can be used, and then its window if the server says. It is asked for one word, since
+    /// nothing less tests the key, the credit and the name. Ollama's is only looked up: asking would load it.
+    pub async fn probe(&self) -> Result<Option<usize>, Failure> {
+        let (_, id) = self.reference().split_once('/').unwrap_or_default();
+        // Ollama lists a name with the tag that may be left out.
+        let is_own = |listed: &Listed| listed.id == id || listed.id.strip_suffix(":latest") == Some(id);
+        let own = |list: Vec<Listed>| list.into_iter().find(is_own);
+        if self.is_local() {
+            let listed = own(self.neighbours().await?);
+            return Ok(listed.ok_or_else(|| self.failure(Class::Other, "the server has no such model"))?.window);
+        }
+        self.greet().await?;
+        Ok(self.neighbours().await.ok().and_then(own).and_then(|listed| listed.window))
+    }
+
+    async fn greet(&self) -> Result<(), Failure> {
+        let request = Request {
+            system: "This is a test of the connection.",
+            tools: &[],
+            messages: &[Message::User { text: "Reply with the one word: ok".into() }],
+            session: "probe",
+            thinking: None,
+            show_reasoning: false,
+            watcher: None,
+        };
+        match timeout(TO_ANSWER, self.complete(&request)).await {
+            Ok(Err(failure)) if failure.class != Class::Empty => Err(failure),
+            Ok(_) => Ok(()),
+            Err(_) => Err(self.failure(Class::Unavailable, &format!("no answer came in {TO_ANSWER:?}"))),
+        }
+    }
+
+    fn failure(&self, class: Class, detail: &str) -> Failure {
+        Failure { class, model: self.reference().to_owned(), detail: detail.to_owned() }
+    }
+}
+
+fn at(endpoint: &Endpoint, root: &str, path: &str) -> Url {
+    let mut url = endpoint.url.clone();
+    url.set_path(&format!("{root}{path}"));
+    url
+}
+
+fn listed(list: &Value, running: &Value) -> Vec<Listed> {
+    let one = |entry: &Value| {
+        let id = entry["id"].as_str().filter(|id| !id.is_empty() && !id.contains(char::is_control))?;
+        let loaded = running["models"].as_array().into_iter().flatten().find(|model| model["name"] == id);
+        let in_use = [loaded.map(|it| &it["context_length"]), running.pointer("/default_generation_settings/n_ctx")];
+        let sizes = in_use.into_iter().chain(WINDOWS.map(|place| entry.pointer(place)));
+        let window = sizes.filter_map(|size| usize::try_from(size?.as_u64()?).ok()).find(|size| *size > 0);
+        Some(Listed { id: id.to_owned(), window })
+    };
+    list["data"].as_array().into_iter().flatten().filter_map(one).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_server_states_its_window_in_its_own_place() {
+        let cases = [
+            (json!({"id": "a", "max_model_len": 900}), json!(null), Some(900)),
+            (json!({"id": "a", "context_length": 900}), json!(null), Some(900)),
+            (json!({"id": "a"}), json!({"default_generation_settings": {"n_ctx": 900}}), Some(900)),
+            (json!({"id": "a"}), json!({"models": [{"name": "a", "context_length": 900}]}), Some(900)),
+            (json!({"id": "a"}), json!({"models": [{"name": "b", "context_length": 900}]}), None),
+            (json!({"id": "a", "max_input_tokens": 0, "meta": {"n_ctx_train": 9}}), json!(null), None),
+        ];
+        for (entry, running, window) in cases {
+            let list = json!({"data": [entry, {"id": "\u{1b}[2J"}, 7]});
+            assert_eq!(listed(&list, &running), [Listed { id: "a".into(), window }], "{list}");
+        }
+    }
+}
