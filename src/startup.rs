@@ -9,8 +9,8 @@ use tracing::warn;
 
 use crate::{
     app::{Account, Agent, Keys, Models},
+    claim,
     config::{AccountSettings, Caps, Config, DEFAULT_ACCOUNT},
-    gate::approval::random_code,
     home::Home,
     media::Speech,
     model::Catalog,
@@ -105,7 +105,7 @@ impl Startup {
         Ok(accounts)
     }
 
-    fn account(&self, settings: &AccountSettings, role: Role, token: Option<SecretString>) -> Result<Account> {
+    pub fn account(&self, settings: &AccountSettings, role: Role, token: Option<SecretString>) -> Result<Account> {
         let AccountSettings { connector, id, channel } = settings;
         let is_served = role == Role::Bot && token.is_some();
         let platform = (connector.build)(Settings {
@@ -125,7 +125,7 @@ impl Startup {
             platform: platform.map_err(|error| anyhow!("cannot set up {}: {error}", connector.title))?,
             channel: channel.clone(),
             listed_owners: self.config.settings.commands.owner_allow_from.on(connector),
-            claim_code: random_code::<12>()?,
+            claim_code: claim::code(&self.config, connector)?,
             is_served,
         })
     }

@@ -1,11 +1,11 @@
 //! Variables: the process's own, then those of the private `.env` in the home folder.
 
-use std::{collections::HashMap, env, io::Write};
+use std::{collections::HashMap, env};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::{
-    home::{Home, open_private},
+    home::{Home, replace_file},
     text,
 };
 
@@ -49,16 +49,15 @@ impl Env {
         self.saved.entry(name.to_owned()).or_insert_with(|| value.to_owned());
     }
 
-    /// Appends to the file, where the last line for a name wins.
+    /// The name's earlier lines go, so that a replaced key does not linger.
     pub fn save(home: &Home, name: &str, value: &str) -> Result<()> {
         ensure!(!value.contains(['\'', '\n', '\r']), "{name} cannot hold a quote or a line break");
         let path = home.env_file();
-        let write = || {
-            let mut file = open_private(&path)?;
-            write!(file, "\n{name}='{value}'\n")?;
-            file.sync_all()
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        let old = text::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let old = text::unix_lines(old.unwrap_or_default());
+        let sets_it = |line: &str| dotenvy::from_read_iter(line.trim().as_bytes()).flatten().any(|it| it.0 == name);
+        let kept: String = old.lines().filter(|line| !sets_it(line)).flat_map(|line| [line, "\n"]).collect();
+        replace_file(&path, &format!("{kept}{name}='{value}'\n"))
     }
 
     /// Replaces each `${NAME}`; `$${NAME}` stands for the text `${NAME}`. The error is the name that is unset.

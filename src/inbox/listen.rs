@@ -12,6 +12,7 @@ use tracing::{error, info, warn};
 use super::Intake;
 use crate::{
     app::{Account, App},
+    claim,
     notice::plain,
 };
 
@@ -69,10 +70,7 @@ pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Re
     let (title, grants) = (account.title(), app.store.read().await.grants().await?);
     info!("{title}: connected as {} ({})", bot.handle, bot.link);
     if account.owners(&grants).is_empty() {
-        let code = &account.claim_code;
-        let link = bot.start_link.as_ref().map(|link| format!("open {link}{code} or ")).unwrap_or_default();
-        println!("\nThe {title} bot ({}) has no owner yet.", bot.link);
-        println!("To claim it, {link}send it this direct message:\n\n    /start {code}\n");
+        println!("\n{}", claim::invitation(&title, bot, &account.claim_code));
     }
     if let Some(advice) = &bot.hearing_advice {
         warn!("{advice}");
