@@ -18,7 +18,7 @@ use tokio::{
 use tracing::{info, warn};
 
 use super::{
-    block_on, chat, first_run,
+    block_on, chat, onboard,
     outage::{self, Outage},
     reload::{self, Sources, TRIAL, Watch},
     setup,
@@ -60,7 +60,7 @@ struct Past {
 pub fn run(home: &Home) -> Result<()> {
     // Now, since an update takes the file away from under the process.
     let program = env::current_exe()?;
-    let mut startup = first_run::complete(Startup::load(home, Keys::Required)?)?;
+    let mut startup = onboard::complete(Startup::load(home, Keys::Required)?)?;
     if !startup.accounts(Role::Bot)?.iter().any(|account| account.is_served) {
         println!("There is no bot token, so this is the terminal chat.");
         return block_on(chat::converse(startup, &chat::Options::default()));
@@ -176,7 +176,7 @@ async fn listen(app: &Arc<App>, past: &mut Past) -> anyhow::Error {
         past.failed.push(account.name.clone());
         refused.extend(matches!(fatal, Fatal::TokenRefused).then_some(&**account));
     }
-    let asked = first_run::ask_again(&app.config, refused.into_iter());
+    let asked = onboard::ask_again(&app.config, refused.into_iter());
     asked.err().unwrap_or_else(|| anyhow!("no platform is left to listen to"))
 }
 

@@ -1,0 +1,84 @@
+//! Changes to the config and to `.env`, held back until they are known to load.
+
+use std::env;
+
+use anyhow::{Result, ensure};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+
+use crate::{
+    app::Keys,
+    cli::style::Mark,
+    config::{self, Config, Env, edit},
+    home::{Home, replace_file},
+    startup::{CONNECTORS, Startup},
+    text,
+};
+
+pub struct Draft {
+    /// As it was before any change.
+    pub config: Config,
+    text: String,
+    variables: Vec<(String, SecretString)>,
+}
+
+impl Draft {
+    pub fn open(home: &Home) -> Result<Self> {
+        let config = Config::load(home, CONNECTORS)?;
+        Ok(Self { text: config.text().to_owned(), config, variables: Vec::new() })
+    }
+
+    /// With no variable filled in, and `null` if the key is not there.
+    pub fn written(&self, key: &[&str]) -> Value {
+        let tree = config::parse(&self.text).unwrap_or_default();
+        tree.pointer(&key.iter().flat_map(|part| ["/", part]).collect::<String>()).cloned().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, key: &[&str], value: impl Into<Value>) -> Result<()> {
+        self.text = edit::set(&self.text, &owned(key), &value.into())?;
+        Ok(())
+    }
+
+    pub fn unset(&mut self, key: &[&str]) -> Result<()> {
+        self.text = edit::unset(&self.text, &owned(key))?;
+        Ok(())
+    }
+
+    /// Puts a secret in `.env`. Those of `keys` that are written would win over it, so they come to refer to it.
+    pub fn keep(&mut self, variable: &str, secret: &SecretString, keys: &[Vec<&str>]) -> Result<()> {
+        self.variables.push((variable.to_owned(), secret.clone()));
+        for key in keys {
+            if !self.written(key).is_null() {
+                self.set(key, format!("${{{variable}}}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn startup(&self) -> Result<Startup> {
+        Startup::new(Config::with_text(self.text.clone(), &self.config.home, CONNECTORS)?, Keys::Unneeded)
+    }
+
+    pub fn save(self) -> Result<()> {
+        self.startup()?;
+        let (home, path) = (&self.config.home, self.config.home.config());
+        let is_as_it_was = text::read_if_present(&path)?.unwrap_or_default() == self.config.text();
+        ensure!(is_as_it_was, "{} was changed in the meantime, so nothing is saved; run this again", path.display());
+        home.create()?;
+        // First, so that a running bot never sees a reference to a variable that is not there.
+        for (name, secret) in &self.variables {
+            Env::save(home, name, secret.expose_secret())?;
+            if env::var(name).is_ok_and(|other| !["", secret.expose_secret()].contains(&other.trim())) {
+                Mark::Warning.say(&format!("This shell has another {name}, which wins. Run: unset {name}"));
+            }
+        }
+        if self.text != self.config.text() {
+            replace_file(&path, &self.text)?;
+        }
+        Ok(())
+    }
+}
+
+fn owned(key: &[&str]) -> Vec<String> {
+    key.iter().map(|&part| part.to_owned()).collect()
+}

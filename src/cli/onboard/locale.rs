@@ -1,0 +1,52 @@
+//! The time zone and the language.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use chrono::Utc;
+use chrono_tz::Tz;
+
+use super::{ask, draft::Draft};
+use crate::{cli::style::Mark, home::Home, notice::Voice, scope::Scope, workspace::owners_zone};
+
+const LANGUAGES: [(Voice, &str); 2] = [(Voice::English, "English"), (Voice::Chinese, "中文")];
+
+pub fn ask(home: &Home) -> Result<()> {
+    ask::heading("Time zone and language");
+    let mut draft = Draft::open(home)?;
+    let agent = draft.startup()?.agents[0].clone();
+    let zone = loop {
+        match parse_zone(&ask::line("Your time zone, or its city?", Some(agent.zone().name()))?) {
+            Ok(zone) => break zone,
+            Err(why) => Mark::Failed.say(&format!("{why}.")),
+        }
+    };
+    // The host's zone is written down, since a service may not share it. USER.md's is left to follow its owner.
+    let user_file = agent.workspace.files(&Scope::Private).read_text(Path::new("USER.md")).ok().flatten();
+    let is_written =
+        user_file.and_then(|text| owners_zone(&text)).or(draft.config.settings.agents.defaults.user_timezone);
+    if zone != agent.zone() || is_written.is_none() {
+        record_zone(zone, &mut draft)?;
+    }
+    Mark::Ok.say(&format!("It is {} in {zone}.", Utc::now().with_timezone(&zone).format("%H:%M on %A")));
+
+    ask::hint("The assistant answers in any language. This one is for its first files and the bot's notices.");
+    let (current, titles) = (draft.config.voice(), LANGUAGES.map(|(_, title)| title.to_owned()));
+    let default = LANGUAGES.iter().position(|(voice, _)| *voice == current).unwrap_or_default();
+    let (voice, _) = LANGUAGES[ask::choice("Which language?", &titles, default)?];
+    if voice != draft.config.settings.agents.defaults.language.unwrap_or_default() || voice != current {
+        draft.set(&["agents", "defaults", "language"], voice.pick("en", "zh"))?;
+    }
+    draft.save()
+}
+
+pub fn parse_zone(typed: &str) -> Result<Tz> {
+    let zone = typed.parse().ok().filter(|_| typed.contains('/')).or_else(|| owners_zone(&format!("Zone: {typed}")));
+    zone.with_context(|| format!("{typed:?} is not a time zone; write one such as Europe/Berlin, Tokyo or UTC+8"))
+}
+
+/// Under whichever of its two names the config uses.
+pub fn record_zone(zone: Tz, draft: &mut Draft) -> Result<()> {
+    let name = if draft.written(&["agents", "defaults", "timezone"]).is_null() { "userTimezone" } else { "timezone" };
+    draft.set(&["agents", "defaults", name], zone.name())
+}

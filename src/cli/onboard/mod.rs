@@ -1,0 +1,169 @@
+//! `pinchbot onboard`, and the same questions for a `pinchbot run` that lacks a model or a token.
+//!
+//! A key or token is saved only once its service has accepted it. Each step is saved as it ends.
+
+mod ask;
+mod bots;
+mod draft;
+mod locale;
+mod model;
+mod provider;
+mod script;
+
+use std::{
+    env,
+    io::{self, IsTerminal},
+    os::unix::{fs::MetadataExt, process::CommandExt},
+    process::Command,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+use rustix::process::geteuid;
+
+use super::{
+    block_on, run, service, setup,
+    style::{Mark, accent, bold, hanging},
+};
+use crate::{
+    app::{Account, Keys},
+    config::Config,
+    home::Home,
+    model::PRESETS,
+    startup::{CONNECTORS, Startup},
+};
+
+/// What was skipped a moment ago is not asked for again when the bot starts.
+static HAS_ASKED: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Ask only about this
+    #[arg(long, value_enum, value_name = "STEP", conflicts_with = "Script")]
+    only: Option<Step>,
+    #[command(flatten, next_help_heading = "For scripts (with any of these, nothing is asked)")]
+    script: Option<script::Script>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Step {
+    Model,
+    Bots,
+    Locale,
+}
+
+pub fn run(home: &Home, options: &Options) -> Result<()> {
+    if let Some(script) = &options.script {
+        require_own(home)?;
+        block_on(script.run(home))?;
+        return block_on(hand_over(home));
+    }
+    ensure!(is_at_terminal(), "there is no terminal to ask at; `pinchbot onboard --help` has the flags for scripts");
+    interview(home, options.only.as_ref().map_or(Step::value_variants(), std::slice::from_ref))?;
+    if !home.is_locked("bot") && ask::confirm("Start Pinchbot here now?")? {
+        println!("Ctrl-C stops it. {} keeps it running in the background.\n", accent(service::command(home)));
+        return run::run(home);
+    }
+    block_on(hand_over(home))
+}
+
+/// Asks for the model and the token that `run` lacks, or names them where there is no one to ask.
+pub fn complete(startup: Startup) -> Result<Startup> {
+    let (config, home) = (&startup.config, &startup.config.home);
+    config.require_tokens()?;
+    let lacks_model = provider::chosen_model(config)?.is_none();
+    let tokens = config.accounts.iter().map(|account| config.token(account)).collect::<Result<Vec<_>>>()?;
+    let lacks_token = tokens.iter().all(Option::is_none);
+    if (!lacks_model && !lacks_token) || HAS_ASKED.load(Relaxed) {
+        return Ok(startup);
+    } else if !is_at_terminal() {
+        bail!(what_is_missing(home, lacks_model, lacks_token));
+    }
+    let is_new = startup.agents[0].workspace.is_new() && config.settings.agents.defaults.user_timezone.is_none();
+    let steps = [(lacks_model, Step::Model), (lacks_token, Step::Bots), (is_new, Step::Locale)];
+    interview(home, &steps.into_iter().filter_map(|(is_due, step)| is_due.then_some(step)).collect::<Vec<_>>())?;
+    Startup::load(home, Keys::Required)
+}
+
+/// Where a token that was typed in has been refused, starts over with the question for it.
+pub fn ask_again<'a>(config: &Config, mut refused: impl Iterator<Item = &'a Account>) -> Result<()> {
+    let was_typed = |it: &Account| {
+        it.id().is_none()
+            && it.channel.token.is_none()
+            && it.channel.token_file.is_none()
+            && env::var_os(it.connector.token_variable).is_none()
+    };
+    if is_at_terminal() && refused.any(was_typed) {
+        let mut again = Command::new(env::current_exe()?);
+        return Err(again.args(["onboard", "--only", "bots"]).env("PINCHBOT_HOME", config.home.path()).exec().into());
+    }
+    Ok(())
+}
+
+fn interview(home: &Home, steps: &[Step]) -> Result<()> {
+    require_own(home)?;
+    Config::load(home, CONNECTORS)?;
+    HAS_ASKED.store(true, Relaxed);
+    println!("\n{}", bold("Welcome to Pinchbot."));
+    let promise = "Each key is checked before it is saved, and you can change anything later with `pinchbot onboard`.";
+    println!("{}", hanging("", &format!("Your settings are kept in {}. {promise}", home.path().display())));
+    for step in steps {
+        match step {
+            Step::Model => block_on(model::ask(home))?,
+            Step::Bots => CONNECTORS.iter().try_for_each(|connector| block_on(bots::ask(home, connector)))?,
+            Step::Locale => locale::ask(home)?,
+        }
+    }
+    println!();
+    Ok(())
+}
+
+/// Says how to go on, for a bot that this process does not run.
+async fn hand_over(home: &Home) -> Result<()> {
+    let startup = Startup::load(home, Keys::Unneeded)?;
+    home.create()?;
+    setup::if_new(&startup)?;
+    if home.is_locked("bot") {
+        Mark::Ok.say("The running bot takes up any change by itself.");
+    } else {
+        let commands = [
+            ("pinchbot", "runs the bot here"),
+            (service::command(home), "keeps it running in the background"),
+            ("pinchbot doctor", "checks everything"),
+        ];
+        println!();
+        let width = service::command(home).len();
+        commands.iter().for_each(|(command, effect)| println!("  {}   {effect}", accent(&format!("{command:width$}"))));
+    }
+    bots::invite_owner(&startup).await
+}
+
+/// Files that root wrote there would shut the bot's own user out.
+fn require_own(home: &Home) -> Result<()> {
+    let is_anothers = home.path().metadata().is_ok_and(|folder| folder.uid() != geteuid().as_raw());
+    ensure!(
+        !(is_anothers && geteuid().is_root()),
+        "{} belongs to another user; run this as that user, with sudo -H -u NAME",
+        home.path().display()
+    );
+    Ok(())
+}
+
+fn is_at_terminal() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+fn what_is_missing(home: &Home, lacks_model: bool, lacks_token: bool) -> String {
+    let mut lines = vec![format!("set what is missing in the environment or in {}:", home.env_file().display())];
+    if lacks_model {
+        let variables: Vec<_> = PRESETS.iter().map(|preset| preset.key_variable.unwrap_or("OLLAMA_HOST")).collect();
+        lines.push(format!("  a model key, as one of {}", variables.join(", ")));
+    }
+    if lacks_token {
+        lines.push("  a bot token:".into());
+        lines.extend(CONNECTORS.iter().map(|it| format!("    {}: get one {}", it.token_variable, it.token_source)));
+    }
+    lines.push("At a terminal, `pinchbot onboard` asks for these. `pinchbot chat` needs neither.".into());
+    lines.join("\n")
+}

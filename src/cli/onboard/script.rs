@@ -1,0 +1,136 @@
+//! `pinchbot onboard` without questions. All is checked first, and then all is saved or nothing.
+//!
+//! No flag takes a secret, since every user of a machine can read a command's arguments.
+
+use std::{collections::BTreeMap, env, io};
+
+use anyhow::{Context, Result, bail, ensure};
+use secrecy::SecretString;
+
+use super::{
+    ask::as_secret,
+    bots,
+    draft::Draft,
+    locale,
+    provider::{Provider, check, chosen_model},
+};
+use crate::{
+    cli::style::{Mark, meanwhile},
+    home::Home,
+    model::PRESETS,
+    startup::CONNECTORS,
+};
+
+#[derive(clap::Args)]
+pub struct Script {
+    /// Check and save the model's key and the bot tokens that are in the environment
+    #[arg(long)]
+    non_interactive: bool,
+    /// Read keys and tokens from standard input too, as NAME=value lines
+    #[arg(long)]
+    secrets_stdin: bool,
+    /// A provider, such as anthropic, or a provider and its model, such as ollama/gemma4
+    #[arg(long, value_name = "PROVIDER[/MODEL]")]
+    model: Option<String>,
+    /// The address of that provider's server
+    #[arg(long, value_name = "URL", requires = "model")]
+    base_url: Option<String>,
+    /// Such as Europe/Berlin
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<String>,
+    /// For the first workspace files and the bot's notices
+    #[arg(long, value_parser = ["en", "zh"])]
+    language: Option<String>,
+    /// Your own id, in place of a claim; once for each platform
+    #[arg(long, value_name = "PLATFORM:ID")]
+    owner: Vec<String>,
+}
+
+/// Those from standard input, until each is used.
+struct Secrets(BTreeMap<String, SecretString>);
+
+impl Secrets {
+    fn read(input: &str) -> Result<Self> {
+        let lines =
+            input.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+        let entry = |line: &str| {
+            let (name, value) = line.trim_start_matches("export ").split_once('=')?;
+            let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+            Some((name.to_owned(), as_secret(value)?)).filter(|_| is_name)
+        };
+        // The line is not quoted, since it may be a bare key.
+        let entries = lines.map(|(line, at)| entry(line).with_context(|| format!("input line {at} is not NAME=value")));
+        Ok(Self(entries.collect::<Result<_>>()?))
+    }
+
+    fn take(&mut self, name: &str) -> Option<SecretString> {
+        self.0.remove(name).or_else(|| as_secret(&env::var(name).ok()?))
+    }
+}
+
+impl Script {
+    pub async fn run(&self, home: &Home) -> Result<()> {
+        let mut draft = Draft::open(home)?;
+        self.fill(&mut draft).await.context("nothing was saved")?;
+        draft.save()?;
+        Mark::Ok.say(&format!("Saved in {}.", home.path().display()));
+        Ok(())
+    }
+
+    async fn fill(&self, draft: &mut Draft) -> Result<()> {
+        let input = if self.secrets_stdin { io::read_to_string(io::stdin())? } else { String::new() };
+        let mut secrets = Secrets::read(&input)?;
+        if let Some(zone) = &self.timezone {
+            locale::record_zone(locale::parse_zone(zone)?, draft)?;
+        }
+        if let Some(language) = &self.language {
+            draft.set(&["agents", "defaults", "language"], language.as_str())?;
+        }
+        for owner in &self.owner {
+            let mut owners = draft.written(&["commands", "ownerAllowFrom"]).as_array().cloned().unwrap_or_default();
+            owners.extend((!owners.iter().any(|known| known == owner)).then(|| owner.as_str().into()));
+            draft.set(&["commands", "ownerAllowFrom"], owners)?;
+        }
+        self.set_model(&mut secrets, draft).await?;
+
+        let startup = draft.startup()?;
+        for connector in CONNECTORS {
+            let Some(account) = bots::default_account(&startup.config, connector) else { continue };
+            if let Some(token) = secrets.take(connector.token_variable) {
+                bots::check(&startup, account, &token).await?;
+                bots::record(connector, &token, draft)?;
+            }
+        }
+        match secrets.0.keys().next() {
+            Some(name) => bail!("{name} is neither the chosen model's key nor the token of a platform that is on"),
+            None => Ok(()),
+        }
+    }
+
+    async fn set_model(&self, secrets: &mut Secrets, draft: &mut Draft) -> Result<()> {
+        let by_input = PRESETS.iter().find(|it| it.key_variable.is_some_and(|name| secrets.0.contains_key(name)));
+        let Some(wanted) = self.model.clone().or(chosen_model(&draft.config)?).or(by_input.map(|it| it.id.into()))
+        else {
+            Mark::Warning.say("No model is set. Give --model, or a provider's key.");
+            return Ok(());
+        };
+        let (id, name) = wanted.split_once('/').map_or((wanted.as_str(), None), |(id, name)| (id, Some(name)));
+        let mut provider = Provider::new(id, &draft.config);
+        provider.new_key = secrets.take(&provider.variable());
+        if self.model.is_none() && provider.new_key.is_none() {
+            return Ok(());
+        }
+        self.base_url.iter().for_each(|address| provider.move_to(address));
+        let name = match name.or(provider.hosted().map(|preset| preset.default_model)) {
+            Some(name) => name.to_owned(),
+            None => {
+                let listed = meanwhile("Asking the server", provider.server(&draft.config)?.neighbours()).await?;
+                let mut names: Vec<_> = listed.into_iter().map(|model| model.id).collect();
+                ensure!(names.len() == 1, "write --model {id}/MODEL; the server has {names:?}");
+                names.remove(0)
+            }
+        };
+        let window = check(&provider.model(&name, &draft.config)?).await?;
+        provider.record(&name, window, draft)
+    }
+}
