@@ -1,0 +1,70 @@
+//! Whether each agent's models answer, and whether their context is what Pinchbot takes it for.
+
+use std::collections::BTreeSet;
+
+use futures::future::join_all;
+
+use super::{Check, Finding};
+use crate::{
+    model::{Class, Failure, Model, probe::ROOMY},
+    startup::Startup,
+};
+
+const MODEL: Check = Check("model");
+
+pub async fn examine(startup: Option<&Startup>) -> Vec<Finding> {
+    let Some(startup) = startup else { return Vec::new() };
+    let references: BTreeSet<_> = startup.agents.iter().flat_map(|agent| &agent.models).collect();
+    let cap = startup.config.settings.agents.defaults.context_tokens;
+    let one = async |reference: &String| match startup.models.catalog.model(reference) {
+        Ok(_) if reference == "preview" => {
+            vec![MODEL.failed("Only the built-in preview is there, which is no real model", "Run `pinchbot onboard`.")]
+        }
+        Ok(model) => match model.probe().await {
+            Ok(stated) => vec![MODEL.ok(format!("{reference} is ready")), context(&model, stated, cap)],
+            Err(failure) => vec![of_failure(&model, &failure)],
+        },
+        Err(error) => vec![MODEL.failed(error.to_string(), "Run `pinchbot onboard --only model`.")],
+    };
+    join_all(references.into_iter().map(one)).await.into_iter().flatten().collect()
+}
+
+fn of_failure(model: &Model, failure: &Failure) -> Finding {
+    let (_, name) = model.reference().split_once('/').unwrap_or_default();
+    let fix = match failure.class {
+        Class::RateLimited(_) => return MODEL.warning(failure.to_string(), "Wait, or add a fallback model."),
+        Class::BadKey => "Give a new key to `pinchbot onboard --only model`.".into(),
+        Class::NoCredit => "Add credit to the account, or raise its limit.".into(),
+        Class::Unavailable if model.is_local() => "Start it with `ollama serve`, or correct its address.".into(),
+        Class::Unavailable => "Check the network and the provider's `baseUrl`, or try again later.".into(),
+        _ if model.is_local() => format!("Run `ollama pull {name}`, or choose another with `pinchbot onboard`."),
+        _ => "Check the model's name, or choose another with `pinchbot onboard --only model`.".into(),
+    };
+    MODEL.failed(failure.to_string(), fix)
+}
+
+/// `cap` is the config's own limit on the window.
+fn context(model: &Model, stated: Option<usize>, cap: Option<usize>) -> Finding {
+    let (check, reference) = (Check("context"), model.reference());
+    let (provider, name) = reference.split_once('/').unwrap_or_default();
+    let used = model.context_window().min(cap.unwrap_or(usize::MAX));
+    let set = |size| format!("put {{ id: {name:?}, contextWindow: {size} }} in models.providers.{provider}.models");
+    match stated {
+        Some(stated) if stated < used => check.failed(
+            format!("{reference} reads {stated} tokens, but Pinchbot sends up to {used}"),
+            format!("In the config, {}.", set(stated)),
+        ),
+        _ if used < ROOMY => {
+            let fix = match stated.filter(|stated| *stated >= ROOMY) {
+                Some(stated) => format!("The server has {stated}: lift any `contextTokens`, and {}.", set(stated)),
+                None if model.is_local() => {
+                    format!("Start Ollama with OLLAMA_CONTEXT_LENGTH=32768, and {}.", set(32_768))
+                }
+                None => format!("Start the server with a larger context, such as 32768, and {}.", set(32_768)),
+            };
+            check.warning(format!("{reference} has {used} tokens, so the prompt is cut and it soon forgets"), fix)
+        }
+        Some(stated) => check.ok(format!("{reference} uses {used} of its {stated} tokens")),
+        None => check.ok(format!("{reference} uses {used} tokens; its server does not say what it has")),
+    }
+}

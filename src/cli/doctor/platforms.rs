@@ -1,0 +1,100 @@
+//! Each bot's token, owner, hearing and delivery, and this machine's clock against the platforms'.
+
+use chrono::TimeDelta;
+use futures::future::join_all;
+use pinchbot_common::{Checkup, Delivery, Unchecked};
+
+use super::{Check, Finding};
+use crate::{
+    app::Account,
+    startup::{Role, Startup},
+    store::Grants,
+};
+
+const TOKEN: Check = Check("token");
+/// Well above a slow response, and below what makes a reminder late.
+const MOST_DRIFT: TimeDelta = TimeDelta::seconds(30);
+const SET_THE_CLOCK: &str = "Have it set from the network: `sudo timedatectl set-ntp true`, or Date & Time on a Mac.";
+
+pub type Asked = (Account, Result<Checkup, Unchecked>);
+
+/// Every account that has a token. The adapters bound their own requests.
+pub async fn ask(startup: Option<&Startup>) -> Option<Vec<Asked>> {
+    let (startup, config) = (startup?, &startup?.config);
+    let may_interrupt = !config.home.is_locked("bot");
+    // An account that cannot be built is among the config's findings.
+    let accounts = config
+        .accounts
+        .iter()
+        .filter_map(|settings| startup.account(settings, Role::Visitor, Some(config.token(settings).ok()??)).ok());
+    let ask = |account: Account| async move {
+        let answer = account.platform.check_up(may_interrupt).await;
+        (account, answer)
+    };
+    Some(join_all(accounts.map(ask)).await)
+}
+
+pub fn judge(accounts: &[Asked], grants: Option<&Grants>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (account, answer) in accounts {
+        match answer {
+            Ok(checkup) => findings.extend(of_working(account, checkup, grants)),
+            Err(why) => findings.push(of_failed(account, why)),
+        }
+    }
+    if accounts.is_empty() {
+        findings.push(TOKEN.failed("No platform has a bot token", "Run `pinchbot onboard`."));
+    }
+    findings.push(clock(accounts));
+    findings
+}
+
+fn of_failed(account: &Account, why: &Unchecked) -> Finding {
+    let title = account.title();
+    let Unchecked::Unreachable(why) = why else {
+        let place = if account.id().is_some() { "put it in the config" } else { "give it to `pinchbot onboard`" };
+        let fix = format!("Get a new one {}, and {place}.", account.connector.token_source);
+        return TOKEN.failed(format!("{title} refused the token"), fix);
+    };
+    let fix = if why.contains("certificate") {
+        format!("A certificate seems invalid when the clock is wrong. {SET_THE_CLOCK}")
+    } else {
+        "Check the network, and the config's `proxy` and `apiRoot`.".to_owned()
+    };
+    TOKEN.failed(format!("{title} cannot be reached: {why}"), fix)
+}
+
+fn of_working(account: &Account, checkup: &Checkup, grants: Option<&Grants>) -> Vec<Finding> {
+    let (title, bot) = (account.title(), &checkup.bot);
+    let [owner, hearing, delivery] = ["owner", "hearing", "delivery"].map(Check);
+    let mut findings = vec![TOKEN.ok(format!("{title}: the bot is @{}", bot.handle))];
+    findings.extend(grants.map(|grants| match account.owners(grants).first() {
+        Some(id) => owner.ok(format!("{title}: user {id}")),
+        None => owner.warning(
+            format!("{title}: no one has claimed the bot"),
+            "Send it the claim code that `pinchbot onboard` and each start show.",
+        ),
+    }));
+    findings.push(match &bot.hearing_advice {
+        Some(advice) => hearing.warning(format!("{title}: the bot's name and emoji may not wake it"), advice),
+        None => hearing.ok(format!("{title}: the bot hears every message in a group")),
+    });
+    findings.extend(checkup.delivery.as_ref().map(|found| match found {
+        Delivery::Clear(seen) => delivery.ok(format!("{title}: {seen}")),
+        Delivery::Unknown(why) => delivery.skipped(format!("{title}: {why}")),
+        Delivery::Blocked { problem, fix } => delivery.failed(format!("{title}: {problem}"), fix),
+    }));
+    findings
+}
+
+fn clock(accounts: &[Asked]) -> Finding {
+    let leads = accounts.iter().filter_map(|(it, answer)| Some((it.title(), answer.as_ref().ok()?.clock_lead?)));
+    let Some((title, lead)) = leads.min_by_key(|(_, lead)| lead.abs()) else {
+        return Check("clock").skipped("No platform told its time");
+    };
+    if lead.abs() <= MOST_DRIFT {
+        return Check("clock").ok(format!("It agrees with {title}'s"));
+    }
+    let (seconds, way) = (lead.abs().num_seconds(), if lead > TimeDelta::zero() { "ahead of" } else { "behind" });
+    Check("clock").warning(format!("It is {seconds} s {way} {title}'s, and so is every reminder"), SET_THE_CLOCK)
+}
