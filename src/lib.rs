@@ -4,6 +4,7 @@
 
 mod app;
 mod browser;
+mod claim;
 pub mod cli;
 mod clock;
 mod config;

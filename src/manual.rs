@@ -17,6 +17,8 @@ const PAGES: &[(&str, &str)] = pages![
     "chatting.md",
     "commands.md",
     "configuration.md",
+    "getting-started.md",
+    "install.md",
     "mcp.md",
     "memory-search.md",
     "memory.md",

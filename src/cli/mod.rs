@@ -2,16 +2,20 @@
 
 mod audience;
 mod chat;
+mod completions;
 mod cron;
 mod db;
-mod first_run;
+mod doctor;
+mod onboard;
 mod outage;
 mod pairing;
 mod prompt;
 mod reload;
 mod run;
+mod service;
 mod setup;
 mod skills;
+mod style;
 mod tools;
 mod usage;
 mod why;
@@ -37,6 +41,14 @@ struct Cli {
 enum Command {
     /// Run the bot (the default)
     Run,
+    /// Choose a model, connect your bots and claim them
+    Onboard(onboard::Options),
+    /// Check the tokens, the model and this machine, and say how to fix what is wrong
+    Doctor(doctor::Options),
+    /// Keep the bot running in the background, with systemd or launchd
+    Service(service::Options),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Options),
     /// Talk to the assistant in this terminal
     Chat(chat::Options),
     /// Show the exact request that an audience's message would send to the model
@@ -70,7 +82,11 @@ pub fn main() -> ExitCode {
     if let Command::Sandbox(options) = &command {
         return shell::child::main(options);
     }
-    log::start(if matches!(command, Command::Run) { LevelFilter::INFO } else { LevelFilter::WARN });
+    log::start(if matches!(command, Command::Run | Command::Onboard(_)) {
+        LevelFilter::INFO
+    } else {
+        LevelFilter::WARN
+    });
     match execute(command) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever read the output has seen enough.
@@ -93,6 +109,9 @@ fn execute(command: Command) -> Result<()> {
     if let Command::Run = command {
         return run::run(&home);
     }
+    if let Command::Onboard(options) = &command {
+        return onboard::run(&home, options);
+    }
     block_on(async {
         match command {
             Command::Chat(options) => chat::run(&home, &options).await,
@@ -103,10 +122,15 @@ fn execute(command: Command) -> Result<()> {
             Command::Usage(options) => usage::run(&home, &options).await,
             Command::Why(options) => why::run(&home, &options).await,
             Command::Db(options) => db::run(&home, &options).await,
+            Command::Doctor(options) => doctor::run(&home, &options).await,
+            Command::Service(options) => service::run(&home, &options),
+            Command::Completions(options) => completions::run(&options),
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
             Command::Workspace(options) => workspace::run(&home, &options).await,
-            Command::Run | Command::Decode(_) | Command::Sandbox(_) => unreachable!("it ran above"),
+            Command::Run | Command::Onboard(_) | Command::Decode(_) | Command::Sandbox(_) => {
+                unreachable!("it ran above")
+            }
         }
     })
 }

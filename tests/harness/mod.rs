@@ -14,6 +14,7 @@ mod builder;
 pub mod database;
 pub mod media;
 mod process;
+mod pty;
 mod talk;
 pub mod workspace;
 
@@ -28,6 +29,7 @@ pub use builder::{Builder, MODEL};
 use pinchbot_fakes::{discord::Discord, model::FakeModel, telegram::Telegram};
 pub use process::Output;
 use process::{Log, Process};
+pub use pty::Terminal;
 use serde_json::Value;
 pub use talk::{OWNER, Platform, Seat, cue, fresh_group, fresh_person};
 use tempfile::TempDir;
