@@ -1,7 +1,5 @@
 //! All that is particular to SQLite: opening, taking the write lock, and noticing other processes.
 
-pub mod inspect;
-
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};

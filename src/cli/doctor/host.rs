@@ -107,6 +107,15 @@ fn quoted(path: &Path) -> String {
     format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
 }
 
+pub fn server(trouble: Option<anyhow::Error>) -> Finding {
+    match trouble {
+        Some(trouble) => {
+            Check("database").failed(format!("PostgreSQL: {trouble}"), "Check DATABASE_URL, and that the server is up.")
+        }
+        None => Check("database").ok("PostgreSQL answers"),
+    }
+}
+
 pub fn database(home: &Home, trouble: Option<anyhow::Error>) -> Finding {
     let (check, path) = (Check("database"), home.database());
     let free = statvfs(home.path()).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize));

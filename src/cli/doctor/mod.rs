@@ -21,7 +21,7 @@ use crate::{
     home::Home,
     secrets,
     startup::{CONNECTORS, Role, Startup},
-    store,
+    store::{self, Location},
 };
 
 /// Each request has a shorter limit of its own, so this only catches what hangs.
@@ -105,16 +105,18 @@ fn describe(finding: &Finding) -> String {
 async fn examine(home: &Home) -> Vec<Finding> {
     let (mut findings, startup) = settings(home);
     let startup = startup.as_ref();
+    let location = startup.map_or(Ok(Location::File(home.database())), |it| it.config.database());
+    let is_on_a_server = !matches!(location, Ok(Location::File(_)));
     let (accounts, models, sandbox, grants) = tokio::join!(
         platforms::ask(startup),
         Check("model").in_time(models::examine(startup)),
         Check("sandbox").in_time(host::sandbox()),
-        async { timeout(PATIENCE, store::inspect(&home.database())).await? },
+        async { timeout(PATIENCE, store::inspect(&location?)).await? },
     );
     findings.extend(accounts.into_iter().flat_map(|accounts| platforms::judge(&accounts, grants.as_ref().ok())));
     findings
         .extend([models, host::workspaces(startup), sandbox, host::permissions(home, startup)].into_iter().flatten());
-    findings.push(host::database(home, grants.err()));
+    findings.push(if is_on_a_server { host::server(grants.err()) } else { host::database(home, grants.err()) });
     findings
 }
 

@@ -21,7 +21,9 @@ pub type Asked = (Account, Result<Checkup, Unchecked>);
 /// Every account that has a token. The adapters bound their own requests.
 pub async fn ask(startup: Option<&Startup>) -> Option<Vec<Asked>> {
     let (startup, config) = (startup?, &startup?.config);
-    let may_interrupt = !config.home.is_locked("bot");
+    // With PostgreSQL, a node on another machine may be the one that polls.
+    let may_interrupt =
+        !config.home.is_locked("bot") && matches!(config.database(), Ok(crate::store::Location::File(_)));
     // An account that cannot be built is among the config's findings.
     let accounts = config
         .accounts

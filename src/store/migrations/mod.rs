@@ -6,7 +6,7 @@ use sqlx::{
     migrate::{MigrateError, Migration, MigrationType, Migrator},
 };
 
-const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("0001_start.sql"))];
+pub(super) const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("0001_start.sql"))];
 
 pub(super) async fn run(connection: &mut AnyConnection, in_dialect: fn(&str) -> String) -> Result<()> {
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
