@@ -25,7 +25,6 @@ impl Home {
         Ok(Self(path::absolute(folder)?))
     }
 
-    #[cfg(test)]
     pub fn at(folder: &Path) -> Self {
         Self(folder.to_owned())
     }
@@ -123,7 +122,7 @@ pub fn is_program(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-fn expand_tilde(path: &Path) -> Result<PathBuf> {
+pub fn expand_tilde(path: &Path) -> Result<PathBuf> {
     match path.strip_prefix("~") {
         Ok(rest) => Ok(env::home_dir().context("this user has no home folder; set PINCHBOT_HOME")?.join(rest)),
         Err(_) => Ok(path.to_owned()),

@@ -25,11 +25,13 @@ pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
 pub use agents::{AgentEntry, Agents, Binding, PeerKind, RoomMemory, Switch, TimeFormat, Warning};
 use anyhow::{Context, Error, Result, anyhow, bail};
 pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
+pub use check::is_plain_name;
 pub use env::Env;
 pub use ids::{Id, Ids};
 pub use media::{Endpoint, Media, Speaking, Tts};
 use pinchbot_common::Connector;
 use read::Read;
+pub use read::{Misfit, misfit};
 pub use schedule::{Caps, Heartbeat, OwnSubagents, Subagents};
 pub use schema::{AckScope, GroupChat, QueueMode, Settings, Toggle};
 use serde_json::Value;
@@ -42,7 +44,12 @@ use crate::{home::Home, notice::Voice, secrets, store::Location};
 
 /// The values as they are written, with no variable filled in.
 pub fn parse(text: &str) -> Result<Value> {
-    Source { path: "pinchbot.json".into(), text: text.to_owned() }.parse()
+    parse_file("pinchbot.json".as_ref(), text.to_owned())
+}
+
+/// Any JSON5. A complaint names this file.
+pub fn parse_file(path: &std::path::Path, text: String) -> Result<Value> {
+    Source { path: path.to_owned(), text }.parse()
 }
 
 pub struct Config {

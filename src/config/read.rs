@@ -71,6 +71,23 @@ pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
     }
 }
 
+/// A key that the settings have no place for.
+pub struct Misfit {
+    pub key: Vec<String>,
+    pub problem: String,
+    /// Or else it is known, and its value is wrong.
+    pub is_unknown: bool,
+}
+
+/// The first one. A variable that is not set stays as it is written.
+pub fn misfit(tree: &Value, env: &Env) -> Option<Misfit> {
+    let mut tree = tree.clone();
+    expand(&mut tree, &mut Vec::new(), env, &mut Vec::new());
+    let error = serde_path_to_error::deserialize::<_, Settings>(&tree).err()?;
+    let (key, problem) = (error.path().iter().filter_map(name).collect(), error.inner().to_string());
+    Some(Misfit { key, is_unknown: unknown_key(&problem).is_some(), problem: without_value(&problem) })
+}
+
 fn expand(value: &mut Value, key: &mut Vec<String>, env: &Env, unset: &mut Vec<(Vec<String>, String)>) {
     let children: Vec<(String, &mut Value)> = match value {
         Value::String(text) => {

@@ -33,7 +33,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 pub use budget::Purse;
-pub use history::{History, is_summary};
+pub use history::{History, SUMMARY, is_summary};
 use pinchbot_common::{Address, UserId};
 pub use presence::ack_emoji;
 pub use prompt::Prompt;

@@ -169,7 +169,7 @@ impl Drop for Bot {
     }
 }
 
-fn merge(base: &mut Value, overrides: Value) {
+pub fn merge(base: &mut Value, overrides: Value) {
     let Value::Object(fields) = overrides else { return *base = overrides };
     if !base.is_object() {
         *base = Value::Object(Default::default());
