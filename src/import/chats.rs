@@ -1,0 +1,215 @@
+//! OpenClaw's sessions, and the chat and scope that each of its addresses has here.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use pinchbot_common::{Address, ChatId, Connector, ServerId, ThreadId, UserId, Venue};
+use serde_json::Value;
+
+use super::{
+    Owners, Source,
+    people::{account_name, platform},
+    source::read_json,
+    tables::Tables,
+    tree::{fields, first_word, word},
+};
+use crate::{
+    config::{Config, DEFAULT_ACCOUNT, Id},
+    scope::Scope,
+    store::{Origin, Recipient},
+};
+
+/// A forum's first topic, whose messages carry no topic.
+const GENERAL_TOPIC: &str = "1";
+
+/// One agent's.
+pub struct Sessions {
+    pub agent: String,
+    pub folder: PathBuf,
+    pub tables: Tables,
+    /// The least recently used first.
+    pub list: Vec<Session>,
+}
+
+pub struct Session {
+    /// Without `agent:<id>:`.
+    pub key: String,
+    pub id: String,
+    pub file: Option<String>,
+    /// Where it last answered.
+    pub route: Route,
+    pub server: Option<String>,
+    pub model: Option<String>,
+    pub thinking: Option<String>,
+    pub always_on: Option<bool>,
+    updated_at: i64,
+}
+
+#[derive(Clone, Default)]
+pub struct Route {
+    pub platform: Option<String>,
+    pub account: Option<String>,
+    pub to: Option<String>,
+}
+
+impl Sessions {
+    pub async fn read(source: &Source, agent: &str) -> Result<Self> {
+        let tables = Tables::open(&source.agent(agent).join("agent/openclaw-agent.sqlite")).await?;
+        // Each entry holds a copy of the prompt's skills, which is most of its size.
+        let sql = "SELECT session_key, current_session_id, json_remove(entry_json, '$.skillsSnapshot', '$.systemPromptReport')
+                   FROM session_nodes";
+        let rows: Vec<(String, String, String)> = tables.rows(sql, None).await?;
+        let list = rows.into_iter().map(|(key, id, entry)| Ok(Session::new(&key, id, &tables.parse(&entry)?)));
+        let mut list = list.collect::<Result<Vec<_>>>()?;
+
+        let named = word(source.config.get("session.store")).map(|path| path.replace("{agentId}", agent));
+        let usual = source.agent(agent).join("sessions/sessions.json");
+        let index = named.map(|path| source.resolve(&path)).transpose()?.filter(|it| it.is_file()).unwrap_or(usual);
+        if list.is_empty() {
+            let entries = read_json(&index)?;
+            ensure!(!entries.is_array(), "{} is damaged: it is not a table of sessions", index.display());
+            let is_own = |key: &str| !key.starts_with("agent:") || key.starts_with(&format!("agent:{agent}:"));
+            let own = fields(&entries).filter(|(key, _)| is_own(key));
+            list.extend(own.map(|(key, it)| Session::new(key, word(&it["sessionId"]).unwrap_or_default(), it)));
+        }
+        list.sort_by_key(|session| session.updated_at);
+        Ok(Self { agent: agent.to_owned(), folder: index.with_file_name(""), tables, list })
+    }
+
+    pub fn find(&self, key: &str) -> Option<&Session> {
+        self.list.iter().find(|session| session.key == without_agent(key))
+    }
+}
+
+impl Session {
+    fn new(key: &str, id: String, entry: &Value) -> Self {
+        let get = |pointers| first_word(entry, pointers);
+        let with_provider = |model| get("/providerOverride").map_or(String::clone(model), |it| format!("{it}/{model}"));
+        Self {
+            key: without_agent(key).to_owned(),
+            id,
+            file: get("/sessionFile"),
+            route: Route {
+                platform: get("/delivery/context/channel /deliveryContext/channel /lastChannel /channel"),
+                account: get("/delivery/context/accountId /deliveryContext/accountId /lastAccountId"),
+                to: get("/delivery/context/to /deliveryContext/to /lastTo"),
+            },
+            server: get("/space"),
+            model: get("/modelOverride").as_ref().map(with_provider),
+            thinking: get("/thinkingLevel"),
+            always_on: get("/groupActivation").map(|mode| mode == "always"),
+            updated_at: entry["updatedAt"].as_i64().unwrap_or_default(),
+        }
+    }
+}
+
+pub fn without_agent(key: &str) -> &str {
+    key.strip_prefix("agent:").and_then(|rest| rest.split_once(':')).map_or(key, |(_, rest)| rest)
+}
+
+/// What a session's key says of who was in it.
+pub enum Kind {
+    /// Direct chats, of whoever wrote.
+    Mixed,
+    Chat(Route),
+    /// With the reason that it has no place here.
+    Other(&'static str),
+}
+
+/// Finds the place of a chat under the imported settings.
+pub struct Chats<'a> {
+    pub config: &'a Config,
+    pub owners: &'a Owners,
+    pub main_key: String,
+}
+
+impl Chats<'_> {
+    /// `last` is where the session last answered, which gives what its key leaves out.
+    pub fn kind(&self, key: &str, last: &Route) -> Kind {
+        let route = |platform: Option<&str>, account: Option<&str>, to: String| {
+            Kind::Chat(Route {
+                platform: platform.map(str::to_owned).or(last.platform.clone()),
+                account: account.map(str::to_owned).or(last.account.clone()),
+                to: Some(to),
+            })
+        };
+        let direct = |platform, account, peer: &str| match peer.parse::<u64>() {
+            Ok(_) => route(platform, account, format!("user:{peer}")),
+            // A name from `identityLinks`, or an id on another platform.
+            Err(_) => Kind::Mixed,
+        };
+        match without_agent(key).split(':').collect::<Vec<_>>()[..] {
+            [name] | [name, "thread", ..] if name == self.main_key => Kind::Mixed,
+            ["cron" | "subagent" | "hook" | "acp", ..] | [.., "heartbeat"] => {
+                Kind::Other("it is the working session of a job or subagent")
+            }
+            [_, "slash", ..] => Kind::Other("it held only commands"),
+            ["direct" | "dm", peer, ..] => direct(None, None, peer),
+            [name, ..] if platform(name).is_none() => Kind::Other("it is not a chat on a platform that Pinchbot has"),
+            [platform, "direct" | "dm", peer, ..] => direct(Some(platform), None, peer),
+            [platform, account, "direct" | "dm", peer, ..] => direct(Some(platform), Some(account), peer),
+            [platform, "group" | "channel", chat] => route(Some(platform), None, format!("channel:{chat}")),
+            [platform, "group", chat, "topic", topic] => route(Some(platform), None, format!("{chat}:topic:{topic}")),
+            _ => Kind::Other("its key does not say who could read it"),
+        }
+    }
+
+    pub fn is_owners(&self, route: &Route) -> bool {
+        self.origin("", route, None).is_ok_and(|origin| origin.scope == Scope::Private)
+    }
+
+    /// As if the owner had written there, or in a guest's direct chat the guest.
+    pub fn origin(&self, agent: &str, route: &Route, server: Option<&str>) -> Result<Origin, &'static str> {
+        let to = route.to.as_deref().ok_or("it does not say which chat it is for")?;
+        let (prefix, rest) = to.split_once(':').unwrap_or_default();
+        let (connector, to) = match platform(prefix) {
+            Some(connector) => (Some(connector), rest),
+            None => (route.platform.as_deref().and_then(platform), to),
+        };
+        let connector = connector.ok_or("it is not a chat on a platform that Pinchbot has")?;
+        let id = route.account.as_deref().unwrap_or(DEFAULT_ACCOUNT);
+        let account = self.config.accounts.iter().find(|it| it.connector.name == connector.name && it.id == id);
+        let account = account.ok_or("its account is not in the config")?;
+        let name = account_name(connector.name, id);
+
+        let (sender, address, venue) = match self.recipient(connector, to).ok_or("its chat is not named by an id")? {
+            Recipient::Person(person) if self.owners.include(connector.name, person.as_str()) => {
+                return Ok(Origin::of_owner(agent, &name, person));
+            }
+            Recipient::Person(_) if connector.has_servers => {
+                return Err("a guest's direct chat there has an id of its own, which OpenClaw did not keep");
+            }
+            Recipient::Person(guest) => (guest.clone(), ChatId::new(&guest).into(), Venue::Direct),
+            Recipient::Chat(address) => {
+                let lists_it =
+                    |(_, rule): &(_, &crate::config::Rule)| rule.channels.contains_key(address.chat.as_str());
+                let guilds = &account.channel.guilds;
+                let listed = guilds.iter().find(lists_it).or(guilds.iter().next().filter(|_| guilds.len() == 1));
+                let server = server.or(listed.map(|(id, _)| id.as_str())).filter(|id| id.parse::<u64>().is_ok());
+                let in_server = Venue::Channel(ServerId::new(server.unwrap_or_default()));
+                let owner = self.owners.on(connector.name).unwrap_or(UserId::new(""));
+                (owner, address, if connector.has_servers { in_server } else { Venue::Group })
+            }
+        };
+        let mut origin = Origin::of_owner(agent, &name, sender);
+        origin.from_owner = venue != Venue::Direct;
+        (origin.message.address, origin.message.venue, origin.recipient) = (address, venue, None);
+        origin.scope = Scope::of(connector.name, &origin.message.address.chat, &origin.message, false);
+        origin.session = origin.scope.session(agent, Some(id).filter(|id| *id != DEFAULT_ACCOUNT), &origin.message);
+        Ok(origin)
+    }
+
+    fn recipient(&self, connector: &Connector, to: &str) -> Option<Recipient> {
+        let Address { chat, thread } = match Recipient::parse(to)? {
+            Recipient::Chat(address) => address,
+            person => return Some(person),
+        };
+        // Where there are no servers, a group's id is negative and any other is a person's.
+        let is_person = match connector.has_servers {
+            true => Id::parse(to).platform.is_none() && self.owners.include(connector.name, chat.as_str()),
+            false => !chat.as_str().starts_with('-'),
+        };
+        let thread = thread.filter(|topic| *topic != ThreadId::new(GENERAL_TOPIC));
+        Some(if is_person { Recipient::Person(UserId::new(&chat)) } else { Recipient::Chat(Address { chat, thread }) })
+    }
+}

@@ -1,0 +1,176 @@
+//! Every transcript, read one at a time into a scratch file, so that all are known to be sound before one is saved.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    fs::File,
+    io::{BufRead, BufReader, BufWriter, Seek, Write},
+};
+
+use anyhow::{Context, Result};
+
+use super::{
+    Progress, Report,
+    audiences::{Audience, Sorter},
+    chats::{Kind, Session, Sessions},
+    source::{name_of, names_in},
+};
+use crate::{
+    app::Models,
+    scope::{Scope, SessionKey},
+    store::{Db, Decision, Marks, Preferences},
+};
+
+const MESSAGES_IN_A_BATCH: usize = 100;
+
+pub struct Histories {
+    /// A line for each message: its chat's number, a space, and its stored form.
+    spool: BufWriter<File>,
+    pub chats: Vec<Chat>,
+    numbers: HashMap<SessionKey, usize>,
+}
+
+pub struct Chat {
+    pub session: SessionKey,
+    pub messages: usize,
+    /// An earlier import has brought it.
+    pub is_done: bool,
+    preferences: Preferences,
+    activation: Option<(String, Decision)>,
+}
+
+pub struct Reader<'a> {
+    pub sorter: Sorter<'a>,
+    pub sessions: &'a Sessions,
+    pub models: &'a Models,
+    /// Others could write in `main`.
+    pub shared_main: bool,
+    /// Groups could, too.
+    pub groups_in_main: bool,
+}
+
+impl Reader<'_> {
+    fn audience(&self, session: &Session) -> Result<Audience, &'static str> {
+        let (chats, last) = (self.sorter.chats, &session.route);
+        match chats.kind(&session.key, last) {
+            Kind::Other(why) => Err(why),
+            Kind::Chat(route) => Ok(Audience::One(chats.origin(self.sorter.agent, &route, None)?.into())),
+            Kind::Mixed if self.groups_in_main => Err("groups and direct chats are mixed in it"),
+            Kind::Mixed => {
+                let is_main = session.key == chats.main_key && !self.shared_main;
+                Ok(Audience::Mixed { is_owners: is_main && (last.to.is_none() || chats.is_owners(last)) })
+            }
+        }
+    }
+}
+
+impl Histories {
+    pub fn new() -> Result<Self> {
+        let spool = tempfile::tempfile().context("cannot make a scratch file")?;
+        Ok(Self { spool: BufWriter::new(spool), chats: Vec::new(), numbers: HashMap::new() })
+    }
+
+    pub async fn read(&mut self, reader: &Reader<'_>, report: &mut Report, progress: &mut dyn Progress) -> Result<()> {
+        let sessions = reader.sessions;
+        for (done, session) in sessions.list.iter().enumerate() {
+            progress.show("Reading sessions", done, sessions.list.len());
+            let name = format!("{}:{}", sessions.agent, session.key);
+            let found = match reader.audience(session) {
+                Ok(audience) => {
+                    sessions.transcript(session).await?.map(|it| (it, audience)).ok_or("it has no transcript")
+                }
+                Err(why) => Err(why),
+            };
+            let Ok((transcript, audience)) = found.map_err(|why| report.left.add(format!("session {name}"), why))
+            else {
+                continue;
+            };
+            if transcript.is_torn {
+                report.left.add(format!("the last line of {name}"), "OpenClaw did not finish writing it");
+            }
+            let earlier = (("messages", "they came before its last reset or summary"), transcript.earlier);
+            let (sorted, mut left) = (reader.sorter.sort(transcript, &audience), BTreeMap::from([earlier]));
+            sorted.left.into_iter().for_each(|part| *left.entry(part).or_default() += 1);
+            for ((what, why), count) in left.into_iter().filter(|(_, count)| *count > 0) {
+                report.left.add(format!("{what} in {name} ({count})"), why);
+            }
+            for (key, message) in &sorted.messages {
+                let number = self.number(key);
+                self.chats[number].messages += 1;
+                let line = format!("{number} {}\n", serde_json::to_string(message)?);
+                self.spool.write_all(line.as_bytes()).context("cannot write a scratch file")?;
+            }
+            self.keep_choices(reader, session, &audience);
+        }
+        let current: HashSet<_> = sessions.list.iter().filter_map(|session| sessions.file_of(session)).collect();
+        let files = names_in(&sessions.folder)?;
+        let old = files.iter().filter(|file| name_of(file).contains(".jsonl") && !current.contains(*file)).count();
+        if old > 0 {
+            report.left.add(format!("older transcripts of {} ({old})", sessions.agent), "they were reset or deleted");
+        }
+        Ok(())
+    }
+
+    fn number(&mut self, session: &SessionKey) -> usize {
+        *self.numbers.entry(session.clone()).or_insert_with(|| {
+            let (messages, is_done, preferences, activation) = Default::default();
+            self.chats.push(Chat { session: session.clone(), messages, is_done, preferences, activation });
+            self.chats.len() - 1
+        })
+    }
+
+    /// What `/model`, `/think` and `/activation` had set.
+    fn keep_choices(&mut self, reader: &Reader, session: &Session, audience: &Audience) {
+        let (key, activation) = match audience {
+            Audience::Mixed { is_owners: false } => return,
+            Audience::Mixed { is_owners: true } => (Scope::Private.first_session(reader.sorter.agent), None),
+            Audience::One(origin) => {
+                let (address, account) = (&origin.message.address, origin.account.clone());
+                let always = session.always_on.filter(|_| address.thread.is_none());
+                let decision =
+                    always.map(|always| (account, Decision::Activate { room: address.chat.clone(), always }));
+                (origin.session.clone(), decision)
+            }
+        };
+        let model = session.model.clone().filter(|name| reader.models.get(name).is_ok());
+        let think = session.thinking.as_ref().and_then(|level| level.parse().ok());
+        if let Some(chat) = self.numbers.get(&key).map(|number| &mut self.chats[*number]) {
+            (chat.preferences, chat.activation) = (Preferences { model, think, ..Preferences::default() }, activation);
+        }
+    }
+
+    pub fn due(&self) -> impl Iterator<Item = &Chat> {
+        self.chats.iter().filter(|chat| !chat.is_done)
+    }
+
+    pub async fn save(self, db: &mut Db, progress: &mut dyn Progress) -> Result<()> {
+        for chat in self.due() {
+            db.set_marks(&chat.session, Marks::default()).await?;
+            // Nothing says which of it came from the web or from strangers.
+            db.set_tainted(&chat.session, chat.session.is_private()).await?;
+            if !chat.preferences.is_empty() {
+                db.set_preferences(&chat.session, &chat.preferences).await?;
+            }
+            if let Some((account, decision)) = &chat.activation {
+                db.decide(account, decision).await?;
+            }
+        }
+        let (total, mut done) = (self.due().map(|chat| chat.messages).sum(), 0);
+        let mut spool = self.spool.into_inner()?;
+        spool.rewind()?;
+        let (mut positions, mut batch) = (vec![0; self.chats.len()], Vec::new());
+        for line in BufReader::new(spool).lines() {
+            let line = line?;
+            let (number, message) = line.split_once(' ').context("the scratch file has changed")?;
+            let number: usize = number.parse()?;
+            if !self.chats[number].is_done {
+                batch.push((&self.chats[number].session, positions[number], message.to_owned()));
+                (positions[number], done) = (positions[number] + 1, done + 1);
+            }
+            if batch.len() == MESSAGES_IN_A_BATCH {
+                db.import_history(std::mem::take(&mut batch)).await?;
+                progress.show("Saving messages", done, total);
+            }
+        }
+        db.import_history(batch).await
+    }
+}

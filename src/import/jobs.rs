@@ -1,0 +1,182 @@
+//! Cron jobs. One that would do more here than it did there comes over paused, or not at all.
+
+use std::env;
+
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
+use chrono_tz::Tz;
+use pinchbot_common::UserId;
+use serde_json::Value;
+
+use super::{
+    Report, Source,
+    chats::{Chats, Kind, Route, Sessions},
+    report::Sight,
+    source::read_json,
+    tree::{first_word, items, word},
+};
+use crate::{
+    app::Models,
+    clock::{self, Rule, Wish},
+    scope::Scope,
+    store::{Origin, Payload, Plan},
+    terminal, text,
+};
+
+/// How the jobs that OpenClaw makes for itself are declared.
+const OWN_UPKEEP: [&str; 4] = ["heartbeat:", "skill-collection-review:", "openclaw-backup", "memory-core:"];
+
+pub struct Job {
+    pub id: String,
+    pub plan: Plan,
+    pub next_at: DateTime<Utc>,
+    pub is_paused: bool,
+}
+
+pub async fn read(source: &Source) -> Result<Vec<Value>> {
+    let rows: Vec<(String,)> = source.tables.rows("SELECT job_json FROM cron_jobs ORDER BY rowid", None).await?;
+    if !rows.is_empty() {
+        return rows.iter().map(|(json,)| source.tables.parse(json)).collect();
+    }
+    let file = source.resolve(&word(source.config.get("cron.store")).unwrap_or("cron/jobs.json".into()))?;
+    let store = read_json(&file)?;
+    ensure!(store.is_null() || store["jobs"].is_array(), "{} is damaged: it has no list of jobs", file.display());
+    Ok(items(&store["jobs"]).to_vec())
+}
+
+pub struct Translator<'a> {
+    pub chats: &'a Chats<'a>,
+    /// The default agent's come first.
+    pub sessions: &'a [Sessions],
+    pub models: &'a Models,
+    pub report: &'a mut Report,
+}
+
+impl Translator<'_> {
+    pub fn translate(&mut self, job: &Value) -> Option<Job> {
+        let what = format!("job {}", first_word(job, "/name /id").unwrap_or_default());
+        self.attempt(job, &what).map_err(|why| self.report.left.add(&what, why)).ok()
+    }
+
+    fn attempt(&mut self, job: &Value, what: &str) -> Result<Job> {
+        let (declared, now) = (word(&job["declarationKey"]).unwrap_or_default(), Utc::now());
+        let words = first_word(job, "/payload/message /payload/text");
+        let is_upkeep = OWN_UPKEEP.iter().any(|start| declared.starts_with(start));
+        ensure!(!is_upkeep && !words.iter().any(|it| it.starts_with("__openclaw_")), "it is OpenClaw's own upkeep");
+        ensure!(job["trigger"].is_null(), "a script decides whether it runs, and Pinchbot runs none");
+        let mode = word(&job["delivery"]["mode"]).unwrap_or_default();
+        ensure!(mode != "webhook", "it reports to a webhook, and a job here reports to a chat");
+        let is_reminder = job["payload"]["kind"] == "systemEvent";
+        let is_words = is_reminder || job["payload"]["kind"] == "agentTurn";
+        let words = words.filter(|_| is_words).context("it is a command or script, and a job here is a prompt")?;
+        let zone = word(&job["schedule"]["tz"]).map_or(Ok(zone_of_host()), |name| clock::zone(&name))?;
+        let rule = rule(job, zone, now)?;
+
+        let is_silent = !is_reminder && (mode == "none" || job["payload"]["deliver"] == false);
+        let (origin, mut doubt) = self.origin(job, is_silent)?;
+        let allowed = job["payload"]["toolsAllow"].as_array().filter(|_| job["payload"]["toolsAllowIsDefault"] != true);
+        if allowed.is_some_and(|tools| !tools.contains(&"*".into())) {
+            doubt = Some("it had a list of tools of its own, and here it would have all of its chat's");
+        }
+        if let Some(doubt) = doubt {
+            self.report.check.add(what, format!("paused, since {doubt}; `pinchbot cron update` resumes it"));
+        }
+        if let Scope::Shared(room) = &origin.scope {
+            let holds = format!("runs without your private files: {}", text::clip(&words, 200));
+            self.report.groups_see.push(Sight { what: format!("{what}, in {room}"), holds });
+        }
+        let mut model = word(&job["payload"]["model"]);
+        if let Some(error) = model.as_ref().and_then(|name| self.models.get(name).err()) {
+            self.report.left.add(format!("the model of {what}"), error);
+            model = None;
+        }
+        let prompt = match (is_reminder, is_silent) {
+            (true, _) => format!("This reminder is due. Pass it on, or do what it asks:\n{words}"),
+            (_, true) => format!("{words}\n\nNo one waits for a report. When it is done, answer NO_REPLY."),
+            _ => words,
+        };
+        let thinking = word(&job["payload"]["thinking"]).and_then(|level| level.parse().ok());
+        let name = word(&job["name"]).map(|name| text::clip(&name, 80).into_owned());
+        Ok(Job {
+            id: first_word(job, "/id /jobId /name").context("it has no id")?,
+            next_at: rule.next_after(now, zone).context("it would never run")?,
+            is_paused: job["enabled"] == false || doubt.is_some(),
+            plan: Plan { name, rule, zone, payload: Payload::Prompt { prompt, model, thinking }, origin },
+        })
+    }
+
+    /// With the reason to doubt that it is meant for the owner, where it goes to them for want of a chat.
+    fn origin(&self, job: &Value, is_silent: bool) -> Result<(Origin, Option<&'static str>)> {
+        let agent = word(&job["agentId"]).map(|id| id.to_lowercase());
+        let sessions = self.sessions.iter().find(|it| agent.as_ref().is_none_or(|id| it.agent == *id));
+        let sessions = sessions.context("its agent is not in the config")?;
+        let made_in = first_word(job, "/sessionKey /owner/sessionKey").unwrap_or(self.chats.main_key.clone());
+        let last = sessions.find(&made_in).map(|session| session.route.clone()).unwrap_or_default();
+        let home = match self.chats.kind(&made_in, &last) {
+            Kind::Chat(route) => Some(route),
+            _ => None,
+        };
+        let named = first_word(job, "/delivery/to /payload/to").filter(|_| !is_silent).map(|to| Route {
+            platform: first_word(job, "/delivery/channel /payload/channel /payload/provider")
+                .filter(|name| name != "last")
+                .or(last.platform.clone()),
+            account: word(&job["delivery"]["accountId"]),
+            to: Some(word(&job["delivery"]["threadId"]).map_or(to.clone(), |topic| format!("{to}:topic:{topic}"))),
+        });
+        let is_anothers = |route: &Route| route.to.is_some() && !self.chats.is_owners(route);
+        let Some(route) = named.or(home.clone()) else {
+            let doubt = (is_anothers(&last) && !is_silent).then_some("it went to whoever wrote last, who was not you");
+            return Ok((
+                Origin::of_owner(&sessions.agent, terminal::CONNECTOR.name, UserId::new(terminal::OWNER)),
+                doubt,
+            ));
+        };
+        let is_there = |key: &str| route.to.as_ref().and_then(|to| to.rsplit(':').next()) == key.rsplit(':').next();
+        let server = sessions.list.iter().filter(|it| is_there(&it.key)).find_map(|it| it.server.as_deref());
+        let origin = self.chats.origin(&sessions.agent, &route, server).map_err(anyhow::Error::msg)?;
+        ensure!(!origin.message.sender.id.as_str().is_empty(), "you named no id of yours on its platform");
+        ensure!(
+            origin.message.venue.server().is_none_or(|it| !it.as_str().is_empty()),
+            "its channel's server is not known"
+        );
+        let was_made_by_others = origin.scope == Scope::Private && home.as_ref().is_some_and(is_anothers);
+        Ok((origin, was_made_by_others.then_some("it was made in a room, and would run with your private files")))
+    }
+}
+
+fn rule(job: &Value, zone: Tz, now: DateTime<Utc>) -> Result<Rule> {
+    let schedule = &job["schedule"];
+    let instant = |value: &Value| value.as_i64().and_then(DateTime::from_timestamp_millis);
+    let parse = |wish| Ok(Rule::parse(&wish, zone, now)?);
+    if let Some(every) = schedule["everyMs"].as_i64() {
+        let every = TimeDelta::try_seconds(every / 1000).filter(|it| it.num_seconds() > 0);
+        let every = every.context("it repeats more often than once a second")?.num_seconds();
+        let anchor = instant(&schedule["anchorMs"]).or(instant(&job["createdAtMs"])).unwrap_or(now);
+        let wait = every - (now - anchor).num_seconds().rem_euclid(every);
+        let first =
+            TimeDelta::try_seconds(wait).and_then(|wait| now.checked_add_signed(wait)).unwrap_or(now).max(anchor);
+        parse(Wish { every: Some(&format!("{every}s")), at: Some(&first.to_rfc3339()), cron: None })
+    } else if let Some(expression) = first_word(schedule, "/expr /cron") {
+        parse(Wish { cron: Some(&expression), ..Wish::default() })
+    } else if let Some(at) = word(&schedule["at"]).and_then(|at| time(&at)).or(instant(&schedule["atMs"])) {
+        ensure!(at > now, "its time has passed");
+        Ok(Rule::At(at))
+    } else {
+        bail!("its schedule is not a time, a period or a cron expression")
+    }
+}
+
+/// In UTC, unless it says otherwise.
+fn time(text: &str) -> Option<DateTime<Utc>> {
+    let wall = || text.parse::<NaiveDateTime>().or_else(|_| NaiveDateTime::parse_from_str(text, "%FT%R")).ok();
+    let day = || text.parse::<NaiveDate>().ok()?.and_hms_opt(0, 0, 0);
+    let with_offset =
+        text.parse().ok().or_else(|| DateTime::parse_from_str(text, "%FT%R%#z").ok().map(|it| it.to_utc()));
+    with_offset.or_else(|| Some(wall().or_else(day)?.and_utc()))
+}
+
+/// What a job with no zone ran in, whatever `userTimezone` said.
+fn zone_of_host() -> Tz {
+    let mut names = env::var("TZ").ok().into_iter().chain(iana_time_zone::get_timezone().ok());
+    names.find_map(|name| name.trim_start_matches(':').parse().ok()).unwrap_or(Tz::UTC)
+}

@@ -1,0 +1,165 @@
+//! The owner, and the others who could write to the bot directly.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use pinchbot_common::{Connector, UserId};
+
+use super::{
+    Report, Source,
+    source::{name_of, names_in, read_json},
+    tree::{Tree, fields, items, word},
+};
+use crate::{
+    config::{Config, DEFAULT_ACCOUNT, DmPolicy, Id},
+    startup::CONNECTORS,
+};
+
+/// By name or alias.
+pub fn platform(name: &str) -> Option<&'static Connector> {
+    CONNECTORS.iter().find(|it| it.name == name || it.aliases.contains(&name))
+}
+
+/// An account's name in the database.
+pub fn account_name(platform: &str, account: &str) -> String {
+    if account == DEFAULT_ACCOUNT { platform.to_owned() } else { format!("{platform}/{account}") }
+}
+
+/// One person's ids.
+#[derive(Default)]
+pub struct Owners(Vec<(&'static str, String)>);
+
+impl Owners {
+    /// A bare id is enough where one platform is in use.
+    pub fn add(&mut self, written: &str, in_use: &[&'static Connector]) -> Result<()> {
+        let id = Id::parse(written);
+        let connector = match (&id.platform, in_use) {
+            (None, [only]) => Some(*only),
+            (name, _) => name.as_deref().and_then(platform),
+        };
+        let Some(connector) = connector.filter(|_| id.value.parse::<u64>().is_ok()) else {
+            bail!("{written:?} is not a platform and a numeric id, such as {}:123456789", CONNECTORS[0].name);
+        };
+        self.0.push((connector.name, id.value));
+        Ok(())
+    }
+
+    pub fn include(&self, platform: &str, id: &str) -> bool {
+        self.0.iter().any(|owner| owner.0 == platform && owner.1 == id)
+    }
+
+    /// For an id that may lack its platform.
+    pub fn may_include(&self, id: &Id) -> bool {
+        let is_on = |name: &str| id.platform.as_deref().is_none_or(|it| platform(it).is_some_and(|it| it.name == name));
+        self.0.iter().any(|owner| is_on(owner.0) && owner.1 == id.value)
+    }
+
+    pub fn on(&self, platform: &str) -> Option<UserId> {
+        self.0.iter().find(|owner| owner.0 == platform).map(|owner| UserId::new(&owner.1))
+    }
+
+    pub fn written(&self) -> Vec<String> {
+        self.0.iter().map(|(platform, id)| format!("{platform}:{id}")).collect()
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pairing {
+    pub platform: String,
+    pub account: String,
+    pub id: String,
+}
+
+/// Someone whom OpenClaw knew, and how.
+pub struct Candidate {
+    pub platform: &'static str,
+    pub id: String,
+    pub known_from: &'static str,
+}
+
+pub async fn pairings(source: &Source, report: &mut Report) -> Result<BTreeSet<Pairing>> {
+    const PENDING: &str = "whoever still waits gets a new code when they write again";
+    let pending = "SELECT channel_key FROM channel_pairing_requests LIMIT 1";
+    if !source.tables.rows::<(String,)>(pending, None).await?.is_empty() {
+        report.left.add("pairing requests", PENDING);
+    }
+    let sql = "SELECT channel_key, account_id, entry FROM channel_pairing_allow_entries";
+    let mut rows: Vec<(String, String, String)> = source.tables.rows(sql, None).await?;
+    let has_rows = !rows.is_empty();
+    for file in names_in(&source.folder.join("credentials"))? {
+        let name = name_of(&file);
+        if let Some(stem) = name.strip_suffix("-allowFrom.json") {
+            let (platform, account) = stem.split_once('-').unwrap_or((stem, DEFAULT_ACCOUNT));
+            let list = if has_rows { Default::default() } else { read_json(&file)? };
+            let ids = items(&list["allowFrom"]).iter().filter_map(word);
+            rows.extend(ids.map(|id| (platform.to_owned(), account.to_owned(), id)));
+        } else if name.ends_with("-pairing.json") {
+            if !items(&read_json(&file)?["requests"]).is_empty() {
+                report.left.add("pairing requests", PENDING);
+            }
+        } else if name != "oauth.json" {
+            report.left.add(format!("credentials/{name}"), super::UNUSED);
+        }
+    }
+    let pairing = |(platform, account, id): (_, _, String)| Pairing { platform, account, id: Id::parse(&id).value };
+    Ok(rows.into_iter().map(pairing).collect())
+}
+
+/// The likeliest owner first. Names and `*` are among them.
+pub fn candidates(tree: &Tree, pairings: &BTreeSet<Pairing>, in_use: &[&'static Connector]) -> Vec<Candidate> {
+    let mut found = Vec::<Candidate>::new();
+    let mut add = |connector: Option<&'static Connector>, id: String, known_from| {
+        let Some(platform) = connector.map(|it| it.name) else { return };
+        if !found.iter().any(|it| it.platform == platform && it.id == id) {
+            found.push(Candidate { platform, id, known_from });
+        }
+    };
+    for id in items(tree.get("commands.ownerAllowFrom")).iter().filter_map(word).map(|id| Id::parse(&id)) {
+        for connector in in_use.iter().filter(|it| id.platform.is_none() || id.is_on(it)) {
+            add(Some(connector), id.value.clone(), "ownerAllowFrom");
+        }
+    }
+    for key in tree.find_in(&tree.accounts(), "allowFrom.* dm.allowFrom.*") {
+        let id = Id::parse(&word(tree.get(&key)).unwrap_or_default());
+        add(platform(key.first(2).name()), id.value, "allowFrom");
+    }
+    pairings.iter().for_each(|it| add(platform(&it.platform), it.id.clone(), "paired"));
+    found
+}
+
+/// Whether anyone but the owner could have written in an agent's `main` session.
+///
+/// Today's `dmScope` says nothing of that, since OpenClaw's onboarding changes it under a running session.
+pub fn shared_main(source: &Source, candidates: &[Candidate], owners: &Owners) -> bool {
+    let is_foreign = |(name, block): (&String, &serde_json::Value)| {
+        platform(name).is_none()
+            && !["defaults", "modelByChannel"].contains(&name.as_str())
+            && block["enabled"] != false
+    };
+    candidates.iter().any(|it| !owners.include(it.platform, &it.id))
+        || fields(source.config.get("channels")).any(is_foreign)
+}
+
+/// Each account's name, with someone whose pairing counted there. It opens their direct chat and nothing else.
+pub fn in_force(
+    pairings: &BTreeSet<Pairing>,
+    config: &Config,
+    owners: &Owners,
+    report: &mut Report,
+) -> Vec<(String, UserId)> {
+    let mut kept = Vec::new();
+    for Pairing { platform, account, id } in pairings.iter().filter(|it| !owners.include(&it.platform, &it.id)) {
+        let name = account_name(platform, account);
+        let why = match config.accounts.iter().find(|it| it.connector.name == platform && it.id == *account) {
+            None => "there is no such account here",
+            Some(_) if id.parse::<u64>().is_err() => "it is not an id",
+            Some(it) if it.channel.dm_policy() != DmPolicy::Pairing => "that account's dmPolicy ignores pairings",
+            Some(_) => {
+                kept.push((name, UserId::new(id)));
+                continue;
+            }
+        };
+        report.left.add(format!("pairing of {name}:{id}"), why);
+    }
+    kept
+}

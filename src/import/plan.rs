@@ -1,0 +1,118 @@
+//! All that an import will write, checked against what the home folder holds, and then written.
+
+use anyhow::{Context, Result, bail};
+use pinchbot_common::UserId;
+
+use super::{Progress, Report, files::Files, histories::Histories, jobs::Job, source::name_of, variables::Variables};
+use crate::{
+    home::{Home, Lock, replace_file},
+    scope::SessionKey,
+    store::{self, Decision, Store, Subject},
+};
+
+const MOST_CLASHES_NAMED: usize = 10;
+
+pub struct Plan {
+    pub report: Report,
+    pub(super) home: Home,
+    /// `None` once it is known to be there.
+    pub(super) config: Option<String>,
+    pub(super) variables: Variables,
+    pub(super) files: Files,
+    pub(super) pairings: Vec<(String, UserId)>,
+    pub(super) jobs: Vec<Job>,
+    pub(super) histories: Histories,
+}
+
+/// `None` if no bot has ever run there, since taking the lock would make its file.
+pub fn lock_if_used(home: &Home) -> Result<Option<Lock>> {
+    home.path().join("bot.lock").exists().then(|| lock(home)).transpose()
+}
+
+fn lock(home: &Home) -> Result<Lock> {
+    home.try_lock("bot")?.with_context(|| format!("Pinchbot is running in {}; stop it first", home.path().display()))
+}
+
+fn job_mark(job: &Job) -> String {
+    format!("job {} {}", job.plan.origin.agent, job.id)
+}
+
+fn chat_mark(session: &SessionKey) -> String {
+    format!("chat {}", session.as_str())
+}
+
+impl Plan {
+    /// Takes out what is there already, and fails if anything would be overwritten.
+    pub(super) async fn compare(&mut self) -> Result<()> {
+        let (home, taken) = (self.home.clone(), self.files.compare()?);
+        let shown = |path: &std::path::Path| path.strip_prefix(home.path()).unwrap_or(path).display().to_string();
+        let mut clashes = Vec::new();
+        if let Some(text) = super::source::read_text(&home.config())?.filter(|text| !text.trim().is_empty()) {
+            clashes.extend((self.config.take() != Some(text)).then(|| shown(&home.config())));
+        }
+        clashes.extend(self.variables.clashes().map(|name| format!("{name} in .env")));
+        if home.database().exists() {
+            let store = Store::open(&home.database()).await?;
+            let mut db = store.read().await;
+            let (imported, grants) = (db.imported().await?, db.grants().await?);
+            // A later denial, too, stands.
+            self.pairings.retain(|(account, id)| grants.allows(account, &[Subject::Person(id.clone())]).is_none());
+            self.jobs.retain(|job| !imported.contains(&job_mark(job)));
+            for chat in &mut self.histories.chats {
+                chat.is_done = imported.contains(&chat_mark(&chat.session));
+                if chat.is_done {
+                    self.report.left.add(chat_mark(&chat.session), "an earlier import has brought it");
+                } else if !db.latest_history(&chat.session, 0, 1).await?.is_empty() {
+                    clashes.push(format!("the conversation {}", chat.session.as_str()));
+                }
+            }
+        }
+        clashes.extend(taken.iter().map(|path| shown(path)));
+        if !clashes.is_empty() {
+            let more = clashes.len().checked_sub(MOST_CLASHES_NAMED + 1).map(|it| format!("and {} more", it + 1));
+            let named: Vec<_> = clashes.into_iter().take(MOST_CLASHES_NAMED).chain(more).collect();
+            bail!(
+                "{} already holds what would be overwritten: {}. Move that away, or set PINCHBOT_HOME to a new folder",
+                home.path().display(),
+                named.join(", "),
+            );
+        }
+        let counts = &mut self.report.imported;
+        counts.files = self.files.planned.len() + usize::from(self.config.is_some());
+        counts.skills = self.files.planned.keys().filter(|path| name_of(path) == "SKILL.md").count();
+        (counts.variables, counts.pairings) = (self.variables.added().count(), self.pairings.len());
+        (counts.jobs, counts.chats) = (self.jobs.len(), self.histories.due().count());
+        counts.messages = self.histories.due().map(|chat| chat.messages).sum();
+        Ok(())
+    }
+
+    /// The config comes last, and the keys just before, so that an import that is cut short leaves no half of a bot.
+    pub async fn carry_out(self, progress: &mut dyn Progress) -> Result<Report> {
+        self.home.create()?;
+        let _no_bot = lock(&self.home)?;
+        self.files.write(progress)?;
+
+        let store = Store::open(&self.home.database()).await?;
+        let mut tx = store.begin().await?;
+        for (account, person) in self.pairings {
+            tx.decide(&account, &Decision::Allow(Subject::Person(person))).await?;
+        }
+        for job in self.jobs {
+            tx.mark_imported(job_mark(&job)).await?;
+            let id = tx.add_job(&job.plan, job.next_at).await?;
+            if job.is_paused {
+                tx.save_job(&store::Job { id, next_at: None, is_paused: true, plan: job.plan }).await?;
+            }
+        }
+        for chat in self.histories.due() {
+            tx.mark_imported(chat_mark(&chat.session)).await?;
+        }
+        self.histories.save(&mut tx, progress).await?;
+        tx.commit().await?;
+        store.read().await.wipe_deleted().await?;
+
+        self.variables.save(&self.home)?;
+        self.config.iter().try_for_each(|text| replace_file(&self.home.config(), text))?;
+        Ok(self.report)
+    }
+}

@@ -1,0 +1,67 @@
+//! What an import did, or would do. Nothing in it is a secret.
+
+use std::{collections::BTreeMap, fmt::Display, path::PathBuf};
+
+use serde::Serialize;
+
+use crate::secrets;
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub source: PathBuf,
+    pub home: PathBuf,
+    pub dry_run: bool,
+    pub owners: Vec<String>,
+    pub imported: Counts,
+    /// Carried over in another form.
+    pub changed: Notes,
+    pub left: Notes,
+    /// What the owner should look at before the first start.
+    pub check: Notes,
+    pub groups_see: Vec<Sight>,
+}
+
+/// Only what is new, so all are zero on a second run.
+#[derive(Default, Serialize)]
+pub struct Counts {
+    pub files: usize,
+    pub skills: usize,
+    pub variables: usize,
+    pub pairings: usize,
+    pub jobs: usize,
+    pub chats: usize,
+    pub messages: usize,
+}
+
+#[derive(Default, Serialize)]
+pub struct Notes(Vec<Note>);
+
+#[derive(PartialEq, Serialize)]
+struct Note {
+    what: String,
+    why: String,
+}
+
+/// Something that people other than the owner can learn.
+#[derive(Serialize)]
+pub struct Sight {
+    pub what: String,
+    pub holds: String,
+}
+
+impl Notes {
+    pub fn add(&mut self, what: impl Display, why: impl Display) {
+        let [what, why] = [what.to_string(), why.to_string()].map(|text| secrets::scrub(&text).into_owned());
+        let note = Note { what, why };
+        if self.0.last() != Some(&note) {
+            self.0.push(note);
+        }
+    }
+
+    pub fn by_reason(&self) -> BTreeMap<&str, Vec<&str>> {
+        let mut reasons = BTreeMap::<_, Vec<_>>::new();
+        self.0.iter().for_each(|note| reasons.entry(note.why.as_str()).or_default().push(note.what.as_str()));
+        reasons
+    }
+}

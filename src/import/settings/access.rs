@@ -1,0 +1,178 @@
+//! Settings that read the same in both programs, but would let more people in or more tools run here.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::Draft;
+use crate::{
+    config::{DEFAULT_ACCOUNT, Id},
+    import::{
+        Owners,
+        source::read_json,
+        tree::{Key, fields, items, word},
+    },
+};
+
+/// Each with its values, from the strictest.
+const EXEC_LIMITS: [(&str, [&str; 3]); 2] =
+    [("security", ["deny", "allowlist", "full"]), ("ask", ["always", "on-miss", "off"])];
+
+const WITHHELD_IN_A_CONTAINER: [&str; 4] = ["browser", "cron", "web_fetch", "web_search"];
+const SANDBOX_GRANTS: &str = "tools.sandbox.tools.allow.* tools.sandbox.tools.alsoAllow.*";
+
+impl Draft<'_> {
+    pub(super) fn name_owners(&mut self, owners: &Owners) {
+        let before = self.tree.take("commands.ownerAllowFrom").unwrap_or_default();
+        for id in items(&before).iter().filter_map(word).filter(|id| !owners.may_include(&Id::parse(id))) {
+            self.report
+                .left
+                .add(format!("commands.ownerAllowFrom {id}"), "only the ids that you named are the owner's");
+        }
+        self.tree.add("commands.ownerAllowFrom", owners.written());
+    }
+
+    pub(super) fn narrow_rooms(&mut self) {
+        let (accounts, rules) = (self.tree.accounts(), self.tree.rules());
+        let lists = "allowFrom.* groupAllowFrom.* dm.allowFrom.* users.* roles.*";
+        for key in self.tree.find_in(&[accounts, rules.clone()].concat(), lists) {
+            if let Some(name) = word(self.tree.get(&key)).filter(|id| Id::parse(id).is_name()) {
+                let why = "a name admits no one here: put the id in its place, which /whoami shows";
+                self.report.check.add(format!("{} {name}", key.parent()), why);
+            }
+        }
+        for rule in rules.iter().filter(|rule| Id::parse(rule.name()).is_name()) {
+            self.report.check.add(rule, "a rule under a name covers no room here: put the id in its place");
+            let wildcard = rule.parent().child("*");
+            if self.tree.has(&wildcard) {
+                self.tree.put(wildcard.and("enabled"), false);
+                self.report.check.add(wildcard, "switched off, or it would cover the rooms whose rules go by name");
+            }
+        }
+        if self.source.is_february {
+            self.keep_listed_groups_closed();
+        }
+        self.follow_send_policy();
+    }
+
+    /// Where the bot could not answer, it no longer listens. A rule is followed as far as its platform and kind of chat.
+    fn follow_send_policy(&mut self) {
+        let Some(policy) = self.tree.take("session.sendPolicy") else { return };
+        self.report.left.add("session.sendPolicy", super::prune::NO_SUCH_SETTING);
+        let denials =
+            items(&policy["rules"]).iter().filter(|rule| rule["action"] != "allow").map(|rule| &rule["match"]);
+        for wanted in denials.chain((policy["default"] == "deny").then_some(&Value::Null)) {
+            let policies: &[&str] = match wanted["chatType"].as_str() {
+                Some("direct" | "dm") => &["dmPolicy"],
+                Some(_) => &["groupPolicy"],
+                None if wanted["keyPrefix"].as_str().is_some_and(|start| start.starts_with("cron:")) => continue,
+                None => &["dmPolicy", "groupPolicy"],
+            };
+            let is_meant = |key: &Key| word(&wanted["channel"]).is_none_or(|it| it.eq_ignore_ascii_case(key.name()));
+            for platform in self.tree.accounts().into_iter().filter(|key| key.0.len() == 2 && is_meant(key)) {
+                self.close_account(&platform, policies);
+                let why = format!("sendPolicy denied chats there, so it has {} \"disabled\"", policies.join(" and "));
+                self.report.check.add(platform, why);
+            }
+        }
+    }
+
+    /// With no list of senders, a group that is listed by id admits everyone here, and admitted no one in February.
+    fn keep_listed_groups_closed(&mut self) {
+        for account in self.tree.accounts() {
+            let (tree, platform) = (&self.tree, account.first(2));
+            let own = |name: &str| Some(tree.get(account.and(name))).filter(|it| !it.is_null());
+            let setting = |name: &str| own(name).unwrap_or(tree.get(platform.and(name)));
+            let policy = word(setting("groupPolicy")).or(word(tree.get("channels.defaults.groupPolicy")));
+            let is_at_risk = policy.is_none_or(|policy| policy == "allowlist")
+                && fields(setting("groups")).any(|(id, _)| id != "*")
+                && setting("groupAllowFrom").is_null()
+                && items(setting("allowFrom")).is_empty();
+            // On the platform's block it would also bind the accounts that have senders of their own.
+            let has_others = account == platform && tree.has(platform.and("accounts"));
+            let place = if has_others { platform.and("accounts").child(DEFAULT_ACCOUNT) } else { account.clone() };
+            if is_at_risk && !(has_others && tree.has(&place)) {
+                self.tree.put(place.and("groupAllowFrom"), Vec::<Value>::new());
+                let why = "no senders were listed, so only you are heard in its groups; /allow there admits everyone";
+                self.report.check.add(account, why);
+            }
+        }
+    }
+
+    /// The owner's direct chat stays open whatever these policies say.
+    pub(super) fn close_account(&mut self, account: &Key, policies: &[&str]) {
+        let within = [self.tree.accounts(), self.tree.rules()].concat();
+        for policy in policies {
+            let own = within.iter().filter(|key| key.is_under(account) && self.tree.has(key.child(policy)));
+            for block in own.chain([account]).collect::<Vec<_>>() {
+                self.tree.put(block.child(policy), "disabled");
+            }
+        }
+    }
+
+    pub(super) fn narrow_tools(&mut self) {
+        let tree = &mut self.tree;
+        let own = tree.find("tools agents.list.*.tools");
+        let policies = [tree.find_in(&own, "byProvider.*"), tree.find_in(&tree.rules(), "tools"), own].concat();
+        for policy in policies {
+            // There an empty list set no limit.
+            if tree.get(policy.and("allow")).as_array().is_some_and(Vec::is_empty) {
+                tree.take(policy.and("allow"));
+            }
+            let added = [tree.get("tools.alsoAllow"), tree.get(policy.and("alsoAllow"))].map(Value::to_string).concat();
+            if self.source.is_february && tree.get(policy.and("profile")) == "coding" && !added.contains("web") {
+                tree.add(policy.and("deny"), ["group:web"]);
+                self.report.changed.add(policy.and("deny"), "has group:web, which your coding profile did not include");
+            }
+        }
+    }
+
+    /// There a container also bound the file tools and withheld some others. Here the sandbox binds only commands.
+    pub(super) fn keep_containers_limits(&mut self) {
+        for agent in self.tree.find("agents.list.*") {
+            let blocks = [agent.and("sandbox"), Key::from("agents.defaults.sandbox")];
+            let setting = |name| blocks.iter().find_map(|block| word(self.tree.get(block.child(name))));
+            if setting("mode").is_none_or(|mode| mode != "all") {
+                continue;
+            }
+            let lists = self.tree.find_in(&[Key::default(), agent.clone()], SANDBOX_GRANTS);
+            let is_granted = |tool: &str| lists.iter().any(|entry| self.tree.get(entry) == tool);
+            let mut denied: Vec<_> = WITHHELD_IN_A_CONTAINER.into_iter().filter(|tool| !is_granted(tool)).collect();
+            if setting("workspaceAccess").is_none_or(|access| access != "rw") {
+                denied.extend(["write", "edit", "apply_patch"]);
+            }
+            let why = format!("has {}, as it ran in a container", denied.join(", "));
+            self.report.check.add(agent.and("tools.deny"), why);
+            self.tree.add(agent.and("tools.deny"), denied);
+        }
+    }
+
+    /// The stricter of the config and the file of approvals held.
+    pub(super) async fn follow_exec_approvals(&mut self) -> Result<()> {
+        let mut approvals = self.source.tables.json("SELECT raw_json FROM exec_approvals_config").await?;
+        if approvals.is_null() {
+            approvals = read_json(&self.source.folder.join("exec-approvals.json"))?;
+        }
+        for agent in self.tree.find("agents.list.*") {
+            let (exec, id) = (agent.and("tools.exec"), word(self.tree.get(agent.and("id"))).unwrap_or_default());
+            let layers = [&approvals["agents"][&id], &approvals["agents"]["*"], &approvals["defaults"]];
+            for (name, values) in EXEC_LIMITS {
+                let rank = |value: &Value| values.iter().position(|it| value == it);
+                let configured = [exec.child(name), Key::from("tools.exec").child(name)];
+                let configured = configured.iter().find_map(|key| rank(self.tree.get(key))).unwrap_or(1);
+                if let Some(stricter) = layers.iter().find_map(|it| rank(&it[name])).filter(|it| *it < configured) {
+                    self.tree.put(exec.child(name), values[stricter]);
+                }
+            }
+            for entry in layers.iter().flat_map(|layer| items(&layer["allowlist"])) {
+                let Some(program) = word(&entry["pattern"]).or(word(entry)) else { continue };
+                if entry["argPattern"].is_null() && !program.starts_with('=') {
+                    self.tree.add(exec.and("allowlist"), [program]);
+                } else {
+                    let why = "it was approved for some arguments only, and here a program is approved for all";
+                    self.report.left.add(format!("approval of {program}"), why);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! From `openclaw.json` to `pinchbot.json`. What has no counterpart is listed, and what it guarded is closed.
+
+mod access;
+mod credentials;
+mod prune;
+mod spelling;
+mod trial;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::{Owners, Report, Source, tree::Tree, variables::Variables};
+use crate::{config::Env, home::Home, startup::Startup};
+
+const HEADING: &str = "// Imported from OpenClaw. The keys and tokens are in .env, beside this file.";
+
+pub struct Draft<'a> {
+    source: &'a Source,
+    report: &'a mut Report,
+    tree: Tree,
+}
+
+pub struct Settings {
+    pub text: String,
+    /// As it would start, but in a scratch home.
+    pub startup: Startup,
+    pub variables: Variables,
+}
+
+/// The config in February's spelling, with a list of agents that has the default one first.
+pub fn respell(source: &Source, report: &mut Report) -> Result<Tree> {
+    let mut draft = Draft { source, report, tree: source.config.clone() };
+    draft.list_agents()?;
+    draft.use_februarys_spelling();
+    draft.keep_old_defaults();
+    Ok(draft.tree)
+}
+
+pub async fn translate(
+    source: &Source,
+    tree: Tree,
+    owners: &Owners,
+    home: &Home,
+    report: &mut Report,
+) -> Result<Settings> {
+    let mut variables = Variables::read(source, home, report)?;
+    let mut draft = Draft { source, report, tree };
+    draft.tree.take("env");
+    draft.gather_credentials().await?;
+    draft.name_owners(owners);
+    draft.narrow_rooms();
+    draft.narrow_tools();
+    draft.keep_containers_limits();
+    draft.follow_exec_approvals().await?;
+
+    let scratch = super::private_scratch()?;
+    let stage = Home::at(scratch.path());
+    if home.env_file().exists() {
+        Env::load(home)?;
+        let text = std::fs::read(home.env_file()).with_context(|| format!("cannot read {}", home.env_file().display()));
+        std::fs::write(stage.env_file(), text?)?;
+    }
+    variables.save(&stage)?;
+    draft.prune(&Env::load(&stage)?)?;
+    draft.keep_what_starts(&stage, home)?;
+    variables.take_secrets(&mut draft.tree);
+    variables.save(&stage)?;
+    draft.list_unsaved(&variables)?;
+
+    drop_empty_blocks(&mut draft.tree);
+    let text = format!("{HEADING}\n{:#}\n", draft.tree.0);
+    Ok(Settings { startup: Startup::try_out(&stage, &text)?, text, variables })
+}
+
+/// Only those whose presence means nothing.
+fn drop_empty_blocks(tree: &mut Tree) {
+    for key in tree.find("agents.defaults agents.list.*.tools *") {
+        if tree.get(&key).as_object().is_some_and(serde_json::Map::is_empty) {
+            tree.take(key);
+        }
+    }
+}
+
+impl Draft<'_> {
+    fn list_unsaved(&mut self, variables: &Variables) -> Result<()> {
+        let (reference, text) = (regex::Regex::new(r"[^$]\$\{([A-Z0-9_]+)\}")?, Value::to_string(&self.tree.0));
+        for found in reference.captures_iter(&text).filter(|found| !variables.is_saved(&found[1])) {
+            let why = "the config refers to it, and it is not in .env: set it there or wherever Pinchbot is started";
+            self.report.check.add(format!("variable {}", &found[1]), why);
+        }
+        Ok(())
+    }
+}

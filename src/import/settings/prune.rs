@@ -1,0 +1,136 @@
+//! Takes out what our settings' types refuse. Where that was a limit, what it limited is switched off instead.
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Draft;
+use crate::{
+    config::{Env, Misfit, misfit},
+    import::tree::{Key, Tree, fields},
+    tools::{Layer, Policies, Policy, Tool},
+};
+
+pub const NO_SUCH_SETTING: &str = "Pinchbot has no such setting";
+
+/// A key with one of these in its name is taken for a limit, since new releases bring keys that are not known here.
+const SIGNS_OF_A_LIMIT: &str =
+    "allow deny policy only require filter tools security exclude restrict permission agentid";
+/// They limit something that Pinchbot does not have, or never does.
+const NOT_LIMITS: &str = "errorPolicy execApprovals capabilities commands voice threadBindings agentComponents \
+    heartbeat fs links media agentToAgent loopDetection codeMode toolSearch inlineButtons mentionPatterns sessionToolsVisibility";
+/// The tools that each section under `tools` is about.
+const SECTIONS: [(&str, &str); 5] = [
+    ("subagents", "sessions_spawn"),
+    ("sessions_spawn", "sessions_spawn"),
+    ("message", "message"),
+    ("sessions", "group:sessions"),
+    ("web", "group:web"),
+];
+
+impl Draft<'_> {
+    pub(super) fn prune(&mut self, env: &Env) -> Result<()> {
+        while let Some(Misfit { key, problem, is_unknown }) = misfit(&self.tree.0, env) {
+            let key = Key(key);
+            let is_about_access = matches!(key.parts()[..], [] | ["channels" | "commands", ..]) || key.0.len() == 1;
+            let value = self.tree.take(&key).filter(|_| is_unknown || !is_about_access || is_tool_name(&key));
+            let Some(value) = value else { bail!("OpenClaw's config is damaged at {key}: {problem}") };
+            let why = if is_unknown { NO_SUCH_SETTING } else { &problem };
+            let is_limit = if is_unknown { is_limit(key.name(), &value) } else { !is_tool_name(&key) };
+            let is_in_match = matches!(key.parts()[..], ["bindings", _, "match" | "type" | "acp", ..]);
+            match (is_limit || is_in_match).then(|| self.close(&key, &value)).flatten() {
+                Some(done) => self.report.check.add(key, format!("{why}, so {done}")),
+                None => self.report.left.add(key, why),
+            }
+        }
+        Ok(())
+    }
+
+    /// Says what was done, if the key guarded anything.
+    fn close(&mut self, key: &Key, value: &Value) -> Option<String> {
+        if let Some(rule) = self.tree.rules().into_iter().rfind(|rule| key.is_under(rule)) {
+            if key.name() == "toolsBySender" {
+                return self.deny(&rule.and("tools"), fields(value).map(|(_, policy)| policy));
+            }
+            self.tree.put(rule.and("enabled"), false);
+            return Some(format!("{rule} is switched off"));
+        }
+        if let Some(account) = self.tree.accounts().into_iter().rfind(|account| key.is_under(account)) {
+            let policies = if key.name() == "direct" { &["dmPolicy"][..] } else { &["dmPolicy", "groupPolicy"] };
+            self.close_account(&account, policies);
+            return Some(format!("{account} has {} \"disabled\"", policies.join(" and ")));
+        }
+        let (place, setting) = match key.parts()[..] {
+            ["tools", ..] => return self.close_tools(&key.first(1), key, value),
+            ["agents", "list", _, "tools", ..] => return self.close_tools(&key.first(4), key, value),
+            ["browser", ..] | ["agents", .., "sandbox", "browser"] => (Key::from("browser.enabled"), json!(false)),
+            ["agents", "defaults", "sandbox", ..] => (Key::from("tools.exec.security"), json!("deny")),
+            ["agents", "list", _, "sandbox", ..] => (key.first(3).and("tools.exec.security"), json!("deny")),
+            ["mcp", "servers", _, _, ..] => (key.first(3).and("enabled"), json!(false)),
+            ["bindings", _, _, ..] => return self.tree.take(key.first(2)).map(|_| "the binding is left out".into()),
+            ["agents", .., "heartbeat", "directPolicy"] if value != "allow" => {
+                (key.parent().and("target"), json!("none"))
+            }
+            _ => return None,
+        };
+        let done = format!("{place} is {setting}");
+        self.tree.put(place, setting);
+        Some(done)
+    }
+
+    fn close_tools(&mut self, tools: &Key, key: &Key, value: &Value) -> Option<String> {
+        let (place, setting) = match key.parts()[tools.0.len()..] {
+            ["exec", "allowlist", ..] | ["media", ..] | ["web", "search", ..] => return None,
+            ["exec", ..] => (tools.and("exec.security"), json!("deny")),
+            ["elevated", ..] => (tools.and("elevated.enabled"), json!(false)),
+            ["toolsBySender"] => return self.deny(tools, fields(value).map(|(_, policy)| policy)),
+            ["sandbox"] => {
+                let modes = self.tree.find_in(&self.tree.agents(), "sandbox.mode");
+                let was_used = modes.iter().any(|mode| self.tree.get(mode) != "off");
+                return self.deny(tools, was_used.then_some(&value["tools"]));
+            }
+            ref parts => match SECTIONS.iter().find(|(section, _)| parts.first() == Some(section)) {
+                Some((_, tool)) => return self.deny(tools, [&json!({"deny": [tool]})]),
+                None => (tools.and("deny"), json!(["*"])),
+            },
+        };
+        let done = format!("{place} is {setting}");
+        self.tree.put(place, setting);
+        Some(done)
+    }
+
+    /// Denies to everyone under `tools` what any of these policies withheld from someone.
+    fn deny<'a>(&mut self, tools: &Key, policies: impl IntoIterator<Item = &'a Value>) -> Option<String> {
+        let mut denied = Tree(Value::Null);
+        policies.into_iter().for_each(|policy| denied.add("names", withheld_by(policy)));
+        let names: Vec<_> = denied.get("names").as_array()?.iter().filter_map(Value::as_str).collect();
+        self.tree.add(tools.and("deny"), names.iter().copied());
+        Some(format!("{tools}.deny has {}", names.join(", ")))
+    }
+}
+
+fn withheld_by(written: &Value) -> Vec<Value> {
+    let mut names = written["deny"].as_array().cloned().unwrap_or_default();
+    if written["allow"].as_array().is_some_and(|allow| !allow.is_empty() && !allow.contains(&"*".into())) {
+        let Ok(policy) = Policy::deserialize(written) else { return vec!["*".into()] };
+        let policies = Policies { layers: vec![(Layer::Global, policy)], ..Policies::default() };
+        let withheld = Tool::ALL.iter().filter(|tool| policies.check(tool.subject()).is_err());
+        names.extend(withheld.map(|tool| tool.name()).chain(["group:plugins"]).map(Value::from));
+    }
+    names
+}
+
+/// An entry that names no tool or group of ours neither grants nor withholds one.
+fn is_tool_name(key: &Key) -> bool {
+    matches!(key.parts()[..], [.., "allow" | "alsoAllow" | "deny", _])
+}
+
+fn is_limit(name: &str, value: &Value) -> bool {
+    let lower = name.to_lowercase();
+    let is_off = |(_, chat): (&String, &Value)| chat["enabled"] == false;
+    !NOT_LIMITS.split_whitespace().any(|harmless| harmless == name)
+        && !lower.starts_with("dangerously")
+        && (SIGNS_OF_A_LIMIT.split(' ').any(|sign| lower.contains(sign))
+            || fields(value).any(|(name, value)| is_limit(name, value))
+            || (name == "direct" && fields(value).any(is_off)))
+}
