@@ -11,6 +11,7 @@ mod config;
 mod decode;
 mod gate;
 mod home;
+mod import;
 mod inbox;
 mod log;
 mod manual;

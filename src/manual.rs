@@ -23,6 +23,7 @@ const PAGES: &[(&str, &str)] = pages![
     "memory-search.md",
     "memory.md",
     "models.md",
+    "openclaw.md",
     "platforms.md",
     "prompt.md",
     "reliability.md",

@@ -6,6 +6,7 @@ mod completions;
 mod cron;
 mod db;
 mod doctor;
+mod import;
 mod onboard;
 mod outage;
 mod pairing;
@@ -71,6 +72,8 @@ enum Command {
     Skills(skills::Options),
     /// List and take back what the assistant wrote in its workspace
     Workspace(workspace::Options),
+    /// Bring over settings, workspace, keys, jobs and conversations from OpenClaw
+    Import(import::Options),
     #[command(hide = true)]
     Decode(decode::child::Options),
     #[command(hide = true)]
@@ -125,6 +128,7 @@ fn execute(command: Command) -> Result<()> {
             Command::Doctor(options) => doctor::run(&home, &options).await,
             Command::Service(options) => service::run(&home, &options),
             Command::Completions(options) => completions::run(&options),
+            Command::Import(options) => import::run(&home, &options).await,
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
             Command::Workspace(options) => workspace::run(&home, &options).await,

@@ -4,8 +4,12 @@ use std::{collections::HashMap, env};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use url::Url;
+
 use crate::{
     home::{Home, replace_file},
+    secrets,
+    store::Location,
     text,
 };
 
@@ -42,6 +46,14 @@ impl Env {
     /// One that was put in `.env` or the config, and so is meant for Pinchbot and not merely inherited.
     pub fn get_saved(&self, name: &str) -> Option<String> {
         self.saved.contains_key(name).then(|| self.get(name)).flatten()
+    }
+
+    pub fn database(&self, home: &Home) -> Result<Location> {
+        let Some(written) = self.get("DATABASE_URL") else { return Ok(Location::File(home.database())) };
+        let url = Url::parse(&written).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
+        let url = url.context("DATABASE_URL is not like postgres://user:password@host/name; unset it to use SQLite")?;
+        url.password().into_iter().for_each(|password| secrets::register(&password.into()));
+        Ok(Location::Server(written.into()))
     }
 
     /// A value from the config, which is the weakest source.

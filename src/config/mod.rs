@@ -23,7 +23,7 @@ use std::fmt::Display;
 
 pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
 pub use agents::{AgentEntry, Agents, Binding, PeerKind, RoomMemory, Switch, TimeFormat, Warning};
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail};
 pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
 pub use check::is_plain_name;
 pub use env::Env;
@@ -38,9 +38,8 @@ use serde_json::Value;
 pub use session::{Hooks, Reset, ResetMode, Session};
 use source::Source;
 pub use tools::{AgentTools, Tools};
-use url::Url;
 
-use crate::{home::Home, notice::Voice, secrets, store::Location};
+use crate::{home::Home, notice::Voice, store::Location};
 
 /// The values as they are written, with no variable filled in.
 pub fn parse(text: &str) -> Result<Value> {
@@ -123,11 +122,7 @@ impl Config {
     }
 
     pub fn database(&self) -> Result<Location> {
-        let Some(written) = self.env.get("DATABASE_URL") else { return Ok(Location::File(self.home.database())) };
-        let url = Url::parse(&written).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
-        let url = url.context("DATABASE_URL is not like postgres://user:password@host/name; unset it to use SQLite")?;
-        url.password().into_iter().for_each(|password| secrets::register(&password.into()));
-        Ok(Location::Server(written.into()))
+        self.env.database(&self.home)
     }
 
     pub fn voice(&self) -> Voice {

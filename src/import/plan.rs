@@ -5,8 +5,10 @@ use pinchbot_common::UserId;
 
 use super::{Progress, Report, files::Files, histories::Histories, jobs::Job, source::name_of, variables::Variables};
 use crate::{
+    config::Env,
     home::{Home, Lock, replace_file},
     scope::SessionKey,
+    store::Location,
     store::{self, Decision, Store, Subject},
 };
 
@@ -51,8 +53,9 @@ impl Plan {
             clashes.extend((self.config.take() != Some(text)).then(|| shown(&home.config())));
         }
         clashes.extend(self.variables.clashes().map(|name| format!("{name} in .env")));
-        if home.database().exists() {
-            let store = Store::open(&home.database()).await?;
+        let location = Env::load(home)?.database(home)?;
+        if matches!(location, Location::Server(_)) || home.database().exists() {
+            let store = Store::open(location).await?;
             let mut db = store.read().await;
             let (imported, grants) = (db.imported().await?, db.grants().await?);
             // A later denial, too, stands.
@@ -92,7 +95,7 @@ impl Plan {
         let _no_bot = lock(&self.home)?;
         self.files.write(progress)?;
 
-        let store = Store::open(&self.home.database()).await?;
+        let store = Store::open(Env::load(&self.home)?.database(&self.home)?).await?;
         let mut tx = store.begin().await?;
         for (account, person) in self.pairings {
             tx.decide(&account, &Decision::Allow(Subject::Person(person))).await?;

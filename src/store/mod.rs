@@ -11,6 +11,7 @@ mod beats;
 mod cursors;
 mod grants;
 mod history;
+mod import;
 mod inbox;
 mod inspect;
 mod jobs;

@@ -11,6 +11,10 @@ mod harness;
 
 mod commands;
 mod files;
+#[path = "../e2e/importing_state.rs"]
+mod importing_state;
+
+mod importing;
 mod load;
 mod long_used;
 mod measure;
@@ -61,6 +65,8 @@ async fn main() {
         table.sized(name, 10, "photos", async |photos| files::album(photos, width).await).await;
     }
     table.sized("A file in and out", 20_000_000, "bytes", files::in_and_out).await;
+    table.sized("Importing from OpenClaw's files", 1000, "sessions", importing::from_files).await;
+    table.sized("Importing from OpenClaw's database", 1000, "sessions", importing::from_tables).await;
     table.row("Memory after a turn on each platform", process::memory).await;
     table.row("Idle on both platforms", process::idle).await;
 }
