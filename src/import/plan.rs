@@ -53,7 +53,7 @@ impl Plan {
             clashes.extend((self.config.take() != Some(text)).then(|| shown(&home.config())));
         }
         clashes.extend(self.variables.clashes().map(|name| format!("{name} in .env")));
-        let location = Env::load(home)?.database(home)?;
+        let location = Env::load(&home)?.database(&home)?;
         if matches!(location, Location::Server(_)) || home.database().exists() {
             let store = Store::open(location).await?;
             let mut db = store.read().await;
