@@ -1,12 +1,20 @@
-//! The log: lines on standard error, with secrets scrubbed.
+//! The log: lines on standard error, as text or as JSON, with secrets scrubbed.
 
 use std::{
     env,
+    fmt::Debug,
     io::{self, Write},
 };
 
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+use chrono::{SecondsFormat, Utc};
+use serde_json::{Map, Value};
+use tracing::{
+    Event, Subscriber,
+    field::{Field, Visit},
+    level_filters::LevelFilter,
+    warn,
+};
+use tracing_subscriber::{Layer, filter::Targets, fmt, layer::Context, prelude::*};
 
 use crate::secrets;
 
@@ -14,7 +22,13 @@ use crate::secrets;
 pub fn start(usual: LevelFilter) {
     let level = env::var("PINCHBOT_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(usual);
     let filter = Targets::new().with_default(level.min(LevelFilter::WARN)).with_target("pinchbot", level);
-    tracing_subscriber::registry().with(fmt::layer().with_target(false).with_writer(|| Scrubbed)).with(filter).init();
+    let format = env::var("PINCHBOT_LOG_FORMAT").unwrap_or_default().trim().to_lowercase();
+    let text = (format != "json").then(|| fmt::layer().with_target(false).with_writer(|| Scrubbed));
+    let json = text.is_none().then_some(Json);
+    tracing_subscriber::registry().with(text).with(json).with(filter).init();
+    if !matches!(format.as_str(), "" | "text" | "json") {
+        warn!("PINCHBOT_LOG_FORMAT is text or json, and not {format:?}");
+    }
 }
 
 /// The formatter writes each line in one call, so a secret is never split between two.
@@ -28,5 +42,45 @@ impl Write for Scrubbed {
 
     fn flush(&mut self) -> io::Result<()> {
         io::stderr().flush()
+    }
+}
+
+/// Scrubs each value before it is encoded, since a secret with escapes in it would go unrecognised.
+struct Json;
+
+impl<S: Subscriber> Layer<S> for Json {
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        let mut fields = Fields(Map::new());
+        event.record(&mut fields);
+        fields.set("time", Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true));
+        fields.set("level", event.metadata().level().as_str().to_lowercase());
+        fields.set("target", event.metadata().target());
+        _ = io::stderr().write_all(format!("{}\n", Value::Object(fields.0)).as_bytes());
+    }
+}
+
+struct Fields(Map<String, Value>);
+
+impl Fields {
+    fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.0.insert(name.to_owned(), value.into());
+    }
+}
+
+impl Visit for Fields {
+    fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
+        self.record_str(field, &format!("{value:?}"));
+    }
+
+    fn record_str(&mut self, field: &Field, value: &str) {
+        self.set(field.name(), secrets::scrub(value));
+    }
+
+    fn record_i64(&mut self, field: &Field, value: i64) {
+        self.set(field.name(), value);
+    }
+
+    fn record_u64(&mut self, field: &Field, value: u64) {
+        self.set(field.name(), value);
     }
 }

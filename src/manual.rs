@@ -19,6 +19,7 @@ const PAGES: &[(&str, &str)] = pages![
     "configuration.md",
     "getting-started.md",
     "install.md",
+    "console.md",
     "mcp.md",
     "memory-search.md",
     "memory.md",

@@ -11,6 +11,7 @@ use crate::{
     app::{Account, Agent, Keys, Models},
     claim,
     config::{AccountSettings, Caps, Config, DEFAULT_ACCOUNT},
+    console::Console,
     home::Home,
     media::Speech,
     model::Catalog,
@@ -27,6 +28,7 @@ pub struct Startup {
     pub kit: Toolkit,
     /// The default agent comes first.
     pub agents: Vec<Arc<Agent>>,
+    pub console: Arc<Console>,
     http: reqwest::Client,
 }
 
@@ -77,7 +79,15 @@ impl Startup {
         tokens.for_each(|token| secrets::register(&token));
         let models = Models::new(&config, catalog, keys)?;
         let (speech, kit) = (Speech::new(&config, &models)?, Toolkit::new(&config, &http)?);
-        Ok(Self { agents: Agent::all(&config, &models, &kit)?, config, models, speech, kit, http })
+        Ok(Self {
+            agents: Agent::all(&config, &models, &kit)?,
+            config,
+            models,
+            speech,
+            kit,
+            console: Arc::default(),
+            http,
+        })
     }
 
     /// The default agent, unless another is named.
@@ -102,6 +112,8 @@ impl Startup {
             }
             accounts.push(self.account(settings, role, token)?);
         }
+        // Last, so that the owner is looked for there only when they are nowhere else.
+        accounts.extend(self.config.settings.console.enabled.then(|| self.console.account(role)).transpose()?);
         Ok(accounts)
     }
 

@@ -36,6 +36,11 @@ impl Account {
         }
     }
 
+    /// The name of the claim that the one node which sends for it holds.
+    pub fn duty(&self) -> String {
+        format!("account {}", self.name)
+    }
+
     /// For the log.
     pub fn title(&self) -> String {
         self.id().map_or(self.connector.title.to_owned(), |id| format!("{} ({id})", self.connector.title))

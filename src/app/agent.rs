@@ -15,6 +15,7 @@ use super::{Account, Models};
 use crate::{
     browser::Browser,
     config::{AccountSettings, AgentEntry, Config, Heartbeat, Trigger},
+    console,
     memory::{Memory, SearchConfig},
     model::Thinking,
     scope::Scope,
@@ -133,9 +134,11 @@ impl Agent {
             Tool::Browser if browser.is_none() => Some("Chromium or Chrome, and browser.enabled"),
             Tool::WebFetch if kit.fetcher.is_none() => Some("tools.web.fetch.enabled"),
             Tool::WebSearch if kit.searcher.is_none() => Some("BRAVE_API_KEY, TAVILY_API_KEY or tools.web.search"),
+            Tool::Canvas if !settings.console.enabled => Some("console.enabled"),
             Tool::Gateway if !settings.tools.gateway.enabled => Some("tools.gateway.enabled"),
             _ => None,
         };
+        let no_console = (console::CONNECTOR.name, Vec::new());
         let by_name = Identity { name: entry.name.clone(), ..Identity::default() };
         Ok(Self {
             id: entry.id.clone(),
@@ -166,7 +169,7 @@ impl Agent {
                 .iter()
                 .any(|rule| rule.skills.as_ref().is_some_and(|skills| !skills.is_empty())),
             wake_on: own.wake_on.clone().or_else(|| common.wake_on.clone()),
-            own_owner: has_own_owner.then(|| config.accounts.iter().map(ids_on).collect()),
+            own_owner: has_own_owner.then(|| config.accounts.iter().map(ids_on).chain([no_console]).collect()),
             listed_identity: entry.identity.clone().or(&settings.identity).or(&by_name),
             listed_patterns: patterns.map(Arc::new),
             listed_zone: entry.user_timezone.or(defaults.user_timezone),

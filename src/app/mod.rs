@@ -32,6 +32,7 @@ pub use workers::{Next, Pokes, Workers};
 
 use crate::{
     config::{Config, Id},
+    health::Health,
     home::Home,
     media::{self, Speech},
     notice::Voice,
@@ -51,6 +52,7 @@ pub struct App {
     pub store: Store,
     pub peers: Peers,
     pub alarm: Alarm,
+    pub health: Health,
     pub voice: Voice,
     pub models: Models,
     pub speech: Speech,
@@ -68,7 +70,7 @@ pub struct App {
 
 impl App {
     pub async fn open(
-        Startup { config, models, speech, kit, agents, .. }: Startup,
+        Startup { config, models, speech, kit, agents, console, .. }: Startup,
         accounts: Vec<Account>,
     ) -> Result<Arc<Self>> {
         config.home.create()?;
@@ -78,10 +80,11 @@ impl App {
             "DATABASE_URL is set, and this bot's data is in {}; `pinchbot db move` carries it over",
             file.display()
         );
-        Ok(Arc::new(Self {
+        Ok(console.attach(Arc::new(Self {
             store: Store::open(location).await?,
             peers: Peers::default(),
             alarm: Alarm::default(),
+            health: Health::default(),
             accounts: accounts.into_iter().map(Arc::new).collect(),
             turns: Turns::new(
                 &config.settings,
@@ -96,7 +99,7 @@ impl App {
             kit,
             agents,
             config,
-        }))
+        })))
     }
 
     /// For a command that works beside the running bot, and asks no model.

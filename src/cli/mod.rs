@@ -3,6 +3,7 @@
 mod audience;
 mod chat;
 mod completions;
+mod console;
 mod cron;
 mod db;
 mod doctor;
@@ -52,6 +53,8 @@ enum Command {
     Completions(completions::Options),
     /// Talk to the assistant in this terminal
     Chat(chat::Options),
+    /// Print the link to the web console
+    Console(console::Options),
     /// Show the exact request that an audience's message would send to the model
     Prompt(prompt::Options),
     /// Show which tools an audience has, and why not the others
@@ -118,6 +121,7 @@ fn execute(command: Command) -> Result<()> {
     block_on(async {
         match command {
             Command::Chat(options) => chat::run(&home, &options).await,
+            Command::Console(options) => console::run(&home, &options).await,
             Command::Prompt(options) => prompt::run(&home, &options).await,
             Command::Tools(options) => tools::run(&home, &options).await,
             Command::Pairing(options) => pairing::run(&home, options).await,

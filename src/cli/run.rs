@@ -26,6 +26,8 @@ use super::{
 use crate::{
     app::{App, Keys, Moment},
     browser::Browser,
+    console,
+    health::{self, Probes},
     home::Home,
     inbox,
     startup::{Role, Startup},
@@ -55,6 +57,7 @@ struct Past {
     notice: Option<String>,
     has_run: bool,
     outage: Option<Outage>,
+    probes: Probes,
 }
 
 pub fn run(home: &Home) -> Result<()> {
@@ -115,16 +118,20 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
             agent.workspace.root().display()
         );
     }
+    let readiness = past.probes.serve(&startup.config)?;
     let app = tokio::select! {
         opened = outage::open(startup, &mut past.outage) => opened?,
         _ = terminate.recv() => return Ok(Ending::Stop),
         _ = interrupt.recv() => return Ok(Ending::Stop),
     };
     let Some(app) = app else { return Ok(Ending::Lost) };
+    console::serve(&app).await?;
     let keeper = app.clone();
     let lease = tokio::spawn(async move { keeper.store.keep_lease().await });
     tokio::spawn(app.clone().keep_house());
     tokio::spawn(app.clone().keep_schedule(Role::Bot));
+    tokio::spawn(health::keep_written(app.clone()));
+    readiness.send_replace(Some(app.clone()));
     tokio::spawn(begin(app.clone(), !std::mem::replace(&mut past.has_run, true), past.notice.take()));
 
     let next = async {
@@ -137,6 +144,7 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
     };
     let ending = tokio::select! {
         error = lease => {
+            readiness.send_replace(None);
             past.outage = Some(Outage::begin(&app, error?).await);
             return Ok(Ending::Lost);
         }
@@ -145,6 +153,7 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
         _ = terminate.recv() => Ok(Ending::Stop),
         _ = interrupt.recv() => Ok(Ending::Stop),
     };
+    readiness.send_replace(None);
     app.wind_down().await;
     let browsers = join_all(app.agents.iter().filter_map(|agent| agent.browser.as_ref()).map(Browser::close));
     _ = timeout(TIME_TO_FINISH_SENDING, join(app.outbox.close(), browsers)).await;

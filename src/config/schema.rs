@@ -9,6 +9,8 @@ use url::Url;
 use super::{Agents, Binding, Caps, Channels, Hooks, Ids, Session, Switch, Tools, Trigger, Tts};
 use crate::{
     browser::BrowserConfig,
+    console::ConsoleConfig,
+    health::HealthConfig,
     mcp::McpConfig,
     model::ProviderConfig,
     notice::Voice,
@@ -36,6 +38,8 @@ pub struct Settings {
     pub cron: Switch,
     pub identity: Identity,
     pub limits: Limits,
+    pub console: ConsoleConfig,
+    pub health: HealthConfig,
     /// For the platforms, the models and the web. With none, the usual variables apply.
     pub proxy: Option<Url>,
     // Other places for keys of `agents.defaults`.

@@ -228,7 +228,7 @@ pub(super) async fn close_for(
 
 impl Gate<'_> {
     /// Who gets in is for the bot's owner to say, and what an agent's files hold for that agent's.
-    pub(super) fn may_answer(&self, app: &App, approval: &Approval, person: &UserId) -> bool {
+    pub fn may_answer(&self, app: &App, approval: &Approval, person: &UserId) -> bool {
         // A room's command runs on the machine of the bot's owner, whoever the agent is private to.
         let is_a_rooms = matches!(&approval.request, Request::Deed { session, .. } if !session.is_private());
         match approval.request.asker().filter(|_| !is_a_rooms) {

@@ -7,6 +7,7 @@ use pinchbot_common::{Trusted, Venue};
 use crate::{
     app::{Account, Agent},
     config::{Binding, DEFAULT_ACCOUNT, PeerKind, Settings},
+    console,
     store::Grants,
 };
 
@@ -29,6 +30,9 @@ pub fn route<'a>(
     grants: &Grants,
     message: &Trusted,
 ) -> &'a Arc<Agent> {
+    if account.name == console::CONNECTOR.name {
+        return agents.iter().find(|agent| agent.id == message.address.chat.as_str()).unwrap_or(&agents[0]);
+    }
     let bound = settings.bindings.iter().filter_map(|binding| {
         let agent = agents.iter().find(|agent| agent.id.eq_ignore_ascii_case(&binding.agent_id))?;
         Some((tier(binding, account, grants, message)?, agent))

@@ -13,6 +13,7 @@ use super::Intake;
 use crate::{
     app::{Account, App},
     claim,
+    health::State,
     notice::plain,
 };
 
@@ -23,8 +24,10 @@ pub async fn listen(app: Arc<App>, account: Arc<Account>) -> Fatal {
     let duty = tokio::spawn(async move { own_app.take_duty(&own_account).await });
     if app.store.is_shared() && account.channel.webhook_url.is_none() {
         info!("{}: standing by until no other node has it", account.title());
+        app.health.enter(&account, State::StandingBy, None);
         _ = duty.await;
     }
+    app.health.enter(&account, State::Connecting, None);
     let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(120));
     let fatal = loop {
         let listening = account.platform.listen(Arc::new(Intake { app: app.clone(), account: account.clone() }));
@@ -50,6 +53,7 @@ pub async fn listen(app: Arc<App>, account: Arc<Account>) -> Fatal {
         Fatal::Other(reason) => format!("{} has stopped: {reason}", account.title()),
     };
     error!("{reason}");
+    app.health.enter(&account, State::Stopped, Some(&reason));
     if let Err(error) = tell_owner_elsewhere(&app, &account, &reason).await {
         error!("cannot tell the owner: {error:#}");
     }

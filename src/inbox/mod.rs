@@ -48,8 +48,13 @@ impl Inbox for Intake {
     }
 
     async fn connected(&self, bot: Bot) {
+        self.app.health.introduce(&self.account, &bot);
         self.persevere("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
         self.app.publish_menu(&self.account);
+    }
+
+    fn report(&self, trouble: Option<&str>) {
+        self.app.health.report(&self.account, trouble);
     }
 }
 

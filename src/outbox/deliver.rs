@@ -49,7 +49,7 @@ impl App {
     /// Returns once this process is the one that sends for the account, which it then stays.
     pub async fn take_duty(self: &Arc<Self>, account: &Account) {
         let claim = loop {
-            match self.store.claim(&format!("account {}", account.name)).await {
+            match self.store.claim(&account.duty()).await {
                 Ok(Some(claim)) => break claim,
                 _ => sleep(Duration::from_millis(500)).await,
             }

@@ -8,6 +8,7 @@ use pinchbot_common::markdown::escape;
 
 use crate::{
     app::{App, Change},
+    console,
     outbox::Letter,
     scope::Scope,
     startup::Role,
@@ -98,7 +99,7 @@ impl Change<'_> {
     fn place_of(&self, job: &Job, grants: &Grants) -> Option<Origin> {
         let (app, origin) = (self.app, &job.plan.origin);
         let is_from_terminal = origin.account.starts_with(terminal::CONNECTOR.name) && origin.scope == Scope::Private;
-        if is_from_terminal && app.account(&origin.account).is_none() {
+        if (is_from_terminal || origin.account == console::CONNECTOR.name) && app.account(&origin.account).is_none() {
             let agent = app.agent(&origin.agent)?;
             // A command serves no account, so it picks one that the bot will, as far as it can see the tokens.
             let anywhere = || {

@@ -8,8 +8,10 @@
 
 mod approvals;
 mod beats;
+mod console;
 mod cursors;
 mod grants;
+mod health;
 mod history;
 mod import;
 mod inbox;
@@ -39,6 +41,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+pub use self::console::{Line, Said};
 use anyhow::{Context, Result, anyhow};
 pub use approvals::{Approval, Outcome, Request};
 use chrono::{DateTime, Utc};

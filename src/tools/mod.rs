@@ -2,6 +2,7 @@
 //!
 //! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
 
+mod canvas;
 mod cron;
 mod deed;
 mod edit;
@@ -149,6 +150,7 @@ fn by_its_heading(text: String) -> Output {
 async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     let text = match tool {
         Tool::AgentsList => subagents::agents(change, caller),
+        Tool::Canvas => canvas::run(change, caller, arguments(call)?).await?,
         Tool::Cron => cron::run(change, caller, arguments(call)?).await?,
         Tool::SessionsHistory => sessions::history(change, caller, arguments(call)?).await?,
         Tool::SessionsList => sessions::list(change, caller, arguments(call)?).await?,

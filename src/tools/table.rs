@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{
-    cron, edit, gateway, memory, message, patch,
+    canvas, cron, edit, gateway, memory, message, patch,
     policy::{Reach, Subject},
     read, sessions, subagents, write,
 };
@@ -37,6 +37,7 @@ tools! {
     AgentsList "agents" Private subagents::agents_spec;
     ApplyPatch "fs" Everywhere patch::spec;
     Browser "ui" OnGrantInPrivate browser::spec;
+    Canvas "ui" BotsOwner canvas::spec;
     Cron "automation" Everywhere cron::spec;
     Edit "fs" Everywhere edit::spec;
     Exec "runtime" OnGrant shell::spec;
@@ -106,6 +107,6 @@ impl Tool {
     }
 
     pub(super) fn may_take_long(self) -> bool {
-        matches!(self.group(), "runtime" | "web" | "ui" | "nodes")
+        matches!(self.group(), "runtime" | "web" | "ui" | "nodes") && self != Self::Canvas
     }
 }

@@ -183,6 +183,7 @@ impl Change<'_> {
             }
         }
         if was_waiting {
+            self.afterwards(move |app| app.health.count(fate));
             presence::settle_ack(self, waiting, fate);
             match (&waiting.ticket.mission, fate) {
                 (Some(Mission::Job { run, .. }), Fate::Failed | Fate::NotAllowed | Fate::SetAside) => {

@@ -16,7 +16,7 @@ const MESSAGES_IN_A_CHAT: usize = 100;
 /// With the answer to `/allow`, they stay within a group's burst.
 const TURNS_IN_A_CHAT: usize = 5;
 /// Those that grow with a chat.
-const TABLES: [&str; 5] = ["inbox", "history", "sessions", "outbox", "grants"];
+const TABLES: [&str; 6] = ["inbox", "history", "sessions", "outbox", "grants", "usage"];
 
 pub async fn turn(messages: usize) -> String {
     scene::turns(&install(messages).await, Telegram).await
@@ -40,7 +40,7 @@ async fn command(bot: &Bot, arguments: &[&str]) -> String {
     measure::percentiles(times)
 }
 
-async fn install(messages: usize) -> Bot {
+pub async fn install(messages: usize) -> Bot {
     let mut bot = scene::bot().start().await;
     let (group, copies) = (bot.group(Telegram), (messages / MESSAGES_IN_A_CHAT - 1) as i64);
     bot.say(group.by(OWNER), "/allow");

@@ -10,6 +10,7 @@
 mod harness;
 
 mod commands;
+mod console;
 mod files;
 #[path = "../e2e/importing_state.rs"]
 mod importing_state;
@@ -57,6 +58,7 @@ async fn main() {
     table.sized("A turn in a long-used install", 1_000_000, "messages", long_used::turn).await;
     table.sized("`pinchbot pairing list` in a long-used install", 1_000_000, "messages", long_used::pairing_list).await;
     table.sized("`pinchbot prompt` in a long-used install", 1_000_000, "messages", long_used::prompt).await;
+    table.sized("Console pages in a long-used install", 1_000_000, "messages", console::pages).await;
     table.sized("Taking in chatter", 100_000, "messages", load::chatter).await;
     table.sized("Turns waiting on a held model", 1000, "turns", load::waiting_turns).await;
     table.sized("Scheduler, from a job's time until its message", 100_000, "jobs", schedule::lateness).await;

@@ -11,6 +11,7 @@
 #![allow(clippy::unwrap_used, reason = "a harness that cannot go on should fail its test")]
 
 mod builder;
+pub mod console;
 pub mod database;
 pub mod media;
 mod process;

@@ -124,6 +124,9 @@ pub trait Inbox: Send + Sync {
 
     /// Called when the token has been accepted, before the first batch.
     async fn connected(&self, bot: Bot);
+
+    /// Says why nothing can be heard for now, or with `None` that all is well. Saying the same again costs nothing.
+    fn report(&self, _trouble: Option<&str>) {}
 }
 
 #[derive(Clone, Debug, Default)]

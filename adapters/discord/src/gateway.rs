@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use pinchbot_common::{Backoff, Fatal};
+use pinchbot_common::{Backoff, Fatal, Inbox};
 use secrecy::ExposeSecret;
 use serde_json::json;
 use serenity::{
@@ -70,6 +70,7 @@ impl From<Failure> for Stop {
 struct Gateway<'a> {
     discord: &'a Discord,
     events: Sender<Dispatch>,
+    inbox: &'a dyn Inbox,
     session: Option<Session>,
     backoff: Backoff,
     plan: &'a Plan,
@@ -80,10 +81,10 @@ struct Gateway<'a> {
     content_refused: bool,
 }
 
-pub async fn run(discord: &Discord, plan: &Plan, shard: Shard, events: Sender<Dispatch>) -> Halt {
+pub async fn run(discord: &Discord, plan: &Plan, shard: Shard, events: Sender<Dispatch>, inbox: &dyn Inbox) -> Halt {
     let backoff = discord.timing.backoff.clone();
     let mut gateway =
-        Gateway { discord, events, session: None, backoff, plan, shard, deaf: false, content_refused: false };
+        Gateway { discord, events, inbox, session: None, backoff, plan, shard, deaf: false, content_refused: false };
     loop {
         let ended = match gateway.connect().await {
             Err(Stop::Ended(ended)) => ended,
@@ -99,6 +100,7 @@ pub async fn run(discord: &Discord, plan: &Plan, shard: Shard, events: Sender<Di
             tracing::debug!(shard = shard.id, reason = %ended, "resuming the Discord session");
         } else {
             tracing::warn!(shard = shard.id, reason = %ended, ?wait, "not connected to Discord; trying again");
+            plan.report(inbox, shard, Some(&ended.to_string()));
         }
         sleep(wait).await;
     }
@@ -139,7 +141,10 @@ impl Gateway<'_> {
             *turn = Instant::now() + timing.between_identifies;
         }
         let stopped = match first.unwrap_or_else(|_| Err(Ended::broken("the gateway did not start the session"))) {
-            Ok(first) => self.relay(&mut socket, &url, first).await,
+            Ok(first) => {
+                self.plan.report(self.inbox, self.shard, None);
+                self.relay(&mut socket, &url, first).await
+            }
             Err(ended) => Err(ended.into()),
         };
         if let Some(session) = &mut self.session {

@@ -3,7 +3,10 @@
 //! It starts with one, which learns of any need for more as it identifies. A new count moves servers between shards,
 //! so all start over, and catch up as after a restart.
 
-use std::time::Instant;
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Instant,
+};
 
 use futures::future::{join_all, select_all};
 use pinchbot_common::{Fatal, Inbox};
@@ -58,11 +61,21 @@ impl Size {
 
 pub struct Plan {
     pub size: Size,
+    /// For each shard, whether it is failing.
+    failing: Vec<AtomicBool>,
     /// For each lane, the earliest time of its next identify.
     lanes: Vec<Mutex<Instant>>,
 }
 
 impl Plan {
+    /// All is well only when it is with every shard.
+    pub fn report(&self, inbox: &dyn Inbox, shard: Shard, trouble: Option<&str>) {
+        self.failing[shard.id as usize].store(trouble.is_some(), Relaxed);
+        if trouble.is_some() || !self.failing.iter().any(|is_failing| is_failing.load(Relaxed)) {
+            inbox.report(trouble);
+        }
+    }
+
     pub async fn turn(&self, shard: Shard) -> MutexGuard<'_, Instant> {
         self.lanes[shard.id as usize % self.lanes.len()].lock().await
     }
@@ -72,11 +85,12 @@ pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
     let (mut size, mut not_before) = (Size { shards: 1, lanes: 1 }, Instant::now());
     let introduced = OnceCell::new();
     while size.shards <= MOST_SHARDS {
-        let plan = Plan { size, lanes: (0..size.lanes).map(|_| Mutex::new(not_before)).collect() };
+        let failing = (0..size.shards).map(|_| AtomicBool::default()).collect();
+        let plan = Plan { size, failing, lanes: (0..size.lanes).map(|_| Mutex::new(not_before)).collect() };
         let (gateways, intakes): (Vec<_>, Vec<_>) = (0..size.shards)
             .map(|id| {
                 let (shard, (sender, receiver)) = (Shard { id, count: size.shards }, mpsc::channel(READ_AHEAD));
-                let gateway = Box::pin(gateway::run(discord, &plan, shard, sender));
+                let gateway = Box::pin(gateway::run(discord, &plan, shard, sender, inbox));
                 (gateway, intake::run(discord, shard, receiver, inbox, &introduced))
             })
             .unzip();

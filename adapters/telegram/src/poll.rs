@@ -3,7 +3,7 @@
 //! Asking for the next offset makes Telegram forget a batch for good, so that happens only once the inbox has it.
 //! Nothing but a refused token ends the loop.
 
-use std::{convert::Infallible, mem};
+use std::{convert::Infallible, mem, time::Duration};
 
 use pinchbot_common::{Fatal, Inbox};
 use serde::de::IgnoredAny;
@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub(crate) async fn listen(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Infallible, Fatal> {
-    let mut poller = Poller::new(telegram);
+    let mut poller = Poller::new(telegram, inbox);
     let (mut updates, me) = tokio::try_join!(poller.fetch(None), introduce(telegram, inbox))?;
     loop {
         deliver(telegram, inbox, &me, updates.iter().map(|raw| raw.get().as_bytes())).await;
@@ -44,6 +44,7 @@ fn offset_after(updates: &RawUpdates) -> Option<i64> {
 
 struct Poller<'a> {
     telegram: &'a Telegram,
+    inbox: &'a dyn Inbox,
     asked_at: Instant,
     /// Whoever has just started the bot wants it here, so a webhook that was left behind is removed.
     /// One that appears later is someone's newer wish, and stays.
@@ -53,9 +54,9 @@ struct Poller<'a> {
 }
 
 impl<'a> Poller<'a> {
-    fn new(telegram: &'a Telegram) -> Self {
+    fn new(telegram: &'a Telegram, inbox: &'a dyn Inbox) -> Self {
         let asked_at = Instant::now();
-        Self { telegram, asked_at, may_remove_webhook: true, warned_of_webhook: false, warned_of_poller: false }
+        Self { telegram, inbox, asked_at, may_remove_webhook: true, warned_of_webhook: false, warned_of_poller: false }
     }
 
     /// Polls until an answer comes.
@@ -64,8 +65,11 @@ impl<'a> Poller<'a> {
         let (mut backoff, mut warned_of_outage) = (timing.backoff(), false);
         loop {
             self.asked_at = Instant::now();
-            let failure = match api.updates(offset, timing.poll, timing.poll_grace).await {
+            // A poll that is held would not show that the outage is over.
+            let held = if warned_of_outage { Duration::ZERO } else { timing.poll };
+            let failure = match api.updates(offset, held, timing.poll - held + timing.poll_grace).await {
                 Ok(updates) => {
+                    self.inbox.report(None);
                     if warned_of_outage {
                         info!("Telegram is answering again");
                     }
@@ -74,6 +78,7 @@ impl<'a> Poller<'a> {
                 }
                 Err(failure) => failure,
             };
+            self.inbox.report(Some(&failure.to_string()));
             match &failure {
                 Failure::Token => {}
                 Failure::Conflict(reason) => self.settle_conflict(reason).await,

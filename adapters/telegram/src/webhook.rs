@@ -53,7 +53,7 @@ pub(crate) async fn listen(telegram: &Telegram, webhook: &Webhook, inbox: &dyn I
         ))
     };
     let listener = TcpListener::bind(webhook.listen_on).await.map_err(cannot_listen)?;
-    let (me, ()) = tokio::try_join!(introduce(telegram, inbox), register(telegram, webhook))?;
+    let (me, ()) = tokio::try_join!(introduce(telegram, inbox), register(telegram, webhook, inbox))?;
 
     let (deliveries, mut arrivals) = mpsc::channel::<Delivery>(1);
     let router = Router::new().fallback(answer).with_state(Arc::new(Door { webhook: webhook.clone(), deliveries }));
@@ -81,7 +81,7 @@ fn check_secret(secret: &str) -> Result<(), Fatal> {
 }
 
 /// The webhook is never removed on leaving, so that Telegram keeps what arrives until we are back.
-async fn register(telegram: &Telegram, webhook: &Webhook) -> Result<(), Fatal> {
+async fn register(telegram: &Telegram, webhook: &Webhook, inbox: &dyn Inbox) -> Result<(), Fatal> {
     let mut backoff = telegram.timing.backoff();
     while let Err(failure) = telegram.api.set_webhook(webhook, CONNECTIONS).await {
         match &failure {
@@ -95,8 +95,10 @@ async fn register(telegram: &Telegram, webhook: &Webhook) -> Result<(), Fatal> {
             _ if backoff.failures() > 0 => debug!("Setting the Telegram webhook failed again: {failure}"),
             _ => warn!("Setting the Telegram webhook failed, and is retried until it works: {failure}"),
         }
+        inbox.report(Some(&failure.to_string()));
         wait_out(&failure, &mut backoff).await?;
     }
+    inbox.report(None);
     Ok(())
 }
 

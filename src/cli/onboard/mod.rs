@@ -74,7 +74,7 @@ pub fn complete(startup: Startup) -> Result<Startup> {
     config.require_tokens()?;
     let lacks_model = provider::chosen_model(config)?.is_none();
     let tokens = config.accounts.iter().map(|account| config.token(account)).collect::<Result<Vec<_>>>()?;
-    let lacks_token = tokens.iter().all(Option::is_none);
+    let lacks_token = tokens.iter().all(Option::is_none) && !config.settings.console.enabled;
     if (!lacks_model && !lacks_token) || HAS_ASKED.load(Relaxed) {
         return Ok(startup);
     } else if !is_at_terminal() {

@@ -161,3 +161,29 @@ CREATE TABLE beats (
     beat_at  BIGINT NOT NULL,
     failures BIGINT NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
+
+-- How each account's connection last stood, written only when that changes.
+CREATE TABLE connections (
+    account TEXT PRIMARY KEY,
+    report  TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- One row, so that every node lets in the same browsers.
+CREATE TABLE console_key (
+    id    BIGINT PRIMARY KEY,
+    door  TEXT NOT NULL,
+    token TEXT NOT NULL
+);
+
+-- What the console's chat shows.
+CREATE TABLE console_lines (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    session TEXT NOT NULL,
+    message TEXT NOT NULL UNIQUE,
+    line    TEXT NOT NULL,
+    -- The HTML of a canvas.
+    page    TEXT
+);
+CREATE INDEX console_lines_by_session ON console_lines (session, id);
+
+CREATE INDEX revisions_by_file ON revisions (agent, path, id);

@@ -1,0 +1,28 @@
+//! `pinchbot console`.
+
+use anyhow::{Result, ensure};
+
+use crate::{app::App, console::Key, home::Home};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Make a new link, and sign every browser out
+    #[arg(long)]
+    new_token: bool,
+}
+
+pub async fn run(home: &Home, options: &Options) -> Result<()> {
+    let app = App::visit(home).await?;
+    let settings = &app.config.settings.console;
+    ensure!(
+        settings.enabled,
+        "the console is off. To serve it on {}, add this to {} and run this again:\n\n    \
+         console: {{ enabled: true }},\n",
+        settings.listen,
+        home.config().display(),
+    );
+    let key = if options.new_token { Key::renew(&app).await? } else { Key::of(&app).await? };
+    println!("{}", settings.link(&key));
+    eprintln!("Open it while `pinchbot` is running. Whoever has this link is the owner; --new-token replaces it.");
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! Who gets in. Coming from this machine counts for nothing, since the assistant's own tools do.
+//!
+//! A browser sends a host's cookies to all its ports, and a sandboxed command can open a port. So the pages lie under
+//! a secret first segment, the door, and the cookie that holds the token is sent to that path alone.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::{
+    Router,
+    extract::{Request, State},
+    http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header},
+    middleware::{Next, from_fn_with_state},
+    response::{IntoResponse, Redirect, Response},
+    routing::get,
+};
+use subtle::ConstantTimeEq;
+use tracing::error;
+use url::{Host, Url};
+
+use super::layout::{self, SCRIPT, STYLE};
+use crate::{app::App, gate::approval::random_code, secrets};
+
+const COOKIE: &str = "pinchbot";
+const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
+const NOT_SIGNED_IN: &str = "Run “pinchbot console” on the bot's machine, and open the link that it prints.";
+
+/// A page that sets one of these itself keeps its own.
+const USUAL_HEADERS: [(&str, &str); 7] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
+         frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    ("cache-control", "no-store"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+    ("x-dns-prefetch-control", "off"),
+];
+
+pub struct Key {
+    pub door: String,
+    pub token: String,
+}
+
+impl Key {
+    /// Made on first use.
+    pub async fn of(app: &App) -> Result<Self> {
+        let known = app.store.read().await.console_key().await?;
+        let key = if let Some(key) = known { key } else { Self::make(app, false).await? };
+        [&key.door, &key.token].into_iter().for_each(|secret| secrets::register(&secret.as_str().into()));
+        Ok(key)
+    }
+
+    /// Signs every browser out.
+    pub async fn renew(app: &App) -> Result<Self> {
+        Self::make(app, true).await
+    }
+
+    async fn make(app: &App, replaces: bool) -> Result<Self> {
+        let mut tx = app.store.begin().await?;
+        let fresh = Self { door: random_code::<12>()?.to_lowercase(), token: random_code::<32>()? };
+        // Another node may have got here first.
+        let key = tx.console_key().await?.filter(|_| !replaces).unwrap_or(fresh);
+        tx.set_console_key(&key).await?;
+        tx.commit().await.map(|()| key)
+    }
+}
+
+/// All of `pages` lie behind the door. Only the stylesheet and the script do not.
+pub(super) fn around(pages: Router<Arc<App>>, app: &Arc<App>) -> Router {
+    let asset = |kind, text| {
+        get(async move || ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=86400")], text))
+    };
+    pages
+        .fallback(async || layout::refusal(StatusCode::NOT_FOUND, "There is no such page."))
+        .layer(from_fn_with_state(app.clone(), admit))
+        .route("/console.css", asset("text/css; charset=utf-8", STYLE))
+        .route("/console.js", asset("text/javascript; charset=utf-8", SCRIPT))
+        .layer(from_fn_with_state(app.clone(), check_site))
+        .with_state(app.clone())
+}
+
+async fn check_site(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let site = app.config.settings.console.url.as_ref().map(|site| &site.0);
+    let mut response = match objection(request.method(), request.headers(), site) {
+        Some(why) => (StatusCode::FORBIDDEN, why).into_response(),
+        // A browser that hangs up must not cut short a transaction, which others share.
+        None => {
+            tokio::spawn(next.run(request)).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+        }
+    };
+    for (name, value) in USUAL_HEADERS {
+        response.headers_mut().entry(HeaderName::from_static(name)).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// A stranger's name can be made to lead here, and a stranger's page can post here.
+fn objection(method: &Method, headers: &HeaderMap, site: Option<&Url>) -> Option<&'static str> {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let asked = text(header::HOST).and_then(|host| Url::parse(&format!("http://{host}")).ok());
+    let own_origin = match asked.as_ref().and_then(Url::host) {
+        Some(Host::Ipv4(_) | Host::Ipv6(_) | Host::Domain("localhost")) => asked.as_ref(),
+        Some(host) if site.and_then(Url::host).as_ref() == Some(&host) => None,
+        _ => return Some("The console does not answer to this name. Set console.url to use it."),
+    };
+    let is_own = |origin| own_origin.into_iter().chain(site).any(|own| own.origin().ascii_serialization() == origin);
+    let is_fine = text(header::ORIGIN).map_or(matches!(*method, Method::GET | Method::HEAD), is_own);
+    (!is_fine).then_some("That did not come from one of the console's own pages.")
+}
+
+async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let key = match Key::of(&app).await {
+        Ok(key) => key,
+        Err(why) => {
+            error!("the console cannot read its key: {why:#}");
+            return layout::refusal(StatusCode::SERVICE_UNAVAILABLE, "The database does not answer.");
+        }
+    };
+    let same = |given: &str, real: &str| bool::from(given.as_bytes().ct_eq(real.as_bytes()));
+    let is_token =
+        |pair: &str, name| pair.trim().split_once('=').is_some_and(|it| it.0 == name && same(it.1, &key.token));
+    let is_at_door = request.uri().path().split('/').nth(1).is_some_and(|door| same(door, &key.door));
+    let has_link = request.uri().query().unwrap_or_default().split('&').any(|pair| is_token(pair, "token"));
+    let cookies = request.headers().get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
+    let has_cookie = cookies.flat_map(|line| line.split(';')).any(|pair| is_token(pair, COOKIE));
+    if is_at_door && has_link {
+        let is_secure = app.config.settings.console.url.as_ref().is_some_and(|site| site.0.scheme() == "https");
+        let (Key { door, token }, secure) = (key, if is_secure { "; Secure" } else { "" });
+        let cookie =
+            format!("{COOKIE}={token}; Path=/{door}/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax{secure}");
+        ([(header::SET_COOKIE, cookie)], Redirect::to(&format!("/{door}/chat"))).into_response()
+    } else if is_at_door && has_cookie {
+        next.run(request).await
+    } else {
+        layout::refusal(StatusCode::UNAUTHORIZED, NOT_SIGNED_IN)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_our_own_names_and_pages_are_served() {
+        let site = Url::parse("https://bot.example.org").unwrap();
+        let cases = [
+            (Method::GET, "127.0.0.1:18790", None, true),
+            (Method::GET, "[::1]:18790", None, true),
+            (Method::GET, "LOCALHOST:9", None, true),
+            (Method::GET, "bot.example.org", None, true),
+            (Method::GET, "other.example.org", None, false),
+            (Method::GET, "localhost.example.org", None, false),
+            (Method::GET, "127.0.0.1.example.org", None, false),
+            (Method::GET, "", None, false),
+            (Method::GET, "localhost:9", Some("https://other.example.org"), false),
+            (Method::POST, "localhost:9", Some("http://localhost:9"), true),
+            (Method::POST, "localhost:9", Some("https://bot.example.org"), true),
+            (Method::POST, "bot.example.org", Some("https://bot.example.org"), true),
+            (Method::POST, "bot.example.org", Some("http://bot.example.org"), false),
+            (Method::POST, "localhost:9", Some("http://localhost:3000"), false),
+            (Method::POST, "localhost:9", Some("null"), false),
+            (Method::POST, "localhost:9", None, false),
+        ];
+        for (method, host, origin, is_served) in cases {
+            let given = [(header::HOST, Some(host)), (header::ORIGIN, origin)];
+            let headers =
+                given.into_iter().filter_map(|(name, it)| Some((name, HeaderValue::from_static(it?)))).collect();
+            assert_eq!(objection(&method, &headers, Some(&site)).is_none(), is_served, "{method} {host} {origin:?}");
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What is around every page.
+
+use std::sync::LazyLock;
+
+use axum::{
+    http::StatusCode,
+    response::{Html, IntoResponse, Response},
+};
+use maud::{DOCTYPE, Markup, html};
+
+use super::{pages::Visit, platform};
+use crate::text;
+
+pub const STYLE: &str = include_str!("console.css");
+pub const SCRIPT: &str = include_str!("console.js");
+
+/// So that a browser may keep both for as long as they do not change.
+static EDITION: LazyLock<i64> = LazyLock::new(|| text::fingerprint(&[STYLE, SCRIPT].concat()));
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Page {
+    Chat,
+    Activity,
+    Approvals,
+    Canvas,
+    Workspace,
+    Prompt,
+    Jobs,
+    Usage,
+    Health,
+}
+
+/// In the order of [`Page`]: its path, its title and the outline of its icon.
+const PAGES: [(Page, &str, &str, &str); 9] = [
+    (Page::Chat, "chat", "Chat", "M6 5h12a3 3 0 0 1 3 3v6a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V8a3 3 0 0 1 3-3z"),
+    (Page::Activity, "activity", "Activity", "M9 6h11M9 12h11M9 18h7M4.5 6h.01M4.5 12h.01M4.5 18h.01"),
+    (Page::Approvals, "approvals", "Approvals", "M12 3l8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6zM9 12l2 2 4-4"),
+    (Page::Canvas, "canvas", "Canvas", "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 4M15.5 9h.01"),
+    (Page::Workspace, "workspace", "Workspace", "M6 3h8l5 5v13H6zM14 3v5h5M9.5 13h6M9.5 17h4"),
+    (Page::Prompt, "prompt", "Prompt", "M12 4l9 4.5-9 4.5-9-4.5zM3 12.5l9 4.5 9-4.5M3 16.5l9 4.5 9-4.5"),
+    (Page::Jobs, "jobs", "Jobs", "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2"),
+    (Page::Usage, "usage", "Usage", "M5 20v-6M10 20V9M15 20v-8M20 20V4"),
+    (Page::Health, "health", "Health", "M3 12h4l3-7 4 14 3-7h4"),
+];
+
+impl Page {
+    pub fn path(self) -> &'static str {
+        PAGES[self as usize].1
+    }
+
+    pub fn icon(self) -> Markup {
+        html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(PAGES[self as usize].3) {} } }
+    }
+}
+
+fn document(title: &str, head: Markup, body: Markup) -> Html<String> {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content";
+                title { (title) }
+                link rel="stylesheet" href={ "/console.css?" (*EDITION) };
+                (head)
+            }
+            body { (body) }
+        }
+    };
+    Html(page.0)
+}
+
+/// The script keeps each element of the class `live` up to date.
+pub fn page(visit: &Visit, current: Page, waiting: usize, content: Markup) -> Html<String> {
+    let (persona, title, avatar) = (visit.agent.persona(), PAGES[current as usize].2, visit.avatar());
+    let agents: Vec<_> = platform::agents(&visit.app).collect();
+    let head = html! {
+        link rel="icon" href=(avatar);
+        script src={ "/console.js?" (*EDITION) } defer {}
+    };
+    let body = html! {
+        header {
+            img.avatar src=(avatar) alt="";
+            .who { b { (visit.name()) } span.soft { (persona.identity.theme.as_deref().unwrap_or("Pinchbot")) } }
+            span #offline .pill.bad hidden { "offline" }
+            @if agents.len() > 1 {
+                .tabs {
+                    @for agent in agents {
+                        a href={ (current.path()) "?agent=" (agent.id) } aria-current=(agent.id == visit.agent.id) {
+                            (agent.id)
+                        }
+                    }
+                }
+            }
+        }
+        nav #pages .live {
+            @for (page, _, title, _) in PAGES {
+                a href=(visit.link(page, &[])) title=(title) aria-current=[(page == current).then_some("page")] {
+                    (page.icon()) span { (title) }
+                    @if page == Page::Approvals && waiting > 0 { b.badge { (waiting) } }
+                }
+            }
+        }
+        main class=(current.path()) { (content) }
+    };
+    document(&format!("{title} · {}", visit.name()), head, body)
+}
+
+pub fn heading(title: &str, about: &str) -> Markup {
+    html! { hgroup { h1 { (title) } p.soft { (about) } } }
+}
+
+pub fn empty(page: Page, words: &str) -> Markup {
+    html! { .empty { (page.icon()) p { (words) } } }
+}
+
+/// It says nothing of the bot, so anyone may be shown it.
+pub fn refusal(status: StatusCode, why: &str) -> Response {
+    let title = if status == StatusCode::UNAUTHORIZED { "This console is private" } else { "That did not work" };
+    (status, document("Pinchbot", html! {}, html! { .refusal { (heading(title, why)) } })).into_response()
+}

@@ -1,0 +1,56 @@
+//! The feed of `why`.
+
+use maud::html;
+
+use super::{Answer, Visit};
+use crate::{
+    console::layout::{Page, empty, heading},
+    store::Filter,
+    why,
+};
+
+const SHOWN: u32 = 50;
+const NOTHING: &str = "No message has arrived. If one should have, “pinchbot doctor” says what keeps it away.";
+
+pub async fn show(visit: Visit) -> Answer {
+    let (filter, clock) = (Filter { most: SHOWN, ..Filter::default() }, visit.clock());
+    let entries = why::recent(&mut *visit.app.store.read().await, visit.app.voice, &filter).await?;
+    let tone = |outcome| match outcome {
+        "delivered" | "command" => "good",
+        "failed" | "set aside" | "not allowed" => "bad",
+        "not addressed" | "held back" | "stopped" => "",
+        _ => "wary",
+    };
+    let content = html! {
+        (heading("Activity", "What became of each message, and by which rule."))
+        #feed .live {
+            @if entries.is_empty() {
+                (empty(Page::Activity, NOTHING))
+            } @else {
+                ol.card.rows {
+                    @for entry in &entries {
+                        li {
+                            span.pill.(tone(entry.outcome)) { (entry.outcome) }
+                            p.soft.small {
+                                (clock(entry.at)) " · " (entry.account) " " (entry.chat) " · "
+                                bdi title=(entry.sender) {
+                                    (entry.name.as_ref().filter(|it| !it.is_empty()).unwrap_or(&entry.sender))
+                                }
+                            }
+                            @if let Some(text) = &entry.text { p { bdi { (text) } } }
+                            p.soft.small {
+                                (entry.reason)
+                                @if let Some(turn) = entry.turn {
+                                    " " a href=(visit.link(Page::Prompt, &[("turn", &turn.to_string())])) {
+                                        "See the prompt"
+                                    }
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    visit.show(Page::Activity, content).await
+}

@@ -1,0 +1,58 @@
+//! The identity's avatar, or else its emoji. A web address is never fetched, since the assistant can write one.
+
+use std::{io::Read, path::Path};
+
+use axum::{http::header, response::IntoResponse};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use image::ImageFormat;
+use maud::html;
+use tokio::task::spawn_blocking;
+
+use super::{Answer, Visit};
+use crate::{app::Agent, scope::Scope};
+
+const LARGEST: u64 = 4 << 20;
+const SVG: &str = "image/svg+xml";
+
+pub async fn show(visit: Visit) -> Answer {
+    let agent = visit.agent.clone();
+    let (kind, bytes) = spawn_blocking(move || picture(&agent)).await?.unwrap_or_else(|| (SVG, sign(&visit).into()));
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CACHE_CONTROL, "private, max-age=60"),
+        // An SVG that is opened on its own could run a script.
+        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'"),
+        (header::CONTENT_DISPOSITION, "attachment"),
+    ];
+    Ok((headers, bytes).into_response())
+}
+
+fn picture(agent: &Agent) -> Option<(&'static str, Vec<u8>)> {
+    let (written, mut bytes) = (agent.persona().identity.avatar.clone()?, Vec::new());
+    let is_svg = written.ends_with(".svg") || written.starts_with("data:image/svg");
+    if let Some(data) = written.strip_prefix("data:") {
+        bytes = STANDARD.decode(data.split_once(";base64,")?.1).ok()?;
+    } else {
+        let file = agent.workspace.files(&Scope::Private).open(Path::new(&written)).ok()?;
+        file.take(LARGEST + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= LARGEST)?;
+    }
+    Some((picture_type(&bytes).or(is_svg.then_some(SVG))?, bytes))
+}
+
+/// By its first bytes, if every browser shows it.
+pub fn picture_type(head: &[u8]) -> Option<&'static str> {
+    use ImageFormat::{Gif, Jpeg, Png, WebP};
+    image::guess_format(head).ok().filter(|it| matches!(it, Gif | Jpeg | Png | WebP)).map(|it| it.to_mime_type())
+}
+
+fn sign(visit: &Visit) -> String {
+    // A platform's custom emoji is only a name here.
+    let emoji = visit.agent.persona().identity.emoji.clone().filter(|emoji| !emoji.starts_with('<'));
+    let sign = emoji.unwrap_or_else(|| visit.name().chars().take(1).collect());
+    let picture = html! {
+        svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" font-family="sans-serif" font-size="56" {
+            text x="50" y="70" text-anchor="middle" fill="#c8563c" { (sign) }
+        }
+    };
+    picture.0
+}

@@ -1,0 +1,181 @@
+//! The chat. What is typed takes the same way as a platform's message: inbox, gate, turn and outbox.
+
+use anyhow::{Context, anyhow};
+use axum::{Form, body::Body as Stream, extract::Query, http::header, response::IntoResponse};
+use chrono::{DateTime, Utc};
+use maud::{Markup, html};
+use pinchbot_common::{
+    Batch, Body, Button, ChatId, Command, Content, Envelope, Event, FileKind, Inbox, MessageId, ReplyTo, Trusted,
+    Untrusted, UserId,
+};
+use serde::Deserialize;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio_util::io::ReaderStream;
+use url::form_urlencoded::byte_serialize;
+
+use super::{Answer, Visit, avatar};
+use crate::{
+    console::{CONNECTOR, layout::Page, markdown, platform},
+    gate::Pressed,
+    inbox::Intake,
+    store::{Approval, Hold, Line, Said},
+    terminal::OWNER,
+    text,
+};
+
+const LONGEST_MESSAGE: usize = 100_000;
+
+pub async fn show(visit: Visit) -> Answer {
+    let (session, open) = (visit.session(), visit.open_approvals().await?);
+    let mut db = visit.app.store.read().await;
+    let (lines, mut waiting) = (db.lines(&session).await?, db.waiting(&session).await?);
+    drop(db);
+    waiting.retain(|it| it.account == CONNECTOR.name);
+    let (name, clock) = (visit.name(), visit.clock());
+    let content = html! {
+        .scroller {
+            #lines .live role="log" data-busy[!waiting.is_empty()] {
+                @if lines.is_empty() {
+                    .hello {
+                        img.avatar src=(visit.avatar()) alt="";
+                        (markdown::render(&visit.app.voice.greeting(&visit.agent.persona().identity)))
+                        p.soft { "Only you can read this chat. /help lists the commands." }
+                    }
+                }
+                @for line in &lines { (bubble(&visit, line, &open, &clock)) }
+                @if let Some(first) = waiting.first() {
+                    @match first.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {
+                        Some(Hold::Approval(_)) => a.status href=(visit.link(Page::Approvals, &[])) {
+                            "Waiting for your approval"
+                        },
+                        Some(Hold::RetryAt(at)) => p.status { "No model answers. The next try is at " (clock(*at)) },
+                        None => p.status.thinking { (name) " is thinking" },
+                    }
+                }
+            }
+        }
+        form.composer method="post" action=(visit.link(Page::Chat, &[])) {
+            input type="hidden" name="form" value=(fastrand::u64(..));
+            textarea name="text" rows="1" dir="auto" maxlength=(LONGEST_MESSAGE) aria-label="Message"
+                placeholder={ "Message " (name) } required autofocus {}
+            button.primary { "Send" }
+        }
+    };
+    visit.show(Page::Chat, content).await
+}
+
+fn bubble(visit: &Visit, line: &Line, open: &[Approval], clock: impl Fn(DateTime<Utc>) -> Markup) -> Markup {
+    let which = [("message", line.message.as_str())];
+    let is_open = |button: &Button| match Pressed::read(&button.data) {
+        Some(Pressed::Approval { code, .. }) => open.iter().any(|approval| approval.code == code),
+        _ => true,
+    };
+    let buttons: Vec<_> = line.buttons.iter().flatten().enumerate().filter(|(_, button)| is_open(button)).collect();
+    html! {
+        article.own[matches!(line.said, Said::Typed(_))] {
+            @match &line.said {
+                Said::Typed(text) => p.typed dir="auto" { (text) },
+                Said::Sent(Body::Text(part)) => (markdown::render(&part.markup)),
+                Said::Sent(Body::File { name, kind: FileKind::Photo, .. }) => {
+                    img src=(visit.address("file", &which)) alt=(name);
+                },
+                Said::Sent(Body::File { name, .. }) => a.card.chip href=(visit.address("file", &which)) {
+                    (Page::Workspace.icon()) (name)
+                },
+                Said::Sent(Body::Poll { question, options, .. }) => .prose {
+                    p { (question) } ul { @for it in options { li { (it) } } }
+                },
+                Said::Canvas(title) => a.card.chip href=(visit.link(Page::Canvas, &which)) {
+                    (Page::Canvas.icon()) (title)
+                },
+            }
+            @if !buttons.is_empty() {
+                form.actions method="post" action=(visit.address("press", &which)) {
+                    @for (index, it) in buttons { button name="button" value=(index) { (it.label) } }
+                }
+            }
+            footer.soft { (clock(line.at)) @if let Some(emoji) = &line.reaction { " " (emoji) } }
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Typed {
+    /// With the text, it tells a form that was sent twice from a new message.
+    form: u64,
+    text: String,
+}
+
+pub async fn say(visit: Visit, Form(Typed { form, text }): Form<Typed>) -> Answer {
+    let text = text::unix_lines(text).trim().to_owned();
+    if text.chars().count() > LONGEST_MESSAGE {
+        return Err(anyhow!("A message has at most {LONGEST_MESSAGE} characters.").into());
+    } else if !text.is_empty() {
+        let envelope = visit.envelope(text::fingerprint(&format!("{form} {text}")), &text);
+        let mut tx = visit.app.store.begin().await?;
+        tx.add_line(&visit.session(), &Line::new(envelope.trusted.message.clone(), Said::Typed(text)), None).await?;
+        tx.commit().await?;
+        visit.accept(Event::Message(envelope)).await;
+    }
+    visit.go_to(Page::Chat, &[])
+}
+
+#[derive(Deserialize)]
+pub struct Which {
+    pub message: MessageId,
+}
+
+#[derive(Deserialize)]
+pub struct Press {
+    button: usize,
+}
+
+pub async fn press(visit: Visit, Query(which): Query<Which>, Form(press): Form<Press>) -> Answer {
+    let found = visit.app.store.read().await.line(&visit.session(), &which.message).await?;
+    if let Some(button) = found.and_then(|(line, _)| line.buttons.into_iter().flatten().nth(press.button)) {
+        let mut envelope = visit.envelope(fastrand::i64(..), &button.label);
+        (envelope.trusted.reply_to, envelope.content.command) = (Some(ReplyTo::new(which.message, true)), None);
+        visit.accept(Event::Press { envelope, data: Untrusted::new(button.data) }).await;
+    }
+    visit.go_to(Page::Chat, &[])
+}
+
+/// Only a picture is shown. Anything else is saved, so that it never runs as one of the console's pages.
+pub async fn file(visit: Visit, Query(which): Query<Which>) -> Answer {
+    const GONE: &str = "That file is no longer kept.";
+    let found = visit.app.store.read().await.line(&visit.session(), &which.message).await?;
+    let Some((Line { message, said: Said::Sent(Body::File { name, .. }), .. }, _)) = found else {
+        return Err(anyhow!(GONE).into());
+    };
+    let path = platform::file_folder(&visit.agent).join(message.as_str());
+    let mut file = BufReader::new(tokio::fs::File::open(path).await.context(GONE)?);
+    let kind = avatar::picture_type(file.fill_buf().await?);
+    let name = byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20");
+    let disposition = format!("{}; filename*=UTF-8''{name}", if kind.is_some() { "inline" } else { "attachment" });
+    let headers = [
+        (header::CONTENT_TYPE, kind.unwrap_or("application/octet-stream")),
+        (header::CONTENT_DISPOSITION, &disposition),
+    ];
+    Ok((headers, Stream::from_stream(ReaderStream::new(file))).into_response())
+}
+
+impl Visit {
+    pub(super) fn envelope(&self, id: i64, text: &str) -> Box<Envelope> {
+        let trusted = Trusted {
+            bot: UserId::new(CONNECTOR.name),
+            address: ChatId::new(&self.agent.id).into(),
+            message: MessageId::new(format!("{id:x}")),
+            ..self.origin().message
+        };
+        let (command, sender_name) = (Command::parse(text, ""), Untrusted::new(OWNER));
+        Box::new(Envelope {
+            trusted,
+            content: Content { text: Untrusted::new(text), command, sender_name, ..Content::default() },
+        })
+    }
+
+    async fn accept(&self, event: Event) {
+        let intake = Intake { app: self.app.clone(), account: self.account.clone() };
+        intake.accept(Batch { events: vec![event], cursors: Vec::new() }).await;
+    }
+}

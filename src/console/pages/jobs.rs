@@ -1,0 +1,93 @@
+//! Reminders and jobs.
+
+use axum::Form;
+use chrono::Utc;
+use maud::html;
+use serde::Deserialize;
+
+use super::{Answer, Visit};
+use crate::{
+    console::layout::{Page, empty, heading},
+    schedule::Order,
+    scope::{Scope, SessionKey},
+    store::Payload,
+    text,
+};
+
+const SHOWN: usize = 100;
+
+pub async fn show(visit: Visit) -> Answer {
+    let [first, last] = [':', ';'].map(|edge| SessionKey(format!("{}{edge}", visit.agent.id)));
+    let (mut db, mut jobs, clock) = (visit.app.store.read().await, Vec::new(), visit.clock());
+    for job in db.jobs(&first, &last, SHOWN as u32).await? {
+        jobs.push((db.runs(job.id).await?.into_iter().next(), job));
+    }
+    drop(db);
+    jobs.sort_by_key(|(_, job)| (job.is_paused, job.next_at));
+    let content = html! {
+        (heading("Jobs", "Reminders and recurring work. To add one, ask in any chat."))
+        @if jobs.is_empty() {
+            (empty(Page::Jobs, "There are no jobs. Try “remind me at six to water the plants”."))
+        } @else {
+            ul.card.rows {
+                @for (last_run, job) in &jobs {
+                    @let (Payload::Text(words) | Payload::Prompt { prompt: words, .. }) = &job.plan.payload;
+                    li {
+                        @if let Some(next) = job.next_at { span.pill.good { (clock(next)) } }
+                        @else { span.pill { "paused" } }
+                        @if let Some(name) = &job.plan.name { p { b { bdi { (name) } } } }
+                        p { bdi { (text::clip(words, 200)) } }
+                        p.soft.small {
+                            @if let Payload::Text(_) = job.plan.payload { "Reminder " } @else { "Task " }
+                            (job.id) " · " (job.plan.rule.describe(job.plan.zone))
+                            @if let Scope::Shared(room) = &job.plan.origin.scope { " · in " (room) }
+                            @if let Some(run) = last_run {
+                                " · last run " (clock(run.at)) ": " span.failed[run.has_failed] { (run.outcome) }
+                            }
+                        }
+                        form.actions.quiet method="post" action=(visit.link(Page::Jobs, &[])) {
+                            input type="hidden" name="id" value=(job.id);
+                            button name="deed" value="run" { "Run now" }
+                            @if job.is_paused { button name="deed" value="resume" { "Resume" } }
+                            @else { button name="deed" value="pause" { "Pause" } }
+                            details {
+                                summary { "Remove" } button.failed name="deed" value="remove" { "Yes, remove it" }
+                            }
+                        }
+                    }
+                }
+            }
+            @if jobs.len() == SHOWN { p.soft { "Only " (SHOWN) " are listed here; “pinchbot cron” reaches the rest." } }
+        }
+    };
+    visit.show(Page::Jobs, content).await
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Deed {
+    Run,
+    Pause,
+    Resume,
+    Remove,
+}
+
+#[derive(Deserialize)]
+pub struct Asked {
+    id: i64,
+    deed: Deed,
+}
+
+pub async fn act(visit: Visit, Form(Asked { id, deed }): Form<Asked>) -> Answer {
+    let (owner, now, mut change) = (visit.origin(), Utc::now(), visit.app.change().await?);
+    let outcome = match deed {
+        Deed::Run => change.run_job(&owner, id, now).await,
+        Deed::Remove => change.remove_job(&owner, id).await,
+        Deed::Pause | Deed::Resume => {
+            let order = Order { enabled: Some(matches!(deed, Deed::Resume)), ..Order::default() };
+            change.update_job(&owner, id, &order, now).await.map(drop)
+        }
+    };
+    change.finish(outcome).await?;
+    visit.go_to(Page::Jobs, &[])
+}

@@ -1,0 +1,101 @@
+//! Tokens and cost.
+
+use axum::extract::Query;
+use chrono::Days;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::{Answer, Visit};
+use crate::{
+    console::{
+        chart::{bar, column, count, legend, tile},
+        layout::{Page, heading},
+    },
+    store::{Breakdown, Spent},
+};
+
+const PERIODS: [u8; 3] = [7, 30, 90];
+const ROWS: usize = 6;
+
+#[derive(Deserialize)]
+pub struct Shown {
+    days: Option<u8>,
+}
+
+pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
+    let period = shown.days.filter(|days| PERIODS.contains(days)).unwrap_or(30);
+    let (since, store) = (visit.app.today() - Days::new(u64::from(period) - 1), &visit.app.store);
+    // A turn may use the database between any two of these.
+    let by_day = store.read().await.spent_by(Breakdown::Day, since, None).await?;
+    let by_model = store.read().await.spent_by(Breakdown::Model, since, None).await?;
+    let by_cause = store.read().await.spent_by(Breakdown::Cause, since, None).await?;
+    let by_chat = store.read().await.busiest_chats(since, ROWS as i64).await?;
+    let mut total = Spent::default();
+    by_day.iter().for_each(|(_, spent)| total += *spent);
+    let highest = by_day.iter().map(|(_, spent)| spent.tokens()).max().unwrap_or_default();
+    let on = |day: String| by_day.iter().find(|(it, _)| *it == day).map(|(_, spent)| *spent).unwrap_or_default();
+
+    let content = html! {
+        (heading("Usage", "What the models were paid for, by all agents and chats."))
+        .tabs {
+            @for days in PERIODS {
+                a href=(visit.link(Page::Usage, &[("days", &days.to_string())])) aria-current=(days == period) {
+                    (days) " days"
+                }
+            }
+        }
+        .tiles {
+            (tile("Tokens", &count(total.tokens())))
+            (tile("Input cached", &format!("{}%", total.cached * 100 / total.input.max(1))))
+            (tile("Model calls", &count(total.calls)))
+            (tile("Known cost", &dollars(total.cost).unwrap_or("–".into())))
+        }
+        section.card.padded {
+            .between {
+                h2 { "Tokens a day" } (legend(&[("pale", "Cached"), ("first", "New input"), ("second", "Output")]))
+            }
+            @if highest > 0 { p.soft.small.axis { (count(highest)) } }
+            .columns {
+                @for day in since.iter_days().take(period.into()) {
+                    @let spent = on(day.to_string());
+                    @let fresh = spent.input.saturating_sub(spent.cached);
+                    (column(
+                        &format!("{}: {} tokens", day.format("%a %-d %b"), count(spent.tokens())),
+                        &[("pale", spent.cached), ("first", fresh), ("second", spent.output)],
+                        highest,
+                    ))
+                }
+            }
+            .between.soft.small { span { (since.format("%-d %b")) } span { "Today" } }
+        }
+        @if total.calls > 0 {
+            .thirds { (ranking("By chat", &by_chat)) (ranking("By model", &by_model)) (ranking("By cause", &by_cause)) }
+        }
+    };
+    visit.show(Page::Usage, content).await
+}
+
+/// The rows come largest first.
+fn ranking(title: &str, rows: &[(String, Spent)]) -> Markup {
+    let most = rows.first().map_or(0, |(_, spent)| spent.tokens());
+    html! {
+        section.card.padded {
+            h2 { (title) }
+            @for (name, spent) in rows.iter().take(ROWS) {
+                div {
+                    .between.small {
+                        span.cut title=(name) { (name) }
+                        span.soft.figure {
+                            (count(spent.tokens())) @if let Some(cost) = dollars(spent.cost) { " · " (cost) }
+                        }
+                    }
+                    (bar(&[("first", spent.tokens())], most))
+                }
+            }
+        }
+    }
+}
+
+fn dollars(cost: f64) -> Option<String> {
+    (cost > 0.0).then(|| if cost < 0.005 { "<$0.01".into() } else { format!("${cost:.2}") })
+}

@@ -1,0 +1,210 @@
+//! The editor. A save is a revision like the assistant's own, and is refused if the file is no longer as it was shown.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use axum::{Form, extract::Query, http::StatusCode, response::IntoResponse};
+use maud::{Markup, html};
+use serde::Deserialize;
+use tokio::task::spawn_blocking;
+
+use super::{Answer, Visit};
+use crate::{
+    console::{
+        layout::{Page, heading},
+        markdown::diff,
+    },
+    scope::Scope,
+    store::Revision,
+    text,
+    workspace::{Content, Edit, FileError},
+};
+
+pub const LARGEST_EDITED: usize = 512 << 10;
+const MOST_LISTED: usize = 200;
+const REVISIONS: i64 = 20;
+const CHANGED: &str = "This file has changed since you opened it, so nothing was saved. Your text is still below, \
+    and saving it again would make these changes:";
+
+#[derive(Deserialize)]
+pub struct Shown {
+    #[serde(default)]
+    path: PathBuf,
+    saved: Option<String>,
+    /// A revision to take out of the text, for the owner to look over and save.
+    without: Option<i64>,
+}
+
+/// What the editor holds.
+struct Draft {
+    edit: Edit,
+    notice: Option<Markup>,
+}
+
+pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
+    let (agent, path) = (visit.agent.clone(), shown.path.clone());
+    let opened = spawn_blocking(move || {
+        let files = agent.workspace.files(&Scope::Private);
+        match files.plan(&path, |text| Ok(text.unwrap_or_default().to_owned())) {
+            _ if path.as_os_str().is_empty() => Ok(None),
+            Err(FileError::NotAFile) => Ok(None),
+            planned => planned.map(Some),
+        }
+    });
+    let Some(mut edit) = opened.await?.with_context(|| format!("Cannot open {}", shown.path.display()))? else {
+        return page(&visit, &shown.path, None).await;
+    };
+    let mut notice = shown.saved.map(|_| html! { p.notice role="status" { "Saved." } });
+    if let Some(id) = shown.without {
+        let revision = history(&visit, &edit.path).await?.into_iter().find(|revision| revision.id == id);
+        let undone = revision.and_then(|revision| revision.splice.undo(&edit.after));
+        edit.after = undone.context("Those lines have been changed again since, so it cannot be taken back.")?;
+        notice = Some(review("Nothing is saved yet. Saving will make these changes:", &edit));
+    }
+    page(&visit, &parent(&edit.path), Some(Draft { edit, notice })).await
+}
+
+#[derive(Deserialize)]
+pub struct Saved {
+    path: PathBuf,
+    /// The [`version`] that the text was made from.
+    from: i64,
+    text: String,
+}
+
+pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
+    let (agent, path, from) = (visit.agent.clone(), saved.path.clone(), saved.from);
+    let planning = spawn_blocking(move || {
+        // A browser sends CRLF whatever the file had.
+        let text = text::unix_lines(saved.text);
+        agent.workspace.files(&Scope::Private).plan(&saved.path, |before| {
+            Ok::<_, FileError>(if before.is_some_and(|it| it.contains("\r\n")) {
+                text.replace('\n', "\r\n")
+            } else {
+                text
+            })
+        })
+    });
+    let edit = planning.await?.with_context(|| format!("Cannot save {}", path.display()))?;
+    let outcome = if edit.changes_nothing() {
+        Ok(())
+    } else if version(&edit) != from {
+        Err(FileError::Changed)
+    } else {
+        let mut change = visit.app.change().await?;
+        let written = change.write_all(&visit.agent, std::slice::from_ref(&edit)).await?;
+        change.commit().await.map(|()| written.map(drop))?
+    };
+    let notice = match outcome {
+        Ok(()) => return visit.go_to(Page::Workspace, &[("path", &edit.path.to_string_lossy()), ("saved", "1")]),
+        Err(FileError::Changed) => review(CHANGED, &edit),
+        Err(why) => html! { p.notice.wary role="alert" { "Nothing was saved: " (why) } },
+    };
+    let page = page(&visit, &parent(&edit.path), Some(Draft { edit, notice: Some(notice) })).await?;
+    Ok((StatusCode::CONFLICT, page).into_response())
+}
+
+/// Of the text that the edit starts from. The brackets make space at its ends count.
+fn version(edit: &Edit) -> i64 {
+    edit.before.as_ref().map_or(0, |text| text::fingerprint(&format!("[{text}]")))
+}
+
+fn parent(path: &Path) -> PathBuf {
+    path.parent().unwrap_or(path).to_owned()
+}
+
+fn review(words: &str, edit: &Edit) -> Markup {
+    html! { .notice.wary.stack role="alert" { p { (words) } pre { (diff(&edit.diff())) } } }
+}
+
+async fn history(visit: &Visit, path: &Path) -> Result<Vec<Revision>> {
+    visit.app.store.read().await.revisions_of(&visit.agent.id, path, REVISIONS).await
+}
+
+async fn page(visit: &Visit, folder: &Path, draft: Option<Draft>) -> Answer {
+    let (agent, path) = (visit.agent.clone(), folder.to_owned());
+    let mut names = match spawn_blocking(move || agent.workspace.files(&Scope::Private).read(&path)).await? {
+        Ok(Content::Listing(names)) => names,
+        _ => Vec::new(),
+    };
+    names.retain(|name| !name.starts_with('.'));
+    // Days' notes are what there are many of, and the last are the newest.
+    let left_out = names.drain(..names.len().saturating_sub(MOST_LISTED)).count();
+    let link = |path: &Path| visit.link(Page::Workspace, &[("path", &path.to_string_lossy())]);
+    let editor = match &draft {
+        Some(draft) => Some(editor(visit, draft, &history(visit, &draft.edit.path).await?)),
+        None => None,
+    };
+    let content = html! {
+        (heading("Workspace", "The files that make the assistant. A change counts from the next message."))
+        .desk {
+            @if let Some(editor) = editor { .stack { (editor) } }
+            .card.files {
+                @if let Some(above) = folder.parent() { a.soft href=(link(above)) { "← " (folder.display()) } }
+                @if left_out > 0 { p.soft.small { (left_out) " earlier names are left out" } }
+                @for name in &names {
+                    @let path = folder.join(name);
+                    a href=(link(&path)) aria-current=(draft.as_ref().is_some_and(|it| it.edit.path == path)) {
+                        span.cut { (name) }
+                        @if visit.agent.workspace.shared().contains(&path) {
+                            span.pill title="Groups can read it" { "shared" }
+                        }
+                    }
+                }
+                form action=(Page::Workspace.path()) {
+                    input type="hidden" name="agent" value=(visit.agent.id);
+                    input name="path" aria-label="Path to open or create" required
+                        placeholder="Open or create a path…";
+                }
+            }
+        }
+    };
+    visit.show(Page::Workspace, content).await
+}
+
+fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision]) -> Markup {
+    let (path, clock) = (edit.path.to_string_lossy(), visit.clock());
+    // A browser would change a NUL, and refuse to send much more.
+    let is_editable = notice.is_some() || (edit.after.len() <= LARGEST_EDITED && !edit.after.contains('\0'));
+    let readers =
+        if visit.agent.shows_rooms(edit) { "Groups can read this file." } else { "Groups cannot read this file." };
+    html! {
+        @if let Some(notice) = notice { (notice) }
+        @if is_editable {
+            form.card.editor method="post" action=(visit.link(Page::Workspace, &[])) {
+                input type="hidden" name="path" value=(path);
+                input type="hidden" name="from" value=(version(edit));
+                .between {
+                    .grow { h2 { (path) } p.soft.small { @if edit.before.is_none() { "New. " } (readers) } }
+                    button.primary { "Save" }
+                }
+                // A browser drops the first line break.
+                textarea name="text" aria-label=(path) spellcheck="false" { "\n" (edit.after) }
+            }
+        } @else {
+            p.notice.wary {
+                (path) " is not plain text of at most " (LARGEST_EDITED >> 10) " KB, so it cannot be edited here."
+            }
+        }
+        @if !revisions.is_empty() {
+            section.card.padded {
+                h2 { "History" }
+                @for Revision { id, splice, made_at, is_undone, .. } in revisions {
+                    @let (before, after) = (Some(splice.old.clone()), splice.new.clone());
+                    @let change = Edit { before, after, path: PathBuf::new(), removes: false };
+                    details.revision {
+                        summary {
+                            "Change " (id) span.soft { " · " (clock(*made_at)) @if *is_undone { " · taken back" } }
+                        }
+                        pre { (diff(&text::clip(&change.diff(), 20_000))) }
+                        @if !is_undone {
+                            a.small href=(visit.link(Page::Workspace, &[("path", &path), ("without", &id.to_string())])) {
+                                "Take this back…"
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The console as one more platform. To send is to add a line to its chat, of which each agent has one.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock, Weak},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use async_trait::async_trait;
+use pinchbot_common::{
+    Action, Address, Attachment, Body, ChatId, Connector, Download, Fatal, Inbox, MenuCommand, MessageId, Outgoing,
+    Part, Platform, Preview, SendError, ThreadId, UserId,
+};
+use tokio::task::spawn_blocking;
+
+use crate::{
+    app::{Account, Agent, App},
+    config::Channel,
+    gate::approval::random_code,
+    home::create_private_folder,
+    scope::Scope,
+    startup::Role,
+    store::{Line, Said},
+    terminal::OWNER,
+    workspace::remove_where,
+};
+
+pub const CONNECTOR: Connector = Connector {
+    name: "console",
+    title: "The console",
+    aliases: &[],
+    has_servers: false,
+    takes_webhook: false,
+    token_variable: "",
+    token_source: "",
+    build: |_| Ok(Arc::new(Console::default())),
+};
+
+#[derive(Default)]
+pub struct Console(OnceLock<Weak<App>>);
+
+impl Console {
+    pub fn account(self: &Arc<Self>, role: Role) -> Result<Account> {
+        Ok(Account {
+            name: CONNECTOR.name.to_owned(),
+            connector: CONNECTOR,
+            platform: self.clone(),
+            channel: Channel::default(),
+            listed_owners: vec![UserId::new(OWNER)],
+            claim_code: random_code::<12>()?,
+            is_served: role == Role::Bot,
+        })
+    }
+
+    /// The accounts are made before the database is open.
+    pub fn attach(&self, app: Arc<App>) -> Arc<App> {
+        self.0.get_or_init(|| Arc::downgrade(&app));
+        app
+    }
+
+    fn app(&self) -> Result<Arc<App>, SendError> {
+        self.0.get().and_then(Weak::upgrade).ok_or_else(|| SendError::Unavailable("the bot is not running".into()))
+    }
+}
+
+/// An agent that is private to someone else is not the console's to show.
+pub(super) fn agents(app: &App) -> impl Iterator<Item = &Arc<Agent>> {
+    app.agents.iter().filter(|agent| !agent.is_anothers())
+}
+
+/// A chat is named for its agent. What is for the owner as such goes to the first.
+fn agent_of<'a>(app: &'a App, chat: &ChatId) -> Result<&'a Arc<Agent>, SendError> {
+    let is_meant = |agent: &&Arc<Agent>| [agent.id.as_str(), OWNER].contains(&chat.as_str());
+    agents(app).find(is_meant).ok_or_else(|| SendError::Refused("the console has no such chat".into()))
+}
+
+/// `/forget` erases it with the pictures.
+pub(super) fn file_folder(agent: &Agent) -> PathBuf {
+    agent.workspace.files(&Scope::Private).picture_folder().join("console")
+}
+
+/// The outbox removes its own copy. The oldest files make way.
+fn keep_file(source: &Path, folder: &Path, name: &str, most_bytes: u64) -> std::io::Result<()> {
+    create_private_folder(folder)?;
+    let mut total = 0;
+    remove_where(folder, |_, size| {
+        total += size;
+        total > most_bytes
+    });
+    fs::copy(source, folder.join(name)).map(drop)
+}
+
+async fn add(app: &App, agent: &Agent, line: &Line) -> Result<()> {
+    let mut tx = app.store.begin().await?;
+    tx.add_line(&Scope::Private.first_session(&agent.id), line, None).await?;
+    tx.commit().await
+}
+
+async fn change(app: &Arc<App>, agent: &Agent, message: &MessageId, action: &Action) -> Result<()> {
+    let mut change = app.change().await?;
+    let acting = async {
+        let found = change.db.line(&Scope::Private.first_session(&agent.id), message).await?;
+        let (mut line, _) = found.context("there is no such message")?;
+        match (action, &mut line.said) {
+            (Action::React(emoji), _) => line.reaction = Some(emoji.clone()),
+            (Action::Unreact(_), _) => line.reaction = None,
+            (Action::RemoveButtons, _) => line.buttons.clear(),
+            (Action::Edit(part), Said::Sent(Body::Text(text))) => *text = part.clone(),
+            (Action::Delete, Said::Sent(_)) => return change.db.remove_line(message).await,
+            _ => return Err(not_here().into()),
+        }
+        change.db.save_line(&line).await
+    };
+    let outcome = acting.await;
+    change.finish(outcome).await
+}
+
+#[async_trait]
+impl Platform for Console {
+    /// Each node's server feeds the inbox itself.
+    async fn listen(&self, _: Arc<dyn Inbox>) -> Fatal {
+        std::future::pending().await
+    }
+
+    fn render(&self, markdown: &str) -> Vec<Part> {
+        vec![Part { markup: markdown.trim_end().to_owned() }]
+    }
+
+    async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
+        let (app, message) = (self.app()?, MessageId::new(&outgoing.nonce));
+        let agent = agent_of(&app, &outgoing.address.chat)?;
+        if let Body::File { path, .. } = &outgoing.body {
+            let (source, folder, name) = (path.clone(), file_folder(agent), outgoing.nonce.clone());
+            let most = app.config.settings.limits.received_bytes;
+            let kept = spawn_blocking(move || keep_file(&source, &folder, &name, most)).await;
+            kept.unwrap_or_else(|error| Err(error.into())).map_err(|error| SendError::Refused(error.into()))?;
+        }
+        let line = Line { buttons: outgoing.buttons.clone(), ..Line::new(message, Said::Sent(outgoing.body.clone())) };
+        add(&app, agent, &line).await.map_err(|error| SendError::Unavailable(error.into()))?;
+        Ok(line.message)
+    }
+
+    async fn direct_chat(&self, _: &UserId) -> Result<ChatId, SendError> {
+        Ok(ChatId::new(&agent_of(&*self.app()?, &ChatId::new(OWNER))?.id))
+    }
+
+    async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError> {
+        let app = self.app()?;
+        let outcome = change(&app, agent_of(&app, &address.chat)?, message, action).await;
+        outcome.map_err(|error| SendError::Refused(error.into()))
+    }
+
+    /// The page sees for itself that a message waits.
+    async fn typing(&self, _: &Address) -> Result<Duration, SendError> {
+        Ok(Duration::from_secs(3600))
+    }
+
+    async fn preview(&self, _: &Address, _: Option<&MessageId>, _: &Part) -> Result<Preview, SendError> {
+        Err(not_here())
+    }
+
+    async fn open_thread(&self, _: &ChatId, _: Option<&MessageId>, _: &str) -> Result<ThreadId, SendError> {
+        Err(not_here())
+    }
+
+    async fn download(&self, _: &Attachment) -> Result<Download, SendError> {
+        Err(not_here())
+    }
+
+    async fn set_menu(&self, _: &[MenuCommand], _: Option<&UserId>) -> Result<(), SendError> {
+        Ok(())
+    }
+
+    async fn hearing_advice(&self, _: &ChatId) -> Option<String> {
+        None
+    }
+}
+
+fn not_here() -> SendError {
+    SendError::Refused("the console cannot do that".into())
+}

@@ -1,0 +1,47 @@
+//! `canvas`: a page of HTML for the owner's console.
+
+use anyhow::{Result, ensure};
+use pinchbot_common::MessageId;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Caller;
+use crate::{
+    app::Change,
+    model::ToolSpec,
+    secrets,
+    store::{Line, Said},
+    text,
+};
+
+const LARGEST: usize = 256 << 10;
+
+#[derive(Deserialize)]
+pub struct Arguments {
+    #[serde(default)]
+    title: String,
+    html: String,
+}
+
+pub fn spec() -> ToolSpec {
+    ToolSpec {
+        name: "canvas".into(),
+        description: "Show a page in your owner's web console. HTML, CSS and SVG only: no scripts, links or URLs work."
+            .into(),
+        parameters: json!({
+            "type": "object",
+            "properties": {"title": {"type": "string"}, "html": {"type": "string"}},
+            "required": ["title", "html"],
+        }),
+    }
+}
+
+pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, Arguments { title, html }: Arguments) -> Result<String> {
+    ensure!(!html.trim().is_empty(), "html is empty");
+    ensure!(html.len() <= LARGEST, "a page has at most {} KB", LARGEST >> 10);
+    let title = Some(secrets::scrub(title.trim())).filter(|title| !title.is_empty()).unwrap_or("Untitled".into());
+    let message = MessageId::new(format!("canvas-{:x}", fastrand::u64(..)));
+    let line = Line::new(message, Said::Canvas(text::clip(&title, 60).into_owned()));
+    change.db.add_line(&caller.origin.chat(), &line, Some(&secrets::scrub(&html))).await?;
+    Ok("It is on the console's Canvas page.".into())
+}

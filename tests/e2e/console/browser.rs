@@ -1,0 +1,201 @@
+//! What only a real browser can show. Chromium is driven over its DevTools pipe, and can look up no name.
+
+use std::{
+    env,
+    io::{self, Write},
+    process::Stdio,
+    time::{Duration, Instant},
+};
+
+use axum::http::HeaderMap;
+use pinchbot_fakes::{PATIENCE, Watched};
+use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::TcpListener,
+    process::{Child, ChildStdout, Command},
+    time::{sleep, timeout},
+};
+
+use super::*;
+use crate::{harness::Platform::Telegram, support::*};
+
+const FLAGS: [&str; 8] = [
+    "--headless",
+    "--remote-debugging-pipe",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--no-first-run",
+];
+
+struct Browser {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+    tab: Option<Value>,
+    last_id: u64,
+    /// What pages have thrown, and what the browser has refused them.
+    complaints: Vec<String>,
+    _profile: TempDir,
+}
+
+impl Browser {
+    async fn open(console: &Console) -> Option<Self> {
+        let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        let names = ["chromium", "chromium-browser", "google-chrome"];
+        let found = names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name))).find(|it| it.is_file());
+        let Some(program) = found else {
+            assert!(env::var_os("PINCHBOT_TEST_ALL").is_none_or(|all| all != "1"), "Chromium is not installed");
+            writeln!(io::stderr(), "left out, since Chromium is not installed: a test of the console").unwrap();
+            return None;
+        };
+        let (profile, mut command) = (tempfile::tempdir().unwrap(), Command::new("sh"));
+        command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#]).arg(program).args(FLAGS);
+        command.arg(format!("--user-data-dir={}", profile.path().display())).env("HOME", profile.path());
+        command.args(geteuid().is_root().then_some("--no-sandbox")).process_group(0);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let answers = BufReader::new(child.stdout.take().unwrap());
+        let mut browser = Self { child, answers, tab: None, last_id: 0, complaints: Vec::new(), _profile: profile };
+        let target = browser.call("Target.createTarget", json!({"url": "about:blank"})).await;
+        let attached =
+            browser.call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true})).await;
+        browser.tab = Some(attached["sessionId"].clone());
+        for domain in ["Log.enable", "Runtime.enable"] {
+            browser.call(domain, json!({})).await;
+        }
+        browser.call("Page.navigate", json!({"url": console.link})).await;
+        browser.until("document.querySelector('.composer')").await;
+        Some(browser)
+    }
+
+    async fn call(&mut self, method: &str, params: Value) -> Value {
+        self.last_id += 1;
+        let mut command = json!({"id": self.last_id, "method": method, "params": params});
+        self.tab.iter().for_each(|tab| command["sessionId"] = tab.clone());
+        self.child.stdin.as_mut().unwrap().write_all(format!("{command}\0").as_bytes()).await.unwrap();
+        loop {
+            let mut bytes = Vec::new();
+            timeout(2 * PATIENCE, self.answers.read_until(0, &mut bytes)).await.unwrap().unwrap();
+            let mut message: Value = serde_json::from_slice(bytes.strip_suffix(&[0]).expect("it is running")).unwrap();
+            if message["id"] == self.last_id {
+                return message["result"].take();
+            } else if message["method"] == "Runtime.exceptionThrown" || message["params"]["entry"]["level"] == "error" {
+                self.complaints.push(message["params"].to_string());
+            }
+        }
+    }
+
+    async fn run(&mut self, script: &str) -> Value {
+        self.call("Runtime.evaluate", json!({"expression": script, "returnByValue": true})).await["result"]["value"]
+            .take()
+    }
+
+    async fn until(&mut self, condition: &str) {
+        let start = Instant::now();
+        while self.run(&format!("document.readyState == 'complete' && !!({condition})")).await != true {
+            assert!(start.elapsed() < PATIENCE, "never {condition}: {}", self.run("document.body.innerText").await);
+            sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    async fn until_text(&mut self, text: &str) {
+        self.until(&format!("document.body.innerText.includes({})", json!(text))).await;
+    }
+
+    async fn go_to(&mut self, page: &str) {
+        self.run(&format!("document.querySelector('nav [href={page}]').click()")).await;
+        self.until(&format!("document.querySelector('main.{page}')")).await;
+    }
+
+    async fn type_in(&mut self, text: &str) {
+        self.run("document.querySelector('textarea').focus()").await;
+        self.call("Input.insertText", json!({"text": text})).await;
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let leader = self.child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
+        leader.into_iter().for_each(|leader| _ = kill_process_group(leader, Signal::KILL));
+    }
+}
+
+#[tokio::test]
+async fn the_pages_work_on_a_phone_and_follow_the_bot_without_a_reload() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = Browser::open(&console).await else { return };
+    assert_eq!(browser.run("location.search + document.cookie").await, "");
+    let phone = json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+    browser.call("Emulation.setDeviceMetricsOverride", phone).await;
+
+    let hold = pinchbot_fakes::model::Hold::new();
+    bot.model.script("good morning", [Step::text(format!("Morning. {MARKUP} {}", "wide".repeat(60))).held(&hold)]);
+    browser.type_in("good morning").await;
+    browser.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "key": "Enter"})).await;
+    browser.until_text("Wren is thinking").await;
+    browser.type_in("half a thought").await;
+    hold.release();
+    browser.until_text(MARKUP).await;
+    assert_eq!(browser.run("document.querySelector('textarea').value").await, "half a thought");
+
+    browser.go_to("approvals").await;
+    let guest = bot.guest(Telegram);
+    bot.say(guest, "hello?");
+    browser.until_text("wants to talk").await;
+    browser.run("document.querySelector('[value=yes]').click()").await;
+    browser.until_text("Allowed:").await;
+    bot.turn(guest, "thanks").await;
+
+    browser.run("location = 'workspace?path=new.md'").await;
+    browser.until("document.querySelector('.editor')").await;
+    browser.type_in("\nfirst\nsecond").await;
+    browser.run("document.querySelector('.editor button').click()").await;
+    browser.until_text("Saved.").await;
+    assert_eq!(bot.read("workspace/new.md"), "\nfirst\nsecond");
+
+    for page in Console::PAGES {
+        browser.go_to(page).await;
+        let fits =
+            "[...document.querySelectorAll('html, main, .scroller')].every(it => it.scrollWidth <= it.clientWidth)";
+        assert_eq!(browser.run(fits).await, true, "{page} is too wide");
+    }
+    assert_eq!(browser.complaints, [""; 0]);
+}
+
+#[tokio::test]
+async fn neither_a_canvas_nor_an_answer_reaches_another_server_and_that_gets_no_cookie() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = Browser::open(&console).await else { return };
+    let (listener, connections) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Watched::new(0));
+    let (other, counter) = (format!("http://{}/", listener.local_addr().unwrap()), connections.clone());
+    let listener = axum::serve::ListenerExt::tap_io(listener, move |_| counter.change(|count| *count += 1));
+    let echo = async |headers: HeaderMap| format!("sent {headers:?}");
+    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(echo)).into_future());
+
+    let page = format!(
+        "<meta http-equiv=refresh content='0;{other}'><link rel=preconnect href={other}><link rel=stylesheet href={other}>\
+         <style>@import url({other}); body {{ background: url({other}) }}</style><img src={other}>\
+         <iframe src={other}></iframe><object data={other}></object><script>fetch('{other}')</script>\
+         <a href={other} style='position:fixed;inset:0'>Plan</a>"
+    );
+    bot.model.script("draw", [canvas("Plan", &page), Step::text(format!("Drawn. ![a]({other}) <img src={other}>"))]);
+    console.say("draw").await;
+    browser.until_text("Drawn.").await;
+    browser.go_to("canvas").await;
+    for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
+        let click = json!({"type": kind, "x": 450, "y": 300, "button": "left", "clickCount": 1});
+        browser.call("Input.dispatchMouseEvent", click).await;
+    }
+    assert_eq!(browser.run("document.querySelector('iframe').contentDocument === null").await, true);
+    browser.run("location = document.querySelector('iframe').src").await;
+    browser.until("origin == 'null' && document.body.innerText.includes('Plan')").await;
+    assert_eq!(connections.read(|count| *count), 0);
+
+    browser.call("Page.navigate", json!({"url": other})).await;
+    browser.until_text("user-agent").await;
+    assert_lacks(browser.run("document.body.innerText").await.as_str().unwrap(), &["cookie"]);
+}
