@@ -22,12 +22,14 @@ const PROGRAMS: [&str; 8] = [
 ];
 const MACOS_APPLICATIONS: [&str; 4] = ["Chromium", "Google Chrome", "Microsoft Edge", "Brave Browser"];
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct BrowserConfig {
+    /// `false` takes the `browser` tool away.
     enabled: bool,
-    /// A full path, or a name on PATH.
+    /// A full path, or a name on PATH; by default the first browser found.
     executable_path: Option<PathBuf>,
+    /// `false` shows the window.
     pub(super) headless: bool,
 }
 

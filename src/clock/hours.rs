@@ -12,8 +12,9 @@ use super::{
 
 const DAY: TimeDelta = TimeDelta::days(1);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "Written")]
+#[schemars(with = "Written")]
 pub struct ActiveHours {
     /// Both count from the same midnight, so `end` may exceed a day.
     start: TimeDelta,
@@ -22,11 +23,14 @@ pub struct ActiveHours {
     zone: Option<Tz>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Written {
+    /// Such as `08:00`.
     start: String,
+    /// Such as `24:00`. It may lie past midnight.
     end: String,
+    /// By default the owner's.
     timezone: Option<String>,
 }
 

@@ -15,38 +15,57 @@ use crate::{
     workspace::{Identity, Mode},
 };
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Agents {
     pub defaults: AgentDefaults,
+    /// The agents, if there are several.
+    ///
     /// Once the config is loaded, it is not empty and the default agent is first.
     pub list: Vec<AgentEntry>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentDefaults {
+    /// The folder of the assistant's files. A relative path starts in the home folder.
     pub workspace: PathBuf,
+    /// `"provider/model"`, or a block. By default, that of the first provider with a key.
     pub model: ModelChoice,
     /// For a turn with pictures, when the model cannot see.
     pub image_model: ModelChoice,
     /// By `provider/model`. If there are any, `/model` offers no others.
     pub models: BTreeMap<String, ListedModel>,
+    /// How hard the model thinks; by default as it does by itself.
     pub thinking_default: Option<Thinking>,
+    /// Such as `Europe/Berlin`; by default USER.md's, else the host's.
     #[serde(alias = "timezone")]
+    #[schemars(with = "Option<String>", extend("aliases" = ["timezone"]))]
     pub user_timezone: Option<Tz>,
+    /// The clock that the assistant is told to use.
     pub time_format: TimeFormat,
+    /// For templates and notices; by default after `LANG`.
     pub language: Option<Voice>,
+    /// How much of the workspace enters the prompt.
     pub prompt_mode: Mode,
+    /// No interview, and no templates at start.
     pub skip_bootstrap: bool,
+    /// More workspace files for rooms to see; never MEMORY.md or `memory/`.
     pub shared_files: Vec<String>,
+    /// The most characters of one file in the prompt.
     pub bootstrap_max_chars: usize,
+    /// The most characters of all files in the prompt.
     pub bootstrap_total_max_chars: usize,
+    /// How often the owner is told that a file was cut.
     pub bootstrap_prompt_truncation_warning: Warning,
+    /// Uses less of the model's window than there is.
     pub context_tokens: Option<usize>,
+    /// Model calls at once. Unless it is set, a local preset's model gets one.
+    #[schemars(extend("default" = 256))]
     pub max_concurrent: Option<NonZeroUsize>,
     pub compaction: Compaction,
     pub memory_search: SearchConfig,
+    /// Whose messages may lead to a change of ROOM.md.
     pub room_memory: RoomMemory,
     pub heartbeat: Heartbeat,
     pub subagents: Subagents,
@@ -82,16 +101,26 @@ impl Default for AgentDefaults {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentEntry {
+    /// Letters, digits, `-` and `_`.
+    #[schemars(extend("default" = "main"))]
     pub id: String,
+    /// Answers where no binding matches. With none marked, the first does.
     pub default: bool,
+    /// Its name, if its identity gives none.
     pub name: Option<String>,
+    /// By default the usual one for the default agent, and `workspace-ID` for another.
     pub workspace: Option<PathBuf>,
+    /// In place of the one in `agents.defaults`.
     pub model: Option<ModelChoice>,
+    /// In place of the one in `agents.defaults`.
     pub thinking_default: Option<Thinking>,
+    /// In place of the one in `agents.defaults`.
     pub prompt_mode: Option<Mode>,
+    /// In place of the one in `agents.defaults`.
+    #[schemars(with = "Option<String>")]
     pub user_timezone: Option<Tz>,
     pub identity: Identity,
     pub group_chat: GroupChat,
@@ -105,10 +134,13 @@ pub struct AgentEntry {
 }
 
 /// `"provider/model"`, or `{primary, fallbacks}`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
+#[schemars(rename = "ModelChoice", extend("type" = ["string", "object"]))]
 pub struct ModelChoice {
+    /// `provider/model`, or an alias.
     pub primary: Option<String>,
+    /// Tried in order when it fails.
     pub fallbacks: Vec<String>,
 }
 
@@ -123,13 +155,14 @@ impl<'de> Deserialize<'de> for ModelChoice {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ListedModel {
+    /// A short name for it.
     pub alias: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 pub enum TimeFormat {
     #[default]
     #[serde(rename = "auto")]
@@ -140,7 +173,7 @@ pub enum TimeFormat {
     TwentyFourHours,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Warning {
     Off,
@@ -149,10 +182,12 @@ pub enum Warning {
     Always,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Compaction {
+    /// Kept free for the answer, up to a quarter of the window.
     pub reserve_tokens_floor: usize,
+    /// Saves notes before a conversation is summarised.
     pub memory_flush: Switch,
 }
 
@@ -163,9 +198,11 @@ impl Default for Compaction {
 }
 
 /// `{enabled}`, on unless it says otherwise.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(inline)]
 pub struct Switch {
+    /// `false` turns it off.
     pub enabled: bool,
 }
 
@@ -176,7 +213,7 @@ impl Default for Switch {
 }
 
 /// Whose messages may lead to a change of ROOM.md.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RoomMemory {
     #[default]
@@ -185,35 +222,42 @@ pub enum RoomMemory {
     Off,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Binding {
+    /// The agent that answers.
     pub agent_id: String,
     #[serde(rename = "match")]
     pub matches: Match,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Match {
+    /// The platform.
     pub channel: String,
+    /// One of its accounts, or `*`.
     pub account_id: Option<String>,
     pub peer: Option<Peer>,
+    /// A Discord server.
     pub guild_id: Option<Id>,
+    /// The sender has one of these Discord roles.
     pub roles: Option<Ids>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(from = "WrittenPeer")]
+#[schemars(with = "WrittenPeer")]
 pub struct Peer {
     pub kind: PeerKind,
     pub id: Id,
     pub topic: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct WrittenPeer {
+    /// The kind of chat.
     kind: PeerKind,
     /// An id, or `CHAT:topic:NUMBER`.
     id: Value,
@@ -228,8 +272,9 @@ impl From<WrittenPeer> for Peer {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(extend("aliases" = ["dm", "channel"]))]
 pub enum PeerKind {
     #[serde(alias = "dm")]
     Direct,

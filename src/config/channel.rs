@@ -13,18 +13,21 @@ use url::Url;
 use super::{Ids, RoomMemory, Toggle};
 use crate::tools::Policy;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, schemars::JsonSchema)]
+#[schemars(default, rename_all = "camelCase")]
 pub struct Channels {
     pub defaults: ChannelDefaults,
-    /// By platform, then by chat id or `*`.
+    /// The model, by platform and then by chat id or `*`.
     pub model_by_channel: BTreeMap<String, BTreeMap<String, String>>,
     /// As written. `Config::accounts` has them worked out.
+    #[schemars(flatten)]
     pub(super) platforms: BTreeMap<String, Channel>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ChannelDefaults {
+    /// For a platform that sets none.
     pub group_policy: Option<GroupPolicy>,
 }
 
@@ -54,53 +57,92 @@ impl<'de> Visitor<'de> for Channels {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Channel {
+    /// `false` switches the platform or account off.
+    #[schemars(extend("default" = true))]
     pub enabled: Option<bool>,
+    /// The bot's token; by default `TELEGRAM_BOT_TOKEN` or `DISCORD_BOT_TOKEN`.
     #[serde(alias = "botToken")]
+    #[schemars(with = "Option<String>", extend("aliases" = ["botToken"]))]
     pub token: Option<SecretString>,
+    /// A file that holds the token.
     pub token_file: Option<PathBuf>,
+    /// Another server than the platform's own.
+    #[schemars(with = "Option<String>")]
     pub api_root: Option<Url>,
+    /// Who besides the owner may write directly.
+    #[schemars(extend("default" = DmPolicy::default()))]
     dm_policy: Option<DmPolicy>,
+    /// The people who may write directly, or `*`.
     pub allow_from: Ids,
+    /// Another spelling of `dmPolicy` and `allowFrom`.
     dm: Dm,
+    /// Which groups and servers are let in.
+    #[schemars(extend("default" = GroupPolicy::default()))]
     pub group_policy: Option<GroupPolicy>,
+    /// The people who may speak to the bot in a Telegram group.
     pub group_allow_from: Option<Ids>,
-    /// Groups that belong to no server, by chat id or `*`.
+    /// Rules for Telegram's groups, by chat id or `*`. What a rule leaves out comes from `*` or the rule above it.
     pub groups: Rules,
-    /// Servers, by id or `*`.
+    /// Rules for Discord's servers, by id or `*`.
     pub guilds: Rules,
+    /// In place of the one in `messages.groupChat`.
     pub history_limit: Option<usize>,
+    /// Lowers the length of one message.
     pub text_chunk_limit: Option<usize>,
+    /// Lets the platform fetch a preview of each link that the bot sends.
     pub link_preview: bool,
+    /// In place of the one in `messages`.
     pub ack_reaction: Option<String>,
+    /// In place of the one in `messages`.
     pub response_prefix: Option<String>,
+    /// Shows an answer while it is being written.
     #[serde(alias = "streamMode")]
+    #[schemars(extend("aliases" = ["streamMode"]))]
     pub streaming: Toggle,
+    /// Which messages of other bots can wake this one.
+    #[schemars(extend("default" = false))]
     pub allow_bots: Bots,
-    /// OpenClaw's switches for what the `message` tool may do.
+    /// Switches for what the `message` tool may do, which are all on by default.
     pub actions: BTreeMap<String, bool>,
+    /// The largest file that is fetched from this platform, in place of `limits.downloadBytes`.
     pub media_max_mb: Option<f64>,
+    /// In place of the top-level `proxy`.
+    #[schemars(with = "Option<String>")]
     pub proxy: Option<Url>,
+    /// The public address for Telegram to call. With none, the bot polls.
+    #[schemars(with = "Option<String>")]
     pub webhook_url: Option<Url>,
+    /// What Telegram must send with each call; by default random at each start.
+    #[schemars(with = "Option<String>")]
     pub webhook_secret: Option<SecretString>,
+    /// The path to listen at; by default that of `webhookUrl`.
     pub webhook_path: Option<String>,
+    /// The address to listen on.
+    #[schemars(extend("default" = "127.0.0.1"))]
     pub webhook_host: Option<IpAddr>,
+    /// The port to listen on.
+    #[schemars(extend("default" = 8787))]
     pub webhook_port: Option<u16>,
+    /// More bots on this platform, by name. Each inherits all but the token and the webhook.
     pub(super) accounts: BTreeMap<String, Channel>,
 }
 
 /// Another spelling of `dmPolicy` and `allowFrom`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Dm {
+    /// `false` is `dmPolicy: "disabled"`.
     enabled: Option<bool>,
+    /// The same as `dmPolicy`.
     policy: Option<DmPolicy>,
+    /// Added to `allowFrom`.
     pub allow_from: Ids,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DmPolicy {
     #[default]
@@ -110,7 +152,7 @@ pub enum DmPolicy {
     Disabled,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum GroupPolicy {
     #[default]
@@ -120,8 +162,9 @@ pub enum GroupPolicy {
 }
 
 /// Which messages of other bots can wake ours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "serde_json::Value")]
+#[schemars(with = "serde_json::Value", extend("enum" = [false, true, "mentions"]))]
 pub enum Bots {
     #[default]
     None,
@@ -145,30 +188,46 @@ impl TryFrom<serde_json::Value> for Bots {
 pub type Rules = BTreeMap<String, Rule>;
 
 /// What holds in a group, topic, server, channel or thread. An unset field falls to the rule above.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rule {
+    /// `false` keeps the bot out, whatever the owner says in a chat.
     #[serde(alias = "allow")]
+    #[schemars(extend("aliases" = ["allow"]))]
     pub enabled: Option<bool>,
+    /// In place of the platform's.
     pub group_policy: Option<GroupPolicy>,
+    /// Only these people may speak to the bot here.
     #[serde(alias = "users")]
+    #[schemars(extend("aliases" = ["users"]))]
     pub allow_from: Option<Ids>,
+    /// And those with one of these Discord roles.
     pub roles: Option<Ids>,
+    /// `false` answers every message.
+    #[schemars(extend("default" = true))]
     pub require_mention: Option<bool>,
+    /// In place of the one in `messages.groupChat`.
     pub wake_on: Option<Vec<Trigger>>,
     /// Each conversation gets a thread of its own.
     pub auto_thread: Option<bool>,
+    /// Added to the system prompt here.
     pub system_prompt: Option<String>,
+    /// The names of the skills that this room has.
     pub skills: Option<Vec<String>>,
+    /// The model for this room.
     pub model: Option<String>,
+    /// In place of the one in `agents.defaults`.
     pub room_memory: Option<RoomMemory>,
+    /// Narrows this room's tools, or grants it one by name.
     pub tools: Option<Policy>,
+    /// Rules for a group's topics, by number.
     pub topics: Rules,
+    /// Rules for a server's channels, by id or `*`.
     pub channels: Rules,
 }
 
 /// The ways of addressing the bot in a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Trigger {
     Mention,

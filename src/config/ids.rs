@@ -5,7 +5,8 @@ use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
 /// One entry: `123`, `"telegram:123"`, `"discord:user:123"`, `"<@123>"` or `"*"`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, schemars::JsonSchema)]
+#[schemars(with = "Value", title = "id", extend("type" = ["string", "integer"]))]
 pub struct Id {
     pub platform: Option<String>,
     pub value: String,
@@ -51,7 +52,7 @@ impl<'de> Deserialize<'de> for Id {
 }
 
 /// An empty list admits no one.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(transparent)]
 pub struct Ids(pub Vec<Id>);
 

@@ -5,17 +5,27 @@ use serde::Deserialize;
 use crate::clock::{ActiveHours, Period};
 
 /// An agent's own block overrides the default one key by key.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Heartbeat {
+    /// How often HEARTBEAT.md is gone through. `0m` turns that off.
+    #[schemars(extend("default" = Heartbeat::default().every()))]
     every: Option<Period>,
+    /// It beats only between these times.
     pub active_hours: Option<ActiveHours>,
-    /// `owner`, `last`, `none` or a platform.
+    /// Where an alert goes: `owner`, `last`, `none` or a platform.
+    #[schemars(extend("default" = "owner"))]
     pub target: Option<String>,
+    /// A chat on that platform.
     pub to: Option<serde_json::Value>,
+    /// An account on that platform.
     pub account_id: Option<String>,
+    /// In place of the usual instruction.
     pub prompt: Option<String>,
+    /// In place of the agent's.
     pub model: Option<String>,
+    /// Up to so many characters beside `HEARTBEAT_OK` are not sent.
+    #[schemars(extend("default" = Heartbeat::default().ack_max_chars()))]
     ack_max_chars: Option<usize>,
 }
 
@@ -46,13 +56,16 @@ impl Heartbeat {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Subagents {
+    /// In place of the agent's.
     pub model: Option<String>,
-    /// In one chat.
+    /// At once, in one chat.
     pub max_concurrent: usize,
+    /// Above 1, subagents may have subagents.
     pub max_spawn_depth: u8,
+    /// Then a subagent is stopped.
     pub run_timeout_seconds: u32,
 }
 
@@ -62,7 +75,7 @@ impl Default for Subagents {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct OwnSubagents {
     /// Other agents that it may hand a task to, or `*`.
@@ -70,13 +83,15 @@ pub struct OwnSubagents {
 }
 
 /// A cap for each kind of purse, in tokens or in dollars.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Caps {
+    /// For one person other than the owner.
     pub guest: Option<f64>,
-    /// A group, or a whole server.
+    /// For a group, or a whole server.
     pub group: Option<f64>,
-    /// All rooms together.
+    /// For all rooms together.
     pub rooms: Option<f64>,
+    /// For the owner.
     pub owner: Option<f64>,
 }

@@ -19,10 +19,11 @@ use crate::{
     workspace::Identity,
 };
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
     pub agents: Agents,
+    /// Which agent answers where.
     pub bindings: Vec<Binding>,
     pub models: Models,
     pub channels: Channels,
@@ -35,46 +36,60 @@ pub struct Settings {
     pub nodes: Nodes,
     pub skills: SkillsConfig,
     pub hooks: Hooks,
+    /// Reminders and jobs.
     pub cron: Switch,
+    /// Fills the gaps of IDENTITY.md.
     pub identity: Identity,
     pub limits: Limits,
     pub console: ConsoleConfig,
     pub health: HealthConfig,
     /// For the platforms, the models and the web. With none, the usual variables apply.
+    #[schemars(with = "Option<String>")]
     pub proxy: Option<Url>,
     // Other places for keys of `agents.defaults`.
     pub(super) agent: SingleAgent,
+    /// The same as `agents.defaults.sandbox`, which wins key by key.
     pub(super) sandbox: SandboxConfig,
+    /// Another place for `agents.defaults.userTimezone`.
+    #[schemars(with = "Option<String>")]
     pub(super) timezone: Option<Tz>,
+    /// Another place for `agents.defaults.language`.
     pub(super) language: Option<Voice>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct SingleAgent {
+    /// Another place for `agents.defaults.skipBootstrap`.
     pub skip_bootstrap: bool,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Models {
+    /// By a name of your own, or a preset's to change that.
     pub providers: BTreeMap<String, ProviderConfig>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Commands {
+    /// The owner's ids, such as `telegram:123456789`. With none on a platform, a claim code makes the owner.
     pub owner_allow_from: Ids,
     /// By platform or `*`: who besides the owner may change a group's session.
     pub allow_from: BTreeMap<String, Ids>,
-    /// The platforms' command menus.
+    /// Fills Telegram's menu and Discord's slash commands. Typed commands work either way.
+    #[schemars(extend("default" = true))]
     pub native: Option<Toggle>,
+    /// Lists skills in the owner's Telegram menu.
+    #[schemars(extend("default" = true))]
     pub native_skills: Option<Toggle>,
 }
 
 /// `true` or `false`, or one of OpenClaw's words for them, alone or as `{mode}`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(try_from = "serde_json::Value")]
+#[schemars(with = "serde_json::Value", title = "boolean", extend("type" = ["boolean", "string", "object"]))]
 pub struct Toggle(pub bool);
 
 impl TryFrom<serde_json::Value> for Toggle {
@@ -92,27 +107,33 @@ impl TryFrom<serde_json::Value> for Toggle {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Messages {
+    /// `auto` is `[Name]`. May hold `{identity.name}`, `{model}`, `{modelFull}`, `{provider}`, `{thinkingLevel}`.
     pub response_prefix: Option<String>,
+    /// The emoji that shows a message was heard, by default the identity's. `""` turns it off.
     pub ack_reaction: Option<String>,
+    /// Which messages get the ack.
     pub ack_reaction_scope: AckScope,
+    /// Takes the ack away once the answer is sent.
     pub remove_ack_after_reply: bool,
     pub group_chat: GroupChat,
     pub queue: Queue,
     pub tts: Tts,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Queue {
+    /// What becomes of a message whose sender's turn is still running.
     pub mode: QueueMode,
+    /// The mode, by platform.
     pub by_channel: BTreeMap<String, QueueMode>,
 }
 
 /// What becomes of a message whose sender's turn is still running.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum QueueMode {
     /// All such make up the next turn.
@@ -126,8 +147,9 @@ pub enum QueueMode {
     Interrupt,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(extend("aliases" = ["none"]))]
 pub enum AckScope {
     #[default]
     GroupMentions,
@@ -138,32 +160,53 @@ pub enum AckScope {
     Off,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct GroupChat {
+    /// How many messages that did not wake the bot are context for its next turn.
+    #[schemars(extend("default" = 50))]
     pub history_limit: Option<usize>,
+    /// Regular expressions that wake the bot in place of its name and emoji.
     pub mention_patterns: Option<Vec<String>>,
+    /// The ways of addressing the bot that wake it; by default all.
     pub wake_on: Option<Vec<Trigger>>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Limits {
+    /// Of a longer tool result, the middle is left out.
     pub tool_output_bytes: usize,
+    /// Then the turn ends and says so.
     pub model_calls_per_turn: u32,
+    /// For each guest. More are refused, with one notice.
     pub guest_turns_per_minute: usize,
+    /// In one session. More are refused, with one notice.
     pub waiting_messages: u32,
+    /// A larger workspace file is neither read nor written.
     pub file_bytes: u64,
+    /// A larger file is not fetched, and the text beside it is answered.
     pub download_bytes: u64,
+    /// A larger file is not sent, and the answer says so.
     pub upload_bytes: u64,
+    /// Of files in a room, and as much of pictures in any chat. Past it the oldest are deleted.
     pub received_bytes: u64,
+    /// Then other bots get no answer until a person writes.
     pub bot_rounds: u8,
+    /// Then stored messages and pictures are deleted. What a turn has seen stays in its history.
     pub chatter_days: u16,
+    /// Then a turn that no model answers is given up.
     pub parked_minutes: u16,
+    /// Of a longer ROOM.md, the middle is left out.
     pub room_memory_chars: usize,
+    /// More are refused.
     pub jobs_in_room: u32,
+    /// The shortest time after which a guest's job may repeat.
     pub guest_job_minutes: u32,
+    /// Past one, turns are refused until tomorrow, with one notice.
+    #[schemars(extend("default" = {"guest": 200_000, "group": 1_000_000, "rooms": 3_000_000}))]
     pub daily_tokens: Caps,
+    /// The same in dollars. Every model then needs a price.
     pub daily_dollars: Caps,
 }
 

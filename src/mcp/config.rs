@@ -18,14 +18,16 @@ use crate::{
 const USUAL_SECONDS: f64 = 60.0;
 const MOST_SECONDS: f64 = 86_400.0;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct McpConfig {
+    /// MCP servers, by name.
     servers: BTreeMap<String, Entry>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "Written")]
+#[schemars(with = "Written", rename = "McpServer")]
 struct Entry {
     /// `None` if the server is switched off.
     settings: Option<Settings>,
@@ -54,23 +56,36 @@ pub(super) struct Program {
     pub cwd: Option<PathBuf>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Written {
+    /// A program on PATH, or a path. No shell reads it.
     command: Option<String>,
+    /// Its arguments.
     args: Vec<Scalar>,
+    /// Its variables.
     env: BTreeMap<String, Scalar>,
+    /// Where it works; by default a folder of its own.
     cwd: Option<PathBuf>,
+    /// A streamable HTTP endpoint, in place of a command.
     url: Option<Scalar>,
+    /// Sent with each request.
     headers: BTreeMap<String, Scalar>,
+    /// By default as `command` or `url` implies. `sse` is refused.
     #[serde(alias = "type")]
+    #[schemars(extend("aliases" = ["type"]))]
     transport: Option<Transport>,
+    /// `false` switches it off.
+    #[schemars(extend("default" = true))]
     enabled: Option<bool>,
+    /// For each call.
+    #[schemars(extend("default" = USUAL_SECONDS))]
     timeout_seconds: Option<f64>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(extend("aliases" = ["http", "streamableHttp"]))]
 enum Transport {
     Stdio,
     #[serde(alias = "http", alias = "streamableHttp")]
@@ -79,7 +94,8 @@ enum Transport {
 }
 
 /// Text that may be a secret, and may be written as a number or a boolean.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, schemars::JsonSchema)]
+#[schemars(with = "Value", title = "string", extend("type" = ["string", "number", "boolean"]))]
 pub(super) struct Scalar(SecretString);
 
 impl Scalar {

@@ -7,46 +7,62 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use crate::model::{Catalog, Embedder, ModelError};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "MemorySearch")]
 pub struct SearchConfig {
+    /// `false` turns memory search off.
     pub enabled: bool,
+    /// More files or folders of notes, inside the workspace.
     pub extra_paths: Vec<PathBuf>,
+    /// The provider that embeds. With none, the search is by keywords.
     provider: Option<String>,
+    /// The embedding model; by default the provider's.
     model: Option<String>,
     remote: Remote,
     pub(super) chunking: Chunking,
     pub(super) query: QueryConfig,
+    /// OpenClaw's, and ignored.
+    #[schemars(with = "serde_json::Value")]
     sources: IgnoredAny,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Remote {
+    /// An OpenAI-style endpoint that embeds.
     base_url: String,
+    /// Its key.
+    #[schemars(with = "Option<String>")]
     api_key: Option<SecretString>,
 }
 
 /// In tokens.
-#[derive(Clone, Copy, Debug, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Chunking {
+    /// The size of the stretches that are ranked.
     pub tokens: usize,
+    /// The tokens that each shares with the next.
     pub overlap: usize,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct QueryConfig {
+    /// How many hits a search gives.
     pub max_results: usize,
+    /// As a share of the best hit's score.
     pub min_score: f32,
     pub hybrid: Weights,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Weights {
+    /// The weight of meaning.
     pub vector_weight: f32,
+    /// The weight of keywords.
     pub text_weight: f32,
 }
 

@@ -7,47 +7,69 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::price::Price;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProviderConfig {
+    /// The server's address.
     pub base_url: Option<String>,
+    /// In place of a preset's variable.
+    #[schemars(with = "Option<String>")]
     pub api_key: Option<SecretString>,
-    /// Checked only when a model is used, so that an idle block for an unknown API stops nothing.
+    /// Its protocol, by default `openai-completions`. It is checked only when a model is used.
     pub api: Option<String>,
+    /// More HTTP headers.
+    #[schemars(with = "BTreeMap<String, String>")]
     pub headers: BTreeMap<String, SecretString>,
     /// Sends the key as a bearer token even to an Anthropic-style server.
     pub auth_header: bool,
     /// How long the server may stay silent.
     pub timeout_seconds: Option<f64>,
+    /// What is known of its models. One need not be listed to be used.
     pub models: Vec<ModelConfig>,
+    /// OpenClaw's, and ignored.
+    #[schemars(with = "serde_json::Value")]
     pub auth: IgnoredAny,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelConfig {
+    /// The provider's name for it.
     pub id: String,
+    /// In place of the provider's.
     pub api: Option<String>,
+    /// Its window, in tokens.
     pub context_window: Option<usize>,
     /// Uses less of the window than there is.
     pub context_tokens: Option<usize>,
+    /// The longest answer.
     pub max_tokens: Option<usize>,
+    /// More HTTP headers.
+    #[schemars(with = "BTreeMap<String, String>")]
     pub headers: BTreeMap<String, SecretString>,
     pub compat: Compat,
     pub cost: Price,
     /// What it takes, such as `text` and `image`.
     pub input: Vec<String>,
+    /// OpenClaw's, and ignored.
+    #[schemars(with = "serde_json::Value")]
     pub name: IgnoredAny,
+    /// OpenClaw's, and ignored.
+    #[schemars(with = "serde_json::Value")]
     pub reasoning: IgnoredAny,
 }
 
 /// OpenClaw has many more of these switches, for parameters that are never sent from here.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Compat {
+    /// `false` sends no tools. This is usually learnt from the server's refusal.
     pub supports_tools: Option<bool>,
+    /// `false` does not ask for token counts.
     pub supports_usage_in_streaming: Option<bool>,
+    /// `max_tokens` or `max_completion_tokens`.
     pub max_tokens_field: Option<String>,
+    /// How the server is told a thinking level.
     pub thinking_format: Option<String>,
 }
 

@@ -5,12 +5,16 @@ use serde::Deserialize;
 use super::Usage;
 
 /// A model entry's `cost`, for a million tokens. A cache price that is left out is the input price.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Price {
+    /// Dollars for a million tokens of input.
     input: f64,
+    /// The same for output.
     output: f64,
+    /// For input read from the cache; by default the input price.
     cache_read: Option<f64>,
+    /// For input written to it; by default the input price.
     cache_write: Option<f64>,
 }
 

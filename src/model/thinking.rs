@@ -16,7 +16,7 @@ use super::{
 /// Anthropic takes no smaller budget.
 const LEAST_BUDGET: usize = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Thinking {
     Off,

@@ -27,7 +27,8 @@ use serde::Deserialize;
 
 use crate::secrets;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
+#[schemars(extend("aliases" = ["en-US", "en-GB", "English", "zh-CN", "zh-Hans", "zh_CN", "Chinese", "中文"]))]
 pub enum Voice {
     #[default]
     #[serde(rename = "en", alias = "en-US", alias = "en-GB", alias = "English")]

@@ -8,20 +8,30 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{Access, Confinement, plain};
 use crate::{config::Ids, home::Home};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ExecConfig {
+    /// Which commands are allowed: none, plain ones of approved programs, or all.
+    #[schemars(extend("default" = Security::default()))]
     pub(super) security: Option<Security>,
+    /// Whether the owner is asked: never, about what is not allowed, or always.
+    #[schemars(extend("default" = Ask::default()))]
     pub(super) ask: Option<Ask>,
+    /// Then a command is killed.
+    #[schemars(extend("default" = ExecConfig::default().seconds(None)))]
     timeout_sec: Option<NonZeroU32>,
+    /// Then a running command goes to the background.
+    #[schemars(extend("default" = ExecConfig::default().yield_ms(None)))]
     background_ms: Option<u32>,
+    /// Approved programs, by name or full path.
     pub(super) allowlist: Option<Vec<Approved>>,
+    /// OpenClaw's. Each means this machine's sandbox.
     #[serde(rename = "host")]
     _host: Option<Host>,
     apply_patch: Option<ApplyPatch>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Security {
     Deny,
@@ -30,7 +40,7 @@ pub(super) enum Security {
     Full,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Ask {
     Off,
@@ -40,7 +50,7 @@ pub(super) enum Ask {
 }
 
 /// Each is this machine's sandbox. OpenClaw's `node` is refused, since its commands were meant for another machine.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Host {
     Auto,
@@ -48,19 +58,23 @@ enum Host {
     Sandbox,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct ApplyPatch {
+    /// Offers the `apply_patch` tool.
     enabled: bool,
+    /// If there are any, only to these models.
     allow_models: Vec<String>,
-    /// It always is.
+    /// OpenClaw's, and ignored: it always is.
     #[serde(rename = "workspaceOnly")]
+    #[schemars(with = "serde_json::Value")]
     _workspace_only: IgnoredAny,
 }
 
 /// A program's name or its full path.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(with = "String")]
 pub(super) struct Approved(pub String);
 
 impl TryFrom<String> for Approved {
@@ -118,10 +132,13 @@ impl ExecConfig {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ElevatedConfig {
+    /// Whether a command may ask to leave the sandbox.
+    #[schemars(extend("default" = ElevatedConfig::default().is_enabled()))]
     enabled: Option<bool>,
+    /// By platform. If it is set, only these of the owner's ids may.
     allow_from: Option<BTreeMap<String, Ids>>,
 }
 
@@ -137,24 +154,34 @@ impl ElevatedConfig {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct SandboxConfig {
+    /// More files and folders that commands may read.
     readable: Option<Vec<PathBuf>>,
+    /// More that they may write.
     writable: Option<Vec<PathBuf>>,
+    /// The names of variables that they get.
     pass_env: Option<Vec<String>>,
+    /// Whether they reach the network. A room's never do.
+    #[schemars(extend("default" = true))]
     network: Option<bool>,
+    /// OpenClaw's. The sandbox is always on; sessions that it names default to no workspace and no network.
     mode: Option<Mode>,
+    /// What they may do in the workspace.
+    #[schemars(extend("default" = Access::default()))]
     workspace_access: Option<Access>,
     docker: Option<Docker>,
-    /// Each command has a sandbox of its own, which is narrower than any scope.
+    /// OpenClaw's, and ignored: each command has a sandbox of its own.
     #[serde(rename = "scope")]
+    #[schemars(with = "serde_json::Value")]
     _scope: IgnoredAny,
 }
 
 /// Which sessions OpenClaw put in a container. They keep a container's defaults, and the rest are sandboxed too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "SandboxMode")]
 enum Mode {
     Off,
     NonMain,
@@ -162,8 +189,9 @@ enum Mode {
 }
 
 /// Its other keys describe a container, and there is none.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 struct Docker {
+    /// OpenClaw's. `host` gives the network to the sessions that `mode` names.
     network: Option<String>,
 }
 

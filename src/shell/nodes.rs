@@ -27,21 +27,25 @@ use crate::{
 const OPTIONS: [&str; 5] =
     ["BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=30", "ForwardAgent=no", "ClearAllForwardings=yes"];
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(transparent)]
 pub struct Nodes(BTreeMap<String, Node>);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Node {
+    /// `host` or `user@host`, for the system's `ssh`.
     destination: Destination,
+    /// By default as `ssh` is configured.
     port: Option<NonZeroU16>,
+    /// The private key.
     identity_file: Option<PathBuf>,
 }
 
 /// `host` or `user@host`, with nothing that `ssh`, or a shell in its config, would read as more.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(with = "String")]
 struct Destination(String);
 
 impl TryFrom<String> for Destination {

@@ -12,13 +12,14 @@ pub fn is_public_variable(name: &str) -> bool {
     name.rsplit('_').next().is_some_and(|word| PUBLIC_VARIABLES.contains(&word))
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct SkillsConfig {
     /// By a skill's `skillKey`, else its name.
     pub entries: BTreeMap<String, Entry>,
-    /// No skill is bundled, so there is nothing for it to limit.
+    /// OpenClaw's, and ignored: no skill is bundled.
     #[serde(rename = "allowBundled")]
+    #[schemars(with = "serde_json::Value")]
     _allow_bundled: IgnoredAny,
     pub load: Load,
     pub limits: Limits,
@@ -33,22 +34,31 @@ impl SkillsConfig {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "SkillEntry")]
 pub struct Entry {
+    /// `false` switches the skill off.
+    #[schemars(extend("default" = true))]
     pub enabled: Option<bool>,
     /// The value of the skill's `primaryEnv`.
+    #[schemars(with = "Option<String>")]
     pub api_key: Option<SecretString>,
+    /// Variables for its commands.
+    #[schemars(with = "BTreeMap<String, String>")]
     pub env: BTreeMap<String, SecretString>,
     /// The skill's own keys, which its `requires.config` may name.
     #[serde(rename = "config")]
+    #[schemars(with = "serde_json::Value")]
     _config: IgnoredAny,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Load {
+    /// More folders of skills.
     pub extra_dirs: Vec<PathBuf>,
+    /// `false` reads the skills once for each start.
     pub watch: bool,
 }
 
@@ -58,9 +68,11 @@ impl Default for Load {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "SkillLimits")]
 pub struct Limits {
+    /// The size of the list of skills in the prompt.
     pub max_skills_prompt_chars: usize,
 }
 

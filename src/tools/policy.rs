@@ -24,16 +24,20 @@ const GROUPS: [&str; 13] = [
 /// The group of MCP servers' tools.
 pub const PLUGINS: &str = "plugins";
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Policy {
+    /// A set of tools to start from.
     pub profile: Option<Profile>,
+    /// Only these tools: names, patterns with `*`, or `group:NAME`.
     pub allow: Option<Vec<Entry>>,
+    /// These too, beside the profile or `allow`.
     pub also_allow: Vec<Entry>,
+    /// Never these.
     pub deny: Vec<Entry>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Profile {
     Minimal,
@@ -42,8 +46,9 @@ pub enum Profile {
     Full,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(with = "String", rename = "ToolPattern")]
 pub enum Entry {
     Group(String),
     /// A name, with `*` for any run of characters.

@@ -10,11 +10,12 @@ use super::rules::Rules;
 
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct WebConfig {
     pub search: SearchConfig,
     pub fetch: FetchConfig,
+    /// Local hosts, addresses and ranges that the web tools may reach.
     pub(super) allow_hosts: Rules,
     /// The proxy is given names, where it would be given the addresses that were checked.
     pub(super) trust_proxy_dns: bool,
@@ -28,14 +29,26 @@ impl WebConfig {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "WebSearch")]
 pub struct SearchConfig {
+    /// `false` takes `web_search` away.
+    #[schemars(extend("default" = true))]
     pub(super) enabled: Option<bool>,
+    /// By default SearXNG if there is only a `baseUrl`, else the first with a key.
     pub(super) provider: Option<Provider>,
+    /// By default `BRAVE_API_KEY` or `TAVILY_API_KEY`.
+    #[schemars(with = "Option<String>")]
     api_key: Option<SecretString>,
+    /// In place of the provider's own address.
+    #[schemars(with = "Option<String>")]
     pub(super) base_url: Option<Url>,
+    /// When the model asks for no number.
+    #[schemars(extend("default" = 5))]
     pub(super) max_results: Option<NonZeroUsize>,
+    /// For one search.
+    #[schemars(extend("default" = 30))]
     pub(super) timeout_seconds: Option<NonZeroU32>,
 }
 
@@ -60,7 +73,7 @@ impl SearchConfig {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Provider {
     Brave,
@@ -80,12 +93,22 @@ impl Provider {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct FetchConfig {
+    /// `false` takes `web_fetch` away.
+    #[schemars(extend("default" = true))]
     pub(super) enabled: Option<bool>,
+    /// The longest part of a page that one call gives.
+    #[schemars(extend("default" = 50_000))]
     pub(super) max_chars: Option<NonZeroUsize>,
+    /// For the whole download.
+    #[schemars(extend("default" = 30))]
     pub(super) timeout_seconds: Option<NonZeroU32>,
+    /// Both before and after it is unpacked.
+    #[schemars(extend("default" = 25_000_000))]
     pub(super) max_response_bytes: Option<NonZeroU64>,
+    /// How many are followed.
+    #[schemars(extend("default" = 5))]
     pub(super) max_redirects: Option<u8>,
 }

@@ -77,7 +77,8 @@ fn unwrapped(address: IpAddr) -> IpAddr {
 }
 
 /// `tools.web.allowHosts`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
+#[schemars(with = "Vec<String>")]
 pub(super) struct Rules(Vec<Listed>);
 
 #[derive(Clone, Debug, Deserialize)]

@@ -7,15 +7,22 @@ use super::fields::{custom_emoji, fields, undressed};
 
 const LONGEST_NAME: usize = 64;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Identity {
+    /// The assistant's name, which wakes it in a group.
     pub name: Option<String>,
+    /// Its emoji, which wakes it too, and is the ack.
     pub emoji: Option<String>,
+    /// What kind of being it is.
     #[serde(alias = "creature")]
+    #[schemars(extend("aliases" = ["creature"]))]
     pub theme: Option<String>,
+    /// How it comes across.
     pub vibe: Option<String>,
+    /// Its picture.
     pub avatar: Option<String>,
+    /// What it says to `/start` and `/new`.
     pub greeting: Option<String>,
 }
 

@@ -27,8 +27,9 @@ const IN_ORDER: [&str; 10] = [
 /// The files whose absence is marked, so that the assistant can offer to write them.
 const EXPECTED: [&str; 5] = ["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md"];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "PromptMode")]
 pub enum Mode {
     #[default]
     Full,

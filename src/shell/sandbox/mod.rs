@@ -46,7 +46,7 @@ pub struct Confinement {
 }
 
 /// To the scope's folder.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
 pub enum Access {
     #[serde(rename = "none")]
     None,
