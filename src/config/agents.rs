@@ -236,7 +236,7 @@ pub struct Binding {
 pub struct Match {
     /// The platform.
     pub channel: String,
-    /// One of its accounts, or `*`.
+    /// One of the platform's accounts, or `*`.
     pub account_id: Option<String>,
     pub peer: Option<Peer>,
     /// A Discord server.

@@ -201,7 +201,7 @@ pub struct Rule {
     #[serde(alias = "users")]
     #[schemars(extend("aliases" = ["users"]))]
     pub allow_from: Option<Ids>,
-    /// And those with one of these Discord roles.
+    /// People with one of these Discord roles may speak to the bot here.
     pub roles: Option<Ids>,
     /// `false` answers every message.
     #[schemars(extend("default" = true))]

@@ -16,9 +16,9 @@ pub struct Heartbeat {
     /// Where an alert goes: `owner`, `last`, `none` or a platform.
     #[schemars(extend("default" = "owner"))]
     pub target: Option<String>,
-    /// A chat on that platform.
+    /// A chat on the platform that `target` names.
     pub to: Option<serde_json::Value>,
-    /// An account on that platform.
+    /// An account on the platform that `target` names.
     pub account_id: Option<String>,
     /// In place of the usual instruction.
     pub prompt: Option<String>,

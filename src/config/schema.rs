@@ -206,7 +206,7 @@ pub struct Limits {
     /// Past one, turns are refused until tomorrow, with one notice.
     #[schemars(extend("default" = {"guest": 200_000, "group": 1_000_000, "rooms": 3_000_000}))]
     pub daily_tokens: Caps,
-    /// The same in dollars. Every model then needs a price.
+    /// Like `dailyTokens`, in dollars. Every model then needs a price.
     pub daily_dollars: Caps,
 }
 

@@ -69,11 +69,11 @@ impl TryFrom<u8> for Hour {
 pub struct Hooks {
     /// A line for `sh -c`, run when the bot starts.
     pub start: Option<String>,
-    /// The same, after a reset.
+    /// A line for `sh -c`, run after a reset.
     pub reset: Option<String>,
-    /// The same, after a compaction.
+    /// A line for `sh -c`, run after a compaction.
     pub compaction: Option<String>,
-    /// The same, after each part is delivered.
+    /// A line for `sh -c`, run after each part is delivered.
     pub message_sent: Option<String>,
     /// Then a hook is killed.
     #[schemars(extend("default" = 30))]

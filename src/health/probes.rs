@@ -28,9 +28,10 @@ const VARIABLE: &str = "PINCHBOT_HEALTH";
 /// Less than a probe usually waits.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HealthConfig {
+    /// An address and port for `/healthz`, `/readyz` and `/metrics`, such as `127.0.0.1:9090`.
     pub listen: Option<SocketAddr>,
 }
 

@@ -61,9 +61,9 @@ pub(super) struct Program {
 struct Written {
     /// A program on PATH, or a path. No shell reads it.
     command: Option<String>,
-    /// Its arguments.
+    /// The command's arguments.
     args: Vec<Scalar>,
-    /// Its variables.
+    /// The command's variables.
     env: BTreeMap<String, Scalar>,
     /// Where it works; by default a folder of its own.
     cwd: Option<PathBuf>,

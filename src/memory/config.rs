@@ -32,7 +32,7 @@ pub struct SearchConfig {
 struct Remote {
     /// An OpenAI-style endpoint that embeds.
     base_url: String,
-    /// Its key.
+    /// The key for `baseUrl`.
     #[schemars(with = "Option<String>")]
     api_key: Option<SecretString>,
 }
@@ -43,7 +43,7 @@ struct Remote {
 pub(super) struct Chunking {
     /// The size of the stretches that are ranked.
     pub tokens: usize,
-    /// The tokens that each shares with the next.
+    /// The tokens that each stretch shares with the next.
     pub overlap: usize,
 }
 

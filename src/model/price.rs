@@ -10,11 +10,11 @@ use super::Usage;
 pub struct Price {
     /// Dollars for a million tokens of input.
     input: f64,
-    /// The same for output.
+    /// Dollars for a million tokens of output.
     output: f64,
     /// For input read from the cache; by default the input price.
     cache_read: Option<f64>,
-    /// For input written to it; by default the input price.
+    /// For input written to the cache; by default the input price.
     cache_write: Option<f64>,
 }
 

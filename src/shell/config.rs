@@ -159,16 +159,16 @@ impl ElevatedConfig {
 pub struct SandboxConfig {
     /// More files and folders that commands may read.
     readable: Option<Vec<PathBuf>>,
-    /// More that they may write.
+    /// More files and folders that commands may write.
     writable: Option<Vec<PathBuf>>,
-    /// The names of variables that they get.
+    /// The names of variables that commands get.
     pass_env: Option<Vec<String>>,
-    /// Whether they reach the network. A room's never do.
+    /// Whether commands reach the network. A room's never do.
     #[schemars(extend("default" = true))]
     network: Option<bool>,
     /// OpenClaw's. The sandbox is always on; sessions that it names default to no workspace and no network.
     mode: Option<Mode>,
-    /// What they may do in the workspace.
+    /// What commands may do in the workspace.
     #[schemars(extend("default" = Access::default()))]
     workspace_access: Option<Access>,
     docker: Option<Docker>,
