@@ -24,13 +24,18 @@ impl Env {
         let source = text::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let mut saved = HashMap::new();
         for (line, number) in text::unix_lines(source.unwrap_or_default()).lines().map(str::trim).zip(1..) {
+            if let Some((name, value)) = unquoted(line) {
+                saved.insert(name.to_owned(), value.to_owned());
+                continue;
+            }
             // The library's own message quotes the line, which holds a secret.
             let refusal =
-                || anyhow!("{}:{number}: expected NAME=value, or NAME='value' for a space or $", path.display());
+                || anyhow!("{}:{number}: expected NAME=value, or NAME='value' for a quote or $", path.display());
             for entry in dotenvy::from_read_iter(line.as_bytes()) {
                 let (name, value) = entry.map_err(|_| refusal())?;
                 // It would take what follows a bare `$` for a variable, and drop it.
-                ensure!(!line.contains('$') || line.contains('\''), refusal());
+                let written = line.split_once('=').map_or("", |(_, written)| written.trim_start());
+                ensure!(!written.contains('$') || written.starts_with('\''), refusal());
                 saved.insert(name, value);
             }
         }
@@ -99,6 +104,14 @@ impl Env {
     }
 }
 
+/// A bare value with spaces in it, which the library refuses and Docker, systemd and OpenClaw take.
+fn unquoted(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.trim_start_matches("export ").split_once('=')?;
+    let (name, value) = (name.trim(), value.split(" #").next()?.trim());
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    (is_name && value.contains(' ') && !value.contains(['\'', '"', '$', '\\'])).then_some((name, value))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -118,7 +131,7 @@ mod tests {
         Env::save(&home, "SHED_CODE", "a$b #c").unwrap();
         assert_eq!(Env::load(&home).unwrap().get("SHED_CODE").unwrap(), "a$b #c");
 
-        for line in ["KEY: hunter2", "KEY=hunter2$x", "KEY=hunter2 x"] {
+        for line in ["KEY: hunter2", "KEY=hunter2$x", "KEY=hunter2$x # Sam's"] {
             std::fs::write(home.env_file(), format!("A=1\n{line}\n")).unwrap();
             let error = Env::load(&home).err().unwrap().to_string();
             assert!(error.contains(".env:2: expected NAME=value") && !error.contains("hunter2"), "{error}");

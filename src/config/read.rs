@@ -17,6 +17,9 @@ const HARMLESS_KEYS: &str = "blockStreaming chunkMode replyToMode reactionNotifi
     maxLinesPerMessage customCommands capabilities configWrites commands bash config debug restart \
     dangerouslyAllowNameMatching threadBindings voice groupEnabled groupChannels slug name text comment";
 
+/// How the warning about an unknown key ends.
+const IGNORED: &str = "(ignored)";
+
 const SECRET_KEYS: [&str; 3] = ["token", "botToken", "apiKey"];
 
 pub struct Read {
@@ -27,8 +30,18 @@ pub struct Read {
     pub unset_secrets: Vec<(Vec<String>, String)>,
 }
 
+impl super::Config {
+    /// The warnings about unknown keys.
+    pub fn ignored_keys(&self) -> impl Iterator<Item = &str> {
+        self.warnings.iter().filter_map(|warning| Some(warning.strip_suffix(IGNORED)?.trim_end()))
+    }
+}
+
 pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
     let (mut tree, mut unset, mut unset_secrets) = (source.parse()?, Vec::new(), Vec::new());
+    ensure!(tree.is_object(), source.complain(&[""; 0], "expected a block in { }"));
+    // An editor reads it.
+    remove(&mut tree, &["$schema".into()]);
     if let Some(block) = tree.as_object_mut().and_then(|top| top.remove("env")) {
         let variables = [&block, &block["vars"]].into_iter().filter_map(Value::as_object).flatten();
         variables
@@ -53,6 +66,9 @@ pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
         let key: Vec<String> = error.path().iter().filter_map(name).collect();
         let problem = error.inner().to_string();
         let Some((unknown, known)) = unknown_key(&problem) else {
+            if unquote(&mut tree, &key, &problem) {
+                continue;
+            }
             bail!(source.complain(&key, without_value(&problem)));
         };
         let harmless = HARMLESS_KEYS.split(' ').any(|harmless| harmless == unknown);
@@ -67,7 +83,7 @@ pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
         if (guarded && !harmless) || !remove(&mut tree, &key) {
             bail!(source.complain(&key, complaint));
         }
-        warnings.push(source.complain(&key, format!("{complaint} (ignored)")));
+        warnings.push(source.complain(&key, format!("{complaint} {IGNORED}")));
     }
 }
 
@@ -95,6 +111,11 @@ fn expand(value: &mut Value, key: &mut Vec<String>, env: &Env, unset: &mut Vec<(
                 Ok(expanded) => *text = expanded,
                 Err(name) => unset.push((key.clone(), name)),
             };
+        }
+        // JSON5 makes no difference between 1e6, 1000000.0 and 1000000.
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 1e15);
+            return whole.into_iter().for_each(|whole| *number = (whole as i64).into());
         }
         Value::Object(fields) => {
             fields.retain(|_, value| !value.is_null());
@@ -128,16 +149,35 @@ fn unknown_key(problem: &str) -> Option<(&str, Vec<&str>)> {
 fn without_value(problem: &str) -> String {
     match problem.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
         Some((_, expected)) if expected.starts_with("struct ") => "expected a block in { }, not a string".into(),
+        Some((_, expected)) if is_a_number(expected) => "expected a number".into(),
         Some((_, expected)) => format!("expected {expected}, not a string"),
         None => problem.to_owned(),
     }
 }
 
-fn remove(tree: &mut Value, key: &[String]) -> bool {
-    let Some((last, parents)) = key.split_last() else { return false };
-    let parent = parents.iter().try_fold(tree, |value, name| match value {
+/// Serde says `u32`, `f64` or `a nonzero usize`.
+fn is_a_number(expected: &str) -> bool {
+    let name = expected.trim_start_matches("a nonzero ").strip_prefix(['u', 'i', 'f']);
+    name.is_some_and(|bits| bits == "size" || bits.parse::<u8>().is_ok())
+}
+
+/// Reads `"8787"` or `"true"` as what the key takes. A `${NAME}` can only stand in a string.
+fn unquote(tree: &mut Value, key: &[String], problem: &str) -> bool {
+    let (Some(value), Some((_, expected))) = (find(tree, key), problem.rsplit_once(", expected ")) else {
+        return false;
+    };
+    let fits = |it: &Value| (it.is_number() && is_a_number(expected)) || (it.is_boolean() && expected == "a boolean");
+    value.as_str().and_then(|text| text.parse().ok()).filter(fits).map(|bare| *value = bare).is_some()
+}
+
+fn find<'a>(tree: &'a mut Value, key: &[String]) -> Option<&'a mut Value> {
+    key.iter().try_fold(tree, |value, name| match value {
         Value::Array(items) => items.get_mut(name.parse::<usize>().ok()?),
         other => other.get_mut(name),
-    });
-    parent.and_then(Value::as_object_mut).and_then(|fields| fields.remove(last)).is_some()
+    })
+}
+
+fn remove(tree: &mut Value, key: &[String]) -> bool {
+    let Some((last, parents)) = key.split_last() else { return false };
+    find(tree, parents).and_then(Value::as_object_mut).and_then(|fields| fields.remove(last)).is_some()
 }

@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Map, Value};
 
-use super::outline::{DEEPEST, Node, line_at, too_deep};
+use super::outline::{DEEPEST, Node, line_at, tokens, too_deep};
 use crate::text;
 
 #[derive(Debug, Default)]
@@ -41,6 +41,11 @@ pub fn parse(text: &str) -> Result<Value, String> {
         return Ok(Map::new().into());
     } else if let Some(offset) = too_deep(text) {
         return Err(format!("{}: nested more than {DEEPEST} deep", line_at(text, offset)));
+    } else if let Some(odd) =
+        tokens(text).find(|it| matches!(it.text.trim_start_matches(['+', '-']), "NaN" | "Infinity"))
+    {
+        // It would be read as `null`, and so as the default.
+        return Err(format!("{}: no setting takes {}; write a number", line_at(text, odd.start), odd.text));
     }
     json5::from_str(text).map_err(|error| {
         let line = error.position().map_or(text.lines().count(), |position| position.line + 1);
