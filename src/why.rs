@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::{
     notice::Voice,
+    secrets,
     store::{Db, Fate, Filter, Heard, Hold},
     text,
 };
@@ -27,43 +28,52 @@ pub struct Entry {
     /// One of a few fixed English words.
     pub outcome: &'static str,
     pub reason: String,
-    /// For `pinchbot prompt --turn`.
+    /// What the provider said, which is for the owner alone.
+    pub failure: Option<String>,
+    /// For `pinchbot prompt --turn`, if a model was asked.
     pub turn: Option<i64>,
+    /// No one wrote it: it is a job, a heartbeat, or what another session had to say.
+    pub is_errand: bool,
 }
 
 /// Newest first.
 pub async fn recent(db: &mut Db, voice: Voice, filter: &Filter<'_>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for heard in db.heard(filter).await? {
-        let record = if heard.rule.is_empty() && heard.fate != Fate::NotAddressed {
-            db.turn_record(heard.turn).await?
-        } else {
-            None
-        };
-        let mut receipts = Vec::new();
-        for part in record.iter().flat_map(|record| &record.parts) {
-            receipts.push(db.receipt(*part).await?);
-        }
-        let refusal = receipts.iter().flatten().find_map(|receipt| receipt.as_ref().err());
-        let (outcome, reason) = match (heard.fate, refusal) {
-            (Fate::Answered, Some(why)) => ("failed", voice.why_undelivered(why)),
-            (Fate::Answered, None) if receipts.iter().any(Option::is_none) => ("sending", voice.why_sending()),
-            (Fate::Answered, None) => ("delivered", voice.why_delivered()),
-            (fate, _) => (fate.as_str(), explain(voice, &heard, record.as_ref().and_then(|it| it.notice.as_deref()))),
-        };
-        let Heard { id, at, account, chat, sender, envelope, turn, .. } = heard;
-        let excerpt = |typed: &str| text::clip(&typed.replace(char::is_whitespace, " "), LONGEST_EXCERPT).into_owned();
-        let (name, text) = envelope
-            .map(|it| (excerpt(it.content.sender_name.as_typed()), excerpt(it.content.text.as_typed())))
-            .unzip();
-        entries.push(Entry { id, at, account, chat, sender, name, text, outcome, reason, turn: record.map(|_| turn) });
+        entries.push(entry(db, voice, heard).await?);
     }
     Ok(entries)
 }
 
+pub async fn entry(db: &mut Db, voice: Voice, heard: Heard) -> Result<Entry> {
+    let had_a_turn = heard.rule.is_empty() && heard.fate != Fate::NotAddressed;
+    let record = if had_a_turn { db.turn_record(heard.turn).await? } else { None }.unwrap_or_default();
+    let mut receipts = Vec::new();
+    for part in &record.parts {
+        receipts.push(db.receipt(*part).await?);
+    }
+    let refusal = receipts.iter().flatten().find_map(|receipt| receipt.as_ref().err());
+    let (outcome, reason) = match (heard.fate, refusal) {
+        (Fate::Answered, Some(why)) if why == Fate::Stopped.as_str() => (Fate::Stopped.as_str(), voice.why_stopped()),
+        (Fate::Answered, Some(why)) => (Fate::Failed.as_str(), voice.why_undelivered(why)),
+        (Fate::Answered, None) if receipts.iter().any(Option::is_none) => ("sending", voice.why_sending()),
+        (Fate::Answered, None) => ("delivered", voice.why_delivered()),
+        (fate, _) => (fate.as_str(), explain(voice, &heard, record.notice.as_deref())),
+    };
+    let Heard { id, at, account, chat, sender, envelope, turn, is_errand, .. } = heard;
+    let (name, text) =
+        envelope.map(|it| (excerpt(it.content.sender_name.as_typed()), excerpt(it.content.text.as_typed()))).unzip();
+    let (turn, failure) = (record.asked.as_ref().map(|_| turn), record.asked.and_then(|asked| asked.failure));
+    Ok(Entry { id, at, account, chat, sender, name, text, outcome, reason, failure, turn, is_errand })
+}
+
+fn excerpt(typed: &str) -> String {
+    text::clip(&secrets::scrub(typed).replace(char::is_whitespace, " "), LONGEST_EXCERPT).into_owned()
+}
+
 /// `notice` is what the chat was told.
 fn explain(voice: Voice, heard: &Heard, notice: Option<&str>) -> String {
-    let rule = heard.rule.as_str();
+    let (rule, notice) = (heard.rule.as_str(), notice.unwrap_or_default().replace('\\', ""));
     match heard.fate {
         Fate::NotAddressed => not_addressed(voice, heard.envelope.as_ref()),
         Fate::Waiting => match heard.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {
@@ -73,15 +83,14 @@ fn explain(voice: Voice, heard: &Heard, notice: Option<&str>) -> String {
         },
         Fate::NotAllowed if rule.is_empty() => voice.why_access_withdrawn(),
         Fate::Command if !rule.is_empty() => format!("/{rule}"),
+        Fate::Command => voice.why_command(),
         _ if !rule.is_empty() => rule.to_owned(),
         Fate::OverLimit => "limits.guestTurnsPerMinute".into(),
-        Fate::OverBudget => {
-            format!("limits.dailyTokens, limits.dailyDollars. {}", notice.unwrap_or_default()).trim().into()
-        }
+        Fate::OverBudget => format!("limits.dailyTokens, limits.dailyDollars. {notice}").trim().into(),
         Fate::HeldBack => voice.why_held_back(),
         Fate::Stopped => voice.why_stopped(),
         Fate::SetAside => voice.why_set_aside(),
-        _ => notice.unwrap_or_default().replace('\\', ""),
+        _ => notice,
     }
 }
 

@@ -2,17 +2,21 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use console::style;
 use tracing::warn;
 
-use super::audience::{Audience, Meeting, Speaker};
+use super::{
+    audience::{Audience, Meeting, Speaker},
+    sessions::role_and_text,
+};
 use crate::{
     app::{App, Keys},
     home::Home,
     model::{Message, Request, estimate_tokens},
     startup::Startup,
     terminal::harmless,
-    turn::{Prompt, header},
+    turn::{PastRequest, Prompt, header},
 };
 
 #[derive(clap::Args)]
@@ -57,43 +61,35 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 
 async fn past(home: &Home, id: i64, as_json: bool) -> Result<()> {
     let app = App::visit(home).await?;
-    let mut db = app.store.read().await;
-    let turn =
-        db.past_turn(id).await?.with_context(|| format!("message {id} has had no turn; `pinchbot why` says why"))?;
-    let (system, tools) = turn.prompt.as_ref().context("that turn asked no model")?;
-    let messages = &db.shown_to(&turn).await?.context("that turn's messages are no longer stored")?;
+    let past = PastRequest::load(&mut *app.store.read().await, id).await?;
     if as_json {
-        let (session, thinking) = (turn.session.as_str(), turn.record.thinking);
-        let request = Request { system, tools, messages, session, thinking, show_reasoning: false, watcher: None };
-        return Ok(writeln!(io::stdout(), "{}", app.models.get(&turn.record.model)?.body(&request))?);
-    }
-    let names: Vec<_> = tools.iter().map(|tool| &*tool.name).collect();
-    let mut blocks = vec![
-        format!("=== system, for {} ===\n{system}", turn.record.model),
-        format!("=== tools ===\n{}", names.join(" ")),
-    ];
-    blocks.extend(messages.iter().map(|message| match message {
-        Message::User { text } => format!("=== user ===\n{text}"),
-        Message::Picture(picture) => format!("=== picture ===\n{}", picture.path.display()),
-        Message::ToolResult { text, .. } => format!("=== result ===\n{text}"),
-        Message::Assistant(step) => {
-            let calls: String = step.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments)).collect();
-            format!("=== assistant ===\n{}", format!("{}{calls}", step.text).trim())
+        let (body, is_same) = past.body(&app.models)?;
+        if !is_same {
+            warn!("this differs from what was sent, since the model's settings, a picture or Pinchbot has changed");
         }
-    }));
-    Ok(writeln!(io::stdout(), "{}", harmless(&blocks.join("\n\n")))?)
+        return Ok(writeln!(io::stdout(), "{body}")?);
+    }
+    let PastRequest { system, tools, messages, .. } = &past;
+    let names: Vec<_> = tools.iter().map(|tool| &*tool.name).collect();
+    let mut blocks = vec![block(&format!("system, for {}", past.model()), system), block("tools", &names.join(" "))];
+    blocks.extend(messages.iter().map(role_and_text).map(|(role, text)| block(role, &text)));
+    Ok(write!(io::stdout(), "{}", blocks.join("\n"))?)
+}
+
+fn heading(title: &str) -> String {
+    style(format!("=== {title} ===")).cyan().bold().to_string()
+}
+
+fn block(title: &str, text: &str) -> String {
+    format!("{}\n{}\n", heading(title), harmless(text))
 }
 
 fn report(prompt: &Prompt, message: &str, body: &str, model: &str) -> String {
     let tools: Vec<_> =
         prompt.tools.iter().map(|it| format!("{}: {} {}", it.name, it.description, it.parameters)).collect();
     let tools = tools.join("\n");
-    let mut lines = vec![
-        format!("=== system ===\n{}\n", prompt.system),
-        format!("=== tools ===\n{tools}\n"),
-        format!("=== user ===\n{message}\n"),
-        "=== bytes ===".to_owned(),
-    ];
+    let mut lines =
+        vec![block("system", &prompt.system), block("tools", &tools), block("user", message), heading("bytes")];
     let framing = body.len().saturating_sub(prompt.system.len() + tools.len() + message.len());
     let rest = [("tools", tools.len()), ("message", message.len()), ("JSON around them", framing)];
     let parts = prompt.parts.iter().map(|part| (part.name.as_str(), part.bytes)).chain(rest);

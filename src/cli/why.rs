@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use console::style;
 
+use super::style::hanging;
 use crate::{app::App, home::Home, store::Filter, terminal::harmless, why};
 
 #[derive(clap::Args)]
@@ -13,7 +14,7 @@ pub struct Options {
     #[arg(long, allow_hyphen_values = true)]
     chat: Option<String>,
     /// How many messages to show
-    #[arg(short = 'n', long, default_value = "20")]
+    #[arg(short = 'n', long, default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     /// Print JSON, newest first
     #[arg(long)]
@@ -40,22 +41,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             "not addressed" | "held back" | "stopped" => style(entry.outcome).dim(),
             _ => style(entry.outcome).yellow(),
         };
-        let place = format!(
-            "{}  {} {}  from {}",
-            entry.at.with_timezone(&zone).format("%F %T"),
-            entry.account,
-            entry.chat,
-            entry.sender
-        );
-        let text = entry.text.as_ref().map(|text| format!("  {text:?}")).unwrap_or_default();
-        writeln!(
-            out,
-            "{:>6}  {}{text}\n        {}: {}",
-            entry.id,
-            style(place).dim(),
-            outcome.bold(),
-            harmless(&entry.reason)
-        )?;
+        let from = if entry.is_errand { "by itself".to_owned() } else { format!("from {}", entry.sender) };
+        let place =
+            format!("{}  {} {}  {from}", entry.at.with_timezone(&zone).format("%F %T"), entry.account, entry.chat);
+        let text = entry.text.as_ref().map(|text| format!("  \"{}\"", harmless(text))).unwrap_or_default();
+        writeln!(out, "{:>6}  {}{text}", entry.id, style(place).dim())?;
+        let reason = entry.failure.as_ref().unwrap_or(&entry.reason);
+        writeln!(out, "{}", hanging(&format!("        {}: ", outcome.bold()), reason))?;
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use std::{
 };
 
 use super::{
-    Completion, Failure, Request, Usage,
+    Completion, Failure, Fingerprint, Request, Usage, Wire,
     chain::Health,
     failure::Fault,
     history::History,
@@ -100,17 +100,28 @@ impl Model {
         self.encode(request, self.quirks(), 0).0
     }
 
+    /// The body of a past request, and whether it is still the same: a picture or the model's settings may not be.
+    pub fn past_body(&self, request: &Request, wire: Wire) -> (String, bool) {
+        if self.0.endpoint.is_none() {
+            return (self.body(request), true);
+        }
+        let body = self.encode(request, Quirks(wire.quirks), wire.skipped).0;
+        let is_same = Fingerprint::of(&body).0 == wire.fingerprint;
+        (body, is_same)
+    }
+
     /// Asks once, and again only when the server's refusal says how to word the request differently.
     pub async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure> {
         let Some(endpoint) = &self.0.endpoint else { return Ok(preview::answer(request)) };
         let (mut quirks, mut skipped) = (self.quirks(), 0);
         loop {
             let (body, sent) = self.encode(request, quirks, skipped);
+            let wire = Wire { quirks: quirks.0, skipped, fingerprint: Fingerprint::of(&body).0 };
             let fault = match self.ask(endpoint, request, body, &sent).await {
                 Ok(completion) => {
                     // Only a guess that worked is remembered.
                     self.0.quirks.fetch_or(quirks.lasting().0, Relaxed);
-                    return Ok(completion);
+                    return Ok(Completion { wire, ..completion });
                 }
                 Err(fault) => fault,
             };
@@ -125,7 +136,7 @@ impl Model {
                 tracing::info!(model = self.reference(), count, "leaving pictures out of a request that was refused");
                 skipped = count;
             } else {
-                return Err(endpoint.failure(self.reference(), fault));
+                return Err(Failure { wire, ..endpoint.failure(self.reference(), fault) });
             }
         }
     }

@@ -85,7 +85,16 @@ impl Draft {
         }
         let cut_short = window_full || ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
         let (model, cost) = (dialect.reference.clone(), dialect.pricing.cost(usage, cost));
-        Ok(Completion { assistant, reasoning: readable, model, usage, cost, cut_short, was_blind })
+        Ok(Completion {
+            assistant,
+            reasoning: readable,
+            model,
+            usage,
+            cost,
+            cut_short,
+            was_blind,
+            wire: Default::default(),
+        })
     }
 }
 

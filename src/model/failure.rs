@@ -12,6 +12,7 @@ pub struct Failure {
     pub model: String,
     /// Short, on one line, and with no key in it.
     pub detail: String,
+    pub wire: super::Wire,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,7 +127,7 @@ impl Fault {
         // Providers quote a wrong key with only its middle starred out.
         let words = detail.split_whitespace().map(|word| if word.contains("***") { "[key]" } else { word });
         let detail = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(DETAIL_CHARACTERS).collect();
-        Failure { class: self.class, model: model.to_owned(), detail }
+        Failure { class: self.class, model: model.to_owned(), detail, wire: Default::default() }
     }
 }
 

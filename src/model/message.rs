@@ -140,6 +140,17 @@ pub struct Completion {
     pub cut_short: bool,
     /// The request has pictures, and the model was shown none: it does not see, or its server refused them.
     pub was_blind: bool,
+    pub wire: Wire,
+}
+
+/// How a request was worded for its server, so that its body can be made again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wire {
+    pub(super) quirks: u32,
+    /// So many of the oldest pictures were left out.
+    pub(super) skipped: usize,
+    /// Of the body.
+    pub(super) fingerprint: u64,
 }
 
 /// Tokens, as the provider counted them, or estimated where it did not.

@@ -38,7 +38,7 @@ pub use embedder::Embedder;
 pub use failure::{Class, Failure};
 pub use fingerprint::Fingerprint;
 pub use message::{
-    Assistant, Completion, Message, Native, Picture, Request, ToolCall, ToolSpec, Usage, Watcher, estimate_tokens,
+    Assistant, Completion, Message, Native, Picture, Request, ToolCall, ToolSpec, Usage, Watcher, Wire, estimate_tokens,
 };
 pub use presets::{PRESETS, Preset};
 pub use thinking::Thinking;

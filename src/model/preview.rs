@@ -26,6 +26,7 @@ pub(super) fn answer(request: &Request) -> Completion {
         cost: None,
         cut_short: false,
         was_blind: request.messages.iter().any(|message| matches!(message, Message::Picture(_))),
+        wire: Default::default(),
     }
 }
 

@@ -140,6 +140,12 @@ impl Db {
         Ok(rows.into_iter().map(|(key, active_at)| (SessionKey(key), time(active_at))).collect())
     }
 
+    /// The inbox row of the session's latest message.
+    pub async fn last_row(&mut self, session: &SessionKey) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1");
+        Ok(query.bind(session.as_str()).fetch_optional(&mut self.connection).await?.unwrap_or_default())
+    }
+
     /// Erases what was said in a session, and in every session within it.
     pub async fn erase_sessions(&mut self, session: &SessionKey) -> Result<()> {
         // A range, since `;` follows `:` and a key may hold what `LIKE` takes for a wildcard.
@@ -147,7 +153,7 @@ impl Db {
             "DELETE FROM history WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "UPDATE sessions SET history_from = 0, room_memory = 0, tainted = 0
              WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
-            "UPDATE inbox SET envelope = NULL, ticket = NULL
+            "UPDATE inbox SET envelope = NULL, ticket = NULL, note = NULL
              WHERE fate <> 'waiting' AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
             "DELETE FROM turns WHERE id IN (
                  SELECT id FROM inbox WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",

@@ -14,7 +14,7 @@ use crate::{
     model::{Class, Failure, Message},
     outbox::Letter,
     scope::Scope,
-    store::{Fate, Hold, Mission, TurnRecord, Waiting},
+    store::{Fate, Hold, Mission, Waiting},
     text,
 };
 
@@ -58,6 +58,7 @@ impl Turn {
             .filter_map(|call| self.situation.tools.iter().map(|it| it.name()).find(|it| *it == call.name))
             .collect();
         tools.dedup();
+        self.note_withdrawal();
         self.history.withdraw(self.progress.start);
         if matches!(self.history.messages().last(), Some(Message::User { text }) if text.starts_with(WITHDRAWN)) {
             return;
@@ -143,19 +144,6 @@ impl Turn {
             self.keep_record(&mut change, notice, parts).await?;
         }
         Ok(change.commit().await?)
-    }
-
-    async fn keep_record(&self, change: &mut Change<'_>, notice: Option<String>, parts: Vec<i64>) -> Result<()> {
-        let (situation, mut fingerprint) = (&self.situation, None);
-        if let Some(prompt) = &self.prompt_used {
-            let (chat, print) = (situation.scope.first_session(&situation.agent.id), prompt.fingerprint());
-            change.db.keep_prompt(&chat, *fingerprint.insert(print), &prompt.system, &prompt.tools).await?;
-        }
-        let (first, end) = self.history.bounds();
-        let has_answer = matches!(self.history.messages().last(), Some(Message::Assistant(_)));
-        let (model, thinking) = (situation.models.primary().reference().to_owned(), situation.thinking);
-        let record = TurnRecord { model, thinking, shown: (first, end - i64::from(has_answer)), parts, notice };
-        change.db.add_turn(self.lead.id, &self.session, fingerprint, &record).await
     }
 
     /// In a group, an answer shows its question if other messages, or other answers, have come in between.

@@ -18,6 +18,7 @@ mod history;
 mod opening;
 mod presence;
 mod prompt;
+mod record;
 mod repeats;
 mod reset;
 mod session;
@@ -37,6 +38,7 @@ pub use history::{History, SUMMARY, is_summary};
 use pinchbot_common::{Address, UserId};
 pub use presence::ack_emoji;
 pub use prompt::Prompt;
+pub use record::PastRequest;
 pub use session::Turns;
 pub use situation::Situation;
 
@@ -45,7 +47,7 @@ use crate::{
     model::Picture,
     outbox::Letter,
     scope::SessionKey,
-    store::{Charge, Fate, Mission, Progress, Recipient, Spent, Waiting},
+    store::{Asked, Charge, Fate, Mission, Progress, Recipient, Spent, Waiting},
 };
 
 struct Turn {
@@ -68,6 +70,7 @@ struct Turn {
     has_failed_to_compact: bool,
     stream: Option<stream::Stream>,
     prompt_used: Option<Arc<Prompt>>,
+    asked: Option<Asked>,
     /// They wait until every call of the step has its result.
     screenshots: Vec<Picture>,
     /// The session holds what strangers wrote.

@@ -246,6 +246,7 @@ async fn open(
         stream,
         screenshots,
         prompt_used,
+        asked: None,
         is_tainted: row.is_tainted,
         was_tainted: row.is_tainted,
     }))

@@ -99,7 +99,7 @@ impl Turn {
         }
     }
 
-    fn shows_reasoning(&self) -> bool {
+    pub(super) fn shows_reasoning(&self) -> bool {
         self.situation.preferences.reasoning.unwrap_or_default() != Verbosity::Off
     }
 
@@ -130,6 +130,7 @@ impl Turn {
                 self.let_sender_steer().await?;
                 continue;
             };
+            self.note_request(&answer, *room);
             match answer {
                 Err(overflow) if overflow.class == Class::Overflow && shrinks < MOST_SHRINKS && size <= *room => {
                     warn!("{overflow}");

@@ -93,3 +93,25 @@ pub fn write(path: &str, content: &str) -> Step {
 pub fn edit(path: &str, old: &str, new: &str) -> Step {
     Step::call("edit", json!({"path": path, "oldText": old, "newText": new}))
 }
+
+#[track_caller]
+pub fn json_of(text: &str) -> serde_json::Value {
+    serde_json::from_str(text).unwrap_or_else(|error| panic!("{error} in:\n{text}"))
+}
+
+/// What a command prints with `--json`. Its arguments hold no spaces.
+pub async fn report(bot: &Bot, command: &str) -> serde_json::Value {
+    json_of(&bot.cli(&command.split(' ').chain(["--json"]).collect::<Vec<_>>()).await.success())
+}
+
+/// Runs the command again and again, until its report is as wanted.
+pub async fn until(bot: &Bot, command: &str, is_wanted: impl Fn(&serde_json::Value) -> bool) -> serde_json::Value {
+    let start = std::time::Instant::now();
+    loop {
+        let latest = report(bot, command).await;
+        if is_wanted(&latest) {
+            return latest;
+        }
+        assert!(start.elapsed() < pinchbot_fakes::PATIENCE, "`{command}` stays at {latest}");
+    }
+}

@@ -7,7 +7,7 @@ use crate::{
     gate::{Gate, Judged},
     notice::plain,
     scope::Scope,
-    store::Filter,
+    store::{Filter, Heard},
     why,
 };
 
@@ -24,21 +24,27 @@ impl Gate<'_> {
         let sees_all = sees_all && change.app.agents.iter().all(|agent| !agent.is_anothers());
         let filter = Filter {
             session: (!sees_all).then(|| message.session.as_str()),
+            chat: asked_about.map(|_| trusted.address.chat.as_str()),
             message: asked_about,
-            chat: None,
             most: SEARCHED,
         };
-        let mut entries = why::recent(&mut change.db, voice, &filter).await?;
-        entries.retain(|it| {
-            it.reason != "/why" && (message.standing.is_an_owner() || it.sender == trusted.sender.id.as_str())
-        });
-        let line = |entry: &why::Entry| {
+        // An errand's text was meant for the model, and may come from another chat.
+        let is_shown = |it: &Heard| {
+            !it.is_errand
+                && it.rule != "why"
+                && (message.standing.is_an_owner() || it.sender == trusted.sender.id.as_str())
+        };
+        let mut heard = change.db.heard(&filter).await?;
+        heard.retain(is_shown);
+        let mut lines = Vec::new();
+        for heard in heard.into_iter().take(SHOWN).rev() {
+            let entry = why::entry(&mut change.db, voice, heard).await?;
             let time = entry.at.with_timezone(&self.agent.zone()).format("%a %R");
             let place = if sees_all { format!(" `{} {}`", entry.account, entry.chat) } else { String::new() };
-            let what = entry.text.as_ref().map_or(format!("`{}`", entry.sender), |text| format!("“{}”", plain(text)));
-            format!("- {time}{place} {what}: **{}**. {}", entry.outcome, plain(&entry.reason))
-        };
-        let lines: Vec<_> = entries.iter().take(SHOWN).rev().map(line).collect();
+            let what = entry.text.map_or(format!("`{}`", entry.sender), |text| format!("“{}”", plain(&text)));
+            let reason = entry.failure.filter(|_| sees_all).unwrap_or(entry.reason);
+            lines.push(format!("- {time}{place} {what}: **{}**. {}", entry.outcome, plain(&reason)));
+        }
         Ok(if lines.is_empty() { voice.nothing_heard() } else { lines.join("\n") })
     }
 }

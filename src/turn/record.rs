@@ -1,0 +1,88 @@
+//! Notes what a turn last asked its model, and makes that request again for `pinchbot prompt --turn`.
+
+use anyhow::{Context, Result};
+
+use super::{Turn, history, steps::Answer};
+use crate::{
+    app::{Change, Models},
+    model::{Message, Request, ToolSpec},
+    scope::SessionKey,
+    store::{Asked, Db, TurnRecord},
+};
+
+impl Turn {
+    /// `room` is the tokens that the history was fitted into.
+    pub(super) fn note_request(&mut self, answer: &Answer, room: usize) {
+        let (model, wire) = answer.as_ref().map_or_else(|it| (&it.model, it.wire), |it| (&it.model, it.wire));
+        self.asked = Some(Asked {
+            chat: self.situation.scope.first_session(&self.situation.agent.id),
+            model: model.clone(),
+            thinking: self.situation.thinking,
+            show_reasoning: self.shows_reasoning(),
+            shown: self.history.bounds(),
+            withdrawn: Vec::new(),
+            fitted: (room, self.history.index(self.progress.start)),
+            wire,
+            failure: answer.as_ref().err().map(ToString::to_string),
+        });
+    }
+
+    /// A request that was refused is the one most worth looking at.
+    pub(super) fn note_withdrawal(&mut self) {
+        if let Some(asked) = &mut self.asked {
+            let own = self.history.index(self.progress.start);
+            asked.withdrawn = self.history.messages()[own..].to_vec();
+            asked.shown.1 = asked.shown.0 + own as i64;
+        }
+    }
+
+    pub(super) async fn keep_record(
+        &mut self,
+        change: &mut Change<'_>,
+        notice: Option<String>,
+        parts: Vec<i64>,
+    ) -> Result<()> {
+        let (asked, mut fingerprint) = (self.asked.take(), None);
+        if let Some((asked, prompt)) = asked.as_ref().zip(self.prompt_used.as_ref()) {
+            let print = *fingerprint.insert(prompt.fingerprint());
+            change.db.keep_prompt(&asked.chat, print, &prompt.system, &prompt.tools).await?;
+        }
+        change.db.add_turn(self.lead.id, &self.session, fingerprint, &TurnRecord { asked, parts, notice }).await
+    }
+}
+
+pub struct PastRequest {
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+    pub messages: Vec<Message>,
+    session: SessionKey,
+    asked: Asked,
+}
+
+impl PastRequest {
+    /// By the row of any message that the turn answered.
+    pub async fn load(db: &mut Db, id: i64) -> Result<Self> {
+        const GONE: &str = "what that turn sent is no longer stored";
+        let turn = db.past_turn(id).await?;
+        let mut turn = turn.with_context(|| format!("no turn is on record for message {id}; see `pinchbot why`"))?;
+        let (mut asked, prompt) = turn.record.asked.take().zip(turn.prompt).context("that turn asked no model")?;
+        let (system, tools) = db.prompt(&asked.chat, prompt).await?.context(GONE)?;
+        let mut messages = db.shown_to(&turn, asked.shown).await?.context(GONE)?;
+        messages.append(&mut asked.withdrawn);
+        let messages = history::fit(&messages, asked.fitted.0, asked.fitted.1).into_owned();
+        Ok(Self { system, tools, messages, session: turn.session, asked })
+    }
+
+    pub fn model(&self) -> &str {
+        &self.asked.model
+    }
+
+    /// With whether it is the very body that was sent.
+    pub fn body(&self, models: &Models) -> Result<(String, bool)> {
+        let Self { system, tools, messages, session, asked } = self;
+        let (session, Asked { thinking, show_reasoning, wire, .. }) = (session.as_str(), asked);
+        let (thinking, show_reasoning) = (*thinking, *show_reasoning);
+        let request = Request { system, tools, messages, session, thinking, show_reasoning, watcher: None };
+        Ok(models.get(self.model())?.past_body(&request, *wire))
+    }
+}

@@ -1,0 +1,271 @@
+//! `pinchbot why`, `/why` and `pinchbot prompt --turn`.
+
+use std::sync::Arc;
+
+use pinchbot_fakes::{
+    model::{DOWN_MODEL, Hold, KEY, NO_TOOLS_MODEL, Protocol, Seen, Step},
+    telegram::{Fault, HANDLE},
+};
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{
+        Bot, MODEL, OWNER,
+        Platform::{self, Telegram},
+        Seat, cue, fresh_person,
+        media::{Sort, picture},
+    },
+    support::*,
+};
+
+/// Waits until the chat's latest message has this outcome, for this reason.
+async fn comes_to(bot: &Bot, seat: Seat, outcome: &str, reason: &str) -> Value {
+    let fits = |all: &Value| all[0]["outcome"] == outcome && all[0]["reason"].as_str().unwrap().contains(reason);
+    until(bot, &format!("why --chat {}", seat.chat), fits).await[0].take()
+}
+
+async fn assert_sent(bot: &Bot, entry: &Value, request: &Seen) {
+    let output = bot.cli(&["prompt", "--turn", &entry["id"].to_string(), "--json"]).await;
+    assert_eq!(output.stderr, "");
+    assert_eq!(output.success(), format!("{}\n", request.raw));
+}
+
+async fn delivered(bot: &Bot, seat: Seat, requests: Vec<Arc<Seen>>) -> (Value, Arc<Seen>) {
+    (comes_to(bot, seat, "delivered", "").await, requests.last().unwrap().clone())
+}
+
+#[tokio::test]
+async fn what_the_gate_keeps_from_the_model_is_explained_by_its_rule() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
+    assert_has(&bot.cli(&["why"]).await.success(), &["No message has arrived"]);
+    for platform in Platform::ALL {
+        let (stranger, group, secret) = (bot.guest(platform), bot.group(platform), cue());
+        bot.say(stranger, &secret);
+        let entry = comes_to(&bot, stranger, "not allowed", "dmPolicy").await;
+        assert_eq!((&entry["sender"], &entry["text"]), (&json!(stranger.sender.to_string()), &Value::Null));
+        assert_has(&bot.cli(&["prompt", "--turn", &entry["id"].to_string()]).await.failure(), &["no turn"]);
+        bot.say(group, &group.addressed(&secret));
+        comes_to(&bot, group, "not allowed", "room").await;
+        bot.say(group.by(OWNER), "/allow");
+        comes_to(&bot, group, "command", "/allow").await;
+        bot.say(group, &format!("lovely \u{1b}[2Jweather {KEY}"));
+        comes_to(&bot, group, "not addressed", "requireMention").await;
+        let shown = bot.cli(&["why"]).await.success();
+        assert_in_order(&shown, &["not allowed", "command", "weather", "not addressed"]);
+        assert_lacks(&shown, &[&secret, "\u{1b}", KEY]);
+    }
+    assert_eq!(report(&bot, "why -n 3").await.as_array().unwrap().len(), 3);
+}
+
+#[tokio::test]
+async fn each_end_of_a_turn_is_explained() {
+    let bot = Bot::builder().open().start().await;
+    let failure = || Step::error(402, json!({"error": {"message": "Insufficient Balance"}}));
+    let cases = [
+        (Step::text("Here."), "delivered", "has the answer"),
+        (Step::text("NO_REPLY"), "held back", "NO_REPLY"),
+        (rate_limited(), "waiting", "parkedMinutes"),
+        (failure(), "failed", "Sorry"),
+    ];
+    for (step, outcome, reason) in cases {
+        let group = bot.group(Telegram);
+        bot.ask(group, [step]);
+        comes_to(&bot, group, outcome, reason).await;
+    }
+    assert_has(&bot.cli(&["why"]).await.success(), &["Insufficient Balance"]);
+
+    let (group, hold) = (bot.group(Telegram), Hold::new());
+    bot.model.wait_for(&bot.ask(group, [Step::text("Late.").held(&hold)])).await;
+    comes_to(&bot, group, "waiting", "running").await;
+    owner_says(&bot, group, "/stop", "Stopped").await;
+    assert_eq!(report(&bot, "why").await[1]["outcome"], "stopped");
+
+    let owner = bot.owner(Telegram);
+    bot.ask(owner, [write("SOUL.md", "Be grand.")]);
+    comes_to(&bot, owner, "waiting", "approval").await;
+}
+
+#[tokio::test]
+async fn an_answer_that_the_platform_does_not_take_is_not_called_delivered() {
+    let bot = Bot::builder().open().start().await;
+    let (slow, closed) = (bot.group(Telegram), bot.group(Telegram));
+    bot.telegram.fail_always("sendMessage", Some(closed.chat), Fault::Refuse(400, "Bad Request: chat not found"));
+    bot.ask(closed, ["Here."]);
+    comes_to(&bot, closed, "failed", "not delivered").await;
+    bot.telegram.fail_always("sendMessage", Some(slow.chat), Fault::RateLimit(300));
+    bot.ask(slow, ["Here."]);
+    comes_to(&bot, slow, "sending", "waiting for the platform").await;
+    bot.say(slow.by(OWNER), "/stop");
+    comes_to(&bot, slow, "command", "/stop").await;
+    assert_eq!(report(&bot, "why").await[1]["outcome"], "stopped");
+}
+
+#[tokio::test]
+async fn each_limit_is_named() {
+    let cases = [
+        (json!({"guestTurnsPerMinute": 1}), "over limit", "guestTurnsPerMinute"),
+        (json!({"dailyTokens": {"guest": 1}}), "over budget", "dailyTokens"),
+    ];
+    for (limits, outcome, setting) in cases {
+        let bot = Bot::builder().open().config(json!({"limits": limits})).start().await;
+        let guest = bot.guest(Telegram);
+        bot.turn(guest, "hello").await;
+        bot.say(guest, "again");
+        assert_eq!(comes_to(&bot, guest, outcome, setting).await["turn"], Value::Null);
+    }
+    let bot = Bot::builder().config(json!({"limits": {"waitingMessages": 1}})).start().await;
+    let (owner, hold) = (bot.owner(Telegram), Hold::new());
+    bot.model.wait_for(&bot.ask(owner, [Step::text("Late.").held(&hold)])).await;
+    bot.say(owner, "again");
+    comes_to(&bot, owner, "over limit", "waitingMessages").await;
+}
+
+#[tokio::test]
+async fn what_changed_while_the_bot_was_down_is_explained() {
+    let mut bot = Bot::builder().open().start().await;
+    let (guest, owner, hold) = (bot.guest(Telegram), bot.owner(Telegram), Hold::new());
+    for seat in [guest, owner] {
+        bot.model.wait_for(&bot.ask(seat, [Step::text("Late.").held(&hold)])).await;
+    }
+    bot.kill();
+    let sql = "UPDATE inbox SET strikes = 3 WHERE session = 'main:main'";
+    sqlx::query(sql).execute(&mut bot.database().await).await.unwrap();
+    bot.configure(json!({"channels": {"telegram": {"dmPolicy": "disabled"}}}));
+    bot.start().await;
+    comes_to(&bot, guest, "not allowed", "withdrawn").await;
+    comes_to(&bot, owner, "set aside", "crashed").await;
+}
+
+#[tokio::test]
+async fn a_guest_or_a_room_is_shown_nothing_from_elsewhere() {
+    for platform in Platform::ALL {
+        let bot = Bot::builder().on([platform]).open().start().await;
+        let (owner, club, other) = (bot.owner(platform), bot.group(platform), bot.group(platform));
+        let (direct, neighbour) = (bot.direct(platform, club.sender), club.by(fresh_person()));
+        bot.turn(owner, "private-words").await;
+        bot.turn(other.by(club.sender), "other-room").await;
+        bot.turn(direct, "direct-words").await;
+        bot.say(neighbour, "neighbour-words");
+        bot.ask(club, [Step::error(402, json!({"error": {"message": "Insufficient Balance"}}))]);
+        comes_to(&bot, club, "failed", "").await;
+        bot.wait_for_text(owner, "out of credit").await;
+        bot.wait_for_text(club, "Sorry").await;
+
+        let (elsewhere, ids) =
+            (["private-words", "other-room", "Balance"], [other.chat, owner.chat].map(|it| it.to_string()));
+        let cases: [(Seat, &str, &[&str]); 3] = [
+            (club.by(OWNER), "neighbour-words", &["direct-words"]),
+            (direct, "direct-words", &["neighbour-words", "failed"]),
+            (club, "failed", &["direct-words", "neighbour-words"]),
+        ];
+        for (seat, shown, hidden) in cases {
+            let command = if platform == Telegram { format!("/why@{HANDLE}") } else { seat.addressed("/why") };
+            let answer = bot.answer_to(seat, &command).await;
+            assert_has(&answer, &[shown]);
+            assert_lacks(&answer, &[&elsewhere[..], hidden, &[&ids[0], &ids[1]]].concat());
+        }
+        assert_has(
+            &bot.answer_to(owner, "/why").await,
+            &[&elsewhere[..], &["direct-words", "neighbour-words"]].concat(),
+        );
+    }
+}
+
+#[tokio::test]
+async fn as_a_reply_it_explains_that_message_alone() {
+    let bot = Bot::builder().open().start().await;
+    let club = bot.group(Telegram);
+    let asked_about = bot.telegram.say(club.chat, club.sender, "first remark");
+    bot.say(club, "second remark");
+    bot.telegram.message(club.chat, OWNER, "/why").reply_to(&asked_about).send();
+    assert_lacks(&bot.wait_for_text(club, "first remark").await, &["second"]);
+}
+
+#[tokio::test]
+async fn a_past_turn_is_byte_for_byte_what_the_model_got_whatever_came_later() {
+    for protocol in Protocol::ALL {
+        let bot = Bot::builder().protocol(protocol).start().await;
+        let (owner, mut past) = (bot.owner(Telegram), Vec::new());
+        past.push(
+            delivered(&bot, owner, bot.turn_with(owner, "hello 你好", [read("SOUL.md").reasoning("Hm.")]).await).await,
+        );
+        bot.write("workspace/SOUL.md", "Be grand.");
+        owner_says(&bot, owner, "/reasoning on", "easoning").await;
+        past.push(delivered(&bot, owner, bot.turn_with(owner, "/think high and now?", []).await).await);
+
+        let cue = cue();
+        bot.send_file(owner, &cue, Sort::Photo, "plot.png", picture(4, 4));
+        let request = bot.model.wait_for(&cue).await;
+        assert_eq!(request.pictures.len(), 1);
+        past.push(delivered(&bot, owner, vec![request]).await);
+
+        // It is asked again with less, before it is given up.
+        let cue = bot.ask(owner, vec![refused(); 4]);
+        past.push((comes_to(&bot, owner, "failed", "").await, bot.model.requests_for(&cue).pop().unwrap()));
+        owner_says(&bot, owner, "/new", "kettle").await;
+        bot.turn(owner, "afresh").await;
+        for (entry, request) in &past {
+            assert_sent(&bot, entry, request).await;
+        }
+        let shown = bot.cli(&["prompt", "--turn", &past[0].0["id"].to_string()]).await.success();
+        assert_in_order(&shown, &["=== system, for fake/", "hello 你好", "=== assistant ===\nread", "=== result ==="]);
+    }
+}
+
+#[tokio::test]
+async fn so_is_one_that_fell_back_was_reworded_or_was_cut_to_fit() {
+    let chain = json!({"primary": format!("fake/{DOWN_MODEL}"), "fallbacks": [format!("fake/{NO_TOOLS_MODEL}")]});
+    let mut bot = Bot::builder().defaults(json!({"model": chain})).file("long.md", "word ".repeat(6000)).start().await;
+    let owner = bot.owner(Telegram);
+    let (entry, request) = delivered(&bot, owner, bot.turn_with(owner, "hello", []).await).await;
+    assert!(request.model() == NO_TOOLS_MODEL && request.tool_names().is_empty());
+    assert_sent(&bot, &entry, &request).await;
+
+    bot.kill();
+    bot.configure(json!({"agents": {"defaults": {"model": format!("fake/{MODEL}"), "contextTokens": 6000}}}));
+    bot.start().await;
+    let (entry, request) =
+        delivered(&bot, owner, bot.turn_with(owner, "read", [read("long.md"), read("long.md")]).await).await;
+    assert_has(&request.raw, &["truncated"]);
+    assert_sent(&bot, &entry, &request).await;
+
+    bot.kill();
+    bot.configure(json!({"models": {"providers": {"fake": {"api": "anthropic-messages"}}}}));
+    let output = bot.cli(&["prompt", "--turn", &entry["id"].to_string(), "--json"]).await;
+    assert_has(&output.stderr, &["differs from what was sent"]);
+}
+
+#[tokio::test]
+async fn messages_that_share_a_turn_share_its_record() {
+    let bot = Bot::builder().start().await;
+    let (owner, hold) = (bot.owner(Telegram), Hold::new());
+    bot.model.wait_for(&bot.ask(owner, [Step::text("First.").held(&hold)])).await;
+    bot.say(owner, "one more thing");
+    let cue = bot.ask(owner, ["Both."]);
+    bot.telegram.wait_until_confirmed().await;
+    hold.release();
+    comes_to(&bot, owner, "delivered", "").await;
+    let entries = report(&bot, "why").await;
+    assert_eq!(entries[0]["turn"], entries[1]["id"]);
+    assert_sent(&bot, &entries[0], &bot.model.requests_for(&cue)[0]).await;
+}
+
+#[tokio::test]
+async fn forgetting_a_room_erases_its_records_and_no_others() {
+    let mut bot = Bot::builder().open().start().await;
+    let (club, other) = (bot.group(Telegram), bot.group(Telegram));
+    let (kept, request) = delivered(&bot, other, bot.turn_with(other, "hello", []).await).await;
+    let secret = bot.ask(club, [refused()]);
+    let erased = comes_to(&bot, club, "failed", "").await;
+    owner_says(&bot, club, "/forget", "/forget yes").await;
+    owner_says(&bot, club, "/forget yes", "Forgotten").await;
+
+    assert_eq!(report(&bot, &format!("why --chat {}", club.chat)).await, json!([]));
+    assert_has(&bot.answer_to(club.by(OWNER), "/why").await, &["no record"]);
+    assert_has(&bot.cli(&["prompt", "--turn", &erased["id"].to_string()]).await.failure(), &["no turn"]);
+    assert_sent(&bot, &kept, &request).await;
+    let sql = "SELECT (SELECT count(*) FROM turns), (SELECT count(*) FROM prompts)";
+    assert_eq!(sqlx::query_as::<_, (i64, i64)>(sql).fetch_one(&mut bot.database().await).await.unwrap(), (1, 1));
+    bot.kill();
+    assert!(bot.files_holding(&secret).is_empty());
+}
