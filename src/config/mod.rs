@@ -4,6 +4,7 @@ mod accounts;
 mod agents;
 mod channel;
 mod check;
+pub mod describe;
 pub mod edit;
 mod env;
 mod ids;
