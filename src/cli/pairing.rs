@@ -1,9 +1,14 @@
 //! `pinchbot pairing`. It works beside the running bot, which finds the decision in the database.
 
+use std::io::{self, Write};
+
 use anyhow::{Result, bail};
 use chrono::Utc;
 use clap::Subcommand;
+use console::style;
+use serde_json::{Value, json};
 
+use super::style::{accent, bold};
 use crate::{
     app::App,
     gate::approval::{self, Answered},
@@ -15,6 +20,9 @@ use crate::{
 pub struct Options {
     #[command(subcommand)]
     action: Option<Action>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -44,19 +52,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
         Action::Deny(code) => (code, false),
         Action::List { platform } => {
             open.retain(|approval| platform.as_ref().is_none_or(|name| approval.account.eq_ignore_ascii_case(name)));
-            for approval in &open {
-                println!(
-                    "{}  {}, {} min left",
-                    approval.code,
-                    describe(approval),
-                    (approval.expires_at - Utc::now()).num_minutes()
-                );
-            }
-            println!(
-                "{}",
-                if open.is_empty() { "No one is waiting." } else { "Let one in with: pinchbot pairing approve CODE" }
-            );
-            return Ok(());
+            return list(&open, options.json);
         }
     };
     let code = code.words.pop().unwrap_or_default();
@@ -71,19 +67,53 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
         .await?;
         change.commit().await?;
         if let Answered::Now(approval) = answered {
-            let verb = if approval.outcome == Some(Outcome::Approved) { "Allowed" } else { "Denied" };
-            println!("{verb} {}.", describe(&approval));
-            return Ok(());
+            let is_allowed = approval.outcome == Some(Outcome::Approved);
+            let verb = if is_allowed { style("Allowed").green() } else { style("Denied").red() };
+            let mut entry = to_json(&approval);
+            entry["allowed"] = is_allowed.into();
+            let report = if options.json { entry.to_string() } else { format!("{verb} {}.", describe(&approval)) };
+            return Ok(writeln!(io::stdout(), "{report}")?);
         }
     }
     bail!("no one is waiting with the code {code}; `pinchbot pairing list` shows who is")
 }
 
+fn list(open: &[Approval], as_json: bool) -> Result<()> {
+    let out = &mut io::stdout();
+    if as_json {
+        return Ok(writeln!(out, "{}", open.iter().map(to_json).collect::<Value>())?);
+    } else if open.is_empty() {
+        return Ok(writeln!(out, "No one is waiting.")?);
+    }
+    open.iter().try_for_each(|approval| writeln!(out, "{}", line(approval)))?;
+    Ok(writeln!(out, "Let one in with: {}", accent("pinchbot pairing approve CODE"))?)
+}
+
+pub(super) fn line(approval: &Approval) -> String {
+    let minutes = (approval.expires_at - Utc::now()).num_minutes();
+    format!("{}  {}, {minutes} min left", bold(&approval.code), describe(approval))
+}
+
+pub(super) fn to_json(approval: &Approval) -> Value {
+    let ((kind, id, name), Approval { code, account, expires_at, .. }) = (subject(&approval.request), approval);
+    json!({"code": code, "account": account, "kind": kind, "id": id, "name": name, "expires_at": expires_at})
+}
+
 /// A name is printed in Rust's quoting, so that it cannot hold a terminal's escape sequences.
 fn describe(approval: &Approval) -> String {
-    match &approval.request {
-        Request::Pair { person, name, .. } => format!("{} user {person} {:?}", approval.account, name.as_typed()),
-        Request::Room { chat, title } => format!("{} group {chat} {:?}", approval.account, title.as_typed()),
-        _ => "a request of the assistant's".into(),
+    match subject(&approval.request) {
+        (kind, id, Some(name)) => format!("{} {kind} {id} {name:?}", approval.account),
+        (kind, session, None) => format!("{session} asks to {kind}"),
+    }
+}
+
+/// The kind of request, with whom it would let in or which session made it.
+fn subject(request: &Request) -> (&'static str, &str, Option<&str>) {
+    match request {
+        Request::Pair { person, name, .. } => ("user", person.as_str(), Some(name.as_typed())),
+        Request::Room { chat, title } => ("group", chat.as_str(), Some(title.as_typed())),
+        Request::Edit { session, .. } => ("edit", session.as_str(), None),
+        Request::Relay { session, .. } | Request::Send { session, .. } => ("send", session.as_str(), None),
+        Request::Deed { session, .. } => ("act", session.as_str(), None),
     }
 }

@@ -1,10 +1,16 @@
 //! `pinchbot skills`.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
+use console::{StyledObject, style};
+use serde_json::{Value, json};
 
+use super::progress::Progress;
 use crate::{
     app::Keys,
     home::Home,
@@ -22,6 +28,9 @@ pub struct Options {
     /// For this agent instead of the default one
     #[arg(long, global = true)]
     agent: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -48,12 +57,33 @@ pub fn run(home: &Home, options: Options) -> Result<()> {
     let skills = &startup.agent(options.agent.as_deref())?.skills;
     let out = &mut io::stdout();
     match options.action.unwrap_or(Action::List) {
+        Action::List if options.json => {
+            let shelf = skills.shelf();
+            Ok(writeln!(out, "{}", to_json(&shelf.skills, &shelf.unreadable))?)
+        }
         Action::List => list(out, &skills.shelf()),
-        Action::Check { name } => check(out, &skills.shelf(), name.as_deref()),
+        Action::Check { name } => check(out, &skills.shelf(), name.as_deref(), options.json),
         Action::Install { source, force } => {
-            install(out, skills, &source, if force { Existing::Replace } else { Existing::Keep })
+            install(out, skills, &source, if force { Existing::Replace } else { Existing::Keep }, options.json)
         }
     }
+}
+
+fn to_json<'a>(
+    skills: impl IntoIterator<Item = &'a Skill>,
+    unreadable: impl IntoIterator<Item = &'a (PathBuf, String)>,
+) -> Value {
+    let skills = skills.into_iter().map(|skill| {
+        let (Skill { name, description, command, unmet, .. }, folder) = (skill, skill.folder.to_string_lossy());
+        json!({
+            "name": name, "state": state(skill), "description": description, "command": command,
+            "folder": folder, "problems": unmet,
+        })
+    });
+    let unreadable = unreadable
+        .into_iter()
+        .map(|(folder, why)| json!({"state": "unreadable", "folder": folder.to_string_lossy(), "problems": [why]}));
+    skills.chain(unreadable).collect()
 }
 
 fn list(out: &mut impl Write, shelf: &Shelf) -> Result<()> {
@@ -62,10 +92,16 @@ fn list(out: &mut impl Write, shelf: &Shelf) -> Result<()> {
     let commands = shelf.skills.iter().map(|skill| command(skill).len()).max().unwrap_or_default();
     for skill in &shelf.skills {
         let description = text::clip(&skill.description, DESCRIPTION_WIDTH);
-        writeln!(out, "{:12}  {:names$}  {:commands$}  {description}", state(skill), skill.name, command(skill))?;
+        writeln!(
+            out,
+            "{:12}  {:names$}  {:commands$}  {description}",
+            coloured(state(skill)),
+            style(&skill.name).bold(),
+            command(skill)
+        )?;
     }
     for (folder, reason) in &shelf.unreadable {
-        writeln!(out, "{:12}  {folder:?}: {reason}", "unreadable")?;
+        writeln!(out, "{:12}  {folder:?}: {reason}", coloured("unreadable"))?;
     }
     if shelf.skills.is_empty() && shelf.unreadable.is_empty() {
         writeln!(out, "There are no skills. Add some with: pinchbot skills install FOLDER_OR_GIT_URL")?;
@@ -76,7 +112,7 @@ fn list(out: &mut impl Write, shelf: &Shelf) -> Result<()> {
 }
 
 /// A skill that the owner switched off is a fault only when it is asked about by name.
-fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>) -> Result<()> {
+fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>, as_json: bool) -> Result<()> {
     let is_asked =
         |skill: &&Skill| name.map_or(!skill.switched_off, |it| skill.name == it || skill.folder.ends_with(it));
     let skills: Vec<_> = shelf.skills.iter().filter(is_asked).collect();
@@ -84,18 +120,31 @@ fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>) -> Result<()> 
     let (all, ready) = (skills.len() + unreadable.len(), skills.iter().filter(|it| it.unmet.is_empty()).count());
     ensure!(all > 0 || name.is_none(), "there is no such skill; `pinchbot skills list` shows them all");
 
-    for skill in skills.iter().filter(|skill| name.is_some() || !skill.unmet.is_empty()) {
-        explain(out, skill)?;
-    }
-    for (folder, reason) in unreadable {
-        writeln!(out, "{folder:?} is unreadable\n  {reason}")?;
+    if as_json {
+        writeln!(out, "{}", to_json(skills, unreadable))?;
+    } else {
+        for skill in skills.iter().filter(|skill| name.is_some() || !skill.unmet.is_empty()) {
+            explain(out, skill)?;
+        }
+        for (folder, reason) in unreadable {
+            writeln!(out, "{folder:?} is {}\n  {reason}", coloured("unreadable"))?;
+        }
+        if ready == all {
+            writeln!(out, "{ready} of {all} ready.")?;
+        }
     }
     ensure!(ready == all, "{} of {all} cannot be used", all - ready);
-    Ok(writeln!(out, "{ready} of {all} ready.")?)
+    Ok(())
 }
 
-fn install(out: &mut impl Write, skills: &Skills, source: &str, existing: Existing) -> Result<()> {
+fn install(out: &mut impl Write, skills: &Skills, source: &str, existing: Existing, as_json: bool) -> Result<()> {
+    let progress = Progress::begin("Fetching and copying");
     let (installed, shelf) = (skills.install(source, existing)?, skills.shelf());
+    drop(progress);
+    if as_json {
+        let is_new = |skill: &&Skill| installed.iter().any(|new| new.name == skill.name);
+        return Ok(writeln!(out, "{}", to_json(shelf.skills.iter().filter(is_new), []))?);
+    }
     for new in installed {
         writeln!(out, "Installed {} in {}.", new.name, one_line(&new.folder.to_string_lossy()))?;
         for path in new.not_copied {
@@ -109,8 +158,16 @@ fn install(out: &mut impl Write, skills: &Skills, source: &str, existing: Existi
 }
 
 fn explain(out: &mut impl Write, skill: &Skill) -> io::Result<()> {
-    writeln!(out, "{} is {} ({})", skill.name, state(skill), one_line(&skill.folder.to_string_lossy()))?;
+    writeln!(out, "{} is {} ({})", skill.name, coloured(state(skill)), one_line(&skill.folder.to_string_lossy()))?;
     skill.unmet.iter().try_for_each(|reason| writeln!(out, "  {reason}"))
+}
+
+fn coloured(state: &str) -> StyledObject<&str> {
+    match state {
+        "ready" => style(state).green(),
+        "off" => style(state).dim(),
+        _ => style(state).red(),
+    }
 }
 
 fn state(skill: &Skill) -> &'static str {
@@ -134,8 +191,8 @@ mod tests {
         let run = |name| {
             let (shelf, mut out) =
                 (world.skills("{ skills: { entries: { idle: { enabled: false } } } }").shelf(), vec![]);
-            let outcome = check(&mut out, &shelf, name);
-            (outcome.is_ok(), String::from_utf8(out).unwrap())
+            let outcome = check(&mut out, &shelf, name, false);
+            (outcome.is_ok(), console::strip_ansi_codes(&String::from_utf8(out).unwrap()).into_owned())
         };
         assert_eq!(run(None), (true, "1 of 1 ready.\n".into()));
 

@@ -6,7 +6,10 @@ use anyhow::Result;
 use chrono::Days;
 use serde_json::{Map, json};
 
+use super::style::bold;
 use crate::{app::App, home::Home, store::Breakdown};
+
+const ROWS_SHOWN: u32 = 10;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -16,6 +19,7 @@ pub struct Options {
     /// Show only this breakdown, and all of its rows
     #[arg(long, value_enum)]
     by: Option<Breakdown>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -25,23 +29,17 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (since, mut tables) = (app.today() - Days::new(u64::from(options.days) - 1), Map::new());
     let mut out = io::BufWriter::new(io::stdout());
     for by in Breakdown::ALL.into_iter().filter(|by| options.by.is_none_or(|only| only == *by)) {
-        let rows = app.store.read().await.spent_by(by, since, None).await?;
+        let most = if options.json || options.by.is_some() || by == Breakdown::Day { u32::MAX - 1 } else { ROWS_SHOWN };
+        let rows = app.store.read().await.first_spent_by(by, since, None, most + 1).await?;
         if options.json {
             tables.insert(by.name().into(), rows.into_iter().map(|(name, spent)| (name, json!(spent))).collect());
             continue;
         }
-        let shown = if options.by.is_some() || by == Breakdown::Day { &rows[..] } else { &rows[..rows.len().min(10)] };
+        let shown = &rows[..rows.len().min(most as usize)];
         let width = shown.iter().map(|(name, _)| name.len()).max().unwrap_or_default().max(10);
-        writeln!(
-            out,
-            "{:width$} {:>7} {:>12} {:>12} {:>10} {:>10}",
-            by.name(),
-            "calls",
-            "input",
-            "cached",
-            "output",
-            "dollars"
-        )?;
+        let [calls, input, cached, output, dollars] = ["calls", "input", "cached", "output", "dollars"];
+        let heading = format!("{:width$} {calls:>7} {input:>12} {cached:>12} {output:>10} {dollars:>10}", by.name());
+        writeln!(out, "{}", bold(&heading))?;
         for (name, it) in shown {
             let cost = if it.cost > 0.0 { format!("{:.4}", it.cost) } else { "-".into() };
             writeln!(
@@ -51,7 +49,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             )?;
         }
         if shown.len() < rows.len() {
-            writeln!(out, "and {} more; --by {} shows them", rows.len() - shown.len(), by.name())?;
+            writeln!(out, "and more; --by {} shows them", by.name())?;
         }
         writeln!(out)?;
     }

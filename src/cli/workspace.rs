@@ -4,13 +4,26 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Subcommand;
+use console::style;
+use serde_json::{Value, json};
 
-use crate::{app::App, home::Home, scope::Scope, store::Revision, terminal::harmless, workspace::Edit};
+use super::style::bold;
+use crate::{
+    app::{App, Change},
+    home::Home,
+    scope::Scope,
+    store::{Db, Revision},
+    terminal::harmless,
+    workspace::Edit,
+};
 
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
     action: Option<Action>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -28,33 +41,38 @@ enum Action {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = App::visit(home).await?;
-    let text = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: 20 }) {
+    let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: 20 }) {
         Action::Log { number: Some(number), .. } => {
-            let revision = find(&app, number).await?;
-            format!("{}\n{}", describe(&app, &revision), as_edit(&revision).diff().trim_end())
+            let revision = find(&mut *app.store.read().await, number).await?;
+            (format!("{}\n{}", describe(&app, &revision), coloured(&as_edit(&revision).diff())), to_json(&revision))
         }
         Action::Log { number: None, limit } => {
             let revisions = app.store.read().await.revisions(i64::MAX, limit).await?;
             let lines: Vec<_> = revisions.iter().map(|revision| describe(&app, revision)).collect();
-            if lines.is_empty() { "The assistant has written nothing yet.".into() } else { lines.join("\n") }
+            let text =
+                if lines.is_empty() { "The assistant has written nothing yet.".into() } else { lines.join("\n") };
+            (text, revisions.iter().map(to_json).collect())
         }
         Action::Undo { number } => {
-            let latest = app.store.read().await.last_standing_revision().await?;
-            let revision = find(&app, number.or(latest).context("there is nothing to take back")?).await?;
-            undo(&app, &revision).await?;
-            format!("Took back {}", describe(&app, &revision).trim_start())
+            let mut change = app.change().await?;
+            let outcome = undo(&mut change, number).await;
+            let revision = change.finish(outcome).await?;
+            let text = format!("Took back {}", describe(&app, &revision).trim_start());
+            (text, to_json(&Revision { is_undone: true, ..revision }))
         }
     };
-    Ok(writeln!(io::stdout(), "{}", harmless(&text))?)
+    Ok(writeln!(io::stdout(), "{}", if options.json { json.to_string() } else { text })?)
 }
 
-async fn find(app: &App, number: i64) -> Result<Revision> {
-    let found = app.store.read().await.revisions(number, 1).await?.pop().filter(|revision| revision.id == number);
+async fn find(db: &mut Db, number: i64) -> Result<Revision> {
+    let found = db.revisions(number, 1).await?.pop().filter(|revision| revision.id == number);
     found.with_context(|| format!("there is no change {number}; `pinchbot workspace log` lists them"))
 }
 
-async fn undo(app: &App, revision: &Revision) -> Result<()> {
-    let Revision { id, agent, path, splice, .. } = revision;
+async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> {
+    let (app, latest) = (change.app, change.db.last_standing_revision().await?);
+    let revision = find(&mut change.db, number.or(latest).context("there is nothing to take back")?).await?;
+    let Revision { id, agent, path, splice, .. } = &revision;
     ensure!(!revision.is_undone, "change {id} has been taken back already");
     let agent = app.agent(agent).with_context(|| format!("the agent {agent} is no longer in the config"))?;
     let files = agent.workspace.files(&Scope::Private);
@@ -68,7 +86,22 @@ async fn undo(app: &App, revision: &Revision) -> Result<()> {
     if splice.made_the_file && edit.after.is_empty() {
         files.remove(path)?;
     }
-    app.store.read().await.mark_undone(*id).await
+    change.db.mark_undone(*id).await?;
+    Ok(revision)
+}
+
+fn to_json(revision: &Revision) -> Value {
+    let (Revision { id, agent, path, made_at, is_undone, .. }, diff) = (revision, as_edit(revision).diff());
+    json!({"id": id, "agent": agent, "path": path, "made_at": made_at, "undone": is_undone, "diff": diff})
+}
+
+fn coloured(diff: &str) -> String {
+    let line = |line: &str| match line.chars().next() {
+        Some('+') => style(line).green().to_string(),
+        Some('-') => style(line).red().to_string(),
+        _ => line.to_owned(),
+    };
+    harmless(diff).trim_end().lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
 fn as_edit(revision: &Revision) -> Edit {
@@ -85,11 +118,13 @@ fn describe(app: &App, revision: &Revision) -> String {
     let diff = as_edit(revision).diff();
     let [added, removed] = ['+', '-'].map(|sign| diff.lines().filter(|line| line.starts_with(sign)).count());
     format!(
-        "{:>4}  {}  {}{}  +{added} -{removed}{}",
+        "{:>4}  {}  {}{}  {} {}{}",
         revision.id,
         revision.made_at.with_timezone(&zone).format("%F %R"),
         if app.agents.len() > 1 { format!("{}: ", revision.agent) } else { String::new() },
-        revision.path.display(),
+        bold(&harmless(&revision.path.to_string_lossy())),
+        style(format!("+{added}")).green(),
+        style(format!("-{removed}")).red(),
         if revision.is_undone { "  (taken back)" } else { "" },
     )
 }

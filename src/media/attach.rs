@@ -32,8 +32,11 @@ pub async fn attach(app: &Arc<App>, situation: &Arc<Situation>, written: &str, a
 
 fn copy(config: &Config, files: Files, written: &str, as_voice: bool) -> Result<Body> {
     let path = Url::parse(written).ok().and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| written.into());
-    let (mut file, most) = (files.open(&path)?, config.settings.limits.upload_bytes);
-    let bytes = file.metadata()?.len();
+    attach_file(config, files.open(&path)?, &path, as_voice)
+}
+
+pub fn attach_file(config: &Config, mut file: fs::File, path: &Path, as_voice: bool) -> Result<Body> {
+    let (bytes, most) = (file.metadata()?.len(), config.settings.limits.upload_bytes);
     ensure!(bytes <= most, "it is over the limit of {} MB for sending", most >> 20);
     ensure!(bytes > 0, "it is empty");
     let mut start = Vec::new();

@@ -7,7 +7,7 @@ mod speech;
 
 use std::{fs::File, io, path::Path};
 
-pub use attach::{as_link, attach, attach_again, attach_bytes};
+pub use attach::{as_link, attach, attach_again, attach_bytes, attach_file};
 use chrono::{DateTime, TimeDelta, Utc};
 pub use receive::{Perceived, Received, Receiver, Unread};
 pub use speech::Speech;

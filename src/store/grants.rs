@@ -132,6 +132,17 @@ impl Grants {
 }
 
 impl Db {
+    /// Only who has claimed the bot, which spares a short command the reading of every room.
+    pub async fn claims(&mut self) -> Result<Grants> {
+        let sql = r#"SELECT id, account, decision FROM grants WHERE decision LIKE '{"claim"%' ORDER BY id"#;
+        let (rows, mut grants): (Vec<(i64, String, String)>, _) =
+            (sqlx::query_as(sql).fetch_all(&mut self.connection).await?, Grants::default());
+        for (id, account, decision) in rows {
+            grants.apply(id, account, from_json(&decision)?);
+        }
+        Ok(grants)
+    }
+
     /// As they were last read, for when the database cannot be.
     pub fn known_grants(&self) -> Arc<Grants> {
         self.grants.clone()

@@ -121,12 +121,24 @@ impl Db {
         since: NaiveDate,
         chat: Option<&SessionKey>,
     ) -> Result<Vec<(String, Spent)>> {
+        self.first_spent_by(by, since, chat, u32::MAX).await
+    }
+
+    pub async fn first_spent_by(
+        &mut self,
+        by: Breakdown,
+        since: NaiveDate,
+        chat: Option<&SessionKey>,
+        most: u32,
+    ) -> Result<Vec<(String, Spent)>> {
         let (column, order) = (by.name(), if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" });
+        // Or the index on chats would be walked through every day that there has been.
+        let column = if by == Breakdown::Chat { "chat || ''" } else { column };
         let filter = if chat.is_some() { "AND chat = $2" } else { "" };
         let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
                     CAST(sum(output) AS BIGINT), sum(cost)
-             FROM usage WHERE day >= $1 {filter} GROUP BY {column} ORDER BY {order}"
+             FROM usage WHERE day >= $1 {filter} GROUP BY {column} ORDER BY {order} LIMIT {most}"
         )));
         let query = chat.into_iter().fold(query.bind(since.to_string()), |query, chat| query.bind(chat.as_str()));
         let read = |(name, calls, input, cached, output, cost)| {

@@ -3,23 +3,24 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use chrono::{DateTime, TimeDelta, Timelike, Utc};
 use chrono_tz::Tz;
 use pinchbot_common::{Venue, reply};
 use serde_json::json;
 use tracing::warn;
 
-use super::{Halt, Turn, header};
+use super::{Halt, History, Turn, header};
 use crate::{
-    app::Moment,
+    app::{Agent, Change, Moment},
     config::{Reset, ResetMode},
     model::Message,
     notice::Voice,
-    scope::Scope,
+    scope::{Scope, SessionKey},
     secrets,
     store::Fate,
     text,
+    workspace::Files,
 };
 
 const SAVED_MESSAGES: usize = 30;
@@ -70,24 +71,44 @@ impl Turn {
         !self.history.messages().is_empty() && has_lapsed(rule, self.history.active_at, Utc::now(), situation.zone)
     }
 
-    /// In the owner's zone. Text that the note already ends with is not added again, so a retry does no harm.
     pub(super) async fn add_to_days_note(&self, text: &str) -> Result<()> {
-        let (now, text) = (Utc::now().with_timezone(&self.situation.zone), secrets::scrub(text));
+        let mut change = self.app.change().await?;
+        let written = change.add_to_days_note(&self.situation.agent, self.situation.files(), text).await;
+        change.finish(written).await
+    }
+}
+
+impl Change<'_> {
+    /// What `/new` does, with no word to the chat. It is refused while a turn could write over it.
+    pub async fn reset_session(&mut self, agent: &Agent, session: &SessionKey) -> Result<()> {
+        ensure!(
+            self.db.count_waiting(session).await? == 0,
+            "a message there is waiting for its answer; /stop ends that"
+        );
+        let row = self.db.session(session).await?;
+        let mut history = History::load(&mut self.db, session, &row).await?;
+        if *session == Scope::Private.first_session(&agent.id) && self.app.config.settings.hooks.saves_before_reset() {
+            let end = transcript(history.messages(), SAVED_MESSAGES, self.app.voice);
+            self.add_to_days_note(agent, agent.workspace.files(&Scope::Private), &end).await?;
+        }
+        history.restart();
+        history.marks.heard_through = self.db.last_row(session).await?;
+        history.save(&mut self.db, session).await?;
+        self.db.set_tainted(session, false).await
+    }
+
+    /// In the owner's zone. Text that the note already ends with is not added again, so a retry does no harm.
+    async fn add_to_days_note(&mut self, agent: &Agent, files: Files<'_>, text: &str) -> Result<()> {
+        let (now, text) = (Utc::now().with_timezone(&agent.zone()), secrets::scrub(text));
         let paragraph = format!("## {}\n\n{text}", now.format("%R"));
-        let append_to = |ending| {
-            self.situation
-                .files()
-                .plan_append(Path::new(&format!("memory/{}{ending}.md", now.date_naive())), &paragraph)
-        };
+        let append_to =
+            |ending| files.plan_append(Path::new(&format!("memory/{}{ending}.md", now.date_naive())), &paragraph);
         // A note that cannot be read is left alone, and this goes beside it.
         let edit = append_to("").or_else(|_| append_to("-saved"))?;
         if edit.before.as_deref().unwrap_or_default().trim_end().ends_with(&*text) {
             return Ok(());
         }
-        let mut change = self.app.change().await?;
-        let written = change.write(&self.situation.agent, &edit).await?;
-        change.commit().await?;
-        Ok(written.map(drop)?)
+        Ok(self.write(agent, &edit).await?.map(drop)?)
     }
 }
 

@@ -16,7 +16,7 @@ const MESSAGES_IN_A_CHAT: usize = 100;
 /// With the answer to `/allow`, they stay within a group's burst.
 const TURNS_IN_A_CHAT: usize = 5;
 /// Those that grow with a chat.
-const TABLES: [&str; 6] = ["inbox", "history", "sessions", "outbox", "grants", "usage"];
+const TABLES: [&str; 7] = ["inbox", "history", "sessions", "outbox", "grants", "usage", "prompts"];
 
 pub async fn turn(messages: usize) -> String {
     scene::turns(&install(messages).await, Telegram).await

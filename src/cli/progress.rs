@@ -1,0 +1,37 @@
+//! A line on standard error that shows how long work is going. Away from a terminal there is none.
+
+use console::{Term, style};
+
+/// The line goes when it is dropped.
+pub struct Progress {
+    terminal: Option<Term>,
+    what: &'static str,
+    percent: Option<u64>,
+}
+
+impl Progress {
+    pub fn begin(what: &'static str) -> Self {
+        let progress = Self { terminal: Some(Term::stderr()).filter(Term::is_term), what, percent: None };
+        progress.draw();
+        progress
+    }
+
+    pub fn advance(&mut self, done: u64, all: u64) {
+        let percent = done.saturating_mul(100).checked_div(all).map(|percent| percent.min(100));
+        if std::mem::replace(&mut self.percent, percent) != percent {
+            self.draw();
+        }
+    }
+
+    fn draw(&self) {
+        let percent = self.percent.map(|percent| format!(" {percent}%")).unwrap_or_default();
+        let line = style(format!("\r  {}…{percent}", self.what)).for_stderr().dim().to_string();
+        self.terminal.iter().for_each(|terminal| _ = terminal.write_str(&line));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.terminal.iter().for_each(|terminal| _ = terminal.clear_line());
+    }
+}

@@ -1,0 +1,152 @@
+//! `pinchbot send`. It only queues; the bot delivers, now or at its next start.
+
+use std::{
+    fs::File,
+    io::{self, IsTerminal, Read, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use pinchbot_common::{Body, MessageId};
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+
+use super::{progress::Progress, status, style::Mark};
+use crate::{
+    app::{Account, App},
+    home::Home,
+    media::{MOST_FILES, attach_file},
+    outbox::Letter,
+    store::{Grants, Recipient},
+    text,
+};
+
+/// Some thirty messages. More would hold up the chat for minutes.
+const MOST_BYTES: usize = 64 * 1024;
+const FORMS: &str =
+    "--to is like telegram, telegram:-100123, telegram:-100123:topic:7, discord:CHANNEL or discord:user:ID";
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Markdown. It is read from standard input if it is -, or if there is neither a text nor a file
+    text: Option<String>,
+    /// An account, and a chat if not the owner's: telegram, telegram:-100123, discord:user:123, telegram/work:-100123
+    #[arg(long, value_name = "ACCOUNT[:CHAT]")]
+    to: Option<String>,
+    /// A file to send after the text; may be repeated
+    #[arg(long = "file", value_name = "PATH")]
+    files: Vec<PathBuf>,
+    /// How long to wait for a running bot to deliver it
+    #[arg(long, value_name = "SECONDS", default_value = "30")]
+    wait: u16,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+enum Delivery {
+    Delivered(Vec<MessageId>),
+    Queued,
+    Refused(String),
+}
+
+pub async fn run(home: &Home, options: &Options) -> Result<()> {
+    ensure!(options.files.len() <= MOST_FILES, "one message takes {MOST_FILES} files");
+    let (markdown, app) = (read_text(options)?, App::visit(home).await?);
+    let grants = app.store.read().await.claims().await?;
+    let (account, recipient) = find(&app, &grants, options.to.as_deref()).await?;
+    let attach = |path: &PathBuf| enclose(&app, path).with_context(|| format!("cannot send {}", path.display()));
+    let enclosures = options.files.iter().map(attach).collect::<Result<_>>()?;
+    let to = format!("{}:{recipient}", account.name);
+
+    let mut change = app.change().await?;
+    let parts = change.post_tracked(account, recipient, Letter { markdown, enclosures, ..Letter::default() }).await?;
+    change.commit().await?;
+    ensure!(!parts.is_empty(), "there is nothing to send");
+
+    let is_running = status::is_running(&app).await?;
+    let delivery = follow(&app, &parts, Duration::from_secs(if is_running { options.wait.into() } else { 0 })).await?;
+    let (mark, json, words) = match &delivery {
+        Delivery::Delivered(ids) => {
+            (Mark::Ok, json!({"state": "delivered", "to": to, "messages": ids}), format!("Delivered to {to}."))
+        }
+        Delivery::Queued => {
+            let why = if is_running {
+                "The bot has yet to deliver it"
+            } else {
+                "The bot is not running, and sends it when it starts"
+            };
+            (
+                Mark::Warning,
+                json!({"state": "queued", "to": to, "running": is_running}),
+                format!("Queued for {to}. {why}."),
+            )
+        }
+        Delivery::Refused(why) => {
+            if options.json {
+                writeln!(io::stdout(), "{}", json!({"state": "refused", "to": to, "reason": why}))?;
+            }
+            bail!("{} did not take it: {why}", account.title())
+        }
+    };
+    Ok(writeln!(io::stdout(), "{}", if options.json { json.to_string() } else { format!("{} {words}", mark.sign()) })?)
+}
+
+fn read_text(options: &Options) -> Result<String> {
+    let mut bytes = Vec::new();
+    match options.text.as_deref() {
+        None if !options.files.is_empty() => {}
+        None if io::stdin().is_terminal() => bail!("give a text, or a file with --file"),
+        None | Some("-") => _ = io::stdin().take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?,
+        Some(text) => bytes.extend(text.bytes()),
+    }
+    ensure!(bytes.len() <= MOST_BYTES, "the text is over {} KiB; send it with --file", MOST_BYTES >> 10);
+    text::decode(&bytes).context("cannot read the text; send it with --file")
+}
+
+async fn find<'a>(app: &'a App, grants: &Grants, to: Option<&str>) -> Result<(&'a Account, Recipient)> {
+    let (name, chat) = to.map(|to| to.split_once(':').map_or((to, None), |(name, chat)| (name, Some(chat)))).unzip();
+    let accounts = match name {
+        Some(name) => {
+            let account = app.accounts.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+            vec![&**account.with_context(|| format!("there is no account {name}; {FORMS}"))?]
+        }
+        None => app.accounts.iter().map(|account| &**account).collect(),
+    };
+    // With no token in sight, they are all in the bot's own environment.
+    let in_use = status::accounts_in_use(app).await?;
+    let is_usable = |it: &&Account| {
+        it.channel.enabled != Some(false)
+            && (in_use.is_empty() || in_use.iter().any(|(other, _)| other.name == it.name))
+    };
+    let accounts: Vec<_> = accounts.into_iter().filter(is_usable).collect();
+    let first = accounts
+        .first()
+        .with_context(|| format!("{} is switched off or has no token", name.unwrap_or("every account")))?;
+    if let Some(chat) = chat.flatten() {
+        return Ok((first, Recipient::parse(chat).context(FORMS)?));
+    }
+    let to_owner = |account: &&'a Account| Some((*account, Recipient::Person(account.owners(grants).first()?.clone())));
+    accounts.iter().find_map(to_owner).context("no one has claimed the bot there; name a chat with --to")
+}
+
+fn enclose(app: &App, path: &Path) -> Result<Body> {
+    ensure!(path.metadata()?.is_file(), "it is not a file");
+    attach_file(&app.config, File::open(path)?, path, false)
+}
+
+async fn follow(app: &App, parts: &[i64], patience: Duration) -> Result<Delivery> {
+    let (deadline, mut progress, mut ids) = (Instant::now() + patience, Progress::begin("Sending"), Vec::new());
+    while let Some(part) = parts.get(ids.len()) {
+        let receipt = app.store.read().await.receipt(*part).await?;
+        match receipt {
+            Some(Ok(id)) => ids.push(id),
+            Some(Err(why)) => return Ok(Delivery::Refused(why)),
+            None if Instant::now() >= deadline => return Ok(Delivery::Queued),
+            None => sleep(Duration::from_millis(20)).await,
+        }
+        progress.advance(ids.len() as u64, parts.len() as u64);
+    }
+    Ok(Delivery::Delivered(ids))
+}

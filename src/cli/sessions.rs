@@ -1,0 +1,120 @@
+//! `pinchbot sessions`.
+
+use std::{
+    io::{self, Write},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use chrono::DateTime;
+use clap::Subcommand;
+use console::style;
+use serde_json::{Value, json};
+
+use super::style::bold;
+use crate::{
+    app::{Agent, App},
+    home::Home,
+    model::Message,
+    scope::{Scope, SessionKey},
+    secrets,
+    terminal::harmless,
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// How many sessions or messages to show
+    #[arg(short = 'n', long, global = true, default_value = "20", value_parser = clap::value_parser!(u16).range(1..))]
+    limit: u16,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Show the conversations, latest first (the default)
+    List,
+    /// Show the end of what the model sees of one
+    Show {
+        /// From the list; main is the owner's
+        #[arg(default_value = "main")]
+        key: String,
+    },
+    /// Start one afresh, as /new does, with no word to its chat
+    Reset {
+        /// From the list; main is the owner's
+        key: String,
+    },
+}
+
+pub async fn run(home: &Home, options: &Options) -> Result<()> {
+    let app = App::visit(home).await?;
+    let (lines, json) = match options.action.as_ref().unwrap_or(&Action::List) {
+        Action::List => list(&app, options.limit).await?,
+        Action::Show { key } => show(&app, key, options.limit).await?,
+        Action::Reset { key } => {
+            let (agent, session) = find(&app, key).await?;
+            let mut change = app.change().await?;
+            change.reset_session(agent, &session).await.context("nothing was reset")?;
+            change.commit().await?;
+            (vec![format!("{} starts afresh.", session.as_str())], json!({"reset": session}))
+        }
+    };
+    let report = if options.json { json.to_string() } else { lines.join("\n") };
+    Ok(writeln!(io::stdout(), "{}", secrets::scrub(&report))?)
+}
+
+async fn find<'a>(app: &'a App, typed: &str) -> Result<(&'a Arc<Agent>, SessionKey)> {
+    let key = if typed == "main" { Scope::Private.first_session(&app.agents[0].id) } else { SessionKey(typed.into()) };
+    let is_known = app.store.read().await.session(&key).await?.active_at > DateTime::UNIX_EPOCH;
+    let agent = key.as_str().split_once(':').and_then(|(agent, _)| app.agent(agent)).filter(|_| is_known);
+    Ok((agent.with_context(|| format!("there is no session {typed}; `pinchbot sessions` lists them"))?, key))
+}
+
+async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
+    let (mut db, mut sessions) = (app.store.read().await, Vec::new());
+    for agent in &app.agents {
+        sessions.extend(db.sessions_within(&SessionKey(agent.id.clone()), most).await?);
+    }
+    sessions.sort_by_key(|(_, active_at)| std::cmp::Reverse(*active_at));
+    sessions.truncate(most.into());
+    let (width, zone) = (sessions.iter().map(|(key, _)| key.as_str().len()).max(), app.agents[0].zone());
+    let Some(width) = width else { return Ok((vec!["There has been no conversation yet.".into()], json!([]))) };
+    let (mut lines, mut entries) = (Vec::new(), Vec::new());
+    for (key, active_at) in sessions {
+        let content = db.last_heard(&key).await?.map(|last| last.envelope.content);
+        let title = content.map(|it| it.chat_title.unwrap_or(it.sender_name).as_typed().replace('\n', " "));
+        let (waiting, model) = (db.count_waiting(&key).await?, db.session(&key).await?.preferences.model);
+        let mut columns = vec![bold(&format!("{:width$}", key.as_str()))];
+        columns.push(style(active_at.with_timezone(&zone).format("%F %R")).dim().to_string());
+        columns.extend(title.iter().chain(&model).map(|text| harmless(text)));
+        columns.extend((waiting > 0).then(|| style(format!("{waiting} waiting")).yellow().to_string()));
+        lines.push(columns.join("  "));
+        entries.push(json!({"key": key, "active_at": active_at, "title": title, "model": model, "waiting": waiting}));
+    }
+    Ok((lines, entries.into()))
+}
+
+async fn show(app: &App, typed: &str, most: u16) -> Result<(Vec<String>, Value)> {
+    let ((_, key), mut db) = (find(app, typed).await?, app.store.read().await);
+    let from = db.session(&key).await?.marks.history_from;
+    let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(role_and_text).collect();
+    let blocks = said.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), harmless(text)));
+    let lines = if said.is_empty() { vec!["That conversation is empty.".into()] } else { blocks.collect() };
+    Ok((lines, said.iter().map(|(role, text)| json!({"role": role, "text": text})).collect()))
+}
+
+pub(super) fn role_and_text(message: &Message) -> (&'static str, String) {
+    match message {
+        Message::User { text } => ("user", text.clone()),
+        Message::Picture(picture) => ("picture", picture.path.to_string_lossy().into()),
+        Message::ToolResult { text, .. } => ("result", text.clone()),
+        Message::Assistant(step) => {
+            let calls: String = step.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments)).collect();
+            ("assistant", format!("{}{calls}", step.text).trim().to_owned())
+        }
+    }
+}
