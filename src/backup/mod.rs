@@ -1,0 +1,100 @@
+//! A backup is a zip file: `backup.json`, the home folder under `home/`, and each workspace that lies elsewhere under
+//! `outside/NUMBER/`.
+
+mod pack;
+mod place;
+mod unpack;
+
+use std::{
+    io::{self, Read, Write},
+    path::{Component, Path, PathBuf},
+};
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+pub use pack::pack;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+pub use unpack::Unpacked;
+
+use crate::{config::Config, home::Home};
+
+const MANIFEST: &str = "backup.json";
+const FORMAT: u32 = 1;
+const HOME: &str = "home";
+const OUTSIDE: &str = "outside";
+/// How the names of archives, of folders for work in progress, and of what a restore has put aside begin.
+const ARCHIVE: &str = "pinchbot-backup-";
+const SCRATCH: &str = ".backup-";
+const KEPT: &str = "before-restore-";
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format: u32,
+    made_at: DateTime<Utc>,
+    home: PathBuf,
+    outside: Vec<Named>,
+}
+
+/// A workspace, as the config names it.
+#[derive(Serialize, Deserialize)]
+struct Named {
+    key: Vec<String>,
+    path: PathBuf,
+}
+
+/// Is told the bytes that are done, and those in all.
+type Watcher<'a> = &'a mut dyn FnMut(u64, u64);
+
+struct Meter<'a> {
+    done: u64,
+    all: u64,
+    watcher: Watcher<'a>,
+}
+
+impl Meter<'_> {
+    fn copy(&mut self, from: &mut impl Read, to: &mut impl Write) -> io::Result<()> {
+        while let bytes @ 1.. = io::copy(&mut from.take(1 << 20), to)? {
+            self.done += bytes;
+            (self.watcher)(self.done, self.all);
+        }
+        Ok(())
+    }
+}
+
+fn named_workspaces(config: &Config) -> Vec<Named> {
+    let agents = &config.tree()["agents"];
+    let listed = agents["list"].as_array().into_iter().flatten().enumerate();
+    let blocks = listed.map(|(index, block)| (format!("list.{index}"), block));
+    let named = |(block, keys): (String, &serde_json::Value)| {
+        let key = format!("agents.{block}.workspace").split('.').map(str::to_owned).collect();
+        Some(Named { key, path: keys["workspace"].as_str()?.into() })
+    };
+    [("defaults".to_owned(), &agents["defaults"])].into_iter().chain(blocks).filter_map(named).collect()
+}
+
+/// Whether it only leads down from where it starts.
+fn is_plain(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// What lies at the top of the home folder, and is neither packed nor moved aside.
+fn stays(name: &str) -> bool {
+    name.ends_with(".lock") || name == "lost+found" || [ARCHIVE, SCRATCH, KEPT].iter().any(|it| name.starts_with(it))
+}
+
+/// SQLite's file, or one that goes with it.
+fn is_database(home: &Home, path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().starts_with(home.database().as_os_str().as_encoded_bytes())
+}
+
+/// Only this user can enter it, and it goes when it is dropped.
+fn scratch_in(folder: &Path) -> Result<TempDir> {
+    use std::os::unix::fs::PermissionsExt;
+    let private = std::fs::Permissions::from_mode(0o700);
+    Ok(tempfile::Builder::new().prefix(SCRATCH).permissions(private).tempdir_in(folder)?)
+}
+
+fn stamp() -> String {
+    Utc::now().format("%Y%m%d-%H%M%S").to_string()
+}

@@ -1,0 +1,173 @@
+//! Writes an archive. It gets its name only when it is whole.
+
+use std::{
+    fs::{self, File, Metadata},
+    io::{self, BufWriter, ErrorKind},
+    os::unix::fs::{OpenOptionsExt, PermissionsExt},
+    path::{self, Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use chrono::{DateTime, Datelike, Timelike, Utc};
+use rustix::fs::OFlags;
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use super::{
+    ARCHIVE, FORMAT, HOME, MANIFEST, Manifest, Meter, OUTSIDE, SCRATCH, Watcher, is_database, is_plain,
+    named_workspaces, scratch_in, stamp, stays,
+};
+use crate::{
+    config::Config,
+    home::Home,
+    store::{Location, Store},
+};
+
+const NOT_POSTGRES: &str = "The database is on PostgreSQL, and is not in it. Back that up with pg_dump.";
+
+pub struct Packed {
+    pub archive: PathBuf,
+    pub files: usize,
+    /// What was left out.
+    pub notes: Vec<String>,
+}
+
+struct Item {
+    name: String,
+    path: PathBuf,
+    metadata: Metadata,
+}
+
+struct Survey<'a> {
+    home: &'a Home,
+    workspaces: Vec<PathBuf>,
+    items: Vec<Item>,
+    notes: Vec<String>,
+}
+
+/// `to` is a new file, or a folder for it.
+pub async fn pack(config: &Config, to: &Path, watcher: Watcher<'_>) -> Result<Packed> {
+    let (home, to) = (&config.home, path::absolute(to)?);
+    let archive = if to.is_dir() { to.join(format!("{ARCHIVE}{}.zip", stamp())) } else { to };
+    ensure!(archive.symlink_metadata().is_err(), "{} exists, and is not overwritten", archive.display());
+    let cannot_write = || format!("cannot write {}", archive.display());
+    let folder = archive.parent().unwrap_or(&archive).canonicalize().with_context(cannot_write)?;
+
+    let mut survey = Survey { home, workspaces: Vec::new(), items: Vec::new(), notes: Vec::new() };
+    let mut outside = Vec::new();
+    for named in named_workspaces(config) {
+        let root = home.resolve(&named.path)?;
+        if !root.strip_prefix(home.path()).is_ok_and(is_plain) && root.is_dir() {
+            outside.push(named);
+        }
+        survey.workspaces.push(root);
+    }
+    let usual = config.settings.agents.list.iter().map(|agent| format!("workspace-{}", agent.id));
+    survey.workspaces.extend(usual.chain(["workspace".into(), "rooms".into()]).map(|name| home.path().join(name)));
+    let holds_it = |root: &PathBuf| root.canonicalize().is_ok_and(|root| folder.starts_with(root));
+    ensure!(
+        !survey.workspaces.iter().any(holds_it),
+        "the assistant could read it in {}; name another folder",
+        folder.display()
+    );
+
+    // First, so that every picture and unsent file that it knows of is found afterwards.
+    let scratch = scratch_in(home.path())?;
+    if home.database().exists() {
+        let copy = scratch.path().join("copy.db");
+        Store::copy_file(&home.database(), &copy).await.context("cannot copy the database")?;
+        survey.add(format!("{HOME}/{}", home.database().file_name().unwrap_or_default().display()), copy)?;
+    } else if matches!(config.database()?, Location::Server(_)) {
+        survey.notes.push(NOT_POSTGRES.into());
+    }
+    survey.add_contents(HOME, home.path())?;
+    for (index, named) in outside.iter().enumerate() {
+        survey.add(format!("{OUTSIDE}/{index}"), home.resolve(&named.path)?)?;
+    }
+
+    let file = tempfile::Builder::new().prefix(SCRATCH).tempfile_in(&folder).with_context(cannot_write)?;
+    let mut zip = ZipWriter::new(BufWriter::new(file.as_file()));
+    zip.start_file(MANIFEST, SimpleFileOptions::default().unix_permissions(0o600))?;
+    serde_json::to_writer(
+        &mut zip,
+        &Manifest { format: FORMAT, made_at: Utc::now(), home: home.path().into(), outside },
+    )?;
+    let sizes: Vec<_> = survey.items.iter().filter(|it| it.metadata.is_file()).map(|it| it.metadata.len()).collect();
+    let mut meter = Meter { done: 0, all: sizes.iter().sum(), watcher };
+    for item in &survey.items {
+        write(&mut zip, item, &mut meter).with_context(|| format!("cannot pack {}", item.path.display()))?;
+    }
+    zip.finish()?.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all().with_context(cannot_write)?;
+    file.persist_noclobber(&archive).with_context(cannot_write)?;
+    Ok(Packed { archive, files: sizes.len(), notes: survey.notes })
+}
+
+impl Survey<'_> {
+    fn add(&mut self, name: String, path: PathBuf) -> Result<()> {
+        // The owner made these links. One that a command made in a workspace could lead anywhere, so it stays a link.
+        let is_followed = path.parent() == Some(self.home.path()) || self.workspaces.contains(&path);
+        let path = if is_followed { path.canonicalize().unwrap_or(path) } else { path };
+        let metadata =
+            unless_gone(path.symlink_metadata()).with_context(|| format!("cannot read {}", path.display()))?;
+        let Some(metadata) = metadata.filter(|it| it.is_file() || it.is_dir() || it.is_symlink()) else {
+            return Ok(());
+        };
+        let is_folder = metadata.is_dir();
+        self.items.push(Item { name: name.clone(), path: path.clone(), metadata });
+        if is_folder { self.add_contents(&name, &path) } else { Ok(()) }
+    }
+
+    fn add_contents(&mut self, name: &str, folder: &Path) -> Result<()> {
+        let entries = unless_gone(fs::read_dir(folder)).with_context(|| format!("cannot read {}", folder.display()))?;
+        for entry in entries.into_iter().flatten() {
+            let entry = entry?;
+            match entry.file_name().to_str() {
+                Some(own) if self.is_left_out(name, own) => {}
+                Some(own) => self.add(format!("{name}/{own}"), entry.path())?,
+                None => self.notes.push(format!("{} is left out, since its name is not text.", entry.path().display())),
+            }
+        }
+        Ok(())
+    }
+
+    /// An agent's search index is made again, and its browser's profile is of use to this machine alone.
+    fn is_left_out(&self, parent: &str, own: &str) -> bool {
+        match parent.split('/').collect::<Vec<_>>()[..] {
+            [HOME] => stays(own) || is_database(self.home, &self.home.path().join(own)),
+            [HOME, "agents", _] => own == "browser" || own.starts_with("index.db"),
+            _ => false,
+        }
+    }
+}
+
+fn write(zip: &mut ZipWriter<BufWriter<&File>>, Item { name, path, metadata }: &Item, meter: &mut Meter) -> Result<()> {
+    let at = DateTime::<Utc>::from(metadata.modified()?);
+    let [month, day, hour, minute, second] =
+        [at.month(), at.day(), at.hour(), at.minute(), at.second()].map(|it| it as u8);
+    let time =
+        zip::DateTime::from_date_and_time(at.year() as u16, month, day, hour, minute, second).unwrap_or_default();
+    let options = SimpleFileOptions::default().last_modified_time(time);
+    let options = options.unix_permissions(metadata.permissions().mode() & 0o700);
+    if metadata.is_dir() {
+        zip.add_directory(name, options)?;
+    } else if metadata.is_symlink() {
+        if let Some(target) = unless_gone(path.read_link())? {
+            zip.add_symlink(name, target.to_string_lossy(), options)?;
+        }
+    } else {
+        // It may have become a link or a pipe since it was seen.
+        let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
+        if let Some(mut file) = unless_gone(File::options().read(true).custom_flags(flags).open(path))? {
+            zip.start_file(name, options.compression_level(Some(3)).large_file(metadata.len() > 1 << 30))?;
+            meter.copy(&mut file, zip)?;
+        }
+    }
+    Ok(())
+}
+
+/// The running bot may remove a file at any moment.
+fn unless_gone<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

@@ -1,0 +1,105 @@
+//! `pinchbot backup` and `pinchbot restore`.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::{
+    progress::Progress,
+    status,
+    style::{Mark, hanging},
+};
+use crate::{
+    app::App,
+    backup::{self, Unpacked},
+    config::{Config, Env},
+    home::{Home, Lock},
+    startup::CONNECTORS,
+};
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// A new file, or a folder to put it in
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Restore {
+    archive: PathBuf,
+    /// Only check the archive, which works beside a running bot
+    #[arg(long)]
+    check: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn backup(home: &Home, options: &Backup) -> Result<()> {
+    ensure!(home.path().is_dir(), "there is no {}, so there is nothing to back up", home.path().display());
+    let config = Config::load(home, CONNECTORS)?;
+    let mut progress = Progress::begin("Packing");
+    let packed = backup::pack(&config, &options.path, &mut |done, all| progress.advance(done, all)).await?;
+    drop(progress);
+    let (archive, files, bytes) = (packed.archive.to_string_lossy(), packed.files, packed.archive.metadata()?.len());
+    let json = json!({"archive": archive, "files": files, "bytes": bytes, "notes": packed.notes});
+    let words =
+        format!("{archive} has {files} files in {:.1} MB. It holds your keys, so keep it private.", bytes as f64 / 1e6);
+    report(options.json.then_some(json), &words, &packed.notes)
+}
+
+pub async fn restore(home: &Home, options: &Restore) -> Result<()> {
+    home.create()?;
+    let _locks = if options.check { Vec::new() } else { lock_everything(home).await? };
+    let mut progress = Progress::begin("Checking");
+    let unpacked = Unpacked::from(&options.archive, home, &mut |done, all| progress.advance(done, all)).await;
+    drop(progress);
+    let unpacked =
+        unpacked.with_context(|| format!("{} cannot be used, so nothing was changed", options.archive.display()))?;
+    let made_at = unpacked.made_at();
+    let backup = format!("The backup of {}", made_at.format("%F %R UTC"));
+    if options.check {
+        return report(options.json.then(|| json!({"made_at": made_at})), &format!("{backup} is whole."), &[]);
+    }
+    let restored = unpacked.put_in_place()?;
+    let kept: Vec<_> = restored.kept.iter().map(|path| path.to_string_lossy()).collect();
+    let json = json!({"made_at": made_at, "kept": kept, "notes": restored.notes});
+    let kept =
+        if kept.is_empty() { String::new() } else { format!(" What was there is kept in {}.", kept.join(" and ")) };
+    report(options.json.then_some(json), &format!("{backup} is restored.{kept}"), &restored.notes)
+}
+
+/// The bot's lock, and those of terminal chats.
+async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
+    const IN_USE: &str = "Pinchbot is running; stop it, and any `pinchbot chat`, first";
+    let mut names = vec!["bot".to_owned()];
+    for entry in fs::read_dir(home.path())? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        names.extend(name.strip_suffix(".lock").filter(|name| *name != "bot").map(str::to_owned));
+    }
+    // Other nodes show only in the database. What cannot be opened may be the very reason for restoring.
+    if Env::load(home).is_ok_and(|env| env.get("DATABASE_URL").is_some())
+        && let Ok(app) = App::visit(home).await
+    {
+        ensure!(!status::is_running(&app).await?, IN_USE);
+    }
+    names.iter().map(|name| home.try_lock(name)?.context(IN_USE)).collect()
+}
+
+fn report(json: Option<serde_json::Value>, words: &str, notes: &[String]) -> Result<()> {
+    let line = |mark: Mark, text: &str| hanging(&format!("{} ", mark.sign()), text);
+    let lines = [line(Mark::Ok, words)].into_iter().chain(notes.iter().map(|note| line(Mark::Warning, note)));
+    Ok(writeln!(
+        io::stdout(),
+        "{}",
+        json.map_or_else(|| lines.collect::<Vec<_>>().join("\n"), |json| json.to_string())
+    )?)
+}
