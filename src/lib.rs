@@ -3,6 +3,7 @@
 //! A message moves one way: adapter → `inbox` → `gate` → `turn` → `outbox` → adapter.
 
 mod app;
+mod backup;
 mod browser;
 mod claim;
 pub mod cli;

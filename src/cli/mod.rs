@@ -1,8 +1,10 @@
 //! The command line: a file for each command.
 
 mod audience;
+mod backup;
 mod chat;
 mod completions;
+mod config;
 mod console;
 mod cron;
 mod db;
@@ -11,12 +13,16 @@ mod import;
 mod onboard;
 mod outage;
 mod pairing;
+mod progress;
 mod prompt;
 mod reload;
 mod run;
+mod send;
 mod service;
+mod sessions;
 mod setup;
 mod skills;
+mod status;
 mod style;
 mod tools;
 mod usage;
@@ -34,7 +40,7 @@ use crate::{decode, home::Home, log, secrets, shell};
 /// A personal AI assistant for Telegram and Discord. Its settings and data are in $PINCHBOT_HOME, else ~/.pinchbot.
 #[derive(Parser)]
 #[command(version)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -61,6 +67,18 @@ enum Command {
     Tools(tools::Options),
     /// Show what became of the latest messages, and by which rule
     Why(why::Options),
+    /// Show whether the bot runs, and what waits
+    Status(status::Options),
+    /// Read, change and check the settings
+    Config(config::Options),
+    /// List, show and reset conversations
+    Sessions(sessions::Options),
+    /// Send a text or files to the owner or to a chat
+    Send(send::Options),
+    /// Pack the settings, the database and the workspaces into one archive
+    Backup(backup::Backup),
+    /// Bring back a backup, and keep what it replaces
+    Restore(backup::Restore),
     /// Move the database
     Db(db::Options),
     /// List and answer requests to be let in
@@ -128,6 +146,12 @@ fn execute(command: Command) -> Result<()> {
             Command::Cron(options) => cron::run(&home, options).await,
             Command::Usage(options) => usage::run(&home, &options).await,
             Command::Why(options) => why::run(&home, &options).await,
+            Command::Status(options) => status::run(&home, &options).await,
+            Command::Config(options) => config::run(&home, options),
+            Command::Sessions(options) => sessions::run(&home, &options).await,
+            Command::Send(options) => send::run(&home, &options).await,
+            Command::Backup(options) => backup::backup(&home, &options).await,
+            Command::Restore(options) => backup::restore(&home, &options).await,
             Command::Db(options) => db::run(&home, &options).await,
             Command::Doctor(options) => doctor::run(&home, &options).await,
             Command::Service(options) => service::run(&home, &options),

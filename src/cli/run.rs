@@ -71,7 +71,13 @@ pub fn run(home: &Home) -> Result<()> {
     let mut watch = Watch::new(&startup.config);
     startup.check_prices()?;
     home.create()?;
-    let (lock, is_one_of_many) = (home.try_lock("bot")?, matches!(startup.config.database()?, Location::Server(_)));
+    let is_one_of_many = matches!(startup.config.database()?, Location::Server(_));
+    let mut lock = home.try_lock("bot")?;
+    if lock.is_none() {
+        // A command that asks whether a bot is running holds it for an instant.
+        std::thread::sleep(Duration::from_millis(100));
+        lock = home.try_lock("bot")?;
+    }
     ensure!(
         lock.is_some() || is_one_of_many,
         "another Pinchbot is running in {}; set PINCHBOT_HOME for a second",

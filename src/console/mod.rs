@@ -26,12 +26,15 @@ use url::Url;
 
 use crate::app::App;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConsoleConfig {
+    /// Serve the web console.
     pub enabled: bool,
+    /// Its address and port.
     pub listen: SocketAddr,
     /// Where a browser finds it, if that is a proxy or a name.
+    #[schemars(with = "Option<String>")]
     pub url: Option<Site>,
 }
 

@@ -162,7 +162,7 @@ pub async fn read(app: &App) -> Result<Vec<Connection>> {
     let mut unattended: Vec<_> = app.accounts.iter().map(|account| account.duty()).collect();
     if app.store.is_shared() {
         app.store.keep_unclaimed(&mut unattended, String::as_str).await?;
-    } else if app.config.home.try_lock("bot")?.is_none() {
+    } else if app.config.home.is_locked("bot") {
         unattended.clear();
     }
     let connections = app.accounts.iter().zip(&app.config.accounts).filter_map(|(account, settings)| {

@@ -7,6 +7,7 @@
 //! and a reader never sees what is not.
 
 mod approvals;
+mod backup;
 mod beats;
 mod console;
 mod cursors;
@@ -24,6 +25,7 @@ mod outbox;
 mod paces;
 mod postgres;
 mod purses;
+mod queues;
 mod revisions;
 mod sessions;
 mod sqlite;
@@ -52,6 +54,7 @@ pub use jobs::{Job, Payload, Plan};
 pub use lease::Claim;
 pub use outbox::{Lane, Parcel, Queued, Recipient};
 pub use postgres::Grapevine;
+pub use queues::Queue;
 pub use revisions::Revision;
 use secrecy::SecretString;
 use serde::{Serialize, de::DeserializeOwned};
@@ -61,7 +64,7 @@ pub use strikes::Attempt;
 pub use ticket::{Errand, Hold, Mission, Origin, Progress, Subagent, Task, Ticket};
 use tokio::sync::{Mutex, MutexGuard};
 pub use transfer::transfer;
-pub use turns::{Filter, Heard, TurnRecord};
+pub use turns::{Asked, Filter, Heard, TurnRecord};
 pub use usage::{Breakdown, Cause, Charge, Spent};
 
 pub struct Store {

@@ -9,6 +9,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod command_line;
 mod commands;
 mod console;
 mod files;
@@ -59,6 +60,7 @@ async fn main() {
     table.sized("`pinchbot pairing list` in a long-used install", 1_000_000, "messages", long_used::pairing_list).await;
     table.sized("`pinchbot prompt` in a long-used install", 1_000_000, "messages", long_used::prompt).await;
     table.sized("Console pages in a long-used install", 1_000_000, "messages", console::pages).await;
+    table.sized("Each command in a long-used install, p50", 1_000_000, "messages", command_line::each).await;
     table.sized("Taking in chatter", 100_000, "messages", load::chatter).await;
     table.sized("Turns waiting on a held model", 1000, "turns", load::waiting_turns).await;
     table.sized("Scheduler, from a job's time until its message", 100_000, "jobs", schedule::lateness).await;
