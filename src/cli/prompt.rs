@@ -6,10 +6,7 @@ use anyhow::Result;
 use console::style;
 use tracing::warn;
 
-use super::{
-    audience::{Audience, Meeting, Speaker},
-    sessions::role_and_text,
-};
+use super::audience::{Audience, Meeting, Speaker};
 use crate::{
     app::{App, Keys},
     home::Home,
@@ -72,7 +69,7 @@ async fn past(home: &Home, id: i64, as_json: bool) -> Result<()> {
     let PastRequest { system, tools, messages, .. } = &past;
     let names: Vec<_> = tools.iter().map(|tool| &*tool.name).collect();
     let mut blocks = vec![block(&format!("system, for {}", past.model()), system), block("tools", &names.join(" "))];
-    blocks.extend(messages.iter().map(role_and_text).map(|(role, text)| block(role, &text)));
+    blocks.extend(messages.iter().map(Message::role_and_text).map(|(role, text)| block(role, &text)));
     Ok(write!(io::stdout(), "{}", blocks.join("\n"))?)
 }
 

@@ -101,20 +101,8 @@ async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
 async fn show(app: &App, typed: &str, most: u16) -> Result<(Vec<String>, Value)> {
     let ((_, key), mut db) = (find(app, typed).await?, app.store.read().await);
     let from = db.session(&key).await?.marks.history_from;
-    let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(role_and_text).collect();
+    let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(Message::role_and_text).collect();
     let blocks = said.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), harmless(text)));
     let lines = if said.is_empty() { vec!["That conversation is empty.".into()] } else { blocks.collect() };
     Ok((lines, said.iter().map(|(role, text)| json!({"role": role, "text": text})).collect()))
-}
-
-pub(super) fn role_and_text(message: &Message) -> (&'static str, String) {
-    match message {
-        Message::User { text } => ("user", text.clone()),
-        Message::Picture(picture) => ("picture", picture.path.to_string_lossy().into()),
-        Message::ToolResult { text, .. } => ("result", text.clone()),
-        Message::Assistant(step) => {
-            let calls: String = step.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments)).collect();
-            ("assistant", format!("{}{calls}", step.text).trim().to_owned())
-        }
-    }
 }

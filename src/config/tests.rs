@@ -34,7 +34,7 @@ fn an_error_names_the_file_the_line_and_the_key() {
             "{ bindings: [\n{ agentId: 'x', match: { channel: 'discord' } }] }",
             ":2: bindings.0: agents.list has no agent",
         ),
-        ("{ agents: { defaults: {\n sandbox: {} } } }", ":2: agents.defaults.sandbox: unknown key"),
+        ("{ agents: { defaults: {\n sandbx: {} } } }", ":2: agents.defaults.sandbx: unknown key"),
         ("{ channels: {\n slack: {} } }", ":2: channels.slack: unknown platform"),
         ("{ commands: { ownerAllowFrom: [\n 'telegram:1',\n '*' ] } }", ":3: commands.ownerAllowFrom.1: an owner is"),
         ("{ commands: { ownerAllowFrom: ['telegram:@sam'] } }", ":1: commands.ownerAllowFrom.0: an owner is"),

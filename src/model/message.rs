@@ -170,6 +170,22 @@ pub fn estimate_tokens(text: &str) -> usize {
     (2 * characters + 3 * (text.len() - characters)).div_ceil(8)
 }
 
+impl Message {
+    /// For people to read.
+    pub fn role_and_text(&self) -> (&'static str, String) {
+        match self {
+            Self::User { text } => ("user", text.clone()),
+            Self::Picture(picture) => ("picture", picture.path.to_string_lossy().into()),
+            Self::ToolResult { text, .. } => ("result", text.clone()),
+            Self::Assistant(step) => {
+                let calls: String =
+                    step.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments)).collect();
+                ("assistant", format!("{}{calls}", step.text).trim().to_owned())
+            }
+        }
+    }
+}
+
 impl Assistant {
     pub(super) fn estimated_tokens(&self) -> usize {
         let calls = self.calls.iter().map(|call| estimate_tokens(&call.name) + estimate_tokens(&call.arguments));

@@ -18,7 +18,7 @@ use crate::{
     mcp::McpTool,
     model::{Message, ToolSpec, estimate_tokens},
     store::{Grants, Preferences},
-    turn::{Prompt, Situation},
+    turn::{PastRequest, Prompt, Situation},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -144,23 +144,15 @@ async fn past(visit: &Visit, id: i64) -> Result<Markup> {
     let turn = db.past_turn(id).await?.context("That message has had no turn, or it is no longer kept.")?;
     let agent = turn.session.as_str().split(':').next().and_then(|id| visit.app.agent(id));
     agent.filter(|agent| !agent.is_anothers()).context("That turn was not one of your agents'.")?;
-    let messages = db.shown_to(&turn).await?.unwrap_or_default();
+    let past = PastRequest::load(&mut db, id).await?;
     drop(db);
-    let (system, tools) = turn.prompt.context("That turn asked no model.")?;
-    let mut pieces = vec![Piece::new(INSTRUCTIONS, "system prompt", system)];
-    pieces.extend(tools.iter().map(Piece::of_tool));
-    pieces.extend(messages.into_iter().map(|message| match message {
-        Message::User { text } => Piece::new(MESSAGES, "user", text),
-        Message::Picture(picture) => Piece::new(MESSAGES, "picture", picture.path.display().to_string()),
-        Message::ToolResult { text, .. } => Piece::new(MESSAGES, "result", text),
-        Message::Assistant(step) => {
-            let calls: String = step.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments)).collect();
-            Piece::new(MESSAGES, "assistant", format!("{}{calls}", step.text).trim().to_owned())
-        }
-    }));
+    let mut pieces = vec![Piece::new(INSTRUCTIONS, "system prompt", past.system.clone())];
+    pieces.extend(past.tools.iter().map(Piece::of_tool));
+    pieces
+        .extend(past.messages.iter().map(Message::role_and_text).map(|(role, text)| Piece::new(MESSAGES, role, text)));
     let kinds = [INSTRUCTIONS, MESSAGES, TOOLS];
     Ok(html! {
-        (heading(&format!("Turn {id}"), &format!("Its last request to {}, in estimated tokens.", turn.record.model)))
+        (heading(&format!("Turn {id}"), &format!("Its last request to {}, in estimated tokens.", past.model())))
         section.card.padded.audiences {
             .between { (legend(&kinds)) span.figure { (count(total(&pieces))) } }
             (bar(&sums(&pieces, &kinds), total(&pieces)))

@@ -80,7 +80,7 @@ impl Model {
     }
 
     fn failure(&self, class: Class, detail: &str) -> Failure {
-        Failure { class, model: self.reference().to_owned(), detail: detail.to_owned() }
+        Failure { class, model: self.reference().to_owned(), detail: detail.to_owned(), wire: Default::default() }
     }
 }
 
