@@ -29,4 +29,19 @@ impl Bot {
         let file = format!("sqlite://{}", self.path("pinchbot.db").display());
         AnyConnection::connect(self.database_url().unwrap_or(&file)).await.unwrap()
     }
+
+    /// The number that a query gives.
+    pub async fn count_rows(&self, sql: &str) -> i64 {
+        let mut database = self.database().await;
+        let count = sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&mut database).await.unwrap();
+        database.close().await.unwrap();
+        count
+    }
+
+    /// Returns once no message waits and all that was sent is ticked off, so that a kill repeats nothing.
+    pub async fn wait_until_at_rest(&self) {
+        let sql = "SELECT (SELECT count(*) FROM inbox WHERE fate = 'waiting')
+                        + (SELECT count(*) FROM outbox WHERE state = 'pending')";
+        super::eventually("the bot to come to rest", async || self.count_rows(sql).await == 0).await;
+    }
 }

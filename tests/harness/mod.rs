@@ -21,7 +21,7 @@ pub mod workspace;
 
 use std::{
     collections::BTreeMap,
-    fs,
+    env, fs,
     path::PathBuf,
     process::{Command, ExitStatus},
 };
@@ -116,8 +116,10 @@ impl Bot {
         Output::of(self.command(arguments), stdin).await
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_pinchbot"));
+    /// `PINCHBOT_BIN` names another binary than the one just built.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let program = env::var_os("PINCHBOT_BIN").unwrap_or_else(|| env!("CARGO_BIN_EXE_pinchbot").into());
+        let mut command = Command::new(std::path::absolute(program).unwrap());
         command.args(arguments).current_dir(self.folder.path()).env_clear().envs(&self.env);
         command.env("HOME", self.folder.path()).env("PINCHBOT_HOME", self.path(""));
         command
@@ -181,4 +183,16 @@ pub fn merge(base: &mut Value, overrides: Value) {
             value => merge(&mut base[key], value),
         }
     }
+}
+
+/// For what gives no sign when it changes.
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let looking = async {
+        while !holds().await {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+    };
+    tokio::time::timeout(pinchbot_fakes::PATIENCE, looking)
+        .await
+        .unwrap_or_else(|_| panic!("gave up waiting for {what}"));
 }
