@@ -190,7 +190,7 @@ impl App {
 
     async fn prune_hourly(self: &Arc<Self>) {
         // Not at once, so that start-up does not wait for it.
-        sleep(Duration::from_secs(60)).await;
+        sleep(Duration::from_secs(5)).await;
         loop {
             if let Err(error) = self.prune().await {
                 error!("cannot prune the database: {error:#}");

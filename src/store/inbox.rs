@@ -130,6 +130,9 @@ fn read((id, account, envelope, ticket, progress, received_at): Stored) -> Resul
 
 /// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
 const BULK_SIZES: [usize; 3] = [25, 5, 1];
+/// Of a session's messages that no model answered. Else a flood could fill the disk long before any is old.
+const MOST_UNANSWERED: i64 = 1000;
+const ARRIVALS_FOR_A_TRIM: u8 = 64;
 const COLUMNS: [&str; 10] =
     ["account", "chat", "message", "bot", "session", "fate", "received_at", "envelope", "ticket", "note"];
 
@@ -170,6 +173,7 @@ fn bind<'q>(query: Statement<'q>, account: &str, arrival: &Arrival) -> Result<St
 impl Db {
     /// Returns the row's id, or `None` for a repeat.
     pub async fn receive(&mut self, account: &str, arrival: &Arrival<'_>) -> Result<Option<i64>> {
+        self.trim_now_and_then(&arrival.session).await?;
         let query = bind(sqlx::query(insert(1, "RETURNING id")), account, arrival)?;
         Ok(query.fetch_all(&mut self.connection).await?.first().map(|row| row.try_get(0)).transpose()?)
     }
@@ -180,7 +184,21 @@ impl Db {
             let query =
                 now.iter().try_fold(sqlx::query(insert(now.len(), "")), |query, it| bind(query, account, it))?;
             query.execute(&mut self.connection).await?;
+            for arrival in now {
+                self.trim_now_and_then(&arrival.session).await?;
+            }
             arrivals = later;
+        }
+        Ok(())
+    }
+
+    /// By chance, which needs no count for each session.
+    async fn trim_now_and_then(&mut self, session: &SessionKey) -> Result<()> {
+        if fastrand::u8(..ARRIVALS_FOR_A_TRIM) == 0 {
+            let those = "FROM inbox WHERE session = $1 AND fate IN ('not addressed', 'not allowed', 'over limit', 'over budget')";
+            let sql = format!("DELETE {those} AND id <= (SELECT id {those} ORDER BY id DESC LIMIT 1 OFFSET $2)");
+            let query = sqlx::query(AssertSqlSafe(sql)).bind(session.as_str()).bind(MOST_UNANSWERED);
+            query.execute(&mut self.connection).await?;
         }
         Ok(())
     }

@@ -27,7 +27,10 @@ pub struct Acks(Mutex<HashMap<i64, JoinHandle<()>>>);
 impl Acks {
     pub fn add(&self, id: i64, account: Arc<Account>, address: Address, message: MessageId, emoji: String) {
         let task = tokio::spawn(react(account, address, message, emoji));
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(id, task);
+        let mut acks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // That of a message which another node answers is never taken.
+        acks.retain(|_, task| !task.is_finished());
+        acks.insert(id, task);
     }
 
     fn take(&self, id: i64) -> Option<JoinHandle<()>> {

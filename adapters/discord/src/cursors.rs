@@ -12,6 +12,8 @@ use crate::{shards::Shard, wire::Place};
 
 /// Stored for what no longer exists, since the inbox removes no cursor.
 const GONE: &str = "gone";
+/// In one server, or among the direct chats. Every thread and every stranger adds one.
+pub const MOST_PLACES: usize = 5000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -88,6 +90,12 @@ impl Cursors {
             .into_iter()
             .filter_map(|(key, _)| if let Key::Channel(place) = key { Some(*place) } else { None })
             .collect()
+    }
+
+    /// When there are too many, the tenth that have been quiet for longest.
+    pub fn surplus(&self, server: Option<GuildId>) -> Vec<Place> {
+        let is_full = self.by_server.get(&server).is_some_and(|cursors| cursors.len() > MOST_PLACES);
+        if is_full { self.places(server).split_off(MOST_PLACES / 10 * 9) } else { Vec::new() }
     }
 
     /// Never moves a cursor back.

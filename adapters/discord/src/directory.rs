@@ -62,6 +62,12 @@ impl Directory {
         self.channels.remove(&channel);
     }
 
+    pub fn remove_server(&mut self, server: GuildId) {
+        if self.servers.remove(&server).is_some() {
+            self.channels.retain(|_, entry| entry.server != Some(server));
+        }
+    }
+
     pub fn knows(&self, channel: ChannelId) -> bool {
         self.channels.contains_key(&channel)
     }

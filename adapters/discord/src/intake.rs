@@ -147,6 +147,7 @@ impl Intake<'_> {
         let places = self.cursors.places(Some(server));
         places.into_iter().for_each(|place| self.forget(place));
         self.cursors.forget_server(server);
+        self.directory.remove_server(server);
     }
 
     fn forget(&mut self, place: Place) {
@@ -168,6 +169,11 @@ impl Intake<'_> {
 
     fn take_live(&mut self, mut chat: Chat) {
         let place = chat.place();
+        for quiet in self.cursors.surplus(place.server) {
+            if !self.backlogs.contains_key(&quiet) {
+                self.forget(quiet);
+            }
+        }
         // A command can come from a channel or thread that the bot may not look up.
         if let Chat::Interaction(interaction) = &mut chat
             && let Some(channel) = interaction.channel.take()

@@ -22,6 +22,9 @@ use super::{
     transport::Endpoint,
 };
 
+/// Anyone can make up names for `/model`.
+const MOST_REMEMBERED: usize = 256;
+
 const OLLAMA_HOST: &str = "OLLAMA_HOST";
 const OLLAMA_WINDOW: &str = "OLLAMA_CONTEXT_LENGTH";
 const NOT_A_URL: &str = "must be a URL that starts with http:// or https://";
@@ -131,6 +134,9 @@ impl Catalog {
             return Ok(model.clone());
         }
         let model = self.resolve(reference, true)?;
+        if resolved.len() >= MOST_REMEMBERED {
+            resolved.clear();
+        }
         resolved.insert(reference.to_owned(), model.clone());
         Ok(model)
     }
