@@ -149,4 +149,20 @@ mod tests {
         assert_eq!(identity, Identity::parse("Name: Wren\nEmoji: 🐦\nGreeting: Hi: tea?"));
         assert_eq!(identity.greeting.as_deref(), Some("Hi: tea?"));
     }
+
+    #[test]
+    fn a_damaged_file_gives_a_name_and_emoji_that_can_be_listened_for() {
+        let samples = &[
+            "# Me\r\n- **Name:** \"Wren\" (a bird) — yours\n- **Emoji:**\n  🐈‍⬛ _(pick one)_\n<!-- Name: Robin -->",
+            "| **Name** | Señor İ. 🦄 |\n|---|---|\n| Emoji | <:wren:123> |\nGreeting: Hi: tea?\nTimezone: UTC+8",
+            "- 名字 (Name)：「小爪」\n- 表情：☀️\n- 时区：Asia/Shanghai (GMT-05:30)",
+        ];
+        pinchbot_fakes::mutate::texts(samples, |text, _| {
+            let Identity { name, emoji, .. } = Identity::parse(text);
+            assert!(name.iter().all(|it| it.chars().count() <= LONGEST_NAME && !it.contains(['\n', '\r'])));
+            let patterns = pinchbot_common::mention::Patterns::for_identity(name.as_deref(), emoji.as_deref());
+            assert!(!patterns.has_name("") && !patterns.has_emoji(""));
+            _ = (patterns.has_name(text), patterns.has_emoji(text), crate::workspace::zone::owners_zone(text));
+        });
+    }
 }

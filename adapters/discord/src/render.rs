@@ -275,4 +275,14 @@ mod tests {
             assert!(parts.concat().chars().filter(is_word).eq(markdown.chars().filter(is_word)), "{markdown:?}");
         }
     }
+
+    #[test]
+    fn damaged_markdown_fits_any_limit() {
+        pinchbot_fakes::mutate::texts(pinchbot_fakes::mutate::MARKDOWN, |markdown, rng| {
+            let limit = if rng.bool() { 2000 } else { rng.usize(32..200) };
+            for part in markups(markdown, Some(limit)) {
+                assert!(!part.trim().is_empty() && part.encode_utf16().count() <= limit, "{part:?} at {limit}");
+            }
+        });
+    }
 }

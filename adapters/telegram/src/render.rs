@@ -199,4 +199,15 @@ mod tests {
         let full = "a".repeat(4096);
         assert_eq!(plain(&format!("<a href=\"https://x.org\">{full}</a>")), full);
     }
+
+    #[test]
+    fn damaged_markdown_is_valid_at_any_limit() {
+        pinchbot_fakes::mutate::texts(pinchbot_fakes::mutate::MARKDOWN, |markdown, rng| {
+            let limit = if rng.bool() { 4096 } else { rng.usize(32..200) };
+            for part in markups(markdown, Some(limit)) {
+                shown(&part, limit);
+                assert!(plain(&part).encode_utf16().count() <= 4096, "{part:?}");
+            }
+        });
+    }
 }

@@ -216,3 +216,24 @@ fn a_merge_patch_or_a_whole_new_config_does_to_the_text_what_it_does_to_the_tree
         assert_eq!(outcome(set(&text, &[], &patch)), patch, "{patch} for {text:?}");
     }
 }
+
+#[test]
+fn a_damaged_config_is_changed_rightly_or_refused() {
+    let samples = &[
+        "\u{feff}// top\r\n{\r\n  a: { b: [1, /* 語 */ 0x10, 'x\\'',], }, // end\r\n  \"c\": null,\r\n}\r\n",
+        "{ a: [{ b: '${KEY}' }, [], -.5e3], 'c': \"\\u0041\\\n\", a: { token: 'sk-1', \\u0062: +1 } }",
+        "{\n\ta: {\n\t\t/* only */\n\t},\n\tc: [\n\t\t1, // one\n\t\ttrue\n\t]\n}",
+    ];
+    pinchbot_fakes::mutate::texts(samples, |text, rng| {
+        let key = key(rng.choice(["a", "c", "a.b", "a[0].b", "a.b[1]", "c[2]", "d.e"]).unwrap());
+        let value = rng.choice([json!(1), json!("語'\n"), json!([true, 1]), json!({"b": [2]})]).unwrap();
+        if let Ok(changed) = set(text, &key, &value) {
+            assert_eq!(tree(&changed).pointer(&format!("/{}", key.join("/"))), Some(&value), "{key:?}");
+        }
+        let patch = json!({"a": value, "c": null});
+        if let (Ok(changed), Ok(before)) = (merge_patch(text, &patch), source::parse(text)) {
+            assert_eq!(tree(&changed), merged(&before, &patch), "{patch}");
+        }
+        _ = (unset(text, &key), parse_key(text), secrets_in_text(text));
+    });
+}

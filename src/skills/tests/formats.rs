@@ -100,3 +100,18 @@ fn any_front_matter_gives_a_harmless_name_and_one_line() {
         }
     }
 }
+
+#[test]
+fn a_damaged_skill_gives_a_harmless_name_and_one_line() {
+    let samples = &[
+        "<!-- a -->\n---\nname: 'it''s' # b\ndescription: >-\n  One\n\n  語\nuser-invocable: no\n---\n# Title\n\nBody",
+        "---\ndescription: \"A \\\"b\\\"\"\nmetadata: {openclaw: {requires: {bins: ['a'], env: [\"B\"]},\n install: [{kind: 'brew', bins: []}]}}\n...\n",
+        "---\ncommand-dispatch: tool\ncommand-tool: exec\nmetadata:\n  clawdbot: &a\n    os:\n      - - linux\n    ? b\n    : [*a, !c d]\n---\nText",
+    ];
+    pinchbot_fakes::mutate::texts(samples, |text, _| {
+        if let Ok(read) = Manifest::parse(text, "a") {
+            assert!(!read.name.contains('/') && !read.name.starts_with('.'));
+            assert!(!(read.name + &read.description).contains(char::is_control));
+        }
+    });
+}

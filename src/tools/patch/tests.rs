@@ -231,3 +231,18 @@ fn the_spec_is_small() {
     let spec = spec();
     assert!(spec.name.len() + spec.description.len() + spec.parameters.to_string().len() <= 350);
 }
+
+#[test]
+fn a_damaged_patch_plans_nothing_outside_the_workspace() {
+    let samples = &[
+        "*** Begin Patch\n*** Update File: f\n*** Move to: d/g\n@@ fn a() {\n   one\n-  “two”\n+  2\n@@\n+end\n*** End of File\n*** End Patch",
+        "apply_patch <<'EOF'\r\n*** Begin Patch\r\n*** Add File: ./h\r\n+語\r\n*** Delete File: f\r\n*** End Patch\r\nEOF",
+        "```diff\n  *** Update File: f\n  --- a/f\n  +++ b/f\n  @@ -1,2 +1,2 @@\n  }\n  -語\n  \\ No newline at end of file\n  *** End Patch\n```",
+    ];
+    let disk = Disk::new(&[("f", "fn a() {\r\n  one\r\n  \"two\"\n\n}\n語")]);
+    pinchbot_fakes::mutate::texts(samples, move |input, _| {
+        for edit in plan(disk.workspace.files(&Scope::Private), Arguments { input: input.into() }).unwrap_or_default() {
+            assert!(edit.path.is_relative() && edit.path.iter().all(|part| part != ".."), "{:?}", edit.path);
+        }
+    });
+}

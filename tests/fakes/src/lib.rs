@@ -3,6 +3,7 @@
 
 pub mod discord;
 pub mod model;
+pub mod mutate;
 pub mod proxy;
 mod server;
 pub mod telegram;

@@ -180,3 +180,11 @@ fn escaped_and_fenced_text_is_shown_literally() {
     assert_eq!(escape("a\n# b"), r"a \# b");
     assert_eq!(code_block("x`\ny", "```\n"), "````x\n```\n````");
 }
+
+#[test]
+fn damaged_markdown_is_cut_into_parts_that_each_show_something() {
+    pinchbot_fakes::mutate::texts(pinchbot_fakes::mutate::MARKDOWN, |markdown, rng| {
+        let parts = parts(markdown, rng.usize(SMALLEST_LIMIT..300));
+        assert!(parts.iter().all(|part| !part.trim().is_empty()), "{parts:?}");
+    });
+}

@@ -274,3 +274,19 @@ fn no_prefix_of_an_answer_shows_what_the_whole_would_hide() {
         }
     }
 }
+
+#[test]
+fn a_damaged_reply_only_ever_loses_characters() {
+    let samples = &[
+        "[[reply_to_current]] <think>a `</think>` b</think><final>語 [[reply_to: 12]] [[tts]]</final> NO_REPLY",
+        "**HEARTBEAT_OK.** <silent why=\"a\">\nb\n</silent> <error>c</error> [[audio_as_voice]] <b>NO\\_REPLY</b>",
+        "Here.\r\nMEDIA: \"a b.png\"\nMEDIA:file:///a%20b\n[#12 Fri 2027-01-01 09:00, \"Ann\" id 7]\n```\nMEDIA:c\n```",
+        "{\"action\": \"NO_REPLY\"}\n> ~~~\n> <think>\n> ~~~\n``a ` b`` [[wiki]]",
+    ];
+    pinchbot_fakes::mutate::texts(samples, |output, _| {
+        for text in [parse(output).text, settled(output)] {
+            let mut written = output.chars();
+            assert!(text.chars().all(|shown| written.any(|c| c == shown)), "{text:?}");
+        }
+    });
+}

@@ -4,6 +4,7 @@ mod actions;
 mod catch_up;
 mod commands;
 mod connection;
+mod damaged;
 mod envelopes;
 mod files;
 mod proxy;

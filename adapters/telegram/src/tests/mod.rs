@@ -1,6 +1,7 @@
 //! The adapter against a fake Telegram.
 
 mod actions;
+mod damaged;
 mod envelopes;
 mod files;
 mod media;
