@@ -1,5 +1,8 @@
 //! Each limit gives one short refusal, and the chat goes on.
 
+#[cfg(target_os = "linux")]
+mod edges;
+
 use pinchbot_fakes::model::{Hold, Step};
 use serde_json::json;
 
