@@ -24,6 +24,7 @@ mod notes;
 mod process;
 mod scene;
 mod schedule;
+mod soak;
 mod table;
 mod turns;
 
@@ -73,4 +74,5 @@ async fn main() {
     table.sized("Importing from OpenClaw's database", 1000, "sessions", importing::from_tables).await;
     table.row("Memory after a turn on each platform", process::memory).await;
     table.row("Idle on both platforms", process::idle).await;
+    table.row("Memory in a soak", soak::memory).await;
 }

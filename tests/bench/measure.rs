@@ -79,10 +79,13 @@ pub fn cpu_time(pid: u32) -> Duration {
     Duration::from_nanos(stats.map(|stat| first_number(&stat)).sum())
 }
 
-pub fn memory(pid: u32) -> String {
+pub fn mebibytes(pid: u32, field: &str) -> f64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let mebibytes = |field| first_number(status.split_once(field).unwrap().1) as f64 / 1024.0;
-    format!("{:.1} MiB resident, {:.1} MiB at the peak", mebibytes("VmRSS:"), mebibytes("VmHWM:"))
+    first_number(status.split_once(field).unwrap().1) as f64 / 1024.0
+}
+
+pub fn memory(pid: u32) -> String {
+    format!("{:.1} MiB resident, {:.1} MiB at the peak", mebibytes(pid, "VmRSS:"), mebibytes(pid, "VmHWM:"))
 }
 
 /// How far the memory of the bot and its children rises above where it stood, while some work is done.

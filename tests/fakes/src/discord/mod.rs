@@ -168,6 +168,11 @@ impl Discord {
         self.state.change(|state| state.channels.get_mut(&thread).unwrap().archived = true);
     }
 
+    /// Empties every channel without telling the bot, so that a long run does not grow.
+    pub fn forget_history(&self) {
+        self.state.change(|state| state.channels.values_mut().for_each(|channel| channel.history.clear()));
+    }
+
     pub fn delete_channel(&self, channel: u64) {
         self.state.change(|state| {
             let gone = state.channels.remove(&channel).unwrap();
