@@ -3,6 +3,7 @@
 mod addresses;
 mod audiences;
 mod deeds;
+mod fuzz;
 mod gateway;
 mod host;
 mod mcp;
