@@ -96,11 +96,14 @@ impl<'a> Node<'a> {
     }
 
     fn read(all: &'a str, first: Token<'a>, rest: &mut impl Iterator<Item = Token<'a>>, depth: usize) -> Option<Self> {
-        let (mut members, mut last) = (Vec::<Member>::new(), first);
-        while matches!(first.text, "{" | "[") {
-            last = rest.next().filter(|_| depth < DEEPEST)?;
+        let mut members = Vec::<Member>::new();
+        if !matches!(first.text, "{" | "[") {
+            return Some(Self { text: first.text, span: first.start..first.end(), members });
+        }
+        let last = loop {
+            let last = rest.next().filter(|_| depth < DEEPEST)?;
             let (name, value) = match (first.text, last.text) {
-                (_, "}" | "]") => break,
+                (_, "}" | "]") => break last,
                 (_, ",") => {
                     members.last_mut()?.comma = Some(last.start);
                     continue;
@@ -109,7 +112,7 @@ impl<'a> Node<'a> {
                 _ => (name(last.text)?, rest.nth(1)?),
             };
             members.push(Member { name, first: last, value: Self::read(all, value, rest, depth + 1)?, comma: None });
-        }
+        };
         let span = first.start..last.end();
         Some(Self { text: all.get(span.clone())?, span, members })
     }

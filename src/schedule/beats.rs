@@ -58,7 +58,10 @@ impl Change<'_> {
         let list = match agent.workspace.files(&origin.scope).read_text(Path::new(LIST)) {
             Ok(list) if list.as_deref().is_none_or(text::has_tasks) => list.unwrap_or_default(),
             Ok(_) => return Ok(()),
-            Err(error) => return Ok(warn!("no heartbeat, since {LIST} cannot be read: {error}")),
+            Err(error) => {
+                warn!("no heartbeat, since {LIST} cannot be read: {error}");
+                return Ok(());
+            }
         };
         let session = origin.session.aside("beat");
         if self.db.count_waiting(&session).await? > 0 {

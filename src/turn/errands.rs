@@ -65,7 +65,8 @@ impl Turn {
         let mut blocks =
             Vec::from_iter((!recent.is_empty()).then(|| header::titled("The latest in this chat", recent.trim())));
         let list = self.lead.envelope.content.text.as_typed();
-        if !list.is_empty() && !(self.situation.scope == Scope::Private && self.situation.mode.takes("HEARTBEAT.md")) {
+        let is_in_prompt = self.situation.scope == Scope::Private && self.situation.mode.takes("HEARTBEAT.md");
+        if !list.is_empty() && !is_in_prompt {
             blocks.push(header::titled("HEARTBEAT.md", list));
         }
         let prompt = self.situation.agent.heartbeat.as_ref().and_then(|it| it.prompt.as_deref()).unwrap_or(USUAL_BEAT);

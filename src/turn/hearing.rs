@@ -50,7 +50,8 @@ impl Turn {
             || enclosures.refusals.is_empty()
             || self.taken().any(|it| has_words(&it.envelope));
         for (refusal, is_of_use) in enclosures.refusals {
-            if !(is_worth_a_call && is_of_use) && !self.progress.remarks.contains(&refusal) {
+            let is_left_to_model = is_worth_a_call && is_of_use;
+            if !is_left_to_model && !self.progress.remarks.contains(&refusal) {
                 self.progress.remarks.push(refusal);
             }
         }

@@ -262,7 +262,10 @@ mod tests {
             let mut history = History::default();
             (0..10).for_each(|_| turn(&mut history, 2, &[&result, &result]));
             let shown = fit(&history.messages, room, 36);
-            assert!(size(&shown) <= room && shown.len() % 4 == 0 && shown.last() == history.messages.last(), "{room}");
+            assert!(
+                size(&shown) <= room && shown.len().is_multiple_of(4) && shown.last() == history.messages.last(),
+                "{room}"
+            );
             assert!(matches!(shown[0], Message::User { .. }), "{room}");
         }
     }
