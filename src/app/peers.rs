@@ -102,7 +102,8 @@ impl App {
 
     async fn gossip(self: &Arc<Self>) -> Result<()> {
         let Some(mut grapevine): Option<Grapevine> = self.store.grapevine().await? else { return Ok(()) };
-        self.look_at_everything().await?;
+        // Every node looks at everything, since news may have been lost in either direction.
+        grapevine.spread(&[String::new()]).await?;
         let mut untold = self.peers.untold.lock().await;
         loop {
             let mut own = Vec::new();

@@ -42,10 +42,18 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
     let accounts = startup.accounts(Role::Bot)?;
     let opening = async {
         let app = App::open(startup, accounts).await?;
-        app.store.become_a_node().await.map(|()| app)
+        app.store.become_a_node().await?;
+        if outage.is_some() {
+            app.store.read().await.forget_attempts().await?;
+        }
+        Ok(app)
     };
     match opening.await {
-        Err(_) if outage.is_some() => Ok(None),
+        Err(why) if outage.is_some() => {
+            error!("the database cannot be used yet: {why:#}");
+            sleep(BETWEEN_TRIES).await;
+            Ok(None)
+        }
         opened => {
             outage.take().iter().for_each(|_| info!("the database is back"));
             opened.map(Some)

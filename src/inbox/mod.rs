@@ -18,7 +18,7 @@ use tracing::error;
 use crate::{
     app::{Account, App, WORTH_TELLING_AFTER},
     gate::{self, Gate},
-    store::Decision,
+    store::{Decision, is_bad_value},
 };
 
 pub struct Intake {
@@ -109,9 +109,15 @@ impl Intake {
         change.commit().await
     }
 
-    /// Stores a batch, unless that panics.
+    /// Stores a batch, unless that panics or the database will never take it.
     async fn survives(&self, batch: &Batch) -> bool {
-        AssertUnwindSafe(self.persevere("store new messages", || self.store(batch))).catch_unwind().await.is_ok()
+        let attempt = || async {
+            match self.store(batch).await {
+                Err(error) if is_bad_value(&error) => Ok(false).inspect(|_| error!("cannot store an event: {error:#}")),
+                stored => stored.map(|()| true),
+            }
+        };
+        AssertUnwindSafe(self.persevere("store new messages", attempt)).catch_unwind().await.unwrap_or(false)
     }
 
     async fn report_skipping(&self) -> Result<()> {

@@ -87,9 +87,8 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_
     let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(60));
     loop {
         let sending = app.outbox.sending.read().await;
-        app.store.still_held().await;
-        let outcome = AssertUnwindSafe(send(&account, &lane.recipient, &queued, may_have_arrived)).catch_unwind().await;
-        let outcome = outcome.unwrap_or_else(|_| {
+        let attempt = AssertUnwindSafe(send(&account, &lane.recipient, &queued, may_have_arrived)).catch_unwind();
+        let outcome = app.store.while_held(Box::pin(attempt)).await.unwrap_or_else(|_| {
             panics += 1;
             let error = if panics < TRIES_AT_A_PANIC { SendError::Unconfirmed } else { SendError::Refused };
             Err(error("sending it panicked".into()))

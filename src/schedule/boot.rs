@@ -14,6 +14,9 @@ use crate::{
 
 impl App {
     pub async fn boot(self: &Arc<Self>) -> Result<()> {
+        // The first node keeps it, so one that merely joins is no start.
+        let Some(claim) = self.store.claim("boot").await? else { return Ok(()) };
+        std::mem::forget(claim);
         for agent in self.agents.iter().filter(|_| self.config.settings.hooks.runs_boot_file()) {
             let list = agent.workspace.files(&Scope::Private).read_text(Path::new("BOOT.md"));
             let list =
@@ -26,8 +29,6 @@ impl App {
             let grants = change.db.grants().await?;
             if let Some((account, owner)) = self.find_owner(Some(agent), None, &grants)
                 && change.db.count_waiting(&session).await? == 0
-                // Nodes that start together are one start.
-                && (!self.store.is_shared() || change.db.is_news(session.as_str(), chrono::TimeDelta::minutes(1)).await?)
             {
                 let origin = Origin::of_owner(&agent.id, &account.name, owner);
                 let ticket = Ticket { mission: Some(Mission::Boot), ..origin.ticket(Task::Errand(Errand::Begin)) };

@@ -1,8 +1,8 @@
 //! What a process holds in a database that others share, and whether it can still count on holding it.
 
-use std::time::Duration;
+use std::{future::poll_fn, pin::pin, sync::atomic::Ordering::Relaxed, task::Poll, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use tokio::{
     sync::{Mutex, mpsc, watch},
     time::{Instant, MissedTickBehavior, interval, timeout},
@@ -20,7 +20,8 @@ const CERTAIN_FOR: Duration = Duration::from_secs(4);
 const GIVEN_UP_AFTER: Duration = Duration::from_secs(20);
 
 pub(super) struct Lease {
-    renewed_at: watch::Sender<Instant>,
+    /// `None` once it is lost.
+    renewed_at: watch::Sender<Option<Instant>>,
     release: mpsc::UnboundedSender<i64>,
     released: Mutex<mpsc::UnboundedReceiver<i64>>,
 }
@@ -31,8 +32,12 @@ pub struct Claim(Option<(i64, mpsc::UnboundedSender<i64>)>);
 impl Default for Lease {
     fn default() -> Self {
         let (release, released) = mpsc::unbounded_channel();
-        Self { renewed_at: watch::Sender::new(Instant::now()), release, released: Mutex::new(released) }
+        Self { renewed_at: watch::Sender::new(Some(Instant::now())), release, released: Mutex::new(released) }
     }
+}
+
+fn is_certain(renewed_at: &Option<Instant>) -> bool {
+    renewed_at.is_some_and(|at| at.elapsed() < CERTAIN_FOR)
 }
 
 impl Drop for Claim {
@@ -75,7 +80,23 @@ impl Store {
     /// To be awaited just before anything that cannot be taken back. A node that was stalled never gets past it.
     pub async fn still_held(&self) {
         if self.is_shared() {
-            _ = self.lease.renewed_at.subscribe().wait_for(|at| at.elapsed() < CERTAIN_FOR).await;
+            _ = self.lease.renewed_at.subscribe().wait_for(is_certain).await;
+        }
+    }
+
+    /// The same for work that waits along the way, as for a rate limit: it goes on from no wait unless the lease
+    /// holds. It must not use the database, which the renewal needs.
+    pub async fn while_held<T>(&self, work: impl Future<Output = T>) -> T {
+        let mut work = pin!(work);
+        loop {
+            self.still_held().await;
+            let step = poll_fn(|context| {
+                let may_go_on = !self.is_shared() || is_certain(&self.lease.renewed_at.borrow());
+                if may_go_on { work.as_mut().poll(context).map(Some) } else { Poll::Ready(None) }
+            });
+            if let Some(done) = step.await {
+                return done;
+            }
         }
     }
 
@@ -101,9 +122,22 @@ impl Store {
                 }
                 Ok(asked_at)
             };
-            match timeout(GIVEN_UP_AFTER, renew).await.context("the server does not answer").flatten() {
-                Ok(asked_at) => _ = self.lease.renewed_at.send_replace(asked_at),
-                Err(error) => return error,
+            let renewal = self.unless_stuck(renew).await;
+            self.lease.renewed_at.send_replace(renewal.as_ref().ok().copied());
+            if let Err(error) = renewal {
+                return error;
+            }
+        }
+    }
+
+    /// A long queue for the connection is no reason to give up, as long as it moves.
+    async fn unless_stuck<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut work = pin!(work);
+        loop {
+            let uses = self.uses.load(Relaxed);
+            match timeout(GIVEN_UP_AFTER, &mut work).await {
+                Ok(outcome) => return outcome,
+                Err(_) => ensure!(self.uses.load(Relaxed) != uses, "the server does not answer"),
             }
         }
     }

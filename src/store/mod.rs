@@ -40,7 +40,10 @@ mod usage;
 use std::{
     ops::{Deref, DerefMut},
     path::PathBuf,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 pub use self::console::{Line, Said};
@@ -53,7 +56,7 @@ pub use inspect::inspect;
 pub use jobs::{Job, Payload, Plan};
 pub use lease::Claim;
 pub use outbox::{Lane, Parcel, Queued, Recipient};
-pub use postgres::Grapevine;
+pub use postgres::{Grapevine, is_bad_value};
 pub use queues::Queue;
 pub use revisions::Revision;
 use secrecy::SecretString;
@@ -71,6 +74,8 @@ pub struct Store {
     db: Mutex<Db>,
     location: Location,
     lease: lease::Lease,
+    /// How often the connection has changed hands.
+    uses: AtomicU64,
 }
 
 #[derive(Clone)]
@@ -126,17 +131,23 @@ impl Store {
             grants: Arc::default(),
             grants_at_start: Arc::default(),
         };
-        Ok(Self { db: Mutex::new(db), location, lease: lease::Lease::default() })
+        Ok(Self { db: Mutex::new(db), location, lease: lease::Lease::default(), uses: AtomicU64::new(0) })
+    }
+
+    async fn lock(&self) -> MutexGuard<'_, Db> {
+        let db = self.db.lock().await;
+        self.uses.fetch_add(1, Relaxed);
+        db
     }
 
     pub async fn read(&self) -> MutexGuard<'_, Db> {
-        let mut db = self.db.lock().await;
+        let mut db = self.lock().await;
         db.end_group().await;
         db
     }
 
     pub async fn begin(&self) -> Result<Tx<'_>> {
-        let mut db = self.db.lock().await;
+        let mut db = self.lock().await;
         if db.spoiled {
             db.end_group().await;
         }

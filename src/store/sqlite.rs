@@ -13,12 +13,18 @@ use super::{Db, Engine, migrations};
 pub(super) const BEGIN: &str = "BEGIN IMMEDIATE";
 
 const SET_UP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-    PRAGMA temp_store = MEMORY; CREATE TEMP TABLE paces (who TEXT NOT NULL, at BIGINT NOT NULL);
+    PRAGMA temp_store = MEMORY; CREATE TEMP TABLE paces (who TEXT NOT NULL, turn BIGINT NOT NULL, at BIGINT NOT NULL);
     CREATE INDEX paces_by_who ON paces (who, at)";
 
 pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
     const WHAT_NOW: &str = "`pinchbot restore` brings back a backup; to start afresh, move it and its -wal file away";
     if !path.exists() {
+        let moved = path.with_extension("db.moved");
+        ensure!(
+            !moved.exists(),
+            "it was moved to PostgreSQL; set DATABASE_URL, or remove {} to start afresh",
+            moved.display()
+        );
         let log = path.with_extension("db-wal");
         ensure!(!log.metadata().is_ok_and(|it| it.len() > 0), "it is gone, and only its -wal file is left. {WHAT_NOW}");
         // It gets its name only when it is whole, so an empty file is always a damaged one.

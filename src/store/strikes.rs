@@ -22,6 +22,11 @@ impl Db {
         })
     }
 
+    pub async fn strikes(&mut self, id: i64) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT strikes FROM inbox WHERE id = $1").bind(id);
+        Ok(query.fetch_optional(&mut self.connection).await?.unwrap_or_default())
+    }
+
     /// Returns how many strikes it now has.
     pub async fn note_attempt(&mut self, id: i64, attempt: Attempt, is_a_strike: bool) -> Result<i64> {
         let sql = "UPDATE inbox SET attempt = $2, strikes = strikes + $3 WHERE id = $1 AND fate = 'waiting' RETURNING strikes";
@@ -29,7 +34,7 @@ impl Db {
         Ok(query.fetch_all(&mut self.connection).await?.pop().unwrap_or_default())
     }
 
-    /// For a stop in good order, which no message is to blame for.
+    /// For a stop in good order or a lost database, which no message is to blame for.
     pub async fn forget_attempts(&mut self) -> Result<()> {
         self.run("UPDATE inbox SET attempt = 0 WHERE fate = 'waiting' AND attempt > 0").await
     }

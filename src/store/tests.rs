@@ -34,7 +34,9 @@ async fn a_committed_write_is_on_disk_for_this_user_alone() {
 async fn an_abandoned_write_is_undone_and_those_who_shared_it_are_told() {
     let (_folder, store) = fresh().await;
     let abandon = async { store.begin().await.unwrap().is_news("abandoned", TimeDelta::hours(1)).await.unwrap() };
-    let (shared, _) = tokio::join!(note(&store, "shared"), abandon);
+    let mut sharing = store.begin().await.unwrap();
+    sharing.is_news("shared", TimeDelta::hours(1)).await.unwrap();
+    let (_, shared) = tokio::join!(biased; abandon, sharing.commit());
     assert!(shared.is_err());
     assert!(note(&store, "shared").await.unwrap() && note(&store, "abandoned").await.unwrap());
 }
@@ -77,12 +79,19 @@ async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
 async fn each_guest_has_so_many_in_any_minute() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(Location::File(folder.path().join("test.db"))).await.unwrap();
-    let cases = [("1", 0, true), ("1", 30, true), ("1", 59, false), ("2", 59, true), ("1", 60, true), ("1", 61, false)];
-    for (guest, second, expected) in cases {
-        assert_eq!(
-            store.read().await.admit_at(guest, 2, second * 1000).await.unwrap(),
-            expected,
-            "{guest} at {second}"
-        );
+    // The guest, the turn, the second at which it is begun, and whether it is let in.
+    let cases = [
+        ("1", 1, 0, true),
+        ("1", 2, 30, true),
+        ("1", 3, 59, false),
+        ("2", 4, 59, true),
+        ("1", 5, 60, true),
+        ("1", 6, 61, false),
+        ("1", 5, 62, true),
+        ("1", 7, 90, true),
+    ];
+    for (guest, turn, second, expected) in cases {
+        let is_let_in = store.read().await.admit_at(guest, turn, 2, second * 1000).await.unwrap();
+        assert_eq!(is_let_in, expected, "{guest} at {second}");
     }
 }

@@ -24,7 +24,7 @@ impl Turn {
         }
         // Progress is void if this process died and another has used the history since.
         let progress = self.lead.progress.take().filter(|progress| progress.history == self.history.bounds());
-        if progress.is_none() && self.is_over_limit().await? {
+        if progress.is_none() && self.is_over_limit(Some(self.lead.id)).await? {
             return self.turn_away().await;
         }
         let is_awaited =
@@ -59,15 +59,17 @@ impl Turn {
         self.converse().await
     }
 
+    /// Counts a turn, once however often it is begun, or with `None` a fresh start within one.
     /// Its own task, since a caller may be dropped at any moment.
-    pub(super) async fn is_over_limit(&self) -> Result<bool, Halt> {
+    pub(super) async fn is_over_limit(&self, turn: Option<i64>) -> Result<bool, Halt> {
         if self.lead.ticket.from_owner || self.lead.is_errand() {
             return Ok(false);
         }
         let (app, account, sender) =
             (self.app.clone(), self.account.name.clone(), self.lead.envelope.trusted.sender.id.clone());
         let most = app.config.settings.limits.guest_turns_per_minute;
-        let counting = tokio::spawn(async move { app.store.read().await.admit(&account, &sender, most).await });
+        let counting =
+            tokio::spawn(async move { app.store.read().await.admit_turn(&account, &sender, turn, most).await });
         Ok(!counting.await.map_err(anyhow::Error::from)??)
     }
 
@@ -112,6 +114,11 @@ impl Turn {
         }
         if self.situation.queue_mode != QueueMode::Followup && matches!(task, Task::Answer(_)) {
             ids.extend(self.join(Self::is_from_same_sender));
+        }
+        // The crash may have been the doing of a message that joined it.
+        if ids.len() > 1 && self.app.store.read().await.strikes(self.lead.id).await? > 0 {
+            ids.truncate(1);
+            self.progress.joined.clear();
         }
         self.hear(&ids).await
     }

@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use tokio::{
-    sync::{RwLock, Semaphore},
+    sync::{RwLock, Semaphore, SemaphorePermit},
     time::sleep,
 };
 
@@ -22,7 +22,11 @@ use crate::{
     home::Lock,
     scope::{Scope, SessionKey},
     store::{Claim, Fate, Grants, Origin, Preferences, Task, Waiting},
+    terminal,
 };
+
+/// A node may die between storing something and telling the others of it.
+const LONGEST_PAUSE_AMONG_NODES: Duration = Duration::from_secs(30);
 
 pub struct Turns {
     pub sessions: Workers<SessionKey>,
@@ -82,8 +86,13 @@ impl Turns {
         std::mem::forget(self.floor.write().await);
     }
 
-    pub(super) fn model_slots(&self, situation: &Situation) -> &Semaphore {
-        &self.model_slots[usize::from(situation.models.primary().is_local())]
+    /// The owner's own chat needs none at a hosted model, so no flood can keep it waiting.
+    pub(super) async fn model_slot(&self, situation: &Situation, lead: &Waiting) -> Option<SemaphorePermit<'_>> {
+        let is_local = situation.models.primary().is_local();
+        if !is_local && situation.scope == Scope::Private && lead.ticket.mission.is_none() {
+            return None;
+        }
+        self.model_slots[usize::from(is_local)].acquire().await.ok()
     }
 }
 
@@ -144,19 +153,22 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
     let Some((lead, queue)) = next_in(&app, &session).await? else { return Ok(Next::Retire) };
 
     // The owner's own words wait for no one's.
-    let is_owners = lead.ticket.from_owner && lead.ticket.mission.is_none();
+    let is_main = session == Scope::Private.first_session(&lead.ticket.agent);
+    let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.mission.is_none());
     let (mut place, mut may_be_stale) = (None, app.store.is_shared());
     if !is_owners {
         may_be_stale |= app.turns.places.available_permits() == 0;
         place = Some(app.turns.places.acquire().await?);
     }
-    let is_main = session == Scope::Private.first_session(&lead.ticket.agent);
     let held = match kept {
         Some(held) => held,
         None => match Held::take(&app, &session, is_main.then_some(&lead.ticket.agent)).await? {
             Some(held) => held,
-            // Its holder hears of new messages too, and a sweep notices when it has gone.
-            None if app.store.is_shared() => return Ok(Next::Retire),
+            // Its holder hears of new messages too, and a sweep notices when it has gone. The terminal chat
+            // must not look idle meanwhile.
+            None if app.store.is_shared() && !lead.account.starts_with(terminal::CONNECTOR.name) => {
+                return Ok(Next::Retire);
+            }
             None => {
                 sleep(Duration::from_millis(200)).await;
                 return Ok(Next::Again);
@@ -172,7 +184,10 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
         claims().insert(session.clone(), held);
     }
     drop(place);
-    next
+    match next {
+        Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(LONGEST_PAUSE_AMONG_NODES))),
+        next => next,
+    }
 }
 
 /// The oldest waiting message that this process can answer, and the rest of the queue.

@@ -177,11 +177,11 @@ impl Turn {
                 match look.await {
                     Ok(Ok(None)) => return Err(Halt::Stopped),
                     Ok(Ok(Some(queue)))
-                        if may_yield && !self.joinable(&queue, Self::is_from_same_sender).is_empty() =>
+                        if may_yield
+                            && !self.joinable(&queue, Self::is_from_same_sender).is_empty()
+                            && !self.is_over_limit(None).await? =>
                     {
-                        if !self.is_over_limit().await? {
-                            return Ok(None);
-                        }
+                        return Ok(None);
                     }
                     _ => {}
                 }
@@ -214,14 +214,11 @@ impl Turn {
         watcher: Option<Watcher<'_>>,
     ) -> Answer {
         let (situation, session) = (&self.situation, self.session.as_str());
-        let _slot = self.app.turns.model_slots(situation).acquire().await;
-        self.app.store.still_held().await;
-        let (thinking, show_reasoning) = (situation.thinking, self.shows_reasoning());
-        self.models_for_pictures()
-            .as_ref()
-            .unwrap_or(&situation.models)
-            .complete(&Request { system: &prompt.system, tools, messages, session, thinking, show_reasoning, watcher })
-            .await
+        let _slot = self.app.turns.model_slot(situation, &self.lead).await;
+        let (thinking, show_reasoning, stand_ins) =
+            (situation.thinking, self.shows_reasoning(), self.models_for_pictures());
+        let request = Request { system: &prompt.system, tools, messages, session, thinking, show_reasoning, watcher };
+        self.app.store.while_held(Box::pin(stand_ins.as_ref().unwrap_or(&situation.models).complete(&request))).await
     }
 }
 

@@ -8,7 +8,7 @@ use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 use anyhow::{Result, bail};
 use chrono::{TimeDelta, Utc};
 use futures::FutureExt;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tracing::error;
 
 use crate::{
@@ -19,6 +19,9 @@ use crate::{
 const STRIKES: i64 = 3;
 /// How long everyone else may be kept waiting, both to clear the floor and for the try itself.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// The last to have been tried alone lets the others go first. They are then answered before it can crash the bot again,
+/// and crashes that have some other cause do not all fall on one message.
+const YIELD: Duration = Duration::from_secs(2);
 /// A message that has waited longer may have been another node's.
 const FRESH_FOR: TimeDelta = TimeDelta::seconds(5);
 
@@ -30,6 +33,9 @@ pub(super) async fn watch<F: Future<Output = Result<Next>>>(
     let (id, floor) = (lead.id, &app.turns.floor);
     let is_late = lead.received_at < app.turns.opened_at || Utc::now() - lead.received_at > FRESH_FOR;
     let before = if is_late { app.store.read().await.attempt(id).await? } else { Attempt::None };
+    if before == Attempt::Alone {
+        sleep(YIELD).await;
+    }
     let alone = if before == Attempt::None { None } else { timeout(PATIENCE, floor.write()).await.ok() };
     let _among_others = if alone.is_none() { Some(floor.read().await) } else { None };
     if is_late {
@@ -77,4 +83,38 @@ async fn note(app: &Arc<App>, id: i64, attempt: Attempt, is_a_strike: bool) -> R
         change.tell_owner_of(None, None, notice).await?;
     }
     change.commit().await.map(|()| !is_out)
+}
+
+#[cfg(test)]
+mod tests {
+    use pinchbot_common::{Body, UserId};
+
+    use super::*;
+    use crate::{
+        gate::tests::group_message,
+        home::Home,
+        store::{Arrival, Lane, Origin, Recipient, Task},
+    };
+
+    #[tokio::test]
+    async fn a_message_whose_turn_panics_three_times_is_set_aside_and_reported() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("pinchbot.json"), "{commands: {ownerAllowFrom: ['telegram:1']}}").unwrap();
+        let app = App::visit(&Home::at(folder.path())).await.unwrap();
+        let (origin, envelope) = (Origin::of_owner("main", "telegram", UserId::new(1)), group_message(1, "1", "boom"));
+        let ticket = Some(origin.ticket(Task::Answer(None)));
+        let arrival = Arrival { envelope: &envelope, session: origin.session, fate: Fate::Waiting, ticket, rule: "" };
+        let id = app.store.read().await.receive("telegram", &arrival).await.unwrap().unwrap();
+
+        for strike in 1..=3 {
+            let lead = app.store.read().await.waiting_by_id(id).await.unwrap().expect("it still waits");
+            let outcome = watch(&app, lead, |_| async { panic!("on purpose") }).await;
+            assert_eq!(outcome.is_err(), strike < 3);
+        }
+        let mut db = app.store.read().await;
+        assert!(!db.is_waiting(id).await.unwrap());
+        let lane = Lane { account: "telegram".into(), recipient: Recipient::Person(UserId::new(1)) };
+        let told = db.next_in_lane(&lane).await.unwrap().unwrap().parcel.body;
+        assert!(matches!(&told, Body::Text(part) if part.markup.contains("set it aside")), "{told:?}");
+    }
 }

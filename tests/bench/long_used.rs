@@ -41,7 +41,7 @@ async fn command(bot: &Bot, arguments: &[&str]) -> String {
 }
 
 pub async fn install(messages: usize) -> Bot {
-    let mut bot = scene::bot().start().await;
+    let mut bot = scene::bot().on_sqlite().start().await;
     let (group, copies) = (bot.group(Telegram), (messages / MESSAGES_IN_A_CHAT - 1) as i64);
     bot.say(group.by(OWNER), "/allow");
     for _ in 1 + TURNS_IN_A_CHAT..MESSAGES_IN_A_CHAT {

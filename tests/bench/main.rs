@@ -3,6 +3,8 @@
 //! `cargo bench -- WORD` runs the rows whose name contains the word. It needs Linux, for `/proc`. The bot's home is
 //! in `$TMPDIR`, which must be a real disk for syncs to cost what they do in use.
 //!
+//! With `PINCHBOT_TEST_POSTGRES` set as for the tests, all rows but those of the long-used install run on that server.
+//!
 //! Each row checks that the work was done, so that a fault cannot pass for speed.
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop")]
 
@@ -20,6 +22,7 @@ mod importing;
 mod load;
 mod long_used;
 mod measure;
+mod nodes;
 mod notes;
 mod process;
 mod scene;
@@ -30,6 +33,7 @@ mod turns;
 
 use harness::Platform;
 use pinchbot_fakes::model::Protocol;
+use rustix::process::Signal;
 use table::Table;
 
 /// The fakes share one thread, so they take at most one core from the bot.
@@ -72,6 +76,10 @@ async fn main() {
     table.sized("A file in and out", 20_000_000, "bytes", files::in_and_out).await;
     table.sized("Importing from OpenClaw's files", 1000, "sessions", importing::from_files).await;
     table.sized("Importing from OpenClaw's database", 1000, "sessions", importing::from_tables).await;
+    table.row("Throughput of three nodes and of one, with a slow model", nodes::throughput).await;
+    for (name, signal) in [("SIGKILL", Signal::KILL), ("SIGSTOP", Signal::STOP)] {
+        table.row(&format!("Takeover between nodes after {name}"), async || nodes::takeover(signal).await).await;
+    }
     table.row("Memory after a turn on each platform", process::memory).await;
     table.row("Idle on both platforms", process::idle).await;
     table.row("Memory in a soak", soak::memory).await;

@@ -41,8 +41,7 @@ pub async fn by_webhook() -> String {
 
 pub async fn in_terminal(protocol: Protocol) -> String {
     let bot = scene::bot().protocol(protocol).build().await;
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pinchbot"));
-    command.arg("chat").env_clear().env("PINCHBOT_HOME", bot.path(""));
+    let mut command = Command::from(bot.command(&["chat"]));
     let mut chat = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
     let (mut keyboard, mut screen) = (chat.stdin.take().unwrap(), BufReader::new(chat.stdout.take().unwrap()).lines());
     measure::turns(chat.id().unwrap(), &bot.model, async || {

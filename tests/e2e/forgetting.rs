@@ -23,7 +23,7 @@ fn assert_no_file_holds(bot: &mut Bot, text: &str) {
 
 #[tokio::test]
 async fn a_rooms_history_chatter_topics_and_files_are_in_no_file_afterwards() {
-    let mut bot = Bot::builder().open().start().await;
+    let mut bot = Bot::builder().on_sqlite().open().start().await;
     let (club, other, secret) = (bot.group(Telegram), bot.group(Telegram), cue());
     bot.turn(other, "the picnic is on Sunday").await;
     bot.model.script("in a topic", [Step::text(format!("Echo {secret}"))]);

@@ -5,16 +5,14 @@ mod host;
 mod jobs;
 mod nodes;
 
-use std::{
-    env, fs,
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{fs, path::PathBuf};
 
 use pinchbot::shell::{Confinement, Decision, Ended, Order, Shell};
 use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 use tokio::sync::{Mutex, mpsc};
+
+use crate::harness::leave_out;
 
 const CANARY: &str = "canary-7f3a";
 const OWNER: &str = "main";
@@ -26,13 +24,6 @@ struct Scene {
     shell: Shell,
     confinement: Confinement,
     endings: Mutex<mpsc::UnboundedReceiver<Ended>>,
-}
-
-/// A test that this machine cannot run passes and says so, except where every test must run.
-pub fn leave_out(why: &str) {
-    assert!(env::var_os("PINCHBOT_TEST_ALL").is_none_or(|all| all != "1"), "{why}");
-    // Not `eprintln!`, whose output a passing test hides.
-    writeln!(io::stderr(), "left out {}: {why}", std::thread::current().name().unwrap_or_default()).unwrap();
 }
 
 pub async fn has_sandbox() -> bool {

@@ -28,8 +28,8 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    harness::{Bot, Builder, OWNER, Platform::Telegram, Seat, cue, fresh_group, fresh_person},
-    sandbox::{has_sandbox, leave_out},
+    harness::{Bot, Builder, OWNER, Platform::Telegram, Seat, cue, fresh_group, fresh_person, leave_out},
+    sandbox::has_sandbox,
     support::*,
 };
 

@@ -10,10 +10,15 @@ use pinchbot_fakes::{
 };
 use serde_json::{Value, json};
 
-use super::{Bot, OWNER, Platform, database, workspace};
+use super::{Bot, Database, OWNER, Platform, workspace};
 
 /// The model's id at the provider `fake`.
 pub const MODEL: &str = "scripted";
+
+pub(super) fn webhook_on_a_free_port() -> Value {
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    json!({"channels": {"telegram": {"webhookUrl": format!("http://127.0.0.1:{port}/hook"), "webhookPort": port}}})
+}
 
 #[must_use]
 pub struct Builder {
@@ -22,6 +27,7 @@ pub struct Builder {
     overrides: Vec<Value>,
     env: BTreeMap<String, String>,
     files: BTreeMap<String, String>,
+    database: Option<Database>,
 }
 
 impl Default for Builder {
@@ -32,6 +38,7 @@ impl Default for Builder {
             overrides: Vec::new(),
             env: BTreeMap::new(),
             files: workspace::files().collect(),
+            database: None,
         }
     }
 }
@@ -69,9 +76,7 @@ impl Builder {
 
     /// Has Telegram call a free port on loopback.
     pub fn by_webhook(self) -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let webhook = json!({"webhookUrl": format!("http://127.0.0.1:{port}/hook"), "webhookPort": port});
-        self.config(json!({"channels": {"telegram": webhook}}))
+        self.config(webhook_on_a_free_port())
     }
 
     pub fn env(mut self, name: &str, value: &str) -> Self {
@@ -95,14 +100,21 @@ impl Builder {
         self.env("DATABASE_URL", "")
     }
 
+    pub fn on_database(self, database: Database) -> Self {
+        let builder = self.env("DATABASE_URL", &database.url);
+        Self { database: Some(database), ..builder }
+    }
+
     pub fn no_workspace(self) -> Self {
         Self { files: BTreeMap::new(), ..self }
     }
 
     /// Starts the fakes and writes the home folder, but does not start the bot.
     pub async fn build(mut self) -> Bot {
-        if let Some(server) = database::postgres_server().filter(|_| !self.env.contains_key("DATABASE_URL")) {
-            self.env.insert("DATABASE_URL".into(), database::fresh_database(&server).await);
+        if !self.env.contains_key("DATABASE_URL")
+            && let Some(database) = Database::on_given_server().await
+        {
+            self = self.on_database(database);
         }
         let model = FakeModel::start().await;
         let token = |platform, token| self.platforms.contains(&platform).then_some(token);
@@ -125,8 +137,14 @@ impl Builder {
             env: self.env,
             log: Default::default(),
             folder: tempfile::tempdir().unwrap(),
+            database: self.database,
         };
         [usual].into_iter().chain(self.overrides).for_each(|overrides| bot.configure(overrides));
+        // Only a single node may make up its own.
+        let telegram = &bot.config["channels"]["telegram"];
+        if bot.database.is_some() && telegram["webhookUrl"].is_string() && telegram["webhookSecret"].is_null() {
+            bot.configure(json!({"channels": {"telegram": {"webhookSecret": "a-secret-that-all-the-nodes-have"}}}));
+        }
         self.files.iter().for_each(|(name, content)| bot.write(&format!("workspace/{name}"), content));
         bot
     }

@@ -1,26 +1,60 @@
-//! With `PINCHBOT_TEST_POSTGRES=postgres://user@host:port`, each bot gets a fresh database on that server.
+//! With `PINCHBOT_TEST_POSTGRES=postgres://user@host:port`, every bot gets an empty database on that server.
+//!
+//! They are reused, so there are only as many as have been in use at once.
 
 use std::env;
 
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, PgConnection};
 
-use super::Bot;
+use super::{Bot, Postgres};
 
-pub fn postgres_server() -> Option<String> {
-    env::var("PINCHBOT_TEST_POSTGRES").ok().filter(|server| !server.is_empty())
+/// An empty PostgreSQL database, which is no one else's until this is dropped.
+pub struct Database {
+    pub url: String,
+    /// Holds the lock on its number.
+    _reservation: Option<PgConnection>,
+    _own_server: Option<Postgres>,
 }
 
-/// Returns its URL.
-pub async fn fresh_database(server: &str) -> String {
-    let name = format!("pinchbot_test_{:016x}", fastrand::u64(..));
-    let mut connection = PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
-    format!("{server}/{name}")
+impl Database {
+    /// For a test that needs PostgreSQL, whatever the rest run on. `None` if it is left out.
+    pub async fn postgres() -> Option<Self> {
+        match Self::on_given_server().await {
+            None => {
+                Postgres::start().await.map(|own| Self { url: own.url(), _reservation: None, _own_server: Some(own) })
+            }
+            given => given,
+        }
+    }
+
+    pub(super) async fn on_given_server() -> Option<Self> {
+        let server = env::var("PINCHBOT_TEST_POSTGRES").ok().filter(|server| !server.is_empty())?;
+        let mut keeper = PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
+        let mut number = 0;
+        let lock = "SELECT pg_try_advisory_lock(hashtext('pinchbot_test'), $1)";
+        while !sqlx::query_scalar::<_, bool>(lock).bind(number).fetch_one(&mut keeper).await.unwrap() {
+            number += 1;
+        }
+        let (name, known) = (format!("pinchbot_test_{number}"), "SELECT 1 FROM pg_database WHERE datname = $1");
+        if sqlx::query(known).bind(&name).fetch_optional(&mut keeper).await.unwrap().is_none() {
+            sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut keeper).await.unwrap();
+        }
+        let url = format!("{server}/{name}");
+        let mut inside = PgConnection::connect(&url).await.unwrap();
+        sqlx::raw_sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public").execute(&mut inside).await.unwrap();
+        inside.close().await.unwrap();
+        Some(Self { url, _reservation: Some(keeper), _own_server: None })
+    }
 }
 
 impl Bot {
     pub fn database_url(&self) -> Option<&str> {
         self.env.get("DATABASE_URL").map(String::as_str).filter(|url| !url.is_empty())
+    }
+
+    /// It counts from the next start or command. An empty one means SQLite.
+    pub fn set_database_url(&mut self, url: &str) {
+        self.env.insert("DATABASE_URL".into(), url.into());
     }
 
     /// Whichever kind it is.

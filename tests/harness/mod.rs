@@ -14,6 +14,8 @@ mod builder;
 pub mod console;
 pub mod database;
 pub mod media;
+mod node;
+mod postgres;
 mod process;
 mod pty;
 mod talk;
@@ -22,15 +24,20 @@ pub mod workspace;
 use std::{
     collections::BTreeMap,
     env, fs,
+    io::{self, Write},
     path::PathBuf,
     process::{Command, ExitStatus},
 };
 
 pub use builder::{Builder, MODEL};
+pub use database::Database;
+pub use node::Node;
 use pinchbot_fakes::{discord::Discord, model::FakeModel, telegram::Telegram};
+pub use postgres::Postgres;
 pub use process::Output;
 use process::{Log, Process};
 pub use pty::Terminal;
+use rustix::process::Signal;
 use serde_json::Value;
 pub use talk::{OWNER, Platform, Seat, cue, fresh_group, fresh_person};
 use tempfile::TempDir;
@@ -46,6 +53,14 @@ pub struct Bot {
     env: BTreeMap<String, String>,
     log: Log,
     folder: TempDir,
+    database: Option<Database>,
+}
+
+/// A test that this machine cannot run passes and says so, except where every test must run.
+pub fn leave_out(why: &str) {
+    assert!(env::var_os("PINCHBOT_TEST_ALL").is_none_or(|all| all != "1"), "{why}");
+    // Not `eprintln!`, whose output a passing test hides.
+    writeln!(io::stderr(), "left out {}: {why}", std::thread::current().name().unwrap_or_default()).unwrap();
 }
 
 /// The process.
@@ -76,8 +91,12 @@ impl Bot {
 
     /// SIGTERM.
     pub async fn stop(&mut self) -> ExitStatus {
-        self.process.as_ref().expect("the bot is running").terminate();
+        self.signal(Signal::TERM);
         self.wait_for_exit().await
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        self.process.as_ref().expect("the bot is running").signal(signal);
     }
 
     /// Stops the bot in good order, if it is running, and starts it.

@@ -7,6 +7,7 @@ use std::{
 };
 
 use pinchbot_fakes::{PATIENCE, Watched};
+use rustix::process::{Pid, Signal, kill_process};
 use tokio::{io::AsyncWriteExt, time::timeout};
 
 pub(super) struct Process(Child);
@@ -29,9 +30,8 @@ impl Process {
         self.0.id()
     }
 
-    /// The standard library sends only SIGKILL, and not every system has a `kill` outside its shell.
-    pub fn terminate(&self) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", self.pid())]).status().unwrap().success());
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
     }
 
     pub fn wait(mut self) -> ExitStatus {
@@ -77,6 +77,14 @@ impl Log {
             (line.is_some() || run.has_ended).then_some(line)
         });
         outcome.await.unwrap_or_else(|| panic!("the bot ended without logging {text:?}"))
+    }
+
+    pub async fn wait_for_count(&self, text: &str, count: usize) {
+        self.latest.until(text, |run| (run.text.matches(text).count() >= count).then_some(())).await;
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.latest.read(|run| run.has_ended)
     }
 
     pub async fn wait_for_end(&self) {

@@ -11,6 +11,7 @@ use std::{
     time::Duration,
 };
 
+use futures::FutureExt;
 use pinchbot_common::{Backoff, Batch, Bot, Event, Inbox};
 use serenity::all::{GuildId, MessageId};
 use tokio::sync::{OnceCell, mpsc::Receiver};
@@ -86,6 +87,10 @@ pub async fn run(
                 _ => piled_up.drain(..).for_each(|dispatch| intake.take(dispatch)),
             },
             (place, outcome) = intake.errands.next() => intake.finish_errand(place, outcome),
+        }
+        // All that was read while the inbox was busy shares one write.
+        while let Some((place, outcome)) = intake.errands.next().now_or_never() {
+            intake.finish_errand(place, outcome);
         }
         if !intake.events.is_empty() || intake.cursors.must_save() {
             inbox.accept(Batch { events: mem::take(&mut intake.events), cursors: intake.cursors.take_unsaved() }).await;

@@ -1,4 +1,9 @@
 //! The schema, written once in SQLite's words. A released migration is never edited: its checksum is in users' databases.
+//!
+//! To change the schema, add a file to `MIGRATIONS` and its checksums to `PINNED` in the tests.
+
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Result, bail};
 use sqlx::{
@@ -8,8 +13,8 @@ use sqlx::{
 
 pub(super) const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("0001_start.sql"))];
 
-pub(super) async fn run(connection: &mut AnyConnection, in_dialect: fn(&str) -> String) -> Result<()> {
-    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
+fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {
+    let migration = |(&(name, sql), version): (&(&'static str, &str), i64)| {
         Migration::new(
             version,
             name.into(),
@@ -17,8 +22,12 @@ pub(super) async fn run(connection: &mut AnyConnection, in_dialect: fn(&str) -> 
             AssertSqlSafe(in_dialect(sql)).into_sql_str(),
             false,
         )
-    });
-    match Migrator::with_migrations(migrations.collect()).run_direct(None, connection, false).await {
+    };
+    MIGRATIONS.iter().zip(1..).map(migration).collect()
+}
+
+pub(super) async fn run(connection: &mut AnyConnection, in_dialect: fn(&str) -> String) -> Result<()> {
+    match Migrator::with_migrations(all(in_dialect)).run_direct(None, connection, false).await {
         Ok(()) => Ok(()),
         Err(MigrateError::VersionMissing(_)) => bail!("a newer Pinchbot has used it; upgrade this one"),
         Err(error) => Err(error.into()),

@@ -53,10 +53,13 @@ pub struct FakeModel {
     _server: Server,
 }
 
+type Mind = Box<dyn FnMut(&Seen) -> Step + Send + Sync>;
+
 #[derive(Default)]
 struct Stage {
     scripts: HashMap<String, VecDeque<Step>>,
     otherwise: Step,
+    mind: Option<Mind>,
     rules: Rules,
     requests: Vec<Arc<Seen>>,
     calls_made: usize,
@@ -105,6 +108,11 @@ impl FakeModel {
     /// Replaces the default answer.
     pub fn otherwise(&self, step: impl Into<Step>) {
         self.stage.change(|stage| stage.otherwise = step.into());
+    }
+
+    /// Decides every answer from its request, in place of the scripts. A request that is repeated then uses up nothing.
+    pub fn answer_with(&self, mind: impl FnMut(&Seen) -> Step + Send + Sync + 'static) {
+        self.stage.change(|stage| stage.mind = Some(Box::new(mind)));
     }
 
     /// A larger request gets its protocol's overflow error. A picture counts as 4,000 bytes.
@@ -184,6 +192,7 @@ impl Stage {
     /// Records the request and picks its answer, with an id for each call in it.
     fn take(&mut self, mut seen: Seen) -> (Arc<Seen>, Step, Vec<String>) {
         let step = match self.rules.check(&seen) {
+            Ok(()) if let Some(mind) = &mut self.mind => mind(&seen),
             Ok(()) => self.next_step(seen.newest_user_text()),
             Err(refusal) => {
                 seen.refusal = Some(refusal.message.clone());
@@ -205,6 +214,9 @@ async fn answer(stage: Watched<Stage>, seen: Seen) -> Response {
     let (seen, step, ids) = stage.change(|stage| stage.take(seen));
     if let Some(hold) = &step.hold {
         hold.wait().await;
+    }
+    if let Some(delay) = step.delay {
+        tokio::time::sleep(delay).await;
     }
     let (status, content_type, mut runs) = match &step.verbatim {
         Some((status, body)) => (*status, "application/json", vec![(None, body.clone())]),

@@ -1,5 +1,7 @@
 //! What a test tells the model to do next.
 
+use std::time::Duration;
+
 use crate::Watched;
 
 /// One response. Start from a constructor and add to it: `Step::text("Let me look.").and_call("read", "{}")`.
@@ -16,6 +18,7 @@ pub struct Step {
     pub(super) verbatim: Option<(u16, String)>,
     pub(super) headers: Vec<(String, String)>,
     pub(super) hold: Option<Hold>,
+    pub(super) delay: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -101,6 +104,11 @@ impl Step {
         Self { ending: Ending::OutputLimit, ..self }
     }
 
+    /// Thinks for this long first.
+    pub fn after(self, delay: Duration) -> Self {
+        Self { delay: Some(delay), ..self }
+    }
+
     /// The request is recorded at once, and answered when `hold` is released.
     pub fn held(self, hold: &Hold) -> Self {
         Self { hold: Some(hold.clone()), ..self }
@@ -127,6 +135,6 @@ impl Hold {
     }
 
     pub(super) async fn wait(&self) {
-        self.0.within(std::time::Duration::MAX, |released| released.then_some(())).await;
+        self.0.within(Duration::MAX, |released| released.then_some(())).await;
     }
 }

@@ -117,6 +117,7 @@ async fn unless_faulty(state: &Watched<State>, call: &Call, answer: impl Future<
             .into_response(),
         Some(Fault::Hang) => std::future::pending().await,
         Some(Fault::LoseResponse) => {
+            state.change(|state| state.lost_responses.insert(call.at));
             answer.await;
             let broken = futures::stream::iter([Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionReset))]);
             Body::from_stream(broken).into_response()

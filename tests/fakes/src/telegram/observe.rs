@@ -1,5 +1,7 @@
 //! What the bot did, as a test can see it.
 
+use std::time::Instant;
+
 use super::{Call, Posted, Sent, Telegram, state::State};
 
 impl Telegram {
@@ -94,6 +96,11 @@ impl Telegram {
     /// What the server refused of its own accord, as `method: description`. Injected faults are not listed.
     pub fn refusals(&self) -> Vec<String> {
         self.state.read(|state| state.refusals.clone())
+    }
+
+    /// Whether the call that came at this time met [`Fault::LoseResponse`](super::Fault::LoseResponse).
+    pub fn lost_response_at(&self, at: Instant) -> bool {
+        self.state.read(|state| state.lost_responses.contains(&at))
     }
 
     /// How many polls got past the token and any injected fault.

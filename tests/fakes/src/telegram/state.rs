@@ -120,6 +120,8 @@ pub(super) struct State {
     pub calls: Vec<Call>,
     pub refusals: Vec<String>,
     pub faults: Vec<PlannedFault>,
+    /// The time of each call that was carried out and not answered.
+    pub lost_responses: HashSet<Instant>,
 
     pub messages: HashSet<InChat>,
     pub sent: HashMap<i64, Vec<Sent>>,

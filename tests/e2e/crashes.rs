@@ -1,0 +1,77 @@
+//! A message that keeps crashing the bot is set aside, and no other pays for it. Here the test does the crashing.
+
+use pinchbot_fakes::model::{Hold, Step};
+use rustix::process::Signal;
+
+use crate::{
+    harness::{Bot, Platform::Telegram, Seat},
+    support::*,
+};
+
+const POISON: &str = "hemlock";
+const SET_ASIDE: &str = "set it aside";
+
+/// Kills the bot whenever the model is asked about the poison. Returns how often, once the chat is told.
+async fn crash_on_poison(bot: &mut Bot, seat: Seat) -> usize {
+    let mut crashes = 0;
+    loop {
+        tokio::select! {
+            _ = bot.model.wait_for_count(POISON, crashes + 1) => crashes += 1,
+            _ = bot.wait_for_text(seat, SET_ASIDE) => return crashes,
+        }
+        bot.kill();
+        bot.spawn();
+    }
+}
+
+#[tokio::test]
+async fn a_message_is_set_aside_after_three_crashes_on_its_own_and_a_bystander_is_answered() {
+    let mut bot = Bot::builder().open().start().await;
+    let (guest, bystander) = (bot.guest(Telegram), bot.guest(Telegram));
+    bot.model.script(POISON, vec![Step::stall(); 10]);
+    bot.say(guest, POISON);
+    let cue = bot.ask(bystander, [Step::stall(), Step::stall(), "Unharmed.".into()]);
+    // These two cost nothing, since neither turn ran alone.
+    for _ in 0..2 {
+        bot.model.wait_for(&cue).await;
+        bot.model.wait_for(POISON).await;
+        bot.kill();
+        bot.model.take_requests();
+        bot.spawn();
+    }
+    assert_eq!(crash_on_poison(&mut bot, guest).await, 3);
+
+    bot.wait_for_text(bystander, "Unharmed.").await;
+    assert_has(&bot.wait_for_text(bot.owner(Telegram), SET_ASIDE).await, &[&guest.chat.to_string()]);
+    assert_lacks(&bot.turn(guest, "something else").await.raw, &[POISON]);
+    assert_eq!(bot.count(bystander, SET_ASIDE), 0);
+}
+
+#[tokio::test]
+async fn a_message_is_not_set_aside_for_one_that_joined_its_turn() {
+    let mut bot = Bot::builder().open().build().await;
+    let guest = bot.guest(Telegram);
+    bot.model.answer_with(|seen| if seen.contains(POISON) { Step::stall() } else { "Unharmed.".into() });
+    for text in ["harmless", POISON] {
+        bot.say(guest, text);
+    }
+    bot.spawn();
+    crash_on_poison(&mut bot, guest).await;
+    assert_eq!(bot.texts(guest)[0], "Unharmed.");
+}
+
+#[tokio::test]
+async fn sigterm_lets_a_turn_end_and_its_answer_go_out_and_parks_one_that_takes_too_long() {
+    let mut bot = Bot::builder().open().start().await;
+    let (quick, slow, hold) = (bot.guest(Telegram), bot.guest(Telegram), Hold::new());
+    bot.model.wait_for(&bot.ask(quick, [Step::text("In time.").held(&hold)])).await;
+    bot.model.wait_for(&bot.ask(slow, [Step::stall(), "Later.".into()])).await;
+    bot.signal(Signal::TERM);
+    hold.release();
+    assert!(bot.wait_for_exit().await.success());
+    assert_eq!((bot.texts(quick), bot.texts(slow)), (vec!["In time.".into()], vec![]));
+
+    bot.start().await;
+    bot.wait_for_text(slow, "Later.").await;
+    assert_eq!(bot.texts(quick).len(), 1);
+}
