@@ -163,7 +163,7 @@ pub enum AckScope {
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct GroupChat {
-    /// How many messages that did not wake the bot are context for its next turn.
+    /// How many messages that did not wake the bot are context for its next turn. A chat keeps about 1,000.
     #[schemars(extend("default" = 50))]
     pub history_limit: Option<usize>,
     /// Regular expressions that wake the bot in place of its name and emoji.

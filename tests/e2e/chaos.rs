@@ -177,7 +177,7 @@ impl Scene {
             (Discord, Trouble::RateLimit) => {
                 on_discord(discord::Fault::RateLimit {
                     retry_after: Duration::from_millis(300),
-                    global: chat % 4 == 0,
+                    global: chat.is_multiple_of(4),
                 });
             }
             (Discord, Trouble::ServerError) => on_discord(discord::Fault::Error { status: 503, code: 0 }),

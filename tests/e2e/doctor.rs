@@ -83,7 +83,7 @@ async fn what_keeps_messages_from_the_bot_is_named_with_its_fix() {
     assert_has(&found, &["/setprivacy", "Message Content Intent", "warning owner", "failed delivery", "other.example"]);
     assert!(!found.contains("secret-path") && bot.telegram.calls("deleteWebhook").is_empty());
 
-    bot.telegram.fail_always("getMe", None, Fault::Refuse(502, "Bad Gateway".into()));
+    bot.telegram.fail_always("getMe", None, Fault::Refuse(502, "Bad Gateway"));
     bot.discord.fail_always("users/@me", discord::Fault::Error { status: 401, code: 0 });
     let expected =
         ["Telegram cannot be reached: Bad Gateway", "Discord refused the token | Get a new one", "skipped clock"];

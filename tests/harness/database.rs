@@ -8,6 +8,10 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, PgConnection};
 
 use super::{Bot, Postgres};
 
+pub fn postgres_server() -> Option<String> {
+    env::var("PINCHBOT_TEST_POSTGRES").ok().filter(|server| !server.is_empty())
+}
+
 /// An empty PostgreSQL database, which is no one else's until this is dropped.
 pub struct Database {
     pub url: String,
@@ -28,7 +32,7 @@ impl Database {
     }
 
     pub(super) async fn on_given_server() -> Option<Self> {
-        let server = env::var("PINCHBOT_TEST_POSTGRES").ok().filter(|server| !server.is_empty())?;
+        let server = postgres_server()?;
         let mut keeper = PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
         let mut number = 0;
         let lock = "SELECT pg_try_advisory_lock(hashtext('pinchbot_test'), $1)";

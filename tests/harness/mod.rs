@@ -57,9 +57,9 @@ pub struct Bot {
 }
 
 /// A test that this machine cannot run passes and says so, except where every test must run.
+#[expect(clippy::explicit_write, reason = "a passing test hides what `eprintln!` writes")]
 pub fn leave_out(why: &str) {
     assert!(env::var_os("PINCHBOT_TEST_ALL").is_none_or(|all| all != "1"), "{why}");
-    // Not `eprintln!`, whose output a passing test hides.
     writeln!(io::stderr(), "left out {}: {why}", std::thread::current().name().unwrap_or_default()).unwrap();
 }
 

@@ -2,7 +2,6 @@
 
 use std::{
     env,
-    io::{self, Write},
     process::Stdio,
     time::{Duration, Instant},
 };
@@ -49,8 +48,7 @@ impl Browser {
         let names = ["chromium", "chromium-browser", "google-chrome"];
         let found = names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name))).find(|it| it.is_file());
         let Some(program) = found else {
-            assert!(env::var_os("PINCHBOT_TEST_ALL").is_none_or(|all| all != "1"), "Chromium is not installed");
-            writeln!(io::stderr(), "left out, since Chromium is not installed: a test of the console").unwrap();
+            crate::harness::leave_out("Chromium is not installed");
             return None;
         };
         let (profile, mut command) = (tempfile::tempdir().unwrap(), Command::new("sh"));
