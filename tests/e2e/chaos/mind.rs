@@ -35,7 +35,7 @@ pub fn with_seed(seed: u64) -> impl FnMut(&Seen) -> Step {
         let Some(&first) = numbers.first() else { return "Hello.".into() };
         let answer = numbers.into_iter().map(word).collect::<Vec<_>>().join(" ");
         let step = match texts("tool").next() {
-            None if first % 4 == 0 => edit(TALLY, TALLY_END, &format!("{} {TALLY_END}", word(first))),
+            None if first.is_multiple_of(4) => edit(TALLY, TALLY_END, &format!("{} {TALLY_END}", word(first))),
             None => Step::text(answer),
             Some("Saved.") => Step::text(format!("{answer} {MARKED}")),
             Some(result) if result.contains(INTERRUPTED) => Step::text(format!("{answer} {INTERRUPTED}")),
