@@ -60,7 +60,8 @@ pub struct AgentDefaults {
     pub bootstrap_prompt_truncation_warning: Warning,
     /// Uses less of the model's window than there is.
     pub context_tokens: Option<usize>,
-    /// Model calls at once. Unless it is set, a local preset's model gets one.
+    /// Model calls at once. Unless it is set, a local preset's model gets one. The owner's own chat is exempt at a
+    /// hosted model.
     #[schemars(extend("default" = 256))]
     pub max_concurrent: Option<NonZeroUsize>,
     pub compaction: Compaction,
