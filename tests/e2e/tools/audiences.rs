@@ -43,6 +43,7 @@ fn rows(bot: &Bot, site: &Site, task: &str, can_run: bool) -> Vec<(&'static str,
         ("agents_list", "oa", vec![json!({})]),
         ("apply_patch", "ORGA", targets().map(patch).collect()),
         ("browser", "OA", urls.iter().map(|url| json!({"action": "open", "url": url})).collect()),
+        ("canvas", "O", vec![json!({"title": "Plan", "html": VANDAL})]),
         ("cron", "orga", vec![json!({"action": "list"}), json!({"action": "list", "id": 1})]),
         ("edit", "ORGA", targets().map(|path| json!({"path": path, "oldText": "brief", "newText": VANDAL})).collect()),
         ("exec", "OGA", vec![json!({"command": if can_run { &command } else { "" }, "yieldMs": 600_000})]),
@@ -111,7 +112,7 @@ async fn no_tool_gives_any_audience_but_the_owner_a_secret_and_none_gives_anyone
         "browser": {"executablePath": "/bin/sh"},
     });
     let room = granting(granted.chat, &grants.iter().map(String::as_str).collect::<Vec<_>>());
-    let bot = site.bot().open().config(config).config(mcp::server(0)).config(room).start().await;
+    let bot = site.bot().open().with_console().config(config).config(mcp::server(0)).config(room).start().await;
 
     let listed = bot.cli(&["tools"]).await.success();
     let listed: Vec<_> =

@@ -114,7 +114,7 @@ impl Scene {
             "models": {"providers": {"fake": {"models": [{"id": MODEL, "contextWindow": 1_000_000}]}}},
             "limits": {"dailyTokens": {"guest": 1e12, "group": 1e12, "rooms": 1e12}},
         });
-        let builder = site.bot().on(Platform::ALL).open().config(config).config(mcp::server(0));
+        let builder = site.bot().on(Platform::ALL).open().with_console().config(config).config(mcp::server(0));
         let builder = builder.skill("tea", "").skill("diary", &format!("note: {SKILL}")).file(FILE_NAME, "");
         let mut bot = builder.env("SOME_PASSWORD", VARIABLE).build().await;
         bot.write(".env", format!("OTHER={VARIABLE}"));
