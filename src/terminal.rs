@@ -22,6 +22,7 @@ pub const CONNECTOR: Connector = Connector {
     name: "terminal",
     title: "The terminal",
     aliases: &[],
+    is_id: pinchbot_common::is_number,
     has_servers: false,
     takes_webhook: false,
     token_variable: "",

@@ -9,7 +9,7 @@ use pinchbot_common::{Envelope, ServerId, Venue};
 use super::chat;
 use crate::{
     app::Account,
-    config::{Id, Trigger},
+    config::Trigger,
     gate::Gate,
     scope::SessionKey,
     startup::{Role, Startup},
@@ -78,9 +78,10 @@ fn move_to(room: &str, envelope: &mut Envelope, startup: &Startup) -> Result<Acc
     const FORMS: &str = "a room is like telegram:-100123, telegram:-100123:topic:7 or discord:SERVER/CHANNEL";
     let (platform, place) = room.split_once(':').context(FORMS)?;
     let (server, chat) = place.split_once('/').map_or((None, place), |(server, chat)| (Some(server), chat));
-    let Some(Recipient::Chat(address)) = Recipient::parse(chat) else { anyhow::bail!(FORMS) };
+    let is_meant = |account: &Account| account.connector.is_called(&platform.trim().to_lowercase());
+    let account = startup.accounts(Role::Visitor)?.into_iter().find(is_meant).context(FORMS)?;
+    let Some(Recipient::Chat(address)) = Recipient::parse(chat, account.connector.is_id) else { anyhow::bail!(FORMS) };
     envelope.trusted.address = address;
     envelope.trusted.venue = server.map_or(Venue::Group, |server| Venue::Channel(ServerId::new(server)));
-    let is_meant = |account: &Account| Id::parse(&format!("{platform}:1")).is_on(&account.connector);
-    startup.accounts(Role::Visitor)?.into_iter().find(is_meant).context(FORMS)
+    Ok(account)
 }

@@ -125,7 +125,7 @@ async fn find<'a>(app: &'a App, grants: &Grants, to: Option<&str>) -> Result<(&'
         .first()
         .with_context(|| format!("{} is switched off or has no token", name.unwrap_or("every account")))?;
     if let Some(chat) = chat.flatten() {
-        return Ok((first, Recipient::parse(chat).context(FORMS)?));
+        return Ok((first, Recipient::parse(chat, first.connector.is_id).context(FORMS)?));
     }
     let to_owner = |account: &&'a Account| Some((*account, Recipient::Person(account.owners(grants).first()?.clone())));
     accounts.iter().find_map(to_owner).context("no one has claimed the bot there; name a chat with --to")

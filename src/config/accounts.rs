@@ -104,13 +104,15 @@ fn merged(platform: &Value, account: &str) -> Value {
 
 struct Review<'a> {
     source: &'a Source,
+    connector: &'a Connector,
     warnings: Vec<String>,
 }
 
 impl Review<'_> {
     /// Fails on rules that could never apply, and warns of settings that admit fewer than their author surely meant.
     fn of(account: &AccountSettings, source: &Source) -> Result<Vec<String>> {
-        let (channel, key, mut review) = (&account.channel, account.key(), Review { source, warnings: Vec::new() });
+        let (channel, key) = (&account.channel, account.key());
+        let mut review = Review { source, connector: &account.connector, warnings: Vec::new() };
         let under = |name| [&key[..], &[name]].concat();
         if channel.dm_policy() == DmPolicy::Open && !channel.allow_from.0.iter().any(Id::is_anyone) {
             review.warnings.push(source.complain(&under("dmPolicy"), "\"open\" also needs allowFrom: [\"*\"]"));
@@ -123,7 +125,7 @@ impl Review<'_> {
     }
 
     fn ids(&mut self, key: &[&str], ids: Option<&Ids>) {
-        for id in ids.iter().flat_map(|ids| &ids.0).filter(|id| id.is_name()) {
+        for id in ids.iter().flat_map(|ids| &ids.0).filter(|id| id.is_name(self.connector.is_id)) {
             let problem = format!("{:?} is a name, and only ids grant access; /whoami shows them", id.value);
             self.warnings.push(self.source.complain(key, problem));
         }

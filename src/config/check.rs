@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use pinchbot_common::Connector;
 
-use super::{AgentEntry, Config, Id, Ids, source::Source};
+use super::{AgentEntry, Config, Ids, source::Source};
 
 impl Config {
     pub(super) fn settle(&mut self, connectors: &[Connector]) -> Result<()> {
@@ -31,7 +31,7 @@ impl Config {
         self.settle_agents()?;
         self.settle_accounts(connectors)?;
         self.check_heartbeats(connectors)?;
-        self.check_bindings()
+        self.check_bindings(connectors)
     }
 
     fn check_heartbeats(&self, connectors: &[Connector]) -> Result<()> {
@@ -64,16 +64,17 @@ impl Config {
         Ok(())
     }
 
-    fn check_bindings(&self) -> Result<()> {
+    fn check_bindings(&self, connectors: &[Connector]) -> Result<()> {
         for (index, binding) in self.settings.bindings.iter().enumerate() {
             let (index, wanted) = (index.to_string(), &binding.matches);
-            let mut accounts =
-                self.accounts.iter().filter(|account| account.connector.name == wanted.channel).peekable();
-            let ids = wanted.peer.iter().map(|peer| &peer.id).chain(&wanted.guild_id);
+            let connector = connectors.iter().find(|connector| connector.name == wanted.channel);
+            let mut accounts = self.accounts.iter().filter(|account| account.connector.name == wanted.channel);
+            let roles = wanted.roles.iter().flat_map(|roles| &roles.0);
+            let mut ids = wanted.peer.iter().map(|peer| &peer.id).chain(&wanted.guild_id).chain(roles);
             let problem =
                 if !self.settings.agents.list.iter().any(|agent| agent.id.eq_ignore_ascii_case(&binding.agent_id)) {
                     "agents.list has no agent with this agentId"
-                } else if accounts.peek().is_none() {
+                } else if connector.is_none() {
                     "match.channel is not a platform"
                 } else if wanted
                     .account_id
@@ -81,7 +82,7 @@ impl Config {
                     .is_some_and(|id| id != "*" && !accounts.any(|account| account.id == *id))
                 {
                     "that platform has no account with this accountId"
-                } else if ids.chain(wanted.roles.iter().flat_map(|roles| &roles.0)).any(Id::is_name) {
+                } else if connector.is_some_and(|it| ids.any(|id| id.is_name(it.is_id))) {
                     "it holds a name where a numeric id belongs; /whoami shows ids"
                 } else {
                     continue;
@@ -111,7 +112,7 @@ impl Platforms<'_> {
                 (None, [only]) => Some(*only),
                 _ => self.all.iter().find(|connector| owner.is_on(connector)),
             };
-            let Some(connector) = connector.filter(|_| !owner.is_anyone() && !owner.is_name()) else {
+            let Some(connector) = connector.filter(|it| !owner.is_anyone() && !owner.is_name(it.is_id)) else {
                 let example = self.all.first().map_or("platform", |connector| connector.name);
                 let problem = format!("an owner is a platform and a numeric id, such as \"{example}:123456789\"");
                 bail!(self.source.complain(&[section, &["ownerAllowFrom", &index.to_string()]].concat(), problem));

@@ -24,7 +24,7 @@ impl Id {
     }
 
     pub fn is_on(&self, connector: &Connector) -> bool {
-        self.platform.as_deref().is_some_and(|name| name == connector.name || connector.aliases.contains(&name))
+        self.platform.as_deref().is_some_and(|name| connector.is_called(name))
     }
 
     pub fn matches(&self, id: &str) -> bool {
@@ -36,8 +36,8 @@ impl Id {
     }
 
     /// Anyone can take a name, so a name matches no one.
-    pub fn is_name(&self) -> bool {
-        !self.is_anyone() && self.value.parse::<i128>().is_err()
+    pub fn is_name(&self, is_id: fn(&str) -> bool) -> bool {
+        !self.is_anyone() && !is_id(&self.value)
     }
 }
 

@@ -112,3 +112,17 @@ fn an_account_inherits_all_but_the_token() {
     let error = config.require_tokens().unwrap_err().to_string();
     assert!(error.contains(":2: channels.telegram.accounts.work.botToken: the variable NOT_SET_ANYWHERE"), "{error}");
 }
+
+#[test]
+fn each_platform_says_what_its_ids_look_like() {
+    let lettered = Connector { name: "lettered", aliases: &[], is_id: |id| id.starts_with('U'), ..CONNECTORS[0] };
+    let load = |id: &str| {
+        let text = format!(
+            "{{ commands: {{ ownerAllowFrom: ['lettered:U1'] }}, channels: {{ lettered: {{ allowFrom: ['{id}'] }} }},
+                bindings: [{{ agentId: 'main', match: {{ channel: 'lettered', peer: {{ kind: 'dm', id: '{id}' }} }} }}] }}"
+        );
+        Config::with_text(text, &Home::at(Path::new("/nonexistent")), &[lettered])
+    };
+    assert_eq!(load("U2b").unwrap().warnings, [""; 0]);
+    assert!(load("123").is_err());
+}

@@ -31,6 +31,7 @@ pub const CONNECTOR: Connector = Connector {
     name: "console",
     title: "The console",
     aliases: &[],
+    is_id: pinchbot_common::is_number,
     has_servers: false,
     takes_webhook: false,
     token_variable: "",

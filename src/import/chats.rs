@@ -200,7 +200,7 @@ impl Chats<'_> {
     }
 
     fn recipient(&self, connector: &Connector, to: &str) -> Option<Recipient> {
-        let Address { chat, thread } = match Recipient::parse(to)? {
+        let Address { chat, thread } = match Recipient::parse(to, connector.is_id)? {
             Recipient::Chat(address) => address,
             person => return Some(person),
         };

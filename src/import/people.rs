@@ -17,7 +17,7 @@ use crate::{
 
 /// By name or alias.
 pub fn platform(name: &str) -> Option<&'static Connector> {
-    CONNECTORS.iter().find(|it| it.name == name || it.aliases.contains(&name))
+    CONNECTORS.iter().find(|it| it.is_called(name))
 }
 
 /// An account's name in the database.

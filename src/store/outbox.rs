@@ -36,8 +36,7 @@ impl fmt::Display for Recipient {
 
 impl Recipient {
     /// Reads what it displays as, and OpenClaw's `channel:ID`.
-    pub fn parse(written: &str) -> Option<Self> {
-        let is_id = |id: &str| id.strip_prefix('-').unwrap_or(id).parse::<u64>().is_ok();
+    pub fn parse(written: &str, is_id: fn(&str) -> bool) -> Option<Self> {
         let chat = |chat, thread: Option<&str>| {
             Self::Chat(Address { chat: ChatId::new(chat), thread: thread.map(ThreadId::new) })
         };

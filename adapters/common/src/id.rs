@@ -1,8 +1,15 @@
 //! A type for each kind of id. Only the adapter that made an id knows what is inside it.
+//!
+//! Ids stand in session keys, targets and message headers, so an adapter encodes all but letters, digits and `-_.%`.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+/// The `is_id` of a platform whose ids are whole numbers.
+pub fn is_number(written: &str) -> bool {
+    written.parse::<i128>().is_ok()
+}
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(

@@ -22,7 +22,7 @@ pub use envelope::{
     Address, Attachment, Content, Envelope, Event, FileKind, Form, Interaction, ReplyTo, Sender, SenderKind, Trusted,
     Untrusted, Venue,
 };
-pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId};
+pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId, is_number};
 pub use outgoing::{Action, Argument, Body, Button, MenuCommand, Outgoing, Part, Preview};
 pub use pace::{Backoff, Pace, Pacer};
 pub use platform::{

@@ -16,12 +16,15 @@ pub type BoxError = Box<dyn Error + Send + Sync>;
 /// All that start-up knows of a platform.
 #[derive(Clone, Copy, Debug)]
 pub struct Connector {
-    /// Its key under `channels`, and the prefix of its ids: `telegram`.
+    /// Its key under `channels`, and the prefix of its ids: `telegram`. Lower-case letters only, since folders
+    /// and variables are named after it.
     pub name: &'static str,
     /// As people write it: `Telegram`.
     pub title: &'static str,
     /// Other prefixes that its ids may carry in a config.
     pub aliases: &'static [&'static str],
+    /// Whether what someone wrote can be one of its ids. A name that anyone could take must not pass.
+    pub is_id: fn(&str) -> bool,
     /// Its rooms are channels in servers, and not groups on their own.
     pub has_servers: bool,
     pub takes_webhook: bool,
@@ -30,6 +33,13 @@ pub struct Connector {
     pub token_source: &'static str,
     /// Does no I/O: a bad token shows when the platform listens.
     pub build: fn(Settings) -> Result<Arc<dyn Platform>, BoxError>,
+}
+
+impl Connector {
+    /// By its name or an alias.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.aliases.contains(&name)
+    }
 }
 
 #[derive(Clone, Debug)]

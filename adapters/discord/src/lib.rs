@@ -55,6 +55,7 @@ pub const CONNECTOR: Connector = Connector {
     name: "discord",
     title: "Discord",
     aliases: &[],
+    is_id: pinchbot_common::is_number,
     has_servers: true,
     takes_webhook: false,
     token_variable: "DISCORD_BOT_TOKEN",

@@ -43,6 +43,7 @@ pub const CONNECTOR: Connector = Connector {
     name: "telegram",
     title: "Telegram",
     aliases: &["tg"],
+    is_id: pinchbot_common::is_number,
     has_servers: false,
     takes_webhook: true,
     token_variable: "TELEGRAM_BOT_TOKEN",

@@ -56,7 +56,7 @@ impl Gate<'_> {
             Some(_) => [self.account].into_iter().chain(&app.accounts).find(|account| id.is_on(&account.connector)),
         };
         let is_role = typed.contains("<@&");
-        let Some(account) = account.filter(|_| !id.is_name() && !id.is_anyone() && !is_role) else {
+        let Some(account) = account.filter(|it| !id.is_name(it.connector.is_id) && !id.is_anyone() && !is_role) else {
             return Ok(app.voice.grant_usage());
         };
         let room = self.grants.first_id(&account.name, &ChatId::new(&id.value)).clone();

@@ -1,6 +1,7 @@
 //! Settings that read the same in both programs, but would let more people in or more tools run here.
 
 use anyhow::Result;
+use pinchbot_common::is_number;
 use serde_json::Value;
 
 use super::Draft;
@@ -35,12 +36,12 @@ impl Draft<'_> {
         let (accounts, rules) = (self.tree.accounts(), self.tree.rules());
         let lists = "allowFrom.* groupAllowFrom.* dm.allowFrom.* users.* roles.*";
         for key in self.tree.find_in(&[accounts, rules.clone()].concat(), lists) {
-            if let Some(name) = word(self.tree.get(&key)).filter(|id| Id::parse(id).is_name()) {
+            if let Some(name) = word(self.tree.get(&key)).filter(|id| Id::parse(id).is_name(is_number)) {
                 let why = "a name admits no one here: put the id in its place, which /whoami shows";
                 self.report.check.add(format!("{} {name}", key.parent()), why);
             }
         }
-        for rule in rules.iter().filter(|rule| Id::parse(rule.name()).is_name()) {
+        for rule in rules.iter().filter(|rule| Id::parse(rule.name()).is_name(is_number)) {
             self.report.check.add(rule, "a rule under a name covers no room here: put the id in its place");
             let wildcard = rule.parent().child("*");
             if self.tree.has(&wildcard) {

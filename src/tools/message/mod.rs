@@ -138,13 +138,14 @@ async fn destination<'a>(
         }
         let on = |name: &str| {
             let mut accounts = [own].into_iter().chain(caller.app.accounts.iter().map(|it| &**it));
-            accounts.find(|it| it.connector.name == name || it.connector.aliases.contains(&name))
+            accounts.find(|it| it.connector.is_called(name))
         };
         let prefixed = target.split_once(':').and_then(|(platform, rest)| Some((on(platform)?, rest)));
         let unprefixed = arguments.channel.as_deref().map_or(Some(own), on).map(|account| (account, target.as_str()));
         let (chosen, rest) = prefixed.or(unprefixed).context("there is no such platform")?;
-        (account, recipient) =
-            (chosen, Recipient::parse(rest).context("a target is like telegram:-100123 or discord:user:456")?);
+        account = chosen;
+        recipient = Recipient::parse(rest, chosen.connector.is_id)
+            .context("a target is like telegram:-100123 or discord:user:456")?;
     }
     if let (Some(thread), Recipient::Chat(address)) = (id_in(&arguments.thread_id), &mut recipient) {
         address.thread = Some(ThreadId::new(thread));
