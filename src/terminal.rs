@@ -6,13 +6,11 @@ use std::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
-    time::Duration,
 };
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, Body, ChatId, Connector, Download, Fatal, Inbox, MenuCommand, MessageId, Outgoing,
-    Part, Platform, Preview, SendError, ThreadId, UserId,
+    Action, Address, Body, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
 };
 
 /// Whoever has the terminal.
@@ -79,35 +77,7 @@ impl Platform for Terminal {
         match action {
             Action::React(emoji) => self.show(&format!("(reacts with {emoji})")).map(drop),
             Action::Unreact(_) | Action::RemoveButtons => Ok(()),
-            _ => Err(not_here()),
+            _ => Err(SendError::unsupported()),
         }
     }
-
-    async fn typing(&self, _: &Address) -> Result<Duration, SendError> {
-        Ok(Duration::from_secs(3600))
-    }
-
-    async fn preview(&self, _: &Address, _: Option<&MessageId>, _: &Part) -> Result<Preview, SendError> {
-        Err(not_here())
-    }
-
-    async fn open_thread(&self, _: &ChatId, _: Option<&MessageId>, _: &str) -> Result<ThreadId, SendError> {
-        Err(not_here())
-    }
-
-    async fn download(&self, _: &Attachment) -> Result<Download, SendError> {
-        Err(not_here())
-    }
-
-    async fn set_menu(&self, _: &[MenuCommand], _: Option<&UserId>) -> Result<(), SendError> {
-        Ok(())
-    }
-
-    async fn hearing_advice(&self, _: &ChatId) -> Option<String> {
-        None
-    }
-}
-
-fn not_here() -> SendError {
-    SendError::Refused("a terminal cannot do that".into())
 }

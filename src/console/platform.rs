@@ -4,14 +4,12 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock, Weak},
-    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, Body, ChatId, Connector, Download, Fatal, Inbox, MenuCommand, MessageId, Outgoing,
-    Part, Platform, Preview, SendError, ThreadId, UserId,
+    Action, Address, Body, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
 };
 use tokio::task::spawn_blocking;
 
@@ -110,7 +108,7 @@ async fn change(app: &Arc<App>, agent: &Agent, message: &MessageId, action: &Act
             (Action::RemoveButtons, _) => line.buttons.clear(),
             (Action::Edit(part), Said::Sent(Body::Text(text))) => *text = part.clone(),
             (Action::Delete, Said::Sent(_)) => return change.db.remove_line(message).await,
-            _ => return Err(not_here().into()),
+            _ => return Err(SendError::unsupported().into()),
         }
         change.db.save_line(&line).await
     };
@@ -152,33 +150,4 @@ impl Platform for Console {
         let outcome = change(&app, agent_of(&app, &address.chat)?, message, action).await;
         outcome.map_err(|error| SendError::Refused(error.into()))
     }
-
-    /// The page sees for itself that a message waits.
-    async fn typing(&self, _: &Address) -> Result<Duration, SendError> {
-        Ok(Duration::from_secs(3600))
-    }
-
-    async fn preview(&self, _: &Address, _: Option<&MessageId>, _: &Part) -> Result<Preview, SendError> {
-        Err(not_here())
-    }
-
-    async fn open_thread(&self, _: &ChatId, _: Option<&MessageId>, _: &str) -> Result<ThreadId, SendError> {
-        Err(not_here())
-    }
-
-    async fn download(&self, _: &Attachment) -> Result<Download, SendError> {
-        Err(not_here())
-    }
-
-    async fn set_menu(&self, _: &[MenuCommand], _: Option<&UserId>) -> Result<(), SendError> {
-        Ok(())
-    }
-
-    async fn hearing_advice(&self, _: &ChatId) -> Option<String> {
-        None
-    }
-}
-
-fn not_here() -> SendError {
-    SendError::Refused("the console cannot do that".into())
 }

@@ -7,8 +7,8 @@ use secrecy::SecretString;
 use url::Url;
 
 use crate::{
-    Action, Address, Attachment, ChatId, Event, Interaction, MenuCommand, MessageId, Outgoing, Part, Preview, ThreadId,
-    UserId,
+    Action, Address, Attachment, ChatId, Checkup, Event, Interaction, MenuCommand, MessageId, Outgoing, Part, Preview,
+    ThreadId, Unchecked, UserId,
 };
 
 pub type BoxError = Box<dyn Error + Send + Sync>;
@@ -73,6 +73,7 @@ pub enum Download {
     Local(PathBuf),
 }
 
+/// A method with a body is for something that a platform may lack.
 #[async_trait]
 pub trait Platform: Send + Sync {
     /// Hands events to the inbox, in order, riding out every fault that can pass. Dropping the future disconnects.
@@ -91,20 +92,35 @@ pub trait Platform: Send + Sync {
     async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError>;
 
     /// Shows the bot as typing, and returns when to call again.
-    async fn typing(&self, address: &Address) -> Result<Duration, SendError>;
+    async fn typing(&self, _address: &Address) -> Result<Duration, SendError> {
+        Err(SendError::unsupported())
+    }
 
     /// Shows an answer that is still being written. The caller passes on the last call's `message`.
     ///
     /// It is tried once, and is skipped, not delayed, where it would use up the allowance for real messages.
-    async fn preview(&self, address: &Address, message: Option<&MessageId>, part: &Part) -> Result<Preview, SendError>;
+    async fn preview(
+        &self,
+        _address: &Address,
+        _message: Option<&MessageId>,
+        _part: &Part,
+    ) -> Result<Preview, SendError> {
+        Err(SendError::unsupported())
+    }
 
     /// Opens a thread or topic in a chat, from a message where the platform can. One that it has already is returned.
-    async fn open_thread(&self, chat: &ChatId, from: Option<&MessageId>, name: &str) -> Result<ThreadId, SendError>;
+    async fn open_thread(&self, _chat: &ChatId, _from: Option<&MessageId>, _name: &str) -> Result<ThreadId, SendError> {
+        Err(SendError::unsupported())
+    }
 
-    async fn download(&self, attachment: &Attachment) -> Result<Download, SendError>;
+    async fn download(&self, _attachment: &Attachment) -> Result<Download, SendError> {
+        Err(SendError::unsupported())
+    }
 
     /// Sets everyone's menu, or one person's where the platform has such. What a platform cannot list is left out.
-    async fn set_menu(&self, commands: &[MenuCommand], only_for: Option<&UserId>) -> Result<(), SendError>;
+    async fn set_menu(&self, _commands: &[MenuCommand], _only_for: Option<&UserId>) -> Result<(), SendError> {
+        Ok(())
+    }
 
     /// Takes away the sign that an answer is coming, when none will.
     async fn dismiss(&self, _interaction: &Interaction) -> Result<(), SendError> {
@@ -112,13 +128,16 @@ pub trait Platform: Send + Sync {
     }
 
     /// If the platform would keep this group's ordinary messages from the bot: what the owner must do about it.
-    async fn hearing_advice(&self, chat: &ChatId) -> Option<String>;
+    async fn hearing_advice(&self, _chat: &ChatId) -> Option<String> {
+        None
+    }
 
     /// Asks the platform about the bot, without listening. It takes no message and changes no setting.
+    /// Set-up saves no token that this has not accepted, so every platform that takes one needs it.
     ///
     /// Only with `may_interrupt` does it look for another listener in a way that makes that one ask again.
-    async fn check_up(&self, _may_interrupt: bool) -> Result<crate::Checkup, crate::Unchecked> {
-        Err(crate::Unchecked::Unreachable("there is no server to ask".into()))
+    async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, Unchecked> {
+        Err(Unchecked::Unreachable("there is no server to ask".into()))
     }
 }
 
@@ -188,4 +207,10 @@ pub enum SendError {
     Unavailable(BoxError),
     #[error("no answer came, so it may have arrived: {0}")]
     Unconfirmed(BoxError),
+}
+
+impl SendError {
+    pub fn unsupported() -> Self {
+        Self::Refused("this platform cannot do that".into())
+    }
 }

@@ -39,8 +39,9 @@ use std::{
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, Backoff, BoxError, ChatId, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Pace, Pacer, Part, Platform, Preview, SendError, Settings, ThreadId, UserId,
+    Action, Address, Attachment, Backoff, BoxError, ChatId, Checkup, Connector, Download, Fatal, Inbox, Interaction,
+    MenuCommand, MessageId, Outgoing, Pace, Pacer, Part, Platform, Preview, SendError, Settings, ThreadId, Unchecked,
+    UserId,
 };
 use serenity::all::{ApplicationId, ChannelId, Permissions};
 
@@ -186,7 +187,7 @@ impl Platform for Discord {
         self.advice()
     }
 
-    async fn check_up(&self, _may_interrupt: bool) -> Result<pinchbot_common::Checkup, pinchbot_common::Unchecked> {
+    async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, Unchecked> {
         Ok(self.rest.check_up().await?)
     }
 }

@@ -31,8 +31,8 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, Backoff, BoxError, ChatId, Connector, Download, Fatal, Inbox, MenuCommand, MessageId,
-    Outgoing, Part, Platform, Preview, SendError, Settings, ThreadId, UserId, Webhook,
+    Action, Address, Attachment, Backoff, BoxError, ChatId, Checkup, Connector, Download, Fatal, Inbox, MenuCommand,
+    MessageId, Outgoing, Part, Platform, Preview, SendError, Settings, ThreadId, Unchecked, UserId, Webhook,
 };
 use serde::de::IgnoredAny;
 use teloxide::{payloads::SendChatAction, types::ChatAction};
@@ -174,7 +174,7 @@ impl Platform for Telegram {
         hearing::advice_for(&self.api, chat).await
     }
 
-    async fn check_up(&self, may_interrupt: bool) -> Result<pinchbot_common::Checkup, pinchbot_common::Unchecked> {
+    async fn check_up(&self, may_interrupt: bool) -> Result<Checkup, Unchecked> {
         Ok(self.api.check_up(self.webhook.as_ref(), may_interrupt).await?)
     }
 }
