@@ -1,4 +1,4 @@
-//! `agents` and `bindings`.
+//! `agents`: the defaults, and each agent's own settings.
 
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
@@ -6,7 +6,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::{AgentTools, GroupChat, Heartbeat, Id, Ids, OwnSubagents, Subagents};
+use super::{AgentTools, GroupChat, Heartbeat, Ids, OwnSubagents, Subagents};
 use crate::{
     memory::SearchConfig,
     model::Thinking,
@@ -221,64 +221,4 @@ pub enum RoomMemory {
     Everyone,
     Owner,
     Off,
-}
-
-#[derive(Debug, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Binding {
-    /// The agent that answers.
-    pub agent_id: String,
-    #[serde(rename = "match")]
-    pub matches: Match,
-}
-
-#[derive(Debug, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Match {
-    /// The platform.
-    pub channel: String,
-    /// One of the platform's accounts, or `*`.
-    pub account_id: Option<String>,
-    pub peer: Option<Peer>,
-    /// A Discord server.
-    pub guild_id: Option<Id>,
-    /// The sender has one of these Discord roles.
-    pub roles: Option<Ids>,
-}
-
-#[derive(Debug, Deserialize, schemars::JsonSchema)]
-#[serde(from = "WrittenPeer")]
-#[schemars(with = "WrittenPeer")]
-pub struct Peer {
-    pub kind: PeerKind,
-    pub id: Id,
-    pub topic: Option<String>,
-}
-
-#[derive(Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct WrittenPeer {
-    /// The kind of chat.
-    kind: PeerKind,
-    /// An id, or `CHAT:topic:NUMBER`.
-    id: Value,
-}
-
-impl From<WrittenPeer> for Peer {
-    fn from(WrittenPeer { kind, id }: WrittenPeer) -> Self {
-        let written = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-        let (chat, topic) =
-            written.split_once(":topic:").map_or((written.as_str(), None), |(chat, topic)| (chat, Some(topic)));
-        Self { kind, id: Id::parse(chat), topic: topic.map(str::to_owned) }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(extend("aliases" = ["dm", "channel"]))]
-pub enum PeerKind {
-    #[serde(alias = "dm")]
-    Direct,
-    #[serde(alias = "channel")]
-    Group,
 }

@@ -2,19 +2,22 @@
 
 mod accounts;
 mod agents;
+mod bindings;
 mod channel;
 mod check;
 pub mod describe;
 pub mod edit;
 mod env;
+mod hooks;
 mod ids;
+mod limits;
 mod media;
 mod network;
 mod outline;
 mod read;
 mod schedule;
-mod schema;
 mod session;
+mod settings;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -23,20 +26,23 @@ mod tools;
 use std::fmt::Display;
 
 pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
-pub use agents::{AgentEntry, Agents, Binding, PeerKind, RoomMemory, Switch, TimeFormat, Warning};
+pub use agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning};
 use anyhow::{Error, Result, anyhow, bail};
+pub use bindings::{Binding, PeerKind};
 pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
 pub use check::is_plain_name;
 pub use env::Env;
+pub use hooks::Hooks;
 pub use ids::{Id, Ids};
+pub use limits::{Caps, Limits};
 pub use media::{Endpoint, Media, Speaking, Tts};
 use pinchbot_common::Connector;
 use read::Read;
 pub use read::{Misfit, misfit};
-pub use schedule::{Caps, Heartbeat, OwnSubagents, Subagents};
-pub use schema::{AckScope, GroupChat, QueueMode, Settings, Toggle};
+pub use schedule::{Heartbeat, OwnSubagents, Subagents};
 use serde_json::Value;
-pub use session::{Hooks, Reset, ResetMode, Session};
+pub use session::{Reset, ResetMode, Session};
+pub use settings::{AckScope, GroupChat, QueueMode, Settings, Toggle};
 use source::Source;
 pub use tools::{AgentTools, Tools};
 

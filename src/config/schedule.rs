@@ -1,4 +1,4 @@
-//! `heartbeat`, `subagents`, `cron`, and the daily budgets.
+//! `heartbeat` and `subagents`.
 
 use serde::Deserialize;
 
@@ -80,18 +80,4 @@ impl Default for Subagents {
 pub struct OwnSubagents {
     /// Other agents that it may hand a task to, or `*`.
     pub allow_agents: Vec<String>,
-}
-
-/// A cap for each kind of purse, in tokens or in dollars.
-#[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Caps {
-    /// For one person other than the owner.
-    pub guest: Option<f64>,
-    /// For a group, or a whole server.
-    pub group: Option<f64>,
-    /// For all rooms together.
-    pub rooms: Option<f64>,
-    /// For the owner.
-    pub owner: Option<f64>,
 }

@@ -1,0 +1,78 @@
+//! `limits`, with the daily budgets.
+
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Limits {
+    /// Of a longer tool result, the middle is left out.
+    pub tool_output_bytes: usize,
+    /// Then the turn ends and says so.
+    pub model_calls_per_turn: u32,
+    /// For each guest. More are refused, with one notice.
+    pub guest_turns_per_minute: usize,
+    /// In one session. More are refused, with one notice.
+    pub waiting_messages: u32,
+    /// A larger workspace file is neither read nor written.
+    pub file_bytes: u64,
+    /// A larger file is not fetched, and the text beside it is answered.
+    pub download_bytes: u64,
+    /// A larger file is not sent, and the answer says so.
+    pub upload_bytes: u64,
+    /// Of files in a room, and as much of pictures in any chat. Past it the oldest are deleted.
+    pub received_bytes: u64,
+    /// Then other bots get no answer until a person writes.
+    pub bot_rounds: u8,
+    /// Then stored messages and pictures are deleted. What a turn has seen stays in its history.
+    pub chatter_days: u16,
+    /// Then a turn that no model answers is given up.
+    pub parked_minutes: u16,
+    /// Of a longer ROOM.md, the middle is left out.
+    pub room_memory_chars: usize,
+    /// More are refused.
+    pub jobs_in_room: u32,
+    /// The shortest time after which a guest's job may repeat.
+    pub guest_job_minutes: u32,
+    /// Past one, turns are refused until tomorrow, with one notice.
+    #[schemars(extend("default" = {"guest": 200_000, "group": 1_000_000, "rooms": 3_000_000}))]
+    pub daily_tokens: Caps,
+    /// Like `dailyTokens`, in dollars. Every model then needs a price.
+    pub daily_dollars: Caps,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            tool_output_bytes: 32 * 1024,
+            model_calls_per_turn: 40,
+            guest_turns_per_minute: 20,
+            waiting_messages: 100,
+            file_bytes: 16 * 1024 * 1024,
+            download_bytes: 25 * 1024 * 1024,
+            upload_bytes: 50 * 1024 * 1024,
+            received_bytes: 100 * 1024 * 1024,
+            bot_rounds: 4,
+            chatter_days: 30,
+            parked_minutes: 60,
+            room_memory_chars: 4000,
+            jobs_in_room: 20,
+            guest_job_minutes: 5,
+            daily_tokens: Caps::default(),
+            daily_dollars: Caps::default(),
+        }
+    }
+}
+
+/// A cap for each kind of purse, in tokens or in dollars.
+#[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Caps {
+    /// For one person other than the owner.
+    pub guest: Option<f64>,
+    /// For a group, or a whole server.
+    pub group: Option<f64>,
+    /// For all rooms together.
+    pub rooms: Option<f64>,
+    /// For the owner.
+    pub owner: Option<f64>,
+}
