@@ -2,7 +2,7 @@
 //!
 //! What happened comes as JSON on standard input, so no chat's text is ever part of a command line.
 
-use std::{process::Stdio, time::Duration};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -11,8 +11,6 @@ use tracing::warn;
 
 use super::App;
 use crate::secrets;
-
-const USUAL_SECONDS: u32 = 30;
 
 static ADMITTED: Semaphore = Semaphore::const_new(1000);
 static RUNNING: Semaphore = Semaphore::const_new(4);
@@ -46,7 +44,7 @@ impl App {
         command.stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
         let mut details = details();
         details["event"] = name.into();
-        let limit = Duration::from_secs(hooks.timeout_seconds.unwrap_or(USUAL_SECONDS).into());
+        let limit = hooks.timeout();
         tokio::spawn(async move {
             let _permits = (admitted, RUNNING.acquire().await);
             if let Err(error) = timeout(limit, run(command, details)).await.context("it took too long").flatten() {

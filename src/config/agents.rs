@@ -15,6 +15,8 @@ use crate::{
     workspace::{Identity, Mode},
 };
 
+pub(super) const USUAL_ID: &str = "main";
+
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Agents {
@@ -106,7 +108,7 @@ impl Default for AgentDefaults {
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentEntry {
     /// Letters, digits, `-` and `_`.
-    #[schemars(extend("default" = "main"))]
+    #[schemars(extend("default" = USUAL_ID))]
     pub id: String,
     /// Answers where no binding matches. With none marked, the first does.
     pub default: bool,

@@ -10,7 +10,10 @@ use serde::{
 };
 use url::Url;
 
-use super::{Ids, RoomMemory, Toggle};
+use super::{
+    Ids, RoomMemory, Toggle,
+    network::{USUAL_HOST, USUAL_PORT},
+};
 use crate::tools::Policy;
 
 #[derive(Debug, Default, schemars::JsonSchema)]
@@ -121,10 +124,10 @@ pub struct Channel {
     /// The path to listen at; by default that of `webhookUrl`.
     pub webhook_path: Option<String>,
     /// The address to listen on.
-    #[schemars(extend("default" = "127.0.0.1"))]
+    #[schemars(extend("default" = USUAL_HOST))]
     pub webhook_host: Option<IpAddr>,
     /// The port to listen on.
-    #[schemars(extend("default" = 8787))]
+    #[schemars(extend("default" = USUAL_PORT))]
     pub webhook_port: Option<u16>,
     /// More bots on this platform, by name. Each inherits all but the token and the webhook.
     pub(super) accounts: BTreeMap<String, Channel>,

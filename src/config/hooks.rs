@@ -1,8 +1,12 @@
 //! `hooks`: what runs at a start, a reset and other such moments.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 
 use super::Switch;
+
+const USUAL_SECONDS: u32 = 30;
 
 /// Each is a line for `sh -c`.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -17,8 +21,8 @@ pub struct Hooks {
     /// A line for `sh -c`, run after each part is delivered.
     pub message_sent: Option<String>,
     /// Then a hook is killed.
-    #[schemars(extend("default" = 30))]
-    pub timeout_seconds: Option<u32>,
+    #[schemars(extend("default" = USUAL_SECONDS))]
+    timeout_seconds: Option<u32>,
     internal: InternalHooks,
 }
 
@@ -41,6 +45,10 @@ struct BuiltIn {
 }
 
 impl Hooks {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.unwrap_or(USUAL_SECONDS).into())
+    }
+
     pub fn runs_boot_file(&self) -> bool {
         self.internal.enabled != Some(false) && self.internal.entries.boot_md.enabled
     }

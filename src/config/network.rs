@@ -14,7 +14,8 @@ use url::Url;
 use super::{AccountSettings, Config};
 use crate::{gate::approval::random_code, secrets};
 
-const USUAL_PORT: u16 = 8787;
+pub(super) const USUAL_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
+pub(super) const USUAL_PORT: u16 = 8787;
 
 impl Config {
     /// `key` is where the proxy is written.
@@ -51,7 +52,7 @@ impl Config {
             complain("webhookSecret", "expected 1 to 256 letters, digits, _ and -; leave it out to get a random one")
         );
         secrets::register(&secret);
-        let host = channel.webhook_host.unwrap_or(Ipv4Addr::LOCALHOST.into());
+        let host = channel.webhook_host.unwrap_or(USUAL_HOST.into());
         let path = channel.webhook_path.as_deref().unwrap_or(url.path());
         Ok(Some(Webhook {
             listen_on: SocketAddr::new(host, channel.webhook_port.unwrap_or(USUAL_PORT)),

@@ -1,12 +1,21 @@
 //! The config's `tools.web` block.
 
-use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::{
+    num::{NonZeroU32, NonZeroU64, NonZeroUsize},
+    time::Duration,
+};
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
 use super::rules::Rules;
+
+const USUAL_RESULTS: usize = 5;
+const USUAL_SECONDS: u32 = 30;
+const USUAL_CHARACTERS: usize = 50_000;
+const USUAL_BYTES: u64 = 25_000_000;
+const USUAL_REDIRECTS: u8 = 5;
 
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -45,14 +54,22 @@ pub struct SearchConfig {
     #[schemars(with = "Option<String>")]
     pub(super) base_url: Option<Url>,
     /// When the model asks for no number.
-    #[schemars(extend("default" = 5))]
-    pub(super) max_results: Option<NonZeroUsize>,
+    #[schemars(extend("default" = USUAL_RESULTS))]
+    max_results: Option<NonZeroUsize>,
     /// For one search.
-    #[schemars(extend("default" = 30))]
-    pub(super) timeout_seconds: Option<NonZeroU32>,
+    #[schemars(extend("default" = USUAL_SECONDS))]
+    timeout_seconds: Option<NonZeroU32>,
 }
 
 impl SearchConfig {
+    pub(super) fn max_results(&self) -> usize {
+        self.max_results.map_or(USUAL_RESULTS, NonZeroUsize::get)
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.map_or(USUAL_SECONDS, NonZeroU32::get).into())
+    }
+
     /// The one that is named, else the first that has a key, else SearXNG if there is an address.
     pub(super) fn chosen(&self, variables: Variables<'_>) -> Option<Provider> {
         let is_tavilys = self.own_key().is_some_and(|key| key.starts_with("tvly-"));
@@ -100,15 +117,33 @@ pub struct FetchConfig {
     #[schemars(extend("default" = true))]
     pub(super) enabled: Option<bool>,
     /// The longest part of a page that one call gives.
-    #[schemars(extend("default" = 50_000))]
-    pub(super) max_chars: Option<NonZeroUsize>,
+    #[schemars(extend("default" = USUAL_CHARACTERS))]
+    max_chars: Option<NonZeroUsize>,
     /// For the whole download.
-    #[schemars(extend("default" = 30))]
-    pub(super) timeout_seconds: Option<NonZeroU32>,
+    #[schemars(extend("default" = USUAL_SECONDS))]
+    timeout_seconds: Option<NonZeroU32>,
     /// Both before and after it is unpacked.
-    #[schemars(extend("default" = 25_000_000))]
-    pub(super) max_response_bytes: Option<NonZeroU64>,
+    #[schemars(extend("default" = USUAL_BYTES))]
+    max_response_bytes: Option<NonZeroU64>,
     /// How many are followed.
-    #[schemars(extend("default" = 5))]
-    pub(super) max_redirects: Option<u8>,
+    #[schemars(extend("default" = USUAL_REDIRECTS))]
+    max_redirects: Option<u8>,
+}
+
+impl FetchConfig {
+    pub(super) fn max_chars(&self) -> usize {
+        self.max_chars.map_or(USUAL_CHARACTERS, NonZeroUsize::get)
+    }
+
+    pub(super) fn max_response_bytes(&self) -> u64 {
+        self.max_response_bytes.map_or(USUAL_BYTES, NonZeroU64::get)
+    }
+
+    pub(super) fn max_redirects(&self) -> u8 {
+        self.max_redirects.unwrap_or(USUAL_REDIRECTS)
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.map_or(USUAL_SECONDS, NonZeroU32::get).into())
+    }
 }

@@ -3,7 +3,6 @@
 use std::{
     error::Error,
     io::{self, Read},
-    num::{NonZeroU32, NonZeroU64, NonZeroUsize},
     sync::Arc,
     time::Duration,
 };
@@ -97,10 +96,10 @@ impl Fetcher {
     pub fn new(WebConfig { fetch, .. }: &WebConfig, network: Arc<Network>) -> Option<Self> {
         fetch.enabled.unwrap_or(true).then(|| Self {
             network,
-            most_characters: fetch.max_chars.map_or(50_000, NonZeroUsize::get),
-            most_bytes: fetch.max_response_bytes.map_or(25_000_000, NonZeroU64::get),
-            most_redirects: fetch.max_redirects.unwrap_or(5),
-            time: Duration::from_secs(fetch.timeout_seconds.map_or(30, NonZeroU32::get).into()),
+            most_characters: fetch.max_chars(),
+            most_bytes: fetch.max_response_bytes(),
+            most_redirects: fetch.max_redirects(),
+            time: fetch.timeout(),
             running: Semaphore::new(MOST_AT_ONCE),
         })
     }

@@ -1,9 +1,6 @@
 //! `web_search`, on Brave, Tavily or SearXNG. The owner chose the service's address, so the address rules do not apply.
 
-use std::{
-    num::{NonZeroU32, NonZeroUsize},
-    time::Duration,
-};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::{Client, RequestBuilder, header::ACCEPT};
@@ -109,8 +106,8 @@ impl Searcher {
             provider,
             endpoint,
             key: key.unwrap_or_default(),
-            count: search.max_results.map_or(5, NonZeroUsize::get),
-            time: Duration::from_secs(search.timeout_seconds.map_or(30, NonZeroU32::get).into()),
+            count: search.max_results(),
+            time: search.timeout(),
         }))
     }
 
