@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use pinchbot_common::{Bot, Connector};
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 
-use crate::{config::Config, gate::approval::random_code};
+use crate::{config::Config, random::random_code};
 
 const LENGTH: usize = 12;
 

@@ -34,19 +34,6 @@ pub fn without_comments(markdown: &str) -> String {
     before_any.chain(pieces.filter_map(|piece| Some(piece.split_once("-->")?.1))).collect()
 }
 
-/// Whether a checklist holds more than headings, comments, rules, empty fences, empty boxes and ticked ones.
-pub fn has_tasks(markdown: &str) -> bool {
-    without_comments(markdown).lines().map(str::trim).any(|line| {
-        let item = line.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.) ".contains(c));
-        let is_heading =
-            line.starts_with('#') && line.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace);
-        !is_heading
-            && !line.starts_with("```")
-            && !item.to_lowercase().starts_with("[x]")
-            && item.chars().any(char::is_alphanumeric)
-    })
-}
-
 /// Zero for a blank text. A new toolchain may hash differently, so a mismatch must cost no more than a repeat.
 pub fn fingerprint(text: &str) -> i64 {
     let mut hasher = DefaultHasher::new();
@@ -112,12 +99,6 @@ mod tests {
         assert_eq!(head_and_tail(&text, Limit::Characters(5002)), None);
         assert!(head_and_tail(&text, Limit::Characters(5001)).is_some());
         assert!(head_and_tail(&text, Limit::Bytes(0)).is_some());
-    }
-
-    #[test]
-    fn a_list_of_headings_comments_and_empty_boxes_has_no_tasks() {
-        assert!(!has_tasks("# Checks\r\n\r\n<!-- water\nthe beans -->\n- [ ]\n1.\n---\n```md\n```\n- [x] done"));
-        assert!(["- [ ] water", "#ops: is it quiet?", "浇花"].into_iter().all(has_tasks));
     }
 
     #[test]

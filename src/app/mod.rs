@@ -1,10 +1,11 @@
-//! What every stage shares, and the background work that keeps it going.
+//! What every stage shares.
 
 mod account;
 mod agent;
 mod alarm;
 mod change;
 mod hooks;
+mod housekeeping;
 mod models;
 mod peers;
 mod workers;
@@ -17,30 +18,25 @@ pub use agent::{Agent, Persona};
 pub use alarm::{Alarm, Hotline, WORTH_TELLING_AFTER};
 use anyhow::{Result, ensure};
 pub use change::Change;
-use chrono::{NaiveDate, TimeDelta, Utc};
+use chrono::NaiveDate;
 pub use hooks::Moment;
 pub use models::{Keys, Models, NotChosen};
 pub use peers::{News, Peers};
 use pinchbot_common::UserId;
-use tokio::{
-    sync::Notify,
-    task::spawn_blocking,
-    time::{sleep, timeout},
-};
-use tracing::error;
+use tokio::{sync::Notify, time::timeout};
 pub use workers::{Next, Pokes, Workers};
 
 use crate::{
     config::{Config, Id},
     health::Health,
     home::Home,
-    media::{self, Speech},
+    media::Speech,
     notice::Voice,
     outbox::Outbox,
     startup::{Role, Startup},
     store::{Grants, Location, Store},
     terminal,
-    tools::{Tool, Toolkit},
+    tools::Toolkit,
     turn::Turns,
 };
 
@@ -151,16 +147,6 @@ impl App {
             || self.accounts.iter().filter(|it| it.connector.name != terminal::CONNECTOR.name).any(by_config)
     }
 
-    /// Takes up what an earlier run left, then what other processes add, and prunes the database.
-    pub async fn keep_house(self: Arc<Self>) {
-        tokio::join!(
-            self.follow_other_processes(),
-            self.index_notes(),
-            self.prune_hourly(),
-            self.report_ended_commands()
-        );
-    }
-
     /// Gives the turns under way a moment to end, and their answers one to go out. Any other turn is parked as it
     /// stands, and goes on from its last step at the next start or on another node.
     pub async fn wind_down(self: &Arc<Self>) {
@@ -179,32 +165,5 @@ impl App {
                 return;
             }
         }
-    }
-
-    async fn index_notes(&self) {
-        sleep(Duration::from_secs(2)).await;
-        for agent in self.agents.iter().filter(|agent| agent.lacks(Tool::MemorySearch).is_none()) {
-            agent.memory.warm_up().await;
-        }
-    }
-
-    async fn prune_hourly(self: &Arc<Self>) {
-        // Not at once, so that start-up does not wait for it.
-        sleep(Duration::from_secs(5)).await;
-        loop {
-            if let Err(error) = self.prune().await {
-                error!("cannot prune the database: {error:#}");
-            }
-            sleep(Duration::from_secs(3600)).await;
-        }
-    }
-
-    async fn prune(self: &Arc<Self>) -> Result<()> {
-        // A platform may repeat a message for a day, and only its row shows that it is a repeat.
-        let before = Utc::now() - TimeDelta::days(self.config.settings.limits.chatter_days.max(1).into());
-        while self.store.read().await.prune(before).await? {}
-        let unsent_since = self.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
-        let app = self.clone();
-        Ok(spawn_blocking(move || media::prune(&app, before, unsent_since)).await?)
     }
 }

@@ -17,9 +17,9 @@ use super::setup;
 use crate::{
     app::{Account, Agent, App, Keys},
     config::{Channel, GroupPolicy},
-    gate::approval::random_code,
     home::Home,
     inbox::Intake,
+    random::random_code,
     startup::{Role, Startup},
     terminal::{self, OWNER, Terminal},
 };

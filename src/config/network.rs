@@ -12,7 +12,7 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use super::{AccountSettings, Config};
-use crate::{gate::approval::random_code, secrets};
+use crate::{random::random_code, secrets};
 
 pub(super) const USUAL_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
 pub(super) const USUAL_PORT: u16 = 8787;

@@ -19,7 +19,7 @@ use tracing::error;
 use url::{Host, Url};
 
 use super::layout::{self, SCRIPT, STYLE};
-use crate::{app::App, gate::approval::random_code, secrets};
+use crate::{app::App, random::random_code, secrets};
 
 const COOKIE: &str = "pinchbot";
 const COOKIE_SECONDS: u32 = 30 * 24 * 3600;

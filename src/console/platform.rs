@@ -16,25 +16,20 @@ use tokio::task::spawn_blocking;
 use crate::{
     app::{Account, Agent, App},
     config::Channel,
-    gate::approval::random_code,
     home::create_private_folder,
+    random::random_code,
     scope::Scope,
     startup::Role,
     store::{Line, Said},
-    terminal::OWNER,
+    terminal::{self, OWNER},
     workspace::remove_where,
 };
 
 pub const CONNECTOR: Connector = Connector {
     name: "console",
     title: "The console",
-    aliases: &[],
-    is_id: pinchbot_common::is_number,
-    has_servers: false,
-    takes_webhook: false,
-    token_variable: "",
-    token_source: "",
     build: |_| Ok(Arc::new(Console::default())),
+    ..terminal::CONNECTOR
 };
 
 #[derive(Default)]

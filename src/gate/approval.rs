@@ -1,7 +1,7 @@
 //! The one way to ask the owner. A request is on disk until it is answered or expires, and a yes carries it out,
 //! whether it came by button, by `/approve` or from the command line.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use pinchbot_common::{Action, Body, Trusted, UserId};
 use tracing::debug;
@@ -12,18 +12,10 @@ use crate::{
     media::attach_again,
     notice::Voice,
     outbox::Letter,
+    random::random_code,
     scope::SessionKey,
     store::{Approval, Decision, Errand, Hold, Outcome, Recipient, Request, Subject, Task, Ticket, Trust},
 };
-
-/// Without the characters that people mistake for each other.
-const ALPHABET: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
-
-pub fn random_code<const LENGTH: usize>() -> Result<String> {
-    let mut bytes = [0; LENGTH];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow!("no randomness: {error}"))?;
-    Ok(bytes.iter().map(|byte| char::from(ALPHABET[usize::from(*byte) % ALPHABET.len()])).collect())
-}
 
 impl Request {
     /// Whom a yes would let in.

@@ -7,6 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_common::{Address, ChatId, Sender, SenderKind, ThreadId, UserId, Venue};
 use tracing::warn;
 
+use super::checklist::has_tasks;
 use crate::{
     app::{Account, Agent, App, Change},
     config::{DEFAULT_ACCOUNT, Heartbeat, Id},
@@ -56,7 +57,7 @@ impl Change<'_> {
         let grants = self.db.grants().await?;
         let Some(origin) = self.target(agent, settings, &grants).await? else { return Ok(()) };
         let list = match agent.workspace.files(&origin.scope).read_text(Path::new(LIST)) {
-            Ok(list) if list.as_deref().is_none_or(text::has_tasks) => list.unwrap_or_default(),
+            Ok(list) if list.as_deref().is_none_or(has_tasks) => list.unwrap_or_default(),
             Ok(_) => return Ok(()),
             Err(error) => {
                 warn!("no heartbeat, since {LIST} cannot be read: {error}");

@@ -5,6 +5,7 @@ use std::{path::Path, sync::Arc};
 use anyhow::Result;
 use tracing::warn;
 
+use super::checklist::has_tasks;
 use crate::{
     app::App,
     scope::Scope,
@@ -21,7 +22,7 @@ impl App {
             let list = agent.workspace.files(&Scope::Private).read_text(Path::new("BOOT.md"));
             let list =
                 list.inspect_err(|error| warn!("cannot read BOOT.md: {error}")).ok().flatten().map(text::unix_lines);
-            let Some(list) = list.filter(|list| text::has_tasks(list)) else { continue };
+            let Some(list) = list.filter(|list| has_tasks(list)) else { continue };
             let most = Limit::Characters(self.config.settings.agents.defaults.bootstrap_max_chars);
             let list = text::head_and_tail(&list, most).unwrap_or(list);
 

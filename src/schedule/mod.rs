@@ -5,6 +5,7 @@
 
 mod beats;
 mod boot;
+mod checklist;
 mod firing;
 mod orders;
 #[cfg(test)]

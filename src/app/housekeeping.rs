@@ -1,0 +1,50 @@
+//! The background work that no message asks for.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+use tokio::{task::spawn_blocking, time::sleep};
+use tracing::error;
+
+use super::App;
+use crate::{media, tools::Tool};
+
+impl App {
+    /// Takes up what an earlier run left, then what other processes add, and prunes the database.
+    pub async fn keep_house(self: Arc<Self>) {
+        tokio::join!(
+            self.follow_other_processes(),
+            self.index_notes(),
+            self.prune_hourly(),
+            self.report_ended_commands()
+        );
+    }
+
+    async fn index_notes(&self) {
+        sleep(Duration::from_secs(2)).await;
+        for agent in self.agents.iter().filter(|agent| agent.lacks(Tool::MemorySearch).is_none()) {
+            agent.memory.warm_up().await;
+        }
+    }
+
+    async fn prune_hourly(self: &Arc<Self>) {
+        // Not at once, so that start-up does not wait for it.
+        sleep(Duration::from_secs(5)).await;
+        loop {
+            if let Err(error) = self.prune().await {
+                error!("cannot prune the database: {error:#}");
+            }
+            sleep(Duration::from_secs(3600)).await;
+        }
+    }
+
+    async fn prune(self: &Arc<Self>) -> Result<()> {
+        // A platform may repeat a message for a day, and only its row shows that it is a repeat.
+        let before = Utc::now() - TimeDelta::days(self.config.settings.limits.chatter_days.max(1).into());
+        while self.store.read().await.prune(before).await? {}
+        let unsent_since = self.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
+        let app = self.clone();
+        Ok(spawn_blocking(move || media::prune(&app, before, unsent_since)).await?)
+    }
+}
