@@ -304,11 +304,6 @@ impl Discord {
         self.state.until("a heartbeat", |state| (state.heartbeats >= count).then_some(())).await;
     }
 
-    /// Waits until a socket is receiving events.
-    pub async fn wait_until_connected(&self) {
-        self.state.until("a gateway connection", |state| (state.connected() > 0).then_some(())).await;
-    }
-
     /// Waits until there are exactly this many shards, and all are connected.
     pub async fn wait_for_shards(&self, count: usize) {
         let all = |state: &State| state.sessions.values().all(|session| session.shards == count as u64);

@@ -120,16 +120,6 @@ impl FakeModel {
         self.stage.change(|stage| stage.rules.size_limit = Some(bytes));
     }
 
-    /// Every model then behaves as [`NO_TOOLS_MODEL`] does.
-    pub fn refuse_tools(&self) {
-        self.stage.change(|stage| stage.rules.no_tools = true);
-    }
-
-    /// Every model then behaves as [`BLIND_MODEL`] does.
-    pub fn refuse_pictures(&self) {
-        self.stage.change(|stage| stage.rules.no_pictures = true);
-    }
-
     /// A request with more is refused.
     pub fn limit_pictures(&self, count: usize) {
         self.stage.change(|stage| stage.rules.picture_limit = Some(count));

@@ -18,8 +18,6 @@ const PICTURES: usize = 100;
 #[derive(Default)]
 pub(super) struct Rules {
     pub size_limit: Option<usize>,
-    pub no_tools: bool,
-    pub no_pictures: bool,
     pub picture_limit: Option<usize>,
     pub demands_reasoning: bool,
     /// The ids of the calls that came with reasoning.
@@ -67,7 +65,7 @@ impl Rules {
         require(!seen.model().is_empty() && !messages(&seen.body).is_empty(), "model and messages are required")?;
         require(seen.body["stream"] == true, "this server only streams")?;
         require(seen.body["tools"] != json!([]), "tools must not be an empty array")?;
-        if self.no_tools || seen.model() == NO_TOOLS_MODEL {
+        if seen.model() == NO_TOOLS_MODEL {
             let calls = seen.entries.iter().any(|entry| matches!(entry, Entry::Call { .. }));
             require(!calls && seen.tool_names().is_empty(), &format!("{} does not support tools", seen.model()))?;
         }
@@ -85,7 +83,7 @@ impl Rules {
     }
 
     fn check_pictures(&self, seen: &Seen) -> Verdict {
-        let blind = self.no_pictures || seen.model() == BLIND_MODEL;
+        let blind = seen.model() == BLIND_MODEL;
         require(!blind || seen.pictures.is_empty(), "this model does not support image input")?;
         let limit = self.picture_limit.unwrap_or(PICTURES);
         require(seen.pictures.len() <= limit, &format!("Too many images. This model supports up to {limit} images"))?;
