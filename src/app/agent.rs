@@ -20,7 +20,7 @@ use crate::{
     model::Thinking,
     scope::Scope,
     shell::{ExecConfig, SandboxConfig},
-    skills::Skills,
+    skills::{PrivateFolders, Skills},
     store::Grants,
     tools::{Tool, Toolkit},
     workspace::{Edit, Identity, Mode, Places, Workspace, owners_zone},
@@ -90,10 +90,19 @@ impl Agent {
         let roots = list.iter().map(|entry| entry.workspace.clone().unwrap_or_else(|| usual(entry)));
         let roots = roots.map(|root| config.home.resolve(&root)).collect::<Result<Vec<_>>>()?;
         check_apart(config, &roots)?;
-        list.iter().zip(roots).map(|(entry, root)| Self::new(config, models, kit, entry, root).map(Arc::new)).collect()
+        let new =
+            |(entry, root): (_, &PathBuf)| Self::new(config, models, kit, entry, root.clone(), &roots).map(Arc::new);
+        list.iter().zip(&roots).map(new).collect()
     }
 
-    fn new(config: &Config, models: &Models, kit: &Toolkit, entry: &AgentEntry, root: PathBuf) -> Result<Self> {
+    fn new(
+        config: &Config,
+        models: &Models,
+        kit: &Toolkit,
+        entry: &AgentEntry,
+        root: PathBuf,
+        all_roots: &[PathBuf],
+    ) -> Result<Self> {
         let (settings, defaults) = (&config.settings, &config.settings.agents.defaults);
         let (state, has_own_owner) = (config.home.agent(&entry.id), !entry.owner_allow_from.is_empty());
         let rooms = if is_the_owners_first(config, entry) { config.home.rooms() } else { state.join("rooms") };
@@ -138,6 +147,7 @@ impl Agent {
             Tool::Gateway if !settings.tools.gateway.enabled => Some("tools.gateway.enabled"),
             _ => None,
         };
+        let private = PrivateFolders::new(config, all_roots, has_own_owner.then(|| workspace.root()));
         let no_console = (console::CONNECTOR.name, Vec::new());
         let by_name = Identity { name: entry.name.clone(), ..Identity::default() };
         Ok(Self {
@@ -154,7 +164,7 @@ impl Agent {
             } else {
                 defaults.sandbox.clone()
             }),
-            skills: Skills::new(config, workspace.root())?,
+            skills: Skills::new(config, workspace.root(), private)?,
             memory: Memory::new(
                 search,
                 config.home.local(&entry.id).join("index.db"),

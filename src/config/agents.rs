@@ -52,7 +52,7 @@ pub struct AgentDefaults {
     pub prompt_mode: Mode,
     /// No interview, and no templates at start.
     pub skip_bootstrap: bool,
-    /// More workspace files for rooms to see; never MEMORY.md or `memory/`.
+    /// More workspace files for rooms to see; never MEMORY.md, BOOTSTRAP.md or `memory/`.
     pub shared_files: Vec<String>,
     /// The most characters of one file in the prompt.
     pub bootstrap_max_chars: usize,

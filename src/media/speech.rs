@@ -47,7 +47,8 @@ impl Speech {
         }
         if tts.auto != Speaking::Off {
             let usual = Endpoint::default();
-            let (endpoint, provider) = (tts.openai.as_ref().unwrap_or(&usual), tts.provider.as_deref());
+            let endpoint = tts.openai.as_ref().unwrap_or(&usual);
+            let provider = endpoint.provider.as_deref().or(tts.provider.as_deref());
             let remote = Some((endpoint.base_url.trim(), endpoint.api_key.as_ref()));
             let speaker = catalog.speaker(provider.unwrap_or(USUAL_PROVIDER), endpoint.model.as_deref(), remote);
             let speaker = speaker.map_err(|why| config.error_at(&["messages", "tts"], why))?;

@@ -135,7 +135,7 @@ impl ExecConfig {
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ElevatedConfig {
-    /// Whether a command may ask to leave the sandbox.
+    /// Whether `/elevated` may take a command out of the sandbox.
     #[schemars(extend("default" = ElevatedConfig::default().is_enabled()))]
     enabled: Option<bool>,
     /// By platform. If it is set, only these of the owner's ids may.

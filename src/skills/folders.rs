@@ -1,4 +1,4 @@
-//! Which folders are skills. A room can be given all of a skill's files, so no skill may reach anything private.
+//! Which folders are skills.
 
 use std::{
     ffi::OsStr,
@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use super::watch::Watch;
-use crate::{home::Home, text};
+use crate::text;
 
 pub const MANIFEST: &str = "SKILL.md";
 pub const LARGEST_MANIFEST: u64 = 256_000;
@@ -93,34 +93,4 @@ pub fn is_git(name: &OsStr) -> bool {
 
 fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
-}
-
-/// Each with the words for it.
-pub struct PrivateFolders {
-    /// A skill may lie in these, but not hold them.
-    parents: [(PathBuf, &'static str); 2],
-    /// A skill may do neither.
-    sealed: [(PathBuf, &'static str); 2],
-}
-
-impl PrivateFolders {
-    pub fn new(home: &Home, workspace: &Path) -> Self {
-        Self {
-            parents: [(workspace.to_owned(), "the workspace"), (home.path().to_owned(), "Pinchbot's home")],
-            sealed: [(workspace.join("memory"), "the workspace's memory/"), (home.rooms(), "the rooms' folders")],
-        }
-    }
-
-    /// `folder` is a real path.
-    pub fn keep_out(&self, folder: &Path) -> Result<()> {
-        const FIX: &str = "give the skill a folder of its own";
-        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-        for (private, what) in self.parents.iter().chain(&self.sealed) {
-            ensure!(!real(private).starts_with(folder), "its folder holds {what}; {FIX}");
-        }
-        for (private, what) in &self.sealed {
-            ensure!(!folder.starts_with(real(private)), "its folder lies in {what}; {FIX}");
-        }
-        Ok(())
-    }
 }

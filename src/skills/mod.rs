@@ -11,6 +11,7 @@ mod gating;
 mod index;
 mod install;
 mod manifest;
+mod private;
 mod shelf;
 #[cfg(test)]
 pub mod tests;
@@ -25,12 +26,13 @@ use std::{
 
 use anyhow::Result;
 pub use config::{SkillsConfig, is_public_variable};
-use folders::{PrivateFolders, Search};
+use folders::Search;
 use gating::Host;
 pub use index::Index;
 pub use install::Existing;
 use manifest::Manifest;
 pub use manifest::one_line;
+pub use private::PrivateFolders;
 pub use shelf::{Offer, Shelf, Skill};
 use watch::Watch;
 
@@ -49,7 +51,7 @@ pub struct Skills {
 }
 
 impl Skills {
-    pub fn new(config: &Config, workspace: &Path) -> Result<Self> {
+    pub fn new(config: &Config, workspace: &Path, private: PrivateFolders) -> Result<Self> {
         let load = &config.settings.skills.load;
         let mut roots = vec![workspace.join("skills"), workspace.join(".agents/skills")];
         roots.extend(env::home_dir().map(|user| user.join(".agents/skills")));
@@ -60,7 +62,7 @@ impl Skills {
         Ok(Self {
             workspace: workspace.to_owned(),
             roots,
-            private: PrivateFolders::new(&config.home, workspace),
+            private,
             host: Host::new(config)?,
             built_in_commands: crate::gate::COMMANDS.iter().flat_map(|spec| spec.names).copied().collect(),
             follows_edits: load.watch,
@@ -100,7 +102,7 @@ impl Skills {
     /// The folder's real path, and what its SKILL.md says.
     fn open(&self, found_at: &Path) -> Result<(PathBuf, Manifest)> {
         let folder = found_at.canonicalize()?;
-        self.private.keep_out(&folder)?;
+        self.private.keep_out(found_at, &folder)?;
         let manifest = Manifest::parse(&folders::read_manifest(&folder)?, &folders::name_of(found_at))?;
         Ok((folder, manifest))
     }

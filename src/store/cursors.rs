@@ -13,9 +13,14 @@ impl Db {
     }
 
     pub async fn move_cursor(&mut self, account: &str, cursor: &Cursor) -> Result<()> {
+        let Some(position) = &cursor.position else {
+            let query = sqlx::query("DELETE FROM cursors WHERE account = $1 AND name = $2");
+            query.bind(account).bind(&cursor.name).execute(&mut self.connection).await?;
+            return Ok(());
+        };
         let sql = "INSERT INTO cursors (account, name, position) VALUES ($1, $2, $3)
                    ON CONFLICT (account, name) DO UPDATE SET position = excluded.position";
-        sqlx::query(sql).bind(account).bind(&cursor.name).bind(&cursor.position).execute(&mut self.connection).await?;
+        sqlx::query(sql).bind(account).bind(&cursor.name).bind(position).execute(&mut self.connection).await?;
         Ok(())
     }
 }

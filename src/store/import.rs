@@ -18,7 +18,7 @@ impl Db {
     }
 
     pub async fn mark_imported(&mut self, name: String) -> Result<()> {
-        self.move_cursor(READER, &Cursor { name, position: String::new() }).await
+        self.move_cursor(READER, &Cursor { name, position: Some(String::new()) }).await
     }
 
     /// Each with its position, and already in its stored form.

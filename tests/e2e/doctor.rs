@@ -62,7 +62,7 @@ async fn beside_a_healthy_bot_all_is_well_and_the_bot_is_not_disturbed() {
 
 #[tokio::test]
 async fn a_waiting_message_is_left_for_the_bot_and_no_file_is_made() {
-    let mut bot = Bot::builder().build().await;
+    let mut bot = Bot::builder().on_sqlite().build().await;
     let cue = bot.ask(bot.owner(Telegram), ["Still here."]);
     let files = bot.files_holding("");
     assert_has(&findings(&bot).await, &["ok delivery", "skipped database"]);
@@ -92,7 +92,7 @@ async fn what_keeps_messages_from_the_bot_is_named_with_its_fix() {
 
 #[tokio::test]
 async fn a_second_poller_is_found() {
-    let (rival, bot) = (Bot::builder().start().await, Bot::builder().build().await);
+    let (rival, bot) = (Bot::builder().start().await, Bot::builder().on_sqlite().build().await);
     bot.write("pinchbot.json", rival.read("pinchbot.json"));
     rival.telegram.wait_for_polls(1).await;
     assert_has(&findings(&bot).await, &["failed delivery: Telegram: Another program is polling"]);

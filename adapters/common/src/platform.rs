@@ -169,7 +169,8 @@ pub struct Batch {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cursor {
     pub name: String,
-    pub position: String,
+    /// `None` removes the cursor.
+    pub position: Option<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -10,8 +10,6 @@ use serenity::all::{ChannelId, GuildId, UserId};
 
 use crate::{shards::Shard, wire::Place};
 
-/// Stored for what no longer exists, since the inbox removes no cursor.
-const GONE: &str = "gone";
 /// In one server, or among the direct chats. Every thread and every stranger adds one.
 pub const MOST_PLACES: usize = 5000;
 
@@ -62,7 +60,7 @@ impl Cursors {
         let mut by_server = HashMap::<_, HashMap<_, _>>::new();
         for cursor in stored {
             let key = Key::parse(&cursor.name, bot).filter(|key| shard.hears(key.server()));
-            if let (Some(key), Ok(position)) = (key, cursor.position.parse()) {
+            if let Some((key, position)) = key.zip(cursor.position.as_ref().and_then(|it| it.parse().ok())) {
                 by_server.entry(key.server()).or_default().insert(key, position);
             }
         }
@@ -130,7 +128,7 @@ impl Cursors {
         self.must_save = false;
         let cursor = |key: Key, position: Option<u64>| Cursor {
             name: key.name(self.bot),
-            position: position.map_or_else(|| GONE.to_owned(), |position| position.to_string()),
+            position: position.map(|position| position.to_string()),
         };
         std::mem::take(&mut self.unsaved).into_iter().map(|key| cursor(key, self.get(key))).collect()
     }

@@ -42,11 +42,16 @@ impl World {
     }
 
     pub fn skills(&self, config: &str) -> Skills {
+        self.fenced_skills(config, None)
+    }
+
+    fn fenced_skills(&self, config: &str, fence: Option<&Path>) -> Skills {
         let mut config = Config::from_text(config).unwrap();
         assert_eq!(config.warnings, [""; 0]);
         config.home = Home::at(&self.path("home"));
         config.env = crate::config::Env::load(&config.home).unwrap();
-        let mut skills = Skills::new(&config, &self.path("workspace")).unwrap();
+        let private = PrivateFolders::new(&config, &["workspace", "second"].map(|root| self.path(root)), fence);
+        let mut skills = Skills::new(&config, &self.path("workspace"), private).unwrap();
         skills.roots.retain(|root| root.starts_with(self.path("")));
         skills.host.path = vec![self.path("bin")];
         skills

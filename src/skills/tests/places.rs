@@ -48,6 +48,10 @@ fn a_link_is_followed_unless_it_reaches_something_private() {
         ("workspace/memory", Some("the workspace's memory/")),
         ("workspace/memory/a", Some("lies in the workspace's memory/")),
         ("home/rooms/telegram-1", Some("lies in the rooms' folders")),
+        ("home/agents/main/rooms/telegram-1", Some("lies in the rooms' folders")),
+        ("second", Some("holds the workspace")),
+        ("second/memory/a", Some("lies in the workspace's memory/")),
+        ("second/skills/a", None),
     ];
     for (target, reason) in cases {
         let world = World::new();
@@ -59,6 +63,18 @@ fn a_link_is_followed_unless_it_reaches_something_private() {
             Some(reason) => assert!(shelf.skills.is_empty() && shelf.unreadable[0].1.contains(reason), "{shelf:?}"),
         }
     }
+}
+
+#[test]
+fn no_link_leads_out_of_another_persons_workspace() {
+    let world = World::new();
+    ["second/skills/owners", "workspace/drafts/own", "home/skills/common"].iter().for_each(|it| world.skill(it, ""));
+    world.link("workspace/skills/taken", "second/skills");
+    world.link("workspace/.agents/skills", "second/skills");
+    world.link("workspace/skills/own", "workspace/drafts/own");
+    let shelf = world.fenced_skills("", Some(&world.path("workspace"))).shelf();
+    assert_eq!(names(&shelf), ["common", "own"]);
+    assert_eq!(shelf.unreadable.iter().filter(|(_, why)| why.contains("link out")).count(), 2);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A command waits for the owner, runs as it was shown, and runs at most once.
 
 use pinchbot_fakes::model::{Hold, KEY};
-use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+use sqlx::Connection;
 
 use super::*;
 use crate::{
@@ -50,8 +50,7 @@ async fn a_no_a_stop_and_an_hour_each_end_the_request_for_good() {
             "stop" => _ = owner_says(&bot, owner, "/stop", "Stopped").await,
             _ => {
                 assert!(bot.stop().await.success());
-                let options = SqliteConnectOptions::new().filename(bot.path("pinchbot.db"));
-                let mut db = SqliteConnection::connect_with(&options).await.unwrap();
+                let mut db = bot.database().await;
                 sqlx::query("UPDATE approvals SET expires_at = expires_at - 3600000").execute(&mut db).await.unwrap();
                 db.close().await.unwrap();
                 bot.start().await;

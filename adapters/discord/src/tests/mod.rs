@@ -126,14 +126,17 @@ impl Inbox for Recorder {
                 };
                 record.events.extend(is_new.then(|| event.clone()));
             }
-            record.cursors.extend(batch.cursors.iter().map(|cursor| (cursor.name.clone(), cursor.position.clone())));
+            for Cursor { name, position } in batch.cursors.clone() {
+                record.cursors.remove(&name);
+                record.cursors.extend(position.map(|position| (name, position)));
+            }
             record.batches.push(batch);
         });
     }
 
     async fn cursors(&self) -> Vec<Cursor> {
         self.0.read(|record| {
-            record.cursors.clone().into_iter().map(|(name, position)| Cursor { name, position }).collect()
+            record.cursors.clone().into_iter().map(|(name, at)| Cursor { name, position: Some(at) }).collect()
         })
     }
 
