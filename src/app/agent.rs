@@ -3,7 +3,7 @@
 use std::{
     env,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -23,7 +23,7 @@ use crate::{
     skills::{PrivateFolders, Skills},
     store::Grants,
     tools::{Tool, Toolkit},
-    workspace::{Edit, Identity, Mode, Places, Workspace, owners_zone},
+    workspace::{Edit, FromFile, Identity, Mode, Places, Workspace, owners_zone},
 };
 
 pub struct Agent {
@@ -251,30 +251,6 @@ impl Agent {
 
     pub fn today(&self) -> NaiveDate {
         Utc::now().with_timezone(&self.zone()).date_naive()
-    }
-}
-
-/// A value that follows edits to a workspace file, and is worked out again only when the text has changed.
-struct FromFile<T> {
-    name: &'static str,
-    cached: Mutex<Option<(String, T)>>,
-}
-
-impl<T: Clone> FromFile<T> {
-    fn new(name: &'static str) -> Self {
-        Self { name, cached: Mutex::default() }
-    }
-
-    fn get(&self, workspace: &Workspace, work_out: impl FnOnce(&str) -> T) -> T {
-        let text = workspace.files(&Scope::Private).read_text(Path::new(self.name)).ok().flatten().unwrap_or_default();
-        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
-        match cached.as_ref().filter(|(known, _)| *known == text) {
-            Some((_, value)) => value.clone(),
-            None => {
-                let value = work_out(&text);
-                cached.insert((text, value)).1.clone()
-            }
-        }
     }
 }
 

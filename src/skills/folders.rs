@@ -9,8 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::watch::Watch;
-use crate::text;
+use crate::{text, workspace::watch::Watch};
 
 pub const MANIFEST: &str = "SKILL.md";
 pub const LARGEST_MANIFEST: u64 = 256_000;

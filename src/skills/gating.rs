@@ -10,7 +10,8 @@ use anyhow::Result;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
-use super::{config::Entry, manifest::Needs, watch::Watch};
+use super::{config::Entry, manifest::Needs};
+use crate::workspace::watch::Watch;
 use crate::{
     config::{Config, Env},
     home::is_program,

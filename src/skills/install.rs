@@ -12,9 +12,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{
     Skills,
     folders::{self, MANIFEST, Search},
-    watch::Watch,
 };
 use crate::home::create_private_folder;
+use crate::workspace::watch::Watch;
 
 /// What to do about a skill of the same name.
 #[derive(Clone, Copy, PartialEq, Eq)]

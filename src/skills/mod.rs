@@ -15,7 +15,6 @@ mod private;
 mod shelf;
 #[cfg(test)]
 pub mod tests;
-mod watch;
 
 use std::{
     collections::BTreeMap,
@@ -34,9 +33,8 @@ use manifest::Manifest;
 pub use manifest::one_line;
 pub use private::PrivateFolders;
 pub use shelf::{Offer, Shelf, Skill};
-use watch::Watch;
 
-use crate::config::Config;
+use crate::{config::Config, workspace::watch::Watch};
 
 /// One agent's skills.
 pub struct Skills {

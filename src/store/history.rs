@@ -1,9 +1,12 @@
 //! The turn log: each session's messages to and from the model.
 
 use anyhow::Result;
+use sqlx::AssertSqlSafe;
 
-use super::{Db, from_json, now, to_json};
+use super::{Db, from_json, now, rows, to_json};
 use crate::{model::Message, scope::SessionKey};
+
+const ROWS_AT_ONCE: usize = 8;
 
 impl Db {
     pub async fn history(&mut self, session: &SessionKey, from: i64) -> Result<Vec<Message>> {
@@ -19,10 +22,17 @@ impl Db {
         query.fetch_all(&mut self.connection).await?.iter().rev().map(|json: &String| from_json(json)).collect()
     }
 
-    pub async fn append_history(&mut self, session: &SessionKey, position: i64, message: &Message) -> Result<()> {
-        let query = sqlx::query("INSERT INTO history (session, position, message, saved_at) VALUES ($1, $2, $3, $4)");
-        let query = query.bind(session.as_str()).bind(position).bind(to_json(message)?).bind(now());
-        query.execute(&mut self.connection).await?;
+    /// `first` is the position of the first message.
+    pub async fn append_history(&mut self, session: &SessionKey, first: i64, messages: &[Message]) -> Result<()> {
+        for (messages, first) in messages.chunks(ROWS_AT_ONCE).zip((first..).step_by(ROWS_AT_ONCE)) {
+            let values = rows("($1, $2, ?, ?)", messages.len(), 2);
+            let sql = format!("INSERT INTO history (session, saved_at, position, message) VALUES {values}");
+            let mut query = sqlx::query(AssertSqlSafe(sql)).bind(session.as_str()).bind(now());
+            for (message, position) in messages.iter().zip(first..) {
+                query = query.bind(position).bind(to_json(message)?);
+            }
+            query.execute(&mut self.connection).await?;
+        }
         Ok(())
     }
 

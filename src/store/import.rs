@@ -6,7 +6,7 @@ use anyhow::Result;
 use pinchbot_common::Cursor;
 use sqlx::AssertSqlSafe;
 
-use super::{Db, now};
+use super::{Db, now, rows};
 use crate::scope::SessionKey;
 
 /// The marks are cursors, under a name that no account can have.
@@ -26,8 +26,7 @@ impl Db {
         if messages.is_empty() {
             return Ok(());
         }
-        let row = |index: usize| format!("(${}, ${}, ${}, $1)", 3 * index + 2, 3 * index + 3, 3 * index + 4);
-        let rows = (0..messages.len()).map(row).collect::<Vec<_>>().join(", ");
+        let rows = rows("(?, ?, ?, $1)", messages.len(), 1);
         let sql = format!("INSERT INTO history (session, position, message, saved_at) VALUES {rows}");
         let mut query = sqlx::query(AssertSqlSafe(sql)).bind(now());
         for (session, position, message) in messages {

@@ -1,76 +1,15 @@
 //! Every message that arrived, and what became of it. A message waits here until the turn that answers it has ended.
 
-use std::fmt::Write;
-
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
 use sqlx::{Any, AssertSqlSafe, Row, any::AnyArguments, query::Query};
 
-use super::{Db, Origin, Progress, Recipient, Task, Ticket, from_json, now, time, to_json};
+use super::{Db, Fate, Origin, Progress, Recipient, Task, Ticket, from_json, now, rows, time, to_json};
 use crate::scope::SessionKey;
 
 /// A message that is older when it arrives is part of a backlog.
 pub const LATE: TimeDelta = TimeDelta::minutes(10);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
-    Waiting,
-    NotAllowed,
-    /// Kept as context for the next turn.
-    NotAddressed,
-    /// Not received but sent, unasked. It too is context for the next turn.
-    Ours,
-    OverLimit,
-    OverBudget,
-    Command,
-    Answered,
-    /// The model chose silence.
-    HeldBack,
-    Stopped,
-    Failed,
-    /// It kept crashing the bot.
-    SetAside,
-}
-
-impl Fate {
-    pub fn named(name: &str) -> Option<Self> {
-        use Fate::*;
-        [
-            Waiting,
-            NotAllowed,
-            NotAddressed,
-            Ours,
-            OverLimit,
-            OverBudget,
-            Command,
-            Answered,
-            HeldBack,
-            Stopped,
-            Failed,
-            SetAside,
-        ]
-        .into_iter()
-        .find(|fate| fate.as_str() == name)
-    }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Waiting => "waiting",
-            Self::NotAllowed => "not allowed",
-            Self::NotAddressed => "not addressed",
-            Self::Ours => "ours",
-            Self::OverBudget => "over budget",
-            Self::OverLimit => "over limit",
-            Self::Command => "command",
-            Self::Answered => "answered",
-            Self::HeldBack => "held back",
-            Self::Stopped => "stopped",
-            Self::Failed => "failed",
-            Self::SetAside => "set aside",
-        }
-    }
-}
 
 pub struct Arrival<'a> {
     pub envelope: &'a Envelope,
@@ -129,42 +68,33 @@ fn read((id, account, envelope, ticket, progress, received_at): Stored) -> Resul
 }
 
 /// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
-const BULK_SIZES: [usize; 3] = [25, 5, 1];
-/// Of a session's messages that no model answered. Else a flood could fill the disk long before any is old.
-const MOST_UNANSWERED: i64 = 1000;
+const BULK_SIZES: [usize; 3] = [20, 4, 1];
+/// What no model answered is kept only among so many of a session's latest messages. Else a flood could fill the
+/// disk long before any is old.
+const UNANSWERED_WITHIN: i64 = 1000;
 const ARRIVALS_FOR_A_TRIM: u8 = 64;
-const COLUMNS: [&str; 10] =
-    ["account", "chat", "message", "bot", "session", "fate", "received_at", "envelope", "ticket", "note"];
-
-fn insert(rows: usize, ending: &str) -> AssertSqlSafe<String> {
-    let mut sql = format!("INSERT INTO inbox ({}) VALUES ", COLUMNS.join(", "));
-    for index in 0..rows * COLUMNS.len() {
-        let opening = if index == 0 {
-            "("
-        } else if index % COLUMNS.len() == 0 {
-            "), ("
-        } else {
-            ", "
-        };
-        _ = write!(sql, "{opening}${}", index + 1);
-    }
-    AssertSqlSafe(format!("{sql}) ON CONFLICT DO NOTHING {ending}"))
-}
 
 type Statement<'q> = Query<'q, Any, AnyArguments>;
 
-fn bind<'q>(query: Statement<'q>, account: &str, arrival: &Arrival) -> Result<Statement<'q>> {
+fn insert<'q>(account: &str, arrivals: &[Arrival], ending: &str) -> Result<Statement<'q>> {
+    let query = sqlx::query(AssertSqlSafe(format!(
+        "INSERT INTO inbox (account, received_at, chat, message, bot, session, fate, envelope, ticket, note)
+         VALUES {} ON CONFLICT DO NOTHING {ending}",
+        rows("($1, $2, ?, ?, ?, ?, ?, ?, ?, ?)", arrivals.len(), 2)
+    )));
+    arrivals.iter().try_fold(query.bind(account).bind(now()), bind)
+}
+
+fn bind<'q>(query: Statement<'q>, arrival: &Arrival) -> Result<Statement<'q>> {
     let trusted = &arrival.envelope.trusted;
     // Only the ids of a refused message are kept, which is enough to recognise a repeat.
     let kept = matches!(arrival.fate, Fate::Waiting | Fate::NotAddressed | Fate::Ours);
     Ok(query
-        .bind(account)
         .bind(trusted.address.chat.as_str())
         .bind(trusted.message.as_str())
         .bind(trusted.bot.as_str())
         .bind(arrival.session.as_str())
         .bind(arrival.fate.as_str())
-        .bind(now())
         .bind(kept.then(|| to_json(arrival.envelope)).transpose()?)
         .bind(arrival.ticket.as_ref().map(to_json).transpose()?)
         .bind((!kept).then(|| format!("{} {}", trusted.sender.id, arrival.rule))))
@@ -173,19 +103,17 @@ fn bind<'q>(query: Statement<'q>, account: &str, arrival: &Arrival) -> Result<St
 impl Db {
     /// Returns the row's id, or `None` for a repeat.
     pub async fn receive(&mut self, account: &str, arrival: &Arrival<'_>) -> Result<Option<i64>> {
-        self.trim_now_and_then(&arrival.session).await?;
-        let query = bind(sqlx::query(insert(1, "RETURNING id")), account, arrival)?;
+        self.trim_now_and_then(arrival).await?;
+        let query = insert(account, std::slice::from_ref(arrival), "RETURNING id")?;
         Ok(query.fetch_all(&mut self.connection).await?.first().map(|row| row.try_get(0)).transpose()?)
     }
 
     /// For messages that set nothing in motion.
     pub async fn receive_all(&mut self, account: &str, mut arrivals: &[Arrival<'_>]) -> Result<()> {
         while let Some((now, later)) = BULK_SIZES.iter().find_map(|&size| arrivals.split_at_checked(size)) {
-            let query =
-                now.iter().try_fold(sqlx::query(insert(now.len(), "")), |query, it| bind(query, account, it))?;
-            query.execute(&mut self.connection).await?;
+            insert(account, now, "")?.execute(&mut self.connection).await?;
             for arrival in now {
-                self.trim_now_and_then(&arrival.session).await?;
+                self.trim_now_and_then(arrival).await?;
             }
             arrivals = later;
         }
@@ -193,12 +121,13 @@ impl Db {
     }
 
     /// By chance, which needs no count for each session.
-    async fn trim_now_and_then(&mut self, session: &SessionKey) -> Result<()> {
+    async fn trim_now_and_then(&mut self, arrival: &Arrival<'_>) -> Result<()> {
         if fastrand::u8(..ARRIVALS_FOR_A_TRIM) == 0 {
-            let those = "FROM inbox WHERE session = $1 AND fate IN ('not addressed', 'not allowed', 'over limit', 'over budget')";
-            let sql = format!("DELETE {those} AND id <= (SELECT id {those} ORDER BY id DESC LIMIT 1 OFFSET $2)");
-            let query = sqlx::query(AssertSqlSafe(sql)).bind(session.as_str()).bind(MOST_UNANSWERED);
-            query.execute(&mut self.connection).await?;
+            let query = sqlx::query(AssertSqlSafe(format!(
+                "DELETE FROM inbox WHERE session = $1 AND fate IN ('not addressed', 'not allowed', 'over limit', 'over budget')
+                 AND id <= (SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1 OFFSET {UNANSWERED_WITHIN})"
+            )));
+            query.bind(arrival.session.as_str()).execute(&mut self.connection).await?;
         }
         Ok(())
     }
@@ -257,9 +186,10 @@ impl Db {
         before: i64,
         most: usize,
     ) -> Result<Vec<(i64, Envelope, bool)>> {
+        // With a bare parameter as its limit, SQLite would plan it afresh each time.
         let sql = "SELECT id, envelope, fate FROM inbox
                    WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL
-                   ORDER BY id DESC LIMIT $4";
+                   ORDER BY id DESC LIMIT $4 + 0";
         let query = sqlx::query_as(sql).bind(session.as_str()).bind(after).bind(before).bind(i64::try_from(most)?);
         let rows: Vec<(i64, String, String)> = query.fetch_all(&mut self.connection).await?;
         rows.iter()

@@ -11,6 +11,7 @@ mod backup;
 mod beats;
 mod console;
 mod cursors;
+mod fate;
 mod grants;
 mod health;
 mod history;
@@ -38,6 +39,7 @@ mod turns;
 mod usage;
 
 use std::{
+    fmt::Write,
     ops::{Deref, DerefMut},
     path::PathBuf,
     sync::{
@@ -50,8 +52,9 @@ pub use self::console::{Line, Said};
 use anyhow::{Context, Result, anyhow};
 pub use approvals::{Approval, Outcome, Request};
 use chrono::{DateTime, Utc};
+pub use fate::Fate;
 pub use grants::{Decision, Grants, Subject, Trust};
-pub use inbox::{Arrival, Fate, LATE, Waiting};
+pub use inbox::{Arrival, LATE, Waiting};
 pub use inspect::inspect;
 pub use jobs::{Job, Payload, Plan};
 pub use lease::Claim;
@@ -253,6 +256,18 @@ impl DerefMut for Tx<'_> {
     fn deref_mut(&mut self) -> &mut Db {
         &mut self.db
     }
+}
+
+/// A row of `VALUES` so many times over, with each `?` numbered in turn after the `shared` parameters. Rows go together
+/// because each statement is a trip to the database, which costs more than a row does.
+fn rows(row: &str, count: usize, shared: usize) -> String {
+    let all = vec![row; count].join(", ");
+    let mut pieces = all.split('?');
+    let opening = pieces.next().unwrap_or_default().to_owned();
+    pieces.zip(shared + 1..).fold(opening, |mut sql, (piece, number)| {
+        _ = write!(sql, "${number}{piece}");
+        sql
+    })
 }
 
 fn now() -> i64 {

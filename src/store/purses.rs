@@ -2,26 +2,29 @@
 
 use anyhow::Result;
 use chrono::NaiveDate;
+use sqlx::AssertSqlSafe;
 
-use super::{Db, Spent};
+use super::{Db, Spent, rows};
 
 impl Db {
-    /// In tokens and in dollars.
-    pub async fn drawn(&mut self, day: NaiveDate, purse: &str) -> Result<(u64, f64)> {
-        let query = sqlx::query_as("SELECT tokens, cost FROM purses WHERE purse = $1 AND day = $2").bind(purse);
-        let (tokens, cost): (i64, f64) =
-            query.bind(day.to_string()).fetch_optional(&mut self.connection).await?.unwrap_or_default();
-        Ok((tokens.unsigned_abs(), cost))
+    /// Each of these purses that has been drawn on, with its tokens and dollars.
+    pub async fn drawn(&mut self, day: NaiveDate, purses: &[&str]) -> Result<Vec<(String, i64, f64)>> {
+        let names = rows("?", purses.len(), 1);
+        let sql = format!("SELECT purse, tokens, cost FROM purses WHERE day = $1 AND purse IN ({names})");
+        let query = sqlx::query_as(AssertSqlSafe(sql)).bind(day.to_string());
+        Ok(purses.iter().fold(query, |query, purse| query.bind(*purse)).fetch_all(&mut self.connection).await?)
     }
 
     /// A purse has one row, which starts again each day.
-    pub async fn draw(&mut self, day: NaiveDate, purse: &str, spent: &Spent) -> Result<()> {
-        let sql =
-            "INSERT INTO purses (purse, day, tokens, cost) VALUES ($1, $2, $3, $4) ON CONFLICT (purse) DO UPDATE SET
-                   tokens = $3 + CASE WHEN purses.day = $2 THEN purses.tokens ELSE 0 END,
-                   cost = $4 + CASE WHEN purses.day = $2 THEN purses.cost ELSE 0 END, day = $2";
-        let query = sqlx::query(sql).bind(purse).bind(day.to_string()).bind(spent.tokens().cast_signed());
-        query.bind(spent.cost).execute(&mut self.connection).await?;
+    pub async fn draw(&mut self, day: NaiveDate, purses: &[&str], spent: &Spent) -> Result<()> {
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "INSERT INTO purses (day, tokens, cost, purse) VALUES {} ON CONFLICT (purse) DO UPDATE SET day = $1,
+             tokens = $2 + CASE WHEN purses.day = $1 THEN purses.tokens ELSE 0 END,
+             cost = $3 + CASE WHEN purses.day = $1 THEN purses.cost ELSE 0 END",
+            rows("($1, $2, $3, ?)", purses.len(), 3)
+        )));
+        let query = query.bind(day.to_string()).bind(spent.tokens().cast_signed()).bind(spent.cost);
+        purses.iter().fold(query, |query, purse| query.bind(*purse)).execute(&mut self.connection).await?;
         Ok(())
     }
 }

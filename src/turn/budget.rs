@@ -41,6 +41,10 @@ fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
     ticket.from_owner || (ticket.task == Task::Errand(Errand::Relay) && ticket.mission.is_none())
 }
 
+fn names(purses: &[(Purse, String)]) -> Vec<&str> {
+    purses.iter().map(|(_, name)| name.as_str()).collect()
+}
+
 impl Turn {
     /// Each with its name in the database.
     fn purses(&self) -> Vec<(Purse, String)> {
@@ -65,29 +69,24 @@ impl Turn {
     }
 
     pub(super) async fn pay(&self, db: &mut Db, spent: &Spent) -> Result<()> {
-        for (_, name) in self.purses() {
-            db.draw(self.app.today(), &name, spent).await?;
-        }
-        Ok(())
+        db.draw(self.app.today(), &names(&self.purses()), spent).await
     }
 
     /// The first purse that is empty.
     pub(super) async fn empty_purse(&self) -> Result<Option<(Purse, String)>> {
-        let (limits, mut unbooked) = (&self.app.config.settings.limits, Spent::default());
-        self.charges.iter().for_each(|charge| unbooked += charge.spent);
-        for (purse, name) in self.purses() {
-            let (most_tokens, most_dollars) =
-                (purse.cap(&limits.daily_tokens).or(purse.usual_tokens()), purse.cap(&limits.daily_dollars));
-            if most_tokens.or(most_dollars).is_some() {
-                let (tokens, dollars) = self.app.store.read().await.drawn(self.app.today(), &name).await?;
-                if most_tokens.is_some_and(|most| (tokens + unbooked.tokens()) as f64 >= most)
-                    || most_dollars.is_some_and(|most| dollars + unbooked.cost >= most)
-                {
-                    return Ok(Some((purse, name)));
-                }
-            }
+        let (limits, mut purses, mut unbooked) = (&self.app.config.settings.limits, self.purses(), Spent::default());
+        let most_tokens = |purse: Purse| purse.cap(&limits.daily_tokens).or(purse.usual_tokens());
+        purses.retain(|(purse, _)| most_tokens(*purse).or(purse.cap(&limits.daily_dollars)).is_some());
+        if purses.is_empty() {
+            return Ok(None);
         }
-        Ok(None)
+        self.charges.iter().for_each(|charge| unbooked += charge.spent);
+        let drawn = self.app.store.read().await.drawn(self.app.today(), &names(&purses)).await?;
+        Ok(purses.into_iter().find(|(purse, name)| {
+            let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
+            most_tokens(*purse).is_some_and(|most| tokens as f64 + unbooked.tokens() as f64 >= most)
+                || purse.cap(&limits.daily_dollars).is_some_and(|most| dollars + unbooked.cost >= most)
+        }))
     }
 
     /// Each chat hears it once a day for a purse, and so does the owner where it holds up more than one guest.

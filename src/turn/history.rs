@@ -47,9 +47,7 @@ impl History {
         if std::mem::take(&mut self.has_stale_end) {
             db.cut_history(session, self.position(self.saved)).await?;
         }
-        for (message, position) in self.messages.iter().zip(self.marks.history_from..).skip(self.saved) {
-            db.append_history(session, position, message).await?;
-        }
+        db.append_history(session, self.position(self.saved), &self.messages[self.saved..]).await?;
         self.saved = self.messages.len();
         db.set_marks(session, self.marks).await
     }

@@ -3,6 +3,7 @@
 mod fields;
 mod files;
 mod folder;
+mod from_file;
 mod identity;
 mod inject;
 mod interview;
@@ -12,11 +13,13 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod transfer;
+pub mod watch;
 mod zone;
 
 use std::path::{Path, PathBuf};
 
 pub use files::{Content, Edit, FileError, Files};
+pub use from_file::FromFile;
 pub use identity::Identity;
 pub use inject::{Budget, Injected, Mode, Trouble};
 pub use notes::{Note, ROOM_NOTE};

@@ -9,7 +9,7 @@ use std::{fs, os::unix::fs::symlink, path::PathBuf, thread};
 use tempfile::TempDir;
 
 use super::*;
-use crate::home::Home;
+use crate::{home::Home, workspace::watch};
 
 /// A folder that holds `home`, `workspace` and, as all of PATH, `bin`.
 pub struct World(TempDir);
