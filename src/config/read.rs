@@ -4,6 +4,7 @@
 //! run, it stops the start instead.
 
 use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
@@ -59,7 +60,8 @@ pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
     }
     let mut warnings = Vec::new();
     loop {
-        let error = match serde_path_to_error::deserialize(&tree) {
+        // Tracking the key takes half a megabyte of code, which a sound config need not load.
+        let error = match Settings::deserialize(&tree).or_else(|_| serde_path_to_error::deserialize(&tree)) {
             Ok(settings) => return Ok(Read { settings, tree, warnings, unset_secrets }),
             Err(error) => error,
         };

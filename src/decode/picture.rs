@@ -4,9 +4,14 @@
 
 use std::io::{BufRead, Cursor, Read, Seek, SeekFrom};
 
+use fast_image_resize::{
+    FilterType, ResizeAlg, ResizeOptions, Resizer,
+    images::{TypedImage, TypedImageRef},
+    pixels::U8x3,
+};
 use image::{
     DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage, codecs::jpeg::JpegEncoder,
-    imageops::FilterType, metadata::Orientation,
+    metadata::Orientation,
 };
 
 use super::{Scaled, Unreadable, read_up_to};
@@ -18,6 +23,7 @@ pub(super) const MOST_BYTES: usize = 600 << 10;
 const MOST_PIXELS: u64 = 52_000_000;
 const TINY_BYTES: usize = 64 << 10;
 const TINY_SIDE: u32 = 256;
+const ROWS_IN_A_BAND: usize = 64;
 const QUALITIES: [u8; 2] = [85, 65];
 const JPEG_END: [u8; 2] = [0xFF, 0xD9];
 
@@ -73,18 +79,35 @@ fn within(
             _ => {}
         }
     }
-    let mut picture = shrunk(picture, longest_side);
+    let mut picture = DynamicImage::from(shrunk(picture, longest_side)?);
     picture.apply_orientation(orientation);
-    encoded(on_white(picture))
+    encoded(picture.into_rgb8())
 }
 
-fn shrunk(picture: DynamicImage, side: u32) -> DynamicImage {
+fn shrunk(picture: DynamicImage, side: u32) -> Result<RgbImage, Unreadable> {
     match picture.width().max(picture.height()) {
-        longest if longest <= side => picture,
+        longest if longest <= side => Ok(on_white(picture)),
         // Averaging whole pixels is quick and needs no memory, but frays letters unless each takes in several.
-        longest if longest / 2 >= side => picture.thumbnail(side, side),
-        _ => picture.resize(side, side, FilterType::CatmullRom),
+        longest if longest / 2 >= side => Ok(on_white(picture.thumbnail(side, side))),
+        longest => filtered(&on_white(picture), f64::from(side) / f64::from(longest)).ok_or(Unreadable::Damaged),
     }
+}
+
+/// A band at a time, so that no third picture stands between the two.
+fn filtered(picture: &RgbImage, scale: f64) -> Option<RgbImage> {
+    let (old_width, old_height) = (f64::from(picture.width()), f64::from(picture.height()));
+    let [width, height] = [old_width, old_height].map(|side| ((side * scale).round() as u32).max(1));
+    let source = TypedImageRef::<U8x3>::from_buffer(picture.width(), picture.height(), picture).ok()?;
+    let (mut smaller, mut resizer, row_bytes) = (RgbImage::new(width, height), Resizer::new(), width as usize * 3);
+    // Binary fractions add up exactly, so that no band ends past the picture.
+    let old_row = |row: usize| (row as f64 * old_height / f64::from(height) * 1024.0).floor() / 1024.0;
+    for (band, first) in smaller.chunks_mut(row_bytes * ROWS_IN_A_BAND).zip((0..).step_by(ROWS_IN_A_BAND)) {
+        let rows = band.len() / row_bytes;
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
+        let options = options.crop(0.0, old_row(first), old_width, old_row(first + rows) - old_row(first));
+        resizer.resize_typed(&source, &mut TypedImage::from_buffer(width, rows as u32, band).ok()?, &options).ok()?;
+    }
+    Some(smaller)
 }
 
 /// Transparent pixels are mostly black underneath, which would swallow dark lines and letters.
@@ -109,6 +132,6 @@ fn encoded(mut picture: RgbImage) -> Result<Scaled, Unreadable> {
                 return Ok(Scaled { bytes, media_type: JPEG, width, height });
             }
         }
-        picture = shrunk(picture.into(), width.max(height) * 3 / 4).into_rgb8();
+        picture = shrunk(picture.into(), width.max(height) * 3 / 4)?;
     }
 }

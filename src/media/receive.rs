@@ -7,7 +7,7 @@ use std::{
 };
 
 use pinchbot_common::{Attachment, FileKind, MessageId};
-use tokio::task::spawn_blocking;
+use tokio::{sync::Mutex, task::spawn_blocking};
 use tracing::warn;
 
 use super::{download::download, kind_of};
@@ -64,6 +64,8 @@ pub struct Receiver<'a> {
     pub app: &'a Arc<App>,
     pub account: &'a Account,
     pub situation: &'a Arc<Situation>,
+    /// A turn decodes one file at a time, which bounds its memory and leaves a decoder for other chats.
+    pub decoding: Mutex<()>,
 }
 
 impl Receiver<'_> {
@@ -116,6 +118,7 @@ impl Receiver<'_> {
     }
 
     async fn decode(&self, path: &Path, kind: Kind, name: String, kept: Option<PathBuf>) -> Result<Perceived, Unread> {
+        let _decoding = self.decoding.lock().await;
         match decode::file(path, LONGEST_SIDE).await? {
             Decoded::Picture(scaled) => {
                 self.on_disk(move |files, most| Ok(as_picture(files, &scaled, most)?)).await.map(Perceived::Picture)

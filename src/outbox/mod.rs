@@ -89,12 +89,13 @@ impl Change<'_> {
         let mut parts = account.platform.render(&secrets::scrub(&markdown));
         parts.retain(|part| !part.markup.is_empty());
         let with_buttons = parts.len().saturating_sub(1);
-        let (lane, mut ids) = (Lane { account: account.name.clone(), recipient }, Vec::new());
+        let (lane, mut parcels) = (Lane { account: account.name.clone(), recipient }, Vec::new());
         for (index, body) in parts.into_iter().map(Body::Text).chain(enclosures).enumerate() {
             let buttons = if index == with_buttons { std::mem::take(&mut buttons) } else { Vec::new() };
             let (reply_to, replaces, interaction) = (reply_to.take(), replaces.take(), interaction.clone());
-            ids.push(self.db.enqueue(&lane, &Parcel { body, reply_to, buttons, replaces, interaction, run }).await?);
+            parcels.push(Parcel { body, reply_to, buttons, replaces, interaction, run });
         }
+        let ids = self.db.enqueue(&lane, &parcels).await?;
         self.posted.extend(&ids);
         self.afterwards(|app| app.wake_lane(lane));
         Ok(ids)

@@ -3,10 +3,8 @@
 use anyhow::Result;
 use sqlx::AssertSqlSafe;
 
-use super::{Db, from_json, now, rows, to_json};
+use super::{Db, ROWS_AT_ONCE, from_json, now, rows, to_json};
 use crate::{model::Message, scope::SessionKey};
-
-const ROWS_AT_ONCE: usize = 8;
 
 impl Db {
     pub async fn history(&mut self, session: &SessionKey, from: i64) -> Result<Vec<Message>> {

@@ -73,6 +73,9 @@ pub use transfer::transfer;
 pub use turns::{Asked, Filter, Heard, TurnRecord};
 pub use usage::{Breakdown, Cause, Charge, Spent};
 
+/// Each number of rows is a statement of its own to prepare and keep.
+const ROWS_AT_ONCE: usize = 8;
+
 pub struct Store {
     db: Mutex<Db>,
     location: Location,

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::{DateTime, Utc};
 use pinchbot_common::{Address, Body, Button, ChatId, Interaction, MessageId, ThreadId, UserId};
 use serde::{Deserialize, Serialize};
+use sqlx::AssertSqlSafe;
 
-use super::{Db, from_json, now, time, to_json};
+use super::{Db, ROWS_AT_ONCE, from_json, now, rows, time, to_json};
 
 /// Parts in one lane go out in order, and no lane waits for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,11 +75,23 @@ pub struct Queued {
 }
 
 impl Db {
-    pub async fn enqueue(&mut self, lane: &Lane, parcel: &Parcel) -> Result<i64> {
-        let sql = "INSERT INTO outbox (account, recipient, parcel, queued_at, state)
-                   VALUES ($1, $2, $3, $4, 'pending') RETURNING id";
-        let query = sqlx::query_scalar(sql).bind(&lane.account).bind(to_json(&lane.recipient)?).bind(to_json(parcel)?);
-        query.bind(now()).fetch_all(&mut self.connection).await?.pop().context("the part was not stored")
+    /// Returns their ids, in order.
+    pub async fn enqueue(&mut self, lane: &Lane, parcels: &[Parcel]) -> Result<Vec<i64>> {
+        let (recipient, mut ids) = (to_json(&lane.recipient)?, Vec::<i64>::new());
+        for parcels in parcels.chunks(ROWS_AT_ONCE) {
+            let query = sqlx::query_scalar(AssertSqlSafe(format!(
+                "INSERT INTO outbox (account, recipient, queued_at, state, parcel) VALUES {} RETURNING id",
+                rows("($1, $2, $3, 'pending', ?)", parcels.len(), 3)
+            )));
+            let mut query = query.bind(&lane.account).bind(&recipient).bind(now());
+            for parcel in parcels {
+                query = query.bind(to_json(parcel)?);
+            }
+            ids.append(&mut query.fetch_all(&mut self.connection).await?);
+        }
+        // They are given out in the order of the rows, but may come back in any.
+        ids.sort_unstable();
+        Ok(ids)
     }
 
     pub async fn next_in_lane(&mut self, lane: &Lane) -> Result<Option<Queued>> {

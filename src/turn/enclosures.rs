@@ -72,7 +72,8 @@ impl Turn {
         if files.is_empty() || self.empty_purse().await?.is_some() {
             return Ok(enclosures);
         }
-        let receiver = Receiver { app: &self.app, account: &self.account, situation: &self.situation };
+        let receiver =
+            Receiver { app: &self.app, account: &self.account, situation: &self.situation, decoding: ().into() };
         let work: Vec<_> =
             files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
         let received = stream::iter(work).buffered(SIDE_BY_SIDE).collect::<Vec<_>>().boxed();

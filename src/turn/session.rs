@@ -11,6 +11,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use tokio::{
     sync::{RwLock, Semaphore, SemaphorePermit},
+    task::yield_now,
     time::sleep,
 };
 
@@ -184,6 +185,8 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
         claims().insert(session.clone(), held);
     }
     drop(place);
+    // The answer's lane gets the database before this worker looks for more.
+    yield_now().await;
     match next {
         Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(LONGEST_PAUSE_AMONG_NODES))),
         next => next,

@@ -29,6 +29,7 @@ mod scene;
 mod schedule;
 mod soak;
 mod table;
+mod text;
 mod turns;
 
 use harness::Platform;
@@ -60,6 +61,8 @@ async fn main() {
     table.sized("Memory search, hybrid", 3650, "notes", notes::hybrid).await;
     table.sized("Memory search after one edit", 3650, "notes", notes::after_an_edit).await;
     table.sized("Indexing, from the start until a memory search is answered", 3650, "notes", notes::indexing).await;
+    table.sized("Deciding whether a message wakes the bot", 200, "characters", text::waking).await;
+    table.sized("Parsing, splitting and rendering a reply", 100_000, "bytes", text::rendering).await;
     table.sized("A long Markdown reply, until its first part", 100_000, "bytes", turns::with_long_reply).await;
     table.sized("A turn in a long-used install", 1_000_000, "messages", long_used::turn).await;
     table.sized("`pinchbot pairing list` in a long-used install", 1_000_000, "messages", long_used::pairing_list).await;

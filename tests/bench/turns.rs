@@ -22,7 +22,7 @@ use crate::{
         Platform::{self, Telegram},
         workspace::{NOTE, NOTE_CANARY},
     },
-    measure, scene,
+    measure, scene, text,
 };
 
 const CHARACTERS_IN_A_TOKEN: usize = 4;
@@ -98,10 +98,7 @@ fn large_workspace(characters: usize) -> Builder {
 /// The answer comes as one event, because the fake's own short deltas would cost more than all that is timed.
 /// Each sample has a new bot, since the rest of a reply would use up the pace.
 pub async fn with_long_reply(bytes: usize) -> String {
-    const SECTION: &str = "## Crossing\n\nThe **ferry** leaves at *nine*; see [the times](https://example.com/times) \
-        or run `ferry --next`.\n\n- Bring a coat\n- Pay on board\n\n> No bicycles after six.\n\n\
-        ```sh\nferry --book 2\n```\n\n| Day | Last |\n|---|---|\n| Monday | 21:00 |\n\n";
-    let choice = json!({"delta": {"content": SECTION.repeat(bytes.div_ceil(SECTION.len()))}, "finish_reason": "stop"});
+    let choice = json!({"delta": {"content": text::markdown(bytes)}, "finish_reason": "stop"});
     let stream = format!("data: {}\n\ndata: [DONE]\n\n", json!({"choices": [choice]}));
     let mut times: Vec<Duration> = Vec::new();
     for _ in 0..measure::SAMPLES {

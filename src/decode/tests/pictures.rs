@@ -27,6 +27,18 @@ fn every_format_is_scaled_to_the_longest_side() {
     }
 }
 
+#[test]
+fn scaling_leaves_no_seam_and_takes_any_shape() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (width, height) in (0..30).map(|_| (random.u32(1..200), random.u32(101..200))) {
+        let ramp = RgbImage::from_fn(width, height, |_, y| Rgb([(y * 255 / height) as u8; 3]));
+        let small = seen(decoded(&saved(ramp, ImageFormat::Png)));
+        assert_eq!(small.width().max(small.height()), 100);
+        let strays = |(_, y, pixel): (_, u32, &Rgb<u8>)| u32::from(pixel[0]).abs_diff(y * 255 / small.height()) > 6;
+        assert!(!small.enumerate_pixels().any(strays), "{width} by {height}");
+    }
+}
+
 #[tokio::test]
 async fn a_picture_that_fits_is_unchanged() {
     let unchanged = |bytes, media_type| Ok(Decoded::Picture(Scaled { bytes, media_type, width: 1, height: 1 }));
