@@ -264,8 +264,9 @@ async fn forgetting_a_room_erases_its_records_and_no_others() {
     assert_has(&bot.answer_to(club.by(OWNER), "/why").await, &["no record"]);
     assert_has(&bot.cli(&["prompt", "--turn", &erased["id"].to_string()]).await.failure(), &["no turn"]);
     assert_sent(&bot, &kept, &request).await;
-    let sql = "SELECT (SELECT count(*) FROM turns), (SELECT count(*) FROM prompts)";
-    assert_eq!(sqlx::query_as::<_, (i64, i64)>(sql).fetch_one(&mut bot.database().await).await.unwrap(), (1, 1));
+    for table in ["turns", "prompts"] {
+        assert_eq!(bot.count_rows(&format!("SELECT count(*) FROM {table}")).await, 1, "{table}");
+    }
     bot.kill();
     assert!(bot.files_holding(&secret).is_empty());
 }

@@ -167,8 +167,12 @@ impl Bot {
         while let Some(path) = unseen.pop() {
             if path.is_dir() {
                 unseen.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-            } else if String::from_utf8_lossy(&fs::read(&path).unwrap()).contains(text) {
-                found.push(path);
+                continue;
+            }
+            match fs::read(&path) {
+                // SQLite removes its log when the last connection closes.
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+                bytes => found.extend(String::from_utf8_lossy(&bytes.unwrap()).contains(text).then_some(path)),
             }
         }
         found
