@@ -110,10 +110,10 @@ impl Arguments {
 
 pub fn spec() -> ToolSpec {
     let text = json!({"type": "string"});
-    ToolSpec {
-        name: "browser".into(),
-        description: "For pages that need scripts, clicks or forms. Actions return a snapshot with refs.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "browser",
+        "For pages that need scripts, clicks or forms. Actions return a snapshot with refs.",
+        json!({
             "type": "object",
             "properties": {
                 "action": {"type": "string", "enum": ["open", "snapshot", "click", "type", "screenshot", "back", "close"]},
@@ -125,7 +125,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["action"],
         }),
-    }
+    )
 }
 
 #[derive(Clone, Copy)]

@@ -30,27 +30,27 @@ pub struct CallArguments {
 pub fn search_spec(tools: &[McpTool]) -> ToolSpec {
     let servers: Vec<&str> = tools.iter().map(|it| it.server.as_str()).collect::<BTreeSet<_>>().into_iter().collect();
     let query = format!("Keywords. There are tools for: {}", servers.join(", "));
-    ToolSpec {
-        name: "tool_search".into(),
-        description: "Find more tools, and their schemas, for tool_call.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "tool_search",
+        "Find more tools, and their schemas, for tool_call.",
+        json!({
             "type": "object",
             "properties": {"query": {"type": "string", "description": query}},
             "required": ["query"],
         }),
-    }
+    )
 }
 
 pub fn call_spec() -> ToolSpec {
-    ToolSpec {
-        name: "tool_call".into(),
-        description: "Run a tool that tool_search found.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "tool_call",
+        "Run a tool that tool_search found.",
+        json!({
             "type": "object",
             "properties": {"name": {"type": "string"}, "arguments": {"type": "object", "additionalProperties": true}},
             "required": ["name", "arguments"],
         }),
-    }
+    )
 }
 
 /// The best few, a line of JSON each, then the names of others to try.

@@ -69,9 +69,35 @@ impl Library {
 
     /// Brings the index up to date, and says whether there are any notes. Without notes no index is made.
     pub async fn refresh(&self) -> Result<bool> {
+        self.take_in(self.list().await?).await
+    }
+
+    /// By keywords alone. The index is asked while the notes are looked at, and again only if one has changed.
+    pub async fn find_current(&self, query: &Query, wanted: Wanted) -> Result<Vec<Hit>> {
+        let (listing, mut early) = (self.list(), None);
+        if self.file.exists() {
+            // The stamps first, so that the hits are at least as new.
+            let stamps: HashSet<i64> = self.index().await?.stamps().await?.into_iter().collect();
+            early = Some((stamps, self.find(query, None, wanted).await?));
+        }
+        let notes = listing.await?;
+        let is_current = |stamps: &HashSet<i64>| {
+            stamps.len() == notes.len() && notes.iter().all(|note| stamps.contains(&stamp(note, self.chunking)))
+        };
+        if let Some((_, hits)) = early.filter(|(stamps, _)| is_current(stamps)) {
+            return Ok(hits);
+        }
+        if self.take_in(notes).await? { self.find(query, None, wanted).await } else { Ok(Vec::new()) }
+    }
+
+    /// Begins at once, on another thread.
+    fn list(&self) -> impl Future<Output = Result<Vec<Note>>> {
         let workspace = self.workspace.clone();
         let listing = spawn_blocking(move || workspace.files(&Scope::Private).owner_notes());
-        let notes = listing.await?.context("cannot list the notes")?;
+        async { listing.await?.context("cannot list the notes") }
+    }
+
+    async fn take_in(&self, notes: Vec<Note>) -> Result<bool> {
         let any = !notes.is_empty();
         if !any && !self.file.exists() {
             return Ok(false);

@@ -103,14 +103,11 @@ impl Memory {
     }
 
     async fn search_library(&self, query: &str, wanted: Wanted) -> Result<Vec<Hit>> {
+        let Some(meaning) = &self.meaning else { return self.library.find_current(&Query::new(query), wanted).await };
         if !self.library.refresh().await? {
             return Ok(Vec::new());
         }
-        let meaning = match &self.meaning {
-            Some(meaning) => meaning.of_query(query).await,
-            None => None,
-        };
-        self.library.find(&Query::new(query), meaning.as_ref(), wanted).await
+        self.library.find(&Query::new(query), meaning.of_query(query).await.as_ref(), wanted).await
     }
 }
 

@@ -92,10 +92,28 @@ pub struct ToolSpec {
     pub name: Cow<'static, str>,
     pub description: Cow<'static, str>,
     /// A JSON Schema of type `object`.
-    pub parameters: Value,
+    pub parameters: Cow<'static, Value>,
 }
 
 impl ToolSpec {
+    pub fn new(
+        name: impl Into<Cow<'static, str>>,
+        description: impl Into<Cow<'static, str>>,
+        parameters: Value,
+    ) -> Self {
+        Self { name: name.into(), description: description.into(), parameters: Cow::Owned(parameters) }
+    }
+
+    /// A schema takes kilobytes, so turns share it.
+    pub fn shared(&'static self) -> Self {
+        let Self { name, description, parameters } = self;
+        Self {
+            name: Cow::Borrowed(name),
+            description: Cow::Borrowed(description),
+            parameters: Cow::Borrowed(parameters),
+        }
+    }
+
     pub fn tokens(&self) -> usize {
         estimate_tokens(&format!("{} {} {}", self.name, self.description, self.parameters))
     }

@@ -59,10 +59,10 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "exec".into(),
-        description: "Run a shell command in a sandbox. timeout: seconds.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "exec",
+        "Run a shell command in a sandbox. timeout: seconds.",
+        json!({
             "type": "object",
             "properties": {
                 "command": {"type": "string"},
@@ -74,7 +74,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["command"],
         }),
-    }
+    )
 }
 
 /// A background job has ended with no one waiting for it, and not because it was killed.

@@ -69,15 +69,15 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "nodes".into(),
-        description: "Run a command on a named SSH host. timeout: seconds.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "nodes",
+        "Run a command on a named SSH host. timeout: seconds.",
+        json!({
             "type": "object",
             "properties": {"node": {"type": "string"}, "command": {"type": "string"}, "timeout": {"type": "integer"}},
             "required": ["node", "command"],
         }),
-    }
+    )
 }
 
 impl Nodes {

@@ -38,10 +38,10 @@ enum Action {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "process".into(),
-        description: "exec's jobs. poll waits timeout ms.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "process",
+        "exec's jobs. poll waits timeout ms.",
+        json!({
             "type": "object",
             "properties": {
                 "action": {"type": "string", "enum": ["list", "poll", "log", "write", "kill", "remove"]},
@@ -52,7 +52,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["action"],
         }),
-    }
+    )
 }
 
 impl Shell {

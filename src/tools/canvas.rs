@@ -24,16 +24,15 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "canvas".into(),
-        description: "Show a page in your owner's web console. HTML, CSS and SVG only: no scripts, links or URLs work."
-            .into(),
-        parameters: json!({
+    ToolSpec::new(
+        "canvas",
+        "Show a page in your owner's web console. HTML, CSS and SVG only: no scripts, links or URLs work.",
+        json!({
             "type": "object",
             "properties": {"title": {"type": "string"}, "html": {"type": "string"}},
             "required": ["title", "html"],
         }),
-    }
+    )
 }
 
 pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, Arguments { title, html }: Arguments) -> Result<String> {

@@ -36,10 +36,10 @@ enum Action {
 pub fn spec() -> ToolSpec {
     let text = |description: &str| json!({"type": "string", "description": description});
     let plain = json!({"type": "string"});
-    ToolSpec {
-        name: "cron".into(),
-        description: "Reminders and jobs for this chat. add takes at, every or cron, and text or prompt.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "cron",
+        "Reminders and jobs for this chat. add takes at, every or cron, and text or prompt.",
+        json!({
             "type": "object",
             "properties": {
                 "action": {"type": "string", "enum": ["add", "list", "update", "remove", "run"]},
@@ -56,7 +56,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["action"],
         }),
-    }
+    )
 }
 
 pub async fn run(

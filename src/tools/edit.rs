@@ -21,15 +21,15 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "edit".into(),
-        description: "Replace oldText, which must occur exactly once in the file, with newText.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "edit",
+        "Replace oldText, which must occur exactly once in the file, with newText.",
+        json!({
             "type": "object",
             "properties": {"path": {"type": "string"}, "oldText": {"type": "string"}, "newText": {"type": "string"}},
             "required": ["path", "oldText", "newText"],
         }),
-    }
+    )
 }
 
 pub fn plan(files: Files, arguments: Arguments) -> Result<Edit> {

@@ -29,10 +29,10 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "gateway".into(),
-        description: "Pinchbot itself, only when asked. raw is JSON5: for config.patch what to merge (null removes), for config.apply all of it.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "gateway",
+        "Pinchbot itself, only when asked. raw is JSON5: for config.patch what to merge (null removes), for config.apply all of it.",
+        json!({
             "type": "object",
             "properties": {
                 "action": {"type": "string", "enum": ["config.get", "config.patch", "config.apply", "restart", "update.run"]},
@@ -40,7 +40,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["action"],
         }),
-    }
+    )
 }
 
 pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<Output> {

@@ -30,22 +30,22 @@ pub struct Get {
 }
 
 pub fn search_spec() -> ToolSpec {
-    ToolSpec {
-        name: "memory_search".into(),
-        description: "Search your notes by keywords. Gives the best passages as path#line.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "memory_search",
+        "Search your notes by keywords. Gives the best passages as path#line.",
+        json!({
             "type": "object",
             "properties": {"query": {"type": "string"}, "maxResults": {"type": "integer"}},
             "required": ["query"],
         }),
-    }
+    )
 }
 
 pub fn get_spec() -> ToolSpec {
-    ToolSpec {
-        name: "memory_get".into(),
-        description: "Read part of a note that memory_search found.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "memory_get",
+        "Read part of a note that memory_search found.",
+        json!({
             "type": "object",
             "properties": {
                 "path": {"type": "string"},
@@ -54,7 +54,7 @@ pub fn get_spec() -> ToolSpec {
             },
             "required": ["path"],
         }),
-    }
+    )
 }
 
 pub async fn search(situation: &Situation, search: Search) -> Result<String> {

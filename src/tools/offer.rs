@@ -1,5 +1,7 @@
 //! Which of the tools that the policy leaves are worth their place in the prompt, and in what form.
 
+use std::sync::LazyLock;
+
 use super::{
     Policies, Tool, Withheld, message,
     policy::{PLUGINS, Reach, Subject},
@@ -15,6 +17,19 @@ use crate::{
 
 /// Beyond this, the tools of MCP servers are searched for instead of listed.
 const MOST_PLUGIN_TOKENS: usize = 1000;
+
+static MESSAGE_IN_PRIVATE: LazyLock<ToolSpec> = LazyLock::new(|| {
+    let mut spec = Tool::Message.spec().clone();
+    message::widen(&mut spec);
+    spec
+});
+
+static CRON_IN_ROOMS: LazyLock<ToolSpec> = LazyLock::new(|| {
+    let mut spec = Tool::Cron.spec().clone();
+    let properties = spec.parameters.to_mut()["properties"].as_object_mut().into_iter();
+    properties.for_each(|it| it.retain(|name, _| name != "model" && name != "thinking"));
+    spec
+});
 
 pub struct Offering<'a> {
     pub agent: &'a Agent,
@@ -59,23 +74,17 @@ pub fn plugin_subject(tool: &McpTool) -> Subject<'_> {
 /// Each with the tokens that it takes.
 pub fn specs(situation: &Situation) -> Vec<(ToolSpec, usize)> {
     let built_in = situation.tools.iter().map(|&tool| {
-        let mut spec = tool.spec().clone();
-        match tool {
-            Tool::Message if situation.scope == Scope::Private => message::widen(&mut spec),
-            Tool::Nodes => spec.parameters["properties"]["node"]["enum"] = situation.agent.nodes.clone().into(),
-            Tool::Cron if situation.scope != Scope::Private => {
-                let properties = spec.parameters["properties"].as_object_mut().into_iter();
-                properties.for_each(|it| it.retain(|name, _| name != "model" && name != "thinking"));
-            }
-            _ => {}
+        let mut spec = match tool {
+            Tool::Message if situation.scope == Scope::Private => MESSAGE_IN_PRIVATE.shared(),
+            Tool::Cron if situation.scope != Scope::Private => CRON_IN_ROOMS.shared(),
+            _ => tool.spec().shared(),
+        };
+        if tool == Tool::Nodes {
+            spec.parameters.to_mut()["properties"]["node"]["enum"] = situation.agent.nodes.clone().into();
         }
         (spec, tool.tokens())
     });
-    let spec = |tool: &McpTool| ToolSpec {
-        name: tool.name.clone().into(),
-        description: tool.description.clone().into(),
-        parameters: tool.parameters.clone(),
-    };
+    let spec = |tool: &McpTool| ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
     let mut room = Some(MOST_PLUGIN_TOKENS.min(situation.window / 16));
     let fitting = situation.plugins.iter().map(spec).take_while(|spec| {
         room = room.and_then(|room| room.checked_sub(spec.tokens()));

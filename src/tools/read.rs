@@ -26,10 +26,10 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "read".into(),
-        description: "Read a text file or list a folder.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "read",
+        "Read a text file or list a folder.",
+        json!({
             "type": "object",
             "properties": {
                 "path": {"type": "string"},
@@ -38,7 +38,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["path"],
         }),
-    }
+    )
 }
 
 pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) -> Result<String> {

@@ -35,7 +35,7 @@ fn spec(name: &'static str, description: &'static str, properties: Value, requir
     if !required.is_empty() {
         parameters["required"] = required.into();
     }
-    ToolSpec { name: name.into(), description: description.into(), parameters }
+    ToolSpec::new(name, description, parameters)
 }
 
 pub fn list_spec() -> ToolSpec {

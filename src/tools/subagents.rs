@@ -38,36 +38,36 @@ pub struct Manage {
 
 pub fn spawn_spec() -> ToolSpec {
     let text = json!({"type": "string"});
-    ToolSpec {
-        name: "sessions_spawn".into(),
-        description: "Hand long work to a subagent, which sees only the task. Its result comes back by itself.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "sessions_spawn",
+        "Hand long work to a subagent, which sees only the task. Its result comes back by itself.",
+        json!({
             "type": "object",
             "properties": {"task": text, "label": text, "agentId": text, "model": text},
             "required": ["task"],
         }),
-    }
+    )
 }
 
 pub fn manage_spec() -> ToolSpec {
     let text = json!({"type": "string"});
-    ToolSpec {
-        name: "subagents".into(),
-        description: "Manage running subagents. target is a number or label.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "subagents",
+        "Manage running subagents. target is a number or label.",
+        json!({
             "type": "object",
             "properties": {"action": {"type": "string", "enum": ["list", "steer", "kill"]}, "target": text, "message": text},
             "required": ["action"],
         }),
-    }
+    )
 }
 
 pub fn agents_spec() -> ToolSpec {
-    ToolSpec {
-        name: "agents_list".into(),
-        description: "List the agentIds that sessions_spawn accepts.".into(),
-        parameters: json!({"type": "object", "properties": {}}),
-    }
+    ToolSpec::new(
+        "agents_list",
+        "List the agentIds that sessions_spawn accepts.",
+        json!({"type": "object", "properties": {}}),
+    )
 }
 
 pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -> Result<String> {

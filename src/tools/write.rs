@@ -19,15 +19,15 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "write".into(),
-        description: "Create a file, or replace all of it. A day's note is added to.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "write",
+        "Create a file, or replace all of it. A day's note is added to.",
+        json!({
             "type": "object",
             "properties": {"path": {"type": "string"}, "content": {"type": "string"}},
             "required": ["path", "content"],
         }),
-    }
+    )
 }
 
 pub fn plan(files: Files, arguments: Arguments) -> Result<Edit> {

@@ -54,10 +54,10 @@ impl Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "web_fetch".into(),
-        description: "Read a web page or PDF.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "web_fetch",
+        "Read a web page or PDF.",
+        json!({
             "type": "object",
             "properties": {
                 "url": {"type": "string"},
@@ -67,7 +67,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["url"],
         }),
-    }
+    )
 }
 
 pub struct Fetcher {

@@ -37,10 +37,10 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "web_search".into(),
-        description: "Search the web.".into(),
-        parameters: json!({
+    ToolSpec::new(
+        "web_search",
+        "Search the web.",
+        json!({
             "type": "object",
             "properties": {
                 "query": {"type": "string"},
@@ -50,7 +50,7 @@ pub fn spec() -> ToolSpec {
             },
             "required": ["query"],
         }),
-    }
+    )
 }
 
 pub struct Searcher {

@@ -18,13 +18,8 @@ use serde_json::{Value, json};
 
 use super::*;
 
-static TOOLS: LazyLock<[ToolSpec; 1]> = LazyLock::new(|| {
-    [ToolSpec {
-        name: "read".into(),
-        description: "Reads a file.".into(),
-        parameters: json!({"type": "object", "properties": {}}),
-    }]
-});
+static TOOLS: LazyLock<[ToolSpec; 1]> =
+    LazyLock::new(|| [ToolSpec::new("read", "Reads a file.", json!({"type": "object", "properties": {}}))]);
 
 fn catalog(providers: Value, variables: &[(&str, &str)]) -> Catalog {
     let variable = |name: &str| variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.to_string());

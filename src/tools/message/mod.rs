@@ -71,12 +71,10 @@ enum Verb {
 
 pub fn spec() -> ToolSpec {
     let (text, list) = (json!({"type": "string"}), json!({"type": "array", "items": {"type": "string"}}));
-    ToolSpec {
-        name: "message".into(),
-        description:
-            "For more than a plain answer. message is the text or poll question; a thread is named by its first line."
-                .into(),
-        parameters: json!({
+    ToolSpec::new(
+        "message",
+        "For more than a plain answer. message is the text or poll question; a thread is named by its first line.",
+        json!({
             "type": "object",
             "properties": {
                 "action": {"type": "string", "enum": ["send", "react", "edit", "delete", "pin", "poll", "thread"]},
@@ -84,12 +82,12 @@ pub fn spec() -> ToolSpec {
                 "messageId": text, "emoji": text,
             },
         }),
-    }
+    )
 }
 
 /// What only a private turn has use for.
 pub fn widen(spec: &mut ToolSpec) {
-    let properties = &mut spec.parameters["properties"];
+    let properties = &mut spec.parameters.to_mut()["properties"];
     properties["asVoice"] = json!({"type": "boolean"});
     properties["target"] = json!({"type": "string", "description": "Another chat: a sessionKey, or platform:id"});
 }

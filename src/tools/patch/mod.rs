@@ -33,14 +33,13 @@ pub struct Arguments {
 }
 
 pub fn spec() -> ToolSpec {
-    ToolSpec {
-        name: "apply_patch".into(),
-        description: "Change several files, all or none. input:\n*** Begin Patch\n*** Add File: a\n+line\n\
+    ToolSpec::new(
+        "apply_patch",
+        "Change several files, all or none. input:\n*** Begin Patch\n*** Add File: a\n+line\n\
             *** Delete File: b\n*** Update File: c\n*** Move to: d (optional)\n@@ a line above (optional)\n context\n\
-            -old\n+new\n*** End Patch"
-            .into(),
-        parameters: json!({"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}),
-    }
+            -old\n+new\n*** End Patch",
+        json!({"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}),
+    )
 }
 
 /// At most one step for each file. Writes come first, so that a move that is cut short loses nothing.
