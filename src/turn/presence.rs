@@ -3,9 +3,10 @@
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex, PoisonError},
+    time::Duration,
 };
 
-use pinchbot_common::{Action, Address, MessageId, Venue, ack};
+use pinchbot_common::{Action, Address, MessageId, SendError, Venue, ack};
 use tokio::{sync::oneshot, task::JoinHandle, time::timeout};
 use tracing::debug;
 
@@ -14,6 +15,10 @@ use crate::{
     config::Settings,
     store::{Fate, Waiting},
 };
+
+/// These give way to answers. Without an end to their waiting, they would pile up for as long as a bot is busy.
+const WORTH_SHOWING_FOR: Duration = Duration::from_secs(5);
+const WORTH_REMOVING_FOR: Duration = Duration::from_secs(60);
 
 pub fn ack_emoji(settings: &Settings, account: &Account, persona: &Persona) -> Option<String> {
     let configured = account.channel.ack_reaction.as_deref().or(settings.messages.ack_reaction.as_deref());
@@ -39,8 +44,13 @@ impl Acks {
 }
 
 async fn react(account: Arc<Account>, address: Address, message: MessageId, emoji: String) {
-    if let Err(error) = account.platform.act(&address, &message, &Action::React(emoji)).await {
-        debug!("cannot react: {error}");
+    act_within(WORTH_SHOWING_FOR, &account, &address, &message, Action::React(emoji)).await;
+}
+
+async fn act_within(time: Duration, account: &Account, address: &Address, message: &MessageId, action: Action) {
+    let outcome = timeout(time, account.platform.act(address, message, &action)).await;
+    if let Err(error) = outcome.unwrap_or_else(|late| Err(SendError::Unconfirmed(late.into()))) {
+        debug!("cannot change a reaction: {error}");
     }
 }
 
@@ -62,9 +72,7 @@ pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, fate: Fate) {
                     if let Some(adding) = adding {
                         _ = adding.await;
                     }
-                    if let Err(error) = account.platform.act(&address, &message, &Action::Unreact(emoji)).await {
-                        debug!("cannot remove a reaction: {error}");
-                    }
+                    act_within(WORTH_REMOVING_FOR, &account, &address, &message, Action::Unreact(emoji)).await;
                 });
             }
             Some(_) => {}
@@ -88,7 +96,9 @@ impl Typing {
         let (platform, address, (sender, mut dropped)) =
             (account.platform.clone(), address.clone(), oneshot::channel());
         tokio::spawn(async move {
-            while let Ok(lasts) = platform.typing(&address).await {
+            while let Ok(lasts) =
+                timeout(WORTH_SHOWING_FOR, platform.typing(&address)).await.unwrap_or(Ok(Duration::ZERO))
+            {
                 if timeout(lasts, &mut dropped).await.is_ok() {
                     return;
                 }
