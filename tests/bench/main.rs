@@ -3,7 +3,8 @@
 //! `cargo bench -- WORD` runs the rows whose name contains the word. It needs Linux, for `/proc`. The bot's home is
 //! in `$TMPDIR`, which must be a real disk for syncs to cost what they do in use.
 //!
-//! With `PINCHBOT_TEST_POSTGRES` set as for the tests, all rows but those of the long-used install run on that server.
+//! With `PINCHBOT_TEST_POSTGRES` set as for the tests, the rows run on that server, but for the scheduler's and the
+//! long-used install's.
 //!
 //! Each row checks that the work was done, so that a fault cannot pass for speed.
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop")]
