@@ -58,6 +58,11 @@ impl Home {
         self.0.join("rooms")
     }
 
+    /// Those of any agent but the owner's first.
+    pub fn rooms_of(&self, agent: &str) -> PathBuf {
+        self.agent(agent).join("rooms")
+    }
+
     /// For files on their way in or out.
     pub fn spool(&self) -> PathBuf {
         self.0.join("spool")

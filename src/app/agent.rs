@@ -105,8 +105,9 @@ impl Agent {
     ) -> Result<Self> {
         let (settings, defaults) = (&config.settings, &config.settings.agents.defaults);
         let (state, has_own_owner) = (config.home.agent(&entry.id), !entry.owner_allow_from.is_empty());
-        let rooms = if is_the_owners_first(config, entry) { config.home.rooms() } else { state.join("rooms") };
-        let places = Places { root, rooms, state: state.clone() };
+        let rooms =
+            if is_the_owners_first(config, entry) { config.home.rooms() } else { config.home.rooms_of(&entry.id) };
+        let places = Places { root, rooms, state };
         let mut workspace =
             Workspace::new(places, &defaults.shared_files, settings.limits.file_bytes).map_err(|name| {
                 let problem =

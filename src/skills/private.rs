@@ -20,7 +20,7 @@ impl PrivateFolders {
     /// `workspaces` are those of all agents.
     pub fn new(config: &Config, workspaces: &[PathBuf], fence: Option<&Path>) -> Self {
         let home = &config.home;
-        let rooms = config.settings.agents.list.iter().map(|agent| home.agent(&agent.id).join("rooms"));
+        let rooms = config.settings.agents.list.iter().map(|agent| home.rooms_of(&agent.id));
         let rooms = rooms.chain([home.rooms()]).map(|rooms| (rooms, "the rooms' folders"));
         let notes = workspaces.iter().map(|root| (root.join("memory"), "the workspace's memory/"));
         let parents = workspaces.iter().map(|root| (root.clone(), "the workspace"));

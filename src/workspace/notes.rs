@@ -12,9 +12,9 @@ use cap_std::{
     ambient_authority,
     fs::{Dir, Metadata, MetadataExt},
 };
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 
-use super::{Files, Workspace, folder::inside};
+use super::{Files, Workspace, folder::inside, watch::is_unsettled};
 use crate::scope::Scope;
 
 pub const ROOM_NOTE: &str = "ROOM.md";
@@ -23,10 +23,6 @@ const MAIN: &str = "MEMORY.md";
 const MAIN_IN_LOWER_CASE: &str = "memory.md";
 const FOLDER: &str = "memory";
 const NOTES_TRIED: usize = 200;
-
-/// A file's times move in steps: the kernel's tick on most disks, and up to two seconds on those with no fractions.
-const FINE_STEP: TimeDelta = TimeDelta::milliseconds(25);
-const COARSE_STEP: TimeDelta = TimeDelta::seconds(2);
 
 pub struct Note {
     pub path: String,
@@ -147,9 +143,8 @@ impl Walk {
 
     fn stamp(&self, path: &str, metadata: &Metadata) -> u64 {
         let changed = DateTime::from_timestamp(metadata.ctime(), metadata.ctime_nsec() as u32).unwrap_or_default();
-        let step = if metadata.ctime_nsec() == 0 { COARSE_STEP } else { FINE_STEP };
-        // A second edit within the same step would leave the times as they are, so such a stamp must not last.
-        let unsettled = (changed > self.began - step && changed < Utc::now() + step).then_some(self.began);
+        // A second edit within the same tick would leave the times as they are, so such a stamp must not last.
+        let unsettled = is_unsettled((metadata.ctime(), metadata.ctime_nsec()), self.began).then_some(self.began);
         let facts = (path, metadata.ino(), metadata.len(), metadata.mtime(), changed, unsettled);
         BuildHasherDefault::<DefaultHasher>::new().hash_one(facts)
     }

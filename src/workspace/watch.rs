@@ -10,7 +10,7 @@ use std::{
 use chrono::{DateTime, TimeDelta, Utc};
 
 /// File times move in ticks, so a second edit this soon after the first may leave the same stamp.
-pub const TICK: TimeDelta = TimeDelta::milliseconds(20);
+pub const TICK: TimeDelta = TimeDelta::milliseconds(25);
 
 #[derive(Default)]
 pub struct Watch {
@@ -31,14 +31,14 @@ impl Stamp {
         let changed = (metadata.ctime(), metadata.ctime_nsec());
         Self { file: (metadata.dev(), metadata.ino()), bytes: metadata.len(), changed }
     }
+}
 
-    fn is_fresh(&self) -> bool {
-        let (seconds, nanoseconds) = self.changed;
-        // Some disks keep only whole seconds, or every other one.
-        let tick = if nanoseconds == 0 { TimeDelta::seconds(2) } else { TICK };
-        let changed = DateTime::from_timestamp(seconds, nanoseconds.try_into().unwrap_or_default());
-        changed.is_some_and(|changed| (Utc::now() - changed).abs() < tick)
-    }
+/// Whether a file that changed at this time could have changed again since `looked_at`, and still show the same.
+pub(super) fn is_unsettled((seconds, nanoseconds): (i64, i64), looked_at: DateTime<Utc>) -> bool {
+    // Some disks keep only whole seconds, or every other one.
+    let tick = if nanoseconds == 0 { TimeDelta::seconds(2) } else { TICK };
+    let changed = DateTime::from_timestamp(seconds, nanoseconds.try_into().unwrap_or_default());
+    changed.is_some_and(|changed| changed > looked_at - tick && changed < Utc::now() + tick)
 }
 
 impl Watch {
@@ -46,7 +46,7 @@ impl Watch {
     pub fn look(&mut self, path: &Path) -> Option<Metadata> {
         let metadata = path.metadata().ok();
         let stamp = metadata.as_ref().map(Stamp::of);
-        self.too_fresh_to_tell |= stamp.as_ref().is_some_and(Stamp::is_fresh);
+        self.too_fresh_to_tell |= stamp.as_ref().is_some_and(|stamp| is_unsettled(stamp.changed, Utc::now()));
         self.seen.entry(path.to_owned()).or_insert(stamp);
         metadata
     }
