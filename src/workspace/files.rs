@@ -15,6 +15,7 @@ use similar::TextDiff;
 use super::{
     Workspace, folded,
     folder::{Folder, Links, inside},
+    watch::Watch,
 };
 use crate::{home::create_private_folder, scope::Scope};
 
@@ -134,6 +135,13 @@ impl<'a> Files<'a> {
             Err(FileError::Missing) => Ok(None),
             Err(error) => Err(error),
         }
+    }
+
+    /// For a file of the workspace itself, which is a shared one where the scope is a room.
+    pub(super) fn read_watching(&self, path: &Path, watch: &mut Watch) -> Result<Option<String>, FileError> {
+        let as_shared = self.workspace.shared_as(path).filter(|_| *self.scope != Scope::Private);
+        watch.look(&self.workspace.root.join(as_shared.unwrap_or(path)));
+        self.read_text(path).inspect_err(|_| watch.give_up())
     }
 
     /// A file in the folder of a skill that this scope has been offered.

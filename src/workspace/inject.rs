@@ -1,10 +1,14 @@
-//! Which files enter a prompt, in what order, and how much of each. They are read afresh for every turn.
+//! Which files enter a prompt, in what order, and how much of each. Every turn looks whether they have changed.
 
-use std::path::Path;
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
 
 use serde::Deserialize;
 
-use super::{Files, interview::BOOTSTRAP};
+use super::{Files, interview::BOOTSTRAP, watch::Watched};
 use crate::{
     scope::Scope,
     secrets,
@@ -26,6 +30,19 @@ const IN_ORDER: [&str; 10] = [
 
 /// The files whose absence is marked, so that the assistant can offer to write them.
 const EXPECTED: [&str; 5] = ["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md"];
+
+/// A longer file is read for each turn, which takes no lasting memory.
+const LONGEST_KEPT: usize = 256 << 10;
+
+/// The files as they were last read. What the owner has read is kept apart, since it may have come through a link.
+#[derive(Default)]
+pub(super) struct LastRead {
+    by_owner: Mutex<HashMap<String, Watched<Reading>>>,
+    by_rooms: Mutex<HashMap<String, Watched<Reading>>>,
+}
+
+/// The text, if there is such a file, or why it cannot be read.
+type Reading = Result<Option<String>, String>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -99,7 +116,7 @@ impl Files<'_> {
     }
 
     fn load(&self, name: &str) -> Option<Injected> {
-        let (text, trouble) = match self.read_text(Path::new(name)) {
+        let (text, trouble) = match self.read_if_changed(name) {
             Ok(Some(_))
                 if name == BOOTSTRAP && (self.workspace.skips_interview || self.workspace.has_been_interviewed()) =>
             {
@@ -108,9 +125,21 @@ impl Files<'_> {
             Ok(Some(text)) => (secrets::scrub(text::unix_lines(text).trim()).into_owned(), None),
             Ok(None) if EXPECTED.contains(&name) => ("[missing]".into(), None),
             Ok(None) => return None,
-            Err(error) => (format!("[unreadable: {error}]"), Some(Trouble::Unreadable(error.to_string()))),
+            Err(error) => (format!("[unreadable: {error}]"), Some(Trouble::Unreadable(error))),
         };
         (!text.is_empty()).then(|| Injected { name: name.to_owned(), text, trouble })
+    }
+
+    fn read_if_changed(&self, name: &str) -> Reading {
+        let LastRead { by_owner, by_rooms } = &self.workspace.last_read;
+        let last_read = if *self.scope == Scope::Private { by_owner } else { by_rooms };
+        last_read.lock().unwrap_or_else(PoisonError::into_inner).entry(name.to_owned()).or_default().get(|watch| {
+            let text = self.read_watching(Path::new(name), watch).map_err(|error| error.to_string())?;
+            if text.as_ref().is_some_and(|text| text.len() > LONGEST_KEPT) {
+                watch.give_up();
+            }
+            Ok(text)
+        })
     }
 }
 

@@ -48,6 +48,7 @@ pub struct Workspace {
     /// Files and folders that are the owner's notes, besides the usual ones.
     extra_notes: Vec<PathBuf>,
     largest_file: u64,
+    last_read: inject::LastRead,
     pub skips_interview: bool,
 }
 
@@ -67,7 +68,8 @@ impl Workspace {
                 shared.push(path);
             }
         }
-        Ok(Self { root, rooms, state, shared, extra_notes: Vec::new(), largest_file, skips_interview: false })
+        let (extra_notes, last_read) = Default::default();
+        Ok(Self { root, rooms, state, shared, extra_notes, largest_file, last_read, skips_interview: false })
     }
 
     pub fn files<'a>(&'a self, scope: &'a Scope) -> Files<'a> {

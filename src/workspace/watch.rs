@@ -5,6 +5,7 @@ use std::{
     fs::Metadata,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use chrono::{DateTime, TimeDelta, Utc};
@@ -15,7 +16,29 @@ pub const TICK: TimeDelta = TimeDelta::milliseconds(25);
 #[derive(Default)]
 pub struct Watch {
     seen: HashMap<PathBuf, Option<Stamp>>,
-    too_fresh_to_tell: bool,
+    cannot_tell: bool,
+}
+
+/// A result that is worked out again only when a path that it came from has changed.
+pub struct Watched<T>(Mutex<Option<(Watch, T)>>);
+
+impl<T> Default for Watched<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Watched<T> {
+    pub fn get(&self, work_out: impl FnOnce(&mut Watch) -> T) -> T {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, result)) = last.as_ref().filter(|(watch, _)| watch.is_unchanged()) {
+            return result.clone();
+        }
+        let mut watch = Watch::default();
+        let result = work_out(&mut watch);
+        *last = (!watch.cannot_tell).then(|| (watch, result.clone()));
+        result
+    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -46,13 +69,18 @@ impl Watch {
     pub fn look(&mut self, path: &Path) -> Option<Metadata> {
         let metadata = path.metadata().ok();
         let stamp = metadata.as_ref().map(Stamp::of);
-        self.too_fresh_to_tell |= stamp.as_ref().is_some_and(|stamp| is_unsettled(stamp.changed, Utc::now()));
+        self.cannot_tell |= stamp.as_ref().is_some_and(|stamp| is_unsettled(stamp.changed, Utc::now()));
         self.seen.entry(path.to_owned()).or_insert(stamp);
         metadata
     }
 
+    /// For a result that is not to be kept, such as that of a read which may work next time.
+    pub fn give_up(&mut self) {
+        self.cannot_tell = true;
+    }
+
     pub fn is_unchanged(&self) -> bool {
-        !self.too_fresh_to_tell
+        !self.cannot_tell
             && self.seen.iter().all(|(path, stamp)| path.metadata().ok().as_ref().map(Stamp::of) == *stamp)
     }
 }
