@@ -37,7 +37,7 @@ pub struct Entry {
 }
 
 /// Newest first.
-pub async fn recent(db: &mut Db, voice: Voice, filter: &Filter<'_>) -> Result<Vec<Entry>> {
+pub async fn recent(db: &Db, voice: Voice, filter: &Filter<'_>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for heard in db.heard(filter).await? {
         entries.push(entry(db, voice, heard).await?);
@@ -45,7 +45,7 @@ pub async fn recent(db: &mut Db, voice: Voice, filter: &Filter<'_>) -> Result<Ve
     Ok(entries)
 }
 
-pub async fn entry(db: &mut Db, voice: Voice, heard: Heard) -> Result<Entry> {
+pub async fn entry(db: &Db, voice: Voice, heard: Heard) -> Result<Entry> {
     let had_a_turn = heard.rule.is_empty() && heard.fate != Fate::NotAddressed;
     let record = if had_a_turn { db.turn_record(heard.turn).await? } else { None }.unwrap_or_default();
     let mut receipts = Vec::new();

@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::App;
-use crate::store::Tx;
+use crate::store::{Tx, is_the_databases};
 
 type Followup = Box<dyn FnOnce(&Arc<App>) + Send>;
 
@@ -15,13 +15,15 @@ pub struct Change<'a> {
     pub db: Tx<'a>,
     /// The outbox rows that it has added.
     pub posted: Vec<i64>,
+    head_starts: Vec<Followup>,
     followups: Vec<Followup>,
 }
 
 impl App {
     /// Every other use of the database waits until the change is committed or dropped, so do nothing slow in it.
     pub async fn change<'a>(self: &'a Arc<Self>) -> Result<Change<'a>> {
-        Ok(Change { app: self, db: self.store.begin().await?, posted: Vec::new(), followups: Vec::new() })
+        let (posted, head_starts, followups) = Default::default();
+        Ok(Change { app: self, db: self.store.begin().await?, posted, head_starts, followups })
     }
 
     /// `true` at most once in each period for a topic.
@@ -33,20 +35,27 @@ impl App {
 }
 
 impl Change<'_> {
+    /// For work that may begin once the change is committed, while it is still on its way to the disk.
+    pub fn during_sync(&mut self, work: impl FnOnce(&Arc<App>) + Send + 'static) {
+        self.head_starts.push(Box::new(work));
+    }
+
     pub fn afterwards(&mut self, followup: impl FnOnce(&Arc<App>) + Send + 'static) {
         self.followups.push(Box::new(followup));
     }
 
     /// Commits, also after a refusal, which has written nothing. Only the database's own failure abandons the change.
     pub async fn finish<T>(self, outcome: Result<T>) -> Result<T> {
-        if !outcome.as_ref().is_err_and(|error| error.is::<sqlx::Error>()) {
+        if !outcome.as_ref().is_err_and(is_the_databases) {
             self.commit().await?;
         }
         outcome
     }
 
     pub async fn commit(self) -> Result<()> {
-        self.db.commit().await?;
+        self.db.commit_unsynced().await?;
+        self.head_starts.into_iter().for_each(|work| work(self.app));
+        self.app.store.sync().await?;
         self.followups.into_iter().for_each(|followup| followup(self.app));
         Ok(())
     }

@@ -42,7 +42,7 @@ impl App {
     async fn prune(self: &Arc<Self>) -> Result<()> {
         // A platform may repeat a message for a day, and only its row shows that it is a repeat.
         let before = Utc::now() - TimeDelta::days(self.config.settings.limits.chatter_days.max(1).into());
-        while self.store.read().await.prune(before).await? {}
+        self.store.prune(before).await?;
         let unsent_since = self.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
         let app = self.clone();
         Ok(spawn_blocking(move || media::prune(&app, before, unsent_since)).await?)

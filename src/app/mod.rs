@@ -153,7 +153,7 @@ impl App {
         let app = self.clone();
         _ = timeout(TIME_TO_END_TURNS, tokio::spawn(async move { app.turns.close().await })).await;
         _ = timeout(TIME_TO_DELIVER, self.outbox.lanes.idle()).await;
-        _ = timeout(TIME_TO_DELIVER, async { self.store.read().await.forget_attempts().await }).await;
+        _ = timeout(TIME_TO_DELIVER, self.store.forget_attempts()).await;
     }
 
     /// Returns when no turn or delivery can go on without something from outside.

@@ -81,7 +81,7 @@ impl App {
     }
 
     pub async fn look_at_everything(self: &Arc<Self>) -> Result<()> {
-        let mut db = self.store.read().await;
+        let db = self.store.read().await;
         self.schedule_changed.notify_one();
         db.sessions_with_work().await?.into_iter().for_each(|session| self.look_at_session(session));
         db.lanes_with_work().await?.into_iter().for_each(|lane| self.look_at_lane(lane));

@@ -66,7 +66,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
 async fn act(change: &mut Change<'_>, owner: &Origin, action: Action, as_json: bool) -> Result<String> {
     let show = |job: Job| if as_json { to_json(&job).to_string() } else { describe(&job, owner) };
     match action {
-        Action::List { id } if as_json => Ok(list(&mut change.db, &owner.agent, id).await?.to_string()),
+        Action::List { id } if as_json => Ok(list(&change.db, &owner.agent, id).await?.to_string()),
         Action::List { id } => change.list_jobs(owner, id).await,
         Action::Add(order) => change.add_job(owner, &order, Utc::now()).await.map(show),
         Action::Update { id, order } => change.update_job(owner, id, &order, Utc::now()).await.map(show),
@@ -81,7 +81,7 @@ async fn act(change: &mut Change<'_>, owner: &Origin, action: Action, as_json: b
     }
 }
 
-async fn list(db: &mut Db, agent: &str, id: Option<i64>) -> Result<Value> {
+async fn list(db: &Db, agent: &str, id: Option<i64>) -> Result<Value> {
     let Some(id) = id else {
         let [first, last] = [':', ';'].map(|end| SessionKey(format!("{agent}{end}")));
         return Ok(db.jobs(&first, &last, u32::MAX).await?.iter().map(to_json).collect());

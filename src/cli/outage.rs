@@ -44,7 +44,7 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
         let app = App::open(startup, accounts).await?;
         app.store.become_a_node().await?;
         if outage.is_some() {
-            app.store.read().await.forget_attempts().await?;
+            app.store.forget_attempts().await?;
         }
         Ok(app)
     };

@@ -58,7 +58,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 
 async fn past(home: &Home, id: i64, as_json: bool) -> Result<()> {
     let app = App::visit(home).await?;
-    let past = PastRequest::load(&mut *app.store.read().await, id).await?;
+    let past = PastRequest::load(&*app.store.read().await, id).await?;
     if as_json {
         let (body, is_same) = past.body(&app.models)?;
         if !is_same {

@@ -75,7 +75,7 @@ async fn find<'a>(app: &'a App, typed: &str) -> Result<(&'a Arc<Agent>, SessionK
 }
 
 async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
-    let (mut db, mut sessions) = (app.store.read().await, Vec::new());
+    let (db, mut sessions) = (app.store.read().await, Vec::new());
     for agent in &app.agents {
         sessions.extend(db.sessions_within(&SessionKey(agent.id.clone()), most).await?);
     }
@@ -99,7 +99,7 @@ async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
 }
 
 async fn show(app: &App, typed: &str, most: u16) -> Result<(Vec<String>, Value)> {
-    let ((_, key), mut db) = (find(app, typed).await?, app.store.read().await);
+    let ((_, key), db) = (find(app, typed).await?, app.store.read().await);
     let from = db.session(&key).await?.marks.history_from;
     let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(Message::role_and_text).collect();
     let blocks = said.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), harmless(text)));

@@ -36,7 +36,9 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         let is_meant = |trust: &&Trust| name(trust) == *wanted || name(trust).ends_with(&format!("/{wanted}"));
         let trust =
             grants.trusted(agent).find(is_meant).context("no \"always\" has that name; `pinchbot tools` lists them")?;
-        app.store.read().await.decide(agent, &Decision::Trust(trust.clone(), false)).await?;
+        let mut tx = app.store.begin().await?;
+        tx.decide(agent, &Decision::Trust(trust.clone(), false)).await?;
+        tx.commit().await?;
         return Ok(writeln!(io::stdout(), "{} needs approval again.", name(trust))?);
     }
 

@@ -24,7 +24,7 @@ pub struct Options {
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (app, mut out) = (App::visit(home).await?, io::stdout());
     let filter = Filter { chat: options.chat.as_deref(), most: options.limit, ..Filter::default() };
-    let entries = why::recent(&mut *app.store.read().await, app.voice, &filter).await?;
+    let entries = why::recent(&*app.store.read().await, app.voice, &filter).await?;
     if options.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&entries)?)?);
     } else if entries.is_empty() {

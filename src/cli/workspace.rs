@@ -43,7 +43,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = App::visit(home).await?;
     let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: 20 }) {
         Action::Log { number: Some(number), .. } => {
-            let revision = find(&mut *app.store.read().await, number).await?;
+            let revision = find(&*app.store.read().await, number).await?;
             (format!("{}\n{}", describe(&app, &revision), coloured(&as_edit(&revision).diff())), to_json(&revision))
         }
         Action::Log { number: None, limit } => {
@@ -64,14 +64,14 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", if options.json { json.to_string() } else { text })?)
 }
 
-async fn find(db: &mut Db, number: i64) -> Result<Revision> {
+async fn find(db: &Db, number: i64) -> Result<Revision> {
     let found = db.revisions(number, 1).await?.pop().filter(|revision| revision.id == number);
     found.with_context(|| format!("there is no change {number}; `pinchbot workspace log` lists them"))
 }
 
 async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> {
     let (app, latest) = (change.app, change.db.last_standing_revision().await?);
-    let revision = find(&mut change.db, number.or(latest).context("there is nothing to take back")?).await?;
+    let revision = find(&change.db, number.or(latest).context("there is nothing to take back")?).await?;
     let Revision { id, agent, path, splice, .. } = &revision;
     ensure!(!revision.is_undone, "change {id} has been taken back already");
     let agent = app.agent(agent).with_context(|| format!("the agent {agent} is no longer in the config"))?;

@@ -54,15 +54,13 @@ impl Gate<'_> {
             if let Some(report) = order.report {
                 self.run(change, report, "", message).await?;
             }
-            let (account, session) = (self.account.clone(), message.session.clone());
-            let ack = ack.map(|emoji| (trusted.address.clone(), trusted.message.clone(), emoji));
-            change.afterwards(move |app| {
-                if let Some((address, message, emoji)) = ack {
-                    app.turns.acks.add(id, account, address, message, emoji);
-                }
-
-                app.wake_session(session);
-            });
+            if let Some(emoji) = ack {
+                let (account, address, message) =
+                    (self.account.clone(), trusted.address.clone(), trusted.message.clone());
+                change.afterwards(move |app| app.turns.acks.add(id, account, address, message, emoji));
+            }
+            let session = message.session.clone();
+            change.during_sync(|app| app.wake_session(session));
         }
         Ok(())
     }

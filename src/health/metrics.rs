@@ -62,7 +62,7 @@ fn of_this_node(app: &App, page: &mut Page) {
 }
 
 async fn of_all_nodes(app: &App, page: &mut Page) -> Result<()> {
-    let (today, mut db) = (app.today(), app.store.read().await);
+    let (today, db) = (app.today(), app.store.read().await);
     let (work, oldest, spent) = (db.workload().await?, db.oldest_unsent().await?, db.spent(today, None).await?);
     page.one("pinchbot_inbox_total", "Messages and errands taken in.", work.received);
     page.one("pinchbot_inbox_waiting", "Those whose turn has not ended.", work.waiting);

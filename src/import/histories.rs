@@ -167,10 +167,10 @@ impl Histories {
                 (positions[number], done) = (positions[number] + 1, done + 1);
             }
             if batch.len() == MESSAGES_IN_A_BATCH {
-                db.import_history(std::mem::take(&mut batch)).await?;
+                db.add_to_history(std::mem::take(&mut batch)).await?;
                 progress.show("Saving messages", done, total);
             }
         }
-        db.import_history(batch).await
+        db.add_to_history(batch).await
     }
 }

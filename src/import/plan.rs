@@ -56,7 +56,7 @@ impl Plan {
         let location = Env::load(&home)?.database(&home)?;
         if matches!(location, Location::Server(_)) || home.database().exists() {
             let store = Store::open(location).await?;
-            let mut db = store.read().await;
+            let db = store.read().await;
             let (imported, grants) = (db.imported().await?, db.grants().await?);
             // A later denial, too, stands.
             self.pairings.retain(|(account, id)| grants.allows(account, &[Subject::Person(id.clone())]).is_none());

@@ -82,6 +82,8 @@ impl App {
 
 async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_since: DateTime<Utc>) -> Result<Next> {
     let Some(queued) = app.store.read().await.next_in_lane(&lane).await? else { return Ok(Next::Retire) };
+    // A part that a power cut took back would be written, and sent, a second time.
+    app.store.sync().await?;
     // The process before this one may have died between sending a part and ticking it off.
     let (mut may_have_arrived, mut panics) = (queued.at < on_duty_since, 0);
     let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(60));

@@ -97,7 +97,7 @@ impl Change<'_> {
         }
         let ids = self.db.enqueue(&lane, &parcels).await?;
         self.posted.extend(&ids);
-        self.afterwards(|app| app.wake_lane(lane));
+        self.during_sync(|app| app.wake_lane(lane));
         Ok(ids)
     }
 }

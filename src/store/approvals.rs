@@ -80,26 +80,24 @@ fn read((code, account, request, expires_at, outcome): Row) -> Result<Approval> 
 
 impl Db {
     pub async fn add_approval(&mut self, approval: &Approval) -> Result<()> {
-        let query = sqlx::query("INSERT INTO approvals (code, account, request, expires_at) VALUES ($1, $2, $3, $4)");
-        let query = query.bind(&approval.code).bind(&approval.account).bind(to_json(&approval.request)?);
-        query.bind(approval.expires_at.timestamp_millis()).execute(&mut self.connection).await?;
-        Ok(())
+        let sql = "INSERT INTO approvals (code, account, request, expires_at) VALUES ($1, $2, $3, $4)";
+        let (request, expires_at) = (to_json(&approval.request)?, approval.expires_at.timestamp_millis());
+        self.link.execute(sql, &[&approval.code, &approval.account, &request, &expires_at]).await.map(drop)
     }
 
-    pub async fn approval(&mut self, code: &str) -> Result<Option<Approval>> {
-        let query = sqlx::query_as("SELECT code, account, request, expires_at, outcome FROM approvals WHERE code = $1");
-        query.bind(code).fetch_optional(&mut self.connection).await?.map(read).transpose()
+    pub async fn approval(&self, code: &str) -> Result<Option<Approval>> {
+        let sql = "SELECT code, account, request, expires_at, outcome FROM approvals WHERE code = $1";
+        self.link.row(sql, &[&code]).await?.map(read).transpose()
     }
 
-    pub async fn open_approvals(&mut self) -> Result<Vec<Approval>> {
+    pub async fn open_approvals(&self) -> Result<Vec<Approval>> {
         let sql = "SELECT code, account, request, expires_at, outcome FROM approvals
                    WHERE outcome IS NULL AND expires_at > $1 ORDER BY expires_at";
-        sqlx::query_as(sql).bind(now()).fetch_all(&mut self.connection).await?.into_iter().map(read).collect()
+        self.link.rows(sql, &[&now()]).await?.into_iter().map(read).collect()
     }
 
     pub async fn close_approval(&mut self, code: &str, outcome: &Outcome) -> Result<()> {
-        let query = sqlx::query("UPDATE approvals SET outcome = $2 WHERE code = $1").bind(code).bind(to_json(outcome)?);
-        query.execute(&mut self.connection).await?;
-        Ok(())
+        let sql = "UPDATE approvals SET outcome = $2 WHERE code = $1";
+        self.link.execute(sql, &[&code, &to_json(outcome)?]).await.map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::Arc,
+    sync::{Arc, PoisonError},
 };
 
 use anyhow::Result;
@@ -109,6 +109,10 @@ impl Grants {
         self.accounts.get(account).and_then(|account| account.first_ids.get(chat)).unwrap_or(chat)
     }
 
+    pub(super) fn apply_rows(&mut self, rows: Vec<(i64, String, String)>) -> Result<()> {
+        rows.into_iter().try_for_each(|(id, account, json)| from_json(&json).map(|it| self.apply(id, account, it)))
+    }
+
     pub fn apply(&mut self, id: i64, account: String, decision: Decision) {
         self.read_through = id;
         let (name, account) = (account.clone(), self.accounts.entry(account).or_default());
@@ -133,35 +137,30 @@ impl Grants {
 
 impl Db {
     /// Only who has claimed the bot, which spares a short command the reading of every room.
-    pub async fn claims(&mut self) -> Result<Grants> {
+    pub async fn claims(&self) -> Result<Grants> {
         let sql = r#"SELECT id, account, decision FROM grants WHERE decision LIKE '{"claim"%' ORDER BY id"#;
-        let (rows, mut grants): (Vec<(i64, String, String)>, _) =
-            (sqlx::query_as(sql).fetch_all(&mut self.connection).await?, Grants::default());
-        for (id, account, decision) in rows {
-            grants.apply(id, account, from_json(&decision)?);
-        }
-        Ok(grants)
+        let mut grants = Grants::default();
+        grants.apply_rows(self.link.rows(sql, &[]).await?).map(|()| grants)
     }
 
     /// As they were last read, for when the database cannot be.
     pub fn known_grants(&self) -> Arc<Grants> {
-        self.grants.clone()
+        self.grants.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Up to date with every process's decisions.
-    pub async fn grants(&mut self) -> Result<Arc<Grants>> {
-        let query = sqlx::query_as("SELECT id, account, decision FROM grants WHERE id > $1 ORDER BY id");
-        let rows: Vec<(i64, String, String)> =
-            query.bind(self.grants.read_through).fetch_all(&mut self.connection).await?;
-        for (id, account, decision) in rows {
-            Arc::make_mut(&mut self.grants).apply(id, account, from_json(&decision)?);
+    pub async fn grants(&self) -> Result<Arc<Grants>> {
+        let sql = "SELECT id, account, decision FROM grants WHERE id > $1 ORDER BY id";
+        let rows = self.link.rows(sql, &[&self.known_grants().read_through]).await?;
+        let mut grants = self.grants.lock().unwrap_or_else(PoisonError::into_inner);
+        if !rows.is_empty() {
+            Arc::make_mut(&mut grants).apply_rows(rows)?;
         }
-        Ok(self.grants.clone())
+        Ok(grants.clone())
     }
 
     pub async fn decide(&mut self, account: &str, decision: &Decision) -> Result<()> {
-        let query = sqlx::query("INSERT INTO grants (account, decision, made_at) VALUES ($1, $2, $3)");
-        query.bind(account).bind(to_json(decision)?).bind(now()).execute(&mut self.connection).await?;
-        Ok(())
+        let sql = "INSERT INTO grants (account, decision, made_at) VALUES ($1, $2, $3)";
+        self.link.execute(sql, &[&account, &to_json(decision)?, &now()]).await.map(drop)
     }
 }

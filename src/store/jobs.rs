@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
-use super::{Db, Lane, Origin, Parcel, from_json, now, time, to_json};
+use super::{Db, Lane, Origin, Parcel, from_json, now, storable, time, to_json};
 use crate::{clock::Rule, model::Thinking, scope::SessionKey};
 
 const RUNS_KEPT: i64 = 20;
@@ -58,92 +58,75 @@ fn read((id, next_at, paused, plan): Row) -> Result<Job> {
 impl Db {
     pub async fn add_job(&mut self, plan: &Plan, next_at: DateTime<Utc>) -> Result<i64> {
         let sql = "INSERT INTO jobs (chat, plan, next_at, changed_at) VALUES ($1, $2, $3, $4) RETURNING id";
-        let query =
-            sqlx::query_scalar(sql).bind(plan.origin.chat().0).bind(to_json(plan)?).bind(next_at.timestamp_millis());
-        Ok(query.bind(now()).fetch_all(&mut self.connection).await?.pop().unwrap_or_default())
+        let (chat, next_at) = (plan.origin.chat(), next_at.timestamp_millis());
+        Ok(self.link.value(sql, &[&chat.as_str(), &to_json(plan)?, &next_at, &now()]).await?.unwrap_or_default())
     }
 
     pub async fn save_job(&mut self, job: &Job) -> Result<()> {
-        let query = sqlx::query("UPDATE jobs SET plan = $2, next_at = $3, paused = $4, changed_at = $5 WHERE id = $1");
-        let query = query.bind(job.id).bind(to_json(&job.plan)?).bind(job.next_at.map(|at| at.timestamp_millis()));
-        query.bind(i64::from(job.is_paused)).bind(now()).execute(&mut self.connection).await?;
-        Ok(())
+        let sql = "UPDATE jobs SET plan = $2, next_at = $3, paused = $4, changed_at = $5 WHERE id = $1";
+        let (next_at, paused) = (job.next_at.map(|at| at.timestamp_millis()), i64::from(job.is_paused));
+        self.link.execute(sql, &[&job.id, &to_json(&job.plan)?, &next_at, &paused, &now()]).await.map(drop)
     }
 
     pub async fn remove_job(&mut self, id: i64) -> Result<()> {
-        sqlx::query("DELETE FROM jobs WHERE id = $1").bind(id).execute(&mut self.connection).await?;
-        Ok(())
+        self.link.execute("DELETE FROM jobs WHERE id = $1", &[&id]).await.map(drop)
     }
 
-    pub async fn job(&mut self, id: i64) -> Result<Option<Job>> {
-        let query = sqlx::query_as("SELECT id, next_at, paused, plan FROM jobs WHERE id = $1").bind(id);
-        query.fetch_optional(&mut self.connection).await?.map(read).transpose()
+    pub async fn job(&self, id: i64) -> Result<Option<Job>> {
+        self.link.row("SELECT id, next_at, paused, plan FROM jobs WHERE id = $1", &[&id]).await?.map(read).transpose()
     }
 
     /// Those that are not done, of the chats whose keys lie in this range, in the order of chat and id.
-    pub async fn jobs(&mut self, first: &SessionKey, last: &SessionKey, most: u32) -> Result<Vec<Job>> {
+    pub async fn jobs(&self, first: &SessionKey, last: &SessionKey, most: u32) -> Result<Vec<Job>> {
         let sql = "SELECT id, next_at, paused, plan FROM jobs
                    WHERE chat >= $1 AND chat <= $2 AND (next_at IS NOT NULL OR paused <> 0) ORDER BY chat, id LIMIT $3";
-        let query = sqlx::query_as(sql).bind(first.as_str()).bind(last.as_str()).bind(i64::from(most));
-        query.fetch_all(&mut self.connection).await?.into_iter().map(read).collect()
+        self.link.rows(sql, &[&first.as_str(), &last.as_str(), &i64::from(most)]).await?.into_iter().map(read).collect()
     }
 
     /// The earliest first, but for the first `skip`.
-    pub async fn due_jobs(&mut self, at: DateTime<Utc>, skip: i64, most: i64) -> Result<Vec<Job>> {
+    pub async fn due_jobs(&self, at: DateTime<Utc>, skip: i64, most: i64) -> Result<Vec<Job>> {
         let sql =
             "SELECT id, next_at, paused, plan FROM jobs WHERE next_at <= $1 ORDER BY next_at, id LIMIT $2 OFFSET $3";
-        let query = sqlx::query_as(sql).bind(at.timestamp_millis()).bind(most).bind(skip);
-        query.fetch_all(&mut self.connection).await?.into_iter().map(read).collect()
+        self.link.rows(sql, &[&at.timestamp_millis(), &most, &skip]).await?.into_iter().map(read).collect()
     }
 
-    pub async fn next_job_at(&mut self, skip: i64) -> Result<Option<DateTime<Utc>>> {
+    pub async fn next_job_at(&self, skip: i64) -> Result<Option<DateTime<Utc>>> {
         let sql = "SELECT next_at FROM jobs WHERE next_at IS NOT NULL ORDER BY next_at LIMIT 1 OFFSET $1";
-        Ok(sqlx::query_scalar(sql).bind(skip).fetch_optional(&mut self.connection).await?.map(time))
+        Ok(self.link.value(sql, &[&skip]).await?.map(time))
     }
 
     pub async fn begin_run(&mut self, job: i64, at: DateTime<Utc>, outcome: &str) -> Result<i64> {
         let sql = "DELETE FROM runs WHERE job = $1 AND id <= (SELECT id FROM runs WHERE job = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
-        sqlx::query(sql).bind(job).bind(RUNS_KEPT - 1).execute(&mut self.connection).await?;
-        let query = sqlx::query_scalar("INSERT INTO runs (job, ran_at, outcome) VALUES ($1, $2, $3) RETURNING id");
-        let query = query.bind(job).bind(at.timestamp_millis()).bind(outcome);
-        Ok(query.fetch_all(&mut self.connection).await?.pop().unwrap_or_default())
+        self.link.execute(sql, &[&job, &(RUNS_KEPT - 1)]).await?;
+        let sql = "INSERT INTO runs (job, ran_at, outcome) VALUES ($1, $2, $3) RETURNING id";
+        Ok(self.link.value(sql, &[&job, &at.timestamp_millis(), &outcome]).await?.unwrap_or_default())
     }
 
     /// Returns the run's job, if that is still there.
     pub async fn end_run(&mut self, run: i64, outcome: &str, has_failed: bool) -> Result<Option<i64>> {
-        let query = sqlx::query_scalar("UPDATE runs SET outcome = $2, failed = $3 WHERE id = $1 RETURNING job");
-        Ok(query
-            .bind(run)
-            .bind(super::storable(outcome))
-            .bind(i64::from(has_failed))
-            .fetch_all(&mut self.connection)
-            .await?
-            .pop())
+        let sql = "UPDATE runs SET outcome = $2, failed = $3 WHERE id = $1 RETURNING job";
+        self.link.value(sql, &[&run, &storable(outcome), &i64::from(has_failed)]).await
     }
 
     /// Whether what the run had to say still waits to be sent.
-    pub async fn is_undelivered(&mut self, run: i64, lane: &Lane) -> Result<bool> {
+    pub async fn is_undelivered(&self, run: i64, lane: &Lane) -> Result<bool> {
         let sql = "SELECT parcel FROM outbox
                    WHERE account = $1 AND recipient = $2 AND state = 'pending' ORDER BY id DESC LIMIT $3";
-        let query = sqlx::query_scalar(sql).bind(&lane.account).bind(to_json(&lane.recipient)?).bind(PARCELS_LOOKED_AT);
-        let parcels: Vec<String> = query.fetch_all(&mut self.connection).await?;
+        let parcels: Vec<String> =
+            self.link.column(sql, &[&lane.account, &to_json(&lane.recipient)?, &PARCELS_LOOKED_AT]).await?;
         Ok(parcels.iter().any(|json| from_json(json).is_ok_and(|parcel: Parcel| parcel.run == Some(run))))
     }
 
     /// So that a job that is resumed starts with a clean slate.
     pub async fn forgive_runs(&mut self, job: i64) -> Result<()> {
-        sqlx::query("UPDATE runs SET failed = 0 WHERE job = $1").bind(job).execute(&mut self.connection).await?;
-        Ok(())
+        self.link.execute("UPDATE runs SET failed = 0 WHERE job = $1", &[&job]).await.map(drop)
     }
 
     /// Newest first.
-    pub async fn runs(&mut self, job: i64) -> Result<Vec<Run>> {
-        let query =
-            sqlx::query_as("SELECT id, ran_at, outcome, failed FROM runs WHERE job = $1 ORDER BY id DESC").bind(job);
-        let rows: Vec<(i64, i64, String, i64)> = query.fetch_all(&mut self.connection).await?;
-        Ok(rows
-            .into_iter()
-            .map(|(id, at, outcome, failed)| Run { id, at: time(at), outcome, has_failed: failed != 0 })
-            .collect())
+    pub async fn runs(&self, job: i64) -> Result<Vec<Run>> {
+        let sql = "SELECT id, ran_at, outcome, failed FROM runs WHERE job = $1 ORDER BY id DESC";
+        let read =
+            |(id, at, outcome, failed): (_, _, _, i64)| Run { id, at: time(at), outcome, has_failed: failed != 0 };
+        Ok(self.link.rows(sql, &[&job]).await?.into_iter().map(read).collect())
     }
 }

@@ -54,9 +54,10 @@ impl Store {
 
     /// From now on it must [keep its lease](Self::keep_lease), and tell the others of new work itself.
     pub async fn become_a_node(&self) -> Result<()> {
-        let mut db = self.read().await;
+        let mut db = self.lock().await;
+        self.end_group(&mut db).await;
         db.is_a_node = true;
-        if self.is_shared() { db.run(postgres::BECOME_A_NODE).await } else { Ok(()) }
+        if self.is_shared() { db.link.run(postgres::BECOME_A_NODE).await } else { Ok(()) }
     }
 
     /// `None` while another node holds it.
@@ -100,10 +101,10 @@ impl Store {
         }
     }
 
-    /// Returns when the connection is lost, and every claim with it. The store is of no further use.
+    /// Returns when the disk has failed, or the connection is lost and every claim with it. The store is of no further use.
     pub async fn keep_lease(&self) -> anyhow::Error {
-        if !self.is_shared() {
-            return std::future::pending().await;
+        if let Some(wal) = &self.wal {
+            return wal.failed().await;
         }
         let (mut ticks, mut released) = (interval(RENEWAL), self.lease.released.lock().await);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -113,12 +114,12 @@ impl Store {
                 _ = ticks.tick() => None,
             };
             let renew = async {
-                let (mut db, asked_at) = (self.read().await, Instant::now());
+                let (db, asked_at) = (self.read().await, Instant::now());
                 for key in key.into_iter().chain(std::iter::from_fn(|| released.try_recv().ok())) {
                     db.unlock(key).await?;
                 }
                 if key.is_none() {
-                    db.run("SELECT 1").await?;
+                    db.link.run("SELECT 1").await?;
                 }
                 Ok(asked_at)
             };

@@ -1,10 +1,10 @@
 //! The database: a file for each table.
 //!
-//! Every query goes through sqlx's `Any` driver, in SQL that SQLite and PostgreSQL both accept. What only one
-//! understands is in `sqlite.rs` or `postgres.rs`.
+//! Every query is in SQL that SQLite and PostgreSQL both accept. What only one understands is in `sqlite.rs` or
+//! `postgres.rs`.
 //!
-//! Writers that queue up share one transaction, and so one sync. [`Tx::commit`] returns only when that is on disk,
-//! and a reader never sees what is not.
+//! Writers that queue up share one transaction, and [`Tx::commit`] returns only when that is on disk. A reader may see
+//! it a moment sooner, and awaits [`Store::sync`] before doing anything that cannot be taken back.
 
 mod approvals;
 mod backup;
@@ -14,17 +14,20 @@ mod cursors;
 mod fate;
 mod grants;
 mod health;
+mod heard;
 mod history;
 mod import;
 mod inbox;
 mod inspect;
 mod jobs;
 mod lease;
+mod link;
 mod migrations;
 mod notices;
 mod outbox;
 mod paces;
 mod postgres;
+mod prune;
 mod purses;
 mod queues;
 mod revisions;
@@ -37,6 +40,7 @@ mod ticket;
 mod transfer;
 mod turns;
 mod usage;
+mod wal;
 
 use std::{
     fmt::Write,
@@ -54,10 +58,13 @@ pub use approvals::{Approval, Outcome, Request};
 use chrono::{DateTime, Utc};
 pub use fate::Fate;
 pub use grants::{Decision, Grants, Subject, Trust};
+pub use heard::{Filter, Heard};
 pub use inbox::{Arrival, LATE, Waiting};
 pub use inspect::inspect;
 pub use jobs::{Job, Payload, Plan};
 pub use lease::Claim;
+pub use link::is_the_databases;
+use link::{Link, Param};
 pub use outbox::{Lane, Parcel, Queued, Recipient};
 pub use postgres::{Grapevine, is_bad_value};
 pub use queues::Queue;
@@ -65,13 +72,13 @@ pub use revisions::Revision;
 use secrecy::SecretString;
 use serde::{Serialize, de::DeserializeOwned};
 pub use sessions::{Footer, Marks, Preferences, SessionRow, Verbosity};
-use sqlx::AnyConnection;
 pub use strikes::Attempt;
 pub use ticket::{Errand, Hold, Mission, Origin, Progress, Subagent, Task, Ticket};
 use tokio::sync::{Mutex, MutexGuard};
 pub use transfer::transfer;
-pub use turns::{Asked, Filter, Heard, TurnRecord};
+pub use turns::{Asked, TurnRecord};
 pub use usage::{Breakdown, Cause, Charge, Spent};
+use wal::Wal;
 
 /// Each number of rows is a statement of its own to prepare and keep.
 const ROWS_AT_ONCE: usize = 8;
@@ -79,6 +86,8 @@ const ROWS_AT_ONCE: usize = 8;
 pub struct Store {
     db: Mutex<Db>,
     location: Location,
+    /// A server syncs its own.
+    wal: Option<Wal>,
     lease: lease::Lease,
     /// How often the connection has changed hands.
     uses: AtomicU64,
@@ -91,25 +100,21 @@ pub enum Location {
     Server(SecretString),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Engine {
-    Sqlite,
-    Postgres,
-}
-
-/// The connection, on which each table's file declares its queries.
+/// The connection, on which each table's file declares its queries. Those that write what must last take `&mut self`,
+/// which only a [`Tx`] gives.
 pub struct Db {
-    connection: AnyConnection,
-    engine: Engine,
+    link: Link,
     is_a_node: bool,
     /// The open transaction, as the place where its writers will learn how it ended.
     group: Option<Arc<OnceLock<Result<(), String>>>>,
     /// A writer left without finishing, so the open transaction must not be committed.
     spoiled: bool,
-    grants: Arc<Grants>,
+    grants: std::sync::Mutex<Arc<Grants>>,
     /// What they go back to if the open transaction fails.
     grants_at_start: Arc<Grants>,
 }
+
+pub struct Reader<'a>(MutexGuard<'a, Db>);
 
 pub struct Tx<'a> {
     store: &'a Store,
@@ -118,26 +123,13 @@ pub struct Tx<'a> {
 
 impl Store {
     pub async fn open(location: Location) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let (engine, connection) = match &location {
-            Location::File(path) => (
-                Engine::Sqlite,
-                sqlite::connect(path).await.with_context(|| format!("cannot open {}", path.display()))?,
-            ),
-            Location::Server(url) => {
-                (Engine::Postgres, postgres::connect(url).await.context("cannot open the database at DATABASE_URL")?)
-            }
+        let (link, wal) = match &location {
+            Location::File(path) => (Link::Sqlite(sqlite::connect(path).await?.into()), Some(Wal::of(path)?)),
+            Location::Server(url) => (Link::Postgres(postgres::connect(url).await?.into()), None),
         };
-        let db = Db {
-            connection,
-            engine,
-            is_a_node: false,
-            group: None,
-            spoiled: false,
-            grants: Arc::default(),
-            grants_at_start: Arc::default(),
-        };
-        Ok(Self { db: Mutex::new(db), location, lease: lease::Lease::default(), uses: AtomicU64::new(0) })
+        let (grants, grants_at_start) = Default::default();
+        let db = Db { link, is_a_node: false, group: None, spoiled: false, grants, grants_at_start };
+        Ok(Self { db: Mutex::new(db), location, wal, lease: lease::Lease::default(), uses: AtomicU64::new(0) })
     }
 
     async fn lock(&self) -> MutexGuard<'_, Db> {
@@ -146,104 +138,80 @@ impl Store {
         db
     }
 
-    pub async fn read(&self) -> MutexGuard<'_, Db> {
+    pub async fn read(&self) -> Reader<'_> {
         let mut db = self.lock().await;
-        db.end_group().await;
-        db
+        self.end_group(&mut db).await;
+        Reader(db)
     }
 
     pub async fn begin(&self) -> Result<Tx<'_>> {
         let mut db = self.lock().await;
         if db.spoiled {
-            db.end_group().await;
+            self.end_group(&mut db).await;
         }
         db.spoiled = true;
         if db.group.is_none() {
-            (db.group, db.grants_at_start) = (Some(Arc::default()), db.grants.clone());
-            let begin = match db.engine {
-                Engine::Sqlite => sqlite::BEGIN,
-                Engine::Postgres if db.is_a_node => postgres::BEGIN,
-                Engine::Postgres => postgres::BEGIN_AS_VISITOR,
+            (db.group, db.grants_at_start) = (Some(Arc::default()), db.known_grants());
+            let begin = match db.link {
+                Link::Sqlite(_) => sqlite::BEGIN,
+                Link::Postgres(_) if db.is_a_node => postgres::BEGIN,
+                Link::Postgres(_) => postgres::BEGIN_AS_VISITOR,
             };
-            db.run(begin).await?;
+            db.link.run(begin).await?;
         }
         Ok(Tx { store: self, db })
+    }
+
+    /// Returns when all that this process has committed is on disk.
+    pub async fn sync(&self) -> Result<()> {
+        if let Some(wal) = &self.wal { wal.sync().await } else { Ok(()) }
+    }
+
+    async fn end_group(&self, db: &mut Db) {
+        let Some(group) = db.group.clone() else { return };
+        let outcome = if db.spoiled {
+            Err("another write in the same transaction failed".to_owned())
+        } else {
+            let commit = if self.is_shared() { postgres::COMMIT } else { "COMMIT" };
+            db.link.run(commit).await.map_err(|error| error.to_string())
+        };
+        if outcome.is_err() {
+            // This fails where the database has already rolled back by itself.
+            _ = db.link.run("ROLLBACK").await;
+            db.grants = db.grants_at_start.clone().into();
+        }
+        self.wal.iter().for_each(Wal::count_commit);
+        (db.group, db.spoiled) = (None, false);
+        _ = group.set(outcome);
     }
 }
 
 impl Tx<'_> {
-    pub async fn commit(mut self) -> Result<()> {
+    pub async fn commit(self) -> Result<()> {
+        let store = self.store;
+        self.commit_unsynced().await?;
+        store.sync().await
+    }
+
+    /// Readers see it from here on, but it is sure to outlast a power cut only after [`Store::sync`].
+    pub async fn commit_unsynced(mut self) -> Result<()> {
         self.db.spoiled = false;
         let group = self.db.group.clone().unwrap_or_default();
         // The lock is fair, so everyone who waits for it now joins the transaction before it ends.
         drop(self.db);
         let mut db = self.store.db.lock().await;
         if group.get().is_none() {
-            db.end_group().await;
+            self.store.end_group(&mut db).await;
         }
         group.get().context("the transaction was abandoned")?.clone().map_err(|error| anyhow!(error))
     }
 }
 
-impl Db {
-    async fn end_group(&mut self) {
-        let Some(group) = self.group.clone() else { return };
-        let outcome = if self.spoiled {
-            Err("another write in the same transaction failed".to_owned())
-        } else {
-            self.run(if self.engine == Engine::Postgres { postgres::COMMIT } else { "COMMIT" })
-                .await
-                .map_err(|error| error.to_string())
-        };
-        if outcome.is_err() {
-            // This fails where the database has already rolled back by itself.
-            _ = self.run("ROLLBACK").await;
-            self.grants = self.grants_at_start.clone();
-        }
-        (self.group, self.spoiled) = (None, false);
-        _ = group.set(outcome);
-    }
+impl Deref for Reader<'_> {
+    type Target = Db;
 
-    async fn run(&mut self, statement: &'static str) -> Result<()> {
-        match self.engine {
-            Engine::Sqlite => sqlx::query(statement).execute(&mut self.connection).await?,
-            // Several statements in one round trip.
-            Engine::Postgres => sqlx::raw_sql(statement).execute(&mut self.connection).await?,
-        };
-        Ok(())
-    }
-
-    /// Deletes a handful of what is past keeping. Returns whether there may be more.
-    pub async fn prune(&mut self, before: DateTime<Utc>) -> Result<bool> {
-        // Looking only at the oldest rows spares both an index on the time and a scan.
-        let statements = [
-            "DELETE FROM inbox WHERE received_at < $1
-             AND id IN (SELECT id FROM inbox WHERE fate <> 'waiting' ORDER BY id LIMIT 500)",
-            "DELETE FROM outbox WHERE queued_at < $1
-             AND id IN (SELECT id FROM outbox WHERE state <> 'pending' ORDER BY id LIMIT 500)",
-            // What a room's model no longer sees. The owner's own history is kept.
-            "DELETE FROM history WHERE (session, position) IN (
-                 SELECT history.session, position FROM sessions
-                 JOIN history ON history.session = sessions.session AND position < history_from
-                 WHERE history_from > 0 AND sessions.session NOT LIKE '%:main' AND saved_at < $1 LIMIT 500)",
-            "DELETE FROM history WHERE session IN (SELECT session FROM sessions WHERE session LIKE '%:~%' AND active_at < $1)",
-            "DELETE FROM sessions WHERE session LIKE '%:~%' AND active_at < $1",
-            "DELETE FROM turns WHERE ended_at < $1 AND id IN (SELECT id FROM turns ORDER BY id LIMIT 500)",
-            "DELETE FROM jobs WHERE next_at IS NULL AND paused = 0 AND changed_at < $1",
-            "DELETE FROM approvals WHERE expires_at < $1",
-            "DELETE FROM notices WHERE quiet_until < $1",
-        ];
-        let mut deleted = 0;
-        for statement in statements {
-            let query = sqlx::query(statement).bind(before.timestamp_millis());
-            deleted += query.execute(&mut self.connection).await?.rows_affected();
-        }
-        if deleted == 0 {
-            let sql = "DELETE FROM prompts WHERE saved_at < $1
-                       AND fingerprint NOT IN (SELECT prompt FROM turns WHERE prompt IS NOT NULL)";
-            sqlx::query(sql).bind(before.timestamp_millis()).execute(&mut self.connection).await?;
-        }
-        Ok(deleted > 0)
+    fn deref(&self) -> &Db {
+        &self.0
     }
 }
 
@@ -262,7 +230,7 @@ impl DerefMut for Tx<'_> {
 }
 
 /// A row of `VALUES` so many times over, with each `?` numbered in turn after the `shared` parameters. Rows go together
-/// because each statement is a trip to the database, which costs more than a row does.
+/// because a statement costs more than a row does.
 fn rows(row: &str, count: usize, shared: usize) -> String {
     let all = vec![row; count].join(", ");
     let mut pieces = all.split('?');
@@ -271,6 +239,15 @@ fn rows(row: &str, count: usize, shared: usize) -> String {
         _ = write!(sql, "${number}{piece}");
         sql
     })
+}
+
+fn each_of(values: &[impl Param]) -> impl Iterator<Item = &dyn Param> {
+    values.iter().map(|value| value as &dyn Param)
+}
+
+/// The parameters for [`rows`] that have one value each.
+fn followed_by<'a>(shared: &[&'a dyn Param], values: &'a [impl Param]) -> Vec<&'a dyn Param> {
+    shared.iter().copied().chain(each_of(values)).collect()
 }
 
 fn now() -> i64 {
@@ -292,4 +269,8 @@ fn to_json(value: &impl Serialize) -> Result<String> {
 
 fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).context("a stored row cannot be read")
+}
+
+fn from_jsons<T: DeserializeOwned>(column: impl IntoIterator<Item = String>) -> Result<Vec<T>> {
+    column.into_iter().map(|json| from_json(&json)).collect()
 }

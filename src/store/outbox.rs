@@ -8,7 +8,7 @@ use pinchbot_common::{Address, Body, Button, ChatId, Interaction, MessageId, Thr
 use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 
-use super::{Db, ROWS_AT_ONCE, from_json, now, rows, time, to_json};
+use super::{Db, ROWS_AT_ONCE, followed_by, from_json, now, rows, storable, time, to_json};
 
 /// Parts in one lane go out in order, and no lane waits for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -77,59 +77,54 @@ pub struct Queued {
 impl Db {
     /// Returns their ids, in order.
     pub async fn enqueue(&mut self, lane: &Lane, parcels: &[Parcel]) -> Result<Vec<i64>> {
-        let (recipient, mut ids) = (to_json(&lane.recipient)?, Vec::<i64>::new());
-        for parcels in parcels.chunks(ROWS_AT_ONCE) {
-            let query = sqlx::query_scalar(AssertSqlSafe(format!(
+        let (recipient, now, mut ids) = (to_json(&lane.recipient)?, now(), Vec::new());
+        for parcels in parcels.iter().map(to_json).collect::<Result<Vec<_>>>()?.chunks(ROWS_AT_ONCE) {
+            let sql = format!(
                 "INSERT INTO outbox (account, recipient, queued_at, state, parcel) VALUES {} RETURNING id",
                 rows("($1, $2, $3, 'pending', ?)", parcels.len(), 3)
-            )));
-            let mut query = query.bind(&lane.account).bind(&recipient).bind(now());
-            for parcel in parcels {
-                query = query.bind(to_json(parcel)?);
-            }
-            ids.append(&mut query.fetch_all(&mut self.connection).await?);
+            );
+            let params = followed_by(&[&lane.account, &recipient, &now], parcels);
+            ids.extend(self.link.column::<i64>(AssertSqlSafe(sql), &params).await?);
         }
         // They are given out in the order of the rows, but may come back in any.
         ids.sort_unstable();
         Ok(ids)
     }
 
-    pub async fn next_in_lane(&mut self, lane: &Lane) -> Result<Option<Queued>> {
+    pub async fn next_in_lane(&self, lane: &Lane) -> Result<Option<Queued>> {
         let sql = "SELECT id, queued_at, parcel FROM outbox
                    WHERE account = $1 AND recipient = $2 AND state = 'pending' ORDER BY id LIMIT 1";
-        let query = sqlx::query_as(sql).bind(&lane.account).bind(to_json(&lane.recipient)?);
-        let row: Option<(i64, i64, String)> = query.fetch_optional(&mut self.connection).await?;
-        row.map(|(id, at, parcel)| Ok(Queued { id, at: time(at), parcel: from_json(&parcel)? })).transpose()
+        let row = self.link.row(sql, &[&lane.account, &to_json(&lane.recipient)?]).await?;
+        row.map(|(id, at, parcel): (_, _, String)| Ok(Queued { id, at: time(at), parcel: from_json(&parcel)? }))
+            .transpose()
     }
 
-    pub async fn lanes_with_work(&mut self) -> Result<Vec<Lane>> {
+    pub async fn lanes_with_work(&self) -> Result<Vec<Lane>> {
         let sql = "SELECT DISTINCT account, recipient FROM outbox WHERE state = 'pending'";
-        let rows: Vec<(String, String)> = sqlx::query_as(sql).fetch_all(&mut self.connection).await?;
+        let rows: Vec<(String, String)> = self.link.rows(sql, &[]).await?;
         rows.into_iter().map(|(account, recipient)| Ok(Lane { account, recipient: from_json(&recipient)? })).collect()
     }
 
     /// Returns whether there were any parts to drop.
     pub async fn cancel_lane(&mut self, lane: &Lane) -> Result<bool> {
         let sql = "UPDATE outbox SET state = 'stopped', parcel = '' WHERE account = $1 AND recipient = $2 AND state = 'pending'";
-        let query = sqlx::query(sql).bind(&lane.account).bind(to_json(&lane.recipient)?);
-        Ok(query.execute(&mut self.connection).await?.rows_affected() > 0)
+        Ok(self.link.execute(sql, &[&lane.account, &to_json(&lane.recipient)?]).await? > 0)
     }
 
     /// With where it went and the platform's id for it, or the reason for refusing it.
     pub async fn tick_off(&mut self, id: i64, receipt: Result<(&Address, &MessageId), &str>) -> Result<()> {
         let (state, words) = receipt.map_or_else(|reason| ("refused", reason), |(_, id)| ("sent", id.as_str()));
         let address = receipt.ok().map(|(address, _)| address);
+        let chat = address.map(|it| it.chat.to_string());
+        let thread = address.and_then(|it| it.thread.as_ref()).map(ThreadId::to_string);
         let sql = "UPDATE outbox SET state = $2, receipt = $3, chat = $4, thread = $5, parcel = '' WHERE id = $1";
-        let query =
-            sqlx::query(sql).bind(id).bind(state).bind(super::storable(words)).bind(address.map(|it| it.chat.as_str()));
-        query.bind(address.and_then(|it| Some(it.thread.as_ref()?.as_str()))).execute(&mut self.connection).await?;
-        Ok(())
+        self.link.execute(sql, &[&id, &state, &storable(words), &chat, &thread]).await.map(drop)
     }
 
     /// The message's id or the reason that there is none, once the part no longer waits.
-    pub async fn receipt(&mut self, id: i64) -> Result<Option<Result<MessageId, String>>> {
-        let query = sqlx::query_as("SELECT state, receipt FROM outbox WHERE id = $1 AND state <> 'pending'").bind(id);
-        let row: Option<(String, Option<String>)> = query.fetch_optional(&mut self.connection).await?;
+    pub async fn receipt(&self, id: i64) -> Result<Option<Result<MessageId, String>>> {
+        let sql = "SELECT state, receipt FROM outbox WHERE id = $1 AND state <> 'pending'";
+        let row: Option<(String, Option<String>)> = self.link.row(sql, &[&id]).await?;
         Ok(row.map(|(state, receipt)| match receipt {
             Some(message) if state == "sent" => Ok(MessageId::new(message)),
             reason => Err(reason.unwrap_or(state)),
@@ -137,21 +132,15 @@ impl Db {
     }
 
     /// Where a message is, if we sent it.
-    pub async fn place_of_ours(
-        &mut self,
-        account: &str,
-        chat: &ChatId,
-        message: &MessageId,
-    ) -> Result<Option<Address>> {
+    pub async fn place_of_ours(&self, account: &str, chat: &ChatId, message: &MessageId) -> Result<Option<Address>> {
         let sql = "SELECT thread FROM outbox WHERE account = $1 AND chat = $2 AND receipt = $3 AND state = 'sent'";
-        let query = sqlx::query_scalar(sql).bind(account).bind(chat.as_str()).bind(message.as_str());
-        let thread: Option<Option<String>> = query.fetch_optional(&mut self.connection).await?;
+        let thread: Option<Option<String>> =
+            self.link.value(sql, &[&account, &chat.as_str(), &message.as_str()]).await?;
         Ok(thread.map(|thread| Address { chat: chat.clone(), thread: thread.map(ThreadId::new) }))
     }
 
-    pub async fn oldest_unsent(&mut self) -> Result<Option<DateTime<Utc>>> {
-        let query =
-            sqlx::query_scalar("SELECT queued_at FROM outbox WHERE state = 'pending' ORDER BY queued_at LIMIT 1");
-        Ok(query.fetch_optional(&mut self.connection).await?.map(time))
+    pub async fn oldest_unsent(&self) -> Result<Option<DateTime<Utc>>> {
+        let sql = "SELECT queued_at FROM outbox WHERE state = 'pending' ORDER BY queued_at LIMIT 1";
+        Ok(self.link.value(sql, &[]).await?.map(time))
     }
 }

@@ -8,7 +8,7 @@ use std::{collections::HashSet, time::Duration};
 use anyhow::{Context, Result};
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::{
-    AnyConnection, Connection,
+    Connection, PgConnection,
     postgres::{PgDatabaseError, PgListener},
 };
 use tokio::time::timeout;
@@ -32,8 +32,12 @@ const PACES: &str =
     CREATE INDEX IF NOT EXISTS paces_by_who ON paces (who, at); COMMIT";
 const TIME_TO_CONNECT: Duration = Duration::from_secs(10);
 
-pub(super) async fn connect(url: &SecretString) -> Result<AnyConnection> {
-    let connecting = timeout(TIME_TO_CONNECT, AnyConnection::connect(url.expose_secret()));
+pub(super) async fn connect(url: &SecretString) -> Result<PgConnection> {
+    open(url).await.context("cannot open the database at DATABASE_URL")
+}
+
+async fn open(url: &SecretString) -> Result<PgConnection> {
+    let connecting = timeout(TIME_TO_CONNECT, PgConnection::connect(url.expose_secret()));
     let mut connection = connecting.await.context("the server does not answer")??;
     sqlx::raw_sql(SET_UP).execute(&mut connection).await?;
     // Migrating takes a lock, which a process that stalls here must not keep from the others.
@@ -86,19 +90,18 @@ impl Grapevine {
 }
 
 impl Db {
-    pub(super) async fn try_lock(&mut self, key: i64) -> Result<bool> {
-        Ok(sqlx::query_scalar("SELECT pg_try_advisory_lock($1)").bind(key).fetch_one(&mut self.connection).await?)
+    pub(super) async fn try_lock(&self, key: i64) -> Result<bool> {
+        Ok(self.link.value("SELECT pg_try_advisory_lock($1)", &[&key]).await? == Some(true))
     }
 
-    pub(super) async fn unlock(&mut self, key: i64) -> Result<()> {
-        sqlx::query("SELECT pg_advisory_unlock($1)").bind(key).execute(&mut self.connection).await?;
-        Ok(())
+    pub(super) async fn unlock(&self, key: i64) -> Result<()> {
+        self.link.execute("SELECT pg_advisory_unlock($1)", &[&key]).await.map(drop)
     }
 
-    pub(super) async fn held_locks(&mut self) -> Result<HashSet<i64>> {
+    pub(super) async fn held_locks(&self) -> Result<HashSet<i64>> {
         let sql =
             "SELECT (classid::bigint << 32) | objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1
                    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
-        Ok(sqlx::query_scalar(sql).fetch_all(&mut self.connection).await?.into_iter().collect())
+        Ok(self.link.column(sql, &[]).await?.into_iter().collect())
     }
 }

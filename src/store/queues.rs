@@ -14,13 +14,13 @@ pub struct Queue {
 
 impl Db {
     /// Messages without an answer, and parts that are not sent.
-    pub async fn queues(&mut self) -> Result<(Queue, Queue)> {
+    pub async fn queues(&self) -> Result<(Queue, Queue)> {
         let inbox = self.queue("SELECT count(*), min(received_at) FROM inbox WHERE fate = 'waiting'").await?;
         Ok((inbox, self.queue("SELECT count(*), min(queued_at) FROM outbox WHERE state = 'pending'").await?))
     }
 
-    async fn queue(&mut self, sql: &'static str) -> Result<Queue> {
-        let (waiting, since): (_, Option<i64>) = sqlx::query_as(sql).fetch_one(&mut self.connection).await?;
+    async fn queue(&self, sql: &'static str) -> Result<Queue> {
+        let (waiting, since): (_, Option<i64>) = self.link.row(sql, &[]).await?.unwrap_or_default();
         Ok(Queue { waiting, since: since.map(time) })
     }
 }

@@ -76,20 +76,13 @@ impl Preferences {
 }
 
 impl Db {
-    pub async fn session(&mut self, session: &SessionKey) -> Result<SessionRow> {
+    pub async fn session(&self, session: &SessionKey) -> Result<SessionRow> {
         let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted FROM sessions WHERE session = $1";
-        let (history_from, heard_through, room_memory, active_at, preferences, tainted): (
-            _,
-            _,
-            _,
-            _,
-            Option<String>,
-            i64,
-        ) = sqlx::query_as(sql).bind(session.as_str()).fetch_optional(&mut self.connection).await?.unwrap_or_default();
-        let preferences = preferences.as_deref().map(from_json).transpose()?.unwrap_or_default();
+        let row: Option<(_, _, _, _, Option<String>, i64)> = self.link.row(sql, &[&session.as_str()]).await?;
+        let (history_from, heard_through, room_memory, active_at, preferences, tainted) = row.unwrap_or_default();
         Ok(SessionRow {
             marks: Marks { history_from, heard_through, room_memory },
-            preferences,
+            preferences: preferences.as_deref().map(from_json).transpose()?.unwrap_or_default(),
             active_at: time(active_at),
             is_tainted: tainted != 0,
         })
@@ -99,51 +92,45 @@ impl Db {
     pub async fn set_tainted(&mut self, session: &SessionKey, is_tainted: bool) -> Result<()> {
         let sql =
             "INSERT INTO sessions (session, tainted) VALUES ($1, $2) ON CONFLICT (session) DO UPDATE SET tainted = $2";
-        sqlx::query(sql).bind(session.as_str()).bind(i64::from(is_tainted)).execute(&mut self.connection).await?;
-        Ok(())
+        self.link.execute(sql, &[&session.as_str(), &i64::from(is_tainted)]).await.map(drop)
     }
 
     /// How many turns no one asked for since a person last had one, up to a handful.
-    pub async fn errands_in_a_row(&mut self, session: &SessionKey) -> Result<u8> {
+    pub async fn errands_in_a_row(&self, session: &SessionKey) -> Result<u8> {
         let sql = "SELECT message FROM inbox WHERE session = $1 AND ticket IS NOT NULL ORDER BY id DESC LIMIT 10";
-        let latest: Vec<String> =
-            sqlx::query_scalar(sql).bind(session.as_str()).fetch_all(&mut self.connection).await?;
+        let latest: Vec<String> = self.link.column(sql, &[&session.as_str()]).await?;
         Ok(latest.iter().take_while(|id| id.starts_with("errand-")).count().try_into()?)
     }
 
     pub async fn set_marks(&mut self, session: &SessionKey, marks: Marks) -> Result<()> {
         let sql = "INSERT INTO sessions (session, history_from, heard_through, room_memory, active_at) VALUES ($1, $2, $3, $4, $5)
                    ON CONFLICT (session) DO UPDATE SET history_from = $2, heard_through = $3, room_memory = $4, active_at = $5";
-        let query = sqlx::query(sql).bind(session.as_str()).bind(marks.history_from).bind(marks.heard_through);
-        query.bind(marks.room_memory).bind(now()).execute(&mut self.connection).await?;
-        Ok(())
+        let Marks { history_from, heard_through, room_memory } = marks;
+        self.link
+            .execute(sql, &[&session.as_str(), &history_from, &heard_through, &room_memory, &now()])
+            .await
+            .map(drop)
     }
 
     pub async fn set_preferences(&mut self, session: &SessionKey, preferences: &Preferences) -> Result<()> {
         let sql = "INSERT INTO sessions (session, preferences) VALUES ($1, $2)
                    ON CONFLICT (session) DO UPDATE SET preferences = $2";
-        sqlx::query(sql).bind(session.as_str()).bind(to_json(preferences)?).execute(&mut self.connection).await?;
-        Ok(())
+        self.link.execute(sql, &[&session.as_str(), &to_json(preferences)?]).await.map(drop)
     }
 
     /// The latest first.
-    pub async fn sessions_within(
-        &mut self,
-        session: &SessionKey,
-        most: u16,
-    ) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
+    pub async fn sessions_within(&self, session: &SessionKey, most: u16) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
         let sql = "SELECT session, active_at FROM sessions
                    WHERE (session = $1 OR (session > $1 || ':' AND session < $1 || ';')) AND active_at > 0
                    ORDER BY active_at DESC LIMIT $2";
-        let rows =
-            sqlx::query_as(sql).bind(session.as_str()).bind(i64::from(most)).fetch_all(&mut self.connection).await?;
+        let rows = self.link.rows(sql, &[&session.as_str(), &i64::from(most)]).await?;
         Ok(rows.into_iter().map(|(key, active_at)| (SessionKey(key), time(active_at))).collect())
     }
 
     /// The inbox row of the session's latest message.
-    pub async fn last_row(&mut self, session: &SessionKey) -> Result<i64> {
-        let query = sqlx::query_scalar("SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1");
-        Ok(query.bind(session.as_str()).fetch_optional(&mut self.connection).await?.unwrap_or_default())
+    pub async fn last_row(&self, session: &SessionKey) -> Result<i64> {
+        let sql = "SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1";
+        Ok(self.link.value(sql, &[&session.as_str()]).await?.unwrap_or_default())
     }
 
     /// Erases what was said in a session, and in every session within it.
@@ -162,7 +149,7 @@ impl Db {
             "DELETE FROM jobs WHERE chat = $1 AND chat NOT LIKE '%:main'",
         ];
         for statement in statements {
-            sqlx::query(statement).bind(session.as_str()).execute(&mut self.connection).await?;
+            self.link.execute(statement, &[&session.as_str()]).await?;
         }
         Ok(())
     }

@@ -1,22 +1,37 @@
 //! All that is particular to SQLite: opening, taking the write lock, and noticing other processes.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
-use anyhow::{Result, anyhow, ensure};
-use sqlx::{AnyConnection, Connection};
+use anyhow::{Context, Result, anyhow, ensure};
+use rusqlite::{Connection, OpenFlags};
+use sqlx::{ConnectOptions, sqlite::SqliteConnectOptions};
 use tempfile::NamedTempFile;
-use url::Url;
+use tokio::time::{Instant, sleep};
 
-use super::{Db, Engine, migrations};
+use super::{
+    Db,
+    link::{BETWEEN_TRIES, Link, PATIENCE},
+    migrations,
+};
 
 /// Takes the write lock at once. A transaction that asks for it later fails instead of waiting.
 pub(super) const BEGIN: &str = "BEGIN IMMEDIATE";
 
-const SET_UP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-    PRAGMA temp_store = MEMORY; CREATE TEMP TABLE paces (who TEXT NOT NULL, turn BIGINT NOT NULL, at BIGINT NOT NULL);
+const STATEMENTS_KEPT: usize = 100;
+/// How a checkpoint says that it could not finish.
+const BUSY: i64 = 1;
+
+/// `wal.rs` syncs the commits. At `NORMAL`, SQLite still syncs all that keeps the file whole.
+const SET_UP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
+    PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
+    CREATE TEMP TABLE paces (who TEXT NOT NULL, turn BIGINT NOT NULL, at BIGINT NOT NULL);
     CREATE INDEX paces_by_who ON paces (who, at)";
 
-pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
+pub(super) async fn connect(path: &Path) -> Result<Connection> {
+    open_or_create(path).await.with_context(|| format!("cannot open {}", path.display()))
+}
+
+async fn open_or_create(path: &Path) -> Result<Connection> {
     const WHAT_NOW: &str = "`pinchbot restore` brings back a backup; to start afresh, move it and its -wal file away";
     if !path.exists() {
         let moved = path.with_extension("db.moved");
@@ -29,7 +44,7 @@ pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
         ensure!(!log.metadata().is_ok_and(|it| it.len() > 0), "it is gone, and only its -wal file is left. {WHAT_NOW}");
         // It gets its name only when it is whole, so an empty file is always a damaged one.
         let new = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        open(new.path()).await?.close().await?;
+        close(open(new.path()).await?)?;
         _ = new.persist_noclobber(path);
     }
     ensure!(path.metadata()?.len() > 0, "it has been emptied. {WHAT_NOW}");
@@ -41,22 +56,46 @@ pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
     })
 }
 
-async fn open(path: &Path) -> Result<AnyConnection> {
-    let file = Url::from_file_path(path).map_err(|()| anyhow!("the path is not absolute"))?;
-    let mut connection = AnyConnection::connect(&format!("sqlite://{}", file.path())).await?;
-    sqlx::raw_sql(SET_UP).execute(&mut connection).await?;
-    migrations::run(&mut connection, str::to_owned).await?;
-    Ok(connection)
+async fn open(path: &Path) -> Result<Connection> {
+    let connection =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.execute_batch(SET_UP)?;
+    let mut migrating = SqliteConnectOptions::new().filename(path).disable_statement_logging().connect().await?;
+    let migrated = migrations::run(&mut migrating, str::to_owned).await;
+    sqlx::Connection::close(migrating).await?;
+    // From here on the link waits for a lock, without holding up the thread.
+    connection.busy_timeout(Duration::ZERO)?;
+    connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
+    migrated.map(|()| connection)
+}
+
+pub(super) fn check(connection: &Connection) -> Result<()> {
+    let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    ensure!(verdict == "ok", "it is damaged: {}", verdict.lines().last().unwrap_or_default());
+    Ok(())
+}
+
+/// This folds the write-ahead log into the file.
+pub(super) fn close(connection: Connection) -> Result<()> {
+    Ok(connection.close().map_err(|(_, error)| error)?)
 }
 
 impl Db {
     /// Empties the write-ahead log, which still holds the text of deleted rows.
-    pub async fn wipe_deleted(&mut self) -> Result<()> {
-        if self.engine == Engine::Sqlite { self.run("PRAGMA wal_checkpoint(TRUNCATE)").await } else { Ok(()) }
+    pub async fn wipe_deleted(&self) -> Result<()> {
+        let began = Instant::now();
+        while matches!(self.link, Link::Sqlite(_))
+            && self.link.value("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await? == Some(BUSY)
+            && began.elapsed() < PATIENCE
+        {
+            sleep(BETWEEN_TRIES).await;
+        }
+        Ok(())
     }
 
     /// A number that changes whenever another process has written.
-    pub async fn outside_writes(&mut self) -> Result<i64> {
-        Ok(sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut self.connection).await?)
+    pub async fn outside_writes(&self) -> Result<i64> {
+        Ok(self.link.value("PRAGMA data_version", &[]).await?.unwrap_or_default())
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Db;
+use super::{Db, Store};
 
 /// It stays on disk only if the process dies before the turn comes to rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,29 +13,30 @@ pub enum Attempt {
 }
 
 impl Db {
-    pub async fn attempt(&mut self, id: i64) -> Result<Attempt> {
-        let query = sqlx::query_scalar("SELECT attempt FROM inbox WHERE id = $1").bind(id);
-        Ok(match query.fetch_optional(&mut self.connection).await? {
+    pub async fn attempt(&self, id: i64) -> Result<Attempt> {
+        Ok(match self.link.value("SELECT attempt FROM inbox WHERE id = $1", &[&id]).await? {
             Some(1_i64) => Attempt::AmongOthers,
             Some(2) => Attempt::Alone,
             _ => Attempt::None,
         })
     }
 
-    pub async fn strikes(&mut self, id: i64) -> Result<i64> {
-        let query = sqlx::query_scalar("SELECT strikes FROM inbox WHERE id = $1").bind(id);
-        Ok(query.fetch_optional(&mut self.connection).await?.unwrap_or_default())
+    pub async fn strikes(&self, id: i64) -> Result<i64> {
+        Ok(self.link.value("SELECT strikes FROM inbox WHERE id = $1", &[&id]).await?.unwrap_or_default())
     }
 
     /// Returns how many strikes it now has.
     pub async fn note_attempt(&mut self, id: i64, attempt: Attempt, is_a_strike: bool) -> Result<i64> {
         let sql = "UPDATE inbox SET attempt = $2, strikes = strikes + $3 WHERE id = $1 AND fate = 'waiting' RETURNING strikes";
-        let query = sqlx::query_scalar(sql).bind(id).bind(attempt as i64).bind(i64::from(is_a_strike));
-        Ok(query.fetch_all(&mut self.connection).await?.pop().unwrap_or_default())
+        Ok(self.link.value(sql, &[&id, &(attempt as i64), &i64::from(is_a_strike)]).await?.unwrap_or_default())
     }
+}
 
+impl Store {
     /// For a stop in good order or a lost database, which no message is to blame for.
-    pub async fn forget_attempts(&mut self) -> Result<()> {
-        self.run("UPDATE inbox SET attempt = 0 WHERE fate = 'waiting' AND attempt > 0").await
+    pub async fn forget_attempts(&self) -> Result<()> {
+        let tx = self.begin().await?;
+        tx.link.run("UPDATE inbox SET attempt = 0 WHERE fate = 'waiting' AND attempt > 0").await?;
+        tx.commit().await
     }
 }

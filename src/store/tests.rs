@@ -1,6 +1,6 @@
 use std::os::unix::fs::PermissionsExt;
 
-use chrono::TimeDelta;
+use chrono::{TimeDelta, Utc};
 use tempfile::TempDir;
 
 use super::*;
@@ -49,15 +49,16 @@ async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
     let arrive =
         |envelope| Arrival { envelope, session: session.clone(), fate: Fate::NotAddressed, ticket: None, rule: "" };
     let arrivals: Vec<_> = envelopes.iter().chain(&envelopes).map(arrive).collect();
-    let mut db = store.read().await;
+    let mut db = store.begin().await.unwrap();
     db.receive_all("chat", &arrivals).await.unwrap();
     db.forget_message("chat", &envelopes[0].trusted.address.chat, &envelopes[0].trusted.message).await.unwrap();
-    assert!(!db.prune(Utc::now() - TimeDelta::days(1)).await.unwrap());
+    db.commit().await.unwrap();
+    store.prune(Utc::now() - TimeDelta::days(1)).await.unwrap();
 
-    let kept = db.chatter(&session, 0, i64::MAX, 50).await.unwrap();
+    let kept = store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap();
     assert_eq!(kept.into_iter().map(|(_, envelope, _)| envelope).collect::<Vec<_>>(), envelopes[1..]);
-    assert!(db.prune(Utc::now() + TimeDelta::days(1)).await.unwrap());
-    assert!(db.chatter(&session, 0, i64::MAX, 50).await.unwrap().is_empty());
+    store.prune(Utc::now() + TimeDelta::days(1)).await.unwrap();
+    assert!(store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap().is_empty());
 }
 
 #[tokio::test]
@@ -65,7 +66,7 @@ async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     let (folder, store) = fresh().await;
     let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
                  VALUES (9999, 'later', TRUE, x'00', 0)";
-    store.read().await.run(later).await.unwrap();
+    store.read().await.link.run(later).await.unwrap();
     let error = Store::open(Location::File(folder.path().join("test.db"))).await.err().unwrap();
     assert!(format!("{error:#}").contains("a newer Pinchbot"), "{error:#}");
 

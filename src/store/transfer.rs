@@ -3,11 +3,11 @@
 use std::{fmt::Write, path::Path};
 
 use anyhow::{Result, bail, ensure};
-use futures::TryStreamExt;
+use rusqlite::types::ValueRef;
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, any::AnyRow};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::{Location, Store, postgres};
+use super::{link::PATIENCE, postgres, sqlite, storable};
 
 /// A table comes after those that it refers to.
 const TABLES: &str = "SELECT name FROM sqlite_master
@@ -16,12 +16,15 @@ const BYTES_AT_A_TIME: usize = 256 << 10;
 
 /// `report` is given each table and its number of rows, once both databases agree on that.
 pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&str, i64)) -> Result<()> {
-    let store = Store::open(Location::File(file.to_owned())).await?;
-    Store::open(Location::Server(url.clone())).await?;
-    let (mut source, mut target) = (store.begin().await?, PgConnection::connect(url.expose_secret()).await?);
+    let source = sqlite::connect(file).await?;
+    // The connection that migrates it would not be allowed to wait while a large table is read.
+    postgres::connect(url).await?;
+    let mut target = PgConnection::connect(url.expose_secret()).await?;
+    source.busy_timeout(PATIENCE)?;
+    source.execute_batch(sqlite::BEGIN)?;
     sqlx::raw_sql(postgres::BEGIN).execute(&mut target).await?;
 
-    let tables: Vec<String> = sqlx::query_scalar(TABLES).fetch_all(&mut source.connection).await?;
+    let tables: Vec<String> = source.prepare(TABLES)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
     let count = |table: &str| AssertSqlSafe(format!("SELECT count(*) FROM {table}"));
     for table in &tables {
         let rows: i64 = sqlx::query_scalar(count(table)).fetch_one(&mut target).await?;
@@ -29,28 +32,26 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
     }
     for table in &tables {
         let mut copy = target.copy_in_raw(&format!("COPY {table} FROM STDIN (FORMAT csv)")).await?;
-        let mut rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(&mut source.connection);
-        let mut text = String::new();
-        while let Some(row) = rows.try_next().await? {
-            append_csv(&row, &mut text)?;
+        let mut select = source.prepare(&format!("SELECT * FROM {table}"))?;
+        let (mut rows, mut text, mut had) = (select.query([])?, String::new(), 0);
+        while let Some(row) = rows.next()? {
+            had += 1;
+            append_csv(row, &mut text)?;
             if text.len() > BYTES_AT_A_TIME {
                 copy.send(std::mem::take(&mut text).into_bytes()).await?;
             }
         }
         copy.send(text.into_bytes()).await?;
         copy.finish().await?;
-        drop(rows);
-
-        let had: i64 = sqlx::query_scalar(count(table)).fetch_one(&mut source.connection).await?;
         let has: i64 = sqlx::query_scalar(count(table)).fetch_one(&mut target).await?;
         ensure!(had == has, "{table} has {had} rows, and {has} arrived");
         report(table, has);
     }
     // Ids go on from the highest that was ever given, since other rows may still refer to one that is pruned.
-    let highest: Vec<(String, i64)> =
-        sqlx::query_as("SELECT CAST(name AS TEXT), CAST(seq AS BIGINT) FROM sqlite_sequence WHERE seq > 0")
-            .fetch_all(&mut source.connection)
-            .await?;
+    let highest: Vec<(String, i64)> = source
+        .prepare("SELECT name, seq FROM sqlite_sequence WHERE seq > 0")?
+        .query_map([], |row| row.try_into())?
+        .collect::<Result<_, _>>()?;
     for (table, id) in highest {
         sqlx::query("SELECT setval(pg_get_serial_sequence($1, 'id'), $2)")
             .bind(table)
@@ -59,21 +60,18 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
             .await?;
     }
     sqlx::raw_sql(postgres::COMMIT).execute(&mut target).await?;
-    source.commit().await?;
-    // Closing folds the write-ahead log into the file.
-    Ok(store.db.into_inner().connection.close().await?)
+    sqlite::close(source)
 }
 
-fn append_csv(row: &AnyRow, text: &mut String) -> Result<()> {
-    for column in row.columns() {
-        let at = column.ordinal();
-        text.push_str(if at == 0 { "" } else { "," });
-        match (row.try_get::<Option<i64>, _>(at), row.try_get::<f64, _>(at), row.try_get::<String, _>(at)) {
-            (Ok(None), ..) => {}
-            (Ok(Some(number)), ..) => write!(text, "{number}")?,
-            (_, Ok(number), _) => write!(text, "{number}")?,
-            (.., Ok(words)) => write!(text, "\"{}\"", words.replace('"', "\"\"").replace('\0', ""))?,
-            _ => bail!("{} holds a value of an unknown kind", column.name()),
+fn append_csv(row: &rusqlite::Row, text: &mut String) -> Result<()> {
+    for column in 0..row.as_ref().column_count() {
+        text.push_str(if column == 0 { "" } else { "," });
+        match row.get_ref(column)? {
+            ValueRef::Null => {}
+            ValueRef::Integer(number) => write!(text, "{number}")?,
+            ValueRef::Real(number) => write!(text, "{number}")?,
+            ValueRef::Text(words) => write!(text, "\"{}\"", storable(str::from_utf8(words)?).replace('"', "\"\""))?,
+            ValueRef::Blob(_) => bail!("{} holds a value of an unknown kind", row.as_ref().column_name(column)?),
         }
     }
     Ok(writeln!(text)?)

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use serde::Serialize;
 use sqlx::AssertSqlSafe;
 
-use super::Db;
+use super::{Db, followed_by};
 use crate::{model::Completion, scope::SessionKey};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,17 +98,17 @@ impl Db {
                    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (day, chat, model, cause) DO UPDATE
                    SET calls = usage.calls + $5, input = usage.input + $6, cached = usage.cached + $7,
                        output = usage.output + $8, cost = usage.cost + $9";
-        let Spent { calls, input, cached, output, cost } = charge.spent;
-        let query =
-            sqlx::query(sql).bind(day.to_string()).bind(chat.as_str()).bind(&charge.model).bind(charge.cause.as_str());
-        let query =
-            [calls, input, cached, output].into_iter().fold(query, |query, count| query.bind(count.cast_signed()));
-        query.bind(cost).execute(&mut self.connection).await?;
-        Ok(())
+        let (day, Charge { model, cause, spent }) = (day.to_string(), charge);
+        let Spent { calls, input, cached, output, cost } = *spent;
+        let [calls, input, cached, output] = [calls, input, cached, output].map(u64::cast_signed);
+        self.link
+            .execute(sql, &[&day, &chat.0, model, &cause.as_str(), &calls, &input, &cached, &output, &cost])
+            .await
+            .map(drop)
     }
 
     /// In one chat, or in all.
-    pub async fn spent(&mut self, since: NaiveDate, chat: Option<&SessionKey>) -> Result<Spent> {
+    pub async fn spent(&self, since: NaiveDate, chat: Option<&SessionKey>) -> Result<Spent> {
         let mut total = Spent::default();
         self.spent_by(Breakdown::Day, since, chat).await?.into_iter().for_each(|(_, spent)| total += spent);
         Ok(total)
@@ -116,7 +116,7 @@ impl Db {
 
     /// Days in order, and anything else largest first.
     pub async fn spent_by(
-        &mut self,
+        &self,
         by: Breakdown,
         since: NaiveDate,
         chat: Option<&SessionKey>,
@@ -125,7 +125,7 @@ impl Db {
     }
 
     pub async fn first_spent_by(
-        &mut self,
+        &self,
         by: Breakdown,
         since: NaiveDate,
         chat: Option<&SessionKey>,
@@ -135,16 +135,27 @@ impl Db {
         // Or the index on chats would be walked through every day that there has been.
         let column = if by == Breakdown::Chat { "chat || ''" } else { column };
         let filter = if chat.is_some() { "AND chat = $2" } else { "" };
-        let query = sqlx::query_as(AssertSqlSafe(format!(
+        let sql = format!(
             "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
                     CAST(sum(output) AS BIGINT), sum(cost)
              FROM usage WHERE day >= $1 {filter} GROUP BY {column} ORDER BY {order} LIMIT {most}"
-        )));
-        let query = chat.into_iter().fold(query.bind(since.to_string()), |query, chat| query.bind(chat.as_str()));
+        );
+        let (since, chat) = (since.to_string(), chat.map(SessionKey::as_str));
         let read = |(name, calls, input, cached, output, cost)| {
             let [calls, input, cached, output] = [calls, input, cached, output].map(i64::unsigned_abs);
             (name, Spent { calls, input, cached, output, cost })
         };
-        Ok(query.fetch_all(&mut self.connection).await?.into_iter().map(read).collect())
+        let rows = self.link.rows(AssertSqlSafe(sql), &followed_by(&[&since], chat.as_slice())).await?;
+        Ok(rows.into_iter().map(read).collect())
+    }
+
+    /// The chats that have used the most tokens, with only their input, output and cost.
+    pub async fn busiest_chats(&self, since: NaiveDate, most: i64) -> Result<Vec<(String, Spent)>> {
+        let sql = "SELECT chat, CAST(sum(input) AS BIGINT), CAST(sum(output) AS BIGINT), sum(cost) FROM usage
+                   WHERE day >= $1 GROUP BY chat ORDER BY sum(input + output) DESC LIMIT $2";
+        let read = |(chat, input, output, cost): (String, i64, i64, f64)| {
+            (chat, Spent { input: input.unsigned_abs(), output: output.unsigned_abs(), cost, ..Spent::default() })
+        };
+        Ok(self.link.rows(sql, &[&since.to_string(), &most]).await?.into_iter().map(read).collect())
     }
 }

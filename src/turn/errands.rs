@@ -53,7 +53,7 @@ impl Turn {
 
     /// The same size however long the chat is, and however many beats have gone before.
     async fn beat_message(&self, watched: &SessionKey) -> Result<String> {
-        let mut db = self.app.store.read().await;
+        let db = self.app.store.read().await;
         let marks = db.session(watched).await?.marks;
         let latest = db.latest_history(watched, marks.history_from, 4 * MESSAGES_A_BEAT_SEES as i64).await?;
         let mut recent = transcript(&latest, MESSAGES_A_BEAT_SEES, self.app.voice);

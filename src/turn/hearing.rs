@@ -76,7 +76,7 @@ impl Turn {
         let most = self.account.channel.history_limit.or(self.app.config.settings.messages.group_chat.history_limit);
         // The limit is for groups. In the owner's chat this is only our own alerts and reminders.
         let most = most.filter(|_| self.situation.scope != Scope::Private);
-        let mut db = self.app.store.read().await;
+        let db = self.app.store.read().await;
         let mut chatter = db.chatter(&self.session, after, last, most.unwrap_or(USUAL_CHATTER)).await?;
         let mut heard = after.max(last);
         let albums: Vec<_> =

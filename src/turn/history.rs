@@ -35,7 +35,7 @@ pub struct History {
 
 impl History {
     pub async fn load(
-        db: &mut Db,
+        db: &Db,
         session: &SessionKey,
         &SessionRow { marks, active_at, .. }: &SessionRow,
     ) -> Result<Self> {

@@ -61,7 +61,7 @@ pub struct PastRequest {
 
 impl PastRequest {
     /// By the row of any message that the turn answered.
-    pub async fn load(db: &mut Db, id: i64) -> Result<Self> {
+    pub async fn load(db: &Db, id: i64) -> Result<Self> {
         const GONE: &str = "what that turn sent is no longer stored";
         let turn = db.past_turn(id).await?;
         let mut turn = turn.with_context(|| format!("no turn is on record for message {id}; see `pinchbot why`"))?;

@@ -86,7 +86,7 @@ impl Change<'_> {
             "a message there is waiting for its answer; /stop ends that"
         );
         let row = self.db.session(session).await?;
-        let mut history = History::load(&mut self.db, session, &row).await?;
+        let mut history = History::load(&self.db, session, &row).await?;
         if *session == Scope::Private.first_session(&agent.id) && self.app.config.settings.hooks.saves_before_reset() {
             let end = transcript(history.messages(), SAVED_MESSAGES, self.app.voice);
             self.add_to_days_note(agent, agent.workspace.files(&Scope::Private), &end).await?;

@@ -233,9 +233,9 @@ async fn open(
     queue: Vec<Waiting>,
     pokes: Pokes,
 ) -> Result<Option<Turn>> {
-    let mut db = app.store.read().await;
+    let db = app.store.read().await;
     let (row, grants) = (db.session(session).await?, db.grants().await?);
-    let history = History::load(&mut db, session, &row).await?;
+    let history = History::load(&db, session, &row).await?;
     drop(db);
     let Some((situation, account)) = app.situation_of(&lead, &grants, row.preferences)?.zip(app.served(&lead.account))
     else {

@@ -224,7 +224,7 @@ impl Turn {
 
 /// `None` if the message no longer waits, is no longer let in, or is a heartbeat that a person is waiting behind.
 async fn queue_behind(app: Arc<App>, session: SessionKey, id: i64) -> Result<Option<Vec<Waiting>>> {
-    let mut db = app.store.read().await;
+    let db = app.store.read().await;
     let (mut queue, grants) = (db.waiting(&session).await?, db.grants().await?);
     let Some(lead) = queue.iter().position(|waiting| waiting.id == id).map(|index| queue.remove(index)) else {
         return Ok(None);

@@ -104,7 +104,9 @@ mod tests {
         let (origin, envelope) = (Origin::of_owner("main", "telegram", UserId::new(1)), group_message(1, "1", "boom"));
         let ticket = Some(origin.ticket(Task::Answer(None)));
         let arrival = Arrival { envelope: &envelope, session: origin.session, fate: Fate::Waiting, ticket, rule: "" };
-        let id = app.store.read().await.receive("telegram", &arrival).await.unwrap().unwrap();
+        let mut tx = app.store.begin().await.unwrap();
+        let id = tx.receive("telegram", &arrival).await.unwrap().unwrap();
+        tx.commit().await.unwrap();
 
         for strike in 1..=3 {
             let lead = app.store.read().await.waiting_by_id(id).await.unwrap().expect("it still waits");

@@ -26,7 +26,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
     let (voice, clock, open) = (visit.app.voice, visit.clock(), visit.open_approvals().await?);
     let mut outcome = None;
     if let Some(code) = shown.answered {
-        let mut db = visit.app.store.read().await;
+        let db = visit.app.store.read().await;
         let (found, grants) = (db.approval(&code).await?, db.grants().await?);
         let found = found.filter(|it| it.outcome.is_some() && visit.may_answer(&grants, it));
         outcome = Some(found.map_or_else(|| voice.no_such_code(), |approval| voice.settled(&approval)));

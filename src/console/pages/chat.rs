@@ -27,7 +27,7 @@ const LONGEST_MESSAGE: usize = 100_000;
 
 pub async fn show(visit: Visit) -> Answer {
     let (session, open) = (visit.session(), visit.open_approvals().await?);
-    let mut db = visit.app.store.read().await;
+    let db = visit.app.store.read().await;
     let (lines, mut waiting) = (db.lines(&session).await?, db.waiting(&session).await?);
     drop(db);
     waiting.retain(|it| it.account == CONNECTOR.name);

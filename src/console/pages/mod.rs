@@ -76,7 +76,11 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let status = if self.0.is::<sqlx::Error>() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::BAD_REQUEST };
+        let status = if crate::store::is_the_databases(&self.0) {
+            StatusCode::SERVICE_UNAVAILABLE
+        } else {
+            StatusCode::BAD_REQUEST
+        };
         layout::refusal(status, &secrets::scrub(&format!("{:#}", self.0)))
     }
 }
@@ -150,7 +154,7 @@ impl Visit {
     }
 
     async fn open_approvals(&self) -> anyhow::Result<Vec<Approval>> {
-        let mut db = self.app.store.read().await;
+        let db = self.app.store.read().await;
         let (mut open, grants) = (db.open_approvals().await?, db.grants().await?);
         open.retain(|approval| self.may_answer(&grants, approval));
         Ok(open)

@@ -140,11 +140,11 @@ fn pieces(prompt: &Prompt) -> Vec<Piece> {
 }
 
 async fn past(visit: &Visit, id: i64) -> Result<Markup> {
-    let mut db = visit.app.store.read().await;
+    let db = visit.app.store.read().await;
     let turn = db.past_turn(id).await?.context("That message has had no turn, or it is no longer kept.")?;
     let agent = turn.session.as_str().split(':').next().and_then(|id| visit.app.agent(id));
     agent.filter(|agent| !agent.is_anothers()).context("That turn was not one of your agents'.")?;
-    let past = PastRequest::load(&mut db, id).await?;
+    let past = PastRequest::load(&db, id).await?;
     drop(db);
     let mut pieces = vec![Piece::new(INSTRUCTIONS, "system prompt", past.system.clone())];
     pieces.extend(past.tools.iter().map(Piece::of_tool));

@@ -27,7 +27,7 @@ impl Gate<'_> {
         let situation = self.situation(&message.envelope.trusted, &message.scope, row.preferences.clone())?;
         let situation = situation.with_plugins(&change.app.kit.mcp.known());
         let prompt = Prompt::build(&situation, self.settings, self.models);
-        Ok((situation, prompt, History::load(&mut change.db, &message.session, &row).await?))
+        Ok((situation, prompt, History::load(&change.db, &message.session, &row).await?))
     }
 
     pub(super) async fn help(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {

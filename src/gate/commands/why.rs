@@ -38,7 +38,7 @@ impl Gate<'_> {
         heard.retain(is_shown);
         let mut lines = Vec::new();
         for heard in heard.into_iter().take(SHOWN).rev() {
-            let entry = why::entry(&mut change.db, voice, heard).await?;
+            let entry = why::entry(&change.db, voice, heard).await?;
             let time = entry.at.with_timezone(&self.agent.zone()).format("%a %R");
             let place = if sees_all { format!(" `{} {}`", entry.account, entry.chat) } else { String::new() };
             let what = entry.text.map_or(format!("`{}`", entry.sender), |text| format!("“{}”", plain(&text)));

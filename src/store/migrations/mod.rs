@@ -7,8 +7,8 @@ mod tests;
 
 use anyhow::{Result, bail};
 use sqlx::{
-    AnyConnection, AssertSqlSafe, SqlSafeStr,
-    migrate::{MigrateError, Migration, MigrationType, Migrator},
+    AssertSqlSafe, SqlSafeStr,
+    migrate::{Migrate, MigrateError, Migration, MigrationType, Migrator},
 };
 
 pub(super) const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("0001_start.sql"))];
@@ -26,7 +26,7 @@ fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {
     MIGRATIONS.iter().zip(1..).map(migration).collect()
 }
 
-pub(super) async fn run(connection: &mut AnyConnection, in_dialect: fn(&str) -> String) -> Result<()> {
+pub(super) async fn run(connection: &mut impl Migrate, in_dialect: fn(&str) -> String) -> Result<()> {
     match Migrator::with_migrations(all(in_dialect)).run_direct(None, connection, false).await {
         Ok(()) => Ok(()),
         Err(MigrateError::VersionMissing(_)) => bail!("a newer Pinchbot has used it; upgrade this one"),

@@ -1,5 +1,5 @@
 use chrono::TimeDelta;
-use sqlx::Connection;
+use sqlx::{Connection, SqliteConnection};
 
 use super::*;
 use crate::store::{Location, Store, postgres};
@@ -17,11 +17,10 @@ fn no_migration_differs_from_what_databases_have_run() {
 
 #[tokio::test]
 async fn a_database_of_each_earlier_schema_opens_with_its_rows() {
-    sqlx::any::install_default_drivers();
     for count in 1..=MIGRATIONS.len() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("old.db");
-        let mut old = AnyConnection::connect(&format!("sqlite://{}?mode=rwc", path.display())).await.unwrap();
+        let mut old = SqliteConnection::connect(&format!("sqlite://{}?mode=rwc", path.display())).await.unwrap();
         let earlier = all(str::to_owned).into_iter().take(count).collect();
         Migrator::with_migrations(earlier).run_direct(None, &mut old, false).await.unwrap();
         let row = sqlx::query("INSERT INTO notices (topic, quiet_until) VALUES ('told', $1)");
@@ -29,6 +28,9 @@ async fn a_database_of_each_earlier_schema_opens_with_its_rows() {
         old.close().await.unwrap();
 
         let store = Store::open(Location::File(path)).await.unwrap();
-        assert!(!store.read().await.is_news("told", TimeDelta::hours(1)).await.unwrap(), "from schema {count}");
+        assert!(
+            !store.begin().await.unwrap().is_news("told", TimeDelta::hours(1)).await.unwrap(),
+            "from schema {count}"
+        );
     }
 }

@@ -1,0 +1,81 @@
+//! Looks through the inbox for what became of the latest messages.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use pinchbot_common::Envelope;
+use sqlx::AssertSqlSafe;
+
+use super::{Db, Fate, Progress, followed_by, from_json, time};
+
+const AMONG_THE_LATEST: &str = " AND id > (SELECT max(id) FROM inbox) - 5000";
+/// Steps through the index from one account to the next.
+const IN_ANY_ACCOUNT: &str = " AND account IN (WITH RECURSIVE found (name) AS (SELECT min(account) FROM inbox UNION ALL
+    SELECT (SELECT min(account) FROM inbox WHERE account > name) FROM found WHERE name IS NOT NULL) SELECT name FROM found)";
+/// How many more rows are looked at than are wanted, since some are not shown.
+const SPARE: u32 = 500;
+
+/// A row of the inbox, whatever became of it.
+pub struct Heard {
+    pub id: i64,
+    pub at: DateTime<Utc>,
+    pub account: String,
+    pub chat: String,
+    pub fate: Fate,
+    pub envelope: Option<Envelope>,
+    pub sender: String,
+    pub rule: String,
+    pub turn: i64,
+    pub progress: Option<Progress>,
+    /// No one wrote it: it is a job, a heartbeat, or what another session had to say.
+    pub is_errand: bool,
+}
+
+#[derive(Default)]
+pub struct Filter<'a> {
+    pub session: Option<&'a str>,
+    pub chat: Option<&'a str>,
+    pub message: Option<&'a str>,
+    pub most: u32,
+}
+
+impl Db {
+    /// Newest first, without what has been deleted or forgotten.
+    pub async fn heard(&self, filter: &Filter<'_>) -> Result<Vec<Heard>> {
+        if filter.chat.is_none() {
+            return self.heard_among(filter, "", "id").await;
+        }
+        // The one index on chats is not in the order of time, so for a busy chat the latest rows are the quicker way.
+        match self.heard_among(filter, AMONG_THE_LATEST, "id").await? {
+            enough if enough.len() >= filter.most as usize => Ok(enough),
+            // `+ 0` keeps the planner from walking every id.
+            _ => self.heard_among(filter, IN_ANY_ACCOUNT, "id + 0").await,
+        }
+    }
+
+    async fn heard_among(&self, filter: &Filter<'_>, rows: &str, order: &str) -> Result<Vec<Heard>> {
+        type Row = (i64, i64, String, String, String, Option<String>, Option<String>, i64, Option<String>);
+        // `|| ''` keeps it off the index on sessions, where one message is looked for.
+        let session = if filter.message.is_some() && filter.chat.is_some() { "session || ''" } else { "session" };
+        let wanted = [(session, filter.session), ("chat", filter.chat), ("message", filter.message)];
+        let (columns, values): (Vec<_>, Vec<_>) =
+            wanted.into_iter().filter_map(|(column, value)| Some((column, value?))).unzip();
+        let conditions: String = columns.iter().zip(2..).map(|(column, at)| format!(" AND {column} = ${at}")).collect();
+        let sql = format!(
+            "SELECT id, received_at, account, chat, fate, envelope, note, coalesce(turn, id), progress FROM inbox
+             WHERE id IN (SELECT id FROM inbox WHERE TRUE{rows}{conditions} ORDER BY {order} DESC LIMIT $1 + {SPARE})
+             AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL) ORDER BY id DESC LIMIT $1"
+        );
+        let read = |(id, at, account, chat, fate, envelope, note, turn, progress): Row| {
+            let envelope: Option<Envelope> = envelope.as_deref().map(from_json).transpose()?;
+            let (sender, rule) = note.as_deref().and_then(|note| note.split_once(' ')).unwrap_or_default();
+            let sender = envelope.as_ref().map_or(sender, |it| it.trusted.sender.id.as_str()).to_owned();
+            let (fate, progress) =
+                (Fate::named(&fate).unwrap_or(Fate::Failed), progress.as_deref().map(from_json).transpose()?);
+            let is_errand = envelope.as_ref().is_some_and(|it| it.trusted.message.as_str().starts_with("errand-"));
+            let (at, rule) = (time(at), rule.to_owned());
+            Ok(Heard { id, at, account, chat, fate, envelope, sender, rule, turn, progress, is_errand })
+        };
+        let most = i64::from(filter.most);
+        self.link.rows(AssertSqlSafe(sql), &followed_by(&[&most], &values)).await?.into_iter().map(read).collect()
+    }
+}

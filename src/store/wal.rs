@@ -1,0 +1,57 @@
+//! Syncs SQLite's write-ahead log, apart from the commits that add to it.
+//!
+//! SQLite would do that within each commit, and hold up the thread meanwhile. This way a turn can begin while its message
+//! is on its way to the disk, and every commit that is made during one sync shares the next.
+
+use std::{
+    path::Path,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use anyhow::{Context, Result, anyhow};
+use tokio::{
+    fs::File,
+    sync::{Mutex, SetOnce},
+};
+
+pub(super) struct Wal {
+    file: File,
+    commits: AtomicU64,
+    /// How many commits are on disk. `None` at first, since the last process may have died before a sync.
+    synced: Mutex<Option<u64>>,
+    /// After a failed sync the next may report success without having written anything, so none is believed again.
+    failure: SetOnce<String>,
+}
+
+impl Wal {
+    /// The database must be open, which keeps its log from being replaced.
+    pub fn of(database: &Path) -> Result<Self> {
+        let mut path = database.canonicalize()?.into_os_string();
+        path.push("-wal");
+        let file = std::fs::File::open(&path).with_context(|| format!("cannot open {}", path.display()))?.into();
+        Ok(Self { file, commits: AtomicU64::new(0), synced: Mutex::default(), failure: SetOnce::new() })
+    }
+
+    pub fn count_commit(&self) {
+        self.commits.fetch_add(1, Relaxed);
+    }
+
+    /// Returns when every commit so far is on disk.
+    pub async fn sync(&self) -> Result<()> {
+        let wanted = Some(self.commits.load(Relaxed));
+        let mut synced = self.synced.lock().await;
+        if *synced < wanted {
+            let covered = self.commits.load(Relaxed);
+            match self.file.sync_data().await {
+                Ok(()) => *synced = Some(covered),
+                Err(error) => _ = self.failure.set(format!("the disk has failed to keep a write: {error}")),
+            }
+        }
+        self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{failure}")))
+    }
+
+    /// Closing the database then writes the whole log again, into the database's own file.
+    pub async fn failed(&self) -> anyhow::Error {
+        anyhow!("{}", self.failure.wait().await)
+    }
+}
