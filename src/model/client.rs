@@ -13,6 +13,7 @@ use std::{
 use super::{
     Completion, Failure, Fingerprint, Request, Usage, Wire,
     chain::Health,
+    decoder,
     failure::Fault,
     history::History,
     pictures::Gallery,
@@ -167,7 +168,7 @@ impl Model {
         sent: &Sent,
     ) -> Result<Completion, Fault> {
         let (dialect, mut watch) = (&self.0.dialect, Watch::new(request));
-        let draft = endpoint.post(body, dialect.protocol.decoder(), &mut watch).await;
+        let draft = endpoint.post(body, decoder::for_protocol(dialect.protocol), &mut watch).await;
         draft
             .and_then(|draft| draft.into_completion(request, dialect, sent.prefix, sent.gallery.was_blind()))
             .inspect_err(|_| watch.start_over())

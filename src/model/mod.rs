@@ -3,7 +3,7 @@
 //! History is kept in no provider's terms and only ever appended to, so a session can move between models and each
 //! request extends the last. A [`Catalog`] resolves a name to a [`Model`]; a [`Chain`] adds retries and fallbacks.
 //!
-//! A request goes `history` (repair) → `protocol` (encode) → `transport` → `protocol` (decode) → `draft` (check).
+//! A request goes `history` (repair) → `protocol` (encode) → `transport` → `decoder` → `draft` (check).
 
 mod address;
 mod audio;
@@ -11,6 +11,7 @@ mod catalog;
 mod chain;
 mod client;
 mod config;
+mod decoder;
 mod draft;
 mod embedder;
 mod failure;

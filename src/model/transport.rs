@@ -15,9 +15,9 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::{
+    decoder::{Decoder, Progress},
     draft::Draft,
     failure::{Class, Failure, Fault},
-    protocol::{Decoder, Progress},
     watch::Watch,
 };
 

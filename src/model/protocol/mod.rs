@@ -1,22 +1,16 @@
-//! The three wire formats.
+//! Writes requests in the three wire formats.
 //!
-//! Requests are serialised from borrowed history, with the messages last, so each extends the one before it.
-//! Responses are read as loose JSON, because servers disagree on which fields may be null or missing.
+//! They are serialised from borrowed history, with the messages last, so each extends the one before it.
 
 mod chat;
-mod chat_decoder;
 mod messages;
 mod responses;
 
-use std::borrow::Cow;
-
 use serde::Serialize;
-use serde_json::{Value, to_writer};
+use serde_json::to_writer;
 
 use super::{
     Request,
-    draft::Draft,
-    failure::Fault,
     fingerprint::Fingerprint,
     history::History,
     price::Pricing,
@@ -50,14 +44,6 @@ impl Protocol {
             Self::Chat => "/chat/completions",
             Self::Responses => "/responses",
             Self::Messages => "/messages",
-        }
-    }
-
-    pub fn decoder(self) -> Box<dyn Decoder> {
-        match self {
-            Self::Chat => Box::<chat_decoder::Chunks>::default(),
-            Self::Responses => Box::<responses::Items>::default(),
-            Self::Messages => Box::<messages::Blocks>::default(),
         }
     }
 }
@@ -106,31 +92,6 @@ impl Dialect {
     }
 }
 
-pub(super) trait Decoder: Send {
-    fn event(&mut self, event: Value) -> Result<Progress, Fault>;
-
-    /// What `[DONE]` means here.
-    fn done(&self) -> Progress {
-        Progress::Partial
-    }
-
-    /// Reads the answer of a server that did not stream.
-    fn whole(&mut self, body: Value) -> Result<(), Fault>;
-
-    /// The answer's text as far as it has come. Once there is a tool call, none of it is the answer.
-    fn so_far(&self) -> Cow<'_, str>;
-
-    fn finish(self: Box<Self>) -> Draft;
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Progress {
-    Partial,
-    /// The answer is whole, though its usage may follow.
-    Answered,
-    Over,
-}
-
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "ephemeral")]
 struct CacheMarker {}
@@ -152,36 +113,5 @@ struct TextBlock<'a> {
 impl<'a> TextBlock<'a> {
     fn new(text: &'a str, marked: bool) -> Self {
         Self { text, cache_control: CacheMarker::when(marked) }
-    }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Copies only if more than one piece has any text.
-fn joined<'a>(pieces: impl Iterator<Item = &'a str>) -> Cow<'a, str> {
-    pieces.fold(Cow::default(), |all, piece| all + piece)
-}
-
-fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default()
-}
-
-/// Arguments should be a string of JSON, but may be the JSON itself.
-fn arguments(value: &Value) -> String {
-    if value.is_object() { value.to_string() } else { text(value).to_owned() }
-}
-
-/// Adds to a string field of an object that arrives in pieces.
-fn append(object: &mut Value, key: &str, more: &str) {
-    match object.as_object_mut().map(|fields| fields.entry(key).or_insert(Value::Null)) {
-        Some(Value::String(so_far)) => so_far.push_str(more),
-        Some(unset) => *unset = more.into(),
-        None => {}
     }
 }

@@ -1,0 +1,85 @@
+//! Reads Anthropic's Messages, whose blocks arrive in pieces.
+
+use std::{borrow::Cow, collections::BTreeMap};
+
+use serde_json::Value;
+
+use super::{Decoder, Progress, append, arguments, count, joined, list, text};
+use crate::model::{ToolCall, Usage, draft::Draft, failure::Fault};
+
+#[derive(Default)]
+pub(super) struct Blocks {
+    draft: Draft,
+    by_index: BTreeMap<u64, Value>,
+    /// Uncached, written to the cache, read from it, and output. Each report is a running total.
+    tokens: [u64; 4],
+}
+
+impl Decoder for Blocks {
+    fn event(&mut self, event: Value) -> Result<Progress, Fault> {
+        let (index, delta) = (count(&event["index"]), &event["delta"]);
+        match text(&event["type"]) {
+            "message_start" => self.tally(&event["message"]["usage"]),
+            "content_block_start" => drop(self.by_index.insert(index, event["content_block"].clone())),
+            "content_block_delta" => {
+                for key in ["text", "partial_json", "thinking", "signature"] {
+                    if let (Some(block), Some(more)) = (self.by_index.get_mut(&index), delta[key].as_str()) {
+                        append(block, key, more);
+                    }
+                }
+            }
+            "message_delta" => {
+                self.tally(&event["usage"]);
+                self.draft.stop = text(&delta["stop_reason"]).to_owned();
+            }
+            "message_stop" => return Ok(Progress::Over),
+            _ => {}
+        }
+        Ok(Progress::Partial)
+    }
+
+    fn whole(&mut self, message: Value) -> Result<(), Fault> {
+        self.by_index = (0..).zip(list(&message["content"]).iter().cloned()).collect();
+        self.tally(&message["usage"]);
+        self.draft.stop = text(&message["stop_reason"]).to_owned();
+        Ok(())
+    }
+
+    fn so_far(&self) -> Cow<'_, str> {
+        let blocks = self.by_index.values();
+        if blocks.clone().any(|block| block["type"] == "tool_use") {
+            return Cow::default();
+        }
+        joined(blocks.filter(|block| block["type"] == "text").map(|block| text(&block["text"])))
+    }
+
+    fn finish(self: Box<Self>) -> Draft {
+        let Self { mut draft, by_index, tokens: [uncached, written, cached, output] } = *self;
+        draft.usage = Usage { input: uncached.saturating_add(written).saturating_add(cached), cached, written, output };
+        for block in by_index.into_values() {
+            match text(&block["type"]) {
+                "text" => draft.text(text(&block["text"]), None),
+                "tool_use" => {
+                    let (id, name) = (text(&block["id"]).to_owned(), text(&block["name"]).to_owned());
+                    let arguments = arguments(block.get("partial_json").unwrap_or(&block["input"]));
+                    draft.call(ToolCall { id, name, arguments }, None);
+                }
+                "thinking" | "redacted_thinking" => {
+                    draft.readable(text(&block["thinking"]));
+                    draft.opaque(block);
+                }
+                _ => {}
+            }
+        }
+        draft
+    }
+}
+
+impl Blocks {
+    fn tally(&mut self, usage: &Value) {
+        let keys = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+        for (total, key) in self.tokens.iter_mut().zip(keys) {
+            *total = count(&usage[key]).max(*total);
+        }
+    }
+}
