@@ -4,6 +4,7 @@
 
 use super::failure::{Class, Fault};
 
+/// A quirk's place here is its bit in a stored [`Wire`](super::Wire), so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Quirk {
     NoTools,
@@ -104,5 +105,40 @@ impl Quirks {
             .iter()
             .find(|(quirk, phrases)| refused && !self.has(*quirk) && fault.mentions(phrases))
             .map(|found| found.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Quirk::*, *};
+
+    #[test]
+    fn stored_quirks_keep_their_meaning() {
+        let by_bit = [
+            NoTools,
+            NoPictures,
+            ReasoningAlways,
+            SignedCalls,
+            MaxCompletionTokens,
+            NoStreamOptions,
+            NoEncryptedReasoning,
+            StrictTurns,
+            ShortIds,
+            CacheKey,
+            Claude,
+            StaleNative,
+            NoWish,
+            ThinkingBudget,
+            NoSummary,
+            NoOff,
+            NoMinimal,
+            NoLow,
+            NoMedium,
+            NoHigh,
+            NoXhigh,
+        ];
+        for (bit, quirk) in by_bit.into_iter().enumerate() {
+            assert_eq!(Quirks::NONE.with(quirk), Quirks(1 << bit), "{quirk:?}");
+        }
     }
 }
