@@ -74,6 +74,17 @@ pub(super) const CUSTOM: Preset = Preset {
 /// Thinking counts as output, and these providers' models think by default.
 const HOSTED: Preset = Preset { context_window: 200_000, max_output: 16_384, ..CUSTOM };
 
+pub(super) const OPENROUTER: Preset = Preset {
+    id: "openrouter",
+    title: "OpenRouter",
+    key_variable: Some("OPENROUTER_API_KEY"),
+    key_source: "https://openrouter.ai/keys",
+    base_url: "https://openrouter.ai/api/v1",
+    default_model: "auto",
+    wording: Wording::OpenRouter,
+    ..CUSTOM
+};
+
 pub(super) const GOOGLE: Preset = Preset {
     id: "google",
     title: "Google Gemini",
@@ -169,16 +180,7 @@ pub const PRESETS: &[Preset] = &[
         quirks: Quirks::NONE.with(Quirk::MaxCompletionTokens).with(Quirk::CacheKey),
         ..HOSTED
     },
-    Preset {
-        id: "openrouter",
-        title: "OpenRouter",
-        key_variable: Some("OPENROUTER_API_KEY"),
-        key_source: "https://openrouter.ai/keys",
-        base_url: "https://openrouter.ai/api/v1",
-        default_model: "auto",
-        wording: Wording::OpenRouter,
-        ..CUSTOM
-    },
+    OPENROUTER,
     GOOGLE,
     Preset {
         id: "deepseek",

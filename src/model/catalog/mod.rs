@@ -1,24 +1,24 @@
 //! Resolves `provider/model` from the config, the environment and the presets, strongest first, field by field.
 
 mod services;
+mod source;
 
 use std::{
     collections::{BTreeMap, HashMap},
+    ops::RangeInclusive,
     sync::{Mutex, PoisonError},
     time::Duration,
 };
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
+use self::source::Source;
 use super::{
     Model, ModelConfig, PRESETS, Preset, ProviderConfig, address,
     presets::{CUSTOM, GOOGLE, OLLAMA},
     preview,
-    protocol::{Dialect, Protocol},
-    quirks::{Quirk, Quirks},
-    thinking::Wording,
+    protocol::Protocol,
     transport::Endpoint,
 };
 
@@ -31,6 +31,8 @@ const NOT_A_URL: &str = "must be a URL that starts with http:// or https://";
 /// A model that thinks may send nothing meanwhile.
 const SILENCE: Duration = Duration::from_secs(180);
 const NEARBY_SILENCE: Duration = Duration::from_secs(600);
+/// What `timeoutSeconds` may be.
+const SILENCE_SECONDS: RangeInclusive<f64> = 0.001..=86_400.0;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ModelError {
@@ -173,19 +175,8 @@ impl Catalog {
         let endpoint = self.endpoint(&source, url, protocol, needs_key)?;
 
         let assumed = self.ollama_window.filter(|_| preset.local).unwrap_or(preset.context_window);
-        let stated = [entry.context_window, entry.context_tokens].into_iter().flatten().filter(|tokens| *tokens > 0);
-        let window = stated.min().unwrap_or(assumed);
-        let stated_output = entry.max_tokens.filter(|tokens| *tokens > 0).map(|tokens| tokens.min(window / 2));
-        let max_output = stated_output.unwrap_or(preset.max_output.min(window / 4));
-
-        let id = if (preset.id, id) == ("openrouter", "auto") { "openrouter/auto" } else { id };
-        let mut dialect = Dialect::new(protocol, reference, id, max_output);
-        dialect.pricing.listed = entry.cost;
-        if protocol == Protocol::Chat {
-            dialect.wording =
-                entry.compat.thinking_format.as_deref().and_then(Wording::named).unwrap_or(preset.wording);
-            dialect.pricing.reported = preset.id == "openrouter";
-        }
+        let window = source.window().unwrap_or(assumed);
+        let dialect = source.dialect(protocol, reference, id, window);
         Ok(Model::new(dialect, source.quirks(id), Some(endpoint), window, preset.local))
     }
 
@@ -228,7 +219,7 @@ impl Catalog {
             });
         }
         let silence = match block.timeout_seconds {
-            Some(seconds) if (0.001..=86_400.0).contains(&seconds) => Duration::from_secs_f64(seconds),
+            Some(seconds) if SILENCE_SECONDS.contains(&seconds) => Duration::from_secs_f64(seconds),
             Some(_) => return Err(source.bad("timeoutSeconds", "must be more than 0 and at most a day")),
             None if preset.local || address::is_nearby(&url) => NEARBY_SILENCE,
             None => SILENCE,
@@ -236,70 +227,5 @@ impl Catalog {
         let headers = source.headers(protocol, key.map(|key| key.expose_secret().trim()))?;
         let secrets = block.secrets().into_iter().chain(key.cloned()).collect();
         Ok(Endpoint { http: self.http.clone(), url, headers, silence, secrets })
-    }
-}
-
-/// All that is said about one model.
-struct Source<'a> {
-    provider: &'a str,
-    block: &'a ProviderConfig,
-    entry: &'a ModelConfig,
-    preset: &'a Preset,
-}
-
-impl Source<'_> {
-    fn bad(&self, key: &str, problem: &'static str) -> ModelError {
-        ModelError::BadSetting { setting: format!("models.providers.{}.{key}", self.provider), problem }
-    }
-
-    fn is_gemini(&self, base_url: &str) -> bool {
-        self.preset.id == GOOGLE.id || address::is_gemini(base_url)
-    }
-
-    fn quirks(&self, id: &str) -> Quirks {
-        let compat = &self.entry.compat;
-        let blind = match self.entry.input.as_slice() {
-            [] => self.preset.blind_models.contains(&id).then_some(true),
-            kinds => Some(kinds.iter().all(|kind| kind != "image")),
-        };
-        let stated = [
-            (Quirk::NoPictures, blind),
-            (Quirk::NoTools, compat.supports_tools.map(|supported| !supported)),
-            (Quirk::NoStreamOptions, compat.supports_usage_in_streaming.map(|supported| !supported)),
-            (
-                Quirk::MaxCompletionTokens,
-                compat.max_tokens_field.as_ref().map(|field| field == "max_completion_tokens"),
-            ),
-            (Quirk::Claude, Some(self.preset.id == "openrouter" && id.contains("anthropic/"))),
-        ];
-        stated.into_iter().fold(self.preset.quirks, |quirks, (quirk, holds)| match holds {
-            Some(true) => quirks.with(quirk),
-            Some(false) => quirks.without(quirk),
-            None => quirks,
-        })
-    }
-
-    fn headers(&self, protocol: Protocol, key: Option<&str>) -> Result<HeaderMap, ModelError> {
-        let mut headers = HeaderMap::new();
-        let mut set = |name: &str, value: &str| {
-            let mut value = HeaderValue::from_str(value).ok()?;
-            value.set_sensitive(true);
-            headers.insert(HeaderName::try_from(name).ok()?, value);
-            Some(())
-        };
-        if protocol == Protocol::Messages {
-            set("anthropic-version", "2023-06-01");
-        }
-        let key_fits = match key {
-            Some(key) if protocol == Protocol::Messages && !self.block.auth_header => set("x-api-key", key),
-            Some(key) => set("authorization", &format!("Bearer {key}")),
-            None => Some(()),
-        };
-        key_fits.ok_or_else(|| self.bad("apiKey", "or its variable holds a line break or control character"))?;
-        for (name, value) in self.block.headers.iter().chain(&self.entry.headers) {
-            set(name, value.expose_secret())
-                .ok_or_else(|| self.bad(&format!("headers.{name}"), "is not a valid HTTP header"))?;
-        }
-        Ok(headers)
     }
 }
