@@ -150,7 +150,7 @@ impl Model {
         Quirks(self.0.quirks.load(Relaxed))
     }
 
-    /// Leaves out the oldest `skipped` pictures.
+    /// Leaves out the oldest `skipped` pictures, or all of them if a file cannot be read after all.
     fn encode(&self, request: &Request, quirks: Quirks, skipped: usize) -> (String, Sent) {
         let attempt = |skipped| {
             let history = History::new(request, &self.0.dialect, quirks, skipped);

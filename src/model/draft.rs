@@ -11,6 +11,9 @@ use super::{
     protocol::Dialect,
 };
 
+/// Of a call id that is made here. Mistral takes no other length.
+const ID_LENGTH: usize = 9;
+
 #[derive(Default)]
 pub(super) struct Draft {
     assistant: Assistant,
@@ -110,7 +113,7 @@ fn make_ids_unique(calls: &mut [ToolCall], history: &[Message]) {
     let mut taken: HashSet<&str> = earlier.map(|call| call.id.as_str()).chain([""]).collect();
     for call in calls {
         if taken.contains(call.id.as_str()) {
-            call.id = std::iter::repeat_with(fastrand::alphanumeric).take(9).collect();
+            call.id = std::iter::repeat_with(fastrand::alphanumeric).take(ID_LENGTH).collect();
         }
         taken.insert(&call.id);
     }

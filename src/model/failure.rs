@@ -113,8 +113,13 @@ impl Fault {
         let (error, whole) = (error_in(event), event.to_string());
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16);
         let said = whole.to_lowercase();
-        let detail = message(event).map_or(whole.clone(), str::to_owned);
+        let detail = message(event).map_or(whole, str::to_owned);
         Self { class: classify(status, &said, None), status, detail, said }
+    }
+
+    /// Whether the server may be refusing how the request is worded. llama.cpp does so with status 500.
+    pub fn may_be_refusal(&self) -> bool {
+        matches!(self.class, Class::Other | Class::Unavailable)
     }
 
     pub fn mentions(&self, phrases: &[&str]) -> bool {
@@ -126,7 +131,7 @@ impl Fault {
             secrets.filter(|secret| !secret.is_empty()).fold(self.detail, |text, key| text.replace(key, "***"));
         // Providers quote a wrong key with only its middle starred out.
         let words = detail.split_whitespace().map(|word| if word.contains("***") { "[key]" } else { word });
-        let detail = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(DETAIL_CHARACTERS).collect();
+        let detail = words.collect::<Vec<_>>().join(" ").chars().take(DETAIL_CHARACTERS).collect();
         Failure { class: self.class, model: model.to_owned(), detail, wire: Default::default() }
     }
 }

@@ -76,12 +76,12 @@ impl<'a> History<'a> {
             gallery: Gallery::new(quirks.has(Quirk::NoPictures), skipped_pictures),
         };
         let claude = dialect.protocol == Protocol::Messages || quirks.has(Quirk::Claude);
-        let mut ids = Ids {
-            plain: claude || dialect.protocol == Protocol::Responses,
-            short: quirks.has(Quirk::ShortIds),
-            taken: HashSet::new(),
-            replaced: 0,
+        let rule = match dialect.protocol {
+            _ if quirks.has(Quirk::ShortIds) => IdRule::OnlyOurs,
+            Protocol::Chat if !claude => IdRule::AnyCharacters,
+            _ => IdRule::Plain,
         };
+        let mut ids = Ids { rule, taken: HashSet::new(), replaced: 0 };
         let strict = quirks.has(Quirk::StrictTurns);
         // A result belongs to the latest answer, even if a user's message came in between.
         for stretch in request.messages.chunk_by(|_, next| !matches!(next, Message::Assistant(_))) {
@@ -159,34 +159,32 @@ impl<'a> History<'a> {
 
     /// Thinking is kept only if all that precedes it, earlier thinking included, is as it was when it was made.
     fn drop_unbound_thinking(&mut self) {
-        let start = Fingerprint::of(self.system.unwrap_or_default());
-        let mut print = self
-            .tools
-            .iter()
-            .fold(start, |print, tool| print.and(&tool.name).and(&tool.description).and(&tool.parameters.to_string()));
-        for turn in &mut self.turns {
-            print = match turn {
-                Turn::User(inputs) => inputs.iter().fold(print, |print, input| match input {
-                    Input::Text(text) => print.and(text),
-                    Input::Picture(Shown { picture, size }) => {
-                        print.and(&picture.path.to_string_lossy()).and_number(*size)
-                    }
-                }),
-                Turn::Assistant(answer) => {
-                    answer.native = answer.native.filter(|native| native.prefix == Some(print.0));
-                    let said = print.and(&answer.text).and_number(answer.native.is_some().into());
-                    answer.calls.iter().fold(said, |print, call| {
-                        print
-                            .and(&call.id)
-                            .and(call.name)
-                            .and(call.arguments.get())
-                            .and(call.result)
-                            .and_number(call.failed.into())
-                    })
-                }
-            };
+        let mut prefix = Fingerprint::of(self.system.unwrap_or_default());
+        for tool in self.tools {
+            prefix = prefix.and(&tool.name).and(&tool.description).and(&tool.parameters.to_string());
         }
-        self.fingerprint = Some(print.0);
+        for turn in &mut self.turns {
+            match turn {
+                Turn::User(inputs) => {
+                    for input in inputs {
+                        prefix = match input {
+                            Input::Text(text) => prefix.and(text),
+                            Input::Picture(shown) => {
+                                prefix.and(&shown.picture.path.to_string_lossy()).and_number(shown.size)
+                            }
+                        };
+                    }
+                }
+                Turn::Assistant(answer) => {
+                    answer.native = answer.native.filter(|native| native.prefix == Some(prefix.0));
+                    prefix = prefix.and(&answer.text).and_number(answer.native.is_some().into());
+                    for Call { id, name, arguments, result, failed } in &answer.calls {
+                        prefix = prefix.and(id).and(name).and(arguments.get()).and(result).and_number((*failed).into());
+                    }
+                }
+            }
+        }
+        self.fingerprint = Some(prefix.0);
     }
 }
 
@@ -255,15 +253,26 @@ impl<'a> Call<'a> {
 
 /// Replaces the call ids that this server would refuse, the same way in every request.
 struct Ids<'a> {
-    plain: bool,
-    short: bool,
+    rule: IdRule,
     taken: HashSet<&'a str>,
     replaced: u64,
 }
 
+/// Which call ids a server takes.
+enum IdRule {
+    AnyCharacters,
+    Plain,
+    /// Nine letters or digits, as every replacement is.
+    OnlyOurs,
+}
+
 impl<'a> Ids<'a> {
     fn next(&mut self, id: &'a str) -> Cow<'a, str> {
-        let fits = !self.short && if self.plain { is_plain(id, ID_BYTES) } else { (1..=ID_BYTES).contains(&id.len()) };
+        let fits = match self.rule {
+            IdRule::AnyCharacters => (1..=ID_BYTES).contains(&id.len()),
+            IdRule::Plain => is_plain(id, ID_BYTES),
+            IdRule::OnlyOurs => false,
+        };
         if fits && self.taken.insert(id) {
             return id.into();
         }

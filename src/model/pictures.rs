@@ -87,7 +87,7 @@ impl Gallery {
     }
 
     pub fn shows_model_is_blind(&self, fault: &Fault) -> bool {
-        self.shown > 0 && matches!(fault.class, Class::Other | Class::Unavailable) && fault.mentions(BLINDNESS)
+        self.shown > 0 && fault.may_be_refusal() && fault.mentions(BLINDNESS)
     }
 
     /// How many to skip after a refusal that points at pictures: all but the latest message's, then half of the rest.

@@ -2,7 +2,7 @@
 //!
 //! A preset lists those that are known. Most others are learnt from the server's refusal, so nobody has to configure them.
 
-use super::failure::{Class, Fault};
+use super::failure::Fault;
 
 /// A quirk's place here is its bit in a stored [`Wire`](super::Wire), so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,13 +98,10 @@ impl Quirks {
         self.with(quirk) == self
     }
 
-    /// A quirk not yet allowed for that would explain the refusal. llama.cpp refuses with status 500.
+    /// A quirk not yet allowed for that would explain the refusal.
     pub fn suggested_by(self, fault: &Fault) -> Option<Quirk> {
-        let refused = matches!(fault.class, Class::Other | Class::Unavailable);
-        SYMPTOMS
-            .iter()
-            .find(|(quirk, phrases)| refused && !self.has(*quirk) && fault.mentions(phrases))
-            .map(|found| found.0)
+        let (quirk, _) = SYMPTOMS.iter().find(|(quirk, phrases)| !self.has(*quirk) && fault.mentions(phrases))?;
+        fault.may_be_refusal().then_some(*quirk)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Posts one request and feeds the response to a decoder. Its silence, duration and size are all bounded.
 
-use std::{error::Error, fmt, io, time::Duration};
+use std::{error::Error, fmt, io, pin::pin, time::Duration};
 
 use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
 use reqwest::{
@@ -163,7 +163,7 @@ impl Endpoint {
 
     /// Names the server but not the URL, whose query may hold a key.
     fn broken(&self, error: &(dyn Error + 'static)) -> Fault {
-        let cause = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
+        let cause = anyhow::Chain::new(error).last().unwrap_or(error);
         Fault::new(Class::Unavailable, format!("{}: {cause}", self.url.origin().ascii_serialization()))
     }
 }
@@ -196,11 +196,11 @@ fn chunks(
 }
 
 async fn whole(chunks: impl Stream<Item = io::Result<impl AsRef<[u8]>>>) -> io::Result<Vec<u8>> {
-    let append = |mut all: Vec<u8>, chunk: &[u8]| {
-        all.extend_from_slice(chunk);
-        all
-    };
-    chunks.try_fold(Vec::new(), |all, chunk| std::future::ready(Ok(append(all, chunk.as_ref())))).await
+    let (mut chunks, mut all) = (pin!(chunks), Vec::new());
+    while let Some(chunk) = chunks.try_next().await? {
+        all.extend_from_slice(chunk.as_ref());
+    }
+    Ok(all)
 }
 
 /// Every protocol can report an error after status 200.

@@ -163,9 +163,9 @@ pub(super) fn body<'a>(
 
 /// OpenRouter takes a cache marker only on text.
 fn blocks<'a>(inputs: &'a [Input], marked: bool) -> Content<'a> {
-    let marked = inputs.iter().rposition(|input| marked && matches!(input, Input::Text(_)));
+    let last_text = inputs.iter().rposition(|input| matches!(input, Input::Text(_)));
     let blocks = inputs.iter().enumerate().map(|(at, input)| match input {
-        Input::Text(text) => Block::Text(TextBlock::new(text, marked == Some(at))),
+        Input::Text(text) => Block::Text(TextBlock::new(text, marked && last_text == Some(at))),
         Input::Picture(shown) => Block::ImageUrl { image_url: Link { url: Encoded::DataUrl(shown.picture) } },
     });
     Content::Blocks(blocks.collect())
@@ -179,14 +179,13 @@ fn assistant<'a>(answer: &'a Answer, quirks: Quirks) -> Message<'a> {
         parts.filter_map(|part| if let Part::Call { signature } = part { Some(signature.as_deref()) } else { None });
     // Gemini signs only the first of several calls.
     let mut stand_in = quirks.has(Quirk::SignedCalls).then_some(UNSIGNED);
-    let calls = answer.calls.iter().map(|call| Call {
-        id: &call.id,
-        function: Invocation { name: call.name, arguments: call.arguments.get() },
-        extra_content: signatures
-            .next()
-            .flatten()
-            .or(stand_in.take())
-            .map(|thought_signature| Extra::Google { thought_signature }),
+    let calls = answer.calls.iter().map(|call| {
+        let signature = signatures.next().flatten().or(stand_in.take());
+        Call {
+            id: &call.id,
+            function: Invocation { name: call.name, arguments: call.arguments.get() },
+            extra_content: signature.map(|thought_signature| Extra::Google { thought_signature }),
+        }
     });
     Message::Assistant {
         content: Some(&*answer.text).filter(|text| !text.is_empty()),
