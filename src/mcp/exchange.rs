@@ -16,6 +16,7 @@ use crate::{secrets, text};
 pub(super) const LARGEST_MESSAGE: usize = 8 << 20;
 pub(super) const TOO_LARGE: &str = "it sent a message of over 8 MB";
 const QUEUED_MESSAGES: usize = 64;
+const LONGEST_QUOTE: usize = 1000;
 const NO_SUCH_METHOD: i32 = -32601;
 
 #[derive(Debug, thiserror::Error)]
@@ -50,12 +51,19 @@ impl Exchange {
     /// The transport sends on what comes out of the receiver.
     pub fn new() -> (Arc<Self>, mpsc::Receiver<Value>) {
         let (outgoing, queue) = mpsc::channel(QUEUED_MESSAGES);
-        let (last_id, waiting, list_in_doubt, ending) = Default::default();
-        (Arc::new(Self { last_id, waiting, outgoing, list_in_doubt, ending }), queue)
+        let exchange = Self {
+            last_id: AtomicU64::new(0),
+            waiting: Mutex::default(),
+            outgoing,
+            list_in_doubt: Notify::new(),
+            ending: SetOnce::new(),
+        };
+        (Arc::new(exchange), queue)
     }
 
     pub fn expect_answer(&self, may_be_cancelled: bool) -> Pending<'_> {
-        let (id, (sender, answer)) = (self.last_id.fetch_add(1, Ordering::Relaxed) + 1, oneshot::channel());
+        let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
+        let (sender, answer) = oneshot::channel();
         self.waiting().insert(id, sender);
         Pending { id, answer, may_be_cancelled, exchange: self }
     }
@@ -132,5 +140,5 @@ pub(super) fn complaint(response: &Value) -> Option<String> {
 
 /// A server's words, fit for one line of a log. Scrubbed first, since a secret that is cut in two would be missed.
 pub(super) fn quoted(words: &str) -> String {
-    text::clip(secrets::scrub(words).trim(), 1000).replace(char::is_control, " ")
+    text::clip(secrets::scrub(words).trim(), LONGEST_QUOTE).replace(char::is_control, " ")
 }

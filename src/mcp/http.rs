@@ -1,7 +1,6 @@
 //! A server behind a URL: each message is a POST, and its answer is JSON or a stream of events.
 
 use std::{
-    error::Error,
     io,
     sync::{
         Arc, OnceLock,
@@ -50,8 +49,9 @@ struct Place {
 
 impl Http {
     pub fn open(client: reqwest::Client, url: SecretString, headers: HeaderMap) -> Arc<Self> {
-        let ((exchange, queue), (version, session)) = (Exchange::new(), Default::default());
-        let http = Arc::new(Self { exchange, version, client, url, headers, session });
+        let (exchange, queue) = Exchange::new();
+        let http =
+            Arc::new(Self { exchange, version: OnceLock::new(), client, url, headers, session: OnceLock::new() });
         tokio::spawn(http.clone().attend(queue));
         http
     }
@@ -142,7 +142,9 @@ impl Http {
         let mut headers = self.headers.clone();
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         for (name, value) in [(SESSION, &self.session), (VERSION, &self.version)] {
-            value.get().and_then(|value| headers.insert(name, value.clone()));
+            if let Some(value) = value.get() {
+                headers.insert(name, value.clone());
+            }
         }
         self.client.request(method, self.url.expose_secret()).headers(headers)
     }
@@ -197,6 +199,5 @@ async fn body(mut response: Response) -> Result<Vec<u8>, Fault> {
 
 /// Without the URL, which may hold a key.
 fn cause(error: reqwest::Error) -> String {
-    let error: &dyn Error = &error.without_url();
-    std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
+    anyhow::Error::new(error.without_url()).root_cause().to_string()
 }

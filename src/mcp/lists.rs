@@ -2,19 +2,18 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
-    io::{self, Write},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
 use super::tool::{McpTool, label};
-use crate::home::{create_private_folder, open_private};
+use crate::home::{create_private_folder, replace_file};
 
 pub(super) struct Lists {
     folder: PathBuf,
@@ -59,7 +58,7 @@ impl Lists {
             let (folder, file) = (self.folder.clone(), self.file(server));
             let written = spawn_blocking(move || write(&folder, &file, &Saved { fingerprint, tools })).await;
             if let Ok(Err(error)) = written {
-                warn!("cannot keep the tools of MCP server {server} in {}: {error}", self.folder.display());
+                warn!("cannot keep the tools of MCP server {server} in {}: {error:#}", self.folder.display());
             }
         }
     }
@@ -87,9 +86,7 @@ impl Lists {
     }
 }
 
-fn write(folder: &Path, file: &Path, saved: &Saved) -> io::Result<()> {
+fn write(folder: &Path, file: &Path, saved: &Saved) -> Result<()> {
     create_private_folder(folder)?;
-    let temporary = file.with_extension(format!("{:016x}.tmp", fastrand::u64(..)));
-    let written = open_private(&temporary)?.write_all(&serde_json::to_vec(saved)?);
-    written.and_then(|()| fs::rename(&temporary, file)).inspect_err(|_| _ = fs::remove_file(&temporary))
+    replace_file(file, &serde_json::to_string(saved)?)
 }

@@ -79,15 +79,16 @@ fn rank<'a>(tools: &'a [McpTool], query: &str) -> Vec<&'a McpTool> {
         return vec![named];
     }
     let names: Vec<String> = tools.iter().map(|tool| words(&format!("{} {}", tool.server, tool.own_name))).collect();
-    let whole = |(tool, name): (&McpTool, &String)| {
+    let with_details = |(tool, name): (&McpTool, &String)| {
         let properties = tool.parameters["properties"].as_object().into_iter().flatten();
         properties.fold(format!("{name} {}", tool.description), |all, (property, _)| all + " " + &words(property))
     };
-    let (texts, query): (Vec<String>, _) = (tools.iter().zip(&names).map(whole).collect(), words(query));
+    let texts: Vec<String> = tools.iter().zip(&names).map(with_details).collect();
+    let query = words(query);
     let scores = coverages(&query, &names).into_iter().zip(coverages(&query, &texts));
     let scores = scores.map(|(of_name, of_all)| NAME_WEIGHT * of_name + of_all);
     let mut hits: Vec<_> = scores.zip(tools).filter(|(score, _)| *score > 0.0).collect();
-    hits.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.own_name.len().cmp(&b.1.own_name.len())));
+    hits.sort_by(|(score_a, a), (score_b, b)| score_b.total_cmp(score_a).then(a.own_name.len().cmp(&b.own_name.len())));
     hits.into_iter().map(|(_, tool)| tool).collect()
 }
 

@@ -128,6 +128,7 @@ impl Server {
         }
     }
 
+    /// The outer error is that the server cannot be started.
     async fn call_once(self: &Arc<Self>, tool: &McpTool, arguments: &Value) -> Result<Result<Value, Fault>> {
         let (connection, time) = (self.connection().await?, self.settings.timeout);
         self.status.send_modify(|status| status.last_use = Instant::now());

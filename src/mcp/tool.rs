@@ -27,9 +27,10 @@ impl McpTool {
     pub(super) fn new(server: &str, described: &Value) -> Option<Self> {
         let own_name = described["name"].as_str().filter(|name| !name.is_empty())?;
         let description = [&described["description"], &described["title"]].into_iter().find_map(Value::as_str);
-        let label = label(server);
+        let prefix = format!("{}__", label(server));
+        let fitted = fit(own_name, own_name.replace(is_odd, "_"), LONGEST_NAME - prefix.len());
         (described["execution"]["taskSupport"] != "required").then(|| Self {
-            name: format!("{label}__{}", fit(own_name, own_name.replace(is_odd, "_"), LONGEST_NAME - label.len() - 2)),
+            name: prefix + &fitted,
             server: server.to_owned(),
             description: text::clip(description.unwrap_or(own_name).trim(), LONGEST_DESCRIPTION).into_owned(),
             parameters: object_schema(&described["inputSchema"]),
