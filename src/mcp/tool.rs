@@ -100,8 +100,13 @@ fn give_arrays_items(schema: &mut Value) {
             if fields.get("type").is_some_and(is_array) {
                 fields.entry("items").or_insert_with(|| json!({}));
             }
-            for (_, inner) in fields.iter_mut().filter(|(key, _)| !matches!(key.as_str(), "const" | "enum")) {
-                give_arrays_items(inner);
+            for (keyword, inner) in fields {
+                match (keyword.as_str(), inner) {
+                    ("const" | "enum", _) => {}
+                    // These keys are the arguments' names, which may be spelt like keywords.
+                    ("properties", Value::Object(arguments)) => arguments.values_mut().for_each(give_arrays_items),
+                    (_, inner) => give_arrays_items(inner),
+                }
             }
         }
         _ => {}

@@ -81,6 +81,7 @@ fn every_schema_is_a_plain_object() {
         (Value::Null, json!({})),
         (json!({"$schema": "x", "type": "string", "properties": 1, "required": null}), json!({})),
         (json!({"properties": {"a": {"type": "array"}}}), json!({"a": {"type": "array", "items": {}}})),
+        (json!({"properties": {"enum": {"type": "array"}}}), json!({"enum": {"type": "array", "items": {}}})),
         (
             json!({"oneOf": [{"properties": {"a": {"const": 1}, "b": {}}}, {"properties": {"a": {"const": 2}}}]}),
             json!({"a": {"anyOf": [{"const": 1}, {"const": 2}]}, "b": {}}),
