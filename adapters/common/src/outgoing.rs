@@ -70,6 +70,13 @@ pub enum Action {
     RemoveButtons,
 }
 
+impl Action {
+    /// Whether it is as good as done once the message is gone.
+    pub fn takes_away(&self) -> bool {
+        matches!(self, Self::Unreact(_) | Self::Delete | Self::Unpin | Self::RemoveButtons)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Preview {
     /// Set where the preview is a real message, which the answer must replace or the core delete.
@@ -85,6 +92,13 @@ pub struct MenuCommand {
     pub argument: Argument,
     /// Its answer is for the sender alone, where the platform can do that.
     pub is_private: bool,
+}
+
+impl MenuCommand {
+    /// Platforms refuse a blank description, so the name stands in for one.
+    pub fn shown_description(&self) -> &str {
+        Some(self.description.trim()).filter(|text| !text.is_empty()).unwrap_or(&self.name)
+    }
 }
 
 /// It is always optional.

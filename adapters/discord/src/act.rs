@@ -23,9 +23,12 @@ impl Discord {
             Action::Pin => self.rest.pin(Method::PUT, channel, message).await,
             Action::Unpin => self.rest.pin(Method::DELETE, channel, message).await,
         };
-        let takes_away = matches!(action, Action::Unreact(_) | Action::RemoveButtons | Action::Delete | Action::Unpin);
         match outcome {
-            Err(Failure::Refused { code: rest::UNKNOWN_MESSAGE | rest::UNKNOWN_CHANNEL, .. }) if takes_away => Ok(()),
+            Err(Failure::Refused { code: rest::UNKNOWN_MESSAGE | rest::UNKNOWN_CHANNEL, .. })
+                if action.takes_away() =>
+            {
+                Ok(())
+            }
             outcome => outcome,
         }
     }

@@ -81,9 +81,8 @@ fn is_valid_name(name: &str) -> bool {
 }
 
 fn slash_command(command: &MenuCommand) -> CreateCommand {
-    let description = Some(command.description.trim()).filter(|text| !text.is_empty()).unwrap_or(&command.name);
     let slash = CreateCommand::new(&command.name)
-        .description(clipped(description, TEXT_LENGTH).trim_end())
+        .description(clipped(command.shown_description(), TEXT_LENGTH).trim_end())
         .integration_types(vec![InstallationContext::Guild])
         .contexts(vec![InteractionContext::Guild, InteractionContext::BotDm]);
     let fits = |choice: &String| (1..=TEXT_LENGTH).contains(&choice.chars().count());

@@ -26,9 +26,8 @@ pub(crate) async fn act(telegram: &Telegram, chat: ChatId, message: MessageId, a
         }
         Action::RemoveButtons => api.call::<IgnoredAny>(EditMessageReplyMarkup::new(chat, message)).await.map(drop),
     };
-    let takes_away = matches!(action, Action::Unreact(_) | Action::Delete | Action::Unpin | Action::RemoveButtons);
     match outcome {
-        Err(failure) if takes_away && failure.is_message_gone() => Ok(()),
+        Err(failure) if action.takes_away() && failure.is_message_gone() => Ok(()),
         outcome => outcome.or_else(Failure::unless_unchanged),
     }
 }

@@ -33,6 +33,5 @@ fn is_listable(name: &str) -> bool {
 }
 
 fn entry(command: &MenuCommand) -> BotCommand {
-    let description = Some(command.description.trim()).filter(|text| !text.is_empty()).unwrap_or(&command.name);
-    BotCommand::new(&command.name, description.chars().take(LONGEST_DESCRIPTION).collect::<String>())
+    BotCommand::new(&command.name, command.shown_description().chars().take(LONGEST_DESCRIPTION).collect::<String>())
 }
