@@ -6,6 +6,10 @@ use serde_json::Value;
 
 use crate::text::{Mark, Marked};
 
+/// In reading order.
+const CONTENT_FIELDS: [&str; 9] =
+    ["summary", "text", "alternative_text", "expression", "blocks", "items", "cells", "caption", "credit"];
+
 pub(crate) fn flatten(message: &Value) -> Marked {
     let mut marked = Marked::default();
     write(message, &mut marked);
@@ -35,8 +39,7 @@ fn write_object(node: &Value, out: &mut Marked) {
             out.text.push('\n');
         }
     };
-    for field in ["summary", "text", "alternative_text", "expression", "blocks", "items", "cells", "caption", "credit"]
-    {
+    for field in CONTENT_FIELDS {
         match (field, node.get(field)) {
             ("blocks" | "items" | "cells", Some(Value::Array(lines))) => {
                 for line in lines {

@@ -21,7 +21,7 @@ pub use literal::{code_block, escape};
 use crate::Part;
 
 /// A lower limit would leave no room for text beside its markup.
-pub const SMALLEST_LIMIT: usize = 32;
+const SMALLEST_LIMIT: usize = 32;
 
 /// What is wrapped around text. No style occurs inside another of its kind, and a quote is always outermost.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -31,9 +31,10 @@ pub(super) fn parse(markdown: &str, mut take: impl FnMut(Event)) {
             paragraph(span).into_iter().for_each(&mut take);
         }
         let width = match event {
-            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => 1,
+            Event::Start(Tag::Emphasis | Tag::Strikethrough) | Event::End(TagEnd::Emphasis | TagEnd::Strikethrough) => {
+                1
+            }
             Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => 2,
-            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => 1,
             _ => 0,
         };
         if width > 0 && is_literal(source, range.clone(), width) {

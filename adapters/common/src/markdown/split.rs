@@ -57,9 +57,16 @@ fn next_part<D: Dialect>(document: &Document, start: usize, limits: Limits) -> (
     }
 }
 
-fn bytes_in_units(text: &str, mut units: usize) -> usize {
-    let is_over = |c: char| units.checked_sub(c.len_utf16()).map(|left| units = left).is_none();
-    text.find(is_over).unwrap_or(text.len())
+/// The length in bytes of as much of `text` as fits in so many UTF-16 units.
+fn bytes_in_units(text: &str, units: usize) -> usize {
+    let mut used = 0;
+    for (at, c) in text.char_indices() {
+        used += c.len_utf16();
+        if used > units {
+            return at;
+        }
+    }
+    text.len()
 }
 
 /// Where to end a part that could hold all of `room`.

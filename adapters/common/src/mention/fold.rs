@@ -48,7 +48,8 @@ pub(super) fn fold_common(c: char) -> Option<char> {
         '\u{5D0}'..='\u{5EA}' | '\u{621}'..='\u{64A}' => Some(c), // Hebrew, Arabic
         '\u{901}'..='\u{939}' | '\u{93E}'..='\u{94D}' => Some(c), // Devanagari
         '\u{E01}'..='\u{E32}' | '\u{E40}'..='\u{E46}' => Some(c), // Thai
-        'А'..='Я' => char::from_u32(u32::from(c) + 0x20),
+        'А'..='Я' => char::from_u32(u32::from(c) + 0x20),         // Cyrillic capitals
+        // Full-width ASCII
         '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).map(|narrow| narrow.to_ascii_lowercase()),
         _ => None,
     }
