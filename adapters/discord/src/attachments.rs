@@ -10,8 +10,8 @@ use url::Url;
 
 use crate::{
     Discord,
+    ids::parse_id,
     rest::{self, Failure, Target},
-    send::parse_id,
     wire::Matter,
 };
 

@@ -10,10 +10,9 @@ use std::{
 };
 
 use pinchbot_common::{Backoff, Fatal, Inbox};
-use secrecy::ExposeSecret;
 use serde_json::json;
 use serenity::{
-    all::{ApplicationFlags, GatewayIntents},
+    all::GatewayIntents,
     constants::{Opcode, close_codes},
 };
 use tokio::{
@@ -23,8 +22,9 @@ use tokio::{
 use url::Url;
 
 use crate::{
-    CONTENT_ADVICE, Discord,
+    Discord,
     rest::Failure,
+    setup::{CONTENT_ADVICE, bare_token, lacks_content_intent},
     shards::{Halt, Plan, Shard},
     socket::{Ended, Received, Socket},
     wire::{Chat, Dispatch},
@@ -37,8 +37,6 @@ const INTENTS: GatewayIntents = GatewayIntents::GUILDS
     .union(GatewayIntents::GUILD_MESSAGE_REACTIONS)
     .union(GatewayIntents::DIRECT_MESSAGES)
     .union(GatewayIntents::DIRECT_MESSAGE_REACTIONS);
-pub const CONTENT_FLAGS: ApplicationFlags =
-    ApplicationFlags::GATEWAY_MESSAGE_CONTENT.union(ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED);
 
 struct Session {
     id: String,
@@ -176,10 +174,10 @@ impl Gateway<'_> {
             sleep(wait).await;
         }
         // Where the flags cannot be read, the gateway will tell.
-        self.deaf = self.content_refused || application.is_ok_and(|app| !app.flags.intersects(CONTENT_FLAGS));
+        self.deaf = self.content_refused || application.is_ok_and(|application| lacks_content_intent(&application));
         discord.deaf.store(self.deaf, Ordering::Relaxed);
         let identify = json!({
-            "token": crate::bare(discord.settings.token.expose_secret()),
+            "token": bare_token(&discord.settings),
             "intents": if self.deaf { INTENTS } else { INTENTS | GatewayIntents::MESSAGE_CONTENT }.bits(),
             "shard": [self.shard.id, self.shard.count],
             "properties": {"os": std::env::consts::OS, "browser": "pinchbot", "device": "pinchbot"},
@@ -220,7 +218,7 @@ async fn resume(discord: &Discord, session: &mut Session) -> Result<Socket, Ende
     session.resumes_left = session.resumes_left.saturating_sub(1);
     let mut socket = Socket::open(&discord.settings.http, &session.url, discord.timing.deadline).await?;
     socket.sequence = session.sequence;
-    let token = crate::bare(discord.settings.token.expose_secret());
+    let token = bare_token(&discord.settings);
     socket.send(Opcode::Resume, json!({"token": token, "session_id": session.id, "seq": session.sequence})).await?;
     Ok(socket)
 }

@@ -25,6 +25,7 @@ use crate::{
     errands::{Errand, Errands, Found},
     limiter::Priority,
     rest::{self, Failure},
+    setup::invite_link,
     shards::Shard,
     wire::{Channel, Chat, Dispatch, Place, Ready, Server},
 };
@@ -65,7 +66,7 @@ pub async fn run(
 ) {
     let Some(Dispatch::Ready(ready)) = dispatches.recv().await else { return };
     let handle = ready.user.username.clone();
-    let link = crate::invite(ready.application.id);
+    let link = invite_link(ready.application.id);
     let bot = Bot { handle: handle.clone(), start_link: None, link, hearing_advice: discord.advice() };
     introduced.get_or_init(|| inbox.connected(bot)).await;
     let mut intake = Intake {

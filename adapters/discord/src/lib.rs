@@ -12,6 +12,7 @@ mod edits;
 mod envelope;
 mod errands;
 mod gateway;
+mod ids;
 mod intake;
 mod interactions;
 mod limiter;
@@ -21,6 +22,7 @@ mod preview;
 mod render;
 mod rest;
 mod send;
+mod setup;
 mod shards;
 mod socket;
 #[cfg(test)]
@@ -43,13 +45,14 @@ use pinchbot_common::{
     MenuCommand, MessageId, Outgoing, Pace, Pacer, Part, Platform, Preview, SendError, Settings, ThreadId, Unchecked,
     UserId,
 };
-use serenity::all::{ApplicationId, ChannelId, Permissions};
+use serenity::all::ChannelId;
 
 use crate::{
+    ids::{channel_of, parse_id},
     interactions::Interactions,
     menu::Menu,
     rest::Rest,
-    send::{channel_of, parse_id},
+    setup::CONTENT_ADVICE,
 };
 
 pub const CONNECTOR: Connector = Connector {
@@ -64,26 +67,8 @@ pub const CONNECTOR: Connector = Connector {
     build: |settings| Ok(Arc::new(Discord::new(settings, Timing::REAL)?)),
 };
 
-const CONTENT_ADVICE: &str = "In servers, Discord shows the bot only the messages that @mention it. Open your \
-    application at https://discord.com/developers/applications, turn on Bot > Privileged Gateway Intents > \
-    Message Content Intent, and restart Pinchbot.";
-
 /// Discord shows the bot as typing for ten seconds.
 const TYPING_AGAIN: Duration = Duration::from_secs(8);
-
-/// serenity has no name for it.
-const PIN_MESSAGES: Permissions = Permissions::from_bits_retain(1 << 51);
-const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
-    .union(Permissions::READ_MESSAGE_HISTORY)
-    .union(Permissions::SEND_MESSAGES)
-    .union(Permissions::SEND_MESSAGES_IN_THREADS)
-    .union(Permissions::CREATE_PUBLIC_THREADS)
-    .union(Permissions::ADD_REACTIONS)
-    .union(Permissions::EMBED_LINKS)
-    .union(Permissions::ATTACH_FILES)
-    .union(Permissions::SEND_VOICE_MESSAGES)
-    .union(Permissions::SEND_POLLS)
-    .union(PIN_MESSAGES);
 
 struct Timing {
     /// For a REST call, and for each step of opening a session.
@@ -121,7 +106,7 @@ impl Discord {
     fn new(settings: Settings, timing: Timing) -> Result<Self, BoxError> {
         let rest = Arc::new(Rest::new(&settings, timing.deadline)?);
         let previews = Pacer::new(Pace { interval: timing.between_previews, burst: 1 });
-        let (interactions, menu) = Default::default();
+        let (interactions, menu) = (Interactions::default(), Menu::default());
         Ok(Self { settings, timing, rest, interactions, menu, previews, deaf: AtomicBool::new(false) })
     }
 
@@ -192,17 +177,7 @@ impl Platform for Discord {
     }
 }
 
-/// People paste a token with and without the prefix that REST calls need.
-fn bare(token: &str) -> &str {
-    token.trim().trim_start_matches("Bot ")
-}
-
 /// Discord counts characters.
 fn clipped(text: &str, length: usize) -> String {
     text.chars().take(length).collect()
-}
-
-fn invite(application: ApplicationId) -> String {
-    let query = format!("client_id={application}&scope=bot+applications.commands&permissions={}", PERMISSIONS.bits());
-    format!("https://discord.com/oauth2/authorize?{query}")
 }

@@ -1,13 +1,12 @@
 //! Posts each message once: as an answer to a command, over a preview, or anew.
 
-use std::str::FromStr;
-
 use chrono::{DateTime, TimeDelta, Utc};
-use pinchbot_common::{Address, Body, Outgoing, SendError, ThreadId};
+use pinchbot_common::{Body, Outgoing, SendError};
 use serenity::all::{ChannelId, MessageId};
 
 use crate::{
     Discord,
+    ids::channel_of,
     interactions::Handle,
     limiter::Priority,
     rest::{self, Failure, Span, Target},
@@ -18,15 +17,6 @@ use crate::{
 const NONCE_LIFE: TimeDelta = TimeDelta::minutes(1);
 /// How far our clock may be ahead of Discord's.
 const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(2);
-
-pub fn parse_id<Id: FromStr>(id: &str) -> Result<Id, SendError> {
-    id.parse().map_err(|_| SendError::Refused(format!("{id:?} is not a Discord id").into()))
-}
-
-/// To Discord a thread is a channel.
-pub fn channel_of(address: &Address) -> Result<ChannelId, SendError> {
-    parse_id(address.thread.as_ref().map_or(address.chat.as_str(), ThreadId::as_str))
-}
 
 /// Whether a message shows this body. History has no nonces, so that is all it can be known by.
 pub fn shows(message: &Message, body: &Body) -> bool {

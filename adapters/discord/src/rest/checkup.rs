@@ -5,10 +5,8 @@ use reqwest::Method;
 
 use super::{Failure, Rest};
 use crate::{
-    CONTENT_ADVICE,
-    gateway::CONTENT_FLAGS,
-    invite,
     limiter::{Bucket, Priority},
+    setup::{CONTENT_ADVICE, invite_link, lacks_content_intent},
     wire::User,
 };
 
@@ -17,8 +15,8 @@ impl Rest {
         let response = self.call(Bucket("user", 0), Priority::Front, self.request(Method::GET, "users/@me")).await?;
         let clock_lead = clock_lead(response.headers());
         let (user, application) = (response.json::<User>().await?, self.application().await?);
-        let hearing_advice = (!application.flags.intersects(CONTENT_FLAGS)).then(|| CONTENT_ADVICE.to_owned());
-        let bot = Bot { handle: user.username, start_link: None, link: invite(application.id), hearing_advice };
+        let hearing_advice = lacks_content_intent(&application).then(|| CONTENT_ADVICE.to_owned());
+        let bot = Bot { handle: user.username, start_link: None, link: invite_link(application.id), hearing_advice };
         Ok(Checkup { bot, delivery: None, clock_lead })
     }
 }

@@ -16,14 +16,16 @@ use reqwest::{
     Method, RequestBuilder, Response, StatusCode,
     header::{AUTHORIZATION, HeaderValue, USER_AGENT},
 };
-use secrecy::ExposeSecret;
 use serde::{Deserialize, de::DeserializeOwned};
 use url::Url;
 
 pub use failure::*;
 pub use routes::{PAGE, Span, Target};
 
-use crate::limiter::{self, Bucket, Limiter, Priority};
+use crate::{
+    limiter::{self, Bucket, Limiter, Priority},
+    setup::bare_token,
+};
 
 /// The form that Discord requires.
 pub const AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSION"), ")");
@@ -40,7 +42,7 @@ impl Rest {
     pub fn new(settings: &Settings, deadline: Duration) -> Result<Self, BoxError> {
         let mut root = settings.api_root.clone().map_or_else(|| "https://discord.com".parse(), Ok)?;
         root.path_segments_mut().map_err(|()| "apiRoot is not an HTTP address")?.pop_if_empty().extend(["api", "v10"]);
-        let mut authorization = HeaderValue::try_from(format!("Bot {}", crate::bare(settings.token.expose_secret())))
+        let mut authorization = HeaderValue::try_from(format!("Bot {}", bare_token(settings)))
             .map_err(|_| "the token holds characters that no token has")?;
         authorization.set_sensitive(true);
         Ok(Self { http: settings.http.clone(), root, authorization, deadline, limiter: Mutex::default() })

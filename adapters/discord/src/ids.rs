@@ -1,0 +1,15 @@
+//! Reads the core's opaque ids as Discord's numbers. A model or a config may have written nonsense in any of them.
+
+use std::str::FromStr;
+
+use pinchbot_common::{Address, SendError, ThreadId};
+use serenity::all::ChannelId;
+
+pub fn parse_id<Id: FromStr>(id: &str) -> Result<Id, SendError> {
+    id.parse().map_err(|_| SendError::Refused(format!("{id:?} is not a Discord id").into()))
+}
+
+/// To Discord a thread is a channel.
+pub fn channel_of(address: &Address) -> Result<ChannelId, SendError> {
+    parse_id(address.thread.as_ref().map_or(address.chat.as_str(), ThreadId::as_str))
+}
