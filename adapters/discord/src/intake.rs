@@ -140,11 +140,11 @@ impl Intake<'_> {
             self.directory.add_channel(Channel { guild_id: place.server, ..channel });
         }
         // Archived threads are not listed, and may have been written in before they were archived.
-        let unlisted = self.cursors.places(Some(server.id)).into_iter().filter(|place| !listed.contains_key(place));
+        let others = self.cursors.places(Some(server.id)).into_iter().filter(|place| !listed.contains_key(place));
         for (&place, &newest) in &listed {
             self.open_gap(place, Some(newest));
         }
-        unlisted.for_each(|place| self.open_gap(place, None));
+        others.for_each(|place| self.open_gap(place, None));
         self.cursors.advance(Key::Server(server.id), listed.values().max().map_or(server.id.get(), |id| id.get()));
     }
 

@@ -134,8 +134,8 @@ impl Discord {
             }
         };
         interaction.is_private = is_private;
-        let (handle, rest, deferring) =
-            (Handle::of(interaction), self.rest.clone(), Arc::<tokio::sync::Mutex<()>>::default());
+        let (handle, rest) = (Handle::of(interaction), self.rest.clone());
+        let deferring = Arc::new(tokio::sync::Mutex::new(()));
         let under_way = deferring.clone().try_lock_owned();
         let open = Open { handle: handle.clone(), since: Instant::now(), deferring, pressed, answers: BTreeMap::new() };
         self.interactions.open().insert(handle.id, open);

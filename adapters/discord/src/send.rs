@@ -34,10 +34,10 @@ pub fn shows(message: &Message, body: &Body) -> bool {
 impl Discord {
     pub async fn post(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
         let channel = channel_of(&outgoing.address)?;
-        let handle =
-            outgoing.interaction.as_ref().map(|interaction| interaction.handle.parse::<Handle>()).transpose()?;
-        if let Some(handle) = handle.as_ref().filter(|_| outgoing.interaction.as_ref().is_some_and(|it| it.is_private))
-        {
+        let interaction = outgoing.interaction.as_ref();
+        let is_private = interaction.is_some_and(|interaction| interaction.is_private);
+        let handle = interaction.map(|interaction| interaction.handle.parse::<Handle>()).transpose()?;
+        if is_private && let Some(handle) = &handle {
             let lapsed = || SendError::Refused("the time for a private answer to this command is over".into());
             return self.answer(handle, outgoing, true).await?.ok_or_else(lapsed);
         }

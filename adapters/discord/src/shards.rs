@@ -19,6 +19,8 @@ use crate::{Discord, gateway, intake};
 const READ_AHEAD: usize = 4096;
 /// Enough for 640,000 servers.
 const MOST_SHARDS: u32 = 256;
+/// In an id.
+const BITS_BELOW_TIME: u32 = 22;
 
 #[derive(Clone, Copy)]
 pub struct Shard {
@@ -27,9 +29,9 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Direct chats go to the first shard.
+    /// Discord deals servers out by the time in their ids. Direct chats go to the first shard.
     pub fn hears(self, server: Option<GuildId>) -> bool {
-        server.map_or(0, |server| (server.get() >> 22) % u64::from(self.count)) == u64::from(self.id)
+        server.map_or(0, |server| (server.get() >> BITS_BELOW_TIME) % u64::from(self.count)) == u64::from(self.id)
     }
 }
 
@@ -89,7 +91,8 @@ pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
         let plan = Plan { size, failing, lanes: (0..size.lanes).map(|_| Mutex::new(not_before)).collect() };
         let (gateways, intakes): (Vec<_>, Vec<_>) = (0..size.shards)
             .map(|id| {
-                let (shard, (sender, receiver)) = (Shard { id, count: size.shards }, mpsc::channel(READ_AHEAD));
+                let shard = Shard { id, count: size.shards };
+                let (sender, receiver) = mpsc::channel(READ_AHEAD);
                 let gateway = Box::pin(gateway::run(discord, &plan, shard, sender, inbox));
                 (gateway, intake::run(discord, shard, receiver, inbox, &introduced))
             })

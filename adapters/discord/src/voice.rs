@@ -66,9 +66,13 @@ impl Page {
             let mut bytes = vec![0; count];
             input.read_exact(&mut bytes).ok().map(|()| bytes)
         };
-        let header = take(27).filter(|header| header.starts_with(b"OggS"))?;
-        let segments = take(header[26].into())?;
+        take(4).filter(|mark| mark == b"OggS")?;
+        let _version_and_flags = take(2)?;
+        let position = i64::from_le_bytes(take(8)?.try_into().ok()?);
+        let _stream_sequence_and_checksum = take(12)?;
+        let segment_count = take(1)?.pop()?;
+        let segments = take(segment_count.into())?;
         let body = take(segments.iter().copied().map(usize::from).sum())?;
-        Some(Self { position: i64::from_le_bytes(header[6..14].try_into().ok()?), segments, body })
+        Some(Self { position, segments, body })
     }
 }

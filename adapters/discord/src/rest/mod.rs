@@ -29,6 +29,8 @@ use crate::{
 
 /// The form that Discord requires.
 pub const AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSION"), ")");
+/// After a 429 that names none.
+const UNSTATED_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Rest {
     http: reqwest::Client,
@@ -99,7 +101,7 @@ impl Rest {
         match (status, complaint.code) {
             (StatusCode::TOO_MANY_REQUESTS, _) => {
                 let wait = complaint.retry_after.or(retry_after).and_then(limiter::seconds);
-                let wait = wait.unwrap_or(Duration::from_secs(5));
+                let wait = wait.unwrap_or(UNSTATED_WAIT);
                 // A 429 without Discord's body comes from the proxy in front of it, and covers every route.
                 if complaint.global || complaint.retry_after.is_none() {
                     self.limiter().pause_all(wait, Instant::now());
