@@ -1,6 +1,7 @@
 //! Loopback stand-ins for the services that Pinchbot talks to. Each refuses what the real one refuses.
 #![allow(clippy::unwrap_used, reason = "a fake that cannot go on should fail its test")]
 
+mod body;
 pub mod discord;
 pub mod model;
 pub mod mutate;

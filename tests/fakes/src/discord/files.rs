@@ -1,24 +1,21 @@
 //! Uploads, and the signed links that serve files.
 
-use std::{collections::HashMap, sync::LazyLock, time::Instant};
+use std::{collections::HashMap, time::Instant};
 
 use axum::{
     body::Bytes,
     extract,
     http::{HeaderMap, StatusCode, Uri},
 };
-use regex::bytes::Regex;
 use serde_json::{Value, json};
 
 use super::{Call, File, state::State};
-use crate::Watched;
+use crate::{
+    Watched,
+    body::{Content, Field},
+};
 
 pub const REQUEST_BYTES: usize = 25 << 20;
-
-static PART_HEAD: LazyLock<Regex> = LazyLock::new(|| {
-    let disposition = r#"content-disposition: form-data; name="(?<name>[^"]*)"(?:; filename="(?<file>[^\r]*)")?"#;
-    Regex::new(&format!(r"(?i)^\r\n{disposition}\r\n(?:content-type: (?<type>[^\r]*)\r\n)?\r\n")).unwrap()
-});
 
 #[derive(Default)]
 pub struct Cdn {
@@ -72,21 +69,17 @@ pub async fn serve(
 }
 
 /// A request's JSON, and the files of its form if it is one.
-pub fn read_body(headers: &HeaderMap, body: &[u8]) -> (Value, Vec<File>) {
-    let content_type = headers.get("content-type").and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let Some(boundary) = content_type.strip_prefix("multipart/form-data; boundary=") else {
-        return (serde_json::from_slice(body).unwrap_or_default(), Vec::new());
+pub fn read_body(content: Content) -> (Value, Vec<File>) {
+    let fields = match content {
+        Content::Json(body) => return (body, Vec::new()),
+        Content::Form(fields) => fields,
     };
     let (mut payload, mut files) = (Value::Null, Vec::new());
-    for part in Regex::new(&format!("(?:^|\r\n)--{}", regex::escape(boundary))).unwrap().split(body) {
-        let Some(head) = PART_HEAD.captures(part) else { continue };
-        let field =
-            |name| head.name(name).map_or_else(String::new, |found| String::from_utf8_lossy(found.as_bytes()).into());
-        let bytes = &part[head[0].len()..];
-        if field("name") == "payload_json" {
-            payload = serde_json::from_slice(bytes).unwrap_or_default();
-        } else if field("name") == format!("files[{}]", files.len()) {
-            files.push(File { name: field("file"), content_type: field("type"), bytes: bytes.to_vec() });
+    for Field { name, file_name, content_type, bytes } in fields {
+        if name == "payload_json" {
+            payload = serde_json::from_slice(&bytes).unwrap_or_default();
+        } else if name == format!("files[{}]", files.len()) {
+            files.push(File { name: file_name.unwrap_or_default(), content_type, bytes: bytes.into() });
         }
     }
     (payload, files)

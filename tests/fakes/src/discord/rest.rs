@@ -7,7 +7,6 @@ use std::{
 
 use axum::{
     Json,
-    body::Bytes,
     extract::{self, Path, Query},
     http::{HeaderMap, Method, StatusCode},
     response::{IntoResponse, Response},
@@ -18,7 +17,7 @@ use super::{
     BOT_ID, Call, Fault, File, TOKEN, files, interactions, menu, messages,
     state::{Channel, State, number, user},
 };
-use crate::Watched;
+use crate::{Watched, body::Content};
 
 type Parameters = HashMap<String, String>;
 
@@ -52,9 +51,9 @@ pub async fn handle(
     Query(query): Query<Parameters>,
     method: Method,
     headers: HeaderMap,
-    body: Bytes,
+    content: Content,
 ) -> Response {
-    let (body, files) = files::read_body(&headers, &body);
+    let (body, files) = files::read_body(content);
     let call = Call { route: format!("{method} /{path}"), body, at: Instant::now() };
     let response = state.change(|state| {
         let response = match take_fault(state, &call.route) {

@@ -6,10 +6,10 @@ use axum::{
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Response},
 };
-use regex::bytes::Regex;
 use serde_json::{Value, json};
 
 use super::{FakeModel, KEY, seen::text_of};
+use crate::body::{Content, Field};
 
 /// Speech is this, followed by the text: one Ogg page with the two headers of Opus and a packet that lasts a second.
 pub const SPEECH_START: &[u8] =
@@ -70,8 +70,8 @@ impl FakeModel {
 }
 
 impl Audio {
-    pub fn transcribe(&mut self, headers: &HeaderMap, body: &[u8]) -> Response {
-        let recording = read_form(headers, body).unwrap_or_default();
+    pub fn transcribe(&mut self, headers: &HeaderMap, content: Content) -> Response {
+        let recording = read_form(content);
         let extension = recording.file_name.rsplit_once('.').unwrap_or_default().1;
         let rules = [
             (!recording.model.is_empty(), 400, "you must provide a model parameter"),
@@ -121,19 +121,15 @@ fn answer(status: u16, body: String) -> Response {
     (StatusCode::from_u16(status).unwrap(), [("content-type", "application/json")], body).into_response()
 }
 
-fn read_form(headers: &HeaderMap, body: &[u8]) -> Option<Recording> {
-    let boundary = headers.get("content-type")?.to_str().ok()?.strip_prefix("multipart/form-data; boundary=")?;
-    let between = Regex::new(&format!("(\r\n)?--{}", regex::escape(boundary))).ok()?;
+fn read_form(content: Content) -> Recording {
     let mut recording = Recording::default();
-    for part in between.split(body) {
-        let Some(gap) = part.windows(4).position(|bytes| bytes == b"\r\n\r\n") else { continue };
-        let (head, content) = (String::from_utf8_lossy(&part[..gap]), &part[gap + 4..]);
-        let quoted = |key: &str| Some(head.split_once(&format!("; {key}=\""))?.1.split_once('"')?.0);
-        match quoted("name")? {
-            "model" => recording.model = String::from_utf8_lossy(content).into_owned(),
-            "file" => (recording.file_name, recording.bytes) = (quoted("filename")?.to_owned(), content.to_vec()),
+    let Content::Form(fields) = content else { return recording };
+    for Field { name, file_name, bytes, .. } in fields {
+        match name.as_str() {
+            "model" => recording.model = String::from_utf8_lossy(&bytes).into_owned(),
+            "file" => (recording.file_name, recording.bytes) = (file_name.unwrap_or_default(), bytes.into()),
             _ => {}
         }
     }
-    Some(recording)
+    recording
 }

@@ -20,7 +20,7 @@ use std::{
 pub use audio::{Recording, SPEECH_START, Spoken};
 use axum::{
     Router,
-    body::{Body, Bytes},
+    body::Body,
     extract::{DefaultBodyLimit, State},
     http::HeaderMap,
     response::Response,
@@ -32,7 +32,7 @@ pub use seen::{Protocol, Seen};
 use serde_json::{Value, json};
 pub use step::{Hold, Step};
 
-use crate::{Watched, server::Server};
+use crate::{Watched, body::Content, server::Server};
 use rules::Rules;
 use step::Ending;
 
@@ -75,8 +75,8 @@ impl FakeModel {
         let embed = |State(stage): State<Watched<Stage>>, headers: HeaderMap, body: String| async move {
             stage.change(|stage| stage.embeddings.answer(&headers, &body))
         };
-        let transcribe = |State(stage): State<Watched<Stage>>, headers: HeaderMap, body: Bytes| async move {
-            stage.change(|stage| stage.audio.transcribe(&headers, &body))
+        let transcribe = |State(stage): State<Watched<Stage>>, headers: HeaderMap, content: Content| async move {
+            stage.change(|stage| stage.audio.transcribe(&headers, content))
         };
         let speak = |State(stage): State<Watched<Stage>>, headers: HeaderMap, body: String| async move {
             stage.change(|stage| stage.audio.speak(&headers, &body))

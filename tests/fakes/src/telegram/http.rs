@@ -8,7 +8,7 @@ use std::{
 use axum::{
     Router,
     body::{Body, Bytes},
-    extract::{self, DefaultBodyLimit, FromRequest, Multipart, Path, Request},
+    extract::{self, DefaultBodyLimit, Path},
     http::{StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
     routing::{get, post},
@@ -19,7 +19,10 @@ use super::{
     DOWNLOAD, SECOND_TOKEN, TOKEN, files, methods,
     state::{Call, Fault, State, Upload},
 };
-use crate::Watched;
+use crate::{
+    Watched,
+    body::{Content, Field},
+};
 
 const LONGEST_POLL_SECONDS: u64 = 50;
 const LARGEST_BATCH: u64 = 100;
@@ -67,23 +70,22 @@ pub(super) fn router(state: Watched<State>) -> Router {
 }
 
 /// In a form, a number or an object is written as JSON.
-async fn read(method: String, request: Request) -> Option<Call> {
+fn read(method: String, content: Content) -> Call {
     let mut call = Call { method, params: Value::Null, file: None, at: Instant::now() };
-    if !request.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-        call.params = serde_json::from_slice(&Bytes::from_request(request, &()).await.ok()?).unwrap_or_default();
-        return Some(call);
-    }
-    let mut form = Multipart::from_request(request, &()).await.ok()?;
-    while let Some(field) = form.next_field().await.ok()? {
-        let key = field.name()?.to_owned();
-        if let Some(name) = field.file_name().map(str::to_owned) {
-            call.file = Some(Upload { kind: key, name, bytes: field.bytes().await.ok()? });
-        } else {
-            let text = field.text().await.ok()?;
-            call.params[key] = serde_json::from_str(&text).unwrap_or(Value::String(text));
+    match content {
+        Content::Json(params) => call.params = params,
+        Content::Form(fields) => {
+            for Field { name: key, file_name, bytes, .. } in fields {
+                if let Some(name) = file_name {
+                    call.file = Some(Upload { kind: key, name, bytes });
+                } else {
+                    let text = String::from_utf8_lossy(&bytes);
+                    call.params[key] = serde_json::from_str(&text).unwrap_or_else(|_| text.into());
+                }
+            }
         }
     }
-    Some(call)
+    call
 }
 
 async fn download(
@@ -98,9 +100,9 @@ async fn download(
 async fn serve(
     extract::State(state): extract::State<Watched<State>>,
     Path((bot, method)): Path<(String, String)>,
-    request: Request,
+    content: Content,
 ) -> Response {
-    let Some(call) = read(method, request).await else { return StatusCode::BAD_REQUEST.into_response() };
+    let call = read(method, content);
     unless_faulty(&state, &call, answer(&state, &bot, &call)).await
 }
 
