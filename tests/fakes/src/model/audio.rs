@@ -3,12 +3,16 @@
 use std::collections::VecDeque;
 
 use axum::{
-    http::{HeaderMap, StatusCode},
+    http::HeaderMap,
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
 
-use super::{FakeModel, KEY, seen::text_of};
+use super::{
+    FakeModel,
+    seen::text_of,
+    service::{answer, refusal},
+};
 use crate::body::{Content, Field};
 
 /// Speech is this, followed by the text: one Ogg page with the two headers of Opus and a packet that lasts a second.
@@ -107,18 +111,8 @@ impl Audio {
     }
 
     fn failure(&mut self, headers: &HeaderMap, rules: &[(bool, u16, &str)]) -> Option<Response> {
-        let has_key = headers.get("authorization").is_some_and(|key| *key == format!("Bearer {KEY}"));
-        let broken =
-            [(has_key, 401, "Incorrect API key")].into_iter().chain(rules.iter().copied()).find(|rule| !rule.0);
-        let refusal = broken.map(|(_, status, message)| {
-            (status, json!({"error": {"message": message, "type": "invalid_request_error"}}).to_string())
-        });
-        refusal.or_else(|| self.failures.pop_front()).map(|(status, body)| answer(status, body))
+        refusal(headers, rules).or_else(|| self.failures.pop_front()).map(|(status, body)| answer(status, body))
     }
-}
-
-fn answer(status: u16, body: String) -> Response {
-    (StatusCode::from_u16(status).unwrap(), [("content-type", "application/json")], body).into_response()
 }
 
 fn read_form(content: Content) -> Recording {

@@ -5,13 +5,14 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use axum::{
-    http::{HeaderMap, StatusCode},
-    response::{IntoResponse, Response},
-};
+use axum::{http::HeaderMap, response::Response};
 use serde_json::{Value, json};
 
-use super::{FakeModel, KEY, seen::list};
+use super::{
+    FakeModel,
+    seen::list,
+    service::{answer, refusal},
+};
 
 const DIMENSIONS: usize = 256;
 const INPUTS: usize = 2048;
@@ -57,7 +58,7 @@ impl FakeModel {
 impl Embeddings {
     pub fn answer(&mut self, headers: &HeaderMap, body: &str) -> Response {
         let (status, body) = self.outcome(headers, &serde_json::from_str(body).unwrap_or_default());
-        (StatusCode::from_u16(status).unwrap(), [("content-type", "application/json")], body).into_response()
+        answer(status, body)
     }
 
     fn outcome(&mut self, headers: &HeaderMap, body: &Value) -> (u16, String) {
@@ -65,16 +66,12 @@ impl Embeddings {
         self.inputs.extend(inputs.iter().map(|text| text.to_string()));
         let tokens = || inputs.iter().map(|text| text.len().div_ceil(3));
         let rules = [
-            (headers.get("authorization").is_some_and(|key| *key == format!("Bearer {KEY}")), 401, "Incorrect API key"),
             (body["model"].as_str().is_some_and(|model| !model.is_empty()), 400, "model is required"),
             ((1..=INPUTS).contains(&inputs.len()) && !inputs.contains(&""), 400, "'$.input' is invalid"),
             (tokens().all(|count| count <= INPUT_TOKENS), 400, "This model's maximum context length is 8192 tokens"),
             (tokens().sum::<usize>() <= REQUEST_TOKENS, 400, "max 300000 tokens per request"),
         ];
-        if let Some((_, status, message)) = rules.into_iter().find(|(holds, ..)| !holds) {
-            return (status, json!({"error": {"message": message, "type": "invalid_request_error"}}).to_string());
-        }
-        self.broken.clone().unwrap_or_else(|| {
+        refusal(headers, &rules).or_else(|| self.broken.clone()).unwrap_or_else(|| {
             // Backwards, since only `index` promises an order.
             let data = inputs.iter().enumerate().rev();
             let data = data.map(|(index, text)| json!({"index": index, "embedding": self.vector(text)}));

@@ -8,6 +8,7 @@ mod embeddings;
 mod pictures;
 mod rules;
 mod seen;
+mod service;
 mod step;
 mod stream;
 
