@@ -14,7 +14,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    BOT_ID, Call, Fault, File, TOKEN, files, interactions, menu, messages,
+    BOT_ID, Call, Fault, File, TOKEN, files, interactions, kind, menu, messages,
     state::{Channel, State, number, user},
 };
 use crate::{Watched, body::Content};
@@ -197,7 +197,10 @@ fn stored<'a>(state: &'a State, channel: &str, message: &str) -> Result<&'a Valu
 fn start_thread(state: &mut State, channel: &str, from: Option<&str>, call: &Call) -> Result<Value, Refusal> {
     let (parent, body) = (find(state, channel)?, &call.body);
     let is_post = parent.is_forum() && from.is_none();
-    require(parent.fields["type"] == 0 || is_post, Refusal(400, 50024, "Cannot execute action on this channel type"))?;
+    require(
+        parent.fields["type"] == kind::TEXT || is_post,
+        Refusal(400, 50024, "Cannot execute action on this channel type"),
+    )?;
     require(fits(&body["name"], 100), invalid("name"))?;
     if let Some(message) = from {
         stored(state, channel, message)?;
@@ -209,8 +212,12 @@ fn start_thread(state: &mut State, channel: &str, from: Option<&str>, call: &Cal
         require(!has_stray_field, invalid("a post's first message has no such field"))?;
         messages::check_new(&opening.body, &[])?;
     }
-    let kind = if is_post || from.is_some() { 11 } else { body["type"].as_u64().unwrap_or(12) };
-    require(kind == 11 || kind == 12, invalid("type"))?;
+    let kind = if is_post || from.is_some() {
+        kind::PUBLIC_THREAD
+    } else {
+        body["type"].as_u64().unwrap_or(kind::PRIVATE_THREAD)
+    };
+    require(kind == kind::PUBLIC_THREAD || kind == kind::PRIVATE_THREAD, invalid("type"))?;
     let thread = state.add_channel(json!({"id": from, "type": kind, "name": body["name"], "parent_id": channel}));
     if is_post {
         messages::send(state, thread, &opening, &[])?;

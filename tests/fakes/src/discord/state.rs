@@ -11,7 +11,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent, files::Cdn, interactions::Interaction};
+use super::{BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent, files::Cdn, interactions::Interaction, kind};
 
 const DISCORD_EPOCH_MS: i64 = 1_420_070_400_000;
 static USER_MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<@!?(\d{1,19})>").unwrap());
@@ -113,15 +113,15 @@ pub struct Channel {
 
 impl Channel {
     pub fn in_server(&self) -> bool {
-        self.fields["type"] != 1 && self.fields["type"] != 3
+        self.fields["type"] != kind::DM && self.fields["type"] != kind::GROUP_DM
     }
 
     pub fn is_thread(&self) -> bool {
-        self.fields["type"] == 11 || self.fields["type"] == 12
+        self.fields["type"] == kind::PUBLIC_THREAD || self.fields["type"] == kind::PRIVATE_THREAD
     }
 
     pub fn is_forum(&self) -> bool {
-        self.fields["type"] == 15
+        self.fields["type"] == kind::FORUM
     }
 
     pub fn server(&self) -> Option<u64> {
@@ -183,7 +183,7 @@ impl State {
 
     pub fn dm(&mut self, with: u64) -> u64 {
         let known = self.dms.get(&with).copied();
-        let id = known.unwrap_or_else(|| self.add_channel(json!({"type": 1, "recipients": [user(with)]})));
+        let id = known.unwrap_or_else(|| self.add_channel(json!({"type": kind::DM, "recipients": [user(with)]})));
         self.dms.insert(with, id);
         id
     }
