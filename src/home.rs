@@ -2,13 +2,19 @@
 
 use std::{
     env,
-    fs::{DirBuilder, File, OpenOptions, TryLockError},
+    fs::{DirBuilder, File, OpenOptions, Permissions, TryLockError},
     io::{self, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::{self, Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::text;
+
+/// The name of the lock that the running bot holds.
+pub const BOT_LOCK: &str = "bot";
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -39,6 +45,11 @@ impl Home {
 
     pub fn config(&self) -> PathBuf {
         self.0.join("pinchbot.json")
+    }
+
+    /// Empty if there is no such file.
+    pub fn config_text(&self) -> Result<String> {
+        Ok(read_text(&self.config())?.unwrap_or_default())
     }
 
     /// There while a config that the assistant wrote has yet to prove itself.
@@ -84,15 +95,19 @@ impl Home {
         Ok(self.0.join(expand_tilde(path)?))
     }
 
+    pub fn lock_file(&self, name: &str) -> PathBuf {
+        self.0.join(format!("{name}.lock"))
+    }
+
     /// Creates nothing, so any user may ask.
-    pub fn is_locked(&self, name: &str) -> bool {
-        let file = File::open(self.0.join(format!("{name}.lock")));
+    pub fn has_running_bot(&self) -> bool {
+        let file = File::open(self.lock_file(BOT_LOCK));
         file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// `None` while someone else holds it.
     pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
-        let path = self.0.join(format!("{name}.lock"));
+        let path = self.lock_file(name);
         let file = open_private(&path).with_context(|| format!("cannot open {}", path.display()))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Lock { _file: file })),
@@ -104,6 +119,16 @@ impl Home {
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Only this user can enter it, and it goes when it is dropped.
+pub fn scratch_folder(parent: &Path, prefix: &str) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)
+}
+
+/// `None` if there is no such file. An error names the file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    text::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Opens a file to append to. A new one is readable by this user alone.

@@ -10,11 +10,9 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use anyhow::Result;
 use chrono::{DateTime, Utc};
 pub use pack::pack;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 pub use unpack::Unpacked;
 
 use crate::{config::Config, home::Home};
@@ -86,13 +84,6 @@ fn stays(name: &str) -> bool {
 /// SQLite's file, or one that goes with it.
 fn is_database(home: &Home, path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().starts_with(home.database().as_os_str().as_encoded_bytes())
-}
-
-/// Only this user can enter it, and it goes when it is dropped.
-fn scratch_in(folder: &Path) -> Result<TempDir> {
-    use std::os::unix::fs::PermissionsExt;
-    let private = std::fs::Permissions::from_mode(0o700);
-    Ok(tempfile::Builder::new().prefix(SCRATCH).permissions(private).tempdir_in(folder)?)
 }
 
 fn stamp() -> String {

@@ -14,11 +14,11 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{
     ARCHIVE, FORMAT, HOME, MANIFEST, Manifest, Meter, OUTSIDE, SCRATCH, Watcher, is_database, is_plain,
-    named_workspaces, scratch_in, stamp, stays,
+    named_workspaces, stamp, stays,
 };
 use crate::{
     config::Config,
-    home::Home,
+    home::{Home, scratch_folder},
     store::{Location, Store},
 };
 
@@ -71,7 +71,7 @@ pub async fn pack(config: &Config, to: &Path, watcher: Watcher<'_>) -> Result<Pa
     );
 
     // First, so that every picture and unsent file that it knows of is found afterwards.
-    let scratch = scratch_in(home.path())?;
+    let scratch = scratch_folder(home.path(), SCRATCH)?;
     if home.database().exists() {
         let copy = scratch.path().join("copy.db");
         Store::copy_file(&home.database(), &copy).await.context("cannot copy the database")?;

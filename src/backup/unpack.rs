@@ -20,11 +20,11 @@ use tempfile::TempDir;
 use zip::{ZipArchive, read::ZipFile};
 
 use super::{
-    FORMAT, HOME, MANIFEST, Manifest, Meter, Named, OUTSIDE, Watcher, is_plain, named_workspaces, scratch_in, stays,
+    FORMAT, HOME, MANIFEST, Manifest, Meter, Named, OUTSIDE, SCRATCH, Watcher, is_plain, named_workspaces, stays,
 };
 use crate::{
     config::{self, Config, edit},
-    home::{Home, replace_file},
+    home::{Home, replace_file, scratch_folder},
     startup::CONNECTORS,
     store::Store,
     text,
@@ -56,7 +56,7 @@ impl Unpacked {
             all >> 20
         );
 
-        let (staged, mut outside, mut moved) = (scratch_in(home.path())?, Vec::new(), Vec::new());
+        let (staged, mut outside, mut moved) = (scratch_folder(home.path(), SCRATCH)?, Vec::new(), Vec::new());
         let home_folder = Dir::open_ambient_dir(staged.path(), ambient_authority())?;
         let mut folders = vec![(PathBuf::from(HOME), home_folder.try_clone()?)];
         let present = Config::load(home, CONNECTORS).map(|config| named_workspaces(&config)).unwrap_or_default();
@@ -64,7 +64,7 @@ impl Unpacked {
             let place = real(home.resolve(&named.path)?);
             let is_agreed = present.iter().any(|it| home.resolve(&it.path).is_ok_and(|it| real(it) == place))
                 && !real(home.path().into()).starts_with(&place);
-            let beside = place.parent().filter(|_| is_agreed).and_then(|parent| scratch_in(parent).ok());
+            let beside = place.parent().filter(|_| is_agreed).and_then(|parent| scratch_folder(parent, SCRATCH).ok());
             let folder = if let Some(beside) = beside {
                 let folder = Dir::open_ambient_dir(beside.path(), ambient_authority())?;
                 outside.push((place, beside));

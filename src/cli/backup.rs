@@ -18,7 +18,7 @@ use crate::{
     app::App,
     backup::{self, Unpacked},
     config::{Config, Env},
-    home::{Home, Lock},
+    home::{BOT_LOCK, Home, Lock},
     startup::CONNECTORS,
 };
 
@@ -80,10 +80,10 @@ pub async fn restore(home: &Home, options: &Restore) -> Result<()> {
 /// The bot's lock, and those of terminal chats.
 async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
     const IN_USE: &str = "Pinchbot is running; stop it, and any `pinchbot chat`, first";
-    let mut names = vec!["bot".to_owned()];
+    let mut names = vec![BOT_LOCK.to_owned()];
     for entry in fs::read_dir(home.path())? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        names.extend(name.strip_suffix(".lock").filter(|name| *name != "bot").map(str::to_owned));
+        names.extend(name.strip_suffix(".lock").filter(|name| *name != BOT_LOCK).map(str::to_owned));
     }
     // Other nodes show only in the database. What cannot be opened may be the very reason for restoring.
     if Env::load(home).is_ok_and(|env| env.get("DATABASE_URL").is_some())

@@ -21,7 +21,6 @@ use crate::{
     secrets,
     startup::{CONNECTORS, Role, Startup},
     terminal::harmless,
-    text,
 };
 
 const TIME_TO_GET_THE_LOCK: Duration = Duration::from_secs(30);
@@ -81,13 +80,8 @@ pub fn run(home: &Home, options: Options) -> Result<()> {
     }
 }
 
-fn read(home: &Home) -> Result<String> {
-    let text = text::read_if_present(&home.config());
-    Ok(text.with_context(|| format!("cannot read {}", home.config().display()))?.unwrap_or_default())
-}
-
 fn get(home: &Home, typed: Option<&str>, as_json: bool) -> Result<()> {
-    let (tree, key) = (edit::masked(&config::parse(&read(home)?)?), typed.map(edit::parse_key).transpose()?);
+    let (tree, key) = (edit::masked(&config::parse(&home.config_text()?)?), typed.map(edit::parse_key).transpose()?);
     let written = key.iter().flatten().try_fold(&tree, |value, name| match value {
         Value::Array(items) => items.get(name.parse::<usize>().ok()?),
         other => other.get(name).filter(|value| !value.is_null()),
@@ -129,7 +123,7 @@ fn unset(home: &Home, typed_key: &str) -> Result<()> {
 }
 
 fn check(home: &Home, as_json: bool) -> Result<()> {
-    let findings = read(home).and_then(|text| examine(home, &text));
+    let findings = home.config_text().and_then(|text| examine(home, &text));
     if as_json {
         let mut report = json!(findings.as_ref().unwrap_or(&Findings::default()));
         report["error"] = findings.as_ref().err().map(|error| format!("{error:#}")).into();
@@ -177,7 +171,7 @@ impl<'a> File<'a> {
         let start = Instant::now();
         while start.elapsed() < TIME_TO_GET_THE_LOCK {
             if let Some(lock) = home.try_lock("config")? {
-                let text = read(home)?;
+                let text = home.config_text()?;
                 let is_a_block = config::parse(&text)?.is_object();
                 ensure!(is_a_block, "{} is not a block in {{ }}", home.config().display());
                 return Ok(Self { home, text, _lock: lock });
@@ -204,7 +198,7 @@ impl<'a> File<'a> {
         let path = self.home.config();
         let has_mark = fs::read(&path).is_ok_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some());
         if text != self.text {
-            ensure!(read(self.home)? == self.text, "{} was edited meanwhile", path.display());
+            ensure!(self.home.config_text()? == self.text, "{} was edited meanwhile", path.display());
             replace_file(&path, &format!("{}{text}", if has_mark { "\u{feff}" } else { "" }))?;
         }
         findings.warnings.iter().chain(&findings.missing).for_each(|warning| warn!("{warning}"));

@@ -7,7 +7,7 @@ use clap::Subcommand;
 
 use crate::{
     config::Config,
-    home::Home,
+    home::{BOT_LOCK, Home},
     startup::CONNECTORS,
     store::{self, Location},
 };
@@ -30,7 +30,7 @@ pub async fn run(home: &Home, Options { action: Action::Move }: &Options) -> Res
     };
     let (file, kept) = (home.database(), home.database().with_extension("db.moved"));
     ensure!(file.exists(), "there is no {}, so there is nothing to move", file.display());
-    let _no_bot = home.try_lock("bot")?.context("stop the bot first")?;
+    let _no_bot = home.try_lock(BOT_LOCK)?.context("stop the bot first")?;
     store::transfer(&file, &url, |table, rows| println!("{rows:>10}  {table}")).await.context("nothing was moved")?;
     fs::rename(&file, &kept)?;
     println!("Moved, and the counts agree. The old database is kept as {}.", kept.display());

@@ -16,7 +16,6 @@ use crate::{
     home::{Home, replace_file},
     notice::{Voice, plain},
     startup::{CONNECTORS, Startup},
-    text,
     tools::end_trial,
 };
 
@@ -34,7 +33,7 @@ impl Watch {
     pub fn new(running: &Config) -> Self {
         let mut watch = Self { home: running.home.clone(), seen: Stamp::default() };
         watch.look();
-        if watch.text().is_ok_and(|text| text != running.text()) {
+        if watch.home.config_text().is_ok_and(|text| text != running.text()) {
             watch.seen = Stamp::default();
         }
         watch
@@ -74,12 +73,8 @@ impl Watch {
         }
     }
 
-    fn text(&self) -> Result<String> {
-        Ok(text::read_if_present(&self.home.config())?.unwrap_or_default())
-    }
-
     fn read(&self, app: &App) -> Result<Startup> {
-        let text = self.text()?;
+        let text = self.home.config_text()?;
         let is_emptied = text.trim().is_empty() && !app.config.text().trim().is_empty();
         ensure!(!is_emptied, "{} is empty or gone; write {{}} in it for no settings", self.home.config().display());
         let startup = Startup::try_out(&self.home, &text)?;
@@ -90,7 +85,8 @@ impl Watch {
     /// Puts the old file back if the assistant wrote the new one. The owner's own edit is left for them to put right.
     pub fn go_back(&mut self, failed: &Sources, voice: Voice, why: &anyhow::Error) -> String {
         error!("the new settings failed, so the last good ones are used: {why:#}");
-        let before = end_trial(&self.home, &failed.text).filter(|_| self.text().is_ok_and(|now| now == failed.text));
+        let before =
+            end_trial(&self.home, &failed.text).filter(|_| self.home.config_text().is_ok_and(|now| now == failed.text));
         let why = plain(&format!("{why:#}"));
         if before.is_some_and(|before| replace_file(&self.home.config(), &before).is_ok()) {
             self.look();

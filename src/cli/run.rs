@@ -28,7 +28,7 @@ use crate::{
     browser::Browser,
     console,
     health::{self, Probes},
-    home::Home,
+    home::{BOT_LOCK, Home},
     inbox,
     startup::{Role, Startup},
     store::Location,
@@ -72,11 +72,11 @@ pub fn run(home: &Home) -> Result<()> {
     startup.check_prices()?;
     home.create()?;
     let is_one_of_many = matches!(startup.config.database()?, Location::Server(_));
-    let mut lock = home.try_lock("bot")?;
+    let mut lock = home.try_lock(BOT_LOCK)?;
     if lock.is_none() {
         // A command that asks whether a bot is running holds it for an instant.
         std::thread::sleep(Duration::from_millis(100));
-        lock = home.try_lock("bot")?;
+        lock = home.try_lock(BOT_LOCK)?;
     }
     ensure!(
         lock.is_some() || is_one_of_many,

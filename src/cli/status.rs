@@ -36,7 +36,7 @@ pub struct Options {
 pub(super) async fn is_running(app: &App) -> Result<bool> {
     let mut idle: Vec<_> = app.accounts.iter().map(|account| account.duty()).collect();
     app.store.keep_unclaimed(&mut idle, String::as_str).await?;
-    Ok(app.config.home.is_locked("bot") || idle.len() < app.accounts.len())
+    Ok(app.config.home.has_running_bot() || idle.len() < app.accounts.len())
 }
 
 /// Those that are set up, whether or not this shell has their tokens, each with its connection if that is known.

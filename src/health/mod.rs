@@ -162,7 +162,7 @@ pub async fn read(app: &App) -> Result<Vec<Connection>> {
     let mut unattended: Vec<_> = app.accounts.iter().map(|account| account.duty()).collect();
     if app.store.is_shared() {
         app.store.keep_unclaimed(&mut unattended, String::as_str).await?;
-    } else if app.config.home.is_locked("bot") {
+    } else if app.config.home.has_running_bot() {
         unattended.clear();
     }
     let connections = app.accounts.iter().zip(&app.config.accounts).filter_map(|(account, settings)| {
@@ -180,7 +180,7 @@ pub async fn read(app: &App) -> Result<Vec<Connection>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::home::Home;
+    use crate::home::{BOT_LOCK, Home};
 
     #[tokio::test]
     async fn another_process_reads_what_the_bot_wrote_for_as_long_as_that_runs() {
@@ -193,7 +193,7 @@ mod tests {
         let seen = async || read(&visitor).await.unwrap().into_iter().map(|it| (it.state, it.trouble)).next();
         assert_eq!(seen().await, Some((State::Offline, None)));
 
-        let running = home.try_lock("bot").unwrap();
+        let running = home.try_lock(BOT_LOCK).unwrap();
         assert_eq!(seen().await, Some((State::Connecting, None)));
         bot.health.report(&bot.accounts[0], Some("no route"));
         let connections = bot.health.connections.borrow().values().cloned().collect();
@@ -202,7 +202,7 @@ mod tests {
 
         // A child that another test has just forked may hold the lock a moment longer.
         drop(running);
-        while home.try_lock("bot").unwrap().is_none() {
+        while home.try_lock(BOT_LOCK).unwrap().is_none() {
             sleep(Duration::from_millis(10)).await;
         }
         assert_eq!(seen().await, Some((State::Offline, None)));

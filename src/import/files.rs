@@ -11,11 +11,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-use super::{
-    Progress, Report,
-    source::{names_in, read_text},
-};
-use crate::home::create_private_folder;
+use super::{Progress, Report, source::names_in};
+use crate::home::{create_private_folder, read_text};
 
 pub enum Content {
     CopyOf(PathBuf),

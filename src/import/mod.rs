@@ -18,7 +18,7 @@ mod tree;
 mod variables;
 mod workspaces;
 
-use std::{collections::BTreeSet, fs::Permissions, os::unix::fs::PermissionsExt, path::Path};
+use std::{collections::BTreeSet, env, path::Path};
 
 use anyhow::{Context, Result, anyhow};
 use audiences::Sorter;
@@ -37,7 +37,7 @@ use tree::{Key, Tree, word};
 
 use crate::{
     config::{Config, DmPolicy, GroupPolicy},
-    home::Home,
+    home::{Home, scratch_folder},
     startup::CONNECTORS,
 };
 
@@ -163,7 +163,5 @@ fn list_who_gets_in(config: &Config, report: &mut Report) {
 
 /// For copies that hold keys and conversations.
 fn private_scratch() -> Result<TempDir> {
-    let folder =
-        tempfile::Builder::new().prefix("pinchbot-import").permissions(Permissions::from_mode(0o700)).tempdir();
-    folder.context("cannot make a scratch folder")
+    scratch_folder(&env::temp_dir(), "pinchbot-import").context("cannot make a scratch folder")
 }

@@ -6,10 +6,9 @@ use pinchbot_common::UserId;
 use super::{Progress, Report, files::Files, histories::Histories, jobs::Job, source::name_of, variables::Variables};
 use crate::{
     config::Env,
-    home::{Home, Lock, replace_file},
+    home::{BOT_LOCK, Home, Lock, replace_file},
     scope::SessionKey,
-    store::Location,
-    store::{self, Decision, Store, Subject},
+    store::{self, Decision, Location, Store, Subject},
 };
 
 const MOST_CLASHES_NAMED: usize = 10;
@@ -28,11 +27,11 @@ pub struct Plan {
 
 /// `None` if no bot has ever run there, since taking the lock would make its file.
 pub fn lock_if_used(home: &Home) -> Result<Option<Lock>> {
-    home.path().join("bot.lock").exists().then(|| lock(home)).transpose()
+    home.lock_file(BOT_LOCK).exists().then(|| lock(home)).transpose()
 }
 
 fn lock(home: &Home) -> Result<Lock> {
-    home.try_lock("bot")?.with_context(|| format!("Pinchbot is running in {}; stop it first", home.path().display()))
+    home.try_lock(BOT_LOCK)?.with_context(|| format!("Pinchbot is running in {}; stop it first", home.path().display()))
 }
 
 fn job_mark(job: &Job) -> String {
@@ -49,8 +48,9 @@ impl Plan {
         let (home, taken) = (self.home.clone(), self.files.compare()?);
         let shown = |path: &std::path::Path| path.strip_prefix(home.path()).unwrap_or(path).display().to_string();
         let mut clashes = Vec::new();
-        if let Some(text) = super::source::read_text(&home.config())?.filter(|text| !text.trim().is_empty()) {
-            clashes.extend((self.config.take() != Some(text)).then(|| shown(&home.config())));
+        let present = home.config_text()?;
+        if !present.trim().is_empty() && self.config.take() != Some(present) {
+            clashes.push(shown(&home.config()));
         }
         clashes.extend(self.variables.clashes().map(|name| format!("{name} in .env")));
         let location = Env::load(&home)?.database(&home)?;

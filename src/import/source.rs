@@ -12,7 +12,10 @@ use super::{
     tables::Tables,
     tree::{Tree, items},
 };
-use crate::{config, home::expand_tilde, text};
+use crate::{
+    config,
+    home::{expand_tilde, read_text},
+};
 
 const FOLDERS: [&str; 3] = [".openclaw", ".clawdbot", ".moltbot"];
 const CONFIGS: [&str; 3] = ["openclaw.json", "clawdbot.json", "moltbot.json"];
@@ -73,10 +76,6 @@ impl Source {
 fn year_and_month(version: &str) -> Option<(u32, u32)> {
     let mut numbers = version.split('.').map(|part| part.parse().ok());
     numbers.next()?.zip(numbers.next()?)
-}
-
-pub fn read_text(path: &Path) -> Result<Option<String>> {
-    text::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// JSON or JSON5, and `null` if there is no such file.

@@ -7,12 +7,11 @@ use regex::Regex;
 
 use super::{
     Report, Source,
-    source::read_text,
     tree::{Key, Tree, fields},
 };
 use crate::{
     config::{Env, edit::masked},
-    home::Home,
+    home::{Home, read_text},
     startup::CONNECTORS,
     text,
 };

@@ -9,11 +9,14 @@ use super::{
     Report, Source,
     files::{Content, Files},
     report::Sight,
-    source::{name_of, names_in, read_text},
+    source::{name_of, names_in},
     tool_notes,
     tree::{Tree, word},
 };
-use crate::{home::Home, text};
+use crate::{
+    home::{Home, read_text},
+    text,
+};
 
 const PRIVATE_FILES: [&str; 4] = ["MEMORY.md", "memory.md", "USER.md", "TOOLS.md"];
 const SHORTEST_TELLING_LINE: usize = 16;

@@ -23,7 +23,7 @@ pub async fn ask(startup: Option<&Startup>) -> Option<Vec<Asked>> {
     let (startup, config) = (startup?, &startup?.config);
     // With PostgreSQL, a node on another machine may be the one that polls.
     let may_interrupt =
-        !config.home.is_locked("bot") && matches!(config.database(), Ok(crate::store::Location::File(_)));
+        !config.home.has_running_bot() && matches!(config.database(), Ok(crate::store::Location::File(_)));
     // An account that cannot be built is among the config's findings.
     let accounts = config
         .accounts

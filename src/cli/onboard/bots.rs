@@ -109,7 +109,7 @@ pub async fn invite_owner(startup: &Startup) -> Result<()> {
         println!("\n{}", claim::invitation(&account.title(), &bot, &account.claim_code));
         invited.push(settings.connector.name);
     }
-    if !invited.is_empty() && !config.home.is_locked("bot") {
+    if !invited.is_empty() && !config.home.has_running_bot() {
         Mark::Warning.say("Start the bot first, so that it can answer.");
     }
     Ok(())

@@ -12,7 +12,6 @@ use crate::{
     config::{self, Config, Env, edit},
     home::{Home, replace_file},
     startup::{CONNECTORS, Startup},
-    text,
 };
 
 pub struct Draft {
@@ -62,7 +61,7 @@ impl Draft {
     pub fn save(self) -> Result<()> {
         self.startup()?;
         let (home, path) = (&self.config.home, self.config.home.config());
-        let is_as_it_was = text::read_if_present(&path)?.unwrap_or_default() == self.config.text();
+        let is_as_it_was = home.config_text()? == self.config.text();
         ensure!(is_as_it_was, "{} was changed in the meantime, so nothing is saved; run this again", path.display());
         home.create()?;
         // First, so that a running bot never sees a reference to a variable that is not there.

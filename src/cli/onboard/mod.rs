@@ -61,7 +61,7 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
     }
     ensure!(is_at_terminal(), "there is no terminal to ask at; `pinchbot onboard --help` has the flags for scripts");
     interview(home, options.only.as_ref().map_or(Step::value_variants(), std::slice::from_ref))?;
-    if !home.is_locked("bot") && ask::confirm("Start Pinchbot here now?")? {
+    if !home.has_running_bot() && ask::confirm("Start Pinchbot here now?")? {
         println!("Ctrl-C stops it. {} keeps it running in the background.\n", accent(service::command(home)));
         return run::run(home);
     }
@@ -124,7 +124,7 @@ async fn hand_over(home: &Home) -> Result<()> {
     let startup = Startup::load(home, Keys::Unneeded)?;
     home.create()?;
     setup::if_new(&startup)?;
-    if home.is_locked("bot") {
+    if home.has_running_bot() {
         Mark::Ok.say("The running bot takes up any change by itself.");
     } else {
         let commands = [

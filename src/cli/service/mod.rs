@@ -20,10 +20,9 @@ use super::style::Mark;
 use crate::{
     app::Keys,
     config::Config,
-    home::{Home, replace_file},
+    home::{Home, read_text, replace_file},
     model::PRESETS,
     startup::{CONNECTORS, Startup},
-    text::read_if_present,
 };
 
 const NAME: &str = "pinchbot";
@@ -103,7 +102,7 @@ fn install(manager: Manager, home: &Home, unit: &Unit, text: &str) -> Result<()>
     let file = manager.file()?;
     match our_file(&file)? {
         Some(old) => ensure!(unit.is_home_in(&old), "{} runs another home; uninstall it first", file.display()),
-        None => ensure!(!home.is_locked("bot"), "the bot is running already; stop it first"),
+        None => ensure!(!home.has_running_bot(), "the bot is running already; stop it first"),
     }
     // Before anything is written, to learn whether there is a manager at all.
     manager.reload()?;
@@ -140,7 +139,7 @@ fn uninstall(manager: Manager) -> Result<()> {
 
 /// `None` if there is no file.
 fn our_file(path: &Path) -> Result<Option<String>> {
-    let text = read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = read_text(path)?;
     ensure!(text.iter().all(|text| text.contains(MARK)), "{} was written by hand; move it away first", path.display());
     Ok(text)
 }

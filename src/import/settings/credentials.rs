@@ -5,8 +5,9 @@ use serde_json::{Map, Value};
 
 use super::Draft;
 use crate::{
+    home::read_text,
     import::{
-        source::{read_json, read_text},
+        source::read_json,
         tables::Tables,
         tree::{Key, fields, first_word, items, word},
         variables::{reference, variable_for},
