@@ -9,11 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{
-    progress::Progress,
-    status,
-    style::{Mark, hanging},
-};
+use super::{progress::Progress, status, style::Mark};
 use crate::{
     app::App,
     backup::{self, Unpacked},
@@ -95,11 +91,10 @@ async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
 }
 
 fn report(json: Option<serde_json::Value>, words: &str, notes: &[String]) -> Result<()> {
-    let line = |mark: Mark, text: &str| hanging(&format!("{} ", mark.sign()), text);
-    let lines = [line(Mark::Ok, words)].into_iter().chain(notes.iter().map(|note| line(Mark::Warning, note)));
-    Ok(writeln!(
-        io::stdout(),
-        "{}",
-        json.map_or_else(|| lines.collect::<Vec<_>>().join("\n"), |json| json.to_string())
-    )?)
+    let out = &mut io::stdout();
+    if let Some(json) = json {
+        return Ok(writeln!(out, "{json}")?);
+    }
+    writeln!(out, "{}", Mark::Ok.line(words))?;
+    Ok(notes.iter().try_for_each(|note| writeln!(out, "{}", Mark::Warning.line(note)))?)
 }

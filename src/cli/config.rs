@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tracing::warn;
 
-use super::style::{Mark, hanging};
+use super::style::Mark;
 use crate::{
     app::Keys,
     config::{self, Config, describe, edit},
@@ -140,7 +140,7 @@ fn check(home: &Home, as_json: bool) -> Result<()> {
 }
 
 fn say(mark: Mark, text: &str) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", hanging(&format!("{} ", mark.sign()), text))
+    writeln!(io::stdout(), "{}", mark.line(text))
 }
 
 /// All that a start checks before it connects.

@@ -1,17 +1,18 @@
-//! A line on standard error that shows how long work is going. Away from a terminal there is none.
+//! A line on standard error that shows how far slow work has come. Away from a terminal there is none.
 
 use console::{Term, style};
 
 /// The line goes when it is dropped.
 pub struct Progress {
     terminal: Option<Term>,
-    what: &'static str,
+    what: String,
     percent: Option<u64>,
 }
 
 impl Progress {
-    pub fn begin(what: &'static str) -> Self {
-        let progress = Self { terminal: Some(Term::stderr()).filter(Term::is_term), what, percent: None };
+    pub fn begin(what: &str) -> Self {
+        let progress =
+            Self { terminal: Some(Term::stderr()).filter(Term::is_term), what: what.to_owned(), percent: None };
         progress.draw();
         progress
     }
@@ -24,14 +25,23 @@ impl Progress {
     }
 
     fn draw(&self) {
+        let Some(terminal) = &self.terminal else { return };
         let percent = self.percent.map(|percent| format!(" {percent}%")).unwrap_or_default();
         let line = style(format!("\r  {}…{percent}", self.what)).for_stderr().dim().to_string();
-        self.terminal.iter().for_each(|terminal| _ = terminal.write_str(&line));
+        _ = terminal.write_str(&line);
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.terminal.iter().for_each(|terminal| _ = terminal.clear_line());
+        if let Some(terminal) = &self.terminal {
+            _ = terminal.clear_line();
+        }
     }
+}
+
+/// Shows what is being waited for until it is over.
+pub async fn meanwhile<T>(what: &str, work: impl Future<Output = T>) -> T {
+    let _line = Progress::begin(what);
+    work.await
 }

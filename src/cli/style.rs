@@ -29,8 +29,12 @@ impl Mark {
         sign.to_string()
     }
 
+    pub fn line(self, text: &str) -> String {
+        hanging(&format!("{} ", self.sign()), text)
+    }
+
     pub fn say(self, text: &str) {
-        println!("{}", hanging(&format!("{} ", self.sign()), text));
+        println!("{}", self.line(text));
     }
 }
 
@@ -63,15 +67,6 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
         }
     }
     lines
-}
-
-/// Shows what is being waited for, at a terminal, until it is over.
-pub async fn meanwhile<T>(what: &str, work: impl Future<Output = T>) -> T {
-    let terminal = Some(Term::stderr()).filter(Term::is_term);
-    terminal.iter().for_each(|it| _ = it.write_str(&style(format!("  {what}…")).for_stderr().dim().to_string()));
-    let outcome = work.await;
-    terminal.iter().for_each(|it| _ = it.clear_line());
-    outcome
 }
 
 #[cfg(test)]

@@ -14,7 +14,10 @@ use serde::Serialize;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::style::{Mark, accent, bold, hanging, meanwhile};
+use super::{
+    progress::meanwhile,
+    style::{Mark, accent, bold, hanging},
+};
 use crate::{
     app::Keys,
     config::Config,

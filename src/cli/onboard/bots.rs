@@ -8,7 +8,10 @@ use super::{ask, draft::Draft};
 use crate::{
     app::Account,
     claim,
-    cli::style::{Mark, accent, meanwhile},
+    cli::{
+        progress::meanwhile,
+        style::{Mark, accent},
+    },
     config::{AccountSettings, Config, DEFAULT_ACCOUNT, Env},
     home::Home,
     startup::{Role, Startup},

@@ -8,7 +8,7 @@ use super::{
     provider::{Provider, check, chosen_model},
 };
 use crate::{
-    cli::style::{Mark, meanwhile},
+    cli::{progress::meanwhile, style::Mark},
     config::Config,
     home::Home,
     model::{Class, Failure, PRESETS, Preset},

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use crate::{
-    cli::style::{Mark, meanwhile},
+    cli::{progress::meanwhile, style::Mark},
     config::Config,
     model::{Catalog, Class, Failure, Model, Preset, ProviderConfig, probe},
 };

@@ -15,7 +15,7 @@ use super::{
     provider::{Provider, check, chosen_model},
 };
 use crate::{
-    cli::style::{Mark, meanwhile},
+    cli::{progress::meanwhile, style::Mark},
     home::Home,
     model::PRESETS,
     startup::CONNECTORS,
