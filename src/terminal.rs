@@ -8,13 +8,24 @@ use std::{
     },
 };
 
+use anyhow::Result;
 use async_trait::async_trait;
+use chrono::Utc;
 use pinchbot_common::{
-    Action, Address, Body, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
+    Action, Address, Body, ChatId, Command, Connector, Content, Envelope, Fatal, Form, Inbox, MessageId, Outgoing,
+    Part, Platform, SendError, Sender, SenderKind, Trusted, Untrusted, UserId, Venue,
+};
+
+use crate::{
+    app::Account,
+    config::{Channel, GroupPolicy},
+    random::random_code,
 };
 
 /// Whoever has the terminal.
 pub const OWNER: &str = "owner";
+/// Mentions the bot, after an `@`.
+pub const HANDLE: &str = "bot";
 
 pub const CONNECTOR: Connector = Connector {
     name: "terminal",
@@ -27,6 +38,49 @@ pub const CONNECTOR: Connector = Connector {
     token_source: "",
     build: |_| Ok(Arc::new(Terminal::default())),
 };
+
+pub fn account(name: &str, platform: Arc<dyn Platform>) -> Result<Account> {
+    let mut channel = Channel::default();
+    channel.group_policy = Some(GroupPolicy::Open);
+    Ok(Account {
+        name: name.to_owned(),
+        connector: CONNECTOR,
+        platform,
+        channel,
+        listed_owners: vec![UserId::new(OWNER)],
+        claim_code: random_code::<12>()?,
+        is_served: true,
+    })
+}
+
+/// A line as the owner's direct message, or as a guest's in a group.
+pub fn envelope(text: &str, in_group: bool) -> Envelope {
+    let (sender, chat, venue) = if in_group { ("guest", "group", Venue::Group) } else { (OWNER, OWNER, Venue::Direct) };
+    let (now, mention) = (Utc::now(), format!("@{HANDLE}"));
+    let is_mention =
+        |word: &str| word.trim_end_matches(|c: char| c.is_ascii_punctuation()).eq_ignore_ascii_case(&mention);
+    Envelope {
+        trusted: Trusted {
+            bot: UserId::new(HANDLE),
+            address: ChatId::new(chat).into(),
+            venue,
+            message: MessageId::new(format!("{:x}", now.timestamp_micros())),
+            sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
+            reply_to: None,
+            mentioned: text.split_whitespace().any(is_mention),
+            form: Form::Message,
+            album: None,
+            interaction: None,
+            sent_at: now,
+        },
+        content: Content {
+            text: Untrusted::new(text),
+            command: Command::parse(text, HANDLE),
+            sender_name: Untrusted::new(sender),
+            ..Content::default()
+        },
+    }
+}
 
 #[derive(Default)]
 pub struct Terminal {

@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use pinchbot_common::{Envelope, ServerId, Venue};
 
-use super::chat;
 use crate::{
     app::Account,
     config::Trigger,
@@ -14,6 +13,7 @@ use crate::{
     scope::SessionKey,
     startup::{Role, Startup},
     store::{Grants, Preferences, Recipient, Task, Ticket},
+    terminal::{self, Terminal},
     turn::Situation,
 };
 
@@ -51,16 +51,16 @@ pub struct Meeting {
 
 impl Audience {
     pub async fn meet(&self, startup: &Startup, text: &str) -> Result<Meeting> {
-        let (agent, settings, models) =
-            (startup.agent(self.agent.as_deref())?, &startup.config.settings, &startup.models);
+        let agent = startup.agent(self.agent.as_deref())?;
+        let (settings, models) = (&startup.config.settings, &startup.models);
         let from_owner = self.room.is_none() && matches!(self.speaker, Speaker::Owner | Speaker::Subagent);
-        let mut envelope = chat::envelope(text, !from_owner);
+        let mut envelope = terminal::envelope(text, !from_owner);
         if self.speaker == Speaker::Guest {
             envelope.trusted.venue = Venue::Direct;
         }
         let account = &Arc::new(match &self.room {
             Some(room) => move_to(room, &mut envelope, startup)?,
-            None => chat::account("terminal", Arc::default())?,
+            None => terminal::account(terminal::CONNECTOR.name, Arc::new(Terminal::default()))?,
         });
         let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
         let judged = gate.judge(&envelope);

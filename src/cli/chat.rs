@@ -6,25 +6,17 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use chrono::Utc;
-use pinchbot_common::{
-    Batch, ChatId, Command, Content, Envelope, Event, Inbox, MessageId, Sender, SenderKind, Trusted, Untrusted, UserId,
-    Venue,
-};
+use pinchbot_common::{Batch, Event, Inbox};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::setup;
 use crate::{
-    app::{Account, Agent, App, Keys},
-    config::{Channel, GroupPolicy},
+    app::{Agent, App, Keys},
     home::Home,
     inbox::Intake,
-    random::random_code,
     startup::{Role, Startup},
-    terminal::{self, OWNER, Terminal},
+    terminal::{self, HANDLE, Terminal},
 };
-
-const HANDLE: &str = "bot";
 
 #[derive(clap::Args, Default)]
 pub struct Options {
@@ -50,7 +42,7 @@ pub async fn converse(mut startup: Startup, options: &Options) -> Result<()> {
     startup.agents.sort_by_key(|other| other.id != agent.id);
 
     let (terminal, mut accounts) = (Arc::new(Terminal::default()), startup.accounts(Role::Visitor)?);
-    accounts.push(account(&name, terminal.clone())?);
+    accounts.push(terminal::account(&name, terminal.clone())?);
     let app = App::open(startup, accounts).await?;
     let intake =
         Intake { account: app.account(&name).context("the terminal has no account")?.clone(), app: app.clone() };
@@ -82,14 +74,18 @@ pub async fn converse(mut startup: Startup, options: &Options) -> Result<()> {
             // Someone at the keyboard may type on, or `/stop`; a script's next line waits for the answer.
             line = lines.next_segment(), if is_typed => line?,
         };
-        let Some(line) = line else { return Ok(write!(io::stdout(), "{}", if is_typed { "\n" } else { "" })?) };
+        let Some(line) = line else { break };
         let text = String::from_utf8_lossy(&line);
         shown_when_asked = (!text.trim().is_empty()).then(|| terminal.shown());
         if shown_when_asked.is_some() {
-            let message = Event::Message(Box::new(envelope(text.trim(), options.group)));
+            let message = Event::Message(Box::new(terminal::envelope(text.trim(), options.group)));
             intake.accept(Batch { events: vec![message], cursors: Vec::new() }).await;
         }
     }
+    if is_typed {
+        writeln!(io::stdout())?;
+    }
+    Ok(())
 }
 
 fn introduce(agent: &Agent, options: &Options) {
@@ -102,47 +98,5 @@ fn introduce(agent: &Agent, options: &Options) {
     if options.group {
         let ways: Vec<_> = identity.name.iter().chain(&identity.emoji).cloned().chain([format!("@{HANDLE}")]).collect();
         println!("You are a guest in a group. Wake it with: {}", ways.join("  "));
-    }
-}
-
-pub(super) fn account(name: &str, terminal: Arc<Terminal>) -> Result<Account> {
-    let mut channel = Channel::default();
-    channel.group_policy = Some(GroupPolicy::Open);
-    Ok(Account {
-        name: name.to_owned(),
-        connector: terminal::CONNECTOR,
-        platform: terminal,
-        channel,
-        listed_owners: vec![UserId::new(OWNER)],
-        claim_code: random_code::<12>()?,
-        is_served: true,
-    })
-}
-
-pub(super) fn envelope(text: &str, in_group: bool) -> Envelope {
-    let (sender, chat, venue) = if in_group { ("guest", "group", Venue::Group) } else { (OWNER, OWNER, Venue::Direct) };
-    let (now, mention) = (Utc::now(), format!("@{HANDLE}"));
-    let is_mention =
-        |word: &str| word.trim_end_matches(|c: char| c.is_ascii_punctuation()).eq_ignore_ascii_case(&mention);
-    Envelope {
-        trusted: Trusted {
-            bot: UserId::new(HANDLE),
-            address: ChatId::new(chat).into(),
-            venue,
-            message: MessageId::new(format!("{:x}", now.timestamp_micros())),
-            sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
-            reply_to: None,
-            mentioned: text.split_whitespace().any(is_mention),
-            form: pinchbot_common::Form::Message,
-            album: None,
-            interaction: None,
-            sent_at: now,
-        },
-        content: Content {
-            text: Untrusted::new(text),
-            command: Command::parse(text, HANDLE),
-            sender_name: Untrusted::new(sender),
-            ..Content::default()
-        },
     }
 }

@@ -17,7 +17,6 @@ use crate::{
     app::{Account, Agent, App},
     config::Channel,
     home::create_private_folder,
-    random::random_code,
     scope::Scope,
     startup::Role,
     store::{Line, Said},
@@ -37,15 +36,8 @@ pub struct Console(OnceLock<Weak<App>>);
 
 impl Console {
     pub fn account(self: &Arc<Self>, role: Role) -> Result<Account> {
-        Ok(Account {
-            name: CONNECTOR.name.to_owned(),
-            connector: CONNECTOR,
-            platform: self.clone(),
-            channel: Channel::default(),
-            listed_owners: vec![UserId::new(OWNER)],
-            claim_code: random_code::<12>()?,
-            is_served: role == Role::Bot,
-        })
+        let account = terminal::account(CONNECTOR.name, self.clone())?;
+        Ok(Account { connector: CONNECTOR, channel: Channel::default(), is_served: role == Role::Bot, ..account })
     }
 
     /// The accounts are made before the database is open.
