@@ -43,8 +43,8 @@ impl Scope {
     pub fn session(&self, agent: &str, account: Option<&str>, message: &Trusted) -> SessionKey {
         let mut key = self.first_session(agent);
         if let Self::Shared(_) = self {
-            account.iter().for_each(|account| _ = write!(key.0, ":@{account}"));
-            message.address.thread.iter().for_each(|thread| _ = write!(key.0, ":{thread}"));
+            key.0.extend(account.map(|account| format!(":@{account}")));
+            key.0.extend(message.address.thread.as_ref().map(|thread| format!(":{thread}")));
         }
         key
     }
@@ -71,6 +71,15 @@ impl fmt::Display for Room {
 }
 
 impl SessionKey {
+    /// All of an agent's keys sort between these two, since `;` follows `:`.
+    pub fn bounds_of(agent: &str) -> [Self; 2] {
+        [':', ';'].map(|end| Self(format!("{agent}{end}")))
+    }
+
+    pub fn agent(&self) -> &str {
+        self.0.split(':').next().unwrap_or_default()
+    }
+
     /// A session that lives beside this one, for a piece of work that has a history of its own.
     pub fn aside(&self, name: &str) -> Self {
         Self(format!("{}:~{name}", self.0))

@@ -21,6 +21,11 @@ use crate::{
 
 pub const CONNECTORS: &[Connector] = &[pinchbot_telegram::CONNECTOR, pinchbot_discord::CONNECTOR];
 
+/// An account's name in the database.
+pub fn account_name(platform: &str, account: &str) -> String {
+    if account == DEFAULT_ACCOUNT { platform.to_owned() } else { format!("{platform}/{account}") }
+}
+
 pub struct Startup {
     pub config: Config,
     pub models: Models,
@@ -59,13 +64,13 @@ impl Startup {
     pub fn check_prices(&self) -> Result<()> {
         let Caps { guest, group, rooms, owner } = self.config.settings.limits.daily_dollars;
         let is_unpriced = |name: &String| self.models.get(name).is_ok_and(|model| !model.has_price());
-        match self.agents.iter().flat_map(|agent| self.models.offered(agent, false)).find(is_unpriced) {
-            Some(model) if guest.or(group).or(rooms).or(owner).is_some() => Err(self.config.error_at(
-                &["limits", "dailyDollars"],
-                format!("{model} has no price; give its entry a `cost`, or use dailyTokens"),
-            )),
-            _ => Ok(()),
+        let mut offered = self.agents.iter().flat_map(|agent| self.models.offered(agent, false));
+        let has_budget = guest.or(group).or(rooms).or(owner).is_some();
+        if has_budget && let Some(model) = offered.find(is_unpriced) {
+            let problem = format!("{model} has no price; give its entry a `cost`, or use dailyTokens");
+            return Err(self.config.error_at(&["limits", "dailyDollars"], problem));
         }
+        Ok(())
     }
 
     pub fn new(config: Config, keys: Keys) -> Result<Self> {
@@ -79,15 +84,8 @@ impl Startup {
         tokens.for_each(|token| secrets::register(&token));
         let models = Models::new(&config, catalog, keys)?;
         let (speech, kit) = (Speech::new(&config, &models)?, Toolkit::new(&config, &http)?);
-        Ok(Self {
-            agents: Agent::all(&config, &models, &kit)?,
-            config,
-            models,
-            speech,
-            kit,
-            console: Arc::default(),
-            http,
-        })
+        let agents = Agent::all(&config, &models, &kit)?;
+        Ok(Self { agents, config, models, speech, kit, console: Arc::default(), http })
     }
 
     /// The default agent, unless another is named.
@@ -132,7 +130,7 @@ impl Startup {
             },
         });
         Ok(Account {
-            name: if id == DEFAULT_ACCOUNT { connector.name.to_owned() } else { format!("{}/{id}", connector.name) },
+            name: account_name(connector.name, id),
             connector: *connector,
             platform: platform.map_err(|error| anyhow!("cannot set up {}: {error}", connector.title))?,
             channel: channel.clone(),

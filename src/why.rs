@@ -36,6 +36,26 @@ pub struct Entry {
     pub is_errand: bool,
 }
 
+/// How an outcome is coloured.
+pub enum Tone {
+    Good,
+    Bad,
+    /// No answer was called for.
+    Quiet,
+    Wary,
+}
+
+impl Entry {
+    pub fn tone(&self) -> Tone {
+        match self.outcome {
+            "delivered" | "command" => Tone::Good,
+            "failed" | "set aside" | "not allowed" => Tone::Bad,
+            "not addressed" | "held back" | "stopped" => Tone::Quiet,
+            _ => Tone::Wary,
+        }
+    }
+}
+
 /// Newest first.
 pub async fn recent(db: &Db, voice: Voice, filter: &Filter<'_>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
@@ -63,7 +83,8 @@ pub async fn entry(db: &Db, voice: Voice, heard: Heard) -> Result<Entry> {
     let Heard { id, at, account, chat, sender, envelope, turn, is_errand, .. } = heard;
     let (name, text) =
         envelope.map(|it| (excerpt(it.content.sender_name.as_typed()), excerpt(it.content.text.as_typed()))).unzip();
-    let (turn, failure) = (record.asked.as_ref().map(|_| turn), record.asked.and_then(|asked| asked.failure));
+    let turn = record.asked.is_some().then_some(turn);
+    let failure = record.asked.and_then(|asked| asked.failure);
     Ok(Entry { id, at, account, chat, sender, name, text, outcome, reason, failure, turn, is_errand })
 }
 

@@ -9,11 +9,12 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{progress::Progress, status, style::Mark};
+use super::{progress::Progress, style::Mark};
 use crate::{
     app::App,
     backup::{self, Unpacked},
     config::{Config, Env},
+    health,
     home::{BOT_LOCK, Home, Lock},
     startup::CONNECTORS,
 };
@@ -85,7 +86,7 @@ async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
     if Env::load(home).is_ok_and(|env| env.get("DATABASE_URL").is_some())
         && let Ok(app) = App::visit(home).await
     {
-        ensure!(!status::is_running(&app).await?, IN_USE);
+        ensure!(!health::is_running(&app).await?, IN_USE);
     }
     names.iter().map(|name| home.try_lock(name)?.context(IN_USE)).collect()
 }

@@ -83,7 +83,7 @@ async fn act(change: &mut Change<'_>, owner: &Origin, action: Action, as_json: b
 
 async fn list(db: &Db, agent: &str, id: Option<i64>) -> Result<Value> {
     let Some(id) = id else {
-        let [first, last] = [':', ';'].map(|end| SessionKey(format!("{agent}{end}")));
+        let [first, last] = SessionKey::bounds_of(agent);
         return Ok(db.jobs(&first, &last, u32::MAX).await?.iter().map(to_json).collect());
     };
     let job = db.job(id).await?.filter(|job| job.plan.origin.agent == agent);

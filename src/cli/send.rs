@@ -15,6 +15,7 @@ use tokio::time::{Instant, sleep};
 use super::{progress::Progress, status, style::Mark};
 use crate::{
     app::{Account, App},
+    health,
     home::Home,
     media::{MOST_FILES, attach_file},
     outbox::Letter,
@@ -65,7 +66,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     change.commit().await?;
     ensure!(!parts.is_empty(), "there is nothing to send");
 
-    let is_running = status::is_running(&app).await?;
+    let is_running = health::is_running(&app).await?;
     let delivery = follow(&app, &parts, Duration::from_secs(if is_running { options.wait.into() } else { 0 })).await?;
     let (mark, json, words) = match &delivery {
         Delivery::Delivered(ids) => {

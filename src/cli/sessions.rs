@@ -70,7 +70,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 async fn find<'a>(app: &'a App, typed: &str) -> Result<(&'a Arc<Agent>, SessionKey)> {
     let key = if typed == "main" { Scope::Private.first_session(&app.agents[0].id) } else { SessionKey(typed.into()) };
     let is_known = app.store.read().await.session(&key).await?.active_at > DateTime::UNIX_EPOCH;
-    let agent = key.as_str().split_once(':').and_then(|(agent, _)| app.agent(agent)).filter(|_| is_known);
+    let agent = app.agent(key.agent()).filter(|_| is_known);
     Ok((agent.with_context(|| format!("there is no session {typed}; `pinchbot sessions` lists them"))?, key))
 }
 

@@ -32,13 +32,6 @@ pub struct Options {
     json: bool,
 }
 
-/// In this home, or on any node that shares its database.
-pub(super) async fn is_running(app: &App) -> Result<bool> {
-    let mut idle: Vec<_> = app.accounts.iter().map(|account| account.duty()).collect();
-    app.store.keep_unclaimed(&mut idle, String::as_str).await?;
-    Ok(app.config.home.has_running_bot() || idle.len() < app.accounts.len())
-}
-
 /// Those that are set up, whether or not this shell has their tokens, each with its connection if that is known.
 pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<Connection>)>> {
     let connections = health::read(app).await?;
@@ -53,8 +46,8 @@ pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<C
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (app, out) = (App::visit(home).await?, &mut io::stdout());
-    let (is_running, accounts) = (is_running(&app).await?, accounts_in_use(&app).await?);
-    let db = app.store.read().await;
+    let (is_running, accounts) = (health::is_running(&app).await?, accounts_in_use(&app).await?);
+    let mut db = app.store.read().await;
     let (grants, (inbox, outbox), approvals) = (db.claims().await?, db.queues().await?, db.open_approvals().await?);
     let (jobs, today) =
         (db.due_jobs(DateTime::<Utc>::MAX_UTC, 0, JOBS_SHOWN).await?, db.spent(app.today(), None).await?);

@@ -6,7 +6,13 @@ use anyhow::Result;
 use console::style;
 
 use super::style::hanging;
-use crate::{app::App, home::Home, store::Filter, terminal::harmless, why};
+use crate::{
+    app::App,
+    home::Home,
+    store::Filter,
+    terminal::harmless,
+    why::{self, Tone},
+};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,11 +41,11 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     }
     let zone = app.agents[0].zone();
     for entry in entries.iter().rev() {
-        let outcome = match entry.outcome {
-            "delivered" | "command" => style(entry.outcome).green(),
-            "failed" | "set aside" | "not allowed" => style(entry.outcome).red(),
-            "not addressed" | "held back" | "stopped" => style(entry.outcome).dim(),
-            _ => style(entry.outcome).yellow(),
+        let outcome = match entry.tone() {
+            Tone::Good => style(entry.outcome).green(),
+            Tone::Bad => style(entry.outcome).red(),
+            Tone::Quiet => style(entry.outcome).dim(),
+            Tone::Wary => style(entry.outcome).yellow(),
         };
         let from = if entry.is_errand { "by itself".to_owned() } else { format!("from {}", entry.sender) };
         let place =

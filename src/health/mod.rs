@@ -155,6 +155,13 @@ async fn write(app: &App, connections: Vec<Connection>) -> Result<()> {
     tx.commit().await
 }
 
+/// Whether a bot runs in this home, or on any node that shares its database.
+pub async fn is_running(app: &App) -> Result<bool> {
+    let mut idle: Vec<_> = app.accounts.iter().map(|account| account.duty()).collect();
+    app.store.keep_unclaimed(&mut idle, String::as_str).await?;
+    Ok(app.config.home.has_running_bot() || idle.len() < app.accounts.len())
+}
+
 /// One for each account that has a token or has been served, in the config's order. Any process or node may ask.
 pub async fn read(app: &App) -> Result<Vec<Connection>> {
     let written = app.store.read().await.connections().await?;

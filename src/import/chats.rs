@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{
     Owners, Source,
-    people::{account_name, platform},
+    people::platform,
     source::read_json,
     tables::Tables,
     tree::{fields, first_word, word},
@@ -16,6 +16,7 @@ use super::{
 use crate::{
     config::{Config, DEFAULT_ACCOUNT, Id},
     scope::Scope,
+    startup::account_name,
     store::{Origin, Recipient},
 };
 

@@ -38,7 +38,7 @@ use tree::{Key, Tree, word};
 use crate::{
     config::{Config, DmPolicy, GroupPolicy},
     home::{Home, scratch_folder},
-    startup::CONNECTORS,
+    startup::{CONNECTORS, account_name},
 };
 
 const UNUSED: &str = "Pinchbot has no use for it";
@@ -156,7 +156,7 @@ fn list_who_gets_in(config: &Config, report: &mut Report) {
             _ if channel.groups.is_empty() && channel.guilds.is_empty() && channel.admits_a_group() => "any".into(),
             _ => "those you /allow".into(),
         };
-        let what = people::account_name(account.connector.name, &account.id);
+        let what = account_name(account.connector.name, &account.id);
         report.groups_see.push(Sight { what, holds: format!("direct chats: {direct}; groups: {groups}") });
     }
 }

@@ -12,17 +12,12 @@ use super::{
 };
 use crate::{
     config::{Config, DEFAULT_ACCOUNT, DmPolicy, Id},
-    startup::CONNECTORS,
+    startup::{CONNECTORS, account_name},
 };
 
 /// By name or alias.
 pub fn platform(name: &str) -> Option<&'static Connector> {
     CONNECTORS.iter().find(|it| it.is_called(name))
-}
-
-/// An account's name in the database.
-pub fn account_name(platform: &str, account: &str) -> String {
-    if account == DEFAULT_ACCOUNT { platform.to_owned() } else { format!("{platform}/{account}") }
 }
 
 /// One person's ids.

@@ -6,7 +6,7 @@ use super::{Answer, Visit};
 use crate::{
     console::layout::{Page, empty, heading},
     store::Filter,
-    why,
+    why::{self, Tone},
 };
 
 const SHOWN: u32 = 50;
@@ -14,12 +14,12 @@ const NOTHING: &str = "No message has arrived. If one should have, “pinchbot d
 
 pub async fn show(visit: Visit) -> Answer {
     let (filter, clock) = (Filter { most: SHOWN, ..Filter::default() }, visit.clock());
-    let entries = why::recent(&*visit.app.store.read().await, visit.app.voice, &filter).await?;
-    let tone = |outcome| match outcome {
-        "delivered" | "command" => "good",
-        "failed" | "set aside" | "not allowed" => "bad",
-        "not addressed" | "held back" | "stopped" => "",
-        _ => "wary",
+    let entries = why::recent(&mut *visit.app.store.read().await, visit.app.voice, &filter).await?;
+    let class = |tone| match tone {
+        Tone::Good => "good",
+        Tone::Bad => "bad",
+        Tone::Quiet => "",
+        Tone::Wary => "wary",
     };
     let content = html! {
         (heading("Activity", "What became of each message, and by which rule."))
@@ -30,7 +30,7 @@ pub async fn show(visit: Visit) -> Answer {
                 ol.card.rows {
                     @for entry in &entries {
                         li {
-                            span.pill.(tone(entry.outcome)) { (entry.outcome) }
+                            span.pill.(class(entry.tone())) { (entry.outcome) }
                             p.soft.small {
                                 (clock(entry.at)) " · " (entry.account) " " (entry.chat) " · "
                                 bdi title=(entry.sender) {

@@ -142,7 +142,7 @@ fn pieces(prompt: &Prompt) -> Vec<Piece> {
 async fn past(visit: &Visit, id: i64) -> Result<Markup> {
     let db = visit.app.store.read().await;
     let turn = db.past_turn(id).await?.context("That message has had no turn, or it is no longer kept.")?;
-    let agent = turn.session.as_str().split(':').next().and_then(|id| visit.app.agent(id));
+    let agent = visit.app.agent(turn.session.agent());
     agent.filter(|agent| !agent.is_anothers()).context("That turn was not one of your agents'.")?;
     let past = PastRequest::load(&db, id).await?;
     drop(db);
