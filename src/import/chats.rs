@@ -1,20 +1,10 @@
-//! OpenClaw's sessions, and the chat and scope that each of its addresses has here.
+//! The chat and scope that each of OpenClaw's session keys and addresses has here.
 
-use std::path::PathBuf;
-
-use anyhow::{Result, ensure};
 use pinchbot_common::{Address, ChatId, Connector, ServerId, ThreadId, UserId, Venue};
-use serde_json::Value;
 
-use super::{
-    Owners, Source,
-    people::platform,
-    source::read_json,
-    tables::Tables,
-    tree::{fields, first_word, word},
-};
+use super::{Owners, people::platform};
 use crate::{
-    config::{Config, DEFAULT_ACCOUNT, Id},
+    config::{Config, DEFAULT_ACCOUNT, Id, Rule},
     scope::Scope,
     startup::account_name,
     store::{Origin, Recipient},
@@ -23,85 +13,12 @@ use crate::{
 /// A forum's first topic, whose messages carry no topic.
 const GENERAL_TOPIC: &str = "1";
 
-/// One agent's.
-pub struct Sessions {
-    pub agent: String,
-    pub folder: PathBuf,
-    pub tables: Tables,
-    /// The least recently used first.
-    pub list: Vec<Session>,
-}
-
-pub struct Session {
-    /// Without `agent:<id>:`.
-    pub key: String,
-    pub id: String,
-    pub file: Option<String>,
-    /// Where it last answered.
-    pub route: Route,
-    pub server: Option<String>,
-    pub model: Option<String>,
-    pub thinking: Option<String>,
-    pub always_on: Option<bool>,
-    updated_at: i64,
-}
-
+/// A chat, as OpenClaw addresses it.
 #[derive(Clone, Default)]
 pub struct Route {
     pub platform: Option<String>,
     pub account: Option<String>,
     pub to: Option<String>,
-}
-
-impl Sessions {
-    pub async fn read(source: &Source, agent: &str) -> Result<Self> {
-        let tables = Tables::open(&source.agent(agent).join("agent/openclaw-agent.sqlite")).await?;
-        // Each entry holds a copy of the prompt's skills, which is most of its size.
-        let sql = "SELECT session_key, current_session_id, json_remove(entry_json, '$.skillsSnapshot', '$.systemPromptReport')
-                   FROM session_nodes";
-        let rows: Vec<(String, String, String)> = tables.rows(sql, None).await?;
-        let list = rows.into_iter().map(|(key, id, entry)| Ok(Session::new(&key, id, &tables.parse(&entry)?)));
-        let mut list = list.collect::<Result<Vec<_>>>()?;
-
-        let named = word(source.config.get("session.store")).map(|path| path.replace("{agentId}", agent));
-        let usual = source.agent(agent).join("sessions/sessions.json");
-        let index = named.map(|path| source.resolve(&path)).transpose()?.filter(|it| it.is_file()).unwrap_or(usual);
-        if list.is_empty() {
-            let entries = read_json(&index)?;
-            ensure!(!entries.is_array(), "{} is damaged: it is not a table of sessions", index.display());
-            let is_own = |key: &str| !key.starts_with("agent:") || key.starts_with(&format!("agent:{agent}:"));
-            let own = fields(&entries).filter(|(key, _)| is_own(key));
-            list.extend(own.map(|(key, it)| Session::new(key, word(&it["sessionId"]).unwrap_or_default(), it)));
-        }
-        list.sort_by_key(|session| session.updated_at);
-        Ok(Self { agent: agent.to_owned(), folder: index.with_file_name(""), tables, list })
-    }
-
-    pub fn find(&self, key: &str) -> Option<&Session> {
-        self.list.iter().find(|session| session.key == without_agent(key))
-    }
-}
-
-impl Session {
-    fn new(key: &str, id: String, entry: &Value) -> Self {
-        let get = |pointers| first_word(entry, pointers);
-        let with_provider = |model| get("/providerOverride").map_or(String::clone(model), |it| format!("{it}/{model}"));
-        Self {
-            key: without_agent(key).to_owned(),
-            id,
-            file: get("/sessionFile"),
-            route: Route {
-                platform: get("/delivery/context/channel /deliveryContext/channel /lastChannel /channel"),
-                account: get("/delivery/context/accountId /deliveryContext/accountId /lastAccountId"),
-                to: get("/delivery/context/to /deliveryContext/to /lastTo"),
-            },
-            server: get("/space"),
-            model: get("/modelOverride").as_ref().map(with_provider),
-            thinking: get("/thinkingLevel"),
-            always_on: get("/groupActivation").map(|mode| mode == "always"),
-            updated_at: entry["updatedAt"].as_i64().unwrap_or_default(),
-        }
-    }
 }
 
 pub fn without_agent(key: &str) -> &str {
@@ -182,8 +99,7 @@ impl Chats<'_> {
             }
             Recipient::Person(guest) => (guest.clone(), ChatId::new(&guest).into(), Venue::Direct),
             Recipient::Chat(address) => {
-                let lists_it =
-                    |(_, rule): &(_, &crate::config::Rule)| rule.channels.contains_key(address.chat.as_str());
+                let lists_it = |(_, rule): &(_, &Rule)| rule.channels.contains_key(address.chat.as_str());
                 let guilds = &account.channel.guilds;
                 let listed = guilds.iter().find(lists_it).or(guilds.iter().next().filter(|_| guilds.len() == 1));
                 let server = server.or(listed.map(|(id, _)| id.as_str())).filter(|id| id.parse::<u64>().is_ok());

@@ -11,7 +11,8 @@ use anyhow::{Context, Result};
 use super::{
     Progress, Report,
     audiences::{Audience, Sorter},
-    chats::{Kind, Session, Sessions},
+    chats::Kind,
+    sessions::{Session, Sessions},
     source::{name_of, names_in},
 };
 use crate::{

@@ -10,8 +10,9 @@ use serde_json::Value;
 
 use super::{
     Report, Source,
-    chats::{Chats, Kind, Route, Sessions},
+    chats::{Chats, Kind, Route},
     report::Sight,
+    sessions::Sessions,
     source::read_json,
     tree::{first_word, items, word},
 };

@@ -13,8 +13,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
-    chats::{Session, Sessions},
     said::Said,
+    sessions::{Session, Sessions},
     source::name_of,
 };
 
