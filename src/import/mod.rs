@@ -27,7 +27,7 @@ use chats::Chats;
 use files::Files;
 use histories::{Histories, Reader};
 use people::Pairing;
-pub use people::{Candidate, Owners};
+pub use people::{Candidate, Owners, is_persons_id};
 use pinchbot_common::Connector;
 use plan::Plan;
 use report::Sight;

@@ -20,6 +20,11 @@ pub fn platform(name: &str) -> Option<&'static Connector> {
     CONNECTORS.iter().find(|it| it.is_called(name))
 }
 
+/// A group's id may be one of the platform's too, but is then negative.
+pub fn is_persons_id(connector: &Connector, id: &str) -> bool {
+    (connector.is_id)(id) && !id.starts_with('-')
+}
+
 /// One person's ids.
 #[derive(Default)]
 pub struct Owners(Vec<(&'static str, String)>);
@@ -32,8 +37,8 @@ impl Owners {
             (None, [only]) => Some(*only),
             (name, _) => name.as_deref().and_then(platform),
         };
-        let Some(connector) = connector.filter(|_| id.value.parse::<u64>().is_ok()) else {
-            bail!("{written:?} is not a platform and a numeric id, such as {}:123456789", CONNECTORS[0].name);
+        let Some(connector) = connector.filter(|it| is_persons_id(it, &id.value)) else {
+            bail!("{written:?} is not a platform and a user id, such as {}:123456789", CONNECTORS[0].name);
         };
         self.0.push((connector.name, id.value));
         Ok(())
@@ -147,7 +152,7 @@ pub fn in_force(
         let name = account_name(platform, account);
         let why = match config.accounts.iter().find(|it| it.connector.name == platform && it.id == *account) {
             None => "there is no such account here",
-            Some(_) if id.parse::<u64>().is_err() => "it is not an id",
+            Some(it) if !is_persons_id(&it.connector, id) => "it is not an id",
             Some(it) if it.channel.dm_policy() != DmPolicy::Pairing => "that account's dmPolicy ignores pairings",
             Some(_) => {
                 kept.push((name, UserId::new(id)));

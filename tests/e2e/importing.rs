@@ -85,8 +85,8 @@ async fn a_script_is_told_that_the_owner_is_missing() {
     let openclaw = lived_in(February).await;
     let refusal = openclaw.bot.cli(&["import", "openclaw"]).await.failure();
     assert_has(&refusal, &["--owner is missing", "telegram:4242 (paired)"]);
-    for id in ["@sam", "telegram:*", "123", "irc:123"] {
-        assert_has(&openclaw.bot.cli(&["import", "openclaw", "--owner", id]).await.failure(), &[id, "numeric id"]);
+    for id in ["@sam", "telegram:*", "123", "irc:123", "telegram:-100123"] {
+        assert_has(&openclaw.bot.cli(&["import", "openclaw", "--owner", id]).await.failure(), &[id, "user id"]);
     }
     assert!(!openclaw.bot.path("").exists());
 }
