@@ -61,14 +61,13 @@ pub async fn pack(config: &Config, to: &Path, watcher: Watcher<'_>) -> Result<Pa
         }
         survey.workspaces.push(root);
     }
-    let usual = config.settings.agents.list.iter().map(|agent| format!("workspace-{}", agent.id));
+    let agents = &config.settings.agents.list;
+    let usual = agents.iter().map(|agent| format!("workspace-{}", agent.id));
     survey.workspaces.extend(usual.chain(["workspace".into(), "rooms".into()]).map(|name| home.path().join(name)));
-    let holds_it = |root: &PathBuf| root.canonicalize().is_ok_and(|root| folder.starts_with(root));
-    ensure!(
-        !survey.workspaces.iter().any(holds_it),
-        "the assistant could read it in {}; name another folder",
-        folder.display()
-    );
+    let rooms = agents.iter().map(|agent| home.rooms_of(&agent.id));
+    let mut readable = survey.workspaces.iter().cloned().chain(rooms);
+    let is_readable = readable.any(|root| root.canonicalize().is_ok_and(|root| folder.starts_with(root)));
+    ensure!(!is_readable, "the assistant could read it in {}; name another folder", folder.display());
 
     // First, so that every picture and unsent file that it knows of is found afterwards.
     let scratch = scratch_folder(home.path(), SCRATCH)?;

@@ -154,6 +154,15 @@ async fn a_backup_overwrites_nothing_and_stays_out_of_the_assistants_reach() {
     assert_eq!(names_in(&bot.path("")), ["pinchbot.json", "workspace"]);
 }
 
+#[tokio::test]
+async fn a_backup_stays_out_of_every_agents_rooms() {
+    let bot = Bot::builder().config(json!({"agents": {"list": [{"id": "main"}, {"id": "club"}]}})).build().await;
+    for room in ["rooms/telegram--1", "agents/club/rooms/telegram--1"] {
+        bot.write(&format!("{room}/ROOM.md"), "Picnic on Sunday");
+        assert_has(&bot.cli(&["backup", &format!("home/{room}")]).await.failure(), &["could read it"]);
+    }
+}
+
 const MANIFEST: (&str, &str) =
     ("backup.json", r#"{"format": 1, "made_at": "2027-01-01T00:00:00Z", "home": "/old", "outside": []}"#);
 
