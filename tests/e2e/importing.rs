@@ -190,6 +190,15 @@ async fn keys_are_found_wherever_they_were_kept_and_references_stay_references()
 }
 
 #[tokio::test]
+async fn every_variable_that_only_the_shell_has_is_named() {
+    let mut openclaw = OpenClaw::new(February, Bot::builder().env("FIRST_HALF", "a").env("SECOND_HALF", "b")).await;
+    openclaw.configure(json!({"messages": {"responsePrefix": "${FIRST_HALF}${SECOND_HALF} $${ONLY_TEXT}"}}));
+    let report = openclaw.import(&[]).await.success();
+    assert_has(&report, &["variable FIRST_HALF", "variable SECOND_HALF"]);
+    assert_lacks(&report, &["ONLY_TEXT"]);
+}
+
+#[tokio::test]
 async fn a_model_that_has_only_a_sign_in_waits_for_a_key() {
     let mut openclaw = OpenClaw::new(February, Bot::builder().defaults(json!({"model": "anthropic/claude"}))).await;
     openclaw.profiles(json!({"anthropic:a": {"type": "oauth", "provider": "anthropic", "access": "a"}})).await;

@@ -7,7 +7,7 @@ mod spelling;
 mod trial;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use regex::Regex;
 
 use super::{Owners, Report, Source, tree::Tree, variables::Variables};
 use crate::{config::Env, home::Home, startup::Startup};
@@ -83,10 +83,15 @@ fn drop_empty_blocks(tree: &mut Tree) {
 
 impl Draft<'_> {
     fn list_unsaved(&mut self, variables: &Variables) -> Result<()> {
-        let (reference, text) = (regex::Regex::new(r"[^$]\$\{([A-Z0-9_]+)\}")?, Value::to_string(&self.tree.0));
-        for found in reference.captures_iter(&text).filter(|found| !variables.is_saved(&found[1])) {
-            let why = "the config refers to it, and it is not in .env: set it there or wherever Pinchbot is started";
-            self.report.check.add(format!("variable {}", &found[1]), why);
+        // `$${NAME}` stands for the text `${NAME}`.
+        let reference = Regex::new(r"(\$?)\$\{([A-Z0-9_]+)\}")?;
+        for found in reference.captures_iter(&self.tree.0.to_string()) {
+            let (_, [escape, name]) = found.extract();
+            if escape.is_empty() && !variables.is_saved(name) {
+                let why =
+                    "the config refers to it, and it is not in .env: set it there or wherever Pinchbot is started";
+                self.report.check.add(format!("variable {name}"), why);
+            }
         }
         Ok(())
     }
