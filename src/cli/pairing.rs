@@ -51,7 +51,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
         Action::Approve(code) => (code, true),
         Action::Deny(code) => (code, false),
         Action::List { platform } => {
-            open.retain(|approval| platform.as_ref().is_none_or(|name| approval.account.eq_ignore_ascii_case(name)));
+            open.retain(|approval| platform.as_ref().is_none_or(|name| is_on(approval, name)));
             return list(&open, options.json);
         }
     };
@@ -76,6 +76,12 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
         }
     }
     bail!("no one is waiting with the code {code}; `pinchbot pairing list` shows who is")
+}
+
+/// `name` is an account's, or a platform's for all of its accounts.
+fn is_on(Approval { account, .. }: &Approval, name: &str) -> bool {
+    let platform = account.split('/').next().unwrap_or_default();
+    account.eq_ignore_ascii_case(name) || platform.eq_ignore_ascii_case(name)
 }
 
 fn list(open: &[Approval], as_json: bool) -> Result<()> {

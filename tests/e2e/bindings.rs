@@ -103,3 +103,17 @@ async fn a_second_account_answers_for_itself_with_its_own_agent_and_rooms() {
     bot.turn(group, "hello").await;
     assert_eq!((second.texts(group.chat).len(), bot.texts(owner).len()), (0, 1));
 }
+
+#[tokio::test]
+async fn a_platforms_pairing_list_covers_its_named_accounts() {
+    let (mut bot, second) = (Bot::builder().build().await, telegram::Telegram::start().await);
+    let account = json!({"botToken": telegram::SECOND_TOKEN, "apiRoot": second.url()});
+    bot.configure(json!({"channels": {"telegram": {"accounts": {"club": account}}}}));
+    bot.start().await;
+    let stranger = bot.guest(Telegram).sender;
+    second.say(stranger, stranger, "let me in");
+    let code = code_in(&second.wait_for_text(stranger, "pairing code").await.text, 8);
+    for (name, expected) in [("telegram", &*code), ("telegram/club", &code), ("discord", "No one is waiting")] {
+        assert_has(&bot.cli(&["pairing", "list", name]).await.success(), &[expected]);
+    }
+}
