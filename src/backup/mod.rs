@@ -25,6 +25,7 @@ const OUTSIDE: &str = "outside";
 const ARCHIVE: &str = "pinchbot-backup-";
 const SCRATCH: &str = ".backup-";
 const KEPT: &str = "before-restore-";
+const BYTES_BETWEEN_REPORTS: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -52,7 +53,7 @@ struct Meter<'a> {
 
 impl Meter<'_> {
     fn copy(&mut self, from: &mut impl Read, to: &mut impl Write) -> io::Result<()> {
-        while let bytes @ 1.. = io::copy(&mut from.take(1 << 20), to)? {
+        while let bytes @ 1.. = io::copy(&mut from.take(BYTES_BETWEEN_REPORTS), to)? {
             self.done += bytes;
             (self.watcher)(self.done, self.all);
         }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, Metadata},
-    io::{self, BufWriter, ErrorKind},
+    io::{self, BufWriter, ErrorKind, Write},
     os::unix::fs::{OpenOptionsExt, PermissionsExt},
     path::{self, Path, PathBuf},
 };
@@ -23,6 +23,9 @@ use crate::{
 };
 
 const NOT_POSTGRES: &str = "The database is on PostgreSQL, and is not in it. Back that up with pg_dump.";
+const COMPRESSION_LEVEL: i64 = 3;
+/// Far below the 4 GiB at which a file needs ZIP64, since it may grow while it is read.
+const LARGE_FILE: u64 = 1 << 30;
 
 pub struct Packed {
     pub archive: PathBuf,
@@ -84,20 +87,12 @@ pub async fn pack(config: &Config, to: &Path, watcher: Watcher<'_>) -> Result<Pa
     }
 
     let file = tempfile::Builder::new().prefix(SCRATCH).tempfile_in(&folder).with_context(cannot_write)?;
-    let mut zip = ZipWriter::new(BufWriter::new(file.as_file()));
-    zip.start_file(MANIFEST, SimpleFileOptions::default().unix_permissions(0o600))?;
-    serde_json::to_writer(
-        &mut zip,
-        &Manifest { format: FORMAT, made_at: Utc::now(), home: home.path().into(), outside },
-    )?;
-    let sizes: Vec<_> = survey.items.iter().filter(|it| it.metadata.is_file()).map(|it| it.metadata.len()).collect();
-    let mut meter = Meter { done: 0, all: sizes.iter().sum(), watcher };
-    for item in &survey.items {
-        write(&mut zip, item, &mut meter).with_context(|| format!("cannot pack {}", item.path.display()))?;
-    }
-    zip.finish()?.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all().with_context(cannot_write)?;
+    let manifest = Manifest { format: FORMAT, made_at: Utc::now(), home: home.path().into(), outside };
+    write_archive(file.as_file(), &manifest, &survey.items, watcher)?;
+    file.as_file().sync_all().with_context(cannot_write)?;
     file.persist_noclobber(&archive).with_context(cannot_write)?;
-    Ok(Packed { archive, files: sizes.len(), notes: survey.notes })
+    let files = survey.items.iter().filter(|item| item.metadata.is_file()).count();
+    Ok(Packed { archive, files, notes: survey.notes })
 }
 
 impl Survey<'_> {
@@ -138,13 +133,20 @@ impl Survey<'_> {
     }
 }
 
+fn write_archive(file: &File, manifest: &Manifest, items: &[Item], watcher: Watcher) -> Result<()> {
+    let mut zip = ZipWriter::new(BufWriter::new(file));
+    zip.start_file(MANIFEST, SimpleFileOptions::default().unix_permissions(0o600))?;
+    serde_json::to_writer(&mut zip, manifest)?;
+    let all = items.iter().filter(|item| item.metadata.is_file()).map(|item| item.metadata.len()).sum();
+    let mut meter = Meter { done: 0, all, watcher };
+    for item in items {
+        write(&mut zip, item, &mut meter).with_context(|| format!("cannot pack {}", item.path.display()))?;
+    }
+    Ok(zip.finish()?.flush()?)
+}
+
 fn write(zip: &mut ZipWriter<BufWriter<&File>>, Item { name, path, metadata }: &Item, meter: &mut Meter) -> Result<()> {
-    let at = DateTime::<Utc>::from(metadata.modified()?);
-    let [month, day, hour, minute, second] =
-        [at.month(), at.day(), at.hour(), at.minute(), at.second()].map(|it| it as u8);
-    let time =
-        zip::DateTime::from_date_and_time(at.year() as u16, month, day, hour, minute, second).unwrap_or_default();
-    let options = SimpleFileOptions::default().last_modified_time(time);
+    let options = SimpleFileOptions::default().last_modified_time(zip_time(metadata.modified()?.into()));
     let options = options.unix_permissions(metadata.permissions().mode() & 0o700);
     if metadata.is_dir() {
         zip.add_directory(name, options)?;
@@ -156,11 +158,21 @@ fn write(zip: &mut ZipWriter<BufWriter<&File>>, Item { name, path, metadata }: &
         // It may have become a link or a pipe since it was seen.
         let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
         if let Some(mut file) = unless_gone(File::options().read(true).custom_flags(flags).open(path))? {
-            zip.start_file(name, options.compression_level(Some(3)).large_file(metadata.len() > 1 << 30))?;
+            zip.start_file(
+                name,
+                options.compression_level(Some(COMPRESSION_LEVEL)).large_file(metadata.len() > LARGE_FILE),
+            )?;
             meter.copy(&mut file, zip)?;
         }
     }
     Ok(())
+}
+
+/// The format's earliest for a time that it cannot hold.
+fn zip_time(at: DateTime<Utc>) -> zip::DateTime {
+    let [month, day, hour, minute, second] =
+        [at.month(), at.day(), at.hour(), at.minute(), at.second()].map(|it| it as u8);
+    zip::DateTime::from_date_and_time(at.year() as u16, month, day, hour, minute, second).unwrap_or_default()
 }
 
 /// The running bot may remove a file at any moment.

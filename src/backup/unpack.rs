@@ -46,15 +46,12 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
-    pub async fn from(archive: &Path, home: &Home, watcher: Watcher<'_>) -> Result<Self> {
+    pub async fn read(archive: &Path, home: &Home, watcher: Watcher<'_>) -> Result<Self> {
         let mut zip = ZipArchive::new(BufReader::new(File::open(archive)?)).context("it is not a whole zip file")?;
         let (manifest, all) = (manifest(&mut zip)?, zip.decompressed_size().unwrap_or_default());
         let disk = rustix::fs::statvfs(home.path())?;
-        ensure!(
-            all <= u128::from(disk.f_bavail) * u128::from(disk.f_frsize),
-            "the disk has no room for its {} MB",
-            all >> 20
-        );
+        let free = u128::from(disk.f_bavail) * u128::from(disk.f_frsize);
+        ensure!(all <= free, "the disk has no room for its {} MB", all >> 20);
 
         let (staged, mut outside, mut moved) = (scratch_folder(home.path(), SCRATCH)?, Vec::new(), Vec::new());
         let home_folder = Dir::open_ambient_dir(staged.path(), ambient_authority())?;
@@ -138,18 +135,21 @@ fn extract(entry: &mut ZipFile<BufReader<File>>, folders: &[(PathBuf, Dir)], met
             folder.symlink_contents(target, path)?;
         }
     } else if !entry.is_dir() {
-        let (mode, size) = (entry.unix_mode().unwrap_or_default() & 0o100 | 0o600, entry.size());
+        let (runnable, size) = (entry.unix_mode().unwrap_or_default() & 0o100, entry.size());
+        let mode = 0o600 | runnable;
         let mut file = folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(mode))?.into_std();
         // One byte more, since the checksum is compared only at the end.
         meter.copy(&mut entry.take(size.saturating_add(1)), &mut file)?;
         ensure!(file.metadata()?.len() == size, "its size is not as stated");
-        entry.last_modified().and_then(time).into_iter().try_for_each(|time| file.set_modified(time))?;
+        if let Some(time) = entry.last_modified().and_then(system_time) {
+            file.set_modified(time)?;
+        }
         file.sync_all()?;
     }
     Ok(())
 }
 
-fn time(at: zip::DateTime) -> Option<SystemTime> {
+fn system_time(at: zip::DateTime) -> Option<SystemTime> {
     let day = NaiveDate::from_ymd_opt(at.year().into(), at.month().into(), at.day().into())?;
     Some(day.and_hms_opt(at.hour().into(), at.minute().into(), at.second().into())?.and_utc().into())
 }

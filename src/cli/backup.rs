@@ -57,7 +57,7 @@ pub async fn restore(home: &Home, options: &Restore) -> Result<()> {
     home.create()?;
     let _locks = if options.check { Vec::new() } else { lock_everything(home).await? };
     let mut progress = Progress::begin("Checking");
-    let unpacked = Unpacked::from(&options.archive, home, &mut |done, all| progress.advance(done, all)).await;
+    let unpacked = Unpacked::read(&options.archive, home, &mut |done, all| progress.advance(done, all)).await;
     drop(progress);
     let unpacked =
         unpacked.with_context(|| format!("{} cannot be used, so nothing was changed", options.archive.display()))?;
