@@ -106,11 +106,8 @@ pub fn main() -> ExitCode {
     if let Command::Sandbox(options) = &command {
         return shell::child::main(options);
     }
-    log::start(if matches!(command, Command::Run | Command::Onboard(_)) {
-        LevelFilter::INFO
-    } else {
-        LevelFilter::WARN
-    });
+    let may_run_the_bot = matches!(command, Command::Run | Command::Onboard(_));
+    log::start(if may_run_the_bot { LevelFilter::INFO } else { LevelFilter::WARN });
     match execute(command) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever read the output has seen enough.

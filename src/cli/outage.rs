@@ -55,7 +55,9 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
             Ok(None)
         }
         opened => {
-            outage.take().iter().for_each(|_| info!("the database is back"));
+            if outage.take().is_some() {
+                info!("the database is back");
+            }
             opened.map(Some)
         }
     }

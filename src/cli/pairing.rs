@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::style::{accent, bold};
 use crate::{
     app::App,
-    gate::approval::{self, Answered},
+    gate::approval::{self, Answered, Choice},
     home::Home,
     store::{Approval, Outcome, Request},
 };
@@ -47,9 +47,9 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
     let mut open = app.store.read().await.open_approvals().await?;
     open.retain(|approval| approval.request.subject().is_some());
 
-    let (mut code, is_yes) = match options.action.unwrap_or(Action::List { platform: None }) {
-        Action::Approve(code) => (code, true),
-        Action::Deny(code) => (code, false),
+    let (mut code, choice) = match options.action.unwrap_or(Action::List { platform: None }) {
+        Action::Approve(code) => (code, Choice::Once),
+        Action::Deny(code) => (code, Choice::No),
         Action::List { platform } => {
             open.retain(|approval| platform.as_ref().is_none_or(|name| is_on(approval, name)));
             return list(&open, options.json);
@@ -58,13 +58,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
     let code = code.words.pop().unwrap_or_default();
     if open.iter().any(|approval| approval.code.eq_ignore_ascii_case(&code)) {
         let mut change = app.change().await?;
-        let answered = approval::answer(
-            &mut change,
-            &code,
-            if is_yes { approval::Choice::Once } else { approval::Choice::No },
-            |_| true,
-        )
-        .await?;
+        let answered = approval::answer(&mut change, &code, choice, |_| true).await?;
         change.commit().await?;
         if let Answered::Now(approval) = answered {
             let is_allowed = approval.outcome == Some(Outcome::Approved);
@@ -101,7 +95,8 @@ pub(super) fn line(approval: &Approval) -> String {
 }
 
 pub(super) fn to_json(approval: &Approval) -> Value {
-    let ((kind, id, name), Approval { code, account, expires_at, .. }) = (subject(&approval.request), approval);
+    let Approval { code, account, expires_at, request, .. } = approval;
+    let (kind, id, name) = subject(request);
     json!({"code": code, "account": account, "kind": kind, "id": id, "name": name, "expires_at": expires_at})
 }
 

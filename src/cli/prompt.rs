@@ -47,11 +47,16 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let prompt = Prompt::build(&situation, settings, models);
     prompt.troubles.iter().for_each(|(name, trouble)| warn!("{}", startup.config.voice().file_trouble(name, trouble)));
 
-    let (messages, session, model) =
-        (&[Message::User { text: text.clone() }], session.as_str(), situation.models.primary());
-    let (system, tools, thinking) = (&prompt.system, &prompt.tools, situation.thinking);
-    let body =
-        model.body(&Request { system, tools, messages, session, thinking, show_reasoning: false, watcher: None });
+    let model = situation.models.primary();
+    let body = model.body(&Request {
+        system: &prompt.system,
+        tools: &prompt.tools,
+        messages: &[Message::User { text: text.clone() }],
+        session: session.as_str(),
+        thinking: situation.thinking,
+        show_reasoning: false,
+        watcher: None,
+    });
     let report = if options.json { body } else { report(&prompt, &text, &body, model.reference()) };
     Ok(writeln!(io::stdout(), "{report}")?)
 }

@@ -21,7 +21,11 @@ use crate::{
 
 /// How long a new config has in which to have its tokens refused.
 pub const TRIAL: Duration = Duration::from_secs(30);
+const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
+/// An editor may write a file in several steps.
+const TIME_TO_SETTLE: Duration = Duration::from_millis(200);
 
+/// The time and size of the config and of `.env`.
 type Stamp = [Option<(SystemTime, u64)>; 2];
 
 pub struct Watch {
@@ -49,13 +53,12 @@ impl Watch {
     /// What is returned is what was checked. A later change to the files is noticed in its turn.
     pub async fn next_good_config(&mut self, app: &Arc<App>) -> Startup {
         loop {
-            sleep(Duration::from_secs(1)).await;
+            sleep(BETWEEN_LOOKS).await;
             if !self.look() {
                 continue;
             }
-            // An editor may write a file in several steps.
             loop {
-                sleep(Duration::from_millis(200)).await;
+                sleep(TIME_TO_SETTLE).await;
                 if !self.look() {
                     break;
                 }

@@ -37,6 +37,9 @@ use crate::{
 const TIME_TO_FINISH_SENDING: Duration = Duration::from_secs(5);
 /// Before new settings. A turn that takes longer goes on from its last step.
 const TIME_TO_FINISH_TURNS: Duration = Duration::from_secs(15);
+/// A command that asks whether a bot is running holds its lock for an instant.
+const TIME_TO_GET_THE_LOCK: Duration = Duration::from_millis(100);
+const OPEN_FILES: u64 = 10_240;
 
 enum Ending {
     Stop,
@@ -74,8 +77,7 @@ pub fn run(home: &Home) -> Result<()> {
     let is_one_of_many = matches!(startup.config.database()?, Location::Server(_));
     let mut lock = home.try_lock(BOT_LOCK)?;
     if lock.is_none() {
-        // A command that asks whether a bot is running holds it for an instant.
-        std::thread::sleep(Duration::from_millis(100));
+        std::thread::sleep(TIME_TO_GET_THE_LOCK);
         lock = home.try_lock(BOT_LOCK)?;
     }
     ensure!(
@@ -109,7 +111,7 @@ pub fn run(home: &Home) -> Result<()> {
 /// Each turn that waits on a model holds a socket, and macOS starts a process with 256.
 fn allow_many_sockets() {
     let files = getrlimit(Resource::Nofile);
-    let current = files.current.max(Some(files.maximum.unwrap_or(u64::MAX).min(10_240)));
+    let current = files.current.max(Some(files.maximum.unwrap_or(u64::MAX).min(OPEN_FILES)));
     _ = setrlimit(Resource::Nofile, Rlimit { current, ..files });
 }
 
@@ -138,7 +140,8 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
     tokio::spawn(app.clone().keep_schedule(Role::Bot));
     tokio::spawn(health::keep_written(app.clone()));
     readiness.send_replace(Some(app.clone()));
-    tokio::spawn(begin(app.clone(), !std::mem::replace(&mut past.has_run, true), past.notice.take()));
+    tokio::spawn(begin(app.clone(), !past.has_run, past.notice.take()));
+    past.has_run = true;
 
     let next = async {
         let ending = tokio::select! {
@@ -172,8 +175,8 @@ async fn listen(app: &Arc<App>, past: &mut Past) -> anyhow::Error {
     let served = app.accounts.iter().filter(|account| account.is_served);
     let start = |account| async move { (account, tokio::spawn(inbox::listen(app.clone(), Arc::clone(account))).await) };
     let mut listeners: FuturesUnordered<_> = served.map(start).collect();
-    let (failed_before, mut refused, trial_ends) =
-        (std::mem::take(&mut past.failed), Vec::new(), Instant::now() + TRIAL);
+    let (failed_before, mut refused) = (std::mem::take(&mut past.failed), Vec::new());
+    let trial_ends = Instant::now() + TRIAL;
     loop {
         let next = tokio::select! {
             next = listeners.next() => next,
@@ -189,7 +192,9 @@ async fn listen(app: &Arc<App>, past: &mut Past) -> anyhow::Error {
             return anyhow!("{}: {fatal}", account.title());
         }
         past.failed.push(account.name.clone());
-        refused.extend(matches!(fatal, Fatal::TokenRefused).then_some(&**account));
+        if matches!(fatal, Fatal::TokenRefused) {
+            refused.push(account.as_ref());
+        }
     }
     let asked = onboard::ask_again(&app.config, refused.into_iter());
     asked.err().unwrap_or_else(|| anyhow!("no platform is left to listen to"))

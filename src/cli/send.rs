@@ -68,21 +68,17 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 
     let is_running = health::is_running(&app).await?;
     let delivery = follow(&app, &parts, Duration::from_secs(if is_running { options.wait.into() } else { 0 })).await?;
-    let (mark, json, words) = match &delivery {
-        Delivery::Delivered(ids) => {
-            (Mark::Ok, json!({"state": "delivered", "to": to, "messages": ids}), format!("Delivered to {to}."))
+    let report = match &delivery {
+        Delivery::Delivered(ids) if options.json => {
+            json!({"state": "delivered", "to": to, "messages": ids}).to_string()
+        }
+        Delivery::Delivered(_) => Mark::Ok.line(&format!("Delivered to {to}.")),
+        Delivery::Queued if options.json => json!({"state": "queued", "to": to, "running": is_running}).to_string(),
+        Delivery::Queued if is_running => {
+            Mark::Warning.line(&format!("Queued for {to}. The bot has yet to deliver it."))
         }
         Delivery::Queued => {
-            let why = if is_running {
-                "The bot has yet to deliver it"
-            } else {
-                "The bot is not running, and sends it when it starts"
-            };
-            (
-                Mark::Warning,
-                json!({"state": "queued", "to": to, "running": is_running}),
-                format!("Queued for {to}. {why}."),
-            )
+            Mark::Warning.line(&format!("Queued for {to}. The bot is not running, and sends it when it starts."))
         }
         Delivery::Refused(why) => {
             if options.json {
@@ -91,7 +87,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             bail!("{} did not take it: {why}", account.title())
         }
     };
-    Ok(writeln!(io::stdout(), "{}", if options.json { json.to_string() } else { format!("{} {words}", mark.sign()) })?)
+    Ok(writeln!(io::stdout(), "{report}")?)
 }
 
 fn read_text(options: &Options) -> Result<String> {

@@ -81,8 +81,10 @@ async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
     }
     sessions.sort_by_key(|(_, active_at)| std::cmp::Reverse(*active_at));
     sessions.truncate(most.into());
-    let (width, zone) = (sessions.iter().map(|(key, _)| key.as_str().len()).max(), app.agents[0].zone());
-    let Some(width) = width else { return Ok((vec!["There has been no conversation yet.".into()], json!([]))) };
+    let Some(width) = sessions.iter().map(|(key, _)| key.as_str().len()).max() else {
+        return Ok((vec!["There has been no conversation yet.".into()], json!([])));
+    };
+    let zone = app.agents[0].zone();
     let (mut lines, mut entries) = (Vec::new(), Vec::new());
     for (key, active_at) in sessions {
         let content = db.last_heard(&key).await?.map(|last| last.envelope.content);
@@ -99,7 +101,8 @@ async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
 }
 
 async fn show(app: &App, typed: &str, most: u16) -> Result<(Vec<String>, Value)> {
-    let ((_, key), db) = (find(app, typed).await?, app.store.read().await);
+    let (_, key) = find(app, typed).await?;
+    let mut db = app.store.read().await;
     let from = db.session(&key).await?.marks.history_from;
     let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(Message::role_and_text).collect();
     let blocks = said.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), harmless(text)));

@@ -74,10 +74,10 @@ fn to_json<'a>(
     unreadable: impl IntoIterator<Item = &'a (PathBuf, String)>,
 ) -> Value {
     let skills = skills.into_iter().map(|skill| {
-        let (Skill { name, description, command, unmet, .. }, folder) = (skill, skill.folder.to_string_lossy());
+        let Skill { name, description, command, folder, unmet, .. } = skill;
         json!({
             "name": name, "state": state(skill), "description": description, "command": command,
-            "folder": folder, "problems": unmet,
+            "folder": folder.to_string_lossy(), "problems": unmet,
         })
     });
     let unreadable = unreadable

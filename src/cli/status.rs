@@ -48,9 +48,10 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (app, out) = (App::visit(home).await?, &mut io::stdout());
     let (is_running, accounts) = (health::is_running(&app).await?, accounts_in_use(&app).await?);
     let mut db = app.store.read().await;
-    let (grants, (inbox, outbox), approvals) = (db.claims().await?, db.queues().await?, db.open_approvals().await?);
-    let (jobs, today) =
-        (db.due_jobs(DateTime::<Utc>::MAX_UTC, 0, JOBS_SHOWN).await?, db.spent(app.today(), None).await?);
+    let (grants, approvals) = (db.claims().await?, db.open_approvals().await?);
+    let (inbox, outbox) = db.queues().await?;
+    let jobs = db.due_jobs(DateTime::<Utc>::MAX_UTC, 0, JOBS_SHOWN).await?;
+    let today = db.spent(app.today(), None).await?;
     let (version, database) = (env!("CARGO_PKG_VERSION"), if app.store.is_shared() { "PostgreSQL" } else { "SQLite" });
 
     if options.json {
@@ -81,8 +82,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     section(out, "Queues", queue(inbox, "to answer").into_iter().chain(queue(outbox, "to send")))?;
     section(out, "Next jobs", jobs.iter().map(|job| cron::coloured(&describe(job, &job.plan.origin))))?;
     section(out, "Today", (today.calls > 0).then(|| spent(&today)))?;
-    let more =
-        approvals.len().checked_sub(APPROVALS_SHOWN).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    let more = (approvals.len() > APPROVALS_SHOWN).then(|| format!("and {} more", approvals.len() - APPROVALS_SHOWN));
     Ok(section(out, "Approvals", approvals.iter().take(APPROVALS_SHOWN).map(pairing::line).chain(more))?)
 }
 

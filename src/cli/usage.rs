@@ -10,6 +10,8 @@ use super::style::bold;
 use crate::{app::App, home::Home, store::Breakdown};
 
 const ROWS_SHOWN: u32 = 10;
+/// One more is asked for than is shown, to learn whether any is left out.
+const ALL_ROWS: u32 = u32::MAX - 1;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -29,7 +31,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (since, mut tables) = (app.today() - Days::new(u64::from(options.days) - 1), Map::new());
     let mut out = io::BufWriter::new(io::stdout());
     for by in Breakdown::ALL.into_iter().filter(|by| options.by.is_none_or(|only| only == *by)) {
-        let most = if options.json || options.by.is_some() || by == Breakdown::Day { u32::MAX - 1 } else { ROWS_SHOWN };
+        let most = if options.json || options.by.is_some() || by == Breakdown::Day { ALL_ROWS } else { ROWS_SHOWN };
         let rows = app.store.read().await.first_spent_by(by, since, None, most + 1).await?;
         if options.json {
             tables.insert(by.name().into(), rows.into_iter().map(|(name, spent)| (name, json!(spent))).collect());

@@ -17,6 +17,8 @@ use crate::{
     workspace::Edit,
 };
 
+const USUALLY_LISTED: u32 = 20;
+
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -32,7 +34,7 @@ enum Action {
     Log {
         number: Option<i64>,
         /// How many to list
-        #[arg(short = 'n', long, default_value = "20")]
+        #[arg(short = 'n', long, default_value_t = USUALLY_LISTED)]
         limit: u32,
     },
     /// Take back a change, by default the latest that stands. Later edits to other lines are kept
@@ -41,7 +43,7 @@ enum Action {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = App::visit(home).await?;
-    let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: 20 }) {
+    let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: USUALLY_LISTED }) {
         Action::Log { number: Some(number), .. } => {
             let revision = find(&*app.store.read().await, number).await?;
             (format!("{}\n{}", describe(&app, &revision), coloured(&as_edit(&revision).diff())), to_json(&revision))
@@ -91,7 +93,8 @@ async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> 
 }
 
 fn to_json(revision: &Revision) -> Value {
-    let (Revision { id, agent, path, made_at, is_undone, .. }, diff) = (revision, as_edit(revision).diff());
+    let Revision { id, agent, path, made_at, is_undone, .. } = revision;
+    let diff = as_edit(revision).diff();
     json!({"id": id, "agent": agent, "path": path, "made_at": made_at, "undone": is_undone, "diff": diff})
 }
 

@@ -11,6 +11,7 @@ use crate::{
 };
 
 const MODEL: Check = Check("model");
+const SUGGESTED_WINDOW: usize = 32_768;
 
 pub async fn examine(startup: Option<&Startup>) -> Vec<Finding> {
     let Some(startup) = startup else { return Vec::new() };
@@ -55,12 +56,13 @@ fn context(model: &Model, stated: Option<usize>, cap: Option<usize>) -> Finding 
             format!("In the config, {}.", set(stated)),
         ),
         _ if used < ROOMY => {
+            let larger = set(SUGGESTED_WINDOW);
             let fix = match stated.filter(|stated| *stated >= ROOMY) {
                 Some(stated) => format!("The server has {stated}: lift any `contextTokens`, and {}.", set(stated)),
                 None if model.is_local() => {
-                    format!("Start Ollama with OLLAMA_CONTEXT_LENGTH=32768, and {}.", set(32_768))
+                    format!("Start Ollama with OLLAMA_CONTEXT_LENGTH={SUGGESTED_WINDOW}, and {larger}.")
                 }
-                None => format!("Start the server with a larger context, such as 32768, and {}.", set(32_768)),
+                None => format!("Start the server with a larger context, such as {SUGGESTED_WINDOW}, and {larger}."),
             };
             check.warning(format!("{reference} has {used} tokens, so the prompt is cut and it soon forgets"), fix)
         }

@@ -8,7 +8,7 @@ use super::{Check, Finding};
 use crate::{
     app::Account,
     startup::{Role, Startup},
-    store::Grants,
+    store::{Grants, Location},
 };
 
 const TOKEN: Check = Check("token");
@@ -20,10 +20,10 @@ pub type Asked = (Account, Result<Checkup, Unchecked>);
 
 /// Every account that has a token. The adapters bound their own requests.
 pub async fn ask(startup: Option<&Startup>) -> Option<Vec<Asked>> {
-    let (startup, config) = (startup?, &startup?.config);
+    let startup = startup?;
+    let config = &startup.config;
     // With PostgreSQL, a node on another machine may be the one that polls.
-    let may_interrupt =
-        !config.home.has_running_bot() && matches!(config.database(), Ok(crate::store::Location::File(_)));
+    let may_interrupt = !config.home.has_running_bot() && matches!(config.database(), Ok(Location::File(_)));
     // An account that cannot be built is among the config's findings.
     let accounts = config
         .accounts

@@ -70,7 +70,9 @@ pub async fn check(startup: &Startup, settings: &AccountSettings, token: &Secret
         ask::hint("This link adds it to a server, with only the permissions that it uses:");
         println!("  {}", accent(&checkup.bot.link));
     }
-    checkup.bot.hearing_advice.iter().for_each(|advice| Mark::Warning.say(advice));
+    if let Some(advice) = &checkup.bot.hearing_advice {
+        Mark::Warning.say(advice);
+    }
     if let Some(Delivery::Blocked { problem, fix }) = checkup.delivery {
         Mark::Warning.say(&format!("{problem}. {fix}"));
     }

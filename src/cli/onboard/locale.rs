@@ -23,9 +23,8 @@ pub fn ask(home: &Home) -> Result<()> {
     };
     // The host's zone is written down, since a service may not share it. USER.md's is left to follow its owner.
     let user_file = agent.workspace.files(&Scope::Private).read_text(Path::new("USER.md")).ok().flatten();
-    let is_written =
-        user_file.and_then(|text| owners_zone(&text)).or(draft.config.settings.agents.defaults.user_timezone);
-    if zone != agent.zone() || is_written.is_none() {
+    let written = user_file.and_then(|text| owners_zone(&text)).or(draft.config.settings.agents.defaults.user_timezone);
+    if zone != agent.zone() || written.is_none() {
         record_zone(zone, &mut draft)?;
     }
     Mark::Ok.say(&format!("It is {} in {zone}.", Utc::now().with_timezone(&zone).format("%H:%M on %A")));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use secrecy::SecretString;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::draft::Draft;
 use crate::{
@@ -45,7 +45,8 @@ pub async fn check(model: &Model) -> Result<Option<usize>, Failure> {
     match meanwhile(&format!("Trying {name}"), model.probe()).await {
         Ok(window) => {
             Mark::Ok.say(&format!("{name} is ready."));
-            if let tokens @ ..probe::ROOMY = window.unwrap_or(model.context_window()) {
+            let tokens = window.unwrap_or(model.context_window());
+            if tokens < probe::ROOMY {
                 Mark::Warning.say(&format!("It gets only {tokens} tokens of context; `pinchbot doctor` has the fix."));
             }
             Ok(window)
@@ -81,8 +82,8 @@ impl Provider {
     }
 
     pub fn has_key(&self, config: &Config) -> bool {
-        let variables = self.preset.iter().flat_map(|it| it.key_variable.iter().chain(it.other_key_variables));
-        self.block.api_key.is_some() || variables.into_iter().any(|name| config.env.get(name).is_some())
+        let mut variables = self.preset.iter().flat_map(|it| it.key_variable.iter().chain(it.other_key_variables));
+        self.block.api_key.is_some() || variables.any(|name| config.env.get(name).is_some())
     }
 
     pub fn move_to(&mut self, typed: &str) {
@@ -136,6 +137,8 @@ fn choose(reference: &str, draft: &mut Draft) -> Result<()> {
     let index = index.unwrap_or_default().to_string();
     let own = vec!["agents", "list", &index, "model"];
     let mut key = if draft.written(&own).is_null() { vec!["agents", "defaults", "model"] } else { own };
-    key.extend(matches!(draft.written(&key), Value::Object(_)).then_some("primary"));
+    if draft.written(&key).is_object() {
+        key.push("primary");
+    }
     draft.set(&key, reference)
 }

@@ -88,7 +88,9 @@ impl Script {
         }
         for owner in &self.owner {
             let mut owners = draft.written(&["commands", "ownerAllowFrom"]).as_array().cloned().unwrap_or_default();
-            owners.extend((!owners.iter().any(|known| known == owner)).then(|| owner.as_str().into()));
+            if !owners.iter().any(|known| known == owner) {
+                owners.push(owner.as_str().into());
+            }
             draft.set(&["commands", "ownerAllowFrom"], owners)?;
         }
         self.set_model(&mut secrets, draft).await?;
@@ -120,7 +122,9 @@ impl Script {
         if self.model.is_none() && provider.new_key.is_none() {
             return Ok(());
         }
-        self.base_url.iter().for_each(|address| provider.move_to(address));
+        if let Some(address) = &self.base_url {
+            provider.move_to(address);
+        }
         let name = match name.or(provider.hosted().map(|preset| preset.default_model)) {
             Some(name) => name.to_owned(),
             None => {

@@ -107,7 +107,9 @@ fn install(manager: Manager, home: &Home, unit: &Unit, text: &str) -> Result<()>
     // Before anything is written, to learn whether there is a manager at all.
     manager.reload()?;
     home.create()?;
-    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if let Some(folder) = file.parent() {
+        fs::create_dir_all(folder)?;
+    }
     replace_file(&file, text)?;
     fs::set_permissions(&file, Permissions::from_mode(0o644))?;
     manager.start(&file)?;
