@@ -65,7 +65,8 @@ impl Key {
         // Another node may have got here first.
         let key = tx.console_key().await?.filter(|_| !replaces).unwrap_or(fresh);
         tx.set_console_key(&key).await?;
-        tx.commit().await.map(|()| key)
+        tx.commit().await?;
+        Ok(key)
     }
 }
 

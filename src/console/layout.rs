@@ -45,11 +45,13 @@ const PAGES: [(Page, &str, &str, &str); 9] = [
 
 impl Page {
     pub fn path(self) -> &'static str {
-        PAGES[self as usize].1
+        let (_, path, ..) = PAGES[self as usize];
+        path
     }
 
     pub fn icon(self) -> Markup {
-        html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(PAGES[self as usize].3) {} } }
+        let (.., outline) = PAGES[self as usize];
+        html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(outline) {} } }
     }
 }
 
@@ -72,7 +74,8 @@ fn document(title: &str, head: Markup, body: Markup) -> Html<String> {
 
 /// The script keeps each element of the class `live` up to date.
 pub fn page(visit: &Visit, current: Page, waiting: usize, content: Markup) -> Html<String> {
-    let (persona, title, avatar) = (visit.agent.persona(), PAGES[current as usize].2, visit.avatar());
+    let (_, _, title, _) = PAGES[current as usize];
+    let (persona, avatar) = (visit.agent.persona(), visit.avatar());
     let agents: Vec<_> = platform::agents(&visit.app).collect();
     let head = html! {
         link rel="icon" href=(avatar);

@@ -45,7 +45,14 @@ pub enum State {
 
 impl State {
     pub fn as_str(self) -> &'static str {
-        ["connecting", "connected", "failing", "stopped", "standing by", "offline"][self as usize]
+        match self {
+            Self::Connecting => "connecting",
+            Self::Connected => "connected",
+            Self::Failing => "failing",
+            Self::Stopped => "stopped",
+            Self::StandingBy => "standing by",
+            Self::Offline => "offline",
+        }
     }
 }
 

@@ -27,6 +27,7 @@ use crate::{app::App, config::Config};
 const VARIABLE: &str = "PINCHBOT_HEALTH";
 /// Less than a probe usually waits.
 const PATIENCE: Duration = Duration::from_millis(500);
+const TIME_FOR_FIGURES: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -103,7 +104,7 @@ async fn figures(State(probed): State<Arc<Probed>>) -> impl IntoResponse {
         let _turn = probed.turn.lock().await;
         metrics::text(probed.ready_app().await.as_deref()).await
     });
-    let text = timeout(4 * PATIENCE, gathering).await.ok().and_then(Result::ok);
+    let text = timeout(TIME_FOR_FIGURES, gathering).await.ok().and_then(Result::ok);
     answer(StatusCode::OK, if let Some(text) = text { text } else { metrics::text(None).await })
 }
 

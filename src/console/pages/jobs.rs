@@ -15,6 +15,7 @@ use crate::{
 };
 
 const SHOWN: usize = 100;
+const LONGEST_EXCERPT: usize = 200;
 
 pub async fn show(visit: Visit) -> Answer {
     let [first, last] = SessionKey::bounds_of(&visit.agent.id);
@@ -36,7 +37,7 @@ pub async fn show(visit: Visit) -> Answer {
                         @if let Some(next) = job.next_at { span.pill.good { (clock(next)) } }
                         @else { span.pill { "paused" } }
                         @if let Some(name) = &job.plan.name { p { b { bdi { (name) } } } }
-                        p { bdi { (text::clip(words, 200)) } }
+                        p { bdi { (text::clip(words, LONGEST_EXCERPT)) } }
                         p.soft.small {
                             @if let Payload::Text(_) = job.plan.payload { "Reminder " } @else { "Task " }
                             (job.id) " · " (job.plan.rule.describe(job.plan.zone))

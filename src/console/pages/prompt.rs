@@ -31,6 +31,7 @@ enum Audience {
     Subagent,
 }
 
+/// In the order of [`Audience`]: its name in a link, and its title.
 const AUDIENCES: [(Audience, &str, &str); 4] = [
     (Audience::Owner, "owner", "You, in private"),
     (Audience::Group, "group", "A group"),
@@ -90,7 +91,8 @@ fn compare(visit: &Visit, chosen: Audience, grants: &Grants, plugins: &[McpTool]
         all.push((pieces(&prompt), prompt, situation));
     }
     let most = all.iter().map(|(pieces, ..)| total(pieces)).max().unwrap_or_default();
-    let ((shown, prompt, situation), kinds) = (&all[chosen as usize], [INSTRUCTIONS, FILES, TOOLS]);
+    let (shown, prompt, situation) = &all[chosen as usize];
+    let kinds = [INSTRUCTIONS, FILES, TOOLS];
     Ok(html! {
         (heading("Prompt", "What the model is sent before anyone has said a word, in estimated tokens."))
         section.card.padded.audiences {

@@ -15,6 +15,7 @@ use crate::{
 };
 
 const PERIODS: [u8; 3] = [7, 30, 90];
+const USUAL_PERIOD: u8 = 30;
 const ROWS: usize = 6;
 
 #[derive(Deserialize)]
@@ -23,7 +24,7 @@ pub struct Shown {
 }
 
 pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let period = shown.days.filter(|days| PERIODS.contains(days)).unwrap_or(30);
+    let period = shown.days.filter(|days| PERIODS.contains(days)).unwrap_or(USUAL_PERIOD);
     let (since, store) = (visit.app.today() - Days::new(u64::from(period) - 1), &visit.app.store);
     // A turn may use the database between any two of these.
     let by_day = store.read().await.spent_by(Breakdown::Day, since, None).await?;

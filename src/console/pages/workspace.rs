@@ -23,6 +23,7 @@ use crate::{
 pub const LARGEST_EDITED: usize = 512 << 10;
 const MOST_LISTED: usize = 200;
 const REVISIONS: i64 = 20;
+const LONGEST_DIFF: usize = 20_000;
 const CHANGED: &str = "This file has changed since you opened it, so nothing was saved. Your text is still below, \
     and saving it again would make these changes:";
 
@@ -44,9 +45,10 @@ struct Draft {
 pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
     let (agent, path) = (visit.agent.clone(), shown.path.clone());
     let opened = spawn_blocking(move || {
-        let files = agent.workspace.files(&Scope::Private);
-        match files.plan(&path, |text| Ok(text.unwrap_or_default().to_owned())) {
-            _ if path.as_os_str().is_empty() => Ok(None),
+        if path.as_os_str().is_empty() {
+            return Ok(None);
+        }
+        match agent.workspace.files(&Scope::Private).plan(&path, |text| Ok(text.unwrap_or_default().to_owned())) {
             Err(FileError::NotAFile) => Ok(None),
             planned => planned.map(Some),
         }
@@ -78,11 +80,8 @@ pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
         // A browser sends CRLF whatever the file had.
         let text = text::unix_lines(saved.text);
         agent.workspace.files(&Scope::Private).plan(&saved.path, |before| {
-            Ok::<_, FileError>(if before.is_some_and(|it| it.contains("\r\n")) {
-                text.replace('\n', "\r\n")
-            } else {
-                text
-            })
+            let had_crlf = before.is_some_and(|it| it.contains("\r\n"));
+            Ok::<_, FileError>(if had_crlf { text.replace('\n', "\r\n") } else { text })
         })
     });
     let edit = planning.await?.with_context(|| format!("Cannot save {}", path.display()))?;
@@ -93,7 +92,8 @@ pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
     } else {
         let mut change = visit.app.change().await?;
         let written = change.write_all(&visit.agent, std::slice::from_ref(&edit)).await?;
-        change.commit().await.map(|()| written.map(drop))?
+        change.commit().await?;
+        written.map(drop)
     };
     let notice = match outcome {
         Ok(()) => return visit.go_to(Page::Workspace, &[("path", &edit.path.to_string_lossy()), ("saved", "1")]),
@@ -196,7 +196,7 @@ fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision])
                         summary {
                             "Change " (id) span.soft { " · " (clock(*made_at)) @if *is_undone { " · taken back" } }
                         }
-                        pre { (diff(&text::clip(&change.diff(), 20_000))) }
+                        pre { (diff(&text::clip(&change.diff(), LONGEST_DIFF))) }
                         @if !is_undone {
                             a.small href=(visit.link(Page::Workspace, &[("path", &path), ("without", &id.to_string())])) {
                                 "Take this back…"
