@@ -5,7 +5,7 @@
 
 use aho_corasick::AhoCorasick;
 use chrono_tz::Tz;
-use pinchbot_common::{Untrusted, reply};
+use pinchbot_common::{Untrusted, is_number, reply};
 
 use super::{
     chats::{Chats, Route},
@@ -13,6 +13,7 @@ use super::{
     transcript::Transcript,
 };
 use crate::{
+    config::Id,
     model::{Assistant, Message},
     scope::{Scope, SessionKey},
     secrets,
@@ -66,13 +67,18 @@ impl Sorter<'_> {
             Some(_) => sorted.left.push(("summaries", "they may tell one audience what another said")),
             None => {}
         }
+        // The place of the first question that still waits for an answer.
         let mut unanswered: Option<Result<SessionKey, &str>> = None;
         for (asked, mut steps) in turns {
             let place = whole.clone().map_or_else(|| self.place_of_sender(&asked), Ok);
             let end = steps.iter().position(|step| matches!(step, Said::Answer(it) if it.calls.is_empty()));
             // What follows the answer, or answers two people at once, may have gone to someone else.
             let is_joint = unanswered.as_ref().is_some_and(|other| *other != place);
-            unanswered = end.is_none().then(|| unanswered.take().filter(|_| is_joint).unwrap_or(place.clone()));
+            if end.is_some() {
+                unanswered = None;
+            } else if !is_joint {
+                unanswered = Some(place.clone());
+            }
             if whole.as_ref() != Some(&private) {
                 steps.truncate(if is_joint { 0 } else { end.map_or(usize::MAX, |end| end + 1) });
             }
@@ -90,8 +96,7 @@ impl Sorter<'_> {
     }
 
     fn is_owner(&self, asked: &Asked) -> bool {
-        let id =
-            crate::config::Id { platform: asked.platform.clone(), value: asked.sender.clone().unwrap_or_default() };
+        let id = Id { platform: asked.platform.clone(), value: asked.sender.clone().unwrap_or_default() };
         self.chats.owners.may_include(&id)
     }
 
@@ -119,7 +124,9 @@ impl Sorter<'_> {
             let mut results: Vec<_> =
                 std::iter::from_fn(|| steps.next_if(|it| !matches!(it, Said::Answer(_)))).collect();
             let ids: Vec<_> = answer.calls.iter().map(|call| call.id.clone()).collect();
-            messages.extend((!answer.text.is_empty() || !ids.is_empty()).then_some(Message::Assistant(answer)));
+            if !answer.text.is_empty() || !ids.is_empty() {
+                messages.push(Message::Assistant(answer));
+            }
             for call_id in ids {
                 let found =
                     results.iter().position(|it| matches!(it, Said::Result { call_id: id, .. } if *id == call_id));
@@ -137,7 +144,7 @@ impl Sorter<'_> {
 
     fn for_room(&self, asked: &Asked, steps: Vec<Said>, left: &mut Vec<(&'static str, &'static str)>) -> Vec<Message> {
         let name = header::quoted(&Untrusted::new(asked.name.as_deref().unwrap_or_default()), LONGEST_NAME);
-        let id = asked.sender.as_ref().filter(|id| id.parse::<i128>().is_ok()).map(|id| format!(" id {id}"));
+        let id = asked.sender.as_ref().filter(|id| is_number(id)).map(|id| format!(" id {id}"));
         let mut messages = vec![self.question(asked, &(name + &id.unwrap_or_default()))];
         for step in steps {
             let Said::Answer(answer) = step else { continue };

@@ -31,7 +31,8 @@ pub struct Files {
 impl Files {
     pub fn new(state: &Path, home: &Path) -> Result<Self> {
         let files = Self { planned: BTreeMap::new(), sources: vec![state.to_owned()] };
-        files.check_outside(home).map(|()| files)
+        files.check_outside(home)?;
+        Ok(files)
     }
 
     /// `from` is a real path.

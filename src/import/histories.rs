@@ -81,9 +81,12 @@ impl Histories {
                 }
                 Err(why) => Err(why),
             };
-            let Ok((transcript, audience)) = found.map_err(|why| report.left.add(format!("session {name}"), why))
-            else {
-                continue;
+            let (transcript, audience) = match found {
+                Ok(found) => found,
+                Err(why) => {
+                    report.left.add(format!("session {name}"), why);
+                    continue;
+                }
             };
             if transcript.is_torn {
                 report.left.add(format!("the last line of {name}"), "OpenClaw did not finish writing it");

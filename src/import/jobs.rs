@@ -26,6 +26,8 @@ use crate::{
 
 /// How the jobs that OpenClaw makes for itself are declared.
 const OWN_UPKEEP: [&str; 4] = ["heartbeat:", "skill-collection-review:", "openclaw-backup", "memory-core:"];
+const LONGEST_NAME: usize = 80;
+const LONGEST_EXCERPT: usize = 200;
 
 pub struct Job {
     pub id: String,
@@ -83,7 +85,7 @@ impl Translator<'_> {
             self.report.check.add(what, format!("paused, since {doubt}; `pinchbot cron update` resumes it"));
         }
         if let Scope::Shared(room) = &origin.scope {
-            let holds = format!("runs without your private files: {}", text::clip(&words, 200));
+            let holds = format!("runs without your private files: {}", text::clip(&words, LONGEST_EXCERPT));
             self.report.groups_see.push(Sight { what: format!("{what}, in {room}"), holds });
         }
         let mut model = word(&job["payload"]["model"]);
@@ -97,7 +99,7 @@ impl Translator<'_> {
             _ => words,
         };
         let thinking = word(&job["payload"]["thinking"]).and_then(|level| level.parse().ok());
-        let name = word(&job["name"]).map(|name| text::clip(&name, 80).into_owned());
+        let name = word(&job["name"]).map(|name| text::clip(&name, LONGEST_NAME).into_owned());
         Ok(Job {
             id: first_word(job, "/id /jobId /name").context("it has no id")?,
             next_at: rule.next_after(now, zone).context("it would never run")?,

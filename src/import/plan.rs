@@ -1,9 +1,13 @@
 //! All that an import will write, checked against what the home folder holds, and then written.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail};
 use pinchbot_common::UserId;
 
-use super::{Progress, Report, files::Files, histories::Histories, jobs::Job, source::name_of, variables::Variables};
+use super::{
+    Counts, Progress, Report, files::Files, histories::Histories, jobs::Job, source::name_of, variables::Variables,
+};
 use crate::{
     config::Env,
     home::{BOT_LOCK, Home, Lock, replace_file},
@@ -46,7 +50,7 @@ impl Plan {
     /// Takes out what is there already, and fails if anything would be overwritten.
     pub(super) async fn compare(&mut self) -> Result<()> {
         let (home, taken) = (self.home.clone(), self.files.compare()?);
-        let shown = |path: &std::path::Path| path.strip_prefix(home.path()).unwrap_or(path).display().to_string();
+        let shown = |path: &Path| path.strip_prefix(home.path()).unwrap_or(path).display().to_string();
         let mut clashes = Vec::new();
         let present = home.config_text()?;
         if !present.trim().is_empty() && self.config.take() != Some(present) {
@@ -72,21 +76,30 @@ impl Plan {
         }
         clashes.extend(taken.iter().map(|path| shown(path)));
         if !clashes.is_empty() {
-            let more = clashes.len().checked_sub(MOST_CLASHES_NAMED + 1).map(|it| format!("and {} more", it + 1));
-            let named: Vec<_> = clashes.into_iter().take(MOST_CLASHES_NAMED).chain(more).collect();
+            if clashes.len() > MOST_CLASHES_NAMED {
+                let more = clashes.split_off(MOST_CLASHES_NAMED).len();
+                clashes.push(format!("and {more} more"));
+            }
             bail!(
                 "{} already holds what would be overwritten: {}. Move that away, or set PINCHBOT_HOME to a new folder",
                 home.path().display(),
-                named.join(", "),
+                clashes.join(", "),
             );
         }
-        let counts = &mut self.report.imported;
-        counts.files = self.files.planned.len() + usize::from(self.config.is_some());
-        counts.skills = self.files.planned.keys().filter(|path| name_of(path) == "SKILL.md").count();
-        (counts.variables, counts.pairings) = (self.variables.added().count(), self.pairings.len());
-        (counts.jobs, counts.chats) = (self.jobs.len(), self.histories.due().count());
-        counts.messages = self.histories.due().map(|chat| chat.messages).sum();
+        self.report.imported = self.counts();
         Ok(())
+    }
+
+    fn counts(&self) -> Counts {
+        Counts {
+            files: self.files.planned.len() + usize::from(self.config.is_some()),
+            skills: self.files.planned.keys().filter(|path| name_of(path) == "SKILL.md").count(),
+            variables: self.variables.added().count(),
+            pairings: self.pairings.len(),
+            jobs: self.jobs.len(),
+            chats: self.histories.due().count(),
+            messages: self.histories.due().map(|chat| chat.messages).sum(),
+        }
     }
 
     /// The config comes last, and the keys just before, so that an import that is cut short leaves no half of a bot.
@@ -115,7 +128,9 @@ impl Plan {
         store.read().await.wipe_deleted().await?;
 
         self.variables.save(&self.home)?;
-        self.config.iter().try_for_each(|text| replace_file(&self.home.config(), text))?;
+        if let Some(text) = &self.config {
+            replace_file(&self.home.config(), text)?;
+        }
         Ok(self.report)
     }
 }

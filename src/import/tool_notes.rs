@@ -21,7 +21,10 @@ pub fn split(text: &str, backups: &[String]) -> Option<(String, String)> {
             continue;
         } else if bare.starts_with("# ") || bare.starts_with("## ") {
             let own = own_headings.iter().position(|heading| *heading == bare).filter(|_| is_merged);
-            if own.map(|at| own_headings.remove(at)).is_none() && !(is_merged && backups.is_empty()) {
+            let runs_to_the_end = is_merged && backups.is_empty();
+            if let Some(at) = own {
+                own_headings.remove(at);
+            } else if !runs_to_the_end {
                 // A heading that was added among the notes has more of their own after it.
                 let is_own = |line: &str| line.starts_with('#') && own_headings.contains(&line.trim());
                 is_merged &= text.lines().skip(number).any(is_own);

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     fs::File,
     io::{self, BufRead, BufReader, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -101,7 +101,10 @@ impl Entries {
             if lines.read_until(b'\n', &mut line)? == 0 {
                 break;
             }
-            match if line.trim_ascii().is_empty() { Ok(()) } else { add(self, &line) } {
+            if line.trim_ascii().is_empty() {
+                continue;
+            }
+            match add(self, &line) {
                 Err(error) if error.is_eof() && !line.ends_with(b"\n") => self.is_torn = true,
                 Err(_) => bail!("line {number} is not an entry"),
                 Ok(()) => {}
@@ -135,14 +138,14 @@ impl Sessions {
     pub async fn transcript(&self, session: &Session) -> Result<Option<Transcript>> {
         let mut entries = Entries::default();
         self.add_archive(session, &mut entries).await?;
-        let has_zstd = "SELECT name FROM pragma_table_info('transcript_events') WHERE name = 'event_zstd'";
-        let sql = match self.tables.rows::<(String,)>(has_zstd, None).await?.is_empty() {
-            false => "SELECT seq, event_json, event_zstd FROM transcript_events WHERE session_id = $1 ORDER BY seq",
-            true => "SELECT seq, event_json, NULL FROM transcript_events WHERE session_id = $1 ORDER BY seq",
+        let zstd_column = "SELECT name FROM pragma_table_info('transcript_events') WHERE name = 'event_zstd'";
+        let sql = if self.tables.rows::<(String,)>(zstd_column, None).await?.is_empty() {
+            "SELECT seq, event_json, NULL FROM transcript_events WHERE session_id = $1 ORDER BY seq"
+        } else {
+            "SELECT seq, event_json, event_zstd FROM transcript_events WHERE session_id = $1 ORDER BY seq"
         };
-        for (number, json, packed) in
-            self.tables.rows::<(i64, Option<String>, Option<Vec<u8>>)>(sql, Some(&session.id)).await?
-        {
+        let rows: Vec<(i64, Option<String>, Option<Vec<u8>>)> = self.tables.rows(sql, Some(&session.id)).await?;
+        for (number, json, packed) in rows {
             let json = json.map_or_else(|| unpack(&packed.unwrap_or_default()), |json| Ok(json.into_bytes()));
             let damage = || self.tables.damage(format!("entry {number} of {} cannot be read", session.key));
             entries.add(&json.map_err(|_| damage())?).map_err(|_| damage())?;
@@ -157,7 +160,7 @@ impl Sessions {
     }
 
     /// Only ever beside the index, since the stored path may be another machine's.
-    pub fn file_of(&self, session: &Session) -> Option<std::path::PathBuf> {
+    pub fn file_of(&self, session: &Session) -> Option<PathBuf> {
         let topic = session.key.split_once(":topic:").map(|(_, topic)| format!("{}-topic-{topic}.jsonl", session.id));
         let names = session.file.iter().cloned().chain(topic).chain([format!("{}.jsonl", session.id)]);
         names.map(|name| self.folder.join(name_of(Path::new(&name.replace('\\', "/"))))).find(|path| path.is_file())

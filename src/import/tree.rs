@@ -167,7 +167,8 @@ impl Tree {
     pub fn accounts(&self) -> Vec<Key> {
         let mut platforms = self.find("channels.*");
         platforms.retain(|key| !matches!(key.name(), "defaults" | "modelByChannel"));
-        [self.find_in(&platforms, "accounts.*"), platforms].into_iter().rev().flatten().collect()
+        let named = self.find_in(&platforms, "accounts.*");
+        [platforms, named].concat()
     }
 
     /// The rules for groups, topics, servers and channels, each before those under it.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use pinchbot_common::is_number;
 use serde_json::Value;
 
-use super::Draft;
+use super::{Draft, NO_SUCH_SETTING};
 use crate::{
     config::{DEFAULT_ACCOUNT, Id},
     import::{
@@ -17,6 +17,8 @@ use crate::{
 /// Each with its values, from the strictest.
 const EXEC_LIMITS: [(&str, [&str; 3]); 2] =
     [("security", ["deny", "allowlist", "full"]), ("ask", ["always", "on-miss", "off"])];
+/// Of the value that holds where the config has none.
+const USUAL_RANK: usize = 1;
 
 const WITHHELD_IN_A_CONTAINER: [&str; 4] = ["browser", "cron", "web_fetch", "web_search"];
 const SANDBOX_GRANTS: &str = "tools.sandbox.tools.allow.* tools.sandbox.tools.alsoAllow.*";
@@ -58,7 +60,7 @@ impl Draft<'_> {
     /// Where the bot could not answer, it no longer listens. A rule is followed as far as its platform and kind of chat.
     fn follow_send_policy(&mut self) {
         let Some(policy) = self.tree.take("session.sendPolicy") else { return };
-        self.report.left.add("session.sendPolicy", super::prune::NO_SUCH_SETTING);
+        self.report.left.add("session.sendPolicy", NO_SUCH_SETTING);
         let denials =
             items(&policy["rules"]).iter().filter(|rule| rule["action"] != "allow").map(|rule| &rule["match"]);
         for wanted in denials.chain((policy["default"] == "deny").then_some(&Value::Null)) {
@@ -159,7 +161,7 @@ impl Draft<'_> {
             for (name, values) in EXEC_LIMITS {
                 let rank = |value: &Value| values.iter().position(|it| value == it);
                 let configured = [exec.child(name), Key::from("tools.exec").child(name)];
-                let configured = configured.iter().find_map(|key| rank(self.tree.get(key))).unwrap_or(1);
+                let configured = configured.iter().find_map(|key| rank(self.tree.get(key))).unwrap_or(USUAL_RANK);
                 if let Some(stricter) = layers.iter().find_map(|it| rank(&it[name])).filter(|it| *it < configured) {
                     self.tree.put(exec.child(name), values[stricter]);
                 }

@@ -1,5 +1,7 @@
 //! Finds each key wherever OpenClaw kept it, and leaves it in the config as text or as `${NAME}`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::{Map, Value};
 
@@ -50,7 +52,7 @@ impl Draft<'_> {
         self.follow_references().await
     }
 
-    async fn profiles_in(&self, folder: &std::path::Path) -> Result<Value> {
+    async fn profiles_in(&self, folder: &Path) -> Result<Value> {
         let shared = "SELECT value_json FROM config_machine_state WHERE state_key = 'authProfiles.store'";
         let own = "SELECT store_json FROM auth_profile_store WHERE store_key = 'primary'";
         let mut store = self.source.tables.json(shared).await?;

@@ -13,6 +13,7 @@ use super::{Owners, Report, Source, tree::Tree, variables::Variables};
 use crate::{config::Env, home::Home, startup::Startup};
 
 const HEADING: &str = "// Imported from OpenClaw. The keys and tokens are in .env, beside this file.";
+const NO_SUCH_SETTING: &str = "Pinchbot has no such setting";
 
 pub struct Draft<'a> {
     source: &'a Source,

@@ -4,14 +4,12 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Draft;
+use super::{Draft, NO_SUCH_SETTING};
 use crate::{
     config::{Env, Misfit, misfit},
     import::tree::{Key, Tree, fields},
     tools::{Layer, Policies, Policy, Tool},
 };
-
-pub const NO_SUCH_SETTING: &str = "Pinchbot has no such setting";
 
 /// A key with one of these in its name is taken for a limit, since new releases bring keys that are not known here.
 const SIGNS_OF_A_LIMIT: &str =

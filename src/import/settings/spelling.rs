@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 
-use super::Draft;
+use super::{Draft, NO_SUCH_SETTING};
 use crate::{
     config::is_plain_name,
     import::tree::{Key, fields, items, word},
@@ -117,7 +117,7 @@ impl Draft<'_> {
         let choices = tree.find_in(&tree.agents(), "model imageModel subagents.model");
         for key in tree.find_in(&choices, "*").into_iter().filter(|it| !matches!(it.name(), "primary" | "fallbacks")) {
             tree.take(&key);
-            self.report.left.add(key, super::prune::NO_SUCH_SETTING);
+            self.report.left.add(key, NO_SUCH_SETTING);
         }
         for key in tree.find("agents.defaults.subagents.model.primary") {
             tree.rename(&key, key.parent());

@@ -6,7 +6,10 @@ use serde_json::json;
 use super::Draft;
 use crate::{
     home::Home,
-    import::tree::{Key, Tree, first_word, word},
+    import::{
+        people::platform,
+        tree::{Key, Tree, first_word, word},
+    },
     startup::Startup,
 };
 
@@ -70,7 +73,7 @@ impl Draft<'_> {
     fn silence_heartbeats_elsewhere(&mut self) {
         for key in self.tree.find_in(&self.tree.agents(), "heartbeat.target") {
             let target = word(self.tree.get(&key)).unwrap_or_default();
-            let is_platform = crate::import::people::platform(&target).is_some_and(|it| it.name == target);
+            let is_platform = platform(&target).is_some_and(|it| it.name == target);
             if !is_platform && !["owner", "last", "none"].contains(&target.as_str()) {
                 self.tree.put(&key, json!("none"));
                 self.report.check.add(key, format!("Pinchbot does not have {target}, so it is \"none\""));
