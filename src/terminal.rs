@@ -39,6 +39,7 @@ pub const CONNECTOR: Connector = Connector {
     build: |_| Ok(Arc::new(Terminal::default())),
 };
 
+/// It needs no token, and lets anyone speak in its group.
 pub fn account(name: &str, platform: Arc<dyn Platform>) -> Result<Account> {
     let mut channel = Channel::default();
     channel.group_policy = Some(GroupPolicy::Open);

@@ -158,10 +158,8 @@ fn write(zip: &mut ZipWriter<BufWriter<&File>>, Item { name, path, metadata }: &
         // It may have become a link or a pipe since it was seen.
         let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
         if let Some(mut file) = unless_gone(File::options().read(true).custom_flags(flags).open(path))? {
-            zip.start_file(
-                name,
-                options.compression_level(Some(COMPRESSION_LEVEL)).large_file(metadata.len() > LARGE_FILE),
-            )?;
+            let options = options.compression_level(Some(COMPRESSION_LEVEL)).large_file(metadata.len() > LARGE_FILE);
+            zip.start_file(name, options)?;
             meter.copy(&mut file, zip)?;
         }
     }
