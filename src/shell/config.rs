@@ -1,12 +1,14 @@
-//! The config's `tools.exec`, `tools.elevated` and `sandbox`. Keys are OpenClaw's where it has one.
+//! The config's `tools.exec` and `tools.elevated`. Keys are OpenClaw's where it has one.
 
-use std::{collections::BTreeMap, num::NonZeroU32, path::PathBuf};
+use std::{collections::BTreeMap, num::NonZeroU32};
 
-use anyhow::Result;
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Access, Confinement, plain};
-use crate::{config::Ids, home::Home};
+use super::plain;
+use crate::config::Ids;
+
+const USUAL_TIMEOUT_SEC: u32 = 1800;
+const USUAL_BACKGROUND_MS: u32 = 10_000;
 
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -18,10 +20,10 @@ pub struct ExecConfig {
     #[schemars(extend("default" = Ask::default()))]
     pub(super) ask: Option<Ask>,
     /// Then a command is killed.
-    #[schemars(extend("default" = ExecConfig::default().seconds(None)))]
+    #[schemars(extend("default" = USUAL_TIMEOUT_SEC))]
     timeout_sec: Option<NonZeroU32>,
     /// Then a running command goes to the background.
-    #[schemars(extend("default" = ExecConfig::default().yield_ms(None)))]
+    #[schemars(extend("default" = USUAL_BACKGROUND_MS))]
     background_ms: Option<u32>,
     /// Approved programs, by name or full path.
     pub(super) allowlist: Option<Vec<Approved>>,
@@ -123,12 +125,12 @@ impl ExecConfig {
 
     /// A command may ask for less time than the config gives, but not for more.
     pub(super) fn seconds(&self, wanted: Option<u32>) -> u32 {
-        let most = self.timeout_sec.map_or(1800, NonZeroU32::get);
+        let most = self.timeout_sec.map_or(USUAL_TIMEOUT_SEC, NonZeroU32::get);
         wanted.filter(|seconds| (1..most).contains(seconds)).unwrap_or(most)
     }
 
     pub(super) fn yield_ms(&self, wanted: Option<u32>) -> u32 {
-        wanted.or(self.background_ms).unwrap_or(10_000)
+        wanted.or(self.background_ms).unwrap_or(USUAL_BACKGROUND_MS)
     }
 }
 
@@ -151,107 +153,5 @@ impl ElevatedConfig {
     pub fn for_sender(&self, platform: &str, sender: &str) -> Self {
         let admits = |lists: &BTreeMap<String, Ids>| lists.get(platform).is_some_and(|ids| ids.admits(sender));
         Self { enabled: Some(self.is_enabled() && self.allow_from.as_ref().is_none_or(admits)), allow_from: None }
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct SandboxConfig {
-    /// More files and folders that commands may read.
-    readable: Option<Vec<PathBuf>>,
-    /// More files and folders that commands may write.
-    writable: Option<Vec<PathBuf>>,
-    /// The names of variables that commands get.
-    pass_env: Option<Vec<String>>,
-    /// Whether commands reach the network. A room's never do.
-    #[schemars(extend("default" = true))]
-    network: Option<bool>,
-    /// OpenClaw's. The sandbox is always on; sessions that it names default to no workspace and no network.
-    mode: Option<Mode>,
-    /// What commands may do in the workspace.
-    #[schemars(extend("default" = Access::default()))]
-    workspace_access: Option<Access>,
-    docker: Option<Docker>,
-    /// OpenClaw's, and ignored: each command has a sandbox of its own.
-    #[serde(rename = "scope")]
-    #[schemars(with = "serde_json::Value")]
-    _scope: IgnoredAny,
-}
-
-/// Which sessions OpenClaw put in a container. They keep a container's defaults, and the rest are sandboxed too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[schemars(rename = "SandboxMode")]
-enum Mode {
-    Off,
-    NonMain,
-    All,
-}
-
-/// Its other keys describe a container, and there is none.
-#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
-struct Docker {
-    /// OpenClaw's. `host` gives the network to the sessions that `mode` names.
-    network: Option<String>,
-}
-
-impl SandboxConfig {
-    /// An agent's block, with its gaps filled from the defaults.
-    pub fn over(&self, defaults: &Self) -> Self {
-        let (own, defaults) = (self.clone(), defaults.clone());
-        Self {
-            readable: own.readable.or(defaults.readable),
-            writable: own.writable.or(defaults.writable),
-            pass_env: own.pass_env.or(defaults.pass_env),
-            network: own.network.or(defaults.network),
-            mode: own.mode.or(defaults.mode),
-            workspace_access: own.workspace_access.or(defaults.workspace_access),
-            docker: own.docker.filter(|docker| docker.network.is_some()).or(defaults.docker),
-            _scope: IgnoredAny,
-        }
-    }
-
-    /// Makes the paths absolute.
-    pub fn settle(&mut self, home: &Home) -> Result<()> {
-        for path in self.readable.iter_mut().chain(&mut self.writable).flatten() {
-            *path = home.resolve(path)?;
-        }
-        Ok(())
-    }
-
-    /// For an agent that is another person's, which inherits none of the owner's paths, variables or network.
-    pub fn limits(&self) -> Self {
-        Self { mode: self.mode, workspace_access: self.workspace_access, network: Some(false), ..Self::default() }
-    }
-
-    fn was_contained(&self, is_main_session: bool) -> bool {
-        self.mode == Some(Mode::All) || self.mode == Some(Mode::NonMain) && !is_main_session
-    }
-
-    /// What a session's commands and file tools may do in its scope's folder.
-    pub fn access(&self, is_room: bool, is_main_session: bool) -> Access {
-        let was_contained = self.was_contained(is_main_session && !is_room);
-        match self.workspace_access {
-            Some(Access::Read) if was_contained => Access::Read,
-            // Its own folder is what a container's was.
-            _ if is_room => Access::Write,
-            chosen if was_contained => chosen.unwrap_or(Access::None),
-            chosen if self.mode.is_none() => chosen.unwrap_or_default(),
-            _ => Access::Write,
-        }
-    }
-
-    /// Adds the owner's settings to a confinement. A room's can only be narrowed.
-    pub fn apply(&self, to: &mut Confinement, is_main_session: bool, variable: impl Fn(&str) -> Option<String>) {
-        to.access = self.access(to.is_room, is_main_session);
-        if to.is_room {
-            return;
-        }
-        // Any other network of Docker's would have kept the host's own ports out of reach.
-        let had_hosts_network = self.docker.as_ref().and_then(|docker| docker.network.as_deref()) == Some("host");
-        to.network = self.network.unwrap_or(!self.was_contained(is_main_session) || had_hosts_network);
-        to.readable.extend(self.readable.iter().flatten().cloned());
-        to.writable.extend(self.writable.iter().flatten().cloned());
-        to.variables.extend(self.pass_env.iter().flatten().filter_map(|name| Some((name.clone(), variable(name)?))));
     }
 }

@@ -23,11 +23,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-pub use config::{ElevatedConfig, ExecConfig, SandboxConfig};
+pub use config::{ElevatedConfig, ExecConfig};
 pub use decision::{Decision, Facts, Order, decide};
 use futures::future::join_all;
 pub use plain::Plain;
-pub use sandbox::{Access, Confinement};
+pub use sandbox::{Access, Confinement, SandboxConfig};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::{sync::OnceCell, task::spawn_blocking};

@@ -1,17 +1,15 @@
-//! `exec` and `nodes`: what a turn's scope lets a command see, and whether it must wait for the owner.
+//! `exec` and `nodes`: a command runs or waits for the owner, and its late end starts a turn.
 
-use std::{fs, path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use secrecy::ExposeSecret;
 use tracing::error;
 
-use super::{Caller, Deed, Output};
+use super::{Caller, Deed, MOST_HOPS, Output, confinement::confinement};
 use crate::{
     app::App,
-    home::create_private_folder,
     scope::{Scope, SessionKey},
-    shell::{Arguments, Confinement, Decision, Ended, Order, nodes},
+    shell::{Arguments, Decision, Ended, Order, nodes},
     store::{Errand, Grants, Task, Ticket},
 };
 
@@ -61,62 +59,8 @@ pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Resul
 
 pub async fn on_node(caller: &Caller<'_>, arguments: &nodes::Arguments) -> Result<Output> {
     let (app, exec) = (caller.app, &caller.situation.agent.exec);
-    app.kit
-        .shell
-        .on_node(caller.session.as_str(), &app.config.settings.nodes, exec, arguments)
-        .await
-        .map(Output::Outside)
-}
-
-fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
-    let (situation, agent, config) = (caller.situation, &caller.situation.agent, &caller.app.config);
-    let (folder, is_room, shelf) =
-        (situation.files().own_root(), situation.scope != Scope::Private, agent.skills.shelf());
-    create_private_folder(&folder)?;
-    let skills: Vec<_> = shelf.eligible(situation.skills()).collect();
-    let real_folder = folder.canonicalize()?;
-    let mut confinement = Confinement {
-        protected: protected(caller),
-        read_only: skills.iter().map(|skill| skill.folder.clone()).filter(|it| !it.starts_with(&real_folder)).collect(),
-        hidden: vec![config.home.path().to_owned(), config.home.config(), config.home.env_file()],
-        folder,
-        is_room,
-        ..Confinement::default()
-    };
-    for file in config.accounts.iter().filter_map(|account| account.channel.token_file.as_ref()) {
-        confinement.hidden.push(config.home.resolve(file)?);
-    }
-    confinement.hidden.extend(config.settings.nodes.identity_files().map(PathBuf::from));
-    let workspaces = caller.app.agents.iter().map(|agent| agent.workspace.root().to_owned());
-    confinement.hidden.extend(workspaces.filter(|root| *root != confinement.folder));
-    if !is_room && !agent.is_anothers() {
-        let variables = skills.iter().flat_map(|skill| &skill.variables);
-        confinement.variables.extend(variables.map(|(name, value)| (name.clone(), value.expose_secret().to_owned())));
-    }
-    agent.sandbox.apply(&mut confinement, situation.is_main, |name| config.env.get(name));
-    Ok(confinement)
-}
-
-/// What a command could otherwise change without the approval or the check that a tool would need.
-fn protected(caller: &Caller<'_>) -> Vec<PathBuf> {
-    let (situation, agent) = (caller.situation, &caller.situation.agent);
-    if situation.scope != Scope::Private {
-        return vec![crate::workspace::ROOM_NOTE.into()];
-    }
-    let mut paths = agent.workspace.shared().to_vec();
-    if agent.shares_skills {
-        for folder in ["skills", ".agents"] {
-            // Or a file would stand in for it while the command runs, and no skill could be added.
-            _ = fs::create_dir(agent.workspace.root().join(folder));
-            paths.push(folder.into());
-        }
-        paths.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));
-    }
-    // The owner's own git would run these outside the sandbox.
-    if agent.workspace.root().join(".git").is_dir() {
-        paths.extend([".git/hooks", ".git/config"].map(PathBuf::from));
-    }
-    paths
+    let text = app.kit.shell.on_node(caller.session.as_str(), &app.config.settings.nodes, exec, arguments).await?;
+    Ok(Output::Outside(text))
 }
 
 impl App {
@@ -129,12 +73,13 @@ impl App {
     }
 
     async fn report_end(self: &Arc<Self>, Ended { owner, text, .. }: Ended) -> Result<()> {
-        let (session, mut change) = (SessionKey(owner), self.change().await?);
+        let session = SessionKey(owner);
+        let mut change = self.change().await?;
         if let Some(origin) = change.db.last_heard(&session).await?.map(|last| last.origin(&session)) {
             // Whoever spoke last in a room need not be who asked.
             let from_owner = origin.scope == Scope::Private;
             let hops = change.db.errands_in_a_row(&session).await?;
-            if hops < super::MOST_HOPS {
+            if hops < MOST_HOPS {
                 let ticket = Ticket { from_owner, hops: hops + 1, ..origin.ticket(Task::Errand(Errand::CommandEnded)) };
                 change.send_on_errand(&origin, session, ticket, &text).await?;
             }

@@ -3,6 +3,7 @@
 //! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
 
 mod canvas;
+mod confinement;
 mod cron;
 mod deed;
 mod edit;

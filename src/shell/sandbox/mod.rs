@@ -1,6 +1,7 @@
 //! What a command can reach. A [`Confinement`] says it, a [`Layout`] works it out on this disk, and the system's
 //! backend enforces all of that or runs nothing.
 
+mod config;
 #[cfg(target_os = "linux")]
 mod filter;
 mod layout;
@@ -16,6 +17,7 @@ mod trail;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+pub use config::SandboxConfig;
 pub(super) use layout::Layout;
 #[cfg(target_os = "linux")]
 pub(super) use namespaces::{NAME, close_inherited_files, fix, init, run};

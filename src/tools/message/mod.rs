@@ -1,31 +1,28 @@
 //! `message`: more than a plain answer. It works in the turn's own chat; a private turn may ask to send elsewhere.
 
 mod act;
+mod letter;
 
-use std::{collections::HashSet, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use pinchbot_common::{Body, Button, MessageId, ThreadId, Venue, reply};
+use pinchbot_common::{MessageId, ThreadId, Venue, reply};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use self::letter::{letter, media_in};
 use super::{Caller, Output};
 use crate::{
     app::Account,
-    gate::Pressed,
-    media,
     model::ToolSpec,
-    outbox::Letter,
     scope::{Scope, SessionKey},
-    secrets::scrub,
     store::{Recipient, Request},
-    text::{self, fingerprint_of_words},
+    text::fingerprint_of_words,
 };
 
 /// How long the model waits to learn a message's id, or how an action went.
 const PATIENCE: Duration = Duration::from_secs(15);
-const MOST_BUTTONS: usize = 25;
 
 /// OpenClaw's skills use the aliases.
 #[derive(Default, Deserialize)]
@@ -95,8 +92,8 @@ pub fn widen(spec: &mut ToolSpec) {
 pub async fn run(caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
     let own_account = caller.app.account(&caller.origin.account).context("this chat's account is gone")?;
     let (account, recipient) = destination(caller, own_account, &arguments).await?;
-    let switch = arguments.action.switches().iter().find(|name| account.channel.actions.get(**name) == Some(&false));
-    ensure!(switch.is_none(), "the config has switched that action off");
+    let is_off = arguments.action.switches().iter().any(|name| account.channel.actions.get(*name) == Some(&false));
+    ensure!(!is_off, "the config has switched that action off");
     // Not even another thread counts, since a platform may go by a thread's id alone, whatever chat is named with it.
     let is_own_chat = account.name == own_account.name && recipient == caller.origin.recipient();
     let is_sending = matches!(arguments.action, Verb::Send | Verb::Poll);
@@ -107,14 +104,12 @@ pub async fn run(caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
         acting.await.context("the platform did not answer; it may have been done")?
     } else {
         ensure!(caller.origin.scope == Scope::Private && is_sending, "that works only in this chat; leave target out");
-        let (agent, session, letter) =
-            (caller.origin.agent.clone(), caller.session.clone(), letter(caller, &arguments).await?);
         Ok(Output::Ask(Request::Send {
-            agent,
-            session,
+            agent: caller.origin.agent.clone(),
+            session: caller.session.clone(),
             account: account.name.clone(),
             recipient,
-            letter: Box::new(letter),
+            letter: Box::new(letter(caller, &arguments).await?),
         }))
     }
 }
@@ -158,66 +153,8 @@ async fn destination<'a>(
     Ok((account, if is_here { here } else { recipient }))
 }
 
-async fn letter(caller: &Caller<'_>, arguments: &Arguments) -> Result<Letter> {
-    let reply = reply::parse(arguments.poll_question.as_ref().unwrap_or(&arguments.message));
-    let tagged = reply.reply_to.clone().and_then(|target| match target {
-        reply::Target::Current => current_message(caller).filter(|_| id_in(&arguments.target).is_none()),
-        reply::Target::Message(id) => Some(id),
-    });
-    let mut letter =
-        Letter { reply_to: id_in(&arguments.message_id).map(MessageId::new).or(tagged), ..Letter::default() };
-    if arguments.action == Verb::Poll {
-        ensure!(!reply.text.is_empty() && arguments.options.len() >= 2, "a poll needs a message and two options");
-        let options = arguments.options.iter().map(|option| scrub(option).into_owned()).collect();
-        letter.enclosures.push(Body::Poll {
-            question: scrub(&reply.text).into(),
-            options,
-            multiple: arguments.poll_multi,
-        });
-        return Ok(letter);
-    }
-    let (as_voice, mut paragraphs) = (arguments.as_voice || reply.as_voice, vec![reply.text.clone()]);
-    for written in media_in(arguments, &reply).take(media::MOST_FILES) {
-        match media::as_link(written) {
-            Some(link) => paragraphs.push(link),
-            None => letter.enclosures.push(media::attach(caller.app, caller.situation, written, as_voice).await?),
-        }
-    }
-    letter.markdown = paragraphs.join("\n\n").trim().to_owned();
-    ensure!(!letter.markdown.is_empty() || !letter.enclosures.is_empty(), "there is nothing to send");
-    // Only an answer's speech is drawn from a guest's budget.
-    if ((as_voice && letter.enclosures.is_empty()) || reply.speak) && caller.origin.from_owner {
-        letter.enclosures.push(caller.app.speech.speak(&caller.app.config.home, &reply.text).await?);
-    }
-    letter.buttons = buttons(&arguments.buttons)?;
-    Ok(letter)
-}
-
 fn current_message(caller: &Caller<'_>) -> Option<MessageId> {
     Some(&caller.origin.message).filter(|it| it.is_in_chat() && caller.is_asked).map(|it| it.message.clone())
-}
-
-fn media_in<'a>(arguments: &'a Arguments, reply: &'a reply::Reply) -> impl Iterator<Item = &'a str> {
-    [&arguments.media].into_iter().chain(&reply.media).map(|it| it.trim()).filter(|it| !it.is_empty())
-}
-
-/// Labels, or OpenClaw's rows of `{text, callback_data}`.
-fn buttons(written: &[Value]) -> Result<Vec<Vec<Button>>> {
-    let button = |value: &Value| {
-        let label = value.as_str().or(value["text"].as_str()).filter(|label| !label.trim().is_empty());
-        let label = scrub(label.context("a button needs a label")?);
-        Ok(Pressed::Choice(&scrub(value["callback_data"].as_str().unwrap_or(&label))).button(text::clip(&label, 60)))
-    };
-    let rows: Vec<&[Value]> = if written.iter().all(Value::is_array) {
-        written.iter().filter_map(|row| Some(&row.as_array()?[..])).collect()
-    } else {
-        written.chunks(written.len().div_ceil(5).max(2)).collect()
-    };
-    ensure!(rows.iter().map(|row| row.len()).sum::<usize>() <= MOST_BUTTONS, "there can be {MOST_BUTTONS} buttons");
-    let rows = rows.into_iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(button).collect());
-    let (rows, mut seen) = (rows.collect::<Result<Vec<Vec<Button>>>>()?, HashSet::new());
-    ensure!(rows.iter().flatten().all(|it| seen.insert(it.data.clone())), "two buttons begin alike; make them differ");
-    Ok(rows)
 }
 
 async fn send(caller: &Caller<'_>, account: &Account, recipient: Recipient, arguments: &Arguments) -> Result<Output> {

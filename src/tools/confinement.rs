@@ -1,0 +1,61 @@
+//! What a turn's scope lets a command see and change.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::Result;
+use secrecy::ExposeSecret;
+
+use super::Caller;
+use crate::{home::create_private_folder, scope::Scope, shell::Confinement, workspace::ROOM_NOTE};
+
+pub fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
+    let (situation, agent, config) = (caller.situation, &caller.situation.agent, &caller.app.config);
+    let is_room = situation.scope != Scope::Private;
+    let folder = situation.files().own_root();
+    create_private_folder(&folder)?;
+    let shelf = agent.skills.shelf();
+    let skills: Vec<_> = shelf.eligible(situation.skills()).collect();
+    let real_folder = folder.canonicalize()?;
+    let mut confinement = Confinement {
+        protected: protected(caller),
+        read_only: skills.iter().map(|skill| skill.folder.clone()).filter(|it| !it.starts_with(&real_folder)).collect(),
+        hidden: vec![config.home.path().to_owned(), config.home.config(), config.home.env_file()],
+        folder,
+        is_room,
+        ..Confinement::default()
+    };
+    for file in config.accounts.iter().filter_map(|account| account.channel.token_file.as_ref()) {
+        confinement.hidden.push(config.home.resolve(file)?);
+    }
+    confinement.hidden.extend(config.settings.nodes.identity_files().map(PathBuf::from));
+    let workspaces = caller.app.agents.iter().map(|agent| agent.workspace.root().to_owned());
+    confinement.hidden.extend(workspaces.filter(|root| *root != confinement.folder));
+    if !is_room && !agent.is_anothers() {
+        let variables = skills.iter().flat_map(|skill| &skill.variables);
+        confinement.variables.extend(variables.map(|(name, value)| (name.clone(), value.expose_secret().to_owned())));
+    }
+    agent.sandbox.apply(&mut confinement, situation.is_main, |name| config.env.get(name));
+    Ok(confinement)
+}
+
+/// What a command could otherwise change without the approval or the check that a tool would need.
+fn protected(caller: &Caller<'_>) -> Vec<PathBuf> {
+    let (situation, agent) = (caller.situation, &caller.situation.agent);
+    if situation.scope != Scope::Private {
+        return vec![ROOM_NOTE.into()];
+    }
+    let mut paths = agent.workspace.shared().to_vec();
+    if agent.shares_skills {
+        for folder in ["skills", ".agents"] {
+            // Or a file would stand in for it while the command runs, and no skill could be added.
+            _ = fs::create_dir(agent.workspace.root().join(folder));
+            paths.push(folder.into());
+        }
+        paths.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));
+    }
+    // The owner's own git would run these outside the sandbox.
+    if agent.workspace.root().join(".git").is_dir() {
+        paths.extend([".git/hooks", ".git/config"].map(PathBuf::from));
+    }
+    paths
+}
