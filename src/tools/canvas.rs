@@ -15,6 +15,7 @@ use crate::{
 };
 
 const LARGEST: usize = 256 << 10;
+const LONGEST_TITLE: usize = 60;
 
 #[derive(Deserialize)]
 pub struct Arguments {
@@ -40,7 +41,7 @@ pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, Arguments { title
     ensure!(html.len() <= LARGEST, "a page has at most {} KB", LARGEST >> 10);
     let title = Some(secrets::scrub(title.trim())).filter(|title| !title.is_empty()).unwrap_or("Untitled".into());
     let message = MessageId::new(format!("canvas-{:x}", fastrand::u64(..)));
-    let line = Line::new(message, Said::Canvas(text::clip(&title, 60).into_owned()));
+    let line = Line::new(message, Said::Canvas(text::clip(&title, LONGEST_TITLE).into_owned()));
     change.db.add_line(&caller.origin.chat(), &line, Some(&secrets::scrub(&html))).await?;
     Ok("It is on the console's Canvas page.".into())
 }

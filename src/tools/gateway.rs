@@ -45,7 +45,7 @@ pub fn spec() -> ToolSpec {
 
 pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<Output> {
     let (config, home) = (&caller.app.config, &caller.app.config.home);
-    let before = text::read_if_present(&home.config())?.unwrap_or_default();
+    let before = config_text(home)?;
     let given = || raw.as_str().map_or(Ok(raw.clone()), json5::from_str).context("raw is not JSON5");
     let after = match action.as_str() {
         "config.get" => return Ok(Output::Text(edit::masked(&config::parse(&before)?).to_string())),
@@ -75,8 +75,13 @@ pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<
     checked.map(|()| Output::Needs(Deed::Configure { before, after }))
 }
 
+/// As it is on disk, which may be newer than what the bot runs with.
+fn config_text(home: &Home) -> Result<String> {
+    Ok(text::read_if_present(&home.config())?.unwrap_or_default())
+}
+
 /// What comes back as it was shown, masked, keeps its real value.
-fn with_secrets(given: Value, real: &Value) -> Value {
+fn with_secrets(mut given: Value, real: &Value) -> Value {
     fn restore(given: &mut Value, shown: &Value, real: &Value) {
         match given {
             _ if given == shown => given.clone_from(real),
@@ -85,7 +90,6 @@ fn with_secrets(given: Value, real: &Value) -> Value {
             _ => {}
         }
     }
-    let mut given = given;
     restore(&mut given, &edit::masked(real), real);
     given
 }
@@ -93,8 +97,7 @@ fn with_secrets(given: Value, real: &Value) -> Value {
 /// The running bot notices the new file, tries it, and puts the old one back if it fails.
 pub fn configure(app: &App, before: &str, after: &str) -> Result<Output> {
     let home = &app.config.home;
-    let now = text::read_if_present(&home.config())?.unwrap_or_default();
-    ensure!(now == before, "the config has changed in the meantime");
+    ensure!(config_text(home)? == before, "the config has changed in the meantime");
     replace_file(&home.config_before_trial(), &json!([before, after]).to_string())?;
     replace_file(&home.config(), after)?;
     Ok(Output::Text("Saved. It takes effect when this turn has ended, and is taken back if it does not work.".into()))
@@ -103,13 +106,16 @@ pub fn configure(app: &App, before: &str, after: &str) -> Result<Output> {
 /// Ends a config's trial. Returns the text that it replaced, if it was the assistant that wrote it.
 pub fn end_trial(home: &Home, tried: &str) -> Option<String> {
     let [before, after]: [String; 2] = serde_json::from_slice(&fs::read(home.config_before_trial()).ok()?).ok()?;
-    (after == tried).then_some(before).inspect(|_| _ = fs::remove_file(home.config_before_trial()))
+    if after != tried {
+        return None;
+    }
+    _ = fs::remove_file(home.config_before_trial());
+    Some(before)
 }
 
 pub fn restart(app: &App) -> Result<Output> {
     let home = &app.config.home;
-    let tried = Startup::try_out(home, &text::read_if_present(&home.config())?.unwrap_or_default());
-    tried.context("it would not start again with the config as it now is")?;
+    Startup::try_out(home, &config_text(home)?).context("it would not start again with the config as it now is")?;
     app.restart.notify_one();
     Ok(Output::Text("Pinchbot restarts when this turn has ended.".into()))
 }

@@ -25,8 +25,9 @@ pub struct Toolkit {
 
 impl Toolkit {
     pub fn new(config: &Config, http: &reqwest::Client) -> Result<Self> {
-        let (settings, variable) = (&config.settings, |name: &str| config.env.get(name));
-        let (web, in_web) = (&settings.tools.web, |error| config.error_at(&["tools", "web"], error));
+        let (settings, web) = (&config.settings, &config.settings.tools.web);
+        let variable = |name: &str| config.env.get(name);
+        let in_web = |error| config.error_at(&["tools", "web"], error);
         web.secrets(&variable).iter().chain(&settings.mcp.secrets()).for_each(secrets::register);
         let network = Arc::new(Network::new(web, settings.proxy.as_ref()).map_err(in_web)?);
         let (report, ended) = mpsc::unbounded_channel();

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::read::excerpt;
+use super::read::{BY_GUESTS, excerpt};
 use crate::{
     model::ToolSpec,
     scope::Scope,
@@ -60,13 +60,12 @@ pub fn get_spec() -> ToolSpec {
 pub async fn search(situation: &Situation, search: Search) -> Result<String> {
     let hits =
         situation.agent.memory.search(&situation.scope, &search.query, search.max_results, search.min_score).await?;
+    if hits.is_empty() {
+        return Ok("Nothing found. Other words, or another language, may.".into());
+    }
     let passages: Vec<_> = hits.iter().map(|hit| format!("{}#{}\n{}", hit.path, hit.first_line, hit.snippet)).collect();
-    let origin = if situation.scope == Scope::Private { "" } else { super::read::BY_GUESTS };
-    Ok(if hits.is_empty() {
-        "Nothing found. Other words, or another language, may.".into()
-    } else {
-        origin.to_owned() + &passages.join("\n\n")
-    })
+    let heading = if situation.scope == Scope::Private { "" } else { BY_GUESTS };
+    Ok(heading.to_owned() + &passages.join("\n\n"))
 }
 
 pub fn get(files: Files, get: Get, most_bytes: usize) -> Result<String> {

@@ -26,13 +26,14 @@ mod write;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use deed::Deed;
 pub use exec::elevation_topic;
 use futures::FutureExt;
 pub use gateway::end_trial;
 pub use kit::Toolkit;
 pub use offer::{Offering, plugin_subject, specs};
+use pinchbot_common::UserId;
 pub use policy::{Entry, Layer, Policies, Policy, Profile, Withheld};
 pub use provenance::Inputs;
 use serde::de::DeserializeOwned;
@@ -66,6 +67,11 @@ pub struct Caller<'a> {
 }
 
 impl Caller<'_> {
+    /// Who asked, unless it was the owner. A guest may touch only what they began.
+    fn guest(&self) -> Option<&UserId> {
+        (!self.origin.from_owner).then_some(&self.origin.message.sender.id)
+    }
+
     fn next_hop(&self) -> Result<u8> {
         ensure!(self.ticket.hops < MOST_HOPS, "this has gone on long enough with no person writing; report and stop");
         Ok(self.ticket.hops + 1)
@@ -113,7 +119,8 @@ async fn contained(work: impl Future<Output = Result<Output>>) -> Result<Output>
 }
 
 async fn dispatch(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
-    let (situation, one_edit) = (caller.situation, |edit| Output::Edits(vec![edit]));
+    let situation = caller.situation;
+    let one_edit = |edit| Output::Edits(vec![edit]);
     let Some(tool) = find(situation, call) else { return plugins::run(caller, call).await };
     match tool {
         Tool::ApplyPatch => {
@@ -144,6 +151,7 @@ async fn dispatch(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     }
 }
 
+/// A text that opens by saying that others wrote it is from outside.
 fn by_its_heading(text: String) -> Output {
     if text.starts_with(read::BY_GUESTS) { Output::Outside(text) } else { Output::Text(text) }
 }
@@ -158,7 +166,8 @@ async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, c
         Tool::SessionsSend => return sessions::send(change, caller, arguments(call)?).await,
         Tool::SessionsSpawn => subagents::spawn(change, caller, arguments(call)?).await?,
         Tool::Subagents => subagents::manage(change, caller, arguments(call)?).await?,
-        _ => sessions::status(change, caller).await?,
+        Tool::SessionStatus => sessions::status(change, caller).await?,
+        _ => bail!("there is no such tool"),
     };
     // The owner's lists hold what guests have written in their jobs and in their groups' titles.
     let is_list = tool == Tool::SessionsList || (tool == Tool::Cron && arguments::<Value>(call)?["action"] == "list");

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::{
     Policies, Tool, Withheld, message,
     policy::{PLUGINS, Reach, Subject},
+    table::with_tokens,
 };
 use crate::{
     app::Agent,
@@ -15,8 +16,9 @@ use crate::{
     turn::Situation,
 };
 
-/// Beyond this, the tools of MCP servers are searched for instead of listed.
+/// Beyond this, or one such part of the window, the tools of MCP servers are searched for instead of listed.
 const MOST_PLUGIN_TOKENS: usize = 1000;
+const PLUGINS_PART_OF_WINDOW: usize = 16;
 
 static MESSAGE_IN_PRIVATE: LazyLock<ToolSpec> = LazyLock::new(|| {
     let mut spec = Tool::Message.spec().clone();
@@ -26,8 +28,9 @@ static MESSAGE_IN_PRIVATE: LazyLock<ToolSpec> = LazyLock::new(|| {
 
 static CRON_IN_ROOMS: LazyLock<ToolSpec> = LazyLock::new(|| {
     let mut spec = Tool::Cron.spec().clone();
-    let properties = spec.parameters.to_mut()["properties"].as_object_mut().into_iter();
-    properties.for_each(|it| it.retain(|name, _| name != "model" && name != "thinking"));
+    if let Some(properties) = spec.parameters.to_mut()["properties"].as_object_mut() {
+        properties.retain(|name, _| name != "model" && name != "thinking");
+    }
     spec
 });
 
@@ -84,15 +87,20 @@ pub fn specs(situation: &Situation) -> Vec<(ToolSpec, usize)> {
         }
         (spec, tool.tokens())
     });
-    let spec = |tool: &McpTool| ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
-    let mut room = Some(MOST_PLUGIN_TOKENS.min(situation.window / 16));
-    let fitting = situation.plugins.iter().map(spec).take_while(|spec| {
-        room = room.and_then(|room| room.checked_sub(spec.tokens()));
-        room.is_some()
-    });
-    let mut plugins: Vec<_> = fitting.collect();
-    if plugins.len() < situation.plugins.len() {
-        plugins = vec![mcp::call_spec(), mcp::search_spec(&situation.plugins)];
+    built_in.chain(plugin_specs(situation)).collect()
+}
+
+fn plugin_specs(situation: &Situation) -> Vec<(ToolSpec, usize)> {
+    let most = MOST_PLUGIN_TOKENS.min(situation.window / PLUGINS_PART_OF_WINDOW);
+    let (mut specs, mut total) = (Vec::new(), 0);
+    for tool in &situation.plugins {
+        let spec = ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
+        let (spec, tokens) = with_tokens(spec);
+        total += tokens;
+        if total > most {
+            return [mcp::call_spec(), mcp::search_spec(&situation.plugins)].map(with_tokens).into();
+        }
+        specs.push((spec, tokens));
     }
-    built_in.chain(plugins.into_iter().map(|spec| (spec.clone(), spec.tokens()))).collect()
+    specs
 }

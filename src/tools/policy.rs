@@ -123,8 +123,8 @@ impl Policies {
         for (layer, policy) in &self.layers {
             if lists(&policy.deny, tool) {
                 return Err(Withheld::Denied(*layer));
-            } else if policy.allow.as_ref().is_some_and(|allow| !lists(allow, tool) && !lists(&policy.also_allow, tool))
-            {
+            }
+            if policy.allow.as_ref().is_some_and(|allow| !lists(allow, tool) && !lists(&policy.also_allow, tool)) {
                 return Err(Withheld::NotAllowed(*layer));
             }
         }
@@ -167,11 +167,9 @@ impl TryFrom<String> for Entry {
     fn try_from(written: String) -> Result<Self, String> {
         let entry = written.trim().to_lowercase();
         Ok(match (entry.as_str(), entry.strip_prefix("group:")) {
+            (_, Some(name)) if GROUPS.contains(&name) => Self::Group(name.to_owned()),
             // A misspelt group in `deny` would deny nothing.
-            (_, Some(name)) => match GROUPS.iter().find(|group| **group == name) {
-                Some(_) => Self::Group(name.to_owned()),
-                None => return Err(format!("there is no {entry}; the groups are {}", GROUPS.join(", "))),
-            },
+            (_, Some(_)) => return Err(format!("there is no {entry}; the groups are {}", GROUPS.join(", "))),
             ("bash", _) => Self::Pattern("exec".into()),
             ("apply-patch", _) => Self::Pattern("apply_patch".into()),
             ("automations", _) => Self::Pattern("cron".into()),

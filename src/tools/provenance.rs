@@ -37,7 +37,9 @@ impl Inputs<'_> {
             return true;
         }
         // Only the latest step's, since some providers use an id again.
-        let (mut calls, mut is_own): (&[ToolCall], _) = (&[], false);
+        let mut calls: &[ToolCall] = &[];
+        // From the moment that the model may have made it up, no later text vouches for it.
+        let mut is_own = false;
         for message in self.history {
             match message {
                 Message::Assistant(step) => {
@@ -53,9 +55,11 @@ impl Inputs<'_> {
                         return true;
                     }
                     let is_source = WEB_TOOLS.contains(&call.name.as_str()) || files_are_clean;
-                    match text.contains(address) {
-                        true if is_source && !is_own => return true,
-                        is_there => is_own |= is_there,
+                    if text.contains(address) {
+                        if is_source && !is_own {
+                            return true;
+                        }
+                        is_own = true;
                     }
                 }
                 _ => {}

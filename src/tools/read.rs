@@ -42,17 +42,13 @@ pub fn spec() -> ToolSpec {
 }
 
 pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) -> Result<String> {
-    let (files, shelf, is_private) =
-        (situation.files(), situation.agent.skills.shelf(), situation.scope == Scope::Private);
+    let (files, shelf) = (situation.files(), situation.agent.skills.shelf());
+    let is_private = situation.scope == Scope::Private;
+    let is_room_note = !is_private && path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(ROOM_NOTE));
     let content = match (manual::read(&path).filter(|_| is_private), shelf.locate(&path, situation.skills())) {
         (Some(page), _) => page?,
         (None, Some((skill, inside))) => situation.read_skill(skill, &inside)?,
-        _ if situation.room_memory == RoomMemory::Off
-            && !is_private
-            && path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(ROOM_NOTE)) =>
-        {
-            bail!("this chat keeps no memory")
-        }
+        _ if is_room_note && situation.room_memory == RoomMemory::Off => bail!("this chat keeps no memory"),
         _ if situation.access() == Access::None => bail!("sandbox.workspaceAccess keeps the workspace closed"),
         (None, None) => files.read(&path)?,
     };
@@ -60,8 +56,8 @@ pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) 
         Content::Text(text) => text,
         Content::Listing(names) => names.join("\n"),
     };
-    let origin = if files.is_from_rooms(&path) || files.was_received(&path) { BY_GUESTS } else { "" };
-    Ok(origin.to_owned() + &excerpt(text, offset, limit, situation.tool_output_bytes)?)
+    let heading = if files.is_from_rooms(&path) || files.was_received(&path) { BY_GUESTS } else { "" };
+    Ok(heading.to_owned() + &excerpt(text, offset, limit, situation.tool_output_bytes)?)
 }
 
 /// `most_bytes` is how much of it the model will be shown.

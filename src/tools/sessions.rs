@@ -18,6 +18,11 @@ use crate::{
     turn::header,
 };
 
+const USUAL_LIMIT: u16 = 20;
+const MOST_LISTED: u16 = 100;
+const LONGEST_TITLE: usize = 64;
+const LONGEST_MESSAGE: usize = 4000;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Arguments {
@@ -74,13 +79,12 @@ fn visible(caller: &Caller, typed: &str) -> Result<SessionKey> {
 }
 
 pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<String> {
+    let most = arguments.limit.unwrap_or(USUAL_LIMIT).clamp(1, MOST_LISTED);
     let mut lines = Vec::new();
-    for (key, active_at) in
-        change.db.sessions_within(&reach(caller), arguments.limit.unwrap_or(20).clamp(1, 100)).await?
-    {
+    for (key, active_at) in change.db.sessions_within(&reach(caller), most).await? {
         let content = change.db.last_heard(&key).await?.map(|last| last.envelope.content);
-        let title =
-            content.map(|it| header::quoted(it.chat_title.as_ref().unwrap_or(&it.sender_name), 64)).unwrap_or_default();
+        let title = content.map(|it| it.chat_title.unwrap_or(it.sender_name));
+        let title = title.map(|title| header::quoted(&title, LONGEST_TITLE)).unwrap_or_default();
         lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, caller.situation.zone)));
     }
     Ok(lines.join("\n"))
@@ -96,8 +100,9 @@ pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Ar
         Message::ToolResult { text, .. } if arguments.include_tools => Some(("tool", text)),
         _ => None,
     });
-    let shown = shown.take(arguments.limit.unwrap_or(20).max(1).into());
-    let mut blocks: Vec<_> = shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, 4000))).collect();
+    let shown = shown.take(arguments.limit.unwrap_or(USUAL_LIMIT).max(1).into());
+    let mut blocks: Vec<_> =
+        shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, LONGEST_MESSAGE))).collect();
     ensure!(!blocks.is_empty(), "that conversation is empty");
     blocks.reverse();
     let is_own = key.is_within(&Scope::Private.first_session(&caller.origin.agent)) && !session.is_tainted;
@@ -110,10 +115,9 @@ pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
         !text.trim().is_empty() && key != caller.origin.session,
         "give a message, and a conversation other than this one"
     );
-    let only = (!caller.origin.from_owner).then_some(&caller.origin.message.sender.id);
     if key.is_aside() {
-        let steering =
-            change.steer_subagent(&caller.origin.session, key.as_str(), only, &text, caller.origin.is_tainted);
+        let origin = &caller.origin;
+        let steering = change.steer_subagent(&origin.session, key.as_str(), caller.guest(), &text, origin.is_tainted);
         ensure!(steering.await?, "that is not running");
         return Ok(Output::Text("Sent.".into()));
     }

@@ -16,6 +16,10 @@ use crate::{
     text,
 };
 
+/// Where the config sets no limit.
+const LONGEST_RUN_SECONDS: u32 = 24 * 60 * 60;
+const LONGEST_LABEL: usize = 40;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Spawn {
@@ -71,16 +75,16 @@ pub fn agents_spec() -> ToolSpec {
 }
 
 pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -> Result<String> {
-    let (app, parent, given) =
-        (change.app, &caller.origin, |field: Option<String>| field.filter(|it| !it.trim().is_empty()));
+    let (app, parent) = (change.app, &caller.origin);
+    let given = |field: Option<String>| field.filter(|it| !it.trim().is_empty());
     let limits = &app.config.settings.agents.defaults.subagents;
     ensure!(!spawn.task.trim().is_empty(), "the task is empty");
     // One that works as another agent still counts in the chat where it all began.
-    let line = successors(caller.ticket.subagent(), |it| match &it.parents_mission {
+    let ancestors = successors(caller.ticket.subagent(), |it| match &it.parents_mission {
         Some(Mission::Subagent(above)) => Some(above),
         _ => None,
     });
-    let chat = line.last().map_or(parent, |first| &first.parent).chat();
+    let chat = ancestors.last().map_or(parent, |first| &first.parent).chat();
     let running = change.subagents(&chat).await?.len();
     ensure!(running < limits.max_concurrent, "{running} subagents are running, which is the limit; wait for one");
 
@@ -93,21 +97,21 @@ pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -
     let think = chosen(spawn.thinking).map(|level| level.parse()).transpose()?;
     let once = Preferences { model: model.or(limits.model.clone()), think, ..Preferences::default() };
 
-    let most = if limits.run_timeout_seconds == 0 { 86_400 } else { limits.run_timeout_seconds };
+    let most = if limits.run_timeout_seconds == 0 { LONGEST_RUN_SECONDS } else { limits.run_timeout_seconds };
     let seconds = spawn.run_timeout_seconds.filter(|seconds| *seconds > 0).map_or(most, |seconds| seconds.min(most));
     let deadline = Utc::now() + TimeDelta::seconds(seconds.into());
     let label = given(spawn.label).unwrap_or_else(|| spawn.task.clone()).replace(char::is_control, " ");
     let subagent = Subagent {
-        label: text::clip(&label, 40).into_owned(),
+        label: text::clip(&label, LONGEST_LABEL).into_owned(),
         parent: parent.clone(),
         parents_mission: caller.ticket.mission.clone(),
         depth: caller.ticket.subagent().map_or(0, |it| it.depth) + 1,
         deadline: caller.ticket.subagent().map_or(deadline, |it| it.deadline.min(deadline)),
     };
-    let (mission, session) = (Some(Mission::Subagent(Box::new(subagent))), parent.session.for_subagent());
+    let session = parent.session.for_subagent();
     let ticket = Ticket {
         agent: agent.id.clone(),
-        mission,
+        mission: Some(Mission::Subagent(Box::new(subagent))),
         once,
         hops: caller.next_hop()?,
         ..parent.ticket(Task::Errand(Errand::Begin))
@@ -118,8 +122,7 @@ pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -
 
 pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage) -> Result<String> {
     let target = manage.target.as_str().map_or_else(|| manage.target.to_string(), str::to_owned);
-    let only = (!caller.origin.from_owner).then_some(&caller.origin.message.sender.id);
-    let session = &caller.origin.session;
+    let (session, only) = (&caller.origin.session, caller.guest());
     let done = match manage.action.as_deref().unwrap_or("list") {
         "list" => return change.list_subagents(session).await.map(|list| list.unwrap_or("None is running.".into())),
         "kill" | "stop" => change.stop_subagents(session, &target, only).await?,

@@ -59,9 +59,14 @@ tools! {
     Write "fs" Everywhere write::spec;
 }
 
-/// Each tool's spec, with what it takes of a model's window.
 static SPECS: LazyLock<Vec<(ToolSpec, usize)>> =
-    LazyLock::new(|| Tool::ALL.iter().map(|tool| tool.make_spec()).map(|spec| (spec.clone(), spec.tokens())).collect());
+    LazyLock::new(|| Tool::ALL.iter().map(|tool| with_tokens(tool.make_spec())).collect());
+
+/// With what it takes of a model's window.
+pub(super) fn with_tokens(spec: ToolSpec) -> (ToolSpec, usize) {
+    let tokens = spec.tokens();
+    (spec, tokens)
+}
 
 impl Tool {
     pub fn spec(self) -> &'static ToolSpec {

@@ -75,20 +75,20 @@ pub async fn type_at(caller: &Caller<'_>, call: &ToolCall, host: &str) -> Result
 }
 
 pub async fn visit(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
-    match go(caller, call).await {
+    match read_page(caller, call).await {
         // It may quote the site.
         Err(error) if !error.is::<fetch::Unread>() => Ok(Output::Outside(format!("Error: {error:#}"))),
         outcome => outcome,
     }
 }
 
-async fn go(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
-    let room = caller.situation.tool_output_bytes.saturating_sub(FROM_THE_WEB.len());
+async fn read_page(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    let most_bytes = caller.situation.tool_output_bytes.saturating_sub(FROM_THE_WEB.len());
     let text = if call.name == Tool::WebFetch.name() {
-        caller.app.kit.fetcher.as_ref().context("fetching is switched off")?.run(&arguments(call)?, room).await?
+        caller.app.kit.fetcher.as_ref().context("fetching is switched off")?.run(&arguments(call)?, most_bytes).await?
     } else {
         let browser = caller.situation.agent.browser.as_ref().context("there is no browser")?;
-        match browser.run(&arguments(call)?, room).await? {
+        match browser.run(&arguments(call)?, most_bytes).await? {
             Seen::Text(text) => text,
             Seen::Picture(jpeg) => return screenshot(caller, jpeg).await,
         }

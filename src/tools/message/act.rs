@@ -18,12 +18,17 @@ pub(super) async fn act(
     recipient: &Recipient,
     arguments: &Arguments,
 ) -> Result<Output> {
-    let (address, text) = (account.address_of(recipient).await?, reply::parse(&scrub(&arguments.message)).text);
+    let address = account.address_of(recipient).await?;
+    let text = reply::parse(&scrub(&arguments.message)).text;
     let named = id_in(&arguments.message_id).map(MessageId::new);
     let (current, origin) = (current_message(caller), &caller.origin);
     let action = match arguments.action {
         Verb::Thread => {
-            return open_thread(caller, account, &address, named.or(current), arguments).await.map(Output::Text);
+            let (name, opening) = match &arguments.thread_name {
+                Some(name) => (name.as_str(), text.as_str()),
+                None => text.split_once('\n').unwrap_or((&text, "")),
+            };
+            return open_thread(caller, account, &address, named.or(current), name, opening).await.map(Output::Text);
         }
         Verb::React if arguments.emoji.trim().is_empty() => bail!("give an emoji"),
         Verb::React if arguments.remove => Action::Unreact(arguments.emoji.trim().into()),
@@ -34,7 +39,8 @@ pub(super) async fn act(
         },
         Verb::Pin if !arguments.remove => Action::Pin,
         Verb::Pin | Verb::Unpin => Action::Unpin,
-        Verb::Delete | Verb::Send | Verb::Poll => Action::Delete,
+        Verb::Delete => Action::Delete,
+        Verb::Send | Verb::Poll => bail!("that is sent, and not done to a message"),
     };
     let is_reaction = arguments.action == Verb::React;
     let message = named.or(current.filter(|_| is_reaction)).context("give a messageId")?;
@@ -57,19 +63,14 @@ pub(super) async fn act(
     })
 }
 
-/// The rest of the message is the thread's first.
 async fn open_thread(
     caller: &Caller<'_>,
     account: &Account,
     address: &Address,
     from: Option<MessageId>,
-    arguments: &Arguments,
+    name: &str,
+    opening: &str,
 ) -> Result<String> {
-    let text = reply::parse(&scrub(&arguments.message)).text;
-    let (name, opening) = match &arguments.thread_name {
-        Some(name) => (name.as_str(), text.as_str()),
-        None => text.split_once('\n').unwrap_or((&text, "")),
-    };
     ensure!(!name.trim().is_empty(), "give the thread's name as message");
     let is_public = !matches!(caller.origin.message.venue, Venue::PrivateThread(_));
     ensure!(is_public, "a private thread cannot open one that others would read");
@@ -78,10 +79,9 @@ async fn open_thread(
     ensure!(may_open, "this person has had enough threads opened for now");
     let from = from.filter(|_| address.thread.is_none());
     let thread = account.platform.open_thread(&address.chat, from.as_ref(), &scrub(name)).await?;
+    let inside = Address { thread: Some(thread.clone()), ..address.clone() };
     let mut change = caller.app.change().await?;
-    change
-        .say(account, &Address { thread: Some(thread.clone()), ..address.clone() }, opening.trim().to_owned())
-        .await?;
+    change.say(account, &inside, opening.trim().to_owned()).await?;
     change.commit().await?;
     Ok(format!("Opened thread {thread}."))
 }

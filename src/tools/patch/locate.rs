@@ -17,10 +17,13 @@ const FREE_COMPARISONS: usize = 4_000_000;
 const COMPARISONS_A_LINE: usize = 8;
 /// This much text costs as much as one more comparison.
 const BYTES_A_COMPARISON: usize = 256;
+/// How many blank lines may follow what a patch calls the end of the file.
+const BLANKS_AT_THE_END: usize = 3;
 
 /// In order, and not overlapping.
 pub(super) fn splices<'a>(lines: &Lines, hunks: &[Hunk<'a>]) -> Result<Vec<Splice<'a>>> {
-    let (index, mut splices, mut cursor) = (Index::new(lines, hunks), Vec::new(), 0);
+    let index = Index::new(lines, hunks);
+    let (mut splices, mut cursor) = (Vec::new(), 0);
     for (hunk, number) in hunks.iter().zip(1..) {
         let mut at = index.place(hunk, cursor).with_context(|| format!("hunk {number}"))?;
         for run in hunk.lines.chunk_by(|a, b| matches!(a, Line::Keep(_)) == matches!(b, Line::Keep(_))) {
@@ -101,11 +104,11 @@ impl<'a> Index<'a> {
         let earliest = anchors.first().copied().unwrap_or_default();
         for from in [cursor.max(earliest), earliest] {
             for old in [&old, shorter].into_iter().filter(|old| !old.is_empty()) {
-                let mut found = self.find(old, from)?;
+                let found = self.find(old, from)?;
                 if let Some(last) = found.last().filter(|(at, _)| hunk.is_at_end && self.is_end(at + old.len())) {
                     return Ok(last.0);
                 }
-                let found = closest(&mut found);
+                let found = closest(found);
                 if !found.is_empty() {
                     return only(if anchors.is_empty() { found } else { first_after_each(&anchors, &found) });
                 }
@@ -170,9 +173,9 @@ impl<'a> Index<'a> {
         self.kinds.get(loose(line, &mut String::new())).map(|kind| *kind as usize)
     }
 
-    /// Whether at most a few blank lines follow.
     fn is_end(&self, at: usize) -> bool {
-        self.lines.count() - at <= 3 && (at..self.lines.count()).all(|at| self.lines.line(at).trim().is_empty())
+        self.lines.count() - at <= BLANKS_AT_THE_END
+            && (at..self.lines.count()).all(|at| self.lines.line(at).trim().is_empty())
     }
 
     fn spend(&self, comparisons: usize) -> Result<()> {
@@ -183,9 +186,9 @@ impl<'a> Index<'a> {
     }
 }
 
-fn closest(found: &mut Vec<(usize, Fit)>) -> Vec<usize> {
+fn closest(found: Vec<(usize, Fit)>) -> Vec<usize> {
     let best = found.iter().map(|(_, fit)| *fit).min();
-    found.drain(..).filter(|(_, fit)| Some(*fit) == best).map(|(at, _)| at).collect()
+    found.into_iter().filter(|(_, fit)| Some(*fit) == best).map(|(at, _)| at).collect()
 }
 
 /// All three lists are in order.
