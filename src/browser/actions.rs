@@ -7,7 +7,10 @@ use tokio::{task::spawn_blocking, time::timeout};
 use url::Url;
 
 use super::{Action, Seen, session::Session, snapshot};
-use crate::{text::clip, web::Part};
+use crate::{
+    text::clip,
+    web::{LONGEST_SHOWN_URL, Part},
+};
 
 const MOST_FRAMES: usize = 8;
 const NOT_OF_THE_WEB: &str = "only http and https pages can be opened; use open or back";
@@ -95,11 +98,12 @@ impl Session {
 
     async fn click(&mut self, element: u32) -> Result<()> {
         let node = self.node(element).await?;
-        if self.ask(&node, CHOOSE_OPTION).await? {
+        if self.run_on(&node, CHOOSE_OPTION).await? {
             return Ok(());
         }
         _ = self.page("DOM.scrollIntoViewIfNeeded", node.clone()).await;
         let boxes = self.page("DOM.getContentQuads", node).await.context(STALE)?.rest;
+        // A quad is the x and y of four corners, so 4 further on is the opposite corner.
         let middle =
             |axis: usize| Some((boxes["quads"][0][axis].as_f64()? + boxes["quads"][0][axis + 4].as_f64()?) / 2.0);
         let (x, y) = middle(0).zip(middle(1)).context("that element is not visible; take a new snapshot")?;
@@ -113,9 +117,16 @@ impl Session {
 
     async fn fill(&mut self, element: u32, text: &str, submit: bool) -> Result<()> {
         let node = self.node(element).await?;
-        ensure!(self.ask(&node, SELECT_CONTENT).await?, "that element takes no text; click it or one of its options");
+        ensure!(
+            self.run_on(&node, SELECT_CONTENT).await?,
+            "that element takes no text; click it or one of its options"
+        );
         self.page("Input.insertText", json!({"text": text})).await?;
-        for kind in ["keyDown", "keyUp"].into_iter().filter(|_| submit) {
+        if submit { self.press_enter().await } else { Ok(()) }
+    }
+
+    async fn press_enter(&mut self) -> Result<()> {
+        for kind in ["keyDown", "keyUp"] {
             let event =
                 json!({"type": kind, "key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13, "text": "\r"});
             self.page("Input.dispatchKeyEvent", event).await?;
@@ -146,7 +157,7 @@ impl Session {
         let text;
         (text, self.refs) = spawn_blocking(move || (snapshot::outline(&trees, &mut refs), refs)).await?;
         let notes: String = self.notes.drain(..).map(|note| format!("[{note}]\n")).collect();
-        part.of(&format!("{notes}{}\n", clip(&url, 500)), &text)
+        part.of(&format!("{notes}{}\n", clip(&url, LONGEST_SHOWN_URL)), &text)
     }
 
     /// Fails unless it is a page of the web.
@@ -156,7 +167,7 @@ impl Session {
         if let Ok(url) = Url::parse(text("unreachableUrl")) {
             ensure!(matches!(url.scheme(), "http" | "https"), NOT_OF_THE_WEB);
             let why = self.process.relay.failure(&url);
-            bail!(why.unwrap_or_else(|| format!("{} could not be loaded", clip(url.as_str(), 500))));
+            bail!(why.unwrap_or_else(|| format!("{} could not be loaded", clip(url.as_str(), LONGEST_SHOWN_URL))));
         }
         let url = format!("{}{}", text("url"), text("urlFragment"));
         let is_of_the_web = ["http:", "https:", "blob:http", "about:blank"].iter().any(|start| url.starts_with(start));
@@ -179,7 +190,7 @@ impl Session {
     }
 
     /// Runs a function on an element, and returns whether it said yes.
-    async fn ask(&mut self, node: &Value, function: &str) -> Result<bool> {
+    async fn run_on(&mut self, node: &Value, function: &str) -> Result<bool> {
         let found = self.page("DOM.resolveNode", node.clone()).await.map_err(|_| anyhow!(STALE))?.rest;
         let function = format!("function () {{ return this.isConnected ? ({function}).call(this) : null }}");
         let call = json!({"objectId": found["object"]["objectId"], "functionDeclaration": function});

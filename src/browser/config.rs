@@ -59,7 +59,10 @@ fn find(program: &Path) -> Option<PathBuf> {
 }
 
 fn application() -> Option<PathBuf> {
-    let roots = [Some(PathBuf::from("/")), env::home_dir()].into_iter().flatten().filter(|_| cfg!(target_os = "macos"));
+    if !cfg!(target_os = "macos") {
+        return None;
+    }
+    let roots = [PathBuf::from("/")].into_iter().chain(env::home_dir());
     let within = |root: PathBuf| {
         MACOS_APPLICATIONS.map(|name| root.join(format!("Applications/{name}.app/Contents/MacOS/{name}")))
     };

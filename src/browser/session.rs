@@ -13,7 +13,7 @@ use super::{
     pipe::{Answer, Message, Pipe},
     snapshot::Refs,
 };
-use crate::text::clip;
+use crate::{text::clip, web::LONGEST_SHOWN_URL};
 
 const MOST_TABS: usize = 4;
 const MOST_NOTES: usize = 4;
@@ -180,7 +180,9 @@ impl Session {
                 self.note(format!("a dialog was {answer}: {:?}", clip(text("/message"), 200)));
             }
             "Page.fileChooserOpened" => self.note("the page asked for a file, and none can be uploaded".into()),
-            "Browser.downloadWillBegin" => self.note(format!("a download was refused: {}", clip(text("/url"), 500))),
+            "Browser.downloadWillBegin" => {
+                self.note(format!("a download was refused: {}", clip(text("/url"), LONGEST_SHOWN_URL)))
+            }
             "Inspector.targetCrashed" => return Err(self.lose("the page crashed")),
             _ => {}
         }

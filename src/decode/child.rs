@@ -3,11 +3,10 @@
 //! The file is its standard input. It writes a line of JSON, then the picture or the text.
 
 use std::{
-    env,
     fs::File,
     io::{self, BufReader, Write},
     os::fd::AsFd,
-    path::{Path, PathBuf},
+    path::Path,
     process::Stdio,
     time::Duration,
 };
@@ -17,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::{io::AsyncReadExt, process::Command, sync::Semaphore, time::timeout};
 
 use super::{Decoded, Scaled, Unreadable, page, picture};
+use crate::shell::child::own_program;
 
 const TIME: Duration = Duration::from_secs(20);
 /// Enough for a progressive JPEG of the most pixels that we accept.
@@ -44,19 +44,15 @@ enum Header {
 
 pub(super) async fn ask(path: &Path, options: &[&str]) -> Result<Decoded, Unreadable> {
     let _turn = RUNNING.acquire().await;
-    let mut command = Command::new(program()?);
+    let mut command = Command::new(own_program());
     command.arg("decode").args(options);
     run(command.stdin(tokio::fs::File::open(path).await?.into_std().await), TIME).await
 }
 
-/// On Linux this stays the running program, even when an upgrade has replaced its file.
-fn program() -> io::Result<PathBuf> {
-    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() }
-}
-
 pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded, Unreadable> {
     let mut child = command.env_clear().stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true).spawn()?;
-    let (output, mut answer) = (child.stdout.take().ok_or(Unreadable::Unavailable)?, Vec::new());
+    let output = child.stdout.take().ok_or(Unreadable::Unavailable)?;
+    let mut answer = Vec::new();
     let ending = timeout(time, async {
         output.take(LONGEST_ANSWER).read_to_end(&mut answer).await?;
         child.wait().await

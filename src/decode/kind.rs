@@ -1,6 +1,10 @@
 //! Tells from a file's first bytes how to send it. What a chat may not play or show goes as a document.
 
-use super::Format;
+use std::{fs::File, io, path::Path};
+
+use super::{Format, read_up_to};
+
+const TELLING_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -14,8 +18,11 @@ pub enum Kind {
     Other,
 }
 
-/// The first 64 bytes are enough.
-pub fn kind_of(head: &[u8]) -> Kind {
+pub fn kind_of_file(path: &Path) -> io::Result<Kind> {
+    Ok(kind_of(&read_up_to(File::open(path)?, TELLING_BYTES)?))
+}
+
+pub(super) fn kind_of(head: &[u8]) -> Kind {
     let has = |at: usize, mark: &str| head.get(at..).is_some_and(|rest| rest.starts_with(mark.as_bytes()));
     let has_any = |at, marks: &[&str]| marks.iter().any(|mark| has(at, mark));
     // The first packet of an Ogg stream follows a table of segments, and names the codec.

@@ -24,7 +24,7 @@ use image::ImageFormat;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    kind::{Kind, kind_of},
+    kind::{Kind, kind_of_file},
     name::safe_name,
     page::Page,
 };
@@ -34,7 +34,7 @@ pub enum Decoded {
     Picture(Scaled),
     /// The start of a long text ends in a notice that says so.
     Text(String),
-    /// Sound, but nothing that we can read.
+    /// Not damaged, but of no kind that we can read.
     Unknown,
 }
 
@@ -59,7 +59,7 @@ pub enum Unreadable {
     Locked,
     #[error("it has no text in it, and may be a scan")]
     NoText,
-    /// It may be sound, and use an encoding that the PDF library lacks.
+    /// It may be intact, and use an encoding that the PDF library lacks.
     #[error("its text could not be extracted")]
     Unextractable,
     #[error("reading it took too long")]

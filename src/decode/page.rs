@@ -17,6 +17,9 @@ const HEAD: usize = 8 << 10;
 /// The converter would write a link's `&` as `&amp;`, which a model then copies. No text holds this noncharacter.
 const AMPERSAND: &str = "\u{FDD0}";
 
+/// A page with this much navigation is a table of contents, and keeps it.
+const CONTENTS_PAGE_PERCENT: usize = 95;
+
 const UNSEEN: &str = "script, style, noscript, template, svg, canvas, iframe, object, embed, datalist, select, \
     dialog:not([open]), [hidden]:not([hidden='until-found']), [aria-hidden='true']";
 const AROUND_CONTENT: &str = "nav, [role='navigation'], [role='banner'], [role='contentinfo'], [role='search'], \
@@ -103,9 +106,9 @@ fn is_styled_away(node: &NodeRef<'_>) -> bool {
 fn main_content(document: &Document) -> Option<NodeRef<'_>> {
     let body = document.body()?;
     let around = document.select(AROUND_CONTENT);
-    // A table of contents is all navigation.
     let outermost = around.nodes().iter().filter(|node| !node.ancestors_it(None).any(|it| it.is(AROUND_CONTENT)));
-    if outermost.map(NodeRef::normalized_char_count).sum::<usize>() * 20 < body.normalized_char_count() * 19 {
+    let navigation: usize = outermost.map(NodeRef::normalized_char_count).sum();
+    if navigation * 100 < body.normalized_char_count() * CONTENTS_PAGE_PERCENT {
         around.remove();
     }
     let whole = body.normalized_char_count();

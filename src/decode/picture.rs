@@ -41,7 +41,7 @@ pub(super) fn scaled(
     within(Limits::default(), source, format, longest_side.max(1))
 }
 
-/// `None` unless it is sound and costs next to nothing. The PNG decoder has no unsafe code and obeys its limits.
+/// `None` unless it is intact and costs next to nothing. The PNG decoder has no unsafe code and obeys its limits.
 pub(super) fn tiny_png(source: impl Read, longest_side: u32) -> Option<Scaled> {
     let bytes = read_up_to(source, TINY_BYTES).ok().filter(|bytes| bytes.len() < TINY_BYTES)?;
     let mut limits = Limits::default();
@@ -98,7 +98,8 @@ fn filtered(picture: &RgbImage, scale: f64) -> Option<RgbImage> {
     let (old_width, old_height) = (f64::from(picture.width()), f64::from(picture.height()));
     let [width, height] = [old_width, old_height].map(|side| ((side * scale).round() as u32).max(1));
     let source = TypedImageRef::<U8x3>::from_buffer(picture.width(), picture.height(), picture).ok()?;
-    let (mut smaller, mut resizer, row_bytes) = (RgbImage::new(width, height), Resizer::new(), width as usize * 3);
+    let (mut smaller, mut resizer) = (RgbImage::new(width, height), Resizer::new());
+    let row_bytes = width as usize * size_of::<U8x3>();
     // Binary fractions add up exactly, so that no band ends past the picture.
     let old_row = |row: usize| (row as f64 * old_height / f64::from(height) * 1024.0).floor() / 1024.0;
     for (band, first) in smaller.chunks_mut(row_bytes * ROWS_IN_A_BAND).zip((0..).step_by(ROWS_IN_A_BAND)) {

@@ -12,8 +12,16 @@ use pinchbot_common::{Body, FileKind};
 use tokio::task::spawn_blocking;
 use url::Url;
 
-use super::{kind_of, spool_file};
-use crate::{app::App, config::Config, decode::Kind, home::Home, secrets, turn::Situation, workspace::Files};
+use super::spool_file;
+use crate::{
+    app::App,
+    config::Config,
+    decode::{Kind, kind_of_file},
+    home::Home,
+    secrets,
+    turn::Situation,
+    workspace::Files,
+};
 
 /// Of a file's start, which covers any note that a key was pasted into.
 const SEARCHED_BYTES: u64 = 1 << 20;
@@ -53,7 +61,7 @@ pub fn attach_bytes(home: &Home, name: &str, mut content: impl Read, as_voice: b
     io::copy(&mut content, copy.as_file_mut())?;
     copy.as_file().sync_all()?;
     let is_named_as_sound = Path::new(name).extension().is_some_and(|it| VOICE_EXTENSIONS.iter().any(|own| it == *own));
-    let kind = match kind_of(copy.path())? {
+    let kind = match kind_of_file(copy.path())? {
         // A platform that disagrees gets it as a document.
         Kind::Other if as_voice && is_named_as_sound => FileKind::Voice,
         Kind::OggOpus | Kind::Audio if as_voice => FileKind::Voice,

@@ -5,7 +5,7 @@ mod download;
 mod receive;
 mod speech;
 
-use std::{fs::File, io, path::Path};
+use std::{fs, io};
 
 pub use attach::{as_link, attach, attach_again, attach_bytes, attach_file};
 use chrono::{DateTime, TimeDelta, Utc};
@@ -15,7 +15,6 @@ use tempfile::NamedTempFile;
 
 use crate::{
     app::App,
-    decode::{self, Kind},
     home::{Home, create_private_folder},
     workspace::remove_where,
 };
@@ -29,19 +28,13 @@ pub fn spool_file(home: &Home) -> io::Result<NamedTempFile> {
     NamedTempFile::new_in(home.spool())
 }
 
-fn kind_of(path: &Path) -> io::Result<Kind> {
-    let mut head = Vec::new();
-    io::copy(&mut io::Read::take(File::open(path)?, 64), &mut head)?;
-    Ok(decode::kind_of(&head))
-}
-
 /// Removes old pictures, and what a crash, a `/stop` or a refusal has left in the spool.
 pub fn prune(app: &App, pictures_before: DateTime<Utc>, unsent_since: DateTime<Utc>) {
     // A file may wait for an approval before it is queued.
     let spooled_before = unsent_since - TimeDelta::days(1);
     remove_where(&app.config.home.spool(), |changed, _| spooled_before > DateTime::<Utc>::from(changed));
     for agent in &app.agents {
-        for folder in std::fs::read_dir(agent.workspace.pictures()).into_iter().flatten().flatten() {
+        for folder in fs::read_dir(agent.workspace.pictures()).into_iter().flatten().flatten() {
             remove_where(&folder.path(), |changed, _| pictures_before > DateTime::<Utc>::from(changed));
         }
     }

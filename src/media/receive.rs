@@ -10,10 +10,10 @@ use pinchbot_common::{Attachment, FileKind, MessageId};
 use tokio::{sync::Mutex, task::spawn_blocking};
 use tracing::warn;
 
-use super::{download::download, kind_of};
+use super::download::download;
 use crate::{
     app::{Account, App},
-    decode::{self, Decoded, Kind, Scaled, Unreadable, safe_name},
+    decode::{self, Decoded, Kind, Scaled, Unreadable, kind_of_file, safe_name},
     model::Picture,
     scope::Scope,
     turn::Situation,
@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// No provider makes use of more.
-pub const LONGEST_SIDE: u32 = 1568;
+const LONGEST_SIDE: u32 = 1568;
 const PIXELS_IN_A_TOKEN: usize = 750;
 /// About 30 tokens for each second of a voice note.
 const SOUND_BYTES_IN_A_TOKEN: u64 = 128;
@@ -105,7 +105,7 @@ impl Receiver<'_> {
             let (path, name) = (file.path().to_owned(), name.clone());
             *kept = self.on_disk(move |files, most| files.keep_received(&name, File::open(path)?, most)).await.ok();
         }
-        match (kind_of(file.path()).map_err(Unreadable::from)?, attachment.kind) {
+        match (kind_of_file(file.path()).map_err(Unreadable::from)?, attachment.kind) {
             (Kind::OggOpus | Kind::Audio, _) | (_, FileKind::Voice | FileKind::Audio) => {
                 if speech.hears() {
                     *tokens = file.as_file().metadata().map_err(Unreadable::from)?.len() / SOUND_BYTES_IN_A_TOKEN;
@@ -121,7 +121,7 @@ impl Receiver<'_> {
         let _decoding = self.decoding.lock().await;
         match decode::file(path, LONGEST_SIDE).await? {
             Decoded::Picture(scaled) => {
-                self.on_disk(move |files, most| Ok(as_picture(files, &scaled, most)?)).await.map(Perceived::Picture)
+                self.on_disk(move |files, most| as_picture(files, &scaled, most)).await.map(Perceived::Picture)
             }
             Decoded::Text(text) if kind == Kind::Document => {
                 let copy = text.clone();
@@ -146,7 +146,7 @@ impl Receiver<'_> {
     }
 }
 
-pub fn as_picture(files: Files, scaled: &Scaled, most_bytes: u64) -> std::io::Result<Picture> {
+fn as_picture(files: Files, scaled: &Scaled, most_bytes: u64) -> Result<Picture, FileError> {
     Ok(Picture {
         path: files.keep_picture(&scaled.bytes, most_bytes)?,
         media_type: scaled.media_type.to_owned(),

@@ -27,8 +27,8 @@ pub struct Speech {
 
 impl Speech {
     pub fn new(config: &Config, models: &Models) -> Result<Self> {
-        let (audio, tts, catalog) =
-            (&config.settings.tools.media.audio, &config.settings.messages.tts, &models.catalog);
+        let (audio, tts) = (&config.settings.tools.media.audio, &config.settings.messages.tts);
+        let catalog = &models.catalog;
         audio.models.iter().chain(&tts.openai).filter_map(|it| it.api_key.as_ref()).for_each(secrets::register);
         let mut speech = Self::default();
         if !models.are_called() {
@@ -39,11 +39,12 @@ impl Speech {
                 let provider = endpoint.provider.as_deref().unwrap_or(USUAL_PROVIDER);
                 let remote = Some((endpoint.base_url.trim(), endpoint.api_key.as_ref()));
                 let transcriber = catalog.transcriber(provider, endpoint.model.as_deref(), remote);
-                speech
-                    .transcribers
-                    .push(transcriber.map_err(|why| config.error_at(&["tools", "media", "audio"], why))?);
+                let transcriber = transcriber.map_err(|why| config.error_at(&["tools", "media", "audio"], why))?;
+                speech.transcribers.push(transcriber);
             }
-            speech.transcribers.extend(audio.models.is_empty().then(|| catalog.default_transcriber()).flatten());
+            if audio.models.is_empty() {
+                speech.transcribers.extend(catalog.default_transcriber());
+            }
         }
         if tts.auto != Speaking::Off {
             let usual = Endpoint::default();
@@ -75,7 +76,8 @@ impl Speech {
     pub async fn speak(&self, home: &Home, text: &str) -> Result<Body> {
         let (speaker, voice) =
             self.speaker.as_ref().context("no voice is set up; that is messages.tts in the config")?;
-        let (sound, home) = (speaker.speak(&secrets::scrub(text), voice.as_deref()).await?, home.clone());
+        let sound = speaker.speak(&secrets::scrub(text), voice.as_deref()).await?;
+        let home = home.clone();
         Ok(spawn_blocking(move || attach_bytes(&home, "voice.ogg", &sound[..], true)).await??)
     }
 }

@@ -106,7 +106,7 @@ pub(super) fn in_shell(line: &str) -> Vec<String> {
 }
 
 /// On Linux this stays the running program, even when an upgrade has replaced its file.
-pub(super) fn own_program() -> PathBuf {
+pub(crate) fn own_program() -> PathBuf {
     if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe().unwrap_or_default() }
 }
 

@@ -30,6 +30,7 @@ use crate::text;
 const GRACE: Duration = Duration::from_secs(5);
 /// The most that a pipe holds.
 const PIPE: usize = 1 << 20;
+const LONGEST_TITLE: usize = 80;
 
 pub struct Launch {
     pub owner: String,
@@ -40,7 +41,7 @@ pub struct Launch {
 
 impl Launch {
     pub fn new(owner: &str, command: &str, plan: Plan, timeout: Duration) -> Self {
-        let title = text::clip(command.trim(), 80).replace('\n', " ");
+        let title = text::clip(command.trim(), LONGEST_TITLE).replace('\n', " ");
         Self { owner: owner.to_owned(), title, plan, timeout }
     }
 }
@@ -131,7 +132,7 @@ impl Job {
         &self,
         mut watcher: Child,
         mut output: ChildStdout,
-        mut line: UnixStream,
+        mut lifeline: UnixStream,
         time: Duration,
     ) -> Ending {
         let mut buffer = vec![0; 16 * 1024];
@@ -148,7 +149,7 @@ impl Job {
             () = sleep(time) => Ending::TimedOut(time),
             never = reading => never,
         };
-        _ = line.shutdown().await;
+        _ = lifeline.shutdown().await;
         if timeout(GRACE, watcher.wait()).await.is_err() {
             _ = watcher.kill().await;
         }
@@ -157,7 +158,7 @@ impl Job {
             let Ok(length @ 1..) = rustix::io::read(&output, &mut buffer[..]) else { break };
             self.record(&buffer[..length]);
         }
-        match rustix::io::read(&line, &mut buffer[..]) {
+        match rustix::io::read(&lifeline, &mut buffer[..]) {
             Ok(length @ 1..) => Ending::Failed(String::from_utf8_lossy(&buffer[..length]).trim().to_owned()),
             _ => ending,
         }
@@ -224,7 +225,9 @@ impl Job {
             Ok(Err(error)) if error.kind() == io::ErrorKind::BrokenPipe => bail!("the job has closed its input"),
             Ok(written) => written?,
         }
-        input.take_if(|_| is_last);
+        if is_last {
+            *input = None;
+        }
         Ok(())
     }
 }

@@ -42,6 +42,7 @@ const MOST_FOR_ONE_OWNER: usize = 8;
 /// Counted apart for rooms, so that they cannot take the owner's places.
 const MOST_RUNNING: usize = 32;
 const MOST_ENDED: usize = 32;
+const TRIAL_TIME: Duration = Duration::from_secs(30);
 const USUAL_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /// Of `exec`.
@@ -86,7 +87,7 @@ pub struct Ended {
     pub text: String,
 }
 
-/// One for the bot. Dropping it ends every job.
+/// One for the bot. Dropping it ends every job. A job's `owner` is the key of the session that began it.
 pub struct Shell {
     /// This same program, which watches over each command.
     program: PathBuf,
@@ -124,7 +125,7 @@ impl Shell {
     async fn try_sandbox(&self) -> Result<()> {
         let confinement = Confinement { folder: "/var/empty".into(), access: Access::None, ..Confinement::default() };
         let plan = Plan::new(confinement, &self.path, child::in_shell("exit 0"));
-        let launch = Launch::new("", "", plan, Duration::from_secs(30));
+        let launch = Launch::new("", "", plan, TRIAL_TIME);
         let job = Job::start(&self.program, launch, Arc::new(drop))?;
         match job.ended().await {
             Ending::Exit(0) => Ok(()),
@@ -152,12 +153,12 @@ impl Shell {
         let Order { arguments, plain, is_confined, timeout, patience } = order;
         ensure!(is_confined || !confinement.is_room, decision::NOT_IN_A_ROOM);
         let words = plain.map_or_else(|| child::in_shell(&arguments.command), Plain::into_words);
-        let mut plan = Plan { is_confined, ..Plan::new(confinement.clone(), &self.path, words) };
-        plan.workdir = arguments.workdir;
-        plan.confinement.variables.extend(arguments.env.unwrap_or_default());
         // Anywhere else, a program that reads its input would wait for no one.
         let takes_input = arguments.background == Some(true);
-        let job = self.start(Launch::new(owner, &arguments.command, Plan { takes_input, ..plan }, timeout))?;
+        let plan = Plan::new(confinement.clone(), &self.path, words);
+        let mut plan = Plan { is_confined, takes_input, workdir: arguments.workdir, ..plan };
+        plan.confinement.variables.extend(arguments.env.unwrap_or_default());
+        let job = self.start(Launch::new(owner, &arguments.command, plan, timeout))?;
         self.attend(&job, if takes_input { Duration::ZERO } else { patience }).await
     }
 
@@ -188,12 +189,8 @@ impl Shell {
             "{MOST_RUNNING} commands are running already; try again later"
         );
         let is_spent = |job: &Arc<Job>| job.is_room == is_room && job.ending().is_some();
-        let mut surplus = jobs.iter().filter(|job| is_spent(job)).count().saturating_sub(MOST_ENDED);
-        jobs.retain(|job| {
-            let goes = surplus > 0 && is_spent(job);
-            surplus -= usize::from(goes);
-            !goes
-        });
+        let surplus = jobs.iter().filter(|job| is_spent(job)).count().saturating_sub(MOST_ENDED);
+        jobs.extract_if(.., |job| is_spent(job)).take(surplus).for_each(drop);
         let job = Job::start(&self.program, launch, self.on_end.clone())?;
         jobs.push(job.clone());
         Ok(job)

@@ -4,6 +4,8 @@ use std::{collections::VecDeque, mem};
 
 /// Of each end. Both fit in the default limit on a tool's output.
 const KEPT: usize = 12 * 1024;
+/// The most that a cut can leave of a UTF-8 character, on either side.
+const LONGEST_FRAGMENT: usize = 3;
 
 #[derive(Default)]
 pub struct Output {
@@ -29,7 +31,9 @@ impl Output {
             return String::from_utf8_lossy(&[self.head.as_slice(), &tail].concat()).into_owned();
         }
         let (head, end_of_head) = self.head.split_at(self.head.len() - unfinished(&self.head));
-        let (start_of_tail, tail) = tail.split_at(tail.iter().take(3).take_while(|byte| *byte & 0xC0 == 0x80).count());
+        let is_continuation = |byte: &&u8| *byte & 0xC0 == 0x80;
+        let (start_of_tail, tail) =
+            tail.split_at(tail.iter().take(LONGEST_FRAGMENT).take_while(is_continuation).count());
         let left_out = self.left_out + end_of_head.len() + start_of_tail.len();
         let [head, tail] = [head, tail].map(String::from_utf8_lossy);
         format!("{head}\n[truncated: {left_out} bytes left out here]\n{tail}")
@@ -37,7 +41,7 @@ impl Output {
 
     /// Empties it, but for a character whose last bytes are still to come.
     pub fn take(&mut self) -> String {
-        let mut last: Vec<u8> = self.head.iter().chain(&self.tail).rev().take(3).copied().collect();
+        let mut last: Vec<u8> = self.head.iter().chain(&self.tail).rev().take(LONGEST_FRAGMENT).copied().collect();
         last.reverse();
         let (_, held) = last.split_at(last.len() - unfinished(&last));
         for _ in held {

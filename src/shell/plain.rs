@@ -104,7 +104,11 @@ pub(super) fn words(line: &str) -> Option<Vec<String>> {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
             (Some('"'), '$' | '`' | '\\') => return None,
-            (None, '\'' | '"') => (quote, _) = (Some(c), word.get_or_insert_default()),
+            (None, '\'' | '"') => {
+                quote = Some(c);
+                // Empty quotes are a word too.
+                word.get_or_insert_default();
+            }
             (None, ' ' | '\t') => words.extend(word.take()),
             (None, _) if c.is_ascii() && !c.is_ascii_alphanumeric() && !"%+,-./:=@_".contains(c) => return None,
             _ => word.get_or_insert_default().push(c),

@@ -20,7 +20,7 @@ use tempfile::NamedTempFile;
 use tokio::{fs::File, io::AsyncWriteExt, sync::Semaphore, task::spawn_blocking, time::timeout};
 use url::Url;
 
-use super::{Network, Part, Relay, WebConfig, parse_url};
+use super::{LONGEST_SHOWN_URL, Network, Part, Relay, WebConfig, parse_url};
 use crate::{
     decode::{self, Decoded, Page},
     model::ToolSpec,
@@ -112,8 +112,11 @@ impl Fetcher {
         let (_turn, Download { url, content_type, file }) =
             timeout(self.time, downloading).await.map_err(too_slow)??;
 
-        let heading =
-            if url == asked { String::new() } else { format!("[redirected to {}]\n", clip(url.as_str(), 500)) };
+        let heading = if url == asked {
+            String::new()
+        } else {
+            format!("[redirected to {}]\n", clip(url.as_str(), LONGEST_SHOWN_URL))
+        };
         let page = Page { url, content_type, is_plain: arguments.extract_mode == Some(Mode::Text) };
         let text = match decode::page(file.path(), &page).await {
             Ok(Decoded::Text(text)) => text,

@@ -13,3 +13,6 @@ pub mod search;
 pub mod tests;
 
 pub use self::{config::WebConfig, network::Network, part::Part, relay::Relay, rules::parse_url};
+
+/// A site chooses where it redirects to, and must not fill a result with that.
+pub const LONGEST_SHOWN_URL: usize = 500;

@@ -31,6 +31,10 @@ const VERSION: u8 = 5;
 const NO_AUTHENTICATION: u8 = 0;
 const SUCCEEDED: u8 = 0;
 const FAILED: u8 = 1;
+const CONNECT: u8 = 1;
+const IPV4: u8 = 1;
+const NAME: u8 = 3;
+const IPV6: u8 = 4;
 
 /// Serves until it is dropped.
 pub struct Relay {
@@ -91,7 +95,9 @@ async fn serve(mut client: TcpStream, network: Arc<Network>, failures: Arc<Failu
     let (host, port) = timeout(GREETING, read_target(&mut client)).await??;
     let server = network.connect(&host, port).await;
     failures.note((host, port), server.as_ref().err().map(ToString::to_string));
-    client.write_all(&[VERSION, if server.is_ok() { SUCCEEDED } else { FAILED }, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
+    let outcome = if server.is_ok() { SUCCEEDED } else { FAILED };
+    // No client needs the address and port that we connected from, so they are zeros.
+    client.write_all(&[VERSION, outcome, 0, IPV4, 0, 0, 0, 0, 0, 0]).await?;
     copy_bidirectional(&mut client, &mut server?).await?;
     Ok(())
 }
@@ -101,9 +107,9 @@ async fn read_target(client: &mut TcpStream) -> Result<Target> {
     let _methods = read_counted(client).await?;
     client.write_all(&[VERSION, NO_AUTHENTICATION]).await?;
     let host = match client.read_u32().await?.to_be_bytes() {
-        [VERSION, 1, 0, 1] => Host::Ipv4(client.read_u32().await?.into()),
-        [VERSION, 1, 0, 4] => Host::Ipv6(client.read_u128().await?.into()),
-        [VERSION, 1, 0, 3] => {
+        [VERSION, CONNECT, 0, IPV4] => Host::Ipv4(client.read_u32().await?.into()),
+        [VERSION, CONNECT, 0, IPV6] => Host::Ipv6(client.read_u128().await?.into()),
+        [VERSION, CONNECT, 0, NAME] => {
             // Chromium sends addresses as names too.
             let name = String::from_utf8(read_counted(client).await?)?;
             name.parse::<Ipv6Addr>().map(Host::Ipv6).or_else(|_| Host::parse(&name))?

@@ -137,7 +137,8 @@ impl Searcher {
         country: Option<(&str, &str)>,
         period: Option<Period>,
     ) -> RequestBuilder {
-        let ((code, country), (period, braves_period)) = (country.unzip(), period.unzip());
+        let (code, country) = country.unzip();
+        let (period, braves_period) = period.unzip();
         let (url, key) = (self.endpoint.clone(), self.key.expose_secret());
         match self.provider {
             Provider::Brave => (self.http.get(url).header("X-Subscription-Token", key))
@@ -164,18 +165,7 @@ impl Searcher {
         let mut response =
             request.header(ACCEPT, "application/json").timeout(self.time).send().await.map_err(broken)?;
         let status = response.status().as_u16();
-        let advice = match (status, self.provider) {
-            (200, _) => None,
-            (403, Provider::Searxng) => Some("the owner must add json to search.formats in SearXNG's settings"),
-            (429 | 432 | 433 | 402, _) => Some("its rate limit or quota is used up"),
-            (401 | 403, _) => Some("the owner should check tools.web.search.apiKey"),
-            (400 | 422, _) => Some("try a shorter query; if that fails, the owner should check the key"),
-            (500.., _) => Some("try again later"),
-            _ => Some("the owner should check tools.web.search.baseUrl"),
-        };
-        if let Some(advice) = advice {
-            bail!("the search service answered {status}: {advice}");
-        }
+        ensure!(status == 200, "the search service answered {status}: {}", advice(status, self.provider));
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
             ensure!(body.len() + chunk.len() <= LONGEST_ANSWER, "the search service's answer is too long");
@@ -183,6 +173,17 @@ impl Searcher {
         }
         let answer: Answer = serde_json::from_slice(&body).ok().context("the search service's answer is unreadable")?;
         Ok(answer.web.map_or(answer.results, |web| web.results))
+    }
+}
+
+fn advice(status: u16, provider: Provider) -> &'static str {
+    match status {
+        403 if provider == Provider::Searxng => "the owner must add json to search.formats in SearXNG's settings",
+        402 | 429 | 432 | 433 => "its rate limit or quota is used up",
+        401 | 403 => "the owner should check tools.web.search.apiKey",
+        400 | 422 => "try a shorter query; if that fails, the owner should check the key",
+        500.. => "try again later",
+        _ => "the owner should check tools.web.search.baseUrl",
     }
 }
 

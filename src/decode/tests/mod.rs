@@ -109,6 +109,6 @@ fn first_bytes_say_how_to_send_a_file() {
         (b"", Kind::Other),
     ];
     for (head, kind) in cases {
-        assert_eq!(kind_of(head), *kind, "{head:?}");
+        assert_eq!(kind::kind_of(head), *kind, "{head:?}");
     }
 }
