@@ -28,7 +28,13 @@ use crate::home::{create_private_folder, open_private};
 
 /// Goes up with any change to the schema, or to how text becomes chunks and terms.
 const VERSION: i64 = 1;
+
+/// Among much else, a missing table.
+const SQLITE_ERROR: i32 = 1;
 const SQLITE_BUSY: i32 = 5;
+const SQLITE_CORRUPT: i32 = 11;
+const SQLITE_CONSTRAINT: i32 = 19;
+const SQLITE_NOTADB: i32 = 26;
 
 pub(super) struct Index {
     pub(super) connection: SqliteConnection,
@@ -201,13 +207,14 @@ struct OtherVersion;
 
 /// Whether starting afresh would help, as it would not with a full disk or a busy file.
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {
-    // SQLITE_ERROR (a table is missing), CORRUPT, CONSTRAINT and NOTADB.
     let damaged = |error: &sqlx::Error| {
-        matches!(code(error), Some(1 | 11 | 19 | 26)) || matches!(error, sqlx::Error::ColumnDecode { .. })
+        matches!(code(error), Some(SQLITE_ERROR | SQLITE_CORRUPT | SQLITE_CONSTRAINT | SQLITE_NOTADB))
+            || matches!(error, sqlx::Error::ColumnDecode { .. })
     };
     error.is::<OtherVersion>() || error.is::<serde_json::Error>() || error.downcast_ref().is_some_and(damaged)
 }
 
+/// The primary code, which is the low byte of an extended one.
 fn code(error: &sqlx::Error) -> Option<i32> {
     Some(error.as_database_error()?.code()?.parse::<i32>().ok()? & 0xff)
 }

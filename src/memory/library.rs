@@ -74,7 +74,8 @@ impl Library {
 
     /// By keywords alone. The index is asked while the notes are looked at, and again only if one has changed.
     pub async fn find_current(&self, query: &Query, wanted: Wanted) -> Result<Vec<Hit>> {
-        let (listing, mut early) = (self.list(), None);
+        let listing = self.list();
+        let mut early = None;
         if self.file.exists() {
             // The stamps first, so that the hits are at least as new.
             let stamps: HashSet<i64> = self.index().await?.stamps().await?.into_iter().collect();

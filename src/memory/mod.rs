@@ -113,9 +113,7 @@ impl Memory {
 
 fn search_room(files: Files, query: &Query, chunking: Chunking, wanted: Wanted) -> Vec<Hit> {
     let chunks = library::read(files, ROOM_NOTE, chunking);
-    let counts: Vec<Vec<u32>> = chunks.iter().map(|chunk| query.counts(chunk)).collect();
-    let holders = (0..query.terms().count()).map(|term| counts.iter().filter(|counts| counts[term] > 0).count());
-    let ranking = query.against(chunks.len(), chunks.iter().map(|chunk| chunk.text.len()).sum(), holders);
+    let ranking = query.against_chunks(&chunks);
     let candidates: Vec<_> = chunks.into_iter().map(|chunk| Candidate { chunk, likeness: None }).collect();
     hits::best(&candidates, &ranking, wanted)
 }

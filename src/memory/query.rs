@@ -42,8 +42,7 @@ pub(super) struct Ranking<'a> {
 pub fn coverages(query: &str, texts: &[String]) -> Vec<f32> {
     let query = Query::new(query);
     let counts: Vec<Vec<u32>> = texts.iter().map(|text| query.counts_in(&[text])).collect();
-    let holders = (0..query.terms.len()).map(|term| counts.iter().filter(|counts| counts[term] > 0).count());
-    let ranking = query.against(texts.len(), 0, holders);
+    let ranking = query.against_counts(&counts, 0);
     texts.iter().map(|text| ranking.coverage(text)).collect()
 }
 
@@ -75,7 +74,7 @@ impl Query {
     }
 
     /// How often each term occurs in a chunk or its title.
-    pub fn counts(&self, chunk: &Chunk) -> Vec<u32> {
+    fn counts(&self, chunk: &Chunk) -> Vec<u32> {
         self.counts_in(&[&chunk.title(), &chunk.text])
     }
 
@@ -93,6 +92,17 @@ impl Query {
             });
         }
         counts
+    }
+
+    /// For chunks that are in no index.
+    pub fn against_chunks(&self, chunks: &[Chunk]) -> Ranking<'_> {
+        let counts: Vec<Vec<u32>> = chunks.iter().map(|chunk| self.counts(chunk)).collect();
+        self.against_counts(&counts, chunks.iter().map(|chunk| chunk.text.len()).sum())
+    }
+
+    fn against_counts(&self, counts: &[Vec<u32>], bytes: usize) -> Ranking<'_> {
+        let holders = (0..self.terms.len()).map(|term| counts.iter().filter(|counts| counts[term] > 0).count());
+        self.against(counts.len(), bytes, holders)
     }
 
     /// `holders` says, for each term, how many of the chunks hold it.

@@ -95,9 +95,8 @@ impl Change<'_> {
                 let account = app.accounts.iter().find(is_wanted).filter(|account| account.is_served);
                 if let Some(to) = &settings.to {
                     let Some(account) = account else { return Ok(None) };
-                    return self
-                        .room(agent, account, &to.as_str().map_or_else(|| to.to_string(), str::to_owned), grants)
-                        .await;
+                    let to = to.as_str().map_or_else(|| to.to_string(), str::to_owned);
+                    return self.named_chat(agent, account, &to, grants).await;
                 }
                 account
             }
@@ -107,7 +106,7 @@ impl Change<'_> {
     }
 
     /// A beat in a room is no one's but the room's: guests can write its list, so it has no owner's rights.
-    async fn room(
+    async fn named_chat(
         &mut self,
         agent: &Arc<Agent>,
         account: &Arc<Account>,
@@ -128,7 +127,10 @@ impl Change<'_> {
                 origin.message.venue = known.trusted.venue.server().cloned().map_or(Venue::Group, Venue::Channel)
             }
             None if !account.connector.has_servers => origin.message.venue = Venue::Group,
-            None => return Ok(None).inspect(|_| warn!("no heartbeat until someone has written in {to}")),
+            None => {
+                warn!("no heartbeat until someone has written in {to}");
+                return Ok(None);
+            }
         }
         if origin.message.venue != Venue::Direct {
             origin.message.sender = Sender { id: owner, kind: SenderKind::Person, roles: Vec::new() };

@@ -18,7 +18,10 @@ impl App {
         // The first node keeps it, so one that merely joins is no start.
         let Some(claim) = self.store.claim("boot").await? else { return Ok(()) };
         std::mem::forget(claim);
-        for agent in self.agents.iter().filter(|_| self.config.settings.hooks.runs_boot_file()) {
+        if !self.config.settings.hooks.runs_boot_file() {
+            return Ok(());
+        }
+        for agent in &self.agents {
             let list = agent.workspace.files(&Scope::Private).read_text(Path::new("BOOT.md"));
             let list =
                 list.inspect_err(|error| warn!("cannot read BOOT.md: {error}")).ok().flatten().map(text::unix_lines);
@@ -26,7 +29,8 @@ impl App {
             let most = Limit::Characters(self.config.settings.agents.defaults.bootstrap_max_chars);
             let list = text::head_and_tail(&list, most).unwrap_or(list);
 
-            let (session, mut change) = (Scope::Private.first_session(&agent.id).aside("boot"), self.change().await?);
+            let session = Scope::Private.first_session(&agent.id).aside("boot");
+            let mut change = self.change().await?;
             let grants = change.db.grants().await?;
             if let Some((account, owner)) = self.find_owner(Some(agent), None, &grants)
                 && change.db.count_waiting(&session).await? == 0

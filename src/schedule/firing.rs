@@ -41,7 +41,8 @@ impl App {
             for mut job in change.db.due_jobs(now, passed_over, JOBS_IN_A_TRANSACTION).await? {
                 let ours_at = job.next_at.filter(|_| !self.serves(&job, role)).map(|due| due + HEAD_START);
                 if ours_at > Some(now) {
-                    (passed_over, look_again) = (passed_over + 1, look_again.or(ours_at));
+                    passed_over += 1;
+                    look_again = look_again.or(ours_at);
                     continue;
                 }
                 job.next_at = job.plan.rule.next_after(now, job.plan.zone);
@@ -67,7 +68,8 @@ impl Change<'_> {
             let run = self.db.begin_run(job.id, now, "").await?;
             return self.fail_run(run, "its chat or its maker is no longer let in").await.map(|()| true);
         };
-        let (session, runs) = (origin.session.aside(&format!("job-{}", job.id)), self.db.runs(job.id).await?);
+        let session = origin.session.aside(&format!("job-{}", job.id));
+        let runs = self.db.runs(job.id).await?;
         let lane = Lane { account: origin.account.clone(), recipient: origin.recipient() };
         if let Some(last) = runs.iter().find(|run| run.outcome != SKIPPED)
             && (self.db.count_waiting(&session).await? > 0 || self.db.is_undelivered(last.id, &lane).await?)
@@ -117,19 +119,14 @@ impl Change<'_> {
         let Some(id) = self.db.end_run(run, &format!("failed: {why}"), true).await? else { return Ok(()) };
         let runs = self.db.runs(id).await?;
         let failures = runs.iter().filter(|run| run.outcome != SKIPPED).take_while(|run| run.has_failed).count();
-        let Some(job) =
-            self.db.job(id).await?.filter(|job| job.next_at.is_some() && failures >= FAILURES_BEFORE_A_PAUSE)
-        else {
+        if failures < FAILURES_BEFORE_A_PAUSE {
             return Ok(());
-        };
+        }
+        let Some(job) = self.db.job(id).await?.filter(|job| job.next_at.is_some()) else { return Ok(()) };
         let (app, origin) = (self.app, &job.plan.origin);
         let notice = app.voice.job_paused(id, failures, &escape(why));
-        self.tell_owner_of(
-            app.agent(&origin.agent).map(AsRef::as_ref),
-            app.served(&origin.account).map(AsRef::as_ref),
-            notice,
-        )
-        .await?;
+        let (agent, account) = (app.agent(&origin.agent), app.served(&origin.account));
+        self.tell_owner_of(agent.map(AsRef::as_ref), account.map(AsRef::as_ref), notice).await?;
         self.db.save_job(&Job { next_at: None, is_paused: true, ..job }).await
     }
 }

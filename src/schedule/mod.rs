@@ -23,6 +23,7 @@ use crate::{app::App, startup::Role};
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.
 const LONGEST_NAP: Duration = Duration::from_secs(60);
+const AFTER_A_FAILURE: TimeDelta = TimeDelta::seconds(5);
 
 impl App {
     /// Only the bot has a heartbeat. The terminal chat keeps jobs going too, since it may be all that runs.
@@ -30,7 +31,7 @@ impl App {
         loop {
             let next = self.tick(Utc::now(), role).await.unwrap_or_else(|error| {
                 error!("cannot run the schedule: {error:#}");
-                Some(Utc::now() + TimeDelta::seconds(5))
+                Some(Utc::now() + AFTER_A_FAILURE)
             });
             tokio::select! {
                 () = self.schedule_changed.notified() => {}
@@ -45,8 +46,10 @@ impl App {
         if self.config.settings.cron.enabled {
             times.extend(self.fire_due_jobs(now, role).await?);
         }
-        for agent in self.agents.iter().filter(|_| role == Role::Bot) {
-            times.extend(self.beat_if_due(agent, now).await?);
+        if role == Role::Bot {
+            for agent in &self.agents {
+                times.extend(self.beat_if_due(agent, now).await?);
+            }
         }
         Ok(times.into_iter().min())
     }

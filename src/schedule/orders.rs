@@ -17,6 +17,8 @@ use crate::{
 };
 
 const LONGEST_TEXT: usize = 4000;
+const LONGEST_NAME: usize = 80;
+const LONGEST_QUOTE: usize = 200;
 const MOST_LISTED: u32 = 200;
 
 /// What is left out stays as it is.
@@ -64,6 +66,10 @@ impl Order {
         Wish { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
     }
 
+    fn name(&self) -> Option<String> {
+        given(&self.name).map(|name| text::clip(name, LONGEST_NAME).into_owned())
+    }
+
     fn payload(&self, app: &App, agent: &Agent, before: Option<&Payload>) -> Result<Payload> {
         let (model, thinking) = match before {
             Some(Payload::Prompt { model, thinking, .. }) => (model.clone(), *thinking),
@@ -95,14 +101,15 @@ impl Change<'_> {
         ensure!(self.app.config.settings.cron.enabled, "jobs are turned off by cron.enabled, so it would never run");
         let agent = self.app.agent(&maker.agent).context("there is no such agent")?;
         let zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
-        let (rule, payload) = (Rule::parse(&order.wish(), zone, now)?, order.payload(self.app, agent, None)?);
-        let name = given(&order.name).map(|name| text::clip(name, 80).into_owned());
-        let plan = Plan { name, rule, zone, payload, origin: maker.clone() };
+        let rule = Rule::parse(&order.wish(), zone, now)?;
+        let payload = order.payload(self.app, agent, None)?;
+        let plan = Plan { name: order.name(), rule, zone, payload, origin: maker.clone() };
         self.check_rights(maker, &plan, now)?;
-        self.check_room_for_job(maker).await?;
+        self.check_job_limit(maker).await?;
         let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
         self.afterwards(|app| app.schedule_changed.notify_one());
-        let (id, is_paused) = (self.db.add_job(&plan, next_at).await?, order.enabled == Some(false));
+        let id = self.db.add_job(&plan, next_at).await?;
+        let is_paused = order.enabled == Some(false);
         let job = Job { id, next_at: (!is_paused).then_some(next_at), is_paused, plan };
         if is_paused {
             self.db.save_job(&job).await?;
@@ -116,25 +123,26 @@ impl Change<'_> {
         let (plan, wish) = (&mut job.plan, order.wish());
         let payload = order.payload(self.app, agent, Some(&plan.payload))?;
         // Or private words could be put where a room will hear them.
-        let changes_words = payload != plan.payload || given(&order.name).is_some();
+        let changes_words = payload != plan.payload || order.name().is_some();
         ensure!(
             !changes_words || asker.scope == plan.origin.scope,
             "a job's words can be changed only in the chat that it goes to"
         );
         plan.payload = payload;
         plan.origin.is_tainted |= changes_words && asker.is_tainted;
-        plan.name = given(&order.name).map(|name| text::clip(name, 80).into_owned()).or(plan.name.take());
+        plan.name = order.name().or(plan.name.take());
         plan.zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or(plan.zone);
         let has_new_time = wish.at.or(wish.every).or(wish.cron).is_some();
         if has_new_time {
             plan.rule = Rule::parse(&wish, plan.zone, now)?;
         }
         if changes_words && asker.from_owner {
-            (plan.origin.from_owner, plan.origin.message.sender) = (true, asker.message.sender.clone());
+            plan.origin.from_owner = true;
+            plan.origin.message.sender = asker.message.sender.clone();
         }
         self.check_rights(asker, plan, now)?;
         if job.next_at.is_none() && !job.is_paused {
-            self.check_room_for_job(&plan.origin).await?;
+            self.check_job_limit(&plan.origin).await?;
         }
 
         job.is_paused = order.enabled.map_or(job.is_paused, |enabled| !enabled);
@@ -167,15 +175,12 @@ impl Change<'_> {
     pub async fn list_jobs(&mut self, asker: &Origin, id: Option<i64>) -> Result<String> {
         if let Some(id) = id {
             let job = self.visible_job(asker, id).await?;
-            let runs = self
-                .db
-                .runs(id)
-                .await?
-                .into_iter()
-                .map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
+            let runs = self.db.runs(id).await?;
+            let runs = runs.iter().map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
             return Ok(describe(&job, asker) + &runs.collect::<String>());
         }
         let (first, last) = match asker.scope {
+            // All the keys that begin with `agent:`, since `;` follows `:`.
             Scope::Private => (SessionKey(format!("{}:", asker.agent)), SessionKey(format!("{};", asker.agent))),
             Scope::Shared(_) => (asker.chat(), asker.chat()),
         };
@@ -187,7 +192,8 @@ impl Change<'_> {
 
     async fn visible_job(&mut self, asker: &Origin, id: i64) -> Result<Job> {
         let is_visible = |job: &Job| {
-            job.plan.origin.agent == asker.agent && [&Scope::Private, &job.plan.origin.scope].contains(&&asker.scope)
+            job.plan.origin.agent == asker.agent
+                && (asker.scope == Scope::Private || asker.scope == job.plan.origin.scope)
         };
         self.db.job(id).await?.filter(is_visible).with_context(|| format!("there is no job {id}"))
     }
@@ -211,7 +217,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    async fn check_room_for_job(&mut self, origin: &Origin) -> Result<()> {
+    async fn check_job_limit(&mut self, origin: &Origin) -> Result<()> {
         let (most, chat) = (self.app.config.settings.limits.jobs_in_room, origin.chat());
         let is_full = origin.scope != Scope::Private && self.db.jobs(&chat, &chat, most).await?.len() >= most as usize;
         ensure!(!is_full, "this chat has its {most} jobs; remove one first");
@@ -221,13 +227,15 @@ impl Change<'_> {
 
 /// On one line, with all that was typed in quotes.
 pub fn describe(job: &Job, asker: &Origin) -> String {
-    let (plan, quoted) = (&job.plan, |typed: &str| serde_json::Value::from(text::clip(typed, 200)).to_string());
+    let plan = &job.plan;
+    let quoted = |typed: &str| serde_json::Value::from(text::clip(typed, LONGEST_QUOTE)).to_string();
     let mut parts = vec![format!("Job {}", job.id)];
     parts.extend(plan.name.as_deref().map(quoted));
     parts.push(plan.rule.describe(plan.zone));
     parts.push(match job.next_at {
         Some(next) => format!("next {}", clock::local(next, plan.zone)),
-        None => if job.is_paused { "paused" } else { "done" }.to_owned(),
+        None if job.is_paused => "paused".into(),
+        None => "done".into(),
     });
     if let Scope::Shared(room) = &plan.origin.scope
         && asker.scope == Scope::Private
