@@ -1,11 +1,11 @@
-//! `cron`.
+//! `cron`: reminders and jobs, by the rules in `schedule`.
 
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Caller;
+use super::{Caller, Output, has_rooms};
 use crate::{
     app::Change,
     model::ToolSpec,
@@ -63,7 +63,7 @@ pub async fn run(
     change: &mut Change<'_>,
     caller: &Caller<'_>,
     Arguments { action, id, order }: Arguments,
-) -> Result<String> {
+) -> Result<Output> {
     let (asker, now) = (&caller.origin, Utc::now());
     let id = id.as_i64().or_else(|| id.as_str()?.trim().parse().ok()).filter(|id| *id > 0);
     let needed = id.context("give the job's id, which list shows");
@@ -72,13 +72,22 @@ pub async fn run(
         !is_job || matches!(action, Action::List | Action::Remove),
         "a job cannot add, change or run jobs; do its work now"
     );
-    match action {
-        Action::Add => Ok(describe(&change.add_job(asker, &order, now).await?, asker)),
-        Action::List => change.list_jobs(asker, id).await,
-        Action::Update => Ok(describe(&change.update_job(asker, needed?, &order, now).await?, asker)),
-        Action::Remove => change.remove_job(asker, needed?).await.map(|()| "Removed.".into()),
-        Action::Run => {
-            change.run_job(asker, needed?, now).await.map(|()| "Started. It delivers its own result.".into())
+    // Guests write the words of their rooms' jobs.
+    let (text, quotes_guests) = match action {
+        Action::Add => (describe(&change.add_job(asker, &order, now).await?, asker), false),
+        Action::List => (change.list_jobs(asker, id).await?, has_rooms(change).await?),
+        Action::Update => {
+            let job = change.update_job(asker, needed?, &order, now).await?;
+            (describe(&job, asker), job.plan.origin.scope != asker.scope)
         }
-    }
+        Action::Remove => {
+            change.remove_job(asker, needed?).await?;
+            ("Removed.".into(), false)
+        }
+        Action::Run => {
+            change.run_job(asker, needed?, now).await?;
+            ("Started. It delivers its own result.".into(), false)
+        }
+    };
+    Ok(Output::text(text, quotes_guests))
 }

@@ -48,7 +48,7 @@ pub async fn carry_out(caller: &Caller<'_>, order: Order) -> Result<Output> {
     // It may print a page. Where every command may use the network unasked, asking about addresses guards nothing.
     let is_outside = (confinement.network || order.is_unconfined()) && !caller.situation.agent.exec.allows_all();
     let text = caller.app.kit.shell.exec(caller.session.as_str(), &confinement, order).await?;
-    Ok(if is_outside { Output::Outside(text) } else { Output::Text(text) })
+    Ok(Output::text(text, is_outside))
 }
 
 pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Result<Output> {

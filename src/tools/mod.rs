@@ -37,7 +37,6 @@ use pinchbot_common::UserId;
 pub use policy::{Entry, Layer, Policies, Policy, Profile, Withheld};
 pub use provenance::Inputs;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 pub use table::Tool;
 use tokio::task::spawn_blocking;
 
@@ -94,6 +93,18 @@ pub enum Output {
     Needs(Deed),
 }
 
+impl Output {
+    fn text(text: String, is_outside: bool) -> Self {
+        if is_outside { Self::Outside(text) } else { Self::Text(text) }
+    }
+
+    /// From outside if it opens by saying that others wrote it.
+    fn by_heading(text: String) -> Self {
+        let is_outside = text.starts_with(read::BY_GUESTS);
+        Self::text(text, is_outside)
+    }
+}
+
 /// Whether calls to it change nothing, and so may run side by side.
 pub fn only_reads(situation: &Situation, call: &ToolCall) -> bool {
     find(situation, call).map_or_else(|| plugins::only_reads(situation, call), Tool::only_reads)
@@ -139,7 +150,7 @@ async fn dispatch(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
         Tool::Process => {
             caller.app.kit.shell.process(caller.session.as_str(), arguments(call)?).await.map(Output::Text)
         }
-        Tool::Read => on_disk(situation, call, read::run).await.map(by_its_heading),
+        Tool::Read => on_disk(situation, call, read::run).await.map(Output::by_heading),
         Tool::WebFetch => web::fetch(caller, call).await,
         Tool::WebSearch => web::search(caller, arguments(call)?).await,
         Tool::Write => on_disk(situation, call, |it, write| write::plan(it.files(), write)).await.map(one_edit),
@@ -151,28 +162,24 @@ async fn dispatch(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     }
 }
 
-/// A text that opens by saying that others wrote it is from outside.
-fn by_its_heading(text: String) -> Output {
-    if text.starts_with(read::BY_GUESTS) { Output::Outside(text) } else { Output::Text(text) }
+async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    match tool {
+        Tool::AgentsList => Ok(Output::Text(subagents::agents(change, caller))),
+        Tool::Canvas => canvas::run(change, caller, arguments(call)?).await.map(Output::Text),
+        Tool::Cron => cron::run(change, caller, arguments(call)?).await,
+        Tool::SessionStatus => sessions::status(change, caller).await.map(Output::Text),
+        Tool::SessionsHistory => sessions::history(change, caller, arguments(call)?).await.map(Output::by_heading),
+        Tool::SessionsList => sessions::list(change, caller, arguments(call)?).await,
+        Tool::SessionsSend => sessions::send(change, caller, arguments(call)?).await,
+        Tool::SessionsSpawn => subagents::spawn(change, caller, arguments(call)?).await.map(Output::Text),
+        Tool::Subagents => subagents::manage(change, caller, arguments(call)?).await.map(Output::Text),
+        _ => bail!("there is no such tool"),
+    }
 }
 
-async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
-    let text = match tool {
-        Tool::AgentsList => subagents::agents(change, caller),
-        Tool::Canvas => canvas::run(change, caller, arguments(call)?).await?,
-        Tool::Cron => cron::run(change, caller, arguments(call)?).await?,
-        Tool::SessionsHistory => sessions::history(change, caller, arguments(call)?).await?,
-        Tool::SessionsList => sessions::list(change, caller, arguments(call)?).await?,
-        Tool::SessionsSend => return sessions::send(change, caller, arguments(call)?).await,
-        Tool::SessionsSpawn => subagents::spawn(change, caller, arguments(call)?).await?,
-        Tool::Subagents => subagents::manage(change, caller, arguments(call)?).await?,
-        Tool::SessionStatus => sessions::status(change, caller).await?,
-        _ => bail!("there is no such tool"),
-    };
-    // The owner's lists hold what guests have written in their jobs and in their groups' titles.
-    let is_list = tool == Tool::SessionsList || (tool == Tool::Cron && arguments::<Value>(call)?["action"] == "list");
-    let quotes_guests = is_list && caller.app.allows_a_room(&*change.db.grants().await?);
-    Ok(if quotes_guests { Output::Outside(text) } else { by_its_heading(text) })
+async fn has_rooms(change: &mut Change<'_>) -> Result<bool> {
+    let grants = change.db.grants().await?;
+    Ok(change.app.allows_a_room(&grants))
 }
 
 async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(

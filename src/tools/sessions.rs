@@ -7,7 +7,7 @@ use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Output, read::BY_GUESTS};
+use super::{Caller, Output, has_rooms, read::BY_GUESTS};
 use crate::{
     app::Change,
     clock,
@@ -78,7 +78,7 @@ fn visible(caller: &Caller, typed: &str) -> Result<SessionKey> {
     Ok(key)
 }
 
-pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<String> {
+pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
     let most = arguments.limit.unwrap_or(USUAL_LIMIT).clamp(1, MOST_LISTED);
     let mut lines = Vec::new();
     for (key, active_at) in change.db.sessions_within(&reach(caller), most).await? {
@@ -87,7 +87,8 @@ pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
         let title = title.map(|title| header::quoted(&title, LONGEST_TITLE)).unwrap_or_default();
         lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, caller.situation.zone)));
     }
-    Ok(lines.join("\n"))
+    // Guests write their groups' titles.
+    Ok(Output::text(lines.join("\n"), has_rooms(change).await?))
 }
 
 pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<String> {
