@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -44,11 +44,10 @@ fn replace(text: &str, old: &str, new: &str) -> Result<String> {
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let as_in_file = |typed: &str| typed.replace("\r\n", "\n").replace('\n', ending);
     let old = Some(as_in_file(old)).filter(|converted| text.contains(converted)).unwrap_or_else(|| old.to_owned());
-    match text.matches(&old).count() {
-        0 => bail!("oldText is not in the file"),
-        1 => Ok(text.replace(&old, &as_in_file(new))),
-        _ => bail!("oldText occurs more than once; include more of the text around it"),
-    }
+    let first = text.find(&old).context("oldText is not in the file")?;
+    // A count of matches would miss those that overlap.
+    ensure!(text.rfind(&old) == Some(first), "oldText occurs more than once; include more of the text around it");
+    Ok(text.replace(&old, &as_in_file(new)))
 }
 
 #[cfg(test)]
@@ -61,6 +60,7 @@ mod tests {
             ("a\nb\n", "b", "c", "a\nc\n"),
             ("a\r\nb\r\n", "\nb", "\nc\nd", "a\r\nc\r\nd\r\n"),
             ("a a", "a", "b", "oldText occurs more than once; include more of the text around it"),
+            ("a\na\na", "a\na", "b", "oldText occurs more than once; include more of the text around it"),
             ("a", "z", "b", "oldText is not in the file"),
             ("a", "", "b", "oldText is empty"),
         ];
