@@ -77,7 +77,7 @@ impl Memory {
         }
     }
 
-    /// The best passages first. The best scores 1, and the others a share of that.
+    /// The best passages first. Models write 0 for a `most` that they do not mean to give.
     pub async fn search(
         &self,
         scope: &Scope,
@@ -86,7 +86,7 @@ impl Memory {
         min_score: Option<f32>,
     ) -> Result<Vec<Hit>> {
         let wanted = Wanted {
-            most: most.unwrap_or(self.defaults.max_results).min(MOST_HITS),
+            most: most.filter(|most| *most > 0).unwrap_or(self.defaults.max_results).min(MOST_HITS),
             min_score: min_score.unwrap_or(self.defaults.min_score),
             weights: self.defaults.hybrid,
         };

@@ -100,3 +100,9 @@ async fn a_hit_is_one_short_passage_with_its_true_lines() {
     let [hit] = &hits(&memory, "风筝").await[..] else { panic!("not one hit in a long line") };
     assert!(hit.snippet.contains("风筝") && hit.snippet.len() <= 720 && hit.last_line == 1);
 }
+
+#[tokio::test]
+async fn asking_for_no_hits_gives_the_usual_number() {
+    let desk = Desk::new(&[("MEMORY.md", "The kite is teal.")]);
+    assert_eq!(desk.memory().search(&Scope::Private, "kite", Some(0), None).await.unwrap().len(), 1);
+}
