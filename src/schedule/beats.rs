@@ -76,7 +76,12 @@ impl Change<'_> {
     }
 
     /// `None` while there is no one to tell.
-    async fn target(&mut self, agent: &Arc<Agent>, settings: &Heartbeat, grants: &Grants) -> Result<Option<Origin>> {
+    pub(super) async fn target(
+        &mut self,
+        agent: &Arc<Agent>,
+        settings: &Heartbeat,
+        grants: &Grants,
+    ) -> Result<Option<Origin>> {
         let app = self.app;
         let preferred = match settings.target.as_deref().unwrap_or("owner") {
             "owner" | "none" => None,
@@ -116,11 +121,11 @@ impl Change<'_> {
         let (chat, topic) =
             to.split_once(":topic:").map_or((to, None), |(chat, topic)| (chat, Some(ThreadId::new(topic))));
         let (id, owners) = (Id::parse(chat).value, agent.owners(account, grants));
+        if owners.contains(&UserId::new(&id)) {
+            return Ok(Some(Origin::of_owner(&agent.id, &account.name, UserId::new(&id))));
+        }
         let Some(owner) = owners.first().cloned() else { return Ok(None) };
         let mut origin = Origin::of_owner(&agent.id, &account.name, owner.clone());
-        if owners.contains(&UserId::new(&id)) {
-            return Ok(Some(origin));
-        }
         match self.db.sample_of(&account.name, &ChatId::new(&id)).await? {
             Some(known) if known.trusted.venue == Venue::Direct => origin.message = known.trusted,
             Some(known) => {

@@ -7,14 +7,21 @@ use pinchbot_common::{Body, ChatId, MessageId, UserId};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{app::Keys, clock, home::Home, startup::Startup, store::Origin, terminal};
+use crate::{
+    app::Keys,
+    clock,
+    home::Home,
+    startup::Startup,
+    store::{Origin, Recipient},
+    terminal,
+};
 
 const NO_BEATS: &str = "every: '0m'";
 
 fn home(heartbeat: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let config = format!(
-        "{{ commands: {{ ownerAllowFrom: ['telegram:1'] }},
+        "{{ commands: {{ ownerAllowFrom: ['telegram:1', 'telegram:2'] }},
             agents: {{ defaults: {{ userTimezone: 'Asia/Tokyo', heartbeat: {{ {heartbeat} }} }} }} }}"
     );
     fs::write(folder.path().join("pinchbot.json"), config).unwrap();
@@ -157,15 +164,29 @@ async fn skipped_runs_between_failures_do_not_save_a_job_from_being_paused() {
     }
 }
 
+async fn start_on_telegram(home: &TempDir) -> Arc<App> {
+    let startup = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap();
+    startup.agents[0].workspace.add_templates(crate::notice::Voice::English).unwrap();
+    let mut accounts = startup.accounts(Role::Visitor).unwrap();
+    (accounts[0].is_served, accounts[0].platform) = (true, Arc::new(terminal::Terminal::default()));
+    App::open(startup, accounts).await.unwrap()
+}
+
+#[tokio::test]
+async fn a_beat_goes_to_the_one_of_the_owners_accounts_that_is_named() {
+    let home = home("target: 'telegram', to: 2");
+    let app = start_on_telegram(&home).await;
+    let (agent, mut change) = (&app.agents[0], app.change().await.unwrap());
+    let grants = change.db.grants().await.unwrap();
+    let origin = change.target(agent, agent.heartbeat.as_ref().unwrap(), &grants).await.unwrap().unwrap();
+    assert_eq!(origin.recipient(), Recipient::Person(UserId::new(2)));
+}
+
 /// The hours, in the owner's zone, at which a day's beats were due to ask the model.
 async fn beats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
     let home = home(&format!("target: 'telegram', {settings}"));
-    let startup = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap();
-    startup.agents[0].workspace.add_templates(crate::notice::Voice::English).unwrap();
+    let app = start_on_telegram(&home).await;
     list.iter().for_each(|list| fs::write(home.path().join("workspace/HEARTBEAT.md"), list).unwrap());
-    let mut accounts = startup.accounts(Role::Visitor).unwrap();
-    (accounts[0].is_served, accounts[0].platform) = (true, Arc::new(terminal::Terminal::default()));
-    let app = App::open(startup, accounts).await.unwrap();
     app.boot().await.unwrap();
 
     let (mut now, mut hours) = (at("01-04T15:00"), Vec::new());
