@@ -78,6 +78,15 @@ impl SandboxConfig {
         Self { mode: self.mode, workspace_access: self.workspace_access, network: Some(false), ..Self::default() }
     }
 
+    /// What is wrong with a `workspaceAccess` that looks like a limit and is none.
+    pub fn warning(&self) -> Option<&'static str> {
+        let is_limit = self.workspace_access.is_some_and(|access| access != Access::Write);
+        (is_limit && self.mode == Some(Mode::Off)).then_some(
+            "mode \"off\" makes workspaceAccess count for nothing, so commands and file tools can write the workspace; \
+            remove mode to limit them",
+        )
+    }
+
     fn was_contained(&self, is_main_session: bool) -> bool {
         self.mode == Some(Mode::All) || self.mode == Some(Mode::NonMain) && !is_main_session
     }

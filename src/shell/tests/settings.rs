@@ -52,6 +52,22 @@ fn openclaws_sandbox_block_gives_no_more_than_it_did_there() {
 }
 
 #[test]
+fn a_limit_that_mode_off_undoes_is_warned_of() {
+    let cases = [
+        ("{mode: 'off', workspaceAccess: 'ro'}", "{}", true),
+        ("{workspaceAccess: 'none'}", "{mode: 'off'}", true),
+        ("{mode: 'off', workspaceAccess: 'rw'}", "{workspaceAccess: 'ro'}", false),
+        ("{mode: 'all'}", "{mode: 'off', workspaceAccess: 'ro'}", false),
+        ("{workspaceAccess: 'ro'}", "{}", false),
+        ("{mode: 'off'}", "{}", false),
+    ];
+    for (own, defaults, is_warned) in cases {
+        let [agent, usual]: [SandboxConfig; 2] = [own, defaults].map(|text| json5::from_str(text).unwrap());
+        assert_eq!(agent.over(&usual).warning().is_some(), is_warned, "{own} over {defaults}");
+    }
+}
+
+#[test]
 fn a_room_loses_its_own_folder_only_to_a_read_only_container() {
     let cases = [
         ("{workspaceAccess: 'ro'}", Access::Write),
