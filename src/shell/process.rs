@@ -67,7 +67,9 @@ impl Shell {
             Action::Poll => {
                 let job = job()?;
                 job.wait(Duration::from_millis(arguments.timeout.unwrap_or_default()).min(LONGEST_POLL)).await;
-                with_status(&job.take_unread(), &job.status())
+                // The status first, or a job could print and end in between, and its last words be missed.
+                let status = job.status();
+                with_status(&job.take_unread(), &status)
             }
             Action::Log => {
                 let job = job()?;
