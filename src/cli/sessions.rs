@@ -102,7 +102,7 @@ async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
 
 async fn show(app: &App, typed: &str, most: u16) -> Result<(Vec<String>, Value)> {
     let (_, key) = find(app, typed).await?;
-    let mut db = app.store.read().await;
+    let db = app.store.read().await;
     let from = db.session(&key).await?.marks.history_from;
     let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(Message::role_and_text).collect();
     let blocks = said.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), harmless(text)));

@@ -47,7 +47,7 @@ pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<C
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (app, out) = (App::visit(home).await?, &mut io::stdout());
     let (is_running, accounts) = (health::is_running(&app).await?, accounts_in_use(&app).await?);
-    let mut db = app.store.read().await;
+    let db = app.store.read().await;
     let (grants, approvals) = (db.claims().await?, db.open_approvals().await?);
     let (inbox, outbox) = db.queues().await?;
     let jobs = db.due_jobs(DateTime::<Utc>::MAX_UTC, 0, JOBS_SHOWN).await?;

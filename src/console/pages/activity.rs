@@ -14,7 +14,7 @@ const NOTHING: &str = "No message has arrived. If one should have, “pinchbot d
 
 pub async fn show(visit: Visit) -> Answer {
     let (filter, clock) = (Filter { most: SHOWN, ..Filter::default() }, visit.clock());
-    let entries = why::recent(&mut *visit.app.store.read().await, visit.app.voice, &filter).await?;
+    let entries = why::recent(&*visit.app.store.read().await, visit.app.voice, &filter).await?;
     let class = |tone| match tone {
         Tone::Good => "good",
         Tone::Bad => "bad",

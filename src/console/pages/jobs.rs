@@ -19,7 +19,7 @@ const LONGEST_EXCERPT: usize = 200;
 
 pub async fn show(visit: Visit) -> Answer {
     let [first, last] = SessionKey::bounds_of(&visit.agent.id);
-    let (mut db, mut jobs, clock) = (visit.app.store.read().await, Vec::new(), visit.clock());
+    let (db, mut jobs, clock) = (visit.app.store.read().await, Vec::new(), visit.clock());
     for job in db.jobs(&first, &last, SHOWN as u32).await? {
         jobs.push((db.runs(job.id).await?.into_iter().next(), job));
     }
