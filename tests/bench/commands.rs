@@ -5,11 +5,14 @@ use std::time::Instant;
 use pinchbot::shell::{Arguments, Confinement, Decision, Shell};
 use tokio::process::Command;
 
-use crate::measure::{SAMPLES, percentiles};
+use crate::{
+    harness,
+    measure::{SAMPLES, percentiles},
+};
 
 /// The kinds take turns, so that a busy moment costs them all alike.
 pub async fn start() -> String {
-    let shell = Shell::using(env!("CARGO_BIN_EXE_pinchbot").into(), Vec::new(), drop);
+    let shell = Shell::using(harness::binary(), Vec::new(), drop);
     if let Err(why) = shell.sandbox().await {
         return format!("No sandbox here: {why}");
     }

@@ -2,17 +2,13 @@
 
 use std::time::Instant;
 
-use serde_json::json;
-
 use crate::{harness::console::Console, long_used, measure, scene};
 
 const TURNS_IN_THE_CHAT: usize = 100;
 
 pub async fn pages(messages: usize) -> String {
-    let mut bot = long_used::install(messages).await;
-    assert!(bot.stop().await.success());
-    bot.configure(json!({"console": {"enabled": true, "listen": "127.0.0.1:0"}}));
-    bot.start().await;
+    let bot = long_used::install(scene::bot().with_console(), messages).await;
+    let past_prompt = format!("prompt?turn={}", long_used::latest_turn(&bot).await.1);
     let console = bot.console().await;
     for turn in 0..TURNS_IN_THE_CHAT {
         bot.model.otherwise(format!("{} Answer {turn}.", scene::prose(400)).as_str());
@@ -20,7 +16,7 @@ pub async fn pages(messages: usize) -> String {
         console.until("chat", &format!("Answer {turn}.")).await;
     }
     let mut results = Vec::new();
-    for page in Console::PAGES {
+    for page in Console::PAGES.into_iter().chain([&*past_prompt, "usage?days=90", "workspace?path=SOUL.md", "avatar"]) {
         let mut times = Vec::new();
         for _ in 0..measure::SAMPLES {
             let start = Instant::now();

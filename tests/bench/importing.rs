@@ -1,8 +1,7 @@
 //! Importing 200 kB for each session. All are rooms and all that was said is kept, which is the most work.
 
 use std::{
-    fs,
-    process::{Command, Stdio},
+    process::Stdio,
     time::{Duration, Instant},
 };
 
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{
     harness::{OWNER, fresh_group},
     importing_state::{OpenClaw, Release, answers},
-    scene,
+    measure, scene,
 };
 
 const TURNS: usize = 50;
@@ -33,24 +32,18 @@ async fn import(release: Release, sessions: usize) -> String {
         openclaw.session(&format!("telegram:group:{}", fresh_group()), json!({}), said.clone()).await;
     }
 
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pinchbot"));
-    command.args(["import", "openclaw", "--json", "--owner", &format!("telegram:{OWNER}"), "--from"]);
-    command.arg(&openclaw.folder).env_clear().env("PINCHBOT_HOME", openclaw.bot.path(""));
+    let owner = format!("telegram:{OWNER}");
+    let mut command = openclaw.bot.command(&["import", "openclaw", "--json", "--owner", &owner]);
     let (start, mut peak) = (Instant::now(), 0.0);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     while child.try_wait().unwrap().is_none() {
-        peak = peak_mebibytes(child.id()).unwrap_or(peak);
+        peak = measure::peak_mebibytes(child.id()).unwrap_or(peak);
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
     let time = start.elapsed();
     let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(report["imported"]["messages"], sessions * TURNS * 2);
-    assert!(fs::metadata(openclaw.bot.path("pinchbot.db")).unwrap().len() > (sessions * TURNS * 2 * CHARACTERS) as u64);
+    let stored = openclaw.bot.count_rows("SELECT sum(length(message)) FROM history").await;
+    assert!(stored > (sessions * TURNS * 2 * CHARACTERS) as i64, "not all that was said is kept");
     format!("{:.1} s for {} MB; {peak:.1} MiB at the peak", time.as_secs_f64(), bytes / 1_000_000)
-}
-
-/// `None` once the process has ended.
-fn peak_mebibytes(pid: u32) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
 }

@@ -34,7 +34,7 @@ pub async fn chatter(messages: usize) -> String {
 
 /// Each is a guest in a chat of their own, with a socket: `ulimit -n` must be well above their number.
 pub async fn waiting_turns(turns: usize) -> String {
-    let bot = scene::bot().open().config(json!({"agents": {"defaults": {"maxConcurrent": turns}}})).start().await;
+    let bot = scene::bot().open().defaults(json!({"maxConcurrent": turns})).start().await;
     bot.model.otherwise(Step::text("At last.").held(&Hold::new()));
     for _ in 0..turns {
         bot.say(bot.guest(Telegram), "hello");

@@ -1,15 +1,11 @@
 //! An install with a long past: a group for every hundred messages, each allowed by the owner and with a few turns.
-//!
-//! The bot itself writes one group's rows, and SQL copies them to the others. At the platform's pace it would take
-//! most of an hour.
 
-use std::{fs::File, path::Path, time::Instant};
-
-use sqlx::{AssertSqlSafe, Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+use serde_json::Value;
+use sqlx::{AssertSqlSafe, SqliteConnection};
 
 use crate::{
-    harness::{Bot, OWNER, Platform::Telegram, Seat},
-    measure, scene,
+    harness::{Bot, Builder, OWNER, Platform::Telegram, Seat},
+    scene, seed,
 };
 
 const MESSAGES_IN_A_CHAT: usize = 100;
@@ -19,29 +15,11 @@ const TURNS_IN_A_CHAT: usize = 5;
 const TABLES: [&str; 7] = ["inbox", "history", "sessions", "outbox", "grants", "usage", "prompts"];
 
 pub async fn turn(messages: usize) -> String {
-    scene::turns(&install(messages).await, Telegram).await
+    scene::turns(&install(scene::bot(), messages).await, Telegram).await
 }
 
-pub async fn pairing_list(messages: usize) -> String {
-    command(&install(messages).await, &["pairing", "list"]).await
-}
-
-pub async fn prompt(messages: usize) -> String {
-    command(&install(messages).await, &["prompt"]).await
-}
-
-async fn command(bot: &Bot, arguments: &[&str]) -> String {
-    let mut times = Vec::new();
-    for _ in 0..measure::SAMPLES {
-        let start = Instant::now();
-        bot.cli(arguments).await.success();
-        times.push(start.elapsed());
-    }
-    measure::percentiles(times)
-}
-
-pub async fn install(messages: usize) -> Bot {
-    let mut bot = scene::bot().on_sqlite().start().await;
+pub async fn install(builder: Builder, messages: usize) -> Bot {
+    let mut bot = builder.on_sqlite().start().await;
     let (group, copies) = (bot.group(Telegram), (messages / MESSAGES_IN_A_CHAT - 1) as i64);
     bot.say(group.by(OWNER), "/allow");
     for _ in 1 + TURNS_IN_A_CHAT..MESSAGES_IN_A_CHAT {
@@ -50,23 +28,25 @@ pub async fn install(messages: usize) -> Bot {
     for _ in 0..TURNS_IN_A_CHAT {
         bot.turn(group, "hello").await;
     }
-    assert!(bot.stop().await.success());
 
-    assert_eq!(copy_chat(&bot.path("pinchbot.db"), group.chat, copies).await.unwrap(), messages as i64);
-    bot.start().await;
+    seed::fill(&mut bot, async |db| copy_chat(db, group.chat, copies).await.unwrap()).await;
+    assert_eq!(bot.count_rows("SELECT count(*) FROM inbox").await, messages as i64);
     let in_last_copy = bot.turn(Seat { chat: group.chat - copies, ..group }, "still there?").await;
     assert_eq!(in_last_copy.assistant_texts().len(), TURNS_IN_A_CHAT, "the bot does not know the copies");
     bot
 }
 
-/// The copies have the ids below the chat's own. Returns how many messages the inbox then has.
-async fn copy_chat(database: &Path, chat: i64, copies: i64) -> sqlx::Result<i64> {
-    let options = SqliteConnectOptions::new().filename(database);
-    let options = options.pragma("journal_mode", "OFF").pragma("cache_size", "-500000");
-    let mut db = SqliteConnection::connect_with(&options).await?;
+/// The chat and the number of the latest turn.
+pub async fn latest_turn(bot: &Bot) -> (String, String) {
+    let heard: Value = serde_json::from_str(&bot.cli(&["why", "--json"]).await.success()).unwrap();
+    (heard[0]["chat"].as_str().unwrap().to_owned(), heard[0]["turn"].to_string())
+}
+
+/// The copies have the ids below the chat's own.
+async fn copy_chat(db: &mut SqliteConnection, chat: i64, copies: i64) -> sqlx::Result<()> {
     for table in TABLES {
         let columns = sqlx::query_scalar("SELECT name FROM pragma_table_info($1) WHERE name <> 'id'").bind(table);
-        let columns: Vec<String> = columns.fetch_all(&mut db).await?;
+        let columns: Vec<String> = columns.fetch_all(&mut *db).await?;
         let renamed: Vec<_> = columns.iter().map(|column| format!("replace({column}, $1, $1 - n)")).collect();
         let (columns, renamed) = (columns.join(", "), renamed.join(", "));
         // The join's order interleaves the chats, as time would.
@@ -75,11 +55,7 @@ async fn copy_chat(database: &Path, chat: i64, copies: i64) -> sqlx::Result<i64>
                  original AS MATERIALIZED (SELECT * FROM {table} WHERE instr(concat({columns}), $1))
              INSERT INTO {table} ({columns}) SELECT {renamed} FROM original CROSS JOIN copy"
         );
-        sqlx::query(AssertSqlSafe(sql)).bind(chat).bind(copies).execute(&mut db).await?;
+        sqlx::query(AssertSqlSafe(sql)).bind(chat).bind(copies).execute(&mut *db).await?;
     }
-    let messages = sqlx::query_scalar("SELECT count(*) FROM inbox").fetch_one(&mut db).await?;
-    db.close().await?;
-    // Writes left for later would slow the syncs that are timed.
-    File::open(database)?.sync_all()?;
-    Ok(messages)
+    Ok(())
 }

@@ -3,22 +3,21 @@
 //! `cargo bench -- WORD` runs the rows whose name contains the word. It needs Linux, for `/proc`. The bot's home is
 //! in `$TMPDIR`, which must be a real disk for syncs to cost what they do in use.
 //!
-//! With `PINCHBOT_TEST_POSTGRES` set as for the tests, the rows run on that server, but for the scheduler's and the
-//! long-used install's.
+//! `PINCHBOT_TEST_POSTGRES` and `PINCHBOT_BIN` choose the database and the binary, as for the tests. Waking, rendering
+//! and the bot's side of starting a command are timed inside this process, whatever the binary.
 //!
 //! Each row checks that the work was done, so that a fault cannot pass for speed.
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop")]
 
 #[path = "../harness/mod.rs"]
 mod harness;
+#[path = "../e2e/importing_state.rs"]
+mod importing_state;
 
 mod command_line;
 mod commands;
 mod console;
 mod files;
-#[path = "../e2e/importing_state.rs"]
-mod importing_state;
-
 mod importing;
 mod load;
 mod long_used;
@@ -28,6 +27,7 @@ mod notes;
 mod process;
 mod scene;
 mod schedule;
+mod seed;
 mod soak;
 mod table;
 mod text;
@@ -66,8 +66,6 @@ async fn main() {
     table.sized("Parsing, splitting and rendering a reply", 100_000, "bytes", text::rendering).await;
     table.sized("A long Markdown reply, until its first part", 100_000, "bytes", turns::with_long_reply).await;
     table.sized("A turn in a long-used install", 1_000_000, "messages", long_used::turn).await;
-    table.sized("`pinchbot pairing list` in a long-used install", 1_000_000, "messages", long_used::pairing_list).await;
-    table.sized("`pinchbot prompt` in a long-used install", 1_000_000, "messages", long_used::prompt).await;
     table.sized("Console pages in a long-used install", 1_000_000, "messages", console::pages).await;
     table.sized("Each command in a long-used install, p50", 1_000_000, "messages", command_line::each).await;
     table.sized("Taking in chatter", 100_000, "messages", load::chatter).await;

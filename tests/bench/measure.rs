@@ -19,10 +19,14 @@ pub fn milliseconds(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
 }
 
-pub fn percentiles(mut times: Vec<Duration>) -> String {
+pub fn percentile(times: &mut [Duration], percent: usize) -> Duration {
     times.sort_unstable();
-    let at = |percent: usize| milliseconds(times[(times.len() * percent).div_ceil(100) - 1]);
-    format!("p50 {}, p95 {}", at(50), at(95))
+    times[(times.len() * percent).div_ceil(100) - 1]
+}
+
+pub fn percentiles(mut times: Vec<Duration>) -> String {
+    let [median, tail] = [50, 95].map(|percent| milliseconds(percentile(&mut times, percent)));
+    format!("p50 {median}, p95 {tail}")
 }
 
 /// Times some work again and again. Also gives the bot's CPU time for it.
@@ -68,8 +72,7 @@ async fn replay(model: &FakeModel) -> Duration {
             *time += start.elapsed();
         }
     }
-    times.sort_unstable();
-    times[times.len() / 2]
+    percentile(&mut times, 50)
 }
 
 /// Summed over the living threads, since the process's own total counts only in hundredths of a second.
@@ -79,13 +82,22 @@ pub fn cpu_time(pid: u32) -> Duration {
     Duration::from_nanos(stats.map(|stat| first_number(&stat)).sum())
 }
 
-pub fn mebibytes(pid: u32, field: &str) -> f64 {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    first_number(status.split_once(field).unwrap().1) as f64 / 1024.0
+/// `None` once the process has ended.
+fn mebibytes(pid: u32, field: &str) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    Some(first_number(status.split_once(field)?.1) as f64 / 1024.0)
+}
+
+pub fn resident_mebibytes(pid: u32) -> Option<f64> {
+    mebibytes(pid, "VmRSS:")
+}
+
+pub fn peak_mebibytes(pid: u32) -> Option<f64> {
+    mebibytes(pid, "VmHWM:")
 }
 
 pub fn memory(pid: u32) -> String {
-    format!("{:.1} MiB resident, {:.1} MiB at the peak", mebibytes(pid, "VmRSS:"), mebibytes(pid, "VmHWM:"))
+    format!("{:.1} MiB resident, {:.1} MiB at the peak", resident_mebibytes(pid).unwrap(), peak_mebibytes(pid).unwrap())
 }
 
 /// How far the memory of the bot and its children rises above where it stood, while some work is done.

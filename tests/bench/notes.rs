@@ -92,9 +92,12 @@ async fn index(bot: &mut Bot) -> Duration {
 /// The bot does not say when it has finished, so this waits for a second in which it asks for nothing.
 async fn wait_until_embedded(bot: &Bot, notes: usize) {
     let embedded_bytes = || bot.model.embedded().iter().map(String::len).sum::<usize>();
-    let mut before = None;
-    while before.replace(embedded_bytes()) != before {
+    loop {
+        let before = embedded_bytes();
         sleep(Duration::from_secs(1)).await;
+        if embedded_bytes() == before {
+            break;
+        }
     }
     assert!(embedded_bytes() >= notes * NOTE_BYTES, "not every note was embedded");
 }

@@ -1,21 +1,17 @@
 //! The scheduler with many jobs, each a daily reminder in a group of its own.
 //!
-//! The bot itself makes one, and SQL copies it. A sample of the copies is then brought forward, to come due at a rate
-//! that stays under Telegram's overall pace, so that what is late is the scheduler's doing.
+//! A sample of them is brought forward, to come due at a rate that stays under Telegram's overall pace, so that what is
+//! late is the scheduler's doing.
 
-use std::{
-    fs::File,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use chrono::Utc;
 use pinchbot_fakes::model::Step;
 use serde_json::json;
-use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
 
 use crate::{
     harness::{Bot, Platform::Telegram},
-    measure, process, scene,
+    measure, process, scene, seed,
 };
 
 const REMINDER: &str = "Water the beans.";
@@ -30,7 +26,7 @@ pub async fn lateness(jobs: usize) -> String {
     let (start, start_ms, stride) = (Instant::now(), Utc::now().timestamp_millis(), jobs as i64 / SAMPLE);
     let sql = "UPDATE jobs SET next_at = $1 + id / $2 * $3 WHERE id % $2 = 0";
     let query = sqlx::query(sql).bind(start_ms + LEAD_MS).bind(stride).bind(GAP_MS);
-    assert_eq!(query.execute(&mut database(&bot).await).await.unwrap().rows_affected(), SAMPLE as u64);
+    assert_eq!(query.execute(&mut bot.database().await).await.unwrap().rows_affected(), SAMPLE as u64);
 
     let (cpu_before, mut times) = (measure::cpu_time(bot.pid()), Vec::new());
     for place in 1..=SAMPLE {
@@ -40,9 +36,7 @@ pub async fn lateness(jobs: usize) -> String {
     let cpu = (measure::cpu_time(bot.pid()) - cpu_before) / SAMPLE as u32;
     assert_eq!(bot.telegram.calls("sendMessage").len(), 1 + SAMPLE as usize, "not just the sample was sent");
     assert!(bot.model.requests().is_empty());
-    times.sort_unstable();
-    let [median, tail] =
-        [50, 99].map(|percent| measure::milliseconds(times[(times.len() * percent).div_ceil(100) - 1]));
+    let [median, tail] = [50, 99].map(|percent| measure::milliseconds(measure::percentile(&mut times, percent)));
     format!("p50 {median}, p99 {tail} late; CPU {}", measure::milliseconds(cpu))
 }
 
@@ -58,22 +52,13 @@ async fn install(jobs: usize) -> (Bot, i64) {
     bot.turn_with(group, "remind us", [Step::call("cron", json!({"action": "add", "every": "1d", "text": REMINDER}))])
         .await;
     bot.model.take_requests();
-    assert!(bot.stop().await.success());
 
     let sql = "WITH RECURSIVE copy (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < $2 - 1)
                INSERT INTO jobs (chat, plan, next_at, changed_at)
                SELECT replace(chat, $1, $1 - n), replace(plan, $1, $1 - n), next_at - n * 7919 % 82800 * 1000, changed_at
                FROM copy CROSS JOIN jobs ORDER BY n";
-    let mut db = database(&bot).await;
-    let copies = sqlx::query(sql).bind(group.chat).bind(jobs as i64).execute(&mut db).await.unwrap();
-    assert_eq!(copies.rows_affected() + 1, jobs as u64);
-    db.close().await.unwrap();
-    // Writes left for later would slow the syncs that are timed.
-    File::open(bot.path("pinchbot.db")).unwrap().sync_all().unwrap();
-    bot.start().await;
+    let copy = sqlx::query(sql).bind(group.chat).bind(jobs as i64);
+    seed::fill(&mut bot, async |db| _ = copy.execute(db).await.unwrap()).await;
+    assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, jobs as i64);
     (bot, group.chat)
-}
-
-async fn database(bot: &Bot) -> SqliteConnection {
-    SqliteConnection::connect_with(&SqliteConnectOptions::new().filename(bot.path("pinchbot.db"))).await.unwrap()
 }

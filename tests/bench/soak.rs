@@ -50,11 +50,12 @@ pub async fn memory() -> String {
         bot.model.take_requests();
         bot.discord.forget_history();
         if wave == WAVES / 10 {
-            early = measure::mebibytes(bot.pid(), "VmRSS:");
+            early = measure::resident_mebibytes(bot.pid()).unwrap();
         }
     }
 
-    let (late, rows) = (measure::mebibytes(bot.pid(), "VmRSS:"), bot.count_rows("SELECT count(*) FROM inbox").await);
+    let late = measure::resident_mebibytes(bot.pid()).unwrap();
+    let rows = bot.count_rows("SELECT count(*) FROM inbox").await;
     assert!(bot.count_rows("SELECT max(id) FROM inbox").await >= messages as i64, "not all were taken in");
     let growth = (late / early - 1.0) * 100.0;
     let result = format!(

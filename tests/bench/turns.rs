@@ -67,7 +67,7 @@ pub async fn in_long_session(tokens: usize) -> String {
     let (mut bot, characters) = (scene::bot().build().await, TOKENS_IN_A_TURN * CHARACTERS_IN_A_TOKEN);
     bot.model.otherwise(Step::text(scene::prose(characters * 4 / 5)));
     let typed = format!("{}\n", scene::prose(characters / 5)).repeat(tokens / TOKENS_IN_A_TURN);
-    bot.cli_with_input(&["chat"], &typed).await.success();
+    bot.chat(&typed).await;
     bot.model.otherwise(DEFAULT_ANSWER);
     bot.start().await;
     turns_that_send(&bot, tokens * CHARACTERS_IN_A_TOKEN).await

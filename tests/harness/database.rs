@@ -61,6 +61,17 @@ impl Bot {
         self.env.insert("DATABASE_URL".into(), url.into());
     }
 
+    /// Carries a stopped bot's SQLite database to the given server. Returns whether there is one.
+    pub async fn move_to_given_server(&mut self) -> bool {
+        let Some(database) = Database::on_given_server().await else { return false };
+        self.set_database_url(&database.url);
+        self.database = Some(database);
+        // A large one takes longer than `cli` waits.
+        let moved = tokio::process::Command::from(self.command(&["db", "move"])).output().await.unwrap();
+        assert!(moved.status.success(), "{moved:?}");
+        true
+    }
+
     /// Whichever kind it is.
     pub async fn database(&self) -> AnyConnection {
         sqlx::any::install_default_drivers();

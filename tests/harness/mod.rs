@@ -63,6 +63,12 @@ pub fn leave_out(why: &str) {
     writeln!(io::stderr(), "left out {}: {why}", std::thread::current().name().unwrap_or_default()).unwrap();
 }
 
+/// The one just built, unless `PINCHBOT_BIN` names another.
+pub fn binary() -> PathBuf {
+    let program = env::var_os("PINCHBOT_BIN").unwrap_or_else(|| env!("CARGO_BIN_EXE_pinchbot").into());
+    std::path::absolute(program).unwrap()
+}
+
 /// The process.
 impl Bot {
     pub fn builder() -> Builder {
@@ -82,6 +88,15 @@ impl Bot {
         for platform in &self.platforms {
             self.wait_for_log(&format!("{platform:?}: connected")).await;
         }
+    }
+
+    /// As [`Bot::start`], from a shell that runs `script` first.
+    pub async fn start_after(&mut self, script: &str) {
+        let (usual, mut shell) = (self.command(&[]), Command::new("/bin/sh"));
+        shell.args(["-c", &format!("{script}; exec \"$0\"")]).arg(usual.get_program()).current_dir(self.folder.path());
+        shell.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        self.process = Some(Process::spawn(shell, &self.log));
+        self.wait_for_log("connected").await;
     }
 
     /// SIGKILL.
@@ -135,10 +150,8 @@ impl Bot {
         Output::of(self.command(arguments), stdin).await
     }
 
-    /// `PINCHBOT_BIN` names another binary than the one just built.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let program = env::var_os("PINCHBOT_BIN").unwrap_or_else(|| env!("CARGO_BIN_EXE_pinchbot").into());
-        let mut command = Command::new(std::path::absolute(program).unwrap());
+        let mut command = Command::new(binary());
         command.args(arguments).current_dir(self.folder.path()).env_clear().envs(&self.env);
         command.env("HOME", self.folder.path()).env("PINCHBOT_HOME", self.path(""));
         command
@@ -171,7 +184,7 @@ impl Bot {
             }
             match fs::read(&path) {
                 // SQLite removes its log when the last connection closes.
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 bytes => found.extend(String::from_utf8_lossy(&bytes.unwrap()).contains(text).then_some(path)),
             }
         }

@@ -1,6 +1,6 @@
 //! More processes of the same bot, on its database and its home folder.
 
-use std::{fs, os::unix::fs::symlink, process::Command};
+use std::{fs, os::unix::fs::symlink};
 
 use rustix::process::Signal;
 
@@ -44,15 +44,6 @@ impl Bot {
         let url = &config["channels"]["telegram"]["webhookUrl"];
         super::eventually("the new webhook", async || self.telegram.wait_for_webhook().await == *url).await;
         node
-    }
-
-    /// As [`Bot::start`], from a shell that runs `script` first.
-    pub async fn start_after(&mut self, script: &str) {
-        let (usual, mut shell) = (self.command(&[]), Command::new("/bin/sh"));
-        shell.args(["-c", &format!("{script}; exec \"$0\"")]).arg(usual.get_program()).current_dir(self.folder.path());
-        shell.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        self.process = Some(Process::spawn(shell, &self.log));
-        self.wait_for_log("connected").await;
     }
 }
 

@@ -4,7 +4,7 @@ use std::{
     env, fs,
     net::TcpListener,
     os::unix::{fs::chown, process::CommandExt},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Child, Command, Stdio},
 };
 
@@ -24,10 +24,10 @@ pub struct Postgres {
 impl Postgres {
     /// `None` if the test is left out.
     pub async fn start() -> Option<Self> {
-        let debians =
+        let of_debian =
             fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|it| it.path().join("bin"));
         let path = env::var_os("PATH").unwrap_or_default();
-        let Some(programs) = debians.chain(env::split_paths(&path)).find(|it| it.join("initdb").exists()) else {
+        let Some(programs) = of_debian.chain(env::split_paths(&path)).find(|it| it.join("initdb").exists()) else {
             leave_out("PostgreSQL's server is not installed");
             return None;
         };
@@ -35,7 +35,7 @@ impl Postgres {
         let mut ports = std::iter::repeat_with(|| fastrand::u16(20_000..30_000));
         let port = ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap();
         let mut postgres = Self { server: None, programs, port, folder: tempfile::tempdir().unwrap() };
-        chown(postgres.folder.path(), stand_in("-u"), stand_in("-g")).unwrap();
+        chown(postgres.folder.path(), postgres_id("-u"), postgres_id("-g")).unwrap();
         let mut initdb = tokio::process::Command::from(postgres.command("initdb"));
         let made = initdb.args(["--no-sync", "--no-locale", "-Atrust", "-EUTF8", "-Upostgres"]).output().await.unwrap();
         assert!(made.status.success(), "{made:?}");
@@ -67,8 +67,8 @@ impl Postgres {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(self.programs.join(program));
-        command.env_clear().env("LC_ALL", "C").env("PGDATA", self.folder.path()).current_dir(Path::new("/"));
-        if let Some((user, group)) = stand_in("-u").zip(stand_in("-g")) {
+        command.env_clear().env("LC_ALL", "C").env("PGDATA", self.folder.path()).current_dir("/");
+        if let Some((user, group)) = postgres_id("-u").zip(postgres_id("-g")) {
             command.uid(user).gid(group);
         }
         command
@@ -81,10 +81,10 @@ impl Drop for Postgres {
     }
 }
 
-/// The server does not run as root. This is the id of the user or group that it then runs as.
-fn stand_in(kind: &str) -> Option<u32> {
+/// The server does not run as root. This is the id of the user (`-u`) or group (`-g`) that it then runs as.
+fn postgres_id(flag: &str) -> Option<u32> {
     geteuid().is_root().then(|| {
-        let id = Command::new("id").args([kind, "postgres"]).output().unwrap().stdout;
+        let id = Command::new("id").args([flag, "postgres"]).output().unwrap().stdout;
         String::from_utf8(id).unwrap().trim().parse().expect("there is a user named postgres")
     })
 }

@@ -147,12 +147,7 @@ impl Bot {
     pub async fn answer_to(&self, seat: Seat, text: &str) -> String {
         let earlier = self.texts(seat).len();
         self.say(seat, text);
-        match seat.platform {
-            Platform::Telegram => self.telegram.wait_for_sent(seat.chat, earlier + 1).await.swap_remove(earlier).text,
-            Platform::Discord => {
-                self.discord.wait_for_sent(seat.channel(), earlier + 1).await.swap_remove(earlier).text
-            }
-        }
+        self.wait_for_shown(seat, earlier + 1).await.swap_remove(earlier).text
     }
 
     /// A turn in which the model makes these calls, one after another. Returns their results.
