@@ -64,8 +64,8 @@ pub struct AgentDefaults {
     pub context_tokens: Option<usize>,
     /// Model calls at once. Unless it is set, a local preset's model gets one. The owner's own chat is exempt at a
     /// hosted model.
-    #[schemars(extend("default" = 256))]
-    pub max_concurrent: Option<NonZeroUsize>,
+    #[schemars(extend("default" = AgentDefaults::default().max_concurrent(false)))]
+    max_concurrent: Option<NonZeroUsize>,
     pub compaction: Compaction,
     pub memory_search: SearchConfig,
     /// Whose messages may lead to a change of ROOM.md.
@@ -101,6 +101,12 @@ impl Default for AgentDefaults {
             subagents: Subagents::default(),
             sandbox: SandboxConfig::default(),
         }
+    }
+}
+
+impl AgentDefaults {
+    pub fn max_concurrent(&self, is_local: bool) -> usize {
+        self.max_concurrent.map_or(if is_local { 1 } else { 256 }, NonZeroUsize::get)
     }
 }
 

@@ -2,6 +2,10 @@
 
 use serde::Deserialize;
 
+const GUEST_TOKENS: u32 = 200_000;
+const GROUP_TOKENS: u32 = 1_000_000;
+const ROOMS_TOKENS: u32 = 3_000_000;
+
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Limits {
@@ -34,8 +38,8 @@ pub struct Limits {
     /// The shortest time after which a guest's job may repeat.
     pub guest_job_minutes: u32,
     /// Past one, turns are refused until tomorrow, with one notice.
-    #[schemars(extend("default" = {"guest": 200_000, "group": 1_000_000, "rooms": 3_000_000}))]
-    pub daily_tokens: Caps,
+    #[schemars(extend("default" = {"guest": GUEST_TOKENS, "group": GROUP_TOKENS, "rooms": ROOMS_TOKENS}))]
+    daily_tokens: Caps,
     /// Like `dailyTokens`, in dollars. Every model then needs a price.
     pub daily_dollars: Caps,
 }
@@ -59,6 +63,19 @@ impl Default for Limits {
             guest_job_minutes: 5,
             daily_tokens: Caps::default(),
             daily_dollars: Caps::default(),
+        }
+    }
+}
+
+impl Limits {
+    /// With the usual cap for each purse that has none, but the owner's.
+    pub fn daily_tokens(&self) -> Caps {
+        let Caps { guest, group, rooms, owner } = self.daily_tokens;
+        Caps {
+            guest: guest.or(Some(GUEST_TOKENS.into())),
+            group: group.or(Some(GROUP_TOKENS.into())),
+            rooms: rooms.or(Some(ROOMS_TOKENS.into())),
+            owner,
         }
     }
 }

@@ -23,7 +23,7 @@ mod source;
 mod tests;
 mod tools;
 
-use std::fmt::Display;
+use std::{fmt::Display, path::Path};
 
 pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
 pub use agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning};
@@ -42,7 +42,7 @@ pub use read::{Misfit, misfit};
 pub use schedule::{Heartbeat, OwnSubagents, Subagents};
 use serde_json::Value;
 pub use session::{Reset, ResetMode, Session};
-pub use settings::{AckScope, GroupChat, QueueMode, Settings, Toggle};
+pub use settings::{AckScope, GroupChat, QueueMode, Settings, Toggle, USUAL_CHATTER};
 use source::Source;
 pub use tools::{AgentTools, Tools};
 
@@ -54,7 +54,7 @@ pub fn parse(text: &str) -> Result<Value> {
 }
 
 /// Any JSON5. A complaint names this file.
-pub fn parse_file(path: &std::path::Path, text: String) -> Result<Value> {
+pub fn parse_file(path: &Path, text: String) -> Result<Value> {
     Source { path: path.to_owned(), text }.parse()
 }
 

@@ -4,6 +4,9 @@ use std::{collections::BTreeMap, num::NonZeroU32};
 
 use serde::Deserialize;
 
+const USUAL_HOUR: u8 = 4;
+const USUAL_IDLE_MINUTES: u32 = 60;
+
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Session {
@@ -33,11 +36,23 @@ pub struct Reset {
     /// At an hour each day, or after a silence.
     pub mode: Option<ResetMode>,
     /// For `daily`, in the owner's zone.
-    #[schemars(extend("default" = 4))]
+    #[schemars(extend("default" = USUAL_HOUR))]
     pub at_hour: Option<Hour>,
     /// The silence for `idle`. If it is set, it also works beside `daily`.
-    #[schemars(extend("default" = 60))]
-    pub idle_minutes: Option<NonZeroU32>,
+    #[schemars(extend("default" = USUAL_IDLE_MINUTES))]
+    idle_minutes: Option<NonZeroU32>,
+}
+
+impl Reset {
+    pub fn hour(&self) -> u8 {
+        self.at_hour.map_or(USUAL_HOUR, |hour| hour.0)
+    }
+
+    /// `None` if no silence ends a conversation.
+    pub fn idle_minutes(&self) -> Option<u32> {
+        let usual = (self.mode == Some(ResetMode::Idle)).then_some(USUAL_IDLE_MINUTES);
+        self.idle_minutes.map(NonZeroU32::get).or(usual)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
@@ -51,7 +66,7 @@ pub enum ResetMode {
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "u8")]
 #[schemars(with = "u8", extend("maximum" = 23))]
-pub struct Hour(pub u8);
+pub struct Hour(u8);
 
 impl TryFrom<u8> for Hour {
     type Error = &'static str;

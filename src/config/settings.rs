@@ -19,6 +19,9 @@ use crate::{
     workspace::Identity,
 };
 
+/// Where no `historyLimit` applies.
+pub const USUAL_CHATTER: usize = 50;
+
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
@@ -164,7 +167,7 @@ pub enum AckScope {
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct GroupChat {
     /// How many messages that did not wake the bot are context for its next turn. A chat keeps about 1,000.
-    #[schemars(extend("default" = 50))]
+    #[schemars(extend("default" = USUAL_CHATTER))]
     pub history_limit: Option<usize>,
     /// Regular expressions that wake the bot in place of its name and emoji.
     pub mention_patterns: Option<Vec<String>>,

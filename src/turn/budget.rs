@@ -30,10 +30,6 @@ impl Purse {
             Self::Owner => caps.owner,
         }
     }
-
-    fn usual_tokens(self) -> Option<f64> {
-        self.cap(&Caps { guest: Some(200_000.0), group: Some(1_000_000.0), rooms: Some(3_000_000.0), owner: None })
-    }
 }
 
 /// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
@@ -75,7 +71,7 @@ impl Turn {
     /// The first purse that is empty.
     pub(super) async fn empty_purse(&self) -> Result<Option<(Purse, String)>> {
         let (limits, mut purses, mut unbooked) = (&self.app.config.settings.limits, self.purses(), Spent::default());
-        let most_tokens = |purse: Purse| purse.cap(&limits.daily_tokens).or(purse.usual_tokens());
+        let most_tokens = |purse: Purse| purse.cap(&limits.daily_tokens());
         purses.retain(|(purse, _)| most_tokens(*purse).or(purse.cap(&limits.daily_dollars)).is_some());
         if purses.is_empty() {
             return Ok(None);

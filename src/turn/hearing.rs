@@ -10,7 +10,7 @@ use super::{
     header,
 };
 use crate::{
-    config::RoomMemory,
+    config::{RoomMemory, USUAL_CHATTER},
     model::{Message, estimate_tokens},
     scope::Scope,
     secrets,
@@ -19,7 +19,6 @@ use crate::{
     workspace::{Content, ROOM_NOTE},
 };
 
-const USUAL_CHATTER: usize = 50;
 const UNFINISHED: &str = "[The last request was stopped or failed. Take it up again only if asked.]";
 
 impl Turn {

@@ -131,11 +131,10 @@ pub(super) fn transcript(messages: &[Message], most: usize, voice: Voice) -> Str
 
 fn has_lapsed(rule: Reset, last_active: DateTime<Utc>, now: DateTime<Utc>, zone: Tz) -> bool {
     let is_daily = rule.mode == Some(ResetMode::Daily) || (rule.mode.is_none() && rule.at_hour.is_some());
-    let usual_minutes = (rule.mode == Some(ResetMode::Idle)).then_some(60);
-    let idle_minutes = rule.idle_minutes.map(|minutes| minutes.get()).or(usual_minutes);
+    let idle_minutes = rule.idle_minutes();
     // On the wall clock, so that a change of the clocks neither skips a day nor doubles one.
     let day_of = |time: DateTime<Utc>| {
-        let (local, hour) = (time.with_timezone(&zone), rule.at_hour.map_or(4, |hour| hour.0));
+        let (local, hour) = (time.with_timezone(&zone), rule.hour());
         if local.hour() < hour.into() { local.date_naive().pred_opt() } else { Some(local.date_naive()) }
     };
     rule.mode != Some(ResetMode::None)

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    num::NonZeroUsize,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
@@ -69,15 +68,15 @@ impl Held {
 impl Turns {
     /// `is_local` is whether every agent's model is.
     pub fn new(settings: &Settings, is_local: bool) -> Self {
-        let slots = |usual| settings.agents.defaults.max_concurrent.map_or(usual, NonZeroUsize::get);
+        let slots = |is_local| settings.agents.defaults.max_concurrent(is_local).min(Semaphore::MAX_PERMITS);
         Self {
             sessions: Workers::default(),
             acks: Acks::default(),
-            places: Semaphore::new(slots(if is_local { 1 } else { 256 }).min(Semaphore::MAX_PERMITS)),
+            places: Semaphore::new(slots(is_local)),
             floor: RwLock::default(),
             opened_at: Utc::now(),
             bot_talk: BotTalk::new(settings.limits.bot_rounds),
-            model_slots: [256, 1].map(|usual| Semaphore::new(slots(usual).min(Semaphore::MAX_PERMITS))),
+            model_slots: [false, true].map(|is_local| Semaphore::new(slots(is_local))),
             claims: Mutex::default(),
         }
     }
