@@ -1,9 +1,8 @@
 //! Variables: the process's own, then those of the private `.env` in the home folder.
 
-use std::{collections::HashMap, env};
+use std::{collections::HashMap, env, path::Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
-
 use url::Url;
 
 use crate::{
@@ -21,9 +20,8 @@ pub struct Env {
 impl Env {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.env_file();
-        let source = text::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let mut saved = HashMap::new();
-        for (line, number) in text::unix_lines(source.unwrap_or_default()).lines().map(str::trim).zip(1..) {
+        for (line, number) in read(&path)?.lines().map(str::trim).zip(1..) {
             if let Some((name, value)) = unquoted(line) {
                 saved.insert(name.to_owned(), value.to_owned());
                 continue;
@@ -70,10 +68,11 @@ impl Env {
     pub fn save(home: &Home, name: &str, value: &str) -> Result<()> {
         ensure!(!value.contains(['\'', '\n', '\r']), "{name} cannot hold a quote or a line break");
         let path = home.env_file();
-        let old = text::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let old = text::unix_lines(old.unwrap_or_default());
-        let sets_it = |line: &str| dotenvy::from_read_iter(line.trim().as_bytes()).flatten().any(|it| it.0 == name);
-        let kept: String = old.lines().filter(|line| !sets_it(line)).flat_map(|line| [line, "\n"]).collect();
+        let sets_it = |line: &str| match unquoted(line) {
+            Some((written, _)) => written == name,
+            None => dotenvy::from_read_iter(line.as_bytes()).flatten().any(|(written, _)| written == name),
+        };
+        let kept: String = read(&path)?.lines().filter(|it| !sets_it(it.trim())).flat_map(|it| [it, "\n"]).collect();
         replace_file(&path, &format!("{kept}{name}='{value}'\n"))
     }
 
@@ -104,6 +103,12 @@ impl Env {
     }
 }
 
+/// A missing file is an empty one.
+fn read(path: &Path) -> Result<String> {
+    let text = text::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text::unix_lines(text.unwrap_or_default()))
+}
+
 /// A bare value with spaces in it, which the library refuses and Docker, systemd and OpenClaw take.
 fn unquoted(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.trim_start_matches("export ").split_once('=')?;
@@ -121,6 +126,15 @@ mod tests {
         let env = Env { saved: [("SHED_CODE".into(), "7314".into())].into() };
         assert_eq!(env.expand("a ${SHED_CODE} $${SHED_CODE} ${lower} ${").unwrap(), "a 7314 ${SHED_CODE} ${lower} ${");
         assert_eq!(env.expand("${NOT_SET_ANYWHERE}"), Err("NOT_SET_ANYWHERE".into()));
+    }
+
+    #[test]
+    fn a_replaced_value_does_not_linger_however_it_was_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
+        std::fs::write(home.env_file(), "SHED_CODE=one\nSHED_CODE=two words\nOTHER=kept as is\n").unwrap();
+        Env::save(&home, "SHED_CODE", "new").unwrap();
+        assert_eq!(read(&home.env_file()).unwrap(), "OTHER=kept as is\nSHED_CODE='new'\n");
     }
 
     #[test]
