@@ -11,9 +11,10 @@ use crate::text;
 
 pub const DEFAULT_ACCOUNT: &str = "default";
 
-/// What an account does not inherit.
-const OWN_KEYS: [&str; 3] = ["token", "botToken", "tokenFile"];
+/// A named account inherits neither these nor the next.
+const TOKEN_KEYS: [&str; 3] = ["token", "botToken", "tokenFile"];
 const WEBHOOK_KEYS: [&str; 4] = ["webhookUrl", "webhookSecret", "webhookPath", "webhookPort"];
+const STREAMING_KEYS: [&str; 2] = ["streaming", "streamMode"];
 
 pub struct AccountSettings {
     pub connector: Connector,
@@ -29,6 +30,10 @@ impl AccountSettings {
         }
         key
     }
+
+    pub(super) fn key_of<'a>(&'a self, setting: &'a str) -> Vec<&'a str> {
+        [self.key(), vec![setting]].concat()
+    }
 }
 
 impl Config {
@@ -41,8 +46,8 @@ impl Config {
         }
         for connector in connectors {
             let named = channels.platforms.get(connector.name).into_iter().flat_map(|it| it.accounts.keys());
-            for id in [DEFAULT_ACCOUNT].into_iter().chain(named.map(String::as_str).filter(|id| *id != DEFAULT_ACCOUNT))
-            {
+            let named = named.map(String::as_str).filter(|id| *id != DEFAULT_ACCOUNT);
+            for id in [DEFAULT_ACCOUNT].into_iter().chain(named) {
                 if !is_plain_name(id) {
                     let problem = "an account's name is made of letters, digits, - and _";
                     bail!(self.source.complain(&["channels", connector.name, "accounts", id], problem));
@@ -64,7 +69,7 @@ impl Config {
             _ if account.channel.enabled == Some(false) => return Ok(None),
             (Some(token), _) => Some(token.expose_secret().to_owned()),
             (None, Some(file)) => {
-                let unreadable = |why: String| self.error_at(&[&account.key()[..], &["tokenFile"]].concat(), why);
+                let unreadable = |why: String| self.error_at(&account.key_of("tokenFile"), why);
                 let token =
                     text::read_if_present(&self.home.resolve(file)?).map_err(|error| unreadable(error.to_string()))?;
                 Some(token.ok_or_else(|| unreadable("there is no such file".into()))?)
@@ -79,9 +84,7 @@ impl Config {
     /// Fails if an account that is switched on takes its token from a variable that is not set.
     pub fn require_tokens(&self) -> Result<()> {
         let mut enabled = self.accounts.iter().filter(|account| account.channel.enabled != Some(false));
-        enabled.try_for_each(|account| {
-            OWN_KEYS.iter().try_for_each(|key| self.require_secrets(&[&account.key()[..], &[key]].concat()))
-        })
+        enabled.try_for_each(|account| TOKEN_KEYS.iter().try_for_each(|key| self.require_secrets(&account.key_of(key))))
     }
 }
 
@@ -89,11 +92,20 @@ impl Config {
 fn merged(platform: &Value, account: &str) -> Value {
     let mut keys = platform.as_object().cloned().unwrap_or_default();
     let own: Map<_, _> = platform["accounts"][account].as_object().cloned().unwrap_or_default();
-    if account != DEFAULT_ACCOUNT || OWN_KEYS.iter().any(|key| own.contains_key(*key)) {
-        keys.retain(|key, _| !OWN_KEYS.contains(&key.as_str()));
+    let sets_any = |names: &[&str]| names.iter().any(|name| own.contains_key(*name));
+    let mut withhold = |names: &[&str]| keys.retain(|key, _| !names.contains(&key.as_str()));
+    if account != DEFAULT_ACCOUNT || sets_any(&TOKEN_KEYS) {
+        withhold(&TOKEN_KEYS);
     }
     if account != DEFAULT_ACCOUNT {
-        keys.retain(|key, _| !WEBHOOK_KEYS.contains(&key.as_str()));
+        withhold(&WEBHOOK_KEYS);
+    }
+    // The account's own value wins in either spelling.
+    if sets_any(&STREAMING_KEYS) {
+        withhold(&STREAMING_KEYS);
+    }
+    if own.get("dm").is_some_and(|dm| dm.get("policy").is_some()) {
+        withhold(&["dmPolicy"]);
     }
     // A platform that is switched off stays off.
     let is_off = keys.get("enabled") == Some(&false.into());
@@ -111,16 +123,17 @@ struct Review<'a> {
 impl Review<'_> {
     /// Fails on rules that could never apply, and warns of settings that admit fewer than their author surely meant.
     fn of(account: &AccountSettings, source: &Source) -> Result<Vec<String>> {
-        let (channel, key) = (&account.channel, account.key());
+        let channel = &account.channel;
         let mut review = Review { source, connector: &account.connector, warnings: Vec::new() };
-        let under = |name| [&key[..], &[name]].concat();
         if channel.dm_policy() == DmPolicy::Open && !channel.allow_from.0.iter().any(Id::is_anyone) {
-            review.warnings.push(source.complain(&under("dmPolicy"), "\"open\" also needs allowFrom: [\"*\"]"));
+            review
+                .warnings
+                .push(source.complain(&account.key_of("dmPolicy"), "\"open\" also needs allowFrom: [\"*\"]"));
         }
-        review.ids(&under("allowFrom"), Some(&channel.allow_from));
-        review.ids(&under("groupAllowFrom"), channel.group_allow_from.as_ref());
+        review.ids(&account.key_of("allowFrom"), Some(&channel.allow_from));
+        review.ids(&account.key_of("groupAllowFrom"), channel.group_allow_from.as_ref());
         let levels = if account.connector.has_servers { ["guilds", "channels"] } else { ["groups", "topics"] };
-        review.rules(&key, [("groups", &channel.groups), ("guilds", &channel.guilds)], &levels)?;
+        review.rules(&account.key(), [("groups", &channel.groups), ("guilds", &channel.guilds)], &levels)?;
         Ok(review.warnings)
     }
 
@@ -133,19 +146,19 @@ impl Review<'_> {
 
     /// `levels` names the list that belongs at this depth, and at each below.
     fn rules(&mut self, key: &[&str], lists: [(&str, &Rules); 2], levels: &[&str]) -> Result<()> {
-        for (name, id, rule) in
-            lists.iter().flat_map(|(name, rules)| rules.iter().map(move |(id, rule)| (name, id, rule)))
-        {
+        for (name, rules) in lists.iter().filter(|(_, rules)| !rules.is_empty()) {
             let Some((_, below)) = levels.split_first().filter(|(level, _)| *level == name) else {
                 let problem =
                     levels.first().map_or("rules go no deeper".into(), |level| format!("here it is `{level}`"));
                 bail!(self.source.complain(&[key, &[name]].concat(), problem));
             };
-            let key = [key, &[name, id]].concat();
-            self.ids(&key, Some(&Ids(vec![Id::parse(id)])));
-            self.ids(&key, rule.allow_from.as_ref());
-            self.ids(&key, rule.roles.as_ref());
-            self.rules(&key, [("topics", &rule.topics), ("channels", &rule.channels)], below)?;
+            for (id, rule) in *rules {
+                let key = [key, &[name, id]].concat();
+                self.ids(&key, Some(&Ids(vec![Id::parse(id)])));
+                self.ids(&key, rule.allow_from.as_ref());
+                self.ids(&key, rule.roles.as_ref());
+                self.rules(&key, [("topics", &rule.topics), ("channels", &rule.channels)], below)?;
+            }
         }
         Ok(())
     }

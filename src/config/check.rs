@@ -3,21 +3,36 @@
 use anyhow::{Result, bail};
 use pinchbot_common::Connector;
 
-use super::{AgentEntry, Config, Ids, agents::USUAL_ID, source::Source};
+use super::{AgentEntry, Binding, Config, Heartbeat, Ids, agents::USUAL_ID, source::Source};
 
 impl Config {
     pub(super) fn settle(&mut self, connectors: &[Connector]) -> Result<()> {
-        let in_use = |connector: &&Connector| {
+        self.settle_owners(connectors)?;
+        self.settle_defaults()?;
+        // While the agents are still in the file's order.
+        self.check_heartbeats(connectors)?;
+        self.settle_agents()?;
+        self.settle_accounts(connectors)?;
+        self.check_bindings(connectors)
+    }
+
+    fn settle_owners(&mut self, connectors: &[Connector]) -> Result<()> {
+        let is_in_use = |connector: &&Connector| {
             self.settings.channels.platforms.contains_key(connector.name)
                 || self.env.get(connector.token_variable).is_some()
         };
-        let (in_use, settings): (Vec<_>, _) = (connectors.iter().filter(in_use).collect(), &mut self.settings);
+        let in_use = connectors.iter().filter(is_in_use).collect();
         let platforms = Platforms { all: connectors, in_use, source: &self.source };
-        platforms.name_owners(&mut settings.commands.owner_allow_from, &["commands"])?;
-        for (index, agent) in settings.agents.list.iter_mut().enumerate() {
+        platforms.name_owners(&mut self.settings.commands.owner_allow_from, &["commands"])?;
+        for (index, agent) in self.settings.agents.list.iter_mut().enumerate() {
             platforms.name_owners(&mut agent.owner_allow_from, &["agents", "list", &index.to_string()])?;
         }
+        Ok(())
+    }
 
+    /// Gathers the keys that have a second place, and resolves paths.
+    fn settle_defaults(&mut self) -> Result<()> {
+        let settings = &mut self.settings;
         let defaults = &mut settings.agents.defaults;
         defaults.skip_bootstrap |= settings.agent.skip_bootstrap;
         defaults.user_timezone = defaults.user_timezone.or(settings.timezone);
@@ -27,23 +42,25 @@ impl Config {
             agent.sandbox.settle(&self.home)?;
         }
         defaults.sandbox.settle(&self.home)?;
-        settings.nodes.settle(&self.home)?;
-        self.settle_agents()?;
-        self.settle_accounts(connectors)?;
-        self.check_heartbeats(connectors)?;
-        self.check_bindings(connectors)
+        settings.nodes.settle(&self.home)
     }
 
     fn check_heartbeats(&self, connectors: &[Connector]) -> Result<()> {
-        let agents = &self.settings.agents;
         let targets: Vec<_> =
             ["owner", "last", "none"].into_iter().chain(connectors.iter().map(|it| it.name)).collect();
-        let beats = agents.list.iter().filter_map(|entry| entry.heartbeat.as_ref()).chain([&agents.defaults.heartbeat]);
-        if let Some(target) = beats.filter_map(|beat| beat.target.as_deref()).find(|target| !targets.contains(target)) {
-            let problem = format!("{target:?} is not one of {}", targets.join(", "));
-            bail!(self.source.complain(&["agents", "defaults", "heartbeat", "target"], problem));
+        let check = |beat: &Heartbeat, section: &[&str]| match beat.target.as_deref() {
+            Some(target) if !targets.contains(&target) => {
+                let problem = format!("{target:?} is not one of {}", targets.join(", "));
+                Err(self.error_at(&[section, &["heartbeat", "target"]].concat(), problem))
+            }
+            _ => Ok(()),
+        };
+        for (index, agent) in self.settings.agents.list.iter().enumerate() {
+            if let Some(beat) = &agent.heartbeat {
+                check(beat, &["agents", "list", &index.to_string()])?;
+            }
         }
-        Ok(())
+        check(&self.settings.agents.defaults.heartbeat, &["agents", "defaults"])
     }
 
     fn settle_agents(&mut self) -> Result<()> {
@@ -66,30 +83,28 @@ impl Config {
 
     fn check_bindings(&self, connectors: &[Connector]) -> Result<()> {
         for (index, binding) in self.settings.bindings.iter().enumerate() {
-            let (index, wanted) = (index.to_string(), &binding.matches);
-            let connector = connectors.iter().find(|connector| connector.name == wanted.channel);
-            let mut accounts = self.accounts.iter().filter(|account| account.connector.name == wanted.channel);
-            let roles = wanted.roles.iter().flat_map(|roles| &roles.0);
-            let mut ids = wanted.peer.iter().map(|peer| &peer.id).chain(&wanted.guild_id).chain(roles);
-            let problem =
-                if !self.settings.agents.list.iter().any(|agent| agent.id.eq_ignore_ascii_case(&binding.agent_id)) {
-                    "agents.list has no agent with this agentId"
-                } else if connector.is_none() {
-                    "match.channel is not a platform"
-                } else if wanted
-                    .account_id
-                    .as_ref()
-                    .is_some_and(|id| id != "*" && !accounts.any(|account| account.id == *id))
-                {
-                    "that platform has no account with this accountId"
-                } else if connector.is_some_and(|it| ids.any(|id| id.is_name(it.is_id))) {
-                    "it holds a name where a numeric id belongs; /whoami shows ids"
-                } else {
-                    continue;
-                };
-            bail!(self.source.complain(&["bindings", &index], problem));
+            if let Some(problem) = self.problem_with(binding, connectors) {
+                bail!(self.source.complain(&["bindings", &index.to_string()], problem));
+            }
         }
         Ok(())
+    }
+
+    fn problem_with(&self, binding: &Binding, connectors: &[Connector]) -> Option<&'static str> {
+        let wanted = &binding.matches;
+        if !self.settings.agents.list.iter().any(|agent| agent.id.eq_ignore_ascii_case(&binding.agent_id)) {
+            return Some("agents.list has no agent with this agentId");
+        }
+        let Some(connector) = connectors.iter().find(|connector| connector.name == wanted.channel) else {
+            return Some("match.channel is not a platform");
+        };
+        let is_account = |id: &str| self.accounts.iter().any(|it| it.connector.name == connector.name && it.id == id);
+        if wanted.account_id.as_deref().is_some_and(|id| id != "*" && !is_account(id)) {
+            return Some("that platform has no account with this accountId");
+        }
+        let roles = wanted.roles.iter().flat_map(|roles| &roles.0);
+        let mut ids = wanted.peer.iter().map(|peer| &peer.id).chain(&wanted.guild_id).chain(roles);
+        ids.any(|id| id.is_name(connector.is_id)).then_some("it holds a name where an id belongs; /whoami shows ids")
     }
 }
 

@@ -11,7 +11,7 @@ use reqwest::{Client, NoProxy, Proxy, redirect::Policy};
 use secrecy::ExposeSecret;
 use url::Url;
 
-use super::{AccountSettings, Config};
+use super::{AccountSettings, Config, is_plain_name};
 use crate::{random::random_code, secrets};
 
 pub(super) const USUAL_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
@@ -35,8 +35,8 @@ impl Config {
     }
 
     pub fn webhook(&self, account: &AccountSettings) -> Result<Option<Webhook>> {
-        let (channel, complain) =
-            (&account.channel, |name, problem| self.error_at(&[&account.key()[..], &[name]].concat(), problem));
+        let channel = &account.channel;
+        let complain = |setting, problem| self.error_at(&account.key_of(setting), problem);
         let Some(url) = channel.webhook_url.clone() else { return Ok(None) };
         ensure!(account.connector.takes_webhook, complain("webhookUrl", "this platform has no webhooks"));
         let secret = match &channel.webhook_secret {
@@ -46,9 +46,8 @@ impl Config {
             }
             None => random_code::<32>()?.into(),
         };
-        let is_fit = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
         ensure!(
-            (1..=256).contains(&secret.expose_secret().len()) && secret.expose_secret().chars().all(is_fit),
+            is_plain_name(secret.expose_secret()) && secret.expose_secret().len() <= 256,
             complain("webhookSecret", "expected 1 to 256 letters, digits, _ and -; leave it out to get a random one")
         );
         secrets::register(&secret);

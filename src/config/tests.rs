@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use super::*;
 use crate::startup::CONNECTORS;
 
@@ -35,6 +33,10 @@ fn an_error_names_the_file_the_line_and_the_key() {
             ":2: bindings.0: agents.list has no agent",
         ),
         ("{ agents: { defaults: {\n sandbx: {} } } }", ":2: agents.defaults.sandbx: unknown key"),
+        (
+            "{ agents: { list: [{ id: 'a' }, { id: 'b', default: true,\n heartbeat: { target: 'slack' } }] } }",
+            ":2: agents.list.1.heartbeat.target: \"slack\" is not one of",
+        ),
         ("{ channels: {\n slack: {} } }", ":2: channels.slack: unknown platform"),
         ("{ commands: { ownerAllowFrom: [\n 'telegram:1',\n '*' ] } }", ":3: commands.ownerAllowFrom.1: an owner is"),
         ("{ commands: { ownerAllowFrom: ['telegram:@sam'] } }", ":1: commands.ownerAllowFrom.0: an owner is"),
@@ -111,6 +113,16 @@ fn an_account_inherits_all_but_the_token() {
     assert!(config.token(default).unwrap().is_some() && config.token(work).unwrap().is_none());
     let error = config.require_tokens().unwrap_err().to_string();
     assert!(error.contains(":2: channels.telegram.accounts.work.botToken: the variable NOT_SET_ANYWHERE"), "{error}");
+}
+
+#[test]
+fn an_account_overrides_its_platform_in_either_spelling() {
+    let text = "{ channels: { discord: { dmPolicy: 'pairing', streaming: true,
+        accounts: { work: { dm: { policy: 'disabled' }, streamMode: 'off' } } } } }";
+    let config = Config::from_text(text).unwrap();
+    let [_, default, work] = &config.accounts[..] else { panic!("expected three accounts") };
+    assert_eq!((default.channel.dm_policy(), default.channel.streaming), (DmPolicy::Pairing, Toggle(true)));
+    assert_eq!((work.channel.dm_policy(), work.channel.streaming), (DmPolicy::Disabled, Toggle(false)));
 }
 
 #[test]
