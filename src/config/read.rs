@@ -3,7 +3,7 @@
 //! An unknown key is reported with the nearest known one. Where passing over it could let someone in, or let a tool
 //! run, it stops the start instead.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_path_to_error::Segment;
@@ -39,54 +39,67 @@ impl super::Config {
 }
 
 pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
-    let (mut tree, mut unset, mut unset_secrets) = (source.parse()?, Vec::new(), Vec::new());
+    let mut tree = source.parse()?;
     ensure!(tree.is_object(), source.complain(&[""; 0], "expected a block in { }"));
     // An editor reads it.
     remove(&mut tree, &["$schema".into()]);
-    if let Some(block) = tree.as_object_mut().and_then(|top| top.remove("env")) {
-        let variables = [&block, &block["vars"]].into_iter().filter_map(Value::as_object).flatten();
-        variables
-            .filter_map(|(name, value)| Some((name, value.as_str()?)))
-            .for_each(|(name, value)| env.fall_back(name, value));
-    }
+    take_variables(&mut tree, env);
+
+    let (mut unset, mut unset_secrets) = (Vec::new(), Vec::new());
     expand(&mut tree, &mut Vec::new(), env, &mut unset);
     for (key, name) in unset {
         let complaint = source.complain(&key, format!("the variable {name} is not set"));
-        ensure!(
-            key.last().is_some_and(|last| SECRET_KEYS.contains(&last.as_str())) && remove(&mut tree, &key),
-            complaint
-        );
+        let is_secret = key.last().is_some_and(|last| SECRET_KEYS.contains(&last.as_str()));
+        ensure!(is_secret && remove(&mut tree, &key), complaint);
         unset_secrets.push((key, complaint));
     }
+
+    // Serde stops at the first fault, so each one that can be mended costs another try.
     let mut warnings = Vec::new();
     loop {
         // Tracking the key takes half a megabyte of code, which a sound config need not load.
-        let error = match Settings::deserialize(&tree).or_else(|_| serde_path_to_error::deserialize(&tree)) {
+        let (key, problem) = match Settings::deserialize(&tree).or_else(|_| deserialize_with_key(&tree)) {
             Ok(settings) => return Ok(Read { settings, tree, warnings, unset_secrets }),
-            Err(error) => error,
+            Err(fault) => fault,
         };
-        let key: Vec<String> = error.path().iter().filter_map(name).collect();
-        let problem = error.inner().to_string();
-        let Some((unknown, known)) = unknown_key(&problem) else {
-            if unquote(&mut tree, &key, &problem) {
-                continue;
-            }
-            bail!(source.complain(&key, without_value(&problem)));
-        };
-        let harmless = HARMLESS_KEYS.split(' ').any(|harmless| harmless == unknown);
-        let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &unknown.to_lowercase());
-        let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let complaint = match nearest {
-            Some(nearest) if !harmless => format!("unknown key; the nearest known one is `{nearest}`"),
-            _ => "Pinchbot has no such setting".to_owned(),
-        };
-        let meant = nearest.filter(|nearest| likeness(nearest) > 0.9);
-        let guarded = key.iter().map(String::as_str).chain(meant).any(|part| GUARDED_SECTIONS.contains(&part));
-        if (guarded && !harmless) || !remove(&mut tree, &key) {
-            bail!(source.complain(&key, complaint));
+        if let Some((unknown, known)) = unknown_key(&problem) {
+            let (complaint, may_be_ignored) = judge_unknown(&key, unknown, known);
+            ensure!(may_be_ignored && remove(&mut tree, &key), source.complain(&key, complaint));
+            warnings.push(source.complain(&key, format!("{complaint} {IGNORED}")));
+        } else {
+            ensure!(unquote(&mut tree, &key, &problem), source.complain(&key, without_value(&problem)));
         }
-        warnings.push(source.complain(&key, format!("{complaint} {IGNORED}")));
     }
+}
+
+/// Moves the `env` block, and its `vars`, out of the tree.
+fn take_variables(tree: &mut Value, env: &mut Env) {
+    let Some(block) = tree.as_object_mut().and_then(|top| top.remove("env")) else { return };
+    for (name, value) in [&block, &block["vars"]].into_iter().filter_map(Value::as_object).flatten() {
+        if let Some(value) = value.as_str() {
+            env.fall_back(name, value);
+        }
+    }
+}
+
+/// The error is the key, and serde's words for what is wrong with it.
+fn deserialize_with_key(tree: &Value) -> Result<Settings, (Vec<String>, String)> {
+    serde_path_to_error::deserialize(tree)
+        .map_err(|error| (error.path().iter().filter_map(name).collect(), error.inner().to_string()))
+}
+
+/// The complaint, and whether the start may go on without the key.
+fn judge_unknown(key: &[String], unknown: &str, known: Vec<&str>) -> (String, bool) {
+    let is_harmless = HARMLESS_KEYS.split(' ').any(|harmless| harmless == unknown);
+    let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &unknown.to_lowercase());
+    let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let complaint = match nearest {
+        Some(nearest) if !is_harmless => format!("unknown key; the nearest known one is `{nearest}`"),
+        _ => "Pinchbot has no such setting".to_owned(),
+    };
+    let meant = nearest.filter(|nearest| likeness(nearest) > 0.9);
+    let is_guarded = key.iter().map(String::as_str).chain(meant).any(|part| GUARDED_SECTIONS.contains(&part));
+    (complaint, is_harmless || !is_guarded)
 }
 
 /// A key that the settings have no place for.
@@ -101,11 +114,11 @@ pub struct Misfit {
 pub fn misfit(tree: &Value, env: &Env) -> Option<Misfit> {
     let mut tree = tree.clone();
     expand(&mut tree, &mut Vec::new(), env, &mut Vec::new());
-    let error = serde_path_to_error::deserialize::<_, Settings>(&tree).err()?;
-    let (key, problem) = (error.path().iter().filter_map(name).collect(), error.inner().to_string());
+    let (key, problem) = deserialize_with_key(&tree).err()?;
     Some(Misfit { key, is_unknown: unknown_key(&problem).is_some(), problem: without_value(&problem) })
 }
 
+/// Fills in variables and drops each `null`. `unset` gathers the keys whose variable is missing, with its name.
 fn expand(value: &mut Value, key: &mut Vec<String>, env: &Env, unset: &mut Vec<(Vec<String>, String)>) {
     let children: Vec<(String, &mut Value)> = match value {
         Value::String(text) => {
@@ -116,8 +129,10 @@ fn expand(value: &mut Value, key: &mut Vec<String>, env: &Env, unset: &mut Vec<(
         }
         // JSON5 makes no difference between 1e6, 1000000.0 and 1000000.
         Value::Number(number) if number.is_f64() => {
-            let whole = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 1e15);
-            return whole.into_iter().for_each(|whole| *number = (whole as i64).into());
+            if let Some(whole) = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 1e15) {
+                *number = (whole as i64).into();
+            }
+            return;
         }
         Value::Object(fields) => {
             fields.retain(|_, value| !value.is_null());

@@ -13,13 +13,14 @@ const PUBLIC_NAMES: &[&str] = &["mainKey", "primaryEnv", "sessionKey", "skillKey
 /// What may stand beside a reference without being part of the secret.
 const PUBLIC_PIECES: &[&str] = &["", ":", "Basic", "Bearer", "Bot", "token"];
 
-#[expect(clippy::unwrap_used, reason = "the patterns are fixed")]
-static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-    let reference = r"\$?\$\{[A-Z0-9_]+\}";
-    let address = r"://(?:[^/\s:]*:(?<password>\S*)@|(?<user>[^/\s]*)@)?[^/?#\s]*(?<rest>\S*)";
-    let assignment = r"^(?<name>[A-Za-z0-9_-]+)(?:=|: *)(?<value>.+)$";
-    [reference, address, assignment].map(|pattern| Regex::new(pattern).unwrap())
-});
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$?\$\{[A-Z0-9_]+\}"));
+static ADDRESS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"://(?:[^/\s:]*:(?<password>\S*)@|(?<user>[^/\s]*)@)?[^/?#\s]*(?<rest>\S*)"));
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?<name>[A-Za-z0-9_-]+)(?:=|: *)(?<value>.+)$"));
+
+fn pattern(fixed: &str) -> Regex {
+    Regex::new(fixed).expect("the pattern is sound")
+}
 
 /// With [`MASK`] for each secret. It is for the tree as it is written, where a `${NAME}` reference stays visible.
 pub fn masked(value: &Value) -> Value {
@@ -64,14 +65,13 @@ fn follows_secret_flag(previous: Option<&str>) -> bool {
     })
 }
 
-/// In order.
+/// Where the secrets stand, in order.
 fn parts_of(text: &str) -> Vec<Range<usize>> {
-    let [_, address, assignment] = &*PATTERNS;
-    if let Some(found) = assignment.captures(text).filter(|found| is_secret(&found["name"])) {
+    if let Some(found) = ASSIGNMENT.captures(text).filter(|found| is_secret(&found["name"])) {
         return found.name("value").iter().map(|value| value.range()).collect();
     }
     let mut parts = Vec::new();
-    for found in address.captures_iter(text) {
+    for found in ADDRESS.captures_iter(text) {
         parts.extend(found.name("password").or(found.name("user")).map(|part| part.range()));
         let Some(rest) = found.name("rest") else { continue };
         let mut start = rest.start();
@@ -109,10 +109,9 @@ fn hide_parts(text: &str, parts: Vec<Range<usize>>) -> String {
 
 /// All but its references.
 fn hide(secret: &str) -> String {
-    let [reference, ..] = &*PATTERNS;
     let (mut shown, mut done) = (String::new(), 0);
     let beside = |piece| if PUBLIC_PIECES.contains(&str::trim(piece)) { piece } else { MASK };
-    for found in reference.find_iter(secret).filter(|found| !found.as_str().starts_with("$$")) {
+    for found in REFERENCE.find_iter(secret).filter(|found| !found.as_str().starts_with("$$")) {
         shown.extend([beside(secret.get(done..found.start()).unwrap_or(MASK)), found.as_str()]);
         done = found.end();
     }
