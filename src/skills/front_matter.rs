@@ -26,8 +26,8 @@ impl FrontMatter {
         let Some((_, rest)) = text.split_once('\n').filter(|(first, _)| is_fence(first)) else {
             return Ok((Self::default(), text));
         };
-        let length = rest.split_inclusive('\n').take_while(|line| !is_fence(line) && line.trim_end() != "...");
-        let (fields, rest) = rest.split_at(length.map(str::len).sum());
+        let lines = rest.split_inclusive('\n').take_while(|line| !is_fence(line) && line.trim_end() != "...");
+        let (fields, rest) = rest.split_at(lines.map(str::len).sum());
         ensure!(!rest.is_empty(), "the front matter never ends; put a line of --- after it");
         Ok((Self::read(fields), rest.split_once('\n').map_or("", |(_, body)| body)))
     }

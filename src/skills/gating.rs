@@ -6,16 +6,15 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::Result;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use super::{config::Entry, manifest::Needs};
-use crate::workspace::watch::Watch;
 use crate::{
     config::{Config, Env},
     home::is_program,
     secrets,
+    workspace::watch::Watch,
 };
 
 /// As Node names it.
@@ -31,14 +30,14 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(config: &Config) -> Result<Self> {
+    pub fn new(config: &Config) -> Self {
         let path = env::var_os("PATH").unwrap_or_default();
-        Ok(Self {
+        Self {
             path: env::split_paths(&path).filter(|folder| folder.is_absolute()).collect(),
             env: config.env.clone(),
             entries: config.settings.skills.entries.clone(),
             settings: truthy_keys(config.tree()).into_iter().collect(),
-        })
+        }
     }
 
     pub fn switches_off(&self, needs: &Needs) -> bool {
@@ -86,8 +85,8 @@ impl Host {
             unmet.push(format!("none of the programs {} is on PATH: install one", needs.any_program.join(", ")));
         }
         let supplied = self.supplies(needs);
-        for name in needs.variables.iter().filter(|name| self.env.get(name).is_none() && !supplied.contains_key(*name))
-        {
+        let is_missing = |name: &&String| self.env.get(name).is_none() && !supplied.contains_key(*name);
+        for name in needs.variables.iter().filter(is_missing) {
             let key =
                 if needs.primary_variable.as_ref() == Some(name) { "apiKey".into() } else { format!("env.{name}") };
             unmet.push(format!("the variable {name} is not set: put it in .env, or set {entry}.{key}"));

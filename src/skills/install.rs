@@ -13,8 +13,7 @@ use super::{
     Skills,
     folders::{self, MANIFEST, Search},
 };
-use crate::home::create_private_folder;
-use crate::workspace::watch::Watch;
+use crate::{home::create_private_folder, workspace::watch::Watch};
 
 /// What to do about a skill of the same name.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -40,7 +40,9 @@ pub struct Needs {
 
 impl Manifest {
     pub fn parse(text: &str, folder_name: &str) -> Result<Self> {
-        let (front, body) = FrontMatter::split(text)?;
+        // A file saved from a terminal may have colours, which would hide the front matter.
+        let text = console::strip_ansi_codes(text);
+        let (front, body) = FrontMatter::split(&text)?;
         let name = front.word("name").and_then(|name| as_name(&name)).or_else(|| as_name(folder_name));
         let name = name.context("it has no name; add `name:` to the front matter")?;
         let description = one_line(&front.text("description").unwrap_or_else(|| first_paragraph(body)));

@@ -61,7 +61,7 @@ impl Skills {
             workspace: workspace.to_owned(),
             roots,
             private,
-            host: Host::new(config)?,
+            host: Host::new(config),
             built_in_commands: crate::gate::COMMANDS.iter().flat_map(|spec| spec.names).copied().collect(),
             follows_edits: load.watch,
             last: Mutex::default(),

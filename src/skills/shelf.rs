@@ -1,6 +1,11 @@
 //! The skills at one moment. For an audience, a skill that is not eligible or not offered does not exist.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Component, Path, PathBuf},
+};
+
+use secrecy::SecretString;
 
 #[derive(Debug, Default)]
 pub struct Shelf {
@@ -27,7 +32,7 @@ pub struct Skill {
     /// The owner chose so, and nothing is wrong with it.
     pub switched_off: bool,
     /// For its commands.
-    pub variables: std::collections::BTreeMap<String, secrecy::SecretString>,
+    pub variables: BTreeMap<String, SecretString>,
     /// The folder as it was found, which may be a link.
     pub(super) found_at: PathBuf,
     /// 0 for the strongest folder.

@@ -15,7 +15,7 @@ fn a_name_and_description_are_read_however_they_are_written() {
         ("description:\n  One,\n  two: three", "folder", "One, two: three"),
         ("  Name :\tMy Trains\n  \"description\":“Times”", "My Trains", "Times"),
         ("name：火车\ndescription：查询：时刻", "火车", "查询：时刻"),
-        ("name: ../../etc\ndescription: a\u{1b}[2J\u{2028}# b\u{e0041}", "etc", "a [2J # b"),
+        ("name: ../../etc\ndescription: a\u{1b}[2J\u{2028}# b\u{e0041}", "etc", "a # b"),
         ("name: ..\ndescription:", "folder", "First lines."),
     ];
     for (fields, name, description) in cases {
@@ -56,6 +56,14 @@ fn a_file_saved_on_windows_reads_the_same() {
         let skill = &world.skills("").shelf().skills[0];
         assert_eq!((skill.name.as_str(), skill.description.as_str(), &skill.command), ("é", "Times", &None));
     }
+}
+
+#[test]
+fn a_file_saved_with_a_terminals_colours_reads_the_same() {
+    let text = "---\nname: 火车\ndescription: Times\nmetadata: {openclaw: {requires: {bins: ['op']}}}\n---\nBody";
+    let coloured: String = text.lines().map(|line| format!("\u{1b}[38;5;81m{line}\u{1b}[0m\n")).collect();
+    let read = Manifest::parse(&coloured, "a").unwrap();
+    assert_eq!((read.name, read.description, read.needs.programs), ("火车".into(), "Times".into(), vec!["op".into()]));
 }
 
 #[test]
@@ -107,6 +115,7 @@ fn a_damaged_skill_gives_a_harmless_name_and_one_line() {
         "<!-- a -->\n---\nname: 'it''s' # b\ndescription: >-\n  One\n\n  語\nuser-invocable: no\n---\n# Title\n\nBody",
         "---\ndescription: \"A \\\"b\\\"\"\nmetadata: {openclaw: {requires: {bins: ['a'], env: [\"B\"]},\n install: [{kind: 'brew', bins: []}]}}\n...\n",
         "---\ncommand-dispatch: tool\ncommand-tool: exec\nmetadata:\n  clawdbot: &a\n    os:\n      - - linux\n    ? b\n    : [*a, !c d]\n---\nText",
+        "\u{1b}[1m---\u{1b}[0m\nname: \u{1b}[38;5;81m語\u{1b}(B\u{9b}m\n---\nText",
     ];
     pinchbot_fakes::mutate::texts(samples, |text, _| {
         if let Ok(read) = Manifest::parse(text, "a") {
