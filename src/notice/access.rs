@@ -22,8 +22,8 @@ notices! {
         "如果这个机器人是你的，请发送它启动时显示的认领码。";
     paired() = "You're in. What would you like to say?", "已经通过了。想聊点什么？";
     grant_usage() = "In a group, /allow admits everyone there and `/allow server` the whole server. `/allow ID` admits a \
-        person or room by its numeric id. /deny takes the same forms, or can be sent as a reply to someone.",
-        "在群里发送 /allow 允许群内所有人，`/allow server` 允许整个服务器，`/allow ID` 按数字 ID 允许某个人或群。\
+        person or room by its id. /deny takes the same forms, or can be sent as a reply to someone.",
+        "在群里发送 /allow 允许群内所有人，`/allow server` 允许整个服务器，`/allow ID` 按 ID 允许某个人或群。\
         /deny 用法相同，也可以用来回复某人的消息。";
     room_allowed() = "Everyone here can talk to me now.", "这里的所有人现在都可以和我聊天了。";
     room_denied() = "No one here can talk to me now.", "我不再回应这里的任何人。";
@@ -120,12 +120,6 @@ fn in_full(letter: &Letter) -> String {
         Body::Poll { question, options, .. } => format!("📊 {question}\n- {}", options.join("\n- ")),
     });
     let buttons = letter.buttons.iter().flatten().map(|button| format!("[{}] {}", button.label, button.data));
-    [letter.markdown.clone()]
-        .into_iter()
-        .chain(enclosures)
-        .chain(buttons)
-        .collect::<Vec<_>>()
-        .join("\n")
-        .trim()
-        .to_owned()
+    let lines: Vec<_> = [letter.markdown.clone()].into_iter().chain(enclosures).chain(buttons).collect();
+    lines.join("\n").trim().to_owned()
 }

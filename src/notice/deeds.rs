@@ -34,10 +34,6 @@ notices! {
         "十分钟内我的下一条命令经你批准后将在沙箱之外运行。";
     not_elevated() = "Commands stay in the sandbox.", "命令仍在沙箱里运行。";
     elevation_is_off() = "The config's `tools.elevated` keeps your commands in the sandbox.", "配置中的 `tools.elevated` 不允许命令离开沙箱。";
-    going_in_circles() = "I kept repeating the same steps, so I stopped. Tell me how to go on.", "我一直在重复同样的步骤，所以停下了。请告诉我接下来怎么做。";
-    config_refused(why: &str) = "The config has changed, and I am keeping the last one that worked: {why}",
-        "配置有改动但无法使用，我继续沿用上一份可用的配置：{why}";
-    config_taken_back(why: &str) = "The new config did not work, so I have put the old one back: {why}", "新配置无法使用，我已恢复旧配置：{why}";
 }
 
 impl Voice {

@@ -7,10 +7,6 @@ notices! {
     could_not_read(what: &str, why: &str) = "I couldn't read {what}: {why}.", "我没能读取{what}：{why}。";
     could_not_attach(what: &str, why: &str) = "I couldn't attach {what}: {why}.", "没能附上 {what}：{why}。";
     cannot_see() = "My model can't see pictures, or refused this one.", "我的模型看不了图片，或者拒绝了这一张。";
-    barred(account: &str, chat: &str, why: &str) = "I can't send to `{chat}` on {account}: {why}. What was meant for it is dropped.",
-        "我无法向 {account} 上的 `{chat}` 发送消息：{why}。发往那里的内容已丢弃。";
-    no_thread(chat: &str, why: &str) = "I can't open threads in `{chat}`, so I answer in the channel: {why}.",
-        "我无法在 `{chat}` 里创建子区，所以直接在频道里回答：{why}。";
     not_delivered(what: &str, why: &str) = "I couldn't send {what}: {why}.", "没能发送 {what}：{why}。";
 }
 
@@ -24,12 +20,7 @@ impl Voice {
                 return self.pick(format!("it is over the limit of {most} MB"), format!("它超过了 {most} MB 的上限"));
             }
             Unread::Refused(words) => return words.clone(),
-            Unread::Unreadable(why) if self == Self::English => return why.to_string(),
-            Unread::Unreadable(Unreadable::TooManyPixels | Unreadable::TooLarge) => ("", "它展开后太大"),
-            Unread::Unreadable(Unreadable::Locked) => ("", "它有密码保护"),
-            Unread::Unreadable(Unreadable::NoText) => ("", "里面没有文字，可能是扫描件"),
-            Unread::Unreadable(Unreadable::TooSlow) => ("", "读取超时"),
-            Unread::Unreadable(_) => ("", "文件已损坏或无法解析"),
+            Unread::Unreadable(why) => return self.pick(why.to_string(), in_chinese(why).to_owned()),
             Unread::NotDownloaded => ("the download failed", "下载失败"),
             Unread::UnknownKind => ("it is not a kind of file that I can read", "我不支持这种文件"),
             Unread::Video => ("I can't watch videos", "我看不了视频"),
@@ -42,5 +33,16 @@ impl Voice {
     pub fn file_unread(self, name: Option<&str>, why: &Unread) -> String {
         let what = name.map_or(self.pick("that", "这条消息").to_owned(), plain);
         self.could_not_read(&what, &plain(&self.unread(why)))
+    }
+}
+
+/// The English is the error's own text.
+fn in_chinese(why: &Unreadable) -> &'static str {
+    match why {
+        Unreadable::TooManyPixels | Unreadable::TooLarge => "它展开后太大",
+        Unreadable::Locked => "它有密码保护",
+        Unreadable::NoText => "里面没有文字，可能是扫描件",
+        Unreadable::TooSlow => "读取超时",
+        Unreadable::Damaged | Unreadable::Unextractable | Unreadable::Unavailable => "文件已损坏或无法解析",
     }
 }

@@ -19,6 +19,7 @@ mod access;
 mod commands;
 mod deeds;
 mod media;
+mod trouble;
 mod turn;
 mod why;
 

@@ -16,6 +16,7 @@ notices! {
         "一分钟内的请求超过了 {most} 次，请稍等再问。";
     too_many_steps(most: u32) = "I stopped after {most} steps without finishing. Tell me if I should go on.",
         "我做了 {most} 步还没完成，先停下了。需要继续请告诉我。";
+    going_in_circles() = "I kept repeating the same steps, so I stopped. Tell me how to go on.", "我一直在重复同样的步骤，所以停下了。请告诉我接下来怎么做。";
     cut_short() = "*(Cut off at the model's limit for one answer.)*", "*（回答达到模型的长度上限，被截断了。）*";
     parked() = "I can't reach my model just now, but I'll keep trying and answer when it is back.",
         "暂时连不上模型。我会继续尝试，恢复后就回答。";

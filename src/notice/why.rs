@@ -1,4 +1,4 @@
-//! What became of a message, as plain text, and what the owner hears when the database or a message gives trouble.
+//! What became of a message, as plain text.
 
 notices! {
     why_delivered() = "The platform has the answer.", "回答已送达平台。";
@@ -19,12 +19,4 @@ notices! {
     why_set_aside() = "It crashed me three times.", "它让我崩溃了三次。";
     nothing_heard() = "I have no record of a message here. If the platform kept it from me, `pinchbot doctor` says why.",
         "我没有这里的消息记录。如果是平台没有转给我，运行 `pinchbot doctor` 可以查看原因。";
-
-    set_aside() = "Sorry, that message keeps crashing me, so I have set it aside.", "抱歉，这条消息总是让我崩溃，我先把它搁置了。";
-    set_aside_in(chat: &str, id: i64) = "A message in `{chat}` crashed me three times, so I have set it aside. It is number {id} in `pinchbot why`.",
-        "`{chat}` 里的一条消息让我崩溃了三次，已被搁置。它在 `pinchbot why` 中的编号是 {id}。";
-    unreadable_event(account: &str) = "Something that {account} sent crashed me three times, so I have skipped it. The log has more.",
-        "{account} 发来的一条内容让我崩溃了三次，已跳过。详情见日志。";
-    store_failing(why: &str) = "I can't write to my database, so I am taking no messages. I will go on by myself once it works: {why}",
-        "我无法写入数据库，暂时不接收消息，恢复后会自动继续：{why}";
 }
