@@ -49,6 +49,8 @@ pub struct Agent {
     /// Some room has been given a skill.
     pub shares_skills: bool,
     pub wake_on: Option<Vec<Trigger>>,
+    /// How many overheard messages it is shown, unless the account says otherwise.
+    pub history_limit: Option<usize>,
     /// By platform, if it is private to someone other than the owner.
     own_owner: Option<Vec<(&'static str, Vec<UserId>)>>,
     listed_identity: Identity,
@@ -180,6 +182,7 @@ impl Agent {
                 .iter()
                 .any(|rule| rule.skills.as_ref().is_some_and(|skills| !skills.is_empty())),
             wake_on: own.wake_on.clone().or_else(|| common.wake_on.clone()),
+            history_limit: own.history_limit.or(common.history_limit),
             own_owner: has_own_owner.then(|| config.accounts.iter().map(ids_on).chain([no_console]).collect()),
             listed_identity: entry.identity.clone().or(&settings.identity).or(&by_name),
             listed_patterns: patterns.map(Arc::new),

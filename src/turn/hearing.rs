@@ -72,7 +72,7 @@ impl Turn {
         if self.lead.ticket.mission.is_some() {
             return Ok(Vec::new());
         }
-        let most = self.account.channel.history_limit.or(self.app.config.settings.messages.group_chat.history_limit);
+        let most = self.account.channel.history_limit.or(self.situation.agent.history_limit);
         // The limit is for groups. In the owner's chat this is only our own alerts and reminders.
         let most = most.filter(|_| self.situation.scope != Scope::Private);
         let db = self.app.store.read().await;

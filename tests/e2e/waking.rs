@@ -146,3 +146,16 @@ async fn chatter_keeps_to_the_configured_limit_and_goes_when_it_is_deleted() {
     assert_has(&request.raw, &["apples", "pears"]);
     assert_lacks(&request.raw, &["too old", "regretted"]);
 }
+
+#[tokio::test]
+async fn an_agent_may_have_its_own_limit_on_chatter() {
+    let agents = json!({"agents": {"list": [{"id": "main", "groupChat": {"historyLimit": 1}}]}});
+    let bot = Bot::builder().on([Discord]).open().config(agents).start().await;
+    let channel = bot.group(Discord);
+    for text in ["too old", "apples"] {
+        bot.say(channel, text);
+    }
+    let request = bot.turn(channel, "well?").await;
+    assert_has(&request.raw, &["apples"]);
+    assert_lacks(&request.raw, &["too old"]);
+}
