@@ -12,6 +12,7 @@ impl Config {
         // While the agents are still in the file's order.
         self.check_heartbeats(connectors)?;
         self.settle_agents()?;
+        self.check_sandboxes();
         self.settle_accounts(connectors)?;
         self.check_bindings(connectors)
     }
@@ -81,6 +82,16 @@ impl Config {
         Ok(())
     }
 
+    fn check_sandboxes(&mut self) {
+        let agents = &self.settings.agents;
+        for agent in &agents.list {
+            if let Some(problem) = agent.sandbox.over(&agents.defaults.sandbox).warning() {
+                let problem = format!("for agent {}, {problem}", agent.id);
+                self.warnings.push(self.source.complain(&["agents", "defaults", "sandbox"], problem));
+            }
+        }
+    }
+
     fn check_bindings(&self, connectors: &[Connector]) -> Result<()> {
         for (index, binding) in self.settings.bindings.iter().enumerate() {
             if let Some(problem) = self.problem_with(binding, connectors) {
@@ -129,7 +140,7 @@ impl Platforms<'_> {
             };
             let Some(connector) = connector.filter(|it| !owner.is_anyone() && !owner.is_name(it.is_id)) else {
                 let example = self.all.first().map_or("platform", |connector| connector.name);
-                let problem = format!("an owner is a platform and a numeric id, such as \"{example}:123456789\"");
+                let problem = format!("an owner is a platform and a user id, such as \"{example}:123456789\"");
                 bail!(self.source.complain(&[section, &["ownerAllowFrom", &index.to_string()]].concat(), problem));
             };
             owner.platform = Some(connector.name.to_owned());

@@ -216,7 +216,7 @@ async fn a_script_with_anything_wrong_names_the_cause_and_saves_nothing() {
         (&[], format!("{key}{WRONG_KEY}"), "line 2 is not NAME=value"),
         (&[], format!("{key}TELEGRAM_TOKEN=1"), "TELEGRAM_TOKEN is neither"),
         (&["--timezone", "Atlantis"], key.clone(), "not a time zone"),
-        (&["--owner", "@me"], key.clone(), "a numeric id"),
+        (&["--owner", "@me"], key.clone(), "a user id"),
         (&["--model", "nowhere/x"], String::new(), "not a provider"),
         (&["--model", "ollama", "--base-url", &ollama], String::new(), "big:8b"),
         (&["--model", "ollama/absent", "--base-url", &ollama], String::new(), "no such model"),

@@ -47,3 +47,9 @@ async fn a_harmless_unknown_key_only_warns_and_a_reference_is_filled_in() {
     assert_has(&bot.wait_for_log("ackReacton").await, &["pinchbot.json:", "`ackReaction`"]);
     bot.turn(bot.owner(Telegram), "hello").await;
 }
+
+#[tokio::test]
+async fn a_limit_on_the_workspace_that_the_sandboxs_mode_undoes_draws_a_warning() {
+    let bot = Bot::builder().defaults(json!({"sandbox": {"mode": "off", "workspaceAccess": "ro"}})).start().await;
+    assert_has(&bot.wait_for_log("workspaceAccess").await, &["agents.defaults.sandbox", "agent main"]);
+}
