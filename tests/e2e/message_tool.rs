@@ -192,3 +192,14 @@ async fn a_thread_or_topic_is_opened_with_its_first_message() {
     let [(thread, name)] = bot.discord.threads(channel.channel()).try_into().unwrap();
     assert_eq!((&*name, &*bot.discord.wait_for_text(thread, "hives").await.text), ("Bees", "Two hives."));
 }
+
+#[tokio::test]
+async fn a_message_with_too_many_files_is_refused_whole() {
+    let bot = Bot::builder().file("report.txt", "three beds dug").start().await;
+    let (owner, question) = (bot.owner(Telegram), cue());
+    let lines: String = (0..11).map(|number| format!("MEDIA:report{number}.txt\n")).collect();
+    bot.model.script(&question, [message(json!({"action": "send", "message": lines})), "Too many.".into()]);
+    bot.say(owner, &question);
+    assert_has(&bot.model.wait_for_count(&question, 2).await[1].raw, &["takes 10 files"]);
+    assert!(bot.uploads(owner).is_empty());
+}

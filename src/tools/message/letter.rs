@@ -34,7 +34,12 @@ pub(super) async fn letter(caller: &Caller<'_>, arguments: &Arguments) -> Result
     }
     let as_voice = arguments.as_voice || reply.as_voice;
     let mut paragraphs = vec![reply.text.clone()];
-    for written in media_in(arguments, &reply).take(media::MOST_FILES) {
+    ensure!(
+        media_in(arguments, &reply).count() <= media::MOST_FILES,
+        "a message takes {} files; send several",
+        media::MOST_FILES
+    );
+    for written in media_in(arguments, &reply) {
         match media::as_link(written) {
             Some(link) => paragraphs.push(link),
             None => letter.enclosures.push(media::attach(caller.app, caller.situation, written, as_voice).await?),
