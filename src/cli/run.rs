@@ -94,7 +94,10 @@ pub fn run(home: &Home) -> Result<()> {
         startup = match (block_on(serve(startup, &mut past, &mut watch)), past.last_good.take()) {
             (Ok(Ending::Stop), _) => return Ok(()),
             (Ok(Ending::Restart), _) => return Err(Command::new(program).arg("run").exec().into()),
-            (Ok(Ending::Lost), _) => sources.start_again(home)?,
+            (Ok(Ending::Lost), last_good) => {
+                past.last_good = last_good;
+                sources.start_again(home)?
+            }
             (Ok(Ending::Reload(new)), _) => {
                 past.last_good = Some(sources);
                 *new
