@@ -16,7 +16,7 @@ const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('“', '”'), ('�
 
 /// Each `label: value` that is filled in, with the label in lower case.
 pub(super) fn fields(text: &str) -> Vec<(String, String)> {
-    let visible = crate::text::without_comments(text);
+    let visible = crate::text::without_comments(&console::strip_ansi_codes(text));
     let mut lines = visible.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).peekable();
     let mut fields = Vec::new();
     while let Some(line) = lines.next() {

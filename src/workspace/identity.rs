@@ -144,6 +144,11 @@ mod tests {
     }
 
     #[test]
+    fn colours_from_a_terminal_are_no_part_of_a_name() {
+        assert_eq!(Identity::parse("\x1b[1m- Name:\x1b[0m \x1b[32mWren\x1b[0m").name.as_deref(), Some("Wren"));
+    }
+
+    #[test]
     fn the_file_wins_and_the_config_fills_its_gaps() {
         let identity = Identity::parse("Name: Wren\nGreeting: Hi: tea?").or(&Identity::parse("Name: Robin\nEmoji: 🐦"));
         assert_eq!(identity, Identity::parse("Name: Wren\nEmoji: 🐦\nGreeting: Hi: tea?"));
