@@ -1,7 +1,6 @@
 //! Does something to one message. Finding it done already is a success, so any action can be tried again.
 
 use pinchbot_common::{Action, Part};
-use serde::de::IgnoredAny;
 use teloxide::{
     payloads::{DeleteMessage, EditMessageCaption, EditMessageReplyMarkup, PinChatMessage, UnpinChatMessage},
     types::{ChatId, MessageId},
@@ -15,16 +14,16 @@ pub(crate) async fn act(telegram: &Telegram, chat: ChatId, message: MessageId, a
         Action::React(emoji) => reactions.add(api, (chat, message), emoji).await,
         Action::Unreact(emoji) => reactions.remove(api, (chat, message), emoji).await,
         Action::Edit(part) => edit(telegram, chat, message, part).await,
-        Action::Delete => api.call::<IgnoredAny>(DeleteMessage::new(chat, message)).await.map(drop),
+        Action::Delete => api.tell(DeleteMessage::new(chat, message)).await,
         Action::Pin => {
             let quietly = PinChatMessage { disable_notification: Some(true), ..PinChatMessage::new(chat, message) };
-            api.call::<IgnoredAny>(quietly).await.map(drop)
+            api.tell(quietly).await
         }
         Action::Unpin => {
             let request = UnpinChatMessage { message_id: Some(message), ..UnpinChatMessage::new(chat) };
-            api.call::<IgnoredAny>(request).await.map(drop)
+            api.tell(request).await
         }
-        Action::RemoveButtons => api.call::<IgnoredAny>(EditMessageReplyMarkup::new(chat, message)).await.map(drop),
+        Action::RemoveButtons => api.tell(EditMessageReplyMarkup::new(chat, message)).await,
     };
     match outcome {
         Err(failure) if action.takes_away() && failure.is_message_gone() => Ok(()),
@@ -45,5 +44,5 @@ async fn edit(telegram: &Telegram, chat: ChatId, message: MessageId, part: &Part
     }
     let (caption, parse_mode) = (Some(text.text), text.parse_mode);
     let request = EditMessageCaption { caption, parse_mode, ..EditMessageCaption::new(chat, message) };
-    telegram.api.call::<IgnoredAny>(request).await.map(drop)
+    telegram.api.tell(request).await
 }

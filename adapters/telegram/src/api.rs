@@ -52,6 +52,11 @@ impl Api {
         Ok(tokio::time::timeout(self.deadline, request).await.map_err(|_| Failure::timed_out())??)
     }
 
+    /// For a request whose result is of no use.
+    pub async fn tell(&self, payload: impl Payload + Serialize + Send + 'static) -> Result<(), Failure> {
+        self.call::<IgnoredAny>(payload).await.map(drop)
+    }
+
     /// The next updates, still as JSON. Through teloxide, one bad update could spoil its whole batch.
     pub async fn updates(&self, offset: Option<i64>, wait: Duration, grace: Duration) -> Result<RawUpdates, Failure> {
         let mut body = json!({"timeout": wait.as_secs(), "allowed_updates": ALLOWED_UPDATES});

@@ -1,7 +1,6 @@
 //! Hands updates to the inbox, however they came. Each is decoded on its own, so a bad one spoils no other.
 
 use pinchbot_common::{Backoff, Batch, Bot, Fatal, Inbox};
-use serde::de::IgnoredAny;
 use teloxide::{
     payloads::{AnswerCallbackQuery, GetMe},
     types::CallbackQueryId,
@@ -62,7 +61,7 @@ pub(crate) async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, upd
 fn answer_press(telegram: &Telegram, id: String) {
     let api = telegram.api.clone();
     tokio::spawn(async move {
-        if let Err(failure) = api.call::<IgnoredAny>(AnswerCallbackQuery::new(CallbackQueryId(id))).await {
+        if let Err(failure) = api.tell(AnswerCallbackQuery::new(CallbackQueryId(id))).await {
             debug!("A Telegram button press went unanswered: {failure}");
         }
     });

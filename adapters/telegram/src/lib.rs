@@ -34,7 +34,6 @@ use pinchbot_common::{
     Action, Address, Attachment, Backoff, BoxError, ChatId, Checkup, Connector, Download, Fatal, Inbox, MenuCommand,
     MessageId, Outgoing, Part, Platform, Preview, SendError, Settings, ThreadId, Unchecked, UserId, Webhook,
 };
-use serde::de::IgnoredAny;
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 
 use crate::{api::Api, forums::Forums, pacing::Pacing, preview::Previews, reaction::Reactions};
@@ -149,7 +148,7 @@ impl Platform for Telegram {
         let chat = ids::chat(&address.chat)?;
         let message_thread_id = ids::topic(address).or_else(|| self.forums.general_topic(chat));
         let request = SendChatAction { message_thread_id, ..SendChatAction::new(chat, ChatAction::Typing) };
-        self.api.call::<IgnoredAny>(request).await?;
+        self.api.tell(request).await?;
         Ok(TYPING_RENEWAL)
     }
 

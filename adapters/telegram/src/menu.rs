@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use pinchbot_common::MenuCommand;
-use serde::de::IgnoredAny;
 use teloxide::{
     payloads::{DeleteMyCommands, SetMyCommands},
     types::{BotCommand, BotCommandScope, ChatId},
@@ -23,9 +22,9 @@ pub(crate) async fn set(api: &Api, commands: &[MenuCommand], only_in: Option<Cha
     let listable = commands.iter().filter(|command| is_listable(&command.name) && names.insert(&command.name));
     let entries: Vec<_> = listable.take(MOST_COMMANDS).map(entry).collect();
     if entries.is_empty() {
-        return api.call::<IgnoredAny>(DeleteMyCommands { scope, ..DeleteMyCommands::new() }).await.map(drop);
+        return api.tell(DeleteMyCommands { scope, ..DeleteMyCommands::new() }).await;
     }
-    api.call::<IgnoredAny>(SetMyCommands { scope, ..SetMyCommands::new(entries) }).await.map(drop)
+    api.tell(SetMyCommands { scope, ..SetMyCommands::new(entries) }).await
 }
 
 fn is_listable(name: &str) -> bool {

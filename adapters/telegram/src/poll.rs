@@ -6,7 +6,6 @@
 use std::{convert::Infallible, mem, time::Duration};
 
 use pinchbot_common::{Fatal, Inbox};
-use serde::de::IgnoredAny;
 use teloxide::payloads::DeleteWebhook;
 use tokio::time::{Instant, sleep_until};
 use tracing::{debug, info, warn};
@@ -110,8 +109,8 @@ impl<'a> Poller<'a> {
 
     /// Waiting updates are kept, because `drop_pending_updates` is left unset.
     async fn remove_webhook(&mut self) {
-        match self.telegram.api.call::<IgnoredAny>(DeleteWebhook::new()).await {
-            Ok(_) => {
+        match self.telegram.api.tell(DeleteWebhook::new()).await {
+            Ok(()) => {
                 self.may_remove_webhook = false;
                 warn!(
                     "Removed the webhook that another program had set for this Telegram bot. No message was dropped."

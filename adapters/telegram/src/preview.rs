@@ -8,7 +8,7 @@ use std::{
 };
 
 use pinchbot_common::{Address, MessageId, Pace, Pacer, Part, Preview};
-use serde::{Serialize, de::IgnoredAny};
+use serde::Serialize;
 use teloxide::{
     requests::Payload,
     types::{ChatId, ParseMode, ThreadId},
@@ -45,11 +45,8 @@ pub(crate) async fn show(
     let is_due = |pacer: &Pacer<_>| pacer.admit(address.clone(), Instant::now()) && pacing.spare(chat, Instant::now());
 
     if message.is_none() && !ids::is_group(chat) && !previews.server_lacks_drafts.load(Ordering::Relaxed) {
-        let outcome = if is_due(&previews.drafts) {
-            api.call::<IgnoredAny>(SendMessageDraft::new(chat, topic, part)).await.map(drop)
-        } else {
-            Ok(())
-        };
+        let outcome =
+            if is_due(&previews.drafts) { api.tell(SendMessageDraft::new(chat, topic, part)).await } else { Ok(()) };
         match outcome {
             Err(failure) if means_no_drafts(&failure) => {
                 info!("This Telegram server takes no drafts, so previews are edited messages");

@@ -6,7 +6,6 @@ use std::{
 };
 
 use pinchbot_common::ack;
-use serde::de::IgnoredAny;
 use teloxide::{
     payloads::{SetMessageReaction, SetMessageReactionSetters},
     types::{ChatId, MessageId, ReactionType},
@@ -51,7 +50,7 @@ impl Reactions {
 
 async fn set(api: &Api, (chat, message): Target, emoji: Option<&str>) -> Result<(), Failure> {
     let reaction = emoji.map(|emoji| ReactionType::Emoji { emoji: emoji.into() });
-    api.call::<IgnoredAny>(SetMessageReaction::new(chat, message).reaction(reaction)).await.map(drop)
+    api.tell(SetMessageReaction::new(chat, message).reaction(reaction)).await
 }
 
 /// The emoji without the variation selectors and skin tones that the list lacks, or else the default ack.

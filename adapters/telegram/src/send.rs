@@ -4,7 +4,6 @@
 //! preview that it was to replace, it goes without them.
 
 use pinchbot_common::{self as common, Body, Button, Outgoing, Part};
-use serde::de::IgnoredAny;
 use serde_json::json;
 use teloxide::{
     payloads::{EditMessageText, SendMessage, SendPoll},
@@ -172,7 +171,7 @@ impl Text {
             link_preview_options: self.link_preview_options.clone(),
             ..EditMessageText::new(chat, message, &self.text)
         };
-        api.call::<IgnoredAny>(request).await.map(drop).or_else(Failure::unless_unchanged)
+        api.tell(request).await.or_else(Failure::unless_unchanged)
     }
 
     /// Turns it into plain text, if its markup is what was refused.
