@@ -61,13 +61,19 @@ async fn open(path: &Path) -> Result<Connection> {
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(PATIENCE)?;
     connection.execute_batch(SET_UP)?;
-    let mut migrating = SqliteConnectOptions::new().filename(path).disable_statement_logging().connect().await?;
-    let migrated = migrations::run(&mut migrating, str::to_owned).await;
-    sqlx::Connection::close(migrating).await?;
+    // Only from its first read on does a connection keep the log from being deleted.
+    connection.execute_batch("PRAGMA schema_version")?;
+    // sqlx's migrator needs a connection and a thread of its own.
+    if !migrations::are_done(&connection) {
+        let mut own = SqliteConnectOptions::new().filename(path).disable_statement_logging().connect().await?;
+        let migrated = migrations::run(&mut own, str::to_owned).await;
+        sqlx::Connection::close(own).await?;
+        migrated?;
+    }
     // From here on the link waits for a lock, without holding up the thread.
     connection.busy_timeout(Duration::ZERO)?;
     connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
-    migrated.map(|()| connection)
+    Ok(connection)
 }
 
 pub(super) fn check(connection: &Connection) -> Result<()> {
