@@ -14,7 +14,6 @@ use crate::{
     scope::Scope,
     store::{Db, Revision},
     terminal::harmless,
-    workspace::Edit,
 };
 
 const USUALLY_LISTED: u32 = 20;
@@ -46,7 +45,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: USUALLY_LISTED }) {
         Action::Log { number: Some(number), .. } => {
             let revision = find(&*app.store.read().await, number).await?;
-            (format!("{}\n{}", describe(&app, &revision), coloured(&as_edit(&revision).diff())), to_json(&revision))
+            (format!("{}\n{}", describe(&app, &revision), coloured(&revision.splice.diff())), to_json(&revision))
         }
         Action::Log { number: None, limit } => {
             let revisions = app.store.read().await.revisions(i64::MAX, limit).await?;
@@ -94,7 +93,7 @@ async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> 
 
 fn to_json(revision: &Revision) -> Value {
     let Revision { id, agent, path, made_at, is_undone, .. } = revision;
-    let diff = as_edit(revision).diff();
+    let diff = revision.splice.diff();
     json!({"id": id, "agent": agent, "path": path, "made_at": made_at, "undone": is_undone, "diff": diff})
 }
 
@@ -107,18 +106,9 @@ fn coloured(diff: &str) -> String {
     harmless(diff).trim_end().lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
-fn as_edit(revision: &Revision) -> Edit {
-    Edit {
-        path: revision.path.clone(),
-        before: Some(revision.splice.old.clone()),
-        after: revision.splice.new.clone(),
-        removes: false,
-    }
-}
-
 fn describe(app: &App, revision: &Revision) -> String {
     let zone = app.agent(&revision.agent).unwrap_or(&app.agents[0]).zone();
-    let diff = as_edit(revision).diff();
+    let diff = revision.splice.diff();
     let [added, removed] = ['+', '-'].map(|sign| diff.lines().filter(|line| line.starts_with(sign)).count());
     format!(
         "{:>4}  {}  {}{}  {} {}{}",

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use url::Url;
 
 use crate::{
-    home::{Home, replace_file},
+    home::{Home, read_text, replace_file},
     secrets,
     store::Location,
     text,
@@ -105,8 +105,7 @@ impl Env {
 
 /// A missing file is an empty one.
 fn read(path: &Path) -> Result<String> {
-    let text = text::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text::unix_lines(text.unwrap_or_default()))
+    Ok(text::unix_lines(read_text(path)?.unwrap_or_default()))
 }
 
 /// A bare value with spaces in it, which the library refuses and Docker, systemd and OpenClaw take.

@@ -179,10 +179,9 @@ impl Change<'_> {
             let runs = runs.iter().map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
             return Ok(describe(&job, asker) + &runs.collect::<String>());
         }
-        let (first, last) = match asker.scope {
-            // All the keys that begin with `agent:`, since `;` follows `:`.
-            Scope::Private => (SessionKey(format!("{}:", asker.agent)), SessionKey(format!("{};", asker.agent))),
-            Scope::Shared(_) => (asker.chat(), asker.chat()),
+        let [first, last] = match asker.scope {
+            Scope::Private => SessionKey::bounds_of(&asker.agent),
+            Scope::Shared(_) => [asker.chat(), asker.chat()],
         };
         let jobs = self.db.jobs(&first, &last, MOST_LISTED + 1).await?;
         let mut lines: Vec<_> = jobs.iter().take(MOST_LISTED as usize).map(|job| describe(job, asker)).collect();

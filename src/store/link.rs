@@ -1,7 +1,7 @@
 //! The connection, which takes the same SQL and the same values for either database.
 //!
 //! SQLite's statements run on the caller's own thread, since most take less time than a trip to another thread would.
-//! None of them waits there for a lock, or for a commit to reach the disk.
+//! None waits there for a lock or for its commit to be synced; only a checkpoint, after 4 MB of writes, waits for the disk.
 
 use std::time::Duration;
 
@@ -14,12 +14,15 @@ use sqlx::{
 };
 use tokio::{
     sync::Mutex,
+    task::yield_now,
     time::{Instant, sleep},
 };
 
 /// How long another process may keep SQLite's file locked.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 pub(super) const BETWEEN_TRIES: Duration = Duration::from_millis(1);
+/// After a statement that took longer, the sockets and the other tasks get their turn.
+const SLOW: Duration = Duration::from_millis(2);
 
 pub(super) enum Link {
     Sqlite(Mutex<rusqlite::Connection>),
@@ -127,7 +130,11 @@ async fn on_sqlite<T>(
         let outcome = connection.lock().await.prepare_cached(&sql).and_then(|mut statement| work(&mut statement));
         match outcome {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && began.elapsed() < PATIENCE => {}
-            outcome => return outcome,
+            outcome if began.elapsed() < SLOW => return outcome,
+            outcome => {
+                yield_now().await;
+                return outcome;
+            }
         }
         sleep(BETWEEN_TRIES).await;
     }

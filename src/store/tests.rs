@@ -96,3 +96,21 @@ async fn each_guest_has_so_many_in_any_minute() {
         assert_eq!(is_let_in, expected, "{guest} at {second}");
     }
 }
+
+#[tokio::test]
+async fn a_writer_waits_for_another_process_without_holding_up_the_thread() {
+    let (folder, store) = fresh().await;
+    let other = Store::open(Location::File(folder.path().join("test.db"))).await.unwrap();
+    let mut ahead = other.begin().await.unwrap();
+    ahead.is_news("contested", TimeDelta::hours(1)).await.unwrap();
+    // On one thread, the second could never commit if the first blocked.
+    let (is_news, committed) = tokio::join!(biased; note(&store, "contested"), ahead.commit());
+    assert!(committed.is_ok() && !is_news.unwrap());
+}
+
+#[tokio::test]
+async fn parameters_go_by_their_numbers_and_stay_values() {
+    let (_folder, store) = fresh().await;
+    let row = store.read().await.link.row("SELECT $2, $1, $2", &[&7_i64, &"$1 ?'"]).await.unwrap();
+    assert_eq!(row, Some(("$1 ?'".to_owned(), 7_i64, "$1 ?'".to_owned())));
+}

@@ -43,6 +43,8 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
         }
         copy.send(text.into_bytes()).await?;
         copy.finish().await?;
+        // Or the planner would take it for empty.
+        sqlx::raw_sql(AssertSqlSafe(format!("ANALYZE {table}"))).execute(&mut target).await?;
         let has: i64 = sqlx::query_scalar(count(table)).fetch_one(&mut target).await?;
         ensure!(had == has, "{table} has {had} rows, and {has} arrived");
         report(table, has);

@@ -148,14 +148,4 @@ impl Db {
         let rows = self.link.rows(AssertSqlSafe(sql), &followed_by(&[&since], chat.as_slice())).await?;
         Ok(rows.into_iter().map(read).collect())
     }
-
-    /// The chats that have used the most tokens, with only their input, output and cost.
-    pub async fn busiest_chats(&self, since: NaiveDate, most: i64) -> Result<Vec<(String, Spent)>> {
-        let sql = "SELECT chat, CAST(sum(input) AS BIGINT), CAST(sum(output) AS BIGINT), sum(cost) FROM usage
-                   WHERE day >= $1 GROUP BY chat ORDER BY sum(input + output) DESC LIMIT $2";
-        let read = |(chat, input, output, cost): (String, i64, i64, f64)| {
-            (chat, Spent { input: input.unsigned_abs(), output: output.unsigned_abs(), cost, ..Spent::default() })
-        };
-        Ok(self.link.rows(sql, &[&since.to_string(), &most]).await?.into_iter().map(read).collect())
-    }
 }

@@ -55,3 +55,34 @@ impl Wal {
         anyhow!("{}", self.failure.wait().await)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn beside_a_log(make_log: impl FnOnce(&Path) -> std::io::Result<()>) -> Wal {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("real.db"), "").unwrap();
+        std::os::unix::fs::symlink("real.db", folder.path().join("link.db")).unwrap();
+        make_log(&folder.path().join("real.db-wal")).unwrap();
+        Wal::of(&folder.path().join("link.db")).unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_sync_does_not_vouch_for_a_commit_that_was_made_during_it() {
+        let wal = beside_a_log(|log| std::fs::write(log, ""));
+        let (synced, ()) = tokio::join!(biased; wal.sync(), async { wal.count_commit() });
+        synced.unwrap();
+        assert_eq!(*wal.synced.lock().await, Some(0));
+        wal.sync().await.unwrap();
+        assert_eq!(*wal.synced.lock().await, Some(1));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[tokio::test]
+    async fn a_failed_sync_is_reported_and_ends_the_use_of_the_database() {
+        let wal = beside_a_log(|log| std::os::unix::fs::symlink("/dev/null", log));
+        assert!(wal.sync().await.is_err());
+        assert!(wal.failed().await.to_string().contains("the disk has failed"));
+    }
+}

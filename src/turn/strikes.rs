@@ -113,7 +113,7 @@ mod tests {
             let outcome = watch(&app, lead, |_| async { panic!("on purpose") }).await;
             assert_eq!(outcome.is_err(), strike < 3);
         }
-        let mut db = app.store.read().await;
+        let db = app.store.read().await;
         assert!(!db.is_waiting(id).await.unwrap());
         let lane = Lane { account: "telegram".into(), recipient: Recipient::Person(UserId::new(1)) };
         let told = db.next_in_lane(&lane).await.unwrap().unwrap().parcel.body;

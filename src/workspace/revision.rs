@@ -1,5 +1,7 @@
 //! A change kept as the lines that it replaced, so that it is small and can be taken back after later edits.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::Edit;
@@ -23,6 +25,10 @@ impl Splice {
         let (line, tail) = (head.saturating_sub(1), tail.saturating_sub(1));
         let middle = |lines: &[&str]| lines[line..lines.len() - tail].concat();
         Self { line, old: middle(&old), new: middle(&new), made_the_file: edit.before.is_none() }
+    }
+
+    pub fn diff(&self) -> String {
+        Edit { path: PathBuf::new(), before: Some(self.old.clone()), after: self.new.clone(), removes: false }.diff()
     }
 
     /// The text without this change, unless its lines have been changed again.

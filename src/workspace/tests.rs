@@ -149,3 +149,22 @@ fn files_enter_in_order_and_only_the_longest_are_cut() {
     assert_eq!([&files[2].text, &files[4].text], ["[missing]", "remember\nthis"]);
     assert!((900..=1000).contains(&files.iter().map(|file| file.text.chars().count()).sum::<usize>()));
 }
+
+#[test]
+fn a_prompt_follows_each_edit_and_a_room_gets_nothing_that_was_read_for_the_owner() {
+    let disk = Disk::new(&[("workspace/SOUL.md", "gentle"), ("workspace/MEMORY.md", CANARY)]);
+    let soul = |scope: &Scope| {
+        // A file is remembered only once its time is in the past.
+        std::thread::sleep(watch::TICK.to_std().unwrap() * 2);
+        let files = disk.workspace.files(scope).for_prompt(Mode::Full, ROOMY);
+        files.into_iter().find(|file| file.name == "SOUL.md").unwrap().text
+    };
+    assert_eq!([soul(&Scope::Private), soul(&room())], ["gentle", "gentle"]);
+    fs::write(disk.path("workspace/SOUL.md"), "fierce").unwrap();
+    assert_eq!([soul(&Scope::Private), soul(&room())], ["fierce", "fierce"]);
+    fs::remove_file(disk.path("workspace/SOUL.md")).unwrap();
+    assert_eq!(soul(&room()), "[missing]");
+    symlink("MEMORY.md", disk.path("workspace/SOUL.md")).unwrap();
+    assert_eq!(soul(&Scope::Private), CANARY);
+    assert!(soul(&room()).starts_with("[unreadable"));
+}

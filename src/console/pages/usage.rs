@@ -30,7 +30,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
     let by_day = store.read().await.spent_by(Breakdown::Day, since, None).await?;
     let by_model = store.read().await.spent_by(Breakdown::Model, since, None).await?;
     let by_cause = store.read().await.spent_by(Breakdown::Cause, since, None).await?;
-    let by_chat = store.read().await.busiest_chats(since, ROWS as i64).await?;
+    let by_chat = store.read().await.first_spent_by(Breakdown::Chat, since, None, ROWS as u32).await?;
     let mut total = Spent::default();
     by_day.iter().for_each(|(_, spent)| total += *spent);
     let highest = by_day.iter().map(|(_, spent)| spent.tokens()).max().unwrap_or_default();

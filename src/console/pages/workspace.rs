@@ -190,13 +190,11 @@ fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision])
             section.card.padded {
                 h2 { "History" }
                 @for Revision { id, splice, made_at, is_undone, .. } in revisions {
-                    @let (before, after) = (Some(splice.old.clone()), splice.new.clone());
-                    @let change = Edit { before, after, path: PathBuf::new(), removes: false };
                     details.revision {
                         summary {
                             "Change " (id) span.soft { " · " (clock(*made_at)) @if *is_undone { " · taken back" } }
                         }
-                        pre { (diff(&text::clip(&change.diff(), LONGEST_DIFF))) }
+                        pre { (diff(&text::clip(&splice.diff(), LONGEST_DIFF))) }
                         @if !is_undone {
                             a.small href=(visit.link(Page::Workspace, &[("path", &path), ("without", &id.to_string())])) {
                                 "Take this back…"
