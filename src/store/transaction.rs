@@ -1,0 +1,121 @@
+//! Hands the connection to one reader or writer at a time.
+//!
+//! Writers that queue up share one transaction, and [`Tx::commit`] returns only when that is on disk. A reader may see
+//! it a moment sooner, and awaits [`Store::sync`] before doing anything that cannot be taken back.
+
+use std::{
+    mem::replace,
+    ops::{Deref, DerefMut},
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
+
+use anyhow::{Context, Result, anyhow};
+use tokio::sync::MutexGuard;
+
+use super::{Db, Link, Store, Wal, postgres, sqlite};
+
+pub struct Reader<'a>(MutexGuard<'a, Db>);
+
+pub struct Tx<'a> {
+    store: &'a Store,
+    db: MutexGuard<'a, Db>,
+}
+
+impl Store {
+    pub(super) async fn lock(&self) -> MutexGuard<'_, Db> {
+        let db = self.db.lock().await;
+        self.uses.fetch_add(1, Relaxed);
+        db
+    }
+
+    pub async fn read(&self) -> Reader<'_> {
+        let mut db = self.lock().await;
+        self.end_group(&mut db).await;
+        Reader(db)
+    }
+
+    pub async fn begin(&self) -> Result<Tx<'_>> {
+        let mut db = self.lock().await;
+        if db.spoiled {
+            self.end_group(&mut db).await;
+        }
+        db.spoiled = true;
+        if db.group.is_none() {
+            (db.group, db.grants_at_start) = (Some(Arc::default()), db.known_grants());
+            let begin = match db.link {
+                Link::Sqlite(_) => sqlite::BEGIN,
+                Link::Postgres(_) if db.is_a_node => postgres::BEGIN,
+                Link::Postgres(_) => postgres::BEGIN_AS_VISITOR,
+            };
+            db.link.run(begin).await?;
+        }
+        Ok(Tx { store: self, db })
+    }
+
+    /// Returns when all that this process has committed is on disk.
+    pub async fn sync(&self) -> Result<()> {
+        if let Some(wal) = &self.wal { wal.sync().await } else { Ok(()) }
+    }
+
+    pub(super) async fn end_group(&self, db: &mut Db) {
+        let Some(group) = db.group.clone() else { return };
+        // Spoiled until it is over, since the caller may be dropped half way.
+        let outcome = if replace(&mut db.spoiled, true) {
+            Err("another write in the same transaction failed".to_owned())
+        } else {
+            let commit = if self.is_shared() { postgres::COMMIT } else { "COMMIT" };
+            db.link.run(commit).await.map_err(|error| error.to_string())
+        };
+        if outcome.is_err() {
+            // This fails where the database has already rolled back by itself.
+            _ = db.link.run("ROLLBACK").await;
+            db.grants = db.grants_at_start.clone().into();
+        }
+        self.wal.iter().for_each(Wal::count_commit);
+        (db.group, db.spoiled) = (None, false);
+        _ = group.set(outcome);
+    }
+}
+
+impl Tx<'_> {
+    pub async fn commit(self) -> Result<()> {
+        let store = self.store;
+        self.commit_unsynced().await?;
+        store.sync().await
+    }
+
+    /// Readers see it from here on, but it is sure to outlast a power cut only after [`Store::sync`].
+    pub async fn commit_unsynced(mut self) -> Result<()> {
+        self.db.spoiled = false;
+        let group = self.db.group.clone().unwrap_or_default();
+        // The lock is fair, so everyone who waits for it now joins the transaction before it ends.
+        drop(self.db);
+        let mut db = self.store.db.lock().await;
+        if group.get().is_none() {
+            self.store.end_group(&mut db).await;
+        }
+        group.get().context("the transaction was abandoned")?.clone().map_err(|error| anyhow!(error))
+    }
+}
+
+impl Deref for Reader<'_> {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.0
+    }
+}
+
+impl Deref for Tx<'_> {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.db
+    }
+}
+
+impl DerefMut for Tx<'_> {
+    fn deref_mut(&mut self) -> &mut Db {
+        &mut self.db
+    }
+}
