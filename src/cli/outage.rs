@@ -1,15 +1,15 @@
-//! Waits out the loss of the database's server. The bot has stopped meanwhile, so it confirms no message.
+//! Waits out the loss of the database's server or disk. The bot has stopped meanwhile, so it confirms no message.
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, ensure};
 use tokio::time::{Instant, sleep};
 use tracing::{error, info};
 
 use crate::{
     app::{App, Hotline, WORTH_TELLING_AFTER},
     startup::{Role, Startup},
-    store::Store,
+    store::{Location, Store},
 };
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
@@ -32,7 +32,7 @@ impl Outage {
 /// `None` if the server came back and went again. A database that cannot be opened at the first start is an error.
 pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Option<Arc<App>>> {
     while let Some(Outage { since, hotline }) = outage
-        && let Err(why) = Store::open(startup.config.database()?).await
+        && let Err(why) = recover(startup.config.database()?).await
     {
         if let Some(hotline) = hotline.take_if(|_| since.elapsed() > WORTH_TELLING_AFTER) {
             hotline.call(&why).await;
@@ -61,4 +61,11 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
             opened.map(Some)
         }
     }
+}
+
+/// What a failed sync left only in memory is on disk once it has been written again.
+async fn recover(location: Location) -> Result<()> {
+    let store = Store::open(location).await?;
+    ensure!(store.read().await.empty_log().await?, "another process is using the database");
+    store.sync().await
 }

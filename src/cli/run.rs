@@ -45,7 +45,7 @@ enum Ending {
     Stop,
     Reload(Box<Startup>),
     Restart,
-    /// The database's server is gone, and every claim with it.
+    /// The database's disk has failed, or its server is gone and every claim with it.
     Lost,
 }
 

@@ -125,7 +125,7 @@ impl Plan {
         }
         self.histories.save(&mut tx, progress).await?;
         tx.commit().await?;
-        store.read().await.wipe_deleted().await?;
+        store.read().await.empty_log().await?;
 
         self.variables.save(&self.home)?;
         if let Some(text) = &self.config {

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use rusqlite::OpenFlags;
 use secrecy::ExposeSecret;
 use sqlx::{Connection, PgConnection};
+use tokio::task::spawn_blocking;
 
 use super::{Grants, Link, Location, migrations::MIGRATIONS, sqlite};
 
@@ -15,7 +16,8 @@ pub async fn inspect(location: &Location) -> Result<Grants> {
         Location::File(path) => {
             ensure!(path.metadata()?.len() > 0, "it has been emptied");
             let connection = rusqlite::Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            sqlite::check(&connection)?;
+            // The check reads the whole file, while other checks are being timed.
+            let connection = spawn_blocking(|| sqlite::check(&connection).map(|()| connection)).await??;
             (Link::Sqlite(connection.into()), "SELECT 1 FROM sqlite_master WHERE name = 'grants'")
         }
         Location::Server(url) => (

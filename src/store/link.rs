@@ -1,7 +1,8 @@
 //! The connection, which takes the same SQL and the same values for either database.
 //!
 //! SQLite's statements run on the caller's own thread, since most take less time than a trip to another thread would.
-//! None waits there for a lock or for its commit to be synced; only a checkpoint, after 4 MB of writes, waits for the disk.
+//! None waits there for a lock or for its commit to be synced; only emptying the log, after every 4 MB of writes,
+//! waits for the disk.
 
 use std::time::Duration;
 
@@ -21,7 +22,7 @@ use tokio::{
 /// How long another process may keep SQLite's file locked.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 pub(super) const BETWEEN_TRIES: Duration = Duration::from_millis(1);
-/// After a statement that took longer, the sockets and the other tasks get their turn.
+/// After a query that took longer, the sockets and the other tasks get their turn.
 const SLOW: Duration = Duration::from_millis(2);
 
 pub(super) enum Link {
@@ -79,7 +80,12 @@ impl Link {
                 let read = |it: &mut rusqlite::Statement| {
                     it.query_map(params_from_iter(params), |row| T::try_from(row))?.collect()
                 };
-                Ok(on_sqlite(connection, sql.as_str(), read).await?)
+                let began = Instant::now();
+                let rows = on_sqlite(connection, sql.as_str(), read).await?;
+                if began.elapsed() > SLOW {
+                    yield_now().await;
+                }
+                Ok(rows)
             }
             Self::Postgres(connection) => {
                 let query = sqlx::query_with(sql, for_postgres(params)?);
@@ -130,11 +136,7 @@ async fn on_sqlite<T>(
         let outcome = connection.lock().await.prepare_cached(&sql).and_then(|mut statement| work(&mut statement));
         match outcome {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && began.elapsed() < PATIENCE => {}
-            outcome if began.elapsed() < SLOW => return outcome,
-            outcome => {
-                yield_now().await;
-                return outcome;
-            }
+            outcome => return outcome,
         }
         sleep(BETWEEN_TRIES).await;
     }

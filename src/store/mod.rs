@@ -78,7 +78,7 @@ pub struct Store {
     db: Mutex<Db>,
     location: Location,
     /// A server syncs its own.
-    wal: Option<Wal>,
+    wal: Option<Arc<Wal>>,
     lease: lease::Lease,
     /// How often the connection has changed hands.
     uses: AtomicU64,

@@ -88,16 +88,19 @@ pub(super) fn close(connection: Connection) -> Result<()> {
 }
 
 impl Db {
-    /// Empties the write-ahead log, which still holds the text of deleted rows.
-    pub async fn wipe_deleted(&self) -> Result<()> {
+    /// Empties the write-ahead log, which still holds the text of deleted rows, into the database's own file.
+    /// `false` if another process kept it from that.
+    pub async fn empty_log(&self) -> Result<bool> {
         let began = Instant::now();
         while matches!(self.link, Link::Sqlite(_))
             && self.link.value("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await? == Some(BUSY)
-            && began.elapsed() < PATIENCE
         {
+            if began.elapsed() > PATIENCE {
+                return Ok(false);
+            }
             sleep(BETWEEN_TRIES).await;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// A number that changes whenever another process has written.

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use tokio::sync::MutexGuard;
 
-use super::{Db, Link, Store, Wal, postgres, sqlite};
+use super::{Db, Link, Store, postgres, sqlite};
 
 pub struct Reader<'a>(MutexGuard<'a, Db>);
 
@@ -71,7 +71,7 @@ impl Store {
             _ = db.link.run("ROLLBACK").await;
             db.grants = db.grants_at_start.clone().into();
         }
-        self.wal.iter().for_each(Wal::count_commit);
+        self.wal.iter().for_each(|wal| wal.count_commit());
         (db.group, db.spoiled) = (None, false);
         _ = group.set(outcome);
     }

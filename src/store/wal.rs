@@ -4,32 +4,36 @@
 //! is on its way to the disk, and every commit that is made during one sync shares the next.
 
 use std::{
+    fs::File,
     path::Path,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use anyhow::{Context, Result, anyhow};
 use tokio::{
-    fs::File,
     sync::{Mutex, SetOnce},
+    task::spawn_blocking,
 };
 
 pub(super) struct Wal {
     file: File,
     commits: AtomicU64,
     /// How many commits are on disk. `None` at first, since the last process may have died before a sync.
-    synced: Mutex<Option<u64>>,
+    synced: Arc<Mutex<Option<u64>>>,
     /// After a failed sync the next may report success without having written anything, so none is believed again.
     failure: SetOnce<String>,
 }
 
 impl Wal {
     /// The database must be open, which keeps its log from being replaced.
-    pub fn of(database: &Path) -> Result<Self> {
+    pub fn of(database: &Path) -> Result<Arc<Self>> {
         let mut path = database.canonicalize()?.into_os_string();
         path.push("-wal");
-        let file = std::fs::File::open(&path).with_context(|| format!("cannot open {}", path.display()))?.into();
-        Ok(Self { file, commits: AtomicU64::new(0), synced: Mutex::default(), failure: SetOnce::new() })
+        let file = File::open(&path).with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(Arc::new(Self { file, commits: AtomicU64::new(0), synced: Arc::default(), failure: SetOnce::new() }))
     }
 
     pub fn count_commit(&self) {
@@ -37,20 +41,25 @@ impl Wal {
     }
 
     /// Returns when every commit so far is on disk.
-    pub async fn sync(&self) -> Result<()> {
+    pub async fn sync(self: &Arc<Self>) -> Result<()> {
         let wanted = Some(self.commits.load(Relaxed));
-        let mut synced = self.synced.lock().await;
+        let mut synced = self.synced.clone().lock_owned().await;
         if *synced < wanted {
-            let covered = self.commits.load(Relaxed);
-            match self.file.sync_data().await {
-                Ok(()) => *synced = Some(covered),
-                Err(error) => _ = self.failure.set(format!("the disk has failed to keep a write: {error}")),
-            }
+            let (wal, covered) = (self.clone(), self.commits.load(Relaxed));
+            // The outcome is noted on that thread, since the caller may be dropped meanwhile.
+            let syncing = spawn_blocking(move || {
+                match wal.file.sync_data() {
+                    Ok(()) => *synced = Some(covered),
+                    Err(error) => _ = wal.failure.set(format!("the disk has failed to keep a write: {error}")),
+                }
+                // Handed back, so that callers go on in the order in which they came.
+                synced
+            });
+            drop(syncing.await?);
         }
         self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{failure}")))
     }
 
-    /// Closing the database then writes the whole log again, into the database's own file.
     pub async fn failed(&self) -> anyhow::Error {
         anyhow!("{}", self.failure.wait().await)
     }
@@ -60,7 +69,7 @@ impl Wal {
 mod tests {
     use super::*;
 
-    fn beside_a_log(make_log: impl FnOnce(&Path) -> std::io::Result<()>) -> Wal {
+    fn beside_a_log(make_log: impl FnOnce(&Path) -> std::io::Result<()>) -> Arc<Wal> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("real.db"), "").unwrap();
         std::os::unix::fs::symlink("real.db", folder.path().join("link.db")).unwrap();

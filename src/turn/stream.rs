@@ -86,6 +86,7 @@ impl Previewer {
         let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(self.address.clone()) };
         let (mut attempt, mut shown) = (None, None);
         let mut message = self.app.store.read().await.preview(self.row).await?;
+        self.app.store.sync().await?;
         loop {
             let is_live = matches!(ended.run_until_cancelled(changes.changed()).await, Some(Ok(())));
             // Other messages may have followed the preview of an earlier attempt, and the answer belongs below them.

@@ -36,6 +36,7 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
     let (trusted, mut session) = (&lead.envelope.trusted, here.clone());
     let (chat, name) = (&trusted.address.chat, name_for(&lead.envelope.content));
     let may_open = lead.ticket.from_owner || app.admits_a_thread(account, &trusted.sender.id).await?;
+    app.store.sync().await?;
     let opened =
         if may_open { Some(account.platform.open_thread(chat, Some(&trusted.message), &name).await) } else { None };
 

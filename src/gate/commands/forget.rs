@@ -35,7 +35,7 @@ impl Gate<'_> {
         change.afterwards(|app| {
             let app = app.clone();
             tokio::spawn(async move {
-                app.store.read().await.wipe_deleted().await.inspect_err(|why| error!("cannot wipe: {why:#}"))
+                app.store.read().await.empty_log().await.inspect_err(|why| error!("cannot wipe: {why:#}"))
             });
         });
         Ok(voice.forgotten())
