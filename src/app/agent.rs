@@ -21,7 +21,7 @@ use crate::{
     scope::Scope,
     shell::{ExecConfig, SandboxConfig},
     skills::{PrivateFolders, Skills},
-    store::Grants,
+    store::{Grants, Location},
     tools::{Tool, Toolkit},
     workspace::{Edit, FromFile, Identity, Mode, Places, Workspace, owners_zone},
 };
@@ -117,6 +117,7 @@ impl Agent {
                 config.error_at(&["agents", "defaults", "sharedFiles"], problem)
             })?;
         workspace.skips_interview = defaults.skip_bootstrap;
+        workspace.is_on_many_nodes = matches!(config.database(), Ok(Location::Server(_)));
         let workspace = Arc::new(workspace.with_extra_notes(&defaults.memory_search.extra_paths));
 
         let (own, common) = (&entry.group_chat, &settings.messages.group_chat);

@@ -135,7 +135,7 @@ impl Files<'_> {
         let last_read = if *self.scope == Scope::Private { by_owner } else { by_rooms };
         last_read.lock().unwrap_or_else(PoisonError::into_inner).entry(name.to_owned()).or_default().get(|watch| {
             let text = self.read_watching(Path::new(name), watch).map_err(|error| error.to_string())?;
-            if text.as_ref().is_some_and(|text| text.len() > LONGEST_KEPT) {
+            if self.workspace.is_on_many_nodes || text.as_ref().is_some_and(|text| text.len() > LONGEST_KEPT) {
                 watch.give_up();
             }
             Ok(text)

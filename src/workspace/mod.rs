@@ -50,6 +50,8 @@ pub struct Workspace {
     largest_file: u64,
     last_read: inject::LastRead,
     pub skips_interview: bool,
+    /// Other machines write to it, and a network disk may take a minute to show that in a file's time.
+    pub is_on_many_nodes: bool,
 }
 
 impl Workspace {
@@ -68,8 +70,17 @@ impl Workspace {
                 shared.push(path);
             }
         }
-        let (extra_notes, last_read) = Default::default();
-        Ok(Self { root, rooms, state, shared, extra_notes, largest_file, last_read, skips_interview: false })
+        Ok(Self {
+            root,
+            rooms,
+            state,
+            shared,
+            extra_notes: Vec::new(),
+            largest_file,
+            last_read: inject::LastRead::default(),
+            skips_interview: false,
+            is_on_many_nodes: false,
+        })
     }
 
     pub fn files<'a>(&'a self, scope: &'a Scope) -> Files<'a> {
