@@ -5,6 +5,7 @@
 
 mod access;
 mod admit;
+mod again;
 pub mod approval;
 mod bot_talk;
 mod buttons;

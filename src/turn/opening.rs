@@ -15,12 +15,8 @@ const BACKLOG: &str = "[What follows was written while you were offline. Answer 
 
 impl Turn {
     pub(super) async fn run(&mut self) -> Result<(), Halt> {
-        match &self.lead.ticket.mission {
-            Some(Mission::Subagent(it)) if it.deadline <= Utc::now() => return Err(Halt::OutOfTime),
-            Some(Mission::Beat(watched)) if self.app.store.read().await.count_waiting(watched).await? > 0 => {
-                return Err(Halt::Pause(Duration::from_secs(1)));
-            }
-            _ => {}
+        if self.lead.ticket.subagent().is_some_and(|it| it.deadline <= Utc::now()) {
+            return Err(Halt::OutOfTime);
         }
         // Progress is void if this process died and another has used the history since.
         let progress = self.lead.progress.take().filter(|progress| progress.history == self.history.bounds());
@@ -38,11 +34,16 @@ impl Turn {
             (_, Task::Compact { focus }) => return self.compact_on_request(&focus).await,
             (_, Task::Reset { then_answer: false }) => return self.reset_on_request().await,
             (Some(progress), _) => self.progress = progress,
-            (None, Task::Errand(Errand::Approved(code))) if !self.take_late_answer(&code).await? => {
-                return self.end(Fate::Command, None).await;
+            (None, task) => {
+                if let Task::Errand(Errand::Approved(code)) = &task
+                    && !self.take_late_answer(code).await?
+                {
+                    return self.end(Fate::Command, None).await;
+                }
+                if !self.begin(&task).await? {
+                    return self.answer_without_model().await;
+                }
             }
-            (None, task) if self.begin(&task).await? => {}
-            (None, _) => return self.answer_without_model().await,
         }
         match self.progress.hold.take() {
             Some(Hold::RetryAt(_)) if self.untaken().any(|next| matches!(next.ticket.task, Task::Reset { .. })) => {
@@ -124,8 +125,10 @@ impl Turn {
     }
 
     pub(super) async fn refresh_queue(&mut self) -> Result<(), Halt> {
-        self.queue = self.app.store.read().await.waiting(&self.session).await?;
-        self.queue.retain(|waiting| waiting.id != self.lead.id);
+        let db = self.app.store.read().await;
+        let (mut queue, grants) = (db.waiting(&self.session).await?, db.grants().await?);
+        queue.retain(|waiting| waiting.id != self.lead.id && self.app.still_admits(waiting, &grants));
+        self.queue = queue;
         Ok(())
     }
 

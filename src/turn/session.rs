@@ -16,12 +16,12 @@ use tokio::{
 
 use super::{Halt, History, Situation, Turn, presence::Acks, strikes, threads::move_to_thread};
 use crate::{
-    app::{App, News, Next, Persona, Pokes, Workers},
+    app::{App, News, Next, Pokes, Workers},
     config::Settings,
-    gate::{BotTalk, Gate},
+    gate::BotTalk,
     home::Lock,
     scope::{Scope, SessionKey},
-    store::{Claim, Fate, Grants, Origin, Preferences, Task, Waiting},
+    store::{Claim, Fate, Mission, Progress, Spent, Waiting},
     terminal,
 };
 
@@ -108,43 +108,6 @@ impl App {
         let app = self.clone();
         self.turns.sessions.poke(session.clone(), move |pokes| work(app.clone(), session.clone(), pokes));
     }
-
-    /// `None` if the message is no longer let in as it was: access may have changed while it waited.
-    pub(super) fn situation_of(
-        &self,
-        waiting: &Waiting,
-        grants: &Grants,
-        preferences: Preferences,
-    ) -> Result<Option<Situation>> {
-        let (Some(account), Some(agent)) = (self.account(&waiting.account), self.agent(&waiting.ticket.agent)) else {
-            return Ok(None);
-        };
-        let (persona, message) = (Persona::nobody(), &waiting.envelope.trusted);
-        let gate =
-            Gate { settings: &self.config.settings, models: &self.models, account, grants, agent, persona: &persona };
-        let preferences = waiting.ticket.once.clone().or(preferences);
-        gate.still_admits(message, &waiting.ticket)
-            .then(|| {
-                Ok(gate
-                    .situation(message, &waiting.ticket.scope, preferences)?
-                    .on(waiting.ticket.mission.as_ref(), gate.settings))
-            })
-            .transpose()
-    }
-
-    pub fn admits(&self, origin: &Origin, grants: &Grants) -> bool {
-        self.account(&origin.account).zip(self.agent(&origin.agent)).is_some_and(|(account, agent)| {
-            let gate = Gate {
-                settings: &self.config.settings,
-                models: &self.models,
-                account,
-                grants,
-                agent,
-                persona: &Persona::nobody(),
-            };
-            gate.still_admits(&origin.message, &origin.ticket(Task::Answer(None)))
-        })
-    }
 }
 
 async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> {
@@ -178,6 +141,12 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
     let next = if may_be_stale { next_in(&app, &session).await? } else { Some((lead, queue)) };
     let Some((lead, queue)) = next else { return Ok(Next::Retire) };
 
+    // A beat waits for its chat. That is no try at it, of which each would be written down.
+    if let Some(Mission::Beat(watched)) = &lead.ticket.mission
+        && app.store.read().await.count_waiting(watched).await? > 0
+    {
+        return Ok(Next::Pause(Duration::from_secs(1)));
+    }
     // Boxed, so that a worker that only waits stays small.
     let next = Box::pin(strikes::watch(&app, lead, |lead| take_turn(&app, &session, lead, queue, pokes))).await;
     if is_main && matches!(next, Ok(Next::Pause(_))) {
@@ -229,7 +198,7 @@ async fn open(
     app: &Arc<App>,
     session: &SessionKey,
     lead: Waiting,
-    queue: Vec<Waiting>,
+    mut queue: Vec<Waiting>,
     pokes: Pokes,
 ) -> Result<Option<Turn>> {
     let db = app.store.read().await;
@@ -243,26 +212,25 @@ async fn open(
         return change.commit().await.map(|()| None);
     };
     let situation = situation.with_plugins(&app.kit.mcp.tools().await);
-    let (app, account, session, situation) = (app.clone(), account.clone(), session.clone(), Arc::new(situation));
-    let (progress, asides, charges, spent, has_failed_to_compact, stream, screenshots, prompt_used) =
-        Default::default();
+    // Or it could join this turn. It is turned away when its own comes.
+    queue.retain(|waiting| app.still_admits(waiting, &grants));
     Ok(Some(Turn {
-        app,
-        account,
-        situation,
-        session,
+        app: app.clone(),
+        account: account.clone(),
+        situation: Arc::new(situation),
+        session: session.clone(),
         lead,
         queue,
-        progress,
+        progress: Progress::default(),
         history,
         pokes,
-        asides,
-        charges,
-        spent,
-        has_failed_to_compact,
-        stream,
-        screenshots,
-        prompt_used,
+        asides: Vec::new(),
+        charges: Vec::new(),
+        spent: Spent::default(),
+        has_failed_to_compact: false,
+        stream: None,
+        screenshots: Vec::new(),
+        prompt_used: None,
         asked: None,
         is_tainted: row.is_tainted,
         was_tainted: row.is_tainted,

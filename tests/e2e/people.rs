@@ -155,3 +155,18 @@ async fn a_closed_policy_gives_strangers_no_code_and_never_shuts_out_the_owner()
     assert_lacks(&bot.turn(friend, "hello").await.raw, &["under disabled"]);
     assert_eq!(bot.texts(stranger).len(), 1);
 }
+
+#[tokio::test]
+async fn a_message_that_waits_when_its_sender_is_denied_joins_no_other_turn() {
+    let bot = Bot::builder().open().start().await;
+    let (group, hold) = (bot.group(Telegram), Hold::new());
+    let pest = group.by(fresh_person());
+    bot.model.script("first", [rate_limited().held(&hold), "Answered.".into()]);
+    bot.say(group, &group.addressed("first"));
+    bot.model.wait_for("first").await;
+    bot.say(pest, &pest.addressed("pestering"));
+    owner_says(&bot, bot.owner(Telegram), &format!("/deny {}", pest.sender), "shut out").await;
+    hold.release();
+    bot.say(group, &group.addressed("second"));
+    assert_lacks(&bot.model.wait_for("second").await.raw, &["pestering"]);
+}

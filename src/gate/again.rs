@@ -1,0 +1,47 @@
+//! Asks the gate again about what it has let in, since access may change while a message waits.
+
+use anyhow::Result;
+
+use super::Gate;
+use crate::{
+    app::{App, Persona},
+    store::{Grants, Origin, Preferences, Task, Waiting},
+    turn::Situation,
+};
+
+impl App {
+    pub fn still_admits(&self, waiting: &Waiting, grants: &Grants) -> bool {
+        let Waiting { account, ticket, envelope, .. } = waiting;
+        self.ask_gate(account, &ticket.agent, grants, |gate| gate.still_admits(&envelope.trusted, ticket)) == Some(true)
+    }
+
+    pub fn admits(&self, origin: &Origin, grants: &Grants) -> bool {
+        let ticket = origin.ticket(Task::Answer(None));
+        self.ask_gate(&origin.account, &origin.agent, grants, |gate| gate.still_admits(&origin.message, &ticket))
+            == Some(true)
+    }
+
+    /// `None` if the message is no longer let in as it was.
+    pub fn situation_of(
+        &self,
+        waiting: &Waiting,
+        grants: &Grants,
+        preferences: Preferences,
+    ) -> Result<Option<Situation>> {
+        if !self.still_admits(waiting, grants) {
+            return Ok(None);
+        }
+        let Waiting { account, ticket, envelope, .. } = waiting;
+        let situation = |gate: Gate| {
+            let situation = gate.situation(&envelope.trusted, &ticket.scope, ticket.once.clone().or(preferences))?;
+            Ok(situation.on(ticket.mission.as_ref(), gate.settings))
+        };
+        self.ask_gate(account, &ticket.agent, grants, situation).transpose()
+    }
+
+    /// `None` if the account or the agent is gone.
+    fn ask_gate<T>(&self, account: &str, agent: &str, grants: &Grants, question: impl FnOnce(Gate) -> T) -> Option<T> {
+        let (account, agent, persona) = (self.account(account)?, self.agent(agent)?, &Persona::nobody());
+        Some(question(Gate { settings: &self.config.settings, models: &self.models, account, grants, agent, persona }))
+    }
+}
