@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use chrono::Utc;
 use pinchbot_common::Untrusted;
 
-use super::{Halt, Turn};
+use super::{Halt, Turn, history::INTERRUPTED};
 use crate::{
     gate::approval,
     model::ToolCall,
@@ -126,5 +126,3 @@ impl Turn {
         self.unless_interrupted(deed.carry_out(&self.caller("")), false).await?.ok_or(Halt::Stopped)
     }
 }
-
-const INTERRUPTED: &str = "interrupted; it may or may not have run";

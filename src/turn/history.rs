@@ -19,6 +19,9 @@ use crate::{
 /// The title of the message that stands for all before it.
 pub const SUMMARY: &str = "Your summary of the conversation before this";
 
+/// What the model is told of a tool that a crash cut short.
+pub const INTERRUPTED: &str = "interrupted; it may or may not have run";
+
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
 const SHORTEST_CUT: usize = 400;
 
@@ -134,7 +137,7 @@ impl History {
 
     pub fn interrupt_open_calls(&mut self) {
         while !self.open_calls().is_empty() {
-            self.answer_open_call(Err("interrupted; it may or may not have run".into()));
+            self.answer_open_call(Err(INTERRUPTED.into()));
         }
     }
 }

@@ -5,7 +5,7 @@ use futures::future::join_all;
 use pinchbot_common::{FileKind, markdown::code_block};
 use serde_json::json;
 
-use super::{Halt, Turn};
+use super::{Halt, Turn, history::INTERRUPTED};
 use crate::{
     model::{Message, ToolCall},
     secrets,
@@ -143,9 +143,12 @@ impl Turn {
         if self.progress.model_calls > 0 {
             return Ok(None);
         }
+        let before_note = self.history.end();
         self.progress.model_calls = 1;
+        self.history.push(Message::User { text: format!("[That command's tool was {INTERRUPTED}.]") });
         self.save().await?;
         let output = self.unless_interrupted(tools::run(&self.caller(""), &call), false).await?;
+        self.history.withdraw(before_note);
         let output = match output {
             // The model takes it from here, and its call will be put to the owner.
             Some(Ok(Output::Needs(_))) | None => return Ok(None),

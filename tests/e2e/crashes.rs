@@ -1,7 +1,10 @@
 //! A message that keeps crashing the bot is set aside, and no other pays for it. Here the test does the crashing.
 
+use std::time::Duration;
+
 use pinchbot_fakes::model::{Hold, Step};
 use rustix::process::Signal;
+use serde_json::json;
 
 use crate::{
     harness::{Bot, Platform::Telegram, Seat},
@@ -74,4 +77,19 @@ async fn sigterm_lets_a_turn_end_and_its_answer_go_out_and_parks_one_that_takes_
     bot.start().await;
     bot.wait_for_text(slow, "Later.").await;
     assert_eq!(bot.texts(quick).len(), 1);
+}
+
+#[tokio::test]
+async fn a_skills_tool_that_a_crash_cuts_short_is_reported_to_the_model() {
+    let trusting = json!({"tools": {"exec": {"security": "full", "ask": "off"}}});
+    let builder = Bot::builder().config(trusting).defaults(json!({"sandbox": {"mode": "off"}}));
+    let mut bot = builder.skill("run", "command-dispatch: tool\ncommand-tool: exec").start().await;
+    bot.say(bot.owner(Telegram), "/run touch begun; sleep 60");
+    while !bot.path("workspace/begun").exists() {
+        assert!(bot.texts(bot.owner(Telegram)).is_empty());
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    bot.kill();
+    bot.start().await;
+    assert_has(&bot.model.wait_for("touch begun").await.raw, &["may or may not have run"]);
 }
