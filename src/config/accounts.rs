@@ -14,6 +14,7 @@ pub const DEFAULT_ACCOUNT: &str = "default";
 /// A named account inherits neither these nor the next.
 const TOKEN_KEYS: [&str; 3] = ["token", "botToken", "tokenFile"];
 const WEBHOOK_KEYS: [&str; 4] = ["webhookUrl", "webhookSecret", "webhookPath", "webhookPort"];
+const DM_POLICY_KEYS: [&str; 2] = ["enabled", "policy"];
 const STREAMING_KEYS: [&str; 2] = ["streaming", "streamMode"];
 
 pub struct AccountSettings {
@@ -91,7 +92,7 @@ impl Config {
 /// The platform's block, with the account's own keys in the place of those that it overrides.
 fn merged(platform: &Value, account: &str) -> Value {
     let mut keys = platform.as_object().cloned().unwrap_or_default();
-    let own: Map<_, _> = platform["accounts"][account].as_object().cloned().unwrap_or_default();
+    let mut own: Map<_, _> = platform["accounts"][account].as_object().cloned().unwrap_or_default();
     let sets_any = |names: &[&str]| names.iter().any(|name| own.contains_key(*name));
     let mut withhold = |names: &[&str]| keys.retain(|key, _| !names.contains(&key.as_str()));
     if account != DEFAULT_ACCOUNT || sets_any(&TOKEN_KEYS) {
@@ -106,6 +107,12 @@ fn merged(platform: &Value, account: &str) -> Value {
     }
     if own.get("dm").is_some_and(|dm| dm.get("policy").is_some()) {
         withhold(&["dmPolicy"]);
+    }
+    // A `dm` that only lists people leaves the platform's policy standing.
+    if let Some(Value::Object(dm)) = own.get_mut("dm")
+        && !DM_POLICY_KEYS.iter().any(|key| dm.contains_key(*key))
+    {
+        dm.extend(DM_POLICY_KEYS.iter().filter_map(|key| Some((key.to_string(), platform["dm"].get(key)?.clone()))));
     }
     // A platform that is switched off stays off.
     let is_off = keys.get("enabled") == Some(&false.into());

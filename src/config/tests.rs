@@ -116,6 +116,17 @@ fn an_account_inherits_all_but_the_token() {
 }
 
 #[test]
+fn an_account_that_only_lists_people_keeps_its_platforms_direct_chats_closed() {
+    for closed in ["dm: { policy: 'disabled' }", "dm: { enabled: false }", "dmPolicy: 'disabled'"] {
+        let text = format!(
+            "{{ channels: {{ discord: {{ {closed}, accounts: {{ work: {{ dm: {{ allowFrom: [1] }} }} }} }} }} }}"
+        );
+        let config = Config::from_text(&text).unwrap();
+        assert_eq!(config.accounts.last().unwrap().channel.dm_policy(), DmPolicy::Disabled, "{closed}");
+    }
+}
+
+#[test]
 fn an_account_overrides_its_platform_in_either_spelling() {
     let text = "{ channels: { discord: { dmPolicy: 'pairing', streaming: true,
         accounts: { work: { dm: { policy: 'disabled' }, streamMode: 'off' } } } } }";
