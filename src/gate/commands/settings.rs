@@ -108,11 +108,8 @@ impl Gate<'_> {
     pub(super) async fn list_models(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
         let situation = self.situation_now(change, message).await?;
         let current = situation.models.primary().reference();
-        let mut offered =
+        let offered =
             self.models.offered(self.agent, message.standing.owns_the_bot && is_unseen(&message.envelope.trusted));
-        if !offered.iter().any(|reference| reference == current) {
-            offered.push(current.to_owned());
-        }
         let line = |(reference, number): (&String, usize)| {
             let alias = self.models.aliases().find(|(_, it)| it == reference).map(|(alias, _)| format!(" (`{alias}`)"));
             format!(
@@ -121,8 +118,12 @@ impl Gate<'_> {
                 if reference == current { " ✓" } else { "" }
             )
         };
-        let markdown =
+        let mut markdown =
             change.app.voice.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>();
+        // It gets no number, since that would choose another.
+        if !offered.iter().any(|reference| reference == current) {
+            markdown += &format!("\n\n`{current}` ✓");
+        }
         let button = |(reference, number): (&String, usize)| {
             let by_name = Pressed::Model(reference).button(reference.split_once('/').map_or(&**reference, |it| it.1));
             // A long reference does not fit in a button.
