@@ -22,8 +22,8 @@ pub struct Change<'a> {
 impl App {
     /// Every other use of the database waits until the change is committed or dropped, so do nothing slow in it.
     pub async fn change<'a>(self: &'a Arc<Self>) -> Result<Change<'a>> {
-        let (posted, head_starts, followups) = Default::default();
-        Ok(Change { app: self, db: self.store.begin().await?, posted, head_starts, followups })
+        let db = self.store.begin().await?;
+        Ok(Change { app: self, db, posted: Vec::new(), head_starts: Vec::new(), followups: Vec::new() })
     }
 
     /// `true` at most once in each period for a topic.

@@ -1,11 +1,6 @@
 //! Sends each lane's parts in order, until the platform takes each or refuses it for good.
 
-use std::{
-    collections::HashMap,
-    panic::AssertUnwindSafe,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
@@ -18,12 +13,13 @@ use tokio::{
 };
 use tracing::{error, warn};
 
+use super::duty::Duties;
 use crate::{
     app::{Account, App, Change, Moment, News, Next, Workers},
     notice::plain,
     outbox::Letter,
     secrets,
-    store::{Claim, Lane, Queued, Recipient},
+    store::{Lane, Queued, Recipient},
 };
 
 const TRIES_AT_A_PANIC: usize = 3;
@@ -34,8 +30,7 @@ pub struct Outbox {
     /// Shared from the start of a send until it is ticked off.
     sending: RwLock<()>,
     pub(super) ticked_off: Notify,
-    /// The accounts that this process sends for, and since when. One node has each, so its pace holds across nodes.
-    duties: Mutex<HashMap<String, (DateTime<Utc>, Claim)>>,
+    pub(super) duties: Duties,
 }
 
 impl Outbox {
@@ -46,20 +41,6 @@ impl Outbox {
 }
 
 impl App {
-    /// Returns once this process is the one that sends for the account, which it then stays.
-    pub async fn take_duty(self: &Arc<Self>, account: &Account) {
-        let claim = loop {
-            match self.store.claim(&account.duty()).await {
-                Ok(Some(claim)) => break claim,
-                _ => sleep(Duration::from_millis(500)).await,
-            }
-        };
-        // Another node's clock may be ahead.
-        let since = Utc::now() + TimeDelta::seconds(if self.store.is_shared() { 10 } else { 0 });
-        self.outbox.duties.lock().unwrap_or_else(PoisonError::into_inner).insert(account.name.clone(), (since, claim));
-        self.look_at_everything().await.unwrap_or_else(|error| error!("cannot look for work: {error:#}"));
-    }
-
     pub fn wake_lane(self: &Arc<Self>, lane: Lane) {
         if self.on_duty_since(&lane.account).is_none() {
             self.tell_peers(|| News::Lane(lane.account.clone(), lane.recipient.clone()));
@@ -73,10 +54,6 @@ impl App {
         };
         let app = self.clone();
         self.outbox.lanes.poke(lane.clone(), move |_| deliver_next(app.clone(), account.clone(), lane.clone(), since));
-    }
-
-    pub fn on_duty_since(&self, account: &str) -> Option<DateTime<Utc>> {
-        self.outbox.duties.lock().unwrap_or_else(PoisonError::into_inner).get(account).map(|(since, _)| *since)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The way out. All text for a chat enters here, is scrubbed and rendered, and is on disk before it is sent.
 
 mod deliver;
+mod duty;
 mod receipts;
 
 use anyhow::Result;

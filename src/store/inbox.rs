@@ -31,6 +31,13 @@ pub struct Waiting {
     pub received_at: DateTime<Utc>,
 }
 
+/// A message that did not wake the bot, or one that the bot sent unasked.
+pub struct Overheard {
+    pub id: i64,
+    pub envelope: Envelope,
+    pub is_ours: bool,
+}
+
 impl Waiting {
     /// It was written long before the bot got it, and so during an outage.
     pub fn came_late(&self) -> bool {
@@ -173,21 +180,16 @@ impl Db {
         Ok(self.link.execute(sql, &[&id, &fate.as_str()]).await? > 0)
     }
 
-    /// The latest messages between two ids that did not wake the bot, oldest first, each with whether it is ours.
-    pub async fn chatter(
-        &self,
-        session: &SessionKey,
-        after: i64,
-        before: i64,
-        most: usize,
-    ) -> Result<Vec<(i64, Envelope, bool)>> {
+    /// The latest messages between two ids that did not wake the bot, oldest first.
+    pub async fn chatter(&self, session: &SessionKey, after: i64, before: i64, most: usize) -> Result<Vec<Overheard>> {
         // With a bare parameter as its limit, SQLite would plan it afresh each time.
         let sql = "SELECT id, envelope, fate FROM inbox
                    WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL
                    ORDER BY id DESC LIMIT $4 + 0";
         let rows = self.link.rows(sql, &[&session.as_str(), &after, &before, &i64::try_from(most)?]).await?;
-        let read =
-            |(id, envelope, fate): (_, String, String)| Ok((id, from_json(&envelope)?, fate == Fate::Ours.as_str()));
+        let read = |(id, envelope, fate): (_, String, String)| {
+            Ok(Overheard { id, envelope: from_json(&envelope)?, is_ours: fate == Fate::Ours.as_str() })
+        };
         rows.into_iter().rev().map(read).collect()
     }
 

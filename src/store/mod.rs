@@ -52,7 +52,7 @@ pub use approvals::{Approval, Outcome, Request};
 pub use fate::Fate;
 pub use grants::{Decision, Grants, Subject, Trust};
 pub use heard::{Filter, Heard};
-pub use inbox::{Arrival, LATE, Waiting};
+pub use inbox::{Arrival, LATE, Overheard, Waiting};
 pub use inspect::inspect;
 pub use jobs::{Job, Payload, Plan};
 pub use lease::Claim;

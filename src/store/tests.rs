@@ -56,7 +56,7 @@ async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
     store.prune(Utc::now() - TimeDelta::days(1)).await.unwrap();
 
     let kept = store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap();
-    assert_eq!(kept.into_iter().map(|(_, envelope, _)| envelope).collect::<Vec<_>>(), envelopes[1..]);
+    assert_eq!(kept.into_iter().map(|it| it.envelope).collect::<Vec<_>>(), envelopes[1..]);
     store.prune(Utc::now() + TimeDelta::days(1)).await.unwrap();
     assert!(store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap().is_empty());
 }

@@ -16,7 +16,7 @@ use crate::{
     model::ToolSpec,
     secrets,
     startup::Startup,
-    terminal, text,
+    terminal,
 };
 
 const TIME_TO_UPDATE: Duration = Duration::from_secs(30 * 60);
@@ -45,7 +45,7 @@ pub fn spec() -> ToolSpec {
 
 pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<Output> {
     let (config, home) = (&caller.app.config, &caller.app.config.home);
-    let before = config_text(home)?;
+    let before = home.config_text()?;
     let given = || raw.as_str().map_or(Ok(raw.clone()), json5::from_str).context("raw is not JSON5");
     let after = match action.as_str() {
         "config.get" => return Ok(Output::Text(edit::masked(&config::parse(&before)?).to_string())),
@@ -75,11 +75,6 @@ pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<
     checked.map(|()| Output::Needs(Deed::Configure { before, after }))
 }
 
-/// As it is on disk, which may be newer than what the bot runs with.
-fn config_text(home: &Home) -> Result<String> {
-    Ok(text::read_if_present(&home.config())?.unwrap_or_default())
-}
-
 /// What comes back as it was shown, masked, keeps its real value.
 fn with_secrets(mut given: Value, real: &Value) -> Value {
     fn restore(given: &mut Value, shown: &Value, real: &Value) {
@@ -97,7 +92,7 @@ fn with_secrets(mut given: Value, real: &Value) -> Value {
 /// The running bot notices the new file, tries it, and puts the old one back if it fails.
 pub fn configure(app: &App, before: &str, after: &str) -> Result<Output> {
     let home = &app.config.home;
-    ensure!(config_text(home)? == before, "the config has changed in the meantime");
+    ensure!(home.config_text()? == before, "the config has changed in the meantime");
     replace_file(&home.config_before_trial(), &json!([before, after]).to_string())?;
     replace_file(&home.config(), after)?;
     Ok(Output::Text("Saved. It takes effect when this turn has ended, and is taken back if it does not work.".into()))
@@ -115,7 +110,7 @@ pub fn end_trial(home: &Home, tried: &str) -> Option<String> {
 
 pub fn restart(app: &App) -> Result<Output> {
     let home = &app.config.home;
-    Startup::try_out(home, &config_text(home)?).context("it would not start again with the config as it now is")?;
+    Startup::try_out(home, &home.config_text()?).context("it would not start again with the config as it now is")?;
     app.restart.notify_one();
     Ok(Output::Text("Pinchbot restarts when this turn has ended.".into()))
 }

@@ -6,11 +6,13 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_common::Venue;
+use tracing::debug;
 
 use super::{Halt, Turn};
 use crate::{
     config::Caps,
-    store::{Db, Errand, Fate, Mission, Spent, Task, Waiting},
+    model::Completion,
+    store::{Cause, Charge, Db, Errand, Fate, Mission, Spent, Task, Waiting},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +68,24 @@ impl Turn {
 
     pub(super) async fn pay(&self, db: &mut Db, spent: &Spent) -> Result<()> {
         db.draw(self.app.today(), &names(&self.purses()), spent).await
+    }
+
+    /// The provider was paid for what it had read, and says nothing of an answer that is dropped.
+    pub(super) async fn pay_for_dropped_call(&mut self, tokens: usize, cause: Cause) -> Result<()> {
+        let (app, model, input) = (self.app.clone(), self.situation.models.primary(), tokens as u64);
+        let spent =
+            Spent { calls: 1, input, cost: model.cost_of_reading(input).unwrap_or_default(), ..Spent::default() };
+        self.charges.push(Charge { model: model.reference().into(), cause, spent });
+        let mut change = app.change().await?;
+        self.write_down(&mut change, false).await?;
+        change.commit().await
+    }
+
+    pub(super) fn charge(&mut self, completion: &Completion, cause: Cause) {
+        debug!("{}: {:?}", self.session.as_str(), completion.usage);
+        let charge = Charge::new(completion, cause);
+        self.spent += charge.spent;
+        self.charges.push(charge);
     }
 
     /// The first purse that is empty.

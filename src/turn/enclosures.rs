@@ -51,7 +51,7 @@ impl Turn {
             self.refresh_queue().await?;
             let overheard =
                 self.app.store.read().await.chatter(&self.session, self.lead.id, i64::MAX, AROUND_AN_ALBUM).await?;
-            let later = self.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.1));
+            let later = self.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.envelope));
             let pieces = later.filter(|envelope| is_of_one_album(&self.lead.envelope, envelope)).count();
             if known.replace(pieces) == Some(pieces) {
                 break;

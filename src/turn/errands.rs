@@ -57,10 +57,8 @@ impl Turn {
         let marks = db.session(watched).await?.marks;
         let latest = db.latest_history(watched, marks.history_from, 4 * MESSAGES_A_BEAT_SEES as i64).await?;
         let mut recent = transcript(&latest, MESSAGES_A_BEAT_SEES, self.app.voice);
-        for (_, envelope, _) in
-            db.chatter(watched, marks.heard_through, i64::MAX, 3).await?.iter().filter(|(.., ours)| *ours)
-        {
-            recent += &format!("\n- Sent since: {}", text::clip(envelope.content.text.as_typed(), 300));
+        for sent in db.chatter(watched, marks.heard_through, i64::MAX, 3).await?.iter().filter(|it| it.is_ours) {
+            recent += &format!("\n- Sent since: {}", text::clip(sent.envelope.content.text.as_typed(), 300));
         }
         let mut blocks =
             Vec::from_iter((!recent.is_empty()).then(|| header::titled("The latest in this chat", recent.trim())));

@@ -14,7 +14,7 @@ use crate::{
     model::{Message, estimate_tokens},
     scope::Scope,
     secrets,
-    store::Task,
+    store::{Overheard, Task},
     text::{self, Limit, fingerprint},
     workspace::{Content, ROOM_NOTE},
 };
@@ -58,16 +58,16 @@ impl Turn {
     }
 
     /// The messages to answer, and the overheard pieces of their albums, in the order of their arrival.
-    fn with_files<'a>(&'a self, chatter: &'a [(i64, Envelope, bool)], ids: &[i64]) -> Vec<(i64, &'a Envelope)> {
+    fn with_files<'a>(&'a self, chatter: &'a [Overheard], ids: &[i64]) -> Vec<(i64, &'a Envelope)> {
         let mut messages: Vec<_> =
             self.taken().filter(|it| ids.contains(&it.id)).map(|it| (it.id, &it.envelope)).collect();
-        let pieces = chatter.iter().filter(|(_, piece, _)| messages.iter().any(|(_, it)| is_of_one_album(it, piece)));
-        messages.extend(pieces.map(|(id, piece, _)| (*id, piece)).collect::<Vec<_>>());
+        let pieces = chatter.iter().filter(|piece| messages.iter().any(|(_, it)| is_of_one_album(it, &piece.envelope)));
+        messages.extend(pieces.map(|piece| (piece.id, &piece.envelope)).collect::<Vec<_>>());
         messages.sort_by_key(|(id, _)| *id);
         messages
     }
 
-    async fn chatter(&mut self, ids: &[i64]) -> Result<Vec<(i64, Envelope, bool)>, Halt> {
+    async fn chatter(&mut self, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
         let (after, last) = (self.history.marks.heard_through, ids.iter().copied().max().unwrap_or_default());
         if self.lead.ticket.mission.is_some() {
             return Ok(Vec::new());
@@ -83,22 +83,22 @@ impl Turn {
         if !albums.is_empty() {
             // An album's other pieces lie on both sides of the one that woke the bot, and are no chatter to be limited.
             let mut around = db.chatter(&self.session, after, i64::MAX, AROUND_AN_ALBUM).await?;
-            let is_piece = |piece: &Envelope| albums.iter().any(|it| is_of_one_album(&it.envelope, piece));
-            heard = around.iter().filter(|(_, it, _)| is_piece(it)).fold(heard, |heard, (id, ..)| heard.max(*id));
-            around.retain(|(id, it, _)| is_piece(it) || (most != Some(0) && (last..heard).contains(id)));
+            let is_piece = |piece: &Overheard| albums.iter().any(|it| is_of_one_album(&it.envelope, &piece.envelope));
+            heard = around.iter().filter(|it| is_piece(it)).map(|it| it.id).fold(heard, i64::max);
+            around.retain(|it| is_piece(it) || (most != Some(0) && (last..heard).contains(&it.id)));
             chatter.extend(around);
-            chatter.sort_by_key(|(id, ..)| *id);
-            chatter.dedup_by_key(|(id, ..)| *id);
+            chatter.sort_by_key(|it| it.id);
+            chatter.dedup_by_key(|it| it.id);
         }
         self.history.marks.heard_through = heard;
         Ok(chatter)
     }
 
     /// In the order of their arrival, with as much of the latest chatter as an eighth of the window holds.
-    fn messages_among(&self, chatter: &[(i64, Envelope, bool)], ids: &[i64], enclosures: &mut Enclosures) -> String {
+    fn messages_among(&self, chatter: &[Overheard], ids: &[i64], enclosures: &mut Enclosures) -> String {
         let mut room = self.situation.window / 8;
-        let overheard = chatter.iter().rev().map(|(id, envelope, ours)| {
-            (*id, if *ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) })
+        let overheard = chatter.iter().rev().map(|Overheard { id, envelope, is_ours }| {
+            (*id, if *is_ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) })
         });
         let affordable = overheard.take_while(|(_, line)| {
             room.checked_sub(estimate_tokens(&line.text) + header::TOKENS).map(|left| room = left).is_some()

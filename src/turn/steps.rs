@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use tracing::{debug, warn};
+use tracing::warn;
 
 use super::{Halt, Prompt, Turn, history, repeats};
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     model::{Chain, Class, Completion, Failure, Message, Request, ToolSpec, Watcher},
     schedule::sleep_until,
     scope::SessionKey,
-    store::{Cause, Charge, Fate, Mission, Preferences, Spent, Verbosity, Waiting},
+    store::{Fate, Mission, Preferences, Verbosity, Waiting},
     workspace::Trouble,
 };
 
@@ -142,24 +142,6 @@ impl Turn {
                 answer => return Ok(answer.inspect(|completion| self.charge(completion, self.cause()))),
             }
         }
-    }
-
-    /// The provider was paid for what it had read, and says nothing of an answer that is dropped.
-    pub(super) async fn pay_for_dropped_call(&mut self, tokens: usize, cause: Cause) -> Result<()> {
-        let (app, model, input) = (self.app.clone(), self.situation.models.primary(), tokens as u64);
-        let spent =
-            Spent { calls: 1, input, cost: model.cost_of_reading(input).unwrap_or_default(), ..Spent::default() };
-        self.charges.push(Charge { model: model.reference().into(), cause, spent });
-        let mut change = app.change().await?;
-        self.write_down(&mut change, false).await?;
-        change.commit().await
-    }
-
-    pub(super) fn charge(&mut self, completion: &Completion, cause: Cause) {
-        debug!("{}: {:?}", self.session.as_str(), completion.usage);
-        let charge = Charge::new(completion, cause);
-        self.spent += charge.spent;
-        self.charges.push(charge);
     }
 
     /// Fails as soon as the turn is no longer wanted. `None` if its sender has written again and `may_yield`.

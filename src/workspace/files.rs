@@ -15,6 +15,7 @@ use similar::TextDiff;
 use super::{
     Workspace, folded,
     folder::{Folder, Links, inside},
+    transfer::RECEIVED,
     watch::Watch,
 };
 use crate::{home::create_private_folder, scope::Scope};
@@ -155,7 +156,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn was_received(&self, path: &Path) -> bool {
-        matches!(self.locate(path), Ok(Place::Own(path)) if Path::new(&folded(&path)).starts_with("received"))
+        matches!(self.locate(path), Ok(Place::Own(path)) if Path::new(&folded(&path)).starts_with(RECEIVED))
     }
 
     /// Works out a change from the file's present text, and makes none. A file that cannot be read is never replaced.

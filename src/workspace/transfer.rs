@@ -10,7 +10,7 @@ use std::{
 use super::{FileError, Files};
 use crate::{home::create_private_folder, scope::Scope};
 
-const RECEIVED: &str = "received";
+pub(super) const RECEIVED: &str = "received";
 
 impl Files<'_> {
     /// Returns its path in the scope. A room's oldest received files make way once they are over `most_bytes` in all.

@@ -1,6 +1,6 @@
 //! How people get in: the claim code, pairing, and the policies for direct chats.
 
-use pinchbot_fakes::telegram::HANDLE;
+use pinchbot_fakes::{model::Hold, telegram::HANDLE};
 use serde_json::json;
 
 use crate::{
