@@ -91,5 +91,5 @@ async fn a_skills_tool_that_a_crash_cuts_short_is_reported_to_the_model() {
     }
     bot.kill();
     bot.start().await;
-    assert_has(&bot.model.wait_for("touch begun").await.raw, &["may or may not have run"]);
+    assert_has(&bot.model.wait_for("may or may not have run").await.raw, &["touch begun"]);
 }
