@@ -135,7 +135,7 @@ impl Db {
         if fastrand::u16(..ARRIVALS_FOR_A_TRIM) == 0 {
             let sql = "DELETE FROM inbox WHERE session = $1
                        AND fate IN ('not addressed', 'not allowed', 'over limit', 'over budget')
-                       AND id <= (SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1 OFFSET $2 + 0)";
+                       AND id <= (SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
             self.link.execute(sql, &[&arrival.session.as_str(), &UNANSWERED_WITHIN]).await?;
         }
         Ok(())
@@ -182,10 +182,9 @@ impl Db {
 
     /// The latest messages between two ids that did not wake the bot, oldest first.
     pub async fn chatter(&self, session: &SessionKey, after: i64, before: i64, most: usize) -> Result<Vec<Overheard>> {
-        // With a bare parameter as its limit, SQLite would plan it afresh each time.
         let sql = "SELECT id, envelope, fate FROM inbox
                    WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL
-                   ORDER BY id DESC LIMIT $4 + 0";
+                   ORDER BY id DESC LIMIT $4";
         let rows = self.link.rows(sql, &[&session.as_str(), &after, &before, &i64::try_from(most)?]).await?;
         let read = |(id, envelope, fate): (_, String, String)| {
             Ok(Overheard { id, envelope: from_json(&envelope)?, is_ours: fate == Fate::Ours.as_str() })

@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, config::DbConfig};
 use sqlx::{ConnectOptions, sqlite::SqliteConnectOptions};
 use tempfile::NamedTempFile;
 use tokio::time::{Instant, sleep};
@@ -72,6 +72,8 @@ async fn open(path: &Path) -> Result<Connection> {
     }
     // From here on the link waits for a lock, without holding up the thread.
     connection.busy_timeout(Duration::ZERO)?;
+    // Or SQLite would plan many a statement afresh for each new value.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
     Ok(connection)
 }

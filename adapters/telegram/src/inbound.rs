@@ -20,12 +20,14 @@ const PLACEHOLDER_USERS: [i64; 3] = [1_087_968_824, 136_817_688, 777_000];
 
 pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
     match update {
-        Update { message: Some(message), .. } => moved(&message).or_else(|| envelope(message, me).map(Event::Message)),
-        Update { edited_message: Some(message), .. } => {
-            envelope(message, me).filter(|edit| is_editable(edit)).map(Event::Edited)
+        Update { message: Some(mut message), .. } => {
+            moved(&message).or_else(|| envelope(&mut message, me).map(Event::Message))
+        }
+        Update { edited_message: Some(mut message), .. } => {
+            envelope(&mut message, me).filter(|edit| is_editable(edit)).map(Event::Edited)
         }
         Update { message_reaction: Some(change), update_id, .. } => reaction(change, update_id.0?, me),
-        Update { callback_query: Some(query), .. } => press(query, me),
+        Update { callback_query: Some(query), .. } => press(*query, me),
         Update { my_chat_member: Some(change), .. } => joined(change),
         _ => None,
     }
@@ -81,8 +83,8 @@ fn reaction(change: ReactionChange, update: i64, me: &Me) -> Option<Event> {
 }
 
 /// A service message has neither text nor media, and gives `None`.
-fn envelope(mut message: Message, me: &Me) -> Option<Box<Envelope>> {
-    let (reading, media) = (take_text(&mut message).read(me), Media::take(&mut message));
+fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
+    let (reading, media) = (take_text(message).read(me), Media::take(message));
     if reading.markdown.is_empty() && media.is_none() {
         return None;
     }
@@ -95,7 +97,7 @@ fn envelope(mut message: Message, me: &Me) -> Option<Box<Envelope>> {
     trusted.album = message.media_group_id.0.take();
 
     let mut quoted = message.quote.0.take().map(|quote| quote.text);
-    if let Some(mut replied) = chosen_reply(&message) {
+    if let Some(mut replied) = chosen_reply(message) {
         let ours = replied.from.as_ref().is_some_and(|author| author.id == me.id);
         let author =
             replied.from.as_ref().filter(|_| !ours && replied.sender_chat.is_none()).map(|it| UserId::new(it.id));
@@ -109,7 +111,8 @@ fn envelope(mut message: Message, me: &Me) -> Option<Box<Envelope>> {
     // Words that someone else wrote must not act with the sender's authority.
     let own_words = message.forward_origin.is_none() && message.via_bot.is_none();
     content.command = own_words.then(|| command(&reading.markdown, &me.username)).flatten();
-    let forwarded_from = message.forward_origin.map(|origin| origin.0.and_then(Origin::into_name).unwrap_or_default());
+    let forwarded_from =
+        message.forward_origin.take().map(|origin| origin.0.and_then(Origin::into_name).unwrap_or_default());
     content.forwarded_from = forwarded_from.map(Untrusted::new);
     content.text = Untrusted::new(reading.markdown);
     content.prose = reading.prose.map(Untrusted::new);

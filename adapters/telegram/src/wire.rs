@@ -42,16 +42,17 @@ pub(crate) struct UpdateId {
     pub update_id: i64,
 }
 
+/// The large parts are boxed, since an update has one and would be copied with room for all.
 #[derive(Deserialize)]
 pub(crate) struct Update<'a> {
     pub update_id: Maybe<i64>,
     #[serde(borrow)]
-    pub message: Option<Message<'a>>,
+    pub message: Option<Box<Message<'a>>>,
     #[serde(borrow)]
-    pub edited_message: Option<Message<'a>>,
+    pub edited_message: Option<Box<Message<'a>>>,
     pub message_reaction: Option<ReactionChange>,
     #[serde(borrow)]
-    pub callback_query: Option<CallbackQuery<'a>>,
+    pub callback_query: Option<Box<CallbackQuery<'a>>>,
     pub my_chat_member: Option<MembershipChange>,
 }
 
