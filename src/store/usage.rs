@@ -7,8 +7,11 @@ use chrono::NaiveDate;
 use serde::Serialize;
 use sqlx::AssertSqlSafe;
 
-use super::{Db, followed_by};
+use super::{Db, Param};
 use crate::{model::Completion, scope::SessionKey};
+
+/// The chat of the rows that hold the sum of all others.
+const ALL_CHATS: &str = "";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -95,16 +98,16 @@ impl Charge {
 impl Db {
     pub async fn charge(&mut self, day: NaiveDate, chat: &SessionKey, charge: &Charge) -> Result<()> {
         let sql = "INSERT INTO usage (day, chat, model, cause, calls, input, cached, output, cost)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (day, chat, model, cause) DO UPDATE
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9), ($1, $10, $3, $4, $5, $6, $7, $8, $9)
+                   ON CONFLICT (day, chat, model, cause) DO UPDATE
                    SET calls = usage.calls + $5, input = usage.input + $6, cached = usage.cached + $7,
                        output = usage.output + $8, cost = usage.cost + $9";
         let (day, Charge { model, cause, spent }) = (day.to_string(), charge);
         let Spent { calls, input, cached, output, cost } = *spent;
         let [calls, input, cached, output] = [calls, input, cached, output].map(u64::cast_signed);
-        self.link
-            .execute(sql, &[&day, &chat.0, model, &cause.as_str(), &calls, &input, &cached, &output, &cost])
-            .await
-            .map(drop)
+        let params: &[&dyn Param] =
+            &[&day, &chat.0, model, &cause.as_str(), &calls, &input, &cached, &output, &cost, &ALL_CHATS];
+        self.link.execute(sql, params).await.map(drop)
     }
 
     /// In one chat, or in all.
@@ -134,18 +137,18 @@ impl Db {
         let (column, order) = (by.name(), if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" });
         // Or the index on chats would be walked through every day that there has been.
         let column = if by == Breakdown::Chat { "chat || ''" } else { column };
-        let filter = if chat.is_some() { "AND chat = $2" } else { "" };
+        let filter = if by == Breakdown::Chat && chat.is_none() { "chat <> $2" } else { "chat = $2" };
         let sql = format!(
             "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
                     CAST(sum(output) AS BIGINT), sum(cost)
-             FROM usage WHERE day >= $1 {filter} GROUP BY {column} ORDER BY {order} LIMIT {most}"
+             FROM usage WHERE day >= $1 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {most}"
         );
-        let (since, chat) = (since.to_string(), chat.map(SessionKey::as_str));
+        let (since, chat) = (since.to_string(), chat.map_or(ALL_CHATS, SessionKey::as_str));
         let read = |(name, calls, input, cached, output, cost)| {
             let [calls, input, cached, output] = [calls, input, cached, output].map(i64::unsigned_abs);
             (name, Spent { calls, input, cached, output, cost })
         };
-        let rows = self.link.rows(AssertSqlSafe(sql), &followed_by(&[&since], chat.as_slice())).await?;
+        let rows = self.link.rows(AssertSqlSafe(sql), &[&since, &chat]).await?;
         Ok(rows.into_iter().map(read).collect())
     }
 }

@@ -57,5 +57,10 @@ async fn copy_chat(db: &mut SqliteConnection, chat: i64, copies: i64) -> sqlx::R
         );
         sqlx::query(AssertSqlSafe(sql)).bind(chat).bind(copies).execute(&mut *db).await?;
     }
+    // As if each of a chat's turns had been on another day.
+    let sql =
+        "INSERT INTO usage SELECT date(day, -value || ' days'), chat, model, cause, calls, input, cached, output, cost
+               FROM usage, json_each($1)";
+    sqlx::query(sql).bind(format!("{:?}", Vec::from_iter(1..TURNS_IN_A_CHAT))).execute(db).await?;
     Ok(())
 }
