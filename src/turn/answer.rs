@@ -36,7 +36,7 @@ impl Turn {
         paragraphs.extend((completion.was_blind && self.has_pictures()).then(|| self.app.voice.cannot_see()));
         paragraphs.extend((!reply.text.is_empty()).then(|| self.with_prefix(reply.text.clone(), &completion.model)));
         let mut enclosures = self.enclose(&reply, &mut paragraphs).await;
-        if let Some(speech) = self.unless_interrupted(self.spoken(&reply), false).await?.flatten() {
+        if let Some(speech) = self.unless_interrupted(Box::pin(self.spoken(&reply)), false).await?.flatten() {
             self.pay_for_speech(reply.text.chars().count() as u64).await?;
             enclosures.push(speech);
         }

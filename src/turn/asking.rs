@@ -123,6 +123,6 @@ impl Turn {
             return Err(Halt::Stopped);
         }
         let _typing = self.address().map(|address| super::presence::Typing::start(&self.account, &address));
-        self.unless_interrupted(deed.carry_out(&self.caller("")), false).await?.ok_or(Halt::Stopped)
+        self.unless_interrupted(Box::pin(deed.carry_out(&self.caller(""))), false).await?.ok_or(Halt::Stopped)
     }
 }

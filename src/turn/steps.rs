@@ -145,6 +145,7 @@ impl Turn {
     }
 
     /// Fails as soon as the turn is no longer wanted. `None` if its sender has written again and `may_yield`.
+    /// Rare work comes boxed, or every turn would hold room for it.
     pub(super) async fn unless_interrupted<T>(
         &self,
         work: impl Future<Output = T>,

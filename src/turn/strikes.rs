@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use tracing::error;
 
 use crate::{
-    app::{App, Next},
+    app::{App, Change, Next},
     store::{Attempt, Fate, Waiting},
 };
 
@@ -74,15 +74,21 @@ async fn note(app: &Arc<App>, id: i64, attempt: Attempt, is_a_strike: bool) -> R
     let mut change = app.change().await?;
     let is_out = change.db.note_attempt(id, attempt, is_a_strike).await? >= STRIKES;
     if is_out && let Some(waiting) = change.db.waiting_by_id(id).await? {
-        error!("message {id} has crashed the bot {STRIKES} times, and is set aside");
-        change.settle(&waiting, Fate::SetAside).await?;
-        if !waiting.is_errand() {
-            change.post_for(&waiting, app.voice.set_aside()).await?;
-        }
-        let notice = app.voice.set_aside_in(waiting.envelope.trusted.address.chat.as_str(), id);
-        change.tell_owner_of(None, None, notice).await?;
+        // Boxed, since every turn would hold room for it.
+        Box::pin(set_aside(&mut change, &waiting)).await?;
     }
     change.commit().await.map(|()| !is_out)
+}
+
+async fn set_aside(change: &mut Change<'_>, waiting: &Waiting) -> Result<()> {
+    let (id, voice) = (waiting.id, change.app.voice);
+    error!("message {id} has crashed the bot {STRIKES} times, and is set aside");
+    change.settle(waiting, Fate::SetAside).await?;
+    if !waiting.is_errand() {
+        change.post_for(waiting, voice.set_aside()).await?;
+    }
+    let notice = voice.set_aside_in(waiting.envelope.trusted.address.chat.as_str(), id);
+    change.tell_owner_of(None, None, notice).await
 }
 
 #[cfg(test)]

@@ -147,7 +147,7 @@ impl Turn {
         self.progress.model_calls = 1;
         self.history.push(Message::User { text: format!("[That command's tool was {INTERRUPTED}.]") });
         self.save().await?;
-        let output = self.unless_interrupted(tools::run(&self.caller(""), &call), false).await?;
+        let output = self.unless_interrupted(Box::pin(tools::run(&self.caller(""), &call)), false).await?;
         self.history.withdraw(before_note);
         let output = match output {
             // The model takes it from here, and its call will be put to the owner.
