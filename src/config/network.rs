@@ -17,11 +17,17 @@ use crate::{random::random_code, secrets};
 pub(super) const USUAL_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
 pub(super) const USUAL_PORT: u16 = 8787;
 
+/// To each host. One keeps a buffer as large as the largest answer that it has carried.
+const MOST_IDLE_CONNECTIONS: usize = 8;
+
 impl Config {
     /// `key` is where the proxy is written.
     pub fn http_client(&self, proxy: Option<&Url>, key: &[&str]) -> Result<Client> {
         // A redirect would carry a provider's key header to another host.
-        let mut builder = Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(15));
+        let mut builder = Client::builder()
+            .redirect(Policy::none())
+            .connect_timeout(Duration::from_secs(15))
+            .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS);
         if let Some(url) = proxy {
             let is_known = matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h") && url.has_host();
             ensure!(
