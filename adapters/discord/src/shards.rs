@@ -16,7 +16,8 @@ use tokio::sync::{Mutex, MutexGuard, OnceCell, mpsc};
 use crate::{Discord, gateway, intake};
 
 /// The events that a shard reads ahead while the inbox is busy, so that a command among them is deferred in time.
-const READ_AHEAD: usize = 512;
+/// Each holds about a kilobyte.
+const READ_AHEAD: usize = 1280;
 /// Enough for 640,000 servers.
 const MOST_SHARDS: u32 = 256;
 /// In an id.
