@@ -20,7 +20,7 @@ use std::{
     collections::BTreeMap,
     env,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -34,7 +34,10 @@ pub use manifest::one_line;
 pub use private::PrivateFolders;
 pub use shelf::{Offer, Shelf, Skill};
 
-use crate::{config::Config, workspace::watch::Watch};
+use crate::{
+    config::Config,
+    workspace::watch::{Watch, Watched},
+};
 
 /// One agent's skills.
 pub struct Skills {
@@ -45,7 +48,7 @@ pub struct Skills {
     host: Host,
     built_in_commands: Vec<&'static str>,
     follows_edits: bool,
-    last: Mutex<Option<(Watch, Arc<Shelf>)>>,
+    last: Watched<Arc<Shelf>>,
 }
 
 impl Skills {
@@ -64,19 +67,17 @@ impl Skills {
             host: Host::new(config),
             built_in_commands: crate::gate::COMMANDS.iter().flat_map(|spec| spec.names).copied().collect(),
             follows_edits: load.watch,
-            last: Mutex::default(),
+            last: Watched::default(),
         })
     }
 
     /// The skills as they are now. While nothing changes, this costs one `stat` for each.
     pub fn shelf(&self) -> Arc<Shelf> {
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, shelf)) = last.as_ref().filter(|(watch, _)| !self.follows_edits || watch.is_unchanged()) {
-            return shelf.clone();
-        }
-        let mut watch = Watch::default();
-        let shelf = Arc::new(self.read(&mut watch));
-        last.insert((watch, shelf)).1.clone()
+        self.last.get(|watch| {
+            // A result for which nothing is watched holds for ever.
+            let unheeded = &mut Watch::default();
+            Arc::new(self.read(if self.follows_edits { watch } else { unheeded }))
+        })
     }
 
     fn read(&self, watch: &mut Watch) -> Shelf {

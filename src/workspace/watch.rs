@@ -79,8 +79,7 @@ impl Watch {
         self.cannot_tell = true;
     }
 
-    pub fn is_unchanged(&self) -> bool {
-        !self.cannot_tell
-            && self.seen.iter().all(|(path, stamp)| path.metadata().ok().as_ref().map(Stamp::of) == *stamp)
+    fn is_unchanged(&self) -> bool {
+        self.seen.iter().all(|(path, stamp)| path.metadata().ok().as_ref().map(Stamp::of) == *stamp)
     }
 }
