@@ -11,6 +11,7 @@ use tokio::{
 use super::{
     Location, Store,
     postgres::{self, Grapevine, lock_key},
+    transaction::Reader,
 };
 
 const RENEWAL: Duration = Duration::from_secs(1);
@@ -54,8 +55,7 @@ impl Store {
 
     /// From now on it must [keep its lease](Self::keep_lease), and tell the others of new work itself.
     pub async fn become_a_node(&self) -> Result<()> {
-        let mut db = self.lock().await;
-        self.end_group(&mut db).await;
+        let Reader(mut db) = self.read().await;
         db.is_a_node = true;
         if self.is_shared() { db.link.run(postgres::BECOME_A_NODE).await } else { Ok(()) }
     }

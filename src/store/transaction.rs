@@ -14,7 +14,7 @@ use tokio::sync::MutexGuard;
 
 use super::{Db, Link, Store, postgres, sqlite};
 
-pub struct Reader<'a>(MutexGuard<'a, Db>);
+pub struct Reader<'a>(pub(super) MutexGuard<'a, Db>);
 
 pub struct Tx<'a> {
     store: &'a Store,
@@ -22,7 +22,7 @@ pub struct Tx<'a> {
 }
 
 impl Store {
-    pub(super) async fn lock(&self) -> MutexGuard<'_, Db> {
+    async fn lock(&self) -> MutexGuard<'_, Db> {
         let db = self.db.lock().await;
         self.uses.fetch_add(1, Relaxed);
         db
@@ -57,7 +57,7 @@ impl Store {
         if let Some(wal) = &self.wal { wal.sync().await } else { Ok(()) }
     }
 
-    pub(super) async fn end_group(&self, db: &mut Db) {
+    async fn end_group(&self, db: &mut Db) {
         let Some(group) = db.group.clone() else { return };
         // Spoiled until it is over, since the caller may be dropped half way.
         let outcome = if replace(&mut db.spoiled, true) {
