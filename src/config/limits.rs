@@ -13,6 +13,10 @@ pub struct Limits {
     pub tool_output_bytes: usize,
     /// Then the turn ends and says so.
     pub model_calls_per_turn: u32,
+    /// In one step of a turn. Further calls are not run, and the model is told.
+    pub tool_calls_per_step: usize,
+    /// Of one answer or notice. The rest is not sent, and the last part says so.
+    pub parts_per_answer: usize,
     /// For each guest. More are refused, with one notice.
     pub guest_turns_per_minute: usize,
     /// In one session. More are refused, with one notice.
@@ -25,6 +29,8 @@ pub struct Limits {
     pub upload_bytes: u64,
     /// Of files in a room, and as much of pictures in any chat. Past it the oldest are deleted.
     pub received_bytes: u64,
+    /// Of received files and pictures in all rooms together, and as much in the owner's chat. Past it the oldest are deleted.
+    pub received_total_bytes: u64,
     /// Then other bots get no answer until a person writes.
     pub bot_rounds: u8,
     /// Then stored messages and pictures are deleted. What a turn has seen stays in its history.
@@ -37,6 +43,10 @@ pub struct Limits {
     pub jobs_in_room: u32,
     /// The shortest time after which a guest's job may repeat.
     pub guest_job_minutes: u32,
+    /// For each guest, in all rooms together. Further reminders that day are skipped, with one notice.
+    pub guest_reminders_per_day: u32,
+    /// The shortest time after which a `prompt` job that the assistant sets may repeat.
+    pub prompt_job_minutes: u32,
     /// Past one, turns are refused until tomorrow, with one notice.
     #[schemars(extend("default" = {"guest": GUEST_TOKENS, "group": GROUP_TOKENS, "rooms": ROOMS_TOKENS}))]
     daily_tokens: Caps,
@@ -49,18 +59,23 @@ impl Default for Limits {
         Self {
             tool_output_bytes: 32 * 1024,
             model_calls_per_turn: 40,
+            tool_calls_per_step: 32,
+            parts_per_answer: 50,
             guest_turns_per_minute: 20,
             waiting_messages: 100,
             file_bytes: 16 * 1024 * 1024,
             download_bytes: 25 * 1024 * 1024,
             upload_bytes: 50 * 1024 * 1024,
             received_bytes: 100 * 1024 * 1024,
+            received_total_bytes: 1024 * 1024 * 1024,
             bot_rounds: 4,
             chatter_days: 30,
             parked_minutes: 60,
             room_memory_chars: 4000,
             jobs_in_room: 20,
             guest_job_minutes: 5,
+            guest_reminders_per_day: 100,
+            prompt_job_minutes: 5,
             daily_tokens: Caps::default(),
             daily_dollars: Caps::default(),
         }

@@ -22,11 +22,14 @@ mod link;
 mod migrations;
 mod notices;
 mod outbox;
+pub mod outside_marks;
 mod paces;
 mod postgres;
 mod prune;
 mod purses;
 mod queues;
+#[cfg(test)]
+mod released_tests;
 mod revisions;
 mod sessions;
 mod sqlite;

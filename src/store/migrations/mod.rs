@@ -11,8 +11,11 @@ use sqlx::{
     migrate::{Migrate, MigrateError, Migration, MigrationType, Migrator},
 };
 
-pub(super) const MIGRATIONS: &[(&str, &str)] =
-    &[("start", include_str!("0001_start.sql")), ("usage totals", include_str!("0002_usage_totals.sql"))];
+pub(super) const MIGRATIONS: &[(&str, &str)] = &[
+    ("start", include_str!("0001_start.sql")),
+    ("usage totals", include_str!("0002_usage_totals.sql")),
+    ("outside text", include_str!("0003_outside_text.sql")),
+];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {
     let migration = |(&(name, sql), version): (&(&'static str, &str), i64)| {

@@ -6,7 +6,11 @@ use super::*;
 use crate::store::{Breakdown, Location, Spent, Store, postgres};
 
 /// How each migration's checksum begins, on SQLite and on PostgreSQL. A released line never changes.
-const PINNED: &[[&str; 2]] = &[["82794a2ddaafa7c6", "8d12d5170673e321"], ["41e985b5b4cfbc27", "41e985b5b4cfbc27"]];
+const PINNED: &[[&str; 2]] = &[
+    ["82794a2ddaafa7c6", "8d12d5170673e321"],
+    ["41e985b5b4cfbc27", "41e985b5b4cfbc27"],
+    ["fed38ef441324579", "6ee34957874cc9ba"],
+];
 
 #[test]
 fn no_migration_differs_from_what_databases_have_run() {

@@ -1,0 +1,1 @@
+//! What is kept has an end, and what is deleted is not deleted in secret.
