@@ -79,6 +79,16 @@ struct Turn {
     was_tainted: bool,
 }
 
+/// What is read from the database to begin a turn, or to take one up again.
+struct Opened {
+    situation: Situation,
+    session: SessionKey,
+    lead: Waiting,
+    queue: Vec<Waiting>,
+    history: History,
+    is_tainted: bool,
+}
+
 /// Why a turn lets go before it has ended.
 enum Halt {
     Pause(Duration),
@@ -95,6 +105,31 @@ impl From<anyhow::Error> for Halt {
 }
 
 impl Turn {
+    fn new(app: Arc<App>, account: Arc<Account>, opened: Opened, pokes: Pokes) -> Self {
+        let Opened { situation, session, lead, queue, history, is_tainted } = opened;
+        Self {
+            app,
+            account,
+            situation: Arc::new(situation),
+            session,
+            lead,
+            queue,
+            progress: Progress::default(),
+            history,
+            pokes,
+            asides: Vec::new(),
+            charges: Vec::new(),
+            spent: Spent::default(),
+            has_failed_to_compact: false,
+            stream: None,
+            screenshots: Vec::new(),
+            prompt_used: None,
+            asked: None,
+            is_tainted,
+            was_tainted: is_tainted,
+        }
+    }
+
     /// The messages that this turn answers.
     fn taken(&self) -> impl Iterator<Item = &Waiting> {
         std::iter::once(&self.lead).chain(self.queue.iter().filter(|it| self.progress.joined.contains(&it.id)))

@@ -14,14 +14,14 @@ use tokio::{
     time::sleep,
 };
 
-use super::{Halt, History, Situation, Turn, presence::Acks, strikes, threads::move_to_thread};
+use super::{Halt, History, Opened, Situation, Turn, presence::Acks, strikes, threads::move_to_thread};
 use crate::{
     app::{App, News, Next, Pokes, Workers},
     config::Settings,
     gate::BotTalk,
     home::Lock,
     scope::{Scope, SessionKey},
-    store::{Claim, Fate, Mission, Progress, Spent, Waiting},
+    store::{Claim, Fate, Mission, Waiting},
     terminal,
 };
 
@@ -214,25 +214,6 @@ async fn open(
     let situation = situation.with_plugins(&app.kit.mcp.tools().await);
     // Or it could join this turn. It is turned away when its own comes.
     queue.retain(|waiting| app.still_admits(waiting, &grants));
-    Ok(Some(Turn {
-        app: app.clone(),
-        account: account.clone(),
-        situation: Arc::new(situation),
-        session: session.clone(),
-        lead,
-        queue,
-        progress: Progress::default(),
-        history,
-        pokes,
-        asides: Vec::new(),
-        charges: Vec::new(),
-        spent: Spent::default(),
-        has_failed_to_compact: false,
-        stream: None,
-        screenshots: Vec::new(),
-        prompt_used: None,
-        asked: None,
-        is_tainted: row.is_tainted,
-        was_tainted: row.is_tainted,
-    }))
+    let opened = Opened { situation, session: session.clone(), lead, queue, history, is_tainted: row.is_tainted };
+    Ok(Some(Turn::new(app.clone(), account.clone(), opened, pokes)))
 }
