@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    fs::{DirBuilder, File, OpenOptions, Permissions, TryLockError},
+    fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError},
     io::{self, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::{self, Path, PathBuf},
@@ -82,6 +82,17 @@ impl Home {
     /// For what is kept about an agent where its tools cannot reach.
     pub fn agent(&self, id: &str) -> PathBuf {
         self.0.join("agents").join(id)
+    }
+
+    /// The ids of the agents that have a folder here, whether or not the config still lists them.
+    pub fn agents_with_folders(&self) -> Vec<String> {
+        let folders = fs::read_dir(self.0.join("agents")).into_iter().flatten().flatten();
+        folders.filter_map(|folder| folder.file_name().into_string().ok()).collect()
+    }
+
+    /// It has a folder for each of the agent's chats.
+    pub fn pictures_of(&self, agent: &str) -> PathBuf {
+        self.agent(agent).join("pictures")
     }
 
     /// For what is of use to this machine alone, and must not lie on a volume that several nodes share.

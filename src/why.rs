@@ -1,11 +1,15 @@
 //! What became of each recent message, and by which rule or setting. `pinchbot why`, `/why` and the console show this.
 
+mod privacy;
+
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use pinchbot_common::{Envelope, Form, SenderKind};
+pub use privacy::{PRIVATE_MARK, ensure_may_show, failure_to_show, is_private_to_another, job_to_show};
 use serde::Serialize;
 
 use crate::{
+    app::App,
     notice::Voice,
     secrets,
     store::{Db, Fate, Filter, Heard, Hold},
@@ -34,6 +38,8 @@ pub struct Entry {
     pub turn: Option<i64>,
     /// No one wrote it: it is a job, a heartbeat, or what another session had to say.
     pub is_errand: bool,
+    /// It is from another person's private chat, so its text, failure and turn are left out.
+    pub is_private: bool,
 }
 
 /// How an outcome is coloured.
@@ -56,16 +62,19 @@ impl Entry {
     }
 }
 
-/// Newest first.
-pub async fn recent(db: &Db, voice: Voice, filter: &Filter<'_>) -> Result<Vec<Entry>> {
+/// For the bot's owner, newest first.
+pub async fn recent(app: &App, filter: &Filter<'_>) -> Result<Vec<Entry>> {
+    let db = app.store.read().await;
     let mut entries = Vec::new();
     for heard in db.heard(filter).await? {
-        entries.push(entry(db, voice, heard).await?);
+        let is_private = is_private_to_another(&app.agents, &heard.session);
+        entries.push(entry(&db, app.voice, heard, is_private).await?);
     }
     Ok(entries)
 }
 
-pub async fn entry(db: &Db, voice: Voice, heard: Heard) -> Result<Entry> {
+/// A private one tells who wrote, when, and how it ended. It has nothing that could quote the chat.
+pub async fn entry(db: &Db, voice: Voice, heard: Heard, is_private: bool) -> Result<Entry> {
     let had_a_turn = heard.rule.is_empty() && heard.fate != Fate::NotAddressed;
     let record = if had_a_turn { db.turn_record(heard.turn).await? } else { None }.unwrap_or_default();
     let mut receipts = Vec::new();
@@ -73,19 +82,23 @@ pub async fn entry(db: &Db, voice: Voice, heard: Heard) -> Result<Entry> {
         receipts.push(db.receipt(*part).await?);
     }
     let refusal = receipts.iter().flatten().find_map(|receipt| receipt.as_ref().err());
+    let unless_private = |words: &str| if is_private { voice.why_private() } else { words.to_owned() };
+    let notice = record.notice.as_deref().map(unless_private);
     let (outcome, reason) = match (heard.fate, refusal) {
         (Fate::Answered, Some(why)) if why == Fate::Stopped.as_str() => (Fate::Stopped.as_str(), voice.why_stopped()),
-        (Fate::Answered, Some(why)) => (Fate::Failed.as_str(), voice.why_undelivered(why)),
+        (Fate::Answered, Some(why)) => (Fate::Failed.as_str(), voice.why_undelivered(&unless_private(why))),
         (Fate::Answered, None) if receipts.iter().any(Option::is_none) => ("sending", voice.why_sending()),
         (Fate::Answered, None) => ("delivered", voice.why_delivered()),
-        (fate, _) => (fate.as_str(), explain(voice, &heard, record.notice.as_deref())),
+        (fate, _) => (fate.as_str(), explain(voice, &heard, notice.as_deref())),
     };
     let Heard { id, at, account, chat, sender, envelope, turn, is_errand, .. } = heard;
     let (name, text) =
         envelope.map(|it| (excerpt(it.content.sender_name.as_typed()), excerpt(it.content.text.as_typed()))).unzip();
-    let turn = record.asked.is_some().then_some(turn);
-    let failure = record.asked.and_then(|asked| asked.failure);
-    Ok(Entry { id, at, account, chat, sender, name, text, outcome, reason, failure, turn, is_errand })
+    let text = text.filter(|_| !is_private);
+    let asked = record.asked.filter(|_| !is_private);
+    let turn = asked.is_some().then_some(turn);
+    let failure = asked.and_then(|asked| asked.failure);
+    Ok(Entry { id, at, account, chat, sender, name, text, outcome, reason, failure, turn, is_errand, is_private })
 }
 
 fn excerpt(typed: &str) -> String {

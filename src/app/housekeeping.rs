@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use tokio::{task::spawn_blocking, time::sleep};
 use tracing::error;
 
@@ -11,7 +11,7 @@ use super::App;
 use crate::{media, tools::Tool};
 
 impl App {
-    /// Takes up what an earlier run left, then what other processes add, and prunes the database.
+    /// Takes up what an earlier run left, then what other processes add, and deletes what has expired.
     pub async fn keep_house(self: Arc<Self>) {
         tokio::join!(
             self.follow_other_processes(),
@@ -32,19 +32,26 @@ impl App {
         // Not at once, so that start-up does not wait for it.
         sleep(Duration::from_secs(5)).await;
         loop {
-            if let Err(error) = self.prune().await {
+            // A platform may repeat a message for a day, and only its row shows that it is a repeat.
+            let before = Utc::now() - TimeDelta::days(self.config.settings.limits.chatter_days.max(1).into());
+            if let Err(error) = self.prune_files(before).await {
+                error!("cannot prune the received files: {error:#}");
+            }
+            if let Err(error) = self.prune_database(before).await {
                 error!("cannot prune the database: {error:#}");
             }
             sleep(Duration::from_secs(3600)).await;
         }
     }
 
-    async fn prune(self: &Arc<Self>) -> Result<()> {
-        // A platform may repeat a message for a day, and only its row shows that it is a repeat.
-        let before = Utc::now() - TimeDelta::days(self.config.settings.limits.chatter_days.max(1).into());
+    async fn prune_database(&self, before: DateTime<Utc>) -> Result<()> {
         self.store.prune(before).await?;
+        self.store.prune_revisions(before).await
+    }
+
+    async fn prune_files(self: &Arc<Self>, before: DateTime<Utc>) -> Result<()> {
         let unsent_since = self.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
         let app = self.clone();
-        Ok(spawn_blocking(move || media::prune(&app, before, unsent_since)).await?)
+        Ok(spawn_blocking(move || media::prune(&app, before, unsent_since)).await??)
     }
 }

@@ -99,7 +99,7 @@ impl Models {
         Some(Chain::new(models.next()?, models.collect()))
     }
 
-    /// What `/models` shows. A guest is offered only what the config names, since the owner pays.
+    /// What may be chosen. Anyone but the bot's owner is offered only what the config names, since the owner pays.
     pub fn offered(&self, agent: &Agent, to_owner: bool) -> Vec<String> {
         let mut offered = agent.models.clone();
         let others = if self.is_open(to_owner) {

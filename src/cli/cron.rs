@@ -16,6 +16,7 @@ use crate::{
     scope::SessionKey,
     store::{Db, Job, Origin, Payload},
     terminal::{self, harmless},
+    why::{PRIVATE_MARK, is_private_to_another, job_to_show},
 };
 
 #[derive(clap::Args)]
@@ -64,9 +65,17 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
 }
 
 async fn act(change: &mut Change<'_>, owner: &Origin, action: Action, as_json: bool) -> Result<String> {
-    let show = |job: Job| if as_json { to_json(&job).to_string() } else { describe(&job, owner) };
+    let agents = &change.app.agents;
+    let show = |job: Job| {
+        let job = job_to_show(agents, job);
+        if as_json { to_json(&job).to_string() } else { describe(&job, owner) }
+    };
     match action {
-        Action::List { id } if as_json => Ok(list(&change.db, &owner.agent, id).await?.to_string()),
+        Action::List { id } if as_json => Ok(list(change, &owner.agent, id).await?.to_string()),
+        Action::List { id } if is_private_to_another(agents, &owner.chat()) => {
+            let lines: Vec<_> = find(&change.db, &owner.agent, id).await?.into_iter().map(show).collect();
+            Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
+        }
         Action::List { id } => change.list_jobs(owner, id).await,
         Action::Add(order) => change.add_job(owner, &order, Utc::now()).await.map(show),
         Action::Update { id, order } => change.update_job(owner, id, &order, Utc::now()).await.map(show),
@@ -81,16 +90,29 @@ async fn act(change: &mut Change<'_>, owner: &Origin, action: Action, as_json: b
     }
 }
 
-async fn list(db: &Db, agent: &str, id: Option<i64>) -> Result<Value> {
+async fn list(change: &mut Change<'_>, agent: &str, id: Option<i64>) -> Result<Value> {
+    let agents = &change.app.agents;
+    let jobs = find(&change.db, agent, id).await?;
+    let has_private_runs = jobs.iter().any(|job| is_private_to_another(agents, &job.plan.origin.chat()));
+    let mut jobs: Value = jobs.into_iter().map(|job| to_json(&job_to_show(agents, job))).collect();
+    let Some(id) = id else { return Ok(jobs) };
+    let mut job = jobs[0].take();
+    let runs = change.db.runs(id).await?.into_iter().map(|run| {
+        let outcome = if has_private_runs { PRIVATE_MARK } else { &run.outcome };
+        json!({"at": run.at, "outcome": outcome, "failed": run.has_failed})
+    });
+    job["runs"] = runs.collect();
+    Ok(job)
+}
+
+/// All of the agent's jobs, or the one with this id.
+async fn find(db: &Db, agent: &str, id: Option<i64>) -> Result<Vec<Job>> {
     let Some(id) = id else {
         let [first, last] = SessionKey::bounds_of(agent);
-        return Ok(db.jobs(&first, &last, u32::MAX).await?.iter().map(to_json).collect());
+        return db.jobs(&first, &last, u32::MAX).await;
     };
     let job = db.job(id).await?.filter(|job| job.plan.origin.agent == agent);
-    let mut job = to_json(&job.with_context(|| format!("there is no job {id}"))?);
-    let runs = db.runs(id).await?.into_iter();
-    job["runs"] = runs.map(|run| json!({"at": run.at, "outcome": run.outcome, "failed": run.has_failed})).collect();
-    Ok(job)
+    Ok(vec![job.with_context(|| format!("there is no job {id}"))?])
 }
 
 pub(super) fn to_json(Job { id, next_at, is_paused, plan }: &Job) -> Value {

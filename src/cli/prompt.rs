@@ -14,6 +14,7 @@ use crate::{
     startup::Startup,
     terminal::harmless,
     turn::{PastRequest, Prompt, header},
+    why::ensure_may_show,
 };
 
 #[derive(clap::Args)]
@@ -38,6 +39,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let startup = Startup::load(home, Keys::Unneeded)?;
     let (settings, models) = (&startup.config.settings, &startup.models);
     let Meeting { situation, session, envelope, ticket } = options.audience.meet(&startup, &options.message).await?;
+    ensure_may_show(&startup.agents, &session)?;
     let text = match options.audience.speaker {
         Speaker::Subagent => options.message.clone(),
         _ => {
@@ -63,7 +65,11 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 
 async fn past(home: &Home, id: i64, as_json: bool) -> Result<()> {
     let app = App::visit(home).await?;
-    let past = PastRequest::load(&*app.store.read().await, id).await?;
+    let db = app.store.read().await;
+    if let Some(turn) = db.past_turn(id).await? {
+        ensure_may_show(&app.agents, &turn.session)?;
+    }
+    let past = PastRequest::load(&db, id).await?;
     if as_json {
         let (body, is_same) = past.body(&app.models)?;
         if !is_same {

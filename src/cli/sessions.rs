@@ -19,6 +19,7 @@ use crate::{
     scope::{Scope, SessionKey},
     secrets,
     terminal::harmless,
+    why::ensure_may_show,
 };
 
 #[derive(clap::Args)]
@@ -102,6 +103,7 @@ async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
 
 async fn show(app: &App, typed: &str, most: u16) -> Result<(Vec<String>, Value)> {
     let (_, key) = find(app, typed).await?;
+    ensure_may_show(&app.agents, &key)?;
     let db = app.store.read().await;
     let from = db.session(&key).await?.marks.history_from;
     let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(Message::role_and_text).collect();

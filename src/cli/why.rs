@@ -30,7 +30,7 @@ pub struct Options {
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (app, mut out) = (App::visit(home).await?, io::stdout());
     let filter = Filter { chat: options.chat.as_deref(), most: options.limit, ..Filter::default() };
-    let entries = why::recent(&*app.store.read().await, app.voice, &filter).await?;
+    let entries = why::recent(&app, &filter).await?;
     if options.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&entries)?)?);
     } else if entries.is_empty() {
@@ -50,7 +50,11 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         let from = if entry.is_errand { "by itself".to_owned() } else { format!("from {}", entry.sender) };
         let place =
             format!("{}  {} {}  {from}", entry.at.with_timezone(&zone).format("%F %T"), entry.account, entry.chat);
-        let text = entry.text.as_ref().map(|text| format!("  \"{}\"", harmless(text))).unwrap_or_default();
+        let text = match &entry.text {
+            Some(text) => format!("  \"{}\"", harmless(text)),
+            None if entry.is_private => format!("  {}", why::PRIVATE_MARK),
+            None => String::new(),
+        };
         writeln!(out, "{:>6}  {}{text}", entry.id, style(place).dim())?;
         let reason = entry.failure.as_ref().unwrap_or(&entry.reason);
         writeln!(out, "{}", hanging(&format!("        {}: ", outcome.bold()), reason))?;

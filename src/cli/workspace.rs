@@ -14,6 +14,7 @@ use crate::{
     scope::Scope,
     store::{Db, Revision},
     terminal::harmless,
+    why::{PRIVATE_MARK, ensure_may_show, is_private_to_another},
 };
 
 const USUALLY_LISTED: u32 = 20;
@@ -45,10 +46,12 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: USUALLY_LISTED }) {
         Action::Log { number: Some(number), .. } => {
             let revision = find(&*app.store.read().await, number).await?;
+            ensure_may_show(&app.agents, &Scope::Private.first_session(&revision.agent))?;
             (format!("{}\n{}", describe(&app, &revision), coloured(&revision.splice.diff())), to_json(&revision))
         }
         Action::Log { number: None, limit } => {
             let revisions = app.store.read().await.revisions(i64::MAX, limit).await?;
+            let revisions: Vec<_> = revisions.into_iter().map(|revision| to_show(&app, revision)).collect();
             let lines: Vec<_> = revisions.iter().map(|revision| describe(&app, revision)).collect();
             let text =
                 if lines.is_empty() { "The assistant has written nothing yet.".into() } else { lines.join("\n") };
@@ -57,7 +60,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         Action::Undo { number } => {
             let mut change = app.change().await?;
             let outcome = undo(&mut change, number).await;
-            let revision = change.finish(outcome).await?;
+            let revision = to_show(&app, change.finish(outcome).await?);
             let text = format!("Took back {}", describe(&app, &revision).trim_start());
             (text, to_json(&Revision { is_undone: true, ..revision }))
         }
@@ -67,7 +70,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 
 async fn find(db: &Db, number: i64) -> Result<Revision> {
     let found = db.revisions(number, 1).await?.pop().filter(|revision| revision.id == number);
-    found.with_context(|| format!("there is no change {number}; `pinchbot workspace log` lists them"))
+    found
+        .with_context(|| format!("there is no change {number}, or it has expired; `pinchbot workspace log` lists them"))
 }
 
 async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> {
@@ -89,6 +93,16 @@ async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> 
     }
     change.db.mark_undone(*id).await?;
     Ok(revision)
+}
+
+/// A change to another person's workspace is shown without its file's name and its text.
+fn to_show(app: &App, mut revision: Revision) -> Revision {
+    if is_private_to_another(&app.agents, &Scope::Private.first_session(&revision.agent)) {
+        revision.path = PRIVATE_MARK.into();
+        revision.splice.old.clear();
+        revision.splice.new.clear();
+    }
+    revision
 }
 
 fn to_json(revision: &Revision) -> Value {

@@ -26,6 +26,9 @@ use url::Url;
 
 use crate::app::App;
 
+/// For each agent. Further pages are refused until the owner removes some.
+pub const MAX_CANVAS_PAGES: i64 = 200;
+
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConsoleConfig {

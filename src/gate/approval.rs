@@ -28,7 +28,7 @@ impl Request {
     }
 
     /// The agent and the session whose turn asked.
-    fn asker(&self) -> Option<(&str, &SessionKey)> {
+    pub fn asker(&self) -> Option<(&str, &SessionKey)> {
         match self {
             Self::Pair { .. } | Self::Room { .. } => None,
             Self::Edit { agent, session, .. }

@@ -3,13 +3,15 @@
 mod attach;
 mod download;
 mod receive;
+mod retention;
 mod speech;
 
-use std::{fs, io};
+use std::io;
 
 pub use attach::{as_link, attach, attach_again, attach_bytes, attach_file};
 use chrono::{DateTime, TimeDelta, Utc};
 pub use receive::{Perceived, Received, Receiver, Unread};
+pub use retention::erase_private_files;
 pub use speech::Speech;
 use tempfile::NamedTempFile;
 
@@ -28,14 +30,10 @@ pub fn spool_file(home: &Home) -> io::Result<NamedTempFile> {
     NamedTempFile::new_in(home.spool())
 }
 
-/// Removes old pictures, and what a crash, a `/stop` or a refusal has left in the spool.
-pub fn prune(app: &App, pictures_before: DateTime<Utc>, unsent_since: DateTime<Utc>) {
+/// Removes old pictures and received files, and what a crash, a `/stop` or a refusal has left in the spool.
+pub fn prune(app: &App, received_before: DateTime<Utc>, unsent_since: DateTime<Utc>) -> io::Result<()> {
     // A file may wait for an approval before it is queued.
     let spooled_before = unsent_since - TimeDelta::days(1);
     remove_where(&app.config.home.spool(), |changed, _| spooled_before > DateTime::<Utc>::from(changed));
-    for agent in &app.agents {
-        for folder in fs::read_dir(agent.workspace.pictures()).into_iter().flatten().flatten() {
-            remove_where(&folder.path(), |changed, _| pictures_before > DateTime::<Utc>::from(changed));
-        }
-    }
+    retention::expire(app, received_before.into())
 }

@@ -10,7 +10,7 @@ use pinchbot_common::{Attachment, FileKind, MessageId};
 use tokio::{sync::Mutex, task::spawn_blocking};
 use tracing::warn;
 
-use super::download::download;
+use super::{download::download, retention::count_arrival};
 use crate::{
     app::{Account, App},
     decode::{self, Decoded, Kind, Scaled, Unreadable, kind_of_file, safe_name},
@@ -101,14 +101,16 @@ impl Receiver<'_> {
         let own_limit = self.account.channel.media_max_mb.map(|megabytes| (megabytes * f64::from(1 << 20)) as u64);
         let most = own_limit.unwrap_or(config.settings.limits.download_bytes);
         let file = download(&config.home, &*self.account.platform, attachment, most).await?;
+        let bytes = file.as_file().metadata().map_err(Unreadable::from)?.len();
         if is_worth_keeping {
             let (path, name) = (file.path().to_owned(), name.clone());
-            *kept = self.on_disk(move |files, most| files.keep_received(&name, File::open(path)?, most)).await.ok();
+            *kept =
+                self.store(bytes, move |files, most| files.keep_received(&name, File::open(path)?, most)).await.ok();
         }
         match (kind_of_file(file.path()).map_err(Unreadable::from)?, attachment.kind) {
             (Kind::OggOpus | Kind::Audio, _) | (_, FileKind::Voice | FileKind::Audio) => {
                 if speech.hears() {
-                    *tokens = file.as_file().metadata().map_err(Unreadable::from)?.len() / SOUND_BYTES_IN_A_TOKEN;
+                    *tokens = bytes / SOUND_BYTES_IN_A_TOKEN;
                 }
                 speech.transcribe(file.path(), &name).await.map(Perceived::Speech)
             }
@@ -121,24 +123,36 @@ impl Receiver<'_> {
         let _decoding = self.decoding.lock().await;
         match decode::file(path, LONGEST_SIDE).await? {
             Decoded::Picture(scaled) => {
-                self.on_disk(move |files, most| as_picture(files, &scaled, most)).await.map(Perceived::Picture)
+                let bytes = scaled.bytes.len() as u64;
+                self.store(bytes, move |files, most| as_picture(files, &scaled, most)).await.map(Perceived::Picture)
             }
             Decoded::Text(text) if kind == Kind::Document => {
                 let copy = text.clone();
                 let keep = move |files: Files, most| files.keep_received(&format!("{name}.txt"), copy.as_bytes(), most);
-                Ok(Perceived::Text(text, self.on_disk(keep).await.ok()))
+                let whole = self.store(text.len() as u64, keep).await.ok();
+                Ok(Perceived::Text(text, whole))
             }
             Decoded::Text(text) => Ok(Perceived::Text(text, kept)),
             Decoded::Unknown => Err(Unread::UnknownKind),
         }
     }
 
-    async fn on_disk<T: Send + 'static>(
+    /// `work` stores this many bytes for the chat. They count towards the total.
+    async fn store<T: Send + 'static>(
         &self,
+        bytes: u64,
         work: impl FnOnce(Files, u64) -> Result<T, FileError> + Send + 'static,
     ) -> Result<T, Unread> {
-        let (situation, most) = (self.situation.clone(), self.app.config.settings.limits.received_bytes);
-        let outcome = spawn_blocking(move || work(situation.files(), most)).await;
+        let app = self.app.clone();
+        let situation = self.situation.clone();
+        let outcome = spawn_blocking(move || {
+            let stored = work(situation.files(), app.config.settings.limits.received_bytes);
+            if let Err(error) = count_arrival(&app, &situation.agent, &situation.scope, bytes) {
+                warn!("cannot count a received file towards limits.receivedTotalBytes: {error}");
+            }
+            stored
+        })
+        .await;
         outcome.map_err(anyhow::Error::from).and_then(|done| Ok(done?)).map_err(|error| {
             warn!("cannot keep a received file: {error}");
             Unreadable::Unavailable.into()

@@ -138,6 +138,15 @@ impl Index {
         Ok(writing.commit().await?)
     }
 
+    /// Deleted text lingers in three places: the full-text table's segments, free pages and the write-ahead log.
+    pub async fn wipe_deleted(&mut self) -> Result<()> {
+        for sql in ["INSERT INTO postings (postings) VALUES ('optimize')", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]
+        {
+            sqlx::query(sql).execute(&mut self.connection).await?;
+        }
+        Ok(())
+    }
+
     /// Forgets the notes that still have these stamps.
     pub async fn remove(&mut self, stamps: &[i64]) -> Result<()> {
         let mut writing = self.write().await?;

@@ -72,6 +72,15 @@ impl Library {
         self.take_in(self.list().await?).await
     }
 
+    /// Clears the index's file of text that the notes no longer have. Its embeddings were paid for, so it is kept.
+    pub async fn wipe_deleted(&self) -> Result<()> {
+        if !self.file.exists() {
+            return Ok(());
+        }
+        self.refresh().await?;
+        self.index().await?.wipe_deleted().await
+    }
+
     /// By keywords alone. The index is asked while the notes are looked at, and again only if one has changed.
     pub async fn find_current(&self, query: &Query, wanted: Wanted) -> Result<Vec<Hit>> {
         let listing = self.list();

@@ -77,6 +77,11 @@ impl Memory {
         }
     }
 
+    /// Leaves no trace of text that has been taken out of the notes.
+    pub async fn wipe_deleted(&self) -> Result<()> {
+        self.library.mending(|| self.library.wipe_deleted()).await
+    }
+
     /// The best passages first. Models write 0 for a `most` that they do not mean to give.
     pub async fn search(
         &self,

@@ -25,14 +25,25 @@ notices! {
     only_in_groups() = "That is a setting for groups.", "这个设置只用于群聊。";
     models_heading() = "Choose with `/model NUMBER`, or go back with `/model default`:",
         "用 `/model 序号` 选择，用 `/model default` 恢复默认：";
+    model_in_use(model: &str) = "This chat uses `{model}`.", "本聊天使用 `{model}`。";
+    models_are_listed_in_private(model: &str) =
+        "This chat uses `{model}`. Change it with `/model NAME`. /models in our direct chat lists the choices.",
+        "本聊天使用 `{model}`。用 `/model 名称` 更换；在私聊里发送 /models 可以查看列表。";
+    model_not_allowed() = "That model is not on the list for this chat.", "本聊天不能使用这个模型。";
     model_not_listed() = "That model is not on the list. /models shows it.", "列表里没有这个模型。发送 /models 查看。";
 
-    forget_room() = "This erases all that I have of this chat, for good: its history, its room memory, its files and its jobs. \
+    forget_room() = "This erases all that I have of this chat, for good: its history, its room memory, its files, its jobs, \
+        its requests for approval and any unsent answers. Send `/forget yes` within five minutes to go ahead.",
+        "这会永久删除我保存的本聊天的全部内容：历史记录、群记忆、文件、定时任务、审批请求和未发出的回答。确认请在五分钟内发送 `/forget yes`。";
+    forget_private() = "This erases, for good: the history of our chat, its pictures, the files in `received/`, \
+        canvas pages, requests for approval, unsent answers, the record of past jobs, and the earlier versions of my files, \
+        so no change so far can be undone. MEMORY.md, the daily notes, the rest of the workspace and scheduled jobs stay. \
         Send `/forget yes` within five minutes to go ahead.",
-        "这会永久删除我保存的本聊天的全部内容：历史记录、群记忆、文件和定时任务。确认请在五分钟内发送 `/forget yes`。";
-    forget_private() = "This erases the history of our chat, for good. MEMORY.md and the daily notes stay. \
-        Send `/forget yes` within five minutes to go ahead.",
-        "这会永久删除我们的聊天记录，MEMORY.md 和每日笔记会保留。确认请在五分钟内发送 `/forget yes`。";
+        "这会永久删除：我们的聊天记录、其中的图片、`received/` 里的文件、画布页面、审批请求、未发出的回答、定时任务的运行记录，\
+        以及我的文件的历史版本（此前的修改将无法撤销）。MEMORY.md、每日笔记、工作区的其余内容和待执行的定时任务会保留。\
+        确认请在五分钟内发送 `/forget yes`。";
+    not_forgotten(why: &str) = "I couldn't erase it all: {why}. Send /forget to try again.",
+        "没能全部删除：{why}。请发送 /forget 重试。";
     forgotten() = "Forgotten.", "已删除。";
 
     status_model(model: &str, thinking: &str) = "Model: `{model}`, thinking {thinking}", "模型：`{model}`，思考级别 {thinking}";
@@ -40,6 +51,10 @@ notices! {
         "Context: about {used} of {window} tokens, with {messages} messages",
         "上下文：约 {used} / {window} 个 token，共 {messages} 条消息";
     status_queue(waiting: i64, mode: &str) = "Waiting: {waiting}, queue mode {mode}", "排队：{waiting} 条，模式 {mode}";
+    status_no_jobs() = "Jobs: none", "定时任务：无";
+    status_jobs(all: i64, in_rooms: i64, command: &str) =
+        "Jobs: {all}, with {in_rooms} set in other chats. Ask me to list them, or run `{command}`.",
+        "定时任务：{all} 个，其中 {in_rooms} 个来自其他聊天。可以让我列出，或运行 `{command}`。";
     status_private() = "This chat is private: I have all my files here.", "这是私聊：我在这里能用全部文件。";
     status_shared() = "This chat is shared: I have no private file here.", "这是共享聊天：我在这里看不到任何私人文件。";
     skills_left_out(count: usize) = "{count} skills do not fit in the prompt.", "有 {count} 个技能放不进提示词。";

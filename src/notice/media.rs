@@ -7,6 +7,8 @@ notices! {
     could_not_read(what: &str, why: &str) = "I couldn't read {what}: {why}.", "我没能读取{what}：{why}。";
     could_not_attach(what: &str, why: &str) = "I couldn't attach {what}: {why}.", "没能附上 {what}：{why}。";
     cannot_see() = "My model can't see pictures, or refused this one.", "我的模型看不了图片，或者拒绝了这一张。";
+    canvas_full(pages: i64) = "The canvas has its {pages} pages, so I can draw no more. Remove some on the console's Canvas page.",
+        "画布已有 {pages} 个页面，无法再添加。请在控制台的 Canvas 页面删除一些。";
     not_delivered(what: &str, why: &str) = "I couldn't send {what}: {why}.", "没能发送 {what}：{why}。";
 }
 

@@ -16,6 +16,8 @@ notices! {
     why_held_back() = "The model chose silence, with NO_REPLY or HEARTBEAT_OK.", "模型用 NO_REPLY 或 HEARTBEAT_OK 选择了沉默。";
     why_stopped() = "/stop, /new or /forget ended it.", "被 /stop、/new 或 /forget 终止了。";
     why_command() = "It was carried out as a command.", "已作为命令执行。";
+    why_private_mark() = "(private)", "（私密）";
+    why_private() = "The details are private to the person whose agent this is.", "详情只属于这个代理的主人。";
     why_set_aside() = "It crashed me three times.", "它让我崩溃了三次。";
     nothing_heard() = "I have no record of a message here. If the platform kept it from me, `pinchbot doctor` says why.",
         "我没有这里的消息记录。如果是平台没有转给我，运行 `pinchbot doctor` 可以查看原因。";

@@ -201,6 +201,12 @@ impl Shell {
         self.kill_where(|job| job.is_for(owner)).await
     }
 
+    /// Ends the commands of these sessions, and drops their text and output.
+    pub async fn erase(&self, is_meant: impl Fn(&str) -> bool) {
+        self.kill_where(|job| is_meant(&job.owner)).await;
+        self.jobs().retain(|job| !is_meant(&job.owner));
+    }
+
     pub fn is_busy_for(&self, owner: &str) -> bool {
         self.jobs().iter().any(|job| job.ending().is_none() && job.is_for(owner))
     }

@@ -1,4 +1,4 @@
-//! What the console keeps: its key, and the lines of its chat. Any node can show them.
+//! What the console keeps: its key, the lines of its chat and the canvas pages. Any node can show them.
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
@@ -46,22 +46,38 @@ impl Db {
         self.link.execute(sql, &[&key.door, &key.token]).await.map(drop)
     }
 
-    /// A repeat is ignored, and the oldest line makes way.
+    /// A repeat is ignored, and the oldest line makes way. A canvas stays until it is removed.
     pub async fn add_line(&mut self, session: &SessionKey, line: &Line, page: Option<&str>) -> Result<()> {
         let sql =
             "INSERT INTO console_lines (session, message, line, page) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
         self.link
             .execute(sql, &[&session.as_str(), &line.message.as_str(), &to_json(line)?, &page.map(storable)])
             .await?;
-        let sql = "DELETE FROM console_lines WHERE session = $1
+        let sql = "DELETE FROM console_lines WHERE session = $1 AND page IS NULL
                    AND id <= (SELECT id FROM console_lines WHERE session = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
         self.link.execute(sql, &[&session.as_str(), &LINES_KEPT]).await.map(drop)
     }
 
-    /// Oldest first.
+    /// The latest, oldest first.
     pub async fn lines(&self, session: &SessionKey) -> Result<Vec<Line>> {
-        let sql = "SELECT line FROM console_lines WHERE session = $1 ORDER BY id";
+        let sql = "SELECT line FROM console_lines WHERE session = $1 ORDER BY id DESC LIMIT $2";
+        from_jsons(self.link.column(sql, &[&session.as_str(), &LINES_KEPT]).await?.into_iter().rev())
+    }
+
+    /// Newest first.
+    pub async fn canvases(&self, session: &SessionKey) -> Result<Vec<Line>> {
+        let sql = "SELECT line FROM console_lines WHERE session = $1 AND page IS NOT NULL ORDER BY id DESC";
         from_jsons(self.link.column(sql, &[&session.as_str()]).await?)
+    }
+
+    pub async fn count_canvases(&self, session: &SessionKey) -> Result<i64> {
+        let sql = "SELECT count(*) FROM console_lines WHERE session = $1 AND page IS NOT NULL";
+        Ok(self.link.value(sql, &[&session.as_str()]).await?.unwrap_or_default())
+    }
+
+    pub async fn remove_canvas(&mut self, session: &SessionKey, message: &MessageId) -> Result<()> {
+        let sql = "DELETE FROM console_lines WHERE session = $1 AND message = $2 AND page IS NOT NULL";
+        self.link.execute(sql, &[&session.as_str(), &storable(message.as_str())]).await.map(drop)
     }
 
     /// With its HTML, if it is a canvas.

@@ -6,6 +6,7 @@ use pinchbot_common::Envelope;
 use sqlx::AssertSqlSafe;
 
 use super::{Db, Fate, Progress, followed_by, from_json, time};
+use crate::scope::SessionKey;
 
 const AMONG_THE_LATEST: &str = " AND id > (SELECT max(id) FROM inbox) - 5000";
 /// Steps through the index from one account to the next.
@@ -20,6 +21,7 @@ pub struct Heard {
     pub at: DateTime<Utc>,
     pub account: String,
     pub chat: String,
+    pub session: SessionKey,
     pub fate: Fate,
     pub envelope: Option<Envelope>,
     pub sender: String,
@@ -53,7 +55,7 @@ impl Db {
     }
 
     async fn heard_among(&self, filter: &Filter<'_>, rows: &str, order: &str) -> Result<Vec<Heard>> {
-        type Row = (i64, i64, String, String, String, Option<String>, Option<String>, i64, Option<String>);
+        type Row = (i64, i64, String, String, String, String, Option<String>, Option<String>, i64, Option<String>);
         // `|| ''` keeps it off the index on sessions, where one message is looked for.
         let session = if filter.message.is_some() && filter.chat.is_some() { "session || ''" } else { "session" };
         let wanted = [(session, filter.session), ("chat", filter.chat), ("message", filter.message)];
@@ -61,11 +63,11 @@ impl Db {
             wanted.into_iter().filter_map(|(column, value)| Some((column, value?))).unzip();
         let conditions: String = columns.iter().zip(2..).map(|(column, at)| format!(" AND {column} = ${at}")).collect();
         let sql = format!(
-            "SELECT id, received_at, account, chat, fate, envelope, note, coalesce(turn, id), progress FROM inbox
+            "SELECT id, received_at, account, chat, session, fate, envelope, note, coalesce(turn, id), progress FROM inbox
              WHERE id IN (SELECT id FROM inbox WHERE TRUE{rows}{conditions} ORDER BY {order} DESC LIMIT $1 + {SPARE})
              AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL) ORDER BY id DESC LIMIT $1"
         );
-        let read = |(id, at, account, chat, fate, envelope, note, turn, progress): Row| {
+        let read = |(id, at, account, chat, session, fate, envelope, note, turn, progress): Row| {
             let envelope: Option<Envelope> = envelope.as_deref().map(from_json).transpose()?;
             let (sender, rule) = note.as_deref().and_then(|note| note.split_once(' ')).unwrap_or_default();
             let sender = envelope.as_ref().map_or(sender, |it| it.trusted.sender.id.as_str()).to_owned();
@@ -73,7 +75,20 @@ impl Db {
                 (Fate::named(&fate).unwrap_or(Fate::Failed), progress.as_deref().map(from_json).transpose()?);
             let is_errand = envelope.as_ref().is_some_and(|it| it.trusted.message.as_str().starts_with("errand-"));
             let (at, rule) = (time(at), rule.to_owned());
-            Ok(Heard { id, at, account, chat, fate, envelope, sender, rule, turn, progress, is_errand })
+            Ok(Heard {
+                id,
+                at,
+                account,
+                chat,
+                session: SessionKey(session),
+                fate,
+                envelope,
+                sender,
+                rule,
+                turn,
+                progress,
+                is_errand,
+            })
         };
         let most = i64::from(filter.most);
         self.link.rows(AssertSqlSafe(sql), &followed_by(&[&most], &values)).await?.into_iter().map(read).collect()

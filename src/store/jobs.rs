@@ -83,6 +83,12 @@ impl Db {
         self.link.rows(sql, &[&first.as_str(), &last.as_str(), &i64::from(most)]).await?.into_iter().map(read).collect()
     }
 
+    /// How many [`Db::jobs`] would find.
+    pub async fn count_jobs(&self, first: &SessionKey, last: &SessionKey) -> Result<i64> {
+        let sql = "SELECT count(*) FROM jobs WHERE chat >= $1 AND chat <= $2 AND (next_at IS NOT NULL OR paused <> 0)";
+        Ok(self.link.value(sql, &[&first.as_str(), &last.as_str()]).await?.unwrap_or_default())
+    }
+
     /// The earliest first, but for the first `skip`.
     pub async fn due_jobs(&self, at: DateTime<Utc>, skip: i64, most: i64) -> Result<Vec<Job>> {
         let sql =

@@ -9,6 +9,7 @@ mod beats;
 mod console;
 mod cursors;
 mod fate;
+mod forget;
 mod grants;
 mod health;
 mod heard;

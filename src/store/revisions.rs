@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 
-use super::{Db, from_json, now, storable, time, to_json};
+use super::{Db, Store, from_json, now, storable, time, to_json};
 use crate::workspace::Splice;
 
 pub struct Revision {
@@ -24,6 +24,27 @@ fn read((id, agent, path, splice, made_at, undone): (i64, String, String, String
 
 fn stored(path: &Path) -> String {
     storable(&path.to_string_lossy())
+}
+
+impl Store {
+    /// A handful at a time, so that nothing else waits long for the database.
+    pub async fn prune_revisions(&self, before: DateTime<Utc>) -> Result<()> {
+        let sql = "DELETE FROM revisions WHERE id IN (SELECT id FROM revisions WHERE made_at < $1 LIMIT 100)";
+        let mut has_deleted = false;
+        loop {
+            let tx = self.begin().await?;
+            let deleted = tx.link.execute(sql, &[&before.timestamp_millis()]).await?;
+            tx.commit().await?;
+            if deleted == 0 {
+                break;
+            }
+            has_deleted = true;
+        }
+        if has_deleted {
+            self.read().await.empty_log().await?;
+        }
+        Ok(())
+    }
 }
 
 impl Db {

@@ -1,6 +1,7 @@
 //! `canvas`: a page of HTML for the owner's console.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use chrono::TimeDelta;
 use pinchbot_common::MessageId;
 use serde::Deserialize;
 use serde_json::json;
@@ -8,6 +9,7 @@ use serde_json::json;
 use super::Caller;
 use crate::{
     app::Change,
+    console::MAX_CANVAS_PAGES,
     model::ToolSpec,
     secrets,
     store::{Line, Said},
@@ -39,9 +41,19 @@ pub fn spec() -> ToolSpec {
 pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, Arguments { title, html }: Arguments) -> Result<String> {
     ensure!(!html.trim().is_empty(), "html is empty");
     ensure!(html.len() <= LARGEST, "a page has at most {} KB", LARGEST >> 10);
+    let chat = caller.origin.chat();
+    if change.db.count_canvases(&chat).await? >= MAX_CANVAS_PAGES {
+        if let Some(account) = caller.app.account(&caller.origin.account) {
+            let notice = caller.app.voice.canvas_full(MAX_CANVAS_PAGES);
+            change.tell_owner_once(account, TimeDelta::days(1), notice).await?;
+        }
+        bail!(
+            "the canvas is full at {MAX_CANVAS_PAGES} pages; your owner can remove some on the console's Canvas page"
+        );
+    }
     let title = Some(secrets::scrub(title.trim())).filter(|title| !title.is_empty()).unwrap_or("Untitled".into());
     let message = MessageId::new(format!("canvas-{:x}", fastrand::u64(..)));
     let line = Line::new(message, Said::Canvas(text::clip(&title, LONGEST_TITLE).into_owned()));
-    change.db.add_line(&caller.origin.chat(), &line, Some(&secrets::scrub(&html))).await?;
+    change.db.add_line(&chat, &line, Some(&secrets::scrub(&html))).await?;
     Ok("It is on the console's Canvas page.".into())
 }

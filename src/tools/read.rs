@@ -50,7 +50,7 @@ pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) 
         (None, Some((skill, inside))) => situation.read_skill(skill, &inside)?,
         _ if is_room_note && situation.room_memory == RoomMemory::Off => bail!("this chat keeps no memory"),
         _ if situation.access() == Access::None => bail!("sandbox.workspaceAccess keeps the workspace closed"),
-        (None, None) => files.read(&path)?,
+        (None, None) => files.read(&path).map_err(|error| files.explain_missing(&path, error))?,
     };
     let text = match content {
         Content::Text(text) => text,

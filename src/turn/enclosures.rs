@@ -105,7 +105,7 @@ impl Enclosures {
         if file.is_quoted {
             title = format!("{title} {}", header::OF_THE_QUOTED);
         }
-        title.extend(kept.iter().map(|path| format!(", kept as {}", path.display())));
+        title.extend(kept.iter().map(|path| format!(", temporarily kept as {}", path.display())));
         let shortened = |text: &str| text::head_and_tail(text, Limit::Bytes(share));
         self.are_perceived |= content.is_ok();
         let block = match content {

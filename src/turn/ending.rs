@@ -43,7 +43,8 @@ impl Turn {
         let topic = format!("model {} {:?}", failure.model, std::mem::discriminant(&failure.class));
         let mut change = app.change().await?;
         if change.db.is_news(&topic, TimeDelta::hours(6)).await? {
-            change.tell_owner(account, app.voice.model_failed(failure)).await?;
+            let failure = crate::why::failure_to_show(&app.agents, &self.session, failure);
+            change.tell_owner(account, app.voice.model_failed(&failure)).await?;
         }
         change.commit().await?;
         self.end(Fate::Failed, Some(app.voice.no_answer().into())).await

@@ -25,6 +25,10 @@ use crate::{home::create_private_folder, scope::Scope};
 pub enum FileError {
     #[error("there is no such file")]
     Missing,
+    #[error(
+        "there is no such file; a received file expires when it is old or space runs short, and must be sent again"
+    )]
+    Expired,
     #[error("that is outside the files that this chat may use")]
     Outside,
     #[error("that file is read-only in this chat")]

@@ -24,7 +24,7 @@ pub use identity::Identity;
 pub use inject::{Budget, Injected, Mode, Trouble};
 pub use notes::{Note, ROOM_NOTE};
 pub use revision::Splice;
-pub use transfer::remove_where;
+pub use transfer::{PRIVATE_PICTURES, RECEIVED, remove_where};
 pub use zone::owners_zone;
 
 use crate::scope::Scope;

@@ -10,7 +10,10 @@ use std::{
 use super::{FileError, Files};
 use crate::{home::create_private_folder, scope::Scope};
 
-pub(super) const RECEIVED: &str = "received";
+/// The folder for received files, in a workspace or in a room's folder.
+pub const RECEIVED: &str = "received";
+/// The private chat's folder among an agent's pictures.
+pub const PRIVATE_PICTURES: &str = "main";
 
 impl Files<'_> {
     /// Returns its path in the scope. A room's oldest received files make way once they are over `most_bytes` in all.
@@ -29,10 +32,19 @@ impl Files<'_> {
         Ok(path)
     }
 
+    /// Says why a file may be missing from `received/`, so that it is asked for again and not searched for.
+    pub fn explain_missing(&self, path: &Path, error: FileError) -> FileError {
+        let is_a_rooms = self.is_from_rooms(path) && path.parent().is_some_and(|folder| folder.ends_with(RECEIVED));
+        match error {
+            FileError::Missing if is_a_rooms || self.was_received(path) => FileError::Expired,
+            other => other,
+        }
+    }
+
     /// Where the pictures that the model was shown are kept, which no tool reaches.
     pub fn picture_folder(&self) -> PathBuf {
         self.workspace.pictures().join(match self.scope {
-            Scope::Private => "main".to_owned(),
+            Scope::Private => PRIVATE_PICTURES.to_owned(),
             Scope::Shared(room) => room.to_string(),
         })
     }
@@ -51,8 +63,8 @@ impl Files<'_> {
 
     /// Opens any ordinary file that the scope may read.
     pub fn open(&self, path: &Path) -> Result<File, FileError> {
-        let (folder, path) = self.folder_of(path)?;
-        folder.open_file(&path)
+        let file = self.folder_of(path).and_then(|(folder, path)| folder.open_file(&path));
+        file.map_err(|error| self.explain_missing(path, error))
     }
 }
 

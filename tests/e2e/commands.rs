@@ -119,3 +119,15 @@ async fn activation_makes_one_group_answer_everything_until_it_is_set_back() {
     }
     assert_eq!(bot.model.requests().len(), 3);
 }
+
+#[tokio::test]
+async fn status_counts_the_jobs_for_the_owner_alone() {
+    let bot = Bot::builder().open().start().await;
+    let (owner, guest) = (bot.owner(Telegram), bot.guest(Telegram));
+    assert_has(&bot.answer_to(owner, "/status").await, &["Jobs: none"]);
+    for seat in [owner, owner, guest] {
+        bot.turn_with(seat, "remind me", [crate::jobs::add(json!({"every": "1d", "text": "Stretch."}))]).await;
+    }
+    assert_has(&bot.answer_to(owner, "/status").await, &["Jobs: 3, with 1 set in other chats", "pinchbot cron"]);
+    assert_lacks(&bot.answer_to(guest, "/status").await, &["Jobs"]);
+}

@@ -51,6 +51,7 @@ mod platforms;
 mod preferences;
 mod presence;
 mod privacy;
+mod private_reports;
 mod prompt;
 mod protocols;
 mod queues;

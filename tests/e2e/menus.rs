@@ -6,7 +6,7 @@ use crate::{
     harness::{
         Bot, Builder, MODEL, OWNER,
         Platform::{self, Discord, Telegram},
-        Seat,
+        Seat, fresh_person,
     },
     support::*,
 };
@@ -79,16 +79,47 @@ async fn a_slash_command_that_gets_no_answer_stops_thinking() {
 }
 
 #[tokio::test]
-async fn models_picks_by_button_for_those_who_may_choose() {
-    let bot = with_models().start().await;
-    for group in Platform::ALL.map(|platform| bot.group(platform)) {
-        bot.say(group.by(OWNER), "/models");
-        bot.press(group, "fake/large", "large").await;
-        assert_eq!(bot.turn(group, "hello").await.model(), MODEL);
-        bot.press(group.by(OWNER), "fake/large", "large").await;
-        bot.wait_for_text(group, "is now").await;
-        assert_eq!(bot.turn(group, "hello").await.model(), "large");
+async fn models_picks_by_button_in_the_owners_chat() {
+    for platform in Platform::ALL {
+        let bot = with_models().start().await;
+        let owner = bot.owner(platform);
+        bot.say(owner, "/models");
+        assert_eq!(bot.turn(owner, "hello").await.model(), MODEL);
+        bot.press(owner, "fake/large", "large").await;
+        bot.wait_for_text(owner, "is now").await;
+        assert_eq!(bot.turn(owner, "hello").await.model(), "large");
     }
+}
+
+#[tokio::test]
+async fn no_room_is_shown_a_model_that_it_does_not_use() {
+    let bot = with_models().defaults(json!({"models": {"fake/large": {"alias": "jumbo"}}})).start().await;
+    let seats =
+        || [bot.guest(Telegram), bot.guest(Discord), bot.group(Telegram).by(OWNER), bot.group(Discord).by(OWNER)];
+    for command in ["/models", "/model", "/model list"] {
+        for seat in seats() {
+            assert_has(&bot.answer_to(seat, command).await, &["This chat uses", MODEL]);
+        }
+    }
+    for seat in seats() {
+        assert_has(&bot.answer_to(seat, "/model nowhere/x").await, &["not on the list for this chat"]);
+    }
+    assert_has(&bot.answer_to(bot.guest(Telegram), "/model 2").await, &["not on the list for this chat"]);
+    let channel = bot.group(Discord);
+    slash(&bot, channel, "models", "").await;
+    bot.discord.wait_for_private_text(channel.channel(), "This chat uses").await;
+    assert_lacks(&bot.all_requests(), &["fake/large", "jumbo", "openai"]);
+}
+
+#[tokio::test]
+async fn a_press_in_a_group_chooses_the_model_only_for_those_who_may() {
+    let bot = with_models().start().await;
+    let channel = bot.group(Discord).by(OWNER);
+    slash(&bot, channel, "models", "").await;
+    let list = bot.discord.wait_for_private_text(channel.channel(), "fake/large").await;
+    let member = channel.by(fresh_person());
+    bot.discord.press(channel.channel(), list.id, member.user(), "model:fake/large");
+    assert_eq!(bot.turn(member, "hello").await.model(), MODEL);
 }
 
 #[tokio::test]

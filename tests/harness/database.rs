@@ -87,6 +87,12 @@ impl Bot {
         count
     }
 
+    pub async fn run_sql(&self, sql: &str) {
+        let mut database = self.database().await;
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await.unwrap();
+        database.close().await.unwrap();
+    }
+
     /// Returns once no message waits and all that was sent is ticked off, so that a kill repeats nothing.
     pub async fn wait_until_at_rest(&self) {
         let sql = "SELECT (SELECT count(*) FROM inbox WHERE fate = 'waiting')

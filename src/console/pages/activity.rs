@@ -14,7 +14,7 @@ const NOTHING: &str = "No message has arrived. If one should have, “pinchbot d
 
 pub async fn show(visit: Visit) -> Answer {
     let (filter, clock) = (Filter { most: SHOWN, ..Filter::default() }, visit.clock());
-    let entries = why::recent(&*visit.app.store.read().await, visit.app.voice, &filter).await?;
+    let entries = why::recent(&visit.app, &filter).await?;
     let class = |tone| match tone {
         Tone::Good => "good",
         Tone::Bad => "bad",
@@ -38,6 +38,7 @@ pub async fn show(visit: Visit) -> Answer {
                                 }
                             }
                             @if let Some(text) = &entry.text { p { bdi { (text) } } }
+                            @if entry.is_private { p.soft { "Private to the person whose agent this is." } }
                             p.soft.small {
                                 (entry.reason)
                                 @if let Some(turn) = entry.turn {

@@ -4,6 +4,7 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use anyhow::Context;
 use axum::{
+    Form,
     extract::Query,
     http::header,
     response::{Html, IntoResponse},
@@ -15,7 +16,10 @@ use serde::Deserialize;
 
 use super::{Answer, Visit, chat::Which};
 use crate::{
-    console::layout::{Page, empty, heading},
+    console::{
+        MAX_CANVAS_PAGES,
+        layout::{Page, empty, heading},
+    },
     store::{Line, Said},
 };
 
@@ -23,7 +27,6 @@ use crate::{
 const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; \
     form-action 'none'; base-uri 'none'; frame-ancestors 'self'";
 const START: &str = "<!doctype html><style>body{font:16px/1.5 system-ui,sans-serif;margin:24px}</style>";
-const LISTED: usize = 8;
 
 #[derive(Deserialize)]
 pub struct Shown {
@@ -31,28 +34,42 @@ pub struct Shown {
 }
 
 pub async fn show(visit: Visit, Query(Shown { message }): Query<Shown>) -> Answer {
-    let lines = visit.app.store.read().await.lines(&visit.session()).await?;
+    let lines = visit.app.store.read().await.canvases(&visit.session()).await?;
     let titled = |line: Line| if let Said::Canvas(title) = line.said { Some((line.message, title)) } else { None };
-    let all: Vec<_> = lines.into_iter().rev().filter_map(titled).collect();
+    let all: Vec<_> = lines.into_iter().filter_map(titled).collect();
     let current = all.iter().find(|(id, _)| Some(id) == message.as_ref()).or(all.first());
     let content = html! {
         (heading("Canvas", "Pages that the assistant has drawn. They run no script, and reach no network."))
         #easel .live {
+            @if all.len() as i64 >= MAX_CANVAS_PAGES {
+                p.notice.wary { "The canvas is full at " (MAX_CANVAS_PAGES) " pages. Remove some to make room." }
+            }
             @if let Some((shown, title)) = current {
                 .tabs {
-                    @for (id, title) in all.iter().take(LISTED) {
+                    @for (id, title) in &all {
                         a href=(visit.link(Page::Canvas, &[("message", id.as_str())])) aria-current=(id == shown) {
                             (title)
                         }
                     }
                 }
                 iframe.card sandbox="" title=(title) src=(visit.address("frame", &[("message", shown.as_str())])) {}
+                form.actions.quiet method="post" action=(visit.link(Page::Canvas, &[])) {
+                    input type="hidden" name="message" value=(shown.as_str());
+                    details { summary { "Remove this page" } button.failed { "Yes, remove it" } }
+                }
             } @else {
                 (empty(Page::Canvas, "Nothing yet. Ask for a chart, a table or a plan “on the canvas”."))
             }
         }
     };
     visit.show(Page::Canvas, content).await
+}
+
+pub async fn remove(visit: Visit, Form(which): Form<Which>) -> Answer {
+    let mut tx = visit.app.store.begin().await?;
+    tx.remove_canvas(&visit.session(), &which.message).await?;
+    tx.commit().await?;
+    visit.go_to(Page::Canvas, &[])
 }
 
 pub async fn frame(visit: Visit, Query(which): Query<Which>) -> Answer {

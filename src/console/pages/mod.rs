@@ -50,7 +50,7 @@ pub fn router() -> Router<Arc<App>> {
         .route("/{door}/activity", get(activity::show))
         .route("/{door}/approvals", get(approvals::show).post(approvals::answer))
         .route("/{door}/avatar", get(avatar::show))
-        .route("/{door}/canvas", get(canvas::show))
+        .route("/{door}/canvas", get(canvas::show).post(canvas::remove))
         .route("/{door}/chat", get(chat::show).post(chat::say))
         .route("/{door}/file", get(chat::file))
         .route("/{door}/frame", get(canvas::frame))

@@ -1,14 +1,18 @@
 //! `/forget`. It acts only when the same person confirms it in the same chat.
 
+use std::fs;
+
 use anyhow::Result;
 use chrono::TimeDelta;
 use tracing::error;
 
 use crate::{
-    app::Change,
+    app::{Agent, Change},
     gate::{Gate, Judged},
+    media,
     notice::plain,
-    scope::Scope,
+    scope::{Scope, SessionKey},
+    store::{Lane, Recipient},
 };
 
 impl Gate<'_> {
@@ -22,22 +26,42 @@ impl Gate<'_> {
         }
         // A room's topics may be bound to different agents.
         let app = change.app;
-        for agent in app.agents.iter().filter(|agent| agent.id == self.agent.id || message.scope != Scope::Private) {
-            if let Err(error) = agent.workspace.files(&message.scope).erase() {
-                return Ok(plain(&error.to_string()));
-            }
+        let is_private = message.scope == Scope::Private;
+        let recipient = Recipient::Chat(message.envelope.trusted.address.clone());
+        let asked_in = Lane { account: self.account.name.clone(), recipient };
+        let mut spooled = Vec::new();
+        let mut answer = voice.forgotten();
+        for agent in app.agents.iter().filter(|agent| agent.id == self.agent.id || !is_private) {
             let chat = message.scope.first_session(&agent.id);
+            app.kit.shell.erase(|session| SessionKey(session.into()).is_within(&chat)).await;
+            if let Err(error) = erase_files(agent, &message.scope).await {
+                error!("cannot forget {}: {error:#}", chat.as_str());
+                answer = voice.not_forgotten(&plain(&error.to_string()));
+            }
             for session in change.db.sessions_with_work().await?.iter().filter(|session| session.is_within(&chat)) {
                 change.stop(session, None).await?;
             }
-            change.db.erase_sessions(&chat).await?;
+            spooled.extend(change.db.erase_chat(&chat, &asked_in).await?);
         }
         change.afterwards(|app| {
+            for file in spooled {
+                // What cannot be removed now goes when the spool is next pruned.
+                _ = fs::remove_file(file);
+            }
             let app = app.clone();
             tokio::spawn(async move {
                 app.store.read().await.empty_log().await.inspect_err(|why| error!("cannot wipe: {why:#}"))
             });
         });
-        Ok(voice.forgotten())
+        Ok(answer)
     }
+}
+
+async fn erase_files(agent: &Agent, scope: &Scope) -> Result<()> {
+    agent.workspace.files(scope).erase()?;
+    if *scope == Scope::Private {
+        media::erase_private_files(agent)?;
+        agent.memory.wipe_deleted().await?;
+    }
+    Ok(())
 }

@@ -9,7 +9,7 @@ use crate::{
     app::Change,
     gate::{Gate, Judged},
     notice::plain,
-    scope::Scope,
+    scope::{Scope, SessionKey},
     skills::one_line,
     store::Breakdown,
     text,
@@ -57,6 +57,9 @@ impl Gate<'_> {
             voice.status_queue(change.db.count_waiting(&message.session).await?, &word(situation.queue_mode)),
             if message.scope == Scope::Private { voice.status_private() } else { voice.status_shared() },
         ];
+        if message.scope == Scope::Private {
+            lines.push(self.jobs_line(change, &message.session).await?);
+        }
         lines.extend(prompt.troubles.iter().map(|(name, trouble)| voice.file_trouble(name, trouble)));
         for (name, why) in situation.files().unreadable_notes() {
             lines.extend(
@@ -77,6 +80,20 @@ impl Gate<'_> {
         }
         lines.extend((prompt.skills_left_out > 0).then(|| voice.skills_left_out(prompt.skills_left_out)));
         Ok(lines.join("\n"))
+    }
+
+    /// It counts the rooms' jobs too, since the private chat can list and remove those.
+    async fn jobs_line(&self, change: &mut Change<'_>, private_chat: &SessionKey) -> Result<String> {
+        let [first, last] = SessionKey::bounds_of(&self.agent.id);
+        let all = change.db.count_jobs(&first, &last).await?;
+        if all == 0 {
+            return Ok(change.app.voice.status_no_jobs());
+        }
+        let own = change.db.count_jobs(private_chat, private_chat).await?;
+        let is_default = change.app.agents[0].id == self.agent.id;
+        let command =
+            if is_default { "pinchbot cron".into() } else { format!("pinchbot cron --agent {}", self.agent.id) };
+        Ok(change.app.voice.status_jobs(all, all - own, &command))
     }
 
     pub(super) async fn context(&self, change: &mut Change<'_>, message: &Judged<'_>, depth: &str) -> Result<String> {

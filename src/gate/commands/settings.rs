@@ -31,6 +31,10 @@ impl Gate<'_> {
     ) -> Result<(), Unfit> {
         match command {
             Command::Model if value.eq_ignore_ascii_case("default") => preferences.model = None,
+            // Trying the numbers one by one would spell out the list.
+            Command::Model if !standing.is_an_owner() && value.parse::<usize>().is_ok() => {
+                return Err(Unfit::Model(NotChosen::NotOffered));
+            }
             Command::Model => {
                 preferences.model =
                     Some(self.models.choose(self.agent, value, standing.owns_the_bot).map_err(Unfit::Model)?)
@@ -88,6 +92,7 @@ impl Gate<'_> {
                 voice.setting_is(spec.names[0], &now)
             }
             Err(Unfit::NoSuchChoice) => voice.setting_usage(spec.names[0], &now, &spec.choices_in_code()),
+            Err(Unfit::Model(_)) if !may_see_models(message) => voice.model_not_allowed(),
             Err(Unfit::Model(NotChosen::NotOffered)) => voice.model_not_listed(),
             Err(Unfit::Model(why)) => plain(&why.to_string()),
         })
@@ -108,8 +113,17 @@ impl Gate<'_> {
     pub(super) async fn list_models(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
         let situation = self.situation_now(change, message).await?;
         let current = situation.models.primary().reference();
-        let offered =
-            self.models.offered(self.agent, message.standing.owns_the_bot && is_unseen(&message.envelope.trusted));
+        let trusted = &message.envelope.trusted;
+        if !may_see_models(message) {
+            let voice = change.app.voice;
+            let answer = if message.standing.is_an_owner() {
+                voice.models_are_listed_in_private(current)
+            } else {
+                voice.model_in_use(current)
+            };
+            return change.answer(self.account, trusted, answer).await;
+        }
+        let offered = self.models.offered(self.agent, message.standing.owns_the_bot);
         let line = |(reference, number): (&String, usize)| {
             let alias = self.models.aliases().find(|(_, it)| it == reference).map(|(alias, _)| format!(" (`{alias}`)"));
             format!(
@@ -135,8 +149,8 @@ impl Gate<'_> {
         };
         let buttons: Vec<_> = offered.iter().zip(1..).take(MOST_BUTTONS).map(button).collect();
         let in_a_row = if buttons.len() > 10 { 4 } else { 2 };
-        let buttons = buttons.chunks(in_a_row).filter(|_| message.standing.runs_the_chat).map(<[_]>::to_vec).collect();
-        change.answer(self.account, &message.envelope.trusted, Letter { buttons, ..markdown.into() }).await
+        let buttons = buttons.chunks(in_a_row).map(<[_]>::to_vec).collect();
+        change.answer(self.account, trusted, Letter { buttons, ..markdown.into() }).await
     }
 
     pub(super) async fn activate(&self, change: &mut Change<'_>, message: &Judged<'_>, value: &str) -> Result<String> {
@@ -159,6 +173,11 @@ impl Gate<'_> {
         }
         Ok(voice.setting_is(spec.names[0], &value))
     }
+}
+
+/// Which models, aliases and providers are set up is for an owner's eyes alone.
+fn may_see_models(message: &Judged<'_>) -> bool {
+    message.standing.is_an_owner() && is_unseen(&message.envelope.trusted)
 }
 
 fn choice<T: DeserializeOwned>(value: &str) -> Result<Option<T>, Unfit> {

@@ -20,8 +20,6 @@ impl Gate<'_> {
         let (trusted, voice) = (&message.envelope.trusted, change.app.voice);
         let asked_about = trusted.reply_to.as_ref().filter(|reply| !reply.ours).map(|reply| reply.message.as_str());
         let sees_all = message.scope == Scope::Private && message.standing.owns_the_bot && asked_about.is_none();
-        // Another person's agent is private to them.
-        let sees_all = sees_all && change.app.agents.iter().all(|agent| !agent.is_anothers());
         let filter = Filter {
             session: (!sees_all).then(|| message.session.as_str()),
             chat: asked_about.map(|_| trusted.address.chat.as_str()),
@@ -38,10 +36,16 @@ impl Gate<'_> {
         heard.retain(is_shown);
         let mut lines = Vec::new();
         for heard in heard.into_iter().take(SHOWN).rev() {
-            let entry = why::entry(&change.db, voice, heard).await?;
+            let is_private =
+                heard.session != message.session && why::is_private_to_another(&change.app.agents, &heard.session);
+            let entry = why::entry(&change.db, voice, heard, is_private).await?;
             let time = entry.at.with_timezone(&self.agent.zone()).format("%a %R");
             let place = if sees_all { format!(" `{} {}`", entry.account, entry.chat) } else { String::new() };
-            let what = entry.text.map_or(format!("`{}`", entry.sender), |text| format!("“{}”", plain(&text)));
+            let what = match entry.text {
+                Some(text) => format!("“{}”", plain(&text)),
+                None if is_private => format!("`{}` {}", entry.sender, voice.why_private_mark()),
+                None => format!("`{}`", entry.sender),
+            };
             let reason = entry.failure.filter(|_| sees_all).unwrap_or(entry.reason);
             lines.push(format!("- {time}{place} {what}: **{}**. {}", entry.outcome, plain(&reason)));
         }

@@ -62,7 +62,7 @@ fn lines(bytes: usize) -> String {
 }
 
 async fn run_sql(bot: &Bot, sql: String) {
-    sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut bot.database().await).await.unwrap();
+    bot.run_sql(&sql).await;
 }
 
 #[tokio::test]

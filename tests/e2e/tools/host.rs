@@ -80,6 +80,24 @@ async fn a_background_command_takes_input_and_its_end_starts_a_turn() {
 }
 
 #[tokio::test]
+async fn forget_ends_commands_and_drops_their_output() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().start().await;
+    let owner = bot.owner(Telegram);
+    let [started] = bot.results_of(owner, [in_background("exec 3>held; flock 3; touch begun; sleep 600")]).await;
+    wait_for_file(&bot, "workspace/begun").await;
+    bot.answer_to(owner, "/forget").await;
+    assert_eq!(bot.answer_to(owner, "/forget yes").await, "Forgotten.");
+
+    let log = Step::call("process", json!({"action": "log", "sessionId": id_in(&started)}));
+    let [log, freed] = bot.results_of(owner, [log, exec("flock held true")]).await;
+    assert_has(&log, &["no job"]);
+    assert_eq!((&*freed, bot.model.requests_for(ENDED).len()), ("[exit 0]", 0));
+}
+
+#[tokio::test]
 async fn stop_ends_commands_in_the_background_and_a_subagents_too() {
     if !has_sandbox().await {
         return;

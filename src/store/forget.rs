@@ -1,0 +1,89 @@
+//! Erases what holds a chat's words outside its sessions: approvals, unsent parts, past jobs and revisions.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use pinchbot_common::Body;
+
+use super::{Db, Lane, Outcome, Parcel, Recipient, Request, from_json, to_json};
+use crate::scope::SessionKey;
+
+impl Db {
+    /// Erases the chat's sessions too. Returns the spooled files that only the erased rows knew of.
+    pub async fn erase_chat(&mut self, chat: &SessionKey, asked_in: &Lane) -> Result<Vec<PathBuf>> {
+        let mut files = self.erase_approvals(chat).await?;
+        for lane in self.lanes_with_work().await? {
+            if lane == *asked_in || self.leads_to(&lane, chat).await? {
+                files.extend(self.erase_unsent(&lane).await?);
+            }
+        }
+        let statements = [
+            "DELETE FROM runs WHERE job IN (SELECT id FROM jobs WHERE chat = $1)",
+            "DELETE FROM jobs WHERE chat = $1 AND next_at IS NULL AND paused = 0",
+        ];
+        for statement in statements {
+            self.link.execute(statement, &[&chat.as_str()]).await?;
+        }
+        if chat.is_private() {
+            self.erase_earlier_versions(chat.agent()).await?;
+        }
+        // Last, since the lanes are found by the chat's messages.
+        self.erase_sessions(chat).await?;
+        Ok(files)
+    }
+
+    /// Text that was taken out of the agent's files is in its revisions, and in the prompts that its rooms were given.
+    async fn erase_earlier_versions(&mut self, agent: &str) -> Result<()> {
+        self.link.execute("DELETE FROM revisions WHERE agent = $1", &[&agent]).await?;
+        let [first, last] = SessionKey::bounds_of(agent);
+        let sql = "DELETE FROM prompts WHERE chat > $1 AND chat < $2";
+        self.link.execute(sql, &[&first.as_str(), &last.as_str()]).await.map(drop)
+    }
+
+    /// Those that the chat's turns asked for, open or answered.
+    async fn erase_approvals(&mut self, chat: &SessionKey) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT code, request, outcome FROM approvals";
+        let rows: Vec<(String, String, Option<String>)> = self.link.rows(sql, &[]).await?;
+        let approved = to_json(&Outcome::Approved)?;
+        let mut files = Vec::new();
+        for (code, json, outcome) in rows {
+            let request = from_json::<Request>(&json);
+            let is_the_chats = match &request {
+                Ok(request) => request.asker().is_some_and(|(_, session)| session.is_within(chat)),
+                Err(_) => json.contains(chat.as_str()),
+            };
+            if !is_the_chats {
+                continue;
+            }
+            self.link.execute("DELETE FROM approvals WHERE code = $1", &[&code]).await?;
+            // After a yes, the files belong to the outbox.
+            if let Ok(Request::Send { letter, .. }) = request
+                && outcome.as_ref() != Some(&approved)
+            {
+                files.extend(letter.enclosures.into_iter().filter_map(spooled_file));
+            }
+        }
+        Ok(files)
+    }
+
+    /// Whether one of the chat's messages came from the lane's address.
+    async fn leads_to(&self, lane: &Lane, chat: &SessionKey) -> Result<bool> {
+        let Recipient::Chat(address) = &lane.recipient else { return Ok(false) };
+        // The whole address is compared, since a private thread is another room with the same chat id.
+        let sql = "SELECT 1 FROM inbox
+                   WHERE account = $2 AND chat = $3 AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))
+                   AND replace(envelope, $4, '') <> envelope LIMIT 1";
+        self.link.finds(sql, &[&chat.as_str(), &lane.account, &address.chat.as_str(), &to_json(address)?]).await
+    }
+
+    async fn erase_unsent(&mut self, lane: &Lane) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT parcel FROM outbox WHERE account = $1 AND recipient = $2 AND state = 'pending'";
+        let parcels: Vec<String> = self.link.column(sql, &[&lane.account, &to_json(&lane.recipient)?]).await?;
+        self.cancel_lane(lane).await?;
+        Ok(parcels.iter().filter_map(|json| spooled_file(from_json::<Parcel>(json).ok()?.body)).collect())
+    }
+}
+
+fn spooled_file(body: Body) -> Option<PathBuf> {
+    if let Body::File { path, .. } = body { Some(path) } else { None }
+}
