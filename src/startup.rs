@@ -62,10 +62,10 @@ impl Startup {
 
     /// A budget in dollars would not see what a model without a price costs.
     pub fn check_prices(&self) -> Result<()> {
-        let Caps { guest, group, rooms, owner } = self.config.settings.limits.daily_dollars;
+        let Caps { guest, group, rooms, unattended, owner } = self.config.settings.limits.daily_dollars;
         let is_unpriced = |name: &String| self.models.get(name).is_ok_and(|model| !model.has_price());
         let mut offered = self.agents.iter().flat_map(|agent| self.models.offered(agent, false));
-        let has_budget = guest.or(group).or(rooms).or(owner).is_some();
+        let has_budget = guest.or(group).or(rooms).or(unattended).or(owner).is_some();
         if has_budget && let Some(model) = offered.find(is_unpriced) {
             let problem = format!("{model} has no price; give its entry a `cost`, or use dailyTokens");
             return Err(self.config.error_at(&["limits", "dailyDollars"], problem));

@@ -5,6 +5,7 @@ use serde::Deserialize;
 const GUEST_TOKENS: u32 = 200_000;
 const GROUP_TOKENS: u32 = 1_000_000;
 const ROOMS_TOKENS: u32 = 3_000_000;
+const UNATTENDED_TOKENS: u32 = 5_000_000;
 
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -48,7 +49,7 @@ pub struct Limits {
     /// The shortest time after which a `prompt` job that the assistant sets may repeat.
     pub prompt_job_minutes: u32,
     /// Past one, turns are refused until tomorrow, with one notice.
-    #[schemars(extend("default" = {"guest": GUEST_TOKENS, "group": GROUP_TOKENS, "rooms": ROOMS_TOKENS}))]
+    #[schemars(extend("default" = {"guest": GUEST_TOKENS, "group": GROUP_TOKENS, "rooms": ROOMS_TOKENS, "unattended": UNATTENDED_TOKENS}))]
     daily_tokens: Caps,
     /// Like `dailyTokens`, in dollars. Every model then needs a price.
     pub daily_dollars: Caps,
@@ -85,11 +86,12 @@ impl Default for Limits {
 impl Limits {
     /// With the usual cap for each purse that has none, but the owner's.
     pub fn daily_tokens(&self) -> Caps {
-        let Caps { guest, group, rooms, owner } = self.daily_tokens;
+        let Caps { guest, group, rooms, unattended, owner } = self.daily_tokens;
         Caps {
             guest: guest.or(Some(GUEST_TOKENS.into())),
             group: group.or(Some(GROUP_TOKENS.into())),
             rooms: rooms.or(Some(ROOMS_TOKENS.into())),
+            unattended: unattended.or(Some(UNATTENDED_TOKENS.into())),
             owner,
         }
     }
@@ -105,6 +107,8 @@ pub struct Caps {
     pub group: Option<f64>,
     /// For all rooms together.
     pub rooms: Option<f64>,
+    /// For the owner's jobs, heartbeats and subagents.
+    pub unattended: Option<f64>,
     /// For the owner.
     pub owner: Option<f64>,
 }

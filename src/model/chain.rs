@@ -3,13 +3,14 @@
 //! Retries here take seconds. Longer outages are the caller's to sit out, with the turn parked on disk.
 
 use std::{
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
+use chrono::{DateTime, Utc};
 use tokio::time::Instant;
 
-use super::{Class, Completion, Failure, Model, Request};
+use super::{Class, Completion, Failure, Meter, Model, Request};
 
 /// How long a failed model is asked last, unless it said when to come back.
 const DOWN_FOR: Duration = Duration::from_secs(60);
@@ -47,15 +48,15 @@ impl Chain {
     /// # Errors
     /// An overflow at once, for the caller to shrink the request. Otherwise, when every model has failed,
     /// the first failure that can pass, or else the first model's.
-    pub async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure> {
+    pub async fn complete(&self, request: &Request<'_>, meter: &Meter) -> Result<Completion, Failure> {
         let models = std::iter::once(&self.primary).chain(&self.fallbacks);
         let (down, up): (Vec<_>, Vec<_>) = models.enumerate().partition(|(_, model)| model.health().is_down());
         let mut failures = Vec::new();
         for (tried, (rank, model)) in up.iter().chain(&down).enumerate() {
             let effort = if tried + 1 < up.len() { WITH_FALLBACK } else { LAST_RESORT };
-            match persist(model, request, effort).await {
+            match persist(model, request, meter, effort).await {
                 Ok(completion) => {
-                    model.health().set(None);
+                    model.health().note_answer();
                     return Ok(completion);
                 }
                 Err(failure) if failure.class == Class::Overflow => return Err(failure),
@@ -71,10 +72,10 @@ impl Chain {
     }
 }
 
-async fn persist(model: &Model, request: &Request<'_>, effort: Effort) -> Result<Completion, Failure> {
+async fn persist(model: &Model, request: &Request<'_>, meter: &Meter, effort: Effort) -> Result<Completion, Failure> {
     let (start, mut pauses, mut was_empty) = (Instant::now(), effort.pauses.iter(), false);
     loop {
-        let failure = match model.complete(request).await {
+        let failure = match model.complete_on(meter, request).await {
             Ok(completion) => return Ok(completion),
             Err(failure) => failure,
         };
@@ -101,20 +102,38 @@ fn down_for(class: Class) -> Option<Duration> {
         Class::RateLimited(Some(asked)) => Some(asked.min(DOWN_AT_MOST)),
         Class::RateLimited(None) | Class::Unavailable | Class::NoCredit | Class::BadKey => Some(DOWN_FOR),
         // These say more about the request than about the model.
-        Class::Overflow | Class::Empty | Class::Other => None,
+        Class::Overflow | Class::Empty | Class::OutputLimit | Class::Other => None,
     }
 }
 
-/// Until when a model counts as down. It lives with the model, so every chain knows.
+/// How a model has fared lately. It lives with the model, so every chain knows.
 #[derive(Default)]
-pub(super) struct Health(Mutex<Option<Instant>>);
+pub(super) struct Health(Mutex<Fared>);
+
+#[derive(Default)]
+struct Fared {
+    down_until: Option<Instant>,
+    answered_at: Option<DateTime<Utc>>,
+}
 
 impl Health {
+    fn lock(&self) -> MutexGuard<'_, Fared> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn is_down(&self) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|until| Instant::now() < until)
+        self.lock().down_until.is_some_and(|until| Instant::now() < until)
     }
 
     fn set(&self, down_for: Option<Duration>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = down_for.map(|time| Instant::now() + time);
+        self.lock().down_until = down_for.map(|time| Instant::now() + time);
+    }
+
+    fn note_answer(&self) {
+        *self.lock() = Fared { down_until: None, answered_at: Some(Utc::now()) };
+    }
+
+    pub fn answered_at(&self) -> Option<DateTime<Utc>> {
+        self.lock().answered_at
     }
 }

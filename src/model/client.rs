@@ -10,12 +10,14 @@ use std::{
     },
 };
 
+use chrono::{DateTime, Utc};
+
 use super::{
-    Completion, Failure, Fingerprint, Request, Usage, Wire,
+    Bill, Completion, Failure, Fingerprint, Meter, Request, Wire,
     chain::Health,
-    decoder,
     failure::Fault,
     history::History,
+    meter::Attempt,
     pictures::Gallery,
     presets::CUSTOM,
     preview,
@@ -86,11 +88,6 @@ impl Model {
         self.0.dialect.pricing.is_known()
     }
 
-    /// In dollars, for so many uncached tokens.
-    pub fn cost_of_reading(&self, input: u64) -> Option<f64> {
-        self.0.dialect.pricing.cost(Usage { input, ..Usage::default() }, None)
-    }
-
     /// Whether it takes pictures, as far as is known. It turns false once the server has said that it does not.
     pub fn sees(&self) -> bool {
         !self.quirks().has(Quirk::NoPictures)
@@ -111,14 +108,23 @@ impl Model {
         (body, is_same)
     }
 
-    /// Asks once, and again only when the server's refusal says how to word the request differently.
+    #[cfg(test)]
     pub async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure> {
-        let Some(endpoint) = &self.0.endpoint else { return Ok(preview::answer(request)) };
+        self.complete_on(&Meter::default(), request).await
+    }
+
+    /// Asks once, and again only when the server's refusal says how to word the request differently.
+    pub(super) async fn complete_on(&self, meter: &Meter, request: &Request<'_>) -> Result<Completion, Failure> {
+        let Some(endpoint) = &self.0.endpoint else {
+            let answer = preview::answer(request);
+            meter.add(Bill { model: answer.model.clone(), usage: answer.usage, cost: None, was_broken_off: false });
+            return Ok(answer);
+        };
         let (mut quirks, mut skipped) = (self.quirks(), 0);
         loop {
             let (body, sent) = self.encode(request, quirks, skipped);
             let wire = Wire { quirks: quirks.0, skipped, fingerprint: Fingerprint::of(&body).0 };
-            let fault = match self.ask(endpoint, request, body, &sent).await {
+            let fault = match self.ask(endpoint, request, body, &sent, meter).await {
                 Ok(completion) => {
                     // Only a guess that worked is remembered.
                     self.0.quirks.fetch_or(quirks.lasting().0, Relaxed);
@@ -140,6 +146,11 @@ impl Model {
                 return Err(Failure { wire, ..endpoint.failure(self.reference(), fault) });
             }
         }
+    }
+
+    /// Whether it has answered any turn of this process since then.
+    pub fn has_answered_since(&self, time: DateTime<Utc>) -> bool {
+        self.0.health.answered_at().is_some_and(|at| at > time)
     }
 
     pub(super) fn health(&self) -> &Health {
@@ -166,9 +177,10 @@ impl Model {
         request: &Request<'_>,
         body: String,
         sent: &Sent,
+        meter: &Meter,
     ) -> Result<Completion, Fault> {
         let (dialect, mut watch) = (&self.0.dialect, Watch::new(request));
-        let draft = endpoint.post(body, decoder::for_protocol(dialect.protocol), &mut watch).await;
+        let draft = endpoint.post(body, Attempt::begin(request, dialect, meter), &mut watch).await;
         draft
             .and_then(|draft| draft.into_completion(request, dialect, sent.prefix, sent.gallery.was_blind()))
             .inspect_err(|_| watch.start_over())

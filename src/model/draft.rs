@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{
-    Assistant, Completion, Message, Native, Request, ToolCall, Usage,
+    Assistant, Completion, Message, Native, Request, ToolCall, Usage, estimate_tokens,
     failure::{Class, Fault},
     message::Part,
     protocol::Dialect,
@@ -58,6 +58,11 @@ impl Draft {
         self.parts.push(Part::Opaque(value));
     }
 
+    /// Of all that the model wrote, its reasoning too.
+    pub fn estimated_tokens(&self) -> usize {
+        self.assistant.estimated_tokens() + estimate_tokens(&self.readable)
+    }
+
     pub fn into_completion(
         self,
         request: &Request,
@@ -65,11 +70,17 @@ impl Draft {
         prefix: Option<u64>,
         was_blind: bool,
     ) -> Result<Completion, Fault> {
-        let Self { mut assistant, mut parts, readable, mut usage, cost, stop } = self;
+        let Self { mut assistant, mut parts, readable, usage, cost, stop } = self;
         let window_full = stop == "model_context_window_exceeded";
+        let is_at_limit = ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
         if assistant.text.trim().is_empty() && assistant.calls.is_empty() {
             let detail = if stop.is_empty() { "no reason given".to_owned() } else { format!("it stopped with {stop}") };
-            return Err(Fault::new(if window_full { Class::Overflow } else { Class::Empty }, detail));
+            let class = match (window_full, is_at_limit) {
+                (true, _) => Class::Overflow,
+                (false, true) => Class::OutputLimit,
+                (false, false) => Class::Empty,
+            };
+            return Err(Fault::new(class, detail));
         }
         make_ids_unique(&mut assistant.calls, request.messages);
         // Servers refuse thinking that leads to nothing.
@@ -79,14 +90,7 @@ impl Draft {
         if !parts.iter().all(|part| matches!(part, Part::Text { phase: None, .. } | Part::Call { signature: None })) {
             assistant.native = Some(Native { origin: dialect.origin.clone(), prefix, parts });
         }
-        if usage == Usage::default() {
-            usage = Usage {
-                input: request.estimated_tokens() as u64,
-                output: assistant.estimated_tokens() as u64,
-                ..Usage::default()
-            };
-        }
-        let cut_short = window_full || ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
+        let cut_short = window_full || is_at_limit;
         let (model, cost) = (dialect.reference.clone(), dialect.pricing.cost(usage, cost));
         Ok(Completion {
             assistant,

@@ -26,6 +26,8 @@ pub enum Class {
     Overflow,
     /// Neither text nor a tool call came back.
     Empty,
+    /// The model wrote all that it may, and no answer came of it. Asking again would cost as much again.
+    OutputLimit,
     Other,
 }
 
@@ -43,6 +45,7 @@ impl Class {
             Self::BadKey => "refused the key",
             Self::Overflow => "was sent more than it can read",
             Self::Empty => "gave an empty answer",
+            Self::OutputLimit => "reached its output limit with no answer",
             Self::Other => "failed",
         }
     }
@@ -85,6 +88,8 @@ const DETAIL_CHARACTERS: usize = 300;
 pub(super) struct Fault {
     pub class: Class,
     pub status: Option<u16>,
+    /// The server went silent, and may have been working on the request all the while.
+    pub is_timeout: bool,
     detail: String,
     /// All that the server said, in lower case.
     said: String,
@@ -92,7 +97,7 @@ pub(super) struct Fault {
 
 impl Fault {
     pub fn new(class: Class, detail: impl Into<String>) -> Self {
-        Self { class, status: None, detail: detail.into(), said: String::new() }
+        Self { class, status: None, is_timeout: false, detail: detail.into(), said: String::new() }
     }
 
     pub fn from_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
@@ -105,7 +110,8 @@ impl Fault {
             (class, Some("false")) if class.can_pass() => Class::Other,
             (class, _) => class,
         };
-        Self { class, status: Some(status), detail: format!("HTTP {status} {}", message(&json).unwrap_or(body)), said }
+        let detail = format!("HTTP {status} {}", message(&json).unwrap_or(body));
+        Self { class, status: Some(status), is_timeout: false, detail, said }
     }
 
     /// An error that came after status 200, in the body or in an event.
@@ -114,7 +120,7 @@ impl Fault {
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16);
         let said = whole.to_lowercase();
         let detail = message(event).map_or(whole, str::to_owned);
-        Self { class: classify(status, &said, None), status, detail, said }
+        Self { class: classify(status, &said, None), status, is_timeout: false, detail, said }
     }
 
     /// Whether the server may be refusing how the request is worded. llama.cpp does so with status 500.

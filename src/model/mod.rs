@@ -18,6 +18,7 @@ mod failure;
 mod fingerprint;
 mod history;
 mod message;
+mod meter;
 mod pictures;
 mod presets;
 mod preview;
@@ -41,5 +42,6 @@ pub use fingerprint::Fingerprint;
 pub use message::{
     Assistant, Completion, Message, Native, Picture, Request, ToolCall, ToolSpec, Usage, Watcher, Wire, estimate_tokens,
 };
+pub use meter::{Bill, Meter};
 pub use presets::{PRESETS, Preset};
 pub use thinking::Thinking;

@@ -15,9 +15,10 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::{
-    decoder::{Decoder, Progress},
+    decoder::Progress,
     draft::Draft,
     failure::{Class, Failure, Fault},
+    meter::Attempt,
     watch::Watch,
 };
 
@@ -59,8 +60,9 @@ impl fmt::Debug for Service {
 }
 
 impl Endpoint {
-    pub async fn post(&self, body: String, decoder: Box<dyn Decoder>, watch: &mut Watch<'_>) -> Result<Draft, Fault> {
-        within(self.silence * SILENCES, self.exchange(body, decoder, watch)).await
+    pub async fn post(&self, body: String, mut attempt: Attempt<'_>, watch: &mut Watch<'_>) -> Result<Draft, Fault> {
+        within(self.silence * SILENCES, self.exchange(body, &mut attempt, watch)).await?;
+        Ok(attempt.finish())
     }
 
     pub async fn post_for_json(&self, body: String, deadline: Duration) -> Result<Value, Fault> {
@@ -122,19 +124,18 @@ impl Endpoint {
         whole(chunks(response, self.silence, limit)).await.map_err(|error| self.broken(&error))
     }
 
-    async fn exchange(
-        &self,
-        body: String,
-        mut decoder: Box<dyn Decoder>,
-        watch: &mut Watch<'_>,
-    ) -> Result<Draft, Fault> {
-        let response = self.send(self.with_json(body)).await?;
+    async fn exchange(&self, body: String, attempt: &mut Attempt<'_>, watch: &mut Watch<'_>) -> Result<(), Fault> {
+        let response = self.send(self.with_json(body)).await.inspect_err(|fault| {
+            if !fault.is_timeout {
+                attempt.waive();
+            }
+        })?;
+        let decoder = &mut *attempt.decoder;
         if has_type(&response, JSON) {
             decoder.whole(self.json(response).await?)?;
-            watch.follow(&*decoder);
-            return Ok(decoder.finish());
+            watch.follow(decoder);
+            return Ok(());
         }
-
         let body = chunks(response, self.silence, RESPONSE_BYTES);
         let mut events = Box::pin(SseByteStream::new(body.map_ok(io::Cursor::new)));
         let mut answered = false;
@@ -144,7 +145,7 @@ impl Endpoint {
                 Some("[DONE]") => decoder.done(),
                 Some(data) => decoder.event(parse(data.as_bytes())?)?,
             };
-            watch.follow(&*decoder);
+            watch.follow(decoder);
             answered |= progress != Progress::Partial;
             if progress == Progress::Over {
                 // Only a response that is read to its end leaves its connection for the next request.
@@ -154,17 +155,17 @@ impl Endpoint {
                 break;
             }
         }
-        if answered {
-            Ok(decoder.finish())
-        } else {
-            Err(Fault::new(Class::Unavailable, "the stream ended before the answer did"))
-        }
+        if answered { Ok(()) } else { Err(Fault::new(Class::Unavailable, "the stream ended before the answer did")) }
     }
 
     /// Names the server but not the URL, whose query may hold a key.
     fn broken(&self, error: &(dyn Error + 'static)) -> Fault {
         let cause = anyhow::Chain::new(error).last().unwrap_or(error);
-        Fault::new(Class::Unavailable, format!("{}: {cause}", self.url.origin().ascii_serialization()))
+        let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+        let class = if kind == Some(io::ErrorKind::FileTooLarge) { Class::OutputLimit } else { Class::Unavailable };
+        let mut fault = Fault::new(class, format!("{}: {cause}", self.url.origin().ascii_serialization()));
+        fault.is_timeout = kind == Some(io::ErrorKind::TimedOut);
+        fault
     }
 }
 
@@ -179,7 +180,7 @@ async fn within<T>(deadline: Duration, work: impl Future<Output = Result<T, Faul
 async fn patiently<T>(silence: Duration, work: impl Future<Output = reqwest::Result<T>>) -> io::Result<T> {
     match timeout(silence, work).await {
         Ok(result) => result.map_err(|error| io::Error::other(error.without_url())),
-        Err(_) => Err(io::Error::other(format!("silent for {silence:?}"))),
+        Err(_) => Err(io::Error::new(io::ErrorKind::TimedOut, format!("silent for {silence:?}"))),
     }
 }
 
@@ -190,7 +191,8 @@ fn chunks(
 ) -> impl Stream<Item = io::Result<impl AsRef<[u8]> + Send>> + Send {
     futures::stream::try_unfold((response, limit), move |(mut response, room)| async move {
         let Some(chunk) = patiently(silence, response.chunk()).await? else { return Ok(None) };
-        let room = room.checked_sub(chunk.len()).ok_or_else(|| io::Error::other("the response is too large"))?;
+        let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, "the response is too large");
+        let room = room.checked_sub(chunk.len()).ok_or_else(too_large)?;
         Ok(Some((chunk, (response, room))))
     })
 }

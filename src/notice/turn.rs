@@ -17,6 +17,8 @@ notices! {
     too_many_steps(most: u32) = "I stopped after {most} steps without finishing. Tell me if I should go on.",
         "我做了 {most} 步还没完成，先停下了。需要继续请告诉我。";
     going_in_circles() = "I kept repeating the same steps, so I stopped. Tell me how to go on.", "我一直在重复同样的步骤，所以停下了。请告诉我接下来怎么做。";
+    calls_cut_short() = "My steps kept running past the model's limit for one answer, so I stopped. Try asking for less at a time.",
+        "我的操作一再超出模型单次输出的长度上限，所以停下了。请把任务拆小一些再试。";
     cut_short() = "*(Cut off at the model's limit for one answer.)*", "*（回答达到模型的长度上限，被截断了。）*";
     parked() = "I can't reach my model just now, but I'll keep trying and answer when it is back.",
         "暂时连不上模型。我会继续尝试，恢复后就回答。";
@@ -48,6 +50,10 @@ impl Voice {
         match purse {
             Purse::Guest => self.pick("You have used today's budget. It starts again tomorrow.", "你今天的额度已用完，明天恢复。"),
             Purse::Group | Purse::Rooms => self.pick("Today's budget for this chat is used up. It starts again tomorrow.", "本聊天今天的额度已用完，明天恢复。"),
+            Purse::Unattended => self.pick(
+                "Jobs, heartbeats and subagents have used their daily budget, and rest until tomorrow. `pinchbot usage` shows where it went, and `unattended` in `limits.dailyTokens` or `limits.dailyDollars` sets it.",
+                "定时任务、心跳和子代理今天的额度已用完，明天恢复。`pinchbot usage` 可以查看用量，额度由 `limits.dailyTokens` 或 `limits.dailyDollars` 中的 `unattended` 设置。",
+            ),
             Purse::Owner => self.pick(
                 "Your daily budget is used up. It starts again tomorrow, or raise `owner` in `limits.dailyTokens` or `limits.dailyDollars`.",
                 "你的每日额度已用完，明天恢复；也可以调高 `limits.dailyTokens` 或 `limits.dailyDollars` 中的 `owner`。",
@@ -77,6 +83,10 @@ impl Voice {
             Class::RateLimited(_) | Class::Unavailable => {
                 self.pick("stayed out of reach, so I have given up on that message", "一直连不上，我放弃了那条消息")
             }
+            Class::OutputLimit => self.pick(
+                "reached its limit for one answer before it had one; a lower /think level, or a higher `maxTokens` for that model, may help",
+                "还没给出回答就达到了单次输出的上限；可以调低 /think 级别，或调高该模型的 `maxTokens`",
+            ),
             Class::Empty | Class::Other => {
                 self.pick("gave no answer; if that goes on, /new may help", "没有给出回答；如果一直这样，可以试试 /new")
             }

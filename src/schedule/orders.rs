@@ -54,6 +54,10 @@ pub struct Order {
     /// false pauses the job, and true resumes it
     #[arg(long)]
     pub enabled: Option<bool>,
+    /// It comes from the `cron` tool, and not from the command line.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub is_from_model: bool,
 }
 
 /// Models fill in blanks for what they do not mean to give.
@@ -88,6 +92,10 @@ impl Order {
     }
 }
 
+fn repeats_within(minutes: u32, plan: &Plan, now: DateTime<Utc>) -> bool {
+    plan.rule.shortest_gap(plan.zone, now).is_some_and(|gap| gap < TimeDelta::minutes(minutes.into()))
+}
+
 fn within_limit(text: &str) -> Result<String> {
     ensure!(
         (1..=LONGEST_TEXT).contains(&text.chars().count()),
@@ -105,6 +113,7 @@ impl Change<'_> {
         let payload = order.payload(self.app, agent, None)?;
         let plan = Plan { name: order.name(), rule, zone, payload, origin: maker.clone() };
         self.check_rights(maker, &plan, now)?;
+        self.check_pace(order, &plan, now)?;
         self.check_job_limit(maker).await?;
         let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
         self.afterwards(|app| app.schedule_changed.notify_one());
@@ -141,6 +150,9 @@ impl Change<'_> {
             plan.origin.message.sender = asker.message.sender.clone();
         }
         self.check_rights(asker, plan, now)?;
+        if changes_words || has_new_time {
+            self.check_pace(order, plan, now)?;
+        }
         if job.next_at.is_none() && !job.is_paused {
             self.check_job_limit(&plan.origin).await?;
         }
@@ -209,10 +221,19 @@ impl Change<'_> {
             return Ok(());
         }
         let least = self.app.config.settings.limits.guest_job_minutes;
-        let is_too_often =
-            plan.rule.shortest_gap(plan.zone, now).is_some_and(|gap| gap < TimeDelta::minutes(least.into()));
         ensure!(matches!(plan.payload, Payload::Text(_)), "only the owner can set a prompt; a text is possible");
-        ensure!(!is_too_often, "a guest's job can repeat at most every {least} minutes");
+        ensure!(!repeats_within(least, plan, now), "a guest's job can repeat at most every {least} minutes");
+        Ok(())
+    }
+
+    /// Each run of a prompt is paid for, so only the owner in person can set one to run more often.
+    fn check_pace(&self, order: &Order, plan: &Plan, now: DateTime<Utc>) -> Result<()> {
+        let minutes = self.app.config.settings.limits.prompt_job_minutes;
+        let is_limited = order.is_from_model && matches!(plan.payload, Payload::Prompt { .. });
+        ensure!(
+            !(is_limited && repeats_within(minutes, plan, now)),
+            "a prompt job can repeat at most every {minutes} minutes"
+        );
         Ok(())
     }
 

@@ -69,7 +69,7 @@ pub use revisions::Revision;
 use secrecy::SecretString;
 pub use sessions::{Footer, Marks, Preferences, SessionRow, Verbosity};
 pub use strikes::Attempt;
-pub use ticket::{Errand, Hold, Mission, Origin, Progress, Subagent, Task, Ticket};
+pub use ticket::{Errand, Hold, Mission, Origin, Progress, Setbacks, Subagent, Task, Ticket};
 use tokio::sync::Mutex;
 pub use transaction::Tx;
 pub use transfer::transfer;

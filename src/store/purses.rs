@@ -22,7 +22,7 @@ impl Db {
              cost = $3 + CASE WHEN purses.day = $1 THEN purses.cost ELSE 0 END",
             rows("($1, $2, $3, ?)", purses.len(), 3)
         );
-        let (day, tokens) = (day.to_string(), spent.tokens().cast_signed());
+        let (day, tokens) = (day.to_string(), spent.budget_tokens().cast_signed());
         self.link.execute(AssertSqlSafe(sql), &followed_by(&[&day, &tokens, &spent.cost], purses)).await.map(drop)
     }
 }

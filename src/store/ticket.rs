@@ -202,6 +202,25 @@ pub struct Progress {
     pub remarks: Vec<String>,
     /// Fingerprints of the texts and files that the `message` tool has sent to this chat.
     pub sent: Vec<i64>,
+    /// Messages that did not wake the bot were shown to the model in this turn.
+    pub has_chatter: bool,
+    pub setbacks: Setbacks,
+}
+
+/// What has gone wrong with a turn's model calls, counted so that its retries end.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setbacks {
+    /// When the model last failed it.
+    pub failed_at: Option<DateTime<Utc>>,
+    /// How often in a row the model has failed it.
+    pub failures: u8,
+    /// How many of those times the model had been answering other requests.
+    pub failures_alone: u8,
+    /// Answers that were paid for and never ended.
+    pub broken_answers: usize,
+    /// Steps whose tool calls were cut off at the output limit.
+    pub cut_steps: u8,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ pub struct TurnRecord {
 }
 
 /// A turn's last request. The prompt and the history are stored anyway, so it only points at them.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Asked {
     /// Under which its prompt is kept.
     pub chat: SessionKey,

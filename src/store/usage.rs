@@ -8,7 +8,7 @@ use serde::Serialize;
 use sqlx::AssertSqlSafe;
 
 use super::{Db, Param};
-use crate::{model::Completion, scope::SessionKey};
+use crate::{model::Bill, scope::SessionKey};
 
 /// The chat of the rows that hold the sum of all others.
 const ALL_CHATS: &str = "";
@@ -67,6 +67,12 @@ impl Spent {
     pub fn tokens(&self) -> u64 {
         self.input + self.output
     }
+
+    /// What it draws from a budget. A cached token counts as a tenth, which is about what providers ask for one.
+    pub fn budget_tokens(&self) -> u64 {
+        let cached = self.cached.min(self.input);
+        self.tokens() - cached + cached.div_ceil(10)
+    }
 }
 
 impl AddAssign for Spent {
@@ -86,12 +92,11 @@ pub struct Charge {
 }
 
 impl Charge {
-    pub fn new(completion: &Completion, cause: Cause) -> Self {
+    pub fn new(Bill { model, usage, cost, .. }: Bill, cause: Cause) -> Self {
         // A server's figures are outside data, and sums of them must not overflow.
-        let [input, cached, output] = [completion.usage.input, completion.usage.cached, completion.usage.output]
-            .map(|tokens| tokens.min(u32::MAX.into()));
-        let spent = Spent { calls: 1, input, cached, output, cost: completion.cost.unwrap_or_default() };
-        Self { model: completion.model.clone(), cause, spent }
+        let [input, cached, output] =
+            [usage.input, usage.cached, usage.output].map(|tokens| tokens.min(u32::MAX.into()));
+        Self { model, cause, spent: Spent { calls: 1, input, cached, output, cost: cost.unwrap_or_default() } }
     }
 }
 

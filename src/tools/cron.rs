@@ -64,6 +64,7 @@ pub async fn run(
     caller: &Caller<'_>,
     Arguments { action, id, order }: Arguments,
 ) -> Result<Output> {
+    let order = Order { is_from_model: true, ..order };
     let (asker, now) = (&caller.origin, Utc::now());
     let id = id.as_i64().or_else(|| id.as_str()?.trim().parse().ok()).filter(|id| *id > 0);
     let needed = id.context("give the job's id, which list shows");

@@ -110,6 +110,11 @@ pub fn only_reads(situation: &Situation, call: &ToolCall) -> bool {
     find(situation, call).map_or_else(|| plugins::only_reads(situation, call), Tool::only_reads)
 }
 
+/// Whether making the same call many times is its ordinary use, as in polling a command or turning a page.
+pub fn is_meant_to_repeat(situation: &Situation, call: &ToolCall) -> bool {
+    matches!(find(situation, call), Some(Tool::Process | Tool::Browser))
+}
+
 /// Whether it may be dropped halfway. Work in the database or on a file is short, and is not.
 pub fn may_take_long(situation: &Situation, call: &ToolCall) -> bool {
     find(situation, call).is_none_or(Tool::may_take_long)

@@ -37,7 +37,7 @@ impl Turn {
         paragraphs.extend((!reply.text.is_empty()).then(|| self.with_prefix(reply.text.clone(), &completion.model)));
         let mut enclosures = self.enclose(&reply, &mut paragraphs).await;
         if let Some(speech) = self.unless_interrupted(Box::pin(self.spoken(&reply)), false).await?.flatten() {
-            self.pay_for_speech(reply.text.chars().count() as u64).await?;
+            self.speech_tokens += reply.text.chars().count() as u64;
             enclosures.push(speech);
         }
         paragraphs.extend(completion.cut_short.then(|| self.app.voice.cut_short()));

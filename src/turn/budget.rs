@@ -1,7 +1,8 @@
 //! The daily budgets. They are checked before each model call, so one is overdrawn by at most the calls under way.
 //!
 //! The owner draws on their own purse wherever they speak. Anyone else draws on theirs, on the group's or server's, and
-//! on the one for all rooms. A job or subagent draws on the purses of whoever made it.
+//! on the one for all rooms. A job or subagent draws on the purses of whoever made it, and the owner's also on
+//! the one for unattended work.
 
 use anyhow::Result;
 use chrono::TimeDelta;
@@ -11,7 +12,6 @@ use tracing::debug;
 use super::{Halt, Turn};
 use crate::{
     config::Caps,
-    model::Completion,
     store::{Cause, Charge, Db, Errand, Fate, Mission, Spent, Task, Waiting},
 };
 
@@ -20,6 +20,7 @@ pub enum Purse {
     Guest,
     Group,
     Rooms,
+    Unattended,
     Owner,
 }
 
@@ -29,6 +30,7 @@ impl Purse {
             Self::Guest => caps.guest,
             Self::Group => caps.group,
             Self::Rooms => caps.rooms,
+            Self::Unattended => caps.unattended,
             Self::Owner => caps.owner,
         }
     }
@@ -50,7 +52,11 @@ impl Turn {
         // A guest whose message joins the owner's turn does not ride free.
         let Some(guest) = self.taken().find(|waiting| !is_owners(waiting)) else {
             let whose = if situation.agent.own_owners(&self.account).is_some() { &situation.agent.id } else { "" };
-            return vec![(Purse::Owner, format!("owner {whose}"))];
+            let mut purses = vec![(Purse::Owner, format!("owner {whose}"))];
+            if self.lead.ticket.mission.is_some() {
+                purses.push((Purse::Unattended, format!("unattended {whose}")));
+            }
+            return purses;
         };
         let mut purses = vec![(Purse::Rooms, "rooms".to_owned())];
         match situation.venue.server() {
@@ -66,41 +72,50 @@ impl Turn {
         purses
     }
 
-    pub(super) async fn pay(&self, db: &mut Db, spent: &Spent) -> Result<()> {
-        db.draw(self.app.today(), &names(&self.purses()), spent).await
+    /// Takes the bills of the model calls that have ended, whether or not they gave an answer.
+    pub(super) fn read_meter(&mut self, cause: Cause) {
+        for bill in self.meter.take() {
+            debug!("{}: {:?}", self.session.as_str(), bill.usage);
+            self.progress.setbacks.broken_answers += usize::from(bill.was_broken_off);
+            let charge = Charge::new(bill, cause);
+            self.spent += charge.spent;
+            self.charges.push(charge);
+        }
     }
 
-    /// The provider was paid for what it had read, and says nothing of an answer that is dropped.
-    pub(super) async fn pay_for_dropped_call(&mut self, tokens: usize, cause: Cause) -> Result<()> {
-        let (app, model, input) = (self.app.clone(), self.situation.models.primary(), tokens as u64);
-        let spent =
-            Spent { calls: 1, input, cost: model.cost_of_reading(input).unwrap_or_default(), ..Spent::default() };
-        self.charges.push(Charge { model: model.reference().into(), cause, spent });
-        let mut change = app.change().await?;
-        self.write_down(&mut change, false).await?;
-        change.commit().await
+    /// The speech endpoints report no tokens, so the budgets get an estimate. Else a guest could run up any bill with sound.
+    fn unsaved_spending(&self) -> Spent {
+        let mut total = Spent { input: self.speech_tokens, ..Spent::default() };
+        self.charges.iter().for_each(|charge| total += charge.spent);
+        total
     }
 
-    pub(super) fn charge(&mut self, completion: &Completion, cause: Cause) {
-        debug!("{}: {:?}", self.session.as_str(), completion.usage);
-        let charge = Charge::new(completion, cause);
-        self.spent += charge.spent;
-        self.charges.push(charge);
+    pub(super) async fn write_charges(&self, db: &mut Db) -> Result<()> {
+        let chat = self.situation.scope.first_session(&self.situation.agent.id);
+        for charge in &self.charges {
+            db.charge(self.app.today(), &chat, charge).await?;
+        }
+        let total = self.unsaved_spending();
+        if total != Spent::default() {
+            db.draw(self.app.today(), &names(&self.purses()), &total).await?;
+        }
+        Ok(())
     }
 
     /// The first purse that is empty.
     pub(super) async fn empty_purse(&self) -> Result<Option<(Purse, String)>> {
-        let (limits, mut purses, mut unbooked) = (&self.app.config.settings.limits, self.purses(), Spent::default());
+        let limits = &self.app.config.settings.limits;
+        let mut purses = self.purses();
         let most_tokens = |purse: Purse| purse.cap(&limits.daily_tokens());
         purses.retain(|(purse, _)| most_tokens(*purse).or(purse.cap(&limits.daily_dollars)).is_some());
         if purses.is_empty() {
             return Ok(None);
         }
-        self.charges.iter().for_each(|charge| unbooked += charge.spent);
+        let unbooked = self.unsaved_spending();
         let drawn = self.app.store.read().await.drawn(self.app.today(), &names(&purses)).await?;
         Ok(purses.into_iter().find(|(purse, name)| {
             let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
-            most_tokens(*purse).is_some_and(|most| tokens as f64 + unbooked.tokens() as f64 >= most)
+            most_tokens(*purse).is_some_and(|most| tokens as f64 + unbooked.budget_tokens() as f64 >= most)
                 || purse.cap(&limits.daily_dollars).is_some_and(|most| dollars + unbooked.cost >= most)
         }))
     }
@@ -117,8 +132,15 @@ impl Turn {
                 .tell_owner(&self.account, app.voice.budget_spent_in(purse, self.situation.address.chat.as_str()))
                 .await?;
         }
+        if purse == Purse::Unattended && change.db.is_news(&topic, day).await? {
+            change
+                .tell_owner_of(Some(&self.situation.agent), Some(&self.account), app.voice.budget_spent(purse))
+                .await?;
+        }
         change.commit().await?;
-        let notice = is_news.then(|| app.voice.budget_spent(purse).into());
+        // The owner has just been told, and a job's chat may be a room. A subagent's parent has yet to learn why it ended.
+        let is_for_chat = purse != Purse::Unattended || self.lead.ticket.subagent().is_some();
+        let notice = (is_news && is_for_chat).then(|| app.voice.budget_spent(purse).into());
         self.end(Fate::OverBudget, notice).await
     }
 }

@@ -33,6 +33,14 @@ struct Summary {
     lasting_facts: Option<String>,
 }
 
+/// How a compaction went.
+#[derive(Default)]
+pub(super) struct Compacted {
+    has_replaced: bool,
+    /// The provider would not take the last request for a summary.
+    was_refused: bool,
+}
+
 impl Turn {
     pub(super) async fn compact_on_request(&mut self, focus: &str) -> Result<(), Halt> {
         if let Some((purse, name)) = self.empty_purse().await? {
@@ -43,7 +51,7 @@ impl Turn {
         let (voice, prompt, before) = (self.app.voice, self.prompt(), self.history.tokens());
         let notice = if self.history.messages().len() < 2 {
             voice.nothing_to_compact()
-        } else if self.compact(&prompt, &mut prompt.room.clone(), Some(focus)).await? {
+        } else if self.compact(&prompt, &mut prompt.room.clone(), Some(focus)).await?.has_replaced {
             voice.compacted(before, self.history.tokens())
         } else {
             voice.not_compacted()
@@ -51,14 +59,25 @@ impl Turn {
         self.end(Fate::Command, Some(notice.into())).await
     }
 
-    /// Returns whether anything was replaced. With a `focus` it was asked for, and keeps no recent turns whole.
+    /// For a history that the provider takes only in part. What it will not even summarise is hidden from the model.
+    pub(super) async fn compact_or_leave_out(&mut self, prompt: &Prompt, room: &mut usize) -> Result<(), Halt> {
+        let compacted = self.compact(prompt, &mut room.clone(), None).await?;
+        let count = self.history.index(self.progress.start);
+        if !compacted.was_refused || count == 0 {
+            return Ok(());
+        }
+        self.replace_start(count, history::left_out(count)).await
+    }
+
+    /// With a `focus` it was asked for, and keeps no recent turns whole.
     pub(super) async fn compact(
         &mut self,
         prompt: &Prompt,
         room: &mut usize,
         focus: Option<&str>,
-    ) -> Result<bool, Halt> {
-        let (mut has_replaced, mut tools) = (false, &prompt.tools[..]);
+    ) -> Result<Compacted, Halt> {
+        let mut compacted = Compacted::default();
+        let mut tools = &prompt.tools[..];
         for _ in 0..MOST_CALLS {
             let Some((count, is_last)) = self.piece(*room, focus.is_some()) else { break };
             if self.empty_purse().await?.is_some() {
@@ -70,12 +89,15 @@ impl Turn {
             messages.push(Message::User { text: instruction(most_tokens, focus.unwrap_or_default()) });
 
             let outcome = self.unless_interrupted(self.ask(prompt, tools, &messages, None), false).await;
-            if outcome.is_err() {
-                self.pay_for_dropped_call(prompt.tokens + size, Cause::Compaction).await?;
-            }
-            let completion = match outcome? {
+            self.read_meter(Cause::Compaction);
+            let outcome = outcome?;
+            let class = outcome.as_ref().and_then(|answer| answer.as_ref().err()).map(|failure| failure.class);
+            compacted.was_refused = matches!(class, Some(Class::Overflow | Class::Unavailable | Class::Other));
+            let may_fit_smaller =
+                class == Some(Class::Overflow) || (class == Some(Class::Other) && self.may_be_the_history(size));
+            let completion = match outcome {
                 Some(Ok(completion)) => completion,
-                Some(Err(failure)) if failure.class == Class::Overflow && size <= *room => {
+                Some(Err(_)) if may_fit_smaller && size <= *room => {
                     *room = size * 2 / 3;
                     continue;
                 }
@@ -84,7 +106,7 @@ impl Turn {
                     break;
                 }
             };
-            self.charge(&completion, Cause::Compaction);
+
             let answer = Some(&completion.assistant).filter(|answer| answer.calls.is_empty());
             match answer.filter(|_| !completion.cut_short).and_then(|answer| Summary::read(&answer.text)) {
                 Some(summary) => self.replace_with(count, summary, most_tokens).await?,
@@ -98,12 +120,12 @@ impl Turn {
                     break;
                 }
             }
-            has_replaced = true;
+            compacted.has_replaced = true;
             if is_last {
                 break;
             }
         }
-        if has_replaced {
+        if compacted.has_replaced {
             // Last, after any older copy in the turns that were kept. A turn that was asked for leaves it to the next.
             if focus.is_none()
                 && let Some(text) = self.news_of_room_memory()
@@ -113,7 +135,7 @@ impl Turn {
             self.app
                 .run_hook(Moment::Compaction, || json!({"agent": self.situation.agent.id, "session": self.session}));
         }
-        Ok(has_replaced)
+        Ok(compacted)
     }
 
     /// How many messages to summarise next, and whether that is all of them. The present turn is never among them.
@@ -140,10 +162,14 @@ impl Turn {
         }
         let text =
             text::head_and_tail(&summary.text, Limit::Bytes((most_tokens * 4).max(1000))).unwrap_or(summary.text);
+        self.replace_start(count, Message::User { text: header::titled(SUMMARY, &text) }).await
+    }
+
+    async fn replace_start(&mut self, count: usize, replacement: Message) -> Result<(), Halt> {
         let own_messages = self.history.end() - self.progress.start;
         // The room's memory may have stood in what is replaced.
         self.history.marks.room_memory = 0;
-        self.history.replace_start(count, Some(Message::User { text: header::titled(SUMMARY, &text) }));
+        self.history.replace_start(count, Some(replacement));
         self.progress.start = self.history.end() - own_messages;
         self.save().await
     }

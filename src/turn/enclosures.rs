@@ -2,7 +2,6 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use anyhow::Result;
 use futures::{FutureExt, StreamExt, stream};
 use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
 use tokio::time::sleep;
@@ -13,7 +12,6 @@ use crate::{
     model::Picture,
     notice::Voice,
     secrets,
-    store::Spent,
     text::{self, Limit},
 };
 
@@ -33,6 +31,8 @@ pub(super) struct Enclosures {
     pub are_perceived: bool,
     /// What people are told of the files that could not be read, and whether each is at least kept for the tools.
     pub refusals: Vec<(String, bool)>,
+    /// What transcribing them is thought to have cost.
+    pub speech_tokens: u64,
 }
 
 struct File<'a> {
@@ -78,7 +78,7 @@ impl Turn {
             files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
         let received = stream::iter(work).buffered(SIDE_BY_SIDE).collect::<Vec<_>>().boxed();
         let received = self.unless_interrupted(received, false).await?.unwrap_or_default();
-        self.pay_for_speech(received.iter().map(|it| it.traces.tokens).sum()).await?;
+        enclosures.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
 
         let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
         let share = self.situation.tool_output_bytes / texts.count().max(1);
@@ -86,16 +86,6 @@ impl Turn {
             enclosures.add(file, received, share, self.app.voice);
         }
         Ok(enclosures)
-    }
-
-    /// The endpoints report no tokens, so the budgets get an estimate. Else a guest could run up any bill with sound.
-    pub(super) async fn pay_for_speech(&self, tokens: u64) -> Result<()> {
-        if tokens > 0 {
-            let mut change = self.app.change().await?;
-            self.pay(&mut change.db, &Spent { input: tokens, ..Spent::default() }).await?;
-            change.commit().await?;
-        }
-        Ok(())
     }
 }
 

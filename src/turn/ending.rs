@@ -8,7 +8,7 @@ use chrono::{TimeDelta, Utc};
 use pinchbot_common::{MessageId, Venue};
 use tracing::warn;
 
-use super::{Halt, Turn};
+use super::{Halt, Turn, saving::SaveRetry};
 use crate::{
     app::Change,
     model::{Class, Failure, Message},
@@ -18,23 +18,34 @@ use crate::{
     text,
 };
 
-const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
+pub(super) const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
+
+pub(super) const MAX_PARKING_WAIT: Duration = Duration::from_secs(600);
+/// Each is paid for, so these are not tried for the whole hour that an outage gets.
+const MAX_BROKEN_ANSWERS: usize = 8;
 
 impl Turn {
     pub(super) async fn fail(&mut self, failure: &Failure) -> Result<(), Halt> {
         warn!("{}: {failure}", self.session.as_str());
-        let patience = TimeDelta::minutes(self.app.config.settings.limits.parked_minutes.into());
-        let parked_for = self.progress.parked_since.map(|since| Utc::now() - since).unwrap_or_default();
-        match failure.class {
-            // The next beat is the retry.
-            _ if self.is_beat() => {
-                return self.end(Fate::Failed, Some(self.app.voice.model_failed(failure).into())).await;
-            }
-            Class::RateLimited(wait) if parked_for < patience => return self.park(parked_for, wait).await,
-            Class::Unavailable if parked_for < patience => return self.park(parked_for, None).await,
-            // What this turn added may be the very thing that the provider refuses, and would then fail every later turn.
-            Class::Overflow | Class::Other => self.withdraw(),
-            _ => {}
+        let max_parked = TimeDelta::minutes(self.app.config.settings.limits.parked_minutes.into());
+        // Never later than now, or a clock that was set back would lengthen the retrying.
+        let since = self.progress.parked_since.map_or_else(Utc::now, |since| since.min(Utc::now()));
+        let parked_for = Utc::now() - since;
+        // The next beat is the retry.
+        if self.is_beat() {
+            return self.end(Fate::Failed, Some(self.app.voice.model_failed(failure).into())).await;
+        }
+        if failure.class.can_pass()
+            && parked_for < max_parked
+            && self.progress.setbacks.broken_answers < MAX_BROKEN_ANSWERS
+        {
+            self.progress.parked_since = Some(since);
+            let asked_for = if let Class::RateLimited(wait) = failure.class { wait } else { None };
+            return self.park(parked_for, asked_for).await;
+        }
+        // What this turn added may be the very thing that the provider fails on, and would then fail every later turn.
+        if matches!(failure.class, Class::Overflow | Class::Unavailable | Class::Other) {
+            self.withdraw();
         }
         let (app, account) = (&self.app, &self.account);
         if self.situation.scope == Scope::Private && self.situation.agent.own_owners(account).is_none() {
@@ -52,7 +63,7 @@ impl Turn {
 
     /// Leaves a line that says so. What the turn had been shown is shown again next time, unless that has been tried.
     fn withdraw(&mut self) {
-        let own = &self.history.messages()[self.history.index(self.progress.start)..];
+        let own = self.history.since(self.progress.start);
         let calls =
             own.iter().flat_map(|message| if let Message::Assistant(it) = message { &it.calls[..] } else { &[] });
         let mut tools: Vec<_> = calls
@@ -86,15 +97,12 @@ impl Turn {
     async fn park(&mut self, parked_for: TimeDelta, asked_for: Option<Duration>) -> Result<(), Halt> {
         let own_wait =
             (parked_for / 2).to_std().unwrap_or_default().clamp(Duration::from_secs(1), Duration::from_secs(60));
-        let wait = asked_for.unwrap_or_default().clamp(own_wait, Duration::from_secs(600));
-        self.progress.parked_since.get_or_insert_with(Utc::now);
+        let wait = asked_for.unwrap_or_default().clamp(own_wait, MAX_PARKING_WAIT);
         self.progress.hold = Some(Hold::RetryAt(Utc::now() + wait));
 
-        let app = self.app.clone();
-        let mut change = app.change().await?;
-        if self.record(&mut change).await? {
-            self.announce_parking(&mut change).await?;
-        }
+        self.save().await?;
+        let mut change = self.app.change().await?;
+        self.announce_parking(&mut change).await?;
         change.commit().await?;
         Err(Halt::Pause(wait))
     }
@@ -111,12 +119,20 @@ impl Turn {
         Ok(())
     }
 
-    pub(super) async fn end(&mut self, fate: Fate, mut letter: Option<Letter>) -> Result<(), Halt> {
+    pub(super) async fn end(&mut self, fate: Fate, letter: Option<Letter>) -> Result<(), Halt> {
         if let Some(stream) = self.stream.take() {
             stream.finish().await;
         }
-        let app = self.app.clone();
-        let mut change = app.change().await?;
+        let mut retry = SaveRetry::new();
+        while let Err(error) = self.save_end(fate, letter.clone()).await {
+            retry.after(&self.app, error).await?;
+        }
+        self.note_saved();
+        Ok(())
+    }
+
+    async fn save_end(&self, fate: Fate, mut letter: Option<Letter>) -> Result<()> {
+        let mut change = self.app.change().await?;
         if let Some(letter) = letter.as_mut().filter(|_| self.lead.ticket.mission.is_none()) {
             if letter.reply_to.is_none() {
                 letter.reply_to = self.question_to_point_at(&mut change).await?;
@@ -144,7 +160,7 @@ impl Turn {
             let parts = change.posted.split_off(posted_before);
             self.keep_record(&mut change, notice, parts).await?;
         }
-        Ok(change.commit().await?)
+        change.commit().await
     }
 
     /// In a group, an answer shows its question if other messages, or other answers, have come in between.

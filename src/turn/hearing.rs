@@ -29,7 +29,10 @@ impl Turn {
         let mut blocks: Vec<String> = is_unfinished.then(|| UNFINISHED.to_owned()).into_iter().collect();
         blocks.extend(self.news_of_room_memory());
         let chatter = self.chatter(ids).await?;
+        self.progress.has_chatter |= !chatter.is_empty();
         let mut enclosures = self.open_enclosures(&self.with_files(&chatter, ids)).await?;
+        self.speech_tokens += enclosures.speech_tokens;
+        self.save_charges().await?;
         blocks.extend(Some(self.messages_among(&chatter, ids, &mut enclosures)).filter(|block| !block.is_empty()));
         for waiting in self.taken().filter(|waiting| ids.contains(&waiting.id)) {
             if let Task::Errand(errand) = &waiting.ticket.task {

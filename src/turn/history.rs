@@ -46,17 +46,27 @@ impl History {
         Ok(Self { marks, active_at, saved: messages.len(), messages, has_stale_end: false })
     }
 
-    pub async fn save(&mut self, db: &mut Db, session: &SessionKey) -> Result<()> {
-        if std::mem::take(&mut self.has_stale_end) {
+    /// Adds what is new to a transaction. It stays new until [`Self::note_saved`].
+    pub async fn write(&self, db: &mut Db, session: &SessionKey) -> Result<()> {
+        if self.has_stale_end {
             db.cut_history(session, self.position(self.saved)).await?;
         }
         db.append_history(session, self.position(self.saved), &self.messages[self.saved..]).await?;
-        self.saved = self.messages.len();
         db.set_marks(session, self.marks).await
+    }
+
+    pub fn note_saved(&mut self) {
+        self.has_stale_end = false;
+        self.saved = self.messages.len();
     }
 
     pub fn messages(&self) -> &[Message] {
         &self.messages
+    }
+
+    /// The messages from this position on.
+    pub fn since(&self, position: i64) -> &[Message] {
+        &self.messages[self.index(position)..]
     }
 
     pub fn tokens(&self) -> usize {
@@ -117,7 +127,7 @@ impl History {
 
     /// The calls that have no result yet. Results follow their calls in order.
     pub fn open_calls(&self) -> &[ToolCall] {
-        let answered = self.messages.iter().rev().take_while(|it| matches!(it, Message::ToolResult { .. })).count();
+        let answered = self.answered_calls();
         match self.messages.iter().rev().nth(answered) {
             Some(Message::Assistant(assistant)) => assistant.calls.get(answered..).unwrap_or_default(),
             _ => &[],
@@ -136,10 +146,24 @@ impl History {
     }
 
     pub fn interrupt_open_calls(&mut self) {
-        while !self.open_calls().is_empty() {
-            self.answer_open_call(Err(INTERRUPTED.into()));
+        self.fail_open_calls(INTERRUPTED);
+    }
+
+    pub fn fail_open_calls(&mut self, why: &str) {
+        for call in self.open_calls().to_vec() {
+            self.push(Message::ToolResult { call_id: call.id, text: format!("Error: {why}"), failed: true });
         }
     }
+
+    /// How many calls of the latest step have their result.
+    pub fn answered_calls(&self) -> usize {
+        self.messages.iter().rev().take_while(|it| matches!(it, Message::ToolResult { .. })).count()
+    }
+}
+
+/// Stands in the place of messages that the model is not shown.
+pub fn left_out(count: usize) -> Message {
+    Message::User { text: format!("[{count} earlier messages not shown]") }
 }
 
 pub fn is_summary(message: &Message) -> bool {
@@ -183,8 +207,11 @@ pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> 
     let first = usize::from(own > 0 && shown.first().is_some_and(is_summary));
     let seams = seams(&shown[first..]);
     let mut earlier = seams.iter().filter(|(index, _)| first + index <= own);
-    let seam = earlier.clone().find(|(_, before)| total - before <= room).or(earlier.next_back());
-    shown.drain(first..first + seam.map_or(0, |(index, _)| *index));
+    let seam =
+        earlier.clone().find(|(_, before)| total - before + size(&[left_out(own)]) <= room).or(earlier.next_back());
+    if let Some(&(count @ 1.., _)) = seam {
+        shown.splice(first..first + count, [left_out(count)]);
+    }
 
     let (mut shortened, mut most_bytes) = (shown.clone(), room * 6);
     while size(&shortened) > room && most_bytes > SHORTEST_CUT {
@@ -263,10 +290,10 @@ mod tests {
             let mut history = History::default();
             (0..10).for_each(|_| turn(&mut history, 2, &[&result, &result]));
             let shown = fit(&history.messages, room, 36);
-            assert!(
-                size(&shown) <= room && shown.len().is_multiple_of(4) && shown.last() == history.messages.last(),
-                "{room}"
-            );
+            let notes = usize::from(shown.len() < history.messages.len());
+            assert!(size(&shown) <= room && shown.last() == history.messages.last(), "{room}");
+            assert!((shown.len() - notes).is_multiple_of(4), "{room}");
+            assert!(notes == 0 || shown[0] == left_out(history.messages.len() + 1 - shown.len()), "{room}");
             assert!(matches!(shown[0], Message::User { .. }), "{room}");
         }
     }

@@ -19,8 +19,10 @@ mod opening;
 mod presence;
 mod prompt;
 mod record;
+mod refusals;
 mod repeats;
 mod reset;
+mod saving;
 mod session;
 mod situation;
 mod steps;
@@ -44,7 +46,7 @@ pub use situation::Situation;
 
 use crate::{
     app::{Account, App, Change, Pokes},
-    model::Picture,
+    model::{Meter, Picture},
     outbox::Letter,
     scope::SessionKey,
     store::{Asked, Charge, Fate, Mission, Progress, Recipient, Spent, Waiting},
@@ -64,7 +66,11 @@ struct Turn {
     pokes: Pokes,
     /// What `/verbose` and `/reasoning` show. It goes out with the next step that is saved, as the charges are booked.
     asides: Vec<String>,
+    /// Every model call of the turn reports here.
+    meter: Meter,
     charges: Vec<Charge>,
+    /// What has been heard or spoken since the last save.
+    speech_tokens: u64,
     spent: Spent,
     /// So that a model that will not summarise is not paid to refuse at every step.
     has_failed_to_compact: bool,
@@ -118,7 +124,9 @@ impl Turn {
             history,
             pokes,
             asides: Vec::new(),
+            meter: Meter::default(),
             charges: Vec::new(),
+            speech_tokens: 0,
             spent: Spent::default(),
             has_failed_to_compact: false,
             stream: None,
@@ -146,46 +154,6 @@ impl Turn {
 
     async fn say(&self, change: &mut Change<'_>, letter: impl Into<Letter>) -> Result<()> {
         change.post_for(&self.lead, letter).await
-    }
-
-    /// Adds the turn's new steps to a change, unless the turn has been stopped.
-    async fn record(&mut self, change: &mut Change<'_>) -> Result<bool> {
-        self.progress.history = self.history.bounds();
-        let is_live = change.db.save_progress(self.lead.id, &self.progress).await?;
-        self.write_down(change, is_live).await?;
-        Ok(is_live)
-    }
-
-    /// A turn that was stopped has still been paid for.
-    async fn write_down(&mut self, change: &mut Change<'_>, is_live: bool) -> Result<()> {
-        let (agent, scope) = (&self.situation.agent, &self.situation.scope);
-        for charge in std::mem::take(&mut self.charges) {
-            change.db.charge(self.app.today(), &scope.first_session(&agent.id), &charge).await?;
-            self.pay(&mut change.db, &charge.spent).await?;
-        }
-        if is_live {
-            self.history.save(&mut change.db, &self.session).await?;
-            self.is_tainted = self.holds_outside_text();
-            if std::mem::replace(&mut self.was_tainted, self.is_tainted) != self.is_tainted {
-                change.db.set_tainted(&self.session, self.is_tainted).await?;
-            }
-            for aside in std::mem::take(&mut self.asides) {
-                self.say(change, aside).await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn save(&mut self) -> Result<(), Halt> {
-        let app = self.app.clone();
-        let change = app.change().await?;
-        self.save_with(change).await
-    }
-
-    async fn save_with(&mut self, mut change: Change<'_>) -> Result<(), Halt> {
-        let is_live = self.record(&mut change).await?;
-        change.commit().await?;
-        if is_live { Ok(()) } else { Err(Halt::Stopped) }
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{Halt, Turn, enclosures::is_of_one_album, presence};
+use super::{Halt, Turn, enclosures::is_of_one_album, ending::MAX_PARKING_WAIT, presence};
 use crate::{
     config::QueueMode,
     model::Message,
@@ -15,6 +15,12 @@ const BACKLOG: &str = "[What follows was written while you were offline. Answer 
 
 impl Turn {
     pub(super) async fn run(&mut self) -> Result<(), Halt> {
+        let outcome = self.proceed().await;
+        Box::pin(self.save_charges()).await?;
+        outcome
+    }
+
+    async fn proceed(&mut self) -> Result<(), Halt> {
         if self.lead.ticket.subagent().is_some_and(|it| it.deadline <= Utc::now()) {
             return Err(Halt::OutOfTime);
         }
@@ -165,7 +171,8 @@ impl Turn {
             self.progress.parked_since = None;
             return self.hear(&ids).await.map(drop);
         }
-        let Some(wait) = time_until(retry_at) else { return Ok(()) };
+        // No turn is parked for longer, so such a wait means that the clock has been set back.
+        let Some(wait) = time_until(retry_at).filter(|wait| *wait <= MAX_PARKING_WAIT) else { return Ok(()) };
         if self.untaken().next().is_some() {
             let mut change = self.app.change().await?;
             self.announce_parking(&mut change).await?;

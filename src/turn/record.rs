@@ -37,12 +37,13 @@ impl Turn {
     }
 
     pub(super) async fn keep_record(
-        &mut self,
+        &self,
         change: &mut Change<'_>,
         notice: Option<String>,
         parts: Vec<i64>,
     ) -> Result<()> {
-        let (asked, mut fingerprint) = (self.asked.take(), None);
+        let asked = self.asked.clone();
+        let mut fingerprint = None;
         if let Some((asked, prompt)) = asked.as_ref().zip(self.prompt_used.as_ref()) {
             let print = *fingerprint.insert(prompt.fingerprint());
             change.db.keep_prompt(&asked.chat, print, &prompt.system, &prompt.tools).await?;

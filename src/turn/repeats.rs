@@ -2,10 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::Message;
+use serde_json::Value;
+
+use crate::model::{Message, ToolCall};
 
 pub const WARN_AT: usize = 3;
 pub const STOP_AT: usize = 10;
+pub const MAX_REPEATS: usize = 3;
+pub const REFUSAL: &str = "not run: you have made this very call three times already. Do something else, or answer";
 pub const WARNING: &str = "[You are repeating calls that give the same results. Do something else, or answer.]";
 
 /// How many of the latest steps brought nothing new. Waiting on a background command is not counted.
@@ -29,10 +33,51 @@ pub fn steps_in_vain(turn: &[Message]) -> usize {
     in_vain
 }
 
+/// How often a call with effects has been made since the last such call that was new. Its results are not compared,
+/// since each may hold a fresh id.
+pub fn times_made(turn: &[Message], call: &ToolCall, has_effects: impl Fn(&ToolCall) -> bool) -> usize {
+    // Parsed, so that neither spacing nor the order of keys makes a call new.
+    let key = |call: &ToolCall| {
+        let arguments =
+            serde_json::from_str::<Value>(&call.arguments).map_or(call.arguments.clone(), |it| it.to_string());
+        (call.name.clone(), arguments)
+    };
+    let wanted = key(call);
+    let steps =
+        turn.iter().filter_map(|message| if let Message::Assistant(step) = message { Some(step) } else { None });
+    let earlier = steps.flat_map(|step| &step.calls).take_while(|made| made.id != call.id);
+    let mut seen = HashSet::new();
+    let mut count = 0;
+    for made in earlier.filter(|made| has_effects(made)).map(key) {
+        let is_wanted = made == wanted;
+        if seen.insert(made) {
+            count = 0;
+        }
+        count += usize::from(is_wanted);
+    }
+    count
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Assistant, ToolCall};
+    use crate::model::Assistant;
+
+    #[test]
+    fn a_call_with_effects_is_counted_until_another_such_call_is_new() {
+        // Each letter is a call, and `r` only reads. The last one is asked about.
+        for (calls, expected) in [("a", 0), ("aaaa", 3), ("ababababa", 3), ("aaba", 0), ("ararara", 3), ("abacada", 0)]
+        {
+            let call = |(id, name): (usize, char)| ToolCall {
+                id: id.to_string(),
+                name: name.into(),
+                arguments: " ".repeat(id) + "{}",
+            };
+            let made: Vec<_> = calls.chars().enumerate().map(call).collect();
+            let turn = [Message::Assistant(Assistant { calls: made.clone(), ..Assistant::default() })];
+            assert_eq!(times_made(&turn, made.last().unwrap(), |call| call.name != "r"), expected, "{calls}");
+        }
+    }
 
     #[test]
     fn only_an_unbroken_run_of_old_calls_with_old_results_counts() {

@@ -52,10 +52,11 @@ impl Turn {
         self.history.marks.heard_through = heard_through;
         let mut tx = self.app.store.begin().await?;
         if tx.is_waiting(self.lead.id).await? {
-            self.history.save(&mut tx, &self.session).await?;
+            self.history.write(&mut tx, &self.session).await?;
             tx.set_tainted(&self.session, false).await?;
         }
         tx.commit().await?;
+        self.history.note_saved();
         self.app.run_hook(Moment::Reset, || json!({"agent": self.situation.agent.id, "session": self.session}));
         Ok(())
     }
@@ -93,7 +94,7 @@ impl Change<'_> {
         }
         history.restart();
         history.marks.heard_through = self.db.last_row(session).await?;
-        history.save(&mut self.db, session).await?;
+        history.write(&mut self.db, session).await?;
         self.db.set_tainted(session, false).await
     }
 

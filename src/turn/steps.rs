@@ -20,6 +20,9 @@ use crate::{
 /// Times that a request is made smaller after a provider has found it too long.
 const MOST_SHRINKS: usize = 4;
 
+const MAX_CUT_STEPS: u8 = 3;
+const CUT_OFF: &str = "not run: your output reached its length limit and was cut off. Do it in smaller pieces";
+
 pub(super) type Answer = Result<Completion, Failure>;
 
 impl Turn {
@@ -32,7 +35,7 @@ impl Turn {
         let (mut room, most_calls) = (prompt.room, self.app.config.settings.limits.model_calls_per_turn);
         loop {
             self.use_tools(&prompt.system).await?;
-            let own = &self.history.messages()[self.history.index(self.progress.start)..];
+            let own = self.history.since(self.progress.start);
             let has_results = matches!(own.last(), Some(Message::ToolResult { .. }));
             match repeats::steps_in_vain(own) {
                 repeats::WARN_AT if has_results => self.history.push(Message::User { text: repeats::WARNING.into() }),
@@ -60,6 +63,13 @@ impl Turn {
             }
             // On disk before any tool begins, so that after a crash a call is reported as interrupted, never run twice.
             self.history.push(Message::Assistant(completion.assistant));
+            if completion.cut_short {
+                self.progress.setbacks.cut_steps += 1;
+                self.history.fail_open_calls(CUT_OFF);
+            }
+            if self.progress.setbacks.cut_steps >= MAX_CUT_STEPS {
+                return self.end(Fate::Failed, Some(self.app.voice.calls_cut_short().into())).await;
+            }
             self.save().await?;
         }
     }
@@ -106,42 +116,75 @@ impl Turn {
     /// `room` is the tokens that the history may take, and learns from each overflow.
     async fn ask_within(&mut self, prompt: &Prompt, room: &mut usize) -> Result<Answer, Halt> {
         let mut shrinks = 0;
+        // A refusal that does not say "too long" may have any cause, so nothing is summarised until a smaller request works.
+        let mut is_guessing = false;
         loop {
-            if self.history.tokens() > *room && !self.has_failed_to_compact {
+            if self.history.tokens() > *room && !self.has_failed_to_compact && !is_guessing {
                 self.compact(prompt, room, None).await?;
             }
-            if let Some((purse, name)) = self.empty_purse().await? {
-                return self.refuse_over_budget(purse, &name).await.and(Err(Halt::Stopped));
-            }
-            let messages = history::fit(self.history.messages(), *room, self.history.index(self.progress.start));
-            let size = history::size(&messages);
-            let may_yield = self.situation.queue_mode == QueueMode::Interrupt
-                && self.progress.model_calls + 1 < self.app.config.settings.limits.model_calls_per_turn;
-            let watcher = |text: &str| self.stream.iter().for_each(|stream| stream.show(text));
-            watcher("");
-            let was_looking = self.models_for_pictures().is_some();
-            let asking = self.ask(prompt, &prompt.tools, &messages, self.stream.as_ref().map(|_| &watcher as Watcher));
-            let outcome = self.unless_interrupted(asking, may_yield).await;
-            if !matches!(outcome, Ok(Some(_))) {
-                self.pay_for_dropped_call(prompt.tokens + size, self.cause()).await?;
-            }
-            let Some(answer) = outcome? else {
-                self.progress.model_calls += 1;
-                self.let_sender_steer().await?;
-                continue;
+            let Some((answer, size)) = self.ask_once(prompt, *room).await? else { continue };
+            let mut failure = match answer {
+                Ok(completion) => {
+                    self.forget_failures();
+                    if is_guessing {
+                        Box::pin(self.compact_or_leave_out(prompt, room)).await?;
+                    }
+                    return Ok(Ok(completion));
+                }
+                Err(failure) => failure,
             };
-            self.note_request(&answer, *room);
-            match answer {
-                Err(overflow) if overflow.class == Class::Overflow && shrinks < MOST_SHRINKS && size <= *room => {
-                    warn!("{overflow}");
-                    (*room, shrinks, self.has_failed_to_compact) = (size * 2 / 3, shrinks + 1, false);
+            if failure.class == Class::Unavailable && !self.is_beat() {
+                if !is_guessing && !Box::pin(self.is_request_to_blame(&failure)).await? {
+                    return Ok(Err(failure));
                 }
-                Ok(blind) if blind.was_blind && !was_looking && self.models_for_pictures().is_some() => {
-                    self.charge(&blind, self.cause())
+                if Box::pin(self.begin_again_alone()).await? {
+                    continue;
                 }
-                answer => return Ok(answer.inspect(|completion| self.charge(completion, self.cause()))),
+                failure.class = Class::Other;
+            }
+            let may_fit_smaller = match failure.class {
+                Class::Overflow => true,
+                Class::Other => is_guessing || self.may_be_the_history(size),
+                _ => false,
+            };
+            if !may_fit_smaller || shrinks == MOST_SHRINKS || size > *room {
+                return Ok(Err(failure));
+            }
+            warn!("{failure}");
+            shrinks += 1;
+            is_guessing = failure.class == Class::Other;
+            self.has_failed_to_compact = false;
+            *room = size * 2 / 3;
+            if is_guessing && shrinks == MOST_SHRINKS {
+                *room = self.own_tokens().min(*room);
             }
         }
+    }
+
+    /// Returns the outcome with the tokens of the history that was sent. `None` if the request is to be made anew.
+    async fn ask_once(&mut self, prompt: &Prompt, room: usize) -> Result<Option<(Answer, usize)>, Halt> {
+        if let Some((purse, name)) = self.empty_purse().await? {
+            return self.refuse_over_budget(purse, &name).await.and(Err(Halt::Stopped));
+        }
+        let messages = history::fit(self.history.messages(), room, self.history.index(self.progress.start));
+        let size = history::size(&messages);
+        let may_yield = self.situation.queue_mode == QueueMode::Interrupt
+            && self.progress.model_calls + 1 < self.app.config.settings.limits.model_calls_per_turn;
+        let watcher = |text: &str| self.stream.iter().for_each(|stream| stream.show(text));
+        watcher("");
+        let was_looking = self.models_for_pictures().is_some();
+        let asking = self.ask(prompt, &prompt.tools, &messages, self.stream.as_ref().map(|_| &watcher as Watcher));
+        let outcome = self.unless_interrupted(asking, may_yield).await;
+        self.read_meter(self.cause());
+        let Some(answer) = outcome? else {
+            self.progress.model_calls += 1;
+            self.save_charges().await?;
+            return self.let_sender_steer().await.map(|()| None);
+        };
+        self.note_request(&answer, room);
+        let was_blind = answer.as_ref().is_ok_and(|completion| completion.was_blind);
+        let has_one_that_sees = !was_looking && self.models_for_pictures().is_some();
+        Ok((!(was_blind && has_one_that_sees)).then_some((answer, size)))
     }
 
     /// Fails as soon as the turn is no longer wanted. `None` if its sender has written again and `may_yield`.
@@ -178,9 +221,7 @@ impl Turn {
     }
 
     pub(super) fn has_pictures(&self) -> bool {
-        self.history.messages()[self.history.index(self.progress.start)..]
-            .iter()
-            .any(|it| matches!(it, Message::Picture(_)))
+        self.history.since(self.progress.start).iter().any(|it| matches!(it, Message::Picture(_)))
     }
 
     /// The models that stand in for a turn with pictures, when its own is known not to see.
@@ -201,7 +242,8 @@ impl Turn {
         let (thinking, show_reasoning, stand_ins) =
             (situation.thinking, self.shows_reasoning(), self.models_for_pictures());
         let request = Request { system: &prompt.system, tools, messages, session, thinking, show_reasoning, watcher };
-        self.app.store.while_held(Box::pin(stand_ins.as_ref().unwrap_or(&situation.models).complete(&request))).await
+        let models = stand_ins.as_ref().unwrap_or(&situation.models);
+        self.app.store.while_held(Box::pin(models.complete(&request, &self.meter))).await
     }
 }
 

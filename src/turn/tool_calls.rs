@@ -5,7 +5,7 @@ use futures::future::join_all;
 use pinchbot_common::{FileKind, markdown::code_block};
 use serde_json::json;
 
-use super::{Halt, Turn, history::INTERRUPTED};
+use super::{Halt, Turn, history::INTERRUPTED, repeats};
 use crate::{
     model::{Message, ToolCall},
     secrets,
@@ -20,9 +20,20 @@ impl Turn {
     /// Calls that only read run side by side. Any other runs alone, and in its place.
     pub(super) async fn use_tools(&mut self, system: &str) -> Result<(), Halt> {
         while let open @ [first, ..] = self.history.open_calls() {
+            let max_calls = self.app.config.settings.limits.tool_calls_per_step.max(1);
+            let allowed = max_calls.saturating_sub(self.history.answered_calls());
+            if allowed == 0 {
+                self.history.fail_open_calls(&format!("not run: a step takes {max_calls} calls"));
+                self.save().await?;
+                break;
+            }
+            if self.is_repeated(first) {
+                self.history.answer_open_call(Err(repeats::REFUSAL.into()));
+                self.save().await?;
+                continue;
+            }
             let reading = open.iter().take_while(|call| tools::only_reads(&self.situation, call)).count();
-            let calls =
-                if reading == 0 { vec![first.clone()] } else { open[..reading.min(MOST_SIDE_BY_SIDE)].to_vec() };
+            let calls = open[..reading.clamp(1, MOST_SIDE_BY_SIDE.min(allowed))].to_vec();
             let outputs = {
                 let caller = self.caller(system);
                 let running = join_all(calls.iter().map(|call| tools::run(&caller, call)));
@@ -41,6 +52,14 @@ impl Turn {
             std::mem::take(&mut self.screenshots).into_iter().for_each(|it| self.history.push(Message::Picture(it)));
         }
         Ok(())
+    }
+
+    fn is_repeated(&self, call: &ToolCall) -> bool {
+        let has_effects = |call: &ToolCall| !tools::only_reads(&self.situation, call);
+        let turn = self.history.since(self.progress.start);
+        has_effects(call)
+            && !tools::is_meant_to_repeat(&self.situation, call)
+            && repeats::times_made(turn, call, has_effects) >= repeats::MAX_REPEATS
     }
 
     pub(super) async fn take_output(&mut self, call: &ToolCall, output: Result<Output>) -> Result<(), Halt> {

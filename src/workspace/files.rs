@@ -20,6 +20,9 @@ use super::{
 };
 use crate::{home::create_private_folder, scope::Scope};
 
+/// Far below what systems allow, so that a file can still be reached from a longer home, and from a backup.
+const MAX_PATH_BYTES: usize = 512;
+
 /// No message holds a path of the host, since a room may read it.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -39,6 +42,8 @@ pub enum FileError {
     NotAFile,
     #[error("it is over the limit of {0} bytes for a file")]
     TooLarge(u64),
+    #[error("a path has at most {MAX_PATH_BYTES} bytes")]
+    LongPath,
     #[error("the file has changed in the meantime")]
     Changed,
     #[error(transparent)]
@@ -172,6 +177,9 @@ impl<'a> Files<'a> {
         let Place::Own(path) = self.locate(path)? else { return Err(FileError::ReadOnly.into()) };
         let folder = self.own_folder()?;
         let path = folder.resolve(&path)?;
+        if path.as_os_str().len() > MAX_PATH_BYTES {
+            return Err(FileError::LongPath.into());
+        }
         let before = self.read_text(&path)?;
         let after = change(before.as_deref())?;
         folder.check_size(after.len() as u64)?;

@@ -104,12 +104,14 @@ async fn a_rooms_facts_go_to_its_own_memory() {
 async fn a_failed_summary_loses_nothing() {
     let mut bot = Bot::builder().build().await;
     bot.chat(&remarks(12)).await;
-    for failure in [refused(), "NO_REPLY".into(), "<save>only facts</save>".into()] {
-        bot.model.script(SUMMARISE, [failure]);
+    // A refused request is tried smaller a few times.
+    let refusals = || vec![refused(); 8];
+    for failure in [refusals(), vec!["NO_REPLY".into()], vec!["<save>only facts</save>".into()]] {
+        bot.model.script(SUMMARISE, failure);
         assert_has(&bot.chat("/compact").await, &["as it was"]);
     }
 
-    bot.model.script(SUMMARISE, [refused()]);
+    bot.model.script(SUMMARISE, refusals());
     bot.configure(json!({"agents": {"defaults": {"contextTokens": 4000}}}));
     let squeezed = bot.chat_turn("while it is too long").await;
     assert!(squeezed.contains("remark 11:") && !squeezed.contains("remark 0:"), "{}", squeezed.raw);

@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::model::{Class, Failure, Message, Model, Request, address, transport::Endpoint};
+use crate::model::{Class, Failure, Message, Meter, Model, Request, address, transport::Endpoint};
 
 /// In a smaller window the prompt is cut down, and a conversation is soon summarised.
 pub const ROOMY: usize = 16_000;
@@ -58,11 +58,12 @@ impl Model {
             let listed = own(self.neighbours().await?);
             return Ok(listed.ok_or_else(|| self.failure(Class::Other, "the server has no such model"))?.window);
         }
-        self.greet().await?;
+        self.greet(&Meter::default()).await?;
         Ok(self.neighbours().await.ok().and_then(own).and_then(|listed| listed.window))
     }
 
-    async fn greet(&self) -> Result<(), Failure> {
+    /// Sends the smallest request that there is.
+    pub async fn greet(&self, meter: &Meter) -> Result<(), Failure> {
         let request = Request {
             system: "This is a test of the connection.",
             tools: &[],
@@ -72,8 +73,8 @@ impl Model {
             show_reasoning: false,
             watcher: None,
         };
-        match timeout(TO_ANSWER, self.complete(&request)).await {
-            Ok(Err(failure)) if failure.class != Class::Empty => Err(failure),
+        match timeout(TO_ANSWER, self.complete_on(meter, &request)).await {
+            Ok(Err(failure)) if !matches!(failure.class, Class::Empty | Class::OutputLimit) => Err(failure),
             Ok(_) => Ok(()),
             Err(_) => Err(self.failure(Class::Unavailable, &format!("no answer came in {TO_ANSWER:?}"))),
         }

@@ -39,7 +39,9 @@ async fn each_failure_is_retried_passed_on_or_returned() {
         let fake = FakeModel::start().await;
         fake.script("cue", steps);
         let catalog = catalog(json!({"fake": fake.provider(Protocol::Chat)}), &[]);
-        let outcome = chain(&catalog, &models.split(' ').collect::<Vec<_>>()).complete(&request(&[user("cue")])).await;
+        let outcome = chain(&catalog, &models.split(' ').collect::<Vec<_>>())
+            .complete(&request(&[user("cue")]), &Meter::default())
+            .await;
         assert_eq!(
             (models_asked(&fake).as_str(), outcome.err().map(|failure| failure.class)),
             (asked, failure),
@@ -54,12 +56,12 @@ async fn a_model_that_is_down_is_asked_last() {
     let fake = FakeModel::start().await;
     let catalog = catalog(json!({"fake": fake.provider(Protocol::Messages)}), &[]);
     for asked in [format!("{DOWN_MODEL} {DOWN_MODEL} b"), "b".to_owned()] {
-        chain(&catalog, &[DOWN_MODEL, "b"]).complete(&request(&[user("hi")])).await.unwrap();
+        chain(&catalog, &[DOWN_MODEL, "b"]).complete(&request(&[user("hi")]), &Meter::default()).await.unwrap();
         assert_eq!(models_asked(&fake), asked);
     }
     fake.script("cue", [status(402), "from b".into(), status(401), "from a".into()]);
     for asked in ["a b", "b a", "a"] {
-        chain(&catalog, &["a", "b"]).complete(&request(&[user("cue")])).await.unwrap();
+        chain(&catalog, &["a", "b"]).complete(&request(&[user("cue")]), &Meter::default()).await.unwrap();
         assert_eq!(models_asked(&fake), asked);
     }
 }

@@ -36,7 +36,7 @@ async fn an_answer_names_the_model_that_gave_it() {
         let model = |id| catalog.model(&format!("fake/{id}")).unwrap();
         let chain = Chain::new(model(DOWN_MODEL), vec![model("spare")]);
         fake.take_requests();
-        assert_eq!(chain.complete(&request(&[user("hi")])).await.unwrap().model, "fake/spare");
+        assert_eq!(chain.complete(&request(&[user("hi")]), &Meter::default()).await.unwrap().model, "fake/spare");
     }
     assert_eq!(fake.requests().len(), 1, "a model that is looked up again is still known to be down");
 }

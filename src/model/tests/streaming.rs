@@ -10,7 +10,8 @@ async fn told(protocol: Protocol, steps: Vec<Step>) -> Vec<String> {
     let told = std::sync::Mutex::new(Vec::new());
     let watcher = |text: &str| told.lock().unwrap().push(text.to_owned());
     let history = [user("cue")];
-    Chain::new(model, vec![]).complete(&Request { watcher: Some(&watcher), ..request(&history) }).await.unwrap();
+    let request = Request { watcher: Some(&watcher), ..request(&history) };
+    Chain::new(model, vec![]).complete(&request, &Meter::default()).await.unwrap();
     told.into_inner().unwrap()
 }
 

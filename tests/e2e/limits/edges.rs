@@ -199,7 +199,7 @@ async fn another_bot_gets_four_rounds() {
 
 #[tokio::test]
 async fn a_room_has_twenty_jobs_and_a_guests_are_five_minutes_apart() {
-    let bot = capped(Bot::builder()).await;
+    let bot = capped(Bot::builder().config(json!({"limits": {"toolCallsPerStep": 200}}))).await;
     for ((jobs, fits), seconds) in around(20).into_iter().zip([300, 299, 30]) {
         let job = |number| json!({"action": "add", "every": "2h", "text": format!("Water bed {number}")});
         let step = (0..jobs).fold(Step::empty(), |step, number| step.and_call("cron", job(number)));

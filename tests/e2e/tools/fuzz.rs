@@ -112,7 +112,7 @@ impl Scene {
             // No room gets as far as starting it.
             "browser": {"executablePath": "/bin/sh"},
             "models": {"providers": {"fake": {"models": [{"id": MODEL, "contextWindow": 1_000_000}]}}},
-            "limits": {"dailyTokens": {"guest": 1e12, "group": 1e12, "rooms": 1e12}},
+            "limits": {"dailyTokens": {"guest": 1e12, "group": 1e12, "rooms": 1e12}, "toolCallsPerStep": 1000},
         });
         let builder = site.bot().on(Platform::ALL).open().with_console().config(config).config(mcp::server(0));
         let builder = builder.skill("tea", "").skill("diary", &format!("note: {SKILL}")).file(FILE_NAME, "");

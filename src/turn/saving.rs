@@ -1,0 +1,117 @@
+//! Writes a turn's steps and charges to the database.
+//!
+//! What a model was paid for exists only in memory until it is saved. So while the database fails it is the save that
+//! is tried again, and not the turn, and nothing counts as saved before its commit has succeeded.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use pinchbot_common::Backoff;
+use tokio::time::{Instant, sleep};
+use tracing::error;
+
+use super::{Halt, Turn};
+use crate::{
+    app::{App, Change, WORTH_TELLING_AFTER},
+    store::{is_bad_value, is_the_databases},
+};
+
+/// Paces the tries of one save.
+pub(super) struct SaveRetry {
+    since: Instant,
+    backoff: Backoff,
+}
+
+impl SaveRetry {
+    pub fn new() -> Self {
+        Self { since: Instant::now(), backoff: Backoff::new(Duration::from_millis(100), Duration::from_secs(2)) }
+    }
+
+    /// Returns when the save is to be tried again. An error that waiting cannot mend is passed on.
+    pub async fn after(&mut self, app: &App, error: anyhow::Error) -> Result<()> {
+        if !is_the_databases(&error) || is_bad_value(&error) {
+            return Err(error);
+        }
+        error!("cannot save a turn, and will try again: {error:#}");
+        if self.since.elapsed() > WORTH_TELLING_AFTER {
+            Box::pin(app.raise_alarm(&error)).await;
+        }
+        sleep(self.backoff.fail()).await;
+        Ok(())
+    }
+}
+
+impl Turn {
+    /// Fails with [`Halt::Stopped`] if the turn is no longer wanted.
+    pub(super) async fn save(&mut self) -> Result<(), Halt> {
+        let app = self.app.clone();
+        let mut retry = SaveRetry::new();
+        loop {
+            let outcome = match app.change().await {
+                Ok(change) => self.save_with(change).await,
+                Err(error) => Err(error.into()),
+            };
+            match outcome {
+                Err(Halt::Fault(error)) => retry.after(&app, error).await?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Saves the new steps together with what the change holds already. It is tried once.
+    pub(super) async fn save_with(&mut self, mut change: Change<'_>) -> Result<(), Halt> {
+        self.progress.history = self.history.bounds();
+        let is_live = change.db.save_progress(self.lead.id, &self.progress).await?;
+        self.write_down(&mut change, is_live).await?;
+        change.commit().await?;
+        self.note_saved();
+        if is_live { Ok(()) } else { Err(Halt::Stopped) }
+    }
+
+    /// For a turn that lets go without another save. One that was stopped has still been paid for.
+    pub(super) async fn save_charges(&mut self) -> Result<()> {
+        let mut retry = SaveRetry::new();
+        while !self.charges.is_empty() || self.speech_tokens > 0 {
+            let saving = async {
+                let mut change = self.app.change().await?;
+                self.write_down(&mut change, false).await?;
+                change.commit().await
+            };
+            match saving.await {
+                Ok(()) => self.note_charges_saved(),
+                Err(error) => retry.after(&self.app, error).await?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the charges to a change, and the new steps too if the turn is still wanted.
+    pub(super) async fn write_down(&self, change: &mut Change<'_>, is_live: bool) -> Result<()> {
+        self.write_charges(&mut change.db).await?;
+        if !is_live {
+            return Ok(());
+        }
+        self.history.write(&mut change.db, &self.session).await?;
+        if self.holds_outside_text() != self.was_tainted {
+            change.db.set_tainted(&self.session, self.holds_outside_text()).await?;
+        }
+        for aside in &self.asides {
+            self.say(change, aside.clone()).await?;
+        }
+        Ok(())
+    }
+
+    /// To be called once the change of [`Self::write_down`] is committed.
+    pub(super) fn note_saved(&mut self) {
+        self.note_charges_saved();
+        self.history.note_saved();
+        self.asides.clear();
+        self.is_tainted = self.holds_outside_text();
+        self.was_tainted = self.is_tainted;
+    }
+
+    fn note_charges_saved(&mut self) {
+        self.charges.clear();
+        self.speech_tokens = 0;
+    }
+}
