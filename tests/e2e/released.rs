@@ -1,1 +1,11 @@
-//! What users stored with a released build opens whole, and the work in it is finished.
+//! What each release stored opens whole, and the work that it left is finished.
+//!
+//! The fixtures are in `tests/released/VERSION`. `record` makes them with that release's binary.
+
+mod approvals;
+mod archive;
+mod conversations;
+mod record;
+mod release;
+mod scene;
+mod work;

@@ -58,7 +58,7 @@ impl Bot {
 
     /// It counts from the next start or command. An empty one means SQLite.
     pub fn set_database_url(&mut self, url: &str) {
-        self.env.insert("DATABASE_URL".into(), url.into());
+        self.set_env("DATABASE_URL", url);
     }
 
     /// Carries a stopped bot's SQLite database to the given server. Returns whether there is one.

@@ -150,6 +150,11 @@ impl Bot {
         Output::of(self.command(arguments), stdin).await
     }
 
+    /// It counts from the next start or command.
+    pub fn set_env(&mut self, name: &str, value: &str) {
+        self.env.insert(name.into(), value.into());
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(binary());
         command.args(arguments).current_dir(self.folder.path()).env_clear().envs(&self.env);

@@ -121,6 +121,11 @@ impl Discord {
         self.state.change(|state| state.add_channel(json!({"type": kind::TEXT, "name": name})))
     }
 
+    /// A channel that a stored database already knows.
+    pub fn channel_with_id(&self, id: u64, name: &str) {
+        self.state.change(|state| state.add_channel(json!({"type": kind::TEXT, "name": name, "id": id.to_string()})));
+    }
+
     /// Adds a server. Each goes to the shard after that of the last.
     pub fn add_server(&self) -> u64 {
         self.state.change(|state| {

@@ -202,6 +202,11 @@ impl Telegram {
         self.state.change(|state| state.foreign_webhook = active);
     }
 
+    /// Numbers messages from here on, so that none passes for a repeat of one in a stored database.
+    pub fn restart_message_ids(&self, first: i64) {
+        self.state.change(|state| state.last_message = first - 1);
+    }
+
     /// Numbers updates from here on, as Telegram does after a quiet week.
     pub fn restart_update_ids(&self, first: i64) {
         self.state.change(|state| state.last_update = first - 1);

@@ -1,0 +1,68 @@
+//! Catches every value that the bot writes, since many are soon overwritten, and keeps a few that show all their shapes.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::dump::{open, texts};
+use crate::harness::Bot;
+
+/// Those that hold JSON, or one of a fixed set of words.
+const COLUMNS: [(&str, &[&str]); 12] = [
+    ("approvals", &["request", "outcome"]),
+    ("connections", &["report"]),
+    ("console_lines", &["line"]),
+    ("grants", &["decision"]),
+    ("history", &["message"]),
+    ("inbox", &["fate", "envelope", "ticket", "progress"]),
+    ("jobs", &["plan"]),
+    ("outbox", &["recipient", "parcel", "state"]),
+    ("revisions", &["splice"]),
+    ("sessions", &["preferences"]),
+    ("turns", &["record"]),
+    ("usage", &["cause"]),
+];
+
+pub fn watch(bot: &Bot) {
+    let mut sql = "CREATE TABLE samples (line TEXT);".to_owned();
+    for (table, columns) in COLUMNS {
+        for column in columns {
+            for (name, event) in [("insert", "INSERT".to_owned()), ("update", format!("UPDATE OF {column}"))] {
+                sql += &format!(
+                    "CREATE TRIGGER {table}_{column}_{name} AFTER {event} ON {table} WHEN new.{column} <> ''
+                     BEGIN INSERT INTO samples VALUES ('{table}.{column} ' || new.{column}); END;"
+                );
+            }
+        }
+    }
+    open(bot).execute_batch(&sql).unwrap();
+}
+
+/// A line for each: the column, a space, and the value.
+pub fn collect(bot: &Bot) -> String {
+    let mut seen = HashSet::new();
+    let mut lines = texts(&open(bot), "SELECT line || '\n' FROM samples ORDER BY rowid");
+    lines.retain(|line| {
+        let (column, text) = line.trim_end().split_once(' ').unwrap();
+        let known = seen.len();
+        note_shapes(column, &serde_json::from_str(text).unwrap_or_else(|_| text.into()), &mut seen);
+        seen.len() > known
+    });
+    lines.sort();
+    lines.concat()
+}
+
+fn note_shapes(path: &str, value: &Value, seen: &mut HashSet<String>) {
+    let may_be_a_variant = |word: &str| word.len() < 16 && word.chars().all(|c| matches!(c, 'a'..='z' | '_' | ' '));
+    let shape = match value {
+        Value::Object(fields) => {
+            return fields.iter().for_each(|(key, field)| note_shapes(&format!("{path}/{key}"), field, seen));
+        }
+        Value::Array(items) if !items.is_empty() => return items.iter().for_each(|item| note_shapes(path, item, seen)),
+        Value::String(word) if may_be_a_variant(word) => word.clone(),
+        Value::String(_) => "a text".to_owned(),
+        Value::Number(_) => "a number".to_owned(),
+        other => other.to_string(),
+    };
+    seen.insert(format!("{path}: {shape}"));
+}
