@@ -1,9 +1,15 @@
 //! A backup is a zip file: `backup.json`, the home folder under `home/`, and each workspace that lies elsewhere under
 //! `outside/NUMBER/`.
 
+mod layout;
 mod pack;
+mod paths;
 mod place;
+mod scratch;
+mod settle;
+mod survey;
 mod unpack;
+mod writer;
 
 use std::{
     io::{self, Read, Write},
@@ -11,11 +17,12 @@ use std::{
 };
 
 use chrono::{DateTime, Utc};
+use layout::Named;
 pub use pack::pack;
 use serde::{Deserialize, Serialize};
 pub use unpack::Unpacked;
 
-use crate::{config::Config, home::Home};
+use crate::{config::Env, home::Home};
 
 const MANIFEST: &str = "backup.json";
 const FORMAT: u32 = 1;
@@ -25,21 +32,22 @@ const OUTSIDE: &str = "outside";
 const ARCHIVE: &str = "pinchbot-backup-";
 const SCRATCH: &str = ".backup-";
 const KEPT: &str = "before-restore-";
+const DATABASE_COPY: &str = "copy.db";
 const BYTES_BETWEEN_REPORTS: u64 = 1 << 20;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Manifest {
     format: u32,
     made_at: DateTime<Utc>,
     home: PathBuf,
+    /// `home` with no link in it.
+    real_home: Option<PathBuf>,
+    /// What `~` stood for.
+    user_home: Option<PathBuf>,
     outside: Vec<Named>,
-}
-
-/// A workspace, as the config names it.
-#[derive(Serialize, Deserialize)]
-struct Named {
-    key: Vec<String>,
-    path: PathBuf,
+    /// Sentences that name what could not be packed.
+    #[serde(default)]
+    skipped: Vec<String>,
 }
 
 /// Is told the bytes that are done, and those in all.
@@ -61,15 +69,8 @@ impl Meter<'_> {
     }
 }
 
-fn named_workspaces(config: &Config) -> Vec<Named> {
-    let agents = &config.tree()["agents"];
-    let listed = agents["list"].as_array().into_iter().flatten().enumerate();
-    let blocks = listed.map(|(index, block)| (format!("list.{index}"), block));
-    let named = |(block, keys): (String, &serde_json::Value)| {
-        let key = format!("agents.{block}.workspace").split('.').map(str::to_owned).collect();
-        Some(Named { key, path: keys["workspace"].as_str()?.into() })
-    };
-    [("defaults".to_owned(), &agents["defaults"])].into_iter().chain(blocks).filter_map(named).collect()
+fn is_on_postgres(home: &Home) -> bool {
+    Env::load(home).unwrap_or_default().get("DATABASE_URL").is_some()
 }
 
 /// Whether it only leads down from where it starts.

@@ -1,31 +1,32 @@
-//! Writes an archive. It gets its name only when it is whole.
+//! Makes a backup. It needs no room in the home folder, and the archive gets its name only when it is whole.
 
 use std::{
-    fs::{self, File, Metadata},
-    io::{self, BufWriter, ErrorKind, Write},
-    os::unix::fs::{OpenOptionsExt, PermissionsExt},
+    env, fs, io,
     path::{self, Path, PathBuf},
+    thread,
 };
 
 use anyhow::{Context, Result, ensure};
-use chrono::{DateTime, Datelike, Timelike, Utc};
-use rustix::fs::OFlags;
-use zip::{ZipWriter, write::SimpleFileOptions};
+use chrono::Utc;
+use tempfile::NamedTempFile;
+use tokio::sync::oneshot;
 
 use super::{
-    ARCHIVE, FORMAT, HOME, MANIFEST, Manifest, Meter, OUTSIDE, SCRATCH, Watcher, is_database, is_plain,
-    named_workspaces, stamp, stays,
+    ARCHIVE, DATABASE_COPY, FORMAT, HOME, Manifest, Meter, OUTSIDE, Watcher, is_on_postgres, is_plain,
+    layout::{Layout, Named},
+    scratch::{Scratch, remove_leftovers},
+    stamp,
+    survey::{Skipped, Survey, list},
+    writer::Writer,
 };
 use crate::{
-    config::Config,
-    home::{Home, scratch_folder},
-    store::{Location, Store},
+    home::Home,
+    store::{CopyError, Store},
 };
 
 const NOT_POSTGRES: &str = "The database is on PostgreSQL, and is not in it. Back that up with pg_dump.";
-const COMPRESSION_LEVEL: i64 = 3;
-/// Far below the 4 GiB at which a file needs ZIP64, since it may grow while it is read.
-const LARGE_FILE: u64 = 1 << 30;
+/// Keeps the manifest small enough for a restore to read.
+const MAX_SKIPPED_IN_MANIFEST: usize = 100;
 
 pub struct Packed {
     pub archive: PathBuf,
@@ -34,149 +35,146 @@ pub struct Packed {
     pub notes: Vec<String>,
 }
 
-struct Item {
-    name: String,
-    path: PathBuf,
-    metadata: Metadata,
-}
-
-struct Survey<'a> {
-    home: &'a Home,
+struct Job {
+    home: Home,
+    layout: Layout,
+    /// The folders that the assistant works in, whether or not they exist.
     workspaces: Vec<PathBuf>,
-    items: Vec<Item>,
-    notes: Vec<String>,
+    scratch: PathBuf,
+    archive: PathBuf,
 }
 
-/// `to` is a new file, or a folder for it.
-pub async fn pack(config: &Config, to: &Path, watcher: Watcher<'_>) -> Result<Packed> {
-    let (home, to) = (&config.home, path::absolute(to)?);
+/// `to` is a new file, or a folder for it. Dropping the future removes what has been written so far.
+pub async fn pack(home: &Home, to: &Path, mut watcher: impl FnMut(u64, u64) + Send + 'static) -> Result<Packed> {
+    let to = path::absolute(to)?;
     let archive = if to.is_dir() { to.join(format!("{ARCHIVE}{}.zip", stamp())) } else { to };
     ensure!(archive.symlink_metadata().is_err(), "{} exists, and is not overwritten", archive.display());
-    let cannot_write = || format!("cannot write {}", archive.display());
-    let folder = archive.parent().unwrap_or(&archive).canonicalize().with_context(cannot_write)?;
+    let folder = archive.parent().unwrap_or(&archive).canonicalize().with_context(|| cannot_write(&archive))?;
 
-    let mut survey = Survey { home, workspaces: Vec::new(), items: Vec::new(), notes: Vec::new() };
-    let mut outside = Vec::new();
-    for named in named_workspaces(config) {
-        let root = home.resolve(&named.path)?;
-        if !root.strip_prefix(home.path()).is_ok_and(is_plain) && root.is_dir() {
-            outside.push(named);
-        }
-        survey.workspaces.push(root);
-    }
-    let agents = &config.settings.agents.list;
-    let usual = agents.iter().map(|agent| format!("workspace-{}", agent.id));
-    survey.workspaces.extend(usual.chain(["workspace".into(), "rooms".into()]).map(|name| home.path().join(name)));
-    let rooms = agents.iter().map(|agent| home.rooms_of(&agent.id));
-    let mut readable = survey.workspaces.iter().cloned().chain(rooms);
+    let layout = Layout::read(home);
+    let workspaces = workspaces(home, &layout);
+    let rooms = layout.agent_ids.iter().map(|id| home.rooms_of(id));
+    let mut readable = workspaces.iter().cloned().chain(rooms);
     let is_readable = readable.any(|root| root.canonicalize().is_ok_and(|root| folder.starts_with(root)));
     ensure!(!is_readable, "the assistant could read it in {}; name another folder", folder.display());
 
-    // First, so that every picture and unsent file that it knows of is found afterwards.
-    let scratch = scratch_folder(home.path(), SCRATCH)?;
-    if home.database().exists() {
-        let copy = scratch.path().join("copy.db");
-        Store::copy_file(&home.database(), &copy).await.context("cannot copy the database")?;
-        survey.add(format!("{HOME}/{}", home.database().file_name().unwrap_or_default().display()), copy)?;
-    } else if matches!(config.database()?, Location::Server(_)) {
-        survey.notes.push(NOT_POSTGRES.into());
-    }
-    survey.add_contents(HOME, home.path())?;
-    for (index, named) in outside.iter().enumerate() {
-        survey.add(format!("{OUTSIDE}/{index}"), home.resolve(&named.path)?)?;
-    }
-
-    let file = tempfile::Builder::new().prefix(SCRATCH).tempfile_in(&folder).with_context(cannot_write)?;
-    let manifest = Manifest { format: FORMAT, made_at: Utc::now(), home: home.path().into(), outside };
-    write_archive(file.as_file(), &manifest, &survey.items, watcher)?;
-    file.as_file().sync_all().with_context(cannot_write)?;
-    file.persist_noclobber(&archive).with_context(cannot_write)?;
-    let files = survey.items.iter().filter(|item| item.metadata.is_file()).count();
-    Ok(Packed { archive, files, notes: survey.notes })
+    remove_leftovers(home.path());
+    let scratch = Scratch::new(&folder).with_context(|| cannot_write(&archive))?;
+    let job = Job { home: home.clone(), layout, workspaces, scratch: scratch.path().to_owned(), archive };
+    let (sender, outcome) = oneshot::channel();
+    // The runtime would wait for one of its own threads before the program could end.
+    thread::spawn(move || {
+        let packed = job.run(&mut watcher);
+        drop(watcher);
+        _ = sender.send(packed);
+    });
+    outcome.await?
 }
 
-impl Survey<'_> {
-    fn add(&mut self, name: String, path: PathBuf) -> Result<()> {
-        // The owner made these links. One that a command made in a workspace could lead anywhere, so it stays a link.
-        let is_followed = path.parent() == Some(self.home.path()) || self.workspaces.contains(&path);
-        let path = if is_followed { path.canonicalize().unwrap_or(path) } else { path };
-        let metadata =
-            unless_gone(path.symlink_metadata()).with_context(|| format!("cannot read {}", path.display()))?;
-        let Some(metadata) = metadata.filter(|it| it.is_file() || it.is_dir() || it.is_symlink()) else {
-            return Ok(());
-        };
-        let is_folder = metadata.is_dir();
-        self.items.push(Item { name: name.clone(), path: path.clone(), metadata });
-        if is_folder { self.add_contents(&name, &path) } else { Ok(()) }
-    }
+fn workspaces(home: &Home, layout: &Layout) -> Vec<PathBuf> {
+    let named = layout.workspaces.iter().filter_map(|named| home.resolve(&named.path).ok());
+    let usual = layout.agent_ids.iter().map(|id| home.path().join(format!("workspace-{id}")));
+    named.chain(usual).chain([home.path().join("workspace"), home.rooms()]).collect()
+}
 
-    fn add_contents(&mut self, name: &str, folder: &Path) -> Result<()> {
-        let entries = unless_gone(fs::read_dir(folder)).with_context(|| format!("cannot read {}", folder.display()))?;
-        for entry in entries.into_iter().flatten() {
-            let entry = entry?;
-            match entry.file_name().to_str() {
-                Some(own) if self.is_left_out(name, own) => {}
-                Some(own) => self.add(format!("{name}/{own}"), entry.path())?,
-                None => self.notes.push(format!("{} is left out, since its name is not text.", entry.path().display())),
+fn cannot_write(archive: &Path) -> String {
+    format!("cannot write {}", archive.display())
+}
+
+impl Job {
+    fn run(self, watcher: Watcher) -> Result<Packed> {
+        let home = &self.home;
+        let mut survey = Survey { home, workspaces: &self.workspaces, items: Vec::new(), skipped: Skipped::default() };
+        // First, so that every picture and unsent file that it knows of is found afterwards.
+        if home.database().symlink_metadata().is_ok() {
+            let name = format!("{HOME}/{}", home.database().file_name().unwrap_or_default().display());
+            match self.copy_database() {
+                Ok(copy) => survey.add(name, copy),
+                Err(CopyError::Unreadable(why)) => survey.skipped.add(&home.database(), why),
+                Err(CopyError::Failed(error)) => return Err(error.context("cannot copy the database")),
             }
         }
-        Ok(())
-    }
+        survey.add_entries(HOME, list(home.path()).with_context(|| format!("cannot read {}", home.path().display()))?);
+        let outside = add_outside_workspaces(&mut survey, self.layout.workspaces);
 
-    /// An agent's search index is made again, and its browser's profile is of use to this machine alone.
-    fn is_left_out(&self, parent: &str, own: &str) -> bool {
-        match parent.split('/').collect::<Vec<_>>()[..] {
-            [HOME] => stays(own) || is_database(self.home, &self.home.path().join(own)),
-            [HOME, "agents", _] => own == "browser" || own.starts_with("index.db"),
-            _ => false,
+        let file = NamedTempFile::new_in(&self.scratch).with_context(|| cannot_write(&self.archive))?;
+        let all = survey.items.iter().filter(|item| item.metadata.is_file()).map(|item| item.metadata.len()).sum();
+        let mut writer = Writer::new(file.as_file(), Meter { done: 0, all, watcher }, survey.skipped);
+        for item in &survey.items {
+            writer.add(item).with_context(|| cannot_write(&self.archive))?;
         }
-    }
-}
+        let manifest = Manifest {
+            format: FORMAT,
+            made_at: Utc::now(),
+            home: home.path().into(),
+            real_home: home.path().canonicalize().ok().filter(|path| path.to_str().is_some()),
+            user_home: env::home_dir().filter(|path| path.to_str().is_some()),
+            outside,
+            skipped: shortened(&writer.skipped.0),
+        };
+        let files = writer.files;
+        let Skipped(mut notes) = writer.finish(&manifest).with_context(|| cannot_write(&self.archive))?;
+        file.as_file().sync_all().with_context(|| cannot_write(&self.archive))?;
+        file.persist_noclobber(&self.archive).with_context(|| cannot_write(&self.archive))?;
 
-fn write_archive(file: &File, manifest: &Manifest, items: &[Item], watcher: Watcher) -> Result<()> {
-    let mut zip = ZipWriter::new(BufWriter::new(file));
-    zip.start_file(MANIFEST, SimpleFileOptions::default().unix_permissions(0o600))?;
-    serde_json::to_writer(&mut zip, manifest)?;
-    let all = items.iter().filter(|item| item.metadata.is_file()).map(|item| item.metadata.len()).sum();
-    let mut meter = Meter { done: 0, all, watcher };
-    for item in items {
-        write(&mut zip, item, &mut meter).with_context(|| format!("cannot pack {}", item.path.display()))?;
-    }
-    Ok(zip.finish()?.flush()?)
-}
-
-fn write(zip: &mut ZipWriter<BufWriter<&File>>, Item { name, path, metadata }: &Item, meter: &mut Meter) -> Result<()> {
-    let options = SimpleFileOptions::default().last_modified_time(zip_time(metadata.modified()?.into()));
-    let options = options.unix_permissions(metadata.permissions().mode() & 0o700);
-    if metadata.is_dir() {
-        zip.add_directory(name, options)?;
-    } else if metadata.is_symlink() {
-        if let Some(target) = unless_gone(path.read_link())? {
-            zip.add_symlink(name, target.to_string_lossy(), options)?;
+        if !home.database().exists() && is_on_postgres(home) {
+            notes.push(NOT_POSTGRES.into());
         }
-    } else {
-        // It may have become a link or a pipe since it was seen.
-        let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
-        if let Some(mut file) = unless_gone(File::options().read(true).custom_flags(flags).open(path))? {
-            let options = options.compression_level(Some(COMPRESSION_LEVEL)).large_file(metadata.len() > LARGE_FILE);
-            zip.start_file(name, options)?;
-            meter.copy(&mut file, zip)?;
+        if let Some(fault) = self.layout.fault {
+            notes.push(format!(
+                "The config is broken, so a workspace outside the home folder may be missing: {fault:#}"
+            ));
         }
+        Ok(Packed { archive: self.archive, files, notes })
     }
-    Ok(())
+
+    fn copy_database(&self) -> Result<PathBuf, CopyError> {
+        let copy = self.scratch.join(DATABASE_COPY);
+        let outcome = Store::copy_file(&self.home.database(), &copy);
+        if outcome.is_ok() || self.home.has_running_bot() {
+            return outcome.map(|()| copy);
+        }
+        // Even to read a closed database, SQLite makes a file beside it. A full or read-only disk refuses that.
+        let source = self.scratch.join("source.db");
+        let database = self.home.database().canonicalize().map_err(CopyError::unreadable)?;
+        for ending in ["", "-wal"] {
+            let [mut from, mut to] = [&database, &source].map(|path| path.clone().into_os_string());
+            from.push(ending);
+            to.push(ending);
+            match fs::File::open(from) {
+                Ok(mut from) => _ = io::copy(&mut from, &mut fs::File::create(to)?)?,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(CopyError::unreadable(error)),
+            }
+        }
+        _ = fs::remove_file(&copy);
+        Store::copy_file(&source, &copy)?;
+        fs::remove_file(&source)?;
+        Ok(copy)
+    }
 }
 
-/// The format's earliest for a time that it cannot hold.
-fn zip_time(at: DateTime<Utc>) -> zip::DateTime {
-    let [month, day, hour, minute, second] =
-        [at.month(), at.day(), at.hour(), at.minute(), at.second()].map(|it| it as u8);
-    zip::DateTime::from_date_and_time(at.year() as u16, month, day, hour, minute, second).unwrap_or_default()
+/// Returns those that were added.
+fn add_outside_workspaces(survey: &mut Survey, workspaces: Vec<Named>) -> Vec<Named> {
+    let mut added = Vec::new();
+    for named in workspaces {
+        let root = survey.home.resolve(&named.path).unwrap_or_else(|_| named.path.clone());
+        if root.strip_prefix(survey.home.path()).is_ok_and(is_plain) {
+            continue;
+        }
+        // A restore would put an empty folder in the place of one that is listed and could not be read.
+        if let Err(error) = fs::read_dir(&root) {
+            survey.skipped.add(&root, error);
+            continue;
+        }
+        survey.add(format!("{OUTSIDE}/{}", added.len()), root);
+        added.push(named);
+    }
+    added
 }
 
-/// The running bot may remove a file at any moment.
-fn unless_gone<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
-    }
+fn shortened(skipped: &[String]) -> Vec<String> {
+    let (named, more) = skipped.split_at(skipped.len().min(MAX_SKIPPED_IN_MANIFEST));
+    let more = (!more.is_empty()).then(|| format!("{} more files or folders are not in the backup.", more.len()));
+    named.iter().cloned().chain(more).collect()
 }

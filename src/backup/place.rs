@@ -7,8 +7,8 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::{KEPT, Unpacked, is_database, stamp, stays};
-use crate::{config::Env, home::create_private_folder};
+use super::{KEPT, Unpacked, is_database, is_on_postgres, stamp, stays};
+use crate::home::create_private_folder;
 
 pub struct Restored {
     /// The folders that hold what was replaced.
@@ -48,8 +48,7 @@ impl Unpacked {
         }
         rename_all(&moves).inspect_err(|_| _ = fs::remove_dir(&aside))?;
 
-        let is_on_postgres = Env::load(home).is_ok_and(|env| env.get("DATABASE_URL").is_some());
-        let about_database = match (has_database, is_on_postgres) {
+        let about_database = match (has_database, is_on_postgres(home)) {
             (true, false) => None,
             (true, true) => {
                 Some("DATABASE_URL is set. `pinchbot db move` carries the restored database to an empty one there.")

@@ -16,19 +16,17 @@ use cap_std::{
     fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt},
 };
 use chrono::{DateTime, NaiveDate, Utc};
-use tempfile::TempDir;
+use rustix::fs::FileType;
 use zip::{ZipArchive, read::ZipFile};
 
 use super::{
-    FORMAT, HOME, MANIFEST, Manifest, Meter, Named, OUTSIDE, SCRATCH, Watcher, is_plain, named_workspaces, stays,
+    FORMAT, HOME, MANIFEST, Manifest, Meter, OUTSIDE, Watcher, is_plain,
+    layout::Layout,
+    scratch::{Scratch, remove_leftovers},
+    settle::settle,
+    stays,
 };
-use crate::{
-    config::{self, Config, edit},
-    home::{Home, replace_file, scratch_folder},
-    startup::CONNECTORS,
-    store::Store,
-    text,
-};
+use crate::{home::Home, store::Store};
 
 /// Of the manifest, or of a link's target.
 const LONGEST_TEXT: u64 = 1 << 20;
@@ -39,9 +37,9 @@ pub struct Unpacked {
     manifest: Manifest,
     pub(super) home: Home,
     /// What the home folder is to hold.
-    pub(super) staged: TempDir,
+    pub(super) staged: Scratch,
     /// Each workspace that goes back to its place, and the folder beside that place which holds it.
-    pub(super) outside: Vec<(PathBuf, TempDir)>,
+    pub(super) outside: Vec<(PathBuf, Scratch)>,
     pub(super) notes: Vec<String>,
 }
 
@@ -49,19 +47,20 @@ impl Unpacked {
     pub async fn read(archive: &Path, home: &Home, watcher: Watcher<'_>) -> Result<Self> {
         let mut zip = ZipArchive::new(BufReader::new(File::open(archive)?)).context("it is not a whole zip file")?;
         let (manifest, all) = (manifest(&mut zip)?, zip.decompressed_size().unwrap_or_default());
+        remove_leftovers(home.path());
         let disk = rustix::fs::statvfs(home.path())?;
         let free = u128::from(disk.f_bavail) * u128::from(disk.f_frsize);
         ensure!(all <= free, "the disk has no room for its {} MB", all >> 20);
 
-        let (staged, mut outside, mut moved) = (scratch_folder(home.path(), SCRATCH)?, Vec::new(), Vec::new());
+        let (staged, mut outside, mut moved) = (Scratch::new(home.path())?, Vec::new(), Vec::new());
         let home_folder = Dir::open_ambient_dir(staged.path(), ambient_authority())?;
         let mut folders = vec![(PathBuf::from(HOME), home_folder.try_clone()?)];
-        let present = Config::load(home, CONNECTORS).map(|config| named_workspaces(&config)).unwrap_or_default();
+        let present = Layout::read(home).workspaces;
         for (index, named) in manifest.outside.iter().enumerate() {
             let place = real(home.resolve(&named.path)?);
             let is_agreed = present.iter().any(|it| home.resolve(&it.path).is_ok_and(|it| real(it) == place))
                 && !real(home.path().into()).starts_with(&place);
-            let beside = place.parent().filter(|_| is_agreed).and_then(|parent| scratch_folder(parent, SCRATCH).ok());
+            let beside = place.parent().filter(|_| is_agreed).and_then(|parent| Scratch::new(parent).ok());
             let folder = if let Some(beside) = beside {
                 let folder = Dir::open_ambient_dir(beside.path(), ambient_authority())?;
                 outside.push((place, beside));
@@ -85,16 +84,27 @@ impl Unpacked {
                 let mut entry = zip.by_index(index)?;
                 let name = entry.name().to_owned();
                 if name != MANIFEST && entry.is_symlink() == links {
-                    extract(&mut entry, &folders, &mut meter).with_context(|| format!("cannot unpack {name:?}"))?;
+                    let extracted = extract(&mut entry, &folders, (&manifest.home, home), &mut meter);
+                    extracted.with_context(|| format!("cannot unpack {name:?}"))?;
                 }
             }
         }
-        let notes = settle(staged.path(), home, &manifest.home, &moved).await?;
+        let staged_home = Home::at(staged.path());
+        if staged_home.database().exists() {
+            let adopted = Store::adopt_file(&staged_home.database(), &manifest.home, home.path()).await;
+            adopted.context("its database is not fit for use")?;
+        }
+        let notes = [settle(&staged_home, home, &manifest, &moved)?, manifest.skipped.clone()].concat();
         Ok(Self { manifest, home: home.clone(), staged, outside, notes })
     }
 
     pub fn made_at(&self) -> DateTime<Utc> {
         self.manifest.made_at
+    }
+
+    /// Sentences that name what the backup could not take.
+    pub fn skipped(&self) -> &[String] {
+        &self.manifest.skipped
     }
 }
 
@@ -116,7 +126,12 @@ fn manifest(zip: &mut Archive) -> Result<Manifest> {
     serde_json::from_value(json).context(NOT_OURS)
 }
 
-fn extract(entry: &mut ZipFile<BufReader<File>>, folders: &[(PathBuf, Dir)], meter: &mut Meter) -> Result<()> {
+fn extract(
+    entry: &mut ZipFile<BufReader<File>>,
+    folders: &[(PathBuf, Dir)],
+    (old_home, home): (&Path, &Home),
+    meter: &mut Meter,
+) -> Result<()> {
     let name = PathBuf::from(entry.name());
     let place = folders.iter().find_map(|(start, folder)| Some((start, folder, name.strip_prefix(start).ok()?)));
     let Some((start, folder, path)) = place.filter(|_| is_plain(&name)) else {
@@ -124,17 +139,22 @@ fn extract(entry: &mut ZipFile<BufReader<File>>, folders: &[(PathBuf, Dir)], met
     };
     let top = path.iter().next().unwrap_or_default().to_string_lossy();
     ensure!(start != HOME || !stays(&top), "no backup holds that");
-    let parent = if entry.is_dir() { Some(path) } else { path.parent() };
+    // The library would also take a file whose name ends in a backslash for a folder.
+    let kind = entry.unix_mode().map(|mode| FileType::from_raw_mode(mode as _));
+    let is_folder = entry.name().ends_with('/') || kind == Some(FileType::Directory);
+    let parent = if is_folder { Some(path) } else { path.parent() };
     if let Some(parent) = parent.filter(|parent| !parent.as_os_str().is_empty()) {
         folder.create_dir_with(parent, &private_folder())?;
     }
     if entry.is_symlink() {
-        let target = io::read_to_string(entry.take(LONGEST_TEXT))?;
+        let written = PathBuf::from(io::read_to_string(entry.take(LONGEST_TEXT))?);
+        let target = written.strip_prefix(old_home).map_or(written.clone(), |inside| home.path().join(inside));
         // The config, the database and the folders that the bot writes to are packed as what they are.
         if start != HOME || path.iter().count() > 1 {
-            folder.symlink_contents(target, path)?;
+            // The new path may be too long for a link.
+            folder.symlink_contents(target, path).or_else(|_| folder.symlink_contents(written, path))?;
         }
-    } else if !entry.is_dir() {
+    } else if !is_folder {
         let (runnable, size) = (entry.unix_mode().unwrap_or_default() & 0o100, entry.size());
         let mode = 0o600 | runnable;
         let mut file = folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(mode))?.into_std();
@@ -152,25 +172,4 @@ fn extract(entry: &mut ZipFile<BufReader<File>>, folders: &[(PathBuf, Dir)], met
 fn system_time(at: zip::DateTime) -> Option<SystemTime> {
     let day = NaiveDate::from_ymd_opt(at.year().into(), at.month().into(), at.day().into())?;
     Some(day.and_hms_opt(at.hour().into(), at.minute().into(), at.second().into())?.and_utc().into())
-}
-
-/// Checks the database and the config, and fits them to their new place. Returns what the owner should know.
-async fn settle(staged: &Path, home: &Home, old_home: &Path, moved: &[(&Named, String)]) -> Result<Vec<String>> {
-    let [database, config] = [home.database(), home.config()].map(|it| staged.join(it.file_name().unwrap_or_default()));
-    if database.exists() {
-        Store::adopt_file(&database, old_home, home.path()).await.context("its database is not fit for use")?;
-    }
-    let (mut written, mut notes) = (text::read_if_present(&config)?.unwrap_or_default(), Vec::new());
-    config::parse(&written)?;
-    for (Named { key, path }, name) in moved {
-        written = edit::set(&written, key, &name.as_str().into())?;
-        replace_file(&config, &written)?;
-        let (was, is) = (path.display(), home.path().join(name));
-        notes.push(format!(
-            "The workspace that was in {was} is now in {}, and {} says so.",
-            is.display(),
-            key.join(".")
-        ));
-    }
-    Ok(notes)
 }

@@ -6,18 +6,21 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::{progress::Progress, style::Mark};
 use crate::{
     app::App,
     backup::{self, Unpacked},
-    config::{Config, Env},
+    config::Env,
     health,
     home::{BOT_LOCK, Home, Lock},
-    startup::CONNECTORS,
+    terminal::harmless,
 };
+
+const STOPPED: &str = "the backup was stopped, and no archive was made";
 
 #[derive(clap::Args)]
 pub struct Backup {
@@ -42,10 +45,14 @@ pub struct Restore {
 
 pub async fn backup(home: &Home, options: &Backup) -> Result<()> {
     ensure!(home.path().is_dir(), "there is no {}, so there is nothing to back up", home.path().display());
-    let config = Config::load(home, CONNECTORS)?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     let mut progress = Progress::begin("Packing");
-    let packed = backup::pack(&config, &options.path, &mut |done, all| progress.advance(done, all)).await?;
-    drop(progress);
+    let packed = tokio::select! {
+        packed = backup::pack(home, &options.path, move |done, all| progress.advance(done, all)) => packed?,
+        _ = terminate.recv() => bail!(STOPPED),
+        _ = interrupt.recv() => bail!(STOPPED),
+    };
     let (archive, files, bytes) = (packed.archive.to_string_lossy(), packed.files, packed.archive.metadata()?.len());
     let json = json!({"archive": archive, "files": files, "bytes": bytes, "notes": packed.notes});
     let words =
@@ -64,7 +71,8 @@ pub async fn restore(home: &Home, options: &Restore) -> Result<()> {
     let made_at = unpacked.made_at();
     let backup = format!("The backup of {}", made_at.format("%F %R UTC"));
     if options.check {
-        return report(options.json.then(|| json!({"made_at": made_at})), &format!("{backup} is whole."), &[]);
+        let json = json!({"made_at": made_at, "notes": unpacked.skipped()});
+        return report(options.json.then_some(json), &format!("{backup} is whole."), unpacked.skipped());
     }
     let restored = unpacked.put_in_place()?;
     let kept: Vec<_> = restored.kept.iter().map(|path| path.to_string_lossy()).collect();
@@ -97,5 +105,5 @@ fn report(json: Option<serde_json::Value>, words: &str, notes: &[String]) -> Res
         return Ok(writeln!(out, "{json}")?);
     }
     writeln!(out, "{}", Mark::Ok.line(words))?;
-    Ok(notes.iter().try_for_each(|note| writeln!(out, "{}", Mark::Warning.line(note)))?)
+    Ok(notes.iter().try_for_each(|note| writeln!(out, "{}", Mark::Warning.line(&harmless(note))))?)
 }

@@ -146,7 +146,7 @@ impl<'a> Node<'a> {
     }
 }
 
-fn name(key: &str) -> Option<String> {
+pub fn name(key: &str) -> Option<String> {
     match key.chars().next()? {
         '"' | '\'' => json5::from_str(key).ok(),
         _ if key.contains('\\') => json5::from_str(&format!("'{key}'")).ok(),

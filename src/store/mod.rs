@@ -53,6 +53,7 @@ use std::{
 pub use self::console::{Line, Said};
 use anyhow::Result;
 pub use approvals::{Approval, Outcome, Request};
+pub use backup::CopyError;
 pub use fate::Fate;
 pub use grants::{Decision, Grants, Subject, Trust};
 pub use heard::{Filter, Heard};

@@ -1,5 +1,8 @@
 //! `pinchbot backup` and `pinchbot restore`.
 
+mod obstacles;
+mod paths;
+
 use std::{
     fs::{self, File},
     io::{Cursor, Write},
@@ -192,7 +195,6 @@ async fn a_damaged_or_straying_archive_names_the_cause_and_changes_nothing() {
         (archive_of(&[("a.txt", "a")]), "not a backup"),
         (archive_of(&[("backup.json", r#"{"format": 2}"#)]), "newer Pinchbot"),
         (archive_of(&[MANIFEST, ("home/pinchbot.db", &"rubbish ".repeat(200))]), "database"),
-        (archive_of(&[MANIFEST, ("home/pinchbot.json", "{ agents")]), "JSON5"),
         (archive_of(&[MANIFEST, ("home/../../escaped", "x")]), "outside"),
         (archive_of(&[MANIFEST, (outside.to_str().unwrap(), "x")]), "outside"),
         (archive_of(&[MANIFEST, ("outside/0/escaped", "x")]), "outside"),

@@ -1,10 +1,11 @@
 //! Changes the config's text rather than its values, so comments, order, layout and `${NAME}` references survive.
 //!
-//! Text that does not parse is never changed.
+//! Text that does not parse is never changed, but by [`replace_strings`].
 
 mod key;
 mod mask;
 mod splice;
+mod strings;
 mod style;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ pub use key::parse_key;
 pub use mask::{MASK, masked, secrets_in_arguments, secrets_in_text};
 use serde_json::{Map, Value, json};
 use splice::{Comments, Page, Splice};
+pub use strings::{replace_strings, strings};
 
 use super::{
     outline::{DEEPEST, Node, tokens},

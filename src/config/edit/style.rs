@@ -91,7 +91,7 @@ fn is_bare(name: &str) -> bool {
         && name.chars().all(|character| character.is_ascii_alphanumeric() || matches!(character, '_' | '$'))
 }
 
-fn quoted(text: &str, quote: char) -> String {
+pub(super) fn quoted(text: &str, quote: char) -> String {
     let json = Value::from(text).to_string().replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029");
     if quote == '\'' && !json.contains(['\'', '\\']) { format!("'{text}'") } else { json }
 }

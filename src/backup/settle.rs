@@ -1,0 +1,190 @@
+//! Fits the unpacked config and `.env` to their new place, so that no path leads to where the files were before.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+
+use super::{
+    Manifest,
+    layout::{Named, named_workspaces},
+    paths::{Followed, Moves},
+};
+use crate::{
+    config::{self, Env, edit},
+    home::{Home, expand_tilde, replace_file},
+    text,
+};
+
+/// The ways of writing the user's home directory.
+const USER_HOME: [&str; 3] = ["~", "${HOME}", "$HOME"];
+/// It holds the path of a URL.
+const NOT_A_FILE: &str = "webhookPath";
+
+/// `moved` has each outside workspace that is now a folder in the home. Returns what the owner should know.
+pub(super) fn settle(
+    staged: &Home,
+    home: &Home,
+    manifest: &Manifest,
+    moved: &[(&Named, String)],
+) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    let mut follower = Follower::new(moves(staged, home, manifest, moved));
+    for file in [staged.config(), staged.config_before_trial()] {
+        change_file(&file, |text| follower.follow_config(text))?;
+    }
+    change_file(&staged.env_file(), |text| follower.follow_env(text))?;
+
+    let config = staged.config_text().and_then(|text| Ok((config::parse(&text)?, text)));
+    for (Named { path, .. }, name) in moved {
+        let place = home.path().join(name);
+        notes.push(format!("The workspace that was in {} is now in {}.", path.display(), place.display()));
+    }
+    match config {
+        Err(fault) => notes.push(format!("Its config is broken. Mend it, and check each `workspace` in it: {fault:#}")),
+        Ok((tree, mut text)) => {
+            let env = Env::load(staged).unwrap_or_default();
+            for Named { key, path } in named_workspaces(&tree) {
+                let place = match moved.iter().find(|(named, _)| named.key == key) {
+                    Some((_, name)) => Ok(Some(name.clone())),
+                    None => left_behind(&path, &env, &manifest.home, home),
+                };
+                match place {
+                    Ok(None) => {}
+                    Ok(Some(place)) => {
+                        text = edit::set(&text, &key, &place.into())?;
+                        replace_file(&staged.config(), &text)?;
+                        follower.changed.insert("workspace".into());
+                    }
+                    Err(variable) => notes.push(format!(
+                        "{} comes from the variable {variable}. See that it leads to the restored workspace.",
+                        key.join(".")
+                    )),
+                }
+            }
+        }
+    }
+    notes.extend(follower.notes(&manifest.home));
+    Ok(notes)
+}
+
+/// The new place of a workspace that a variable from outside `.env` still puts in the old home. The error is the name
+/// of a variable that is not set.
+fn left_behind(written: &Path, env: &Env, old_home: &Path, home: &Home) -> Result<Option<String>, String> {
+    if old_home == home.path() {
+        return Ok(None);
+    }
+    let path = PathBuf::from(env.expand(&written.to_string_lossy())?);
+    let has_followed = home.path().starts_with(old_home) && path.starts_with(home.path());
+    let inside = path.strip_prefix(old_home).ok().filter(|_| path != written && !has_followed);
+    Ok(inside.map(|inside| home.path().join(inside).to_string_lossy().into_owned()))
+}
+
+fn moves(staged: &Home, home: &Home, manifest: &Manifest, moved: &[(&Named, String)]) -> Moves {
+    let mut moves = Moves::default();
+    let user_home = manifest.user_home.clone().or_else(|| guess_user_home(staged, manifest));
+    let mut add = |from: &Path, to: &Path| {
+        let from = match (from.strip_prefix("~"), &user_home) {
+            (Ok(rest), Some(user_home)) => user_home.join(rest),
+            _ => from.to_owned(),
+        };
+        moves.add(&from, to);
+        let below_user = user_home.as_ref().and_then(|user_home| from.strip_prefix(user_home).ok());
+        let Some(below_user) = below_user.or(from.strip_prefix("~").ok()) else { return };
+        // Such a path may be right as it stands, for another user too.
+        if !expand_tilde(&Path::new("~").join(below_user)).is_ok_and(|now| now == to) {
+            USER_HOME.iter().for_each(|start| moves.add(&Path::new(start).join(below_user), to));
+        }
+    };
+    add(&manifest.home, home.path());
+    if let Some(real_home) = manifest.real_home.as_ref().filter(|_| manifest.home != home.path()) {
+        add(real_home, home.path());
+    }
+    // A workspace that holds the home folder is too wide to say that all in it has moved.
+    for (named, name) in moved.iter().filter(|(named, _)| named.path.iter().count() > 1) {
+        add(&named.path, &home.path().join(name));
+    }
+    moves
+}
+
+/// An archive of version 0.1 does not say what `~` was. It was the folder from which a path with `~` in the config
+/// leads to something that the old home held.
+fn guess_user_home(staged: &Home, manifest: &Manifest) -> Option<PathBuf> {
+    let strings = edit::strings(&staged.config_text().ok()?);
+    strings.iter().find_map(|written| {
+        let path = Path::new(&written.value);
+        let rest = USER_HOME.iter().find_map(|start| path.strip_prefix(start).ok())?;
+        if manifest.outside.iter().any(|named| named.path.ends_with(rest)) {
+            return None;
+        }
+        let was_in_home = |user_home: &&Path| {
+            user_home.join(rest).strip_prefix(&manifest.home).is_ok_and(|inside| staged.path().join(inside).exists())
+        };
+        // `~/skills` may be the namesake of a folder in the home. Only a workspace is known to have been inside it.
+        let mut candidates = manifest.home.ancestors().skip(usize::from(written.key != "workspace"));
+        candidates.find(was_in_home).map(Path::to_owned)
+    })
+}
+
+/// A file that is missing, or is not text, stays as it is.
+fn change_file(path: &Path, change: impl FnOnce(&str) -> String) -> Result<()> {
+    let Ok(Some(text)) = text::read_if_present(path) else { return Ok(()) };
+    let changed = change(&text);
+    if changed == text { Ok(()) } else { replace_file(path, &changed) }
+}
+
+/// Changes values, and keeps the names of their settings. The values may be secrets, so no note shows them.
+struct Follower {
+    moves: Moves,
+    changed: BTreeSet<String>,
+    unchanged: BTreeSet<String>,
+}
+
+impl Follower {
+    fn new(moves: Moves) -> Self {
+        Self { moves, changed: BTreeSet::new(), unchanged: BTreeSet::new() }
+    }
+
+    fn follow_config(&mut self, text: &str) -> String {
+        edit::replace_strings(text, |it| if it.key == NOT_A_FILE { None } else { self.follow(&it.key, &it.value) })
+    }
+
+    fn follow_env(&mut self, text: &str) -> String {
+        let follow_line = |line: &str| {
+            let setting = line.split_once('=').filter(|_| !line.trim_start().starts_with('#'));
+            let changed = setting.and_then(|(name, rest)| {
+                let value = rest.trim();
+                let value = value.trim_matches(['\'', '"']);
+                let changed = self.follow(name.trim().trim_start_matches("export "), value)?;
+                Some(format!("{name}={}", rest.replacen(value, &changed, 1)))
+            });
+            changed.unwrap_or_else(|| line.to_owned())
+        };
+        text.split_inclusive(['\n', '\r']).map(follow_line).collect()
+    }
+
+    fn follow(&mut self, name: &str, value: &str) -> Option<String> {
+        match self.moves.follow(value) {
+            Followed::Unchanged => None,
+            Followed::Changed(value) => {
+                self.changed.insert(name.to_owned());
+                Some(value)
+            }
+            Followed::NeedsQuotes => {
+                self.unchanged.insert(name.to_owned());
+                None
+            }
+        }
+    }
+
+    fn notes(self, old_home: &Path) -> impl Iterator<Item = String> {
+        let lists = [
+            (self.changed, "These settings now lead to the restored files".to_owned()),
+            (self.unchanged, format!("Change these by hand, as they may still lead into {}", old_home.display())),
+        ];
+        let lists = lists.into_iter().filter(|(names, _)| !names.is_empty());
+        lists.map(|(names, heading)| format!("{heading}: {}.", Vec::from_iter(names).join(", ")))
+    }
+}
