@@ -12,6 +12,7 @@ use super::{
     Progress, Report,
     audiences::{Audience, Sorter},
     chats::Kind,
+    local::{Local, NO_MODEL},
     sessions::{Session, Sessions},
     source::{name_of, names_in},
 };
@@ -43,6 +44,7 @@ pub struct Reader<'a> {
     pub sorter: Sorter<'a>,
     pub sessions: &'a Sessions,
     pub models: &'a Models,
+    pub local: &'a Local,
     /// Others could write in `main`.
     pub shared_main: bool,
     /// Groups could, too.
@@ -103,7 +105,7 @@ impl Histories {
                 let line = format!("{number} {}\n", serde_json::to_string(message)?);
                 self.spool.write_all(line.as_bytes()).context("cannot write a scratch file")?;
             }
-            self.keep_choices(reader, session, &audience);
+            self.keep_choices(reader, session, &audience, report);
         }
         let current: HashSet<_> = sessions.list.iter().filter_map(|session| sessions.file_of(session)).collect();
         let files = names_in(&sessions.folder)?;
@@ -123,7 +125,7 @@ impl Histories {
     }
 
     /// What `/model`, `/think` and `/activation` had set.
-    fn keep_choices(&mut self, reader: &Reader, session: &Session, audience: &Audience) {
+    fn keep_choices(&mut self, reader: &Reader, session: &Session, audience: &Audience, report: &mut Report) {
         let (key, activation) = match audience {
             Audience::Mixed { is_owners: false } => return,
             Audience::Mixed { is_owners: true } => (Scope::Private.first_session(reader.sorter.agent), None),
@@ -135,7 +137,16 @@ impl Histories {
                 (origin.session.clone(), decision)
             }
         };
-        let model = session.model.clone().filter(|name| reader.models.get(name).is_ok());
+        let model = match &session.model {
+            Some(name) if reader.models.get(name).is_ok() => Some(name.clone()),
+            Some(name) if reader.local.is_model_name(name) => {
+                let why =
+                    "your own model for it cannot be used here, so none answers there until you choose with /model";
+                report.check.add(format!("the conversation {}, on {name}", key.0), why);
+                Some(NO_MODEL.to_owned())
+            }
+            _ => None,
+        };
         let think = session.thinking.as_ref().and_then(|level| level.parse().ok());
         if let Some(chat) = self.numbers.get(&key).map(|number| &mut self.chats[*number]) {
             (chat.preferences, chat.activation) = (Preferences { model, think, ..Preferences::default() }, activation);

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::{
     Report, Source,
     chats::{Chats, Kind, Route},
+    local::Local,
     report::Sight,
     sessions::Sessions,
     source::read_json,
@@ -52,6 +53,7 @@ pub struct Translator<'a> {
     /// The default agent's come first.
     pub sessions: &'a [Sessions],
     pub models: &'a Models,
+    pub local: &'a Local,
     pub report: &'a mut Report,
 }
 
@@ -81,17 +83,19 @@ impl Translator<'_> {
         if allowed.is_some_and(|tools| !tools.contains(&"*".into())) {
             doubt = Some("it had a list of tools of its own, and here it would have all of its chat's");
         }
+        let mut model = word(&job["payload"]["model"]);
+        if let Some(error) = model.as_ref().and_then(|name| self.models.get(name).err()) {
+            self.report.left.add(format!("the model of {what}"), error);
+            if model.take().is_some_and(|name| self.local.is_model_name(&name)) {
+                doubt = Some("your own model for it cannot be used here, and its chat's would take its place");
+            }
+        }
         if let Some(doubt) = doubt {
             self.report.check.add(what, format!("paused, since {doubt}; `pinchbot cron update` resumes it"));
         }
         if let Scope::Shared(room) = &origin.scope {
             let holds = format!("runs without your private files: {}", text::clip(&words, LONGEST_EXCERPT));
             self.report.groups_see.push(Sight { what: format!("{what}, in {room}"), holds });
-        }
-        let mut model = word(&job["payload"]["model"]);
-        if let Some(error) = model.as_ref().and_then(|name| self.models.get(name).err()) {
-            self.report.left.add(format!("the model of {what}"), error);
-            model = None;
         }
         let prompt = match (is_reminder, is_silent) {
             (true, _) => format!("This reminder is due. Pass it on, or do what it asks:\n{words}"),

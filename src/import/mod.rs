@@ -5,6 +5,7 @@ mod chats;
 mod files;
 mod histories;
 mod jobs;
+mod local;
 mod people;
 mod plan;
 mod report;
@@ -86,6 +87,7 @@ impl Found {
         let workspaces = workspaces::plan(&source, &mut tree, &home, &mut files, &mut report).await?;
         let settings = settings::translate(&source, tree, owners, &home, &mut report).await?;
         let (config, models) = (&settings.startup.config, &settings.startup.models);
+        let local = &settings.local;
         let main_key = word(source.config.get("session.mainKey")).unwrap_or("main".into()).to_lowercase();
         let chats = &Chats { config, owners, main_key };
         let scopes = source.config.find("session.groupScope bindings.*.session.groupScope");
@@ -100,7 +102,7 @@ impl Found {
             if with_transcripts {
                 let (private_phrases, zone) = (&workspace.private_phrases(&files)?, agent.zone());
                 let sorter = Sorter { agent: &agent.id, chats, private_phrases, zone };
-                let reader = Reader { sorter, sessions: &sessions, models, shared_main, groups_in_main };
+                let reader = Reader { sorter, sessions: &sessions, models, local, shared_main, groups_in_main };
                 let read = histories.read(&reader, &mut report, progress).await;
                 read.map_err(|error| anyhow!("{error:#}. With --no-transcripts the rest is imported"))?;
             } else {
@@ -108,13 +110,18 @@ impl Found {
             }
             all_sessions.push(sessions);
         }
-        let mut translator = jobs::Translator { chats, sessions: &all_sessions, models, report: &mut report };
+        let mut translator = jobs::Translator { chats, sessions: &all_sessions, models, local, report: &mut report };
         let jobs = jobs::read(&source).await?.iter().filter_map(|job| translator.translate(job)).collect();
         let pairings = people::in_force(&pairings, config, owners, &mut report);
         list_the_rest(&source, &all_sessions, &mut report)?;
         list_who_gets_in(config, &mut report);
         if settings.startup.agents[0].models == ["preview"] {
             report.check.add("the model", "none is named and no key was found, so only the built-in preview answers");
+        }
+        if settings.startup.speech.hears() && config.settings.tools.media.audio.models.is_empty() {
+            let why = "they go to the first provider that transcribes and has a key. If OpenClaw ran a whisper \
+                program that is not on PATH here, set tools.media.audio.enabled to false";
+            report.check.add("voice notes", why);
         }
 
         let (config, variables) = (Some(settings.text), settings.variables);

@@ -60,7 +60,7 @@ pub(super) fn ollama_url(host: &str) -> Option<Url> {
 }
 
 /// On this machine or its network, where a model may take minutes to load and to read a prompt.
-pub(super) fn is_nearby(url: &Url) -> bool {
+pub fn is_nearby(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_private(),
         Some(Host::Ipv6(ip)) => ip.is_loopback() || ip.is_unique_local(),

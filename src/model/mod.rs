@@ -31,6 +31,7 @@ mod thinking;
 mod transport;
 mod watch;
 
+pub use address::is_nearby;
 pub use audio::{Speaker, Transcriber};
 pub use catalog::{Catalog, ModelError};
 pub use chain::Chain;

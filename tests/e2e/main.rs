@@ -33,6 +33,7 @@ mod hooks;
 mod importing;
 mod importing_access;
 mod importing_chats;
+mod importing_local;
 mod importing_state;
 mod jams;
 mod jobs;

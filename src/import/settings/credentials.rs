@@ -9,6 +9,7 @@ use super::Draft;
 use crate::{
     home::read_text,
     import::{
+        local::{is_local_address, is_service},
         source::read_json,
         tables::Tables,
         tree::{Key, fields, first_word, items, word},
@@ -73,6 +74,9 @@ impl Draft<'_> {
             let key = Key::from("models.providers").child(id);
             if !self.tree.has(&key) && Preset::find(id).is_none() && config.contains(&format!("\"{id}/")) {
                 self.tree.put(&key, block.clone());
+            }
+            if let Some(address) = word(&block["baseUrl"]).filter(|it| is_service(id) && is_local_address(it)) {
+                self.tree.fill(key.child("baseUrl"), address);
             }
             for name in ["baseUrl", "apiKey"].into_iter().filter(|_| overrides) {
                 // What stands there for a reference is its value at the time, or a marker.

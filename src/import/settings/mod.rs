@@ -2,14 +2,23 @@
 
 mod access;
 mod credentials;
+mod media;
+mod models;
 mod prune;
+mod search;
 mod spelling;
 mod trial;
 
 use anyhow::{Context, Result};
 use regex::Regex;
+use serde_json::Value;
 
-use super::{Owners, Report, Source, tree::Tree, variables::Variables};
+use super::{
+    Owners, Report, Source,
+    local::Local,
+    tree::{Key, Tree},
+    variables::Variables,
+};
 use crate::{config::Env, home::Home, startup::Startup};
 
 const HEADING: &str = "// Imported from OpenClaw. The keys and tokens are in .env, beside this file.";
@@ -26,6 +35,7 @@ pub struct Settings {
     /// As it would start, but in a scratch home.
     pub startup: Startup,
     pub variables: Variables,
+    pub local: Local,
 }
 
 /// The config in February's spelling, with a list of agents that has the default one first.
@@ -62,15 +72,30 @@ pub async fn translate(
         std::fs::write(stage.env_file(), text?)?;
     }
     variables.save(&stage)?;
-    draft.prune(&Env::load(&stage)?)?;
-    draft.keep_what_starts(&stage, home)?;
+    let env = Env::load(&stage)?;
+    draft.follow_address_variables(|name| env.get(name));
+    let local = Local::new(&draft.tree, env.clone());
+    draft.carry_local_models(&local)?;
+    draft.carry_transcription(&local);
+    draft.carry_pictures(&local);
+    draft.carry_speech(&local)?;
+    draft.carry_own_search_engine(&local);
+
+    let before = draft.tree.clone();
+    draft.prune(&env)?;
+    draft.keep_what_starts(&stage, home, &local)?;
+    // Where a setting was left out, its default may be a provider that the owner did not choose.
+    draft.close_lost_models(&before, &local);
+    draft.close_lost_transcription(&before);
+    draft.close_lost_embeddings(&before, &local);
+    draft.close_lost_web_search(&before);
     variables.take_secrets(&mut draft.tree);
     variables.save(&stage)?;
     draft.list_unsaved(&variables)?;
 
     drop_empty_blocks(&mut draft.tree);
     let text = format!("{HEADING}\n{:#}\n", draft.tree.0);
-    Ok(Settings { startup: Startup::try_out(&stage, &text)?, text, variables })
+    Ok(Settings { startup: Startup::try_out(&stage, &text)?, text, variables, local })
 }
 
 /// Only those whose presence means nothing.
@@ -83,6 +108,15 @@ fn drop_empty_blocks(tree: &mut Tree) {
 }
 
 impl Draft<'_> {
+    /// Sets the value that switches a feature off, and tells the owner unless it was off already.
+    fn switch_off(&mut self, key: impl Into<Key>, off: impl Into<Value>, why: &str) {
+        let (key, off) = (key.into(), off.into());
+        if *self.tree.get(&key) != off {
+            self.report.check.add(format!("{key}: {off}"), why);
+            self.tree.put(key, off);
+        }
+    }
+
     fn list_unsaved(&mut self, variables: &Variables) -> Result<()> {
         // `$${NAME}` stands for the text `${NAME}`.
         let reference = Regex::new(r"(\$?)\$\{([A-Z0-9_]+)\}")?;

@@ -77,9 +77,6 @@ impl Draft<'_> {
         for key in tree.find("meta wizard $schema") {
             tree.take(key);
         }
-        let is_audio = |model: &&Value| items(&model["capabilities"]).contains(&"audio".into());
-        let listening: Vec<_> = items(tree.get("tools.media.models")).iter().filter(is_audio).cloned().collect();
-        tree.add("tools.media.audio.models", listening);
 
         for exec in tree.find("tools.exec agents.list.*.tools.exec") {
             tree.rename(exec.and("timeoutSeconds"), exec.and("timeoutSec"));

@@ -7,6 +7,7 @@ use super::Draft;
 use crate::{
     home::Home,
     import::{
+        local::Local,
         people::platform,
         tree::{Key, Tree, first_word, word},
     },
@@ -20,16 +21,17 @@ const AGENTS_EXTRAS: &str = "model.fallbacks.* imageModel heartbeat.model subage
     memorySearch.remote groupChat.mentionPatterns.*";
 
 impl Draft<'_> {
-    pub(super) fn keep_what_starts(&mut self, stage: &Home, home: &Home) -> Result<()> {
+    pub(super) fn keep_what_starts(&mut self, stage: &Home, home: &Home, local: &Local) -> Result<()> {
         self.silence_heartbeats_elsewhere();
         let tree = self.tree.clone();
         let start = |tree: &Tree| Startup::try_out(stage, &tree.0.to_string()).map(drop);
         if start(&tree).is_ok() {
             return Ok(());
         }
-        let needed = self.main_provider().map(|id| Key::from("models.providers").child(&id));
+        let mut needed = self.redirected_providers(local);
+        needed.extend(self.main_provider().map(|id| Key::from("models.providers").child(&id)));
         let mut out = tree.find(EXTRAS);
-        out.retain(|key| Some(key) != needed.as_ref());
+        out.retain(|key| !needed.contains(key));
         out.extend(tree.find_in(&tree.agents(), AGENTS_EXTRAS));
         out.extend(tree.find_in(&tree.rules(), "model"));
         out.extend(tree.find("agents.list.*.model"));

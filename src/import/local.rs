@@ -1,0 +1,109 @@
+//! Tells the owner's own programs and servers from providers' services, so that an import never swaps one for the other.
+
+use serde_json::Value;
+use url::Url;
+
+use super::tree::{Tree, fields, word};
+use crate::{
+    config::Env,
+    model::{Preset, is_nearby},
+};
+
+/// The model that takes the place of a local one that cannot be used. It sends nothing anywhere.
+pub const NO_MODEL: &str = "preview";
+
+/// OpenClaw's providers that are a program which people run themselves.
+const LOCAL_PROVIDERS: [&str; 8] = ["ollama", "lmstudio", "vllm", "sglang", "llama", "local", "inferrs", "mlx"];
+/// Endings of host names in private networks, beside those of [`is_nearby`].
+const PRIVATE_DOMAINS: [&str; 4] = [".lan", ".home.arpa", ".localhost", ".ts.net"];
+
+/// OpenClaw's providers and model aliases, as they were before any was left out.
+pub struct Local {
+    providers: Value,
+    models: Value,
+    env: Env,
+}
+
+impl Local {
+    pub fn new(tree: &Tree, env: Env) -> Self {
+        Self {
+            providers: tree.get("models.providers").clone(),
+            models: tree.get("agents.defaults.models").clone(),
+            env,
+        }
+    }
+
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.env.get(name)
+    }
+
+    /// One that cannot be read might be local, and so counts.
+    pub fn is_address(&self, written: &Value) -> bool {
+        word(written).is_some_and(|address| self.env.expand(&address).map_or(true, |it| is_local_address(&it)))
+    }
+
+    pub fn is_provider(&self, id: &str) -> bool {
+        let block = fields(&self.providers).find(|(name, _)| name.eq_ignore_ascii_case(id));
+        let block = block.map_or(&Value::Null, |(_, block)| block);
+        let id = id.to_lowercase();
+        self.is_address(&block["baseUrl"])
+            || block["api"] == "ollama"
+            || LOCAL_PROVIDERS.iter().any(|name| id.contains(name))
+    }
+
+    /// A local address under a service's name may be a relay to that service.
+    pub fn is_surely_provider(&self, id: &str) -> bool {
+        self.is_provider(id) && !is_service(id)
+    }
+
+    /// `provider/model`, an alias, or `{primary}`.
+    pub fn is_model(&self, choice: &Value) -> bool {
+        word(choice.get("primary").unwrap_or(choice)).is_some_and(|name| self.is_model_name(&name))
+    }
+
+    pub fn is_model_name(&self, name: &str) -> bool {
+        let has_alias = |entry: &Value| word(&entry["alias"]).is_some_and(|alias| alias.eq_ignore_ascii_case(name));
+        let listed = fields(&self.models).find(|(_, entry)| has_alias(entry));
+        let reference = listed.map_or(name, |(reference, _)| reference);
+        let reference = self.env.expand(reference).unwrap_or_else(|_| reference.to_owned());
+        reference.split_once('/').is_some_and(|(provider, _)| self.is_provider(provider))
+    }
+}
+
+/// Whether Pinchbot has a hosted address for this provider, to which it would turn for want of another.
+pub fn is_service(id: &str) -> bool {
+    Preset::find(id).is_some_and(|preset| !preset.local)
+}
+
+/// No provider serves plain HTTP, so that counts wherever it is.
+pub fn is_local_address(address: &str) -> bool {
+    let Ok(url) = Url::parse(address) else { return true };
+    let is_private = |host: &str| PRIVATE_DOMAINS.iter().any(|ending| host.ends_with(ending));
+    url.scheme() != "https" || is_nearby(&url) || url.domain().is_some_and(is_private)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_model_is_local_by_its_address_or_its_program() {
+        let providers = json!({
+            "box": {"baseUrl": "http://100.101.102.103:8080/v1"},
+            "tail": {"baseUrl": "https://gpu.tail1234.ts.net/v1"},
+            "unset": {"baseUrl": "${NOT_SET_ANYWHERE}"},
+            "far": {"baseUrl": "https://api.example.com/v1"},
+        });
+        let aliases = json!({"box/small": {"alias": "Tiny"}});
+        let tree = Tree(json!({"models": {"providers": providers}, "agents": {"defaults": {"models": aliases}}}));
+        let local = Local::new(&tree, Env::default());
+        for name in ["box/a", "tail/a", "unset/a", "lmstudio/a", "tiny"] {
+            assert!(local.is_model_name(name), "{name}");
+        }
+        for name in ["far/a", "openai/a", "xai/a", "groq/llama-3"] {
+            assert!(!local.is_model_name(name), "{name}");
+        }
+    }
+}

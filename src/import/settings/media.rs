@@ -1,0 +1,196 @@
+//! Voice notes, pictures and spoken answers. None goes to a provider if it stayed with the owner in OpenClaw.
+
+use std::env;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::Draft;
+use crate::{
+    home::is_program,
+    import::{
+        local::Local,
+        source::read_json,
+        tree::{Key, Tree, fields, items, word},
+    },
+};
+
+/// With no model listed, OpenClaw looks for these before it turns to a provider.
+const TRANSCRIBING_PROGRAMS: [&str; 4] = ["whisper", "whisper-cli", "sherpa-onnx-offline", "parakeet-mlx"];
+/// The providers that hear or see, where an entry of the shared list does not say what it does.
+const HEARING: [&str; 4] = ["groq", "deepgram", "google", "mistral"];
+const SEEING: [&str; 4] = ["openai", "anthropic", "minimax", "google"];
+const USUAL_PROVIDER: &str = "openai";
+
+const AUDIO: &str = "tools.media.audio";
+const AUDIO_MODELS: &str = "tools.media.audio.models";
+const IMAGE_MODEL: &str = "agents.defaults.imageModel";
+
+impl Draft<'_> {
+    pub(super) fn carry_transcription(&mut self, local: &Local) {
+        let mut entries = entries(&self.tree, "audio", &HEARING, local);
+        let address = self.tree.take(Key::from(AUDIO).and("baseUrl"));
+        if entries.is_empty() {
+            entries.extend(address.map(|address| json!({"provider": USUAL_PROVIDER, "baseUrl": address})));
+        }
+        let has_older_command = self.tree.has("audio.transcription") || self.tree.has("routing.transcribeAudio");
+        let program = (has_older_command.then_some("a command of yours"))
+            .or_else(|| installed_transcriber().filter(|_| entries.is_empty()));
+        entries.splice(..0, program.map(|name| json!({"command": name})));
+
+        let first_local = entries.iter().position(|entry| is_local(entry, local));
+        let mut kept = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let what = format!("transcription by {}", describe(entry));
+            if is_command(entry) {
+                self.report.check.add(what, "Pinchbot runs no program for this; list a server under tools.media.audio");
+            } else if first_local.is_some_and(|first| index > first) && !is_surely_local(entry, local) {
+                self.report.check.add(what, "left out, since voice notes went first to a program or server of yours");
+            } else {
+                if entry["baseUrl"].is_string() && entry["apiKey"].is_null() {
+                    self.report.check.add(what, "it has its own address, which gets no key unless you set its apiKey");
+                }
+                kept.push(entry.clone());
+            }
+        }
+        if !entries.is_empty() {
+            self.tree.put(AUDIO_MODELS, kept);
+        }
+        if let Some(why) = why_limited(self.tree.get(AUDIO)) {
+            self.switch_off("tools.media.audio.enabled", false, why);
+        }
+    }
+
+    /// With an empty list, any provider that has a key would be asked.
+    pub(super) fn close_lost_transcription(&mut self, before: &Tree) {
+        if before.has(AUDIO_MODELS) && items(self.tree.get(AUDIO_MODELS)).is_empty() {
+            let why = "nothing that transcribed voice notes can be used here, and no provider gets them in its place";
+            self.switch_off("tools.media.audio.enabled", false, why);
+        }
+    }
+
+    /// Here the image model is shown every picture that the chat's own model cannot see.
+    pub(super) fn carry_pictures(&mut self, local: &Local) {
+        let first = entries(&self.tree, "image", &SEEING, local).into_iter().next();
+        let first = first.filter(|entry| is_local(entry, local));
+        let block = self.tree.get("tools.media.image");
+        let is_limited = block["enabled"] == false || why_limited(block).is_some();
+        let is_elsewhere = first.is_some() || local.is_address(&block["baseUrl"]);
+        let overrides = self.tree.find("agents.list.*.imageModel");
+        let is_overridden = overrides.iter().any(|key| local.is_model(self.tree.get(key)));
+        let is_own = local.is_model(self.tree.get(IMAGE_MODEL));
+        if !(is_limited || is_elsewhere || is_overridden || is_own) {
+            return;
+        }
+        let reference = first.filter(|entry| !is_limited && !is_command(entry) && entry["baseUrl"].is_null());
+        let reference = reference.and_then(|it| Some(format!("{}/{}", word(&it["provider"])?, word(&it["model"])?)));
+        if let Some(reference) = reference {
+            self.report.changed.add(format!("{IMAGE_MODEL}: {reference}"), "your own model, from tools.media");
+            self.tree.put(IMAGE_MODEL, reference);
+        } else if !is_own && self.tree.take(IMAGE_MODEL).is_some() {
+            self.report.check.add(IMAGE_MODEL, "left out, since it would be sent pictures that it did not get before");
+        }
+        // OpenClaw shows such a model no pictures, and Pinchbot would try to.
+        for model in self.tree.find("models.providers.*.models.*") {
+            if self.tree.get(&model).is_object() && !local.is_provider(model.first(3).name()) {
+                self.tree.fill(model.and("input"), json!(["text"]));
+            }
+        }
+        let why = "a chat's own model is shown them, unless its entry under models.providers has input: [\"text\"]";
+        self.report.check.add("pictures", why);
+    }
+
+    pub(super) fn carry_speech(&mut self, local: &Local) -> Result<()> {
+        let tts = self.tree.get("messages.tts").clone();
+        if tts["auto"].is_null() || tts["auto"] == "off" {
+            return Ok(());
+        }
+        if let Some(address) = local.variable("OPENAI_TTS_BASE_URL")
+            && self.tree.fill("messages.tts.openai.baseUrl", address)
+        {
+            self.report.changed.add("messages.tts.openai.baseUrl", "from OPENAI_TTS_BASE_URL");
+        }
+        let file = self.source.resolve(&word(&tts["prefsPath"]).unwrap_or("settings/tts.json".into()))?;
+        let mut overrides = vec![read_json(&file)?["tts"].clone()];
+        let mut keys = self.tree.find("agents.list.*.tts messages.tts.personas.*");
+        keys.extend(self.tree.find_in(&self.tree.accounts(), "tts"));
+        overrides.extend(keys.iter().map(|key| self.tree.get(key).clone()));
+
+        let provider = word(&tts["provider"]).unwrap_or(USUAL_PROVIDER.into());
+        let differs = |block: &Value| {
+            block["auto"] == "off"
+                || block["enabled"] == false
+                || word(&block["provider"]).is_some_and(|other| other != provider)
+                || has_local_part(block, local)
+        };
+        let may_have_been_local = tts["provider"].is_null() && has_local_part(&tts["providers"], local);
+        let stays_local = local.is_address(self.tree.get("messages.tts.openai.baseUrl"));
+        if !stays_local && (may_have_been_local || tts["openai"]["enabled"] == false || overrides.iter().any(differs)) {
+            let why = "some answers were spoken in another way or not at all, and here one provider would get them all";
+            self.switch_off("messages.tts.auto", "off", why);
+        }
+        Ok(())
+    }
+}
+
+/// The models for one kind of media in the order in which they were tried, each with the address that it used.
+fn entries(tree: &Tree, kind: &str, usual_providers: &[&str], local: &Local) -> Vec<Value> {
+    let block = &tree.get("tools.media")[kind];
+    let is_for_it = |entry: &&Value| match entry["capabilities"].as_array() {
+        Some(kinds) => kinds.contains(&kind.into()),
+        None => is_command(entry) || usual_providers.iter().any(|name| entry["provider"] == *name),
+    };
+    let shared = items(tree.get("tools.media.models")).iter().filter(is_for_it);
+    let mut entries: Vec<_> =
+        items(&block["models"]).iter().chain(shared).filter(|it| it.is_object()).cloned().collect();
+    for entry in entries.iter_mut().filter(|entry| entry["baseUrl"].is_null() && !block["baseUrl"].is_null()) {
+        entry["baseUrl"] = block["baseUrl"].clone();
+    }
+    // Any of them may be the preferred one.
+    if !block["preferredModel"].is_null() {
+        entries.sort_by_key(|entry| !is_local(entry, local));
+    }
+    entries
+}
+
+fn is_command(entry: &Value) -> bool {
+    entry["type"] == "cli" || !entry["command"].is_null()
+}
+
+fn is_local(entry: &Value, local: &Local) -> bool {
+    is_command(entry)
+        || local.is_address(&entry["baseUrl"])
+        || word(&entry["provider"]).is_some_and(|id| local.is_provider(&id))
+}
+
+fn is_surely_local(entry: &Value, local: &Local) -> bool {
+    match &entry["baseUrl"] {
+        Value::Null => word(&entry["provider"]).is_some_and(|id| local.is_surely_provider(&id)),
+        address => local.is_address(address),
+    }
+}
+
+fn describe(entry: &Value) -> String {
+    word(&entry["command"]).or(word(&entry["provider"])).unwrap_or(USUAL_PROVIDER.into())
+}
+
+/// Whether a program or a local address stands anywhere in the block.
+fn has_local_part(block: &Value, local: &Local) -> bool {
+    is_command(block)
+        || local.is_address(&block["baseUrl"])
+        || fields(block).any(|(name, inner)| name.contains("local") || has_local_part(inner, local))
+}
+
+/// Why a kind of media cannot simply be left on.
+fn why_limited(block: &Value) -> Option<&'static str> {
+    let scope = &block["scope"];
+    if scope["default"] == "deny" || items(&scope["rules"]).iter().any(|rule| rule["action"] == "deny") {
+        return Some("its scope left some chats out, and here it would apply to all");
+    }
+    (!block["enabled"].is_null() && !block["enabled"].is_boolean()).then_some("it was neither true nor false")
+}
+
+fn installed_transcriber() -> Option<&'static str> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    TRANSCRIBING_PROGRAMS.into_iter().find(|name| env::split_paths(&path).any(|folder| is_program(&folder.join(name))))
+}

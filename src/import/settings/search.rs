@@ -1,0 +1,83 @@
+//! Memory search and web search. Notes and queries go to no provider that did not get them from OpenClaw.
+
+use serde_json::Value;
+
+use super::Draft;
+use crate::import::{
+    local::Local,
+    tree::{Key, Tree, items, word},
+};
+
+const MEMORY: &str = "agents.defaults.memorySearch";
+const WEB: &str = "tools.web.search";
+
+impl Draft<'_> {
+    /// One provider embeds the notes of all agents here.
+    pub(super) fn close_lost_embeddings(&mut self, before: &Tree, local: &Local) {
+        let (was, now) = (before.get(MEMORY), self.tree.get(MEMORY));
+        let address = &now["remote"]["baseUrl"];
+        let provider = word(&now["provider"]).unwrap_or("auto".into());
+        let sends_nothing = now["enabled"] == false
+            || ["none", "local"].contains(&provider.as_str())
+            || (address.is_null() && (provider == "auto" || local.is_surely_provider(&provider)))
+            || local.is_address(address);
+        if sends_nothing {
+            return;
+        }
+        let differs = |own: &Value| {
+            own["enabled"] == false
+                || ["/provider", "/remote/baseUrl"]
+                    .iter()
+                    .any(|at| own.pointer(at).is_some_and(|it| Some(it) != was.pointer(at)))
+        };
+        let overrides = before.find("agents.list.*.memorySearch agents.list.*.memory.search");
+        let why = if overrides.iter().any(|key| differs(before.get(key))) {
+            "an agent had its own memory search, and here this provider would get its notes too"
+        } else if was["remote"]["baseUrl"] != *address {
+            "its address cannot be used, and the provider's own would get your notes"
+        } else if !used_the_provider(before, &provider) {
+            "OpenClaw searched your notes in another way or not at all, and here this provider would get them"
+        } else {
+            return;
+        };
+        self.switch_off(Key::from(MEMORY).and("provider"), "none", why);
+    }
+
+    pub(super) fn carry_own_search_engine(&mut self, local: &Local) {
+        let provider = Key::from(WEB).and("provider");
+        let address = word(self.tree.get("plugins.entries.searxng.config.webSearch.baseUrl"));
+        let Some(address) = address.or_else(|| local.variable("SEARXNG_BASE_URL")) else { return };
+        if word(self.tree.get(&provider)).is_none_or(|name| name == "searxng") {
+            self.tree.put(provider, "searxng");
+            self.tree.fill(Key::from(WEB).and("baseUrl"), address);
+        }
+    }
+
+    /// With no provider named, any that has a key would be asked.
+    pub(super) fn close_lost_web_search(&mut self, before: &Tree) {
+        let (was, now) = (before.get(WEB), self.tree.get(WEB));
+        let plugin = Key::from("plugins.entries").child(&word(&was["provider"]).unwrap_or("brave".into()));
+        let why = if ["provider", "baseUrl", "enabled"].iter().any(|name| was[name] != now[name]) {
+            "the search that you chose cannot be used here, and no other gets your queries in its place"
+        } else if before.get(plugin.and("enabled")) == false {
+            "its plugin was switched off"
+        } else {
+            return;
+        };
+        self.switch_off(Key::from(WEB).and("enabled"), false, why);
+    }
+}
+
+/// Whether OpenClaw sent the notes to the provider that `memorySearch` names.
+fn used_the_provider(before: &Tree, provider: &str) -> bool {
+    let search = before.get(MEMORY);
+    let plugins = before.get("plugins");
+    let has_own_plugin = word(&plugins["slots"]["memory"]).is_none_or(|name| name == "memory-core")
+        && plugins["enabled"] != false
+        && plugins["entries"]["memory-core"]["enabled"] != false;
+    has_own_plugin
+        && word(before.get("memory.backend")).is_none_or(|name| name == "builtin")
+        && (search["enabled"].is_null() || search["enabled"] == true)
+        && (search["sources"].is_null() || items(&search["sources"]).contains(&"memory".into()))
+        && (provider != "auto" || search["local"].is_null())
+}
