@@ -4,15 +4,74 @@ use std::{
     borrow::Cow,
     fs,
     hash::{DefaultHasher, Hash, Hasher},
-    io,
+    io::{self, Read},
+    mem,
     path::Path,
 };
+
+use encoding_rs::{Decoder, DecoderResult};
+
+const BLOCK_BYTES: usize = 48 << 10;
+/// Autocorrect makes a dash of two hyphens.
+const COMMENT_STARTS: [&str; 3] = ["<!--", "<!—", "<!–"];
+const COMMENT_ENDS: [&str; 5] = ["-->", "--!>", "-- >", "—>", "–>"];
+/// What autocorrect may make of a whole `-->`. The last is Word's.
+const ARROWS: [char; 5] = ['→', '⟶', '➔', '🡪', '\u{f0e0}'];
 
 /// UTF-8, or UTF-16 behind its byte order mark.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        (_, _, true) => Err(io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8 text")),
+        (_, _, true) => Err(not_text()),
+    }
+}
+
+fn not_text() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8 text")
+}
+
+/// A text a few pages at a time, as [`decode`] and [`unix_lines`] would give it. Each block ends with a line if it can.
+///
+/// The allocator keeps much of what a large string took, so a file that may be large is read this way.
+pub struct Blocks<R> {
+    /// `None` once it has ended.
+    reader: Option<R>,
+    decoder: Decoder,
+    /// The start of the next block.
+    rest: String,
+}
+
+impl<R: Read> Blocks<R> {
+    pub fn new(reader: R) -> Self {
+        Self { reader: Some(reader), decoder: encoding_rs::UTF_8.new_decoder(), rest: String::new() }
+    }
+
+    fn read_block(&mut self, mut reader: R) -> io::Result<String> {
+        let mut bytes = Vec::new();
+        let is_last = reader.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes)? < BLOCK_BYTES;
+        let mut block = mem::take(&mut self.rest);
+        block.reserve(self.decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or_default());
+        if self.decoder.decode_to_string_without_replacement(&bytes, &mut block, is_last).0 != DecoderResult::InputEmpty
+        {
+            return Err(not_text());
+        }
+        if !is_last {
+            // A CR at the very end may be half of a CRLF.
+            let settled = block.strip_suffix('\r').unwrap_or(&block);
+            let end = settled.rfind(['\n', '\r']).or_else(|| settled.rfind(' ')).map_or(settled.len(), |at| at + 1);
+            self.rest = block.split_off(end);
+            self.reader = Some(reader);
+        }
+        Ok(unix_lines(block))
+    }
+}
+
+impl<R: Read> Iterator for Blocks<R> {
+    type Item = io::Result<String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let reader = self.reader.take()?;
+        Some(self.read_block(reader))
     }
 }
 
@@ -28,10 +87,34 @@ pub fn unix_lines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
+/// A comment that never ends hides nothing, so a slip in typing loses no text.
 pub fn without_comments(markdown: &str) -> String {
-    let mut pieces = markdown.split("<!--");
-    let before_any = pieces.next().into_iter();
-    before_any.chain(pieces.filter_map(|piece| Some(piece.split_once("-->")?.1))).collect()
+    let (visible, mut rest) = split_at_first(markdown, &COMMENT_STARTS).map_or((markdown, None), |(a, b)| (a, Some(b)));
+    let mut visible = visible.to_owned();
+    while let Some(text) = rest {
+        let next = split_at_first(text, &COMMENT_STARTS);
+        let comment = next.map_or(text, |(comment, _)| comment);
+        visible.push_str(after_comment(comment).unwrap_or(comment));
+        rest = next.map(|(_, rest)| rest);
+    }
+    visible
+}
+
+fn after_comment(text: &str) -> Option<&str> {
+    if let Some((_, after)) = split_at_first(text, &COMMENT_ENDS) {
+        return Some(after);
+    }
+    // Within a line, an arrow is more likely meant as one.
+    let mut afters = text.match_indices(ARROWS).map(|(at, arrow)| text.split_at(at + arrow.len()).1);
+    afters.find(|after| after.trim_start_matches(' ').chars().next().is_none_or(|next| matches!(next, '\n' | '\r')))
+}
+
+/// What stands before and after the first of these marks.
+fn split_at_first<'a>(text: &'a str, marks: &[&str]) -> Option<(&'a str, &'a str)> {
+    text.char_indices().find_map(|(at, _)| {
+        let (before, rest) = text.split_at(at);
+        Some((before, marks.iter().find_map(|mark| rest.strip_prefix(mark))?))
+    })
 }
 
 /// Zero for a blank text. A new toolchain may hash differently, so a mismatch must cost no more than a repeat.
@@ -62,6 +145,11 @@ pub enum Limit {
 
 /// If the text is over the limit: its head and tail around a notice, all within the limit where the notice fits.
 pub fn head_and_tail(text: &str, limit: Limit) -> Option<String> {
+    head_and_tail_of_ends(text, 0, limit)
+}
+
+/// As [`head_and_tail`], for a text from whose middle `missing` characters have been taken already.
+pub fn head_and_tail_of_ends(text: &str, missing: usize, limit: Limit) -> Option<String> {
     const ROOM_FOR_NOTICE: usize = 64;
     let (Limit::Characters(most) | Limit::Bytes(most)) = limit;
     if text.len() <= most || matches!(limit, Limit::Characters(_) if text.chars().count() <= most) {
@@ -78,7 +166,7 @@ pub fn head_and_tail(text: &str, limit: Limit) -> Option<String> {
     };
     let (rest, tail) = text.split_at(tail_start);
     let (head, middle) = rest.split_at(head_end);
-    Some(format!("{head}\n[truncated: {} characters left out here]\n{tail}", middle.chars().count()))
+    Some(format!("{head}\n[truncated: {} characters left out here]\n{tail}", middle.chars().count() + missing))
 }
 
 #[cfg(test)]
@@ -99,6 +187,27 @@ mod tests {
         assert_eq!(head_and_tail(&text, Limit::Characters(5002)), None);
         assert!(head_and_tail(&text, Limit::Characters(5001)).is_some());
         assert!(head_and_tail(&text, Limit::Bytes(0)).is_some());
+    }
+
+    #[test]
+    fn blocks_add_up_to_the_whole_text_however_it_was_saved() {
+        for line in ["a\r\n", "語 b\r", "🦀\n", "語", "one two "] {
+            for indent in 0..4 {
+                let text = " ".repeat(indent) + &line.repeat(BLOCK_BYTES);
+                let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+                for bytes in [text.clone().into_bytes(), utf16] {
+                    let blocks = Blocks::new(bytes.as_slice()).collect::<io::Result<Vec<_>>>().unwrap();
+                    assert!(blocks.iter().all(|block| block.len() <= 3 * BLOCK_BYTES), "{line:?}");
+                    assert!(blocks.concat() == unix_lines(text.clone()), "{line:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn blocks_end_at_what_is_not_text() {
+        let outcomes: Vec<_> = Blocks::new(&b"caf\xe9 au lait"[..]).map(|block| block.is_ok()).collect();
+        assert_eq!(outcomes, [false]);
     }
 
     #[test]

@@ -41,10 +41,10 @@ impl Chunk {
     }
 }
 
-pub(super) fn chunks(path: &str, text: &str, chunking: Chunking) -> Vec<Chunk> {
+pub(super) fn chunks(path: &str, text: &str, first_line: usize, chunking: Chunking) -> Vec<Chunk> {
     let size = chunking.tokens.saturating_mul(BYTES_PER_TOKEN);
     let overlap = chunking.overlap.saturating_mul(BYTES_PER_TOKEN).min(size / 2);
-    let pieces: Vec<Piece> = pieces(text, 1).collect();
+    let pieces: Vec<Piece> = pieces(text, first_line).collect();
     let (mut rest, mut chunks) = (pieces.as_slice(), Vec::new());
     while let Some(first) = rest.first() {
         let (taken, after) = rest.split_at(fitting(rest.iter(), size).max(1));

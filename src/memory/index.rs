@@ -12,13 +12,14 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 use sqlx::{
     ConnectOptions, Connection, Sqlite, SqliteConnection, Transaction,
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
 };
+use tokio::sync::mpsc::Receiver;
 
 use super::{
     chunk::Chunk,
@@ -40,26 +41,44 @@ pub(super) struct Index {
     pub(super) connection: SqliteConnection,
 }
 
-/// Notes to replace, ready to be written.
+/// Notes to replace, ready to be written. A long note goes on over several batches.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// Path, stamp, chunks and bytes.
+    /// The paths of the notes that begin here.
+    begun: Vec<String>,
+    /// Path, stamp, and the chunks and bytes so far.
     notes: Vec<(String, i64, usize, usize)>,
     /// Path, first line, digest and text.
     chunks: Vec<(String, usize, i64, String)>,
     terms: Vec<String>,
+    /// Its last note goes on in the next batch.
+    is_unfinished: bool,
     pub bytes: usize,
 }
 
 impl Batch {
-    pub fn add(&mut self, path: String, stamp: i64, chunks: Vec<Chunk>) {
-        let bytes = chunks.iter().map(|chunk| chunk.text.len()).sum();
-        self.bytes += path.len() + bytes;
-        self.notes.push((path, stamp, chunks.len(), bytes));
+    pub fn begin_note(&mut self, path: &str, stamp: i64) {
+        self.bytes += path.len();
+        self.begun.push(path.to_owned());
+        self.notes.push((path.to_owned(), stamp, 0, 0));
+    }
+
+    /// Adds to the last note.
+    pub fn add(&mut self, chunks: Vec<Chunk>) {
+        let Some((_, _, count, bytes)) = self.notes.last_mut() else { return };
         for chunk in chunks {
+            *count += 1;
+            *bytes += chunk.text.len();
+            self.bytes += chunk.text.len();
             self.terms.push(chunk.terms());
             self.chunks.push((chunk.path, chunk.first_line, digest(&chunk.text), chunk.text));
         }
+    }
+
+    /// Returns the batch in which the last note goes on.
+    pub fn split_note(&mut self) -> Self {
+        self.is_unfinished = true;
+        Self { notes: self.notes.pop().into_iter().collect(), ..Self::default() }
     }
 }
 
@@ -120,20 +139,14 @@ impl Index {
         from_json(stamps.fetch_one(&mut self.connection).await?)
     }
 
-    pub async fn replace(&mut self, batch: Batch) -> Result<()> {
-        let paths: Vec<&str> = batch.notes.iter().map(|(path, ..)| path.as_str()).collect();
+    /// Takes as many batches from `more` as it needs to finish the last note.
+    pub async fn replace(&mut self, mut batch: Batch, more: &mut Receiver<Batch>) -> Result<()> {
         let mut writing = self.write().await?;
-        let last = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM chunks");
-        let last: i64 = last.fetch_one(&mut *writing).await?;
-        let digests = remove_chunks(&mut writing, &paths).await?;
-
-        let notes = "REPLACE INTO notes SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)";
-        let chunks = "INSERT INTO chunks
-            SELECT ? + key, value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)";
-        let postings = "INSERT INTO postings (rowid, terms) SELECT ? + key, value FROM json_each(?)";
-        sqlx::query(notes).bind(to_json(&batch.notes)).execute(&mut *writing).await?;
-        sqlx::query(chunks).bind(last + 1).bind(to_json(&batch.chunks)).execute(&mut *writing).await?;
-        sqlx::query(postings).bind(last + 1).bind(to_json(&batch.terms)).execute(&mut *writing).await?;
+        let mut digests = write_batch(&mut writing, &batch).await?;
+        while batch.is_unfinished {
+            batch = more.recv().await.context("a note was not read to its end")?;
+            digests.extend(write_batch(&mut writing, &batch).await?);
+        }
         remove_unused_vectors(&mut writing, &digests).await?;
         Ok(writing.commit().await?)
     }
@@ -189,6 +202,22 @@ pub(super) async fn load(connection: &mut SqliteConnection, ids: &[i64]) -> Resu
     let rows: Vec<(String, u32, String, i64)> = sqlx::query_as(chunks).bind(to_json(ids)).fetch_all(connection).await?;
     let chunk = |(path, line, text, digest)| (Chunk { path, first_line: line as usize, text }, digest);
     Ok(rows.into_iter().map(chunk).collect())
+}
+
+/// Returns the digests of the chunks that it replaced.
+async fn write_batch(connection: &mut SqliteConnection, batch: &Batch) -> Result<Vec<i64>> {
+    let last = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM chunks");
+    let last: i64 = last.fetch_one(&mut *connection).await?;
+    let digests = remove_chunks(connection, &batch.begun).await?;
+
+    let notes = "REPLACE INTO notes SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)";
+    let chunks = "INSERT INTO chunks
+        SELECT ? + key, value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)";
+    let postings = "INSERT INTO postings (rowid, terms) SELECT ? + key, value FROM json_each(?)";
+    sqlx::query(notes).bind(to_json(&batch.notes)).execute(&mut *connection).await?;
+    sqlx::query(chunks).bind(last + 1).bind(to_json(&batch.chunks)).execute(&mut *connection).await?;
+    sqlx::query(postings).bind(last + 1).bind(to_json(&batch.terms)).execute(connection).await?;
+    Ok(digests)
 }
 
 /// Returns the digests of their texts.

@@ -1,33 +1,28 @@
 //! The owner's notes and their index, kept in step. The files are the truth: every use begins by looking at them.
 
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result};
 use sqlx::Connection;
 use tokio::{
-    sync::{MappedMutexGuard, Mutex, MutexGuard},
+    sync::{MappedMutexGuard, Mutex, MutexGuard, mpsc},
     task::spawn_blocking,
 };
 
 use super::{
-    chunk::{Chunk, chunks},
+    chunk::Chunk,
     config::Chunking,
     hits::{self, Candidate, Hit, Wanted},
-    index::{self, Batch, Index},
+    index::{self, Index},
     query::Query,
+    reading::{send_batches, stamp},
     vectors::Embedding,
 };
 use crate::{
     scope::Scope,
-    workspace::{Files, Note, Workspace},
+    workspace::{Note, Workspace},
 };
 
-/// How much text is in memory at once, and how long another process waits to write.
-const BATCH_BYTES: usize = 48 * 1024;
 /// How many chunks are scored in full, beyond the number of hits wanted.
 const SPARE_CANDIDATES: usize = 24;
 
@@ -116,14 +111,19 @@ impl Library {
         let mut outdated: HashSet<i64> = index.stamps().await?.into_iter().collect();
         let mut changed: Vec<Note> =
             notes.into_iter().filter(|note| !outdated.remove(&stamp(note, self.chunking))).collect();
-        // Taken from the end, so that later days get higher ids.
-        changed.sort_unstable_by(|a, b| b.path.cmp(&a.path));
-        while !changed.is_empty() {
+        if !changed.is_empty() {
+            // Later days get higher ids.
+            changed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+            let (sender, mut batches) = mpsc::channel(1);
             let (workspace, chunking) = (self.workspace.clone(), self.chunking);
-            let batch;
-            (batch, changed) =
-                spawn_blocking(move || (next_batch(&workspace, &mut changed, chunking), changed)).await?;
-            index.replace(batch).await?;
+            let reading = spawn_blocking(move || {
+                let send = |batch| sender.blocking_send(batch).map_err(drop);
+                _ = send_batches(workspace.files(&Scope::Private), changed, chunking, send);
+            });
+            while let Some(batch) = batches.recv().await {
+                index.replace(batch, &mut batches).await?;
+            }
+            reading.await?;
         }
         // Last, so that a note that was only renamed keeps its vectors.
         if !outdated.is_empty() {
@@ -149,27 +149,4 @@ impl Library {
         let candidate = |(chunk, digest)| Candidate { chunk, likeness: likenesses.get(&digest).copied() };
         Ok(hits::best(&chunks.into_iter().zip(digests).map(candidate).collect::<Vec<_>>(), &ranking, wanted))
     }
-}
-
-/// A note cut up in another way counts as changed.
-fn stamp(note: &Note, chunking: Chunking) -> i64 {
-    index::digest((note.stamp, chunking))
-}
-
-fn next_batch(workspace: &Workspace, notes: &mut Vec<Note>, chunking: Chunking) -> Batch {
-    let mut batch = Batch::default();
-    while batch.bytes < BATCH_BYTES
-        && let Some(note) = notes.pop()
-    {
-        let (stamp, chunks) = (stamp(&note, chunking), read(workspace.files(&Scope::Private), &note.path, chunking));
-        batch.add(note.path, stamp, chunks);
-    }
-    batch
-}
-
-/// A note that cannot be read counts as empty.
-pub(super) fn read(files: Files, path: &str, chunking: Chunking) -> Vec<Chunk> {
-    let text = files.read_text(Path::new(path));
-    let text = text.inspect_err(|error| tracing::warn!("memory search skips {path}: {error}"));
-    chunks(path, &text.ok().flatten().unwrap_or_default(), chunking)
 }

@@ -11,6 +11,7 @@ mod index;
 mod library;
 mod meaning;
 mod query;
+mod reading;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -117,7 +118,7 @@ impl Memory {
 }
 
 fn search_room(files: Files, query: &Query, chunking: Chunking, wanted: Wanted) -> Vec<Hit> {
-    let chunks = library::read(files, ROOM_NOTE, chunking);
+    let chunks = reading::read(files, ROOM_NOTE, chunking).flatten().collect::<Vec<_>>();
     let ranking = query.against_chunks(&chunks);
     let candidates: Vec<_> = chunks.into_iter().map(|chunk| Candidate { chunk, likeness: None }).collect();
     hits::best(&candidates, &ranking, wanted)

@@ -1,7 +1,8 @@
 //! Which files enter a prompt, in what order, and how much of each. Every turn looks whether they have changed.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
+    io,
     path::Path,
     sync::{Mutex, PoisonError},
 };
@@ -42,7 +43,15 @@ pub(super) struct LastRead {
 }
 
 /// The text, if there is such a file, or why it cannot be read.
-type Reading = Result<Option<String>, String>;
+type Reading = Result<Option<Ends>, String>;
+
+/// A file's text. Of a long one, only as much of each end as a prompt can take.
+#[derive(Clone)]
+struct Ends {
+    text: String,
+    /// How many characters are missing from its middle.
+    missing: usize,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -92,17 +101,19 @@ pub struct Injected {
 
 impl Files<'_> {
     pub fn for_prompt(&self, mode: Mode, budget: Budget) -> Vec<Injected> {
-        let mut files: Vec<Injected> = self.prompt_names(mode).filter_map(|name| self.load(name)).collect();
+        let mut files: Vec<_> = self.prompt_names(mode).filter_map(|name| self.load(name, budget.each)).collect();
         // On a disk that ignores case, MEMORY.md and memory.md are one file.
-        files.dedup_by(|later, earlier| later.name.eq_ignore_ascii_case(&earlier.name) && later.text == earlier.text);
-        let most = fair_share(files.iter().map(|file| file.text.chars().count()).collect(), budget);
-        for file in &mut files {
-            if let Some(cut) = text::head_and_tail(&file.text, Limit::Characters(most)) {
+        files.dedup_by(|(later, _), (earlier, _)| {
+            later.name.eq_ignore_ascii_case(&earlier.name) && later.text == earlier.text
+        });
+        let most = fair_share(files.iter().map(|(file, _)| file.text.chars().count()).collect(), budget);
+        for (file, missing) in &mut files {
+            if let Some(cut) = text::head_and_tail_of_ends(&file.text, *missing, Limit::Characters(most)) {
                 file.text = cut;
                 file.trouble = Some(Trouble::Cut);
             }
         }
-        files
+        files.into_iter().map(|(file, _)| file).collect()
     }
 
     fn prompt_names(&self, mode: Mode) -> impl Iterator<Item = &str> {
@@ -115,31 +126,63 @@ impl Files<'_> {
         usual.filter(move |name| !in_room || self.workspace.shared_as(Path::new(name)).is_some()).chain(added)
     }
 
-    fn load(&self, name: &str) -> Option<Injected> {
-        let (text, trouble) = match self.read_if_changed(name) {
+    /// Also returns how many characters are missing from its middle.
+    fn load(&self, name: &str, most: usize) -> Option<(Injected, usize)> {
+        let reading = self.read_if_changed(name, most);
+        let missing = reading.iter().flatten().map(|ends| ends.missing).sum();
+        let (text, trouble) = match reading {
             Ok(Some(_))
                 if name == BOOTSTRAP && (self.workspace.skips_interview || self.workspace.has_been_interviewed()) =>
             {
                 return None;
             }
-            Ok(Some(text)) => (secrets::scrub(text::unix_lines(text).trim()).into_owned(), None),
+            Ok(Some(Ends { text, .. })) => (secrets::scrub(text::unix_lines(text).trim()).into_owned(), None),
             Ok(None) if EXPECTED.contains(&name) => ("[missing]".into(), None),
             Ok(None) => return None,
             Err(error) => (format!("[unreadable: {error}]"), Some(Trouble::Unreadable(error))),
         };
-        (!text.is_empty()).then(|| Injected { name: name.to_owned(), text, trouble })
+        (!text.is_empty()).then(|| (Injected { name: name.to_owned(), text, trouble }, missing))
     }
 
-    fn read_if_changed(&self, name: &str) -> Reading {
+    fn read_if_changed(&self, name: &str, most: usize) -> Reading {
         let LastRead { by_owner, by_rooms } = &self.workspace.last_read;
         let last_read = if *self.scope == Scope::Private { by_owner } else { by_rooms };
         last_read.lock().unwrap_or_else(PoisonError::into_inner).entry(name.to_owned()).or_default().get(|watch| {
+            if let Ok((blocks, bytes)) = self.read_in_blocks(Path::new(name))
+                && bytes > LONGEST_KEPT as u64
+            {
+                watch.give_up();
+                return Ends::of(blocks, most).map(Some).map_err(|error| error.to_string());
+            }
             let text = self.read_watching(Path::new(name), watch).map_err(|error| error.to_string())?;
-            if self.workspace.is_on_many_nodes || text.as_ref().is_some_and(|text| text.len() > LONGEST_KEPT) {
+            if self.workspace.is_on_many_nodes {
                 watch.give_up();
             }
-            Ok(text)
+            Ok(text.map(|text| Ends { text, missing: 0 }))
         })
+    }
+}
+
+impl Ends {
+    /// Keeps at least `most` characters of each end.
+    fn of(blocks: impl Iterator<Item = io::Result<String>>, most: usize) -> io::Result<Self> {
+        let mut text = String::new();
+        let mut tail = VecDeque::new();
+        let mut missing = 0;
+        // No character takes more than four bytes.
+        let enough_bytes = most.saturating_mul(4);
+        for block in blocks {
+            if text.trim().len() <= enough_bytes {
+                text.push_str(&block?);
+                continue;
+            }
+            tail.push_back(block?);
+            while tail.iter().skip(1).map(|block| block.trim().len()).sum::<usize>() > enough_bytes {
+                missing += tail.pop_front().map_or(0, |block| block.chars().count());
+            }
+        }
+        text.extend(tail);
+        Ok(Self { text, missing })
     }
 }
 
@@ -155,4 +198,18 @@ fn fair_share(mut lengths: Vec<usize>, budget: Budget) -> usize {
         left -= budget.each.min(*length);
     }
     budget.each
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ends_of_a_long_file_give_the_same_cut_as_all_of_it() {
+        let whole: String = (0..60_000).map(|line| format!("第 {line} line\n")).collect();
+        let ends = Ends::of(text::Blocks::new(whole.as_bytes()), 20_000).unwrap();
+        assert!(ends.text.len() < whole.len() / 3);
+        let limit = Limit::Characters(20_000);
+        assert_eq!(text::head_and_tail_of_ends(&ends.text, ends.missing, limit), text::head_and_tail(&whole, limit));
+    }
 }

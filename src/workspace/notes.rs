@@ -3,6 +3,7 @@
 //! The owner's are MEMORY.md, memory.md and the Markdown under `memory/` and the extra paths. A room's is its ROOM.md.
 
 use std::{
+    fs::File,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io,
     path::{Path, PathBuf},
@@ -14,8 +15,8 @@ use cap_std::{
 };
 use chrono::{DateTime, Utc};
 
-use super::{Files, Workspace, folder::inside, watch::is_unsettled};
-use crate::scope::Scope;
+use super::{FileError, Files, Workspace, folder::inside, watch::is_unsettled};
+use crate::{scope::Scope, text::Blocks};
 
 pub const ROOM_NOTE: &str = "ROOM.md";
 
@@ -63,16 +64,27 @@ impl Files<'_> {
         }
     }
 
+    /// Opens a file that may be too large to hold at once. Also returns its size in bytes.
+    pub fn read_in_blocks(&self, path: &Path) -> Result<(Blocks<File>, u64), FileError> {
+        let (folder, path) = self.folder_of(path)?;
+        let file = folder.open_file(&path)?;
+        let bytes = file.metadata()?.len();
+        folder.check_size(bytes)?;
+        Ok((Blocks::new(file), bytes))
+    }
+
     /// Those of the scope's files that are in no prompt and cannot be read, with the reason. Only recent notes are tried.
     pub fn unreadable_notes(&self) -> Vec<(String, String)> {
         let mut names: Vec<_> = self.owner_notes().unwrap_or_default().into_iter().map(|note| note.path).collect();
         names.sort_unstable_by(|a, b| b.cmp(a));
         names.truncate(NOTES_TRIED);
         names.push(if *self.scope == Scope::Private { "BOOT.md" } else { ROOM_NOTE }.to_owned());
-        names
-            .into_iter()
-            .filter_map(|name| Some((name.clone(), self.read_text(Path::new(&name)).err()?.to_string())))
-            .collect()
+        let read = |name: &str| -> Result<(), FileError> {
+            let (mut blocks, _) = self.read_in_blocks(Path::new(name))?;
+            Ok(blocks.try_for_each(|block| block.map(drop))?)
+        };
+        let why = |name: &str| read(name).err().filter(|error| !matches!(error, FileError::Missing));
+        names.into_iter().filter_map(|name| why(&name).map(|why| (name, why.to_string()))).collect()
     }
 
     /// The owner's notes as they are now, without opening any. For a room there are none.

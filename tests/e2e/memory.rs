@@ -112,3 +112,14 @@ async fn search_that_is_switched_off_is_neither_offered_nor_mentioned() {
     let bot = Bot::builder().defaults(json!({"memorySearch": {"enabled": false}})).build().await;
     assert_lacks(&bot.chat_turn("hello").await.raw, &["memory_search"]);
 }
+
+#[tokio::test]
+async fn a_large_memory_file_shows_both_ends_in_the_prompt_and_its_middle_to_a_search() {
+    let filler = "Nothing much happened, once again.\n".repeat(5000);
+    let memory = format!("Born in Oslo.\n{filler}The zeppelin is at Lindau.\n{filler}Moved to Rome.\n");
+    let bot = Bot::builder().file("MEMORY.md", memory).start().await;
+    let owner = bot.owner(Telegram);
+    let prompt = bot.turn(owner, "hello").await.system();
+    assert_in_order(&prompt, &["Born in Oslo.", "[truncated: 330", "Moved to Rome."]);
+    assert_has(&bot.results_of(owner, [search("zeppelin")]).await[0], &["MEMORY.md#4999", "Lindau"]);
+}

@@ -83,3 +83,38 @@ async fn two_programs_share_one_index() {
         assert_eq!([paths(&chat, word).await.len(), in_background.await.unwrap().len()], [3, 3]);
     }
 }
+
+fn long_note(line_end: &str, word: &str) -> String {
+    let filler = format!("Nothing much happened, once again.{line_end}").repeat(4000);
+    format!("{word} first{line_end}{filler}{word} second{line_end}{filler}{word} third")
+}
+
+#[tokio::test]
+async fn a_long_note_is_found_at_its_lines_and_replaced_as_a_whole() {
+    let desk = Desk::new(&[("memory/a.md", "a small one")]);
+    let memory = desk.memory();
+    for (line_end, old, new) in [("\n", "bell", "kite"), ("\r\n", "kite", "drum"), ("\r", "drum", "bell")] {
+        desk.write("MEMORY.md", long_note(line_end, new));
+        let found = hits(&memory, new).await;
+        assert_eq!(found.len(), 3, "{line_end:?}");
+        for line in [1, 4002, 8003] {
+            assert!(found.iter().any(|hit| (hit.first_line..=hit.last_line).contains(&line)), "{line}: {found:?}");
+        }
+        assert_eq!(hits(&memory, old).await, []);
+        assert_eq!(paths(&memory, "small").await, ["memory/a.md"]);
+    }
+}
+
+#[test]
+fn a_long_note_is_never_in_memory_at_once() {
+    let desk = Desk::new(&[("MEMORY.md", &long_note("\n", "kite").repeat(2))]);
+    let memory = desk.memory();
+    let files = memory.workspace.files(&Scope::Private);
+    let mut sizes = Vec::new();
+    let measure = |batch: index::Batch| {
+        sizes.push(batch.bytes);
+        Ok::<_, ()>(())
+    };
+    reading::send_batches(files, files.owner_notes().unwrap(), memory.chunking, measure).unwrap();
+    assert!(sizes.iter().sum::<usize>() > 500_000 && sizes.iter().all(|bytes| *bytes < 128 << 10), "{sizes:?}");
+}
