@@ -54,6 +54,14 @@ async fn a_list_with_nothing_to_do_costs_nothing_and_a_missing_one_still_runs() 
 }
 
 #[tokio::test]
+async fn a_list_is_worked_through_however_it_was_saved() {
+    for list in [format!("# Checks\r\r{LIST}\r"), format!("# Checks\n<!-- one a line —>\n{LIST}\n")] {
+        let bot = start(beating(json!({})).file("HEARTBEAT.md", list), [QUIET]).await;
+        assert_has(&bot.model.wait_for_count(BEAT, 1).await[0].raw, &[LIST]);
+    }
+}
+
+#[tokio::test]
 async fn quiet_beats_do_not_grow_and_leave_no_trace_in_the_chat() {
     let steps = [QUIET.into(), read("SOUL.md"), "All calm. **HEARTBEAT_OK**".into(), "NO_REPLY".into()];
     let bot = start(beating(json!({"model": "fake/small"})), steps).await;
