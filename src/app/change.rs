@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::App;
-use crate::store::{Tx, is_the_databases};
+use crate::store::{Tx, is_from_a_statement};
 
 type Followup = Box<dyn FnOnce(&Arc<App>) + Send>;
 
@@ -44,9 +44,9 @@ impl Change<'_> {
         self.followups.push(Box::new(followup));
     }
 
-    /// Commits, also after a refusal, which has written nothing. Only the database's own failure abandons the change.
+    /// Commits, also after a refusal, which has written nothing. Only a failed statement abandons the change.
     pub async fn finish<T>(self, outcome: Result<T>) -> Result<T> {
-        if !outcome.as_ref().is_err_and(is_the_databases) {
+        if !outcome.as_ref().is_err_and(is_from_a_statement) {
             self.commit().await?;
         }
         outcome

@@ -15,6 +15,7 @@ impl App {
     pub async fn keep_house(self: Arc<Self>) {
         tokio::join!(
             self.follow_other_processes(),
+            self.set_damaged_rows_aside(),
             self.index_notes(),
             self.prune_hourly(),
             self.report_ended_commands()

@@ -4,10 +4,12 @@ mod account;
 mod agent;
 mod alarm;
 mod change;
+mod damage;
 mod hooks;
 mod housekeeping;
 mod models;
 mod peers;
+mod retry;
 mod workers;
 mod writing;
 
@@ -23,8 +25,9 @@ pub use hooks::Moment;
 pub use models::{Keys, Models, NotChosen};
 pub use peers::{News, Peers};
 use pinchbot_common::UserId;
+pub use retry::catch_panic;
 use tokio::{sync::Notify, time::timeout};
-pub use workers::{Next, Pokes, Workers};
+pub use workers::{Next, Pokes, Work, Workers};
 
 use crate::{
     config::{Config, Id},

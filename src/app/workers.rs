@@ -6,16 +6,22 @@
 use std::{
     collections::HashMap,
     hash::Hash,
-    panic::AssertUnwindSafe,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
-use anyhow::{Result, anyhow};
-use futures::FutureExt;
-use pinchbot_common::Backoff;
+use anyhow::{Error, Result};
 use tokio::{sync::watch, time::timeout};
-use tracing::error;
+
+use super::{App, catch_panic, retry::Retry};
+
+/// A queue in the database, which one worker works through.
+pub trait Work: Clone + Eq + Hash + Send + Sync + 'static {
+    fn step(&self, app: &Arc<App>, pokes: Pokes) -> impl Future<Output = Result<Next>> + Send;
+
+    /// Takes the oldest item off the queue, since its step keeps failing.
+    fn give_up(&self, app: &Arc<App>, why: &Error) -> impl Future<Output = Result<Next>> + Send;
+}
 
 /// What a worker does after one step.
 pub enum Next {
@@ -54,12 +60,9 @@ impl<K> Default for Workers<K> {
     }
 }
 
-impl<K: Clone + Eq + Hash + Send + Sync + 'static> Workers<K> {
-    /// Makes the key's worker look again, starting one that repeats `step` if there is none.
-    pub fn poke<F>(&self, key: K, step: impl FnMut(Pokes) -> F + Send + 'static)
-    where
-        F: Future<Output = Result<Next>> + Send + 'static,
-    {
+impl<K: Work> Workers<K> {
+    /// Makes the key's worker look again, starting one if there is none.
+    pub fn poke(&self, app: &Arc<App>, key: K) {
         let mut workers = self.0.lock();
         if let Some(worker) = workers.get_mut(&key) {
             worker.poke.send_replace(());
@@ -68,7 +71,7 @@ impl<K: Clone + Eq + Hash + Send + Sync + 'static> Workers<K> {
             let (poke, pokes) = watch::channel(());
             workers.insert(key.clone(), Worker { poke, is_paused: false });
             self.0.busy.send_modify(|busy| *busy += 1);
-            tokio::spawn(self.0.clone().work(key, pokes, step));
+            tokio::spawn(self.0.clone().work(app.clone(), key, pokes));
         }
     }
 
@@ -91,24 +94,18 @@ impl<K: Clone + Eq + Hash + Send + Sync + 'static> Workers<K> {
     }
 }
 
-impl<K: Eq + Hash> Shared<K> {
-    async fn work<F>(self: Arc<Self>, key: K, mut pokes: watch::Receiver<()>, mut step: impl FnMut(Pokes) -> F)
-    where
-        F: Future<Output = Result<Next>>,
-    {
-        let mut backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(30));
+impl<K: Work> Shared<K> {
+    async fn work(self: Arc<Self>, app: Arc<App>, key: K, mut pokes: watch::Receiver<()>) {
+        let mut retry = Retry::default();
         loop {
             pokes.mark_unchanged();
-            let outcome = AssertUnwindSafe(step(Pokes(pokes.clone()))).catch_unwind().await;
-            let next = match outcome.unwrap_or_else(|_| Err(anyhow!("it panicked"))) {
+            let next = match catch_panic(key.step(&app, Pokes(pokes.clone()))).await {
                 Ok(next) => {
-                    backoff.reset();
+                    retry = Retry::default();
                     next
                 }
-                Err(error) => {
-                    error!("a step failed and will be tried again: {error:#}");
-                    Next::Pause(backoff.fail())
-                }
+                // Boxed, so that a worker stays small.
+                Err(error) => Box::pin(after_failure(&app, &key, &mut retry, &error)).await,
             };
             let pause = {
                 let mut workers = self.lock();
@@ -141,35 +138,101 @@ impl<K: Eq + Hash> Shared<K> {
     }
 }
 
+async fn after_failure(app: &Arc<App>, work: &impl Work, retry: &mut Retry, error: &Error) -> Next {
+    if let Some(wait) = retry.after(app, "finish a step", error).await {
+        return Next::Pause(wait);
+    }
+    *retry = Retry::default();
+    app.wait_out("give up a failing step", || work.give_up(app, error)).await.unwrap_or(Next::Retire)
+}
+
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::{
+        io,
+        sync::atomic::{AtomicUsize, Ordering::SeqCst},
+    };
+
+    use anyhow::bail;
+    use tempfile::TempDir;
+    use tokio::time::sleep;
 
     use super::*;
+    use crate::home::Home;
+
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    enum Script {
+        WaitsThenPanics,
+        AlwaysFails,
+        FindsTheDiskFull,
+    }
+
+    const STEPS_ON_A_FULL_DISK: usize = 20;
+    static STEPS: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
+    static GIVEN_UP: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
+
+    impl Script {
+        fn count<'a>(&self, counts: &'a [AtomicUsize]) -> &'a AtomicUsize {
+            &counts[self.clone() as usize]
+        }
+    }
+
+    impl Work for Script {
+        async fn step(&self, _: &Arc<App>, mut pokes: Pokes) -> Result<Next> {
+            match (self, self.count(&STEPS).fetch_add(1, SeqCst)) {
+                (Self::WaitsThenPanics, 0) => pokes.next().await,
+                (Self::WaitsThenPanics, 1) => panic!("on purpose"),
+                (Self::AlwaysFails, _) => bail!("on purpose"),
+                (Self::FindsTheDiskFull, ..STEPS_ON_A_FULL_DISK) => bail!(io::Error::from(io::ErrorKind::StorageFull)),
+                _ => {}
+            }
+            Ok(Next::Retire)
+        }
+
+        async fn give_up(&self, _: &Arc<App>, _: &Error) -> Result<Next> {
+            self.count(&GIVEN_UP).fetch_add(1, SeqCst);
+            Ok(Next::Retire)
+        }
+    }
+
+    async fn app() -> (TempDir, Arc<App>) {
+        let folder = tempfile::tempdir().unwrap();
+        let app = App::visit(&Home::at(folder.path())).await.unwrap();
+        (folder, app)
+    }
+
+    /// Returns how many steps it took, and how often it gave up.
+    async fn run_to_the_end(script: Script) -> (usize, usize) {
+        let (_folder, app) = app().await;
+        let workers = Workers::default();
+        workers.poke(&app, script.clone());
+        while workers.has(&script) {
+            workers.poke_if_there(&script);
+            sleep(Duration::from_millis(1)).await;
+        }
+        (script.count(&STEPS).load(SeqCst), script.count(&GIVEN_UP).load(SeqCst))
+    }
 
     #[tokio::test]
     async fn a_poke_during_the_last_step_brings_another_and_a_panic_ends_nothing() {
-        let (workers, steps) = (Workers::default(), Arc::new(AtomicUsize::new(0)));
-        let poke = || {
-            let steps = steps.clone();
-            workers.poke("key", move |mut pokes: Pokes| {
-                let step = steps.fetch_add(1, SeqCst);
-                async move {
-                    match step {
-                        0 => pokes.next().await,
-                        1 => panic!("on purpose"),
-                        _ => {}
-                    }
-                    Ok(Next::Retire)
-                }
-            });
-        };
-        poke();
+        let (_folder, app) = app().await;
+        let workers = Workers::default();
+        workers.poke(&app, Script::WaitsThenPanics);
         tokio::task::yield_now().await;
         for expected in [2, 3, 4] {
-            poke();
+            workers.poke(&app, Script::WaitsThenPanics);
             workers.idle().await;
-            assert_eq!(steps.load(SeqCst), expected);
+            assert_eq!(Script::WaitsThenPanics.count(&STEPS).load(SeqCst), expected);
         }
+    }
+
+    #[tokio::test]
+    async fn a_step_that_always_fails_is_given_up() {
+        assert_eq!(run_to_the_end(Script::AlwaysFails).await, (5, 1));
+    }
+
+    #[tokio::test]
+    async fn an_outage_is_waited_out() {
+        assert_eq!(run_to_the_end(Script::FindsTheDiskFull).await, (STEPS_ON_A_FULL_DISK + 1, 0));
     }
 }

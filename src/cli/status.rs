@@ -52,7 +52,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (grants, approvals) = (db.claims().await?, db.open_approvals().await?);
     let (inbox, outbox) = db.queues().await?;
     let jobs = db.due_jobs(DateTime::<Utc>::MAX_UTC, 0, JOBS_SHOWN).await?;
-    let jobs: Vec<_> = jobs.into_iter().map(|job| job_to_show(&app.agents, job)).collect();
+    let jobs: Vec<_> = jobs.into_iter().flatten().map(|job| job_to_show(&app.agents, job)).collect();
     let today = db.spent(app.today(), None).await?;
     let (version, database) = (env!("CARGO_PKG_VERSION"), if app.store.is_shared() { "PostgreSQL" } else { "SQLite" });
 

@@ -69,6 +69,20 @@ impl Rule {
         }
     }
 
+    /// The rule for a clock that has been put back from `then` to `now`. Periods that had begun go on in the same rhythm.
+    pub fn set_back(&self, then: DateTime<Utc>, now: DateTime<Utc>, zone: Tz) -> Self {
+        let Self::Every { period, anchor } = *self else { return self.clone() };
+        let Some(start) = anchor.instant(zone).filter(|start| now < *start && *start <= then) else {
+            return self.clone();
+        };
+        let shift = offsets(period, start - now).nth(1).unwrap_or_default();
+        let anchor = match anchor {
+            Moment::Instant(time) => Moment::Instant(time - shift),
+            Moment::Wall(time) => Moment::Wall(time - shift),
+        };
+        Self::Every { period, anchor }
+    }
+
     /// The least time between two runs, leaving changes of the clocks aside.
     pub fn shortest_gap(&self, zone: Tz, now: DateTime<Utc>) -> Option<TimeDelta> {
         match self {

@@ -46,7 +46,7 @@ impl Request {
         if let Self::Deed { deed, .. } = self { deed.lasting() } else { None }
     }
 
-    fn lifetime(&self) -> TimeDelta {
+    pub fn lifetime(&self) -> TimeDelta {
         match self {
             Self::Room { .. } => TimeDelta::days(7),
             _ => TimeDelta::hours(1),

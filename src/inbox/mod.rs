@@ -4,21 +4,19 @@
 mod derive;
 mod listen;
 
-use std::{collections::HashMap, mem::take, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{collections::HashMap, mem::take, sync::Arc};
 
 use anyhow::Result;
 use async_trait::async_trait;
 use chrono::TimeDelta;
-use futures::FutureExt;
 pub use listen::listen;
-use pinchbot_common::{Backoff, Batch, Bot, Cursor, Envelope, Event, Inbox};
-use tokio::time::{Instant, sleep};
+use pinchbot_common::{Batch, Bot, Cursor, Envelope, Event, Inbox};
 use tracing::error;
 
 use crate::{
-    app::{Account, App, WORTH_TELLING_AFTER},
+    app::{Account, App},
     gate::{self, Gate},
-    store::{Decision, is_bad_value},
+    store::Decision,
 };
 
 pub struct Intake {
@@ -36,20 +34,20 @@ impl Inbox for Intake {
         for event in batch.events {
             let alone = Batch { events: vec![event], cursors: Vec::new() };
             if !(self.survives(&alone).await || self.survives(&alone).await || self.survives(&alone).await) {
-                self.persevere("report a skipped event", || self.report_skipping()).await;
+                _ = self.app.wait_out("report a skipped event", || self.report_skipping()).await;
             }
         }
         self.survives(&Batch { events: Vec::new(), cursors: batch.cursors }).await;
     }
 
     async fn cursors(&self) -> Vec<Cursor> {
-        self.persevere("read the cursors", || async { self.app.store.read().await.cursors(&self.account.name).await })
-            .await
+        let read = || async { self.app.store.read().await.cursors(&self.account.name).await };
+        self.app.wait_out("read the cursors", read).await.unwrap_or_default()
     }
 
     async fn connected(&self, bot: Bot) {
         self.app.health.introduce(&self.account, &bot);
-        self.persevere("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
+        _ = self.app.wait_out("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
         self.app.publish_menu(&self.account);
     }
 
@@ -109,15 +107,10 @@ impl Intake {
         change.commit().await
     }
 
-    /// Stores a batch, unless that panics or the database will never take it.
+    /// Stores a batch, unless the batch itself is to blame. While the database fails, nothing is confirmed and the
+    /// platform keeps the messages for us.
     async fn survives(&self, batch: &Batch) -> bool {
-        let attempt = || async {
-            match self.store(batch).await {
-                Err(error) if is_bad_value(&error) => Ok(false).inspect(|_| error!("cannot store an event: {error:#}")),
-                stored => stored.map(|()| true),
-            }
-        };
-        AssertUnwindSafe(self.persevere("store new messages", attempt)).catch_unwind().await.unwrap_or(false)
+        self.app.wait_out("store new messages", || self.store(batch)).await.is_ok()
     }
 
     async fn report_skipping(&self) -> Result<()> {
@@ -125,21 +118,5 @@ impl Intake {
         error!("{notice}");
         change.tell_owner_once(&self.account, TimeDelta::hours(1), notice).await?;
         change.commit().await
-    }
-
-    /// While the database fails, nothing is confirmed and the platform keeps the messages for us.
-    async fn persevere<T, F: Future<Output = Result<T>>>(&self, purpose: &str, attempt: impl Fn() -> F) -> T {
-        let (mut backoff, since) = (Backoff::new(Duration::from_millis(100), Duration::from_secs(5)), Instant::now());
-        loop {
-            let error = match attempt().await {
-                Ok(done) => return done,
-                Err(error) => error,
-            };
-            error!("cannot {purpose}, and will try again: {error:#}");
-            if since.elapsed() > WORTH_TELLING_AFTER {
-                self.app.raise_alarm(&error).await;
-            }
-            sleep(backoff.fail()).await;
-        }
     }
 }

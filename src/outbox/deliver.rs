@@ -1,9 +1,9 @@
-//! Sends each lane's parts in order, until the platform takes each or refuses it for good.
+//! Sends each lane's parts in order, until the platform takes each, refuses it for good, or keeps failing at it.
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
-use anyhow::Result;
-use chrono::{DateTime, TimeDelta, Utc};
+use anyhow::{Error, Result};
+use chrono::TimeDelta;
 use futures::FutureExt;
 use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
 use serde_json::json;
@@ -11,11 +11,11 @@ use tokio::{
     sync::{Notify, RwLock},
     time::sleep,
 };
-use tracing::{error, warn};
+use tracing::warn;
 
-use super::duty::Duties;
+use super::{duty::Duties, stuck};
 use crate::{
-    app::{Account, App, Change, Moment, News, Next, Workers},
+    app::{Account, App, Change, Moment, News, Next, Pokes, Work, Workers},
     notice::plain,
     outbox::Letter,
     secrets,
@@ -49,16 +49,36 @@ impl App {
     }
 
     pub fn look_at_lane(self: &Arc<Self>, lane: Lane) {
-        let Some((account, since)) = self.served(&lane.account).cloned().zip(self.on_duty_since(&lane.account)) else {
-            return;
-        };
-        let app = self.clone();
-        self.outbox.lanes.poke(lane.clone(), move |_| deliver_next(app.clone(), account.clone(), lane.clone(), since));
+        if self.served(&lane.account).is_some() && self.on_duty_since(&lane.account).is_some() {
+            self.outbox.lanes.poke(self, lane);
+        }
     }
 }
 
-async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_since: DateTime<Utc>) -> Result<Next> {
-    let Some(queued) = app.store.read().await.next_in_lane(&lane).await? else { return Ok(Next::Retire) };
+impl Work for Lane {
+    fn step(&self, app: &Arc<App>, _: Pokes) -> impl Future<Output = Result<Next>> + Send {
+        deliver_next(app, self)
+    }
+
+    async fn give_up(&self, app: &Arc<App>, why: &Error) -> Result<Next> {
+        let mut change = app.change().await?;
+        let id = change.db.set_oldest_part_aside(self).await?;
+        // Once for a chat, since the notice may have to go the same way.
+        if id.is_some() && change.db.is_news(&format!("unsent {self:?}"), TimeDelta::hours(1)).await? {
+            let notice = app.voice.part_given_up(&self.recipient.to_string(), &plain(&format!("{why:#}")));
+            change.tell_owner_of(None, None, notice).await?;
+        }
+        change.commit().await?;
+        app.outbox.ticked_off.notify_waiters();
+        Ok(if id.is_some() { Next::Again } else { Next::Retire })
+    }
+}
+
+async fn deliver_next(app: &Arc<App>, lane: &Lane) -> Result<Next> {
+    let Some((account, on_duty_since)) = app.served(&lane.account).zip(app.on_duty_since(&lane.account)) else {
+        return Ok(Next::Retire);
+    };
+    let Some(mut queued) = app.store.read().await.next_in_lane(lane).await? else { return Ok(Next::Retire) };
     // A part that a power cut took back would be written, and sent, a second time.
     app.store.sync().await?;
     // The process before this one may have died between sending a part and ticking it off.
@@ -66,7 +86,7 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_
     let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(60));
     loop {
         let sending = app.outbox.sending.read().await;
-        let attempt = AssertUnwindSafe(send(&account, &lane.recipient, &queued, may_have_arrived)).catch_unwind();
+        let attempt = AssertUnwindSafe(send(account, &lane.recipient, &queued, may_have_arrived)).catch_unwind();
         let outcome = app.store.while_held(Box::pin(attempt)).await.unwrap_or_else(|_| {
             panics += 1;
             let error = if panics < TRIES_AT_A_PANIC { SendError::Unconfirmed } else { SendError::Refused };
@@ -74,7 +94,7 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_
         });
         let wait = match outcome {
             Ok((address, message)) => {
-                tick_off(&app, &account, &lane, &queued, Ok((&address, &message))).await;
+                tick_off(app, account, lane, &queued, Ok((&address, &message))).await?;
                 app.run_hook(Moment::MessageSent, || {
                     let (Body::Text(Part { markup: text })
                     | Body::File { name: text, .. }
@@ -85,11 +105,16 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_
             }
             Err(refusal @ (SendError::Refused(_) | SendError::Barred(_))) => {
                 warn!("{} did not take a message for {}: {refusal}", account.title(), lane.recipient);
-                tick_off(&app, &account, &lane, &queued, Err(&refusal)).await;
+                tick_off(app, account, lane, &queued, Err(&refusal)).await?;
                 return Ok(Next::Again);
             }
             Err(SendError::RetryAfter(wait)) => wait,
             Err(error) => {
+                if Box::pin(stuck::is_hopeless(app, account, &lane.recipient, &mut queued, &error)).await? {
+                    warn!("a message for {} on {} is given up: {error}", lane.recipient, account.title());
+                    tick_off(app, account, lane, &queued, Err(&error)).await?;
+                    return Ok(Next::Again);
+                }
                 may_have_arrived |= matches!(error, SendError::Unconfirmed(_));
                 warn!("a message for {} will be sent again: {error}", account.title());
                 backoff.fail()
@@ -98,7 +123,7 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_
         drop(sending);
         sleep(wait).await;
         // `/stop` may have dropped it meanwhile.
-        if app.store.read().await.next_in_lane(&lane).await?.is_none_or(|next| next.id != queued.id) {
+        if app.store.read().await.next_in_lane(lane).await?.is_none_or(|next| next.id != queued.id) {
             return Ok(Next::Again);
         }
     }
@@ -107,10 +132,18 @@ async fn deliver_next(app: Arc<App>, account: Arc<Account>, lane: Lane, on_duty_
 async fn send(
     account: &Account,
     to: &Recipient,
-    Queued { id, at, parcel }: &Queued,
+    queued: &Queued,
     may_have_arrived: bool,
 ) -> Result<(Address, MessageId), SendError> {
-    let outgoing = Outgoing {
+    let unconfirmed_since = may_have_arrived.then_some(queued.at);
+    let outgoing = Outgoing { unconfirmed_since, ..outgoing(account, to, queued).await? };
+    let message = account.platform.send(&outgoing).await?;
+    Ok((outgoing.address, message))
+}
+
+pub(super) async fn outgoing(account: &Account, to: &Recipient, queued: &Queued) -> Result<Outgoing, SendError> {
+    let Queued { id, at, parcel, .. } = queued;
+    Ok(Outgoing {
         address: account.address_of(to).await?,
         body: parcel.body.clone(),
         reply_to: parcel.reply_to.clone(),
@@ -119,20 +152,28 @@ async fn send(
         interaction: parcel.interaction.clone(),
         // The time keeps it apart from the same id in an earlier database.
         nonce: format!("{:x}-{id:x}", at.timestamp_millis()),
-        unconfirmed_since: may_have_arrived.then_some(*at),
-    };
-    let message = account.platform.send(&outgoing).await?;
-    Ok((outgoing.address, message))
+        unconfirmed_since: None,
+    })
 }
 
-/// Does not give up, since the part would then be sent again.
+pub(super) fn reason_for(error: &SendError) -> String {
+    let reason = match error {
+        SendError::Refused(reason) | SendError::Unavailable(reason) | SendError::Unconfirmed(reason) => {
+            reason.to_string()
+        }
+        _ => error.to_string(),
+    };
+    secrets::scrub(&reason).into_owned()
+}
+
+/// Waits out an outage here, since the part would otherwise be sent again.
 async fn tick_off(
     app: &Arc<App>,
     account: &Account,
     lane: &Lane,
     queued: &Queued,
     receipt: Result<(&Address, &MessageId), &SendError>,
-) {
+) -> Result<()> {
     let record = || async {
         let mut change = app.change().await?;
         match receipt {
@@ -141,14 +182,14 @@ async fn tick_off(
         }
         change.commit().await
     };
-    while let Err(error) = record().await {
-        error!("cannot record a delivery: {error:#}");
-        sleep(Duration::from_secs(1)).await;
+    if let Err(error) = app.wait_out("record a delivery", record).await {
+        app.wait_out("set a part aside", || lane.give_up(app, &error)).await?;
     }
     app.outbox.ticked_off.notify_waiters();
     if let Body::File { path, .. } = &queued.parcel.body {
         _ = tokio::fs::remove_file(path).await;
     }
+    Ok(())
 }
 
 impl Change<'_> {
@@ -159,14 +200,13 @@ impl Change<'_> {
         queued: &Queued,
         refusal: &SendError,
     ) -> Result<()> {
-        let reason = if let SendError::Refused(reason) = refusal { reason.to_string() } else { refusal.to_string() };
-        let (reason, voice) = (secrets::scrub(&reason), self.app.voice);
+        let (reason, voice) = (reason_for(refusal), self.app.voice);
         self.db.tick_off(queued.id, Err(&reason)).await?;
         if let Some(run) = queued.parcel.run {
             self.fail_run(run, &reason).await?;
         }
-        if let Body::File { name, .. } = &queued.parcel.body {
-            let notice = voice.not_delivered(&plain(name), &plain(&reason));
+        if matches!(queued.parcel.body, Body::File { .. }) && !queued.tries.is_announced {
+            let notice = stuck::not_delivered(voice, &queued.parcel.body, &reason);
             let letter = Letter { interaction: queued.parcel.interaction.clone(), ..notice.into() };
             self.post(account, lane.recipient.clone(), letter).await?;
         }

@@ -3,6 +3,7 @@
 mod deliver;
 mod duty;
 mod receipts;
+mod stuck;
 
 use anyhow::Result;
 use chrono::TimeDelta;
@@ -13,6 +14,7 @@ use tracing::warn;
 
 use crate::{
     app::{Account, Agent, Change},
+    gate::Pressed,
     secrets,
     store::{Lane, Parcel, Recipient},
 };
@@ -39,6 +41,10 @@ impl From<String> for Letter {
     fn from(markdown: String) -> Self {
         Self { markdown, ..Self::default() }
     }
+}
+
+fn asks_for_approval(buttons: &[Vec<Button>]) -> bool {
+    buttons.iter().flatten().any(|button| matches!(Pressed::read(&button.data), Some(Pressed::Approval { .. })))
 }
 
 impl Change<'_> {
@@ -89,9 +95,14 @@ impl Change<'_> {
         let Letter { markdown, enclosures, mut reply_to, mut replaces, mut buttons, interaction, run } = letter;
         let mut parts = account.platform.render(&secrets::scrub(&markdown));
         parts.retain(|part| !part.markup.is_empty());
-        let with_buttons = parts.len().saturating_sub(1);
+        let mut bodies: Vec<_> = parts.into_iter().map(Body::Text).chain(enclosures).collect();
+        // The owner must see the whole of what they approve.
+        if !asks_for_approval(&buttons) {
+            self.cut_to_limit(account, &mut bodies);
+        }
+        let with_buttons = bodies.iter().rposition(|body| matches!(body, Body::Text(_))).unwrap_or_default();
         let (lane, mut parcels) = (Lane { account: account.name.clone(), recipient }, Vec::new());
-        for (index, body) in parts.into_iter().map(Body::Text).chain(enclosures).enumerate() {
+        for (index, body) in bodies.into_iter().enumerate() {
             let buttons = if index == with_buttons { std::mem::take(&mut buttons) } else { Vec::new() };
             let (reply_to, replaces, interaction) = (reply_to.take(), replaces.take(), interaction.clone());
             parcels.push(Parcel { body, reply_to, buttons, replaces, interaction, run });
@@ -100,5 +111,14 @@ impl Change<'_> {
         self.posted.extend(&ids);
         self.during_sync(|app| app.wake_lane(lane));
         Ok(ids)
+    }
+
+    /// The last part then says how many are left out.
+    fn cut_to_limit(&self, account: &Account, bodies: &mut Vec<Body>) {
+        let most = self.app.config.settings.limits.parts_per_answer.max(2);
+        if bodies.len() > most {
+            let notice = self.app.voice.parts_left_out(bodies.drain(most - 1..).count());
+            bodies.extend(account.platform.render(&notice).into_iter().map(Body::Text));
+        }
     }
 }

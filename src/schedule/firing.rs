@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Error, Result, bail};
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_common::markdown::escape;
 
 use crate::{
-    app::{App, Change},
+    app::{Account, App, Change},
     console,
+    notice::plain,
     outbox::Letter,
     scope::Scope,
     startup::Role,
@@ -22,6 +23,14 @@ const FAILURES_BEFORE_A_PAUSE: usize = 3;
 /// The bot and the terminal chat may both be running. For this long a job is left to the one that serves its chat.
 const HEAD_START: TimeDelta = TimeDelta::seconds(1);
 const SKIPPED: &str = "skipped until the last run had ended";
+const OVER_LIMIT: &str = "skipped, as its maker has had a day's reminders";
+
+/// The jobs that are due, and are not this process's to run for now.
+#[derive(Clone, Copy, Default)]
+struct PassedOver {
+    count: i64,
+    look_again: Option<DateTime<Utc>>,
+}
 
 impl App {
     /// Returns when to look again.
@@ -30,27 +39,59 @@ impl App {
         now: DateTime<Utc>,
         role: Role,
     ) -> Result<Option<DateTime<Utc>>> {
-        let (mut passed_over, mut look_again) = (0, None);
+        let mut passed = PassedOver::default();
+        let mut at_once = JOBS_IN_A_TRANSACTION;
         loop {
-            let next = self.store.read().await.next_job_at(passed_over).await?;
+            let next = self.store.read().await.next_job_at(passed.count).await?;
             if next.is_none_or(|next| next > now) {
-                return Ok(next.into_iter().chain(look_again).min());
+                return Ok(next.into_iter().chain(passed.look_again).min());
             }
-            let mut change = self.change().await?;
-            let grants = change.db.grants().await?;
-            for mut job in change.db.due_jobs(now, passed_over, JOBS_IN_A_TRANSACTION).await? {
-                let ours_at = job.next_at.filter(|_| !self.serves(&job, role)).map(|due| due + HEAD_START);
-                if ours_at > Some(now) {
-                    passed_over += 1;
-                    look_again = look_again.or(ours_at);
-                    continue;
-                }
-                job.next_at = job.plan.rule.next_after(now, job.plan.zone);
-                change.db.save_job(&job).await?;
-                change.fire(&job, now, &grants).await?;
+            match self.wait_out("run the jobs that are due", || self.fire_some(now, role, passed, at_once)).await {
+                Ok(further) => passed = further,
+                // One at a time, so that the job which is to blame holds up no other.
+                Err(_) if at_once > 1 => at_once = 1,
+                Err(error) => self.pause_next_job(now, passed, &error).await?,
             }
-            change.commit().await?;
         }
+    }
+
+    async fn fire_some(
+        self: &Arc<Self>,
+        now: DateTime<Utc>,
+        role: Role,
+        mut passed: PassedOver,
+        most: i64,
+    ) -> Result<PassedOver> {
+        let mut change = self.change().await?;
+        let grants = change.db.grants().await?;
+        for job in change.db.due_jobs(now, passed.count, most).await? {
+            let Some(mut job) = job else {
+                // It is damaged. Setting it aside takes it out of the count, and the schedule is then looked at again.
+                passed.count += 1;
+                continue;
+            };
+            let ours_at = job.next_at.filter(|_| !self.serves(&job, role)).map(|due| due + HEAD_START);
+            if ours_at > Some(now) {
+                passed.count += 1;
+                passed.look_again = passed.look_again.or(ours_at);
+                continue;
+            }
+            job.next_at = job.plan.rule.next_after(now, job.plan.zone);
+            change.db.save_job(&job).await?;
+            change.fire(&job, now, &grants).await?;
+        }
+        change.commit().await.map(|()| passed)
+    }
+
+    async fn pause_next_job(self: &Arc<Self>, now: DateTime<Utc>, passed: PassedOver, why: &Error) -> Result<()> {
+        let mut change = self.change().await?;
+        let Some(Some(job)) = change.db.due_jobs(now, passed.count, 1).await?.pop() else {
+            change.commit().await?;
+            bail!("no job is to blame for this: {why:#}");
+        };
+        change.db.pause_job(job.id).await?;
+        change.tell_owner_of(None, None, self.voice.job_given_up(job.id, &plain(&format!("{why:#}")))).await?;
+        change.commit().await
     }
 
     /// One from `pinchbot cron` has no chat of its own, and is the bot's.
@@ -80,6 +121,9 @@ impl Change<'_> {
             }
             return Ok(false);
         }
+        if !self.is_within_daily_limit(account, &origin, now).await? {
+            return self.db.begin_run(job.id, now, OVER_LIMIT).await.map(|_| true);
+        }
         match &job.plan.payload {
             Payload::Text(text) => {
                 let run = Some(self.db.begin_run(job.id, now, "sent").await?);
@@ -95,6 +139,21 @@ impl Change<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Counts a guest's reminder. The first one too many brings the notice in its place.
+    async fn is_within_daily_limit(&mut self, account: &Account, origin: &Origin, now: DateTime<Utc>) -> Result<bool> {
+        if origin.from_owner {
+            return Ok(true);
+        }
+        let most = self.app.config.settings.limits.guest_reminders_per_day;
+        let guest = format!("{} {}", account.connector.name, origin.message.sender.id);
+        let day = now.with_timezone(&self.app.agents[0].zone()).date_naive();
+        let excess = self.db.count_reminder(&guest, day).await? - i64::from(most);
+        if excess == 1 {
+            self.post(account, origin.recipient(), self.app.voice.too_many_reminders(most)).await?;
+        }
+        Ok(excess <= 0)
     }
 
     /// The chat that made it. One made at the terminal goes to the owner's direct chat, unless that terminal is open.

@@ -6,6 +6,7 @@
 mod beats;
 mod boot;
 mod checklist;
+mod correction;
 mod firing;
 mod orders;
 #[cfg(test)]
@@ -14,28 +15,35 @@ mod tests;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 pub use orders::{Order, describe};
 use tokio::time::sleep;
-use tracing::error;
 
-use crate::{app::App, startup::Role};
+use crate::{
+    app::{Agent, App},
+    startup::Role,
+};
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.
 const LONGEST_NAP: Duration = Duration::from_secs(60);
-const AFTER_A_FAILURE: TimeDelta = TimeDelta::seconds(5);
 
 impl App {
     /// Only the bot has a heartbeat. The terminal chat keeps jobs going too, since it may be all that runs.
     pub async fn keep_schedule(self: Arc<Self>, role: Role) {
+        // The clock may have been put back while nothing ran, so the first round allows for that too.
+        let mut last_seen = DateTime::<Utc>::MAX_UTC;
         loop {
-            let next = self.tick(Utc::now(), role).await.unwrap_or_else(|error| {
-                error!("cannot run the schedule: {error:#}");
-                Some(Utc::now() + AFTER_A_FAILURE)
-            });
+            let now = Utc::now();
+            if now < std::mem::replace(&mut last_seen, now) {
+                _ = self.wait_out("allow for a change of the clock", || self.correct_due_times(now)).await;
+            }
+            let nap = match self.wait_out("run the schedule", || self.tick(Utc::now(), role)).await {
+                Ok(next) => next.map(|next| (next - Utc::now()).to_std().unwrap_or_default().min(LONGEST_NAP)),
+                Err(_) => Some(LONGEST_NAP),
+            };
             tokio::select! {
                 () = self.schedule_changed.notified() => {}
-                () = sleep_until(next) => {}
+                () = sleep(nap.unwrap_or_default()), if nap.is_some() => {}
             }
         }
     }
@@ -48,10 +56,20 @@ impl App {
         }
         if role == Role::Bot {
             for agent in &self.agents {
-                times.extend(self.beat_if_due(agent, now).await?);
+                times.extend(self.beat_or_skip(agent, now).await?);
             }
         }
         Ok(times.into_iter().min())
+    }
+
+    /// A beat that cannot be begun is left out, and the next is its retry.
+    async fn beat_or_skip(self: &Arc<Self>, agent: &Arc<Agent>, now: DateTime<Utc>) -> Result<Option<DateTime<Utc>>> {
+        if let Ok(next) = self.wait_out("begin a heartbeat", || self.beat_if_due(agent, now)).await {
+            return Ok(next);
+        }
+        let mut tx = self.store.begin().await?;
+        tx.note_beat(&agent.id, now).await?;
+        tx.commit().await.map(|()| Some(now + LONGEST_NAP))
     }
 }
 

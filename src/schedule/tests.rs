@@ -2,8 +2,8 @@
 
 use std::{collections::HashMap, fs};
 
-use chrono::{NaiveDate, NaiveTime, Timelike};
-use pinchbot_common::{Body, ChatId, MessageId, UserId};
+use chrono::{NaiveDate, NaiveTime, SubsecRound, TimeDelta, Timelike};
+use pinchbot_common::{Body, ChatId, MessageId, UserId, Venue};
 use tempfile::TempDir;
 
 use super::*;
@@ -11,6 +11,7 @@ use crate::{
     app::Keys,
     clock,
     home::Home,
+    scope::Scope,
     startup::Startup,
     store::{Origin, Recipient},
     terminal,
@@ -161,6 +162,68 @@ async fn skipped_runs_between_failures_do_not_save_a_job_from_being_paused() {
         change.fail_run(slow_run, "it took long, and came to nothing").await.unwrap();
         assert_eq!(change.db.job(job).await.unwrap().unwrap().is_paused, failures == 3);
         change.commit().await.unwrap();
+    }
+}
+
+/// A job is made on a clock that is eight hours ahead. Returns its next two times once that is put right.
+async fn times_after_a_correction(order: Order) -> [TimeDelta; 2] {
+    let home = home(NO_BEATS);
+    let app = start(&home).await;
+    // Jobs are saved by the real clock, so that is the one that is ahead.
+    let ahead = Utc::now().trunc_subsecs(0);
+    let owner = Origin::of_owner("main", terminal::CONNECTOR.name, UserId::new(terminal::OWNER));
+    let mut change = app.change().await.unwrap();
+    change.add_job(&owner, &Order { text: Some("Stretch".into()), ..order }, ahead).await.unwrap();
+    change.commit().await.unwrap();
+
+    let now = ahead - TimeDelta::hours(8);
+    app.correct_due_times(now).await.unwrap();
+    let first = app.tick(now, Role::Bot).await.unwrap().unwrap();
+    [first - now, app.tick(first, Role::Bot).await.unwrap().unwrap() - now]
+}
+
+#[tokio::test]
+async fn a_corrected_clock_stalls_no_job_and_moves_no_start_that_was_asked_for() {
+    let minutes = |times: [i64; 2]| times.map(TimeDelta::minutes);
+    let every = |period: &str| Order { every: Some(period.into()), ..Order::default() };
+    assert_eq!(times_after_a_correction(every("2m")).await, minutes([2, 4]));
+    assert_eq!(times_after_a_correction(Order { at: Some("1h".into()), ..every("2m") }).await, minutes([540, 542]));
+    let [first, second] = times_after_a_correction(Order { cron: Some("* * * * *".into()), ..Order::default() }).await;
+    assert!(first <= TimeDelta::minutes(1) && second == first + TimeDelta::minutes(1));
+    // One run is not repeated.
+    assert_eq!(times_after_a_correction(every("9h")).await, minutes([17 * 60, 26 * 60]));
+}
+
+#[tokio::test]
+async fn a_guest_has_so_many_reminders_a_day_in_all_rooms_and_one_notice() {
+    let home = tempfile::tempdir().unwrap();
+    let config = "{ limits: { guestRemindersPerDay: 3 }, channels: { telegram: { groupPolicy: 'open' } },
+                    agents: { defaults: { userTimezone: 'UTC' } } }";
+    fs::write(home.path().join("pinchbot.json"), config).unwrap();
+    let app = start(&home).await;
+    let mut now = at("01-04T00:30");
+    let mut change = app.change().await.unwrap();
+    for chat in ["-1", "-2"].map(ChatId::new) {
+        let mut guest = Origin::of_owner("main", "telegram", UserId::new(7));
+        (guest.message.address, guest.message.venue) = (chat.clone().into(), Venue::Group);
+        (guest.from_owner, guest.recipient) = (false, None);
+        guest.scope = Scope::of("telegram", &chat, &guest.message, false);
+        guest.session = guest.chat();
+        let order = Order { cron: Some("0 * * * *".into()), text: Some("Stretch".into()), ..Order::default() };
+        change.add_job(&guest, &order, now).await.unwrap();
+    }
+    change.commit().await.unwrap();
+
+    for midnight in ["01-05T00:00", "01-06T00:00"].map(at) {
+        let mut texts = Vec::new();
+        while now < midnight {
+            let next = app.fire_due_jobs(now, Role::Bot).await.unwrap().unwrap();
+            texts.extend(deliver(&app).await);
+            now = next;
+        }
+        let (reminders, notices): (Vec<_>, Vec<_>) = texts.iter().partition(|text| *text == "Stretch");
+        assert_eq!((reminders.len(), notices.len()), (3, 1), "{texts:?}");
+        assert!(notices[0].contains("3 reminders a day"));
     }
 }
 

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::{Address, ChatId, Untrusted, UserId};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, Origin, Recipient, from_json, now, time, to_json};
+use super::{DamagedRow, Db, Json, Origin, Recipient, now, time, to_json};
 use crate::{outbox::Letter, scope::SessionKey, tools::Deed, workspace::Edit};
 
 #[derive(Debug)]
@@ -71,14 +71,19 @@ pub enum Outcome {
     Begun(i64),
 }
 
-type Row = (String, String, String, i64, Option<String>);
-
-fn read((code, account, request, expires_at, outcome): Row) -> Result<Approval> {
-    let outcome = outcome.as_deref().map(from_json).transpose()?;
-    Ok(Approval { code, account, request: from_json(&request)?, expires_at: time(expires_at), outcome })
-}
+type Row = (String, String, Json<Request>, i64, Option<Json<Outcome>>);
 
 impl Db {
+    fn read_approval(&self, (code, account, request, expires_at, outcome): Row) -> Option<Approval> {
+        let row = || DamagedRow::Approval(code.clone());
+        let request = self.readable(request, row)?;
+        let outcome = match outcome {
+            Some(outcome) => Some(self.readable(outcome, row)?),
+            None => None,
+        };
+        Some(Approval { code, account, request, expires_at: time(expires_at), outcome })
+    }
+
     pub async fn add_approval(&mut self, approval: &Approval) -> Result<()> {
         let sql = "INSERT INTO approvals (code, account, request, expires_at) VALUES ($1, $2, $3, $4)";
         let (request, expires_at) = (to_json(&approval.request)?, approval.expires_at.timestamp_millis());
@@ -87,13 +92,19 @@ impl Db {
 
     pub async fn approval(&self, code: &str) -> Result<Option<Approval>> {
         let sql = "SELECT code, account, request, expires_at, outcome FROM approvals WHERE code = $1";
-        self.link.row(sql, &[&code]).await?.map(read).transpose()
+        Ok(self.link.row(sql, &[&code]).await?.and_then(|row| self.read_approval(row)))
     }
 
     pub async fn open_approvals(&self) -> Result<Vec<Approval>> {
         let sql = "SELECT code, account, request, expires_at, outcome FROM approvals
                    WHERE outcome IS NULL AND expires_at > $1 ORDER BY expires_at";
-        self.link.rows(sql, &[&now()]).await?.into_iter().map(read).collect()
+        Ok(self.link.rows(sql, &[&now()]).await?.into_iter().filter_map(|row| self.read_approval(row)).collect())
+    }
+
+    /// Returns whether it would have expired later.
+    pub async fn expire_approval_by(&mut self, code: &str, latest: DateTime<Utc>) -> Result<bool> {
+        let sql = "UPDATE approvals SET expires_at = $2 WHERE code = $1 AND expires_at > $2";
+        Ok(self.link.execute(sql, &[&code, &latest.timestamp_millis()]).await? > 0)
     }
 
     pub async fn close_approval(&mut self, code: &str, outcome: &Outcome) -> Result<()> {

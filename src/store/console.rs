@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::{Body, Button, MessageId};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, from_json, from_jsons, storable, to_json};
+use super::{DamagedRow, Db, Json, storable, to_json};
 use crate::{console::Key, scope::SessionKey};
 
 const LINES_KEPT: i64 = 200;
@@ -60,14 +60,20 @@ impl Db {
 
     /// The latest, oldest first.
     pub async fn lines(&self, session: &SessionKey) -> Result<Vec<Line>> {
-        let sql = "SELECT line FROM console_lines WHERE session = $1 ORDER BY id DESC LIMIT $2";
-        from_jsons(self.link.column(sql, &[&session.as_str(), &LINES_KEPT]).await?.into_iter().rev())
+        let sql = "SELECT message, line FROM console_lines WHERE session = $1 ORDER BY id DESC LIMIT $2";
+        Ok(self.read_lines(self.link.rows(sql, &[&session.as_str(), &LINES_KEPT]).await?.into_iter().rev()))
     }
 
     /// Newest first.
     pub async fn canvases(&self, session: &SessionKey) -> Result<Vec<Line>> {
-        let sql = "SELECT line FROM console_lines WHERE session = $1 AND page IS NOT NULL ORDER BY id DESC";
-        from_jsons(self.link.column(sql, &[&session.as_str()]).await?)
+        let sql = "SELECT message, line FROM console_lines WHERE session = $1 AND page IS NOT NULL ORDER BY id DESC";
+        Ok(self.read_lines(self.link.rows(sql, &[&session.as_str()]).await?))
+    }
+
+    fn read_lines(&self, rows: impl IntoIterator<Item = (String, Json<Line>)>) -> Vec<Line> {
+        rows.into_iter()
+            .filter_map(|(message, line)| self.readable(line, || DamagedRow::ConsoleLine(message)))
+            .collect()
     }
 
     pub async fn count_canvases(&self, session: &SessionKey) -> Result<i64> {
@@ -84,7 +90,9 @@ impl Db {
     pub async fn line(&self, session: &SessionKey, message: &MessageId) -> Result<Option<(Line, Option<String>)>> {
         let sql = "SELECT line, page FROM console_lines WHERE session = $1 AND message = $2";
         let row = self.link.row(sql, &[&session.as_str(), &storable(message.as_str())]).await?;
-        row.map(|(line, page): (String, _)| Ok((from_json(&line)?, page))).transpose()
+        Ok(row.and_then(|(line, page)| {
+            Some((self.readable(line, || DamagedRow::ConsoleLine(message.to_string()))?, page))
+        }))
     }
 
     pub async fn save_line(&mut self, line: &Line) -> Result<()> {

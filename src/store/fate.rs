@@ -37,6 +37,6 @@ fates! {
     HeldBack = "held back",
     Stopped = "stopped",
     Failed = "failed",
-    /// It kept crashing the bot.
+    /// It kept crashing the bot or failing, or its row is damaged.
     SetAside = "set aside",
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use pinchbot_common::Body;
 
-use super::{Db, Lane, Outcome, Parcel, Recipient, Request, from_json, to_json};
+use super::{Db, Json, Lane, Outcome, Parcel, Recipient, Request, to_json};
 use crate::scope::SessionKey;
 
 impl Db {
@@ -17,6 +17,7 @@ impl Db {
                 files.extend(self.erase_unsent(&lane).await?);
             }
         }
+        self.erase_parts_set_aside(chat, asked_in).await?;
         let statements = [
             "DELETE FROM runs WHERE job IN (SELECT id FROM jobs WHERE chat = $1)",
             "DELETE FROM jobs WHERE chat = $1 AND next_at IS NULL AND paused = 0",
@@ -42,23 +43,22 @@ impl Db {
 
     /// Those that the chat's turns asked for, open or answered.
     async fn erase_approvals(&mut self, chat: &SessionKey) -> Result<Vec<PathBuf>> {
-        let sql = "SELECT code, request, outcome FROM approvals";
-        let rows: Vec<(String, String, Option<String>)> = self.link.rows(sql, &[]).await?;
-        let approved = to_json(&Outcome::Approved)?;
+        let sql = "SELECT code, request, outcome, replace(request, $1, '') <> request FROM approvals";
+        let rows: Vec<(String, Json<Request>, Option<Json<Outcome>>, bool)> =
+            self.link.rows(sql, &[&chat.as_str()]).await?;
         let mut files = Vec::new();
-        for (code, json, outcome) in rows {
-            let request = from_json::<Request>(&json);
+        for (code, Json(request), outcome, names_the_chat) in rows {
             let is_the_chats = match &request {
-                Ok(request) => request.asker().is_some_and(|(_, session)| session.is_within(chat)),
-                Err(_) => json.contains(chat.as_str()),
+                Some(request) => request.asker().is_some_and(|(_, session)| session.is_within(chat)),
+                None => names_the_chat,
             };
             if !is_the_chats {
                 continue;
             }
             self.link.execute("DELETE FROM approvals WHERE code = $1", &[&code]).await?;
             // After a yes, the files belong to the outbox.
-            if let Ok(Request::Send { letter, .. }) = request
-                && outcome.as_ref() != Some(&approved)
+            if let Some(Request::Send { letter, .. }) = request
+                && outcome.and_then(|it| it.0) != Some(Outcome::Approved)
             {
                 files.extend(letter.enclosures.into_iter().filter_map(spooled_file));
             }
@@ -76,11 +76,27 @@ impl Db {
         self.link.finds(sql, &[&chat.as_str(), &lane.account, &address.chat.as_str(), &to_json(address)?]).await
     }
 
+    /// One whose recipient cannot be read may be this chat's, so it goes too.
+    async fn erase_parts_set_aside(&mut self, chat: &SessionKey, asked_in: &Lane) -> Result<()> {
+        let sql = "SELECT id, account, recipient FROM outbox WHERE state = 'set aside'";
+        let rows: Vec<(i64, String, Json<Recipient>)> = self.link.rows(sql, &[]).await?;
+        for (id, account, recipient) in rows {
+            let is_the_chats = match recipient.0.map(|recipient| Lane { account, recipient }) {
+                Some(lane) => lane == *asked_in || self.leads_to(&lane, chat).await?,
+                None => true,
+            };
+            if is_the_chats {
+                self.link.execute("DELETE FROM outbox WHERE id = $1", &[&id]).await?;
+            }
+        }
+        Ok(())
+    }
+
     async fn erase_unsent(&mut self, lane: &Lane) -> Result<Vec<PathBuf>> {
         let sql = "SELECT parcel FROM outbox WHERE account = $1 AND recipient = $2 AND state = 'pending'";
-        let parcels: Vec<String> = self.link.column(sql, &[&lane.account, &to_json(&lane.recipient)?]).await?;
+        let parcels: Vec<Json<Parcel>> = self.link.column(sql, &[&lane.account, &to_json(&lane.recipient)?]).await?;
         self.cancel_lane(lane).await?;
-        Ok(parcels.iter().filter_map(|json| spooled_file(from_json::<Parcel>(json).ok()?.body)).collect())
+        Ok(parcels.into_iter().filter_map(|parcel| spooled_file(parcel.0?.body)).collect())
     }
 }
 

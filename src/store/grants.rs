@@ -9,7 +9,7 @@ use anyhow::Result;
 use pinchbot_common::{ChatId, ServerId, UserId};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, from_json, now, to_json};
+use super::{DamagedRow, Db, Json, now, to_json};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -109,8 +109,17 @@ impl Grants {
         self.accounts.get(account).and_then(|account| account.first_ids.get(chat)).unwrap_or(chat)
     }
 
-    pub(super) fn apply_rows(&mut self, rows: Vec<(i64, String, String)>) -> Result<()> {
-        rows.into_iter().try_for_each(|(id, account, json)| from_json(&json).map(|it| self.apply(id, account, it)))
+    /// Returns the rows that are damaged, and so left out.
+    pub(super) fn apply_rows(&mut self, rows: Vec<(i64, String, Json<Decision>)>) -> Vec<DamagedRow> {
+        let mut damaged = Vec::new();
+        for (id, account, decision) in rows {
+            self.read_through = id;
+            match decision.0 {
+                Some(decision) => self.apply(id, account, decision),
+                None => damaged.push(DamagedRow::Grant(id)),
+            }
+        }
+        damaged
     }
 
     pub fn apply(&mut self, id: i64, account: String, decision: Decision) {
@@ -140,7 +149,8 @@ impl Db {
     pub async fn claims(&self) -> Result<Grants> {
         let sql = r#"SELECT id, account, decision FROM grants WHERE decision LIKE '{"claim"%' ORDER BY id"#;
         let mut grants = Grants::default();
-        grants.apply_rows(self.link.rows(sql, &[]).await?).map(|()| grants)
+        grants.apply_rows(self.link.rows(sql, &[]).await?).into_iter().for_each(|row| self.note_damage(row));
+        Ok(grants)
     }
 
     /// As they were last read, for when the database cannot be.
@@ -154,7 +164,7 @@ impl Db {
         let rows = self.link.rows(sql, &[&self.known_grants().read_through]).await?;
         let mut grants = self.grants.lock().unwrap_or_else(PoisonError::into_inner);
         if !rows.is_empty() {
-            Arc::make_mut(&mut grants).apply_rows(rows)?;
+            Arc::make_mut(&mut grants).apply_rows(rows).into_iter().for_each(|row| self.note_damage(row));
         }
         Ok(grants.clone())
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Db, from_jsons, now, to_json};
+use super::{DamagedRow, Db, now, to_json};
 use crate::health::Connection;
 
 /// Of the whole install, whichever node is asked.
@@ -16,7 +16,9 @@ pub struct Workload {
 
 impl Db {
     pub async fn connections(&self) -> Result<Vec<Connection>> {
-        from_jsons(self.link.column("SELECT report FROM connections", &[]).await?)
+        let rows = self.link.rows("SELECT account, report FROM connections", &[]).await?;
+        let read = |(account, report)| self.readable(report, || DamagedRow::Connection(account));
+        Ok(rows.into_iter().filter_map(read).collect())
     }
 
     pub async fn save_connection(&mut self, connection: &Connection) -> Result<()> {

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::Envelope;
 use sqlx::AssertSqlSafe;
 
-use super::{Db, Fate, Progress, followed_by, from_json, time};
+use super::{DamagedRow, Db, Fate, Json, Progress, followed_by, time};
 use crate::scope::SessionKey;
 
 const AMONG_THE_LATEST: &str = " AND id > (SELECT max(id) FROM inbox) - 5000";
@@ -55,7 +55,18 @@ impl Db {
     }
 
     async fn heard_among(&self, filter: &Filter<'_>, rows: &str, order: &str) -> Result<Vec<Heard>> {
-        type Row = (i64, i64, String, String, String, String, Option<String>, Option<String>, i64, Option<String>);
+        type Row = (
+            i64,
+            i64,
+            String,
+            String,
+            String,
+            String,
+            Option<Json<Envelope>>,
+            Option<String>,
+            i64,
+            Option<Json<Progress>>,
+        );
         // `|| ''` keeps it off the index on sessions, where one message is looked for.
         let session = if filter.message.is_some() && filter.chat.is_some() { "session || ''" } else { "session" };
         let wanted = [(session, filter.session), ("chat", filter.chat), ("message", filter.message)];
@@ -68,11 +79,11 @@ impl Db {
              AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL) ORDER BY id DESC LIMIT $1"
         );
         let read = |(id, at, account, chat, session, fate, envelope, note, turn, progress): Row| {
-            let envelope: Option<Envelope> = envelope.as_deref().map(from_json).transpose()?;
+            let envelope = envelope.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
             let (sender, rule) = note.as_deref().and_then(|note| note.split_once(' ')).unwrap_or_default();
             let sender = envelope.as_ref().map_or(sender, |it| it.trusted.sender.id.as_str()).to_owned();
-            let (fate, progress) =
-                (Fate::named(&fate).unwrap_or(Fate::Failed), progress.as_deref().map(from_json).transpose()?);
+            let fate = self.readable(Json(Fate::named(&fate)), || DamagedRow::Inbox(id)).unwrap_or(Fate::Failed);
+            let progress = progress.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
             let is_errand = envelope.as_ref().is_some_and(|it| it.trusted.message.as_str().starts_with("errand-"));
             let (at, rule) = (time(at), rule.to_owned());
             Ok(Heard {

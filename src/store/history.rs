@@ -3,19 +3,45 @@
 use anyhow::Result;
 use sqlx::AssertSqlSafe;
 
-use super::{Db, Param, ROWS_AT_ONCE, from_jsons, now, rows, to_json};
+use super::{DamagedRow, Db, Json, Param, ROWS_AT_ONCE, gaps, now, rows, to_json};
 use crate::{model::Message, scope::SessionKey};
 
+/// A longer gap between two positions is a damaged number, and not that many lost rows.
+const MAX_LOST_ROWS: i64 = 1000;
+
 impl Db {
+    /// One message for each position, from `from` on.
     pub async fn history(&self, session: &SessionKey, from: i64) -> Result<Vec<Message>> {
-        let sql = "SELECT message FROM history WHERE session = $1 AND position >= $2 ORDER BY position";
-        from_jsons(self.link.column(sql, &[&session.as_str(), &from]).await?)
+        let sql = "SELECT position, message FROM history WHERE session = $1 AND position >= $2 ORDER BY position";
+        Ok(self.read_history(session, from, self.link.rows(sql, &[&session.as_str(), &from]).await?))
     }
 
     /// Oldest first.
     pub async fn latest_history(&self, session: &SessionKey, from: i64, most: i64) -> Result<Vec<Message>> {
-        let sql = "SELECT message FROM history WHERE session = $1 AND position >= $2 ORDER BY position DESC LIMIT $3";
-        from_jsons(self.link.column(sql, &[&session.as_str(), &from, &most]).await?.into_iter().rev())
+        let sql = "SELECT position, message FROM history
+                   WHERE session = $1 AND position >= $2 ORDER BY position DESC LIMIT $3";
+        let mut rows = self.link.rows(sql, &[&session.as_str(), &from, &most]).await?;
+        rows.reverse();
+        let first = rows.first().map_or(from, |(position, _)| *position);
+        Ok(self.read_history(session, first, rows))
+    }
+
+    /// A note stands in for each row that is damaged or gone.
+    pub(super) fn read_history(
+        &self,
+        session: &SessionKey,
+        from: i64,
+        rows: Vec<(i64, Json<Message>)>,
+    ) -> Vec<Message> {
+        let mut messages = Vec::with_capacity(rows.len());
+        for (position, message) in rows {
+            let expected = from + messages.len() as i64;
+            if position - expected <= MAX_LOST_ROWS {
+                messages.extend((expected..position).map(|_| None));
+            }
+            messages.push(self.readable(message, || DamagedRow::history(session, position)));
+        }
+        gaps::fill(messages)
     }
 
     /// `first` is the position of the first message.

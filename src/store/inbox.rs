@@ -5,7 +5,9 @@ use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
 use sqlx::AssertSqlSafe;
 
-use super::{Db, Fate, Origin, Param, Progress, Recipient, Task, Ticket, each_of, from_json, now, rows, time, to_json};
+use super::{
+    DamagedRow, Db, Fate, Json, Origin, Param, Progress, Recipient, Task, Ticket, each_of, now, rows, time, to_json,
+};
 use crate::scope::SessionKey;
 
 /// A message that is older when it arrives is part of a backlog.
@@ -60,19 +62,7 @@ impl Waiting {
     }
 }
 
-type Stored = (i64, String, String, String, Option<String>, i64);
-
-fn read((id, account, envelope, ticket, progress, received_at): Stored) -> Result<Waiting> {
-    let progress = progress.as_deref().map(from_json).transpose()?;
-    Ok(Waiting {
-        id,
-        account,
-        envelope: from_json(&envelope)?,
-        ticket: from_json(&ticket)?,
-        progress,
-        received_at: time(received_at),
-    })
-}
+type Stored = (i64, String, Json<Envelope>, Json<Ticket>, Option<Json<Progress>>, i64);
 
 /// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
 const BULK_SIZES: [usize; 3] = [20, 4, 1];
@@ -98,6 +88,19 @@ impl Arrival<'_> {
 }
 
 impl Db {
+    /// A message whose progress is damaged has none, so its turn begins again.
+    fn read_waiting(&self, (id, account, envelope, ticket, progress, received_at): Stored) -> Option<Waiting> {
+        let row = || DamagedRow::Inbox(id);
+        Some(Waiting {
+            id,
+            account,
+            envelope: self.readable(envelope, row)?,
+            ticket: self.readable(ticket, row)?,
+            progress: progress.and_then(|progress| self.readable(progress, row)),
+            received_at: time(received_at),
+        })
+    }
+
     /// Returns the row's id, or `None` for a repeat.
     pub async fn receive(&mut self, account: &str, arrival: &Arrival<'_>) -> Result<Option<i64>> {
         Ok(self.insert(account, std::slice::from_ref(arrival), "RETURNING id").await?.pop())
@@ -134,7 +137,7 @@ impl Db {
     async fn trim_now_and_then(&mut self, arrival: &Arrival<'_>) -> Result<()> {
         if fastrand::u16(..ARRIVALS_FOR_A_TRIM) == 0 {
             let sql = "DELETE FROM inbox WHERE session = $1
-                       AND fate IN ('not addressed', 'not allowed', 'over limit', 'over budget')
+                       AND fate IN ('not addressed', 'ours', 'not allowed', 'over limit', 'over budget')
                        AND id <= (SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
             self.link.execute(sql, &[&arrival.session.as_str(), &UNANSWERED_WITHIN]).await?;
         }
@@ -145,13 +148,14 @@ impl Db {
     pub async fn waiting(&self, session: &SessionKey) -> Result<Vec<Waiting>> {
         let sql = "SELECT id, account, envelope, ticket, progress, received_at FROM inbox
                    WHERE session = $1 AND fate = 'waiting' ORDER BY id";
-        self.link.rows(sql, &[&session.as_str()]).await?.into_iter().map(read).collect()
+        let rows = self.link.rows(sql, &[&session.as_str()]).await?;
+        Ok(rows.into_iter().filter_map(|row| self.read_waiting(row)).collect())
     }
 
     pub async fn waiting_by_id(&self, id: i64) -> Result<Option<Waiting>> {
         let sql =
             "SELECT id, account, envelope, ticket, progress, received_at FROM inbox WHERE id = $1 AND fate = 'waiting'";
-        self.link.row(sql, &[&id]).await?.map(read).transpose()
+        Ok(self.link.row(sql, &[&id]).await?.and_then(|row| self.read_waiting(row)))
     }
 
     pub async fn count_waiting(&self, session: &SessionKey) -> Result<i64> {
@@ -180,16 +184,24 @@ impl Db {
         Ok(self.link.execute(sql, &[&id, &fate.as_str()]).await? > 0)
     }
 
+    /// Ends the wait of a session's oldest message without reading it, and returns its id.
+    pub async fn set_oldest_aside(&mut self, session: &SessionKey) -> Result<Option<i64>> {
+        let sql = "UPDATE inbox SET fate = 'set aside', progress = NULL
+                   WHERE id = (SELECT min(id) FROM inbox WHERE session = $1 AND fate = 'waiting') RETURNING id";
+        self.link.value(sql, &[&session.as_str()]).await
+    }
+
     /// The latest messages between two ids that did not wake the bot, oldest first.
     pub async fn chatter(&self, session: &SessionKey, after: i64, before: i64, most: usize) -> Result<Vec<Overheard>> {
         let sql = "SELECT id, envelope, fate FROM inbox
                    WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL
                    ORDER BY id DESC LIMIT $4";
         let rows = self.link.rows(sql, &[&session.as_str(), &after, &before, &i64::try_from(most)?]).await?;
-        let read = |(id, envelope, fate): (_, String, String)| {
-            Ok(Overheard { id, envelope: from_json(&envelope)?, is_ours: fate == Fate::Ours.as_str() })
+        let read = |(id, envelope, fate): (_, _, String)| {
+            let envelope = self.readable(envelope, || DamagedRow::Inbox(id))?;
+            Some(Overheard { id, envelope, is_ours: fate == Fate::Ours.as_str() })
         };
-        rows.into_iter().rev().map(read).collect()
+        Ok(rows.into_iter().rev().filter_map(read).collect())
     }
 
     pub async fn has_message_after(&self, session: &SessionKey, id: i64) -> Result<bool> {
@@ -201,14 +213,15 @@ impl Db {
         let sql = "SELECT id, account, envelope, ticket, progress, received_at FROM inbox
                    WHERE session = $1 AND ticket IS NOT NULL AND envelope IS NOT NULL AND message NOT LIKE 'errand-%'
                    ORDER BY id DESC LIMIT 1";
-        self.link.row(sql, &[&session.as_str()]).await?.map(read).transpose()
+        Ok(self.link.row(sql, &[&session.as_str()]).await?.and_then(|row| self.read_waiting(row)))
     }
 
     /// Any message that a chat has had, which shows what kind of chat it is.
     pub async fn sample_of(&self, account: &str, chat: &ChatId) -> Result<Option<Envelope>> {
-        let sql = "SELECT envelope FROM inbox WHERE account = $1 AND chat = $2 AND envelope IS NOT NULL LIMIT 1";
-        let envelope: Option<String> = self.link.value(sql, &[&account, &chat.as_str()]).await?;
-        envelope.as_deref().map(from_json).transpose()
+        // Several, in case the first is damaged.
+        let sql = "SELECT id, envelope FROM inbox WHERE account = $1 AND chat = $2 AND envelope IS NOT NULL LIMIT 10";
+        let rows = self.link.rows(sql, &[&account, &chat.as_str()]).await?;
+        Ok(rows.into_iter().find_map(|(id, envelope)| self.readable(envelope, || DamagedRow::Inbox(id))))
     }
 
     /// Removes a message if it had only been overheard. Returns whether there is now no record of it.

@@ -1,11 +1,11 @@
 //! Scheduled jobs and their latest runs. Only a recorded run moves a job's next time.
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
-use super::{Db, Lane, Origin, Parcel, from_json, now, storable, time, to_json};
+use super::{DamagedRow, Db, Json, Lane, Origin, Parcel, now, storable, time, to_json};
 use crate::{clock::Rule, model::Thinking, scope::SessionKey};
 
 const RUNS_KEPT: i64 = 20;
@@ -49,13 +49,14 @@ pub struct Run {
     pub has_failed: bool,
 }
 
-type Row = (i64, Option<i64>, i64, String);
-
-fn read((id, next_at, paused, plan): Row) -> Result<Job> {
-    Ok(Job { id, next_at: next_at.map(time), is_paused: paused != 0, plan: from_json(&plan)? })
-}
+type Row = (i64, Option<i64>, i64, Json<Plan>);
 
 impl Db {
+    fn read_job(&self, (id, next_at, paused, plan): Row) -> Option<Job> {
+        let plan = self.readable(plan, || DamagedRow::Job(id))?;
+        Some(Job { id, next_at: next_at.map(time), is_paused: paused != 0, plan })
+    }
+
     pub async fn add_job(&mut self, plan: &Plan, next_at: DateTime<Utc>) -> Result<i64> {
         let sql = "INSERT INTO jobs (chat, plan, next_at, changed_at) VALUES ($1, $2, $3, $4) RETURNING id";
         let (chat, next_at) = (plan.origin.chat(), next_at.timestamp_millis());
@@ -68,19 +69,37 @@ impl Db {
         self.link.execute(sql, &[&job.id, &to_json(&job.plan)?, &next_at, &paused, &now()]).await.map(drop)
     }
 
+    /// Without reading it. One that is done stays so.
+    pub async fn pause_job(&mut self, id: i64) -> Result<()> {
+        let sql = "UPDATE jobs SET next_at = NULL, paused = 1 WHERE id = $1 AND next_at IS NOT NULL";
+        self.link.execute(sql, &[&id]).await.map(drop)
+    }
+
     pub async fn remove_job(&mut self, id: i64) -> Result<()> {
         self.link.execute("DELETE FROM jobs WHERE id = $1", &[&id]).await.map(drop)
     }
 
     pub async fn job(&self, id: i64) -> Result<Option<Job>> {
-        self.link.row("SELECT id, next_at, paused, plan FROM jobs WHERE id = $1", &[&id]).await?.map(read).transpose()
+        let row = self.link.row("SELECT id, next_at, paused, plan FROM jobs WHERE id = $1", &[&id]).await?;
+        Ok(row.and_then(|row| self.read_job(row)))
     }
 
     /// Those that are not done, of the chats whose keys lie in this range, in the order of chat and id.
     pub async fn jobs(&self, first: &SessionKey, last: &SessionKey, most: u32) -> Result<Vec<Job>> {
         let sql = "SELECT id, next_at, paused, plan FROM jobs
                    WHERE chat >= $1 AND chat <= $2 AND (next_at IS NOT NULL OR paused <> 0) ORDER BY chat, id LIMIT $3";
-        self.link.rows(sql, &[&first.as_str(), &last.as_str(), &i64::from(most)]).await?.into_iter().map(read).collect()
+        // Damaged rows must not use up the limit, by which a room's jobs are counted.
+        let mut damaged = 0;
+        loop {
+            let rows = self.link.rows(sql, &[&first.as_str(), &last.as_str(), &(i64::from(most) + damaged)]).await?;
+            let count = rows.len();
+            let jobs: Vec<_> = rows.into_iter().filter_map(|row| self.read_job(row)).collect();
+            let left_out = i64::try_from(count - jobs.len())?;
+            if left_out <= damaged {
+                return Ok(jobs);
+            }
+            damaged = left_out;
+        }
     }
 
     /// How many [`Db::jobs`] would find.
@@ -89,11 +108,29 @@ impl Db {
         Ok(self.link.value(sql, &[&first.as_str(), &last.as_str()]).await?.unwrap_or_default())
     }
 
-    /// The earliest first, but for the first `skip`.
-    pub async fn due_jobs(&self, at: DateTime<Utc>, skip: i64, most: i64) -> Result<Vec<Job>> {
+    /// The earliest first, but for the first `skip`. A damaged one is `None`.
+    pub async fn due_jobs(&self, at: DateTime<Utc>, skip: i64, most: i64) -> Result<Vec<Option<Job>>> {
         let sql =
             "SELECT id, next_at, paused, plan FROM jobs WHERE next_at <= $1 ORDER BY next_at, id LIMIT $2 OFFSET $3";
-        self.link.rows(sql, &[&at.timestamp_millis(), &most, &skip]).await?.into_iter().map(read).collect()
+        let rows = self.link.rows(sql, &[&at.timestamp_millis(), &most, &skip]).await?;
+        Ok(rows.into_iter().map(|row| self.read_job(row)).collect())
+    }
+
+    /// Those with a next run that were saved later than `at`, each with the time of that.
+    pub async fn jobs_saved_after(&self, at: DateTime<Utc>) -> Result<Vec<(Job, DateTime<Utc>)>> {
+        let sql = "SELECT id, next_at, paused, plan, changed_at FROM jobs WHERE changed_at > $1 AND next_at > $1";
+        let read =
+            |(id, next_at, paused, plan, saved_at)| Some((self.read_job((id, next_at, paused, plan))?, time(saved_at)));
+        Ok(self.link.rows(sql, &[&at.timestamp_millis()]).await?.into_iter().filter_map(read).collect())
+    }
+
+    /// Counts one more of a guest's reminders, and returns how many the day has now had.
+    pub async fn count_reminder(&mut self, guest: &str, day: NaiveDate) -> Result<i64> {
+        let sql = "INSERT INTO reminder_counts (guest, day, reminders, changed_at) VALUES ($1, $2, 1, $3)
+                   ON CONFLICT (guest) DO UPDATE SET day = $2, changed_at = $3,
+                   reminders = 1 + CASE WHEN reminder_counts.day = $2 THEN reminder_counts.reminders ELSE 0 END
+                   RETURNING reminders";
+        Ok(self.link.value(sql, &[&guest, &day.to_string(), &now()]).await?.unwrap_or_default())
     }
 
     pub async fn next_job_at(&self, skip: i64) -> Result<Option<DateTime<Utc>>> {
@@ -118,9 +155,9 @@ impl Db {
     pub async fn is_undelivered(&self, run: i64, lane: &Lane) -> Result<bool> {
         let sql = "SELECT parcel FROM outbox
                    WHERE account = $1 AND recipient = $2 AND state = 'pending' ORDER BY id DESC LIMIT $3";
-        let parcels: Vec<String> =
+        let parcels: Vec<Json<Parcel>> =
             self.link.column(sql, &[&lane.account, &to_json(&lane.recipient)?, &PARCELS_LOOKED_AT]).await?;
-        Ok(parcels.iter().any(|json| from_json(json).is_ok_and(|parcel: Parcel| parcel.run == Some(run))))
+        Ok(parcels.into_iter().filter_map(|parcel| parcel.0).any(|parcel| parcel.run == Some(run)))
     }
 
     /// So that a job that is resumed starts with a clean slate.

@@ -120,11 +120,6 @@ impl Link {
     }
 }
 
-/// Whether it is the database that failed, and not the request that was refused.
-pub fn is_the_databases(error: &anyhow::Error) -> bool {
-    error.is::<rusqlite::Error>() || error.is::<sqlx::Error>()
-}
-
 async fn on_sqlite<T>(
     connection: &Mutex<rusqlite::Connection>,
     sql: &str,

@@ -8,8 +8,11 @@ mod backup;
 mod beats;
 mod console;
 mod cursors;
+mod damage;
+mod failure;
 mod fate;
 mod forget;
+mod gaps;
 mod grants;
 mod health;
 mod heard;
@@ -32,6 +35,7 @@ mod queues;
 #[cfg(test)]
 mod released_tests;
 mod revisions;
+mod scan;
 mod sessions;
 mod sqlite;
 mod strikes;
@@ -54,17 +58,20 @@ pub use self::console::{Line, Said};
 use anyhow::Result;
 pub use approvals::{Approval, Outcome, Request};
 pub use backup::CopyError;
+use damage::Damage;
+pub use damage::DamagedRow;
+use failure::NotSaved;
+pub use failure::{is_an_outage, is_from_a_statement, is_the_databases};
 pub use fate::Fate;
 pub use grants::{Decision, Grants, Subject, Trust};
 pub use heard::{Filter, Heard};
 pub use inbox::{Arrival, LATE, Overheard, Waiting};
-pub use inspect::inspect;
+pub use inspect::{find_damage, inspect};
 pub use jobs::{Job, Payload, Plan};
 pub use lease::Claim;
-pub use link::is_the_databases;
 use link::{Link, Param};
-pub use outbox::{Lane, Parcel, Queued, Recipient};
-pub use postgres::{Grapevine, is_bad_value};
+pub use outbox::{Lane, Parcel, Queued, Recipient, Tries};
+pub use postgres::Grapevine;
 pub use queues::Queue;
 pub use revisions::Revision;
 use secrecy::SecretString;
@@ -76,7 +83,7 @@ pub use transaction::Tx;
 pub use transfer::transfer;
 pub use turns::{Asked, TurnRecord};
 pub use usage::{Breakdown, Cause, Charge, Spent};
-use values::{ROWS_AT_ONCE, each_of, followed_by, from_json, from_jsons, now, rows, storable, time, to_json};
+use values::{Json, ROWS_AT_ONCE, each_of, followed_by, now, rows, storable, time, to_json};
 use wal::Wal;
 
 pub struct Store {
@@ -87,6 +94,7 @@ pub struct Store {
     lease: lease::Lease,
     /// How often the connection has changed hands.
     uses: AtomicU64,
+    damage: Damage,
 }
 
 #[derive(Clone)]
@@ -102,12 +110,13 @@ pub struct Db {
     link: Link,
     is_a_node: bool,
     /// The open transaction, as the place where its writers will learn how it ended.
-    group: Option<Arc<OnceLock<Result<(), String>>>>,
+    group: Option<Arc<OnceLock<Result<(), NotSaved>>>>,
     /// A writer left without finishing, so the open transaction must not be committed.
     spoiled: bool,
     grants: std::sync::Mutex<Arc<Grants>>,
     /// What they go back to if the open transaction fails.
     grants_at_start: Arc<Grants>,
+    damage: Damage,
 }
 
 impl Store {
@@ -117,7 +126,9 @@ impl Store {
             Location::Server(url) => (Link::Postgres(postgres::connect(url).await?.into()), None),
         };
         let (grants, grants_at_start) = Default::default();
-        let db = Db { link, is_a_node: false, group: None, spoiled: false, grants, grants_at_start };
-        Ok(Self { db: Mutex::new(db), location, wal, lease: lease::Lease::default(), uses: AtomicU64::new(0) })
+        let damage = Damage::default();
+        let db =
+            Db { link, is_a_node: false, group: None, spoiled: false, grants, grants_at_start, damage: damage.clone() };
+        Ok(Self { db: Mutex::new(db), location, wal, lease: lease::Lease::default(), uses: AtomicU64::new(0), damage })
     }
 }

@@ -18,8 +18,10 @@ impl Db {
 
     /// `true` at most once in each period for a topic.
     pub async fn is_news(&mut self, topic: &str, period: TimeDelta) -> Result<bool> {
+        // An end that is more than two periods away was set by a clock that has since been put back.
         let sql = "INSERT INTO notices (topic, quiet_until) VALUES ($1, $2)
-                   ON CONFLICT (topic) DO UPDATE SET quiet_until = $2 WHERE notices.quiet_until <= $3";
+                   ON CONFLICT (topic) DO UPDATE SET quiet_until = $2
+                   WHERE notices.quiet_until <= $3 OR notices.quiet_until > $2 + ($2 - $3)";
         let (topic, now) = (storable(&text::clip(topic, LONGEST_TOPIC)), now());
         Ok(self.link.execute(sql, &[&topic, &(now + period.num_milliseconds()), &now]).await? > 0)
     }

@@ -8,7 +8,7 @@ use pinchbot_common::{Address, Body, Button, ChatId, Interaction, MessageId, Thr
 use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 
-use super::{Db, ROWS_AT_ONCE, followed_by, from_json, now, rows, storable, time, to_json};
+use super::{DamagedRow, Db, Json, ROWS_AT_ONCE, followed_by, now, rows, storable, time, to_json};
 
 /// Parts in one lane go out in order, and no lane waits for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,6 +72,16 @@ pub struct Queued {
     pub id: i64,
     pub at: DateTime<Utc>,
     pub parcel: Parcel,
+    pub tries: Tries,
+}
+
+/// How a part that will not go out has fared so far.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Tries {
+    /// In a row, while the platform answered other calls.
+    pub failures: i64,
+    /// Its chat has been told that it could not be sent.
+    pub is_announced: bool,
 }
 
 impl Db {
@@ -92,17 +102,40 @@ impl Db {
     }
 
     pub async fn next_in_lane(&self, lane: &Lane) -> Result<Option<Queued>> {
-        let sql = "SELECT id, queued_at, parcel FROM outbox
-                   WHERE account = $1 AND recipient = $2 AND state = 'pending' ORDER BY id LIMIT 1";
-        let row = self.link.row(sql, &[&lane.account, &to_json(&lane.recipient)?]).await?;
-        row.map(|(id, at, parcel): (_, _, String)| Ok(Queued { id, at: time(at), parcel: from_json(&parcel)? }))
-            .transpose()
+        let sql = "SELECT id, queued_at, parcel, failures, announced FROM outbox
+                   WHERE account = $1 AND recipient = $2 AND state = 'pending' AND id > $3 ORDER BY id LIMIT 1";
+        let recipient = to_json(&lane.recipient)?;
+        let mut after = 0_i64;
+        loop {
+            let row: Option<(_, _, _, _, i64)> = self.link.row(sql, &[&lane.account, &recipient, &after]).await?;
+            let Some((id, at, parcel, failures, announced)) = row else { return Ok(None) };
+            if let Some(parcel) = self.readable(parcel, || DamagedRow::Outbox(id)) {
+                let tries = Tries { failures, is_announced: announced != 0 };
+                return Ok(Some(Queued { id, at: time(at), parcel, tries }));
+            }
+            after = id;
+        }
     }
 
     pub async fn lanes_with_work(&self) -> Result<Vec<Lane>> {
-        let sql = "SELECT DISTINCT account, recipient FROM outbox WHERE state = 'pending'";
-        let rows: Vec<(String, String)> = self.link.rows(sql, &[]).await?;
-        rows.into_iter().map(|(account, recipient)| Ok(Lane { account, recipient: from_json(&recipient)? })).collect()
+        let sql = "SELECT min(id), account, recipient FROM outbox WHERE state = 'pending' GROUP BY account, recipient";
+        let read = |(id, account, recipient): (_, _, Json<Recipient>)| {
+            Some(Lane { account, recipient: self.readable(recipient, || DamagedRow::Outbox(id))? })
+        };
+        Ok(self.link.rows(sql, &[]).await?.into_iter().filter_map(read).collect())
+    }
+
+    pub async fn save_tries(&mut self, id: i64, tries: Tries) -> Result<()> {
+        let sql = "UPDATE outbox SET failures = $2, announced = $3 WHERE id = $1";
+        self.link.execute(sql, &[&id, &tries.failures, &i64::from(tries.is_announced)]).await.map(drop)
+    }
+
+    /// Takes a lane's oldest part off the queue without reading it, and returns its id.
+    pub async fn set_oldest_part_aside(&mut self, lane: &Lane) -> Result<Option<i64>> {
+        let sql = "UPDATE outbox SET state = 'set aside' WHERE id = (
+                       SELECT min(id) FROM outbox WHERE account = $1 AND recipient = $2 AND state = 'pending')
+                   RETURNING id";
+        self.link.value(sql, &[&lane.account, &to_json(&lane.recipient)?]).await
     }
 
     /// Returns whether there were any parts to drop.

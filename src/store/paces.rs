@@ -19,12 +19,14 @@ impl Db {
     }
 
     pub(super) async fn admit_at(&self, who: &str, turn: i64, most: usize, at: i64) -> Result<bool> {
+        // Rows from the future were written by a clock that has since been put back.
         let sql = "INSERT INTO paces (who, turn, at) SELECT $1, $2, $3
-                   WHERE (SELECT count(DISTINCT turn) FROM paces WHERE who = $1 AND turn <> $2 AND at > $4) < $5";
-        let (since, most) = (at - WINDOW_MILLISECONDS, i64::try_from(most).unwrap_or(i64::MAX));
-        let added = self.link.execute(sql, &[&who, &turn, &at, &since, &most]).await?;
+                   WHERE (SELECT count(DISTINCT turn) FROM paces WHERE who = $1 AND turn <> $2 AND at > $4 AND at < $5) < $6";
+        let (since, until) = (at - WINDOW_MILLISECONDS, at + WINDOW_MILLISECONDS);
+        let most = i64::try_from(most).unwrap_or(i64::MAX);
+        let added = self.link.execute(sql, &[&who, &turn, &at, &since, &until, &most]).await?;
         if fastrand::u8(..) == 0 {
-            self.link.execute("DELETE FROM paces WHERE at <= $1", &[&since]).await?;
+            self.link.execute("DELETE FROM paces WHERE at <= $1 OR at >= $2", &[&since, &until]).await?;
         }
         Ok(added > 0)
     }

@@ -8,11 +8,11 @@ use std::{collections::BTreeSet, fs, path::PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_common::Envelope;
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::{Value, from_str as from_json, json};
 
 use super::{
     Breakdown, Cause, Charge, Decision, Fate, Line, Location, Outcome, Parcel, Plan, Preferences, Progress, Recipient,
-    Request, Spent, Store, Ticket, TurnRecord, from_json, to_json,
+    Request, Spent, Store, Ticket, TurnRecord, to_json,
 };
 use crate::{
     health::Connection,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 
-use super::{Db, Store, from_json, now, storable, time, to_json};
+use super::{DamagedRow, Db, Json, Store, now, storable, time, to_json};
 use crate::workspace::Splice;
 
 pub struct Revision {
@@ -17,10 +17,7 @@ pub struct Revision {
     pub is_undone: bool,
 }
 
-fn read((id, agent, path, splice, made_at, undone): (i64, String, String, String, i64, i64)) -> Result<Revision> {
-    let (path, splice) = (path.into(), from_json(&splice)?);
-    Ok(Revision { id, agent, path, splice, made_at: time(made_at), is_undone: undone != 0 })
-}
+type Row = (i64, String, String, Json<Splice>, i64, i64);
 
 fn stored(path: &Path) -> String {
     storable(&path.to_string_lossy())
@@ -48,6 +45,14 @@ impl Store {
 }
 
 impl Db {
+    fn read_revisions(&self, rows: Vec<Row>) -> Vec<Revision> {
+        let read = |(id, agent, path, splice, made_at, undone): Row| {
+            let splice = self.readable(splice, || DamagedRow::Revision(id))?;
+            Some(Revision { id, agent, path: path.into(), splice, made_at: time(made_at), is_undone: undone != 0 })
+        };
+        rows.into_iter().filter_map(read).collect()
+    }
+
     pub async fn add_revision(&mut self, agent: &str, path: &Path, splice: &Splice) -> Result<i64> {
         let sql = "INSERT INTO revisions (agent, path, splice, made_at) VALUES ($1, $2, $3, $4) RETURNING id";
         Ok(self.link.value(sql, &[&agent, &stored(path), &to_json(splice)?, &now()]).await?.unwrap_or_default())
@@ -57,14 +62,14 @@ impl Db {
     pub async fn revisions(&self, from: i64, most: u32) -> Result<Vec<Revision>> {
         let sql =
             "SELECT id, agent, path, splice, made_at, undone FROM revisions WHERE id <= $1 ORDER BY id DESC LIMIT $2";
-        self.link.rows(sql, &[&from, &i64::from(most)]).await?.into_iter().map(read).collect()
+        Ok(self.read_revisions(self.link.rows(sql, &[&from, &i64::from(most)]).await?))
     }
 
     /// Newest first.
     pub async fn revisions_of(&self, agent: &str, path: &Path, most: i64) -> Result<Vec<Revision>> {
         let sql = "SELECT id, agent, path, splice, made_at, undone FROM revisions
                    WHERE agent = $1 AND path = $2 ORDER BY id DESC LIMIT $3";
-        self.link.rows(sql, &[&agent, &stored(path), &most]).await?.into_iter().map(read).collect()
+        Ok(self.read_revisions(self.link.rows(sql, &[&agent, &stored(path), &most]).await?))
     }
 
     pub async fn last_standing_revision(&self) -> Result<Option<i64>> {

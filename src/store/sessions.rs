@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, from_json, now, time, to_json};
+use super::{DamagedRow, Db, Json, now, time, to_json};
 use crate::{config::QueueMode, model::Thinking, scope::SessionKey};
 
 #[derive(Default)]
@@ -78,11 +78,14 @@ impl Preferences {
 impl Db {
     pub async fn session(&self, session: &SessionKey) -> Result<SessionRow> {
         let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted FROM sessions WHERE session = $1";
-        let row: Option<(_, _, _, _, Option<String>, i64)> = self.link.row(sql, &[&session.as_str()]).await?;
+        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64)> =
+            self.link.row(sql, &[&session.as_str()]).await?;
         let (history_from, heard_through, room_memory, active_at, preferences, tainted) = row.unwrap_or_default();
         Ok(SessionRow {
             marks: Marks { history_from, heard_through, room_memory },
-            preferences: preferences.as_deref().map(from_json).transpose()?.unwrap_or_default(),
+            preferences: preferences
+                .and_then(|it| self.readable(it, || DamagedRow::Session(session.0.clone())))
+                .unwrap_or_default(),
             active_at: time(active_at),
             is_tainted: tainted != 0,
         })

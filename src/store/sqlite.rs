@@ -4,12 +4,14 @@ use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
+use rustix::fs::statvfs;
 use sqlx::{ConnectOptions, sqlite::SqliteConnectOptions};
 use tempfile::NamedTempFile;
 use tokio::time::{Instant, sleep};
 
 use super::{
     Db,
+    failure::is_disk_full,
     link::{BETWEEN_TRIES, Link, PATIENCE},
     migrations,
 };
@@ -28,7 +30,15 @@ const SET_UP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PR
     CREATE INDEX paces_by_who ON paces (who, at)";
 
 pub(super) async fn connect(path: &Path) -> Result<Connection> {
-    open_or_create(path).await.with_context(|| format!("cannot open {}", path.display()))
+    let explain = |error| {
+        let has_no_room =
+            statvfs(path.parent().unwrap_or(path)).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0);
+        if has_no_room || is_disk_full(&error) {
+            return error.context("its disk is full. Free some space there, and start again");
+        }
+        error
+    };
+    open_or_create(path).await.map_err(explain).with_context(|| format!("cannot open {}", path.display()))
 }
 
 async fn open_or_create(path: &Path) -> Result<Connection> {

@@ -4,12 +4,27 @@ use anyhow::Result;
 
 use super::{Db, Store};
 
-/// It stays on disk only if the process dies before the turn comes to rest.
+/// It stays on disk only if the process dies before the turn comes to rest. Each such death leads to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attempt {
-    None,
-    AmongOthers,
-    Alone,
+    None = 0,
+    AmongOthers = 1,
+    AmongOthersAgain = 3,
+    AmongSome = 4,
+    AmongFew = 5,
+    Alone = 2,
+}
+
+impl Attempt {
+    pub fn next(self) -> Self {
+        match self {
+            Self::None => Self::AmongOthers,
+            Self::AmongOthers => Self::AmongOthersAgain,
+            Self::AmongOthersAgain => Self::AmongSome,
+            Self::AmongSome => Self::AmongFew,
+            Self::AmongFew | Self::Alone => Self::Alone,
+        }
+    }
 }
 
 impl Db {
@@ -17,6 +32,9 @@ impl Db {
         Ok(match self.link.value("SELECT attempt FROM inbox WHERE id = $1", &[&id]).await? {
             Some(1_i64) => Attempt::AmongOthers,
             Some(2) => Attempt::Alone,
+            Some(3) => Attempt::AmongOthersAgain,
+            Some(4) => Attempt::AmongSome,
+            Some(5) => Attempt::AmongFew,
             _ => Attempt::None,
         })
     }

@@ -37,7 +37,7 @@ async fn an_abandoned_write_is_undone_and_those_who_shared_it_are_told() {
     let mut sharing = store.begin().await.unwrap();
     sharing.is_news("shared", TimeDelta::hours(1)).await.unwrap();
     let (_, shared) = tokio::join!(biased; abandon, sharing.commit());
-    assert!(shared.is_err());
+    assert!(is_the_databases(&shared.unwrap_err()));
     assert!(note(&store, "shared").await.unwrap() && note(&store, "abandoned").await.unwrap());
 }
 
@@ -90,6 +90,10 @@ async fn each_guest_has_so_many_in_any_minute() {
         ("1", 6, 61, false),
         ("1", 5, 62, true),
         ("1", 7, 90, true),
+        // The clock is put back by eight hours.
+        ("3", 8, 28_800, true),
+        ("3", 9, 28_801, true),
+        ("3", 10, 2, true),
     ];
     for (guest, turn, second, expected) in cases {
         let is_let_in = store.read().await.admit_at(guest, turn, 2, second * 1000).await.unwrap();
@@ -113,4 +117,36 @@ async fn parameters_go_by_their_numbers_and_stay_values() {
     let (_folder, store) = fresh().await;
     let row = store.read().await.link.row("SELECT $2, $1, $2", &[&7_i64, &"$1 ?'"]).await.unwrap();
     assert_eq!(row, Some(("$1 ?'".to_owned(), 7_i64, "$1 ?'".to_owned())));
+}
+
+#[tokio::test]
+async fn a_statement_that_can_never_succeed_is_no_failure_of_the_database() {
+    let (_folder, store) = fresh().await;
+    let db = store.read().await;
+    let repeated_key = db.link.run("INSERT INTO notices VALUES ('a', 1), ('a', 2)").await.unwrap_err();
+    let wrong_type = db.link.value::<i64>("SELECT 'text'", &[]).await.unwrap_err();
+    assert!(!is_the_databases(&repeated_key) && !is_the_databases(&wrong_type));
+
+    db.link.run("PRAGMA query_only = ON").await.unwrap();
+    assert!(is_the_databases(&db.link.run("DELETE FROM notices").await.unwrap_err()));
+}
+
+#[tokio::test]
+async fn a_notice_is_not_held_back_by_a_clock_that_was_ahead() {
+    let (_folder, store) = fresh().await;
+    assert!(note(&store, "told").await.unwrap());
+    store.read().await.link.run("UPDATE notices SET quiet_until = quiet_until + 8 * 3600 * 1000").await.unwrap();
+    assert_eq!([note(&store, "told").await.unwrap(), note(&store, "told").await.unwrap()], [true, false]);
+}
+
+#[tokio::test]
+async fn the_rows_that_reminders_leave_are_trimmed_like_a_flood() {
+    let (_folder, store) = fresh().await;
+    let session = SessionKey("room".into());
+    let envelopes: Vec<_> = (0..6000).map(|number| group_message(number, "7", "Stretch")).collect();
+    let arrive = |envelope| Arrival { envelope, session: session.clone(), fate: Fate::Ours, ticket: None, rule: "" };
+    let mut db = store.begin().await.unwrap();
+    db.receive_all("chat", &envelopes.iter().map(arrive).collect::<Vec<_>>()).await.unwrap();
+    let kept = db.chatter(&session, 0, i64::MAX, envelopes.len()).await.unwrap();
+    assert!((1000..envelopes.len()).contains(&kept.len()), "{}", kept.len());
 }

@@ -9,10 +9,10 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use tokio::sync::MutexGuard;
 
-use super::{Db, Link, Store, postgres, sqlite};
+use super::{Db, Link, NotSaved, Store, postgres, sqlite};
 
 pub struct Reader<'a>(pub(super) MutexGuard<'a, Db>);
 
@@ -61,10 +61,10 @@ impl Store {
         let Some(group) = db.group.clone() else { return };
         // Spoiled until it is over, since the caller may be dropped half way.
         let outcome = if replace(&mut db.spoiled, true) {
-            Err("another write in the same transaction failed".to_owned())
+            Err(NotSaved("another write in the same transaction failed".into()))
         } else {
             let commit = if self.is_shared() { postgres::COMMIT } else { "COMMIT" };
-            db.link.run(commit).await.map_err(|error| error.to_string())
+            db.link.run(commit).await.map_err(|error| NotSaved(error.to_string()))
         };
         if outcome.is_err() {
             // This fails where the database has already rolled back by itself.
@@ -94,7 +94,7 @@ impl Tx<'_> {
         if group.get().is_none() {
             self.store.end_group(&mut db).await;
         }
-        group.get().context("the transaction was abandoned")?.clone().map_err(|error| anyhow!(error))
+        Ok(group.get().cloned().unwrap_or_else(|| Err(NotSaved("the transaction was abandoned".into())))?)
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Db, from_json, from_jsons, now, to_json};
+use super::{DamagedRow, Db, now, to_json};
 use crate::{
     model::{Message, Thinking, ToolSpec, Wire},
     scope::SessionKey,
@@ -78,31 +78,32 @@ impl Db {
     }
 
     pub async fn turn_record(&self, id: i64) -> Result<Option<TurnRecord>> {
-        let record: Option<String> = self.link.value("SELECT record FROM turns WHERE id = $1", &[&id]).await?;
-        record.as_deref().map(from_json).transpose()
+        let record = self.link.value("SELECT record FROM turns WHERE id = $1", &[&id]).await?;
+        Ok(record.and_then(|record| self.readable(record, || DamagedRow::Turn(id))))
     }
 
     /// By the row of any message that it answered.
     pub async fn past_turn(&self, id: i64) -> Result<Option<PastTurn>> {
-        let sql = "SELECT session, record, prompt, ended_at FROM turns
+        let sql = "SELECT id, session, record, prompt, ended_at FROM turns
                    WHERE id = (SELECT coalesce(turn, id) FROM inbox WHERE id = $1)";
-        let read = |(session, record, prompt, ended_at): (_, String, _, _)| {
-            Ok(PastTurn { session: SessionKey(session), record: from_json(&record)?, prompt, ended_at })
+        let read = |(id, session, record, prompt, ended_at)| {
+            let record = self.readable(record, || DamagedRow::Turn(id))?;
+            Some(PastTurn { session: SessionKey(session), record, prompt, ended_at })
         };
-        self.link.row(sql, &[&id]).await?.map(read).transpose()
+        Ok(self.link.row(sql, &[&id]).await?.and_then(read))
     }
 
     pub async fn prompt(&self, chat: &SessionKey, fingerprint: i64) -> Result<Option<(String, Vec<ToolSpec>)>> {
         let sql = "SELECT body FROM prompts WHERE chat = $1 AND fingerprint = $2";
-        let body: Option<String> = self.link.value(sql, &[&chat.as_str(), &fingerprint]).await?;
-        body.as_deref().map(from_json).transpose()
+        let body = self.link.value(sql, &[&chat.as_str(), &fingerprint]).await?;
+        Ok(body.and_then(|body| self.readable(body, || DamagedRow::Prompt { chat: chat.0.clone(), fingerprint })))
     }
 
     /// `None` if they have since been deleted or written over.
     pub async fn shown_to(&self, turn: &PastTurn, (first, end): (i64, i64)) -> Result<Option<Vec<Message>>> {
-        let sql = "SELECT message FROM history
+        let sql = "SELECT position, message FROM history
                    WHERE session = $1 AND position >= $2 AND position < $3 AND saved_at <= $4 ORDER BY position";
-        let rows = self.link.column(sql, &[&turn.session.as_str(), &first, &end, &turn.ended_at]).await?;
-        (rows.len() as i64 == end - first).then(|| from_jsons(rows)).transpose()
+        let rows = self.link.rows(sql, &[&turn.session.as_str(), &first, &end, &turn.ended_at]).await?;
+        Ok((rows.len() as i64 == end - first).then(|| self.read_history(&turn.session, first, rows)))
     }
 }

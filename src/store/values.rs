@@ -2,9 +2,15 @@
 
 use std::fmt::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::{DateTime, Utc};
+use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
 use serde::{Serialize, de::DeserializeOwned};
+use sqlx::{
+    Decode, Postgres, Type,
+    error::BoxDynError,
+    postgres::{PgTypeInfo, PgValueRef},
+};
 
 use super::Param;
 
@@ -49,10 +55,29 @@ pub(super) fn to_json(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(value)?)
 }
 
-pub(super) fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).context("a stored row cannot be read")
+/// A column that holds JSON, with no value if that cannot be read. It never fails a query, so the other rows arrive.
+pub(super) struct Json<T>(pub Option<T>);
+
+impl<T: DeserializeOwned> Json<T> {
+    fn parse(bytes: Option<&[u8]>) -> Self {
+        Self(bytes.and_then(|bytes| serde_json::from_slice(bytes).ok()))
+    }
 }
 
-pub(super) fn from_jsons<T: DeserializeOwned>(column: impl IntoIterator<Item = String>) -> Result<Vec<T>> {
-    column.into_iter().map(|json| from_json(&json)).collect()
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Ok(Self::parse(value.as_bytes().ok()))
+    }
+}
+
+impl<T: DeserializeOwned> Decode<'_, Postgres> for Json<T> {
+    fn decode(value: PgValueRef<'_>) -> Result<Self, BoxDynError> {
+        Ok(Self::parse(value.as_bytes().ok()))
+    }
+}
+
+impl<T> Type<Postgres> for Json<T> {
+    fn type_info() -> PgTypeInfo {
+        <String as Type<Postgres>>::type_info()
+    }
 }

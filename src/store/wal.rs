@@ -12,11 +12,13 @@ use std::{
     },
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use tokio::{
     sync::{Mutex, SetOnce},
     task::spawn_blocking,
 };
+
+use super::NotSaved;
 
 pub(super) struct Wal {
     file: File,
@@ -24,7 +26,7 @@ pub(super) struct Wal {
     /// How many commits are on disk. `None` at first, since the last process may have died before a sync.
     synced: Arc<Mutex<Option<u64>>>,
     /// After a failed sync the next may report success without having written anything, so none is believed again.
-    failure: SetOnce<String>,
+    failure: SetOnce<NotSaved>,
 }
 
 impl Wal {
@@ -50,18 +52,20 @@ impl Wal {
             let syncing = spawn_blocking(move || {
                 match wal.file.sync_data() {
                     Ok(()) => *synced = Some(covered),
-                    Err(error) => _ = wal.failure.set(format!("the disk has failed to keep a write: {error}")),
+                    Err(error) => {
+                        _ = wal.failure.set(NotSaved(format!("the disk has failed to keep a write: {error}")))
+                    }
                 }
                 // Handed back, so that callers go on in the order in which they came.
                 synced
             });
             drop(syncing.await?);
         }
-        self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{failure}")))
+        self.failure.get().map_or(Ok(()), |failure| Err(failure.clone().into()))
     }
 
     pub async fn failed(&self) -> anyhow::Error {
-        anyhow!("{}", self.failure.wait().await)
+        self.failure.wait().await.clone().into()
     }
 }
 
@@ -91,7 +95,7 @@ mod tests {
     #[tokio::test]
     async fn a_failed_sync_is_reported_and_ends_the_use_of_the_database() {
         let wal = beside_a_log(|log| std::os::unix::fs::symlink("/dev/null", log));
-        assert!(wal.sync().await.is_err());
+        assert!(crate::store::is_the_databases(&wal.sync().await.unwrap_err()));
         assert!(wal.failed().await.to_string().contains("the disk has failed"));
     }
 }

@@ -13,7 +13,7 @@ use tracing::error;
 use super::{Halt, Turn};
 use crate::{
     app::{App, Change, WORTH_TELLING_AFTER},
-    store::{is_bad_value, is_the_databases},
+    store::is_the_databases,
 };
 
 /// Paces the tries of one save.
@@ -29,7 +29,7 @@ impl SaveRetry {
 
     /// Returns when the save is to be tried again. An error that waiting cannot mend is passed on.
     pub async fn after(&mut self, app: &App, error: anyhow::Error) -> Result<()> {
-        if !is_the_databases(&error) || is_bad_value(&error) {
+        if !is_the_databases(&error) {
             return Err(error);
         }
         error!("cannot save a turn, and will try again: {error:#}");

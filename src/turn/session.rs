@@ -6,8 +6,8 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
-use chrono::{DateTime, Utc};
+use anyhow::{Error, Result};
+use chrono::{DateTime, TimeDelta, Utc};
 use tokio::{
     sync::{RwLock, Semaphore, SemaphorePermit},
     task::yield_now,
@@ -16,10 +16,11 @@ use tokio::{
 
 use super::{Halt, History, Opened, Situation, Turn, presence::Acks, strikes, threads::move_to_thread};
 use crate::{
-    app::{App, News, Next, Pokes, Workers},
+    app::{App, News, Next, Pokes, Work, Workers},
     config::Settings,
     gate::BotTalk,
     home::Lock,
+    notice::plain,
     scope::{Scope, SessionKey},
     store::{Claim, Fate, Mission, Waiting},
     terminal,
@@ -35,6 +36,7 @@ pub struct Turns {
     places: Semaphore,
     /// Shared by every turn, but for one that is tried alone.
     pub(super) floor: RwLock<()>,
+    pub(super) suspects: strikes::Suspects,
     pub(super) opened_at: DateTime<Utc>,
     pub bot_talk: BotTalk,
     /// One for every hosted model together, and one for the local ones.
@@ -74,6 +76,7 @@ impl Turns {
             acks: Acks::default(),
             places: Semaphore::new(slots(is_local)),
             floor: RwLock::default(),
+            suspects: strikes::Suspects::default(),
             opened_at: Utc::now(),
             bot_talk: BotTalk::new(settings.limits.bot_rounds),
             model_slots: [false, true].map(|is_local| Semaphore::new(slots(is_local))),
@@ -105,9 +108,42 @@ impl App {
     pub fn look_at_session(self: &Arc<Self>, session: SessionKey) {
         // A beat gives way to whoever writes.
         self.turns.sessions.poke_if_there(&session.aside("beat"));
-        let app = self.clone();
-        self.turns.sessions.poke(session.clone(), move |pokes| work(app.clone(), session.clone(), pokes));
+        self.turns.sessions.poke(self, session);
     }
+}
+
+impl Work for SessionKey {
+    fn step(&self, app: &Arc<App>, pokes: Pokes) -> impl Future<Output = Result<Next>> + Send {
+        work(app.clone(), self.clone(), pokes)
+    }
+
+    async fn give_up(&self, app: &Arc<App>, why: &Error) -> Result<Next> {
+        let apologised = app.wait_out("tell a chat of a failure", || apologise(app, self)).await;
+        let mut change = app.change().await?;
+        let id = match apologised {
+            Ok(id) => id,
+            // Reading the message, or answering it, may be the very thing that fails.
+            Err(_) => change.db.set_oldest_aside(self).await?,
+        };
+        let why = plain(&format!("{why:#}"));
+        if let Some(id) = id
+            && change.db.is_news(&format!("given up {why}"), TimeDelta::hours(1)).await?
+        {
+            change.tell_owner_of(None, None, app.voice.message_given_up(id, &why)).await?;
+        }
+        change.commit().await?;
+        Ok(if id.is_some() { Next::Again } else { Next::Retire })
+    }
+}
+
+/// Sets the session's oldest message aside, tells its chat, and returns its id.
+async fn apologise(app: &Arc<App>, session: &SessionKey) -> Result<Option<i64>> {
+    let Some((lead, _)) = next_in(app, session).await? else { return Ok(None) };
+    let mut change = app.change().await?;
+    if change.settle(&lead, Fate::SetAside).await? && !lead.is_errand() {
+        change.post_for(&lead, app.voice.step_failed()).await?;
+    }
+    change.commit().await.map(|()| Some(lead.id))
 }
 
 async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> {

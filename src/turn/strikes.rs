@@ -1,14 +1,19 @@
 //! Keeps one message from crashing the bot for ever, without blaming it for a crash that it merely lived through.
 //!
-//! A turn that is taken up late says so on disk. If that is still there next time, the process died under it, and it is
-//! tried with no other turn running. Only a crash then, or a panic in the turn itself, is a strike.
+//! A turn that is taken up late says so on disk. If that is still there next time, the process died under it. A kill
+//! from outside looks the same, so the first two deaths cost nothing. After each further one, fewer of the turns that
+//! were under way run at once, and at last each is tried with no other running. Only a crash then, or a panic in the
+//! turn itself, is a strike.
 
 use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use chrono::{TimeDelta, Utc};
 use futures::FutureExt;
-use tokio::time::{sleep, timeout};
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::{sleep, timeout},
+};
 use tracing::error;
 
 use crate::{
@@ -25,21 +30,46 @@ const YIELD: Duration = Duration::from_secs(2);
 /// A message that has waited longer may have been another node's.
 const FRESH_FOR: TimeDelta = TimeDelta::seconds(5);
 
+const MAX_SOME: u32 = 16;
+const MAX_FEW: u32 = 4;
+
+/// Limits how many of the turns that have lived through several crashes run at once. It holds up no other turn.
+pub(super) struct Suspects(Semaphore);
+
+impl Default for Suspects {
+    fn default() -> Self {
+        Self(Semaphore::new(MAX_SOME as usize))
+    }
+}
+
+impl Suspects {
+    async fn admit(&self, attempt: Attempt) -> Option<SemaphorePermit<'_>> {
+        let at_once = match attempt {
+            Attempt::AmongSome => MAX_SOME,
+            Attempt::AmongFew => MAX_FEW,
+            _ => return None,
+        };
+        timeout(PATIENCE, self.0.acquire_many(MAX_SOME / at_once)).await.ok()?.ok()
+    }
+}
+
 pub(super) async fn watch<F: Future<Output = Result<Next>>>(
     app: &Arc<App>,
     lead: Waiting,
     turn: impl FnOnce(Waiting) -> F,
 ) -> Result<Next> {
     let (id, floor) = (lead.id, &app.turns.floor);
-    let is_late = lead.received_at < app.turns.opened_at || Utc::now() - lead.received_at > FRESH_FOR;
+    let is_late = lead.received_at < app.turns.opened_at || (Utc::now() - lead.received_at).abs() > FRESH_FOR;
     let before = if is_late { app.store.read().await.attempt(id).await? } else { Attempt::None };
     if before == Attempt::Alone {
         sleep(YIELD).await;
     }
-    let alone = if before == Attempt::None { None } else { timeout(PATIENCE, floor.write()).await.ok() };
+    let attempt = before.next();
+    let _among_suspects = app.turns.suspects.admit(attempt).await;
+    let alone = if attempt == Attempt::Alone { timeout(PATIENCE, floor.write()).await.ok() } else { None };
     let _among_others = if alone.is_none() { Some(floor.read().await) } else { None };
     if is_late {
-        let attempt = if alone.is_some() { Attempt::Alone } else { Attempt::AmongOthers };
+        let attempt = if attempt == Attempt::Alone && alone.is_none() { Attempt::AmongFew } else { attempt };
         if !note(app, id, attempt, before == Attempt::Alone).await? {
             return Ok(Next::Again);
         }
@@ -52,7 +82,7 @@ pub(super) async fn watch<F: Future<Output = Result<Next>>>(
             Ok(outcome) => outcome,
             Err(_) => {
                 let noting = async {
-                    let noted = note(app, id, Attempt::AmongOthers, false).await;
+                    let noted = note(app, id, Attempt::AmongFew, false).await;
                     (noted, alone.downgrade())
                 };
                 // Together, since the turn may be in the middle of using the database.

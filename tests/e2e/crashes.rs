@@ -33,8 +33,9 @@ async fn a_message_is_set_aside_after_three_crashes_on_its_own_and_a_bystander_i
     let (guest, bystander) = (bot.guest(Telegram), bot.guest(Telegram));
     bot.model.script(POISON, vec![Step::stall(); 10]);
     bot.say(guest, POISON);
-    let cue = bot.ask(bystander, [Step::stall(), Step::stall(), "Unharmed.".into()]);
-    // These two cost nothing, since neither turn ran alone.
+    let cue = bot.ask(bystander, [Step::stall(), Step::stall()]);
+    bot.model.otherwise("Unharmed.");
+    // These two cost nothing, and nor do the next three, since no turn ran alone.
     for _ in 0..2 {
         bot.model.wait_for(&cue).await;
         bot.model.wait_for(POISON).await;
@@ -42,12 +43,27 @@ async fn a_message_is_set_aside_after_three_crashes_on_its_own_and_a_bystander_i
         bot.model.take_requests();
         bot.spawn();
     }
-    assert_eq!(crash_on_poison(&mut bot, guest).await, 3);
+    assert_eq!(crash_on_poison(&mut bot, guest).await, 3 + 3);
 
     bot.wait_for_text(bystander, "Unharmed.").await;
     assert_has(&bot.wait_for_text(bot.owner(Telegram), SET_ASIDE).await, &[&guest.chat.to_string()]);
     assert_lacks(&bot.turn(guest, "something else").await.raw, &[POISON]);
     assert_eq!(bot.count(bystander, SET_ASIDE), 0);
+}
+
+#[tokio::test]
+async fn after_two_quick_kills_all_turns_still_run_side_by_side() {
+    let mut bot = Bot::builder().open().start().await;
+    let cues: Vec<_> = (0..20).map(|_| bot.ask(bot.guest(Telegram), vec![Step::stall(); 3])).collect();
+    for kills in 0..=2 {
+        // No request is ever answered, so all of them are under way at once.
+        for cue in &cues {
+            bot.model.wait_for_count(cue, kills + 1).await;
+        }
+        assert_eq!(bot.count_rows("SELECT count(*) FROM inbox WHERE attempt IN (2, 4, 5)").await, 0);
+        bot.kill();
+        bot.spawn();
+    }
 }
 
 #[tokio::test]

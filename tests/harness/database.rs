@@ -87,10 +87,12 @@ impl Bot {
         count
     }
 
-    pub async fn run_sql(&self, sql: &str) {
+    /// Returns how many rows it changed.
+    pub async fn run_sql(&self, sql: &str) -> u64 {
         let mut database = self.database().await;
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await.unwrap();
+        let changed = sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await.unwrap().rows_affected();
         database.close().await.unwrap();
+        changed
     }
 
     /// Returns once no message waits and all that was sent is ticked off, so that a kill repeats nothing.

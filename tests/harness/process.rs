@@ -102,7 +102,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) async fn of(command: Command, input: &str) -> Self {
+    pub async fn of(command: Command, input: &str) -> Self {
         let mut command = tokio::process::Command::from(command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let mut child = command.spawn().unwrap();

@@ -12,10 +12,12 @@ use crate::{
     scope::Scope,
     shell::Shell,
     startup::Startup,
+    store::{self, DamagedRow, Location},
     workspace::{Budget, Trouble},
 };
 
 const LEAST_FREE_BYTES: u64 = 100 << 20;
+const MAX_ROWS_NAMED: usize = 5;
 
 pub fn workspaces(startup: Option<&Startup>) -> Vec<Finding> {
     startup.iter().flat_map(|it| it.agents.iter().flat_map(|agent| workspace(agent, &it.config))).collect()
@@ -114,6 +116,26 @@ pub fn server(trouble: Option<anyhow::Error>) -> Finding {
         }
         None => Check("database").ok("PostgreSQL answers"),
     }
+}
+
+/// Finds nothing where every row can be read.
+pub async fn rows(location: &Location) -> Vec<Finding> {
+    let check = Check("database");
+    let rows = match store::find_damage(location).await {
+        Ok(rows) if rows.is_empty() => return Vec::new(),
+        Ok(rows) => rows,
+        Err(error) => return vec![check.failed(format!("Its rows cannot be read: {error:#}"), "Restore a backup.")],
+    };
+    let describe = |rows: &[DamagedRow]| {
+        let keys: Vec<_> = rows.iter().take(MAX_ROWS_NAMED).map(DamagedRow::key).collect();
+        let more = if rows.len() > keys.len() { ", …" } else { "" };
+        format!("{} in {} ({}{more})", rows.len(), rows[0].table(), keys.join(", "))
+    };
+    let tables: Vec<_> = rows.chunk_by(|one, next| one.table() == next.table()).map(describe).collect();
+    vec![check.warning(
+        format!("Some rows cannot be read: {}", tables.join("; ")),
+        "The bot goes on without them, and `pinchbot restore` brings back a backup. Check the disk if more appear.",
+    )]
 }
 
 pub fn database(home: &Home, trouble: Option<anyhow::Error>) -> Finding {

@@ -110,6 +110,7 @@ async fn examine(home: &Home) -> Vec<Finding> {
     let startup = startup.as_ref();
     let location = startup.map_or(Ok(Location::File(home.database())), |it| it.config.database());
     let is_on_a_server = !matches!(location, Ok(Location::File(_)));
+    let scanned = location.as_ref().ok().cloned();
     let (accounts, models, sandbox, grants) = tokio::join!(
         platforms::ask(startup),
         Check("model").in_time(models::examine(startup)),
@@ -119,7 +120,11 @@ async fn examine(home: &Home) -> Vec<Finding> {
     findings.extend(accounts.into_iter().flat_map(|accounts| platforms::judge(&accounts, grants.as_ref().ok())));
     findings
         .extend([models, host::workspaces(startup), sandbox, host::permissions(home, startup)].into_iter().flatten());
+    let is_readable = grants.is_ok();
     findings.push(if is_on_a_server { host::server(grants.err()) } else { host::database(home, grants.err()) });
+    if let Some(location) = scanned.filter(|_| is_readable) {
+        findings.extend(Check("database").in_time(host::rows(&location)).await);
+    }
     findings
 }
 

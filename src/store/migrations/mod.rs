@@ -15,6 +15,7 @@ pub(super) const MIGRATIONS: &[(&str, &str)] = &[
     ("start", include_str!("0001_start.sql")),
     ("usage totals", include_str!("0002_usage_totals.sql")),
     ("outside text", include_str!("0003_outside_text.sql")),
+    ("tries and reminders", include_str!("0004_tries_and_reminders.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

@@ -10,6 +10,7 @@ const PINNED: &[[&str; 2]] = &[
     ["82794a2ddaafa7c6", "8d12d5170673e321"],
     ["41e985b5b4cfbc27", "41e985b5b4cfbc27"],
     ["fed38ef441324579", "6ee34957874cc9ba"],
+    ["90c90c8c14f0b799", "c1930d673c28c008"],
 ];
 
 #[test]
@@ -35,7 +36,8 @@ async fn written_under(migrations: usize, rows: &'static str) -> (TempDir, Store
 #[tokio::test]
 async fn a_database_of_each_earlier_schema_opens_with_its_rows() {
     for count in 1..=MIGRATIONS.len() {
-        let (_folder, store) = written_under(count, "INSERT INTO notices VALUES ('told', 9000000000000000)").await;
+        let rows = "INSERT INTO notices VALUES ('told', (unixepoch() + 3600) * 1000)";
+        let (_folder, store) = written_under(count, rows).await;
         let is_news = store.begin().await.unwrap().is_news("told", TimeDelta::hours(1)).await.unwrap();
         assert!(!is_news, "from schema {count}");
     }

@@ -72,6 +72,9 @@ pub struct Call {
     pub at: Instant,
 }
 
+/// As a fault's pattern, it matches the calls that carry a file.
+pub const UPLOAD: &str = "(upload)";
+
 /// What happens to a REST call in place of the usual.
 #[derive(Clone, Debug)]
 pub enum Fault {

@@ -55,8 +55,9 @@ pub async fn handle(
 ) -> Response {
     let (body, files) = files::read_body(content);
     let call = Call { route: format!("{method} /{path}"), body, at: Instant::now() };
+    let upload = format!("{} {}", call.route, super::UPLOAD);
     let response = state.change(|state| {
-        let response = match take_fault(state, &call.route) {
+        let response = match take_fault(state, if files.is_empty() { &call.route } else { &upload }) {
             None => Some(serve(state, &call, &files, &query, &headers)),
             Some(Fault::Hang) => None,
             Some(Fault::Error { status, code }) => Some(error(Refusal(status, code, "Injected"))),

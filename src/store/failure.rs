@@ -1,0 +1,59 @@
+//! Tells a failure of the database, which passes, from a statement that it will refuse however often it is tried.
+
+use std::io;
+
+use anyhow::Error;
+use rusqlite::{ErrorCode, ffi};
+
+/// PostgreSQL's classes of error for a bad value, a broken constraint and a value past a limit.
+const REFUSED_CLASSES: [&str; 3] = ["22", "23", "54"];
+const BROKEN_CONSTRAINTS: [i32; 4] = [
+    ffi::SQLITE_CONSTRAINT_PRIMARYKEY,
+    ffi::SQLITE_CONSTRAINT_UNIQUE,
+    ffi::SQLITE_CONSTRAINT_NOTNULL,
+    ffi::SQLITE_CONSTRAINT_FOREIGNKEY,
+];
+
+/// Why a commit or a sync failed. It is text, since every writer who shared it gets a copy.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct NotSaved(pub String);
+
+/// Whether it is the database that failed, and not the request that was refused.
+pub fn is_the_databases(error: &Error) -> bool {
+    is_from_a_statement(error) && !is_refusal(error)
+}
+
+/// Only such an error is waited out. Any other would come again however often the work is tried.
+pub fn is_an_outage(error: &Error) -> bool {
+    is_the_databases(error) || is_disk_full(error)
+}
+
+pub(super) fn is_disk_full(error: &Error) -> bool {
+    let of_sqlite = error.downcast_ref().and_then(rusqlite::Error::sqlite_error);
+    let of_a_file = error.downcast_ref().map(io::Error::kind);
+    // SQLite has a code of its own for finding no room for the log's index.
+    of_sqlite.is_some_and(|it| it.code == ErrorCode::DiskFull || it.extended_code == ffi::SQLITE_IOERR_SHMSIZE)
+        || matches!(of_a_file, Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
+}
+
+/// After such an error the transaction cannot be committed.
+pub fn is_from_a_statement(error: &Error) -> bool {
+    error.is::<rusqlite::Error>() || error.is::<sqlx::Error>() || error.is::<NotSaved>()
+}
+
+fn is_refusal(error: &Error) -> bool {
+    if let Some(error) = error.downcast_ref::<rusqlite::Error>() {
+        // An error that does not come from SQLite itself is about a value's type.
+        return error.sqlite_error().is_none_or(|failure| {
+            failure.code == ErrorCode::TooBig || BROKEN_CONSTRAINTS.contains(&failure.extended_code)
+        });
+    }
+    match error.downcast_ref::<sqlx::Error>() {
+        Some(sqlx::Error::Database(refusal)) => {
+            refusal.code().is_some_and(|code| REFUSED_CLASSES.iter().any(|class| code.starts_with(class)))
+        }
+        Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Encode(_)) => true,
+        _ => false,
+    }
+}
