@@ -2,6 +2,7 @@
 //!
 //! The seed fixes what happens when. How that falls on the bot's work differs from run to run.
 
+mod jams;
 mod mind;
 mod plan;
 mod verdict;
@@ -68,6 +69,9 @@ struct Scene {
     /// Holds SQLite's write lock, which is as near as that comes to being down.
     intruder: Option<AnyConnection>,
     frozen: Option<usize>,
+    is_database_down: bool,
+    /// The chats whose rows are to be damaged, as soon as they have some and the database is up.
+    to_damage: Vec<usize>,
     chats: Vec<Chat>,
     record: Record,
 }
@@ -82,6 +86,7 @@ async fn run(server: Option<Postgres>, (messages, rate): Size) {
     }
     scene.settle().await;
     let figures = verdict::judge(&scene.bot, &scene.chats, &scene.nodes, &scene.record);
+    assert_eq!(jams::judge_reports(&scene.bot).await, scene.record.damaged as i64);
     println!("seed {seed}, {} node(s), {:.0?}: {figures}", scene.nodes.len(), began.elapsed());
 }
 
@@ -97,6 +102,7 @@ impl Scene {
         }));
         let bot = builder.env("DATABASE_URL", &server.as_ref().map(Postgres::url).unwrap_or_default()).build().await;
         bot.model.answer_with(mind::with_seed(seed));
+        jams::fail_all_uploads(&bot);
 
         // Half on each platform, and on Telegram so many that its pace for one chat holds up none.
         let seats = (0..messages.min(2000) / 10).map(|number| match number % 10 {
@@ -110,7 +116,17 @@ impl Scene {
 
         let nodes = vec![bot.spawn_node()];
         nodes[0].wait_for_log("Discord: connected").await;
-        let mut scene = Self { nodes, bot, server, intruder: None, frozen: None, chats, record: Record::default() };
+        let mut scene = Self {
+            nodes,
+            bot,
+            server,
+            intruder: None,
+            frozen: None,
+            is_database_down: false,
+            to_damage: Vec::new(),
+            chats,
+            record: Record::default(),
+        };
         // Discord tells a new session nothing of a direct chat that it has never seen.
         for chat in scene.chats.iter().filter(|chat| chat.seat.platform == Discord && !chat.seat.is_group) {
             scene.bot.answer_to(chat.seat, "hello").await;
@@ -125,10 +141,19 @@ impl Scene {
         let now = Instant::now();
         match event {
             Event::Say { chat, number } => {
-                let Chat { seat, said } = &mut self.chats[chat];
+                if mind::has_file(number) {
+                    jams::add_file(&self.bot, &mut self.chats[chat], number);
+                    self.record.uploads += 1;
+                }
+                let Chat { seat, said, .. } = &mut self.chats[chat];
                 self.bot.say(*seat, &seat.addressed(&mind::word(number)));
                 said.push(number);
             }
+            Event::SayPoison { chat } => {
+                jams::say_poison(&self.bot, &mut self.chats[chat]);
+                self.record.poisons += 1;
+            }
+            Event::Damage { chat } => self.to_damage.push(chat),
             Event::Kill(node) => {
                 let node = if self.frozen == Some(node) { (node + 1) % self.nodes.len() } else { node };
                 self.nodes[node].respawn(&self.bot);
@@ -137,6 +162,7 @@ impl Scene {
             Event::Trouble(chat, trouble) => self.make(chat, trouble),
             Event::DatabaseDown => {
                 self.record.outages.push(now);
+                self.is_database_down = true;
                 match &mut self.server {
                     Some(server) => server.crash(),
                     None => {
@@ -149,6 +175,7 @@ impl Scene {
             Event::DatabaseUp => {
                 self.server.iter_mut().for_each(Postgres::resume);
                 self.intruder = None;
+                self.is_database_down = false;
             }
             Event::Freeze => {
                 let node = self.nodes.iter().position(|node| node.is_on_duty("Telegram")).unwrap_or_default();
@@ -161,6 +188,22 @@ impl Scene {
             }
         }
         self.supervise();
+        if matches!(event, Event::Damage { .. } | Event::Kill(_)) {
+            self.damage_rows().await;
+        }
+    }
+
+    async fn damage_rows(&mut self) {
+        if self.is_database_down {
+            return;
+        }
+        for chat in std::mem::take(&mut self.to_damage) {
+            if jams::damage(&self.bot, &mut self.chats[chat]).await {
+                self.record.damaged += 1;
+            } else {
+                self.to_damage.push(chat);
+            }
+        }
     }
 
     fn make(&mut self, chat: usize, trouble: Trouble) {
@@ -202,7 +245,9 @@ impl Scene {
         while fewest > 0 && since.elapsed() < PATIENCE {
             sleep(Duration::from_millis(250)).await;
             self.supervise();
-            let unanswered = self.chats.iter().map(|chat| chat.unanswered(&self.bot).len()).sum();
+            self.damage_rows().await;
+            let owed = |chat: &Chat| chat.unanswered(&self.bot).len() + chat.missing_notices(&self.bot);
+            let unanswered = self.chats.iter().map(owed).sum();
             if unanswered < fewest {
                 (fewest, since) = (unanswered, Instant::now());
             }

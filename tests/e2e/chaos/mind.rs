@@ -13,6 +13,19 @@ pub const TALLY_END: &str = "end";
 pub const MARKED: &str = "marked";
 pub const INTERRUPTED: &str = "interrupted";
 
+/// Every request that holds it fails.
+pub const POISON: &str = "hemlock";
+const MESSAGES_FOR_A_FILE: usize = 250;
+
+/// Whether the answer to this message encloses a file.
+pub fn has_file(number: usize) -> bool {
+    number % MESSAGES_FOR_A_FILE == MESSAGES_FOR_A_FILE / 2
+}
+
+pub fn file_name(number: usize) -> String {
+    format!("report{number}.txt")
+}
+
 pub fn word(number: usize) -> String {
     format!("item{number}x")
 }
@@ -25,6 +38,9 @@ pub fn numbers_in(text: &str) -> Vec<usize> {
 pub fn with_seed(seed: u64) -> impl FnMut(&Seen) -> Step {
     let (mut random, mut has_failed) = (fastrand::Rng::with_seed(seed), HashSet::new());
     move |seen| {
+        if seen.contains(POISON) {
+            return Step::error(500, "oops");
+        }
         let messages = seen.body["messages"].as_array().unwrap();
         let answered = messages.iter().rposition(|it| it["role"] == "assistant" && it["tool_calls"].is_null());
         let texts = |role: &'static str| {
@@ -33,7 +49,9 @@ pub fn with_seed(seed: u64) -> impl FnMut(&Seen) -> Step {
         };
         let numbers: Vec<_> = texts("user").flat_map(numbers_in).collect();
         let Some(&first) = numbers.first() else { return "Hello.".into() };
-        let answer = numbers.into_iter().map(word).collect::<Vec<_>>().join(" ");
+        let files = numbers.iter().filter(|number| has_file(**number));
+        let files: String = files.map(|number| format!("MEDIA:{}\n", file_name(*number))).collect();
+        let answer = files + &numbers.into_iter().map(word).collect::<Vec<_>>().join(" ");
         let step = match texts("tool").next() {
             None if first.is_multiple_of(4) => edit(TALLY, TALLY_END, &format!("{} {TALLY_END}", word(first))),
             None => Step::text(answer),

@@ -6,12 +6,16 @@ use fastrand::Rng;
 
 const MESSAGES_FOR_A_KILL: usize = 50;
 const MESSAGES_FOR_A_TROUBLE: usize = 25;
+/// For each request that always fails, and for each damaged message.
+const MESSAGES_FOR_A_JAM: usize = 250;
 /// At least so many, for each outage of the database and each freeze.
 const MESSAGES_IN_A_ROUND: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub enum Event {
     Say { chat: usize, number: usize },
+    SayPoison { chat: usize },
+    Damage { chat: usize },
     Kill(usize),
     Trouble(usize, Trouble),
     DatabaseDown,
@@ -56,6 +60,14 @@ pub fn draw(seed: u64, messages: usize, rate: f64, chats: usize, nodes: usize) -
             let frozen = start + 4.0 + random.f64();
             events.extend([(frozen, Event::Freeze), (frozen + 4.0 + 6.0 * random.f64(), Event::Thaw)]);
         }
+    }
+    // At most one of each in a chat, since a second notice would read like the first one doubled.
+    let jams = messages / MESSAGES_FOR_A_JAM;
+    for chat in random.choose_multiple(0..chats, jams) {
+        events.push((random.f64() * length, Event::SayPoison { chat }));
+    }
+    for chat in random.choose_multiple(0..chats, jams) {
+        events.push((random.f64() * length, Event::Damage { chat }));
     }
     events.sort_by(|one, other| one.0.total_cmp(&other.0));
     events.into_iter().map(|(seconds, event)| (Duration::from_secs_f64(seconds), event)).collect()

@@ -21,6 +21,8 @@ const IN_TRANSIT: Duration = Duration::from_secs(2);
 pub struct Chat {
     pub seat: Seat,
     pub said: Vec<usize>,
+    /// A phrase from each notice that it must get.
+    pub notices: Vec<String>,
 }
 
 /// The faults, as they were made.
@@ -31,11 +33,14 @@ pub struct Record {
     pub freezes: Vec<Instant>,
     pub thaws: Vec<Instant>,
     pub troubles: usize,
+    pub poisons: usize,
+    pub uploads: usize,
+    pub damaged: usize,
 }
 
 impl Chat {
     pub fn new(seat: Seat) -> Self {
-        Self { seat, said: Vec::new() }
+        Self { seat, said: Vec::new(), notices: Vec::new() }
     }
 
     pub fn folder(&self) -> String {
@@ -45,6 +50,10 @@ impl Chat {
     pub fn unanswered(&self, bot: &Bot) -> Vec<usize> {
         let answered: HashSet<_> = numbers_in(&bot.texts(self.seat).concat()).into_iter().collect();
         self.said.iter().copied().filter(|number| !answered.contains(number)).collect()
+    }
+
+    pub fn missing_notices(&self, bot: &Bot) -> usize {
+        self.notices.iter().filter(|notice| bot.count(self.seat, notice) == 0).count()
     }
 
     fn answers(&self, bot: &Bot) -> Vec<(String, Instant)> {
@@ -60,6 +69,7 @@ impl Chat {
 /// Panics at a broken promise. Returns the figures.
 pub fn judge(bot: &Bot, chats: &[Chat], nodes: &[Node], record: &Record) -> String {
     nodes.iter().for_each(|node| assert_lacks(&node.log(), &["panicked", "set aside"]));
+    assert_eq!(bot.model.refusals(), [""; 0]);
     let (mut answers, mut tools, mut interrupted, mut by_fault, mut by_lost_response) = (0, 0, 0, 0, 0);
     for chat in chats {
         let (seat, sent) = (chat.seat, chat.answers(bot));
@@ -84,6 +94,10 @@ pub fn judge(bot: &Bot, chats: &[Chat], nodes: &[Node], record: &Record) -> Stri
                 by_fault += 1;
             }
         }
+        for notice in &chat.notices {
+            let count = once.extract_if(.., |text| text.contains(notice)).count();
+            assert_eq!(count, 1, "notices with {notice:?} in {seat:?}: {sent:?}");
+        }
         let answered: Vec<_> = once.iter().flat_map(|text| numbers_in(text)).collect();
         assert_eq!(answered, chat.said, "out of order or answered twice in {seat:?}: {once:?}");
 
@@ -97,9 +111,10 @@ pub fn judge(bot: &Bot, chats: &[Chat], nodes: &[Node], record: &Record) -> Stri
         }
         (answers, tools) = (answers + once.len(), tools + marks.len());
     }
-    let Record { kills, outages, freezes, troubles, .. } = record;
+    let Record { kills, outages, freezes, troubles, poisons, uploads, damaged, .. } = record;
     format!(
         "{} messages in {answers} answers; {} kills, {} database outages, {} freezes, {troubles} platform faults; \
+         {poisons} requests that always fail, {uploads} files that never upload, {damaged} chats with damaged rows; \
          {tools} tools run, {interrupted} reported as interrupted; none lost, out of order or run twice, and none \
          doubled on Discord; doubled on Telegram: {by_lost_response} by a lost response, {by_fault} by another fault",
         chats.iter().map(|chat| chat.said.len()).sum::<usize>(),
