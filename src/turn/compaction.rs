@@ -78,13 +78,15 @@ impl Turn {
     ) -> Result<Compacted, Halt> {
         let mut compacted = Compacted::default();
         let mut tools = &prompt.tools[..];
+        // A refusal in unknown words may have any cause, so it shrinks these requests and not those of the turn.
+        let mut piece_room = *room;
         for _ in 0..MOST_CALLS {
-            let Some((count, is_last)) = self.piece(*room, focus.is_some()) else { break };
+            let Some((count, is_last)) = self.piece(piece_room, focus.is_some()) else { break };
             if self.empty_purse().await?.is_some() {
                 break;
             }
-            let most_tokens = (*room / 4).min(LONGEST_SUMMARY_TOKENS);
-            let mut messages = history::fit(&self.history.messages()[..count], *room, 0).into_owned();
+            let most_tokens = (piece_room / 4).min(LONGEST_SUMMARY_TOKENS);
+            let mut messages = history::fit(&self.history.messages()[..count], piece_room, 0).into_owned();
             let size = history::size(&messages);
             messages.push(Message::User { text: instruction(most_tokens, focus.unwrap_or_default()) });
 
@@ -97,8 +99,11 @@ impl Turn {
                 class == Some(Class::Overflow) || (class == Some(Class::Other) && self.may_be_the_history(size));
             let completion = match outcome {
                 Some(Ok(completion)) => completion,
-                Some(Err(_)) if may_fit_smaller && size <= *room => {
-                    *room = size * 2 / 3;
+                Some(Err(_)) if may_fit_smaller && size <= piece_room => {
+                    piece_room = size * 2 / 3;
+                    if class == Some(Class::Overflow) {
+                        *room = piece_room;
+                    }
                     continue;
                 }
                 _ => {

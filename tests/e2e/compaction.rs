@@ -106,7 +106,7 @@ async fn a_failed_summary_loses_nothing() {
     bot.chat(&remarks(12)).await;
     // A refused request is tried smaller a few times.
     let refusals = || vec![refused(); 8];
-    for failure in [refusals(), vec!["NO_REPLY".into()], vec!["<save>only facts</save>".into()]] {
+    for failure in [vec!["NO_REPLY".into()], vec!["<save>only facts</save>".into()], refusals()] {
         bot.model.script(SUMMARISE, failure);
         assert_has(&bot.chat("/compact").await, &["as it was"]);
     }
