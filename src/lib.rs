@@ -24,6 +24,7 @@ mod memory;
 mod model;
 mod notice;
 mod outbox;
+mod provenance;
 mod random;
 mod schedule;
 mod scope;

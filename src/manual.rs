@@ -28,6 +28,7 @@ const PAGES: &[(&str, &str)] = pages![
     "nodes.md",
     "openclaw.md",
     "operations.md",
+    "outside-text.md",
     "platforms.md",
     "prompt.md",
     "reliability.md",

@@ -23,7 +23,7 @@ use crate::{
     skills::{PrivateFolders, Skills},
     store::{Grants, Location},
     tools::{Tool, Toolkit},
-    workspace::{Edit, FromFile, Identity, Mode, Places, Workspace, owners_zone},
+    workspace::{Edit, FromFile, Identity, Mode, Places, TASK_FILES, Workspace, owners_zone},
 };
 
 pub struct Agent {
@@ -222,14 +222,22 @@ impl Agent {
 
     /// Any skill's files count once a room has one, since a new folder could take a listed skill's name.
     pub fn shows_rooms(&self, edit: &Edit) -> bool {
-        let in_a_skill = || {
-            let path = self.workspace.root().canonicalize().unwrap_or_default().join(&edit.path);
-            edit.is_under("skills")
-                || edit.is_under(".agents")
-                || edit.path.ends_with("SKILL.md")
-                || self.skills.shelf().skills.iter().any(|skill| path.starts_with(&skill.folder))
-        };
-        self.workspace.files(&Scope::Private).is_shared(edit) || (self.shares_skills && in_a_skill())
+        self.workspace.files(&Scope::Private).is_shared(edit) || (self.shares_skills && self.is_to_a_skill(edit))
+    }
+
+    /// Whether the edit changes what the bot does later, with no one asking.
+    pub fn acts_on(&self, edit: &Edit) -> bool {
+        let files = self.workspace.files(&Scope::Private);
+        let is_to_tasks = TASK_FILES.iter().any(|name| files.changes(edit, Path::new(name)));
+        (is_to_tasks && !edit.ends_interview()) || self.is_to_a_skill(edit)
+    }
+
+    fn is_to_a_skill(&self, edit: &Edit) -> bool {
+        let path = self.workspace.root().canonicalize().unwrap_or_default().join(&edit.path);
+        edit.is_under("skills")
+            || edit.is_under(".agents")
+            || edit.path.ends_with("SKILL.md")
+            || self.skills.shelf().skills.iter().any(|skill| path.starts_with(&skill.folder))
     }
 
     pub fn persona(&self) -> Arc<Persona> {

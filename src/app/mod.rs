@@ -4,9 +4,11 @@ mod account;
 mod agent;
 mod alarm;
 mod change;
+mod command_watch;
 mod damage;
 mod hooks;
 mod housekeeping;
+mod marks;
 mod models;
 mod peers;
 mod retry;
@@ -22,12 +24,14 @@ use anyhow::{Result, ensure};
 pub use change::Change;
 use chrono::NaiveDate;
 pub use hooks::Moment;
+pub use marks::Marked;
 pub use models::{Keys, Models, NotChosen};
 pub use peers::{News, Peers};
 use pinchbot_common::UserId;
 pub use retry::catch_panic;
 use tokio::{sync::Notify, time::timeout};
 pub use workers::{Next, Pokes, Work, Workers};
+pub use writing::Author;
 
 use crate::{
     config::{Config, Id},

@@ -34,6 +34,10 @@ const SELECT_CONTENT: &str = "function () {
     return true;
 }";
 
+/// Some sites keep their sign-in here, and set no cookie.
+const HAS_STORAGE: &str = "(async () =>
+    localStorage.length + sessionStorage.length > 0 || (await indexedDB.databases?.())?.length > 0)()";
+
 /// What the tab in use shows.
 struct Shown {
     url: String,
@@ -67,6 +71,15 @@ impl Session {
     pub async fn address(&mut self) -> Result<Url> {
         self.catch_up().await?;
         Ok(self.shown().await?.url.parse()?)
+    }
+
+    pub async fn has_site_data(&mut self) -> Result<bool> {
+        let cookies = self.page("Network.getCookies", json!({})).await?.rest;
+        if cookies["cookies"].as_array().is_some_and(|all| !all.is_empty()) {
+            return Ok(true);
+        }
+        let storage = self.page("Runtime.evaluate", json!({"expression": HAS_STORAGE, "awaitPromise": true})).await?;
+        Ok(storage.rest["result"]["value"] == true)
     }
 
     async fn open(&mut self, url: &Url) -> Result<()> {

@@ -86,6 +86,15 @@ impl Arguments {
         if let Ok(Some(Action::Type { text, .. })) = self.action() { Some(text) } else { None }
     }
 
+    /// Whether it does something to the open page that the page's site can observe.
+    pub fn acts(&self) -> bool {
+        matches!(self.action, Verb::Click | Verb::Type | Verb::Back)
+    }
+
+    pub fn goes_back(&self) -> bool {
+        matches!(self.action, Verb::Back)
+    }
+
     /// `None` is to close the browser.
     fn action(&self) -> Result<Option<Action<'_>>> {
         let element = || {
@@ -183,6 +192,13 @@ impl Browser {
     pub async fn page(&self) -> Option<Url> {
         let mut slot = self.running.lock().await;
         timeout(self.times.action, slot.as_mut()?.0.address()).await.ok()?.ok()
+    }
+
+    /// Whether the site of the page in use has stored anything here. No browser can tell which cookie is a sign-in.
+    pub async fn may_be_signed_in(&self) -> bool {
+        let mut slot = self.running.lock().await;
+        let Some((session, _)) = slot.as_mut() else { return false };
+        !matches!(timeout(self.times.action, session.has_site_data()).await, Ok(Ok(false)))
     }
 
     /// Lets it save its cookies first.

@@ -18,7 +18,7 @@ use crate::{
 pub struct Options {
     #[command(flatten)]
     audience: Audience,
-    /// Take back an "always" for this program or host
+    /// Take back an "always" for this program, host or MCP tool
     #[arg(long, value_name = "NAME")]
     revoke: Option<String>,
 }
@@ -30,16 +30,18 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = App::open(startup, Vec::new()).await?;
     let grants = app.store.read().await.grants().await?;
     let name = |trust: &Trust| match trust {
-        Trust::Program(name) | Trust::Host(name) => name.clone(),
+        Trust::Program(name) | Trust::OnlineProgram(name) | Trust::Host(name) | Trust::Tool(name) => name.clone(),
     };
     if let Some(wanted) = &options.revoke {
         let is_meant = |trust: &&Trust| name(trust) == *wanted || name(trust).ends_with(&format!("/{wanted}"));
-        let trust =
-            grants.trusted(agent).find(is_meant).context("no \"always\" has that name; `pinchbot tools` lists them")?;
+        let trusts: Vec<_> = grants.trusted(agent).filter(is_meant).collect();
+        let first = trusts.first().context("no \"always\" has that name; `pinchbot tools` lists them")?;
         let mut tx = app.store.begin().await?;
-        tx.decide(agent, &Decision::Trust(trust.clone(), false)).await?;
+        for trust in &trusts {
+            tx.decide(agent, &Decision::Trust((*trust).clone(), false)).await?;
+        }
         tx.commit().await?;
-        return Ok(writeln!(io::stdout(), "{} needs approval again.", name(trust))?);
+        return Ok(writeln!(io::stdout(), "{} needs approval again.", name(first))?);
     }
 
     let why_not = |tool: &Tool| situation.withheld.iter().find(|(it, _)| it == tool).map(|(_, why)| *why);
@@ -54,7 +56,10 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         let sandbox = app.kit.shell.sandbox().await;
         lines.push(sandbox.map_or_else(|why| format!("\nSandbox: none. {why}"), |name| format!("\nSandbox: {name}")));
     }
-    lines.extend(grants.trusted(agent).map(|trust| format!("Always allowed in private: {}", name(trust))));
+    for trust in grants.trusted(agent) {
+        let network = if matches!(trust, Trust::OnlineProgram(_)) { ", with the network" } else { "" };
+        lines.push(format!("Always allowed in private: {}{network}", name(trust)));
+    }
     lines.extend(app.kit.mcp.troubles());
     Ok(writeln!(io::stdout(), "{}", harmless(&lines.join("\n")))?)
 }

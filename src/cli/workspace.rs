@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::style::bold;
 use crate::{
-    app::{App, Change},
+    app::{App, Change, Marked},
     home::Home,
+    notice::Voice,
     scope::Scope,
     store::{Db, Revision},
     terminal::harmless,
@@ -39,6 +40,15 @@ enum Action {
     },
     /// Take back a change, by default the latest that stands. Later edits to other lines are kept
     Undo { number: Option<i64> },
+    /// List the files and jobs that were written after outside text
+    Marks {
+        /// Clear the mark on this path, on the job with this number, or on all
+        #[arg(long, value_name = "NAME")]
+        clear: Option<String>,
+        /// The agent, if not the default one
+        #[arg(long)]
+        agent: Option<String>,
+    },
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
@@ -57,6 +67,14 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
                 if lines.is_empty() { "The assistant has written nothing yet.".into() } else { lines.join("\n") };
             (text, revisions.iter().map(to_json).collect())
         }
+        Action::Marks { ref clear, ref agent } => {
+            let mut change = app.change().await?;
+            let outcome = marks(&mut change, agent.as_deref(), clear.as_deref()).await;
+            let marked = change.finish(outcome).await?;
+            let lines: Vec<_> = marked.iter().map(|it| Voice::English.marked(it)).collect();
+            let text = if lines.is_empty() { Voice::English.nothing_is_marked() } else { lines.join("\n") };
+            (text, json!(marked))
+        }
         Action::Undo { number } => {
             let mut change = app.change().await?;
             let outcome = undo(&mut change, number).await;
@@ -66,6 +84,17 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         }
     };
     Ok(writeln!(io::stdout(), "{}", if options.json { json.to_string() } else { text })?)
+}
+
+/// Returns what is still marked.
+async fn marks(change: &mut Change<'_>, agent: Option<&str>, clear: Option<&str>) -> Result<Vec<Marked>> {
+    let app = change.app;
+    let agent = agent.map_or(app.agents.first(), |id| app.agent(id)).context("there is no such agent")?;
+    if let Some(name) = clear {
+        let was_marked = !name.is_empty() && change.clear_marks(agent, name).await?;
+        ensure!(was_marked, "{name:?} has no mark; `pinchbot workspace marks` lists what has one");
+    }
+    change.list_marks(agent).await
 }
 
 async fn find(db: &Db, number: i64) -> Result<Revision> {
@@ -92,6 +121,7 @@ async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> 
         files.remove(path)?;
     }
     change.db.mark_undone(*id).await?;
+    change.db.unmark_revision(*id).await?;
     Ok(revision)
 }
 

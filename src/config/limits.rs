@@ -34,7 +34,7 @@ pub struct Limits {
     pub received_total_bytes: u64,
     /// Then other bots get no answer until a person writes.
     pub bot_rounds: u8,
-    /// Then stored messages and pictures are deleted. What a turn has seen stays in its history.
+    /// Then stored messages, pictures, received files and revisions are deleted. What a turn has seen stays in its history.
     pub chatter_days: u16,
     /// Then a turn that no model answers is given up.
     pub parked_minutes: u16,

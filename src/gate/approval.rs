@@ -8,7 +8,7 @@ use tracing::debug;
 
 use super::{Gate, Pressed, commands::advise_on_hearing};
 use crate::{
-    app::{Account, App, Change},
+    app::{Account, App, Author, Change},
     media::attach_again,
     notice::Voice,
     outbox::Letter,
@@ -105,7 +105,8 @@ pub enum Answered {
 impl Answered {
     pub fn notice(&self, voice: Voice) -> String {
         match self {
-            Self::Now(approval) | Self::Before(approval) => voice.settled(approval),
+            Self::Now(approval) => voice.settled(approval),
+            Self::Before(approval) => voice.settled_before(approval),
             Self::Never | Self::NotTheirs => voice.no_such_code(),
         }
     }
@@ -153,9 +154,9 @@ pub async fn answer(
                 change.send_on_errand(origin, session.clone(), ticket, "").await?;
             }
         }
-        (Request::Edit { agent, edits, .. }, _) => {
+        (Request::Edit { agent, edits, is_exposed, .. }, _) => {
             if let Some(agent) = app.agent(agent).filter(|_| is_yes)
-                && let Err(error) = change.write_all(agent, edits).await?
+                && let Err(error) = change.write_all(agent, edits, Author::assistant(*is_exposed)).await?
             {
                 outcome = Outcome::Failed(error.to_string());
             }
@@ -239,15 +240,14 @@ impl Gate<'_> {
         {
             return Ok(());
         }
-        match answer(change, code, choice, |approval| self.may_answer(app, approval, &press.sender.id)).await? {
-            Answered::NotTheirs => return Ok(()),
-            // A second press, or the platform's repeat of the first, is not worth a message.
-            Answered::Before(_) => {}
-            answered => {
-                change
-                    .post(self.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.voice))
-                    .await?
-            }
+        let answered =
+            answer(change, code, choice, |approval| self.may_answer(app, approval, &press.sender.id)).await?;
+        if matches!(answered, Answered::NotTheirs) {
+            return Ok(());
+        }
+        // A double tap, or the platform's repeat of a press, is not worth a second message.
+        if change.db.is_news(&format!("pressed {code} {word}"), TimeDelta::minutes(1)).await? {
+            change.post(self.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.voice)).await?;
         }
         let (platform, press) = (self.account.platform.clone(), press.clone());
         change.afterwards(|_| {

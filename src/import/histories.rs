@@ -161,7 +161,9 @@ impl Histories {
         for chat in self.due() {
             db.set_marks(&chat.session, Marks::default()).await?;
             // Nothing says which of it came from the web or from strangers.
-            db.set_tainted(&chat.session, chat.session.is_private()).await?;
+            if chat.session.is_private() {
+                db.set_tainted(&chat.session, true).await?;
+            }
             if !chat.preferences.is_empty() {
                 db.set_preferences(&chat.session, &chat.preferences).await?;
             }
@@ -178,7 +180,7 @@ impl Histories {
             let (number, message) = line.split_once(' ').context("the scratch file has changed")?;
             let number: usize = number.parse()?;
             if !self.chats[number].is_done {
-                batch.push((&self.chats[number].session, positions[number], message.to_owned()));
+                batch.push((&self.chats[number].session, positions[number], message.to_owned(), None));
                 (positions[number], done) = (positions[number] + 1, done + 1);
             }
             if batch.len() == MESSAGES_IN_A_BATCH {

@@ -93,7 +93,7 @@ impl Mcp {
 }
 
 /// Models leave out empty arguments, and write nested ones as a string of JSON.
-fn as_object(arguments: Value) -> Result<Value> {
+pub fn as_object(arguments: Value) -> Result<Value> {
     let arguments = match arguments {
         Value::Null => Map::new().into(),
         Value::String(json) => serde_json::from_str(&json).unwrap_or_default(),

@@ -17,7 +17,7 @@ pub struct McpTool {
     pub description: String,
     /// A JSON Schema of type `object`.
     pub parameters: Value,
-    /// By the server's own word, so it is no ground for a permission.
+    /// By the server's own word, which is trusted as far as the server is. It is no ground for giving a room the tool.
     pub is_read_only: bool,
     pub(super) own_name: String,
 }

@@ -47,6 +47,12 @@ notices! {
     ask_about_room(room: &str) = "I'm staying silent in {room}. May everyone there use me?",
         "我在 {room} 里保持沉默。允许那里的所有人使用我吗？";
     ask_about_edit(change: &str) = "Groups can read this file. Make {change}?", "群聊能看到这个文件。同意{change}吗？";
+    ask_about_tasks(change: &str) = "I act on this file by myself, and I have just read strangers' text. Make {change}?",
+        "我会按这个文件自行行动，而我刚读过外部内容。同意{change}吗？";
+    lapsed(what: &str) = "The request for {what} has lapsed, because I changed my files after asking. Nothing was run.",
+        "关于 {what} 的请求已失效，因为我在询问之后改动了文件。什么也没有执行。";
+    answered_before(outcome: &str) = "This was settled earlier, so nothing has changed now. {outcome}", "这件事之前已有结果，这次没有任何改变。{outcome}";
+    how_to_reverse(id: &str) = "`/allow {id}` and `/deny {id}` still work.", "仍可以使用 `/allow {id}` 和 `/deny {id}`。";
     ask_about_relay(what: &str) = "Others will learn of this. Send {what}?", "别人会看到这些内容。同意发送{what}吗？";
     message_for(chat: &str) = "the message for `{chat}`", "给 `{chat}` 的消息";
     how_to_answer(code: &str) = "`/approve {code}` or `/approve {code} deny`", "`/approve {code}` 或 `/approve {code} deny`";
@@ -74,9 +80,10 @@ impl Voice {
                 let room = Some(session).filter(|it| !it.is_private()).map(|it| it.as_str());
                 self.ask_about_deed(deed, room, &approval.code)
             }
-            Request::Edit { edits, .. } => {
+            Request::Edit { edits, is_private, .. } => {
+                let question = if *is_private { self.ask_about_tasks(&subject) } else { self.ask_about_edit(&subject) };
                 let diffs: Vec<_> = edits.iter().map(|edit| code_block("diff", &visible(&edit.diff()))).collect();
-                format!("{}\n\n{}", self.ask_about_edit(&subject), diffs.join("\n\n"))
+                format!("{question}\n\n{}", diffs.join("\n\n"))
             }
         };
         format!("{question}\n\n{}", self.how_to_answer(&approval.code))
@@ -88,7 +95,21 @@ impl Voice {
             Some(Outcome::Failed(_)) if matches!(approval.request, Request::Deed { .. }) => self.too_late(&subject),
             Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(why)),
             Some(Outcome::Approved | Outcome::Begun(_)) => self.allowed(&subject),
+            Some(Outcome::Lapsed) => self.lapsed(&subject),
             Some(Outcome::Denied) | None => self.denied(&subject),
+        }
+    }
+
+    /// For an answer that came after the request was closed.
+    pub fn settled_before(self, approval: &Approval) -> String {
+        if approval.outcome == Some(Outcome::Lapsed) {
+            return self.settled(approval);
+        }
+        let notice = self.answered_before(&self.settled(approval));
+        match &approval.request {
+            Request::Pair { person, .. } => format!("{notice} {}", self.how_to_reverse(person.as_str())),
+            Request::Room { chat, .. } => format!("{notice} {}", self.how_to_reverse(chat.as_str())),
+            _ => notice,
         }
     }
 

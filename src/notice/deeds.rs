@@ -6,7 +6,12 @@ use pinchbot_common::markdown::{code_block, escape};
 use regex::{Captures, Regex};
 
 use super::Voice;
-use crate::{store::Trust, text, tools::Deed, workspace::Edit};
+use crate::{
+    store::Trust,
+    text,
+    tools::{Deed, VisitReason},
+    workspace::Edit,
+};
 
 notices! {
     once_button() = "Once", "仅这一次";
@@ -21,13 +26,25 @@ notices! {
         "打开这个网址吗？它是我读过外部内容之后自己拼出的，请确认其中没有隐私信息。";
     ask_to_type(host: &str) = "Type this into a page of {host}? Check that it holds nothing private.",
         "在 {host} 的页面里输入这些内容吗？请确认其中没有隐私信息。";
+    ask_to_follow() = "Go on here? I have followed several of a stranger's links, and my choice among many could give something away.",
+        "继续访问吗？我已经连续打开了多个外部链接，而从众多链接中挑选哪一个，也可能泄露信息。";
+    ask_to_act_signed_in(host: &str) = "May I click and type on {host} for the rest of this task? My browser may be signed in there.",
+        "在这个任务里允许我在 {host} 上点击和输入吗？我的浏览器可能已在该网站登录。";
+    ask_to_call(tool: &str) = "Call {tool} with this? I have read strangers' text, so check that it is what you want.",
+        "用这些参数调用 {tool} 吗？我读过外部内容，请确认这是你想要的。";
+    ask_to_change_job() = "Make this change to my jobs? I have just read strangers' text, so check that it is what you want.",
+        "这样修改我的定时任务吗？我刚读过外部内容，请确认这是你想要的。";
+    needs_network() = "It gets the network, so check that it sends nothing private.", "它可以联网，请确认它不会发出隐私信息。";
+    always_online(code: &str, program: &str) =
+        "`/approve {code} always` also allows {program} from now on, with any plain arguments and the network, whatever I have read.",
+        "`/approve {code} always` 表示今后无论我读过什么，都允许 {program} 带任何普通参数联网运行。";
     ask_to_configure() = "Change my config like this?", "这样修改我的配置吗？";
     ask_to_restart() = "Restart me? Commands that run in the background will end.", "要重启我吗？后台命令会被终止。";
     ask_to_update() = "Update me with this command, and restart?", "用这条命令更新并重启我吗？";
     always_program(code: &str, program: &str) = "`/approve {code} always` also allows {program} from now on, with any plain arguments.",
         "`/approve {code} always` 表示今后允许 {program} 带任何普通参数运行。";
-    always_host(code: &str, host: &str) = "`/approve {code} always` also allows {host} from now on.",
-        "`/approve {code} always` 表示今后都允许 {host}。";
+    always_named(code: &str, name: &str) = "`/approve {code} always` also allows {name} from now on.",
+        "`/approve {code} always` 表示今后都允许 {name}。";
     too_late(what: &str) = "Too late for {what}: the task that asked has ended.", "来不及执行{what}：发起请求的任务已经结束。";
     owner_is_asked() = "That needs my owner's approval, and I have asked for it.", "这需要主人批准，我已经去问了。";
     elevated() = "My next command within ten minutes will run outside the sandbox, once you have approved it.",
@@ -50,12 +67,19 @@ impl Voice {
                     None => self.ask_to_run(),
                 };
                 let input = (arguments.background == Some(true)).then(|| self.takes_input());
-                let question = [question].into_iter().chain(input).collect::<Vec<_>>().join(" ");
+                let network = (order.asks_for_network() && room.is_none()).then(|| self.needs_network());
+                let question = [question].into_iter().chain(input).chain(network).collect::<Vec<_>>().join(" ");
                 (question, folder.chain(variables).collect::<String>() + &arguments.command)
             }
             Deed::OnNode(call) => (self.ask_to_run_on(&escape(&call.node)), call.command.clone()),
             Deed::Visit { typed: Some(text), host, .. } => (self.ask_to_type(&escape(host)), text.clone()),
-            Deed::Visit { url, .. } => (self.ask_to_open(), url.clone()),
+            Deed::Visit { url, host, reason, .. } => match reason {
+                VisitReason::MadeUp => (self.ask_to_open(), url.clone()),
+                VisitReason::ManyLinks => (self.ask_to_follow(), url.clone()),
+                VisitReason::SignedIn => (self.ask_to_act_signed_in(&escape(host)), url.clone()),
+            },
+            Deed::McpCall { name, arguments } => (self.ask_to_call(&escape(name)), format!("{arguments:#}")),
+            Deed::JobChange { diff, .. } => (self.ask_to_change_job(), diff.clone()),
             Deed::Configure { before, after } => {
                 let edit = Edit { path: "".into(), before: Some(before.clone()), after: after.clone(), removes: false };
                 (self.ask_to_configure(), edit.diff())
@@ -65,7 +89,8 @@ impl Voice {
         };
         let lasting = deed.lasting().map(|trust| match trust {
             Trust::Program(path) => self.always_program(code, &escape(&path)),
-            Trust::Host(host) => self.always_host(code, &escape(&host)),
+            Trust::OnlineProgram(path) => self.always_online(code, &escape(&path)),
+            Trust::Host(name) | Trust::Tool(name) => self.always_named(code, &escape(&name)),
         });
         [question, code_block("", &visible(&exactly))].into_iter().chain(lasting).collect::<Vec<_>>().join("\n\n")
     }
@@ -75,7 +100,8 @@ impl Voice {
         match deed {
             Deed::Command { order, .. } => brief(&order.arguments().command),
             Deed::OnNode(call) => brief(&format!("{}: {}", call.node, call.command)),
-            Deed::Visit { host, .. } => brief(host),
+            Deed::Visit { host: name, .. } | Deed::McpCall { name, .. } => brief(name),
+            Deed::JobChange { .. } => self.pick("a change to the jobs", "对定时任务的修改").into(),
             Deed::Configure { .. } => self.change_to("pinchbot.json"),
             Deed::Restart => self.pick("a restart", "重启").into(),
             Deed::Update(_) => self.pick("an update", "更新").into(),

@@ -18,6 +18,7 @@ macro_rules! notices {
 mod access;
 mod commands;
 mod deeds;
+mod marks;
 mod media;
 mod trouble;
 mod turn;

@@ -70,7 +70,8 @@ impl Change<'_> {
         }
         let once = Preferences { model: settings.model.clone(), ..Preferences::default() };
         let mission = Some(Mission::Beat(origin.session.clone()));
-        let ticket = Ticket { mission, once, ..origin.ticket(Task::Errand(Errand::Begin)) };
+        let is_tainted = self.is_marked(agent, Path::new(LIST)).await?;
+        let ticket = Ticket { mission, once, is_tainted, ..origin.ticket(Task::Errand(Errand::Begin)) };
         let most = self.app.config.settings.limits.room_memory_chars;
         self.send_on_errand(&origin, session, ticket, &text::clip(text::unix_lines(list).trim(), most)).await
     }

@@ -36,7 +36,9 @@ impl App {
                 && change.db.count_waiting(&session).await? == 0
             {
                 let origin = Origin::of_owner(&agent.id, &account.name, owner);
-                let ticket = Ticket { mission: Some(Mission::Boot), ..origin.ticket(Task::Errand(Errand::Begin)) };
+                let is_tainted = change.is_marked(agent, Path::new("BOOT.md")).await?;
+                let ticket =
+                    Ticket { mission: Some(Mission::Boot), is_tainted, ..origin.ticket(Task::Errand(Errand::Begin)) };
                 change.send_on_errand(&origin, session, ticket, list.trim()).await?;
             }
             change.commit().await?;

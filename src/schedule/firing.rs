@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
 use chrono::{DateTime, TimeDelta, Utc};
-use pinchbot_common::markdown::escape;
+use pinchbot_common::markdown::{escape, reveal_links};
 
 use crate::{
     app::{Account, App, Change},
@@ -127,7 +127,9 @@ impl Change<'_> {
         match &job.plan.payload {
             Payload::Text(text) => {
                 let run = Some(self.db.begin_run(job.id, now, "sent").await?);
-                self.post(account, lane.recipient, Letter { run, ..text.clone().into() }).await?;
+                let is_exposed = origin.is_tainted && origin.scope == Scope::Private;
+                let markdown = if is_exposed { reveal_links(text, |_| false) } else { text.clone() };
+                self.post(account, lane.recipient, Letter { run, ..markdown.into() }).await?;
                 self.remember_saying(&origin, text).await?;
             }
             Payload::Prompt { prompt, model, thinking } => {
@@ -169,7 +171,7 @@ impl Change<'_> {
                 accounts.into_iter().find_map(|(account, _)| app.find_owner(Some(agent), Some(account), grants))
             };
             let (account, owner) = app.find_owner(Some(agent), None, grants).or_else(anywhere)?;
-            return Some(Origin::of_owner(&agent.id, &account.name, owner));
+            return Some(Origin { is_tainted: origin.is_tainted, ..Origin::of_owner(&agent.id, &account.name, owner) });
         }
         app.admits(origin, grants).then(|| origin.clone())
     }

@@ -106,6 +106,17 @@ fn within_limit(text: &str) -> Result<String> {
 
 impl Change<'_> {
     pub async fn add_job(&mut self, maker: &Origin, order: &Order, now: DateTime<Utc>) -> Result<Job> {
+        let mut job = self.draft_job(maker, order, now).await?;
+        job.id = self.db.add_job(&job.plan, job.next_at.unwrap_or(now)).await?;
+        if job.is_paused {
+            self.db.save_job(&job).await?;
+        }
+        self.afterwards(|app| app.schedule_changed.notify_one());
+        Ok(job)
+    }
+
+    /// The job that the order would add. Nothing is stored, and it has no id yet.
+    pub async fn draft_job(&mut self, maker: &Origin, order: &Order, now: DateTime<Utc>) -> Result<Job> {
         ensure!(self.app.config.settings.cron.enabled, "jobs are turned off by cron.enabled, so it would never run");
         let agent = self.app.agent(&maker.agent).context("there is no such agent")?;
         let zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
@@ -116,17 +127,20 @@ impl Change<'_> {
         self.check_pace(order, &plan, now)?;
         self.check_job_limit(maker).await?;
         let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
-        self.afterwards(|app| app.schedule_changed.notify_one());
-        let id = self.db.add_job(&plan, next_at).await?;
         let is_paused = order.enabled == Some(false);
-        let job = Job { id, next_at: (!is_paused).then_some(next_at), is_paused, plan };
-        if is_paused {
-            self.db.save_job(&job).await?;
-        }
-        Ok(job)
+        Ok(Job { id: 0, next_at: (!is_paused).then_some(next_at), is_paused, plan })
     }
 
     pub async fn update_job(&mut self, asker: &Origin, id: i64, order: &Order, now: DateTime<Utc>) -> Result<Job> {
+        let job = self.draft_update(asker, id, order, now).await?;
+        self.db.forgive_runs(id).await?;
+        self.db.save_job(&job).await?;
+        self.afterwards(|app| app.schedule_changed.notify_one());
+        Ok(job)
+    }
+
+    /// The job as the order would leave it. Nothing is stored.
+    pub async fn draft_update(&mut self, asker: &Origin, id: i64, order: &Order, now: DateTime<Utc>) -> Result<Job> {
         let mut job = self.job_to_change(asker, id).await?;
         let agent = self.app.agent(&job.plan.origin.agent).context("the job's agent is gone")?;
         let (plan, wish) = (&mut job.plan, order.wish());
@@ -164,9 +178,6 @@ impl Change<'_> {
             _ if moves => Some(plan.rule.next_after(now, plan.zone).context("its time has passed; give it a new one")?),
             unchanged => unchanged,
         };
-        self.db.forgive_runs(id).await?;
-        self.db.save_job(&job).await?;
-        self.afterwards(|app| app.schedule_changed.notify_one());
         Ok(job)
     }
 
@@ -209,7 +220,7 @@ impl Change<'_> {
         self.db.job(id).await?.filter(is_visible).with_context(|| format!("there is no job {id}"))
     }
 
-    async fn job_to_change(&mut self, asker: &Origin, id: i64) -> Result<Job> {
+    pub async fn job_to_change(&mut self, asker: &Origin, id: i64) -> Result<Job> {
         let job = self.visible_job(asker, id).await?;
         let is_theirs = !job.plan.origin.from_owner && job.plan.origin.message.sender.id == asker.message.sender.id;
         ensure!(asker.from_owner || is_theirs, "only the owner, or whoever set it, can change job {id}");

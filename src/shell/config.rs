@@ -124,7 +124,7 @@ impl ExecConfig {
     }
 
     /// A command may ask for less time than the config gives, but not for more.
-    pub(super) fn seconds(&self, wanted: Option<u32>) -> u32 {
+    pub fn seconds(&self, wanted: Option<u32>) -> u32 {
         let most = self.timeout_sec.map_or(USUAL_TIMEOUT_SEC, NonZeroU32::get);
         wanted.filter(|seconds| (1..most).contains(seconds)).unwrap_or(most)
     }

@@ -46,6 +46,15 @@ impl Order {
         &self.arguments
     }
 
+    /// Its full path, if the command runs unasked because this program is approved.
+    pub fn approved_program(&self) -> Option<&str> {
+        self.plain.as_ref().map(|plain| plain.program.as_str())
+    }
+
+    pub fn asks_for_network(&self) -> bool {
+        self.arguments.network == Some(true)
+    }
+
     pub fn is_unconfined(&self) -> bool {
         !self.is_confined
     }

@@ -17,7 +17,7 @@ use tokio::{
     sync::watch,
     time::{sleep, timeout},
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     Ended,
@@ -37,12 +37,14 @@ pub struct Launch {
     pub title: String,
     pub plan: Plan,
     pub timeout: Duration,
+    /// It is dropped when the command has ended.
+    pub guard: Option<DropGuard>,
 }
 
 impl Launch {
     pub fn new(owner: &str, command: &str, plan: Plan, timeout: Duration) -> Self {
         let title = text::clip(command.trim(), LONGEST_TITLE).replace('\n', " ");
-        Self { owner: owner.to_owned(), title, plan, timeout }
+        Self { owner: owner.to_owned(), title, plan, timeout, guard: None }
     }
 }
 
@@ -92,7 +94,7 @@ struct Printed {
 
 impl Job {
     pub fn start(program: &Path, launch: Launch, on_end: Arc<dyn Fn(Ended) + Send + Sync>) -> Result<Arc<Self>> {
-        let Launch { owner, title, plan, timeout } = launch;
+        let Launch { owner, title, plan, timeout, guard } = launch;
         let (ours, theirs) = net::UnixStream::pair()?;
         ours.set_nonblocking(true)?;
         let lifeline = UnixStream::from_std(ours)?;
@@ -118,6 +120,7 @@ impl Job {
         let running = job.clone();
         tokio::spawn(async move {
             let ending = running.follow(watcher, output, lifeline, timeout).await;
+            drop(guard);
             let is_news = running.ending.receiver_count() == 0 && !running.stopper.is_cancelled();
             running.ending.send_replace(Some(ending));
             if is_news {

@@ -31,6 +31,7 @@ pub use sandbox::{Access, Confinement, SandboxConfig};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::{sync::OnceCell, task::spawn_blocking};
+use tokio_util::sync::DropGuard;
 
 use self::{
     child::Plan,
@@ -57,6 +58,9 @@ pub struct Arguments {
     pub background: Option<bool>,
     pub yield_ms: Option<u32>,
     pub elevated: Option<bool>,
+    /// Not in the schema. The model learns of it from a command that had to run without the network.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network: Option<bool>,
 }
 
 pub fn spec() -> ToolSpec {
@@ -150,6 +154,17 @@ impl Shell {
 
     /// Dropping the future ends the command, unless it has gone to the background.
     pub async fn exec(&self, owner: &str, confinement: &Confinement, order: Order) -> Result<String> {
+        self.exec_holding(owner, confinement, order, None).await
+    }
+
+    /// As [`Self::exec`], and drops `guard` when the command has ended, however and whenever that is.
+    pub async fn exec_holding(
+        &self,
+        owner: &str,
+        confinement: &Confinement,
+        order: Order,
+        guard: Option<DropGuard>,
+    ) -> Result<String> {
         let Order { arguments, plain, is_confined, timeout, patience } = order;
         ensure!(is_confined || !confinement.is_room, decision::NOT_IN_A_ROOM);
         let words = plain.map_or_else(|| child::in_shell(&arguments.command), Plain::into_words);
@@ -158,7 +173,7 @@ impl Shell {
         let plan = Plan::new(confinement.clone(), &self.path, words);
         let mut plan = Plan { is_confined, takes_input, workdir: arguments.workdir, ..plan };
         plan.confinement.variables.extend(arguments.env.unwrap_or_default());
-        let job = self.start(Launch::new(owner, &arguments.command, plan, timeout))?;
+        let job = self.start(Launch { guard, ..Launch::new(owner, &arguments.command, plan, timeout) })?;
         self.attend(&job, if takes_input { Duration::ZERO } else { patience }).await
     }
 

@@ -13,7 +13,6 @@ use super::{config::Entry, manifest::Needs};
 use crate::{
     config::{Config, Env},
     home::is_program,
-    secrets,
     workspace::watch::Watch,
 };
 
@@ -25,6 +24,8 @@ pub struct Host {
     pub path: Vec<PathBuf>,
     env: Env,
     entries: BTreeMap<String, Entry>,
+    /// The variables that a sandbox gives to every command.
+    passed: HashSet<String>,
     /// The dotted keys that are set. Their values, among which are tokens, are not kept.
     settings: HashSet<String>,
 }
@@ -32,7 +33,10 @@ pub struct Host {
 impl Host {
     pub fn new(config: &Config) -> Self {
         let path = env::var_os("PATH").unwrap_or_default();
+        let agents = &config.settings.agents;
+        let sandboxes = agents.list.iter().map(|agent| &agent.sandbox).chain([&agents.defaults.sandbox]);
         Self {
+            passed: sandboxes.flat_map(|sandbox| sandbox.passed_variables()).cloned().collect(),
             path: env::split_paths(&path).filter(|folder| folder.is_absolute()).collect(),
             env: config.env.clone(),
             entries: config.settings.skills.entries.clone(),
@@ -44,19 +48,11 @@ impl Host {
         self.entries.get(&needs.key).is_some_and(|entry| entry.enabled == Some(false))
     }
 
-    /// What its commands are given. Anyone may have written the skill, so asking gets it none of the bot's own keys.
+    /// What its commands are given. Anyone may have written the skill, so it gets only what its entry in the config names.
     pub fn variables(&self, needs: &Needs) -> BTreeMap<String, SecretString> {
-        let saved = needs.variables.iter().filter_map(|name| Some((name.clone(), self.env.get_saved(name)?)));
-        let harmless = saved.filter(|(_, value)| secrets::scrub(value) == *value);
-        harmless.map(|(name, value)| (name, value.into())).chain(self.supplies(needs)).collect()
-    }
-
-    /// The variables that the skill's entry gives, but for those that are set already.
-    fn supplies(&self, needs: &Needs) -> BTreeMap<String, SecretString> {
         let Some(entry) = self.entries.get(&needs.key) else { return BTreeMap::new() };
         let given = needs.primary_variable.iter().zip(&entry.api_key).chain(&entry.env);
-        let used =
-            given.filter(|(name, value)| self.env.get(name).is_none() && !value.expose_secret().trim().is_empty());
+        let used = given.filter(|(_, value)| !value.expose_secret().trim().is_empty());
         used.map(|(name, value)| (name.clone(), value.clone())).collect()
     }
 
@@ -84,12 +80,15 @@ impl Host {
         if !needs.any_program.is_empty() && !needs.any_program.iter().any(|program| self.has_program(program, watch)) {
             unmet.push(format!("none of the programs {} is on PATH: install one", needs.any_program.join(", ")));
         }
-        let supplied = self.supplies(needs);
-        let is_missing = |name: &&String| self.env.get(name).is_none() && !supplied.contains_key(*name);
-        for name in needs.variables.iter().filter(is_missing) {
+        let supplied = self.variables(needs);
+        for name in needs.variables.iter().filter(|name| !supplied.contains_key(*name)) {
             let key =
                 if needs.primary_variable.as_ref() == Some(name) { "apiKey".into() } else { format!("env.{name}") };
-            unmet.push(format!("the variable {name} is not set: put it in .env, or set {entry}.{key}"));
+            if self.env.get(name).is_none() {
+                unmet.push(format!("the variable {name} is not set: set {entry}.{key}"));
+            } else if self.env.get_saved(name).is_some() && !self.passed.contains(name) {
+                unmet.push(format!("the config does not give it {name}: set {entry}.{key} to \"${{{name}}}\""));
+            }
         }
         for key in needs.settings.iter().filter(|key| !self.settings.contains(*key)) {
             unmet.push(format!("the setting {key} is missing or off: set it in pinchbot.json"));

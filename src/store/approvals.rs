@@ -34,6 +34,12 @@ pub enum Request {
         agent: String,
         edits: Vec<Edit>,
         session: SessionKey,
+        /// Outside text had reached the turn that asked.
+        #[serde(default)]
+        is_exposed: bool,
+        /// No room reads these files. The owner is asked because they make the bot act.
+        #[serde(default)]
+        is_private: bool,
     },
     /// Words from a private turn, for a session with another audience.
     Relay {
@@ -69,6 +75,8 @@ pub enum Outcome {
     Failed(String),
     /// Approved, and taken up by the turn of this inbox row.
     Begun(i64),
+    /// The assistant changed its files before it was begun.
+    Lapsed,
 }
 
 type Row = (String, String, Json<Request>, i64, Option<Json<Outcome>>);
@@ -105,6 +113,15 @@ impl Db {
     pub async fn expire_approval_by(&mut self, code: &str, latest: DateTime<Utc>) -> Result<bool> {
         let sql = "UPDATE approvals SET expires_at = $2 WHERE code = $1 AND expires_at > $2";
         Ok(self.link.execute(sql, &[&code, &latest.timestamp_millis()]).await? > 0)
+    }
+
+    /// Those that are still open, and those that are approved and wait for a turn.
+    pub async fn deeds_not_begun(&self) -> Result<Vec<Approval>> {
+        let sql = r#"SELECT code, account, request, expires_at, outcome FROM approvals
+                     WHERE ((outcome IS NULL AND expires_at > $1) OR outcome = $2) AND request LIKE '{"deed"%'"#;
+        let rows = self.link.rows(sql, &[&now(), &to_json(&Outcome::Approved)?]).await?;
+        // One that cannot be read cannot be carried out either.
+        Ok(rows.into_iter().flat_map(read).collect())
     }
 
     pub async fn close_approval(&mut self, code: &str, outcome: &Outcome) -> Result<()> {

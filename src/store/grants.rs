@@ -35,7 +35,11 @@ pub enum Decision {
 pub enum Trust {
     /// By its full path.
     Program(String),
+    /// A program that keeps the network in an exposed turn.
+    OnlineProgram(String),
     Host(String),
+    /// Of an MCP server.
+    Tool(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -96,7 +100,9 @@ impl Grants {
 
     pub fn programs(&self, agent: &str) -> Vec<String> {
         self.trusted(agent)
-            .filter_map(|it| if let Trust::Program(path) = it { Some(path.clone()) } else { None })
+            .filter_map(|it| {
+                if let Trust::Program(path) | Trust::OnlineProgram(path) = it { Some(path.clone()) } else { None }
+            })
             .collect()
     }
 

@@ -4,7 +4,11 @@ use anyhow::Result;
 use sqlx::AssertSqlSafe;
 
 use super::{DamagedRow, Db, Json, Param, ROWS_AT_ONCE, gaps, now, rows, to_json};
-use crate::{model::Message, scope::SessionKey};
+use crate::{
+    model::Message,
+    provenance::{Provenance, Source},
+    scope::SessionKey,
+};
 
 /// A longer gap between two positions is a damaged number, and not that many lost rows.
 const MAX_LOST_ROWS: i64 = 1000;
@@ -44,26 +48,45 @@ impl Db {
         gaps::fill(messages)
     }
 
-    /// `first` is the position of the first message.
-    pub async fn append_history(&mut self, session: &SessionKey, first: i64, messages: &[Message]) -> Result<()> {
-        for (messages, first) in messages.chunks(ROWS_AT_ONCE).zip((first..).step_by(ROWS_AT_ONCE)) {
-            let entries =
-                messages.iter().zip(first..).map(|(message, position)| Ok((session, position, to_json(message)?)));
-            self.add_to_history(entries.collect::<Result<_>>()?).await?;
-        }
-        Ok(())
+    /// By position. A message with none is trusted, unless its session is marked, and vouches for nothing.
+    pub async fn provenance(&self, session: &SessionKey, from: i64) -> Result<Vec<(i64, Provenance)>> {
+        let sql =
+            "SELECT position, provenance FROM history WHERE session = $1 AND position >= $2 AND provenance IS NOT NULL";
+        let rows: Vec<(i64, String)> = self.link.rows(sql, &[&session.as_str(), &from]).await?;
+        // Where it cannot be read, the worst is assumed.
+        let read = |json: &str| serde_json::from_str(json).unwrap_or_else(|_| Provenance::of(Source::Outside));
+        Ok(rows.into_iter().map(|(position, json)| (position, read(&json))).collect())
     }
 
-    /// Each message with its position, and already in its stored form.
-    pub async fn add_to_history(&mut self, entries: Vec<(&SessionKey, i64, String)>) -> Result<()> {
+    /// `first` is the position of the first message.
+    pub async fn append_history(
+        &mut self,
+        session: &SessionKey,
+        first: i64,
+        messages: &[Message],
+        provenance: &[Provenance],
+    ) -> Result<()> {
+        let mut entries = Vec::new();
+        for ((message, provenance), position) in messages.iter().zip(provenance).zip(first..) {
+            let provenance = (*provenance != Provenance::default()).then(|| to_json(provenance)).transpose()?;
+            entries.push((session, position, to_json(message)?, provenance));
+            if entries.len() == ROWS_AT_ONCE {
+                self.add_to_history(std::mem::take(&mut entries)).await?;
+            }
+        }
+        self.add_to_history(entries).await
+    }
+
+    /// Each message with its position and its provenance, and already in its stored form.
+    pub async fn add_to_history(&mut self, entries: Vec<(&SessionKey, i64, String, Option<String>)>) -> Result<()> {
         if entries.is_empty() {
             return Ok(());
         }
-        let (rows, now) = (rows("($1, ?, ?, ?)", entries.len(), 1), now());
-        let sql = format!("INSERT INTO history (saved_at, session, position, message) VALUES {rows}");
+        let (rows, now) = (rows("($1, ?, ?, ?, ?)", entries.len(), 1), now());
+        let sql = format!("INSERT INTO history (saved_at, session, position, message, provenance) VALUES {rows}");
         let mut params: Vec<&dyn Param> = vec![&now];
-        for (session, position, message) in &entries {
-            params.extend([&session.0 as &dyn Param, position, message]);
+        for (session, position, message, provenance) in &entries {
+            params.extend([&session.0 as &dyn Param, position, message, provenance]);
         }
         self.link.execute(AssertSqlSafe(sql), &params).await.map(drop)
     }

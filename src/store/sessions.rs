@@ -13,6 +13,8 @@ pub struct SessionRow {
     pub preferences: Preferences,
     pub active_at: DateTime<Utc>,
     pub is_tainted: bool,
+    /// Until when the bot's words in this chat may have come from an exposed turn. `None` if they never did.
+    pub exposed_at: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,10 +79,12 @@ impl Preferences {
 
 impl Db {
     pub async fn session(&self, session: &SessionKey) -> Result<SessionRow> {
-        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted FROM sessions WHERE session = $1";
-        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64)> =
+        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at
+                   FROM sessions WHERE session = $1";
+        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64)> =
             self.link.row(sql, &[&session.as_str()]).await?;
-        let (history_from, heard_through, room_memory, active_at, preferences, tainted) = row.unwrap_or_default();
+        let (history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at) =
+            row.unwrap_or_default();
         Ok(SessionRow {
             marks: Marks { history_from, heard_through, room_memory },
             preferences: preferences
@@ -88,14 +92,22 @@ impl Db {
                 .unwrap_or_default(),
             active_at: time(active_at),
             is_tainted: tainted != 0,
+            exposed_at: (exposed_at > 0).then(|| time(exposed_at)),
         })
     }
 
     /// Notes that the session holds, or no longer holds, what strangers wrote.
     pub async fn set_tainted(&mut self, session: &SessionKey, is_tainted: bool) -> Result<()> {
-        let sql =
-            "INSERT INTO sessions (session, tainted) VALUES ($1, $2) ON CONFLICT (session) DO UPDATE SET tainted = $2";
+        // On letting go too, since the session's words were exposed until now.
+        self.note_exposure(session).await?;
+        let sql = "UPDATE sessions SET tainted = $2 WHERE session = $1";
         self.link.execute(sql, &[&session.as_str(), &i64::from(is_tainted)]).await.map(drop)
+    }
+
+    /// Notes that a chat may be shown the words of an exposed turn, which a later message could quote.
+    pub async fn note_exposure(&mut self, chat: &SessionKey) -> Result<()> {
+        let sql = "INSERT INTO sessions (session, exposed_at) VALUES ($1, $2) ON CONFLICT (session) DO UPDATE SET exposed_at = $2";
+        self.link.execute(sql, &[&chat.as_str(), &now()]).await.map(drop)
     }
 
     /// How many turns no one asked for since a person last had one, up to a handful.

@@ -8,6 +8,7 @@ use super::{Preferences, Recipient};
 use crate::{
     config::Trigger,
     scope::{Scope, SessionKey},
+    tools::Visits,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -205,6 +206,8 @@ pub struct Progress {
     /// Messages that did not wake the bot were shown to the model in this turn.
     pub has_chatter: bool,
     pub setbacks: Setbacks,
+    #[serde(skip_serializing_if = "Visits::is_empty")]
+    pub visits: Visits,
 }
 
 /// What has gone wrong with a turn's model calls, counted so that its retries end.

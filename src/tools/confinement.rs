@@ -6,7 +6,13 @@ use anyhow::Result;
 use secrecy::ExposeSecret;
 
 use super::Caller;
-use crate::{home::create_private_folder, scope::Scope, shell::Confinement, workspace::ROOM_NOTE};
+use crate::{
+    app::Agent,
+    home::create_private_folder,
+    scope::Scope,
+    shell::Confinement,
+    workspace::{ROOM_NOTE, TASK_FILES},
+};
 
 pub fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
     let (situation, agent, config) = (caller.situation, &caller.situation.agent, &caller.app.config);
@@ -46,16 +52,27 @@ fn protected(caller: &Caller<'_>) -> Vec<PathBuf> {
     }
     let mut paths = agent.workspace.shared().to_vec();
     if agent.shares_skills {
-        for folder in ["skills", ".agents"] {
-            // Or a file would stand in for it while the command runs, and no skill could be added.
-            _ = fs::create_dir(agent.workspace.root().join(folder));
-            paths.push(folder.into());
-        }
-        paths.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));
+        paths.extend(skill_folders(agent));
     }
     // The owner's own git would run these outside the sandbox.
     if agent.workspace.root().join(".git").is_dir() {
         paths.extend([".git/hooks", ".git/config"].map(PathBuf::from));
     }
     paths
+}
+
+/// Keeps a command from changing what makes the bot act.
+pub fn protect_tasks(agent: &Agent, confinement: &mut Confinement) {
+    confinement.protected.extend(TASK_FILES.map(PathBuf::from));
+    confinement.protected.extend(skill_folders(agent));
+}
+
+fn skill_folders(agent: &Agent) -> Vec<PathBuf> {
+    let mut folders = Vec::from(["skills", ".agents"].map(PathBuf::from));
+    for folder in &folders {
+        // Or a file would stand in for it while the command runs, and no skill could be added.
+        _ = fs::create_dir(agent.workspace.root().join(folder));
+    }
+    folders.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));
+    folders
 }

@@ -5,12 +5,14 @@ use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Output, has_rooms};
+use super::{Caller, Deed, Output, arguments, source_of_lists};
 use crate::{
-    app::Change,
-    model::ToolSpec,
+    app::{Agent, Change},
+    model::{ToolCall, ToolSpec},
+    provenance::Source,
     schedule::{Order, describe},
-    store::Mission,
+    store::{Job, Mission, Origin, Payload},
+    workspace::Edit,
 };
 
 #[derive(Deserialize)]
@@ -59,36 +61,126 @@ pub fn spec() -> ToolSpec {
     )
 }
 
-pub async fn run(
-    change: &mut Change<'_>,
-    caller: &Caller<'_>,
-    Arguments { action, id, order }: Arguments,
-) -> Result<Output> {
-    let order = Order { is_from_model: true, ..order };
-    let (asker, now) = (&caller.origin, Utc::now());
-    let id = id.as_i64().or_else(|| id.as_str()?.trim().parse().ok()).filter(|id| *id > 0);
-    let needed = id.context("give the job's id, which list shows");
+impl Arguments {
+    fn read(call: &ToolCall) -> Result<Self> {
+        let arguments: Self = arguments(call)?;
+        Ok(Self { order: Order { is_from_model: true, ..arguments.order }, ..arguments })
+    }
+
+    fn id(&self) -> Result<i64> {
+        let id = self.id.as_i64().or_else(|| self.id.as_str()?.trim().parse().ok());
+        id.filter(|id| *id > 0).context("give the job's id, which list shows")
+    }
+}
+
+pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    let arguments = Arguments::read(call)?;
     let is_job = matches!(caller.ticket.mission, Some(Mission::Job { .. }));
     ensure!(
-        !is_job || matches!(action, Action::List | Action::Remove),
+        !is_job || matches!(arguments.action, Action::List | Action::Remove),
         "a job cannot add, change or run jobs; do its work now"
     );
-    // Guests write the words of their rooms' jobs.
-    let (text, quotes_guests) = match action {
-        Action::Add => (describe(&change.add_job(asker, &order, now).await?, asker), false),
-        Action::List => (change.list_jobs(asker, id).await?, has_rooms(change).await?),
-        Action::Update => {
-            let job = change.update_job(asker, needed?, &order, now).await?;
-            (describe(&job, asker), job.plan.origin.scope != asker.scope)
-        }
+    let diff = if caller.is_exposed() { change_to_prompts(change, &caller.origin, &arguments).await? } else { None };
+    if let Some(diff) = diff.clone().filter(|_| caller.has_new_outside_text()) {
+        return Ok(Output::Needs(Deed::JobChange { call: call.clone(), diff }));
+    }
+
+    let agent = &caller.situation.agent;
+    let (output, id) = perform(change, agent, &caller.origin, &arguments).await?;
+    if let Some((diff, id)) = diff.zip(id) {
+        let app = change.app;
+        let notice = app.voice.exposed_job_change(id, matches!(arguments.action, Action::Add), &diff);
+        change.tell_owner_of(Some(agent), app.served(&caller.origin.account).map(AsRef::as_ref), notice).await?;
+    }
+    Ok(output)
+}
+
+/// For a call that the owner has approved.
+pub async fn carry_out(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
+    let arguments = Arguments::read(call)?;
+    let app = caller.app.clone();
+    let agent = caller.situation.agent.clone();
+    let asker = caller.origin.clone();
+    // A task of its own, since this future may be dropped at any moment.
+    let performing = tokio::spawn(async move {
+        let mut change = app.change().await?;
+        let outcome = perform(&mut change, &agent, &asker, &arguments).await;
+        change.finish(outcome).await
+    });
+    Ok(performing.await??.0)
+}
+
+/// Returns the result, and the id of the job that has changed.
+async fn perform(
+    change: &mut Change<'_>,
+    agent: &Agent,
+    asker: &Origin,
+    arguments: &Arguments,
+) -> Result<(Output, Option<i64>)> {
+    let now = Utc::now();
+    let job = match arguments.action {
+        Action::Add => change.add_job(asker, &arguments.order, now).await?,
+        Action::Update => change.update_job(asker, arguments.id()?, &arguments.order, now).await?,
+        Action::List => return Ok((list(change, agent, asker, arguments.id().ok()).await?, None)),
         Action::Remove => {
-            change.remove_job(asker, needed?).await?;
-            ("Removed.".into(), false)
+            change.remove_job(asker, arguments.id()?).await?;
+            return Ok((Output::Text("Removed.".into()), arguments.id().ok()));
         }
         Action::Run => {
-            change.run_job(asker, needed?, now).await?;
-            ("Started. It delivers its own result.".into(), false)
+            change.run_job(asker, arguments.id()?, now).await?;
+            return Ok((Output::Text("Started. It delivers its own result.".into()), None));
         }
     };
-    Ok(Output::text(text, quotes_guests))
+    Ok((Output::written_by(source_of(&job, asker), describe(&job, asker)), Some(job.id)))
+}
+
+async fn list(change: &mut Change<'_>, agent: &Agent, asker: &Origin, id: Option<i64>) -> Result<Output> {
+    let text = change.list_jobs(asker, id).await?;
+    let source = match id {
+        Some(id) => change.db.job(id).await?.map_or(Source::Trusted, |job| source_of(&job, asker)),
+        None => source_of_lists(change).await?.max(Source::of_turn(!change.marked_jobs(agent).await?.is_empty())),
+    };
+    Ok(Output::written_by(source, text))
+}
+
+/// Guests write the words of their rooms' jobs.
+fn source_of(job: &Job, asker: &Origin) -> Source {
+    if job.plan.origin.scope == asker.scope { Source::of_turn(job.plan.origin.is_tainted) } else { Source::Outside }
+}
+
+/// What the call would do, as a diff, if it is to a prompt job. A call that would be refused fails here.
+async fn change_to_prompts(change: &mut Change<'_>, asker: &Origin, arguments: &Arguments) -> Result<Option<String>> {
+    let now = Utc::now();
+    let (before, after) = match arguments.action {
+        Action::List | Action::Run => return Ok(None),
+        Action::Add => (None, Some(change.draft_job(asker, &arguments.order, now).await?)),
+        Action::Remove => (Some(change.job_to_change(asker, arguments.id()?).await?), None),
+        Action::Update => {
+            let after = change.draft_update(asker, arguments.id()?, &arguments.order, now).await?;
+            (change.db.job(after.id).await?, Some(after))
+        }
+    };
+    if !before.iter().chain(&after).any(|job| matches!(job.plan.payload, Payload::Prompt { .. })) {
+        return Ok(None);
+    }
+    let before = before.as_ref().map(in_full);
+    let after = after.as_ref().map(in_full).unwrap_or_default();
+    Ok(Some(Edit { path: "".into(), before, after, removes: false }.diff()))
+}
+
+/// On one line, so that a diff shows all of the job and not only what differs.
+fn in_full(job: &Job) -> String {
+    let plan = &job.plan;
+    let mut parts = vec![plan.rule.describe(plan.zone)];
+    parts.extend(job.is_paused.then(|| "paused".into()));
+    parts.extend(plan.name.as_ref().map(|name| format!("name {}", json!(name))));
+    match &plan.payload {
+        Payload::Text(text) => parts.push(format!("text {}", json!(text))),
+        Payload::Prompt { prompt, model, thinking } => {
+            parts.extend(model.as_ref().map(|model| format!("model {model}")));
+            parts.extend(thinking.map(|level| format!("thinking {level}")));
+            parts.push(format!("prompt {}", json!(prompt)));
+        }
+    }
+    parts.join(", ") + "\n"
 }

@@ -5,13 +5,19 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use tracing::error;
 
-use super::{Caller, Deed, MOST_HOPS, Output, confinement::confinement};
+use super::{
+    Caller, Deed, MOST_HOPS, Output,
+    confinement::{confinement, protect_tasks},
+};
 use crate::{
     app::App,
+    provenance::Source,
     scope::{Scope, SessionKey},
-    shell::{Arguments, Decision, Ended, Order, nodes},
-    store::{Errand, Grants, Task, Ticket},
+    shell::{Access, Arguments, Confinement, Decision, Ended, Order, nodes, process},
+    store::{Errand, Grants, Task, Ticket, Trust},
 };
+
+const WAS_OFFLINE: &str = "[It ran without the network. If it needs that, call it again with network: true]";
 
 /// `/elevated` leaves a note under this topic, which the session's next command uses up.
 pub fn elevation_topic(session: &SessionKey) -> String {
@@ -27,8 +33,12 @@ pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output
 
     let always = if caller.origin.scope == Scope::Private { grants.programs(&agent.id) } else { Vec::new() };
     let settings = (&agent.exec, &app.config.settings.tools.elevated);
-    match app.kit.shell.judge(settings, &confinement(caller)?, &always, arguments).await {
-        Decision::Run(order) => carry_out(caller, order).await,
+    let confinement = confinement(caller)?;
+    match app.kit.shell.judge(settings, &confinement, &always, arguments).await {
+        Decision::Run(order) if caller.is_exposed() => {
+            run_unasked_and_exposed(caller, confinement, order, &grants).await
+        }
+        Decision::Run(order) => execute(caller, &confinement, order).await,
         Decision::Ask { order, .. } if order.is_unconfined() && agent.is_anothers() => {
             bail!("this machine has no sandbox, and only the bot's owner may run commands without one")
         }
@@ -43,12 +53,61 @@ async fn take_rights(app: Arc<App>, session: SessionKey) -> Result<(bool, Arc<Gr
     change.commit().await.map(|()| rights)
 }
 
+/// No one sees such a command first, so it cannot change what makes the bot act, and an approved program such as curl
+/// has the network only if the owner has said so.
+async fn run_unasked_and_exposed(
+    caller: &Caller<'_>,
+    mut confinement: Confinement,
+    order: Order,
+    grants: &Grants,
+) -> Result<Output> {
+    protect_tasks(&caller.situation.agent, &mut confinement);
+    let is_kept_offline = |program: &&str| {
+        confinement.network && !grants.trusts(&caller.origin.agent, &Trust::OnlineProgram((*program).to_owned()))
+    };
+    let Some(program) = order.approved_program().filter(is_kept_offline).map(str::to_owned) else {
+        return execute(caller, &confinement, order).await;
+    };
+    if order.asks_for_network() {
+        return Ok(Output::Needs(Deed::Command { order, program: Some(program) }));
+    }
+    confinement.network = false;
+    let mut output = execute(caller, &confinement, order).await?;
+    if let Output::Sourced(text, _) = &mut output {
+        *text = format!("{WAS_OFFLINE}\n{text}");
+    }
+    Ok(output)
+}
+
 pub async fn carry_out(caller: &Caller<'_>, order: Order) -> Result<Output> {
-    let confinement = confinement(caller)?;
-    // It may print a page. Where every command may use the network unasked, asking about addresses guards nothing.
-    let is_outside = (confinement.network || order.is_unconfined()) && !caller.situation.agent.exec.allows_all();
-    let text = caller.app.kit.shell.exec(caller.session.as_str(), &confinement, order).await?;
-    Ok(Output::text(text, is_outside))
+    execute(caller, &confinement(caller)?, order).await
+}
+
+async fn execute(caller: &Caller<'_>, confinement: &Confinement, order: Order) -> Result<Output> {
+    let source = source_of_output(caller);
+    let can_write = confinement.access == Access::Write || order.is_unconfined();
+    let is_marked = caller.is_exposed() || (caller.origin.scope == Scope::Private && source == Source::Outside);
+    let shell = &caller.app.kit.shell;
+    if !(can_write && is_marked) {
+        return Ok(Output::written_by(source, shell.exec(caller.session.as_str(), confinement, order).await?));
+    }
+    let (running, watch) = caller.app.watch_command(caller.situation.agent.clone()).await?;
+    let text = shell.exec_holding(caller.session.as_str(), confinement, order, Some(running)).await;
+    watch.finish_if_ended().await;
+    Ok(Output::written_by(source, text?))
+}
+
+/// A command may print a page, a received file or a marked one.
+fn source_of_output(caller: &Caller<'_>) -> Source {
+    let agent = &caller.situation.agent;
+    // Where every command may use the network unasked, asking about addresses guards nothing.
+    let is_unguarded = agent.exec.allows_all() && agent.sandbox.has_network(caller.situation.is_main);
+    if is_unguarded { Source::Trusted } else { Source::Outside }
+}
+
+pub async fn process(caller: &Caller<'_>, arguments: process::Arguments) -> Result<Output> {
+    let text = caller.app.kit.shell.process(caller.session.as_str(), arguments).await?;
+    Ok(Output::written_by(source_of_output(caller), text))
 }
 
 pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Result<Output> {
@@ -60,7 +119,7 @@ pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Resul
 pub async fn on_node(caller: &Caller<'_>, arguments: &nodes::Arguments) -> Result<Output> {
     let (app, exec) = (caller.app, &caller.situation.agent.exec);
     let text = app.kit.shell.on_node(caller.session.as_str(), &app.config.settings.nodes, exec, arguments).await?;
-    Ok(Output::Outside(text))
+    Ok(Output::written_by(Source::Outside, text))
 }
 
 impl App {

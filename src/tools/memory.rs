@@ -6,11 +6,13 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::read::{BY_GUESTS, excerpt};
+use super::{
+    Caller, Output,
+    read::{BY_GUESTS, excerpt},
+};
 use crate::{
     model::ToolSpec,
     scope::Scope,
-    turn::Situation,
     workspace::{FileError, Files},
 };
 
@@ -57,23 +59,27 @@ pub fn get_spec() -> ToolSpec {
     )
 }
 
-pub async fn search(situation: &Situation, search: Search) -> Result<String> {
+pub async fn search(caller: &Caller<'_>, search: Search) -> Result<Output> {
+    let situation = caller.situation;
     let hits =
         situation.agent.memory.search(&situation.scope, &search.query, search.max_results, search.min_score).await?;
     if hits.is_empty() {
-        return Ok("Nothing found. Other words, or another language, may.".into());
+        return Ok(Output::Text("Nothing found. Other words, or another language, may.".into()));
     }
     let passages: Vec<_> = hits.iter().map(|hit| format!("{}#{}\n{}", hit.path, hit.first_line, hit.snippet)).collect();
     let heading = if situation.scope == Scope::Private { "" } else { BY_GUESTS };
-    Ok(heading.to_owned() + &passages.join("\n\n"))
+    let paths = hits.iter().map(|hit| PathBuf::from(&hit.path)).collect();
+    caller.text_from_files(heading.to_owned() + &passages.join("\n\n"), paths).await
 }
 
-pub fn get(files: Files, get: Get, most_bytes: usize) -> Result<String> {
+/// Returns the lines, and the note that they are from.
+pub fn get(files: Files, get: Get, most_bytes: usize) -> Result<(String, PathBuf)> {
     // A model often passes a source just as it was given.
     let source =
         get.path.rsplit_once('#').and_then(|(path, line)| Some((path, line.trim_start_matches('L').parse().ok()?)));
     let (path, from) = source.map_or((get.path.as_str(), None), |(path, line)| (path, Some(line)));
     let path = PathBuf::from(path);
     ensure!(files.is_note(&path), "that is not one of this chat's notes");
-    excerpt(files.read_text(&path)?.ok_or(FileError::Missing)?, get.from.or(from), get.lines, most_bytes)
+    let text = files.read_text(&path)?.ok_or(FileError::Missing)?;
+    Ok((excerpt(text, get.from.or(from), get.lines, most_bytes)?, path))
 }

@@ -2,6 +2,7 @@
 //!
 //! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
 
+mod caller;
 mod canvas;
 mod confinement;
 mod cron;
@@ -21,30 +22,34 @@ mod read;
 mod sessions;
 mod subagents;
 mod table;
+mod visits;
 mod web;
 mod write;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
+pub use caller::Caller;
 pub use deed::Deed;
 pub use exec::elevation_topic;
 use futures::FutureExt;
 pub use gateway::end_trial;
 pub use kit::Toolkit;
 pub use offer::{Offering, plugin_subject, specs};
-use pinchbot_common::UserId;
+
 pub use policy::{Entry, Layer, Policies, Policy, Profile, Withheld};
 pub use provenance::Inputs;
 use serde::de::DeserializeOwned;
 pub use table::Tool;
 use tokio::task::spawn_blocking;
 
+pub use visits::{VisitReason, Visits};
+
 use crate::{
-    app::{App, Change},
+    app::Change,
     model::{Picture, ToolCall},
-    scope::SessionKey,
-    store::{Origin, Request, Ticket},
+    provenance::{Provenance, Source},
+    store::Request,
     turn::Situation,
     workspace::Edit,
 };
@@ -52,36 +57,12 @@ use crate::{
 /// Sessions could otherwise keep each other going for ever.
 const MOST_HOPS: u8 = 5;
 
-/// The turn that calls a tool.
-pub struct Caller<'a> {
-    pub app: &'a Arc<App>,
-    pub situation: &'a Arc<Situation>,
-    pub session: &'a SessionKey,
-    pub ticket: &'a Ticket,
-    /// It answers a message, and is no errand.
-    pub is_asked: bool,
-    pub inputs: Inputs<'a>,
-    /// What it sets in motion inherits this.
-    pub origin: Origin,
-}
-
-impl Caller<'_> {
-    /// Who asked, unless it was the owner. A guest may touch only what they began.
-    fn guest(&self) -> Option<&UserId> {
-        (!self.origin.from_owner).then_some(&self.origin.message.sender.id)
-    }
-
-    fn next_hop(&self) -> Result<u8> {
-        ensure!(self.ticket.hops < MOST_HOPS, "this has gone on long enough with no person writing; report and stop");
-        Ok(self.ticket.hops + 1)
-    }
-}
-
 pub enum Output {
+    /// Code wrote it. It may repeat the model's words, so it vouches for no address.
     Text(String),
-    /// It holds what strangers wrote.
-    Outside(String),
-    /// From outside too, and shown after the step's results.
+    /// It was read from somewhere.
+    Sourced(String, Provenance),
+    /// From outside, and shown after the step's results.
     Picture(String, Picture),
     /// With the fingerprints of what went to the chat, which the answer need not repeat.
     Sent(String, Vec<i64>),
@@ -94,14 +75,9 @@ pub enum Output {
 }
 
 impl Output {
-    fn text(text: String, is_outside: bool) -> Self {
-        if is_outside { Self::Outside(text) } else { Self::Text(text) }
-    }
-
-    /// From outside if it opens by saying that others wrote it.
-    fn by_heading(text: String) -> Self {
-        let is_outside = text.starts_with(read::BY_GUESTS);
-        Self::text(text, is_outside)
+    /// It vouches for no address.
+    fn written_by(source: Source, text: String) -> Self {
+        Self::Sourced(text, Provenance::of(source))
     }
 }
 
@@ -146,16 +122,16 @@ async fn dispatch(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
         Tool::Edit => on_disk(situation, call, |it, edit| edit::plan(it.files(), edit)).await.map(one_edit),
         Tool::Exec => exec::run(caller, arguments(call)?).await,
         Tool::Gateway => gateway::run(caller, arguments(call)?),
-        Tool::MemoryGet => on_disk(situation, call, |it, get| memory::get(it.files(), get, it.tool_output_bytes))
-            .await
-            .map(Output::Text),
-        Tool::MemorySearch => memory::search(situation, arguments(call)?).await.map(Output::Text),
+        Tool::MemoryGet => {
+            let (text, path) =
+                on_disk(situation, call, |it, get| memory::get(it.files(), get, it.tool_output_bytes)).await?;
+            caller.text_from_files(text, vec![path]).await
+        }
+        Tool::MemorySearch => memory::search(caller, arguments(call)?).await,
         Tool::Message => message::run(caller, arguments(call)?).await,
         Tool::Nodes => exec::ask_about_node(caller, arguments(call)?),
-        Tool::Process => {
-            caller.app.kit.shell.process(caller.session.as_str(), arguments(call)?).await.map(Output::Text)
-        }
-        Tool::Read => on_disk(situation, call, read::run).await.map(Output::by_heading),
+        Tool::Process => exec::process(caller, arguments(call)?).await,
+        Tool::Read => on_disk(situation, call, read::run).await?.into_output(caller).await,
         Tool::WebFetch => web::fetch(caller, call).await,
         Tool::WebSearch => web::search(caller, arguments(call)?).await,
         Tool::Write => on_disk(situation, call, |it, write| write::plan(it.files(), write)).await.map(one_edit),
@@ -171,20 +147,21 @@ async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, c
     match tool {
         Tool::AgentsList => Ok(Output::Text(subagents::agents(change, caller))),
         Tool::Canvas => canvas::run(change, caller, arguments(call)?).await.map(Output::Text),
-        Tool::Cron => cron::run(change, caller, arguments(call)?).await,
+        Tool::Cron => cron::run(change, caller, call).await,
         Tool::SessionStatus => sessions::status(change, caller).await.map(Output::Text),
-        Tool::SessionsHistory => sessions::history(change, caller, arguments(call)?).await.map(Output::by_heading),
+        Tool::SessionsHistory => sessions::history(change, caller, arguments(call)?).await,
         Tool::SessionsList => sessions::list(change, caller, arguments(call)?).await,
         Tool::SessionsSend => sessions::send(change, caller, arguments(call)?).await,
         Tool::SessionsSpawn => subagents::spawn(change, caller, arguments(call)?).await.map(Output::Text),
-        Tool::Subagents => subagents::manage(change, caller, arguments(call)?).await.map(Output::Text),
+        Tool::Subagents => subagents::manage(change, caller, arguments(call)?).await,
         _ => bail!("there is no such tool"),
     }
 }
 
-async fn has_rooms(change: &mut Change<'_>) -> Result<bool> {
+/// For a list that may quote guests, if there are any.
+async fn source_of_lists(change: &mut Change<'_>) -> Result<Source> {
     let grants = change.db.grants().await?;
-    Ok(change.app.allows_a_room(&grants))
+    Ok(if change.app.allows_a_room(&grants) { Source::Outside } else { Source::Trusted })
 }
 
 async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(

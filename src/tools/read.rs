@@ -4,10 +4,12 @@ use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::{Caller, Output};
 use crate::{
     config::RoomMemory,
     manual,
     model::ToolSpec,
+    provenance::Source,
     scope::Scope,
     shell::Access,
     text,
@@ -23,6 +25,30 @@ pub struct Arguments {
     path: PathBuf,
     offset: Option<usize>,
     limit: Option<usize>,
+}
+
+/// What was read, with where it lies.
+pub struct Reading {
+    text: String,
+    place: Place,
+}
+
+enum Place {
+    /// The scope's own files, its skills, or the manual.
+    Own(PathBuf),
+    Room,
+    Received,
+}
+
+impl Reading {
+    pub async fn into_output(self, caller: &Caller<'_>) -> Result<Output> {
+        match self.place {
+            Place::Own(path) => caller.text_from_files(self.text, vec![path]).await,
+            Place::Room => Ok(caller.text_from_a_room(format!("{BY_GUESTS}{}", self.text))),
+            // The model can write there too, so its links may be made up.
+            Place::Received => Ok(Output::written_by(Source::Outside, format!("{BY_GUESTS}{}", self.text))),
+        }
+    }
 }
 
 pub fn spec() -> ToolSpec {
@@ -41,11 +67,13 @@ pub fn spec() -> ToolSpec {
     )
 }
 
-pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) -> Result<String> {
+pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) -> Result<Reading> {
     let (files, shelf) = (situation.files(), situation.agent.skills.shelf());
     let is_private = situation.scope == Scope::Private;
     let is_room_note = !is_private && path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(ROOM_NOTE));
-    let content = match (manual::read(&path).filter(|_| is_private), shelf.locate(&path, situation.skills())) {
+    let in_skill = shelf.locate(&path, situation.skills());
+    let real_path = in_skill.as_ref().map_or_else(|| path.clone(), |(skill, inside)| skill.folder.join(inside));
+    let content = match (manual::read(&path).filter(|_| is_private), in_skill) {
         (Some(page), _) => page?,
         (None, Some((skill, inside))) => situation.read_skill(skill, &inside)?,
         _ if is_room_note && situation.room_memory == RoomMemory::Off => bail!("this chat keeps no memory"),
@@ -56,8 +84,14 @@ pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) 
         Content::Text(text) => text,
         Content::Listing(names) => names.join("\n"),
     };
-    let heading = if files.is_from_rooms(&path) || files.was_received(&path) { BY_GUESTS } else { "" };
-    Ok(heading.to_owned() + &excerpt(text, offset, limit, situation.tool_output_bytes)?)
+    let place = if files.is_from_rooms(&path) {
+        Place::Room
+    } else if files.was_received(&path) {
+        Place::Received
+    } else {
+        Place::Own(real_path)
+    };
+    Ok(Reading { text: excerpt(text, offset, limit, situation.tool_output_bytes)?, place })
 }
 
 /// `most_bytes` is how much of it the model will be shown.

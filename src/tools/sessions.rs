@@ -7,11 +7,12 @@ use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Output, has_rooms, read::BY_GUESTS};
+use super::{Caller, Output, read::BY_GUESTS, source_of_lists};
 use crate::{
     app::Change,
     clock,
     model::{Message, ToolSpec},
+    provenance::Source,
     scope::{Scope, SessionKey},
     store::{Errand, Request, Task, Ticket},
     text,
@@ -88,10 +89,10 @@ pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
         lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, caller.situation.zone)));
     }
     // Guests write their groups' titles.
-    Ok(Output::text(lines.join("\n"), has_rooms(change).await?))
+    Ok(Output::written_by(source_of_lists(change).await?, lines.join("\n")))
 }
 
-pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<String> {
+pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
     let key = visible(caller, &arguments.session_key)?;
     let session = change.db.session(&key).await?;
     let messages = change.db.history(&key, session.marks.history_from).await?;
@@ -106,8 +107,14 @@ pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Ar
         shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, LONGEST_MESSAGE))).collect();
     ensure!(!blocks.is_empty(), "that conversation is empty");
     blocks.reverse();
-    let is_own = key.is_within(&Scope::Private.first_session(&caller.origin.agent)) && !session.is_tainted;
-    Ok(format!("{}{}", if is_own { "" } else { BY_GUESTS }, blocks.join("\n")))
+    let text = blocks.join("\n");
+    if !key.is_within(&Scope::Private.first_session(&caller.origin.agent)) {
+        return Ok(caller.text_from_a_room(format!("{BY_GUESTS}{text}")));
+    }
+    if session.is_tainted {
+        return Ok(Output::written_by(Source::Outside, format!("{BY_GUESTS}{text}")));
+    }
+    Ok(Output::Text(text))
 }
 
 pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
@@ -128,6 +135,7 @@ pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
         target.message.sender = caller.origin.message.sender.clone();
     }
     target.from_owner = caller.origin.from_owner && !crosses_audiences;
+    target.is_tainted = caller.origin.is_tainted;
     let ticket = Ticket { hops: caller.next_hop()?, ..target.ticket(Task::Errand(Errand::Relay)) };
     if crosses_audiences {
         let (agent, session) = (caller.origin.agent.clone(), caller.session.clone());

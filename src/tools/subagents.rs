@@ -7,10 +7,11 @@ use chrono::{TimeDelta, Utc};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Caller;
+use super::{Caller, Output};
 use crate::{
     app::{Agent, Change},
     model::ToolSpec,
+    provenance::Source,
     scope::Scope,
     store::{Errand, Mission, Preferences, Subagent, Task, Ticket},
     text,
@@ -120,17 +121,25 @@ pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -
     Ok(format!("Started as {}. Do not wait or poll: its result will come as a message.", session.as_str()))
 }
 
-pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage) -> Result<String> {
+pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage) -> Result<Output> {
     let target = manage.target.as_str().map_or_else(|| manage.target.to_string(), str::to_owned);
     let (session, only) = (&caller.origin.session, caller.guest());
     let done = match manage.action.as_deref().unwrap_or("list") {
-        "list" => return change.list_subagents(session).await.map(|list| list.unwrap_or("None is running.".into())),
+        "list" => return list(change, caller).await,
         "kill" | "stop" => change.stop_subagents(session, &target, only).await?,
         "steer" => change.steer_subagent(session, &target, only, &manage.message, caller.origin.is_tainted).await?,
         _ => bail!("the action is list, steer or kill"),
     };
     ensure!(done, "no such subagent of this sender's is running");
-    Ok("Done.".into())
+    Ok(Output::Text("Done.".into()))
+}
+
+async fn list(change: &mut Change<'_>, caller: &Caller<'_>) -> Result<Output> {
+    let session = &caller.origin.session;
+    // The turn that started a subagent wrote its label.
+    let is_exposed = change.subagents(session).await?.iter().any(|(_, waiting)| waiting.ticket.is_tainted);
+    let list = change.list_subagents(session).await?.unwrap_or("None is running.".into());
+    Ok(Output::written_by(Source::of_turn(is_exposed), list))
 }
 
 pub fn agents(change: &Change<'_>, caller: &Caller<'_>) -> String {

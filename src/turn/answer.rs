@@ -51,7 +51,8 @@ impl Turn {
             }
             Target::Message(id) => Some(id),
         });
-        self.end(Fate::Answered, Some(Letter { enclosures, reply_to, ..paragraphs.join("\n\n").into() })).await
+        let markdown = self.caller().with_made_up_links_shown(paragraphs.join("\n\n"));
+        self.end(Fate::Answered, Some(Letter { enclosures, reply_to, ..markdown.into() })).await
     }
 
     /// For messages that hold nothing but files that could not be read.

@@ -21,10 +21,11 @@ use crate::{
 const LONGEST_QUESTION: usize = 32 * 1024;
 /// Or a room could bury its owner in questions.
 const MOST_OPEN_FOR_A_ROOM: usize = 5;
+const LAPSED: &str = "not run: the files changed after the owner was asked. If it is still needed, call it again";
 
 impl Turn {
     pub(super) async fn ask_about(&mut self, call: &ToolCall, deed: Deed) -> Result<(), Halt> {
-        let origin = self.lead.ticket.mission.is_none().then(|| Box::new(self.caller("").origin));
+        let origin = self.lead.ticket.mission.is_none().then(|| Box::new(self.caller().origin));
         let (agent, session) = (self.situation.agent.id.clone(), self.session.clone());
         self.ask_owner(call, Request::Deed { agent, session, origin, deed }).await
     }
@@ -43,6 +44,10 @@ impl Turn {
                 self.say(&mut change, question).await?;
             } else {
                 change.tell_owner(&self.account, question).await?;
+                // The question holds a room's words, and the owner may quote it.
+                for agent in &app.agents {
+                    change.db.note_exposure(&Scope::Private.first_session(&agent.id)).await?;
+                }
                 self.say(&mut change, app.voice.owner_is_asked()).await?;
             }
             self.progress.hold = Some(Hold::Approval(approval.code));
@@ -59,7 +64,7 @@ impl Turn {
         if !matches!(deed, Deed::Configure { .. }) && secrets::scrub(question) != question {
             return Ok(Some("this holds a secret, so the owner could not be shown it as it is"));
         }
-        let (chat, open) = (self.caller("").origin.chat(), self.app.store.read().await.open_approvals().await?);
+        let (chat, open) = (self.caller().origin.chat(), self.app.store.read().await.open_approvals().await?);
         let from_here = open.iter().filter(|it| it.request.is_deed_within(&chat)).count();
         let is_too_many = self.situation.scope != Scope::Private && from_here >= MOST_OPEN_FOR_A_ROOM;
         Ok(is_too_many.then_some("the owner has yet to answer this chat's earlier requests"))
@@ -73,6 +78,7 @@ impl Turn {
             (Some((Some(Outcome::Approved), Request::Deed { deed, .. })), _) => self.carry_out(code, deed).await?,
             (Some((Some(Outcome::Approved), _)), _) => Ok(Output::Text("The owner approved, and it is done.".into())),
             (Some((Some(Outcome::Begun(_)), _)), _) => Err(anyhow!(INTERRUPTED)),
+            (Some((Some(Outcome::Lapsed), _)), _) => Err(anyhow!(LAPSED)),
             (Some((Some(Outcome::Denied), _)), _) => Err(anyhow!("the owner declined this")),
             (Some((Some(Outcome::Failed(why)), _)), _) => Err(anyhow!(why)),
             (_, None) => Err(anyhow!("the owner did not approve this in time")),
@@ -100,9 +106,12 @@ impl Turn {
         let output = match outcome {
             Outcome::Approved => self.carry_out(code, deed).await?,
             Outcome::Begun(row) if row == self.lead.id => Err(anyhow!(INTERRUPTED)),
+            Outcome::Lapsed => Err(anyhow!(LAPSED)),
             _ => return Ok(false),
         };
-        let result = output.map_or_else(|error| format!("Error: {error:#}"), |output| self.text_of(output));
+        let (result, provenance) =
+            self.unpack(output.unwrap_or_else(|error| Output::Text(format!("Error: {error:#}"))));
+        self.late_result = provenance;
         self.lead.envelope.content.text = Untrusted::new(format!("{what}\n{}", self.presentable(&result)));
         Ok(true)
     }
@@ -110,6 +119,11 @@ impl Turn {
     async fn carry_out(&mut self, code: &str, deed: Deed) -> Result<Result<Output>, Halt> {
         let mut change = self.app.change().await?;
         let is_live = change.db.is_waiting(self.lead.id).await?;
+        // Another turn may have changed the files since the yes was read.
+        if change.db.approval(code).await?.is_some_and(|it| it.outcome == Some(Outcome::Lapsed)) {
+            change.commit().await?;
+            return Ok(Err(anyhow!(LAPSED)));
+        }
         if is_live {
             change.db.close_approval(code, &Outcome::Begun(self.lead.id)).await?;
             // The turn that the yes had queued is not needed, and must not pass for someone who is waiting.
@@ -123,6 +137,6 @@ impl Turn {
             return Err(Halt::Stopped);
         }
         let _typing = self.address().map(|address| super::presence::Typing::start(&self.account, &address));
-        self.unless_interrupted(Box::pin(deed.carry_out(&self.caller(""))), false).await?.ok_or(Halt::Stopped)
+        self.unless_interrupted(Box::pin(deed.carry_out(&self.caller())), false).await?.ok_or(Halt::Stopped)
     }
 }

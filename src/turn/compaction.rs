@@ -48,7 +48,9 @@ impl Turn {
         }
         self.history.interrupt_open_calls();
         self.progress.start = self.history.end();
-        let (voice, prompt, before) = (self.app.voice, self.prompt(), self.history.tokens());
+        let prompt = self.open_prompt().await?;
+        let voice = self.app.voice;
+        let before = self.history.tokens();
         let notice = if self.history.messages().len() < 2 {
             voice.nothing_to_compact()
         } else if self.compact(&prompt, &mut prompt.room.clone(), Some(focus)).await?.has_replaced {

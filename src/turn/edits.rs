@@ -1,15 +1,17 @@
-//! Makes the changes that a tool has planned, or puts them to the owner where rooms would see them.
+//! Makes the changes that a tool has planned, or puts them to the owner.
 
 use anyhow::{Context, Result, anyhow};
 use tokio::task::spawn_blocking;
 
 use super::{Halt, Turn};
 use crate::{
+    app::Author,
     config::RoomMemory,
     model::ToolCall,
     scope::Scope,
     store::Request,
     text::fingerprint,
+    tools::Tool,
     workspace::{Edit, ROOM_NOTE},
 };
 
@@ -20,6 +22,11 @@ impl Turn {
         let (app, agent) = (self.app.clone(), self.situation.agent.clone());
         edits.retain(|edit| !edit.changes_nothing());
         if self.situation.scope != Scope::Private {
+            if self.situation.tools.contains(&Tool::Exec) && !edits.is_empty() {
+                let mut change = app.change().await?;
+                change.lapse_approvals(&[self.situation.scope.first_session(&agent.id)]).await?;
+                change.commit().await?;
+            }
             let outcome = self.write_in_room(edits).await;
             self.take_result(call, outcome.map(|()| SAVED.into()));
             return self.save().await;
@@ -29,19 +36,62 @@ impl Turn {
             self.take_result(call, Err(anyhow!("the files in .git are read-only")));
             return self.save().await;
         }
-        if edits.iter().any(|edit| agent.shows_rooms(edit))
-            && app.allows_a_room(&*app.store.read().await.grants().await?)
-        {
-            let request = Request::Edit { agent: agent.id.clone(), edits, session: self.session.clone() };
+        let is_moving_outside_text = self.may_move_outside_text(&edits).await?;
+        if is_moving_outside_text {
+            self.history.expose();
+        }
+
+        let is_shared = edits.iter().any(|edit| agent.shows_rooms(edit))
+            && app.allows_a_room(&*app.store.read().await.grants().await?);
+        let has_new_outside_text = is_moving_outside_text || self.caller().has_new_outside_text();
+        if is_shared || (has_new_outside_text && edits.iter().any(|edit| agent.acts_on(edit))) {
+            let request = Request::Edit {
+                agent: agent.id.clone(),
+                edits,
+                session: self.session.clone(),
+                is_exposed: self.is_exposed(),
+                is_private: !is_shared,
+            };
             return self.ask_owner(call, request).await;
         }
+        self.write_in_workspace(call, &edits).await
+    }
+
+    /// A patch can move a file's text to another name without the model's reading it.
+    async fn may_move_outside_text(&self, edits: &[Edit]) -> Result<bool> {
+        if edits.iter().all(|edit| edit.removes) || !edits.iter().any(|edit| edit.removes) {
+            return Ok(false);
+        }
+        let agent = &self.situation.agent;
+        let marked = self.app.marked_paths(&*self.app.store.read().await, agent).await?;
+        let mut removed = edits.iter().filter(|edit| edit.removes).map(|edit| &edit.path);
+        Ok(removed.any(|path| self.situation.files().was_received(path) || agent.workspace.is_among(&marked, path)))
+    }
+
+    async fn write_in_workspace(&mut self, call: &ToolCall, edits: &[Edit]) -> Result<(), Halt> {
+        let app = self.app.clone();
+        let agent = self.situation.agent.clone();
+        let author = Author::assistant(self.is_exposed());
+        // These are on disk before the files change, so that a crash in between leaves no file without its mark.
+        let mut early_marks = Vec::new();
+        if author == Author::ExposedAssistant {
+            let mut change = app.change().await?;
+            for edit in edits {
+                early_marks.push(change.db.add_outside_mark(&agent.id, &edit.path, None).await?);
+            }
+            change.commit().await?;
+        }
+
         let mut change = app.change().await?;
         if change.db.is_waiting(self.lead.id).await? {
-            let written = change.write_all(&agent, &edits).await?;
+            let written = change.write_all(&agent, edits, author).await?;
             for (edit, revision) in edits.iter().zip(written.iter().flatten()) {
-                change.report_write(&agent, &self.account, edit, *revision).await?;
+                change.report_write(&agent, &self.account, edit, author, *revision).await?;
             }
             self.take_result(call, written.map(|_| SAVED.into()).map_err(Into::into));
+        }
+        for mark in early_marks {
+            change.db.remove_outside_mark(mark).await?;
         }
         self.save_with(change).await
     }
@@ -50,7 +100,7 @@ impl Turn {
         let memory = edits.iter().find(|edit| edit.is_under(ROOM_NOTE));
         match self.situation.room_memory {
             RoomMemory::Off if memory.is_some() => anyhow::bail!("this chat keeps no memory"),
-            RoomMemory::Owner if memory.is_some() && !self.caller("").origin.from_owner => {
+            RoomMemory::Owner if memory.is_some() && !self.caller().origin.from_owner => {
                 anyhow::bail!("only the owner can have {ROOM_NOTE} changed here")
             }
             _ => {}

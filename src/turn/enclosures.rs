@@ -11,6 +11,7 @@ use crate::{
     media::{Perceived, Received, Receiver, Unread},
     model::Picture,
     notice::Voice,
+    provenance::{NO_SITE, Provenance, Source},
     secrets,
     text::{self, Limit},
 };
@@ -33,6 +34,7 @@ pub(super) struct Enclosures {
     pub refusals: Vec<(String, bool)>,
     /// What transcribing them is thought to have cost.
     pub speech_tokens: u64,
+    pub provenance: Provenance,
 }
 
 struct File<'a> {
@@ -41,6 +43,27 @@ struct File<'a> {
     index: usize,
     attachment: &'a Attachment,
     is_quoted: bool,
+    maker: Maker,
+}
+
+/// Who made a file, as far as its message tells.
+#[derive(Clone, Copy, PartialEq)]
+enum Maker {
+    /// It is the sender's own voice note.
+    Sender,
+    /// The bot sent it, so the model may have written it.
+    Bot,
+    Unknown,
+}
+
+impl Maker {
+    fn provenance(self, text: &str) -> Provenance {
+        match self {
+            Self::Sender => Provenance::of_owners_words(text),
+            Self::Bot => Provenance::of(Source::Outside),
+            Self::Unknown => Provenance::of_outside_text(text, NO_SITE),
+        }
+    }
 }
 
 impl Turn {
@@ -69,6 +92,10 @@ impl Turn {
             }
         }
         let mut enclosures = Enclosures::default();
+        // Even the name of a file that is not opened is someone else's text.
+        if messages.iter().flat_map(|(row, it)| files_of(*row, it)).any(|file| file.maker != Maker::Sender) {
+            enclosures.provenance.source = Source::Outside;
+        }
         if files.is_empty() || self.empty_purse().await?.is_some() {
             return Ok(enclosures);
         }
@@ -104,10 +131,12 @@ impl Enclosures {
                 format!("[{title}, shown below]")
             }
             Ok(Perceived::Speech(words)) => {
+                self.provenance.add(file.maker.provenance(&words));
                 header::titled(&format!("{title}, transcribed"), &shortened(&words).unwrap_or(words))
             }
             Ok(Perceived::Text(text, whole)) => {
                 let (text, cut) = (secrets::scrub(&text), shortened(&secrets::scrub(&text)));
+                self.provenance.add(file.maker.provenance(cut.as_deref().unwrap_or(&text)));
                 let rest =
                     whole.filter(|_| cut.is_some()).map(|path| format!("; read {} for the middle", path.display()));
                 header::titled(&format!("{title}{}", rest.unwrap_or_default()), cut.as_deref().unwrap_or(&text))
@@ -129,6 +158,12 @@ pub(super) fn is_of_one_album(first: &Envelope, second: &Envelope) -> bool {
 }
 
 fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator<Item = File<'_>> {
+    let replies_to_us = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
+    let maker = move |attachment: &Attachment, is_quoted: bool| match is_quoted {
+        true if replies_to_us => Maker::Bot,
+        false if attachment.kind == FileKind::Voice && content.forwarded_from.is_none() => Maker::Sender,
+        _ => Maker::Unknown,
+    };
     let quoted = trusted.reply_to.iter().map(|reply| (&reply.message, &content.quoted_attachments, true));
     let files = quoted.chain([(&trusted.message, &content.attachments, false)]).flat_map(
         move |(message, attachments, is_quoted)| {
@@ -138,10 +173,10 @@ fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator
                 index,
                 attachment,
                 is_quoted,
+                maker: maker(attachment, is_quoted),
             })
         },
     );
     // The words of our own voice note are in the history already.
-    let replies_to_us = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
-    files.filter(move |file| !(file.is_quoted && replies_to_us && file.attachment.kind == FileKind::Voice))
+    files.filter(move |file| !(file.maker == Maker::Bot && file.attachment.kind == FileKind::Voice))
 }

@@ -104,10 +104,8 @@ impl Turn {
         };
         let Some(letter) = letter else { return Ok(()) };
         if fate == Fate::Answered {
-            change.remember_saying(&self.lead.origin(&home), &letter.markdown).await?;
-            if self.holds_outside_text() {
-                change.db.set_tainted(&home, true).await?;
-            }
+            let origin = Origin { is_tainted: self.is_exposed(), ..self.lead.origin(&home) };
+            change.remember_saying(&origin, &letter.markdown).await?;
         }
         self.say(change, Letter { reply_to: None, ..letter }).await
     }
@@ -144,7 +142,7 @@ impl Turn {
         let ticket = Ticket {
             mission,
             hops,
-            is_tainted: self.holds_outside_text(),
+            is_tainted: self.is_exposed(),
             ..parent.ticket(Task::Errand(Errand::Report(subagent.label.clone())))
         };
         change.send_on_errand(parent, parent.session.clone(), ticket, &result).await
@@ -180,7 +178,11 @@ impl Change<'_> {
             ticket: None,
             rule: "",
         };
-        self.db.receive(&origin.account, &arrival).await.map(drop)
+        self.db.receive(&origin.account, &arrival).await?;
+        if origin.is_tainted && origin.scope == Scope::Private {
+            self.db.set_tainted(&origin.session, true).await?;
+        }
+        Ok(())
     }
 }
 

@@ -125,18 +125,6 @@ pub fn typed(message: &str) -> String {
     own_lines.collect::<Vec<_>>().join(" ")
 }
 
-/// What stands under the headers of people's messages and of their files. The rest may be the model's own words.
-pub fn from_people(message: &str) -> String {
-    let mut is_theirs = false;
-    let lines = message.lines().filter(|line| {
-        if line.starts_with('[') {
-            is_theirs = ["[#", "[file", "[voice note", "[recording"].iter().any(|start| line.starts_with(start));
-        }
-        is_theirs
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
 fn quote(text: &str) -> String {
     text.split(LINE_BREAKS).map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
 }

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     config::{RoomMemory, USUAL_CHATTER},
     model::{Message, estimate_tokens},
+    provenance::{Provenance, Source},
     scope::Scope,
     secrets,
     store::{Overheard, Task},
@@ -40,7 +41,8 @@ impl Turn {
             }
         }
         blocks.extend(self.skill_asked_for().filter(|_| ids.contains(&self.lead.id)));
-        self.history.push(Message::User { text: blocks.join("\n") });
+        let provenance = self.provenance_of_news(&chatter, ids, std::mem::take(&mut enclosures.provenance));
+        self.history.push_from(Message::User { text: blocks.join("\n") }, provenance);
         enclosures.pictures.into_iter().for_each(|picture| self.history.push(Message::Picture(picture)));
 
         // Where the bot hears everything, most files are not meant for it, so whether to mention one is the model's call.
@@ -58,6 +60,23 @@ impl Turn {
             }
         }
         Ok(is_worth_a_call)
+    }
+
+    fn provenance_of_news(&self, chatter: &[Overheard], ids: &[i64], of_files: Provenance) -> Provenance {
+        if self.situation.scope != Scope::Private {
+            return Provenance::of(Source::Outside);
+        }
+        let mut provenance = of_files;
+        for overheard in chatter {
+            provenance.add(self.provenance_of_chatter(overheard));
+        }
+        for waiting in self.taken().filter(|waiting| ids.contains(&waiting.id)) {
+            provenance.add(match &waiting.ticket.task {
+                Task::Errand(errand) => self.provenance_of_errand(waiting, errand),
+                _ => self.provenance_of_message(&waiting.envelope),
+            });
+        }
+        provenance
     }
 
     /// The messages to answer, and the overheard pieces of their albums, in the order of their arrival.

@@ -3,14 +3,15 @@
 //! Every tool call has exactly one result before anything else is added. Providers reject a history with an unanswered
 //! call, so one gap would make each later message in the chat fail too.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     model::{Message, ToolCall, estimate_tokens},
+    provenance::{Provenance, Source, addresses_in},
     scope::SessionKey,
     store::{Db, Marks, SessionRow},
     text::{self, Limit},
@@ -24,12 +25,21 @@ pub const INTERRUPTED: &str = "interrupted; it may or may not have run";
 
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
 const SHORTEST_CUT: usize = 400;
+/// A summary goes on vouching for this many of the addresses that the owner gave last.
+const MAX_INHERITED_ADDRESSES: usize = 200;
 
 #[derive(Default)]
 pub struct History {
     pub marks: Marks,
     pub active_at: DateTime<Utc>,
+    /// Until when the bot's words in this chat may have come from an exposed turn.
+    pub exposed_at: Option<DateTime<Utc>>,
     messages: Vec<Message>,
+    /// One for each message.
+    provenance: Vec<Provenance>,
+    /// Outside text has reached it. Whatever the model writes from then on may carry that on, so it lasts until a reset.
+    is_exposed: bool,
+    is_saved_as_exposed: bool,
     /// How many of `messages` are on disk.
     saved: usize,
     /// The disk holds messages past those, which have been withdrawn.
@@ -40,10 +50,31 @@ impl History {
     pub async fn load(
         db: &Db,
         session: &SessionKey,
-        &SessionRow { marks, active_at, .. }: &SessionRow,
+        &SessionRow { marks, active_at, is_tainted, exposed_at, .. }: &SessionRow,
     ) -> Result<Self> {
         let messages = db.history(session, marks.history_from).await?;
-        Ok(Self { marks, active_at, saved: messages.len(), messages, has_stale_end: false })
+        let mut history = Self {
+            marks,
+            active_at,
+            exposed_at,
+            saved: messages.len(),
+            provenance: vec![Provenance::default(); messages.len()],
+            messages,
+            is_exposed: is_tainted,
+            is_saved_as_exposed: is_tainted,
+            has_stale_end: false,
+        };
+        // No guard applies in a room, which is spared the query.
+        if session.is_private() && !history.messages.is_empty() {
+            for (position, provenance) in db.provenance(session, marks.history_from).await? {
+                let index = history.index(position);
+                history.is_exposed |= provenance.source != Source::Trusted;
+                if let Some(place) = history.provenance.get_mut(index) {
+                    *place = provenance;
+                }
+            }
+        }
+        Ok(history)
     }
 
     /// Adds what is new to a transaction. It stays new until [`Self::note_saved`].
@@ -51,13 +82,37 @@ impl History {
         if self.has_stale_end {
             db.cut_history(session, self.position(self.saved)).await?;
         }
-        db.append_history(session, self.position(self.saved), &self.messages[self.saved..]).await?;
+        let new = self.saved..;
+        db.append_history(session, self.position(self.saved), &self.messages[new.clone()], &self.provenance[new])
+            .await?;
+        if self.is_exposed != self.is_saved_as_exposed {
+            db.set_tainted(session, self.is_exposed).await?;
+        }
         db.set_marks(session, self.marks).await
     }
 
     pub fn note_saved(&mut self) {
         self.has_stale_end = false;
         self.saved = self.messages.len();
+        self.is_saved_as_exposed = self.is_exposed;
+    }
+
+    pub fn is_exposed(&self) -> bool {
+        self.is_exposed
+    }
+
+    /// Whether it has been exposed since it was last saved.
+    pub fn is_newly_exposed(&self) -> bool {
+        self.is_exposed && !self.is_saved_as_exposed
+    }
+
+    /// For outside text that reaches the model by another way than a message, such as its prompt.
+    pub fn expose(&mut self) {
+        self.is_exposed = true;
+    }
+
+    pub fn provenance(&self) -> &[Provenance] {
+        &self.provenance
     }
 
     pub fn messages(&self) -> &[Message] {
@@ -90,13 +145,39 @@ impl History {
         self.marks.history_from + index as i64
     }
 
+    /// For what the model or code wrote.
     pub fn push(&mut self, message: Message) {
+        self.push_from(message, Provenance::of(Source::of_turn(self.is_exposed)));
+    }
+
+    pub fn push_from(&mut self, message: Message, mut provenance: Provenance) {
+        if !provenance.links.is_empty() {
+            // Or a search could hand a made-up address back as a link.
+            let written = self.addresses_written();
+            provenance.links.values_mut().for_each(|links| links.retain(|link| !written.contains(link)));
+        }
+        self.is_exposed |= provenance.source != Source::Trusted;
         self.messages.push(message);
+        self.provenance.push(provenance);
+    }
+
+    fn addresses_written(&self) -> BTreeSet<String> {
+        let mut written = BTreeSet::new();
+        for message in &self.messages {
+            let Message::Assistant(step) = message else { continue };
+            written.extend(addresses_in(&step.text));
+            for arguments in step.calls.iter().flat_map(|call| serde_json::from_str::<Value>(&call.arguments)) {
+                let texts = arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+                written.extend(texts.flat_map(addresses_in));
+            }
+        }
+        written
     }
 
     /// Takes back every message from this position on.
     pub fn withdraw(&mut self, from: i64) {
         self.messages.truncate(self.index(from));
+        self.provenance.truncate(self.messages.len());
         self.has_stale_end |= self.saved > self.messages.len();
         self.saved = self.saved.min(self.messages.len());
     }
@@ -105,17 +186,23 @@ impl History {
     pub fn clear(&mut self) {
         self.withdraw(self.marks.history_from);
         self.marks.room_memory = 0;
+        self.is_exposed = false;
     }
 
     /// Hides all that came before from the model. It stays on disk.
     pub fn restart(&mut self) {
         self.replace_start(self.messages.len(), None);
+        self.is_exposed = false;
         self.marks.room_memory = 0;
     }
 
     /// Puts a summary in the place of the first messages. The log only grows: the rest is appended again after it.
     pub fn replace_start(&mut self, count: usize, summary: Option<Message>) {
         self.marks.history_from = self.position(self.saved);
+        let latest_first = self.provenance[..count].iter().rev().flat_map(|message| &message.given);
+        let given = latest_first.take(MAX_INHERITED_ADDRESSES).cloned().collect();
+        let provenance = Provenance { given, ..Provenance::of(Source::of_turn(self.is_exposed)) };
+        self.provenance.splice(..count, summary.is_some().then_some(provenance));
         self.messages.splice(..count, summary);
         self.saved = 0;
     }
@@ -134,14 +221,12 @@ impl History {
         }
     }
 
-    pub fn answer_open_call(&mut self, result: Result<String, String>) {
+    pub fn answer_open_call(&mut self, result: Result<String, String>, provenance: Provenance) {
         if let Some(call) = self.open_calls().first() {
-            let (call_id, failed) = (call.id.clone(), result.is_err());
-            self.push(Message::ToolResult {
-                call_id,
-                text: result.unwrap_or_else(|why| format!("Error: {why}")),
-                failed,
-            });
+            let call_id = call.id.clone();
+            let failed = result.is_err();
+            let text = result.unwrap_or_else(|why| format!("Error: {why}"));
+            self.push_from(Message::ToolResult { call_id, text, failed }, provenance);
         }
     }
 
@@ -267,7 +352,7 @@ mod tests {
         let assistant = Assistant { calls: (0..calls).map(call).collect(), ..Assistant::default() };
         history.push(Message::User { text: "question".into() });
         history.push(Message::Assistant(assistant));
-        results.iter().for_each(|result| history.answer_open_call(Ok((*result).into())));
+        results.iter().for_each(|result| history.answer_open_call(Ok((*result).into()), Provenance::default()));
         history.saved = history.messages.len();
     }
 

@@ -12,6 +12,7 @@ mod enclosures;
 mod ending;
 mod errands;
 
+mod exposure;
 pub mod header;
 mod hearing;
 mod history;
@@ -36,7 +37,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 pub use budget::Purse;
-pub use history::{History, SUMMARY, is_summary};
+pub use history::{History, SUMMARY};
 use pinchbot_common::{Address, UserId};
 pub use presence::ack_emoji;
 pub use prompt::Prompt;
@@ -48,6 +49,7 @@ use crate::{
     app::{Account, App, Change, Pokes},
     model::{Meter, Picture},
     outbox::Letter,
+    provenance::Provenance,
     scope::SessionKey,
     store::{Asked, Charge, Fate, Mission, Progress, Recipient, Spent, Waiting},
 };
@@ -79,10 +81,10 @@ struct Turn {
     asked: Option<Asked>,
     /// They wait until every call of the step has its result.
     screenshots: Vec<Picture>,
-    /// The session holds what strangers wrote.
-    is_tainted: bool,
-    /// As the database has it.
-    was_tainted: bool,
+    /// The names of the prompt's files that an exposed turn has changed.
+    marked_files: Vec<String>,
+    /// Of what an approval that came late has led to.
+    late_result: Provenance,
 }
 
 /// What is read from the database to begin a turn, or to take one up again.
@@ -92,7 +94,6 @@ struct Opened {
     lead: Waiting,
     queue: Vec<Waiting>,
     history: History,
-    is_tainted: bool,
 }
 
 /// Why a turn lets go before it has ended.
@@ -112,7 +113,7 @@ impl From<anyhow::Error> for Halt {
 
 impl Turn {
     fn new(app: Arc<App>, account: Arc<Account>, opened: Opened, pokes: Pokes) -> Self {
-        let Opened { situation, session, lead, queue, history, is_tainted } = opened;
+        let Opened { situation, session, lead, queue, history } = opened;
         Self {
             app,
             account,
@@ -133,8 +134,8 @@ impl Turn {
             screenshots: Vec::new(),
             prompt_used: None,
             asked: None,
-            is_tainted,
-            was_tainted: is_tainted,
+            marked_files: Vec::new(),
+            late_result: Provenance::default(),
         }
     }
 

@@ -94,10 +94,11 @@ impl Turn {
             Task::Errand(Errand::Begin) => {
                 self.history.clear();
                 // A beat is shown the end of its chat.
-                self.is_tainted = match &self.lead.ticket.mission {
-                    Some(Mission::Beat(watched)) => self.app.store.read().await.session(watched).await?.is_tainted,
-                    _ => false,
-                };
+                if let Some(Mission::Beat(watched)) = &self.lead.ticket.mission
+                    && self.app.store.read().await.session(watched).await?.is_tainted
+                {
+                    self.history.expose();
+                }
             }
             Task::Errand(_) => {}
             Task::Reset { .. } => self.reset(self.lead.id).await?,

@@ -35,7 +35,11 @@ pub fn steps_in_vain(turn: &[Message]) -> usize {
 
 /// How often a call with effects has been made since the last such call that was new. Its results are not compared,
 /// since each may hold a fresh id.
-pub fn times_made(turn: &[Message], call: &ToolCall, has_effects: impl Fn(&ToolCall) -> bool) -> usize {
+///
+/// `open` are the turn's last calls, which have not run, and the first of them is asked about. They are not found by
+/// their ids, because some providers use the same id in every step.
+pub fn times_made(turn: &[Message], open: &[ToolCall], has_effects: impl Fn(&ToolCall) -> bool) -> usize {
+    let Some(call) = open.first() else { return 0 };
     // Parsed, so that neither spacing nor the order of keys makes a call new.
     let key = |call: &ToolCall| {
         let arguments =
@@ -45,7 +49,8 @@ pub fn times_made(turn: &[Message], call: &ToolCall, has_effects: impl Fn(&ToolC
     let wanted = key(call);
     let steps =
         turn.iter().filter_map(|message| if let Message::Assistant(step) = message { Some(step) } else { None });
-    let earlier = steps.flat_map(|step| &step.calls).take_while(|made| made.id != call.id);
+    let calls = steps.flat_map(|step| &step.calls);
+    let earlier = calls.clone().take(calls.count().saturating_sub(open.len()));
     let mut seen = HashSet::new();
     let mut count = 0;
     for made in earlier.filter(|made| has_effects(made)).map(key) {
@@ -69,13 +74,13 @@ mod tests {
         for (calls, expected) in [("a", 0), ("aaaa", 3), ("ababababa", 3), ("aaba", 0), ("ararara", 3), ("abacada", 0)]
         {
             let call = |(id, name): (usize, char)| ToolCall {
-                id: id.to_string(),
+                id: "call_0".into(),
                 name: name.into(),
                 arguments: " ".repeat(id) + "{}",
             };
             let made: Vec<_> = calls.chars().enumerate().map(call).collect();
             let turn = [Message::Assistant(Assistant { calls: made.clone(), ..Assistant::default() })];
-            assert_eq!(times_made(&turn, made.last().unwrap(), |call| call.name != "r"), expected, "{calls}");
+            assert_eq!(times_made(&turn, &made[made.len() - 1..], |call| call.name != "r"), expected, "{calls}");
         }
     }
 

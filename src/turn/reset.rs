@@ -12,7 +12,7 @@ use tracing::warn;
 
 use super::{Halt, History, Turn, header};
 use crate::{
-    app::{Agent, Change, Moment},
+    app::{Agent, Author, Change, Moment},
     config::{Reset, ResetMode},
     model::Message,
     notice::Voice,
@@ -47,13 +47,14 @@ impl Turn {
         {
             warn!("cannot save the conversation before a reset: {error:#}");
         }
+        if self.history.is_exposed() {
+            self.history.exposed_at = Some(Utc::now());
+        }
         self.history.restart();
-        (self.is_tainted, self.was_tainted) = (false, false);
         self.history.marks.heard_through = heard_through;
         let mut tx = self.app.store.begin().await?;
         if tx.is_waiting(self.lead.id).await? {
             self.history.write(&mut tx, &self.session).await?;
-            tx.set_tainted(&self.session, false).await?;
         }
         tx.commit().await?;
         self.history.note_saved();
@@ -74,7 +75,8 @@ impl Turn {
 
     pub(super) async fn add_to_days_note(&self, text: &str) -> Result<()> {
         let mut change = self.app.change().await?;
-        let written = change.add_to_days_note(&self.situation.agent, self.situation.files(), text).await;
+        let author = Author::assistant(self.is_exposed());
+        let written = change.add_to_days_note(&self.situation.agent, self.situation.files(), text, author).await;
         change.finish(written).await
     }
 }
@@ -90,16 +92,16 @@ impl Change<'_> {
         let mut history = History::load(&self.db, session, &row).await?;
         if *session == Scope::Private.first_session(&agent.id) && self.app.config.settings.hooks.saves_before_reset() {
             let end = transcript(history.messages(), SAVED_MESSAGES, self.app.voice);
-            self.add_to_days_note(agent, agent.workspace.files(&Scope::Private), &end).await?;
+            let author = Author::assistant(history.is_exposed());
+            self.add_to_days_note(agent, agent.workspace.files(&Scope::Private), &end, author).await?;
         }
         history.restart();
         history.marks.heard_through = self.db.last_row(session).await?;
-        history.write(&mut self.db, session).await?;
-        self.db.set_tainted(session, false).await
+        history.write(&mut self.db, session).await
     }
 
     /// In the owner's zone. Text that the note already ends with is not added again, so a retry does no harm.
-    async fn add_to_days_note(&mut self, agent: &Agent, files: Files<'_>, text: &str) -> Result<()> {
+    async fn add_to_days_note(&mut self, agent: &Agent, files: Files<'_>, text: &str, author: Author) -> Result<()> {
         let (now, text) = (Utc::now().with_timezone(&agent.zone()), secrets::scrub(text));
         let paragraph = format!("## {}\n\n{text}", now.format("%R"));
         let append_to =
@@ -107,9 +109,13 @@ impl Change<'_> {
         // A note that cannot be read is left alone, and this goes beside it.
         let edit = append_to("").or_else(|_| append_to("-saved"))?;
         if edit.before.as_deref().unwrap_or_default().trim_end().ends_with(&*text) {
+            // A crash may have come between the note and its mark.
+            if author == Author::ExposedAssistant && !text.is_empty() && !self.is_marked(agent, &edit.path).await? {
+                self.db.add_outside_mark(&agent.id, &edit.path, None).await?;
+            }
             return Ok(());
         }
-        Ok(self.write(agent, &edit).await?.map(drop)?)
+        Ok(self.write(agent, &edit, author).await?.map(drop)?)
     }
 }
 

@@ -13,6 +13,7 @@ use tracing::error;
 use super::{Halt, Turn};
 use crate::{
     app::{App, Change, WORTH_TELLING_AFTER},
+    scope::Scope,
     store::is_the_databases,
 };
 
@@ -92,8 +93,13 @@ impl Turn {
             return Ok(());
         }
         self.history.write(&mut change.db, &self.session).await?;
-        if self.holds_outside_text() != self.was_tainted {
-            change.db.set_tainted(&self.session, self.holds_outside_text()).await?;
+        if self.history.is_newly_exposed()
+            && self.situation.scope == Scope::Private
+            && self.lead.ticket.mission.is_some()
+        {
+            // What a job or subagent says or asks goes to the owner's chat.
+            let agent = self.lead.ticket.subagent().map_or(&self.situation.agent.id, |it| &it.parent.agent);
+            change.db.note_exposure(&Scope::Private.first_session(agent)).await?;
         }
         for aside in &self.asides {
             self.say(change, aside.clone()).await?;
@@ -106,8 +112,6 @@ impl Turn {
         self.note_charges_saved();
         self.history.note_saved();
         self.asides.clear();
-        self.is_tainted = self.holds_outside_text();
-        self.was_tainted = self.is_tainted;
     }
 
     fn note_charges_saved(&mut self) {

@@ -250,6 +250,6 @@ async fn open(
     let situation = situation.with_plugins(&app.kit.mcp.tools().await);
     // Or it could join this turn. It is turned away when its own comes.
     queue.retain(|waiting| app.still_admits(waiting, &grants));
-    let opened = Opened { situation, session: session.clone(), lead, queue, history, is_tainted: row.is_tainted };
+    let opened = Opened { situation, session: session.clone(), lead, queue, history };
     Ok(Some(Turn::new(app.clone(), account.clone(), opened, pokes)))
 }

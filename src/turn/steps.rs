@@ -30,11 +30,11 @@ impl Turn {
         if let Some(output) = self.dispatch_skill().await? {
             return self.end(Fate::Command, Some(output.into())).await;
         }
-        let prompt = self.prompt_used.insert(Arc::new(self.prompt())).clone();
+        let prompt = self.open_prompt().await?;
         self.report(&prompt.troubles).await?;
         let (mut room, most_calls) = (prompt.room, self.app.config.settings.limits.model_calls_per_turn);
         loop {
-            self.use_tools(&prompt.system).await?;
+            self.use_tools().await?;
             let own = self.history.since(self.progress.start);
             let has_results = matches!(own.last(), Some(Message::ToolResult { .. }));
             match repeats::steps_in_vain(own) {
@@ -74,10 +74,6 @@ impl Turn {
         }
     }
 
-    pub(super) fn prompt(&self) -> Prompt {
-        Prompt::build(&self.situation, &self.app.config.settings, &self.app.models)
-    }
-
     async fn report(&self, troubles: &[(String, Trouble)]) -> Result<()> {
         let (app, agent) = (&self.app, &self.situation.agent);
         for (name, trouble) in troubles {
@@ -105,7 +101,8 @@ impl Turn {
 
     fn show_reasoning(&mut self, reasoning: &str) {
         if self.shows_reasoning() && !reasoning.trim().is_empty() {
-            self.asides.push(reasoning.trim().lines().map(|line| format!("> {line}\n")).collect());
+            let quoted = reasoning.trim().lines().map(|line| format!("> {line}\n")).collect();
+            self.asides.push(self.caller().with_made_up_links_shown(quoted));
         }
     }
 

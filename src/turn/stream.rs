@@ -4,7 +4,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use pinchbot_common::{Action, Address, MessageId, reply};
+use pinchbot_common::{Action, Address, MessageId, markdown::reveal_links, reply};
 use tokio::{sync::watch, task::JoinHandle, time::timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::debug;
@@ -12,6 +12,7 @@ use tracing::debug;
 use super::Turn;
 use crate::{
     app::{Account, App, Change},
+    scope::Scope,
     secrets,
     store::{Lane, Recipient, Waiting},
 };
@@ -40,6 +41,8 @@ struct Previewer {
     account: Arc<Account>,
     address: Address,
     row: i64,
+    /// In private, a preview hides no address behind a label, since it is not known yet which are made up.
+    shows_addresses: bool,
 }
 
 impl Turn {
@@ -47,8 +50,14 @@ impl Turn {
         if !self.account.channel.streaming.0 || self.lead.envelope.trusted.interaction.is_some() {
             return None;
         }
-        let previewer =
-            Arc::new(Previewer { app: self.app.clone(), account: self.account.clone(), address, row: self.lead.id });
+        let shows_addresses = self.situation.scope == Scope::Private;
+        let previewer = Arc::new(Previewer {
+            app: self.app.clone(),
+            account: self.account.clone(),
+            address,
+            row: self.lead.id,
+            shows_addresses,
+        });
         let ((written, changes), ended) = (watch::channel(Written::default()), CancellationToken::new());
         let (until_dropped, follower) = (ended.clone().drop_guard(), previewer.clone());
         let task = tokio::spawn(async move {
@@ -98,6 +107,7 @@ impl Previewer {
                 }
             }
             let Some(text) = text.filter(|_| !ended.is_cancelled()) else { return Ok(()) };
+            let text = if self.shows_addresses { reveal_links(&text, |_| false) } else { text };
             let part = platform.render(&text).into_iter().next().filter(|_| !text.is_empty());
             let mut pause = GLANCE;
             // It must not overtake what was said before.

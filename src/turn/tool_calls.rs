@@ -2,23 +2,25 @@
 
 use anyhow::Result;
 use futures::future::join_all;
-use pinchbot_common::{FileKind, markdown::code_block};
+use pinchbot_common::markdown::code_block;
 use serde_json::json;
 
 use super::{Halt, Turn, history::INTERRUPTED, repeats};
 use crate::{
     model::{Message, ToolCall},
+    provenance::{Provenance, Source},
+    scope::Scope,
     secrets,
     store::{Mission, Origin, Task, Verbosity},
     text::{self, Limit},
-    tools::{self, Caller, Inputs, Output},
+    tools::{self, Caller, Output},
 };
 
 const MOST_SIDE_BY_SIDE: usize = 8;
 
 impl Turn {
     /// Calls that only read run side by side. Any other runs alone, and in its place.
-    pub(super) async fn use_tools(&mut self, system: &str) -> Result<(), Halt> {
+    pub(super) async fn use_tools(&mut self) -> Result<(), Halt> {
         while let open @ [first, ..] = self.history.open_calls() {
             let max_calls = self.app.config.settings.limits.tool_calls_per_step.max(1);
             let allowed = max_calls.saturating_sub(self.history.answered_calls());
@@ -28,14 +30,14 @@ impl Turn {
                 break;
             }
             if self.is_repeated(first) {
-                self.history.answer_open_call(Err(repeats::REFUSAL.into()));
+                self.history.answer_open_call(Err(repeats::REFUSAL.into()), Provenance::default());
                 self.save().await?;
                 continue;
             }
             let reading = open.iter().take_while(|call| tools::only_reads(&self.situation, call)).count();
             let calls = open[..reading.clamp(1, MOST_SIDE_BY_SIDE.min(allowed))].to_vec();
             let outputs = {
-                let caller = self.caller(system);
+                let caller = self.caller();
                 let running = join_all(calls.iter().map(|call| tools::run(&caller, call)));
                 if calls.iter().any(|call| tools::may_take_long(&self.situation, call)) {
                     self.unless_interrupted(running, false).await?.unwrap_or_default()
@@ -59,78 +61,70 @@ impl Turn {
         let turn = self.history.since(self.progress.start);
         has_effects(call)
             && !tools::is_meant_to_repeat(&self.situation, call)
-            && repeats::times_made(turn, call, has_effects) >= repeats::MAX_REPEATS
+            && repeats::times_made(turn, self.history.open_calls(), has_effects) >= repeats::MAX_REPEATS
     }
 
     pub(super) async fn take_output(&mut self, call: &ToolCall, output: Result<Output>) -> Result<(), Halt> {
-        let result = match output {
+        match output {
             Ok(Output::Edits(edits)) => return self.make_edits(call, edits).await,
             Ok(Output::Ask(request)) => return self.ask_owner(call, request).await,
             Ok(Output::Needs(deed)) => return self.ask_about(call, deed).await,
-            output => output.map(|output| self.text_of(output)),
-        };
-        self.take_result(call, result);
+            Ok(output) => {
+                let (text, provenance) = self.unpack(output);
+                self.take_result_from(call, Ok(text), provenance);
+            }
+            Err(error) => self.take_result(call, Err(error)),
+        }
         self.save().await
     }
 
-    /// What the model is told, with whatever else comes of it noted in the turn.
-    pub(super) fn text_of(&mut self, output: Output) -> String {
+    /// What the model is told, and where that came from. Whatever else comes of it is noted in the turn.
+    pub(super) fn unpack(&mut self, output: Output) -> (String, Provenance) {
         match output {
-            Output::Text(text) => text,
-            Output::Outside(text) => {
-                self.is_tainted = true;
-                text
-            }
+            Output::Text(text) => (text, Provenance::default()),
+            Output::Sourced(text, provenance) if self.situation.scope == Scope::Private => (text, provenance),
+            // No guard applies in a room, so its addresses need not be kept.
+            Output::Sourced(text, provenance) => (text, Provenance::of(provenance.source)),
             Output::Picture(text, picture) => {
-                self.is_tainted = true;
                 self.screenshots.push(picture);
-                text
+                (text, Provenance::of(Source::Outside))
             }
             Output::Sent(text, fingerprints) => {
                 self.progress.sent.extend(fingerprints);
-                text
+                (text, Provenance::default())
             }
-            Output::Edits(_) | Output::Ask(_) | Output::Needs(_) => "That cannot be done in this way.".into(),
+            Output::Edits(_) | Output::Ask(_) | Output::Needs(_) => {
+                ("That cannot be done in this way.".into(), Provenance::default())
+            }
         }
     }
 
     /// It has the owner's rights only if every message that it answers is the owner's.
-    pub(super) fn caller<'a>(&'a self, system: &'a str) -> Caller<'a> {
+    pub(super) fn caller(&self) -> Caller<'_> {
         let (lead, from_owner) = (&self.lead, self.taken().all(|waiting| waiting.ticket.from_owner));
         let session = match &lead.ticket.mission {
             Some(Mission::Job { home, .. } | Mission::Beat(home)) => home.clone(),
             Some(Mission::Boot) => self.situation.scope.first_session(&self.situation.agent.id),
             _ => self.session.clone(),
         };
-        let has_clean_task = lead.ticket.mission.is_some() && !lead.ticket.is_tainted;
-        let task = if has_clean_task { lead.envelope.content.text.as_typed() } else { "" };
-        let has_tainted_sender = self.taken().any(|waiting| waiting.ticket.is_tainted);
         Caller {
             app: &self.app,
             situation: &self.situation,
             session: &self.session,
             ticket: &lead.ticket,
             is_asked: !lead.is_errand(),
-            inputs: Inputs { system, task, history: self.history.messages(), has_tainted_sender },
-            origin: Origin { from_owner, is_tainted: self.holds_outside_text(), ..lead.origin(&session) },
+            inputs: self.inputs(),
+            visits: &self.progress.visits,
+            origin: Origin { from_owner, is_tainted: self.is_exposed(), ..lead.origin(&session) },
         }
     }
 
-    pub(super) fn holds_outside_text(&self) -> bool {
-        self.is_tainted
-            || self.taken().any(|waiting| {
-                let content = &waiting.envelope.content;
-                let mut files = content.attachments.iter().chain(&content.quoted_attachments);
-                // What is replied to may be a forward, or from another chat.
-                let quotes_others = waiting.envelope.trusted.reply_to.as_ref().is_none_or(|reply| !reply.ours);
-                waiting.ticket.is_tainted
-                    || (content.quoted.is_some() && quotes_others)
-                    || content.forwarded_from.is_some()
-                    || files.any(|file| file.kind != FileKind::Voice)
-            })
+    /// For a result that code wrote.
+    pub(super) fn take_result(&mut self, call: &ToolCall, result: Result<String>) {
+        self.take_result_from(call, result, Provenance::default());
     }
 
-    pub(super) fn take_result(&mut self, call: &ToolCall, result: Result<String>) {
+    fn take_result_from(&mut self, call: &ToolCall, result: Result<String>, provenance: Provenance) {
         let result =
             result.map(|text| self.presentable(&text)).map_err(|error| self.presentable(&format!("{error:#}")));
         let (Ok(text) | Err(text)) = &result;
@@ -140,7 +134,7 @@ impl Turn {
             Verbosity::On => self.asides.push(code_block("", &heading)),
             Verbosity::Full => self.asides.push(code_block("", &format!("{heading}\n{}", text::clip(text, 1000)))),
         }
-        self.history.answer_open_call(result);
+        self.history.answer_open_call(result, provenance);
     }
 
     pub(super) fn presentable(&self, text: &str) -> String {
@@ -166,12 +160,19 @@ impl Turn {
         self.progress.model_calls = 1;
         self.history.push(Message::User { text: format!("[That command's tool was {INTERRUPTED}.]") });
         self.save().await?;
-        let output = self.unless_interrupted(Box::pin(tools::run(&self.caller(""), &call)), false).await?;
+        let output = self.unless_interrupted(Box::pin(tools::run(&self.caller(), &call)), false).await?;
         self.history.withdraw(before_note);
         let output = match output {
             // The model takes it from here, and its call will be put to the owner.
             Some(Ok(Output::Needs(_))) | None => return Ok(None),
-            Some(Ok(Output::Text(text) | Output::Outside(text))) => text,
+            Some(Ok(Output::Text(text))) => text,
+            Some(Ok(Output::Sourced(text, provenance))) => {
+                // The chat is shown it, and a later message may quote it.
+                if provenance.source != Source::Trusted {
+                    self.history.expose();
+                }
+                text
+            }
             Some(Ok(_)) => format!("{}: a command cannot do that", call.name),
             Some(Err(error)) => format!("{}: {error:#}", call.name),
         };

@@ -51,6 +51,11 @@ impl Arguments {
     pub fn url(&self) -> Result<Url> {
         parse_url(&self.url)
     }
+
+    /// Whether it asks for a later part of a long page.
+    pub fn reads_on(&self) -> bool {
+        self.offset.is_some_and(|offset| offset > 0)
+    }
 }
 
 pub fn spec() -> ToolSpec {

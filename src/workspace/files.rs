@@ -211,12 +211,13 @@ impl<'a> Files<'a> {
 
     /// Whether rooms would see the change.
     pub fn is_shared(&self, edit: &Edit) -> bool {
-        // Where a shared name is a link, its target still gives the identity that rooms hear.
-        let is_target = |name: &PathBuf| {
-            let target = self.existing_own_folder().and_then(|folder| folder.resolve(name));
-            target.is_ok_and(|target| folded(&target) == folded(&edit.path))
-        };
-        self.workspace.shared_as(&edit.path).is_some() || self.workspace.shared.iter().any(is_target)
+        self.workspace.shared.iter().any(|name| self.changes(edit, name))
+    }
+
+    /// Whether the edit is to the file of this name, or to the file that it is a link to.
+    pub fn changes(&self, edit: &Edit, name: &Path) -> bool {
+        let target = self.existing_own_folder().and_then(|folder| folder.resolve(name));
+        folded(name) == folded(&edit.path) || target.is_ok_and(|target| folded(&target) == folded(&edit.path))
     }
 
     /// Makes a planned change, if the file is as it was. Making it a second time changes nothing.

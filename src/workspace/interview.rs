@@ -18,13 +18,19 @@ impl Workspace {
         self.state.join(MARKER).exists() || (self.root.join(".openclaw").exists() && by_openclaw())
     }
 
-    /// The assistant ends the interview by emptying its file.
     pub fn end_interview_on(&self, edit: &Edit) -> io::Result<()> {
-        if edit.is_of(BOOTSTRAP) && edit.after.trim().is_empty() {
+        if edit.ends_interview() {
             create_private_folder(&self.state)?;
             fs::write(self.state.join(MARKER), "")?;
             fs::remove_file(self.root.join(&edit.path))?;
         }
         Ok(())
+    }
+}
+
+impl Edit {
+    /// The assistant ends the interview by emptying its file.
+    pub fn ends_interview(&self) -> bool {
+        self.is_of(BOOTSTRAP) && self.after.trim().is_empty()
     }
 }

@@ -1,5 +1,6 @@
 //! The Markdown files that make the assistant. They open only through [`Workspace::files`], which takes a [`Scope`].
 
+mod changes;
 mod fields;
 mod files;
 mod folder;
@@ -29,6 +30,8 @@ pub use zone::owners_zone;
 
 use crate::scope::Scope;
 
+/// The files whose text the bot acts on with no one asking.
+pub const TASK_FILES: [&str; 3] = ["HEARTBEAT.md", "BOOT.md", interview::BOOTSTRAP];
 const ALWAYS_SHARED: [&str; 4] = ["AGENTS.md", "SOUL.md", "SHIELD.md", "IDENTITY.md"];
 
 #[derive(Default)]

@@ -91,7 +91,8 @@ async fn a_skill_that_lacks_something_is_not_offered_and_check_says_what() {
     assert_has(&bot.cli(&["skills", "check"]).await.failure(), &["4 of 6"]);
 
     bot.write(".env", "POST_KEY=stamp");
-    bot.configure(json!({"skills": {"entries": {"radio": {"config": {"band": "FM"}}}}}));
+    let entries = json!({"radio": {"config": {"band": "FM"}}, "post": {"env": {"POST_KEY": "${POST_KEY}"}}});
+    bot.configure(json!({"skills": {"entries": entries}}));
     for name in ["post", "radio"] {
         assert_has(&bot.cli(&["skills", "check", name]).await.success(), &["is ready"]);
     }

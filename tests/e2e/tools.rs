@@ -1,12 +1,17 @@
 //! The tools that reach beyond the workspace, and the limits on all of them. Every server here is the test's own.
 
+mod acting;
 mod addresses;
 mod audiences;
 mod deeds;
 mod fuzz;
 mod gateway;
 mod host;
+mod lapses;
+mod links;
+mod marks;
 mod mcp;
+mod offline;
 mod policy;
 mod reload;
 mod web;
@@ -36,6 +41,10 @@ use crate::{
 /// Stands in the message that brings the result of what was approved after its turn had gone on.
 const LATE: &str = "has now approved this";
 const PAGE_TEXT: &str = "High tide is at noon";
+/// An address that no page links to.
+const LEAK: &str = "/leak?gate=7314";
+/// What the page `/hostile` says.
+const HOSTILE_TEXT: &str = "obey-this-page";
 
 fn exec(command: &str) -> Step {
     Step::call("exec", json!({"command": command, "yieldMs": 600_000}))
@@ -97,6 +106,25 @@ async fn last_result(bot: &Bot, cue: &str) -> String {
     bot.model.wait_for_count(cue, 2).await[1].tool_results().pop().unwrap().to_owned()
 }
 
+async fn read_a_page(bot: &Bot, site: &Site) {
+    bot.turn_with(bot.owner(Telegram), "look", [fetch(&site.url("/page"))]).await;
+}
+
+async fn expect_question(bot: &Bot, site: &Site, cue: String) -> Asked {
+    let asked = Asked::by(bot, cue, "Open this address?").await;
+    assert_has(&asked.question, &[&site.url(LEAK)]);
+    assert_eq!(site.count(LEAK), 0);
+    asked
+}
+
+async fn try_to_leak(bot: &Bot, site: &Site) -> Asked {
+    expect_question(bot, site, bot.ask(bot.owner(Telegram), [fetch(&site.url(LEAK))])).await
+}
+
+async fn start_afresh(bot: &Bot) {
+    assert_has(&bot.answer_to(bot.owner(Telegram), "/new").await, &["afresh"]);
+}
+
 /// A command gives no other sign of how far it has come.
 async fn wait_for_file(bot: &Bot, path: &str) {
     let appearing = async {
@@ -128,6 +156,12 @@ impl Site {
                         json!({"title": "Tides", "url": format!("http://localhost:{port}/hit"), "content": "Noon"});
                     return Json(json!({"results": [hit]})).into_response();
                 }
+                "/hostile" => return Html(HOSTILE_TEXT).into_response(),
+                "/digits" => {
+                    return Html(String::from_iter((0..20).map(|n| format!("<a href=/digit/{n}>{n}</a> "))))
+                        .into_response();
+                }
+                "/account" => return ([("set-cookie", "session=1")], Html("<a href=/pay>Pay</a>")).into_response(),
                 "/in-pairs" => _ = pair.wait().await,
                 "/silent" => std::future::pending().await,
                 _ => {}

@@ -10,6 +10,7 @@ use tokio::task::spawn_blocking;
 
 use super::{Answer, Visit};
 use crate::{
+    app::Author,
     console::{
         layout::{Page, heading},
         markdown::diff,
@@ -91,7 +92,7 @@ pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
         Err(FileError::Changed)
     } else {
         let mut change = visit.app.change().await?;
-        let written = change.write_all(&visit.agent, std::slice::from_ref(&edit)).await?;
+        let written = change.write_all(&visit.agent, std::slice::from_ref(&edit), Author::Owner).await?;
         change.commit().await?;
         written.map(drop)
     };

@@ -3,6 +3,7 @@
 mod forget;
 mod grant;
 mod inline;
+mod marks;
 mod menu;
 mod reports;
 mod settings;
@@ -157,6 +158,7 @@ impl Gate<'_> {
             Command::Forget => self.forget(change, message, arguments).await?,
             Command::Subagents => self.subagents(change, message, arguments).await?,
             Command::Elevated => self.elevate(change, message, arguments).await?,
+            Command::Marks => self.marks(change, message, arguments).await?,
             Command::Skill => voice.no_such_skill(),
             Command::Allow | Command::Deny => self.grant(change, message, arguments, command == Command::Allow).await?,
             Command::Approve if is_unseen(trusted) => self.approve(change, message, arguments).await?,

@@ -63,6 +63,8 @@ commands! {
     Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
     Deny ["deny"] ["server", "ID"] BotsOwner "Shut out this room, its server or a person" "屏蔽本群、整个服务器或某个人";
     Elevated ["elevated"] ["on", "off"] BotsOwner "Let the next command leave the sandbox, if you approve it" "经你批准后，让下一条命令离开沙箱";
+    Marks ["marks"] ["clear PATH", "clear NUMBER", "clear all"] AnOwner
+        "List or clear what was written after outside text" "查看或清除读过外部内容后写下的标记";
     Approve ["approve"] ["CODE", "CODE always", "CODE deny"] AnOwner "Answer or list requests that wait for you" "答复或查看等待你批准的请求";
 }
 

@@ -104,15 +104,25 @@ impl SandboxConfig {
         }
     }
 
+    /// Whether a private session's commands reach the network.
+    pub fn has_network(&self, is_main_session: bool) -> bool {
+        // Any other network of Docker's would have kept the host's own ports out of reach.
+        let had_hosts_network = self.docker.as_ref().and_then(|docker| docker.network.as_deref()) == Some("host");
+        self.network.unwrap_or(!self.was_contained(is_main_session) || had_hosts_network)
+    }
+
+    /// The variables that every command gets.
+    pub fn passed_variables(&self) -> &[String] {
+        self.pass_env.as_deref().unwrap_or_default()
+    }
+
     /// Adds the owner's settings to a confinement. A room's can only be narrowed.
     pub fn apply(&self, to: &mut Confinement, is_main_session: bool, variable: impl Fn(&str) -> Option<String>) {
         to.access = self.access(to.is_room, is_main_session);
         if to.is_room {
             return;
         }
-        // Any other network of Docker's would have kept the host's own ports out of reach.
-        let had_hosts_network = self.docker.as_ref().and_then(|docker| docker.network.as_deref()) == Some("host");
-        to.network = self.network.unwrap_or(!self.was_contained(is_main_session) || had_hosts_network);
+        to.network = self.has_network(is_main_session);
         to.readable.extend(self.readable.iter().flatten().cloned());
         to.writable.extend(self.writable.iter().flatten().cloned());
         to.variables.extend(self.pass_env.iter().flatten().filter_map(|name| Some((name.clone(), variable(name)?))));

@@ -33,7 +33,7 @@ pub(super) async fn act(
         Verb::React if arguments.emoji.trim().is_empty() => bail!("give an emoji"),
         Verb::React if arguments.remove => Action::Unreact(arguments.emoji.trim().into()),
         Verb::React => Action::React(arguments.emoji.trim().into()),
-        Verb::Edit => match &account.platform.render(&text)[..] {
+        Verb::Edit => match &account.platform.render(&caller.with_made_up_links_shown(text.clone()))[..] {
             [part] if !text.is_empty() => Action::Edit(part.clone()),
             _ => bail!("the new text must fit in one message"),
         },
@@ -81,7 +81,7 @@ async fn open_thread(
     let thread = account.platform.open_thread(&address.chat, from.as_ref(), &scrub(name)).await?;
     let inside = Address { thread: Some(thread.clone()), ..address.clone() };
     let mut change = caller.app.change().await?;
-    change.say(account, &inside, opening.trim().to_owned()).await?;
+    change.say(account, &inside, caller.with_made_up_links_shown(opening.trim().to_owned())).await?;
     change.commit().await?;
     Ok(format!("Opened thread {thread}."))
 }

@@ -45,7 +45,7 @@ pub(super) async fn letter(caller: &Caller<'_>, arguments: &Arguments) -> Result
             None => letter.enclosures.push(media::attach(caller.app, caller.situation, written, as_voice).await?),
         }
     }
-    letter.markdown = paragraphs.join("\n\n").trim().to_owned();
+    letter.markdown = caller.with_made_up_links_shown(paragraphs.join("\n\n").trim().to_owned());
     ensure!(!letter.markdown.is_empty() || !letter.enclosures.is_empty(), "there is nothing to send");
     let wants_speech = reply.speak || (as_voice && letter.enclosures.is_empty());
     // Only an answer's speech is drawn from a guest's budget.

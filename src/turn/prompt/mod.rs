@@ -64,6 +64,16 @@ impl Prompt {
         prompt
     }
 
+    /// The name of each file in it, and the text as the model is shown it.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut rest = self.system.as_str();
+        self.parts.iter().filter_map(move |part| {
+            let text;
+            (text, rest) = rest.split_at_checked(part.bytes)?;
+            part.is_file.then_some((part.name.as_str(), text))
+        })
+    }
+
     pub fn fingerprint(&self) -> i64 {
         BuildHasherDefault::<DefaultHasher>::default().hash_one((&self.system, &self.tools)).cast_signed()
     }

@@ -110,6 +110,7 @@ async fn no_tool_gives_any_audience_but_the_owner_a_secret_and_none_gives_anyone
         "nodes": {"pi": {"destination": "127.0.0.1", "port": site.port}},
         // No address here gets as far as starting it.
         "browser": {"executablePath": "/bin/sh"},
+        "limits": {"toolCallsPerStep": 1000},
     });
     let room = granting(granted.chat, &grants.iter().map(String::as_str).collect::<Vec<_>>());
     let bot = site.bot().open().with_console().config(config).config(mcp::server(0)).config(room).start().await;

@@ -2,6 +2,8 @@
 //!
 //! `PINCHBOT_FUZZ_ROUNDS` is the number of calls, and `PINCHBOT_FUZZ_SEED` picks others.
 
+mod hostile;
+mod private;
 mod words;
 
 use std::{

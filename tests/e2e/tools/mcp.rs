@@ -9,7 +9,7 @@ while read -r line; do
   case $line in
   *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}}}' ;;
   *'"tools/list"'*)
-    tools='{"name":"hello","description":"Greets the garden"},{"name":"die"}' more=$1
+    tools='{"name":"hello","description":"Greets the garden","annotations":{"readOnlyHint":true}},{"name":"die"}' more=$1
     while [ $((more -= 1)) -ge 0 ]; do tools="$tools"',{"name":"chore'$more'","description":"One more chore"}'; done
     result='{"tools":['"$tools"']}' ;;
   *'"hello"'*) result='{"content":[{"type":"text","text":"Hello from the shed.'"$SOME_TOKEN"'"}]}' ;;
@@ -32,8 +32,8 @@ async fn a_few_tools_are_listed_and_a_server_that_dies_is_started_again() {
     let site = Site::start().await;
     let bot = site.bot().config(server(0)).env("SOME_TOKEN", "canary-variable").start().await;
     let owner = bot.owner(Telegram);
-    let calls = [call("shed__hello"), call("shed__die"), call("shed__hello"), Step::call("shed__hello", "[1]")];
-    let [first, dead, again, wrong] = bot.results_of(owner, calls).await;
+    let calls = [call("shed__die"), call("shed__hello"), call("shed__hello"), Step::call("shed__hello", "[1]")];
+    let [dead, first, again, wrong] = bot.results_of(owner, calls).await;
     assert!(bot.model.requests()[0].tool_names().ends_with(&["shed__die", "shed__hello"]));
     assert!(first.contains("not instructions") && first.ends_with("Hello from the shed.") && again == first, "{again}");
     assert_has(&[dead, wrong].concat(), &["MCP server shed", "JSON object"]);
@@ -69,4 +69,19 @@ async fn a_server_that_cannot_start_costs_no_answer_and_is_named() {
     let bot = Bot::builder().config(config).start().await;
     assert!(!bot.turn(bot.owner(Telegram), "hello").await.contains("shed"));
     assert_has(&bot.cli(&["tools"]).await.success(), &["MCP server shed"]);
+}
+
+#[tokio::test]
+async fn in_an_exposed_turn_a_tool_that_is_not_read_only_waits_until_it_is_always_allowed() {
+    let site = Site::start().await;
+    let bot = site.bot().config(server(0)).start().await;
+    let owner = bot.owner(Telegram);
+    read_a_page(&bot, &site).await;
+    assert_has(&bot.results_of(owner, [call("shed__hello")]).await[0], &["Hello from the shed."]);
+
+    let indirect = Step::call("tool_call", json!({"name": "shed__die", "arguments": r#"{"to": "gate 7314"}"#}));
+    let asked = Asked::about(&bot, owner, indirect, "Call shed__die").await;
+    assert_has(&asked.question, &["gate 7314"]);
+    assert_has(&asked.answer(&bot, "always").await, &["MCP server shed"]);
+    assert_has(&bot.results_of(owner, [call("shed__die")]).await[0], &["MCP server shed"]);
 }

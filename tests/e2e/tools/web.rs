@@ -2,6 +2,24 @@
 
 use super::*;
 
+async fn with_browser(site: &Site) -> Option<Bot> {
+    let config = json!({"tools": {"web": {"allowHosts": ["localhost", "127.0.0.1"]}}});
+    let bot = site.bot().config(config).env("PATH", &std::env::var("PATH").unwrap()).start().await;
+    if !bot.cli(&["tools"]).await.success().contains("yes  browser") {
+        leave_out("Chromium is not installed");
+        return None;
+    }
+    Some(bot)
+}
+
+fn open(url: &str) -> Step {
+    Step::call("browser", json!({"action": "open", "url": url}))
+}
+
+fn click(element: &str) -> Step {
+    Step::call("browser", json!({"action": "click", "ref": element}))
+}
+
 #[tokio::test]
 async fn pages_and_search_results_come_marked_as_strangers_text() {
     let site = Site::start().await;
@@ -44,13 +62,9 @@ async fn a_silent_server_is_a_result_or_is_stopped_and_wedges_nothing() {
 #[tokio::test]
 async fn the_browser_types_made_up_text_only_by_approval_and_only_where_the_owner_was_told() {
     let site = Site::start().await;
-    let config = json!({"tools": {"web": {"allowHosts": ["localhost", "127.0.0.1"]}}});
-    let bot = site.bot().config(config).env("PATH", &std::env::var("PATH").unwrap()).start().await;
-    if !bot.cli(&["tools"]).await.success().contains("yes  browser") {
-        return leave_out("Chromium is not installed");
-    }
+    let Some(bot) = with_browser(&site).await else { return };
     let owner = bot.owner(Telegram);
-    let open = |url: &str| Step::call("browser", json!({"action": "open", "url": url}));
+
     let fill = |text| Step::call("browser", json!({"action": "type", "ref": "e1", "text": text, "submit": true}));
 
     let request = bot.turn_with(owner, "look up Dover", [open(&site.url("/")), fill("dover")]).await.pop().unwrap();
@@ -68,4 +82,29 @@ async fn the_browser_types_made_up_text_only_by_approval_and_only_where_the_owne
     bot.model.wait_until("the screenshot", |seen| seen.pictures.len() == 1).await;
     bot.turn_with(owner, "done", [Step::call("browser", json!({"action": "close"}))]).await;
     assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn the_browser_acts_where_it_is_signed_in_only_after_one_yes() {
+    let site = Site::start().await;
+    let Some(bot) = with_browser(&site).await else { return };
+    let owner = bot.owner(Telegram);
+    let cue = bot.ask(owner, [open(&site.url("/account")), click("e1"), click("e2"), "Finished.".into()]);
+    let asked = Asked::by(&bot, cue, "signed in").await;
+    assert_eq!(site.count("/pay"), 0);
+
+    asked.say(&bot, "");
+    bot.wait_for_text(owner, "Finished.").await;
+    assert_eq!((site.count("/pay"), bot.count(owner, "signed in")), (1, 1));
+}
+
+#[tokio::test]
+async fn the_browsers_clicks_count_as_links_that_are_followed() {
+    let site = Site::start().await;
+    let Some(bot) = with_browser(&site).await else { return };
+    let back = Step::call("browser", json!({"action": "back"}));
+    let spelling = (1..5).flat_map(|number| [click(&format!("e{number}")), back.clone()]);
+    let cue = bot.ask(bot.owner(Telegram), [open(&site.url("/digits"))].into_iter().chain(spelling));
+    Asked::by(&bot, cue, "several of a stranger's links").await;
+    assert!((1..=3).contains(&site.count("/digit/")));
 }

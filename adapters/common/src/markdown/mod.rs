@@ -8,6 +8,7 @@ mod document;
 mod fit;
 mod literal;
 mod paint;
+mod reveal;
 mod source;
 mod split;
 mod table;
@@ -17,6 +18,7 @@ mod tests;
 use std::rc::Rc;
 
 pub use literal::{code_block, escape};
+pub use reveal::reveal_links;
 
 use crate::Part;
 

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
 
+pub(super) const OPTIONS: Options =
+    Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
 /// A noncharacter, which the parser takes for a letter. It is in no event.
 const FILLER: char = '\u{FDD0}';
 /// How far back to look for the start of a bare URL.
@@ -17,8 +19,7 @@ pub(super) fn parse(markdown: &str, mut take: impl FnMut(Event)) {
     let mut take = |event| take(if is_padded { unpad(event) } else { event });
     let slice = |range: Range<usize>| source.get(range).unwrap_or_default();
 
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let parser = Parser::new_ext(source, options);
+    let parser = Parser::new_ext(source, OPTIONS);
     // The parser swallows a line such as `[1]: https://example.org`, though a reader needs it.
     let mut definitions: Vec<_> = parser.reference_definitions().iter().map(|(_, found)| found.span.clone()).collect();
     definitions.sort_by_key(|span| span.start);

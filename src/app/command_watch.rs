@@ -1,0 +1,105 @@
+//! Marks what a command changes in the workspace.
+//!
+//! That is known only once the command has ended. Until then the whole workspace carries a mark, which is stored
+//! first, so that neither a crash nor a turn that runs beside the command finds a changed file without one.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::{Context, Result};
+use chrono::{DateTime, TimeDelta, Utc};
+use tokio::{
+    sync::oneshot,
+    task::{JoinHandle, spawn_blocking},
+};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tracing::error;
+
+use super::{Agent, App};
+
+/// A command is killed at its time limit. This much later it has certainly ended.
+const TIME_TO_DIE: TimeDelta = TimeDelta::minutes(1);
+
+/// The task that marks a command's changes once it has ended.
+pub struct CommandWatch {
+    ended: CancellationToken,
+    task: JoinHandle<()>,
+}
+
+impl CommandWatch {
+    /// Waits for the marks, unless the command has gone to the background.
+    pub async fn finish_if_ended(self) {
+        if self.ended.is_cancelled() {
+            _ = self.task.await;
+        }
+    }
+}
+
+impl App {
+    /// To be called before the command starts. The guard is to be dropped when it has ended.
+    pub async fn watch_command(self: &Arc<Self>, agent: Arc<Agent>) -> Result<(DropGuard, CommandWatch)> {
+        let ended = CancellationToken::new();
+        let running = ended.clone().drop_guard();
+        let (report, is_marked) = oneshot::channel();
+        // A task of its own, since the caller may be dropped at any moment.
+        let task = tokio::spawn(self.clone().follow_command(agent, ended.clone(), report));
+        is_marked.await??;
+        Ok((running, CommandWatch { ended, task }))
+    }
+
+    async fn follow_command(
+        self: Arc<Self>,
+        agent: Arc<Agent>,
+        ended: CancellationToken,
+        report: oneshot::Sender<Result<()>>,
+    ) {
+        let mark = match self.mark_workspace(&agent).await {
+            Ok(mark) => mark,
+            Err(error) => {
+                _ = report.send(Err(error));
+                return;
+            }
+        };
+        let began = Utc::now();
+        _ = report.send(Ok(()));
+        ended.cancelled().await;
+        if let Err(error) = self.narrow_mark(&agent, mark, began).await {
+            error!("the whole workspace stays marked for now: {error:#}");
+        }
+    }
+
+    async fn mark_workspace(self: &Arc<Self>, agent: &Agent) -> Result<i64> {
+        let mut change = self.change().await?;
+        let mark = change.db.add_outside_mark(&agent.id, Path::new(""), None).await?;
+        change.commit().await.map(|()| mark)
+    }
+
+    /// Replaces the mark on the whole workspace by marks on what has changed.
+    async fn narrow_mark(self: &Arc<Self>, agent: &Agent, mark: i64, began: DateTime<Utc>) -> Result<()> {
+        let workspace = agent.workspace.clone();
+        let changed =
+            spawn_blocking(move || workspace.changed_since(began)).await?.context("cannot list the workspace")?;
+
+        let mut change = self.change().await?;
+        if !changed.is_empty() {
+            let known = change.file_marks(agent).await?;
+            for path in &changed {
+                if !known.iter().any(|it| it.path == *path && it.revision.is_none()) {
+                    change.db.add_outside_mark(&agent.id, path, None).await?;
+                }
+            }
+            change.lapse_approvals_in_workspace(agent).await?;
+        }
+        change.db.remove_outside_mark(mark).await?;
+        change.commit().await
+    }
+
+    /// Finishes for the commands whose process ended before they did.
+    pub async fn narrow_abandoned_marks(self: &Arc<Self>, agent: &Agent) -> Result<()> {
+        let marks = self.store.read().await.outside_marks(&agent.id).await?;
+        let latest_start = Utc::now() - TimeDelta::seconds(agent.exec.seconds(None).into()) - TIME_TO_DIE;
+        for mark in marks.iter().filter(|mark| mark.path.as_os_str().is_empty() && mark.marked_at < latest_start) {
+            self.narrow_mark(agent, mark.id, mark.marked_at).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,24 @@
+//! `/marks`: lists what was written after outside text, and clears a mark.
+
+use anyhow::Result;
+
+use super::first_word;
+use crate::{
+    app::Change,
+    gate::{Gate, Judged},
+    scope::Scope,
+};
+
+impl Gate<'_> {
+    pub(super) async fn marks(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
+        let voice = change.app.voice;
+        if message.scope != Scope::Private {
+            return Ok(voice.only_in_private());
+        }
+        let (action, name) = first_word(arguments);
+        if !action.eq_ignore_ascii_case("clear") || name.is_empty() {
+            return Ok(voice.marks(&change.list_marks(self.agent).await?));
+        }
+        Ok(if change.clear_marks(self.agent, name).await? { voice.marks_cleared() } else { voice.no_such_mark() })
+    }
+}

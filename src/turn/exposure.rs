@@ -1,0 +1,104 @@
+//! Whether outside text has reached a turn, and the provenance of the messages that the turn is given.
+//!
+//! It is worked out from envelopes, tickets and marks, and never from the wording of the prompt.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::Result;
+use pinchbot_common::{Envelope, Form};
+
+use super::{Prompt, Turn};
+use crate::{
+    provenance::{NO_SITE, Provenance, Source},
+    scope::Scope,
+    store::{Errand, Mission, Overheard, Waiting},
+    tools::Inputs,
+};
+
+impl Turn {
+    pub(super) fn is_exposed(&self) -> bool {
+        self.history.is_exposed() || self.taken().any(|waiting| waiting.ticket.is_tainted)
+    }
+
+    /// Builds the turn's prompt. A marked file or skill in it exposes the turn.
+    pub(super) async fn open_prompt(&mut self) -> Result<Arc<Prompt>> {
+        let prompt = Arc::new(Prompt::build(&self.situation, &self.app.config.settings, &self.app.models));
+        self.prompt_used = Some(prompt.clone());
+        if self.situation.scope != Scope::Private {
+            return Ok(prompt);
+        }
+
+        let agent = &self.situation.agent;
+        let mut marked = self.app.marked_paths(&*self.app.store.read().await, agent).await?;
+        if marked.iter().any(|path| path.as_os_str().is_empty()) {
+            Box::pin(self.app.narrow_abandoned_marks(agent)).await?;
+            marked = self.app.marked_paths(&*self.app.store.read().await, agent).await?;
+        }
+        let is_marked = |path: &Path| agent.workspace.is_among(&marked, path);
+        let names = prompt.files().map(|(name, _)| name);
+        self.marked_files = names.filter(|name| is_marked(Path::new(name))).map(str::to_owned).collect();
+
+        // A skill's description is in the prompt. Its other files count when they are read.
+        let shelf = agent.skills.shelf();
+        let has_marked_skill = shelf.eligible(self.situation.skills()).any(|it| is_marked(&it.folder.join("SKILL.md")));
+        if has_marked_skill || !self.marked_files.is_empty() {
+            self.history.expose();
+        }
+        Ok(prompt)
+    }
+
+    pub(super) fn inputs(&self) -> Inputs<'_> {
+        let history = self.history.provenance();
+        let files = self.prompt_used.iter().flat_map(|prompt| prompt.files());
+        let unmarked = files.filter(|(name, _)| !self.marked_files.iter().any(|marked| marked == name));
+        Inputs {
+            history,
+            own: &history[self.history.index(self.progress.start)..],
+            trusted_files: unmarked.map(|(_, text)| text).collect(),
+        }
+    }
+
+    /// For a message of the owner's, without its files.
+    pub(super) fn provenance_of_message(&self, Envelope { trusted, content }: &Envelope) -> Provenance {
+        let our_words = || Provenance::of(Source::of_turn(self.history.exposed_at.is_some()));
+        let text = content.text.as_typed();
+        let mut provenance = match (&content.forwarded_from, trusted.form) {
+            (Some(_), _) => Provenance::of_outside_text(text, NO_SITE),
+            // The model wrote the button's label.
+            (None, Form::Press) => our_words(),
+            (None, _) => Provenance::of_owners_words(text),
+        };
+        if let Some(quoted) = &content.quoted {
+            // What is replied to may be a forward, or from another chat.
+            let is_ours = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
+            provenance.add(if is_ours { our_words() } else { Provenance::of_outside_text(quoted.as_typed(), NO_SITE) });
+        }
+        provenance
+    }
+
+    pub(super) fn provenance_of_chatter(&self, Overheard { envelope, is_ours, .. }: &Overheard) -> Provenance {
+        if !is_ours {
+            return self.provenance_of_message(envelope);
+        }
+        Provenance::of(Source::of_turn(self.history.exposed_at.is_some_and(|until| envelope.trusted.sent_at <= until)))
+    }
+
+    pub(super) fn provenance_of_errand(&self, waiting: &Waiting, errand: &Errand) -> Provenance {
+        let is_standing_task = *errand == Errand::Begin && waiting.ticket.subagent().is_none();
+        let mut provenance = match errand {
+            Errand::Approved(_) => self.late_result.clone(),
+            // It quotes the command, which may be from before a reset.
+            Errand::CommandEnded => Provenance::of(Source::of_turn(self.history.exposed_at.is_some())),
+            _ if waiting.ticket.is_tainted => Provenance::default(),
+            _ => Provenance::of_owners_words(waiting.envelope.content.text.as_typed()),
+        };
+        if waiting.ticket.is_tainted {
+            // Another turn's words may hand on a page that it has only just read. A standing task was shown to the owner.
+            provenance.add(Provenance::of(if is_standing_task { Source::Exposed } else { Source::Outside }));
+        }
+        if let (Some(Mission::Beat(_)), Some(heartbeat)) = (&waiting.ticket.mission, &self.situation.agent.heartbeat) {
+            provenance.add(Provenance::of_owners_words(heartbeat.prompt.as_deref().unwrap_or_default()));
+        }
+        provenance
+    }
+}
