@@ -120,8 +120,7 @@ impl Db {
         let sql = r#"SELECT code, account, request, expires_at, outcome FROM approvals
                      WHERE ((outcome IS NULL AND expires_at > $1) OR outcome = $2) AND request LIKE '{"deed"%'"#;
         let rows = self.link.rows(sql, &[&now(), &to_json(&Outcome::Approved)?]).await?;
-        // One that cannot be read cannot be carried out either.
-        Ok(rows.into_iter().flat_map(read).collect())
+        Ok(rows.into_iter().filter_map(|row| self.read_approval(row)).collect())
     }
 
     pub async fn close_approval(&mut self, code: &str, outcome: &Outcome) -> Result<()> {

@@ -52,10 +52,12 @@ impl Db {
     pub async fn provenance(&self, session: &SessionKey, from: i64) -> Result<Vec<(i64, Provenance)>> {
         let sql =
             "SELECT position, provenance FROM history WHERE session = $1 AND position >= $2 AND provenance IS NOT NULL";
-        let rows: Vec<(i64, String)> = self.link.rows(sql, &[&session.as_str(), &from]).await?;
+        let rows: Vec<(i64, Json<Provenance>)> = self.link.rows(sql, &[&session.as_str(), &from]).await?;
         // Where it cannot be read, the worst is assumed.
-        let read = |json: &str| serde_json::from_str(json).unwrap_or_else(|_| Provenance::of(Source::Outside));
-        Ok(rows.into_iter().map(|(position, json)| (position, read(&json))).collect())
+        Ok(rows
+            .into_iter()
+            .map(|(position, Json(read))| (position, read.unwrap_or(Provenance::of(Source::Outside))))
+            .collect())
     }
 
     /// `first` is the position of the first message.
