@@ -12,7 +12,8 @@ use crate::{
     support::*,
 };
 
-const TIMEOUT: Fault = Fault::Refuse(504, "Gateway Timeout");
+/// Not a 5xx, after which teloxide waits for ten seconds.
+const TIMEOUT: Fault = Fault::Refuse(408, "Request Timeout");
 const NOT_SENT: &str = "couldn't send";
 
 #[tokio::test]
