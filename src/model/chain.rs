@@ -28,17 +28,24 @@ const LAST_RESORT: Effort = Effort {
     within: Duration::from_secs(15),
 };
 const WITH_FALLBACK: Effort = Effort { pauses: &[Duration::from_millis(200)], within: Duration::from_secs(2) };
+const ONCE: Effort = Effort { pauses: &[], within: Duration::ZERO };
 
 #[derive(Clone, Debug)]
 pub struct Chain {
     primary: Model,
     fallbacks: Vec<Model>,
+    may_retry: bool,
 }
 
 impl Chain {
     pub fn new(primary: Model, mut fallbacks: Vec<Model>) -> Self {
         fallbacks.retain(|fallback| fallback.reference() != primary.reference());
-        Self { primary, fallbacks }
+        Self { primary, fallbacks, may_retry: true }
+    }
+
+    /// Each model is then tried once, so no time is spent waiting.
+    pub fn stop_retrying(&mut self) {
+        self.may_retry = false;
     }
 
     pub fn primary(&self) -> &Model {
@@ -53,7 +60,8 @@ impl Chain {
         let (down, up): (Vec<_>, Vec<_>) = models.enumerate().partition(|(_, model)| model.health().is_down());
         let mut failures = Vec::new();
         for (tried, (rank, model)) in up.iter().chain(&down).enumerate() {
-            let effort = if tried + 1 < up.len() { WITH_FALLBACK } else { LAST_RESORT };
+            let usual = if tried + 1 < up.len() { WITH_FALLBACK } else { LAST_RESORT };
+            let effort = if self.may_retry { usual } else { ONCE };
             match persist(model, request, meter, effort).await {
                 Ok(completion) => {
                     model.health().note_answer();

@@ -16,6 +16,11 @@ pub enum Attempt {
 }
 
 impl Attempt {
+    /// Whether the process has died under the turn so often that it may be to blame.
+    pub fn is_suspect(self) -> bool {
+        matches!(self, Self::AmongSome | Self::AmongFew | Self::Alone)
+    }
+
     pub fn next(self) -> Self {
         match self {
             Self::None => Self::AmongOthers,

@@ -22,7 +22,7 @@ use crate::{
     home::Lock,
     notice::plain,
     scope::{Scope, SessionKey},
-    store::{Claim, Fate, Mission, Waiting},
+    store::{Attempt, Claim, Fate, Mission, Waiting},
     terminal,
 };
 
@@ -184,7 +184,9 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
         return Ok(Next::Pause(Duration::from_secs(1)));
     }
     // Boxed, so that a worker that only waits stays small.
-    let next = Box::pin(strikes::watch(&app, lead, |lead| take_turn(&app, &session, lead, queue, pokes))).await;
+    let next =
+        Box::pin(strikes::watch(&app, lead, |lead, attempt| take_turn(&app, &session, lead, attempt, queue, pokes)))
+            .await;
     if is_main && matches!(next, Ok(Next::Pause(_))) {
         claims().insert(session.clone(), held);
     }
@@ -208,13 +210,14 @@ async fn take_turn(
     app: &Arc<App>,
     session: &SessionKey,
     lead: Waiting,
+    attempt: Attempt,
     queue: Vec<Waiting>,
     pokes: Pokes,
 ) -> Result<Next> {
     if let Some(account) = app.served(&lead.account).filter(|_| lead.ticket.wants_thread) {
         return move_to_thread(app, account, session, &lead).await.map(|()| Next::Again);
     }
-    let Some(mut turn) = open(app, session, lead, queue, pokes).await? else { return Ok(Next::Again) };
+    let Some(mut turn) = open(app, session, lead, attempt, queue, pokes).await? else { return Ok(Next::Again) };
     let outcome = match turn.run().await {
         Err(Halt::OutOfTime) => turn.give_up().await,
         outcome => outcome,
@@ -234,6 +237,7 @@ async fn open(
     app: &Arc<App>,
     session: &SessionKey,
     lead: Waiting,
+    attempt: Attempt,
     mut queue: Vec<Waiting>,
     pokes: Pokes,
 ) -> Result<Option<Turn>> {
@@ -247,7 +251,11 @@ async fn open(
         change.settle(&lead, Fate::NotAllowed).await?;
         return change.commit().await.map(|()| None);
     };
-    let situation = situation.with_plugins(&app.kit.mcp.tools().await);
+    let mut situation = situation.with_plugins(&app.kit.mcp.tools().await);
+    // It is parked instead, where it holds up no other turn and cannot be blamed for another crash.
+    if attempt.is_suspect() {
+        situation.models.stop_retrying();
+    }
     // Or it could join this turn. It is turned away when its own comes.
     queue.retain(|waiting| app.still_admits(waiting, &grants));
     let opened = Opened { situation, session: session.clone(), lead, queue, history };

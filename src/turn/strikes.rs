@@ -56,7 +56,7 @@ impl Suspects {
 pub(super) async fn watch<F: Future<Output = Result<Next>>>(
     app: &Arc<App>,
     lead: Waiting,
-    turn: impl FnOnce(Waiting) -> F,
+    turn: impl FnOnce(Waiting, Attempt) -> F,
 ) -> Result<Next> {
     let (id, floor) = (lead.id, &app.turns.floor);
     let is_late = lead.received_at < app.turns.opened_at || (Utc::now() - lead.received_at).abs() > FRESH_FOR;
@@ -75,7 +75,7 @@ pub(super) async fn watch<F: Future<Output = Result<Next>>>(
         }
     }
 
-    let mut turn = pin!(AssertUnwindSafe(turn(lead)).catch_unwind());
+    let mut turn = pin!(AssertUnwindSafe(turn(lead, attempt)).catch_unwind());
     let outcome = match alone {
         None => turn.await,
         Some(alone) => match timeout(PATIENCE, &mut turn).await {
@@ -146,7 +146,7 @@ mod tests {
 
         for strike in 1..=3 {
             let lead = app.store.read().await.waiting_by_id(id).await.unwrap().expect("it still waits");
-            let outcome = watch(&app, lead, |_| async { panic!("on purpose") }).await;
+            let outcome = watch(&app, lead, |_, _| async { panic!("on purpose") }).await;
             assert_eq!(outcome.is_err(), strike < 3);
         }
         let db = app.store.read().await;

@@ -67,6 +67,21 @@ async fn after_two_quick_kills_all_turns_still_run_side_by_side() {
 }
 
 #[tokio::test]
+async fn a_turn_that_has_lived_through_many_kills_is_parked_at_its_first_failure() {
+    let mut bot = Bot::builder().open().start().await;
+    let guest = bot.guest(Telegram);
+    let failure = Step::error(500, "oops");
+    let cue = bot.ask(guest, vec![Step::stall(); 3].into_iter().chain([failure, "At last.".into()]));
+    for kills in 1..=3 {
+        bot.model.wait_for_count(&cue, kills).await;
+        bot.kill();
+        bot.spawn();
+    }
+    bot.wait_for_text(guest, "At last.").await;
+    assert_eq!(bot.count(guest, PARKED), 1);
+}
+
+#[tokio::test]
 async fn a_message_is_not_set_aside_for_one_that_joined_its_turn() {
     let mut bot = Bot::builder().open().build().await;
     let guest = bot.guest(Telegram);
