@@ -11,7 +11,7 @@ use std::io;
 pub use attach::{as_link, attach, attach_again, attach_bytes, attach_file};
 use chrono::{DateTime, TimeDelta, Utc};
 pub use receive::{Perceived, Received, Receiver, Unread};
-pub use retention::erase_private_files;
+pub use retention::{Expiry, erase_private_files};
 pub use speech::Speech;
 use tempfile::NamedTempFile;
 
@@ -31,9 +31,9 @@ pub fn spool_file(home: &Home) -> io::Result<NamedTempFile> {
 }
 
 /// Removes old pictures and received files, and what a crash, a `/stop` or a refusal has left in the spool.
-pub fn prune(app: &App, received_before: DateTime<Utc>, unsent_since: DateTime<Utc>) -> io::Result<()> {
+pub fn prune(app: &App, expiry: Expiry, unsent_since: DateTime<Utc>) -> io::Result<()> {
     // A file may wait for an approval before it is queued.
     let spooled_before = unsent_since - TimeDelta::days(1);
     remove_where(&app.config.home.spool(), |changed, _| spooled_before > DateTime::<Utc>::from(changed));
-    retention::expire(app, received_before.into())
+    retention::expire(app, expiry)
 }

@@ -22,13 +22,21 @@ use crate::{
     workspace::{PRIVATE_PICTURES, RECEIVED},
 };
 
-/// Deletes what came before the given time, and then what is over the limit.
-pub(super) fn expire(app: &App, before: SystemTime) -> io::Result<()> {
+/// Which files are too old to keep.
+#[derive(Clone, Copy)]
+pub struct Expiry {
+    pub before: SystemTime,
+    /// Only pictures expire, and not the files in `received/`.
+    pub keeps_received: bool,
+}
+
+/// Deletes what has expired, and then what is over the limit.
+pub(super) fn expire(app: &App, expiry: Expiry) -> io::Result<()> {
     let max_bytes = app.config.settings.limits.received_total_bytes;
     for agent in &app.agents {
-        fit(without_expired(private_files(agent), before), max_bytes);
+        fit(without_expired(private_files(agent), expiry), max_bytes);
     }
-    let rooms = without_expired(room_files(&app.config.home), before);
+    let rooms = without_expired(room_files(&app.config.home), expiry);
     let total = RoomsTotal::lock(&app.config.home);
     // A full disk may refuse the lock file, and deleting is then all the more urgent.
     let left = fit(rooms, max_bytes);
@@ -97,8 +105,10 @@ impl StoredFile {
 }
 
 /// What cannot be deleted stays in the list, and is tried again next time.
-fn without_expired(mut files: Vec<StoredFile>, before: SystemTime) -> Vec<StoredFile> {
-    files.retain(|file| file.changed >= before || file.delete().is_err());
+fn without_expired(mut files: Vec<StoredFile>, expiry: Expiry) -> Vec<StoredFile> {
+    let is_kept =
+        |file: &StoredFile| file.changed >= expiry.before || (expiry.keeps_received && file.path.starts_with(RECEIVED));
+    files.retain(|file| is_kept(file) || file.delete().is_err());
     files
 }
 

@@ -20,6 +20,11 @@ impl Store {
 }
 
 impl Db {
+    /// Whether a release that kept received files and revisions for ever had this database after the given time.
+    pub async fn was_upgraded_since(&self, time: DateTime<Utc>) -> Result<bool> {
+        let sql = "SELECT 1 FROM notices WHERE topic = 'last message before expiry' AND quiet_until >= $1";
+        self.link.finds(sql, &[&time.timestamp_millis()]).await
+    }
     async fn prune_a_handful(&mut self, before: DateTime<Utc>) -> Result<bool> {
         // Looking only at the oldest rows spares both an index on the time and a scan.
         let statements = [

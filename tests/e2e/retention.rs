@@ -19,7 +19,7 @@ use crate::{
 const JUST_EXPIRED: TimeDelta = TimeDelta::hours(30 * 24 + 1);
 const NEARLY_EXPIRED: TimeDelta = TimeDelta::hours(30 * 24 - 1);
 
-fn set_age(bot: &Bot, path: &str, age: TimeDelta) {
+pub fn set_age(bot: &Bot, path: &str, age: TimeDelta) {
     let file = File::options().write(true).open(bot.path(path)).unwrap();
     file.set_modified(SystemTime::from(Utc::now() - age)).unwrap();
 }

@@ -15,3 +15,7 @@ CREATE TABLE outside_marks (
     marked_at BIGINT NOT NULL
 );
 CREATE INDEX outside_marks_by_path ON outside_marks (agent, path);
+
+-- Received files and revisions used to last for ever. An install that has some gets a whole period before any expires.
+INSERT INTO notices (topic, quiet_until)
+SELECT 'last message before expiry', received_at FROM inbox ORDER BY id DESC LIMIT 1;

@@ -109,3 +109,16 @@ async fn discord_is_read_on_from_the_stored_cursor() {
         bot.wait_for_text(GENERAL, "Caught up.").await;
     }
 }
+
+#[tokio::test]
+async fn old_received_files_outlast_the_upgrade_and_old_pictures_do_not() {
+    let mut scene = Release::named("0.1.0").install(TimeDelta::zero()).await;
+    let (document, picture) = ("workspace/received/1-plan.txt", "agents/main/pictures/main/old");
+    for path in [document, picture] {
+        scene.bot.write(path, "from last year");
+        crate::retention::set_age(&scene.bot, path, TimeDelta::days(400));
+    }
+    scene.bot.start().await;
+    crate::harness::eventually("the picture to go", async || !scene.bot.path(picture).exists()).await;
+    assert!(scene.bot.path(document).exists());
+}
