@@ -78,7 +78,7 @@ impl Change<'_> {
         Ok(!marks.is_empty() || !jobs.is_empty())
     }
 
-    pub async fn marked_jobs(&mut self, agent: &Agent) -> Result<Vec<Job>> {
+    async fn marked_jobs(&mut self, agent: &Agent) -> Result<Vec<Job>> {
         let chat = Scope::Private.first_session(&agent.id);
         let mut jobs = self.db.jobs(&chat, &chat, u32::MAX).await?;
         jobs.retain(|job| job.plan.origin.is_tainted);

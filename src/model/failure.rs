@@ -13,6 +13,8 @@ pub struct Failure {
     /// Short, on one line, and with no key in it.
     pub detail: String,
     pub wire: super::Wire,
+    /// The provider says that it has too much to do, so a small request may work while a larger one fails.
+    pub is_overload: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,7 +140,8 @@ impl Fault {
         // Providers quote a wrong key with only its middle starred out.
         let words = detail.split_whitespace().map(|word| if word.contains("***") { "[key]" } else { word });
         let detail = words.collect::<Vec<_>>().join(" ").chars().take(DETAIL_CHARACTERS).collect();
-        Failure { class: self.class, model: model.to_owned(), detail, wire: Default::default() }
+        let is_overload = matches!(self.status, Some(503 | 529)) || self.said.contains("overloaded");
+        Failure { class: self.class, model: model.to_owned(), detail, wire: Default::default(), is_overload }
     }
 }
 

@@ -58,13 +58,26 @@ impl<'a> Attempt<'a> {
         self.meter = None;
     }
 
-    /// For an answer that has come to its end.
-    pub fn finish(mut self) -> Draft {
-        self.bill(true)
+    /// For an error that the server sent under status 200. It is free if the server had neither written nor counted.
+    pub fn fail(&mut self) {
+        let draft = self.take_draft();
+        if draft.usage == Usage::default() && draft.estimated_tokens() == 0 {
+            self.waive();
+        }
+        self.bill(draft, false);
     }
 
-    fn bill(&mut self, has_ended: bool) -> Draft {
-        let mut draft = mem::replace(&mut self.decoder, decoder::for_protocol(self.dialect.protocol)).finish();
+    /// For an answer that has come to its end.
+    pub fn finish(mut self) -> Draft {
+        let draft = self.take_draft();
+        self.bill(draft, true)
+    }
+
+    fn take_draft(&mut self) -> Draft {
+        mem::replace(&mut self.decoder, decoder::for_protocol(self.dialect.protocol)).finish()
+    }
+
+    fn bill(&mut self, mut draft: Draft, has_ended: bool) -> Draft {
         if !has_ended || draft.usage == Usage::default() {
             // A server gives its figures last, so those of an unfinished answer are missing or too low.
             if draft.usage.input == 0 {
@@ -87,7 +100,8 @@ impl<'a> Attempt<'a> {
 impl Drop for Attempt<'_> {
     fn drop(&mut self) {
         if self.meter.is_some() {
-            self.bill(false);
+            let draft = self.take_draft();
+            self.bill(draft, false);
         }
     }
 }

@@ -130,10 +130,10 @@ impl Endpoint {
                 attempt.waive();
             }
         })?;
-        let decoder = &mut *attempt.decoder;
         if has_type(&response, JSON) {
-            decoder.whole(self.json(response).await?)?;
-            watch.follow(decoder);
+            let body = self.bytes(response, RESPONSE_BYTES).await?;
+            parse(&body).and_then(|answer| attempt.decoder.whole(answer)).inspect_err(|_| attempt.fail())?;
+            watch.follow(&*attempt.decoder);
             return Ok(());
         }
         let body = chunks(response, self.silence, RESPONSE_BYTES);
@@ -142,10 +142,13 @@ impl Endpoint {
         while let Some(event) = events.next().await {
             let progress = match event.map_err(|error| self.broken(&error))?.data.as_deref().map(str::trim) {
                 None | Some("") => continue,
-                Some("[DONE]") => decoder.done(),
-                Some(data) => decoder.event(parse(data.as_bytes())?)?,
+                Some("[DONE]") => attempt.decoder.done(),
+                Some(data) => {
+                    let read = parse(data.as_bytes()).and_then(|event| attempt.decoder.event(event));
+                    read.inspect_err(|_| attempt.fail())?
+                }
             };
-            watch.follow(decoder);
+            watch.follow(&*attempt.decoder);
             answered |= progress != Progress::Partial;
             if progress == Progress::Over {
                 // Only a response that is read to its end leaves its connection for the next request.

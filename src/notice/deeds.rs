@@ -28,6 +28,8 @@ notices! {
         "在 {host} 的页面里输入这些内容吗？请确认其中没有隐私信息。";
     ask_to_follow() = "Go on here? I have followed several of a stranger's links, and my choice among many could give something away.",
         "继续访问吗？我已经连续打开了多个外部链接，而从众多链接中挑选哪一个，也可能泄露信息。";
+    ask_to_go_on_alone() = "Go on here? I have read strangers' text, and this turn did not start with a message of yours.",
+        "继续访问吗？我读过外部内容，而这一轮并不是由你的消息发起的。";
     ask_to_act_signed_in(host: &str) = "May I click and type on {host} for the rest of this task? My browser may be signed in there.",
         "在这个任务里允许我在 {host} 上点击和输入吗？我的浏览器可能已在该网站登录。";
     ask_to_call(tool: &str) = "Call {tool} with this? I have read strangers' text, so check that it is what you want.",
@@ -76,6 +78,7 @@ impl Voice {
             Deed::Visit { url, host, reason, .. } => match reason {
                 VisitReason::MadeUp => (self.ask_to_open(), url.clone()),
                 VisitReason::ManyLinks => (self.ask_to_follow(), url.clone()),
+                VisitReason::NoOneAsked => (self.ask_to_go_on_alone(), url.clone()),
                 VisitReason::SignedIn => (self.ask_to_act_signed_in(&escape(host)), url.clone()),
             },
             Deed::McpCall { name, arguments } => (self.ask_to_call(&escape(name)), format!("{arguments:#}")),

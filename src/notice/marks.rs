@@ -9,7 +9,7 @@ use crate::{
     workspace::Edit,
 };
 
-const MAX_DIFF_CHARACTERS: usize = 2000;
+const MAX_DIFF_CHARACTERS: usize = 8000;
 const MAX_MARKS_LISTED: usize = 30;
 const MAX_CHANGES_LISTED: usize = 5;
 
@@ -17,6 +17,8 @@ notices! {
     changed_while_exposed(file: &str, revision: i64) =
         "I changed {file}, in a conversation that holds strangers' text. `pinchbot workspace undo {revision}` takes that back.",
         "我修改了 {file}，而这段对话里有外部内容。运行 `pinchbot workspace undo {revision}` 可以撤销。";
+    diff_is_cut(revision: i64) = "**This is only a part.** `pinchbot workspace log {revision}` shows all of it.",
+        "**这只是一部分。**运行 `pinchbot workspace log {revision}` 可以查看全部。";
     added_job_while_exposed(id: i64) =
         "I added job {id}, in a conversation that holds strangers' text. `pinchbot cron remove {id}` takes that back.",
         "我添加了任务 {id}，而这段对话里有外部内容。运行 `pinchbot cron remove {id}` 可以撤销。";
@@ -41,8 +43,11 @@ impl Voice {
     pub fn exposed_edit(self, edit: &Edit, revision: i64) -> String {
         let file = escape(&visible(&edit.path.to_string_lossy()));
         let diff = edit.diff();
-        let diff = text::head_and_tail(&diff, Limit::Characters(MAX_DIFF_CHARACTERS)).unwrap_or(diff);
-        format!("{}\n\n{}", self.changed_while_exposed(&file, revision), code_block("diff", &visible(&diff)))
+        let cut = text::head_and_tail(&diff, Limit::Characters(MAX_DIFF_CHARACTERS));
+        let shown = code_block("diff", &visible(cut.as_ref().unwrap_or(&diff)));
+        let mut paragraphs = vec![self.changed_while_exposed(&file, revision), shown];
+        paragraphs.extend(cut.map(|_| self.diff_is_cut(revision)));
+        paragraphs.join("\n\n")
     }
 
     pub fn exposed_job_change(self, id: i64, is_new: bool, diff: &str) -> String {

@@ -28,6 +28,10 @@ notices! {
     file_cut(name: &str) = "`{name}` is too long for the prompt, so its middle is left out.",
         "`{name}` 太长，放不进提示词，中间部分已省略。";
     file_unreadable(name: &str, why: &str) = "`{name}` is left out of the prompt: {why}.", "`{name}` 没有放进提示词：{why}。";
+    room_memory_refused() = "My model's provider refuses this chat's notes, so I am going on without ROOM.md.",
+        "模型服务商拒绝了本聊天的笔记，所以我先不使用 ROOM.md。";
+    history_refused() = "My model's provider refuses our earlier conversation, so I am going on without it.",
+        "模型服务商拒绝了我们之前的对话，所以我先不使用那部分内容。";
     changed_itself(file: &str, revision: i64) = "I changed `{file}`. `pinchbot workspace undo {revision}` takes that back.",
         "我修改了 `{file}`。运行 `pinchbot workspace undo {revision}` 可以撤销。";
     renamed(name: &str, revision: i64) = "My name is now {name}. `pinchbot workspace undo {revision}` takes that back.",

@@ -202,14 +202,19 @@ impl Change<'_> {
             let runs = runs.iter().map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
             return Ok(describe(&job, asker) + &runs.collect::<String>());
         }
+        let jobs = self.visible_jobs(asker).await?;
+        let mut lines: Vec<_> = jobs.iter().take(MOST_LISTED as usize).map(|job| describe(job, asker)).collect();
+        lines.extend((lines.len() < jobs.len()).then(|| format!("Only the first {MOST_LISTED} are listed.")));
+        Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
+    }
+
+    /// Those that are listed, and one more if there is one.
+    pub async fn visible_jobs(&mut self, asker: &Origin) -> Result<Vec<Job>> {
         let [first, last] = match asker.scope {
             Scope::Private => SessionKey::bounds_of(&asker.agent),
             Scope::Shared(_) => [asker.chat(), asker.chat()],
         };
-        let jobs = self.db.jobs(&first, &last, MOST_LISTED + 1).await?;
-        let mut lines: Vec<_> = jobs.iter().take(MOST_LISTED as usize).map(|job| describe(job, asker)).collect();
-        lines.extend((lines.len() < jobs.len()).then(|| format!("Only the first {MOST_LISTED} are listed.")));
-        Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
+        self.db.jobs(&first, &last, MOST_LISTED + 1).await
     }
 
     async fn visible_job(&mut self, asker: &Origin, id: i64) -> Result<Job> {

@@ -25,6 +25,7 @@ use std::{
 
 use anyhow::Result;
 pub use config::{SkillsConfig, is_public_variable};
+pub use folders::MANIFEST;
 use folders::Search;
 use gating::Host;
 pub use index::Index;

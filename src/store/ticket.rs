@@ -205,6 +205,8 @@ pub struct Progress {
     pub sent: Vec<i64>,
     /// Messages that did not wake the bot were shown to the model in this turn.
     pub has_chatter: bool,
+    /// ROOM.md was shown to the model in this turn.
+    pub has_room_memory: bool,
     pub setbacks: Setbacks,
     #[serde(skip_serializing_if = "Visits::is_empty")]
     pub visits: Visits,

@@ -5,9 +5,9 @@ use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Deed, Output, arguments, source_of_lists};
+use super::{Caller, Deed, Output, arguments};
 use crate::{
-    app::{Agent, Change},
+    app::Change,
     model::{ToolCall, ToolSpec},
     provenance::Source,
     schedule::{Order, describe},
@@ -85,12 +85,12 @@ pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, call: &ToolCall) 
         return Ok(Output::Needs(Deed::JobChange { call: call.clone(), diff }));
     }
 
-    let agent = &caller.situation.agent;
-    let (output, id) = perform(change, agent, &caller.origin, &arguments).await?;
+    let (output, id) = perform(change, &caller.origin, &arguments).await?;
     if let Some((diff, id)) = diff.zip(id) {
         let app = change.app;
+        let account = app.served(&caller.origin.account).map(AsRef::as_ref);
         let notice = app.voice.exposed_job_change(id, matches!(arguments.action, Action::Add), &diff);
-        change.tell_owner_of(Some(agent), app.served(&caller.origin.account).map(AsRef::as_ref), notice).await?;
+        change.tell_owner_of(Some(&caller.situation.agent), account, notice).await?;
     }
     Ok(output)
 }
@@ -99,29 +99,24 @@ pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, call: &ToolCall) 
 pub async fn carry_out(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     let arguments = Arguments::read(call)?;
     let app = caller.app.clone();
-    let agent = caller.situation.agent.clone();
+
     let asker = caller.origin.clone();
     // A task of its own, since this future may be dropped at any moment.
     let performing = tokio::spawn(async move {
         let mut change = app.change().await?;
-        let outcome = perform(&mut change, &agent, &asker, &arguments).await;
+        let outcome = perform(&mut change, &asker, &arguments).await;
         change.finish(outcome).await
     });
     Ok(performing.await??.0)
 }
 
 /// Returns the result, and the id of the job that has changed.
-async fn perform(
-    change: &mut Change<'_>,
-    agent: &Agent,
-    asker: &Origin,
-    arguments: &Arguments,
-) -> Result<(Output, Option<i64>)> {
+async fn perform(change: &mut Change<'_>, asker: &Origin, arguments: &Arguments) -> Result<(Output, Option<i64>)> {
     let now = Utc::now();
     let job = match arguments.action {
         Action::Add => change.add_job(asker, &arguments.order, now).await?,
         Action::Update => change.update_job(asker, arguments.id()?, &arguments.order, now).await?,
-        Action::List => return Ok((list(change, agent, asker, arguments.id().ok()).await?, None)),
+        Action::List => return Ok((list(change, asker, arguments.id().ok()).await?, None)),
         Action::Remove => {
             change.remove_job(asker, arguments.id()?).await?;
             return Ok((Output::Text("Removed.".into()), arguments.id().ok()));
@@ -134,12 +129,13 @@ async fn perform(
     Ok((Output::written_by(source_of(&job, asker), describe(&job, asker)), Some(job.id)))
 }
 
-async fn list(change: &mut Change<'_>, agent: &Agent, asker: &Origin, id: Option<i64>) -> Result<Output> {
+async fn list(change: &mut Change<'_>, asker: &Origin, id: Option<i64>) -> Result<Output> {
     let text = change.list_jobs(asker, id).await?;
-    let source = match id {
-        Some(id) => change.db.job(id).await?.map_or(Source::Trusted, |job| source_of(&job, asker)),
-        None => source_of_lists(change).await?.max(Source::of_turn(!change.marked_jobs(agent).await?.is_empty())),
+    let listed = match id {
+        Some(id) => Vec::from_iter(change.db.job(id).await?),
+        None => change.visible_jobs(asker).await?,
     };
+    let source = listed.iter().map(|job| source_of(job, asker)).max().unwrap_or_default();
     Ok(Output::written_by(source, text))
 }
 

@@ -158,12 +158,6 @@ async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, c
     }
 }
 
-/// For a list that may quote guests, if there are any.
-async fn source_of_lists(change: &mut Change<'_>) -> Result<Source> {
-    let grants = change.db.grants().await?;
-    Ok(if change.app.allows_a_room(&grants) { Source::Outside } else { Source::Trusted })
-}
-
 async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
     situation: &Arc<Situation>,
     call: &ToolCall,

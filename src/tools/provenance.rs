@@ -30,10 +30,10 @@ impl Inputs<'_> {
         offers.find(|(_, links)| links.contains(&address)).map(|(supplier, _)| supplier.as_str())
     }
 
-    /// Whether the owner wrote just this, in whatever letter case.
+    /// Whether the owner wrote just this for this turn, in whatever letter case. Earlier words may be a secret.
     pub fn were_typed(&self, words: &str) -> bool {
         let words = words.to_lowercase();
-        self.history.iter().any(|message| message.typed.to_lowercase().contains(&words))
+        self.own.iter().any(|message| message.typed.to_lowercase().contains(&words))
     }
 
     /// Whether this very turn has taken in outside text.

@@ -7,7 +7,7 @@ use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Output, read::BY_GUESTS, source_of_lists};
+use super::{Caller, Output, read::BY_GUESTS};
 use crate::{
     app::Change,
     clock,
@@ -82,14 +82,18 @@ fn visible(caller: &Caller, typed: &str) -> Result<SessionKey> {
 pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
     let most = arguments.limit.unwrap_or(USUAL_LIMIT).clamp(1, MOST_LISTED);
     let mut lines = Vec::new();
+    let mut source = Source::Trusted;
     for (key, active_at) in change.db.sessions_within(&reach(caller), most).await? {
+        // Guests write their groups' titles.
+        if !key.is_private() {
+            source = Source::Outside;
+        }
         let content = change.db.last_heard(&key).await?.map(|last| last.envelope.content);
         let title = content.map(|it| it.chat_title.unwrap_or(it.sender_name));
         let title = title.map(|title| header::quoted(&title, LONGEST_TITLE)).unwrap_or_default();
         lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, caller.situation.zone)));
     }
-    // Guests write their groups' titles.
-    Ok(Output::written_by(source_of_lists(change).await?, lines.join("\n")))
+    Ok(Output::written_by(source, lines.join("\n")))
 }
 
 pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {

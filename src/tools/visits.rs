@@ -15,6 +15,8 @@ use crate::provenance::address_of;
 const MAX_LINKS_FROM_A_SITE: u32 = 5;
 /// One attacker can have many sites.
 const MAX_LINKS: u32 = 20;
+/// Each part of a long page is a request, which its site can count. The longest page has eight.
+const MAX_FREE_PARTS: u32 = 8;
 
 /// Why the owner is asked about a step on the web.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +27,8 @@ pub enum VisitReason {
     MadeUp,
     ManyLinks,
     SignedIn,
+    /// The model started this turn itself.
+    NoOneAsked,
 }
 
 /// What one turn has done on the web. Calls that run side by side share it.
@@ -36,7 +40,11 @@ pub struct Visits(Mutex<State>);
 #[serde(default)]
 struct State {
     opened: BTreeSet<String>,
-    last_opened: String,
+    /// Exactly as it was sent.
+    last_url: String,
+    later_parts: u32,
+    /// Nothing opens before the owner's yes.
+    is_closed: bool,
     /// By the site that supplied them. What a followed link offers counts against the same site.
     followed: BTreeMap<String, u32>,
     /// The supplier that the browser's clicks count against.
@@ -56,6 +64,11 @@ impl Visits {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// For a turn that the model can bring about as often as it likes, and that would each time have a fresh count.
+    pub fn close(&self) {
+        self.state().is_closed = true;
+    }
+
     pub fn is_empty(&self) -> bool {
         *self.state() == State::default()
     }
@@ -66,19 +79,22 @@ impl Visits {
         let supplier = if is_given { url.host_str() } else { inputs.supplier_of(url) };
         let supplier = supplier.ok_or(VisitReason::MadeUp)?;
 
-        let address = address_of(url);
         let mut state = self.state();
+        if reads_on && state.last_url == url.as_str() && state.later_parts < MAX_FREE_PARTS {
+            state.later_parts += 1;
+            return Ok(supplier.to_owned());
+        }
         // Opening a given address over and over could spell something too.
-        let is_free = (is_given && !state.opened.contains(&address)) || (reads_on && state.last_opened == address);
-        if !is_free {
+        if !is_given || state.is_closed || state.opened.contains(&address_of(url)) {
             state.count(supplier)?;
         }
+        state.later_parts = 0;
         Ok(supplier.to_owned())
     }
 
     pub(super) fn note_opening(&self, url: &Url) {
         let mut state = self.state();
-        state.last_opened = address_of(url);
+        state.last_url = url.to_string();
         state.opened.insert(address_of(url));
     }
 
@@ -105,6 +121,7 @@ impl Visits {
         match reason {
             VisitReason::MadeUp => {}
             VisitReason::ManyLinks => self.state().followed.clear(),
+            VisitReason::NoOneAsked => self.state().is_closed = false,
             VisitReason::SignedIn => _ = self.state().allowed_hosts.insert(host.to_owned()),
         }
     }
@@ -112,6 +129,9 @@ impl Visits {
 
 impl State {
     fn count(&mut self, supplier: &str) -> Result<(), VisitReason> {
+        if self.is_closed {
+            return Err(VisitReason::NoOneAsked);
+        }
         let in_all: u32 = self.followed.values().sum();
         let from_this_site = self.followed.entry(supplier.to_owned()).or_default();
         if *from_this_site >= MAX_LINKS_FROM_A_SITE || in_all >= MAX_LINKS {
@@ -166,5 +186,13 @@ mod tests {
     fn reading_on_in_a_long_page_is_not_counted() {
         let urls = vec!["https://example.org/book".to_owned(); 9];
         assert_eq!(opened(&[Provenance::of_outside_text(&urls[0], "example.org")], &urls, true), 9);
+    }
+
+    #[test]
+    fn reading_on_is_counted_in_another_spelling_and_past_the_longest_page() {
+        let history = [Provenance::of_owners_words("https://example.org/book")];
+        let spellings = ["https://example.org/book", "https://example.org/book/"].map(String::from);
+        assert_eq!(opened(&history, &Vec::from_iter(spellings.iter().cycle().take(99).cloned()), true), 6);
+        assert_eq!(opened(&history, &vec![spellings[0].clone(); 99], true), 6 * 9);
     }
 }

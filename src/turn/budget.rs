@@ -51,10 +51,9 @@ impl Turn {
         let situation = &self.situation;
         // A guest whose message joins the owner's turn does not ride free.
         let Some(guest) = self.taken().find(|waiting| !is_owners(waiting)) else {
-            let whose = if situation.agent.own_owners(&self.account).is_some() { &situation.agent.id } else { "" };
-            let mut purses = vec![(Purse::Owner, format!("owner {whose}"))];
-            if self.lead.ticket.mission.is_some() {
-                purses.push((Purse::Unattended, format!("unattended {whose}")));
+            let mut purses = vec![self.owners_purse(Purse::Owner)];
+            if self.lead.is_errand() && !matches!(self.lead.ticket.task, Task::Errand(Errand::Approved(_))) {
+                purses.push(self.owners_purse(Purse::Unattended));
             }
             return purses;
         };
@@ -104,8 +103,26 @@ impl Turn {
 
     /// The first purse that is empty.
     pub(super) async fn empty_purse(&self) -> Result<Option<(Purse, String)>> {
-        let limits = &self.app.config.settings.limits;
         let mut purses = self.purses();
+        // A result that comes back to a chat is still passed on. No new subagent starts, so such turns come to an end.
+        purses.retain(|(purse, _)| *purse != Purse::Unattended || self.lead.ticket.mission.is_some());
+        self.first_empty(purses).await
+    }
+
+    /// Whether a subagent of the owner's would find its budget used up.
+    pub(super) async fn is_unattended_purse_empty(&self) -> Result<bool> {
+        Ok(self.taken().all(is_owners) && self.first_empty(vec![self.owners_purse(Purse::Unattended)]).await?.is_some())
+    }
+
+    fn owners_purse(&self, purse: Purse) -> (Purse, String) {
+        let agent = &self.situation.agent;
+        let whose = if agent.own_owners(&self.account).is_some() { &agent.id } else { "" };
+        let kind = if purse == Purse::Unattended { "unattended" } else { "owner" };
+        (purse, format!("{kind} {whose}"))
+    }
+
+    async fn first_empty(&self, mut purses: Vec<(Purse, String)>) -> Result<Option<(Purse, String)>> {
+        let limits = &self.app.config.settings.limits;
         let most_tokens = |purse: Purse| purse.cap(&limits.daily_tokens());
         purses.retain(|(purse, _)| most_tokens(*purse).or(purse.cap(&limits.daily_dollars)).is_some());
         if purses.is_empty() {

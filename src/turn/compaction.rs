@@ -37,8 +37,8 @@ struct Summary {
 #[derive(Default)]
 pub(super) struct Compacted {
     has_replaced: bool,
-    /// The provider would not take the last request for a summary.
-    was_refused: bool,
+    /// How the last request for a summary failed, if it did.
+    failure: Option<Class>,
 }
 
 impl Turn {
@@ -62,12 +62,25 @@ impl Turn {
     }
 
     /// For a history that the provider takes only in part. What it will not even summarise is hidden from the model.
-    pub(super) async fn compact_or_leave_out(&mut self, prompt: &Prompt, room: &mut usize) -> Result<(), Halt> {
-        let compacted = self.compact(prompt, &mut room.clone(), None).await?;
+    ///
+    /// `is_blamed` is set if this provider fails the history as in an outage. Otherwise an outage is no refusal.
+    pub(super) async fn compact_or_leave_out(
+        &mut self,
+        prompt: &Prompt,
+        mut room: usize,
+        is_blamed: bool,
+    ) -> Result<(), Halt> {
+        let was_refused = match self.compact(prompt, &mut room, None).await?.failure {
+            Some(Class::Overflow | Class::Other) => true,
+            Some(Class::Unavailable) => is_blamed,
+            _ => false,
+        };
         let count = self.history.index(self.progress.start);
-        if !compacted.was_refused || count == 0 {
+        if !was_refused || count == 0 {
             return Ok(());
         }
+        self.save_transcript().await;
+        self.progress.remarks.push(self.app.voice.history_refused());
         self.replace_start(count, history::left_out(count)).await
     }
 
@@ -96,7 +109,7 @@ impl Turn {
             self.read_meter(Cause::Compaction);
             let outcome = outcome?;
             let class = outcome.as_ref().and_then(|answer| answer.as_ref().err()).map(|failure| failure.class);
-            compacted.was_refused = matches!(class, Some(Class::Overflow | Class::Unavailable | Class::Other));
+            compacted.failure = class;
             let may_fit_smaller =
                 class == Some(Class::Overflow) || (class == Some(Class::Other) && self.may_be_the_history(size));
             let completion = match outcome {

@@ -5,12 +5,14 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
-use pinchbot_common::{Envelope, Form};
+use pinchbot_common::{Envelope, Form, Untrusted};
 
 use super::{Prompt, Turn};
 use crate::{
+    model::Message,
     provenance::{NO_SITE, Provenance, Source},
     scope::Scope,
+    skills::MANIFEST,
     store::{Errand, Mission, Overheard, Waiting},
     tools::Inputs,
 };
@@ -40,7 +42,7 @@ impl Turn {
 
         // A skill's description is in the prompt. Its other files count when they are read.
         let shelf = agent.skills.shelf();
-        let has_marked_skill = shelf.eligible(self.situation.skills()).any(|it| is_marked(&it.folder.join("SKILL.md")));
+        let has_marked_skill = shelf.eligible(self.situation.skills()).any(|it| is_marked(&it.folder.join(MANIFEST)));
         if has_marked_skill || !self.marked_files.is_empty() {
             self.history.expose();
         }
@@ -60,20 +62,50 @@ impl Turn {
 
     /// For a message of the owner's, without its files.
     pub(super) fn provenance_of_message(&self, Envelope { trusted, content }: &Envelope) -> Provenance {
-        let our_words = || Provenance::of(Source::of_turn(self.history.exposed_at.is_some()));
         let text = content.text.as_typed();
         let mut provenance = match (&content.forwarded_from, trusted.form) {
             (Some(_), _) => Provenance::of_outside_text(text, NO_SITE),
             // The model wrote the button's label.
-            (None, Form::Press) => our_words(),
+            (None, Form::Press) => self.provenance_of_our_words(text),
             (None, _) => Provenance::of_owners_words(text),
         };
-        if let Some(quoted) = &content.quoted {
+        if let Some(quoted) = content.quoted.as_ref().map(Untrusted::as_typed) {
             // What is replied to may be a forward, or from another chat.
             let is_ours = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
-            provenance.add(if is_ours { our_words() } else { Provenance::of_outside_text(quoted.as_typed(), NO_SITE) });
+            provenance.add(if is_ours {
+                self.provenance_of_our_words(quoted)
+            } else {
+                Provenance::of_outside_text(quoted, NO_SITE)
+            });
         }
         provenance
+    }
+
+    /// For words of the bot's that come back from the chat. They may be from before a reset, or from a job.
+    fn provenance_of_our_words(&self, words: &str) -> Provenance {
+        // A platform gives them back in its own markup.
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+        let words = letters(words);
+        let wrote_them = |message: &Message| {
+            let Message::Assistant(step) = message else { return false };
+            step.calls.iter().map(|call| &call.arguments).chain([&step.text]).any(|text| letters(text).contains(&words))
+        };
+        // What the history holds already changes nothing by coming again.
+        let is_new = || !self.history.messages().iter().any(wrote_them);
+        Provenance::of(Source::of_turn(self.history.exposed_at.is_some() && is_new()))
+    }
+
+    /// For the text of a skill, in this folder, that its command brings along.
+    pub(super) async fn provenance_of_skill(&self, folder: &Path, text: &str) -> Result<Provenance> {
+        if self.situation.scope != Scope::Private {
+            return Ok(Provenance::default());
+        }
+        let agent = &self.situation.agent;
+        let marked = self.app.marked_paths(&*self.app.store.read().await, agent).await?;
+        if agent.workspace.is_among(&marked, &folder.join(MANIFEST)) {
+            return Ok(Provenance::of(Source::Exposed));
+        }
+        Ok(Provenance::of_trusted_text(text))
     }
 
     pub(super) fn provenance_of_chatter(&self, Overheard { envelope, is_ours, .. }: &Overheard) -> Provenance {

@@ -100,6 +100,7 @@ impl Turn {
                     self.history.expose();
                 }
             }
+            Task::Errand(Errand::Report(_) | Errand::CommandEnded | Errand::Relay) => self.progress.visits.close(),
             Task::Errand(_) => {}
             Task::Reset { .. } => self.reset(self.lead.id).await?,
             _ if self.is_stale() => self.reset(self.history.marks.heard_through).await?,

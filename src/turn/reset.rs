@@ -40,13 +40,7 @@ impl Turn {
 
     /// It is on disk at once, whatever becomes of the turn that follows.
     pub(super) async fn reset(&mut self, heard_through: i64) -> Result<(), Halt> {
-        if self.situation.scope == Scope::Private
-            && self.app.config.settings.hooks.saves_before_reset()
-            && let Err(error) =
-                self.add_to_days_note(&transcript(self.history.messages(), SAVED_MESSAGES, self.app.voice)).await
-        {
-            warn!("cannot save the conversation before a reset: {error:#}");
-        }
+        self.save_transcript().await;
         if self.history.is_exposed() {
             self.history.exposed_at = Some(Utc::now());
         }
@@ -60,6 +54,17 @@ impl Turn {
         self.history.note_saved();
         self.app.run_hook(Moment::Reset, || json!({"agent": self.situation.agent.id, "session": self.session}));
         Ok(())
+    }
+
+    /// Puts the end of a private conversation into the day's note, before the model stops seeing it.
+    pub(super) async fn save_transcript(&self) {
+        if self.situation.scope != Scope::Private || !self.app.config.settings.hooks.saves_before_reset() {
+            return;
+        }
+        let end = transcript(self.history.messages(), SAVED_MESSAGES, self.app.voice);
+        if let Err(error) = self.add_to_days_note(&end).await {
+            warn!("cannot save the end of the conversation: {error:#}");
+        }
     }
 
     pub(super) fn is_stale(&self) -> bool {

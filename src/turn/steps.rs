@@ -6,19 +6,16 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use tracing::warn;
 
-use super::{Halt, Prompt, Turn, history, repeats};
+use super::{Halt, Prompt, Turn, history, refusals::Attempts, repeats};
 use crate::{
     app::App,
     config::{QueueMode, Warning},
-    model::{Chain, Class, Completion, Failure, Message, Request, ToolSpec, Watcher},
+    model::{Chain, Completion, Failure, Message, Request, ToolSpec, Watcher},
     schedule::sleep_until,
     scope::SessionKey,
     store::{Fate, Mission, Preferences, Verbosity, Waiting},
     workspace::Trouble,
 };
-
-/// Times that a request is made smaller after a provider has found it too long.
-const MOST_SHRINKS: usize = 4;
 
 const MAX_CUT_STEPS: u8 = 3;
 const CUT_OFF: &str = "not run: your output reached its length limit and was cut off. Do it in smaller pieces";
@@ -112,49 +109,26 @@ impl Turn {
 
     /// `room` is the tokens that the history may take, and learns from each overflow.
     async fn ask_within(&mut self, prompt: &Prompt, room: &mut usize) -> Result<Answer, Halt> {
-        let mut shrinks = 0;
-        // A refusal that does not say "too long" may have any cause, so nothing is summarised until a smaller request works.
-        let mut is_guessing = false;
+        let mut attempts = Attempts::default();
         loop {
-            if self.history.tokens() > *room && !self.has_failed_to_compact && !is_guessing {
+            if self.history.tokens() > *room && !self.has_failed_to_compact && !attempts.is_guessing {
                 self.compact(prompt, room, None).await?;
             }
             let Some((answer, size)) = self.ask_once(prompt, *room).await? else { continue };
             let mut failure = match answer {
                 Ok(completion) => {
                     self.forget_failures();
-                    if is_guessing {
-                        Box::pin(self.compact_or_leave_out(prompt, room)).await?;
+                    if attempts.is_guessing {
+                        Box::pin(self.compact_or_leave_out(prompt, *room, attempts.is_blamed)).await?;
                     }
                     return Ok(Ok(completion));
                 }
                 Err(failure) => failure,
             };
-            if failure.class == Class::Unavailable && !self.is_beat() {
-                if !is_guessing && !Box::pin(self.is_request_to_blame(&failure)).await? {
-                    return Ok(Err(failure));
-                }
-                if Box::pin(self.begin_again_alone()).await? {
-                    continue;
-                }
-                failure.class = Class::Other;
-            }
-            let may_fit_smaller = match failure.class {
-                Class::Overflow => true,
-                Class::Other => is_guessing || self.may_be_the_history(size),
-                _ => false,
-            };
-            if !may_fit_smaller || shrinks == MOST_SHRINKS || size > *room {
+            if !Box::pin(self.prepare_next_attempt(&mut attempts, &mut failure, size, room)).await? {
                 return Ok(Err(failure));
             }
             warn!("{failure}");
-            shrinks += 1;
-            is_guessing = failure.class == Class::Other;
-            self.has_failed_to_compact = false;
-            *room = size * 2 / 3;
-            if is_guessing && shrinks == MOST_SHRINKS {
-                *room = self.own_tokens().min(*room);
-            }
         }
     }
 

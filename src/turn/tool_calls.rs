@@ -13,7 +13,7 @@ use crate::{
     secrets,
     store::{Mission, Origin, Task, Verbosity},
     text::{self, Limit},
-    tools::{self, Caller, Output},
+    tools::{self, Caller, Output, Tool},
 };
 
 const MOST_SIDE_BY_SIDE: usize = 8;
@@ -29,8 +29,8 @@ impl Turn {
                 self.save().await?;
                 break;
             }
-            if self.is_repeated(first) {
-                self.history.answer_open_call(Err(repeats::REFUSAL.into()), Provenance::default());
+            if let Some(refusal) = self.refusal_of(first).await? {
+                self.history.answer_open_call(Err(refusal.into()), Provenance::default());
                 self.save().await?;
                 continue;
             }
@@ -54,6 +54,13 @@ impl Turn {
             std::mem::take(&mut self.screenshots).into_iter().for_each(|it| self.history.push(Message::Picture(it)));
         }
         Ok(())
+    }
+
+    async fn refusal_of(&self, call: &ToolCall) -> Result<Option<&'static str>> {
+        if call.name == Tool::SessionsSpawn.name() && self.is_unattended_purse_empty().await? {
+            return Ok(Some("not run: today's budget for subagents and jobs is used up"));
+        }
+        Ok(self.is_repeated(call).then_some(repeats::REFUSAL))
     }
 
     fn is_repeated(&self, call: &ToolCall) -> bool {

@@ -124,14 +124,10 @@ async fn a_rooms_job_keeps_the_rooms_scope_whoever_runs_it() {
     let group = bot.group(Telegram).by(OWNER);
     bot.model.script("Report.", [read("MEMORY.md"), search("gate code"), "Nothing to tell.".into()]);
     bot.turn_with(group, "every day", [add(json!({"every": "1d", "prompt": "Report."}))]).await;
-    let calls = [
-        list(),
-        update(1, "text", MEMORY_CANARY),
-        update(1, "name", MEMORY_CANARY),
-        update(1, "every", "2d"),
-        act("run", 1),
-    ];
-    let [listed, reworded, renamed, moved, _] = bot.results_of(bot.owner(Telegram), calls).await;
+    let [listed] = bot.results_of(bot.owner(Telegram), [list()]).await;
+    let calls =
+        [update(1, "text", MEMORY_CANARY), update(1, "name", MEMORY_CANARY), update(1, "every", "2d"), act("run", 1)];
+    let [reworded, renamed, moved, _] = bot.results_of(bot.owner(Telegram), calls).await;
     assert_has(&listed, &[&format!("in telegram-{}", group.chat)]);
     [reworded, renamed].iter().for_each(|result| assert_has(result, &["only in the chat that it goes to"]));
     assert_has(&moved, &["every 2d"]);

@@ -86,7 +86,7 @@ async fn an_overflow_in_unknown_words_is_answered_from_less_and_then_compacted()
     let bot = outgrown().await;
     let owner = bot.owner(Telegram);
     assert_eq!(bot.answer_to(owner, "and now?").await, DEFAULT_ANSWER);
-    assert_has(&bot.model.requests_for("and now?")[1].raw, &["earlier messages not shown"]);
+    assert_has(&bot.model.requests_for("and now?")[2].raw, &["earlier messages not shown"]);
 
     assert_eq!(bot.answer_to(owner, "once more").await, DEFAULT_ANSWER);
     let requests = bot.model.requests_for("once more");
@@ -107,7 +107,7 @@ async fn an_old_turn_that_the_provider_has_come_to_refuse_is_left_out() {
     bot.turn(owner, POISON).await;
     fail_if(&bot, 400, |seen| seen.contains(POISON));
     assert_has(&bot.answer_to(owner, "first").await, &["gave no answer"]);
-    assert_eq!(bot.answer_to(owner, "second").await, DEFAULT_ANSWER);
+    assert_has(&bot.answer_to(owner, "second").await, &["refuses our earlier conversation", DEFAULT_ANSWER]);
     assert_eq!(bot.answer_to(owner, "third").await, DEFAULT_ANSWER);
     assert_eq!(bot.model.requests_for("third").len(), 1);
 }
@@ -123,4 +123,50 @@ async fn a_parked_turn_does_not_wait_out_a_clock_that_was_set_back() {
     sqlx::raw_sql(sql).execute(&mut bot.database().await).await.unwrap();
     bot.start().await;
     bot.wait_for_text(owner, "Back again.").await;
+}
+
+async fn with_a_long_chat() -> Bot {
+    let bot = Bot::builder().start().await;
+    for number in 0..3 {
+        bot.turn(bot.owner(Telegram), &format!("bed {number} {}", "loam ".repeat(700))).await;
+    }
+    bot
+}
+
+#[tokio::test]
+async fn one_passing_refusal_costs_a_long_chat_nothing() {
+    let bot = with_a_long_chat().await;
+    let requests = bot.turn_with(bot.owner(Telegram), "and now?", [refused()]).await;
+    assert_has(&requests.last().unwrap().raw, &["bed 0"]);
+    assert!(bot.model.requests_for(SUMMARISE).is_empty());
+}
+
+#[tokio::test]
+async fn an_outage_after_a_refusal_is_waited_out_and_loses_no_history() {
+    let bot = with_a_long_chat().await;
+    let owner = bot.owner(Telegram);
+    let down = || Step::error(500, "{}").header("retry-after", "0");
+    let steps = [refused(), refused()].into_iter().chain(std::iter::repeat_with(down).take(4));
+    let requests = bot.turn_with(owner, "and now?", steps).await;
+    assert_has(&requests.last().unwrap().raw, &["bed 0"]);
+    assert_eq!(bot.count(owner, PARKED), 1);
+}
+
+#[tokio::test]
+async fn an_outage_during_the_summary_loses_no_history() {
+    let bot = with_a_long_chat().await;
+    let owner = bot.owner(Telegram);
+    bot.model.script(SUMMARISE, vec![Step::error(500, "{}").header("retry-after", "0"); 4]);
+    bot.turn_with(owner, "and now?", [refused(), refused()]).await;
+    assert_has(&bot.turn(owner, "once more").await.raw, &["bed 0"]);
+}
+
+#[tokio::test]
+async fn a_rooms_notes_that_the_provider_refuses_are_left_out_and_cost_no_message() {
+    let bot = Bot::builder().open().start().await;
+    let group = bot.group(Telegram);
+    bot.write(&room_note(group), POISON);
+    fail_if(&bot, 400, |seen| seen.contains(POISON));
+    assert_has(&bot.answer_to(group, &group.addressed("first")).await, &["without ROOM.md", DEFAULT_ANSWER]);
+    assert_eq!(bot.answer_to(group, &group.addressed("second")).await, DEFAULT_ANSWER);
 }

@@ -148,3 +148,22 @@ async fn a_path_too_long_for_a_backup_is_not_written() {
     let path = format!("{}a.md", "folder/".repeat(73));
     assert_has(&bot.results_of(bot.group(Telegram), [write(&path, "x")]).await[0], &["at most 512 bytes"]);
 }
+
+#[tokio::test]
+async fn an_error_in_place_of_an_answer_is_not_charged_even_under_status_200() {
+    let bot = Bot::builder().start().await;
+    let event = json!({"error": {"type": "overloaded_error", "message": "Overloaded"}});
+    let overloaded = Step::verbatim("text/event-stream", format!("data: {event}\n\n"));
+    bot.turn_with(bot.owner(Telegram), "hello", [overloaded]).await;
+    assert_eq!(calls_charged(&bot).await, 1);
+}
+
+#[tokio::test]
+async fn no_subagent_starts_once_the_unattended_budget_is_used_up_and_the_last_result_is_passed_on() {
+    let bot = Bot::builder().config(json!({"limits": {"dailyTokens": {"unattended": 1}}})).start().await;
+    let owner = bot.owner(Telegram);
+    bot.model.script(crate::subagents::REPORT, [crate::subagents::spawn("again"), "Passed on.".into()]);
+    bot.ask(owner, [crate::subagents::spawn("dig")]);
+    bot.wait_for_text(owner, "Passed on.").await;
+    assert_has(bot.model.requests().pop().unwrap().tool_results().last().unwrap(), &["used up"]);
+}

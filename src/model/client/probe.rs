@@ -81,7 +81,13 @@ impl Model {
     }
 
     fn failure(&self, class: Class, detail: &str) -> Failure {
-        Failure { class, model: self.reference().to_owned(), detail: detail.to_owned(), wire: Default::default() }
+        Failure {
+            class,
+            model: self.reference().to_owned(),
+            detail: detail.to_owned(),
+            wire: Default::default(),
+            is_overload: false,
+        }
     }
 }
 

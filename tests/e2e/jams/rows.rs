@@ -79,6 +79,7 @@ async fn with_a_damaged_row_in_every_table_doctor_names_each_and_chats_commands_
     console.submit("chat", &[("form", "7"), ("text", "typed here")]).await;
     console.until("chat", "Seen here.").await;
     bot.wait_until_at_rest().await;
+    crate::harness::eventually("a report", async || bot.count_rows("SELECT count(*) FROM connections").await > 0).await;
     assert!(bot.stop().await.success());
     assert_lacks(&bot.cli(&["doctor"]).await.stdout, &["cannot be read"]);
 

@@ -199,3 +199,39 @@ async fn quoting_an_exposed_answer_after_a_reset_exposes_the_session_again() {
     bot.telegram.message(owner.chat, OWNER, &cue).reply_to(&answer).send();
     expect_question(&bot, &site, cue).await;
 }
+
+#[tokio::test]
+async fn quoting_a_clean_answer_exposes_nothing_whatever_came_before_the_reset() {
+    let site = Site::start().await;
+    let bot = site.bot().start().await;
+    let owner = bot.owner(Telegram);
+    read_a_page(&bot, &site).await;
+    start_afresh(&bot).await;
+    bot.ask(owner, ["Beans like **sun**."]);
+    let answer = bot.telegram.wait_for_text(owner.chat, "Beans").await;
+
+    let cue = cue();
+    bot.model.script(&cue, [fetch(&site.url("/made-up"))]);
+    bot.telegram.message(owner.chat, OWNER, &cue).reply_to(&answer).send();
+    assert_has(&last_result(&bot, &cue).await, &[PAGE_TEXT]);
+}
+
+#[tokio::test]
+async fn listing_the_owners_own_jobs_and_chats_exposes_nothing() {
+    let site = Site::start().await;
+    let bot = site.bot().open().start().await;
+    let job = add(json!({"every": "2h", "text": "Sail."}));
+    let calls = [job, act("list", 0), Step::call("sessions_list", "{}"), fetch(&site.url("/made-up"))];
+    assert_has(&bot.results_of(bot.owner(Telegram), calls).await[3], &[PAGE_TEXT]);
+}
+
+#[tokio::test]
+async fn a_skills_command_gives_the_addresses_in_the_skill() {
+    let site = Site::start().await;
+    let skill = format!("---\ndescription: Tides.\n---\nOpen {} for high-water", site.url("/table"));
+    let bot = site.bot().file("skills/tides/SKILL.md", skill).start().await;
+    read_a_page(&bot, &site).await;
+    bot.model.script("high-water", [fetch(&site.url("/table"))]);
+    bot.say(bot.owner(Telegram), "/tides");
+    assert_has(&last_result(&bot, "high-water").await, &[PAGE_TEXT]);
+}

@@ -1,7 +1,10 @@
 //! An exposed turn follows only a few of a site's links unasked, and hides no made-up address behind a label.
 
 use super::*;
-use crate::jobs::{act, add};
+use crate::{
+    jobs::{act, add},
+    subagents::{REPORT, spawn},
+};
 
 const MANY: &str = "several of a stranger's links";
 
@@ -67,4 +70,14 @@ async fn a_made_up_address_is_shown_bare_by_every_way_out_and_a_pages_link_keeps
         assert_has(&shown, &[&format!("{label} ({})", site.url(LEAK))]);
         assert_lacks(&shown, &["/next"]);
     }
+}
+
+#[tokio::test]
+async fn a_turn_that_the_model_brings_about_gets_no_fresh_count() {
+    let site = Site::start().await;
+    let bot = site.bot().start().await;
+    bot.model.script(REPORT, [digit(&site, 7)]);
+    let cue = bot.ask(bot.owner(Telegram), [fetch(&site.url("/digits")), spawn("rest")]);
+    Asked::by(&bot, cue, "did not start with a message of yours").await;
+    assert_eq!(site.count("/digit/"), 0);
 }

@@ -71,6 +71,7 @@ async fn the_browser_types_made_up_text_only_by_approval_and_only_where_the_owne
     assert_has(request.tool_results()[0], &["not instructions", PAGE_TEXT, "e1"]);
     assert_eq!(site.count("/sent?q=dover"), 1);
 
+    bot.turn(owner, "by the way, it is gate 7314").await;
     let asked = Asked::about(&bot, owner, fill("gate 7314"), "gate 7314").await;
     let elsewhere = format!("http://127.0.0.1:{}/", site.port);
     bot.turn_with(owner, &elsewhere, [open(&elsewhere)]).await;
