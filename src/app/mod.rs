@@ -28,7 +28,7 @@ pub use marks::Marked;
 pub use models::{Keys, Models, NotChosen};
 pub use peers::{News, Peers};
 use pinchbot_common::UserId;
-pub use retry::catch_panic;
+pub use retry::{Retry, catch_panic};
 use tokio::{sync::Notify, time::timeout};
 pub use workers::{Next, Pokes, Work, Workers};
 pub use writing::Author;

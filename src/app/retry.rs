@@ -14,8 +14,13 @@ use crate::store::is_an_outage;
 
 const MAX_TRIES: u32 = 5;
 
+/// Marks an error whose work has had all its tries, so that the work around it is not tried again.
+#[derive(Debug, thiserror::Error)]
+#[error("it was tried {MAX_TRIES} times")]
+struct OutOfTries;
+
 /// The failures of one piece of work since it last succeeded.
-pub(super) struct Retry {
+pub struct Retry {
     backoff: Backoff,
     outage_since: Option<Instant>,
     faults: u32,
@@ -33,14 +38,26 @@ impl Default for Retry {
 
 impl Retry {
     /// Counts a failure, and returns the wait before the next try. `None` if there is to be none.
-    pub async fn after(&mut self, app: &App, purpose: &str, error: &Error) -> Option<Duration> {
+    pub(super) async fn after(&mut self, app: &App, purpose: &str, error: &Error) -> Option<Duration> {
         error!("cannot {purpose}: {error:#}");
+        if error.is::<OutOfTries>() {
+            return None;
+        }
         if !is_an_outage(error) {
             self.faults += 1;
         } else if self.outage_since.get_or_insert_with(Instant::now).elapsed() > WORTH_TELLING_AFTER {
             app.raise_alarm(error).await;
         }
         (self.faults < MAX_TRIES).then(|| self.backoff.fail())
+    }
+
+    /// Counts a failure, and returns when it is time for the next try. If there is to be none, the error is passed on.
+    pub async fn wait(&mut self, app: &App, purpose: &str, error: Error) -> Result<()> {
+        let Some(wait) = Box::pin(self.after(app, purpose, &error)).await else {
+            return Err(error.context(OutOfTries));
+        };
+        sleep(wait).await;
+        Ok(())
     }
 }
 

@@ -8,9 +8,9 @@ use chrono::{TimeDelta, Utc};
 use pinchbot_common::{MessageId, Venue};
 use tracing::warn;
 
-use super::{Halt, Turn, saving::SaveRetry};
+use super::{Halt, Turn};
 use crate::{
-    app::Change,
+    app::{Change, Retry},
     model::{Class, Failure, Message},
     outbox::Letter,
     scope::Scope,
@@ -123,9 +123,9 @@ impl Turn {
         if let Some(stream) = self.stream.take() {
             stream.finish().await;
         }
-        let mut retry = SaveRetry::new();
+        let mut retry = Retry::default();
         while let Err(error) = self.save_end(fate, letter.clone()).await {
-            retry.after(&self.app, error).await?;
+            retry.wait(&self.app, "save an answer", error).await?;
         }
         self.note_saved();
         Ok(())

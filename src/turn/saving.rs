@@ -3,57 +3,26 @@
 //! What a model was paid for exists only in memory until it is saved. So while the database fails it is the save that
 //! is tried again, and not the turn, and nothing counts as saved before its commit has succeeded.
 
-use std::time::Duration;
-
 use anyhow::Result;
-use pinchbot_common::Backoff;
-use tokio::time::{Instant, sleep};
-use tracing::error;
 
 use super::{Halt, Turn};
 use crate::{
-    app::{App, Change, WORTH_TELLING_AFTER},
+    app::{Change, Retry},
     scope::Scope,
-    store::is_the_databases,
 };
-
-/// Paces the tries of one save.
-pub(super) struct SaveRetry {
-    since: Instant,
-    backoff: Backoff,
-}
-
-impl SaveRetry {
-    pub fn new() -> Self {
-        Self { since: Instant::now(), backoff: Backoff::new(Duration::from_millis(100), Duration::from_secs(2)) }
-    }
-
-    /// Returns when the save is to be tried again. An error that waiting cannot mend is passed on.
-    pub async fn after(&mut self, app: &App, error: anyhow::Error) -> Result<()> {
-        if !is_the_databases(&error) {
-            return Err(error);
-        }
-        error!("cannot save a turn, and will try again: {error:#}");
-        if self.since.elapsed() > WORTH_TELLING_AFTER {
-            Box::pin(app.raise_alarm(&error)).await;
-        }
-        sleep(self.backoff.fail()).await;
-        Ok(())
-    }
-}
 
 impl Turn {
     /// Fails with [`Halt::Stopped`] if the turn is no longer wanted.
     pub(super) async fn save(&mut self) -> Result<(), Halt> {
         let app = self.app.clone();
-        let mut retry = SaveRetry::new();
+        let mut retry = Retry::default();
         loop {
             let outcome = match app.change().await {
                 Ok(change) => self.save_with(change).await,
                 Err(error) => Err(error.into()),
             };
             match outcome {
-                Err(Halt::Fault(error)) => retry.after(&app, error).await?,
+                Err(Halt::Fault(error)) => retry.wait(&app, "save a turn", error).await?,
                 outcome => return outcome,
             }
         }
@@ -71,7 +40,7 @@ impl Turn {
 
     /// For a turn that lets go without another save. One that was stopped has still been paid for.
     pub(super) async fn save_charges(&mut self) -> Result<()> {
-        let mut retry = SaveRetry::new();
+        let mut retry = Retry::default();
         while !self.charges.is_empty() || self.speech_tokens > 0 {
             let saving = async {
                 let mut change = self.app.change().await?;
@@ -80,7 +49,7 @@ impl Turn {
             };
             match saving.await {
                 Ok(()) => self.note_charges_saved(),
-                Err(error) => retry.after(&self.app, error).await?,
+                Err(error) => retry.wait(&self.app, "save what a turn has cost", error).await?,
             }
         }
         Ok(())

@@ -24,6 +24,7 @@ async fn a_turn_that_can_never_be_saved_costs_that_message_alone() {
     bot.say(guest, "hello");
     bot.wait_for_text(guest, "set that message aside").await;
     assert_has(&bot.wait_for_text(bot.owner(Telegram), "kept failing").await, &["number 1"]);
+    assert_eq!(bot.model.requests().len(), 1, "the answer is paid for once");
     bot.turn(guest, "and now?").await;
     assert_eq!(bot.texts(guest).len(), 2);
 }

@@ -3,18 +3,22 @@
 //! Every tool call has exactly one result before anything else is added. Providers reject a history with an unanswered
 //! call, so one gap would make each later message in the chat fail too.
 
-use std::{borrow::Cow, collections::BTreeSet};
+mod fit;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use serde_json::{Value, json};
+pub use fit::{fit, is_summary, left_out, seams, size};
+use serde_json::Value;
 
 use crate::{
-    model::{Message, ToolCall, estimate_tokens},
+    model::{Message, ToolCall},
     provenance::{Provenance, Source, addresses_in},
     scope::SessionKey,
     store::{Db, Marks, SessionRow},
-    text::{self, Limit},
 };
 
 /// The title of the message that stands for all before it.
@@ -23,8 +27,6 @@ pub const SUMMARY: &str = "Your summary of the conversation before this";
 /// What the model is told of a tool that a crash cut short.
 pub const INTERRUPTED: &str = "interrupted; it may or may not have run";
 
-const TOKENS_AROUND_A_MESSAGE: usize = 8;
-const SHORTEST_CUT: usize = 400;
 /// A summary goes on vouching for this many of the addresses that the owner gave last.
 const MAX_INHERITED_ADDRESSES: usize = 200;
 
@@ -243,152 +245,5 @@ impl History {
     /// How many calls of the latest step have their result.
     pub fn answered_calls(&self) -> usize {
         self.messages.iter().rev().take_while(|it| matches!(it, Message::ToolResult { .. })).count()
-    }
-}
-
-/// Stands in the place of messages that the model is not shown.
-pub fn left_out(count: usize) -> Message {
-    Message::User { text: format!("[{count} earlier messages not shown]") }
-}
-
-pub fn is_summary(message: &Message) -> bool {
-    matches!(message, Message::User { text } if text.strip_prefix('[').is_some_and(|text| text.starts_with(SUMMARY)))
-}
-
-pub fn size(messages: &[Message]) -> usize {
-    messages.iter().map(tokens).sum()
-}
-
-/// Each place where the messages may be cut in two without parting a call from its result, with the size before it.
-pub fn seams(messages: &[Message]) -> Vec<(usize, usize)> {
-    let sizes = messages.iter().scan(0, |size, message| Some(std::mem::replace(size, *size + tokens(message))));
-    let places = messages.iter().zip(sizes).enumerate();
-    places
-        .filter(|(_, (message, _))| matches!(message, Message::User { .. }))
-        .map(|(index, (_, size))| (index, size))
-        .collect()
-}
-
-/// What can be shown of the messages within `room` tokens, for one request. The present turn begins at `own`.
-///
-/// Old tool calls and results shrink first, then earlier turns are left out, and last every long text is shortened.
-pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> {
-    let mut total = size(messages);
-    if total <= room {
-        return messages.into();
-    }
-    let mut shown = messages.to_vec();
-    let latest_step = shown.iter().rposition(|message| matches!(message, Message::Assistant(_))).unwrap_or_default();
-    for message in
-        shown[..latest_step].iter_mut().filter(|message| !matches!(message, Message::User { .. } | Message::Picture(_)))
-    {
-        if total > room {
-            total -= tokens(message);
-            shorten(message, SHORTEST_CUT);
-            total += tokens(message);
-        }
-    }
-
-    let first = usize::from(own > 0 && shown.first().is_some_and(is_summary));
-    let seams = seams(&shown[first..]);
-    let mut earlier = seams.iter().filter(|(index, _)| first + index <= own);
-    let seam =
-        earlier.clone().find(|(_, before)| total - before + size(&[left_out(own)]) <= room).or(earlier.next_back());
-    if let Some(&(count @ 1.., _)) = seam {
-        shown.splice(first..first + count, [left_out(count)]);
-    }
-
-    let (mut shortened, mut most_bytes) = (shown.clone(), room * 6);
-    while size(&shortened) > room && most_bytes > SHORTEST_CUT {
-        most_bytes = (most_bytes * 2 / 3).max(SHORTEST_CUT);
-        shortened.clone_from(&shown);
-        shortened.iter_mut().for_each(|message| shorten(message, most_bytes));
-    }
-    shortened.into()
-}
-
-fn shorten(message: &mut Message, most_bytes: usize) {
-    let cut = |text: &str| text::head_and_tail(text, Limit::Bytes(most_bytes));
-    match message {
-        Message::User { text } | Message::ToolResult { text, .. } => {
-            cut(text).into_iter().for_each(|short| *text = short)
-        }
-        Message::Picture(_) => {}
-        Message::Assistant(answer) => {
-            for call in &mut answer.calls {
-                cut(&call.arguments)
-                    .into_iter()
-                    .for_each(|short| call.arguments = json!({"truncated": short}).to_string());
-            }
-        }
-    }
-}
-
-fn tokens(message: &Message) -> usize {
-    TOKENS_AROUND_A_MESSAGE
-        + match message {
-            Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),
-            Message::Picture(picture) => picture.tokens,
-            Message::Assistant(assistant) => {
-                let calls =
-                    assistant.calls.iter().map(|call| estimate_tokens(&call.arguments) + TOKENS_AROUND_A_MESSAGE);
-                estimate_tokens(&assistant.text) + calls.sum::<usize>()
-            }
-        }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::Assistant;
-
-    /// A question, and an answer that calls a tool once for each of `calls`, of which `results` are in.
-    fn turn(history: &mut History, calls: usize, results: &[&str]) {
-        let call = |number| ToolCall {
-            id: format!("{}-{number}", history.end()),
-            name: "read".into(),
-            arguments: "{}".into(),
-        };
-        let assistant = Assistant { calls: (0..calls).map(call).collect(), ..Assistant::default() };
-        history.push(Message::User { text: "question".into() });
-        history.push(Message::Assistant(assistant));
-        results.iter().for_each(|result| history.answer_open_call(Ok((*result).into()), Provenance::default()));
-        history.saved = history.messages.len();
-    }
-
-    #[test]
-    fn calls_left_without_results_are_marked_as_interrupted() {
-        let mut history = History::default();
-        turn(&mut history, 3, &["read"]);
-        history.interrupt_open_calls();
-        let results = history.messages.iter().filter_map(|message| match message {
-            Message::ToolResult { call_id, text, .. } => Some((call_id.as_str(), text.contains("interrupted"))),
-            _ => None,
-        });
-        assert_eq!(results.collect::<Vec<_>>(), [("0-0", false), ("0-1", true), ("0-2", true)]);
-    }
-
-    #[test]
-    fn calls_and_their_results_are_kept_or_dropped_together() {
-        let result = "word ".repeat(200);
-        for room in (700..6000).step_by(50) {
-            let mut history = History::default();
-            (0..10).for_each(|_| turn(&mut history, 2, &[&result, &result]));
-            let shown = fit(&history.messages, room, 36);
-            let notes = usize::from(shown.len() < history.messages.len());
-            assert!(size(&shown) <= room && shown.last() == history.messages.last(), "{room}");
-            assert!((shown.len() - notes).is_multiple_of(4), "{room}");
-            assert!(notes == 0 || shown[0] == left_out(history.messages.len() + 1 - shown.len()), "{room}");
-            assert!(matches!(shown[0], Message::User { .. }), "{room}");
-        }
-    }
-
-    #[test]
-    fn one_turn_that_is_too_large_has_its_results_shortened() {
-        let (mut history, result) = (History::default(), format!("a{}", "語".repeat(10_000)));
-        turn(&mut history, 10, &[result.as_str(); 10]);
-        let shown = fit(&history.messages, 3000, 0);
-        assert!((1000..=3000).contains(&size(&shown)));
-        assert!(matches!(&shown[11], Message::ToolResult { text, .. } if text.contains("truncated")));
     }
 }

@@ -1,0 +1,105 @@
+//! Measures messages, and fits them into the room that a model's window leaves.
+
+use std::borrow::Cow;
+
+use serde_json::json;
+
+use super::SUMMARY;
+use crate::{
+    model::{Message, estimate_tokens},
+    text::{self, Limit},
+};
+
+const TOKENS_AROUND_A_MESSAGE: usize = 8;
+const SHORTEST_CUT: usize = 400;
+
+/// Stands in the place of messages that the model is not shown.
+pub fn left_out(count: usize) -> Message {
+    Message::User { text: format!("[{count} earlier messages not shown]") }
+}
+
+pub fn is_summary(message: &Message) -> bool {
+    matches!(message, Message::User { text } if text.strip_prefix('[').is_some_and(|text| text.starts_with(SUMMARY)))
+}
+
+pub fn size(messages: &[Message]) -> usize {
+    messages.iter().map(tokens).sum()
+}
+
+/// Each place where the messages may be cut in two without parting a call from its result, with the size before it.
+pub fn seams(messages: &[Message]) -> Vec<(usize, usize)> {
+    let sizes = messages.iter().scan(0, |size, message| Some(std::mem::replace(size, *size + tokens(message))));
+    let places = messages.iter().zip(sizes).enumerate();
+    places
+        .filter(|(_, (message, _))| matches!(message, Message::User { .. }))
+        .map(|(index, (_, size))| (index, size))
+        .collect()
+}
+
+/// What can be shown of the messages within `room` tokens, for one request. The present turn begins at `own`.
+///
+/// Old tool calls and results shrink first, then earlier turns are left out, and last every long text is shortened.
+pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> {
+    let mut total = size(messages);
+    if total <= room {
+        return messages.into();
+    }
+    let mut shown = messages.to_vec();
+    let latest_step = shown.iter().rposition(|message| matches!(message, Message::Assistant(_))).unwrap_or_default();
+    for message in
+        shown[..latest_step].iter_mut().filter(|message| !matches!(message, Message::User { .. } | Message::Picture(_)))
+    {
+        if total > room {
+            total -= tokens(message);
+            shorten(message, SHORTEST_CUT);
+            total += tokens(message);
+        }
+    }
+
+    let first = usize::from(own > 0 && shown.first().is_some_and(is_summary));
+    let seams = seams(&shown[first..]);
+    let mut earlier = seams.iter().filter(|(index, _)| first + index <= own);
+    let seam =
+        earlier.clone().find(|(_, before)| total - before + size(&[left_out(own)]) <= room).or(earlier.next_back());
+    if let Some(&(count @ 1.., _)) = seam {
+        shown.splice(first..first + count, [left_out(count)]);
+    }
+
+    let (mut shortened, mut most_bytes) = (shown.clone(), room * 6);
+    while size(&shortened) > room && most_bytes > SHORTEST_CUT {
+        most_bytes = (most_bytes * 2 / 3).max(SHORTEST_CUT);
+        shortened.clone_from(&shown);
+        shortened.iter_mut().for_each(|message| shorten(message, most_bytes));
+    }
+    shortened.into()
+}
+
+fn shorten(message: &mut Message, most_bytes: usize) {
+    let cut = |text: &str| text::head_and_tail(text, Limit::Bytes(most_bytes));
+    match message {
+        Message::User { text } | Message::ToolResult { text, .. } => {
+            cut(text).into_iter().for_each(|short| *text = short)
+        }
+        Message::Picture(_) => {}
+        Message::Assistant(answer) => {
+            for call in &mut answer.calls {
+                cut(&call.arguments)
+                    .into_iter()
+                    .for_each(|short| call.arguments = json!({"truncated": short}).to_string());
+            }
+        }
+    }
+}
+
+fn tokens(message: &Message) -> usize {
+    TOKENS_AROUND_A_MESSAGE
+        + match message {
+            Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),
+            Message::Picture(picture) => picture.tokens,
+            Message::Assistant(assistant) => {
+                let calls =
+                    assistant.calls.iter().map(|call| estimate_tokens(&call.arguments) + TOKENS_AROUND_A_MESSAGE);
+                estimate_tokens(&assistant.text) + calls.sum::<usize>()
+            }
+        }
+}
