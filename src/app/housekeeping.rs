@@ -50,7 +50,7 @@ impl App {
 
     async fn prune_database(&self, before: DateTime<Utc>) -> Result<()> {
         self.store.prune(before).await?;
-        if self.store.read().await.was_upgraded_since(before).await? {
+        if self.store.was_upgraded_since(before).await? {
             return Ok(());
         }
         self.store.prune_revisions(before).await
@@ -59,7 +59,7 @@ impl App {
     async fn prune_files(self: &Arc<Self>, before: DateTime<Utc>) -> Result<()> {
         let unsent_since = self.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
         // The owner gets time to move what they had kept there.
-        let keeps_received = self.store.read().await.was_upgraded_since(before).await?;
+        let keeps_received = self.store.was_upgraded_since(before).await?;
         let expiry = Expiry { before: before.into(), keeps_received };
         let app = self.clone();
         Ok(spawn_blocking(move || media::prune(&app, expiry, unsent_since)).await??)

@@ -102,7 +102,7 @@ fn moves(staged: &Home, home: &Home, manifest: &Manifest, moved: &[(&Named, Stri
     if let Some(real_home) = manifest.real_home.as_ref().filter(|_| manifest.home != home.path()) {
         add(real_home, home.path());
     }
-    // A workspace that holds the home folder is too wide to say that all in it has moved.
+    // The root folder is too wide to say that all in it has moved.
     for (named, name) in moved.iter().filter(|(named, _)| named.path.iter().count() > 1) {
         add(&named.path, &home.path().join(name));
     }

@@ -90,6 +90,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 async fn marks(change: &mut Change<'_>, agent: Option<&str>, clear: Option<&str>) -> Result<Vec<Marked>> {
     let app = change.app;
     let agent = agent.map_or(app.agents.first(), |id| app.agent(id)).context("there is no such agent")?;
+    ensure_may_show(&app.agents, &Scope::Private.first_session(&agent.id))?;
     if let Some(name) = clear {
         let was_marked = !name.is_empty() && change.clear_marks(agent, name).await?;
         ensure!(was_marked, "{name:?} has no mark; `pinchbot workspace marks` lists what has one");

@@ -69,7 +69,9 @@ impl Chain {
                 }
                 Err(failure) if failure.class == Class::Overflow => return Err(failure),
                 Err(failure) => {
-                    tracing::warn!("{failure}");
+                    // The provider's own words may quote a private chat.
+                    tracing::warn!("{} {}", failure.model, failure.class.in_words());
+                    tracing::debug!("{failure}");
                     model.health().set(down_for(failure.class));
                     failures.push((rank, failure));
                 }

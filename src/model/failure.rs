@@ -39,7 +39,7 @@ impl Class {
         matches!(self, Self::RateLimited(_) | Self::Unavailable)
     }
 
-    fn in_words(self) -> &'static str {
+    pub(super) fn in_words(self) -> &'static str {
         match self {
             Self::RateLimited(_) => "is rate limited",
             Self::Unavailable => "is unavailable",

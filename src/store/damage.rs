@@ -112,7 +112,7 @@ impl Db {
         match *row {
             DamagedRow::Inbox(id) => self.set_message_aside(id).await,
             DamagedRow::Outbox(id) => self.set_part_aside(id).await,
-            DamagedRow::Job(id) => self.pause_job(id).await.map(|()| None),
+            DamagedRow::Job(id) => self.end_job(id).await.map(|()| None),
             _ => Ok(None),
         }
     }

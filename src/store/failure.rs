@@ -4,9 +4,12 @@ use std::io;
 
 use anyhow::Error;
 use rusqlite::{ErrorCode, ffi};
+use rustix::io::Errno;
 
-/// PostgreSQL's classes of error for a bad value, a broken constraint and a value past a limit.
-const REFUSED_CLASSES: [&str; 3] = ["22", "23", "54"];
+/// PostgreSQL's classes of error for a bad value, a broken constraint, a value past a limit and damaged data.
+const REFUSED_CLASSES: [&str; 5] = ["22", "23", "54", "XX001", "XX002"];
+/// The machine is short of something, or its disk is failing. That is the fault of no message.
+const HOST_TROUBLES: [Errno; 5] = [Errno::MFILE, Errno::NFILE, Errno::NOMEM, Errno::IO, Errno::ROFS];
 const BROKEN_CONSTRAINTS: [i32; 4] = [
     ffi::SQLITE_CONSTRAINT_PRIMARYKEY,
     ffi::SQLITE_CONSTRAINT_UNIQUE,
@@ -26,7 +29,8 @@ pub fn is_the_databases(error: &Error) -> bool {
 
 /// Only such an error is waited out. Any other would come again however often the work is tried.
 pub fn is_an_outage(error: &Error) -> bool {
-    is_the_databases(error) || is_disk_full(error)
+    let of_the_host = error.downcast_ref().and_then(Errno::from_io_error);
+    is_the_databases(error) || is_disk_full(error) || of_the_host.is_some_and(|it| HOST_TROUBLES.contains(&it))
 }
 
 pub(super) fn is_disk_full(error: &Error) -> bool {
@@ -46,7 +50,8 @@ fn is_refusal(error: &Error) -> bool {
     if let Some(error) = error.downcast_ref::<rusqlite::Error>() {
         // An error that does not come from SQLite itself is about a value's type.
         return error.sqlite_error().is_none_or(|failure| {
-            failure.code == ErrorCode::TooBig || BROKEN_CONSTRAINTS.contains(&failure.extended_code)
+            matches!(failure.code, ErrorCode::TooBig | ErrorCode::DatabaseCorrupt)
+                || BROKEN_CONSTRAINTS.contains(&failure.extended_code)
         });
     }
     match error.downcast_ref::<sqlx::Error>() {
@@ -55,5 +60,26 @@ fn is_refusal(error: &Error) -> bool {
         }
         Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Encode(_)) => true,
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_passes_is_an_outage_and_what_stays_is_not() {
+        let of_a_file = |errno: Errno| Error::from(io::Error::from(errno)).context("cannot open the lock");
+        let of_sqlite = |code| Error::from(rusqlite::Error::SqliteFailure(ffi::Error::new(code), None));
+        let cases = [
+            (of_a_file(Errno::MFILE), true),
+            (of_a_file(Errno::NOSPC), true),
+            (of_a_file(Errno::ACCESS), false),
+            (of_sqlite(ffi::SQLITE_BUSY), true),
+            (of_sqlite(ffi::SQLITE_CORRUPT), false),
+        ];
+        for (error, expected) in cases {
+            assert_eq!(is_an_outage(&error), expected, "{error:#}");
+        }
     }
 }

@@ -75,6 +75,12 @@ impl Db {
         self.link.execute(sql, &[&id]).await.map(drop)
     }
 
+    /// Without reading it. It is then counted nowhere, and expires like any job that is done.
+    pub(super) async fn end_job(&mut self, id: i64) -> Result<()> {
+        let sql = "UPDATE jobs SET next_at = NULL, paused = 0, changed_at = $2 WHERE id = $1 AND (next_at IS NOT NULL OR paused <> 0)";
+        self.link.execute(sql, &[&id, &now()]).await.map(drop)
+    }
+
     pub async fn remove_job(&mut self, id: i64) -> Result<()> {
         self.link.execute("DELETE FROM jobs WHERE id = $1", &[&id]).await.map(drop)
     }

@@ -3,9 +3,18 @@
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 
-use super::{Db, Store};
+use super::{Db, Store, now};
 
 impl Store {
+    /// Whether it was after this time that the install left the release that kept received files and revisions for ever.
+    pub async fn was_upgraded_since(&self, time: DateTime<Utc>) -> Result<bool> {
+        let sql = "UPDATE notices SET quiet_until = CASE WHEN quiet_until > $1 THEN $1 ELSE quiet_until END
+                   WHERE topic = 'first start with expiry' RETURNING quiet_until";
+        let tx = self.begin().await?;
+        let upgraded_at: Option<i64> = tx.link.value(sql, &[&now()]).await?;
+        tx.commit().await?;
+        Ok(upgraded_at >= Some(time.timestamp_millis()))
+    }
     /// A handful at a time, so that nothing else waits long for the database.
     pub async fn prune(&self, before: DateTime<Utc>) -> Result<()> {
         loop {
@@ -20,11 +29,6 @@ impl Store {
 }
 
 impl Db {
-    /// Whether a release that kept received files and revisions for ever had this database after the given time.
-    pub async fn was_upgraded_since(&self, time: DateTime<Utc>) -> Result<bool> {
-        let sql = "SELECT 1 FROM notices WHERE topic = 'last message before expiry' AND quiet_until >= $1";
-        self.link.finds(sql, &[&time.timestamp_millis()]).await
-    }
     async fn prune_a_handful(&mut self, before: DateTime<Utc>) -> Result<bool> {
         // Looking only at the oldest rows spares both an index on the time and a scan.
         let statements = [

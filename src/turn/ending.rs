@@ -16,6 +16,7 @@ use crate::{
     scope::Scope,
     store::{Fate, Hold, Mission, Waiting},
     text,
+    why::failure_to_show,
 };
 
 pub(super) const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
@@ -25,8 +26,12 @@ pub(super) const MAX_PARKING_WAIT: Duration = Duration::from_secs(600);
 const MAX_BROKEN_ANSWERS: usize = 8;
 
 impl Turn {
+    pub(super) fn log_failure(&self, failure: &Failure) {
+        warn!("{}: {}", self.session.as_str(), failure_to_show(&self.app.agents, &self.session, failure));
+    }
+
     pub(super) async fn fail(&mut self, failure: &Failure) -> Result<(), Halt> {
-        warn!("{}: {failure}", self.session.as_str());
+        self.log_failure(failure);
         let max_parked = TimeDelta::minutes(self.app.config.settings.limits.parked_minutes.into());
         // Never later than now, or a clock that was set back would lengthen the retrying.
         let since = self.progress.parked_since.map_or_else(Utc::now, |since| since.min(Utc::now()));
@@ -54,7 +59,7 @@ impl Turn {
         let topic = format!("model {} {:?}", failure.model, std::mem::discriminant(&failure.class));
         let mut change = app.change().await?;
         if change.db.is_news(&topic, TimeDelta::hours(6)).await? {
-            let failure = crate::why::failure_to_show(&app.agents, &self.session, failure);
+            let failure = failure_to_show(&app.agents, &self.session, failure);
             change.tell_owner(account, app.voice.model_failed(&failure)).await?;
         }
         change.commit().await?;

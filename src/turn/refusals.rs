@@ -6,7 +6,7 @@
 use chrono::Utc;
 use tracing::warn;
 
-use super::{Halt, Turn, enclosures::is_of_one_album, ending::WITHDRAWN, history};
+use super::{Halt, Prompt, Turn, enclosures::is_of_one_album, ending::WITHDRAWN, history};
 use crate::{
     model::{Class, Failure, Message},
     store::Setbacks,
@@ -41,13 +41,14 @@ impl Turn {
     /// Returns whether to ask again. `size` is the tokens of the history that was sent, and `room` what it may take.
     pub(super) async fn prepare_next_attempt(
         &mut self,
+        prompt: &Prompt,
         attempts: &mut Attempts,
         failure: &mut Failure,
         size: usize,
         room: &mut usize,
     ) -> Result<bool, Halt> {
         if failure.class == Class::Unavailable && !self.is_beat() {
-            if !attempts.is_blamed && !self.is_request_to_blame(failure).await? {
+            if !attempts.is_blamed && !self.is_request_to_blame(prompt, failure).await? {
                 return Ok(false);
             }
             attempts.is_blamed = true;
@@ -82,13 +83,15 @@ impl Turn {
     }
 
     /// Counts a failure that looks like an outage. `true` once it is clear that the model fails only this request.
-    async fn is_request_to_blame(&mut self, failure: &Failure) -> Result<bool, Halt> {
+    async fn is_request_to_blame(&mut self, prompt: &Prompt, failure: &Failure) -> Result<bool, Halt> {
         let Ok(model) = self.app.models.get(&failure.model) else { return Ok(false) };
         let Setbacks { failed_at, failures, .. } = self.progress.setbacks;
         let failures = failures.saturating_add(1);
         let mut answers_others = failed_at.is_some_and(|at| model.has_answered_since(at));
         if !answers_others && failures >= FAILURES_BEFORE_A_PROBE {
-            let greeting = self.unless_interrupted(Box::pin(model.greet(&self.meter)), false).await;
+            // With the turn's own prompt and tools, since an outage may spare requests that have none.
+            let greeting = Box::pin(model.greet(&prompt.system, &prompt.tools, &self.meter));
+            let greeting = self.unless_interrupted(greeting, false).await;
             self.read_meter(self.cause());
             answers_others = matches!(greeting?, Some(Ok(())));
         }

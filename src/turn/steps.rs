@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use tracing::warn;
 
 use super::{Halt, Prompt, Turn, history, refusals::Attempts, repeats};
 use crate::{
@@ -125,10 +124,10 @@ impl Turn {
                 }
                 Err(failure) => failure,
             };
-            if !Box::pin(self.prepare_next_attempt(&mut attempts, &mut failure, size, room)).await? {
+            if !Box::pin(self.prepare_next_attempt(prompt, &mut attempts, &mut failure, size, room)).await? {
                 return Ok(Err(failure));
             }
-            warn!("{failure}");
+            self.log_failure(&failure);
         }
     }
 

@@ -239,3 +239,10 @@ async fn a_job_or_conversation_on_a_local_model_reaches_no_other() {
     bot.wait_for_text(bot.owner(Telegram), "not a real model").await;
     assert_eq!(bot.model.requests().len(), 0);
 }
+
+#[tokio::test]
+async fn a_server_of_the_owners_gets_the_voice_notes_though_its_entry_does_not_say_that_it_hears() {
+    let entry = json!({"provider": "openai", "model": "whisper-1", "baseUrl": OWN_SERVER});
+    let theirs = media(json!({"models": [entry]}));
+    check(vec![(theirs, "/tools/media/audio/models/0/baseUrl", OWN_SERVER.into(), "its own address")]).await;
+}

@@ -58,8 +58,13 @@ async fn the_command_line_says_that_something_happened_and_not_what() {
 async fn a_report_that_would_be_all_their_words_is_refused() {
     let (bot, _) = after_sam_has_confided().await;
     let past_turns = private_ids(&bot).await.into_iter().map(|id| format!("prompt --turn {id}"));
-    let others =
-        ["prompt --agent sam", "prompt --agent sam --as subagent", "sessions show sam:main", "workspace log 1"];
+    let others = [
+        "prompt --agent sam",
+        "prompt --agent sam --as subagent",
+        "sessions show sam:main",
+        "workspace log 1",
+        "workspace marks --agent sam",
+    ];
     for command in past_turns.chain(others.map(String::from)) {
         let error = bot.cli(&command.split(' ').collect::<Vec<_>>()).await.failure();
         assert_has(&error, &["private to whoever owns the agent sam"]);
@@ -95,6 +100,7 @@ async fn the_owner_hears_that_a_model_failed_without_what_the_provider_quoted() 
     let owner = bot.owner(Telegram);
     assert_has(&bot.wait_for_text(owner, "gave no answer").await, &["(private)"]);
     assert_eq!(bot.count(owner, SECRET), 0);
+    assert_lacks(&bot.log(), &[SECRET]);
 }
 
 #[tokio::test]

@@ -170,3 +170,18 @@ async fn a_rooms_notes_that_the_provider_refuses_are_left_out_and_cost_no_messag
     assert_has(&bot.answer_to(group, &group.addressed("first")).await, &["without ROOM.md", DEFAULT_ANSWER]);
     assert_eq!(bot.answer_to(group, &group.addressed("second")).await, DEFAULT_ANSWER);
 }
+
+#[tokio::test]
+async fn an_outage_of_requests_with_tools_is_waited_out() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    let down = Step::error(500, "{}").header("retry-after", "0");
+    let mut probes = 0;
+    bot.model.answer_with(move |seen| {
+        probes += usize::from(seen.contains("Reply with the one word"));
+        if probes <= 3 && !seen.tool_names().is_empty() { down.clone() } else { DEFAULT_ANSWER.into() }
+    });
+    bot.say(owner, "hello");
+    bot.wait_for_text(owner, DEFAULT_ANSWER).await;
+    assert_eq!(bot.count(owner, "gave no answer"), 0);
+}

@@ -138,6 +138,8 @@ fn entries(tree: &Tree, kind: &str, usual_providers: &[&str], local: &Local) -> 
     let block = &tree.get("tools.media")[kind];
     let is_for_it = |entry: &&Value| match entry["capabilities"].as_array() {
         Some(kinds) => kinds.contains(&kind.into()),
+        // Later releases of OpenClaw count it as hearing too. A hosted one is then more likely meant for pictures.
+        None if kind == "audio" && entry["provider"] == USUAL_PROVIDER => is_local(entry, local),
         None => is_command(entry) || usual_providers.iter().any(|name| entry["provider"] == *name),
     };
     let shared = items(tree.get("tools.media.models")).iter().filter(is_for_it);

@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::model::{Class, Failure, Message, Meter, Model, Request, address, transport::Endpoint};
+use crate::model::{Class, Failure, Message, Meter, Model, Request, ToolSpec, address, transport::Endpoint};
 
 /// In a smaller window the prompt is cut down, and a conversation is soon summarised.
 pub const ROOMY: usize = 16_000;
@@ -58,15 +58,15 @@ impl Model {
             let listed = own(self.neighbours().await?);
             return Ok(listed.ok_or_else(|| self.failure(Class::Other, "the server has no such model"))?.window);
         }
-        self.greet(&Meter::default()).await?;
+        self.greet("This is a test of the connection.", &[], &Meter::default()).await?;
         Ok(self.neighbours().await.ok().and_then(own).and_then(|listed| listed.window))
     }
 
-    /// Sends the smallest request that there is.
-    pub async fn greet(&self, meter: &Meter) -> Result<(), Failure> {
+    /// Sends the smallest request that there is with this system prompt and these tools.
+    pub async fn greet(&self, system: &str, tools: &[ToolSpec], meter: &Meter) -> Result<(), Failure> {
         let request = Request {
-            system: "This is a test of the connection.",
-            tools: &[],
+            system,
+            tools,
             messages: &[Message::User { text: "Reply with the one word: ok".into() }],
             session: "probe",
             thinking: None,

@@ -16,6 +16,6 @@ CREATE TABLE outside_marks (
 );
 CREATE INDEX outside_marks_by_path ON outside_marks (agent, path);
 
--- Received files and revisions used to last for ever. An install that has some gets a whole period before any expires.
-INSERT INTO notices (topic, quiet_until)
-SELECT 'last message before expiry', received_at FROM inbox ORDER BY id DESC LIMIT 1;
+-- Received files and revisions used to last for ever. An install that is in use gets a whole period before any expires.
+-- The first start puts its own time here, since the two databases have no clock in common.
+INSERT INTO notices (topic, quiet_until) SELECT 'first start with expiry', 9000000000000000 FROM sessions LIMIT 1;

@@ -9,7 +9,7 @@ use crate::store::{Breakdown, Location, Spent, Store, postgres};
 const PINNED: &[[&str; 2]] = &[
     ["82794a2ddaafa7c6", "8d12d5170673e321"],
     ["41e985b5b4cfbc27", "41e985b5b4cfbc27"],
-    ["c68b0ccd729a37f6", "91160c77cc572bac"],
+    ["7ac54fb6853eb93f", "d07a9b1ad17403a5"],
     ["90c90c8c14f0b799", "c1930d673c28c008"],
 ];
 

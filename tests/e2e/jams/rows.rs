@@ -188,7 +188,10 @@ async fn a_damaged_job_is_paused_and_the_others_run() {
     bot.start().await;
     bot.wait_for_text(bot.owner(Telegram), "Drink").await;
     assert_has(&bot.wait_for_text(bot.owner(Telegram), REPORT).await, &["jobs 1"]);
-    assert_eq!(bot.count_rows("SELECT count(*) FROM jobs WHERE plan = '{' AND paused = 1").await, 1);
+    assert_eq!(
+        bot.count_rows("SELECT count(*) FROM jobs WHERE plan = '{' AND next_at IS NULL AND paused = 0").await,
+        1
+    );
 }
 
 #[tokio::test]
