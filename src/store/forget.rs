@@ -44,8 +44,8 @@ impl Db {
     /// Those that the chat's turns asked for, open or answered.
     async fn erase_approvals(&mut self, chat: &SessionKey) -> Result<Vec<PathBuf>> {
         let sql = "SELECT code, request, outcome, replace(request, $1, '') <> request FROM approvals";
-        let rows: Vec<(String, Json<Request>, Option<Json<Outcome>>, bool)> =
-            self.link.rows(sql, &[&chat.as_str()]).await?;
+        type Row = (String, Json<Request>, Option<Json<Outcome>>, bool);
+        let rows: Vec<Row> = self.link.rows(sql, &[&chat.as_str()]).await?;
         let mut files = Vec::new();
         for (code, Json(request), outcome, names_the_chat) in rows {
             let is_the_chats = match &request {
