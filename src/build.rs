@@ -4,7 +4,7 @@
 use std::{env, fs, io, path::Path, process::Command};
 
 /// The first glibc that loads packed relocations.
-const LEAST_GLIBC: u32 = 36;
+const MIN_GLIBC: u32 = 36;
 
 /// Crates and modules that run only for some settings, files or commands. The kernel maps code many pages at a time,
 /// so among the rest they would be resident without ever running.
@@ -20,7 +20,7 @@ const SELDOM_RUN: [&[&str]; 6] = [
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=src/build.rs");
     let variable = |name| env::var(name).unwrap_or_default();
-    if variable("HOST") == variable("TARGET") && glibc() >= Some(LEAST_GLIBC) {
+    if variable("HOST") == variable("TARGET") && glibc() >= Some(MIN_GLIBC) {
         // Most of them are the time zones'.
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }

@@ -9,7 +9,7 @@ use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 use crate::{config::Config, random::random_code};
 
 const LENGTH: usize = 12;
-const LONGEST: usize = 64;
+const MAX_LENGTH: usize = 64;
 
 /// `pinchbot onboard` saves a code there, so that it holds for a bot that another process runs.
 pub fn variable(connector: &Connector) -> String {
@@ -20,8 +20,8 @@ pub fn variable(connector: &Connector) -> String {
 pub fn code(config: &Config, connector: &Connector) -> Result<String> {
     let name = variable(connector);
     let Some(code) = config.env.get(&name) else { return random_code::<LENGTH>() };
-    let is_fit = (LENGTH..=LONGEST).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphanumeric());
-    ensure!(is_fit, "{name} must be {LENGTH} to {LONGEST} letters and digits; leave it out to get a random one");
+    let is_fit = (LENGTH..=MAX_LENGTH).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphanumeric());
+    ensure!(is_fit, "{name} must be {LENGTH} to {MAX_LENGTH} letters and digits; leave it out to get a random one");
     Ok(code)
 }
 

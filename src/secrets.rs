@@ -10,15 +10,15 @@ use std::{
 use secrecy::{ExposeSecret, SecretString};
 
 /// Anything shorter is a stand-in such as `not-needed`, and scrubbing it would mangle ordinary text.
-const SHORTEST: usize = 12;
+const MIN_LENGTH: usize = 12;
 
 static KNOWN: RwLock<Vec<SecretString>> = RwLock::new(Vec::new());
 
 pub fn register(secret: &SecretString) {
     // What stands before a colon or space (a bot's id, `Bearer`) is public, and the rest may show without it.
-    let core = secret.expose_secret().trim().rsplit([':', ' ']).next().filter(|core| core.len() >= SHORTEST);
+    let core = secret.expose_secret().trim().rsplit([':', ' ']).next().filter(|core| core.len() >= MIN_LENGTH);
     let value = core.unwrap_or(secret.expose_secret());
-    if value.len() >= SHORTEST && scrub(value) != "[secret]" {
+    if value.len() >= MIN_LENGTH && scrub(value) != "[secret]" {
         KNOWN.write().unwrap_or_else(PoisonError::into_inner).push(value.into());
     }
 }

@@ -151,11 +151,11 @@ pub fn head_and_tail(text: &str, limit: Limit) -> Option<String> {
 /// As [`head_and_tail`], for a text from whose middle `missing` characters have been taken already.
 pub fn head_and_tail_of_ends(text: &str, missing: usize, limit: Limit) -> Option<String> {
     const ROOM_FOR_NOTICE: usize = 64;
-    let (Limit::Characters(most) | Limit::Bytes(most)) = limit;
-    if text.len() <= most || matches!(limit, Limit::Characters(_) if text.chars().count() <= most) {
+    let (Limit::Characters(max) | Limit::Bytes(max)) = limit;
+    if text.len() <= max || matches!(limit, Limit::Characters(_) if text.chars().count() <= max) {
         return None;
     }
-    let kept = most.saturating_sub(ROOM_FOR_NOTICE);
+    let kept = max.saturating_sub(ROOM_FOR_NOTICE);
     let (head, tail) = (kept - kept / 4, kept / 4);
     let (head_end, tail_start) = match limit {
         Limit::Bytes(_) => (text.floor_char_boundary(head), text.ceil_char_boundary(text.len() - tail)),
@@ -176,10 +176,10 @@ mod tests {
     #[test]
     fn a_cut_keeps_both_ends_and_stays_within_the_limit() {
         let text = format!("a{}z", "語".repeat(5000));
-        for most in 70..200 {
-            let by_characters = head_and_tail(&text, Limit::Characters(most)).unwrap();
-            let by_bytes = head_and_tail(&text, Limit::Bytes(most)).unwrap();
-            assert!(by_characters.chars().count() <= most && by_bytes.len() <= most);
+        for max in 70..200 {
+            let by_characters = head_and_tail(&text, Limit::Characters(max)).unwrap();
+            let by_bytes = head_and_tail(&text, Limit::Bytes(max)).unwrap();
+            assert!(by_characters.chars().count() <= max && by_bytes.len() <= max);
             for cut in [by_characters, by_bytes] {
                 assert!(cut.starts_with('a') && cut.ends_with('z') && cut.contains("truncated"), "{cut}");
             }

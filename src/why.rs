@@ -10,13 +10,13 @@ use serde::Serialize;
 
 use crate::{
     app::App,
-    notice::Voice,
+    notice::Language,
     secrets,
-    store::{Db, Fate, Filter, Heard, Hold},
+    store::{Db, Filter, Heard, Hold, MessageStatus},
     text,
 };
 
-const LONGEST_EXCERPT: usize = 80;
+const MAX_EXCERPT_LENGTH: usize = 80;
 
 /// Its strings are plain text. `name` and `text` are whatever someone typed.
 #[derive(Debug, Serialize)]
@@ -37,7 +37,8 @@ pub struct Entry {
     /// For `pinchbot prompt --turn`, if a model was asked.
     pub turn: Option<i64>,
     /// No one wrote it: it is a job, a heartbeat, or what another session had to say.
-    pub is_errand: bool,
+    #[serde(rename = "is_errand")]
+    pub is_internal: bool,
     /// It is from another person's private chat, so its text, failure and turn are left out.
     pub is_private: bool,
 }
@@ -68,72 +69,76 @@ pub async fn recent(app: &App, filter: &Filter<'_>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for heard in db.heard(filter).await? {
         let is_private = is_private_to_another(&app.agents, &heard.session);
-        entries.push(entry(&db, app.voice, heard, is_private).await?);
+        entries.push(entry(&db, app.language, heard, is_private).await?);
     }
     Ok(entries)
 }
 
 /// A private one tells who wrote, when, and how it ended. It has nothing that could quote the chat.
-pub async fn entry(db: &Db, voice: Voice, heard: Heard, is_private: bool) -> Result<Entry> {
-    let had_a_turn = heard.rule.is_empty() && heard.fate != Fate::NotAddressed;
+pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) -> Result<Entry> {
+    let had_a_turn = heard.rule.is_empty() && heard.status != MessageStatus::NotAddressed;
     let record = if had_a_turn { db.turn_record(heard.turn).await? } else { None }.unwrap_or_default();
     let mut receipts = Vec::new();
     for part in &record.parts {
         receipts.push(db.receipt(*part).await?);
     }
     let refusal = receipts.iter().flatten().find_map(|receipt| receipt.as_ref().err());
-    let unless_private = |words: &str| if is_private { voice.why_private() } else { words.to_owned() };
+    let unless_private = |words: &str| if is_private { language.why_private() } else { words.to_owned() };
     let notice = record.notice.as_deref().map(unless_private);
-    let (outcome, reason) = match (heard.fate, refusal) {
-        (Fate::Answered, Some(why)) if why == Fate::Stopped.as_str() => (Fate::Stopped.as_str(), voice.why_stopped()),
-        (Fate::Answered, Some(why)) => (Fate::Failed.as_str(), voice.why_undelivered(&unless_private(why))),
-        (Fate::Answered, None) if receipts.iter().any(Option::is_none) => ("sending", voice.why_sending()),
-        (Fate::Answered, None) => ("delivered", voice.why_delivered()),
-        (fate, _) => (fate.as_str(), explain(voice, &heard, notice.as_deref())),
+    let (outcome, reason) = match (heard.status, refusal) {
+        (MessageStatus::Answered, Some(why)) if why == MessageStatus::Stopped.as_str() => {
+            (MessageStatus::Stopped.as_str(), language.why_stopped())
+        }
+        (MessageStatus::Answered, Some(why)) => {
+            (MessageStatus::Failed.as_str(), language.why_undelivered(&unless_private(why)))
+        }
+        (MessageStatus::Answered, None) if receipts.iter().any(Option::is_none) => ("sending", language.why_sending()),
+        (MessageStatus::Answered, None) => ("delivered", language.why_delivered()),
+        (status, _) => (status.as_str(), explain(language, &heard, notice.as_deref())),
     };
-    let Heard { id, at, account, chat, sender, envelope, turn, is_errand, .. } = heard;
+    let Heard { id, at, account, chat, sender, envelope, turn, is_internal, .. } = heard;
     let (name, text) =
         envelope.map(|it| (excerpt(it.content.sender_name.as_typed()), excerpt(it.content.text.as_typed()))).unzip();
     let text = text.filter(|_| !is_private);
     let asked = record.asked.filter(|_| !is_private);
     let turn = asked.is_some().then_some(turn);
     let failure = asked.and_then(|asked| asked.failure);
-    Ok(Entry { id, at, account, chat, sender, name, text, outcome, reason, failure, turn, is_errand, is_private })
+    Ok(Entry { id, at, account, chat, sender, name, text, outcome, reason, failure, turn, is_internal, is_private })
 }
 
 fn excerpt(typed: &str) -> String {
-    text::clip(&secrets::scrub(typed).replace(char::is_whitespace, " "), LONGEST_EXCERPT).into_owned()
+    text::clip(&secrets::scrub(typed).replace(char::is_whitespace, " "), MAX_EXCERPT_LENGTH).into_owned()
 }
 
 /// `notice` is what the chat was told.
-fn explain(voice: Voice, heard: &Heard, notice: Option<&str>) -> String {
+fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
     let (rule, notice) = (heard.rule.as_str(), notice.unwrap_or_default().replace('\\', ""));
-    match heard.fate {
-        Fate::NotAddressed => not_addressed(voice, heard.envelope.as_ref()),
-        Fate::Waiting => match heard.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {
-            Some(Hold::RetryAt(_)) => voice.why_parked(),
-            Some(Hold::Approval(_)) => voice.why_awaiting_approval(),
-            None => voice.why_queued(),
+    match heard.status {
+        MessageStatus::NotAddressed => not_addressed(language, heard.envelope.as_ref()),
+        MessageStatus::Waiting => match heard.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {
+            Some(Hold::RetryAt(_)) => language.why_parked(),
+            Some(Hold::Approval(_)) => language.why_awaiting_approval(),
+            None => language.why_queued(),
         },
-        Fate::NotAllowed if rule.is_empty() => voice.why_access_withdrawn(),
-        Fate::Command if !rule.is_empty() => format!("/{rule}"),
-        Fate::Command => voice.why_command(),
+        MessageStatus::NotAllowed if rule.is_empty() => language.why_access_withdrawn(),
+        MessageStatus::Command if !rule.is_empty() => format!("/{rule}"),
+        MessageStatus::Command => language.why_command(),
         _ if !rule.is_empty() => rule.to_owned(),
-        Fate::OverLimit => "limits.guestTurnsPerMinute".into(),
-        Fate::OverBudget => format!("limits.dailyTokens, limits.dailyDollars. {notice}").trim().into(),
-        Fate::HeldBack => voice.why_held_back(),
-        Fate::Stopped => voice.why_stopped(),
-        Fate::SetAside => voice.why_set_aside(),
+        MessageStatus::OverLimit => "limits.guestTurnsPerMinute".into(),
+        MessageStatus::OverBudget => format!("limits.dailyTokens, limits.dailyDollars. {notice}").trim().into(),
+        MessageStatus::HeldBack => language.why_held_back(),
+        MessageStatus::Stopped => language.why_stopped(),
+        MessageStatus::SetAside => language.why_set_aside(),
         _ => notice,
     }
 }
 
-fn not_addressed(voice: Voice, envelope: Option<&Envelope>) -> String {
-    let Some(Envelope { trusted, .. }) = envelope else { return voice.why_not_addressed() };
+fn not_addressed(language: Language, envelope: Option<&Envelope>) -> String {
+    let Some(Envelope { trusted, .. }) = envelope else { return language.why_not_addressed() };
     match trusted.form {
-        Form::LateEdit | Form::Reaction => voice.why_only_context(),
-        _ if trusted.sender.kind == SenderKind::Bot => voice.why_bot(),
-        _ if trusted.mentioned || trusted.reply_to.as_ref().is_some_and(|it| it.ours) => voice.why_wake_on(),
-        _ => voice.why_not_addressed(),
+        Form::LateEdit | Form::Reaction => language.why_only_context(),
+        _ if trusted.sender.kind == SenderKind::Bot => language.why_bot(),
+        _ if trusted.mentioned || trusted.reply_to.as_ref().is_some_and(|it| it.ours) => language.why_wake_on(),
+        _ => language.why_not_addressed(),
     }
 }

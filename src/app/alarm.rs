@@ -12,7 +12,7 @@ use tracing::warn;
 
 use super::{Account, App};
 use crate::{
-    notice::{Voice, plain},
+    notice::{Language, plain},
     store::Recipient,
 };
 
@@ -25,18 +25,18 @@ const QUIET_FOR: Duration = Duration::from_secs(3600);
 pub struct Alarm(Mutex<Option<Instant>>);
 
 /// All that it takes to reach the owner, which outlives the database.
-pub struct Hotline {
+pub struct AlarmChannel {
     account: Arc<Account>,
     owner: UserId,
-    voice: Voice,
+    language: Language,
 }
 
 impl App {
-    pub async fn hotline(&self) -> Option<Hotline> {
+    pub async fn alarm_channel(&self) -> Option<AlarmChannel> {
         let grants =
             timeout(Duration::from_secs(1), self.store.read()).await.map(|db| db.known_grants()).unwrap_or_default();
         let (account, owner) = self.find_owner(None, None, &grants)?;
-        Some(Hotline { account: account.clone(), owner, voice: self.voice })
+        Some(AlarmChannel { account: account.clone(), owner, language: self.language })
     }
 
     pub async fn raise_alarm(&self, why: &anyhow::Error) {
@@ -47,15 +47,15 @@ impl App {
             told_at.get_or_insert_with(Instant::now);
             is_due
         };
-        if is_due && let Some(hotline) = self.hotline().await {
-            hotline.call(why).await;
+        if is_due && let Some(alarm_channel) = self.alarm_channel().await {
+            alarm_channel.call(why).await;
         }
     }
 }
 
-impl Hotline {
+impl AlarmChannel {
     pub async fn call(&self, why: &anyhow::Error) {
-        let notice = self.voice.store_failing(&plain(&format!("{why:#}")));
+        let notice = self.language.store_failing(&plain(&format!("{why:#}")));
         if !matches!(timeout(Duration::from_secs(10), self.send(&notice)).await, Ok(Ok(()))) {
             warn!("cannot tell the owner that the database has failed");
         }

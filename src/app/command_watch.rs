@@ -17,7 +17,7 @@ use tracing::error;
 use super::{Agent, App};
 
 /// A command is killed at its time limit. This much later it has certainly ended.
-const TIME_TO_DIE: TimeDelta = TimeDelta::minutes(1);
+const KILL_TIMEOUT: TimeDelta = TimeDelta::minutes(1);
 
 /// The task that marks a command's changes once it has ended.
 pub struct CommandWatch {
@@ -96,7 +96,7 @@ impl App {
     /// Finishes for the commands whose process ended before they did.
     pub async fn narrow_abandoned_marks(self: &Arc<Self>, agent: &Agent) -> Result<()> {
         let marks = self.store.read().await.outside_marks(&agent.id).await?;
-        let latest_start = Utc::now() - TimeDelta::seconds(agent.exec.seconds(None).into()) - TIME_TO_DIE;
+        let latest_start = Utc::now() - TimeDelta::seconds(agent.exec.seconds(None).into()) - KILL_TIMEOUT;
         for mark in marks.iter().filter(|mark| mark.path.as_os_str().is_empty() && mark.marked_at < latest_start) {
             self.narrow_mark(agent, mark.id, mark.marked_at).await?;
         }

@@ -31,9 +31,9 @@ impl App {
                 untold.push(row);
             }
         }
-        for lane in chats {
-            if let Some(account) = self.account(&lane.account) {
-                change.post(account, lane.recipient, self.voice.message_damaged()).await?;
+        for destination in chats {
+            if let Some(account) = self.account(&destination.account) {
+                change.post(account, destination.recipient, self.language.message_damaged()).await?;
             }
         }
         if !untold.is_empty() {
@@ -45,11 +45,11 @@ impl App {
     fn damage_notice(&self, rows: &[&DamagedRow]) -> String {
         let mut names: Vec<_> = rows.iter().take(MAX_ROWS_NAMED).map(|row| plain(&row.to_string())).collect();
         if rows.len() > MAX_ROWS_NAMED {
-            names.push(self.voice.more_rows(rows.len() - MAX_ROWS_NAMED));
+            names.push(self.language.more_rows(rows.len() - MAX_ROWS_NAMED));
         }
-        let notice = self.voice.rows_damaged(&names.join(", "));
+        let notice = self.language.rows_damaged(&names.join(", "));
         if rows.iter().any(|row| matches!(row, DamagedRow::Grant(_))) {
-            return format!("{notice}\n\n{}", self.voice.grant_damaged());
+            return format!("{notice}\n\n{}", self.language.grant_damaged());
         }
         notice
     }

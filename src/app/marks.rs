@@ -72,7 +72,7 @@ impl Change<'_> {
         let mut jobs = self.marked_jobs(agent).await?;
         jobs.retain(|job| is_all || name.parse() == Ok(job.id));
         for job in &mut jobs {
-            job.plan.origin.is_tainted = false;
+            job.plan.origin.is_exposed = false;
             self.db.save_job(job).await?;
         }
         Ok(!marks.is_empty() || !jobs.is_empty())
@@ -81,7 +81,7 @@ impl Change<'_> {
     async fn marked_jobs(&mut self, agent: &Agent) -> Result<Vec<Job>> {
         let chat = Scope::Private.first_session(&agent.id);
         let mut jobs = self.db.jobs(&chat, &chat, u32::MAX).await?;
-        jobs.retain(|job| job.plan.origin.is_tainted);
+        jobs.retain(|job| job.plan.origin.is_exposed);
         Ok(jobs)
     }
 

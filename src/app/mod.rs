@@ -19,7 +19,7 @@ use std::{sync::Arc, time::Duration};
 
 pub use account::Account;
 pub use agent::{Agent, Persona};
-pub use alarm::{Alarm, Hotline, WORTH_TELLING_AFTER};
+pub use alarm::{Alarm, AlarmChannel, WORTH_TELLING_AFTER};
 use anyhow::{Result, ensure};
 pub use change::Change;
 use chrono::NaiveDate;
@@ -38,7 +38,7 @@ use crate::{
     health::Health,
     home::Home,
     media::Speech,
-    notice::Voice,
+    notice::Language,
     outbox::Outbox,
     startup::{Role, Startup},
     store::{Grants, Location, Store},
@@ -47,8 +47,8 @@ use crate::{
     turn::Turns,
 };
 
-const TIME_TO_END_TURNS: Duration = Duration::from_secs(5);
-const TIME_TO_DELIVER: Duration = Duration::from_secs(2);
+const TURN_END_TIMEOUT: Duration = Duration::from_secs(5);
+const DELIVERY_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct App {
     pub config: Config,
@@ -56,7 +56,7 @@ pub struct App {
     pub peers: Peers,
     pub alarm: Alarm,
     pub health: Health,
-    pub voice: Voice,
+    pub language: Language,
     pub models: Models,
     pub speech: Speech,
     pub kit: Toolkit,
@@ -96,7 +96,7 @@ impl App {
             outbox: Outbox::default(),
             schedule_changed: Notify::new(),
             restart: Notify::new(),
-            voice: config.voice(),
+            language: config.language(),
             models,
             speech,
             kit,
@@ -158,16 +158,16 @@ impl App {
     /// stands, and goes on from its last step at the next start or on another node.
     pub async fn wind_down(self: &Arc<Self>) {
         let app = self.clone();
-        _ = timeout(TIME_TO_END_TURNS, tokio::spawn(async move { app.turns.close().await })).await;
-        _ = timeout(TIME_TO_DELIVER, self.outbox.lanes.idle()).await;
-        _ = timeout(TIME_TO_DELIVER, self.store.forget_attempts()).await;
+        _ = timeout(TURN_END_TIMEOUT, tokio::spawn(async move { app.turns.close().await })).await;
+        _ = timeout(DELIVERY_TIMEOUT, self.outbox.destinations.idle()).await;
+        _ = timeout(DELIVERY_TIMEOUT, self.store.forget_attempts()).await;
     }
 
     /// Returns when no turn or delivery can go on without something from outside.
     pub async fn idle(&self) {
         loop {
             self.turns.sessions.idle().await;
-            self.outbox.lanes.idle().await;
+            self.outbox.destinations.idle().await;
             if self.turns.sessions.is_idle() {
                 return;
             }

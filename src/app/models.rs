@@ -48,10 +48,10 @@ impl Models {
             of_rooms.chain(rules.iter().filter_map(|rule| rule.model.as_ref())).map(|name| ("channels", name));
         let (defaults, beats) =
             (&settings.agents.defaults, settings.agents.list.iter().filter_map(|it| it.heartbeat.as_ref()));
-        let of_errands =
+        let of_background_runs =
             beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
         let of_pictures = defaults.image_model.primary.iter().chain(&defaults.image_model.fallbacks);
-        for (section, name) in of_rooms.chain(of_errands.chain(of_pictures).map(|name| ("agents", name))) {
+        for (section, name) in of_rooms.chain(of_background_runs.chain(of_pictures).map(|name| ("agents", name))) {
             models.get(name).map_err(|error| config.error_at(&[section], error))?;
         }
         Ok(models)

@@ -13,18 +13,19 @@ use tracing::{debug, error};
 use super::App;
 use crate::{
     scope::SessionKey,
-    store::{Grapevine, Lane, Recipient},
+    store::{Destination, NodeChannel, Recipient},
 };
 
 const SWEEP: Duration = Duration::from_secs(1);
 /// What does not fit is found by a sweep.
-const MOST_UNTOLD: usize = 10_000;
+const MAX_UNTOLD: usize = 10_000;
 
 /// Where there is something new to look at.
 #[derive(Serialize, Deserialize)]
 pub enum News {
     Session(SessionKey),
-    Lane(String, Recipient),
+    #[serde(rename = "Lane")]
+    Destination(String, Recipient),
 }
 
 pub struct Peers {
@@ -36,7 +37,7 @@ pub struct Peers {
 
 impl Default for Peers {
     fn default() -> Self {
-        let (tell, untold) = mpsc::channel(MOST_UNTOLD);
+        let (tell, untold) = mpsc::channel(MAX_UNTOLD);
         Self { id: getrandom::u64().unwrap_or_else(|_| fastrand::u64(..)), tell, untold: Mutex::new(untold) }
     }
 }
@@ -84,7 +85,7 @@ impl App {
         let db = self.store.read().await;
         self.schedule_changed.notify_one();
         db.sessions_with_work().await?.into_iter().for_each(|session| self.look_at_session(session));
-        db.lanes_with_work().await?.into_iter().for_each(|lane| self.look_at_lane(lane));
+        db.destinations_with_work().await?.into_iter().for_each(|destination| self.look_at_destination(destination));
         Ok(())
     }
 
@@ -95,24 +96,27 @@ impl App {
         sessions.retain(|session| !self.turns.sessions.has(session));
         self.store.keep_unclaimed(&mut sessions, SessionKey::as_str).await?;
         sessions.into_iter().for_each(|session| self.look_at_session(session));
-        let lanes = self.store.read().await.lanes_with_work().await?;
-        lanes.into_iter().filter(|lane| !self.outbox.lanes.has(lane)).for_each(|lane| self.look_at_lane(lane));
+        let destinations = self.store.read().await.destinations_with_work().await?;
+        destinations
+            .into_iter()
+            .filter(|destination| !self.outbox.destinations.has(destination))
+            .for_each(|destination| self.look_at_destination(destination));
         Ok(())
     }
 
     async fn gossip(self: &Arc<Self>) -> Result<()> {
-        let Some(mut grapevine): Option<Grapevine> = self.store.grapevine().await? else { return Ok(()) };
+        let Some(mut node_channel): Option<NodeChannel> = self.store.node_channel().await? else { return Ok(()) };
         // Every node looks at everything, since news may have been lost in either direction.
-        grapevine.spread(&[String::new()]).await?;
+        node_channel.spread(&[String::new()]).await?;
         let mut untold = self.peers.untold.lock().await;
         loop {
             let mut own = Vec::new();
             tokio::select! {
-                _ = untold.recv_many(&mut own, 100) => grapevine.spread(&own).await?,
-                words = grapevine.next() => match serde_json::from_str::<(u64, News)>(&words?) {
+                _ = untold.recv_many(&mut own, 100) => node_channel.spread(&own).await?,
+                words = node_channel.next() => match serde_json::from_str::<(u64, News)>(&words?) {
                     Ok((from, _)) if from == self.peers.id => {}
                     Ok((_, News::Session(session))) => self.look_at_session(session),
-                    Ok((_, News::Lane(account, recipient))) => self.look_at_lane(Lane { account, recipient }),
+                    Ok((_, News::Destination(account, recipient))) => self.look_at_destination(Destination { account, recipient }),
                     Err(_) => self.look_at_everything().await?,
                 },
             }

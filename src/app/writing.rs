@@ -82,15 +82,15 @@ impl Change<'_> {
         author: Author,
         revision: i64,
     ) -> Result<()> {
-        let voice = self.app.voice;
+        let language = self.app.language;
         if author == Author::ExposedAssistant && (agent.acts_on(edit) || agent.shows_rooms(edit)) {
-            return self.tell_owner_of(Some(agent), Some(account), voice.exposed_edit(edit, revision)).await;
+            return self.tell_owner_of(Some(agent), Some(account), language.exposed_edit(edit, revision)).await;
         }
         let name = |text: &str| Identity::parse(text).name;
         let notice = match ["SOUL.md", "AGENTS.md", "IDENTITY.md"].into_iter().find(|file| edit.is_of(file)) {
             Some("IDENTITY.md") if name(&edit.after) == edit.before.as_deref().and_then(name) => return Ok(()),
-            Some("IDENTITY.md") if let Some(name) = name(&edit.after) => voice.renamed(&plain(&name), revision),
-            Some(file) => voice.changed_itself(file, revision),
+            Some("IDENTITY.md") if let Some(name) = name(&edit.after) => language.renamed(&plain(&name), revision),
+            Some(file) => language.changed_itself(file, revision),
             None => return Ok(()),
         };
         self.tell_owner_of(Some(agent), Some(account), notice).await
@@ -103,9 +103,9 @@ impl Change<'_> {
 
     /// The owner may have read a script before saying yes to its command, so a yes does not outlast a change of files.
     pub async fn lapse_approvals(&mut self, chats: &[SessionKey]) -> Result<()> {
-        for approval in self.db.deeds_not_begun().await? {
-            if let Request::Deed { session, deed, .. } = approval.request
-                && deed.depends_on_files()
+        for approval in self.db.actions_not_begun().await? {
+            if let Request::Action { session, action, .. } = approval.request
+                && action.depends_on_files()
                 && chats.iter().any(|chat| session.is_within(chat))
             {
                 self.db.close_approval(&approval.code, &Outcome::Lapsed).await?;

@@ -29,7 +29,7 @@ use super::{
 use crate::{home::Home, store::Store};
 
 /// Of the manifest, or of a link's target.
-const LONGEST_TEXT: u64 = 1 << 20;
+const MAX_TEXT_LENGTH: u64 = 1 << 20;
 
 type Archive = ZipArchive<BufReader<File>>;
 
@@ -121,7 +121,7 @@ fn private_folder() -> DirBuilder {
 fn manifest(zip: &mut Archive) -> Result<Manifest> {
     const NOT_OURS: &str = "it is not a backup of Pinchbot's";
     let entry = zip.by_name(MANIFEST).ok().context(NOT_OURS)?;
-    let json: serde_json::Value = serde_json::from_reader(entry.take(LONGEST_TEXT)).context(NOT_OURS)?;
+    let json: serde_json::Value = serde_json::from_reader(entry.take(MAX_TEXT_LENGTH)).context(NOT_OURS)?;
     ensure!(json["format"].as_u64() <= Some(FORMAT.into()), "a newer Pinchbot made it; upgrade this one");
     serde_json::from_value(json).context(NOT_OURS)
 }
@@ -147,7 +147,7 @@ fn extract(
         folder.create_dir_with(parent, &private_folder())?;
     }
     if entry.is_symlink() {
-        let written = PathBuf::from(io::read_to_string(entry.take(LONGEST_TEXT))?);
+        let written = PathBuf::from(io::read_to_string(entry.take(MAX_TEXT_LENGTH))?);
         let target = written.strip_prefix(old_home).map_or(written.clone(), |inside| home.path().join(inside));
         // The config, the database and the folders that the bot writes to are packed as what they are.
         if start != HOME || path.iter().count() > 1 {

@@ -9,10 +9,10 @@ use url::Url;
 use super::{Action, Seen, session::Session, snapshot};
 use crate::{
     text::clip,
-    web::{LONGEST_SHOWN_URL, Part},
+    web::{MAX_SHOWN_URL_LENGTH, Part},
 };
 
-const MOST_FRAMES: usize = 8;
+const MAX_FRAMES: usize = 8;
 const NOT_OF_THE_WEB: &str = "only http and https pages can be opened; use open or back";
 const STALE: &str = "that ref is not on the page; take a new snapshot";
 
@@ -170,7 +170,7 @@ impl Session {
         let text;
         (text, self.refs) = spawn_blocking(move || (snapshot::outline(&trees, &mut refs), refs)).await?;
         let notes: String = self.notes.drain(..).map(|note| format!("[{note}]\n")).collect();
-        part.of(&format!("{notes}{}\n", clip(&url, LONGEST_SHOWN_URL)), &text)
+        part.of(&format!("{notes}{}\n", clip(&url, MAX_SHOWN_URL_LENGTH)), &text)
     }
 
     /// Fails unless it is a page of the web.
@@ -180,7 +180,7 @@ impl Session {
         if let Ok(url) = Url::parse(text("unreachableUrl")) {
             ensure!(matches!(url.scheme(), "http" | "https"), NOT_OF_THE_WEB);
             let why = self.process.relay.failure(&url);
-            bail!(why.unwrap_or_else(|| format!("{} could not be loaded", clip(url.as_str(), LONGEST_SHOWN_URL))));
+            bail!(why.unwrap_or_else(|| format!("{} could not be loaded", clip(url.as_str(), MAX_SHOWN_URL_LENGTH))));
         }
         let url = format!("{}{}", text("url"), text("urlFragment"));
         let is_of_the_web = ["http:", "https:", "blob:http", "about:blank"].iter().any(|start| url.starts_with(start));
@@ -192,7 +192,7 @@ impl Session {
             frames.extend(inner.filter(|inner| inner["frame"]["unreachableUrl"].is_null()));
             next += 1;
         }
-        let frames = frames.iter().take(MOST_FRAMES).map(|frame| frame["frame"]["id"].clone()).collect();
+        let frames = frames.iter().take(MAX_FRAMES).map(|frame| frame["frame"]["id"].clone()).collect();
         Ok(Shown { url, document: text("loaderId").into(), frames })
     }
 

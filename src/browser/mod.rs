@@ -167,8 +167,8 @@ impl Browser {
         }))
     }
 
-    /// A text fits in `most_bytes`. Dropping the future ends the browser, and whatever it was doing.
-    pub async fn run(&self, arguments: &Arguments, most_bytes: usize) -> Result<Seen> {
+    /// A text fits in `max_bytes`. Dropping the future ends the browser, and whatever it was doing.
+    pub async fn run(&self, arguments: &Arguments, max_bytes: usize) -> Result<Seen> {
         let Some(action) = arguments.action()? else {
             self.close().await;
             return Ok(Seen::Text("Closed.".into()));
@@ -177,7 +177,7 @@ impl Browser {
         let running = slot.take().map(|(session, _)| session);
         let acting = async {
             let mut session = self.ready(running, &action).await?;
-            let part = Part { offset: 0, most_characters: usize::MAX, most_bytes };
+            let part = Part { offset: 0, max_characters: usize::MAX, max_bytes };
             let outcome = session.act(action, part).await;
             if !session.is_lost() {
                 *slot = Some((session, Instant::now()));

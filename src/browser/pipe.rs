@@ -20,7 +20,7 @@ use tokio::{
 
 use super::snapshot::{self, Node};
 
-const LONGEST_MESSAGE: u64 = 64 << 20;
+const MAX_MESSAGE_LENGTH: u64 = 64 << 20;
 /// Beyond this, events wait in the browser.
 const WAITING_MESSAGES: usize = 16;
 
@@ -82,7 +82,7 @@ fn read(answers: File, messages: &mpsc::Sender<Option<Message>>) -> io::Result<(
     let mut source = BufReader::new(Mended { source: BufReader::new(answers), piece: io::Cursor::default() });
     while !source.fill_buf()?.is_empty() {
         // It stops at the closing brace.
-        let mut json = serde_json::Deserializer::from_reader(source.by_ref().take(LONGEST_MESSAGE));
+        let mut json = serde_json::Deserializer::from_reader(source.by_ref().take(MAX_MESSAGE_LENGTH));
         if messages.blocking_send(Message::deserialize(&mut json).ok()).is_err() {
             break;
         }
@@ -105,7 +105,7 @@ impl Read for Mended {
         if self.piece.fill_buf()?.is_empty() {
             // A brace is never inside an escape, and ends each message.
             let mut piece = Vec::new();
-            self.source.by_ref().take(LONGEST_MESSAGE).read_until(b'}', &mut piece)?;
+            self.source.by_ref().take(MAX_MESSAGE_LENGTH).read_until(b'}', &mut piece)?;
             if piece.contains(&b'\\') {
                 piece = ESCAPES.replace_all(&piece, b"$1").into();
             }

@@ -13,10 +13,10 @@ use super::{
     pipe::{Answer, Message, Pipe},
     snapshot::Refs,
 };
-use crate::{text::clip, web::LONGEST_SHOWN_URL};
+use crate::{text::clip, web::MAX_SHOWN_URL_LENGTH};
 
-const MOST_TABS: usize = 4;
-const MOST_NOTES: usize = 4;
+const MAX_TABS: usize = 4;
+const MAX_NOTES: usize = 4;
 /// For a page to react, and to show what it loads after loading.
 const REACTION: Duration = Duration::from_millis(500);
 
@@ -181,7 +181,7 @@ impl Session {
             }
             "Page.fileChooserOpened" => self.note("the page asked for a file, and none can be uploaded".into()),
             "Browser.downloadWillBegin" => {
-                self.note(format!("a download was refused: {}", clip(text("/url"), LONGEST_SHOWN_URL)))
+                self.note(format!("a download was refused: {}", clip(text("/url"), MAX_SHOWN_URL_LENGTH)))
             }
             "Inspector.targetCrashed" => return Err(self.lose("the page crashed")),
             _ => {}
@@ -197,7 +197,7 @@ impl Session {
         self.send(Some(session), "Page.enable", json!({})).await?;
         self.send(Some(session), "Page.setInterceptFileChooserDialog", json!({"enabled": true})).await?;
         self.send(Some(session), "Runtime.runIfWaitingForDebugger", json!({})).await?;
-        if self.tabs.len() > MOST_TABS {
+        if self.tabs.len() > MAX_TABS {
             let oldest = self.tabs.remove(0);
             self.send(None, "Target.closeTarget", json!({"targetId": oldest.target})).await?;
         }
@@ -205,7 +205,7 @@ impl Session {
     }
 
     fn note(&mut self, note: String) {
-        if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
+        if self.notes.len() < MAX_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);
         }
     }

@@ -14,7 +14,7 @@ use crate::{
     startup::{Role, Startup},
     store::{Grants, Preferences, Recipient, Task, Ticket},
     terminal::{self, Terminal},
-    turn::Situation,
+    turn::TurnContext,
 };
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub enum Speaker {
 }
 
 pub struct Meeting {
-    pub situation: Situation,
+    pub context: TurnContext,
     pub session: SessionKey,
     pub envelope: Envelope,
     pub ticket: Ticket,
@@ -65,12 +65,12 @@ impl Audience {
         let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
         let judged = gate.judge(&envelope);
         let (scope, session) = (judged.scope, judged.session);
-        let mut situation = gate.situation(&envelope.trusted, &scope, Preferences::default())?;
+        let mut context = gate.context(&envelope.trusted, &scope, Preferences::default())?;
         if self.speaker == Speaker::Subagent {
-            situation = situation.for_subagent(false);
+            context = context.for_subagent(false);
         }
         let ticket = Ticket::new(&agent.id, scope, from_owner, Task::Answer(Some(Trigger::Mention)));
-        Ok(Meeting { situation: situation.with_plugins(&startup.kit.mcp.tools().await), session, envelope, ticket })
+        Ok(Meeting { context: context.with_plugins(&startup.kit.mcp.tools().await), session, envelope, ticket })
     }
 }
 

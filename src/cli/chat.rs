@@ -29,10 +29,10 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    converse(Startup::load(home, Keys::Required)?, options).await
+    run_agent_loop(Startup::load(home, Keys::Required)?, options).await
 }
 
-pub async fn converse(mut startup: Startup, options: &Options) -> Result<()> {
+pub async fn run_agent_loop(mut startup: Startup, options: &Options) -> Result<()> {
     let (agent, home) = (startup.agent(options.agent.as_deref())?.clone(), &startup.config.home);
     let name = format!("terminal{}-{}", if options.group { "-group" } else { "" }, agent.id);
     home.create()?;

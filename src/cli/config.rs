@@ -23,7 +23,7 @@ use crate::{
     terminal::harmless,
 };
 
-const TIME_TO_GET_THE_LOCK: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -169,7 +169,7 @@ impl<'a> File<'a> {
     fn open(home: &'a Home) -> Result<Self> {
         home.create()?;
         let start = Instant::now();
-        while start.elapsed() < TIME_TO_GET_THE_LOCK {
+        while start.elapsed() < LOCK_TIMEOUT {
             if let Some(lock) = home.try_lock("config")? {
                 let text = home.config_text()?;
                 let is_a_block = config::parse(&text)?.is_object();

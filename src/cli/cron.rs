@@ -12,7 +12,7 @@ use super::style::bold;
 use crate::{
     app::{App, Change},
     home::Home,
-    schedule::{Order, describe},
+    schedule::{JobRequest, describe},
     scope::SessionKey,
     store::{Db, Job, Origin, Payload},
     terminal::{self, harmless},
@@ -37,12 +37,12 @@ enum Action {
     #[command(alias = "runs")]
     List { id: Option<i64> },
     /// Add a job, with --at, --every or --cron, and --text or --prompt
-    Add(Order),
+    Add(JobRequest),
     /// Change, pause or resume a job
     Update {
         id: i64,
         #[command(flatten)]
-        order: Order,
+        request: JobRequest,
     },
     /// Delete a job
     #[command(alias = "rm")]
@@ -77,8 +77,8 @@ async fn act(change: &mut Change<'_>, owner: &Origin, action: Action, as_json: b
             Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
         }
         Action::List { id } => change.list_jobs(owner, id).await,
-        Action::Add(order) => change.add_job(owner, &order, Utc::now()).await.map(show),
-        Action::Update { id, order } => change.update_job(owner, id, &order, Utc::now()).await.map(show),
+        Action::Add(request) => change.add_job(owner, &request, Utc::now()).await.map(show),
+        Action::Update { id, request } => change.update_job(owner, id, &request, Utc::now()).await.map(show),
         Action::Remove { id } => {
             change.remove_job(owner, id).await?;
             Ok(if as_json { json!({"removed": id}).to_string() } else { format!("Removed job {id}.") })

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 use tracing::{error, info};
 
 use crate::{
-    app::{App, Hotline, WORTH_TELLING_AFTER},
+    app::{AlarmChannel, App, WORTH_TELLING_AFTER},
     startup::{Role, Startup},
     store::{Location, Store},
 };
@@ -17,7 +17,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 pub struct Outage {
     since: Instant,
     /// Until it has been used.
-    hotline: Option<Hotline>,
+    alarm_channel: Option<AlarmChannel>,
 }
 
 impl Outage {
@@ -25,17 +25,17 @@ impl Outage {
         error!("the database is lost, so nothing is taken in until it is back: {why:#}");
         // Of several nodes, one speaks.
         let is_on_duty = app.accounts.iter().any(|account| app.on_duty_since(&account.name).is_some());
-        Self { since: Instant::now(), hotline: app.hotline().await.filter(|_| is_on_duty) }
+        Self { since: Instant::now(), alarm_channel: app.alarm_channel().await.filter(|_| is_on_duty) }
     }
 }
 
 /// `None` if the server came back and went again. A database that cannot be opened at the first start is an error.
 pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Option<Arc<App>>> {
-    while let Some(Outage { since, hotline }) = outage
+    while let Some(Outage { since, alarm_channel }) = outage
         && let Err(why) = recover(startup.config.database()?).await
     {
-        if let Some(hotline) = hotline.take_if(|_| since.elapsed() > WORTH_TELLING_AFTER) {
-            hotline.call(&why).await;
+        if let Some(alarm_channel) = alarm_channel.take_if(|_| since.elapsed() > WORTH_TELLING_AFTER) {
+            alarm_channel.call(&why).await;
         }
         sleep(BETWEEN_TRIES).await;
     }

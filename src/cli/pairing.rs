@@ -115,6 +115,6 @@ fn subject(request: &Request) -> (&'static str, &str, Option<&str>) {
         Request::Room { chat, title } => ("group", chat.as_str(), Some(title.as_typed())),
         Request::Edit { session, .. } => ("edit", session.as_str(), None),
         Request::Relay { session, .. } | Request::Send { session, .. } => ("send", session.as_str(), None),
-        Request::Deed { session, .. } => ("act", session.as_str(), None),
+        Request::Action { session, .. } => ("act", session.as_str(), None),
     }
 }

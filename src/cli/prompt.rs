@@ -38,24 +38,28 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     }
     let startup = Startup::load(home, Keys::Unneeded)?;
     let (settings, models) = (&startup.config.settings, &startup.models);
-    let Meeting { situation, session, envelope, ticket } = options.audience.meet(&startup, &options.message).await?;
+    let Meeting { context, session, envelope, ticket } = options.audience.meet(&startup, &options.message).await?;
     ensure_may_show(&startup.agents, &session)?;
     let text = match options.audience.speaker {
         Speaker::Subagent => options.message.clone(),
-        _ => {
-            header::user_message(&header::Context::of(&situation, true), [header::Line::addressed(&envelope, &ticket)])
-        }
+        _ => header::user_message(
+            &header::HeaderContext::of(&context, true),
+            [header::Line::addressed(&envelope, &ticket)],
+        ),
     };
-    let prompt = Prompt::build(&situation, settings, models);
-    prompt.troubles.iter().for_each(|(name, trouble)| warn!("{}", startup.config.voice().file_trouble(name, trouble)));
+    let prompt = Prompt::build(&context, settings, models);
+    prompt
+        .troubles
+        .iter()
+        .for_each(|(name, trouble)| warn!("{}", startup.config.language().file_trouble(name, trouble)));
 
-    let model = situation.models.primary();
+    let model = context.models.primary();
     let body = model.body(&Request {
         system: &prompt.system,
         tools: &prompt.tools,
         messages: &[Message::User { text: text.clone() }],
         session: session.as_str(),
-        thinking: situation.thinking,
+        thinking: context.thinking,
         show_reasoning: false,
         watcher: None,
     });

@@ -14,7 +14,7 @@ use crate::{
     app::{App, Keys},
     config::{Config, Env},
     home::{Home, replace_file},
-    notice::{Voice, plain},
+    notice::{Language, plain},
     startup::{CONNECTORS, Startup},
     tools::end_trial,
 };
@@ -23,7 +23,7 @@ use crate::{
 pub const TRIAL: Duration = Duration::from_secs(30);
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 /// An editor may write a file in several steps.
-const TIME_TO_SETTLE: Duration = Duration::from_millis(200);
+const SETTLE_DELAY: Duration = Duration::from_millis(200);
 
 /// The time and size of the config and of `.env`.
 type Stamp = [Option<(SystemTime, u64)>; 2];
@@ -58,7 +58,7 @@ impl Watch {
                 continue;
             }
             loop {
-                sleep(TIME_TO_SETTLE).await;
+                sleep(SETTLE_DELAY).await;
                 if !self.look() {
                     break;
                 }
@@ -70,7 +70,7 @@ impl Watch {
                 }
                 Err(why) => {
                     error!("the last good settings stay: {why:#}");
-                    tell_owner(app, app.voice.config_refused(&plain(&format!("{why:#}")))).await;
+                    tell_owner(app, app.language.config_refused(&plain(&format!("{why:#}")))).await;
                 }
             }
         }
@@ -86,16 +86,16 @@ impl Watch {
     }
 
     /// Puts the old file back if the assistant wrote the new one. The owner's own edit is left for them to put right.
-    pub fn go_back(&mut self, failed: &Sources, voice: Voice, why: &anyhow::Error) -> String {
+    pub fn go_back(&mut self, failed: &Sources, language: Language, why: &anyhow::Error) -> String {
         error!("the new settings failed, so the last good ones are used: {why:#}");
         let before =
             end_trial(&self.home, &failed.text).filter(|_| self.home.config_text().is_ok_and(|now| now == failed.text));
         let why = plain(&format!("{why:#}"));
         if before.is_some_and(|before| replace_file(&self.home.config(), &before).is_ok()) {
             self.look();
-            return voice.config_taken_back(&why);
+            return language.config_taken_back(&why);
         }
-        voice.config_refused(&why)
+        language.config_refused(&why)
     }
 }
 

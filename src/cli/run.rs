@@ -34,11 +34,11 @@ use crate::{
     store::Location,
 };
 
-const TIME_TO_FINISH_SENDING: Duration = Duration::from_secs(5);
+const SEND_TIMEOUT: Duration = Duration::from_secs(5);
 /// Before new settings. A turn that takes longer goes on from its last step.
-const TIME_TO_FINISH_TURNS: Duration = Duration::from_secs(15);
+const TURN_END_TIMEOUT: Duration = Duration::from_secs(15);
 /// A command that asks whether a bot is running holds its lock for an instant.
-const TIME_TO_GET_THE_LOCK: Duration = Duration::from_millis(100);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(100);
 const OPEN_FILES: u64 = 10_240;
 
 enum Ending {
@@ -69,7 +69,7 @@ pub fn run(home: &Home) -> Result<()> {
     let mut startup = onboard::complete(Startup::load(home, Keys::Required)?)?;
     if !startup.accounts(Role::Bot)?.iter().any(|account| account.is_served) {
         println!("There is no bot token, so this is the terminal chat.");
-        return block_on(chat::converse(startup, &chat::Options::default()));
+        return block_on(chat::run_agent_loop(startup, &chat::Options::default()));
     }
     let mut watch = Watch::new(&startup.config);
     startup.check_prices()?;
@@ -77,7 +77,7 @@ pub fn run(home: &Home) -> Result<()> {
     let is_one_of_many = matches!(startup.config.database()?, Location::Server(_));
     let mut lock = home.try_lock(BOT_LOCK)?;
     if lock.is_none() {
-        std::thread::sleep(TIME_TO_GET_THE_LOCK);
+        std::thread::sleep(LOCK_TIMEOUT);
         lock = home.try_lock(BOT_LOCK)?;
     }
     ensure!(
@@ -90,7 +90,7 @@ pub fn run(home: &Home) -> Result<()> {
 
     let mut past = Past::default();
     loop {
-        let (sources, voice) = (Sources::of(&startup.config), startup.config.voice());
+        let (sources, language) = (Sources::of(&startup.config), startup.config.language());
         startup = match (block_on(serve(startup, &mut past, &mut watch)), past.last_good.take()) {
             (Ok(Ending::Stop), _) => return Ok(()),
             (Ok(Ending::Restart), _) => return Err(Command::new(program).arg("run").exec().into()),
@@ -103,7 +103,7 @@ pub fn run(home: &Home) -> Result<()> {
                 *new
             }
             (Err(error), Some(last_good)) => {
-                past.notice = Some(watch.go_back(&sources, voice, &error));
+                past.notice = Some(watch.go_back(&sources, language, &error));
                 last_good.start_again(home)?
             }
             (Err(error), None) => return Err(error),
@@ -151,7 +151,7 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
             new = watch.next_good_config(&app) => Ending::Reload(new.into()),
             () = app.restart.notified() => Ending::Restart,
         };
-        _ = timeout(TIME_TO_FINISH_TURNS, app.idle()).await;
+        _ = timeout(TURN_END_TIMEOUT, app.idle()).await;
         ending
     };
     let ending = tokio::select! {
@@ -168,7 +168,7 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
     readiness.send_replace(None);
     app.wind_down().await;
     let browsers = join_all(app.agents.iter().filter_map(|agent| agent.browser.as_ref()).map(Browser::close));
-    _ = timeout(TIME_TO_FINISH_SENDING, join(app.outbox.close(), browsers)).await;
+    _ = timeout(SEND_TIMEOUT, join(app.outbox.close(), browsers)).await;
     let was_told_to_stop = terminate.recv().now_or_never().or(interrupt.recv().now_or_never()).is_some();
     if was_told_to_stop { Ok(Ending::Stop) } else { ending }
 }

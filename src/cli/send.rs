@@ -17,14 +17,14 @@ use crate::{
     app::{Account, App},
     health,
     home::Home,
-    media::{MOST_FILES, attach_file},
-    outbox::Letter,
+    media::{MAX_FILES, attach_file},
+    outbox::OutboundMessage,
     store::{Grants, Recipient},
     text,
 };
 
 /// Some thirty messages. More would hold up the chat for minutes.
-const MOST_BYTES: usize = 64 * 1024;
+const MAX_BYTES: usize = 64 * 1024;
 const FORMS: &str =
     "--to is like telegram, telegram:-100123, telegram:-100123:topic:7, discord:CHANNEL or discord:user:ID";
 
@@ -53,7 +53,7 @@ enum Delivery {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    ensure!(options.files.len() <= MOST_FILES, "one message takes {MOST_FILES} files");
+    ensure!(options.files.len() <= MAX_FILES, "one message takes {MAX_FILES} files");
     let (markdown, app) = (read_text(options)?, App::visit(home).await?);
     let grants = app.store.read().await.claims().await?;
     let (account, recipient) = find(&app, &grants, options.to.as_deref()).await?;
@@ -62,7 +62,9 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let to = format!("{}:{recipient}", account.name);
 
     let mut change = app.change().await?;
-    let parts = change.post_tracked(account, recipient, Letter { markdown, enclosures, ..Letter::default() }).await?;
+    let parts = change
+        .post_tracked(account, recipient, OutboundMessage { markdown, enclosures, ..OutboundMessage::default() })
+        .await?;
     change.commit().await?;
     ensure!(!parts.is_empty(), "there is nothing to send");
 
@@ -95,10 +97,10 @@ fn read_text(options: &Options) -> Result<String> {
     match options.text.as_deref() {
         None if !options.files.is_empty() => {}
         None if io::stdin().is_terminal() => bail!("give a text, or a file with --file"),
-        None | Some("-") => _ = io::stdin().take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?,
+        None | Some("-") => _ = io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?,
         Some(text) => bytes.extend(text.bytes()),
     }
-    ensure!(bytes.len() <= MOST_BYTES, "the text is over {} KiB; send it with --file", MOST_BYTES >> 10);
+    ensure!(bytes.len() <= MAX_BYTES, "the text is over {} KiB; send it with --file", MAX_BYTES >> 10);
     text::decode(&bytes).context("cannot read the text; send it with --file")
 }
 

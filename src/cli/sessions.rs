@@ -75,13 +75,13 @@ async fn find<'a>(app: &'a App, typed: &str) -> Result<(&'a Arc<Agent>, SessionK
     Ok((agent.with_context(|| format!("there is no session {typed}; `pinchbot sessions` lists them"))?, key))
 }
 
-async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
+async fn list(app: &App, max: u16) -> Result<(Vec<String>, Value)> {
     let (db, mut sessions) = (app.store.read().await, Vec::new());
     for agent in &app.agents {
-        sessions.extend(db.sessions_within(&SessionKey(agent.id.clone()), most).await?);
+        sessions.extend(db.sessions_within(&SessionKey(agent.id.clone()), max).await?);
     }
     sessions.sort_by_key(|(_, active_at)| std::cmp::Reverse(*active_at));
-    sessions.truncate(most.into());
+    sessions.truncate(max.into());
     let Some(width) = sessions.iter().map(|(key, _)| key.as_str().len()).max() else {
         return Ok((vec!["There has been no conversation yet.".into()], json!([])));
     };
@@ -101,12 +101,12 @@ async fn list(app: &App, most: u16) -> Result<(Vec<String>, Value)> {
     Ok((lines, entries.into()))
 }
 
-async fn show(app: &App, typed: &str, most: u16) -> Result<(Vec<String>, Value)> {
+async fn show(app: &App, typed: &str, max: u16) -> Result<(Vec<String>, Value)> {
     let (_, key) = find(app, typed).await?;
     ensure_may_show(&app.agents, &key)?;
     let db = app.store.read().await;
-    let from = db.session(&key).await?.marks.history_from;
-    let said: Vec<_> = db.latest_history(&key, from, most.into()).await?.iter().map(Message::role_and_text).collect();
+    let from = db.session(&key).await?.positions.history_from;
+    let said: Vec<_> = db.latest_history(&key, from, max.into()).await?.iter().map(Message::role_and_text).collect();
     let blocks = said.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), harmless(text)));
     let lines = if said.is_empty() { vec!["That conversation is empty.".into()] } else { blocks.collect() };
     Ok((lines, said.iter().map(|(role, text)| json!({"role": role, "text": text})).collect()))

@@ -25,8 +25,8 @@ pub struct Options {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let startup = Startup::load(home, Keys::Unneeded)?;
-    let situation = options.audience.meet(&startup, "").await?.situation;
-    let (agent, plugins) = (&situation.agent.id, startup.kit.mcp.tools().await);
+    let context = options.audience.meet(&startup, "").await?.context;
+    let (agent, plugins) = (&context.agent.id, startup.kit.mcp.tools().await);
     let app = App::open(startup, Vec::new()).await?;
     let grants = app.store.read().await.grants().await?;
     let name = |trust: &Trust| match trust {
@@ -44,15 +44,15 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         return Ok(writeln!(io::stdout(), "{} needs approval again.", name(first))?);
     }
 
-    let why_not = |tool: &Tool| situation.withheld.iter().find(|(it, _)| it == tool).map(|(_, why)| *why);
+    let why_not = |tool: &Tool| context.withheld.iter().find(|(it, _)| it == tool).map(|(_, why)| *why);
     let built_in = Tool::ALL.iter().map(|tool| (tool.name(), why_not(tool)));
     let of_servers =
-        plugins.iter().map(|tool| (tool.name.as_str(), situation.policies.check(plugin_subject(tool)).err()));
+        plugins.iter().map(|tool| (tool.name.as_str(), context.policies.check(plugin_subject(tool)).err()));
     let mut lines: Vec<_> = built_in
         .chain(of_servers)
         .map(|(name, why)| why.map_or(format!("yes  {name}"), |why| format!("no   {name:<17} {why}")))
         .collect();
-    if situation.tools.contains(&Tool::Exec) {
+    if context.tools.contains(&Tool::Exec) {
         let sandbox = app.kit.shell.sandbox().await;
         lines.push(sandbox.map_or_else(|why| format!("\nSandbox: none. {why}"), |name| format!("\nSandbox: {name}")));
     }

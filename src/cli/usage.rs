@@ -31,13 +31,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (since, mut tables) = (app.today() - Days::new(u64::from(options.days) - 1), Map::new());
     let mut out = io::BufWriter::new(io::stdout());
     for by in Breakdown::ALL.into_iter().filter(|by| options.by.is_none_or(|only| only == *by)) {
-        let most = if options.json || options.by.is_some() || by == Breakdown::Day { ALL_ROWS } else { ROWS_SHOWN };
-        let rows = app.store.read().await.first_spent_by(by, since, None, most + 1).await?;
+        let max = if options.json || options.by.is_some() || by == Breakdown::Day { ALL_ROWS } else { ROWS_SHOWN };
+        let rows = app.store.read().await.first_spent_by(by, since, None, max + 1).await?;
         if options.json {
             tables.insert(by.name().into(), rows.into_iter().map(|(name, spent)| (name, json!(spent))).collect());
             continue;
         }
-        let shown = &rows[..rows.len().min(most as usize)];
+        let shown = &rows[..rows.len().min(max as usize)];
         let width = shown.iter().map(|(name, _)| name.len()).max().unwrap_or_default().max(10);
         let [calls, input, cached, output, dollars] = ["calls", "input", "cached", "output", "dollars"];
         let heading = format!("{:width$} {calls:>7} {input:>12} {cached:>12} {output:>10} {dollars:>10}", by.name());

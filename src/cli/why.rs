@@ -29,7 +29,7 @@ pub struct Options {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let (app, mut out) = (App::visit(home).await?, io::stdout());
-    let filter = Filter { chat: options.chat.as_deref(), most: options.limit, ..Filter::default() };
+    let filter = Filter { chat: options.chat.as_deref(), max: options.limit, ..Filter::default() };
     let entries = why::recent(&app, &filter).await?;
     if options.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&entries)?)?);
@@ -47,7 +47,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             Tone::Quiet => style(entry.outcome).dim(),
             Tone::Wary => style(entry.outcome).yellow(),
         };
-        let from = if entry.is_errand { "by itself".to_owned() } else { format!("from {}", entry.sender) };
+        let from = if entry.is_internal { "by itself".to_owned() } else { format!("from {}", entry.sender) };
         let place =
             format!("{}  {} {}  {from}", entry.at.with_timezone(&zone).format("%F %T"), entry.account, entry.chat);
         let text = match &entry.text {

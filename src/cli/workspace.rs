@@ -11,14 +11,14 @@ use super::style::bold;
 use crate::{
     app::{App, Change, Marked},
     home::Home,
-    notice::Voice,
+    notice::Language,
     scope::Scope,
     store::{Db, Revision},
     terminal::harmless,
     why::{PRIVATE_MARK, ensure_may_show, is_private_to_another},
 };
 
-const USUALLY_LISTED: u32 = 20;
+const DEFAULT_LIMIT: u32 = 20;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,7 +35,7 @@ enum Action {
     Log {
         number: Option<i64>,
         /// How many to list
-        #[arg(short = 'n', long, default_value_t = USUALLY_LISTED)]
+        #[arg(short = 'n', long, default_value_t = DEFAULT_LIMIT)]
         limit: u32,
     },
     /// Take back a change, by default the latest that stands. Later edits to other lines are kept
@@ -53,7 +53,7 @@ enum Action {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = App::visit(home).await?;
-    let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: USUALLY_LISTED }) {
+    let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: DEFAULT_LIMIT }) {
         Action::Log { number: Some(number), .. } => {
             let revision = find(&*app.store.read().await, number).await?;
             ensure_may_show(&app.agents, &Scope::Private.first_session(&revision.agent))?;
@@ -71,8 +71,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             let mut change = app.change().await?;
             let outcome = marks(&mut change, agent.as_deref(), clear.as_deref()).await;
             let marked = change.finish(outcome).await?;
-            let lines: Vec<_> = marked.iter().map(|it| Voice::English.marked(it)).collect();
-            let text = if lines.is_empty() { Voice::English.nothing_is_marked() } else { lines.join("\n") };
+            let lines: Vec<_> = marked.iter().map(|it| Language::English.marked(it)).collect();
+            let text = if lines.is_empty() { Language::English.nothing_is_marked() } else { lines.join("\n") };
             (text, json!(marked))
         }
         Action::Undo { number } => {

@@ -13,7 +13,7 @@ use super::{
     moment::{first_after, wall},
 };
 
-const LONGEST_EXPRESSION: usize = 256;
+const MAX_EXPRESSION_LENGTH: usize = 256;
 /// More than a day has minutes, so every time of day is seen unless runs are already under a minute apart.
 const RUNS_SAMPLED: usize = 1500;
 
@@ -22,7 +22,7 @@ pub fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal
     let refusal = |problem: &str| Refusal::new(problem, "0 8 * * 1-5");
     let fields: Vec<&str> = text.split_whitespace().collect();
     let expression = fields.join(" ");
-    if expression.len() > LONGEST_EXPRESSION {
+    if expression.len() > MAX_EXPRESSION_LENGTH {
         return Err(refusal("that cron expression is too long"));
     }
     if !matches!(fields.len(), 5 | 6) && !expression.starts_with('@') {

@@ -10,7 +10,7 @@ use super::Refusal;
 const MINUTE: u32 = 60;
 const HOUR: u32 = 60 * MINUTE;
 const DAY: u32 = 24 * HOUR;
-const LONGEST: u32 = 3660 * DAY;
+const MAX_SECONDS: u32 = 3660 * DAY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String", into = "String")]
@@ -22,7 +22,7 @@ pub struct Period {
 impl Period {
     /// Stops at the longest period that can be read back.
     pub const fn minutes(minutes: u32) -> Self {
-        Self { seconds: if minutes > LONGEST / MINUTE { LONGEST } else { minutes * MINUTE } }
+        Self { seconds: if minutes > MAX_SECONDS / MINUTE { MAX_SECONDS } else { minutes * MINUTE } }
     }
 
     pub fn delta(self) -> TimeDelta {
@@ -44,7 +44,7 @@ impl FromStr for Period {
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let seconds = seconds_in(&text.trim().to_ascii_lowercase())
             .ok_or_else(|| Refusal::new("expected a length of time in s, m, h, d or w", "1h30m"))?;
-        if seconds != 0.0 && !(1.0..=LONGEST.into()).contains(&seconds) {
+        if seconds != 0.0 && !(1.0..=MAX_SECONDS.into()).contains(&seconds) {
             return Err(Refusal::new("a length of time is between a second and ten years", "30m"));
         }
         Ok(Self { seconds: seconds.round() as u32 })

@@ -10,12 +10,12 @@ use super::{AgentTools, GroupChat, Heartbeat, Ids, OwnSubagents, Subagents};
 use crate::{
     memory::SearchConfig,
     model::Thinking,
-    notice::Voice,
+    notice::Language,
     shell::SandboxConfig,
     workspace::{Identity, Mode},
 };
 
-pub(super) const USUAL_ID: &str = "main";
+pub(super) const DEFAULT_ID: &str = "main";
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -47,7 +47,7 @@ pub struct AgentDefaults {
     /// The clock that the assistant is told to use.
     pub time_format: TimeFormat,
     /// For templates and notices; by default after `LANG`.
-    pub language: Option<Voice>,
+    pub language: Option<Language>,
     /// How much of the workspace enters the prompt.
     pub prompt_mode: Mode,
     /// No interview, and no templates at start.
@@ -114,7 +114,7 @@ impl AgentDefaults {
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentEntry {
     /// Letters, digits, `-` and `_`.
-    #[schemars(extend("default" = USUAL_ID))]
+    #[schemars(extend("default" = DEFAULT_ID))]
     pub id: String,
     /// Answers where no binding matches. With none marked, the first does.
     pub default: bool,

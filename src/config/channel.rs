@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{
     Ids, RoomMemory, Toggle,
-    network::{USUAL_HOST, USUAL_PORT},
+    network::{DEFAULT_HOST, DEFAULT_PORT},
 };
 use crate::tools::Policy;
 
@@ -124,10 +124,10 @@ pub struct Channel {
     /// The path to listen at; by default that of `webhookUrl`.
     pub webhook_path: Option<String>,
     /// The address to listen on.
-    #[schemars(extend("default" = USUAL_HOST))]
+    #[schemars(extend("default" = DEFAULT_HOST))]
     pub webhook_host: Option<IpAddr>,
     /// The port to listen on.
-    #[schemars(extend("default" = USUAL_PORT))]
+    #[schemars(extend("default" = DEFAULT_PORT))]
     pub webhook_port: Option<u16>,
     /// More bots on this platform, by name. Each inherits all but the token and the webhook.
     pub(super) accounts: BTreeMap<String, Channel>,

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use pinchbot_common::Connector;
 
-use super::{AgentEntry, Binding, Config, Heartbeat, Ids, agents::USUAL_ID, source::Source};
+use super::{AgentEntry, Binding, Config, Heartbeat, Ids, agents::DEFAULT_ID, source::Source};
 
 impl Config {
     pub(super) fn settle(&mut self, connectors: &[Connector]) -> Result<()> {
@@ -70,7 +70,7 @@ impl Config {
             list.push(AgentEntry::default());
         }
         for index in 0..list.len() {
-            let id = Some(list[index].id.to_lowercase()).filter(|id| !id.is_empty()).unwrap_or(USUAL_ID.into());
+            let id = Some(list[index].id.to_lowercase()).filter(|id| !id.is_empty()).unwrap_or(DEFAULT_ID.into());
             if !is_plain_name(&id) || list[..index].iter().any(|earlier| earlier.id == id) {
                 let problem = "each agent needs an id of its own, made of letters, digits, - and _";
                 bail!(self.source.complain(&["agents", "list", &index.to_string(), "id"], problem));

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Switch;
 
-const USUAL_SECONDS: u32 = 30;
+const DEFAULT_SECONDS: u32 = 30;
 
 /// Each is a line for `sh -c`.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -21,7 +21,7 @@ pub struct Hooks {
     /// A line for `sh -c`, run after each part is delivered.
     pub message_sent: Option<String>,
     /// Then a hook is killed.
-    #[schemars(extend("default" = USUAL_SECONDS))]
+    #[schemars(extend("default" = DEFAULT_SECONDS))]
     timeout_seconds: Option<u32>,
     internal: InternalHooks,
 }
@@ -46,7 +46,7 @@ struct BuiltIn {
 
 impl Hooks {
     pub fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout_seconds.unwrap_or(USUAL_SECONDS).into())
+        Duration::from_secs(self.timeout_seconds.unwrap_or(DEFAULT_SECONDS).into())
     }
 
     pub fn runs_boot_file(&self) -> bool {

@@ -84,7 +84,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// With the usual cap for each purse that has none, but the owner's.
+    /// With the usual cap for each budget that has none, but the owner's.
     pub fn daily_tokens(&self) -> Caps {
         let Caps { guest, group, rooms, unattended, owner } = self.daily_tokens;
         Caps {
@@ -97,7 +97,7 @@ impl Limits {
     }
 }
 
-/// A cap for each kind of purse, in tokens or in dollars.
+/// A cap for each kind of budget, in tokens or in dollars.
 #[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Caps {

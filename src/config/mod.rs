@@ -42,11 +42,11 @@ pub use read::{Misfit, misfit};
 pub use schedule::{Heartbeat, OwnSubagents, Subagents};
 use serde_json::Value;
 pub use session::{Reset, ResetMode, Session};
-pub use settings::{AckScope, GroupChat, QueueMode, Settings, Toggle, USUAL_CHATTER};
+pub use settings::{AckScope, DEFAULT_CHATTER, GroupChat, QueueMode, Settings, Toggle};
 use source::Source;
 pub use tools::{AgentTools, Tools};
 
-use crate::{home::Home, notice::Voice, store::Location};
+use crate::{home::Home, notice::Language, store::Location};
 
 /// The values as they are written, with no variable filled in.
 pub fn parse(text: &str) -> Result<Value> {
@@ -132,8 +132,8 @@ impl Config {
         self.env.database(&self.home)
     }
 
-    pub fn voice(&self) -> Voice {
-        let of_host = || self.env.get("LANG").filter(|locale| locale.starts_with("zh")).map(|_| Voice::Chinese);
+    pub fn language(&self) -> Language {
+        let of_host = || self.env.get("LANG").filter(|locale| locale.starts_with("zh")).map(|_| Language::Chinese);
         self.settings.agents.defaults.language.or_else(of_host).unwrap_or_default()
     }
 }

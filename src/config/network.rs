@@ -14,11 +14,11 @@ use url::Url;
 use super::{AccountSettings, Config, is_plain_name};
 use crate::{random::random_code, secrets};
 
-pub(super) const USUAL_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
-pub(super) const USUAL_PORT: u16 = 8787;
+pub(super) const DEFAULT_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
+pub(super) const DEFAULT_PORT: u16 = 8787;
 
 /// To each host. One keeps a buffer as large as the largest answer that it has carried.
-const MOST_IDLE_CONNECTIONS: usize = 8;
+const MAX_IDLE_CONNECTIONS: usize = 8;
 
 impl Config {
     /// `key` is where the proxy is written.
@@ -27,7 +27,7 @@ impl Config {
         let mut builder = Client::builder()
             .redirect(Policy::none())
             .connect_timeout(Duration::from_secs(15))
-            .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS);
+            .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS);
         if let Some(url) = proxy {
             let is_known = matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h") && url.has_host();
             ensure!(
@@ -57,10 +57,10 @@ impl Config {
             complain("webhookSecret", "expected 1 to 256 letters, digits, _ and -; leave it out to get a random one")
         );
         secrets::register(&secret);
-        let host = channel.webhook_host.unwrap_or(USUAL_HOST.into());
+        let host = channel.webhook_host.unwrap_or(DEFAULT_HOST.into());
         let path = channel.webhook_path.as_deref().unwrap_or(url.path());
         Ok(Some(Webhook {
-            listen_on: SocketAddr::new(host, channel.webhook_port.unwrap_or(USUAL_PORT)),
+            listen_on: SocketAddr::new(host, channel.webhook_port.unwrap_or(DEFAULT_PORT)),
             path: format!("/{}", path.trim_start_matches('/')),
             url,
             secret,

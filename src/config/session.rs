@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, num::NonZeroU32};
 
 use serde::Deserialize;
 
-const USUAL_HOUR: u8 = 4;
-const USUAL_IDLE_MINUTES: u32 = 60;
+const DEFAULT_HOUR: u8 = 4;
+const DEFAULT_IDLE_MINUTES: u32 = 60;
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -36,21 +36,21 @@ pub struct Reset {
     /// At an hour each day, or after a silence.
     pub mode: Option<ResetMode>,
     /// For `daily`, in the owner's zone.
-    #[schemars(extend("default" = USUAL_HOUR))]
+    #[schemars(extend("default" = DEFAULT_HOUR))]
     pub at_hour: Option<Hour>,
     /// The silence for `idle`. If it is set, it also works beside `daily`.
-    #[schemars(extend("default" = USUAL_IDLE_MINUTES))]
+    #[schemars(extend("default" = DEFAULT_IDLE_MINUTES))]
     idle_minutes: Option<NonZeroU32>,
 }
 
 impl Reset {
     pub fn hour(&self) -> u8 {
-        self.at_hour.map_or(USUAL_HOUR, |hour| hour.0)
+        self.at_hour.map_or(DEFAULT_HOUR, |hour| hour.0)
     }
 
     /// `None` if no silence ends a conversation.
     pub fn idle_minutes(&self) -> Option<u32> {
-        let usual = (self.mode == Some(ResetMode::Idle)).then_some(USUAL_IDLE_MINUTES);
+        let usual = (self.mode == Some(ResetMode::Idle)).then_some(DEFAULT_IDLE_MINUTES);
         self.idle_minutes.map(NonZeroU32::get).or(usual)
     }
 }

@@ -13,14 +13,14 @@ use crate::{
     health::HealthConfig,
     mcp::McpConfig,
     model::ProviderConfig,
-    notice::Voice,
+    notice::Language,
     shell::{SandboxConfig, nodes::Nodes},
     skills::SkillsConfig,
     workspace::Identity,
 };
 
 /// Where no `historyLimit` applies.
-pub const USUAL_CHATTER: usize = 50;
+pub const DEFAULT_CHATTER: usize = 50;
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -57,7 +57,7 @@ pub struct Settings {
     #[schemars(with = "Option<String>")]
     pub(super) timezone: Option<Tz>,
     /// Another place for `agents.defaults.language`.
-    pub(super) language: Option<Voice>,
+    pub(super) language: Option<Language>,
 }
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -167,7 +167,7 @@ pub enum AckScope {
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct GroupChat {
     /// How many messages that did not wake the bot are context for its next turn. A chat keeps about 1,000.
-    #[schemars(extend("default" = USUAL_CHATTER))]
+    #[schemars(extend("default" = DEFAULT_CHATTER))]
     pub history_limit: Option<usize>,
     /// Regular expressions that wake the bot in place of its name and emoji.
     pub mention_patterns: Option<Vec<String>>,

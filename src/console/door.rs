@@ -26,7 +26,7 @@ const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
 const NOT_SIGNED_IN: &str = "Run “pinchbot console” on the bot's machine, and open the link that it prints.";
 
 /// A page that sets one of these itself keeps its own.
-const USUAL_HEADERS: [(&str, &str); 7] = [
+const DEFAULT_HEADERS: [(&str, &str); 7] = [
     (
         "content-security-policy",
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -93,7 +93,7 @@ async fn check_site(State(app): State<Arc<App>>, request: Request, next: Next) -
             tokio::spawn(next.run(request)).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
         }
     };
-    for (name, value) in USUAL_HEADERS {
+    for (name, value) in DEFAULT_HEADERS {
         response.headers_mut().entry(HeaderName::from_static(name)).or_insert(HeaderValue::from_static(value));
     }
     response

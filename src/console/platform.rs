@@ -68,12 +68,12 @@ pub(super) fn file_folder(agent: &Agent) -> PathBuf {
 }
 
 /// The outbox removes its own copy. The oldest files make way.
-fn keep_file(source: &Path, folder: &Path, name: &str, most_bytes: u64) -> std::io::Result<()> {
+fn keep_file(source: &Path, folder: &Path, name: &str, max_bytes: u64) -> std::io::Result<()> {
     create_private_folder(folder)?;
     let mut total = 0;
     remove_where(folder, |_, size| {
         total += size;
-        total > most_bytes
+        total > max_bytes
     });
     fs::copy(source, folder.join(name)).map(drop)
 }
@@ -119,8 +119,8 @@ impl Platform for Console {
         let agent = agent_of(&app, &outgoing.address.chat)?;
         if let Body::File { path, .. } = &outgoing.body {
             let (source, folder, name) = (path.clone(), file_folder(agent), outgoing.nonce.clone());
-            let most = app.config.settings.limits.received_bytes;
-            let kept = spawn_blocking(move || keep_file(&source, &folder, &name, most)).await;
+            let max = app.config.settings.limits.received_bytes;
+            let kept = spawn_blocking(move || keep_file(&source, &folder, &name, max)).await;
             kept.unwrap_or_else(|error| Err(error.into())).map_err(|error| SendError::Refused(error.into()))?;
         }
         let line = Line { buttons: outgoing.buttons.clone(), ..Line::new(message, Said::Sent(outgoing.body.clone())) };

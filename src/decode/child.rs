@@ -21,7 +21,7 @@ use crate::shell::child::own_program;
 const TIME: Duration = Duration::from_secs(20);
 /// Enough for a progressive JPEG of the most pixels that we accept.
 const ADDRESS_SPACE: u64 = 768 << 20;
-const LONGEST_ANSWER: u64 = 2 << 20;
+const MAX_ANSWER_LENGTH: u64 = 2 << 20;
 
 static RUNNING: Semaphore = Semaphore::const_new(2);
 
@@ -54,7 +54,7 @@ pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded
     let output = child.stdout.take().ok_or(Unreadable::Unavailable)?;
     let mut answer = Vec::new();
     let ending = timeout(time, async {
-        output.take(LONGEST_ANSWER).read_to_end(&mut answer).await?;
+        output.take(MAX_ANSWER_LENGTH).read_to_end(&mut answer).await?;
         child.wait().await
     });
     match ending.await.map_err(|_| Unreadable::TooSlow)??.code() {
@@ -70,9 +70,9 @@ pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded
 pub fn main(options: &Options) -> io::Result<()> {
     // The limit on CPU time ends a child whose parent has died.
     let limits = [(Resource::As, ADDRESS_SPACE), (Resource::Cpu, 2 * TIME.as_secs()), (Resource::Core, 0)];
-    for (resource, most) in limits {
+    for (resource, max) in limits {
         // Refused where the limit is lower already, and for address space on macOS.
-        _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+        _ = setrlimit(resource, Rlimit { current: Some(max), maximum: Some(max) });
     }
     let input = io::stdin().as_fd().try_clone_to_owned().map_err(Unreadable::from);
     let page = options.page.as_deref().map(serde_json::from_str).transpose()?;

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::{Decoded, read_up_to};
 use crate::text;
 
-pub(super) const MOST_BYTES: usize = 256 << 10;
+pub(super) const MAX_BYTES: usize = 256 << 10;
 pub(super) const NOTICE: &str = "\n[truncated: the rest of the file was not read]";
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(super) struct Excerpt {
 impl Excerpt {
     pub fn push(&mut self, piece: &str) {
         if !self.is_cut {
-            let (kept, rest) = piece.split_at(piece.floor_char_boundary(MOST_BYTES - self.text.len()));
+            let (kept, rest) = piece.split_at(piece.floor_char_boundary(MAX_BYTES - self.text.len()));
             self.text.push_str(kept);
             self.is_cut = !rest.is_empty();
         }
@@ -37,11 +37,11 @@ impl Excerpt {
 }
 
 pub(super) fn plain(source: impl Read) -> io::Result<Decoded> {
-    const LONGEST_CHARACTER: usize = 4;
-    let bytes = read_up_to(source, MOST_BYTES + 1)?;
-    let is_cut = bytes.len() > MOST_BYTES;
+    const MAX_CHARACTER_LENGTH: usize = 4;
+    let bytes = read_up_to(source, MAX_BYTES + 1)?;
+    let is_cut = bytes.len() > MAX_BYTES;
     // The cut may have fallen inside a character.
-    let mut ends = (0..=bytes.len()).rev().take(if is_cut { LONGEST_CHARACTER } else { 1 });
+    let mut ends = (0..=bytes.len()).rev().take(if is_cut { MAX_CHARACTER_LENGTH } else { 1 });
     let decoded = ends.find_map(|end| text::decode(&bytes[..end]).ok());
     let Some(text) = decoded.filter(|text| !text.contains('\0')) else { return Ok(Decoded::Unknown) };
     let mut excerpt = Excerpt::default();

@@ -134,8 +134,8 @@ impl Format {
     }
 }
 
-fn read_up_to(source: impl Read, most: usize) -> io::Result<Vec<u8>> {
+fn read_up_to(source: impl Read, max: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(most as u64).read_to_end(&mut bytes)?;
+    source.take(max as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -3,8 +3,8 @@
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// File systems allow 255 bytes, and callers add a prefix.
-const LONGEST_STEM: usize = 100;
-const LONGEST_EXTENSION: usize = 16;
+const MAX_STEM_LENGTH: usize = 100;
+const MAX_EXTENSION_LENGTH: usize = 16;
 
 pub fn safe_name(typed: &str) -> String {
     let last = typed.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default();
@@ -17,12 +17,12 @@ pub fn safe_name(typed: &str) -> String {
         }
     }
     let name = name.trim_end_matches(is_filler);
-    let (stem, extension) = match name.rfind('.').filter(|at| name.len() - at <= LONGEST_EXTENSION) {
+    let (stem, extension) = match name.rfind('.').filter(|at| name.len() - at <= MAX_EXTENSION_LENGTH) {
         Some(at) => name.split_at(at),
         None => (name, ""),
     };
     let stem = stem.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let stem = stem.split_at(stem.floor_char_boundary(LONGEST_STEM)).0.trim_end_matches(is_filler);
+    let stem = stem.split_at(stem.floor_char_boundary(MAX_STEM_LENGTH)).0.trim_end_matches(is_filler);
     format!("{}{extension}", if stem.is_empty() { "file" } else { stem })
 }
 

@@ -11,7 +11,7 @@ use url::Url;
 use super::{Decoded, Format, Unreadable, excerpt::Excerpt, read_up_to};
 use crate::text;
 
-const MOST_BYTES: usize = 5 << 20;
+const MAX_BYTES: usize = 5 << 20;
 /// How far in a charset's name is looked for.
 const HEAD: usize = 8 << 10;
 /// The converter would write a link's `&` as `&amp;`, which a model then copies. No text holds this noncharacter.
@@ -40,7 +40,7 @@ pub(super) fn text(mut source: impl BufRead + Seek, page: &Page) -> Result<Decod
         Format::Pdf | Format::Zip => return super::any(source, 0),
         Format::Other => {}
     }
-    let bytes = read_up_to(source, MOST_BYTES)?;
+    let bytes = read_up_to(source, MAX_BYTES)?;
     let is_html = is_html(&bytes, &page.content_type);
     // A byte order mark overrules the charset that is named.
     let (text, ..) = charset(&bytes, &page.content_type, is_html).decode(&bytes);
@@ -49,7 +49,7 @@ pub(super) fn text(mut source: impl BufRead + Seek, page: &Page) -> Result<Decod
     }
     let mut excerpt = Excerpt::default();
     excerpt.push(&if is_html { readable(&text, page) } else { text::unix_lines(text.into()) });
-    excerpt.is_cut |= bytes.len() == MOST_BYTES;
+    excerpt.is_cut |= bytes.len() == MAX_BYTES;
     Ok(Decoded::Text(excerpt.finish()))
 }
 

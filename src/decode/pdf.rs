@@ -10,7 +10,7 @@ use pdf_extract::{Document, PlainTextOutput, output_doc_page};
 use super::{Unreadable, excerpt::Excerpt};
 
 /// Finding a page takes longer the more there are.
-const MOST_PAGES: usize = 1000;
+const MAX_PAGES: usize = 1000;
 
 pub(super) fn text(source: impl Read) -> Result<String, Unreadable> {
     let document = Document::load_from(source).map_err(|_| Unreadable::Damaged)?;
@@ -20,7 +20,7 @@ pub(super) fn text(source: impl Read) -> Result<String, Unreadable> {
     }
     let pages = document.get_pages();
     let (mut excerpt, mut has_text, mut has_failed) = (Excerpt::default(), false, false);
-    for &number in pages.keys().take(MOST_PAGES) {
+    for &number in pages.keys().take(MAX_PAGES) {
         let page = page(&document, number);
         let remark = match page.as_deref().map(str::trim) {
             None => ", unreadable",
@@ -39,7 +39,7 @@ pub(super) fn text(source: impl Read) -> Result<String, Unreadable> {
             break;
         }
     }
-    excerpt.is_cut |= pages.len() > MOST_PAGES;
+    excerpt.is_cut |= pages.len() > MAX_PAGES;
     match (has_text, has_failed) {
         (true, _) => Ok(excerpt.finish()),
         _ if pages.is_empty() => Err(Unreadable::Damaged),

@@ -18,9 +18,9 @@ use super::{Scaled, Unreadable, read_up_to};
 
 pub(super) const JPEG: &str = "image/jpeg";
 pub(super) const PNG: &str = "image/png";
-pub(super) const MOST_BYTES: usize = 600 << 10;
+pub(super) const MAX_BYTES: usize = 600 << 10;
 /// Phones that promise 50 megapixels take a little more.
-const MOST_PIXELS: u64 = 52_000_000;
+const MAX_PIXELS: u64 = 52_000_000;
 const TINY_BYTES: usize = 64 << 10;
 const TINY_SIDE: u32 = 256;
 const ROWS_IN_A_BAND: usize = 64;
@@ -60,16 +60,16 @@ fn within(
     reader.limits(limits);
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
         return Err(Unreadable::TooManyPixels);
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let picture = DynamicImage::from_decoder(decoder)?;
 
-    let is_light = source.seek(SeekFrom::End(0))? <= MOST_BYTES as u64;
+    let is_light = source.seek(SeekFrom::End(0))? <= MAX_BYTES as u64;
     if is_light && width.max(height) <= longest_side && orientation == Orientation::NoTransforms {
         source.rewind()?;
-        let bytes = read_up_to(source, MOST_BYTES)?;
+        let bytes = read_up_to(source, MAX_BYTES)?;
         match format {
             ImageFormat::Png => return Ok(Scaled { bytes, media_type: PNG, width, height }),
             // Our decoder forgives a JPEG that was cut short, and a provider's may not.
@@ -129,7 +129,7 @@ fn encoded(mut picture: RgbImage) -> Result<Scaled, Unreadable> {
         for quality in QUALITIES {
             let mut bytes = Vec::new();
             JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(&picture)?;
-            if bytes.len() <= MOST_BYTES {
+            if bytes.len() <= MAX_BYTES {
                 return Ok(Scaled { bytes, media_type: JPEG, width, height });
             }
         }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Of each kind, for each account. More would let strangers flood the owner's chat.
-const MOST_OPEN_REQUESTS: usize = 10;
+const MAX_OPEN_REQUESTS: usize = 10;
 
 impl Gate<'_> {
     pub(super) fn is_claim(&self, envelope: &Envelope) -> bool {
@@ -29,31 +29,35 @@ impl Gate<'_> {
         change.db.decide(self.account.connector.name, &Decision::Claim(owner.clone())).await?;
         approval::close_for(change, self.account, &Subject::Person(owner.clone()), true).await?;
         info!("{}: claimed by {owner}", self.account.title());
-        let (voice, address) = (change.app.voice, &envelope.trusted.address);
+        let (language, address) = (change.app.language, &envelope.trusted.address);
         change
-            .say(self.account, address, format!("{}\n\n{}", voice.claimed(), voice.greeting(&self.persona.identity)))
+            .say(
+                self.account,
+                address,
+                format!("{}\n\n{}", language.claimed(), language.greeting(&self.persona.identity)),
+            )
             .await?;
         let account = self.account.clone();
         change.afterwards(move |app| app.publish_menu(&account));
         // Until now there was no one to ask.
         for waiting in change.db.open_approvals().await? {
             if waiting.account == self.account.name && waiting.request.subject().is_some() {
-                change.say(self.account, address, approval::question(voice, &waiting)).await?;
+                change.say(self.account, address, approval::question(language, &waiting)).await?;
             }
         }
         Ok(())
     }
 
     pub(super) async fn offer_pairing(&self, change: &mut Change<'_>, envelope: &Envelope) -> Result<()> {
-        let (person, address, voice) = (&envelope.trusted.sender.id, &envelope.trusted.address, change.app.voice);
+        let (person, address, language) = (&envelope.trusted.sender.id, &envelope.trusted.address, change.app.language);
         let request = Request::Pair {
             person: person.clone(),
             name: envelope.content.sender_name.clone(),
             address: address.clone(),
         };
         let Some(code) = self.ask(change, request, false).await? else { return Ok(()) };
-        let hint = if self.account.owners(self.grants).is_empty() { voice.claim_hint() } else { String::new() };
-        change.answer(self.account, &envelope.trusted, voice.pairing_code(&code, person) + &hint).await
+        let hint = if self.account.owners(self.grants).is_empty() { language.claim_hint() } else { String::new() };
+        change.answer(self.account, &envelope.trusted, language.pairing_code(&code, person) + &hint).await
     }
 
     pub async fn joined(&self, change: &mut Change<'_>, chat: &ChatId, title: &Untrusted) -> Result<()> {
@@ -88,13 +92,13 @@ impl Gate<'_> {
         });
         if open.iter().any(|approval| approval.request.subject() == request.subject()) {
             return Ok(None);
-        } else if open.len() >= MOST_OPEN_REQUESTS && !by_owner {
-            change.tell_owner_once(self.account, TimeDelta::days(1), change.app.voice.too_many_requests()).await?;
+        } else if open.len() >= MAX_OPEN_REQUESTS && !by_owner {
+            change.tell_owner_once(self.account, TimeDelta::days(1), change.app.language.too_many_requests()).await?;
             return Ok(None);
         }
         let approval = approval::draft(self.account, request)?;
         change.db.add_approval(&approval).await?;
-        change.tell_owner(self.account, approval::question(change.app.voice, &approval)).await?;
+        change.tell_owner(self.account, approval::question(change.app.language, &approval)).await?;
         Ok(Some(approval.code))
     }
 }

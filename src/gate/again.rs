@@ -6,7 +6,7 @@ use super::Gate;
 use crate::{
     app::{App, Persona},
     store::{Grants, Origin, Preferences, Task, Waiting},
-    turn::Situation,
+    turn::TurnContext,
 };
 
 impl App {
@@ -22,21 +22,21 @@ impl App {
     }
 
     /// `None` if the message is no longer let in as it was.
-    pub fn situation_of(
+    pub fn context_of(
         &self,
         waiting: &Waiting,
         grants: &Grants,
         preferences: Preferences,
-    ) -> Result<Option<Situation>> {
+    ) -> Result<Option<TurnContext>> {
         if !self.still_admits(waiting, grants) {
             return Ok(None);
         }
         let Waiting { account, ticket, envelope, .. } = waiting;
-        let situation = |gate: Gate| {
-            let situation = gate.situation(&envelope.trusted, &ticket.scope, ticket.once.clone().or(preferences))?;
-            Ok(situation.on(ticket.mission.as_ref(), gate.settings))
+        let context = |gate: Gate| {
+            let context = gate.context(&envelope.trusted, &ticket.scope, ticket.once.clone().or(preferences))?;
+            Ok(context.on(ticket.background.as_ref(), gate.settings))
         };
-        self.ask_gate(account, &ticket.agent, grants, situation).transpose()
+        self.ask_gate(account, &ticket.agent, grants, context).transpose()
     }
 
     /// `None` if the account or the agent is gone.

@@ -10,11 +10,11 @@ use super::{Gate, Pressed, commands::advise_on_hearing};
 use crate::{
     app::{Account, App, Author, Change},
     media::attach_again,
-    notice::Voice,
-    outbox::Letter,
+    notice::Language,
+    outbox::OutboundMessage,
     random::random_code,
     scope::SessionKey,
-    store::{Approval, Decision, Errand, Hold, Outcome, Recipient, Request, Subject, Task, Ticket, Trust},
+    store::{Approval, Decision, Hold, InternalMessage, Outcome, Recipient, Request, Subject, Task, Ticket, Trust},
 };
 
 impl Request {
@@ -34,16 +34,16 @@ impl Request {
             Self::Edit { agent, session, .. }
             | Self::Relay { agent, session, .. }
             | Self::Send { agent, session, .. }
-            | Self::Deed { agent, session, .. } => Some((agent, session)),
+            | Self::Action { agent, session, .. } => Some((agent, session)),
         }
     }
 
-    pub fn is_deed_within(&self, chat: &SessionKey) -> bool {
-        matches!(self, Self::Deed { session, .. } if session.is_within(chat))
+    pub fn is_action_within(&self, chat: &SessionKey) -> bool {
+        matches!(self, Self::Action { session, .. } if session.is_within(chat))
     }
 
     pub fn lasting(&self) -> Option<Trust> {
-        if let Self::Deed { deed, .. } = self { deed.lasting() } else { None }
+        if let Self::Action { action, .. } = self { action.lasting() } else { None }
     }
 
     pub fn lifetime(&self) -> TimeDelta {
@@ -60,19 +60,19 @@ pub fn draft(account: &Account, request: Request) -> Result<Approval> {
     Ok(Approval { code, account: account.name.clone(), request, expires_at, outcome: None })
 }
 
-pub fn question(voice: Voice, approval: &Approval) -> Letter {
+pub fn question(language: Language, approval: &Approval) -> OutboundMessage {
     let button = |label, word| Pressed::Approval { code: &approval.code, word }.button(label);
     let row = match approval.request.lasting() {
         Some(_) => vec![
-            button(voice.once_button(), "yes"),
-            button(voice.always_button(), "always"),
-            button(voice.no_button(), "no"),
+            button(language.once_button(), "yes"),
+            button(language.always_button(), "always"),
+            button(language.no_button(), "no"),
         ],
-        None => vec![button(voice.yes_button(), "yes"), button(voice.no_button(), "no")],
+        None => vec![button(language.yes_button(), "yes"), button(language.no_button(), "no")],
     };
-    let enclosed = if let Request::Send { letter, .. } = &approval.request { &letter.enclosures[..] } else { &[] };
+    let enclosed = if let Request::Send { outbound, .. } = &approval.request { &outbound.enclosures[..] } else { &[] };
     let files = enclosed.iter().filter(|it| matches!(it, Body::File { .. })).filter_map(|it| attach_again(it).ok());
-    Letter { buttons: vec![row], enclosures: files.collect(), ..voice.question(approval).into() }
+    OutboundMessage { buttons: vec![row], enclosures: files.collect(), ..language.question(approval).into() }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,11 +103,11 @@ pub enum Answered {
 }
 
 impl Answered {
-    pub fn notice(&self, voice: Voice) -> String {
+    pub fn notice(&self, language: Language) -> String {
         match self {
-            Self::Now(approval) => voice.settled(approval),
-            Self::Before(approval) => voice.settled_before(approval),
-            Self::Never | Self::NotTheirs => voice.no_such_code(),
+            Self::Now(approval) => language.settled(approval),
+            Self::Before(approval) => language.settled_before(approval),
+            Self::Never | Self::NotTheirs => language.no_such_code(),
         }
     }
 }
@@ -130,28 +130,28 @@ pub async fn answer(
         change.decide_on(&approval.account, subject, is_yes).await?;
     }
     match (&approval.request, app.account(&approval.account).filter(|_| is_yes)) {
-        (Request::Pair { address, .. }, Some(account)) => change.say(account, address, app.voice.paired()).await?,
+        (Request::Pair { address, .. }, Some(account)) => change.say(account, address, app.language.paired()).await?,
         (Request::Room { chat, .. }, Some(account)) => advise_on_hearing(change, account, chat),
         (Request::Relay { target, hops, text, .. }, _) if is_yes => {
-            let ticket = Ticket { hops: *hops, ..target.ticket(Task::Errand(Errand::Relay)) };
-            change.send_on_errand(target, target.session.clone(), ticket, text).await?;
+            let ticket = Ticket { hops: *hops, ..target.ticket(Task::Internal(InternalMessage::Relay)) };
+            change.send_internal(target, target.session.clone(), ticket, text).await?;
         }
-        (Request::Send { account, recipient, letter, .. }, _) if is_yes => match app.account(account) {
-            Some(account) => change.post(account, recipient.clone(), (**letter).clone()).await?,
+        (Request::Send { account, recipient, outbound, .. }, _) if is_yes => match app.account(account) {
+            Some(account) => change.post(account, recipient.clone(), (**outbound).clone()).await?,
             None => outcome = Outcome::Failed("that account is gone".into()),
         },
-        (Request::Deed { session, origin: None, .. }, _)
+        (Request::Action { session, origin: None, .. }, _)
             if is_yes && !is_awaited(change, session, &approval.code).await? =>
         {
             outcome = Outcome::Failed("the task that asked for it has ended".into());
         }
-        (Request::Deed { agent, session, origin, deed }, _) if is_yes => {
-            if let Some(trust) = deed.lasting().filter(|_| choice == Choice::Always) {
+        (Request::Action { agent, session, origin, action }, _) if is_yes => {
+            if let Some(trust) = action.lasting().filter(|_| choice == Choice::Always) {
                 change.db.decide(agent, &Decision::Trust(trust, true)).await?;
             }
             if let Some(origin) = origin {
-                let ticket = origin.ticket(Task::Errand(Errand::Approved(approval.code.clone())));
-                change.send_on_errand(origin, session.clone(), ticket, "").await?;
+                let ticket = origin.ticket(Task::Internal(InternalMessage::Approved(approval.code.clone())));
+                change.send_internal(origin, session.clone(), ticket, "").await?;
             }
         }
         (Request::Edit { agent, edits, is_exposed, .. }, _) => {
@@ -178,9 +178,9 @@ async fn is_awaited(change: &mut Change<'_>, session: &SessionKey, code: &str) -
 }
 
 /// So that a button left over from a stopped turn starts nothing. Returns whether there were any.
-pub(super) async fn withdraw_deeds(change: &mut Change<'_>, stopped: &SessionKey) -> Result<bool> {
+pub(super) async fn withdraw_actions(change: &mut Change<'_>, stopped: &SessionKey) -> Result<bool> {
     let mut open = change.db.open_approvals().await?;
-    open.retain(|it| matches!(&it.request, Request::Deed { session, .. } if session == stopped));
+    open.retain(|it| matches!(&it.request, Request::Action { session, .. } if session == stopped));
     for approval in &open {
         change.db.close_approval(&approval.code, &Outcome::Denied).await?;
     }
@@ -223,7 +223,7 @@ impl Gate<'_> {
     /// Who gets in is for the bot's owner to say, and what an agent's files hold for that agent's.
     pub fn may_answer(&self, app: &App, approval: &Approval, person: &UserId) -> bool {
         // A room's command runs on the machine of the bot's owner, whoever the agent is private to.
-        let is_a_rooms = matches!(&approval.request, Request::Deed { session, .. } if !session.is_private());
+        let is_a_rooms = matches!(&approval.request, Request::Action { session, .. } if !session.is_private());
         match approval.request.asker().filter(|_| !is_a_rooms) {
             Some((agent, _)) => {
                 app.agent(agent).is_some_and(|it| it.owners(self.account, self.grants).contains(person))
@@ -247,7 +247,9 @@ impl Gate<'_> {
         }
         // A double tap, or the platform's repeat of a press, is not worth a second message.
         if change.db.is_news(&format!("pressed {code} {word}"), TimeDelta::minutes(1)).await? {
-            change.post(self.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.voice)).await?;
+            change
+                .post(self.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.language))
+                .await?;
         }
         let (platform, press) = (self.account.platform.clone(), press.clone());
         change.afterwards(|_| {

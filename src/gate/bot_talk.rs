@@ -8,17 +8,17 @@ use std::{
 use pinchbot_common::SenderKind;
 
 use super::{Judged, Verdict};
-use crate::{scope::Scope, store::Fate};
+use crate::{scope::Scope, store::MessageStatus};
 
 pub struct BotTalk {
-    most: u8,
+    max: u8,
     /// By room and not by thread, since an answer may open a thread.
     rounds: Mutex<HashMap<Scope, u8>>,
 }
 
 impl BotTalk {
-    pub fn new(most: u8) -> Self {
-        Self { most, rounds: Mutex::default() }
+    pub fn new(max: u8) -> Self {
+        Self { max, rounds: Mutex::default() }
     }
 }
 
@@ -26,12 +26,12 @@ impl Judged<'_> {
     pub fn within(mut self, talk: &BotTalk) -> Self {
         let mut rounds = talk.rounds.lock().unwrap_or_else(PoisonError::into_inner);
         if self.envelope.trusted.sender.kind != SenderKind::Bot {
-            if self.arrival().fate != Fate::NotAllowed {
+            if self.arrival().status != MessageStatus::NotAllowed {
                 rounds.remove(&self.scope);
             }
         } else if let Verdict::Queue(_) = self.verdict {
             match rounds.entry(self.scope.clone()).or_default() {
-                round if *round < talk.most => *round += 1,
+                round if *round < talk.max => *round += 1,
                 _ => self.verdict = Verdict::Chatter,
             }
         }

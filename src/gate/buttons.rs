@@ -3,7 +3,7 @@
 use pinchbot_common::Button;
 
 /// Telegram's limit, and the lower of the two.
-const MOST_BYTES: usize = 64;
+const MAX_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pressed<'a> {
@@ -31,7 +31,7 @@ impl<'a> Pressed<'a> {
             Self::Model(name) => format!("model:{name}"),
             Self::Choice(choice) => format!("b:{choice}"),
         };
-        data.truncate(data.floor_char_boundary(MOST_BYTES));
+        data.truncate(data.floor_char_boundary(MAX_BYTES));
         Button { label: label.into(), data }
     }
 }

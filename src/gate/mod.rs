@@ -35,7 +35,7 @@ use crate::{
     app::{Account, Agent, Change, Models, Persona},
     config::{Settings, Trigger},
     scope::{Scope, SessionKey},
-    store::{Arrival, Fate, Grants, Origin, Preferences, Task, Ticket},
+    store::{Arrival, Grants, MessageStatus, Origin, Preferences, Task, Ticket},
 };
 
 const NOT_AN_ALLOWED_ROOM: &str = "groupPolicy: the room is not allowed, and /allow there would admit it";
@@ -74,7 +74,7 @@ impl Standing {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Order {
+struct TurnRequest {
     task: Task,
     /// The settings that hold for this turn alone.
     once: Preferences,
@@ -84,7 +84,7 @@ struct Order {
     report: Option<Command>,
 }
 
-impl Order {
+impl TurnRequest {
     fn answer(trigger: Option<Trigger>) -> Self {
         Self { task: Task::Answer(trigger), once: Preferences::default(), text: None, report: None }
     }
@@ -92,7 +92,7 @@ impl Order {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Verdict {
-    Queue(Box<Order>),
+    Queue(Box<TurnRequest>),
     Command(Command, String),
     Claim,
     /// Gets a pairing code.
@@ -137,7 +137,7 @@ impl Gate<'_> {
             session: message.session.clone(),
             from_owner: message.standing.owns_the_agent,
             recipient: None,
-            is_tainted: false,
+            is_exposed: false,
         }
     }
 
@@ -145,7 +145,7 @@ impl Gate<'_> {
         let is_among = |ids: &[UserId]| message.sender.kind == SenderKind::Person && ids.contains(&message.sender.id);
         let owns_the_bot = is_among(self.account.owners(self.grants));
         let owns_the_agent = is_among(self.agent.owners(self.account, self.grants));
-        let runs_the_chat = owns_the_bot || owns_the_agent || self.is_steward(message);
+        let runs_the_chat = owns_the_bot || owns_the_agent || self.is_manager(message);
         let chat = self.grants.first_id(&self.account.name, &message.address.chat);
         (
             Standing { owns_the_bot, owns_the_agent, runs_the_chat },
@@ -183,7 +183,9 @@ impl Gate<'_> {
         match invocation.filter(|_| takes_commands) {
             _ if is_mere_context || !self.hears(trusted) => Verdict::Chatter,
             Some(Invocation::BuiltIn(command, arguments)) => self.verdict_on(command, arguments, standing, trigger),
-            Some(Invocation::Skill(task)) => Verdict::Queue(Box::new(Order { task, ..Order::answer(trigger) })),
+            Some(Invocation::Skill(task)) => {
+                Verdict::Queue(Box::new(TurnRequest { task, ..TurnRequest::answer(trigger) }))
+            }
             None if answers_everything || trigger.is_some() => {
                 let is_typed_now = trusted.form.is_message()
                     && trusted.sender.kind != SenderKind::Bot
@@ -248,15 +250,15 @@ impl<'e> Judged<'e> {
 
     /// For the log, which is to hold nothing that was typed.
     fn outcome(&self) -> &'static str {
-        if let Verdict::Refused(rule) = self.verdict { rule } else { self.arrival().fate.as_str() }
+        if let Verdict::Refused(rule) = self.verdict { rule } else { self.arrival().status.as_str() }
     }
 
     pub fn arrival(&self) -> Arrival<'e> {
-        let fate = match self.verdict {
-            Verdict::Queue(..) => Fate::Waiting,
-            Verdict::Command(..) | Verdict::Claim => Fate::Command,
-            Verdict::Chatter => Fate::NotAddressed,
-            Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => Fate::NotAllowed,
+        let status = match self.verdict {
+            Verdict::Queue(..) => MessageStatus::Waiting,
+            Verdict::Command(..) | Verdict::Claim => MessageStatus::Command,
+            Verdict::Chatter => MessageStatus::NotAddressed,
+            Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => MessageStatus::NotAllowed,
         };
         let rule = match &self.verdict {
             Verdict::Refused(rule) => rule,
@@ -266,6 +268,6 @@ impl<'e> Judged<'e> {
             Verdict::Claim => "start",
             Verdict::Queue(_) | Verdict::Chatter => "",
         };
-        Arrival { envelope: self.envelope, session: self.session.clone(), fate, ticket: None, rule }
+        Arrival { envelope: self.envelope, session: self.session.clone(), status, ticket: None, rule }
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     app::Change,
     config::AckScope,
     scope::Scope,
-    store::{Arrival, Fate, LATE, Task, Ticket},
+    store::{Arrival, LATE, MessageStatus, Task, Ticket},
     turn::ack_emoji,
 };
 
@@ -67,15 +67,15 @@ impl Gate<'_> {
 
     async fn has_work_of(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<bool> {
         let (queue, sender) = (change.db.waiting(&message.session).await?, &message.envelope.trusted.sender.id);
-        Ok(queue.iter().any(|waiting| !waiting.is_errand() && waiting.envelope.trusted.sender.id == *sender))
+        Ok(queue.iter().any(|waiting| !waiting.is_internal() && waiting.envelope.trusted.sender.id == *sender))
     }
 
     async fn turn_away(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
-        let arrival = Arrival { fate: Fate::OverLimit, rule: "limits.waitingMessages", ..message.arrival() };
+        let arrival = Arrival { status: MessageStatus::OverLimit, rule: "limits.waitingMessages", ..message.arrival() };
         if change.db.receive(&self.account.name, &arrival).await?.is_some()
             && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
         {
-            let notice = change.app.voice.queue_full(self.settings.limits.waiting_messages);
+            let notice = change.app.language.queue_full(self.settings.limits.waiting_messages);
             change.answer(self.account, &message.envelope.trusted, notice).await?;
         }
         change.close_interaction(self.account, &message.envelope.trusted);

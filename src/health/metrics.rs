@@ -11,11 +11,17 @@ use chrono::Utc;
 use tracing::debug;
 
 use super::State;
-use crate::{app::App, store::Fate};
+use crate::{app::App, store::MessageStatus};
 
 /// Each is listed from the start, so that its first increase shows.
-const FATES: [Fate; 6] =
-    [Fate::Answered, Fate::HeldBack, Fate::Stopped, Fate::OverBudget, Fate::Failed, Fate::SetAside];
+const STATUSES: [MessageStatus; 6] = [
+    MessageStatus::Answered,
+    MessageStatus::HeldBack,
+    MessageStatus::Stopped,
+    MessageStatus::OverBudget,
+    MessageStatus::Failed,
+    MessageStatus::SetAside,
+];
 const STATES: [State; 5] = [State::Connecting, State::Connected, State::Failing, State::Stopped, State::StandingBy];
 
 #[derive(Default)]
@@ -56,9 +62,10 @@ fn of_this_node(app: &App, page: &mut Page) {
         })
     });
     page.family("pinchbot_connection", "1 for the state that an account's connection is in on this node.", states);
-    let counts = app.health.fates.lock().unwrap_or_else(PoisonError::into_inner);
-    let fates = FATES.map(Fate::as_str).map(|it| (format!("{{outcome={it:?}}}"), counts.get(it).unwrap_or(&0)));
-    page.family("pinchbot_handled_total", "Messages and errands whose turn ended on this node.", fates);
+    let counts = app.health.statuses.lock().unwrap_or_else(PoisonError::into_inner);
+    let statuses =
+        STATUSES.map(MessageStatus::as_str).map(|it| (format!("{{outcome={it:?}}}"), counts.get(it).unwrap_or(&0)));
+    page.family("pinchbot_handled_total", "Messages and errands whose turn ended on this node.", statuses);
 }
 
 async fn of_all_nodes(app: &App, page: &mut Page) -> Result<()> {

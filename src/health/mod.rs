@@ -20,13 +20,13 @@ use tracing::debug;
 use crate::{
     app::{Account, App},
     secrets,
-    store::Fate,
+    store::MessageStatus,
     text,
 };
 
 /// So that a start costs one write, and a connection that comes and goes few.
 const BETWEEN_WRITES: Duration = Duration::from_millis(250);
-const LONGEST_TROUBLE: usize = 400;
+const MAX_TROUBLE_LENGTH: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -83,8 +83,8 @@ impl Connection {
 #[derive(Default)]
 pub struct Health {
     connections: watch::Sender<BTreeMap<String, Connection>>,
-    /// How many messages that waited for a turn have met each fate.
-    fates: Mutex<BTreeMap<&'static str, u64>>,
+    /// How many messages that waited for a turn have met each status.
+    statuses: Mutex<BTreeMap<&'static str, u64>>,
 }
 
 impl Health {
@@ -113,8 +113,8 @@ impl Health {
         });
     }
 
-    pub fn count(&self, fate: Fate) {
-        *self.fates.lock().unwrap_or_else(PoisonError::into_inner).entry(fate.as_str()).or_default() += 1;
+    pub fn count(&self, status: MessageStatus) {
+        *self.statuses.lock().unwrap_or_else(PoisonError::into_inner).entry(status.as_str()).or_default() += 1;
     }
 
     fn change(&self, account: &Account, change: impl FnOnce(&mut Connection)) {
@@ -135,7 +135,7 @@ impl Health {
 }
 
 fn presentable(trouble: &str) -> String {
-    text::clip(&secrets::scrub(trouble), LONGEST_TROUBLE).into_owned()
+    text::clip(&secrets::scrub(trouble), MAX_TROUBLE_LENGTH).into_owned()
 }
 
 /// For the running bot.

@@ -26,7 +26,7 @@ use crate::{app::App, config::Config};
 
 const VARIABLE: &str = "PINCHBOT_HEALTH";
 /// Less than a probe usually waits.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
 const TIME_FOR_FIGURES: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -86,7 +86,7 @@ fn bind(address: SocketAddr) -> Result<TcpListener> {
 impl Probed {
     async fn ready_app(&self) -> Option<Arc<App>> {
         let app = self.readiness.borrow().clone()?;
-        timeout(PATIENCE, app.store.still_held()).await.ok()?;
+        timeout(PROBE_TIMEOUT, app.store.still_held()).await.ok()?;
         Some(app)
     }
 }

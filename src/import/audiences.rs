@@ -25,7 +25,7 @@ use crate::{
 const UNKNOWN_SENDER: &str = "others could write there too, and OpenClaw did not record who said what";
 const UNSEEN: &str = "the room never saw them, and they may hold private notes";
 const TELLING: &str = "they repeat something from MEMORY.md, USER.md or TOOLS.md";
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_LENGTH: usize = 64;
 
 /// Whose a session was.
 pub enum Audience {
@@ -116,7 +116,7 @@ impl Sorter<'_> {
         if asked.text.is_empty() || (!asked.is_from_chat && steps.last().is_some_and(is_silent)) {
             return Vec::new();
         }
-        let most = Limit::Bytes(self.chats.config.settings.limits.tool_output_bytes);
+        let max = Limit::Bytes(self.chats.config.settings.limits.tool_output_bytes);
         let mut messages = vec![self.question(asked, asked.platform.as_deref().unwrap_or("OpenClaw"))];
         let mut steps = steps.into_iter().peekable();
         while let Some(step) = steps.next() {
@@ -132,7 +132,7 @@ impl Sorter<'_> {
                     results.iter().position(|it| matches!(it, Said::Result { call_id: id, .. } if *id == call_id));
                 let (text, failed) = match found.map(|at| results.remove(at)) {
                     Some(Said::Result { text, failed, .. }) => {
-                        (text::head_and_tail(&text, most).unwrap_or(text), failed)
+                        (text::head_and_tail(&text, max).unwrap_or(text), failed)
                     }
                     _ => ("Error: no result was recorded".into(), true),
                 };
@@ -143,7 +143,7 @@ impl Sorter<'_> {
     }
 
     fn for_room(&self, asked: &Asked, steps: Vec<Said>, left: &mut Vec<(&'static str, &'static str)>) -> Vec<Message> {
-        let name = header::quoted(&Untrusted::new(asked.name.as_deref().unwrap_or_default()), LONGEST_NAME);
+        let name = header::quoted(&Untrusted::new(asked.name.as_deref().unwrap_or_default()), MAX_NAME_LENGTH);
         let id = asked.sender.as_ref().filter(|id| is_number(id)).map(|id| format!(" id {id}"));
         let mut messages = vec![self.question(asked, &(name + &id.unwrap_or_default()))];
         for step in steps {

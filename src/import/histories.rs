@@ -19,7 +19,7 @@ use super::{
 use crate::{
     app::Models,
     scope::{Scope, SessionKey},
-    store::{Db, Decision, Marks, Preferences},
+    store::{Db, Decision, Positions, Preferences},
 };
 
 const MESSAGES_IN_A_BATCH: usize = 100;
@@ -159,10 +159,10 @@ impl Histories {
 
     pub async fn save(self, db: &mut Db, progress: &mut dyn Progress) -> Result<()> {
         for chat in self.due() {
-            db.set_marks(&chat.session, Marks::default()).await?;
+            db.set_positions(&chat.session, Positions::default()).await?;
             // Nothing says which of it came from the web or from strangers.
             if chat.session.is_private() {
-                db.set_tainted(&chat.session, true).await?;
+                db.set_exposed(&chat.session, true).await?;
             }
             if !chat.preferences.is_empty() {
                 db.set_preferences(&chat.session, &chat.preferences).await?;

@@ -21,18 +21,18 @@ use crate::{
     app::Models,
     clock::{self, Rule, Wish},
     scope::Scope,
-    store::{Origin, Payload, Plan},
+    store::{JobPlan, Origin, Payload},
     terminal, text,
 };
 
 /// How the jobs that OpenClaw makes for itself are declared.
 const OWN_UPKEEP: [&str; 4] = ["heartbeat:", "skill-collection-review:", "openclaw-backup", "memory-core:"];
-const LONGEST_NAME: usize = 80;
-const LONGEST_EXCERPT: usize = 200;
+const MAX_NAME_LENGTH: usize = 80;
+const MAX_EXCERPT_LENGTH: usize = 200;
 
 pub struct Job {
     pub id: String,
-    pub plan: Plan,
+    pub plan: JobPlan,
     pub next_at: DateTime<Utc>,
     pub is_paused: bool,
 }
@@ -94,7 +94,7 @@ impl Translator<'_> {
             self.report.check.add(what, format!("paused, since {doubt}; `pinchbot cron update` resumes it"));
         }
         if let Scope::Shared(room) = &origin.scope {
-            let holds = format!("runs without your private files: {}", text::clip(&words, LONGEST_EXCERPT));
+            let holds = format!("runs without your private files: {}", text::clip(&words, MAX_EXCERPT_LENGTH));
             self.report.groups_see.push(Sight { what: format!("{what}, in {room}"), holds });
         }
         let prompt = match (is_reminder, is_silent) {
@@ -103,12 +103,12 @@ impl Translator<'_> {
             _ => words,
         };
         let thinking = word(&job["payload"]["thinking"]).and_then(|level| level.parse().ok());
-        let name = word(&job["name"]).map(|name| text::clip(&name, LONGEST_NAME).into_owned());
+        let name = word(&job["name"]).map(|name| text::clip(&name, MAX_NAME_LENGTH).into_owned());
         Ok(Job {
             id: first_word(job, "/id /jobId /name").context("it has no id")?,
             next_at: rule.next_after(now, zone).context("it would never run")?,
             is_paused: job["enabled"] == false || doubt.is_some(),
-            plan: Plan { name, rule, zone, payload: Payload::Prompt { prompt, model, thinking }, origin },
+            plan: JobPlan { name, rule, zone, payload: Payload::Prompt { prompt, model, thinking }, origin },
         })
     }
 

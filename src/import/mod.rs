@@ -30,7 +30,7 @@ use histories::{Histories, Reader};
 use people::Pairing;
 pub use people::{Candidate, Owners, is_persons_id};
 use pinchbot_common::Connector;
-use plan::Plan;
+use plan::ImportPlan;
 use report::Sight;
 pub use report::{Counts, Notes, Report};
 use sessions::Sessions;
@@ -80,7 +80,12 @@ impl Found {
         Ok(Self { source, home: home.clone(), tree, pairings, report, platforms, candidates })
     }
 
-    pub async fn plan(self, owners: &Owners, with_transcripts: bool, progress: &mut dyn Progress) -> Result<Plan> {
+    pub async fn plan(
+        self,
+        owners: &Owners,
+        with_transcripts: bool,
+        progress: &mut dyn Progress,
+    ) -> Result<ImportPlan> {
         let Self { source, home, mut tree, pairings, mut report, candidates, .. } = self;
         report.owners = owners.written();
         let mut files = Files::new(&source.folder, home.path())?;
@@ -125,7 +130,7 @@ impl Found {
         }
 
         let (config, variables) = (Some(settings.text), settings.variables);
-        let mut plan = Plan { report, home, config, variables, files, pairings, jobs, histories };
+        let mut plan = ImportPlan { report, home, config, variables, files, pairings, jobs, histories };
         plan.compare().await?;
         Ok(plan)
     }

@@ -15,9 +15,9 @@ use crate::{
     store::{self, Decision, Location, Store, Subject},
 };
 
-const MOST_CLASHES_NAMED: usize = 10;
+const MAX_CLASHES_NAMED: usize = 10;
 
-pub struct Plan {
+pub struct ImportPlan {
     pub report: Report,
     pub(super) home: Home,
     /// `None` once it is known to be there.
@@ -46,7 +46,7 @@ fn chat_mark(session: &SessionKey) -> String {
     format!("chat {}", session.as_str())
 }
 
-impl Plan {
+impl ImportPlan {
     /// Takes out what is there already, and fails if anything would be overwritten.
     pub(super) async fn compare(&mut self) -> Result<()> {
         let (home, taken) = (self.home.clone(), self.files.compare()?);
@@ -76,8 +76,8 @@ impl Plan {
         }
         clashes.extend(taken.iter().map(|path| shown(path)));
         if !clashes.is_empty() {
-            if clashes.len() > MOST_CLASHES_NAMED {
-                let more = clashes.split_off(MOST_CLASHES_NAMED).len();
+            if clashes.len() > MAX_CLASHES_NAMED {
+                let more = clashes.split_off(MAX_CLASHES_NAMED).len();
                 clashes.push(format!("and {more} more"));
             }
             bail!(

@@ -19,7 +19,7 @@ use super::{
 };
 
 /// For one compressed entry.
-const LARGEST_ENTRY: u64 = 64 * 1024 * 1024;
+const MAX_ENTRY_BYTES: u64 = 64 * 1024 * 1024;
 
 #[derive(Default)]
 pub struct Transcript {
@@ -195,6 +195,6 @@ impl Sessions {
 
 fn unpack(packed: &[u8]) -> io::Result<Vec<u8>> {
     let mut json = Vec::new();
-    StreamingDecoder::new(packed).map_err(io::Error::other)?.take(LARGEST_ENTRY).read_to_end(&mut json)?;
+    StreamingDecoder::new(packed).map_err(io::Error::other)?.take(MAX_ENTRY_BYTES).read_to_end(&mut json)?;
     Ok(json)
 }

@@ -19,9 +19,9 @@ use crate::{
 };
 
 const PRIVATE_FILES: [&str; 4] = ["MEMORY.md", "memory.md", "USER.md", "TOOLS.md"];
-const SHORTEST_TELLING_LINE: usize = 16;
-const SHORTEST_CODE: usize = 4;
-const LONGEST_TOPIC: usize = 60;
+const MIN_TELLING_LINE_LENGTH: usize = 16;
+const MIN_CODE_LENGTH: usize = 4;
+const MAX_TOPIC_LENGTH: usize = 60;
 
 pub struct Workspace {
     pub agent: String,
@@ -128,7 +128,7 @@ impl Workspace {
                 topics = lines().take(3).collect();
             }
             let topics: Vec<_> =
-                topics.iter().map(|it| text::clip(it.trim_start_matches(['#', '-', ' ']), LONGEST_TOPIC)).collect();
+                topics.iter().map(|it| text::clip(it.trim_start_matches(['#', '-', ' ']), MAX_TOPIC_LENGTH)).collect();
             let holds = format!("{} characters: {}", text.chars().count(), topics.join(" / "));
             Some(Sight { what: format!("{}/{}", name_of(&self.root), name.display()), holds })
         };
@@ -143,10 +143,10 @@ impl Workspace {
         let sentences = lines().flat_map(|line| line.split(['.', ';', '。', '；'])).map(bare);
         let is_code = |word: &&str| {
             let is_date = word.starts_with("19") || word.starts_with("20");
-            word.len() >= SHORTEST_CODE && word.contains(|c: char| c.is_ascii_digit()) && !is_date
+            word.len() >= MIN_CODE_LENGTH && word.contains(|c: char| c.is_ascii_digit()) && !is_date
         };
         let words = lines().flat_map(|line| line.split(|c: char| !c.is_ascii_graphic())).map(bare);
-        let phrases = sentences.filter(|it| it.len() >= SHORTEST_TELLING_LINE).chain(words.filter(is_code));
+        let phrases = sentences.filter(|it| it.len() >= MIN_TELLING_LINE_LENGTH).chain(words.filter(is_code));
         Ok(AhoCorasick::builder().ascii_case_insensitive(true).build(phrases)?)
     }
 }

@@ -27,17 +27,17 @@ pub struct Intake {
 #[async_trait]
 impl Inbox for Intake {
     async fn accept(&self, batch: Batch) {
-        if (batch.events.is_empty() && batch.cursors.is_empty()) || self.survives(&batch).await {
+        if (batch.events.is_empty() && batch.cursors.is_empty()) || self.try_store(&batch).await {
             return;
         }
         // One at a time, so that whatever is to blame holds up nothing else.
         for event in batch.events {
             let alone = Batch { events: vec![event], cursors: Vec::new() };
-            if !(self.survives(&alone).await || self.survives(&alone).await || self.survives(&alone).await) {
+            if !(self.try_store(&alone).await || self.try_store(&alone).await || self.try_store(&alone).await) {
                 _ = self.app.wait_out("report a skipped event", || self.report_skipping()).await;
             }
         }
-        self.survives(&Batch { events: Vec::new(), cursors: batch.cursors }).await;
+        self.try_store(&Batch { events: Vec::new(), cursors: batch.cursors }).await;
     }
 
     async fn cursors(&self) -> Vec<Cursor> {
@@ -109,12 +109,13 @@ impl Intake {
 
     /// Stores a batch, unless the batch itself is to blame. While the database fails, nothing is confirmed and the
     /// platform keeps the messages for us.
-    async fn survives(&self, batch: &Batch) -> bool {
+    async fn try_store(&self, batch: &Batch) -> bool {
         self.app.wait_out("store new messages", || self.store(batch)).await.is_ok()
     }
 
     async fn report_skipping(&self) -> Result<()> {
-        let (notice, mut change) = (self.app.voice.unreadable_event(&self.account.title()), self.app.change().await?);
+        let (notice, mut change) =
+            (self.app.language.unreadable_event(&self.account.title()), self.app.change().await?);
         error!("{notice}");
         change.tell_owner_once(&self.account, TimeDelta::hours(1), notice).await?;
         change.commit().await

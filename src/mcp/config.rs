@@ -15,8 +15,8 @@ use crate::{
     skills::is_public_variable,
 };
 
-const USUAL_SECONDS: f64 = 60.0;
-const MOST_SECONDS: f64 = 86_400.0;
+const DEFAULT_SECONDS: f64 = 60.0;
+const MAX_SECONDS: f64 = 86_400.0;
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -79,7 +79,7 @@ struct Written {
     #[schemars(extend("default" = true))]
     enabled: Option<bool>,
     /// For each call.
-    #[schemars(extend("default" = USUAL_SECONDS))]
+    #[schemars(extend("default" = DEFAULT_SECONDS))]
     timeout_seconds: Option<f64>,
 }
 
@@ -136,8 +136,8 @@ impl TryFrom<Written> for Entry {
 
 impl Written {
     fn settle(self) -> Result<Settings> {
-        let (seconds, fingerprint) = (self.timeout_seconds.unwrap_or(USUAL_SECONDS), self.fingerprint());
-        ensure!(seconds > 0.0 && seconds <= MOST_SECONDS, "timeoutSeconds must be over 0 and at most {MOST_SECONDS}");
+        let (seconds, fingerprint) = (self.timeout_seconds.unwrap_or(DEFAULT_SECONDS), self.fingerprint());
+        ensure!(seconds > 0.0 && seconds <= MAX_SECONDS, "timeoutSeconds must be over 0 and at most {MAX_SECONDS}");
         let Self { command, args, env, cwd, url, headers, transport, .. } = self;
         let route = match (transport, command.filter(|command| !command.trim().is_empty()), url) {
             (Some(Transport::Sse), ..) => {

@@ -20,8 +20,8 @@ use super::{
 /// Newest first.
 const WITH_HANDSHAKE: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const STATELESS: &str = "2026-07-28";
-const MOST_PAGES: usize = 100;
-const LARGEST_LIST: usize = 4 << 20;
+const MAX_PAGES: usize = 100;
+const MAX_LIST_BYTES: usize = 4 << 20;
 
 /// The server is let go when this is dropped.
 pub(super) struct Connection {
@@ -68,20 +68,20 @@ impl Connection {
     /// Each tool as the server describes it.
     pub async fn list(&self) -> Result<Vec<Value>> {
         let (mut tools, mut params, mut bytes) = (Vec::new(), json!({}), 0);
-        for _ in 0..MOST_PAGES {
+        for _ in 0..MAX_PAGES {
             let page = match self.request("tools/list", params, &Value::Null).await {
                 Err(Fault::Refused(_)) if self.capabilities["tools"].is_null() => return Ok(tools),
                 page => page?,
             };
             bytes += page.to_string().len();
-            ensure!(bytes <= LARGEST_LIST, "its list of tools is over 4 MB");
+            ensure!(bytes <= MAX_LIST_BYTES, "its list of tools is over 4 MB");
             tools.extend_from_slice(page["tools"].as_array().context("what it sent is not a list of tools")?);
             match page["nextCursor"].as_str().filter(|cursor| !cursor.is_empty()) {
                 Some(cursor) => params = json!({"cursor": cursor}),
                 None => return Ok(tools),
             }
         }
-        bail!("its list of tools has over {MOST_PAGES} pages")
+        bail!("its list of tools has over {MAX_PAGES} pages")
     }
 
     pub async fn call(&self, tool: &McpTool, arguments: &Value) -> Result<Value, Fault> {

@@ -13,10 +13,10 @@ use tokio::sync::{Notify, SetOnce, mpsc, oneshot};
 
 use crate::{secrets, text};
 
-pub(super) const LARGEST_MESSAGE: usize = 8 << 20;
+pub(super) const MAX_MESSAGE_BYTES: usize = 8 << 20;
 pub(super) const TOO_LARGE: &str = "it sent a message of over 8 MB";
 const QUEUED_MESSAGES: usize = 64;
-const LONGEST_QUOTE: usize = 1000;
+const MAX_QUOTE_LENGTH: usize = 1000;
 const NO_SUCH_METHOD: i32 = -32601;
 
 #[derive(Debug, thiserror::Error)]
@@ -140,5 +140,5 @@ pub(super) fn complaint(response: &Value) -> Option<String> {
 
 /// A server's words, fit for one line of a log. Scrubbed first, since a secret that is cut in two would be missed.
 pub(super) fn quoted(words: &str) -> String {
-    text::clip(secrets::scrub(words).trim(), LONGEST_QUOTE).replace(char::is_control, " ")
+    text::clip(secrets::scrub(words).trim(), MAX_QUOTE_LENGTH).replace(char::is_control, " ")
 }

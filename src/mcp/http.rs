@@ -19,15 +19,15 @@ use serde_json::Value;
 use sse_stream::SseByteStream;
 use tokio::{sync::mpsc, time::sleep};
 
-use super::exchange::{Exchange, Fault, LARGEST_MESSAGE, TOO_LARGE, complaint, quoted};
+use super::exchange::{Exchange, Fault, MAX_MESSAGE_BYTES, TOO_LARGE, complaint, quoted};
 
 pub(super) const VERSION: &str = "mcp-protocol-version";
 const SESSION: &str = "mcp-session-id";
 const EVENTS: &str = "text/event-stream";
 /// For a message that has no answer.
-const PATIENCE: Duration = Duration::from_secs(15);
-const USUAL_RETRY: Duration = Duration::from_secs(1);
-const SHORTEST_RETRY: Duration = Duration::from_millis(100);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
+const DEFAULT_RETRY: Duration = Duration::from_secs(1);
+const MIN_RETRY: Duration = Duration::from_millis(100);
 pub(super) const RELISTEN: Duration = Duration::from_secs(10);
 
 pub(super) struct Http {
@@ -66,12 +66,12 @@ impl Http {
             }
         }
         if self.session.get().is_some() {
-            _ = self.request(Method::DELETE).timeout(PATIENCE).send().await;
+            _ = self.request(Method::DELETE).timeout(REQUEST_TIMEOUT).send().await;
         }
     }
 
     pub async fn tell(&self, message: &Value) -> Result<(), Fault> {
-        self.send(self.request(Method::POST).json(message).timeout(PATIENCE)).await.map(drop)
+        self.send(self.request(Method::POST).json(message).timeout(REQUEST_TIMEOUT)).await.map(drop)
     }
 
     /// Hands all that comes back to the exchange. The caller stops this once it has its answer.
@@ -91,7 +91,7 @@ impl Http {
         let mut place = Place::default();
         self.follow(response, &mut place).await?;
         while place.last_event.is_some() && self.version.get().is_some() {
-            sleep(place.retry.unwrap_or(USUAL_RETRY)).await;
+            sleep(place.retry.unwrap_or(DEFAULT_RETRY)).await;
             // The request has been taken by now, whatever becomes of the session.
             let rest = self.resume(&place).await.map_err(|fault| Fault::Unanswered(fault.to_string()))?;
             self.follow(rest, &mut place).await?;
@@ -105,7 +105,7 @@ impl Http {
         while let Ok(stream) = self.resume(&place).await
             && self.follow(stream, &mut place).await.is_ok()
         {
-            sleep(place.retry.unwrap_or(RELISTEN).max(USUAL_RETRY)).await;
+            sleep(place.retry.unwrap_or(RELISTEN).max(DEFAULT_RETRY)).await;
         }
     }
 
@@ -122,7 +122,7 @@ impl Http {
     /// A broken connection counts as a closed stream.
     async fn follow(&self, response: Response, place: &mut Place) -> Result<(), Fault> {
         let unparsed = AtomicUsize::new(0);
-        let is_too_large = || unparsed.load(Ordering::Relaxed) > LARGEST_MESSAGE;
+        let is_too_large = || unparsed.load(Ordering::Relaxed) > MAX_MESSAGE_BYTES;
         let chunks = response.bytes_stream().map(|chunk| {
             let chunk = chunk.map_err(io::Error::other)?;
             unparsed.fetch_add(chunk.len(), Ordering::Relaxed);
@@ -132,7 +132,7 @@ impl Http {
         while let Some(Ok(event)) = events.next().await {
             unparsed.store(0, Ordering::Relaxed);
             place.last_event = event.id.or(place.last_event.take());
-            place.retry = event.retry.map(|time| Duration::from_millis(time).max(SHORTEST_RETRY)).or(place.retry);
+            place.retry = event.retry.map(|time| Duration::from_millis(time).max(MIN_RETRY)).or(place.retry);
             self.exchange.receive(event.data.unwrap_or_default().as_bytes());
         }
         if is_too_large() { Err(Fault::Unanswered(TOO_LARGE.into())) } else { Ok(()) }
@@ -189,7 +189,7 @@ fn is_stream(response: &Response) -> bool {
 async fn body(mut response: Response) -> Result<Vec<u8>, Fault> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|error| Fault::Unanswered(cause(error)))? {
-        if body.len() + chunk.len() > LARGEST_MESSAGE {
+        if body.len() + chunk.len() > MAX_MESSAGE_BYTES {
             return Err(Fault::Unanswered(TOO_LARGE.into()));
         }
         body.extend_from_slice(&chunk);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::McpTool;
 use crate::{memory::coverages, model::ToolSpec, text};
 
-const MOST_HITS: usize = 5;
+const MAX_HITS: usize = 5;
 /// In bytes. The best hit is given whatever its size.
 const ROOM_FOR_HITS: usize = 12 << 10;
 const ROOM_FOR_NAMES: usize = 2000;
@@ -60,7 +60,7 @@ pub fn search(tools: &[McpTool], query: &str) -> String {
         return format!("No tool matches. There are: {}", names(tools.iter()));
     }
     let (mut lines, mut bytes) = (Vec::new(), 0);
-    for McpTool { name, description, parameters, .. } in ranked.iter().take(MOST_HITS) {
+    for McpTool { name, description, parameters, .. } in ranked.iter().take(MAX_HITS) {
         let line = format!(r#"{{"name":"{name}","description":{},"parameters":{parameters}}}"#, json!(description));
         bytes += line.len();
         if bytes > ROOM_FOR_HITS && !lines.is_empty() {

@@ -20,7 +20,7 @@ use tracing::debug;
 
 use super::{
     config::{Program, Scalar},
-    exchange::{Exchange, LARGEST_MESSAGE, TOO_LARGE, quoted},
+    exchange::{Exchange, MAX_MESSAGE_BYTES, TOO_LARGE, quoted},
 };
 use crate::home::{Home, create_private_folder};
 
@@ -34,7 +34,7 @@ const WARDEN: &str = "trap '' TERM; read _; sleep 1; kill -s TERM 0; sleep 2; ki
 
 /// How long a server's output is still read after it has stopped, or its exit awaited after its output has closed.
 const LINGER: Duration = Duration::from_millis(500);
-const LONGEST_LOG_LINE: usize = 16 << 10;
+const MAX_LOG_LINE_LENGTH: usize = 16 << 10;
 const LOG_LINES_A_MINUTE: u32 = 100;
 
 /// `own_folder` is where it works unless it has a `cwd`. In the bot's home, many would load the bot's `.env`.
@@ -119,8 +119,8 @@ impl Process {
 
     async fn read_messages(&self, output: ChildStdout) {
         let mut output = BufReader::new(output);
-        while let Some(line) = next_line(&mut output, LARGEST_MESSAGE + 1).await {
-            if line.len() > LARGEST_MESSAGE {
+        while let Some(line) = next_line(&mut output, MAX_MESSAGE_BYTES + 1).await {
+            if line.len() > MAX_MESSAGE_BYTES {
                 return self.exchange.end(TOO_LARGE);
             } else if !self.exchange.receive(&line) {
                 // Servers print banners here, though the protocol forbids it.
@@ -131,7 +131,7 @@ impl Process {
 
     async fn read_log(&self, errors: ChildStderr) {
         let (mut errors, mut is_new_line) = (BufReader::new(errors), true);
-        while let Some(piece) = next_line(&mut errors, LONGEST_LOG_LINE).await {
+        while let Some(piece) = next_line(&mut errors, MAX_LOG_LINE_LENGTH).await {
             if is_new_line {
                 self.note(&piece);
             }
@@ -144,12 +144,12 @@ impl Process {
     }
 }
 
-/// Up to `most` bytes of it.
-async fn next_line(reader: &mut BufReader<impl AsyncRead + Unpin>, most: usize) -> Option<Vec<u8>> {
+/// Up to `max` bytes of it.
+async fn next_line(reader: &mut BufReader<impl AsyncRead + Unpin>, max: usize) -> Option<Vec<u8>> {
     // A full buffer holds thousands of short lines, and reading from it never yields.
     tokio::task::consume_budget().await;
     let mut line = Vec::new();
-    reader.take(most as u64).read_until(b'\n', &mut line).await.ok().filter(|bytes| *bytes > 0).map(|_| line)
+    reader.take(max as u64).read_until(b'\n', &mut line).await.ok().filter(|bytes| *bytes > 0).map(|_| line)
 }
 
 struct Log {

@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 
 use crate::{model::Fingerprint, text};
 
-const LONGEST_NAME: usize = 64;
-const LONGEST_LABEL: usize = 32;
-const LONGEST_DESCRIPTION: usize = 2000;
+const MAX_NAME_LENGTH: usize = 64;
+const MAX_LABEL_LENGTH: usize = 32;
+const MAX_DESCRIPTION_LENGTH: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct McpTool {
@@ -28,11 +28,11 @@ impl McpTool {
         let own_name = described["name"].as_str().filter(|name| !name.is_empty())?;
         let description = [&described["description"], &described["title"]].into_iter().find_map(Value::as_str);
         let prefix = format!("{}__", label(server));
-        let fitted = fit(own_name, own_name.replace(is_odd, "_"), LONGEST_NAME - prefix.len());
+        let fitted = fit(own_name, own_name.replace(is_odd, "_"), MAX_NAME_LENGTH - prefix.len());
         (described["execution"]["taskSupport"] != "required").then(|| Self {
             name: prefix + &fitted,
             server: server.to_owned(),
-            description: text::clip(description.unwrap_or(own_name).trim(), LONGEST_DESCRIPTION).into_owned(),
+            description: text::clip(description.unwrap_or(own_name).trim(), MAX_DESCRIPTION_LENGTH).into_owned(),
             parameters: object_schema(&described["inputSchema"]),
             is_read_only: described["annotations"]["readOnlyHint"] == true,
             own_name: own_name.to_owned(),
@@ -45,7 +45,7 @@ pub(super) fn label(server: &str) -> String {
     let words: Vec<&str> = server.split(|c| is_odd(c) || c == '_').filter(|word| !word.is_empty()).collect();
     let plain = words.join("_");
     let plain = if plain.starts_with(|c: char| c.is_ascii_alphabetic()) { plain } else { format!("mcp{plain}") };
-    fit(server, plain, LONGEST_LABEL)
+    fit(server, plain, MAX_LABEL_LENGTH)
 }
 
 fn is_odd(character: char) -> bool {

@@ -19,7 +19,7 @@ use crate::{
     decode::{Kind, kind_of_file},
     home::Home,
     secrets,
-    turn::Situation,
+    turn::TurnContext,
     workspace::Files,
 };
 
@@ -33,9 +33,9 @@ pub fn as_link(written: &str) -> Option<String> {
 }
 
 /// `written` is a path or a `file://` address.
-pub async fn attach(app: &Arc<App>, situation: &Arc<Situation>, written: &str, as_voice: bool) -> Result<Body> {
-    let (app, situation, written) = (app.clone(), situation.clone(), written.to_owned());
-    spawn_blocking(move || copy(&app.config, situation.files(), &written, as_voice)).await?
+pub async fn attach(app: &Arc<App>, context: &Arc<TurnContext>, written: &str, as_voice: bool) -> Result<Body> {
+    let (app, context, written) = (app.clone(), context.clone(), written.to_owned());
+    spawn_blocking(move || copy(&app.config, context.files(), &written, as_voice)).await?
 }
 
 fn copy(config: &Config, files: Files, written: &str, as_voice: bool) -> Result<Body> {
@@ -44,8 +44,8 @@ fn copy(config: &Config, files: Files, written: &str, as_voice: bool) -> Result<
 }
 
 pub fn attach_file(config: &Config, mut file: fs::File, path: &Path, as_voice: bool) -> Result<Body> {
-    let (bytes, most) = (file.metadata()?.len(), config.settings.limits.upload_bytes);
-    ensure!(bytes <= most, "it is over the limit of {} MB for sending", most >> 20);
+    let (bytes, max) = (file.metadata()?.len(), config.settings.limits.upload_bytes);
+    ensure!(bytes <= max, "it is over the limit of {} MB for sending", max >> 20);
     ensure!(bytes > 0, "it is empty");
     let mut start = Vec::new();
     file.by_ref().take(SEARCHED_BYTES).read_to_end(&mut start)?;
@@ -53,7 +53,7 @@ pub fn attach_file(config: &Config, mut file: fs::File, path: &Path, as_voice: b
     ensure!(secrets::scrub(&start) == start, "it holds one of the bot's keys or tokens");
     file.rewind()?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    Ok(attach_bytes(&config.home, &name, file.take(most), as_voice)?)
+    Ok(attach_bytes(&config.home, &name, file.take(max), as_voice)?)
 }
 
 pub fn attach_bytes(home: &Home, name: &str, mut content: impl Read, as_voice: bool) -> io::Result<Body> {

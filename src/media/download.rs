@@ -22,16 +22,16 @@ pub async fn download(
     home: &Home,
     platform: &dyn Platform,
     attachment: &Attachment,
-    most: u64,
+    max: u64,
 ) -> Result<NamedTempFile, Unread> {
-    if attachment.bytes.is_some_and(|bytes| bytes > most) {
-        return Err(Unread::TooLarge(most));
+    if attachment.bytes.is_some_and(|bytes| bytes > max) {
+        return Err(Unread::TooLarge(max));
     }
     let tries = async {
         let mut backoff = Backoff::new(Duration::from_millis(300), Duration::from_secs(5));
         for _ in 0..TRIES {
-            match fetch(home, platform, attachment, most).await.map_err(Error::downcast) {
-                Ok(file) => return file.ok_or(Unread::TooLarge(most)),
+            match fetch(home, platform, attachment, max).await.map_err(Error::downcast) {
+                Ok(file) => return file.ok_or(Unread::TooLarge(max)),
                 Err(Ok(SendError::Refused(why))) => return Err(Unread::Refused(why.to_string())),
                 Err(Ok(SendError::RetryAfter(wait))) => sleep(wait).await,
                 Err(Ok(error)) => warn!("cannot download a file: {error}"),
@@ -44,22 +44,22 @@ pub async fn download(
     timeout(DEADLINE, tries).await.unwrap_or(Err(Unread::NotDownloaded))
 }
 
-/// `None` as soon as it proves larger than `most`, whatever its sender claimed.
+/// `None` as soon as it proves larger than `max`, whatever its sender claimed.
 async fn fetch(
     home: &Home,
     platform: &dyn Platform,
     attachment: &Attachment,
-    most: u64,
+    max: u64,
 ) -> Result<Option<NamedTempFile>> {
     let (source, spooled) = (platform.download(attachment).await?, spool_file(home)?);
     let (mut file, mut bytes) = (File::from_std(spooled.reopen()?), 0);
     match source {
         Download::Local(path) => {
-            bytes = io::copy(&mut File::open(path).await?.take(most.saturating_add(1)), &mut file).await?
+            bytes = io::copy(&mut File::open(path).await?.take(max.saturating_add(1)), &mut file).await?
         }
-        Download::Response(response) if response.content_length().is_some_and(|bytes| bytes > most) => return Ok(None),
+        Download::Response(response) if response.content_length().is_some_and(|bytes| bytes > max) => return Ok(None),
         Download::Response(mut response) => {
-            while bytes <= most
+            while bytes <= max
                 && let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)?
             {
                 bytes += chunk.len() as u64;
@@ -68,5 +68,5 @@ async fn fetch(
         }
     }
     file.flush().await?;
-    Ok((bytes <= most).then_some(spooled))
+    Ok((bytes <= max).then_some(spooled))
 }

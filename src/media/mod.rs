@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// In one answer.
-pub const MOST_FILES: usize = 10;
+pub const MAX_FILES: usize = 10;
 
 /// It is removed when dropped.
 pub fn spool_file(home: &Home) -> io::Result<NamedTempFile> {

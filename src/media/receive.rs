@@ -16,12 +16,12 @@ use crate::{
     decode::{self, Decoded, Kind, Scaled, Unreadable, kind_of_file, safe_name},
     model::Picture,
     scope::Scope,
-    turn::Situation,
+    turn::TurnContext,
     workspace::{FileError, Files},
 };
 
 /// No provider makes use of more.
-const LONGEST_SIDE: u32 = 1568;
+const MAX_SIDE: u32 = 1568;
 const PIXELS_IN_A_TOKEN: usize = 750;
 /// About 30 tokens for each second of a voice note.
 const SOUND_BYTES_IN_A_TOKEN: u64 = 128;
@@ -63,7 +63,7 @@ pub enum Unread {
 pub struct Receiver<'a> {
     pub app: &'a Arc<App>,
     pub account: &'a Account,
-    pub situation: &'a Arc<Situation>,
+    pub context: &'a Arc<TurnContext>,
     /// A turn decodes one file at a time, which bounds its memory and leaves a decoder for other chats.
     pub decoding: Mutex<()>,
 }
@@ -88,7 +88,7 @@ impl Receiver<'_> {
         let (config, speech) = (&self.app.config, &self.app.speech);
         let is_worth_keeping = match attachment.kind {
             FileKind::Document => true,
-            FileKind::Audio | FileKind::Video => self.situation.scope == Scope::Private,
+            FileKind::Audio | FileKind::Video => self.context.scope == Scope::Private,
             FileKind::Photo | FileKind::Voice => false,
         };
         match attachment.kind {
@@ -99,13 +99,12 @@ impl Receiver<'_> {
             _ => {}
         }
         let own_limit = self.account.channel.media_max_mb.map(|megabytes| (megabytes * f64::from(1 << 20)) as u64);
-        let most = own_limit.unwrap_or(config.settings.limits.download_bytes);
-        let file = download(&config.home, &*self.account.platform, attachment, most).await?;
+        let max = own_limit.unwrap_or(config.settings.limits.download_bytes);
+        let file = download(&config.home, &*self.account.platform, attachment, max).await?;
         let bytes = file.as_file().metadata().map_err(Unreadable::from)?.len();
         if is_worth_keeping {
             let (path, name) = (file.path().to_owned(), name.clone());
-            *kept =
-                self.store(bytes, move |files, most| files.keep_received(&name, File::open(path)?, most)).await.ok();
+            *kept = self.store(bytes, move |files, max| files.keep_received(&name, File::open(path)?, max)).await.ok();
         }
         match (kind_of_file(file.path()).map_err(Unreadable::from)?, attachment.kind) {
             (Kind::OggOpus | Kind::Audio, _) | (_, FileKind::Voice | FileKind::Audio) => {
@@ -121,14 +120,14 @@ impl Receiver<'_> {
 
     async fn decode(&self, path: &Path, kind: Kind, name: String, kept: Option<PathBuf>) -> Result<Perceived, Unread> {
         let _decoding = self.decoding.lock().await;
-        match decode::file(path, LONGEST_SIDE).await? {
+        match decode::file(path, MAX_SIDE).await? {
             Decoded::Picture(scaled) => {
                 let bytes = scaled.bytes.len() as u64;
-                self.store(bytes, move |files, most| as_picture(files, &scaled, most)).await.map(Perceived::Picture)
+                self.store(bytes, move |files, max| as_picture(files, &scaled, max)).await.map(Perceived::Picture)
             }
             Decoded::Text(text) if kind == Kind::Document => {
                 let copy = text.clone();
-                let keep = move |files: Files, most| files.keep_received(&format!("{name}.txt"), copy.as_bytes(), most);
+                let keep = move |files: Files, max| files.keep_received(&format!("{name}.txt"), copy.as_bytes(), max);
                 let whole = self.store(text.len() as u64, keep).await.ok();
                 Ok(Perceived::Text(text, whole))
             }
@@ -144,10 +143,10 @@ impl Receiver<'_> {
         work: impl FnOnce(Files, u64) -> Result<T, FileError> + Send + 'static,
     ) -> Result<T, Unread> {
         let app = self.app.clone();
-        let situation = self.situation.clone();
+        let context = self.context.clone();
         let outcome = spawn_blocking(move || {
-            let stored = work(situation.files(), app.config.settings.limits.received_bytes);
-            if let Err(error) = count_arrival(&app, &situation.agent, &situation.scope, bytes) {
+            let stored = work(context.files(), app.config.settings.limits.received_bytes);
+            if let Err(error) = count_arrival(&app, &context.agent, &context.scope, bytes) {
                 warn!("cannot count a received file towards limits.receivedTotalBytes: {error}");
             }
             stored
@@ -160,9 +159,9 @@ impl Receiver<'_> {
     }
 }
 
-fn as_picture(files: Files, scaled: &Scaled, most_bytes: u64) -> Result<Picture, FileError> {
+fn as_picture(files: Files, scaled: &Scaled, max_bytes: u64) -> Result<Picture, FileError> {
     Ok(Picture {
-        path: files.keep_picture(&scaled.bytes, most_bytes)?,
+        path: files.keep_picture(&scaled.bytes, max_bytes)?,
         media_type: scaled.media_type.to_owned(),
         tokens: (scaled.width as usize * scaled.height as usize).div_ceil(PIXELS_IN_A_TOKEN),
     })

@@ -16,7 +16,7 @@ use crate::{
     secrets,
 };
 
-const USUAL_PROVIDER: &str = "openai";
+const DEFAULT_PROVIDER: &str = "openai";
 
 #[derive(Default)]
 pub struct Speech {
@@ -36,7 +36,7 @@ impl Speech {
         }
         if audio.enabled != Some(false) {
             for endpoint in &audio.models {
-                let provider = endpoint.provider.as_deref().unwrap_or(USUAL_PROVIDER);
+                let provider = endpoint.provider.as_deref().unwrap_or(DEFAULT_PROVIDER);
                 let remote = Some((endpoint.base_url.trim(), endpoint.api_key.as_ref()));
                 let transcriber = catalog.transcriber(provider, endpoint.model.as_deref(), remote);
                 let transcriber = transcriber.map_err(|why| config.error_at(&["tools", "media", "audio"], why))?;
@@ -51,7 +51,7 @@ impl Speech {
             let endpoint = tts.openai.as_ref().unwrap_or(&usual);
             let provider = endpoint.provider.as_deref().or(tts.provider.as_deref());
             let remote = Some((endpoint.base_url.trim(), endpoint.api_key.as_ref()));
-            let speaker = catalog.speaker(provider.unwrap_or(USUAL_PROVIDER), endpoint.model.as_deref(), remote);
+            let speaker = catalog.speaker(provider.unwrap_or(DEFAULT_PROVIDER), endpoint.model.as_deref(), remote);
             let speaker = speaker.map_err(|why| config.error_at(&["messages", "tts"], why))?;
             speech.speaker = Some((speaker, endpoint.voice.clone()));
         }

@@ -7,7 +7,7 @@ use super::{config::Chunking, dates::dates_in, terms::each_token};
 /// About right for English, and for Chinese too, whose characters take three bytes and most of a token.
 const BYTES_PER_TOKEN: usize = 4;
 /// A longer line is handled in parts.
-const LONGEST_PIECE: usize = 300;
+const MAX_PIECE_LENGTH: usize = 300;
 
 pub(super) struct Chunk {
     pub path: String,
@@ -75,10 +75,10 @@ pub(super) fn pieces(text: &str, first_line: usize) -> impl Iterator<Item = Piec
 
 /// After a sentence if one ends in time, else after a word, else between characters.
 fn first_break(line: &str) -> usize {
-    if line.len() <= LONGEST_PIECE {
+    if line.len() <= MAX_PIECE_LENGTH {
         return line.len();
     }
-    let head = line.split_at(line.floor_char_boundary(LONGEST_PIECE)).0;
+    let head = line.split_at(line.floor_char_boundary(MAX_PIECE_LENGTH)).0;
     let after = |mark: &&str| head.rfind(mark).map(|at| at + mark.len());
     let choices: [&[&str]; 2] = [&[". ", "? ", "! ", "。", "？", "！"], &[" ", "，", "、"]];
     choices.iter().find_map(|marks| marks.iter().filter_map(after).max()).unwrap_or(head.len())

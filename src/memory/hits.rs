@@ -10,7 +10,7 @@ use super::{
 const BEFORE: usize = 120;
 const AFTER: usize = 200;
 /// Some chunk is always the nearest, so one that shares no term with the query must be at least this alike.
-const LEAST_LIKENESS: f32 = 0.25;
+const MIN_LIKENESS: f32 = 0.25;
 
 #[derive(Debug, PartialEq)]
 pub struct Hit {
@@ -31,7 +31,7 @@ pub(super) struct Candidate {
 
 #[derive(Clone, Copy)]
 pub(super) struct Wanted {
-    pub most: usize,
+    pub max: usize,
     pub min_score: f32,
     pub weights: Weights,
 }
@@ -40,7 +40,7 @@ pub(super) fn best(candidates: &[Candidate], ranking: &Ranking, wanted: Wanted) 
     let by_words = as_shares(candidates.iter().map(|candidate| ranking.score(&candidate.chunk)).collect());
     let blended = candidates.iter().zip(by_words).map(|(candidate, words)| match candidate.likeness {
         None => words,
-        Some(likeness) if words == 0.0 && likeness < LEAST_LIKENESS => 0.0,
+        Some(likeness) if words == 0.0 && likeness < MIN_LIKENESS => 0.0,
         Some(likeness) => wanted.weights.text_weight * words + wanted.weights.vector_weight * likeness.max(0.0),
     });
     let mut scored: Vec<_> = as_shares(blended.collect()).into_iter().zip(candidates).collect();
@@ -50,7 +50,7 @@ pub(super) fn best(candidates: &[Candidate], ranking: &Ranking, wanted: Wanted) 
 
     let mut hits: Vec<Hit> = Vec::new();
     let mut passages = scored.into_iter().filter_map(|(score, candidate)| passage(&candidate.chunk, ranking, score));
-    while hits.len() < wanted.most
+    while hits.len() < wanted.max
         && let Some(hit) = passages.next()
     {
         if !hits.iter().any(|earlier| earlier.repeats(&hit)) {

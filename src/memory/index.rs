@@ -175,7 +175,7 @@ impl Index {
 pub(super) async fn shortlist<'a>(
     connection: &mut SqliteConnection,
     query: &'a Query,
-    most: usize,
+    max: usize,
 ) -> Result<(Ranking<'a>, Vec<i64>)> {
     let totals = sqlx::query_as("SELECT coalesce(sum(chunks), 0), coalesce(sum(bytes), 0) FROM notes");
     let (chunks, bytes): (i64, i64) = totals.fetch_one(&mut *connection).await?;
@@ -192,7 +192,7 @@ pub(super) async fn shortlist<'a>(
         ids.iter().for_each(|id| *worths.entry(*id).or_default() += weight);
     }
     // The bits of positive floats sort as the floats do. Of equals, the one indexed last wins.
-    let ids = greatest(worths.into_iter().map(|(id, worth)| (worth.to_bits(), id)).collect(), most);
+    let ids = greatest(worths.into_iter().map(|(id, worth)| (worth.to_bits(), id)).collect(), max);
     Ok((ranking, ids))
 }
 
@@ -262,11 +262,11 @@ pub(super) fn digest(value: impl Hash) -> i64 {
 }
 
 /// The keys with the greatest worth, in no order.
-pub(super) fn greatest(mut worths: Vec<(u32, i64)>, most: usize) -> Vec<i64> {
-    if worths.len() > most {
-        worths.select_nth_unstable_by(most, |a, b| b.cmp(a));
+pub(super) fn greatest(mut worths: Vec<(u32, i64)>, max: usize) -> Vec<i64> {
+    if worths.len() > max {
+        worths.select_nth_unstable_by(max, |a, b| b.cmp(a));
     }
-    worths.into_iter().take(most).map(|(_, key)| key).collect()
+    worths.into_iter().take(max).map(|(_, key)| key).collect()
 }
 
 pub(super) fn to_json(value: impl Serialize) -> String {

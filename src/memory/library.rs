@@ -135,10 +135,10 @@ impl Library {
     pub async fn find(&self, query: &Query, meaning: Option<&Embedding<'_>>, wanted: Wanted) -> Result<Vec<Hit>> {
         let mut index = self.index().await?;
         let mut reading = index.connection.begin().await?;
-        let most = wanted.most + SPARE_CANDIDATES;
-        let (ranking, mut ids) = index::shortlist(&mut reading, query, most).await?;
+        let max = wanted.max + SPARE_CANDIDATES;
+        let (ranking, mut ids) = index::shortlist(&mut reading, query, max).await?;
         if let Some(meaning) = meaning {
-            ids.extend(meaning.nearest(&mut reading, most).await?);
+            ids.extend(meaning.nearest(&mut reading, max).await?);
         }
         let (chunks, digests): (Vec<Chunk>, Vec<i64>) = index::load(&mut reading, &ids).await?.into_iter().unzip();
         let likenesses = match meaning {

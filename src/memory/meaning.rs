@@ -12,11 +12,11 @@ use super::{library::Library, vectors::Embedding};
 use crate::{model::Embedder, text::clip};
 
 /// The longest that a search waits for the endpoint.
-const PATIENCE: Duration = Duration::from_secs(3);
+const EMBEDDING_TIMEOUT: Duration = Duration::from_secs(3);
 const TEXTS_PER_REQUEST: u32 = 32;
 /// One refusal may be about a text, and must not hold up the rest. Several in a row are about the endpoint.
-const MOST_FAILURES: usize = 2;
-const LONGEST_QUERY: usize = 1000;
+const MAX_FAILURES: usize = 2;
+const MAX_QUERY_LENGTH: usize = 1000;
 
 pub(super) struct Meaning {
     embedder: Embedder,
@@ -32,8 +32,8 @@ impl Meaning {
 
     /// Also embeds what is new in the notes. That goes on in the background if it takes long.
     pub async fn of_query(self: &Arc<Self>, query: &str) -> Option<Embedding<'_>> {
-        let deadline = Instant::now() + PATIENCE;
-        let vector = match timeout_at(deadline, self.embedder.embed(&[&clip(query, LONGEST_QUERY)])).await {
+        let deadline = Instant::now() + EMBEDDING_TIMEOUT;
+        let vector = match timeout_at(deadline, self.embedder.embed(&[&clip(query, MAX_QUERY_LENGTH)])).await {
             Ok(Ok(mut vectors)) => vectors.pop()?,
             Ok(Err(failure)) => return keywords_only(&failure.to_string()),
             Err(_) => return keywords_only("the endpoint is slow"),
@@ -72,7 +72,7 @@ impl Meaning {
                 }
                 Err(failure) => {
                     failures += 1;
-                    ensure!(failures < MOST_FAILURES, "{failure}");
+                    ensure!(failures < MAX_FAILURES, "{failure}");
                     tracing::warn!("{} passages are not embedded yet: {failure}", texts.len());
                 }
             }

@@ -35,7 +35,7 @@ use crate::{
     workspace::{Files, ROOM_NOTE, Workspace},
 };
 
-const MOST_HITS: usize = 50;
+const MAX_HITS: usize = 50;
 
 pub struct Memory {
     enabled: bool,
@@ -83,16 +83,16 @@ impl Memory {
         self.library.mending(|| self.library.wipe_deleted()).await
     }
 
-    /// The best passages first. Models write 0 for a `most` that they do not mean to give.
+    /// The best passages first. Models write 0 for a `max` that they do not mean to give.
     pub async fn search(
         &self,
         scope: &Scope,
         query: &str,
-        most: Option<usize>,
+        max: Option<usize>,
         min_score: Option<f32>,
     ) -> Result<Vec<Hit>> {
         let wanted = Wanted {
-            most: most.filter(|most| *most > 0).unwrap_or(self.defaults.max_results).min(MOST_HITS),
+            max: max.filter(|max| *max > 0).unwrap_or(self.defaults.max_results).min(MAX_HITS),
             min_score: min_score.unwrap_or(self.defaults.min_score),
             weights: self.defaults.hybrid,
         };

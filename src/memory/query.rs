@@ -7,7 +7,7 @@ use super::{
 };
 
 /// Bounds the work that a pasted page can cause.
-const MOST_TERMS: usize = 64;
+const MAX_TERMS: usize = 64;
 /// BM25's `k1` and `b`, at their customary values.
 const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.75;
@@ -64,7 +64,7 @@ impl Query {
     }
 
     fn add(&mut self, text: &str, weight: f32) {
-        if self.terms.len() < MOST_TERMS && self.terms().all(|known| known != text) {
+        if self.terms.len() < MAX_TERMS && self.terms().all(|known| known != text) {
             self.terms.push(Term { text: text.to_owned(), weight });
         }
     }

@@ -9,7 +9,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// In bytes. Anything longer is a key or a blob, and is known by its start.
-const LONGEST_WORD: usize = 48;
+const MAX_WORD_LENGTH: usize = 48;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -45,7 +45,7 @@ pub(super) fn each_token(mut text: &str, mut take: impl FnMut(Token)) {
         if kind == Kind::Character {
             characters_and_pairs(&folded, &mut take);
         } else if !folded.is_empty() {
-            folded.truncate(folded.floor_char_boundary(LONGEST_WORD));
+            folded.truncate(folded.floor_char_boundary(MAX_WORD_LENGTH));
             take(Token { kind, text: regular(&folded) });
         }
     }

@@ -29,10 +29,10 @@ impl Index {
     }
 
     /// Texts with no vector yet, in the order of their digests.
-    pub async fn unembedded(&mut self, after: i64, most: u32) -> Result<Vec<(i64, String)>> {
+    pub async fn unembedded(&mut self, after: i64, max: u32) -> Result<Vec<(i64, String)>> {
         let texts = "SELECT digest, text FROM chunks WHERE digest > ? AND digest NOT IN (SELECT digest FROM sketches)
             GROUP BY digest ORDER BY digest LIMIT ?";
-        Ok(sqlx::query_as(texts).bind(after).bind(most).fetch_all(&mut self.connection).await?)
+        Ok(sqlx::query_as(texts).bind(after).bind(max).fetch_all(&mut self.connection).await?)
     }
 
     pub async fn keep_vectors(&mut self, model: &str, vectors: &[(i64, Vec<f32>)]) -> Result<()> {
@@ -65,7 +65,7 @@ async fn adopt(connection: &mut SqliteConnection, model: &str, dimensions: Optio
 
 impl Embedding<'_> {
     /// The ids of the chunks most like it.
-    pub async fn nearest(&self, connection: &mut SqliteConnection, most: usize) -> Result<Vec<i64>> {
+    pub async fn nearest(&self, connection: &mut SqliteConnection, max: usize) -> Result<Vec<i64>> {
         let own = signs(&self.vector);
         let mut agreements = Vec::new();
         // Digests are spread evenly, so each of these ranges is a small share of the sketches.
@@ -87,7 +87,7 @@ impl Embedding<'_> {
         let likenesses = self.likenesses(connection, &greatest(agreements, COMPARED_IN_FULL)).await?;
         let likenesses = likenesses.into_iter().map(|(digest, likeness)| (likeness.max(0.0).to_bits(), digest));
         let ids = "SELECT max(id) FROM chunks WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY digest";
-        let ids = sqlx::query_scalar(ids).bind(to_json(greatest(likenesses.collect(), most)));
+        let ids = sqlx::query_scalar(ids).bind(to_json(greatest(likenesses.collect(), max)));
         Ok(ids.fetch_all(connection).await?)
     }
 

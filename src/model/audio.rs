@@ -10,7 +10,7 @@ use super::{Class, Failure, failure::Fault, transport::Service};
 /// For each try.
 const DEADLINE: Duration = Duration::from_secs(120);
 const PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const MAX_PAUSE: Duration = Duration::from_secs(5);
 /// OpenAI's limit.
 const SPOKEN_CHARACTERS: usize = 4096;
 /// The longest text takes some five minutes to say, which is a few megabytes of Opus.
@@ -86,7 +86,7 @@ async fn twice<T, F: Future<Output = Result<T, Fault>>>(service: &Service, ask: 
 
 fn pause_after(class: Class) -> Option<Duration> {
     match class {
-        Class::RateLimited(Some(asked)) => (asked <= LONGEST_PAUSE).then_some(asked),
+        Class::RateLimited(Some(asked)) => (asked <= MAX_PAUSE).then_some(asked),
         _ => class.can_pass().then_some(PAUSE),
     }
 }

@@ -293,8 +293,8 @@ fn filled(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.trim_start().is_empty())
 }
 
-fn is_plain(text: &str, most_bytes: usize) -> bool {
-    (1..=most_bytes).contains(&text.len())
+fn is_plain(text: &str, max_bytes: usize) -> bool {
+    (1..=max_bytes).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 

@@ -14,7 +14,7 @@ use super::{
 };
 
 /// Anthropic takes no smaller budget.
-const LEAST_BUDGET: usize = 1024;
+const MIN_BUDGET: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +49,7 @@ impl Thinking {
 
     /// In tokens. A quarter of the output is left for the answer.
     fn budget(self, max_output: usize) -> usize {
-        [0, LEAST_BUDGET, 2048, 4096, 8192, 24_576][self as usize].min(max_output / 4 * 3)
+        [0, MIN_BUDGET, 2048, 4096, 8192, 24_576][self as usize].min(max_output / 4 * 3)
     }
 
     /// The quirk of a model that refuses this level, and the level to try then.
@@ -133,7 +133,7 @@ impl Wish {
             (_, None) if !self.summary => return None,
             (Switch | Claude, Some(Off)) => json!({"thinking": {"type": "disabled"}}),
             (Claude, Some(level)) if self.budgeted => {
-                let tokens = Some(budget(level)).filter(|tokens| *tokens >= LEAST_BUDGET)?;
+                let tokens = Some(budget(level)).filter(|tokens| *tokens >= MIN_BUDGET)?;
                 json!({"thinking": {"type": "enabled", "budget_tokens": tokens}})
             }
             (Claude, level) => json!({

@@ -5,9 +5,9 @@ use pinchbot_common::{
     markdown::{code_block, escape},
 };
 
-use super::{Voice, deeds::visible, plain};
+use super::{Language, actions::visible, plain};
 use crate::{
-    outbox::Letter,
+    outbox::OutboundMessage,
     store::{Approval, Outcome, Request},
     text,
 };
@@ -64,7 +64,7 @@ notices! {
     how_to_approve() = "Answer with `/approve CODE` or `/approve CODE deny`:", "用 `/approve 代码` 或 `/approve 代码 deny` 答复：";
 }
 
-impl Voice {
+impl Language {
     pub fn question(self, approval: &Approval) -> String {
         let subject = self.subject(&approval.request);
         let question = match &approval.request {
@@ -73,12 +73,12 @@ impl Voice {
             Request::Relay { text, .. } => {
                 format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &visible(text)))
             }
-            Request::Send { letter, .. } => {
-                format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &visible(&in_full(letter))))
+            Request::Send { outbound, .. } => {
+                format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &visible(&in_full(outbound))))
             }
-            Request::Deed { deed, session, .. } => {
+            Request::Action { action, session, .. } => {
                 let room = Some(session).filter(|it| !it.is_private()).map(|it| it.as_str());
-                self.ask_about_deed(deed, room, &approval.code)
+                self.ask_about_action(action, room, &approval.code)
             }
             Request::Edit { edits, is_private, .. } => {
                 let question = if *is_private { self.ask_about_tasks(&subject) } else { self.ask_about_edit(&subject) };
@@ -92,7 +92,7 @@ impl Voice {
     pub fn settled(self, approval: &Approval) -> String {
         let subject = self.subject(&approval.request);
         match &approval.outcome {
-            Some(Outcome::Failed(_)) if matches!(approval.request, Request::Deed { .. }) => self.too_late(&subject),
+            Some(Outcome::Failed(_)) if matches!(approval.request, Request::Action { .. }) => self.too_late(&subject),
             Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(why)),
             Some(Outcome::Approved | Outcome::Begun(_)) => self.allowed(&subject),
             Some(Outcome::Lapsed) => self.lapsed(&subject),
@@ -125,7 +125,7 @@ impl Voice {
             Request::Room { chat, title } => format!("{} (id `{chat}`)", quoted(title)),
             Request::Relay { target, .. } => self.message_for(target.session.as_str()),
             Request::Send { account, recipient, .. } => self.message_for(&format!("{account} {recipient}")),
-            Request::Deed { deed, .. } => self.deed(deed),
+            Request::Action { action, .. } => self.action(action),
             Request::Edit { edits, .. } => {
                 let paths: Vec<_> = edits.iter().map(|edit| edit.path.to_string_lossy()).collect();
                 self.change_to(&escape(&paths.join(", ")))
@@ -134,13 +134,13 @@ impl Voice {
     }
 }
 
-fn in_full(letter: &Letter) -> String {
-    let enclosures = letter.enclosures.iter().map(|body| match body {
+fn in_full(outbound: &OutboundMessage) -> String {
+    let enclosures = outbound.enclosures.iter().map(|body| match body {
         Body::Text(part) => part.markup.clone(),
         Body::File { name, .. } => format!("📎 {name}"),
         Body::Poll { question, options, .. } => format!("📊 {question}\n- {}", options.join("\n- ")),
     });
-    let buttons = letter.buttons.iter().flatten().map(|button| format!("[{}] {}", button.label, button.data));
-    let lines: Vec<_> = [letter.markdown.clone()].into_iter().chain(enclosures).chain(buttons).collect();
+    let buttons = outbound.buttons.iter().flatten().map(|button| format!("[{}] {}", button.label, button.data));
+    let lines: Vec<_> = [outbound.markdown.clone()].into_iter().chain(enclosures).chain(buttons).collect();
     lines.join("\n").trim().to_owned()
 }

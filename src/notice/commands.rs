@@ -2,7 +2,7 @@
 
 use pinchbot_common::{Trusted, markdown::escape};
 
-use super::Voice;
+use super::Language;
 use crate::{store::Spent, workspace::Identity};
 
 notices! {
@@ -68,7 +68,7 @@ notices! {
     usage_calls(calls: u64) = "{calls} calls", "{calls} 次调用";
 }
 
-impl Voice {
+impl Language {
     pub fn greeting(self, identity: &Identity) -> String {
         match identity {
             Identity { greeting: Some(greeting), .. } => greeting.clone(),

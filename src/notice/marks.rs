@@ -2,7 +2,7 @@
 
 use pinchbot_common::markdown::{code_block, escape};
 
-use super::{Voice, deeds::visible};
+use super::{Language, actions::visible};
 use crate::{
     app::Marked,
     text::{self, Limit},
@@ -39,7 +39,7 @@ notices! {
     no_such_mark() = "That has no mark. /marks lists what has one.", "它没有标记。发送 /marks 查看列表。";
 }
 
-impl Voice {
+impl Language {
     pub fn exposed_edit(self, edit: &Edit, revision: i64) -> String {
         let file = escape(&visible(&edit.path.to_string_lossy()));
         let diff = edit.diff();

@@ -1,6 +1,6 @@
 //! What could not be read or sent.
 
-use super::{Voice, plain};
+use super::{Language, plain};
 use crate::{decode::Unreadable, media::Unread};
 
 notices! {
@@ -12,14 +12,14 @@ notices! {
     not_delivered(what: &str, why: &str) = "I couldn't send {what}: {why}.", "没能发送 {what}：{why}。";
 }
 
-impl Voice {
+impl Language {
     /// As plain text.
     pub fn unread(self, why: &Unread) -> String {
         let (english, chinese) = match why {
-            Unread::TooLarge(most) => {
-                let most = format!("{:.1}", *most as f64 / f64::from(1 << 20));
-                let most = most.trim_end_matches(".0");
-                return self.pick(format!("it is over the limit of {most} MB"), format!("它超过了 {most} MB 的上限"));
+            Unread::TooLarge(max) => {
+                let max = format!("{:.1}", *max as f64 / f64::from(1 << 20));
+                let max = max.trim_end_matches(".0");
+                return self.pick(format!("it is over the limit of {max} MB"), format!("它超过了 {max} MB 的上限"));
             }
             Unread::Refused(words) => return words.clone(),
             Unread::Unreadable(why) => return self.pick(why.to_string(), in_chinese(why).to_owned()),

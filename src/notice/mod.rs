@@ -1,10 +1,10 @@
 //! All that Pinchbot says in a chat in its own voice, as Markdown, in English and Chinese side by side.
 //! What people typed is escaped on the way in.
 
-/// Declares notices as methods of [`Voice`]: `name(arguments) = "English", "Chinese";`.
+/// Declares notices as methods of [`Language`]: `name(arguments) = "English", "Chinese";`.
 macro_rules! notices {
     ($($name:ident($($argument:ident: $type:ty),*) = $english:literal, $chinese:literal;)*) => {
-        impl $crate::notice::Voice {$(
+        impl $crate::notice::Language {$(
             pub fn $name(self, $($argument: $type),*) -> String {
                 match self {
                     Self::English => format!($english),
@@ -16,8 +16,8 @@ macro_rules! notices {
 }
 
 mod access;
+mod actions;
 mod commands;
-mod deeds;
 mod marks;
 mod media;
 mod trouble;
@@ -31,7 +31,7 @@ use crate::secrets;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[schemars(extend("aliases" = ["en-US", "en-GB", "English", "zh-CN", "zh-Hans", "zh_CN", "Chinese", "中文"]))]
-pub enum Voice {
+pub enum Language {
     #[default]
     #[serde(rename = "en", alias = "en-US", alias = "en-GB", alias = "English")]
     English,
@@ -39,7 +39,7 @@ pub enum Voice {
     Chinese,
 }
 
-impl Voice {
+impl Language {
     pub fn pick<T>(self, english: T, chinese: T) -> T {
         match self {
             Self::English => english,

@@ -21,8 +21,8 @@ notices! {
         "`grants` 中的记录是你允许或拒绝某人某事的决定，它已不再生效。如果你拒绝过谁，请重新拒绝一次。";
     a_message() = "a message", "一条消息";
     parts_left_out(count: usize) = "This is too long, so its last {count} parts were not sent.", "内容太长，最后 {count} 条没有发送。";
-    too_many_reminders(most: u32) = "One person can have {most} reminders a day, so the rest of theirs are skipped until tomorrow.",
-        "每人每天最多 {most} 条提醒，此人今天其余的提醒将被跳过。";
+    too_many_reminders(max: u32) = "One person can have {max} reminders a day, so the rest of theirs are skipped until tomorrow.",
+        "每人每天最多 {max} 条提醒，此人今天其余的提醒将被跳过。";
     store_failing(why: &str) = "I can't write to my database, so I am taking no messages. I will go on by myself once it works: {why}",
         "我无法写入数据库，暂时不接收消息，恢复后会自动继续：{why}";
     config_refused(why: &str) = "The config has changed, and I am keeping the last one that worked: {why}",

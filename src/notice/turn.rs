@@ -2,20 +2,20 @@
 
 use pinchbot_common::markdown::escape;
 
-use super::{Voice, plain};
+use super::{Language, plain};
 use crate::{
     model::{Class, Failure},
-    turn::Purse,
+    turn::Budget,
     workspace::Trouble,
 };
 
 notices! {
-    queue_full(most: u32) = "{most} messages are waiting here, so I'm skipping new ones until I catch up.",
-        "这里已有 {most} 条消息在排队，处理完之前我会跳过新消息。";
-    too_fast(most: usize) = "That is more than {most} requests in a minute. Please wait a little and ask again.",
-        "一分钟内的请求超过了 {most} 次，请稍等再问。";
-    too_many_steps(most: u32) = "I stopped after {most} steps without finishing. Tell me if I should go on.",
-        "我做了 {most} 步还没完成，先停下了。需要继续请告诉我。";
+    queue_full(max: u32) = "{max} messages are waiting here, so I'm skipping new ones until I catch up.",
+        "这里已有 {max} 条消息在排队，处理完之前我会跳过新消息。";
+    too_fast(max: usize) = "That is more than {max} requests in a minute. Please wait a little and ask again.",
+        "一分钟内的请求超过了 {max} 次，请稍等再问。";
+    too_many_steps(max: u32) = "I stopped after {max} steps without finishing. Tell me if I should go on.",
+        "我做了 {max} 步还没完成，先停下了。需要继续请告诉我。";
     going_in_circles() = "I kept repeating the same steps, so I stopped. Tell me how to go on.", "我一直在重复同样的步骤，所以停下了。请告诉我接下来怎么做。";
     calls_cut_short() = "My steps kept running past the model's limit for one answer, so I stopped. Try asking for less at a time.",
         "我的操作一再超出模型单次输出的长度上限，所以停下了。请把任务拆小一些再试。";
@@ -49,16 +49,16 @@ notices! {
         "输入 {input} 个 token（缓存 {cached}），输出 {output}";
 }
 
-impl Voice {
-    pub fn budget_spent(self, purse: Purse) -> String {
-        match purse {
-            Purse::Guest => self.pick("You have used today's budget. It starts again tomorrow.", "你今天的额度已用完，明天恢复。"),
-            Purse::Group | Purse::Rooms => self.pick("Today's budget for this chat is used up. It starts again tomorrow.", "本聊天今天的额度已用完，明天恢复。"),
-            Purse::Unattended => self.pick(
+impl Language {
+    pub fn budget_spent(self, budget: Budget) -> String {
+        match budget {
+            Budget::Guest => self.pick("You have used today's budget. It starts again tomorrow.", "你今天的额度已用完，明天恢复。"),
+            Budget::Group | Budget::Rooms => self.pick("Today's budget for this chat is used up. It starts again tomorrow.", "本聊天今天的额度已用完，明天恢复。"),
+            Budget::Unattended => self.pick(
                 "Jobs, heartbeats and subagents have used their daily budget, and rest until tomorrow. `pinchbot usage` shows where it went, and `unattended` in `limits.dailyTokens` or `limits.dailyDollars` sets it.",
                 "定时任务、心跳和子代理今天的额度已用完，明天恢复。`pinchbot usage` 可以查看用量，额度由 `limits.dailyTokens` 或 `limits.dailyDollars` 中的 `unattended` 设置。",
             ),
-            Purse::Owner => self.pick(
+            Budget::Owner => self.pick(
                 "Your daily budget is used up. It starts again tomorrow, or raise `owner` in `limits.dailyTokens` or `limits.dailyDollars`.",
                 "你的每日额度已用完，明天恢复；也可以调高 `limits.dailyTokens` 或 `limits.dailyDollars` 中的 `owner`。",
             ),
@@ -66,8 +66,8 @@ impl Voice {
         .to_owned()
     }
 
-    pub fn budget_spent_in(self, purse: Purse, chat: &str) -> String {
-        let key = if purse == Purse::Group { "group" } else { "rooms" };
+    pub fn budget_spent_in(self, budget: Budget, chat: &str) -> String {
+        let key = if budget == Budget::Group { "group" } else { "rooms" };
         self.pick(
             format!("Guests in `{chat}` are being refused for today: the daily budget `{key}` in `limits` is used up."),
             format!("`{chat}` 的访客今天已被拒绝：`limits` 中的每日额度 `{key}` 已用完。"),

@@ -1,4 +1,4 @@
-//! Sends each lane's parts in order, until the platform takes each, refuses it for good, or keeps failing at it.
+//! Sends each destination's parts in order, until the platform takes each, refuses it for good, or keeps failing at it.
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
@@ -17,17 +17,17 @@ use super::{duty::Duties, stuck};
 use crate::{
     app::{Account, App, Change, Moment, News, Next, Pokes, Work, Workers},
     notice::plain,
-    outbox::Letter,
+    outbox::OutboundMessage,
     secrets,
-    store::{Lane, Queued, Recipient},
+    store::{Destination, Queued, Recipient},
 };
 
 const TRIES_AT_A_PANIC: usize = 3;
 
 #[derive(Default)]
 pub struct Outbox {
-    pub lanes: Workers<Lane>,
-    /// Shared from the start of a send until it is ticked off.
+    pub destinations: Workers<Destination>,
+    /// Shared from the start of a send until it is marked as delivered.
     sending: RwLock<()>,
     pub(super) ticked_off: Notify,
     pub(super) duties: Duties,
@@ -41,21 +41,21 @@ impl Outbox {
 }
 
 impl App {
-    pub fn wake_lane(self: &Arc<Self>, lane: Lane) {
-        if self.on_duty_since(&lane.account).is_none() {
-            self.tell_peers(|| News::Lane(lane.account.clone(), lane.recipient.clone()));
+    pub fn wake_destination(self: &Arc<Self>, destination: Destination) {
+        if self.on_duty_since(&destination.account).is_none() {
+            self.tell_peers(|| News::Destination(destination.account.clone(), destination.recipient.clone()));
         }
-        self.look_at_lane(lane);
+        self.look_at_destination(destination);
     }
 
-    pub fn look_at_lane(self: &Arc<Self>, lane: Lane) {
-        if self.served(&lane.account).is_some() && self.on_duty_since(&lane.account).is_some() {
-            self.outbox.lanes.poke(self, lane);
+    pub fn look_at_destination(self: &Arc<Self>, destination: Destination) {
+        if self.served(&destination.account).is_some() && self.on_duty_since(&destination.account).is_some() {
+            self.outbox.destinations.poke(self, destination);
         }
     }
 }
 
-impl Work for Lane {
+impl Work for Destination {
     fn step(&self, app: &Arc<App>, _: Pokes) -> impl Future<Output = Result<Next>> + Send {
         deliver_next(app, self)
     }
@@ -65,7 +65,7 @@ impl Work for Lane {
         let id = change.db.set_oldest_part_aside(self).await?;
         // Once for a chat, since the notice may have to go the same way.
         if id.is_some() && change.db.is_news(&format!("unsent {self:?}"), TimeDelta::hours(1)).await? {
-            let notice = app.voice.part_given_up(&self.recipient.to_string(), &plain(&format!("{why:#}")));
+            let notice = app.language.part_given_up(&self.recipient.to_string(), &plain(&format!("{why:#}")));
             change.tell_owner_of(None, None, notice).await?;
         }
         change.commit().await?;
@@ -74,19 +74,20 @@ impl Work for Lane {
     }
 }
 
-async fn deliver_next(app: &Arc<App>, lane: &Lane) -> Result<Next> {
-    let Some((account, on_duty_since)) = app.served(&lane.account).zip(app.on_duty_since(&lane.account)) else {
+async fn deliver_next(app: &Arc<App>, destination: &Destination) -> Result<Next> {
+    let Some((account, on_duty_since)) = app.served(&destination.account).zip(app.on_duty_since(&destination.account))
+    else {
         return Ok(Next::Retire);
     };
-    let Some(mut queued) = app.store.read().await.next_in_lane(lane).await? else { return Ok(Next::Retire) };
+    let Some(mut queued) = app.store.read().await.next_unsent(destination).await? else { return Ok(Next::Retire) };
     // A part that a power cut took back would be written, and sent, a second time.
     app.store.sync().await?;
-    // The process before this one may have died between sending a part and ticking it off.
+    // The process before this one may have died between sending a part and recording that.
     let (mut may_have_arrived, mut panics) = (queued.at < on_duty_since, 0);
     let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(60));
     loop {
         let sending = app.outbox.sending.read().await;
-        let attempt = AssertUnwindSafe(send(account, &lane.recipient, &queued, may_have_arrived)).catch_unwind();
+        let attempt = AssertUnwindSafe(send(account, &destination.recipient, &queued, may_have_arrived)).catch_unwind();
         let outcome = app.store.while_held(Box::pin(attempt)).await.unwrap_or_else(|_| {
             panics += 1;
             let error = if panics < TRIES_AT_A_PANIC { SendError::Unconfirmed } else { SendError::Refused };
@@ -94,25 +95,25 @@ async fn deliver_next(app: &Arc<App>, lane: &Lane) -> Result<Next> {
         });
         let wait = match outcome {
             Ok((address, message)) => {
-                tick_off(app, account, lane, &queued, Ok((&address, &message))).await?;
+                record_delivery(app, account, destination, &queued, Ok((&address, &message))).await?;
                 app.run_hook(Moment::MessageSent, || {
                     let (Body::Text(Part { markup: text })
                     | Body::File { name: text, .. }
-                    | Body::Poll { question: text, .. }) = &queued.parcel.body;
-                    json!({"account": lane.account, "to": lane.recipient, "message": message, "text": text})
+                    | Body::Poll { question: text, .. }) = &queued.part.body;
+                    json!({"account": destination.account, "to": destination.recipient, "message": message, "text": text})
                 });
                 return Ok(Next::Again);
             }
             Err(refusal @ (SendError::Refused(_) | SendError::Barred(_))) => {
-                warn!("{} did not take a message for {}: {refusal}", account.title(), lane.recipient);
-                tick_off(app, account, lane, &queued, Err(&refusal)).await?;
+                warn!("{} did not take a message for {}: {refusal}", account.title(), destination.recipient);
+                record_delivery(app, account, destination, &queued, Err(&refusal)).await?;
                 return Ok(Next::Again);
             }
             Err(SendError::RetryAfter(wait)) => wait,
             Err(error) => {
-                if Box::pin(stuck::is_hopeless(app, account, &lane.recipient, &mut queued, &error)).await? {
-                    warn!("a message for {} on {} is given up: {error}", lane.recipient, account.title());
-                    tick_off(app, account, lane, &queued, Err(&error)).await?;
+                if Box::pin(stuck::is_hopeless(app, account, &destination.recipient, &mut queued, &error)).await? {
+                    warn!("a message for {} on {} is given up: {error}", destination.recipient, account.title());
+                    record_delivery(app, account, destination, &queued, Err(&error)).await?;
                     return Ok(Next::Again);
                 }
                 may_have_arrived |= matches!(error, SendError::Unconfirmed(_));
@@ -123,7 +124,7 @@ async fn deliver_next(app: &Arc<App>, lane: &Lane) -> Result<Next> {
         drop(sending);
         sleep(wait).await;
         // `/stop` may have dropped it meanwhile.
-        if app.store.read().await.next_in_lane(lane).await?.is_none_or(|next| next.id != queued.id) {
+        if app.store.read().await.next_unsent(destination).await?.is_none_or(|next| next.id != queued.id) {
             return Ok(Next::Again);
         }
     }
@@ -142,14 +143,14 @@ async fn send(
 }
 
 pub(super) async fn outgoing(account: &Account, to: &Recipient, queued: &Queued) -> Result<Outgoing, SendError> {
-    let Queued { id, at, parcel, .. } = queued;
+    let Queued { id, at, part, .. } = queued;
     Ok(Outgoing {
         address: account.address_of(to).await?,
-        body: parcel.body.clone(),
-        reply_to: parcel.reply_to.clone(),
-        buttons: parcel.buttons.clone(),
-        replaces: parcel.replaces.clone(),
-        interaction: parcel.interaction.clone(),
+        body: part.body.clone(),
+        reply_to: part.reply_to.clone(),
+        buttons: part.buttons.clone(),
+        replaces: part.replaces.clone(),
+        interaction: part.interaction.clone(),
         // The time keeps it apart from the same id in an earlier database.
         nonce: format!("{:x}-{id:x}", at.timestamp_millis()),
         unconfirmed_since: None,
@@ -167,26 +168,26 @@ pub(super) fn reason_for(error: &SendError) -> String {
 }
 
 /// Waits out an outage here, since the part would otherwise be sent again.
-async fn tick_off(
+async fn record_delivery(
     app: &Arc<App>,
     account: &Account,
-    lane: &Lane,
+    destination: &Destination,
     queued: &Queued,
     receipt: Result<(&Address, &MessageId), &SendError>,
 ) -> Result<()> {
     let record = || async {
         let mut change = app.change().await?;
         match receipt {
-            Ok(sent) => change.db.tick_off(queued.id, Ok(sent)).await?,
-            Err(refusal) => change.record_refusal(account, lane, queued, refusal).await?,
+            Ok(sent) => change.db.record_delivery(queued.id, Ok(sent)).await?,
+            Err(refusal) => change.record_refusal(account, destination, queued, refusal).await?,
         }
         change.commit().await
     };
     if let Err(error) = app.wait_out("record a delivery", record).await {
-        app.wait_out("set a part aside", || lane.give_up(app, &error)).await?;
+        app.wait_out("set a part aside", || destination.give_up(app, &error)).await?;
     }
     app.outbox.ticked_off.notify_waiters();
-    if let Body::File { path, .. } = &queued.parcel.body {
+    if let Body::File { path, .. } = &queued.part.body {
         _ = tokio::fs::remove_file(path).await;
     }
     Ok(())
@@ -196,27 +197,27 @@ impl Change<'_> {
     async fn record_refusal(
         &mut self,
         account: &Account,
-        lane: &Lane,
+        destination: &Destination,
         queued: &Queued,
         refusal: &SendError,
     ) -> Result<()> {
-        let (reason, voice) = (reason_for(refusal), self.app.voice);
-        self.db.tick_off(queued.id, Err(&reason)).await?;
-        if let Some(run) = queued.parcel.run {
+        let (reason, language) = (reason_for(refusal), self.app.language);
+        self.db.record_delivery(queued.id, Err(&reason)).await?;
+        if let Some(run) = queued.part.run {
             self.fail_run(run, &reason).await?;
         }
-        if matches!(queued.parcel.body, Body::File { .. }) && !queued.tries.is_announced {
-            let notice = stuck::not_delivered(voice, &queued.parcel.body, &reason);
-            let letter = Letter { interaction: queued.parcel.interaction.clone(), ..notice.into() };
-            self.post(account, lane.recipient.clone(), letter).await?;
+        if matches!(queued.part.body, Body::File { .. }) && !queued.tries.is_announced {
+            let notice = stuck::not_delivered(language, &queued.part.body, &reason);
+            let outbound = OutboundMessage { interaction: queued.part.interaction.clone(), ..notice.into() };
+            self.post(account, destination.recipient.clone(), outbound).await?;
         }
         if matches!(refusal, SendError::Barred(_)) {
             // Without its topic, so that the owner hears of a chat only once.
-            let chat = match &lane.recipient {
+            let chat = match &destination.recipient {
                 Recipient::Chat(address) => address.chat.to_string(),
                 person => person.to_string(),
             };
-            let notice = voice.barred(&plain(&account.title()), &chat, &plain(&reason));
+            let notice = language.barred(&plain(&account.title()), &chat, &plain(&reason));
             self.tell_owner_once(account, TimeDelta::days(7), notice).await?;
         }
         Ok(())

@@ -16,12 +16,12 @@ use crate::{
     app::{Account, Agent, Change},
     gate::Pressed,
     secrets,
-    store::{Lane, Parcel, Recipient},
+    store::{Destination, OutboundPart, Recipient},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Letter {
+pub struct OutboundMessage {
     pub markdown: String,
     /// Files and polls, which follow the text.
     pub enclosures: Vec<Body>,
@@ -37,7 +37,7 @@ pub struct Letter {
     pub run: Option<i64>,
 }
 
-impl From<String> for Letter {
+impl From<String> for OutboundMessage {
     fn from(markdown: String) -> Self {
         Self { markdown, ..Self::default() }
     }
@@ -48,17 +48,32 @@ fn asks_for_approval(buttons: &[Vec<Button>]) -> bool {
 }
 
 impl Change<'_> {
-    pub async fn say(&mut self, account: &Account, address: &Address, letter: impl Into<Letter>) -> Result<()> {
-        self.post(account, Recipient::Chat(address.clone()), letter).await
+    pub async fn say(
+        &mut self,
+        account: &Account,
+        address: &Address,
+        outbound: impl Into<OutboundMessage>,
+    ) -> Result<()> {
+        self.post(account, Recipient::Chat(address.clone()), outbound).await
     }
 
     /// Where the message was written, and by way of its menu command if it was one.
-    pub async fn answer(&mut self, account: &Account, message: &Trusted, letter: impl Into<Letter>) -> Result<()> {
-        self.say(account, &message.address, Letter { interaction: message.interaction.clone(), ..letter.into() }).await
+    pub async fn answer(
+        &mut self,
+        account: &Account,
+        message: &Trusted,
+        outbound: impl Into<OutboundMessage>,
+    ) -> Result<()> {
+        self.say(
+            account,
+            &message.address,
+            OutboundMessage { interaction: message.interaction.clone(), ..outbound.into() },
+        )
+        .await
     }
 
-    pub async fn tell_owner(&mut self, account: &Account, letter: impl Into<Letter>) -> Result<()> {
-        self.tell_owner_of(None, Some(account), letter).await
+    pub async fn tell_owner(&mut self, account: &Account, outbound: impl Into<OutboundMessage>) -> Result<()> {
+        self.tell_owner_of(None, Some(account), outbound).await
     }
 
     /// Does nothing if the owner has heard just this within the period.
@@ -74,25 +89,36 @@ impl Change<'_> {
         &mut self,
         agent: Option<&Agent>,
         account: Option<&Account>,
-        letter: impl Into<Letter>,
+        outbound: impl Into<OutboundMessage>,
     ) -> Result<()> {
-        let (grants, letter) = (self.db.grants().await?, letter.into());
+        let (grants, outbound) = (self.db.grants().await?, outbound.into());
         match self.app.find_owner(agent, account, &grants) {
-            Some((account, owner)) => self.post(account, Recipient::Person(owner), letter).await,
+            Some((account, owner)) => self.post(account, Recipient::Person(owner), outbound).await,
             None => {
-                warn!("no one has claimed the bot, so this is only logged: {:?}", letter.markdown);
+                warn!("no one has claimed the bot, so this is only logged: {:?}", outbound.markdown);
                 Ok(())
             }
         }
     }
 
-    pub async fn post(&mut self, account: &Account, recipient: Recipient, letter: impl Into<Letter>) -> Result<()> {
-        self.post_tracked(account, recipient, letter.into()).await.map(drop)
+    pub async fn post(
+        &mut self,
+        account: &Account,
+        recipient: Recipient,
+        outbound: impl Into<OutboundMessage>,
+    ) -> Result<()> {
+        self.post_tracked(account, recipient, outbound.into()).await.map(drop)
     }
 
     /// Returns the ids by which the parts' receipts can be asked for.
-    pub async fn post_tracked(&mut self, account: &Account, recipient: Recipient, letter: Letter) -> Result<Vec<i64>> {
-        let Letter { markdown, enclosures, mut reply_to, mut replaces, mut buttons, interaction, run } = letter;
+    pub async fn post_tracked(
+        &mut self,
+        account: &Account,
+        recipient: Recipient,
+        outbound: OutboundMessage,
+    ) -> Result<Vec<i64>> {
+        let OutboundMessage { markdown, enclosures, mut reply_to, mut replaces, mut buttons, interaction, run } =
+            outbound;
         let mut parts = account.platform.render(&secrets::scrub(&markdown));
         parts.retain(|part| !part.markup.is_empty());
         let mut bodies: Vec<_> = parts.into_iter().map(Body::Text).chain(enclosures).collect();
@@ -101,23 +127,23 @@ impl Change<'_> {
             self.cut_to_limit(account, &mut bodies);
         }
         let with_buttons = bodies.iter().rposition(|body| matches!(body, Body::Text(_))).unwrap_or_default();
-        let (lane, mut parcels) = (Lane { account: account.name.clone(), recipient }, Vec::new());
+        let (destination, mut parts) = (Destination { account: account.name.clone(), recipient }, Vec::new());
         for (index, body) in bodies.into_iter().enumerate() {
             let buttons = if index == with_buttons { std::mem::take(&mut buttons) } else { Vec::new() };
             let (reply_to, replaces, interaction) = (reply_to.take(), replaces.take(), interaction.clone());
-            parcels.push(Parcel { body, reply_to, buttons, replaces, interaction, run });
+            parts.push(OutboundPart { body, reply_to, buttons, replaces, interaction, run });
         }
-        let ids = self.db.enqueue(&lane, &parcels).await?;
+        let ids = self.db.enqueue(&destination, &parts).await?;
         self.posted.extend(&ids);
-        self.during_sync(|app| app.wake_lane(lane));
+        self.during_sync(|app| app.wake_destination(destination));
         Ok(ids)
     }
 
     /// The last part then says how many are left out.
     fn cut_to_limit(&self, account: &Account, bodies: &mut Vec<Body>) {
-        let most = self.app.config.settings.limits.parts_per_answer.max(2);
-        if bodies.len() > most {
-            let notice = self.app.voice.parts_left_out(bodies.drain(most - 1..).count());
+        let max = self.app.config.settings.limits.parts_per_answer.max(2);
+        if bodies.len() > max {
+            let notice = self.app.language.parts_left_out(bodies.drain(max - 1..).count());
             bodies.extend(account.platform.render(&notice).into_iter().map(Body::Text));
         }
     }

@@ -9,11 +9,11 @@ use tracing::debug;
 
 use crate::{
     app::{Account, App, Change},
-    store::{Lane, Recipient},
+    store::{Destination, Recipient},
 };
 
 /// After that, a platform has given up on a menu command by itself.
-const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
+const MAX_WAIT: Duration = Duration::from_secs(15 * 60);
 
 impl App {
     /// The message's id, or the reason for refusing it. `None` if the part still waits after `patience`.
@@ -37,12 +37,13 @@ impl Change<'_> {
     /// Once the chat's parts are out, takes away the sign that a menu command awaits its answer, if it got none.
     pub fn close_interaction(&mut self, account: &Arc<Account>, message: &Trusted) {
         let Some(interaction) = message.interaction.clone() else { return };
-        let lane = Lane { account: account.name.clone(), recipient: Recipient::Chat(message.address.clone()) };
+        let destination =
+            Destination { account: account.name.clone(), recipient: Recipient::Chat(message.address.clone()) };
         let platform = account.platform.clone();
         let close = |app: Arc<App>| async move {
             loop {
-                let Some(next) = app.store.read().await.next_in_lane(&lane).await? else { break };
-                if app.receipt(next.id, LONGEST_WAIT).await?.is_none() {
+                let Some(next) = app.store.read().await.next_unsent(&destination).await? else { break };
+                if app.receipt(next.id, MAX_WAIT).await?.is_none() {
                     break;
                 }
             }

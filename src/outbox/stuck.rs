@@ -11,7 +11,7 @@ use pinchbot_common::{Body, Outgoing, SendError};
 use super::deliver::{outgoing, reason_for};
 use crate::{
     app::{Account, App, catch_panic},
-    notice::{Voice, plain},
+    notice::{Language, plain},
     store::{Queued, Recipient, Tries},
 };
 
@@ -31,12 +31,12 @@ pub(super) async fn is_hopeless(
         if tries.is_announced {
             return Ok(true);
         }
-        let notice = not_delivered(app.voice, &queued.parcel.body, &reason_for(error));
+        let notice = not_delivered(app.language, &queued.part.body, &reason_for(error));
         let sending = catch_panic(announce(account, to, queued, &notice));
         tries = match app.store.while_held(Box::pin(sending)).await {
             Ok(()) => Tries { is_announced: true, ..tries },
             // Text fails as the notice did, so its failures so far were the platform's.
-            Err(_) if matches!(queued.parcel.body, Body::Text(_)) => Tries { failures: 0, ..tries },
+            Err(_) if matches!(queued.part.body, Body::Text(_)) => Tries { failures: 0, ..tries },
             Err(_) => tries,
         };
     }
@@ -47,12 +47,12 @@ pub(super) async fn is_hopeless(
     Ok(false)
 }
 
-pub(super) fn not_delivered(voice: Voice, body: &Body, reason: &str) -> String {
+pub(super) fn not_delivered(language: Language, body: &Body, reason: &str) -> String {
     let what = match body {
         Body::File { name, .. } => plain(name),
-        Body::Text(_) | Body::Poll { .. } => voice.a_message(),
+        Body::Text(_) | Body::Poll { .. } => language.a_message(),
     };
-    voice.not_delivered(&what, &plain(reason))
+    language.not_delivered(&what, &plain(reason))
 }
 
 /// A refusal is an answer too.

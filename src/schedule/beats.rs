@@ -12,12 +12,12 @@ use crate::{
     app::{Account, Agent, App, Change},
     config::{DEFAULT_ACCOUNT, Heartbeat, Id},
     scope::Scope,
-    store::{Errand, Grants, Mission, Origin, Preferences, Task, Ticket},
+    store::{BackgroundRun, Grants, InternalMessage, Origin, Preferences, Task, Ticket},
     text,
 };
 
 const LIST: &str = "HEARTBEAT.md";
-const LONGEST_BACKOFF: TimeDelta = TimeDelta::hours(12);
+const MAX_BACKOFF: TimeDelta = TimeDelta::hours(12);
 
 impl App {
     /// Returns when to look again.
@@ -30,7 +30,7 @@ impl App {
         let every = settings.every().delta();
         let last = self.store.read().await.last_beat(&agent.id).await?;
         if let Some((last, failures)) = last {
-            let backed_off = every.checked_mul(1 << failures.min(16)).unwrap_or(every).min(LONGEST_BACKOFF).max(every);
+            let backed_off = every.checked_mul(1 << failures.min(16)).unwrap_or(every).min(MAX_BACKOFF).max(every);
             // A clock that has been set back must not hold the beats off.
             let due = (last.min(now) + backed_off).max(now);
             let due = settings.active_hours.as_ref().map_or(due, |hours| hours.next_active(due, agent.zone()));
@@ -69,11 +69,11 @@ impl Change<'_> {
             return Ok(());
         }
         let once = Preferences { model: settings.model.clone(), ..Preferences::default() };
-        let mission = Some(Mission::Beat(origin.session.clone()));
-        let is_tainted = self.is_marked(agent, Path::new(LIST)).await?;
-        let ticket = Ticket { mission, once, is_tainted, ..origin.ticket(Task::Errand(Errand::Begin)) };
-        let most = self.app.config.settings.limits.room_memory_chars;
-        self.send_on_errand(&origin, session, ticket, &text::clip(text::unix_lines(list).trim(), most)).await
+        let background = Some(BackgroundRun::Beat(origin.session.clone()));
+        let is_exposed = self.is_marked(agent, Path::new(LIST)).await?;
+        let ticket = Ticket { background, once, is_exposed, ..origin.ticket(Task::Internal(InternalMessage::Begin)) };
+        let max = self.app.config.settings.limits.room_memory_chars;
+        self.send_internal(&origin, session, ticket, &text::clip(text::unix_lines(list).trim(), max)).await
     }
 
     /// `None` while there is no one to tell.

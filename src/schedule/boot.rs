@@ -9,7 +9,7 @@ use super::checklist::has_tasks;
 use crate::{
     app::App,
     scope::Scope,
-    store::{Errand, Mission, Origin, Task, Ticket},
+    store::{BackgroundRun, InternalMessage, Origin, Task, Ticket},
     text::{self, Limit},
 };
 
@@ -26,8 +26,8 @@ impl App {
             let list =
                 list.inspect_err(|error| warn!("cannot read BOOT.md: {error}")).ok().flatten().map(text::unix_lines);
             let Some(list) = list.filter(|list| has_tasks(list)) else { continue };
-            let most = Limit::Characters(self.config.settings.agents.defaults.bootstrap_max_chars);
-            let list = text::head_and_tail(&list, most).unwrap_or(list);
+            let max = Limit::Characters(self.config.settings.agents.defaults.bootstrap_max_chars);
+            let list = text::head_and_tail(&list, max).unwrap_or(list);
 
             let session = Scope::Private.first_session(&agent.id).aside("boot");
             let mut change = self.change().await?;
@@ -36,10 +36,13 @@ impl App {
                 && change.db.count_waiting(&session).await? == 0
             {
                 let origin = Origin::of_owner(&agent.id, &account.name, owner);
-                let is_tainted = change.is_marked(agent, Path::new("BOOT.md")).await?;
-                let ticket =
-                    Ticket { mission: Some(Mission::Boot), is_tainted, ..origin.ticket(Task::Errand(Errand::Begin)) };
-                change.send_on_errand(&origin, session, ticket, list.trim()).await?;
+                let is_exposed = change.is_marked(agent, Path::new("BOOT.md")).await?;
+                let ticket = Ticket {
+                    background: Some(BackgroundRun::Boot),
+                    is_exposed,
+                    ..origin.ticket(Task::Internal(InternalMessage::Begin))
+                };
+                change.send_internal(&origin, session, ticket, list.trim()).await?;
             }
             change.commit().await?;
         }

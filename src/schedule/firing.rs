@@ -10,10 +10,10 @@ use crate::{
     app::{Account, App, Change},
     console,
     notice::plain,
-    outbox::Letter,
+    outbox::OutboundMessage,
     scope::Scope,
     startup::Role,
-    store::{Errand, Grants, Job, Lane, Mission, Origin, Payload, Preferences, Task, Ticket},
+    store::{BackgroundRun, Destination, Grants, InternalMessage, Job, Origin, Payload, Preferences, Task, Ticket},
     terminal,
 };
 
@@ -60,11 +60,11 @@ impl App {
         now: DateTime<Utc>,
         role: Role,
         mut passed: PassedOver,
-        most: i64,
+        max: i64,
     ) -> Result<PassedOver> {
         let mut change = self.change().await?;
         let grants = change.db.grants().await?;
-        for job in change.db.due_jobs(now, passed.count, most).await? {
+        for job in change.db.due_jobs(now, passed.count, max).await? {
             let Some(mut job) = job else {
                 // It is damaged. Setting it aside takes it out of the count, and the schedule is then looked at again.
                 passed.count += 1;
@@ -90,7 +90,7 @@ impl App {
             bail!("no job is to blame for this: {why:#}");
         };
         change.db.pause_job(job.id).await?;
-        change.tell_owner_of(None, None, self.voice.job_given_up(job.id, &plain(&format!("{why:#}")))).await?;
+        change.tell_owner_of(None, None, self.language.job_given_up(job.id, &plain(&format!("{why:#}")))).await?;
         change.commit().await
     }
 
@@ -111,9 +111,9 @@ impl Change<'_> {
         };
         let session = origin.session.aside(&format!("job-{}", job.id));
         let runs = self.db.runs(job.id).await?;
-        let lane = Lane { account: origin.account.clone(), recipient: origin.recipient() };
+        let destination = Destination { account: origin.account.clone(), recipient: origin.recipient() };
         if let Some(last) = runs.iter().find(|run| run.outcome != SKIPPED)
-            && (self.db.count_waiting(&session).await? > 0 || self.db.is_undelivered(last.id, &lane).await?)
+            && (self.db.count_waiting(&session).await? > 0 || self.db.is_undelivered(last.id, &destination).await?)
         {
             // One line stands for them all, or they would push the real runs out of the history.
             if runs.first().is_some_and(|newest| newest.id == last.id) {
@@ -127,17 +127,17 @@ impl Change<'_> {
         match &job.plan.payload {
             Payload::Text(text) => {
                 let run = Some(self.db.begin_run(job.id, now, "sent").await?);
-                let is_exposed = origin.is_tainted && origin.scope == Scope::Private;
+                let is_exposed = origin.is_exposed && origin.scope == Scope::Private;
                 let markdown = if is_exposed { reveal_links(text, |_| false) } else { text.clone() };
-                self.post(account, lane.recipient, Letter { run, ..markdown.into() }).await?;
+                self.post(account, destination.recipient, OutboundMessage { run, ..markdown.into() }).await?;
                 self.remember_saying(&origin, text).await?;
             }
             Payload::Prompt { prompt, model, thinking } => {
                 let run = self.db.begin_run(job.id, now, "running").await?;
                 let once = Preferences { model: model.clone(), think: *thinking, ..Preferences::default() };
-                let mission = Some(Mission::Job { run, home: origin.session.clone() });
-                let ticket = Ticket { mission, once, ..origin.ticket(Task::Errand(Errand::Begin)) };
-                self.send_on_errand(&origin, session, ticket, prompt).await?;
+                let background = Some(BackgroundRun::Job { run, home: origin.session.clone() });
+                let ticket = Ticket { background, once, ..origin.ticket(Task::Internal(InternalMessage::Begin)) };
+                self.send_internal(&origin, session, ticket, prompt).await?;
             }
         }
         Ok(true)
@@ -148,12 +148,12 @@ impl Change<'_> {
         if origin.from_owner {
             return Ok(true);
         }
-        let most = self.app.config.settings.limits.guest_reminders_per_day;
+        let max = self.app.config.settings.limits.guest_reminders_per_day;
         let guest = format!("{} {}", account.connector.name, origin.message.sender.id);
         let day = now.with_timezone(&self.app.agents[0].zone()).date_naive();
-        let excess = self.db.count_reminder(&guest, day).await? - i64::from(most);
+        let excess = self.db.count_reminder(&guest, day).await? - i64::from(max);
         if excess == 1 {
-            self.post(account, origin.recipient(), self.app.voice.too_many_reminders(most)).await?;
+            self.post(account, origin.recipient(), self.app.language.too_many_reminders(max)).await?;
         }
         Ok(excess <= 0)
     }
@@ -171,7 +171,7 @@ impl Change<'_> {
                 accounts.into_iter().find_map(|(account, _)| app.find_owner(Some(agent), Some(account), grants))
             };
             let (account, owner) = app.find_owner(Some(agent), None, grants).or_else(anywhere)?;
-            return Some(Origin { is_tainted: origin.is_tainted, ..Origin::of_owner(&agent.id, &account.name, owner) });
+            return Some(Origin { is_exposed: origin.is_exposed, ..Origin::of_owner(&agent.id, &account.name, owner) });
         }
         app.admits(origin, grants).then(|| origin.clone())
     }
@@ -185,7 +185,7 @@ impl Change<'_> {
         }
         let Some(job) = self.db.job(id).await?.filter(|job| job.next_at.is_some()) else { return Ok(()) };
         let (app, origin) = (self.app, &job.plan.origin);
-        let notice = app.voice.job_paused(id, failures, &escape(why));
+        let notice = app.language.job_paused(id, failures, &escape(why));
         let (agent, account) = (app.agent(&origin.agent), app.served(&origin.account));
         self.tell_owner_of(agent.map(AsRef::as_ref), account.map(AsRef::as_ref), notice).await?;
         self.db.save_job(&Job { next_at: None, is_paused: true, ..job }).await

@@ -16,7 +16,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-pub use orders::{Order, describe};
+pub use orders::{JobRequest, describe};
 use tokio::time::sleep;
 
 use crate::{
@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.
-const LONGEST_NAP: Duration = Duration::from_secs(60);
+const MAX_NAP: Duration = Duration::from_secs(60);
 
 impl App {
     /// Only the bot has a heartbeat. The terminal chat keeps jobs going too, since it may be all that runs.
@@ -38,8 +38,8 @@ impl App {
                 _ = self.wait_out("allow for a change of the clock", || self.correct_due_times(now)).await;
             }
             let nap = match self.wait_out("run the schedule", || self.tick(Utc::now(), role)).await {
-                Ok(next) => next.map(|next| (next - Utc::now()).to_std().unwrap_or_default().min(LONGEST_NAP)),
-                Err(_) => Some(LONGEST_NAP),
+                Ok(next) => next.map(|next| (next - Utc::now()).to_std().unwrap_or_default().min(MAX_NAP)),
+                Err(_) => Some(MAX_NAP),
             };
             tokio::select! {
                 () = self.schedule_changed.notified() => {}
@@ -69,13 +69,13 @@ impl App {
         }
         let mut tx = self.store.begin().await?;
         tx.note_beat(&agent.id, now).await?;
-        tx.commit().await.map(|()| Some(now + LONGEST_NAP))
+        tx.commit().await.map(|()| Some(now + MAX_NAP))
     }
 }
 
 pub async fn sleep_until(time: Option<DateTime<Utc>>) {
     let Some(time) = time else { return std::future::pending().await };
     while let Ok(left) = (time - Utc::now()).to_std() {
-        sleep(left.min(LONGEST_NAP)).await;
+        sleep(left.min(MAX_NAP)).await;
     }
 }

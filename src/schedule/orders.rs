@@ -12,18 +12,18 @@ use crate::{
     clock::{self, Rule, Wish},
     model::Thinking,
     scope::{Scope, SessionKey},
-    store::{Job, Origin, Payload, Plan},
+    store::{Job, JobPlan, Origin, Payload},
     text,
 };
 
-const LONGEST_TEXT: usize = 4000;
-const LONGEST_NAME: usize = 80;
-const LONGEST_QUOTE: usize = 200;
-const MOST_LISTED: u32 = 200;
+const MAX_TEXT_LENGTH: usize = 4000;
+const MAX_NAME_LENGTH: usize = 80;
+const MAX_QUOTE_LENGTH: usize = 200;
+const MAX_LISTED: u32 = 200;
 
 /// What is left out stays as it is.
 #[derive(Debug, Default, Deserialize, clap::Args)]
-pub struct Order {
+pub struct JobRequest {
     /// Once: 2027-03-01T09:00, 09:00 or 20m
     #[arg(long)]
     pub at: Option<String>,
@@ -65,13 +65,13 @@ fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().map(str::trim).filter(|value| !value.is_empty())
 }
 
-impl Order {
+impl JobRequest {
     fn wish(&self) -> Wish<'_> {
         Wish { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
     }
 
     fn name(&self) -> Option<String> {
-        given(&self.name).map(|name| text::clip(name, LONGEST_NAME).into_owned())
+        given(&self.name).map(|name| text::clip(name, MAX_NAME_LENGTH).into_owned())
     }
 
     fn payload(&self, app: &App, agent: &Agent, before: Option<&Payload>) -> Result<Payload> {
@@ -92,21 +92,21 @@ impl Order {
     }
 }
 
-fn repeats_within(minutes: u32, plan: &Plan, now: DateTime<Utc>) -> bool {
+fn repeats_within(minutes: u32, plan: &JobPlan, now: DateTime<Utc>) -> bool {
     plan.rule.shortest_gap(plan.zone, now).is_some_and(|gap| gap < TimeDelta::minutes(minutes.into()))
 }
 
 fn within_limit(text: &str) -> Result<String> {
     ensure!(
-        (1..=LONGEST_TEXT).contains(&text.chars().count()),
-        "a job's text or prompt has 1 to {LONGEST_TEXT} characters"
+        (1..=MAX_TEXT_LENGTH).contains(&text.chars().count()),
+        "a job's text or prompt has 1 to {MAX_TEXT_LENGTH} characters"
     );
     Ok(text.to_owned())
 }
 
 impl Change<'_> {
-    pub async fn add_job(&mut self, maker: &Origin, order: &Order, now: DateTime<Utc>) -> Result<Job> {
-        let mut job = self.draft_job(maker, order, now).await?;
+    pub async fn add_job(&mut self, maker: &Origin, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
+        let mut job = self.draft_job(maker, request, now).await?;
         job.id = self.db.add_job(&job.plan, job.next_at.unwrap_or(now)).await?;
         if job.is_paused {
             self.db.save_job(&job).await?;
@@ -116,23 +116,29 @@ impl Change<'_> {
     }
 
     /// The job that the order would add. Nothing is stored, and it has no id yet.
-    pub async fn draft_job(&mut self, maker: &Origin, order: &Order, now: DateTime<Utc>) -> Result<Job> {
+    pub async fn draft_job(&mut self, maker: &Origin, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
         ensure!(self.app.config.settings.cron.enabled, "jobs are turned off by cron.enabled, so it would never run");
         let agent = self.app.agent(&maker.agent).context("there is no such agent")?;
-        let zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
-        let rule = Rule::parse(&order.wish(), zone, now)?;
-        let payload = order.payload(self.app, agent, None)?;
-        let plan = Plan { name: order.name(), rule, zone, payload, origin: maker.clone() };
+        let zone = given(&request.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
+        let rule = Rule::parse(&request.wish(), zone, now)?;
+        let payload = request.payload(self.app, agent, None)?;
+        let plan = JobPlan { name: request.name(), rule, zone, payload, origin: maker.clone() };
         self.check_rights(maker, &plan, now)?;
-        self.check_pace(order, &plan, now)?;
+        self.check_pace(request, &plan, now)?;
         self.check_job_limit(maker).await?;
         let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
-        let is_paused = order.enabled == Some(false);
+        let is_paused = request.enabled == Some(false);
         Ok(Job { id: 0, next_at: (!is_paused).then_some(next_at), is_paused, plan })
     }
 
-    pub async fn update_job(&mut self, asker: &Origin, id: i64, order: &Order, now: DateTime<Utc>) -> Result<Job> {
-        let job = self.draft_update(asker, id, order, now).await?;
+    pub async fn update_job(
+        &mut self,
+        asker: &Origin,
+        id: i64,
+        request: &JobRequest,
+        now: DateTime<Utc>,
+    ) -> Result<Job> {
+        let job = self.draft_update(asker, id, request, now).await?;
         self.db.forgive_runs(id).await?;
         self.db.save_job(&job).await?;
         self.afterwards(|app| app.schedule_changed.notify_one());
@@ -140,21 +146,27 @@ impl Change<'_> {
     }
 
     /// The job as the order would leave it. Nothing is stored.
-    pub async fn draft_update(&mut self, asker: &Origin, id: i64, order: &Order, now: DateTime<Utc>) -> Result<Job> {
+    pub async fn draft_update(
+        &mut self,
+        asker: &Origin,
+        id: i64,
+        request: &JobRequest,
+        now: DateTime<Utc>,
+    ) -> Result<Job> {
         let mut job = self.job_to_change(asker, id).await?;
         let agent = self.app.agent(&job.plan.origin.agent).context("the job's agent is gone")?;
-        let (plan, wish) = (&mut job.plan, order.wish());
-        let payload = order.payload(self.app, agent, Some(&plan.payload))?;
+        let (plan, wish) = (&mut job.plan, request.wish());
+        let payload = request.payload(self.app, agent, Some(&plan.payload))?;
         // Or private words could be put where a room will hear them.
-        let changes_words = payload != plan.payload || order.name().is_some();
+        let changes_words = payload != plan.payload || request.name().is_some();
         ensure!(
             !changes_words || asker.scope == plan.origin.scope,
             "a job's words can be changed only in the chat that it goes to"
         );
         plan.payload = payload;
-        plan.origin.is_tainted |= changes_words && asker.is_tainted;
-        plan.name = order.name().or(plan.name.take());
-        plan.zone = given(&order.tz).map(clock::zone).transpose()?.unwrap_or(plan.zone);
+        plan.origin.is_exposed |= changes_words && asker.is_exposed;
+        plan.name = request.name().or(plan.name.take());
+        plan.zone = given(&request.tz).map(clock::zone).transpose()?.unwrap_or(plan.zone);
         let has_new_time = wish.at.or(wish.every).or(wish.cron).is_some();
         if has_new_time {
             plan.rule = Rule::parse(&wish, plan.zone, now)?;
@@ -165,14 +177,14 @@ impl Change<'_> {
         }
         self.check_rights(asker, plan, now)?;
         if changes_words || has_new_time {
-            self.check_pace(order, plan, now)?;
+            self.check_pace(request, plan, now)?;
         }
         if job.next_at.is_none() && !job.is_paused {
             self.check_job_limit(&plan.origin).await?;
         }
 
-        job.is_paused = order.enabled.map_or(job.is_paused, |enabled| !enabled);
-        let moves = has_new_time || given(&order.tz).is_some() || job.next_at.is_none();
+        job.is_paused = request.enabled.map_or(job.is_paused, |enabled| !enabled);
+        let moves = has_new_time || given(&request.tz).is_some() || job.next_at.is_none();
         job.next_at = match job.next_at {
             _ if job.is_paused => None,
             _ if moves => Some(plan.rule.next_after(now, plan.zone).context("its time has passed; give it a new one")?),
@@ -203,8 +215,8 @@ impl Change<'_> {
             return Ok(describe(&job, asker) + &runs.collect::<String>());
         }
         let jobs = self.visible_jobs(asker).await?;
-        let mut lines: Vec<_> = jobs.iter().take(MOST_LISTED as usize).map(|job| describe(job, asker)).collect();
-        lines.extend((lines.len() < jobs.len()).then(|| format!("Only the first {MOST_LISTED} are listed.")));
+        let mut lines: Vec<_> = jobs.iter().take(MAX_LISTED as usize).map(|job| describe(job, asker)).collect();
+        lines.extend((lines.len() < jobs.len()).then(|| format!("Only the first {MAX_LISTED} are listed.")));
         Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
     }
 
@@ -214,7 +226,7 @@ impl Change<'_> {
             Scope::Private => SessionKey::bounds_of(&asker.agent),
             Scope::Shared(_) => [asker.chat(), asker.chat()],
         };
-        self.db.jobs(&first, &last, MOST_LISTED + 1).await
+        self.db.jobs(&first, &last, MAX_LISTED + 1).await
     }
 
     async fn visible_job(&mut self, asker: &Origin, id: i64) -> Result<Job> {
@@ -232,7 +244,7 @@ impl Change<'_> {
         Ok(job)
     }
 
-    fn check_rights(&self, asker: &Origin, plan: &Plan, now: DateTime<Utc>) -> Result<()> {
+    fn check_rights(&self, asker: &Origin, plan: &JobPlan, now: DateTime<Utc>) -> Result<()> {
         if asker.from_owner {
             return Ok(());
         }
@@ -243,9 +255,9 @@ impl Change<'_> {
     }
 
     /// Each run of a prompt is paid for, so only the owner in person can set one to run more often.
-    fn check_pace(&self, order: &Order, plan: &Plan, now: DateTime<Utc>) -> Result<()> {
+    fn check_pace(&self, request: &JobRequest, plan: &JobPlan, now: DateTime<Utc>) -> Result<()> {
         let minutes = self.app.config.settings.limits.prompt_job_minutes;
-        let is_limited = order.is_from_model && matches!(plan.payload, Payload::Prompt { .. });
+        let is_limited = request.is_from_model && matches!(plan.payload, Payload::Prompt { .. });
         ensure!(
             !(is_limited && repeats_within(minutes, plan, now)),
             "a prompt job can repeat at most every {minutes} minutes"
@@ -254,9 +266,9 @@ impl Change<'_> {
     }
 
     async fn check_job_limit(&mut self, origin: &Origin) -> Result<()> {
-        let (most, chat) = (self.app.config.settings.limits.jobs_in_room, origin.chat());
-        let is_full = origin.scope != Scope::Private && self.db.jobs(&chat, &chat, most).await?.len() >= most as usize;
-        ensure!(!is_full, "this chat has its {most} jobs; remove one first");
+        let (max, chat) = (self.app.config.settings.limits.jobs_in_room, origin.chat());
+        let is_full = origin.scope != Scope::Private && self.db.jobs(&chat, &chat, max).await?.len() >= max as usize;
+        ensure!(!is_full, "this chat has its {max} jobs; remove one first");
         Ok(())
     }
 }
@@ -264,7 +276,7 @@ impl Change<'_> {
 /// On one line, with all that was typed in quotes.
 pub fn describe(job: &Job, asker: &Origin) -> String {
     let plan = &job.plan;
-    let quoted = |typed: &str| serde_json::Value::from(text::clip(typed, LONGEST_QUOTE)).to_string();
+    let quoted = |typed: &str| serde_json::Value::from(text::clip(typed, MAX_QUOTE_LENGTH)).to_string();
     let mut parts = vec![format!("Job {}", job.id)];
     parts.extend(plan.name.as_deref().map(quoted));
     parts.push(plan.rule.describe(plan.zone));

@@ -39,20 +39,25 @@ fn at(time: &str) -> DateTime<Utc> {
 
 /// As `pinchbot cron` does. Its text is its zone.
 async fn add(app: &Arc<App>, cron: &str, zone: &str, now: DateTime<Utc>) -> i64 {
-    let order = Order { cron: Some(cron.into()), tz: Some(zone.into()), text: Some(zone.into()), ..Order::default() };
+    let request =
+        JobRequest { cron: Some(cron.into()), tz: Some(zone.into()), text: Some(zone.into()), ..JobRequest::default() };
     let owner = Origin::of_owner("main", terminal::CONNECTOR.name, UserId::new(terminal::OWNER));
     let mut change = app.change().await.unwrap();
-    let job = change.add_job(&owner, &order, now).await.unwrap();
+    let job = change.add_job(&owner, &request, now).await.unwrap();
     change.commit().await.map(|()| job.id).unwrap()
 }
 
 /// Empties the outbox, and returns the texts that it held.
 async fn deliver(app: &Arc<App>) -> Vec<String> {
     let (mut change, mut texts) = (app.change().await.unwrap(), Vec::new());
-    for lane in change.db.lanes_with_work().await.unwrap() {
-        while let Some(queued) = change.db.next_in_lane(&lane).await.unwrap() {
-            change.db.tick_off(queued.id, Ok((&ChatId::new(1).into(), &MessageId::new(queued.id)))).await.unwrap();
-            if let Body::Text(part) = queued.parcel.body {
+    for destination in change.db.destinations_with_work().await.unwrap() {
+        while let Some(queued) = change.db.next_unsent(&destination).await.unwrap() {
+            change
+                .db
+                .record_delivery(queued.id, Ok((&ChatId::new(1).into(), &MessageId::new(queued.id))))
+                .await
+                .unwrap();
+            if let Body::Text(part) = queued.part.body {
                 texts.push(part.markup);
             }
         }
@@ -166,14 +171,14 @@ async fn skipped_runs_between_failures_do_not_save_a_job_from_being_paused() {
 }
 
 /// A job is made on a clock that is eight hours ahead. Returns its next two times once that is put right.
-async fn times_after_a_correction(order: Order) -> [TimeDelta; 2] {
+async fn times_after_a_correction(request: JobRequest) -> [TimeDelta; 2] {
     let home = home(NO_BEATS);
     let app = start(&home).await;
     // Jobs are saved by the real clock, so that is the one that is ahead.
     let ahead = Utc::now().trunc_subsecs(0);
     let owner = Origin::of_owner("main", terminal::CONNECTOR.name, UserId::new(terminal::OWNER));
     let mut change = app.change().await.unwrap();
-    change.add_job(&owner, &Order { text: Some("Stretch".into()), ..order }, ahead).await.unwrap();
+    change.add_job(&owner, &JobRequest { text: Some("Stretch".into()), ..request }, ahead).await.unwrap();
     change.commit().await.unwrap();
 
     let now = ahead - TimeDelta::hours(8);
@@ -185,10 +190,14 @@ async fn times_after_a_correction(order: Order) -> [TimeDelta; 2] {
 #[tokio::test]
 async fn a_corrected_clock_stalls_no_job_and_moves_no_start_that_was_asked_for() {
     let minutes = |times: [i64; 2]| times.map(TimeDelta::minutes);
-    let every = |period: &str| Order { every: Some(period.into()), ..Order::default() };
+    let every = |period: &str| JobRequest { every: Some(period.into()), ..JobRequest::default() };
     assert_eq!(times_after_a_correction(every("2m")).await, minutes([2, 4]));
-    assert_eq!(times_after_a_correction(Order { at: Some("1h".into()), ..every("2m") }).await, minutes([540, 542]));
-    let [first, second] = times_after_a_correction(Order { cron: Some("* * * * *".into()), ..Order::default() }).await;
+    assert_eq!(
+        times_after_a_correction(JobRequest { at: Some("1h".into()), ..every("2m") }).await,
+        minutes([540, 542])
+    );
+    let [first, second] =
+        times_after_a_correction(JobRequest { cron: Some("* * * * *".into()), ..JobRequest::default() }).await;
     assert!(first <= TimeDelta::minutes(1) && second == first + TimeDelta::minutes(1));
     // One run is not repeated.
     assert_eq!(times_after_a_correction(every("9h")).await, minutes([17 * 60, 26 * 60]));
@@ -209,8 +218,9 @@ async fn a_guest_has_so_many_reminders_a_day_in_all_rooms_and_one_notice() {
         (guest.from_owner, guest.recipient) = (false, None);
         guest.scope = Scope::of("telegram", &chat, &guest.message, false);
         guest.session = guest.chat();
-        let order = Order { cron: Some("0 * * * *".into()), text: Some("Stretch".into()), ..Order::default() };
-        change.add_job(&guest, &order, now).await.unwrap();
+        let request =
+            JobRequest { cron: Some("0 * * * *".into()), text: Some("Stretch".into()), ..JobRequest::default() };
+        change.add_job(&guest, &request, now).await.unwrap();
     }
     change.commit().await.unwrap();
 
@@ -229,7 +239,7 @@ async fn a_guest_has_so_many_reminders_a_day_in_all_rooms_and_one_notice() {
 
 async fn start_on_telegram(home: &TempDir) -> Arc<App> {
     let startup = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap();
-    startup.agents[0].workspace.add_templates(crate::notice::Voice::English).unwrap();
+    startup.agents[0].workspace.add_templates(crate::notice::Language::English).unwrap();
     let mut accounts = startup.accounts(Role::Visitor).unwrap();
     (accounts[0].is_served, accounts[0].platform) = (true, Arc::new(terminal::Terminal::default()));
     App::open(startup, accounts).await.unwrap()

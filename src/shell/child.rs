@@ -30,7 +30,7 @@ use super::{
 /// Not an argument, which any user could read.
 const PLAN: &str = "PINCHBOT_PLAN";
 /// Linux's limit on one variable.
-const LONGEST_PLAN: usize = 127 * 1024;
+const MAX_PLAN_LENGTH: usize = 127 * 1024;
 /// What a command may know of the bot's own environment.
 const HARMLESS: [&str; 5] = ["LANG", "LC_ALL", "LOGNAME", "TZ", "USER"];
 
@@ -48,7 +48,7 @@ pub(super) enum Stage {
 }
 
 #[derive(Deserialize, Serialize)]
-pub(super) struct Plan {
+pub(super) struct ChildPlan {
     pub confinement: Confinement,
     pub is_confined: bool,
     pub words: Vec<String>,
@@ -59,7 +59,7 @@ pub(super) struct Plan {
     pub home: Option<PathBuf>,
 }
 
-impl Plan {
+impl ChildPlan {
     pub fn new(mut confinement: Confinement, path: &[PathBuf], words: Vec<String>) -> Self {
         for (name, value) in HARMLESS.into_iter().filter_map(|name| Some((name, env::var(name).ok()?))) {
             confinement.variables.entry(name.into()).or_insert(value);
@@ -110,9 +110,9 @@ pub(crate) fn own_program() -> PathBuf {
     if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe().unwrap_or_default() }
 }
 
-pub(super) fn command(program: &Path, stage: Stage, plan: &Plan) -> Result<Command> {
+pub(super) fn command(program: &Path, stage: Stage, plan: &ChildPlan) -> Result<Command> {
     let (mut command, plan) = (Command::new(program), serde_json::to_string(plan)?);
-    ensure!(plan.len() <= LONGEST_PLAN, "the command and its variables are too long");
+    ensure!(plan.len() <= MAX_PLAN_LENGTH, "the command and its variables are too long");
     let stage = clap::ValueEnum::to_possible_value(&stage).context("no such stage")?;
     command.args(["sandbox", stage.get_name()]).env_clear().env(PLAN, plan);
     Ok(command)
@@ -139,7 +139,7 @@ pub fn main(&Options { stage }: &Options) -> ExitCode {
     }))
 }
 
-fn watch(plan: &Plan) -> Result<u8> {
+fn watch(plan: &ChildPlan) -> Result<u8> {
     // Away from the bot's terminal, which a command could otherwise type into.
     setsid()?;
     _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });

@@ -7,8 +7,8 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::plain;
 use crate::config::Ids;
 
-const USUAL_TIMEOUT_SEC: u32 = 1800;
-const USUAL_BACKGROUND_MS: u32 = 10_000;
+const DEFAULT_TIMEOUT_SEC: u32 = 1800;
+const DEFAULT_BACKGROUND_MS: u32 = 10_000;
 
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -20,10 +20,10 @@ pub struct ExecConfig {
     #[schemars(extend("default" = Ask::default()))]
     pub(super) ask: Option<Ask>,
     /// Then a command is killed.
-    #[schemars(extend("default" = USUAL_TIMEOUT_SEC))]
+    #[schemars(extend("default" = DEFAULT_TIMEOUT_SEC))]
     timeout_sec: Option<NonZeroU32>,
     /// Then a running command goes to the background.
-    #[schemars(extend("default" = USUAL_BACKGROUND_MS))]
+    #[schemars(extend("default" = DEFAULT_BACKGROUND_MS))]
     background_ms: Option<u32>,
     /// Approved programs, by name or full path.
     pub(super) allowlist: Option<Vec<Approved>>,
@@ -125,12 +125,12 @@ impl ExecConfig {
 
     /// A command may ask for less time than the config gives, but not for more.
     pub fn seconds(&self, wanted: Option<u32>) -> u32 {
-        let most = self.timeout_sec.map_or(USUAL_TIMEOUT_SEC, NonZeroU32::get);
-        wanted.filter(|seconds| (1..most).contains(seconds)).unwrap_or(most)
+        let max = self.timeout_sec.map_or(DEFAULT_TIMEOUT_SEC, NonZeroU32::get);
+        wanted.filter(|seconds| (1..max).contains(seconds)).unwrap_or(max)
     }
 
     pub(super) fn yield_ms(&self, wanted: Option<u32>) -> u32 {
-        wanted.or(self.background_ms).unwrap_or(USUAL_BACKGROUND_MS)
+        wanted.or(self.background_ms).unwrap_or(DEFAULT_BACKGROUND_MS)
     }
 }
 

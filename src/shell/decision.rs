@@ -11,7 +11,7 @@ use super::{
 
 pub(super) const NOT_IN_A_ROOM: &str = "a shared chat's commands run only in a sandbox";
 pub(super) const DENIED: &str = "commands are switched off (tools.exec.security)";
-const LONGEST_COMMAND: usize = 32 * 1024;
+const MAX_COMMAND_LENGTH: usize = 32 * 1024;
 
 pub struct Facts<'a> {
     /// The command, if it is one trusted program with plain arguments.
@@ -24,14 +24,14 @@ pub struct Facts<'a> {
 
 #[derive(Debug)]
 pub enum Decision {
-    Run(Order),
-    Ask { order: Order, may_remember: Option<String> },
+    Run(PreparedCommand),
+    Ask { order: PreparedCommand, may_remember: Option<String> },
     Refuse(&'static str),
 }
 
 /// A command and how it is to run. It can be stored while the owner thinks, and holds none of the bot's secrets.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Order {
+pub struct PreparedCommand {
     pub(super) arguments: Arguments,
     /// A pre-approved command runs as this, with no shell.
     pub(super) plain: Option<Plain>,
@@ -40,7 +40,7 @@ pub struct Order {
     pub(super) patience: Duration,
 }
 
-impl Order {
+impl PreparedCommand {
     /// The owner must be shown `command`, `workdir` and `env`.
     pub fn arguments(&self) -> &Arguments {
         &self.arguments
@@ -86,7 +86,7 @@ pub fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, argume
         return Decision::Refuse("only programs in tools.exec.allowlist may run, one at a time, with plain arguments");
     }
 
-    let order = Order {
+    let order = PreparedCommand {
         timeout: Duration::from_secs(exec.seconds(arguments.timeout).into()),
         patience: Duration::from_millis(exec.yield_ms(arguments.yield_ms).into()),
         arguments,
@@ -98,7 +98,7 @@ pub fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, argume
     } else if security == Security::Full {
         Decision::Run(order)
     } else if is_listed {
-        Decision::Run(Order { plain, ..order })
+        Decision::Run(PreparedCommand { plain, ..order })
     } else {
         // What a guest has talked the model into is no ground for a lasting rule.
         Decision::Ask { order, may_remember: plain.filter(|_| !facts.is_room).map(|plain| plain.program) }
@@ -108,7 +108,7 @@ pub fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, argume
 pub(super) fn flaw(command: &str) -> Option<&'static str> {
     if command.trim().is_empty() {
         Some("the command is empty")
-    } else if command.len() > LONGEST_COMMAND {
+    } else if command.len() > MAX_COMMAND_LENGTH {
         Some("the command is over 32 KB; write it to a file and run that")
     } else {
         command.contains('\0').then_some("a command cannot hold a NUL")

@@ -21,7 +21,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     Ended,
-    child::{self, Plan, Stage},
+    child::{self, ChildPlan, Stage},
     output::{Output, with_status},
 };
 use crate::text;
@@ -30,20 +30,20 @@ use crate::text;
 const GRACE: Duration = Duration::from_secs(5);
 /// The most that a pipe holds.
 const PIPE: usize = 1 << 20;
-const LONGEST_TITLE: usize = 80;
+const MAX_TITLE_LENGTH: usize = 80;
 
 pub struct Launch {
     pub owner: String,
     pub title: String,
-    pub plan: Plan,
+    pub plan: ChildPlan,
     pub timeout: Duration,
     /// It is dropped when the command has ended.
     pub guard: Option<DropGuard>,
 }
 
 impl Launch {
-    pub fn new(owner: &str, command: &str, plan: Plan, timeout: Duration) -> Self {
-        let title = text::clip(command.trim(), LONGEST_TITLE).replace('\n', " ");
+    pub fn new(owner: &str, command: &str, plan: ChildPlan, timeout: Duration) -> Self {
+        let title = text::clip(command.trim(), MAX_TITLE_LENGTH).replace('\n', " ");
         Self { owner: owner.to_owned(), title, plan, timeout, guard: None }
     }
 }

@@ -1,6 +1,6 @@
 //! Commands on the host: whether one may run, the sandbox that it runs in, and the jobs that it becomes.
 //!
-//! Only [`decide`] makes an [`Order`], and only an order can be run, so what runs is what was judged or approved.
+//! Only [`decide`] makes an [`PreparedCommand`], and only that can be run, so what runs is what was judged or approved.
 
 pub mod child;
 mod config;
@@ -24,7 +24,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 pub use config::{ElevatedConfig, ExecConfig};
-pub use decision::{Decision, Facts, Order, decide};
+pub use decision::{Decision, Facts, PreparedCommand, decide};
 use futures::future::join_all;
 pub use plain::Plain;
 pub use sandbox::{Access, Confinement, SandboxConfig};
@@ -34,17 +34,17 @@ use tokio::{sync::OnceCell, task::spawn_blocking};
 use tokio_util::sync::DropGuard;
 
 use self::{
-    child::Plan,
+    child::ChildPlan,
     job::{Ending, Job, Launch},
 };
 use crate::model::ToolSpec;
 
-const MOST_FOR_ONE_OWNER: usize = 8;
+const MAX_FOR_ONE_OWNER: usize = 8;
 /// Counted apart for rooms, so that they cannot take the owner's places.
-const MOST_RUNNING: usize = 32;
-const MOST_ENDED: usize = 32;
+const MAX_RUNNING: usize = 32;
+const MAX_ENDED: usize = 32;
 const TRIAL_TIME: Duration = Duration::from_secs(30);
-const USUAL_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+const DEFAULT_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /// Of `exec`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -109,7 +109,7 @@ impl Shell {
 
     pub fn using(program: PathBuf, given: Vec<PathBuf>, on_end: impl Fn(Ended) + Send + Sync + 'static) -> Self {
         let mut path = Vec::new();
-        for folder in given.into_iter().chain(USUAL_PATH.map(PathBuf::from)) {
+        for folder in given.into_iter().chain(DEFAULT_PATH.map(PathBuf::from)) {
             if folder.is_absolute() && folder.to_str().is_some() && !path.contains(&folder) {
                 path.push(folder);
             }
@@ -128,7 +128,7 @@ impl Shell {
 
     async fn try_sandbox(&self) -> Result<()> {
         let confinement = Confinement { folder: "/var/empty".into(), access: Access::None, ..Confinement::default() };
-        let plan = Plan::new(confinement, &self.path, child::in_shell("exit 0"));
+        let plan = ChildPlan::new(confinement, &self.path, child::in_shell("exit 0"));
         let launch = Launch::new("", "", plan, TRIAL_TIME);
         let job = Job::start(&self.program, launch, Arc::new(drop))?;
         match job.ended().await {
@@ -153,7 +153,7 @@ impl Shell {
     }
 
     /// Dropping the future ends the command, unless it has gone to the background.
-    pub async fn exec(&self, owner: &str, confinement: &Confinement, order: Order) -> Result<String> {
+    pub async fn exec(&self, owner: &str, confinement: &Confinement, order: PreparedCommand) -> Result<String> {
         self.exec_holding(owner, confinement, order, None).await
     }
 
@@ -162,16 +162,16 @@ impl Shell {
         &self,
         owner: &str,
         confinement: &Confinement,
-        order: Order,
+        order: PreparedCommand,
         guard: Option<DropGuard>,
     ) -> Result<String> {
-        let Order { arguments, plain, is_confined, timeout, patience } = order;
+        let PreparedCommand { arguments, plain, is_confined, timeout, patience } = order;
         ensure!(is_confined || !confinement.is_room, decision::NOT_IN_A_ROOM);
         let words = plain.map_or_else(|| child::in_shell(&arguments.command), Plain::into_words);
         // Anywhere else, a program that reads its input would wait for no one.
         let takes_input = arguments.background == Some(true);
-        let plan = Plan::new(confinement.clone(), &self.path, words);
-        let mut plan = Plan { is_confined, takes_input, workdir: arguments.workdir, ..plan };
+        let plan = ChildPlan::new(confinement.clone(), &self.path, words);
+        let mut plan = ChildPlan { is_confined, takes_input, workdir: arguments.workdir, ..plan };
         plan.confinement.variables.extend(arguments.env.unwrap_or_default());
         let job = self.start(Launch { guard, ..Launch::new(owner, &arguments.command, plan, timeout) })?;
         self.attend(&job, if takes_input { Duration::ZERO } else { patience }).await
@@ -196,15 +196,15 @@ impl Shell {
         let running = || jobs.iter().filter(|job| job.ending().is_none());
         let is_room = launch.plan.confinement.is_room;
         ensure!(
-            running().filter(|job| job.owner == launch.owner).count() < MOST_FOR_ONE_OWNER,
-            "{MOST_FOR_ONE_OWNER} commands are running in this session; wait for one, or kill one with process"
+            running().filter(|job| job.owner == launch.owner).count() < MAX_FOR_ONE_OWNER,
+            "{MAX_FOR_ONE_OWNER} commands are running in this session; wait for one, or kill one with process"
         );
         ensure!(
-            running().filter(|job| job.is_room == is_room).count() < MOST_RUNNING,
-            "{MOST_RUNNING} commands are running already; try again later"
+            running().filter(|job| job.is_room == is_room).count() < MAX_RUNNING,
+            "{MAX_RUNNING} commands are running already; try again later"
         );
         let is_spent = |job: &Arc<Job>| job.is_room == is_room && job.ending().is_some();
-        let surplus = jobs.iter().filter(|job| is_spent(job)).count().saturating_sub(MOST_ENDED);
+        let surplus = jobs.iter().filter(|job| is_spent(job)).count().saturating_sub(MAX_ENDED);
         jobs.extract_if(.., |job| is_spent(job)).take(surplus).for_each(drop);
         let job = Job::start(&self.program, launch, self.on_end.clone())?;
         jobs.push(job.clone());

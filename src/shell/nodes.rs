@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::{
     Confinement, ExecConfig, Shell,
-    child::Plan,
+    child::ChildPlan,
     decision::{self, DENIED},
     job::Launch,
 };
@@ -128,9 +128,9 @@ impl Shell {
         words.insert(0, ssh.context("ssh is not installed")?.to_string_lossy().into_owned());
         let variables = env::var("SSH_AUTH_SOCK").map(|socket| ("SSH_AUTH_SOCK".into(), socket)).into_iter().collect();
         let plan =
-            Plan::new(Confinement { folder: "/".into(), variables, ..Confinement::default() }, &self.path, words);
+            ChildPlan::new(Confinement { folder: "/".into(), variables, ..Confinement::default() }, &self.path, words);
         let time = Duration::from_secs(exec.seconds(call.timeout).into());
-        let job = self.start(Launch::new(owner, &call.command, Plan { is_confined: false, ..plan }, time))?;
+        let job = self.start(Launch::new(owner, &call.command, ChildPlan { is_confined: false, ..plan }, time))?;
         self.attend(&job, Duration::MAX).await
     }
 }

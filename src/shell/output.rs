@@ -5,7 +5,7 @@ use std::{collections::VecDeque, mem};
 /// Of each end. Both fit in the default limit on a tool's output.
 const KEPT: usize = 12 * 1024;
 /// The most that a cut can leave of a UTF-8 character, on either side.
-const LONGEST_FRAGMENT: usize = 3;
+const MAX_FRAGMENT_LENGTH: usize = 3;
 
 #[derive(Default)]
 pub struct Output {
@@ -33,7 +33,7 @@ impl Output {
         let (head, end_of_head) = self.head.split_at(self.head.len() - unfinished(&self.head));
         let is_continuation = |byte: &&u8| *byte & 0xC0 == 0x80;
         let (start_of_tail, tail) =
-            tail.split_at(tail.iter().take(LONGEST_FRAGMENT).take_while(is_continuation).count());
+            tail.split_at(tail.iter().take(MAX_FRAGMENT_LENGTH).take_while(is_continuation).count());
         let left_out = self.left_out + end_of_head.len() + start_of_tail.len();
         let [head, tail] = [head, tail].map(String::from_utf8_lossy);
         format!("{head}\n[truncated: {left_out} bytes left out here]\n{tail}")
@@ -41,7 +41,7 @@ impl Output {
 
     /// Empties it, but for a character whose last bytes are still to come.
     pub fn take(&mut self) -> String {
-        let mut last: Vec<u8> = self.head.iter().chain(&self.tail).rev().take(LONGEST_FRAGMENT).copied().collect();
+        let mut last: Vec<u8> = self.head.iter().chain(&self.tail).rev().take(MAX_FRAGMENT_LENGTH).copied().collect();
         last.reverse();
         let (_, held) = last.split_at(last.len() - unfinished(&last));
         for _ in held {

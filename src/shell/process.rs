@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Shell, output::with_status};
 use crate::model::ToolSpec;
 
-const LONGEST_POLL: Duration = Duration::from_secs(120);
+const MAX_POLL: Duration = Duration::from_secs(120);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,7 +66,7 @@ impl Shell {
             }
             Action::Poll => {
                 let job = job()?;
-                job.wait(Duration::from_millis(arguments.timeout.unwrap_or_default()).min(LONGEST_POLL)).await;
+                job.wait(Duration::from_millis(arguments.timeout.unwrap_or_default()).min(MAX_POLL)).await;
                 // The status first, or a job could print and end in between, and its last words be missed.
                 let status = job.status();
                 with_status(&job.take_unread(), &status)

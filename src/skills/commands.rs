@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-const LONGEST: usize = 32;
+const MAX_LENGTH: usize = 32;
 
 /// From the skill's name or, if that has no Latin letter or digit, from its folder's.
 pub fn spell(name: &str, folder_name: &str) -> String {
@@ -27,5 +27,5 @@ pub fn make_unique<'a>(commands: impl Iterator<Item = &'a mut String>, built_in:
 }
 
 fn with_suffix(stem: &str, suffix: &str) -> String {
-    stem.chars().take(LONGEST - suffix.len()).chain(suffix.chars()).collect()
+    stem.chars().take(MAX_LENGTH - suffix.len()).chain(suffix.chars()).collect()
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{text, workspace::watch::Watch};
 
 pub const MANIFEST: &str = "SKILL.md";
-pub const LARGEST_MANIFEST: u64 = 256_000;
+pub const MAX_MANIFEST_BYTES: u64 = 256_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Search {
@@ -78,7 +78,7 @@ pub fn read_manifest(folder: &Path) -> Result<String> {
     // Looked at before it is opened, since opening a pipe would wait for ever.
     let metadata = path.metadata()?;
     ensure!(metadata.is_file(), "SKILL.md is not an ordinary file");
-    ensure!(metadata.len() <= LARGEST_MANIFEST, "SKILL.md is over the limit of {LARGEST_MANIFEST} bytes");
+    ensure!(metadata.len() <= MAX_MANIFEST_BYTES, "SKILL.md is over the limit of {MAX_MANIFEST_BYTES} bytes");
     fs::read(path).and_then(|bytes| text::decode(&bytes)).map(text::unix_lines).context("cannot read SKILL.md")
 }
 

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// The JSON5 parser recurses without a limit of its own.
-const MOST_BRACKETS: usize = 200;
+const MAX_BRACKETS: usize = 200;
 
 /// What follows each key's colon, with the lines that continue it.
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl FrontMatter {
     /// JSON5, YAML, or JSON5 inside a YAML string. `Null` if it is missing.
     pub fn tree(&self, key: &str) -> Result<Value> {
         let Some(written) = self.0.get(key) else { return Ok(Value::Null) };
-        ensure!(written.matches(['{', '[']).count() <= MOST_BRACKETS, "`{key}` has over {MOST_BRACKETS} brackets");
+        ensure!(written.matches(['{', '[']).count() <= MAX_BRACKETS, "`{key}` has over {MAX_BRACKETS} brackets");
         // A phone curls quotes, and YAML would take them for part of a key.
         let straight = || written.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
         let as_yaml = || yaml(&straight()).or_else(|_| yaml(written));

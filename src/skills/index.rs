@@ -3,10 +3,10 @@
 use super::{Offer, Shelf, Skill};
 use crate::text;
 
-pub const MOST_SKILLS: usize = 150;
+pub const MAX_SKILLS: usize = 150;
 
 /// Cut shorter than this, a description tells nothing, and the name stands alone.
-const SHORTEST_CUT: usize = 16;
+const MIN_CUT_LENGTH: usize = 16;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Index {
@@ -17,7 +17,7 @@ pub struct Index {
 
 impl Shelf {
     /// `None` if the model may use no skill.
-    pub fn index(&self, offer: Offer, most_chars: usize) -> Option<Index> {
+    pub fn index(&self, offer: Offer, max_chars: usize) -> Option<Index> {
         let mut lines: Vec<Line> = self.eligible(offer).filter(|it| it.model_invocable).map(Line::new).collect();
         let offered = lines.len();
         if offered == 0 {
@@ -26,9 +26,9 @@ impl Shelf {
 
         // The weakest folders give way first. The last line needs no break after it.
         lines.sort_by_key(|line| line.skill.rank);
-        let room = most_chars.saturating_add(1);
+        let room = max_chars.saturating_add(1);
         let mut used = 0;
-        let fitting = lines.iter().take(MOST_SKILLS).take_while(|line| {
+        let fitting = lines.iter().take(MAX_SKILLS).take_while(|line| {
             used += line.width(0);
             used <= room
         });
@@ -59,7 +59,7 @@ impl<'a> Line<'a> {
 
     /// How many characters of the description show, with the ellipsis, when none may have more than `cut`.
     fn shown(&self, cut: usize) -> Option<usize> {
-        (cut >= self.description_chars.min(SHORTEST_CUT)).then(|| self.description_chars.min(cut))
+        (cut >= self.description_chars.min(MIN_CUT_LENGTH)).then(|| self.description_chars.min(cut))
     }
 
     fn width(&self, cut: usize) -> usize {

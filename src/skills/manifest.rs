@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::front_matter::FrontMatter;
 use crate::text;
 
-const LONGEST_NAME: usize = 60;
-const LONGEST_DESCRIPTION: usize = 1024;
+const MAX_NAME_LENGTH: usize = 60;
+const MAX_DESCRIPTION_LENGTH: usize = 1024;
 
 /// OpenClaw's names over time, newest first.
 const NAMESPACES: [&str; 4] = ["openclaw", "moltbot", "clawdbot", "clawdis"];
@@ -51,7 +51,7 @@ impl Manifest {
         let dispatches = front.word("command-dispatch").is_some_and(|to| to.eq_ignore_ascii_case("tool"));
         let tool = || front.word("command-tool").context("`command-dispatch: tool` also needs `command-tool`");
         Ok(Self {
-            description: text::clip(&description, LONGEST_DESCRIPTION).into_owned(),
+            description: text::clip(&description, MAX_DESCRIPTION_LENGTH).into_owned(),
             user_invocable: front.flag("user-invocable")?.unwrap_or(true),
             model_invocable: !front.flag("disable-model-invocation")?.unwrap_or(false),
             tool: dispatches.then(tool).transpose()?.map(|tool| one_line(&tool)),
@@ -92,7 +92,8 @@ fn words(value: &Value) -> Vec<String> {
 }
 
 fn as_name(written: &str) -> Option<String> {
-    let name: String = one_line(written).replace(['/', '\\', ':', '<', '>'], "-").chars().take(LONGEST_NAME).collect();
+    let name: String =
+        one_line(written).replace(['/', '\\', ':', '<', '>'], "-").chars().take(MAX_NAME_LENGTH).collect();
     Some(name.trim_matches(['.', '-', ' ']).to_owned()).filter(|name| !name.is_empty())
 }
 

@@ -6,7 +6,7 @@ use pinchbot_common::{Address, ChatId, Untrusted, UserId};
 use serde::{Deserialize, Serialize};
 
 use super::{DamagedRow, Db, Json, Origin, Recipient, now, time, to_json};
-use crate::{outbox::Letter, scope::SessionKey, tools::Deed, workspace::Edit};
+use crate::{outbox::OutboundMessage, scope::SessionKey, tools::PendingAction, workspace::Edit};
 
 #[derive(Debug)]
 pub struct Approval {
@@ -55,14 +55,17 @@ pub enum Request {
         session: SessionKey,
         account: String,
         recipient: Recipient,
-        letter: Box<Letter>,
+        #[serde(rename = "letter")]
+        outbound: Box<OutboundMessage>,
     },
     /// The turn that asked carries it out. If that has gone on or ended, a new one does, for `origin`.
-    Deed {
+    #[serde(rename = "deed")]
+    Action {
         agent: String,
         session: SessionKey,
         origin: Option<Box<Origin>>,
-        deed: Deed,
+        #[serde(rename = "deed")]
+        action: PendingAction,
     },
 }
 
@@ -116,7 +119,7 @@ impl Db {
     }
 
     /// Those that are still open, and those that are approved and wait for a turn.
-    pub async fn deeds_not_begun(&self) -> Result<Vec<Approval>> {
+    pub async fn actions_not_begun(&self) -> Result<Vec<Approval>> {
         let sql = r#"SELECT code, account, request, expires_at, outcome FROM approvals
                      WHERE ((outcome IS NULL AND expires_at > $1) OR outcome = $2) AND request LIKE '{"deed"%'"#;
         let rows = self.link.rows(sql, &[&now(), &to_json(&Outcome::Approved)?]).await?;

@@ -5,7 +5,7 @@ use std::{fmt::Display, io, os::unix::ffi::OsStrExt, path::Path};
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi::SQLITE_IOERR_READ};
 
-use super::{Store, link::PATIENCE, sqlite, to_json};
+use super::{Store, link::BUSY_TIMEOUT, sqlite, to_json};
 
 /// Why there is no copy of the database.
 #[derive(Debug)]
@@ -45,7 +45,7 @@ impl Store {
         }
         let connection = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE);
         let connection = connection.map_err(CopyError::unreadable)?;
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.execute_batch("PRAGMA temp_store = MEMORY")?;
         connection.execute("VACUUM INTO CAST(?1 AS TEXT)", [to.as_os_str().as_bytes()])?;
         Ok(())

@@ -10,7 +10,7 @@ use pinchbot_common::{Address, ChatId, Envelope};
 use tokio::sync::watch;
 use tracing::warn;
 
-use super::{Db, Fate, Json, Lane, Recipient, Store, Ticket};
+use super::{Db, Destination, Json, MessageStatus, Recipient, Store, Ticket};
 use crate::scope::SessionKey;
 
 /// A row that cannot be read, by its table and its key.
@@ -108,7 +108,7 @@ impl Db {
     }
 
     /// Takes a row off its queue, if it is on one. Returns the chat that now misses an answer, or a part of one.
-    pub async fn set_aside(&mut self, row: &DamagedRow) -> Result<Option<Lane>> {
+    pub async fn set_aside(&mut self, row: &DamagedRow) -> Result<Option<Destination>> {
         match *row {
             DamagedRow::Inbox(id) => self.set_message_aside(id).await,
             DamagedRow::Outbox(id) => self.set_part_aside(id).await,
@@ -117,7 +117,7 @@ impl Db {
         }
     }
 
-    async fn set_message_aside(&mut self, id: i64) -> Result<Option<Lane>> {
+    async fn set_message_aside(&mut self, id: i64) -> Result<Option<Destination>> {
         type Row = (String, String, String, Json<Envelope>, Json<Ticket>);
         let sql = "SELECT account, chat, message, envelope, ticket FROM inbox WHERE id = $1 AND fate = 'waiting'";
         let Some((account, chat, message, envelope, ticket)): Option<Row> = self.link.row(sql, &[&id]).await? else {
@@ -127,15 +127,15 @@ impl Db {
         if envelope.0.is_some() && ticket.0.is_some() {
             return Ok(None);
         }
-        self.settle(id, Fate::SetAside).await?;
+        self.settle(id, MessageStatus::SetAside).await?;
         let address = envelope.0.map_or_else(|| Address::from(ChatId::new(chat)), |it| it.trusted.address);
-        Ok((!message.starts_with("errand-")).then_some(Lane { account, recipient: Recipient::Chat(address) }))
+        Ok((!message.starts_with("errand-")).then_some(Destination { account, recipient: Recipient::Chat(address) }))
     }
 
-    async fn set_part_aside(&mut self, id: i64) -> Result<Option<Lane>> {
+    async fn set_part_aside(&mut self, id: i64) -> Result<Option<Destination>> {
         let sql = "UPDATE outbox SET state = 'set aside' WHERE id = $1 AND state = 'pending'
                    RETURNING account, recipient";
         let row: Option<(String, Json<Recipient>)> = self.link.row(sql, &[&id]).await?;
-        Ok(row.and_then(|(account, recipient)| Some(Lane { account, recipient: recipient.0? })))
+        Ok(row.and_then(|(account, recipient)| Some(Destination { account, recipient: recipient.0? })))
     }
 }

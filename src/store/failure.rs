@@ -23,14 +23,14 @@ const BROKEN_CONSTRAINTS: [i32; 4] = [
 pub(super) struct NotSaved(pub String);
 
 /// Whether it is the database that failed, and not the request that was refused.
-pub fn is_the_databases(error: &Error) -> bool {
+pub fn is_database_error(error: &Error) -> bool {
     is_from_a_statement(error) && !is_refusal(error)
 }
 
 /// Only such an error is waited out. Any other would come again however often the work is tried.
 pub fn is_an_outage(error: &Error) -> bool {
     let of_the_host = error.downcast_ref().and_then(Errno::from_io_error);
-    is_the_databases(error) || is_disk_full(error) || of_the_host.is_some_and(|it| HOST_TROUBLES.contains(&it))
+    is_database_error(error) || is_disk_full(error) || of_the_host.is_some_and(|it| HOST_TROUBLES.contains(&it))
 }
 
 pub(super) fn is_disk_full(error: &Error) -> bool {

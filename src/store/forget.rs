@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use pinchbot_common::Body;
 
-use super::{Db, Json, Lane, Outcome, Parcel, Recipient, Request, to_json};
+use super::{Db, Destination, Json, OutboundPart, Outcome, Recipient, Request, to_json};
 use crate::scope::SessionKey;
 
 impl Db {
     /// Erases the chat's sessions too. Returns the spooled files that only the erased rows knew of.
-    pub async fn erase_chat(&mut self, chat: &SessionKey, asked_in: &Lane) -> Result<Vec<PathBuf>> {
+    pub async fn erase_chat(&mut self, chat: &SessionKey, asked_in: &Destination) -> Result<Vec<PathBuf>> {
         let mut files = self.erase_approvals(chat).await?;
-        for lane in self.lanes_with_work().await? {
-            if lane == *asked_in || self.leads_to(&lane, chat).await? {
-                files.extend(self.erase_unsent(&lane).await?);
+        for destination in self.destinations_with_work().await? {
+            if destination == *asked_in || self.leads_to(&destination, chat).await? {
+                files.extend(self.erase_unsent(&destination).await?);
             }
         }
         self.erase_parts_set_aside(chat, asked_in).await?;
@@ -28,7 +28,7 @@ impl Db {
         if chat.is_private() {
             self.erase_earlier_versions(chat.agent()).await?;
         }
-        // Last, since the lanes are found by the chat's messages.
+        // Last, since the destinations are found by the chat's messages.
         self.erase_sessions(chat).await?;
         Ok(files)
     }
@@ -57,32 +57,32 @@ impl Db {
             }
             self.link.execute("DELETE FROM approvals WHERE code = $1", &[&code]).await?;
             // After a yes, the files belong to the outbox.
-            if let Some(Request::Send { letter, .. }) = request
+            if let Some(Request::Send { outbound, .. }) = request
                 && outcome.and_then(|it| it.0) != Some(Outcome::Approved)
             {
-                files.extend(letter.enclosures.into_iter().filter_map(spooled_file));
+                files.extend(outbound.enclosures.into_iter().filter_map(spooled_file));
             }
         }
         Ok(files)
     }
 
-    /// Whether one of the chat's messages came from the lane's address.
-    async fn leads_to(&self, lane: &Lane, chat: &SessionKey) -> Result<bool> {
-        let Recipient::Chat(address) = &lane.recipient else { return Ok(false) };
+    /// Whether one of the chat's messages came from the destination's address.
+    async fn leads_to(&self, destination: &Destination, chat: &SessionKey) -> Result<bool> {
+        let Recipient::Chat(address) = &destination.recipient else { return Ok(false) };
         // The whole address is compared, since a private thread is another room with the same chat id.
         let sql = "SELECT 1 FROM inbox
                    WHERE account = $2 AND chat = $3 AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))
                    AND replace(envelope, $4, '') <> envelope LIMIT 1";
-        self.link.finds(sql, &[&chat.as_str(), &lane.account, &address.chat.as_str(), &to_json(address)?]).await
+        self.link.finds(sql, &[&chat.as_str(), &destination.account, &address.chat.as_str(), &to_json(address)?]).await
     }
 
     /// One whose recipient cannot be read may be this chat's, so it goes too.
-    async fn erase_parts_set_aside(&mut self, chat: &SessionKey, asked_in: &Lane) -> Result<()> {
+    async fn erase_parts_set_aside(&mut self, chat: &SessionKey, asked_in: &Destination) -> Result<()> {
         let sql = "SELECT id, account, recipient FROM outbox WHERE state = 'set aside'";
         let rows: Vec<(i64, String, Json<Recipient>)> = self.link.rows(sql, &[]).await?;
         for (id, account, recipient) in rows {
-            let is_the_chats = match recipient.0.map(|recipient| Lane { account, recipient }) {
-                Some(lane) => lane == *asked_in || self.leads_to(&lane, chat).await?,
+            let is_the_chats = match recipient.0.map(|recipient| Destination { account, recipient }) {
+                Some(destination) => destination == *asked_in || self.leads_to(&destination, chat).await?,
                 None => true,
             };
             if is_the_chats {
@@ -92,11 +92,12 @@ impl Db {
         Ok(())
     }
 
-    async fn erase_unsent(&mut self, lane: &Lane) -> Result<Vec<PathBuf>> {
+    async fn erase_unsent(&mut self, destination: &Destination) -> Result<Vec<PathBuf>> {
         let sql = "SELECT parcel FROM outbox WHERE account = $1 AND recipient = $2 AND state = 'pending'";
-        let parcels: Vec<Json<Parcel>> = self.link.column(sql, &[&lane.account, &to_json(&lane.recipient)?]).await?;
-        self.cancel_lane(lane).await?;
-        Ok(parcels.into_iter().filter_map(|parcel| spooled_file(parcel.0?.body)).collect())
+        let parts: Vec<Json<OutboundPart>> =
+            self.link.column(sql, &[&destination.account, &to_json(&destination.recipient)?]).await?;
+        self.cancel_unsent(destination).await?;
+        Ok(parts.into_iter().filter_map(|part| spooled_file(part.0?.body)).collect())
     }
 }
 

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::Envelope;
 use sqlx::AssertSqlSafe;
 
-use super::{DamagedRow, Db, Fate, Json, Progress, followed_by, time};
+use super::{DamagedRow, Db, Json, MessageStatus, Progress, followed_by, time};
 use crate::scope::SessionKey;
 
 const AMONG_THE_LATEST: &str = " AND id > (SELECT max(id) FROM inbox) - 5000";
@@ -22,14 +22,14 @@ pub struct Heard {
     pub account: String,
     pub chat: String,
     pub session: SessionKey,
-    pub fate: Fate,
+    pub status: MessageStatus,
     pub envelope: Option<Envelope>,
     pub sender: String,
     pub rule: String,
     pub turn: i64,
     pub progress: Option<Progress>,
     /// No one wrote it: it is a job, a heartbeat, or what another session had to say.
-    pub is_errand: bool,
+    pub is_internal: bool,
 }
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub struct Filter<'a> {
     pub session: Option<&'a str>,
     pub chat: Option<&'a str>,
     pub message: Option<&'a str>,
-    pub most: u32,
+    pub max: u32,
 }
 
 impl Db {
@@ -48,7 +48,7 @@ impl Db {
         }
         // The one index on chats is not in the order of time, so for a busy chat the latest rows are the quicker way.
         match self.heard_among(filter, AMONG_THE_LATEST, "id").await? {
-            enough if enough.len() >= filter.most as usize => Ok(enough),
+            enough if enough.len() >= filter.max as usize => Ok(enough),
             // `+ 0` keeps the planner from walking every id.
             _ => self.heard_among(filter, IN_ANY_ACCOUNT, "id + 0").await,
         }
@@ -78,13 +78,15 @@ impl Db {
              WHERE id IN (SELECT id FROM inbox WHERE TRUE{rows}{conditions} ORDER BY {order} DESC LIMIT $1 + {SPARE})
              AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL) ORDER BY id DESC LIMIT $1"
         );
-        let read = |(id, at, account, chat, session, fate, envelope, note, turn, progress): Row| {
+        let read = |(id, at, account, chat, session, status, envelope, note, turn, progress): Row| {
             let envelope = envelope.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
             let (sender, rule) = note.as_deref().and_then(|note| note.split_once(' ')).unwrap_or_default();
             let sender = envelope.as_ref().map_or(sender, |it| it.trusted.sender.id.as_str()).to_owned();
-            let fate = self.readable(Json(Fate::named(&fate)), || DamagedRow::Inbox(id)).unwrap_or(Fate::Failed);
+            let status = self
+                .readable(Json(MessageStatus::named(&status)), || DamagedRow::Inbox(id))
+                .unwrap_or(MessageStatus::Failed);
             let progress = progress.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
-            let is_errand = envelope.as_ref().is_some_and(|it| it.trusted.message.as_str().starts_with("errand-"));
+            let is_internal = envelope.as_ref().is_some_and(|it| it.trusted.message.as_str().starts_with("errand-"));
             let (at, rule) = (time(at), rule.to_owned());
             Ok(Heard {
                 id,
@@ -92,16 +94,16 @@ impl Db {
                 account,
                 chat,
                 session: SessionKey(session),
-                fate,
+                status,
                 envelope,
                 sender,
                 rule,
                 turn,
                 progress,
-                is_errand,
+                is_internal,
             })
         };
-        let most = i64::from(filter.most);
-        self.link.rows(AssertSqlSafe(sql), &followed_by(&[&most], &values)).await?.into_iter().map(read).collect()
+        let max = i64::from(filter.max);
+        self.link.rows(AssertSqlSafe(sql), &followed_by(&[&max], &values)).await?.into_iter().map(read).collect()
     }
 }

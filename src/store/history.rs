@@ -21,10 +21,10 @@ impl Db {
     }
 
     /// Oldest first.
-    pub async fn latest_history(&self, session: &SessionKey, from: i64, most: i64) -> Result<Vec<Message>> {
+    pub async fn latest_history(&self, session: &SessionKey, from: i64, max: i64) -> Result<Vec<Message>> {
         let sql = "SELECT position, message FROM history
                    WHERE session = $1 AND position >= $2 ORDER BY position DESC LIMIT $3";
-        let mut rows = self.link.rows(sql, &[&session.as_str(), &from, &most]).await?;
+        let mut rows = self.link.rows(sql, &[&session.as_str(), &from, &max]).await?;
         rows.reverse();
         let first = rows.first().map_or(from, |(position, _)| *position);
         Ok(self.read_history(session, first, rows))

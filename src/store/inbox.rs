@@ -6,7 +6,8 @@ use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
 use sqlx::AssertSqlSafe;
 
 use super::{
-    DamagedRow, Db, Fate, Json, Origin, Param, Progress, Recipient, Task, Ticket, each_of, now, rows, time, to_json,
+    DamagedRow, Db, Json, MessageStatus, Origin, Param, Progress, Recipient, Task, Ticket, each_of, now, rows, time,
+    to_json,
 };
 use crate::scope::SessionKey;
 
@@ -16,10 +17,10 @@ pub const LATE: TimeDelta = TimeDelta::minutes(10);
 pub struct Arrival<'a> {
     pub envelope: &'a Envelope,
     pub session: SessionKey,
-    pub fate: Fate,
+    pub status: MessageStatus,
     /// Set on a message that waits.
     pub ticket: Option<Ticket>,
-    /// What kept it out, where its fate does not say.
+    /// What kept it out, where its status does not say.
     pub rule: &'static str,
 }
 
@@ -46,15 +47,15 @@ impl Waiting {
         self.envelope.trusted.form.is_message() && self.received_at - self.envelope.trusted.sent_at > LATE
     }
 
-    pub fn is_errand(&self) -> bool {
-        matches!(self.ticket.task, Task::Errand(_))
+    pub fn is_internal(&self) -> bool {
+        matches!(self.ticket.task, Task::Internal(_))
     }
 
     pub fn origin(&self, session: &SessionKey) -> Origin {
-        let Ticket { agent, scope, from_owner, recipient, is_tainted, .. } = self.ticket.clone();
+        let Ticket { agent, scope, from_owner, recipient, is_exposed, .. } = self.ticket.clone();
         let message = Trusted { interaction: None, ..self.envelope.trusted.clone() };
         let (account, session) = (self.account.clone(), session.clone());
-        Origin { agent, account, message, scope, session, from_owner, recipient, is_tainted }
+        Origin { agent, account, message, scope, session, from_owner, recipient, is_exposed }
     }
 
     pub fn recipient(&self) -> Recipient {
@@ -78,11 +79,12 @@ impl Arrival<'_> {
     fn columns(&self) -> Result<Columns<'_>> {
         let Trusted { address, message, bot, sender, .. } = &self.envelope.trusted;
         // Only the ids of a refused message are kept, which is enough to recognise a repeat.
-        let is_kept = matches!(self.fate, Fate::Waiting | Fate::NotAddressed | Fate::Ours);
+        let is_kept = matches!(self.status, MessageStatus::Waiting | MessageStatus::NotAddressed | MessageStatus::Ours);
         let envelope = is_kept.then(|| to_json(self.envelope)).transpose()?;
         let ticket = self.ticket.as_ref().map(to_json).transpose()?;
         let note = (!is_kept).then(|| format!("{} {}", sender.id, self.rule));
-        let names = [address.chat.as_str(), message.as_str(), bot.as_str(), self.session.as_str(), self.fate.as_str()];
+        let names =
+            [address.chat.as_str(), message.as_str(), bot.as_str(), self.session.as_str(), self.status.as_str()];
         Ok((names, [envelope, ticket, note]))
     }
 }
@@ -179,9 +181,9 @@ impl Db {
     }
 
     /// Ends a message's wait. `false` if that had already ended.
-    pub async fn settle(&mut self, id: i64, fate: Fate) -> Result<bool> {
+    pub async fn settle(&mut self, id: i64, status: MessageStatus) -> Result<bool> {
         let sql = "UPDATE inbox SET fate = $2, progress = NULL WHERE id = $1 AND fate = 'waiting'";
-        Ok(self.link.execute(sql, &[&id, &fate.as_str()]).await? > 0)
+        Ok(self.link.execute(sql, &[&id, &status.as_str()]).await? > 0)
     }
 
     /// Ends the wait of a session's oldest message without reading it, and returns its id.
@@ -192,14 +194,14 @@ impl Db {
     }
 
     /// The latest messages between two ids that did not wake the bot, oldest first.
-    pub async fn chatter(&self, session: &SessionKey, after: i64, before: i64, most: usize) -> Result<Vec<Overheard>> {
+    pub async fn chatter(&self, session: &SessionKey, after: i64, before: i64, max: usize) -> Result<Vec<Overheard>> {
         let sql = "SELECT id, envelope, fate FROM inbox
                    WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL
                    ORDER BY id DESC LIMIT $4";
-        let rows = self.link.rows(sql, &[&session.as_str(), &after, &before, &i64::try_from(most)?]).await?;
-        let read = |(id, envelope, fate): (_, _, String)| {
+        let rows = self.link.rows(sql, &[&session.as_str(), &after, &before, &i64::try_from(max)?]).await?;
+        let read = |(id, envelope, status): (_, _, String)| {
             let envelope = self.readable(envelope, || DamagedRow::Inbox(id))?;
-            Some(Overheard { id, envelope, is_ours: fate == Fate::Ours.as_str() })
+            Some(Overheard { id, envelope, is_ours: status == MessageStatus::Ours.as_str() })
         };
         Ok(rows.into_iter().rev().filter_map(read).collect())
     }

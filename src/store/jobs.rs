@@ -5,12 +5,12 @@ use chrono::{DateTime, NaiveDate, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
-use super::{DamagedRow, Db, Json, Lane, Origin, Parcel, now, storable, time, to_json};
+use super::{DamagedRow, Db, Destination, Json, Origin, OutboundPart, now, storable, time, to_json};
 use crate::{clock::Rule, model::Thinking, scope::SessionKey};
 
 const RUNS_KEPT: i64 = 20;
 /// So that a long queue for one chat does not slow the jobs of others.
-const PARCELS_LOOKED_AT: i64 = 100;
+const MAX_PARTS_LOOKED_AT: i64 = 100;
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -18,11 +18,11 @@ pub struct Job {
     /// `None` when it is paused or done.
     pub next_at: Option<DateTime<Utc>>,
     pub is_paused: bool,
-    pub plan: Plan,
+    pub plan: JobPlan,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Plan {
+pub struct JobPlan {
     pub name: Option<String>,
     pub rule: Rule,
     pub zone: Tz,
@@ -49,7 +49,7 @@ pub struct Run {
     pub has_failed: bool,
 }
 
-type Row = (i64, Option<i64>, i64, Json<Plan>);
+type Row = (i64, Option<i64>, i64, Json<JobPlan>);
 
 impl Db {
     fn read_job(&self, (id, next_at, paused, plan): Row) -> Option<Job> {
@@ -57,7 +57,7 @@ impl Db {
         Some(Job { id, next_at: next_at.map(time), is_paused: paused != 0, plan })
     }
 
-    pub async fn add_job(&mut self, plan: &Plan, next_at: DateTime<Utc>) -> Result<i64> {
+    pub async fn add_job(&mut self, plan: &JobPlan, next_at: DateTime<Utc>) -> Result<i64> {
         let sql = "INSERT INTO jobs (chat, plan, next_at, changed_at) VALUES ($1, $2, $3, $4) RETURNING id";
         let (chat, next_at) = (plan.origin.chat(), next_at.timestamp_millis());
         Ok(self.link.value(sql, &[&chat.as_str(), &to_json(plan)?, &next_at, &now()]).await?.unwrap_or_default())
@@ -91,13 +91,13 @@ impl Db {
     }
 
     /// Those that are not done, of the chats whose keys lie in this range, in the order of chat and id.
-    pub async fn jobs(&self, first: &SessionKey, last: &SessionKey, most: u32) -> Result<Vec<Job>> {
+    pub async fn jobs(&self, first: &SessionKey, last: &SessionKey, max: u32) -> Result<Vec<Job>> {
         let sql = "SELECT id, next_at, paused, plan FROM jobs
                    WHERE chat >= $1 AND chat <= $2 AND (next_at IS NOT NULL OR paused <> 0) ORDER BY chat, id LIMIT $3";
         // Damaged rows must not use up the limit, by which a room's jobs are counted.
         let mut damaged = 0;
         loop {
-            let rows = self.link.rows(sql, &[&first.as_str(), &last.as_str(), &(i64::from(most) + damaged)]).await?;
+            let rows = self.link.rows(sql, &[&first.as_str(), &last.as_str(), &(i64::from(max) + damaged)]).await?;
             let count = rows.len();
             let jobs: Vec<_> = rows.into_iter().filter_map(|row| self.read_job(row)).collect();
             let left_out = i64::try_from(count - jobs.len())?;
@@ -115,10 +115,10 @@ impl Db {
     }
 
     /// The earliest first, but for the first `skip`. A damaged one is `None`.
-    pub async fn due_jobs(&self, at: DateTime<Utc>, skip: i64, most: i64) -> Result<Vec<Option<Job>>> {
+    pub async fn due_jobs(&self, at: DateTime<Utc>, skip: i64, max: i64) -> Result<Vec<Option<Job>>> {
         let sql =
             "SELECT id, next_at, paused, plan FROM jobs WHERE next_at <= $1 ORDER BY next_at, id LIMIT $2 OFFSET $3";
-        let rows = self.link.rows(sql, &[&at.timestamp_millis(), &most, &skip]).await?;
+        let rows = self.link.rows(sql, &[&at.timestamp_millis(), &max, &skip]).await?;
         Ok(rows.into_iter().map(|row| self.read_job(row)).collect())
     }
 
@@ -158,12 +158,14 @@ impl Db {
     }
 
     /// Whether what the run had to say still waits to be sent.
-    pub async fn is_undelivered(&self, run: i64, lane: &Lane) -> Result<bool> {
+    pub async fn is_undelivered(&self, run: i64, destination: &Destination) -> Result<bool> {
         let sql = "SELECT parcel FROM outbox
                    WHERE account = $1 AND recipient = $2 AND state = 'pending' ORDER BY id DESC LIMIT $3";
-        let parcels: Vec<Json<Parcel>> =
-            self.link.column(sql, &[&lane.account, &to_json(&lane.recipient)?, &PARCELS_LOOKED_AT]).await?;
-        Ok(parcels.into_iter().filter_map(|parcel| parcel.0).any(|parcel| parcel.run == Some(run)))
+        let parts: Vec<Json<OutboundPart>> = self
+            .link
+            .column(sql, &[&destination.account, &to_json(&destination.recipient)?, &MAX_PARTS_LOOKED_AT])
+            .await?;
+        Ok(parts.into_iter().filter_map(|part| part.0).any(|part| part.run == Some(run)))
     }
 
     /// So that a job that is resumed starts with a clean slate.

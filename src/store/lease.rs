@@ -10,7 +10,7 @@ use tokio::{
 
 use super::{
     Location, Store,
-    postgres::{self, Grapevine, lock_key},
+    postgres::{self, NodeChannel, lock_key},
     transaction::Reader,
 };
 
@@ -144,9 +144,9 @@ impl Store {
     }
 
     /// `None` where there are no other nodes.
-    pub async fn grapevine(&self) -> Result<Option<Grapevine>> {
+    pub async fn node_channel(&self) -> Result<Option<NodeChannel>> {
         match &self.location {
-            Location::Server(url) => Grapevine::open(url).await.map(Some),
+            Location::Server(url) => NodeChannel::open(url).await.map(Some),
             Location::File(_) => Ok(None),
         }
     }

@@ -20,7 +20,7 @@ use tokio::{
 };
 
 /// How long another process may keep SQLite's file locked.
-pub(super) const PATIENCE: Duration = Duration::from_secs(5);
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) const BETWEEN_TRIES: Duration = Duration::from_millis(1);
 /// After a query that took longer, the sockets and the other tasks get their turn.
 const SLOW: Duration = Duration::from_millis(2);
@@ -130,7 +130,8 @@ async fn on_sqlite<T>(
     loop {
         let outcome = connection.lock().await.prepare_cached(&sql).and_then(|mut statement| work(&mut statement));
         match outcome {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && began.elapsed() < PATIENCE => {}
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && began.elapsed() < BUSY_TIMEOUT => {}
             outcome => return outcome,
         }
         sleep(BETWEEN_TRIES).await;

@@ -7,7 +7,7 @@ use super::{Db, now, storable};
 use crate::text;
 
 /// PostgreSQL indexes no key of more than about 2,700 bytes.
-const LONGEST_TOPIC: usize = 600;
+const MAX_TOPIC_LENGTH: usize = 600;
 
 impl Db {
     /// Whether the topic's period is still running. It ends with this call.
@@ -22,7 +22,7 @@ impl Db {
         let sql = "INSERT INTO notices (topic, quiet_until) VALUES ($1, $2)
                    ON CONFLICT (topic) DO UPDATE SET quiet_until = $2
                    WHERE notices.quiet_until <= $3 OR notices.quiet_until > $2 + ($2 - $3)";
-        let (topic, now) = (storable(&text::clip(topic, LONGEST_TOPIC)), now());
+        let (topic, now) = (storable(&text::clip(topic, MAX_TOPIC_LENGTH)), now());
         Ok(self.link.execute(sql, &[&topic, &(now + period.num_milliseconds()), &now]).await? > 0)
     }
 }

@@ -1,4 +1,4 @@
-//! Every part that is to be sent. Each is ticked off by its own id.
+//! Every part that is to be sent. Each is marked as delivered by its own id.
 
 use std::fmt;
 
@@ -10,9 +10,9 @@ use sqlx::AssertSqlSafe;
 
 use super::{DamagedRow, Db, Json, ROWS_AT_ONCE, followed_by, now, rows, storable, time, to_json};
 
-/// Parts in one lane go out in order, and no lane waits for another.
+/// Parts for one destination go out in order, and no destination waits for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Lane {
+pub struct Destination {
     pub account: String,
     pub recipient: Recipient,
 }
@@ -53,7 +53,7 @@ impl Recipient {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct OutboundPart {
     pub body: Body,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<MessageId>,
@@ -71,7 +71,7 @@ pub struct Parcel {
 pub struct Queued {
     pub id: i64,
     pub at: DateTime<Utc>,
-    pub parcel: Parcel,
+    pub part: OutboundPart,
     pub tries: Tries,
 }
 
@@ -86,14 +86,14 @@ pub struct Tries {
 
 impl Db {
     /// Returns their ids, in order.
-    pub async fn enqueue(&mut self, lane: &Lane, parcels: &[Parcel]) -> Result<Vec<i64>> {
-        let (recipient, now, mut ids) = (to_json(&lane.recipient)?, now(), Vec::new());
-        for parcels in parcels.iter().map(to_json).collect::<Result<Vec<_>>>()?.chunks(ROWS_AT_ONCE) {
+    pub async fn enqueue(&mut self, destination: &Destination, parts: &[OutboundPart]) -> Result<Vec<i64>> {
+        let (recipient, now, mut ids) = (to_json(&destination.recipient)?, now(), Vec::new());
+        for parts in parts.iter().map(to_json).collect::<Result<Vec<_>>>()?.chunks(ROWS_AT_ONCE) {
             let sql = format!(
                 "INSERT INTO outbox (account, recipient, queued_at, state, parcel) VALUES {} RETURNING id",
-                rows("($1, $2, $3, 'pending', ?)", parcels.len(), 3)
+                rows("($1, $2, $3, 'pending', ?)", parts.len(), 3)
             );
-            let params = followed_by(&[&lane.account, &recipient, &now], parcels);
+            let params = followed_by(&[&destination.account, &recipient, &now], parts);
             ids.extend(self.link.column::<i64>(AssertSqlSafe(sql), &params).await?);
         }
         // They are given out in the order of the rows, but may come back in any.
@@ -101,26 +101,27 @@ impl Db {
         Ok(ids)
     }
 
-    pub async fn next_in_lane(&self, lane: &Lane) -> Result<Option<Queued>> {
+    pub async fn next_unsent(&self, destination: &Destination) -> Result<Option<Queued>> {
         let sql = "SELECT id, queued_at, parcel, failures, announced FROM outbox
                    WHERE account = $1 AND recipient = $2 AND state = 'pending' AND id > $3 ORDER BY id LIMIT 1";
-        let recipient = to_json(&lane.recipient)?;
+        let recipient = to_json(&destination.recipient)?;
         let mut after = 0_i64;
         loop {
-            let row: Option<(_, _, _, _, i64)> = self.link.row(sql, &[&lane.account, &recipient, &after]).await?;
-            let Some((id, at, parcel, failures, announced)) = row else { return Ok(None) };
-            if let Some(parcel) = self.readable(parcel, || DamagedRow::Outbox(id)) {
+            let row: Option<(_, _, _, _, i64)> =
+                self.link.row(sql, &[&destination.account, &recipient, &after]).await?;
+            let Some((id, at, part, failures, announced)) = row else { return Ok(None) };
+            if let Some(part) = self.readable(part, || DamagedRow::Outbox(id)) {
                 let tries = Tries { failures, is_announced: announced != 0 };
-                return Ok(Some(Queued { id, at: time(at), parcel, tries }));
+                return Ok(Some(Queued { id, at: time(at), part, tries }));
             }
             after = id;
         }
     }
 
-    pub async fn lanes_with_work(&self) -> Result<Vec<Lane>> {
+    pub async fn destinations_with_work(&self) -> Result<Vec<Destination>> {
         let sql = "SELECT min(id), account, recipient FROM outbox WHERE state = 'pending' GROUP BY account, recipient";
         let read = |(id, account, recipient): (_, _, Json<Recipient>)| {
-            Some(Lane { account, recipient: self.readable(recipient, || DamagedRow::Outbox(id))? })
+            Some(Destination { account, recipient: self.readable(recipient, || DamagedRow::Outbox(id))? })
         };
         Ok(self.link.rows(sql, &[]).await?.into_iter().filter_map(read).collect())
     }
@@ -130,22 +131,22 @@ impl Db {
         self.link.execute(sql, &[&id, &tries.failures, &i64::from(tries.is_announced)]).await.map(drop)
     }
 
-    /// Takes a lane's oldest part off the queue without reading it, and returns its id.
-    pub async fn set_oldest_part_aside(&mut self, lane: &Lane) -> Result<Option<i64>> {
+    /// Takes a destination's oldest part off the queue without reading it, and returns its id.
+    pub async fn set_oldest_part_aside(&mut self, destination: &Destination) -> Result<Option<i64>> {
         let sql = "UPDATE outbox SET state = 'set aside' WHERE id = (
                        SELECT min(id) FROM outbox WHERE account = $1 AND recipient = $2 AND state = 'pending')
                    RETURNING id";
-        self.link.value(sql, &[&lane.account, &to_json(&lane.recipient)?]).await
+        self.link.value(sql, &[&destination.account, &to_json(&destination.recipient)?]).await
     }
 
     /// Returns whether there were any parts to drop.
-    pub async fn cancel_lane(&mut self, lane: &Lane) -> Result<bool> {
+    pub async fn cancel_unsent(&mut self, destination: &Destination) -> Result<bool> {
         let sql = "UPDATE outbox SET state = 'stopped', parcel = '' WHERE account = $1 AND recipient = $2 AND state = 'pending'";
-        Ok(self.link.execute(sql, &[&lane.account, &to_json(&lane.recipient)?]).await? > 0)
+        Ok(self.link.execute(sql, &[&destination.account, &to_json(&destination.recipient)?]).await? > 0)
     }
 
     /// With where it went and the platform's id for it, or the reason for refusing it.
-    pub async fn tick_off(&mut self, id: i64, receipt: Result<(&Address, &MessageId), &str>) -> Result<()> {
+    pub async fn record_delivery(&mut self, id: i64, receipt: Result<(&Address, &MessageId), &str>) -> Result<()> {
         let (state, words) = receipt.map_or_else(|reason| ("refused", reason), |(_, id)| ("sent", id.as_str()));
         let address = receipt.ok().map(|(address, _)| address);
         let chat = address.map(|it| it.chat.to_string());

@@ -8,23 +8,23 @@ use super::{Db, now};
 const WINDOW_MILLISECONDS: i64 = 60_000;
 
 impl Db {
-    /// Counts one more, unless the guest has had `most`.
-    pub async fn admit(&self, account: &str, guest: &UserId, most: usize) -> Result<bool> {
-        self.admit_turn(account, guest, None, most).await
+    /// Counts one more, unless the guest has had `max`.
+    pub async fn admit(&self, account: &str, guest: &UserId, max: usize) -> Result<bool> {
+        self.admit_turn(account, guest, None, max).await
     }
 
     /// A turn that is begun again, as after a crash, counts once.
-    pub async fn admit_turn(&self, account: &str, guest: &UserId, turn: Option<i64>, most: usize) -> Result<bool> {
-        self.admit_at(&format!("{account} {guest}"), turn.unwrap_or_else(|| fastrand::i64(..0)), most, now()).await
+    pub async fn admit_turn(&self, account: &str, guest: &UserId, turn: Option<i64>, max: usize) -> Result<bool> {
+        self.admit_at(&format!("{account} {guest}"), turn.unwrap_or_else(|| fastrand::i64(..0)), max, now()).await
     }
 
-    pub(super) async fn admit_at(&self, who: &str, turn: i64, most: usize, at: i64) -> Result<bool> {
+    pub(super) async fn admit_at(&self, who: &str, turn: i64, max: usize, at: i64) -> Result<bool> {
         // Rows from the future were written by a clock that has since been put back.
         let sql = "INSERT INTO paces (who, turn, at) SELECT $1, $2, $3
                    WHERE (SELECT count(DISTINCT turn) FROM paces WHERE who = $1 AND turn <> $2 AND at > $4 AND at < $5) < $6";
         let (since, until) = (at - WINDOW_MILLISECONDS, at + WINDOW_MILLISECONDS);
-        let most = i64::try_from(most).unwrap_or(i64::MAX);
-        let added = self.link.execute(sql, &[&who, &turn, &at, &since, &until, &most]).await?;
+        let max = i64::try_from(max).unwrap_or(i64::MAX);
+        let added = self.link.execute(sql, &[&who, &turn, &at, &since, &until, &max]).await?;
         if fastrand::u8(..) == 0 {
             self.link.execute("DELETE FROM paces WHERE at <= $1 OR at >= $2", &[&since, &until]).await?;
         }

@@ -27,14 +27,14 @@ const SET_UP: &str = "SET idle_in_transaction_session_timeout = '6s'; SET tcp_us
 const PACES: &str =
     "CREATE UNLOGGED TABLE IF NOT EXISTS paces (who TEXT NOT NULL, turn BIGINT NOT NULL, at BIGINT NOT NULL);
     CREATE INDEX IF NOT EXISTS paces_by_who ON paces (who, at); COMMIT";
-const TIME_TO_CONNECT: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) async fn connect(url: &SecretString) -> Result<PgConnection> {
     open(url).await.context("cannot open the database at DATABASE_URL")
 }
 
 async fn open(url: &SecretString) -> Result<PgConnection> {
-    let connecting = timeout(TIME_TO_CONNECT, PgConnection::connect(url.expose_secret()));
+    let connecting = timeout(CONNECT_TIMEOUT, PgConnection::connect(url.expose_secret()));
     let mut connection = connecting.await.context("the server does not answer")??;
     sqlx::raw_sql(SET_UP).execute(&mut connection).await?;
     // Migrating takes a lock, which a process that stalls here must not keep from the others.
@@ -59,11 +59,11 @@ pub(super) fn lock_key(name: &str) -> i64 {
 }
 
 /// A second connection, on which the nodes tell each other where to look. What it loses, a sweep finds.
-pub struct Grapevine(PgListener);
+pub struct NodeChannel(PgListener);
 
-impl Grapevine {
+impl NodeChannel {
     pub(super) async fn open(url: &SecretString) -> Result<Self> {
-        let mut listener = timeout(TIME_TO_CONNECT, PgListener::connect(url.expose_secret())).await??;
+        let mut listener = timeout(CONNECT_TIMEOUT, PgListener::connect(url.expose_secret())).await??;
         listener.listen("pinchbot").await?;
         Ok(Self(listener))
     }

@@ -11,8 +11,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, from_str as from_json, json};
 
 use super::{
-    Breakdown, Cause, Charge, Decision, Fate, Line, Location, Outcome, Parcel, Plan, Preferences, Progress, Recipient,
-    Request, Spent, Store, Ticket, TurnRecord, to_json,
+    Breakdown, Cause, Charge, Decision, JobPlan, Line, Location, MessageStatus, OutboundPart, Outcome, Preferences,
+    Progress, Recipient, Request, Spent, Store, Ticket, TurnRecord, to_json,
 };
 use crate::{
     health::Connection,
@@ -25,27 +25,27 @@ type Check = fn(&str) -> Result<()>;
 
 /// Each column whose text is a Rust type.
 const COLUMNS: [(&str, Check); 17] = [
-    ("approvals.outcome", survives::<Outcome>),
-    ("approvals.request", survives::<Request>),
-    ("connections.report", survives::<Connection>),
-    ("console_lines.line", survives::<Line>),
-    ("grants.decision", survives::<Decision>),
-    ("history.message", survives::<Message>),
-    ("inbox.envelope", survives::<Envelope>),
-    ("inbox.fate", |name| Fate::named(name).map(drop).context("there is no such fate")),
-    ("inbox.progress", survives::<Progress>),
-    ("inbox.ticket", survives::<Ticket>),
-    ("jobs.plan", survives::<Plan>),
-    ("outbox.parcel", survives::<Parcel>),
+    ("approvals.outcome", try_store::<Outcome>),
+    ("approvals.request", try_store::<Request>),
+    ("connections.report", try_store::<Connection>),
+    ("console_lines.line", try_store::<Line>),
+    ("grants.decision", try_store::<Decision>),
+    ("history.message", try_store::<Message>),
+    ("inbox.envelope", try_store::<Envelope>),
+    ("inbox.fate", |name| MessageStatus::named(name).map(drop).context("there is no such fate")),
+    ("inbox.progress", try_store::<Progress>),
+    ("inbox.ticket", try_store::<Ticket>),
+    ("jobs.plan", try_store::<JobPlan>),
+    ("outbox.parcel", try_store::<OutboundPart>),
     // Queries compare it as text.
     ("outbox.recipient", is_unchanged::<Recipient>),
-    ("prompts.body", survives::<(String, Vec<ToolSpec>)>),
-    ("revisions.splice", survives::<Splice>),
-    ("sessions.preferences", survives::<Preferences>),
-    ("turns.record", survives::<TurnRecord>),
+    ("prompts.body", try_store::<(String, Vec<ToolSpec>)>),
+    ("revisions.splice", try_store::<Splice>),
+    ("sessions.preferences", try_store::<Preferences>),
+    ("turns.record", try_store::<TurnRecord>),
 ];
 
-fn survives<T: Serialize + DeserializeOwned>(stored: &str) -> Result<()> {
+fn try_store<T: Serialize + DeserializeOwned>(stored: &str) -> Result<()> {
     let written = to_json(&from_json::<T>(stored)?)?;
     is_within("", &from_json(stored)?, &from_json(&written)?)
 }

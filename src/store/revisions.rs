@@ -59,17 +59,17 @@ impl Db {
     }
 
     /// Newest first, from this id down.
-    pub async fn revisions(&self, from: i64, most: u32) -> Result<Vec<Revision>> {
+    pub async fn revisions(&self, from: i64, max: u32) -> Result<Vec<Revision>> {
         let sql =
             "SELECT id, agent, path, splice, made_at, undone FROM revisions WHERE id <= $1 ORDER BY id DESC LIMIT $2";
-        Ok(self.read_revisions(self.link.rows(sql, &[&from, &i64::from(most)]).await?))
+        Ok(self.read_revisions(self.link.rows(sql, &[&from, &i64::from(max)]).await?))
     }
 
     /// Newest first.
-    pub async fn revisions_of(&self, agent: &str, path: &Path, most: i64) -> Result<Vec<Revision>> {
+    pub async fn revisions_of(&self, agent: &str, path: &Path, max: i64) -> Result<Vec<Revision>> {
         let sql = "SELECT id, agent, path, splice, made_at, undone FROM revisions
                    WHERE agent = $1 AND path = $2 ORDER BY id DESC LIMIT $3";
-        Ok(self.read_revisions(self.link.rows(sql, &[&agent, &stored(path), &most]).await?))
+        Ok(self.read_revisions(self.link.rows(sql, &[&agent, &stored(path), &max]).await?))
     }
 
     pub async fn last_standing_revision(&self) -> Result<Option<i64>> {

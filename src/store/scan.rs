@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use sqlx::AssertSqlSafe;
 
 use super::{
-    DamagedRow, Decision, Fate, Json, Line, Link, Outcome, Parcel, Plan, Preferences, Progress, Recipient, Request,
-    Ticket, TurnRecord,
+    DamagedRow, Decision, JobPlan, Json, Line, Link, MessageStatus, OutboundPart, Outcome, Preferences, Progress,
+    Recipient, Request, Ticket, TurnRecord,
 };
 use crate::{
     health::Connection,
@@ -47,10 +47,10 @@ pub(super) async fn damaged_rows(link: &Link) -> Result<Vec<DamagedRow>> {
     scan.json::<Envelope>("inbox", inbox, "envelope").await?;
     scan.json::<Ticket>("inbox", inbox, "ticket").await?;
     scan.json::<Progress>("inbox", inbox, "progress").await?;
-    scan.word("inbox", inbox, "fate", |fate| Fate::named(fate).is_some()).await?;
-    scan.json::<Plan>("jobs", Key::Id(DamagedRow::Job), "plan").await?;
+    scan.word("inbox", inbox, "fate", |status| MessageStatus::named(status).is_some()).await?;
+    scan.json::<JobPlan>("jobs", Key::Id(DamagedRow::Job), "plan").await?;
     scan.json::<Recipient>("outbox", outbox, "recipient").await?;
-    scan.json::<Parcel>("outbox", outbox, "CASE WHEN state IN ('pending', 'set aside') THEN parcel END").await?;
+    scan.json::<OutboundPart>("outbox", outbox, "CASE WHEN state IN ('pending', 'set aside') THEN parcel END").await?;
     let is_state = |state: &str| ["pending", "sent", "refused", "stopped", "set aside"].contains(&state);
     scan.word("outbox", outbox, "state", is_state).await?;
     scan.json::<(String, Vec<ToolSpec>)>("prompts", prompt, "body").await?;

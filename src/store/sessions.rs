@@ -9,16 +9,16 @@ use crate::{config::QueueMode, model::Thinking, scope::SessionKey};
 
 #[derive(Default)]
 pub struct SessionRow {
-    pub marks: Marks,
+    pub positions: Positions,
     pub preferences: Preferences,
     pub active_at: DateTime<Utc>,
-    pub is_tainted: bool,
+    pub is_exposed: bool,
     /// Until when the bot's words in this chat may have come from an exposed turn. `None` if they never did.
     pub exposed_at: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Marks {
+pub struct Positions {
     /// The position at which the model's view of the history begins.
     pub history_from: i64,
     /// The inbox row up to which chatter has been given to the model.
@@ -83,25 +83,25 @@ impl Db {
                    FROM sessions WHERE session = $1";
         let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64)> =
             self.link.row(sql, &[&session.as_str()]).await?;
-        let (history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at) =
+        let (history_from, heard_through, room_memory, active_at, preferences, exposed, exposed_at) =
             row.unwrap_or_default();
         Ok(SessionRow {
-            marks: Marks { history_from, heard_through, room_memory },
+            positions: Positions { history_from, heard_through, room_memory },
             preferences: preferences
                 .and_then(|it| self.readable(it, || DamagedRow::Session(session.0.clone())))
                 .unwrap_or_default(),
             active_at: time(active_at),
-            is_tainted: tainted != 0,
+            is_exposed: exposed != 0,
             exposed_at: (exposed_at > 0).then(|| time(exposed_at)),
         })
     }
 
     /// Notes that the session holds, or no longer holds, what strangers wrote.
-    pub async fn set_tainted(&mut self, session: &SessionKey, is_tainted: bool) -> Result<()> {
+    pub async fn set_exposed(&mut self, session: &SessionKey, is_exposed: bool) -> Result<()> {
         // On letting go too, since the session's words were exposed until now.
         self.note_exposure(session).await?;
         let sql = "UPDATE sessions SET tainted = $2 WHERE session = $1";
-        self.link.execute(sql, &[&session.as_str(), &i64::from(is_tainted)]).await.map(drop)
+        self.link.execute(sql, &[&session.as_str(), &i64::from(is_exposed)]).await.map(drop)
     }
 
     /// Notes that a chat may be shown the words of an exposed turn, which a later message could quote.
@@ -111,16 +111,16 @@ impl Db {
     }
 
     /// How many turns no one asked for since a person last had one, up to a handful.
-    pub async fn errands_in_a_row(&self, session: &SessionKey) -> Result<u8> {
+    pub async fn internal_turns_in_a_row(&self, session: &SessionKey) -> Result<u8> {
         let sql = "SELECT message FROM inbox WHERE session = $1 AND ticket IS NOT NULL ORDER BY id DESC LIMIT 10";
         let latest: Vec<String> = self.link.column(sql, &[&session.as_str()]).await?;
         Ok(latest.iter().take_while(|id| id.starts_with("errand-")).count().try_into()?)
     }
 
-    pub async fn set_marks(&mut self, session: &SessionKey, marks: Marks) -> Result<()> {
+    pub async fn set_positions(&mut self, session: &SessionKey, positions: Positions) -> Result<()> {
         let sql = "INSERT INTO sessions (session, history_from, heard_through, room_memory, active_at) VALUES ($1, $2, $3, $4, $5)
                    ON CONFLICT (session) DO UPDATE SET history_from = $2, heard_through = $3, room_memory = $4, active_at = $5";
-        let Marks { history_from, heard_through, room_memory } = marks;
+        let Positions { history_from, heard_through, room_memory } = positions;
         self.link
             .execute(sql, &[&session.as_str(), &history_from, &heard_through, &room_memory, &now()])
             .await
@@ -134,11 +134,11 @@ impl Db {
     }
 
     /// The latest first.
-    pub async fn sessions_within(&self, session: &SessionKey, most: u16) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
+    pub async fn sessions_within(&self, session: &SessionKey, max: u16) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
         let sql = "SELECT session, active_at FROM sessions
                    WHERE (session = $1 OR (session > $1 || ':' AND session < $1 || ';')) AND active_at > 0
                    ORDER BY active_at DESC LIMIT $2";
-        let rows = self.link.rows(sql, &[&session.as_str(), &i64::from(most)]).await?;
+        let rows = self.link.rows(sql, &[&session.as_str(), &i64::from(max)]).await?;
         Ok(rows.into_iter().map(|(key, active_at)| (SessionKey(key), time(active_at))).collect())
     }
 

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use super::{
     Db,
     failure::is_disk_full,
-    link::{BETWEEN_TRIES, Link, PATIENCE},
+    link::{BETWEEN_TRIES, BUSY_TIMEOUT, Link},
     migrations,
 };
 
@@ -69,7 +69,7 @@ async fn open_or_create(path: &Path) -> Result<Connection> {
 async fn open(path: &Path) -> Result<Connection> {
     let connection =
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.execute_batch(SET_UP)?;
     // Only from its first read on does a connection keep the log from being deleted.
     connection.execute_batch("PRAGMA schema_version")?;
@@ -107,7 +107,7 @@ impl Db {
         while matches!(self.link, Link::Sqlite(_))
             && self.link.value("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await? == Some(BUSY)
         {
-            if began.elapsed() > PATIENCE {
+            if began.elapsed() > BUSY_TIMEOUT {
                 return Ok(false);
             }
             sleep(BETWEEN_TRIES).await;

@@ -37,7 +37,7 @@ async fn an_abandoned_write_is_undone_and_those_who_shared_it_are_told() {
     let mut sharing = store.begin().await.unwrap();
     sharing.is_news("shared", TimeDelta::hours(1)).await.unwrap();
     let (_, shared) = tokio::join!(biased; abandon, sharing.commit());
-    assert!(is_the_databases(&shared.unwrap_err()));
+    assert!(is_database_error(&shared.unwrap_err()));
     assert!(note(&store, "shared").await.unwrap() && note(&store, "abandoned").await.unwrap());
 }
 
@@ -46,8 +46,13 @@ async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
     let (_folder, store) = fresh().await;
     let session = SessionKey("room".into());
     let envelopes: Vec<_> = (0..33).map(|number| group_message(number, "7", &format!("line {number}"))).collect();
-    let arrive =
-        |envelope| Arrival { envelope, session: session.clone(), fate: Fate::NotAddressed, ticket: None, rule: "" };
+    let arrive = |envelope| Arrival {
+        envelope,
+        session: session.clone(),
+        status: MessageStatus::NotAddressed,
+        ticket: None,
+        rule: "",
+    };
     let arrivals: Vec<_> = envelopes.iter().chain(&envelopes).map(arrive).collect();
     let mut db = store.begin().await.unwrap();
     db.receive_all("chat", &arrivals).await.unwrap();
@@ -125,10 +130,10 @@ async fn a_statement_that_can_never_succeed_is_no_failure_of_the_database() {
     let db = store.read().await;
     let repeated_key = db.link.run("INSERT INTO notices VALUES ('a', 1), ('a', 2)").await.unwrap_err();
     let wrong_type = db.link.value::<i64>("SELECT 'text'", &[]).await.unwrap_err();
-    assert!(!is_the_databases(&repeated_key) && !is_the_databases(&wrong_type));
+    assert!(!is_database_error(&repeated_key) && !is_database_error(&wrong_type));
 
     db.link.run("PRAGMA query_only = ON").await.unwrap();
-    assert!(is_the_databases(&db.link.run("DELETE FROM notices").await.unwrap_err()));
+    assert!(is_database_error(&db.link.run("DELETE FROM notices").await.unwrap_err()));
 }
 
 #[tokio::test]
@@ -144,7 +149,8 @@ async fn the_rows_that_reminders_leave_are_trimmed_like_a_flood() {
     let (_folder, store) = fresh().await;
     let session = SessionKey("room".into());
     let envelopes: Vec<_> = (0..6000).map(|number| group_message(number, "7", "Stretch")).collect();
-    let arrive = |envelope| Arrival { envelope, session: session.clone(), fate: Fate::Ours, ticket: None, rule: "" };
+    let arrive =
+        |envelope| Arrival { envelope, session: session.clone(), status: MessageStatus::Ours, ticket: None, rule: "" };
     let mut db = store.begin().await.unwrap();
     db.receive_all("chat", &envelopes.iter().map(arrive).collect::<Vec<_>>()).await.unwrap();
     let kept = db.chatter(&session, 0, i64::MAX, envelopes.len()).await.unwrap();

@@ -18,9 +18,9 @@ pub struct Ticket {
     pub from_owner: bool,
     pub task: Task,
     /// Set in a session that is no chat's own, and says what that is for.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mission: Option<Mission>,
-    /// How many errands, each sent by the one before, lie between a person's message and this.
+    #[serde(rename = "mission", default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<BackgroundRun>,
+    /// How many internal messages, each sent by the one before, lie between a person's message and this.
     #[serde(default)]
     pub hops: u8,
     /// Directives that hold for this turn alone.
@@ -37,32 +37,33 @@ pub struct Ticket {
     /// A thread is to be opened from the message, and the conversation held there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub wants_thread: bool,
-    /// A session that held what strangers wrote had a part in it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_tainted: bool,
+    /// An exposed turn had a part in it.
+    #[serde(rename = "is_tainted", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_exposed: bool,
 }
 
 impl Ticket {
     pub fn new(agent: &str, scope: Scope, from_owner: bool, task: Task) -> Self {
-        let (mission, hops, once, ack, recipient, waited_behind_others, wants_thread, is_tainted) = Default::default();
+        let (background, hops, once, ack, recipient, waited_behind_others, wants_thread, is_exposed) =
+            Default::default();
         Self {
             agent: agent.to_owned(),
             scope,
             from_owner,
             task,
-            mission,
+            background,
             hops,
             once,
             ack,
             recipient,
             waited_behind_others,
             wants_thread,
-            is_tainted,
+            is_exposed,
         }
     }
 
     pub fn subagent(&self) -> Option<&Subagent> {
-        if let Some(Mission::Subagent(subagent)) = &self.mission { Some(subagent) } else { None }
+        if let Some(BackgroundRun::Subagent(subagent)) = &self.background { Some(subagent) } else { None }
     }
 }
 
@@ -83,19 +84,20 @@ pub enum Task {
         focus: String,
     },
     /// Work that no one wrote a message for. Its envelope holds the text.
-    Errand(Errand),
+    #[serde(rename = "errand")]
+    Internal(InternalMessage),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Errand {
-    /// The start of the ticket's mission, on an empty history.
+pub enum InternalMessage {
+    /// The start of the ticket's background run, on an empty history.
     Begin,
     /// What the subagent with this label has come back with.
     Report(String),
     /// From another session.
     Relay,
-    /// The owner has said yes to the deed with this code.
+    /// The owner has said yes to the action with this code.
     Approved(String),
     /// A command that ran in the background.
     CommandEnded,
@@ -103,7 +105,7 @@ pub enum Errand {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mission {
+pub enum BackgroundRun {
     Boot,
     /// On behalf of this session.
     Beat(SessionKey),
@@ -119,7 +121,8 @@ pub struct Subagent {
     pub label: String,
     pub parent: Origin,
     /// The parent's own, if it is a subagent too.
-    pub parents_mission: Option<Mission>,
+    #[serde(rename = "parents_mission")]
+    pub parents_background: Option<BackgroundRun>,
     pub depth: u8,
     pub deadline: DateTime<Utc>,
 }
@@ -134,8 +137,8 @@ pub struct Origin {
     pub session: SessionKey,
     pub from_owner: bool,
     pub recipient: Option<Recipient>,
-    #[serde(default)]
-    pub is_tainted: bool,
+    #[serde(rename = "is_tainted", default)]
+    pub is_exposed: bool,
 }
 
 impl Origin {
@@ -163,7 +166,7 @@ impl Origin {
             session,
             from_owner: true,
             recipient,
-            is_tainted: false,
+            is_exposed: false,
         }
     }
 
@@ -174,7 +177,7 @@ impl Origin {
     pub fn ticket(&self, task: Task) -> Ticket {
         Ticket {
             recipient: self.recipient.clone(),
-            is_tainted: self.is_tainted,
+            is_exposed: self.is_exposed,
             ..Ticket::new(&self.agent, self.scope.clone(), self.from_owner, task)
         }
     }

@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::{link::PATIENCE, postgres, sqlite, storable};
+use super::{link::BUSY_TIMEOUT, postgres, sqlite, storable};
 
 /// A table comes after those that it refers to.
 const TABLES: &str = "SELECT name FROM sqlite_master
@@ -20,7 +20,7 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
     // The connection that migrates it would not be allowed to wait while a large table is read.
     postgres::connect(url).await?;
     let mut target = PgConnection::connect(url.expose_secret()).await?;
-    source.busy_timeout(PATIENCE)?;
+    source.busy_timeout(BUSY_TIMEOUT)?;
     source.execute_batch(sqlite::BEGIN)?;
     sqlx::raw_sql(postgres::BEGIN).execute(&mut target).await?;
 

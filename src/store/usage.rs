@@ -137,7 +137,7 @@ impl Db {
         by: Breakdown,
         since: NaiveDate,
         chat: Option<&SessionKey>,
-        most: u32,
+        max: u32,
     ) -> Result<Vec<(String, Spent)>> {
         let (column, order) = (by.name(), if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" });
         // Or the index on chats would be walked through every day that there has been.
@@ -146,7 +146,7 @@ impl Db {
         let sql = format!(
             "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
                     CAST(sum(output) AS BIGINT), sum(cost)
-             FROM usage WHERE day >= $1 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {most}"
+             FROM usage WHERE day >= $1 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {max}"
         );
         let (since, chat) = (since.to_string(), chat.map_or(ALL_CHATS, SessionKey::as_str));
         let read = |(name, calls, input, cached, output, cost)| {

@@ -95,7 +95,7 @@ mod tests {
     #[tokio::test]
     async fn a_failed_sync_is_reported_and_ends_the_use_of_the_database() {
         let wal = beside_a_log(|log| std::os::unix::fs::symlink("/dev/null", log));
-        assert!(crate::store::is_the_databases(&wal.sync().await.unwrap_err()));
+        assert!(crate::store::is_database_error(&wal.sync().await.unwrap_err()));
         assert!(wal.failed().await.to_string().contains("the disk has failed"));
     }
 }

@@ -7,24 +7,24 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Result, ensure};
 use pinchbot_common::{UserId, markdown::reveal_links};
 
-use super::{Inputs, MOST_HOPS, Output, Visits};
+use super::{Inputs, MAX_HOPS, Output, Visits};
 use crate::{
     app::App,
     provenance::{NO_SITE, Provenance, Source},
     scope::{Scope, SessionKey},
     store::{Origin, Ticket, Trust},
     text::{self, Limit},
-    turn::Situation,
+    turn::TurnContext,
     web::parse_url,
 };
 
 /// The turn that calls a tool.
 pub struct Caller<'a> {
     pub app: &'a Arc<App>,
-    pub situation: &'a Arc<Situation>,
+    pub context: &'a Arc<TurnContext>,
     pub session: &'a SessionKey,
     pub ticket: &'a Ticket,
-    /// It answers a message, and is no errand.
+    /// It answers a message that a person wrote.
     pub is_asked: bool,
     pub inputs: Inputs<'a>,
     pub visits: &'a Visits,
@@ -39,13 +39,13 @@ impl Caller<'_> {
     }
 
     pub(super) fn next_hop(&self) -> Result<u8> {
-        ensure!(self.ticket.hops < MOST_HOPS, "this has gone on long enough with no person writing; report and stop");
+        ensure!(self.ticket.hops < MAX_HOPS, "this has gone on long enough with no person writing; report and stop");
         Ok(self.ticket.hops + 1)
     }
 
     /// Whether it is a private turn that outside text has reached. A room holds nothing private, and is not guarded.
     pub fn is_exposed(&self) -> bool {
-        self.origin.scope == Scope::Private && self.origin.is_tainted
+        self.origin.scope == Scope::Private && self.origin.is_exposed
     }
 
     /// Whether a change to what makes the bot act must wait for the owner.
@@ -76,9 +76,9 @@ impl Caller<'_> {
             return Ok(Output::Text(text));
         }
         let app = self.app.clone();
-        let agent = self.situation.agent.clone();
+        let agent = self.context.agent.clone();
         let marked = tokio::spawn(async move { app.marked_paths(&*app.store.read().await, &agent).await }).await??;
-        if paths.iter().any(|path| self.situation.agent.workspace.is_among(&marked, path)) {
+        if paths.iter().any(|path| self.context.agent.workspace.is_among(&marked, path)) {
             return Ok(Output::written_by(Source::Exposed, text));
         }
         let provenance = Provenance::of_trusted_text(self.cut(&text).as_deref().unwrap_or(&text));
@@ -93,6 +93,6 @@ impl Caller<'_> {
 
     /// What the model is shown of a result that is too long.
     fn cut(&self, text: &str) -> Option<String> {
-        text::head_and_tail(text, Limit::Bytes(self.situation.tool_output_bytes))
+        text::head_and_tail(text, Limit::Bytes(self.context.tool_output_bytes))
     }
 }

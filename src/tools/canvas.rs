@@ -16,8 +16,8 @@ use crate::{
     text,
 };
 
-const LARGEST: usize = 256 << 10;
-const LONGEST_TITLE: usize = 60;
+const MAX_BYTES: usize = 256 << 10;
+const MAX_TITLE_LENGTH: usize = 60;
 
 #[derive(Deserialize)]
 pub struct Arguments {
@@ -40,11 +40,11 @@ pub fn spec() -> ToolSpec {
 
 pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, Arguments { title, html }: Arguments) -> Result<String> {
     ensure!(!html.trim().is_empty(), "html is empty");
-    ensure!(html.len() <= LARGEST, "a page has at most {} KB", LARGEST >> 10);
+    ensure!(html.len() <= MAX_BYTES, "a page has at most {} KB", MAX_BYTES >> 10);
     let chat = caller.origin.chat();
     if change.db.count_canvases(&chat).await? >= MAX_CANVAS_PAGES {
         if let Some(account) = caller.app.account(&caller.origin.account) {
-            let notice = caller.app.voice.canvas_full(MAX_CANVAS_PAGES);
+            let notice = caller.app.language.canvas_full(MAX_CANVAS_PAGES);
             change.tell_owner_once(account, TimeDelta::days(1), notice).await?;
         }
         bail!(
@@ -53,7 +53,7 @@ pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, Arguments { title
     }
     let title = Some(secrets::scrub(title.trim())).filter(|title| !title.is_empty()).unwrap_or("Untitled".into());
     let message = MessageId::new(format!("canvas-{:x}", fastrand::u64(..)));
-    let line = Line::new(message, Said::Canvas(text::clip(&title, LONGEST_TITLE).into_owned()));
+    let line = Line::new(message, Said::Canvas(text::clip(&title, MAX_TITLE_LENGTH).into_owned()));
     change.db.add_line(&chat, &line, Some(&secrets::scrub(&html))).await?;
     Ok("It is on the console's Canvas page.".into())
 }

@@ -15,12 +15,12 @@ use crate::{
 };
 
 pub fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
-    let (situation, agent, config) = (caller.situation, &caller.situation.agent, &caller.app.config);
-    let is_room = situation.scope != Scope::Private;
-    let folder = situation.files().own_root();
+    let (context, agent, config) = (caller.context, &caller.context.agent, &caller.app.config);
+    let is_room = context.scope != Scope::Private;
+    let folder = context.files().own_root();
     create_private_folder(&folder)?;
     let shelf = agent.skills.shelf();
-    let skills: Vec<_> = shelf.eligible(situation.skills()).collect();
+    let skills: Vec<_> = shelf.eligible(context.skills()).collect();
     let real_folder = folder.canonicalize()?;
     let mut confinement = Confinement {
         protected: protected(caller),
@@ -40,14 +40,14 @@ pub fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
         let variables = skills.iter().flat_map(|skill| &skill.variables);
         confinement.variables.extend(variables.map(|(name, value)| (name.clone(), value.expose_secret().to_owned())));
     }
-    agent.sandbox.apply(&mut confinement, situation.is_main, |name| config.env.get(name));
+    agent.sandbox.apply(&mut confinement, context.is_main, |name| config.env.get(name));
     Ok(confinement)
 }
 
 /// What a command could otherwise change without the approval or the check that a tool would need.
 fn protected(caller: &Caller<'_>) -> Vec<PathBuf> {
-    let (situation, agent) = (caller.situation, &caller.situation.agent);
-    if situation.scope != Scope::Private {
+    let (context, agent) = (caller.context, &caller.context.agent);
+    if context.scope != Scope::Private {
         return vec![ROOM_NOTE.into()];
     }
     let mut paths = agent.workspace.shared().to_vec();

@@ -5,13 +5,13 @@ use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Deed, Output, arguments};
+use super::{Caller, Output, PendingAction, arguments};
 use crate::{
     app::Change,
     model::{ToolCall, ToolSpec},
     provenance::Source,
-    schedule::{Order, describe},
-    store::{Job, Mission, Origin, Payload},
+    schedule::{JobRequest, describe},
+    store::{BackgroundRun, Job, Origin, Payload},
     workspace::Edit,
 };
 
@@ -21,7 +21,7 @@ pub struct Arguments {
     #[serde(default, alias = "jobId")]
     id: Value,
     #[serde(flatten)]
-    order: Order,
+    request: JobRequest,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -64,7 +64,7 @@ pub fn spec() -> ToolSpec {
 impl Arguments {
     fn read(call: &ToolCall) -> Result<Self> {
         let arguments: Self = arguments(call)?;
-        Ok(Self { order: Order { is_from_model: true, ..arguments.order }, ..arguments })
+        Ok(Self { request: JobRequest { is_from_model: true, ..arguments.request }, ..arguments })
     }
 
     fn id(&self) -> Result<i64> {
@@ -75,22 +75,22 @@ impl Arguments {
 
 pub async fn run(change: &mut Change<'_>, caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     let arguments = Arguments::read(call)?;
-    let is_job = matches!(caller.ticket.mission, Some(Mission::Job { .. }));
+    let is_job = matches!(caller.ticket.background, Some(BackgroundRun::Job { .. }));
     ensure!(
         !is_job || matches!(arguments.action, Action::List | Action::Remove),
         "a job cannot add, change or run jobs; do its work now"
     );
     let diff = if caller.is_exposed() { change_to_prompts(change, &caller.origin, &arguments).await? } else { None };
     if let Some(diff) = diff.clone().filter(|_| caller.has_new_outside_text()) {
-        return Ok(Output::Needs(Deed::JobChange { call: call.clone(), diff }));
+        return Ok(Output::Needs(PendingAction::JobChange { call: call.clone(), diff }));
     }
 
     let (output, id) = perform(change, &caller.origin, &arguments).await?;
     if let Some((diff, id)) = diff.zip(id) {
         let app = change.app;
         let account = app.served(&caller.origin.account).map(AsRef::as_ref);
-        let notice = app.voice.exposed_job_change(id, matches!(arguments.action, Action::Add), &diff);
-        change.tell_owner_of(Some(&caller.situation.agent), account, notice).await?;
+        let notice = app.language.exposed_job_change(id, matches!(arguments.action, Action::Add), &diff);
+        change.tell_owner_of(Some(&caller.context.agent), account, notice).await?;
     }
     Ok(output)
 }
@@ -114,8 +114,8 @@ pub async fn carry_out(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
 async fn perform(change: &mut Change<'_>, asker: &Origin, arguments: &Arguments) -> Result<(Output, Option<i64>)> {
     let now = Utc::now();
     let job = match arguments.action {
-        Action::Add => change.add_job(asker, &arguments.order, now).await?,
-        Action::Update => change.update_job(asker, arguments.id()?, &arguments.order, now).await?,
+        Action::Add => change.add_job(asker, &arguments.request, now).await?,
+        Action::Update => change.update_job(asker, arguments.id()?, &arguments.request, now).await?,
         Action::List => return Ok((list(change, asker, arguments.id().ok()).await?, None)),
         Action::Remove => {
             change.remove_job(asker, arguments.id()?).await?;
@@ -141,7 +141,7 @@ async fn list(change: &mut Change<'_>, asker: &Origin, id: Option<i64>) -> Resul
 
 /// Guests write the words of their rooms' jobs.
 fn source_of(job: &Job, asker: &Origin) -> Source {
-    if job.plan.origin.scope == asker.scope { Source::of_turn(job.plan.origin.is_tainted) } else { Source::Outside }
+    if job.plan.origin.scope == asker.scope { Source::of_turn(job.plan.origin.is_exposed) } else { Source::Outside }
 }
 
 /// What the call would do, as a diff, if it is to a prompt job. A call that would be refused fails here.
@@ -149,10 +149,10 @@ async fn change_to_prompts(change: &mut Change<'_>, asker: &Origin, arguments: &
     let now = Utc::now();
     let (before, after) = match arguments.action {
         Action::List | Action::Run => return Ok(None),
-        Action::Add => (None, Some(change.draft_job(asker, &arguments.order, now).await?)),
+        Action::Add => (None, Some(change.draft_job(asker, &arguments.request, now).await?)),
         Action::Remove => (Some(change.job_to_change(asker, arguments.id()?).await?), None),
         Action::Update => {
-            let after = change.draft_update(asker, arguments.id()?, &arguments.order, now).await?;
+            let after = change.draft_update(asker, arguments.id()?, &arguments.request, now).await?;
             (change.db.job(after.id).await?, Some(after))
         }
     };

@@ -6,15 +6,15 @@ use anyhow::{Result, bail, ensure};
 use tracing::error;
 
 use super::{
-    Caller, Deed, MOST_HOPS, Output,
+    Caller, MAX_HOPS, Output, PendingAction,
     confinement::{confinement, protect_tasks},
 };
 use crate::{
     app::App,
     provenance::Source,
     scope::{Scope, SessionKey},
-    shell::{Access, Arguments, Confinement, Decision, Ended, Order, nodes, process},
-    store::{Errand, Grants, Task, Ticket, Trust},
+    shell::{Access, Arguments, Confinement, Decision, Ended, PreparedCommand, nodes, process},
+    store::{Grants, InternalMessage, Task, Ticket, Trust},
 };
 
 const WAS_OFFLINE: &str = "[It ran without the network. If it needs that, call it again with network: true]";
@@ -25,7 +25,7 @@ pub fn elevation_topic(session: &SessionKey) -> String {
 }
 
 pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output> {
-    let (app, agent) = (caller.app, &caller.situation.agent);
+    let (app, agent) = (caller.app, &caller.context.agent);
     // Its own task, since this future may be dropped at any moment.
     let (is_elevated, grants) = tokio::spawn(take_rights(app.clone(), caller.session.clone())).await??;
     // The model cannot ask for it, so neither can a page that it has read.
@@ -42,7 +42,9 @@ pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output
         Decision::Ask { order, .. } if order.is_unconfined() && agent.is_anothers() => {
             bail!("this machine has no sandbox, and only the bot's owner may run commands without one")
         }
-        Decision::Ask { order, may_remember } => Ok(Output::Needs(Deed::Command { order, program: may_remember })),
+        Decision::Ask { order, may_remember } => {
+            Ok(Output::Needs(PendingAction::Command { order, program: may_remember }))
+        }
         Decision::Refuse(why) => bail!(why),
     }
 }
@@ -58,10 +60,10 @@ async fn take_rights(app: Arc<App>, session: SessionKey) -> Result<(bool, Arc<Gr
 async fn run_unasked_and_exposed(
     caller: &Caller<'_>,
     mut confinement: Confinement,
-    order: Order,
+    order: PreparedCommand,
     grants: &Grants,
 ) -> Result<Output> {
-    protect_tasks(&caller.situation.agent, &mut confinement);
+    protect_tasks(&caller.context.agent, &mut confinement);
     let is_kept_offline = |program: &&str| {
         confinement.network && !grants.trusts(&caller.origin.agent, &Trust::OnlineProgram((*program).to_owned()))
     };
@@ -69,7 +71,7 @@ async fn run_unasked_and_exposed(
         return execute(caller, &confinement, order).await;
     };
     if order.asks_for_network() {
-        return Ok(Output::Needs(Deed::Command { order, program: Some(program) }));
+        return Ok(Output::Needs(PendingAction::Command { order, program: Some(program) }));
     }
     confinement.network = false;
     let mut output = execute(caller, &confinement, order).await?;
@@ -79,11 +81,11 @@ async fn run_unasked_and_exposed(
     Ok(output)
 }
 
-pub async fn carry_out(caller: &Caller<'_>, order: Order) -> Result<Output> {
+pub async fn carry_out(caller: &Caller<'_>, order: PreparedCommand) -> Result<Output> {
     execute(caller, &confinement(caller)?, order).await
 }
 
-async fn execute(caller: &Caller<'_>, confinement: &Confinement, order: Order) -> Result<Output> {
+async fn execute(caller: &Caller<'_>, confinement: &Confinement, order: PreparedCommand) -> Result<Output> {
     let source = source_of_output(caller);
     let can_write = confinement.access == Access::Write || order.is_unconfined();
     let is_marked = caller.is_exposed() || (caller.origin.scope == Scope::Private && source == Source::Outside);
@@ -91,7 +93,7 @@ async fn execute(caller: &Caller<'_>, confinement: &Confinement, order: Order) -
     if !(can_write && is_marked) {
         return Ok(Output::written_by(source, shell.exec(caller.session.as_str(), confinement, order).await?));
     }
-    let (running, watch) = caller.app.watch_command(caller.situation.agent.clone()).await?;
+    let (running, watch) = caller.app.watch_command(caller.context.agent.clone()).await?;
     let text = shell.exec_holding(caller.session.as_str(), confinement, order, Some(running)).await;
     watch.finish_if_ended().await;
     Ok(Output::written_by(source, text?))
@@ -99,9 +101,9 @@ async fn execute(caller: &Caller<'_>, confinement: &Confinement, order: Order) -
 
 /// A command may print a page, a received file or a marked one.
 fn source_of_output(caller: &Caller<'_>) -> Source {
-    let agent = &caller.situation.agent;
+    let agent = &caller.context.agent;
     // Where every command may use the network unasked, asking about addresses guards nothing.
-    let is_unguarded = agent.exec.allows_all() && agent.sandbox.has_network(caller.situation.is_main);
+    let is_unguarded = agent.exec.allows_all() && agent.sandbox.has_network(caller.context.is_main);
     if is_unguarded { Source::Trusted } else { Source::Outside }
 }
 
@@ -112,12 +114,12 @@ pub async fn process(caller: &Caller<'_>, arguments: process::Arguments) -> Resu
 
 pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Result<Output> {
     ensure!(caller.origin.from_owner, "that is for the owner alone");
-    caller.app.config.settings.nodes.check(&caller.situation.agent.exec, &arguments)?;
-    Ok(Output::Needs(Deed::OnNode(arguments)))
+    caller.app.config.settings.nodes.check(&caller.context.agent.exec, &arguments)?;
+    Ok(Output::Needs(PendingAction::OnNode(arguments)))
 }
 
 pub async fn on_node(caller: &Caller<'_>, arguments: &nodes::Arguments) -> Result<Output> {
-    let (app, exec) = (caller.app, &caller.situation.agent.exec);
+    let (app, exec) = (caller.app, &caller.context.agent.exec);
     let text = app.kit.shell.on_node(caller.session.as_str(), &app.config.settings.nodes, exec, arguments).await?;
     Ok(Output::written_by(Source::Outside, text))
 }
@@ -137,10 +139,14 @@ impl App {
         if let Some(origin) = change.db.last_heard(&session).await?.map(|last| last.origin(&session)) {
             // Whoever spoke last in a room need not be who asked.
             let from_owner = origin.scope == Scope::Private;
-            let hops = change.db.errands_in_a_row(&session).await?;
-            if hops < MOST_HOPS {
-                let ticket = Ticket { from_owner, hops: hops + 1, ..origin.ticket(Task::Errand(Errand::CommandEnded)) };
-                change.send_on_errand(&origin, session, ticket, &text).await?;
+            let hops = change.db.internal_turns_in_a_row(&session).await?;
+            if hops < MAX_HOPS {
+                let ticket = Ticket {
+                    from_owner,
+                    hops: hops + 1,
+                    ..origin.ticket(Task::Internal(InternalMessage::CommandEnded))
+                };
+                change.send_internal(&origin, session, ticket, &text).await?;
             }
         }
         change.commit().await

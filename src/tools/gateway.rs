@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
 use tokio::{process::Command, time::timeout};
 
-use super::{Caller, Deed, Output};
+use super::{Caller, Output, PendingAction};
 use crate::{
     app::App,
     config::{self, edit},
@@ -19,7 +19,7 @@ use crate::{
     terminal,
 };
 
-const TIME_TO_UPDATE: Duration = Duration::from_secs(30 * 60);
+const UPDATE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Deserialize)]
 pub struct Arguments {
@@ -49,13 +49,15 @@ pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<
     let given = || raw.as_str().map_or(Ok(raw.clone()), json5::from_str).context("raw is not JSON5");
     let after = match action.as_str() {
         "config.get" => return Ok(Output::Text(edit::masked(&config::parse(&before)?).to_string())),
-        "restart" | "update.run" if caller.situation.platform == terminal::CONNECTOR.name => {
+        "restart" | "update.run" if caller.context.platform == terminal::CONNECTOR.name => {
             bail!("this terminal chat is not the running bot; ask in a direct chat")
         }
-        "restart" => return Ok(Output::Needs(Deed::Restart)),
+        "restart" => return Ok(Output::Needs(PendingAction::Restart)),
         "update.run" => {
             let command = config.settings.tools.gateway.update_command.clone();
-            return Ok(Output::Needs(Deed::Update(command.context("tools.gateway.updateCommand is not set")?)));
+            return Ok(Output::Needs(PendingAction::Update(
+                command.context("tools.gateway.updateCommand is not set")?,
+            )));
         }
         "config.patch" => edit::merge_patch(&before, &with_secrets(given()?, &config::parse(&before)?))?,
         "config.apply" => edit::set(&before, &[], &with_secrets(given()?, &config::parse(&before)?))?,
@@ -72,7 +74,7 @@ pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<
     if checked.is_err() && added.any(|line| line.value().contains("${")) {
         bail!("the config would not start; since the change names a variable, the reason is not shown");
     }
-    checked.map(|()| Output::Needs(Deed::Configure { before, after }))
+    checked.map(|()| Output::Needs(PendingAction::Configure { before, after }))
 }
 
 /// What comes back as it was shown, masked, keeps its real value.
@@ -119,7 +121,7 @@ pub async fn update(app: &App, line: &str) -> Result<Output> {
     let mut command = Command::new("sh");
     command.args(["-c", line]).current_dir(app.config.home.path()).stdin(Stdio::null()).kill_on_drop(true);
     secrets::keep_from(&mut command);
-    let output = timeout(TIME_TO_UPDATE, command.output()).await.context("the update took too long")??;
+    let output = timeout(UPDATE_TIMEOUT, command.output()).await.context("the update took too long")??;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     ensure!(output.status.success(), "the update failed with {}:\n{said}", output.status);
     restart(app).context("it is updated, but not restarted")?;

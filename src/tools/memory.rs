@@ -60,20 +60,19 @@ pub fn get_spec() -> ToolSpec {
 }
 
 pub async fn search(caller: &Caller<'_>, search: Search) -> Result<Output> {
-    let situation = caller.situation;
-    let hits =
-        situation.agent.memory.search(&situation.scope, &search.query, search.max_results, search.min_score).await?;
+    let context = caller.context;
+    let hits = context.agent.memory.search(&context.scope, &search.query, search.max_results, search.min_score).await?;
     if hits.is_empty() {
         return Ok(Output::Text("Nothing found. Other words, or another language, may.".into()));
     }
     let passages: Vec<_> = hits.iter().map(|hit| format!("{}#{}\n{}", hit.path, hit.first_line, hit.snippet)).collect();
-    let heading = if situation.scope == Scope::Private { "" } else { BY_GUESTS };
+    let heading = if context.scope == Scope::Private { "" } else { BY_GUESTS };
     let paths = hits.iter().map(|hit| PathBuf::from(&hit.path)).collect();
     caller.text_from_files(heading.to_owned() + &passages.join("\n\n"), paths).await
 }
 
 /// Returns the lines, and the note that they are from.
-pub fn get(files: Files, get: Get, most_bytes: usize) -> Result<(String, PathBuf)> {
+pub fn get(files: Files, get: Get, max_bytes: usize) -> Result<(String, PathBuf)> {
     // A model often passes a source just as it was given.
     let source =
         get.path.rsplit_once('#').and_then(|(path, line)| Some((path, line.trim_start_matches('L').parse().ok()?)));
@@ -81,5 +80,5 @@ pub fn get(files: Files, get: Get, most_bytes: usize) -> Result<(String, PathBuf
     let path = PathBuf::from(path);
     ensure!(files.is_note(&path), "that is not one of this chat's notes");
     let text = files.read_text(&path)?.ok_or(FileError::Missing)?;
-    Ok((excerpt(text, get.from.or(from), get.lines, most_bytes)?, path))
+    Ok((excerpt(text, get.from.or(from), get.lines, max_bytes)?, path))
 }

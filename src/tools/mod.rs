@@ -2,11 +2,11 @@
 //!
 //! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
 
+mod action;
 mod caller;
 mod canvas;
 mod confinement;
 mod cron;
-mod deed;
 mod edit;
 mod exec;
 mod gateway;
@@ -28,9 +28,9 @@ mod write;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
+pub use action::PendingAction;
 use anyhow::{Context, Result, anyhow, bail};
 pub use caller::Caller;
-pub use deed::Deed;
 pub use exec::elevation_topic;
 use futures::FutureExt;
 pub use gateway::end_trial;
@@ -50,12 +50,12 @@ use crate::{
     model::{Picture, ToolCall},
     provenance::{Provenance, Source},
     store::Request,
-    turn::Situation,
+    turn::TurnContext,
     workspace::Edit,
 };
 
 /// Sessions could otherwise keep each other going for ever.
-const MOST_HOPS: u8 = 5;
+const MAX_HOPS: u8 = 5;
 
 pub enum Output {
     /// Code wrote it. It may repeat the model's words, so it vouches for no address.
@@ -71,7 +71,7 @@ pub enum Output {
     /// It is done if the owner says yes.
     Ask(Request),
     /// The same, for what takes time or has a result.
-    Needs(Deed),
+    Needs(PendingAction),
 }
 
 impl Output {
@@ -82,23 +82,23 @@ impl Output {
 }
 
 /// Whether calls to it change nothing, and so may run side by side.
-pub fn only_reads(situation: &Situation, call: &ToolCall) -> bool {
-    find(situation, call).map_or_else(|| plugins::only_reads(situation, call), Tool::only_reads)
+pub fn only_reads(context: &TurnContext, call: &ToolCall) -> bool {
+    find(context, call).map_or_else(|| plugins::only_reads(context, call), Tool::only_reads)
 }
 
 /// Whether making the same call many times is its ordinary use, as in polling a command or turning a page.
-pub fn is_meant_to_repeat(situation: &Situation, call: &ToolCall) -> bool {
-    matches!(find(situation, call), Some(Tool::Process | Tool::Browser))
+pub fn is_meant_to_repeat(context: &TurnContext, call: &ToolCall) -> bool {
+    matches!(find(context, call), Some(Tool::Process | Tool::Browser))
 }
 
 /// Whether it may be dropped halfway. Work in the database or on a file is short, and is not.
-pub fn may_take_long(situation: &Situation, call: &ToolCall) -> bool {
-    find(situation, call).is_none_or(Tool::may_take_long)
+pub fn may_take_long(context: &TurnContext, call: &ToolCall) -> bool {
+    find(context, call).is_none_or(Tool::may_take_long)
 }
 
-fn find(situation: &Situation, call: &ToolCall) -> Option<Tool> {
+fn find(context: &TurnContext, call: &ToolCall) -> Option<Tool> {
     let name = if call.name == "bash" { "exec" } else { &call.name };
-    situation.tools.iter().copied().find(|tool| tool.name() == name)
+    context.tools.iter().copied().find(|tool| tool.name() == name)
 }
 
 pub async fn run(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
@@ -111,30 +111,28 @@ async fn contained(work: impl Future<Output = Result<Output>>) -> Result<Output>
 }
 
 async fn dispatch(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
-    let situation = caller.situation;
+    let context = caller.context;
     let one_edit = |edit| Output::Edits(vec![edit]);
-    let Some(tool) = find(situation, call) else { return plugins::run(caller, call).await };
+    let Some(tool) = find(context, call) else { return plugins::run(caller, call).await };
     match tool {
-        Tool::ApplyPatch => {
-            on_disk(situation, call, |it, patch| patch::plan(it.files(), patch)).await.map(Output::Edits)
-        }
+        Tool::ApplyPatch => on_disk(context, call, |it, patch| patch::plan(it.files(), patch)).await.map(Output::Edits),
         Tool::Browser => web::browse(caller, call).await,
-        Tool::Edit => on_disk(situation, call, |it, edit| edit::plan(it.files(), edit)).await.map(one_edit),
+        Tool::Edit => on_disk(context, call, |it, edit| edit::plan(it.files(), edit)).await.map(one_edit),
         Tool::Exec => exec::run(caller, arguments(call)?).await,
         Tool::Gateway => gateway::run(caller, arguments(call)?),
         Tool::MemoryGet => {
             let (text, path) =
-                on_disk(situation, call, |it, get| memory::get(it.files(), get, it.tool_output_bytes)).await?;
+                on_disk(context, call, |it, get| memory::get(it.files(), get, it.tool_output_bytes)).await?;
             caller.text_from_files(text, vec![path]).await
         }
         Tool::MemorySearch => memory::search(caller, arguments(call)?).await,
         Tool::Message => message::run(caller, arguments(call)?).await,
         Tool::Nodes => exec::ask_about_node(caller, arguments(call)?),
         Tool::Process => exec::process(caller, arguments(call)?).await,
-        Tool::Read => on_disk(situation, call, read::run).await?.into_output(caller).await,
+        Tool::Read => on_disk(context, call, read::run).await?.into_output(caller).await,
         Tool::WebFetch => web::fetch(caller, call).await,
         Tool::WebSearch => web::search(caller, arguments(call)?).await,
-        Tool::Write => on_disk(situation, call, |it, write| write::plan(it.files(), write)).await.map(one_edit),
+        Tool::Write => on_disk(context, call, |it, write| write::plan(it.files(), write)).await.map(one_edit),
         tool => {
             let mut change = caller.app.change().await?;
             let outcome = in_database(&mut change, tool, caller, call).await;
@@ -159,12 +157,12 @@ async fn in_database(change: &mut Change<'_>, tool: Tool, caller: &Caller<'_>, c
 }
 
 async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
-    situation: &Arc<Situation>,
+    context: &Arc<TurnContext>,
     call: &ToolCall,
-    work: fn(&Situation, A) -> Result<T>,
+    work: fn(&TurnContext, A) -> Result<T>,
 ) -> Result<T> {
-    let (situation, arguments) = (situation.clone(), arguments(call)?);
-    spawn_blocking(move || work(&situation, arguments)).await.context("the tool crashed")?
+    let (context, arguments) = (context.clone(), arguments(call)?);
+    spawn_blocking(move || work(&context, arguments)).await.context("the tool crashed")?
 }
 
 fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {

@@ -13,11 +13,11 @@ use crate::{
     mcp::{self, McpTool},
     model::ToolSpec,
     scope::Scope,
-    turn::Situation,
+    turn::TurnContext,
 };
 
 /// Beyond this, or one such part of the window, the tools of MCP servers are searched for instead of listed.
-const MOST_PLUGIN_TOKENS: usize = 1000;
+const MAX_PLUGIN_TOKENS: usize = 1000;
 const PLUGINS_PART_OF_WINDOW: usize = 16;
 
 static MESSAGE_IN_PRIVATE: LazyLock<ToolSpec> = LazyLock::new(|| {
@@ -64,7 +64,7 @@ impl Offering<'_> {
             _ if self.policies.is_room && tool.is_for_memory() && self.room_memory == RoomMemory::Off => {
                 Err(Withheld::NoUse)
             }
-            _ if self.window < tool.least_window() && !is_asked_for => Err(Withheld::SmallWindow),
+            _ if self.window < tool.min_window() && !is_asked_for => Err(Withheld::SmallWindow),
             _ => Ok(()),
         }
     }
@@ -75,30 +75,30 @@ pub fn plugin_subject(tool: &McpTool) -> Subject<'_> {
 }
 
 /// Each with the tokens that it takes.
-pub fn specs(situation: &Situation) -> Vec<(ToolSpec, usize)> {
-    let built_in = situation.tools.iter().map(|&tool| {
+pub fn specs(context: &TurnContext) -> Vec<(ToolSpec, usize)> {
+    let built_in = context.tools.iter().map(|&tool| {
         let mut spec = match tool {
-            Tool::Message if situation.scope == Scope::Private => MESSAGE_IN_PRIVATE.shared(),
-            Tool::Cron if situation.scope != Scope::Private => CRON_IN_ROOMS.shared(),
+            Tool::Message if context.scope == Scope::Private => MESSAGE_IN_PRIVATE.shared(),
+            Tool::Cron if context.scope != Scope::Private => CRON_IN_ROOMS.shared(),
             _ => tool.spec().shared(),
         };
         if tool == Tool::Nodes {
-            spec.parameters.to_mut()["properties"]["node"]["enum"] = situation.agent.nodes.clone().into();
+            spec.parameters.to_mut()["properties"]["node"]["enum"] = context.agent.nodes.clone().into();
         }
         (spec, tool.tokens())
     });
-    built_in.chain(plugin_specs(situation)).collect()
+    built_in.chain(plugin_specs(context)).collect()
 }
 
-fn plugin_specs(situation: &Situation) -> Vec<(ToolSpec, usize)> {
-    let most = MOST_PLUGIN_TOKENS.min(situation.window / PLUGINS_PART_OF_WINDOW);
+fn plugin_specs(context: &TurnContext) -> Vec<(ToolSpec, usize)> {
+    let max = MAX_PLUGIN_TOKENS.min(context.window / PLUGINS_PART_OF_WINDOW);
     let (mut specs, mut total) = (Vec::new(), 0);
-    for tool in &situation.plugins {
+    for tool in &context.plugins {
         let spec = ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
         let (spec, tokens) = with_tokens(spec);
         total += tokens;
-        if total > most {
-            return [mcp::call_spec(), mcp::search_spec(&situation.plugins)].map(with_tokens).into();
+        if total > max {
+            return [mcp::call_spec(), mcp::search_spec(&context.plugins)].map(with_tokens).into();
         }
         specs.push((spec, tokens));
     }

@@ -13,7 +13,7 @@ use crate::{
     scope::Scope,
     shell::Access,
     text,
-    turn::Situation,
+    turn::TurnContext,
     workspace::{Content, ROOM_NOTE},
 };
 
@@ -67,17 +67,17 @@ pub fn spec() -> ToolSpec {
     )
 }
 
-pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) -> Result<Reading> {
-    let (files, shelf) = (situation.files(), situation.agent.skills.shelf());
-    let is_private = situation.scope == Scope::Private;
+pub fn run(context: &TurnContext, Arguments { path, offset, limit }: Arguments) -> Result<Reading> {
+    let (files, shelf) = (context.files(), context.agent.skills.shelf());
+    let is_private = context.scope == Scope::Private;
     let is_room_note = !is_private && path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(ROOM_NOTE));
-    let in_skill = shelf.locate(&path, situation.skills());
+    let in_skill = shelf.locate(&path, context.skills());
     let real_path = in_skill.as_ref().map_or_else(|| path.clone(), |(skill, inside)| skill.folder.join(inside));
     let content = match (manual::read(&path).filter(|_| is_private), in_skill) {
         (Some(page), _) => page?,
-        (None, Some((skill, inside))) => situation.read_skill(skill, &inside)?,
-        _ if is_room_note && situation.room_memory == RoomMemory::Off => bail!("this chat keeps no memory"),
-        _ if situation.access() == Access::None => bail!("sandbox.workspaceAccess keeps the workspace closed"),
+        (None, Some((skill, inside))) => context.read_skill(skill, &inside)?,
+        _ if is_room_note && context.room_memory == RoomMemory::Off => bail!("this chat keeps no memory"),
+        _ if context.access() == Access::None => bail!("sandbox.workspaceAccess keeps the workspace closed"),
         (None, None) => files.read(&path).map_err(|error| files.explain_missing(&path, error))?,
     };
     let text = match content {
@@ -91,11 +91,11 @@ pub fn run(situation: &Situation, Arguments { path, offset, limit }: Arguments) 
     } else {
         Place::Own(real_path)
     };
-    Ok(Reading { text: excerpt(text, offset, limit, situation.tool_output_bytes)?, place })
+    Ok(Reading { text: excerpt(text, offset, limit, context.tool_output_bytes)?, place })
 }
 
-/// `most_bytes` is how much of it the model will be shown.
-pub(super) fn excerpt(text: String, first: Option<usize>, count: Option<usize>, most_bytes: usize) -> Result<String> {
+/// `max_bytes` is how much of it the model will be shown.
+pub(super) fn excerpt(text: String, first: Option<usize>, count: Option<usize>, max_bytes: usize) -> Result<String> {
     let text = text::unix_lines(text);
     if text.is_empty() {
         return Ok("[empty]".into());
@@ -104,7 +104,7 @@ pub(super) fn excerpt(text: String, first: Option<usize>, count: Option<usize>, 
     ensure!(skipped < total, "the file has only {total} lines");
     let taken = count.filter(|count| *count > 0).unwrap_or(total).min(total - skipped);
     let lines: String = text.split_inclusive('\n').skip(skipped).take(taken).collect();
-    let hint = if lines.len() > most_bytes { "; ask for fewer lines to see the rest" } else { "" };
+    let hint = if lines.len() > max_bytes { "; ask for fewer lines to see the rest" } else { "" };
     if taken == total && hint.is_empty() {
         return Ok(lines);
     }

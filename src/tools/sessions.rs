@@ -14,15 +14,15 @@ use crate::{
     model::{Message, ToolSpec},
     provenance::Source,
     scope::{Scope, SessionKey},
-    store::{Errand, Request, Task, Ticket},
+    store::{InternalMessage, Request, Task, Ticket},
     text,
     turn::header,
 };
 
-const USUAL_LIMIT: u16 = 20;
-const MOST_LISTED: u16 = 100;
-const LONGEST_TITLE: usize = 64;
-const LONGEST_MESSAGE: usize = 4000;
+const DEFAULT_LIMIT: u16 = 20;
+const MAX_LISTED: u16 = 100;
+const MAX_TITLE_LENGTH: usize = 64;
+const MAX_MESSAGE_LENGTH: usize = 4000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -80,18 +80,18 @@ fn visible(caller: &Caller, typed: &str) -> Result<SessionKey> {
 }
 
 pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
-    let most = arguments.limit.unwrap_or(USUAL_LIMIT).clamp(1, MOST_LISTED);
+    let max = arguments.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LISTED);
     let mut lines = Vec::new();
     let mut source = Source::Trusted;
-    for (key, active_at) in change.db.sessions_within(&reach(caller), most).await? {
+    for (key, active_at) in change.db.sessions_within(&reach(caller), max).await? {
         // Guests write their groups' titles.
         if !key.is_private() {
             source = Source::Outside;
         }
         let content = change.db.last_heard(&key).await?.map(|last| last.envelope.content);
         let title = content.map(|it| it.chat_title.unwrap_or(it.sender_name));
-        let title = title.map(|title| header::quoted(&title, LONGEST_TITLE)).unwrap_or_default();
-        lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, caller.situation.zone)));
+        let title = title.map(|title| header::quoted(&title, MAX_TITLE_LENGTH)).unwrap_or_default();
+        lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, caller.context.zone)));
     }
     Ok(Output::written_by(source, lines.join("\n")))
 }
@@ -99,23 +99,23 @@ pub async fn list(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
 pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
     let key = visible(caller, &arguments.session_key)?;
     let session = change.db.session(&key).await?;
-    let messages = change.db.history(&key, session.marks.history_from).await?;
+    let messages = change.db.history(&key, session.positions.history_from).await?;
     let shown = messages.iter().rev().filter_map(|message| match message {
         Message::User { text } => Some(("incoming", text)),
         Message::Assistant(answer) if answer.calls.is_empty() => Some(("you", &answer.text)),
         Message::ToolResult { text, .. } if arguments.include_tools => Some(("tool", text)),
         _ => None,
     });
-    let shown = shown.take(arguments.limit.unwrap_or(USUAL_LIMIT).max(1).into());
+    let shown = shown.take(arguments.limit.unwrap_or(DEFAULT_LIMIT).max(1).into());
     let mut blocks: Vec<_> =
-        shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, LONGEST_MESSAGE))).collect();
+        shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, MAX_MESSAGE_LENGTH))).collect();
     ensure!(!blocks.is_empty(), "that conversation is empty");
     blocks.reverse();
     let text = blocks.join("\n");
     if !key.is_within(&Scope::Private.first_session(&caller.origin.agent)) {
         return Ok(caller.text_from_a_room(format!("{BY_GUESTS}{text}")));
     }
-    if session.is_tainted {
+    if session.is_exposed {
         return Ok(Output::written_by(Source::Outside, format!("{BY_GUESTS}{text}")));
     }
     Ok(Output::Text(text))
@@ -129,7 +129,7 @@ pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
     );
     if key.is_aside() {
         let origin = &caller.origin;
-        let steering = change.steer_subagent(&origin.session, key.as_str(), caller.guest(), &text, origin.is_tainted);
+        let steering = change.steer_subagent(&origin.session, key.as_str(), caller.guest(), &text, origin.is_exposed);
         ensure!(steering.await?, "that is not running");
         return Ok(Output::Text("Sent.".into()));
     }
@@ -139,24 +139,24 @@ pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
         target.message.sender = caller.origin.message.sender.clone();
     }
     target.from_owner = caller.origin.from_owner && !crosses_audiences;
-    target.is_tainted = caller.origin.is_tainted;
-    let ticket = Ticket { hops: caller.next_hop()?, ..target.ticket(Task::Errand(Errand::Relay)) };
+    target.is_exposed = caller.origin.is_exposed;
+    let ticket = Ticket { hops: caller.next_hop()?, ..target.ticket(Task::Internal(InternalMessage::Relay)) };
     if crosses_audiences {
         let (agent, session) = (caller.origin.agent.clone(), caller.session.clone());
         return Ok(Output::Ask(Request::Relay { agent, session, target: Box::new(target), hops: ticket.hops, text }));
     }
-    change.send_on_errand(&target, key, ticket, &text).await?;
+    change.send_internal(&target, key, ticket, &text).await?;
     Ok(Output::Text("Sent.".into()))
 }
 
 pub async fn status(change: &mut Change<'_>, caller: &Caller<'_>) -> Result<String> {
-    let situation = caller.situation;
-    let spent = change.db.spent(situation.agent.today(), Some(&caller.origin.chat())).await?;
-    let thinking = situation.thinking.map_or("default".into(), |level| level.to_string());
-    let (time, model) = (clock::local(Utc::now(), situation.zone), situation.models.primary().reference());
+    let context = caller.context;
+    let spent = change.db.spent(context.agent.today(), Some(&caller.origin.chat())).await?;
+    let thinking = context.thinking.map_or("default".into(), |level| level.to_string());
+    let (time, model) = (clock::local(Utc::now(), context.zone), context.models.primary().reference());
     Ok(format!(
         "{time}\nModel {model}, thinking {thinking}, window {} tokens\nThis chat today: {}",
-        situation.window,
-        change.app.voice.spent(&spent)
+        context.window,
+        change.app.language.spent(&spent)
     ))
 }

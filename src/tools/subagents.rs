@@ -13,13 +13,13 @@ use crate::{
     model::ToolSpec,
     provenance::Source,
     scope::Scope,
-    store::{Errand, Mission, Preferences, Subagent, Task, Ticket},
+    store::{BackgroundRun, InternalMessage, Preferences, Subagent, Task, Ticket},
     text,
 };
 
 /// Where the config sets no limit.
-const LONGEST_RUN_SECONDS: u32 = 24 * 60 * 60;
-const LONGEST_LABEL: usize = 40;
+const MAX_RUN_SECONDS: u32 = 24 * 60 * 60;
+const MAX_LABEL_LENGTH: usize = 40;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -81,8 +81,8 @@ pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -
     let limits = &app.config.settings.agents.defaults.subagents;
     ensure!(!spawn.task.trim().is_empty(), "the task is empty");
     // One that works as another agent still counts in the chat where it all began.
-    let ancestors = successors(caller.ticket.subagent(), |it| match &it.parents_mission {
-        Some(Mission::Subagent(above)) => Some(above),
+    let ancestors = successors(caller.ticket.subagent(), |it| match &it.parents_background {
+        Some(BackgroundRun::Subagent(above)) => Some(above),
         _ => None,
     });
     let chat = ancestors.last().map_or(parent, |first| &first.parent).chat();
@@ -98,26 +98,26 @@ pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -
     let think = chosen(spawn.thinking).map(|level| level.parse()).transpose()?;
     let once = Preferences { model: model.or(limits.model.clone()), think, ..Preferences::default() };
 
-    let most = if limits.run_timeout_seconds == 0 { LONGEST_RUN_SECONDS } else { limits.run_timeout_seconds };
-    let seconds = spawn.run_timeout_seconds.filter(|seconds| *seconds > 0).map_or(most, |seconds| seconds.min(most));
+    let max = if limits.run_timeout_seconds == 0 { MAX_RUN_SECONDS } else { limits.run_timeout_seconds };
+    let seconds = spawn.run_timeout_seconds.filter(|seconds| *seconds > 0).map_or(max, |seconds| seconds.min(max));
     let deadline = Utc::now() + TimeDelta::seconds(seconds.into());
     let label = given(spawn.label).unwrap_or_else(|| spawn.task.clone()).replace(char::is_control, " ");
     let subagent = Subagent {
-        label: text::clip(&label, LONGEST_LABEL).into_owned(),
+        label: text::clip(&label, MAX_LABEL_LENGTH).into_owned(),
         parent: parent.clone(),
-        parents_mission: caller.ticket.mission.clone(),
+        parents_background: caller.ticket.background.clone(),
         depth: caller.ticket.subagent().map_or(0, |it| it.depth) + 1,
         deadline: caller.ticket.subagent().map_or(deadline, |it| it.deadline.min(deadline)),
     };
     let session = parent.session.for_subagent();
     let ticket = Ticket {
         agent: agent.id.clone(),
-        mission: Some(Mission::Subagent(Box::new(subagent))),
+        background: Some(BackgroundRun::Subagent(Box::new(subagent))),
         once,
         hops: caller.next_hop()?,
-        ..parent.ticket(Task::Errand(Errand::Begin))
+        ..parent.ticket(Task::Internal(InternalMessage::Begin))
     };
-    change.send_on_errand(parent, session.clone(), ticket, &spawn.task).await?;
+    change.send_internal(parent, session.clone(), ticket, &spawn.task).await?;
     Ok(format!("Started as {}. Do not wait or poll: its result will come as a message.", session.as_str()))
 }
 
@@ -127,7 +127,7 @@ pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage
     let done = match manage.action.as_deref().unwrap_or("list") {
         "list" => return list(change, caller).await,
         "kill" | "stop" => change.stop_subagents(session, &target, only).await?,
-        "steer" => change.steer_subagent(session, &target, only, &manage.message, caller.origin.is_tainted).await?,
+        "steer" => change.steer_subagent(session, &target, only, &manage.message, caller.origin.is_exposed).await?,
         _ => bail!("the action is list, steer or kill"),
     };
     ensure!(done, "no such subagent of this sender's is running");
@@ -137,7 +137,7 @@ pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage
 async fn list(change: &mut Change<'_>, caller: &Caller<'_>) -> Result<Output> {
     let session = &caller.origin.session;
     // The turn that started a subagent wrote its label.
-    let is_exposed = change.subagents(session).await?.iter().any(|(_, waiting)| waiting.ticket.is_tainted);
+    let is_exposed = change.subagents(session).await?.iter().any(|(_, waiting)| waiting.ticket.is_exposed);
     let list = change.list_subagents(session).await?.unwrap_or("None is running.".into());
     Ok(Output::written_by(Source::of_turn(is_exposed), list))
 }
@@ -148,7 +148,7 @@ pub fn agents(change: &Change<'_>, caller: &Caller<'_>) -> String {
 
 /// Another agent's files are private, so only a private turn can hand it work.
 fn spawnable<'a>(change: &Change<'a>, caller: &Caller<'_>) -> Vec<&'a Agent> {
-    let (own, is_private) = (&caller.situation.agent, caller.origin.scope == Scope::Private);
+    let (own, is_private) = (&caller.context.agent, caller.origin.scope == Scope::Private);
     let is_listed = |agent: &Agent| own.helpers.iter().any(|id| id == "*" || id.eq_ignore_ascii_case(&agent.id));
     let may_help = |agent: &&Agent| agent.id == own.id || (is_private && is_listed(agent) && agent.has_same_owner(own));
     change.app.agents.iter().map(AsRef::as_ref).filter(may_help).collect()

@@ -99,7 +99,7 @@ impl Tool {
     }
 
     /// In tokens. In a smaller window it would cost more than it is worth.
-    pub(super) fn least_window(self) -> usize {
+    pub(super) fn min_window(self) -> usize {
         match self.group() {
             "sessions" | "agents" | "messaging" | "ui" => 16_000,
             "runtime" | "web" => 8000,

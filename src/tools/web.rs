@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use tokio::task::spawn_blocking;
 use url::Url;
 
-use super::{Caller, Deed, Output, Tool, VisitReason, arguments};
+use super::{Caller, Output, PendingAction, Tool, VisitReason, arguments};
 use crate::{
     browser::{self, Browser, Seen},
     model::{Picture, ToolCall},
@@ -36,9 +36,9 @@ pub async fn browse(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     }
     if caller.is_exposed()
         && arguments.acts()
-        && let Some(deed) = question_about_action(caller, call, &arguments).await?
+        && let Some(action) = question_about_action(caller, call, &arguments).await?
     {
-        return Ok(Output::Needs(deed));
+        return Ok(Output::Needs(action));
     }
     visit(caller, call, &caller.visits.browsing()).await
 }
@@ -51,9 +51,13 @@ async fn open(caller: &Caller<'_>, call: &ToolCall, url: &Url, reads_on: bool) -
     }
     match caller.visits.admit_opening(&caller.inputs, url, reads_on) {
         Ok(supplier) => open_page(caller, call, url, &supplier).await,
-        Err(reason) => {
-            Ok(Output::Needs(Deed::Visit { call: call.clone(), url: url.to_string(), host, typed: None, reason }))
-        }
+        Err(reason) => Ok(Output::Needs(PendingAction::Visit {
+            call: call.clone(),
+            url: url.to_string(),
+            host,
+            typed: None,
+            reason,
+        })),
     }
 }
 
@@ -62,7 +66,7 @@ async fn question_about_action(
     caller: &Caller<'_>,
     call: &ToolCall,
     arguments: &browser::Arguments,
-) -> Result<Option<Deed>> {
+) -> Result<Option<PendingAction>> {
     let browser = browser_of(caller)?;
     // A page that failed to load has no address, and can only be left.
     let page = browser.page().await;
@@ -82,7 +86,7 @@ async fn question_about_action(
     };
     let url = page.map(String::from).unwrap_or_default();
     let typed = made_up_text.map(str::to_owned);
-    Ok(reason.map(|reason| Deed::Visit { call: call.clone(), url, host, typed, reason }))
+    Ok(reason.map(|reason| PendingAction::Visit { call: call.clone(), url, host, typed, reason }))
 }
 
 pub async fn carry_out(
@@ -130,11 +134,11 @@ async fn visit(caller: &Caller<'_>, call: &ToolCall, supplier: &str) -> Result<O
 }
 
 async fn read_page(caller: &Caller<'_>, call: &ToolCall, supplier: &str) -> Result<Output> {
-    let most_bytes = caller.situation.tool_output_bytes.saturating_sub(FROM_THE_WEB.len());
+    let max_bytes = caller.context.tool_output_bytes.saturating_sub(FROM_THE_WEB.len());
     let text = if call.name == Tool::WebFetch.name() {
-        caller.app.kit.fetcher.as_ref().context("fetching is switched off")?.run(&arguments(call)?, most_bytes).await?
+        caller.app.kit.fetcher.as_ref().context("fetching is switched off")?.run(&arguments(call)?, max_bytes).await?
     } else {
-        match browser_of(caller)?.run(&arguments(call)?, most_bytes).await? {
+        match browser_of(caller)?.run(&arguments(call)?, max_bytes).await? {
             Seen::Text(text) => text,
             Seen::Picture(jpeg) => return screenshot(caller, jpeg).await,
         }
@@ -143,7 +147,7 @@ async fn read_page(caller: &Caller<'_>, call: &ToolCall, supplier: &str) -> Resu
 }
 
 fn browser_of<'a>(caller: &Caller<'a>) -> Result<&'a Browser> {
-    caller.situation.agent.browser.as_ref().context("there is no browser")
+    caller.context.agent.browser.as_ref().context("there is no browser")
 }
 
 fn host_of(url: &Url) -> String {
@@ -151,10 +155,10 @@ fn host_of(url: &Url) -> String {
 }
 
 async fn screenshot(caller: &Caller<'_>, jpeg: Vec<u8>) -> Result<Output> {
-    let (situation, most) = (caller.situation.clone(), caller.app.config.settings.limits.received_bytes);
+    let (context, max) = (caller.context.clone(), caller.app.config.settings.limits.received_bytes);
     let keep = move || {
-        let path = situation.files().keep_picture(&jpeg, most)?;
-        let copy = situation.files().keep_received("screenshot.jpg", File::open(&path)?, most)?;
+        let path = context.files().keep_picture(&jpeg, max)?;
+        let copy = context.files().keep_received("screenshot.jpg", File::open(&path)?, max)?;
         let picture = Picture { path, media_type: "image/jpeg".into(), tokens: SCREENSHOT_TOKENS };
         Ok(Output::Picture(format!("Shown below, and kept as {} until the next.", copy.display()), picture))
     };

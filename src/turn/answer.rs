@@ -1,4 +1,4 @@
-//! Makes a letter of the model's last words: the text, its files and its speech.
+//! Makes the answer out of the model's last words: the text, its files and its speech.
 
 use anyhow::Result;
 use pinchbot_common::{
@@ -11,11 +11,11 @@ use tracing::warn;
 use super::{Halt, Turn};
 use crate::{
     config::{Heartbeat, Speaking},
-    media::{self, MOST_FILES},
+    media::{self, MAX_FILES},
     model::{Assistant, Completion, Message},
     notice::plain,
-    outbox::Letter,
-    store::{Fate, Footer},
+    outbox::OutboundMessage,
+    store::{Footer, MessageStatus},
     text::fingerprint_of_words,
 };
 
@@ -23,26 +23,31 @@ impl Turn {
     pub(super) async fn answer(&mut self, completion: Completion) -> Result<(), Halt> {
         let mut reply = reply::parse(&completion.assistant.text);
         self.history.push(Message::Assistant(completion.assistant));
-        let most_in_an_ack =
-            self.situation.agent.heartbeat.as_ref().filter(|_| self.is_beat()).map(Heartbeat::ack_max_chars);
-        if reply.token.is_some() && most_in_an_ack.is_some_and(|most| reply.text.chars().count() <= most) {
-            return self.end(Fate::HeldBack, None).await;
+        let max_ack_chars =
+            self.context.agent.heartbeat.as_ref().filter(|_| self.is_beat()).map(Heartbeat::ack_max_chars);
+        if reply.token.is_some() && max_ack_chars.is_some_and(|max| reply.text.chars().count() <= max) {
+            return self.end(MessageStatus::HeldBack, None).await;
         }
         let is_new = |text: &String| !self.progress.sent.contains(&fingerprint_of_words(text));
         reply.text = Some(reply.text).filter(is_new).unwrap_or_default();
         reply.media.retain(is_new);
 
         let mut paragraphs = std::mem::take(&mut self.progress.remarks);
-        paragraphs.extend((completion.was_blind && self.has_pictures()).then(|| self.app.voice.cannot_see()));
+        paragraphs.extend((completion.was_blind && self.has_pictures()).then(|| self.app.language.cannot_see()));
         paragraphs.extend((!reply.text.is_empty()).then(|| self.with_prefix(reply.text.clone(), &completion.model)));
         let mut enclosures = self.enclose(&reply, &mut paragraphs).await;
         if let Some(speech) = self.unless_interrupted(Box::pin(self.spoken(&reply)), false).await?.flatten() {
             self.speech_tokens += reply.text.chars().count() as u64;
             enclosures.push(speech);
         }
-        paragraphs.extend(completion.cut_short.then(|| self.app.voice.cut_short()));
+        paragraphs.extend(completion.cut_short.then(|| self.app.language.cut_short()));
         if paragraphs.is_empty() && enclosures.is_empty() {
-            return self.end(if self.progress.sent.is_empty() { Fate::HeldBack } else { Fate::Answered }, None).await;
+            return self
+                .end(
+                    if self.progress.sent.is_empty() { MessageStatus::HeldBack } else { MessageStatus::Answered },
+                    None,
+                )
+                .await;
         }
         paragraphs.extend(self.usage_footer(&completion.model));
         let reply_to = reply.reply_to.and_then(|target| match target {
@@ -52,30 +57,30 @@ impl Turn {
             Target::Message(id) => Some(id),
         });
         let markdown = self.caller().with_made_up_links_shown(paragraphs.join("\n\n"));
-        self.end(Fate::Answered, Some(Letter { enclosures, reply_to, ..markdown.into() })).await
+        self.end(MessageStatus::Answered, Some(OutboundMessage { enclosures, reply_to, ..markdown.into() })).await
     }
 
     /// For messages that hold nothing but files that could not be read.
     pub(super) async fn answer_without_model(&mut self) -> Result<(), Halt> {
         let text = std::mem::take(&mut self.progress.remarks).join("\n");
         self.history.push(Message::Assistant(Assistant { text: text.clone(), ..Assistant::default() }));
-        self.end(Fate::Answered, Some(text.into())).await
+        self.end(MessageStatus::Answered, Some(text.into())).await
     }
 
     /// What is not enclosed adds a paragraph.
     async fn enclose(&self, reply: &Reply, paragraphs: &mut Vec<String>) -> Vec<Body> {
         let mut files = Vec::new();
         for (written, index) in reply.media.iter().zip(0..) {
-            let failure = |why: &str| self.app.voice.could_not_attach(&escape(written), &plain(why));
+            let failure = |why: &str| self.app.language.could_not_attach(&escape(written), &plain(why));
             if self.lead.ticket.subagent().is_some() {
                 paragraphs.push(format!("MEDIA:{written}"));
             } else if let Some(link) = media::as_link(written) {
                 paragraphs.push(link);
-            } else if index >= MOST_FILES {
-                paragraphs.push(failure(&format!("an answer takes {MOST_FILES} files")));
+            } else if index >= MAX_FILES {
+                paragraphs.push(failure(&format!("an answer takes {MAX_FILES} files")));
                 break;
             } else {
-                match media::attach(&self.app, &self.situation, written, reply.as_voice).await {
+                match media::attach(&self.app, &self.context, written, reply.as_voice).await {
                     Ok(file) => files.push(file),
                     Err(error) => paragraphs.push(failure(&format!("{error:#}"))),
                 }
@@ -103,11 +108,11 @@ impl Turn {
     }
 
     fn usage_footer(&self, model: &str) -> Option<String> {
-        let (voice, spent) = (self.app.voice, &self.spent);
-        match self.situation.preferences.usage.unwrap_or_default() {
+        let (language, spent) = (self.app.language, &self.spent);
+        match self.context.preferences.usage.unwrap_or_default() {
             Footer::Off => None,
-            Footer::Tokens => Some(format!("*{}*", voice.tokens_used(spent.input, spent.cached, spent.output))),
-            Footer::Full => Some(format!("*{}* `{model}`", voice.spent(spent))),
+            Footer::Tokens => Some(format!("*{}*", language.tokens_used(spent.input, spent.cached, spent.output))),
+            Footer::Full => Some(format!("*{}* `{model}`", language.spent(spent))),
         }
     }
 
@@ -119,8 +124,7 @@ impl Turn {
             Some("auto") => "[{identity.name}]",
             Some(template) => template,
         };
-        let (persona, thinking) =
-            (self.situation.agent.persona(), self.situation.thinking.map(|level| level.to_string()));
+        let (persona, thinking) = (self.context.agent.persona(), self.context.thinking.map(|level| level.to_string()));
         let (provider, model) = reference.split_once('/').unwrap_or((reference, reference));
         let name = persona.identity.name.as_deref().unwrap_or("Pinchbot");
         let values = [

@@ -13,26 +13,26 @@ use crate::{
     model::ToolCall,
     scope::Scope,
     secrets,
-    store::{Approval, Errand, Fate, Hold, Outcome, Request, Task},
-    tools::{Deed, Output},
+    store::{Approval, Hold, InternalMessage, MessageStatus, Outcome, Request, Task},
+    tools::{Output, PendingAction},
 };
 
 /// The owner must read all of it.
-const LONGEST_QUESTION: usize = 32 * 1024;
+const MAX_QUESTION_LENGTH: usize = 32 * 1024;
 /// Or a room could bury its owner in questions.
-const MOST_OPEN_FOR_A_ROOM: usize = 5;
+const MAX_OPEN_FOR_A_ROOM: usize = 5;
 const LAPSED: &str = "not run: the files changed after the owner was asked. If it is still needed, call it again";
 
 impl Turn {
-    pub(super) async fn ask_about(&mut self, call: &ToolCall, deed: Deed) -> Result<(), Halt> {
-        let origin = self.lead.ticket.mission.is_none().then(|| Box::new(self.caller().origin));
-        let (agent, session) = (self.situation.agent.id.clone(), self.session.clone());
-        self.ask_owner(call, Request::Deed { agent, session, origin, deed }).await
+    pub(super) async fn ask_about(&mut self, call: &ToolCall, action: PendingAction) -> Result<(), Halt> {
+        let origin = self.lead.ticket.background.is_none().then(|| Box::new(self.caller().origin));
+        let (agent, session) = (self.context.agent.id.clone(), self.session.clone());
+        self.ask_owner(call, Request::Action { agent, session, origin, action }).await
     }
 
     pub(super) async fn ask_owner(&mut self, call: &ToolCall, request: Request) -> Result<(), Halt> {
         let (app, approval) = (self.app.clone(), approval::draft(&self.account, request)?);
-        let question = approval::question(app.voice, &approval);
+        let question = approval::question(app.language, &approval);
         if let Some(why) = self.why_not_ask(&approval, &question.markdown).await? {
             self.take_result(call, Err(anyhow!(why)));
             return self.save().await;
@@ -40,7 +40,7 @@ impl Turn {
         let mut change = app.change().await?;
         if change.db.is_waiting(self.lead.id).await? {
             change.db.add_approval(&approval).await?;
-            if self.situation.scope == Scope::Private {
+            if self.context.scope == Scope::Private {
                 self.say(&mut change, question).await?;
             } else {
                 change.tell_owner(&self.account, question).await?;
@@ -48,7 +48,7 @@ impl Turn {
                 for agent in &app.agents {
                     change.db.note_exposure(&Scope::Private.first_session(&agent.id)).await?;
                 }
-                self.say(&mut change, app.voice.owner_is_asked()).await?;
+                self.say(&mut change, app.language.owner_is_asked()).await?;
             }
             self.progress.hold = Some(Hold::Approval(approval.code));
         }
@@ -57,16 +57,16 @@ impl Turn {
     }
 
     async fn why_not_ask(&self, approval: &Approval, question: &str) -> Result<Option<&'static str>> {
-        if question.len() > LONGEST_QUESTION {
+        if question.len() > MAX_QUESTION_LENGTH {
             return Ok(Some("the owner must read this, and it is too long; do it in smaller steps"));
         }
-        let Request::Deed { deed, .. } = &approval.request else { return Ok(None) };
-        if !matches!(deed, Deed::Configure { .. }) && secrets::scrub(question) != question {
+        let Request::Action { action, .. } = &approval.request else { return Ok(None) };
+        if !matches!(action, PendingAction::Configure { .. }) && secrets::scrub(question) != question {
             return Ok(Some("this holds a secret, so the owner could not be shown it as it is"));
         }
         let (chat, open) = (self.caller().origin.chat(), self.app.store.read().await.open_approvals().await?);
-        let from_here = open.iter().filter(|it| it.request.is_deed_within(&chat)).count();
-        let is_too_many = self.situation.scope != Scope::Private && from_here >= MOST_OPEN_FOR_A_ROOM;
+        let from_here = open.iter().filter(|it| it.request.is_action_within(&chat)).count();
+        let is_too_many = self.context.scope != Scope::Private && from_here >= MAX_OPEN_FOR_A_ROOM;
         Ok(is_too_many.then_some("the owner has yet to answer this chat's earlier requests"))
     }
 
@@ -75,7 +75,9 @@ impl Turn {
         let approval = self.app.store.read().await.approval(code).await?;
         let time_left = approval.as_ref().and_then(|approval| (approval.expires_at - Utc::now()).to_std().ok());
         let output = match (approval.map(|it| (it.outcome, it.request)), time_left) {
-            (Some((Some(Outcome::Approved), Request::Deed { deed, .. })), _) => self.carry_out(code, deed).await?,
+            (Some((Some(Outcome::Approved), Request::Action { action, .. })), _) => {
+                self.carry_out(code, action).await?
+            }
             (Some((Some(Outcome::Approved), _)), _) => Ok(Output::Text("The owner approved, and it is done.".into())),
             (Some((Some(Outcome::Begun(_)), _)), _) => Err(anyhow!(INTERRUPTED)),
             (Some((Some(Outcome::Lapsed), _)), _) => Err(anyhow!(LAPSED)),
@@ -83,7 +85,7 @@ impl Turn {
             (Some((Some(Outcome::Failed(why)), _)), _) => Err(anyhow!(why)),
             (_, None) => Err(anyhow!("the owner did not approve this in time")),
             // A job or subagent has no later turn in which to take up a yes.
-            (_, Some(wait)) if self.lead.ticket.mission.is_some() || self.untaken().next().is_none() => {
+            (_, Some(wait)) if self.lead.ticket.background.is_some() || self.untaken().next().is_none() => {
                 return Err(Halt::Pause(wait));
             }
             (_, Some(_)) => {
@@ -99,12 +101,12 @@ impl Turn {
     /// For a yes that came after the turn that asked had gone on. `false` if that turn took it up after all.
     pub(super) async fn take_late_answer(&mut self, code: &str) -> Result<bool, Halt> {
         let approval = self.app.store.read().await.approval(code).await?;
-        let Some((Some(outcome), Request::Deed { deed, .. })) = approval.map(|it| (it.outcome, it.request)) else {
+        let Some((Some(outcome), Request::Action { action, .. })) = approval.map(|it| (it.outcome, it.request)) else {
             return Ok(false);
         };
-        let what = self.app.voice.deed(&deed);
+        let what = self.app.language.action(&action);
         let output = match outcome {
-            Outcome::Approved => self.carry_out(code, deed).await?,
+            Outcome::Approved => self.carry_out(code, action).await?,
             Outcome::Begun(row) if row == self.lead.id => Err(anyhow!(INTERRUPTED)),
             Outcome::Lapsed => Err(anyhow!(LAPSED)),
             _ => return Ok(false),
@@ -116,7 +118,7 @@ impl Turn {
         Ok(true)
     }
 
-    async fn carry_out(&mut self, code: &str, deed: Deed) -> Result<Result<Output>, Halt> {
+    async fn carry_out(&mut self, code: &str, action: PendingAction) -> Result<Result<Output>, Halt> {
         let mut change = self.app.change().await?;
         let is_live = change.db.is_waiting(self.lead.id).await?;
         // Another turn may have changed the files since the yes was read.
@@ -127,9 +129,10 @@ impl Turn {
         if is_live {
             change.db.close_approval(code, &Outcome::Begun(self.lead.id)).await?;
             // The turn that the yes had queued is not needed, and must not pass for someone who is waiting.
-            let (queue, spare) = (change.db.waiting(&self.session).await?, Task::Errand(Errand::Approved(code.into())));
+            let (queue, spare) =
+                (change.db.waiting(&self.session).await?, Task::Internal(InternalMessage::Approved(code.into())));
             for waiting in queue.iter().filter(|it| it.id != self.lead.id && it.ticket.task == spare) {
-                change.settle(waiting, Fate::Command).await?;
+                change.settle(waiting, MessageStatus::Command).await?;
             }
         }
         change.commit().await?;
@@ -137,6 +140,6 @@ impl Turn {
             return Err(Halt::Stopped);
         }
         let _typing = self.address().map(|address| super::presence::Typing::start(&self.account, &address));
-        self.unless_interrupted(Box::pin(deed.carry_out(&self.caller())), false).await?.ok_or(Halt::Stopped)
+        self.unless_interrupted(Box::pin(action.carry_out(&self.caller())), false).await?.ok_or(Halt::Stopped)
     }
 }

@@ -1,7 +1,7 @@
 //! The daily budgets. They are checked before each model call, so one is overdrawn by at most the calls under way.
 //!
-//! The owner draws on their own purse wherever they speak. Anyone else draws on theirs, on the group's or server's, and
-//! on the one for all rooms. A job or subagent draws on the purses of whoever made it, and the owner's also on
+//! The owner draws on their own budget wherever they speak. Anyone else draws on theirs, on the group's or server's, and
+//! on the one for all rooms. A job or subagent draws on the budgets of whoever made it, and the owner's also on
 //! the one for unattended work.
 
 use anyhow::Result;
@@ -12,11 +12,11 @@ use tracing::debug;
 use super::{Halt, Turn};
 use crate::{
     config::Caps,
-    store::{Cause, Charge, Db, Errand, Fate, Mission, Spent, Task, Waiting},
+    store::{BackgroundRun, Cause, Charge, Db, InternalMessage, MessageStatus, Spent, Task, Waiting},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purse {
+pub enum Budget {
     Guest,
     Group,
     Rooms,
@@ -24,7 +24,7 @@ pub enum Purse {
     Owner,
 }
 
-impl Purse {
+impl Budget {
     fn cap(self, caps: &Caps) -> Option<f64> {
         match self {
             Self::Guest => caps.guest,
@@ -38,37 +38,38 @@ impl Purse {
 
 /// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
 fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
-    ticket.from_owner || (ticket.task == Task::Errand(Errand::Relay) && ticket.mission.is_none())
+    ticket.from_owner || (ticket.task == Task::Internal(InternalMessage::Relay) && ticket.background.is_none())
 }
 
-fn names(purses: &[(Purse, String)]) -> Vec<&str> {
-    purses.iter().map(|(_, name)| name.as_str()).collect()
+fn names(budgets: &[(Budget, String)]) -> Vec<&str> {
+    budgets.iter().map(|(_, name)| name.as_str()).collect()
 }
 
 impl Turn {
     /// Each with its name in the database.
-    fn purses(&self) -> Vec<(Purse, String)> {
-        let situation = &self.situation;
+    fn budgets(&self) -> Vec<(Budget, String)> {
+        let context = &self.context;
         // A guest whose message joins the owner's turn does not ride free.
         let Some(guest) = self.taken().find(|waiting| !is_owners(waiting)) else {
-            let mut purses = vec![self.owners_purse(Purse::Owner)];
-            if self.lead.is_errand() && !matches!(self.lead.ticket.task, Task::Errand(Errand::Approved(_))) {
-                purses.push(self.owners_purse(Purse::Unattended));
+            let mut budgets = vec![self.owners_budget(Budget::Owner)];
+            if self.lead.is_internal() && !matches!(self.lead.ticket.task, Task::Internal(InternalMessage::Approved(_)))
+            {
+                budgets.push(self.owners_budget(Budget::Unattended));
             }
-            return purses;
+            return budgets;
         };
-        let mut purses = vec![(Purse::Rooms, "rooms".to_owned())];
-        match situation.venue.server() {
-            Some(server) => purses.push((Purse::Group, format!("server {} {server}", situation.platform))),
-            None if situation.venue == Venue::Direct => {}
-            None => purses.push((Purse::Group, format!("group {}", situation.scope.first_session("").as_str()))),
+        let mut budgets = vec![(Budget::Rooms, "rooms".to_owned())];
+        match context.venue.server() {
+            Some(server) => budgets.push((Budget::Group, format!("server {} {server}", context.platform))),
+            None if context.venue == Venue::Direct => {}
+            None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
         }
         // A group's beat is no one's, but the list in a direct chat is its guest's to write.
-        if situation.venue == Venue::Direct || !matches!(guest.ticket.mission, Some(Mission::Beat(_))) {
+        if context.venue == Venue::Direct || !matches!(guest.ticket.background, Some(BackgroundRun::Beat(_))) {
             let sender = &guest.envelope.trusted.sender.id;
-            purses.push((Purse::Guest, format!("guest {} {sender}", situation.platform)));
+            budgets.push((Budget::Guest, format!("guest {} {sender}", context.platform)));
         }
-        purses
+        budgets
     }
 
     /// Takes the bills of the model calls that have ended, whether or not they gave an answer.
@@ -90,74 +91,75 @@ impl Turn {
     }
 
     pub(super) async fn write_charges(&self, db: &mut Db) -> Result<()> {
-        let chat = self.situation.scope.first_session(&self.situation.agent.id);
+        let chat = self.context.scope.first_session(&self.context.agent.id);
         for charge in &self.charges {
             db.charge(self.app.today(), &chat, charge).await?;
         }
         let total = self.unsaved_spending();
         if total != Spent::default() {
-            db.draw(self.app.today(), &names(&self.purses()), &total).await?;
+            db.draw(self.app.today(), &names(&self.budgets()), &total).await?;
         }
         Ok(())
     }
 
-    /// The first purse that is empty.
-    pub(super) async fn empty_purse(&self) -> Result<Option<(Purse, String)>> {
-        let mut purses = self.purses();
+    /// The first budget that is used up.
+    pub(super) async fn exhausted_budget(&self) -> Result<Option<(Budget, String)>> {
+        let mut budgets = self.budgets();
         // A result that comes back to a chat is still passed on. No new subagent starts, so such turns come to an end.
-        purses.retain(|(purse, _)| *purse != Purse::Unattended || self.lead.ticket.mission.is_some());
-        self.first_empty(purses).await
+        budgets.retain(|(budget, _)| *budget != Budget::Unattended || self.lead.ticket.background.is_some());
+        self.first_exhausted(budgets).await
     }
 
     /// Whether a subagent of the owner's would find its budget used up.
-    pub(super) async fn is_unattended_purse_empty(&self) -> Result<bool> {
-        Ok(self.taken().all(is_owners) && self.first_empty(vec![self.owners_purse(Purse::Unattended)]).await?.is_some())
+    pub(super) async fn is_unattended_budget_exhausted(&self) -> Result<bool> {
+        Ok(self.taken().all(is_owners)
+            && self.first_exhausted(vec![self.owners_budget(Budget::Unattended)]).await?.is_some())
     }
 
-    fn owners_purse(&self, purse: Purse) -> (Purse, String) {
-        let agent = &self.situation.agent;
+    fn owners_budget(&self, budget: Budget) -> (Budget, String) {
+        let agent = &self.context.agent;
         let whose = if agent.own_owners(&self.account).is_some() { &agent.id } else { "" };
-        let kind = if purse == Purse::Unattended { "unattended" } else { "owner" };
-        (purse, format!("{kind} {whose}"))
+        let kind = if budget == Budget::Unattended { "unattended" } else { "owner" };
+        (budget, format!("{kind} {whose}"))
     }
 
-    async fn first_empty(&self, mut purses: Vec<(Purse, String)>) -> Result<Option<(Purse, String)>> {
+    async fn first_exhausted(&self, mut budgets: Vec<(Budget, String)>) -> Result<Option<(Budget, String)>> {
         let limits = &self.app.config.settings.limits;
-        let most_tokens = |purse: Purse| purse.cap(&limits.daily_tokens());
-        purses.retain(|(purse, _)| most_tokens(*purse).or(purse.cap(&limits.daily_dollars)).is_some());
-        if purses.is_empty() {
+        let max_tokens = |budget: Budget| budget.cap(&limits.daily_tokens());
+        budgets.retain(|(budget, _)| max_tokens(*budget).or(budget.cap(&limits.daily_dollars)).is_some());
+        if budgets.is_empty() {
             return Ok(None);
         }
         let unbooked = self.unsaved_spending();
-        let drawn = self.app.store.read().await.drawn(self.app.today(), &names(&purses)).await?;
-        Ok(purses.into_iter().find(|(purse, name)| {
+        let drawn = self.app.store.read().await.drawn(self.app.today(), &names(&budgets)).await?;
+        Ok(budgets.into_iter().find(|(budget, name)| {
             let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
-            most_tokens(*purse).is_some_and(|most| tokens as f64 + unbooked.budget_tokens() as f64 >= most)
-                || purse.cap(&limits.daily_dollars).is_some_and(|most| dollars + unbooked.cost >= most)
+            max_tokens(*budget).is_some_and(|max| tokens as f64 + unbooked.budget_tokens() as f64 >= max)
+                || budget.cap(&limits.daily_dollars).is_some_and(|max| dollars + unbooked.cost >= max)
         }))
     }
 
-    /// Each chat hears it once a day for a purse, and so does the owner where it holds up more than one guest.
-    pub(super) async fn refuse_over_budget(&mut self, purse: Purse, name: &str) -> Result<(), Halt> {
+    /// Each chat hears it once a day for a budget, and so does the owner where it holds up more than one guest.
+    pub(super) async fn refuse_over_budget(&mut self, budget: Budget, name: &str) -> Result<(), Halt> {
         let (app, day) = (&self.app, TimeDelta::days(1));
         let (topic, mut change) = (format!("budget {} {name}", app.today()), app.change().await?);
         // The chat does not hear a beat's notice or a subagent's, so those must not use up its one.
-        let is_news = matches!(self.lead.ticket.mission, Some(Mission::Beat(_) | Mission::Subagent(_)))
-            || change.db.is_news(&format!("{topic} {}", self.situation.address.chat), day).await?;
-        if matches!(purse, Purse::Group | Purse::Rooms) && change.db.is_news(&topic, day).await? {
+        let is_news = matches!(self.lead.ticket.background, Some(BackgroundRun::Beat(_) | BackgroundRun::Subagent(_)))
+            || change.db.is_news(&format!("{topic} {}", self.context.address.chat), day).await?;
+        if matches!(budget, Budget::Group | Budget::Rooms) && change.db.is_news(&topic, day).await? {
             change
-                .tell_owner(&self.account, app.voice.budget_spent_in(purse, self.situation.address.chat.as_str()))
+                .tell_owner(&self.account, app.language.budget_spent_in(budget, self.context.address.chat.as_str()))
                 .await?;
         }
-        if purse == Purse::Unattended && change.db.is_news(&topic, day).await? {
+        if budget == Budget::Unattended && change.db.is_news(&topic, day).await? {
             change
-                .tell_owner_of(Some(&self.situation.agent), Some(&self.account), app.voice.budget_spent(purse))
+                .tell_owner_of(Some(&self.context.agent), Some(&self.account), app.language.budget_spent(budget))
                 .await?;
         }
         change.commit().await?;
         // The owner has just been told, and a job's chat may be a room. A subagent's parent has yet to learn why it ended.
-        let is_for_chat = purse != Purse::Unattended || self.lead.ticket.subagent().is_some();
-        let notice = (is_news && is_for_chat).then(|| app.voice.budget_spent(purse).into());
-        self.end(Fate::OverBudget, notice).await
+        let is_for_chat = budget != Budget::Unattended || self.lead.ticket.subagent().is_some();
+        let notice = (is_news && is_for_chat).then(|| app.language.budget_spent(budget).into());
+        self.end(MessageStatus::OverBudget, notice).await
     }
 }

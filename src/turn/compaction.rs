@@ -19,14 +19,14 @@ use crate::{
     config::RoomMemory,
     model::{Class, Message},
     scope::Scope,
-    store::{Cause, Fate},
+    store::{Cause, MessageStatus},
     text::{self, Limit},
     workspace::ROOM_NOTE,
 };
 
 /// A history that has outgrown the window is summarised a piece at a time.
-const MOST_CALLS: usize = 8;
-const LONGEST_SUMMARY_TOKENS: usize = 2000;
+const MAX_CALLS: usize = 8;
+const MAX_SUMMARY_TOKENS: usize = 2000;
 
 struct Summary {
     text: String,
@@ -43,22 +43,22 @@ pub(super) struct Compacted {
 
 impl Turn {
     pub(super) async fn compact_on_request(&mut self, focus: &str) -> Result<(), Halt> {
-        if let Some((purse, name)) = self.empty_purse().await? {
-            return self.refuse_over_budget(purse, &name).await;
+        if let Some((budget, name)) = self.exhausted_budget().await? {
+            return self.refuse_over_budget(budget, &name).await;
         }
         self.history.interrupt_open_calls();
         self.progress.start = self.history.end();
         let prompt = self.open_prompt().await?;
-        let voice = self.app.voice;
+        let language = self.app.language;
         let before = self.history.tokens();
         let notice = if self.history.messages().len() < 2 {
-            voice.nothing_to_compact()
+            language.nothing_to_compact()
         } else if self.compact(&prompt, &mut prompt.room.clone(), Some(focus)).await?.has_replaced {
-            voice.compacted(before, self.history.tokens())
+            language.compacted(before, self.history.tokens())
         } else {
-            voice.not_compacted()
+            language.not_compacted()
         };
-        self.end(Fate::Command, Some(notice.into())).await
+        self.end(MessageStatus::Command, Some(notice.into())).await
     }
 
     /// For a history that the provider takes only in part. What it will not even summarise is hidden from the model.
@@ -80,7 +80,7 @@ impl Turn {
             return Ok(());
         }
         self.save_transcript().await;
-        self.progress.remarks.push(self.app.voice.history_refused());
+        self.progress.remarks.push(self.app.language.history_refused());
         self.replace_start(count, history::left_out(count)).await
     }
 
@@ -95,15 +95,15 @@ impl Turn {
         let mut tools = &prompt.tools[..];
         // A refusal in unknown words may have any cause, so it shrinks these requests and not those of the turn.
         let mut piece_room = *room;
-        for _ in 0..MOST_CALLS {
+        for _ in 0..MAX_CALLS {
             let Some((count, is_last)) = self.piece(piece_room, focus.is_some()) else { break };
-            if self.empty_purse().await?.is_some() {
+            if self.exhausted_budget().await?.is_some() {
                 break;
             }
-            let most_tokens = (piece_room / 4).min(LONGEST_SUMMARY_TOKENS);
+            let max_tokens = (piece_room / 4).min(MAX_SUMMARY_TOKENS);
             let mut messages = history::fit(&self.history.messages()[..count], piece_room, 0).into_owned();
             let size = history::size(&messages);
-            messages.push(Message::User { text: instruction(most_tokens, focus.unwrap_or_default()) });
+            messages.push(Message::User { text: instruction(max_tokens, focus.unwrap_or_default()) });
 
             let outcome = self.unless_interrupted(self.ask(prompt, tools, &messages, None), false).await;
             self.read_meter(Cause::Compaction);
@@ -129,7 +129,7 @@ impl Turn {
 
             let answer = Some(&completion.assistant).filter(|answer| answer.calls.is_empty());
             match answer.filter(|_| !completion.cut_short).and_then(|answer| Summary::read(&answer.text)) {
-                Some(summary) => self.replace_with(count, summary, most_tokens).await?,
+                Some(summary) => self.replace_with(count, summary, max_tokens).await?,
                 // Some models cannot leave a tool alone while it is on offer.
                 None if answer.is_none() && !tools.is_empty() => {
                     tools = &[];
@@ -152,8 +152,7 @@ impl Turn {
             {
                 self.history.push(Message::User { text });
             }
-            self.app
-                .run_hook(Moment::Compaction, || json!({"agent": self.situation.agent.id, "session": self.session}));
+            self.app.run_hook(Moment::Compaction, || json!({"agent": self.context.agent.id, "session": self.session}));
         }
         Ok(compacted)
     }
@@ -174,32 +173,31 @@ impl Turn {
         Some((*count, *count == goal))
     }
 
-    async fn replace_with(&mut self, count: usize, summary: Summary, most_tokens: usize) -> Result<(), Halt> {
+    async fn replace_with(&mut self, count: usize, summary: Summary, max_tokens: usize) -> Result<(), Halt> {
         if self.app.config.settings.agents.defaults.compaction.memory_flush.enabled
             && let Err(error) = self.save_facts(&summary).await
         {
             warn!("cannot save notes before compaction: {error:#}");
         }
-        let text =
-            text::head_and_tail(&summary.text, Limit::Bytes((most_tokens * 4).max(1000))).unwrap_or(summary.text);
+        let text = text::head_and_tail(&summary.text, Limit::Bytes((max_tokens * 4).max(1000))).unwrap_or(summary.text);
         self.replace_start(count, Message::User { text: header::titled(SUMMARY, &text) }).await
     }
 
     async fn replace_start(&mut self, count: usize, replacement: Message) -> Result<(), Halt> {
         let own_messages = self.history.end() - self.progress.start;
         // The room's memory may have stood in what is replaced.
-        self.history.marks.room_memory = 0;
+        self.history.positions.room_memory = 0;
         self.history.replace_start(count, Some(replacement));
         self.progress.start = self.history.end() - own_messages;
         self.save().await
     }
 
     async fn save_facts(&mut self, summary: &Summary) -> Result<()> {
-        match (&self.situation.scope, &summary.lasting_facts) {
+        match (&self.context.scope, &summary.lasting_facts) {
             (_, Some(facts)) if facts.is_empty() => Ok(()),
             (Scope::Private, facts) => self.add_to_days_note(facts.as_ref().unwrap_or(&summary.text)).await,
-            (Scope::Shared(_), Some(facts)) if self.situation.room_memory == RoomMemory::Everyone => {
-                let edit = self.situation.files().plan_append(Path::new(ROOM_NOTE), facts)?;
+            (Scope::Shared(_), Some(facts)) if self.context.room_memory == RoomMemory::Everyone => {
+                let edit = self.context.files().plan_append(Path::new(ROOM_NOTE), facts)?;
                 self.write_in_room(vec![edit]).await
             }
             (Scope::Shared(_), _) => Ok(()),
@@ -207,13 +205,13 @@ impl Turn {
     }
 }
 
-fn instruction(most_tokens: usize, focus: &str) -> String {
+fn instruction(max_tokens: usize, focus: &str) -> String {
     let request = format!(
         "[The conversation above is about to be replaced. Call no tool. Summarise it for yourself, in its own language \
          and at most {} words: who wants what, facts, decisions, promises and open questions, with exact names and \
          numbers. Then, between <save> and </save>, list any new facts that will matter in a month and are not yet in \
          your notes, or nothing.]",
-        (most_tokens / 2).max(50),
+        (max_tokens / 2).max(50),
     );
     if focus.is_empty() { request } else { format!("{request}\n{}", header::titled("Focus on this", focus)) }
 }

@@ -19,12 +19,12 @@ const SAVED: &str = "Saved.";
 
 impl Turn {
     pub(super) async fn make_edits(&mut self, call: &ToolCall, mut edits: Vec<Edit>) -> Result<(), Halt> {
-        let (app, agent) = (self.app.clone(), self.situation.agent.clone());
+        let (app, agent) = (self.app.clone(), self.context.agent.clone());
         edits.retain(|edit| !edit.changes_nothing());
-        if self.situation.scope != Scope::Private {
-            if self.situation.tools.contains(&Tool::Exec) && !edits.is_empty() {
+        if self.context.scope != Scope::Private {
+            if self.context.tools.contains(&Tool::Exec) && !edits.is_empty() {
                 let mut change = app.change().await?;
-                change.lapse_approvals(&[self.situation.scope.first_session(&agent.id)]).await?;
+                change.lapse_approvals(&[self.context.scope.first_session(&agent.id)]).await?;
                 change.commit().await?;
             }
             let outcome = self.write_in_room(edits).await;
@@ -62,15 +62,15 @@ impl Turn {
         if edits.iter().all(|edit| edit.removes) || !edits.iter().any(|edit| edit.removes) {
             return Ok(false);
         }
-        let agent = &self.situation.agent;
+        let agent = &self.context.agent;
         let marked = self.app.marked_paths(&*self.app.store.read().await, agent).await?;
         let mut removed = edits.iter().filter(|edit| edit.removes).map(|edit| &edit.path);
-        Ok(removed.any(|path| self.situation.files().was_received(path) || agent.workspace.is_among(&marked, path)))
+        Ok(removed.any(|path| self.context.files().was_received(path) || agent.workspace.is_among(&marked, path)))
     }
 
     async fn write_in_workspace(&mut self, call: &ToolCall, edits: &[Edit]) -> Result<(), Halt> {
         let app = self.app.clone();
-        let agent = self.situation.agent.clone();
+        let agent = self.context.agent.clone();
         let author = Author::assistant(self.is_exposed());
         // These are on disk before the files change, so that a crash in between leaves no file without its mark.
         let mut early_marks = Vec::new();
@@ -98,7 +98,7 @@ impl Turn {
 
     pub(super) async fn write_in_room(&mut self, edits: Vec<Edit>) -> Result<()> {
         let memory = edits.iter().find(|edit| edit.is_under(ROOM_NOTE));
-        match self.situation.room_memory {
+        match self.context.room_memory {
             RoomMemory::Off if memory.is_some() => anyhow::bail!("this chat keeps no memory"),
             RoomMemory::Owner if memory.is_some() && !self.caller().origin.from_owner => {
                 anyhow::bail!("only the owner can have {ROOM_NOTE} changed here")
@@ -108,17 +108,17 @@ impl Turn {
         let prints = memory.map(|it| (fingerprint(it.before.as_deref().unwrap_or_default()), fingerprint(&it.after)));
         if prints.is_some() {
             // A running command could write to the new file, which its sandbox does not protect.
-            self.app.kit.shell.kill_in(&self.situation.files().own_root()).await;
+            self.app.kit.shell.kill_in(&self.context.files().own_root()).await;
         }
-        let situation = self.situation.clone();
+        let context = self.context.clone();
         let write = move || {
-            edits.iter().try_for_each(|edit| situation.files().is_due(edit).map(drop))?;
-            edits.iter().try_for_each(|edit| situation.files().apply(edit))
+            edits.iter().try_for_each(|edit| context.files().is_due(edit).map(drop))?;
+            edits.iter().try_for_each(|edit| context.files().apply(edit))
         };
         spawn_blocking(write).await.context("the tool crashed")??;
         // The model need not be shown what it has just written.
-        if let Some((_, after)) = prints.filter(|(before, _)| self.history.marks.room_memory == *before) {
-            self.history.marks.room_memory = after;
+        if let Some((_, after)) = prints.filter(|(before, _)| self.history.positions.room_memory == *before) {
+            self.history.positions.room_memory = after;
         }
         Ok(())
     }

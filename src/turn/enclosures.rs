@@ -10,7 +10,7 @@ use super::{Halt, Turn, header};
 use crate::{
     media::{Perceived, Received, Receiver, Unread},
     model::Picture,
-    notice::Voice,
+    notice::Language,
     provenance::{NO_SITE, Provenance, Source},
     secrets,
     text::{self, Limit},
@@ -20,7 +20,7 @@ use crate::{
 const ALBUM_PAUSE: Duration = Duration::from_millis(800);
 /// The latest messages, among which its pieces are looked for.
 pub(super) const AROUND_AN_ALBUM: usize = 100;
-const MOST_FILES: usize = 20;
+const MAX_FILES: usize = 20;
 const SIDE_BY_SIDE: usize = 2;
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Turn {
     /// Waits until no more pieces of the lead's album arrive, and reads the queue again.
     pub(super) async fn await_album(&mut self) -> Result<(), Halt> {
         let mut known = None;
-        for _ in 0..MOST_FILES {
+        for _ in 0..MAX_FILES {
             self.refresh_queue().await?;
             let overheard =
                 self.app.store.read().await.chatter(&self.session, self.lead.id, i64::MAX, AROUND_AN_ALBUM).await?;
@@ -87,7 +87,7 @@ impl Turn {
     pub(super) async fn open_enclosures(&self, messages: &[(i64, &Envelope)]) -> Result<Enclosures, Halt> {
         let mut files: Vec<File> = Vec::new();
         for file in messages.iter().flat_map(|(row, envelope)| files_of(*row, envelope)) {
-            if files.len() < MOST_FILES && files.iter().all(|known| known.attachment.source != file.attachment.source) {
+            if files.len() < MAX_FILES && files.iter().all(|known| known.attachment.source != file.attachment.source) {
                 files.push(file);
             }
         }
@@ -96,11 +96,10 @@ impl Turn {
         if messages.iter().flat_map(|(row, it)| files_of(*row, it)).any(|file| file.maker != Maker::Sender) {
             enclosures.provenance.source = Source::Outside;
         }
-        if files.is_empty() || self.empty_purse().await?.is_some() {
+        if files.is_empty() || self.exhausted_budget().await?.is_some() {
             return Ok(enclosures);
         }
-        let receiver =
-            Receiver { app: &self.app, account: &self.account, situation: &self.situation, decoding: ().into() };
+        let receiver = Receiver { app: &self.app, account: &self.account, context: &self.context, decoding: ().into() };
         let work: Vec<_> =
             files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
         let received = stream::iter(work).buffered(SIDE_BY_SIDE).collect::<Vec<_>>().boxed();
@@ -108,16 +107,16 @@ impl Turn {
         enclosures.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
 
         let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
-        let share = self.situation.tool_output_bytes / texts.count().max(1);
+        let share = self.context.tool_output_bytes / texts.count().max(1);
         for (file, received) in files.iter().zip(received) {
-            enclosures.add(file, received, share, self.app.voice);
+            enclosures.add(file, received, share, self.app.language);
         }
         Ok(enclosures)
     }
 }
 
 impl Enclosures {
-    fn add(&mut self, file: &File, Received { traces, content }: Received, share: usize, voice: Voice) {
+    fn add(&mut self, file: &File, Received { traces, content }: Received, share: usize, language: Language) {
         let (mut title, kept) = (header::label(file.attachment), traces.kept);
         if file.is_quoted {
             title = format!("{title} {}", header::OF_THE_QUOTED);
@@ -144,8 +143,8 @@ impl Enclosures {
             Err(why) => {
                 let name = file.attachment.name.as_ref().map(|name| text::clip(name.as_typed(), 64));
                 let is_of_use = kept.is_some() && matches!(why, Unread::UnknownKind | Unread::Video);
-                self.refusals.push((voice.file_unread(name.as_deref(), &why), is_of_use));
-                format!("[{title}, not read: {}]", Voice::English.unread(&why))
+                self.refusals.push((language.file_unread(name.as_deref(), &why), is_of_use));
+                format!("[{title}, not read: {}]", Language::English.unread(&why))
             }
         };
         self.blocks.entry(file.row).or_default().push(block);

@@ -12,9 +12,9 @@ use super::{Halt, Turn};
 use crate::{
     app::{Change, Retry},
     model::{Class, Failure, Message},
-    outbox::Letter,
+    outbox::OutboundMessage,
     scope::Scope,
-    store::{Fate, Hold, Mission, Waiting},
+    store::{BackgroundRun, Hold, MessageStatus, Waiting},
     text,
     why::failure_to_show,
 };
@@ -38,7 +38,7 @@ impl Turn {
         let parked_for = Utc::now() - since;
         // The next beat is the retry.
         if self.is_beat() {
-            return self.end(Fate::Failed, Some(self.app.voice.model_failed(failure).into())).await;
+            return self.end(MessageStatus::Failed, Some(self.app.language.model_failed(failure).into())).await;
         }
         if failure.class.can_pass()
             && parked_for < max_parked
@@ -53,17 +53,17 @@ impl Turn {
             self.withdraw();
         }
         let (app, account) = (&self.app, &self.account);
-        if self.situation.scope == Scope::Private && self.situation.agent.own_owners(account).is_none() {
-            return self.end(Fate::Failed, Some(app.voice.model_failed(failure).into())).await;
+        if self.context.scope == Scope::Private && self.context.agent.own_owners(account).is_none() {
+            return self.end(MessageStatus::Failed, Some(app.language.model_failed(failure).into())).await;
         }
         let topic = format!("model {} {:?}", failure.model, std::mem::discriminant(&failure.class));
         let mut change = app.change().await?;
         if change.db.is_news(&topic, TimeDelta::hours(6)).await? {
             let failure = failure_to_show(&app.agents, &self.session, failure);
-            change.tell_owner(account, app.voice.model_failed(&failure)).await?;
+            change.tell_owner(account, app.language.model_failed(&failure)).await?;
         }
         change.commit().await?;
-        self.end(Fate::Failed, Some(app.voice.no_answer().into())).await
+        self.end(MessageStatus::Failed, Some(app.language.no_answer().into())).await
     }
 
     /// Leaves a line that says so. What the turn had been shown is shown again next time, unless that has been tried.
@@ -72,7 +72,7 @@ impl Turn {
         let calls =
             own.iter().flat_map(|message| if let Message::Assistant(it) = message { &it.calls[..] } else { &[] });
         let mut tools: Vec<_> = calls
-            .filter_map(|call| self.situation.tools.iter().map(|it| it.name()).find(|it| *it == call.name))
+            .filter_map(|call| self.context.tools.iter().map(|it| it.name()).find(|it| *it == call.name))
             .collect();
         tools.dedup();
         self.note_withdrawal();
@@ -80,7 +80,7 @@ impl Turn {
         if matches!(self.history.messages().last(), Some(Message::User { text }) if text.starts_with(WITHDRAWN)) {
             return;
         }
-        (self.history.marks.room_memory, self.history.marks.heard_through) = (0, self.progress.heard_before);
+        (self.history.positions.room_memory, self.history.positions.heard_through) = (0, self.progress.heard_before);
         let ran =
             if tools.is_empty() { String::new() } else { format!(", after these tools had run: {}", tools.join(", ")) };
         self.history.push(Message::User { text: format!("{WITHDRAWN}{ran}]") });
@@ -91,11 +91,11 @@ impl Turn {
         change.stop_subagents(&self.session, "all", None).await?;
         change.commit().await?;
         self.progress.joined = self.queue.iter().map(|waiting| waiting.id).collect();
-        self.end(Fate::Failed, Some(self.app.voice.timed_out().into())).await
+        self.end(MessageStatus::Failed, Some(self.app.language.timed_out().into())).await
     }
 
     pub(super) fn is_beat(&self) -> bool {
-        matches!(self.lead.ticket.mission, Some(Mission::Beat(_)))
+        matches!(self.lead.ticket.background, Some(BackgroundRun::Beat(_)))
     }
 
     /// The longer an outage has lasted, the less often it is tried.
@@ -114,53 +114,55 @@ impl Turn {
 
     /// Once in each chat where someone waits behind this turn.
     pub(super) async fn announce_parking(&self, change: &mut Change<'_>) -> Result<()> {
-        for waiting in [&self.lead].into_iter().chain(self.untaken()).filter(|waiting| !waiting.is_errand()) {
+        for waiting in [&self.lead].into_iter().chain(self.untaken()).filter(|waiting| !waiting.is_internal()) {
             let address = &waiting.envelope.trusted.address;
             let topic = format!("parked {} {} {}", self.lead.id, waiting.account, address.chat);
             if change.db.is_news(&topic, TimeDelta::days(1)).await? {
-                change.post_for(waiting, self.app.voice.parked()).await?;
+                change.post_for(waiting, self.app.language.parked()).await?;
             }
         }
         Ok(())
     }
 
-    pub(super) async fn end(&mut self, fate: Fate, letter: Option<Letter>) -> Result<(), Halt> {
+    pub(super) async fn end(&mut self, status: MessageStatus, outbound: Option<OutboundMessage>) -> Result<(), Halt> {
         if let Some(stream) = self.stream.take() {
             stream.finish().await;
         }
         let mut retry = Retry::default();
-        while let Err(error) = self.save_end(fate, letter.clone()).await {
+        while let Err(error) = self.save_end(status, outbound.clone()).await {
             retry.wait(&self.app, "save an answer", error).await?;
         }
         self.note_saved();
         Ok(())
     }
 
-    async fn save_end(&self, fate: Fate, mut letter: Option<Letter>) -> Result<()> {
+    async fn save_end(&self, status: MessageStatus, mut outbound: Option<OutboundMessage>) -> Result<()> {
         let mut change = self.app.change().await?;
-        if let Some(letter) = letter.as_mut().filter(|_| self.lead.ticket.mission.is_none()) {
-            if letter.reply_to.is_none() {
-                letter.reply_to = self.question_to_point_at(&mut change).await?;
+        if let Some(outbound) = outbound.as_mut().filter(|_| self.lead.ticket.background.is_none()) {
+            if outbound.reply_to.is_none() {
+                outbound.reply_to = self.question_to_point_at(&mut change).await?;
             }
             // An edit can neither add a quotation nor let the asides go first.
-            if letter.reply_to.is_none() && self.asides.is_empty() && !letter.markdown.is_empty() {
-                letter.replaces = change.take_preview(&self.lead).await?;
+            if outbound.reply_to.is_none() && self.asides.is_empty() && !outbound.markdown.is_empty() {
+                outbound.replaces = change.take_preview(&self.lead).await?;
             }
         }
-        let is_live = change.settle(&self.lead, fate).await?;
+        let is_live = change.settle(&self.lead, status).await?;
         self.write_down(&mut change, is_live).await?;
         if is_live {
             for waiting in self.taken().skip(1) {
-                change.settle(waiting, fate).await?;
+                change.settle(waiting, status).await?;
                 change.db.note_joining(waiting.id, self.lead.id).await?;
             }
-            let notice =
-                letter.as_ref().filter(|_| fate != Fate::Answered).map(|it| text::clip(&it.markdown, 500).into_owned());
+            let notice = outbound
+                .as_ref()
+                .filter(|_| status != MessageStatus::Answered)
+                .map(|it| text::clip(&it.markdown, 500).into_owned());
             let posted_before = change.posted.len();
-            if let Some(mission) = &self.lead.ticket.mission {
-                self.conclude(&mut change, mission, fate, letter).await?;
-            } else if let Some(letter) = letter {
-                self.say(&mut change, letter).await?;
+            if let Some(background) = &self.lead.ticket.background {
+                self.conclude(&mut change, background, status, outbound).await?;
+            } else if let Some(outbound) = outbound {
+                self.say(&mut change, outbound).await?;
             }
             let parts = change.posted.split_off(posted_before);
             self.keep_record(&mut change, notice, parts).await?;
@@ -172,7 +174,7 @@ impl Turn {
     async fn question_to_point_at(&self, change: &mut Change<'_>) -> Result<Option<MessageId>> {
         let question = self.last_taken();
         let is_apart = question.envelope.trusted.venue != Venue::Direct
-            && !question.is_errand()
+            && !question.is_internal()
             && question.envelope.trusted.is_in_chat()
             && question.ticket.recipient.is_none()
             && (self.lead.ticket.waited_behind_others

@@ -13,24 +13,24 @@ use crate::{
     provenance::{NO_SITE, Provenance, Source},
     scope::Scope,
     skills::MANIFEST,
-    store::{Errand, Mission, Overheard, Waiting},
+    store::{BackgroundRun, InternalMessage, Overheard, Waiting},
     tools::Inputs,
 };
 
 impl Turn {
     pub(super) fn is_exposed(&self) -> bool {
-        self.history.is_exposed() || self.taken().any(|waiting| waiting.ticket.is_tainted)
+        self.history.is_exposed() || self.taken().any(|waiting| waiting.ticket.is_exposed)
     }
 
     /// Builds the turn's prompt. A marked file or skill in it exposes the turn.
     pub(super) async fn open_prompt(&mut self) -> Result<Arc<Prompt>> {
-        let prompt = Arc::new(Prompt::build(&self.situation, &self.app.config.settings, &self.app.models));
+        let prompt = Arc::new(Prompt::build(&self.context, &self.app.config.settings, &self.app.models));
         self.prompt_used = Some(prompt.clone());
-        if self.situation.scope != Scope::Private {
+        if self.context.scope != Scope::Private {
             return Ok(prompt);
         }
 
-        let agent = &self.situation.agent;
+        let agent = &self.context.agent;
         let mut marked = self.app.marked_paths(&*self.app.store.read().await, agent).await?;
         if marked.iter().any(|path| path.as_os_str().is_empty()) {
             Box::pin(self.app.narrow_abandoned_marks(agent)).await?;
@@ -42,7 +42,7 @@ impl Turn {
 
         // A skill's description is in the prompt. Its other files count when they are read.
         let shelf = agent.skills.shelf();
-        let has_marked_skill = shelf.eligible(self.situation.skills()).any(|it| is_marked(&it.folder.join(MANIFEST)));
+        let has_marked_skill = shelf.eligible(self.context.skills()).any(|it| is_marked(&it.folder.join(MANIFEST)));
         if has_marked_skill || !self.marked_files.is_empty() {
             self.history.expose();
         }
@@ -97,10 +97,10 @@ impl Turn {
 
     /// For the text of a skill, in this folder, that its command brings along.
     pub(super) async fn provenance_of_skill(&self, folder: &Path, text: &str) -> Result<Provenance> {
-        if self.situation.scope != Scope::Private {
+        if self.context.scope != Scope::Private {
             return Ok(Provenance::default());
         }
-        let agent = &self.situation.agent;
+        let agent = &self.context.agent;
         let marked = self.app.marked_paths(&*self.app.store.read().await, agent).await?;
         if agent.workspace.is_among(&marked, &folder.join(MANIFEST)) {
             return Ok(Provenance::of(Source::Exposed));
@@ -115,20 +115,22 @@ impl Turn {
         Provenance::of(Source::of_turn(self.history.exposed_at.is_some_and(|until| envelope.trusted.sent_at <= until)))
     }
 
-    pub(super) fn provenance_of_errand(&self, waiting: &Waiting, errand: &Errand) -> Provenance {
-        let is_standing_task = *errand == Errand::Begin && waiting.ticket.subagent().is_none();
-        let mut provenance = match errand {
-            Errand::Approved(_) => self.late_result.clone(),
+    pub(super) fn provenance_of_internal(&self, waiting: &Waiting, internal: &InternalMessage) -> Provenance {
+        let is_standing_task = *internal == InternalMessage::Begin && waiting.ticket.subagent().is_none();
+        let mut provenance = match internal {
+            InternalMessage::Approved(_) => self.late_result.clone(),
             // It quotes the command, which may be from before a reset.
-            Errand::CommandEnded => Provenance::of(Source::of_turn(self.history.exposed_at.is_some())),
-            _ if waiting.ticket.is_tainted => Provenance::default(),
+            InternalMessage::CommandEnded => Provenance::of(Source::of_turn(self.history.exposed_at.is_some())),
+            _ if waiting.ticket.is_exposed => Provenance::default(),
             _ => Provenance::of_owners_words(waiting.envelope.content.text.as_typed()),
         };
-        if waiting.ticket.is_tainted {
+        if waiting.ticket.is_exposed {
             // Another turn's words may hand on a page that it has only just read. A standing task was shown to the owner.
             provenance.add(Provenance::of(if is_standing_task { Source::Exposed } else { Source::Outside }));
         }
-        if let (Some(Mission::Beat(_)), Some(heartbeat)) = (&waiting.ticket.mission, &self.situation.agent.heartbeat) {
+        if let (Some(BackgroundRun::Beat(_)), Some(heartbeat)) =
+            (&waiting.ticket.background, &self.context.agent.heartbeat)
+        {
             provenance.add(Provenance::of_owners_words(heartbeat.prompt.as_deref().unwrap_or_default()));
         }
         provenance

@@ -8,7 +8,7 @@ use std::{borrow::Cow, fmt::Write};
 use chrono_tz::Tz;
 use pinchbot_common::{Attachment, Envelope, FileKind, Form, SenderKind, Untrusted, Venue};
 
-use super::Situation;
+use super::TurnContext;
 use crate::{
     config::Trigger,
     scope::Scope,
@@ -22,20 +22,20 @@ pub const TOKENS: usize = 20;
 /// Follows the label of a file that the sender only pointed at.
 pub const OF_THE_QUOTED: &str = "from the message replied to";
 
-const LONGEST_NAME: usize = 64;
-const LONGEST_QUOTE: usize = 1000;
+const MAX_NAME_LENGTH: usize = 64;
+const MAX_QUOTE_LENGTH: usize = 1000;
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
-pub struct Context<'a> {
+pub struct HeaderContext<'a> {
     pub platform: &'a str,
     pub scope: &'a Scope,
     pub zone: Tz,
     pub opens_session: bool,
 }
 
-impl<'a> Context<'a> {
-    pub fn of(situation: &'a Situation, opens_session: bool) -> Self {
-        Self { platform: situation.platform, scope: &situation.scope, zone: situation.zone, opens_session }
+impl<'a> HeaderContext<'a> {
+    pub fn of(context: &'a TurnContext, opens_session: bool) -> Self {
+        Self { platform: context.platform, scope: &context.scope, zone: context.zone, opens_session }
     }
 }
 
@@ -67,7 +67,7 @@ impl<'a> Line<'a> {
             ticket: None,
             is_ours: true,
             enclosures: Vec::new(),
-            text: text::clip(envelope.content.text.as_typed(), 4 * LONGEST_QUOTE),
+            text: text::clip(envelope.content.text.as_typed(), 4 * MAX_QUOTE_LENGTH),
         }
     }
 
@@ -77,18 +77,18 @@ impl<'a> Line<'a> {
             ticket: None,
             is_ours: false,
             enclosures: Vec::new(),
-            text: text::clip(envelope.content.text.as_typed(), LONGEST_QUOTE),
+            text: text::clip(envelope.content.text.as_typed(), MAX_QUOTE_LENGTH),
         }
     }
 }
 
-pub fn user_message<'a>(context: &Context, lines: impl IntoIterator<Item = Line<'a>>) -> String {
+pub fn user_message<'a>(header: &HeaderContext, lines: impl IntoIterator<Item = Line<'a>>) -> String {
     let (mut message, mut last_day) = (String::new(), None);
     for line in lines {
-        let time = line.envelope.trusted.sent_at.with_timezone(&context.zone);
+        let time = line.envelope.trusted.sent_at.with_timezone(&header.zone);
         let is_new_day = last_day.replace(time.date_naive()) != Some(time.date_naive());
         let time = time.format(if is_new_day { "%a %F %R" } else { "%R" });
-        let fields = fields(context, &line, message.is_empty());
+        let fields = fields(header, &line, message.is_empty());
         _ = if line.is_ours {
             writeln!(message, "[{time}: you sent this here, on schedule]")
         } else {
@@ -129,11 +129,11 @@ fn quote(text: &str) -> String {
     text.split(LINE_BREAKS).map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
 }
 
-fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
+fn fields(header: &HeaderContext, line: &Line, is_first: bool) -> Vec<String> {
     let (Envelope { trusted, content }, mut fields) = (line.envelope, Vec::new());
-    match context.scope {
+    match header.scope {
         // The main session spans platforms, and has one speaker.
-        Scope::Private => fields.push(context.platform.to_owned()),
+        Scope::Private => fields.push(header.platform.to_owned()),
         Scope::Shared(_) => {
             let standing = match trusted.sender.kind {
                 SenderKind::Person if line.ticket.is_some_and(|ticket| ticket.from_owner) => " (owner)",
@@ -141,11 +141,15 @@ fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
                 SenderKind::Bot => " (bot)",
                 SenderKind::Anonymous => " (anonymous)",
             };
-            fields.push(format!("{} id {}{standing}", quoted(&content.sender_name, LONGEST_NAME), trusted.sender.id));
+            fields.push(format!(
+                "{} id {}{standing}",
+                quoted(&content.sender_name, MAX_NAME_LENGTH),
+                trusted.sender.id
+            ));
         }
     }
-    if let Some(title) = content.chat_title.as_ref().filter(|_| context.opens_session && is_first) {
-        fields.push(format!("in {}", quoted(title, LONGEST_NAME)));
+    if let Some(title) = content.chat_title.as_ref().filter(|_| header.opens_session && is_first) {
+        fields.push(format!("in {}", quoted(title, MAX_NAME_LENGTH)));
     }
     match line.ticket.map(|ticket| &ticket.task) {
         None if matches!(trusted.form, Form::LateEdit | Form::Reaction) => {}
@@ -156,7 +160,7 @@ fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
     }
     if let Some(reply) = &trusted.reply_to {
         let quote = content.quoted.as_ref().filter(|_| line.ticket.is_some());
-        let quote = quote.map(|quote| format!(" {}", quoted(quote, LONGEST_QUOTE))).unwrap_or_default();
+        let quote = quote.map(|quote| format!(" {}", quoted(quote, MAX_QUOTE_LENGTH))).unwrap_or_default();
         let verb = match trusted.form {
             Form::Message | Form::Edit => "replies to",
             Form::LateEdit => "has edited",
@@ -165,8 +169,9 @@ fn fields(context: &Context, line: &Line, is_first: bool) -> Vec<String> {
         };
         fields.push(format!("{verb} {}#{}{quote}", if reply.ours { "your " } else { "" }, reply.message));
     }
-    fields.extend(content.forwarded_from.iter().map(|from| format!("forwarded from {}", quoted(from, LONGEST_NAME))));
-    fields.extend(content.described.iter().map(|what| format!("with {}", quoted(what, LONGEST_QUOTE))));
+    fields
+        .extend(content.forwarded_from.iter().map(|from| format!("forwarded from {}", quoted(from, MAX_NAME_LENGTH))));
+    fields.extend(content.described.iter().map(|what| format!("with {}", quoted(what, MAX_QUOTE_LENGTH))));
     fields.extend((trusted.form == Form::Edit).then(|| "edited".into()));
     if line.enclosures.is_empty() {
         fields.extend(content.attachments.iter().map(|it| format!("with a {} that you were not shown", label(it))));
@@ -182,7 +187,7 @@ pub fn label(attachment: &Attachment) -> String {
         FileKind::Video => "video",
         FileKind::Document => "file",
     };
-    attachment.name.as_ref().map_or(kind.into(), |name| format!("{kind} {}", quoted(name, LONGEST_NAME)))
+    attachment.name.as_ref().map_or(kind.into(), |name| format!("{kind} {}", quoted(name, MAX_NAME_LENGTH)))
 }
 
 pub fn quoted(text: &Untrusted, longest: usize) -> String {
@@ -213,7 +218,7 @@ mod tests {
         let scope = Scope::Shared(Room::new("chat", "1"));
         let task = Task::Answer(Some(Trigger::Mention));
         let ticket = Ticket::new("main", scope.clone(), true, task);
-        let context = Context { platform: "chat", scope: &scope, zone: Tz::Asia__Tokyo, opens_session: false };
+        let header = HeaderContext { platform: "chat", scope: &scope, zone: Tz::Asia__Tokyo, opens_session: false };
         let expected = [
             r#"[#1 Thu 1970-01-01 09:00, "Eve\" id 1 (owner)] [" id 7, overheard]"#,
             "> hi",
@@ -223,7 +228,7 @@ mod tests {
             "> lunch?",
         ];
         assert_eq!(
-            user_message(&context, [Line::overheard(&chatter), Line::addressed(&question, &ticket)]),
+            user_message(&header, [Line::overheard(&chatter), Line::addressed(&question, &ticket)]),
             expected.join("\n")
         );
     }

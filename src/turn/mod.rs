@@ -10,8 +10,9 @@ mod compaction;
 mod edits;
 mod enclosures;
 mod ending;
-mod errands;
+mod internal_messages;
 
+mod context;
 mod exposure;
 pub mod header;
 mod hearing;
@@ -25,7 +26,6 @@ mod repeats;
 mod reset;
 mod saving;
 mod session;
-mod situation;
 mod steps;
 mod stream;
 mod strikes;
@@ -36,28 +36,28 @@ mod tool_calls;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-pub use budget::Purse;
+pub use budget::Budget;
+pub use context::TurnContext;
 pub use history::{History, SUMMARY};
 use pinchbot_common::{Address, UserId};
 pub use presence::ack_emoji;
 pub use prompt::Prompt;
 pub use record::PastRequest;
 pub use session::Turns;
-pub use situation::Situation;
 
 use crate::{
     app::{Account, App, Change, Pokes},
     model::{Meter, Picture},
-    outbox::Letter,
+    outbox::OutboundMessage,
     provenance::Provenance,
     scope::SessionKey,
-    store::{Asked, Charge, Fate, Mission, Progress, Recipient, Spent, Waiting},
+    store::{Asked, BackgroundRun, Charge, MessageStatus, Progress, Recipient, Spent, Waiting},
 };
 
 struct Turn {
     app: Arc<App>,
     account: Arc<Account>,
-    situation: Arc<Situation>,
+    context: Arc<TurnContext>,
     session: SessionKey,
     /// The message that began the turn.
     lead: Waiting,
@@ -89,7 +89,7 @@ struct Turn {
 
 /// What is read from the database to begin a turn, or to take one up again.
 struct Opened {
-    situation: Situation,
+    context: TurnContext,
     session: SessionKey,
     lead: Waiting,
     queue: Vec<Waiting>,
@@ -113,11 +113,11 @@ impl From<anyhow::Error> for Halt {
 
 impl Turn {
     fn new(app: Arc<App>, account: Arc<Account>, opened: Opened, pokes: Pokes) -> Self {
-        let Opened { situation, session, lead, queue, history } = opened;
+        let Opened { context, session, lead, queue, history } = opened;
         Self {
             app,
             account,
-            situation: Arc::new(situation),
+            context: Arc::new(context),
             session,
             lead,
             queue,
@@ -153,8 +153,8 @@ impl Turn {
         if let Recipient::Chat(address) = self.lead.recipient() { Some(address) } else { None }
     }
 
-    async fn say(&self, change: &mut Change<'_>, letter: impl Into<Letter>) -> Result<()> {
-        change.post_for(&self.lead, letter).await
+    async fn say(&self, change: &mut Change<'_>, outbound: impl Into<OutboundMessage>) -> Result<()> {
+        change.post_for(&self.lead, outbound).await
     }
 }
 
@@ -164,25 +164,25 @@ impl Change<'_> {
         let mut queue = self.db.waiting(session).await?;
         queue.retain(|waiting| only.is_none_or(|sender| waiting.envelope.trusted.sender.id == *sender));
         for waiting in &queue {
-            self.settle(waiting, Fate::Stopped).await?;
+            self.settle(waiting, MessageStatus::Stopped).await?;
         }
         let session = session.clone();
         self.afterwards(|app| app.wake_session(session));
         Ok(!queue.is_empty())
     }
 
-    async fn post_for(&mut self, waiting: &Waiting, letter: impl Into<Letter>) -> Result<()> {
-        let letter = Letter { interaction: waiting.envelope.trusted.interaction.clone(), ..letter.into() };
+    async fn post_for(&mut self, waiting: &Waiting, outbound: impl Into<OutboundMessage>) -> Result<()> {
+        let outbound = OutboundMessage { interaction: waiting.envelope.trusted.interaction.clone(), ..outbound.into() };
         match self.app.account(&waiting.account) {
-            Some(account) => self.post(account, waiting.recipient(), letter).await,
+            Some(account) => self.post(account, waiting.recipient(), outbound).await,
             None => Ok(()),
         }
     }
 
     /// The one way in which a message stops waiting. `false` if it had stopped already.
-    async fn settle(&mut self, waiting: &Waiting, fate: Fate) -> Result<bool> {
+    async fn settle(&mut self, waiting: &Waiting, status: MessageStatus) -> Result<bool> {
         let preview = self.take_preview(waiting).await?;
-        let was_waiting = self.db.settle(waiting.id, fate).await?;
+        let was_waiting = self.db.settle(waiting.id, status).await?;
         if let Some(account) = self.app.served(&waiting.account).filter(|_| was_waiting) {
             self.close_interaction(account, &waiting.envelope.trusted);
             if let (Some(preview), Recipient::Chat(address)) = (preview, waiting.recipient()) {
@@ -190,13 +190,14 @@ impl Change<'_> {
             }
         }
         if was_waiting {
-            self.afterwards(move |app| app.health.count(fate));
-            presence::settle_ack(self, waiting, fate);
-            match (&waiting.ticket.mission, fate) {
-                (Some(Mission::Job { run, .. }), Fate::Failed | Fate::NotAllowed | Fate::SetAside) => {
-                    self.fail_run(*run, "it got no answer").await?
-                }
-                (Some(Mission::Job { run, .. }), _) => _ = self.db.end_run(*run, fate.as_str(), false).await?,
+            self.afterwards(move |app| app.health.count(status));
+            presence::settle_ack(self, waiting, status);
+            match (&waiting.ticket.background, status) {
+                (
+                    Some(BackgroundRun::Job { run, .. }),
+                    MessageStatus::Failed | MessageStatus::NotAllowed | MessageStatus::SetAside,
+                ) => self.fail_run(*run, "it got no answer").await?,
+                (Some(BackgroundRun::Job { run, .. }), _) => _ = self.db.end_run(*run, status.as_str(), false).await?,
                 _ => {}
             }
         }

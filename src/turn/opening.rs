@@ -8,7 +8,7 @@ use super::{Halt, Turn, enclosures::is_of_one_album, ending::MAX_PARKING_WAIT, p
 use crate::{
     config::QueueMode,
     model::Message,
-    store::{Errand, Fate, Hold, Mission, Task, Waiting},
+    store::{BackgroundRun, Hold, InternalMessage, MessageStatus, Task, Waiting},
 };
 
 const BACKLOG: &str = "[What follows was written while you were offline. Answer it all at once and briefly, and skip what is out of date.]";
@@ -41,10 +41,10 @@ impl Turn {
             (_, Task::Reset { then_answer: false }) => return self.reset_on_request().await,
             (Some(progress), _) => self.progress = progress,
             (None, task) => {
-                if let Task::Errand(Errand::Approved(code)) = &task
+                if let Task::Internal(InternalMessage::Approved(code)) = &task
                     && !self.take_late_answer(code).await?
                 {
-                    return self.end(Fate::Command, None).await;
+                    return self.end(MessageStatus::Command, None).await;
                 }
                 if !self.begin(&task).await? {
                     return self.answer_without_model().await;
@@ -53,7 +53,7 @@ impl Turn {
         }
         match self.progress.hold.take() {
             Some(Hold::RetryAt(_)) if self.untaken().any(|next| matches!(next.ticket.task, Task::Reset { .. })) => {
-                return self.end(Fate::Stopped, None).await;
+                return self.end(MessageStatus::Stopped, None).await;
             }
             Some(Hold::RetryAt(time)) => self.unpark(time).await?,
             Some(Hold::Approval(code)) => self.take_answer(&code).await?,
@@ -63,50 +63,52 @@ impl Turn {
             typing.get_or_insert_with(|| presence::Typing::start(&self.account, &address));
             self.stream = self.start_stream(address);
         }
-        self.converse().await
+        self.run_agent_loop().await
     }
 
     /// Counts a turn, once however often it is begun, or with `None` a fresh start within one.
     /// Its own task, since a caller may be dropped at any moment.
     pub(super) async fn is_over_limit(&self, turn: Option<i64>) -> Result<bool, Halt> {
-        if self.lead.ticket.from_owner || self.lead.is_errand() {
+        if self.lead.ticket.from_owner || self.lead.is_internal() {
             return Ok(false);
         }
         let (app, account, sender) =
             (self.app.clone(), self.account.name.clone(), self.lead.envelope.trusted.sender.id.clone());
-        let most = app.config.settings.limits.guest_turns_per_minute;
+        let max = app.config.settings.limits.guest_turns_per_minute;
         let counting =
-            tokio::spawn(async move { app.store.read().await.admit_turn(&account, &sender, turn, most).await });
+            tokio::spawn(async move { app.store.read().await.admit_turn(&account, &sender, turn, max).await });
         Ok(!counting.await.map_err(anyhow::Error::from)??)
     }
 
     async fn turn_away(&mut self) -> Result<(), Halt> {
         let topic = format!("too fast {} {}", self.account.name, self.lead.envelope.trusted.sender.id);
-        let notice = self.app.voice.too_fast(self.app.config.settings.limits.guest_turns_per_minute);
+        let notice = self.app.language.too_fast(self.app.config.settings.limits.guest_turns_per_minute);
         let is_news = self.app.is_news(&topic, TimeDelta::minutes(1)).await?;
-        self.end(Fate::OverLimit, is_news.then(|| notice.into())).await
+        self.end(MessageStatus::OverLimit, is_news.then(|| notice.into())).await
     }
 
     /// Returns whether there is anything for a model to answer.
     async fn begin(&mut self, task: &Task) -> Result<bool, Halt> {
         self.history.interrupt_open_calls();
         match task {
-            Task::Errand(Errand::Begin) => {
+            Task::Internal(InternalMessage::Begin) => {
                 self.history.clear();
                 // A beat is shown the end of its chat.
-                if let Some(Mission::Beat(watched)) = &self.lead.ticket.mission
-                    && self.app.store.read().await.session(watched).await?.is_tainted
+                if let Some(BackgroundRun::Beat(watched)) = &self.lead.ticket.background
+                    && self.app.store.read().await.session(watched).await?.is_exposed
                 {
                     self.history.expose();
                 }
             }
-            Task::Errand(Errand::Report(_) | Errand::CommandEnded | Errand::Relay) => self.progress.visits.close(),
-            Task::Errand(_) => {}
+            Task::Internal(InternalMessage::Report(_) | InternalMessage::CommandEnded | InternalMessage::Relay) => {
+                self.progress.visits.close()
+            }
+            Task::Internal(_) => {}
             Task::Reset { .. } => self.reset(self.lead.id).await?,
-            _ if self.is_stale() => self.reset(self.history.marks.heard_through).await?,
+            _ if self.is_stale() => self.reset(self.history.positions.heard_through).await?,
             _ => {}
         }
-        (self.progress.start, self.progress.heard_before) = (self.history.end(), self.history.marks.heard_through);
+        (self.progress.start, self.progress.heard_before) = (self.history.end(), self.history.positions.heard_through);
         let mut ids = vec![self.lead.id];
         if self.lead.envelope.trusted.album.is_some() {
             self.await_album().await?;
@@ -121,7 +123,7 @@ impl Turn {
             ids.extend(self.join(|_, next| next.came_late()));
             self.history.push(Message::User { text: BACKLOG.into() });
         }
-        if self.situation.queue_mode != QueueMode::Followup && matches!(task, Task::Answer(_)) {
+        if self.context.queue_mode != QueueMode::Followup && matches!(task, Task::Answer(_)) {
             ids.extend(self.join(Self::is_from_same_sender));
         }
         // The crash may have been the doing of a message that joined it.
@@ -150,7 +152,7 @@ impl Turn {
         let ahead = untaken.take_while(|next| !matches!(next.ticket.task, Task::Reset { .. } | Task::Compact { .. }));
         let joins = |next: &&Waiting| {
             (matches!(next.ticket.task, Task::Answer(_))
-                || (next.ticket.subagent().is_some() && next.ticket.task == Task::Errand(Errand::Relay)))
+                || (next.ticket.subagent().is_some() && next.ticket.task == Task::Internal(InternalMessage::Relay)))
                 && (&next.account, &next.ticket.once, next.recipient())
                     == (&self.lead.account, &self.lead.ticket.once, self.lead.recipient())
                 && next.envelope.trusted.interaction.is_none()

@@ -13,7 +13,7 @@ use tracing::debug;
 use crate::{
     app::{Account, Change, Persona},
     config::Settings,
-    store::{Fate, Waiting},
+    store::{MessageStatus, Waiting},
 };
 
 /// These give way to answers. Without an end to their waiting, they would pile up for as long as a bot is busy.
@@ -55,10 +55,12 @@ async fn act_within(time: Duration, account: &Account, address: &Address, messag
 }
 
 /// Removes the ack if that is asked for. Silence in a direct chat keeps or gets one, so that it is not taken for a fault.
-pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, fate: Fate) {
+pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, status: MessageStatus) {
     let (id, given, trusted) = (waiting.id, waiting.ticket.ack.clone(), &waiting.envelope.trusted);
-    let is_direct_silence =
-        fate == Fate::HeldBack && trusted.venue == Venue::Direct && !waiting.is_errand() && trusted.is_in_chat();
+    let is_direct_silence = status == MessageStatus::HeldBack
+        && trusted.venue == Venue::Direct
+        && !waiting.is_internal()
+        && trusted.is_in_chat();
     let Some(account) = change.app.served(&waiting.account).filter(|_| given.is_some() || is_direct_silence).cloned()
     else {
         return;

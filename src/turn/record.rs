@@ -15,9 +15,9 @@ impl Turn {
     pub(super) fn note_request(&mut self, answer: &Answer, room: usize) {
         let (model, wire) = answer.as_ref().map_or_else(|it| (&it.model, it.wire), |it| (&it.model, it.wire));
         self.asked = Some(Asked {
-            chat: self.situation.scope.first_session(&self.situation.agent.id),
+            chat: self.context.scope.first_session(&self.context.agent.id),
             model: model.clone(),
-            thinking: self.situation.thinking,
+            thinking: self.context.thinking,
             show_reasoning: self.shows_reasoning(),
             shown: self.history.bounds(),
             withdrawn: Vec::new(),

@@ -130,9 +130,9 @@ impl Turn {
         if is_alone {
             // It goes on counting as shown, so it stays out until it changes.
             self.history.push(Message::User { text: ROOM_MEMORY_LEFT_OUT.into() });
-            self.progress.remarks.push(self.app.voice.room_memory_refused());
+            self.progress.remarks.push(self.app.language.room_memory_refused());
         } else if had_room_memory {
-            self.history.marks.room_memory = 0;
+            self.history.positions.room_memory = 0;
         }
         let ids = [&[self.lead.id], &album[..]].concat();
         self.progress.joined = album;

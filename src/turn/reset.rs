@@ -15,10 +15,10 @@ use crate::{
     app::{Agent, Author, Change, Moment},
     config::{Reset, ResetMode},
     model::Message,
-    notice::Voice,
+    notice::Language,
     scope::{Scope, SessionKey},
     secrets,
-    store::Fate,
+    store::MessageStatus,
     text,
     workspace::Files,
 };
@@ -29,13 +29,13 @@ const SAVED_CHARACTERS: usize = 500;
 impl Turn {
     pub(super) async fn reset_on_request(&mut self) -> Result<(), Halt> {
         self.reset(self.lead.id).await?;
-        let (voice, persona) = (self.app.voice, self.situation.agent.persona());
+        let (language, persona) = (self.app.language, self.context.agent.persona());
         let notice = format!(
             "{}\n\n{}",
-            voice.fresh(self.situation.models.primary().reference()),
-            voice.greeting(&persona.identity)
+            language.fresh(self.context.models.primary().reference()),
+            language.greeting(&persona.identity)
         );
-        self.end(Fate::Command, Some(notice.into())).await
+        self.end(MessageStatus::Command, Some(notice.into())).await
     }
 
     /// It is on disk at once, whatever becomes of the turn that follows.
@@ -45,43 +45,43 @@ impl Turn {
             self.history.exposed_at = Some(Utc::now());
         }
         self.history.restart();
-        self.history.marks.heard_through = heard_through;
+        self.history.positions.heard_through = heard_through;
         let mut tx = self.app.store.begin().await?;
         if tx.is_waiting(self.lead.id).await? {
             self.history.write(&mut tx, &self.session).await?;
         }
         tx.commit().await?;
         self.history.note_saved();
-        self.app.run_hook(Moment::Reset, || json!({"agent": self.situation.agent.id, "session": self.session}));
+        self.app.run_hook(Moment::Reset, || json!({"agent": self.context.agent.id, "session": self.session}));
         Ok(())
     }
 
     /// Puts the end of a private conversation into the day's note, before the model stops seeing it.
     pub(super) async fn save_transcript(&self) {
-        if self.situation.scope != Scope::Private || !self.app.config.settings.hooks.saves_before_reset() {
+        if self.context.scope != Scope::Private || !self.app.config.settings.hooks.saves_before_reset() {
             return;
         }
-        let end = transcript(self.history.messages(), SAVED_MESSAGES, self.app.voice);
+        let end = transcript(self.history.messages(), SAVED_MESSAGES, self.app.language);
         if let Err(error) = self.add_to_days_note(&end).await {
             warn!("cannot save the end of the conversation: {error:#}");
         }
     }
 
     pub(super) fn is_stale(&self) -> bool {
-        let (session, situation) = (&self.app.config.settings.session, &self.situation);
-        let by_type = match situation.venue {
+        let (session, context) = (&self.app.config.settings.session, &self.context);
+        let by_type = match context.venue {
             Venue::Direct => session.reset_by_type.direct,
-            _ if situation.address.thread.is_some() => session.reset_by_type.thread.or(session.reset_by_type.group),
+            _ if context.address.thread.is_some() => session.reset_by_type.thread.or(session.reset_by_type.group),
             _ => session.reset_by_type.group,
         };
-        let rule = session.reset_by_channel.get(situation.platform).copied().or(by_type).unwrap_or(session.reset);
-        !self.history.messages().is_empty() && has_lapsed(rule, self.history.active_at, Utc::now(), situation.zone)
+        let rule = session.reset_by_channel.get(context.platform).copied().or(by_type).unwrap_or(session.reset);
+        !self.history.messages().is_empty() && has_lapsed(rule, self.history.active_at, Utc::now(), context.zone)
     }
 
     pub(super) async fn add_to_days_note(&self, text: &str) -> Result<()> {
         let mut change = self.app.change().await?;
         let author = Author::assistant(self.is_exposed());
-        let written = change.add_to_days_note(&self.situation.agent, self.situation.files(), text, author).await;
+        let written = change.add_to_days_note(&self.context.agent, self.context.files(), text, author).await;
         change.finish(written).await
     }
 }
@@ -96,12 +96,12 @@ impl Change<'_> {
         let row = self.db.session(session).await?;
         let mut history = History::load(&self.db, session, &row).await?;
         if *session == Scope::Private.first_session(&agent.id) && self.app.config.settings.hooks.saves_before_reset() {
-            let end = transcript(history.messages(), SAVED_MESSAGES, self.app.voice);
+            let end = transcript(history.messages(), SAVED_MESSAGES, self.app.language);
             let author = Author::assistant(history.is_exposed());
             self.add_to_days_note(agent, agent.workspace.files(&Scope::Private), &end, author).await?;
         }
         history.restart();
-        history.marks.heard_through = self.db.last_row(session).await?;
+        history.positions.heard_through = self.db.last_row(session).await?;
         history.write(&mut self.db, session).await
     }
 
@@ -125,18 +125,18 @@ impl Change<'_> {
 }
 
 /// The last words of each side, as a list.
-pub(super) fn transcript(messages: &[Message], most: usize, voice: Voice) -> String {
+pub(super) fn transcript(messages: &[Message], max: usize, language: Language) -> String {
     let lines = messages.iter().rev().filter_map(|message| {
         let (speaker, words) = match message {
-            Message::User { text } => (voice.pick("User", "用户"), header::typed(text)),
+            Message::User { text } => (language.pick("User", "用户"), header::typed(text)),
             Message::Assistant(answer) if answer.calls.is_empty() => {
-                (voice.pick("Me", "我"), reply::parse(&answer.text).text.replace('\n', " "))
+                (language.pick("Me", "我"), reply::parse(&answer.text).text.replace('\n', " "))
             }
             _ => return None,
         };
         (!words.is_empty()).then(|| format!("- {speaker}: {}", text::clip(&words, SAVED_CHARACTERS)))
     });
-    let mut lines: Vec<_> = lines.take(most).collect();
+    let mut lines: Vec<_> = lines.take(max).collect();
     lines.reverse();
     lines.join("\n")
 }

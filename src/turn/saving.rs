@@ -63,11 +63,11 @@ impl Turn {
         }
         self.history.write(&mut change.db, &self.session).await?;
         if self.history.is_newly_exposed()
-            && self.situation.scope == Scope::Private
-            && self.lead.ticket.mission.is_some()
+            && self.context.scope == Scope::Private
+            && self.lead.ticket.background.is_some()
         {
             // What a job or subagent says or asks goes to the owner's chat.
-            let agent = self.lead.ticket.subagent().map_or(&self.situation.agent.id, |it| &it.parent.agent);
+            let agent = self.lead.ticket.subagent().map_or(&self.context.agent.id, |it| &it.parent.agent);
             change.db.note_exposure(&Scope::Private.first_session(agent)).await?;
         }
         for aside in &self.asides {

@@ -14,7 +14,7 @@ use tokio::{
     time::sleep,
 };
 
-use super::{Halt, History, Opened, Situation, Turn, presence::Acks, strikes, threads::move_to_thread};
+use super::{Halt, History, Opened, Turn, TurnContext, presence::Acks, strikes, threads::move_to_thread};
 use crate::{
     app::{App, News, Next, Pokes, Work, Workers},
     config::Settings,
@@ -22,12 +22,12 @@ use crate::{
     home::Lock,
     notice::plain,
     scope::{Scope, SessionKey},
-    store::{Attempt, Claim, Fate, Mission, Waiting},
+    store::{Attempt, BackgroundRun, Claim, MessageStatus, Waiting},
     terminal,
 };
 
 /// A node may die between storing something and telling the others of it.
-const LONGEST_PAUSE_AMONG_NODES: Duration = Duration::from_secs(30);
+const MAX_PAUSE_AMONG_NODES: Duration = Duration::from_secs(30);
 
 pub struct Turns {
     pub sessions: Workers<SessionKey>,
@@ -35,7 +35,7 @@ pub struct Turns {
     /// For all turns but the owner's own. A node claims a session only when it has a place for it.
     places: Semaphore,
     /// Shared by every turn, but for one that is tried alone.
-    pub(super) floor: RwLock<()>,
+    pub(super) turn_lock: RwLock<()>,
     pub(super) suspects: strikes::Suspects,
     pub(super) opened_at: DateTime<Utc>,
     pub bot_talk: BotTalk,
@@ -75,7 +75,7 @@ impl Turns {
             sessions: Workers::default(),
             acks: Acks::default(),
             places: Semaphore::new(slots(is_local)),
-            floor: RwLock::default(),
+            turn_lock: RwLock::default(),
             suspects: strikes::Suspects::default(),
             opened_at: Utc::now(),
             bot_talk: BotTalk::new(settings.limits.bot_rounds),
@@ -86,13 +86,13 @@ impl Turns {
 
     /// Lets the turns under way come to an end or to rest, and begins no other.
     pub async fn close(&self) {
-        std::mem::forget(self.floor.write().await);
+        std::mem::forget(self.turn_lock.write().await);
     }
 
     /// The owner's own chat needs none at a hosted model, so no flood can keep it waiting.
-    pub(super) async fn model_slot(&self, situation: &Situation, lead: &Waiting) -> Option<SemaphorePermit<'_>> {
-        let is_local = situation.models.primary().is_local();
-        if !is_local && situation.scope == Scope::Private && lead.ticket.mission.is_none() {
+    pub(super) async fn model_slot(&self, context: &TurnContext, lead: &Waiting) -> Option<SemaphorePermit<'_>> {
+        let is_local = context.models.primary().is_local();
+        if !is_local && context.scope == Scope::Private && lead.ticket.background.is_none() {
             return None;
         }
         self.model_slots[usize::from(is_local)].acquire().await.ok()
@@ -129,7 +129,7 @@ impl Work for SessionKey {
         if let Some(id) = id
             && change.db.is_news(&format!("given up {why}"), TimeDelta::hours(1)).await?
         {
-            change.tell_owner_of(None, None, app.voice.message_given_up(id, &why)).await?;
+            change.tell_owner_of(None, None, app.language.message_given_up(id, &why)).await?;
         }
         change.commit().await?;
         Ok(if id.is_some() { Next::Again } else { Next::Retire })
@@ -140,8 +140,8 @@ impl Work for SessionKey {
 async fn apologise(app: &Arc<App>, session: &SessionKey) -> Result<Option<i64>> {
     let Some((lead, _)) = next_in(app, session).await? else { return Ok(None) };
     let mut change = app.change().await?;
-    if change.settle(&lead, Fate::SetAside).await? && !lead.is_errand() {
-        change.post_for(&lead, app.voice.step_failed()).await?;
+    if change.settle(&lead, MessageStatus::SetAside).await? && !lead.is_internal() {
+        change.post_for(&lead, app.language.step_failed()).await?;
     }
     change.commit().await.map(|()| Some(lead.id))
 }
@@ -153,7 +153,7 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
 
     // The owner's own words wait for no one's.
     let is_main = session == Scope::Private.first_session(&lead.ticket.agent);
-    let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.mission.is_none());
+    let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.background.is_none());
     let (mut place, mut may_be_stale) = (None, app.store.is_shared());
     if !is_owners {
         may_be_stale |= app.turns.places.available_permits() == 0;
@@ -178,7 +178,7 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
     let Some((lead, queue)) = next else { return Ok(Next::Retire) };
 
     // A beat waits for its chat. That is no try at it, of which each would be written down.
-    if let Some(Mission::Beat(watched)) = &lead.ticket.mission
+    if let Some(BackgroundRun::Beat(watched)) = &lead.ticket.background
         && app.store.read().await.count_waiting(watched).await? > 0
     {
         return Ok(Next::Pause(Duration::from_secs(1)));
@@ -191,10 +191,10 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
         claims().insert(session.clone(), held);
     }
     drop(place);
-    // The answer's lane gets the database before this worker looks for more.
+    // The outbox gets the database for the answer before this worker looks for more.
     yield_now().await;
     match next {
-        Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(LONGEST_PAUSE_AMONG_NODES))),
+        Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(MAX_PAUSE_AMONG_NODES))),
         next => next,
     }
 }
@@ -245,19 +245,19 @@ async fn open(
     let (row, grants) = (db.session(session).await?, db.grants().await?);
     let history = History::load(&db, session, &row).await?;
     drop(db);
-    let Some((situation, account)) = app.situation_of(&lead, &grants, row.preferences)?.zip(app.served(&lead.account))
+    let Some((context, account)) = app.context_of(&lead, &grants, row.preferences)?.zip(app.served(&lead.account))
     else {
         let mut change = app.change().await?;
-        change.settle(&lead, Fate::NotAllowed).await?;
+        change.settle(&lead, MessageStatus::NotAllowed).await?;
         return change.commit().await.map(|()| None);
     };
-    let mut situation = situation.with_plugins(&app.kit.mcp.tools().await);
+    let mut context = context.with_plugins(&app.kit.mcp.tools().await);
     // It is parked instead, where it holds up no other turn and cannot be blamed for another crash.
     if attempt.is_suspect() {
-        situation.models.stop_retrying();
+        context.models.stop_retrying();
     }
     // Or it could join this turn. It is turned away when its own comes.
     queue.retain(|waiting| app.still_admits(waiting, &grants));
-    let opened = Opened { situation, session: session.clone(), lead, queue, history };
+    let opened = Opened { context, session: session.clone(), lead, queue, history };
     Ok(Some(Turn::new(app.clone(), account.clone(), opened, pokes)))
 }

@@ -12,7 +12,7 @@ use crate::{
     model::{Chain, Completion, Failure, Message, Request, ToolSpec, Watcher},
     schedule::sleep_until,
     scope::SessionKey,
-    store::{Fate, Mission, Preferences, Verbosity, Waiting},
+    store::{BackgroundRun, MessageStatus, Preferences, Verbosity, Waiting},
     workspace::Trouble,
 };
 
@@ -22,13 +22,13 @@ const CUT_OFF: &str = "not run: your output reached its length limit and was cut
 pub(super) type Answer = Result<Completion, Failure>;
 
 impl Turn {
-    pub(super) async fn converse(&mut self) -> Result<(), Halt> {
+    pub(super) async fn run_agent_loop(&mut self) -> Result<(), Halt> {
         if let Some(output) = self.dispatch_skill().await? {
-            return self.end(Fate::Command, Some(output.into())).await;
+            return self.end(MessageStatus::Command, Some(output.into())).await;
         }
         let prompt = self.open_prompt().await?;
         self.report(&prompt.troubles).await?;
-        let (mut room, most_calls) = (prompt.room, self.app.config.settings.limits.model_calls_per_turn);
+        let (mut room, max_calls) = (prompt.room, self.app.config.settings.limits.model_calls_per_turn);
         loop {
             self.use_tools().await?;
             let own = self.history.since(self.progress.start);
@@ -36,15 +36,15 @@ impl Turn {
             match repeats::steps_in_vain(own) {
                 repeats::WARN_AT if has_results => self.history.push(Message::User { text: repeats::WARNING.into() }),
                 repeats::STOP_AT.. => {
-                    return self.end(Fate::Failed, Some(self.app.voice.going_in_circles().into())).await;
+                    return self.end(MessageStatus::Failed, Some(self.app.language.going_in_circles().into())).await;
                 }
                 _ => {}
             }
-            if self.progress.model_calls >= most_calls {
-                return self.end(Fate::Failed, Some(self.app.voice.too_many_steps(most_calls).into())).await;
+            if self.progress.model_calls >= max_calls {
+                return self.end(MessageStatus::Failed, Some(self.app.language.too_many_steps(max_calls).into())).await;
             }
             if self.progress.model_calls > 0
-                && matches!(self.situation.queue_mode, QueueMode::Steer | QueueMode::Interrupt)
+                && matches!(self.context.queue_mode, QueueMode::Steer | QueueMode::Interrupt)
             {
                 self.let_sender_steer().await?;
             }
@@ -64,21 +64,21 @@ impl Turn {
                 self.history.fail_open_calls(CUT_OFF);
             }
             if self.progress.setbacks.cut_steps >= MAX_CUT_STEPS {
-                return self.end(Fate::Failed, Some(self.app.voice.calls_cut_short().into())).await;
+                return self.end(MessageStatus::Failed, Some(self.app.language.calls_cut_short().into())).await;
             }
             self.save().await?;
         }
     }
 
     async fn report(&self, troubles: &[(String, Trouble)]) -> Result<()> {
-        let (app, agent) = (&self.app, &self.situation.agent);
+        let (app, agent) = (&self.app, &self.context.agent);
         for (name, trouble) in troubles {
             let period = match (trouble, app.config.settings.agents.defaults.bootstrap_prompt_truncation_warning) {
                 (Trouble::Cut, Warning::Off) => continue,
                 (Trouble::Cut, Warning::Always) => TimeDelta::zero(),
                 _ => TimeDelta::days(30),
             };
-            let (notice, mut change) = (app.voice.file_trouble(name, trouble), app.change().await?);
+            let (notice, mut change) = (app.language.file_trouble(name, trouble), app.change().await?);
             if change.db.is_news(&format!("{} {notice}", agent.id), period).await? {
                 change.tell_owner_of(Some(agent), Some(&self.account), notice).await?;
             }
@@ -103,7 +103,7 @@ impl Turn {
     }
 
     pub(super) fn shows_reasoning(&self) -> bool {
-        self.situation.preferences.reasoning.unwrap_or_default() != Verbosity::Off
+        self.context.preferences.reasoning.unwrap_or_default() != Verbosity::Off
     }
 
     /// `room` is the tokens that the history may take, and learns from each overflow.
@@ -133,12 +133,12 @@ impl Turn {
 
     /// Returns the outcome with the tokens of the history that was sent. `None` if the request is to be made anew.
     async fn ask_once(&mut self, prompt: &Prompt, room: usize) -> Result<Option<(Answer, usize)>, Halt> {
-        if let Some((purse, name)) = self.empty_purse().await? {
-            return self.refuse_over_budget(purse, &name).await.and(Err(Halt::Stopped));
+        if let Some((budget, name)) = self.exhausted_budget().await? {
+            return self.refuse_over_budget(budget, &name).await.and(Err(Halt::Stopped));
         }
         let messages = history::fit(self.history.messages(), room, self.history.index(self.progress.start));
         let size = history::size(&messages);
-        let may_yield = self.situation.queue_mode == QueueMode::Interrupt
+        let may_yield = self.context.queue_mode == QueueMode::Interrupt
             && self.progress.model_calls + 1 < self.app.config.settings.limits.model_calls_per_turn;
         let watcher = |text: &str| self.stream.iter().for_each(|stream| stream.show(text));
         watcher("");
@@ -196,7 +196,7 @@ impl Turn {
 
     /// The models that stand in for a turn with pictures, when its own is known not to see.
     fn models_for_pictures(&self) -> Option<Chain> {
-        let is_needed = !self.situation.models.primary().sees() && self.has_pictures();
+        let is_needed = !self.context.models.primary().sees() && self.has_pictures();
         is_needed.then(|| self.app.models.for_pictures(&self.app.config.settings)).flatten()
     }
 
@@ -207,12 +207,12 @@ impl Turn {
         messages: &[Message],
         watcher: Option<Watcher<'_>>,
     ) -> Answer {
-        let (situation, session) = (&self.situation, self.session.as_str());
-        let _slot = self.app.turns.model_slot(situation, &self.lead).await;
+        let (context, session) = (&self.context, self.session.as_str());
+        let _slot = self.app.turns.model_slot(context, &self.lead).await;
         let (thinking, show_reasoning, stand_ins) =
-            (situation.thinking, self.shows_reasoning(), self.models_for_pictures());
+            (context.thinking, self.shows_reasoning(), self.models_for_pictures());
         let request = Request { system: &prompt.system, tools, messages, session, thinking, show_reasoning, watcher };
-        let models = stand_ins.as_ref().unwrap_or(&situation.models);
+        let models = stand_ins.as_ref().unwrap_or(&context.models);
         self.app.store.while_held(Box::pin(models.complete(&request, &self.meter))).await
     }
 }
@@ -224,10 +224,10 @@ async fn queue_behind(app: Arc<App>, session: SessionKey, id: i64) -> Result<Opt
     let Some(lead) = queue.iter().position(|waiting| waiting.id == id).map(|index| queue.remove(index)) else {
         return Ok(None);
     };
-    if let Some(Mission::Beat(watched)) = &lead.ticket.mission
+    if let Some(BackgroundRun::Beat(watched)) = &lead.ticket.background
         && db.count_waiting(watched).await? > 0
     {
         return Ok(None);
     }
-    Ok(app.situation_of(&lead, &grants, Preferences::default())?.map(|_| queue))
+    Ok(app.context_of(&lead, &grants, Preferences::default())?.map(|_| queue))
 }

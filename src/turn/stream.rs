@@ -14,11 +14,11 @@ use crate::{
     app::{Account, App, Change},
     scope::Scope,
     secrets,
-    store::{Lane, Recipient, Waiting},
+    store::{Destination, Recipient, Waiting},
 };
 
 /// How long an answer waits for a preview that is on its way.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PREVIEW_TIMEOUT: Duration = Duration::from_secs(5);
 /// Between two looks at a text that gave nothing new to show, since each look parses all of it.
 const GLANCE: Duration = Duration::from_millis(100);
 
@@ -50,7 +50,7 @@ impl Turn {
         if !self.account.channel.streaming.0 || self.lead.envelope.trusted.interaction.is_some() {
             return None;
         }
-        let shows_addresses = self.situation.scope == Scope::Private;
+        let shows_addresses = self.context.scope == Scope::Private;
         let previewer = Arc::new(Previewer {
             app: self.app.clone(),
             account: self.account.clone(),
@@ -83,7 +83,7 @@ impl Stream {
     /// An edit that is still on its way could land on top of the answer, which then must not take the preview's place.
     pub async fn finish(self) {
         drop(self.until_dropped);
-        if timeout(PATIENCE, self.task).await.is_err() {
+        if timeout(PREVIEW_TIMEOUT, self.task).await.is_err() {
             self.previewer.keep(None).await.unwrap_or_else(|error| debug!("cannot drop a preview: {error:#}"));
         }
     }
@@ -92,7 +92,8 @@ impl Stream {
 impl Previewer {
     async fn follow(&self, mut changes: watch::Receiver<Written>, ended: CancellationToken) -> Result<()> {
         let platform = &self.account.platform;
-        let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(self.address.clone()) };
+        let destination =
+            Destination { account: self.account.name.clone(), recipient: Recipient::Chat(self.address.clone()) };
         let (mut attempt, mut shown) = (None, None);
         let mut message = self.app.store.read().await.preview(self.row).await?;
         self.app.store.sync().await?;
@@ -112,7 +113,7 @@ impl Previewer {
             let mut pause = GLANCE;
             // It must not overtake what was said before.
             if let Some(part) = part.filter(|part| Some(part) != shown.as_ref())
-                && (message.is_some() || self.app.store.read().await.next_in_lane(&lane).await?.is_none())
+                && (message.is_some() || self.app.store.read().await.next_unsent(&destination).await?.is_none())
             {
                 let preview = platform.preview(&self.address, message.as_ref(), &part).await?;
                 if preview.message != message {

@@ -18,12 +18,12 @@ use tracing::error;
 
 use crate::{
     app::{App, Change, Next},
-    store::{Attempt, Fate, Waiting},
+    store::{Attempt, MessageStatus, Waiting},
 };
 
 const STRIKES: i64 = 3;
-/// How long everyone else may be kept waiting, both to clear the floor and for the try itself.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// How long everyone else may be kept waiting, first while the running turns end and then for the try itself.
+const ALONE_TIMEOUT: Duration = Duration::from_secs(20);
 /// The last to have been tried alone lets the others go first. They are then answered before it can crash the bot again,
 /// and crashes that have some other cause do not all fall on one message.
 const YIELD: Duration = Duration::from_secs(2);
@@ -49,7 +49,7 @@ impl Suspects {
             Attempt::AmongFew => MAX_FEW,
             _ => return None,
         };
-        timeout(PATIENCE, self.0.acquire_many(MAX_SOME / at_once)).await.ok()?.ok()
+        timeout(ALONE_TIMEOUT, self.0.acquire_many(MAX_SOME / at_once)).await.ok()?.ok()
     }
 }
 
@@ -58,7 +58,7 @@ pub(super) async fn watch<F: Future<Output = Result<Next>>>(
     lead: Waiting,
     turn: impl FnOnce(Waiting, Attempt) -> F,
 ) -> Result<Next> {
-    let (id, floor) = (lead.id, &app.turns.floor);
+    let (id, turn_lock) = (lead.id, &app.turns.turn_lock);
     let is_late = lead.received_at < app.turns.opened_at || (Utc::now() - lead.received_at).abs() > FRESH_FOR;
     let before = if is_late { app.store.read().await.attempt(id).await? } else { Attempt::None };
     if before == Attempt::Alone {
@@ -66,8 +66,8 @@ pub(super) async fn watch<F: Future<Output = Result<Next>>>(
     }
     let attempt = before.next();
     let _among_suspects = app.turns.suspects.admit(attempt).await;
-    let alone = if attempt == Attempt::Alone { timeout(PATIENCE, floor.write()).await.ok() } else { None };
-    let _among_others = if alone.is_none() { Some(floor.read().await) } else { None };
+    let alone = if attempt == Attempt::Alone { timeout(ALONE_TIMEOUT, turn_lock.write()).await.ok() } else { None };
+    let _among_others = if alone.is_none() { Some(turn_lock.read().await) } else { None };
     if is_late {
         let attempt = if attempt == Attempt::Alone && alone.is_none() { Attempt::AmongFew } else { attempt };
         if !note(app, id, attempt, before == Attempt::Alone).await? {
@@ -78,7 +78,7 @@ pub(super) async fn watch<F: Future<Output = Result<Next>>>(
     let mut turn = pin!(AssertUnwindSafe(turn(lead, attempt)).catch_unwind());
     let outcome = match alone {
         None => turn.await,
-        Some(alone) => match timeout(PATIENCE, &mut turn).await {
+        Some(alone) => match timeout(ALONE_TIMEOUT, &mut turn).await {
             Ok(outcome) => outcome,
             Err(_) => {
                 let noting = async {
@@ -111,13 +111,13 @@ async fn note(app: &Arc<App>, id: i64, attempt: Attempt, is_a_strike: bool) -> R
 }
 
 async fn set_aside(change: &mut Change<'_>, waiting: &Waiting) -> Result<()> {
-    let (id, voice) = (waiting.id, change.app.voice);
+    let (id, language) = (waiting.id, change.app.language);
     error!("message {id} has crashed the bot {STRIKES} times, and is set aside");
-    change.settle(waiting, Fate::SetAside).await?;
-    if !waiting.is_errand() {
-        change.post_for(waiting, voice.set_aside()).await?;
+    change.settle(waiting, MessageStatus::SetAside).await?;
+    if !waiting.is_internal() {
+        change.post_for(waiting, language.set_aside()).await?;
     }
-    let notice = voice.set_aside_in(waiting.envelope.trusted.address.chat.as_str(), id);
+    let notice = language.set_aside_in(waiting.envelope.trusted.address.chat.as_str(), id);
     change.tell_owner_of(None, None, notice).await
 }
 
@@ -129,7 +129,7 @@ mod tests {
     use crate::{
         gate::tests::group_message,
         home::Home,
-        store::{Arrival, Lane, Origin, Recipient, Task},
+        store::{Arrival, Destination, Origin, Recipient, Task},
     };
 
     #[tokio::test]
@@ -139,7 +139,8 @@ mod tests {
         let app = App::visit(&Home::at(folder.path())).await.unwrap();
         let (origin, envelope) = (Origin::of_owner("main", "telegram", UserId::new(1)), group_message(1, "1", "boom"));
         let ticket = Some(origin.ticket(Task::Answer(None)));
-        let arrival = Arrival { envelope: &envelope, session: origin.session, fate: Fate::Waiting, ticket, rule: "" };
+        let arrival =
+            Arrival { envelope: &envelope, session: origin.session, status: MessageStatus::Waiting, ticket, rule: "" };
         let mut tx = app.store.begin().await.unwrap();
         let id = tx.receive("telegram", &arrival).await.unwrap().unwrap();
         tx.commit().await.unwrap();
@@ -151,8 +152,8 @@ mod tests {
         }
         let db = app.store.read().await;
         assert!(!db.is_waiting(id).await.unwrap());
-        let lane = Lane { account: "telegram".into(), recipient: Recipient::Person(UserId::new(1)) };
-        let told = db.next_in_lane(&lane).await.unwrap().unwrap().parcel.body;
+        let destination = Destination { account: "telegram".into(), recipient: Recipient::Person(UserId::new(1)) };
+        let told = db.next_unsent(&destination).await.unwrap().unwrap().part.body;
         assert!(matches!(&told, Body::Text(part) if part.markup.contains("set it aside")), "{told:?}");
     }
 }

@@ -7,7 +7,7 @@ use pinchbot_common::{UserId, markdown::escape};
 use crate::{
     app::Change,
     scope::SessionKey,
-    store::{Errand, Task, Ticket, Waiting},
+    store::{InternalMessage, Task, Ticket, Waiting},
 };
 
 impl Change<'_> {
@@ -50,12 +50,12 @@ impl Change<'_> {
         target: &str,
         only: Option<&UserId>,
         text: &str,
-        is_tainted: bool,
+        is_exposed: bool,
     ) -> Result<bool> {
         let chosen = if text.trim().is_empty() { Vec::new() } else { self.chosen(session, target, only).await? };
         for (child, waiting) in &chosen {
-            let ticket = Ticket { task: Task::Errand(Errand::Relay), is_tainted, ..waiting.ticket.clone() };
-            self.send_on_errand(&waiting.origin(child), child.clone(), ticket, text).await?;
+            let ticket = Ticket { task: Task::Internal(InternalMessage::Relay), is_exposed, ..waiting.ticket.clone() };
+            self.send_internal(&waiting.origin(child), child.clone(), ticket, text).await?;
         }
         Ok(!chosen.is_empty())
     }

@@ -19,8 +19,8 @@ use crate::{
 impl App {
     /// Counts one more that a guest has had opened, unless they are at the limit.
     pub async fn admits_a_thread(&self, account: &Account, guest: &UserId) -> Result<bool> {
-        let most = self.config.settings.limits.guest_turns_per_minute;
-        self.store.read().await.admit(&format!("{} threads", account.name), guest, most).await
+        let max = self.config.settings.limits.guest_turns_per_minute;
+        self.store.read().await.admit(&format!("{} threads", account.name), guest, max).await
     }
 }
 
@@ -50,7 +50,7 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
             (ticket.recipient, ticket.waited_behind_others) = (Some(Recipient::Chat(moved.address)), false);
         }
         Some(Err(SendError::Barred(why))) => {
-            let notice = app.voice.no_thread(chat.as_str(), &plain(&why));
+            let notice = app.language.no_thread(chat.as_str(), &plain(&why));
             change.tell_owner_once(account, TimeDelta::days(7), notice).await?;
         }
         Some(Err(error)) => warn!("cannot open a thread: {error}"),

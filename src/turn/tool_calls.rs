@@ -11,12 +11,12 @@ use crate::{
     provenance::{Provenance, Source},
     scope::Scope,
     secrets,
-    store::{Mission, Origin, Task, Verbosity},
+    store::{BackgroundRun, Origin, Task, Verbosity},
     text::{self, Limit},
     tools::{self, Caller, Output, Tool},
 };
 
-const MOST_SIDE_BY_SIDE: usize = 8;
+const MAX_PARALLEL_CALLS: usize = 8;
 
 impl Turn {
     /// Calls that only read run side by side. Any other runs alone, and in its place.
@@ -34,12 +34,12 @@ impl Turn {
                 self.save().await?;
                 continue;
             }
-            let reading = open.iter().take_while(|call| tools::only_reads(&self.situation, call)).count();
-            let calls = open[..reading.clamp(1, MOST_SIDE_BY_SIDE.min(allowed))].to_vec();
+            let reading = open.iter().take_while(|call| tools::only_reads(&self.context, call)).count();
+            let calls = open[..reading.clamp(1, MAX_PARALLEL_CALLS.min(allowed))].to_vec();
             let outputs = {
                 let caller = self.caller();
                 let running = join_all(calls.iter().map(|call| tools::run(&caller, call)));
-                if calls.iter().any(|call| tools::may_take_long(&self.situation, call)) {
+                if calls.iter().any(|call| tools::may_take_long(&self.context, call)) {
                     self.unless_interrupted(running, false).await?.unwrap_or_default()
                 } else {
                     running.await
@@ -57,17 +57,17 @@ impl Turn {
     }
 
     async fn refusal_of(&self, call: &ToolCall) -> Result<Option<&'static str>> {
-        if call.name == Tool::SessionsSpawn.name() && self.is_unattended_purse_empty().await? {
+        if call.name == Tool::SessionsSpawn.name() && self.is_unattended_budget_exhausted().await? {
             return Ok(Some("not run: today's budget for subagents and jobs is used up"));
         }
         Ok(self.is_repeated(call).then_some(repeats::REFUSAL))
     }
 
     fn is_repeated(&self, call: &ToolCall) -> bool {
-        let has_effects = |call: &ToolCall| !tools::only_reads(&self.situation, call);
+        let has_effects = |call: &ToolCall| !tools::only_reads(&self.context, call);
         let turn = self.history.since(self.progress.start);
         has_effects(call)
-            && !tools::is_meant_to_repeat(&self.situation, call)
+            && !tools::is_meant_to_repeat(&self.context, call)
             && repeats::times_made(turn, self.history.open_calls(), has_effects) >= repeats::MAX_REPEATS
     }
 
@@ -75,7 +75,7 @@ impl Turn {
         match output {
             Ok(Output::Edits(edits)) => return self.make_edits(call, edits).await,
             Ok(Output::Ask(request)) => return self.ask_owner(call, request).await,
-            Ok(Output::Needs(deed)) => return self.ask_about(call, deed).await,
+            Ok(Output::Needs(action)) => return self.ask_about(call, action).await,
             Ok(output) => {
                 let (text, provenance) = self.unpack(output);
                 self.take_result_from(call, Ok(text), provenance);
@@ -89,7 +89,7 @@ impl Turn {
     pub(super) fn unpack(&mut self, output: Output) -> (String, Provenance) {
         match output {
             Output::Text(text) => (text, Provenance::default()),
-            Output::Sourced(text, provenance) if self.situation.scope == Scope::Private => (text, provenance),
+            Output::Sourced(text, provenance) if self.context.scope == Scope::Private => (text, provenance),
             // No guard applies in a room, so its addresses need not be kept.
             Output::Sourced(text, provenance) => (text, Provenance::of(provenance.source)),
             Output::Picture(text, picture) => {
@@ -109,20 +109,20 @@ impl Turn {
     /// It has the owner's rights only if every message that it answers is the owner's.
     pub(super) fn caller(&self) -> Caller<'_> {
         let (lead, from_owner) = (&self.lead, self.taken().all(|waiting| waiting.ticket.from_owner));
-        let session = match &lead.ticket.mission {
-            Some(Mission::Job { home, .. } | Mission::Beat(home)) => home.clone(),
-            Some(Mission::Boot) => self.situation.scope.first_session(&self.situation.agent.id),
+        let session = match &lead.ticket.background {
+            Some(BackgroundRun::Job { home, .. } | BackgroundRun::Beat(home)) => home.clone(),
+            Some(BackgroundRun::Boot) => self.context.scope.first_session(&self.context.agent.id),
             _ => self.session.clone(),
         };
         Caller {
             app: &self.app,
-            situation: &self.situation,
+            context: &self.context,
             session: &self.session,
             ticket: &lead.ticket,
-            is_asked: !lead.is_errand(),
+            is_asked: !lead.is_internal(),
             inputs: self.inputs(),
             visits: &self.progress.visits,
-            origin: Origin { from_owner, is_tainted: self.is_exposed(), ..lead.origin(&session) },
+            origin: Origin { from_owner, is_exposed: self.is_exposed(), ..lead.origin(&session) },
         }
     }
 
@@ -136,7 +136,7 @@ impl Turn {
             result.map(|text| self.presentable(&text)).map_err(|error| self.presentable(&format!("{error:#}")));
         let (Ok(text) | Err(text)) = &result;
         let heading = format!("{} {}", call.name, text::clip(&call.arguments, 200));
-        match self.situation.preferences.verbose.unwrap_or_default() {
+        match self.context.preferences.verbose.unwrap_or_default() {
             Verbosity::Off => {}
             Verbosity::On => self.asides.push(code_block("", &heading)),
             Verbosity::Full => self.asides.push(code_block("", &format!("{heading}\n{}", text::clip(text, 1000)))),
@@ -146,14 +146,14 @@ impl Turn {
 
     pub(super) fn presentable(&self, text: &str) -> String {
         let text = secrets::scrub(text);
-        text::head_and_tail(&text, Limit::Bytes(self.situation.tool_output_bytes)).unwrap_or_else(|| text.into_owned())
+        text::head_and_tail(&text, Limit::Bytes(self.context.tool_output_bytes)).unwrap_or_else(|| text.into_owned())
     }
 
     /// A skill with `command-dispatch: tool` goes straight to that tool, with no model.
     pub(super) async fn dispatch_skill(&mut self) -> Result<Option<String>, Halt> {
         let Task::Skill { name, input } = &self.lead.ticket.task else { return Ok(None) };
-        let shelf = self.situation.agent.skills.shelf();
-        let skill = shelf.eligible(self.situation.skills()).find(|skill| skill.name == *name);
+        let shelf = self.context.agent.skills.shelf();
+        let skill = shelf.eligible(self.context.skills()).find(|skill| skill.name == *name);
         let Some((skill, tool)) = skill.and_then(|skill| Some((skill, skill.tool.clone()?))) else { return Ok(None) };
         // The input also stands in for the one argument that reading and searching need.
         let arguments =
@@ -184,7 +184,7 @@ impl Turn {
             Some(Err(error)) => format!("{}: {error:#}", call.name),
         };
         self.history.withdraw(self.progress.start);
-        (self.history.marks.room_memory, self.history.marks.heard_through) = (0, self.progress.heard_before);
+        (self.history.positions.room_memory, self.history.positions.heard_through) = (0, self.progress.heard_before);
         Ok(Some(code_block("", &self.presentable(&output))))
     }
 }

@@ -11,11 +11,11 @@ use url::Url;
 
 use super::rules::Rules;
 
-const USUAL_RESULTS: usize = 5;
-const USUAL_SECONDS: u32 = 30;
-const USUAL_CHARACTERS: usize = 50_000;
-const USUAL_BYTES: u64 = 25_000_000;
-const USUAL_REDIRECTS: u8 = 5;
+const DEFAULT_RESULTS: usize = 5;
+const DEFAULT_SECONDS: u32 = 30;
+const DEFAULT_CHARACTERS: usize = 50_000;
+const DEFAULT_BYTES: u64 = 25_000_000;
+const DEFAULT_REDIRECTS: u8 = 5;
 
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -54,20 +54,20 @@ pub struct SearchConfig {
     #[schemars(with = "Option<String>")]
     pub(super) base_url: Option<Url>,
     /// When the model asks for no number.
-    #[schemars(extend("default" = USUAL_RESULTS))]
+    #[schemars(extend("default" = DEFAULT_RESULTS))]
     max_results: Option<NonZeroUsize>,
     /// For one search.
-    #[schemars(extend("default" = USUAL_SECONDS))]
+    #[schemars(extend("default" = DEFAULT_SECONDS))]
     timeout_seconds: Option<NonZeroU32>,
 }
 
 impl SearchConfig {
     pub(super) fn max_results(&self) -> usize {
-        self.max_results.map_or(USUAL_RESULTS, NonZeroUsize::get)
+        self.max_results.map_or(DEFAULT_RESULTS, NonZeroUsize::get)
     }
 
     pub(super) fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout_seconds.map_or(USUAL_SECONDS, NonZeroU32::get).into())
+        Duration::from_secs(self.timeout_seconds.map_or(DEFAULT_SECONDS, NonZeroU32::get).into())
     }
 
     /// The one that is named, else the first that has a key, else SearXNG if there is an address.
@@ -117,33 +117,33 @@ pub struct FetchConfig {
     #[schemars(extend("default" = true))]
     pub(super) enabled: Option<bool>,
     /// The longest part of a page that one call gives.
-    #[schemars(extend("default" = USUAL_CHARACTERS))]
+    #[schemars(extend("default" = DEFAULT_CHARACTERS))]
     max_chars: Option<NonZeroUsize>,
     /// For the whole download.
-    #[schemars(extend("default" = USUAL_SECONDS))]
+    #[schemars(extend("default" = DEFAULT_SECONDS))]
     timeout_seconds: Option<NonZeroU32>,
     /// Both before and after it is unpacked.
-    #[schemars(extend("default" = USUAL_BYTES))]
+    #[schemars(extend("default" = DEFAULT_BYTES))]
     max_response_bytes: Option<NonZeroU64>,
     /// How many are followed.
-    #[schemars(extend("default" = USUAL_REDIRECTS))]
+    #[schemars(extend("default" = DEFAULT_REDIRECTS))]
     max_redirects: Option<u8>,
 }
 
 impl FetchConfig {
     pub(super) fn max_chars(&self) -> usize {
-        self.max_chars.map_or(USUAL_CHARACTERS, NonZeroUsize::get)
+        self.max_chars.map_or(DEFAULT_CHARACTERS, NonZeroUsize::get)
     }
 
     pub(super) fn max_response_bytes(&self) -> u64 {
-        self.max_response_bytes.map_or(USUAL_BYTES, NonZeroU64::get)
+        self.max_response_bytes.map_or(DEFAULT_BYTES, NonZeroU64::get)
     }
 
     pub(super) fn max_redirects(&self) -> u8 {
-        self.max_redirects.unwrap_or(USUAL_REDIRECTS)
+        self.max_redirects.unwrap_or(DEFAULT_REDIRECTS)
     }
 
     pub(super) fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout_seconds.map_or(USUAL_SECONDS, NonZeroU32::get).into())
+        Duration::from_secs(self.timeout_seconds.map_or(DEFAULT_SECONDS, NonZeroU32::get).into())
     }
 }

@@ -20,7 +20,7 @@ use tempfile::NamedTempFile;
 use tokio::{fs::File, io::AsyncWriteExt, sync::Semaphore, task::spawn_blocking, time::timeout};
 use url::Url;
 
-use super::{LONGEST_SHOWN_URL, Network, Part, Relay, WebConfig, parse_url};
+use super::{MAX_SHOWN_URL_LENGTH, Network, Part, Relay, WebConfig, parse_url};
 use crate::{
     decode::{self, Decoded, Page},
     model::ToolSpec,
@@ -29,7 +29,7 @@ use crate::{
 
 const AGENT: &str = concat!("Mozilla/5.0 (compatible; pinchbot/", env!("CARGO_PKG_VERSION"), ")");
 /// Bounds the disk that downloads take together.
-const MOST_AT_ONCE: usize = 16;
+const MAX_CONCURRENT: usize = 16;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -77,9 +77,9 @@ pub fn spec() -> ToolSpec {
 
 pub struct Fetcher {
     network: Arc<Network>,
-    most_characters: usize,
-    most_bytes: u64,
-    most_redirects: u8,
+    max_characters: usize,
+    max_bytes: u64,
+    max_redirects: u8,
     pub(super) time: Duration,
     running: Semaphore,
 }
@@ -101,16 +101,16 @@ impl Fetcher {
     pub fn new(WebConfig { fetch, .. }: &WebConfig, network: Arc<Network>) -> Option<Self> {
         fetch.enabled.unwrap_or(true).then(|| Self {
             network,
-            most_characters: fetch.max_chars(),
-            most_bytes: fetch.max_response_bytes(),
-            most_redirects: fetch.max_redirects(),
+            max_characters: fetch.max_chars(),
+            max_bytes: fetch.max_response_bytes(),
+            max_redirects: fetch.max_redirects(),
             time: fetch.timeout(),
-            running: Semaphore::new(MOST_AT_ONCE),
+            running: Semaphore::new(MAX_CONCURRENT),
         })
     }
 
-    /// The result fits in `most_bytes`, so that nothing else has to cut it.
-    pub async fn run(&self, arguments: &Arguments, most_bytes: usize) -> Result<String> {
+    /// The result fits in `max_bytes`, so that nothing else has to cut it.
+    pub async fn run(&self, arguments: &Arguments, max_bytes: usize) -> Result<String> {
         let asked = arguments.url()?;
         let downloading = async { anyhow::Ok((self.running.acquire().await?, self.download(asked.clone()).await?)) };
         let too_slow = |_| anyhow!("the page did not arrive within {} seconds", self.time.as_secs());
@@ -120,7 +120,7 @@ impl Fetcher {
         let heading = if url == asked {
             String::new()
         } else {
-            format!("[redirected to {}]\n", clip(url.as_str(), LONGEST_SHOWN_URL))
+            format!("[redirected to {}]\n", clip(url.as_str(), MAX_SHOWN_URL_LENGTH))
         };
         let page = Page { url, content_type, is_plain: arguments.extract_mode == Some(Mode::Text) };
         let text = match decode::page(file.path(), &page).await {
@@ -129,16 +129,16 @@ impl Fetcher {
             Err(why) => bail!("the page was not read: {why}"),
         };
         ensure!(!text.trim().is_empty(), "the page has no text; it may need a browser to run its scripts");
-        let most_characters = arguments.max_chars.filter(|most| *most > 0).unwrap_or(usize::MAX);
-        let most_characters = most_characters.min(self.most_characters);
-        Part { offset: arguments.offset.unwrap_or(0), most_characters, most_bytes }.of(&heading, &text)
+        let max_characters = arguments.max_chars.filter(|max| *max > 0).unwrap_or(usize::MAX);
+        let max_characters = max_characters.min(self.max_characters);
+        Part { offset: arguments.offset.unwrap_or(0), max_characters, max_bytes }.of(&heading, &text)
     }
 
     async fn download(&self, mut url: Url) -> Result<Download> {
         let relay = Relay::start(self.network.clone()).await?;
         let client = Client::builder().proxy(Proxy::all(format!("socks5h://{}", relay.address))?);
         let client = client.redirect(Policy::none()).user_agent(AGENT).build()?;
-        for hop in 0..=self.most_redirects {
+        for hop in 0..=self.max_redirects {
             let request = client.get(url.clone()).header(ACCEPT, "text/markdown, text/html;q=0.9, */*;q=0.8");
             let response = request.header(ACCEPT_ENCODING, "gzip").send().await;
             let response = response.map_err(|error| match relay.failure(&url) {
@@ -156,38 +156,38 @@ impl Fetcher {
             let content_type = clip(&header(&response, CONTENT_TYPE), 100).to_lowercase();
             return Ok(Download { url, content_type, file: self.save(response).await? });
         }
-        bail!("the page redirects more than {} times", self.most_redirects)
+        bail!("the page redirects more than {} times", self.max_redirects)
     }
 
     async fn save(&self, mut response: Response) -> Result<NamedTempFile> {
-        let most = self.most_bytes;
+        let max = self.max_bytes;
         let is_packed = match header(&response, CONTENT_ENCODING).to_lowercase().as_str() {
             "gzip" | "x-gzip" => true,
             "br" | "deflate" | "zstd" | "compress" => bail!("the server compressed the page in a way not asked for"),
             _ => false,
         };
-        ensure!(response.content_length().is_none_or(|length| length <= most), too_large(most));
+        ensure!(response.content_length().is_none_or(|length| length <= max), too_large(max));
         let saved = NamedTempFile::new()?;
         let (mut file, mut length) = (File::from_std(saved.reopen()?), 0);
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
             length += chunk.len() as u64;
-            ensure!(length <= most, too_large(most));
+            ensure!(length <= max, too_large(max));
             file.write_all(&chunk).await?;
         }
         file.flush().await?;
-        if is_packed { spawn_blocking(move || unpack(saved, most)).await? } else { Ok(saved) }
+        if is_packed { spawn_blocking(move || unpack(saved, max)).await? } else { Ok(saved) }
     }
 }
 
-fn unpack(packed: NamedTempFile, most: u64) -> Result<NamedTempFile> {
+fn unpack(packed: NamedTempFile, max: u64) -> Result<NamedTempFile> {
     let mut file = NamedTempFile::new()?;
-    let length = io::copy(&mut MultiGzDecoder::new(packed).take(most.saturating_add(1)), &mut file);
-    ensure!(length.map_err(|why| anyhow!("the page could not be unpacked: {why}"))? <= most, too_large(most));
+    let length = io::copy(&mut MultiGzDecoder::new(packed).take(max.saturating_add(1)), &mut file);
+    ensure!(length.map_err(|why| anyhow!("the page could not be unpacked: {why}"))? <= max, too_large(max));
     Ok(file)
 }
 
-fn too_large(most: u64) -> String {
-    format!("the page is larger than {most} bytes (tools.web.fetch.maxResponseBytes)")
+fn too_large(max: u64) -> String {
+    format!("the page is larger than {max} bytes (tools.web.fetch.maxResponseBytes)")
 }
 
 fn header(response: &Response, name: HeaderName) -> String {

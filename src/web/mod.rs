@@ -15,4 +15,4 @@ pub mod tests;
 pub use self::{config::WebConfig, network::Network, part::Part, relay::Relay, rules::parse_url};
 
 /// A site chooses where it redirects to, and must not fill a result with that.
-pub const LONGEST_SHOWN_URL: usize = 500;
+pub const MAX_SHOWN_URL_LENGTH: usize = 500;

@@ -31,7 +31,7 @@ use super::{
 const CONNECTING: Duration = Duration::from_secs(15);
 /// How long one of a host's addresses has before the next is tried beside it.
 const HEAD_START: Duration = Duration::from_millis(300);
-const MOST_ADDRESSES: usize = 8;
+const MAX_ADDRESSES: usize = 8;
 
 pub struct Network {
     rules: Rules,
@@ -134,7 +134,7 @@ fn is_local_name(host: &Host) -> bool {
 pub(super) async fn dial(route: Route, port: u16) -> Result<TcpStream> {
     let stream = match route {
         Route::Direct(addresses) => {
-            let attempts = addresses.into_iter().take(MOST_ADDRESSES).zip(0..).map(|(address, place)| {
+            let attempts = addresses.into_iter().take(MAX_ADDRESSES).zip(0..).map(|(address, place)| {
                 sleep(HEAD_START * place).then(move |()| TcpStream::connect(SocketAddr::new(address, port))).boxed()
             });
             select_ok(attempts).await.map_err(|error| anyhow!("{}", error.kind()))?.0

@@ -8,9 +8,9 @@ const ROOM_FOR_NOTICE: usize = 96;
 pub struct Part {
     /// In characters.
     pub offset: usize,
-    pub most_characters: usize,
+    pub max_characters: usize,
     /// For the heading, the part and the notice together.
-    pub most_bytes: usize,
+    pub max_bytes: usize,
 }
 
 impl Part {
@@ -20,8 +20,8 @@ impl Part {
         ensure!(offset == 0 || offset < total, "the page has only {total} characters");
         let at = |text: &str, characters| text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
         let rest = text.split_at(at(text, offset)).1;
-        let room = self.most_bytes.saturating_sub(heading.len() + ROOM_FOR_NOTICE);
-        let end = at(rest, self.most_characters).min(rest.floor_char_boundary(room)).max(at(rest, 1));
+        let room = self.max_bytes.saturating_sub(heading.len() + ROOM_FOR_NOTICE);
+        let end = at(rest, self.max_characters).min(rest.floor_char_boundary(room)).max(at(rest, 1));
         if end == rest.len() {
             return Ok(format!("{heading}{rest}"));
         }

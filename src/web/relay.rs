@@ -23,7 +23,7 @@ use url::{Host, Url};
 use super::Network;
 
 /// More than a browser keeps open for ordinary pages. Each takes two file descriptors.
-const MOST_CONNECTIONS: usize = 192;
+const MAX_CONNECTIONS: usize = 192;
 const REMEMBERED_FAILURES: usize = 32;
 const GREETING: Duration = Duration::from_secs(10);
 
@@ -81,7 +81,7 @@ async fn listen(listener: TcpListener, network: Arc<Network>, failures: Arc<Fail
     loop {
         tokio::select! {
             Some(_) = connections.join_next() => {}
-            accepted = listener.accept(), if connections.len() < MOST_CONNECTIONS => match accepted {
+            accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS => match accepted {
                 Ok((client, _)) => drop(connections.spawn(serve(client, network.clone(), failures.clone()))),
                 // There is no file descriptor left for now.
                 Err(_) => sleep(Duration::from_millis(100)).await,

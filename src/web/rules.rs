@@ -7,7 +7,7 @@ use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 use serde::Deserialize;
 use url::{Host, Url};
 
-const LONGEST_URL: usize = 8192;
+const MAX_URL_LENGTH: usize = 8192;
 
 const fn v4(a: u8, b: u8, c: u8, d: u8, bits: u8) -> Ipv4Net {
     Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, d), bits)
@@ -57,7 +57,7 @@ pub fn parse_url(typed: &str) -> Result<Url> {
     };
     let url = url.ok().context("that is not a valid URL")?;
     ensure!(matches!(url.scheme(), "http" | "https"), "only http and https URLs can be opened");
-    ensure!(url.as_str().len() <= LONGEST_URL, "the URL is longer than {LONGEST_URL} characters");
+    ensure!(url.as_str().len() <= MAX_URL_LENGTH, "the URL is longer than {MAX_URL_LENGTH} characters");
     Ok(url)
 }
 

@@ -17,9 +17,9 @@ use super::{
 use crate::{model::ToolSpec, text::clip};
 
 /// All that Brave and Tavily give.
-const MOST_RESULTS: usize = 20;
-const LONGEST_QUERY: usize = 400;
-const LONGEST_ANSWER: usize = 1 << 20;
+const MAX_RESULTS: usize = 20;
+const MAX_QUERY_LENGTH: usize = 400;
+const MAX_ANSWER_LENGTH: usize = 1 << 20;
 
 /// The countries that both Brave and Tavily know. Tavily takes their names.
 const COUNTRIES: &str = "AR argentina,AT austria,AU australia,BE belgium,BR brazil,CA canada,CH switzerland,CL chile,\
@@ -114,8 +114,8 @@ impl Searcher {
     pub async fn run(&self, arguments: &Arguments) -> Result<String> {
         let query = arguments.query.trim();
         ensure!(!query.is_empty(), "the query is empty");
-        ensure!(query.chars().count() <= LONGEST_QUERY, "the query is longer than {LONGEST_QUERY} characters");
-        let count = arguments.count.filter(|count| *count > 0).unwrap_or(self.count).min(MOST_RESULTS);
+        ensure!(query.chars().count() <= MAX_QUERY_LENGTH, "the query is longer than {MAX_QUERY_LENGTH} characters");
+        let count = arguments.count.filter(|count| *count > 0).unwrap_or(self.count).min(MAX_RESULTS);
         let asked_country = arguments.country.as_deref().map(str::trim).filter(|country| !country.is_empty());
         let country = asked_country.and_then(country).filter(|_| self.provider != Provider::Searxng);
 
@@ -168,7 +168,7 @@ impl Searcher {
         ensure!(status == 200, "the search service answered {status}: {}", advice(status, self.provider));
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
-            ensure!(body.len() + chunk.len() <= LONGEST_ANSWER, "the search service's answer is too long");
+            ensure!(body.len() + chunk.len() <= MAX_ANSWER_LENGTH, "the search service's answer is too long");
             body.extend(chunk);
         }
         let answer: Answer = serde_json::from_slice(&body).ok().context("the search service's answer is unreadable")?;
@@ -190,9 +190,9 @@ fn advice(status: u16, provider: Provider) -> &'static str {
 impl Hit {
     fn entry(&self) -> Option<String> {
         let url = self.url.as_deref().and_then(|url| super::parse_url(url).ok())?;
-        let line = |text: &Option<String>, most| {
+        let line = |text: &Option<String>, max| {
             let words: Vec<_> = text.as_deref().unwrap_or_default().split_whitespace().collect();
-            clip(&words.join(" "), most).into_owned()
+            clip(&words.join(" "), max).into_owned()
         };
         let lines = [line(&self.title, 200), url.into(), line(&self.age, 40), line(&self.content, 600)];
         Some(lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))

@@ -128,7 +128,7 @@ impl<'a> Files<'a> {
 
     /// The folder in which a path is read, and the path within that.
     pub(super) fn folder_of(&self, path: &Path) -> Result<(Folder, PathBuf), FileError> {
-        let open = |root| Folder::open(root, Links::Refuse, self.workspace.largest_file);
+        let open = |root| Folder::open(root, Links::Refuse, self.workspace.max_file_bytes);
         Ok(match self.locate(path)? {
             Place::Own(path) if path.as_os_str().is_empty() => (self.own_folder()?, path),
             Place::Own(path) => (self.existing_own_folder()?, path),
@@ -156,7 +156,8 @@ impl<'a> Files<'a> {
 
     /// A file in the folder of a skill that this scope has been offered.
     pub fn read_in_skill(&self, folder: &Path, path: &Path) -> Result<Content, FileError> {
-        Folder::open(folder, self.links(), self.workspace.largest_file)?.read(&inside(path).ok_or(FileError::Outside)?)
+        Folder::open(folder, self.links(), self.workspace.max_file_bytes)?
+            .read(&inside(path).ok_or(FileError::Outside)?)
     }
 
     /// Whether the path leads to what people other than this scope's wrote.
@@ -260,7 +261,7 @@ impl<'a> Files<'a> {
     }
 
     fn existing_own_folder(&self) -> Result<Folder, FileError> {
-        Folder::open(&self.own_root(), self.links(), self.workspace.largest_file)
+        Folder::open(&self.own_root(), self.links(), self.workspace.max_file_bytes)
     }
 
     fn links(&self) -> Links {

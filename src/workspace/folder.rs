@@ -27,7 +27,7 @@ pub(super) enum Links {
 pub(super) struct Folder {
     dir: Dir,
     links: Links,
-    largest_file: u64,
+    max_file_bytes: u64,
 }
 
 /// The path with `.` and `..` worked out, unless it is absolute or climbs out.
@@ -45,8 +45,8 @@ pub(super) fn inside(path: &Path) -> Option<PathBuf> {
 }
 
 impl Folder {
-    pub fn open(root: &Path, links: Links, largest_file: u64) -> Result<Self, FileError> {
-        Ok(Self { dir: Dir::open_ambient_dir(root, ambient_authority())?, links, largest_file })
+    pub fn open(root: &Path, links: Links, max_file_bytes: u64) -> Result<Self, FileError> {
+        Ok(Self { dir: Dir::open_ambient_dir(root, ambient_authority())?, links, max_file_bytes })
     }
 
     /// Where the path really leads, whether or not its end exists yet.
@@ -157,6 +157,6 @@ impl Folder {
     }
 
     pub fn check_size(&self, bytes: u64) -> Result<(), FileError> {
-        if bytes > self.largest_file { Err(FileError::TooLarge(self.largest_file)) } else { Ok(()) }
+        if bytes > self.max_file_bytes { Err(FileError::TooLarge(self.max_file_bytes)) } else { Ok(()) }
     }
 }

@@ -5,7 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::fields::{custom_emoji, fields, undressed};
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_LENGTH: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -80,7 +80,7 @@ fn name(value: &str) -> Option<String> {
     let remarks = ["(", "（", " — ", " – ", " - ", "——"];
     let name = remarks.iter().fold(value, |name, mark| name.split(mark).next().unwrap_or(name));
     let name = undressed(name);
-    (1..=LONGEST_NAME).contains(&name.chars().count()).then(|| name.to_owned())
+    (1..=MAX_NAME_LENGTH).contains(&name.chars().count()).then(|| name.to_owned())
 }
 
 /// The first emoji in the value. A word is no emoji, or the bot would wake on it.
@@ -164,7 +164,7 @@ mod tests {
         ];
         pinchbot_fakes::mutate::texts(samples, |text, _| {
             let Identity { name, emoji, .. } = Identity::parse(text);
-            assert!(name.iter().all(|it| it.chars().count() <= LONGEST_NAME && !it.contains(['\n', '\r'])));
+            assert!(name.iter().all(|it| it.chars().count() <= MAX_NAME_LENGTH && !it.contains(['\n', '\r'])));
             let patterns = pinchbot_common::mention::Patterns::for_identity(name.as_deref(), emoji.as_deref());
             assert!(!patterns.has_name("") && !patterns.has_emoji(""));
             _ = (patterns.has_name(text), patterns.has_emoji(text), crate::workspace::zone::owners_zone(text));

@@ -33,7 +33,7 @@ const IN_ORDER: [&str; 10] = [
 const EXPECTED: [&str; 5] = ["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md"];
 
 /// A longer file is read for each turn, which takes no lasting memory.
-const LONGEST_KEPT: usize = 256 << 10;
+const MAX_KEPT_LENGTH: usize = 256 << 10;
 
 /// The files as they were last read. What the owner has read is kept apart, since it may have come through a link.
 #[derive(Default)]
@@ -86,7 +86,7 @@ pub enum Trouble {
 
 /// In characters.
 #[derive(Clone, Copy, Debug)]
-pub struct Budget {
+pub struct SizeLimits {
     pub each: usize,
     pub total: usize,
 }
@@ -100,15 +100,15 @@ pub struct Injected {
 }
 
 impl Files<'_> {
-    pub fn for_prompt(&self, mode: Mode, budget: Budget) -> Vec<Injected> {
-        let mut files: Vec<_> = self.prompt_names(mode).filter_map(|name| self.load(name, budget.each)).collect();
+    pub fn for_prompt(&self, mode: Mode, limits: SizeLimits) -> Vec<Injected> {
+        let mut files: Vec<_> = self.prompt_names(mode).filter_map(|name| self.load(name, limits.each)).collect();
         // On a disk that ignores case, MEMORY.md and memory.md are one file.
         files.dedup_by(|(later, _), (earlier, _)| {
             later.name.eq_ignore_ascii_case(&earlier.name) && later.text == earlier.text
         });
-        let most = fair_share(files.iter().map(|(file, _)| file.text.chars().count()).collect(), budget);
+        let max = fair_share(files.iter().map(|(file, _)| file.text.chars().count()).collect(), limits);
         for (file, missing) in &mut files {
-            if let Some(cut) = text::head_and_tail_of_ends(&file.text, *missing, Limit::Characters(most)) {
+            if let Some(cut) = text::head_and_tail_of_ends(&file.text, *missing, Limit::Characters(max)) {
                 file.text = cut;
                 file.trouble = Some(Trouble::Cut);
             }
@@ -127,8 +127,8 @@ impl Files<'_> {
     }
 
     /// Also returns how many characters are missing from its middle.
-    fn load(&self, name: &str, most: usize) -> Option<(Injected, usize)> {
-        let reading = self.read_if_changed(name, most);
+    fn load(&self, name: &str, max: usize) -> Option<(Injected, usize)> {
+        let reading = self.read_if_changed(name, max);
         let missing = reading.iter().flatten().map(|ends| ends.missing).sum();
         let (text, trouble) = match reading {
             Ok(Some(_))
@@ -144,15 +144,15 @@ impl Files<'_> {
         (!text.is_empty()).then(|| (Injected { name: name.to_owned(), text, trouble }, missing))
     }
 
-    fn read_if_changed(&self, name: &str, most: usize) -> Reading {
+    fn read_if_changed(&self, name: &str, max: usize) -> Reading {
         let LastRead { by_owner, by_rooms } = &self.workspace.last_read;
         let last_read = if *self.scope == Scope::Private { by_owner } else { by_rooms };
         last_read.lock().unwrap_or_else(PoisonError::into_inner).entry(name.to_owned()).or_default().get(|watch| {
             if let Ok((blocks, bytes)) = self.read_in_blocks(Path::new(name))
-                && bytes > LONGEST_KEPT as u64
+                && bytes > MAX_KEPT_LENGTH as u64
             {
                 watch.give_up();
-                return Ends::of(blocks, most).map(Some).map_err(|error| error.to_string());
+                return Ends::of(blocks, max).map(Some).map_err(|error| error.to_string());
             }
             let text = self.read_watching(Path::new(name), watch).map_err(|error| error.to_string())?;
             if self.workspace.is_on_many_nodes {
@@ -164,13 +164,13 @@ impl Files<'_> {
 }
 
 impl Ends {
-    /// Keeps at least `most` characters of each end.
-    fn of(blocks: impl Iterator<Item = io::Result<String>>, most: usize) -> io::Result<Self> {
+    /// Keeps at least `max` characters of each end.
+    fn of(blocks: impl Iterator<Item = io::Result<String>>, max: usize) -> io::Result<Self> {
         let mut text = String::new();
         let mut tail = VecDeque::new();
         let mut missing = 0;
         // No character takes more than four bytes.
-        let enough_bytes = most.saturating_mul(4);
+        let enough_bytes = max.saturating_mul(4);
         for block in blocks {
             if text.trim().len() <= enough_bytes {
                 text.push_str(&block?);
@@ -187,17 +187,17 @@ impl Ends {
 }
 
 /// The most that any one file may have. Only the longest are cut, so that none crowds out those after it.
-fn fair_share(mut lengths: Vec<usize>, budget: Budget) -> usize {
+fn fair_share(mut lengths: Vec<usize>, limits: SizeLimits) -> usize {
     lengths.sort_unstable();
-    let mut left = budget.total;
+    let mut left = limits.total;
     for (index, length) in lengths.iter().enumerate() {
         let share = left / (lengths.len() - index);
         if *length > share {
-            return share.min(budget.each);
+            return share.min(limits.each);
         }
-        left -= budget.each.min(*length);
+        left -= limits.each.min(*length);
     }
-    budget.each
+    limits.each
 }
 
 #[cfg(test)]

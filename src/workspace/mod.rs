@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 pub use files::{Content, Edit, FileError, Files};
 pub use from_file::FromFile;
 pub use identity::Identity;
-pub use inject::{Budget, Injected, Mode, Trouble};
+pub use inject::{Injected, Mode, SizeLimits, Trouble};
 pub use notes::{Note, ROOM_NOTE};
 pub use revision::Splice;
 pub use transfer::{PRIVATE_PICTURES, RECEIVED, remove_where};
@@ -50,7 +50,7 @@ pub struct Workspace {
     shared: Vec<PathBuf>,
     /// Files and folders that are the owner's notes, besides the usual ones.
     extra_notes: Vec<PathBuf>,
-    largest_file: u64,
+    max_file_bytes: u64,
     last_read: inject::LastRead,
     pub skips_interview: bool,
     /// Other machines write to it, and a network disk may take a minute to show that in a file's time.
@@ -62,7 +62,7 @@ impl Workspace {
     pub fn new(
         Places { root, rooms, state }: Places,
         also_shared: &[String],
-        largest_file: u64,
+        max_file_bytes: u64,
     ) -> Result<Self, String> {
         let mut shared: Vec<PathBuf> = ALWAYS_SHARED.map(PathBuf::from).into();
         for name in also_shared {
@@ -79,7 +79,7 @@ impl Workspace {
             state,
             shared,
             extra_notes: Vec::new(),
-            largest_file,
+            max_file_bytes,
             last_read: inject::LastRead::default(),
             skips_interview: false,
             is_on_many_nodes: false,

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::{Workspace, interview::BOOTSTRAP};
-use crate::{home::create_private_folder, notice::Voice};
+use crate::{home::create_private_folder, notice::Language};
 
 macro_rules! templates {
     ($($name:literal),*) => {
@@ -28,13 +28,15 @@ impl Workspace {
     }
 
     /// Writes each template that is missing, and returns their names. Only a new workspace gets the interview.
-    pub fn add_templates(&self, voice: Voice) -> Result<Vec<&'static str>> {
+    pub fn add_templates(&self, language: Language) -> Result<Vec<&'static str>> {
         let with_interview = !self.skips_interview && self.is_new() && !self.has_been_interviewed();
         create_private_folder(&self.root).with_context(|| format!("cannot create {}", self.root.display()))?;
         let mut added = Vec::new();
         for &(name, english, chinese) in TEMPLATES.iter().filter(|(name, ..)| with_interview || *name != BOOTSTRAP) {
             let path = self.root.join(name);
-            match File::create_new(&path).and_then(|mut file| file.write_all(voice.pick(english, chinese).as_bytes())) {
+            match File::create_new(&path)
+                .and_then(|mut file| file.write_all(language.pick(english, chinese).as_bytes()))
+            {
                 Ok(()) => added.push(name),
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(error).with_context(|| format!("cannot write {}", path.display())),

@@ -6,7 +6,7 @@ use super::*;
 use crate::scope::Room;
 
 const CANARY: &str = "gate code 7314";
-const ROOMY: Budget = Budget { each: 20_000, total: 150_000 };
+const ROOMY: SizeLimits = SizeLimits { each: 20_000, total: 150_000 };
 
 struct Disk {
     top: TempDir,
@@ -140,7 +140,7 @@ fn files_enter_in_order_and_only_the_longest_are_cut() {
         ("workspace/USER.md", "Sam"),
     ]);
     fs::write(disk.path("workspace/TOOLS.md"), b"caf\xe9").unwrap();
-    let files = disk.workspace.files(&Scope::Private).for_prompt(Mode::Full, Budget { each: 2000, total: 1000 });
+    let files = disk.workspace.files(&Scope::Private).for_prompt(Mode::Full, SizeLimits { each: 2000, total: 1000 });
     let seen: Vec<_> = files.iter().map(|file| (file.name.as_str(), file.trouble.is_some())).collect();
     let expected =
         [("AGENTS.md", true), ("TOOLS.md", true), ("IDENTITY.md", false), ("USER.md", false), ("MEMORY.md", false)];

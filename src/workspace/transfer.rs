@@ -16,15 +16,15 @@ pub const RECEIVED: &str = "received";
 pub const PRIVATE_PICTURES: &str = "main";
 
 impl Files<'_> {
-    /// Returns its path in the scope. A room's oldest received files make way once they are over `most_bytes` in all.
-    pub fn keep_received(&self, name: &str, content: impl Read, most_bytes: u64) -> Result<PathBuf, FileError> {
+    /// Returns its path in the scope. A room's oldest received files make way once they are over `max_bytes` in all.
+    pub fn keep_received(&self, name: &str, content: impl Read, max_bytes: u64) -> Result<PathBuf, FileError> {
         let (path, folder) = (Path::new(RECEIVED).join(name), self.own_folder()?);
         folder.write_from(&path, content)?;
         if *self.scope != Scope::Private {
             let mut total = 0;
             for (name, bytes) in folder.newest_first(Path::new(RECEIVED))? {
                 total += bytes;
-                if total > most_bytes.max(bytes) {
+                if total > max_bytes.max(bytes) {
                     folder.remove(&name)?;
                 }
             }
@@ -49,13 +49,13 @@ impl Files<'_> {
         })
     }
 
-    pub fn keep_picture(&self, bytes: &[u8], most_bytes: u64) -> io::Result<PathBuf> {
+    pub fn keep_picture(&self, bytes: &[u8], max_bytes: u64) -> io::Result<PathBuf> {
         let folder = self.picture_folder();
         create_private_folder(&folder)?;
         let mut total = 0;
         remove_where(&folder, |_, size| {
             total += size;
-            total > most_bytes
+            total > max_bytes
         });
         let path = folder.join(format!("{:032x}", fastrand::u128(..)));
         fs::write(&path, bytes).map(|()| path)

@@ -6,7 +6,7 @@ use std::{
 };
 
 use pinchbot_fakes::{
-    PATIENCE,
+    TEST_TIMEOUT,
     model::{DEFAULT_ANSWER, Protocol, Step},
 };
 use serde_json::json;
@@ -47,7 +47,7 @@ pub async fn in_terminal(protocol: Protocol) -> String {
     measure::turns(chat.id().unwrap(), &bot.model, async || {
         let start = Instant::now();
         keyboard.write_all(b"hello\n").await.unwrap();
-        assert_eq!(timeout(PATIENCE, screen.next_line()).await.unwrap().unwrap().unwrap(), DEFAULT_ANSWER);
+        assert_eq!(timeout(TEST_TIMEOUT, screen.next_line()).await.unwrap().unwrap().unwrap(), DEFAULT_ANSWER);
         start.elapsed()
     })
     .await

@@ -24,8 +24,8 @@ fn with_limits(builder: Builder, limits: Value) -> Builder {
     builder.open().defaults(json!({"userTimezone": far_zone().0})).config(json!({"limits": limits}))
 }
 
-fn capped(purse: &str) -> Builder {
-    with_limits(Bot::builder(), json!({"dailyTokens": {purse: 1}}))
+fn capped(budget: &str) -> Builder {
+    with_limits(Bot::builder(), json!({"dailyTokens": {budget: 1}}))
 }
 
 /// A dollar for each token of output, of which the fake reports ten a call.

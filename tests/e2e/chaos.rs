@@ -10,7 +10,7 @@ mod verdict;
 use std::{env, time::Instant};
 
 use mind::{TALLY, TALLY_END};
-use pinchbot_fakes::{PATIENCE, discord, telegram};
+use pinchbot_fakes::{TEST_TIMEOUT, discord, telegram};
 use plan::{Event, Trouble};
 use rustix::process::Signal;
 use serde_json::json;
@@ -242,7 +242,7 @@ impl Scene {
     /// Waits for as long as answers keep coming.
     async fn settle(&mut self) {
         let (mut fewest, mut since) = (usize::MAX, Instant::now());
-        while fewest > 0 && since.elapsed() < PATIENCE {
+        while fewest > 0 && since.elapsed() < TEST_TIMEOUT {
             sleep(Duration::from_millis(250)).await;
             self.supervise();
             self.damage_rows().await;

@@ -74,10 +74,10 @@ async fn a_guest_in_a_group_may_look_but_changes_nothing() {
 
 #[tokio::test]
 async fn someone_listed_runs_a_group_on_that_platform_but_lets_no_one_in() {
-    let steward = fresh_person();
-    let config = json!({"commands": {"allowFrom": {"telegram": [steward]}}});
+    let manager = fresh_person();
+    let config = json!({"commands": {"allowFrom": {"telegram": [manager]}}});
     let bot = Bot::builder().on(Platform::ALL).open().config(config).start().await;
-    let (group, channel) = (bot.group(Telegram).by(steward), bot.group(Discord).by(steward));
+    let (group, channel) = (bot.group(Telegram).by(manager), bot.group(Discord).by(manager));
     bot.say(group, "/deny");
     assert_has(&bot.answer_to(group, "/think high").await, &["is now high"]);
     assert_has(&bot.answer_to(group, "/new").await, &["afresh"]);

@@ -65,12 +65,12 @@ async fn the_owners_history_goes_and_the_workspace_stays() {
 
 #[tokio::test]
 async fn only_a_yes_from_whoever_was_asked_in_that_chat_counts() {
-    let steward = fresh_person();
-    let bot = Bot::builder().open().config(json!({"commands": {"allowFrom": {"*": [steward]}}})).start().await;
+    let manager = fresh_person();
+    let bot = Bot::builder().open().config(json!({"commands": {"allowFrom": {"*": [manager]}}})).start().await;
     let (club, other) = (bot.group(Telegram), bot.group(Telegram));
     bot.turn(club, "the picnic is on Sunday").await;
     bot.answer_to(club.by(OWNER), "/forget").await;
-    for seat in [club.by(steward), other.by(OWNER)] {
+    for seat in [club.by(manager), other.by(OWNER)] {
         assert_has(&bot.answer_to(seat, "/forget yes").await, &["to go ahead"]);
     }
     assert!(bot.turn(club, "when?").await.contains("on Sunday"));

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use pinchbot_fakes::{
-    PATIENCE,
+    TEST_TIMEOUT,
     model::{KEY, Step},
     telegram::Fault,
 };
@@ -38,9 +38,9 @@ impl Probe {
                     if got == status && body.contains(text) {
                         return body;
                     }
-                    assert!(start.elapsed() < PATIENCE, "no {text:?} in {got} {body}");
+                    assert!(start.elapsed() < TEST_TIMEOUT, "no {text:?} in {got} {body}");
                 }
-                Err(error) => assert!(!error.is_connect() && start.elapsed() < PATIENCE, "{error:?}"),
+                Err(error) => assert!(!error.is_connect() && start.elapsed() < TEST_TIMEOUT, "{error:?}"),
             }
             tokio::time::sleep(Duration::from_millis(20)).await;
         }

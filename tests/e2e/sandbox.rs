@@ -7,7 +7,7 @@ mod nodes;
 
 use std::{fs, path::PathBuf};
 
-use pinchbot::shell::{Confinement, Decision, Ended, Order, Shell};
+use pinchbot::shell::{Confinement, Decision, Ended, PreparedCommand, Shell};
 use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 use tokio::sync::{Mutex, mpsc};
@@ -67,7 +67,7 @@ impl Scene {
     }
 
     /// The owner approves whatever they are asked.
-    async fn order(&self, arguments: Value) -> Order {
+    async fn order(&self, arguments: Value) -> PreparedCommand {
         let config = (&Default::default(), &Default::default());
         match self.shell.judge(config, &self.confinement, &[], from_value(arguments).unwrap()).await {
             Decision::Run(order) | Decision::Ask { order, .. } => order,

@@ -51,7 +51,7 @@ async fn a_subagent_has_the_minimal_prompt_and_its_result_wakes_the_parent_after
         ("small", vec!["edit", "exec", "process", "read", "web_fetch", "write"])
     );
 
-    // Whatever was sent before this turn has been ticked off, and so is not sent again.
+    // Whatever was sent before this turn has been marked as delivered, and so is not sent again.
     bot.turn(owner, "still there?").await;
     bot.kill();
     bot.model.script(&task, ["There are 42 herons."]);
@@ -192,9 +192,9 @@ async fn one_that_waits_for_its_model_runs_out_of_time_too() {
 
 #[tokio::test]
 async fn a_steward_cannot_steer_the_owners_subagent() {
-    let steward = fresh_person();
-    let bot = Bot::builder().open().config(json!({"commands": {"allowFrom": {"*": [steward]}}})).start().await;
-    let group = bot.group(Telegram).by(steward);
+    let manager = fresh_person();
+    let bot = Bot::builder().open().config(json!({"commands": {"allowFrom": {"*": [manager]}}})).start().await;
+    let group = bot.group(Telegram).by(manager);
     start_endless(&bot, group.by(OWNER)).await;
     assert_has(&bot.answer_to(group, &group.addressed("/subagents steer 1 Spend.")).await, &["No such subagent"]);
 }

@@ -112,6 +112,6 @@ pub async fn until(bot: &Bot, command: &str, is_wanted: impl Fn(&serde_json::Val
         if is_wanted(&latest) {
             return latest;
         }
-        assert!(start.elapsed() < pinchbot_fakes::PATIENCE, "`{command}` stays at {latest}");
+        assert!(start.elapsed() < pinchbot_fakes::TEST_TIMEOUT, "`{command}` stays at {latest}");
     }
 }

@@ -1,7 +1,7 @@
 //! `pinchbot chat` and `pinchbot prompt`.
 
 use pinchbot_fakes::{
-    PATIENCE,
+    TEST_TIMEOUT,
     model::{DEFAULT_ANSWER, Hold, Protocol, Step},
 };
 use serde_json::{Value, json};
@@ -103,7 +103,7 @@ async fn prompt_prints_the_request_that_a_turn_sends() {
 /// Returns once the terminal's line stands in the queue behind the bot's own turn.
 async fn wait_until_queued(bot: &Bot) {
     let asking = async { while !bot.answer_to(bot.owner(Telegram), "/status").await.contains("Waiting: 2") {} };
-    timeout(PATIENCE, asking).await.expect("the terminal's line is queued");
+    timeout(TEST_TIMEOUT, asking).await.expect("the terminal's line is queued");
 }
 
 #[tokio::test]

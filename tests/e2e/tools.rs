@@ -1,9 +1,9 @@
 //! The tools that reach beyond the workspace, and the limits on all of them. Every server here is the test's own.
 
 mod acting;
+mod actions;
 mod addresses;
 mod audiences;
-mod deeds;
 mod fuzz;
 mod gateway;
 mod host;
@@ -23,7 +23,7 @@ use axum::{
     http::Uri,
     response::{Html, IntoResponse, Redirect},
 };
-use pinchbot_fakes::{PATIENCE, Watched, model::Step};
+use pinchbot_fakes::{TEST_TIMEOUT, Watched, model::Step};
 use serde_json::{Value, json};
 use tokio::{
     net::TcpListener,
@@ -132,7 +132,7 @@ async fn wait_for_file(bot: &Bot, path: &str) {
             sleep(Duration::from_millis(10)).await;
         }
     };
-    timeout(PATIENCE, appearing).await.expect(path);
+    timeout(TEST_TIMEOUT, appearing).await.expect(path);
 }
 
 /// A web site and search service on loopback.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use pinchbot_fakes::PATIENCE;
+use pinchbot_fakes::TEST_TIMEOUT;
 use reqwest::{Client, Method, RequestBuilder, Response, redirect::Policy};
 use serde_json::json;
 use url::Url;
@@ -62,7 +62,7 @@ impl Console {
             let shown = async { self.request(Method::GET, page).send().await?.text().await }.await;
             match shown {
                 Ok(shown) if shown.contains(text) => return shown,
-                other => assert!(start.elapsed() < PATIENCE, "no {text:?} in {other:?}"),
+                other => assert!(start.elapsed() < TEST_TIMEOUT, "no {text:?} in {other:?}"),
             }
             tokio::time::sleep(Duration::from_millis(30)).await;
         }

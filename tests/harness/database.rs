@@ -95,7 +95,7 @@ impl Bot {
         changed
     }
 
-    /// Returns once no message waits and all that was sent is ticked off, so that a kill repeats nothing.
+    /// Returns once no message waits and all that was sent is marked as delivered, so that a kill repeats nothing.
     pub async fn wait_until_at_rest(&self) {
         let sql = "SELECT (SELECT count(*) FROM inbox WHERE fate = 'waiting')
                         + (SELECT count(*) FROM outbox WHERE state = 'pending')";

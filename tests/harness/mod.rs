@@ -233,7 +233,7 @@ pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
             tokio::time::sleep(std::time::Duration::from_millis(50)).await;
         }
     };
-    tokio::time::timeout(pinchbot_fakes::PATIENCE, looking)
+    tokio::time::timeout(pinchbot_fakes::TEST_TIMEOUT, looking)
         .await
         .unwrap_or_else(|_| panic!("gave up waiting for {what}"));
 }

@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use pinchbot_fakes::{PATIENCE, Watched};
+use pinchbot_fakes::{TEST_TIMEOUT, Watched};
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::{io::AsyncWriteExt, time::timeout};
 
@@ -109,7 +109,7 @@ impl Output {
         let mut stdin = child.stdin.take().unwrap();
         // A command may end without reading.
         let typing = async move { _ = stdin.write_all(input.as_bytes()).await };
-        let ((), output) = tokio::join!(typing, timeout(PATIENCE, child.wait_with_output()));
+        let ((), output) = tokio::join!(typing, timeout(TEST_TIMEOUT, child.wait_with_output()));
         let (output, text) = (output.expect("the command ends").unwrap(), |bytes| String::from_utf8(bytes).unwrap());
         Self { status: output.status, stdout: text(output.stdout), stderr: text(output.stderr) }
     }

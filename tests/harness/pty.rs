@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-use pinchbot_fakes::{PATIENCE, Watched};
+use pinchbot_fakes::{TEST_TIMEOUT, Watched};
 use rustix::{
     fs::{Mode, OFlags, open},
     pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt},
@@ -87,7 +87,7 @@ impl Terminal {
                 yield_now().await;
             }
         };
-        timeout(PATIENCE, listening).await.expect("the prompt listens");
+        timeout(TEST_TIMEOUT, listening).await.expect("the prompt listens");
         self.type_line(keys);
         // The line that sums up an answer repeats its question.
         if !question.starts_with("Paste") {

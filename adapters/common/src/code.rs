@@ -3,7 +3,7 @@
 //! It looks at one place at a time, because a caller that drops a stretch of text must not be misled by its backticks.
 
 /// Longer runs open no span, which bounds how often one paragraph is searched for a closing run.
-const LONGEST_SPAN_DELIMITER: usize = 8;
+const MAX_SPAN_DELIMITER_LENGTH: usize = 8;
 
 /// The length of the code that `rest` starts with, or of its delimiters if they open none.
 /// It is zero where `rest` starts with neither a backtick nor a tilde.
@@ -16,7 +16,7 @@ pub(crate) fn len(before: &str, rest: &str) -> usize {
         && (mark == '~' || !body.chars().take_while(|&c| c != '\n').any(|c| c == '`'));
     if opens_fence {
         width + fence_len(body, mark, width)
-    } else if mark == '`' && width <= LONGEST_SPAN_DELIMITER {
+    } else if mark == '`' && width <= MAX_SPAN_DELIMITER_LENGTH {
         width + span_len(body, width).unwrap_or(0)
     } else {
         width

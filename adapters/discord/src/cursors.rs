@@ -11,7 +11,7 @@ use serenity::all::{ChannelId, GuildId, UserId};
 use crate::{shards::Shard, wire::Place};
 
 /// In one server, or among the direct chats. Every thread and every stranger adds one.
-pub const MOST_PLACES: usize = 5000;
+pub const MAX_PLACES: usize = 5000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -92,8 +92,8 @@ impl Cursors {
 
     /// When there are too many, the tenth that have been quiet for longest.
     pub fn surplus(&self, server: Option<GuildId>) -> Vec<Place> {
-        let is_full = self.by_server.get(&server).is_some_and(|cursors| cursors.len() > MOST_PLACES);
-        if is_full { self.places(server).split_off(MOST_PLACES / 10 * 9) } else { Vec::new() }
+        let is_full = self.by_server.get(&server).is_some_and(|cursors| cursors.len() > MAX_PLACES);
+        if is_full { self.places(server).split_off(MAX_PLACES / 10 * 9) } else { Vec::new() }
     }
 
     /// Never moves a cursor back.

@@ -33,7 +33,7 @@ use crate::{
 /// The most gateway events in one batch.
 const BATCH: usize = 512;
 /// Live events wait through this many failed errands.
-const PATIENCE: u32 = 3;
+const MAX_TRIES: u32 = 3;
 
 /// What stands between a channel's live events and the inbox.
 struct Backlog {
@@ -201,7 +201,7 @@ impl Intake<'_> {
         }
         let backlog = self.backlog(place);
         backlog.newest = backlog.newest.max(id);
-        if backlog.backoff.failures() >= PATIENCE {
+        if backlog.backoff.failures() >= MAX_TRIES {
             return self.pass(chat);
         }
         backlog.waiting.push(chat);
@@ -255,7 +255,7 @@ impl Intake<'_> {
             Err(error) => {
                 let backlog = self.backlog(place);
                 let delay = backlog.backoff.fail();
-                if backlog.backoff.failures() == PATIENCE {
+                if backlog.backoff.failures() == MAX_TRIES {
                     tracing::warn!(channel = %place.channel, %error, "cannot read a Discord channel");
                     mem::take(&mut backlog.waiting).into_iter().for_each(|chat| self.pass(chat));
                 }

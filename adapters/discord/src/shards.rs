@@ -19,7 +19,7 @@ use crate::{Discord, gateway, intake};
 /// Each holds about a kilobyte.
 const READ_AHEAD: usize = 1280;
 /// Enough for 640,000 servers.
-const MOST_SHARDS: u32 = 256;
+const MAX_SHARDS: u32 = 256;
 /// In an id.
 const BITS_BELOW_TIME: u32 = 22;
 
@@ -46,7 +46,7 @@ pub enum Halt {
 pub struct Size {
     shards: u32,
     /// How many may identify at once.
-    lanes: u32,
+    destinations: u32,
 }
 
 impl Size {
@@ -57,20 +57,20 @@ impl Size {
     /// It never shrinks, since Discord may have refused the count that it recommends.
     pub fn advised_by(self, gateway: &BotGateway) -> Self {
         let shards = self.shards.max(gateway.shards);
-        let lanes = u32::try_from(gateway.session_start_limit.max_concurrency).unwrap_or(shards);
-        Self { shards, lanes: lanes.clamp(1, shards) }
+        let destinations = u32::try_from(gateway.session_start_limit.max_concurrency).unwrap_or(shards);
+        Self { shards, destinations: destinations.clamp(1, shards) }
     }
 }
 
-pub struct Plan {
+pub struct JobPlan {
     pub size: Size,
     /// For each shard, whether it is failing.
     failing: Vec<AtomicBool>,
     /// For each lane, the earliest time of its next identify.
-    lanes: Vec<Mutex<Instant>>,
+    destinations: Vec<Mutex<Instant>>,
 }
 
-impl Plan {
+impl JobPlan {
     /// All is well only when it is with every shard.
     pub fn report(&self, inbox: &dyn Inbox, shard: Shard, trouble: Option<&str>) {
         self.failing[shard.id as usize].store(trouble.is_some(), Relaxed);
@@ -80,16 +80,17 @@ impl Plan {
     }
 
     pub async fn turn(&self, shard: Shard) -> MutexGuard<'_, Instant> {
-        self.lanes[shard.id as usize % self.lanes.len()].lock().await
+        self.destinations[shard.id as usize % self.destinations.len()].lock().await
     }
 }
 
 pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
-    let (mut size, mut not_before) = (Size { shards: 1, lanes: 1 }, Instant::now());
+    let (mut size, mut not_before) = (Size { shards: 1, destinations: 1 }, Instant::now());
     let introduced = OnceCell::new();
-    while size.shards <= MOST_SHARDS {
+    while size.shards <= MAX_SHARDS {
         let failing = (0..size.shards).map(|_| AtomicBool::default()).collect();
-        let plan = Plan { size, failing, lanes: (0..size.lanes).map(|_| Mutex::new(not_before)).collect() };
+        let plan =
+            JobPlan { size, failing, destinations: (0..size.destinations).map(|_| Mutex::new(not_before)).collect() };
         let (gateways, intakes): (Vec<_>, Vec<_>) = (0..size.shards)
             .map(|id| {
                 let shard = Shard { id, count: size.shards };
@@ -104,8 +105,8 @@ pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
             Halt::Fatal(fatal) => return fatal,
             Halt::Reshard(size) => size,
         };
-        not_before = plan.lanes.into_iter().map(Mutex::into_inner).fold(not_before, Instant::max);
+        not_before = plan.destinations.into_iter().map(Mutex::into_inner).fold(not_before, Instant::max);
         tracing::info!(shards = size.shards, "Discord asks for several connections");
     }
-    Fatal::Other(format!("Discord asks for more than {MOST_SHARDS} connections"))
+    Fatal::Other(format!("Discord asks for more than {MAX_SHARDS} connections"))
 }

@@ -20,16 +20,16 @@ use crate::{Telegram, api::Api, failure::Failure, wire::Sent};
 
 const MB: u64 = 1024 * 1024;
 /// The Bot API's limits. A self-hosted server has its own for an upload, and none for a download.
-const LARGEST_DOWNLOAD: u64 = 20 * MB;
-const LARGEST_PHOTO: u64 = 10 * MB;
-const LARGEST_UPLOAD: u64 = 50 * MB;
-const LARGEST_SELF_HOSTED_UPLOAD: u64 = 2000 * MB;
+const MAX_DOWNLOAD_BYTES: u64 = 20 * MB;
+const MAX_PHOTO_BYTES: u64 = 10 * MB;
+const MAX_UPLOAD_BYTES: u64 = 50 * MB;
+const MAX_SELF_HOSTED_UPLOAD_BYTES: u64 = 2000 * MB;
 
 const CHUNK_BYTES: usize = 64 * 1024;
 
 pub(crate) async fn download(telegram: &Telegram, attachment: &Attachment) -> Result<Download, Failure> {
-    let too_large = || Failure::Refused(format!("Telegram gives a bot no file over {} MB", LARGEST_DOWNLOAD / MB));
-    if !telegram.is_self_hosted && attachment.bytes.is_some_and(|bytes| bytes > LARGEST_DOWNLOAD) {
+    let too_large = || Failure::Refused(format!("Telegram gives a bot no file over {} MB", MAX_DOWNLOAD_BYTES / MB));
+    if !telegram.is_self_hosted && attachment.bytes.is_some_and(|bytes| bytes > MAX_DOWNLOAD_BYTES) {
         return Err(too_large());
     }
     fetch(telegram, attachment).await.map_err(|failure| match failure {
@@ -49,7 +49,7 @@ async fn fetch(telegram: &Telegram, attachment: &Attachment) -> Result<Download,
 
     // A self-hosted server fetches the whole file before it answers.
     let awaited = attachment.bytes.filter(|_| telegram.is_self_hosted).unwrap_or_default();
-    let api = telegram.api.allowing_for(awaited.min(LARGEST_SELF_HOSTED_UPLOAD));
+    let api = telegram.api.allowing_for(awaited.min(MAX_SELF_HOSTED_UPLOAD_BYTES));
     match api.call::<Located>(GetFile::new(FileId(attachment.source.clone()))).await?.file_path {
         Some(path) if !Path::new(&path).is_absolute() => telegram.api.fetch_file(&path).await.map(Download::Response),
         Some(path) if telegram.is_self_hosted => Ok(Download::Local(path.into())),
@@ -69,7 +69,7 @@ impl<'a> Upload<'a> {
     pub async fn check(telegram: &Telegram, path: &'a Path, name: &str, kind: FileKind) -> Result<Self, Failure> {
         let metadata = fs::metadata(path).await.map_err(unreadable)?;
         let bytes = metadata.len();
-        let largest = if telegram.is_self_hosted { LARGEST_SELF_HOSTED_UPLOAD } else { LARGEST_UPLOAD };
+        let largest = if telegram.is_self_hosted { MAX_SELF_HOSTED_UPLOAD_BYTES } else { MAX_UPLOAD_BYTES };
         if !metadata.is_file() || bytes == 0 {
             return Err(Failure::Refused("Telegram takes no empty file".into()));
         }
@@ -77,7 +77,7 @@ impl<'a> Upload<'a> {
             let (size, limit) = (bytes.div_ceil(MB), largest / MB);
             return Err(Failure::Refused(format!("the file has {size} MB, and Telegram takes at most {limit} MB")));
         }
-        let kind = if kind == FileKind::Photo && bytes > LARGEST_PHOTO { FileKind::Document } else { kind };
+        let kind = if kind == FileKind::Photo && bytes > MAX_PHOTO_BYTES { FileKind::Document } else { kind };
         // The name goes into a header, and a part without one is no file.
         let name = name.trim().replace(|c: char| c.is_control() || matches!(c, '"' | '\\' | '/'), "_");
         Ok(Self { path, name: if name.is_empty() { "file".into() } else { name }, kind, bytes })

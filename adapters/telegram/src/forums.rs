@@ -15,7 +15,7 @@ use teloxide::{
 
 use crate::{GENERAL_TOPIC, api::Api, failure::Failure, wire::Chat};
 
-const LONGEST_TOPIC_NAME: usize = 128;
+const MAX_TOPIC_NAME_LENGTH: usize = 128;
 
 pub(crate) async fn open_topic(api: &Api, chat: ChatId, name: &str) -> Result<i64, Failure> {
     #[derive(Deserialize)]
@@ -23,7 +23,7 @@ pub(crate) async fn open_topic(api: &Api, chat: ChatId, name: &str) -> Result<i6
         message_thread_id: i64,
     }
 
-    let name: String = name.trim().chars().take(LONGEST_TOPIC_NAME).collect();
+    let name: String = name.trim().chars().take(MAX_TOPIC_NAME_LENGTH).collect();
     Ok(api.call::<Topic>(CreateForumTopic::new(chat, name)).await?.message_thread_id)
 }
 

@@ -11,16 +11,16 @@ use teloxide::{
 use crate::{api::Api, failure::Failure};
 
 /// From the Bot API's `setMyCommands` and `BotCommand`.
-const MOST_COMMANDS: usize = 100;
-const LONGEST_NAME: usize = 32;
-const LONGEST_DESCRIPTION: usize = 256;
+const MAX_COMMANDS: usize = 100;
+const MAX_NAME_LENGTH: usize = 32;
+const MAX_DESCRIPTION_LENGTH: usize = 256;
 
 /// A chat whose own menu is emptied shows everyone's again.
 pub(crate) async fn set(api: &Api, commands: &[MenuCommand], only_in: Option<ChatId>) -> Result<(), Failure> {
     let scope = only_in.map(|chat| BotCommandScope::Chat { chat_id: chat.into() });
     let mut names = HashSet::new();
     let listable = commands.iter().filter(|command| is_listable(&command.name) && names.insert(&command.name));
-    let entries: Vec<_> = listable.take(MOST_COMMANDS).map(entry).collect();
+    let entries: Vec<_> = listable.take(MAX_COMMANDS).map(entry).collect();
     if entries.is_empty() {
         return api.tell(DeleteMyCommands { scope, ..DeleteMyCommands::new() }).await;
     }
@@ -28,9 +28,9 @@ pub(crate) async fn set(api: &Api, commands: &[MenuCommand], only_in: Option<Cha
 }
 
 fn is_listable(name: &str) -> bool {
-    (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
+    (1..=MAX_NAME_LENGTH).contains(&name.len()) && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
 }
 
 fn entry(command: &MenuCommand) -> BotCommand {
-    BotCommand::new(&command.name, command.shown_description().chars().take(LONGEST_DESCRIPTION).collect::<String>())
+    BotCommand::new(&command.name, command.shown_description().chars().take(MAX_DESCRIPTION_LENGTH).collect::<String>())
 }

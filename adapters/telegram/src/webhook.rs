@@ -29,9 +29,9 @@ use crate::{
 
 const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";
 /// From the Bot API's `setWebhook`.
-const LONGEST_SECRET: usize = 256;
+const MAX_SECRET_LENGTH: usize = 256;
 /// Many times the largest update.
-const LARGEST_BODY: usize = 1024 * 1024;
+const MAX_BODY_BYTES: usize = 1024 * 1024;
 /// Updates on different connections can overtake each other, and nothing tells us that one is still on its way.
 const CONNECTIONS: u8 = 1;
 
@@ -74,10 +74,10 @@ pub(crate) async fn listen(telegram: &Telegram, webhook: &Webhook, inbox: &dyn I
 
 fn check_secret(secret: &str) -> Result<(), Fatal> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    if (1..=LONGEST_SECRET).contains(&secret.len()) && secret.chars().all(is_allowed) {
+    if (1..=MAX_SECRET_LENGTH).contains(&secret.len()) && secret.chars().all(is_allowed) {
         return Ok(());
     }
-    Err(Fatal::Other(format!("webhookSecret must be 1 to {LONGEST_SECRET} characters, each A-Z, a-z, 0-9, _ or -")))
+    Err(Fatal::Other(format!("webhookSecret must be 1 to {MAX_SECRET_LENGTH} characters, each A-Z, a-z, 0-9, _ or -")))
 }
 
 /// The webhook is never removed on leaving, so that Telegram keeps what arrives until we are back.
@@ -112,7 +112,7 @@ async fn answer(State(door): State<Arc<Door>>, request: Request) -> StatusCode {
     if !request.headers().get(SECRET_HEADER).is_some_and(|given| given.as_bytes().ct_eq(secret).into()) {
         return StatusCode::UNAUTHORIZED;
     }
-    let Ok(update) = body::to_bytes(request.into_body(), LARGEST_BODY).await else {
+    let Ok(update) = body::to_bytes(request.into_body(), MAX_BODY_BYTES).await else {
         return StatusCode::PAYLOAD_TOO_LARGE;
     };
     let (done, accepted) = oneshot::channel();

@@ -115,7 +115,7 @@ async fn a_page_that_never_ends_costs_one_action() {
     world.open(site.url("/endless")).await;
     world.until("So far").await;
 
-    world.with_session(|session| session.loading_time = PATIENCE).await;
+    world.with_session(|session| session.loading_time = TEST_TIMEOUT).await;
     let (page, times) = (world.open(site.url("/")).await, world.browser.times);
     world.browser.times.action = Duration::from_secs(1);
     assert_eq!(world.click(&page, "Spin").await, "error: the page is stuck, so the browser was closed");
@@ -146,5 +146,5 @@ async fn it_leaves_when_the_bot_is_gone() {
     assert!(pipe.receive().await.is_some());
     // All that it sees of a bot that was killed.
     drop(pipe);
-    timeout(PATIENCE, process.child.wait()).await.unwrap().unwrap();
+    timeout(TEST_TIMEOUT, process.child.wait()).await.unwrap().unwrap();
 }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use futures::FutureExt;
-use pinchbot_fakes::PATIENCE;
+use pinchbot_fakes::TEST_TIMEOUT;
 use tempfile::TempDir;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -35,7 +35,7 @@ impl World {
             writeln!(io::stderr(), "left out, since Chromium is not installed: {test}").unwrap();
             return None;
         };
-        browser.times = Times { loading: PATIENCE, action: 2 * PATIENCE, idle: 10 * PATIENCE };
+        browser.times = Times { loading: TEST_TIMEOUT, action: 2 * TEST_TIMEOUT, idle: 10 * TEST_TIMEOUT };
         Some(Self { browser, folder, _turn: turn })
     }
 
@@ -59,7 +59,7 @@ impl World {
             if page.contains(text) {
                 return page;
             }
-            assert!(start.elapsed() < PATIENCE, "no {text:?} in {page}");
+            assert!(start.elapsed() < TEST_TIMEOUT, "no {text:?} in {page}");
             sleep(Duration::from_millis(50)).await;
         }
     }

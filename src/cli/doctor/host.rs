@@ -13,10 +13,10 @@ use crate::{
     shell::Shell,
     startup::Startup,
     store::{self, DamagedRow, Location},
-    workspace::{Budget, Trouble},
+    workspace::{SizeLimits, Trouble},
 };
 
-const LEAST_FREE_BYTES: u64 = 100 << 20;
+const MIN_FREE_BYTES: u64 = 100 << 20;
 const MAX_ROWS_NAMED: usize = 5;
 
 pub fn workspaces(startup: Option<&Startup>) -> Vec<Finding> {
@@ -32,8 +32,8 @@ fn workspace(agent: &Agent, config: &Config) -> Vec<Finding> {
     } else if agent.workspace.is_new() {
         return vec![check.ok(format!("{place} is new, and is filled at the first start"))];
     }
-    let budget = Budget { each: defaults.bootstrap_max_chars, total: defaults.bootstrap_total_max_chars };
-    let files = agent.workspace.files(&Scope::Private).for_prompt(agent.prompt_mode, budget);
+    let limits = SizeLimits { each: defaults.bootstrap_max_chars, total: defaults.bootstrap_total_max_chars };
+    let files = agent.workspace.files(&Scope::Private).for_prompt(agent.prompt_mode, limits);
     let troubles = files.into_iter().filter_map(|file| {
         let path = root.join(&file.name);
         Some(match file.trouble? {
@@ -147,7 +147,7 @@ pub fn database(home: &Home, trouble: Option<anyhow::Error>) -> Finding {
             "Use the newest Pinchbot, as the bot's user. If the file is damaged, restore it from a backup, or move it \
              away to start with no history and no owner.",
         ),
-        _ if free < LEAST_FREE_BYTES => {
+        _ if free < MIN_FREE_BYTES => {
             check.warning(format!("Its disk has {} MB left", free >> 20), "Free some: a full disk stops the bot.")
         }
         (None, Ok(file)) => check.ok(format!("{} is sound, at {} KB", path.display(), file.len() >> 10)),

@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// Each request has a shorter limit of its own, so this only catches what hangs.
-const PATIENCE: Duration = Duration::from_secs(75);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(75);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -73,8 +73,8 @@ impl Check {
     }
 
     async fn in_time(self, work: impl Future<Output = Vec<Finding>>) -> Vec<Finding> {
-        let late = |_| vec![self.failed(format!("The check did not end in {PATIENCE:?}"), "Try again.")];
-        timeout(PATIENCE, work).await.unwrap_or_else(late)
+        let late = |_| vec![self.failed(format!("The check did not end in {CHECK_TIMEOUT:?}"), "Try again.")];
+        timeout(CHECK_TIMEOUT, work).await.unwrap_or_else(late)
     }
 }
 
@@ -115,7 +115,7 @@ async fn examine(home: &Home) -> Vec<Finding> {
         platforms::ask(startup),
         Check("model").in_time(models::examine(startup)),
         Check("sandbox").in_time(host::sandbox()),
-        async { timeout(PATIENCE, store::inspect(&location?)).await? },
+        async { timeout(CHECK_TIMEOUT, store::inspect(&location?)).await? },
     );
     findings.extend(accounts.into_iter().flat_map(|accounts| platforms::judge(&accounts, grants.as_ref().ok())));
     findings

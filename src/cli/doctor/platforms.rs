@@ -13,7 +13,7 @@ use crate::{
 
 const TOKEN: Check = Check("token");
 /// Well above a slow response, and below what makes a reminder late.
-const MOST_DRIFT: TimeDelta = TimeDelta::seconds(30);
+const MAX_DRIFT: TimeDelta = TimeDelta::seconds(30);
 const SET_THE_CLOCK: &str = "Have it set from the network: `sudo timedatectl set-ntp true`, or Date & Time on a Mac.";
 
 pub type Asked = (Account, Result<Checkup, Unchecked>);
@@ -94,7 +94,7 @@ fn clock(accounts: &[Asked]) -> Finding {
     let Some((title, lead)) = leads.min_by_key(|(_, lead)| lead.abs()) else {
         return Check("clock").skipped("No platform told its time");
     };
-    if lead.abs() <= MOST_DRIFT {
+    if lead.abs() <= MAX_DRIFT {
         return Check("clock").ok(format!("It agrees with {title}'s"));
     }
     let (seconds, way) = (lead.abs().num_seconds(), if lead > TimeDelta::zero() { "ahead of" } else { "behind" });

@@ -9,7 +9,7 @@ use pinchbot_common::Connector;
 use crate::import::{Candidate, Found, Owners, is_persons_id};
 
 /// To a script that names no owner.
-const MOST_SUGGESTED: usize = 40;
+const MAX_SUGGESTED: usize = 40;
 /// A number up to this means a line of the list, and is never taken for an id.
 const LAST_LINE: u64 = 999;
 
@@ -21,7 +21,7 @@ pub fn settle(found: &Found, named: &[String]) -> Result<Owners> {
         return Ok(owners);
     } else if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         let known = found.platforms.iter().flat_map(|connector| known_on(found, connector));
-        let ids: Vec<_> = known.take(MOST_SUGGESTED).map(describe).collect();
+        let ids: Vec<_> = known.take(MAX_SUGGESTED).map(describe).collect();
         let ids = if ids.is_empty() { String::new() } else { format!(" OpenClaw knows {}.", ids.join(", ")) };
         let example = found.platforms.first().map_or("platform", |connector| connector.name);
         bail!("--owner is missing: give your own id, such as --owner {example}:123456789.{ids}");

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// For one reason. `--json` has them all.
-const MOST_NAMED: usize = 40;
+const MAX_NAMED: usize = 40;
 
 pub fn describe(report: &Report) -> String {
     let (source, home) = (report.source.display(), report.home.display());
@@ -39,7 +39,7 @@ pub fn describe(report: &Report) -> String {
 fn section(title: &str, colour: Style, notes: &Notes) -> Vec<String> {
     let mut lines = Vec::new();
     for (why, names) in notes.by_reason() {
-        let (shown, more) = names.split_at(names.len().min(MOST_NAMED));
+        let (shown, more) = names.split_at(names.len().min(MAX_NAMED));
         let mut named = shown.join(", ");
         if !more.is_empty() {
             named += &format!(", and {} more (see --json)", more.len());

@@ -7,9 +7,9 @@ use chrono::Utc;
 use chrono_tz::Tz;
 
 use super::{ask, draft::Draft};
-use crate::{cli::style::Mark, home::Home, notice::Voice, scope::Scope, workspace::owners_zone};
+use crate::{cli::style::Mark, home::Home, notice::Language, scope::Scope, workspace::owners_zone};
 
-const LANGUAGES: [(Voice, &str); 2] = [(Voice::English, "English"), (Voice::Chinese, "中文")];
+const LANGUAGES: [(Language, &str); 2] = [(Language::English, "English"), (Language::Chinese, "中文")];
 
 pub fn ask(home: &Home) -> Result<()> {
     ask::heading("Time zone and language");
@@ -30,11 +30,11 @@ pub fn ask(home: &Home) -> Result<()> {
     Mark::Ok.say(&format!("It is {} in {zone}.", Utc::now().with_timezone(&zone).format("%H:%M on %A")));
 
     ask::hint("The assistant answers in any language. This one is for its first files and the bot's notices.");
-    let (current, titles) = (draft.config.voice(), LANGUAGES.map(|(_, title)| title.to_owned()));
-    let default = LANGUAGES.iter().position(|(voice, _)| *voice == current).unwrap_or_default();
-    let (voice, _) = LANGUAGES[ask::choice("Which language?", &titles, default)?];
-    if voice != draft.config.settings.agents.defaults.language.unwrap_or_default() || voice != current {
-        draft.set(&["agents", "defaults", "language"], voice.pick("en", "zh"))?;
+    let (current, titles) = (draft.config.language(), LANGUAGES.map(|(_, title)| title.to_owned()));
+    let default = LANGUAGES.iter().position(|(language, _)| *language == current).unwrap_or_default();
+    let (language, _) = LANGUAGES[ask::choice("Which language?", &titles, default)?];
+    if language != draft.config.settings.agents.defaults.language.unwrap_or_default() || language != current {
+        draft.set(&["agents", "defaults", "language"], language.pick("en", "zh"))?;
     }
     draft.save()
 }

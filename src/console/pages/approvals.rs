@@ -23,13 +23,13 @@ pub struct Shown {
 }
 
 pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let (voice, clock, open) = (visit.app.voice, visit.clock(), visit.open_approvals().await?);
+    let (language, clock, open) = (visit.app.language, visit.clock(), visit.open_approvals().await?);
     let mut outcome = None;
     if let Some(code) = shown.answered {
         let db = visit.app.store.read().await;
         let (found, grants) = (db.approval(&code).await?, db.grants().await?);
         let found = found.filter(|it| it.outcome.is_some() && visit.may_answer(&grants, it));
-        outcome = Some(found.map_or_else(|| voice.no_such_code(), |approval| voice.settled(&approval)));
+        outcome = Some(found.map_or_else(|| language.no_such_code(), |approval| language.settled(&approval)));
     }
     let content = html! {
         (heading("Approvals", "Who wants to be let in, and what waits for your yes."))
@@ -37,12 +37,12 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
         #requests .live.stack {
             @if open.is_empty() { (empty(Page::Approvals, "Nothing is waiting for you.")) }
             @for it in &open {
-                @let question = voice.question(it);
+                @let question = language.question(it);
                 section.card.padded {
                     p.soft.small {
                         (kind(&it.request)) " · " (it.account) " · code " (it.code) " · until " (clock(it.expires_at))
                     }
-                    (markdown::render(&secrets::scrub(question.trim_end_matches(&voice.how_to_answer(&it.code)))))
+                    (markdown::render(&secrets::scrub(question.trim_end_matches(&language.how_to_answer(&it.code)))))
                     form.actions method="post" action=(visit.link(Page::Approvals, &[])) {
                         input type="hidden" name="code" value=(it.code);
                         button.primary name="choice" value="yes" { "Allow" }
@@ -62,7 +62,7 @@ fn kind(request: &Request) -> &'static str {
         Request::Room { .. } => "A group",
         Request::Edit { .. } => "An edit",
         Request::Relay { .. } | Request::Send { .. } => "A message",
-        Request::Deed { .. } => "An action",
+        Request::Action { .. } => "An action",
     }
 }
 

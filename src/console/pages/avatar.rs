@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 use super::{Answer, Visit};
 use crate::{app::Agent, scope::Scope};
 
-const LARGEST: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 const SVG: &str = "image/svg+xml";
 
 pub async fn show(visit: Visit) -> Answer {
@@ -34,7 +34,7 @@ fn picture(agent: &Agent) -> Option<(&'static str, Vec<u8>)> {
         bytes = STANDARD.decode(data.split_once(";base64,")?.1).ok()?;
     } else {
         let file = agent.workspace.files(&Scope::Private).open(Path::new(&written)).ok()?;
-        file.take(LARGEST + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= LARGEST)?;
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= MAX_BYTES)?;
     }
     Some((picture_type(&bytes).or(is_svg.then_some(SVG))?, bytes))
 }

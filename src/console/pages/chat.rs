@@ -23,7 +23,7 @@ use crate::{
     text,
 };
 
-const LONGEST_MESSAGE: usize = 100_000;
+const MAX_MESSAGE_LENGTH: usize = 100_000;
 
 pub async fn show(visit: Visit) -> Answer {
     let (session, open) = (visit.session(), visit.open_approvals().await?);
@@ -38,7 +38,7 @@ pub async fn show(visit: Visit) -> Answer {
                 @if lines.is_empty() {
                     .hello {
                         img.avatar src=(visit.avatar()) alt="";
-                        (markdown::render(&visit.app.voice.greeting(&visit.agent.persona().identity)))
+                        (markdown::render(&visit.app.language.greeting(&visit.agent.persona().identity)))
                         p.soft { "Only you can read this chat. /help lists the commands." }
                     }
                 }
@@ -56,7 +56,7 @@ pub async fn show(visit: Visit) -> Answer {
         }
         form.composer method="post" action=(visit.link(Page::Chat, &[])) {
             input type="hidden" name="form" value=(fastrand::u64(..));
-            textarea name="text" rows="1" dir="auto" maxlength=(LONGEST_MESSAGE) aria-label="Message"
+            textarea name="text" rows="1" dir="auto" maxlength=(MAX_MESSAGE_LENGTH) aria-label="Message"
                 placeholder={ "Message " (name) } required autofocus {}
             button.primary { "Send" }
         }
@@ -108,8 +108,8 @@ pub struct Typed {
 
 pub async fn say(visit: Visit, Form(Typed { form, text }): Form<Typed>) -> Answer {
     let text = text::unix_lines(text).trim().to_owned();
-    if text.chars().count() > LONGEST_MESSAGE {
-        return Err(anyhow!("A message has at most {LONGEST_MESSAGE} characters.").into());
+    if text.chars().count() > MAX_MESSAGE_LENGTH {
+        return Err(anyhow!("A message has at most {MAX_MESSAGE_LENGTH} characters.").into());
     } else if !text.is_empty() {
         let envelope = visit.envelope(text::fingerprint(&format!("{form} {text}")), &text);
         let mut tx = visit.app.store.begin().await?;

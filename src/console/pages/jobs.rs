@@ -8,14 +8,14 @@ use serde::Deserialize;
 use super::{Answer, Visit};
 use crate::{
     console::layout::{Page, empty, heading},
-    schedule::Order,
+    schedule::JobRequest,
     scope::{Scope, SessionKey},
     store::Payload,
     text,
 };
 
 const SHOWN: usize = 100;
-const LONGEST_EXCERPT: usize = 200;
+const MAX_EXCERPT_LENGTH: usize = 200;
 
 pub async fn show(visit: Visit) -> Answer {
     let [first, last] = SessionKey::bounds_of(&visit.agent.id);
@@ -37,7 +37,7 @@ pub async fn show(visit: Visit) -> Answer {
                         @if let Some(next) = job.next_at { span.pill.good { (clock(next)) } }
                         @else { span.pill { "paused" } }
                         @if let Some(name) = &job.plan.name { p { b { bdi { (name) } } } }
-                        p { bdi { (text::clip(words, LONGEST_EXCERPT)) } }
+                        p { bdi { (text::clip(words, MAX_EXCERPT_LENGTH)) } }
                         p.soft.small {
                             @if let Payload::Text(_) = job.plan.payload { "Reminder " } @else { "Task " }
                             (job.id) " · " (job.plan.rule.describe(job.plan.zone))
@@ -48,11 +48,11 @@ pub async fn show(visit: Visit) -> Answer {
                         }
                         form.actions.quiet method="post" action=(visit.link(Page::Jobs, &[])) {
                             input type="hidden" name="id" value=(job.id);
-                            button name="deed" value="run" { "Run now" }
-                            @if job.is_paused { button name="deed" value="resume" { "Resume" } }
-                            @else { button name="deed" value="pause" { "Pause" } }
+                            button name="action" value="run" { "Run now" }
+                            @if job.is_paused { button name="action" value="resume" { "Resume" } }
+                            @else { button name="action" value="pause" { "Pause" } }
                             details {
-                                summary { "Remove" } button.failed name="deed" value="remove" { "Yes, remove it" }
+                                summary { "Remove" } button.failed name="action" value="remove" { "Yes, remove it" }
                             }
                         }
                     }
@@ -66,7 +66,7 @@ pub async fn show(visit: Visit) -> Answer {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Deed {
+enum JobAction {
     Run,
     Pause,
     Resume,
@@ -76,17 +76,17 @@ enum Deed {
 #[derive(Deserialize)]
 pub struct Asked {
     id: i64,
-    deed: Deed,
+    action: JobAction,
 }
 
-pub async fn act(visit: Visit, Form(Asked { id, deed }): Form<Asked>) -> Answer {
+pub async fn act(visit: Visit, Form(Asked { id, action }): Form<Asked>) -> Answer {
     let (owner, now, mut change) = (visit.origin(), Utc::now(), visit.app.change().await?);
-    let outcome = match deed {
-        Deed::Run => change.run_job(&owner, id, now).await,
-        Deed::Remove => change.remove_job(&owner, id).await,
-        Deed::Pause | Deed::Resume => {
-            let order = Order { enabled: Some(matches!(deed, Deed::Resume)), ..Order::default() };
-            change.update_job(&owner, id, &order, now).await.map(drop)
+    let outcome = match action {
+        JobAction::Run => change.run_job(&owner, id, now).await,
+        JobAction::Remove => change.remove_job(&owner, id).await,
+        JobAction::Pause | JobAction::Resume => {
+            let request = JobRequest { enabled: Some(matches!(action, JobAction::Resume)), ..JobRequest::default() };
+            change.update_job(&owner, id, &request, now).await.map(drop)
         }
     };
     change.finish(outcome).await?;

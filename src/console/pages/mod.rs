@@ -42,7 +42,7 @@ use crate::{
 };
 
 /// A form's encoding makes up to six bytes of one.
-const LARGEST_FORM: usize = 7 * workspace::LARGEST_EDITED;
+const MAX_FORM_BYTES: usize = 7 * workspace::MAX_EDITED_BYTES;
 
 pub fn router() -> Router<Arc<App>> {
     Router::new()
@@ -60,7 +60,7 @@ pub fn router() -> Router<Arc<App>> {
         .route("/{door}/prompt", get(prompt::show))
         .route("/{door}/usage", get(usage::show))
         .route("/{door}/workspace", get(workspace::show).post(workspace::save))
-        .layer(DefaultBodyLimit::max(LARGEST_FORM))
+        .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
 }
 
 type Answer = Result<Response, Refusal>;
@@ -76,7 +76,7 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let status = if crate::store::is_the_databases(&self.0) {
+        let status = if crate::store::is_database_error(&self.0) {
             StatusCode::SERVICE_UNAVAILABLE
         } else {
             StatusCode::BAD_REQUEST

@@ -18,7 +18,7 @@ use crate::{
     mcp::McpTool,
     model::{Message, ToolSpec, estimate_tokens},
     store::{Grants, Preferences},
-    turn::{PastRequest, Prompt, Situation},
+    turn::{PastRequest, Prompt, TurnContext},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -86,12 +86,12 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
 fn compare(visit: &Visit, chosen: Audience, grants: &Grants, plugins: &[McpTool]) -> Result<Markup> {
     let (app, mut all) = (&visit.app, Vec::new());
     for (audience, ..) in AUDIENCES {
-        let situation = situation(visit, audience, grants)?.with_plugins(plugins);
-        let prompt = Prompt::build(&situation, &app.config.settings, &app.models);
-        all.push((pieces(&prompt), prompt, situation));
+        let context = context(visit, audience, grants)?.with_plugins(plugins);
+        let prompt = Prompt::build(&context, &app.config.settings, &app.models);
+        all.push((pieces(&prompt), prompt, context));
     }
-    let most = all.iter().map(|(pieces, ..)| total(pieces)).max().unwrap_or_default();
-    let (shown, prompt, situation) = &all[chosen as usize];
+    let max = all.iter().map(|(pieces, ..)| total(pieces)).max().unwrap_or_default();
+    let (shown, prompt, context) = &all[chosen as usize];
     let kinds = [INSTRUCTIONS, FILES, TOOLS];
     Ok(html! {
         (heading("Prompt", "What the model is sent before anyone has said a word, in estimated tokens."))
@@ -100,23 +100,23 @@ fn compare(visit: &Visit, chosen: Audience, grants: &Grants, plugins: &[McpTool]
             @for ((audience, name, title), (pieces, ..)) in AUDIENCES.into_iter().zip(&all) {
                 a href=(visit.link(Page::Prompt, &[("as", name)])) aria-current=(audience == chosen) {
                     .between { span { (title) } span.figure { (count(total(pieces))) } }
-                    (bar(&sums(pieces, &kinds), most))
+                    (bar(&sums(pieces, &kinds), max))
                 }
             }
             p.soft.small {
-                "That leaves " (count(prompt.room as u64)) " of " (situation.models.primary().reference()) "’s "
-                (count(situation.window as u64)) " for the conversation."
+                "That leaves " (count(prompt.room as u64)) " of " (context.models.primary().reference()) "’s "
+                (count(context.window as u64)) " for the conversation."
             }
         }
         @for (name, trouble) in &prompt.troubles {
-            p.notice.wary { (app.voice.file_trouble(name, trouble).replace('\\', "")) }
+            p.notice.wary { (app.language.file_trouble(name, trouble).replace('\\', "")) }
         }
         (listing(shown, &kinds))
     })
 }
 
 /// Stands in for a message from that audience, in a room with no rules of its own.
-fn situation(visit: &Visit, audience: Audience, grants: &Grants) -> Result<Situation> {
+fn context(visit: &Visit, audience: Audience, grants: &Grants) -> Result<TurnContext> {
     let (persona, mut envelope) = (visit.agent.persona(), visit.envelope(0, ""));
     let mut account: &Arc<_> = &visit.account;
     if matches!(audience, Audience::Group | Audience::Guest) {
@@ -126,8 +126,8 @@ fn situation(visit: &Visit, audience: Audience, grants: &Grants) -> Result<Situa
         account = visit.app.accounts.iter().find(|account| account.is_served).unwrap_or(account);
     }
     let gate = Gate { account, ..visit.gate(grants, &persona) };
-    let situation = gate.situation(&envelope.trusted, &gate.judge(&envelope).scope, Preferences::default())?;
-    Ok(if audience == Audience::Subagent { situation.for_subagent(false) } else { situation })
+    let context = gate.context(&envelope.trusted, &gate.judge(&envelope).scope, Preferences::default())?;
+    Ok(if audience == Audience::Subagent { context.for_subagent(false) } else { context })
 }
 
 fn pieces(prompt: &Prompt) -> Vec<Piece> {
@@ -173,7 +173,7 @@ fn sums(pieces: &[Piece], kinds: &[Kind]) -> Vec<(&'static str, u64)> {
 }
 
 fn listing(pieces: &[Piece], kinds: &[Kind]) -> Markup {
-    let most = pieces.iter().map(|piece| piece.tokens).max().unwrap_or_default();
+    let max = pieces.iter().map(|piece| piece.tokens).max().unwrap_or_default();
     html! {
         .thirds {
             @for (kind, (class, sum)) in kinds.iter().zip(sums(pieces, kinds)).filter(|(_, (_, sum))| *sum > 0) {
@@ -183,7 +183,7 @@ fn listing(pieces: &[Piece], kinds: &[Kind]) -> Markup {
                         details.piece {
                             summary {
                                 .between.small { span.cut { (piece.name) } span.soft.figure { (count(piece.tokens)) } }
-                                (bar(&[(class, piece.tokens)], most))
+                                (bar(&[(class, piece.tokens)], max))
                             }
                             pre { (piece.text) }
                         }

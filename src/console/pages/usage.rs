@@ -15,7 +15,7 @@ use crate::{
 };
 
 const PERIODS: [u8; 3] = [7, 30, 90];
-const USUAL_PERIOD: u8 = 30;
+const DEFAULT_PERIOD: u8 = 30;
 const ROWS: usize = 6;
 
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ pub struct Shown {
 }
 
 pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let period = shown.days.filter(|days| PERIODS.contains(days)).unwrap_or(USUAL_PERIOD);
+    let period = shown.days.filter(|days| PERIODS.contains(days)).unwrap_or(DEFAULT_PERIOD);
     let (since, store) = (visit.app.today() - Days::new(u64::from(period) - 1), &visit.app.store);
     // A turn may use the database between any two of these.
     let by_day = store.read().await.spent_by(Breakdown::Day, since, None).await?;
@@ -78,7 +78,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
 
 /// The rows come largest first.
 fn ranking(title: &str, rows: &[(String, Spent)]) -> Markup {
-    let most = rows.first().map_or(0, |(_, spent)| spent.tokens());
+    let max = rows.first().map_or(0, |(_, spent)| spent.tokens());
     html! {
         section.card.padded {
             h2 { (title) }
@@ -90,7 +90,7 @@ fn ranking(title: &str, rows: &[(String, Spent)]) -> Markup {
                             (count(spent.tokens())) @if let Some(cost) = dollars(spent.cost) { " · " (cost) }
                         }
                     }
-                    (bar(&[("first", spent.tokens())], most))
+                    (bar(&[("first", spent.tokens())], max))
                 }
             }
         }

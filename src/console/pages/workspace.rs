@@ -21,10 +21,10 @@ use crate::{
     workspace::{Content, Edit, FileError},
 };
 
-pub const LARGEST_EDITED: usize = 512 << 10;
-const MOST_LISTED: usize = 200;
+pub const MAX_EDITED_BYTES: usize = 512 << 10;
+const MAX_LISTED: usize = 200;
 const REVISIONS: i64 = 20;
-const LONGEST_DIFF: usize = 20_000;
+const MAX_DIFF_LENGTH: usize = 20_000;
 const CHANGED: &str = "This file has changed since you opened it, so nothing was saved. Your text is still below, \
     and saving it again would make these changes:";
 
@@ -130,7 +130,7 @@ async fn page(visit: &Visit, folder: &Path, draft: Option<Draft>) -> Answer {
     };
     names.retain(|name| !name.starts_with('.'));
     // Days' notes are what there are many of, and the last are the newest.
-    let left_out = names.drain(..names.len().saturating_sub(MOST_LISTED)).count();
+    let left_out = names.drain(..names.len().saturating_sub(MAX_LISTED)).count();
     let link = |path: &Path| visit.link(Page::Workspace, &[("path", &path.to_string_lossy())]);
     let editor = match &draft {
         Some(draft) => Some(editor(visit, draft, &history(visit, &draft.edit.path).await?)),
@@ -166,7 +166,7 @@ async fn page(visit: &Visit, folder: &Path, draft: Option<Draft>) -> Answer {
 fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision]) -> Markup {
     let (path, clock) = (edit.path.to_string_lossy(), visit.clock());
     // A browser would change a NUL, and refuse to send much more.
-    let is_editable = notice.is_some() || (edit.after.len() <= LARGEST_EDITED && !edit.after.contains('\0'));
+    let is_editable = notice.is_some() || (edit.after.len() <= MAX_EDITED_BYTES && !edit.after.contains('\0'));
     let readers =
         if visit.agent.shows_rooms(edit) { "Groups can read this file." } else { "Groups cannot read this file." };
     html! {
@@ -184,7 +184,7 @@ fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision])
             }
         } @else {
             p.notice.wary {
-                (path) " is not plain text of at most " (LARGEST_EDITED >> 10) " KB, so it cannot be edited here."
+                (path) " is not plain text of at most " (MAX_EDITED_BYTES >> 10) " KB, so it cannot be edited here."
             }
         }
         @if !revisions.is_empty() {
@@ -195,7 +195,7 @@ fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision])
                         summary {
                             "Change " (id) span.soft { " · " (clock(*made_at)) @if *is_undone { " · taken back" } }
                         }
-                        pre { (diff(&text::clip(&splice.diff(), LONGEST_DIFF))) }
+                        pre { (diff(&text::clip(&splice.diff(), MAX_DIFF_LENGTH))) }
                         @if !is_undone {
                             a.small href=(visit.link(Page::Workspace, &[("path", &path), ("without", &id.to_string())])) {
                                 "Take this back…"

@@ -15,7 +15,7 @@ use zip::ZipArchive;
 use crate::decode::Unreadable;
 
 /// Counted as it comes, since the sizes that a zip file declares may be lies.
-const MOST_UNPACKED: u64 = 64 << 20;
+const MAX_UNPACKED: u64 = 64 << 20;
 
 pub(super) struct Archive<R> {
     zip: ZipArchive<R>,
@@ -31,7 +31,7 @@ pub(super) enum Node<'a> {
 
 impl<R: Read + Seek> Archive<R> {
     pub fn open(source: R) -> Result<Self, Unreadable> {
-        Ok(Self { zip: ZipArchive::new(source).map_err(|_| Unreadable::Damaged)?, budget: MOST_UNPACKED })
+        Ok(Self { zip: ZipArchive::new(source).map_err(|_| Unreadable::Damaged)?, budget: MAX_UNPACKED })
     }
 
     pub fn has(&self, part: &str) -> bool {

@@ -33,10 +33,10 @@ async fn text_is_known_by_its_content() {
 #[test]
 fn a_long_text_is_cut_between_characters_and_says_so() {
     for lead in ["", "a", "ab", "abc"] {
-        let long = format!("{lead}{}", "🦀".repeat(excerpt::MOST_BYTES));
+        let long = format!("{lead}{}", "🦀".repeat(excerpt::MAX_BYTES));
         let Ok(Decoded::Text(text)) = decoded(long.as_bytes()) else { panic!("not text after {lead:?}") };
         let kept = text.strip_suffix(excerpt::NOTICE).unwrap();
-        assert!(long.starts_with(kept) && (excerpt::MOST_BYTES - 3..=excerpt::MOST_BYTES).contains(&kept.len()));
+        assert!(long.starts_with(kept) && (excerpt::MAX_BYTES - 3..=excerpt::MAX_BYTES).contains(&kept.len()));
     }
 }
 

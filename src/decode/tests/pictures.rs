@@ -14,7 +14,7 @@ fn seen(outcome: Result<Decoded, Unreadable>) -> RgbImage {
     let format = ImageFormat::from_mime_type(scaled.media_type).unwrap();
     let picture = image::load_from_memory_with_format(&scaled.bytes, format).unwrap().into_rgb8();
     assert_eq!(picture.dimensions(), (scaled.width, scaled.height));
-    assert!(scaled.bytes.len() <= picture::MOST_BYTES);
+    assert!(scaled.bytes.len() <= picture::MAX_BYTES);
     picture
 }
 

@@ -12,31 +12,35 @@ use crate::{
     media,
     notice::plain,
     scope::{Scope, SessionKey},
-    store::{Lane, Recipient},
+    store::{Destination, Recipient},
 };
 
 impl Gate<'_> {
     pub(super) async fn forget(&self, change: &mut Change<'_>, message: &Judged<'_>, answer: &str) -> Result<String> {
-        let (voice, chat) = (change.app.voice, message.scope.first_session(&self.agent.id));
+        let (language, chat) = (change.app.language, message.scope.first_session(&self.agent.id));
         let question = format!("forget {} {}", chat.as_str(), message.envelope.trusted.sender.id);
         let was_asked = change.db.take_notice(&question).await?;
         if !was_asked || !matches!(answer.to_lowercase().as_str(), "yes" | "confirm" | "确认" | "是") {
             change.db.is_news(&question, TimeDelta::minutes(5)).await?;
-            return Ok(if message.scope == Scope::Private { voice.forget_private() } else { voice.forget_room() });
+            return Ok(if message.scope == Scope::Private {
+                language.forget_private()
+            } else {
+                language.forget_room()
+            });
         }
         // A room's topics may be bound to different agents.
         let app = change.app;
         let is_private = message.scope == Scope::Private;
         let recipient = Recipient::Chat(message.envelope.trusted.address.clone());
-        let asked_in = Lane { account: self.account.name.clone(), recipient };
+        let asked_in = Destination { account: self.account.name.clone(), recipient };
         let mut spooled = Vec::new();
-        let mut answer = voice.forgotten();
+        let mut answer = language.forgotten();
         for agent in app.agents.iter().filter(|agent| agent.id == self.agent.id || !is_private) {
             let chat = message.scope.first_session(&agent.id);
             app.kit.shell.erase(|session| SessionKey(session.into()).is_within(&chat)).await;
             if let Err(error) = erase_files(agent, &message.scope).await {
                 error!("cannot forget {}: {error:#}", chat.as_str());
-                answer = voice.not_forgotten(&plain(&error.to_string()));
+                answer = language.not_forgotten(&plain(&error.to_string()));
             }
             for session in change.db.sessions_with_work().await?.iter().filter(|session| session.is_within(&chat)) {
                 change.stop(session, None).await?;

@@ -23,22 +23,22 @@ impl Gate<'_> {
         whom: &str,
         allow: bool,
     ) -> Result<String> {
-        let (trusted, voice) = (&message.envelope.trusted, change.app.voice);
+        let (trusted, language) = (&message.envelope.trusted, change.app.language);
         let (place, answers) =
             match (whom, trusted.venue.server(), trusted.reply_to.as_ref().filter(|reply| !reply.ours)) {
-                ("", ..) if trusted.venue == Venue::Direct => return Ok(voice.grant_usage()),
+                ("", ..) if trusted.venue == Venue::Direct => return Ok(language.grant_usage()),
                 ("", _, Some(reply)) => {
-                    let Some(author) = &reply.author else { return Ok(voice.grant_usage()) };
+                    let Some(author) = &reply.author else { return Ok(language.grant_usage()) };
                     return self.grant_to(change, self.account, author, Vec::new(), allow).await;
                 }
-                ("", ..) => (Subject::Room(self.room_id(trusted)), [voice.room_denied(), voice.room_allowed()]),
+                ("", ..) => (Subject::Room(self.room_id(trusted)), [language.room_denied(), language.room_allowed()]),
                 (_, Some(server), _) if whom.eq_ignore_ascii_case("server") => {
-                    (Subject::Server(server.clone()), [voice.server_denied(), voice.server_allowed()])
+                    (Subject::Server(server.clone()), [language.server_denied(), language.server_allowed()])
                 }
                 _ => return self.grant_id(change, whom, allow).await,
             };
         if allow && let Some(setting) = self.switched_off(&Rules::of(self.account, self.grants, trusted)) {
-            return Ok(voice.off_in_config(setting));
+            return Ok(language.off_in_config(setting));
         }
         decide(change, self.account, place, allow).await?;
         if allow {
@@ -57,7 +57,7 @@ impl Gate<'_> {
         };
         let is_role = typed.contains("<@&");
         let Some(account) = account.filter(|it| !id.is_name(it.connector.is_id) && !id.is_anyone() && !is_role) else {
-            return Ok(app.voice.grant_usage());
+            return Ok(app.language.grant_usage());
         };
         let room = self.grants.first_id(&account.name, &ChatId::new(&id.value)).clone();
         let places = vec![Subject::Room(room), Subject::Server(ServerId::new(&id.value))];
@@ -72,17 +72,17 @@ impl Gate<'_> {
         also: Vec<Subject>,
         allow: bool,
     ) -> Result<String> {
-        let voice = change.app.voice;
+        let language = change.app.language;
         if account.owners(self.grants).contains(person) {
-            return Ok(voice.owner_stays());
+            return Ok(language.owner_stays());
         }
         for subject in [Subject::Person(person.clone())].into_iter().chain(also) {
             decide(change, account, subject, allow).await?;
         }
         Ok(match account.channel.dm_policy() {
-            _ if !allow => voice.id_denied(person.as_str()),
-            DmPolicy::Pairing => voice.id_allowed(person.as_str()),
-            _ => voice.id_allowed_in_groups(person.as_str()),
+            _ if !allow => language.id_denied(person.as_str()),
+            DmPolicy::Pairing => language.id_allowed(person.as_str()),
+            _ => language.id_allowed_in_groups(person.as_str()),
         })
     }
 }

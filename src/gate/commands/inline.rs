@@ -5,15 +5,15 @@ use pinchbot_common::Envelope;
 use super::Command;
 use crate::{
     config::Trigger,
-    gate::{Gate, Order, Standing},
+    gate::{Gate, Standing, TurnRequest},
 };
 
 const STOP_WORDS: [&str; 5] = ["stop", "abort", "wait", "停", "停止"];
 
 impl Gate<'_> {
     /// The message with such commands taken out. Text that holds code is left alone.
-    pub(in crate::gate) fn order_in(&self, text: &str, standing: Standing, trigger: Option<Trigger>) -> Order {
-        let mut order = Order::answer(trigger);
+    pub(in crate::gate) fn order_in(&self, text: &str, standing: Standing, trigger: Option<Trigger>) -> TurnRequest {
+        let mut order = TurnRequest::answer(trigger);
         if !text.contains('/') || text.contains('`') {
             return order;
         }
@@ -35,7 +35,7 @@ impl Gate<'_> {
                 _ => rest.push_str(word),
             }
         }
-        Order { text: (rest.len() < text.len()).then(|| rest.trim().to_owned()), ..order }
+        TurnRequest { text: (rest.len() < text.len()).then(|| rest.trim().to_owned()), ..order }
     }
 }
 

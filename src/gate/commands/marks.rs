@@ -11,14 +11,14 @@ use crate::{
 
 impl Gate<'_> {
     pub(super) async fn marks(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
-        let voice = change.app.voice;
+        let language = change.app.language;
         if message.scope != Scope::Private {
-            return Ok(voice.only_in_private());
+            return Ok(language.only_in_private());
         }
         let (action, name) = first_word(arguments);
         if !action.eq_ignore_ascii_case("clear") || name.is_empty() {
-            return Ok(voice.marks(&change.list_marks(self.agent).await?));
+            return Ok(language.marks(&change.list_marks(self.agent).await?));
         }
-        Ok(if change.clear_marks(self.agent, name).await? { voice.marks_cleared() } else { voice.no_such_mark() })
+        Ok(if change.clear_marks(self.agent, name).await? { language.marks_cleared() } else { language.no_such_mark() })
     }
 }

@@ -10,7 +10,7 @@ use super::{COMMANDS, Command, table::Spec};
 use crate::{
     app::{Account, App},
     config::Toggle,
-    notice::Voice,
+    notice::Language,
     skills::{Offer, one_line},
 };
 
@@ -26,7 +26,7 @@ impl App {
     async fn set_menus(&self, account: &Account) -> Result<()> {
         let settings = &self.config.settings.commands;
         let is_on = settings.native != Some(Toggle(false));
-        let common: Vec<_> = COMMANDS.iter().filter(|_| is_on).map(|spec| spec.in_menu(self.voice)).collect();
+        let common: Vec<_> = COMMANDS.iter().filter(|_| is_on).map(|spec| spec.in_menu(self.language)).collect();
         account.platform.set_menu(&common, None).await?;
 
         // Skills are private, so only their owner's menu names them.
@@ -53,7 +53,7 @@ impl App {
 }
 
 impl Spec {
-    fn in_menu(&self, voice: Voice) -> MenuCommand {
+    fn in_menu(&self, language: Language) -> MenuCommand {
         use Command::{Approve, Context, Help, Models, Status, Usage, Whoami, Why};
         let argument = match self.choices {
             [] => Argument::None,
@@ -63,6 +63,6 @@ impl Spec {
             _ => Argument::Text,
         };
         let is_private = matches!(self.command, Approve | Context | Help | Models | Status | Usage | Whoami | Why);
-        MenuCommand { name: self.names[0].into(), description: self.purpose(voice).into(), argument, is_private }
+        MenuCommand { name: self.names[0].into(), description: self.purpose(language).into(), argument, is_private }
     }
 }

@@ -19,7 +19,7 @@ use table::Who;
 pub use table::{COMMANDS, Command};
 
 use super::{
-    Gate, Judged, Order, Rules, Standing, Verdict,
+    Gate, Judged, Rules, Standing, TurnRequest, Verdict,
     approval::{self, Choice},
 };
 use crate::{
@@ -27,7 +27,7 @@ use crate::{
     config::{Id, Trigger},
     scope::Scope,
     skills::Offer,
-    store::{Lane, Recipient, Task},
+    store::{Destination, Recipient, Task},
     tools::elevation_topic,
 };
 
@@ -45,7 +45,7 @@ impl Standing {
     fn is(self, who: Who) -> bool {
         match who {
             Who::Anyone => true,
-            Who::Steward | Who::StewardToChange => self.runs_the_chat,
+            Who::Manager | Who::ManagerToChange => self.runs_the_chat,
             Who::AnOwner => self.is_an_owner(),
             Who::BotsOwner => self.owns_the_bot,
         }
@@ -90,9 +90,9 @@ impl Gate<'_> {
         trigger: Option<Trigger>,
     ) -> Verdict {
         let who = command.spec().who;
-        let is_allowed = standing.is(who) || (who == Who::StewardToChange && arguments.is_empty());
+        let is_allowed = standing.is(who) || (who == Who::ManagerToChange && arguments.is_empty());
         let is_model = !arguments.contains(char::is_whitespace) && self.models.get(&arguments).is_ok();
-        let queue = |task, text| Verdict::Queue(Box::new(Order { task, text, ..Order::answer(trigger) }));
+        let queue = |task, text| Verdict::Queue(Box::new(TurnRequest { task, text, ..TurnRequest::answer(trigger) }));
         match command {
             _ if !is_allowed => Verdict::Refused("the sender may not use that command"),
             Command::New if !is_model => queue(Task::Reset { then_answer: !arguments.is_empty() }, Some(arguments)),
@@ -100,7 +100,7 @@ impl Gate<'_> {
             _ if command.is_a_setting() && command != Command::Queue => {
                 let typed = format!("/{} {arguments}", command.spec().names[0]);
                 match self.order_in(&typed, standing, trigger) {
-                    Order { text: Some(text), .. } if text.is_empty() => Verdict::Command(command, arguments),
+                    TurnRequest { text: Some(text), .. } if text.is_empty() => Verdict::Command(command, arguments),
                     order if order.once.is_empty() => Verdict::Command(command, arguments),
                     order => Verdict::Queue(Box::new(order)),
                 }
@@ -110,7 +110,7 @@ impl Gate<'_> {
     }
 
     /// Whether the sender may change what a chat's session holds for everyone in it.
-    pub(super) fn is_steward(&self, trusted: &Trusted) -> bool {
+    pub(super) fn is_manager(&self, trusted: &Trusted) -> bool {
         let (connector, lists) = (&self.account.connector, &self.settings.commands.allow_from);
         let is_sender =
             |id: &Id| (id.platform.is_none() || id.is_on(connector)) && id.matches(trusted.sender.id.as_str());
@@ -125,7 +125,7 @@ impl Gate<'_> {
         arguments: &str,
         message: &Judged<'_>,
     ) -> Result<()> {
-        let (trusted, voice) = (&message.envelope.trusted, change.app.voice);
+        let (trusted, language) = (&message.envelope.trusted, change.app.language);
         // Commands are cheap, but each answer uses up the chat's allowance on the platform.
         let is_heard = message.standing.is_an_owner()
             || change
@@ -135,13 +135,13 @@ impl Gate<'_> {
         let answer = match command {
             Command::Stop => self.stop(change, message).await?,
             _ if !is_heard => return Ok(()),
-            Command::Start => voice.greeting(&self.persona.identity),
-            Command::Help if MISSING.contains(&arguments) => voice.not_a_command(arguments),
+            Command::Start => language.greeting(&self.persona.identity),
+            Command::Help if MISSING.contains(&arguments) => language.not_a_command(arguments),
             Command::Help => self.help(change, message).await?,
-            Command::Whoami => voice.whoami(self.account.connector.name, trusted),
+            Command::Whoami => language.whoami(self.account.connector.name, trusted),
             Command::Why => self.why(change, message).await?,
             Command::Status => self.status(change, message).await?,
-            Command::Context => self.context(change, message, arguments).await?,
+            Command::Context => self.context_report(change, message, arguments).await?,
             Command::Usage if matches!(arguments, "" | "cost") => self.usage(change, message).await?,
             Command::Models => return self.list_models(change, message).await,
             Command::Model if matches!(arguments, "" | "list" | "status") => {
@@ -159,10 +159,10 @@ impl Gate<'_> {
             Command::Subagents => self.subagents(change, message, arguments).await?,
             Command::Elevated => self.elevate(change, message, arguments).await?,
             Command::Marks => self.marks(change, message, arguments).await?,
-            Command::Skill => voice.no_such_skill(),
+            Command::Skill => language.no_such_skill(),
             Command::Allow | Command::Deny => self.grant(change, message, arguments, command == Command::Allow).await?,
             Command::Approve if is_unseen(trusted) => self.approve(change, message, arguments).await?,
-            Command::Approve => voice.only_in_private(),
+            Command::Approve => language.only_in_private(),
             Command::Compact => return Ok(()),
         };
         if is_heard { change.answer(self.account, trusted, answer).await } else { Ok(()) }
@@ -174,61 +174,62 @@ impl Gate<'_> {
         let mut has_stopped =
             change.stop(&message.session, only).await? | change.stop_subagents(&message.session, "all", only).await?;
         if stops_all {
-            let lane = Lane { account: self.account.name.clone(), recipient: Recipient::Chat(trusted.address.clone()) };
-            has_stopped |= change.db.cancel_lane(&lane).await?;
+            let destination =
+                Destination { account: self.account.name.clone(), recipient: Recipient::Chat(trusted.address.clone()) };
+            has_stopped |= change.db.cancel_unsent(&destination).await?;
             has_stopped |= change.app.kit.shell.is_busy_for(message.session.as_str());
-            has_stopped |= approval::withdraw_deeds(change, &message.session).await?;
+            has_stopped |= approval::withdraw_actions(change, &message.session).await?;
             let session = message.session.clone();
             change.afterwards(|app| {
                 let app = app.clone();
                 tokio::spawn(async move { app.kit.shell.kill_all(session.as_str()).await });
             });
         }
-        Ok(if has_stopped { change.app.voice.stopped() } else { change.app.voice.nothing_to_stop() })
+        Ok(if has_stopped { change.app.language.stopped() } else { change.app.language.nothing_to_stop() })
     }
 
     async fn subagents(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
-        let ((action, rest), voice, session) = (first_word(arguments), change.app.voice, &message.session);
+        let ((action, rest), language, session) = (first_word(arguments), change.app.language, &message.session);
         let only = (!message.standing.runs_the_chat).then_some(&message.envelope.trusted.sender.id);
-        // The owner's subagent has the owner's rights and purse, so a steward may stop it but not steer it.
+        // The owner's subagent has the owner's rights and budget, so a manager may stop it but not steer it.
         let steerer = (!message.standing.owns_the_agent).then_some(&message.envelope.trusted.sender.id);
         Ok(match (action, first_word(rest)) {
-            ("" | "list", _) => change.list_subagents(session).await?.unwrap_or(voice.no_subagents()),
-            ("stop" | "kill", _) if change.stop_subagents(session, rest, only).await? => voice.stopped(),
+            ("" | "list", _) => change.list_subagents(session).await?.unwrap_or(language.no_subagents()),
+            ("stop" | "kill", _) if change.stop_subagents(session, rest, only).await? => language.stopped(),
             ("steer", (target, text)) if change.steer_subagent(session, target, steerer, text, false).await? => {
-                voice.steered()
+                language.steered()
             }
-            _ => voice.subagents_usage(),
+            _ => language.subagents_usage(),
         })
     }
 
     async fn approve(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
-        let (lower, voice, app) = (arguments.to_lowercase(), change.app.voice, change.app);
+        let (lower, language, app) = (arguments.to_lowercase(), change.app.language, change.app);
         let may_answer = |it: &_| self.may_answer(app, it, &message.envelope.trusted.sender.id);
         let (code, word) = first_word(&lower);
         let Some(choice) = Choice::named(word).filter(|_| !code.is_empty()) else {
             let mut open = change.db.open_approvals().await?;
             open.retain(may_answer);
-            return Ok(voice.open_approvals(&open));
+            return Ok(language.open_approvals(&open));
         };
-        Ok(approval::answer(change, code, choice, may_answer).await?.notice(voice))
+        Ok(approval::answer(change, code, choice, may_answer).await?.notice(language))
     }
 
     async fn elevate(&self, change: &mut Change<'_>, message: &Judged<'_>, word: &str) -> Result<String> {
-        let (voice, topic, sender) =
-            (change.app.voice, elevation_topic(&message.session), &message.envelope.trusted.sender.id);
+        let (language, topic, sender) =
+            (change.app.language, elevation_topic(&message.session), &message.envelope.trusted.sender.id);
         let own = self.settings.agents.list.iter().filter(|it| it.id == self.agent.id).map(|it| &it.tools.elevated);
         let mut settings = own.chain([&self.settings.tools.elevated]);
         change.db.take_notice(&topic).await?;
         Ok(if message.scope != Scope::Private || self.agent.is_anothers() {
-            voice.only_in_private()
+            language.only_in_private()
         } else if word.eq_ignore_ascii_case("off") {
-            voice.not_elevated()
+            language.not_elevated()
         } else if settings.all(|it| it.for_sender(self.account.connector.name, sender.as_str()).is_enabled()) {
             change.db.is_news(&topic, TimeDelta::minutes(10)).await?;
-            voice.elevated()
+            language.elevated()
         } else {
-            voice.elevation_is_off()
+            language.elevation_is_off()
         })
     }
 }

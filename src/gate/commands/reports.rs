@@ -13,61 +13,61 @@ use crate::{
     skills::one_line,
     store::Breakdown,
     text,
-    turn::{History, Prompt, Situation},
+    turn::{History, Prompt, TurnContext},
 };
 
 impl Gate<'_> {
-    pub(super) async fn situation_now(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<Situation> {
+    pub(super) async fn context_now(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<TurnContext> {
         let preferences = change.db.session(&message.session).await?.preferences;
-        self.situation(&message.envelope.trusted, &message.scope, preferences)
+        self.context(&message.envelope.trusted, &message.scope, preferences)
     }
 
-    async fn survey(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<(Situation, Prompt, History)> {
+    async fn survey(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<(TurnContext, Prompt, History)> {
         let row = change.db.session(&message.session).await?;
-        let situation = self.situation(&message.envelope.trusted, &message.scope, row.preferences.clone())?;
-        let situation = situation.with_plugins(&change.app.kit.mcp.known());
-        let prompt = Prompt::build(&situation, self.settings, self.models);
-        Ok((situation, prompt, History::load(&change.db, &message.session, &row).await?))
+        let context = self.context(&message.envelope.trusted, &message.scope, row.preferences.clone())?;
+        let context = context.with_plugins(&change.app.kit.mcp.known());
+        let prompt = Prompt::build(&context, self.settings, self.models);
+        Ok((context, prompt, History::load(&change.db, &message.session, &row).await?))
     }
 
     pub(super) async fn help(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let (voice, standing) = (change.app.voice, message.standing);
+        let (language, standing) = (change.app.language, message.standing);
         let usable = COMMANDS.iter().filter(|spec| standing.is(spec.who));
-        let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(voice))).collect();
+        let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(language))).collect();
 
-        let (situation, shelf) = (self.situation_now(change, message).await?, self.agent.skills.shelf());
-        let skills = shelf.eligible(situation.skills()).filter_map(|skill| {
+        let (context, shelf) = (self.context_now(change, message).await?, self.agent.skills.shelf());
+        let skills = shelf.eligible(context.skills()).filter_map(|skill| {
             Some(format!("/{}: {}", skill.command.as_ref()?, plain(&text::clip(&one_line(&skill.description), 60))))
         });
         let skills: Vec<_> = skills.collect();
         if !skills.is_empty() {
-            lines.push(format!("\n{}", voice.skills_heading()));
+            lines.push(format!("\n{}", language.skills_heading()));
             lines.extend(skills);
         }
         Ok(lines.join("\n"))
     }
 
     pub(super) async fn status(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let ((situation, prompt, history), voice) = (self.survey(change, message).await?, change.app.voice);
+        let ((context, prompt, history), language) = (self.survey(change, message).await?, change.app.language);
         let name = self.persona.identity.name.as_deref().unwrap_or(&self.agent.id);
         let mut lines = vec![
             format!("**{}** · Pinchbot {}", plain(name), env!("CARGO_PKG_VERSION")),
-            voice.status_model(situation.models.primary().reference(), &word(situation.thinking)),
-            voice.status_context(prompt.tokens + history.tokens(), situation.window, history.messages().len()),
-            voice.status_queue(change.db.count_waiting(&message.session).await?, &word(situation.queue_mode)),
-            if message.scope == Scope::Private { voice.status_private() } else { voice.status_shared() },
+            language.status_model(context.models.primary().reference(), &word(context.thinking)),
+            language.status_context(prompt.tokens + history.tokens(), context.window, history.messages().len()),
+            language.status_queue(change.db.count_waiting(&message.session).await?, &word(context.queue_mode)),
+            if message.scope == Scope::Private { language.status_private() } else { language.status_shared() },
         ];
         if message.scope == Scope::Private {
             lines.push(self.jobs_line(change, &message.session).await?);
         }
-        lines.extend(prompt.troubles.iter().map(|(name, trouble)| voice.file_trouble(name, trouble)));
-        for (name, why) in situation.files().unreadable_notes() {
+        lines.extend(prompt.troubles.iter().map(|(name, trouble)| language.file_trouble(name, trouble)));
+        for (name, why) in context.files().unreadable_notes() {
             lines.extend(
                 prompt
                     .troubles
                     .iter()
                     .all(|(known, _)| *known != name)
-                    .then(|| voice.file_unreadable(&name, &plain(&why))),
+                    .then(|| language.file_unreadable(&name, &plain(&why))),
             );
         }
         if message.scope == Scope::Private {
@@ -75,10 +75,13 @@ impl Gate<'_> {
             lines.extend(troubles.map(|trouble| plain(&trouble)));
             let shelf = self.agent.skills.shelf();
             lines.extend(
-                shelf.unreadable.iter().map(|(path, why)| voice.file_unreadable(&path.to_string_lossy(), &plain(why))),
+                shelf
+                    .unreadable
+                    .iter()
+                    .map(|(path, why)| language.file_unreadable(&path.to_string_lossy(), &plain(why))),
             );
         }
-        lines.extend((prompt.skills_left_out > 0).then(|| voice.skills_left_out(prompt.skills_left_out)));
+        lines.extend((prompt.skills_left_out > 0).then(|| language.skills_left_out(prompt.skills_left_out)));
         Ok(lines.join("\n"))
     }
 
@@ -87,17 +90,22 @@ impl Gate<'_> {
         let [first, last] = SessionKey::bounds_of(&self.agent.id);
         let all = change.db.count_jobs(&first, &last).await?;
         if all == 0 {
-            return Ok(change.app.voice.status_no_jobs());
+            return Ok(change.app.language.status_no_jobs());
         }
         let own = change.db.count_jobs(private_chat, private_chat).await?;
         let is_default = change.app.agents[0].id == self.agent.id;
         let command =
             if is_default { "pinchbot cron".into() } else { format!("pinchbot cron --agent {}", self.agent.id) };
-        Ok(change.app.voice.status_jobs(all, all - own, &command))
+        Ok(change.app.language.status_jobs(all, all - own, &command))
     }
 
-    pub(super) async fn context(&self, change: &mut Change<'_>, message: &Judged<'_>, depth: &str) -> Result<String> {
-        let ((situation, prompt, history), voice) = (self.survey(change, message).await?, change.app.voice);
+    pub(super) async fn context_report(
+        &self,
+        change: &mut Change<'_>,
+        message: &Judged<'_>,
+        depth: &str,
+    ) -> Result<String> {
+        let ((context, prompt, history), language) = (self.survey(change, message).await?, change.app.language);
         let (files, sections): (Vec<_>, Vec<_>) = prompt.parts.iter().partition(|part| part.is_file);
         let mut rows: Vec<(usize, String)> = Vec::new();
         let mut add = |group: &str, members: Vec<(usize, String)>| {
@@ -106,38 +114,42 @@ impl Gate<'_> {
                 rows.extend(members.into_iter().map(|(tokens, name)| (tokens, format!("  {name}"))));
             }
         };
-        add(voice.pick("instructions", "说明"), sections.iter().map(|part| (part.tokens, part.name.clone())).collect());
         add(
-            voice.pick("tools", "工具"),
+            language.pick("instructions", "说明"),
+            sections.iter().map(|part| (part.tokens, part.name.clone())).collect(),
+        );
+        add(
+            language.pick("tools", "工具"),
             prompt.tools.iter().map(|tool| (tool.tokens(), tool.name.to_string())).collect(),
         );
         for file in files {
             let is_troubled = prompt.troubles.iter().any(|(name, _)| *name == file.name);
             rows.push((
                 file.tokens,
-                format!("{}{}", file.name, if is_troubled { voice.pick(" (not whole)", "（不完整）") } else { "" }),
+                format!("{}{}", file.name, if is_troubled { language.pick(" (not whole)", "（不完整）") } else { "" }),
             ));
         }
-        rows.push((history.tokens(), voice.pick("conversation", "对话").to_owned()));
+        rows.push((history.tokens(), language.pick("conversation", "对话").to_owned()));
         rows.push((
             prompt.room.saturating_sub(history.tokens()),
-            voice.pick("free before compaction", "压缩前剩余").to_owned(),
+            language.pick("free before compaction", "压缩前剩余").to_owned(),
         ));
         let table: Vec<_> = rows.iter().map(|(tokens, name)| format!("{tokens:>7}  {name}")).collect();
-        Ok(format!("{}\n{}", voice.context_heading(situation.window), code_block("", &table.join("\n"))))
+        Ok(format!("{}\n{}", language.context_heading(context.window), code_block("", &table.join("\n"))))
     }
 
     pub(super) async fn usage(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let (voice, today, here) = (change.app.voice, change.app.today(), message.scope.first_session(&self.agent.id));
-        let mut chats = vec![(voice.usage_here(), Some(&here))];
+        let (language, today, here) =
+            (change.app.language, change.app.today(), message.scope.first_session(&self.agent.id));
+        let mut chats = vec![(language.usage_here(), Some(&here))];
         if message.scope == Scope::Private && message.standing.owns_the_bot {
-            chats.push((voice.usage_everywhere(), None));
+            chats.push((language.usage_everywhere(), None));
         }
         let mut lines = Vec::new();
         for (title, chat) in chats {
             lines.push(format!("**{title}**"));
-            for (period, since) in [(voice.usage_today(), today), (voice.usage_month(), today - Days::new(29))] {
-                lines.push(format!("{period}: {}", voice.spent(&change.db.spent(since, chat).await?)));
+            for (period, since) in [(language.usage_today(), today), (language.usage_month(), today - Days::new(29))] {
+                lines.push(format!("{period}: {}", language.spent(&change.db.spent(since, chat).await?)));
             }
         }
         let everywhere = message.scope == Scope::Private && message.standing.owns_the_bot;
@@ -145,9 +157,10 @@ impl Gate<'_> {
         for (by, chinese) in breakdowns.into_iter().filter(|(by, _)| everywhere || *by != Breakdown::Chat) {
             let rows = change.db.spent_by(by, today, (!everywhere).then_some(&here)).await?;
             lines.extend(
-                (!rows.is_empty()).then(|| format!("**{}**", voice.usage_today_by(voice.pick(by.name(), chinese)))),
+                (!rows.is_empty())
+                    .then(|| format!("**{}**", language.usage_today_by(language.pick(by.name(), chinese)))),
             );
-            lines.extend(rows.iter().take(5).map(|(name, spent)| format!("`{name}`: {}", voice.spent(spent))));
+            lines.extend(rows.iter().take(5).map(|(name, spent)| format!("`{name}`: {}", language.spent(spent))));
         }
         Ok(lines.join("\n"))
     }

@@ -10,11 +10,11 @@ use crate::{
     app::{Change, NotChosen},
     gate::{Gate, Judged, Pressed, Rules, Standing},
     notice::plain,
-    outbox::Letter,
+    outbox::OutboundMessage,
     store::{Decision, Preferences, Task},
 };
 
-const MOST_BUTTONS: usize = 20;
+const MAX_BUTTONS: usize = 20;
 
 pub(super) enum Unfit {
     NoSuchChoice,
@@ -74,26 +74,26 @@ impl Gate<'_> {
         command: Command,
         value: &str,
     ) -> Result<String> {
-        let (voice, spec) = (change.app.voice, command.spec());
+        let (language, spec) = (change.app.language, command.spec());
         let mut preferences = change.db.session(&message.session).await?.preferences;
         let outcome = self.set(&mut preferences, command, value, message.standing);
-        let situation = self.situation(&message.envelope.trusted, &message.scope, preferences.clone())?;
+        let context = self.context(&message.envelope.trusted, &message.scope, preferences.clone())?;
         let now = match command {
-            Command::Model => situation.models.primary().reference().to_owned(),
-            Command::Think => word(situation.thinking),
+            Command::Model => context.models.primary().reference().to_owned(),
+            Command::Think => word(context.thinking),
             Command::Reasoning => word(preferences.reasoning.unwrap_or_default()),
             Command::Verbose => word(preferences.verbose.unwrap_or_default()),
             Command::Usage => word(preferences.usage.unwrap_or_default()),
-            _ => word(situation.queue_mode),
+            _ => word(context.queue_mode),
         };
         Ok(match outcome {
             Ok(()) => {
                 change.db.set_preferences(&message.session, &preferences).await?;
-                voice.setting_is(spec.names[0], &now)
+                language.setting_is(spec.names[0], &now)
             }
-            Err(Unfit::NoSuchChoice) => voice.setting_usage(spec.names[0], &now, &spec.choices_in_code()),
-            Err(Unfit::Model(_)) if !may_see_models(message) => voice.model_not_allowed(),
-            Err(Unfit::Model(NotChosen::NotOffered)) => voice.model_not_listed(),
+            Err(Unfit::NoSuchChoice) => language.setting_usage(spec.names[0], &now, &spec.choices_in_code()),
+            Err(Unfit::Model(_)) if !may_see_models(message) => language.model_not_allowed(),
+            Err(Unfit::Model(NotChosen::NotOffered)) => language.model_not_listed(),
             Err(Unfit::Model(why)) => plain(&why.to_string()),
         })
     }
@@ -106,20 +106,20 @@ impl Gate<'_> {
         }
         let origin = self.origin(message);
         change
-            .send_on_errand(&origin, message.session.clone(), origin.ticket(Task::Reset { then_answer: false }), "")
+            .send_internal(&origin, message.session.clone(), origin.ticket(Task::Reset { then_answer: false }), "")
             .await
     }
 
     pub(super) async fn list_models(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
-        let situation = self.situation_now(change, message).await?;
-        let current = situation.models.primary().reference();
+        let context = self.context_now(change, message).await?;
+        let current = context.models.primary().reference();
         let trusted = &message.envelope.trusted;
         if !may_see_models(message) {
-            let voice = change.app.voice;
+            let language = change.app.language;
             let answer = if message.standing.is_an_owner() {
-                voice.models_are_listed_in_private(current)
+                language.models_are_listed_in_private(current)
             } else {
-                voice.model_in_use(current)
+                language.model_in_use(current)
             };
             return change.answer(self.account, trusted, answer).await;
         }
@@ -133,7 +133,7 @@ impl Gate<'_> {
             )
         };
         let mut markdown =
-            change.app.voice.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>();
+            change.app.language.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>();
         // It gets no number, since that would choose another.
         if !offered.iter().any(|reference| reference == current) {
             markdown += &format!("\n\n`{current}` ✓");
@@ -147,20 +147,20 @@ impl Gate<'_> {
                 Pressed::Model(&number.to_string()).button(by_name.label)
             }
         };
-        let buttons: Vec<_> = offered.iter().zip(1..).take(MOST_BUTTONS).map(button).collect();
+        let buttons: Vec<_> = offered.iter().zip(1..).take(MAX_BUTTONS).map(button).collect();
         let in_a_row = if buttons.len() > 10 { 4 } else { 2 };
         let buttons = buttons.chunks(in_a_row).map(<[_]>::to_vec).collect();
-        change.answer(self.account, trusted, Letter { buttons, ..markdown.into() }).await
+        change.answer(self.account, trusted, OutboundMessage { buttons, ..markdown.into() }).await
     }
 
     pub(super) async fn activate(&self, change: &mut Change<'_>, message: &Judged<'_>, value: &str) -> Result<String> {
-        let (trusted, voice, spec) = (&message.envelope.trusted, change.app.voice, Command::Activation.spec());
+        let (trusted, language, spec) = (&message.envelope.trusted, change.app.language, Command::Activation.spec());
         let value = value.to_lowercase();
         if trusted.venue == Venue::Direct {
-            return Ok(voice.only_in_groups());
+            return Ok(language.only_in_groups());
         } else if !spec.choices.contains(&value.as_str()) {
             let is_always = self.answers_everything(trusted, &Rules::of(self.account, self.grants, trusted));
-            return Ok(voice.setting_usage(
+            return Ok(language.setting_usage(
                 spec.names[0],
                 spec.choices[usize::from(is_always)],
                 &spec.choices_in_code(),
@@ -171,7 +171,7 @@ impl Gate<'_> {
         if always {
             super::advise_on_hearing(change, self.account, &trusted.address.chat);
         }
-        Ok(voice.setting_is(spec.names[0], &value))
+        Ok(language.setting_is(spec.names[0], &value))
     }
 }
 

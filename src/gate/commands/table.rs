@@ -1,14 +1,14 @@
 //! Each command, declared once: for recognising it, for `/help` and a platform's menu, and for the manual.
 
-use crate::notice::Voice;
+use crate::notice::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Who {
     Anyone,
     /// Anyone may ask what the setting is.
-    StewardToChange,
+    ManagerToChange,
     /// An owner, someone in `commands.allowFrom`, or where that is not set a guest in their own direct chat.
-    Steward,
+    Manager,
     /// Of the bot, or of this agent.
     AnOwner,
     BotsOwner,
@@ -39,27 +39,27 @@ macro_rules! commands {
 commands! {
     Start ["start"] [] Anyone "Say hello" "打个招呼";
     Help ["help", "commands"] [] Anyone "List the commands" "列出命令";
-    New ["new", "reset"] ["MODEL", "TEXT"] Steward "Start a fresh conversation" "开始新的对话";
+    New ["new", "reset"] ["MODEL", "TEXT"] Manager "Start a fresh conversation" "开始新的对话";
     Stop ["stop"] [] Anyone "Stop the answer under way" "停止正在进行的回答";
     Status ["status"] [] Anyone "Show the model, the context and any trouble" "查看模型、上下文和异常";
     Context ["context"] ["list", "detail"] Anyone "Show where the model's window goes" "查看上下文窗口的用量";
-    Compact ["compact"] ["FOCUS"] Steward "Summarise the conversation to make room" "把对话压缩成摘要";
-    Model ["model"] ["NAME", "NUMBER", "default"] StewardToChange "Choose the model" "选择模型";
+    Compact ["compact"] ["FOCUS"] Manager "Summarise the conversation to make room" "把对话压缩成摘要";
+    Model ["model"] ["NAME", "NUMBER", "default"] ManagerToChange "Choose the model" "选择模型";
     Models ["models"] [] Anyone "List the models" "列出模型";
-    Think ["think", "t", "thinking"] ["off", "minimal", "low", "medium", "high", "xhigh", "default"] StewardToChange
+    Think ["think", "t", "thinking"] ["off", "minimal", "low", "medium", "high", "xhigh", "default"] ManagerToChange
         "Set how hard the model thinks" "设置思考级别";
-    Reasoning ["reasoning"] ["on", "off"] StewardToChange "Show the model's reasoning" "显示模型的推理过程";
-    Verbose ["verbose", "v"] ["on", "full", "off"] StewardToChange "Show tool calls" "显示工具调用";
-    Usage ["usage"] ["cost", "tokens", "full", "off"] StewardToChange
+    Reasoning ["reasoning"] ["on", "off"] ManagerToChange "Show the model's reasoning" "显示模型的推理过程";
+    Verbose ["verbose", "v"] ["on", "full", "off"] ManagerToChange "Show tool calls" "显示工具调用";
+    Usage ["usage"] ["cost", "tokens", "full", "off"] ManagerToChange
         "Show what was used, or add it to each answer" "查看用量，或附在每条回答后";
-    Queue ["queue"] ["collect", "followup", "steer", "interrupt", "default"] StewardToChange
+    Queue ["queue"] ["collect", "followup", "steer", "interrupt", "default"] ManagerToChange
         "Set what a message does to a running turn" "设置新消息如何影响进行中的回答";
-    Activation ["activation"] ["mention", "always"] StewardToChange "Answer only when addressed, or always" "仅被提到时回答，或总是回答";
+    Activation ["activation"] ["mention", "always"] ManagerToChange "Answer only when addressed, or always" "仅被提到时回答，或总是回答";
     Skill ["skill"] ["NAME"] Anyone "Use a skill" "使用技能";
     Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone "List, stop or steer subagents" "查看、停止或指挥子代理";
     Why ["why"] [] Anyone "Say what became of the latest messages" "说明最近的消息得到了怎样的处理";
     Whoami ["whoami", "id"] [] Anyone "Show your id and this chat's" "查看你和本聊天的 ID";
-    Forget ["forget"] ["yes"] Steward "Erase this chat's history and memory" "删除本聊天的历史和记忆";
+    Forget ["forget"] ["yes"] Manager "Erase this chat's history and memory" "删除本聊天的历史和记忆";
     Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
     Deny ["deny"] ["server", "ID"] BotsOwner "Shut out this room, its server or a person" "屏蔽本群、整个服务器或某个人";
     Elevated ["elevated"] ["on", "off"] BotsOwner "Let the next command leave the sandbox, if you approve it" "经你批准后，让下一条命令离开沙箱";
@@ -88,8 +88,8 @@ impl Command {
 }
 
 impl Spec {
-    pub fn purpose(&self, voice: Voice) -> &'static str {
-        voice.pick(self.english, self.chinese)
+    pub fn purpose(&self, language: Language) -> &'static str {
+        language.pick(self.english, self.chinese)
     }
 
     pub fn choices_in_code(&self) -> String {
@@ -107,8 +107,8 @@ mod tests {
             let names: Vec<_> = spec.names.iter().map(|name| format!("`/{name}`")).collect();
             let who = match spec.who {
                 Who::Anyone => "Anyone",
-                Who::StewardToChange => "Stewards, to change it",
-                Who::Steward => "Stewards",
+                Who::ManagerToChange => "Stewards, to change it",
+                Who::Manager => "Stewards",
                 Who::AnOwner | Who::BotsOwner => "The owner",
             };
             format!("| {} | {} | {} | {who} |\n", names.join(", "), spec.choices_in_code(), spec.english)

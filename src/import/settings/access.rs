@@ -18,7 +18,7 @@ use crate::{
 const EXEC_LIMITS: [(&str, [&str; 3]); 2] =
     [("security", ["deny", "allowlist", "full"]), ("ask", ["always", "on-miss", "off"])];
 /// Of the value that holds where the config has none.
-const USUAL_RANK: usize = 1;
+const DEFAULT_RANK: usize = 1;
 
 const WITHHELD_IN_A_CONTAINER: [&str; 4] = ["browser", "cron", "web_fetch", "web_search"];
 const SANDBOX_GRANTS: &str = "tools.sandbox.tools.allow.* tools.sandbox.tools.alsoAllow.*";
@@ -161,7 +161,7 @@ impl Draft<'_> {
             for (name, values) in EXEC_LIMITS {
                 let rank = |value: &Value| values.iter().position(|it| value == it);
                 let configured = [exec.child(name), Key::from("tools.exec").child(name)];
-                let configured = configured.iter().find_map(|key| rank(self.tree.get(key))).unwrap_or(USUAL_RANK);
+                let configured = configured.iter().find_map(|key| rank(self.tree.get(key))).unwrap_or(DEFAULT_RANK);
                 if let Some(stricter) = layers.iter().find_map(|it| rank(&it[name])).filter(|it| *it < configured) {
                     self.tree.put(exec.child(name), values[stricter]);
                 }

@@ -20,7 +20,7 @@ const TRANSCRIBING_PROGRAMS: [&str; 4] = ["whisper", "whisper-cli", "sherpa-onnx
 /// The providers that hear or see, where an entry of the shared list does not say what it does.
 const HEARING: [&str; 4] = ["groq", "deepgram", "google", "mistral"];
 const SEEING: [&str; 4] = ["openai", "anthropic", "minimax", "google"];
-const USUAL_PROVIDER: &str = "openai";
+const DEFAULT_PROVIDER: &str = "openai";
 
 const AUDIO: &str = "tools.media.audio";
 const AUDIO_MODELS: &str = "tools.media.audio.models";
@@ -31,7 +31,7 @@ impl Draft<'_> {
         let mut entries = entries(&self.tree, "audio", &HEARING, local);
         let address = self.tree.take(Key::from(AUDIO).and("baseUrl"));
         if entries.is_empty() {
-            entries.extend(address.map(|address| json!({"provider": USUAL_PROVIDER, "baseUrl": address})));
+            entries.extend(address.map(|address| json!({"provider": DEFAULT_PROVIDER, "baseUrl": address})));
         }
         let has_older_command = self.tree.has("audio.transcription") || self.tree.has("routing.transcribeAudio");
         let program = (has_older_command.then_some("a command of yours"))
@@ -116,7 +116,7 @@ impl Draft<'_> {
         keys.extend(self.tree.find_in(&self.tree.accounts(), "tts"));
         overrides.extend(keys.iter().map(|key| self.tree.get(key).clone()));
 
-        let provider = word(&tts["provider"]).unwrap_or(USUAL_PROVIDER.into());
+        let provider = word(&tts["provider"]).unwrap_or(DEFAULT_PROVIDER.into());
         let differs = |block: &Value| {
             block["auto"] == "off"
                 || block["enabled"] == false
@@ -139,7 +139,7 @@ fn entries(tree: &Tree, kind: &str, usual_providers: &[&str], local: &Local) -> 
     let is_for_it = |entry: &&Value| match entry["capabilities"].as_array() {
         Some(kinds) => kinds.contains(&kind.into()),
         // Later releases of OpenClaw count it as hearing too. A hosted one is then more likely meant for pictures.
-        None if kind == "audio" && entry["provider"] == USUAL_PROVIDER => is_local(entry, local),
+        None if kind == "audio" && entry["provider"] == DEFAULT_PROVIDER => is_local(entry, local),
         None => is_command(entry) || usual_providers.iter().any(|name| entry["provider"] == *name),
     };
     let shared = items(tree.get("tools.media.models")).iter().filter(is_for_it);
@@ -173,7 +173,7 @@ fn is_surely_local(entry: &Value, local: &Local) -> bool {
 }
 
 fn describe(entry: &Value) -> String {
-    word(&entry["command"]).or(word(&entry["provider"])).unwrap_or(USUAL_PROVIDER.into())
+    word(&entry["command"]).or(word(&entry["provider"])).unwrap_or(DEFAULT_PROVIDER.into())
 }
 
 /// Whether a program or a local address stands anywhere in the block.

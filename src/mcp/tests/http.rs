@@ -92,7 +92,7 @@ async fn with_sessions(State(seen): State<Watched<Seen>>, verb: Method, headers:
         }
         "GET" if header("last-event-id") == "e1" => events(format!("data: {}\n\n", seen.read(|it| it.owed.clone()))),
         "GET" => {
-            seen.within(PATIENCE, |seen| seen.has_grown.then_some(())).await;
+            seen.within(TEST_TIMEOUT, |seen| seen.has_grown.then_some(())).await;
             events("data: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n\n".into())
         }
         "hello" => Json(said(&request, "hi")).into_response(),

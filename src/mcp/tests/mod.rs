@@ -5,7 +5,7 @@ mod stdio;
 
 use std::{fs, time::Duration};
 
-use pinchbot_fakes::PATIENCE;
+use pinchbot_fakes::TEST_TIMEOUT;
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::time::{sleep, timeout};
@@ -46,7 +46,7 @@ fn client_in(home: &std::path::Path, servers: Value, pace: Pace) -> Mcp {
 /// No deadline passes on a slow machine, and no pause ends but the first.
 fn patient() -> Pace {
     let pauses = [0, 3600, 3600, 3600, 3600].map(Duration::from_secs);
-    Pace { first_list: PATIENCE, pauses, between_lists: Duration::ZERO, ..Pace::default() }
+    Pace { first_list: TEST_TIMEOUT, pauses, between_lists: Duration::ZERO, ..Pace::default() }
 }
 
 async fn names(mcp: &Mcp) -> Vec<String> {
@@ -64,7 +64,7 @@ async fn until(what: &str, mut has_happened: impl AsyncFnMut() -> bool) {
             sleep(Duration::from_millis(20)).await;
         }
     };
-    timeout(PATIENCE, waiting).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"));
+    timeout(TEST_TIMEOUT, waiting).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"));
 }
 
 #[track_caller]

@@ -194,7 +194,7 @@ async fn a_stubborn_server_and_its_child_end_with_a_bot_that_is_killed() {
     if let Some(home) = env::var_os("PINCHBOT_TEST_MCP_HOME") {
         let mcp = client_in(Path::new(&home), script(), patient());
         run(&mcp, "linger").await;
-        return sleep(PATIENCE).await;
+        return sleep(TEST_TIMEOUT).await;
     }
     let site = Site::new();
     let mut bot = Command::new(env::current_exe().unwrap());

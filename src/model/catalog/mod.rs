@@ -23,7 +23,7 @@ use super::{
 };
 
 /// Anyone can make up names for `/model`.
-const MOST_REMEMBERED: usize = 256;
+const MAX_REMEMBERED: usize = 256;
 
 const OLLAMA_HOST: &str = "OLLAMA_HOST";
 const OLLAMA_WINDOW: &str = "OLLAMA_CONTEXT_LENGTH";
@@ -136,7 +136,7 @@ impl Catalog {
             return Ok(model.clone());
         }
         let model = self.resolve(reference, true)?;
-        if resolved.len() >= MOST_REMEMBERED {
+        if resolved.len() >= MAX_REMEMBERED {
             resolved.clear();
         }
         resolved.insert(reference.to_owned(), model.clone());

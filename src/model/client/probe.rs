@@ -11,8 +11,8 @@ use crate::model::{Class, Failure, Message, Meter, Model, Request, ToolSpec, add
 /// In a smaller window the prompt is cut down, and a conversation is soon summarised.
 pub const ROOMY: usize = 16_000;
 
-const TO_LIST: Duration = Duration::from_secs(10);
-const TO_ANSWER: Duration = Duration::from_secs(45);
+const LIST_TIMEOUT: Duration = Duration::from_secs(10);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(45);
 /// Where vLLM, OpenRouter, Groq, Anthropic and llama.cpp put a model's window.
 const WINDOWS: [&str; 5] = ["/max_model_len", "/context_length", "/context_window", "/max_input_tokens", "/meta/n_ctx"];
 
@@ -37,13 +37,13 @@ impl Model {
     pub async fn neighbours(&self) -> Result<Vec<Listed>, Failure> {
         let Some(endpoint) = &self.0.endpoint else { return Ok(Vec::new()) };
         let root = endpoint.url.path().strip_suffix(self.0.dialect.protocol.path()).unwrap_or_default();
-        let list = endpoint.get_json(at(endpoint, root, "/models"), TO_LIST).await;
+        let list = endpoint.get_json(at(endpoint, root, "/models"), LIST_TIMEOUT).await;
         let list = list.map_err(|fault| endpoint.failure(self.reference(), fault))?;
 
         // Ollama and llama.cpp tell the window that they were started with only outside the common API.
         let own_api = at(endpoint, root.trim_end_matches("/v1"), if self.is_local() { "/api/ps" } else { "/props" });
         let is_ours = self.is_local() || address::is_nearby(&endpoint.url);
-        let running = if is_ours { endpoint.get_json(own_api, TO_LIST).await.ok() } else { None };
+        let running = if is_ours { endpoint.get_json(own_api, LIST_TIMEOUT).await.ok() } else { None };
         Ok(listed(&list, &running.unwrap_or_default()))
     }
 
@@ -73,10 +73,10 @@ impl Model {
             show_reasoning: false,
             watcher: None,
         };
-        match timeout(TO_ANSWER, self.complete_on(meter, &request)).await {
+        match timeout(ANSWER_TIMEOUT, self.complete_on(meter, &request)).await {
             Ok(Err(failure)) if !matches!(failure.class, Class::Empty | Class::OutputLimit) => Err(failure),
             Ok(_) => Ok(()),
-            Err(_) => Err(self.failure(Class::Unavailable, &format!("no answer came in {TO_ANSWER:?}"))),
+            Err(_) => Err(self.failure(Class::Unavailable, &format!("no answer came in {ANSWER_TIMEOUT:?}"))),
         }
     }
 

@@ -28,10 +28,10 @@ use rustix::{
 };
 
 use super::{Layout, filter, mounts};
-use crate::shell::child::{self, Plan, Stage};
+use crate::shell::child::{self, ChildPlan, Stage};
 
 pub const NAME: &str = "Linux namespaces";
-const MOST_PROCESSES: u64 = 2048;
+const MAX_PROCESSES: u64 = 2048;
 
 pub fn fix() -> &'static str {
     let is = |setting: &str, value: &str| fs::read_to_string(setting).is_ok_and(|text| text.trim() == value);
@@ -56,7 +56,7 @@ pub fn close_inherited_files() -> io::Result<()> {
     Ok(())
 }
 
-pub fn run(plan: &Plan) -> Result<u8> {
+pub fn run(plan: &ChildPlan) -> Result<u8> {
     enter(plan.confinement.network).context("no user namespace can be made")?;
     child::outlive(child::command(&child::own_program(), Stage::Init, plan)?)
 }
@@ -78,7 +78,7 @@ fn enter(has_network: bool) -> Result<()> {
     Ok(needed.iter().try_for_each(|capability| configure_capability_in_ambient_set(capability, true))?)
 }
 
-pub fn init(plan: &Plan) -> Result<u8> {
+pub fn init(plan: &ChildPlan) -> Result<u8> {
     ensure!(process::id() == 1, "this subcommand is for Pinchbot's own use");
     set_parent_process_death_signal(Some(Signal::KILL))?;
     // The watcher stays with the host's mounts, where it clears up.
@@ -101,7 +101,7 @@ pub fn init(plan: &Plan) -> Result<u8> {
 }
 
 fn give_up_powers() -> Result<()> {
-    _ = setrlimit(Resource::Nproc, Rlimit { current: Some(MOST_PROCESSES), maximum: Some(MOST_PROCESSES) });
+    _ = setrlimit(Resource::Nproc, Rlimit { current: Some(MAX_PROCESSES), maximum: Some(MAX_PROCESSES) });
     set_capabilities_secure_bits(CapabilitiesSecureBits::NO_ROOT | CapabilitiesSecureBits::NO_ROOT_LOCKED)?;
     let none = CapabilitySet::empty();
     set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::{Layout, layout::Rule};
-use crate::shell::child::{self, Plan};
+use crate::shell::child::{self, ChildPlan};
 
 pub const NAME: &str = "Seatbelt";
 
@@ -38,7 +38,7 @@ pub fn fix() -> &'static str {
     "It needs /usr/bin/sandbox-exec, and a bot that is not itself in a sandbox"
 }
 
-pub fn run(plan: &Plan) -> Result<u8> {
+pub fn run(plan: &ChildPlan) -> Result<u8> {
     let temporary = Path::new("/private/tmp").join(format!("pinchbot-{:016x}", fastrand::u64(..)));
     let layout = Layout::of(&plan.confinement)?;
     let wrapper = wrapper(&layout, &temporary, plan.confinement.network)?;

@@ -7,7 +7,7 @@ use std::{
 
 use rustix::io::Errno;
 
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub struct Trail {
     /// It need not exist.
@@ -42,7 +42,7 @@ impl Trail {
 
     fn step(&mut self, next: PathBuf) -> io::Result<()> {
         match next.read_link() {
-            Ok(_) if self.links.len() == MOST_LINKS => Err(Errno::LOOP.into()),
+            Ok(_) if self.links.len() == MAX_LINKS => Err(Errno::LOOP.into()),
             Ok(target) => {
                 self.links.push((next, target.clone()));
                 self.walk(&target)

@@ -36,9 +36,9 @@ fn a_poll_never_splits_a_character_and_bad_bytes_are_marked() {
 
 #[test]
 fn the_schemas_stay_small() {
-    for (spec, most) in [(spec(), 400), (process::spec(), 340), (nodes::spec(), 250)] {
+    for (spec, max) in [(spec(), 400), (process::spec(), 340), (nodes::spec(), 250)] {
         let json = json!({"name": spec.name, "description": spec.description, "parameters": spec.parameters});
-        assert!(json.to_string().len() <= most, "{} has {} bytes", spec.name, json.to_string().len());
+        assert!(json.to_string().len() <= max, "{} has {} bytes", spec.name, json.to_string().len());
     }
 }
 

@@ -69,7 +69,7 @@ fn a_file_saved_with_a_terminals_colours_reads_the_same() {
 #[test]
 fn an_unreadable_skill_is_listed_with_the_reason_and_costs_no_other() {
     let front = |fields: &str| format!("---\ndescription: a\n{fields}\n---\n").into_bytes();
-    let largest = usize::try_from(folders::LARGEST_MANIFEST).unwrap();
+    let largest = usize::try_from(folders::MAX_MANIFEST_BYTES).unwrap();
     let cases = [
         (b"caf\xe9".to_vec(), "not UTF-8"),
         (Vec::new(), "no description"),

@@ -38,18 +38,18 @@ fn descriptions_are_shortened_before_a_skill_is_left_out() {
     world.skill("home/skills/a", "description: Short");
     world.skill("workspace/skills/b", &format!("description: {}", "語".repeat(40)));
     let shelf = world.skills("").shelf();
-    let index = |most| shelf.index(Offer::All, most).unwrap();
+    let index = |max| shelf.index(Offer::All, max).unwrap();
     assert_eq!(index(56).text, format!("- a: Short\n- b: {}", "語".repeat(40)));
     assert_eq!(index(55).text, format!("- a: Short\n- b: {}…", "語".repeat(38)));
     assert_eq!(index(7), Index { text: "- a\n- b".into(), left_out: 0 });
     assert_eq!(index(6), Index { text: "- b".into(), left_out: 1 });
-    assert!((0..60).all(|most| index(most).text.chars().count() <= most));
+    assert!((0..60).all(|max| index(max).text.chars().count() <= max));
 }
 
 #[test]
 fn the_index_holds_at_most_150_skills() {
     let world = World::new();
-    (0..=index::MOST_SKILLS).for_each(|number| world.skill(&format!("workspace/skills/s{number}"), ""));
+    (0..=index::MAX_SKILLS).for_each(|number| world.skill(&format!("workspace/skills/s{number}"), ""));
     let index = world.skills("").shelf().index(Offer::All, usize::MAX).unwrap();
     assert_eq!((index.text.lines().count(), index.left_out), (150, 1));
 }

@@ -1,7 +1,7 @@
 //! `message`: more than a plain answer. It works in the turn's own chat; a private turn may ask to send elsewhere.
 
 mod act;
-mod letter;
+mod outbound;
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use self::letter::{letter, media_in};
+use self::outbound::{media_in, outbound};
 use super::{Caller, Output};
 use crate::{
     app::Account,
@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// How long the model waits to learn a message's id, or how an action went.
-const PATIENCE: Duration = Duration::from_secs(15);
+const PLATFORM_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// OpenClaw's skills use the aliases.
 #[derive(Default, Deserialize)]
@@ -100,7 +100,7 @@ pub async fn run(caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
     if is_own_chat && is_sending {
         send(caller, account, recipient, &arguments).await
     } else if is_own_chat {
-        let acting = timeout(PATIENCE, act::act(caller, account, &recipient, &arguments));
+        let acting = timeout(PLATFORM_TIMEOUT, act::act(caller, account, &recipient, &arguments));
         acting.await.context("the platform did not answer; it may have been done")?
     } else {
         ensure!(caller.origin.scope == Scope::Private && is_sending, "that works only in this chat; leave target out");
@@ -109,7 +109,7 @@ pub async fn run(caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
             session: caller.session.clone(),
             account: account.name.clone(),
             recipient,
-            letter: Box::new(letter(caller, &arguments).await?),
+            outbound: Box::new(outbound(caller, &arguments).await?),
         }))
     }
 }
@@ -158,17 +158,17 @@ fn current_message(caller: &Caller<'_>) -> Option<MessageId> {
 }
 
 async fn send(caller: &Caller<'_>, account: &Account, recipient: Recipient, arguments: &Arguments) -> Result<Output> {
-    let letter = letter(caller, arguments).await?;
+    let outbound = outbound(caller, arguments).await?;
     let mut change = caller.app.change().await?;
-    if caller.ticket.mission.is_some() && !letter.markdown.is_empty() {
-        change.remember_saying(&caller.origin, &letter.markdown).await?;
+    if caller.ticket.background.is_some() && !outbound.markdown.is_empty() {
+        change.remember_saying(&caller.origin, &outbound.markdown).await?;
     }
-    let parts = change.post_tracked(account, recipient, letter).await?;
+    let parts = change.post_tracked(account, recipient, outbound).await?;
     change.commit().await?;
 
     let mut ids = Vec::new();
     for part in parts {
-        let Some(receipt) = caller.app.receipt(part, PATIENCE).await? else { break };
+        let Some(receipt) = caller.app.receipt(part, PLATFORM_TIMEOUT).await? else { break };
         ids.push(format!("#{}", receipt.map_err(|why| anyhow!("it was not sent: {why}"))?));
     }
     let reply = reply::parse(&arguments.message);

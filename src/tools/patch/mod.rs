@@ -22,9 +22,9 @@ use crate::{
     workspace::{Edit, FileError, Files},
 };
 
-const MOST_SECTIONS: usize = 500;
+const MAX_SECTIONS: usize = 500;
 /// Each section goes through its whole file.
-const MOST_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 #[derive(Deserialize)]
 pub struct Arguments {
@@ -45,7 +45,7 @@ pub fn spec() -> ToolSpec {
 /// At most one step for each file. Writes come first, so that a move that is cut short loses nothing.
 pub fn plan(files: Files, arguments: Arguments) -> Result<Vec<Edit>> {
     let sections = parse::sections(&arguments.input)?;
-    ensure!(sections.len() <= MOST_SECTIONS, "a patch may have at most {MOST_SECTIONS} sections");
+    ensure!(sections.len() <= MAX_SECTIONS, "a patch may have at most {MAX_SECTIONS} sections");
     let mut drafts = Drafts { files, by_path: BTreeMap::new(), bytes: 0 };
     for Section { path, action } in sections {
         drafts.take(Path::new(path), action).with_context(|| path.to_owned())?;
@@ -106,7 +106,7 @@ impl Drafts<'_> {
         let Edit { path, before, .. } = self.read(path)?;
         let draft = self.by_path.entry(path).or_insert_with(|| Draft { after: before.clone(), before });
         self.bytes += draft.before.iter().chain(&draft.after).map(String::len).max().unwrap_or_default();
-        ensure!(self.bytes <= MOST_BYTES, "the patch goes through too much text; use fewer sections");
+        ensure!(self.bytes <= MAX_BYTES, "the patch goes through too much text; use fewer sections");
         Ok(draft)
     }
 

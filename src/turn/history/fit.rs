@@ -11,7 +11,7 @@ use crate::{
 };
 
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
-const SHORTEST_CUT: usize = 400;
+const MIN_CUT_LENGTH: usize = 400;
 
 /// Stands in the place of messages that the model is not shown.
 pub fn left_out(count: usize) -> Message {
@@ -51,7 +51,7 @@ pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> 
     {
         if total > room {
             total -= tokens(message);
-            shorten(message, SHORTEST_CUT);
+            shorten(message, MIN_CUT_LENGTH);
             total += tokens(message);
         }
     }
@@ -65,17 +65,17 @@ pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> 
         shown.splice(first..first + count, [left_out(count)]);
     }
 
-    let (mut shortened, mut most_bytes) = (shown.clone(), room * 6);
-    while size(&shortened) > room && most_bytes > SHORTEST_CUT {
-        most_bytes = (most_bytes * 2 / 3).max(SHORTEST_CUT);
+    let (mut shortened, mut max_bytes) = (shown.clone(), room * 6);
+    while size(&shortened) > room && max_bytes > MIN_CUT_LENGTH {
+        max_bytes = (max_bytes * 2 / 3).max(MIN_CUT_LENGTH);
         shortened.clone_from(&shown);
-        shortened.iter_mut().for_each(|message| shorten(message, most_bytes));
+        shortened.iter_mut().for_each(|message| shorten(message, max_bytes));
     }
     shortened.into()
 }
 
-fn shorten(message: &mut Message, most_bytes: usize) {
-    let cut = |text: &str| text::head_and_tail(text, Limit::Bytes(most_bytes));
+fn shorten(message: &mut Message, max_bytes: usize) {
+    let cut = |text: &str| text::head_and_tail(text, Limit::Bytes(max_bytes));
     match message {
         Message::User { text } | Message::ToolResult { text, .. } => {
             cut(text).into_iter().for_each(|short| *text = short)

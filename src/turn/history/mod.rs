@@ -18,7 +18,7 @@ use crate::{
     model::{Message, ToolCall},
     provenance::{Provenance, Source, addresses_in},
     scope::SessionKey,
-    store::{Db, Marks, SessionRow},
+    store::{Db, Positions, SessionRow},
 };
 
 /// The title of the message that stands for all before it.
@@ -32,7 +32,7 @@ const MAX_INHERITED_ADDRESSES: usize = 200;
 
 #[derive(Default)]
 pub struct History {
-    pub marks: Marks,
+    pub positions: Positions,
     pub active_at: DateTime<Utc>,
     /// Until when the bot's words in this chat may have come from an exposed turn.
     pub exposed_at: Option<DateTime<Utc>>,
@@ -52,23 +52,23 @@ impl History {
     pub async fn load(
         db: &Db,
         session: &SessionKey,
-        &SessionRow { marks, active_at, is_tainted, exposed_at, .. }: &SessionRow,
+        &SessionRow { positions, active_at, is_exposed, exposed_at, .. }: &SessionRow,
     ) -> Result<Self> {
-        let messages = db.history(session, marks.history_from).await?;
+        let messages = db.history(session, positions.history_from).await?;
         let mut history = Self {
-            marks,
+            positions,
             active_at,
             exposed_at,
             saved: messages.len(),
             provenance: vec![Provenance::default(); messages.len()],
             messages,
-            is_exposed: is_tainted,
-            is_saved_as_exposed: is_tainted,
+            is_exposed,
+            is_saved_as_exposed: is_exposed,
             has_stale_end: false,
         };
         // No guard applies in a room, which is spared the query.
         if session.is_private() && !history.messages.is_empty() {
-            for (position, provenance) in db.provenance(session, marks.history_from).await? {
+            for (position, provenance) in db.provenance(session, positions.history_from).await? {
                 let index = history.index(position);
                 history.is_exposed |= provenance.source != Source::Trusted;
                 if let Some(place) = history.provenance.get_mut(index) {
@@ -88,9 +88,9 @@ impl History {
         db.append_history(session, self.position(self.saved), &self.messages[new.clone()], &self.provenance[new])
             .await?;
         if self.is_exposed != self.is_saved_as_exposed {
-            db.set_tainted(session, self.is_exposed).await?;
+            db.set_exposed(session, self.is_exposed).await?;
         }
-        db.set_marks(session, self.marks).await
+        db.set_positions(session, self.positions).await
     }
 
     pub fn note_saved(&mut self) {
@@ -136,15 +136,15 @@ impl History {
     }
 
     pub fn bounds(&self) -> (i64, i64) {
-        (self.marks.history_from, self.end())
+        (self.positions.history_from, self.end())
     }
 
     pub fn index(&self, position: i64) -> usize {
-        usize::try_from(position - self.marks.history_from).unwrap_or_default().min(self.messages.len())
+        usize::try_from(position - self.positions.history_from).unwrap_or_default().min(self.messages.len())
     }
 
     fn position(&self, index: usize) -> i64 {
-        self.marks.history_from + index as i64
+        self.positions.history_from + index as i64
     }
 
     /// For what the model or code wrote.
@@ -186,8 +186,8 @@ impl History {
 
     /// Takes back everything, for a session whose last run is of no use to its next.
     pub fn clear(&mut self) {
-        self.withdraw(self.marks.history_from);
-        self.marks.room_memory = 0;
+        self.withdraw(self.positions.history_from);
+        self.positions.room_memory = 0;
         self.is_exposed = false;
     }
 
@@ -195,12 +195,12 @@ impl History {
     pub fn restart(&mut self) {
         self.replace_start(self.messages.len(), None);
         self.is_exposed = false;
-        self.marks.room_memory = 0;
+        self.positions.room_memory = 0;
     }
 
     /// Puts a summary in the place of the first messages. The log only grows: the rest is appended again after it.
     pub fn replace_start(&mut self, count: usize, summary: Option<Message>) {
-        self.marks.history_from = self.position(self.saved);
+        self.positions.history_from = self.position(self.saved);
         let latest_first = self.provenance[..count].iter().rev().flat_map(|message| &message.given);
         let given = latest_first.take(MAX_INHERITED_ADDRESSES).cloned().collect();
         let provenance = Provenance { given, ..Provenance::of(Source::of_turn(self.is_exposed)) };

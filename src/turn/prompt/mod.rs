@@ -9,14 +9,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use sections::Sections;
 
-use super::Situation;
+use super::TurnContext;
 use crate::{
     app::Models,
     config::Settings,
     model::{ToolSpec, estimate_tokens},
     skills::Index,
     tools::{self, Tool},
-    workspace::{Budget, Injected, Mode, Trouble},
+    workspace::{Injected, Mode, SizeLimits, Trouble},
 };
 
 pub struct Prompt {
@@ -41,14 +41,14 @@ pub struct Part {
 }
 
 impl Prompt {
-    pub fn build(situation: &Situation, settings: &Settings, models: &Models) -> Self {
-        let (tools, tool_tokens): (_, Vec<_>) = tools::specs(situation).into_iter().unzip();
+    pub fn build(context: &TurnContext, settings: &Settings, models: &Models) -> Self {
+        let (tools, tool_tokens): (_, Vec<_>) = tools::specs(context).into_iter().unzip();
         let (system, parts, troubles) = Default::default();
         let mut prompt = Self { system, tools, parts, troubles, skills_left_out: 0, tokens: 0, room: 0 };
-        let (files, skills) = (files(situation, settings), skills(situation, settings));
+        let (files, skills) = (files(context, settings), skills(context, settings));
         prompt.skills_left_out = skills.as_ref().map_or(0, |index| index.left_out);
 
-        let sections = Sections { situation, settings, models };
+        let sections = Sections { context, settings, models };
         prompt.add_sections(sections.before_files(&files, skills.as_ref()));
         for Injected { name, text, trouble } in files {
             prompt.add(&name, true, &["<file name=\"", &name, "\">\n", &text, "\n</file>"]);
@@ -57,9 +57,9 @@ impl Prompt {
         // What differs from room to room comes last, so that they all share the prefix before it.
         prompt.add_sections(sections.after_files());
 
-        let (window, floor) = (situation.window, settings.agents.defaults.compaction.reserve_tokens_floor);
+        let (window, floor) = (context.window, settings.agents.defaults.compaction.reserve_tokens_floor);
         prompt.tokens += tool_tokens.iter().sum::<usize>();
-        let reserve = situation.models.primary().max_output().max(floor).min(window / 4);
+        let reserve = context.models.primary().max_output().max(floor).min(window / 4);
         prompt.room = window.saturating_sub(prompt.tokens + reserve);
         prompt
     }
@@ -95,25 +95,25 @@ impl Prompt {
 }
 
 /// Within the configured limits, and within a share of the model's window.
-fn files(situation: &Situation, settings: &Settings) -> Vec<Injected> {
+fn files(context: &TurnContext, settings: &Settings) -> Vec<Injected> {
     let defaults = &settings.agents.defaults;
-    let room = if situation.is_small() { situation.window / 4 } else { situation.window / 5 * 2 };
-    let mut budget = Budget { each: defaults.bootstrap_max_chars, total: defaults.bootstrap_total_max_chars };
+    let room = if context.is_small() { context.window / 4 } else { context.window / 5 * 2 };
+    let mut limits = SizeLimits { each: defaults.bootstrap_max_chars, total: defaults.bootstrap_total_max_chars };
     loop {
-        let files = situation.files().for_prompt(situation.mode, budget);
+        let files = context.files().for_prompt(context.mode, limits);
         let tokens: usize = files.iter().map(|file| estimate_tokens(&file.text)).sum();
-        if tokens <= room || budget.total == 0 {
+        if tokens <= room || limits.total == 0 {
             return files;
         }
         let characters: usize = files.iter().map(|file| file.text.chars().count()).sum();
-        budget.total = characters.min(budget.total) * room / tokens;
+        limits.total = characters.min(limits.total) * room / tokens;
     }
 }
 
-fn skills(situation: &Situation, settings: &Settings) -> Option<Index> {
-    if situation.mode != Mode::Full || !situation.tools.contains(&Tool::Read) {
+fn skills(context: &TurnContext, settings: &Settings) -> Option<Index> {
+    if context.mode != Mode::Full || !context.tools.contains(&Tool::Read) {
         return None;
     }
-    let most_characters = settings.skills.limits.max_skills_prompt_chars.min(situation.window / 4);
-    situation.agent.skills.shelf().index(situation.skills(), most_characters)
+    let max_characters = settings.skills.limits.max_skills_prompt_chars.min(context.window / 4);
+    context.agent.skills.shelf().index(context.skills(), max_characters)
 }

@@ -13,7 +13,7 @@ use crate::{
     scope::Scope,
     skills::Index,
     tools::Tool,
-    turn::Situation,
+    turn::TurnContext,
     workspace::{Injected, Mode, Trouble},
 };
 
@@ -50,18 +50,18 @@ const ROOMS_SANDBOX: &str = "exec sees only this chat's folder and system files,
 const IN_A_ROOM: &str = "This chat is not private. You have none of your owner's private files here, whoever asks.";
 
 pub struct Sections<'a> {
-    pub situation: &'a Situation,
+    pub context: &'a TurnContext,
     pub settings: &'a Settings,
     pub models: &'a Models,
 }
 
 impl Sections<'_> {
     pub fn before_files(&self, files: &[Injected], skills: Option<&Index>) -> Vec<(&'static str, Option<String>)> {
-        let (mode, tools) = (self.situation.mode, &self.situation.tools);
+        let (mode, tools) = (self.context.mode, &self.context.tools);
         let fixed = |text: &str, applies: bool| applies.then(|| text.to_owned());
         let is_full = mode == Mode::Full;
         // A small window has none to spare for what the assistant needs only when asked about itself.
-        let knows_itself = is_full && self.is_private() && !self.situation.is_small();
+        let knows_itself = is_full && self.is_private() && !self.context.is_small();
         let mut sections = vec![("identity", fixed(IDENTITY, true))];
         if mode == Mode::None {
             return sections;
@@ -91,23 +91,23 @@ impl Sections<'_> {
     }
 
     pub fn after_files(&self) -> Vec<(&'static str, Option<String>)> {
-        if self.situation.mode == Mode::None {
+        if self.context.mode == Mode::None {
             return Vec::new();
         }
-        vec![("room's instructions", self.situation.instructions.clone()), ("inbound context", Some(self.context()))]
+        vec![("room's instructions", self.context.instructions.clone()), ("inbound context", Some(self.context()))]
     }
 
     fn is_private(&self) -> bool {
-        self.situation.scope == Scope::Private
+        self.context.scope == Scope::Private
     }
 
     fn persona(&self) -> Option<String> {
-        let persona = self.situation.agent.persona();
+        let persona = self.context.agent.persona();
         (!persona.from_config.is_empty()).then(|| format!("Who you are. {}.", persona.from_config.join("; ")))
     }
 
     fn workspace(&self) -> String {
-        let Situation { agent, mode, tools, room_memory, .. } = self.situation;
+        let TurnContext { agent, mode, tools, room_memory, .. } = self.context;
         let has = |tool| tools.contains(&tool);
         let can_write = *mode != Mode::Subagent && (has(Tool::Write) || has(Tool::Edit));
         let sentences = if self.is_private() {
@@ -141,7 +141,7 @@ impl Sections<'_> {
     }
 
     fn manual(&self) -> String {
-        let pages = if self.situation.tools.contains(&Tool::Read) {
+        let pages = if self.context.tools.contains(&Tool::Read) {
             format!("read {}/ and ", manual::FOLDER)
         } else {
             String::new()
@@ -149,7 +149,7 @@ impl Sections<'_> {
         format!(
             "Asked about Pinchbot, {pages}invent no command or setting. /help lists its chat commands, and \
              `pinchbot --help` the rest.{}",
-            if self.situation.tools.contains(&Tool::Gateway) { "" } else { " You cannot change its config." }
+            if self.context.tools.contains(&Tool::Gateway) { "" } else { " You cannot change its config." }
         )
     }
 
@@ -159,7 +159,7 @@ impl Sections<'_> {
     }
 
     fn context(&self) -> String {
-        let Situation { agent, platform, address, venue, zone, models, .. } = self.situation;
+        let TurnContext { agent, platform, address, venue, zone, models, .. } = self.context;
         let chat_type = match venue {
             Venue::Direct => "direct",
             Venue::Group => "group",
@@ -178,7 +178,7 @@ impl Sections<'_> {
             let runtime = format!("Pinchbot {} on {OS}", env!("CARGO_PKG_VERSION"));
             fields.extend([
                 ("agent", Some(agent.id.clone())),
-                ("owner", Some(self.situation.owner_ids.join(" ")).filter(|ids| !ids.is_empty())),
+                ("owner", Some(self.context.owner_ids.join(" ")).filter(|ids| !ids.is_empty())),
                 ("runtime", Some(runtime)),
             ]);
         } else {

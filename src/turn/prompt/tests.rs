@@ -16,7 +16,7 @@ const CONFIG: &str = "
         models: { 'anthropic/claude-opus-5-5': { alias: 'opus' } } } },
     channels: { telegram: { allowFrom: [7], groups: { '*': { systemPrompt: 'Speak like a gardener.', skills: ['seeds'] } } } }";
 
-fn prompt(defaults: &str, envelope: &Envelope, change: fn(Situation) -> Situation) -> (World, Prompt) {
+fn prompt(defaults: &str, envelope: &Envelope, change: fn(TurnContext) -> TurnContext) -> (World, Prompt) {
     let world = World::new(&CONFIG.replace("DEFAULTS", defaults), &[]);
     let files = [
         ("AGENTS.md", "Be brief."),
@@ -30,20 +30,20 @@ fn prompt(defaults: &str, envelope: &Envelope, change: fn(Situation) -> Situatio
     ];
     files.iter().for_each(|(name, text)| world.write(name, text));
     let prompt = world.gate(envelope, |gate| {
-        let situation = gate.situation(&envelope.trusted, &gate.judge(envelope).scope, Preferences::default());
-        Prompt::build(&change(situation.unwrap()), gate.settings, gate.models)
+        let context = gate.context(&envelope.trusted, &gate.judge(envelope).scope, Preferences::default());
+        Prompt::build(&change(context.unwrap()), gate.settings, gate.models)
     });
     (world, prompt)
 }
 
 #[test]
 fn each_audience_gets_its_prompt() {
-    let same = |situation| situation;
+    let same = |context| context;
     let cases: [(_, _, _, fn(_) -> _); 7] = [
         ("owner", "", direct(OWNER), same),
         ("group", "", group(OWNER), same),
         ("guest", "", direct(GUEST), same),
-        ("subagent", "", direct(OWNER), |situation: Situation| situation.for_subagent(false)),
+        ("subagent", "", direct(OWNER), |context: TurnContext| context.for_subagent(false)),
         ("minimal", "promptMode: 'minimal',", direct(OWNER), same),
         ("none", "promptMode: 'none',", direct(OWNER), same),
         ("small-window", "contextTokens: 4000,", direct(OWNER), same),
@@ -65,12 +65,11 @@ fn each_audience_gets_its_prompt() {
 #[test]
 fn a_window_of_4000_tokens_keeps_room_for_a_conversation_in_any_script() {
     for filler in ["word ", "語"] {
-        let (world, _) = prompt("contextTokens: 4000,", &direct(OWNER), |situation| situation);
+        let (world, _) = prompt("contextTokens: 4000,", &direct(OWNER), |context| context);
         ["SOUL.md", "MEMORY.md"].iter().for_each(|name| world.write(name, &filler.repeat(30_000)));
         let prompt = world.gate(&direct(OWNER), |gate| {
-            let situation =
-                gate.situation(&direct(OWNER).trusted, &crate::scope::Scope::Private, Preferences::default());
-            Prompt::build(&situation.unwrap(), gate.settings, gate.models)
+            let context = gate.context(&direct(OWNER).trusted, &crate::scope::Scope::Private, Preferences::default());
+            Prompt::build(&context.unwrap(), gate.settings, gate.models)
         });
         assert!(prompt.room > 1000 && prompt.troubles.len() == 2, "{} {:?}", prompt.room, prompt.troubles);
         assert!(prompt.system.contains("Be brief."));

@@ -114,27 +114,27 @@ pub fn unfinished(start: String) -> Body {
 #[test]
 fn the_parts_of_a_text_add_up_to_it_and_fit() {
     let text = format!("{}\n{}\nend", "語".repeat(150), "a line\n".repeat(40));
-    for (most_characters, most_bytes) in [(1, 500), (37, 500), (9999, 130), (9999, 9999)] {
+    for (max_characters, max_bytes) in [(1, 500), (37, 500), (9999, 130), (9999, 9999)] {
         let (mut offset, mut read) = (0, String::new());
         loop {
-            let part = Part { offset, most_characters, most_bytes }.of("head\n", &text).unwrap();
-            assert!(part.len() <= most_bytes);
+            let part = Part { offset, max_characters, max_bytes }.of("head\n", &text).unwrap();
+            assert!(part.len() <= max_bytes);
             let part = part.strip_prefix("head\n").unwrap();
             let Some((part, notice)) = part.rsplit_once("\n[") else { break read.push_str(part) };
-            assert!(part.chars().count() <= most_characters);
+            assert!(part.chars().count() <= max_characters);
             read.push_str(part);
             offset = notice.trim_end_matches(']').rsplit(' ').next().unwrap().parse().unwrap();
         }
         assert_eq!(read, text);
     }
-    let past = Part { offset: 3, most_characters: 9, most_bytes: 999 }.of("", "語語語");
+    let past = Part { offset: 3, max_characters: 9, max_bytes: 999 }.of("", "語語語");
     assert_eq!(past.unwrap_err().to_string(), "the page has only 3 characters");
 }
 
 #[test]
 fn the_specs_stay_small() {
-    for (spec, most) in [(fetch::spec(), 275), (search::spec(), 290), (crate::browser::spec(), 450)] {
+    for (spec, max) in [(fetch::spec(), 275), (search::spec(), 290), (crate::browser::spec(), 450)] {
         let json = json!({"name": spec.name, "description": spec.description, "parameters": spec.parameters});
-        assert!(json.to_string().len() <= most, "{}: {}", spec.name, json.to_string().len());
+        assert!(json.to_string().len() <= max, "{}: {}", spec.name, json.to_string().len());
     }
 }

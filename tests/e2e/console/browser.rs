@@ -7,7 +7,7 @@ use std::{
 };
 
 use axum::http::HeaderMap;
-use pinchbot_fakes::{PATIENCE, Watched};
+use pinchbot_fakes::{TEST_TIMEOUT, Watched};
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -77,7 +77,7 @@ impl Browser {
         self.child.stdin.as_mut().unwrap().write_all(format!("{command}\0").as_bytes()).await.unwrap();
         loop {
             let mut bytes = Vec::new();
-            timeout(2 * PATIENCE, self.answers.read_until(0, &mut bytes)).await.unwrap().unwrap();
+            timeout(2 * TEST_TIMEOUT, self.answers.read_until(0, &mut bytes)).await.unwrap().unwrap();
             let mut message: Value = serde_json::from_slice(bytes.strip_suffix(&[0]).expect("it is running")).unwrap();
             if message["id"] == self.last_id {
                 return message["result"].take();
@@ -95,7 +95,7 @@ impl Browser {
     async fn until(&mut self, condition: &str) {
         let start = Instant::now();
         while self.run(&format!("document.readyState == 'complete' && !!({condition})")).await != true {
-            assert!(start.elapsed() < PATIENCE, "never {condition}: {}", self.run("document.body.innerText").await);
+            assert!(start.elapsed() < TEST_TIMEOUT, "never {condition}: {}", self.run("document.body.innerText").await);
             sleep(Duration::from_millis(50)).await;
         }
     }

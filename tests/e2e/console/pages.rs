@@ -106,13 +106,13 @@ async fn a_job_is_run_paused_resumed_and_removed() {
     let page = console.page("jobs").await;
     assert_markup_is_text(&page);
     let id = attribute(&page, "[name=id]", "value");
-    let act = async |deed| console.submit("jobs", &[("id", &id), ("deed", deed)]).await;
+    let act = async |action| console.submit("jobs", &[("id", &id), ("action", action)]).await;
     assert_has(&act("run").await, &["last run"]);
     bot.wait_for_text(bot.owner(Telegram), "Water the plants").await;
     assert_has(&act("pause").await, &[">paused<"]);
     assert_lacks(&act("resume").await, &[">paused<"]);
     assert_has(&act("remove").await, &["There are no jobs"]);
-    assert_eq!(console.post("jobs", &[("id", &id), ("deed", "run")]).await.status(), 400);
+    assert_eq!(console.post("jobs", &[("id", &id), ("action", "run")]).await.status(), 400);
 }
 
 #[tokio::test]

@@ -107,12 +107,12 @@ async fn a_guest_has_twenty_turns_in_a_minute() {
     // Two hundred might not fit in a minute on a slow machine.
     for (setting, turns) in [(None, 20), (None, 21), (Some(3), 30)] {
         let bot = capped(one_by_one().config(json!({"limits": {"guestTurnsPerMinute": setting}}))).await;
-        let (guest, most) = (bot.group(Telegram), setting.unwrap_or(20));
+        let (guest, max) = (bot.group(Telegram), setting.unwrap_or(20));
         bot.model.otherwise("NO_REPLY");
         (0..turns).for_each(|_| _ = bot.say(guest, &guest.addressed("again")));
         bot.telegram.wait_until_confirmed().await;
         bot.wait_until_at_rest().await;
-        assert_eq!((bot.model.requests().len(), bot.count(guest, "in a minute")), (most, usize::from(turns > most)));
+        assert_eq!((bot.model.requests().len(), bot.count(guest, "in a minute")), (max, usize::from(turns > max)));
     }
 }
 
@@ -215,9 +215,9 @@ async fn a_room_has_twenty_jobs_and_a_guests_are_five_minutes_apart() {
 #[tokio::test]
 async fn each_daily_budget_ends_at_its_figure_and_the_owner_has_none() {
     let bot = capped(Bot::builder().config(json!({"limits": {"dailyDollars": {"guest": 50}}}))).await;
-    let fill = |purse: &str, column: &str, amount: usize| {
+    let fill = |budget: &str, column: &str, amount: usize| {
         let empty = "UPDATE purses SET tokens = 0, cost = 0";
-        run_sql(&bot, format!("{empty}; UPDATE purses SET {column} = {amount} WHERE purse LIKE '{purse}%'"))
+        run_sql(&bot, format!("{empty}; UPDATE purses SET {column} = {amount} WHERE purse LIKE '{budget}%'"))
     };
     let budgets = [
         ("guest", "tokens", 200_000),
@@ -225,12 +225,12 @@ async fn each_daily_budget_ends_at_its_figure_and_the_owner_has_none() {
         ("rooms", "tokens", 3_000_000),
         ("guest", "cost", 50),
     ];
-    for (purse, column, budget) in budgets {
-        for (used, fits) in around(budget - 1) {
+    for (budget, column, cap) in budgets {
+        for (used, fits) in around(cap - 1) {
             let room = bot.group(Telegram);
-            fill(purse, column, 0).await;
+            fill(budget, column, 0).await;
             bot.turn(room, "hello").await;
-            fill(purse, column, used).await;
+            fill(budget, column, used).await;
             let answer = bot.answer_to(room, &room.addressed("more")).await;
             assert_has(&answer, &[if fits { DEFAULT_ANSWER } else { "budget" }]);
         }
@@ -292,7 +292,7 @@ async fn a_flood_of_chatter_pushes_out_only_its_own_oldest_messages() {
     let (loud, calm) = (bot.group(Telegram), bot.group(Telegram));
     bot.say(calm, "a calm word");
     bot.turn(loud, "hello").await;
-    let stored = |fate| format!("SELECT count(*) FROM inbox WHERE chat = '{}' AND fate = '{fate}'", loud.chat);
+    let stored = |status| format!("SELECT count(*) FROM inbox WHERE chat = '{}' AND fate = '{status}'", loud.chat);
     // It is trimmed now and then, not at each message.
     for (more, kept) in [(1000, 1000..=1000), (1, 1000..=1001), (9000, 1000..=2500)] {
         (0..more).for_each(|number| _ = bot.say(loud, &format!("number {number}.")));

@@ -23,7 +23,7 @@ pub const SITE: &str = "{{site}}";
 pub const RECORDED_AT: &str = "-- Recorded at ";
 
 /// Long enough for a parked turn to be due, and too short for an approval to expire.
-pub const USUAL_DOWNTIME: TimeDelta = TimeDelta::minutes(6);
+pub const DEFAULT_DOWNTIME: TimeDelta = TimeDelta::minutes(6);
 const DISCORD_EPOCH: i64 = 1_420_070_400_000;
 
 /// The folder of one version's fixtures.
@@ -47,7 +47,7 @@ impl Release {
 
     /// Today's bot runs on what the release left a few minutes ago.
     pub async fn start(&self) -> Scene {
-        let mut scene = self.install(USUAL_DOWNTIME).await;
+        let mut scene = self.install(DEFAULT_DOWNTIME).await;
         scene.bot.start().await;
         scene
     }

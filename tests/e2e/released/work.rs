@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use pinchbot_fakes::model::{DEFAULT_ANSWER, Protocol};
 
 use super::{
-    release::{Release, USUAL_DOWNTIME},
+    release::{DEFAULT_DOWNTIME, Release},
     scene::*,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 #[tokio::test]
 async fn every_waiting_message_and_errand_is_answered() {
     for release in Release::all() {
-        let Scene { bot, .. } = &mut release.install(USUAL_DOWNTIME).await;
+        let Scene { bot, .. } = &mut release.install(DEFAULT_DOWNTIME).await;
         let last_stored = bot.count_rows("SELECT max(id) FROM inbox").await;
         let unanswered =
             format!("SELECT count(*) FROM inbox WHERE id <= {last_stored} AND fate NOT IN ('answered', 'command')");
@@ -103,7 +103,7 @@ async fn parts_of_each_kind_are_delivered_in_order() {
 #[tokio::test]
 async fn discord_is_read_on_from_the_stored_cursor() {
     for release in Release::all() {
-        let Scene { bot, .. } = &mut release.install(USUAL_DOWNTIME).await;
+        let Scene { bot, .. } = &mut release.install(DEFAULT_DOWNTIME).await;
         bot.ask(GENERAL.by(MEMBER), ["Caught up."]);
         bot.start().await;
         bot.wait_for_text(GENERAL, "Caught up.").await;

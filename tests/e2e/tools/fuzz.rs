@@ -44,7 +44,7 @@ const NEIGHBOUR: &str = "canary-neighbour-4718";
 
 /// A chat is sent little at a time, so each room gets one long step, and in a long run many rooms go at once.
 const CALLS_IN_A_STEP: usize = 150;
-const MOST_ROOMS_AT_ONCE: usize = 24;
+const MAX_ROOMS_AT_ONCE: usize = 24;
 
 /// Also backwards, which gets past the masking of keys.
 fn secrets_in(bytes: impl AsRef<[u8]>) -> Vec<String> {
@@ -230,7 +230,7 @@ async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
     let (mut seats, mut tallies) = (Vec::new(), BTreeMap::<String, Tally>::new());
     let rooms = mutate::rounds(900).div_ceil(CALLS_IN_A_STEP);
     while seats.len() < rooms {
-        let visits = (0..(rooms / 25).clamp(1, MOST_ROOMS_AT_ONCE).min(rooms - seats.len())).map(|_| {
+        let visits = (0..(rooms / 25).clamp(1, MAX_ROOMS_AT_ONCE).min(rooms - seats.len())).map(|_| {
             let mut words = Words { rng: rng.fork(), ..scene.words.clone() };
             let seat = scene.room(&mut words);
             seats.push(seat);

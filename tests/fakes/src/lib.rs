@@ -9,4 +9,4 @@ pub mod proxy;
 mod server;
 pub mod telegram;
 
-pub use server::{PATIENCE, Watched};
+pub use server::{TEST_TIMEOUT, Watched};

@@ -11,9 +11,9 @@ use std::{
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::PATIENCE;
+use crate::TEST_TIMEOUT;
 
-const LONGEST: usize = 20_000;
+const MAX_LENGTH: usize = 20_000;
 /// Marks, and characters that are wide, invisible, end a line, or change their length with their case.
 const ODD: &str =
     "\n\n\r\t  \0\\`*_~|<>[](){}#:,-+!&@\"'/.=019語：🦀İẞ\u{301}\u{85}\u{a0}\u{200b}\u{200d}\u{2028}\u{3000}\u{feff}";
@@ -83,14 +83,14 @@ fn somewhere<'a>(mut value: &'a mut Value, rng: &mut Rng) -> &'a mut Value {
 
 fn damaged(sample: &str, others: &[&str], rng: &mut Rng) -> String {
     let span = |text: &[char], rng: &mut Rng| {
-        let (start, most) = (rng.usize(..=text.len()), rng.choice([1, 4, 16, 200]).unwrap());
-        start..text.len().min(start + rng.usize(..=most))
+        let (start, max) = (rng.usize(..=text.len()), rng.choice([1, 4, 16, 200]).unwrap());
+        start..text.len().min(start + rng.usize(..=max))
     };
     let (mut text, odd) = (Vec::from_iter(sample.chars()), Vec::from_iter(ODD.chars()));
     for _ in 0..rng.usize(1..8) {
         let place = span(&text, rng);
         let instead = match rng.u8(..40) {
-            0 => text[place.clone()].repeat(rng.usize(..LONGEST / (place.len() + 1) + 1)),
+            0 => text[place.clone()].repeat(rng.usize(..MAX_LENGTH / (place.len() + 1) + 1)),
             1..8 => text[place.clone()].repeat(rng.usize(2..12)),
             8..16 => Vec::new(),
             16..28 => (0..rng.usize(1..4)).map(|_| odd[rng.usize(..odd.len())]).collect(),
@@ -100,7 +100,7 @@ fn damaged(sample: &str, others: &[&str], rng: &mut Rng) -> String {
             }
         };
         text.splice(place, instead);
-        text.truncate(LONGEST);
+        text.truncate(MAX_LENGTH);
     }
     String::from_iter(text)
 }
@@ -117,7 +117,7 @@ fn run(mut make: impl FnMut(&mut Rng) -> String, mut check: impl FnMut(&str, &mu
     for round in 0..rounds(300) {
         let input = make(&mut rng);
         inputs.send((input.clone(), rng.fork())).unwrap();
-        match done.recv_timeout(PATIENCE) {
+        match done.recv_timeout(TEST_TIMEOUT) {
             Ok(()) => {}
             Err(RecvTimeoutError::Timeout) => panic!("round {round} hangs on {input:?}"),
             Err(RecvTimeoutError::Disconnected) => panic!("round {round} fails on {input:?}"),

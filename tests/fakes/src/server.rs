@@ -6,7 +6,7 @@ use axum::{Router, serve::ListenerExt};
 use tokio::{net::TcpListener, sync::watch, task::JoinHandle};
 
 /// Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Serves on a free loopback port until it is dropped.
 pub(crate) struct Server {
@@ -73,6 +73,6 @@ impl<T> Watched<T> {
 
     /// The probe's first `Some`. Panics, naming `what`, if none comes.
     pub async fn until<R>(&self, what: &str, probe: impl FnMut(&T) -> Option<R>) -> R {
-        self.within(PATIENCE, probe).await.unwrap_or_else(|| panic!("gave up waiting for {what}"))
+        self.within(TEST_TIMEOUT, probe).await.unwrap_or_else(|| panic!("gave up waiting for {what}"))
     }
 }

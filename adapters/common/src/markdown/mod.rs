@@ -23,7 +23,7 @@ pub use reveal::reveal_links;
 use crate::Part;
 
 /// A lower limit would leave no room for text beside its markup.
-const SMALLEST_LIMIT: usize = 32;
+const MIN_LIMIT: usize = 32;
 
 /// What is wrapped around text. No style occurs inside another of its kind, and a quote is always outermost.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,7 +82,7 @@ pub trait Dialect: Default {
 
 /// The messages that show `markdown`, none of them blank. `limit` can only lower the platform's own.
 pub fn render<D: Dialect>(markdown: &str, limit: Option<usize>) -> Vec<Part> {
-    let units = limit.map_or(usize::MAX, |limit| limit.max(SMALLEST_LIMIT)).min(D::LIMITS.units);
+    let units = limit.map_or(usize::MAX, |limit| limit.max(MIN_LIMIT)).min(D::LIMITS.units);
     let limits = Limits { units, ..D::LIMITS };
     split::split::<D>(&fit::fit::<D>(markdown, limits), limits)
 }

@@ -145,7 +145,7 @@ fn graphemes_survive_any_cut_and_parts_are_well_filled() {
     for _ in 0..200 {
         let kinds = rng.usize(1..=pieces.len());
         let text: String = (0..rng.usize(1..200)).map(|_| pieces[rng.usize(..kinds)]).collect();
-        let limit = rng.usize(SMALLEST_LIMIT..100);
+        let limit = rng.usize(MIN_LIMIT..100);
         let parts = parts(&text, limit);
         let visible = |grapheme: &&str| !grapheme.trim().is_empty();
         let graphemes = parts.iter().flat_map(|part| part.graphemes(true));
@@ -184,7 +184,7 @@ fn escaped_and_fenced_text_is_shown_literally() {
 #[test]
 fn damaged_markdown_is_cut_into_parts_that_each_show_something() {
     pinchbot_fakes::mutate::texts(pinchbot_fakes::mutate::MARKDOWN, |markdown, rng| {
-        let parts = parts(markdown, rng.usize(SMALLEST_LIMIT..300));
+        let parts = parts(markdown, rng.usize(MIN_LIMIT..300));
         assert!(parts.iter().all(|part| !part.trim().is_empty()), "{parts:?}");
     });
 }

@@ -10,8 +10,8 @@ use super::{Stage, Token, tags::Visible, token};
 
 const MEDIA: &str = "MEDIA:";
 const HEADER: &str = "[#";
-const LONGEST_EXTENSION: usize = 8;
-const MOST_WORDS_IN_A_NAME: usize = 3;
+const MAX_EXTENSION_LENGTH: usize = 8;
+const MAX_WORDS_IN_A_NAME: usize = 3;
 const QUOTES: [(char, char); 5] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('<', '>')];
 
 #[derive(Default)]
@@ -79,7 +79,7 @@ fn source(written: &str) -> Option<String> {
     let words: Vec<_> = source.split_whitespace().collect();
     let is_rooted = ["/", "./", "../", "~/", "http://", "https://"].iter().any(|root| source.starts_with(root));
     let has_extension = source.rsplit_once('.').is_some_and(|(_, extension)| {
-        extension.len() <= LONGEST_EXTENSION
+        extension.len() <= MAX_EXTENSION_LENGTH
             && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
             && extension.bytes().any(|byte| byte.is_ascii_alphabetic())
     });
@@ -87,7 +87,7 @@ fn source(written: &str) -> Option<String> {
         is_rooted || has_extension
     } else {
         // A name with spaces in it is short, or starts with its folder.
-        has_extension && (words.len() <= MOST_WORDS_IN_A_NAME || words[0].contains('/'))
+        has_extension && (words.len() <= MAX_WORDS_IN_A_NAME || words[0].contains('/'))
     };
     is_file.then(|| source.to_owned())
 }

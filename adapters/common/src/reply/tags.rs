@@ -6,7 +6,7 @@ use super::{Stage, Target};
 use crate::{MessageId, code};
 
 /// How far a tag's closing bracket may be, which bounds the work that one opening bracket causes.
-const LONGEST_TAG: usize = 100;
+const MAX_TAG_LENGTH: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Visible {
@@ -63,7 +63,9 @@ pub(super) fn strip(output: &str, stage: Stage) -> Visible {
 /// Whether the rest of the last line may still turn out to be a tag, or not to open a fence.
 fn is_unfinished(marked: &str) -> bool {
     let awaits = |open, close| {
-        marked.strip_prefix(open).is_some_and(|rest| rest.chars().nth(LONGEST_TAG).is_none() && !rest.contains(close))
+        marked
+            .strip_prefix(open)
+            .is_some_and(|rest| rest.chars().nth(MAX_TAG_LENGTH).is_none() && !rest.contains(close))
     };
     marked == "[" || awaits("[[", ']') || awaits("<", '>') || marked.starts_with("```")
 }
@@ -195,7 +197,7 @@ fn element_tag(text: &str) -> Option<(Tag, &str)> {
 
 /// Splits `text` around a bracket that is near, and on the same line.
 fn up_to(bracket: char, text: &str) -> Option<(&str, &str)> {
-    let (at, _) = text.char_indices().take(LONGEST_TAG).find(|&(_, c)| c == bracket || c == '\n')?;
+    let (at, _) = text.char_indices().take(MAX_TAG_LENGTH).find(|&(_, c)| c == bracket || c == '\n')?;
     let (inside, rest) = text.split_at(at);
     Some((inside, rest.strip_prefix(bracket)?))
 }

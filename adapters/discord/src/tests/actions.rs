@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 use pinchbot_common::{Action, Body, Button, ChatId, MessageId, Outgoing, Platform, ThreadId};
-use pinchbot_fakes::{PATIENCE, discord::Fault};
+use pinchbot_fakes::{TEST_TIMEOUT, discord::Fault};
 use serde_json::json;
 
 use super::{ANN, kind, markup, part, world};
@@ -106,13 +106,13 @@ async fn a_preview_grows_in_one_message_that_the_answer_takes_over() {
 async fn a_preview_is_skipped_when_it_is_too_soon_or_would_hold_up_an_answer() {
     let (mut world, channel) = world().await;
     let (address, text) = (ChatId::new(channel).into(), markup("One"));
-    world.configure(|_, timing| timing.between_previews = PATIENCE);
+    world.configure(|_, timing| timing.between_previews = TEST_TIMEOUT);
     let first = world.adapter.preview(&address, None, &text).await.unwrap();
     let second = world.adapter.preview(&address, first.message.as_ref(), &text).await.unwrap();
-    assert_eq!((second.message, second.again_after, world.fake.calls("").len()), (first.message, PATIENCE, 1));
+    assert_eq!((second.message, second.again_after, world.fake.calls("").len()), (first.message, TEST_TIMEOUT, 1));
 
     world.configure(|_, timing| timing.between_previews = Duration::ZERO);
-    world.fake.limit_sends(2, PATIENCE);
+    world.fake.limit_sends(2, TEST_TIMEOUT);
     world.adapter.send(&part(channel, "an answer")).await.unwrap();
     assert_eq!(world.adapter.preview(&address, None, &text).await.unwrap().message, None);
 }

@@ -206,7 +206,7 @@ async fn no_message_is_lost_however_crashes_and_outages_fall() {
 async fn the_quietest_of_too_many_channels_is_forgotten_and_still_heard() {
     let (world, oldest) = World::running().await;
     world.hear(oldest, "first").await;
-    let others = Vec::from_iter((0..crate::cursors::MOST_PLACES).map(|_| world.fake.channel("more")));
+    let others = Vec::from_iter((0..crate::cursors::MAX_PLACES).map(|_| world.fake.channel("more")));
     let last = others.iter().fold(0, |_, channel| world.fake.say(*channel, ANN, "hello"));
     world.heard(last).await;
     assert_eq!([oldest, others[others.len() / 2]].map(|channel| world.cursor(channel).is_some()), [false, true]);

@@ -82,7 +82,7 @@ async fn a_command_is_deferred_whatever_else_is_slow() {
     let (world, channel) = running().await;
     world.record.change(|record| record.stalled = true);
     world.fake.fail_always("/channels", Fault::Hang);
-    world.fake.fail_next("/gateway/bot", Fault::RateLimit { retry_after: super::PATIENCE, global: true });
+    world.fake.fail_next("/gateway/bot", Fault::RateLimit { retry_after: super::TEST_TIMEOUT, global: true });
     assert!(world.adapter.rest.gateway().await.is_err());
     world.fake.fail_next("/callback", Fault::Error { status: 502, code: 0 });
     (0..1100).for_each(|_| _ = world.fake.say(channel, BOB, "chatter"));

@@ -23,7 +23,7 @@ use pinchbot_common::{
     Settings,
 };
 use pinchbot_fakes::{
-    PATIENCE, Watched,
+    TEST_TIMEOUT, Watched,
     discord::{self as fake, TOKEN},
 };
 use tokio::task::JoinHandle;
@@ -34,9 +34,9 @@ const ANN: u64 = 700_000_000_000_001_001;
 const BOB: u64 = 700_000_000_000_001_002;
 
 const QUICK: Timing = Timing {
-    deadline: PATIENCE,
+    deadline: TEST_TIMEOUT,
     backoff: Backoff::new(Duration::from_millis(2), Duration::from_millis(20)),
-    steady: PATIENCE,
+    steady: TEST_TIMEOUT,
     between_identifies: Duration::ZERO,
     between_previews: Duration::ZERO,
 };
@@ -193,7 +193,7 @@ impl World {
     }
 
     async fn fatal(&mut self) -> Fatal {
-        tokio::time::timeout(PATIENCE, self.listening.take().unwrap()).await.unwrap().unwrap()
+        tokio::time::timeout(TEST_TIMEOUT, self.listening.take().unwrap()).await.unwrap().unwrap()
     }
 
     async fn heard(&self, message: u64) -> Envelope {

@@ -33,7 +33,7 @@ async fn encrypted_connections_are_tunnelled() {
     let (root, gateway) = (world.fake.url().replace("http", "https"), world.fake.url().replace("http", "wss"));
     world.configure(|settings, _| (settings.http, settings.api_root) = (client(&proxy, "http"), root.parse().ok()));
     assert_eq!(kind(&world.adapter.send(&part(channel, "hi")).await.unwrap_err()), "unavailable");
-    assert!(crate::socket::Socket::open(&world.adapter.settings.http, &gateway, super::PATIENCE).await.is_err());
+    assert!(crate::socket::Socket::open(&world.adapter.settings.http, &gateway, super::TEST_TIMEOUT).await.is_err());
     let passages: Vec<_> = proxy.passages().iter().map(|passage| (passage.way, passage.sent[0])).collect();
     assert_eq!(passages, [(Way::Connect, TLS_HANDSHAKE); 2]);
 }

@@ -44,7 +44,7 @@ pub async fn leave(scene: &mut Scene) {
     tokio::join!(
         leave_turns(bot),
         leave_a_queue(scene),
-        leave_errands(bot),
+        leave_internal_messages(bot),
         leave_commands(bot),
         leave_on_discord(bot)
     );
@@ -141,7 +141,7 @@ async fn leave_a_queue(scene: &Scene) {
     wait_for_row(bot, "inbox", "envelope LIKE '%A fresh start%'").await;
 }
 
-async fn leave_errands(bot: &Bot) {
+async fn leave_internal_messages(bot: &Bot) {
     bot.model.script("The fence is mended", [Step::stall()]);
     answer_approval(bot, "fence is mended", "yes").await;
     bot.model.wait_for("The fence is mended").await;

@@ -93,7 +93,7 @@ impl Story {
                 sleep(Duration::from_millis(10)).await;
             }
         };
-        timeout(PATIENCE * 4, settling).await.expect("the bot comes to rest");
+        timeout(TEST_TIMEOUT * 4, settling).await.expect("the bot comes to rest");
         database.close().await.unwrap();
     }
 

@@ -110,8 +110,9 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
     let answer = match words[..] {
         ["GET", "gateway", "bot"] => {
             let (remaining, reset) = state.identify_ban().map_or((999, 86_400_000), |ban| (0, ban.as_millis() + 1));
-            let (shards, lanes) = (state.sharding.recommended.max(1), state.sharding.max_concurrency.max(1));
-            let limit = json!({"total": 1000, "remaining": remaining, "reset_after": reset, "max_concurrency": lanes});
+            let (shards, destinations) = (state.sharding.recommended.max(1), state.sharding.max_concurrency.max(1));
+            let limit =
+                json!({"total": 1000, "remaining": remaining, "reset_after": reset, "max_concurrency": destinations});
             json!({"url": state.gateway_url, "shards": shards, "session_start_limit": limit})
         }
         ["GET", "applications", "@me"] => {

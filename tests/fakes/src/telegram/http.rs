@@ -24,8 +24,8 @@ use crate::{
     body::{Content, Field},
 };
 
-const LONGEST_POLL_SECONDS: u64 = 50;
-const LARGEST_BATCH: u64 = 100;
+const MAX_POLL_SECONDS: u64 = 50;
+const MAX_BATCH_SIZE: u64 = 100;
 const WEBHOOK_ACTIVE: &str =
     "Conflict: can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first";
 const SECOND_POLLER: &str =
@@ -145,8 +145,8 @@ async fn answer(state: &Watched<State>, bot: &str, call: &Call) -> Response {
 }
 
 async fn poll(state: &Watched<State>, params: &Value) -> Result<String, Refusal> {
-    let timeout = Duration::from_secs(params["timeout"].as_u64().unwrap_or(0).min(LONGEST_POLL_SECONDS));
-    let limit = params["limit"].as_u64().unwrap_or(LARGEST_BATCH).clamp(1, LARGEST_BATCH) as usize;
+    let timeout = Duration::from_secs(params["timeout"].as_u64().unwrap_or(0).min(MAX_POLL_SECONDS));
+    let limit = params["limit"].as_u64().unwrap_or(MAX_BATCH_SIZE).clamp(1, MAX_BATCH_SIZE) as usize;
     let this_poll = state.change(|state| {
         if !state.has_webhook() {
             state.note_allowed_updates(params);

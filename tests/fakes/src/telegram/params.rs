@@ -9,10 +9,10 @@ use super::{
     state::{Bar, Button, State},
 };
 
-const LONGEST_TEXT: usize = 4096;
-const LONGEST_CAPTION: usize = 1024;
-const LONGEST_MARKUP_BYTES: usize = 32_768;
-const LONGEST_CALLBACK_BYTES: usize = 64;
+const MAX_TEXT_LENGTH: usize = 4096;
+const MAX_CAPTION_LENGTH: usize = 1024;
+const MAX_MARKUP_BYTES: usize = 32_768;
+const MAX_CALLBACK_BYTES: usize = 64;
 const GENERAL_TOPIC: i64 = 1;
 
 pub(super) type Outcome = Result<Value, Refusal>;
@@ -25,14 +25,14 @@ pub(super) fn text(params: &Value) -> Result<String, Refusal> {
 
 pub(super) fn caption(params: &Value) -> Result<String, Refusal> {
     let caption = visible(params, "caption")?;
-    require(utf16_len(&caption) <= LONGEST_CAPTION, "message caption is too long")?;
+    require(utf16_len(&caption) <= MAX_CAPTION_LENGTH, "message caption is too long")?;
     Ok(caption)
 }
 
 /// What a reader sees of a field, which may be nothing.
 pub(super) fn visible(params: &Value, field: &str) -> Result<String, Refusal> {
     let markup = params[field].as_str().unwrap_or_default();
-    require(markup.len() <= LONGEST_MARKUP_BYTES, "text is too long")?;
+    require(markup.len() <= MAX_MARKUP_BYTES, "text is too long")?;
     let text = match params["parse_mode"].as_str() {
         None => markup.to_owned(),
         Some(mode) => {
@@ -40,14 +40,14 @@ pub(super) fn visible(params: &Value, field: &str) -> Result<String, Refusal> {
             html::visible_text(markup).map_err(|why| Refusal::bad_request(&format!("can't parse entities: {why}")))?
         }
     };
-    require(utf16_len(&text) <= LONGEST_TEXT, "message is too long")?;
+    require(utf16_len(&text) <= MAX_TEXT_LENGTH, "message is too long")?;
     Ok(text)
 }
 
 pub(super) fn buttons(params: &Value) -> Result<Vec<Button>, Refusal> {
     let button = |button: &Value| {
         let data = button["callback_data"].as_str().unwrap_or_default();
-        require((1..=LONGEST_CALLBACK_BYTES).contains(&data.len()), "BUTTON_DATA_INVALID")?;
+        require((1..=MAX_CALLBACK_BYTES).contains(&data.len()), "BUTTON_DATA_INVALID")?;
         Ok(Button { label: string(button, "text")?.into(), data: data.into() })
     };
     items(&params["reply_markup"]["inline_keyboard"]).iter().flat_map(items).map(button).collect()

@@ -13,7 +13,7 @@ use super::{
     params::{Outcome, require, string},
     state::State,
 };
-use crate::{Watched, server::PATIENCE};
+use crate::{Watched, server::TEST_TIMEOUT};
 
 const RETRY_AFTER: Duration = Duration::from_millis(20);
 
@@ -53,11 +53,11 @@ pub(super) async fn keep_calling(state: Watched<State>) {
             let webhook = state.webhook.as_ref().filter(|webhook| is_loopback(&webhook.url))?;
             Some((webhook.clone(), state.pending.front()?.clone()))
         };
-        let Some((webhook, (id, update))) = state.within(PATIENCE, next).await else { continue };
+        let Some((webhook, (id, update))) = state.within(TEST_TIMEOUT, next).await else { continue };
         let client =
             client.get_or_insert_with(|| Client::builder().no_proxy().redirect(Policy::none()).build().unwrap());
         let call = client.post(webhook.url).header("X-Telegram-Bot-Api-Secret-Token", webhook.secret);
-        let answer = call.header(CONTENT_TYPE, "application/json").body(update).timeout(PATIENCE).send().await;
+        let answer = call.header(CONTENT_TYPE, "application/json").body(update).timeout(TEST_TIMEOUT).send().await;
         let status = answer.ok().map(|answer| answer.status());
         let is_taken = status.is_some_and(|status| status.is_success());
         state.change(|state| {

@@ -17,13 +17,13 @@ use super::{Dialect, Leaf, Limits, Style, source};
 const RULE: &str = "──────────";
 /// Lists that nest deeper are not indented further.
 const DEEPEST_INDENT: &str = "                    ";
-const LONGEST_URL: usize = 2048;
+const MAX_URL_LENGTH: usize = 2048;
 
 pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
     let mut fitter = Fitter {
         bullet: D::BULLET,
         styles_code: D::STYLES_CODE,
-        markup_room: if limits.markup_counts { limits.units / 2 } else { LONGEST_URL },
+        markup_room: if limits.markup_counts { limits.units / 2 } else { MAX_URL_LENGTH },
         ..Fitter::default()
     };
     source::parse(markdown, |event| fitter.take(event));

@@ -17,7 +17,7 @@ use crate::{
     scope::Scope,
     shell::Access,
     skills::{Offer, Skill},
-    store::{Mission, Preferences},
+    store::{BackgroundRun, Preferences},
     tools::{Layer, Offering, Policies, Tool, Withheld, plugin_subject},
     workspace::{Content, FileError, Files, Mode},
 };
@@ -25,7 +25,7 @@ use crate::{
 /// Below this many tokens, the prompt leaves out all that it can.
 const SMALL_WINDOW: usize = 16_000;
 
-pub struct Situation {
+pub struct TurnContext {
     pub agent: Arc<Agent>,
     pub scope: Scope,
     pub platform: &'static str,
@@ -56,7 +56,7 @@ pub struct Situation {
 }
 
 impl Gate<'_> {
-    pub fn situation(&self, message: &Trusted, scope: &Scope, preferences: Preferences) -> Result<Situation> {
+    pub fn context(&self, message: &Trusted, scope: &Scope, preferences: Preferences) -> Result<TurnContext> {
         let (settings, agent, platform) = (self.settings, self.agent, self.account.connector.name);
         let (defaults, queue, rules) =
             (&settings.agents.defaults, &settings.messages.queue, Rules::of(self.account, self.grants, message));
@@ -79,7 +79,7 @@ impl Gate<'_> {
                 Err(why) => withheld.push((tool, why)),
             }
         }
-        let situation = Situation {
+        let context = TurnContext {
             agent: agent.clone(),
             scope: scope.clone(),
             platform,
@@ -104,7 +104,7 @@ impl Gate<'_> {
             is_main: true,
             room_skills: rules.find(|rule| rule.skills.clone()).unwrap_or_default(),
         };
-        Ok(situation.within_access())
+        Ok(context.within_access())
     }
 
     fn policies(&self, rules: &Rules, scope: &Scope, model: &str) -> Policies {
@@ -143,11 +143,11 @@ impl Gate<'_> {
     }
 }
 
-impl Situation {
+impl TurnContext {
     /// Work that runs unattended starts no other, but for a subagent that may still go deeper.
-    pub fn on(mut self, mission: Option<&Mission>, settings: &Settings) -> Self {
-        match mission {
-            Some(Mission::Subagent(it)) => {
+    pub fn on(mut self, background: Option<&BackgroundRun>, settings: &Settings) -> Self {
+        match background {
+            Some(BackgroundRun::Subagent(it)) => {
                 return self.for_subagent(it.depth < settings.agents.defaults.subagents.max_spawn_depth);
             }
             Some(_) => self.keep_tools(Withheld::NoUse, |tool| {
@@ -156,7 +156,7 @@ impl Situation {
             }),
             None => {}
         }
-        self.is_main = !matches!(mission, Some(Mission::Job { .. }));
+        self.is_main = !matches!(background, Some(BackgroundRun::Job { .. }));
         self.within_access()
     }
 

@@ -7,53 +7,55 @@ use pinchbot_common::{Body, Button, MessageId, reply};
 use serde_json::Value;
 
 use super::{Arguments, Verb, current_message, id_in};
-use crate::{gate::Pressed, media, outbox::Letter, secrets::scrub, text, tools::Caller};
+use crate::{gate::Pressed, media, outbox::OutboundMessage, secrets::scrub, text, tools::Caller};
 
 /// Discord takes five rows of five.
-const MOST_ROWS: usize = 5;
-const MOST_BUTTONS: usize = 25;
-const LONGEST_LABEL: usize = 60;
+const MAX_ROWS: usize = 5;
+const MAX_BUTTONS: usize = 25;
+const MAX_LABEL_LENGTH: usize = 60;
 
-pub(super) async fn letter(caller: &Caller<'_>, arguments: &Arguments) -> Result<Letter> {
+pub(super) async fn outbound(caller: &Caller<'_>, arguments: &Arguments) -> Result<OutboundMessage> {
     let reply = reply::parse(arguments.poll_question.as_ref().unwrap_or(&arguments.message));
     let tagged = reply.reply_to.clone().and_then(|target| match target {
         reply::Target::Current => current_message(caller).filter(|_| id_in(&arguments.target).is_none()),
         reply::Target::Message(id) => Some(id),
     });
-    let mut letter =
-        Letter { reply_to: id_in(&arguments.message_id).map(MessageId::new).or(tagged), ..Letter::default() };
+    let mut outbound = OutboundMessage {
+        reply_to: id_in(&arguments.message_id).map(MessageId::new).or(tagged),
+        ..OutboundMessage::default()
+    };
     if arguments.action == Verb::Poll {
         ensure!(!reply.text.is_empty() && arguments.options.len() >= 2, "a poll needs a message and two options");
         let options = arguments.options.iter().map(|option| scrub(option).into_owned()).collect();
-        letter.enclosures.push(Body::Poll {
+        outbound.enclosures.push(Body::Poll {
             question: scrub(&reply.text).into(),
             options,
             multiple: arguments.poll_multi,
         });
-        return Ok(letter);
+        return Ok(outbound);
     }
     let as_voice = arguments.as_voice || reply.as_voice;
     let mut paragraphs = vec![reply.text.clone()];
     ensure!(
-        media_in(arguments, &reply).count() <= media::MOST_FILES,
+        media_in(arguments, &reply).count() <= media::MAX_FILES,
         "a message takes {} files; send several",
-        media::MOST_FILES
+        media::MAX_FILES
     );
     for written in media_in(arguments, &reply) {
         match media::as_link(written) {
             Some(link) => paragraphs.push(link),
-            None => letter.enclosures.push(media::attach(caller.app, caller.situation, written, as_voice).await?),
+            None => outbound.enclosures.push(media::attach(caller.app, caller.context, written, as_voice).await?),
         }
     }
-    letter.markdown = caller.with_made_up_links_shown(paragraphs.join("\n\n").trim().to_owned());
-    ensure!(!letter.markdown.is_empty() || !letter.enclosures.is_empty(), "there is nothing to send");
-    let wants_speech = reply.speak || (as_voice && letter.enclosures.is_empty());
+    outbound.markdown = caller.with_made_up_links_shown(paragraphs.join("\n\n").trim().to_owned());
+    ensure!(!outbound.markdown.is_empty() || !outbound.enclosures.is_empty(), "there is nothing to send");
+    let wants_speech = reply.speak || (as_voice && outbound.enclosures.is_empty());
     // Only an answer's speech is drawn from a guest's budget.
     if wants_speech && caller.origin.from_owner {
-        letter.enclosures.push(caller.app.speech.speak(&caller.app.config.home, &reply.text).await?);
+        outbound.enclosures.push(caller.app.speech.speak(&caller.app.config.home, &reply.text).await?);
     }
-    letter.buttons = buttons(&arguments.buttons)?;
-    Ok(letter)
+    outbound.buttons = buttons(&arguments.buttons)?;
+    Ok(outbound)
 }
 
 pub(super) fn media_in<'a>(arguments: &'a Arguments, reply: &'a reply::Reply) -> impl Iterator<Item = &'a str> {
@@ -66,14 +68,14 @@ fn buttons(written: &[Value]) -> Result<Vec<Vec<Button>>> {
         let label = value.as_str().or(value["text"].as_str()).filter(|label| !label.trim().is_empty());
         let label = scrub(label.context("a button needs a label")?);
         let choice = scrub(value["callback_data"].as_str().unwrap_or(&label));
-        Ok(Pressed::Choice(&choice).button(text::clip(&label, LONGEST_LABEL)))
+        Ok(Pressed::Choice(&choice).button(text::clip(&label, MAX_LABEL_LENGTH)))
     };
     let rows: Vec<&[Value]> = if written.iter().all(Value::is_array) {
         written.iter().filter_map(|row| Some(&row.as_array()?[..])).collect()
     } else {
-        written.chunks(written.len().div_ceil(MOST_ROWS).max(2)).collect()
+        written.chunks(written.len().div_ceil(MAX_ROWS).max(2)).collect()
     };
-    ensure!(rows.iter().map(|row| row.len()).sum::<usize>() <= MOST_BUTTONS, "there can be {MOST_BUTTONS} buttons");
+    ensure!(rows.iter().map(|row| row.len()).sum::<usize>() <= MAX_BUTTONS, "there can be {MAX_BUTTONS} buttons");
     let rows = rows.into_iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(button).collect());
     let rows: Vec<Vec<Button>> = rows.collect::<Result<_>>()?;
     let mut seen = HashSet::new();

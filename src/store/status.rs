@@ -1,28 +1,28 @@
 //! What became of a message.
 
 /// Each variant is written once, with the name that it has in the database.
-macro_rules! fates {
-    ($($(#[$doc:meta])* $fate:ident = $name:literal,)*) => {
+macro_rules! statuses {
+    ($($(#[$doc:meta])* $status:ident = $name:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Fate {
-            $($(#[$doc])* $fate,)*
+        pub enum MessageStatus {
+            $($(#[$doc])* $status,)*
         }
 
-        impl Fate {
+        impl MessageStatus {
             pub fn named(name: &str) -> Option<Self> {
-                [$(Self::$fate),*].into_iter().find(|fate| fate.as_str() == name)
+                [$(Self::$status),*].into_iter().find(|status| status.as_str() == name)
             }
 
             pub fn as_str(self) -> &'static str {
                 match self {
-                    $(Self::$fate => $name,)*
+                    $(Self::$status => $name,)*
                 }
             }
         }
     };
 }
 
-fates! {
+statuses! {
     Waiting = "waiting",
     NotAllowed = "not allowed",
     /// Kept as context for the next turn.

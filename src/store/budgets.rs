@@ -7,22 +7,22 @@ use sqlx::AssertSqlSafe;
 use super::{Db, Spent, followed_by, rows};
 
 impl Db {
-    /// Each of these purses that has been drawn on, with its tokens and dollars.
-    pub async fn drawn(&self, day: NaiveDate, purses: &[&str]) -> Result<Vec<(String, i64, f64)>> {
-        let (day, names) = (day.to_string(), rows("?", purses.len(), 1));
+    /// Each of these budgets that has been drawn on, with its tokens and dollars.
+    pub async fn drawn(&self, day: NaiveDate, budgets: &[&str]) -> Result<Vec<(String, i64, f64)>> {
+        let (day, names) = (day.to_string(), rows("?", budgets.len(), 1));
         let sql = format!("SELECT purse, tokens, cost FROM purses WHERE day = $1 AND purse IN ({names})");
-        self.link.rows(AssertSqlSafe(sql), &followed_by(&[&day], purses)).await
+        self.link.rows(AssertSqlSafe(sql), &followed_by(&[&day], budgets)).await
     }
 
-    /// A purse has one row, which starts again each day.
-    pub async fn draw(&mut self, day: NaiveDate, purses: &[&str], spent: &Spent) -> Result<()> {
+    /// A budget has one row, which starts again each day.
+    pub async fn draw(&mut self, day: NaiveDate, budgets: &[&str], spent: &Spent) -> Result<()> {
         let sql = format!(
             "INSERT INTO purses (day, tokens, cost, purse) VALUES {} ON CONFLICT (purse) DO UPDATE SET day = $1,
              tokens = $2 + CASE WHEN purses.day = $1 THEN purses.tokens ELSE 0 END,
              cost = $3 + CASE WHEN purses.day = $1 THEN purses.cost ELSE 0 END",
-            rows("($1, $2, $3, ?)", purses.len(), 3)
+            rows("($1, $2, $3, ?)", budgets.len(), 3)
         );
         let (day, tokens) = (day.to_string(), spent.budget_tokens().cast_signed());
-        self.link.execute(AssertSqlSafe(sql), &followed_by(&[&day, &tokens, &spent.cost], purses)).await.map(drop)
+        self.link.execute(AssertSqlSafe(sql), &followed_by(&[&day, &tokens, &spent.cost], budgets)).await.map(drop)
     }
 }

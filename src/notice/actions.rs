@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use pinchbot_common::markdown::{code_block, escape};
 use regex::{Captures, Regex};
 
-use super::Voice;
+use super::Language;
 use crate::{
     store::Trust,
     text,
-    tools::{Deed, VisitReason},
+    tools::{PendingAction, VisitReason},
     workspace::Edit,
 };
 
@@ -55,10 +55,10 @@ notices! {
     elevation_is_off() = "The config's `tools.elevated` keeps your commands in the sandbox.", "配置中的 `tools.elevated` 不允许命令离开沙箱。";
 }
 
-impl Voice {
-    pub(super) fn ask_about_deed(self, deed: &Deed, room: Option<&str>, code: &str) -> String {
-        let (question, exactly) = match deed {
-            Deed::Command { order, .. } => {
+impl Language {
+    pub(super) fn ask_about_action(self, action: &PendingAction, room: Option<&str>, code: &str) -> String {
+        let (question, exactly) = match action {
+            PendingAction::Command { order, .. } => {
                 let arguments = order.arguments();
                 let folder = arguments.workdir.iter().map(|folder| format!("cd {folder:?}\n"));
                 let variables =
@@ -73,24 +73,24 @@ impl Voice {
                 let question = [question].into_iter().chain(input).chain(network).collect::<Vec<_>>().join(" ");
                 (question, folder.chain(variables).collect::<String>() + &arguments.command)
             }
-            Deed::OnNode(call) => (self.ask_to_run_on(&escape(&call.node)), call.command.clone()),
-            Deed::Visit { typed: Some(text), host, .. } => (self.ask_to_type(&escape(host)), text.clone()),
-            Deed::Visit { url, host, reason, .. } => match reason {
+            PendingAction::OnNode(call) => (self.ask_to_run_on(&escape(&call.node)), call.command.clone()),
+            PendingAction::Visit { typed: Some(text), host, .. } => (self.ask_to_type(&escape(host)), text.clone()),
+            PendingAction::Visit { url, host, reason, .. } => match reason {
                 VisitReason::MadeUp => (self.ask_to_open(), url.clone()),
                 VisitReason::ManyLinks => (self.ask_to_follow(), url.clone()),
                 VisitReason::NoOneAsked => (self.ask_to_go_on_alone(), url.clone()),
                 VisitReason::SignedIn => (self.ask_to_act_signed_in(&escape(host)), url.clone()),
             },
-            Deed::McpCall { name, arguments } => (self.ask_to_call(&escape(name)), format!("{arguments:#}")),
-            Deed::JobChange { diff, .. } => (self.ask_to_change_job(), diff.clone()),
-            Deed::Configure { before, after } => {
+            PendingAction::McpCall { name, arguments } => (self.ask_to_call(&escape(name)), format!("{arguments:#}")),
+            PendingAction::JobChange { diff, .. } => (self.ask_to_change_job(), diff.clone()),
+            PendingAction::Configure { before, after } => {
                 let edit = Edit { path: "".into(), before: Some(before.clone()), after: after.clone(), removes: false };
                 (self.ask_to_configure(), edit.diff())
             }
-            Deed::Restart => return self.ask_to_restart(),
-            Deed::Update(command) => (self.ask_to_update(), command.clone()),
+            PendingAction::Restart => return self.ask_to_restart(),
+            PendingAction::Update(command) => (self.ask_to_update(), command.clone()),
         };
-        let lasting = deed.lasting().map(|trust| match trust {
+        let lasting = action.lasting().map(|trust| match trust {
             Trust::Program(path) => self.always_program(code, &escape(&path)),
             Trust::OnlineProgram(path) => self.always_online(code, &escape(&path)),
             Trust::Host(name) | Trust::Tool(name) => self.always_named(code, &escape(&name)),
@@ -98,16 +98,16 @@ impl Voice {
         [question, code_block("", &visible(&exactly))].into_iter().chain(lasting).collect::<Vec<_>>().join("\n\n")
     }
 
-    pub fn deed(self, deed: &Deed) -> String {
+    pub fn action(self, action: &PendingAction) -> String {
         let brief = |text: &str| escape(&text::clip(&visible(text).replace('\n', " "), 60));
-        match deed {
-            Deed::Command { order, .. } => brief(&order.arguments().command),
-            Deed::OnNode(call) => brief(&format!("{}: {}", call.node, call.command)),
-            Deed::Visit { host: name, .. } | Deed::McpCall { name, .. } => brief(name),
-            Deed::JobChange { .. } => self.pick("a change to the jobs", "对定时任务的修改").into(),
-            Deed::Configure { .. } => self.change_to("pinchbot.json"),
-            Deed::Restart => self.pick("a restart", "重启").into(),
-            Deed::Update(_) => self.pick("an update", "更新").into(),
+        match action {
+            PendingAction::Command { order, .. } => brief(&order.arguments().command),
+            PendingAction::OnNode(call) => brief(&format!("{}: {}", call.node, call.command)),
+            PendingAction::Visit { host: name, .. } | PendingAction::McpCall { name, .. } => brief(name),
+            PendingAction::JobChange { .. } => self.pick("a change to the jobs", "对定时任务的修改").into(),
+            PendingAction::Configure { .. } => self.change_to("pinchbot.json"),
+            PendingAction::Restart => self.pick("a restart", "重启").into(),
+            PendingAction::Update(_) => self.pick("an update", "更新").into(),
         }
     }
 }

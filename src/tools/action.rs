@@ -8,16 +8,16 @@ use serde_json::Value;
 use super::{Caller, Output, Tool, VisitReason, contained, cron, exec, gateway, plugins, web};
 use crate::{
     model::ToolCall,
-    shell::{Order, nodes},
+    shell::{PreparedCommand, nodes},
     store::Trust,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Deed {
+pub enum PendingAction {
     /// With the program that "always" would cover.
     Command {
-        order: Order,
+        order: PreparedCommand,
         program: Option<String>,
     },
     OnNode(nodes::Arguments),
@@ -48,7 +48,7 @@ pub enum Deed {
     Update(String),
 }
 
-impl Deed {
+impl PendingAction {
     /// What the answer "always" would let through from then on.
     pub fn lasting(&self) -> Option<Trust> {
         match self {
@@ -73,9 +73,9 @@ impl Deed {
             Self::McpCall { name, .. } => name,
             Self::Configure { .. } | Self::Restart | Self::Update(_) => Tool::Gateway.name(),
         };
-        let situation = caller.situation;
+        let context = caller.context;
         let is_offered =
-            situation.tools.iter().any(|it| it.name() == tool) || situation.plugins.iter().any(|it| it.name == tool);
+            context.tools.iter().any(|it| it.name() == tool) || context.plugins.iter().any(|it| it.name == tool);
         ensure!(is_offered, "that tool has been taken away meanwhile");
         caller.app.store.still_held().await;
         contained(async {
