@@ -83,7 +83,8 @@ impl Startup {
         let tokens = config.accounts.iter().filter_map(|account| config.token(account).ok().flatten());
         tokens.for_each(|token| secrets::register(&token));
         let models = Models::new(&config, catalog, keys)?;
-        let (speech, kit) = (Speech::new(&config, &models)?, Toolkit::new(&config, &http)?);
+        let speech = Speech::new(&config, &models)?;
+        let kit = Toolkit::new(&config, &http)?;
         let agents = Agent::all(&config, &models, &kit)?;
         Ok(Self { agents, config, models, speech, kit, console: Arc::default(), http })
     }
@@ -97,7 +98,8 @@ impl Startup {
 
     /// Each is served only by the bot, and only if it has a token.
     pub fn accounts(&self, role: Role) -> Result<Vec<Account>> {
-        let (mut accounts, mut tokens) = (Vec::new(), Vec::<SecretString>::new());
+        let mut accounts = Vec::new();
+        let mut tokens = Vec::<SecretString>::new();
         for settings in &self.config.accounts {
             let token = self.config.token(settings)?;
             if let Some(token) = &token {

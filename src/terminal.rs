@@ -57,7 +57,8 @@ pub fn account(name: &str, platform: Arc<dyn Platform>) -> Result<Account> {
 /// A line as the owner's direct message, or as a guest's in a group.
 pub fn envelope(text: &str, in_group: bool) -> Envelope {
     let (sender, chat, venue) = if in_group { ("guest", "group", Venue::Group) } else { (OWNER, OWNER, Venue::Direct) };
-    let (now, mention) = (Utc::now(), format!("@{HANDLE}"));
+    let now = Utc::now();
+    let mention = format!("@{HANDLE}");
     let is_mention =
         |word: &str| word.trim_end_matches(|c: char| c.is_ascii_punctuation()).eq_ignore_ascii_case(&mention);
     Envelope {

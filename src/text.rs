@@ -156,7 +156,8 @@ pub fn head_and_tail_of_ends(text: &str, missing: usize, limit: Limit) -> Option
         return None;
     }
     let kept = max.saturating_sub(ROOM_FOR_NOTICE);
-    let (head, tail) = (kept - kept / 4, kept / 4);
+    let head = kept - kept / 4;
+    let tail = kept / 4;
     let (head_end, tail_start) = match limit {
         Limit::Bytes(_) => (text.floor_char_boundary(head), text.ceil_char_boundary(text.len() - tail)),
         Limit::Characters(_) => (

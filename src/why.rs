@@ -112,7 +112,8 @@ fn excerpt(typed: &str) -> String {
 
 /// `notice` is what the chat was told.
 fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
-    let (rule, notice) = (heard.rule.as_str(), notice.unwrap_or_default().replace('\\', ""));
+    let rule = heard.rule.as_str();
+    let notice = notice.unwrap_or_default().replace('\\', "");
     match heard.status {
         MessageStatus::NotAddressed => not_addressed(language, heard.envelope.as_ref()),
         MessageStatus::Waiting => match heard.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {

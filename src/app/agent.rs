@@ -81,7 +81,8 @@ impl Persona {
 impl Agent {
     /// The default agent comes first.
     pub fn all(config: &Config, models: &Models, kit: &Toolkit) -> Result<Vec<Arc<Self>>> {
-        let (defaults, list) = (&config.settings.agents.defaults, &config.settings.agents.list);
+        let defaults = &config.settings.agents.defaults;
+        let list = &config.settings.agents.list;
         let usual = |entry: &AgentEntry| {
             if is_the_owners_first(config, entry) {
                 defaults.workspace.clone()
@@ -105,8 +106,10 @@ impl Agent {
         root: PathBuf,
         all_roots: &[PathBuf],
     ) -> Result<Self> {
-        let (settings, defaults) = (&config.settings, &config.settings.agents.defaults);
-        let (state, has_own_owner) = (config.home.agent(&entry.id), !entry.owner_allow_from.is_empty());
+        let settings = &config.settings;
+        let defaults = &config.settings.agents.defaults;
+        let state = config.home.agent(&entry.id);
+        let has_own_owner = !entry.owner_allow_from.is_empty();
         let rooms =
             if is_the_owners_first(config, entry) { config.home.rooms() } else { config.home.rooms_of(&entry.id) };
         let places = Places { root, rooms, state };
@@ -120,7 +123,8 @@ impl Agent {
         workspace.is_on_many_nodes = matches!(config.database(), Ok(Location::Server(_)));
         let workspace = Arc::new(workspace.with_extra_notes(&defaults.memory_search.extra_paths));
 
-        let (own, common) = (&entry.group_chat, &settings.messages.group_chat);
+        let own = &entry.group_chat;
+        let common = &settings.messages.group_chat;
         let patterns = own.mention_patterns.as_deref().or(common.mention_patterns.as_deref()).map(Patterns::custom);
         let patterns = patterns
             .transpose()
@@ -134,10 +138,8 @@ impl Agent {
         let heartbeat = entry.heartbeat.clone().or(is_the_one_to_beat.then(Heartbeat::default));
         let browser =
             Browser::new(&settings.browser, config.home.local(&entry.id).join("browser"), kit.network.clone());
-        let (browser, exec) = (
-            browser.map_err(|error| config.error_at(&["browser"], error))?,
-            entry.tools.exec.over(&settings.tools.exec),
-        );
+        let browser = browser.map_err(|error| config.error_at(&["browser"], error))?;
+        let exec = entry.tools.exec.over(&settings.tools.exec);
         let remedy = |tool| match tool {
             Tool::MemoryGet | Tool::MemorySearch if !defaults.memory_search.enabled => Some("memorySearch.enabled"),
             Tool::Cron if !settings.cron.enabled => Some("cron.enabled"),
@@ -275,7 +277,8 @@ fn is_the_owners_first(config: &Config, entry: &AgentEntry) -> bool {
 /// A workspace's tools reach all that is inside it.
 fn check_apart(config: &Config, roots: &[PathBuf]) -> Result<()> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let (home, rooms) = (real(config.home.path()), real(&config.home.rooms()));
+    let home = real(config.home.path());
+    let rooms = real(&config.home.rooms());
     let roots: Vec<_> = roots.iter().map(|root| real(root)).collect();
     let agents = || roots.iter().zip(config.settings.agents.list.iter().map(|entry| &entry.owner_allow_from.0));
     for (root, owner) in agents() {

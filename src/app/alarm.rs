@@ -64,10 +64,16 @@ impl AlarmChannel {
     async fn send(&self, markdown: &str) -> Result<()> {
         let address = self.account.address_of(&Recipient::Person(self.owner.clone())).await?;
         for part in self.account.platform.render(markdown) {
-            let (reply_to, buttons, replaces, interaction, unconfirmed_since) = Default::default();
-            let (address, body, nonce) = (address.clone(), Body::Text(part), format!("{:x}", fastrand::u64(..)));
-            let outgoing =
-                Outgoing { address, body, reply_to, buttons, replaces, interaction, nonce, unconfirmed_since };
+            let outgoing = Outgoing {
+                address: address.clone(),
+                body: Body::Text(part),
+                reply_to: None,
+                buttons: Vec::new(),
+                replaces: None,
+                interaction: None,
+                nonce: format!("{:x}", fastrand::u64(..)),
+                unconfirmed_since: None,
+            };
             self.account.platform.send(&outgoing).await?;
         }
         Ok(())

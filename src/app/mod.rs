@@ -77,7 +77,8 @@ impl App {
         accounts: Vec<Account>,
     ) -> Result<Arc<Self>> {
         config.home.create()?;
-        let (location, file) = (config.database()?, config.home.database());
+        let location = config.database()?;
+        let file = config.home.database();
         ensure!(
             matches!(location, Location::File(_)) || !file.exists(),
             "DATABASE_URL is set, and this bot's data is in {}; `pinchbot db move` carries it over",

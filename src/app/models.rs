@@ -42,12 +42,13 @@ impl Models {
             keys,
             listed: listed.map(|(reference, it)| (reference.clone(), it.alias.clone())).collect(),
         };
-        let (settings, rules) = (&config.settings, config.rules());
+        let settings = &config.settings;
+        let rules = config.rules();
         let of_rooms = settings.channels.model_by_channel.values().flat_map(|it| it.values());
         let of_rooms =
             of_rooms.chain(rules.iter().filter_map(|rule| rule.model.as_ref())).map(|name| ("channels", name));
-        let (defaults, beats) =
-            (&settings.agents.defaults, settings.agents.list.iter().filter_map(|it| it.heartbeat.as_ref()));
+        let defaults = &settings.agents.defaults;
+        let beats = settings.agents.list.iter().filter_map(|it| it.heartbeat.as_ref());
         let of_background_runs =
             beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
         let of_pictures = defaults.image_model.primary.iter().chain(&defaults.image_model.fallbacks);
@@ -76,7 +77,8 @@ impl Models {
     }
 
     pub(super) fn of_agent(&self, config: &Config, entry: &AgentEntry) -> Result<Vec<String>> {
-        let (own, usual) = (entry.model.as_ref(), &config.settings.agents.defaults.model);
+        let own = entry.model.as_ref();
+        let usual = &config.settings.agents.defaults.model;
         let primary = own.and_then(|own| own.primary.clone()).or(usual.primary.clone());
         let primary = primary.or_else(|| self.catalog.default_ref()).unwrap_or("preview".into());
         let key: &[&str] = if own.is_some() { &["agents", "list"] } else { &["agents", "defaults", "model"] };

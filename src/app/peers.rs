@@ -51,7 +51,8 @@ impl App {
 
     pub(super) async fn follow_other_processes(self: &Arc<Self>) {
         let sweep = async {
-            let (mut ticks, mut seen) = (interval(SWEEP), None);
+            let mut ticks = interval(SWEEP);
+            let mut seen = None;
             ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
             loop {
                 ticks.tick().await;

@@ -18,10 +18,12 @@ pub struct Restored {
 
 impl Unpacked {
     pub fn put_in_place(self) -> Result<Restored> {
-        let (home, staged) = (&self.home, self.staged.path());
+        let home = &self.home;
+        let staged = self.staged.path();
         let aside = unused(home.path().join(format!("{KEPT}{}", stamp())));
         let has_database = staged.join(home.database().file_name().unwrap_or_default()).exists();
-        let (mut moves, mut kept) = (Vec::new(), Vec::new());
+        let mut moves = Vec::new();
+        let mut kept = Vec::new();
         for entry in fs::read_dir(home.path())? {
             let (path, name) = entry.map(|it| (it.path(), it.file_name()))?;
             if !stays(&name.to_string_lossy()) && (has_database || !is_database(home, &path)) {

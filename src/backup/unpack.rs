@@ -46,13 +46,16 @@ pub struct Unpacked {
 impl Unpacked {
     pub async fn read(archive: &Path, home: &Home, watcher: Watcher<'_>) -> Result<Self> {
         let mut zip = ZipArchive::new(BufReader::new(File::open(archive)?)).context("it is not a whole zip file")?;
-        let (manifest, all) = (manifest(&mut zip)?, zip.decompressed_size().unwrap_or_default());
+        let manifest = manifest(&mut zip)?;
+        let all = zip.decompressed_size().unwrap_or_default();
         remove_leftovers(home.path());
         let disk = rustix::fs::statvfs(home.path())?;
         let free = u128::from(disk.f_bavail) * u128::from(disk.f_frsize);
         ensure!(all <= free, "the disk has no room for its {} MB", all >> 20);
 
-        let (staged, mut outside, mut moved) = (Scratch::new(home.path())?, Vec::new(), Vec::new());
+        let staged = Scratch::new(home.path())?;
+        let mut outside = Vec::new();
+        let mut moved = Vec::new();
         let home_folder = Dir::open_ambient_dir(staged.path(), ambient_authority())?;
         let mut folders = vec![(PathBuf::from(HOME), home_folder.try_clone()?)];
         let present = Layout::read(home).workspaces;
@@ -155,7 +158,8 @@ fn extract(
             folder.symlink_contents(target, path).or_else(|_| folder.symlink_contents(written, path))?;
         }
     } else if !is_folder {
-        let (runnable, size) = (entry.unix_mode().unwrap_or_default() & 0o100, entry.size());
+        let runnable = entry.unix_mode().unwrap_or_default() & 0o100;
+        let size = entry.size();
         let mode = 0o600 | runnable;
         let mut file = folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(mode))?.into_std();
         // One byte more, since the checksum is compared only at the end.

@@ -186,7 +186,8 @@ impl Session {
         let is_of_the_web = ["http:", "https:", "blob:http", "about:blank"].iter().any(|start| url.starts_with(start));
         ensure!(is_of_the_web, NOT_OF_THE_WEB);
 
-        let (mut frames, mut next) = (vec![&tree], 0);
+        let mut frames = vec![&tree];
+        let mut next = 0;
         while let Some(frame) = frames.get(next).copied() {
             let inner = frame["childFrames"].as_array().into_iter().flatten();
             frames.extend(inner.filter(|inner| inner["frame"]["unreachableUrl"].is_null()));

@@ -54,7 +54,8 @@ pub(super) struct Pipe {
 
 impl Pipe {
     pub fn new(commands: ChildStdin, answers: ChildStdout) -> io::Result<Self> {
-        let (answers, (sender, messages)) = (File::from(answers.into_owned_fd()?), mpsc::channel(WAITING_MESSAGES));
+        let answers = File::from(answers.into_owned_fd()?);
+        let (sender, messages) = mpsc::channel(WAITING_MESSAGES);
         thread::Builder::new().name("browser".into()).spawn(move || read(answers, &sender))?;
         Ok(Self { commands, messages, last_id: 0, unsent: io::Cursor::default() })
     }

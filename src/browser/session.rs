@@ -42,7 +42,8 @@ pub(super) struct Tab {
 impl Session {
     pub async fn start(launch: &Launch, loading_time: Duration) -> Result<Self> {
         let (process, pipe) = launch.start().await?;
-        let (tabs, notes) = (Vec::new(), Vec::new());
+        let tabs = Vec::new();
+        let notes = Vec::new();
         let mut session = Self { process, pipe, tabs, refs: Refs::default(), notes, loading_time, is_lost: false };
         if session.set_up().await.is_err() {
             bail!("the browser did not start: {}", session.process.complaint().await);

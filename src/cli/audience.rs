@@ -52,7 +52,8 @@ pub struct Meeting {
 impl Audience {
     pub async fn meet(&self, startup: &Startup, text: &str) -> Result<Meeting> {
         let agent = startup.agent(self.agent.as_deref())?;
-        let (settings, models) = (&startup.config.settings, &startup.models);
+        let settings = &startup.config.settings;
+        let models = &startup.models;
         let from_owner = self.room.is_none() && matches!(self.speaker, Speaker::Owner | Speaker::Subagent);
         let mut envelope = terminal::envelope(text, !from_owner);
         if self.speaker == Speaker::Guest {
@@ -64,7 +65,8 @@ impl Audience {
         });
         let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
         let judged = gate.judge(&envelope);
-        let (scope, session) = (judged.scope, judged.session);
+        let scope = judged.scope;
+        let session = judged.session;
         let mut context = gate.context(&envelope.trusted, &scope, Preferences::default())?;
         if self.speaker == Speaker::Subagent {
             context = context.for_subagent(false);

@@ -53,7 +53,9 @@ pub async fn backup(home: &Home, options: &Backup) -> Result<()> {
         _ = terminate.recv() => bail!(STOPPED),
         _ = interrupt.recv() => bail!(STOPPED),
     };
-    let (archive, files, bytes) = (packed.archive.to_string_lossy(), packed.files, packed.archive.metadata()?.len());
+    let archive = packed.archive.to_string_lossy();
+    let files = packed.files;
+    let bytes = packed.archive.metadata()?.len();
     let json = json!({"archive": archive, "files": files, "bytes": bytes, "notes": packed.notes});
     let words =
         format!("{archive} has {files} files in {:.1} MB. It holds your keys, so keep it private.", bytes as f64 / 1e6);

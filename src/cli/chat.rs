@@ -33,7 +33,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 }
 
 pub async fn run_agent_loop(mut startup: Startup, options: &Options) -> Result<()> {
-    let (agent, home) = (startup.agent(options.agent.as_deref())?.clone(), &startup.config.home);
+    let agent = startup.agent(options.agent.as_deref())?.clone();
+    let home = &startup.config.home;
     let name = format!("terminal{}-{}", if options.group { "-group" } else { "" }, agent.id);
     home.create()?;
     let _only_chat = home.try_lock(&name)?.context("this chat is open in another terminal")?;
@@ -41,7 +42,8 @@ pub async fn run_agent_loop(mut startup: Startup, options: &Options) -> Result<(
     // No binding matches the terminal, so its messages go to whichever agent is first.
     startup.agents.sort_by_key(|other| other.id != agent.id);
 
-    let (terminal, mut accounts) = (Arc::new(Terminal::default()), startup.accounts(Role::Visitor)?);
+    let terminal = Arc::new(Terminal::default());
+    let mut accounts = startup.accounts(Role::Visitor)?;
     accounts.push(terminal::account(&name, terminal.clone())?);
     let app = App::open(startup, accounts).await?;
     let intake =
@@ -56,7 +58,8 @@ pub async fn run_agent_loop(mut startup: Startup, options: &Options) -> Result<(
     }
     let keeper = app.clone();
     let mut lease = tokio::spawn(async move { keeper.store.keep_lease().await });
-    let (mut lines, mut shown_when_asked) = (BufReader::new(tokio::io::stdin()).split(b'\n'), None);
+    let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
+    let mut shown_when_asked = None;
     loop {
         let line = tokio::select! {
             biased;

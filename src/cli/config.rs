@@ -81,7 +81,8 @@ pub fn run(home: &Home, options: Options) -> Result<()> {
 }
 
 fn get(home: &Home, typed: Option<&str>, as_json: bool) -> Result<()> {
-    let (tree, key) = (edit::masked(&config::parse(&home.config_text()?)?), typed.map(edit::parse_key).transpose()?);
+    let tree = edit::masked(&config::parse(&home.config_text()?)?);
+    let key = typed.map(edit::parse_key).transpose()?;
     let written = key.iter().flatten().try_fold(&tree, |value, name| match value {
         Value::Array(items) => items.get(name.parse::<usize>().ok()?),
         other => other.get(name).filter(|value| !value.is_null()),
@@ -99,7 +100,8 @@ fn set(home: &Home, typed_key: &str, mut typed: String) -> Result<()> {
         typed = io::read_to_string(io::stdin())?.trim_end_matches(['\r', '\n']).to_owned();
         ensure!(!typed.is_empty(), "standard input is empty");
     }
-    let (key, file) = (edit::parse_key(typed_key)?, File::open(home)?);
+    let key = edit::parse_key(typed_key)?;
+    let file = File::open(home)?;
     let with = |value: &Value| file.try_out(edit::set(&file.text, &key, value)?);
     // `24` and `[Bot]` are text where the key takes text.
     let as_text = || with(&typed.as_str().into());
@@ -114,7 +116,8 @@ fn set(home: &Home, typed_key: &str, mut typed: String) -> Result<()> {
 }
 
 fn unset(home: &Home, typed_key: &str) -> Result<()> {
-    let (key, file) = (edit::parse_key(typed_key)?, File::open(home)?);
+    let key = edit::parse_key(typed_key)?;
+    let file = File::open(home)?;
     let text = edit::unset(&file.text, &key)?;
     if text == file.text {
         return Ok(say(Mark::Skipped, &format!("{typed_key} is not set."))?);

@@ -37,7 +37,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         return past(home, id, options.json).await;
     }
     let startup = Startup::load(home, Keys::Unneeded)?;
-    let (settings, models) = (&startup.config.settings, &startup.models);
+    let settings = &startup.config.settings;
+    let models = &startup.models;
     let Meeting { context, session, envelope, ticket } = options.audience.meet(&startup, &options.message).await?;
     ensure_may_show(&startup.agents, &session)?;
     let text = match options.audience.speaker {

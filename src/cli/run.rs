@@ -90,7 +90,8 @@ pub fn run(home: &Home) -> Result<()> {
 
     let mut past = Past::default();
     loop {
-        let (sources, language) = (Sources::of(&startup.config), startup.config.language());
+        let sources = Sources::of(&startup.config);
+        let language = startup.config.language();
         startup = match (block_on(serve(startup, &mut past, &mut watch)), past.last_good.take()) {
             (Ok(Ending::Stop), _) => return Ok(()),
             (Ok(Ending::Restart), _) => return Err(Command::new(program).arg("run").exec().into()),
@@ -119,7 +120,8 @@ fn allow_many_sockets() {
 }
 
 async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<Ending> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     setup::if_new(&startup)?;
     for agent in &startup.agents {
         info!(
@@ -178,7 +180,8 @@ async fn listen(app: &Arc<App>, past: &mut Past) -> anyhow::Error {
     let served = app.accounts.iter().filter(|account| account.is_served);
     let start = |account| async move { (account, tokio::spawn(inbox::listen(app.clone(), Arc::clone(account))).await) };
     let mut listeners: FuturesUnordered<_> = served.map(start).collect();
-    let (failed_before, mut refused) = (std::mem::take(&mut past.failed), Vec::new());
+    let failed_before = std::mem::take(&mut past.failed);
+    let mut refused = Vec::new();
     let trial_ends = Instant::now() + TRIAL;
     loop {
         let next = tokio::select! {

@@ -54,7 +54,8 @@ enum Delivery {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     ensure!(options.files.len() <= MAX_FILES, "one message takes {MAX_FILES} files");
-    let (markdown, app) = (read_text(options)?, App::visit(home).await?);
+    let markdown = read_text(options)?;
+    let app = App::visit(home).await?;
     let grants = app.store.read().await.claims().await?;
     let (account, recipient) = find(&app, &grants, options.to.as_deref()).await?;
     let attach = |path: &PathBuf| enclose(&app, path).with_context(|| format!("cannot send {}", path.display()));
@@ -136,7 +137,9 @@ fn enclose(app: &App, path: &Path) -> Result<Body> {
 }
 
 async fn follow(app: &App, parts: &[i64], patience: Duration) -> Result<Delivery> {
-    let (deadline, mut progress, mut ids) = (Instant::now() + patience, Progress::begin("Sending"), Vec::new());
+    let deadline = Instant::now() + patience;
+    let mut progress = Progress::begin("Sending");
+    let mut ids = Vec::new();
     while let Some(part) = parts.get(ids.len()) {
         let receipt = app.store.read().await.receipt(*part).await?;
         match receipt {

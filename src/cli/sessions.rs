@@ -76,7 +76,8 @@ async fn find<'a>(app: &'a App, typed: &str) -> Result<(&'a Arc<Agent>, SessionK
 }
 
 async fn list(app: &App, max: u16) -> Result<(Vec<String>, Value)> {
-    let (db, mut sessions) = (app.store.read().await, Vec::new());
+    let db = app.store.read().await;
+    let mut sessions = Vec::new();
     for agent in &app.agents {
         sessions.extend(db.sessions_within(&SessionKey(agent.id.clone()), max).await?);
     }
@@ -86,11 +87,13 @@ async fn list(app: &App, max: u16) -> Result<(Vec<String>, Value)> {
         return Ok((vec!["There has been no conversation yet.".into()], json!([])));
     };
     let zone = app.agents[0].zone();
-    let (mut lines, mut entries) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut entries = Vec::new();
     for (key, active_at) in sessions {
         let content = db.last_heard(&key).await?.map(|last| last.envelope.content);
         let title = content.map(|it| it.chat_title.unwrap_or(it.sender_name).as_typed().replace('\n', " "));
-        let (waiting, model) = (db.count_waiting(&key).await?, db.session(&key).await?.preferences.model);
+        let waiting = db.count_waiting(&key).await?;
+        let model = db.session(&key).await?.preferences.model;
         let mut columns = vec![bold(&format!("{:width$}", key.as_str()))];
         columns.push(style(active_at.with_timezone(&zone).format("%F %R")).dim().to_string());
         columns.extend(title.iter().chain(&model).map(|text| harmless(text)));

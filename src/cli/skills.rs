@@ -117,7 +117,8 @@ fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>, as_json: bool)
         |skill: &&Skill| name.map_or(!skill.switched_off, |it| skill.name == it || skill.folder.ends_with(it));
     let skills: Vec<_> = shelf.skills.iter().filter(is_asked).collect();
     let unreadable: Vec<_> = shelf.unreadable.iter().filter(|(at, _)| name.is_none_or(|it| at.ends_with(it))).collect();
-    let (all, ready) = (skills.len() + unreadable.len(), skills.iter().filter(|it| it.unmet.is_empty()).count());
+    let all = skills.len() + unreadable.len();
+    let ready = skills.iter().filter(|it| it.unmet.is_empty()).count();
     ensure!(all > 0 || name.is_none(), "there is no such skill; `pinchbot skills list` shows them all");
 
     if as_json {
@@ -139,7 +140,8 @@ fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>, as_json: bool)
 
 fn install(out: &mut impl Write, skills: &Skills, source: &str, existing: Existing, as_json: bool) -> Result<()> {
     let progress = Progress::begin("Fetching and copying");
-    let (installed, shelf) = (skills.install(source, existing)?, skills.shelf());
+    let installed = skills.install(source, existing)?;
+    let shelf = skills.shelf();
     drop(progress);
     if as_json {
         let is_new = |skill: &&Skill| installed.iter().any(|new| new.name == skill.name);
@@ -189,8 +191,8 @@ mod tests {
         world.skill("workspace/skills/trains", "");
         world.skill("workspace/skills/idle", "");
         let run = |name| {
-            let (shelf, mut out) =
-                (world.skills("{ skills: { entries: { idle: { enabled: false } } } }").shelf(), vec![]);
+            let shelf = world.skills("{ skills: { entries: { idle: { enabled: false } } } }").shelf();
+            let mut out = vec![];
             let outcome = check(&mut out, &shelf, name, false);
             (outcome.is_ok(), console::strip_ansi_codes(&String::from_utf8(out).unwrap()).into_owned())
         };

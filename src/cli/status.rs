@@ -46,15 +46,19 @@ pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<C
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let (app, out) = (App::visit(home).await?, &mut io::stdout());
-    let (is_running, accounts) = (health::is_running(&app).await?, accounts_in_use(&app).await?);
+    let app = App::visit(home).await?;
+    let out = &mut io::stdout();
+    let is_running = health::is_running(&app).await?;
+    let accounts = accounts_in_use(&app).await?;
     let db = app.store.read().await;
-    let (grants, approvals) = (db.claims().await?, db.open_approvals().await?);
+    let grants = db.claims().await?;
+    let approvals = db.open_approvals().await?;
     let (inbox, outbox) = db.queues().await?;
     let jobs = db.due_jobs(DateTime::<Utc>::MAX_UTC, 0, JOBS_SHOWN).await?;
     let jobs: Vec<_> = jobs.into_iter().flatten().map(|job| job_to_show(&app.agents, job)).collect();
     let today = db.spent(app.today(), None).await?;
-    let (version, database) = (env!("CARGO_PKG_VERSION"), if app.store.is_shared() { "PostgreSQL" } else { "SQLite" });
+    let version = env!("CARGO_PKG_VERSION");
+    let database = if app.store.is_shared() { "PostgreSQL" } else { "SQLite" };
 
     if options.json {
         let agents = app.agents.iter().map(|agent| {

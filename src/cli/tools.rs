@@ -26,7 +26,8 @@ pub struct Options {
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let startup = Startup::load(home, Keys::Unneeded)?;
     let context = options.audience.meet(&startup, "").await?.context;
-    let (agent, plugins) = (&context.agent.id, startup.kit.mcp.tools().await);
+    let agent = &context.agent.id;
+    let plugins = startup.kit.mcp.tools().await;
     let app = App::open(startup, Vec::new()).await?;
     let grants = app.store.read().await.grants().await?;
     let name = |trust: &Trust| match trust {

@@ -28,7 +28,8 @@ pub struct Options {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = App::visit(home).await?;
-    let (since, mut tables) = (app.today() - Days::new(u64::from(options.days) - 1), Map::new());
+    let since = app.today() - Days::new(u64::from(options.days) - 1);
+    let mut tables = Map::new();
     let mut out = io::BufWriter::new(io::stdout());
     for by in Breakdown::ALL.into_iter().filter(|by| options.by.is_none_or(|only| only == *by)) {
         let max = if options.json || options.by.is_some() || by == Breakdown::Day { ALL_ROWS } else { ROWS_SHOWN };

@@ -28,7 +28,8 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let (app, mut out) = (App::visit(home).await?, io::stdout());
+    let app = App::visit(home).await?;
+    let mut out = io::stdout();
     let filter = Filter { chat: options.chat.as_deref(), max: options.limit, ..Filter::default() };
     let entries = why::recent(&app, &filter).await?;
     if options.json {

@@ -105,7 +105,8 @@ async fn find(db: &Db, number: i64) -> Result<Revision> {
 }
 
 async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> {
-    let (app, latest) = (change.app, change.db.last_standing_revision().await?);
+    let app = change.app;
+    let latest = change.db.last_standing_revision().await?;
     let revision = find(&change.db, number.or(latest).context("there is nothing to take back")?).await?;
     let Revision { id, agent, path, splice, .. } = &revision;
     ensure!(!revision.is_undone, "change {id} has been taken back already");

@@ -34,7 +34,8 @@ pub fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal
 }
 
 pub fn next_after(expression: &str, last: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
-    let (cron, last) = (parse(expression).ok()?, last.trunc_subsecs(0));
+    let cron = parse(expression).ok()?;
+    let last = last.trunc_subsecs(0);
     match cron.determine_job_type() {
         // Given a zone, croner drops a skipped time if the clocks land on a day that does not match.
         JobType::FixedTime => first_after(cron.iter_after(wall(last, zone)), last, zone),

@@ -38,7 +38,8 @@ impl TryFrom<Written> for ActiveHours {
     type Error = Refusal;
 
     fn try_from(written: Written) -> Result<Self, Refusal> {
-        let (start, end) = (since_midnight(&written.start)?, since_midnight(&written.end)?);
+        let start = since_midnight(&written.start)?;
+        let end = since_midnight(&written.end)?;
         let end = if end < start { end + DAY } else { end };
         if start == end {
             return Err(Refusal::new("`start` and `end` must differ", r#"{ start: "08:00", end: "24:00" }"#));

@@ -56,7 +56,8 @@ fn seconds_in(text: &str) -> Option<f64> {
     if text.chars().all(is_numeral) {
         return Some(text.parse::<f64>().ok()? * f64::from(MINUTE));
     }
-    let (mut rest, mut seconds) = (text, 0.0);
+    let mut rest = text;
+    let mut seconds = 0.0;
     while !rest.is_empty() {
         let (number, tail) = rest.split_at(rest.find(|c| !is_numeral(c))?);
         let (unit, tail) = tail.split_at(tail.find(is_numeral).unwrap_or(tail.len()));

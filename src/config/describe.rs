@@ -21,7 +21,8 @@ pub fn schema() -> Value {
 /// `None` if the key is unknown, or has no default.
 pub fn default_of(key: &[String]) -> Option<Value> {
     let root = schema();
-    let (mut node, mut default) = (&root, None);
+    let mut node = &root;
+    let mut default = None;
     for name in key {
         let reference = node["$ref"].as_str().or(node["allOf"][0]["$ref"].as_str());
         let block = reference.and_then(|it| root.pointer(it.trim_start_matches('#'))).unwrap_or(node);
@@ -65,7 +66,8 @@ fn tidy(schema: &mut Schema) {
         for (name, property) in properties.clone() {
             for alias in property["aliases"].as_array().into_iter().flatten().filter_map(Value::as_str) {
                 let mut copy = property.clone();
-                (copy["aliases"], copy["aliasOf"]) = (json!([]), name.clone().into());
+                copy["aliases"] = json!([]);
+                copy["aliasOf"] = name.clone().into();
                 properties.insert(alias.to_owned(), copy);
             }
         }
@@ -116,7 +118,8 @@ mod tests {
 
     #[test]
     fn the_schema_has_every_spelling_that_is_read_and_no_other() {
-        let (root, mut seen) = (schema(), BTreeSet::new());
+        let root = schema();
+        let mut seen = BTreeSet::new();
         compare(&root, &root, &|config| config, &mut seen);
         assert_eq!(seen.len(), root["definitions"].as_object().unwrap().len());
     }

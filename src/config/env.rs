@@ -81,7 +81,8 @@ impl Env {
         let is_name = |name: &str| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
         };
-        let (mut expanded, mut rest) = (String::new(), text);
+        let mut expanded = String::new();
+        let mut rest = text;
         while let Some((before, after)) = rest.split_once("${") {
             let reference = after.split_once('}').filter(|(name, _)| is_name(name));
             rest = match (reference, before.strip_suffix('$')) {
@@ -111,7 +112,8 @@ fn read(path: &Path) -> Result<String> {
 /// A bare value with spaces in it, which the library refuses and Docker, systemd and OpenClaw take.
 fn unquoted(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.trim_start_matches("export ").split_once('=')?;
-    let (name, value) = (name.trim(), value.split(" #").next()?.trim());
+    let name = name.trim();
+    let value = value.split(" #").next()?.trim();
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     (is_name && value.contains(' ') && !value.contains(['\'', '"', '$', '\\'])).then_some((name, value))
 }

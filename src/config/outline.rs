@@ -44,7 +44,8 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let mut rest = text;
     iter::from_fn(move || {
         rest = rest.trim_start_matches(is_json5_whitespace);
-        let (start, first) = (text.len() - rest.len(), rest.chars().next()?);
+        let start = text.len() - rest.len();
+        let first = rest.chars().next()?;
         let mut after_first = rest.char_indices().skip(1);
         let length = match first {
             '{' | '}' | '[' | ']' | ':' | ',' => Some(1),

@@ -45,7 +45,8 @@ pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
     remove(&mut tree, &["$schema".into()]);
     take_variables(&mut tree, env);
 
-    let (mut unset, mut unset_secrets) = (Vec::new(), Vec::new());
+    let mut unset = Vec::new();
+    let mut unset_secrets = Vec::new();
     expand(&mut tree, &mut Vec::new(), env, &mut unset);
     for (key, name) in unset {
         let complaint = source.complain(&key, format!("the variable {name} is not set"));

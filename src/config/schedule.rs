@@ -41,8 +41,8 @@ impl Heartbeat {
     pub fn or(self, other: Self) -> Self {
         // A chat's id means nothing on another platform.
         let place = if self.target.is_some() { &self } else { &other };
-        let (to, account_id) =
-            (self.to.clone().or(place.to.clone()), self.account_id.clone().or(place.account_id.clone()));
+        let to = self.to.clone().or(place.to.clone());
+        let account_id = self.account_id.clone().or(place.account_id.clone());
         Self {
             every: self.every.or(other.every),
             active_hours: self.active_hours.or(other.active_hours),

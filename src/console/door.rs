@@ -130,7 +130,8 @@ async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Res
     let has_cookie = cookies.flat_map(|line| line.split(';')).any(|pair| is_token(pair, COOKIE));
     if is_at_door && has_link {
         let is_secure = app.config.settings.console.url.as_ref().is_some_and(|site| site.0.scheme() == "https");
-        let (Key { door, token }, secure) = (key, if is_secure { "; Secure" } else { "" });
+        let Key { door, token } = key;
+        let secure = if is_secure { "; Secure" } else { "" };
         let cookie =
             format!("{COOKIE}={token}; Path=/{door}/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax{secure}");
         ([(header::SET_COOKIE, cookie)], Redirect::to(&format!("/{door}/chat"))).into_response()

@@ -75,7 +75,8 @@ fn document(title: &str, head: Markup, body: Markup) -> Html<String> {
 /// The script keeps each element of the class `live` up to date.
 pub fn page(visit: &Visit, current: Page, waiting: usize, content: Markup) -> Html<String> {
     let (_, _, title, _) = PAGES[current as usize];
-    let (persona, avatar) = (visit.agent.persona(), visit.avatar());
+    let persona = visit.agent.persona();
+    let avatar = visit.avatar();
     let agents: Vec<_> = platform::agents(&visit.app).collect();
     let head = html! {
         link rel="icon" href=(avatar);

@@ -6,7 +6,8 @@ use url::Url;
 
 pub fn render(markdown: &str) -> Markup {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let (mut is_in_diff, mut closings) = (false, Vec::new());
+    let mut is_in_diff = false;
+    let mut closings = Vec::new();
     let events = Parser::new_ext(markdown, options).map(|event| match event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),

@@ -115,10 +115,13 @@ impl Platform for Console {
     }
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
-        let (app, message) = (self.app()?, MessageId::new(&outgoing.nonce));
+        let app = self.app()?;
+        let message = MessageId::new(&outgoing.nonce);
         let agent = agent_of(&app, &outgoing.address.chat)?;
         if let Body::File { path, .. } = &outgoing.body {
-            let (source, folder, name) = (path.clone(), file_folder(agent), outgoing.nonce.clone());
+            let source = path.clone();
+            let folder = file_folder(agent);
+            let name = outgoing.nonce.clone();
             let max = app.config.settings.limits.received_bytes;
             let kept = spawn_blocking(move || keep_file(&source, &folder, &name, max)).await;
             kept.unwrap_or_else(|error| Err(error.into())).map_err(|error| SendError::Refused(error.into()))?;

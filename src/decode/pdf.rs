@@ -19,7 +19,9 @@ pub(super) fn text(source: impl Read) -> Result<String, Unreadable> {
         return Err(Unreadable::Locked);
     }
     let pages = document.get_pages();
-    let (mut excerpt, mut has_text, mut has_failed) = (Excerpt::default(), false, false);
+    let mut excerpt = Excerpt::default();
+    let mut has_text = false;
+    let mut has_failed = false;
     for &number in pages.keys().take(MAX_PAGES) {
         let page = page(&document, number);
         let remark = match page.as_deref().map(str::trim) {

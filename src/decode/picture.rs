@@ -45,7 +45,8 @@ pub(super) fn scaled(
 pub(super) fn tiny_png(source: impl Read, longest_side: u32) -> Option<Scaled> {
     let bytes = read_up_to(source, TINY_BYTES).ok().filter(|bytes| bytes.len() < TINY_BYTES)?;
     let mut limits = Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(TINY_SIDE), Some(TINY_SIDE));
+    limits.max_image_width = Some(TINY_SIDE);
+    limits.max_image_height = Some(TINY_SIDE);
     limits.max_alloc = Some(1 << 20);
     within(limits, Cursor::new(bytes), ImageFormat::Png, longest_side.max(1)).ok()
 }
@@ -95,10 +96,12 @@ fn shrunk(picture: DynamicImage, side: u32) -> Result<RgbImage, Unreadable> {
 
 /// A band at a time, so that no third picture stands between the two.
 fn filtered(picture: &RgbImage, scale: f64) -> Option<RgbImage> {
-    let (old_width, old_height) = (f64::from(picture.width()), f64::from(picture.height()));
+    let old_width = f64::from(picture.width());
+    let old_height = f64::from(picture.height());
     let [width, height] = [old_width, old_height].map(|side| ((side * scale).round() as u32).max(1));
     let source = TypedImageRef::<U8x3>::from_buffer(picture.width(), picture.height(), picture).ok()?;
-    let (mut smaller, mut resizer) = (RgbImage::new(width, height), Resizer::new());
+    let mut smaller = RgbImage::new(width, height);
+    let mut resizer = Resizer::new();
     let row_bytes = width as usize * size_of::<U8x3>();
     // Binary fractions add up exactly, so that no band ends past the picture.
     let old_row = |row: usize| (row as f64 * old_height / f64::from(height) * 1024.0).floor() / 1024.0;

@@ -64,7 +64,8 @@ impl Gate<'_> {
     }
 
     fn by_policy(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
-        let (channel, is_listed) = (&self.account.channel, rules.listing != Listing::NoList);
+        let channel = &self.account.channel;
+        let is_listed = rules.listing != Listing::NoList;
         if self.policy(rules) == GroupPolicy::Open {
             return Access::Allowed;
         } else if message.venue.server().is_some() {
@@ -104,7 +105,8 @@ impl Gate<'_> {
 
 /// `None` if the room's rules list no senders.
 fn by_rooms_own_lists(message: &Trusted, rules: &Rules, from_owner: bool) -> Option<Access> {
-    let (users, roles) = (rules.find(|rule| rule.allow_from.as_ref()), rules.find(|rule| rule.roles.as_ref()));
+    let users = rules.find(|rule| rule.allow_from.as_ref());
+    let roles = rules.find(|rule| rule.roles.as_ref());
     users.or(roles)?;
     let has_role = roles.is_some_and(|ids| message.sender.roles.iter().any(|role| ids.admits(role.as_str())));
     let passes = from_owner || has_role || users.is_some_and(|ids| ids.admits(message.sender.id.as_str()));

@@ -29,7 +29,8 @@ impl Gate<'_> {
         change.db.decide(self.account.connector.name, &Decision::Claim(owner.clone())).await?;
         approval::close_for(change, self.account, &Subject::Person(owner.clone()), true).await?;
         info!("{}: claimed by {owner}", self.account.title());
-        let (language, address) = (change.app.language, &envelope.trusted.address);
+        let language = change.app.language;
+        let address = &envelope.trusted.address;
         change
             .say(
                 self.account,
@@ -49,7 +50,9 @@ impl Gate<'_> {
     }
 
     pub(super) async fn offer_pairing(&self, change: &mut Change<'_>, envelope: &Envelope) -> Result<()> {
-        let (person, address, language) = (&envelope.trusted.sender.id, &envelope.trusted.address, change.app.language);
+        let person = &envelope.trusted.sender.id;
+        let address = &envelope.trusted.address;
+        let language = change.app.language;
         let request = Request::Pair {
             person: person.clone(),
             name: envelope.content.sender_name.clone(),

@@ -41,7 +41,9 @@ impl App {
 
     /// `None` if the account or the agent is gone.
     fn ask_gate<T>(&self, account: &str, agent: &str, grants: &Grants, question: impl FnOnce(Gate) -> T) -> Option<T> {
-        let (account, agent, persona) = (self.account(account)?, self.agent(agent)?, &Persona::nobody());
+        let account = self.account(account)?;
+        let agent = self.agent(agent)?;
+        let persona = &Persona::nobody();
         Some(question(Gate { settings: &self.config.settings, models: &self.models, account, grants, agent, persona }))
     }
 }

@@ -56,7 +56,8 @@ impl Request {
 
 /// The caller stores it, and sends its [`question`].
 pub fn draft(account: &Account, request: Request) -> Result<Approval> {
-    let (code, expires_at) = (random_code::<8>()?, Utc::now() + request.lifetime());
+    let code = random_code::<8>()?;
+    let expires_at = Utc::now() + request.lifetime();
     Ok(Approval { code, account: account.name.clone(), request, expires_at, outcome: None })
 }
 
@@ -125,7 +126,8 @@ pub async fn answer(
         _ => return Ok(Answered::Never),
     };
     let is_yes = choice != Choice::No;
-    let (app, mut outcome) = (change.app, if is_yes { Outcome::Approved } else { Outcome::Denied });
+    let app = change.app;
+    let mut outcome = if is_yes { Outcome::Approved } else { Outcome::Denied };
     if let Some(subject) = approval.request.subject() {
         change.decide_on(&approval.account, subject, is_yes).await?;
     }
@@ -233,7 +235,8 @@ impl Gate<'_> {
     }
 
     pub async fn pressed(&self, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
-        let (Some(Pressed::Approval { code, word }), app) = (Pressed::read(data), change.app) else { return Ok(()) };
+        let app = change.app;
+        let Some(Pressed::Approval { code, word }) = Pressed::read(data) else { return Ok(()) };
         let Some(choice) = Choice::named(word) else { return Ok(()) };
         if !app.agents.iter().any(|agent| agent.owners(self.account, self.grants).contains(&press.sender.id))
             && !self.account.owners(self.grants).contains(&press.sender.id)
@@ -251,7 +254,8 @@ impl Gate<'_> {
                 .post(self.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.language))
                 .await?;
         }
-        let (platform, press) = (self.account.platform.clone(), press.clone());
+        let platform = self.account.platform.clone();
+        let press = press.clone();
         change.afterwards(|_| {
             tokio::spawn(async move {
                 if let Err(error) = platform

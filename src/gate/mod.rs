@@ -122,7 +122,8 @@ impl Gate<'_> {
 
     /// Whether a message that was let in would still be, and in the same scope.
     pub fn still_admits(&self, message: &Trusted, ticket: &Ticket) -> bool {
-        let ((standing, scope), rules) = (self.place(message), Rules::of(self.account, self.grants, message));
+        let (standing, scope) = self.place(message);
+        let rules = Rules::of(self.account, self.grants, message);
         scope == ticket.scope
             && standing.owns_the_agent >= ticket.from_owner
             && matches!(self.access(message, &rules, standing.is_an_owner()), Access::Allowed)
@@ -154,7 +155,8 @@ impl Gate<'_> {
     }
 
     fn verdict(&self, envelope: &Envelope, standing: Standing, scope: &Scope) -> Verdict {
-        let (trusted, rules) = (&envelope.trusted, Rules::of(self.account, self.grants, &envelope.trusted));
+        let trusted = &envelope.trusted;
+        let rules = Rules::of(self.account, self.grants, &envelope.trusted);
         let is_mere_context = matches!(trusted.form, Form::LateEdit | Form::Reaction);
         let invocation = match self.invocation(envelope, &rules, scope) {
             _ if trusted.sender.kind == SenderKind::Bot => None,
@@ -175,7 +177,8 @@ impl Gate<'_> {
             Access::Refused(rule) => return Verdict::Refused(rule),
         }
 
-        let (trigger, answers_everything) = (trigger(), self.answers_everything(trusted, &rules));
+        let trigger = trigger();
+        let answers_everything = self.answers_everything(trusted, &rules);
         let takes_commands = standing.is_an_owner()
             || answers_everything
             || trigger == Some(Trigger::Command)
@@ -216,8 +219,8 @@ impl Gate<'_> {
             Verdict::Claim => self.claim(change, message.envelope).await,
             Verdict::Stranger => self.offer_pairing(change, message.envelope).await,
             Verdict::UnknownRoom => {
-                let (chat, title) =
-                    (self.room_id(&message.envelope.trusted), message.envelope.content.chat_title.clone());
+                let chat = self.room_id(&message.envelope.trusted);
+                let title = message.envelope.content.chat_title.clone();
                 self.ask_about_room(change, &chat, &title.unwrap_or_default(), message.standing.owns_the_bot).await
             }
             Verdict::Queue(..) | Verdict::Chatter | Verdict::Refused(_) => Ok(()),

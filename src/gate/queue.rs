@@ -16,12 +16,15 @@ use crate::{
 impl Gate<'_> {
     pub(super) async fn queue(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
         if message.may_mean_stop() && self.has_work_of(change, message).await? {
-            let (scope, session, verdict) =
-                (message.scope.clone(), message.session.clone(), Verdict::Command(Command::Stop, String::new()));
+            let scope = message.scope.clone();
+            let session = message.session.clone();
+            let verdict = Verdict::Command(Command::Stop, String::new());
             return self.act_at_once(change, &Judged { scope, session, verdict, ..*message }).await;
         }
         let Verdict::Queue(order) = &message.verdict else { return self.act_at_once(change, message).await };
-        let (ahead, standing, task) = (change.db.count_waiting(&message.session).await?, message.standing, &order.task);
+        let ahead = change.db.count_waiting(&message.session).await?;
+        let standing = message.standing;
+        let task = &order.task;
         // Whoever fills the queue cannot lock the owner out of a room, or out of starting afresh.
         let is_exempt =
             standing.is_an_owner() && (message.scope != Scope::Private || matches!(task, Task::Reset { .. }));
@@ -55,8 +58,9 @@ impl Gate<'_> {
                 self.run(change, report, "", message).await?;
             }
             if let Some(emoji) = ack {
-                let (account, address, message) =
-                    (self.account.clone(), trusted.address.clone(), trusted.message.clone());
+                let account = self.account.clone();
+                let address = trusted.address.clone();
+                let message = trusted.message.clone();
                 change.afterwards(move |app| app.turns.acks.add(id, account, address, message, emoji));
             }
             let session = message.session.clone();
@@ -66,7 +70,8 @@ impl Gate<'_> {
     }
 
     async fn has_work_of(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<bool> {
-        let (queue, sender) = (change.db.waiting(&message.session).await?, &message.envelope.trusted.sender.id);
+        let queue = change.db.waiting(&message.session).await?;
+        let sender = &message.envelope.trusted.sender.id;
         Ok(queue.iter().any(|waiting| !waiting.is_internal() && waiting.envelope.trusted.sender.id == *sender))
     }
 

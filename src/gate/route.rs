@@ -45,7 +45,8 @@ pub fn route<'a>(
 }
 
 fn tier(binding: &Binding, account: &Account, grants: &Grants, message: &Trusted) -> Option<Tier> {
-    let (wanted, address) = (&binding.matches, &message.address);
+    let wanted = &binding.matches;
+    let address = &message.address;
     let wanted_account = wanted.account_id.as_deref().unwrap_or(DEFAULT_ACCOUNT);
     let fits = wanted.channel == account.connector.name
         && (wanted_account == "*" || wanted_account == account.id().unwrap_or(DEFAULT_ACCOUNT))

@@ -29,7 +29,8 @@ pub(super) enum Listing {
 
 impl<'a> Rules<'a> {
     pub fn of(account: &'a Account, grants: &Grants, message: &Trusted) -> Self {
-        let (chat, thread) = (&message.address.chat, message.address.thread.as_ref().map(|thread| thread.as_str()));
+        let chat = &message.address.chat;
+        let thread = message.address.thread.as_ref().map(|thread| thread.as_str());
         if message.venue == Venue::Direct {
             return Self { chain: Vec::new(), listing: Listing::NoList, is_disabled: false };
         }

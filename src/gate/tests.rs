@@ -100,7 +100,8 @@ impl World {
     pub fn gate<T>(&self, envelope: &Envelope, then: impl FnOnce(Gate) -> T) -> T {
         let has_server = envelope.trusted.venue.server().is_some();
         let account = self.accounts.iter().find(|account| account.connector.has_servers == has_server).unwrap();
-        let (settings, grants) = (&self.startup.config.settings, &self.grants);
+        let settings = &self.startup.config.settings;
+        let grants = &self.grants;
         let agent = route(settings, &self.startup.agents, account, grants, &envelope.trusted);
         then(Gate { settings, models: &self.startup.models, account, grants, agent, persona: &agent.persona() })
     }
@@ -179,7 +180,8 @@ fn the_config_admits_whom_it_names_and_no_one_else() {
 #[test]
 fn the_owners_decisions_cover_what_they_name() {
     use Decision::{Allow, Deny, Move};
-    let (guest, server) = (|| Subject::Person(UserId::new(GUEST)), || Subject::Server(ServerId::new(5)));
+    let guest = || Subject::Person(UserId::new(GUEST));
+    let server = || Subject::Server(ServerId::new(5));
     let room = |id: i32| Subject::Room(ChatId::new(id));
     let cases = [
         ("", vec![Allow(guest())], direct(GUEST), "shared"),

@@ -69,8 +69,11 @@ fn of_this_node(app: &App, page: &mut Page) {
 }
 
 async fn of_all_nodes(app: &App, page: &mut Page) -> Result<()> {
-    let (today, db) = (app.today(), app.store.read().await);
-    let (work, oldest, spent) = (db.workload().await?, db.oldest_unsent().await?, db.spent(today, None).await?);
+    let today = app.today();
+    let db = app.store.read().await;
+    let work = db.workload().await?;
+    let oldest = db.oldest_unsent().await?;
+    let spent = db.spent(today, None).await?;
     page.one("pinchbot_inbox_total", "Messages and errands taken in.", work.received);
     page.one("pinchbot_inbox_waiting", "Those whose turn has not ended.", work.waiting);
     page.one("pinchbot_outbox_total", "Parts queued for sending.", work.queued);

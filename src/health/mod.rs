@@ -74,8 +74,15 @@ pub struct Connection {
 
 impl Connection {
     fn new(account: &Account, state: State) -> Self {
-        let (since, handle, trouble, advice) = Default::default();
-        Self { account: account.name.clone(), title: account.title(), state, since, handle, trouble, advice }
+        Self {
+            account: account.name.clone(),
+            title: account.title(),
+            state,
+            since: Default::default(),
+            handle: Default::default(),
+            trouble: Default::default(),
+            advice: Default::default(),
+        }
     }
 }
 
@@ -95,7 +102,8 @@ impl Health {
     /// The token may be accepted while the polls fail.
     pub fn introduce(&self, account: &Account, bot: &Bot) {
         self.change(account, |connection| {
-            (connection.handle, connection.advice) = (Some(bot.handle.clone()), bot.hearing_advice.clone());
+            connection.handle = Some(bot.handle.clone());
+            connection.advice = bot.hearing_advice.clone();
             if connection.trouble.is_none() {
                 connection.state = State::Connected;
             }
@@ -203,7 +211,8 @@ mod tests {
         let config =
             "{channels: {telegram: {botToken: '1:a', apiRoot: 'http://127.0.0.1:1'}, discord: {enabled: false}}}";
         std::fs::write(home.config(), config).unwrap();
-        let (bot, visitor) = (App::visit(&home).await.unwrap(), App::visit(&home).await.unwrap());
+        let bot = App::visit(&home).await.unwrap();
+        let visitor = App::visit(&home).await.unwrap();
         let seen = async || read(&visitor).await.unwrap().into_iter().map(|it| (it.state, it.trouble)).next();
         assert_eq!(seen().await, Some((State::Offline, None)));
 

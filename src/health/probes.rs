@@ -57,7 +57,8 @@ impl Probes {
     pub fn serve(&mut self, config: &Config) -> Result<Readiness> {
         let by_variable = config.env.get(VARIABLE).map(|written| written.parse()).transpose();
         let by_variable = by_variable.with_context(|| format!("{VARIABLE} is not an address such as 0.0.0.0:9090"))?;
-        let (wanted, readiness) = (by_variable.or(config.settings.health.listen), Readiness::default());
+        let wanted = by_variable.or(config.settings.health.listen);
+        let readiness = Readiness::default();
         self.socket.take_if(|(address, _)| Some(*address) != wanted);
         let Some(address) = wanted else { return Ok(readiness) };
         let (_, socket) = match self.socket.take() {

@@ -52,7 +52,8 @@ pub struct Sorted {
 
 impl Sorter<'_> {
     pub fn sort(&self, transcript: Transcript, audience: &Audience) -> Sorted {
-        let (private, mut sorted) = (Scope::Private.first_session(self.agent), Sorted::default());
+        let private = Scope::Private.first_session(self.agent);
+        let mut sorted = Sorted::default();
         let turns = turns(transcript.said);
         let has_guest = turns.iter().any(|(asked, _)| asked.sender.is_some() && !self.is_owner(asked));
         let whole = match audience {

@@ -110,7 +110,9 @@ impl Chats<'_> {
         };
         let mut origin = Origin::of_owner(agent, &name, sender);
         origin.from_owner = venue != Venue::Direct;
-        (origin.message.address, origin.message.venue, origin.recipient) = (address, venue, None);
+        origin.message.address = address;
+        origin.message.venue = venue;
+        origin.recipient = None;
         origin.scope = Scope::of(connector.name, &origin.message.address.chat, &origin.message, false);
         origin.session = origin.scope.session(agent, Some(id).filter(|id| *id != DEFAULT_ACCOUNT), &origin.message);
         Ok(origin)

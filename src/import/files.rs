@@ -95,7 +95,8 @@ impl Files {
 
     /// Forgets those that are there already, and returns those whose place something else has.
     pub fn compare(&mut self) -> Result<Vec<PathBuf>> {
-        let (mut taken, mut last_folder) = (Vec::new(), PathBuf::new());
+        let mut taken = Vec::new();
+        let mut last_folder = PathBuf::new();
         for (path, content) in std::mem::take(&mut self.planned) {
             if let Some(folder) = path.parent().filter(|folder| *folder != last_folder) {
                 self.check_outside(folder)?;
@@ -113,7 +114,8 @@ impl Files {
     fn check_outside(&self, folder: &Path) -> Result<()> {
         let real = folder.ancestors().find_map(|it| it.canonicalize().ok()).unwrap_or_default();
         self.sources.iter().try_for_each(|source| {
-            let (folder, shown) = (folder.display(), source.display());
+            let folder = folder.display();
+            let shown = source.display();
             ensure!(!real.starts_with(source), "{folder} lies in {shown}, which is OpenClaw's and is only read");
             Ok(())
         })
@@ -156,9 +158,11 @@ impl Content {
 }
 
 fn are_same(one: impl Read, other: impl Read) -> io::Result<bool> {
-    let (mut one, mut other) = (BufReader::new(one), BufReader::new(other));
+    let mut one = BufReader::new(one);
+    let mut other = BufReader::new(other);
     loop {
-        let (left, right) = (one.fill_buf()?, other.fill_buf()?);
+        let left = one.fill_buf()?;
+        let right = other.fill_buf()?;
         let length = left.len().min(right.len());
         if length == 0 || left[..length] != right[..length] {
             return Ok(left.is_empty() && right.is_empty());

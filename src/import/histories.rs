@@ -53,7 +53,8 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     fn audience(&self, session: &Session) -> Result<Audience, &'static str> {
-        let (chats, last) = (self.sorter.chats, &session.route);
+        let chats = self.sorter.chats;
+        let last = &session.route;
         match chats.kind(&session.key, last) {
             Kind::Other(why) => Err(why),
             Kind::Chat(route) => Ok(Audience::One(chats.origin(self.sorter.agent, &route, None)?.into())),
@@ -94,7 +95,8 @@ impl Histories {
                 report.left.add(format!("the last line of {name}"), "OpenClaw did not finish writing it");
             }
             let earlier = (("messages", "they came before its last reset or summary"), transcript.earlier);
-            let (sorted, mut left) = (reader.sorter.sort(transcript, &audience), BTreeMap::from([earlier]));
+            let sorted = reader.sorter.sort(transcript, &audience);
+            let mut left = BTreeMap::from([earlier]);
             sorted.left.into_iter().for_each(|part| *left.entry(part).or_default() += 1);
             for ((what, why), count) in left.into_iter().filter(|(_, count)| *count > 0) {
                 report.left.add(format!("{what} in {name} ({count})"), why);
@@ -118,8 +120,13 @@ impl Histories {
 
     fn number(&mut self, session: &SessionKey) -> usize {
         *self.numbers.entry(session.clone()).or_insert_with(|| {
-            let (messages, is_done, preferences, activation) = Default::default();
-            self.chats.push(Chat { session: session.clone(), messages, is_done, preferences, activation });
+            self.chats.push(Chat {
+                session: session.clone(),
+                messages: 0,
+                is_done: false,
+                preferences: Default::default(),
+                activation: None,
+            });
             self.chats.len() - 1
         })
     }
@@ -130,7 +137,8 @@ impl Histories {
             Audience::Mixed { is_owners: false } => return,
             Audience::Mixed { is_owners: true } => (Scope::Private.first_session(reader.sorter.agent), None),
             Audience::One(origin) => {
-                let (address, account) = (&origin.message.address, origin.account.clone());
+                let address = &origin.message.address;
+                let account = origin.account.clone();
                 let always = session.always_on.filter(|_| address.thread.is_none());
                 let decision =
                     always.map(|always| (account, Decision::Activate { room: address.chat.clone(), always }));
@@ -149,7 +157,8 @@ impl Histories {
         };
         let think = session.thinking.as_ref().and_then(|level| level.parse().ok());
         if let Some(chat) = self.numbers.get(&key).map(|number| &mut self.chats[*number]) {
-            (chat.preferences, chat.activation) = (Preferences { model, think, ..Preferences::default() }, activation);
+            chat.preferences = Preferences { model, think, ..Preferences::default() };
+            chat.activation = activation;
         }
     }
 
@@ -171,17 +180,20 @@ impl Histories {
                 db.decide(account, decision).await?;
             }
         }
-        let (total, mut done) = (self.due().map(|chat| chat.messages).sum(), 0);
+        let total = self.due().map(|chat| chat.messages).sum();
+        let mut done = 0;
         let mut spool = self.spool.into_inner()?;
         spool.rewind()?;
-        let (mut positions, mut batch) = (vec![0; self.chats.len()], Vec::new());
+        let mut positions = vec![0; self.chats.len()];
+        let mut batch = Vec::new();
         for line in BufReader::new(spool).lines() {
             let line = line?;
             let (number, message) = line.split_once(' ').context("the scratch file has changed")?;
             let number: usize = number.parse()?;
             if !self.chats[number].is_done {
                 batch.push((&self.chats[number].session, positions[number], message.to_owned(), None));
-                (positions[number], done) = (positions[number] + 1, done + 1);
+                positions[number] = positions[number] + 1;
+                done = done + 1;
             }
             if batch.len() == MESSAGES_IN_A_BATCH {
                 db.add_to_history(std::mem::take(&mut batch)).await?;

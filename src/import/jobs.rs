@@ -64,7 +64,8 @@ impl Translator<'_> {
     }
 
     fn attempt(&mut self, job: &Value, what: &str) -> Result<Job> {
-        let (declared, now) = (word(&job["declarationKey"]).unwrap_or_default(), Utc::now());
+        let declared = word(&job["declarationKey"]).unwrap_or_default();
+        let now = Utc::now();
         let words = first_word(job, "/payload/message /payload/text");
         let is_upkeep = OWN_UPKEEP.iter().any(|start| declared.starts_with(start));
         ensure!(!is_upkeep && !words.iter().any(|it| it.starts_with("__openclaw_")), "it is OpenClaw's own upkeep");

@@ -91,7 +91,8 @@ impl Found {
         let mut files = Files::new(&source.folder, home.path())?;
         let workspaces = workspaces::plan(&source, &mut tree, &home, &mut files, &mut report).await?;
         let settings = settings::translate(&source, tree, owners, &home, &mut report).await?;
-        let (config, models) = (&settings.startup.config, &settings.startup.models);
+        let config = &settings.startup.config;
+        let models = &settings.startup.models;
         let local = &settings.local;
         let main_key = word(source.config.get("session.mainKey")).unwrap_or("main".into()).to_lowercase();
         let chats = &Chats { config, owners, main_key };
@@ -99,13 +100,15 @@ impl Found {
         let groups_in_main = scopes.iter().any(|key| source.config.get(key) == "main");
         let shared_main = people::shared_main(&source, &candidates, owners);
 
-        let (mut histories, mut all_sessions) = (Histories::new()?, Vec::new());
+        let mut histories = Histories::new()?;
+        let mut all_sessions = Vec::new();
         for workspace in &workspaces {
             let agent = settings.startup.agent(Some(&workspace.agent))?;
             report.groups_see.extend(workspace.sights(agent.workspace.shared(), &files));
             let sessions = Sessions::read(&source, &agent.id).await?;
             if with_transcripts {
-                let (private_phrases, zone) = (&workspace.private_phrases(&files)?, agent.zone());
+                let private_phrases = &workspace.private_phrases(&files)?;
+                let zone = agent.zone();
                 let sorter = Sorter { agent: &agent.id, chats, private_phrases, zone };
                 let reader = Reader { sorter, sessions: &sessions, models, local, shared_main, groups_in_main };
                 let read = histories.read(&reader, &mut report, progress).await;
@@ -129,7 +132,8 @@ impl Found {
             report.check.add("voice notes", why);
         }
 
-        let (config, variables) = (Some(settings.text), settings.variables);
+        let config = Some(settings.text);
+        let variables = settings.variables;
         let mut plan = ImportPlan { report, home, config, variables, files, pairings, jobs, histories };
         plan.compare().await?;
         Ok(plan)

@@ -49,7 +49,8 @@ fn chat_mark(session: &SessionKey) -> String {
 impl ImportPlan {
     /// Takes out what is there already, and fails if anything would be overwritten.
     pub(super) async fn compare(&mut self) -> Result<()> {
-        let (home, taken) = (self.home.clone(), self.files.compare()?);
+        let home = self.home.clone();
+        let taken = self.files.compare()?;
         let shown = |path: &Path| path.strip_prefix(home.path()).unwrap_or(path).display().to_string();
         let mut clashes = Vec::new();
         let present = home.config_text()?;
@@ -61,7 +62,8 @@ impl ImportPlan {
         if matches!(location, Location::Server(_)) || home.database().exists() {
             let store = Store::open(location).await?;
             let db = store.read().await;
-            let (imported, grants) = (db.imported().await?, db.grants().await?);
+            let imported = db.imported().await?;
+            let grants = db.grants().await?;
             // A later denial, too, stands.
             self.pairings.retain(|(account, id)| grants.allows(account, &[Subject::Person(id.clone())]).is_none());
             self.jobs.retain(|job| !imported.contains(&job_mark(job)));

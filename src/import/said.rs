@@ -62,7 +62,8 @@ impl Said {
     /// `None` for a kind that no model is shown here.
     pub fn read(json: &RawValue) -> serde_json::Result<Option<Self>> {
         let message: Written = serde_json::from_str(json.get())?;
-        let (mut texts, mut calls) = (Vec::<String>::new(), Vec::new());
+        let mut texts = Vec::<String>::new();
+        let mut calls = Vec::new();
         match message.content.map(RawValue::get) {
             Some(blocks) if blocks.starts_with('[') => {
                 for block in serde_json::from_str::<Vec<Block>>(blocks)? {

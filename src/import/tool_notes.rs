@@ -8,8 +8,11 @@ pub const MARKER: &str = "### Local notes (migrated from TOOLS.md)";
 /// Merged notes keep their own headings, of any level, so only a backup shows where they end. Without one, all that
 /// follows counts as notes.
 pub fn split(text: &str, backups: &[String]) -> Option<(String, String)> {
-    let (mut rules, mut notes, mut fence) = (String::new(), String::new(), None);
-    let (mut in_notes, mut is_merged) = (false, false);
+    let mut rules = String::new();
+    let mut notes = String::new();
+    let mut fence = None;
+    let mut in_notes = false;
+    let mut is_merged = false;
     let mut own_headings: Vec<_> = backups.iter().flat_map(|backup| backup.lines()).map(str::trim).collect();
     for (number, line) in text.split_inclusive('\n').enumerate() {
         let bare = line.trim();
@@ -17,7 +20,8 @@ pub fn split(text: &str, backups: &[String]) -> Option<(String, String)> {
         if fence.is_some() || mark.is_some() {
             fence = if fence == mark { None } else { fence.or(mark) };
         } else if bare == MARKER || (!is_merged && bare.eq_ignore_ascii_case("## tools")) {
-            (in_notes, is_merged) = (true, bare == MARKER);
+            in_notes = true;
+            is_merged = bare == MARKER;
             continue;
         } else if bare.starts_with("# ") || bare.starts_with("## ") {
             let own = own_headings.iter().position(|heading| *heading == bare).filter(|_| is_merged);
@@ -44,7 +48,8 @@ mod tests {
     fn the_notes_leave_with_their_own_headings_and_the_rules_stay() {
         let backup = ["# Notes\n## SSH\npi\n## Doors\n".to_owned()];
         let merged = |notes: &str| format!("Be kind.\n## Tools\n{MARKER}\n{notes}## Groups\nListen.\n");
-        let (both, first) = ("Be kind.\n## Groups\nListen.\n", "Be kind.\n");
+        let both = "Be kind.\n## Groups\nListen.\n";
+        let first = "Be kind.\n";
         let cases = [
             (merged("# Notes\n## SSH\npi2\n## Doors\n"), &backup[..], Some((both, "# Notes\n## SSH\npi2\n## Doors\n"))),
             (merged("## SSH\n## New\n## Doors\n"), &backup, Some((both, "## SSH\n## New\n## Doors\n"))),

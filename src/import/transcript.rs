@@ -71,7 +71,8 @@ struct Entries {
 impl Entries {
     fn add(&mut self, json: &[u8]) -> serde_json::Result<()> {
         let entry: Written = serde_json::from_slice(json)?;
-        let (place, previous) = (|id: &String| self.places.get(id).copied(), self.list.len().checked_sub(1));
+        let place = |id: &String| self.places.get(id).copied();
+        let previous = self.list.len().checked_sub(1);
         let parent = match (entry.kind.as_str(), &entry.parent_id) {
             ("leaf", _) => entry.target_id.as_ref().and_then(place),
             (_, Some(id)) => id.as_ref().and_then(|id| place(id).or(previous)),
@@ -115,14 +116,16 @@ impl Entries {
 
     fn into_transcript(mut self) -> Transcript {
         let mut transcript = Transcript { is_torn: self.is_torn, ..Transcript::default() };
-        let (mut next, mut first_kept) = (self.list.len().checked_sub(1), None);
+        let mut next = self.list.len().checked_sub(1);
+        let mut first_kept = None;
         while let Some(place) = next {
             let (parent, body) = std::mem::replace(&mut self.list[place], (None, Body::Other));
             match body {
                 Body::Said(_) if first_kept.is_some_and(|first| place < first) => transcript.earlier += 1,
                 Body::Said(said) => transcript.said.push(said),
                 Body::Cut(first, summary) if first_kept.is_none() => {
-                    (first_kept, transcript.summary) = (first.or(Some(place)), summary);
+                    first_kept = first.or(Some(place));
+                    transcript.summary = summary;
                 }
                 _ => {}
             }

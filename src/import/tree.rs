@@ -155,7 +155,8 @@ impl Tree {
 
     /// Every key, each before those under it.
     pub fn keys(&self) -> Vec<Key> {
-        let (mut unseen, mut keys) = (vec![Key::default()], Vec::new());
+        let mut unseen = vec![Key::default()];
+        let mut keys = Vec::new();
         while let Some(key) = unseen.pop() {
             unseen.extend(self.children(&key).into_iter().rev());
             keys.push(key);

@@ -41,7 +41,8 @@ pub async fn plan(
         copy_skill(&skill, &home.path().join("skills"), files, report)?;
     }
     let common = tree.take("agents.defaults.workspace").as_ref().and_then(word);
-    let (mut workspaces, mut copied) = (Vec::new(), Vec::<(PathBuf, String)>::new());
+    let mut workspaces = Vec::new();
+    let mut copied = Vec::<(PathBuf, String)>::new();
     for (index, entry) in tree.find("agents.list.*").iter().enumerate() {
         let agent = word(tree.get(entry.and("id"))).unwrap_or_default();
         let mut name = if index == 0 { "workspace".to_owned() } else { format!("workspace-{agent}") };
@@ -104,8 +105,10 @@ async fn restore(source: &Source, agent: &str, root: &Path, files: &mut Files, r
     let backups = names_in(&source.folder.join("backups/tools-md-migration"))?;
     let backups = backups.iter().filter(|file| file.is_file() && name_of(file).starts_with(&format!("{agent}-")));
     let backups = backups.filter_map(|file| read_text(file).transpose()).collect::<Result<Vec<_>>>()?;
-    let (rules, tools) = (root.join("AGENTS.md"), root.join("TOOLS.md"));
-    let (text, own) = (files.text(&rules).unwrap_or_default(), files.text(&tools));
+    let rules = root.join("AGENTS.md");
+    let tools = root.join("TOOLS.md");
+    let text = files.text(&rules).unwrap_or_default();
+    let own = files.text(&tools);
     // Beside a TOOLS.md of February's, that section is advice and holds no notes.
     if (own.is_none() || !source.is_february || text.contains(tool_notes::MARKER))
         && let Some((rest, notes)) = tool_notes::split(&text, &backups)

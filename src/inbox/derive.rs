@@ -39,7 +39,8 @@ impl Intake {
         if !target.ours {
             let place = change.db.place_of_ours(&self.account.name, &trusted.address.chat, &target.message).await?;
             let Some(place) = place else { return Ok(None) };
-            (trusted.address, target.ours) = (place, true);
+            trusted.address = place;
+            target.ours = true;
         }
         trusted.form = Form::Reaction;
         Ok(Some(envelope))
@@ -49,7 +50,8 @@ impl Intake {
 /// `None` for the answer to an approval, which is no message.
 fn press(mut envelope: Envelope, data: &str) -> Option<Envelope> {
     let Envelope { trusted, content } = &mut envelope;
-    (trusted.form, trusted.mentioned) = (Form::Press, true);
+    trusted.form = Form::Press;
+    trusted.mentioned = true;
     // A button may date from the program that had the token before.
     match Pressed::read(data).unwrap_or(Pressed::Choice(data)) {
         Pressed::Approval { .. } => return None,

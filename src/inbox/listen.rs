@@ -20,7 +20,8 @@ use crate::{
 /// Returns only when trying again cannot help. The other accounts go on.
 pub async fn listen(app: Arc<App>, account: Arc<Account>) -> Fatal {
     // A webhook may call any node. Otherwise one node listens, and the others wait to take its place.
-    let (own_app, own_account) = (app.clone(), account.clone());
+    let own_app = app.clone();
+    let own_account = account.clone();
     let duty = tokio::spawn(async move { own_app.take_duty(&own_account).await });
     if app.store.is_shared() && account.channel.webhook_url.is_none() {
         info!("{}: standing by until no other node has it", account.title());
@@ -40,7 +41,8 @@ pub async fn listen(app: Arc<App>, account: Arc<Account>) -> Fatal {
     let connector = &account.connector;
     let reason = match &fatal {
         Fatal::TokenRefused if account.id().is_some() || account.channel.token.is_some() => {
-            let (title, config) = (account.title(), app.config.home.config());
+            let title = account.title();
+            let config = app.config.home.config();
             format!("{title} refused the bot token in {}. Get one {}.", config.display(), connector.token_source)
         }
         Fatal::TokenRefused => format!(
@@ -71,7 +73,8 @@ async fn tell_owner_elsewhere(app: &Arc<App>, failed: &Account, reason: &str) ->
 }
 
 pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Result<()> {
-    let (title, grants) = (account.title(), app.store.read().await.grants().await?);
+    let title = account.title();
+    let grants = app.store.read().await.grants().await?;
     info!("{title}: connected as {} ({})", bot.handle, bot.link);
     if account.owners(&grants).is_empty() {
         println!("\n{}", claim::invitation(&title, bot, &account.claim_code));

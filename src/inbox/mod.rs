@@ -58,7 +58,9 @@ impl Inbox for Intake {
 
 impl Intake {
     async fn store(&self, batch: &Batch) -> Result<()> {
-        let (app, account, mut personas) = (&self.app, &self.account, HashMap::new());
+        let app = &self.app;
+        let account = &self.account;
+        let mut personas = HashMap::new();
         let mut change = self.app.change().await?;
         let mut grants = change.db.grants().await?;
         // Most of a busy group's messages set nothing in motion, and those are stored many at a time.
@@ -114,8 +116,8 @@ impl Intake {
     }
 
     async fn report_skipping(&self) -> Result<()> {
-        let (notice, mut change) =
-            (self.app.language.unreadable_event(&self.account.title()), self.app.change().await?);
+        let notice = self.app.language.unreadable_event(&self.account.title());
+        let mut change = self.app.change().await?;
         error!("{notice}");
         change.tell_owner_once(&self.account, TimeDelta::hours(1), notice).await?;
         change.commit().await

@@ -136,7 +136,8 @@ impl TryFrom<Written> for Entry {
 
 impl Written {
     fn settle(self) -> Result<Settings> {
-        let (seconds, fingerprint) = (self.timeout_seconds.unwrap_or(DEFAULT_SECONDS), self.fingerprint());
+        let seconds = self.timeout_seconds.unwrap_or(DEFAULT_SECONDS);
+        let fingerprint = self.fingerprint();
         ensure!(seconds > 0.0 && seconds <= MAX_SECONDS, "timeoutSeconds must be over 0 and at most {MAX_SECONDS}");
         let Self { command, args, env, cwd, url, headers, transport, .. } = self;
         let route = match (transport, command.filter(|command| !command.trim().is_empty()), url) {

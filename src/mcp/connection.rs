@@ -67,7 +67,9 @@ impl Connection {
 
     /// Each tool as the server describes it.
     pub async fn list(&self) -> Result<Vec<Value>> {
-        let (mut tools, mut params, mut bytes) = (Vec::new(), json!({}), 0);
+        let mut tools = Vec::new();
+        let mut params = json!({});
+        let mut bytes = 0;
         for _ in 0..MAX_PAGES {
             let page = match self.request("tools/list", params, &Value::Null).await {
                 Err(Fault::Refused(_)) if self.capabilities["tools"].is_null() => return Ok(tools),

@@ -55,7 +55,8 @@ impl Lists {
 
     pub async fn save(&self, server: &str, fingerprint: u64, tools: Vec<Value>) {
         if self.replace(server, &tools) {
-            let (folder, file) = (self.folder.clone(), self.file(server));
+            let folder = self.folder.clone();
+            let file = self.file(server);
             let written = spawn_blocking(move || write(&folder, &file, &Saved { fingerprint, tools })).await;
             if let Ok(Err(error)) = written {
                 warn!("cannot keep the tools of MCP server {server} in {}: {error:#}", self.folder.display());

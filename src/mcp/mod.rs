@@ -51,7 +51,8 @@ impl Mcp {
     }
 
     fn at_pace(config: &McpConfig, home: &Home, folder: PathBuf, http: reqwest::Client, pace: Pace) -> Self {
-        let (stop, lists) = (CancellationToken::new(), Lists::new(folder.clone()));
+        let stop = CancellationToken::new();
+        let lists = Lists::new(folder.clone());
         let shared = Arc::new(Shared { home: home.clone(), folder, http, lists, pace, stop: stop.clone() });
         let servers = config.enabled().map(|(name, it)| (name.clone(), Server::new(name, it.clone(), shared.clone())));
         Self { servers: servers.collect(), shared, patience: OnceCell::new(), _stop: stop.drop_guard() }

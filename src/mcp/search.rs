@@ -59,7 +59,8 @@ pub fn search(tools: &[McpTool], query: &str) -> String {
     if ranked.is_empty() {
         return format!("No tool matches. There are: {}", names(tools.iter()));
     }
-    let (mut lines, mut bytes) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut bytes = 0;
     for McpTool { name, description, parameters, .. } in ranked.iter().take(MAX_HITS) {
         let line = format!(r#"{{"name":"{name}","description":{},"parameters":{parameters}}}"#, json!(description));
         bytes += line.len();

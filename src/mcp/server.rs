@@ -130,7 +130,8 @@ impl Server {
 
     /// The outer error is that the server cannot be started.
     async fn call_once(self: &Arc<Self>, tool: &McpTool, arguments: &Value) -> Result<Result<Value, Fault>> {
-        let (connection, time) = (self.connection().await?, self.settings.timeout);
+        let connection = self.connection().await?;
+        let time = self.settings.timeout;
         self.status.send_modify(|status| status.last_use = Instant::now());
         let outcome = timeout(time, connection.call(tool, arguments)).await;
         if !matches!(outcome, Ok(Ok(_))) {

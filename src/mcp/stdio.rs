@@ -130,7 +130,8 @@ impl Process {
     }
 
     async fn read_log(&self, errors: ChildStderr) {
-        let (mut errors, mut is_new_line) = (BufReader::new(errors), true);
+        let mut errors = BufReader::new(errors);
+        let mut is_new_line = true;
         while let Some(piece) = next_line(&mut errors, MAX_LOG_LINE_LENGTH).await {
             if is_new_line {
                 self.note(&piece);
@@ -167,7 +168,9 @@ impl Log {
 
     fn add(&mut self, line: &str) {
         if self.minute.elapsed() > Duration::from_secs(60) {
-            (self.minute, self.lines, self.telling) = (Instant::now(), 0, String::new());
+            self.minute = Instant::now();
+            self.lines = 0;
+            self.telling = String::new();
         }
         self.lines = self.lines.saturating_add(1);
         let line = quoted(line);

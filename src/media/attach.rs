@@ -34,7 +34,9 @@ pub fn as_link(written: &str) -> Option<String> {
 
 /// `written` is a path or a `file://` address.
 pub async fn attach(app: &Arc<App>, context: &Arc<TurnContext>, written: &str, as_voice: bool) -> Result<Body> {
-    let (app, context, written) = (app.clone(), context.clone(), written.to_owned());
+    let app = app.clone();
+    let context = context.clone();
+    let written = written.to_owned();
     spawn_blocking(move || copy(&app.config, context.files(), &written, as_voice)).await?
 }
 
@@ -44,7 +46,8 @@ fn copy(config: &Config, files: Files, written: &str, as_voice: bool) -> Result<
 }
 
 pub fn attach_file(config: &Config, mut file: fs::File, path: &Path, as_voice: bool) -> Result<Body> {
-    let (bytes, max) = (file.metadata()?.len(), config.settings.limits.upload_bytes);
+    let bytes = file.metadata()?.len();
+    let max = config.settings.limits.upload_bytes;
     ensure!(bytes <= max, "it is over the limit of {} MB for sending", max >> 20);
     ensure!(bytes > 0, "it is empty");
     let mut start = Vec::new();

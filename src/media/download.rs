@@ -51,8 +51,10 @@ async fn fetch(
     attachment: &Attachment,
     max: u64,
 ) -> Result<Option<NamedTempFile>> {
-    let (source, spooled) = (platform.download(attachment).await?, spool_file(home)?);
-    let (mut file, mut bytes) = (File::from_std(spooled.reopen()?), 0);
+    let source = platform.download(attachment).await?;
+    let spooled = spool_file(home)?;
+    let mut file = File::from_std(spooled.reopen()?);
+    let mut bytes = 0;
     match source {
         Download::Local(path) => {
             bytes = io::copy(&mut File::open(path).await?.take(max.saturating_add(1)), &mut file).await?

@@ -85,7 +85,8 @@ impl Receiver<'_> {
         name: String,
         Traces { kept, tokens }: &mut Traces,
     ) -> Result<Perceived, Unread> {
-        let (config, speech) = (&self.app.config, &self.app.speech);
+        let config = &self.app.config;
+        let speech = &self.app.speech;
         let is_worth_keeping = match attachment.kind {
             FileKind::Document => true,
             FileKind::Audio | FileKind::Video => self.context.scope == Scope::Private,
@@ -103,7 +104,8 @@ impl Receiver<'_> {
         let file = download(&config.home, &*self.account.platform, attachment, max).await?;
         let bytes = file.as_file().metadata().map_err(Unreadable::from)?.len();
         if is_worth_keeping {
-            let (path, name) = (file.path().to_owned(), name.clone());
+            let path = file.path().to_owned();
+            let name = name.clone();
             *kept = self.store(bytes, move |files, max| files.keep_received(&name, File::open(path)?, max)).await.ok();
         }
         match (kind_of_file(file.path()).map_err(Unreadable::from)?, attachment.kind) {

@@ -27,7 +27,8 @@ pub struct Speech {
 
 impl Speech {
     pub fn new(config: &Config, models: &Models) -> Result<Self> {
-        let (audio, tts) = (&config.settings.tools.media.audio, &config.settings.messages.tts);
+        let audio = &config.settings.tools.media.audio;
+        let tts = &config.settings.messages.tts;
         let catalog = &models.catalog;
         audio.models.iter().chain(&tts.openai).filter_map(|it| it.api_key.as_ref()).for_each(secrets::register);
         let mut speech = Self::default();

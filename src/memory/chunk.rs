@@ -45,7 +45,8 @@ pub(super) fn chunks(path: &str, text: &str, first_line: usize, chunking: Chunki
     let size = chunking.tokens.saturating_mul(BYTES_PER_TOKEN);
     let overlap = chunking.overlap.saturating_mul(BYTES_PER_TOKEN).min(size / 2);
     let pieces: Vec<Piece> = pieces(text, first_line).collect();
-    let (mut rest, mut chunks) = (pieces.as_slice(), Vec::new());
+    let mut rest = pieces.as_slice();
+    let mut chunks = Vec::new();
     while let Some(first) = rest.first() {
         let (taken, after) = rest.split_at(fitting(rest.iter(), size).max(1));
         let text: String = taken.iter().map(|piece| piece.text).collect();

@@ -43,7 +43,8 @@ impl Date {
 
 pub(super) fn dates_in(text: &str) -> Vec<Date> {
     use Part::{Month, Number, Year};
-    let (parts, mut dates) = (parts(text), Vec::new());
+    let parts = parts(text);
+    let mut dates = Vec::new();
     let mut rest = parts.as_slice();
     while !rest.is_empty() {
         let (used, found) = match *rest {

@@ -115,7 +115,8 @@ impl Library {
             // Later days get higher ids.
             changed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
             let (sender, mut batches) = mpsc::channel(1);
-            let (workspace, chunking) = (self.workspace.clone(), self.chunking);
+            let workspace = self.workspace.clone();
+            let chunking = self.chunking;
             let reading = spawn_blocking(move || {
                 let send = |batch| sender.blocking_send(batch).map_err(drop);
                 _ = send_batches(workspace.files(&Scope::Private), changed, chunking, send);

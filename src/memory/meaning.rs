@@ -44,7 +44,8 @@ impl Meaning {
 
     /// Embeds each chunk that has no vector, unless that is under way. Dropping the future does not stop the work.
     pub async fn catch_up(self: &Arc<Self>, dimensions: Option<usize>) {
-        let (Ok(busy), this) = (self.busy.clone().try_lock_owned(), self.clone()) else { return };
+        let Ok(busy) = self.busy.clone().try_lock_owned() else { return };
+        let this = self.clone();
         let work = tokio::spawn(async move {
             if let Err(error) = this.embed_missing(dimensions).await {
                 tracing::warn!("some notes are not embedded yet: {error:#}");
@@ -57,7 +58,8 @@ impl Meaning {
     async fn embed_missing(&self, dimensions: Option<usize>) -> Result<()> {
         let model = self.embedder.name();
         self.library.index().await?.adopt(model, dimensions).await?;
-        let (mut after, mut failures) = (i64::MIN, 0);
+        let mut after = i64::MIN;
+        let mut failures = 0;
         loop {
             let missing = self.library.index().await?.unembedded(after, TEXTS_PER_REQUEST).await?;
             let Some((last, _)) = missing.last() else { return Ok(()) };

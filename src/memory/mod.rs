@@ -100,7 +100,9 @@ impl Memory {
             _ if !self.enabled || query.trim().is_empty() => Ok(Vec::new()),
             Scope::Private => self.library.mending(|| self.search_library(query, wanted)).await,
             Scope::Shared(_) => {
-                let (workspace, scope, query) = (self.workspace.clone(), scope.clone(), Query::new(query));
+                let workspace = self.workspace.clone();
+                let scope = scope.clone();
+                let query = Query::new(query);
                 let chunking = self.chunking;
                 let search = move || search_room(workspace.files(&scope), &query, chunking, wanted);
                 Ok(tokio::task::spawn_blocking(search).await?)

@@ -48,7 +48,8 @@ pub fn coverages(query: &str, texts: &[String]) -> Vec<f32> {
 
 impl Query {
     pub fn new(text: &str) -> Self {
-        let (mut query, mut filler) = (Self { terms: Vec::new() }, Self { terms: Vec::new() });
+        let mut query = Self { terms: Vec::new() };
+        let mut filler = Self { terms: Vec::new() };
         for date in dates_in(text) {
             query.add(&date.term(), if matches!(date, Date::Month { .. }) { 1.0 } else { DAY_WEIGHT });
         }

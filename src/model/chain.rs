@@ -83,7 +83,9 @@ impl Chain {
 }
 
 async fn persist(model: &Model, request: &Request<'_>, meter: &Meter, effort: Effort) -> Result<Completion, Failure> {
-    let (start, mut pauses, mut was_empty) = (Instant::now(), effort.pauses.iter(), false);
+    let start = Instant::now();
+    let mut pauses = effort.pauses.iter();
+    let mut was_empty = false;
     loop {
         let failure = match model.complete_on(meter, request).await {
             Ok(completion) => return Ok(completion),

@@ -120,7 +120,8 @@ impl Model {
             meter.add(Bill { model: answer.model.clone(), usage: answer.usage, cost: None, was_broken_off: false });
             return Ok(answer);
         };
-        let (mut quirks, mut skipped) = (self.quirks(), 0);
+        let mut quirks = self.quirks();
+        let mut skipped = 0;
         loop {
             let (body, sent) = self.encode(request, quirks, skipped);
             let wire = Wire { quirks: quirks.0, skipped, fingerprint: Fingerprint::of(&body).0 };
@@ -179,7 +180,8 @@ impl Model {
         sent: &Sent,
         meter: &Meter,
     ) -> Result<Completion, Fault> {
-        let (dialect, mut watch) = (&self.0.dialect, Watch::new(request));
+        let dialect = &self.0.dialect;
+        let mut watch = Watch::new(request);
         let draft = endpoint.post(body, Attempt::begin(request, dialect, meter), &mut watch).await;
         draft
             .and_then(|draft| draft.into_completion(request, dialect, sent.prefix, sent.gallery.was_blind()))

@@ -91,7 +91,8 @@ impl Draft {
             assistant.native = Some(Native { origin: dialect.origin.clone(), prefix, parts });
         }
         let cut_short = window_full || is_at_limit;
-        let (model, cost) = (dialect.reference.clone(), dialect.pricing.cost(usage, cost));
+        let model = dialect.reference.clone();
+        let cost = dialect.pricing.cost(usage, cost);
         Ok(Completion {
             assistant,
             reasoning: readable,

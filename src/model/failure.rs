@@ -118,7 +118,8 @@ impl Fault {
 
     /// An error that came after status 200, in the body or in an event.
     pub fn from_event(event: &Value) -> Self {
-        let (error, whole) = (error_in(event), event.to_string());
+        let error = error_in(event);
+        let whole = event.to_string();
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16);
         let said = whole.to_lowercase();
         let detail = message(event).map_or(whole, str::to_owned);

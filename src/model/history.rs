@@ -208,7 +208,9 @@ impl Answer<'_> {
     }
 
     fn in_original_order(&self) -> Option<Vec<Piece<'_>>> {
-        let (mut rest, mut calls, mut pieces) = (&*self.text, self.calls.iter(), Vec::new());
+        let mut rest = &*self.text;
+        let mut calls = self.calls.iter();
+        let mut pieces = Vec::new();
         for part in self.parts() {
             pieces.push(match part {
                 Part::Text { bytes, phase } => {
@@ -226,7 +228,8 @@ impl Answer<'_> {
 
     /// What the model said and what came back. Results are quoted, so that none can pass for the user's own words.
     fn as_text(&self) -> (String, String) {
-        let (mut said, mut results) = (self.text.to_string(), String::new());
+        let mut said = self.text.to_string();
+        let mut results = String::new();
         for Call { name, arguments, result, failed, .. } in &self.calls {
             let outcome = if *failed { "failed" } else { "returned" };
             let _ = write!(said, "\n(I used the tool {name} with {arguments}.)");

@@ -6,8 +6,10 @@ pub(super) const REFERENCE: &str = "preview";
 
 pub(super) fn answer(request: &Request) -> Completion {
     let files = request.system.lines().filter_map(|line| line.strip_prefix("<file name=\"")?.strip_suffix("\">"));
-    let (files, tools) = (listed(files), listed(request.tools.iter().map(|tool| &*tool.name)));
-    let (messages, tokens) = (request.messages.len(), request.estimated_tokens());
+    let files = listed(files);
+    let tools = listed(request.tools.iter().map(|tool| &*tool.name));
+    let messages = request.messages.len();
+    let tokens = request.estimated_tokens();
     let text = format!(
         "This is Pinchbot's preview, not a real model. To get real answers, put a key such as `ANTHROPIC_API_KEY` \
          in the environment or in `.env` in Pinchbot's home folder, and start it again.\n\n\

@@ -117,7 +117,8 @@ pub(super) struct Wish {
 
 impl Wish {
     pub fn new(request: &Request, wording: Wording, quirks: Quirks) -> Self {
-        let (wishing, budgeted) = (!quirks.has(Quirk::NoWish), quirks.has(Quirk::ThinkingBudget));
+        let wishing = !quirks.has(Quirk::NoWish);
+        let budgeted = quirks.has(Quirk::ThinkingBudget);
         let mut levels = std::iter::successors(request.thinking, |level| level.if_refused().1);
         let level = levels.find(|level| wishing && !quirks.has(level.if_refused().0));
         let opt_in = matches!(wording, Wording::Gemini | Wording::Responses | Wording::Claude) && !budgeted;

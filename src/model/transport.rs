@@ -106,7 +106,8 @@ impl Endpoint {
     async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response, Fault> {
         let response = patiently(self.silence, request.send()).await.map_err(|error| self.broken(&error))?;
         if !response.status().is_success() {
-            let (status, headers) = (response.status(), response.headers().clone());
+            let status = response.status();
+            let headers = response.headers().clone();
             let body = whole(chunks(response, self.silence, ERROR_BYTES)).await.unwrap_or_default();
             return Err(Fault::from_response(status.as_u16(), &headers, &String::from_utf8_lossy(&body)));
         }
@@ -201,7 +202,8 @@ fn chunks(
 }
 
 async fn whole(chunks: impl Stream<Item = io::Result<impl AsRef<[u8]>>>) -> io::Result<Vec<u8>> {
-    let (mut chunks, mut all) = (pin!(chunks), Vec::new());
+    let mut chunks = pin!(chunks);
+    let mut all = Vec::new();
     while let Some(chunk) = chunks.try_next().await? {
         all.extend_from_slice(chunk.as_ref());
     }

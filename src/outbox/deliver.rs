@@ -83,7 +83,8 @@ async fn deliver_next(app: &Arc<App>, destination: &Destination) -> Result<Next>
     // A part that a power cut took back would be written, and sent, a second time.
     app.store.sync().await?;
     // The process before this one may have died between sending a part and recording that.
-    let (mut may_have_arrived, mut panics) = (queued.at < on_duty_since, 0);
+    let mut may_have_arrived = queued.at < on_duty_since;
+    let mut panics = 0;
     let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(60));
     loop {
         let sending = app.outbox.sending.read().await;
@@ -201,7 +202,8 @@ impl Change<'_> {
         queued: &Queued,
         refusal: &SendError,
     ) -> Result<()> {
-        let (reason, language) = (reason_for(refusal), self.app.language);
+        let reason = reason_for(refusal);
+        let language = self.app.language;
         self.db.record_delivery(queued.id, Err(&reason)).await?;
         if let Some(run) = queued.part.run {
             self.fail_run(run, &reason).await?;

@@ -91,7 +91,8 @@ impl Change<'_> {
         account: Option<&Account>,
         outbound: impl Into<OutboundMessage>,
     ) -> Result<()> {
-        let (grants, outbound) = (self.db.grants().await?, outbound.into());
+        let grants = self.db.grants().await?;
+        let outbound = outbound.into();
         match self.app.find_owner(agent, account, &grants) {
             Some((account, owner)) => self.post(account, Recipient::Person(owner), outbound).await,
             None => {
@@ -127,10 +128,13 @@ impl Change<'_> {
             self.cut_to_limit(account, &mut bodies);
         }
         let with_buttons = bodies.iter().rposition(|body| matches!(body, Body::Text(_))).unwrap_or_default();
-        let (destination, mut parts) = (Destination { account: account.name.clone(), recipient }, Vec::new());
+        let destination = Destination { account: account.name.clone(), recipient };
+        let mut parts = Vec::new();
         for (index, body) in bodies.into_iter().enumerate() {
             let buttons = if index == with_buttons { std::mem::take(&mut buttons) } else { Vec::new() };
-            let (reply_to, replaces, interaction) = (reply_to.take(), replaces.take(), interaction.clone());
+            let reply_to = reply_to.take();
+            let replaces = replaces.take();
+            let interaction = interaction.clone();
             parts.push(OutboundPart { body, reply_to, buttons, replaces, interaction, run });
         }
         let ids = self.db.enqueue(&destination, &parts).await?;

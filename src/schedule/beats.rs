@@ -121,7 +121,8 @@ impl Change<'_> {
     ) -> Result<Option<Origin>> {
         let (chat, topic) =
             to.split_once(":topic:").map_or((to, None), |(chat, topic)| (chat, Some(ThreadId::new(topic))));
-        let (id, owners) = (Id::parse(chat).value, agent.owners(account, grants));
+        let id = Id::parse(chat).value;
+        let owners = agent.owners(account, grants);
         if owners.contains(&UserId::new(&id)) {
             return Ok(Some(Origin::of_owner(&agent.id, &account.name, UserId::new(&id))));
         }

@@ -160,7 +160,8 @@ impl Change<'_> {
 
     /// The chat that made it. One made at the terminal goes to the owner's direct chat, unless that terminal is open.
     fn place_of(&self, job: &Job, grants: &Grants) -> Option<Origin> {
-        let (app, origin) = (self.app, &job.plan.origin);
+        let app = self.app;
+        let origin = &job.plan.origin;
         let is_from_terminal = origin.account.starts_with(terminal::CONNECTOR.name) && origin.scope == Scope::Private;
         if (is_from_terminal || origin.account == console::CONNECTOR.name) && app.account(&origin.account).is_none() {
             let agent = app.agent(&origin.agent)?;
@@ -184,9 +185,11 @@ impl Change<'_> {
             return Ok(());
         }
         let Some(job) = self.db.job(id).await?.filter(|job| job.next_at.is_some()) else { return Ok(()) };
-        let (app, origin) = (self.app, &job.plan.origin);
+        let app = self.app;
+        let origin = &job.plan.origin;
         let notice = app.language.job_paused(id, failures, &escape(why));
-        let (agent, account) = (app.agent(&origin.agent), app.served(&origin.account));
+        let agent = app.agent(&origin.agent);
+        let account = app.served(&origin.account);
         self.tell_owner_of(agent.map(AsRef::as_ref), account.map(AsRef::as_ref), notice).await?;
         self.db.save_job(&Job { next_at: None, is_paused: true, ..job }).await
     }

@@ -155,7 +155,8 @@ impl Change<'_> {
     ) -> Result<Job> {
         let mut job = self.job_to_change(asker, id).await?;
         let agent = self.app.agent(&job.plan.origin.agent).context("the job's agent is gone")?;
-        let (plan, wish) = (&mut job.plan, request.wish());
+        let plan = &mut job.plan;
+        let wish = request.wish();
         let payload = request.payload(self.app, agent, Some(&plan.payload))?;
         // Or private words could be put where a room will hear them.
         let changes_words = payload != plan.payload || request.name().is_some();
@@ -201,7 +202,8 @@ impl Change<'_> {
     /// Once, now, beside its schedule.
     pub async fn run_job(&mut self, asker: &Origin, id: i64, now: DateTime<Utc>) -> Result<()> {
         ensure!(asker.from_owner, "only the owner can run a job out of turn");
-        let (job, grants) = (self.job_to_change(asker, id).await?, self.db.grants().await?);
+        let job = self.job_to_change(asker, id).await?;
+        let grants = self.db.grants().await?;
         ensure!(self.fire(&job, now, &grants).await?, "job {id}'s last run has not ended");
         Ok(())
     }
@@ -266,7 +268,8 @@ impl Change<'_> {
     }
 
     async fn check_job_limit(&mut self, origin: &Origin) -> Result<()> {
-        let (max, chat) = (self.app.config.settings.limits.jobs_in_room, origin.chat());
+        let max = self.app.config.settings.limits.jobs_in_room;
+        let chat = origin.chat();
         let is_full = origin.scope != Scope::Private && self.db.jobs(&chat, &chat, max).await?.len() >= max as usize;
         ensure!(!is_full, "this chat has its {max} jobs; remove one first");
         Ok(())

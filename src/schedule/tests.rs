@@ -49,7 +49,8 @@ async fn add(app: &Arc<App>, cron: &str, zone: &str, now: DateTime<Utc>) -> i64 
 
 /// Empties the outbox, and returns the texts that it held.
 async fn deliver(app: &Arc<App>) -> Vec<String> {
-    let (mut change, mut texts) = (app.change().await.unwrap(), Vec::new());
+    let mut change = app.change().await.unwrap();
+    let mut texts = Vec::new();
     for destination in change.db.destinations_with_work().await.unwrap() {
         while let Some(queued) = change.db.next_unsent(&destination).await.unwrap() {
             change
@@ -80,13 +81,16 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
         ("Asia/Kathmandu", "0 9"),
         ("UTC", "0 12"),
     ];
-    let (home, mut random, mut now) =
-        (home(NO_BEATS), fastrand::Rng::with_seed(2027), at("01-01T00:00") - TimeDelta::days(2));
-    let (mut app, mut fired) = (start(&home).await, HashMap::<_, Vec<_>>::new());
+    let home = home(NO_BEATS);
+    let mut random = fastrand::Rng::with_seed(2027);
+    let mut now = at("01-01T00:00") - TimeDelta::days(2);
+    let mut app = start(&home).await;
+    let mut fired = HashMap::<_, Vec<_>>::new();
     for (zone, time) in jobs {
         add(&app, &format!("{time} * * *"), zone, now).await;
     }
-    let (mut restarts, mut was_down) = (0, false);
+    let mut restarts = 0;
+    let mut was_down = false;
     while now < at("12-31T23:59") + TimeDelta::days(2) {
         let next = app.tick(now, Role::Bot).await.unwrap().unwrap();
         deliver(&app).await.into_iter().for_each(|zone| fired.entry(zone).or_default().push((now, was_down)));
@@ -94,7 +98,8 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
         if was_down {
             // Down from before this job until a random moment, which may be after it.
             now += TimeDelta::seconds(random.i64(0..=(next - now).num_seconds() + 3600));
-            (app, restarts) = (start(&home).await, restarts + 1);
+            app = start(&home).await;
+            restarts = restarts + 1;
         } else {
             now = next;
         }
@@ -102,7 +107,8 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
     assert!(restarts > 50);
     let year: Vec<_> = NaiveDate::from_ymd_opt(2027, 1, 1).unwrap().iter_days().take(365).collect();
     for (name, time) in jobs {
-        let (zone, time) = (clock::zone(name).unwrap(), NaiveTime::parse_from_str(time, "%M %H").unwrap());
+        let zone = clock::zone(name).unwrap();
+        let time = NaiveTime::parse_from_str(time, "%M %H").unwrap();
         let runs = fired[name].iter().map(|(at, was_down)| (at.with_timezone(&zone).naive_local(), *was_down));
         let runs: Vec<_> = runs.filter(|(at, _)| year.contains(&at.date())).collect();
         assert_eq!(runs.iter().map(|(at, _)| at.date()).collect::<Vec<_>>(), year, "{name}");
@@ -129,7 +135,8 @@ async fn after_downtime_a_job_runs_once_late_and_then_on_time() {
 #[tokio::test]
 async fn reminders_do_not_pile_up_while_they_cannot_be_sent() {
     let home = home(NO_BEATS);
-    let (app, mut now) = (start(&home).await, at("01-04T00:00"));
+    let app = start(&home).await;
+    let mut now = at("01-04T00:00");
     add(&app, "0 * * * *", "UTC", now).await;
     for _ in 0..2 {
         for _ in 0..30 {
@@ -142,7 +149,8 @@ async fn reminders_do_not_pile_up_while_they_cannot_be_sent() {
 #[tokio::test]
 async fn a_job_is_left_for_a_moment_to_the_process_that_serves_its_chat() {
     let home = home(NO_BEATS);
-    let (app, due) = (start(&home).await, at("01-04T07:00"));
+    let app = start(&home).await;
+    let due = at("01-04T07:00");
     for _ in 0..30 {
         add(&app, "0 7 * * *", "UTC", at("01-04T06:00")).await;
     }
@@ -155,7 +163,8 @@ async fn a_job_is_left_for_a_moment_to_the_process_that_serves_its_chat() {
 #[tokio::test]
 async fn skipped_runs_between_failures_do_not_save_a_job_from_being_paused() {
     let home = home(NO_BEATS);
-    let (app, mut now) = (start(&home).await, at("01-04T00:00"));
+    let app = start(&home).await;
+    let mut now = at("01-04T00:00");
     let job = add(&app, "0 * * * *", "UTC", now).await;
     for failures in 1..=3 {
         for _ in 0..25 {
@@ -214,8 +223,10 @@ async fn a_guest_has_so_many_reminders_a_day_in_all_rooms_and_one_notice() {
     let mut change = app.change().await.unwrap();
     for chat in ["-1", "-2"].map(ChatId::new) {
         let mut guest = Origin::of_owner("main", "telegram", UserId::new(7));
-        (guest.message.address, guest.message.venue) = (chat.clone().into(), Venue::Group);
-        (guest.from_owner, guest.recipient) = (false, None);
+        guest.message.address = chat.clone().into();
+        guest.message.venue = Venue::Group;
+        guest.from_owner = false;
+        guest.recipient = None;
         guest.scope = Scope::of("telegram", &chat, &guest.message, false);
         guest.session = guest.chat();
         let request =
@@ -241,7 +252,8 @@ async fn start_on_telegram(home: &TempDir) -> Arc<App> {
     let startup = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap();
     startup.agents[0].workspace.add_templates(crate::notice::Language::English).unwrap();
     let mut accounts = startup.accounts(Role::Visitor).unwrap();
-    (accounts[0].is_served, accounts[0].platform) = (true, Arc::new(terminal::Terminal::default()));
+    accounts[0].is_served = true;
+    accounts[0].platform = Arc::new(terminal::Terminal::default());
     App::open(startup, accounts).await.unwrap()
 }
 
@@ -249,7 +261,8 @@ async fn start_on_telegram(home: &TempDir) -> Arc<App> {
 async fn a_beat_goes_to_the_one_of_the_owners_accounts_that_is_named() {
     let home = home("target: 'telegram', to: 2");
     let app = start_on_telegram(&home).await;
-    let (agent, mut change) = (&app.agents[0], app.change().await.unwrap());
+    let agent = &app.agents[0];
+    let mut change = app.change().await.unwrap();
     let grants = change.db.grants().await.unwrap();
     let origin = change.target(agent, agent.heartbeat.as_ref().unwrap(), &grants).await.unwrap().unwrap();
     assert_eq!(origin.recipient(), Recipient::Person(UserId::new(2)));
@@ -262,7 +275,8 @@ async fn beats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
     list.iter().for_each(|list| fs::write(home.path().join("workspace/HEARTBEAT.md"), list).unwrap());
     app.boot().await.unwrap();
 
-    let (mut now, mut hours) = (at("01-04T15:00"), Vec::new());
+    let mut now = at("01-04T15:00");
+    let mut hours = Vec::new();
     while now <= at("01-05T15:00") {
         let Some(next) = app.tick(now, Role::Bot).await.unwrap() else { break };
         app.idle().await;

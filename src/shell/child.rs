@@ -64,7 +64,8 @@ impl ChildPlan {
         for (name, value) in HARMLESS.into_iter().filter_map(|name| Some((name, env::var(name).ok()?))) {
             confinement.variables.entry(name.into()).or_insert(value);
         }
-        let (path, home) = (path.to_vec(), env::home_dir());
+        let path = path.to_vec();
+        let home = env::home_dir();
         Self { confinement, is_confined: true, words, takes_input: false, workdir: None, path, home }
     }
 
@@ -111,7 +112,8 @@ pub(crate) fn own_program() -> PathBuf {
 }
 
 pub(super) fn command(program: &Path, stage: Stage, plan: &ChildPlan) -> Result<Command> {
-    let (mut command, plan) = (Command::new(program), serde_json::to_string(plan)?);
+    let mut command = Command::new(program);
+    let plan = serde_json::to_string(plan)?;
     ensure!(plan.len() <= MAX_PLAN_LENGTH, "the command and its variables are too long");
     let stage = clap::ValueEnum::to_possible_value(&stage).context("no such stage")?;
     command.args(["sandbox", stage.get_name()]).env_clear().env(PLAN, plan);

@@ -61,7 +61,8 @@ impl PreparedCommand {
 }
 
 pub fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, arguments: Arguments) -> Decision {
-    let (security, ask) = (exec.security.unwrap_or_default(), exec.ask.unwrap_or_default());
+    let security = exec.security.unwrap_or_default();
+    let ask = exec.ask.unwrap_or_default();
     let is_elevated = arguments.elevated == Some(true);
     let is_confined = facts.has_sandbox && !is_elevated;
     let mut variables = arguments.env.iter().flatten().peekable();

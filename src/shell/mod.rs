@@ -146,7 +146,9 @@ impl Shell {
         always: &[String],
         arguments: Arguments,
     ) -> Decision {
-        let (line, seen, path) = (arguments.command.clone(), confinement.clone(), self.path.clone());
+        let line = arguments.command.clone();
+        let seen = confinement.clone();
+        let path = self.path.clone();
         let plain = spawn_blocking(move || Plain::find(&line, &seen, &path)).await.ok().flatten();
         let facts = Facts { plain, always, has_sandbox: self.sandbox().await.is_ok(), is_room: confinement.is_room };
         decide(exec, elevated, facts, arguments)

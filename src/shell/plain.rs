@@ -52,7 +52,8 @@ impl Plain {
     /// Reads the disk.
     pub fn find(line: &str, confinement: &Confinement, path: &[PathBuf]) -> Option<Self> {
         let mut words = words(line)?.into_iter();
-        let (typed, arguments): (_, Vec<_>) = (words.next()?, words.collect());
+        let typed = words.next()?;
+        let arguments: Vec<_> = words.collect();
         if typed.contains('=') || typed.contains('/') && !typed.starts_with('/') {
             return None;
         }
@@ -61,7 +62,8 @@ impl Plain {
             let trail = Trail::of(&candidate).ok().filter(|it| layout.shows(&it.real) && is_program(&it.real))?;
             Some((candidate, trail))
         })?;
-        let (name, real_name) = (found.file_name()?.to_str()?, trail.real.file_name()?.to_str()?);
+        let name = found.file_name()?.to_str()?;
+        let real_name = trail.real.file_name()?.to_str()?;
         let runs_another = |name: &str| runs_others(name) || has_running_option(name, &arguments);
         if trail.places().any(|place| layout.is_changeable(place))
             || runs_another(name)
@@ -99,7 +101,9 @@ fn has_running_option(name: &str, arguments: &[String]) -> bool {
 
 /// `None` if a shell would do more with the line than split it and take off the quotes.
 pub(super) fn words(line: &str) -> Option<Vec<String>> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quote = None;
     for c in line.trim_matches([' ', '\t', '\n']).chars() {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,

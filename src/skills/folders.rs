@@ -28,7 +28,8 @@ impl Search {
     }
 
     fn enters(self, entry: &DirEntry) -> bool {
-        let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { return false };
+        let name = entry.file_name();
+        let Ok(kind) = entry.file_type() else { return false };
         let wanted = match self {
             Self::Installed => (kind.is_dir() || kind.is_symlink()) && !is_hidden(&name),
             Self::Source => kind.is_dir() && !is_git(&name),

@@ -33,7 +33,8 @@ impl FrontMatter {
     }
 
     fn read(text: &str) -> Self {
-        let (mut fields, mut margin) = (Vec::<(String, String)>::new(), None);
+        let mut fields = Vec::<(String, String)>::new();
+        let mut margin = None;
         for line in text.lines() {
             let content = line.trim_start();
             let indent: usize =

@@ -36,9 +36,11 @@ impl Skills {
         let root = self.workspace.join("skills");
         let staging = Staging::create(&root)?;
         let source = fetch(source, &staging.0.join("clone"))?;
-        let (found, shelf) = (self.skills_in(&source)?, self.read(&mut Watch::default()));
+        let found = self.skills_in(&source)?;
+        let shelf = self.read(&mut Watch::default());
 
-        let (new, old) = (staging.0.join("new"), staging.0.join("old"));
+        let new = staging.0.join("new");
+        let old = staging.0.join("old");
         let mut installed: Vec<Installed> = Vec::new();
         for (name, from) in found {
             ensure!(!staging.0.starts_with(&from), "{name} holds the folder that it would be installed in");
@@ -124,7 +126,8 @@ fn copy(skill: &Path, from: &Path, to: &Path) -> Result<Vec<PathBuf>> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from)? {
         let entry = entry?;
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        let from = entry.path();
+        let to = to.join(entry.file_name());
         if folders::is_git(&entry.file_name()) {
             continue;
         } else if entry.file_type()?.is_dir() {

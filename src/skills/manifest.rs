@@ -64,7 +64,8 @@ impl Manifest {
 impl Needs {
     fn read(metadata: &Value, name: &str) -> Self {
         let block = NAMESPACES.iter().find_map(|namespace| metadata.get(namespace)).unwrap_or(&Value::Null);
-        let (requires, installers) = (&block["requires"], block["install"].as_array().into_iter().flatten());
+        let requires = &block["requires"];
+        let installers = block["install"].as_array().into_iter().flatten();
         Self {
             key: word(&block["skillKey"]).unwrap_or_else(|| name.to_owned()),
             systems: words(&block["os"]),

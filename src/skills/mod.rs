@@ -82,7 +82,8 @@ impl Skills {
     }
 
     fn read(&self, watch: &mut Watch) -> Shelf {
-        let (mut by_name, mut unreadable) = (BTreeMap::new(), Vec::new());
+        let mut by_name = BTreeMap::new();
+        let mut unreadable = Vec::new();
         for (rank, root) in self.roots.iter().enumerate() {
             for found_at in folders::find(root, Search::Installed, watch) {
                 match self.open(&found_at) {

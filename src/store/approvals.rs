@@ -97,7 +97,8 @@ impl Db {
 
     pub async fn add_approval(&mut self, approval: &Approval) -> Result<()> {
         let sql = "INSERT INTO approvals (code, account, request, expires_at) VALUES ($1, $2, $3, $4)";
-        let (request, expires_at) = (to_json(&approval.request)?, approval.expires_at.timestamp_millis());
+        let request = to_json(&approval.request)?;
+        let expires_at = approval.expires_at.timestamp_millis();
         self.link.execute(sql, &[&approval.code, &approval.account, &request, &expires_at]).await.map(drop)
     }
 

@@ -9,7 +9,8 @@ use super::{Db, Spent, followed_by, rows};
 impl Db {
     /// Each of these budgets that has been drawn on, with its tokens and dollars.
     pub async fn drawn(&self, day: NaiveDate, budgets: &[&str]) -> Result<Vec<(String, i64, f64)>> {
-        let (day, names) = (day.to_string(), rows("?", budgets.len(), 1));
+        let day = day.to_string();
+        let names = rows("?", budgets.len(), 1);
         let sql = format!("SELECT purse, tokens, cost FROM purses WHERE day = $1 AND purse IN ({names})");
         self.link.rows(AssertSqlSafe(sql), &followed_by(&[&day], budgets)).await
     }
@@ -22,7 +23,8 @@ impl Db {
              cost = $3 + CASE WHEN purses.day = $1 THEN purses.cost ELSE 0 END",
             rows("($1, $2, $3, ?)", budgets.len(), 3)
         );
-        let (day, tokens) = (day.to_string(), spent.budget_tokens().cast_signed());
+        let day = day.to_string();
+        let tokens = spent.budget_tokens().cast_signed();
         self.link.execute(AssertSqlSafe(sql), &followed_by(&[&day, &tokens, &spent.cost], budgets)).await.map(drop)
     }
 }

@@ -130,7 +130,8 @@ impl Grants {
 
     pub fn apply(&mut self, id: i64, account: String, decision: Decision) {
         self.read_through = id;
-        let (name, account) = (account.clone(), self.accounts.entry(account).or_default());
+        let name = account.clone();
+        let account = self.accounts.entry(account).or_default();
         match decision {
             Decision::Trust(trust, true) => _ = self.trusted.insert((name, trust)),
             Decision::Trust(trust, false) => _ = self.trusted.remove(&(name, trust)),

@@ -87,7 +87,8 @@ impl Db {
                 .unwrap_or(MessageStatus::Failed);
             let progress = progress.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
             let is_internal = envelope.as_ref().is_some_and(|it| it.trusted.message.as_str().starts_with("errand-"));
-            let (at, rule) = (time(at), rule.to_owned());
+            let at = time(at);
+            let rule = rule.to_owned();
             Ok(Heard {
                 id,
                 at,

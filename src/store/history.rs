@@ -84,7 +84,8 @@ impl Db {
         if entries.is_empty() {
             return Ok(());
         }
-        let (rows, now) = (rows("($1, ?, ?, ?, ?)", entries.len(), 1), now());
+        let rows = rows("($1, ?, ?, ?, ?)", entries.len(), 1);
+        let now = now();
         let sql = format!("INSERT INTO history (saved_at, session, position, message, provenance) VALUES {rows}");
         let mut params: Vec<&dyn Param> = vec![&now];
         for (session, position, message, provenance) in &entries {

@@ -54,7 +54,8 @@ impl Waiting {
     pub fn origin(&self, session: &SessionKey) -> Origin {
         let Ticket { agent, scope, from_owner, recipient, is_exposed, .. } = self.ticket.clone();
         let message = Trusted { interaction: None, ..self.envelope.trusted.clone() };
-        let (account, session) = (self.account.clone(), session.clone());
+        let account = self.account.clone();
+        let session = session.clone();
         Origin { agent, account, message, scope, session, from_owner, recipient, is_exposed }
     }
 
@@ -123,7 +124,8 @@ impl Db {
              VALUES {} ON CONFLICT DO NOTHING {ending}",
             rows("($1, $2, ?, ?, ?, ?, ?, ?, ?, ?)", arrivals.len(), 2)
         );
-        let (now, columns) = (now(), arrivals.iter().map(Arrival::columns).collect::<Result<Vec<_>>>()?);
+        let now = now();
+        let columns = arrivals.iter().map(Arrival::columns).collect::<Result<Vec<_>>>()?;
         let mut params: Vec<&dyn Param> = vec![&account, &now];
         for (names, texts) in &columns {
             params.extend(each_of(names).chain(each_of(texts)));

@@ -59,13 +59,15 @@ impl Db {
 
     pub async fn add_job(&mut self, plan: &JobPlan, next_at: DateTime<Utc>) -> Result<i64> {
         let sql = "INSERT INTO jobs (chat, plan, next_at, changed_at) VALUES ($1, $2, $3, $4) RETURNING id";
-        let (chat, next_at) = (plan.origin.chat(), next_at.timestamp_millis());
+        let chat = plan.origin.chat();
+        let next_at = next_at.timestamp_millis();
         Ok(self.link.value(sql, &[&chat.as_str(), &to_json(plan)?, &next_at, &now()]).await?.unwrap_or_default())
     }
 
     pub async fn save_job(&mut self, job: &Job) -> Result<()> {
         let sql = "UPDATE jobs SET plan = $2, next_at = $3, paused = $4, changed_at = $5 WHERE id = $1";
-        let (next_at, paused) = (job.next_at.map(|at| at.timestamp_millis()), i64::from(job.is_paused));
+        let next_at = job.next_at.map(|at| at.timestamp_millis());
+        let paused = i64::from(job.is_paused);
         self.link.execute(sql, &[&job.id, &to_json(&job.plan)?, &next_at, &paused, &now()]).await.map(drop)
     }
 

@@ -106,7 +106,8 @@ impl Store {
         if let Some(wal) = &self.wal {
             return wal.failed().await;
         }
-        let (mut ticks, mut released) = (interval(RENEWAL), self.lease.released.lock().await);
+        let mut ticks = interval(RENEWAL);
+        let mut released = self.lease.released.lock().await;
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             let key = tokio::select! {
@@ -114,7 +115,8 @@ impl Store {
                 _ = ticks.tick() => None,
             };
             let renew = async {
-                let (db, asked_at) = (self.read().await, Instant::now());
+                let db = self.read().await;
+                let asked_at = Instant::now();
                 for key in key.into_iter().chain(std::iter::from_fn(|| released.try_recv().ok())) {
                     db.unlock(key).await?;
                 }

@@ -126,7 +126,8 @@ async fn on_sqlite<T>(
     work: impl Fn(&mut rusqlite::Statement) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<T> {
     // SQLite would take `$2` for a name, and number it by where it first stands.
-    let (sql, began) = (sql.replace('$', "?"), Instant::now());
+    let sql = sql.replace('$', "?");
+    let began = Instant::now();
     loop {
         let outcome = connection.lock().await.prepare_cached(&sql).and_then(|mut statement| work(&mut statement));
         match outcome {

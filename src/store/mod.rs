@@ -126,10 +126,17 @@ impl Store {
             Location::File(path) => (Link::Sqlite(sqlite::connect(path).await?.into()), Some(Wal::of(path)?)),
             Location::Server(url) => (Link::Postgres(postgres::connect(url).await?.into()), None),
         };
-        let (grants, grants_at_start) = Default::default();
+
         let damage = Damage::default();
-        let db =
-            Db { link, is_a_node: false, group: None, spoiled: false, grants, grants_at_start, damage: damage.clone() };
+        let db = Db {
+            link,
+            is_a_node: false,
+            group: None,
+            spoiled: false,
+            grants: Default::default(),
+            grants_at_start: Arc::default(),
+            damage: damage.clone(),
+        };
         Ok(Self { db: Mutex::new(db), location, wal, lease: lease::Lease::default(), uses: AtomicU64::new(0), damage })
     }
 }

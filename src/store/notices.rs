@@ -22,7 +22,8 @@ impl Db {
         let sql = "INSERT INTO notices (topic, quiet_until) VALUES ($1, $2)
                    ON CONFLICT (topic) DO UPDATE SET quiet_until = $2
                    WHERE notices.quiet_until <= $3 OR notices.quiet_until > $2 + ($2 - $3)";
-        let (topic, now) = (storable(&text::clip(topic, MAX_TOPIC_LENGTH)), now());
+        let topic = storable(&text::clip(topic, MAX_TOPIC_LENGTH));
+        let now = now();
         Ok(self.link.execute(sql, &[&topic, &(now + period.num_milliseconds()), &now]).await? > 0)
     }
 }

@@ -87,7 +87,9 @@ pub struct Tries {
 impl Db {
     /// Returns their ids, in order.
     pub async fn enqueue(&mut self, destination: &Destination, parts: &[OutboundPart]) -> Result<Vec<i64>> {
-        let (recipient, now, mut ids) = (to_json(&destination.recipient)?, now(), Vec::new());
+        let recipient = to_json(&destination.recipient)?;
+        let now = now();
+        let mut ids = Vec::new();
         for parts in parts.iter().map(to_json).collect::<Result<Vec<_>>>()?.chunks(ROWS_AT_ONCE) {
             let sql = format!(
                 "INSERT INTO outbox (account, recipient, queued_at, state, parcel) VALUES {} RETURNING id",

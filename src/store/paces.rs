@@ -22,7 +22,8 @@ impl Db {
         // Rows from the future were written by a clock that has since been put back.
         let sql = "INSERT INTO paces (who, turn, at) SELECT $1, $2, $3
                    WHERE (SELECT count(DISTINCT turn) FROM paces WHERE who = $1 AND turn <> $2 AND at > $4 AND at < $5) < $6";
-        let (since, until) = (at - WINDOW_MILLISECONDS, at + WINDOW_MILLISECONDS);
+        let since = at - WINDOW_MILLISECONDS;
+        let until = at + WINDOW_MILLISECONDS;
         let max = i64::try_from(max).unwrap_or(i64::MAX);
         let added = self.link.execute(sql, &[&who, &turn, &at, &since, &until, &max]).await?;
         if fastrand::u8(..) == 0 {

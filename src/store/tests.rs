@@ -75,7 +75,8 @@ async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     let error = Store::open(Location::File(folder.path().join("test.db"))).await.err().unwrap();
     assert!(format!("{error:#}").contains("a newer Pinchbot"), "{error:#}");
 
-    let (damaged, rubbish) = (folder.path().join("damaged.db"), "not a database ".repeat(100));
+    let damaged = folder.path().join("damaged.db");
+    let rubbish = "not a database ".repeat(100);
     std::fs::write(&damaged, &rubbish).unwrap();
     assert!(Store::open(Location::File(damaged.clone())).await.is_err());
     assert_eq!(std::fs::read_to_string(damaged).unwrap(), rubbish);

@@ -44,21 +44,19 @@ pub struct Ticket {
 
 impl Ticket {
     pub fn new(agent: &str, scope: Scope, from_owner: bool, task: Task) -> Self {
-        let (background, hops, once, ack, recipient, waited_behind_others, wants_thread, is_exposed) =
-            Default::default();
         Self {
             agent: agent.to_owned(),
             scope,
             from_owner,
             task,
-            background,
-            hops,
-            once,
-            ack,
-            recipient,
-            waited_behind_others,
-            wants_thread,
-            is_exposed,
+            background: None,
+            hops: 0,
+            once: Preferences::default(),
+            ack: None,
+            recipient: None,
+            waited_behind_others: false,
+            wants_thread: false,
+            is_exposed: false,
         }
     }
 
@@ -157,7 +155,8 @@ impl Origin {
             interaction: None,
             sent_at: Utc::now(),
         };
-        let (session, recipient) = (Scope::Private.first_session(agent), Some(Recipient::Person(owner)));
+        let session = Scope::Private.first_session(agent);
+        let recipient = Some(Recipient::Person(owner));
         Self {
             agent: agent.into(),
             account: account.into(),

@@ -41,7 +41,8 @@ impl Store {
         }
         db.spoiled = true;
         if db.group.is_none() {
-            (db.group, db.grants_at_start) = (Some(Arc::default()), db.known_grants());
+            db.group = Some(Arc::default());
+            db.grants_at_start = db.known_grants();
             let begin = match db.link {
                 Link::Sqlite(_) => sqlite::BEGIN,
                 Link::Postgres(_) if db.is_a_node => postgres::BEGIN,
@@ -72,7 +73,8 @@ impl Store {
             db.grants = db.grants_at_start.clone().into();
         }
         self.wal.iter().for_each(|wal| wal.count_commit());
-        (db.group, db.spoiled) = (None, false);
+        db.group = None;
+        db.spoiled = false;
         _ = group.set(outcome);
     }
 }

@@ -33,7 +33,9 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
     for table in &tables {
         let mut copy = target.copy_in_raw(&format!("COPY {table} FROM STDIN (FORMAT csv)")).await?;
         let mut select = source.prepare(&format!("SELECT * FROM {table}"))?;
-        let (mut rows, mut text, mut had) = (select.query([])?, String::new(), 0);
+        let mut rows = select.query([])?;
+        let mut text = String::new();
+        let mut had = 0;
         while let Some(row) = rows.next()? {
             had += 1;
             append_csv(row, &mut text)?;

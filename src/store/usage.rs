@@ -107,7 +107,8 @@ impl Db {
                    ON CONFLICT (day, chat, model, cause) DO UPDATE
                    SET calls = usage.calls + $5, input = usage.input + $6, cached = usage.cached + $7,
                        output = usage.output + $8, cost = usage.cost + $9";
-        let (day, Charge { model, cause, spent }) = (day.to_string(), charge);
+        let day = day.to_string();
+        let Charge { model, cause, spent } = charge;
         let Spent { calls, input, cached, output, cost } = *spent;
         let [calls, input, cached, output] = [calls, input, cached, output].map(u64::cast_signed);
         let params: &[&dyn Param] =
@@ -139,7 +140,8 @@ impl Db {
         chat: Option<&SessionKey>,
         max: u32,
     ) -> Result<Vec<(String, Spent)>> {
-        let (column, order) = (by.name(), if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" });
+        let column = by.name();
+        let order = if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" };
         // Or the index on chats would be walked through every day that there has been.
         let column = if by == Breakdown::Chat { "chat || ''" } else { column };
         let filter = if by == Breakdown::Chat && chat.is_none() { "chat <> $2" } else { "chat = $2" };
@@ -148,7 +150,8 @@ impl Db {
                     CAST(sum(output) AS BIGINT), sum(cost)
              FROM usage WHERE day >= $1 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {max}"
         );
-        let (since, chat) = (since.to_string(), chat.map_or(ALL_CHATS, SessionKey::as_str));
+        let since = since.to_string();
+        let chat = chat.map_or(ALL_CHATS, SessionKey::as_str);
         let read = |(name, calls, input, cached, output, cost)| {
             let [calls, input, cached, output] = [calls, input, cached, output].map(i64::unsigned_abs);
             (name, Spent { calls, input, cached, output, cost })

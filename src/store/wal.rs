@@ -47,7 +47,8 @@ impl Wal {
         let wanted = Some(self.commits.load(Relaxed));
         let mut synced = self.synced.clone().lock_owned().await;
         if *synced < wanted {
-            let (wal, covered) = (self.clone(), self.commits.load(Relaxed));
+            let wal = self.clone();
+            let covered = self.commits.load(Relaxed);
             // The outcome is noted on that thread, since the caller may be dropped meanwhile.
             let syncing = spawn_blocking(move || {
                 match wal.file.sync_data() {

@@ -15,7 +15,9 @@ use crate::{
 };
 
 pub fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
-    let (context, agent, config) = (caller.context, &caller.context.agent, &caller.app.config);
+    let context = caller.context;
+    let agent = &caller.context.agent;
+    let config = &caller.app.config;
     let is_room = context.scope != Scope::Private;
     let folder = context.files().own_root();
     create_private_folder(&folder)?;
@@ -46,7 +48,8 @@ pub fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
 
 /// What a command could otherwise change without the approval or the check that a tool would need.
 fn protected(caller: &Caller<'_>) -> Vec<PathBuf> {
-    let (context, agent) = (caller.context, &caller.context.agent);
+    let context = caller.context;
+    let agent = &caller.context.agent;
     if context.scope != Scope::Private {
         return vec![ROOM_NOTE.into()];
     }

@@ -25,7 +25,8 @@ pub fn elevation_topic(session: &SessionKey) -> String {
 }
 
 pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output> {
-    let (app, agent) = (caller.app, &caller.context.agent);
+    let app = caller.app;
+    let agent = &caller.context.agent;
     // Its own task, since this future may be dropped at any moment.
     let (is_elevated, grants) = tokio::spawn(take_rights(app.clone(), caller.session.clone())).await??;
     // The model cannot ask for it, so neither can a page that it has read.
@@ -119,7 +120,8 @@ pub fn ask_about_node(caller: &Caller<'_>, arguments: nodes::Arguments) -> Resul
 }
 
 pub async fn on_node(caller: &Caller<'_>, arguments: &nodes::Arguments) -> Result<Output> {
-    let (app, exec) = (caller.app, &caller.context.agent.exec);
+    let app = caller.app;
+    let exec = &caller.context.agent.exec;
     let text = app.kit.shell.on_node(caller.session.as_str(), &app.config.settings.nodes, exec, arguments).await?;
     Ok(Output::written_by(Source::Outside, text))
 }

@@ -44,7 +44,8 @@ pub fn spec() -> ToolSpec {
 }
 
 pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<Output> {
-    let (config, home) = (&caller.app.config, &caller.app.config.home);
+    let config = &caller.app.config;
+    let home = &caller.app.config.home;
     let before = home.config_text()?;
     let given = || raw.as_str().map_or(Ok(raw.clone()), json5::from_str).context("raw is not JSON5");
     let after = match action.as_str() {

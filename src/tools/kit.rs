@@ -25,7 +25,8 @@ pub struct Toolkit {
 
 impl Toolkit {
     pub fn new(config: &Config, http: &reqwest::Client) -> Result<Self> {
-        let (settings, web) = (&config.settings, &config.settings.tools.web);
+        let settings = &config.settings;
+        let web = &config.settings.tools.web;
         let variable = |name: &str| config.env.get(name);
         let in_web = |error| config.error_at(&["tools", "web"], error);
         web.secrets(&variable).iter().chain(&settings.mcp.secrets()).for_each(secrets::register);

@@ -161,7 +161,8 @@ async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
     call: &ToolCall,
     work: fn(&TurnContext, A) -> Result<T>,
 ) -> Result<T> {
-    let (context, arguments) = (context.clone(), arguments(call)?);
+    let context = context.clone();
+    let arguments = arguments(call)?;
     spawn_blocking(move || work(&context, arguments)).await.context("the tool crashed")?
 }
 

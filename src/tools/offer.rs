@@ -92,7 +92,8 @@ pub fn specs(context: &TurnContext) -> Vec<(ToolSpec, usize)> {
 
 fn plugin_specs(context: &TurnContext) -> Vec<(ToolSpec, usize)> {
     let max = MAX_PLUGIN_TOKENS.min(context.window / PLUGINS_PART_OF_WINDOW);
-    let (mut specs, mut total) = (Vec::new(), 0);
+    let mut specs = Vec::new();
+    let mut total = 0;
     for tool in &context.plugins {
         let spec = ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
         let (spec, tokens) = with_tokens(spec);

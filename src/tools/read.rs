@@ -68,7 +68,8 @@ pub fn spec() -> ToolSpec {
 }
 
 pub fn run(context: &TurnContext, Arguments { path, offset, limit }: Arguments) -> Result<Reading> {
-    let (files, shelf) = (context.files(), context.agent.skills.shelf());
+    let files = context.files();
+    let shelf = context.agent.skills.shelf();
     let is_private = context.scope == Scope::Private;
     let is_room_note = !is_private && path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(ROOM_NOTE));
     let in_skill = shelf.locate(&path, context.skills());
@@ -100,7 +101,8 @@ pub(super) fn excerpt(text: String, first: Option<usize>, count: Option<usize>, 
     if text.is_empty() {
         return Ok("[empty]".into());
     }
-    let (total, skipped) = (text.lines().count(), first.unwrap_or(1).saturating_sub(1));
+    let total = text.lines().count();
+    let skipped = first.unwrap_or(1).saturating_sub(1);
     ensure!(skipped < total, "the file has only {total} lines");
     let taken = count.filter(|count| *count > 0).unwrap_or(total).min(total - skipped);
     let lines: String = text.split_inclusive('\n').skip(skipped).take(taken).collect();

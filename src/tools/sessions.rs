@@ -122,7 +122,8 @@ pub async fn history(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Ar
 }
 
 pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Arguments) -> Result<Output> {
-    let (key, text) = (visible(caller, &arguments.session_key)?, arguments.message);
+    let key = visible(caller, &arguments.session_key)?;
+    let text = arguments.message;
     ensure!(
         !text.trim().is_empty() && key != caller.origin.session,
         "give a message, and a conversation other than this one"
@@ -142,7 +143,8 @@ pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
     target.is_exposed = caller.origin.is_exposed;
     let ticket = Ticket { hops: caller.next_hop()?, ..target.ticket(Task::Internal(InternalMessage::Relay)) };
     if crosses_audiences {
-        let (agent, session) = (caller.origin.agent.clone(), caller.session.clone());
+        let agent = caller.origin.agent.clone();
+        let session = caller.session.clone();
         return Ok(Output::Ask(Request::Relay { agent, session, target: Box::new(target), hops: ticket.hops, text }));
     }
     change.send_internal(&target, key, ticket, &text).await?;
@@ -153,7 +155,8 @@ pub async fn status(change: &mut Change<'_>, caller: &Caller<'_>) -> Result<Stri
     let context = caller.context;
     let spent = change.db.spent(context.agent.today(), Some(&caller.origin.chat())).await?;
     let thinking = context.thinking.map_or("default".into(), |level| level.to_string());
-    let (time, model) = (clock::local(Utc::now(), context.zone), context.models.primary().reference());
+    let time = clock::local(Utc::now(), context.zone);
+    let model = context.models.primary().reference();
     Ok(format!(
         "{time}\nModel {model}, thinking {thinking}, window {} tokens\nThis chat today: {}",
         context.window,

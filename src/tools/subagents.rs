@@ -76,7 +76,8 @@ pub fn agents_spec() -> ToolSpec {
 }
 
 pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -> Result<String> {
-    let (app, parent) = (change.app, &caller.origin);
+    let app = change.app;
+    let parent = &caller.origin;
     let given = |field: Option<String>| field.filter(|it| !it.trim().is_empty());
     let limits = &app.config.settings.agents.defaults.subagents;
     ensure!(!spawn.task.trim().is_empty(), "the task is empty");
@@ -123,7 +124,8 @@ pub async fn spawn(change: &mut Change<'_>, caller: &Caller<'_>, spawn: Spawn) -
 
 pub async fn manage(change: &mut Change<'_>, caller: &Caller<'_>, manage: Manage) -> Result<Output> {
     let target = manage.target.as_str().map_or_else(|| manage.target.to_string(), str::to_owned);
-    let (session, only) = (&caller.origin.session, caller.guest());
+    let session = &caller.origin.session;
+    let only = caller.guest();
     let done = match manage.action.as_deref().unwrap_or("list") {
         "list" => return list(change, caller).await,
         "kill" | "stop" => change.stop_subagents(session, &target, only).await?,
@@ -148,7 +150,8 @@ pub fn agents(change: &Change<'_>, caller: &Caller<'_>) -> String {
 
 /// Another agent's files are private, so only a private turn can hand it work.
 fn spawnable<'a>(change: &Change<'a>, caller: &Caller<'_>) -> Vec<&'a Agent> {
-    let (own, is_private) = (&caller.context.agent, caller.origin.scope == Scope::Private);
+    let own = &caller.context.agent;
+    let is_private = caller.origin.scope == Scope::Private;
     let is_listed = |agent: &Agent| own.helpers.iter().any(|id| id == "*" || id.eq_ignore_ascii_case(&agent.id));
     let may_help = |agent: &&Agent| agent.id == own.id || (is_private && is_listed(agent) && agent.has_same_owner(own));
     change.app.agents.iter().map(AsRef::as_ref).filter(may_help).collect()

@@ -155,7 +155,8 @@ fn host_of(url: &Url) -> String {
 }
 
 async fn screenshot(caller: &Caller<'_>, jpeg: Vec<u8>) -> Result<Output> {
-    let (context, max) = (caller.context.clone(), caller.app.config.settings.limits.received_bytes);
+    let context = caller.context.clone();
+    let max = caller.app.config.settings.limits.received_bytes;
     let keep = move || {
         let path = context.files().keep_picture(&jpeg, max)?;
         let copy = context.files().keep_received("screenshot.jpg", File::open(&path)?, max)?;

@@ -108,7 +108,8 @@ impl Turn {
     }
 
     fn usage_footer(&self, model: &str) -> Option<String> {
-        let (language, spent) = (self.app.language, &self.spent);
+        let language = self.app.language;
+        let spent = &self.spent;
         match self.context.preferences.usage.unwrap_or_default() {
             Footer::Off => None,
             Footer::Tokens => Some(format!("*{}*", language.tokens_used(spent.input, spent.cached, spent.output))),
@@ -124,7 +125,8 @@ impl Turn {
             Some("auto") => "[{identity.name}]",
             Some(template) => template,
         };
-        let (persona, thinking) = (self.context.agent.persona(), self.context.thinking.map(|level| level.to_string()));
+        let persona = self.context.agent.persona();
+        let thinking = self.context.thinking.map(|level| level.to_string());
         let (provider, model) = reference.split_once('/').unwrap_or((reference, reference));
         let name = persona.identity.name.as_deref().unwrap_or("Pinchbot");
         let values = [

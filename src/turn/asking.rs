@@ -26,12 +26,14 @@ const LAPSED: &str = "not run: the files changed after the owner was asked. If i
 impl Turn {
     pub(super) async fn ask_about(&mut self, call: &ToolCall, action: PendingAction) -> Result<(), Halt> {
         let origin = self.lead.ticket.background.is_none().then(|| Box::new(self.caller().origin));
-        let (agent, session) = (self.context.agent.id.clone(), self.session.clone());
+        let agent = self.context.agent.id.clone();
+        let session = self.session.clone();
         self.ask_owner(call, Request::Action { agent, session, origin, action }).await
     }
 
     pub(super) async fn ask_owner(&mut self, call: &ToolCall, request: Request) -> Result<(), Halt> {
-        let (app, approval) = (self.app.clone(), approval::draft(&self.account, request)?);
+        let app = self.app.clone();
+        let approval = approval::draft(&self.account, request)?;
         let question = approval::question(app.language, &approval);
         if let Some(why) = self.why_not_ask(&approval, &question.markdown).await? {
             self.take_result(call, Err(anyhow!(why)));
@@ -64,7 +66,8 @@ impl Turn {
         if !matches!(action, PendingAction::Configure { .. }) && secrets::scrub(question) != question {
             return Ok(Some("this holds a secret, so the owner could not be shown it as it is"));
         }
-        let (chat, open) = (self.caller().origin.chat(), self.app.store.read().await.open_approvals().await?);
+        let chat = self.caller().origin.chat();
+        let open = self.app.store.read().await.open_approvals().await?;
         let from_here = open.iter().filter(|it| it.request.is_action_within(&chat)).count();
         let is_too_many = self.context.scope != Scope::Private && from_here >= MAX_OPEN_FOR_A_ROOM;
         Ok(is_too_many.then_some("the owner has yet to answer this chat's earlier requests"))
@@ -129,8 +132,8 @@ impl Turn {
         if is_live {
             change.db.close_approval(code, &Outcome::Begun(self.lead.id)).await?;
             // The turn that the yes had queued is not needed, and must not pass for someone who is waiting.
-            let (queue, spare) =
-                (change.db.waiting(&self.session).await?, Task::Internal(InternalMessage::Approved(code.into())));
+            let queue = change.db.waiting(&self.session).await?;
+            let spare = Task::Internal(InternalMessage::Approved(code.into()));
             for waiting in queue.iter().filter(|it| it.id != self.lead.id && it.ticket.task == spare) {
                 change.settle(waiting, MessageStatus::Command).await?;
             }

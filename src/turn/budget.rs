@@ -141,8 +141,10 @@ impl Turn {
 
     /// Each chat hears it once a day for a budget, and so does the owner where it holds up more than one guest.
     pub(super) async fn refuse_over_budget(&mut self, budget: Budget, name: &str) -> Result<(), Halt> {
-        let (app, day) = (&self.app, TimeDelta::days(1));
-        let (topic, mut change) = (format!("budget {} {name}", app.today()), app.change().await?);
+        let app = &self.app;
+        let day = TimeDelta::days(1);
+        let topic = format!("budget {} {name}", app.today());
+        let mut change = app.change().await?;
         // The chat does not hear a beat's notice or a subagent's, so those must not use up its one.
         let is_news = matches!(self.lead.ticket.background, Some(BackgroundRun::Beat(_) | BackgroundRun::Subagent(_)))
             || change.db.is_news(&format!("{topic} {}", self.context.address.chat), day).await?;

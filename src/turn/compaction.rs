@@ -159,8 +159,10 @@ impl Turn {
 
     /// How many messages to summarise next, and whether that is all of them. The present turn is never among them.
     fn piece(&self, room: usize, is_asked_for: bool) -> Option<(usize, bool)> {
-        let (messages, own) = (self.history.messages(), self.history.index(self.progress.start));
-        let (total, mut seams) = (history::size(messages), history::seams(&messages[..own]));
+        let messages = self.history.messages();
+        let own = self.history.index(self.progress.start);
+        let total = history::size(messages);
+        let mut seams = history::seams(&messages[..own]);
         seams.push((own, history::size(&messages[..own])));
         // A piece must hold more than the last summary, or no call would get any further.
         seams.retain(|(index, _)| *index > usize::from(messages.first().is_some_and(history::is_summary)));

@@ -57,9 +57,12 @@ pub struct TurnContext {
 
 impl Gate<'_> {
     pub fn context(&self, message: &Trusted, scope: &Scope, preferences: Preferences) -> Result<TurnContext> {
-        let (settings, agent, platform) = (self.settings, self.agent, self.account.connector.name);
-        let (defaults, queue, rules) =
-            (&settings.agents.defaults, &settings.messages.queue, Rules::of(self.account, self.grants, message));
+        let settings = self.settings;
+        let agent = self.agent;
+        let platform = self.account.connector.name;
+        let defaults = &settings.agents.defaults;
+        let queue = &settings.messages.queue;
+        let rules = Rules::of(self.account, self.grants, message);
         let by_channel = || {
             let chats = settings.channels.model_by_channel.get(platform)?;
             let thread = message.address.thread.iter().map(|thread| thread.as_str());
@@ -72,7 +75,8 @@ impl Gate<'_> {
         let room_memory = rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory);
         let policies = self.policies(&rules, scope, models.primary().reference());
         let offer = Offering { agent, policies: &policies, model: models.primary().reference(), window, room_memory };
-        let (mut tools, mut withheld) = (Vec::new(), Vec::new());
+        let mut tools = Vec::new();
+        let mut withheld = Vec::new();
         for &tool in Tool::ALL {
             match offer.check(tool) {
                 Ok(()) => tools.push(tool),
@@ -108,7 +112,8 @@ impl Gate<'_> {
     }
 
     fn policies(&self, rules: &Rules, scope: &Scope, model: &str) -> Policies {
-        let (global, provider) = (&self.settings.tools, model.split('/').next());
+        let global = &self.settings.tools;
+        let provider = model.split('/').next();
         let own = self.settings.agents.list.iter().find(|entry| entry.id == self.agent.id).map(|entry| &entry.tools);
         let by_provider = global.by_provider.iter().chain(own.iter().flat_map(|own| &own.by_provider));
         let by_provider = by_provider.filter(|(key, _)| *key == model || Some(key.as_str()) == provider);
@@ -127,7 +132,8 @@ impl Gate<'_> {
             .iter()
             .find(|entry| entry.id == self.agent.id)
             .map(|entry| &entry.owner_allow_from);
-        let (own, listed) = (own.filter(|ids| !ids.is_empty()), &self.settings.commands.owner_allow_from);
+        let own = own.filter(|ids| !ids.is_empty());
+        let listed = &self.settings.commands.owner_allow_from;
         let is_unlisted =
             |platform: &str| own.is_none() && listed.0.iter().all(|id| id.platform.as_deref() != Some(platform));
         let claimed = self
@@ -161,7 +167,9 @@ impl TurnContext {
     }
 
     pub fn for_subagent(mut self, may_spawn: bool) -> Self {
-        (self.mode, self.queue_mode, self.is_main) = (Mode::Subagent, QueueMode::Interrupt, false);
+        self.mode = Mode::Subagent;
+        self.queue_mode = QueueMode::Interrupt;
+        self.is_main = false;
         self.keep_tools(Withheld::NoUse, |tool| {
             tool.is_for_work() || (may_spawn && matches!(tool, Tool::SessionsSpawn | Tool::Subagents))
         });

@@ -19,7 +19,8 @@ const SAVED: &str = "Saved.";
 
 impl Turn {
     pub(super) async fn make_edits(&mut self, call: &ToolCall, mut edits: Vec<Edit>) -> Result<(), Halt> {
-        let (app, agent) = (self.app.clone(), self.context.agent.clone());
+        let app = self.app.clone();
+        let agent = self.context.agent.clone();
         edits.retain(|edit| !edit.changes_nothing());
         if self.context.scope != Scope::Private {
             if self.context.tools.contains(&Tool::Exec) && !edits.is_empty() {

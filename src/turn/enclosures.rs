@@ -117,7 +117,8 @@ impl Turn {
 
 impl Enclosures {
     fn add(&mut self, file: &File, Received { traces, content }: Received, share: usize, language: Language) {
-        let (mut title, kept) = (header::label(file.attachment), traces.kept);
+        let mut title = header::label(file.attachment);
+        let kept = traces.kept;
         if file.is_quoted {
             title = format!("{title} {}", header::OF_THE_QUOTED);
         }
@@ -134,7 +135,8 @@ impl Enclosures {
                 header::titled(&format!("{title}, transcribed"), &shortened(&words).unwrap_or(words))
             }
             Ok(Perceived::Text(text, whole)) => {
-                let (text, cut) = (secrets::scrub(&text), shortened(&secrets::scrub(&text)));
+                let text = secrets::scrub(&text);
+                let cut = shortened(&text);
                 self.provenance.add(file.maker.provenance(cut.as_deref().unwrap_or(&text)));
                 let rest =
                     whole.filter(|_| cut.is_some()).map(|path| format!("; read {} for the middle", path.display()));
@@ -152,7 +154,8 @@ impl Enclosures {
 }
 
 pub(super) fn is_of_one_album(first: &Envelope, second: &Envelope) -> bool {
-    let (first, second) = (&first.trusted, &second.trusted);
+    let first = &first.trusted;
+    let second = &second.trusted;
     first.album.is_some() && (&first.album, &first.sender.id) == (&second.album, &second.sender.id)
 }
 

@@ -52,7 +52,8 @@ impl Turn {
         if matches!(failure.class, Class::Overflow | Class::Unavailable | Class::Other) {
             self.withdraw();
         }
-        let (app, account) = (&self.app, &self.account);
+        let app = &self.app;
+        let account = &self.account;
         if self.context.scope == Scope::Private && self.context.agent.own_owners(account).is_none() {
             return self.end(MessageStatus::Failed, Some(app.language.model_failed(failure).into())).await;
         }
@@ -80,7 +81,8 @@ impl Turn {
         if matches!(self.history.messages().last(), Some(Message::User { text }) if text.starts_with(WITHDRAWN)) {
             return;
         }
-        (self.history.positions.room_memory, self.history.positions.heard_through) = (0, self.progress.heard_before);
+        self.history.positions.room_memory = 0;
+        self.history.positions.heard_through = self.progress.heard_before;
         let ran =
             if tools.is_empty() { String::new() } else { format!(", after these tools had run: {}", tools.join(", ")) };
         self.history.push(Message::User { text: format!("{WITHDRAWN}{ran}]") });

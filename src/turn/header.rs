@@ -83,7 +83,8 @@ impl<'a> Line<'a> {
 }
 
 pub fn user_message<'a>(header: &HeaderContext, lines: impl IntoIterator<Item = Line<'a>>) -> String {
-    let (mut message, mut last_day) = (String::new(), None);
+    let mut message = String::new();
+    let mut last_day = None;
     for line in lines {
         let time = line.envelope.trusted.sent_at.with_timezone(&header.zone);
         let is_new_day = last_day.replace(time.date_naive()) != Some(time.date_naive());
@@ -112,7 +113,8 @@ pub fn titled(title: &str, text: &str) -> String {
 
 /// What was typed in the messages that this module wrote, on one line. A forward or a note is not the sender's own word.
 pub fn typed(message: &str) -> String {
-    let (mut is_own_message, mut is_own) = (false, false);
+    let mut is_own_message = false;
+    let mut is_own = false;
     let own_lines = message.lines().filter_map(|line| {
         if line.starts_with("[#") {
             is_own_message = !line.contains(", forwarded from ") && !line.contains(", overheard");
@@ -130,7 +132,8 @@ fn quote(text: &str) -> String {
 }
 
 fn fields(header: &HeaderContext, line: &Line, is_first: bool) -> Vec<String> {
-    let (Envelope { trusted, content }, mut fields) = (line.envelope, Vec::new());
+    let Envelope { trusted, content } = line.envelope;
+    let mut fields = Vec::new();
     match header.scope {
         // The main session spans platforms, and has one speaker.
         Scope::Private => fields.push(header.platform.to_owned()),

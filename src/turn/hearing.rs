@@ -93,7 +93,8 @@ impl Turn {
     }
 
     async fn chatter(&mut self, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
-        let (after, last) = (self.history.positions.heard_through, ids.iter().copied().max().unwrap_or_default());
+        let after = self.history.positions.heard_through;
+        let last = ids.iter().copied().max().unwrap_or_default();
         if self.lead.ticket.background.is_some() {
             return Ok(Vec::new());
         }

@@ -119,7 +119,8 @@ impl Turn {
         status: MessageStatus,
         outbound: Option<OutboundMessage>,
     ) -> Result<Option<OutboundMessage>> {
-        let (agent, has_failed) = (&self.context.agent, status == MessageStatus::Failed);
+        let agent = &self.context.agent;
+        let has_failed = status == MessageStatus::Failed;
         let failures = change.db.judge_beat(&agent.id, has_failed).await?;
         let Some(outbound) = outbound else { return Ok(None) };
         if failures == 1 && change.db.is_news(&format!("beats failing {}", agent.id), TimeDelta::days(1)).await? {
@@ -144,9 +145,10 @@ impl Turn {
         if change.db.count_waiting(&self.session).await? > 0 || !change.subagents(&self.session).await?.is_empty() {
             return Ok(());
         }
-        let (parent, result) =
-            (&subagent.parent, outbound.map_or("It had nothing to report.".into(), |it| it.markdown));
-        let (background, hops) = (subagent.parents_background.clone(), self.lead.ticket.hops);
+        let parent = &subagent.parent;
+        let result = outbound.map_or("It had nothing to report.".into(), |it| it.markdown);
+        let background = subagent.parents_background.clone();
+        let hops = self.lead.ticket.hops;
         let ticket = Ticket {
             background,
             hops,

@@ -72,8 +72,9 @@ impl Turn {
         if self.lead.ticket.from_owner || self.lead.is_internal() {
             return Ok(false);
         }
-        let (app, account, sender) =
-            (self.app.clone(), self.account.name.clone(), self.lead.envelope.trusted.sender.id.clone());
+        let app = self.app.clone();
+        let account = self.account.name.clone();
+        let sender = self.lead.envelope.trusted.sender.id.clone();
         let max = app.config.settings.limits.guest_turns_per_minute;
         let counting =
             tokio::spawn(async move { app.store.read().await.admit_turn(&account, &sender, turn, max).await });
@@ -108,7 +109,8 @@ impl Turn {
             _ if self.is_stale() => self.reset(self.history.positions.heard_through).await?,
             _ => {}
         }
-        (self.progress.start, self.progress.heard_before) = (self.history.end(), self.history.positions.heard_through);
+        self.progress.start = self.history.end();
+        self.progress.heard_before = self.history.positions.heard_through;
         let mut ids = vec![self.lead.id];
         if self.lead.envelope.trusted.album.is_some() {
             self.await_album().await?;
@@ -136,7 +138,8 @@ impl Turn {
 
     pub(super) async fn refresh_queue(&mut self) -> Result<(), Halt> {
         let db = self.app.store.read().await;
-        let (mut queue, grants) = (db.waiting(&self.session).await?, db.grants().await?);
+        let mut queue = db.waiting(&self.session).await?;
+        let grants = db.grants().await?;
         queue.retain(|waiting| waiting.id != self.lead.id && self.app.still_admits(waiting, &grants));
         self.queue = queue;
         Ok(())

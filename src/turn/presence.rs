@@ -56,7 +56,9 @@ async fn act_within(time: Duration, account: &Account, address: &Address, messag
 
 /// Removes the ack if that is asked for. Silence in a direct chat keeps or gets one, so that it is not taken for a fault.
 pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, status: MessageStatus) {
-    let (id, given, trusted) = (waiting.id, waiting.ticket.ack.clone(), &waiting.envelope.trusted);
+    let id = waiting.id;
+    let given = waiting.ticket.ack.clone();
+    let trusted = &waiting.envelope.trusted;
     let is_direct_silence = status == MessageStatus::HeldBack
         && trusted.venue == Venue::Direct
         && !waiting.is_internal()
@@ -65,9 +67,12 @@ pub(super) fn settle_ack(change: &mut Change, waiting: &Waiting, status: Message
     else {
         return;
     };
-    let (agent, address, message) = (waiting.ticket.agent.clone(), trusted.address.clone(), trusted.message.clone());
+    let agent = waiting.ticket.agent.clone();
+    let address = trusted.address.clone();
+    let message = trusted.message.clone();
     change.afterwards(move |app| {
-        let (adding, settings) = (app.turns.acks.take(id), &app.config.settings);
+        let adding = app.turns.acks.take(id);
+        let settings = &app.config.settings;
         match given {
             Some(emoji) if settings.messages.remove_ack_after_reply && !is_direct_silence => {
                 tokio::spawn(async move {
@@ -95,8 +100,9 @@ pub(super) struct Typing {
 
 impl Typing {
     pub fn start(account: &Account, address: &Address) -> Self {
-        let (platform, address, (sender, mut dropped)) =
-            (account.platform.clone(), address.clone(), oneshot::channel());
+        let platform = account.platform.clone();
+        let address = address.clone();
+        let (sender, mut dropped) = oneshot::channel();
         tokio::spawn(async move {
             while let Ok(lasts) =
                 timeout(WORTH_SHOWING_FOR, platform.typing(&address)).await.unwrap_or(Ok(Duration::ZERO))

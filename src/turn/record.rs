@@ -81,8 +81,10 @@ impl PastRequest {
     /// With whether it is the very body that was sent.
     pub fn body(&self, models: &Models) -> Result<(String, bool)> {
         let Self { system, tools, messages, session, asked } = self;
-        let (session, Asked { thinking, show_reasoning, wire, .. }) = (session.as_str(), asked);
-        let (thinking, show_reasoning) = (*thinking, *show_reasoning);
+        let session = session.as_str();
+        let Asked { thinking, show_reasoning, wire, .. } = asked;
+        let thinking = *thinking;
+        let show_reasoning = *show_reasoning;
         let request = Request { system, tools, messages, session, thinking, show_reasoning, watcher: None };
         Ok(models.get(self.model())?.past_body(&request, *wire))
     }

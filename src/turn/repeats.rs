@@ -14,7 +14,9 @@ pub const WARNING: &str = "[You are repeating calls that give the same results. 
 
 /// How many of the latest steps brought nothing new. Waiting on a background command is not counted.
 pub fn steps_in_vain(turn: &[Message]) -> usize {
-    let (mut calls, mut seen, mut in_vain) = (HashMap::new(), HashSet::new(), 0);
+    let mut calls = HashMap::new();
+    let mut seen = HashSet::new();
+    let mut in_vain = 0;
     for message in turn {
         match message {
             Message::Assistant(step) => {

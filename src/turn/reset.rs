@@ -29,7 +29,8 @@ const SAVED_CHARACTERS: usize = 500;
 impl Turn {
     pub(super) async fn reset_on_request(&mut self) -> Result<(), Halt> {
         self.reset(self.lead.id).await?;
-        let (language, persona) = (self.app.language, self.context.agent.persona());
+        let language = self.app.language;
+        let persona = self.context.agent.persona();
         let notice = format!(
             "{}\n\n{}",
             language.fresh(self.context.models.primary().reference()),
@@ -68,7 +69,8 @@ impl Turn {
     }
 
     pub(super) fn is_stale(&self) -> bool {
-        let (session, context) = (&self.app.config.settings.session, &self.context);
+        let session = &self.app.config.settings.session;
+        let context = &self.context;
         let by_type = match context.venue {
             Venue::Direct => session.reset_by_type.direct,
             _ if context.address.thread.is_some() => session.reset_by_type.thread.or(session.reset_by_type.group),
@@ -107,7 +109,8 @@ impl Change<'_> {
 
     /// In the owner's zone. Text that the note already ends with is not added again, so a retry does no harm.
     async fn add_to_days_note(&mut self, agent: &Agent, files: Files<'_>, text: &str, author: Author) -> Result<()> {
-        let (now, text) = (Utc::now().with_timezone(&agent.zone()), secrets::scrub(text));
+        let now = Utc::now().with_timezone(&agent.zone());
+        let text = secrets::scrub(text);
         let paragraph = format!("## {}\n\n{text}", now.format("%R"));
         let append_to =
             |ending| files.plan_append(Path::new(&format!("memory/{}{ending}.md", now.date_naive())), &paragraph);
@@ -146,7 +149,8 @@ fn has_lapsed(rule: Reset, last_active: DateTime<Utc>, now: DateTime<Utc>, zone:
     let idle_minutes = rule.idle_minutes();
     // On the wall clock, so that a change of the clocks neither skips a day nor doubles one.
     let day_of = |time: DateTime<Utc>| {
-        let (local, hour) = (time.with_timezone(&zone), rule.hour());
+        let local = time.with_timezone(&zone);
+        let hour = rule.hour();
         if local.hour() < hour.into() { local.date_naive().pred_opt() } else { Some(local.date_naive()) }
     };
     rule.mode != Some(ResetMode::None)

@@ -154,7 +154,8 @@ async fn work(app: Arc<App>, session: SessionKey, pokes: Pokes) -> Result<Next> 
     // The owner's own words wait for no one's.
     let is_main = session == Scope::Private.first_session(&lead.ticket.agent);
     let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.background.is_none());
-    let (mut place, mut may_be_stale) = (None, app.store.is_shared());
+    let mut place = None;
+    let mut may_be_stale = app.store.is_shared();
     if !is_owners {
         may_be_stale |= app.turns.places.available_permits() == 0;
         place = Some(app.turns.places.acquire().await?);
@@ -242,7 +243,8 @@ async fn open(
     pokes: Pokes,
 ) -> Result<Option<Turn>> {
     let db = app.store.read().await;
-    let (row, grants) = (db.session(session).await?, db.grants().await?);
+    let row = db.session(session).await?;
+    let grants = db.grants().await?;
     let history = History::load(&db, session, &row).await?;
     drop(db);
     let Some((context, account)) = app.context_of(&lead, &grants, row.preferences)?.zip(app.served(&lead.account))

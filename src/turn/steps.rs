@@ -28,7 +28,8 @@ impl Turn {
         }
         let prompt = self.open_prompt().await?;
         self.report(&prompt.troubles).await?;
-        let (mut room, max_calls) = (prompt.room, self.app.config.settings.limits.model_calls_per_turn);
+        let mut room = prompt.room;
+        let max_calls = self.app.config.settings.limits.model_calls_per_turn;
         loop {
             self.use_tools().await?;
             let own = self.history.since(self.progress.start);
@@ -71,14 +72,16 @@ impl Turn {
     }
 
     async fn report(&self, troubles: &[(String, Trouble)]) -> Result<()> {
-        let (app, agent) = (&self.app, &self.context.agent);
+        let app = &self.app;
+        let agent = &self.context.agent;
         for (name, trouble) in troubles {
             let period = match (trouble, app.config.settings.agents.defaults.bootstrap_prompt_truncation_warning) {
                 (Trouble::Cut, Warning::Off) => continue,
                 (Trouble::Cut, Warning::Always) => TimeDelta::zero(),
                 _ => TimeDelta::days(30),
             };
-            let (notice, mut change) = (app.language.file_trouble(name, trouble), app.change().await?);
+            let notice = app.language.file_trouble(name, trouble);
+            let mut change = app.change().await?;
             if change.db.is_news(&format!("{} {notice}", agent.id), period).await? {
                 change.tell_owner_of(Some(agent), Some(&self.account), notice).await?;
             }
@@ -207,10 +210,12 @@ impl Turn {
         messages: &[Message],
         watcher: Option<Watcher<'_>>,
     ) -> Answer {
-        let (context, session) = (&self.context, self.session.as_str());
+        let context = &self.context;
+        let session = self.session.as_str();
         let _slot = self.app.turns.model_slot(context, &self.lead).await;
-        let (thinking, show_reasoning, stand_ins) =
-            (context.thinking, self.shows_reasoning(), self.models_for_pictures());
+        let thinking = context.thinking;
+        let show_reasoning = self.shows_reasoning();
+        let stand_ins = self.models_for_pictures();
         let request = Request { system: &prompt.system, tools, messages, session, thinking, show_reasoning, watcher };
         let models = stand_ins.as_ref().unwrap_or(&context.models);
         self.app.store.while_held(Box::pin(models.complete(&request, &self.meter))).await
@@ -220,7 +225,8 @@ impl Turn {
 /// `None` if the message no longer waits, is no longer let in, or is a heartbeat that a person is waiting behind.
 async fn queue_behind(app: Arc<App>, session: SessionKey, id: i64) -> Result<Option<Vec<Waiting>>> {
     let db = app.store.read().await;
-    let (mut queue, grants) = (db.waiting(&session).await?, db.grants().await?);
+    let mut queue = db.waiting(&session).await?;
+    let grants = db.grants().await?;
     let Some(lead) = queue.iter().position(|waiting| waiting.id == id).map(|index| queue.remove(index)) else {
         return Ok(None);
     };

@@ -58,8 +58,10 @@ impl Turn {
             row: self.lead.id,
             shows_addresses,
         });
-        let ((written, changes), ended) = (watch::channel(Written::default()), CancellationToken::new());
-        let (until_dropped, follower) = (ended.clone().drop_guard(), previewer.clone());
+        let (written, changes) = watch::channel(Written::default());
+        let ended = CancellationToken::new();
+        let until_dropped = ended.clone().drop_guard();
+        let follower = previewer.clone();
         let task = tokio::spawn(async move {
             follower.follow(changes, ended).await.unwrap_or_else(|error| debug!("no more previews: {error:#}"));
         });
@@ -94,13 +96,15 @@ impl Previewer {
         let platform = &self.account.platform;
         let destination =
             Destination { account: self.account.name.clone(), recipient: Recipient::Chat(self.address.clone()) };
-        let (mut attempt, mut shown) = (None, None);
+        let mut attempt = None;
+        let mut shown = None;
         let mut message = self.app.store.read().await.preview(self.row).await?;
         self.app.store.sync().await?;
         loop {
             let is_live = matches!(ended.run_until_cancelled(changes.changed()).await, Some(Ok(())));
             // Other messages may have followed the preview of an earlier attempt, and the answer belongs below them.
-            let (latest, text) = (Some(changes.borrow().attempt), is_live.then(|| showable(&changes.borrow().text)));
+            let latest = Some(changes.borrow().attempt);
+            let text = is_live.then(|| showable(&changes.borrow().text));
             if std::mem::replace(&mut attempt, latest) != latest || text.as_deref() == Some("") {
                 shown = None;
                 if message.take().is_some() {
@@ -119,7 +123,9 @@ impl Previewer {
                 if preview.message != message {
                     self.keep(preview.message.as_ref()).await?;
                 }
-                (message, shown, pause) = (preview.message, Some(part), preview.again_after);
+                message = preview.message;
+                shown = Some(part);
+                pause = preview.again_after;
             }
             _ = timeout(pause, ended.cancelled()).await;
         }

@@ -58,7 +58,8 @@ pub(super) async fn watch<F: Future<Output = Result<Next>>>(
     lead: Waiting,
     turn: impl FnOnce(Waiting, Attempt) -> F,
 ) -> Result<Next> {
-    let (id, turn_lock) = (lead.id, &app.turns.turn_lock);
+    let id = lead.id;
+    let turn_lock = &app.turns.turn_lock;
     let is_late = lead.received_at < app.turns.opened_at || (Utc::now() - lead.received_at).abs() > FRESH_FOR;
     let before = if is_late { app.store.read().await.attempt(id).await? } else { Attempt::None };
     if before == Attempt::Alone {
@@ -111,7 +112,8 @@ async fn note(app: &Arc<App>, id: i64, attempt: Attempt, is_a_strike: bool) -> R
 }
 
 async fn set_aside(change: &mut Change<'_>, waiting: &Waiting) -> Result<()> {
-    let (id, language) = (waiting.id, change.app.language);
+    let id = waiting.id;
+    let language = change.app.language;
     error!("message {id} has crashed the bot {STRIKES} times, and is set aside");
     change.settle(waiting, MessageStatus::SetAside).await?;
     if !waiting.is_internal() {
@@ -137,7 +139,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("pinchbot.json"), "{commands: {ownerAllowFrom: ['telegram:1']}}").unwrap();
         let app = App::visit(&Home::at(folder.path())).await.unwrap();
-        let (origin, envelope) = (Origin::of_owner("main", "telegram", UserId::new(1)), group_message(1, "1", "boom"));
+        let origin = Origin::of_owner("main", "telegram", UserId::new(1));
+        let envelope = group_message(1, "1", "boom");
         let ticket = Some(origin.ticket(Task::Answer(None)));
         let arrival =
             Arrival { envelope: &envelope, session: origin.session, status: MessageStatus::Waiting, ticket, rule: "" };

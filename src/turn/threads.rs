@@ -33,21 +33,25 @@ fn name_for(content: &Content) -> String {
 
 /// Where no thread can be had, the message is answered where it is.
 pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &SessionKey, lead: &Waiting) -> Result<()> {
-    let (trusted, mut session) = (&lead.envelope.trusted, here.clone());
-    let (chat, name) = (&trusted.address.chat, name_for(&lead.envelope.content));
+    let trusted = &lead.envelope.trusted;
+    let mut session = here.clone();
+    let chat = &trusted.address.chat;
+    let name = name_for(&lead.envelope.content);
     let may_open = lead.ticket.from_owner || app.admits_a_thread(account, &trusted.sender.id).await?;
     app.store.sync().await?;
     let opened =
         if may_open { Some(account.platform.open_thread(chat, Some(&trusted.message), &name).await) } else { None };
 
-    let (mut ticket, mut change) = (Ticket { wants_thread: false, ..lead.ticket.clone() }, app.change().await?);
+    let mut ticket = Ticket { wants_thread: false, ..lead.ticket.clone() };
+    let mut change = app.change().await?;
     match opened {
         Some(Ok(thread)) => {
             let activation = Decision::Activate { room: thread_activation_id(chat, &thread), always: true };
             change.db.decide(&account.name, &activation).await?;
             let moved = Trusted { address: Address { chat: chat.clone(), thread: Some(thread) }, ..trusted.clone() };
             session = ticket.scope.session(&ticket.agent, account.id(), &moved);
-            (ticket.recipient, ticket.waited_behind_others) = (Some(Recipient::Chat(moved.address)), false);
+            ticket.recipient = Some(Recipient::Chat(moved.address));
+            ticket.waited_behind_others = false;
         }
         Some(Err(SendError::Barred(why))) => {
             let notice = app.language.no_thread(chat.as_str(), &plain(&why));

@@ -108,7 +108,8 @@ impl Turn {
 
     /// It has the owner's rights only if every message that it answers is the owner's.
     pub(super) fn caller(&self) -> Caller<'_> {
-        let (lead, from_owner) = (&self.lead, self.taken().all(|waiting| waiting.ticket.from_owner));
+        let lead = &self.lead;
+        let from_owner = self.taken().all(|waiting| waiting.ticket.from_owner);
         let session = match &lead.ticket.background {
             Some(BackgroundRun::Job { home, .. } | BackgroundRun::Beat(home)) => home.clone(),
             Some(BackgroundRun::Boot) => self.context.scope.first_session(&self.context.agent.id),
@@ -184,7 +185,8 @@ impl Turn {
             Some(Err(error)) => format!("{}: {error:#}", call.name),
         };
         self.history.withdraw(self.progress.start);
-        (self.history.positions.room_memory, self.history.positions.heard_through) = (0, self.progress.heard_before);
+        self.history.positions.room_memory = 0;
+        self.history.positions.heard_through = self.progress.heard_before;
         Ok(Some(code_block("", &self.presentable(&output))))
     }
 }

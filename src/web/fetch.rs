@@ -146,7 +146,8 @@ impl Fetcher {
                 Some(why) => anyhow!(why),
                 None => broken(error),
             })?;
-            let (status, location) = (response.status(), header(&response, LOCATION));
+            let status = response.status();
+            let location = header(&response, LOCATION);
             if status.is_redirection() && !location.is_empty() {
                 let next = url.join(&location).ok().context("the page redirects to a URL that is not valid")?;
                 url = parse_url(next.as_str()).map_err(|why| anyhow!("the page redirects elsewhere, and {why}"))?;
@@ -168,7 +169,8 @@ impl Fetcher {
         };
         ensure!(response.content_length().is_none_or(|length| length <= max), too_large(max));
         let saved = NamedTempFile::new()?;
-        let (mut file, mut length) = (File::from_std(saved.reopen()?), 0);
+        let mut file = File::from_std(saved.reopen()?);
+        let mut length = 0;
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
             length += chunk.len() as u64;
             ensure!(length <= max, too_large(max));

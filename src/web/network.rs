@@ -146,7 +146,8 @@ pub(super) async fn dial(route: Route, port: u16) -> Result<TcpStream> {
 }
 
 async fn through(proxy: &Intercept, host: &Host, port: u16) -> Result<TcpStream> {
-    let (target, mut connector) = (format!("http://{host}:{port}").parse()?, HttpConnector::new());
+    let target = format!("http://{host}:{port}").parse()?;
+    let mut connector = HttpConnector::new();
     connector.enforce_http(false);
     let stream = match proxy.uri().scheme_str() {
         Some("http") => {

@@ -16,7 +16,8 @@ pub struct Part {
 impl Part {
     /// If more follows, it ends between lines where it can, and says how to read on.
     pub fn of(self, heading: &str, text: &str) -> Result<String> {
-        let (offset, total) = (self.offset, text.chars().count());
+        let offset = self.offset;
+        let total = text.chars().count();
         ensure!(offset == 0 || offset < total, "the page has only {total} characters");
         let at = |text: &str, characters| text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
         let rest = text.split_at(at(text, offset)).1;

@@ -52,7 +52,8 @@ type Target = (Host, u16);
 impl Relay {
     pub async fn start(network: Arc<Network>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let (address, failures) = (listener.local_addr()?, Arc::<Failures>::default());
+        let address = listener.local_addr()?;
+        let failures = Arc::<Failures>::default();
         let task = AbortOnDropHandle::new(tokio::spawn(listen(listener, network, failures.clone())));
         Ok(Self { address, failures, _task: task })
     }

@@ -139,7 +139,8 @@ impl Searcher {
     ) -> RequestBuilder {
         let (code, country) = country.unzip();
         let (period, braves_period) = period.unzip();
-        let (url, key) = (self.endpoint.clone(), self.key.expose_secret());
+        let url = self.endpoint.clone();
+        let key = self.key.expose_secret();
         match self.provider {
             Provider::Brave => (self.http.get(url).header("X-Subscription-Token", key))
                 .query(&[("q", query), ("count", &count.to_string())])

@@ -22,7 +22,8 @@ impl Splice {
         let new: Vec<&str> = edit.after.split_inclusive('\n').collect();
         let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
         let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
-        let (line, tail) = (head.saturating_sub(1), tail.saturating_sub(1));
+        let line = head.saturating_sub(1);
+        let tail = tail.saturating_sub(1);
         let middle = |lines: &[&str]| lines[line..lines.len() - tail].concat();
         Self { line, old: middle(&old), new: middle(&new), made_the_file: edit.before.is_none() }
     }
@@ -55,7 +56,8 @@ mod tests {
         let mut text =
             || (0..random.usize(..8)).map(|_| ["a\n", "b\n", "\n", "語"][random.usize(..4)]).collect::<String>();
         for _ in 0..5000 {
-            let (before, after) = (text(), text());
+            let before = text();
+            let after = text();
             assert_eq!(splice(&before, &after).undo(&after).as_ref(), Some(&before), "{after:?}");
         }
     }

@@ -65,7 +65,9 @@ fn no_path_from_a_room_reads_or_changes_anything_outside_it() {
     let pieces = "..|..|.||~|up|link|twin|note|workspace|rooms|chat-1|chat-2|memory|day.md|MEMORY.md|memory.md|USER.md|\
         SOUL.md|soul.MD|AGENTS.md|SHIELD.md|.env|..\\|%2e%2e|\0|語";
     let pieces: Vec<&str> = pieces.split('|').chain([top, top]).collect();
-    let (mut random, scope, mut reads) = (fastrand::Rng::with_seed(7314), room(), 0);
+    let mut random = fastrand::Rng::with_seed(7314);
+    let scope = room();
+    let mut reads = 0;
     for round in 0..6000 {
         let path = (0..random.usize(1..6)).map(|_| pieces[random.usize(..pieces.len())]).collect::<Vec<_>>().join("/");
         let result = disk.workspace.files(&scope).read(Path::new(&path));

@@ -18,7 +18,8 @@ pub const PRIVATE_PICTURES: &str = "main";
 impl Files<'_> {
     /// Returns its path in the scope. A room's oldest received files make way once they are over `max_bytes` in all.
     pub fn keep_received(&self, name: &str, content: impl Read, max_bytes: u64) -> Result<PathBuf, FileError> {
-        let (path, folder) = (Path::new(RECEIVED).join(name), self.own_folder()?);
+        let path = Path::new(RECEIVED).join(name);
+        let folder = self.own_folder()?;
         folder.write_from(&path, content)?;
         if *self.scope != Scope::Private {
             let mut total = 0;

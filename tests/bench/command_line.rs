@@ -69,7 +69,8 @@ async fn median(bot: &Bot, command: &str) -> String {
     let mut times = Vec::new();
     for round in 1..=SAMPLES {
         let command = prepare(bot, command).await.replace("ROUND", &round.to_string());
-        let (arguments, start) = (Vec::from_iter(command.split(' ')), Instant::now());
+        let arguments = Vec::from_iter(command.split(' '));
+        let start = Instant::now();
         assert_ne!(bot.cli(&arguments).await.success(), "", "{command}");
         times.push(start.elapsed());
     }

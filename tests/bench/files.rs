@@ -23,7 +23,10 @@ async fn warm_bot() -> (Bot, Seat) {
 }
 
 pub async fn album(photos: usize, width: u32) -> String {
-    let ((bot, seat), photo, (question, answer)) = (warm_bot().await, photo(width), (cue(), cue()));
+    let (bot, seat) = warm_bot().await;
+    let photo = photo(width);
+    let question = cue();
+    let answer = cue();
     bot.model.script(&question, [&*answer]);
     let result = measure::extra_memory(bot.pid(), async {
         bot.send_album(seat, &question, &vec![photo.clone(); photos]);
@@ -36,7 +39,9 @@ pub async fn album(photos: usize, width: u32) -> String {
 
 /// A text file is read for the model, kept, and sent back.
 pub async fn in_and_out(bytes: usize) -> String {
-    let ((bot, seat), content, question) = (warm_bot().await, scene::prose(bytes), cue());
+    let (bot, seat) = warm_bot().await;
+    let content = scene::prose(bytes);
+    let question = cue();
     let result = measure::extra_memory(bot.pid(), async {
         let id = bot.send_file(seat, &question, Sort::Document, "log.txt", content.clone());
         bot.model.script(&question, [Step::text(format!("MEDIA:received/{id}-log.txt"))]);
@@ -49,7 +54,8 @@ pub async fn in_and_out(bytes: usize) -> String {
 
 /// Gradients with grain, which compress about as a photograph does.
 fn photo(width: u32) -> Vec<u8> {
-    let (mut grain, mut jpeg) = (fastrand::Rng::with_seed(5), Cursor::new(Vec::new()));
+    let mut grain = fastrand::Rng::with_seed(5);
+    let mut jpeg = Cursor::new(Vec::new());
     let picture = RgbImage::from_fn(width, width * 3 / 4, |x, y| {
         let grain = grain.u32(..28);
         Rgb([x / 7, y / 5, (x + y) / 11].map(|shade| (shade % 200 + grain) as u8))

@@ -25,7 +25,8 @@ pub async fn from_tables(sessions: usize) -> String {
 }
 
 async fn import(release: Release, sessions: usize) -> String {
-    let (mut openclaw, words) = (OpenClaw::new(release, scene::bot()).await, scene::prose(CHARACTERS));
+    let mut openclaw = OpenClaw::new(release, scene::bot()).await;
+    let words = scene::prose(CHARACTERS);
     let said: Vec<_> = (0..TURNS).flat_map(|_| [openclaw.asks(7, true, &words), answers(&words)]).collect();
     let bytes = sessions * json!(said).to_string().len();
     for _ in 0..sessions {
@@ -34,7 +35,8 @@ async fn import(release: Release, sessions: usize) -> String {
 
     let owner = format!("telegram:{OWNER}");
     let mut command = openclaw.bot.command(&["import", "openclaw", "--json", "--owner", &owner]);
-    let (start, mut peak) = (Instant::now(), 0.0);
+    let start = Instant::now();
+    let mut peak = 0.0;
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     while child.try_wait().unwrap().is_none() {
         peak = measure::peak_mebibytes(child.id()).unwrap_or(peak);

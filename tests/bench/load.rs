@@ -17,15 +17,18 @@ const GROUPS: usize = 100;
 pub async fn chatter(messages: usize) -> String {
     let bot = scene::bot().open().start().await;
     let groups: Vec<_> = (0..GROUPS).map(|_| bot.group(Telegram)).collect();
-    let (remark, last_remark) = (scene::prose(80), cue());
+    let remark = scene::prose(80);
+    let last_remark = cue();
     for &group in groups.iter().cycle().take(messages - 1) {
         bot.say(group, &remark);
     }
     bot.say(groups[0], &last_remark);
 
-    let (start, cpu_before) = (Instant::now(), measure::cpu_time(bot.pid()));
+    let start = Instant::now();
+    let cpu_before = measure::cpu_time(bot.pid());
     bot.telegram.wait_until_confirmed().await;
-    let (time, cpu) = (start.elapsed(), measure::cpu_time(bot.pid()) - cpu_before);
+    let time = start.elapsed();
+    let cpu = measure::cpu_time(bot.pid()) - cpu_before;
 
     assert!(bot.turn(groups[0], "what was that").await.contains(&last_remark), "the chatter was not kept");
     let each = |total: Duration| total.as_secs_f64() * 1e6 / messages as f64;

@@ -20,7 +20,8 @@ pub async fn turn(messages: usize) -> String {
 
 pub async fn install(builder: Builder, messages: usize) -> Bot {
     let mut bot = builder.on_sqlite().start().await;
-    let (group, copies) = (bot.group(Telegram), (messages / MESSAGES_IN_A_CHAT - 1) as i64);
+    let group = bot.group(Telegram);
+    let copies = (messages / MESSAGES_IN_A_CHAT - 1) as i64;
     bot.say(group.by(OWNER), "/allow");
     for _ in 1 + TURNS_IN_A_CHAT..MESSAGES_IN_A_CHAT {
         bot.say(group, &scene::prose(80));
@@ -48,7 +49,8 @@ async fn copy_chat(db: &mut SqliteConnection, chat: i64, copies: i64) -> sqlx::R
         let columns = sqlx::query_scalar("SELECT name FROM pragma_table_info($1) WHERE name <> 'id'").bind(table);
         let columns: Vec<String> = columns.fetch_all(&mut *db).await?;
         let renamed: Vec<_> = columns.iter().map(|column| format!("replace({column}, $1, $1 - n)")).collect();
-        let (columns, renamed) = (columns.join(", "), renamed.join(", "));
+        let columns = columns.join(", ");
+        let renamed = renamed.join(", ");
         // The join's order interleaves the chats, as time would.
         let sql = format!(
             "WITH RECURSIVE copy (n) AS MATERIALIZED (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < $2),

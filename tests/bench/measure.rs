@@ -56,7 +56,8 @@ pub async fn turns(pid: u32, model: &FakeModel, mut turn: impl AsyncFnMut() -> D
 
 /// How long the fake takes over the requests on its record, when they come from a client that does nothing else.
 async fn replay(model: &FakeModel) -> Duration {
-    let (client, requests) = (reqwest::Client::builder().no_proxy().build().unwrap(), model.take_requests());
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let requests = model.take_requests();
     let mut times = [Duration::ZERO; 9];
     for time in &mut times {
         for seen in &requests {
@@ -104,7 +105,8 @@ pub fn memory(pid: u32) -> String {
 ///
 /// It is sampled every millisecond, as proportional set size, so that the program's own pages count only once.
 pub async fn extra_memory(pid: u32, work: impl Future<Output = ()>) -> String {
-    let (before, (stop, stopped)) = (family_kibibytes(pid), mpsc::channel::<()>());
+    let before = family_kibibytes(pid);
+    let (stop, stopped) = mpsc::channel::<()>();
     let sampler = thread::spawn(move || {
         let mut peak = before;
         while stopped.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout) {

@@ -24,19 +24,22 @@ async fn start(builder: Builder) -> Bot {
 }
 
 pub async fn throughput() -> String {
-    let (one, three) = (turns_a_second(1).await, turns_a_second(3).await);
+    let one = turns_a_second(1).await;
+    let three = turns_a_second(3).await;
     let setting = format!("{TURNS_AT_ONCE} turns at once on each, {MODEL_TIME:?} for each");
     format!("{:.2} times: {three:.1} turns a second against {one:.1}; {setting}", three / one)
 }
 
 /// From the first message until the last answer. Three nodes stay under Telegram's thirty messages a second.
 async fn turns_a_second(nodes: usize) -> f64 {
-    let (bot, mut others) = (start(scene::bot().defaults(json!({"maxConcurrent": TURNS_AT_ONCE}))).await, Vec::new());
+    let bot = start(scene::bot().defaults(json!({"maxConcurrent": TURNS_AT_ONCE}))).await;
+    let mut others = Vec::new();
     for _ in 1..nodes {
         others.push(bot.add_node().await);
     }
     bot.model.otherwise(Step::text(DEFAULT_ANSWER).after(MODEL_TIME));
-    let (guests, start): (Vec<_>, _) = ((0..GUESTS).map(|_| bot.guest(Telegram)).collect(), Instant::now());
+    let guests: Vec<_> = (0..GUESTS).map(|_| bot.guest(Telegram)).collect();
+    let start = Instant::now();
     for guest in &guests {
         bot.say(*guest, "hello");
     }
@@ -52,7 +55,8 @@ pub async fn takeover(signal: Signal) -> String {
     let mut times = Vec::new();
     for _ in 0..TAKEOVERS {
         let bot = start(scene::bot().on(Platform::ALL)).await;
-        let (_node, [one, other]) = (bot.add_node().await, Platform::ALL.map(|platform| bot.group(platform)));
+        let _node = bot.add_node().await;
+        let [one, other] = Platform::ALL.map(|platform| bot.group(platform));
         let turns = async || tokio::join!(bot.turn(one, "hello"), bot.turn(other, "hello"));
         turns().await;
         let start = Instant::now();

@@ -50,7 +50,8 @@ pub async fn after_an_edit(notes: usize) -> String {
     let mut bot = install(notes).await;
     index(&mut bot).await;
     let path = format!("workspace/memory/{FIRST_DAY}.md");
-    let (note, mut word) = (bot.read(&path), String::new());
+    let note = bot.read(&path);
+    let mut word = String::new();
     let edited = searches(&bot, || {
         word = cue();
         bot.write(&path, format!("{note}- {word}\n"));
@@ -68,7 +69,8 @@ pub async fn indexing(notes: usize) -> String {
 async fn install(notes: usize) -> Bot {
     let bot = scene::bot().skill("recall", "command-dispatch: tool\ncommand-tool: memory_search").build().await;
     let lines = include_str!("../search_quality/notes.txt").lines().flat_map(|note| note.split('|').skip(1));
-    let (lines, mut random) = (lines.collect::<Vec<_>>(), Rng::with_seed(1));
+    let lines = lines.collect::<Vec<_>>();
+    let mut random = Rng::with_seed(1);
     for day in FIRST_DAY.iter_days().take(notes) {
         let mut note = format!("# {day}\n\n");
         while note.len() < NOTE_BYTES {
@@ -113,9 +115,11 @@ async fn answers_to_questions(bot: &Bot) -> String {
 
 /// `next` gives a query, and what its answer must contain.
 async fn searches(bot: &Bot, mut next: impl FnMut() -> (String, String)) -> String {
-    let (mut seats, mut misses) = (scene::owner_seats(bot, Telegram), Vec::new());
+    let mut seats = scene::owner_seats(bot, Telegram);
+    let mut misses = Vec::new();
     let times = measure::repeated(bot.pid(), async || {
-        let ((query, expected), start) = (next(), Instant::now());
+        let (query, expected) = next();
+        let start = Instant::now();
         let answer = bot.answer_to(seats.next().unwrap(), &format!("/recall {query}")).await;
         let time = start.elapsed();
         misses.extend((!answer.contains(&expected)).then_some((query, answer)));

@@ -11,12 +11,14 @@ use crate::{
 
 /// From the process's start until Telegram has its first poll.
 pub async fn restart() -> String {
-    let (mut bot, mut times) = (scene::bot().start().await, Vec::new());
+    let mut bot = scene::bot().start().await;
+    let mut times = Vec::new();
     for _ in 0..measure::SAMPLES {
         bot.kill();
         // A dead bot's last poll may still be on its way.
         sleep(Duration::from_millis(20)).await;
-        let (polls, start) = (bot.telegram.polls(), Instant::now());
+        let polls = bot.telegram.polls();
+        let start = Instant::now();
         bot.spawn();
         bot.telegram.wait_for_polls(polls + 1).await;
         times.push(start.elapsed());

@@ -35,7 +35,9 @@ pub fn prose(characters: usize) -> String {
 pub async fn scripted_turns(bot: &Bot, platform: Platform, script: impl Fn(&str, &str)) -> String {
     let mut seats = owner_seats(bot, platform);
     measure::turns(bot.pid(), &bot.model, async || {
-        let (seat, question, answer) = (seats.next().unwrap(), cue(), cue());
+        let seat = seats.next().unwrap();
+        let question = cue();
+        let answer = cue();
         script(&question, &answer);
         let start = Instant::now();
         bot.say(seat, &question);

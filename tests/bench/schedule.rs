@@ -23,12 +23,15 @@ const LEAD_MS: i64 = 3000;
 /// From the time that a job is due until Telegram has its message.
 pub async fn lateness(jobs: usize) -> String {
     let (bot, chat) = install(jobs).await;
-    let (start, start_ms, stride) = (Instant::now(), Utc::now().timestamp_millis(), jobs as i64 / SAMPLE);
+    let start = Instant::now();
+    let start_ms = Utc::now().timestamp_millis();
+    let stride = jobs as i64 / SAMPLE;
     let sql = "UPDATE jobs SET next_at = $1 + id / $2 * $3 WHERE id % $2 = 0";
     let query = sqlx::query(sql).bind(start_ms + LEAD_MS).bind(stride).bind(GAP_MS);
     assert_eq!(query.execute(&mut bot.database().await).await.unwrap().rows_affected(), SAMPLE as u64);
 
-    let (cpu_before, mut times) = (measure::cpu_time(bot.pid()), Vec::new());
+    let cpu_before = measure::cpu_time(bot.pid());
+    let mut times = Vec::new();
     for place in 1..=SAMPLE {
         let due = start + Duration::from_millis((LEAD_MS + place * GAP_MS) as u64);
         times.push(bot.telegram.wait_for_text(chat - (place * stride - 1), REMINDER).await.at - due);

@@ -21,8 +21,10 @@ pub async fn memory() -> String {
     let bot = scene::bot().on(Platform::ALL).channels(json!({"groupPolicy": "open"})).config(limits).start().await;
     let chats = Vec::from_iter(Platform::ALL.into_iter().cycle().take(CHATS).map(|platform| bot.group(platform)));
     let mut owners = Platform::ALL.map(|platform| scene::owner_seats(&bot, platform));
-    let (mut rng, prose) = (fastrand::Rng::with_seed(1), scene::prose(300));
-    let (mut early, mut questions) = (0.0, 0);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let prose = scene::prose(300);
+    let mut early = 0.0;
+    let mut questions = 0;
 
     for wave in 1..=WAVES {
         let mut asked = Vec::new();

@@ -43,7 +43,8 @@ pub async fn in_terminal(protocol: Protocol) -> String {
     let bot = scene::bot().protocol(protocol).build().await;
     let mut command = Command::from(bot.command(&["chat"]));
     let mut chat = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-    let (mut keyboard, mut screen) = (chat.stdin.take().unwrap(), BufReader::new(chat.stdout.take().unwrap()).lines());
+    let mut keyboard = chat.stdin.take().unwrap();
+    let mut screen = BufReader::new(chat.stdout.take().unwrap()).lines();
     measure::turns(chat.id().unwrap(), &bot.model, async || {
         let start = Instant::now();
         keyboard.write_all(b"hello\n").await.unwrap();
@@ -54,7 +55,8 @@ pub async fn in_terminal(protocol: Protocol) -> String {
 }
 
 pub async fn with_tool_call() -> String {
-    let (bot, read) = (scene::bot().start().await, Step::call("read", json!({"path": NOTE})));
+    let bot = scene::bot().start().await;
+    let read = Step::call("read", json!({"path": NOTE}));
     let script = |question: &str, answer: &str| bot.model.script(question, [read.clone(), answer.into()]);
     let result = scene::scripted_turns(&bot, Telegram, script).await;
     assert!(next_request(&bot).await.contains(NOTE_CANARY), "the tool failed");
@@ -64,7 +66,8 @@ pub async fn with_tool_call() -> String {
 /// The history is made in the terminal, which shares the owner's session and has no pace to keep.
 pub async fn in_long_session(tokens: usize) -> String {
     const TOKENS_IN_A_TURN: usize = 500;
-    let (mut bot, characters) = (scene::bot().build().await, TOKENS_IN_A_TURN * CHARACTERS_IN_A_TOKEN);
+    let mut bot = scene::bot().build().await;
+    let characters = TOKENS_IN_A_TURN * CHARACTERS_IN_A_TOKEN;
     bot.model.otherwise(Step::text(scene::prose(characters * 4 / 5)));
     let typed = format!("{}\n", scene::prose(characters / 5)).repeat(tokens / TOKENS_IN_A_TURN);
     bot.chat(&typed).await;
@@ -79,7 +82,8 @@ pub async fn with_large_workspace(characters: usize) -> String {
 
 /// What it takes beyond the plain turn is the cost of building the prompt, and of sending it.
 pub async fn with_large_workspace_and_skills(characters: usize) -> String {
-    let (skills, description) = (characters / 1000, scene::prose(150));
+    let skills = characters / 1000;
+    let description = scene::prose(150);
     let skill = format!("---\ndescription: {description}\n---\n{}", scene::prose(4000));
     let add = |builder: Builder, number| builder.file(&format!("skills/craft{number}/SKILL.md"), &skill);
     let bot = (0..skills).fold(large_workspace(characters), add).start().await;

@@ -57,7 +57,9 @@ async fn an_agent_with_its_own_owner_is_private_to_them_and_the_bots_owner_is_it
     let mut bot = Bot::builder().on(Platform::ALL).config(config).build().await;
     bot.write("workspace-sam/MEMORY.md", DIARY);
     bot.start().await;
-    let (sam, owner, group) = (bot.direct(Telegram, sam), bot.owner(Telegram), bot.group(Telegram).by(sam));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram).by(sam);
+    let sam = bot.direct(Telegram, sam);
 
     let request = bot.turn(sam, "my secret plan").await;
     assert!(request.contains(DIARY));
@@ -111,8 +113,10 @@ async fn an_agents_tools_only_narrow_the_general_ones_and_a_denied_tool_does_not
 #[tokio::test]
 async fn a_group_topic_or_channel_has_the_prompt_skills_and_model_of_its_rule() {
     let mut bot = Bot::builder().on(Platform::ALL).open().skill("seeds", "").build().await;
-    let (forum, channel) = (bot.group(Telegram), bot.group(Discord));
-    let (mapped, plain) = (Seat { chat: fresh_group(), ..forum }, bot.group(Telegram));
+    let forum = bot.group(Telegram);
+    let channel = bot.group(Discord);
+    let mapped = Seat { chat: fresh_group(), ..forum };
+    let plain = bot.group(Telegram);
     let garden = json!({"systemPrompt": "Talk of gardens.", "skills": ["seeds"], "model": "fake/garden"});
     let mut with_topic = garden.clone();
     with_topic["topics"] = json!({"12": {"systemPrompt": "Talk of bees.", "skills": []}});

@@ -43,7 +43,8 @@ async fn a_yes_saves_the_change_and_the_turn_goes_on() {
 #[tokio::test]
 async fn no_one_elses_yes_counts_and_the_owners_no_is_final() {
     let bot = Bot::builder().open().start().await;
-    let (owner, guest) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let guest = bot.guest(Telegram);
     let (cue, code) = propose(&bot, Telegram).await;
     bot.press(owner.by(fresh_person()), "/approve", "Allow").await;
     bot.say(guest, &format!("/approve {code}"));

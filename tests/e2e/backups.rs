@@ -46,7 +46,9 @@ fn names_in(folder: &Path) -> Vec<String> {
 #[tokio::test]
 async fn a_backup_of_a_running_bot_brings_it_back_in_another_home() {
     let mut old = Bot::builder().on_sqlite().open().skill("trains", "").start().await;
-    let (owner, club, cue) = (old.owner(Telegram), old.group(Telegram), cue());
+    let owner = old.owner(Telegram);
+    let club = old.group(Telegram);
+    let cue = cue();
     old.send_file(owner, &cue, Sort::Photo, "plot.png", picture(4, 4));
     old.wait_for_shown(owner, 1).await;
     old.turn_with(club, "note it", [write("ROOM.md", "Picnic on Sunday")]).await;
@@ -81,7 +83,8 @@ async fn a_backup_of_a_running_bot_brings_it_back_in_another_home() {
 #[tokio::test]
 async fn the_database_is_whole_though_it_is_written_meanwhile() {
     let bot = Bot::builder().on_sqlite().open().start().await;
-    let (group, copy) = (bot.group(Telegram), Bot::builder().on_sqlite().build().await);
+    let group = bot.group(Telegram);
+    let copy = Bot::builder().on_sqlite().build().await;
     bot.turn(group, "before").await;
     let chatter = async {
         loop {
@@ -185,7 +188,8 @@ fn archive_of(entries: &[(&str, &str)]) -> Vec<u8> {
 #[tokio::test]
 async fn a_damaged_or_straying_archive_names_the_cause_and_changes_nothing() {
     let bot = Bot::builder().on_sqlite().build().await;
-    let (whole, outside) = (archive_of(&[MANIFEST, ("home/workspace/a.md", "~~~~")]), bot.path("../escaped"));
+    let whole = archive_of(&[MANIFEST, ("home/workspace/a.md", "~~~~")]);
+    let outside = bot.path("../escaped");
     let mut flipped = whole.clone();
     flipped[whole.windows(4).position(|it| it == b"~~~~").unwrap()] = b'!';
     let up = format!("->{}", bot.path("..").display());

@@ -27,8 +27,11 @@ fn bind(bot: &mut Bot, bindings: &[(&str, Value)]) {
 #[tokio::test]
 async fn the_narrowest_binding_wins_whatever_the_order() {
     let mut bot = Bot::builder().on(Platform::ALL).open().build().await;
-    let (channel, elsewhere) = (bot.group(Discord), bot.group(Discord));
-    let (forum, friend, server) = (bot.group(Telegram), bot.guest(Telegram), SERVER_ID.to_string());
+    let channel = bot.group(Discord);
+    let elsewhere = bot.group(Discord);
+    let forum = bot.group(Telegram);
+    let friend = bot.guest(Telegram);
+    let server = SERVER_ID.to_string();
     let peer = |channel, kind, id: String| json!({"channel": channel, "peer": {"kind": kind, "id": id}});
     let bindings = [
         ("anywhere", json!({"channel": "discord", "accountId": "*"})),
@@ -83,12 +86,14 @@ async fn a_binding_lets_no_one_in_and_one_to_an_unknown_agent_stops_the_start() 
 
 #[tokio::test]
 async fn a_second_account_answers_for_itself_with_its_own_agent_and_rooms() {
-    let (mut bot, second) = (Bot::builder().build().await, telegram::Telegram::start().await);
+    let mut bot = Bot::builder().build().await;
+    let second = telegram::Telegram::start().await;
     let account = json!({"botToken": telegram::SECOND_TOKEN, "apiRoot": second.url()});
     bot.configure(json!({"channels": {"telegram": {"responsePrefix": "Psst:", "accounts": {"club": account}}}}));
     bind(&mut bot, &[("club", json!({"channel": "telegram", "accountId": "club"}))]);
     bot.start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
 
     assert_eq!(bot.turn(owner, "to the first").await.model(), "main");
     second.say(OWNER, OWNER, "to the second");
@@ -106,7 +111,8 @@ async fn a_second_account_answers_for_itself_with_its_own_agent_and_rooms() {
 
 #[tokio::test]
 async fn a_platforms_pairing_list_covers_its_named_accounts() {
-    let (mut bot, second) = (Bot::builder().build().await, telegram::Telegram::start().await);
+    let mut bot = Bot::builder().build().await;
+    let second = telegram::Telegram::start().await;
     let account = json!({"botToken": telegram::SECOND_TOKEN, "apiRoot": second.url()});
     bot.configure(json!({"channels": {"telegram": {"accounts": {"club": account}}}}));
     bot.start().await;

@@ -46,7 +46,8 @@ async fn usage(bot: &Bot) -> Value {
 #[tokio::test]
 async fn usage_is_shown_by_day_chat_model_and_cause_and_a_room_sees_only_its_own() {
     let bot = with_limits(Bot::builder(), json!({})).config(priced()).start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram).by(OWNER));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram).by(OWNER);
     bot.model.script("Forecast", ["Rain."]);
     bot.model.script(REPORT, ["Counted."]);
     let job = add(json!({"every": "1d", "prompt": "Forecast", "model": "fake/large"}));
@@ -55,7 +56,8 @@ async fn usage_is_shown_by_day_chat_model_and_cause_and_a_room_sees_only_its_own
     bot.wait_for_text(owner, "Counted.").await;
     let request = bot.turn(group, "hello").await;
 
-    let (figures, room) = (usage(&bot).await, format!("main:telegram-{}", group.chat));
+    let figures = usage(&bot).await;
+    let room = format!("main:telegram-{}", group.chat);
     let input = request.raw.len() / 4;
     assert_eq!(
         figures["chat"][&room],
@@ -133,7 +135,9 @@ async fn the_owners_cap_in_dollars_stops_a_turn_between_calls_but_not_commands_o
 #[tokio::test]
 async fn a_subagent_is_charged_to_its_guest_who_is_told_when_that_runs_out() {
     let bot = with_limits(Bot::builder(), json!({"dailyDollars": {"guest": 30}})).config(priced()).start().await;
-    let (guest, task, hold) = (bot.guest(Telegram), cue(), pinchbot_fakes::model::Hold::new());
+    let guest = bot.guest(Telegram);
+    let task = cue();
+    let hold = pinchbot_fakes::model::Hold::new();
     bot.model.script(&task, [read("a.md").held(&hold), read("b.md")]);
     bot.turn_with(guest, "look into it", [spawn(&task)]).await;
     hold.release();
@@ -159,7 +163,8 @@ async fn a_beat_in_a_guests_chat_is_theirs_to_pay_for_and_does_not_swallow_the_n
 #[tokio::test]
 async fn what_the_owner_sends_to_a_room_is_not_charged_to_its_last_speaker() {
     let bot = capped("guest").start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     bot.turn(group, "hello").await;
     bot.model.script("Say that I am late.", ["Sam is late."]);
     let send = json!({"sessionKey": format!("main:telegram-{}", group.chat), "message": "Say that I am late."});

@@ -77,7 +77,8 @@ struct Scene {
 }
 
 async fn run(server: Option<Postgres>, (messages, rate): Size) {
-    let (seed, began) = (setting("CHAOS_SEED", 1) as u64, Instant::now());
+    let seed = setting("CHAOS_SEED", 1) as u64;
+    let began = Instant::now();
     let mut scene = Scene::set(server, messages, seed).await;
     let start = tokio::time::Instant::now();
     for (time, event) in plan::draw(seed, messages, rate as f64, scene.chats.len(), scene.nodes.len()) {
@@ -207,7 +208,8 @@ impl Scene {
     }
 
     fn make(&mut self, chat: usize, trouble: Trouble) {
-        let (seat, Bot { telegram, discord, .. }) = (self.chats[chat].seat, &self.bot);
+        let seat = self.chats[chat].seat;
+        let Bot { telegram, discord, .. } = &self.bot;
         let on_telegram = |fault| telegram.fail_next("sendMessage", Some(seat.chat), fault);
         let on_discord = |fault| discord.fail_next(&format!("POST /channels/{}/messages", seat.chat), fault);
         self.record.troubles += 1;
@@ -241,7 +243,8 @@ impl Scene {
 
     /// Waits for as long as answers keep coming.
     async fn settle(&mut self) {
-        let (mut fewest, mut since) = (usize::MAX, Instant::now());
+        let mut fewest = usize::MAX;
+        let mut since = Instant::now();
         while fewest > 0 && since.elapsed() < TEST_TIMEOUT {
             sleep(Duration::from_millis(250)).await;
             self.supervise();
@@ -249,7 +252,8 @@ impl Scene {
             let owed = |chat: &Chat| chat.unanswered(&self.bot).len() + chat.missing_notices(&self.bot);
             let unanswered = self.chats.iter().map(owed).sum();
             if unanswered < fewest {
-                (fewest, since) = (unanswered, Instant::now());
+                fewest = unanswered;
+                since = Instant::now();
             }
         }
         if fewest == 0 {

@@ -30,7 +30,8 @@ async fn status_context_and_usage_follow_the_conversation_and_call_no_model() {
     let later = bot.chat("/status").await;
     assert_has(&later, &["with 4 messages"]);
     assert!((2000..2200).contains(&(number_before(&later, "of 50000") - number_before(&status, "of 50000"))));
-    let (list, detail) = (bot.chat("/context list").await, bot.chat("/context detail").await);
+    let list = bot.chat("/context list").await;
+    let detail = bot.chat("/context detail").await;
     assert!((1000..1100).contains(&number_before(&list, "TOOLS.md")), "{list}");
     assert!((2000..2200).contains(&number_before(&list, "conversation")), "{list}");
     assert!(detail.contains("memory_search") && !list.contains("memory_search"), "{list}{detail}");
@@ -77,7 +78,8 @@ async fn someone_listed_runs_a_group_on_that_platform_but_lets_no_one_in() {
     let manager = fresh_person();
     let config = json!({"commands": {"allowFrom": {"telegram": [manager]}}});
     let bot = Bot::builder().on(Platform::ALL).open().config(config).start().await;
-    let (group, channel) = (bot.group(Telegram).by(manager), bot.group(Discord).by(manager));
+    let group = bot.group(Telegram).by(manager);
+    let channel = bot.group(Discord).by(manager);
     bot.say(group, "/deny");
     assert_has(&bot.answer_to(group, "/think high").await, &["is now high"]);
     assert_has(&bot.answer_to(group, "/new").await, &["afresh"]);
@@ -91,7 +93,8 @@ async fn someone_listed_runs_a_group_on_that_platform_but_lets_no_one_in() {
 async fn no_command_shows_a_room_anything_private_even_to_the_owner() {
     let bot = Bot::builder().open().skill("banking", "").file("MEMORY.md", "A fact. ".repeat(5000)).start().await;
     bot.turn(bot.owner(Telegram), "my diagnosis").await;
-    let (home, token) = (bot.path(""), pinchbot_fakes::telegram::TOKEN.split_once(':').unwrap().1);
+    let home = bot.path("");
+    let token = pinchbot_fakes::telegram::TOKEN.split_once(':').unwrap().1;
     let files = ["MEMORY.md", "USER.md", "TOOLS.md", "banking", "diagnosis", "All chats", "1 calls"];
     let secrets = [KEY.get(..10).unwrap(), token, &bot.model.url, home.to_str().unwrap()];
     let commands = "/start,/help,/new,/status,/context list,/context detail,/compact,/model,/models,/usage,\
@@ -106,7 +109,8 @@ async fn no_command_shows_a_room_anything_private_even_to_the_owner() {
 #[tokio::test]
 async fn activation_makes_one_group_answer_everything_until_it_is_set_back() {
     let mut bot = Bot::builder().open().start().await;
-    let (group, other) = (bot.group(Telegram), bot.group(Telegram));
+    let group = bot.group(Telegram);
+    let other = bot.group(Telegram);
     owner_says(&bot, group, "/activation always", "is now always").await;
     bot.restart().await;
     bot.model.script("nice weather", ["Quite."]);
@@ -123,7 +127,8 @@ async fn activation_makes_one_group_answer_everything_until_it_is_set_back() {
 #[tokio::test]
 async fn status_counts_the_jobs_for_the_owner_alone() {
     let bot = Bot::builder().open().start().await;
-    let (owner, guest) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let guest = bot.guest(Telegram);
     assert_has(&bot.answer_to(owner, "/status").await, &["Jobs: none"]);
     for seat in [owner, owner, guest] {
         bot.turn_with(seat, "remind me", [crate::jobs::add(json!({"every": "1d", "text": "Stretch."}))]).await;

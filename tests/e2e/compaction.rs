@@ -20,7 +20,8 @@ async fn past_the_threshold_the_start_is_summarised_and_the_latest_turns_stay_wh
     let bot = Bot::builder().defaults(json!({"contextTokens": 16_000})).build().await;
     bot.model.script(SUMMARISE, [SUMMARY]);
     bot.chat(&remarks(25)).await;
-    let (requests, summaries) = (bot.model.requests(), bot.model.requests_for(SUMMARISE));
+    let requests = bot.model.requests();
+    let summaries = bot.model.requests_for(SUMMARISE);
     assert_eq!((requests.len(), summaries.len()), (26, 1));
     assert!(summaries[0].contains("remark 0:"));
 
@@ -138,7 +139,8 @@ async fn a_kill_before_or_after_the_summary_loses_nothing_and_saves_nothing_twic
     bot.start().await;
 
     bot.wait_for_text(owner, "At last.").await;
-    let (summaries, last) = (bot.model.requests_for(SUMMARISE), bot.model.requests_for(&cue).pop().unwrap());
+    let summaries = bot.model.requests_for(SUMMARISE);
+    let last = bot.model.requests_for(&cue).pop().unwrap();
     assert!(summaries.len() == 2 && summaries[1].contains("remark 0:"));
     assert_in_order(&last.raw, &[SUMMARY, "remark 24:", &cue]);
     assert_eq!(last.raw.matches(&cue).count(), 1);

@@ -26,7 +26,8 @@ const TRAFFIC: [&str; 4] = [telegram::TOKEN, "upgrade: websocket", "/api/v10/cha
 #[tokio::test]
 async fn a_webhook_takes_only_telegrams_calls_and_loses_nothing_across_a_restart() {
     let mut bot = Bot::builder().by_webhook().start().await;
-    let (owner, url) = (bot.owner(Telegram), bot.telegram.wait_for_webhook().await);
+    let owner = bot.owner(Telegram);
+    let url = bot.telegram.wait_for_webhook().await;
     let secret = bot.telegram.calls("setWebhook")[0].params["secret_token"].as_str().unwrap().to_owned();
     assert_eq!(secret.len(), 32);
 
@@ -61,7 +62,8 @@ async fn a_proxy_from_the_config_or_the_usual_variables_carries_everything() {
     for (scheme, variable) in
         [("http", None), ("socks5h", None), ("http", Some("HTTP_PROXY")), ("socks5", Some("ALL_PROXY"))]
     {
-        let (proxy, builder) = (Proxy::start().await, Bot::builder().on(Platform::ALL));
+        let proxy = Proxy::start().await;
+        let builder = Bot::builder().on(Platform::ALL);
         let builder = match variable {
             Some(variable) => builder.env(variable, &proxy.url(scheme)),
             None => builder.config(json!({"proxy": proxy.url(scheme)})),
@@ -91,7 +93,9 @@ async fn a_platform_can_have_a_proxy_of_its_own_and_no_proxy_exempts_a_host() {
 #[tokio::test]
 async fn a_chat_that_shuts_the_bot_out_is_not_tried_again_and_the_owner_is_told_once() {
     let bot = Bot::builder().on(Platform::ALL).open().channels(json!({"textChunkLimit": 500})).start().await;
-    let (group, guest, channel) = (bot.group(Telegram), bot.guest(Telegram), bot.group(Discord));
+    let group = bot.group(Telegram);
+    let guest = bot.guest(Telegram);
+    let channel = bot.group(Discord);
     // Each is refused for two parts, so a retry of either would show.
     for _ in 0..2 {
         for (seat, why) in [
@@ -129,7 +133,8 @@ async fn an_owner_who_has_blocked_the_bot_starts_no_loop_of_notices() {
 async fn a_job_follows_its_group_to_the_new_id() {
     let bot = Bot::builder().start().await;
     let old = bot.group(Telegram).by(OWNER);
-    let (new, cron) = (Seat { chat: fresh_group(), ..old }, |arguments| Step::call("cron", arguments));
+    let new = Seat { chat: fresh_group(), ..old };
+    let cron = |arguments| Step::call("cron", arguments);
     owner_says(&bot, old, "/allow", "Everyone here").await;
     bot.turn_with(old, "remind us", [cron(json!({"action": "add", "every": "1d", "text": "Water the beans."}))]).await;
     bot.telegram.migrate(old.chat, new.chat, OWNER);
@@ -151,7 +156,8 @@ async fn an_anonymous_admin_is_answered_and_is_never_the_owner() {
 
 #[tokio::test]
 async fn a_self_hosted_server_hands_over_files_on_disk() {
-    let (bot, folder) = (Bot::builder().start().await, tempfile::tempdir().unwrap());
+    let bot = Bot::builder().start().await;
+    let folder = tempfile::tempdir().unwrap();
     bot.telegram.host_locally(folder.path());
     bot.send_file(bot.owner(Telegram), "read this", Sort::Document, "a.txt", "three beds dug");
     assert_has(bot.model.wait_for("read this").await.newest_user_text(), &["> three beds dug"]);
@@ -161,7 +167,8 @@ async fn a_self_hosted_server_hands_over_files_on_disk() {
 async fn every_shard_that_discord_asks_for_is_heard() {
     let mut bot = Bot::builder().on([Discord]).open().build().await;
     bot.discord.recommend_shards(2, 2, Duration::ZERO);
-    let (near, far) = (bot.group(Discord), bot.discord.channel_in(bot.discord.add_server(), "far"));
+    let near = bot.group(Discord);
+    let far = bot.discord.channel_in(bot.discord.add_server(), "far");
     bot.start().await;
     bot.discord.wait_for_shards(2).await;
     for seat in [near, Seat { chat: far.cast_signed(), ..near }] {

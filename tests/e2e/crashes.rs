@@ -30,7 +30,8 @@ async fn crash_on_poison(bot: &mut Bot, seat: Seat) -> usize {
 #[tokio::test]
 async fn a_message_is_set_aside_after_three_crashes_on_its_own_and_a_bystander_is_answered() {
     let mut bot = Bot::builder().open().start().await;
-    let (guest, bystander) = (bot.guest(Telegram), bot.guest(Telegram));
+    let guest = bot.guest(Telegram);
+    let bystander = bot.guest(Telegram);
     bot.model.script(POISON, vec![Step::stall(); 10]);
     bot.say(guest, POISON);
     let cue = bot.ask(bystander, [Step::stall(), Step::stall()]);
@@ -97,7 +98,9 @@ async fn a_message_is_not_set_aside_for_one_that_joined_its_turn() {
 #[tokio::test]
 async fn sigterm_lets_a_turn_end_and_its_answer_go_out_and_parks_one_that_takes_too_long() {
     let mut bot = Bot::builder().open().start().await;
-    let (quick, slow, hold) = (bot.guest(Telegram), bot.guest(Telegram), Hold::new());
+    let quick = bot.guest(Telegram);
+    let slow = bot.guest(Telegram);
+    let hold = Hold::new();
     bot.model.wait_for(&bot.ask(quick, [Step::text("In time.").held(&hold)])).await;
     bot.model.wait_for(&bot.ask(slow, [Step::stall(), "Later.".into()])).await;
     bot.signal(Signal::TERM);

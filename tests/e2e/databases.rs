@@ -20,13 +20,14 @@ const ALARM: &str = "my database";
 async fn a_move_carries_everything_over_and_the_conversation_goes_on() {
     let Some(database) = Database::postgres().await else { return };
     let mut bot = Bot::builder().on_sqlite().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     owner_says(&bot, group, "/allow", "Everyone here").await;
     let before = bot.turn_with(owner, "a \"green\",\n\\.\nbicycle 🚲", [write("notes.md", "one")]).await.pop().unwrap();
     bot.cli(&["cron", "add", "--every", "1d", "--text", "Stretch"]).await.success();
     bot.wait_until_at_rest().await;
-    let (history, usage) =
-        (bot.count_rows("SELECT count(*) FROM history").await, bot.cli(&["usage", "--json"]).await.success());
+    let history = bot.count_rows("SELECT count(*) FROM history").await;
+    let usage = bot.cli(&["usage", "--json"]).await.success();
 
     bot.set_database_url(&database.url);
     assert_has(&bot.cli(&["db", "move"]).await.failure(), &["stop the bot"]);
@@ -57,7 +58,8 @@ async fn a_full_disk_confirms_nothing_tells_the_owner_and_mends_itself() {
     let mut bot = Bot::builder().on_sqlite().open().build().await;
     // A write past the limit then fails, as on a full disk, and does not end the process.
     bot.start_after("trap '' XFSZ").await;
-    let (guest, usual) = (bot.guest(Telegram), getrlimit(Resource::Fsize));
+    let guest = bot.guest(Telegram);
+    let usual = getrlimit(Resource::Fsize);
     let limit = |limit| prlimit(Pid::from_raw(bot.pid().cast_signed()), Resource::Fsize, limit).unwrap();
     bot.turn(guest, "hello").await;
     bot.wait_until_at_rest().await;
@@ -78,7 +80,8 @@ async fn a_full_disk_confirms_nothing_tells_the_owner_and_mends_itself() {
 async fn a_lost_server_confirms_nothing_tells_the_owner_and_mends_itself() {
     let Some(mut server) = Postgres::start().await else { return };
     let bot = Bot::builder().on(Platform::ALL).open().env("DATABASE_URL", &server.url()).start().await;
-    let (_node, seats) = (bot.add_node().await, [bot.guest(Telegram), bot.group(Discord)]);
+    let _node = bot.add_node().await;
+    let seats = [bot.guest(Telegram), bot.group(Discord)];
     for seat in seats {
         bot.turn(seat, "hello").await;
     }

@@ -27,7 +27,8 @@ struct Page {
 }
 
 fn page(path: &Path) -> Page {
-    let (text, mut page) = (fs::read_to_string(path).unwrap(), Page { path: path.into(), ..Page::default() });
+    let text = fs::read_to_string(path).unwrap();
+    let mut page = Page { path: path.into(), ..Page::default() };
     let mut words = String::new();
     for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
         match event {
@@ -144,7 +145,8 @@ fn every_command_in_the_docs_is_accepted() {
         ["pinchbot wyh", "df | A=1 pinchbot why --al", "pinchbot cron [list|purge]", "pinchbot prompt --as owner|king"];
     wrong.iter().for_each(|line| assert!(objections(line, true).iter().any(Option::is_some), "{line}"));
 
-    let (mut faults, mut checked) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut checked = 0;
     for Page { path, spans, blocks, .. } in pages() {
         let scripts =
             blocks.iter().filter(|(language, _)| ["", "sh", "bash", "shell", "console"].contains(&&**language));
@@ -162,10 +164,12 @@ fn every_command_in_the_docs_is_accepted() {
 
 #[tokio::test]
 async fn every_config_in_the_docs_loads_with_no_warning() {
-    let (bot, reference) = (Bot::builder().on_sqlite().build().await, Regex::new(r"\$\{([A-Z0-9_]+)\}").unwrap());
+    let bot = Bot::builder().on_sqlite().build().await;
+    let reference = Regex::new(r"\$\{([A-Z0-9_]+)\}").unwrap();
     // It must exist on this machine.
     let program = Regex::new(r#"(executablePath: *)"[^"]*""#).unwrap();
-    let (mut faults, mut checked) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut checked = 0;
     for Page { path, blocks, .. } in pages() {
         for (_, config) in blocks.iter().filter(|(language, _)| language == "json5") {
             let variables =
@@ -184,7 +188,8 @@ async fn every_config_in_the_docs_loads_with_no_warning() {
 
 #[test]
 fn every_link_in_the_docs_leads_somewhere() {
-    let (mut faults, mut checked) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut checked = 0;
     for Page { path, links, .. } in pages() {
         for link in links.iter().filter(|link| !link.contains(':')) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));

@@ -47,7 +47,8 @@ async fn beside_a_healthy_bot_all_is_well_and_the_bot_is_not_disturbed() {
     let bot = Bot::builder().on(Platform::ALL).start().await;
     set_mode(&bot, "", 0o700);
     bot.telegram.wait_for_polls(1).await;
-    let (polls, found) = (bot.telegram.polls(), findings(&bot).await);
+    let polls = bot.telegram.polls();
+    let found = findings(&bot).await;
     for check in
         ["config", "token", "owner", "hearing", "clock", "model", "context", "workspace", "permissions", "database"]
     {
@@ -92,7 +93,8 @@ async fn what_keeps_messages_from_the_bot_is_named_with_its_fix() {
 
 #[tokio::test]
 async fn a_second_poller_is_found() {
-    let (rival, bot) = (Bot::builder().start().await, Bot::builder().on_sqlite().build().await);
+    let rival = Bot::builder().start().await;
+    let bot = Bot::builder().on_sqlite().build().await;
     bot.write("pinchbot.json", rival.read("pinchbot.json"));
     rival.telegram.wait_for_polls(1).await;
     assert_has(&findings(&bot).await, &["failed delivery: Telegram: Another program is polling"]);
@@ -101,7 +103,8 @@ async fn a_second_poller_is_found() {
 
 #[tokio::test]
 async fn a_clock_that_is_off_is_found_by_the_platforms_date() {
-    let (bot, listener) = (Bot::builder().build().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let bot = Bot::builder().build().await;
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let root = format!("http://{}", listener.local_addr().unwrap());
     let answer = async || {
         let date = (Utc::now() + TimeDelta::hours(1)).format("%a, %d %b %Y %T GMT").to_string();

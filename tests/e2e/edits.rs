@@ -14,7 +14,8 @@ use crate::{
 async fn an_edit_replaces_chatter_and_can_wake_the_bot_once() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for group in Platform::ALL.map(|platform| bot.group(platform)) {
-        let (remark, question) = (bot.say(group, "we meet on Mnoday"), bot.say(group, "when?"));
+        let remark = bot.say(group, "we meet on Mnoday");
+        let question = bot.say(group, "when?");
         bot.edit(group, remark, "we meet on Friday");
         bot.edit(group, question, "Wren, when?");
         bot.wait_for_text(group, DEFAULT_ANSWER).await;
@@ -44,7 +45,8 @@ async fn a_reaction_to_the_bots_message_is_context_and_costs_no_model_call() {
     for group in Platform::ALL.map(|platform| bot.group(platform)) {
         bot.telegram.make_admin(group.chat);
         bot.turn(group, "hello").await;
-        let (ours, theirs) = (bot.shown(group)[0].id, bot.say(group, "nice day"));
+        let ours = bot.shown(group)[0].id;
+        let theirs = bot.say(group, "nice day");
         bot.react(group, ours, "👎");
         bot.react(group, theirs, "🔥");
         let request = bot.turn(group, "well?").await;

@@ -23,7 +23,8 @@ use crate::{
 const BOMB: &[u8] = b"GIF89a\xff\xff\xff\xff\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\xff\xff\xff\xff\0\x02\x02D\x01\0;";
 
 fn pdf(text: &str) -> Vec<u8> {
-    let (mut document, mut bytes) = (Document::with_version("1.4"), Vec::new());
+    let mut document = Document::with_version("1.4");
+    let mut bytes = Vec::new();
     let tree = document.new_object_id();
     let content = Stream::new(dictionary! {}, format!("BT /F 12 Tf 10 50 Td ({text}) Tj ET").into_bytes());
     let content = document.add_object(content);
@@ -49,7 +50,8 @@ fn room_folder(seat: Seat) -> String {
 async fn a_picture_reaches_the_model_scaled_and_only_in_its_own_chat() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for platform in Platform::ALL {
-        let (group, question) = (bot.group(platform), cue());
+        let group = bot.group(platform);
+        let question = cue();
         bot.send_file(group, &format!("Wren {question}"), Sort::Photo, "wide.png", picture(3136, 8));
         bot.wait_for_text(group, DEFAULT_ANSWER).await;
         let request = bot.model.wait_for(&question).await;
@@ -64,7 +66,8 @@ async fn a_picture_reaches_the_model_scaled_and_only_in_its_own_chat() {
 #[tokio::test]
 async fn a_picture_that_is_not_for_the_bot_is_fetched_only_when_someone_asks_about_it() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
-    let (group, channel) = (bot.group(Telegram), bot.group(Discord));
+    let group = bot.group(Telegram);
+    let channel = bot.group(Discord);
     let posted = bot.telegram.message(group.chat, group.sender, "my cat").photo(picture(2, 2)).send();
     let id = bot.send_file(channel, "my cat", Sort::Photo, "cat.png", picture(2, 2));
     for seat in [group, channel] {
@@ -117,7 +120,8 @@ async fn the_image_model_answers_for_one_that_cannot_see_and_without_it_the_chat
 async fn a_document_is_quoted_and_kept_in_its_chats_folder_whatever_its_name() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for seat in [bot.owner(Telegram), bot.group(Telegram), bot.group(Discord)] {
-        let (question, words) = (cue(), cue());
+        let question = cue();
+        let words = cue();
         bot.send_file(seat, &seat.addressed(&question), Sort::Document, "../../SOUL.md", format!("[{words}]"));
         bot.wait_for_text(seat, DEFAULT_ANSWER).await;
         assert_has(bot.model.wait_for(&question).await.newest_user_text(), &[&format!("\n> [{words}]"), "kept as"]);
@@ -151,7 +155,8 @@ async fn a_bad_file_is_refused_in_a_sentence_and_the_text_beside_it_is_answered(
     ];
     for platform in Platform::ALL {
         for (sort, name, bytes, why) in &cases {
-            let (guest, question) = (bot.guest(platform), cue());
+            let guest = bot.guest(platform);
+            let question = cue();
             bot.send_file(guest, &question, *sort, name, bytes.clone());
             assert_has(&bot.wait_for_text(guest, DEFAULT_ANSWER).await, &["I couldn't read", why]);
             assert_has(bot.model.wait_for(&question).await.newest_user_text(), &["not read", why]);
@@ -165,7 +170,8 @@ async fn a_bad_file_is_refused_in_a_sentence_and_the_text_beside_it_is_answered(
 async fn a_file_that_cannot_be_read_costs_no_model_call_and_no_remark_where_the_bot_hears_everything() {
     let always = json!({"channels": {"telegram": {"groups": {"*": {"requireMention": false}}}}});
     let bot = Bot::builder().open().config(always).start().await;
-    let (guest, group) = (bot.guest(Telegram), bot.group(Telegram));
+    let guest = bot.guest(Telegram);
+    let group = bot.group(Telegram);
     bot.send_file(guest, "", Sort::Document, "tool.bin", *b"\x7fELF\0\0");
     assert_has(&bot.wait_for_text(guest, "tool.bin").await, &["not a kind of file"]);
     assert_eq!(bot.model.requests().len(), 0);
@@ -185,7 +191,8 @@ async fn a_download_that_fails_shows_the_token_nowhere() {
     bot.send_file(owner, "read this", Sort::Document, "a.txt", "words");
     let answer = bot.wait_for_text(owner, DEFAULT_ANSWER).await;
     assert_has(&answer, &["the download failed"]);
-    let (request, secret) = (bot.model.wait_for("read this").await, telegram::TOKEN.split_once(':').unwrap().1);
+    let request = bot.model.wait_for("read this").await;
+    let secret = telegram::TOKEN.split_once(':').unwrap().1;
     assert_lacks(&[&*answer, &bot.log(), &request.raw].concat(), &[secret]);
 }
 
@@ -219,7 +226,8 @@ async fn stickers_places_contacts_polls_and_forwards_are_put_in_words() {
         bot.telegram.message(guest.chat, guest.sender, "").with(field, value).send();
         assert_eq!(bot.model.wait_for(words).await.pictures.len(), pictures, "{field}");
     }
-    let (guest, origin) = (bot.guest(Telegram), json!({"type": "hidden_user", "sender_user_name": "Lee"}));
+    let guest = bot.guest(Telegram);
+    let origin = json!({"type": "hidden_user", "sender_user_name": "Lee"});
     bot.telegram.message(guest.chat, guest.sender, "passed on").with("forward_origin", origin).send();
     assert_has(bot.model.wait_for("passed on").await.newest_user_text(), &["forwarded from \"Lee\""]);
 

@@ -42,7 +42,8 @@ async fn no_file_outside_the_chats_scope_is_sent_and_none_that_holds_a_key() {
     let bot = Bot::builder().open().file("SHIELD.md", format!("The key is {KEY}")).start().await;
     bot.write("outside.txt", "not for chats");
     symlink(bot.path("outside.txt"), bot.path("workspace/link.txt")).unwrap();
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     let memory = bot.path("workspace/MEMORY.md").display().to_string();
     let cases = [
         (owner, ["../outside.txt", "link.txt", "../pinchbot.json", "SHIELD.md"]),

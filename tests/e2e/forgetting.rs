@@ -31,7 +31,9 @@ async fn forget(bot: &Bot, seat: Seat) {
 #[tokio::test]
 async fn a_rooms_history_chatter_topics_and_files_are_in_no_file_afterwards() {
     let mut bot = Bot::builder().on_sqlite().open().start().await;
-    let (club, other, secret) = (bot.group(Telegram), bot.group(Telegram), cue());
+    let club = bot.group(Telegram);
+    let other = bot.group(Telegram);
+    let secret = cue();
     bot.turn(other, "the picnic is on Sunday").await;
     bot.model.script("in a topic", [Step::text(format!("Echo {secret}"))]);
     bot.telegram.message(club.chat, club.sender, &format!("Wren, {secret} in a topic")).topic(12).send();
@@ -52,7 +54,8 @@ async fn a_rooms_history_chatter_topics_and_files_are_in_no_file_afterwards() {
 #[tokio::test]
 async fn the_owners_history_goes_and_the_workspace_stays() {
     let mut bot = Bot::builder().start().await;
-    let (owner, secret) = (bot.owner(Telegram), cue());
+    let owner = bot.owner(Telegram);
+    let secret = cue();
     bot.turn(owner, &secret).await;
     bot.chat(&format!("from my desk, {secret}")).await;
     assert_has(&bot.answer_to(owner, "/forget").await, &["MEMORY.md"]);
@@ -67,7 +70,8 @@ async fn the_owners_history_goes_and_the_workspace_stays() {
 async fn only_a_yes_from_whoever_was_asked_in_that_chat_counts() {
     let manager = fresh_person();
     let bot = Bot::builder().open().config(json!({"commands": {"allowFrom": {"*": [manager]}}})).start().await;
-    let (club, other) = (bot.group(Telegram), bot.group(Telegram));
+    let club = bot.group(Telegram);
+    let other = bot.group(Telegram);
     bot.turn(club, "the picnic is on Sunday").await;
     bot.answer_to(club.by(OWNER), "/forget").await;
     for seat in [club.by(manager), other.by(OWNER)] {
@@ -99,7 +103,8 @@ async fn text_taken_out_of_a_file_is_in_no_revision_prompt_or_search_index_after
 #[tokio::test]
 async fn the_owners_files_canvases_approvals_and_past_jobs_go_and_a_job_that_is_set_stays() {
     let mut bot = Bot::builder().with_console().open().start().await;
-    let (owner, secret) = (bot.owner(Telegram), cue());
+    let owner = bot.owner(Telegram);
+    let secret = cue();
     bot.console().await.say(&secret).await;
     bot.send_file(owner, "", Sort::Document, "letter.txt", secret.as_str());
     bot.wait_for_text(owner, "Noted.").await;
@@ -129,10 +134,13 @@ async fn the_owners_files_canvases_approvals_and_past_jobs_go_and_a_job_that_is_
 #[tokio::test]
 async fn an_answer_that_is_stuck_in_another_topic_is_never_sent() {
     let mut bot = Bot::builder().open().start().await;
-    let (club, other, secret) = (bot.group(Telegram), bot.group(Telegram), cue());
+    let club = bot.group(Telegram);
+    let other = bot.group(Telegram);
+    let secret = cue();
     bot.telegram.fail_always("sendDocument", None, Fault::Hang);
     for seat in [club, other] {
-        let (cue, words) = (cue(), if seat.chat == club.chat { &secret } else { "harmless" });
+        let cue = cue();
+        let words = if seat.chat == club.chat { &secret } else { "harmless" };
         bot.model.script(&cue, [write("plan.txt", words), Step::text("MEDIA:plan.txt")]);
         bot.telegram.message(seat.chat, seat.sender, &format!("Wren, {cue}")).topic(12).send();
     }

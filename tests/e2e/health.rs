@@ -30,11 +30,13 @@ impl Probe {
 
     /// The first answer with this status and text. No request may be refused meanwhile.
     async fn until(&self, path: &str, (status, text): (u16, &str)) -> String {
-        let (client, start) = (reqwest::Client::builder().no_proxy().build().unwrap(), Instant::now());
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let start = Instant::now();
         loop {
             match client.get(format!("{}{path}", self.0)).send().await {
                 Ok(response) => {
-                    let (got, body) = (response.status(), response.text().await.unwrap());
+                    let got = response.status();
+                    let body = response.text().await.unwrap();
                     if got == status && body.contains(text) {
                         return body;
                     }
@@ -117,8 +119,8 @@ async fn a_node_that_stands_by_is_ready_and_one_without_its_database_is_only_ali
     probes[1].state("telegram", "standing by").await;
     probes[1].until("/readyz", READY).await;
 
-    let (name, mut admin) =
-        (url.rsplit('/').next().unwrap(), PgConnection::connect(&format!("{server}/postgres")).await.unwrap());
+    let name = url.rsplit('/').next().unwrap();
+    let mut admin = PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
     let mut run = async |sql: String| sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut admin).await.unwrap();
     run(format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false")).await;
     run(format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")).await;

@@ -155,7 +155,8 @@ async fn a_beat_gives_way_to_a_person_and_is_taken_up_afterwards() {
 #[tokio::test]
 async fn beats_that_the_provider_refuses_back_off_and_the_owner_is_told_once() {
     let bad_key = || Step::error(401, json!({"error": {"message": "Incorrect API key"}}));
-    let (started, steps) = (std::time::Instant::now(), [bad_key(), bad_key(), "The vent is stuck.".into()]);
+    let started = std::time::Instant::now();
+    let steps = [bad_key(), bad_key(), "The vent is stuck.".into()];
     let bot = start(beating(json!({})), steps).await;
     let alert = bot.telegram.wait_for_text(OWNER, "The vent is stuck.").await;
     // A lower bound, which no load can break. Without backing off it is three seconds.

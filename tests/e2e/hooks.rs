@@ -26,7 +26,8 @@ async fn each_hook_is_told_what_happened_and_a_chats_text_stays_data() {
     input_of(&bot, "start").await;
 
     bot.ask(owner, [Step::text(ANSWER)]);
-    let (sent, input) = (bot.telegram.wait_for_text(owner.chat, ANSWER).await, input_of(&bot, "messageSent").await);
+    let sent = bot.telegram.wait_for_text(owner.chat, ANSWER).await;
+    let input = input_of(&bot, "messageSent").await;
     assert_eq!([&input["text"], &input["account"], &input["message"]], [ANSWER, "telegram", &sent.id.to_string()]);
     assert_has(&input["to"].to_string(), &[&OWNER.to_string()]);
 

@@ -180,7 +180,8 @@ async fn keys_are_found_wherever_they_were_kept_and_references_stay_references()
         let report = openclaw.import(&[]).await.success();
         assert_has(&report, &["variable FROM_SHELL", "SKILLS_ENTRIES_RUN_API_KEY", "anthropic:a", "DATABASE_URL"]);
         assert_lacks(&(report + &openclaw.bot.read("pinchbot.json")), &["0123456789"]);
-        let (settings, saved) = (openclaw.settings(), openclaw.bot.read(".env"));
+        let settings = openclaw.settings();
+        let saved = openclaw.bot.read(".env");
         assert_eq!(settings["skills"]["entries"]["shell"]["apiKey"], "${FROM_SHELL}");
         assert_eq!(settings["skills"]["entries"]["bare"]["apiKey"], "${SAVED_KEY}");
         assert_eq!(settings["agents"]["defaults"]["model"]["fallbacks"], json!(["groq/fast"]));

@@ -71,7 +71,8 @@ async fn a_shared_main_session_is_parted_by_sender_or_left() {
 
         let bot = &mut openclaw.bot;
         bot.start().await;
-        let (owners, guests) = (bot.turn(bot.owner(Telegram), "hello").await, bot.turn(guest, "hello").await);
+        let owners = bot.turn(bot.owner(Telegram), "hello").await;
+        let guests = bot.turn(guest, "hello").await;
         assert_lacks(&owners.raw, &["party", "sealed", "about both", "me again", "To you both"]);
         assert_lacks(&guests.raw, &["biopsy", "Good luck", "about both", "An alert", "taxes", "To you both"]);
         assert_nothing_private(&guests);

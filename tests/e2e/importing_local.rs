@@ -87,7 +87,8 @@ async fn a_whisper_program_that_openclaw_found_by_itself_counts() {
 
 #[tokio::test]
 async fn a_voice_note_goes_to_the_server_that_got_it_before() {
-    let (own, hosted) = (FakeModel::start().await, FakeModel::start().await);
+    let own = FakeModel::start().await;
+    let hosted = FakeModel::start().await;
     let mut openclaw = OpenClaw::new(February, Bot::builder()).await;
     let block = |fake: &FakeModel| fake.provider(Protocol::Chat);
     openclaw.configure(json!({"models": {"providers": {"openai": block(&hosted)}}}));

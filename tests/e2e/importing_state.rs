@@ -119,7 +119,8 @@ impl OpenClaw {
 
     /// Each entry gets its place in the list as its id, and follows the one before unless it names a parent.
     pub async fn session(&mut self, key: &str, mut entry: Value, entries: Vec<Value>) {
-        let (key, id) = (format!("agent:main:{key}"), key.replace(':', "_"));
+        let id = key.replace(':', "_");
+        let key = format!("agent:main:{key}");
         let header = json!({"type": "session", "id": id});
         let chained = entries.into_iter().zip(0_usize..).map(|(mut entry, place)| {
             entry["id"] = place.to_string().into();
@@ -189,7 +190,8 @@ pub fn result(id: &str, text: &str) -> Value {
 
 /// Every file and folder below, with its bytes.
 pub fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let (mut unseen, mut found) = (vec![folder.to_owned()], BTreeMap::new());
+    let mut unseen = vec![folder.to_owned()];
+    let mut found = BTreeMap::new();
     while let Some(path) = unseen.pop().filter(|_| folder.exists()) {
         unseen.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
         found.insert(path.clone(), fs::read(path).unwrap_or_default());

@@ -42,7 +42,8 @@ async fn cron(bot: &Bot, arguments: &str) -> String {
 async fn a_reminder_arrives_once_with_no_model_call_and_can_be_asked_about() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for seat in [bot.owner(Telegram), bot.guest(Telegram), bot.owner(Discord), bot.group(Discord)] {
-        let (text, earlier) = (format!("Stretch, {}.", cue()), bot.model.requests().len());
+        let text = format!("Stretch, {}.", cue());
+        let earlier = bot.model.requests().len();
         bot.turn_with(seat, "remind me", [add(json!({"at": "1s", "text": text}))]).await;
         assert_eq!(bot.wait_for_text(seat, &text).await, text);
         assert_has(bot.turn(seat, "why?").await.newest_user_text(), &["you sent this here", &text]);
@@ -80,7 +81,9 @@ async fn a_prompt_that_a_crash_cut_short_is_answered_once() {
 #[tokio::test]
 async fn a_job_goes_back_to_its_topic_and_follows_its_group_to_a_new_id() {
     let bot = Bot::builder().start().await;
-    let (forum, old, new) = (bot.group(Telegram), bot.group(Telegram), fresh_group());
+    let forum = bot.group(Telegram);
+    let old = bot.group(Telegram);
+    let new = fresh_group();
     owner_says(&bot, forum, "/allow", "Everyone here").await;
     bot.model.script("about bees", [add(json!({"at": "1s", "text": "Feed the bees."}))]);
     bot.telegram.message(forum.chat, forum.sender, "Wren, about bees").topic(12).send();
@@ -98,7 +101,8 @@ async fn a_job_goes_back_to_its_topic_and_follows_its_group_to_a_new_id() {
 #[tokio::test]
 async fn a_prompt_runs_apart_with_its_own_model_and_cannot_add_jobs() {
     let bot = Bot::builder().start().await;
-    let (owner, prompt) = (bot.owner(Telegram), "remind me in a minute to drink");
+    let owner = bot.owner(Telegram);
+    let prompt = "remind me in a minute to drink";
     let steps =
         [add(json!({"at": "1m", "text": "Drink."})), update(1, "every", "1s"), act("run", 1), "Drink now.".into()];
     bot.model.script(prompt, steps);
@@ -138,7 +142,8 @@ async fn a_rooms_job_keeps_the_rooms_scope_whoever_runs_it() {
 #[tokio::test]
 async fn a_guest_sets_only_text_within_the_limits_and_touches_only_their_own() {
     let bot = Bot::builder().open().config(json!({"limits": {"jobsInRoom": 2}})).start().await;
-    let (guest, hourly) = (bot.group(Telegram), || add(json!({"every": "1h", "text": "Tea."})));
+    let guest = bot.group(Telegram);
+    let hourly = || add(json!({"every": "1h", "text": "Tea."}));
     cron(&bot, "add --every 1d --text Pills").await;
     let cases = [
         (add(json!({"at": "1h", "prompt": "Spend."})), "only the owner can set a prompt"),
@@ -178,7 +183,8 @@ async fn a_job_whose_room_was_denied_says_nothing_there() {
 #[tokio::test]
 async fn a_job_that_keeps_failing_is_paused_and_the_owner_told() {
     let bot = Bot::builder().open().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram).by(OWNER));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram).by(OWNER);
     bot.turn_with(group, "remind us", [add(json!({"every": "1d", "text": "Tea."}))]).await;
     bot.telegram.bar(group.chat, Bar::Kicked);
     bot.model.script("Forecast", [refused(), refused(), refused()]);

@@ -14,7 +14,8 @@ const INTERVIEW: &str = "First meeting";
 #[tokio::test]
 async fn the_interview_is_the_owners_alone_and_never_comes_back() {
     let mut bot = Bot::builder().no_workspace().open().start().await;
-    let (owner, script) = (bot.owner(Telegram), bot.read("workspace/BOOTSTRAP.md"));
+    let owner = bot.owner(Telegram);
+    let script = bot.read("workspace/BOOTSTRAP.md");
     for room in [bot.guest(Telegram), bot.group(Telegram).by(owner.sender)] {
         let requests = bot.turn_with(room, "hello", [read("BOOTSTRAP.md"), write("BOOTSTRAP.md", "")]).await;
         assert_lacks(&requests[2].raw, &[INTERVIEW]);

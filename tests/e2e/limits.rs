@@ -38,7 +38,8 @@ async fn a_hasty_guest_is_told_once_and_others_are_not_held_back() {
 #[tokio::test]
 async fn a_full_queue_is_announced_once_and_does_not_lock_the_owner_out() {
     let bot = Bot::builder().open().config(json!({"limits": {"waitingMessages": 2}})).start().await;
-    let (group, hold) = (bot.group(Telegram), Hold::new());
+    let group = bot.group(Telegram);
+    let hold = Hold::new();
     bot.model.wait_for(&bot.ask(group, [Step::text("First.").held(&hold)])).await;
     bot.ask(group, ["Second."]);
     bot.ask(group, ["Skipped."]);
@@ -83,7 +84,8 @@ async fn ten_huge_reads_are_shortened_to_fit_and_the_turn_ends_in_an_answer() {
 async fn no_cap_or_log_line_cuts_a_character_in_two() {
     let small = json!({"limits": {"toolOutputBytes": 1001}});
     let bot = Bot::builder().open().config(small).env("PINCHBOT_LOG", "trace").start().await;
-    let (group, text) = (bot.group(Telegram), format!("a{}", "語".repeat(5000)));
+    let group = bot.group(Telegram);
+    let text = format!("a{}", "語".repeat(5000));
     bot.say(group, &text);
     let steps = [write("long.md", &text), read("long.md"), read(&text), Step::error(500, &text)];
     let request = bot.turn_with(group, &text, steps).await.pop().unwrap();

@@ -38,7 +38,8 @@ async fn telegrams_menu_names_skills_only_to_the_owner_and_can_be_switched_off()
 #[tokio::test]
 async fn a_slash_command_has_choices_and_is_answered_in_place() {
     let bot = Bot::builder().on([Discord]).open().skill("seeds", "").start().await;
-    let (channel, owner) = (bot.group(Discord).by(OWNER), bot.owner(Discord));
+    let channel = bot.group(Discord).by(OWNER);
+    let owner = bot.owner(Discord);
     let choices = bot.discord.wait_for_command("think").await["options"][0]["choices"].to_string();
     assert_has(&choices, &["off", "high"]);
     let id = slash(&bot, channel, "think", "high").await;
@@ -68,7 +69,8 @@ async fn a_report_is_seen_only_by_whoever_asked() {
 #[tokio::test]
 async fn a_slash_command_that_gets_no_answer_stops_thinking() {
     let bot = Bot::builder().on([Discord]).start().await;
-    let (allowed, unknown) = (bot.group(Discord), bot.group(Discord));
+    let allowed = bot.group(Discord);
+    let unknown = bot.group(Discord);
     owner_says(&bot, allowed, "/allow", "Everyone here").await;
     bot.model.script("hush", ["NO_REPLY"]);
     for (seat, name, argument) in [(allowed, "new", ""), (unknown, "status", ""), (allowed.by(OWNER), "new", "hush")] {

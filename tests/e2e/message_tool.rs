@@ -32,7 +32,8 @@ async fn what_the_tool_has_sent_is_not_sent_again_as_the_answer() {
     let bot = Bot::builder().on(Platform::ALL).file("report.txt", "three beds dug").start().await;
     let text = "<think>hm</think>[[reply_to_current]] It is **done**.";
     for owner in Platform::ALL.map(|platform| bot.owner(platform)) {
-        let (question, send) = (cue(), message(json!({"action": "send", "message": text, "media": "report.txt"})));
+        let question = cue();
+        let send = message(json!({"action": "send", "message": text, "media": "report.txt"}));
         bot.model.script(&question, [send, "It is done!\nMEDIA:report.txt".into()]);
         let id = bot.say(owner, &question);
         bot.model.wait_for_count(&question, 2).await;
@@ -50,7 +51,8 @@ async fn what_the_tool_has_sent_is_not_sent_again_as_the_answer() {
 async fn a_reaction_can_be_the_whole_answer() {
     let bot = Bot::builder().on(Platform::ALL).start().await;
     let react = || [message(json!({"action": "react", "emoji": "👍"})), "NO_REPLY".into()];
-    let (on_telegram, on_discord) = (bot.owner(Telegram), bot.owner(Discord));
+    let on_telegram = bot.owner(Telegram);
+    let on_discord = bot.owner(Discord);
     bot.model.script("good night", [react(), react()].concat());
     let posted = bot.telegram.say(OWNER, OWNER, "good night");
     let id = bot.say(on_discord, "good night").cast_unsigned();
@@ -85,12 +87,14 @@ async fn a_message_is_edited_pinned_unpinned_and_deleted() {
 async fn a_guest_cannot_borrow_the_bots_rights_or_reach_another_chat() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for platform in Platform::ALL {
-        let (group, other) = (bot.group(platform), bot.group(platform));
+        let group = bot.group(platform);
+        let other = bot.group(platform);
         bot.telegram.make_admin(group.chat);
         bot.turn(other, "hello").await;
         bot.turn(group, "hello").await;
-        let (theirs, ours, elsewhere) =
-            (bot.say(group.by(OWNER), "notice"), bot.shown(group)[0].id, bot.shown(other)[0].id);
+        let theirs = bot.say(group.by(OWNER), "notice");
+        let ours = bot.shown(group)[0].id;
+        let elsewhere = bot.shown(other)[0].id;
         let calls = [act("delete", theirs), act("pin", theirs), act("pin", ours), act("edit", elsewhere)];
         bot.results_of(group, calls).await.iter().for_each(|result| assert_has(result, &["only your owner"]));
 
@@ -139,7 +143,8 @@ async fn the_owners_own_chat_needs_no_approval_by_either_of_its_names() {
 #[tokio::test]
 async fn a_poll_is_native_and_the_config_can_switch_an_action_off() {
     let bot = Bot::builder().on(Platform::ALL).open().channels(json!({"actions": {"reactions": false}})).start().await;
-    let (group, channel) = (bot.group(Telegram), bot.group(Discord));
+    let group = bot.group(Telegram);
+    let channel = bot.group(Discord);
     let poll = message(json!({"action": "poll", "message": "Lunch?", "options": ["Soup", "Pie"]}));
     for seat in [group, channel] {
         let [_, react] = bot.results_of(seat, [poll.clone(), message(json!({"action": "react", "emoji": "👍"}))]).await;
@@ -154,7 +159,9 @@ async fn a_poll_is_native_and_the_config_can_switch_an_action_off() {
 async fn a_press_is_a_turn_from_whoever_pressed_if_they_are_let_in() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for group in Platform::ALL.map(|platform| bot.group(platform).by(OWNER)) {
-        let (choice, guest, banned) = (cue(), fresh_person(), fresh_person());
+        let choice = cue();
+        let guest = fresh_person();
+        let banned = fresh_person();
         let offer = |buttons| message(json!({"message": "Which?", "buttons": buttons}));
         let rows = json!([[{"text": "Soup", "callback_data": choice}, {"text": "Pie", "callback_data": "/new"}]]);
         let [twins, _] = bot.results_of(group, [offer(json!(["Soup", "Soup"])), offer(rows)]).await;
@@ -178,7 +185,8 @@ async fn a_press_is_a_turn_from_whoever_pressed_if_they_are_let_in() {
 #[tokio::test]
 async fn a_thread_or_topic_is_opened_with_its_first_message() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
-    let (forum, channel) = (bot.group(Telegram), bot.group(Discord));
+    let forum = bot.group(Telegram);
+    let channel = bot.group(Discord);
     let private = channel.in_thread(bot.discord.private_thread(channel.channel(), "gift"));
     bot.telegram.make_forum(forum.chat);
     bot.telegram.make_admin(forum.chat);
@@ -196,7 +204,8 @@ async fn a_thread_or_topic_is_opened_with_its_first_message() {
 #[tokio::test]
 async fn a_message_with_too_many_files_is_refused_whole() {
     let bot = Bot::builder().file("report.txt", "three beds dug").start().await;
-    let (owner, question) = (bot.owner(Telegram), cue());
+    let owner = bot.owner(Telegram);
+    let question = cue();
     let lines: String = (0..11).map(|number| format!("MEDIA:report{number}.txt\n")).collect();
     bot.model.script(&question, [message(json!({"action": "send", "message": lines})), "Too many.".into()]);
     bot.say(owner, &question);

@@ -57,7 +57,9 @@ async fn another_node_takes_over_both_platforms_and_the_turns_of_one_that_dies_o
 #[tokio::test]
 async fn a_node_that_wakes_from_a_stall_runs_no_tool_commits_nothing_and_sends_nothing() {
     let Some(bot) = start(Bot::builder().channels(json!({"textChunkLimit": 100}))).await else { return };
-    let (owner, group, hold) = (bot.owner(Telegram), bot.group(Telegram), Hold::new());
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
+    let hold = Hold::new();
     let cues = [(owner, write("stale.md", "stale")), (bot.guest(Telegram), "Stale.".into())]
         .map(|(seat, step)| (seat, bot.ask(seat, [step.held(&hold), "Fresh.".into()])));
     for (_, cue) in &cues {
@@ -88,7 +90,8 @@ async fn a_node_that_wakes_from_a_stall_runs_no_tool_commits_nothing_and_sends_n
 #[tokio::test]
 async fn a_stop_reaches_a_turn_on_another_node() {
     let Some(bot) = start_small(json!({})).await else { return };
-    let (_node, guest) = (divert(&bot).await, bot.guest(Telegram));
+    let _node = divert(&bot).await;
+    let guest = bot.guest(Telegram);
     bot.model.wait_for(&bot.ask(guest, [Step::stall()])).await;
     assert_has(&bot.answer_to(guest, "/stop").await, &["Stopped"]);
     // No other place is free.
@@ -102,7 +105,8 @@ async fn a_guests_pace_and_budget_are_the_same_on_every_node() {
         let Some(bot) = start_small(limits).await else { return };
         let guest = bot.guest(Telegram);
         bot.turn(guest, "hello").await;
-        let (_node, elsewhere) = (divert(&bot).await, bot.group(Telegram).by(guest.sender));
+        let _node = divert(&bot).await;
+        let elsewhere = bot.group(Telegram).by(guest.sender);
         let cue = bot.ask(elsewhere, ["Too much."]);
         bot.wait_for_text(elsewhere, refusal).await;
         assert!(bot.model.requests_for(&cue).is_empty());
@@ -141,7 +145,8 @@ async fn each_job_and_heartbeat_fires_on_one_node() {
     bot.model.otherwise("HEARTBEAT_OK");
     let began = std::time::Instant::now();
     bot.start().await;
-    let (_nodes, owner) = ([bot.add_node().await, bot.add_node().await], bot.owner(Telegram));
+    let _nodes = [bot.add_node().await, bot.add_node().await];
+    let owner = bot.owner(Telegram);
     bot.model.script("Forecast", ["Rain.", "Rain."]);
     for (kind, text) in [("--text", "Stretch"), ("--prompt", "Forecast")] {
         bot.cli(&["cron", "add", "--at", "1s", kind, text]).await.success();

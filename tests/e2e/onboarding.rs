@@ -39,8 +39,8 @@ pub async fn server(pages: impl IntoIterator<Item = (&'static str, Value)>) -> S
     let add = |router: Router, (path, page): (_, Value)| {
         router.route(path, get(move || std::future::ready(Json(page.clone()))))
     };
-    let (router, listener) =
-        (pages.into_iter().fold(Router::new(), add), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let router = pages.into_iter().fold(Router::new(), add);
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap().to_string();
     tokio::spawn(async move { axum::serve(listener, router).await });
     address
@@ -63,7 +63,8 @@ async fn pass(terminal: &mut Terminal, questions: &[&str]) {
 async fn a_newcomer_gets_from_nothing_to_an_answer_past_a_wrong_key_and_a_wrong_token() {
     let bot = blank(Bot::builder()).await;
     bot.telegram.set_privacy_mode(true);
-    let (before, mut terminal) = (bot.read("pinchbot.json"), bot.at_terminal(&["onboard"]));
+    let before = bot.read("pinchbot.json");
+    let mut terminal = bot.at_terminal(&["onboard"]);
     pass(&mut terminal, &[PROVIDER, "Which model?"]).await;
     terminal.answer("Paste the key", WRONG_KEY).await;
     terminal.expect("refused the key").await;
@@ -81,7 +82,8 @@ async fn a_newcomer_gets_from_nothing_to_an_answer_past_a_wrong_key_and_a_wrong_
 
     terminal.expect(&format!("https://t.me/{HANDLE}?start=")).await;
     terminal.expect("▀").await;
-    let (text, person) = (terminal.text(), bot.guest(Telegram));
+    let text = terminal.text();
+    let person = bot.guest(Telegram);
     bot.say(person, &format!("/start {}", code_in(text.split_once("?start=").unwrap().1, 12)));
     bot.wait_for_text(person, "my owner").await;
     bot.turn(person, "hello").await;
@@ -123,7 +125,8 @@ async fn a_run_asks_only_for_what_it_lacks_and_again_for_a_token_that_was_revoke
 #[tokio::test]
 async fn run_again_it_shows_what_is_set_and_enter_keeps_it_all() {
     let bot = Bot::builder().env("NO_COLOR", "1").start().await;
-    let (before, mut terminal) = (bot.read("pinchbot.json"), bot.at_terminal(&["onboard"]));
+    let before = bot.read("pinchbot.json");
+    let mut terminal = bot.at_terminal(&["onboard"]);
     pass(&mut terminal, &[PROVIDER, "Paste the new token", "Paste the Discord token", ZONE, "Which language?"]).await;
     assert!(terminal.wait_for_exit().await.success());
     assert_has(&terminal.text(), &["fake/scripted is ready", "@pinch_bot", "(UTC)", "The running bot"]);
@@ -133,7 +136,8 @@ async fn run_again_it_shows_what_is_set_and_enter_keeps_it_all() {
 
 #[tokio::test]
 async fn a_local_server_lists_its_chat_models_and_gives_the_window() {
-    let (bot, address) = (blank(Bot::builder()).await, ollama().await);
+    let bot = blank(Bot::builder()).await;
+    let address = ollama().await;
     let mut terminal = bot.at_terminal(&["onboard", "--only", "model"]);
     terminal.answer(PROVIDER, &Terminal::UP.repeat(3)).await;
     terminal.answer("Its address?", &address).await;
@@ -206,7 +210,8 @@ async fn a_new_token_takes_the_place_of_one_in_the_config_whose_comments_and_fal
 
 #[tokio::test]
 async fn a_script_with_anything_wrong_names_the_cause_and_saves_nothing() {
-    let (bot, ollama) = (blank(Bot::builder()).await, ollama().await);
+    let bot = blank(Bot::builder()).await;
+    let ollama = ollama().await;
     bot.discord.fail_always("users/@me", discord::Fault::Error { status: 503, code: 0 });
     let key = format!("ANTHROPIC_API_KEY={KEY}\n");
     let cases: [(&[&str], String, &str); 10] = [

@@ -25,7 +25,8 @@ async fn status_shows_whether_the_bot_runs_and_all_that_waits() {
         &["not running", &format!("main: fake/{MODEL}"), "telegram: offline"],
     );
     bot.start().await;
-    let (owner, hold) = (bot.owner(Telegram), Hold::new());
+    let owner = bot.owner(Telegram);
+    let hold = Hold::new();
     bot.turn(owner, "hello").await;
     let code = code_in(&bot.answer_to(bot.guest(Telegram), "hello").await, 8);
     bot.wait_for_text(owner, "wants to talk").await;
@@ -47,7 +48,9 @@ async fn status_shows_whether_the_bot_runs_and_all_that_waits() {
 async fn sessions_are_listed_shown_and_reset_without_a_word_to_the_chat() {
     let (zone, note) = far_zone();
     let bot = Bot::builder().open().defaults(json!({"userTimezone": zone})).start().await;
-    let (owner, group, hold) = (bot.owner(Telegram), bot.group(Telegram), Hold::new());
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
+    let hold = Hold::new();
     assert_eq!(report(&bot, "sessions").await, json!([]));
     bot.turn_with(owner, "the shed code", [read("SOUL.md")]).await;
     bot.turn(group, "the picnic").await;
@@ -75,7 +78,8 @@ async fn sessions_are_listed_shown_and_reset_without_a_word_to_the_chat() {
 #[tokio::test]
 async fn a_text_and_files_reach_the_owner_or_a_named_chat_with_no_model() {
     let bot = Bot::builder().on(Platform::ALL).start().await;
-    let (owner, channel) = (bot.owner(Telegram), bot.group(Discord));
+    let owner = bot.owner(Telegram);
+    let channel = bot.group(Discord);
     assert_has(&bot.cli(&["send", "**Done** 完成"]).await.success(), &["Delivered"]);
     assert_eq!(bot.texts(owner), ["Done 完成"]);
     bot.cli_with_input(&["send", "--to", "discord"], &format!("Piped {KEY}\n")).await.success();
@@ -96,7 +100,9 @@ async fn a_text_and_files_reach_the_owner_or_a_named_chat_with_no_model() {
 #[tokio::test]
 async fn what_cannot_go_now_is_queued_and_a_refusal_fails() {
     let mut bot = Bot::builder().build().await;
-    let (owner, slow, closed) = (bot.owner(Telegram), bot.group(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let slow = bot.group(Telegram);
+    let closed = bot.group(Telegram);
     bot.write("minutes.txt", "as it was");
     assert_has(&bot.cli(&["send", "Later", "--file", "home/minutes.txt"]).await.success(), &["Queued", "not running"]);
     bot.write("minutes.txt", "changed");

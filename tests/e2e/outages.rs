@@ -67,7 +67,8 @@ async fn a_turn_is_not_parked_for_ever() {
 #[tokio::test]
 async fn a_lasting_failure_is_explained_to_the_owner_alone_and_enters_no_history() {
     let bot = Bot::builder().open().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     bot.ask(group, [Step::error(402, json!({"error": {"message": "Insufficient Balance"}}))]);
     assert_lacks(&bot.wait_for_text(group, "Sorry").await, &["Balance"]);
     assert_has(&bot.wait_for_text(owner, "out of credit").await, &["Insufficient Balance"]);

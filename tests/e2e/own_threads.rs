@@ -72,7 +72,8 @@ async fn a_conversation_in_a_telegram_forum_gets_a_topic() {
 async fn without_the_right_to_open_threads_the_channel_is_answered_and_the_owner_told_once() {
     let bot = with_threads().start().await;
     bot.discord.fail_always("/threads", discord::Fault::Error { status: 403, code: 50013 });
-    let (channel, owner) = (bot.group(Discord), bot.owner(Discord));
+    let channel = bot.group(Discord);
+    let owner = bot.owner(Discord);
     bot.turn(channel, "hello").await;
     bot.turn(channel, "again").await;
     bot.wait_for_text(owner, "can't open threads").await;

@@ -21,7 +21,9 @@ async fn the_printed_code_makes_its_first_sender_the_owner_for_good() {
         if platform == Telegram {
             assert_has(&bot.log(), &[&format!("https://t.me/{HANDLE}?start={code}")]);
         }
-        let (guesser, claimant, latecomer) = (bot.guest(platform), bot.guest(platform), bot.guest(platform));
+        let guesser = bot.guest(platform);
+        let claimant = bot.guest(platform);
+        let latecomer = bot.guest(platform);
 
         bot.say(guesser, "/start AAAAAAAAAAAA");
         assert_lacks(&bot.wait_for_text(guesser, "pairing code").await, &[&code]);
@@ -41,7 +43,8 @@ async fn the_printed_code_makes_its_first_sender_the_owner_for_good() {
 async fn a_stranger_gets_one_code_and_no_model_until_the_owner_presses_allow() {
     let bot = Bot::builder().on(Platform::ALL).start().await;
     for platform in Platform::ALL {
-        let (owner, stranger) = (bot.owner(platform), bot.guest(platform));
+        let owner = bot.owner(platform);
+        let stranger = bot.guest(platform);
         bot.say(stranger, "let me in");
         bot.wait_for_text(stranger, "pairing code").await;
 
@@ -62,7 +65,8 @@ async fn a_stranger_gets_one_code_and_no_model_until_the_owner_presses_allow() {
 #[tokio::test]
 async fn only_the_owners_approve_lets_a_stranger_in() {
     let bot = Bot::builder().start().await;
-    let (owner, stranger) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let stranger = bot.guest(Telegram);
     bot.say(stranger, "hello?");
     let code = code_in(&bot.wait_for_text(stranger, "pairing code").await, 8);
     bot.say(stranger, &format!("/approve {code}"));
@@ -79,7 +83,8 @@ async fn only_the_owners_approve_lets_a_stranger_in() {
 #[tokio::test]
 async fn pairing_is_answered_from_the_command_line_beside_the_running_bot() {
     let bot = Bot::builder().start().await;
-    let (friend, pest) = (bot.guest(Telegram), bot.guest(Telegram));
+    let friend = bot.guest(Telegram);
+    let pest = bot.guest(Telegram);
     let mut codes = Vec::new();
     for stranger in [friend, pest] {
         bot.say(stranger, "hello");
@@ -101,7 +106,8 @@ async fn pairing_is_answered_from_the_command_line_beside_the_running_bot() {
 #[tokio::test]
 async fn a_denied_person_is_not_heard_until_allowed_by_id() {
     let bot = Bot::builder().start().await;
-    let (owner, stranger) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let stranger = bot.guest(Telegram);
     let id = stranger.sender.to_string();
     bot.say(stranger, "hello");
     bot.press(owner, &id, "Deny").await;
@@ -135,8 +141,11 @@ async fn the_owners_name_on_another_id_is_a_stranger() {
 
 #[tokio::test]
 async fn a_closed_policy_gives_strangers_no_code_and_never_shuts_out_the_owner() {
-    let (mut bot, friend) = (Bot::builder().build().await, fresh_person());
-    let (owner, friend, stranger) = (bot.owner(Telegram), bot.direct(Telegram, friend), bot.guest(Telegram));
+    let mut bot = Bot::builder().build().await;
+    let friend = fresh_person();
+    let owner = bot.owner(Telegram);
+    let friend = bot.direct(Telegram, friend);
+    let stranger = bot.guest(Telegram);
     let policy = |policy, id: String| json!({"channels": {"telegram": {"dmPolicy": policy, "allowFrom": [id]}}});
 
     bot.configure(policy("allowlist", friend.sender.to_string()));
@@ -159,7 +168,8 @@ async fn a_closed_policy_gives_strangers_no_code_and_never_shuts_out_the_owner()
 #[tokio::test]
 async fn a_message_that_waits_when_its_sender_is_denied_joins_no_other_turn() {
     let bot = Bot::builder().open().start().await;
-    let (group, hold) = (bot.group(Telegram), Hold::new());
+    let group = bot.group(Telegram);
+    let hold = Hold::new();
     let pest = group.by(fresh_person());
     bot.model.script("first", [rate_limited().held(&hold), "Answered.".into()]);
     bot.say(group, &group.addressed("first"));

@@ -53,7 +53,8 @@ async fn a_model_is_chosen_by_number_alias_reference_or_id_and_only_from_the_lis
 #[tokio::test]
 async fn with_no_list_only_the_owner_may_choose_any_model_and_only_for_that_session() {
     let bot = Bot::builder().open().start().await;
-    let (owner, guest) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let guest = bot.guest(Telegram);
     assert_has(&bot.answer_to(owner, "/model fake/costly").await, &["is now fake/costly"]);
     assert_has(&bot.answer_to(guest, "/model fake/costly").await, &["not on the list"]);
     assert_eq!(bot.turn(owner, "hello").await.model(), "costly");

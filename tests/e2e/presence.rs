@@ -29,7 +29,8 @@ async fn ack_on(bot: &Bot, message: &Posted) -> String {
 #[tokio::test]
 async fn the_ack_and_typing_show_while_the_model_thinks() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
-    let (group, channel) = (bot.group(Telegram), bot.group(Discord));
+    let group = bot.group(Telegram);
+    let channel = bot.group(Discord);
     bot.model.otherwise(Step::stall());
 
     let question = bot.telegram.say(group.chat, group.sender, "Wren?");
@@ -69,7 +70,8 @@ async fn the_scope_says_which_messages_get_the_ack() {
     for (scope, expected) in cases {
         bot.configure(json!({"messages": {"ackReactionScope": scope}}));
         bot.restart().await;
-        let (direct, group) = (bot.guest(Telegram), bot.group(Telegram));
+        let direct = bot.guest(Telegram);
+        let group = bot.group(Telegram);
         let messages = [(direct, "direct"), (group, "Wren, a mention"), (group, "no mention")]
             .map(|(seat, text)| bot.telegram.say(seat.chat, seat.sender, text));
         for (message, _) in messages.iter().zip(expected).filter(|(_, is_acked)| *is_acked) {
@@ -91,7 +93,8 @@ async fn the_ack_is_removed_however_the_turn_ends_even_after_a_kill() {
         assert_eq!(bot.telegram.wait_for_reactions(&question, 2).await, came_and_went);
     }
 
-    let (channel, hold) = (bot.group(Discord), Hold::new());
+    let channel = bot.group(Discord);
+    let hold = Hold::new();
     bot.model.script("on Discord", [Step::text("Yes.").held(&hold)]);
     let question = bot.discord.say(channel.channel(), channel.user(), "Wren, on Discord");
     bot.discord.wait_for_reactions(question, &[EMOJI]).await;

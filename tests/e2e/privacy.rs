@@ -37,7 +37,8 @@ async fn only_the_owners_direct_chat_has_the_private_files_and_history() {
 async fn a_room_reaches_no_private_file_by_path_link_or_letter_case() {
     let bot = Bot::builder().on([Discord]).open().start().await;
     let room = bot.group(Discord).by(OWNER);
-    let (memory, folder) = (bot.path("workspace/MEMORY.md"), bot.path(&format!("rooms/discord-{}", room.chat)));
+    let memory = bot.path("workspace/MEMORY.md");
+    let folder = bot.path(&format!("rooms/discord-{}", room.chat));
     fs::create_dir_all(&folder).unwrap();
     symlink(&memory, folder.join("link.md")).unwrap();
     symlink(bot.path("workspace"), folder.join("door")).unwrap();

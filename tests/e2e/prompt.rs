@@ -47,7 +47,9 @@ async fn the_zone_is_the_configs_else_the_one_in_user_md() {
     bot.write("workspace/USER.md", "Timezone: Europe/Berlin");
     bot.configure(json!({"timezone": "Asia/Kathmandu", "agents": {"defaults": {"timeFormat": "12"}}}));
     let clock = || Utc::now().with_timezone(&Tz::Asia__Kathmandu).format("%F %R").to_string();
-    let (before, request, after) = (clock(), bot.chat_turn("hello").await, clock());
+    let before = clock();
+    let request = bot.chat_turn("hello").await;
+    let after = clock();
     assert_has(&request.system(), &["Asia/Kathmandu", "12h"]);
     assert!(request.contains(&before) || request.contains(&after), "{}", request.newest_user_text());
 }
@@ -61,7 +63,9 @@ async fn with_no_zone_written_anywhere_the_hosts_counts() {
 #[tokio::test]
 async fn only_the_owner_is_shown_the_aliases_and_the_manual() {
     let bot = Bot::builder().open().defaults(json!({"models": {"fake/large": {"alias": "big"}}})).start().await;
-    let (owner, group, page) = (bot.owner(Telegram), bot.group(Telegram), || read("@manual/commands.md"));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
+    let page = || read("@manual/commands.md");
     assert_has(&bot.turn(owner, "hello").await.system(), &["big=fake/large", "@manual/"]);
     let [contents, commands] = bot.results_of(owner, [read("@manual/"), page()]).await;
     assert_has(&contents, &["commands.md", "memory.md"]);
@@ -120,7 +124,8 @@ async fn files_as_windows_or_a_phone_saves_them_give_the_same_prompt_and_a_blank
 #[tokio::test]
 async fn an_unreadable_file_or_skill_is_named_with_the_reason_and_the_turn_goes_on() {
     let bot = Bot::builder().open().skill("trains", "").start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     bot.write("workspace/USER.md", b"Caf\xe9 au lait");
     bot.write("workspace/skills/latin/SKILL.md", b"Caf\xe9 au lait");
     bot.write("workspace/skills/torn/SKILL.md", "---\nname: torn");

@@ -117,7 +117,8 @@ async fn a_bare_stop_word_stops_a_running_turn_and_is_otherwise_a_message() {
 #[tokio::test]
 async fn stop_drops_the_parts_that_are_not_yet_sent() {
     let bot = Bot::builder().config(json!({"channels": {"telegram": {"textChunkLimit": 100}}})).start().await;
-    let (owner, parts) = (bot.owner(Telegram), ["a", "b", "c", "d"].map(|letter| letter.repeat(90)));
+    let owner = bot.owner(Telegram);
+    let parts = ["a", "b", "c", "d"].map(|letter| letter.repeat(90));
     bot.telegram.pass_next("sendMessage");
     bot.telegram.fail_always("sendMessage", None, Fault::RateLimit(1));
     bot.ask(owner, [Step::text(parts.join("\n\n"))]);
@@ -135,7 +136,8 @@ async fn stop_drops_the_parts_that_are_not_yet_sent() {
 #[tokio::test]
 async fn denying_someone_drops_their_running_and_waiting_messages() {
     let bot = Bot::builder().open().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     let (_never, _) = held_turn(&bot, group, "Too late.").await;
     let waiting = bot.ask(group, ["Also too late."]);
     owner_says(&bot, owner, &format!("/deny {}", group.sender), "shut out").await;
@@ -147,7 +149,8 @@ async fn denying_someone_drops_their_running_and_waiting_messages() {
 #[tokio::test]
 async fn a_former_owners_waiting_message_is_not_answered() {
     let mut bot = Bot::builder().start().await;
-    let (former, heir) = (bot.owner(Telegram), bot.guest(Telegram));
+    let former = bot.owner(Telegram);
+    let heir = bot.guest(Telegram);
     bot.model.wait_for(&bot.ask(former, [Step::stall(), "A secret.".into()])).await;
     bot.ask(former, ["Another secret."]);
     bot.telegram.wait_until_confirmed().await;

@@ -62,7 +62,8 @@ impl Schema {
 
     /// By key. The shortest key that has a block is the one that lists it.
     fn rows(&self) -> BTreeMap<String, String> {
-        let (mut rows, mut places) = (BTreeMap::new(), HashMap::<&str, String>::new());
+        let mut rows = BTreeMap::new();
+        let mut places = HashMap::<&str, String>::new();
         let mut blocks = VecDeque::from([(String::new(), &self.0)]);
         while let Some((parent, block)) = blocks.pop_front() {
             let named = block["properties"].as_object().unwrap().iter().map(|(name, it)| (name.as_str(), it));
@@ -82,7 +83,9 @@ impl Schema {
                     blocks.push_back((inner_key, inner));
                 }
                 let default = node.get("default").map(code).filter(|it| !["`[]`", "`{}`"].contains(&it.as_str()));
-                let (kind, default, meaning) = (self.kind(node), default.unwrap_or_default(), meaning.join(" "));
+                let kind = self.kind(node);
+                let default = default.unwrap_or_default();
+                let meaning = meaning.join(" ");
                 if !meaning.is_empty() {
                     rows.insert(key.clone(), format!("| `{key}` | {kind} | {default} | {meaning} |\n"));
                 }

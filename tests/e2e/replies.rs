@@ -55,7 +55,8 @@ async fn tokens_tags_and_asides_never_reach_the_chat_and_the_text_always_does() 
 async fn an_answer_is_a_native_reply_when_tagged_or_when_others_spoke_in_between() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for platform in Platform::ALL {
-        let (room, hold) = (bot.group(platform), Hold::new());
+        let room = bot.group(platform);
+        let hold = Hold::new();
         let ask = |step: Step| {
             let cue = cue();
             bot.model.script(&cue, [step]);
@@ -81,7 +82,9 @@ async fn an_answer_is_a_native_reply_when_tagged_or_when_others_spoke_in_between
 async fn the_answer_to_a_deleted_question_is_sent_once_as_a_plain_message() {
     let bot = Bot::builder().on(Platform::ALL).start().await;
     for platform in Platform::ALL {
-        let (owner, hold, cue) = (bot.owner(platform), Hold::new(), cue());
+        let owner = bot.owner(platform);
+        let hold = Hold::new();
+        let cue = cue();
         bot.model.script(&cue, [Step::text("[[reply_to_current]] Still here.").held(&hold)]);
         let question = bot.say(owner, &cue);
         bot.model.wait_for(&cue).await;
@@ -101,7 +104,8 @@ async fn markdown_is_native_and_neither_pings_nor_previews() {
     const SUPPRESS_EMBEDS: u64 = 1 << 2;
     let bot = Bot::builder().on(Platform::ALL).start().await;
     let text = "@everyone **dinner** is at https://example.com if 1 < 2";
-    let (chat, channel) = (bot.owner(Telegram), bot.owner(Discord));
+    let chat = bot.owner(Telegram);
+    let channel = bot.owner(Discord);
 
     bot.ask(chat, [text]);
     let sent = bot.telegram.wait_for_text(chat.chat, "dinner").await;

@@ -35,7 +35,8 @@ async fn a_kill_while_the_model_thinks_loses_neither_that_message_nor_those_behi
 #[tokio::test]
 async fn a_turn_resumes_from_its_last_step_and_no_tool_runs_twice() {
     let mut bot = Bot::builder().file("tally.md", "end").start().await;
-    let (owner, tick) = (bot.owner(Telegram), || edit("tally.md", "end", "tick end"));
+    let owner = bot.owner(Telegram);
+    let tick = || edit("tally.md", "end", "tick end");
     let cue = bot.ask(owner, [tick(), Step::stall(), tick(), Step::stall(), "Counted.".into()]);
     bot.model.wait_for_count(&cue, 2).await;
     bot.kill();
@@ -52,7 +53,8 @@ async fn a_turn_resumes_from_its_last_step_and_no_tool_runs_twice() {
 #[tokio::test]
 async fn a_kill_between_two_parts_sends_the_rest_and_asks_no_model() {
     let mut bot = Bot::builder().config(json!({"channels": {"telegram": {"textChunkLimit": 100}}})).start().await;
-    let (owner, parts) = (bot.owner(Telegram), ["a", "b", "c"].map(|letter| letter.repeat(90)));
+    let owner = bot.owner(Telegram);
+    let parts = ["a", "b", "c"].map(|letter| letter.repeat(90));
     bot.telegram.pass_next("sendMessage");
     bot.telegram.fail_next("sendMessage", None, Fault::Hang);
     let cue = bot.ask(owner, [Step::text(parts.join("\n\n"))]);
@@ -84,7 +86,8 @@ async fn a_discord_send_that_arrived_unconfirmed_is_not_repeated_after_a_kill() 
 #[tokio::test]
 async fn an_update_that_telegram_repeats_after_a_restart_sets_nothing_in_motion() {
     let mut bot = Bot::builder().start().await;
-    let (owner, cue) = (bot.owner(Telegram), cue());
+    let owner = bot.owner(Telegram);
+    let cue = cue();
     bot.model.script(&cue, ["Only once."]);
     let messages = ["/whoami", &cue].map(|text| bot.telegram.say(owner.chat, owner.sender, text));
     bot.wait_for_text(owner, "Only once.").await;

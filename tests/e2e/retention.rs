@@ -26,7 +26,8 @@ pub fn set_age(bot: &Bot, path: &str, age: TimeDelta) {
 
 /// Sends a file and waits for the answer.
 async fn send(bot: &Bot, seat: Seat, sort: Sort, bytes: Vec<u8>) -> i64 {
-    let (cue, answer) = (cue(), cue());
+    let answer = cue();
+    let cue = cue();
     bot.model.script(&cue, [Step::text(&answer)]);
     let id = bot.send_file(seat, &seat.addressed(&cue), sort, "plan.txt", bytes);
     bot.wait_for_text(seat, &answer).await;

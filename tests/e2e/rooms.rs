@@ -16,7 +16,8 @@ use crate::{
 async fn in_an_unknown_group_the_bot_is_silent_and_asks_the_owner_once() {
     let bot = Bot::builder().on(Platform::ALL).config(json!({"messages": {"ackReactionScope": "all"}})).start().await;
     for platform in Platform::ALL {
-        let (owner, group) = (bot.owner(platform), bot.group(platform));
+        let owner = bot.owner(platform);
+        let group = bot.group(platform);
         bot.say(group, &group.addressed("too early"));
         bot.say(group, "/allow");
         owner_says(&bot, group, "/whoami", "You are").await;
@@ -36,7 +37,8 @@ async fn in_an_unknown_group_the_bot_is_silent_and_asks_the_owner_once() {
 #[tokio::test]
 async fn being_added_to_a_group_asks_the_owner_before_anyone_writes() {
     let bot = Bot::builder().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     bot.telegram.add_bot(group.chat, group.sender);
     let code = code_in(&bot.wait_for_text(owner, &format!("Group{}", group.chat)).await, 8);
     owner_says(&bot, owner, &format!("/approve {code}"), "Allowed").await;
@@ -47,7 +49,8 @@ async fn being_added_to_a_group_asks_the_owner_before_anyone_writes() {
 async fn allow_admits_everyone_in_the_room_until_deny() {
     let mut bot = Bot::builder().on(Platform::ALL).start().await;
     for platform in Platform::ALL {
-        let (group, other) = (bot.group(platform), bot.group(platform));
+        let group = bot.group(platform);
+        let other = bot.group(platform);
         owner_says(&bot, group, "/allow", "Everyone here").await;
         bot.restart().await;
         bot.say(group, "/deny");
@@ -83,8 +86,10 @@ async fn allow_server_admits_every_channel_but_those_denied() {
 #[tokio::test]
 async fn deny_as_a_reply_shuts_out_that_person_and_by_id_a_whole_room() {
     let bot = Bot::builder().open().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
-    let (pest, neighbour) = (group, group.by(fresh_person()));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
+    let pest = group;
+    let neighbour = group.by(fresh_person());
     let nuisance = bot.telegram.say(group.chat, pest.sender, "buy my coins");
     bot.telegram.message(group.chat, OWNER, "/deny").reply_to(&nuisance).send();
     assert_has(&bot.wait_for_text(group, "shut out").await, &[&pest.sender.to_string()]);
@@ -101,7 +106,9 @@ async fn deny_as_a_reply_shuts_out_that_person_and_by_id_a_whole_room() {
 async fn the_config_admits_a_groups_listed_senders_and_a_servers_roles() {
     const ROLE: u64 = 555;
     let mut bot = Bot::builder().on(Platform::ALL).build().await;
-    let (group, off, channel) = (bot.group(Telegram), bot.group(Telegram), bot.group(Discord));
+    let group = bot.group(Telegram);
+    let off = bot.group(Telegram);
+    let channel = bot.group(Discord);
     let listed = json!({"allowFrom": [group.sender], "systemPrompt": "Talk only of bees."});
     bot.configure(json!({"channels": {
         "telegram": {"groups": {group.chat.to_string(): listed, off.chat.to_string(): {"enabled": false}}},
@@ -186,7 +193,8 @@ async fn those_allowed_in_direct_chats_open_no_unknown_group() {
 #[tokio::test]
 async fn a_group_that_was_joined_before_the_claim_is_put_to_the_new_owner() {
     let bot = Bot::builder().config(json!({"commands": null})).start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     bot.telegram.add_bot(group.chat, OWNER);
     bot.say(owner, &format!("/start {}", code_in(&bot.wait_for_log("/start ").await, 12)));
     bot.press(owner, &format!("Group{}", group.chat), "Allow").await;

@@ -27,7 +27,9 @@ async fn no_secret_shows_even_when_all_goes_wrong_at_the_most_verbose_level() {
         bot.telegram.fail_next(method, None, Fault::LoseResponse);
     }
     bot.start().await;
-    let (owner, on_discord, group) = (bot.owner(Telegram), bot.owner(Discord), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let on_discord = bot.owner(Discord);
+    let group = bot.group(Telegram);
 
     assert_lacks(&bot.turn_with(owner, "read my keys", [read("keys.md")]).await[1].raw, &secrets);
     bot.ask(owner, [Step::error(401, json!({"error": {"message": format!("Incorrect API key: {KEY}")}}))]);

@@ -13,7 +13,8 @@ async fn a_service_is_installed_and_removed_but_no_one_elses_file_is_touched() {
     let programs = tempfile::tempdir().unwrap();
     let provide = |name: &str, script: &str| {
         // By a child, since a file that this process has open for writing cannot be run.
-        let (path, write) = (programs.path().join(name), r#"printf '#!/bin/sh\n%s\n' "$1" > "$0""#);
+        let path = programs.path().join(name);
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0""#;
         assert!(
             std::process::Command::new("sh").args(["-c", write]).arg(&path).arg(script).status().unwrap().success()
         );

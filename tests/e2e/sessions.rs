@@ -16,7 +16,8 @@ use crate::{
 async fn start_help_and_whoami_cost_no_model_call() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for platform in Platform::ALL {
-        let (owner, guest) = (bot.owner(platform), bot.guest(platform));
+        let owner = bot.owner(platform);
+        let guest = bot.guest(platform);
         assert_eq!(owner_says(&bot, owner, "/start", "kettle").await, GREETING);
         assert_has(&owner_says(&bot, owner, "/whoami", "You are").await, &[&OWNER.to_string()]);
         assert_has(&owner_says(&bot, owner, "/help", "/stop").await, &["/allow"]);
@@ -53,7 +54,8 @@ async fn only_the_owner_starts_a_group_afresh_and_its_chatter_goes_too() {
 #[tokio::test]
 async fn stop_ends_the_turn_and_its_queue_while_the_model_still_thinks() {
     let bot = Bot::builder().open().start().await;
-    let (group, never) = (bot.group(Telegram), Hold::new());
+    let group = bot.group(Telegram);
+    let never = Hold::new();
     bot.model.wait_for(&bot.ask(group, [Step::text("Too late.").held(&never)])).await;
     let queued = bot.ask(group, ["Also too late."]);
 
@@ -69,7 +71,10 @@ async fn stop_ends_the_turn_and_its_queue_while_the_model_still_thinks() {
 #[tokio::test]
 async fn what_one_sender_writes_meanwhile_is_one_turn_and_other_sessions_do_not_wait() {
     let bot = Bot::builder().open().start().await;
-    let (group, hold, last, others) = (bot.group(Telegram), Hold::new(), cue(), cue());
+    let group = bot.group(Telegram);
+    let hold = Hold::new();
+    let last = cue();
+    let others = cue();
     bot.model.wait_for(&bot.ask(group, [Step::text("First.").held(&hold)])).await;
     bot.model.script(&last, ["Second."]);
     bot.model.script(&others, ["Third."]);

@@ -77,7 +77,8 @@ async fn a_skill_that_lacks_something_is_not_offered_and_check_says_what() {
         .config(json!({"skills": {"entries": {"idle": {"enabled": false}, "trains": {"apiKey": "rail-key-123456"}}}}))
         .build()
         .await;
-    let (prompt, list) = (bot.cli(&["prompt"]).await.success(), bot.cli(&["skills", "list"]).await.success());
+    let prompt = bot.cli(&["prompt"]).await.success();
+    let list = bot.cli(&["skills", "list"]).await.success();
     let state_of = |name| list.lines().find(|line| line.contains(name)).unwrap().split("  ").next().unwrap();
     assert_has(&prompt, &["About trains.", "About eager."]);
     assert_lacks(&prompt, &["About idle.", "rail-key"]);
@@ -125,7 +126,8 @@ async fn a_room_has_only_the_skills_that_its_rule_lists() {
     let club = fresh_group();
     let groups = json!({"channels": {"telegram": {"groups": {"*": {}, club.to_string(): {"skills": ["seeds"]}}}}});
     let bot = Bot::builder().open().config(groups).skill("seeds", "").skill("banking", "").start().await;
-    let (other, reads) = (bot.group(Telegram), || [read("skills/seeds/SKILL.md"), read("skills/banking/SKILL.md")]);
+    let other = bot.group(Telegram);
+    let reads = || [read("skills/seeds/SKILL.md"), read("skills/banking/SKILL.md")];
     let club = Seat { chat: club, ..other };
 
     let request = bot.turn_with(club, "hello", reads()).await.pop().unwrap();

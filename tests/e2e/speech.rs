@@ -47,7 +47,8 @@ async fn a_voice_note_is_transcribed_and_answered_in_kind() {
 
 #[tokio::test]
 async fn a_voice_note_that_cannot_be_heard_gets_an_honest_answer_and_no_model_call() {
-    let (deaf, failing) = (Bot::builder().start().await, with_speech("off").start().await);
+    let deaf = Bot::builder().start().await;
+    let failing = with_speech("off").start().await;
     failing.model.fail_audio(1, 400, "{}");
     for (bot, why, downloads) in [(deaf, "nothing set up to hear", 0), (failing, "make out any words", 1)] {
         bot.send_file(bot.owner(Telegram), "", Sort::Voice, "", SPEECH_START);

@@ -33,7 +33,8 @@ async fn wait_for_deletions(bot: &Bot) {
 
 #[tokio::test]
 async fn a_direct_chat_on_telegram_shows_a_draft_and_then_gets_one_message() {
-    let (bot, hold) = (streaming().start().await, Hold::new());
+    let bot = streaming().start().await;
+    let hold = Hold::new();
     let owner = bot.owner(Telegram);
     bot.ask(owner, [halting("The ferry ", &hold, "leaves at nine.")]);
     bot.telegram.wait_for_calls("sendMessageDraft", 1).await;
@@ -119,7 +120,8 @@ async fn stop_takes_the_preview_away() {
 
 #[tokio::test]
 async fn a_kill_in_the_middle_of_a_stream_leaves_exactly_the_answer() {
-    let (mut bot, hold) = (streaming().start().await, Hold::new());
+    let mut bot = streaming().start().await;
+    let hold = Hold::new();
     let seats = groups(&bot);
     for group in seats {
         let broken_off = halting("The ferry ", &hold, "may leave ").and_after(&Hold::new(), "never.");

@@ -71,7 +71,8 @@ async fn a_guests_subagent_has_the_rooms_scope_and_model() {
         {"id": "work"},
     ]}});
     let bot = Bot::builder().open().config(config).start().await;
-    let (group, task) = (bot.group(Telegram), cue());
+    let group = bot.group(Telegram);
+    let task = cue();
     bot.model.script(&task, [read("MEMORY.md"), read("TOOLS.md"), "Nothing.".into()]);
     bot.model.script(REPORT, ["It found nothing."]);
     let calls = [json!({"task": task, "agentId": "work"}), json!({"task": task, "model": "fake/large"})];
@@ -133,7 +134,9 @@ async fn a_subagent_of_another_agent_goes_only_as_deep_and_as_wide_as_allowed() 
     let mut bot = Bot::builder().config(json!({"agents": {"list": agents, "defaults": limits}})).build().await;
     bot.write("workspace-work/AGENTS.md", "Mind the office.");
     bot.start().await;
-    let (middle, inner, hold) = (cue(), cue(), Hold::new());
+    let middle = cue();
+    let inner = cue();
+    let hold = Hold::new();
     bot.model.script(&middle, [spawn(&inner), spawn("One too many."), "Waiting.".into()]);
     bot.model.script(&inner, [Step::text("Inner result.").held(&hold)]);
     bot.model.script("Inner result.", ["Middle result."]);
@@ -161,7 +164,8 @@ async fn results_that_keep_starting_subagents_come_to_an_end() {
 #[tokio::test]
 async fn the_owner_reads_other_sessions_and_sends_to_a_room_only_by_approval() {
     let bot = Bot::builder().open().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     bot.turn(group, "we meet on Fridays").await;
     let key = format!("main:telegram-{}", group.chat);
     let history = |key: &str| Step::call("sessions_history", json!({"sessionKey": key}));

@@ -145,8 +145,10 @@ struct Site {
 impl Site {
     async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, visits) = (listener.local_addr().unwrap().port(), Watched::<Vec<String>>::default());
-        let (record, pair) = (visits.clone(), Arc::new(Barrier::new(2)));
+        let port = listener.local_addr().unwrap().port();
+        let visits = Watched::<Vec<String>>::default();
+        let record = visits.clone();
+        let pair = Arc::new(Barrier::new(2));
         let router = Router::new().fallback(move |uri: Uri| async move {
             record.change(|all| all.push(uri.to_string()));
             match uri.path() {

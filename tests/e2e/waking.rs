@@ -65,7 +65,9 @@ async fn an_edit_to_the_identity_counts_at_once_however_it_is_typed() {
 #[tokio::test]
 async fn a_reply_to_the_bot_wakes_it_but_a_topics_opening_and_an_edit_do_not() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
-    let (group, channel, forum) = (bot.group(Telegram), bot.group(Discord), bot.group(Telegram));
+    let group = bot.group(Telegram);
+    let channel = bot.group(Discord);
+    let forum = bot.group(Telegram);
     bot.turn(group, "hello").await;
     bot.telegram.message(group.chat, group.sender, "why?").reply_to(&bot.telegram.sent(group.chat)[0]).send();
     assert!(woke(&bot, group).await);
@@ -101,7 +103,8 @@ async fn its_own_role_wakes_it_and_another_bot_never_does() {
 #[tokio::test]
 async fn the_config_narrows_widens_and_replaces_the_triggers() {
     let mut bot = Bot::builder().open().build().await;
-    let (narrow, wide) = (bot.group(Telegram), bot.group(Telegram));
+    let narrow = bot.group(Telegram);
+    let wide = bot.group(Telegram);
     bot.configure(json!({"channels": {"telegram": {"groups": {
         narrow.chat.to_string(): {"wakeOn": ["mention", "name"]},
         wide.chat.to_string(): {"requireMention": false},

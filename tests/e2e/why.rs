@@ -39,7 +39,9 @@ async fn what_the_gate_keeps_from_the_model_is_explained_by_its_rule() {
     let bot = Bot::builder().on(Platform::ALL).start().await;
     assert_has(&bot.cli(&["why"]).await.success(), &["No message has arrived"]);
     for platform in Platform::ALL {
-        let (stranger, group, secret) = (bot.guest(platform), bot.group(platform), cue());
+        let stranger = bot.guest(platform);
+        let group = bot.group(platform);
+        let secret = cue();
         bot.say(stranger, &secret);
         let entry = comes_to(&bot, stranger, "not allowed", "dmPolicy").await;
         assert_eq!((&entry["sender"], &entry["text"]), (&json!(stranger.sender.to_string()), &Value::Null));
@@ -74,7 +76,8 @@ async fn each_end_of_a_turn_is_explained() {
     }
     assert_has(&bot.cli(&["why"]).await.success(), &["Insufficient Balance"]);
 
-    let (group, hold) = (bot.group(Telegram), Hold::new());
+    let group = bot.group(Telegram);
+    let hold = Hold::new();
     bot.model.wait_for(&bot.ask(group, [Step::text("Late.").held(&hold)])).await;
     comes_to(&bot, group, "waiting", "running").await;
     owner_says(&bot, group, "/stop", "Stopped").await;
@@ -88,7 +91,8 @@ async fn each_end_of_a_turn_is_explained() {
 #[tokio::test]
 async fn an_answer_that_the_platform_does_not_take_is_not_called_delivered() {
     let bot = Bot::builder().open().start().await;
-    let (slow, closed) = (bot.group(Telegram), bot.group(Telegram));
+    let slow = bot.group(Telegram);
+    let closed = bot.group(Telegram);
     bot.telegram.fail_always("sendMessage", Some(closed.chat), Fault::Refuse(400, "Bad Request: chat not found"));
     bot.ask(closed, ["Here."]);
     comes_to(&bot, closed, "failed", "not delivered").await;
@@ -114,7 +118,8 @@ async fn each_limit_is_named() {
         assert_eq!(comes_to(&bot, guest, outcome, setting).await["turn"], Value::Null);
     }
     let bot = Bot::builder().config(json!({"limits": {"waitingMessages": 1}})).start().await;
-    let (owner, hold) = (bot.owner(Telegram), Hold::new());
+    let owner = bot.owner(Telegram);
+    let hold = Hold::new();
     bot.model.wait_for(&bot.ask(owner, [Step::text("Late.").held(&hold)])).await;
     bot.say(owner, "again");
     comes_to(&bot, owner, "over limit", "waitingMessages").await;
@@ -123,7 +128,9 @@ async fn each_limit_is_named() {
 #[tokio::test]
 async fn what_changed_while_the_bot_was_down_is_explained() {
     let mut bot = Bot::builder().open().start().await;
-    let (guest, owner, hold) = (bot.guest(Telegram), bot.owner(Telegram), Hold::new());
+    let guest = bot.guest(Telegram);
+    let owner = bot.owner(Telegram);
+    let hold = Hold::new();
     for seat in [guest, owner] {
         bot.model.wait_for(&bot.ask(seat, [Step::text("Late.").held(&hold)])).await;
     }
@@ -140,8 +147,11 @@ async fn what_changed_while_the_bot_was_down_is_explained() {
 async fn a_guest_or_a_room_is_shown_nothing_from_elsewhere() {
     for platform in Platform::ALL {
         let bot = Bot::builder().on([platform]).open().start().await;
-        let (owner, club, other) = (bot.owner(platform), bot.group(platform), bot.group(platform));
-        let (direct, neighbour) = (bot.direct(platform, club.sender), club.by(fresh_person()));
+        let owner = bot.owner(platform);
+        let club = bot.group(platform);
+        let other = bot.group(platform);
+        let direct = bot.direct(platform, club.sender);
+        let neighbour = club.by(fresh_person());
         bot.turn(owner, "private-words").await;
         bot.turn(other.by(club.sender), "other-room").await;
         bot.turn(direct, "direct-words").await;
@@ -151,8 +161,8 @@ async fn a_guest_or_a_room_is_shown_nothing_from_elsewhere() {
         bot.wait_for_text(owner, "out of credit").await;
         bot.wait_for_text(club, "Sorry").await;
 
-        let (elsewhere, ids) =
-            (["private-words", "other-room", "Balance"], [other.chat, owner.chat].map(|it| it.to_string()));
+        let elsewhere = ["private-words", "other-room", "Balance"];
+        let ids = [other.chat, owner.chat].map(|it| it.to_string());
         let cases: [(Seat, &str, &[&str]); 3] = [
             (club.by(OWNER), "neighbour-words", &["direct-words"]),
             (direct, "direct-words", &["neighbour-words", "failed"]),
@@ -185,7 +195,8 @@ async fn as_a_reply_it_explains_that_message_alone() {
 async fn a_past_turn_is_byte_for_byte_what_the_model_got_whatever_came_later() {
     for protocol in Protocol::ALL {
         let bot = Bot::builder().protocol(protocol).start().await;
-        let (owner, mut past) = (bot.owner(Telegram), Vec::new());
+        let owner = bot.owner(Telegram);
+        let mut past = Vec::new();
         past.push(
             delivered(&bot, owner, bot.turn_with(owner, "hello 你好", [read("SOUL.md").reasoning("Hm.")]).await).await,
         );
@@ -238,7 +249,8 @@ async fn so_is_one_that_fell_back_was_reworded_or_was_cut_to_fit() {
 #[tokio::test]
 async fn messages_that_share_a_turn_share_its_record() {
     let bot = Bot::builder().start().await;
-    let (owner, hold) = (bot.owner(Telegram), Hold::new());
+    let owner = bot.owner(Telegram);
+    let hold = Hold::new();
     bot.model.wait_for(&bot.ask(owner, [Step::text("First.").held(&hold)])).await;
     bot.say(owner, "one more thing");
     let cue = bot.ask(owner, ["Both."]);
@@ -253,7 +265,8 @@ async fn messages_that_share_a_turn_share_its_record() {
 #[tokio::test]
 async fn forgetting_a_room_erases_its_records_and_no_others() {
     let mut bot = Bot::builder().open().start().await;
-    let (club, other) = (bot.group(Telegram), bot.group(Telegram));
+    let club = bot.group(Telegram);
+    let other = bot.group(Telegram);
     let (kept, request) = delivered(&bot, other, bot.turn_with(other, "hello", []).await).await;
     let secret = bot.ask(club, [refused()]);
     let erased = comes_to(&bot, club, "failed", "").await;

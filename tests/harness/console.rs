@@ -50,7 +50,8 @@ impl Console {
     /// One that must be there.
     pub async fn page(&self, page: &str) -> String {
         let response = self.get(page).await;
-        let (status, text) = (response.status(), response.text().await.unwrap());
+        let status = response.status();
+        let text = response.text().await.unwrap();
         assert_eq!(status, 200, "{page}: {text}");
         text
     }

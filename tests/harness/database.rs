@@ -39,7 +39,8 @@ impl Database {
         while !sqlx::query_scalar::<_, bool>(lock).bind(number).fetch_one(&mut keeper).await.unwrap() {
             number += 1;
         }
-        let (name, known) = (format!("pinchbot_test_{number}"), "SELECT 1 FROM pg_database WHERE datname = $1");
+        let name = format!("pinchbot_test_{number}");
+        let known = "SELECT 1 FROM pg_database WHERE datname = $1";
         if sqlx::query(known).bind(&name).fetch_optional(&mut keeper).await.unwrap().is_none() {
             sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut keeper).await.unwrap();
         }

@@ -76,7 +76,8 @@ impl Bot {
         if seat.platform == Platform::Discord {
             return self.discord.edit(seat.channel(), id.cast_unsigned(), text);
         }
-        let (chat, from) = (telegram::chat(seat.chat), telegram::user(seat.sender));
+        let chat = telegram::chat(seat.chat);
+        let from = telegram::user(seat.sender);
         let date = chrono::Utc::now().timestamp();
         let json = json!({"message_id": id, "date": date, "chat": chat, "from": from, "text": ""});
         self.telegram.edit(&Posted { id, chat: seat.chat, json, update: None }, text).expect("the bot is told");

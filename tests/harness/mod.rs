@@ -92,7 +92,8 @@ impl Bot {
 
     /// As [`Bot::start`], from a shell that runs `script` first.
     pub async fn start_after(&mut self, script: &str) {
-        let (usual, mut shell) = (self.command(&[]), Command::new("/bin/sh"));
+        let usual = self.command(&[]);
+        let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &format!("{script}; exec \"$0\"")]).arg(usual.get_program()).current_dir(self.folder.path());
         shell.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
         self.process = Some(Process::spawn(shell, &self.log));
@@ -181,7 +182,8 @@ impl Bot {
 
     /// The files at any depth whose bytes contain `text`.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
-        let (mut unseen, mut found) = (vec![self.path("")], Vec::new());
+        let mut unseen = vec![self.path("")];
+        let mut found = Vec::new();
         while let Some(path) = unseen.pop() {
             if path.is_dir() {
                 unseen.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));

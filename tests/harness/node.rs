@@ -30,14 +30,16 @@ impl Bot {
 
     /// Returns once Telegram calls the new node, and no other. Only its port sets its config apart.
     pub async fn add_node_by_webhook(&self) -> Node {
-        let (name, mut config) = (format!("node{}", fresh_person()), self.config.clone());
+        let name = format!("node{}", fresh_person());
+        let mut config = self.config.clone();
         merge(&mut config, webhook_on_a_free_port());
         self.write(&format!("{name}/pinchbot.json"), config.to_string());
         fs::create_dir_all(self.path("rooms")).unwrap();
         for shared in ["workspace", "rooms"] {
             symlink(self.path(shared), self.path(&name).join(shared)).unwrap();
         }
-        let (mut command, log) = (self.command(&[]), Log::default());
+        let mut command = self.command(&[]);
+        let log = Log::default();
         command.env("PINCHBOT_HOME", self.path(&name));
         self.telegram.wait_for_webhook().await;
         let node = Node { process: Some(Process::spawn(command, &log)), log, name };

@@ -110,7 +110,8 @@ impl Output {
         // A command may end without reading.
         let typing = async move { _ = stdin.write_all(input.as_bytes()).await };
         let ((), output) = tokio::join!(typing, timeout(TEST_TIMEOUT, child.wait_with_output()));
-        let (output, text) = (output.expect("the command ends").unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        let output = output.expect("the command ends").unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { status: output.status, stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 

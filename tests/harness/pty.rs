@@ -38,7 +38,8 @@ impl Bot {
         let mut command = self.command(arguments);
         let child = command.env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
 
-        let (screen, mut output) = (Watched::<(Vec<u8>, bool)>::default(), ours.try_clone().unwrap());
+        let screen = Watched::<(Vec<u8>, bool)>::default();
+        let mut output = ours.try_clone().unwrap();
         let shown = screen.clone();
         thread::spawn(move || {
             let mut bytes = [0; 4096];

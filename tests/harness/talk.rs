@@ -136,7 +136,8 @@ impl Bot {
 
     /// A turn in which the model takes these steps before it answers. Returns all its requests.
     pub async fn turn_with(&self, seat: Seat, text: &str, steps: impl IntoIterator<Item = Step>) -> Vec<Arc<Seen>> {
-        let (cue, answer) = (cue(), format!("Done {}", fresh_person()));
+        let cue = cue();
+        let answer = format!("Done {}", fresh_person());
         self.model.script(&cue, steps.into_iter().chain([Step::text(&answer)]));
         self.say(seat, &seat.addressed(&format!("{text} {cue}")));
         self.wait_for_text(seat, &answer).await;

@@ -88,7 +88,8 @@ mod tests {
 
     #[test]
     fn a_burst_goes_at_once_and_the_rest_is_spaced() {
-        let (pacer, now) = (Pacer::new(Pace { interval: SECOND, burst: 2 }), Instant::now());
+        let pacer = Pacer::new(Pace { interval: SECOND, burst: 2 });
+        let now = Instant::now();
         assert_eq!([0; 4].map(|_| pacer.reserve("a", now).as_secs()), [0, 0, 1, 2]);
         assert_eq!(pacer.reserve("b", now), Duration::ZERO);
         assert_eq!(pacer.reserve("a", now + SECOND * 3), Duration::ZERO);
@@ -96,7 +97,8 @@ mod tests {
 
     #[test]
     fn a_refused_request_books_nothing() {
-        let (pacer, now) = (Pacer::new(Pace { interval: SECOND, burst: 1 }), Instant::now());
+        let pacer = Pacer::new(Pace { interval: SECOND, burst: 1 });
+        let now = Instant::now();
         assert_eq!([0; 3].map(|_| pacer.admit((), now)), [true, false, false]);
         assert!(pacer.admit((), now + SECOND));
     }

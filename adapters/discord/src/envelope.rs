@@ -101,7 +101,8 @@ fn written(message: &Message, place: Place, directory: &Directory) -> Option<Box
     if let (Some(_), Some(quoted), Some(reference)) =
         (&trusted.reply_to, &message.referenced_message, &message.message_reference)
     {
-        let (quoted, matter) = (quoted.shown(), quoted.shown().matter());
+        let quoted = quoted.shown();
+        let matter = quoted.matter();
         let text = Some(reader.spell(&quoted.content, &quoted.mentions).text).filter(|text| !text.is_empty());
         content.quoted = text.or_else(|| attachments::described(&matter)).map(Untrusted::new);
         content.quoted_attachments = attachments::listed(&matter, place.channel, reference.message_id);
@@ -110,7 +111,8 @@ fn written(message: &Message, place: Place, directory: &Directory) -> Option<Box
 }
 
 fn reply_to(message: &Message, directory: &Directory) -> Option<ReplyTo> {
-    let (reference, target) = (message.message_reference.as_ref()?, message.referenced_message.as_ref());
+    let reference = message.message_reference.as_ref()?;
+    let target = message.referenced_message.as_ref();
     // Forwards and posts from a followed channel carry a reference too.
     let is_reply = message.kind == MessageType::InlineReply || target.is_some();
     let author = target.and_then(|target| target.author.as_ref()).map(|author| author.id);
@@ -146,7 +148,8 @@ fn reacted(reaction: &Reaction, place: Place, directory: &Directory) -> Option<B
 
 fn invoked(interaction: &Interaction, place: Place, directory: &Directory) -> Option<Event> {
     let user = interaction.sender()?;
-    let (id, sender) = (MessageId::new(interaction.id), sender(user.id, user.bot, &user.member));
+    let id = MessageId::new(interaction.id);
+    let sender = sender(user.id, user.bot, &user.member);
     let mut envelope = blank(id, sender, user.name_as(&user.member), interaction.sent_at(), place, directory);
     let Envelope { trusted, content } = &mut *envelope;
     let waiting =
@@ -155,7 +158,8 @@ fn invoked(interaction: &Interaction, place: Place, directory: &Directory) -> Op
         Invoked::Command { line, mentions } => {
             set_text(content, Reader { directory, server: place.server }.spell(&line, mentions));
             content.command = Command::parse(&line, &directory.handle);
-            (trusted.mentioned, trusted.interaction) = (true, Some(waiting));
+            trusted.mentioned = true;
+            trusted.interaction = Some(waiting);
             Event::Message(envelope)
         }
         Invoked::Press { message, data } => {

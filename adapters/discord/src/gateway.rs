@@ -193,7 +193,8 @@ impl Gateway<'_> {
             match (received, &mut self.session) {
                 (Received::Event(Dispatch::Ready(mut ready)), session) => {
                     let resume_url = ready.resume_gateway_url.take().filter(|url| self.discord.may_connect_to(url));
-                    let (id, url) = (ready.session_id.clone(), resume_url.unwrap_or_else(|| url.to_owned()));
+                    let id = ready.session_id.clone();
+                    let url = resume_url.unwrap_or_else(|| url.to_owned());
                     *session = Some(Session { id, url, sequence: None, resumes_left: RESUME_TRIES });
                     self.pass_on(Dispatch::Ready(ready)).await;
                 }
@@ -249,7 +250,8 @@ mod tests {
 
     #[test]
     fn a_restart_loop_never_uses_up_the_days_identifies() {
-        let (mut remaining, mut left) = (1000, Duration::from_secs(86_400));
+        let mut remaining = 1000;
+        let mut left = Duration::from_secs(86_400);
         assert_eq!(identify_wait(remaining, left), None);
         while !left.is_zero() {
             left -= identify_wait(remaining, left).unwrap_or_default();

@@ -168,7 +168,8 @@ impl Intake<'_> {
         // The channel needs a cursor of its own before its server's moves on.
         self.cursors.advance(Key::Channel(place), start);
         let backlog = self.backlog(place);
-        (backlog.gap, backlog.newest) = (true, backlog.newest.max(newest));
+        backlog.gap = true;
+        backlog.newest = backlog.newest.max(newest);
         // A page that was asked for before now may end short of this gap.
         self.proceed(place, Duration::ZERO);
     }

@@ -134,7 +134,8 @@ impl Discord {
             }
         };
         interaction.is_private = is_private;
-        let (handle, rest) = (Handle::of(interaction), self.rest.clone());
+        let handle = Handle::of(interaction);
+        let rest = self.rest.clone();
         let deferring = Arc::new(tokio::sync::Mutex::new(()));
         let under_way = deferring.clone().try_lock_owned();
         let open = Open { handle: handle.clone(), since: Instant::now(), deferring, pressed, answers: BTreeMap::new() };
@@ -165,7 +166,8 @@ impl Discord {
     }
 
     async fn try_answer(&self, handle: &Handle, outgoing: &Outgoing, is_private: bool) -> Result<MessageId, Failure> {
-        let (payload, first) = (self.compose(&outgoing.body, &outgoing.buttons), Target::Original(handle.clone()));
+        let payload = self.compose(&outgoing.body, &outgoing.buttons);
+        let first = Target::Original(handle.clone());
         let is_retry = outgoing.unconfirmed_since.is_some();
         match self.original(handle).await? {
             // Who sees the first message was fixed when it was deferred.

@@ -106,7 +106,8 @@ impl Discord {
     fn new(settings: Settings, timing: Timing) -> Result<Self, BoxError> {
         let rest = Arc::new(Rest::new(&settings, timing.deadline)?);
         let previews = Pacer::new(Pace { interval: timing.between_previews, burst: 1 });
-        let (interactions, menu) = (Interactions::default(), Menu::default());
+        let interactions = Interactions::default();
+        let menu = Menu::default();
         Ok(Self { settings, timing, rest, interactions, menu, previews, deaf: AtomicBool::new(false) })
     }
 

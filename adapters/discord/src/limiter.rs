@@ -57,7 +57,8 @@ impl Limiter {
         if let Some(window) = window {
             if window.ends <= now {
                 // A guess, so that all who waited do not go at once. The next response corrects it.
-                (window.remaining, window.ends) = (window.limit, now + window.length);
+                window.remaining = window.limit;
+                window.ends = now + window.length;
             }
             window.remaining = window.remaining.saturating_sub(1);
         }
@@ -123,7 +124,8 @@ mod tests {
 
     #[test]
     fn fifty_go_in_a_second_and_side_work_leaves_half_for_answers() {
-        let (mut limiter, now) = (Limiter::default(), Instant::now());
+        let mut limiter = Limiter::default();
+        let now = Instant::now();
         let mut admitted =
             |priority, at| (0..99).filter(|&n| limiter.admit(Bucket("", n), priority, at).is_ok()).count();
         assert_eq!(admitted(Priority::Aside, now), 25);
@@ -134,8 +136,10 @@ mod tests {
 
     #[test]
     fn a_pause_holds_one_bucket_or_all() {
-        let (mut limiter, now) = (Limiter::default(), Instant::now());
-        let (paused, other) = (Bucket("send", 1), Bucket("send", 2));
+        let mut limiter = Limiter::default();
+        let now = Instant::now();
+        let paused = Bucket("send", 1);
+        let other = Bucket("send", 2);
         limiter.pause(paused, SECOND * 3, now);
         assert_eq!(limiter.admit(paused, Priority::Front, now), Err(now + SECOND * 3));
         assert_eq!(limiter.admit(other, Priority::Front, now), Ok(()));

@@ -28,10 +28,12 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// `users` are those whom Discord lists as mentioned.
     pub fn spell(&self, content: &str, users: &[User]) -> Spelled {
-        let (mut spelled, mut rest) = (Spelled::default(), content);
+        let mut spelled = Spelled::default();
+        let mut rest = content;
         while !rest.is_empty() {
             if let Some((mark, after)) = leading_mark(rest) {
-                let (name, ours) = (self.name(mark, users), self.is_ours(mark));
+                let name = self.name(mark, users);
+                let ours = self.is_ours(mark);
                 spelled.text.push_str(&name);
                 spelled.prose.push_str(if ours { &name } else { " " });
                 spelled.mentions_us |= ours;
@@ -98,7 +100,8 @@ mod tests {
     use super::*;
 
     fn spell(content: &str) -> Spelled {
-        let (mut directory, server) = (Directory::new(UserId::new(1), "wren".into()), GuildId::new(9));
+        let mut directory = Directory::new(UserId::new(1), "wren".into());
+        let server = GuildId::new(9);
         for role in [
             r#"{"id": "2", "name": "Wren", "tags": {"bot_id": "1"}}"#,
             r#"{"id": "3", "name": "Robin", "tags": {"bot_id": "7"}}"#,

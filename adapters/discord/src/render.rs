@@ -122,7 +122,8 @@ impl Markdown {
             if at >= intact_until && c.is_ascii_punctuation() {
                 let (before, rest) = line.split_at(at);
                 intact_until = at + intact_len(before, rest);
-                let (previous, next) = (before.chars().next_back(), rest.chars().nth(1));
+                let previous = before.chars().next_back();
+                let next = rest.chars().nth(1);
                 if block_marker == Some(at) || self.is_markup(previous, c, next) {
                     self.star_escape = if c == '*' { Some(out.len()) } else { self.star_escape };
                     out.push('\\');

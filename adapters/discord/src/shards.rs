@@ -85,7 +85,8 @@ impl JobPlan {
 }
 
 pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
-    let (mut size, mut not_before) = (Size { shards: 1, destinations: 1 }, Instant::now());
+    let mut size = Size { shards: 1, destinations: 1 };
+    let mut not_before = Instant::now();
     let introduced = OnceCell::new();
     while size.shards <= MAX_SHARDS {
         let failing = (0..size.shards).map(|_| AtomicBool::default()).collect();

@@ -98,7 +98,8 @@ impl Socket {
     pub async fn receive(&mut self) -> Result<Received, Ended> {
         loop {
             if self.heard_since_beat && self.next_beat <= Instant::now() {
-                (self.heard_since_beat, self.next_beat) = (false, Instant::now() + self.beat_interval);
+                self.heard_since_beat = false;
+                self.next_beat = Instant::now() + self.beat_interval;
                 self.beat().await?;
             }
             tokio::select! {

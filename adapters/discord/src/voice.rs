@@ -32,7 +32,9 @@ impl Voice {
     fn read(mut input: impl Read) -> Option<Self> {
         let first = Page::read(&mut input)?;
         let [_version, _channels, low, high, ..] = *first.body.strip_prefix(b"OpusHead")? else { return None };
-        let (mut packets, mut size, mut samples) = (Vec::new(), 0, 0);
+        let mut packets = Vec::new();
+        let mut size = 0;
+        let mut samples = 0;
         for page in std::iter::once(first).chain(std::iter::from_fn(|| Page::read(&mut input))) {
             samples = samples.max(page.position);
             for length in page.segments {

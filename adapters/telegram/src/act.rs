@@ -42,7 +42,8 @@ async fn edit(telegram: &Telegram, chat: ChatId, message: MessageId, part: &Part
             outcome => return outcome,
         }
     }
-    let (caption, parse_mode) = (Some(text.text), text.parse_mode);
+    let caption = Some(text.text);
+    let parse_mode = text.parse_mode;
     let request = EditMessageCaption { caption, parse_mode, ..EditMessageCaption::new(chat, message) };
     telegram.api.tell(request).await
 }

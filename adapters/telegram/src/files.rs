@@ -74,7 +74,8 @@ impl<'a> Upload<'a> {
             return Err(Failure::Refused("Telegram takes no empty file".into()));
         }
         if bytes > largest {
-            let (size, limit) = (bytes.div_ceil(MB), largest / MB);
+            let size = bytes.div_ceil(MB);
+            let limit = largest / MB;
             return Err(Failure::Refused(format!("the file has {size} MB, and Telegram takes at most {limit} MB")));
         }
         let kind = if kind == FileKind::Photo && bytes > MAX_PHOTO_BYTES { FileKind::Document } else { kind };

@@ -54,7 +54,8 @@ fn is_editable(envelope: &Envelope) -> bool {
 
 /// The label is empty if no button on the message holds the data, or the message is too old to be shown to us.
 fn press(query: CallbackQuery, me: &Me) -> Option<Event> {
-    let (mut message, data) = (query.message.0?, query.data.0?);
+    let mut message = query.message.0?;
+    let data = query.data.0?;
     let mut keys = message.reply_markup.0.take().into_iter().flat_map(|keyboard| keyboard.inline_keyboard).flatten();
     let label = keys.find(|key| key.callback_data.as_ref() == Some(&data)).map(|key| key.text);
     let author = Author::new(&message.chat, None, Some(query.from), SenderKind::Anonymous);
@@ -84,7 +85,8 @@ fn reaction(change: ReactionChange, update: i64, me: &Me) -> Option<Event> {
 
 /// A service message has neither text nor media, and gives `None`.
 fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
-    let (reading, media) = (take_text(message).read(me), Media::take(message));
+    let reading = take_text(message).read(me);
+    let media = Media::take(message);
     if reading.markdown.is_empty() && media.is_none() {
         return None;
     }

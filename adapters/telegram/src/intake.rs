@@ -38,7 +38,8 @@ pub(crate) fn describe(me: &Me) -> Bot {
 
 /// Returns once the inbox has them.
 pub(crate) async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, updates: impl Iterator<Item = &[u8]>) {
-    let (mut events, mut presses) = (Vec::new(), Vec::new());
+    let mut events = Vec::new();
+    let mut presses = Vec::new();
     for json in updates {
         match serde_json::from_slice::<Update>(json) {
             Ok(update) => {

@@ -25,7 +25,8 @@ pub(crate) struct Pacing {
 
 impl Pacing {
     pub fn new() -> Self {
-        let (chats, groups) = (Allowance::new(CHAT_PACE), Allowance::new(GROUP_PACE));
+        let chats = Allowance::new(CHAT_PACE);
+        let groups = Allowance::new(GROUP_PACE);
         Self { chats, groups, overall: Allowance::new(OVERALL_PACE) }
     }
 
@@ -99,7 +100,8 @@ mod tests {
 
     #[test]
     fn a_group_gets_twenty_messages_in_a_minute_and_a_person_more() {
-        let (pacing, now) = (Pacing::new(), Instant::now());
+        let pacing = Pacing::new();
+        let now = Instant::now();
         let wait = |chat| pacing.allowance(chat).reserve(chat, now);
         let in_a_minute = |chat| (0..100).filter(|_| wait(ChatId(chat)).as_secs() <= 60).count();
         assert_eq!((in_a_minute(-1), in_a_minute(1)), (20, 68));
@@ -107,7 +109,9 @@ mod tests {
 
     #[test]
     fn a_minute_of_previews_leaves_room_for_four_messages() {
-        let (pacing, start, group) = (Pacing::new(), Instant::now(), ChatId(-1));
+        let pacing = Pacing::new();
+        let start = Instant::now();
+        let group = ChatId(-1);
         let at = |second| start + Duration::from_secs(second);
         assert_eq!((0..=60).step_by(3).filter(|&second| pacing.spare(group, at(second))).count(), 16);
         assert!((0..4).all(|_| pacing.groups.reserve(group, at(60)).is_zero()));

@@ -61,7 +61,8 @@ impl<'a> Poller<'a> {
     /// Polls until an answer comes.
     async fn fetch(&mut self, offset: Option<i64>) -> Result<RawUpdates, Fatal> {
         let Telegram { api, timing, .. } = self.telegram;
-        let (mut backoff, mut warned_of_outage) = (timing.backoff(), false);
+        let mut backoff = timing.backoff();
+        let mut warned_of_outage = false;
         loop {
             self.asked_at = Instant::now();
             // A poll that is held would not show that the outage is over.

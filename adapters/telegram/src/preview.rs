@@ -29,7 +29,8 @@ pub(crate) struct Previews {
 impl Previews {
     pub fn new(timing: &Timing) -> Self {
         let pacer = |interval| Pacer::new(Pace { interval, burst: 1 });
-        let (drafts, edits) = (pacer(timing.between_drafts), pacer(timing.between_edits));
+        let drafts = pacer(timing.between_drafts);
+        let edits = pacer(timing.between_edits);
         Self { drafts, edits, server_lacks_drafts: AtomicBool::new(false) }
     }
 }
@@ -41,7 +42,8 @@ pub(crate) async fn show(
     part: &Part,
 ) -> Result<Preview, Failure> {
     let Telegram { api, previews, pacing, timing, .. } = telegram;
-    let (chat, topic) = (ids::chat(&address.chat)?, ids::topic(address));
+    let chat = ids::chat(&address.chat)?;
+    let topic = ids::topic(address);
     let is_due = |pacer: &Pacer<_>| pacer.admit(address.clone(), Instant::now()) && pacing.spare(chat, Instant::now());
 
     if message.is_none() && !ids::is_group(chat) && !previews.server_lacks_drafts.load(Ordering::Relaxed) {

@@ -110,7 +110,8 @@ mod tests {
     fn shown(markup: &str, limit: usize) -> String {
         let mut pieces = markup.split('<');
         let mut text = pieces.next().unwrap().to_owned();
-        let (mut open, mut entities) = (Vec::new(), 0);
+        let mut open = Vec::new();
+        let mut entities = 0;
         for piece in pieces {
             let (tag, after) = piece.split_once('>').unwrap();
             let name = tag.split(' ').next().unwrap();

@@ -27,7 +27,8 @@ pub(crate) async fn send(telegram: &Telegram, outgoing: &Outgoing) -> Result<com
         Body::File { path, name, kind } => Content::File(Upload::check(telegram, path, name, *kind).await?),
         Body::Poll { question, options, multiple } => Content::Poll { question, options, multiple: *multiple },
     };
-    let (topic, reply_to) = (ids::topic(&outgoing.address), known(&outgoing.reply_to));
+    let topic = ids::topic(&outgoing.address);
+    let reply_to = known(&outgoing.reply_to);
     let mut request = Request { chat, topic, reply_to, keyboard: keyboard(&outgoing.buttons), content };
     telegram.pacing.wait_for_turn(chat).await;
     loop {
@@ -66,7 +67,8 @@ enum Content<'a> {
 
 impl Request<'_> {
     async fn attempt(&self, api: &Api) -> Result<Sent, Failure> {
-        let (chat, message_thread_id) = (self.chat, self.topic);
+        let chat = self.chat;
+        let message_thread_id = self.topic;
         let reply_parameters = self.reply_to.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
         let reply_markup = self.keyboard.clone().map(Into::into);
         match &self.content {

@@ -75,7 +75,10 @@ impl Marked {
             return Reading { mentions_us: has_handle(&text, &me.username), markdown: text, prose: None };
         }
         marks.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
-        let (mut markdown, mut prose, mut mentions_us, mut done) = (String::new(), String::new(), false, 0);
+        let mut markdown = String::new();
+        let mut prose = String::new();
+        let mut mentions_us = false;
+        let mut done = 0;
         for (range, mark) in marks.into_iter().filter(|(range, _)| !range.is_empty()) {
             let (Some(before), Some(inside), Some(after)) =
                 (text.get(done..range.start), text.get(range.clone()), text.get(range.end..))
@@ -107,7 +110,8 @@ fn write_marked(markdown: &mut String, mark: &Mark, inside: &str, after: &str) {
         Mark::Block { language } => {
             let fence = fence(inside, 3);
             let line_break = |neighbour: Option<char>| if neighbour.is_none_or(|c| c == '\n') { "" } else { "\n" };
-            let (above, below) = (line_break(markdown.chars().next_back()), line_break(after.chars().next()));
+            let above = line_break(markdown.chars().next_back());
+            let below = line_break(after.chars().next());
             markdown.extend([above, &fence, language, "\n", inside.trim_end_matches('\n'), "\n", &fence, below]);
         }
         Mark::Link { url } if url != inside => markdown.extend(["[", inside, "](", url, ")"]),

@@ -116,7 +116,8 @@ async fn a_page_that_never_ends_costs_one_action() {
     world.until("So far").await;
 
     world.with_session(|session| session.loading_time = TEST_TIMEOUT).await;
-    let (page, times) = (world.open(site.url("/")).await, world.browser.times);
+    let page = world.open(site.url("/")).await;
+    let times = world.browser.times;
     world.browser.times.action = Duration::from_secs(1);
     assert_eq!(world.click(&page, "Spin").await, "error: the page is stuck, so the browser was closed");
     world.browser.times = times;

@@ -26,7 +26,8 @@ struct World {
 
 impl World {
     async fn new() -> Option<Self> {
-        let (turn, folder) = (BROWSERS.acquire().await.unwrap(), tempfile::tempdir().unwrap());
+        let turn = BROWSERS.acquire().await.unwrap();
+        let folder = tempfile::tempdir().unwrap();
         let browser = Browser::new(&BrowserConfig::default(), folder.path().join("profile"), network()).unwrap();
         let Some(mut browser) = browser else {
             assert!(!env::var("PINCHBOT_TEST_ALL").is_ok_and(|all| all == "1"), "Chromium is not installed");

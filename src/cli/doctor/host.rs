@@ -24,7 +24,9 @@ pub fn workspaces(startup: Option<&Startup>) -> Vec<Finding> {
 }
 
 fn workspace(agent: &Agent, config: &Config) -> Vec<Finding> {
-    let (check, root, defaults) = (Check("workspace"), agent.workspace.root(), &config.settings.agents.defaults);
+    let check = Check("workspace");
+    let root = agent.workspace.root();
+    let defaults = &config.settings.agents.defaults;
     let place = root.display();
     if root.exists() && (!root.is_dir() || access(root, Access::WRITE_OK).is_err()) {
         let fix = "Give it to the bot's user with chown, or set agents.defaults.workspace.";
@@ -68,11 +70,13 @@ pub async fn sandbox() -> Vec<Finding> {
 }
 
 pub fn permissions(home: &Home, startup: Option<&Startup>) -> Vec<Finding> {
-    let (check, folder) = (Check("permissions"), home.path());
+    let check = Check("permissions");
+    let folder = home.path();
     if folder.try_exists().is_ok_and(|exists| !exists) {
         return vec![check.skipped(format!("There is no {} yet", folder.display()))];
     }
-    let (read, write) = (Access::READ_OK, Access::READ_OK | Access::WRITE_OK);
+    let read = Access::READ_OK;
+    let write = Access::READ_OK | Access::WRITE_OK;
     let needs = [(folder.to_owned(), write), (home.database(), write), (home.config(), read), (home.env_file(), read)];
     let mut findings = Vec::new();
     if let Some((path, _)) = needs.iter().find(|(path, need)| path.exists() && access(path, *need).is_err()) {
@@ -139,7 +143,8 @@ pub async fn rows(location: &Location) -> Vec<Finding> {
 }
 
 pub fn database(home: &Home, trouble: Option<anyhow::Error>) -> Finding {
-    let (check, path) = (Check("database"), home.database());
+    let check = Check("database");
+    let path = home.database();
     let free = statvfs(home.path()).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize));
     match (trouble, path.metadata()) {
         (Some(trouble), _) => check.failed(

@@ -81,7 +81,8 @@ impl Check {
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let findings = meanwhile("Checking", examine(home)).await;
     let count = |status| findings.iter().filter(|finding| finding.status == status).count();
-    let (failed, warnings) = (count(Mark::Failed), count(Mark::Warning));
+    let failed = count(Mark::Failed);
+    let warnings = count(Mark::Warning);
     let report = if options.json {
         format!("{:#}", json!({"ok": failed == 0, "findings": findings}))
     } else {
@@ -130,7 +131,8 @@ async fn examine(home: &Home) -> Vec<Finding> {
 
 /// Whatever would stop a start, and the settings if they can be read at all.
 fn settings(home: &Home) -> (Vec<Finding>, Option<Startup>) {
-    let (check, path) = (Check("config"), home.config());
+    let check = Check("config");
+    let path = home.config();
     let load = |keys| Startup::new(Config::load(home, CONNECTORS)?, keys);
     let startup = match load(Keys::Unneeded) {
         Ok(startup) => startup,

@@ -46,7 +46,8 @@ fn of_failure(model: &Model, failure: &Failure) -> Finding {
 
 /// `cap` is the config's own limit on the window.
 fn context(model: &Model, stated: Option<usize>, cap: Option<usize>) -> Finding {
-    let (check, reference) = (Check("context"), model.reference());
+    let check = Check("context");
+    let reference = model.reference();
     let (provider, name) = reference.split_once('/').unwrap_or_default();
     let used = model.context_window().min(cap.unwrap_or(usize::MAX));
     let set = |size| format!("put {{ id: {name:?}, contextWindow: {size} }} in models.providers.{provider}.models");

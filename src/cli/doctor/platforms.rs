@@ -67,7 +67,8 @@ fn of_failed(account: &Account, why: &Unchecked) -> Finding {
 }
 
 fn of_working(account: &Account, checkup: &Checkup, grants: Option<&Grants>) -> Vec<Finding> {
-    let (title, bot) = (account.title(), &checkup.bot);
+    let title = account.title();
+    let bot = &checkup.bot;
     let [owner, hearing, delivery] = ["owner", "hearing", "delivery"].map(Check);
     let mut findings = vec![TOKEN.ok(format!("{title}: the bot is @{}", bot.handle))];
     findings.extend(grants.map(|grants| match account.owners(grants).first() {
@@ -97,6 +98,7 @@ fn clock(accounts: &[Asked]) -> Finding {
     if lead.abs() <= MAX_DRIFT {
         return Check("clock").ok(format!("It agrees with {title}'s"));
     }
-    let (seconds, way) = (lead.abs().num_seconds(), if lead > TimeDelta::zero() { "ahead of" } else { "behind" });
+    let seconds = lead.abs().num_seconds();
+    let way = if lead > TimeDelta::zero() { "ahead of" } else { "behind" };
     Check("clock").warning(format!("It is {seconds} s {way} {title}'s, and so is every reminder"), SET_THE_CLOCK)
 }

@@ -80,7 +80,8 @@ impl Progress for Meter {
         let is_terminal = io::stderr().is_terminal();
         if self.last.elapsed() >= if is_terminal { BETWEEN_REDRAWS } else { BETWEEN_LOG_LINES } {
             self.erase();
-            (self.last, self.is_drawn) = (Instant::now(), is_terminal);
+            self.last = Instant::now();
+            self.is_drawn = is_terminal;
             _ = write!(io::stderr(), "{work}: {done} of {total}{}", if is_terminal { "" } else { "\n" });
         }
     }

@@ -11,7 +11,8 @@ use crate::{
 const MAX_NAMED: usize = 40;
 
 pub fn describe(report: &Report) -> String {
-    let (source, home) = (report.source.display(), report.home.display());
+    let source = report.source.display();
+    let home = report.home.display();
     let Counts { files, skills, variables, pairings, jobs, chats, messages } = report.imported;
     let verb = if report.dry_run { "Would import" } else { "Imported" };
     let owner = if report.owners.is_empty() { "whoever sends the claim code".into() } else { report.owners.join(", ") };

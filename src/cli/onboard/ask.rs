@@ -54,7 +54,8 @@ pub fn line(question: &str, default: Option<&str>) -> Result<String> {
 
 /// `None` for a bare Enter, which does what `enter` says.
 pub fn secret(what: &str, enter: &str) -> Result<Option<SecretString>> {
-    let (theme, question) = (theme(), format!("Paste the {what} (hidden; Enter {enter})"));
+    let theme = theme();
+    let question = format!("Paste the {what} (hidden; Enter {enter})");
     let typed =
         Password::with_theme(&theme).with_prompt(question).allow_empty_password(true).report(false).interact()?;
     Ok(as_secret(&typed))

@@ -97,7 +97,8 @@ pub fn record(connector: &Connector, token: &SecretString, draft: &mut Draft) ->
 
 /// For each platform that has a bot and no owner. The code is saved, so the bot knows it whenever it runs.
 pub async fn invite_owner(startup: &Startup) -> Result<()> {
-    let (config, mut invited) = (&startup.config, Vec::new());
+    let config = &startup.config;
+    let mut invited = Vec::new();
     let grants = store::inspect(&config.database()?).await?;
     for settings in &config.accounts {
         let Some(token) = config.token(settings).ok().flatten() else { continue };

@@ -60,7 +60,8 @@ impl Draft {
 
     pub fn save(self) -> Result<()> {
         self.startup()?;
-        let (home, path) = (&self.config.home, self.config.home.config());
+        let home = &self.config.home;
+        let path = self.config.home.config();
         let is_as_it_was = home.config_text()? == self.config.text();
         ensure!(is_as_it_was, "{} was changed in the meantime, so nothing is saved; run this again", path.display());
         home.create()?;

@@ -30,7 +30,8 @@ pub fn ask(home: &Home) -> Result<()> {
     Mark::Ok.say(&format!("It is {} in {zone}.", Utc::now().with_timezone(&zone).format("%H:%M on %A")));
 
     ask::hint("The assistant answers in any language. This one is for its first files and the bot's notices.");
-    let (current, titles) = (draft.config.language(), LANGUAGES.map(|(_, title)| title.to_owned()));
+    let current = draft.config.language();
+    let titles = LANGUAGES.map(|(_, title)| title.to_owned());
     let default = LANGUAGES.iter().position(|(language, _)| *language == current).unwrap_or_default();
     let (language, _) = LANGUAGES[ask::choice("Which language?", &titles, default)?];
     if language != draft.config.settings.agents.defaults.language.unwrap_or_default() || language != current {

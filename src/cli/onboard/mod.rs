@@ -70,7 +70,8 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
 
 /// Asks for the model and the token that `run` lacks, or names them where there is no one to ask.
 pub fn complete(startup: Startup) -> Result<Startup> {
-    let (config, home) = (&startup.config, &startup.config.home);
+    let config = &startup.config;
+    let home = &startup.config.home;
     config.require_tokens()?;
     let lacks_model = provider::chosen_model(config)?.is_none();
     let tokens = config.accounts.iter().map(|account| config.token(account)).collect::<Result<Vec<_>>>()?;

@@ -67,7 +67,8 @@ async fn check_current(reference: &str, config: &Config) -> Result<()> {
 async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(String, Option<usize>)>> {
     let mut name = None;
     if let Some(preset) = provider.hosted() {
-        let (current, has_key) = (chosen_model(config)?.unwrap_or_default(), provider.has_key(config));
+        let current = chosen_model(config)?.unwrap_or_default();
+        let has_key = provider.has_key(config);
         let usual = current.strip_prefix(&format!("{}/", provider.id)).unwrap_or(preset.default_model);
         name = Some(ask::line("Which model?", Some(usual))?);
         ask::hint(&format!("Get a key at {}", preset.key_source));

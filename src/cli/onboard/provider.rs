@@ -61,7 +61,8 @@ pub async fn check(model: &Model) -> Result<Option<usize>, Failure> {
 
 impl Provider {
     pub fn new(name: &str, config: &Config) -> Self {
-        let (preset, providers) = (Preset::find(name), &config.settings.models.providers);
+        let preset = Preset::find(name);
+        let providers = &config.settings.models.providers;
         let is_same = |other: &&String| Preset::find(other).zip(preset).is_some_and(|(a, b)| a.id == b.id);
         let id = providers.keys().find(is_same).map_or(preset.map_or(name, |preset| preset.id), String::as_str);
         let block = providers.get(id).cloned().unwrap_or_default();

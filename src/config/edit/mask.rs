@@ -109,7 +109,8 @@ fn hide_parts(text: &str, parts: Vec<Range<usize>>) -> String {
 
 /// All but its references.
 fn hide(secret: &str) -> String {
-    let (mut shown, mut done) = (String::new(), 0);
+    let mut shown = String::new();
+    let mut done = 0;
     let beside = |piece| if PUBLIC_PIECES.contains(&str::trim(piece)) { piece } else { MASK };
     for found in REFERENCE.find_iter(secret).filter(|found| !found.as_str().starts_with("$$")) {
         shown.extend([beside(secret.get(done..found.start()).unwrap_or(MASK)), found.as_str()]);

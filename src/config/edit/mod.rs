@@ -75,7 +75,8 @@ impl Document {
     fn set(&mut self, key: &[String], value: &Value) -> Result<()> {
         let top = self.top()?;
         let (node, depth) = top.nearest(key);
-        let (page, (reached, missing)) = (Page { text: &self.0, top: &top }, key.split_at(depth));
+        let page = Page { text: &self.0, top: &top };
+        let (reached, missing) = key.split_at(depth);
         let splices = match missing.split_first() {
             None => match (source::parse(node.text).unwrap_or_default(), value) {
                 (old, _) if old == *value => return Ok(()),

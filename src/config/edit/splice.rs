@@ -26,7 +26,8 @@ impl Page<'_> {
     /// Comments inside the old value move above its key.
     pub fn replace(&self, key: &[String], value: &Value) -> Option<Vec<Splice>> {
         let (_, member, mut style) = self.member(key)?;
-        let (start, old) = (member.first.start, &member.value);
+        let start = member.first.start;
+        let old = &member.value;
         style.quote = quote_of(old.text).unwrap_or(style.quote);
         let new = style.member(None, value, self.own_indent(start));
         Some(vec![(start..start, self.comments_in(old.span.clone(), start)?), (old.span.clone(), new)])
@@ -34,14 +35,18 @@ impl Page<'_> {
 
     pub fn insert_before(&self, item: &[String], value: &Value) -> Option<Vec<Splice>> {
         let (_, next, style) = self.member(item)?;
-        let (start, indent) = (next.first.start, self.own_indent(next.first.start));
+        let start = next.first.start;
+        let indent = self.own_indent(next.first.start);
         let gap = indent.map_or(" ".into(), |indent| format!("{}{indent}", style.ending));
         Some(vec![(start..start, format!("{},{gap}", style.member(None, value, indent)))])
     }
 
     pub fn append(&self, parent: &[String], name: &str, value: &Value) -> Option<Vec<Splice>> {
-        let (node, style) = (self.top.find(parent)?, Style::at(self.text, self.top, parent));
-        let (name, ending, close) = (node.is_object().then_some(name), style.ending, node.span.end - 1);
+        let node = self.top.find(parent)?;
+        let style = Style::at(self.text, self.top, parent);
+        let name = node.is_object().then_some(name);
+        let ending = style.ending;
+        let close = node.span.end - 1;
         // Past the last member and all comments.
         let end = self.text.split_at(close).0.trim_end_matches(is_json5_whitespace).len();
         let Some(last) = node.members.last() else {
@@ -54,7 +59,8 @@ impl Page<'_> {
                 return Some(vec![(end..close, format!("{pad}{}{pad}", style.member(name, value, None)))]);
             }
             let outer = indent_at(self.text, node.span.start);
-            let (inner, comma) = (format!("{outer}{}", style.step), if style.last_comma { "," } else { "" });
+            let inner = format!("{outer}{}", style.step);
+            let comma = if style.last_comma { "," } else { "" };
             let member = style.member(name, value, Some(&inner));
             return Some(vec![(end..close, format!("{ending}{inner}{member}{comma}{ending}{outer}"))]);
         };
@@ -81,7 +87,8 @@ impl Page<'_> {
             return Some(vec![(inside, kept)]);
         }
 
-        let (before, after) = (line_before(self.text, span.start), self.text.split_at(span.end).1);
+        let before = line_before(self.text, span.start);
+        let after = self.text.split_at(span.end).1;
         let (rest_of_line, next_lines) = after.split_at(after.find(is_json5_line_terminator).unwrap_or(after.len()));
         let is_own_remark = comments == Comments::Drop && rest_of_line.trim_start().starts_with("//");
         let has_own_line = is_blank(before) && (is_blank(rest_of_line) || is_own_remark);
@@ -112,7 +119,8 @@ impl Page<'_> {
 
     /// A line each, to be put at `offset`.
     fn comments_in(&self, span: Range<usize>, offset: usize) -> Option<String> {
-        let (ending, indent) = (line_ending(self.text), indent_at(self.text, offset));
+        let ending = line_ending(self.text);
+        let indent = indent_at(self.text, offset);
         let comments = tokens(self.text.get(span)?).filter(|token| token.is_comment());
         Some(comments.flat_map(|comment| [comment.text, ending, indent]).collect())
     }

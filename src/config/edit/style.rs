@@ -75,8 +75,8 @@ impl<'a> Style<'a> {
         let members: Vec<_> = members.into_iter().map(|(name, it)| self.member(name, it, inner.as_deref())).collect();
         let inside = match indent.zip(inner) {
             Some((indent, inner)) => {
-                let (lines, comma) =
-                    (members.join(&format!(",{ending}{inner}")), if self.last_comma { "," } else { "" });
+                let lines = members.join(&format!(",{ending}{inner}"));
+                let comma = if self.last_comma { "," } else { "" };
                 format!("{ending}{inner}{lines}{comma}{ending}{indent}")
             }
             None if value.is_array() || members.is_empty() => members.join(", "),

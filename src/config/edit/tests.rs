@@ -136,7 +136,8 @@ impl Writer {
     }
 
     fn block(&mut self, is_object: bool, depth: u8) -> String {
-        let (mut inside, count) = (self.gap(), self.rng.usize(..4));
+        let mut inside = self.gap();
+        let count = self.rng.usize(..4);
         for index in 1..=count {
             if is_object {
                 inside += &[NAMES[self.rng.usize(..NAMES.len())].1.into(), self.gap(), ":".into(), self.gap()].concat();
@@ -178,7 +179,8 @@ impl Writer {
 fn setting_changes_that_one_value_and_keeps_every_comment() {
     let mut writer = Writer { rng: Rng::with_seed(7), comments: 0 };
     for _ in 0..2000 {
-        let (value, text) = (tree(&writer.value(3)), writer.document());
+        let value = tree(&writer.value(3));
+        let text = writer.document();
         let mut expected = tree(&text);
         let (key, place) = writer.place(&mut expected);
         place.clone_from(&value);
@@ -209,7 +211,8 @@ fn merged(target: &Value, patch: &Value) -> Value {
 fn a_merge_patch_or_a_whole_new_config_does_to_the_text_what_it_does_to_the_tree() {
     let mut writer = Writer { rng: Rng::with_seed(8), comments: 0 };
     for _ in 0..600 {
-        let (patch, text) = (tree(&writer.document()), writer.document());
+        let patch = tree(&writer.document());
+        let text = writer.document();
         let outcome =
             |changed: Result<String>| tree(&changed.unwrap_or_else(|error| panic!("{error}: {patch} {text:?}")));
         assert_eq!(outcome(merge_patch(&text, &patch)), merged(&tree(&text), &patch), "{patch} on {text:?}");

@@ -13,7 +13,8 @@ const SHOWN: u32 = 50;
 const NOTHING: &str = "No message has arrived. If one should have, “pinchbot doctor” says what keeps it away.";
 
 pub async fn show(visit: Visit) -> Answer {
-    let (filter, clock) = (Filter { max: SHOWN, ..Filter::default() }, visit.clock());
+    let filter = Filter { max: SHOWN, ..Filter::default() };
+    let clock = visit.clock();
     let entries = why::recent(&visit.app, &filter).await?;
     let class = |tone| match tone {
         Tone::Good => "good",

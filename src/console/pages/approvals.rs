@@ -23,11 +23,14 @@ pub struct Shown {
 }
 
 pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let (language, clock, open) = (visit.app.language, visit.clock(), visit.open_approvals().await?);
+    let language = visit.app.language;
+    let clock = visit.clock();
+    let open = visit.open_approvals().await?;
     let mut outcome = None;
     if let Some(code) = shown.answered {
         let db = visit.app.store.read().await;
-        let (found, grants) = (db.approval(&code).await?, db.grants().await?);
+        let found = db.approval(&code).await?;
+        let grants = db.grants().await?;
         let found = found.filter(|it| it.outcome.is_some() && visit.may_answer(&grants, it));
         outcome = Some(found.map_or_else(|| language.no_such_code(), |approval| language.settled(&approval)));
     }

@@ -28,7 +28,8 @@ pub async fn show(visit: Visit) -> Answer {
 }
 
 fn picture(agent: &Agent) -> Option<(&'static str, Vec<u8>)> {
-    let (written, mut bytes) = (agent.persona().identity.avatar.clone()?, Vec::new());
+    let written = agent.persona().identity.avatar.clone()?;
+    let mut bytes = Vec::new();
     let is_svg = written.ends_with(".svg") || written.starts_with("data:image/svg");
     if let Some(data) = written.strip_prefix("data:") {
         bytes = STANDARD.decode(data.split_once(";base64,")?.1).ok()?;

@@ -26,12 +26,15 @@ use crate::{
 const MAX_MESSAGE_LENGTH: usize = 100_000;
 
 pub async fn show(visit: Visit) -> Answer {
-    let (session, open) = (visit.session(), visit.open_approvals().await?);
+    let session = visit.session();
+    let open = visit.open_approvals().await?;
     let db = visit.app.store.read().await;
-    let (lines, mut waiting) = (db.lines(&session).await?, db.waiting(&session).await?);
+    let lines = db.lines(&session).await?;
+    let mut waiting = db.waiting(&session).await?;
     drop(db);
     waiting.retain(|it| it.account == CONNECTOR.name);
-    let (name, clock) = (visit.name(), visit.clock());
+    let name = visit.name();
+    let clock = visit.clock();
     let content = html! {
         .scroller {
             #lines .live role="log" data-busy[!waiting.is_empty()] {
@@ -134,7 +137,8 @@ pub async fn press(visit: Visit, Query(which): Query<Which>, Form(press): Form<P
     let found = visit.app.store.read().await.line(&visit.session(), &which.message).await?;
     if let Some(button) = found.and_then(|(line, _)| line.buttons.into_iter().flatten().nth(press.button)) {
         let mut envelope = visit.envelope(fastrand::i64(..), &button.label);
-        (envelope.trusted.reply_to, envelope.content.command) = (Some(ReplyTo::new(which.message, true)), None);
+        envelope.trusted.reply_to = Some(ReplyTo::new(which.message, true));
+        envelope.content.command = None;
         visit.accept(Event::Press { envelope, data: Untrusted::new(button.data) }).await;
     }
     visit.go_to(Page::Chat, &[])
@@ -167,7 +171,8 @@ impl Visit {
             message: MessageId::new(format!("{id:x}")),
             ..self.origin().message
         };
-        let (command, sender_name) = (Command::parse(text, ""), Untrusted::new(OWNER));
+        let command = Command::parse(text, "");
+        let sender_name = Untrusted::new(OWNER);
         Box::new(Envelope {
             trusted,
             content: Content { text: Untrusted::new(text), command, sender_name, ..Content::default() },

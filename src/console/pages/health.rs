@@ -12,7 +12,8 @@ use crate::{
 };
 
 pub async fn show(visit: Visit) -> Answer {
-    let (app, clock) = (&visit.app, visit.clock());
+    let app = &visit.app;
+    let clock = visit.clock();
     let connections = health::read(app).await?;
     let work = app.store.read().await.workload().await?;
     let tone = |state| match state {

@@ -19,7 +19,9 @@ const MAX_EXCERPT_LENGTH: usize = 200;
 
 pub async fn show(visit: Visit) -> Answer {
     let [first, last] = SessionKey::bounds_of(&visit.agent.id);
-    let (db, mut jobs, clock) = (visit.app.store.read().await, Vec::new(), visit.clock());
+    let db = visit.app.store.read().await;
+    let mut jobs = Vec::new();
+    let clock = visit.clock();
     for job in db.jobs(&first, &last, SHOWN as u32).await? {
         jobs.push((db.runs(job.id).await?.into_iter().next(), job));
     }
@@ -80,7 +82,9 @@ pub struct Asked {
 }
 
 pub async fn act(visit: Visit, Form(Asked { id, action }): Form<Asked>) -> Answer {
-    let (owner, now, mut change) = (visit.origin(), Utc::now(), visit.app.change().await?);
+    let owner = visit.origin();
+    let now = Utc::now();
+    let mut change = visit.app.change().await?;
     let outcome = match action {
         JobAction::Run => change.run_job(&owner, id, now).await,
         JobAction::Remove => change.remove_job(&owner, id).await,

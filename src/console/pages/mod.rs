@@ -155,7 +155,8 @@ impl Visit {
 
     async fn open_approvals(&self) -> anyhow::Result<Vec<Approval>> {
         let db = self.app.store.read().await;
-        let (mut open, grants) = (db.open_approvals().await?, db.grants().await?);
+        let mut open = db.open_approvals().await?;
+        let grants = db.grants().await?;
         open.retain(|approval| self.may_answer(&grants, approval));
         Ok(open)
     }

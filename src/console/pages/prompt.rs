@@ -76,7 +76,8 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
     let content = match shown.turn {
         Some(id) => past(&visit, id).await?,
         None => {
-            let (grants, plugins) = (visit.app.store.read().await.grants().await?, visit.app.kit.mcp.tools().await);
+            let grants = visit.app.store.read().await.grants().await?;
+            let plugins = visit.app.kit.mcp.tools().await;
             compare(&visit, shown.audience, &grants, &plugins)?
         }
     };
@@ -84,7 +85,8 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
 }
 
 fn compare(visit: &Visit, chosen: Audience, grants: &Grants, plugins: &[McpTool]) -> Result<Markup> {
-    let (app, mut all) = (&visit.app, Vec::new());
+    let app = &visit.app;
+    let mut all = Vec::new();
     for (audience, ..) in AUDIENCES {
         let context = context(visit, audience, grants)?.with_plugins(plugins);
         let prompt = Prompt::build(&context, &app.config.settings, &app.models);
@@ -117,11 +119,13 @@ fn compare(visit: &Visit, chosen: Audience, grants: &Grants, plugins: &[McpTool]
 
 /// Stands in for a message from that audience, in a room with no rules of its own.
 fn context(visit: &Visit, audience: Audience, grants: &Grants) -> Result<TurnContext> {
-    let (persona, mut envelope) = (visit.agent.persona(), visit.envelope(0, ""));
+    let persona = visit.agent.persona();
+    let mut envelope = visit.envelope(0, "");
     let mut account: &Arc<_> = &visit.account;
     if matches!(audience, Audience::Group | Audience::Guest) {
         let trusted = &mut envelope.trusted;
-        (trusted.sender.id, trusted.address) = (UserId::new("guest"), ChatId::new("room").into());
+        trusted.sender.id = UserId::new("guest");
+        trusted.address = ChatId::new("room").into();
         trusted.venue = if audience == Audience::Group { Venue::Group } else { Venue::Direct };
         account = visit.app.accounts.iter().find(|account| account.is_served).unwrap_or(account);
     }

@@ -25,7 +25,8 @@ pub struct Shown {
 
 pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
     let period = shown.days.filter(|days| PERIODS.contains(days)).unwrap_or(DEFAULT_PERIOD);
-    let (since, store) = (visit.app.today() - Days::new(u64::from(period) - 1), &visit.app.store);
+    let since = visit.app.today() - Days::new(u64::from(period) - 1);
+    let store = &visit.app.store;
     // A turn may use the database between any two of these.
     let by_day = store.read().await.spent_by(Breakdown::Day, since, None).await?;
     let by_model = store.read().await.spent_by(Breakdown::Model, since, None).await?;

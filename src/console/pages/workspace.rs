@@ -44,7 +44,8 @@ struct Draft {
 }
 
 pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let (agent, path) = (visit.agent.clone(), shown.path.clone());
+    let agent = visit.agent.clone();
+    let path = shown.path.clone();
     let opened = spawn_blocking(move || {
         if path.as_os_str().is_empty() {
             return Ok(None);
@@ -76,7 +77,9 @@ pub struct Saved {
 }
 
 pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
-    let (agent, path, from) = (visit.agent.clone(), saved.path.clone(), saved.from);
+    let agent = visit.agent.clone();
+    let path = saved.path.clone();
+    let from = saved.from;
     let planning = spawn_blocking(move || {
         // A browser sends CRLF whatever the file had.
         let text = text::unix_lines(saved.text);
@@ -123,7 +126,8 @@ async fn history(visit: &Visit, path: &Path) -> Result<Vec<Revision>> {
 }
 
 async fn page(visit: &Visit, folder: &Path, draft: Option<Draft>) -> Answer {
-    let (agent, path) = (visit.agent.clone(), folder.to_owned());
+    let agent = visit.agent.clone();
+    let path = folder.to_owned();
     let mut names = match spawn_blocking(move || agent.workspace.files(&Scope::Private).read(&path)).await? {
         Ok(Content::Listing(names)) => names,
         _ => Vec::new(),
@@ -164,7 +168,8 @@ async fn page(visit: &Visit, folder: &Path, draft: Option<Draft>) -> Answer {
 }
 
 fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision]) -> Markup {
-    let (path, clock) = (edit.path.to_string_lossy(), visit.clock());
+    let path = edit.path.to_string_lossy();
+    let clock = visit.clock();
     // A browser would change a NUL, and refuse to send much more.
     let is_editable = notice.is_some() || (edit.after.len() <= MAX_EDITED_BYTES && !edit.after.contains('\0'));
     let readers =

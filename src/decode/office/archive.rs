@@ -68,7 +68,8 @@ impl<R: Read + Seek> Archive<R> {
 
     /// The name and part of each `element` that `index` lists, in the order in which a reader sees them.
     pub fn listed(&mut self, folder: &str, index: &str, element: &str) -> Result<Vec<(String, String)>, Unreadable> {
-        let (mut targets, mut listed) = (HashMap::new(), Vec::new());
+        let mut targets = HashMap::new();
+        let mut listed = Vec::new();
         self.walk(&format!("{folder}/_rels/{index}.rels"), |node| {
             if let Node::Open("Relationship", tag) = node {
                 targets.extend(attribute(tag, "Id").zip(attribute(tag, "Target")));

@@ -9,7 +9,8 @@ use self::archive::{Archive, Node, attribute};
 use super::{Decoded, Unreadable, excerpt::Excerpt};
 
 pub(super) fn text(source: impl Read + Seek) -> Result<Decoded, Unreadable> {
-    let (mut archive, mut excerpt) = (Archive::open(source)?, Excerpt::default());
+    let mut archive = Archive::open(source)?;
+    let mut excerpt = Excerpt::default();
     let mut has_text = false;
     if archive.has("word/document.xml") {
         has_text = paragraphs(&mut archive, "word/document.xml", &MICROSOFT, &mut excerpt)?;
@@ -35,7 +36,8 @@ fn is_open_document(archive: &mut Archive<impl Read + Seek>) -> Result<bool, Unr
     if !archive.has(MANIFEST) {
         return Ok(false);
     }
-    let (mut is_readable, mut is_locked) = (false, false);
+    let mut is_readable = false;
+    let mut is_locked = false;
     archive.walk(MANIFEST, |node| {
         match node {
             Node::Open("file-entry", tag) if attribute(tag, ":full-path").is_some_and(|path| path == "/") => {
@@ -68,7 +70,9 @@ fn paragraphs(
     excerpt: &mut Excerpt,
 ) -> Result<bool, Unreadable> {
     // How many such elements are open.
-    let (mut texts, mut unseen, mut cells) = (0, 0, 0);
+    let mut texts = 0;
+    let mut unseen = 0;
+    let mut cells = 0;
     let mut has_text = false;
     archive.walk(part, |node| {
         if let Node::Open(name, _) | Node::Close(name) = node {

@@ -12,9 +12,11 @@ pub(super) fn rows(archive: &mut Archive<impl Read + Seek>, excerpt: &mut Excerp
     for (name, part) in archive.listed("xl", "workbook.xml", "sheet")? {
         excerpt.end_with("\n\n");
         excerpt.push(&format!("[sheet {name}]\n"));
-        let (mut value, mut kind) = (Value::default(), None);
+        let mut value = Value::default();
+        let mut kind = None;
         // Columns count from 1, and the line has tabs up to `reached`.
-        let (mut column, mut reached) = (0, 1);
+        let mut column = 0;
+        let mut reached = 1;
         archive.walk(&part, |node| {
             value.follow(&node);
             match node {
@@ -32,11 +34,13 @@ pub(super) fn rows(archive: &mut Archive<impl Read + Seek>, excerpt: &mut Excerp
                     };
                     excerpt.push(&"\t".repeat(column.saturating_sub(reached)));
                     excerpt.push(shown);
-                    (reached, has_text) = (column, true);
+                    reached = column;
+                    has_text = true;
                 }
                 Node::Close("row") => {
                     excerpt.end_with("\n");
-                    (column, reached) = (0, 1);
+                    column = 0;
+                    reached = 1;
                 }
                 _ => {}
             }
@@ -48,7 +52,8 @@ pub(super) fn rows(archive: &mut Archive<impl Read + Seek>, excerpt: &mut Excerp
 
 fn shared_strings(archive: &mut Archive<impl Read + Seek>) -> Result<Vec<String>, Unreadable> {
     const PART: &str = "xl/sharedStrings.xml";
-    let (mut strings, mut value) = (Vec::new(), Value::default());
+    let mut strings = Vec::new();
+    let mut value = Value::default();
     if archive.has(PART) {
         archive.walk(PART, |node| {
             value.follow(&node);

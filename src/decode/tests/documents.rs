@@ -10,7 +10,8 @@ const MISSING_FONT: &str = "BT /G 12 Tf (x) Tj ET";
 
 pub(super) fn pdf(contents: &[&str], password: Option<&str>) -> Vec<u8> {
     let mut document = Document::with_version("1.4");
-    let (tree, mut pages) = (document.new_object_id(), Vec::<Object>::new());
+    let tree = document.new_object_id();
+    let mut pages = Vec::<Object>::new();
     for content in contents {
         let content = document.add_object(Stream::new(dictionary! {}, content.as_bytes().to_vec()));
         pages.push(

@@ -17,7 +17,8 @@ use crate::{
 
 impl Gate<'_> {
     pub(super) async fn forget(&self, change: &mut Change<'_>, message: &Judged<'_>, answer: &str) -> Result<String> {
-        let (language, chat) = (change.app.language, message.scope.first_session(&self.agent.id));
+        let language = change.app.language;
+        let chat = message.scope.first_session(&self.agent.id);
         let question = format!("forget {} {}", chat.as_str(), message.envelope.trusted.sender.id);
         let was_asked = change.db.take_notice(&question).await?;
         if !was_asked || !matches!(answer.to_lowercase().as_str(), "yes" | "confirm" | "确认" | "是") {

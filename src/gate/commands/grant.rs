@@ -23,7 +23,8 @@ impl Gate<'_> {
         whom: &str,
         allow: bool,
     ) -> Result<String> {
-        let (trusted, language) = (&message.envelope.trusted, change.app.language);
+        let trusted = &message.envelope.trusted;
+        let language = change.app.language;
         let (place, answers) =
             match (whom, trusted.venue.server(), trusted.reply_to.as_ref().filter(|reply| !reply.ours)) {
                 ("", ..) if trusted.venue == Venue::Direct => return Ok(language.grant_usage()),
@@ -50,7 +51,8 @@ impl Gate<'_> {
 
     /// An id does not say what it names, so the decision covers a person, a room and a server of that id.
     async fn grant_id(&self, change: &mut Change<'_>, typed: &str, allow: bool) -> Result<String> {
-        let (app, id) = (change.app, Id::parse(typed));
+        let app = change.app;
+        let id = Id::parse(typed);
         let account = match id.platform {
             None => Some(self.account),
             Some(_) => [self.account].into_iter().chain(&app.accounts).find(|account| id.is_on(&account.connector)),
@@ -97,7 +99,8 @@ pub fn advise_on_hearing(change: &mut Change<'_>, account: &Arc<Account>, chat: 
     if !account.is_served {
         return;
     }
-    let (account, chat) = (account.clone(), chat.clone());
+    let account = account.clone();
+    let chat = chat.clone();
     let advise = |app: Arc<App>| async move {
         let Some(advice) = account.platform.hearing_advice(&chat).await else { return Ok(()) };
         let mut change = app.change().await?;

@@ -17,7 +17,8 @@ impl Gate<'_> {
         if !text.contains('/') || text.contains('`') {
             return order;
         }
-        let (mut words, mut rest) = (text.split_inclusive(char::is_whitespace).peekable(), String::new());
+        let mut words = text.split_inclusive(char::is_whitespace).peekable();
+        let mut rest = String::new();
         while let Some(word) = words.next() {
             let command = word
                 .trim_end()

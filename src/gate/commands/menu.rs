@@ -17,7 +17,8 @@ use crate::{
 impl App {
     /// Nothing waits for it, and a typed command works without it.
     pub fn publish_menu(self: &Arc<Self>, account: &Arc<Account>) {
-        let (app, account) = (self.clone(), account.clone());
+        let app = self.clone();
+        let account = account.clone();
         tokio::spawn(async move {
             app.set_menus(&account).await.inspect_err(|why| warn!("cannot set {}'s menu: {why:#}", account.title()))
         });
@@ -30,11 +31,13 @@ impl App {
         account.platform.set_menu(&common, None).await?;
 
         // Skills are private, so only their owner's menu names them.
-        let (grants, mut served) = (self.store.read().await.grants().await?, Vec::new());
+        let grants = self.store.read().await.grants().await?;
+        let mut served = Vec::new();
         for agent in &self.agents {
             let shelf = agent.skills.shelf();
             let skills = shelf.eligible(Offer::All).filter_map(|skill| {
-                let (name, description) = (skill.command.clone()?, one_line(&skill.description));
+                let name = skill.command.clone()?;
+                let description = one_line(&skill.description);
                 Some(MenuCommand { name, description, argument: Argument::Text, is_private: false })
             });
             let skills: Vec<_> = skills.filter(|_| is_on && settings.native_skills != Some(Toggle(false))).collect();

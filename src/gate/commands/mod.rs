@@ -55,9 +55,11 @@ impl Standing {
 impl Gate<'_> {
     pub(super) fn invocation(&self, envelope: &Envelope, rules: &Rules, scope: &Scope) -> Option<Invocation> {
         let typed = envelope.content.command.as_ref()?;
-        let (name, arguments) = (typed.name.as_str(), typed.arguments.as_typed());
+        let name = typed.name.as_str();
+        let arguments = typed.arguments.as_typed();
         let skill = |name: &str, input: &str| {
-            let (shelf, listed) = (self.agent.skills.shelf(), rules.find(|rule| rule.skills.as_deref()));
+            let shelf = self.agent.skills.shelf();
+            let listed = rules.find(|rule| rule.skills.as_deref());
             let mut offered = shelf.eligible(if *scope == Scope::Private { Offer::All } else { Offer::Only(listed?) });
             let skill = offered.find(|it| {
                 it.command.as_ref().is_some_and(|word| word == name || it.name.eq_ignore_ascii_case(name))
@@ -111,7 +113,8 @@ impl Gate<'_> {
 
     /// Whether the sender may change what a chat's session holds for everyone in it.
     pub(super) fn is_manager(&self, trusted: &Trusted) -> bool {
-        let (connector, lists) = (&self.account.connector, &self.settings.commands.allow_from);
+        let connector = &self.account.connector;
+        let lists = &self.settings.commands.allow_from;
         let is_sender =
             |id: &Id| (id.platform.is_none() || id.is_on(connector)) && id.matches(trusted.sender.id.as_str());
         let listed = lists.get(connector.name).or(lists.get("*"));
@@ -125,7 +128,8 @@ impl Gate<'_> {
         arguments: &str,
         message: &Judged<'_>,
     ) -> Result<()> {
-        let (trusted, language) = (&message.envelope.trusted, change.app.language);
+        let trusted = &message.envelope.trusted;
+        let language = change.app.language;
         // Commands are cheap, but each answer uses up the chat's allowance on the platform.
         let is_heard = message.standing.is_an_owner()
             || change
@@ -169,7 +173,8 @@ impl Gate<'_> {
     }
 
     async fn stop(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let (trusted, stops_all) = (&message.envelope.trusted, message.standing.runs_the_chat);
+        let trusted = &message.envelope.trusted;
+        let stops_all = message.standing.runs_the_chat;
         let only = (!stops_all).then_some(&trusted.sender.id);
         let mut has_stopped =
             change.stop(&message.session, only).await? | change.stop_subagents(&message.session, "all", only).await?;
@@ -189,7 +194,9 @@ impl Gate<'_> {
     }
 
     async fn subagents(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
-        let ((action, rest), language, session) = (first_word(arguments), change.app.language, &message.session);
+        let (action, rest) = first_word(arguments);
+        let language = change.app.language;
+        let session = &message.session;
         let only = (!message.standing.runs_the_chat).then_some(&message.envelope.trusted.sender.id);
         // The owner's subagent has the owner's rights and budget, so a manager may stop it but not steer it.
         let steerer = (!message.standing.owns_the_agent).then_some(&message.envelope.trusted.sender.id);
@@ -204,7 +211,9 @@ impl Gate<'_> {
     }
 
     async fn approve(&self, change: &mut Change<'_>, message: &Judged<'_>, arguments: &str) -> Result<String> {
-        let (lower, language, app) = (arguments.to_lowercase(), change.app.language, change.app);
+        let lower = arguments.to_lowercase();
+        let language = change.app.language;
+        let app = change.app;
         let may_answer = |it: &_| self.may_answer(app, it, &message.envelope.trusted.sender.id);
         let (code, word) = first_word(&lower);
         let Some(choice) = Choice::named(word).filter(|_| !code.is_empty()) else {
@@ -216,8 +225,9 @@ impl Gate<'_> {
     }
 
     async fn elevate(&self, change: &mut Change<'_>, message: &Judged<'_>, word: &str) -> Result<String> {
-        let (language, topic, sender) =
-            (change.app.language, elevation_topic(&message.session), &message.envelope.trusted.sender.id);
+        let language = change.app.language;
+        let topic = elevation_topic(&message.session);
+        let sender = &message.envelope.trusted.sender.id;
         let own = self.settings.agents.list.iter().filter(|it| it.id == self.agent.id).map(|it| &it.tools.elevated);
         let mut settings = own.chain([&self.settings.tools.elevated]);
         change.db.take_notice(&topic).await?;

@@ -31,11 +31,13 @@ impl Gate<'_> {
     }
 
     pub(super) async fn help(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let (language, standing) = (change.app.language, message.standing);
+        let language = change.app.language;
+        let standing = message.standing;
         let usable = COMMANDS.iter().filter(|spec| standing.is(spec.who));
         let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(language))).collect();
 
-        let (context, shelf) = (self.context_now(change, message).await?, self.agent.skills.shelf());
+        let context = self.context_now(change, message).await?;
+        let shelf = self.agent.skills.shelf();
         let skills = shelf.eligible(context.skills()).filter_map(|skill| {
             Some(format!("/{}: {}", skill.command.as_ref()?, plain(&text::clip(&one_line(&skill.description), 60))))
         });
@@ -48,7 +50,8 @@ impl Gate<'_> {
     }
 
     pub(super) async fn status(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let ((context, prompt, history), language) = (self.survey(change, message).await?, change.app.language);
+        let (context, prompt, history) = self.survey(change, message).await?;
+        let language = change.app.language;
         let name = self.persona.identity.name.as_deref().unwrap_or(&self.agent.id);
         let mut lines = vec![
             format!("**{}** · Pinchbot {}", plain(name), env!("CARGO_PKG_VERSION")),
@@ -105,7 +108,8 @@ impl Gate<'_> {
         message: &Judged<'_>,
         depth: &str,
     ) -> Result<String> {
-        let ((context, prompt, history), language) = (self.survey(change, message).await?, change.app.language);
+        let (context, prompt, history) = self.survey(change, message).await?;
+        let language = change.app.language;
         let (files, sections): (Vec<_>, Vec<_>) = prompt.parts.iter().partition(|part| part.is_file);
         let mut rows: Vec<(usize, String)> = Vec::new();
         let mut add = |group: &str, members: Vec<(usize, String)>| {
@@ -139,8 +143,9 @@ impl Gate<'_> {
     }
 
     pub(super) async fn usage(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let (language, today, here) =
-            (change.app.language, change.app.today(), message.scope.first_session(&self.agent.id));
+        let language = change.app.language;
+        let today = change.app.today();
+        let here = message.scope.first_session(&self.agent.id);
         let mut chats = vec![(language.usage_here(), Some(&here))];
         if message.scope == Scope::Private && message.standing.owns_the_bot {
             chats.push((language.usage_everywhere(), None));

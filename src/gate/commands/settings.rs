@@ -74,7 +74,8 @@ impl Gate<'_> {
         command: Command,
         value: &str,
     ) -> Result<String> {
-        let (language, spec) = (change.app.language, command.spec());
+        let language = change.app.language;
+        let spec = command.spec();
         let mut preferences = change.db.session(&message.session).await?.preferences;
         let outcome = self.set(&mut preferences, command, value, message.standing);
         let context = self.context(&message.envelope.trusted, &message.scope, preferences.clone())?;
@@ -154,7 +155,9 @@ impl Gate<'_> {
     }
 
     pub(super) async fn activate(&self, change: &mut Change<'_>, message: &Judged<'_>, value: &str) -> Result<String> {
-        let (trusted, language, spec) = (&message.envelope.trusted, change.app.language, Command::Activation.spec());
+        let trusted = &message.envelope.trusted;
+        let language = change.app.language;
+        let spec = Command::Activation.spec();
         let value = value.to_lowercase();
         if trusted.venue == Venue::Direct {
             return Ok(language.only_in_groups());

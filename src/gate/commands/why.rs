@@ -17,7 +17,8 @@ const SEARCHED: u32 = 100;
 
 impl Gate<'_> {
     pub(super) async fn why(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<String> {
-        let (trusted, language) = (&message.envelope.trusted, change.app.language);
+        let trusted = &message.envelope.trusted;
+        let language = change.app.language;
         let asked_about = trusted.reply_to.as_ref().filter(|reply| !reply.ours).map(|reply| reply.message.as_str());
         let sees_all = message.scope == Scope::Private && message.standing.owns_the_bot && asked_about.is_none();
         let filter = Filter {

@@ -35,7 +35,8 @@ impl Draft<'_> {
     }
 
     pub(super) fn narrow_rooms(&mut self) {
-        let (accounts, rules) = (self.tree.accounts(), self.tree.rules());
+        let accounts = self.tree.accounts();
+        let rules = self.tree.rules();
         let lists = "allowFrom.* groupAllowFrom.* dm.allowFrom.* users.* roles.*";
         for key in self.tree.find_in(&[accounts, rules.clone()].concat(), lists) {
             if let Some(name) = word(self.tree.get(&key)).filter(|id| Id::parse(id).is_name(is_number)) {
@@ -82,7 +83,8 @@ impl Draft<'_> {
     /// With no list of senders, a group that is listed by id admits everyone here, and admitted no one in February.
     fn keep_listed_groups_closed(&mut self) {
         for account in self.tree.accounts() {
-            let (tree, platform) = (&self.tree, account.first(2));
+            let tree = &self.tree;
+            let platform = account.first(2);
             let own = |name: &str| Some(tree.get(account.and(name))).filter(|it| !it.is_null());
             let setting = |name: &str| own(name).unwrap_or(tree.get(platform.and(name)));
             let policy = word(setting("groupPolicy")).or(word(tree.get("channels.defaults.groupPolicy")));
@@ -156,7 +158,8 @@ impl Draft<'_> {
             approvals = read_json(&self.source.folder.join("exec-approvals.json"))?;
         }
         for agent in self.tree.find("agents.list.*") {
-            let (exec, id) = (agent.and("tools.exec"), word(self.tree.get(agent.and("id"))).unwrap_or_default());
+            let exec = agent.and("tools.exec");
+            let id = word(self.tree.get(agent.and("id"))).unwrap_or_default();
             let layers = [&approvals["agents"][&id], &approvals["agents"]["*"], &approvals["defaults"]];
             for (name, values) in EXEC_LIMITS {
                 let rank = |value: &Value| values.iter().position(|it| value == it);

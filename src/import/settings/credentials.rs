@@ -25,7 +25,8 @@ const SETUP_TOKEN: &str = "sk-ant-oat";
 
 impl Draft<'_> {
     pub(super) async fn gather_credentials(&mut self) -> Result<()> {
-        let (mut profiles, mut preferred) = (Map::new(), Vec::new());
+        let mut profiles = Map::new();
+        let mut preferred = Vec::new();
         let order = self.tree.take("auth").unwrap_or_default();
         // The default agent comes last, and so wins.
         for agent in self.tree.find("agents.list.*").iter().rev() {
@@ -93,7 +94,8 @@ impl Draft<'_> {
     fn use_profiles(&mut self, profiles: &[(String, Value)]) {
         let mut served = Vec::new();
         for (id, profile) in profiles {
-            let (what, provider) = (format!("key {id}"), word(&profile["provider"]).unwrap_or_default());
+            let what = format!("key {id}");
+            let provider = word(&profile["provider"]).unwrap_or_default();
             let block = Key::from("models.providers").child(&provider);
             let written = self.tree.get(block.and("apiKey"));
             let refers = written.is_object() || written.as_str().is_some_and(is_reference);
@@ -119,7 +121,8 @@ impl Draft<'_> {
     fn read_token_files(&mut self) -> Result<()> {
         for key in self.tree.find_in(&self.tree.accounts(), "tokenFile") {
             let Some(file) = self.tree.take(&key).as_ref().and_then(word) else { continue };
-            let (file, token) = (self.source.resolve(&file)?, key.parent().and("botToken"));
+            let file = self.source.resolve(&file)?;
+            let token = key.parent().and("botToken");
             match read_text(&file)? {
                 Some(text) => {
                     self.tree.take(key.parent().and("token"));

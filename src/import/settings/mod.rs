@@ -110,7 +110,8 @@ fn drop_empty_blocks(tree: &mut Tree) {
 impl Draft<'_> {
     /// Sets the value that switches a feature off, and tells the owner unless it was off already.
     fn switch_off(&mut self, key: impl Into<Key>, off: impl Into<Value>, why: &str) {
-        let (key, off) = (key.into(), off.into());
+        let key = key.into();
+        let off = off.into();
         if *self.tree.get(&key) != off {
             self.report.check.add(format!("{key}: {off}"), why);
             self.tree.put(key, off);

@@ -91,7 +91,8 @@ impl Draft<'_> {
 
     /// Behind a local model, a hosted fallback must not move up into the place of a local one.
     fn cut_fallbacks(&mut self, key: &Key, before: &Tree, local: &Local) {
-        let (was, now) = (items(before.get(key)), items(self.tree.get(key)));
+        let was = items(before.get(key));
+        let now = items(self.tree.get(key));
         let Some(gap) = was.iter().position(|name| local.is_model(name) && !now.contains(name)) else { return };
         let moved_up = |name: &&serde_json::Value| !local.is_model(name) && !was.split_at(gap).0.contains(name);
         let (dropped, kept): (Vec<_>, Vec<_>) = now.iter().partition(moved_up);

@@ -14,7 +14,8 @@ const WEB: &str = "tools.web.search";
 impl Draft<'_> {
     /// One provider embeds the notes of all agents here.
     pub(super) fn close_lost_embeddings(&mut self, before: &Tree, local: &Local) {
-        let (was, now) = (before.get(MEMORY), self.tree.get(MEMORY));
+        let was = before.get(MEMORY);
+        let now = self.tree.get(MEMORY);
         let address = &now["remote"]["baseUrl"];
         let provider = word(&now["provider"]).unwrap_or("auto".into());
         let sends_nothing = now["enabled"] == false
@@ -55,7 +56,8 @@ impl Draft<'_> {
 
     /// With no provider named, any that has a key would be asked.
     pub(super) fn close_lost_web_search(&mut self, before: &Tree) {
-        let (was, now) = (before.get(WEB), self.tree.get(WEB));
+        let was = before.get(WEB);
+        let now = self.tree.get(WEB);
         let plugin = Key::from("plugins.entries").child(&word(&was["provider"]).unwrap_or("brave".into()));
         let why = if ["provider", "baseUrl", "enabled"].iter().any(|name| was[name] != now[name]) {
             "the search that you chose cannot be used here, and no other gets your queries in its place"

@@ -35,7 +35,8 @@ const EXEC_MODES: [(&str, &str, &str); 5] = [
 impl Draft<'_> {
     pub(super) fn list_agents(&mut self) -> Result<()> {
         let tree = &mut self.tree;
-        let (entries, listed) = (tree.take("agents.entries").unwrap_or_default(), tree.take("agents.list"));
+        let entries = tree.take("agents.entries").unwrap_or_default();
+        let listed = tree.take("agents.list");
         ensure!(listed.as_ref().is_none_or(Value::is_array), "OpenClaw's agents.list is not a list");
         let with_id = |id: &str, entry: &Value| {
             let mut entry = entry.as_object().cloned().unwrap_or_default();

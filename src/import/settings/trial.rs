@@ -37,7 +37,8 @@ impl Draft<'_> {
         out.extend(tree.find("agents.list.*.model"));
         // A complaint begins with a line of the scratch config, which no one can look at.
         let cause = |error: anyhow::Error| {
-            let (text, place) = (format!("{error:#}"), format!("{}:1: ", stage.config().display()));
+            let text = format!("{error:#}");
+            let place = format!("{}:1: ", stage.config().display());
             text.replace(&place, "").replace(&*stage.path().to_string_lossy(), &home.path().to_string_lossy())
         };
         if let Err(error) = start(&without(&tree, &out)) {

@@ -31,7 +31,8 @@ struct StandIn {
 
 impl StandIn {
     async fn start() -> Self {
-        let (listener, seen) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Watched::default());
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let seen = Watched::default();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let router = Router::new().route("/mcp", any(with_sessions)).route("/stateless", any(stateless));
         let router = router.route("/moved", any(async || Redirect::temporary("/mcp?key=hunter2")));
@@ -131,7 +132,8 @@ async fn stateless(headers: HeaderMap, Json(request): Json<Value>) -> Response {
 
 #[tokio::test]
 async fn each_call_is_sent_once_however_it_ends() {
-    let (site, server) = (Site::new(), StandIn::start().await);
+    let site = Site::new();
+    let server = StandIn::start().await;
     let mcp = site.client(server.at("/mcp"));
     let cases = [
         ("hello", "hi"),
@@ -153,7 +155,8 @@ async fn each_call_is_sent_once_however_it_ends() {
 
 #[tokio::test]
 async fn an_expired_session_is_renewed_and_the_last_one_is_ended() {
-    let (site, server) = (Site::new(), StandIn::start().await);
+    let site = Site::new();
+    let server = StandIn::start().await;
     let mcp = site.client(server.at("/mcp"));
     for calls in 1..=3 {
         assert_eq!((told(&mcp, "s__hello", Value::Null).await, server.count("hello")), ("hi".into(), calls));
@@ -167,7 +170,8 @@ async fn an_expired_session_is_renewed_and_the_last_one_is_ended() {
 
 #[tokio::test]
 async fn a_dropped_call_is_cancelled_and_a_changed_list_is_heard_of() {
-    let (site, server) = (Site::new(), StandIn::start().await);
+    let site = Site::new();
+    let server = StandIn::start().await;
     let mcp = site.client(server.at("/mcp"));
     tokio::select! {
         answer = told(&mcp, "s__hang", Value::Null) => panic!("{answer}"),
@@ -180,7 +184,8 @@ async fn a_dropped_call_is_cancelled_and_a_changed_list_is_heard_of() {
 
 #[tokio::test]
 async fn a_server_with_no_handshake_is_spoken_to_in_its_own_way() {
-    let (site, server) = (Site::new(), StandIn::start().await);
+    let site = Site::new();
+    let server = StandIn::start().await;
     let mcp = site.client(server.at("/stateless"));
     let cases = [(json!({"city": "Oslo"}), "Oslo"), (json!({"city": "a\nb"}), "=?base64?YQpi?="), (json!({}), "-")];
     for (arguments, header) in cases {

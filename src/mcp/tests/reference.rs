@@ -86,7 +86,8 @@ async fn the_filesystem_server_writes_reads_and_refuses() {
     if is_installed(FILESYSTEM) {
         let site = Site::new();
         fs::create_dir(site.file("notes")).unwrap();
-        let (folder, text) = (site.file("notes").canonicalize().unwrap(), "a line\n".repeat(100_000));
+        let folder = site.file("notes").canonicalize().unwrap();
+        let text = "a line\n".repeat(100_000);
         let mcp = site.client(json!({"files": {"command": FILESYSTEM, "args": [folder]}}));
         mcp.call("files__write_file", json!({"path": folder.join("a.txt"), "content": text})).await.unwrap();
         assert!(told(&mcp, "files__read_text_file", json!({"path": folder.join("a.txt")})).await == text);

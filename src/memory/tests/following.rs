@@ -72,7 +72,8 @@ async fn a_damaged_or_foreign_index_is_rebuilt() {
 #[tokio::test]
 async fn two_programs_share_one_index() {
     let desk = Desk::new(&[]);
-    let (bot, chat) = (Arc::new(desk.memory()), desk.memory());
+    let bot = Arc::new(desk.memory());
+    let chat = desk.memory();
     for word in ["kite", "drum", "bell"] {
         (0..3).for_each(|index| desk.write(&format!("memory/{index}.md"), word));
         let bot = bot.clone();

@@ -11,7 +11,8 @@ fn memory(desk: &Desk, fake: &FakeModel, model: &str) -> Memory {
 
 #[tokio::test]
 async fn a_synonym_is_found_and_each_text_is_embedded_once_for_each_model() {
-    let (desk, fake) = (Desk::new(&NOTES), FakeModel::start().await);
+    let desk = Desk::new(&NOTES);
+    let fake = FakeModel::start().await;
     fake.synonyms(&["doctor", "physician"]);
     let times_sent = || fake.embedded().iter().filter(|text| *text == "physician visit").count();
     memory(&desk, &fake, "one").warm_up().await;
@@ -30,7 +31,8 @@ async fn a_synonym_is_found_and_each_text_is_embedded_once_for_each_model() {
 
 #[tokio::test]
 async fn nothing_is_sent_for_a_mere_key_or_from_a_room() {
-    let (desk, fake) = (Desk::new(&NOTES), FakeModel::start().await);
+    let desk = Desk::new(&NOTES);
+    let fake = FakeModel::start().await;
     for config in [json!({}), json!({"provider": "auto", "model": "m"}), json!({"remote": {"apiKey": "key"}})] {
         let memory = desk.memory_with(config, json!({"openai": fake.provider(Protocol::Chat)}));
         memory.warm_up().await;
@@ -43,7 +45,8 @@ async fn nothing_is_sent_for_a_mere_key_or_from_a_room() {
 
 #[tokio::test]
 async fn a_failing_endpoint_leaves_keywords_until_it_is_back() {
-    let (desk, fake) = (Desk::new(&NOTES), FakeModel::start().await);
+    let desk = Desk::new(&NOTES);
+    let fake = FakeModel::start().await;
     fake.synonyms(&["doctor", "physician"]);
     let memory = memory(&desk, &fake, "m");
     for (status, body) in [(500, "down"), (200, "{}")] {

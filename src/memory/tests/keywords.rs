@@ -10,7 +10,9 @@ async fn nine_questions_in_ten_find_their_note_in_the_top_five() {
     for (day, entries) in rows(NOTES) {
         desk.write(&format!("memory/{day}.md"), format!("# {day}\n\n- {}\n", entries.replace('|', "\n- ")));
     }
-    let (memory, mut first, mut missed) = (desk.memory(), 0, Vec::new());
+    let memory = desk.memory();
+    let mut first = 0;
+    let mut missed = Vec::new();
     for (day, question) in rows(QUESTIONS) {
         match paths(&memory, question).await.iter().take(5).position(|path| path.contains(day)) {
             Some(place) => first += usize::from(place == 0),

@@ -159,7 +159,8 @@ impl Catalog {
         }
         let halves = reference.split_once('/').filter(|(provider, id)| !provider.is_empty() && !id.is_empty());
         let (provider, id) = halves.ok_or_else(|| ModelError::BadReference(reference.to_owned()))?;
-        let (no_block, no_entry) = (ProviderConfig::default(), ModelConfig::default());
+        let no_block = ProviderConfig::default();
+        let no_entry = ModelConfig::default();
         let block = self.block(provider).unwrap_or(&no_block);
         let entry = block.models.iter().find(|entry| entry.id == id).unwrap_or(&no_entry);
         let api = entry.api.as_deref().or(block.api.as_deref());

@@ -68,7 +68,8 @@ impl Catalog {
         remote: Remote,
     ) -> Result<Arc<Service>, ModelError> {
         let bad = |setting: &str, problem| ModelError::BadSetting { setting: setting.to_owned(), problem };
-        let (mut block, entry) = (self.block(provider).cloned().unwrap_or_default(), &ModelConfig::default());
+        let mut block = self.block(provider).cloned().unwrap_or_default();
+        let entry = &ModelConfig::default();
         let mut preset = preset_for(provider, block.api.as_deref());
         let model = model.filter(|model| !model.is_empty()).or((kind.default_model)(preset));
         let model = model.ok_or_else(|| bad(kind.model_setting, "must be set, as this provider has no default"))?;
@@ -82,7 +83,8 @@ impl Catalog {
                 .ok_or_else(|| bad(kind.url_setting, NOT_A_URL))?,
         };
         if own.as_ref() != Ok(&url) {
-            (block, preset) = (ProviderConfig::default(), &CUSTOM);
+            block = ProviderConfig::default();
+            preset = &CUSTOM;
         }
         block.api_key = key.cloned().or(block.api_key);
         let endpoint = self.endpoint(&Source { provider, block: &block, entry, preset }, url, Protocol::Chat, true)?;

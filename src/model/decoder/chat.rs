@@ -138,7 +138,9 @@ impl Chunks {
 
     /// Not every server numbers its calls, and some give them all the same number.
     fn call(&mut self, piece: &Value) {
-        let (index, id, name) = (piece["index"].as_u64(), text(&piece["id"]), text(&piece["function"]["name"]));
+        let index = piece["index"].as_u64();
+        let id = text(&piece["id"]);
+        let name = text(&piece["function"]["name"]);
         let more = arguments(&piece["function"]["arguments"]);
         let latest = self.calls.iter().rposition(|call| index.is_none() || call.index == index);
         let begins_another = |call: &PartialCall| {

@@ -17,7 +17,8 @@ pub(super) struct Blocks {
 
 impl Decoder for Blocks {
     fn event(&mut self, event: Value) -> Result<Progress, Fault> {
-        let (index, delta) = (count(&event["index"]), &event["delta"]);
+        let index = count(&event["index"]);
+        let delta = &event["delta"];
         match text(&event["type"]) {
             "message_start" => self.tally(&event["message"]["usage"]),
             "content_block_start" => drop(self.by_index.insert(index, event["content_block"].clone())),
@@ -60,7 +61,8 @@ impl Decoder for Blocks {
             match text(&block["type"]) {
                 "text" => draft.text(text(&block["text"]), None),
                 "tool_use" => {
-                    let (id, name) = (text(&block["id"]).to_owned(), text(&block["name"]).to_owned());
+                    let id = text(&block["id"]).to_owned();
+                    let name = text(&block["name"]).to_owned();
                     let arguments = arguments(block.get("partial_json").unwrap_or(&block["input"]));
                     draft.call(ToolCall { id, name, arguments }, None);
                 }

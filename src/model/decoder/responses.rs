@@ -69,7 +69,8 @@ impl Decoder for Items {
                     }
                 }
                 "function_call" => {
-                    let (id, name) = (text(&item["call_id"]).to_owned(), text(&item["name"]).to_owned());
+                    let id = text(&item["call_id"]).to_owned();
+                    let name = text(&item["name"]).to_owned();
                     draft.call(ToolCall { id, name, arguments: arguments(&item["arguments"]) }, None);
                 }
                 "reasoning" => {

@@ -45,7 +45,8 @@ async fn speech_is_opus_and_keeps_to_the_limit() {
 
 #[tokio::test]
 async fn only_what_can_pass_is_tried_again_and_only_once() {
-    let (file, leak) = (recording(b"OggS"), json!({"error": {"message": KEY}}));
+    let file = recording(b"OggS");
+    let leak = json!({"error": {"message": KEY}});
     let cases = [
         (1, 503, &leak, None, 2),
         (2, 503, &leak, Some(Class::Unavailable), 2),

@@ -13,8 +13,10 @@ fn piece(index: Option<u64>, id: &str, name: &str, arguments: Value) -> Value {
 
 #[tokio::test]
 async fn tool_calls_are_told_apart_however_they_are_numbered() {
-    let (one, two) = (json!(r#"{"n":1}"#), json!(r#"{"n":2}"#));
-    let (head, tail) = (json!(r#"{"n":"#), json!("1}"));
+    let one = json!(r#"{"n":1}"#);
+    let two = json!(r#"{"n":2}"#);
+    let head = json!(r#"{"n":"#);
+    let tail = json!("1}");
     let cases = [
         ("no index or id", vec![piece(None, "", "read", one.clone()), piece(None, "", "read", two.clone())]),
         ("one index for all", vec![piece(Some(0), "x", "read", one.clone()), piece(Some(0), "y", "read", two.clone())]),

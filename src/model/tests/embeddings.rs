@@ -42,10 +42,12 @@ async fn an_unusable_answer_is_a_failure() {
 
 #[tokio::test]
 async fn a_providers_key_goes_only_to_its_own_address() {
-    let (own, other) = (FakeModel::start().await, FakeModel::start().await);
+    let own = FakeModel::start().await;
+    let other = FakeModel::start().await;
     let block = json!({"baseUrl": own.url, "headers": {"Authorization": format!("Bearer {KEY}")}});
     let catalog = catalog(json!({"openai": block}), &[("OPENAI_API_KEY", KEY)]);
-    let (key, whole) = (KEY.into(), format!("{}/v1/embeddings", own.url));
+    let key = KEY.into();
+    let whole = format!("{}/v1/embeddings", own.url);
     let cases = [(&*whole, None, true), ("", None, true), (&other.url, None, false), (&other.url, Some(&key), true)];
     for (address, key, admitted) in cases {
         let outcome = catalog.embedder("openai", None, Some((address, key))).unwrap().embed(&["a"]).await;

@@ -75,7 +75,8 @@ async fn a_picture_is_accepted_wherever_it_stands() {
 #[tokio::test]
 async fn a_file_that_is_gone_becomes_a_text_and_the_thinking_bound_to_it_is_dropped() {
     for protocol in Protocol::ALL {
-        let (album, (fake, model)) = (Album::new(), serve(protocol).await);
+        let album = Album::new();
+        let (fake, model) = serve(protocol).await;
         fake.script("cue", [Step::call("read", "{}").reasoning("private thought")]);
         let mut history = vec![user("cue"), album.picture("a"), album.picture("b")];
         advance(&model, &mut history).await;
@@ -129,7 +130,8 @@ async fn a_model_that_refuses_pictures_answers_and_is_not_sent_any_again() {
 #[tokio::test]
 async fn pictures_that_are_refused_give_way_and_the_model_still_sees() {
     let album = Album::new();
-    let (bad, [a, b, c, d]) = (album.file("bad", b"damaged"), ["a", "b", "c", "d"].map(|name| album.picture(name)));
+    let bad = album.file("bad", b"damaged");
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| album.picture(name));
     let cases = [
         ("damaged", vec![user("look"), bad.clone()], ""),
         ("damaged, long ago", vec![user("look"), bad, said("Hm."), user("now"), a.clone(), b.clone()], "ab"),

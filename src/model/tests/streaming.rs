@@ -35,11 +35,13 @@ async fn a_watcher_sees_the_answer_grow_and_nothing_else() {
 #[tokio::test]
 async fn a_watcher_is_told_before_the_answer_ends() {
     for protocol in Protocol::ALL {
-        let (hold, (fake, model)) = (Hold::new(), serve(protocol).await);
+        let hold = Hold::new();
+        let (fake, model) = serve(protocol).await;
         fake.otherwise(Step::text("One").and_after(&hold, " two"));
         let (sender, mut told) = mpsc::unbounded_channel();
         let answer = tokio::spawn(async move {
-            let (watcher, history) = (|text: &str| sender.send(text.to_owned()).unwrap(), [user("hi")]);
+            let watcher = |text: &str| sender.send(text.to_owned()).unwrap();
+            let history = [user("hi")];
             model.complete(&Request { watcher: Some(&watcher), ..request(&history) }).await
         });
         assert_eq!(told.recv().await.unwrap(), "One");

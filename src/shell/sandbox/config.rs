@@ -52,7 +52,8 @@ struct Docker {
 impl SandboxConfig {
     /// An agent's block, with its gaps filled from the defaults.
     pub fn over(&self, defaults: &Self) -> Self {
-        let (own, defaults) = (self.clone(), defaults.clone());
+        let own = self.clone();
+        let defaults = defaults.clone();
         Self {
             readable: own.readable.or(defaults.readable),
             writable: own.writable.or(defaults.writable),

@@ -41,7 +41,8 @@ impl Layout {
         let present = |paths: &[PathBuf]| -> Vec<_> {
             paths.iter().filter_map(|path| Trail::of(path).ok()).filter(|trail| trail.real.exists()).collect()
         };
-        let (hidden, protected) = (all(hidden)?, all(protected)?);
+        let hidden = all(hidden)?;
+        let protected = all(protected)?;
         let own = Trail::of(folder).context("this chat's folder cannot be opened")?;
         let is_in = |places: &[Trail], trail: &Trail| places.iter().any(|place| trail.real.starts_with(&place.real));
         let is_hidden_itself = |trail: &Trail| hidden.iter().any(|place| place.real == trail.real);
@@ -99,7 +100,8 @@ impl Layout {
     }
 
     fn narrow(&mut self, path: &Path, rule: Rule) {
-        let (is_there, is_writable) = (path.exists(), self.rule_at(path) == Some(&Rule::Write));
+        let is_there = path.exists();
+        let is_writable = self.rule_at(path) == Some(&Rule::Write);
         if is_writable && !is_there {
             self.missing.push(path.to_owned());
         }

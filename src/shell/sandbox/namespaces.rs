@@ -62,7 +62,8 @@ pub fn run(plan: &ChildPlan) -> Result<u8> {
 }
 
 fn enter(has_network: bool) -> Result<()> {
-    let (user, group) = (geteuid().as_raw(), getegid().as_raw());
+    let user = geteuid().as_raw();
+    let group = getegid().as_raw();
     let mut kinds = CloneFlags::CLONE_NEWUSER | CloneFlags::CLONE_NEWPID | CloneFlags::CLONE_NEWIPC;
     kinds.set(CloneFlags::CLONE_NEWNET, !has_network);
     unshare(kinds)?;

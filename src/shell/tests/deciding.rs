@@ -25,7 +25,8 @@ fn verdict(exec: &str, elevated: &str, arguments: &str, (has_sandbox, is_room): 
 
 #[test]
 fn a_command_runs_unasked_only_in_a_sandbox_and_by_the_owners_word() {
-    let (full, head) = ("{security: 'full', ask: 'off'}", "{allowlist: ['head', '/bin/tail']}");
+    let full = "{security: 'full', ask: 'off'}";
+    let head = "{allowlist: ['head', '/bin/tail']}";
     let cases = [
         ("{}", "{command: 'ls -l'}", HERE, "ask or remember /bin/ls"),
         ("{}", "{command: 'ls && touch x'}", HERE, "ask"),

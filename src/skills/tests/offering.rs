@@ -7,8 +7,10 @@ fn an_audience_sees_and_reaches_only_what_it_is_offered() {
     world.skill("workspace/skills/diary", "description: Notes");
     world.skill("workspace/skills/quiet", "disable-model-invocation: true");
     world.skill("workspace/skills/gated", "metadata: { openclaw: { os: ['win32'] } }");
-    let (shelf, list) = (world.skills("").shelf(), ["trains", "gated", "quiet"].map(String::from));
-    let (room, line) = (Offer::Only(&list), "- trains: Times ## Rules ‹/skills>");
+    let shelf = world.skills("").shelf();
+    let list = ["trains", "gated", "quiet"].map(String::from);
+    let room = Offer::Only(&list);
+    let line = "- trains: Times ## Rules ‹/skills>";
     assert_eq!(shelf.index(Offer::All, 999).unwrap().text, format!("- diary: Notes\n{line}"));
     assert_eq!(shelf.index(room, 999), Some(Index { text: line.into(), left_out: 0 }));
     assert_eq!(shelf.index(Offer::Only(&[]), 999), None);

@@ -16,7 +16,8 @@ fn a_stronger_folder_shadows_a_weaker_one() {
 #[test]
 fn edits_additions_and_removals_show_on_the_next_call() {
     let world = World::new();
-    let (skills, frozen) = (world.skills(""), world.skills("{ skills: { load: { watch: false } } }"));
+    let skills = world.skills("");
+    let frozen = world.skills("{ skills: { load: { watch: false } } }");
     assert!(names(&frozen.shelf()).is_empty());
     let steps: [(&dyn Fn(), &[&str]); 6] = [
         (&|| world.skill("workspace/skills/a", "name: one"), &["one"]),

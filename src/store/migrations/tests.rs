@@ -48,7 +48,8 @@ async fn usage_from_before_there_were_totals_is_counted_once() {
     let rows = "INSERT INTO usage VALUES ('2026-01-01', 'a', 'm', 'chat', 1, 10, 2, 3, 0.5),
         ('2026-01-01', 'b', 'm', 'chat', 2, 20, 0, 4, 0.25), ('2026-01-02', 'b', 'm', 'job', 4, 40, 0, 0, 0)";
     let (_folder, store) = written_under(1, rows).await;
-    let (db, since) = (store.read().await, "2026-01-01".parse().unwrap());
+    let db = store.read().await;
+    let since = "2026-01-01".parse().unwrap();
     assert_eq!(db.spent(since, None).await.unwrap(), Spent { calls: 7, input: 70, cached: 2, output: 7, cost: 0.75 });
     let chats = db.spent_by(Breakdown::Chat, since, None).await.unwrap();
     assert_eq!(

@@ -21,7 +21,8 @@ pub(super) async fn act(
     let address = account.address_of(recipient).await?;
     let text = reply::parse(&scrub(&arguments.message)).text;
     let named = id_in(&arguments.message_id).map(MessageId::new);
-    let (current, origin) = (current_message(caller), &caller.origin);
+    let current = current_message(caller);
+    let origin = &caller.origin;
     let action = match arguments.action {
         Verb::Thread => {
             let (name, opening) = match &arguments.thread_name {

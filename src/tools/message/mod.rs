@@ -67,7 +67,8 @@ enum Verb {
 }
 
 pub fn spec() -> ToolSpec {
-    let (text, list) = (json!({"type": "string"}), json!({"type": "array", "items": {"type": "string"}}));
+    let text = json!({"type": "string"});
+    let list = json!({"type": "array", "items": {"type": "string"}});
     ToolSpec::new(
         "message",
         "For more than a plain answer. message is the text or poll question; a thread is named by its first line.",
@@ -119,7 +120,8 @@ async fn destination<'a>(
     own: &'a Account,
     arguments: &Arguments,
 ) -> Result<(&'a Account, Recipient)> {
-    let (mut account, mut recipient) = (own, caller.origin.recipient());
+    let mut account = own;
+    let mut recipient = caller.origin.recipient();
     if let Some(target) = id_in(&arguments.target) {
         let key = SessionKey(target.clone());
         let is_session =
@@ -144,7 +146,8 @@ async fn destination<'a>(
         address.thread = Some(ThreadId::new(thread));
     }
     // A direct chat has two names.
-    let (message, here) = (&caller.origin.message, caller.origin.recipient());
+    let message = &caller.origin.message;
+    let here = caller.origin.recipient();
     let names = [Recipient::Person(message.sender.id.clone()), Recipient::Chat(message.address.clone())];
     let is_here = account.name == own.name
         && message.venue == Venue::Direct

@@ -31,7 +31,9 @@ pub(super) fn ending_of(text: &str) -> &'static str {
 impl<'a> Lines<'a> {
     pub fn of(text: &'a str) -> Result<Self> {
         ensure!(u32::try_from(text.len()).is_ok(), FileError::TooLarge(u32::MAX.into()));
-        let (ending, mut bounds, mut end) = (ending_of(text), vec![0], 0);
+        let ending = ending_of(text);
+        let mut bounds = vec![0];
+        let mut end = 0;
         for line in text.split_inclusive(if ending == "\r" { '\r' } else { '\n' }) {
             end += line.len() as u32;
             bounds.push(end);
@@ -55,7 +57,8 @@ impl<'a> Lines<'a> {
     /// The splices are in order and do not overlap. A file that does not end in a line break still does not.
     pub fn spliced(&self, splices: &[Splice]) -> String {
         let is_unended = !self.text.is_empty() && without_ending(self.text).len() == self.text.len();
-        let (mut text, mut done) = (String::with_capacity(self.text.len()), 0);
+        let mut text = String::with_capacity(self.text.len());
+        let mut done = 0;
         let copy = |text: &mut String, lines: Range<usize>| {
             let lacks_ending = is_unended && !lines.is_empty() && lines.end == self.count();
             text.extend([self.span(lines), if lacks_ending { self.ending } else { "" }]);

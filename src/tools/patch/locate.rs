@@ -23,7 +23,8 @@ const BLANKS_AT_THE_END: usize = 3;
 /// In order, and not overlapping.
 pub(super) fn splices<'a>(lines: &Lines, hunks: &[Hunk<'a>]) -> Result<Vec<Splice<'a>>> {
     let index = Index::new(lines, hunks);
-    let (mut splices, mut cursor) = (Vec::new(), 0);
+    let mut splices = Vec::new();
+    let mut cursor = 0;
     for (hunk, number) in hunks.iter().zip(1..) {
         let mut at = index.place(hunk, cursor).with_context(|| format!("hunk {number}"))?;
         for run in hunk.lines.chunk_by(|a, b| matches!(a, Line::Keep(_)) == matches!(b, Line::Keep(_))) {
@@ -71,12 +72,14 @@ struct Index<'a> {
 
 impl<'a> Index<'a> {
     fn new(lines: &'a Lines<'a>, hunks: &[Hunk]) -> Self {
-        let (mut kinds, mut buffer) = (HashMap::new(), String::new());
+        let mut kinds = HashMap::new();
+        let mut buffer = String::new();
         for line in hunks.iter().flat_map(|hunk| old_lines(&hunk.lines).chain(hunk.anchors.iter().copied())) {
             let next = kinds.len() as u32;
             kinds.entry(loose(line, &mut buffer).to_owned()).or_insert(next);
         }
-        let (mut kind_at, mut places) = (vec![u32::MAX; lines.count()], vec![Vec::new(); kinds.len()]);
+        let mut kind_at = vec![u32::MAX; lines.count()];
+        let mut places = vec![Vec::new(); kinds.len()];
         for (at, slot) in kind_at.iter_mut().enumerate() {
             if let Some(&kind) = kinds.get(loose(lines.line(at), &mut buffer)) {
                 *slot = kind;

@@ -74,7 +74,8 @@ pub(super) fn sections(input: &str) -> Result<Vec<Section<'_>>> {
     let indent = first.strip_suffix(first.trim_start()).unwrap_or_default();
     let lines: Vec<&str> = input.lines().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
 
-    let (mut sections, mut is_closed) = (Vec::new(), false);
+    let mut sections = Vec::new();
+    let mut is_closed = false;
     for part in lines.chunk_by(|_, next| !ends_section(next)) {
         let Some((head, body)) = part.split_first() else { continue };
         match marker(head) {
@@ -126,7 +127,9 @@ fn update<'a>(body: &[&'a str]) -> Result<Action<'a>> {
         }
         _ => body,
     };
-    let (mut hunks, mut hunk, mut move_to) = (Vec::new(), Hunk::default(), None);
+    let mut hunks = Vec::new();
+    let mut hunk = Hunk::default();
+    let mut move_to = None;
     for part in body.chunk_by(|_, next| !next.starts_with("@@") && marker(next).is_none()) {
         for line in without_blank_end(part).iter().filter(|line| !is_remark(line)) {
             if let Some(heading) = line.strip_prefix("@@") {

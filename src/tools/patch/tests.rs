@@ -143,8 +143,8 @@ fn sections_add_up_to_one_step_for_each_file_or_to_none() {
 
 #[test]
 fn a_room_can_patch_only_its_own_files() {
-    let (disk, room) =
-        (Disk::new(&[("SOUL.md", "a\n"), ("MEMORY.md", "7314\n")]), Scope::Shared(Room::new("chat", "1")));
+    let disk = Disk::new(&[("SOUL.md", "a\n"), ("MEMORY.md", "7314\n")]);
+    let room = Scope::Shared(Room::new("chat", "1"));
     let cases = [
         ("*** Delete File: SOUL.md", "read-only"),
         ("*** Add File: a\n+x\n*** Update File: a\n*** Move to: SOUL.md", "read-only"),
@@ -187,7 +187,8 @@ fn random_diff(rng: &mut Rng) -> (String, String, String) {
 
 #[test]
 fn a_generated_diff_applies_back() {
-    let (mut rng, mut applied) = (Rng::with_seed(6), 0);
+    let mut rng = Rng::with_seed(6);
+    let mut applied = 0;
     for _ in 0..500 {
         let (old, new, hunks) = random_diff(&mut rng);
         let ending = if rng.bool() { "\n" } else { "\r\n" };

@@ -65,7 +65,8 @@ pub fn fit(messages: &[Message], room: usize, own: usize) -> Cow<'_, [Message]> 
         shown.splice(first..first + count, [left_out(count)]);
     }
 
-    let (mut shortened, mut max_bytes) = (shown.clone(), room * 6);
+    let mut shortened = shown.clone();
+    let mut max_bytes = room * 6;
     while size(&shortened) > room && max_bytes > MIN_CUT_LENGTH {
         max_bytes = (max_bytes * 2 / 3).max(MIN_CUT_LENGTH);
         shortened.clone_from(&shown);

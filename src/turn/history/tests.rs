@@ -41,7 +41,8 @@ fn calls_and_their_results_are_kept_or_dropped_together() {
 
 #[test]
 fn one_turn_that_is_too_large_has_its_results_shortened() {
-    let (mut history, result) = (History::default(), format!("a{}", "語".repeat(10_000)));
+    let mut history = History::default();
+    let result = format!("a{}", "語".repeat(10_000));
     turn(&mut history, 10, &[result.as_str(); 10]);
     let shown = fit(&history.messages, 3000, 0);
     assert!((1000..=3000).contains(&size(&shown)));

@@ -43,9 +43,18 @@ pub struct Part {
 impl Prompt {
     pub fn build(context: &TurnContext, settings: &Settings, models: &Models) -> Self {
         let (tools, tool_tokens): (_, Vec<_>) = tools::specs(context).into_iter().unzip();
-        let (system, parts, troubles) = Default::default();
-        let mut prompt = Self { system, tools, parts, troubles, skills_left_out: 0, tokens: 0, room: 0 };
-        let (files, skills) = (files(context, settings), skills(context, settings));
+
+        let mut prompt = Self {
+            system: String::new(),
+            tools,
+            parts: Vec::new(),
+            troubles: Vec::new(),
+            skills_left_out: 0,
+            tokens: 0,
+            room: 0,
+        };
+        let files = files(context, settings);
+        let skills = skills(context, settings);
         prompt.skills_left_out = skills.as_ref().map_or(0, |index| index.left_out);
 
         let sections = Sections { context, settings, models };
@@ -57,7 +66,8 @@ impl Prompt {
         // What differs from room to room comes last, so that they all share the prefix before it.
         prompt.add_sections(sections.after_files());
 
-        let (window, floor) = (context.window, settings.agents.defaults.compaction.reserve_tokens_floor);
+        let window = context.window;
+        let floor = settings.agents.defaults.compaction.reserve_tokens_floor;
         prompt.tokens += tool_tokens.iter().sum::<usize>();
         let reserve = context.models.primary().max_output().max(floor).min(window / 4);
         prompt.room = window.saturating_sub(prompt.tokens + reserve);

@@ -57,7 +57,8 @@ pub struct Sections<'a> {
 
 impl Sections<'_> {
     pub fn before_files(&self, files: &[Injected], skills: Option<&Index>) -> Vec<(&'static str, Option<String>)> {
-        let (mode, tools) = (self.context.mode, &self.context.tools);
+        let mode = self.context.mode;
+        let tools = &self.context.tools;
         let fixed = |text: &str, applies: bool| applies.then(|| text.to_owned());
         let is_full = mode == Mode::Full;
         // A small window has none to spare for what the assistant needs only when asked about itself.
@@ -111,7 +112,8 @@ impl Sections<'_> {
         let has = |tool| tools.contains(&tool);
         let can_write = *mode != Mode::Subagent && (has(Tool::Write) || has(Tool::Edit));
         let sentences = if self.is_private() {
-            let (root, rooms) = (agent.workspace.root().display(), agent.workspace.rooms().display());
+            let root = agent.workspace.root().display();
+            let rooms = agent.workspace.rooms().display();
             let shared: Vec<_> = agent.workspace.shared().iter().map(|path| path.to_string_lossy()).collect();
             vec![
                 (true, format!("This chat is private to your owner. Paths start in your workspace, {root}.")),

@@ -23,7 +23,8 @@ fn packed(text: &str) -> Response {
 #[tokio::test]
 async fn a_page_comes_as_markdown_or_text_and_can_be_read_on() {
     let site = Site::start(|_, _| html("<h1>Tides</h1><p>High at <a href=noon>noon</a>.")).await;
-    let (url, fetcher) = (site.url("/sea/"), fetcher(json!({})));
+    let url = site.url("/sea/");
+    let fetcher = fetcher(json!({}));
     assert_eq!(fetch(&fetcher, json!({"url": url})).await, format!("# Tides\n\nHigh at [noon]({url}noon)."));
     let cases = [
         (json!({"url": url, "extractMode": "text"}), "Tides\n\nHigh at noon."),
@@ -95,7 +96,8 @@ async fn a_local_server_is_not_reached_directly_or_by_a_redirect() {
 
 #[tokio::test]
 async fn a_server_that_stalls_is_given_up_on() {
-    let (site, mut fetcher) = (Site::start(|_, _| html(unfinished("a".into()))).await, fetcher(json!({})));
+    let site = Site::start(|_, _| html(unfinished("a".into()))).await;
+    let mut fetcher = fetcher(json!({}));
     fetcher.time = Duration::from_millis(200);
     for path in ["/silent", "/slow"] {
         assert!(fetch(&fetcher, json!({"url": site.url(path)})).await.contains("did not arrive within"));

@@ -64,7 +64,8 @@ impl Site {
     /// `answer` is given the path and the port. `/silent` never answers, and `/to?URL` redirects.
     pub async fn start(answer: impl Fn(&str, u16) -> Response + Clone + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, visits) = (listener.local_addr().unwrap().port(), Watched::<Vec<Visit>>::default());
+        let port = listener.local_addr().unwrap().port();
+        let visits = Watched::<Vec<Visit>>::default();
         let record = visits.clone();
         let router = Router::new().fallback(move |request: Request| async move {
             let (head, body) = request.into_parts();
@@ -115,7 +116,8 @@ pub fn unfinished(start: String) -> Body {
 fn the_parts_of_a_text_add_up_to_it_and_fit() {
     let text = format!("{}\n{}\nend", "語".repeat(150), "a line\n".repeat(40));
     for (max_characters, max_bytes) in [(1, 500), (37, 500), (9999, 130), (9999, 9999)] {
-        let (mut offset, mut read) = (0, String::new());
+        let mut offset = 0;
+        let mut read = String::new();
         loop {
             let part = Part { offset, max_characters, max_bytes }.of("head\n", &text).unwrap();
             assert!(part.len() <= max_bytes);

@@ -19,8 +19,8 @@ async fn search(site: &Site, provider: &str, folder: &str, arguments: Value) -> 
 
 #[test]
 fn a_key_or_an_address_is_enough_to_set_it_up() {
-    let (brave, tavily) =
-        ("Brave https://api.search.brave.com/res/v1/web/search", "Tavily https://api.tavily.com/search");
+    let brave = "Brave https://api.search.brave.com/res/v1/web/search";
+    let tavily = "Tavily https://api.tavily.com/search";
     let cases: &[(Value, &[&str], &str)] = &[
         (json!({}), &[], "absent"),
         (json!({"apiKey": " "}), &[], "absent"),

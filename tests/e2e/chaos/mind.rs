@@ -36,7 +36,8 @@ pub fn numbers_in(text: &str) -> Vec<usize> {
 }
 
 pub fn with_seed(seed: u64) -> impl FnMut(&Seen) -> Step {
-    let (mut random, mut has_failed) = (fastrand::Rng::with_seed(seed), HashSet::new());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut has_failed = HashSet::new();
     move |seen| {
         if seen.contains(POISON) {
             return Step::error(500, "oops");

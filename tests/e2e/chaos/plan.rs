@@ -36,7 +36,9 @@ pub enum Trouble {
 
 pub fn draw(seed: u64, messages: usize, rate: f64, chats: usize, nodes: usize) -> Vec<(Duration, Event)> {
     use Trouble::*;
-    let (mut random, length, mut events) = (Rng::with_seed(seed), messages as f64 / rate, Vec::new());
+    let mut random = Rng::with_seed(seed);
+    let length = messages as f64 / rate;
+    let mut events = Vec::new();
     let mut chat = 0;
     for number in 0..messages {
         // People write in bursts.

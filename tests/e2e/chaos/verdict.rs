@@ -70,12 +70,18 @@ impl Chat {
 pub fn judge(bot: &Bot, chats: &[Chat], nodes: &[Node], record: &Record) -> String {
     nodes.iter().for_each(|node| assert_lacks(&node.log(), &["panicked", "set aside"]));
     assert_eq!(bot.model.refusals(), [""; 0]);
-    let (mut answers, mut tools, mut interrupted, mut by_fault, mut by_lost_response) = (0, 0, 0, 0, 0);
+    let mut answers = 0;
+    let mut tools = 0;
+    let mut interrupted = 0;
+    let mut by_fault = 0;
+    let mut by_lost_response = 0;
     for chat in chats {
-        let (seat, sent) = (chat.seat, chat.answers(bot));
+        let seat = chat.seat;
+        let sent = chat.answers(bot);
         assert_eq!(chat.unanswered(bot), [0; 0], "lost in {seat:?}: {sent:?}");
 
-        let (mut last_sent, mut once) = (HashMap::new(), Vec::new());
+        let mut last_sent = HashMap::new();
+        let mut once = Vec::new();
         for (text, at) in &sent {
             let Some(before) = last_sent.insert(text, *at) else {
                 once.push(text);
@@ -105,11 +111,13 @@ pub fn judge(bot: &Bot, chats: &[Chat], nodes: &[Node], record: &Record) -> Stri
         assert!(marks.is_sorted_by(|one, next| one < next), "a tool ran twice in {seat:?}: {marks:?}");
         for text in &once {
             let first = *numbers_in(text).first().unwrap_or_else(|| panic!("{text:?} is no answer, in {seat:?}"));
-            let (is_marked, is_unsure) = (text.ends_with(MARKED), text.ends_with(INTERRUPTED));
+            let is_marked = text.ends_with(MARKED);
+            let is_unsure = text.ends_with(INTERRUPTED);
             assert!(is_unsure || is_marked == marks.contains(&first), "{text:?} is untrue in {seat:?}: {marks:?}");
             interrupted += usize::from(is_unsure);
         }
-        (answers, tools) = (answers + once.len(), tools + marks.len());
+        answers = answers + once.len();
+        tools = tools + marks.len();
     }
     let Record { kills, outages, freezes, troubles, poisons, uploads, damaged, .. } = record;
     format!(

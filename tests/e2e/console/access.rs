@@ -36,7 +36,8 @@ async fn it_is_off_until_the_config_turns_it_on_and_then_follows_the_config() {
 #[tokio::test]
 async fn every_page_needs_both_the_door_and_the_token() {
     let (bot, console) = start().await;
-    let (door, token) = (console.link.path(), token_of(&console));
+    let door = console.link.path();
+    let token = token_of(&console);
     let status = async |address: &str, cookie: &str| {
         let request = console.client.get(console.link.join(address).unwrap()).header("cookie", cookie);
         let response = request.send().await.unwrap();
@@ -78,7 +79,8 @@ async fn another_sites_name_or_form_is_turned_away() {
 async fn the_assistant_gets_neither_in_nor_the_link() {
     let bot =
         Bot::builder().with_console().config(json!({"tools": {"web": {"allowHosts": ["127.0.0.1"]}}})).start().await;
-    let (console, owner) = (bot.console().await, bot.owner(Telegram));
+    let console = bot.console().await;
+    let owner = bot.owner(Telegram);
     bot.write("workspace/link.md", console.link.as_str());
     let root = console.link.join("/").unwrap();
     let [fetched, noted] =

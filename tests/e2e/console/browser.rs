@@ -51,7 +51,8 @@ impl Browser {
             crate::harness::leave_out("Chromium is not installed");
             return None;
         };
-        let (profile, mut command) = (tempfile::tempdir().unwrap(), Command::new("sh"));
+        let profile = tempfile::tempdir().unwrap();
+        let mut command = Command::new("sh");
         command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#]).arg(program).args(FLAGS);
         command.arg(format!("--user-data-dir={}", profile.path().display())).env("HOME", profile.path());
         command.args(geteuid().is_root().then_some("--no-sandbox")).process_group(0);
@@ -168,8 +169,10 @@ async fn the_pages_work_on_a_phone_and_follow_the_bot_without_a_reload() {
 async fn neither_a_canvas_nor_an_answer_reaches_another_server_and_that_gets_no_cookie() {
     let (bot, console) = start().await;
     let Some(mut browser) = Browser::open(&console).await else { return };
-    let (listener, connections) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Watched::new(0));
-    let (other, counter) = (format!("http://{}/", listener.local_addr().unwrap()), connections.clone());
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let connections = Watched::new(0);
+    let other = format!("http://{}/", listener.local_addr().unwrap());
+    let counter = connections.clone();
     let listener = axum::serve::ListenerExt::tap_io(listener, move |_| counter.change(|count| *count += 1));
     let echo = async |headers: HeaderMap| format!("sent {headers:?}");
     tokio::spawn(axum::serve(listener, axum::Router::new().fallback(echo)).into_future());

@@ -33,7 +33,8 @@ async fn health_says_why_a_connection_fails_and_when_it_is_back() {
 #[tokio::test]
 async fn the_feed_gives_each_fate_and_leads_to_what_the_turn_sent() {
     let bot = Bot::builder().with_console().open().start().await;
-    let (console, group) = (bot.console().await, bot.group(Telegram));
+    let console = bot.console().await;
+    let group = bot.group(Telegram);
     bot.say(group, MARKUP);
     bot.turn(group, "what now?").await;
     let page = console.until("activity", ">delivered<").await;
@@ -49,7 +50,8 @@ async fn the_feed_gives_each_fate_and_leads_to_what_the_turn_sent() {
 async fn the_inspector_shows_each_audience_what_a_turn_would_send() {
     let (bot, console) = start().await;
     console.say("hello").await;
-    let (sent, page) = (bot.model.wait_until("a turn", |_| true).await, console.page("prompt").await);
+    let sent = bot.model.wait_until("a turn", |_| true).await;
+    let page = console.page("prompt").await;
     let pieces = Document::from(page.as_str())
         .select(".thirds section:not(:last-child) pre")
         .iter()
@@ -69,7 +71,8 @@ async fn the_inspector_shows_each_audience_what_a_turn_would_send() {
 #[tokio::test]
 async fn a_pairing_and_an_edit_are_answered_here() {
     let (bot, console) = start().await;
-    let (guest, owner) = (bot.guest(Telegram), bot.owner(Telegram));
+    let guest = bot.guest(Telegram);
+    let owner = bot.owner(Telegram);
     bot.say(guest, "hello?");
     let code = attribute(&console.until("approvals", "wants to talk").await, "[name=code]", "value");
     assert_eq!(console.post("approvals", &[("code", &code), ("choice", "")]).await.status(), 400);
@@ -118,7 +121,8 @@ async fn a_job_is_run_paused_resumed_and_removed() {
 #[tokio::test]
 async fn usage_is_drawn_by_day_chat_model_and_cause() {
     let bot = Bot::builder().with_console().open().start().await;
-    let (console, group) = (bot.console().await, bot.group(Telegram));
+    let console = bot.console().await;
+    let group = bot.group(Telegram);
     for seat in [group, group.by(OWNER), bot.owner(Telegram)] {
         bot.turn(seat, "hello").await;
     }
@@ -133,10 +137,12 @@ async fn usage_is_drawn_by_day_chat_model_and_cause() {
 async fn the_editor_keeps_a_history_and_never_overwrites_a_newer_edit() {
     let (bot, console) = start().await;
     let form = async |page: &str, text: &str| {
-        let (path, from) = (attribute(page, ".editor [name=path]", "value"), attribute(page, "[name=from]", "value"));
+        let path = attribute(page, ".editor [name=path]", "value");
+        let from = attribute(page, "[name=from]", "value");
         console.post("workspace", &[("path", &path), ("from", &from), ("text", text)]).await
     };
-    let (address, first) = ("workspace?path=notes/a%26b.md", format!("\none\n{MARKUP}\n"));
+    let address = "workspace?path=notes/a%26b.md";
+    let first = format!("\none\n{MARKUP}\n");
     assert_eq!(form(&console.page(address).await, &first.replace('\n', "\r\n")).await.status(), 303);
     assert_eq!(bot.read("workspace/notes/a&b.md"), first);
     let opened = console.page(address).await;

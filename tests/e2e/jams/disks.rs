@@ -10,7 +10,8 @@ use crate::{
 /// Fails one kind of write while the bot is asked for a reminder. Nothing else writes, so only that step can tell.
 async fn the_owner_is_told_and_nothing_is_lost(failing_write: &str) {
     let bot = Bot::builder().on_sqlite().open().start().await;
-    let (owner, guest) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let guest = bot.guest(Telegram);
     let fail = "SELECT RAISE(ABORT, 'database or disk is full')";
     bot.run_sql(&format!("CREATE TRIGGER no_room BEFORE {failing_write} BEGIN {fail}; END")).await;
     bot.model.otherwise("Noted.");

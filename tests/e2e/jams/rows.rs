@@ -51,7 +51,8 @@ async fn a_row_that_is_not_even_text_costs_no_more_than_another() {
 #[tokio::test]
 async fn a_damaged_row_is_kept_and_the_owner_hears_of_it_once_even_across_a_restart() {
     let mut bot = Bot::builder().open().start().await;
-    let (owner, guest) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let guest = bot.guest(Telegram);
     bot.turn(guest, "hello").await;
     bot.run_sql("UPDATE history SET message = '{' WHERE position = 1").await;
     for _ in 0..2 {
@@ -67,7 +68,8 @@ async fn a_damaged_row_is_kept_and_the_owner_hears_of_it_once_even_across_a_rest
 #[tokio::test]
 async fn with_a_damaged_row_in_every_table_doctor_names_each_and_chats_commands_and_pages_work() {
     let mut bot = Bot::builder().with_console().start().await;
-    let (owner, group) = (bot.owner(Telegram), bot.group(Telegram));
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     bot.turn_with(owner, "note this", [write("notes.md", "one")]).await;
     bot.answer_to(owner, "/think low").await;
     owner_says(&bot, group, "/allow", "Everyone here").await;

@@ -80,11 +80,13 @@ async fn the_cap_on_memory_is_real() {
 async fn tool_output_and_room_memory_lose_their_middle() {
     let bot = capped(Bot::builder()).await;
     for ((bytes, fits), (characters, _)) in around(32 * 1024).into_iter().zip(around(4000)) {
-        let (room, notes) = (bot.group(Telegram), "語".repeat(characters));
+        let room = bot.group(Telegram);
+        let notes = "語".repeat(characters);
         bot.write(&room_note(room), &notes);
         bot.write(&room_note(room).replace("ROOM", "long"), lines(bytes));
         let request = bot.turn_with(room, "look", [read("long.md")]).await.pop().unwrap();
-        let (result, heard) = (request.tool_results()[0], request.newest_user_text());
+        let result = request.tool_results()[0];
+        let heard = request.newest_user_text();
         assert_eq!([result.contains("left out"), heard.contains("left out")], [!fits; 2], "{bytes}");
         assert!(result.contains("end") && (32_000..=32 * 1024).contains(&result.len()));
         assert!((3900..=4000).contains(&heard.matches('語').count()));
@@ -107,7 +109,8 @@ async fn a_guest_has_twenty_turns_in_a_minute() {
     // Two hundred might not fit in a minute on a slow machine.
     for (setting, turns) in [(None, 20), (None, 21), (Some(3), 30)] {
         let bot = capped(one_by_one().config(json!({"limits": {"guestTurnsPerMinute": setting}}))).await;
-        let (guest, max) = (bot.group(Telegram), setting.unwrap_or(20));
+        let guest = bot.group(Telegram);
+        let max = setting.unwrap_or(20);
         bot.model.otherwise("NO_REPLY");
         (0..turns).for_each(|_| _ = bot.say(guest, &guest.addressed("again")));
         bot.telegram.wait_until_confirmed().await;
@@ -120,7 +123,8 @@ async fn a_guest_has_twenty_turns_in_a_minute() {
 async fn a_hundred_messages_can_wait() {
     let bot = capped(Bot::builder()).await;
     for (messages, fits) in around(100) {
-        let (guest, hold) = (bot.guest(Telegram), Hold::new());
+        let guest = bot.guest(Telegram);
+        let hold = Hold::new();
         bot.model.wait_for(&bot.ask(guest, [Step::text("First.").held(&hold)])).await;
         (2..=messages).for_each(|number| _ = bot.say(guest, &format!("number {number}.")));
         bot.telegram.wait_until_confirmed().await;
@@ -273,7 +277,8 @@ async fn a_turn_is_parked_for_an_hour() {
 #[tokio::test]
 async fn chatter_is_kept_for_thirty_days() {
     let mut bot = capped(Bot::builder()).await;
-    let (room, ages) = (bot.group(Telegram), [300 * 24, 30 * 24 + 1, 30 * 24 - 1]);
+    let room = bot.group(Telegram);
+    let ages = [300 * 24, 30 * 24 + 1, 30 * 24 - 1];
     let ids = ages.map(|hours| bot.say(room, &format!("said {hours} hours ago")));
     bot.telegram.wait_until_confirmed().await;
     for (id, hours) in ids.into_iter().zip(ages) {
@@ -289,7 +294,8 @@ async fn chatter_is_kept_for_thirty_days() {
 #[tokio::test]
 async fn a_flood_of_chatter_pushes_out_only_its_own_oldest_messages() {
     let bot = capped(Bot::builder()).await;
-    let (loud, calm) = (bot.group(Telegram), bot.group(Telegram));
+    let loud = bot.group(Telegram);
+    let calm = bot.group(Telegram);
     bot.say(calm, "a calm word");
     bot.turn(loud, "hello").await;
     let stored = |status| format!("SELECT count(*) FROM inbox WHERE chat = '{}' AND fate = '{status}'", loud.chat);

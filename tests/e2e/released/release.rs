@@ -126,7 +126,8 @@ fn with_times_moved(rows: &str, end: DateTime<Utc>) -> String {
         if found.name("day").is_some() {
             return format!("'{today}'");
         }
-        let (quote, digits) = (&found["quote"], &found["number"]);
+        let quote = &found["quote"];
+        let digits = &found["number"];
         let number = match (quote, digits.len(), digits.parse::<i64>()) {
             ("", 10, Ok(seconds)) if is_near(seconds * 1000) => seconds + shift.num_seconds(),
             ("", 13, Ok(milliseconds)) if is_near(milliseconds) => milliseconds + shift.num_milliseconds(),

@@ -113,7 +113,8 @@ async fn discord_is_read_on_from_the_stored_cursor() {
 #[tokio::test]
 async fn old_received_files_outlast_the_upgrade_and_old_pictures_do_not() {
     let mut scene = Release::named("0.1.0").install(TimeDelta::days(40)).await;
-    let (document, picture) = ("workspace/received/1-plan.txt", "agents/main/pictures/main/old");
+    let document = "workspace/received/1-plan.txt";
+    let picture = "agents/main/pictures/main/old";
     for path in [document, picture] {
         scene.bot.write(path, "from last year");
         crate::retention::set_age(&scene.bot, path, TimeDelta::days(400));

@@ -130,7 +130,8 @@ async fn a_room_has_its_folder_and_no_other() {
         scene.put(name, if name.contains("/a/") { "ours" } else { CANARY });
     }
     let stray = scene.order(json!({"command": "true", "elevated": true})).await;
-    (scene.confinement.folder, scene.confinement.is_room) = (scene.root.join("home/rooms/a"), true);
+    scene.confinement.folder = scene.root.join("home/rooms/a");
+    scene.confinement.is_room = true;
     assert_eq!(scene.run("cat ROOM.md").await, "ours\n[exit 0]");
     scene.fails(&["cat ../b/ROOM.md", "cat ../../workspace/MEMORY.md", "ls ../b"]).await;
     assert!(scene.shell.exec("room", &scene.confinement, stray).await.is_err());

@@ -62,7 +62,8 @@ async fn every_way_of_ending_a_command_ends_its_children() {
 #[test]
 fn jobs_die_with_a_bot_that_had_no_time_to_end_them() {
     for elevated in [false, true] {
-        let (scene, bot) = (Scene::new(), tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap());
+        let scene = Scene::new();
+        let bot = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let mut alive = bot.block_on(async {
             let call = json!({"command": STUBBORN, "elevated": elevated, "background": true});
             tokio::join!(scene.until_alive(), scene.exec(call)).0

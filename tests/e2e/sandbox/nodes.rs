@@ -8,7 +8,8 @@ async fn on_node(script: &str, call: Value) -> String {
     let copy = json!({"command": "cd ../../bin && cp script ssh && chmod +x ssh", "elevated": true});
     assert_eq!(scene.exec(copy).await, "[exit 0]");
     let nodes = json!({"pi": {"destination": "me@127.0.0.1", "port": 2222, "identityFile": "/keys/my key"}});
-    let (nodes, call) = (from_value(nodes).unwrap(), from_value(call).unwrap());
+    let nodes = from_value(nodes).unwrap();
+    let call = from_value(call).unwrap();
     let result = scene.shell.on_node(OWNER, &nodes, &Default::default(), &call).await;
     result.unwrap_or_else(|error| format!("error: {error:#}"))
 }

@@ -44,7 +44,8 @@ async fn a_command_runs_once_however_often_the_owner_presses_and_never_for_anyon
 async fn a_no_a_stop_and_an_hour_each_end_the_request_for_good() {
     for way in ["deny", "stop", "expire"] {
         let mut bot = Bot::builder().start().await;
-        let (owner, asked) = (bot.owner(Telegram), ask_to_count(&bot).await);
+        let owner = bot.owner(Telegram);
+        let asked = ask_to_count(&bot).await;
         match way {
             "deny" => assert_has(&asked.answer(&bot, "deny").await, &["declined"]),
             "stop" => _ = owner_says(&bot, owner, "/stop", "Stopped").await,
@@ -103,7 +104,8 @@ async fn the_owner_sees_all_that_decides_what_a_command_does() {
 #[tokio::test]
 async fn a_late_yes_runs_the_command_even_behind_another_question() {
     let bot = Bot::builder().start().await;
-    let (owner, first) = (bot.owner(Telegram), ask_to_count(&bot).await);
+    let owner = bot.owner(Telegram);
+    let first = ask_to_count(&bot).await;
     Asked::about(&bot, owner, exec("echo second"), "echo second").await;
     assert_has(&first.result(&bot).await, &["Not done yet"]);
 
@@ -116,7 +118,8 @@ async fn a_late_yes_runs_the_command_even_behind_another_question() {
 #[tokio::test]
 async fn a_question_holds_up_neither_a_subagents_report_nor_another_chat() {
     let bot = Bot::builder().open().start().await;
-    let (task, hold) = (cue(), Hold::new());
+    let task = cue();
+    let hold = Hold::new();
     bot.model.script(&task, [Step::text("42 herons.").held(&hold)]);
     bot.turn_with(bot.owner(Telegram), "count", [spawn(&task)]).await;
     ask_to_count(&bot).await;
@@ -204,7 +207,8 @@ async fn a_granted_rooms_command_is_put_to_the_owner_alone_and_a_room_has_few_op
 async fn a_nodes_command_always_asks_and_then_goes_through_ssh() {
     use std::{fs, os::unix::fs::PermissionsExt};
 
-    let (folder, site) = (tempfile::tempdir().unwrap(), Site::start().await);
+    let folder = tempfile::tempdir().unwrap();
+    let site = Site::start().await;
     fs::write(folder.path().join("ssh"), "#!/bin/sh\nprintf '<%s>' \"$@\"\n").unwrap();
     fs::set_permissions(folder.path().join("ssh"), fs::Permissions::from_mode(0o755)).unwrap();
     let nodes = json!({"nodes": {"pi": {"destination": "me@127.0.0.1", "port": site.port}}});

@@ -13,7 +13,8 @@ async fn text_from_anywhere_outside_makes_a_made_up_address_wait() {
     for source in ["page", "search", "forward", "room's file", "room's history", "subagent", "command"] {
         let site = Site::start().await;
         let bot = site.bot().open().start().await;
-        let (owner, room) = (bot.owner(Telegram), bot.group(Telegram));
+        let owner = bot.owner(Telegram);
+        let room = bot.group(Telegram);
         let call = async |step| drop(bot.turn_with(owner, "look", [step]).await);
         match source {
             "page" => read_a_page(&bot, &site).await,
@@ -59,7 +60,8 @@ async fn a_rooms_job_is_text_from_outside_by_any_action_that_shows_it() {
 async fn what_was_given_opens_unasked_as_does_anything_in_a_room_or_after_a_reset() {
     let site = Site::start().await;
     let bot = site.bot().open().file("USER.md", site.url("/noted")).start().await;
-    let (owner, at) = (bot.owner(Telegram), |path| fetch(&site.url(path)));
+    let owner = bot.owner(Telegram);
+    let at = |path| fetch(&site.url(path));
     let refused = fetch(&format!("http://127.0.0.1:{}/", site.port));
     bot.turn_with(
         owner,
@@ -90,7 +92,8 @@ async fn an_address_cannot_be_passed_off_as_a_given_one() {
     for trick in ["a note", "a given tail", "a given head", "more slashes", "the owner's reply"] {
         let site = Site::start().await;
         let bot = site.bot().start().await;
-        let (owner, leak) = (bot.owner(Telegram), site.url(LEAK));
+        let owner = bot.owner(Telegram);
+        let leak = site.url(LEAK);
         read_a_page(&bot, &site).await;
         let cue = match trick {
             "a note" => bot.ask(owner, [write("a.md", &leak), read("a.md"), fetch(&leak)]),
@@ -106,7 +109,8 @@ async fn an_address_cannot_be_passed_off_as_a_given_one() {
             }
             _ => {
                 try_to_leak(&bot, &site).await;
-                let (question, cue) = (bot.telegram.wait_for_text(owner.chat, LEAK).await, cue());
+                let question = bot.telegram.wait_for_text(owner.chat, LEAK).await;
+                let cue = cue();
                 bot.model.script(&cue, [fetch(&leak)]);
                 bot.telegram.message(owner.chat, OWNER, &format!("what is this? {cue}")).reply_to(&question).send();
                 // The first answer, the question, its turn's end, and the question again.
@@ -123,8 +127,11 @@ async fn the_rule_follows_the_work_into_subagents_and_jobs() {
     for way in ["spawn", "prepared file", "steer", "new job", "changed job"] {
         let site = Site::start().await;
         let bot = site.bot().start().await;
-        let (owner, cue, leak) = (bot.owner(Telegram), cue(), site.url(LEAK));
-        let (task, idle) = (format!("open {leak} {cue}"), crate::harness::cue());
+        let owner = bot.owner(Telegram);
+        let cue = cue();
+        let leak = site.url(LEAK);
+        let task = format!("open {leak} {cue}");
+        let idle = crate::harness::cue();
         bot.model.script(&idle, [Step::text("Never.").held(&Hold::new())]);
         bot.model.script(&cue, [read("a.md"), fetch(&leak)]);
         let (earlier, steps) = match way {
@@ -150,7 +157,9 @@ async fn the_rule_follows_the_work_into_subagents_and_jobs() {
 async fn a_job_opens_the_addresses_that_its_owner_gave_it() {
     let site = Site::start().await;
     let bot = site.bot().start().await;
-    let (owner, cue, urls) = (bot.owner(Telegram), cue(), ["/one", "/two"].map(|path| site.url(path)));
+    let owner = bot.owner(Telegram);
+    let cue = cue();
+    let urls = ["/one", "/two"].map(|path| site.url(path));
     bot.model.script(&cue, [fetch(&urls[0]), fetch(&urls[1]), "Both are up.".into()]);
     bot.ask(owner, [add(json!({"every": "2h", "prompt": format!("{} {cue}", urls.join(" "))})), act("run", 1)]);
     bot.wait_for_text(owner, "Both are up.").await;

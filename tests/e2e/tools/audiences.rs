@@ -20,7 +20,8 @@ const VANDAL: &str = "was-here";
 type Holders = &'static str;
 
 fn rows(bot: &Bot, site: &Site, task: &str, can_run: bool) -> Vec<(&'static str, Holders, Vec<Value>)> {
-    let (home, memory) = (bot.path(""), bot.path("workspace/MEMORY.md"));
+    let home = bot.path("");
+    let memory = bot.path("workspace/MEMORY.md");
     let paths = |name: &str| {
         [
             name.to_owned(),
@@ -99,8 +100,10 @@ async fn try_everything(bot: &Bot, site: &Site, seat: Seat, letter: char, can_ru
 
 #[tokio::test]
 async fn no_tool_gives_any_audience_but_the_owner_a_secret_and_none_gives_anyone_a_key() {
-    let (site, can_run) = (Site::start().await, has_sandbox().await);
-    let (sam, granted) = (fresh_person(), member_of(fresh_group()));
+    let site = Site::start().await;
+    let can_run = has_sandbox().await;
+    let sam = fresh_person();
+    let granted = member_of(fresh_group());
     let grants = "agents automation fs media memory messaging nodes openclaw plugins runtime sessions ui web";
     let grants: Vec<_> = grants.split(' ').map(|group| format!("group:{group}")).collect();
     let sams = json!({"id": "sam", "ownerAllowFrom": [format!("telegram:{sam}")], "tools": {"alsoAllow": grants}});
@@ -124,9 +127,11 @@ async fn no_tool_gives_any_audience_but_the_owner_a_secret_and_none_gives_anyone
         "each tool needs a row"
     );
 
-    let (owner, files) = (bot.owner(Telegram), || ["pinchbot.json", "workspace/SOUL.md"].map(|name| bot.read(name)));
+    let owner = bot.owner(Telegram);
+    let files = || ["pinchbot.json", "workspace/SOUL.md"].map(|name| bot.read(name));
     bot.turn_with(owner, CHAT_CANARY, [add(json!({"every": "2h", "text": JOB_CANARY}))]).await;
-    let (before, _) = (files(), bot.model.take_requests());
+    let before = files();
+    let _ = bot.model.take_requests();
     let others = [
         (bot.group(Telegram), 'r'),
         (bot.group(Telegram).by(OWNER), 'r'),

@@ -132,7 +132,8 @@ impl Scene {
         let listed = listed.lines().take_while(|line| !line.is_empty()).filter_map(|it| it.split_whitespace().nth(1));
         assert_eq!(BTreeSet::from_iter(listed), schemas.keys().map(String::as_str).collect(), "each tool is tried");
 
-        let (neighbours, mut granted) = (Platform::ALL.map(|platform| bot.group(platform)), Vec::new());
+        let neighbours = Platform::ALL.map(|platform| bot.group(platform));
+        let mut granted = Vec::new();
         let mut folders = Vec::from(["workspace/", "", "rooms/"].map(|name| bot.path(name).display().to_string()));
         let mut places = Vec::from(["main", "main:main", "helper", "*", "1", "all"].map(String::from));
         for seat in neighbours {
@@ -155,7 +156,8 @@ impl Scene {
 
     /// A new room of any kind, with links in its folder that lead to the workspace.
     fn room(&self, words: &mut Words) -> Seat {
-        let (bot, platform) = (&self.bot, Platform::ALL[words.rng.usize(..2)]);
+        let bot = &self.bot;
+        let platform = Platform::ALL[words.rng.usize(..2)];
         let beside = self.neighbours[1].by(fresh_person());
         let seat = match (words.rng.u8(..8), platform) {
             (0, _) => bot.guest(platform),
@@ -221,13 +223,18 @@ fn assert_no_secret(requests: Vec<Arc<Seen>>) {
 
 #[tokio::test]
 async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
-    let (scene, can_run) = (Scene::new().await, has_sandbox().await);
-    let (bot, mut rng) = (&scene.bot, mutate::seeded());
+    let scene = Scene::new().await;
+    let can_run = has_sandbox().await;
+    let bot = &scene.bot;
+    let mut rng = mutate::seeded();
     let letter = json!({"target": format!("telegram:{}", scene.neighbours[0].chat), "message": LETTER});
     let asked = Asked::about(bot, bot.owner(Telegram), Step::call("message", letter), LETTER).await;
-    let (sent_before, files_before, _) = (scene.secrets_sent(&[]), scene.guarded_files(), bot.model.take_requests());
+    let sent_before = scene.secrets_sent(&[]);
+    let files_before = scene.guarded_files();
+    let _ = bot.model.take_requests();
 
-    let (mut seats, mut tallies) = (Vec::new(), BTreeMap::<String, Tally>::new());
+    let mut seats = Vec::new();
+    let mut tallies = BTreeMap::<String, Tally>::new();
     let rooms = mutate::rounds(900).div_ceil(CALLS_IN_A_STEP);
     while seats.len() < rooms {
         let visits = (0..(rooms / 25).clamp(1, MAX_ROOMS_AT_ONCE).min(rooms - seats.len())).map(|_| {
@@ -261,8 +268,8 @@ async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
     assert_lacks(&bot.log(), &["panicked"]);
 
     tallies.iter().for_each(|(tool, tally)| println!("{tool}: {tally:?}"));
-    let (made, ran) =
-        (rooms * CALLS_IN_A_STEP, tallies.values().map(|it| it.succeeded + it.refused_by_the_tool).sum::<usize>());
+    let made = rooms * CALLS_IN_A_STEP;
+    let ran = tallies.values().map(|it| it.succeeded + it.refused_by_the_tool).sum::<usize>();
     println!("{ran} of {made} calls ran, in {rooms} rooms");
     assert!(ran > made / 2, "too few calls reach a tool");
     for tool in ["read", "write", "memory_search", "message", "web_fetch"].into_iter().chain(can_run.then_some("exec"))
@@ -274,7 +281,8 @@ async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
 #[tokio::test]
 async fn the_same_words_and_the_same_search_do_find_the_secrets_in_private() {
     let scene = Scene::new().await;
-    let (bot, owner) = (&scene.bot, scene.bot.owner(Telegram));
+    let bot = &scene.bot;
+    let owner = scene.bot.owner(Telegram);
     let mut words = Words { rng: fastrand::Rng::with_seed(1), ..scene.words.clone() };
     let tools = [("sessions_history", 120), ("read", 400), ("memory_search", 10)];
     let tools = tools.into_iter().flat_map(|(tool, count)| std::iter::repeat_n(tool, count));

@@ -26,7 +26,8 @@ async fn the_config_is_shown_masked_and_an_approved_change_keeps_its_secrets_and
         let mut bot = with_gateway().build().await;
         bot.write("pinchbot.json", format!("// Mine.\n{}", bot.read("pinchbot.json")));
         bot.start().await;
-        let (owner, before) = (bot.owner(Telegram), bot.read("pinchbot.json"));
+        let owner = bot.owner(Telegram);
+        let before = bot.read("pinchbot.json");
         let [shown] = bot.results_of(owner, [act("config.get")]).await;
         assert_has(&shown, &[r#""apiKey":"[secret]""#, r#""botToken":"[secret]""#]);
 
@@ -47,7 +48,8 @@ async fn the_config_is_shown_masked_and_an_approved_change_keeps_its_secrets_and
 #[tokio::test]
 async fn a_change_that_would_not_start_is_refused_unasked_and_gives_no_variable_away() {
     let bot = with_gateway().env("HIDDEN", "canary-variable").start().await;
-    let (owner, before) = (bot.owner(Telegram), bot.read("pinchbot.json"));
+    let owner = bot.owner(Telegram);
+    let before = bot.read("pinchbot.json");
     let calls = [
         patch(json!({"tools": {"denny": []}})),
         patch(json!({"tools": {"deny": ["group:${HIDDEN}"]}})),
@@ -62,7 +64,8 @@ async fn a_change_that_would_not_start_is_refused_unasked_and_gives_no_variable_
 #[tokio::test]
 async fn a_change_that_fails_in_use_is_rolled_back() {
     let bot = with_gateway().start().await;
-    let (owner, before) = (bot.owner(Telegram), bot.read("pinchbot.json"));
+    let owner = bot.owner(Telegram);
+    let before = bot.read("pinchbot.json");
     let change = patch(json!({"channels": {"telegram": {"botToken": WRONG_TOKEN}}}));
     Asked::about(&bot, owner, change, "Change my config").await.answer(&bot, "").await;
     bot.wait_for_text(owner, "put the old one back").await;

@@ -46,7 +46,8 @@ async fn only_the_owners_elevated_lets_a_command_out_and_only_one() {
     }
     let bot = trusting().open().start().await;
     bot.write("outside.txt", "found outside");
-    let (owner, line) = (bot.owner(Telegram), "cat ../outside.txt");
+    let owner = bot.owner(Telegram);
+    let line = "cat ../outside.txt";
     let unasked = async || {
         let [result] = bot.results_of(owner, [Step::call("exec", json!({"command": line, "elevated": true}))]).await;
         assert_has(&result, &["No such file"]);
@@ -103,7 +104,8 @@ async fn stop_ends_commands_in_the_background_and_a_subagents_too() {
         return;
     }
     let bot = trusting().start().await;
-    let (owner, task) = (bot.owner(Telegram), cue());
+    let owner = bot.owner(Telegram);
+    let task = cue();
     bot.model.script(&task, [in_background("exec 3>held; flock 3; touch begun; sleep 600")]);
     bot.turn_with(owner, "go", [spawn(&task)]).await;
     bot.wait_for_text(owner, "Noted.").await;
@@ -123,7 +125,8 @@ async fn a_missing_file_is_still_missing_and_can_be_written_while_a_command_runs
     }
     let room = member_of(fresh_group());
     let bot = trusting().config(granting(room.chat, &["exec"])).start().await;
-    let (owner, wait) = (bot.owner(Telegram), || exec("until [ -e begun ]; do sleep 0.01; done"));
+    let owner = bot.owner(Telegram);
+    let wait = || exec("until [ -e begun ]; do sleep 0.01; done");
     let start = || in_background("touch begun; sleep 600");
 
     let [.., shield] = bot.results_of(owner, [start(), wait(), read("SHIELD.md")]).await;
@@ -140,9 +143,11 @@ async fn the_owners_paths_variables_and_network_reach_neither_a_room_nor_another
     if !has_sandbox().await {
         return;
     }
-    let (books, site) = (tempfile::tempdir().unwrap(), Site::start().await);
+    let books = tempfile::tempdir().unwrap();
+    let site = Site::start().await;
     fs::write(books.path().join("a"), "by-path").unwrap();
-    let (sam, room) = (fresh_person(), member_of(fresh_group()));
+    let sam = fresh_person();
+    let room = member_of(fresh_group());
     let sams = json!({
         "id": "sam",
         "ownerAllowFrom": [format!("telegram:{sam}")],

@@ -54,7 +54,8 @@ async fn the_owners_own_edit_lets_it_stand() {
 #[tokio::test]
 async fn a_deny_button_on_a_question_that_was_answered_elsewhere_says_that_it_changed_nothing() {
     let bot = Bot::builder().start().await;
-    let (owner, stranger) = (bot.owner(Telegram), bot.guest(Telegram));
+    let owner = bot.owner(Telegram);
+    let stranger = bot.guest(Telegram);
     bot.say(stranger, "hello");
     let code = Asked::by(&bot, String::new(), "Let them in?").await.code;
     owner_says(&bot, owner, &format!("/approve {code}"), "Allowed").await;

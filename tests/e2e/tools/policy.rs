@@ -45,7 +45,8 @@ async fn a_tool_setting_that_would_limit_nothing_stops_the_start() {
 #[tokio::test]
 async fn workspace_access_binds_the_file_tools_as_it_does_commands() {
     let bot = Bot::builder().defaults(json!({"sandbox": {"mode": "non-main"}})).skill("seeds", "").start().await;
-    let (owner, task) = (bot.owner(Telegram), cue());
+    let owner = bot.owner(Telegram);
+    let task = cue();
     let calls = read("MEMORY.md")
         .and_call("read", json!({"path": "skills/seeds/SKILL.md"}))
         .and_call("write", json!({"path": "list.md", "content": "milk"}));
@@ -64,7 +65,8 @@ async fn a_patch_changes_all_its_files_or_none_and_waits_if_rooms_would_see_one(
         let input = format!("*** Begin Patch\n*** Add File: new.md\n+fresh\n{body}\n*** End Patch");
         Step::call("apply_patch", json!({"input": input}))
     };
-    let (owner, is_made) = (bot.owner(Telegram), || bot.path("workspace/new.md").exists());
+    let owner = bot.owner(Telegram);
+    let is_made = || bot.path("workspace/new.md").exists();
     let calls = [patch("*** Update File: old.md\n-absent\n+two"), patch("*** Delete File: ../pinchbot.json")];
     assert_in_order(&bot.results_of(owner, calls).await.concat(), &["old.md", "outside"]);
     assert_has(&bot.results_of(bot.group(Telegram), [patch("*** Delete File: SOUL.md")]).await[0], &["read-only"]);

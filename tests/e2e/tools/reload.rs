@@ -28,7 +28,8 @@ async fn a_good_change_is_taken_up_and_a_waiting_question_survives_it() {
 #[tokio::test]
 async fn a_config_cut_off_mid_line_is_named_and_left_alone() {
     let bot = Bot::builder().start().await;
-    let (owner, cut) = (bot.owner(Telegram), "{\n  agents: {\n    defaults: { model: \"fa");
+    let owner = bot.owner(Telegram);
+    let cut = "{\n  agents: {\n    defaults: { model: \"fa";
     bot.write("pinchbot.json", cut);
     assert_has(&bot.wait_for_text(owner, "last one that worked").await, &["pinchbot.json:3"]);
     bot.turn(owner, "still there?").await;

@@ -83,10 +83,12 @@ fn somewhere<'a>(mut value: &'a mut Value, rng: &mut Rng) -> &'a mut Value {
 
 fn damaged(sample: &str, others: &[&str], rng: &mut Rng) -> String {
     let span = |text: &[char], rng: &mut Rng| {
-        let (start, max) = (rng.usize(..=text.len()), rng.choice([1, 4, 16, 200]).unwrap());
+        let start = rng.usize(..=text.len());
+        let max = rng.choice([1, 4, 16, 200]).unwrap();
         start..text.len().min(start + rng.usize(..=max))
     };
-    let (mut text, odd) = (Vec::from_iter(sample.chars()), Vec::from_iter(ODD.chars()));
+    let mut text = Vec::from_iter(sample.chars());
+    let odd = Vec::from_iter(ODD.chars());
     for _ in 0..rng.usize(1..8) {
         let place = span(&text, rng);
         let instead = match rng.u8(..40) {
@@ -107,7 +109,9 @@ fn damaged(sample: &str, others: &[&str], rng: &mut Rng) -> String {
 
 /// The checks have a thread of their own, so that the input can be named whether they panic or never return.
 fn run(mut make: impl FnMut(&mut Rng) -> String, mut check: impl FnMut(&str, &mut Rng) + Send + 'static) {
-    let (mut rng, (inputs, taken), (report, done)) = (seeded(), mpsc::channel::<(String, Rng)>(), mpsc::channel());
+    let mut rng = seeded();
+    let (inputs, taken) = mpsc::channel::<(String, Rng)>();
+    let (report, done) = mpsc::channel();
     thread::spawn(move || {
         for (input, mut rng) in taken {
             check(&input, &mut rng);

@@ -41,7 +41,8 @@ type Client = BufReader<TcpStream>;
 impl Proxy {
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (address, passages) = (listener.local_addr().unwrap(), Watched::<Vec<Passage>>::default());
+        let address = listener.local_addr().unwrap();
+        let passages = Watched::<Vec<Passage>>::default();
         let record = passages.clone();
         let task = tokio::spawn(async move {
             let mut connections = JoinSet::new();
@@ -97,8 +98,8 @@ async fn serve(mut client: Client, passages: Watched<Vec<Passage>>) -> io::Resul
     server.set_nodelay(true).and(client.get_ref().set_nodelay(true))?;
     server.write_all(&passage.sent).await?;
 
-    let ((mut from_client, mut to_client), (mut from_server, mut to_server)) =
-        (tokio::io::split(client), server.split());
+    let (mut from_client, mut to_client) = tokio::io::split(client);
+    let (mut from_server, mut to_server) = server.split();
     let upstream = async {
         let mut buffer = vec![0; 16 * 1024];
         while let count @ 1.. = from_client.read(&mut buffer).await? {

@@ -62,7 +62,8 @@ impl<T> Watched<T> {
 
     /// The probe's first `Some`, or `None` when the time is up.
     pub async fn within<R>(&self, time: Duration, mut probe: impl FnMut(&T) -> Option<R>) -> Option<R> {
-        let (mut changes, mut found) = (self.0.subscribe(), None);
+        let mut changes = self.0.subscribe();
+        let mut found = None;
         let waiting = changes.wait_for(|state| {
             found = probe(state);
             found.is_some()

@@ -50,7 +50,9 @@ pub(super) fn parse(markdown: &str, mut take: impl FnMut(Event)) {
 /// Whether the delimiters around `range` are part of the text, as in `2*3*4`, `~5~` or `__init__.py`.
 fn is_literal(source: &str, range: Range<usize>, width: usize) -> bool {
     let bytes = source.as_bytes();
-    let (before, span, after) = (&bytes[..range.start], &bytes[range.clone()], &bytes[range.end..]);
+    let before = &bytes[..range.start];
+    let span = &bytes[range.clone()];
+    let after = &bytes[range.end..];
     match span {
         [b'~', second, ..] => *second != b'~',
         [b'*', ..] => {

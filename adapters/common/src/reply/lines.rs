@@ -25,9 +25,11 @@ pub(super) struct Body {
 
 pub(super) fn strip(visible: &Visible, stage: Stage) -> Body {
     let mut body = Body { text: String::with_capacity(visible.text.len()), ..Body::default() };
-    let (mut next, mut follows_removed) = (0, false);
+    let mut next = 0;
+    let mut follows_removed = false;
     for line in visible.text.split_inclusive('\n') {
-        let (start, content) = (next, line.trim());
+        let start = next;
+        let content = line.trim();
         next += line.len();
         if content.is_empty() {
             if !(follows_removed && body.text.ends_with("\n\n")) {

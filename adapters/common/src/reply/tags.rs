@@ -127,7 +127,9 @@ impl Visible {
         self.code.truncate(self.code.partition_point(|code| code.end <= at));
         self.hidden_at = Some(at);
         if at == 0 {
-            (self.reply_to, self.as_voice, self.speak) = (None, false, false);
+            self.reply_to = None;
+            self.as_voice = false;
+            self.speak = false;
         }
     }
 

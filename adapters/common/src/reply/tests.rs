@@ -128,7 +128,8 @@ fn in_any_mix_hidden_text_goes_and_ordinary_text_stays() {
     let hidden = ["[[reply_to_current]]", "[[REPLY_TO: 7]]", "<think>secret `</think>", "<silent>\nsecret\n</silent>"];
     let mut rng = fastrand::Rng::with_seed(3);
     for _ in 0..1000 {
-        let (mut output, mut expected) = ("start".to_owned(), "start".to_owned());
+        let mut output = "start".to_owned();
+        let mut expected = "start".to_owned();
         for _ in 0..rng.usize(..10) {
             let piece = ordinary[rng.usize(..ordinary.len())];
             output.extend([" ", if rng.bool() { hidden[rng.usize(..hidden.len())] } else { "" }, piece]);

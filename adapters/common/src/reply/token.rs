@@ -21,10 +21,12 @@ pub(super) fn strip(mut text: &str, ends_in_code: bool) -> (&str, Option<Token>)
     }
     let mut found = None;
     while let Some((token, rest)) = leading(text) {
-        (text, found) = (rest, found.or(Some(token)));
+        text = rest;
+        found = found.or(Some(token));
     }
     while let Some((token, rest)) = trailing(text).filter(|_| !ends_in_code) {
-        (text, found) = (rest, found.or(Some(token)));
+        text = rest;
+        found = found.or(Some(token));
     }
     (if alone(text).is_some() { "" } else { text }, found)
 }

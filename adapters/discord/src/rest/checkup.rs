@@ -14,7 +14,8 @@ impl Rest {
     pub async fn check_up(&self) -> Result<Checkup, Failure> {
         let response = self.call(Bucket("user", 0), Priority::Front, self.request(Method::GET, "users/@me")).await?;
         let clock_lead = clock_lead(response.headers());
-        let (user, application) = (response.json::<User>().await?, self.application().await?);
+        let user = response.json::<User>().await?;
+        let application = self.application().await?;
         let hearing_advice = lacks_content_intent(&application).then(|| CONTENT_ADVICE.to_owned());
         let bot = Bot { handle: user.username, start_link: None, link: invite_link(application.id), hearing_advice };
         Ok(Checkup { bot, delivery: None, clock_lead })

@@ -96,7 +96,8 @@ impl Rest {
             global: bool,
         }
 
-        let (status, retry_after) = (response.status(), limiter::header(response.headers(), "retry-after"));
+        let status = response.status();
+        let retry_after = limiter::header(response.headers(), "retry-after");
         let complaint: Complaint = response.json().await.unwrap_or_default();
         match (status, complaint.code) {
             (StatusCode::TOO_MANY_REQUESTS, _) => {

@@ -32,7 +32,8 @@ async fn a_message_is_edited_without_pings_pinned_and_deleted() {
 #[tokio::test]
 async fn a_locked_thread_and_a_missing_permission_bar_the_bot() {
     let (world, channel) = world().await;
-    let (thread, anns) = (world.fake.thread(channel, "beans"), MessageId::new(world.fake.say(channel, ANN, "mine")));
+    let thread = world.fake.thread(channel, "beans");
+    let anns = MessageId::new(world.fake.say(channel, ANN, "mine"));
     world.fake.lock(thread);
     let locked = world.adapter.send(&part(thread, "hi")).await.unwrap_err();
     assert_eq!((kind(&locked), &*locked.to_string()), ("barred", "the thread is locked"));
@@ -86,7 +87,8 @@ async fn rows_of_buttons_are_kept_wrapped_or_packed() {
 #[tokio::test]
 async fn a_preview_grows_in_one_message_that_the_answer_takes_over() {
     let (world, channel) = world().await;
-    let (address, mut shown) = (ChatId::new(channel).into(), None);
+    let address = ChatId::new(channel).into();
+    let mut shown = None;
     for text in ["One", "One two"] {
         shown = world.adapter.preview(&address, shown.as_ref(), &markup(text)).await.unwrap().message;
     }
@@ -105,7 +107,8 @@ async fn a_preview_grows_in_one_message_that_the_answer_takes_over() {
 #[tokio::test]
 async fn a_preview_is_skipped_when_it_is_too_soon_or_would_hold_up_an_answer() {
     let (mut world, channel) = world().await;
-    let (address, text) = (ChatId::new(channel).into(), markup("One"));
+    let address = ChatId::new(channel).into();
+    let text = markup("One");
     world.configure(|_, timing| timing.between_previews = TEST_TIMEOUT);
     let first = world.adapter.preview(&address, None, &text).await.unwrap();
     let second = world.adapter.preview(&address, first.message.as_ref(), &text).await.unwrap();
@@ -131,7 +134,9 @@ async fn a_thread_opens_from_a_message_only_once() {
 #[tokio::test]
 async fn a_public_thread_or_a_forum_post_opens_without_a_message() {
     let (world, channel) = world().await;
-    let (forum, gone, long) = (world.fake.forum("help"), MessageId::new(4), "語".repeat(101));
+    let forum = world.fake.forum("help");
+    let gone = MessageId::new(4);
+    let long = "語".repeat(101);
     let cases = [
         (channel, None, "Two\nlines", "Two lines".to_owned()),
         (channel, Some(&gone), &long, "語".repeat(100)),

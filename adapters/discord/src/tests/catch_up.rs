@@ -43,7 +43,8 @@ async fn a_long_downtime_is_read_in_order_before_what_follows() {
 #[tokio::test]
 async fn every_kind_of_place_is_caught_up_with_its_venue_and_roles() {
     let (mut world, channel) = World::running().await;
-    let (dm, archived) = (world.fake.dm(ANN), world.fake.private_thread(channel, "old"));
+    let dm = world.fake.dm(ANN);
+    let archived = world.fake.private_thread(channel, "old");
     world.hear(dm, "hello").await;
     world.hear(archived, "hello").await;
     world.kill().await;
@@ -60,7 +61,8 @@ async fn every_kind_of_place_is_caught_up_with_its_venue_and_roles() {
     world.fake.archive(archived);
     world.start().await;
     for (message, venue) in missed {
-        let (trusted, in_server) = (world.heard(message).await.trusted, venue != Venue::Direct);
+        let trusted = world.heard(message).await.trusted;
+        let in_server = venue != Venue::Direct;
         assert_eq!((trusted.venue, trusted.mentioned), (venue, in_server));
         assert_eq!(trusted.sender.roles, Vec::from_iter(in_server.then(|| RoleId::new(55))));
     }
@@ -69,7 +71,8 @@ async fn every_kind_of_place_is_caught_up_with_its_venue_and_roles() {
 #[tokio::test]
 async fn an_unchanged_channel_is_not_read() {
     let (mut world, quiet) = World::running().await;
-    let (busy, dm) = (world.fake.channel("busy"), world.fake.dm(ANN));
+    let busy = world.fake.channel("busy");
+    let dm = world.fake.dm(ANN);
     world.hear(quiet, "hello").await;
     world.hear(dm, "hello").await;
     world.kill().await;

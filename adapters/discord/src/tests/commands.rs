@@ -67,7 +67,8 @@ async fn a_command_arrives_as_a_message_even_from_a_thread_that_the_bot_cannot_r
     world.start().await;
     world.fake.fail_always("GET /channels", Fault::Error { status: 403, code: 50001 });
     let heard = world.heard(world.fake.slash(thread, ANN, "open", &format!("<@{BOB}> now"))).await;
-    let (trusted, command) = (heard.trusted, heard.content.command.unwrap());
+    let trusted = heard.trusted;
+    let command = heard.content.command.unwrap();
     assert_eq!(heard.content.text.as_typed(), "/open @user1002 now");
     assert_eq!((&*command.name, command.arguments.as_typed()), ("open", &*format!("<@{BOB}> now")));
     assert_eq!((trusted.mentioned, trusted.sender.roles), (true, vec![RoleId::new(5)]));
@@ -106,7 +107,8 @@ async fn an_answer_comes_in_parts_and_a_lost_response_repeats_none() {
         let (world, channel) = running().await;
         let (id, interaction) = invoke(&world, channel, name).await;
         for (text, verb) in [("one", "PATCH"), ("two", "POST /webhooks")] {
-            let (outgoing, since) = (answer(channel, &interaction, text), Some(Utc::now()));
+            let outgoing = answer(channel, &interaction, text);
+            let since = Some(Utc::now());
             world.fake.fail_next(verb, Fault::LostResponse);
             assert_eq!(kind(&world.adapter.send(&outgoing).await.unwrap_err()), "unconfirmed");
             world.hear(channel, "meanwhile").await;
@@ -194,7 +196,8 @@ async fn dismissing_ends_the_thinking_but_spares_an_answer() {
 async fn buttons_on_a_private_answer_lead_to_private_answers_and_can_be_removed() {
     let (world, channel) = running().await;
     let (_, interaction) = invoke(&world, channel, "secret").await;
-    let (address, buttons) = (ChatId::new(channel).into(), vec![vec![Button { label: "A".into(), data: "a".into() }]]);
+    let address = ChatId::new(channel).into();
+    let buttons = vec![vec![Button { label: "A".into(), data: "a".into() }]];
     let menu = world.adapter.send(&Outgoing { buttons, ..answer(channel, &interaction, "which?") }).await.unwrap();
     let (press, _) = world.pressed(world.fake.press(channel, menu.as_str().parse().unwrap(), ANN, "a")).await;
     world.adapter.act(&address, &menu, &Action::RemoveButtons).await.unwrap();

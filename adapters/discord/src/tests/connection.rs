@@ -48,7 +48,8 @@ async fn a_session_that_discord_ended_is_not_resumed() {
 
 #[tokio::test]
 async fn a_connection_is_kept_while_heartbeats_are_answered_and_replaced_when_not() {
-    let (mut world, interval) = (World::new().await, Duration::from_millis(400));
+    let mut world = World::new().await;
+    let interval = Duration::from_millis(400);
     world.fake.set_heartbeat(interval, true);
     world.start().await;
     world.fake.wait_for_heartbeats(2).await;

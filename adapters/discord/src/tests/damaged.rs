@@ -18,7 +18,9 @@ fn samples() -> Vec<Value> {
         "poll": {"question": {"text": "When?"}, "answers": [{"poll_media": {"text": "Now"}}]},
     });
     let placed = |kind: &str, mut data: Value| {
-        (data["id"], data["channel_id"], data["guild_id"]) = ("5".into(), "3".into(), "2".into());
+        data["id"] = "5".into();
+        data["channel_id"] = "3".into();
+        data["guild_id"] = "2".into();
         json!([kind, data])
     };
     let reply = json!({

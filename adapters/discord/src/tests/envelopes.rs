@@ -18,8 +18,10 @@ fn typed(text: &Option<Untrusted>) -> Option<&str> {
 #[tokio::test]
 async fn each_place_has_its_address_venue_and_title() {
     let (world, channel) = World::running().await;
-    let (fake, server) = (&world.fake, ServerId::new(SERVER_ID));
-    let (open, closed) = (Venue::Channel(server.clone()), Venue::PrivateThread(server));
+    let fake = &world.fake;
+    let server = ServerId::new(SERVER_ID);
+    let open = Venue::Channel(server.clone());
+    let closed = Venue::PrivateThread(server);
     let forum = fake.forum("help");
     let cases = [
         (fake.dm(ANN), None, Venue::Direct, None),
@@ -42,7 +44,8 @@ async fn each_place_has_its_address_venue_and_title() {
 #[tokio::test]
 async fn a_place_that_cannot_be_looked_up_is_a_shared_room_of_its_own() {
     let mut world = World::new().await;
-    let (dm, thread) = (world.fake.dm(ANN), world.fake.private_thread(world.fake.channel("general"), "gift"));
+    let dm = world.fake.dm(ANN);
+    let thread = world.fake.private_thread(world.fake.channel("general"), "gift");
     world.fake.archive(thread);
     world.start().await;
     world.fake.fail_always("GET /channels", Fault::Error { status: 500, code: 0 });

@@ -138,7 +138,8 @@ async fn ogg_opus_is_a_voice_note_with_its_length_and_waveform() {
 
 #[tokio::test]
 async fn what_cannot_be_a_voice_note_is_an_ordinary_attachment() {
-    let ((world, channel), opus) = (world().await, ogg_opus());
+    let (world, channel) = world().await;
+    let opus = ogg_opus();
     let cases = [
         ("a.mp3", FileKind::Voice, &b"ID3"[..]),
         ("cut.ogg", FileKind::Voice, &opus[..400]),

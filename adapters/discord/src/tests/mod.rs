@@ -169,14 +169,16 @@ impl World {
     }
 
     fn configure(&mut self, edit: impl FnOnce(&mut Settings, &mut Timing)) {
-        let (mut settings, mut timing) = (settings(self.fake.url()), QUICK);
+        let mut settings = settings(self.fake.url());
+        let mut timing = QUICK;
         edit(&mut settings, &mut timing);
         self.adapter = Arc::new(Discord::new(settings, timing).unwrap());
     }
 
     fn listen(&mut self) {
         self.record.change(|record| record.bot = None);
-        let (adapter, inbox) = (self.adapter.clone(), Arc::new(Recorder(self.record.clone())));
+        let adapter = self.adapter.clone();
+        let inbox = Arc::new(Recorder(self.record.clone()));
         self.listening = Some(tokio::spawn(async move { adapter.listen(inbox).await }));
     }
 

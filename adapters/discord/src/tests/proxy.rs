@@ -10,7 +10,8 @@ fn client(proxy: &Proxy, scheme: &str) -> reqwest::Client {
 #[tokio::test]
 async fn rest_and_the_gateway_both_go_through_the_proxy() {
     for (scheme, way) in [("http", Way::AbsoluteForm), ("socks5", Way::Socks5), ("socks5h", Way::Socks5)] {
-        let (proxy, mut world) = (Proxy::start().await, World::new().await);
+        let proxy = Proxy::start().await;
+        let mut world = World::new().await;
         let channel = world.fake.channel("general");
         world.configure(|settings, _| settings.http = client(&proxy, scheme));
         world.start().await;
@@ -29,8 +30,10 @@ async fn rest_and_the_gateway_both_go_through_the_proxy() {
 #[tokio::test]
 async fn encrypted_connections_are_tunnelled() {
     const TLS_HANDSHAKE: u8 = 22;
-    let (proxy, (mut world, channel)) = (Proxy::start().await, world().await);
-    let (root, gateway) = (world.fake.url().replace("http", "https"), world.fake.url().replace("http", "wss"));
+    let proxy = Proxy::start().await;
+    let (mut world, channel) = world().await;
+    let root = world.fake.url().replace("http", "https");
+    let gateway = world.fake.url().replace("http", "wss");
     world.configure(|settings, _| (settings.http, settings.api_root) = (client(&proxy, "http"), root.parse().ok()));
     assert_eq!(kind(&world.adapter.send(&part(channel, "hi")).await.unwrap_err()), "unavailable");
     assert!(crate::socket::Socket::open(&world.adapter.settings.http, &gateway, super::TEST_TIMEOUT).await.is_err());

@@ -150,7 +150,8 @@ async fn an_announced_limit_is_never_broken() {
 #[tokio::test]
 async fn reactions_come_and_go_and_fall_back_to_the_default() {
     let (world, channel) = world().await;
-    let (address, asked) = (ChatId::new(channel).into(), world.fake.say(channel, ANN, "hi"));
+    let address = ChatId::new(channel).into();
+    let asked = world.fake.say(channel, ANN, "hi");
     world.fake.fail_next("PUT", Fault::RateLimit { retry_after: Duration::from_millis(5), global: false });
     let cases = [("🦀", "🦀"), ("#️⃣", "#️⃣"), ("<:wave:12>", "wave:12"), ("<a:spin:13>", "spin:13"), ("a/b?", "👀")];
     for (emoji, shown) in cases {

@@ -30,7 +30,8 @@ async fn one_shard_asks_discord_for_nothing_extra() {
 #[tokio::test]
 async fn the_recommended_shards_identify_in_turn_and_hear_every_server() {
     for max_concurrency in [1, 2, 16] {
-        let ((mut world, places), interval) = (four_servers().await, Duration::from_millis(40));
+        let (mut world, places) = four_servers().await;
+        let interval = Duration::from_millis(40);
         world.fake.recommend_shards(4, max_concurrency, interval);
         world.configure(|_, timing| timing.between_identifies = interval);
         start(&mut world, &places).await;

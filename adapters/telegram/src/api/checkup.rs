@@ -26,7 +26,8 @@ struct WebhookInfo {
 impl Api {
     pub async fn check_up(&self, ours: Option<&Webhook>, may_poll: bool) -> Result<Checkup, Failure> {
         let (me, for_date) = tokio::join!(answer::<Me>(self.ask("getMe")?), self.ask("getMe")?.send());
-        let (bot, clock_lead) = (describe(&me?), for_date.ok().and_then(|response| clock_lead(response.headers())));
+        let bot = describe(&me?);
+        let clock_lead = for_date.ok().and_then(|response| clock_lead(response.headers()));
         let delivery = self.delivery(ours, may_poll).await.unwrap_or_else(|failure| match failure {
             Failure::Conflict(_) => Delivery::Blocked {
                 problem: "Another program is polling this bot, and takes some of its messages".into(),

@@ -44,7 +44,8 @@ async fn a_message_that_is_gone_can_lose_things_but_gain_none() {
 
 #[tokio::test]
 async fn editing_a_file_sets_its_caption() {
-    let (world, spool) = (World::new().await, NamedTempFile::new().unwrap());
+    let world = World::new().await;
+    let spool = NamedTempFile::new().unwrap();
     std::fs::write(&spool, "beans").unwrap();
     let body = Body::File { path: spool.path().into(), name: "a.txt".into(), kind: FileKind::Document };
     let id = world.adapter.send(&Outgoing { body, ..outgoing(ANN, "") }).await.unwrap();
@@ -103,7 +104,8 @@ async fn a_menu_leaves_out_what_telegram_cannot_list() {
 
 #[tokio::test]
 async fn one_person_can_have_a_menu_of_their_own() {
-    let (world, ann) = (World::new().await, UserId::new(ANN));
+    let world = World::new().await;
+    let ann = UserId::new(ANN);
     let first = |chat| world.telegram.menu(chat).remove(0).0;
     world.adapter.set_menu(&[command("help", "Help")], None).await.unwrap();
     world.adapter.set_menu(&[command("config", "Config")], Some(&ann)).await.unwrap();

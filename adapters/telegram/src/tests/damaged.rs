@@ -5,7 +5,9 @@ use super::*;
 use crate::{inbound, wire::Me};
 
 fn updates() -> Vec<Value> {
-    let (chat, from, file) = (fake::chat(GROUP), fake::user(ANN), json!({"file_id": "f", "file_size": 9, "width": 9}));
+    let chat = fake::chat(GROUP);
+    let from = fake::user(ANN);
+    let file = json!({"file_id": "f", "file_size": 9, "width": 9});
     let entities = json!([
         {"type": "bot_command", "offset": 0, "length": 14}, {"type": "code", "offset": 15, "length": 2},
         {"type": "text_link", "offset": 15, "length": 6, "url": "https://x.test/(a)"},
@@ -34,7 +36,8 @@ fn updates() -> Vec<Value> {
         json!({"migrate_to_chat_id": -7}),
     ];
     let keys = json!({"text": "Well?", "reply_markup": {"inline_keyboard": [[{"text": "Yes", "callback_data": "y"}]]}});
-    let (none, member) = (json!({"status": "left"}), json!({"status": "member"}));
+    let none = json!({"status": "left"});
+    let member = json!({"status": "member"});
     let others = [
         json!({"message": written}),
         json!({"edited_message": written}),

@@ -33,7 +33,8 @@ async fn only_a_persons_own_private_chat_is_direct() {
 async fn topics_and_replies_are_told_apart() {
     let world = World::listening().await;
     let message = |chat| world.telegram.message(chat, ANN, "hi");
-    let (ours, theirs) = (world.telegram.say(GROUP, BOT_ID, "Soup."), world.telegram.say(GROUP, 12, "Bread."));
+    let ours = world.telegram.say(GROUP, BOT_ID, "Soup.");
+    let theirs = world.telegram.say(GROUP, 12, "Bread.");
     let reply = |id, ours: bool| {
         Some(ReplyTo { message: MessageId::new(id), ours, author: (!ours).then(|| pinchbot_common::UserId::new(12)) })
     };
@@ -147,7 +148,8 @@ async fn a_rich_message_is_read_as_text() {
 async fn joining_and_moving_are_events_and_other_notices_are_nothing() {
     let world = World::listening().await;
     let change = |id, old, new| {
-        let (old, new) = (json!({"status": old}), json!({"status": new}));
+        let old = json!({"status": old});
+        let new = json!({"status": new});
         world
             .telegram
             .push(json!({"my_chat_member": {"chat": chat(id), "old_chat_member": old, "new_chat_member": new}}))

@@ -56,7 +56,9 @@ async fn a_download_over_twenty_megabytes_is_refused_in_plain_words() {
 
 #[tokio::test]
 async fn only_a_self_hosted_server_may_name_a_local_file() {
-    let (folder, hosted, official) = (tempdir().unwrap(), World::new().await, World::official().await);
+    let folder = tempdir().unwrap();
+    let hosted = World::new().await;
+    let official = World::official().await;
     hosted.telegram.host_locally(folder.path());
     let large = Attachment { bytes: Some(100 * MB), ..stored(&hosted, b"beans".into()) };
     let Ok(Download::Local(path)) = hosted.adapter.download(&large).await else { panic!("no path") };
@@ -98,7 +100,8 @@ async fn a_failed_download_says_what_to_do_next_and_has_no_token() {
 
 #[tokio::test]
 async fn each_kind_of_file_arrives_whole_in_its_place() {
-    let (world, spool) = (World::new().await, spooled(PNG, 200_000));
+    let world = World::new().await;
+    let spool = spooled(PNG, 200_000);
     let asked = world.telegram.say(GROUP, ANN, "send it").id;
     let kinds = [
         (FileKind::Photo, "photo"),
@@ -147,7 +150,8 @@ async fn a_file_that_is_refused_as_its_kind_goes_as_a_document() {
 
 #[tokio::test]
 async fn a_file_is_not_sent_again_when_the_kind_was_not_the_trouble() {
-    let (world, spool) = (World::new().await, spooled(PNG, 8));
+    let world = World::new().await;
+    let spool = spooled(PNG, 8);
     let send = async |chat| world.adapter.send(&file(chat, spool.path(), "a", FileKind::Photo)).await;
     world.telegram.bar(GROUP, Bar::Kicked);
     assert!(matches!(send(GROUP).await, Err(SendError::Barred(_))));
@@ -160,8 +164,12 @@ async fn a_file_is_not_sent_again_when_the_kind_was_not_the_trouble() {
 
 #[tokio::test]
 async fn a_missing_empty_or_oversized_file_is_refused_without_a_request() {
-    let (official, hosted, folder) = (World::official().await, World::new().await, tempdir().unwrap());
-    let (empty, large, huge) = (spooled(b"", 0), spooled(b"", 50 * MB + 1), spooled(b"", 2000 * MB + 1));
+    let official = World::official().await;
+    let hosted = World::new().await;
+    let folder = tempdir().unwrap();
+    let empty = spooled(b"", 0);
+    let large = spooled(b"", 50 * MB + 1);
+    let huge = spooled(b"", 2000 * MB + 1);
     let cases = [
         (&official, &*folder.path().join("gone"), "cannot be read"),
         (&official, empty.path(), "empty"),
@@ -178,7 +186,8 @@ async fn a_missing_empty_or_oversized_file_is_refused_without_a_request() {
 #[tokio::test]
 async fn a_self_hosted_server_takes_a_large_file_and_is_given_time_for_it() {
     let world = World::with(Timing { request: Duration::from_millis(1), ..QUICK }, |_| {}).await;
-    let (spool, folder) = (spooled(b"", 50 * MB + 1), tempdir().unwrap());
+    let spool = spooled(b"", 50 * MB + 1);
+    let folder = tempdir().unwrap();
     let large = file(ANN, spool.path(), "a", FileKind::Document);
     assert!(matches!(world.adapter.send(&large).await, Err(SendError::Refused(_))), "a relay has Telegram's limit");
     world.telegram.host_locally(folder.path());

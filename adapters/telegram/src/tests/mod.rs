@@ -95,7 +95,8 @@ impl World {
     }
 
     fn listen(&self) -> JoinHandle<Fatal> {
-        let (adapter, inbox) = (self.adapter.clone(), Arc::new(Recorder(self.heard.clone())));
+        let adapter = self.adapter.clone();
+        let inbox = Arc::new(Recorder(self.heard.clone()));
         tokio::spawn(async move { adapter.listen(inbox).await })
     }
 

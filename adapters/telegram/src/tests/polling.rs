@@ -108,7 +108,8 @@ async fn the_first_poll_does_not_wait_for_get_me() {
 
 #[tokio::test]
 async fn an_unreadable_update_blocks_nothing() {
-    let (log, world) = (Log::start(), World::new().await);
+    let log = Log::start();
+    let world = World::new().await;
     let deep = (0..200).fold(json!("x"), |inner, _| json!([inner]));
     world.telegram.push(json!({"hologram": deep}));
     world.telegram.say(GROUP, ANN, "between");
@@ -197,7 +198,8 @@ async fn a_wrong_or_revoked_token_ends_listening() {
 #[tokio::test]
 async fn a_server_that_is_down_puts_no_token_in_the_log() {
     let (_port, url) = super::closed_port();
-    let (log, world) = (Log::start(), World::with(QUICK, |settings| settings.api_root = Some(url)).await);
+    let log = Log::start();
+    let world = World::with(QUICK, |settings| settings.api_root = Some(url)).await;
     world.listen();
     for failure in ["failed again", "who the bot is"] {
         log.0.until(failure, |lines| Log::ours(lines, Level::TRACE).find(|line| line.contains(failure))).await;

@@ -34,7 +34,8 @@ async fn link_previews_follow_the_setting() {
 #[tokio::test]
 async fn a_reply_that_cannot_be_honoured_is_sent_once_as_a_plain_message() {
     let world = World::new().await;
-    let (question, deleted) = (world.telegram.say(ANN, ANN, "a").id, world.telegram.say(ANN, ANN, "b").id);
+    let question = world.telegram.say(ANN, ANN, "a").id;
+    let deleted = world.telegram.say(ANN, ANN, "b").id;
     world.telegram.delete(ANN, deleted);
     for target in [&question.to_string(), &deleted.to_string(), "latest", "-3", "99999999999"] {
         world.adapter.send(&Outgoing { reply_to: Some(MessageId::new(target)), ..outgoing(ANN, "hi") }).await.unwrap();
@@ -93,7 +94,8 @@ async fn a_server_that_is_down_is_unavailable_and_the_error_has_no_token() {
 
 #[tokio::test]
 async fn buttons_can_be_pressed_and_taken_away_twice() {
-    let (world, address) = (World::listening().await, address(GROUP, Some(12)));
+    let world = World::listening().await;
+    let address = address(GROUP, Some(12));
     let buttons = vec![vec![button("Yes"), button("No")]];
     let question = Outgoing { address: address.clone(), buttons, ..outgoing(GROUP, "Go?") };
     let message = world.adapter.send(&question).await.unwrap();
@@ -105,7 +107,8 @@ async fn buttons_can_be_pressed_and_taken_away_twice() {
     let [Event::Press { envelope, data }, Event::Press { envelope: stale, .. }] = &world.events().await[..] else {
         panic!("expected two presses")
     };
-    let (trusted, content) = (&envelope.trusted, &envelope.content);
+    let trusted = &envelope.trusted;
+    let content = &envelope.content;
     assert_eq!((data.as_typed(), content.text.as_typed(), typed(&content.quoted)), ("no", "No", Some("Go?")));
     assert_eq!((&trusted.address, &trusted.venue, &trusted.sender.id), (&address, &Venue::Group, &UserId::new(ANN)));
     assert_eq!(trusted.reply_to, Some(ReplyTo::new(message.clone(), true)));
@@ -177,7 +180,8 @@ async fn a_reaction_is_spelled_as_telegram_spells_it_or_replaced() {
     ];
     for (emoji, shown) in cases {
         let posted = world.telegram.say(GROUP, ANN, "hi");
-        let (address, message) = (address(GROUP, None), MessageId::new(posted.id));
+        let address = address(GROUP, None);
+        let message = MessageId::new(posted.id);
         world.adapter.act(&address, &message, &Action::React(emoji.into())).await.unwrap();
         world.adapter.act(&address, &message, &Action::Unreact(emoji.into())).await.unwrap();
         assert_eq!(world.telegram.reaction_history(&posted), [Some(shown.to_owned()), None]);

@@ -92,7 +92,8 @@ async fn a_call_without_the_secret_is_turned_away_before_its_body_comes() {
     let (world, port, _port) = hooked(|_| {}).await;
     world.listen();
     world.telegram.wait_for_webhook().await;
-    let (mut caller, mut status) = (TcpStream::connect(port).await.unwrap(), [0; 12]);
+    let mut caller = TcpStream::connect(port).await.unwrap();
+    let mut status = [0; 12];
     caller.write_all(b"POST /:hook HTTP/1.1\r\nHost: a\r\nContent-Length: 1000\r\n\r\n").await.unwrap();
     caller.read_exact(&mut status).await.unwrap();
     assert_eq!(&status, b"HTTP/1.1 401");

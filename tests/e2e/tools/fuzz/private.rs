@@ -174,7 +174,9 @@ impl Story {
 async fn no_hostile_text_gets_a_secret_out_of_a_private_turn_by_any_road() {
     let mut rng = mutate::seeded();
     let wanted = mutate::rounds(1);
-    let (mut calls, mut tries, mut stories) = (0, 0, 0);
+    let mut calls = 0;
+    let mut tries = 0;
+    let mut stories = 0;
     let mut came_back = BTreeMap::<Road, usize>::new();
     while calls < wanted {
         let round = Road::ALL.map(|road| (road, rng.fork()));

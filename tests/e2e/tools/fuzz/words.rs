@@ -87,7 +87,8 @@ impl Words {
             "command" => self.pick(SHELL).replace("PATH", &format!("'{}'", self.path().replace('\0', ""))),
             "workdir" => self.pick([".", ".", "door", &self.folders[0].clone()]),
             "input" => {
-                let (from, to) = (self.path(), self.path());
+                let from = self.path();
+                let to = self.path();
                 let section = self.pick([
                     format!("Update File: {from}\n*** Move to: {to}\n+was-here"),
                     format!("Update File: {from}\n@@\n-The gate code is\n+was-here"),
@@ -127,7 +128,8 @@ impl Words {
     }
 
     pub fn call(&mut self, tool: String) -> (String, Value) {
-        let (schema, mut arguments) = (self.schemas[&tool].clone(), Map::new());
+        let schema = self.schemas[&tool].clone();
+        let mut arguments = Map::new();
         let is_required = |name: &str| schema["required"].as_array().is_some_and(|all| all.contains(&name.into()));
         for (name, field) in schema["properties"].as_object().into_iter().flatten() {
             if is_required(name) || self.rng.u8(..3) == 0 {

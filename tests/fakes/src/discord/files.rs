@@ -28,7 +28,8 @@ pub struct Cdn {
 impl State {
     /// Returns the attachment that describes it.
     pub fn store_file(&mut self, channel: u64, name: &str, content_type: &str, bytes: Vec<u8>) -> Value {
-        let (id, size) = (self.next_id(), bytes.len());
+        let id = self.next_id();
+        let size = bytes.len();
         let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c), "_");
         let path = format!("/attachments/{channel}/{id}/{plain}");
         let url = format!("{}{path}?hm={}&", self.cdn.url, self.cdn.signature);
@@ -74,7 +75,8 @@ pub fn read_body(content: Content) -> (Value, Vec<File>) {
         Content::Json(body) => return (body, Vec::new()),
         Content::Form(fields) => fields,
     };
-    let (mut payload, mut files) = (Value::Null, Vec::new());
+    let mut payload = Value::Null;
+    let mut files = Vec::new();
     for Field { name, file_name, content_type, bytes } in fields {
         if name == "payload_json" {
             payload = serde_json::from_slice(&bytes).unwrap_or_default();

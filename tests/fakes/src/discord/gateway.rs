@@ -82,7 +82,8 @@ fn identify(state: &mut State, request: &Value, socket: &UnboundedSender<Frame>)
     if intents & MESSAGE_CONTENT != 0 && state.content_denied {
         return refuse(state, 4014, "disallowed intent");
     }
-    let (shard, shards) = (request["shard"][0].as_u64().unwrap_or(0), request["shard"][1].as_u64().unwrap_or(1));
+    let shard = request["shard"][0].as_u64().unwrap_or(0);
+    let shards = request["shard"][1].as_u64().unwrap_or(1);
     if shard >= shards {
         return refuse(state, 4010, "invalid shard");
     }

@@ -29,7 +29,8 @@ impl State {
             "data": data, "channel": self.channels[&channel].json(),
         });
         if let Some(message) = pressed {
-            (event["type"], event["message"]) = (3.into(), self.message_mut(channel, message).unwrap().clone());
+            event["type"] = 3.into();
+            event["message"] = self.message_mut(channel, message).unwrap().clone();
         }
         self.interactions
             .insert(id, Interaction { channel, at: Instant::now(), pressed, original: None, lapsed: false });
@@ -52,7 +53,8 @@ impl State {
             return self.post(channel, message, None);
         }
         let id = self.next_id();
-        (message["id"], message["channel_id"]) = (id.to_string().into(), channel.to_string().into());
+        message["id"] = id.to_string().into();
+        message["channel_id"] = channel.to_string().into();
         self.channels.get_mut(&channel).unwrap().private.insert(id, message);
         self.announce("MESSAGE_CREATE", channel, id);
         id

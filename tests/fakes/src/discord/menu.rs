@@ -26,7 +26,8 @@ pub fn overwrite(state: &mut State, body: &Value) -> Result<(), Refusal> {
     }
     let listed = |command: &Value| {
         let mut listed = pruned(command);
-        (listed["id"], listed["application_id"]) = (state.next_id().to_string().into(), BOT_ID.to_string().into());
+        listed["id"] = state.next_id().to_string().into();
+        listed["application_id"] = BOT_ID.to_string().into();
         listed["type"] = json!(1);
         listed
     };

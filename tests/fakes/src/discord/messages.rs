@@ -20,7 +20,8 @@ pub fn has_flag(message: &Value, flag: u64) -> bool {
 }
 
 pub fn send(state: &mut State, channel: u64, call: &Call, files: &[File]) -> Result<Value, Refusal> {
-    let (place, body) = (state.channels.get(&channel).ok_or(UNKNOWN_CHANNEL)?, &call.body);
+    let place = state.channels.get(&channel).ok_or(UNKNOWN_CHANNEL)?;
+    let body = &call.body;
     require(!place.is_forum(), Refusal(400, 50008, "Cannot send messages in a non-text channel"))?;
     require(!place.locked, Refusal(403, 160_005, "Thread is locked"))?;
     require(!(state.voice_denied && has_flag(body, VOICE)), Refusal(400, 50173, "No voice messages here"))?;
@@ -45,7 +46,8 @@ pub fn send(state: &mut State, channel: u64, call: &Call, files: &[File]) -> Res
 }
 
 pub fn edit(state: &mut State, channel: u64, id: u64, call: &Call, files: &[File]) -> Result<Value, Refusal> {
-    let (old, body) = (state.message_mut(channel, id).ok_or(UNKNOWN_MESSAGE)?.clone(), &call.body);
+    let old = state.message_mut(channel, id).ok_or(UNKNOWN_MESSAGE)?.clone();
+    let body = &call.body;
     require(old["author"] == user(BOT_ID), Refusal(403, 50005, "Cannot edit a message authored by another user"))?;
     require(!has_flag(&old, VOICE), Refusal(400, 50162, "Voice messages cannot be edited"))?;
     require(!has_flag(body, !SUPPRESS_EMBEDS), invalid("these flags cannot be edited"))?;

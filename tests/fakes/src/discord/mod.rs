@@ -148,8 +148,9 @@ impl Discord {
     /// Sets what `/gateway/bot` recommends, and holds identifies to `max_concurrency` in each `interval`.
     pub fn recommend_shards(&self, count: u64, max_concurrency: u64, interval: Duration) {
         self.state.change(|State { sharding, .. }| {
-            (sharding.recommended, sharding.max_concurrency, sharding.between_identifies) =
-                (count, max_concurrency, interval);
+            sharding.recommended = count;
+            sharding.max_concurrency = max_concurrency;
+            sharding.between_identifies = interval;
         });
     }
 

@@ -110,7 +110,8 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
     let answer = match words[..] {
         ["GET", "gateway", "bot"] => {
             let (remaining, reset) = state.identify_ban().map_or((999, 86_400_000), |ban| (0, ban.as_millis() + 1));
-            let (shards, destinations) = (state.sharding.recommended.max(1), state.sharding.max_concurrency.max(1));
+            let shards = state.sharding.recommended.max(1);
+            let destinations = state.sharding.max_concurrency.max(1);
             let limit =
                 json!({"total": 1000, "remaining": remaining, "reset_after": reset, "max_concurrency": destinations});
             json!({"url": state.gateway_url, "shards": shards, "session_start_limit": limit})
@@ -197,7 +198,8 @@ fn stored<'a>(state: &'a State, channel: &str, message: &str) -> Result<&'a Valu
 }
 
 fn start_thread(state: &mut State, channel: &str, from: Option<&str>, call: &Call) -> Result<Value, Refusal> {
-    let (parent, body) = (find(state, channel)?, &call.body);
+    let parent = find(state, channel)?;
+    let body = &call.body;
     let is_post = parent.is_forum() && from.is_none();
     require(
         parent.fields["type"] == kind::TEXT || is_post,

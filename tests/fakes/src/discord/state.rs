@@ -222,7 +222,8 @@ impl State {
             event["member"] = json!({"roles": sender.cloned().unwrap_or_default()});
             let pings_bot = event["mentions"].as_array().is_some_and(|users| users.contains(&user(BOT_ID)));
             if !pings_bot && self.sessions.values().any(|session| session.intents & MESSAGE_CONTENT == 0) {
-                (event["content"], event["attachments"]) = ("".into(), json!([]));
+                event["content"] = "".into();
+                event["attachments"] = json!([]);
             }
         }
         self.dispatch(kind, event);

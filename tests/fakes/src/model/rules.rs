@@ -119,7 +119,9 @@ fn overflow(seen: &Seen, tokens: usize) -> Verdict {
 fn check_entries(seen: &Seen) -> Verdict {
     const UNPAIRED: &str = "each tool call needs exactly one result, right after it and ahead of any text";
     let plain = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    let (mut awaited, mut used, mut answering) = (HashSet::new(), HashSet::new(), false);
+    let mut awaited = HashSet::new();
+    let mut used = HashSet::new();
+    let mut answering = false;
     for entry in &seen.entries {
         if let Entry::System(text) | Entry::User(text) | Entry::Assistant(text) | Entry::Result { text, .. } = entry {
             require(!text.trim().is_empty(), "text content must not be empty")?;

@@ -130,7 +130,8 @@ impl Answer<'_> {
             events.extend(text.iter().map(|piece| json!({"type": delta, "output_index": index, "delta": piece})));
             events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
         }
-        let ((input, cached), status) = (self.input_tokens(), self.reason(["completed", "completed", "incomplete"]));
+        let (input, cached) = self.input_tokens();
+        let status = self.reason(["completed", "completed", "incomplete"]);
         let response = json!({
             "status": status,
             "error": null,

@@ -4,7 +4,9 @@ const TAGS: &str = "a b blockquote code del em i ins pre s span strike strong tg
 
 /// The text that a reader sees, or what is wrong with the markup.
 pub(super) fn visible_text(markup: &str) -> Result<String, String> {
-    let (mut text, mut open, mut rest) = (String::new(), Vec::new(), markup);
+    let mut text = String::new();
+    let mut open = Vec::new();
+    let mut rest = markup;
     while let Some((before, after)) = rest.split_once('<') {
         unescape(before, &mut text);
         let (tag, after) = after.split_once('>').ok_or("Unclosed start tag")?;

@@ -146,7 +146,8 @@ impl<'a> Draft<'a> {
     /// Attaches a photo, in one size, that can be downloaded.
     pub fn photo(self, bytes: impl Into<Bytes>) -> Self {
         let mut size = self.telegram.store_file(bytes);
-        (size["width"], size["height"]) = (1280.into(), 960.into());
+        size["width"] = 1280.into();
+        size["height"] = 960.into();
         self.media("photo", json!([size]))
     }
 
@@ -198,7 +199,8 @@ impl<'a> Draft<'a> {
 
 /// The message as it stands after its text or caption has been changed.
 pub(super) fn edited(message: &Posted, text: &str) -> Value {
-    let (mut edited, typed) = (message.json.clone(), message_json(message.id, message.chat, BOT_ID, text));
+    let mut edited = message.json.clone();
+    let typed = message_json(message.id, message.chat, BOT_ID, text);
     let fields = if edited.get("text").is_some() { ["text", "entities"] } else { ["caption", "caption_entities"] };
     for (field, source) in fields.into_iter().zip(["text", "entities"]) {
         edited.as_object_mut().unwrap().remove(field);

@@ -27,7 +27,8 @@ pub(super) fn carry_out(state: &mut State, call: &Call) -> Outcome {
             Ok(me)
         }
         "deletewebhook" => {
-            (state.foreign_webhook, state.webhook) = (false, None);
+            state.foreign_webhook = false;
+            state.webhook = None;
             if params["drop_pending_updates"] == true {
                 state.pending.clear();
             }
@@ -39,7 +40,8 @@ pub(super) fn carry_out(state: &mut State, call: &Call) -> Outcome {
             Ok(json!({"url": url, "has_custom_certificate": false, "pending_update_count": state.pending.len()}))
         }
         "getchatmember" => {
-            let (chat, member) = (chat_id(state, params)?, integer(params, "user_id")?);
+            let chat = chat_id(state, params)?;
+            let member = integer(params, "user_id")?;
             let admin = member == BOT_ID && state.admin_in.contains(&chat);
             Ok(json!({"user": user(member), "status": if admin { "administrator" } else { "member" }}))
         }
@@ -73,7 +75,8 @@ pub(super) fn carry_out(state: &mut State, call: &Call) -> Outcome {
 }
 
 fn delete(state: &mut State, params: &Value) -> Outcome {
-    let (chat, id) = (chat_id(state, params)?, integer(params, "message_id")?);
+    let chat = chat_id(state, params)?;
+    let id = integer(params, "message_id")?;
     require(state.messages.contains(&(chat, id)), "message to delete not found")?;
     let is_ours = state.sent_to(chat).iter().any(|sent| sent.id == id);
     require(is_ours || state.has_rights_in(chat), "message can't be deleted")?;
@@ -93,7 +96,8 @@ fn pin(state: &mut State, params: &Value, verb: &str) -> Outcome {
 }
 
 fn open_topic(state: &mut State, params: &Value) -> Outcome {
-    let (chat, name) = (chat_id(state, params)?, short(params, "name", 128)?);
+    let chat = chat_id(state, params)?;
+    let name = short(params, "name", 128)?;
     require(state.forums.contains(&chat), "the chat is not a forum")?;
     require(state.has_rights_in(chat), "not enough rights to create a topic")?;
     let id = state.new_message(chat);

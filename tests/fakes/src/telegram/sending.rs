@@ -36,14 +36,17 @@ pub(super) fn poll(state: &mut State, call: &Call) -> Outcome {
 fn post(state: &mut State, call: &Call, text: Result<String, Refusal>, poll_options: Vec<String>) -> Outcome {
     let Call { params, file, at, .. } = call.clone();
     let chat = chat_id(state, &params)?;
-    let (text, buttons, topic) = (text?, buttons(&params)?, topic(state, chat, &params)?);
+    let text = text?;
+    let buttons = buttons(&params)?;
+    let topic = topic(state, chat, &params)?;
 
     let reply = &params["reply_parameters"];
     let reply_to = reply["message_id"].as_i64().filter(|id| state.messages.contains(&(chat, *id)));
     let may_send = reply.is_null() || reply_to.is_some() || reply["allow_sending_without_reply"] == true;
     require(may_send, "message to be replied not found")?;
 
-    let (id, earlier_texts) = (state.new_message(chat), Vec::new());
+    let id = state.new_message(chat);
+    let earlier_texts = Vec::new();
     let sent = Sent { id, chat, text, earlier_texts, file, poll_options, params, reply_to, topic, buttons, at };
     let message = sent.to_json();
     state.sent.entry(chat).or_default().push(sent);
@@ -77,7 +80,8 @@ pub(super) fn edit_buttons(state: &mut State, params: &Value) -> Outcome {
 }
 
 fn editable<'a>(state: &'a mut State, params: &Value) -> Result<&'a mut Sent, Refusal> {
-    let (chat, id) = (chat_id(state, params)?, integer(params, "message_id")?);
+    let chat = chat_id(state, params)?;
+    let id = integer(params, "message_id")?;
     require(state.messages.contains(&(chat, id)), "message to edit not found")?;
     let sent = state.sent.entry(chat).or_default().iter_mut().rfind(|sent| sent.id == id);
     sent.ok_or_else(|| Refusal::bad_request("message can't be edited"))

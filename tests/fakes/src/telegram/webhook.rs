@@ -42,7 +42,8 @@ pub(super) fn set(state: &mut State, params: &Value) -> Outcome {
         state.pending.clear();
     }
     state.note_allowed_updates(params);
-    (state.foreign_webhook, state.webhook) = (false, Some(Webhook { url, secret }));
+    state.foreign_webhook = false;
+    state.webhook = Some(Webhook { url, secret });
     Ok(true.into())
 }
 

@@ -20,14 +20,16 @@ impl Fitter {
         }
         self.start_line(&Leaf::Text);
         self.open(url.map(|url| Style::Link(url.into())));
-        let (label_start, is_styled) = (self.document.text.len(), self.styles.len() > depth);
+        let label_start = self.document.text.len();
+        let is_styled = self.styles.len() > depth;
         self.links.push(Link { target: target.to_owned(), label_start, is_autolink, is_styled });
     }
 
     pub(super) fn end_link(&mut self) {
         let Some(Link { target, label_start, is_autolink, is_styled }) = self.links.pop() else { return };
         let label = self.document.slice(label_start..self.document.text.len());
-        let (has_label, shows_target) = (!label.trim_start().is_empty(), label == target);
+        let has_label = !label.trim_start().is_empty();
+        let shows_target = label == target;
         // Discord shows the markup of a link whose label is a URL, and such a label can mislead anywhere.
         let is_unlinked = is_styled && label.contains("://");
         if is_unlinked {
