@@ -1,4 +1,6 @@
 //! The log: lines on standard error, as text or as JSON, with secrets scrubbed.
+//!
+//! Each line carries the fields of the spans around it. Those spans have the level of errors, so that no filter drops them.
 
 use std::{
     env,
@@ -12,9 +14,10 @@ use tracing::{
     Event, Subscriber,
     field::{Field, Visit},
     level_filters::LevelFilter,
+    span::{Attributes, Id},
     warn,
 };
-use tracing_subscriber::{Layer, filter::Targets, fmt, layer::Context, prelude::*};
+use tracing_subscriber::{Layer, filter::Targets, fmt, layer::Context, prelude::*, registry::LookupSpan};
 
 use crate::secrets;
 
@@ -48,9 +51,21 @@ impl Write for Scrubbed {
 /// Scrubs each value before it is encoded, since a secret with escapes in it would go unrecognised.
 struct Json;
 
-impl<S: Subscriber> Layer<S> for Json {
-    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Json {
+    fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
+        let Some(span) = context.span(id) else { return };
         let mut fields = Fields(Map::new());
+        attributes.record(&mut fields);
+        span.extensions_mut().insert(fields);
+    }
+
+    fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
+        let mut fields = Fields(Map::new());
+        for span in context.event_scope(event).into_iter().flat_map(|scope| scope.from_root()) {
+            if let Some(Fields(of_span)) = span.extensions().get() {
+                fields.0.extend(of_span.clone());
+            }
+        }
         event.record(&mut fields);
         fields.set("time", Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true));
         fields.set("level", event.metadata().level().as_str().to_lowercase());

@@ -12,11 +12,14 @@ use std::{
 
 use anyhow::{Error, Result};
 use tokio::{sync::watch, time::timeout};
+use tracing::{Instrument, Span};
 
 use super::{App, catch_panic, retry::Retry};
 
 /// A queue in the database, which one worker works through.
 pub trait Work: Clone + Eq + Hash + Send + Sync + 'static {
+    /// Names the queue in each line that its worker logs.
+    fn span(&self) -> Span;
     fn step(&self, app: &Arc<App>, pokes: Pokes) -> impl Future<Output = Result<Next>> + Send;
 
     /// Takes the oldest item off the queue, since its step keeps failing.
@@ -71,7 +74,8 @@ impl<K: Work> Workers<K> {
             let (poke, pokes) = watch::channel(());
             workers.insert(key.clone(), Worker { poke, is_paused: false });
             self.0.busy.send_modify(|busy| *busy += 1);
-            tokio::spawn(self.0.clone().work(app.clone(), key, pokes));
+            let span = key.span();
+            tokio::spawn(self.0.clone().work(app.clone(), key, pokes).instrument(span));
         }
     }
 
@@ -178,6 +182,10 @@ mod tests {
     }
 
     impl Work for Script {
+        fn span(&self) -> Span {
+            Span::none()
+        }
+
         async fn step(&self, _: &Arc<App>, mut pokes: Pokes) -> Result<Next> {
             match (self, self.count(&STEPS).fetch_add(1, SeqCst)) {
                 (Self::WaitsThenPanics, 0) => pokes.next().await,

@@ -78,10 +78,10 @@ impl Connection {
             account: account.name.clone(),
             title: account.title(),
             state,
-            since: Default::default(),
-            handle: Default::default(),
-            trouble: Default::default(),
-            advice: Default::default(),
+            since: None,
+            handle: None,
+            trouble: None,
+            advice: None,
         }
     }
 }

@@ -192,8 +192,8 @@ impl Histories {
             let number: usize = number.parse()?;
             if !self.chats[number].is_done {
                 batch.push((&self.chats[number].session, positions[number], message.to_owned(), None));
-                positions[number] = positions[number] + 1;
-                done = done + 1;
+                positions[number] += 1;
+                done += 1;
             }
             if batch.len() == MESSAGES_IN_A_BATCH {
                 db.add_to_history(std::mem::take(&mut batch)).await?;

@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use chrono::TimeDelta;
 pub use listen::listen;
 use pinchbot_common::{Batch, Bot, Cursor, Envelope, Event, Inbox};
-use tracing::error;
+use tracing::{Instrument, error, error_span};
 
 use crate::{
     app::{Account, App},
@@ -19,6 +19,10 @@ use crate::{
     store::Decision,
 };
 
+/// For an event that fails alone, while the database works.
+const MAX_TRIES: usize = 3;
+
+/// The inbox of one account.
 pub struct Intake {
     pub app: Arc<App>,
     pub account: Arc<Account>,
@@ -32,10 +36,7 @@ impl Inbox for Intake {
         }
         // One at a time, so that whatever is to blame holds up nothing else.
         for event in batch.events {
-            let alone = Batch { events: vec![event], cursors: Vec::new() };
-            if !(self.try_store(&alone).await || self.try_store(&alone).await || self.try_store(&alone).await) {
-                _ = self.app.wait_out("report a skipped event", || self.report_skipping()).await;
-            }
+            self.store_or_skip(event).await;
         }
         self.try_store(&Batch { events: Vec::new(), cursors: batch.cursors }).await;
     }
@@ -112,7 +113,18 @@ impl Intake {
     /// Stores a batch, unless the batch itself is to blame. While the database fails, nothing is confirmed and the
     /// platform keeps the messages for us.
     async fn try_store(&self, batch: &Batch) -> bool {
-        self.app.wait_out("store new messages", || self.store(batch)).await.is_ok()
+        let span = error_span!("batch", account = self.account.name);
+        self.app.wait_out("store new messages", || self.store(batch)).instrument(span).await.is_ok()
+    }
+
+    async fn store_or_skip(&self, event: Event) {
+        let alone = Batch { events: vec![event], cursors: Vec::new() };
+        for _ in 0..MAX_TRIES {
+            if self.try_store(&alone).await {
+                return;
+            }
+        }
+        _ = self.app.wait_out("report a skipped event", || self.report_skipping()).await;
     }
 
     async fn report_skipping(&self) -> Result<()> {

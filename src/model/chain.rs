@@ -10,6 +10,8 @@ use std::{
 use chrono::{DateTime, Utc};
 use tokio::time::Instant;
 
+use tracing::Instrument;
+
 use super::{Class, Completion, Failure, Meter, Model, Request};
 
 /// How long a failed model is asked last, unless it said when to come back.
@@ -62,7 +64,8 @@ impl Chain {
         for (tried, (rank, model)) in up.iter().chain(&down).enumerate() {
             let usual = if tried + 1 < up.len() { WITH_FALLBACK } else { LAST_RESORT };
             let effort = if self.may_retry { usual } else { ONCE };
-            match persist(model, request, meter, effort).await {
+            let span = tracing::error_span!("model", model = model.reference());
+            match persist(model, request, meter, effort).instrument(span).await {
                 Ok(completion) => {
                     model.health().note_answer();
                     return Ok(completion);

@@ -11,7 +11,7 @@ use tokio::{
     sync::{Notify, RwLock},
     time::sleep,
 };
-use tracing::warn;
+use tracing::{Span, error_span, warn};
 
 use super::{duty::Duties, stuck};
 use crate::{
@@ -29,7 +29,7 @@ pub struct Outbox {
     pub destinations: Workers<Destination>,
     /// Shared from the start of a send until it is marked as delivered.
     sending: RwLock<()>,
-    pub(super) ticked_off: Notify,
+    pub(super) delivered: Notify,
     pub(super) duties: Duties,
 }
 
@@ -56,6 +56,9 @@ impl App {
 }
 
 impl Work for Destination {
+    fn span(&self) -> Span {
+        error_span!(parent: None, "send", account = self.account, to = %self.recipient)
+    }
     fn step(&self, app: &Arc<App>, _: Pokes) -> impl Future<Output = Result<Next>> + Send {
         deliver_next(app, self)
     }
@@ -69,7 +72,7 @@ impl Work for Destination {
             change.tell_owner_of(None, None, notice).await?;
         }
         change.commit().await?;
-        app.outbox.ticked_off.notify_waiters();
+        app.outbox.delivered.notify_waiters();
         Ok(if id.is_some() { Next::Again } else { Next::Retire })
     }
 }
@@ -187,7 +190,7 @@ async fn record_delivery(
     if let Err(error) = app.wait_out("record a delivery", record).await {
         app.wait_out("set a part aside", || destination.give_up(app, &error)).await?;
     }
-    app.outbox.ticked_off.notify_waiters();
+    app.outbox.delivered.notify_waiters();
     if let Body::File { path, .. } = &queued.part.body {
         _ = tokio::fs::remove_file(path).await;
     }

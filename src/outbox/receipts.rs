@@ -20,7 +20,7 @@ impl App {
     pub async fn receipt(&self, id: i64, patience: Duration) -> Result<Option<Result<MessageId, String>>> {
         let deadline = Instant::now() + patience;
         loop {
-            let delivery = self.outbox.ticked_off.notified();
+            let delivery = self.outbox.delivered.notified();
             let receipt = self.store.read().await.receipt(id).await?;
             if receipt.is_some() || Instant::now() >= deadline {
                 return Ok(receipt);

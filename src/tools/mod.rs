@@ -42,6 +42,7 @@ pub use provenance::Inputs;
 use serde::de::DeserializeOwned;
 pub use table::Tool;
 use tokio::task::spawn_blocking;
+use tracing::{Instrument, error_span};
 
 pub use visits::{VisitReason, Visits};
 
@@ -103,7 +104,8 @@ fn find(context: &TurnContext, call: &ToolCall) -> Option<Tool> {
 
 pub async fn run(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     caller.app.store.still_held().await;
-    contained(dispatch(caller, call)).await
+    let span = error_span!("tool", tool = find(caller.context, call).map_or("other", Tool::name));
+    contained(dispatch(caller, call)).instrument(span).await
 }
 
 async fn contained(work: impl Future<Output = Result<Output>>) -> Result<Output> {

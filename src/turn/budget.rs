@@ -75,7 +75,7 @@ impl Turn {
     /// Takes the bills of the model calls that have ended, whether or not they gave an answer.
     pub(super) fn read_meter(&mut self, cause: Cause) {
         for bill in self.meter.take() {
-            debug!("{}: {:?}", self.session.as_str(), bill.usage);
+            debug!("{:?}", bill.usage);
             self.progress.setbacks.broken_answers += usize::from(bill.was_broken_off);
             let charge = Charge::new(bill, cause);
             self.spent += charge.spent;

@@ -27,7 +27,7 @@ const MAX_BROKEN_ANSWERS: usize = 8;
 
 impl Turn {
     pub(super) fn log_failure(&self, failure: &Failure) {
-        warn!("{}: {}", self.session.as_str(), failure_to_show(&self.app.agents, &self.session, failure));
+        warn!("{}", failure_to_show(&self.app.agents, &self.session, failure));
     }
 
     pub(super) async fn fail(&mut self, failure: &Failure) -> Result<(), Halt> {

@@ -121,7 +121,7 @@ impl Turn {
         if is_alone && !self.progress.has_room_memory {
             return Ok(false);
         }
-        warn!("{}: trying a request that always fails with less in it", self.session.as_str());
+        warn!("trying a request that always fails with less in it");
         self.history.withdraw(self.progress.start);
         if std::mem::take(&mut self.progress.has_chatter) {
             self.history.push(Message::User { text: CHATTER_LEFT_OUT.into() });

@@ -14,6 +14,8 @@ use tokio::{
     time::sleep,
 };
 
+use tracing::{Instrument, Span, error_span};
+
 use super::{Halt, History, Opened, Turn, TurnContext, presence::Acks, strikes, threads::move_to_thread};
 use crate::{
     app::{App, News, Next, Pokes, Work, Workers},
@@ -113,6 +115,9 @@ impl App {
 }
 
 impl Work for SessionKey {
+    fn span(&self) -> Span {
+        error_span!(parent: None, "session", session = self.as_str())
+    }
     fn step(&self, app: &Arc<App>, pokes: Pokes) -> impl Future<Output = Result<Next>> + Send {
         work(app.clone(), self.clone(), pokes)
     }
@@ -219,7 +224,8 @@ async fn take_turn(
         return move_to_thread(app, account, session, &lead).await.map(|()| Next::Again);
     }
     let Some(mut turn) = open(app, session, lead, attempt, queue, pokes).await? else { return Ok(Next::Again) };
-    let outcome = match turn.run().await {
+    let span = error_span!("turn", message_id = turn.lead.envelope.trusted.message.as_str());
+    let outcome = match turn.run().instrument(span).await {
         Err(Halt::OutOfTime) => turn.give_up().await,
         outcome => outcome,
     };

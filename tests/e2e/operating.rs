@@ -195,3 +195,13 @@ async fn colour_shows_where_it_is_wanted_and_never_in_json_or_a_plain_pipe() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_line_that_a_turn_logs_names_its_session_and_its_message() {
+    for format in ["text", "json"] {
+        let bot = Bot::builder().env("PINCHBOT_LOG_FORMAT", format).start().await;
+        bot.model.script("hello", [refused()]);
+        let id = bot.say(bot.owner(Telegram), "hello");
+        assert_has(&bot.wait_for_log("HTTP 400").await, &["main:main", &format!("\"{id}\"")]);
+    }
+}

@@ -30,6 +30,16 @@ pub async fn has_sandbox() -> bool {
     Scene::sandboxed().await.is_some()
 }
 
+/// It does not ask the product, or a broken sandbox would leave its own tests out.
+fn machine_allows_a_sandbox() -> bool {
+    let trial: &[&str] = if cfg!(target_os = "macos") {
+        &["sandbox-exec", "-p", "(version 1) (allow default)", "true"]
+    } else {
+        &["unshare", "--map-root-user", "--mount", "--net", "--pid", "--fork", "--mount-proc", "true"]
+    };
+    std::process::Command::new(trial[0]).args(&trial[1..]).output().is_ok_and(|it| it.status.success())
+}
+
 impl Scene {
     fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("a b\\").tempdir().unwrap();
@@ -50,8 +60,12 @@ impl Scene {
     }
 
     async fn sandboxed() -> Option<Self> {
+        if !machine_allows_a_sandbox() {
+            leave_out("this machine allows no user namespaces, or has no unshare");
+            return None;
+        }
         let scene = Self::new();
-        scene.shell.sandbox().await.inspect_err(|why| leave_out(why)).ok()?;
+        scene.shell.sandbox().await.expect("the sandbox works where the machine allows one");
         Some(scene)
     }
 

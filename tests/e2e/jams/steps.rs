@@ -30,7 +30,7 @@ async fn a_turn_that_can_never_be_saved_costs_that_message_alone() {
 }
 
 #[tokio::test]
-async fn a_part_that_can_never_be_ticked_off_is_sent_once_and_holds_up_no_other() {
+async fn a_part_that_can_never_be_marked_as_delivered_is_sent_once_and_holds_up_no_other() {
     let bot = Bot::builder().open().start().await;
     let guest = bot.guest(Telegram);
     bot.run_sql("CREATE UNIQUE INDEX one_each ON outbox (chat)").await;
