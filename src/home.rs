@@ -16,6 +16,7 @@ use crate::text;
 /// The name of the lock that the running bot holds.
 pub const BOT_LOCK: &str = "bot";
 
+/// The folder in which Pinchbot keeps its config, database and workspaces.
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 

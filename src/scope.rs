@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use pinchbot_common::{ChatId, Trusted, Venue};
 use serde::{Deserialize, Serialize};
 
+/// Who can read a chat: the owner alone, or a room.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {

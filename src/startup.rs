@@ -26,6 +26,7 @@ pub fn account_name(platform: &str, account: &str) -> String {
     if account == DEFAULT_ACCOUNT { platform.to_owned() } else { format!("{platform}/{account}") }
 }
 
+/// The parts of the bot that can be made without its database.
 pub struct Startup {
     pub config: Config,
     pub models: Models,

@@ -84,6 +84,7 @@ pub fn envelope(text: &str, in_group: bool) -> Envelope {
     }
 }
 
+/// The terminal chat, as a platform.
 #[derive(Default)]
 pub struct Terminal {
     shown: AtomicUsize,

@@ -137,6 +137,7 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// The length to which a text is cut.
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
     Characters(usize),

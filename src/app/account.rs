@@ -9,6 +9,7 @@ use crate::{
     store::{Grants, Recipient},
 };
 
+/// One bot on one platform, with its settings.
 pub struct Account {
     /// Its name in the database: the platform's, with `/id` after it for a named account.
     pub name: String,

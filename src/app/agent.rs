@@ -26,6 +26,7 @@ use crate::{
     workspace::{Edit, FromFile, Identity, Mode, Places, TASK_FILES, Workspace, owners_zone},
 };
 
+/// One assistant, with its own workspace, models, skills and memory.
 pub struct Agent {
     pub id: String,
     pub workspace: Arc<Workspace>,
@@ -60,6 +61,7 @@ pub struct Agent {
     zone: FromFile<Tz>,
 }
 
+/// An agent's name and emoji, and the patterns that wake it.
 pub struct Persona {
     pub identity: Identity,
     pub patterns: Arc<Patterns>,

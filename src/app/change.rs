@@ -10,6 +10,7 @@ use crate::store::{Tx, is_from_a_statement};
 
 type Followup = Box<dyn FnOnce(&Arc<App>) + Send>;
 
+/// An open transaction, and the work that follows its commit.
 pub struct Change<'a> {
     pub app: &'a Arc<App>,
     pub db: Tx<'a>,

@@ -15,6 +15,7 @@ use crate::secrets;
 static ADMITTED: Semaphore = Semaphore::const_new(1000);
 static RUNNING: Semaphore = Semaphore::const_new(4);
 
+/// When a hook runs.
 #[derive(Clone, Copy, Debug)]
 pub enum Moment {
     Start,

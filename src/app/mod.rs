@@ -50,6 +50,7 @@ use crate::{
 const TURN_END_TIMEOUT: Duration = Duration::from_secs(5);
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// The running bot: its config, database, accounts, agents and workers.
 pub struct App {
     pub config: Config,
     pub store: Store,

@@ -8,6 +8,7 @@ use crate::{
     model::{Catalog, Chain, Model, ModelError},
 };
 
+/// The models that the config offers, with their aliases.
 pub struct Models {
     pub catalog: Catalog,
     keys: Keys,
@@ -22,6 +23,7 @@ pub enum Keys {
     Unneeded,
 }
 
+/// Why a name gives no model.
 #[derive(Debug, thiserror::Error)]
 pub enum NotChosen {
     #[error("that model is not on the list")]

@@ -28,6 +28,7 @@ pub enum News {
     Destination(String, Recipient),
 }
 
+/// This process's link to the other nodes.
 pub struct Peers {
     /// By which this process knows its own news.
     id: u64,

@@ -49,6 +49,7 @@ struct Worker {
     is_paused: bool,
 }
 
+/// The running tasks, one for each queue that has work.
 pub struct Workers<K>(Arc<Shared<K>>);
 
 struct Shared<K> {

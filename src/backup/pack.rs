@@ -28,6 +28,7 @@ const NOT_POSTGRES: &str = "The database is on PostgreSQL, and is not in it. Bac
 /// Keeps the manifest small enough for a restore to read.
 const MAX_SKIPPED_IN_MANIFEST: usize = 100;
 
+/// A finished backup.
 pub struct Packed {
     pub archive: PathBuf,
     pub files: usize,

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use super::{KEPT, Unpacked, is_database, is_on_postgres, stamp, stays};
 use crate::home::create_private_folder;
 
+/// The outcome of a restore.
 pub struct Restored {
     /// The folders that hold what was replaced.
     pub kept: Vec<PathBuf>,

@@ -33,6 +33,7 @@ const MAX_TEXT_LENGTH: u64 = 1 << 20;
 
 type Archive = ZipArchive<BufReader<File>>;
 
+/// A backup that has been unpacked and checked, and is not yet in place.
 pub struct Unpacked {
     manifest: Manifest,
     pub(super) home: Home,

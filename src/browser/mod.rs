@@ -31,6 +31,7 @@ use crate::{
     web::{Network, Part, parse_url},
 };
 
+/// The arguments of the `browser` tool.
 #[derive(Deserialize)]
 pub struct Arguments {
     action: Verb,
@@ -66,6 +67,7 @@ enum Action<'a> {
     Back,
 }
 
+/// What an action in the browser shows the model.
 pub enum Seen {
     Text(String),
     /// What fits in the window, as a JPEG.

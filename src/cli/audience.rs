@@ -30,6 +30,7 @@ pub struct Audience {
     agent: Option<String>,
 }
 
+/// Whom a command pretends to be.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Speaker {
     /// The owner, in a direct chat
@@ -42,6 +43,7 @@ pub enum Speaker {
     Subagent,
 }
 
+/// A made-up message from that speaker, with the context that its turn would have.
 pub struct Meeting {
     pub context: TurnContext,
     pub session: SessionKey,

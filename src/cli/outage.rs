@@ -14,6 +14,7 @@ use crate::{
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 
+/// A loss of the database that has not ended yet.
 pub struct Outage {
     since: Instant,
     /// Until it has been used.

@@ -28,6 +28,7 @@ const SETTLE_DELAY: Duration = Duration::from_millis(200);
 /// The time and size of the config and of `.env`.
 type Stamp = [Option<(SystemTime, u64)>; 2];
 
+/// The config and `.env` as they were last seen.
 pub struct Watch {
     home: Home,
     seen: Stamp,

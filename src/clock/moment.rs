@@ -9,6 +9,7 @@ use super::{Period, Refusal, local};
 
 const FURTHEST: TimeDelta = TimeDelta::days(36_525);
 
+/// A point in time, with or without a zone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Moment {

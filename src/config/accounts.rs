@@ -17,6 +17,7 @@ const WEBHOOK_KEYS: [&str; 4] = ["webhookUrl", "webhookSecret", "webhookPath", "
 const DM_POLICY_KEYS: [&str; 2] = ["enabled", "policy"];
 const STREAMING_KEYS: [&str; 2] = ["streaming", "streamMode"];
 
+/// The settings of one bot account.
 pub struct AccountSettings {
     pub connector: Connector,
     pub id: String,

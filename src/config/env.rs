@@ -12,6 +12,7 @@ use crate::{
     text,
 };
 
+/// The environment variables, with those of `.env`.
 #[derive(Clone, Default)]
 pub struct Env {
     saved: HashMap<String, String>,

@@ -58,6 +58,7 @@ pub fn parse_file(path: &Path, text: String) -> Result<Value> {
     Source { path: path.to_owned(), text }.parse()
 }
 
+/// The loaded config, with the home folder and the environment.
 pub struct Config {
     pub home: Home,
     pub env: Env,

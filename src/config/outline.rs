@@ -7,12 +7,14 @@ use json5::char::{is_json5_line_terminator, is_json5_whitespace};
 /// The parser recurses with no limit of its own.
 pub const DEEPEST: usize = 64;
 
+/// A piece of JSON5 text, with its position.
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     pub start: usize,
     pub text: &'a str,
 }
 
+/// A JSON5 value, with its position.
 pub struct Node<'a> {
     pub span: Range<usize>,
     pub text: &'a str,
@@ -20,6 +22,7 @@ pub struct Node<'a> {
     pub members: Vec<Member<'a>>,
 }
 
+/// One entry of a JSON5 object or array.
 pub struct Member<'a> {
     /// An item's is its index.
     pub name: String,

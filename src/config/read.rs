@@ -23,6 +23,7 @@ const IGNORED: &str = "(ignored)";
 
 const SECRET_KEYS: [&str; 3] = ["token", "botToken", "apiKey"];
 
+/// The settings that a config's text gives, with the warnings about it.
 pub struct Read {
     pub settings: Settings,
     pub tree: Value,

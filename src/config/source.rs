@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::outline::{DEEPEST, Node, line_at, tokens, too_deep};
 use crate::text;
 
+/// The config file's path and text.
 #[derive(Debug, Default)]
 pub struct Source {
     pub path: PathBuf,

@@ -17,6 +17,7 @@ pub const SCRIPT: &str = include_str!("console.js");
 /// So that a browser may keep both for as long as they do not change.
 static EDITION: LazyLock<i64> = LazyLock::new(|| text::fingerprint(&[STYLE, SCRIPT].concat()));
 
+/// A page of the console.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Page {
     Chat,

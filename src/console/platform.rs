@@ -31,6 +31,7 @@ pub const CONNECTOR: Connector = Connector {
     ..terminal::CONNECTOR
 };
 
+/// The console's chat, as a platform.
 #[derive(Default)]
 pub struct Console(OnceLock<Weak<App>>);
 

@@ -6,6 +6,7 @@ use super::{Format, read_up_to};
 
 const TELLING_BYTES: usize = 64;
 
+/// What a file is, by its first bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Picture,

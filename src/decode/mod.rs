@@ -29,6 +29,7 @@ pub use self::{
     page::Page,
 };
 
+/// What has been made of a file.
 #[derive(Debug, PartialEq)]
 pub enum Decoded {
     Picture(Scaled),
@@ -38,6 +39,7 @@ pub enum Decoded {
     Unknown,
 }
 
+/// A picture at the size that a model is shown.
 #[derive(Debug, PartialEq)]
 pub struct Scaled {
     pub bytes: Vec<u8>,

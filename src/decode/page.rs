@@ -25,6 +25,7 @@ const UNSEEN: &str = "script, style, noscript, template, svg, canvas, iframe, ob
 const AROUND_CONTENT: &str = "nav, [role='navigation'], [role='banner'], [role='contentinfo'], [role='search'], \
     body > header, body > footer, body > aside";
 
+/// What is known of a download besides its bytes.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Page {
     pub url: Url,

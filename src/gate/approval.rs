@@ -76,6 +76,7 @@ pub fn question(language: Language, approval: &Approval) -> OutboundMessage {
     OutboundMessage { buttons: vec![row], enclosures: files.collect(), ..language.question(approval).into() }
 }
 
+/// The owner's answer to a request.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Choice {
     Once,
@@ -95,6 +96,7 @@ impl Choice {
     }
 }
 
+/// What has come of an answer to a request.
 pub enum Answered {
     Now(Approval),
     Before(Approval),

@@ -10,6 +10,7 @@ use pinchbot_common::SenderKind;
 use super::{Judged, Verdict};
 use crate::{scope::Scope, store::MessageStatus};
 
+/// Counts the answers to other bots in each chat.
 pub struct BotTalk {
     max: u8,
     /// By room and not by thread, since an answer may open a thread.

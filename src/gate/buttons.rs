@@ -5,6 +5,7 @@ use pinchbot_common::Button;
 /// Telegram's limit, and the lower of the two.
 const MAX_BYTES: usize = 64;
 
+/// The meaning of a button's data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pressed<'a> {
     /// With the word that would follow the code in `/approve`.

@@ -51,6 +51,7 @@ pub struct Gate<'a> {
     pub persona: &'a Persona,
 }
 
+/// A message with the gate's verdict on it.
 pub struct Judged<'e> {
     envelope: &'e Envelope,
     standing: Standing,

@@ -8,6 +8,7 @@ use crate::{
     store::Grants,
 };
 
+/// The config's rules that apply in one chat.
 pub struct Rules<'a> {
     /// From the narrowest to the widest.
     chain: Vec<&'a Rule>,

@@ -28,6 +28,7 @@ use crate::{
 const BETWEEN_WRITES: Duration = Duration::from_millis(250);
 const MAX_TROUBLE_LENGTH: usize = 400;
 
+/// How the connection to a platform stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {

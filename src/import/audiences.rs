@@ -36,6 +36,7 @@ pub enum Audience {
     },
 }
 
+/// Assigns a transcript's turns to the chats that may see them.
 pub struct Sorter<'a> {
     pub agent: &'a str,
     pub chats: &'a Chats<'a>,
@@ -43,6 +44,7 @@ pub struct Sorter<'a> {
     pub zone: Tz,
 }
 
+/// The messages that were assigned, and what was left out.
 #[derive(Default)]
 pub struct Sorted {
     pub messages: Vec<(SessionKey, Message)>,

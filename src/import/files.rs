@@ -14,6 +14,7 @@ use tempfile::NamedTempFile;
 use super::{Progress, Report, source::names_in};
 use crate::home::{create_private_folder, read_text};
 
+/// What an imported file is made from.
 pub enum Content {
     CopyOf(PathBuf),
     Text(String),
@@ -22,6 +23,7 @@ pub enum Content {
     Folder,
 }
 
+/// The files that an import plans to write.
 pub struct Files {
     pub planned: BTreeMap<PathBuf, Content>,
     /// The real paths of the folders that are read, in which nothing may be written.

@@ -24,6 +24,7 @@ use crate::{
 
 const MESSAGES_IN_A_BATCH: usize = 100;
 
+/// The imported conversations, held in a scratch file.
 pub struct Histories {
     /// A line for each message: its chat's number, a space, and its stored form.
     spool: BufWriter<File>,
@@ -31,6 +32,7 @@ pub struct Histories {
     numbers: HashMap<SessionKey, usize>,
 }
 
+/// One imported conversation.
 pub struct Chat {
     pub session: SessionKey,
     pub messages: usize,
@@ -40,6 +42,7 @@ pub struct Chat {
     activation: Option<(String, Decision)>,
 }
 
+/// Reads one agent's transcripts.
 pub struct Reader<'a> {
     pub sorter: Sorter<'a>,
     pub sessions: &'a Sessions,

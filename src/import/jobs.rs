@@ -30,6 +30,7 @@ const OWN_UPKEEP: [&str; 4] = ["heartbeat:", "skill-collection-review:", "opencl
 const MAX_NAME_LENGTH: usize = 80;
 const MAX_EXCERPT_LENGTH: usize = 200;
 
+/// An imported job.
 pub struct Job {
     pub id: String,
     pub plan: JobPlan,
@@ -48,6 +49,7 @@ pub async fn read(source: &Source) -> Result<Vec<Value>> {
     Ok(items(&store["jobs"]).to_vec())
 }
 
+/// Turns OpenClaw's jobs into ours.
 pub struct Translator<'a> {
     pub chats: &'a Chats<'a>,
     /// The default agent's come first.

@@ -49,6 +49,7 @@ const UNUSED: &str = "Pinchbot has no use for it";
 const READ: &str = "openclaw.json clawdbot.json moltbot.json .env agents credentials cron exec-approvals skills state \
     workspace";
 
+/// Shows how far an import has come.
 pub trait Progress {
     fn show(&mut self, work: &str, done: usize, total: usize);
 }

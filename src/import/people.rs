@@ -63,6 +63,7 @@ impl Owners {
     }
 }
 
+/// A person whom OpenClaw had let in.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pairing {
     pub platform: String,

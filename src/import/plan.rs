@@ -17,6 +17,7 @@ use crate::{
 
 const MAX_CLASHES_NAMED: usize = 10;
 
+/// Everything that an import will write.
 pub struct ImportPlan {
     pub report: Report,
     pub(super) home: Home,

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::secrets;
 
+/// What an import tells the owner.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
@@ -34,6 +35,7 @@ pub struct Counts {
     pub messages: usize,
 }
 
+/// One section of that report.
 #[derive(Default, Serialize)]
 pub struct Notes(Vec<Note>);
 

@@ -12,12 +12,14 @@ use crate::{
 
 const CONVERSATION_BLOCK: &str = "Conversation info (untrusted metadata):\n```json\n";
 
+/// One message of an OpenClaw transcript.
 pub enum Said {
     Asked(Asked),
     Answer(Assistant),
     Result { call_id: String, text: String, failed: bool },
 }
 
+/// A person's message in such a transcript.
 #[derive(Default)]
 pub struct Asked {
     pub text: String,

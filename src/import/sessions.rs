@@ -13,6 +13,7 @@ use super::{
     tree::{fields, first_word, word},
 };
 
+/// One OpenClaw agent's sessions.
 pub struct Sessions {
     pub agent: String,
     pub folder: PathBuf,
@@ -21,6 +22,7 @@ pub struct Sessions {
     pub list: Vec<Session>,
 }
 
+/// One OpenClaw session.
 pub struct Session {
     /// Without `agent:<id>:`.
     pub key: String,

@@ -23,6 +23,7 @@ const DEEPEST_INCLUDE: usize = 10;
 /// The last release, by year and month, that is taken to have February's defaults.
 const LAST_OF_FEBRUARY: (u32, u32) = (2026, 3);
 
+/// The OpenClaw install that is imported.
 pub struct Source {
     /// With no link in it.
     pub folder: PathBuf,

@@ -15,6 +15,7 @@ use sqlx::{
 use tempfile::TempDir;
 use tokio::sync::Mutex;
 
+/// A copy of one of OpenClaw's databases.
 pub struct Tables {
     path: PathBuf,
     /// `None` if there is no such file.

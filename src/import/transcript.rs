@@ -21,6 +21,7 @@ use super::{
 /// For one compressed entry.
 const MAX_ENTRY_BYTES: u64 = 64 * 1024 * 1024;
 
+/// What was said in one OpenClaw session.
 #[derive(Default)]
 pub struct Transcript {
     /// Of what came before.

@@ -4,6 +4,7 @@ use std::{fmt, iter};
 
 use serde_json::{Map, Value};
 
+/// The path to a value in a config.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key(pub Vec<String>);
 
@@ -56,6 +57,7 @@ impl fmt::Display for Key {
     }
 }
 
+/// A config as plain JSON.
 #[derive(Clone)]
 pub struct Tree(pub Value);
 

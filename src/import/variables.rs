@@ -19,6 +19,7 @@ use crate::{
 /// The first two mean nothing here. The others would point Pinchbot at what belongs to another program.
 const NOT_CARRIED: [&str; 4] = ["OPENCLAW_", "CLAWDBOT_", "PINCHBOT_", "DATABASE_URL"];
 
+/// The variables that an import adds to `.env`.
 pub struct Variables {
     /// What the home folder's `.env` has now.
     existing: BTreeMap<String, String>,

@@ -23,6 +23,7 @@ const MIN_TELLING_LINE_LENGTH: usize = 16;
 const MIN_CODE_LENGTH: usize = 4;
 const MAX_TOPIC_LENGTH: usize = 60;
 
+/// Where an imported agent's workspace lies.
 pub struct Workspace {
     pub agent: String,
     /// In the home folder.

@@ -14,11 +14,13 @@ const ROOM_FOR_HITS: usize = 12 << 10;
 const ROOM_FOR_NAMES: usize = 2000;
 const NAME_WEIGHT: f32 = 2.0;
 
+/// The arguments of `tool_search`.
 #[derive(Deserialize)]
 pub struct SearchArguments {
     pub query: String,
 }
 
+/// The arguments of `tool_call`.
 #[derive(Deserialize)]
 pub struct CallArguments {
     pub name: String,

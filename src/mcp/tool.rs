@@ -8,6 +8,7 @@ const MAX_NAME_LENGTH: usize = 64;
 const MAX_LABEL_LENGTH: usize = 32;
 const MAX_DESCRIPTION_LENGTH: usize = 2000;
 
+/// A tool of an MCP server, as the model is offered it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct McpTool {
     /// `server__tool`. It depends on no other tool, so a rule that names it always means this one.

@@ -26,6 +26,7 @@ const PIXELS_IN_A_TOKEN: usize = 750;
 /// About 30 tokens for each second of a voice note.
 const SOUND_BYTES_IN_A_TOKEN: u64 = 128;
 
+/// The outcome of opening one attachment.
 pub struct Received {
     pub traces: Traces,
     pub content: Result<Perceived, Unread>,
@@ -40,6 +41,7 @@ pub struct Traces {
     pub tokens: u64,
 }
 
+/// An attachment in a form that a model takes.
 pub enum Perceived {
     Picture(Picture),
     /// With the file from which the `read` tool gives all of it.
@@ -47,6 +49,7 @@ pub enum Perceived {
     Speech(String),
 }
 
+/// Why an attachment could not be read.
 #[derive(Debug)]
 pub enum Unread {
     TooLarge(u64),
@@ -60,6 +63,7 @@ pub enum Unread {
     NotTranscribed,
 }
 
+/// Downloads and opens the attachments of one turn.
 pub struct Receiver<'a> {
     pub app: &'a Arc<App>,
     pub account: &'a Account,

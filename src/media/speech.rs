@@ -18,6 +18,7 @@ use crate::{
 
 const DEFAULT_PROVIDER: &str = "openai";
 
+/// The services that transcribe voice notes and speak answers.
 #[derive(Default)]
 pub struct Speech {
     transcribers: Vec<Transcriber>,

@@ -12,6 +12,7 @@ const AFTER: usize = 200;
 /// Some chunk is always the nearest, so one that shares no term with the query must be at least this alike.
 const MIN_LIKENESS: f32 = 0.25;
 
+/// A passage that a search has found.
 #[derive(Debug, PartialEq)]
 pub struct Hit {
     pub path: String,

@@ -37,6 +37,7 @@ use crate::{
 
 const MAX_HITS: usize = 50;
 
+/// The search over one agent's notes.
 pub struct Memory {
     enabled: bool,
     chunking: Chunking,

@@ -30,9 +30,11 @@ const OTHER_FORMATS: &[(&str, &str)] = &[
     ("webm", "audio/webm"),
 ];
 
+/// A service that turns speech into text.
 #[derive(Clone, Debug)]
 pub struct Transcriber(pub(super) Arc<Service>);
 
+/// A service that turns text into speech.
 #[derive(Clone, Debug)]
 pub struct Speaker(pub(super) Arc<Service>);
 

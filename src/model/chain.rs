@@ -32,6 +32,7 @@ const LAST_RESORT: Effort = Effort {
 const WITH_FALLBACK: Effort = Effort { pauses: &[Duration::from_millis(200)], within: Duration::from_secs(2) };
 const ONCE: Effort = Effort { pauses: &[], within: Duration::ZERO };
 
+/// A model and its fallbacks.
 #[derive(Clone, Debug)]
 pub struct Chain {
     primary: Model,

@@ -28,6 +28,7 @@ use super::{
     watch::Watch,
 };
 
+/// One model at one provider.
 #[derive(Clone)]
 pub struct Model(Arc<Shared>);
 

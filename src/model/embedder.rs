@@ -15,6 +15,7 @@ const DEADLINE: Duration = Duration::from_secs(60);
 /// Servers refuse an empty input.
 const BLANK: &str = "(blank)";
 
+/// A service that turns texts into vectors.
 #[derive(Clone, Debug)]
 pub struct Embedder(pub(super) Arc<Service>);
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
+/// A model call that gave no answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{model} {}: {detail}", .class.in_words())]
 pub struct Failure {
@@ -17,6 +18,7 @@ pub struct Failure {
     pub is_overload: bool,
 }
 
+/// The kind of a failure, which decides what is tried next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     /// With the wait that the provider asked for.

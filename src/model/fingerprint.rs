@@ -1,6 +1,7 @@
 //! A fast hash whose values are stored in sessions, so unlike the standard library's it never changes.
 //! It tells edits apart; it is no defence against someone who looks for collisions.
 
+/// A hash that is the same in every release.
 #[derive(Clone, Copy, Default)]
 pub struct Fingerprint(pub u64);
 

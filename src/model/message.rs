@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::Thinking;
 
+/// One entry in a conversation with a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
@@ -35,6 +36,7 @@ pub struct Picture {
     pub tokens: usize,
 }
 
+/// What a model wrote in one step: its text and its tool calls.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Assistant {
@@ -46,6 +48,7 @@ pub struct Assistant {
     pub native: Option<Native>,
 }
 
+/// A model's request to run a tool.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// Never empty, and unique in the conversation.
@@ -87,6 +90,7 @@ pub(super) enum Part {
     Opaque(Value),
 }
 
+/// A tool as it is described to a model.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ToolSpec {
     pub name: Cow<'static, str>,
@@ -121,6 +125,7 @@ impl ToolSpec {
 
 pub type Watcher<'a> = &'a (dyn Fn(&str) + Send + Sync);
 
+/// Everything that one model call sends.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub system: &'a str,
@@ -144,6 +149,7 @@ impl fmt::Debug for Request<'_> {
     }
 }
 
+/// A model's answer, with what it cost.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Completion {
     pub assistant: Assistant,

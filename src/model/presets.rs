@@ -5,6 +5,7 @@ use super::{
     thinking::Wording,
 };
 
+/// The built-in settings of one provider.
 #[derive(Debug)]
 pub struct Preset {
     pub id: &'static str,

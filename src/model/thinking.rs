@@ -27,6 +27,7 @@ pub enum Thinking {
     Xhigh,
 }
 
+/// A word that names no thinking level.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0:?} is not a thinking level: use one of {levels}", levels = Thinking::ALL.map(Thinking::name).join(", "))]
 pub struct UnknownLevel(String);

@@ -24,6 +24,7 @@ use crate::{
 
 const TRIES_AT_A_PANIC: usize = 3;
 
+/// The workers that send what is queued.
 #[derive(Default)]
 pub struct Outbox {
     pub destinations: Workers<Destination>,

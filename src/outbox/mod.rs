@@ -19,6 +19,7 @@ use crate::{
     store::{Destination, OutboundPart, Recipient},
 };
 
+/// Markdown, files and buttons for a chat, before they are split into parts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OutboundMessage {

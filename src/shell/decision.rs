@@ -13,6 +13,7 @@ pub(super) const NOT_IN_A_ROOM: &str = "a shared chat's commands run only in a s
 pub(super) const DENIED: &str = "commands are switched off (tools.exec.security)";
 const MAX_COMMAND_LENGTH: usize = 32 * 1024;
 
+/// What is known of a command and the machine, besides the config.
 pub struct Facts<'a> {
     /// The command, if it is one trusted program with plain arguments.
     pub plain: Option<Plain>,
@@ -22,6 +23,7 @@ pub struct Facts<'a> {
     pub is_room: bool,
 }
 
+/// Whether a command runs, waits for the owner or is refused.
 #[derive(Debug)]
 pub enum Decision {
     Run(PreparedCommand),

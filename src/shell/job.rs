@@ -32,6 +32,7 @@ const GRACE: Duration = Duration::from_secs(5);
 const PIPE: usize = 1 << 20;
 const MAX_TITLE_LENGTH: usize = 80;
 
+/// All that is needed to start a command.
 pub struct Launch {
     pub owner: String,
     pub title: String,
@@ -48,6 +49,7 @@ impl Launch {
     }
 }
 
+/// How a command has ended.
 #[derive(Clone, Debug)]
 pub enum Ending {
     Exit(i32),
@@ -74,6 +76,7 @@ impl fmt::Display for Ending {
     }
 }
 
+/// A command that has been started.
 pub struct Job {
     pub id: String,
     pub owner: String,

@@ -61,6 +61,7 @@ impl TryFrom<String> for Destination {
     }
 }
 
+/// The arguments of the `nodes` tool.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Arguments {
     pub node: String,

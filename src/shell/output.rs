@@ -7,6 +7,7 @@ const KEPT: usize = 12 * 1024;
 /// The most that a cut can leave of a UTF-8 character, on either side.
 const MAX_FRAGMENT_LENGTH: usize = 3;
 
+/// The start and the end of what a command has printed.
 #[derive(Default)]
 pub struct Output {
     head: Vec<u8>,

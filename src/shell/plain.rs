@@ -39,6 +39,7 @@ const RUNNING_OPTIONS: &[(&str, &[&str])] = &[
 /// One file that is many programs, and goes by the name that it is called by.
 const MULTI_CALL: [&str; 3] = ["busybox", "coreutils", "toybox"];
 
+/// A command that is one program with its arguments, and needs no shell.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Plain {
     /// The first word.

@@ -11,6 +11,7 @@ use crate::model::ToolSpec;
 
 const MAX_POLL: Duration = Duration::from_secs(120);
 
+/// The arguments of the `process` tool.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Arguments {

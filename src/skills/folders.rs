@@ -14,6 +14,7 @@ use crate::{text, workspace::watch::Watch};
 pub const MANIFEST: &str = "SKILL.md";
 pub const MAX_MANIFEST_BYTES: u64 = 256_000;
 
+/// How deep skills are looked for, and whether links are followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Search {
     /// A folder of skills, or of groups of them. Links are followed, and hidden folders are passed over.

@@ -8,6 +8,7 @@ pub const MAX_SKILLS: usize = 150;
 /// Cut shorter than this, a description tells nothing, and the name stands alone.
 const MIN_CUT_LENGTH: usize = 16;
 
+/// The list of skills that goes into a prompt.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Index {
     /// `- name: description` for each skill. Empty if there was no room for even one name.

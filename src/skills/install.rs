@@ -22,6 +22,7 @@ pub enum Existing {
     Replace,
 }
 
+/// A skill that has been copied into the workspace.
 #[derive(Debug)]
 pub struct Installed {
     pub name: String,

@@ -12,6 +12,7 @@ const MAX_DESCRIPTION_LENGTH: usize = 1024;
 /// OpenClaw's names over time, newest first.
 const NAMESPACES: [&str; 4] = ["openclaw", "moltbot", "clawdbot", "clawdis"];
 
+/// The front matter of a SKILL.md.
 pub struct Manifest {
     /// Always usable as one part of a path.
     pub name: String,
@@ -22,6 +23,7 @@ pub struct Manifest {
     pub needs: Needs,
 }
 
+/// What a skill requires of the machine and the config.
 pub struct Needs {
     /// Its key under `skills.entries`.
     pub key: String,

@@ -7,6 +7,7 @@ use std::{
 
 use secrecy::SecretString;
 
+/// All of an agent's skills, as they were last read.
 #[derive(Debug, Default)]
 pub struct Shelf {
     /// By name. Those that a stronger folder shadows are gone.
@@ -15,6 +16,7 @@ pub struct Shelf {
     pub unreadable: Vec<(PathBuf, String)>,
 }
 
+/// One skill.
 #[derive(Debug)]
 pub struct Skill {
     pub name: String,

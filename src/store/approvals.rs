@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{DamagedRow, Db, Json, Origin, Recipient, now, time, to_json};
 use crate::{outbox::OutboundMessage, scope::SessionKey, tools::PendingAction, workspace::Edit};
 
+/// A request to the owner, with its answer once there is one.
 #[derive(Debug)]
 pub struct Approval {
     pub code: String,
@@ -69,6 +70,7 @@ pub enum Request {
     },
 }
 
+/// How a request was closed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {

@@ -10,6 +10,7 @@ use crate::{console::Key, scope::SessionKey};
 
 const LINES_KEPT: i64 = 200;
 
+/// One entry in the console's chat.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Line {
     pub message: MessageId,
@@ -19,6 +20,7 @@ pub struct Line {
     pub reaction: Option<String>,
 }
 
+/// What such an entry holds.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Said {

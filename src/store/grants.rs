@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{DamagedRow, Db, Json, now, to_json};
 
+/// One of the owner's decisions on access.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
@@ -30,6 +31,7 @@ pub enum Decision {
     Trust(Trust, bool),
 }
 
+/// Something that the owner has answered "always" for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Trust {
@@ -42,6 +44,7 @@ pub enum Trust {
     Tool(String),
 }
 
+/// Whom a decision on access is about.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
@@ -51,6 +54,7 @@ pub enum Subject {
     Server(ServerId),
 }
 
+/// What all decisions so far add up to.
 #[derive(Clone, Debug, Default)]
 pub struct Grants {
     read_through: i64,

@@ -32,6 +32,7 @@ pub struct Heard {
     pub is_internal: bool,
 }
 
+/// Which messages a report asks for.
 #[derive(Default)]
 pub struct Filter<'a> {
     pub session: Option<&'a str>,

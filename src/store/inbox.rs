@@ -14,6 +14,7 @@ use crate::scope::SessionKey;
 /// A message that is older when it arrives is part of a backlog.
 pub const LATE: TimeDelta = TimeDelta::minutes(10);
 
+/// A message that is about to be stored.
 pub struct Arrival<'a> {
     pub envelope: &'a Envelope,
     pub session: SessionKey,
@@ -24,6 +25,7 @@ pub struct Arrival<'a> {
     pub rule: &'static str,
 }
 
+/// A stored message that has not been answered yet.
 #[derive(Debug)]
 pub struct Waiting {
     pub id: i64,

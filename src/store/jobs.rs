@@ -12,6 +12,7 @@ const RUNS_KEPT: i64 = 20;
 /// So that a long queue for one chat does not slow the jobs of others.
 const MAX_PARTS_LOOKED_AT: i64 = 100;
 
+/// A reminder or a scheduled prompt.
 #[derive(Clone, Debug)]
 pub struct Job {
     pub id: i64,
@@ -21,6 +22,7 @@ pub struct Job {
     pub plan: JobPlan,
 }
 
+/// When a job runs, what it does, and for whom.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobPlan {
     pub name: Option<String>,
@@ -30,6 +32,7 @@ pub struct JobPlan {
     pub origin: Origin,
 }
 
+/// What a job does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Payload {
@@ -42,6 +45,7 @@ pub enum Payload {
     },
 }
 
+/// One time that a job came due.
 pub struct Run {
     pub id: i64,
     pub at: DateTime<Utc>,

@@ -87,6 +87,7 @@ pub use usage::{Breakdown, Cause, Charge, Spent};
 use values::{Json, ROWS_AT_ONCE, each_of, followed_by, now, rows, storable, time, to_json};
 use wal::Wal;
 
+/// The open database.
 pub struct Store {
     db: Mutex<Db>,
     location: Location,
@@ -98,6 +99,7 @@ pub struct Store {
     damage: Damage,
 }
 
+/// Where the database is: an SQLite file or a PostgreSQL server.
 #[derive(Clone)]
 pub enum Location {
     File(PathBuf),

@@ -17,6 +17,7 @@ pub struct Destination {
     pub recipient: Recipient,
 }
 
+/// A chat, or a person whose direct chat is looked up when sending.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Recipient {
@@ -52,6 +53,7 @@ impl Recipient {
     }
 }
 
+/// A piece of an outbound message that fits one message on its platform.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct OutboundPart {
     pub body: Body,
@@ -68,6 +70,7 @@ pub struct OutboundPart {
     pub run: Option<i64>,
 }
 
+/// A part that waits in the outbox.
 pub struct Queued {
     pub id: i64,
     pub at: DateTime<Utc>,

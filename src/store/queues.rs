@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Db, time};
 
+/// How many items wait, and since when.
 #[derive(Serialize)]
 pub struct Queue {
     pub waiting: i64,

@@ -8,6 +8,7 @@ use chrono::{DateTime, Utc};
 use super::{DamagedRow, Db, Json, Store, now, storable, time, to_json};
 use crate::workspace::Splice;
 
+/// One change to a file in a workspace.
 pub struct Revision {
     pub id: i64,
     pub agent: String,

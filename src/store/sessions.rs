@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{DamagedRow, Db, Json, now, time, to_json};
 use crate::{config::QueueMode, model::Thinking, scope::SessionKey};
 
+/// What is stored of a session besides its history.
 #[derive(Default)]
 pub struct SessionRow {
     pub positions: Positions,
@@ -17,6 +18,7 @@ pub struct SessionRow {
     pub exposed_at: Option<DateTime<Utc>>,
 }
 
+/// How much of its chat a session's model has been shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Positions {
     /// The position at which the model's view of the history begins.
@@ -39,6 +41,7 @@ pub struct Preferences {
     pub queue: Option<QueueMode>,
 }
 
+/// How much of the model's work a chat is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verbosity {

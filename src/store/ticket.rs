@@ -11,6 +11,7 @@ use crate::{
     tools::Visits,
 };
 
+/// The gate's decision on a message that gets a turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ticket {
     pub agent: String,
@@ -65,6 +66,7 @@ impl Ticket {
     }
 }
 
+/// What a message's turn is to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Task {
@@ -86,6 +88,7 @@ pub enum Task {
     Internal(InternalMessage),
 }
 
+/// The kind of a message that no person wrote.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InternalMessage {
@@ -101,6 +104,7 @@ pub enum InternalMessage {
     CommandEnded,
 }
 
+/// Work that runs in a session of its own, with no one waiting for it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BackgroundRun {
@@ -114,6 +118,7 @@ pub enum BackgroundRun {
     Subagent(Box<Subagent>),
 }
 
+/// A task that one turn has handed to another session.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Subagent {
     pub label: String,
@@ -230,6 +235,7 @@ pub struct Setbacks {
     pub cut_steps: u8,
 }
 
+/// What a paused turn waits for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Hold {

@@ -14,8 +14,10 @@ use tokio::sync::MutexGuard;
 
 use super::{Db, Link, NotSaved, Store, postgres, sqlite};
 
+/// The connection, held for reading.
 pub struct Reader<'a>(pub(super) MutexGuard<'a, Db>);
 
+/// The connection, held for one writer's transaction.
 pub struct Tx<'a> {
     store: &'a Store,
     db: MutexGuard<'a, Db>,

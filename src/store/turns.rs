@@ -9,6 +9,7 @@ use crate::{
     scope::SessionKey,
 };
 
+/// What a turn last asked its model, and what it sent.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TurnRecord {
@@ -39,6 +40,7 @@ pub struct Asked {
     pub failure: Option<String>,
 }
 
+/// A turn that has ended, as the reports read it.
 pub struct PastTurn {
     pub session: SessionKey,
     pub record: TurnRecord,

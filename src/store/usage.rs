@@ -13,6 +13,7 @@ use crate::{model::Bill, scope::SessionKey};
 /// The chat of the rows that hold the sum of all others.
 const ALL_CHATS: &str = "";
 
+/// Why a model was called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     Chat,
@@ -53,6 +54,7 @@ impl Breakdown {
     }
 }
 
+/// A sum of calls, tokens and dollars.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Spent {
     pub calls: u64,
@@ -85,6 +87,7 @@ impl AddAssign for Spent {
     }
 }
 
+/// What one model call has cost.
 pub struct Charge {
     pub model: String,
     pub cause: Cause,

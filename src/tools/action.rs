@@ -12,6 +12,7 @@ use crate::{
     store::Trust,
 };
 
+/// What a tool will do once the owner says yes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PendingAction {

@@ -19,6 +19,7 @@ use crate::{
 const MAX_BYTES: usize = 256 << 10;
 const MAX_TITLE_LENGTH: usize = 60;
 
+/// The arguments of the `canvas` tool.
 #[derive(Deserialize)]
 pub struct Arguments {
     #[serde(default)]

@@ -15,6 +15,7 @@ use crate::{
     workspace::Edit,
 };
 
+/// The arguments of the `cron` tool.
 #[derive(Deserialize)]
 pub struct Arguments {
     action: Action,

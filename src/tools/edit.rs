@@ -1,3 +1,5 @@
+//! `edit`: replaces one piece of a file.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +11,7 @@ use crate::{
     workspace::{Edit, FileError, Files},
 };
 
+/// The arguments of the `edit` tool.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Arguments {

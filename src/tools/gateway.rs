@@ -21,6 +21,7 @@ use crate::{
 
 const UPDATE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
+/// The arguments of the `gateway` tool.
 #[derive(Deserialize)]
 pub struct Arguments {
     action: String,

@@ -13,6 +13,7 @@ use crate::{
     web::{Network, fetch::Fetcher, search::Searcher},
 };
 
+/// The shell, the web clients and the MCP servers, which all turns share.
 pub struct Toolkit {
     pub shell: Shell,
     /// Background commands that have ended.

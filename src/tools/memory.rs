@@ -16,6 +16,7 @@ use crate::{
     workspace::{FileError, Files},
 };
 
+/// The arguments of `memory_search`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Search {
@@ -24,6 +25,7 @@ pub struct Search {
     min_score: Option<f32>,
 }
 
+/// The arguments of `memory_get`.
 #[derive(Deserialize)]
 pub struct Get {
     path: String,

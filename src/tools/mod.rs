@@ -58,6 +58,7 @@ use crate::{
 /// Sessions could otherwise keep each other going for ever.
 const MAX_HOPS: u8 = 5;
 
+/// What a tool hands back to its turn.
 pub enum Output {
     /// Code wrote it. It may repeat the model's words, so it vouches for no address.
     Text(String),

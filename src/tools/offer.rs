@@ -34,6 +34,7 @@ static CRON_IN_ROOMS: LazyLock<ToolSpec> = LazyLock::new(|| {
     spec
 });
 
+/// What decides which tools a turn is offered.
 pub struct Offering<'a> {
     pub agent: &'a Agent,
     pub policies: &'a Policies,

@@ -63,6 +63,7 @@ pub struct Subject<'a> {
     pub reach: Reach,
 }
 
+/// Which audiences may have a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Everywhere,
@@ -75,6 +76,7 @@ pub enum Reach {
     BotsOwner,
 }
 
+/// Where in the config a tool policy stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
     Global,
@@ -92,6 +94,7 @@ pub struct Policies {
     pub is_anothers: bool,
 }
 
+/// Why an audience lacks a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Withheld {
     Denied(Layer),

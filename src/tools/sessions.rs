@@ -24,6 +24,7 @@ const MAX_LISTED: u16 = 100;
 const MAX_TITLE_LENGTH: usize = 64;
 const MAX_MESSAGE_LENGTH: usize = 4000;
 
+/// The arguments of the tools that list, read and write to sessions.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Arguments {

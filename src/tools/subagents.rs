@@ -21,6 +21,7 @@ use crate::{
 const MAX_RUN_SECONDS: u32 = 24 * 60 * 60;
 const MAX_LABEL_LENGTH: usize = 40;
 
+/// The arguments of `sessions_spawn`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Spawn {
@@ -32,6 +33,7 @@ pub struct Spawn {
     run_timeout_seconds: Option<u32>,
 }
 
+/// The arguments of the `subagents` tool.
 #[derive(Deserialize)]
 pub struct Manage {
     action: Option<String>,

@@ -1,3 +1,5 @@
+//! `write`: creates or replaces a file.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -11,6 +13,7 @@ use crate::{
     workspace::{Edit, FileError, Files},
 };
 
+/// The arguments of the `write` tool.
 #[derive(Deserialize)]
 pub struct Arguments {
     #[serde(alias = "file_path")]

@@ -15,6 +15,7 @@ use crate::{
     store::{BackgroundRun, Cause, Charge, Db, InternalMessage, MessageStatus, Spent, Task, Waiting},
 };
 
+/// One of the daily caps that a model call draws on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Budget {
     Guest,

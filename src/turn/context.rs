@@ -25,6 +25,7 @@ use crate::{
 /// Below this many tokens, the prompt leaves out all that it can.
 const SMALL_WINDOW: usize = 16_000;
 
+/// The agent, audience, models, tools and skills that hold for a turn.
 pub struct TurnContext {
     pub agent: Arc<Agent>,
     pub scope: Scope,

@@ -26,6 +26,7 @@ const MAX_NAME_LENGTH: usize = 64;
 const MAX_QUOTE_LENGTH: usize = 1000;
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
+/// What the headers of a session's messages have in common.
 pub struct HeaderContext<'a> {
     pub platform: &'a str,
     pub scope: &'a Scope,
@@ -39,6 +40,7 @@ impl<'a> HeaderContext<'a> {
     }
 }
 
+/// One message, as it is about to be written for the model.
 pub struct Line<'a> {
     envelope: &'a Envelope,
     /// Chatter has none.

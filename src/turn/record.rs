@@ -52,6 +52,7 @@ impl Turn {
     }
 }
 
+/// The last request of a turn that has ended, put together again.
 pub struct PastRequest {
     pub system: String,
     pub tools: Vec<ToolSpec>,

@@ -31,6 +31,7 @@ use crate::{
 /// A node may die between storing something and telling the others of it.
 const MAX_PAUSE_AMONG_NODES: Duration = Duration::from_secs(30);
 
+/// The sessions' workers, and the limits on how many turns run at once.
 pub struct Turns {
     pub sessions: Workers<SessionKey>,
     pub acks: Acks,

@@ -31,6 +31,7 @@ const AGENT: &str = concat!("Mozilla/5.0 (compatible; pinchbot/", env!("CARGO_PK
 /// Bounds the disk that downloads take together.
 const MAX_CONCURRENT: usize = 16;
 
+/// The arguments of `web_fetch`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Arguments {
@@ -75,6 +76,7 @@ pub fn spec() -> ToolSpec {
     )
 }
 
+/// Downloads pages within the configured limits.
 pub struct Fetcher {
     network: Arc<Network>,
     max_characters: usize,

@@ -33,6 +33,7 @@ const CONNECTING: Duration = Duration::from_secs(15);
 const HEAD_START: Duration = Duration::from_millis(300);
 const MAX_ADDRESSES: usize = 8;
 
+/// Makes the connections to addresses that a model or a page chose.
 pub struct Network {
     rules: Rules,
     trust_proxy_dns: bool,

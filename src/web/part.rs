@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 const ROOM_FOR_NOTICE: usize = 96;
 
+/// Which piece of a long page to show.
 #[derive(Clone, Copy)]
 pub struct Part {
     /// In characters.

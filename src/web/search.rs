@@ -27,6 +27,7 @@ const COUNTRIES: &str = "AR argentina,AT austria,AU australia,BE belgium,BR braz
     JP japan,KR south korea,MX mexico,MY malaysia,NL netherlands,NO norway,NZ new zealand,PH philippines,PL poland,\
     PT portugal,RU russia,SA saudi arabia,SE sweden,TR turkey,TW taiwan,US united states,ZA south africa";
 
+/// The arguments of `web_search`.
 #[derive(Deserialize)]
 pub struct Arguments {
     query: String,
@@ -53,6 +54,7 @@ pub fn spec() -> ToolSpec {
     )
 }
 
+/// The client for the configured search service.
 pub struct Searcher {
     http: Client,
     pub(super) provider: Provider,

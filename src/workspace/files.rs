@@ -61,6 +61,7 @@ impl From<io::Error> for FileError {
     }
 }
 
+/// What a path holds: a file's text or a folder's names.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Content {
     Text(String),
@@ -100,6 +101,7 @@ impl Edit {
     }
 }
 
+/// A workspace as one scope may see it.
 #[derive(Clone, Copy)]
 pub struct Files<'a> {
     pub(super) workspace: &'a Workspace,

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{Workspace, watch::Watched};
 use crate::scope::Scope;
 
+/// A value that is worked out from a file, and again when that changes.
 pub struct FromFile<T> {
     name: &'static str,
     value: Watched<T>,

@@ -78,6 +78,7 @@ impl Mode {
     }
 }
 
+/// Why a file is not whole in the prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trouble {
     Cut,
@@ -91,6 +92,7 @@ pub struct SizeLimits {
     pub total: usize,
 }
 
+/// A file as it goes into the prompt.
 #[derive(Debug)]
 pub struct Injected {
     pub name: String,

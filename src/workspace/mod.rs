@@ -34,6 +34,7 @@ use crate::scope::Scope;
 pub const TASK_FILES: [&str; 3] = ["HEARTBEAT.md", "BOOT.md", interview::BOOTSTRAP];
 const ALWAYS_SHARED: [&str; 4] = ["AGENTS.md", "SOUL.md", "SHIELD.md", "IDENTITY.md"];
 
+/// The folders that a workspace uses.
 #[derive(Default)]
 pub struct Places {
     pub root: PathBuf,
@@ -41,6 +42,7 @@ pub struct Places {
     pub state: PathBuf,
 }
 
+/// One agent's files, and its rooms' folders.
 pub struct Workspace {
     root: PathBuf,
     rooms: PathBuf,

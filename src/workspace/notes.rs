@@ -25,6 +25,7 @@ const MAIN_IN_LOWER_CASE: &str = "memory.md";
 const FOLDER: &str = "memory";
 const NOTES_TRIED: usize = 200;
 
+/// A file that the memory search covers.
 pub struct Note {
     pub path: String,
     /// Differs from note to note, and whenever the text may have changed.

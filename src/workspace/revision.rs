@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Edit;
 
+/// The lines that an edit replaced, and those that it put there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Splice {
     /// How many lines come before it.

@@ -13,6 +13,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 /// File times move in ticks, so a second edit this soon after the first may leave the same stamp.
 pub const TICK: TimeDelta = TimeDelta::milliseconds(25);
 
+/// The paths that a result depends on, each as it was then.
 #[derive(Default)]
 pub struct Watch {
     seen: HashMap<PathBuf, Option<Stamp>>,

@@ -5,6 +5,7 @@ use reqwest::header::{DATE, HeaderMap};
 
 use crate::Bot;
 
+/// What a platform reports about a bot's token and settings.
 #[derive(Clone, Debug)]
 pub struct Checkup {
     pub bot: Bot,
@@ -27,6 +28,7 @@ pub enum Delivery {
     },
 }
 
+/// Why a platform gave no report.
 #[derive(Debug, thiserror::Error)]
 pub enum Unchecked {
     #[error("the token was refused")]

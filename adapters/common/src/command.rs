@@ -2,6 +2,7 @@
 
 use crate::Untrusted;
 
+/// A `/word` and the text after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
     /// In lower case, without the slash.

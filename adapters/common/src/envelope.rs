@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ChatId, Command, MessageId, RoleId, ServerId, ThreadId, UserId};
 
+/// Something that has happened in a chat.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// A message, or a command from the platform's menu.
@@ -39,12 +40,14 @@ pub enum Event {
     },
 }
 
+/// One message, from any platform.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Envelope {
     pub trusted: Trusted,
     pub content: Content,
 }
 
+/// What the platform vouches for about a message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trusted {
     /// The bot that received it. With the chat and message ids, this tells a repeat from a new message.
@@ -77,6 +80,7 @@ impl Trusted {
     }
 }
 
+/// What kind of event a message was made from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Form {
@@ -134,6 +138,7 @@ impl Venue {
     }
 }
 
+/// Who sent a message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sender {
     pub id: UserId,
@@ -142,6 +147,7 @@ pub struct Sender {
     pub roles: Vec<RoleId>,
 }
 
+/// Whether a sender is a person.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SenderKind {
@@ -152,6 +158,7 @@ pub enum SenderKind {
     Anonymous,
 }
 
+/// The message that another one replies to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReplyTo {
     pub message: MessageId,
@@ -168,6 +175,7 @@ impl ReplyTo {
     }
 }
 
+/// The parts of a message that a person chooses, and that therefore decide nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Content {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Address, FileKind, Interaction, MessageId};
 
+/// One message for a platform to send.
 #[derive(Clone, Debug)]
 pub struct Outgoing {
     pub address: Address,
@@ -25,6 +26,7 @@ pub struct Outgoing {
     pub unconfirmed_since: Option<DateTime<Utc>>,
 }
 
+/// What an outgoing message shows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Body {
@@ -50,6 +52,7 @@ pub struct Part {
     pub markup: String,
 }
 
+/// A button under a message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Button {
     pub label: String,
@@ -57,6 +60,7 @@ pub struct Button {
     pub data: String,
 }
 
+/// Something to do to a message that is in the chat already.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
     /// With this emoji, or with the default ack where the platform lacks it.
@@ -77,6 +81,7 @@ impl Action {
     }
 }
 
+/// The state of a message that shows an answer while it is written.
 #[derive(Clone, Debug)]
 pub struct Preview {
     /// Set where the preview is a real message, which the answer must replace or the core delete.

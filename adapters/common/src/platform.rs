@@ -42,6 +42,7 @@ impl Connector {
     }
 }
 
+/// What an adapter needs in order to connect.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub token: SecretString,
@@ -66,6 +67,7 @@ pub struct Webhook {
     pub secret: SecretString,
 }
 
+/// A file that a platform is ready to hand over.
 pub enum Download {
     /// A success, whose body has not been read. The caller bounds its size and time, and strips the URL from errors.
     Response(reqwest::Response),
@@ -158,6 +160,7 @@ pub trait Inbox: Send + Sync {
     fn report(&self, _trouble: Option<&str>) {}
 }
 
+/// Events that are stored in one transaction, with the cursors that they advance.
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
     pub events: Vec<Event>,
@@ -173,6 +176,7 @@ pub struct Cursor {
     pub position: Option<String>,
 }
 
+/// What a platform says about the bot once it has connected.
 #[derive(Clone, Debug)]
 pub struct Bot {
     pub handle: String,

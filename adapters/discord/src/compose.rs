@@ -31,6 +31,7 @@ const REQUEST_BYTES: u64 = 25 << 20;
 /// The slowest upload that is waited for.
 const BYTES_PER_SECOND: u64 = 32 << 10;
 
+/// The body of a request that sends one message.
 #[derive(Clone, Serialize)]
 pub struct Payload<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]

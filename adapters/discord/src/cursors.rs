@@ -13,6 +13,7 @@ use crate::{shards::Shard, wire::Place};
 /// In one server, or among the direct chats. Every thread and every stranger adds one.
 pub const MAX_PLACES: usize = 5000;
 
+/// What a cursor belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
     Server(GuildId),
@@ -47,6 +48,7 @@ impl Key {
     }
 }
 
+/// The last message that has been read in each server and channel.
 pub struct Cursors {
     bot: UserId,
     by_server: HashMap<Option<GuildId>, HashMap<Key, u64>>,

@@ -7,6 +7,7 @@ use serenity::all::{ChannelId, ChannelType, GuildId, RoleId, UserId};
 
 use crate::wire::{Channel, Place, Role};
 
+/// The servers and channels that the bot knows.
 pub struct Directory {
     pub bot: UserId,
     pub handle: String,

@@ -13,6 +13,7 @@ const REMEMBERED: usize = 1024;
 /// How far our clock may be ahead of Discord's.
 const CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
 
+/// The edits that have been seen lately.
 pub struct Edits {
     /// Edits up to this time are old news.
     horizon: DateTime<Utc>,

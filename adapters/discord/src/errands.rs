@@ -21,12 +21,14 @@ use crate::{
 /// Bounds the pages in memory and the sockets open. An errand that a live message waits for needs no slot.
 const SLOTS: usize = 4;
 
+/// One piece of REST work for the intake.
 #[derive(Clone, Copy)]
 pub enum Errand {
     LookUp,
     ReadAfter(u64),
 }
 
+/// The result of such work.
 pub enum Found {
     Channel(Channel),
     Page(Vec<Message>),
@@ -35,6 +37,7 @@ pub enum Found {
 type Outcome = Result<Found, Failure>;
 type Members = Mutex<HashMap<(GuildId, UserId), Member>>;
 
+/// The queue of REST work for one intake.
 pub struct Errands {
     runner: Runner,
     tasks: JoinSet<(Place, Outcome)>,

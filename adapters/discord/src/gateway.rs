@@ -25,7 +25,7 @@ use crate::{
     Discord,
     rest::Failure,
     setup::{CONTENT_ADVICE, bare_token, lacks_content_intent},
-    shards::{Halt, JobPlan, Shard},
+    shards::{Halt, Shard, ShardPlan},
     socket::{Ended, Received, Socket},
     wire::{Chat, Dispatch},
 };
@@ -71,7 +71,7 @@ struct Gateway<'a> {
     inbox: &'a dyn Inbox,
     session: Option<Session>,
     backoff: Backoff,
-    plan: &'a JobPlan,
+    plan: &'a ShardPlan,
     shard: Shard,
     /// The last identify did not ask for the content intent.
     deaf: bool,
@@ -79,7 +79,13 @@ struct Gateway<'a> {
     content_refused: bool,
 }
 
-pub async fn run(discord: &Discord, plan: &JobPlan, shard: Shard, events: Sender<Dispatch>, inbox: &dyn Inbox) -> Halt {
+pub async fn run(
+    discord: &Discord,
+    plan: &ShardPlan,
+    shard: Shard,
+    events: Sender<Dispatch>,
+    inbox: &dyn Inbox,
+) -> Halt {
     let backoff = discord.timing.backoff.clone();
     let mut gateway =
         Gateway { discord, events, inbox, session: None, backoff, plan, shard, deaf: false, content_refused: false };

@@ -13,6 +13,7 @@ const SECOND: Duration = Duration::from_secs(1);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bucket(pub &'static str, pub u64);
 
+/// Whether a request goes before others that wait.
 #[derive(Clone, Copy, Debug)]
 pub enum Priority {
     /// Someone is waiting for it.
@@ -37,6 +38,7 @@ struct Window {
     ends: Instant,
 }
 
+/// The rate limits that hold at present.
 #[derive(Default)]
 pub struct Limiter {
     windows: HashMap<Bucket, Window>,

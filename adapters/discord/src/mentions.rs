@@ -11,6 +11,7 @@ enum Mark {
     Channel(ChannelId),
 }
 
+/// A message's text with its mentions written as names.
 #[derive(Default)]
 pub struct Spelled {
     /// With a name for each mark.
@@ -20,6 +21,7 @@ pub struct Spelled {
     pub mentions_us: bool,
 }
 
+/// Looks up the names behind a message's mentions.
 pub struct Reader<'a> {
     pub directory: &'a Directory,
     pub server: Option<GuildId>,

@@ -48,6 +48,7 @@ struct ListedChoice {
     name: String,
 }
 
+/// The bot's slash commands.
 #[derive(Default)]
 pub struct Menu {
     public: Mutex<HashSet<String>>,

@@ -23,6 +23,7 @@ const MAX_SHARDS: u32 = 256;
 /// In an id.
 const BITS_BELOW_TIME: u32 = 22;
 
+/// One of the connections among which Discord divides a bot's servers.
 #[derive(Clone, Copy)]
 pub struct Shard {
     pub id: u32,
@@ -46,7 +47,7 @@ pub enum Halt {
 pub struct Size {
     shards: u32,
     /// How many may identify at once.
-    destinations: u32,
+    buckets: u32,
 }
 
 impl Size {
@@ -57,20 +58,20 @@ impl Size {
     /// It never shrinks, since Discord may have refused the count that it recommends.
     pub fn advised_by(self, gateway: &BotGateway) -> Self {
         let shards = self.shards.max(gateway.shards);
-        let destinations = u32::try_from(gateway.session_start_limit.max_concurrency).unwrap_or(shards);
-        Self { shards, destinations: destinations.clamp(1, shards) }
+        let buckets = u32::try_from(gateway.session_start_limit.max_concurrency).unwrap_or(shards);
+        Self { shards, buckets: buckets.clamp(1, shards) }
     }
 }
 
-pub struct JobPlan {
+pub struct ShardPlan {
     pub size: Size,
     /// For each shard, whether it is failing.
     failing: Vec<AtomicBool>,
     /// For each lane, the earliest time of its next identify.
-    destinations: Vec<Mutex<Instant>>,
+    buckets: Vec<Mutex<Instant>>,
 }
 
-impl JobPlan {
+impl ShardPlan {
     /// All is well only when it is with every shard.
     pub fn report(&self, inbox: &dyn Inbox, shard: Shard, trouble: Option<&str>) {
         self.failing[shard.id as usize].store(trouble.is_some(), Relaxed);
@@ -80,18 +81,17 @@ impl JobPlan {
     }
 
     pub async fn turn(&self, shard: Shard) -> MutexGuard<'_, Instant> {
-        self.destinations[shard.id as usize % self.destinations.len()].lock().await
+        self.buckets[shard.id as usize % self.buckets.len()].lock().await
     }
 }
 
 pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
-    let mut size = Size { shards: 1, destinations: 1 };
+    let mut size = Size { shards: 1, buckets: 1 };
     let mut not_before = Instant::now();
     let introduced = OnceCell::new();
     while size.shards <= MAX_SHARDS {
         let failing = (0..size.shards).map(|_| AtomicBool::default()).collect();
-        let plan =
-            JobPlan { size, failing, destinations: (0..size.destinations).map(|_| Mutex::new(not_before)).collect() };
+        let plan = ShardPlan { size, failing, buckets: (0..size.buckets).map(|_| Mutex::new(not_before)).collect() };
         let (gateways, intakes): (Vec<_>, Vec<_>) = (0..size.shards)
             .map(|id| {
                 let shard = Shard { id, count: size.shards };
@@ -106,7 +106,7 @@ pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
             Halt::Fatal(fatal) => return fatal,
             Halt::Reshard(size) => size,
         };
-        not_before = plan.destinations.into_iter().map(Mutex::into_inner).fold(not_before, Instant::max);
+        not_before = plan.buckets.into_iter().map(Mutex::into_inner).fold(not_before, Instant::max);
         tracing::info!(shards = size.shards, "Discord asks for several connections");
     }
     Fatal::Other(format!("Discord asks for more than {MAX_SHARDS} connections"))

@@ -44,6 +44,7 @@ impl Ended {
     }
 }
 
+/// What the gateway has delivered.
 pub enum Received {
     Event(Dispatch),
     Resumed,
@@ -63,6 +64,7 @@ struct Hello {
     heartbeat_interval: u32,
 }
 
+/// One open connection to the gateway.
 pub struct Socket {
     stream: WebSocketStream<Upgraded>,
     deadline: Duration,

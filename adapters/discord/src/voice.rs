@@ -17,6 +17,7 @@ const BARS: usize = 256;
 /// The name and the comments come before the sound.
 const HEADER_PACKETS: usize = 2;
 
+/// The length and waveform that Discord wants with a voice note.
 #[derive(Clone, Serialize)]
 pub struct Voice {
     duration_secs: f64,

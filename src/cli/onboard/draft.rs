@@ -14,6 +14,7 @@ use crate::{
     startup::{CONNECTORS, Startup},
 };
 
+/// Changes to the config and `.env` that are not saved yet.
 pub struct Draft {
     /// As it was before any change.
     pub config: Config,

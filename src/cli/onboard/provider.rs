@@ -13,6 +13,7 @@ use crate::{
     model::{Catalog, Class, Failure, Model, Preset, ProviderConfig, probe},
 };
 
+/// A model provider that is being set up.
 pub struct Provider {
     /// Its name under `models.providers`.
     pub id: String,

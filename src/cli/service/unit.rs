@@ -13,6 +13,7 @@ const LAUNCHD: &str = include_str!("../../../deploy/pinchbot.plist");
 /// Starts the paragraph that a user's manager would refuse.
 const SYSTEM_ONLY: &str = "# Only the system's manager";
 
+/// The values that go into a service's file.
 pub struct Unit {
     pub program: PathBuf,
     pub home: PathBuf,

@@ -16,6 +16,7 @@ use crate::{
     store::Request,
 };
 
+/// The query of the Approvals page.
 #[derive(Deserialize)]
 pub struct Shown {
     /// The code of the one that has just been answered.
@@ -69,6 +70,7 @@ fn kind(request: &Request) -> &'static str {
     }
 }
 
+/// The form that answers a request.
 #[derive(Deserialize)]
 pub struct Chosen {
     code: String,

@@ -28,6 +28,7 @@ const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; im
     form-action 'none'; base-uri 'none'; frame-ancestors 'self'";
 const START: &str = "<!doctype html><style>body{font:16px/1.5 system-ui,sans-serif;margin:24px}</style>";
 
+/// The query of the Canvas page.
 #[derive(Deserialize)]
 pub struct Shown {
     message: Option<MessageId>,

@@ -102,6 +102,7 @@ fn bubble(visit: &Visit, line: &Line, open: &[Approval], clock: impl Fn(DateTime
     }
 }
 
+/// The form that sends a message.
 #[derive(Deserialize)]
 pub struct Typed {
     /// With the text, it tells a form that was sent twice from a new message.
@@ -123,11 +124,13 @@ pub async fn say(visit: Visit, Form(Typed { form, text }): Form<Typed>) -> Answe
     visit.go_to(Page::Chat, &[])
 }
 
+/// Names one message of the console's chat.
 #[derive(Deserialize)]
 pub struct Which {
     pub message: MessageId,
 }
 
+/// The form that presses a button.
 #[derive(Deserialize)]
 pub struct Press {
     button: usize,

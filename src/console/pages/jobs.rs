@@ -75,6 +75,7 @@ enum JobAction {
     Remove,
 }
 
+/// The form that runs, pauses, resumes or removes a job.
 #[derive(Deserialize)]
 pub struct Asked {
     id: i64,

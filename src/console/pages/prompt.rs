@@ -65,6 +65,7 @@ impl Piece {
     }
 }
 
+/// The query of the Prompt page.
 #[derive(Deserialize)]
 pub struct Shown {
     #[serde(default, rename = "as")]

@@ -18,6 +18,7 @@ const PERIODS: [u8; 3] = [7, 30, 90];
 const DEFAULT_PERIOD: u8 = 30;
 const ROWS: usize = 6;
 
+/// The query of the Usage page.
 #[derive(Deserialize)]
 pub struct Shown {
     days: Option<u8>,

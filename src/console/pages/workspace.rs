@@ -28,6 +28,7 @@ const MAX_DIFF_LENGTH: usize = 20_000;
 const CHANGED: &str = "This file has changed since you opened it, so nothing was saved. Your text is still below, \
     and saving it again would make these changes:";
 
+/// The query of the Workspace page.
 #[derive(Deserialize)]
 pub struct Shown {
     #[serde(default)]
@@ -68,6 +69,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
     page(&visit, &parent(&edit.path), Some(Draft { edit, notice })).await
 }
 
+/// The form that saves a file.
 #[derive(Deserialize)]
 pub struct Saved {
     path: PathBuf,

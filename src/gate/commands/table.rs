@@ -2,6 +2,7 @@
 
 use crate::notice::Language;
 
+/// Who may use a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Who {
     Anyone,
@@ -14,6 +15,7 @@ pub enum Who {
     BotsOwner,
 }
 
+/// The declaration of one chat command.
 pub struct Spec {
     pub command: Command,
     /// The first is the one shown.

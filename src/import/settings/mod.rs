@@ -24,12 +24,14 @@ use crate::{config::Env, home::Home, startup::Startup};
 const HEADING: &str = "// Imported from OpenClaw. The keys and tokens are in .env, beside this file.";
 const NO_SUCH_SETTING: &str = "Pinchbot has no such setting";
 
+/// OpenClaw's config while it is being converted.
 pub struct Draft<'a> {
     source: &'a Source,
     report: &'a mut Report,
     tree: Tree,
 }
 
+/// The converted config.
 pub struct Settings {
     pub text: String,
     /// As it would start, but in a scratch home.

@@ -34,6 +34,7 @@ const NEARBY_SILENCE: Duration = Duration::from_secs(600);
 /// What `timeoutSeconds` may be.
 const SILENCE_SECONDS: RangeInclusive<f64> = 0.001..=86_400.0;
 
+/// Why a model's name cannot be resolved.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ModelError {
     #[error("{0:?} is not a model: write provider/model, such as {example}", example = PRESETS[0].default_ref())]
@@ -60,6 +61,7 @@ fn preset_for(provider: &str, api: Option<&str>) -> &'static Preset {
     })
 }
 
+/// Every provider that is known, and the models that have been resolved.
 pub struct Catalog {
     providers: BTreeMap<String, ProviderConfig>,
     keys: HashMap<&'static str, SecretString>,

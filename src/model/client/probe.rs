@@ -16,6 +16,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(45);
 /// Where vLLM, OpenRouter, Groq, Anthropic and llama.cpp put a model's window.
 const WINDOWS: [&str; 5] = ["/max_model_len", "/context_length", "/context_window", "/max_input_tokens", "/meta/n_ctx"];
 
+/// A model that a server says it has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listed {
     pub id: String,

@@ -21,6 +21,7 @@ pub enum Rule {
     Link(PathBuf),
 }
 
+/// What a sandbox shows and lets a command write, by real path.
 pub struct Layout {
     /// A folder comes before what it holds.
     pub rules: BTreeMap<PathBuf, Rule>,

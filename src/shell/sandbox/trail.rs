@@ -9,6 +9,7 @@ use rustix::io::Errno;
 
 const MAX_LINKS: usize = 40;
 
+/// A path's real target, with the folders and links on the way.
 pub struct Trail {
     /// It need not exist.
     pub real: PathBuf,

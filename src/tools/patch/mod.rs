@@ -26,6 +26,7 @@ const MAX_SECTIONS: usize = 500;
 /// Each section goes through its whole file.
 const MAX_BYTES: usize = 128 << 20;
 
+/// The arguments of `apply_patch`.
 #[derive(Deserialize)]
 pub struct Arguments {
     #[serde(alias = "patch")]

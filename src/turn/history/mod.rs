@@ -30,6 +30,7 @@ pub const INTERRUPTED: &str = "interrupted; it may or may not have run";
 /// A summary goes on vouching for this many of the addresses that the owner gave last.
 const MAX_INHERITED_ADDRESSES: usize = 200;
 
+/// The messages that a session's model sees, with where each came from.
 #[derive(Default)]
 pub struct History {
     pub positions: Positions,

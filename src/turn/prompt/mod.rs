@@ -19,6 +19,7 @@ use crate::{
     workspace::{Injected, Mode, SizeLimits, Trouble},
 };
 
+/// The system prompt and the tools of a turn, with their sizes.
 pub struct Prompt {
     pub system: String,
     pub tools: Vec<ToolSpec>,

@@ -49,6 +49,7 @@ const ROOMS_SANDBOX: &str = "exec sees only this chat's folder and system files,
 
 const IN_A_ROOM: &str = "This chat is not private. You have none of your owner's private files here, whoever asks.";
 
+/// Writes the sections of one turn's system prompt.
 pub struct Sections<'a> {
     pub context: &'a TurnContext,
     pub settings: &'a Settings,

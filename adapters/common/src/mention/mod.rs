@@ -15,6 +15,7 @@ use custom::Custom;
 use emoji::Emoji;
 use name::Name;
 
+/// The words and the emoji that wake the bot, compiled.
 #[derive(Clone, Debug)]
 pub struct Patterns {
     name: Option<Naming>,

@@ -10,6 +10,7 @@ mod token;
 
 use crate::MessageId;
 
+/// A model's output, parsed into visible text and directives.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reply {
     /// The visible Markdown. Empty when no text should be sent.
@@ -34,6 +35,7 @@ pub enum Target {
     Message(MessageId),
 }
 
+/// A word with which the model asks for silence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
     NoReply,

@@ -15,6 +15,7 @@ pub const INVALID_WEBHOOK_TOKEN: u32 = 50027;
 pub const INVALID_FORM: u32 = 50035;
 pub const HAS_THREAD: u32 = 160_004;
 
+/// Why a REST call failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error("rate limited for {0:?}")]

@@ -32,6 +32,7 @@ pub const AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSIO
 /// After a 429 that names none.
 const UNSTATED_WAIT: Duration = Duration::from_secs(5);
 
+/// The client for Discord's REST API.
 pub struct Rest {
     http: reqwest::Client,
     root: Url,

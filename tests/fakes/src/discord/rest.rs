@@ -111,9 +111,9 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
         ["GET", "gateway", "bot"] => {
             let (remaining, reset) = state.identify_ban().map_or((999, 86_400_000), |ban| (0, ban.as_millis() + 1));
             let shards = state.sharding.recommended.max(1);
-            let destinations = state.sharding.max_concurrency.max(1);
+            let buckets = state.sharding.max_concurrency.max(1);
             let limit =
-                json!({"total": 1000, "remaining": remaining, "reset_after": reset, "max_concurrency": destinations});
+                json!({"total": 1000, "remaining": remaining, "reset_after": reset, "max_concurrency": buckets});
             json!({"url": state.gateway_url, "shards": shards, "session_start_limit": limit})
         }
         ["GET", "applications", "@me"] => {
