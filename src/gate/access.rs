@@ -32,8 +32,10 @@ impl Gate<'_> {
 
     fn direct_access(&self, message: &Trusted, is_paired: bool) -> Access {
         let channel = &self.account.channel;
+        if message.sender.kind != SenderKind::Person {
+            return Access::Refused("the sender is not a person");
+        }
         match channel.dm_policy() {
-            _ if message.sender.kind != SenderKind::Person => Access::Refused("the sender is not a person"),
             DmPolicy::Disabled => Access::Refused("dmPolicy"),
             _ if channel.allow_from.admits(message.sender.id.as_str()) => Access::Allowed,
             DmPolicy::Pairing if is_paired => Access::Allowed,

@@ -184,8 +184,10 @@ impl Gate<'_> {
             || answers_everything
             || trigger == Some(Trigger::Command)
             || trusted.form == Form::Press;
+        if is_mere_context || !self.hears(trusted) {
+            return Verdict::Chatter;
+        }
         match invocation.filter(|_| takes_commands) {
-            _ if is_mere_context || !self.hears(trusted) => Verdict::Chatter,
             Some(Invocation::BuiltIn(command, arguments)) => self.verdict_on(command, arguments, standing, trigger),
             Some(Invocation::Skill(task)) => {
                 Verdict::Queue(Box::new(TurnRequest { task, ..TurnRequest::answer(trigger) }))
@@ -242,8 +244,10 @@ impl<'e> Judged<'e> {
     }
 
     fn may_mean_stop(&self) -> bool {
+        if !self.envelope.trusted.form.is_message() {
+            return false;
+        }
         match &self.verdict {
-            _ if !self.envelope.trusted.form.is_message() => false,
             Verdict::Chatter => commands::is_stop_word(self.envelope, false),
             Verdict::Queue(order) if let Task::Answer(trigger) = order.task => {
                 commands::is_stop_word(self.envelope, matches!(trigger, Some(Trigger::Mention | Trigger::Name)))

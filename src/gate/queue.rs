@@ -88,10 +88,10 @@ impl Gate<'_> {
     }
 
     fn gets_ack(&self, message: &Judged, task: &Task) -> bool {
+        if !message.envelope.trusted.is_in_chat() || Utc::now() - message.envelope.trusted.sent_at > LATE {
+            return false;
+        }
         let is_addressed = match task {
-            _ if !message.envelope.trusted.is_in_chat() || Utc::now() - message.envelope.trusted.sent_at > LATE => {
-                return false;
-            }
             Task::Answer(trigger) => trigger.is_some(),
             Task::Skill { .. } => true,
             _ => return false,

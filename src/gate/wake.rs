@@ -24,8 +24,10 @@ impl Gate<'_> {
 
     /// Whether `allowBots` lets the message wake the bot, if it would from a person.
     pub(super) fn hears(&self, message: &Trusted) -> bool {
+        if message.sender.kind != SenderKind::Bot {
+            return true;
+        }
         match self.account.channel.allow_bots {
-            _ if message.sender.kind != SenderKind::Bot => true,
             Bots::None => false,
             Bots::Mentions => message.mentioned,
             Bots::All => true,
@@ -37,8 +39,10 @@ impl Gate<'_> {
         match trusted.form {
             Form::Press => return Some(Trigger::Reply),
             Form::LateEdit | Form::Reaction => return None,
-            _ if !self.hears(trusted) => return None,
             Form::Message | Form::Edit => {}
+        }
+        if !self.hears(trusted) {
+            return None;
         }
         let wake_on = rules.find(|rule| rule.wake_on.as_ref()).or(self.agent.wake_on.as_ref());
         let prose = content.prose.as_ref().unwrap_or(&content.text).as_typed();

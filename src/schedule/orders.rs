@@ -186,11 +186,11 @@ impl Change<'_> {
 
         job.is_paused = request.enabled.map_or(job.is_paused, |enabled| !enabled);
         let moves = has_new_time || given(&request.tz).is_some() || job.next_at.is_none();
-        job.next_at = match job.next_at {
-            _ if job.is_paused => None,
-            _ if moves => Some(plan.rule.next_after(now, plan.zone).context("its time has passed; give it a new one")?),
-            unchanged => unchanged,
-        };
+        if job.is_paused {
+            job.next_at = None;
+        } else if moves {
+            job.next_at = Some(plan.rule.next_after(now, plan.zone).context("its time has passed; give it a new one")?);
+        }
         Ok(job)
     }
 

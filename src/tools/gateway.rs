@@ -82,8 +82,10 @@ pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<
 /// What comes back as it was shown, masked, keeps its real value.
 fn with_secrets(mut given: Value, real: &Value) -> Value {
     fn restore(given: &mut Value, shown: &Value, real: &Value) {
+        if given == shown {
+            return given.clone_from(real);
+        }
         match given {
-            _ if given == shown => given.clone_from(real),
             Value::Object(fields) => fields.iter_mut().for_each(|(key, it)| restore(it, &shown[key], &real[key])),
             Value::Array(items) => items.iter_mut().enumerate().for_each(|(at, it)| restore(it, &shown[at], &real[at])),
             _ => {}

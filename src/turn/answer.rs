@@ -91,10 +91,12 @@ impl Turn {
 
     /// The text is sent whether or not it can be spoken.
     async fn spoken(&self, reply: &Reply) -> Option<Body> {
+        if reply.text.is_empty() || self.lead.ticket.subagent().is_some() {
+            return None;
+        }
         let has_spoken =
             || self.taken().flat_map(|it| &it.envelope.content.attachments).any(|it| it.kind == FileKind::Voice);
         let is_wanted = match self.app.config.settings.messages.tts.auto {
-            _ if reply.text.is_empty() || self.lead.ticket.subagent().is_some() => false,
             Speaking::Off => false,
             Speaking::Tagged => reply.speak,
             Speaking::Inbound => reply.speak || has_spoken(),
@@ -118,10 +120,13 @@ impl Turn {
     }
 
     fn with_prefix(&self, text: String, reference: &str) -> String {
+        if self.lead.ticket.subagent().is_some() {
+            return text;
+        }
         let messages = &self.app.config.settings.messages;
         let template = match self.account.channel.response_prefix.as_deref().or(messages.response_prefix.as_deref()) {
             None | Some("") => return text,
-            _ if self.lead.ticket.subagent().is_some() => return text,
+
             Some("auto") => "[{identity.name}]",
             Some(template) => template,
         };

@@ -265,7 +265,7 @@ async fn open(
     if attempt.is_suspect() {
         context.models.stop_retrying();
     }
-    // Or it could join this turn. It is turned away when its own comes.
+    // A message whose sender is no longer let in must not join this turn. It is refused when its own turn comes.
     queue.retain(|waiting| app.still_admits(waiting, &grants));
     let opened = Opened { context, session: session.clone(), lead, queue, history };
     Ok(Some(Turn::new(app.clone(), account.clone(), opened, pokes)))

@@ -67,7 +67,7 @@ pub struct ShardPlan {
     pub size: Size,
     /// For each shard, whether it is failing.
     failing: Vec<AtomicBool>,
-    /// For each lane, the earliest time of its next identify.
+    /// For each bucket, the earliest time of its next identify.
     buckets: Vec<Mutex<Instant>>,
 }
 

@@ -81,8 +81,10 @@ impl Gate<'_> {
         for subject in [Subject::Person(person.clone())].into_iter().chain(also) {
             decide(change, account, subject, allow).await?;
         }
+        if !allow {
+            return Ok(language.id_denied(person.as_str()));
+        }
         Ok(match account.channel.dm_policy() {
-            _ if !allow => language.id_denied(person.as_str()),
             DmPolicy::Pairing => language.id_allowed(person.as_str()),
             _ => language.id_allowed_in_groups(person.as_str()),
         })

@@ -93,10 +93,12 @@ impl Gate<'_> {
     ) -> Verdict {
         let who = command.spec().who;
         let is_allowed = standing.is(who) || (who == Who::ManagerToChange && arguments.is_empty());
+        if !is_allowed {
+            return Verdict::Refused("the sender may not use that command");
+        }
         let is_model = !arguments.contains(char::is_whitespace) && self.models.get(&arguments).is_ok();
         let queue = |task, text| Verdict::Queue(Box::new(TurnRequest { task, text, ..TurnRequest::answer(trigger) }));
         match command {
-            _ if !is_allowed => Verdict::Refused("the sender may not use that command"),
             Command::New if !is_model => queue(Task::Reset { then_answer: !arguments.is_empty() }, Some(arguments)),
             Command::Compact => queue(Task::Compact { focus: arguments }, None),
             _ if command.is_a_setting() && command != Command::Queue => {
@@ -136,9 +138,11 @@ impl Gate<'_> {
                 .db
                 .admit(&self.account.name, &trusted.sender.id, self.settings.limits.guest_turns_per_minute)
                 .await?;
+        if !is_heard && command != Command::Stop {
+            return Ok(());
+        }
         let answer = match command {
             Command::Stop => self.stop(change, message).await?,
-            _ if !is_heard => return Ok(()),
             Command::Start => language.greeting(&self.persona.identity),
             Command::Help if MISSING.contains(&arguments) => language.not_a_command(arguments),
             Command::Help => self.help(change, message).await?,
