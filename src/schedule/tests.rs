@@ -99,7 +99,7 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
             // Down from before this job until a random moment, which may be after it.
             now += TimeDelta::seconds(random.i64(0..=(next - now).num_seconds() + 3600));
             app = start(&home).await;
-            restarts = restarts + 1;
+            restarts += 1;
         } else {
             now = next;
         }

@@ -116,8 +116,8 @@ pub fn judge(bot: &Bot, chats: &[Chat], nodes: &[Node], record: &Record) -> Stri
             assert!(is_unsure || is_marked == marks.contains(&first), "{text:?} is untrue in {seat:?}: {marks:?}");
             interrupted += usize::from(is_unsure);
         }
-        answers = answers + once.len();
-        tools = tools + marks.len();
+        answers += once.len();
+        tools += marks.len();
     }
     let Record { kills, outages, freezes, troubles, poisons, uploads, damaged, .. } = record;
     format!(
