@@ -195,7 +195,8 @@ impl Scene {
     }
 
     async fn damage_rows(&mut self) {
-        if self.is_database_down {
+        // A server that has been started again takes a moment to accept connections.
+        if self.to_damage.is_empty() || self.is_database_down || self.bot.try_database().await.is_err() {
             return;
         }
         for chat in std::mem::take(&mut self.to_damage) {

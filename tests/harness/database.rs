@@ -75,9 +75,13 @@ impl Bot {
 
     /// Whichever kind it is.
     pub async fn database(&self) -> AnyConnection {
+        self.try_database().await.unwrap()
+    }
+
+    pub async fn try_database(&self) -> sqlx::Result<AnyConnection> {
         sqlx::any::install_default_drivers();
         let file = format!("sqlite://{}", self.path("pinchbot.db").display());
-        AnyConnection::connect(self.database_url().unwrap_or(&file)).await.unwrap()
+        AnyConnection::connect(self.database_url().unwrap_or(&file)).await
     }
 
     /// The number that a query gives.
