@@ -173,7 +173,10 @@ impl Turn {
 
     /// Whatever was written in the chat while the models were down joins the turn, and gives it a fresh hour.
     async fn unpark(&mut self, retry_at: DateTime<Utc>) -> Result<(), Halt> {
-        let ids = self.join(|_, _| true);
+        // A turn that has run a tool cannot begin again, so a message that the provider refuses would take the rest with it.
+        let has_taken_a_step =
+            self.history.since(self.progress.start).iter().any(|it| matches!(it, Message::Assistant(_)));
+        let ids = self.join(|_, _| !has_taken_a_step);
         if !ids.is_empty() {
             self.progress.parked_since = None;
             return self.hear(&ids).await.map(drop);

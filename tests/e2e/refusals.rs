@@ -185,3 +185,24 @@ async fn an_outage_of_requests_with_tools_is_waited_out() {
     bot.wait_for_text(owner, DEFAULT_ANSWER).await;
     assert_eq!(bot.count(owner, "gave no answer"), 0);
 }
+
+#[tokio::test]
+async fn a_refused_message_does_not_join_a_parked_turn_that_has_run_a_tool() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    let mut failures_left = 4;
+    bot.model.answer_with(move |seen| {
+        if seen.contains(POISON) {
+            return refused();
+        }
+        if seen.tool_results().is_empty() {
+            return read("USER.md");
+        }
+        failures_left -= 1;
+        if failures_left >= 0 { Step::error(500, "{}").header("retry-after", "0") } else { "Read it.".into() }
+    });
+    bot.say(owner, "read my file");
+    bot.wait_for_text(owner, PARKED).await;
+    bot.say(owner, POISON);
+    bot.wait_for_text(owner, "Read it.").await;
+}
