@@ -3,10 +3,11 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
+use pinchbot_base::random::random_code;
 use pinchbot_common::{Bot, Connector};
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 
-use crate::{config::Config, random::random_code};
+use crate::config::Config;
 
 const LENGTH: usize = 12;
 const MAX_LENGTH: usize = 64;

@@ -9,6 +9,7 @@ use std::{
 };
 
 use chrono::{SecondsFormat, Utc};
+use pinchbot_base::secrets;
 use serde_json::{Map, Value};
 use tracing::{
     Event, Subscriber,
@@ -18,8 +19,6 @@ use tracing::{
     warn,
 };
 use tracing_subscriber::{Layer, filter::Targets, fmt, layer::Context, prelude::*, registry::LookupSpan};
-
-use crate::secrets;
 
 /// `PINCHBOT_LOG` overrides the level. Libraries never log below a warning, since there they record whole requests.
 pub fn start(usual: LevelFilter) {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::workspace::{Content, FileError};
+use pinchbot_workspace::{Content, FileError};
 
 /// Where the `read` tool finds it. No folder of a user's is likely to have this name.
 pub const FOLDER: &str = "@manual";

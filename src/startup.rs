@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use pinchbot_base::{home::Home, secrets};
 use pinchbot_common::{Connector, Settings};
+use pinchbot_model::Catalog;
 use secrecy::{ExposeSecret, SecretString};
 use tracing::warn;
 
@@ -12,10 +14,7 @@ use crate::{
     claim,
     config::{AccountSettings, Caps, Config, DEFAULT_ACCOUNT},
     console::Console,
-    home::Home,
     media::Speech,
-    model::Catalog,
-    secrets,
     tools::Toolkit,
 };
 

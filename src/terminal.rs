@@ -11,6 +11,7 @@ use std::{
 use anyhow::Result;
 use async_trait::async_trait;
 use chrono::Utc;
+use pinchbot_base::random::random_code;
 use pinchbot_common::{
     Action, Address, Body, ChatId, Command, Connector, Content, Envelope, Fatal, Form, Inbox, MessageId, Outgoing,
     Part, Platform, SendError, Sender, SenderKind, Trusted, Untrusted, UserId, Venue,
@@ -19,7 +20,6 @@ use pinchbot_common::{
 use crate::{
     app::Account,
     config::{Channel, GroupPolicy},
-    random::random_code,
 };
 
 /// Whoever has the terminal.

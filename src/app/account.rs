@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use pinchbot_common::{Address, Connector, Platform, SendError, UserId};
+use pinchbot_store::{Grants, Recipient};
 
-use crate::{
-    config::Channel,
-    store::{Grants, Recipient},
-};
+use crate::config::Channel;
 
 /// One bot on one platform, with its settings.
 pub struct Account {

@@ -1,5 +1,6 @@
 //! One assistant: its workspace, models, skills and memory, and who it currently is.
 
+use pinchbot_workspace::skills::Surroundings;
 use std::{
     env,
     path::{Path, PathBuf},
@@ -9,21 +10,26 @@ use std::{
 use anyhow::Result;
 use chrono::{NaiveDate, Utc};
 use chrono_tz::Tz;
+use pinchbot_base::scope::Scope;
 use pinchbot_common::{UserId, mention::Patterns};
+use pinchbot_host::{
+    browser::Browser,
+    shell::{ExecConfig, SandboxConfig},
+};
+use pinchbot_model::Thinking;
+use pinchbot_store::{Grants, Location, Trigger};
+use pinchbot_workspace::{
+    Edit, FromFile, Identity, Mode, Places, TASK_FILES, Workspace,
+    memory::{Memory, SearchConfig},
+    owners_zone,
+    skills::{PrivateFolders, Skills},
+};
 
 use super::{Account, Models};
 use crate::{
-    browser::Browser,
-    config::{AccountSettings, AgentEntry, Config, Heartbeat, Trigger},
+    config::{AccountSettings, AgentEntry, Config, Heartbeat},
     console,
-    memory::{Memory, SearchConfig},
-    model::Thinking,
-    scope::Scope,
-    shell::{ExecConfig, SandboxConfig},
-    skills::{PrivateFolders, Skills},
-    store::{Grants, Location},
     tools::{Tool, Toolkit},
-    workspace::{Edit, FromFile, Identity, Mode, Places, TASK_FILES, Workspace, owners_zone},
 };
 
 /// One assistant, with its own workspace, models, skills and memory.
@@ -155,7 +161,16 @@ impl Agent {
             Tool::Gateway if !settings.tools.gateway.enabled => Some("tools.gateway.enabled"),
             _ => None,
         };
-        let private = PrivateFolders::new(config, all_roots, has_own_owner.then(|| workspace.root()));
+        let ids: Vec<_> = list.iter().map(|agent| agent.id.as_str()).collect();
+        let sandboxes = list.iter().map(|agent| &agent.sandbox).chain([&defaults.sandbox]);
+        let surroundings = Surroundings {
+            home: &config.home,
+            env: &config.env,
+            config_tree: config.tree(),
+            passed_variables: sandboxes.flat_map(|sandbox| sandbox.passed_variables()).cloned().collect(),
+            built_in_commands: &crate::gate::COMMANDS.iter().flat_map(|spec| spec.names).copied().collect::<Vec<_>>(),
+        };
+        let private = PrivateFolders::new(&config.home, &ids, all_roots, has_own_owner.then(|| workspace.root()));
         let no_console = (console::CONNECTOR.name, Vec::new());
         let by_name = Identity { name: entry.name.clone(), ..Identity::default() };
         Ok(Self {
@@ -172,7 +187,7 @@ impl Agent {
             } else {
                 defaults.sandbox.clone()
             }),
-            skills: Skills::new(config, workspace.root(), private)?,
+            skills: Skills::new(&settings.skills, &surroundings, workspace.root(), private)?,
             memory: Memory::new(
                 search,
                 config.home.local(&entry.id).join("index.db"),

@@ -7,14 +7,12 @@ use std::{
 
 use anyhow::Result;
 use pinchbot_common::{Body, Outgoing, UserId};
+use pinchbot_store::Recipient;
 use tokio::time::{Instant, timeout};
 use tracing::warn;
 
 use super::{Account, App};
-use crate::{
-    notice::{Language, plain},
-    store::Recipient,
-};
+use crate::notice::{Language, plain};
 
 /// A restart of the server is not worth a message.
 pub const WORTH_TELLING_AFTER: Duration = Duration::from_secs(5);

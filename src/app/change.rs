@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use pinchbot_store::{Tx, is_from_a_statement};
 
 use super::App;
-use crate::store::{Tx, is_from_a_statement};
 
 type Followup = Box<dyn FnOnce(&Arc<App>) + Send>;
 
@@ -16,7 +16,7 @@ pub struct Change<'a> {
     pub db: Tx<'a>,
     /// The outbox rows that it has added.
     pub posted: Vec<i64>,
-    head_starts: Vec<Followup>,
+
     followups: Vec<Followup>,
 }
 
@@ -24,7 +24,7 @@ impl App {
     /// Every other use of the database waits until the change is committed or dropped, so do nothing slow in it.
     pub async fn change<'a>(self: &'a Arc<Self>) -> Result<Change<'a>> {
         let db = self.store.begin().await?;
-        Ok(Change { app: self, db, posted: Vec::new(), head_starts: Vec::new(), followups: Vec::new() })
+        Ok(Change { app: self, db, posted: Vec::new(), followups: Vec::new() })
     }
 
     /// `true` at most once in each period for a topic.
@@ -36,11 +36,6 @@ impl App {
 }
 
 impl Change<'_> {
-    /// For work that may begin once the change is committed, while it is still on its way to the disk.
-    pub fn during_sync(&mut self, work: impl FnOnce(&Arc<App>) + Send + 'static) {
-        self.head_starts.push(Box::new(work));
-    }
-
     pub fn afterwards(&mut self, followup: impl FnOnce(&Arc<App>) + Send + 'static) {
         self.followups.push(Box::new(followup));
     }
@@ -54,9 +49,7 @@ impl Change<'_> {
     }
 
     pub async fn commit(self) -> Result<()> {
-        self.db.commit_unsynced().await?;
-        self.head_starts.into_iter().for_each(|work| work(self.app));
-        self.app.store.sync().await?;
+        self.db.commit().await?;
         self.followups.into_iter().for_each(|followup| followup(self.app));
         Ok(())
     }

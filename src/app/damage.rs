@@ -4,9 +4,10 @@ use std::{collections::HashSet, sync::Arc};
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use pinchbot_store::DamagedRow;
 
 use super::App;
-use crate::{notice::plain, store::DamagedRow};
+use crate::notice::plain;
 
 const MAX_ROWS_NAMED: usize = 5;
 const NEVER_AGAIN: TimeDelta = TimeDelta::days(36_500);

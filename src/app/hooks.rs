@@ -5,12 +5,12 @@
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
+use pinchbot_base::secrets;
 use serde_json::Value;
 use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore, time::timeout};
 use tracing::warn;
 
 use super::App;
-use crate::secrets;
 
 static ADMITTED: Semaphore = Semaphore::const_new(1000);
 static RUNNING: Semaphore = Semaphore::const_new(4);

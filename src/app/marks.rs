@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use pinchbot_base::scope::Scope;
+use pinchbot_store::{Db, Job, OutsideMark};
 use serde::Serialize;
 
 use super::{Agent, App, Change};
-use crate::{
-    scope::Scope,
-    store::{Db, Job, OutsideMark},
-};
 
 /// Something that carries a mark, as the owner is shown it.
 #[derive(Serialize)]

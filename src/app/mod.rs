@@ -33,15 +33,16 @@ use tokio::{sync::Notify, time::timeout};
 pub use workers::{Next, Pokes, Work, Workers};
 pub use writing::Author;
 
+use pinchbot_base::{home::Home, ids::Id};
+use pinchbot_store::{Grants, Location, Store};
+
 use crate::{
-    config::{Config, Id},
+    config::Config,
     health::Health,
-    home::Home,
     media::Speech,
     notice::Language,
     outbox::Outbox,
     startup::{Role, Startup},
-    store::{Grants, Location, Store},
     terminal,
     tools::Toolkit,
     turn::Turns,

@@ -1,12 +1,10 @@
 //! Which models there are to choose from, and by what names.
 
 use anyhow::Result;
+use pinchbot_model::{Catalog, Chain, Model, ModelError};
 
 use super::Agent;
-use crate::{
-    config::{AgentEntry, Config, Settings},
-    model::{Catalog, Chain, Model, ModelError},
-};
+use crate::config::{AgentEntry, Config, Settings};
 
 /// The models that the config offers, with their aliases.
 pub struct Models {

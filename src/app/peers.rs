@@ -3,6 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+use pinchbot_base::scope::SessionKey;
+use pinchbot_store::{Destination, NodeChannel, Recipient};
 use serde::{Deserialize, Serialize};
 use tokio::{
     sync::{Mutex, mpsc},
@@ -11,10 +13,6 @@ use tokio::{
 use tracing::{debug, error};
 
 use super::App;
-use crate::{
-    scope::SessionKey,
-    store::{Destination, NodeChannel, Recipient},
-};
 
 const SWEEP: Duration = Duration::from_secs(1);
 /// What does not fit is found by a sweep.

@@ -6,11 +6,11 @@ use std::{panic::AssertUnwindSafe, time::Duration};
 use anyhow::{Error, Result, anyhow};
 use futures::FutureExt;
 use pinchbot_common::Backoff;
+use pinchbot_store::is_an_outage;
 use tokio::time::{Instant, sleep};
 use tracing::error;
 
 use super::{App, WORTH_TELLING_AFTER};
-use crate::store::is_an_outage;
 
 const MAX_TRIES: u32 = 5;
 

@@ -159,11 +159,11 @@ mod tests {
     };
 
     use anyhow::bail;
+    use pinchbot_base::home::Home;
     use tempfile::TempDir;
     use tokio::time::sleep;
 
     use super::*;
-    use crate::home::Home;
 
     #[derive(Clone, PartialEq, Eq, Hash)]
     enum Script {

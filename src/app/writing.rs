@@ -1,15 +1,13 @@
 //! The one way in which the assistant changes its workspace, so that each change can be taken back.
 
 use anyhow::Result;
+use pinchbot_base::scope::{Scope, SessionKey};
+use pinchbot_store::{Outcome, Request};
+use pinchbot_workspace::{Edit, FileError, Identity, Splice};
 use tracing::warn;
 
 use super::{Account, Agent, Change};
-use crate::{
-    notice::plain,
-    scope::{Scope, SessionKey},
-    store::{Outcome, Request},
-    workspace::{Edit, FileError, Identity, Splice},
-};
+use crate::notice::plain;
 
 /// Who makes a change to a workspace.
 #[derive(Clone, Copy, PartialEq, Eq)]

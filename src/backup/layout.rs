@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use pinchbot_base::{env::Env, home::Home};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    config::{Config, Env, edit},
-    home::Home,
+    config::{Config, edit},
     startup::CONNECTORS,
 };
 

@@ -22,7 +22,7 @@ pub use pack::pack;
 use serde::{Deserialize, Serialize};
 pub use unpack::Unpacked;
 
-use crate::{config::Env, home::Home};
+use pinchbot_base::{env::Env, home::Home};
 
 const MANIFEST: &str = "backup.json";
 const FORMAT: u32 = 1;

@@ -8,6 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
+use pinchbot_base::home::Home;
+use pinchbot_store::{CopyError, Store};
 use tempfile::NamedTempFile;
 use tokio::sync::oneshot;
 
@@ -18,10 +20,6 @@ use super::{
     stamp,
     survey::{Skipped, Survey, list},
     writer::Writer,
-};
-use crate::{
-    home::Home,
-    store::{CopyError, Store},
 };
 
 const NOT_POSTGRES: &str = "The database is on PostgreSQL, and is not in it. Back that up with pg_dump.";

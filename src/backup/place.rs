@@ -6,9 +6,9 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use pinchbot_base::home::create_private_folder;
 
 use super::{KEPT, Unpacked, is_database, is_on_postgres, stamp, stays};
-use crate::home::create_private_folder;
 
 /// The outcome of a restore.
 pub struct Restored {

@@ -7,10 +7,10 @@ use std::{
     path::Path,
 };
 
+use pinchbot_base::home::scratch_folder;
 use tempfile::TempDir;
 
 use super::{DATABASE_COPY, MANIFEST, SCRATCH};
-use crate::home::scratch_folder;
 
 /// Unlike any name that a person would choose, since a folder with it gets deleted.
 const PREFIX: &str = ".backup-pinchbot-scratch-";

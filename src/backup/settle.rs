@@ -6,17 +6,18 @@ use std::{
 };
 
 use anyhow::Result;
+use pinchbot_base::{
+    env::Env,
+    home::{Home, expand_tilde, replace_file},
+    text,
+};
 
 use super::{
     Manifest,
     layout::{Named, named_workspaces},
     paths::{Followed, Moves},
 };
-use crate::{
-    config::{self, Env, edit},
-    home::{Home, expand_tilde, replace_file},
-    text,
-};
+use crate::config::{self, edit};
 
 /// The ways of writing the user's home directory.
 const USER_HOME: [&str; 3] = ["~", "${HOME}", "$HOME"];

@@ -7,11 +7,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{HOME, is_database, scratch::is_scratch, stays};
-use crate::{
+use pinchbot_base::{
     home::Home,
     text::{self, Limit},
 };
+
+use super::{HOME, is_database, scratch::is_scratch, stays};
 
 /// More than a tool's path can have. Unpacking or removing a folder takes an open file for each level.
 const MAX_DEPTH: usize = 300;

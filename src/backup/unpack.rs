@@ -16,6 +16,8 @@ use cap_std::{
     fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt},
 };
 use chrono::{DateTime, NaiveDate, Utc};
+use pinchbot_base::home::Home;
+use pinchbot_store::Store;
 use rustix::fs::FileType;
 use zip::{ZipArchive, read::ZipFile};
 
@@ -26,7 +28,6 @@ use super::{
     settle::settle,
     stays,
 };
-use crate::{home::Home, store::Store};
 
 /// Of the manifest, or of a link's target.
 const MAX_TEXT_LENGTH: u64 = 1 << 20;

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{Envelope, ServerId, Venue};
+use pinchbot_store::{Grants, Preferences, Recipient, Task, Ticket, Trigger};
 
 use crate::{
     app::Account,
-    config::Trigger,
     gate::Gate,
-    scope::SessionKey,
     startup::{Role, Startup},
-    store::{Grants, Preferences, Recipient, Task, Ticket},
     terminal::{self, Terminal},
     turn::TurnContext,
 };

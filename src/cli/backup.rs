@@ -7,6 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use pinchbot_base::{
+    env::Env,
+    home::{BOT_LOCK, Home, Lock},
+};
 use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -14,9 +18,7 @@ use super::{progress::Progress, style::Mark};
 use crate::{
     app::App,
     backup::{self, Unpacked},
-    config::Env,
     health,
-    home::{BOT_LOCK, Home, Lock},
     terminal::harmless,
 };
 

@@ -6,13 +6,13 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use pinchbot_base::home::Home;
 use pinchbot_common::{Batch, Event, Inbox};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::setup;
 use crate::{
     app::{Agent, App, Keys},
-    home::Home,
     inbox::Intake,
     startup::{Role, Startup},
     terminal::{self, HANDLE, Terminal},

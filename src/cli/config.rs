@@ -1,5 +1,6 @@
 //! `pinchbot config`. A running bot takes up a change by itself.
 
+use pinchbot_base::mask::masked;
 use std::{
     fs,
     io::{self, Write},
@@ -9,6 +10,10 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
+use pinchbot_base::{
+    home::{Home, Lock, replace_file},
+    secrets,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tracing::warn;
@@ -17,8 +22,6 @@ use super::style::Mark;
 use crate::{
     app::Keys,
     config::{self, Config, describe, edit},
-    home::{Home, Lock, replace_file},
-    secrets,
     startup::{CONNECTORS, Role, Startup},
     terminal::harmless,
 };
@@ -81,7 +84,7 @@ pub fn run(home: &Home, options: Options) -> Result<()> {
 }
 
 fn get(home: &Home, typed: Option<&str>, as_json: bool) -> Result<()> {
-    let tree = edit::masked(&config::parse(&home.config_text()?)?);
+    let tree = masked(&config::parse(&home.config_text()?)?);
     let key = typed.map(edit::parse_key).transpose()?;
     let written = key.iter().flatten().try_fold(&tree, |value, name| match value {
         Value::Array(items) => items.get(name.parse::<usize>().ok()?),

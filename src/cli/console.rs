@@ -1,8 +1,9 @@
 //! `pinchbot console`.
 
 use anyhow::{Result, ensure};
+use pinchbot_base::home::Home;
 
-use crate::{app::App, console::Key, home::Home};
+use crate::{app::App, console};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -21,7 +22,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         settings.listen,
         home.config().display(),
     );
-    let key = if options.new_token { Key::renew(&app).await? } else { Key::of(&app).await? };
+    let key = if options.new_token { console::renew_key(&app).await? } else { console::key(&app).await? };
     println!("{}", settings.link(&key));
     eprintln!("Open it while `pinchbot` is running. Whoever has this link is the owner; --new-token replaces it.");
     Ok(())

@@ -5,16 +5,15 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use chrono::Utc;
 use clap::Subcommand;
+use pinchbot_base::{home::Home, scope::SessionKey};
 use pinchbot_common::UserId;
+use pinchbot_store::{Db, Job, Origin, Payload};
 use serde_json::{Value, json};
 
 use super::style::bold;
 use crate::{
     app::{App, Change},
-    home::Home,
     schedule::{JobRequest, describe},
-    scope::SessionKey,
-    store::{Db, Job, Origin, Payload},
     terminal::{self, harmless},
     why::{PRIVATE_MARK, is_private_to_another, job_to_show},
 };

@@ -4,13 +4,11 @@ use std::fs;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
+use pinchbot_base::home::{BOT_LOCK, Home};
+use pinchbot_store as store;
+use pinchbot_store::Location;
 
-use crate::{
-    config::Config,
-    home::{BOT_LOCK, Home},
-    startup::CONNECTORS,
-    store::{self, Location},
-};
+use crate::{config::Config, startup::CONNECTORS};
 
 #[derive(clap::Args)]
 pub struct Options {

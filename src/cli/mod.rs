@@ -33,9 +33,11 @@ use std::{io, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use pinchbot_base::{home::Home, secrets};
+use pinchbot_host::{decode, shell};
 use tracing::level_filters::LevelFilter;
 
-use crate::{decode, home::Home, log, secrets, shell};
+use crate::log;
 
 /// A personal AI assistant for Telegram and Discord. Its settings and data are in $PINCHBOT_HOME, else ~/.pinchbot.
 #[derive(Parser)]

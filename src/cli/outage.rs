@@ -3,13 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Error, Result, ensure};
+use pinchbot_store::{Location, Store};
 use tokio::time::{Instant, sleep};
 use tracing::{error, info};
 
 use crate::{
     app::{AlarmChannel, App, WORTH_TELLING_AFTER},
     startup::{Role, Startup},
-    store::{Location, Store},
 };
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
@@ -68,5 +68,5 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
 async fn recover(location: Location) -> Result<()> {
     let store = Store::open(location).await?;
     ensure!(store.read().await.empty_log().await?, "another process is using the database");
-    store.sync().await
+    Ok(())
 }

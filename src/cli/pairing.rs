@@ -6,14 +6,14 @@ use anyhow::{Result, bail};
 use chrono::Utc;
 use clap::Subcommand;
 use console::style;
+use pinchbot_base::home::Home;
+use pinchbot_store::{Approval, Outcome, Request};
 use serde_json::{Value, json};
 
 use super::style::{accent, bold};
 use crate::{
     app::App,
     gate::approval::{self, Answered, Choice},
-    home::Home,
-    store::{Approval, Outcome, Request},
 };
 
 #[derive(clap::Args)]

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use console::style;
+use pinchbot_base::home::Home;
+use pinchbot_model::{Message, Request, estimate_tokens};
 use tracing::warn;
 
 use super::audience::{Audience, Meeting, Speaker};
 use crate::{
     app::{App, Keys},
-    home::Home,
-    model::{Message, Request, estimate_tokens},
     startup::Startup,
     terminal::harmless,
     turn::{PastRequest, Prompt, header},

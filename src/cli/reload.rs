@@ -7,13 +7,16 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use pinchbot_base::{
+    env::Env,
+    home::{Home, replace_file},
+};
 use tokio::time::sleep;
 use tracing::{error, info, warn};
 
 use crate::{
     app::{App, Keys},
-    config::{Config, Env},
-    home::{Home, replace_file},
+    config::Config,
     notice::{Language, plain},
     startup::{CONNECTORS, Startup},
     tools::end_trial,

@@ -8,7 +8,10 @@ use futures::{
     future::{join, join_all},
     stream::FuturesUnordered,
 };
+use pinchbot_base::home::{BOT_LOCK, Home};
 use pinchbot_common::Fatal;
+use pinchbot_host::browser::Browser;
+use pinchbot_store::Location;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
 use tokio::{
@@ -25,13 +28,10 @@ use super::{
 };
 use crate::{
     app::{App, Keys, Moment},
-    browser::Browser,
     console,
     health::{self, Probes},
-    home::{BOT_LOCK, Home},
     inbox,
     startup::{Role, Startup},
-    store::Location,
 };
 
 const SEND_TIMEOUT: Duration = Duration::from_secs(5);

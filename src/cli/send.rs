@@ -8,7 +8,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use pinchbot_base::{home::Home, text};
 use pinchbot_common::{Body, MessageId};
+use pinchbot_store::{Grants, OutboundMessage, Recipient};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
@@ -16,11 +18,7 @@ use super::{progress::Progress, status, style::Mark};
 use crate::{
     app::{Account, App},
     health,
-    home::Home,
     media::{MAX_FILES, attach_file},
-    outbox::OutboundMessage,
-    store::{Grants, Recipient},
-    text,
 };
 
 /// Some thirty messages. More would hold up the chat for minutes.

@@ -9,15 +9,17 @@ use anyhow::{Context, Result};
 use chrono::DateTime;
 use clap::Subcommand;
 use console::style;
+use pinchbot_base::{
+    home::Home,
+    scope::{Scope, SessionKey},
+    secrets,
+};
+use pinchbot_model::Message;
 use serde_json::{Value, json};
 
 use super::style::bold;
 use crate::{
     app::{Agent, App},
-    home::Home,
-    model::Message,
-    scope::{Scope, SessionKey},
-    secrets,
     terminal::harmless,
     why::ensure_may_show,
 };

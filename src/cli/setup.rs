@@ -1,14 +1,15 @@
 //! `pinchbot setup`.
 
 use anyhow::Result;
+use pinchbot_base::home::Home;
 
-use crate::{app::Keys, home::Home, startup::Startup};
+use crate::{app::Keys, startup::Startup};
 
 pub fn run(home: &Home) -> Result<()> {
     let startup = Startup::load(home, Keys::Unneeded)?;
     home.create()?;
     for workspace in startup.agents.iter().map(|agent| &agent.workspace) {
-        match workspace.add_templates(startup.config.language())? {
+        match workspace.add_templates(startup.config.language().of_templates())? {
             added if added.is_empty() => println!("{} has all its files.", workspace.root().display()),
             added => println!("Wrote {} in {}.", added.join(", "), workspace.root().display()),
         }
@@ -19,5 +20,5 @@ pub fn run(home: &Home) -> Result<()> {
 /// A workspace that is in use keeps its gaps: a file may have been deleted on purpose.
 pub fn if_new(startup: &Startup) -> Result<()> {
     let mut new = startup.agents.iter().map(|agent| &agent.workspace).filter(|it| it.is_new() && !it.skips_interview);
-    new.try_for_each(|workspace| workspace.add_templates(startup.config.language()).map(drop))
+    new.try_for_each(|workspace| workspace.add_templates(startup.config.language().of_templates()).map(drop))
 }

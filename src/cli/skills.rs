@@ -8,16 +8,12 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use console::{StyledObject, style};
+use pinchbot_base::{home::Home, text};
+use pinchbot_workspace::skills::{Existing, Shelf, Skill, Skills, one_line};
 use serde_json::{Value, json};
 
 use super::progress::Progress;
-use crate::{
-    app::Keys,
-    home::Home,
-    skills::{Existing, Shelf, Skill, Skills, one_line},
-    startup::Startup,
-    text,
-};
+use crate::{app::Keys, startup::Startup};
 
 const DESCRIPTION_WIDTH: usize = 80;
 
@@ -183,23 +179,37 @@ fn state(skill: &Skill) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::skills::tests::World;
 
     #[test]
     fn check_fails_for_what_cannot_be_used_and_says_why() {
-        let world = World::new();
-        world.skill("workspace/skills/trains", "");
-        world.skill("workspace/skills/idle", "");
+        let home = tempfile::tempdir().unwrap();
+        let write = |path: &str, text: &str| {
+            let path = home.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        };
+        let add_skill = |name: &str, fields: &str| {
+            write(
+                &format!("workspace/skills/{name}/SKILL.md"),
+                &format!("---\ndescription: {name}\n{fields}\n---\nBody\n"),
+            )
+        };
+        write("pinchbot.json", "{ skills: { entries: { idle: { enabled: false } } } }");
+        add_skill("trains", "");
+        add_skill("idle", "");
         let run = |name| {
-            let shelf = world.skills("{ skills: { entries: { idle: { enabled: false } } } }").shelf();
+            let mut shelf = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap().agents[0].skills.shelf();
+            // Whoever runs the tests may have skills of their own.
+            let own = home.path().canonicalize().unwrap();
+            std::sync::Arc::get_mut(&mut shelf).unwrap().skills.retain(|skill| skill.folder.starts_with(&own));
             let mut out = vec![];
             let outcome = check(&mut out, &shelf, name, false);
             (outcome.is_ok(), console::strip_ansi_codes(&String::from_utf8(out).unwrap()).into_owned())
         };
         assert_eq!(run(None), (true, "1 of 1 ready.\n".into()));
 
-        world.skill("workspace/skills/maps", "metadata: { openclaw: { requires: { bins: ['atlas'] } } }");
-        world.write("workspace/skills/torn/SKILL.md", "---\nname: torn");
+        add_skill("maps", "metadata: { openclaw: { requires: { bins: ['atlas'] } } }");
+        write("workspace/skills/torn/SKILL.md", "---\nname: torn");
         let cases = [
             (None, false, "atlas is not on PATH"),
             (None, false, "never ends"),

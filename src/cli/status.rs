@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use console::style;
+use pinchbot_base::{clock, home::Home};
+use pinchbot_store::{Connection, Grants, Queue, Spent, State};
 use serde_json::{Value, json};
 
 use super::{
@@ -13,11 +15,8 @@ use super::{
 };
 use crate::{
     app::{Account, App},
-    clock,
-    health::{self, Connection, State},
-    home::Home,
+    health,
     schedule::describe,
-    store::{Grants, Queue, Spent},
     terminal::harmless,
     why::job_to_show,
 };

@@ -1,9 +1,10 @@
 //! Colour and layout for standard output. In a pipe it is plain and unwrapped, and `NO_COLOR` takes the colour away.
 
 use console::{Term, measure_text_width, style};
+use pinchbot_base::secrets;
 use serde::Serialize;
 
-use crate::{secrets, terminal::harmless};
+use crate::terminal::harmless;
 
 const WIDEST: usize = 110;
 

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
+use pinchbot_base::home::Home;
+use pinchbot_store::{Decision, Trust};
 
 use super::audience::Audience;
 use crate::{
     app::{App, Keys},
-    home::Home,
     startup::Startup,
-    store::{Decision, Trust},
     terminal::harmless,
     tools::{Tool, plugin_subject},
 };

@@ -4,10 +4,12 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use chrono::Days;
+use pinchbot_base::home::Home;
+use pinchbot_store::Breakdown;
 use serde_json::{Map, json};
 
 use super::style::bold;
-use crate::{app::App, home::Home, store::Breakdown};
+use crate::app::App;
 
 const ROWS_SHOWN: u32 = 10;
 /// One more is asked for than is shown, to learn whether any is left out.

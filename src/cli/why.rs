@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use console::style;
+use pinchbot_base::home::Home;
+use pinchbot_store::Filter;
 
 use super::style::hanging;
 use crate::{
     app::App,
-    home::Home,
-    store::Filter,
     terminal::harmless,
     why::{self, Tone},
 };

@@ -5,15 +5,14 @@ use std::io::{self, Write};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Subcommand;
 use console::style;
+use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_store::{Db, Revision};
 use serde_json::{Value, json};
 
 use super::style::bold;
 use crate::{
     app::{App, Change, Marked},
-    home::Home,
     notice::Language,
-    scope::Scope,
-    store::{Db, Revision},
     terminal::harmless,
     why::{PRIVATE_MARK, ensure_may_show, is_private_to_another},
 };

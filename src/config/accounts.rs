@@ -1,13 +1,16 @@
 //! Works out each bot account's settings from its platform's block, and warns of those that admit no one.
 
 use anyhow::{Result, bail};
+use pinchbot_base::{
+    ids::{Id, Ids},
+    text,
+};
 use pinchbot_common::Connector;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Channel, Config, DmPolicy, Id, Ids, Rules, check::is_plain_name, source::Source};
-use crate::text;
+use super::{Channel, Config, DmPolicy, Rules, check::is_plain_name, source::Source};
 
 pub const DEFAULT_ACCOUNT: &str = "default";
 

@@ -3,17 +3,15 @@
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
 use chrono_tz::Tz;
+use pinchbot_base::ids::Ids;
+use pinchbot_host::shell::SandboxConfig;
+use pinchbot_model::Thinking;
+use pinchbot_workspace::{Identity, Mode, memory::SearchConfig};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::{AgentTools, GroupChat, Heartbeat, Ids, OwnSubagents, Subagents};
-use crate::{
-    memory::SearchConfig,
-    model::Thinking,
-    notice::Language,
-    shell::SandboxConfig,
-    workspace::{Identity, Mode},
-};
+use super::{AgentTools, GroupChat, Heartbeat, OwnSubagents, Subagents};
+use crate::notice::Language;
 
 pub(super) const DEFAULT_ID: &str = "main";
 

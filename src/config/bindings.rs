@@ -1,9 +1,8 @@
 //! `bindings`: which agent answers where.
 
+use pinchbot_base::ids::{Id, Ids};
 use serde::Deserialize;
 use serde_json::Value;
-
-use super::{Id, Ids};
 
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]

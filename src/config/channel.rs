@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, fmt, net::IpAddr, path::PathBuf};
 
+use pinchbot_base::ids::Ids;
 use pinchbot_common::Connector;
+use pinchbot_store::Trigger;
 use secrecy::SecretString;
 use serde::{
     Deserialize, Deserializer,
@@ -11,7 +13,7 @@ use serde::{
 use url::Url;
 
 use super::{
-    Ids, RoomMemory, Toggle,
+    RoomMemory, Toggle,
     network::{DEFAULT_HOST, DEFAULT_PORT},
 };
 use crate::tools::Policy;
@@ -227,17 +229,6 @@ pub struct Rule {
     pub topics: Rules,
     /// Rules for a server's channels, by id or `*`.
     pub channels: Rules,
-}
-
-/// The ways of addressing the bot in a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Trigger {
-    Mention,
-    Reply,
-    Command,
-    Name,
-    Emoji,
 }
 
 impl Channel {

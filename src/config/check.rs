@@ -1,9 +1,10 @@
 //! What the types cannot say about agents, owners and bindings, checked once so that nothing later need ask.
 
 use anyhow::{Result, bail};
+use pinchbot_base::ids::Ids;
 use pinchbot_common::Connector;
 
-use super::{AgentEntry, Binding, Config, Heartbeat, Ids, agents::DEFAULT_ID, source::Source};
+use super::{AgentEntry, Binding, Config, Heartbeat, agents::DEFAULT_ID, source::Source};
 
 impl Config {
     pub(super) fn settle(&mut self, connectors: &[Connector]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! `limits`, with the daily budgets.
 
+use pinchbot_store::Budget;
 use serde::Deserialize;
 
 const GUEST_TOKENS: u32 = 200_000;
@@ -111,4 +112,16 @@ pub struct Caps {
     pub unattended: Option<f64>,
     /// For the owner.
     pub owner: Option<f64>,
+}
+
+impl Caps {
+    pub fn of(&self, budget: Budget) -> Option<f64> {
+        match budget {
+            Budget::Guest => self.guest,
+            Budget::Group => self.group,
+            Budget::Rooms => self.rooms,
+            Budget::Unattended => self.unattended,
+            Budget::Owner => self.owner,
+        }
+    }
 }

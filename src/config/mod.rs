@@ -7,9 +7,9 @@ mod channel;
 mod check;
 pub mod describe;
 pub mod edit;
-mod env;
+
 mod hooks;
-mod ids;
+
 mod limits;
 mod media;
 mod network;
@@ -25,15 +25,17 @@ mod tools;
 
 use std::{fmt::Display, path::Path};
 
+use pinchbot_base::env::Env;
+
 pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
 pub use agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning};
 use anyhow::{Error, Result, anyhow, bail};
 pub use bindings::{Binding, PeerKind};
-pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules, Trigger};
+pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules};
 pub use check::is_plain_name;
-pub use env::Env;
+
 pub use hooks::Hooks;
-pub use ids::{Id, Ids};
+
 pub use limits::{Caps, Limits};
 pub use media::{Endpoint, Media, Speaking, Tts};
 use pinchbot_common::Connector;
@@ -42,11 +44,14 @@ pub use read::{Misfit, misfit};
 pub use schedule::{Heartbeat, OwnSubagents, Subagents};
 use serde_json::Value;
 pub use session::{Reset, ResetMode, Session};
-pub use settings::{AckScope, DEFAULT_CHATTER, GroupChat, QueueMode, Settings, Toggle};
+pub use settings::{AckScope, DEFAULT_CHATTER, GroupChat, Settings, Toggle};
 use source::Source;
 pub use tools::{AgentTools, Tools};
 
-use crate::{home::Home, notice::Language, store::Location};
+use pinchbot_base::home::Home;
+use pinchbot_store::Location;
+
+use crate::notice::Language;
 
 /// The values as they are written, with no variable filled in.
 pub fn parse(text: &str) -> Result<Value> {
@@ -130,7 +135,7 @@ impl Config {
     }
 
     pub fn database(&self) -> Result<Location> {
-        self.env.database(&self.home)
+        Location::from_env(&self.env, &self.home)
     }
 
     pub fn language(&self) -> Language {

@@ -6,13 +6,13 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use pinchbot_base::{random::random_code, secrets};
 use pinchbot_common::Webhook;
 use reqwest::{Client, NoProxy, Proxy, redirect::Policy};
 use secrecy::ExposeSecret;
 use url::Url;
 
 use super::{AccountSettings, Config, is_plain_name};
-use crate::{random::random_code, secrets};
 
 pub(super) const DEFAULT_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
 pub(super) const DEFAULT_PORT: u16 = 8787;

@@ -1,8 +1,7 @@
 //! `heartbeat` and `subagents`.
 
+use pinchbot_base::clock::{ActiveHours, Period};
 use serde::Deserialize;
-
-use crate::clock::{ActiveHours, Period};
 
 /// An agent's own block overrides the default one key by key.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]

@@ -3,21 +3,20 @@
 use std::collections::BTreeMap;
 
 use chrono_tz::Tz;
-use serde::{Deserialize, Serialize};
+use pinchbot_base::ids::Ids;
+use pinchbot_host::{
+    browser::BrowserConfig,
+    mcp::McpConfig,
+    shell::{SandboxConfig, nodes::Nodes},
+};
+use pinchbot_model::ProviderConfig;
+use pinchbot_store::{QueueMode, Trigger};
+use pinchbot_workspace::{Identity, skills::SkillsConfig};
+use serde::Deserialize;
 use url::Url;
 
-use super::{Agents, Binding, Channels, Hooks, Ids, Limits, Session, Switch, Tools, Trigger, Tts};
-use crate::{
-    browser::BrowserConfig,
-    console::ConsoleConfig,
-    health::HealthConfig,
-    mcp::McpConfig,
-    model::ProviderConfig,
-    notice::Language,
-    shell::{SandboxConfig, nodes::Nodes},
-    skills::SkillsConfig,
-    workspace::Identity,
-};
+use super::{Agents, Binding, Channels, Hooks, Limits, Session, Switch, Tools, Tts};
+use crate::{console::ConsoleConfig, health::HealthConfig, notice::Language};
 
 /// Where no `historyLimit` applies.
 pub const DEFAULT_CHATTER: usize = 50;
@@ -133,21 +132,6 @@ pub struct Queue {
     pub mode: QueueMode,
     /// The mode, by platform.
     pub by_channel: BTreeMap<String, QueueMode>,
-}
-
-/// What becomes of a message whose sender's turn is still running.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum QueueMode {
-    /// All such make up the next turn.
-    #[default]
-    Collect,
-    /// Each gets a turn.
-    Followup,
-    /// It joins the turn at the next step.
-    Steer,
-    /// It joins at once, and the model's answer so far is dropped.
-    Interrupt,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]

@@ -3,10 +3,10 @@
 use std::{fmt, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use pinchbot_base::text;
 use serde_json::{Map, Value};
 
 use super::outline::{DEEPEST, Node, line_at, tokens, too_deep};
-use crate::text;
 
 /// The config file's path and text.
 #[derive(Debug, Default)]

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use pinchbot_host::{
+    shell::{ElevatedConfig, ExecConfig},
+    web::WebConfig,
+};
 use serde::Deserialize;
 
 use super::Media;
-use crate::{
-    shell::{ElevatedConfig, ExecConfig},
-    tools::{Entry, Policy, Profile},
-    web::WebConfig,
-};
+use crate::tools::{Entry, Policy, Profile};
 
 /// Each repeats the policy's keys, since with `serde(flatten)` an error would no longer name its key.
 macro_rules! with_policy {

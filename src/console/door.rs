@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use axum::{
     Router,
     extract::{Request, State},
@@ -14,12 +13,13 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
     routing::get,
 };
+use pinchbot_store::ConsoleKey;
 use subtle::ConstantTimeEq;
 use tracing::error;
 use url::{Host, Url};
 
 use super::layout::{self, SCRIPT, STYLE};
-use crate::{app::App, random::random_code, secrets};
+use crate::app::App;
 
 const COOKIE: &str = "pinchbot";
 const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
@@ -39,36 +39,6 @@ const DEFAULT_HEADERS: [(&str, &str); 7] = [
     ("x-content-type-options", "nosniff"),
     ("x-dns-prefetch-control", "off"),
 ];
-
-pub struct Key {
-    pub door: String,
-    pub token: String,
-}
-
-impl Key {
-    /// Made on first use.
-    pub async fn of(app: &App) -> Result<Self> {
-        let known = app.store.read().await.console_key().await?;
-        let key = if let Some(key) = known { key } else { Self::make(app, false).await? };
-        [&key.door, &key.token].into_iter().for_each(|secret| secrets::register(&secret.as_str().into()));
-        Ok(key)
-    }
-
-    /// Signs every browser out.
-    pub async fn renew(app: &App) -> Result<Self> {
-        Self::make(app, true).await
-    }
-
-    async fn make(app: &App, replaces: bool) -> Result<Self> {
-        let mut tx = app.store.begin().await?;
-        let fresh = Self { door: random_code::<12>()?.to_lowercase(), token: random_code::<32>()? };
-        // Another node may have got here first.
-        let key = tx.console_key().await?.filter(|_| !replaces).unwrap_or(fresh);
-        tx.set_console_key(&key).await?;
-        tx.commit().await?;
-        Ok(key)
-    }
-}
 
 /// All of `pages` lie behind the door. Only the stylesheet and the script do not.
 pub(super) fn around(pages: Router<Arc<App>>, app: &Arc<App>) -> Router {
@@ -114,7 +84,7 @@ fn objection(method: &Method, headers: &HeaderMap, site: Option<&Url>) -> Option
 }
 
 async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let key = match Key::of(&app).await {
+    let key = match super::key(&app).await {
         Ok(key) => key,
         Err(why) => {
             error!("the console cannot read its key: {why:#}");
@@ -130,7 +100,7 @@ async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Res
     let has_cookie = cookies.flat_map(|line| line.split(';')).any(|pair| is_token(pair, COOKIE));
     if is_at_door && has_link {
         let is_secure = app.config.settings.console.url.as_ref().is_some_and(|site| site.0.scheme() == "https");
-        let Key { door, token } = key;
+        let ConsoleKey { door, token } = key;
         let secure = if is_secure { "; Secure" } else { "" };
         let cookie =
             format!("{COOKIE}={token}; Path=/{door}/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax{secure}");

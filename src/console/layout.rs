@@ -7,9 +7,9 @@ use axum::{
     response::{Html, IntoResponse, Response},
 };
 use maud::{DOCTYPE, Markup, html};
+use pinchbot_base::text;
 
 use super::{pages::Visit, platform};
-use crate::text;
 
 pub const STYLE: &str = include_str!("console.css");
 pub const SCRIPT: &str = include_str!("console.js");

@@ -5,6 +5,7 @@
 
 mod chart;
 mod door;
+mod key;
 mod layout;
 mod markdown;
 mod pages;
@@ -17,7 +18,8 @@ use std::{
 
 use anyhow::{Context, Result};
 use axum::serve::ListenerExt;
-pub use door::Key;
+pub use key::{key, renew_key};
+use pinchbot_store::ConsoleKey;
 pub use platform::{CONNECTOR, Console};
 use serde::Deserialize;
 use tokio::net::TcpListener;
@@ -63,7 +65,7 @@ impl TryFrom<Url> for Site {
 
 impl ConsoleConfig {
     /// Whoever has it is the owner.
-    pub fn link(&self, key: &Key) -> String {
+    pub fn link(&self, key: &ConsoleKey) -> String {
         let mut local = self.listen;
         if local.ip().is_unspecified() {
             local.set_ip(if local.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
@@ -78,7 +80,7 @@ pub async fn serve(app: &Arc<App>) -> Result<()> {
     let ConsoleConfig { enabled: true, listen, .. } = app.config.settings.console else { return Ok(()) };
     let socket = TcpListener::bind(listen).await;
     let socket = socket.with_context(|| format!("the console cannot listen on {listen}; change console.listen"))?;
-    Key::of(app).await?;
+    key(app).await?;
     if !listen.ip().is_loopback() {
         warn!("the console is on the network and speaks plain HTTP; reach it only by a VPN or a proxy with TLS");
     }

@@ -8,20 +8,19 @@ use std::{
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
+use pinchbot_base::{home::create_private_folder, scope::Scope};
 use pinchbot_common::{
     Action, Address, Body, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
 };
+use pinchbot_store::{Line, Said};
+use pinchbot_workspace::remove_where;
 use tokio::task::spawn_blocking;
 
 use crate::{
     app::{Account, Agent, App},
     config::Channel,
-    home::create_private_folder,
-    scope::Scope,
     startup::Role,
-    store::{Line, Said},
     terminal::{self, OWNER},
-    workspace::remove_where,
 };
 
 pub const CONNECTOR: Connector = Connector {

@@ -1,15 +1,13 @@
 //! Who may talk to the bot, and where. Authority comes from ids, and an empty setting grants nothing.
 
 use pinchbot_common::{ChatId, SenderKind, Trusted, Venue};
+use pinchbot_store::{Grants, Subject};
 
 use super::{
     Gate,
     rules::{Listing, Rules},
 };
-use crate::{
-    config::{DmPolicy, GroupPolicy},
-    store::Subject,
-};
+use crate::config::{DmPolicy, GroupPolicy};
 
 pub(super) enum Access {
     Allowed,
@@ -21,7 +19,7 @@ pub(super) enum Access {
 
 impl Gate<'_> {
     pub(super) fn access(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
-        let person = self.grants.allows(&self.account.name, &[Subject::Person(message.sender.id.clone())]);
+        let person = decision_on(self.grants, &self.account.name, &[Subject::Person(message.sender.id.clone())]);
         match message.venue {
             Venue::Direct if from_owner => Access::Allowed,
             _ if person == Some(false) && !from_owner => Access::Refused("the owner denied the sender"),
@@ -52,9 +50,9 @@ impl Gate<'_> {
         // Topics are numbered within their group, and only a server's threads have ids that can stand alone.
         let thread = message.address.thread.iter().filter(|_| message.venue.server().is_some()).map(ChatId::new);
         let mut places: Vec<_> = thread.chain([chat.clone()]).map(Subject::Room).collect();
-        let is_named = self.grants.allows(&self.account.name, &places).is_some();
+        let is_named = decision_on(self.grants, &self.account.name, &places).is_some();
         places.extend(message.venue.server().cloned().map(Subject::Server));
-        match (self.grants.allows(&self.account.name, &places), rules.listing) {
+        match (decision_on(self.grants, &self.account.name, &places), rules.listing) {
             (Some(true), _) if is_named => Access::Allowed,
             (Some(true), _) => by_rooms_own_lists(message, rules, from_owner).unwrap_or(Access::Allowed),
             (Some(false), _) => Access::Refused("the owner denied the room"),
@@ -113,4 +111,11 @@ fn by_rooms_own_lists(message: &Trusted, rules: &Rules, from_owner: bool) -> Opt
     let has_role = roles.is_some_and(|ids| message.sender.roles.iter().any(|role| ids.admits(role.as_str())));
     let passes = from_owner || has_role || users.is_some_and(|ids| ids.admits(message.sender.id.as_str()));
     Some(if passes { Access::Allowed } else { Access::Refused("the room's own list of senders") })
+}
+
+/// Given subjects from the narrowest to the widest, the narrowest decision holds, unless a wider one denied later.
+pub fn decision_on(grants: &Grants, account: &str, subjects: &[Subject]) -> Option<bool> {
+    let mut decisions = subjects.iter().filter_map(|subject| grants.latest(account, subject));
+    let (made, allowed) = decisions.next()?;
+    Some(allowed && decisions.all(|(wider_made, wider_allowed)| wider_allowed || wider_made < made))
 }

@@ -3,14 +3,11 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_common::{ChatId, Envelope, SenderKind, Untrusted, Venue};
+use pinchbot_store::{Decision, Request, Subject};
 use tracing::info;
 
-use super::{Gate, Rules, approval, commands::advise_on_hearing, rules::Listing};
-use crate::{
-    app::Change,
-    config::GroupPolicy,
-    store::{Decision, Request, Subject},
-};
+use super::{Gate, Rules, access::decision_on, approval, commands::advise_on_hearing, rules::Listing};
+use crate::{app::Change, config::GroupPolicy};
 
 /// Of each kind, for each account. More would let strangers flood the owner's chat.
 const MAX_OPEN_REQUESTS: usize = 10;
@@ -68,7 +65,7 @@ impl Gate<'_> {
         let rules = Rules::listed(&self.account.channel.groups, &[chat.as_str(), first_id.as_str()]);
         let is_open = self.policy(&rules) == GroupPolicy::Open && rules.listing != Listing::Unlisted;
         let by_config = (is_open || rules.listing == Listing::ById).then_some(true);
-        match self.grants.allows(&self.account.name, &[Subject::Room(first_id.clone())]).or(by_config) {
+        match decision_on(self.grants, &self.account.name, &[Subject::Room(first_id.clone())]).or(by_config) {
             _ if self.switched_off(&rules).is_some() => {}
             Some(true) => advise_on_hearing(change, self.account, chat),
             Some(false) => {}

@@ -1,11 +1,11 @@
 //! Asks the gate again about what it has let in, since access may change while a message waits.
 
 use anyhow::Result;
+use pinchbot_store::{Grants, Origin, Preferences, Task, Waiting};
 
 use super::Gate;
 use crate::{
     app::{App, Persona},
-    store::{Grants, Origin, Preferences, Task, Waiting},
     turn::TurnContext,
 };
 

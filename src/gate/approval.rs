@@ -3,7 +3,12 @@
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
+use pinchbot_base::{random::random_code, scope::SessionKey};
 use pinchbot_common::{Action, Body, Trusted, UserId};
+use pinchbot_store::{
+    Approval, Decision, Hold, InternalMessage, OutboundMessage, Outcome, Recipient, Request, Subject, Task, Ticket,
+    Trust,
+};
 use tracing::debug;
 
 use super::{Gate, Pressed, commands::advise_on_hearing};
@@ -11,59 +16,18 @@ use crate::{
     app::{Account, App, Author, Change},
     media::attach_again,
     notice::Language,
-    outbox::OutboundMessage,
-    random::random_code,
-    scope::SessionKey,
-    store::{Approval, Decision, Hold, InternalMessage, Outcome, Recipient, Request, Subject, Task, Ticket, Trust},
 };
-
-impl Request {
-    /// Whom a yes would let in.
-    pub fn subject(&self) -> Option<Subject> {
-        match self {
-            Self::Pair { person, .. } => Some(Subject::Person(person.clone())),
-            Self::Room { chat, .. } => Some(Subject::Room(chat.clone())),
-            _ => None,
-        }
-    }
-
-    /// The agent and the session whose turn asked.
-    pub fn asker(&self) -> Option<(&str, &SessionKey)> {
-        match self {
-            Self::Pair { .. } | Self::Room { .. } => None,
-            Self::Edit { agent, session, .. }
-            | Self::Relay { agent, session, .. }
-            | Self::Send { agent, session, .. }
-            | Self::Action { agent, session, .. } => Some((agent, session)),
-        }
-    }
-
-    pub fn is_action_within(&self, chat: &SessionKey) -> bool {
-        matches!(self, Self::Action { session, .. } if session.is_within(chat))
-    }
-
-    pub fn lasting(&self) -> Option<Trust> {
-        if let Self::Action { action, .. } = self { action.lasting() } else { None }
-    }
-
-    pub fn lifetime(&self) -> TimeDelta {
-        match self {
-            Self::Room { .. } => TimeDelta::days(7),
-            _ => TimeDelta::hours(1),
-        }
-    }
-}
 
 /// The caller stores it, and sends its [`question`].
 pub fn draft(account: &Account, request: Request) -> Result<Approval> {
     let code = random_code::<8>()?;
-    let expires_at = Utc::now() + request.lifetime();
+    let expires_at = Utc::now() + lifetime(&request);
     Ok(Approval { code, account: account.name.clone(), request, expires_at, outcome: None })
 }
 
 pub fn question(language: Language, approval: &Approval) -> OutboundMessage {
     let button = |label, word| Pressed::Approval { code: &approval.code, word }.button(label);
-    let row = match approval.request.lasting() {
+    let row = match lasting_trust(&approval.request) {
         Some(_) => vec![
             button(language.once_button(), "yes"),
             button(language.always_button(), "always"),
@@ -269,5 +233,15 @@ impl Gate<'_> {
             });
         });
         Ok(())
+    }
+}
+pub fn lasting_trust(request: &Request) -> Option<Trust> {
+    if let Request::Action { action, .. } = request { action.lasting() } else { None }
+}
+
+pub fn lifetime(request: &Request) -> TimeDelta {
+    match request {
+        Request::Room { .. } => TimeDelta::days(7),
+        _ => TimeDelta::hours(1),
     }
 }

@@ -5,10 +5,11 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use pinchbot_base::scope::Scope;
 use pinchbot_common::SenderKind;
+use pinchbot_store::MessageStatus;
 
 use super::{Judged, Verdict};
-use crate::{scope::Scope, store::MessageStatus};
 
 /// Counts the answers to other bots in each chat.
 pub struct BotTalk {

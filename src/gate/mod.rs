@@ -26,16 +26,18 @@ pub use buttons::Pressed;
 pub use commands::COMMANDS;
 use commands::{Command, Invocation};
 use pinchbot_common::{Envelope, Form, SenderKind, Trusted, UserId, Venue};
+use pinchbot_store::MessageKind;
 pub use route::route;
 pub use rules::Rules;
 use tracing::debug;
 pub use wake::thread_activation_id;
 
+use pinchbot_base::scope::{Scope, SessionKey};
+use pinchbot_store::{Arrival, Grants, MessageStatus, Origin, Preferences, Task, Ticket, Trigger};
+
 use crate::{
     app::{Account, Agent, Change, Models, Persona},
-    config::{Settings, Trigger},
-    scope::{Scope, SessionKey},
-    store::{Arrival, Grants, MessageStatus, Origin, Preferences, Task, Ticket},
+    config::Settings,
 };
 
 const NOT_AN_ALLOWED_ROOM: &str = "groupPolicy: the room is not allowed, and /allow there would admit it";
@@ -276,6 +278,13 @@ impl<'e> Judged<'e> {
             Verdict::Claim => "start",
             Verdict::Queue(_) | Verdict::Chatter => "",
         };
-        Arrival { envelope: self.envelope, session: self.session.clone(), status, ticket: None, rule }
+        Arrival {
+            kind: MessageKind::Received,
+            envelope: self.envelope,
+            session: self.session.clone(),
+            status,
+            ticket: None,
+            rule,
+        }
     }
 }

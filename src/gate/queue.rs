@@ -2,16 +2,12 @@
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
+use pinchbot_base::scope::Scope;
 use pinchbot_common::{Content, Envelope, Untrusted, Venue};
+use pinchbot_store::{Arrival, LATE, MessageStatus, Task, Ticket};
 
 use super::{Command, Gate, Judged, Rules, Verdict};
-use crate::{
-    app::Change,
-    config::AckScope,
-    scope::Scope,
-    store::{Arrival, LATE, MessageStatus, Task, Ticket},
-    turn::ack_emoji,
-};
+use crate::{app::Change, config::AckScope, turn::ack_emoji};
 
 impl Gate<'_> {
     pub(super) async fn queue(&self, change: &mut Change<'_>, message: &Judged<'_>) -> Result<()> {
@@ -64,7 +60,7 @@ impl Gate<'_> {
                 change.afterwards(move |app| app.turns.acks.add(id, account, address, message, emoji));
             }
             let session = message.session.clone();
-            change.during_sync(|app| app.wake_session(session));
+            change.afterwards(|app| app.wake_session(session));
         }
         Ok(())
     }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use pinchbot_common::{Trusted, Venue};
+use pinchbot_store::Grants;
 
 use crate::{
     app::{Account, Agent},
     config::{Binding, DEFAULT_ACCOUNT, PeerKind, Settings},
     console,
-    store::Grants,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,11 +1,11 @@
 //! Finds the config's rules for the place where a message was written.
 
 use pinchbot_common::{Trusted, Venue};
+use pinchbot_store::Grants;
 
 use crate::{
     app::Account,
     config::{self, Rule},
-    store::Grants,
 };
 
 /// The config's rules that apply in one chat.

@@ -1,15 +1,15 @@
 use std::{fs, path::Path};
 
 use chrono::DateTime;
+use pinchbot_base::home::Home;
 use pinchbot_common::{ChatId, Content, MessageId, ReplyTo, RoleId, Sender, ServerId, ThreadId, Untrusted};
+use pinchbot_store::{Decision, Subject};
 use tempfile::TempDir;
 
 use super::*;
 use crate::{
     app::Keys,
-    home::Home,
     startup::{Role, Startup},
-    store::{Decision, Subject},
 };
 
 pub const OWNER: &str = "1";

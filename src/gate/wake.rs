@@ -1,9 +1,10 @@
 //! Whether a group message addresses the bot: by the platform's ids first, then by name and emoji.
 
 use pinchbot_common::{ChatId, Envelope, Form, SenderKind, ThreadId, Trusted, Venue};
+use pinchbot_store::Trigger;
 
 use super::{Gate, Rules};
-use crate::config::{Bots, Trigger};
+use crate::config::Bots;
 
 const CHEAPEST_FIRST: [Trigger; 5] =
     [Trigger::Command, Trigger::Mention, Trigger::Reply, Trigger::Name, Trigger::Emoji];

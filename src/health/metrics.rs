@@ -8,10 +8,10 @@ use std::{
 
 use anyhow::Result;
 use chrono::Utc;
+use pinchbot_store::{MessageStatus, State};
 use tracing::debug;
 
-use super::State;
-use crate::{app::App, store::MessageStatus};
+use crate::app::App;
 
 /// Each is listed from the start, so that its first increase shows.
 const STATUSES: [MessageStatus; 6] = [

@@ -10,82 +10,20 @@ use std::{
 };
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
+use chrono::Utc;
+use pinchbot_base::{secrets, text};
 use pinchbot_common::Bot;
+use pinchbot_store::MessageStatus;
+use pinchbot_store::{Connection, State};
 pub use probes::{HealthConfig, Probes};
-use serde::{Deserialize, Serialize};
 use tokio::{sync::watch, time::sleep};
 use tracing::debug;
 
-use crate::{
-    app::{Account, App},
-    secrets,
-    store::MessageStatus,
-    text,
-};
+use crate::app::{Account, App};
 
 /// So that a start costs one write, and a connection that comes and goes few.
 const BETWEEN_WRITES: Duration = Duration::from_millis(250);
 const MAX_TROUBLE_LENGTH: usize = 400;
-
-/// How the connection to a platform stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    Connecting,
-    Connected,
-    /// It is being tried again.
-    Failing,
-    /// Trying again would not help.
-    Stopped,
-    /// Another node listens. Only a node's own metrics say this.
-    StandingBy,
-    /// No bot is running for it.
-    Offline,
-}
-
-impl State {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Connecting => "connecting",
-            Self::Connected => "connected",
-            Self::Failing => "failing",
-            Self::Stopped => "stopped",
-            Self::StandingBy => "standing by",
-            Self::Offline => "offline",
-        }
-    }
-}
-
-/// Its strings are plain text, with secrets scrubbed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Connection {
-    pub account: String,
-    pub title: String,
-    pub state: State,
-    /// Unknown for one that is offline.
-    pub since: Option<DateTime<Utc>>,
-    /// The bot's name on the platform, once it has connected.
-    pub handle: Option<String>,
-    /// Why it is failing or has stopped.
-    pub trouble: Option<String>,
-    /// What the owner must do for it to hear everything in groups.
-    pub advice: Option<String>,
-}
-
-impl Connection {
-    fn new(account: &Account, state: State) -> Self {
-        Self {
-            account: account.name.clone(),
-            title: account.title(),
-            state,
-            since: None,
-            handle: None,
-            trouble: None,
-            advice: None,
-        }
-    }
-}
 
 /// What this process knows at first hand.
 #[derive(Default)]
@@ -132,7 +70,7 @@ impl Health {
             return;
         }
         self.connections.send_if_modified(|all| {
-            let now = all.entry(account.name.clone()).or_insert_with(|| Connection::new(account, State::Offline));
+            let now = all.entry(account.name.clone()).or_insert_with(|| connection_of(account, State::Offline));
             let before = now.clone();
             change(now);
             if now.state != before.state {
@@ -193,17 +131,30 @@ pub async fn read(app: &App) -> Result<Vec<Connection>> {
         let state = if unattended.contains(&account.duty()) { State::Offline } else { State::Connecting };
         match written {
             Some(written) if state != State::Offline => Some(written.clone()),
-            Some(written) => Some(Connection { handle: written.handle.clone(), ..Connection::new(account, state) }),
-            None => matches!(app.config.token(settings), Ok(Some(_))).then(|| Connection::new(account, state)),
+            Some(written) => Some(Connection { handle: written.handle.clone(), ..connection_of(account, state) }),
+            None => matches!(app.config.token(settings), Ok(Some(_))).then(|| connection_of(account, state)),
         }
     });
     Ok(connections.collect())
 }
 
+fn connection_of(account: &Account, state: State) -> Connection {
+    Connection {
+        account: account.name.clone(),
+        title: account.title(),
+        state,
+        since: None,
+        handle: None,
+        trouble: None,
+        advice: None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use pinchbot_base::home::{BOT_LOCK, Home};
+
     use super::*;
-    use crate::home::{BOT_LOCK, Home};
 
     #[tokio::test]
     async fn another_process_reads_what_the_bot_wrote_for_as_long_as_that_runs() {

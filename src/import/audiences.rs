@@ -5,22 +5,22 @@
 
 use aho_corasick::AhoCorasick;
 use chrono_tz::Tz;
+use pinchbot_base::{
+    ids::Id,
+    scope::{Scope, SessionKey},
+    secrets,
+    text::{self, Limit},
+};
 use pinchbot_common::{Untrusted, is_number, reply};
+use pinchbot_model::{Assistant, Message};
+use pinchbot_store::Origin;
 
 use super::{
     chats::{Chats, Route},
     said::{Asked, Said},
     transcript::Transcript,
 };
-use crate::{
-    config::Id,
-    model::{Assistant, Message},
-    scope::{Scope, SessionKey},
-    secrets,
-    store::Origin,
-    text::{self, Limit},
-    turn::{SUMMARY, header},
-};
+use crate::turn::{SUMMARY, header};
 
 const UNKNOWN_SENDER: &str = "others could write there too, and OpenClaw did not record who said what";
 const UNSEEN: &str = "the room never saw them, and they may hold private notes";

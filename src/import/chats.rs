@@ -1,13 +1,13 @@
 //! The chat and scope that each of OpenClaw's session keys and addresses has here.
 
+use pinchbot_base::{ids::Id, scope::Scope};
 use pinchbot_common::{Address, ChatId, Connector, ServerId, ThreadId, UserId, Venue};
+use pinchbot_store::{Origin, Recipient};
 
 use super::{Owners, people::platform};
 use crate::{
-    config::{Config, DEFAULT_ACCOUNT, Id, Rule},
-    scope::Scope,
+    config::{Config, DEFAULT_ACCOUNT, Rule},
     startup::account_name,
-    store::{Origin, Recipient},
 };
 
 /// A forum's first topic, whose messages carry no topic.

@@ -9,10 +9,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use pinchbot_base::home::{create_private_folder, read_text};
 use tempfile::NamedTempFile;
 
 use super::{Progress, Report, source::names_in};
-use crate::home::{create_private_folder, read_text};
 
 /// What an imported file is made from.
 pub enum Content {

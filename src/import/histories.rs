@@ -7,6 +7,8 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use pinchbot_base::scope::{Scope, SessionKey};
+use pinchbot_store::{Db, Decision, Positions, Preferences};
 
 use super::{
     Progress, Report,
@@ -16,11 +18,7 @@ use super::{
     sessions::{Session, Sessions},
     source::{name_of, names_in},
 };
-use crate::{
-    app::Models,
-    scope::{Scope, SessionKey},
-    store::{Db, Decision, Positions, Preferences},
-};
+use crate::app::Models;
 
 const MESSAGES_IN_A_BATCH: usize = 100;
 

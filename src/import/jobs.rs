@@ -5,7 +5,13 @@ use std::env;
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
+use pinchbot_base::{
+    clock::{self, Rule, Wish},
+    scope::Scope,
+    text,
+};
 use pinchbot_common::UserId;
+use pinchbot_store::{JobPlan, Origin, Payload};
 use serde_json::Value;
 
 use super::{
@@ -17,13 +23,7 @@ use super::{
     source::read_json,
     tree::{first_word, items, word},
 };
-use crate::{
-    app::Models,
-    clock::{self, Rule, Wish},
-    scope::Scope,
-    store::{JobPlan, Origin, Payload},
-    terminal, text,
-};
+use crate::{app::Models, terminal};
 
 /// How the jobs that OpenClaw makes for itself are declared.
 const OWN_UPKEEP: [&str; 4] = ["heartbeat:", "skill-collection-review:", "openclaw-backup", "memory-core:"];

@@ -1,13 +1,11 @@
 //! Tells the owner's own programs and servers from providers' services, so that an import never swaps one for the other.
 
+use pinchbot_base::env::Env;
+use pinchbot_model::{Preset, is_nearby};
 use serde_json::Value;
 use url::Url;
 
 use super::tree::{Tree, fields, word};
-use crate::{
-    config::Env,
-    model::{Preset, is_nearby},
-};
 
 /// The model that takes the place of a local one that cannot be used. It sends nothing anywhere.
 pub const NO_MODEL: &str = "preview";

@@ -29,6 +29,7 @@ use files::Files;
 use histories::{Histories, Reader};
 use people::Pairing;
 pub use people::{Candidate, Owners, is_persons_id};
+use pinchbot_base::home::{Home, scratch_folder};
 use pinchbot_common::Connector;
 use plan::ImportPlan;
 use report::Sight;
@@ -40,7 +41,6 @@ use tree::{Key, Tree, word};
 
 use crate::{
     config::{Config, DmPolicy, GroupPolicy},
-    home::{Home, scratch_folder},
     startup::{CONNECTORS, account_name},
 };
 

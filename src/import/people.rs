@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
+use pinchbot_base::ids::Id;
 use pinchbot_common::{Connector, UserId};
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
     tree::{Tree, fields, items, word},
 };
 use crate::{
-    config::{Config, DEFAULT_ACCOUNT, DmPolicy, Id},
+    config::{Config, DEFAULT_ACCOUNT, DmPolicy},
     startup::{CONNECTORS, account_name},
 };
 

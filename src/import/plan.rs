@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use pinchbot_base::{
+    env::Env,
+    home::{BOT_LOCK, Home, Lock, replace_file},
+    scope::SessionKey,
+};
 use pinchbot_common::UserId;
+use pinchbot_store as store;
+use pinchbot_store::{Decision, Location, Store, Subject};
 
 use super::{
     Counts, Progress, Report, files::Files, histories::Histories, jobs::Job, source::name_of, variables::Variables,
-};
-use crate::{
-    config::Env,
-    home::{BOT_LOCK, Home, Lock, replace_file},
-    scope::SessionKey,
-    store::{self, Decision, Location, Store, Subject},
 };
 
 const MAX_CLASHES_NAMED: usize = 10;
@@ -59,14 +60,14 @@ impl ImportPlan {
             clashes.push(shown(&home.config()));
         }
         clashes.extend(self.variables.clashes().map(|name| format!("{name} in .env")));
-        let location = Env::load(&home)?.database(&home)?;
+        let location = Location::from_env(&Env::load(&home)?, &home)?;
         if matches!(location, Location::Server(_)) || home.database().exists() {
             let store = Store::open(location).await?;
             let db = store.read().await;
             let imported = db.imported().await?;
             let grants = db.grants().await?;
             // A later denial, too, stands.
-            self.pairings.retain(|(account, id)| grants.allows(account, &[Subject::Person(id.clone())]).is_none());
+            self.pairings.retain(|(account, id)| grants.latest(account, &Subject::Person(id.clone())).is_none());
             self.jobs.retain(|job| !imported.contains(&job_mark(job)));
             for chat in &mut self.histories.chats {
                 chat.is_done = imported.contains(&chat_mark(&chat.session));
@@ -111,7 +112,7 @@ impl ImportPlan {
         let _no_bot = lock(&self.home)?;
         self.files.write(progress)?;
 
-        let store = Store::open(Env::load(&self.home)?.database(&self.home)?).await?;
+        let store = Store::open(Location::from_env(&Env::load(&self.home)?, &self.home)?).await?;
         let mut tx = store.begin().await?;
         for (account, person) in self.pairings {
             tx.decide(&account, &Decision::Allow(Subject::Person(person))).await?;

@@ -2,9 +2,8 @@
 
 use std::{collections::BTreeMap, fmt::Display, path::PathBuf};
 
+use pinchbot_base::secrets;
 use serde::Serialize;
-
-use crate::secrets;
 
 /// What an import tells the owner.
 #[derive(Default, Serialize)]

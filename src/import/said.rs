@@ -1,14 +1,12 @@
 //! One of OpenClaw's messages, without its pictures, its thinking or the metadata around what was typed.
 
 use chrono::{DateTime, Utc};
+use pinchbot_base::secrets;
+use pinchbot_model::{Assistant, ToolCall};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::tree::first_word;
-use crate::{
-    model::{Assistant, ToolCall},
-    secrets,
-};
 
 const CONVERSATION_BLOCK: &str = "Conversation info (untrusted metadata):\n```json\n";
 

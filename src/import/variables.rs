@@ -3,18 +3,19 @@
 use std::{collections::BTreeMap, env};
 
 use anyhow::Result;
+use pinchbot_base::{
+    env::Env,
+    home::{Home, read_text},
+    mask::masked,
+    text,
+};
 use regex::Regex;
 
 use super::{
     Report, Source,
     tree::{Key, Tree, fields},
 };
-use crate::{
-    config::{Env, edit::masked},
-    home::{Home, read_text},
-    startup::CONNECTORS,
-    text,
-};
+use crate::startup::CONNECTORS;
 
 /// The first two mean nothing here. The others would point Pinchbot at what belongs to another program.
 const NOT_CARRIED: [&str; 4] = ["OPENCLAW_", "CLAWDBOT_", "PINCHBOT_", "DATABASE_URL"];

@@ -4,6 +4,10 @@ use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
 use anyhow::{Result, ensure};
+use pinchbot_base::{
+    home::{Home, read_text},
+    text,
+};
 
 use super::{
     Report, Source,
@@ -12,10 +16,6 @@ use super::{
     source::{name_of, names_in},
     tool_notes,
     tree::{Tree, word},
-};
-use crate::{
-    home::{Home, read_text},
-    text,
 };
 
 const PRIVATE_FILES: [&str; 4] = ["MEMORY.md", "memory.md", "USER.md", "TOOLS.md"];

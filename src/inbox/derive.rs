@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
+use pinchbot_base::text;
 use pinchbot_common::{Command, Envelope, Event, Form, MessageId, ReplyTo, Untrusted};
 
 use super::Intake;
-use crate::{app::Change, gate::Pressed, text};
+use crate::{app::Change, gate::Pressed};
 
 impl Intake {
     pub(super) async fn message_in(&self, change: &mut Change<'_>, event: &Event) -> Result<Option<Envelope>> {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use futures::FutureExt;
 use pinchbot_common::{Backoff, Bot, Fatal};
+use pinchbot_store::State;
 use tokio::time::sleep;
 use tracing::{error, info, warn};
 
@@ -13,7 +14,6 @@ use super::Intake;
 use crate::{
     app::{Account, App},
     claim,
-    health::State,
     notice::plain,
 };
 

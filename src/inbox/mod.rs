@@ -11,12 +11,12 @@ use async_trait::async_trait;
 use chrono::TimeDelta;
 pub use listen::listen;
 use pinchbot_common::{Batch, Bot, Cursor, Envelope, Event, Inbox};
+use pinchbot_store::Decision;
 use tracing::{Instrument, error, error_span};
 
 use crate::{
     app::{Account, App},
     gate::{self, Gate},
-    store::Decision,
 };
 
 /// For an event that fails alone, while the database works.

@@ -8,20 +8,15 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use pinchbot_base::{home::Home, secrets};
 use pinchbot_common::{Body, FileKind};
+use pinchbot_host::decode::{Kind, kind_of_file};
+use pinchbot_workspace::Files;
 use tokio::task::spawn_blocking;
 use url::Url;
 
 use super::spool_file;
-use crate::{
-    app::App,
-    config::Config,
-    decode::{Kind, kind_of_file},
-    home::Home,
-    secrets,
-    turn::TurnContext,
-    workspace::Files,
-};
+use crate::{app::App, config::Config, turn::TurnContext};
 
 /// Of a file's start, which covers any note that a key was pasted into.
 const SEARCHED_BYTES: u64 = 1 << 20;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Error, Result};
+use pinchbot_base::home::Home;
 use pinchbot_common::{Attachment, Backoff, Download, Platform, SendError};
 use tempfile::NamedTempFile;
 use tokio::{
@@ -13,7 +14,6 @@ use tokio::{
 use tracing::warn;
 
 use super::{Unread, spool_file};
-use crate::home::Home;
 
 const DEADLINE: Duration = Duration::from_secs(180);
 const TRIES: usize = 3;

@@ -10,16 +10,14 @@ use std::io;
 
 pub use attach::{as_link, attach, attach_again, attach_bytes, attach_file};
 use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_base::home::{Home, create_private_folder};
+use pinchbot_workspace::remove_where;
 pub use receive::{Perceived, Received, Receiver, Unread};
 pub use retention::{Expiry, erase_private_files};
 pub use speech::Speech;
 use tempfile::NamedTempFile;
 
-use crate::{
-    app::App,
-    home::{Home, create_private_folder},
-    workspace::remove_where,
-};
+use crate::app::App;
 
 /// In one answer.
 pub const MAX_FILES: usize = 10;

@@ -6,18 +6,18 @@ use std::{
     sync::Arc,
 };
 
+use pinchbot_base::scope::Scope;
 use pinchbot_common::{Attachment, FileKind, MessageId};
+use pinchbot_host::decode::{self, Decoded, Kind, Scaled, Unreadable, kind_of_file, safe_name};
+use pinchbot_model::Picture;
+use pinchbot_workspace::{FileError, Files};
 use tokio::{sync::Mutex, task::spawn_blocking};
 use tracing::warn;
 
 use super::{download::download, retention::count_arrival};
 use crate::{
     app::{Account, App},
-    decode::{self, Decoded, Kind, Scaled, Unreadable, kind_of_file, safe_name},
-    model::Picture,
-    scope::Scope,
     turn::TurnContext,
-    workspace::{FileError, Files},
 };
 
 /// No provider makes use of more.

@@ -14,13 +14,10 @@ use std::{
 };
 
 use cap_std::{ambient_authority, fs::Dir};
+use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_workspace::{PRIVATE_PICTURES, RECEIVED};
 
-use crate::{
-    app::{Agent, App},
-    home::Home,
-    scope::Scope,
-    workspace::{PRIVATE_PICTURES, RECEIVED},
-};
+use crate::app::{Agent, App};
 
 /// Which files are too old to keep.
 #[derive(Clone, Copy)]

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use pinchbot_base::{home::Home, secrets};
 use pinchbot_common::Body;
+use pinchbot_model::{Speaker, Transcriber};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
@@ -11,9 +13,6 @@ use super::{Unread, attach_bytes};
 use crate::{
     app::Models,
     config::{Config, Endpoint, Speaking},
-    home::Home,
-    model::{Speaker, Transcriber},
-    secrets,
 };
 
 const DEFAULT_PROVIDER: &str = "openai";

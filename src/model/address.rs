@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use super::{
+use crate::{
     presets::{GOOGLE, PRESETS},
     protocol::Protocol,
 };

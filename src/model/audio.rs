@@ -5,7 +5,7 @@ use std::{ffi::OsStr, fmt, path::Path, sync::Arc, time::Duration};
 use reqwest::multipart::{Form, Part};
 use serde_json::json;
 
-use super::{Class, Failure, failure::Fault, transport::Service};
+use crate::{Class, Failure, failure::Fault, transport::Service};
 
 /// For each try.
 const DEADLINE: Duration = Duration::from_secs(120);

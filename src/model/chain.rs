@@ -9,10 +9,9 @@ use std::{
 
 use chrono::{DateTime, Utc};
 use tokio::time::Instant;
-
 use tracing::Instrument;
 
-use super::{Class, Completion, Failure, Meter, Model, Request};
+use crate::{Class, Completion, Failure, Meter, Model, Request};
 
 /// How long a failed model is asked last, unless it said when to come back.
 const DOWN_FOR: Duration = Duration::from_secs(60);

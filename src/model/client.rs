@@ -12,7 +12,7 @@ use std::{
 
 use chrono::{DateTime, Utc};
 
-use super::{
+use crate::{
     Bill, Completion, Failure, Fingerprint, Meter, Request, Wire,
     chain::Health,
     failure::Fault,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{
+use crate::{
     Assistant, Completion, Message, Native, Request, ToolCall, Usage, estimate_tokens,
     failure::{Class, Fault},
     message::Part,

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Class, Failure, failure::Fault, transport::Service};
+use crate::{Class, Failure, failure::Fault, transport::Service};
 
 /// OpenAI takes 8,192 tokens an input and 300,000 a request, and a token is at least a byte.
 const INPUT_BYTES: usize = 8000;

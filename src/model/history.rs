@@ -8,7 +8,7 @@ use std::{borrow::Cow, collections::HashSet, fmt::Write};
 
 use serde_json::{Value, value::RawValue};
 
-use super::{
+use crate::{
     Assistant, Message, Native, Request, ToolCall, ToolSpec,
     fingerprint::Fingerprint,
     message::Part,

@@ -7,7 +7,7 @@ use std::{borrow::Cow, fmt, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Thinking;
+use crate::Thinking;
 
 /// One entry in a conversation with a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use super::{
+use crate::{
     Request, Usage,
     decoder::{self, Decoder},
     draft::Draft,

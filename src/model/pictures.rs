@@ -11,7 +11,7 @@ use std::{
 use base64::{display::Base64Display, engine::general_purpose::STANDARD};
 use serde::{Serialize, Serializer, ser::Error};
 
-use super::{
+use crate::{
     Message, Picture,
     failure::{Class, Fault},
 };

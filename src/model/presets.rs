@@ -1,6 +1,6 @@
 //! The providers that need no more than a key or an address.
 
-use super::{
+use crate::{
     quirks::{Quirk, Quirks},
     thinking::Wording,
 };

@@ -1,6 +1,6 @@
 //! The stand-in that answers when no model is set. It uses no network, and never passes for a real one.
 
-use super::{Assistant, Completion, Message, Request, Usage, estimate_tokens};
+use crate::{Assistant, Completion, Message, Request, Usage, estimate_tokens};
 
 pub(super) const REFERENCE: &str = "preview";
 

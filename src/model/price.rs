@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Usage;
+use crate::Usage;
 
 /// A model entry's `cost`, for a million tokens. A cache price that is left out is the input price.
 #[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]

@@ -2,7 +2,7 @@
 //!
 //! A preset lists those that are known. Most others are learnt from the server's refusal, so nobody has to configure them.
 
-use super::failure::Fault;
+use crate::failure::Fault;
 
 /// A quirk's place here is its bit in a stored [`Wire`](super::Wire), so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,7 +7,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{
+use crate::{
     Request,
     failure::{Class, Fault},
     quirks::{Quirk, Quirks},
@@ -129,7 +129,8 @@ impl Wish {
 
     /// To add to the request's body.
     pub fn fields(&self, max_output: usize) -> Option<Value> {
-        use {Thinking::Off, Wording::*};
+        use Thinking::Off;
+        use Wording::*;
         let budget = |level: Thinking| level.budget(max_output);
         let fields = match (self.wording, self.level) {
             (_, None) if !self.summary => return None,

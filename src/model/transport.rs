@@ -14,7 +14,7 @@ use sse_stream::SseByteStream;
 use tokio::time::timeout;
 use url::Url;
 
-use super::{
+use crate::{
     decoder::Progress,
     draft::Draft,
     failure::{Class, Failure, Fault},

@@ -1,6 +1,6 @@
 //! Tells a request's watcher of the answer as it is written.
 
-use super::{Request, Watcher, decoder::Decoder};
+use crate::{Request, Watcher, decoder::Decoder};
 
 pub(super) struct Watch<'a> {
     watcher: Option<Watcher<'a>>,

@@ -1,16 +1,13 @@
 //! Claiming, pairing, allowing and approving.
 
+use pinchbot_base::text;
 use pinchbot_common::{
     Body, Untrusted, UserId,
     markdown::{code_block, escape},
 };
+use pinchbot_store::{Approval, OutboundMessage, Outcome, Request};
 
 use super::{Language, actions::visible, plain};
-use crate::{
-    outbox::OutboundMessage,
-    store::{Approval, Outcome, Request},
-    text,
-};
 
 notices! {
     claimed() = "You are now my owner. To use me in a group, add me and send /allow there.",

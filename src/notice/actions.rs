@@ -2,16 +2,13 @@
 
 use std::sync::LazyLock;
 
+use pinchbot_base::text;
 use pinchbot_common::markdown::{code_block, escape};
+use pinchbot_store::{PendingAction, Trust, VisitReason};
+use pinchbot_workspace::Edit;
 use regex::{Captures, Regex};
 
 use super::Language;
-use crate::{
-    store::Trust,
-    text,
-    tools::{PendingAction, VisitReason},
-    workspace::Edit,
-};
 
 notices! {
     once_button() = "Once", "仅这一次";

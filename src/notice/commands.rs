@@ -1,9 +1,10 @@
 //! The answers to chat commands.
 
 use pinchbot_common::{Trusted, markdown::escape};
+use pinchbot_store::Spent;
+use pinchbot_workspace::Identity;
 
 use super::Language;
-use crate::{store::Spent, workspace::Identity};
 
 notices! {
     hello_from(name: &str) = "Hello, I'm {name}. How can I help?", "你好，我是{name}。有什么可以帮你？";

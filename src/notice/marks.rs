@@ -1,13 +1,11 @@
 //! What the assistant changed after reading outside text, and the marks that this leaves.
 
+use pinchbot_base::text::{self, Limit};
 use pinchbot_common::markdown::{code_block, escape};
+use pinchbot_workspace::Edit;
 
 use super::{Language, actions::visible};
-use crate::{
-    app::Marked,
-    text::{self, Limit},
-    workspace::Edit,
-};
+use crate::app::Marked;
 
 const MAX_DIFF_CHARACTERS: usize = 8000;
 const MAX_MARKS_LISTED: usize = 30;

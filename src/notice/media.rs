@@ -1,7 +1,9 @@
 //! What could not be read or sent.
 
+use pinchbot_host::decode::Unreadable;
+
 use super::{Language, plain};
-use crate::{decode::Unreadable, media::Unread};
+use crate::media::Unread;
 
 notices! {
     could_not_read(what: &str, why: &str) = "I couldn't read {what}: {why}.", "我没能读取{what}：{why}。";

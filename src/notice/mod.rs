@@ -24,10 +24,10 @@ mod trouble;
 mod turn;
 mod why;
 
+use pinchbot_base::secrets;
 use pinchbot_common::markdown::escape;
+use pinchbot_workspace::TemplateLanguage;
 use serde::Deserialize;
-
-use crate::secrets;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[schemars(extend("aliases" = ["en-US", "en-GB", "English", "zh-CN", "zh-Hans", "zh_CN", "Chinese", "中文"]))]
@@ -40,6 +40,10 @@ pub enum Language {
 }
 
 impl Language {
+    pub fn of_templates(self) -> TemplateLanguage {
+        self.pick(TemplateLanguage::English, TemplateLanguage::Chinese)
+    }
+
     pub fn pick<T>(self, english: T, chinese: T) -> T {
         match self {
             Self::English => english,

@@ -1,13 +1,11 @@
 //! What a turn says about itself: limits, failures, and changes to the workspace.
 
 use pinchbot_common::markdown::escape;
+use pinchbot_model::{Class, Failure};
+use pinchbot_store::Budget;
+use pinchbot_workspace::Trouble;
 
 use super::{Language, plain};
-use crate::{
-    model::{Class, Failure},
-    turn::Budget,
-    workspace::Trouble,
-};
 
 notices! {
     queue_full(max: u32) = "{max} messages are waiting here, so I'm skipping new ones until I catch up.",

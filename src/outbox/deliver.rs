@@ -5,7 +5,9 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use anyhow::{Error, Result};
 use chrono::TimeDelta;
 use futures::FutureExt;
+use pinchbot_base::secrets;
 use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
+use pinchbot_store::{Destination, OutboundMessage, Queued, Recipient};
 use serde_json::json;
 use tokio::{
     sync::{Notify, RwLock},
@@ -17,9 +19,6 @@ use super::{duty::Duties, stuck};
 use crate::{
     app::{Account, App, Change, Moment, News, Next, Pokes, Work, Workers},
     notice::plain,
-    outbox::OutboundMessage,
-    secrets,
-    store::{Destination, Queued, Recipient},
 };
 
 const TRIES_AT_A_PANIC: usize = 3;
@@ -84,8 +83,6 @@ async fn deliver_next(app: &Arc<App>, destination: &Destination) -> Result<Next>
         return Ok(Next::Retire);
     };
     let Some(mut queued) = app.store.read().await.next_unsent(destination).await? else { return Ok(Next::Retire) };
-    // A part that a power cut took back would be written, and sent, a second time.
-    app.store.sync().await?;
     // The process before this one may have died between sending a part and recording that.
     let mut may_have_arrived = queued.at < on_duty_since;
     let mut panics = 0;

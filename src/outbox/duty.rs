@@ -7,13 +7,11 @@ use std::{
 };
 
 use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_store::Claim;
 use tokio::time::sleep;
 use tracing::error;
 
-use crate::{
-    app::{Account, App},
-    store::Claim,
-};
+use crate::app::{Account, App};
 
 /// The accounts that this process sends for, and since when.
 pub(super) type Duties = Mutex<HashMap<String, (DateTime<Utc>, Claim)>>;

@@ -8,41 +8,16 @@ mod stuck;
 use anyhow::Result;
 use chrono::TimeDelta;
 pub use deliver::Outbox;
-use pinchbot_common::{Address, Body, Button, Interaction, MessageId, Trusted};
-use serde::{Deserialize, Serialize};
+use pinchbot_base::secrets;
+use pinchbot_common::{Address, Body, Button, Trusted};
+use pinchbot_store::OutboundMessage;
+use pinchbot_store::{Destination, OutboundPart, Recipient};
 use tracing::warn;
 
 use crate::{
     app::{Account, Agent, Change},
     gate::Pressed,
-    secrets,
-    store::{Destination, OutboundPart, Recipient},
 };
-
-/// Markdown, files and buttons for a chat, before they are split into parts.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct OutboundMessage {
-    pub markdown: String,
-    /// Files and polls, which follow the text.
-    pub enclosures: Vec<Body>,
-    /// Goes on the first part.
-    pub reply_to: Option<MessageId>,
-    /// The preview whose place the first part takes.
-    pub replaces: Option<MessageId>,
-    /// In rows, on the last part of the text.
-    pub buttons: Vec<Vec<Button>>,
-    /// The menu command that it answers.
-    pub interaction: Option<Interaction>,
-    /// The run of a job that has failed if this is refused.
-    pub run: Option<i64>,
-}
-
-impl From<String> for OutboundMessage {
-    fn from(markdown: String) -> Self {
-        Self { markdown, ..Self::default() }
-    }
-}
 
 fn asks_for_approval(buttons: &[Vec<Button>]) -> bool {
     buttons.iter().flatten().any(|button| matches!(Pressed::read(&button.data), Some(Pressed::Approval { .. })))
@@ -140,7 +115,7 @@ impl Change<'_> {
         }
         let ids = self.db.enqueue(&destination, &parts).await?;
         self.posted.extend(&ids);
-        self.during_sync(|app| app.wake_destination(destination));
+        self.afterwards(|app| app.wake_destination(destination));
         Ok(ids)
     }
 

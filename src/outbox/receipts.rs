@@ -4,13 +4,11 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use pinchbot_common::{MessageId, Trusted};
+use pinchbot_store::{Destination, Recipient};
 use tokio::time::{Instant, timeout_at};
 use tracing::debug;
 
-use crate::{
-    app::{Account, App, Change},
-    store::{Destination, Recipient},
-};
+use crate::app::{Account, App, Change};
 
 /// After that, a platform has given up on a menu command by itself.
 const MAX_WAIT: Duration = Duration::from_secs(15 * 60);

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pinchbot_common::{Body, Outgoing, SendError};
+use pinchbot_store::{Queued, Recipient, Tries};
 
 use super::deliver::{outgoing, reason_for};
 use crate::{
     app::{Account, App, catch_panic},
     notice::{Language, plain},
-    store::{Queued, Recipient, Tries},
 };
 
 const MAX_FAILURES: i64 = 5;

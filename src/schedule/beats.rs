@@ -4,16 +4,15 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_base::{ids::Id, scope::Scope, text};
 use pinchbot_common::{Address, ChatId, Sender, SenderKind, ThreadId, UserId, Venue};
+use pinchbot_store::{BackgroundRun, Grants, InternalMessage, Origin, Preferences, Task, Ticket};
 use tracing::warn;
 
 use super::checklist::has_tasks;
 use crate::{
     app::{Account, Agent, App, Change},
-    config::{DEFAULT_ACCOUNT, Heartbeat, Id},
-    scope::Scope,
-    store::{BackgroundRun, Grants, InternalMessage, Origin, Preferences, Task, Ticket},
-    text,
+    config::{DEFAULT_ACCOUNT, Heartbeat},
 };
 
 const LIST: &str = "HEARTBEAT.md";
@@ -64,7 +63,7 @@ impl Change<'_> {
                 return Ok(());
             }
         };
-        let session = origin.session.aside("beat");
+        let session = origin.session.background("beat");
         if self.db.count_waiting(&session).await? > 0 {
             return Ok(());
         }

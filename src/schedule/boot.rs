@@ -3,15 +3,15 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
+use pinchbot_base::{
+    scope::Scope,
+    text::{self, Limit},
+};
+use pinchbot_store::{BackgroundRun, InternalMessage, Origin, Task, Ticket};
 use tracing::warn;
 
 use super::checklist::has_tasks;
-use crate::{
-    app::App,
-    scope::Scope,
-    store::{BackgroundRun, InternalMessage, Origin, Task, Ticket},
-    text::{self, Limit},
-};
+use crate::app::App;
 
 impl App {
     pub async fn boot(self: &Arc<Self>) -> Result<()> {
@@ -29,7 +29,7 @@ impl App {
             let max = Limit::Characters(self.config.settings.agents.defaults.bootstrap_max_chars);
             let list = text::head_and_tail(&list, max).unwrap_or(list);
 
-            let session = Scope::Private.first_session(&agent.id).aside("boot");
+            let session = Scope::Private.first_session(&agent.id).background("boot");
             let mut change = self.change().await?;
             let grants = change.db.grants().await?;
             if let Some((account, owner)) = self.find_owner(Some(agent), None, &grants)

@@ -1,6 +1,6 @@
 //! HEARTBEAT.md and BOOT.md cost a model call only when there is something on them. What is in doubt counts as a task.
 
-use crate::text::without_comments;
+use pinchbot_base::text::without_comments;
 
 /// Beside the usual two, those that word processors and phones write.
 const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];

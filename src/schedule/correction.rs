@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
+use pinchbot_store::Job;
 
-use crate::{app::App, store::Job};
+use crate::{app::App, gate::approval::lifetime};
 
 impl App {
     pub(super) async fn correct_due_times(self: &Arc<Self>, now: DateTime<Utc>) -> Result<()> {
@@ -17,7 +18,7 @@ impl App {
         }
         let mut has_shortened = false;
         for approval in change.db.open_approvals().await? {
-            has_shortened |= change.db.expire_approval_by(&approval.code, now + approval.request.lifetime()).await?;
+            has_shortened |= change.db.expire_approval_by(&approval.code, now + lifetime(&approval.request)).await?;
         }
         change.commit().await?;
         // A turn that waits for an approval sleeps until that expires.

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
 use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_base::scope::Scope;
 use pinchbot_common::markdown::{escape, reveal_links};
+use pinchbot_store::{
+    BackgroundRun, Destination, Grants, InternalMessage, Job, Origin, OutboundMessage, Payload, Preferences, Task,
+    Ticket,
+};
 
 use crate::{
     app::{Account, App, Change},
     console,
     notice::plain,
-    outbox::OutboundMessage,
-    scope::Scope,
     startup::Role,
-    store::{BackgroundRun, Destination, Grants, InternalMessage, Job, Origin, Payload, Preferences, Task, Ticket},
     terminal,
 };
 
@@ -109,7 +111,7 @@ impl Change<'_> {
             let run = self.db.begin_run(job.id, now, "").await?;
             return self.fail_run(run, "its chat or its maker is no longer let in").await.map(|()| true);
         };
-        let session = origin.session.aside(&format!("job-{}", job.id));
+        let session = origin.session.background(&format!("job-{}", job.id));
         let runs = self.db.runs(job.id).await?;
         let destination = Destination { account: origin.account.clone(), recipient: origin.recipient() };
         if let Some(last) = runs.iter().find(|run| run.outcome != SKIPPED)

@@ -4,17 +4,17 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, TimeDelta, Utc};
-use pinchbot_common::reply;
-use serde::Deserialize;
-
-use crate::{
-    app::{Agent, App, Change},
+use pinchbot_base::{
     clock::{self, Rule, Wish},
-    model::Thinking,
     scope::{Scope, SessionKey},
-    store::{Job, JobPlan, Origin, Payload},
     text,
 };
+use pinchbot_common::reply;
+use pinchbot_model::Thinking;
+use pinchbot_store::{Job, JobPlan, Origin, Payload};
+use serde::Deserialize;
+
+use crate::app::{Agent, App, Change};
 
 const MAX_TEXT_LENGTH: usize = 4000;
 const MAX_NAME_LENGTH: usize = 80;

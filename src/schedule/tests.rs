@@ -3,19 +3,13 @@
 use std::{collections::HashMap, fs};
 
 use chrono::{NaiveDate, NaiveTime, SubsecRound, TimeDelta, Timelike};
+use pinchbot_base::{clock, home::Home, scope::Scope};
 use pinchbot_common::{Body, ChatId, MessageId, UserId, Venue};
+use pinchbot_store::{Origin, Recipient};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{
-    app::Keys,
-    clock,
-    home::Home,
-    scope::Scope,
-    startup::Startup,
-    store::{Origin, Recipient},
-    terminal,
-};
+use crate::{app::Keys, startup::Startup, terminal};
 
 const NO_BEATS: &str = "every: '0m'";
 
@@ -250,7 +244,7 @@ async fn a_guest_has_so_many_reminders_a_day_in_all_rooms_and_one_notice() {
 
 async fn start_on_telegram(home: &TempDir) -> Arc<App> {
     let startup = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap();
-    startup.agents[0].workspace.add_templates(crate::notice::Language::English).unwrap();
+    startup.agents[0].workspace.add_templates(pinchbot_workspace::TemplateLanguage::English).unwrap();
     let mut accounts = startup.accounts(Role::Visitor).unwrap();
     accounts[0].is_served = true;
     accounts[0].platform = Arc::new(terminal::Terminal::default());

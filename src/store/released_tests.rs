@@ -6,52 +6,50 @@
 use std::{collections::BTreeSet, fs, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use pinchbot_base::scope::SessionKey;
 use pinchbot_common::Envelope;
+use pinchbot_model::{Message, ToolSpec};
+use pinchbot_workspace::Splice;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, from_str as from_json, json};
 
-use super::{
-    Breakdown, Cause, Charge, Decision, JobPlan, Line, Location, MessageStatus, OutboundPart, Outcome, Preferences,
-    Progress, Recipient, Request, Spent, Store, Ticket, TurnRecord, to_json,
-};
-use crate::{
-    health::Connection,
-    model::{Message, ToolSpec},
-    scope::SessionKey,
-    workspace::Splice,
+use super::{Location, Store};
+use crate::types::{
+    Breakdown, Cause, Charge, Connection, Decision, JobPlan, Line, MessageStatus, OutboundPart, Outcome, Preferences,
+    Progress, Recipient, Request, Spent, Ticket, TurnRecord,
 };
 
 type Check = fn(&str) -> Result<()>;
 
 /// Each column whose text is a Rust type.
 const COLUMNS: [(&str, Check); 17] = [
-    ("approvals.outcome", try_store::<Outcome>),
-    ("approvals.request", try_store::<Request>),
-    ("connections.report", try_store::<Connection>),
-    ("console_lines.line", try_store::<Line>),
-    ("grants.decision", try_store::<Decision>),
-    ("history.message", try_store::<Message>),
-    ("inbox.envelope", try_store::<Envelope>),
+    ("approvals.outcome", round_trips::<Outcome>),
+    ("approvals.request", round_trips::<Request>),
+    ("connections.report", round_trips::<Connection>),
+    ("console_lines.line", round_trips::<Line>),
+    ("grants.decision", round_trips::<Decision>),
+    ("history.message", round_trips::<Message>),
+    ("inbox.envelope", round_trips::<Envelope>),
     ("inbox.fate", |name| MessageStatus::named(name).map(drop).context("there is no such fate")),
-    ("inbox.progress", try_store::<Progress>),
-    ("inbox.ticket", try_store::<Ticket>),
-    ("jobs.plan", try_store::<JobPlan>),
-    ("outbox.parcel", try_store::<OutboundPart>),
+    ("inbox.progress", round_trips::<Progress>),
+    ("inbox.ticket", round_trips::<Ticket>),
+    ("jobs.plan", round_trips::<JobPlan>),
+    ("outbox.parcel", round_trips::<OutboundPart>),
     // Queries compare it as text.
     ("outbox.recipient", is_unchanged::<Recipient>),
-    ("prompts.body", try_store::<(String, Vec<ToolSpec>)>),
-    ("revisions.splice", try_store::<Splice>),
-    ("sessions.preferences", try_store::<Preferences>),
-    ("turns.record", try_store::<TurnRecord>),
+    ("prompts.body", round_trips::<(String, Vec<ToolSpec>)>),
+    ("revisions.splice", round_trips::<Splice>),
+    ("sessions.preferences", round_trips::<Preferences>),
+    ("turns.record", round_trips::<TurnRecord>),
 ];
 
-fn try_store<T: Serialize + DeserializeOwned>(stored: &str) -> Result<()> {
-    let written = to_json(&from_json::<T>(stored)?)?;
+fn round_trips<T: Serialize + DeserializeOwned>(stored: &str) -> Result<()> {
+    let written = serde_json::to_string(&from_json::<T>(stored)?)?;
     is_within("", &from_json(stored)?, &from_json(&written)?)
 }
 
 fn is_unchanged<T: Serialize + DeserializeOwned>(stored: &str) -> Result<()> {
-    let written = to_json(&from_json::<T>(stored)?)?;
+    let written = serde_json::to_string(&from_json::<T>(stored)?)?;
     ensure!(written == stored, "it is written as {written}");
     Ok(())
 }
@@ -76,7 +74,7 @@ struct Release(PathBuf);
 
 impl Release {
     fn all() -> Vec<Self> {
-        let folders = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released")).unwrap();
+        let folders = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released")).unwrap();
         let all: Vec<_> = folders.map(|entry| Self(entry.unwrap().path())).collect();
         assert!(!all.is_empty());
         all

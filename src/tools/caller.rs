@@ -5,18 +5,17 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, ensure};
-use pinchbot_common::{UserId, markdown::reveal_links};
-
-use super::{Inputs, MAX_HOPS, Output, Visits};
-use crate::{
-    app::App,
+use pinchbot_base::{
+    address::parse_url,
     provenance::{NO_SITE, Provenance, Source},
     scope::{Scope, SessionKey},
-    store::{Origin, Ticket, Trust},
     text::{self, Limit},
-    turn::TurnContext,
-    web::parse_url,
 };
+use pinchbot_common::{UserId, markdown::reveal_links};
+use pinchbot_store::{Origin, Ticket, Trust};
+
+use super::{Inputs, MAX_HOPS, Output, Visits};
+use crate::{app::App, turn::TurnContext};
 
 /// The turn that calls a tool.
 pub struct Caller<'a> {

@@ -2,19 +2,15 @@
 
 use anyhow::{Result, bail, ensure};
 use chrono::TimeDelta;
+use pinchbot_base::{secrets, text};
 use pinchbot_common::MessageId;
+use pinchbot_model::ToolSpec;
+use pinchbot_store::{Line, Said};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::Caller;
-use crate::{
-    app::Change,
-    console::MAX_CANVAS_PAGES,
-    model::ToolSpec,
-    secrets,
-    store::{Line, Said},
-    text,
-};
+use crate::{app::Change, console::MAX_CANVAS_PAGES};
 
 const MAX_BYTES: usize = 256 << 10;
 const MAX_TITLE_LENGTH: usize = 60;

@@ -3,16 +3,13 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::Result;
+use pinchbot_base::{home::create_private_folder, scope::Scope};
+use pinchbot_host::shell::Confinement;
+use pinchbot_workspace::{ROOM_NOTE, TASK_FILES};
 use secrecy::ExposeSecret;
 
 use super::Caller;
-use crate::{
-    app::Agent,
-    home::create_private_folder,
-    scope::Scope,
-    shell::Confinement,
-    workspace::{ROOM_NOTE, TASK_FILES},
-};
+use crate::app::Agent;
 
 pub fn confinement(caller: &Caller<'_>) -> Result<Confinement> {
     let context = caller.context;

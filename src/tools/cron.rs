@@ -2,17 +2,17 @@
 
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
+use pinchbot_base::provenance::Source;
+use pinchbot_model::{ToolCall, ToolSpec};
+use pinchbot_store::{BackgroundRun, Job, Origin, Payload, PendingAction};
+use pinchbot_workspace::Edit;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Output, PendingAction, arguments};
+use super::{Caller, Output, arguments};
 use crate::{
     app::Change,
-    model::{ToolCall, ToolSpec},
-    provenance::Source,
     schedule::{JobRequest, describe},
-    store::{BackgroundRun, Job, Origin, Payload},
-    workspace::Edit,
 };
 
 /// The arguments of the `cron` tool.

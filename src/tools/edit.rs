@@ -3,13 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use pinchbot_model::ToolSpec;
+use pinchbot_workspace::{Edit, FileError, Files};
 use serde::Deserialize;
 use serde_json::json;
-
-use crate::{
-    model::ToolSpec,
-    workspace::{Edit, FileError, Files},
-};
 
 /// The arguments of the `edit` tool.
 #[derive(Deserialize)]

@@ -3,26 +3,21 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
+use pinchbot_base::{
+    provenance::Source,
+    scope::{Scope, SessionKey},
+};
+use pinchbot_host::shell::{Access, Arguments, Confinement, Decision, Ended, PreparedCommand, nodes, process};
+use pinchbot_store::{Grants, InternalMessage, PendingAction, Permit, Task, Ticket, Trust};
 use tracing::error;
 
 use super::{
-    Caller, MAX_HOPS, Output, PendingAction,
+    Caller, MAX_HOPS, Output,
     confinement::{confinement, protect_tasks},
 };
-use crate::{
-    app::App,
-    provenance::Source,
-    scope::{Scope, SessionKey},
-    shell::{Access, Arguments, Confinement, Decision, Ended, PreparedCommand, nodes, process},
-    store::{Grants, InternalMessage, Task, Ticket, Trust},
-};
+use crate::app::App;
 
 const WAS_OFFLINE: &str = "[It ran without the network. If it needs that, call it again with network: true]";
-
-/// `/elevated` leaves a note under this topic, which the session's next command uses up.
-pub fn elevation_topic(session: &SessionKey) -> String {
-    format!("elevated {}", session.as_str())
-}
 
 pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output> {
     let app = caller.app;
@@ -52,7 +47,7 @@ pub async fn run(caller: &Caller<'_>, mut arguments: Arguments) -> Result<Output
 
 async fn take_rights(app: Arc<App>, session: SessionKey) -> Result<(bool, Arc<Grants>)> {
     let mut change = app.change().await?;
-    let rights = (change.db.take_notice(&elevation_topic(&session)).await?, change.db.grants().await?);
+    let rights = (change.db.take_permit(Permit::Elevation(&session)).await?, change.db.grants().await?);
     change.commit().await.map(|()| rights)
 }
 

@@ -1,20 +1,24 @@
 //! `gateway`: the assistant's way to its own config, restart and update. All but reading waits for the owner.
 
+use pinchbot_base::mask::masked;
 use std::{fs, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
+use pinchbot_base::{
+    home::{Home, replace_file},
+    secrets,
+};
+use pinchbot_model::ToolSpec;
+use pinchbot_store::PendingAction;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
 use tokio::{process::Command, time::timeout};
 
-use super::{Caller, Output, PendingAction};
+use super::{Caller, Output};
 use crate::{
     app::App,
     config::{self, edit},
-    home::{Home, replace_file},
-    model::ToolSpec,
-    secrets,
     startup::Startup,
     terminal,
 };
@@ -50,7 +54,7 @@ pub fn run(caller: &Caller<'_>, Arguments { action, raw }: Arguments) -> Result<
     let before = home.config_text()?;
     let given = || raw.as_str().map_or(Ok(raw.clone()), json5::from_str).context("raw is not JSON5");
     let after = match action.as_str() {
-        "config.get" => return Ok(Output::Text(edit::masked(&config::parse(&before)?).to_string())),
+        "config.get" => return Ok(Output::Text(masked(&config::parse(&before)?).to_string())),
         "restart" | "update.run" if caller.context.platform == terminal::CONNECTOR.name => {
             bail!("this terminal chat is not the running bot; ask in a direct chat")
         }
@@ -91,7 +95,7 @@ fn with_secrets(mut given: Value, real: &Value) -> Value {
             _ => {}
         }
     }
-    restore(&mut given, &edit::masked(real), real);
+    restore(&mut given, &masked(real), real);
     given
 }
 

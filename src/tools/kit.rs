@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use tokio::sync::{Mutex, mpsc};
-
-use crate::{
-    config::Config,
+use pinchbot_base::secrets;
+use pinchbot_host::{
     mcp::Mcp,
-    secrets,
     shell::{Ended, Shell},
     web::{Network, fetch::Fetcher, search::Searcher},
 };
+use tokio::sync::{Mutex, mpsc};
+
+use crate::config::Config;
 
 /// The shell, the web clients and the MCP servers, which all turns share.
 pub struct Toolkit {

@@ -3,17 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use pinchbot_base::scope::Scope;
+use pinchbot_model::ToolSpec;
+use pinchbot_workspace::{FileError, Files};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
     Caller, Output,
     read::{BY_GUESTS, excerpt},
-};
-use crate::{
-    model::ToolSpec,
-    scope::Scope,
-    workspace::{FileError, Files},
 };
 
 /// The arguments of `memory_search`.

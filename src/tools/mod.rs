@@ -28,10 +28,12 @@ mod write;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
-pub use action::PendingAction;
+use pinchbot_store::PendingAction;
+
+pub use action::carry_out;
 use anyhow::{Context, Result, anyhow, bail};
 pub use caller::Caller;
-pub use exec::elevation_topic;
+
 use futures::FutureExt;
 pub use gateway::end_trial;
 pub use kit::Toolkit;
@@ -44,16 +46,14 @@ pub use table::Tool;
 use tokio::task::spawn_blocking;
 use tracing::{Instrument, error_span};
 
-pub use visits::{VisitReason, Visits};
+pub use visits::Visits;
 
-use crate::{
-    app::Change,
-    model::{Picture, ToolCall},
-    provenance::{Provenance, Source},
-    store::Request,
-    turn::TurnContext,
-    workspace::Edit,
-};
+use pinchbot_base::provenance::{Provenance, Source};
+use pinchbot_model::{Picture, ToolCall};
+use pinchbot_store::Request;
+use pinchbot_workspace::Edit;
+
+use crate::{app::Change, turn::TurnContext};
 
 /// Sessions could otherwise keep each other going for ever.
 const MAX_HOPS: u8 = 5;

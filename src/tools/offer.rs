@@ -2,19 +2,16 @@
 
 use std::sync::LazyLock;
 
+use pinchbot_base::scope::Scope;
+use pinchbot_host::mcp::{self, McpTool};
+use pinchbot_model::ToolSpec;
+
 use super::{
     Policies, Tool, Withheld, message,
     policy::{PLUGINS, Reach, Subject},
     table::with_tokens,
 };
-use crate::{
-    app::Agent,
-    config::RoomMemory,
-    mcp::{self, McpTool},
-    model::ToolSpec,
-    scope::Scope,
-    turn::TurnContext,
-};
+use crate::{app::Agent, config::RoomMemory, turn::TurnContext};
 
 /// Beyond this, or one such part of the window, the tools of MCP servers are searched for instead of listed.
 const MAX_PLUGIN_TOKENS: usize = 1000;

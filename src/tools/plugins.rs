@@ -1,16 +1,14 @@
 //! The tools of MCP servers, called by their own names or through `tool_search` and `tool_call`.
 
 use anyhow::{Context, Result};
+use pinchbot_base::provenance::Source;
+use pinchbot_host::mcp::{self, CallArguments, SearchArguments};
+use pinchbot_model::ToolCall;
+use pinchbot_store::{PendingAction, Trust};
 use serde_json::Value;
 
-use super::{Caller, Output, PendingAction, arguments};
-use crate::{
-    mcp::{self, CallArguments, SearchArguments},
-    model::ToolCall,
-    provenance::Source,
-    store::Trust,
-    turn::TurnContext,
-};
+use super::{Caller, Output, arguments};
+use crate::turn::TurnContext;
 
 pub async fn run(caller: &Caller<'_>, call: &ToolCall) -> Result<Output> {
     let plugins = &caller.context.plugins;

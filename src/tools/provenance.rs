@@ -1,8 +1,7 @@
 //! What a turn's model has been shown, as far as the guards on its tools need to know.
 
+use pinchbot_base::provenance::{Provenance, Source, address_of, addresses_in};
 use url::Url;
-
-use crate::provenance::{Provenance, Source, address_of, addresses_in};
 
 /// The provenance of all that is in a turn's prompt and history.
 #[derive(Default)]

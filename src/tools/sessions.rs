@@ -4,20 +4,19 @@
 
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
+use pinchbot_base::{
+    clock,
+    provenance::Source,
+    scope::{Scope, SessionKey, SessionKind},
+    text,
+};
+use pinchbot_model::{Message, ToolSpec};
+use pinchbot_store::{InternalMessage, Request, Task, Ticket};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Caller, Output, read::BY_GUESTS};
-use crate::{
-    app::Change,
-    clock,
-    model::{Message, ToolSpec},
-    provenance::Source,
-    scope::{Scope, SessionKey},
-    store::{InternalMessage, Request, Task, Ticket},
-    text,
-    turn::header,
-};
+use crate::{app::Change, turn::header};
 
 const DEFAULT_LIMIT: u16 = 20;
 const MAX_LISTED: u16 = 100;
@@ -129,7 +128,7 @@ pub async fn send(change: &mut Change<'_>, caller: &Caller<'_>, arguments: Argum
         !text.trim().is_empty() && key != caller.origin.session,
         "give a message, and a conversation other than this one"
     );
-    if key.is_aside() {
+    if key.kind() == SessionKind::Background {
         let origin = &caller.origin;
         let steering = change.steer_subagent(&origin.session, key.as_str(), caller.guest(), &text, origin.is_exposed);
         ensure!(steering.await?, "that is not running");

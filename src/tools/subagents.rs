@@ -4,18 +4,14 @@ use std::iter::successors;
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{TimeDelta, Utc};
+use pinchbot_base::{provenance::Source, scope::Scope, text};
+use pinchbot_model::ToolSpec;
+use pinchbot_store::{BackgroundRun, InternalMessage, Preferences, Subagent, Task, Ticket};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Caller, Output};
-use crate::{
-    app::{Agent, Change},
-    model::ToolSpec,
-    provenance::Source,
-    scope::Scope,
-    store::{BackgroundRun, InternalMessage, Preferences, Subagent, Task, Ticket},
-    text,
-};
+use crate::app::{Agent, Change};
 
 /// Where the config sets no limit.
 const MAX_RUN_SECONDS: u32 = 24 * 60 * 60;

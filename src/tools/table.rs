@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use pinchbot_host::{browser, shell, web};
+use pinchbot_model::ToolSpec;
+
 use super::{
     canvas, cron, edit, gateway, memory, message, patch,
     policy::{Reach, Subject},
     read, sessions, subagents, write,
 };
-use crate::{browser, model::ToolSpec, shell, web};
 
 macro_rules! tools {
     ($($tool:ident $group:literal $reach:ident $spec:path;)*) => {

@@ -1,16 +1,13 @@
 //! Counts the links that an exposed turn follows. A page with enough links can have a secret spelled out by which of
 //! them are opened, though none is made up.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
+use pinchbot_base::provenance::address_of;
+use pinchbot_store::{VisitLog, VisitReason};
 use url::Url;
 
 use super::Inputs;
-use crate::provenance::address_of;
 
 const MAX_LINKS_FROM_A_SITE: u32 = 5;
 /// One attacker can have many sites.
@@ -18,50 +15,17 @@ const MAX_LINKS: u32 = 20;
 /// Each part of a long page is a request, which its site can count. The longest page has eight.
 const MAX_FREE_PARTS: u32 = 8;
 
-/// Why the owner is asked about a step on the web.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum VisitReason {
-    /// The model made up the address, or the text to be typed.
-    #[default]
-    MadeUp,
-    ManyLinks,
-    SignedIn,
-    /// The model started this turn itself.
-    NoOneAsked,
-}
-
 /// What one turn has done on the web. Calls that run side by side share it.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Visits(Mutex<State>);
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct State {
-    opened: BTreeSet<String>,
-    /// Exactly as it was sent.
-    last_url: String,
-    later_parts: u32,
-    /// Nothing opens before the owner's yes.
-    is_closed: bool,
-    /// By the site that supplied them. What a followed link offers counts against the same site.
-    followed: BTreeMap<String, u32>,
-    /// The supplier that the browser's clicks count against.
-    browsing: String,
-    /// Hosts on which the owner has let the browser act, though it is signed in.
-    allowed_hosts: BTreeSet<String>,
-}
-
-impl Clone for Visits {
-    fn clone(&self) -> Self {
-        Self(Mutex::new(self.state().clone()))
-    }
-}
+#[derive(Default)]
+pub struct Visits(Mutex<VisitLog>);
 
 impl Visits {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn new(log: VisitLog) -> Self {
+        Self(Mutex::new(log))
+    }
+
+    pub fn log(&self) -> VisitLog {
+        self.state().clone()
     }
 
     /// For a turn that the model can bring about as often as it likes, and that would each time have a fresh count.
@@ -69,8 +33,8 @@ impl Visits {
         self.state().is_closed = true;
     }
 
-    pub fn is_empty(&self) -> bool {
-        *self.state() == State::default()
+    fn state(&self) -> MutexGuard<'_, VisitLog> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Counts an opening, and returns the supplier of the page's links. `reads_on` is set for a later part of a page.
@@ -86,7 +50,7 @@ impl Visits {
         }
         // Opening a given address over and over could spell something too.
         if !is_given || state.is_closed || state.opened.contains(&address_of(url)) {
-            state.count(supplier)?;
+            count(&mut state, supplier)?;
         }
         state.later_parts = 0;
         Ok(supplier.to_owned())
@@ -101,7 +65,7 @@ impl Visits {
     /// Counts a click, or any other act in the browser that a page can observe.
     pub(super) fn admit_action(&self) -> Result<(), VisitReason> {
         let supplier = self.browsing();
-        self.state().count(&supplier)
+        count(&mut self.state(), &supplier)
     }
 
     pub(super) fn browsing(&self) -> String {
@@ -127,25 +91,24 @@ impl Visits {
     }
 }
 
-impl State {
-    fn count(&mut self, supplier: &str) -> Result<(), VisitReason> {
-        if self.is_closed {
-            return Err(VisitReason::NoOneAsked);
-        }
-        let in_all: u32 = self.followed.values().sum();
-        let from_this_site = self.followed.entry(supplier.to_owned()).or_default();
-        if *from_this_site >= MAX_LINKS_FROM_A_SITE || in_all >= MAX_LINKS {
-            return Err(VisitReason::ManyLinks);
-        }
-        *from_this_site += 1;
-        Ok(())
+fn count(log: &mut VisitLog, supplier: &str) -> Result<(), VisitReason> {
+    if log.is_closed {
+        return Err(VisitReason::NoOneAsked);
     }
+    let in_all: u32 = log.followed.values().sum();
+    let from_this_site = log.followed.entry(supplier.to_owned()).or_default();
+    if *from_this_site >= MAX_LINKS_FROM_A_SITE || in_all >= MAX_LINKS {
+        return Err(VisitReason::ManyLinks);
+    }
+    *from_this_site += 1;
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
+    use pinchbot_base::provenance::Provenance;
+
     use super::*;
-    use crate::provenance::Provenance;
 
     /// How many of the addresses open, in order, before the first question.
     fn opened(history: &[Provenance], urls: &[String], reads_on: bool) -> usize {

@@ -4,14 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chrono::NaiveDate;
+use pinchbot_base::text;
+use pinchbot_model::ToolSpec;
+use pinchbot_workspace::{Edit, FileError, Files};
 use serde::Deserialize;
 use serde_json::json;
-
-use crate::{
-    model::ToolSpec,
-    text,
-    workspace::{Edit, FileError, Files},
-};
 
 /// The arguments of the `write` tool.
 #[derive(Deserialize)]

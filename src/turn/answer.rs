@@ -1,22 +1,21 @@
 //! Makes the answer out of the model's last words: the text, its files and its speech.
 
 use anyhow::Result;
+use pinchbot_base::text::fingerprint_of_words;
 use pinchbot_common::{
     Body, FileKind,
     markdown::escape,
     reply::{self, Reply, Target},
 };
+use pinchbot_model::{Assistant, Completion, Message};
+use pinchbot_store::{Footer, MessageStatus, OutboundMessage};
 use tracing::warn;
 
 use super::{Halt, Turn};
 use crate::{
     config::{Heartbeat, Speaking},
     media::{self, MAX_FILES},
-    model::{Assistant, Completion, Message},
     notice::plain,
-    outbox::OutboundMessage,
-    store::{Footer, MessageStatus},
-    text::fingerprint_of_words,
 };
 
 impl Turn {

@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use chrono::Utc;
+use pinchbot_base::{scope::Scope, secrets};
 use pinchbot_common::Untrusted;
+use pinchbot_model::ToolCall;
+use pinchbot_store::{Approval, Hold, InternalMessage, MessageStatus, Outcome, PendingAction, Request, Task};
 
 use super::{Halt, Turn, history::INTERRUPTED};
 use crate::{
     gate::approval,
-    model::ToolCall,
-    scope::Scope,
-    secrets,
-    store::{Approval, Hold, InternalMessage, MessageStatus, Outcome, Request, Task},
-    tools::{Output, PendingAction},
+    tools::{self, Output},
 };
 
 /// The owner must read all of it.
@@ -143,6 +142,6 @@ impl Turn {
             return Err(Halt::Stopped);
         }
         let _typing = self.address().map(|address| super::presence::Typing::start(&self.account, &address));
-        self.unless_interrupted(Box::pin(action.carry_out(&self.caller())), false).await?.ok_or(Halt::Stopped)
+        self.unless_interrupted(Box::pin(tools::carry_out(action, &self.caller())), false).await?.ok_or(Halt::Stopped)
     }
 }

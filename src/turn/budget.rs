@@ -7,35 +7,10 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_common::Venue;
+use pinchbot_store::{BackgroundRun, Budget, Cause, Charge, Db, InternalMessage, MessageStatus, Spent, Task, Waiting};
 use tracing::debug;
 
 use super::{Halt, Turn};
-use crate::{
-    config::Caps,
-    store::{BackgroundRun, Cause, Charge, Db, InternalMessage, MessageStatus, Spent, Task, Waiting},
-};
-
-/// One of the daily caps that a model call draws on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Budget {
-    Guest,
-    Group,
-    Rooms,
-    Unattended,
-    Owner,
-}
-
-impl Budget {
-    fn cap(self, caps: &Caps) -> Option<f64> {
-        match self {
-            Self::Guest => caps.guest,
-            Self::Group => caps.group,
-            Self::Rooms => caps.rooms,
-            Self::Unattended => caps.unattended,
-            Self::Owner => caps.owner,
-        }
-    }
-}
 
 /// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
 fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
@@ -126,8 +101,8 @@ impl Turn {
 
     async fn first_exhausted(&self, mut budgets: Vec<(Budget, String)>) -> Result<Option<(Budget, String)>> {
         let limits = &self.app.config.settings.limits;
-        let max_tokens = |budget: Budget| budget.cap(&limits.daily_tokens());
-        budgets.retain(|(budget, _)| max_tokens(*budget).or(budget.cap(&limits.daily_dollars)).is_some());
+        let max_tokens = |budget: Budget| limits.daily_tokens().of(budget);
+        budgets.retain(|(budget, _)| max_tokens(*budget).or(limits.daily_dollars.of(*budget)).is_some());
         if budgets.is_empty() {
             return Ok(None);
         }
@@ -136,7 +111,7 @@ impl Turn {
         Ok(budgets.into_iter().find(|(budget, name)| {
             let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
             max_tokens(*budget).is_some_and(|max| tokens as f64 + unbooked.budget_tokens() as f64 >= max)
-                || budget.cap(&limits.daily_dollars).is_some_and(|max| dollars + unbooked.cost >= max)
+                || limits.daily_dollars.of(*budget).is_some_and(|max| dollars + unbooked.cost >= max)
         }))
     }
 

@@ -6,7 +6,14 @@
 use std::path::Path;
 
 use anyhow::Result;
+use pinchbot_base::{
+    scope::Scope,
+    text::{self, Limit},
+};
 use pinchbot_common::reply;
+use pinchbot_model::{Class, Message};
+use pinchbot_store::{Cause, MessageStatus};
+use pinchbot_workspace::ROOM_NOTE;
 use serde_json::json;
 use tracing::warn;
 
@@ -14,15 +21,7 @@ use super::{
     Halt, Prompt, Turn, header,
     history::{self, SUMMARY},
 };
-use crate::{
-    app::Moment,
-    config::RoomMemory,
-    model::{Class, Message},
-    scope::Scope,
-    store::{Cause, MessageStatus},
-    text::{self, Limit},
-    workspace::ROOM_NOTE,
-};
+use crate::{app::Moment, config::RoomMemory};
 
 /// A history that has outgrown the window is summarised a piece at a time.
 const MAX_CALLS: usize = 8;

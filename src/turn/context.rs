@@ -6,20 +6,21 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use chrono_tz::Tz;
+use pinchbot_base::scope::Scope;
 use pinchbot_common::{Address, Trusted, Venue};
+use pinchbot_host::{mcp::McpTool, shell::Access};
+use pinchbot_model::{Chain, Thinking};
+use pinchbot_store::{BackgroundRun, Preferences, QueueMode};
+use pinchbot_workspace::{
+    Content, FileError, Files, Mode,
+    skills::{Offer, Skill},
+};
 
 use crate::{
     app::{Agent, Models},
-    config::{QueueMode, RoomMemory, Settings},
+    config::{RoomMemory, Settings},
     gate::{Gate, Rules},
-    mcp::McpTool,
-    model::{Chain, Thinking},
-    scope::Scope,
-    shell::Access,
-    skills::{Offer, Skill},
-    store::{BackgroundRun, Preferences},
     tools::{Layer, Offering, Policies, Tool, Withheld, plugin_subject},
-    workspace::{Content, FileError, Files, Mode},
 };
 
 /// Below this many tokens, the prompt leaves out all that it can.

@@ -1,19 +1,14 @@
 //! Makes the changes that a tool has planned, or puts them to the owner.
 
 use anyhow::{Context, Result, anyhow};
+use pinchbot_base::{scope::Scope, text::fingerprint};
+use pinchbot_model::ToolCall;
+use pinchbot_store::Request;
+use pinchbot_workspace::{Edit, ROOM_NOTE};
 use tokio::task::spawn_blocking;
 
 use super::{Halt, Turn};
-use crate::{
-    app::Author,
-    config::RoomMemory,
-    model::ToolCall,
-    scope::Scope,
-    store::Request,
-    text::fingerprint,
-    tools::Tool,
-    workspace::{Edit, ROOM_NOTE},
-};
+use crate::{app::Author, config::RoomMemory, tools::Tool};
 
 const SAVED: &str = "Saved.";
 

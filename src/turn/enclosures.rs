@@ -3,17 +3,19 @@
 use std::{collections::HashMap, time::Duration};
 
 use futures::{FutureExt, StreamExt, stream};
+use pinchbot_base::{
+    provenance::{NO_SITE, Provenance, Source},
+    secrets,
+    text::{self, Limit},
+};
 use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
+use pinchbot_model::Picture;
 use tokio::time::sleep;
 
 use super::{Halt, Turn, header};
 use crate::{
     media::{Perceived, Received, Receiver, Unread},
-    model::Picture,
     notice::Language,
-    provenance::{NO_SITE, Provenance, Source},
-    secrets,
-    text::{self, Limit},
 };
 
 /// An album's pieces arrive as messages of their own, and nothing marks the last.

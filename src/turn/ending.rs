@@ -5,17 +5,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
+use pinchbot_base::{scope::Scope, text};
 use pinchbot_common::{MessageId, Venue};
+use pinchbot_model::{Class, Failure, Message};
+use pinchbot_store::{BackgroundRun, Hold, MessageStatus, OutboundMessage, Waiting};
 use tracing::warn;
 
 use super::{Halt, Turn};
 use crate::{
     app::{Change, Retry},
-    model::{Class, Failure, Message},
-    outbox::OutboundMessage,
-    scope::Scope,
-    store::{BackgroundRun, Hold, MessageStatus, Waiting},
-    text,
     why::failure_to_show,
 };
 

@@ -5,17 +5,17 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
-use pinchbot_common::{Envelope, Form, Untrusted};
-
-use super::{Prompt, Turn};
-use crate::{
-    model::Message,
+use pinchbot_base::{
     provenance::{NO_SITE, Provenance, Source},
     scope::Scope,
-    skills::MANIFEST,
-    store::{BackgroundRun, InternalMessage, Overheard, Waiting},
-    tools::Inputs,
 };
+use pinchbot_common::{Envelope, Form, Untrusted};
+use pinchbot_model::Message;
+use pinchbot_store::{BackgroundRun, InternalMessage, Overheard, Waiting};
+use pinchbot_workspace::skills::MANIFEST;
+
+use super::{Prompt, Turn};
+use crate::tools::Inputs;
 
 impl Turn {
     pub(super) fn is_exposed(&self) -> bool {

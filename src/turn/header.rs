@@ -6,15 +6,11 @@
 use std::{borrow::Cow, fmt::Write};
 
 use chrono_tz::Tz;
+use pinchbot_base::{scope::Scope, text};
 use pinchbot_common::{Attachment, Envelope, FileKind, Form, SenderKind, Untrusted, Venue};
+use pinchbot_store::{Task, Ticket, Trigger};
 
 use super::TurnContext;
-use crate::{
-    config::Trigger,
-    scope::Scope,
-    store::{Task, Ticket},
-    text,
-};
 
 /// About what one header costs.
 pub const TOKENS: usize = 20;
@@ -201,8 +197,10 @@ pub fn quoted(text: &Untrusted, longest: usize) -> String {
 
 #[cfg(test)]
 mod tests {
+    use pinchbot_base::scope::Room;
+
     use super::*;
-    use crate::{gate::tests::group_message, scope::Room};
+    use crate::gate::tests::group_message;
 
     #[test]
     fn only_a_voice_note_that_the_sender_spoke_is_their_own_word() {

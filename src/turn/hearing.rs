@@ -2,23 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
+use pinchbot_base::{
+    provenance::{Provenance, Source},
+    scope::Scope,
+    secrets,
+    text::{self, Limit, fingerprint},
+};
 use pinchbot_common::{Envelope, Venue};
+use pinchbot_model::{Message, estimate_tokens};
+use pinchbot_store::{Overheard, Task};
+use pinchbot_workspace::{Content, ROOM_NOTE};
 
 use super::{
     Halt, Turn,
     enclosures::{AROUND_AN_ALBUM, Enclosures, is_of_one_album},
     header,
 };
-use crate::{
-    config::{DEFAULT_CHATTER, RoomMemory},
-    model::{Message, estimate_tokens},
-    provenance::{Provenance, Source},
-    scope::Scope,
-    secrets,
-    store::{Overheard, Task},
-    text::{self, Limit, fingerprint},
-    workspace::{Content, ROOM_NOTE},
-};
+use crate::config::{DEFAULT_CHATTER, RoomMemory};
 
 const UNFINISHED: &str = "[The last request was stopped or failed. Take it up again only if asked.]";
 

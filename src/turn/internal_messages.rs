@@ -3,17 +3,19 @@
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
-use pinchbot_common::{Content, Envelope, MessageId, Trusted, Untrusted};
-
-use super::{Turn, header, reset::transcript};
-use crate::{
-    app::Change,
-    outbox::OutboundMessage,
+use pinchbot_base::{
     scope::{Scope, SessionKey},
     secrets,
-    store::{Arrival, BackgroundRun, Cause, InternalMessage, MessageStatus, Origin, Subagent, Task, Ticket, Waiting},
     text::{self, Limit, fingerprint},
 };
+use pinchbot_common::{Content, Envelope, MessageId, Trusted, Untrusted};
+use pinchbot_store::{
+    Arrival, BackgroundRun, Cause, InternalMessage, MessageKind, MessageStatus, Origin, OutboundMessage, Subagent,
+    Task, Ticket, Waiting,
+};
+
+use super::{Turn, header, reset::transcript};
+use crate::app::Change;
 
 const DEFAULT_BEAT: &str = "Follow HEARTBEAT.md, if there is one, and take up no old task.";
 const MESSAGES_A_BEAT_SEES: usize = 6;
@@ -168,6 +170,7 @@ impl Change<'_> {
         text: &str,
     ) -> Result<()> {
         let arrival = Arrival {
+            kind: MessageKind::Internal,
             envelope: &envelope(origin, text),
             session: session.clone(),
             status: MessageStatus::Waiting,
@@ -182,6 +185,7 @@ impl Change<'_> {
     /// The chat's next turn hears what was sent there unasked, so "tell me more" works. It costs nothing until then.
     pub async fn remember_saying(&mut self, origin: &Origin, text: &str) -> Result<()> {
         let arrival = Arrival {
+            kind: MessageKind::Internal,
             envelope: &envelope(origin, text),
             session: origin.session.clone(),
             status: MessageStatus::Ours,

@@ -36,7 +36,9 @@ mod tool_calls;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-pub use budget::Budget;
+
+use crate::tools::Visits;
+
 pub use context::TurnContext;
 pub use history::{History, SUMMARY};
 use pinchbot_common::{Address, UserId};
@@ -45,14 +47,13 @@ pub use prompt::Prompt;
 pub use record::PastRequest;
 pub use session::Turns;
 
-use crate::{
-    app::{Account, App, Change, Pokes},
-    model::{Meter, Picture},
-    outbox::OutboundMessage,
-    provenance::Provenance,
-    scope::SessionKey,
-    store::{Asked, BackgroundRun, Charge, MessageStatus, Progress, Recipient, Spent, Waiting},
+use pinchbot_base::{provenance::Provenance, scope::SessionKey};
+use pinchbot_model::{Meter, Picture};
+use pinchbot_store::{
+    Asked, BackgroundRun, Charge, MessageStatus, OutboundMessage, Progress, Recipient, Spent, Waiting,
 };
+
+use crate::app::{Account, App, Change, Pokes};
 
 struct Turn {
     app: Arc<App>,
@@ -64,6 +65,7 @@ struct Turn {
     /// The rest of the session's queue, of which the turn has taken `progress.joined`.
     queue: Vec<Waiting>,
     progress: Progress,
+    visits: Visits,
     history: History,
     pokes: Pokes,
     /// What `/verbose` and `/reasoning` show. It goes out with the next step that is saved, as the charges are booked.
@@ -122,6 +124,7 @@ impl Turn {
             lead,
             queue,
             progress: Progress::default(),
+            visits: Visits::default(),
             history,
             pokes,
             asides: Vec::new(),

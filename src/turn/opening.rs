@@ -3,13 +3,11 @@
 use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_model::Message;
+use pinchbot_store::{BackgroundRun, Hold, InternalMessage, MessageStatus, QueueMode, Task, Waiting};
 
 use super::{Halt, Turn, enclosures::is_of_one_album, ending::MAX_PARKING_WAIT, presence};
-use crate::{
-    config::QueueMode,
-    model::Message,
-    store::{BackgroundRun, Hold, InternalMessage, MessageStatus, Task, Waiting},
-};
+use crate::tools::Visits;
 
 const BACKLOG: &str = "[What follows was written while you were offline. Answer it all at once and briefly, and skip what is out of date.]";
 
@@ -39,7 +37,10 @@ impl Turn {
         match (progress, self.lead.ticket.task.clone()) {
             (_, Task::Compact { focus }) => return self.compact_on_request(&focus).await,
             (_, Task::Reset { then_answer: false }) => return self.reset_on_request().await,
-            (Some(progress), _) => self.progress = progress,
+            (Some(progress), _) => {
+                self.visits = Visits::new(progress.visits.clone());
+                self.progress = progress;
+            }
             (None, task) => {
                 if let Task::Internal(InternalMessage::Approved(code)) = &task
                     && !self.take_late_answer(code).await?
@@ -102,7 +103,7 @@ impl Turn {
                 }
             }
             Task::Internal(InternalMessage::Report(_) | InternalMessage::CommandEnded | InternalMessage::Relay) => {
-                self.progress.visits.close()
+                self.visits.close()
             }
             Task::Internal(_) => {}
             Task::Reset { .. } => self.reset(self.lead.id).await?,

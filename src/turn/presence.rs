@@ -7,13 +7,13 @@ use std::{
 };
 
 use pinchbot_common::{Action, Address, MessageId, SendError, Venue, ack};
+use pinchbot_store::{MessageStatus, Waiting};
 use tokio::{sync::oneshot, task::JoinHandle, time::timeout};
 use tracing::debug;
 
 use crate::{
     app::{Account, Change, Persona},
     config::Settings,
-    store::{MessageStatus, Waiting},
 };
 
 /// These give way to answers. Without an end to their waiting, they would pile up for as long as a bot is busy.

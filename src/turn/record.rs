@@ -1,14 +1,12 @@
 //! Notes what a turn last asked its model, and makes that request again for `pinchbot prompt --turn`.
 
 use anyhow::{Context, Result};
+use pinchbot_base::scope::SessionKey;
+use pinchbot_model::{Message, Request, ToolSpec};
+use pinchbot_store::{Asked, Db, TurnRecord};
 
 use super::{Turn, history, steps::Answer};
-use crate::{
-    app::{Change, Models},
-    model::{Message, Request, ToolSpec},
-    scope::SessionKey,
-    store::{Asked, Db, TurnRecord},
-};
+use crate::app::{Change, Models};
 
 impl Turn {
     /// `room` is the tokens that the history was fitted into.

@@ -4,13 +4,11 @@
 //! status 500. So the words are not read: a request that fails while others work is tried again with less in it.
 
 use chrono::Utc;
+use pinchbot_model::{Class, Failure, Message};
+use pinchbot_store::Setbacks;
 use tracing::warn;
 
 use super::{Halt, Prompt, Turn, enclosures::is_of_one_album, ending::WITHDRAWN, history};
-use crate::{
-    model::{Class, Failure, Message},
-    store::Setbacks,
-};
 
 /// A provider that comes and goes can fail a sound request once or twice between its answers to others.
 const FAILURES_ALONE_TO_BLAME: u8 = 3;

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pinchbot_model::{Message, ToolCall};
 use serde_json::Value;
-
-use crate::model::{Message, ToolCall};
 
 pub const WARN_AT: usize = 3;
 pub const STOP_AT: usize = 10;
@@ -67,8 +66,9 @@ pub fn times_made(turn: &[Message], open: &[ToolCall], has_effects: impl Fn(&Too
 
 #[cfg(test)]
 mod tests {
+    use pinchbot_model::Assistant;
+
     use super::*;
-    use crate::model::Assistant;
 
     #[test]
     fn a_call_with_effects_is_counted_until_another_such_call_is_new() {

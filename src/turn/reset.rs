@@ -6,7 +6,14 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use chrono::{DateTime, TimeDelta, Timelike, Utc};
 use chrono_tz::Tz;
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    secrets, text,
+};
 use pinchbot_common::{Venue, reply};
+use pinchbot_model::Message;
+use pinchbot_store::MessageStatus;
+use pinchbot_workspace::Files;
 use serde_json::json;
 use tracing::warn;
 
@@ -14,13 +21,7 @@ use super::{Halt, History, Turn, header};
 use crate::{
     app::{Agent, Author, Change, Moment},
     config::{Reset, ResetMode},
-    model::Message,
     notice::Language,
-    scope::{Scope, SessionKey},
-    secrets,
-    store::MessageStatus,
-    text,
-    workspace::Files,
 };
 
 const SAVED_MESSAGES: usize = 30;

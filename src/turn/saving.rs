@@ -4,12 +4,10 @@
 //! is tried again, and not the turn, and nothing counts as saved before its commit has succeeded.
 
 use anyhow::Result;
+use pinchbot_base::scope::Scope;
 
 use super::{Halt, Turn};
-use crate::{
-    app::{Change, Retry},
-    scope::Scope,
-};
+use crate::app::{Change, Retry};
 
 impl Turn {
     /// Fails with [`Halt::Stopped`] if the turn is no longer wanted.
@@ -31,6 +29,7 @@ impl Turn {
     /// Saves the new steps together with what the change holds already. It is tried once.
     pub(super) async fn save_with(&mut self, mut change: Change<'_>) -> Result<(), Halt> {
         self.progress.history = self.history.bounds();
+        self.progress.visits = self.visits.log();
         let is_live = change.db.save_progress(self.lead.id, &self.progress).await?;
         self.write_down(&mut change, is_live).await?;
         change.commit().await?;

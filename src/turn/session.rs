@@ -8,12 +8,16 @@ use std::{
 
 use anyhow::{Error, Result};
 use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_base::{
+    home::Lock,
+    scope::{Scope, SessionKey},
+};
+use pinchbot_store::{Attempt, BackgroundRun, Claim, MessageStatus, Waiting};
 use tokio::{
     sync::{RwLock, Semaphore, SemaphorePermit},
     task::yield_now,
     time::sleep,
 };
-
 use tracing::{Instrument, Span, error_span};
 
 use super::{Halt, History, Opened, Turn, TurnContext, presence::Acks, strikes, threads::move_to_thread};
@@ -21,10 +25,7 @@ use crate::{
     app::{App, News, Next, Pokes, Work, Workers},
     config::Settings,
     gate::BotTalk,
-    home::Lock,
     notice::plain,
-    scope::{Scope, SessionKey},
-    store::{Attempt, BackgroundRun, Claim, MessageStatus, Waiting},
     terminal,
 };
 
@@ -110,7 +111,7 @@ impl App {
 
     pub fn look_at_session(self: &Arc<Self>, session: SessionKey) {
         // A beat gives way to whoever writes.
-        self.turns.sessions.poke_if_there(&session.aside("beat"));
+        self.turns.sessions.poke_if_there(&session.background("beat"));
         self.turns.sessions.poke(self, session);
     }
 }

@@ -4,17 +4,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use pinchbot_base::scope::SessionKey;
+use pinchbot_model::{Chain, Completion, Failure, Message, Request, ToolSpec, Watcher};
+use pinchbot_store::{BackgroundRun, MessageStatus, Preferences, QueueMode, Verbosity, Waiting};
+use pinchbot_workspace::Trouble;
 
 use super::{Halt, Prompt, Turn, history, refusals::Attempts, repeats};
-use crate::{
-    app::App,
-    config::{QueueMode, Warning},
-    model::{Chain, Completion, Failure, Message, Request, ToolSpec, Watcher},
-    schedule::sleep_until,
-    scope::SessionKey,
-    store::{BackgroundRun, MessageStatus, Preferences, Verbosity, Waiting},
-    workspace::Trouble,
-};
+use crate::{app::App, config::Warning, schedule::sleep_until};
 
 const MAX_CUT_STEPS: u8 = 3;
 const CUT_OFF: &str = "not run: your output reached its length limit and was cut off. Do it in smaller pieces";

@@ -4,18 +4,15 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+use pinchbot_base::{scope::Scope, secrets};
 use pinchbot_common::{Action, Address, MessageId, markdown::reveal_links, reply};
+use pinchbot_store::{Destination, Recipient, Waiting};
 use tokio::{sync::watch, task::JoinHandle, time::timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::debug;
 
 use super::Turn;
-use crate::{
-    app::{Account, App, Change},
-    scope::Scope,
-    secrets,
-    store::{Destination, Recipient, Waiting},
-};
+use crate::app::{Account, App, Change};
 
 /// How long an answer waits for a preview that is on its way.
 const PREVIEW_TIMEOUT: Duration = Duration::from_secs(5);
@@ -99,7 +96,6 @@ impl Previewer {
         let mut attempt = None;
         let mut shown = None;
         let mut message = self.app.store.read().await.preview(self.row).await?;
-        self.app.store.sync().await?;
         loop {
             let is_live = matches!(ended.run_until_cancelled(changes.changed()).await, Some(Ok(())));
             // Other messages may have followed the preview of an earlier attempt, and the answer belongs below them.

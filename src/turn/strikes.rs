@@ -10,16 +10,14 @@ use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 use anyhow::{Result, bail};
 use chrono::{TimeDelta, Utc};
 use futures::FutureExt;
+use pinchbot_store::{Attempt, MessageStatus, Waiting};
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
     time::{sleep, timeout},
 };
 use tracing::error;
 
-use crate::{
-    app::{App, Change, Next},
-    store::{Attempt, MessageStatus, Waiting},
-};
+use crate::app::{App, Change, Next};
 
 const STRIKES: i64 = 3;
 /// How long everyone else may be kept waiting, first while the running turns end and then for the try itself.
@@ -125,14 +123,12 @@ async fn set_aside(change: &mut Change<'_>, waiting: &Waiting) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use pinchbot_base::home::Home;
     use pinchbot_common::{Body, UserId};
+    use pinchbot_store::{Arrival, Destination, MessageKind, Origin, Recipient, Task};
 
     use super::*;
-    use crate::{
-        gate::tests::group_message,
-        home::Home,
-        store::{Arrival, Destination, Origin, Recipient, Task},
-    };
+    use crate::gate::tests::group_message;
 
     #[tokio::test]
     async fn a_message_whose_turn_panics_three_times_is_set_aside_and_reported() {
@@ -142,8 +138,14 @@ mod tests {
         let origin = Origin::of_owner("main", "telegram", UserId::new(1));
         let envelope = group_message(1, "1", "boom");
         let ticket = Some(origin.ticket(Task::Answer(None)));
-        let arrival =
-            Arrival { envelope: &envelope, session: origin.session, status: MessageStatus::Waiting, ticket, rule: "" };
+        let arrival = Arrival {
+            kind: MessageKind::Received,
+            envelope: &envelope,
+            session: origin.session,
+            status: MessageStatus::Waiting,
+            ticket,
+            rule: "",
+        };
         let mut tx = app.store.begin().await.unwrap();
         let id = tx.receive("telegram", &arrival).await.unwrap().unwrap();
         tx.commit().await.unwrap();

@@ -2,13 +2,11 @@
 //! no list of them to keep in step with the work.
 
 use anyhow::Result;
+use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{UserId, markdown::escape};
+use pinchbot_store::{InternalMessage, Task, Ticket, Waiting};
 
-use crate::{
-    app::Change,
-    scope::SessionKey,
-    store::{InternalMessage, Task, Ticket, Waiting},
-};
+use crate::app::Change;
 
 impl Change<'_> {
     /// Those within a session, oldest first, each with the message that it is working on.

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use pinchbot_base::{scope::SessionKey, text};
 use pinchbot_common::{Address, Content, SendError, Trusted, UserId};
+use pinchbot_store::{Decision, Recipient, Ticket, Waiting};
 use tracing::warn;
 
 use crate::{
     app::{Account, App},
     gate::thread_activation_id,
     notice::plain,
-    scope::SessionKey,
-    store::{Decision, Recipient, Ticket, Waiting},
-    text,
 };
 
 impl App {
@@ -38,7 +37,6 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
     let chat = &trusted.address.chat;
     let name = name_for(&lead.envelope.content);
     let may_open = lead.ticket.from_owner || app.admits_a_thread(account, &trusted.sender.id).await?;
-    app.store.sync().await?;
     let opened =
         if may_open { Some(account.platform.open_thread(chat, Some(&trusted.message), &name).await) } else { None };
 

@@ -2,19 +2,19 @@
 
 use anyhow::Result;
 use futures::future::join_all;
-use pinchbot_common::markdown::code_block;
-use serde_json::json;
-
-use super::{Halt, Turn, history::INTERRUPTED, repeats};
-use crate::{
-    model::{Message, ToolCall},
+use pinchbot_base::{
     provenance::{Provenance, Source},
     scope::Scope,
     secrets,
-    store::{BackgroundRun, Origin, Task, Verbosity},
     text::{self, Limit},
-    tools::{self, Caller, Output, Tool},
 };
+use pinchbot_common::markdown::code_block;
+use pinchbot_model::{Message, ToolCall};
+use pinchbot_store::{BackgroundRun, Origin, Task, Verbosity};
+use serde_json::json;
+
+use super::{Halt, Turn, history::INTERRUPTED, repeats};
+use crate::tools::{self, Caller, Output, Tool};
 
 const MAX_PARALLEL_CALLS: usize = 8;
 
@@ -122,7 +122,7 @@ impl Turn {
             ticket: &lead.ticket,
             is_asked: !lead.is_internal(),
             inputs: self.inputs(),
-            visits: &self.progress.visits,
+            visits: &self.visits,
             origin: Origin { from_owner, is_exposed: self.is_exposed(), ..lead.origin(&session) },
         }
     }

@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use pinchbot_base::scope::SessionKey;
+use pinchbot_model::Failure;
+use pinchbot_store::{Job, Payload};
 
-use crate::{
-    app::Agent,
-    model::Failure,
-    scope::SessionKey,
-    store::{Job, Payload},
-};
+use crate::app::Agent;
 
 /// Stands in a report for words that are left out.
 pub const PRIVATE_MARK: &str = "(private)";

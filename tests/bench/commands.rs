@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use pinchbot::shell::{Arguments, Confinement, Decision, Shell};
+use pinchbot_host::shell::{Arguments, Confinement, Decision, Shell};
 use tokio::process::Command;
 
 use crate::{

@@ -7,7 +7,7 @@ mod nodes;
 
 use std::{fs, path::PathBuf};
 
-use pinchbot::shell::{Confinement, Decision, Ended, PreparedCommand, Shell};
+use pinchbot_host::shell::{Confinement, Decision, Ended, PreparedCommand, Shell};
 use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 use tokio::sync::{Mutex, mpsc};

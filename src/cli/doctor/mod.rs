@@ -10,6 +10,9 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use pinchbot_base::{home::Home, secrets};
+use pinchbot_store as store;
+use pinchbot_store::Location;
 use serde::Serialize;
 use serde_json::json;
 use tokio::time::timeout;
@@ -21,10 +24,7 @@ use super::{
 use crate::{
     app::Keys,
     config::Config,
-    home::Home,
-    secrets,
     startup::{CONNECTORS, Role, Startup},
-    store::{self, Location},
 };
 
 /// Each request has a shorter limit of its own, so this only catches what hangs.

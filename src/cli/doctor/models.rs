@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 
 use futures::future::join_all;
+use pinchbot_model::{Class, Failure, Model, probe::ROOMY};
 
 use super::{Check, Finding};
-use crate::{
-    model::{Class, Failure, Model, probe::ROOMY},
-    startup::Startup,
-};
+use crate::startup::Startup;
 
 const MODEL: Check = Check("model");
 const SUGGESTED_WINDOW: usize = 32_768;

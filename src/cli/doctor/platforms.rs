@@ -3,12 +3,12 @@
 use chrono::TimeDelta;
 use futures::future::join_all;
 use pinchbot_common::{Checkup, Delivery, Unchecked};
+use pinchbot_store::{Grants, Location};
 
 use super::{Check, Finding};
 use crate::{
     app::Account,
     startup::{Role, Startup},
-    store::{Grants, Location},
 };
 
 const TOKEN: Check = Check("token");

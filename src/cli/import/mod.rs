@@ -11,11 +11,10 @@ use std::{
 
 use anyhow::{Result, bail};
 use console::Term;
+use pinchbot_base::{home::Home, secrets};
 
 use crate::{
-    home::Home,
     import::{Found, Progress, Report},
-    secrets,
     terminal::harmless,
 };
 

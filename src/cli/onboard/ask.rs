@@ -3,12 +3,10 @@
 use anyhow::Result;
 use console::{Style, style};
 use dialoguer::{Input, Password, Select, theme::ColorfulTheme};
+use pinchbot_base::secrets;
 use secrecy::SecretString;
 
-use crate::{
-    cli::style::{bold, hanging},
-    secrets,
-};
+use crate::cli::style::{bold, hanging};
 
 /// A list hides the cursor, and Ctrl-C would leave it hidden.
 const SHOW_CURSOR: &str = "\x1b[?25h";

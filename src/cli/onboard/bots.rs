@@ -1,7 +1,9 @@
 //! Each platform's token, and the invitation to claim its bot.
 
 use anyhow::{Result, anyhow, ensure};
+use pinchbot_base::{env::Env, home::Home};
 use pinchbot_common::{Checkup, Connector, Delivery, Unchecked};
+use pinchbot_store as store;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{ask, draft::Draft};
@@ -12,10 +14,8 @@ use crate::{
         progress::meanwhile,
         style::{Mark, accent},
     },
-    config::{AccountSettings, Config, DEFAULT_ACCOUNT, Env},
-    home::Home,
+    config::{AccountSettings, Config, DEFAULT_ACCOUNT},
     startup::{Role, Startup},
-    store,
 };
 
 pub async fn ask(home: &Home, connector: &Connector) -> Result<()> {

@@ -3,14 +3,17 @@
 use std::env;
 
 use anyhow::{Result, ensure};
+use pinchbot_base::{
+    env::Env,
+    home::{Home, replace_file},
+};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use crate::{
     app::Keys,
     cli::style::Mark,
-    config::{self, Config, Env, edit},
-    home::{Home, replace_file},
+    config::{self, Config, edit},
     startup::{CONNECTORS, Startup},
 };
 

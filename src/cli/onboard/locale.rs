@@ -5,9 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use chrono::Utc;
 use chrono_tz::Tz;
+use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_workspace::owners_zone;
 
 use super::{ask, draft::Draft};
-use crate::{cli::style::Mark, home::Home, notice::Language, scope::Scope, workspace::owners_zone};
+use crate::{cli::style::Mark, notice::Language};
 
 const LANGUAGES: [(Language, &str); 2] = [(Language::English, "English"), (Language::Chinese, "中文")];
 

@@ -20,6 +20,8 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
+use pinchbot_base::home::Home;
+use pinchbot_model::PRESETS;
 use rustix::process::geteuid;
 
 use super::{
@@ -29,8 +31,6 @@ use super::{
 use crate::{
     app::{Account, Keys},
     config::Config,
-    home::Home,
-    model::PRESETS,
     startup::{CONNECTORS, Startup},
 };
 

@@ -1,6 +1,8 @@
 //! The questions about the model.
 
 use anyhow::Result;
+use pinchbot_base::home::Home;
+use pinchbot_model::{Class, Failure, PRESETS, Preset};
 
 use super::{
     ask,
@@ -10,8 +12,6 @@ use super::{
 use crate::{
     cli::{progress::meanwhile, style::Mark},
     config::Config,
-    home::Home,
-    model::{Class, Failure, PRESETS, Preset},
 };
 
 /// The provider's name in the config, for a server that has no preset.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use pinchbot_model::{Catalog, Class, Failure, Model, Preset, ProviderConfig, probe};
 use secrecy::SecretString;
 use serde_json::json;
 
@@ -10,7 +11,6 @@ use super::draft::Draft;
 use crate::{
     cli::{progress::meanwhile, style::Mark},
     config::Config,
-    model::{Catalog, Class, Failure, Model, Preset, ProviderConfig, probe},
 };
 
 /// A model provider that is being set up.

@@ -5,6 +5,8 @@
 use std::{collections::BTreeMap, env, io};
 
 use anyhow::{Context, Result, bail, ensure};
+use pinchbot_base::home::Home;
+use pinchbot_model::PRESETS;
 use secrecy::SecretString;
 
 use super::{
@@ -16,8 +18,6 @@ use super::{
 };
 use crate::{
     cli::{progress::meanwhile, style::Mark},
-    home::Home,
-    model::PRESETS,
     startup::CONNECTORS,
 };
 

@@ -13,6 +13,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
+use pinchbot_base::home::{Home, read_text, replace_file};
+use pinchbot_model::PRESETS;
 use rustix::process::geteuid;
 use unit::{MARK, System, Unit};
 
@@ -20,8 +22,6 @@ use super::style::Mark;
 use crate::{
     app::Keys,
     config::Config,
-    home::{Home, read_text, replace_file},
-    model::PRESETS,
     startup::{CONNECTORS, Startup},
 };
 

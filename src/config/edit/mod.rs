@@ -3,7 +3,7 @@
 //! Text that does not parse is never changed, but by [`replace_strings`].
 
 mod key;
-mod mask;
+
 mod splice;
 mod strings;
 mod style;
@@ -12,7 +12,8 @@ mod tests;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use key::parse_key;
-pub use mask::{MASK, masked, secrets_in_arguments, secrets_in_text};
+use pinchbot_base::mask::MASK;
+
 use serde_json::{Map, Value, json};
 use splice::{Comments, Page, Splice};
 pub use strings::{replace_strings, strings};

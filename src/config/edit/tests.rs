@@ -1,4 +1,5 @@
 use fastrand::Rng;
+use pinchbot_base::mask::{MASK, masked, secrets_in_text};
 
 use super::*;
 

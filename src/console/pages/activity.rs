@@ -1,11 +1,11 @@
 //! The feed of `why`.
 
 use maud::html;
+use pinchbot_store::Filter;
 
 use super::{Answer, Visit};
 use crate::{
     console::layout::{Page, empty, heading},
-    store::Filter,
     why::{self, Tone},
 };
 

@@ -3,6 +3,8 @@
 use anyhow::Context;
 use axum::{Form, extract::Query};
 use maud::html;
+use pinchbot_base::secrets;
+use pinchbot_store::Request;
 use serde::Deserialize;
 
 use super::{Answer, Visit};
@@ -12,8 +14,6 @@ use crate::{
         markdown,
     },
     gate::approval::{self, Choice},
-    secrets,
-    store::Request,
 };
 
 /// The query of the Approvals page.
@@ -50,7 +50,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
                     form.actions method="post" action=(visit.link(Page::Approvals, &[])) {
                         input type="hidden" name="code" value=(it.code);
                         button.primary name="choice" value="yes" { "Allow" }
-                        @if it.request.lasting().is_some() { button name="choice" value="always" { "Always allow" } }
+                        @if approval::lasting_trust(&it.request).is_some() { button name="choice" value="always" { "Always allow" } }
                         button name="choice" value="no" { "Deny" }
                     }
                 }

@@ -6,10 +6,11 @@ use axum::{http::header, response::IntoResponse};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use image::ImageFormat;
 use maud::html;
+use pinchbot_base::scope::Scope;
 use tokio::task::spawn_blocking;
 
 use super::{Answer, Visit};
-use crate::{app::Agent, scope::Scope};
+use crate::app::Agent;
 
 const MAX_BYTES: u64 = 4 << 20;
 const SVG: &str = "image/svg+xml";

@@ -11,16 +11,14 @@ use axum::{
 };
 use maud::html;
 use pinchbot_common::MessageId;
+use pinchbot_store::{Line, Said};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
 use super::{Answer, Visit, chat::Which};
-use crate::{
-    console::{
-        MAX_CANVAS_PAGES,
-        layout::{Page, empty, heading},
-    },
-    store::{Line, Said},
+use crate::console::{
+    MAX_CANVAS_PAGES,
+    layout::{Page, empty, heading},
 };
 
 /// No policy keeps a script from WebRTC, so there are none.

@@ -4,10 +4,12 @@ use anyhow::{Context, anyhow};
 use axum::{Form, body::Body as Stream, extract::Query, http::header, response::IntoResponse};
 use chrono::{DateTime, Utc};
 use maud::{Markup, html};
+use pinchbot_base::text;
 use pinchbot_common::{
     Batch, Body, Button, ChatId, Command, Content, Envelope, Event, FileKind, Inbox, MessageId, ReplyTo, Trusted,
     Untrusted, UserId,
 };
+use pinchbot_store::{Approval, Hold, Line, Said};
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::io::ReaderStream;
@@ -18,9 +20,7 @@ use crate::{
     console::{CONNECTOR, layout::Page, markdown, platform},
     gate::Pressed,
     inbox::Intake,
-    store::{Approval, Hold, Line, Said},
     terminal::OWNER,
-    text,
 };
 
 const MAX_MESSAGE_LENGTH: usize = 100_000;

@@ -1,6 +1,7 @@
 //! How each connection stands, and what waits.
 
 use maud::html;
+use pinchbot_store::State;
 
 use super::{Answer, Visit};
 use crate::{
@@ -8,7 +9,7 @@ use crate::{
         chart::{count, tile},
         layout::{Page, empty, heading},
     },
-    health::{self, State},
+    health,
 };
 
 pub async fn show(visit: Visit) -> Answer {

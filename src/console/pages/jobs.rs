@@ -3,15 +3,17 @@
 use axum::Form;
 use chrono::Utc;
 use maud::html;
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    text,
+};
+use pinchbot_store::Payload;
 use serde::Deserialize;
 
 use super::{Answer, Visit};
 use crate::{
     console::layout::{Page, empty, heading},
     schedule::JobRequest,
-    scope::{Scope, SessionKey},
-    store::Payload,
-    text,
 };
 
 const SHOWN: usize = 100;

@@ -23,7 +23,12 @@ use axum::{
 };
 use chrono::{DateTime, Utc};
 use maud::{Markup, html};
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    secrets, text,
+};
 use pinchbot_common::UserId;
+use pinchbot_store::{Approval, Grants, Origin};
 use url::form_urlencoded;
 
 use super::{
@@ -34,11 +39,7 @@ use super::{
 use crate::{
     app::{Account, Agent, App, Persona},
     gate::Gate,
-    scope::{Scope, SessionKey},
-    secrets,
-    store::{Approval, Grants, Origin},
     terminal::OWNER,
-    text,
 };
 
 /// A form's encoding makes up to six bytes of one.
@@ -76,7 +77,7 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let status = if crate::store::is_database_error(&self.0) {
+        let status = if pinchbot_store::is_database_error(&self.0) {
             StatusCode::SERVICE_UNAVAILABLE
         } else {
             StatusCode::BAD_REQUEST

@@ -6,6 +6,9 @@ use anyhow::{Context, Result};
 use axum::extract::Query;
 use maud::{Markup, html};
 use pinchbot_common::{ChatId, UserId, Venue};
+use pinchbot_host::mcp::McpTool;
+use pinchbot_model::{Message, ToolSpec, estimate_tokens};
+use pinchbot_store::{Grants, Preferences};
 use serde::Deserialize;
 
 use super::{Answer, Visit};
@@ -15,9 +18,6 @@ use crate::{
         layout::{Page, heading},
     },
     gate::Gate,
-    mcp::McpTool,
-    model::{Message, ToolSpec, estimate_tokens},
-    store::{Grants, Preferences},
     turn::{PastRequest, Prompt, TurnContext},
 };
 

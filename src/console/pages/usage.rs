@@ -3,15 +3,13 @@
 use axum::extract::Query;
 use chrono::Days;
 use maud::{Markup, html};
+use pinchbot_store::{Breakdown, Spent};
 use serde::Deserialize;
 
 use super::{Answer, Visit};
-use crate::{
-    console::{
-        chart::{bar, column, count, legend, tile},
-        layout::{Page, heading},
-    },
-    store::{Breakdown, Spent},
+use crate::console::{
+    chart::{bar, column, count, legend, tile},
+    layout::{Page, heading},
 };
 
 const PERIODS: [u8; 3] = [7, 30, 90];

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use axum::{Form, extract::Query, http::StatusCode, response::IntoResponse};
 use maud::{Markup, html};
+use pinchbot_base::{scope::Scope, text};
+use pinchbot_store::Revision;
+use pinchbot_workspace::{Content, Edit, FileError};
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
@@ -15,10 +18,6 @@ use crate::{
         layout::{Page, heading},
         markdown::diff,
     },
-    scope::Scope,
-    store::Revision,
-    text,
-    workspace::{Content, Edit, FileError},
 };
 
 pub const MAX_EDITED_BYTES: usize = 512 << 10;

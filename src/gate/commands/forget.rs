@@ -4,6 +4,8 @@ use std::fs;
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use pinchbot_base::scope::{Scope, SessionKey};
+use pinchbot_store::{Destination, Permit, Recipient};
 use tracing::error;
 
 use crate::{
@@ -11,18 +13,16 @@ use crate::{
     gate::{Gate, Judged},
     media,
     notice::plain,
-    scope::{Scope, SessionKey},
-    store::{Destination, Recipient},
 };
 
 impl Gate<'_> {
     pub(super) async fn forget(&self, change: &mut Change<'_>, message: &Judged<'_>, answer: &str) -> Result<String> {
         let language = change.app.language;
         let chat = message.scope.first_session(&self.agent.id);
-        let question = format!("forget {} {}", chat.as_str(), message.envelope.trusted.sender.id);
-        let was_asked = change.db.take_notice(&question).await?;
+        let question = Permit::Forgetting(&chat, &message.envelope.trusted.sender.id);
+        let was_asked = change.db.take_permit(question).await?;
         if !was_asked || !matches!(answer.to_lowercase().as_str(), "yes" | "confirm" | "确认" | "是") {
-            change.db.is_news(&question, TimeDelta::minutes(5)).await?;
+            change.db.add_permit(question, TimeDelta::minutes(5)).await?;
             return Ok(if message.scope == Scope::Private {
                 language.forget_private()
             } else {

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use pinchbot_base::ids::Id;
 use pinchbot_common::{ChatId, ServerId, UserId, Venue};
+use pinchbot_store::Subject;
 use tracing::error;
 
 use crate::{
     app::{Account, App, Change},
-    config::{DmPolicy, Id},
+    config::DmPolicy,
     gate::{Gate, Judged, Rules, approval},
     notice::plain,
-    store::Subject,
 };
 
 impl Gate<'_> {

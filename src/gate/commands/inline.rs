@@ -1,12 +1,10 @@
 //! Commands that stand inside a message. A setting there holds for that turn alone.
 
 use pinchbot_common::Envelope;
+use pinchbot_store::Trigger;
 
 use super::Command;
-use crate::{
-    config::Trigger,
-    gate::{Gate, Standing, TurnRequest},
-};
+use crate::gate::{Gate, Standing, TurnRequest};
 
 const STOP_WORDS: [&str; 5] = ["stop", "abort", "wait", "停", "停止"];
 

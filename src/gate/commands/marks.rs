@@ -1,12 +1,12 @@
 //! `/marks`: lists what was written after outside text, and clears a mark.
 
 use anyhow::Result;
+use pinchbot_base::scope::Scope;
 
 use super::first_word;
 use crate::{
     app::Change,
     gate::{Gate, Judged},
-    scope::Scope,
 };
 
 impl Gate<'_> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pinchbot_common::{Argument, MenuCommand};
+use pinchbot_workspace::skills::{Offer, one_line};
 use tracing::warn;
 
 use super::{COMMANDS, Command, table::Spec};
@@ -11,7 +12,6 @@ use crate::{
     app::{Account, App},
     config::Toggle,
     notice::Language,
-    skills::{Offer, one_line},
 };
 
 impl App {

@@ -15,21 +15,19 @@ use chrono::TimeDelta;
 pub(super) use grant::advise_on_hearing;
 pub(super) use inline::is_stop_word;
 use pinchbot_common::{Envelope, Trusted, Venue};
+use pinchbot_store::Permit;
 use table::Who;
 pub use table::{COMMANDS, Command};
+
+use pinchbot_base::{ids::Id, scope::Scope};
+use pinchbot_store::{Destination, Recipient, Task, Trigger};
+use pinchbot_workspace::skills::Offer;
 
 use super::{
     Gate, Judged, Rules, Standing, TurnRequest, Verdict,
     approval::{self, Choice},
 };
-use crate::{
-    app::Change,
-    config::{Id, Trigger},
-    scope::Scope,
-    skills::Offer,
-    store::{Destination, Recipient, Task},
-    tools::elevation_topic,
-};
+use crate::app::Change;
 
 /// OpenClaw's users may type these, and a model would only pretend to obey.
 const MISSING: [&str; 9] =
@@ -230,17 +228,17 @@ impl Gate<'_> {
 
     async fn elevate(&self, change: &mut Change<'_>, message: &Judged<'_>, word: &str) -> Result<String> {
         let language = change.app.language;
-        let topic = elevation_topic(&message.session);
+        let permit = Permit::Elevation(&message.session);
         let sender = &message.envelope.trusted.sender.id;
         let own = self.settings.agents.list.iter().filter(|it| it.id == self.agent.id).map(|it| &it.tools.elevated);
         let mut settings = own.chain([&self.settings.tools.elevated]);
-        change.db.take_notice(&topic).await?;
+        change.db.take_permit(permit).await?;
         Ok(if message.scope != Scope::Private || self.agent.is_anothers() {
             language.only_in_private()
         } else if word.eq_ignore_ascii_case("off") {
             language.not_elevated()
         } else if settings.all(|it| it.for_sender(self.account.connector.name, sender.as_str()).is_enabled()) {
-            change.db.is_news(&topic, TimeDelta::minutes(10)).await?;
+            change.db.add_permit(permit, TimeDelta::minutes(10)).await?;
             language.elevated()
         } else {
             language.elevation_is_off()

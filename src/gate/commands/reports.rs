@@ -2,17 +2,19 @@
 
 use anyhow::Result;
 use chrono::Days;
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    text,
+};
 use pinchbot_common::markdown::code_block;
+use pinchbot_store::Breakdown;
+use pinchbot_workspace::skills::one_line;
 
 use super::{COMMANDS, settings::word};
 use crate::{
     app::Change,
     gate::{Gate, Judged},
     notice::plain,
-    scope::{Scope, SessionKey},
-    skills::one_line,
-    store::Breakdown,
-    text,
     turn::{History, Prompt, TurnContext},
 };
 

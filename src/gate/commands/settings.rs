@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use pinchbot_common::Venue;
+use pinchbot_store::{Decision, OutboundMessage, Preferences, Task};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -10,8 +11,6 @@ use crate::{
     app::{Change, NotChosen},
     gate::{Gate, Judged, Pressed, Rules, Standing},
     notice::plain,
-    outbox::OutboundMessage,
-    store::{Decision, Preferences, Task},
 };
 
 const MAX_BUTTONS: usize = 20;

@@ -1,13 +1,13 @@
 //! `/why`. The owner's own chat shows every chat; anywhere else it shows only that one, and a guest only their own.
 
 use anyhow::Result;
+use pinchbot_base::scope::Scope;
+use pinchbot_store::{Filter, Heard};
 
 use crate::{
     app::Change,
     gate::{Gate, Judged},
     notice::plain,
-    scope::Scope,
-    store::{Filter, Heard},
     why,
 };
 

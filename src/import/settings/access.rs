@@ -1,12 +1,13 @@
 //! Settings that read the same in both programs, but would let more people in or more tools run here.
 
 use anyhow::Result;
+use pinchbot_base::ids::Id;
 use pinchbot_common::is_number;
 use serde_json::Value;
 
 use super::{Draft, NO_SUCH_SETTING};
 use crate::{
-    config::{DEFAULT_ACCOUNT, Id},
+    config::DEFAULT_ACCOUNT,
     import::{
         Owners,
         source::read_json,

@@ -3,19 +3,17 @@
 use std::path::Path;
 
 use anyhow::Result;
+use pinchbot_base::home::read_text;
+use pinchbot_model::Preset;
 use serde_json::{Map, Value};
 
 use super::Draft;
-use crate::{
-    home::read_text,
-    import::{
-        local::{is_local_address, is_service},
-        source::read_json,
-        tables::Tables,
-        tree::{Key, fields, first_word, items, word},
-        variables::{reference, variable_for},
-    },
-    model::Preset,
+use crate::import::{
+    local::{is_local_address, is_service},
+    source::read_json,
+    tables::Tables,
+    tree::{Key, fields, first_word, items, word},
+    variables::{reference, variable_for},
 };
 
 const SIGN_IN: &str = "a subscription's sign-in is not copied, since using it could sign OpenClaw out: \

@@ -3,16 +3,14 @@
 use std::env;
 
 use anyhow::Result;
+use pinchbot_base::home::is_program;
 use serde_json::{Value, json};
 
 use super::Draft;
-use crate::{
-    home::is_program,
-    import::{
-        local::Local,
-        source::read_json,
-        tree::{Key, Tree, fields, items, word},
-    },
+use crate::import::{
+    local::Local,
+    source::read_json,
+    tree::{Key, Tree, fields, items, word},
 };
 
 /// With no model listed, OpenClaw looks for these before it turns to a provider.

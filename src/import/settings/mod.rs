@@ -10,6 +10,7 @@ mod spelling;
 mod trial;
 
 use anyhow::{Context, Result};
+use pinchbot_base::{env::Env, home::Home};
 use regex::Regex;
 use serde_json::Value;
 
@@ -19,7 +20,7 @@ use super::{
     tree::{Key, Tree},
     variables::Variables,
 };
-use crate::{config::Env, home::Home, startup::Startup};
+use crate::startup::Startup;
 
 const HEADING: &str = "// Imported from OpenClaw. The keys and tokens are in .env, beside this file.";
 const NO_SUCH_SETTING: &str = "Pinchbot has no such setting";

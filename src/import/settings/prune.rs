@@ -1,12 +1,13 @@
 //! Takes out what our settings' types refuse. Where that was a limit, what it limited is switched off instead.
 
 use anyhow::{Result, bail};
+use pinchbot_base::env::Env;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Draft, NO_SUCH_SETTING};
 use crate::{
-    config::{Env, Misfit, misfit},
+    config::{Misfit, misfit},
     import::tree::{Key, Tree, fields},
     tools::{Layer, Policies, Policy, Tool},
 };

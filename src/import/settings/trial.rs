@@ -1,11 +1,11 @@
 //! Tries the settings as a start would. An extra that cannot work here is left out, and anything else is refused.
 
 use anyhow::{Result, bail};
+use pinchbot_base::home::Home;
 use serde_json::json;
 
 use super::Draft;
 use crate::{
-    home::Home,
     import::{
         local::Local,
         people::platform,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use secrecy::SecretString;
 
 use super::{Catalog, ModelError, NOT_A_URL, Source, preset_for};
-use crate::model::{
+use crate::{
     Embedder, ModelConfig, PRESETS, Preset, ProviderConfig, Speaker, Transcriber, address, presets::CUSTOM,
     protocol::Protocol, transport::Service,
 };

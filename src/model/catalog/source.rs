@@ -4,7 +4,7 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use secrecy::ExposeSecret;
 
 use super::ModelError;
-use crate::model::{
+use crate::{
     ModelConfig, Preset, ProviderConfig, address,
     presets::{GOOGLE, OPENROUTER},
     protocol::{Dialect, Protocol},

@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::model::{Class, Failure, Message, Meter, Model, Request, ToolSpec, address, transport::Endpoint};
+use crate::{Class, Failure, Message, Meter, Model, Request, ToolSpec, address, transport::Endpoint};
 
 /// In a smaller window the prompt is cut down, and a conversation is soon summarised.
 pub const ROOMY: usize = 16_000;

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Decoder, Progress, append, arguments, count, list, text};
-use crate::model::{ToolCall, Usage, draft::Draft, failure::Fault};
+use crate::{ToolCall, Usage, draft::Draft, failure::Fault};
 
 const THOUGHT: &str = "<thought>";
 

@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 use serde_json::Value;
 
 use super::{Decoder, Progress, append, arguments, count, joined, list, text};
-use crate::model::{ToolCall, Usage, draft::Draft, failure::Fault};
+use crate::{ToolCall, Usage, draft::Draft, failure::Fault};
 
 #[derive(Default)]
 pub(super) struct Blocks {

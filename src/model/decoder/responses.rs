@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::{Decoder, Progress, arguments, count, joined, list, text};
-use crate::model::{ToolCall, Usage, draft::Draft, failure::Fault};
+use crate::{ToolCall, Usage, draft::Draft, failure::Fault};
 
 #[derive(Default)]
 pub(super) struct Items {

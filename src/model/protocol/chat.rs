@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Dialect, TextBlock};
-use crate::model::{
+use crate::{
     history::{Answer, History, Input, Turn},
     message::Part,
     pictures::Encoded,

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, value::RawValue};
 
 use super::{CacheMarker, Dialect, TextBlock};
-use crate::model::{
+use crate::{
     history::{History, Input, Piece, Turn},
     pictures::Encoded,
 };

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Dialect;
-use crate::model::{
+use crate::{
     history::{History, Input, Piece, Turn},
     pictures::Encoded,
     quirks::{Quirk, Quirks},

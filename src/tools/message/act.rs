@@ -1,14 +1,13 @@
 //! What `message` does besides sending. It works only in the turn's own chat, and lends a guest none of the bot's rights.
 
 use anyhow::{Context, Result, bail, ensure};
+use pinchbot_base::{secrets::scrub, text::fingerprint_of_words};
 use pinchbot_common::{Action, Address, MessageId, Venue, reply};
+use pinchbot_store::Recipient;
 
 use super::{Arguments, Verb, current_message, id_in};
 use crate::{
     app::Account,
-    secrets::scrub,
-    store::Recipient,
-    text::fingerprint_of_words,
     tools::{Caller, Output},
 };
 

@@ -6,20 +6,20 @@ mod outbound;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    text::fingerprint_of_words,
+};
 use pinchbot_common::{MessageId, ThreadId, Venue, reply};
+use pinchbot_model::ToolSpec;
+use pinchbot_store::{Recipient, Request};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use self::outbound::{media_in, outbound};
 use super::{Caller, Output};
-use crate::{
-    app::Account,
-    model::ToolSpec,
-    scope::{Scope, SessionKey},
-    store::{Recipient, Request},
-    text::fingerprint_of_words,
-};
+use crate::app::Account;
 
 /// How long the model waits to learn a message's id, or how an action went.
 const PLATFORM_TIMEOUT: Duration = Duration::from_secs(15);

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
+use pinchbot_base::{secrets::scrub, text};
 use pinchbot_common::{Body, Button, MessageId, reply};
+use pinchbot_store::OutboundMessage;
 use serde_json::Value;
 
 use super::{Arguments, Verb, current_message, id_in};
-use crate::{gate::Pressed, media, outbox::OutboundMessage, secrets::scrub, text, tools::Caller};
+use crate::{gate::Pressed, media, tools::Caller};
 
 /// Discord takes five rows of five.
 const MAX_ROWS: usize = 5;

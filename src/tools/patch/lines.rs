@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
-
-use crate::workspace::FileError;
+use pinchbot_workspace::FileError;
 
 pub(super) struct Lines<'a> {
     text: &'a str,

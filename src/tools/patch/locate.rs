@@ -6,12 +6,12 @@
 use std::{cell::Cell, collections::HashMap};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use pinchbot_base::text::clip;
 
 use super::{
     lines::{Lines, Splice},
     parse::{Hunk, Line},
 };
-use crate::text::clip;
 
 const FREE_COMPARISONS: usize = 4_000_000;
 const COMPARISONS_A_LINE: usize = 8;

@@ -14,13 +14,10 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use lines::{Lines, ending_of};
 use parse::{Action, Section};
+use pinchbot_model::ToolSpec;
+use pinchbot_workspace::{Edit, FileError, Files};
 use serde::Deserialize;
 use serde_json::json;
-
-use crate::{
-    model::ToolSpec,
-    workspace::{Edit, FileError, Files},
-};
 
 const MAX_SECTIONS: usize = 500;
 /// Each section goes through its whole file.

@@ -1,8 +1,7 @@
 //! Reads a patch, past the fences, heredocs and small slips that models put around and into it.
 
 use anyhow::{Context, Result, bail, ensure};
-
-use crate::text;
+use pinchbot_base::text;
 
 pub(super) struct Section<'a> {
     pub path: &'a str,

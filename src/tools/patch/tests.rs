@@ -1,14 +1,12 @@
 use std::{fs, os::unix::fs::symlink};
 
 use fastrand::Rng;
+use pinchbot_base::scope::{Room, Scope};
+use pinchbot_workspace::{Places, Workspace};
 use similar::TextDiff;
 use tempfile::TempDir;
 
 use super::*;
-use crate::{
-    scope::{Room, Scope},
-    workspace::{Places, Workspace},
-};
 
 struct Disk {
     top: TempDir,

@@ -2,13 +2,11 @@
 
 use std::borrow::Cow;
 
+use pinchbot_base::text::{self, Limit};
+use pinchbot_model::{Message, estimate_tokens};
 use serde_json::json;
 
 use super::SUMMARY;
-use crate::{
-    model::{Message, estimate_tokens},
-    text::{self, Limit},
-};
 
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
 const MIN_CUT_LENGTH: usize = 400;

@@ -12,14 +12,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 pub use fit::{fit, is_summary, left_out, seams, size};
-use serde_json::Value;
-
-use crate::{
-    model::{Message, ToolCall},
+use pinchbot_base::{
     provenance::{Provenance, Source, addresses_in},
     scope::SessionKey,
-    store::{Db, Positions, SessionRow},
 };
+use pinchbot_model::{Message, ToolCall};
+use pinchbot_store::{Db, Positions, SessionRow};
+use serde_json::Value;
 
 /// The title of the message that stands for all before it.
 pub const SUMMARY: &str = "Your summary of the conversation before this";

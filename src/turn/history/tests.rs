@@ -1,5 +1,6 @@
+use pinchbot_model::Assistant;
+
 use super::*;
-use crate::model::Assistant;
 
 /// A question, and an answer that calls a tool once for each of `calls`, of which `results` are in.
 fn turn(history: &mut History, calls: usize, results: &[&str]) {

@@ -7,16 +7,15 @@ mod tests;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use pinchbot_model::{ToolSpec, estimate_tokens};
+use pinchbot_workspace::{Injected, Mode, SizeLimits, Trouble, skills::Index};
 use sections::Sections;
 
 use super::TurnContext;
 use crate::{
     app::Models,
     config::Settings,
-    model::{ToolSpec, estimate_tokens},
-    skills::Index,
     tools::{self, Tool},
-    workspace::{Injected, Mode, SizeLimits, Trouble},
 };
 
 /// The system prompt and the tools of a turn, with their sizes.

@@ -3,18 +3,17 @@
 
 use std::env::consts::OS;
 
+use pinchbot_base::scope::Scope;
 use pinchbot_common::Venue;
+use pinchbot_workspace::{Injected, Mode, Trouble, skills::Index};
 use serde_json::json;
 
 use crate::{
     app::Models,
     config::{RoomMemory, Settings, Speaking, TimeFormat},
     manual,
-    scope::Scope,
-    skills::Index,
     tools::Tool,
     turn::TurnContext,
-    workspace::{Injected, Mode, Trouble},
 };
 
 const IDENTITY: &str = "You are a personal assistant running in Pinchbot.";

@@ -3,12 +3,10 @@
 use std::{env, fs, path::Path};
 
 use pinchbot_common::Envelope;
+use pinchbot_store::Preferences;
 
 use super::*;
-use crate::{
-    gate::tests::{GUEST, OWNER, World, direct, group},
-    store::Preferences,
-};
+use crate::gate::tests::{GUEST, OWNER, World, direct, group};
 
 const CONFIG: &str = "
     browser: { enabled: false },
@@ -68,7 +66,8 @@ fn a_window_of_4000_tokens_keeps_room_for_a_conversation_in_any_script() {
         let (world, _) = prompt("contextTokens: 4000,", &direct(OWNER), |context| context);
         ["SOUL.md", "MEMORY.md"].iter().for_each(|name| world.write(name, &filler.repeat(30_000)));
         let prompt = world.gate(&direct(OWNER), |gate| {
-            let context = gate.context(&direct(OWNER).trusted, &crate::scope::Scope::Private, Preferences::default());
+            let context =
+                gate.context(&direct(OWNER).trusted, &pinchbot_base::scope::Scope::Private, Preferences::default());
             Prompt::build(&context.unwrap(), gate.settings, gate.models)
         });
         assert!(prompt.room > 1000 && prompt.troubles.len() == 2, "{} {:?}", prompt.room, prompt.troubles);

@@ -1,6 +1,6 @@
 use std::os::unix::fs::symlink;
 
-use pinchbot::shell::Access;
+use pinchbot_host::shell::Access;
 
 use super::*;
 

@@ -1,0 +1,122 @@
+//! Who will read what a turn says. Code fixes this from trusted fields, and no setting changes it.
+
+use std::fmt::{self, Write};
+
+use pinchbot_common::{ChatId, Trusted, Venue};
+use serde::{Deserialize, Serialize};
+
+/// Who can read a chat: the owner alone, or a room.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// The owner alone.
+    Private,
+    Shared(Room),
+}
+
+/// A group, a channel, a private thread or a guest's direct chat. It is also the name of the room's folder.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Room(String);
+
+/// Names one history, in which one turn runs at a time.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SessionKey(pub String);
+
+/// What a session is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SessionKind {
+    /// The owner's private conversation.
+    Main,
+    /// A room, or a topic or thread in one.
+    Room,
+    /// A job, a heartbeat, BOOT.md or a subagent.
+    Background,
+}
+
+impl Scope {
+    /// `chat` is the id that the chat had when it was first seen.
+    pub fn of(platform: &str, chat: &ChatId, message: &Trusted, from_owner: bool) -> Self {
+        match (&message.venue, &message.address.thread) {
+            (Venue::Direct, _) if from_owner => Self::Private,
+            (Venue::PrivateThread(_), Some(thread)) => Self::Shared(Room::new(platform, thread.as_str())),
+            _ => Self::Shared(Room::new(platform, chat.as_str())),
+        }
+    }
+
+    /// The chat as a whole. The keys of its topics, and of other bot accounts in it, go on from this after a colon.
+    pub fn first_session(&self, agent: &str) -> SessionKey {
+        SessionKey(match self {
+            Self::Private => format!("{agent}:main"),
+            Self::Shared(room) => format!("{agent}:{room}"),
+        })
+    }
+
+    /// `account` is a named account's id.
+    pub fn session(&self, agent: &str, account: Option<&str>, message: &Trusted) -> SessionKey {
+        let mut key = self.first_session(agent);
+        if let Self::Shared(_) = self {
+            key.0.extend(account.map(|account| format!(":@{account}")));
+            key.0.extend(message.address.thread.as_ref().map(|thread| format!(":{thread}")));
+        }
+        key
+    }
+}
+
+impl Room {
+    /// Whatever the id holds, the result is one harmless folder name, and no other id gives the same.
+    pub fn new(platform: &str, id: &str) -> Self {
+        let mut name = format!("{platform}-");
+        for byte in id.bytes() {
+            match byte {
+                b'0'..=b'9' | b'a'..=b'z' | b'-' => name.push(byte.into()),
+                _ => _ = write!(name, "%{byte:02x}"),
+            }
+        }
+        Self(name)
+    }
+}
+
+impl fmt::Display for Room {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl SessionKey {
+    /// All of an agent's keys sort between these two, since `;` follows `:`.
+    pub fn bounds_of(agent: &str) -> [Self; 2] {
+        [':', ';'].map(|end| Self(format!("{agent}{end}")))
+    }
+
+    pub fn agent(&self) -> &str {
+        self.0.split(':').next().unwrap_or_default()
+    }
+
+    /// The session of background work that belongs to this one, and has a history of its own.
+    pub fn background(&self, name: &str) -> Self {
+        Self(format!("{}:~{name}", self.0))
+    }
+
+    pub fn for_subagent(&self) -> Self {
+        self.background(&format!("sub-{:08x}", fastrand::u32(..)))
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.0.split(':').nth(1) == Some("main")
+    }
+
+    pub fn kind(&self) -> SessionKind {
+        if self.0.contains(":~") {
+            return SessionKind::Background;
+        }
+        if self.is_private() { SessionKind::Main } else { SessionKind::Room }
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.strip_prefix(&other.0).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}

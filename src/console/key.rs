@@ -1,0 +1,30 @@
+//! The secrets in the link to the console.
+
+use anyhow::Result;
+use pinchbot_base::{random::random_code, secrets};
+use pinchbot_store::ConsoleKey;
+
+use crate::app::App;
+
+/// It is made on first use.
+pub async fn key(app: &App) -> Result<ConsoleKey> {
+    let known = app.store.read().await.console_key().await?;
+    let key = if let Some(key) = known { key } else { make(app, false).await? };
+    [&key.door, &key.token].into_iter().for_each(|secret| secrets::register(&secret.as_str().into()));
+    Ok(key)
+}
+
+/// Signs every browser out.
+pub async fn renew_key(app: &App) -> Result<ConsoleKey> {
+    make(app, true).await
+}
+
+async fn make(app: &App, replaces: bool) -> Result<ConsoleKey> {
+    let mut tx = app.store.begin().await?;
+    let fresh = ConsoleKey { door: random_code::<12>()?.to_lowercase(), token: random_code::<32>()? };
+    // Another node may have got here first.
+    let key = tx.console_key().await?.filter(|_| !replaces).unwrap_or(fresh);
+    tx.set_console_key(&key).await?;
+    tx.commit().await?;
+    Ok(key)
+}

@@ -1,0 +1,7 @@
+//! What the assistant can do on its machine and on the web. Nothing here knows of chats or turns.
+
+pub mod browser;
+pub mod decode;
+pub mod mcp;
+pub mod shell;
+pub mod web;

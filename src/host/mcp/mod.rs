@@ -1,0 +1,104 @@
+//! A client for the tools of MCP servers, over stdio and streamable HTTP.
+//!
+//! Each server's list of tools is kept on disk, so the prompt is the same whether or not the server runs, and only a
+//! call needs it to. A call that may have reached its server is never sent again.
+
+mod config;
+mod connection;
+mod exchange;
+mod http;
+mod lists;
+mod mirror;
+mod result;
+mod search;
+mod server;
+mod stdio;
+#[cfg(test)]
+mod tests;
+mod tool;
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use anyhow::{Context, Result, bail};
+pub use config::McpConfig;
+use futures::future::join_all;
+use lists::Lists;
+pub use search::{CallArguments, SearchArguments, call_spec, search, search_spec};
+use serde_json::{Map, Value};
+use server::{Pace, Server, Shared};
+use tokio::{
+    sync::OnceCell,
+    time::{Instant, timeout_at},
+};
+use tokio_util::sync::{CancellationToken, DropGuard};
+pub use tool::McpTool;
+
+use pinchbot_base::home::Home;
+
+/// Its servers stop when it is dropped.
+pub struct Mcp {
+    servers: BTreeMap<String, Arc<Server>>,
+    shared: Arc<Shared>,
+    /// Until when turns wait for lists that are not on disk.
+    patience: OnceCell<Instant>,
+    _stop: DropGuard,
+}
+
+impl Mcp {
+    /// Does no I/O. `folder` is for the lists of tools, and for the servers to work in.
+    pub fn new(config: &McpConfig, home: &Home, folder: PathBuf, http: reqwest::Client) -> Self {
+        Self::at_pace(config, home, folder, http, Pace::default())
+    }
+
+    fn at_pace(config: &McpConfig, home: &Home, folder: PathBuf, http: reqwest::Client, pace: Pace) -> Self {
+        let stop = CancellationToken::new();
+        let lists = Lists::new(folder.clone());
+        let shared = Arc::new(Shared { home: home.clone(), folder, http, lists, pace, stop: stop.clone() });
+        let servers = config.enabled().map(|(name, it)| (name.clone(), Server::new(name, it.clone(), shared.clone())));
+        Self { servers: servers.collect(), shared, patience: OnceCell::new(), _stop: stop.drop_guard() }
+    }
+
+    /// Sorted by name. A server that is slow to give its first list goes on starting, and its tools appear later.
+    pub async fn tools(&self) -> Arc<[McpTool]> {
+        let lists = &self.shared.lists;
+        let first_time = || async {
+            join_all(self.servers.values().map(|server| lists.load(&server.name, server.settings.fingerprint))).await;
+            Instant::now() + self.shared.pace.first_list
+        };
+        let deadline = *self.patience.get_or_init(first_time).await;
+        let unknown: Vec<_> = self.servers.values().filter(|server| !lists.knows(&server.name)).collect();
+        let awaited = unknown.into_iter().filter(|server| server.start_for_list()).map(|server| server.settled());
+        _ = timeout_at(deadline, join_all(awaited)).await;
+        lists.all()
+    }
+
+    /// Those that [`Self::tools`] last gave.
+    pub fn known(&self) -> Arc<[McpTool]> {
+        self.shared.lists.all()
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, name: &str, arguments: Value) -> Result<String> {
+        let tools = self.tools().await;
+        let tool = tools.iter().find(|tool| tool.name == name).context("there is no such tool")?;
+        let server = self.servers.get(&tool.server).context("there is no such tool")?;
+        let result = server.call(tool, as_object(arguments)?).await;
+        result::text(&result.with_context(|| format!("MCP server {}", server.name))?)
+    }
+
+    /// A line for each server that has failed and has not run since. It may quote the server, so it is for the owner.
+    pub fn troubles(&self) -> Vec<String> {
+        let line = |server: &Arc<Server>| Some(format!("MCP server {}: {}", server.name, server.trouble()?));
+        self.servers.values().filter_map(line).collect()
+    }
+}
+
+/// Models leave out empty arguments, and write nested ones as a string of JSON.
+pub fn as_object(arguments: Value) -> Result<Value> {
+    let arguments = match arguments {
+        Value::Null => Map::new().into(),
+        Value::String(json) => serde_json::from_str(&json).unwrap_or_default(),
+        other => other,
+    };
+    if arguments.is_object() { Ok(arguments) } else { bail!("the arguments must be a JSON object") }
+}

@@ -1,0 +1,251 @@
+//! When one server runs: from its first use until it is idle, and again after a pause if it fails.
+//!
+//! Each run is a task of its own, so a turn that stops waiting does not cut a start short.
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, anyhow, bail};
+use pinchbot_base::home::Home;
+use serde_json::Value;
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until, timeout},
+};
+use tokio_util::sync::CancellationToken;
+use tracing::{debug, warn};
+
+use super::{
+    config::{Route, Settings},
+    connection::Connection,
+    exchange::{Fault, quoted},
+    http::Http,
+    lists::Lists,
+    stdio,
+    tool::{McpTool, label},
+};
+
+pub(super) struct Pace {
+    /// How long turns wait, in all, for the servers whose lists are unknown.
+    pub first_list: Duration,
+    /// The least time that a server gets to start, or to list its tools.
+    pub start: Duration,
+    pub idle: Duration,
+    /// Before a call may start a server that has failed once, twice and so on, in a row.
+    pub pauses: [Duration; 5],
+    /// Before a server that failed is started only for its list.
+    pub list_again: Duration,
+    pub between_lists: Duration,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self {
+            first_list: Duration::from_secs(5),
+            start: Duration::from_secs(60),
+            idle: Duration::from_secs(15 * 60),
+            pauses: [0, 2, 10, 30, 60].map(Duration::from_secs),
+            list_again: Duration::from_secs(10 * 60),
+            between_lists: Duration::from_secs(1),
+        }
+    }
+}
+
+pub(super) struct Shared {
+    pub home: Home,
+    pub folder: PathBuf,
+    pub http: reqwest::Client,
+    pub lists: Lists,
+    pub pace: Pace,
+    pub stop: CancellationToken,
+}
+
+pub(super) struct Server {
+    pub name: String,
+    pub settings: Settings,
+    shared: Arc<Shared>,
+    status: watch::Sender<Status>,
+}
+
+struct Status {
+    phase: Phase,
+    /// Since it last answered a call.
+    failures: usize,
+    last_use: Instant,
+}
+
+enum Phase {
+    Stopped,
+    Starting,
+    Running(Arc<Connection>),
+    Failed { why: String, at: Instant },
+}
+
+impl Status {
+    fn is_settled(&self) -> bool {
+        match &self.phase {
+            Phase::Starting => false,
+            Phase::Running(connection) => connection.exchange.ending().is_none(),
+            Phase::Stopped | Phase::Failed { .. } => true,
+        }
+    }
+}
+
+impl Server {
+    pub fn new(name: &str, settings: Settings, shared: Arc<Shared>) -> Arc<Self> {
+        let status = watch::Sender::new(Status { phase: Phase::Stopped, failures: 0, last_use: Instant::now() });
+        Arc::new(Self { name: name.to_owned(), settings, shared, status })
+    }
+
+    pub fn trouble(&self) -> Option<String> {
+        match &self.status.borrow().phase {
+            Phase::Failed { why, .. } => Some(why.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is worth waiting for, which it is not once it has failed.
+    pub fn start_for_list(self: &Arc<Self>) -> bool {
+        self.start_after(self.shared.pace.list_again);
+        self.status.borrow().failures == 0
+    }
+
+    pub async fn settled(&self) {
+        _ = self.status.subscribe().wait_for(Status::is_settled).await;
+    }
+
+    pub async fn call(self: &Arc<Self>, tool: &McpTool, arguments: Value) -> Result<Value> {
+        let outcome = match self.call_once(tool, &arguments).await? {
+            Err(Fault::Unsent(_)) => self.call_once(tool, &arguments).await?,
+            outcome => outcome,
+        };
+        match outcome {
+            Err(Fault::Unsent(why)) => bail!("{why}"),
+            Err(Fault::Unanswered(why)) => bail!("the call may have taken effect, and was not repeated: {why}"),
+            answer => {
+                self.status.send_modify(|status| status.failures = 0);
+                Ok(answer?)
+            }
+        }
+    }
+
+    /// The outer error is that the server cannot be started.
+    async fn call_once(self: &Arc<Self>, tool: &McpTool, arguments: &Value) -> Result<Result<Value, Fault>> {
+        let connection = self.connection().await?;
+        let time = self.settings.timeout;
+        self.status.send_modify(|status| status.last_use = Instant::now());
+        let outcome = timeout(time, connection.call(tool, arguments)).await;
+        if !matches!(outcome, Ok(Ok(_))) {
+            // The tool may be gone. And a server that hangs will not give its list either, which ends its run.
+            connection.exchange.list_in_doubt.notify_one();
+        }
+        Ok(outcome.unwrap_or_else(|_| Err(Fault::Unanswered(format!("no answer in {time:?} (timeoutSeconds)")))))
+    }
+
+    async fn connection(self: &Arc<Self>) -> Result<Arc<Connection>> {
+        self.settled().await;
+        self.start_after(self.pause());
+        self.settled().await;
+        let pause = self.pause();
+        match &self.status.borrow().phase {
+            Phase::Running(connection) => Ok(connection.clone()),
+            Phase::Failed { why, at } => {
+                bail!(
+                    "{why}; it can be tried again in {:.0} s",
+                    pause.saturating_sub(at.elapsed()).as_secs_f32().ceil()
+                )
+            }
+            Phase::Stopped | Phase::Starting => bail!("it was stopped"),
+        }
+    }
+
+    fn pause(&self) -> Duration {
+        let pauses = self.shared.pace.pauses;
+        pauses[self.status.borrow().failures.clamp(1, pauses.len()) - 1]
+    }
+
+    fn start_after(self: &Arc<Self>, pause: Duration) {
+        let is_due = self.status.send_if_modified(|status| {
+            let is_due = match status.phase {
+                Phase::Stopped => true,
+                Phase::Failed { at, .. } => at.elapsed() >= pause,
+                Phase::Starting | Phase::Running(_) => false,
+            };
+            if is_due {
+                status.phase = Phase::Starting;
+            }
+            is_due
+        });
+        if is_due {
+            let server = self.clone();
+            tokio::spawn(async move {
+                let outcome = server.shared.stop.run_until_cancelled(server.run()).await;
+                server.finish(outcome.unwrap_or(Ok(())));
+            });
+        }
+    }
+
+    /// Returns when the server is idle.
+    async fn run(&self) -> Result<()> {
+        let connection = Arc::new(self.in_time(self.start()).await?);
+        debug!("MCP server {} has started", self.name);
+        let phase = Phase::Running(connection.clone());
+        self.status.send_modify(|status| (status.phase, status.last_use) = (phase, Instant::now()));
+        tokio::select! {
+            biased;
+            why = connection.exchange.ended() => Err(anyhow!(why)),
+            () = self.idle() => Ok(()),
+            outcome = self.follow_list(&connection) => outcome,
+            () = connection.listen() => Ok(()),
+        }
+    }
+
+    fn finish(&self, outcome: Result<()>) {
+        self.status.send_modify(|status| {
+            let Err(error) = outcome else { return status.phase = Phase::Stopped };
+            // One that ran is started again at once. One that could not start would only fail again.
+            let least = if matches!(status.phase, Phase::Starting) { 2 } else { 1 };
+            let why = quoted(&format!("{error:#}"));
+            warn!("MCP server {}: {why}", self.name);
+            status.failures = least.max(status.failures + 1);
+            status.phase = Phase::Failed { why, at: Instant::now() };
+        });
+    }
+
+    async fn start(&self) -> Result<Connection> {
+        let Shared { home, folder, http, .. } = &*self.shared;
+        let (exchange, http) = match &self.settings.route {
+            Route::Stdio(program) => (stdio::spawn(&self.name, program, home, &folder.join(label(&self.name)))?, None),
+            Route::Http { url, headers } => {
+                let http = Http::open(http.clone(), url.clone(), headers.clone());
+                (http.exchange.clone(), Some(http))
+            }
+        };
+        let connection = Connection::open(exchange, http).await?;
+        self.shared.lists.save(&self.name, self.settings.fingerprint, connection.list().await?).await;
+        Ok(connection)
+    }
+
+    async fn follow_list(&self, connection: &Connection) -> Result<()> {
+        loop {
+            connection.exchange.list_in_doubt.notified().await;
+            match self.in_time(async { Ok(connection.list().await) }).await? {
+                Ok(tools) => self.shared.lists.save(&self.name, self.settings.fingerprint, tools).await,
+                Err(error) => debug!("MCP server {} keeps its last list: {error:#}", self.name),
+            }
+            sleep(self.shared.pace.between_lists).await;
+        }
+    }
+
+    async fn idle(&self) {
+        // No call lasts longer than the time-out.
+        let end = || self.status.borrow().last_use + self.settings.timeout.max(self.shared.pace.idle);
+        while Instant::now() < end() {
+            sleep_until(end()).await;
+        }
+    }
+
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let time = self.shared.pace.start.max(self.settings.timeout);
+        timeout(time, work).await.ok().with_context(|| format!("it did not list its tools in {time:?}"))?
+    }
+}

@@ -1,0 +1,186 @@
+//! A server that is a child process, with one message to a line.
+
+use std::{
+    env, io,
+    path::Path,
+    process::Stdio,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use pinchbot_base::home::{Home, create_private_folder};
+use serde_json::Value;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
+    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
+    sync::mpsc,
+    time::{Instant, sleep, timeout},
+};
+use tracing::debug;
+
+use super::{
+    config::{Program, Scalar},
+    exchange::{Exchange, MAX_MESSAGE_BYTES, TOO_LARGE, quoted},
+};
+
+/// No proxy variable is among them, since those often hold a password.
+const INHERITED: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE XDG_CACHE_HOME \
+    XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR SSL_CERT_DIR SSL_CERT_FILE NODE_EXTRA_CA_CERTS";
+
+/// Leads the server's process group, and ends all of it once its own input closes. The kernel closes that however the
+/// bot ends, so no server outlives even a bot that is killed. The pauses let a server leave on its own.
+const WARDEN: &str = "trap '' TERM; read _; sleep 1; kill -s TERM 0; sleep 2; kill -s KILL 0";
+
+/// How long a server's output is still read after it has stopped, or its exit awaited after its output has closed.
+const LINGER: Duration = Duration::from_millis(500);
+const MAX_LOG_LINE_LENGTH: usize = 16 << 10;
+const LOG_LINES_A_MINUTE: u32 = 100;
+
+/// `own_folder` is where it works unless it has a `cwd`. In the bot's home, many would load the bot's `.env`.
+pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Path) -> Result<Arc<Exchange>> {
+    let folder = program.cwd.as_deref().map_or_else(|| Ok(own_folder.to_owned()), |cwd| home.resolve(cwd))?;
+    if program.cwd.is_none() {
+        create_private_folder(&folder)?;
+    }
+    anyhow::ensure!(folder.is_dir(), "its cwd is not a folder");
+    let path = Path::new(&program.command);
+    let path = if program.command.contains('/') { home.resolve(path)? } else { path.to_owned() };
+
+    let mut warden = clean_command(Path::new("/bin/sh"));
+    warden.args(["-c", WARDEN]).stdout(Stdio::null()).stderr(Stdio::null());
+    let warden = warden.process_group(0).spawn().context("cannot run /bin/sh")?;
+    let group = warden.id().and_then(|id| i32::try_from(id).ok()).context("/bin/sh stopped")?;
+
+    let mut command = clean_command(&path);
+    command.args(program.args.iter().map(Scalar::text)).envs(program.env.iter().map(|(name, it)| (name, it.text())));
+    command.current_dir(folder).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(group);
+    let mut child = command.spawn().with_context(|| format!("cannot run {:?}", program.command))?;
+    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+    let ((input, output), errors) = pipes.context("it has no pipes")?;
+
+    let (exchange, queue) = Exchange::new();
+    let process = Process { exchange: exchange.clone(), log: Mutex::new(Log::new(name)) };
+    tokio::spawn(async move {
+        process.attend(&mut child, write(input, queue), output, errors).await;
+        let mut warden = warden;
+        // Waiting closes its input.
+        _ = warden.wait().await;
+        _ = child.kill().await;
+    });
+    Ok(exchange)
+}
+
+fn clean_command(program: &Path) -> Command {
+    let inherited = INHERITED.split(' ').filter_map(|name| Some((name, env::var_os(name)?)));
+    let mut command = Command::new(program);
+    command.env_clear().envs(inherited).stdin(Stdio::piped());
+    command
+}
+
+async fn write(mut input: ChildStdin, mut queue: mpsc::Receiver<Value>) -> io::Result<()> {
+    while let Some(message) = queue.recv().await {
+        input.write_all(format!("{message}\n").as_bytes()).await?;
+    }
+    Ok(())
+}
+
+struct Process {
+    exchange: Arc<Exchange>,
+    log: Mutex<Log>,
+}
+
+impl Process {
+    /// Returns when the exchange is over, with the pipes closed.
+    async fn attend(&self, child: &mut Child, writing: impl Future, output: ChildStdout, errors: ChildStderr) {
+        let reading = async { tokio::join!(self.read_messages(output), self.read_log(errors)) };
+        tokio::pin!(reading);
+        let gone = async {
+            tokio::select! {
+                _ = writing => {}
+                _ = child.wait() => {}
+            }
+            sleep(LINGER).await;
+        };
+        tokio::select! {
+            // What is queued, such as a cancellation, goes out before the end is noticed.
+            biased;
+            () = gone => {}
+            _ = self.exchange.ended() => return,
+            _ = &mut reading => {}
+        }
+        let how = match timeout(LINGER, child.wait()).await {
+            Ok(Ok(status)) => format!("it stopped ({status})"),
+            _ => "it closed its pipes".to_owned(),
+        };
+        let log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
+        self.exchange.end(if log.telling.is_empty() { how } else { format!("{how}, and wrote: {}", log.telling) });
+    }
+
+    async fn read_messages(&self, output: ChildStdout) {
+        let mut output = BufReader::new(output);
+        while let Some(line) = next_line(&mut output, MAX_MESSAGE_BYTES + 1).await {
+            if line.len() > MAX_MESSAGE_BYTES {
+                return self.exchange.end(TOO_LARGE);
+            } else if !self.exchange.receive(&line) {
+                // Servers print banners here, though the protocol forbids it.
+                self.note(&line);
+            }
+        }
+    }
+
+    async fn read_log(&self, errors: ChildStderr) {
+        let mut errors = BufReader::new(errors);
+        let mut is_new_line = true;
+        while let Some(piece) = next_line(&mut errors, MAX_LOG_LINE_LENGTH).await {
+            if is_new_line {
+                self.note(&piece);
+            }
+            is_new_line = piece.ends_with(b"\n");
+        }
+    }
+
+    fn note(&self, line: &[u8]) {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner).add(&String::from_utf8_lossy(line));
+    }
+}
+
+/// Up to `max` bytes of it.
+async fn next_line(reader: &mut BufReader<impl AsyncRead + Unpin>, max: usize) -> Option<Vec<u8>> {
+    // A full buffer holds thousands of short lines, and reading from it never yields.
+    tokio::task::consume_budget().await;
+    let mut line = Vec::new();
+    reader.take(max as u64).read_until(b'\n', &mut line).await.ok().filter(|bytes| *bytes > 0).map(|_| line)
+}
+
+struct Log {
+    server: String,
+    minute: Instant,
+    lines: u32,
+    /// The line that is most likely to say why the server stopped.
+    telling: String,
+}
+
+impl Log {
+    fn new(server: &str) -> Self {
+        Self { server: server.to_owned(), minute: Instant::now(), lines: 0, telling: String::new() }
+    }
+
+    fn add(&mut self, line: &str) {
+        if self.minute.elapsed() > Duration::from_secs(60) {
+            self.minute = Instant::now();
+            self.lines = 0;
+            self.telling = String::new();
+        }
+        self.lines = self.lines.saturating_add(1);
+        let line = quoted(line);
+        if self.lines <= LOG_LINES_A_MINUTE {
+            debug!("MCP server {}: {line}", self.server);
+        }
+        // A stack trace follows the line that names the error.
+        let names_error = |line: &str| line.to_lowercase().contains("error") && !line.starts_with("at ");
+        if !line.is_empty() && (names_error(&line) || !names_error(&self.telling)) {
+            self.telling = line;
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The bot's end of one command: its output, its input, and the socket whose closing ends it.
+
+use std::{
+    fmt, io,
+    os::{fd::OwnedFd, unix::net},
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail};
+use pinchbot_base::text;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::UnixStream,
+    process::{Child, ChildStdin, ChildStdout},
+    sync::watch,
+    time::{sleep, timeout},
+};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::{
+    Ended,
+    child::{self, ChildPlan, Stage},
+    output::{Output, with_status},
+};
+
+/// For a watcher to clear up once it is told to, and for a command to take its input.
+const GRACE: Duration = Duration::from_secs(5);
+/// The most that a pipe holds.
+const PIPE: usize = 1 << 20;
+const MAX_TITLE_LENGTH: usize = 80;
+
+/// All that is needed to start a command.
+pub struct Launch {
+    pub owner: String,
+    pub title: String,
+    pub plan: ChildPlan,
+    pub timeout: Duration,
+    /// It is dropped when the command has ended.
+    pub guard: Option<DropGuard>,
+}
+
+impl Launch {
+    pub fn new(owner: &str, command: &str, plan: ChildPlan, timeout: Duration) -> Self {
+        let title = text::clip(command.trim(), MAX_TITLE_LENGTH).replace('\n', " ");
+        Self { owner: owner.to_owned(), title, plan, timeout, guard: None }
+    }
+}
+
+/// How a command has ended.
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Exit(i32),
+    TimedOut(Duration),
+    Killed,
+    /// It could not start, or its sandbox could not go on.
+    Failed(String),
+}
+
+impl Ending {
+    pub fn after(&self, output: &str) -> String {
+        with_status(output, &self.to_string())
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exit(code) => write!(f, "exit {code}"),
+            Self::TimedOut(time) => write!(f, "killed at its time limit of {} s", time.as_secs()),
+            Self::Killed => write!(f, "killed"),
+            Self::Failed(why) => write!(f, "failed: {why}"),
+        }
+    }
+}
+
+/// A command that has been started.
+pub struct Job {
+    pub id: String,
+    pub owner: String,
+    pub title: String,
+    pub is_room: bool,
+    pub confined_to: Option<PathBuf>,
+    pub stopper: CancellationToken,
+    printed: Mutex<Printed>,
+    input: tokio::sync::Mutex<Option<ChildStdin>>,
+    ending: watch::Sender<Option<Ending>>,
+}
+
+#[derive(Default)]
+struct Printed {
+    all: Output,
+    unread: Output,
+}
+
+impl Job {
+    pub fn start(program: &Path, launch: Launch, on_end: Arc<dyn Fn(Ended) + Send + Sync>) -> Result<Arc<Self>> {
+        let Launch { owner, title, plan, timeout, guard } = launch;
+        let (ours, theirs) = net::UnixStream::pair()?;
+        ours.set_nonblocking(true)?;
+        let lifeline = UnixStream::from_std(ours)?;
+        let mut watcher = tokio::process::Command::from(child::command(program, Stage::Watch, &plan)?)
+            .stdin(if plan.takes_input { Stdio::piped() } else { Stdio::null() })
+            .stdout(Stdio::piped())
+            .stderr(OwnedFd::from(theirs))
+            .spawn()
+            .context("the command could not be started")?;
+        let output = watcher.stdout.take().context("the command has no output")?;
+        let job = Arc::new(Self {
+            // Not a count, so that an id from before a restart means no job after it.
+            id: format!("{:08x}", fastrand::u32(..)),
+            owner,
+            title,
+            is_room: plan.confinement.is_room,
+            confined_to: plan.is_confined.then_some(plan.confinement.folder),
+            stopper: CancellationToken::new(),
+            printed: Mutex::default(),
+            input: watcher.stdin.take().into(),
+            ending: watch::Sender::new(None),
+        });
+        let running = job.clone();
+        tokio::spawn(async move {
+            let ending = running.follow(watcher, output, lifeline, timeout).await;
+            drop(guard);
+            let is_news = running.ending.receiver_count() == 0 && !running.stopper.is_cancelled();
+            running.ending.send_replace(Some(ending));
+            if is_news {
+                on_end(Ended { owner: running.owner.clone(), id: running.id.clone(), text: running.summary() });
+            }
+            running.input.lock().await.take();
+        });
+        Ok(job)
+    }
+
+    async fn follow(
+        &self,
+        mut watcher: Child,
+        mut output: ChildStdout,
+        mut lifeline: UnixStream,
+        time: Duration,
+    ) -> Ending {
+        let mut buffer = vec![0; 16 * 1024];
+        let reading = async {
+            while let Ok(length @ 1..) = output.read(&mut buffer).await {
+                self.record(&buffer[..length]);
+            }
+            std::future::pending().await
+        };
+        let ending = tokio::select! {
+            biased;
+            () = self.stopper.cancelled() => Ending::Killed,
+            status = watcher.wait() => status.map_or(Ending::Killed, |status| Ending::Exit(child::code(status).into())),
+            () = sleep(time) => Ending::TimedOut(time),
+            never = reading => never,
+        };
+        _ = lifeline.shutdown().await;
+        if timeout(GRACE, watcher.wait()).await.is_err() {
+            _ = watcher.kill().await;
+        }
+        // Only what is there already, since a stray process may hold the pipe open and go on writing.
+        for _ in 0..PIPE / buffer.len() {
+            let Ok(length @ 1..) = rustix::io::read(&output, &mut buffer[..]) else { break };
+            self.record(&buffer[..length]);
+        }
+        match rustix::io::read(&lifeline, &mut buffer[..]) {
+            Ok(length @ 1..) => Ending::Failed(String::from_utf8_lossy(&buffer[..length]).trim().to_owned()),
+            _ => ending,
+        }
+    }
+
+    fn record(&self, bytes: &[u8]) {
+        let mut printed = self.printed();
+        printed.all.push(bytes);
+        printed.unread.push(bytes);
+    }
+
+    fn printed(&self) -> MutexGuard<'_, Printed> {
+        self.printed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether it is this session's, or that of one beside it, such as a subagent's.
+    pub fn is_for(&self, session: &str) -> bool {
+        self.owner.strip_prefix(session).is_some_and(|rest| rest.is_empty() || rest.starts_with(":~"))
+    }
+
+    pub fn output(&self) -> String {
+        self.printed().all.text()
+    }
+
+    pub fn take_unread(&self) -> String {
+        self.printed().unread.take()
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending.borrow().clone()
+    }
+
+    pub fn status(&self) -> String {
+        self.ending().map_or_else(|| "running".into(), |ending| ending.to_string())
+    }
+
+    pub fn summary(&self) -> String {
+        format!("{} [{}] {}", self.id, self.status(), self.title)
+    }
+
+    pub async fn ended(&self) -> Ending {
+        let mut endings = self.ending.subscribe();
+        endings.wait_for(Option::is_some).await.ok().and_then(|ending| ending.clone()).unwrap_or(Ending::Killed)
+    }
+
+    /// `None` if it is still running after this long.
+    pub async fn wait(&self, patience: Duration) -> Option<Ending> {
+        if !patience.is_zero() {
+            _ = timeout(patience, self.ended()).await;
+        }
+        self.ending()
+    }
+
+    pub async fn kill(&self) -> Ending {
+        self.stopper.cancel();
+        self.ended().await
+    }
+
+    pub async fn write(&self, data: &str, is_last: bool) -> Result<()> {
+        let mut input = self.input.lock().await;
+        let pipe = input.as_mut().context("only a running job started with background: true takes input, until eof")?;
+        match timeout(GRACE, pipe.write_all(data.as_bytes())).await {
+            Err(_) => bail!("the job is not reading its input, and may have taken only a part"),
+            Ok(Err(error)) if error.kind() == io::ErrorKind::BrokenPipe => bail!("the job has closed its input"),
+            Ok(written) => written?,
+        }
+        if is_last {
+            *input = None;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,260 @@
+//! Commands on the host: whether one may run, the sandbox that it runs in, and the jobs that it becomes.
+//!
+//! Only [`decide`] makes an [`PreparedCommand`], and only that can be run, so what runs is what was judged or approved.
+
+pub mod child;
+mod config;
+mod decision;
+mod job;
+pub mod nodes;
+mod output;
+mod plain;
+pub mod process;
+mod sandbox;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::BTreeMap,
+    env,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+pub use config::{ElevatedConfig, ExecConfig};
+pub use decision::{Decision, Facts, PreparedCommand, decide};
+use futures::future::join_all;
+use pinchbot_model::ToolSpec;
+pub use plain::Plain;
+pub use sandbox::{Access, Confinement, SandboxConfig};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::{sync::OnceCell, task::spawn_blocking};
+use tokio_util::sync::DropGuard;
+
+use self::{
+    child::ChildPlan,
+    job::{Ending, Job, Launch},
+};
+
+const MAX_FOR_ONE_OWNER: usize = 8;
+/// Counted apart for rooms, so that they cannot take the owner's places.
+const MAX_RUNNING: usize = 32;
+const MAX_ENDED: usize = 32;
+const TRIAL_TIME: Duration = Duration::from_secs(30);
+const DEFAULT_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+/// Of `exec`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Arguments {
+    pub command: String,
+    pub workdir: Option<PathBuf>,
+    pub env: Option<BTreeMap<String, String>>,
+    #[serde(alias = "timeoutSeconds")]
+    pub timeout: Option<u32>,
+    pub background: Option<bool>,
+    pub yield_ms: Option<u32>,
+    pub elevated: Option<bool>,
+    /// Not in the schema. The model learns of it from a command that had to run without the network.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network: Option<bool>,
+}
+
+pub fn spec() -> ToolSpec {
+    ToolSpec::new(
+        "exec",
+        "Run a shell command in a sandbox. timeout: seconds.",
+        json!({
+            "type": "object",
+            "properties": {
+                "command": {"type": "string"},
+                "workdir": {"type": "string"},
+                "env": {"type": "object"},
+                "timeout": {"type": "integer"},
+                "background": {"type": "boolean"},
+                "yieldMs": {"type": "integer"},
+            },
+            "required": ["command"],
+        }),
+    )
+}
+
+/// A background job has ended with no one waiting for it, and not because it was killed.
+#[derive(Debug)]
+pub struct Ended {
+    pub owner: String,
+    pub id: String,
+    /// For the model: the id, the command and the status. It holds no output, which `process` has.
+    pub text: String,
+}
+
+/// One for the bot. Dropping it ends every job. A job's `owner` is the key of the session that began it.
+pub struct Shell {
+    /// This same program, which watches over each command.
+    program: PathBuf,
+    path: Vec<PathBuf>,
+    on_end: Arc<dyn Fn(Ended) + Send + Sync>,
+    jobs: Mutex<Vec<Arc<Job>>>,
+    probe: OnceCell<Result<&'static str, String>>,
+}
+
+impl Shell {
+    pub fn new(on_end: impl Fn(Ended) + Send + Sync + 'static) -> Self {
+        let path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        Self::using(child::own_program(), path, on_end)
+    }
+
+    pub fn using(program: PathBuf, given: Vec<PathBuf>, on_end: impl Fn(Ended) + Send + Sync + 'static) -> Self {
+        let mut path = Vec::new();
+        for folder in given.into_iter().chain(DEFAULT_PATH.map(PathBuf::from)) {
+            if folder.is_absolute() && folder.to_str().is_some() && !path.contains(&folder) {
+                path.push(folder);
+            }
+        }
+        Self { program, path, on_end: Arc::new(on_end), jobs: Mutex::default(), probe: OnceCell::new() }
+    }
+
+    /// The sandbox that works here, or why none does and the fix. It is found once, by running a command in it.
+    pub async fn sandbox(&self) -> Result<&'static str, &str> {
+        let probe = async || match self.try_sandbox().await {
+            Ok(()) => Ok(sandbox::NAME),
+            Err(error) => Err(format!("{error:#}. {}", sandbox::fix())),
+        };
+        self.probe.get_or_init(probe).await.as_ref().copied().map_err(String::as_str)
+    }
+
+    async fn try_sandbox(&self) -> Result<()> {
+        let confinement = Confinement { folder: "/var/empty".into(), access: Access::None, ..Confinement::default() };
+        let plan = ChildPlan::new(confinement, &self.path, child::in_shell("exit 0"));
+        let launch = Launch::new("", "", plan, TRIAL_TIME);
+        let job = Job::start(&self.program, launch, Arc::new(drop))?;
+        match job.ended().await {
+            Ending::Exit(0) => Ok(()),
+            Ending::Failed(why) => bail!(why),
+            ending => bail!("a trial command gave: {}", ending.after(&job.take_unread())),
+        }
+    }
+
+    /// Gathers the facts, and [`decide`]s. `always` holds what earlier decisions offered as `may_remember`.
+    pub async fn judge(
+        &self,
+        (exec, elevated): (&ExecConfig, &ElevatedConfig),
+        confinement: &Confinement,
+        always: &[String],
+        arguments: Arguments,
+    ) -> Decision {
+        let line = arguments.command.clone();
+        let seen = confinement.clone();
+        let path = self.path.clone();
+        let plain = spawn_blocking(move || Plain::find(&line, &seen, &path)).await.ok().flatten();
+        let facts = Facts { plain, always, has_sandbox: self.sandbox().await.is_ok(), is_room: confinement.is_room };
+        decide(exec, elevated, facts, arguments)
+    }
+
+    /// Dropping the future ends the command, unless it has gone to the background.
+    pub async fn exec(&self, owner: &str, confinement: &Confinement, order: PreparedCommand) -> Result<String> {
+        self.exec_holding(owner, confinement, order, None).await
+    }
+
+    /// As [`Self::exec`], and drops `guard` when the command has ended, however and whenever that is.
+    pub async fn exec_holding(
+        &self,
+        owner: &str,
+        confinement: &Confinement,
+        order: PreparedCommand,
+        guard: Option<DropGuard>,
+    ) -> Result<String> {
+        let PreparedCommand { arguments, plain, is_confined, timeout, patience } = order;
+        ensure!(is_confined || !confinement.is_room, decision::NOT_IN_A_ROOM);
+        let words = plain.map_or_else(|| child::in_shell(&arguments.command), Plain::into_words);
+        // Anywhere else, a program that reads its input would wait for no one.
+        let takes_input = arguments.background == Some(true);
+        let plan = ChildPlan::new(confinement.clone(), &self.path, words);
+        let mut plan = ChildPlan { is_confined, takes_input, workdir: arguments.workdir, ..plan };
+        plan.confinement.variables.extend(arguments.env.unwrap_or_default());
+        let job = self.start(Launch { guard, ..Launch::new(owner, &arguments.command, plan, timeout) })?;
+        self.attend(&job, if takes_input { Duration::ZERO } else { patience }).await
+    }
+
+    async fn attend(&self, job: &Job, patience: Duration) -> Result<String> {
+        let stop_if_dropped = job.stopper.clone().drop_guard();
+        let Some(ending) = job.wait(patience).await else {
+            stop_if_dropped.disarm();
+            let output = job.take_unread();
+            return Ok(output::with_status(&output, &format!("running; process sessionId {}", job.id)));
+        };
+        self.forget(job);
+        match ending {
+            Ending::Failed(why) if job.output().is_empty() => bail!(why),
+            ending => Ok(ending.after(&job.output())),
+        }
+    }
+
+    fn start(&self, launch: Launch) -> Result<Arc<Job>> {
+        let mut jobs = self.jobs();
+        let running = || jobs.iter().filter(|job| job.ending().is_none());
+        let is_room = launch.plan.confinement.is_room;
+        ensure!(
+            running().filter(|job| job.owner == launch.owner).count() < MAX_FOR_ONE_OWNER,
+            "{MAX_FOR_ONE_OWNER} commands are running in this session; wait for one, or kill one with process"
+        );
+        ensure!(
+            running().filter(|job| job.is_room == is_room).count() < MAX_RUNNING,
+            "{MAX_RUNNING} commands are running already; try again later"
+        );
+        let is_spent = |job: &Arc<Job>| job.is_room == is_room && job.ending().is_some();
+        let surplus = jobs.iter().filter(|job| is_spent(job)).count().saturating_sub(MAX_ENDED);
+        jobs.extract_if(.., |job| is_spent(job)).take(surplus).for_each(drop);
+        let job = Job::start(&self.program, launch, self.on_end.clone())?;
+        jobs.push(job.clone());
+        Ok(job)
+    }
+
+    /// Returns how many were running, once they have all ended.
+    pub async fn kill_all(&self, owner: &str) -> usize {
+        self.kill_where(|job| job.is_for(owner)).await
+    }
+
+    /// Ends the commands of these sessions, and drops their text and output.
+    pub async fn erase(&self, is_meant: impl Fn(&str) -> bool) {
+        self.kill_where(|job| is_meant(&job.owner)).await;
+        self.jobs().retain(|job| !is_meant(&job.owner));
+    }
+
+    pub fn is_busy_for(&self, owner: &str) -> bool {
+        self.jobs().iter().any(|job| job.ending().is_none() && job.is_for(owner))
+    }
+
+    /// Ends the sandboxed commands that have this folder. Replacing a protected file lifts its protection, so this
+    /// comes first.
+    pub async fn kill_in(&self, folder: &Path) -> usize {
+        self.kill_where(|job| job.confined_to.as_deref() == Some(folder)).await
+    }
+
+    async fn kill_where(&self, is_meant: impl Fn(&Job) -> bool) -> usize {
+        let meant: Vec<_> = self.jobs().iter().filter(|job| job.ending().is_none() && is_meant(job)).cloned().collect();
+        join_all(meant.iter().map(|job| job.kill())).await.len()
+    }
+
+    fn find(&self, owner: &str, id: &str) -> Result<Arc<Job>> {
+        let job = self.jobs().iter().find(|job| job.owner == owner && job.id == id).cloned();
+        job.context("this session has no job with that sessionId; none outlives a restart")
+    }
+
+    fn forget(&self, job: &Job) {
+        self.jobs().retain(|other| other.id != job.id);
+    }
+
+    fn jobs(&self) -> MutexGuard<'_, Vec<Arc<Job>>> {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Shell {
+    fn drop(&mut self) {
+        self.jobs().iter().for_each(|job| job.stopper.cancel());
+    }
+}

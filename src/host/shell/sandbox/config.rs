@@ -1,0 +1,131 @@
+//! The config's `sandbox`. Where a key is OpenClaw's, it gives no more than it did there.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use pinchbot_base::home::Home;
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{Access, Confinement};
+
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct SandboxConfig {
+    /// More files and folders that commands may read.
+    readable: Option<Vec<PathBuf>>,
+    /// More files and folders that commands may write.
+    writable: Option<Vec<PathBuf>>,
+    /// The names of variables that commands get.
+    pass_env: Option<Vec<String>>,
+    /// Whether commands reach the network. A room's never do.
+    #[schemars(extend("default" = true))]
+    network: Option<bool>,
+    /// OpenClaw's. The sandbox is always on; sessions that it names default to no workspace and no network.
+    mode: Option<Mode>,
+    /// What commands may do in the workspace.
+    #[schemars(extend("default" = Access::default()))]
+    workspace_access: Option<Access>,
+    docker: Option<Docker>,
+    /// OpenClaw's, and ignored: each command has a sandbox of its own.
+    #[serde(rename = "scope")]
+    #[schemars(with = "serde_json::Value")]
+    _scope: IgnoredAny,
+}
+
+/// Which sessions OpenClaw put in a container. They keep a container's defaults, and the rest are sandboxed too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(rename = "SandboxMode")]
+enum Mode {
+    Off,
+    NonMain,
+    All,
+}
+
+/// Its other keys describe a container, and there is none.
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
+struct Docker {
+    /// OpenClaw's. `host` gives the network to the sessions that `mode` names.
+    network: Option<String>,
+}
+
+impl SandboxConfig {
+    /// An agent's block, with its gaps filled from the defaults.
+    pub fn over(&self, defaults: &Self) -> Self {
+        let own = self.clone();
+        let defaults = defaults.clone();
+        Self {
+            readable: own.readable.or(defaults.readable),
+            writable: own.writable.or(defaults.writable),
+            pass_env: own.pass_env.or(defaults.pass_env),
+            network: own.network.or(defaults.network),
+            mode: own.mode.or(defaults.mode),
+            workspace_access: own.workspace_access.or(defaults.workspace_access),
+            docker: own.docker.filter(|docker| docker.network.is_some()).or(defaults.docker),
+            _scope: IgnoredAny,
+        }
+    }
+
+    /// Makes the paths absolute.
+    pub fn settle(&mut self, home: &Home) -> Result<()> {
+        for path in self.readable.iter_mut().chain(&mut self.writable).flatten() {
+            *path = home.resolve(path)?;
+        }
+        Ok(())
+    }
+
+    /// For an agent that is another person's, which inherits none of the owner's paths, variables or network.
+    pub fn limits(&self) -> Self {
+        Self { mode: self.mode, workspace_access: self.workspace_access, network: Some(false), ..Self::default() }
+    }
+
+    /// What is wrong with a `workspaceAccess` that looks like a limit and is none.
+    pub fn warning(&self) -> Option<&'static str> {
+        let is_limit = self.workspace_access.is_some_and(|access| access != Access::Write);
+        (is_limit && self.mode == Some(Mode::Off)).then_some(
+            "mode \"off\" makes workspaceAccess count for nothing, so commands and file tools can write the workspace; \
+            remove mode to limit them",
+        )
+    }
+
+    fn was_contained(&self, is_main_session: bool) -> bool {
+        self.mode == Some(Mode::All) || self.mode == Some(Mode::NonMain) && !is_main_session
+    }
+
+    /// What a session's commands and file tools may do in its scope's folder.
+    pub fn access(&self, is_room: bool, is_main_session: bool) -> Access {
+        let was_contained = self.was_contained(is_main_session && !is_room);
+        match self.workspace_access {
+            Some(Access::Read) if was_contained => Access::Read,
+            // Its own folder is what a container's was.
+            _ if is_room => Access::Write,
+            chosen if was_contained => chosen.unwrap_or(Access::None),
+            chosen if self.mode.is_none() => chosen.unwrap_or_default(),
+            _ => Access::Write,
+        }
+    }
+
+    /// Whether a private session's commands reach the network.
+    pub fn has_network(&self, is_main_session: bool) -> bool {
+        // Any other network of Docker's would have kept the host's own ports out of reach.
+        let had_hosts_network = self.docker.as_ref().and_then(|docker| docker.network.as_deref()) == Some("host");
+        self.network.unwrap_or(!self.was_contained(is_main_session) || had_hosts_network)
+    }
+
+    /// The variables that every command gets.
+    pub fn passed_variables(&self) -> &[String] {
+        self.pass_env.as_deref().unwrap_or_default()
+    }
+
+    /// Adds the owner's settings to a confinement. A room's can only be narrowed.
+    pub fn apply(&self, to: &mut Confinement, is_main_session: bool, variable: impl Fn(&str) -> Option<String>) {
+        to.access = self.access(to.is_room, is_main_session);
+        if to.is_room {
+            return;
+        }
+        to.network = self.has_network(is_main_session);
+        to.readable.extend(self.readable.iter().flatten().cloned());
+        to.writable.extend(self.writable.iter().flatten().cloned());
+        to.variables.extend(self.pass_env.iter().flatten().filter_map(|name| Some((name.clone(), variable(name)?))));
+    }
+}

@@ -1,0 +1,49 @@
+//! The schema, written once in SQLite's words. A released migration is never edited: its checksum is in users' databases.
+//!
+//! To change the schema, add a file to `MIGRATIONS` and its checksums to `PINNED` in the tests.
+
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Result, bail};
+use sqlx::{
+    AssertSqlSafe, SqlSafeStr,
+    migrate::{Migrate, MigrateError, Migration, MigrationType, Migrator},
+};
+
+pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
+    ("start", include_str!("0001_start.sql")),
+    ("usage totals", include_str!("0002_usage_totals.sql")),
+    ("outside text", include_str!("0003_outside_text.sql")),
+    ("tries and reminders", include_str!("0004_tries_and_reminders.sql")),
+    ("kinds", include_str!("0005_kinds.sql")),
+];
+
+fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {
+    let migration = |(&(name, sql), version): (&(&'static str, &str), i64)| {
+        Migration::new(
+            version,
+            name.into(),
+            MigrationType::Simple,
+            AssertSqlSafe(in_dialect(sql)).into_sql_str(),
+            false,
+        )
+    };
+    MIGRATIONS.iter().zip(1..).map(migration).collect()
+}
+
+/// Whether SQLite's file has had every migration and no other.
+pub(crate) fn are_done(file: &rusqlite::Connection) -> bool {
+    let checksums = file
+        .prepare("SELECT checksum FROM _sqlx_migrations ORDER BY version")
+        .and_then(|mut query| query.query_map([], |row| row.get(0))?.collect::<Result<Vec<Vec<u8>>, _>>());
+    checksums.is_ok_and(|done| done.into_iter().eq(all(str::to_owned).into_iter().map(|it| it.checksum.into_owned())))
+}
+
+pub(crate) async fn run(connection: &mut impl Migrate, in_dialect: fn(&str) -> String) -> Result<()> {
+    match Migrator::with_migrations(all(in_dialect)).run_direct(None, connection, false).await {
+        Ok(()) => Ok(()),
+        Err(MigrateError::VersionMissing(_)) => bail!("a newer Pinchbot has used it; upgrade this one"),
+        Err(error) => Err(error.into()),
+    }
+}

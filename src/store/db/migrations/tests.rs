@@ -1,0 +1,62 @@
+use chrono::TimeDelta;
+use sqlx::{Connection, SqliteConnection};
+use tempfile::TempDir;
+
+use super::*;
+use crate::{
+    db::{Location, Store, postgres},
+    types::{Breakdown, Spent},
+};
+
+/// How each migration's checksum begins, on SQLite and on PostgreSQL. A released line never changes.
+const PINNED: &[[&str; 2]] = &[
+    ["82794a2ddaafa7c6", "8d12d5170673e321"],
+    ["41e985b5b4cfbc27", "41e985b5b4cfbc27"],
+    ["7ac54fb6853eb93f", "d07a9b1ad17403a5"],
+    ["90c90c8c14f0b799", "c1930d673c28c008"],
+];
+
+#[test]
+fn no_migration_differs_from_what_databases_have_run() {
+    let start =
+        |migration: Migration| format!("{:016x}", u64::from_be_bytes(*migration.checksum.first_chunk().unwrap()));
+    let both = all(str::to_owned).into_iter().zip(all(postgres::in_dialect));
+    assert_eq!(both.map(|(sqlite, postgres)| [sqlite, postgres].map(start)).collect::<Vec<_>>(), PINNED);
+}
+
+/// As it is opened today, after `rows` went in under the first so many migrations.
+async fn written_under(migrations: usize, rows: &'static str) -> (TempDir, Store) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("old.db");
+    let mut old = SqliteConnection::connect(&format!("sqlite://{}?mode=rwc", path.display())).await.unwrap();
+    let earlier = all(str::to_owned).into_iter().take(migrations).collect();
+    Migrator::with_migrations(earlier).run_direct(None, &mut old, false).await.unwrap();
+    sqlx::raw_sql(rows).execute(&mut old).await.unwrap();
+    old.close().await.unwrap();
+    (folder, Store::open(Location::File(path)).await.unwrap())
+}
+
+#[tokio::test]
+async fn a_database_of_each_earlier_schema_opens_with_its_rows() {
+    for count in 1..=MIGRATIONS.len() {
+        let rows = "INSERT INTO notices VALUES ('told', (unixepoch() + 3600) * 1000)";
+        let (_folder, store) = written_under(count, rows).await;
+        let is_news = store.begin().await.unwrap().is_news("told", TimeDelta::hours(1)).await.unwrap();
+        assert!(!is_news, "from schema {count}");
+    }
+}
+
+#[tokio::test]
+async fn usage_from_before_there_were_totals_is_counted_once() {
+    let rows = "INSERT INTO usage VALUES ('2026-01-01', 'a', 'm', 'chat', 1, 10, 2, 3, 0.5),
+        ('2026-01-01', 'b', 'm', 'chat', 2, 20, 0, 4, 0.25), ('2026-01-02', 'b', 'm', 'job', 4, 40, 0, 0, 0)";
+    let (_folder, store) = written_under(1, rows).await;
+    let db = store.read().await;
+    let since = "2026-01-01".parse().unwrap();
+    assert_eq!(db.spent(since, None).await.unwrap(), Spent { calls: 7, input: 70, cached: 2, output: 7, cost: 0.75 });
+    let chats = db.spent_by(Breakdown::Chat, since, None).await.unwrap();
+    assert_eq!(
+        chats.iter().map(|(chat, spent)| (chat.as_str(), spent.calls)).collect::<Vec<_>>(),
+        [("b", 6), ("a", 1)]
+    );
+}

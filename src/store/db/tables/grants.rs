@@ -1,0 +1,54 @@
+//! Who was let in or shut out at run time: a log of decisions, and the picture that they add up to.
+
+use std::sync::{Arc, PoisonError};
+
+use anyhow::Result;
+
+use crate::{
+    db::{Db, Json, now, to_json},
+    types::{DamagedRow, Decision, Grants},
+};
+
+impl Db {
+    /// Only who has claimed the bot, which spares a short command the reading of every room.
+    pub async fn claims(&self) -> Result<Grants> {
+        let sql = r#"SELECT id, account, decision FROM grants WHERE decision LIKE '{"claim"%' ORDER BY id"#;
+        let mut grants = Grants::default();
+        apply_rows(&mut grants, self.link.rows(sql, &[]).await?).into_iter().for_each(|row| self.note_damage(row));
+        Ok(grants)
+    }
+
+    /// As they were last read, for when the database cannot be.
+    pub fn known_grants(&self) -> Arc<Grants> {
+        self.grants.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Up to date with every process's decisions.
+    pub async fn grants(&self) -> Result<Arc<Grants>> {
+        let sql = "SELECT id, account, decision FROM grants WHERE id > $1 ORDER BY id";
+        let rows = self.link.rows(sql, &[&self.known_grants().read_through]).await?;
+        let mut grants = self.grants.lock().unwrap_or_else(PoisonError::into_inner);
+        if !rows.is_empty() {
+            apply_rows(Arc::make_mut(&mut grants), rows).into_iter().for_each(|row| self.note_damage(row));
+        }
+        Ok(grants.clone())
+    }
+
+    pub async fn decide(&mut self, account: &str, decision: &Decision) -> Result<()> {
+        let sql = "INSERT INTO grants (account, decision, made_at) VALUES ($1, $2, $3)";
+        self.link.execute(sql, &[&account, &to_json(decision)?, &now()]).await.map(drop)
+    }
+}
+
+/// Returns the rows that are damaged, and so left out.
+pub(crate) fn apply_rows(grants: &mut Grants, rows: Vec<(i64, String, Json<Decision>)>) -> Vec<DamagedRow> {
+    let mut damaged = Vec::new();
+    for (id, account, decision) in rows {
+        grants.read_through = id;
+        match decision.0 {
+            Some(decision) => grants.apply(id, account, decision),
+            None => damaged.push(DamagedRow::Grant(id)),
+        }
+    }
+    damaged
+}

@@ -1,0 +1,116 @@
+//! Looks through the inbox for what became of the latest messages.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use pinchbot_base::scope::SessionKey;
+use pinchbot_common::Envelope;
+use sqlx::AssertSqlSafe;
+
+use crate::{
+    MessageKind,
+    db::{Db, Json, followed_by, time},
+    types::{DamagedRow, MessageStatus, Progress},
+};
+
+const AMONG_THE_LATEST: &str = " AND id > (SELECT max(id) FROM inbox) - 5000";
+/// Steps through the index from one account to the next.
+const IN_ANY_ACCOUNT: &str = " AND account IN (WITH RECURSIVE found (name) AS (SELECT min(account) FROM inbox UNION ALL
+    SELECT (SELECT min(account) FROM inbox WHERE account > name) FROM found WHERE name IS NOT NULL) SELECT name FROM found)";
+/// How many more rows are looked at than are wanted, since some are not shown.
+const SPARE: u32 = 500;
+
+/// A row of the inbox, whatever became of it.
+pub struct Heard {
+    pub id: i64,
+    pub at: DateTime<Utc>,
+    pub account: String,
+    pub chat: String,
+    pub session: SessionKey,
+    pub status: MessageStatus,
+    pub envelope: Option<Envelope>,
+    pub sender: String,
+    pub rule: String,
+    pub turn: i64,
+    pub progress: Option<Progress>,
+    /// No one wrote it: it is a job, a heartbeat, or what another session had to say.
+    pub is_internal: bool,
+}
+
+/// Which messages a report asks for.
+#[derive(Default)]
+pub struct Filter<'a> {
+    pub session: Option<&'a str>,
+    pub chat: Option<&'a str>,
+    pub message: Option<&'a str>,
+    pub max: u32,
+}
+
+impl Db {
+    /// Newest first, without what has been deleted or forgotten.
+    pub async fn heard(&self, filter: &Filter<'_>) -> Result<Vec<Heard>> {
+        if filter.chat.is_none() {
+            return self.heard_among(filter, "", "id").await;
+        }
+        // The one index on chats is not in the order of time, so for a busy chat the latest rows are the quicker way.
+        match self.heard_among(filter, AMONG_THE_LATEST, "id").await? {
+            enough if enough.len() >= filter.max as usize => Ok(enough),
+            // `+ 0` keeps the planner from walking every id.
+            _ => self.heard_among(filter, IN_ANY_ACCOUNT, "id + 0").await,
+        }
+    }
+
+    async fn heard_among(&self, filter: &Filter<'_>, rows: &str, order: &str) -> Result<Vec<Heard>> {
+        type Row = (
+            i64,
+            i64,
+            String,
+            String,
+            String,
+            String,
+            Option<Json<Envelope>>,
+            Option<String>,
+            i64,
+            Option<Json<Progress>>,
+            i64,
+        );
+        // `|| ''` keeps it off the index on sessions, where one message is looked for.
+        let session = if filter.message.is_some() && filter.chat.is_some() { "session || ''" } else { "session" };
+        let wanted = [(session, filter.session), ("chat", filter.chat), ("message", filter.message)];
+        let (columns, values): (Vec<_>, Vec<_>) =
+            wanted.into_iter().filter_map(|(column, value)| Some((column, value?))).unzip();
+        let conditions: String = columns.iter().zip(2..).map(|(column, at)| format!(" AND {column} = ${at}")).collect();
+        let sql = format!(
+            "SELECT id, received_at, account, chat, session, fate, envelope, note, coalesce(turn, id), progress, kind FROM inbox
+             WHERE id IN (SELECT id FROM inbox WHERE TRUE{rows}{conditions} ORDER BY {order} DESC LIMIT $1 + {SPARE})
+             AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL) ORDER BY id DESC LIMIT $1"
+        );
+        let read = |(id, at, account, chat, session, status, envelope, note, turn, progress, kind): Row| {
+            let envelope = envelope.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
+            let (sender, rule) = note.as_deref().and_then(|note| note.split_once(' ')).unwrap_or_default();
+            let sender = envelope.as_ref().map_or(sender, |it| it.trusted.sender.id.as_str()).to_owned();
+            let status = self
+                .readable(Json(MessageStatus::named(&status)), || DamagedRow::Inbox(id))
+                .unwrap_or(MessageStatus::Failed);
+            let progress = progress.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
+            let is_internal = kind == MessageKind::Internal as i64;
+            let at = time(at);
+            let rule = rule.to_owned();
+            Ok(Heard {
+                id,
+                at,
+                account,
+                chat,
+                session: SessionKey(session),
+                status,
+                envelope,
+                sender,
+                rule,
+                turn,
+                progress,
+                is_internal,
+            })
+        };
+        let max = i64::from(filter.max);
+        self.link.rows(AssertSqlSafe(sql), &followed_by(&[&max], &values)).await?.into_iter().map(read).collect()
+    }
+}

@@ -1,0 +1,105 @@
+//! The turn log: each session's messages to and from the model.
+
+use anyhow::Result;
+use pinchbot_base::{
+    provenance::{Provenance, Source},
+    scope::SessionKey,
+};
+use pinchbot_model::Message;
+use sqlx::AssertSqlSafe;
+
+use super::gaps;
+use crate::{
+    db::{Db, Json, Param, ROWS_AT_ONCE, now, rows, to_json},
+    types::DamagedRow,
+};
+
+/// A longer gap between two positions is a damaged number, and not that many lost rows.
+const MAX_LOST_ROWS: i64 = 1000;
+
+impl Db {
+    /// One message for each position, from `from` on.
+    pub async fn history(&self, session: &SessionKey, from: i64) -> Result<Vec<Message>> {
+        let sql = "SELECT position, message FROM history WHERE session = $1 AND position >= $2 ORDER BY position";
+        Ok(self.read_history(session, from, self.link.rows(sql, &[&session.as_str(), &from]).await?))
+    }
+
+    /// Oldest first.
+    pub async fn latest_history(&self, session: &SessionKey, from: i64, max: i64) -> Result<Vec<Message>> {
+        let sql = "SELECT position, message FROM history
+                   WHERE session = $1 AND position >= $2 ORDER BY position DESC LIMIT $3";
+        let mut rows = self.link.rows(sql, &[&session.as_str(), &from, &max]).await?;
+        rows.reverse();
+        let first = rows.first().map_or(from, |(position, _)| *position);
+        Ok(self.read_history(session, first, rows))
+    }
+
+    /// A note stands in for each row that is damaged or gone.
+    pub(crate) fn read_history(
+        &self,
+        session: &SessionKey,
+        from: i64,
+        rows: Vec<(i64, Json<Message>)>,
+    ) -> Vec<Message> {
+        let mut messages = Vec::with_capacity(rows.len());
+        for (position, message) in rows {
+            let expected = from + messages.len() as i64;
+            if position - expected <= MAX_LOST_ROWS {
+                messages.extend((expected..position).map(|_| None));
+            }
+            messages.push(self.readable(message, || DamagedRow::history(session, position)));
+        }
+        gaps::fill(messages)
+    }
+
+    /// By position. A message with none is trusted, unless its session is marked, and vouches for nothing.
+    pub async fn provenance(&self, session: &SessionKey, from: i64) -> Result<Vec<(i64, Provenance)>> {
+        let sql =
+            "SELECT position, provenance FROM history WHERE session = $1 AND position >= $2 AND provenance IS NOT NULL";
+        let rows: Vec<(i64, Json<Provenance>)> = self.link.rows(sql, &[&session.as_str(), &from]).await?;
+        // Where it cannot be read, the worst is assumed.
+        Ok(rows
+            .into_iter()
+            .map(|(position, Json(read))| (position, read.unwrap_or(Provenance::of(Source::Outside))))
+            .collect())
+    }
+
+    /// `first` is the position of the first message.
+    pub async fn append_history(
+        &mut self,
+        session: &SessionKey,
+        first: i64,
+        messages: &[Message],
+        provenance: &[Provenance],
+    ) -> Result<()> {
+        let mut entries = Vec::new();
+        for ((message, provenance), position) in messages.iter().zip(provenance).zip(first..) {
+            let provenance = (*provenance != Provenance::default()).then(|| to_json(provenance)).transpose()?;
+            entries.push((session, position, to_json(message)?, provenance));
+            if entries.len() == ROWS_AT_ONCE {
+                self.add_to_history(std::mem::take(&mut entries)).await?;
+            }
+        }
+        self.add_to_history(entries).await
+    }
+
+    /// Each message with its position and its provenance, and already in its stored form.
+    pub async fn add_to_history(&mut self, entries: Vec<(&SessionKey, i64, String, Option<String>)>) -> Result<()> {
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let rows = rows("($1, ?, ?, ?, ?)", entries.len(), 1);
+        let now = now();
+        let sql = format!("INSERT INTO history (saved_at, session, position, message, provenance) VALUES {rows}");
+        let mut params: Vec<&dyn Param> = vec![&now];
+        for (session, position, message, provenance) in &entries {
+            params.extend([&session.0 as &dyn Param, position, message, provenance]);
+        }
+        self.link.execute(AssertSqlSafe(sql), &params).await.map(drop)
+    }
+
+    pub async fn cut_history(&mut self, session: &SessionKey, from: i64) -> Result<()> {
+        let sql = "DELETE FROM history WHERE session = $1 AND position >= $2";
+        self.link.execute(sql, &[&session.as_str(), &from]).await.map(drop)
+    }
+}

@@ -1,0 +1,213 @@
+//! Every message that arrived, and what became of it. A message waits here until the turn that answers it has ended.
+
+use anyhow::Result;
+use pinchbot_base::scope::SessionKey;
+use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
+use sqlx::AssertSqlSafe;
+
+use crate::{
+    Arrival, MessageKind, Overheard, Waiting,
+    db::{Db, Json, Param, each_of, now, rows, time, to_json},
+    types::{DamagedRow, MessageStatus, Progress, Ticket},
+};
+
+type Stored = (i64, String, Json<Envelope>, Json<Ticket>, Option<Json<Progress>>, i64);
+
+/// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
+const BULK_SIZES: [usize; 3] = [20, 4, 1];
+/// What no model answered is kept only among so many of a session's latest messages. Else a flood could fill the
+/// disk long before any is old.
+const UNANSWERED_WITHIN: i64 = 1000;
+const ARRIVALS_FOR_A_TRIM: u16 = 256;
+
+/// An arrival's own columns, in the order of [`Db::insert`].
+type Columns<'a> = ([&'a str; 5], [Option<String>; 3], i64);
+
+fn columns<'a>(arrival: &'a Arrival<'_>) -> Result<Columns<'a>> {
+    let Trusted { address, message, bot, sender, .. } = &arrival.envelope.trusted;
+    // Only the ids of a refused message are kept, which is enough to recognise a repeat.
+    let is_kept = matches!(arrival.status, MessageStatus::Waiting | MessageStatus::NotAddressed | MessageStatus::Ours);
+    let envelope = is_kept.then(|| to_json(arrival.envelope)).transpose()?;
+    let ticket = arrival.ticket.as_ref().map(to_json).transpose()?;
+    let note = (!is_kept).then(|| format!("{} {}", sender.id, arrival.rule));
+    let names =
+        [address.chat.as_str(), message.as_str(), bot.as_str(), arrival.session.as_str(), arrival.status.as_str()];
+    Ok((names, [envelope, ticket, note], arrival.kind as i64))
+}
+
+impl Db {
+    /// A message whose progress is damaged has none, so its turn begins again.
+    fn read_waiting(&self, (id, account, envelope, ticket, progress, received_at): Stored) -> Option<Waiting> {
+        let row = || DamagedRow::Inbox(id);
+        Some(Waiting {
+            id,
+            account,
+            envelope: self.readable(envelope, row)?,
+            ticket: self.readable(ticket, row)?,
+            progress: progress.and_then(|progress| self.readable(progress, row)),
+            received_at: time(received_at),
+        })
+    }
+
+    /// Returns the row's id, or `None` for a repeat.
+    pub async fn receive(&mut self, account: &str, arrival: &Arrival<'_>) -> Result<Option<i64>> {
+        Ok(self.insert(account, std::slice::from_ref(arrival), "RETURNING id").await?.pop())
+    }
+
+    /// For messages that set nothing in motion.
+    pub async fn receive_all(&mut self, account: &str, mut arrivals: &[Arrival<'_>]) -> Result<()> {
+        while let Some((now, later)) = BULK_SIZES.iter().find_map(|&size| arrivals.split_at_checked(size)) {
+            self.insert(account, now, "").await?;
+            arrivals = later;
+        }
+        Ok(())
+    }
+
+    async fn insert(&mut self, account: &str, arrivals: &[Arrival<'_>], ending: &'static str) -> Result<Vec<i64>> {
+        let sql = format!(
+            "INSERT INTO inbox (account, received_at, chat, message, bot, session, fate, envelope, ticket, note, kind)
+             VALUES {} ON CONFLICT DO NOTHING {ending}",
+            rows("($1, $2, ?, ?, ?, ?, ?, ?, ?, ?, ?)", arrivals.len(), 2)
+        );
+        let now = now();
+        let columns = arrivals.iter().map(columns).collect::<Result<Vec<_>>>()?;
+        let mut params: Vec<&dyn Param> = vec![&account, &now];
+        for (names, texts, kind) in &columns {
+            params.extend(each_of(names).chain(each_of(texts)));
+            params.push(kind);
+        }
+        let ids = self.link.column(AssertSqlSafe(sql), &params).await?;
+        for arrival in arrivals {
+            self.trim_now_and_then(arrival).await?;
+        }
+        Ok(ids)
+    }
+
+    /// By chance, which needs no count for each session.
+    async fn trim_now_and_then(&mut self, arrival: &Arrival<'_>) -> Result<()> {
+        if fastrand::u16(..ARRIVALS_FOR_A_TRIM) == 0 {
+            let sql = "DELETE FROM inbox WHERE session = $1
+                       AND fate IN ('not addressed', 'ours', 'not allowed', 'over limit', 'over budget')
+                       AND id <= (SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
+            self.link.execute(sql, &[&arrival.session.as_str(), &UNANSWERED_WITHIN]).await?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub async fn waiting(&self, session: &SessionKey) -> Result<Vec<Waiting>> {
+        let sql = "SELECT id, account, envelope, ticket, progress, received_at FROM inbox
+                   WHERE session = $1 AND fate = 'waiting' ORDER BY id";
+        let rows = self.link.rows(sql, &[&session.as_str()]).await?;
+        Ok(rows.into_iter().filter_map(|row| self.read_waiting(row)).collect())
+    }
+
+    pub async fn waiting_by_id(&self, id: i64) -> Result<Option<Waiting>> {
+        let sql =
+            "SELECT id, account, envelope, ticket, progress, received_at FROM inbox WHERE id = $1 AND fate = 'waiting'";
+        Ok(self.link.row(sql, &[&id]).await?.and_then(|row| self.read_waiting(row)))
+    }
+
+    pub async fn count_waiting(&self, session: &SessionKey) -> Result<i64> {
+        let sql = "SELECT count(*) FROM inbox WHERE session = $1 AND fate = 'waiting'";
+        Ok(self.link.value(sql, &[&session.as_str()]).await?.unwrap_or_default())
+    }
+
+    pub async fn sessions_with_work(&self) -> Result<Vec<SessionKey>> {
+        let sql = "SELECT DISTINCT session FROM inbox WHERE fate = 'waiting'";
+        Ok(self.link.column(sql, &[]).await?.into_iter().map(SessionKey).collect())
+    }
+
+    pub async fn is_waiting(&self, id: i64) -> Result<bool> {
+        self.link.finds("SELECT 1 FROM inbox WHERE id = $1 AND fate = 'waiting'", &[&id]).await
+    }
+
+    /// `false` if the message no longer waits, which is how a turn learns that it was stopped.
+    pub async fn save_progress(&mut self, id: i64, progress: &Progress) -> Result<bool> {
+        let sql = "UPDATE inbox SET progress = $2 WHERE id = $1 AND fate = 'waiting'";
+        Ok(self.link.execute(sql, &[&id, &to_json(progress)?]).await? > 0)
+    }
+
+    /// Ends a message's wait. `false` if that had already ended.
+    pub async fn settle(&mut self, id: i64, status: MessageStatus) -> Result<bool> {
+        let sql = "UPDATE inbox SET fate = $2, progress = NULL WHERE id = $1 AND fate = 'waiting'";
+        Ok(self.link.execute(sql, &[&id, &status.as_str()]).await? > 0)
+    }
+
+    /// Ends the wait of a session's oldest message without reading it, and returns its id.
+    pub async fn set_oldest_aside(&mut self, session: &SessionKey) -> Result<Option<i64>> {
+        let sql = "UPDATE inbox SET fate = 'set aside', progress = NULL
+                   WHERE id = (SELECT min(id) FROM inbox WHERE session = $1 AND fate = 'waiting') RETURNING id";
+        self.link.value(sql, &[&session.as_str()]).await
+    }
+
+    /// The latest messages between two ids that did not wake the bot, oldest first.
+    pub async fn chatter(&self, session: &SessionKey, after: i64, before: i64, max: usize) -> Result<Vec<Overheard>> {
+        let sql = "SELECT id, envelope, fate FROM inbox
+                   WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL
+                   ORDER BY id DESC LIMIT $4";
+        let rows = self.link.rows(sql, &[&session.as_str(), &after, &before, &i64::try_from(max)?]).await?;
+        let read = |(id, envelope, status): (_, _, String)| {
+            let envelope = self.readable(envelope, || DamagedRow::Inbox(id))?;
+            Some(Overheard { id, envelope, is_ours: status == MessageStatus::Ours.as_str() })
+        };
+        Ok(rows.into_iter().rev().filter_map(read).collect())
+    }
+
+    pub async fn has_message_after(&self, session: &SessionKey, id: i64) -> Result<bool> {
+        self.link.finds("SELECT 1 FROM inbox WHERE session = $1 AND id > $2 LIMIT 1", &[&session.as_str(), &id]).await
+    }
+
+    /// The latest message from a person that had a turn in the session.
+    pub async fn last_heard(&self, session: &SessionKey) -> Result<Option<Waiting>> {
+        let sql = "SELECT id, account, envelope, ticket, progress, received_at FROM inbox
+                   WHERE session = $1 AND ticket IS NOT NULL AND envelope IS NOT NULL AND kind = $2
+                   ORDER BY id DESC LIMIT 1";
+        Ok(self
+            .link
+            .row(sql, &[&session.as_str(), &(MessageKind::Received as i64)])
+            .await?
+            .and_then(|row| self.read_waiting(row)))
+    }
+
+    /// Any message that a chat has had, which shows what kind of chat it is.
+    pub async fn sample_of(&self, account: &str, chat: &ChatId) -> Result<Option<Envelope>> {
+        // Several, in case the first is damaged.
+        let sql = "SELECT id, envelope FROM inbox WHERE account = $1 AND chat = $2 AND envelope IS NOT NULL LIMIT 10";
+        let rows = self.link.rows(sql, &[&account, &chat.as_str()]).await?;
+        Ok(rows.into_iter().find_map(|(id, envelope)| self.readable(envelope, || DamagedRow::Inbox(id))))
+    }
+
+    /// Removes a message if it had only been overheard. Returns whether there is now no record of it.
+    pub async fn take_back_chatter(&mut self, account: &str, message: &Trusted) -> Result<bool> {
+        let key: &[&dyn Param] = &[&account, &message.address.chat.as_str(), &message.message.as_str()];
+        let sql = "DELETE FROM inbox WHERE account = $1 AND chat = $2 AND message = $3 AND fate = 'not addressed'";
+        self.link.execute(sql, key).await?;
+        Ok(!self.link.finds("SELECT 1 FROM inbox WHERE account = $1 AND chat = $2 AND message = $3", key).await?)
+    }
+
+    /// Hands a waiting message to another session.
+    pub async fn move_waiting(&mut self, id: i64, session: &SessionKey, ticket: &Ticket) -> Result<()> {
+        let sql = "UPDATE inbox SET session = $2, ticket = $3 WHERE id = $1 AND fate = 'waiting'";
+        self.link.execute(sql, &[&id, &session.as_str(), &to_json(ticket)?]).await.map(drop)
+    }
+
+    pub async fn preview(&self, id: i64) -> Result<Option<MessageId>> {
+        let sql = "SELECT preview FROM inbox WHERE id = $1 AND preview IS NOT NULL";
+        Ok(self.link.value::<String>(sql, &[&id]).await?.map(MessageId::new))
+    }
+
+    /// `false` if the message no longer waits.
+    pub async fn set_preview(&mut self, id: i64, preview: Option<&MessageId>) -> Result<bool> {
+        let sql = "UPDATE inbox SET preview = $2 WHERE id = $1 AND fate = 'waiting'";
+        Ok(self.link.execute(sql, &[&id, &preview.map(MessageId::to_string)]).await? > 0)
+    }
+
+    /// Drops the text of a message that its platform has deleted, unless a turn still needs it.
+    pub async fn forget_message(&mut self, account: &str, chat: &ChatId, message: &MessageId) -> Result<()> {
+        // Its late edits have its id, then `#` and more, and `$` is the next character.
+        let sql = "UPDATE inbox SET envelope = NULL WHERE account = $1 AND chat = $2 AND fate <> 'waiting'
+                   AND message >= $3 AND message < $4 AND (message = $3 OR message > $3 || '#')";
+        self.link.execute(sql, &[&account, &chat.as_str(), &message.as_str(), &format!("{message}$")]).await.map(drop)
+    }
+}

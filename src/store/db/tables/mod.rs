@@ -1,0 +1,35 @@
+//! The queries, a file for each table. Each is in SQL that SQLite and PostgreSQL both accept.
+
+mod approvals;
+mod beats;
+mod budgets;
+mod console;
+mod cursors;
+mod forget;
+mod gaps;
+mod grants;
+mod health;
+mod heard;
+mod history;
+mod import;
+mod inbox;
+mod jobs;
+mod notices;
+mod outbox;
+mod outside_marks;
+mod paces;
+mod permits;
+mod prune;
+mod queues;
+mod revisions;
+mod sessions;
+mod strikes;
+mod turns;
+mod usage;
+
+pub(super) use grants::apply_rows;
+pub use heard::{Filter, Heard};
+pub use outside_marks::OutsideMark;
+pub use queues::Queue;
+pub use revisions::Revision;
+pub use strikes::Attempt;

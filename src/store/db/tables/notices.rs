@@ -1,0 +1,23 @@
+//! What has been said lately, so that it is said once.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use pinchbot_base::text;
+
+use crate::db::{Db, now, storable};
+
+/// PostgreSQL indexes no key of more than about 2,700 bytes.
+const MAX_TOPIC_LENGTH: usize = 600;
+
+impl Db {
+    /// `true` at most once in each period for a topic.
+    pub async fn is_news(&mut self, topic: &str, period: TimeDelta) -> Result<bool> {
+        // An end that is more than two periods away was set by a clock that has since been put back.
+        let sql = "INSERT INTO notices (topic, quiet_until) VALUES ($1, $2)
+                   ON CONFLICT (topic) DO UPDATE SET quiet_until = $2
+                   WHERE notices.quiet_until <= $3 OR notices.quiet_until > $2 + ($2 - $3)";
+        let topic = storable(&text::clip(topic, MAX_TOPIC_LENGTH));
+        let now = now();
+        Ok(self.link.execute(sql, &[&topic, &(now + period.num_milliseconds()), &now]).await? > 0)
+    }
+}

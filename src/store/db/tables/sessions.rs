@@ -1,0 +1,116 @@
+//! What is known of a session besides its history.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use pinchbot_base::scope::{SessionKey, SessionKind};
+
+use crate::{
+    MessageKind, Positions, SessionRow,
+    db::{Db, Json, now, time, to_json},
+    types::{DamagedRow, Preferences},
+};
+
+impl Db {
+    pub async fn session(&self, session: &SessionKey) -> Result<SessionRow> {
+        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at
+                   FROM sessions WHERE session = $1";
+        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64)> =
+            self.link.row(sql, &[&session.as_str()]).await?;
+        let (history_from, heard_through, room_memory, active_at, preferences, exposed, exposed_at) =
+            row.unwrap_or_default();
+        Ok(SessionRow {
+            positions: Positions { history_from, heard_through, room_memory },
+            preferences: preferences
+                .and_then(|it| self.readable(it, || DamagedRow::Session(session.0.clone())))
+                .unwrap_or_default(),
+            active_at: time(active_at),
+            is_exposed: exposed != 0,
+            exposed_at: (exposed_at > 0).then(|| time(exposed_at)),
+        })
+    }
+
+    /// Notes that the session holds, or no longer holds, what strangers wrote.
+    pub async fn set_exposed(&mut self, session: &SessionKey, is_exposed: bool) -> Result<()> {
+        // On letting go too, since the session's words were exposed until now.
+        self.note_exposure(session).await?;
+        let sql = "UPDATE sessions SET tainted = $2 WHERE session = $1";
+        self.link.execute(sql, &[&session.as_str(), &i64::from(is_exposed)]).await.map(drop)
+    }
+
+    /// Notes that a chat may be shown the words of an exposed turn, which a later message could quote.
+    pub async fn note_exposure(&mut self, chat: &SessionKey) -> Result<()> {
+        let sql = "INSERT INTO sessions (session, exposed_at, kind) VALUES ($1, $2, $3) ON CONFLICT (session) DO UPDATE SET exposed_at = $2";
+        self.link.execute(sql, &[&chat.as_str(), &now(), &kind_of(chat)]).await.map(drop)
+    }
+
+    /// How many turns no one asked for since a person last had one, up to a handful.
+    pub async fn internal_turns_in_a_row(&self, session: &SessionKey) -> Result<u8> {
+        let sql = "SELECT kind FROM inbox WHERE session = $1 AND ticket IS NOT NULL ORDER BY id DESC LIMIT 10";
+        let latest: Vec<i64> = self.link.column(sql, &[&session.as_str()]).await?;
+        Ok(latest.iter().take_while(|kind| **kind == MessageKind::Internal as i64).count().try_into()?)
+    }
+
+    pub async fn set_positions(&mut self, session: &SessionKey, positions: Positions) -> Result<()> {
+        let sql = "INSERT INTO sessions (session, history_from, heard_through, room_memory, active_at, kind)
+                   VALUES ($1, $2, $3, $4, $5, $6)
+                   ON CONFLICT (session) DO UPDATE SET history_from = $2, heard_through = $3, room_memory = $4, active_at = $5";
+        let Positions { history_from, heard_through, room_memory } = positions;
+        self.link
+            .execute(sql, &[&session.as_str(), &history_from, &heard_through, &room_memory, &now(), &kind_of(session)])
+            .await
+            .map(drop)
+    }
+
+    pub async fn set_preferences(&mut self, session: &SessionKey, preferences: &Preferences) -> Result<()> {
+        let sql = "INSERT INTO sessions (session, preferences, kind) VALUES ($1, $2, $3)
+                   ON CONFLICT (session) DO UPDATE SET preferences = $2";
+        self.link.execute(sql, &[&session.as_str(), &to_json(preferences)?, &kind_of(session)]).await.map(drop)
+    }
+
+    /// The latest first.
+    pub async fn sessions_within(&self, session: &SessionKey, max: u16) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
+        let sql = "SELECT session, active_at FROM sessions
+                   WHERE (session = $1 OR (session > $1 || ':' AND session < $1 || ';')) AND active_at > 0
+                   ORDER BY active_at DESC LIMIT $2";
+        let rows = self.link.rows(sql, &[&session.as_str(), &i64::from(max)]).await?;
+        Ok(rows.into_iter().map(|(key, active_at)| (SessionKey(key), time(active_at))).collect())
+    }
+
+    /// The inbox row of the session's latest message.
+    pub async fn last_row(&self, session: &SessionKey) -> Result<i64> {
+        let sql = "SELECT id FROM inbox WHERE session = $1 ORDER BY id DESC LIMIT 1";
+        Ok(self.link.value(sql, &[&session.as_str()]).await?.unwrap_or_default())
+    }
+
+    /// Erases what was said in a session, and in every session within it.
+    pub async fn erase_sessions(&mut self, session: &SessionKey) -> Result<()> {
+        // A range, since `;` follows `:` and a key may hold what `LIKE` takes for a wildcard.
+        let statements = [
+            "DELETE FROM history WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
+            "UPDATE sessions SET history_from = 0, room_memory = 0, tainted = 0
+             WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
+            "UPDATE inbox SET envelope = NULL, ticket = NULL, note = NULL
+             WHERE fate <> 'waiting' AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
+            "DELETE FROM turns WHERE id IN (
+                 SELECT id FROM inbox WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
+            "DELETE FROM prompts WHERE chat = $1",
+            "DELETE FROM console_lines WHERE session = $1",
+        ];
+        for statement in statements {
+            self.link.execute(statement, &[&session.as_str()]).await?;
+        }
+        // The owner's jobs are no part of what was said.
+        if session.kind() != SessionKind::Main {
+            self.link.execute("DELETE FROM jobs WHERE chat = $1", &[&session.as_str()]).await?;
+        }
+        Ok(())
+    }
+}
+
+fn kind_of(session: &SessionKey) -> &'static str {
+    match session.kind() {
+        SessionKind::Main => "main",
+        SessionKind::Room => "room",
+        SessionKind::Background => "background",
+    }
+}

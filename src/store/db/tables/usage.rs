@@ -1,0 +1,75 @@
+//! What the models were paid for, summed by day, chat, model and cause.
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use pinchbot_base::scope::SessionKey;
+use sqlx::AssertSqlSafe;
+
+use crate::{
+    db::{Db, Param},
+    types::{Breakdown, Charge, Spent},
+};
+
+/// The chat of the rows that hold the sum of all others.
+const ALL_CHATS: &str = "";
+
+impl Db {
+    pub async fn charge(&mut self, day: NaiveDate, chat: &SessionKey, charge: &Charge) -> Result<()> {
+        let sql = "INSERT INTO usage (day, chat, model, cause, calls, input, cached, output, cost)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9), ($1, $10, $3, $4, $5, $6, $7, $8, $9)
+                   ON CONFLICT (day, chat, model, cause) DO UPDATE
+                   SET calls = usage.calls + $5, input = usage.input + $6, cached = usage.cached + $7,
+                       output = usage.output + $8, cost = usage.cost + $9";
+        let day = day.to_string();
+        let Charge { model, cause, spent } = charge;
+        let Spent { calls, input, cached, output, cost } = *spent;
+        let [calls, input, cached, output] = [calls, input, cached, output].map(u64::cast_signed);
+        let params: &[&dyn Param] =
+            &[&day, &chat.0, model, &cause.as_str(), &calls, &input, &cached, &output, &cost, &ALL_CHATS];
+        self.link.execute(sql, params).await.map(drop)
+    }
+
+    /// In one chat, or in all.
+    pub async fn spent(&self, since: NaiveDate, chat: Option<&SessionKey>) -> Result<Spent> {
+        let mut total = Spent::default();
+        self.spent_by(Breakdown::Day, since, chat).await?.into_iter().for_each(|(_, spent)| total += spent);
+        Ok(total)
+    }
+
+    /// Days in order, and anything else largest first.
+    pub async fn spent_by(
+        &self,
+        by: Breakdown,
+        since: NaiveDate,
+        chat: Option<&SessionKey>,
+    ) -> Result<Vec<(String, Spent)>> {
+        self.first_spent_by(by, since, chat, u32::MAX).await
+    }
+
+    pub async fn first_spent_by(
+        &self,
+        by: Breakdown,
+        since: NaiveDate,
+        chat: Option<&SessionKey>,
+        max: u32,
+    ) -> Result<Vec<(String, Spent)>> {
+        let column = by.name();
+        let order = if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" };
+        // Or the index on chats would be walked through every day that there has been.
+        let column = if by == Breakdown::Chat { "chat || ''" } else { column };
+        let filter = if by == Breakdown::Chat && chat.is_none() { "chat <> $2" } else { "chat = $2" };
+        let sql = format!(
+            "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
+                    CAST(sum(output) AS BIGINT), sum(cost)
+             FROM usage WHERE day >= $1 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {max}"
+        );
+        let since = since.to_string();
+        let chat = chat.map_or(ALL_CHATS, SessionKey::as_str);
+        let read = |(name, calls, input, cached, output, cost)| {
+            let [calls, input, cached, output] = [calls, input, cached, output].map(i64::unsigned_abs);
+            (name, Spent { calls, input, cached, output, cost })
+        };
+        let rows = self.link.rows(AssertSqlSafe(sql), &[&since, &chat]).await?;
+        Ok(rows.into_iter().map(read).collect())
+    }
+}

@@ -1,0 +1,175 @@
+use std::os::unix::fs::PermissionsExt;
+
+use chrono::{TimeDelta, Utc};
+use pinchbot_base::scope::SessionKey;
+use pinchbot_common::{ChatId, Content, Envelope, MessageId, Trusted, Untrusted, UserId, Venue};
+use tempfile::TempDir;
+
+use super::*;
+use crate::types::*;
+
+async fn fresh() -> (TempDir, Store) {
+    let folder = tempfile::Builder::new().prefix("odd name?#%20語").tempdir().unwrap();
+    let store = Store::open(Location::File(folder.path().join("test.db"))).await.unwrap();
+    (folder, store)
+}
+
+async fn note(store: &Store, topic: &str) -> Result<bool> {
+    let mut tx = store.begin().await?;
+    let is_news = tx.is_news(topic, TimeDelta::hours(1)).await?;
+    tx.commit().await.map(|()| is_news)
+}
+
+#[tokio::test]
+async fn a_committed_write_is_on_disk_for_this_user_alone() {
+    let (folder, store) = fresh().await;
+    let topics = ["a", "b", "c", "a"];
+    let first = futures::future::try_join_all(topics.map(|topic| note(&store, topic))).await.unwrap();
+    assert_eq!(first, [true, true, true, false]);
+
+    let path = folder.path().join("test.db");
+    assert!(!note(&Store::open(Location::File(path.clone())).await.unwrap(), "c").await.unwrap());
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[tokio::test]
+async fn an_abandoned_write_is_undone_and_those_who_shared_it_are_told() {
+    let (_folder, store) = fresh().await;
+    let abandon = async { store.begin().await.unwrap().is_news("abandoned", TimeDelta::hours(1)).await.unwrap() };
+    let mut sharing = store.begin().await.unwrap();
+    sharing.is_news("shared", TimeDelta::hours(1)).await.unwrap();
+    let (_, shared) = tokio::join!(biased; abandon, sharing.commit());
+    assert!(is_database_error(&shared.unwrap_err()));
+    assert!(note(&store, "shared").await.unwrap() && note(&store, "abandoned").await.unwrap());
+}
+
+#[tokio::test]
+async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
+    let (_folder, store) = fresh().await;
+    let session = SessionKey("room".into());
+    let envelopes: Vec<_> = (0..33).map(|number| group_message(number, "7", &format!("line {number}"))).collect();
+    let arrive = |envelope| Arrival {
+        kind: MessageKind::Received,
+        envelope,
+        session: session.clone(),
+        status: MessageStatus::NotAddressed,
+        ticket: None,
+        rule: "",
+    };
+    let arrivals: Vec<_> = envelopes.iter().chain(&envelopes).map(arrive).collect();
+    let mut db = store.begin().await.unwrap();
+    db.receive_all("chat", &arrivals).await.unwrap();
+    db.forget_message("chat", &envelopes[0].trusted.address.chat, &envelopes[0].trusted.message).await.unwrap();
+    db.commit().await.unwrap();
+    store.prune(Utc::now() - TimeDelta::days(1)).await.unwrap();
+
+    let kept = store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap();
+    assert_eq!(kept.into_iter().map(|it| it.envelope).collect::<Vec<_>>(), envelopes[1..]);
+    store.prune(Utc::now() + TimeDelta::days(1)).await.unwrap();
+    assert!(store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
+    let (folder, store) = fresh().await;
+    let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+                 VALUES (9999, 'later', TRUE, x'00', 0)";
+    store.read().await.link.run(later).await.unwrap();
+    let error = Store::open(Location::File(folder.path().join("test.db"))).await.err().unwrap();
+    assert!(format!("{error:#}").contains("a newer Pinchbot"), "{error:#}");
+
+    let damaged = folder.path().join("damaged.db");
+    let rubbish = "not a database ".repeat(100);
+    std::fs::write(&damaged, &rubbish).unwrap();
+    assert!(Store::open(Location::File(damaged.clone())).await.is_err());
+    assert_eq!(std::fs::read_to_string(damaged).unwrap(), rubbish);
+}
+
+#[tokio::test]
+async fn each_guest_has_so_many_in_any_minute() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(Location::File(folder.path().join("test.db"))).await.unwrap();
+    // The guest, the turn, the second at which it is begun, and whether it is let in.
+    let cases = [
+        ("1", 1, 0, true),
+        ("1", 2, 30, true),
+        ("1", 3, 59, false),
+        ("2", 4, 59, true),
+        ("1", 5, 60, true),
+        ("1", 6, 61, false),
+        ("1", 5, 62, true),
+        ("1", 7, 90, true),
+        // The clock is put back by eight hours.
+        ("3", 8, 28_800, true),
+        ("3", 9, 28_801, true),
+        ("3", 10, 2, true),
+    ];
+    for (guest, turn, second, expected) in cases {
+        let is_let_in = store.read().await.admit_at(guest, turn, 2, second * 1000).await.unwrap();
+        assert_eq!(is_let_in, expected, "{guest} at {second}");
+    }
+}
+
+#[tokio::test]
+async fn a_writer_waits_for_another_process_without_holding_up_the_thread() {
+    let (folder, store) = fresh().await;
+    let other = Store::open(Location::File(folder.path().join("test.db"))).await.unwrap();
+    let mut ahead = other.begin().await.unwrap();
+    ahead.is_news("contested", TimeDelta::hours(1)).await.unwrap();
+    // On one thread, the second could never commit if the first blocked.
+    let (is_news, committed) = tokio::join!(biased; note(&store, "contested"), ahead.commit());
+    assert!(committed.is_ok() && !is_news.unwrap());
+}
+
+#[tokio::test]
+async fn parameters_go_by_their_numbers_and_stay_values() {
+    let (_folder, store) = fresh().await;
+    let row = store.read().await.link.row("SELECT $2, $1, $2", &[&7_i64, &"$1 ?'"]).await.unwrap();
+    assert_eq!(row, Some(("$1 ?'".to_owned(), 7_i64, "$1 ?'".to_owned())));
+}
+
+#[tokio::test]
+async fn a_statement_that_can_never_succeed_is_no_failure_of_the_database() {
+    let (_folder, store) = fresh().await;
+    let db = store.read().await;
+    let repeated_key = db.link.run("INSERT INTO notices VALUES ('a', 1), ('a', 2)").await.unwrap_err();
+    let wrong_type = db.link.value::<i64>("SELECT 'text'", &[]).await.unwrap_err();
+    assert!(!is_database_error(&repeated_key) && !is_database_error(&wrong_type));
+
+    db.link.run("PRAGMA query_only = ON").await.unwrap();
+    assert!(is_database_error(&db.link.run("DELETE FROM notices").await.unwrap_err()));
+}
+
+#[tokio::test]
+async fn a_notice_is_not_held_back_by_a_clock_that_was_ahead() {
+    let (_folder, store) = fresh().await;
+    assert!(note(&store, "told").await.unwrap());
+    store.read().await.link.run("UPDATE notices SET quiet_until = quiet_until + 8 * 3600 * 1000").await.unwrap();
+    assert_eq!([note(&store, "told").await.unwrap(), note(&store, "told").await.unwrap()], [true, false]);
+}
+
+#[tokio::test]
+async fn the_rows_that_reminders_leave_are_trimmed_like_a_flood() {
+    let (_folder, store) = fresh().await;
+    let session = SessionKey("room".into());
+    let envelopes: Vec<_> = (0..6000).map(|number| group_message(number, "7", "Stretch")).collect();
+    let arrive = |envelope| Arrival {
+        kind: MessageKind::Received,
+        envelope,
+        session: session.clone(),
+        status: MessageStatus::Ours,
+        ticket: None,
+        rule: "",
+    };
+    let mut db = store.begin().await.unwrap();
+    db.receive_all("chat", &envelopes.iter().map(arrive).collect::<Vec<_>>()).await.unwrap();
+    let kept = db.chatter(&session, 0, i64::MAX, envelopes.len()).await.unwrap();
+    assert!((1000..envelopes.len()).contains(&kept.len()), "{}", kept.len());
+}
+
+fn group_message(number: u32, sender: &str, text: &str) -> Envelope {
+    let chat = Origin::of_owner("main", "telegram", UserId::new(sender)).message;
+    let trusted =
+        Trusted { address: ChatId::new(-100).into(), venue: Venue::Group, message: MessageId::new(number), ..chat };
+    Envelope { trusted, content: Content { text: Untrusted::new(text), ..Content::default() } }
+}

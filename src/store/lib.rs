@@ -1,0 +1,9 @@
+//! All that Pinchbot keeps in its database, on SQLite or PostgreSQL.
+
+mod db;
+#[cfg(test)]
+mod released_tests;
+mod types;
+
+pub use db::*;
+pub use types::*;

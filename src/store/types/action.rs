@@ -1,0 +1,76 @@
+//! What a tool does only with the owner's yes. It is stored whole, so what is done is exactly what they were shown.
+
+use pinchbot_host::shell::{PreparedCommand, nodes};
+use pinchbot_model::ToolCall;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::types::Trust;
+
+/// What a tool will do once the owner says yes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PendingAction {
+    /// With the program that "always" would cover.
+    Command {
+        order: PreparedCommand,
+        program: Option<String>,
+    },
+    OnNode(nodes::Arguments),
+    /// Opening an address, or typing a text at one, could carry something private there.
+    Visit {
+        call: ToolCall,
+        url: String,
+        host: String,
+        typed: Option<String>,
+        #[serde(default)]
+        reason: VisitReason,
+    },
+    McpCall {
+        name: String,
+        arguments: Value,
+    },
+    /// A call to `cron` that adds, changes or removes a prompt job, with the diff that describes it.
+    JobChange {
+        call: ToolCall,
+        diff: String,
+    },
+    Configure {
+        before: String,
+        after: String,
+    },
+    Restart,
+    /// By this command.
+    Update(String),
+}
+
+/// Why the owner is asked about a step on the web.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VisitReason {
+    /// The model made up the address, or the text to be typed.
+    #[default]
+    MadeUp,
+    ManyLinks,
+    SignedIn,
+    /// The model started this turn itself.
+    NoOneAsked,
+}
+
+impl PendingAction {
+    /// What the answer "always" would let through from then on.
+    pub fn lasting(&self) -> Option<Trust> {
+        match self {
+            Self::Command { order, program } if order.asks_for_network() => program.clone().map(Trust::OnlineProgram),
+            Self::Command { program, .. } => program.clone().map(Trust::Program),
+            Self::McpCall { name, .. } => Some(Trust::Tool(name.clone())),
+            Self::Visit { host, .. } if !host.is_empty() => Some(Trust::Host(host.clone())),
+            _ => None,
+        }
+    }
+
+    /// Whether what it does depends on files in the workspace, which the owner may have read before saying yes.
+    pub fn depends_on_files(&self) -> bool {
+        matches!(self, Self::Command { .. } | Self::Update(_))
+    }
+}

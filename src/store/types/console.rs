@@ -1,0 +1,39 @@
+//! What the web console keeps.
+
+use chrono::{DateTime, Utc};
+use pinchbot_common::{Body, Button, MessageId};
+use serde::{Deserialize, Serialize};
+
+/// One entry in the console's chat.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Line {
+    pub message: MessageId,
+    pub at: DateTime<Utc>,
+    pub said: Said,
+    pub buttons: Vec<Vec<Button>>,
+    pub reaction: Option<String>,
+}
+
+/// What such an entry holds.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Said {
+    /// By the owner.
+    Typed(String),
+    Sent(Body),
+    /// By its title.
+    Canvas(String),
+}
+
+impl Line {
+    pub fn new(message: MessageId, said: Said) -> Self {
+        Self { message, at: Utc::now(), said, buttons: Vec::new(), reaction: None }
+    }
+}
+
+/// The two secrets in the link to the console.
+pub struct ConsoleKey {
+    /// The first part of every path.
+    pub door: String,
+    pub token: String,
+}

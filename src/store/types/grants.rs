@@ -1,0 +1,134 @@
+//! Who was let in or shut out at run time: the owner's decisions, and the latest of each.
+
+use std::collections::{BTreeSet, HashMap};
+
+use pinchbot_common::{ChatId, ServerId, UserId};
+use serde::{Deserialize, Serialize};
+
+/// One of the owner's decisions on access.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Claim(UserId),
+    Allow(Subject),
+    Deny(Subject),
+    Move {
+        from: ChatId,
+        to: ChatId,
+    },
+    /// Whether the bot answers everything in a room, or only when it is addressed.
+    Activate {
+        room: ChatId,
+        always: bool,
+    },
+    /// The owner's "always", or its withdrawal. It is made under an agent's id, and not an account's name.
+    Trust(Trust, bool),
+}
+
+/// Something that the owner has answered "always" for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trust {
+    /// By its full path.
+    Program(String),
+    /// A program that keeps the network in an exposed turn.
+    OnlineProgram(String),
+    Host(String),
+    /// Of an MCP server.
+    Tool(String),
+}
+
+/// Whom a decision on access is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Person(UserId),
+    /// A group, a channel or a private thread.
+    Room(ChatId),
+    Server(ServerId),
+}
+
+/// What all decisions so far add up to.
+#[derive(Clone, Debug, Default)]
+pub struct Grants {
+    pub(crate) read_through: i64,
+    accounts: HashMap<String, AccountGrants>,
+    /// By agent.
+    trusted: BTreeSet<(String, Trust)>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct AccountGrants {
+    owner: Option<UserId>,
+    /// The latest decision on each: when it was made, and whether it allows.
+    standing: HashMap<Subject, (i64, bool)>,
+    first_ids: HashMap<ChatId, ChatId>,
+    always_on: HashMap<ChatId, bool>,
+}
+
+impl Grants {
+    pub fn owner(&self, account: &str) -> Option<&UserId> {
+        self.accounts.get(account)?.owner.as_ref()
+    }
+
+    /// Each platform that has been claimed, and by whom.
+    pub fn claims(&self) -> impl Iterator<Item = (&str, &UserId)> {
+        self.accounts.iter().filter_map(|(platform, it)| Some((platform.as_str(), it.owner.as_ref()?)))
+    }
+
+    /// The latest decision on a subject: its place among all decisions, and whether it allows.
+    pub fn latest(&self, account: &str, subject: &Subject) -> Option<(i64, bool)> {
+        self.accounts.get(account)?.standing.get(subject).copied()
+    }
+
+    pub fn always_on(&self, account: &str, room: &ChatId) -> Option<bool> {
+        self.accounts.get(account)?.always_on.get(room).copied()
+    }
+
+    pub fn trusted(&self, agent: &str) -> impl Iterator<Item = &Trust> {
+        self.trusted.iter().filter(move |(by, _)| by == agent).map(|(_, trust)| trust)
+    }
+
+    pub fn trusts(&self, agent: &str, trust: &Trust) -> bool {
+        self.trusted(agent).any(|known| known == trust)
+    }
+
+    pub fn programs(&self, agent: &str) -> Vec<String> {
+        self.trusted(agent)
+            .filter_map(|it| {
+                if let Trust::Program(path) | Trust::OnlineProgram(path) = it { Some(path.clone()) } else { None }
+            })
+            .collect()
+    }
+
+    pub fn allow_a_room(&self) -> bool {
+        self.accounts.values().flat_map(|account| account.standing.values()).any(|&(_, allowed)| allowed)
+    }
+
+    /// The id that a chat had before any move. Its access, history and folder go by that.
+    pub fn first_id<'a>(&'a self, account: &str, chat: &'a ChatId) -> &'a ChatId {
+        self.accounts.get(account).and_then(|account| account.first_ids.get(chat)).unwrap_or(chat)
+    }
+
+    pub fn apply(&mut self, id: i64, account: String, decision: Decision) {
+        self.read_through = id;
+        let name = account.clone();
+        let account = self.accounts.entry(account).or_default();
+        match decision {
+            Decision::Trust(trust, true) => _ = self.trusted.insert((name, trust)),
+            Decision::Trust(trust, false) => _ = self.trusted.remove(&(name, trust)),
+            Decision::Claim(owner) => account.owner = Some(owner),
+            Decision::Allow(subject) => _ = account.standing.insert(subject, (id, true)),
+            Decision::Deny(subject) => _ = account.standing.insert(subject, (id, false)),
+            Decision::Move { from, to } => {
+                let first = account.first_ids.get(&from).cloned().unwrap_or(from);
+                // The owner may have decided on the new id before the platform said that it was the old group.
+                if let Some(standing) = account.standing.remove(&Subject::Room(to.clone())) {
+                    account.standing.insert(Subject::Room(first.clone()), standing);
+                }
+                account.first_ids.insert(to, first);
+            }
+            Decision::Activate { room, always } => _ = account.always_on.insert(room, always),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! One folder that no path can leave. The kernel enforces that as each file is opened, so links cannot race it.
+
+use std::{
+    ffi::OsStr,
+    fs::File,
+    io::{self, Read},
+    path::{Component, Path, PathBuf},
+};
+
+use cap_std::{
+    ambient_authority,
+    fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt},
+};
+use pinchbot_base::text;
+use rustix::fs::{Mode, OFlags, openat};
+
+use super::{Content, FileError};
+
+/// Whether a file may be reached through a link, or have a second name, inside its folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Links {
+    Follow,
+    Refuse,
+}
+
+pub(super) struct Folder {
+    dir: Dir,
+    links: Links,
+    max_file_bytes: u64,
+}
+
+/// The path with `.` and `..` worked out, unless it is absolute or climbs out.
+pub(super) fn inside(path: &Path) -> Option<PathBuf> {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => plain.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if plain.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(plain)
+}
+
+impl Folder {
+    pub fn open(root: &Path, links: Links, max_file_bytes: u64) -> Result<Self, FileError> {
+        Ok(Self { dir: Dir::open_ambient_dir(root, ambient_authority())?, links, max_file_bytes })
+    }
+
+    /// Where the path really leads, whether or not its end exists yet.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf, FileError> {
+        let Some(existing) = path.ancestors().find(|ancestor| self.dir.symlink_metadata(ancestor).is_ok()) else {
+            return Ok(path.to_owned());
+        };
+        let mut real = inside(&self.dir.canonicalize(existing)?).ok_or(FileError::Outside)?;
+        real.extend(path.iter().skip(existing.iter().count()));
+        if self.links == Links::Refuse && real != path { Err(FileError::Link) } else { Ok(real) }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Content, FileError> {
+        let real = Path::new(".").join(self.resolve(path)?);
+        let metadata = self.dir.metadata(&real)?;
+        if metadata.is_dir() {
+            return self.list(&real);
+        }
+        // The sandbox's stand-in for a protected file that is missing.
+        if metadata.len() == 0 && metadata.mtime() == 0 {
+            return Err(FileError::Missing);
+        }
+        let mut file = self.open_seen(&real, &metadata)?;
+        self.check_size(metadata.len())?;
+        let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or_default());
+        file.read_to_end(&mut bytes)?;
+        Ok(Content::Text(text::decode(&bytes)?))
+    }
+
+    pub fn open_file(&self, path: &Path) -> Result<File, FileError> {
+        let real = Path::new(".").join(self.resolve(path)?);
+        self.open_seen(&real, &self.dir.metadata(&real)?)
+    }
+
+    /// A file is looked at before it is opened, since opening a pipe would wait for ever.
+    fn open_seen(&self, real: &Path, metadata: &Metadata) -> Result<File, FileError> {
+        if !metadata.is_file() {
+            Err(FileError::NotAFile)
+        } else if self.links == Links::Refuse && metadata.nlink() > 1 {
+            Err(FileError::Link)
+        } else {
+            // A command may have put a pipe there since.
+            let at_once = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+            Ok(self.dir.open_with(real, OpenOptions::new().read(true).custom_flags(at_once))?.into_std())
+        }
+    }
+
+    /// The ordinary files in a folder, with their sizes.
+    pub fn newest_first(&self, path: &Path) -> Result<Vec<(PathBuf, u64)>, FileError> {
+        let mut files = Vec::new();
+        for entry in self.dir.read_dir(path)? {
+            let (name, metadata) = entry.and_then(|entry| Ok((entry.file_name(), entry.metadata()?)))?;
+            files.extend(metadata.is_file().then_some((metadata.modified()?, path.join(name), metadata.len())));
+        }
+        files.sort();
+        Ok(files.into_iter().rev().map(|(_, path, bytes)| (path, bytes)).collect())
+    }
+
+    fn list(&self, path: &Path) -> Result<Content, FileError> {
+        let mut names = Vec::new();
+        for entry in self.dir.read_dir(path)? {
+            let entry = entry?;
+            let slash = if entry.file_type()?.is_dir() { "/" } else { "" };
+            names.push(format!("{}{slash}", entry.file_name().to_string_lossy()));
+        }
+        names.sort();
+        Ok(Content::Listing(names))
+    }
+
+    pub fn write(&self, path: &Path, text: &str) -> Result<(), FileError> {
+        self.check_size(text.len() as u64)?;
+        self.write_from(path, text.as_bytes())
+    }
+
+    /// By temporary file and rename, so that a crash leaves the old content or the new. The path has been resolved, and
+    /// no link is followed, so a command that makes one meanwhile cannot steer the write to another file.
+    pub fn write_from(&self, path: &Path, mut content: impl Read) -> Result<(), FileError> {
+        let (parent, name) = self.parent_of(path)?;
+        let temporary = format!(".pinchbot-{:016x}.tmp", fastrand::u64(..));
+        let mut replace = || {
+            let mut file = parent.create(&temporary)?;
+            if let Ok(old) = parent.metadata(name) {
+                file.set_permissions(old.permissions())?;
+            }
+            io::copy(&mut content, &mut file)?;
+            file.sync_all()?;
+            parent.rename(&temporary, &parent, name)?;
+            parent.open(".")?.sync_all()
+        };
+        Ok(replace().inspect_err(|_| _ = parent.remove_file(&temporary))?)
+    }
+
+    pub fn remove(&self, path: &Path) -> Result<(), FileError> {
+        let (parent, name) = self.parent_of(path)?;
+        Ok(parent.remove_file(name)?)
+    }
+
+    /// Makes the folders that are missing.
+    fn parent_of<'p>(&self, path: &'p Path) -> Result<(Dir, &'p OsStr), FileError> {
+        let name = path.file_name().ok_or(FileError::NotAFile)?;
+        let mut parent = self.dir.try_clone()?;
+        for step in inside(path.parent().unwrap_or(path)).ok_or(FileError::Outside)?.iter() {
+            _ = parent.create_dir(step);
+            let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            parent = openat(&parent, step, flags, Mode::empty()).map_err(io::Error::from)?.into();
+        }
+        Ok((parent, name))
+    }
+
+    pub fn check_size(&self, bytes: u64) -> Result<(), FileError> {
+        if bytes > self.max_file_bytes { Err(FileError::TooLarge(self.max_file_bytes)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,168 @@
+//! Which files are a scope's memory.
+//!
+//! The owner's are MEMORY.md, memory.md and the Markdown under `memory/` and the extra paths. A room's is its ROOM.md.
+
+use std::{
+    fs::File,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io,
+    path::{Path, PathBuf},
+};
+
+use cap_std::{
+    ambient_authority,
+    fs::{Dir, Metadata, MetadataExt},
+};
+use chrono::{DateTime, Utc};
+use pinchbot_base::{scope::Scope, text::Blocks};
+
+use super::{FileError, Files, Workspace, folder::inside, watch::is_unsettled};
+
+pub const ROOM_NOTE: &str = "ROOM.md";
+
+const MAIN: &str = "MEMORY.md";
+const MAIN_IN_LOWER_CASE: &str = "memory.md";
+const FOLDER: &str = "memory";
+const NOTES_TRIED: usize = 200;
+
+/// A file that the memory search covers.
+pub struct Note {
+    pub path: String,
+    /// Differs from note to note, and whenever the text may have changed.
+    pub stamp: u64,
+}
+
+impl Workspace {
+    /// Counts more files and folders as the owner's notes. One outside the workspace is passed over with a warning.
+    pub fn with_extra_notes(mut self, paths: &[PathBuf]) -> Self {
+        for path in paths {
+            match self.relative(path) {
+                Some(path) => self.extra_notes.push(path),
+                None => tracing::warn!("memorySearch.extraPaths: {} is outside the workspace", path.display()),
+            }
+        }
+        self
+    }
+
+    fn relative(&self, path: &Path) -> Option<PathBuf> {
+        inside(path.strip_prefix(&self.root).unwrap_or(path))
+    }
+
+    fn note_roots(&self) -> impl Iterator<Item = &Path> {
+        let usual = [MAIN, MAIN_IN_LOWER_CASE, FOLDER].into_iter().map(Path::new);
+        usual.chain(self.extra_notes.iter().map(PathBuf::as_path))
+    }
+}
+
+impl Files<'_> {
+    /// Judges the name alone. Reading the file may still be refused.
+    pub fn is_note(&self, path: &Path) -> bool {
+        match self.scope {
+            Scope::Private => self.workspace.relative(path).is_some_and(|path| {
+                is_markdown(&path) && self.workspace.note_roots().any(|root| path.starts_with(root))
+            }),
+            Scope::Shared(_) => inside(path).is_some_and(|path| path == Path::new(ROOM_NOTE)),
+        }
+    }
+
+    /// Opens a file that may be too large to hold at once. Also returns its size in bytes.
+    pub fn read_in_blocks(&self, path: &Path) -> Result<(Blocks<File>, u64), FileError> {
+        let (folder, path) = self.folder_of(path)?;
+        let file = folder.open_file(&path)?;
+        let bytes = file.metadata()?.len();
+        folder.check_size(bytes)?;
+        Ok((Blocks::new(file), bytes))
+    }
+
+    /// Those of the scope's files that are in no prompt and cannot be read, with the reason. Only recent notes are tried.
+    pub fn unreadable_notes(&self) -> Vec<(String, String)> {
+        let mut names: Vec<_> = self.owner_notes().unwrap_or_default().into_iter().map(|note| note.path).collect();
+        names.sort_unstable_by(|a, b| b.cmp(a));
+        names.truncate(NOTES_TRIED);
+        names.push(if *self.scope == Scope::Private { "BOOT.md" } else { ROOM_NOTE }.to_owned());
+        let read = |name: &str| -> Result<(), FileError> {
+            let (mut blocks, _) = self.read_in_blocks(Path::new(name))?;
+            Ok(blocks.try_for_each(|block| block.map(drop))?)
+        };
+        let why = |name: &str| read(name).err().filter(|error| !matches!(error, FileError::Missing));
+        names.into_iter().filter_map(|name| why(&name).map(|why| (name, why.to_string()))).collect()
+    }
+
+    /// The owner's notes as they are now, without opening any. For a room there are none.
+    pub fn owner_notes(&self) -> io::Result<Vec<Note>> {
+        let top = match (self.scope, Dir::open_ambient_dir(&self.workspace.root, ambient_authority())) {
+            (Scope::Shared(_), _) => return Ok(Vec::new()),
+            (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            (_, top) => top?,
+        };
+        let mut walk = Walk { top, began: Utc::now(), folders: Vec::new(), notes: Vec::new() };
+        // On a disk that ignores case, the two spellings are one file.
+        let inode = |name| walk.top.metadata(name).ok().map(|metadata| metadata.ino());
+        let twin = (inode(MAIN) == inode(MAIN_IN_LOWER_CASE)).then_some(Path::new(MAIN_IN_LOWER_CASE));
+        for root in self.workspace.note_roots().filter(|root| Some(*root) != twin) {
+            if let Ok(metadata) = walk.top.metadata(Path::new(".").join(root)) {
+                walk.visit(root.to_owned(), &metadata);
+            }
+        }
+        while let Some(folder) = walk.folders.pop() {
+            if let Err(error) = walk.enter(&folder) {
+                tracing::warn!("memory search skips the folder {}: {error}", folder.display());
+            }
+        }
+        // An extra path may overlap another.
+        walk.notes.sort_unstable_by_key(|note| note.stamp);
+        walk.notes.dedup_by_key(|note| note.stamp);
+        Ok(walk.notes)
+    }
+}
+
+struct Walk {
+    top: Dir,
+    began: DateTime<Utc>,
+    folders: Vec<PathBuf>,
+    notes: Vec<Note>,
+}
+
+impl Walk {
+    fn enter(&mut self, folder: &Path) -> io::Result<()> {
+        for entry in self.top.read_dir(Path::new(".").join(folder))? {
+            let entry = entry?;
+            let name = entry.file_name();
+            if name.as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            let path = folder.join(name);
+            // A link to a folder is not followed, since it may make a loop.
+            let metadata = entry.metadata().ok().and_then(|metadata| match metadata.is_symlink() {
+                true => self.top.metadata(&path).ok().filter(Metadata::is_file),
+                false => Some(metadata),
+            });
+            if let Some(metadata) = metadata {
+                self.visit(path, &metadata);
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, path: PathBuf, metadata: &Metadata) {
+        if metadata.is_dir() {
+            self.folders.push(path);
+        } else if is_markdown(&path)
+            && let Ok(path) = path.into_os_string().into_string()
+        {
+            self.notes.push(Note { stamp: self.stamp(&path, metadata), path });
+        }
+    }
+
+    fn stamp(&self, path: &str, metadata: &Metadata) -> u64 {
+        let changed = DateTime::from_timestamp(metadata.ctime(), metadata.ctime_nsec() as u32).unwrap_or_default();
+        // A second edit within the same tick would leave the times as they are, so such a stamp must not last.
+        let unsettled = is_unsettled((metadata.ctime(), metadata.ctime_nsec()), self.began).then_some(self.began);
+        let facts = (path, metadata.ino(), metadata.len(), metadata.mtime(), changed, unsettled);
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(facts)
+    }
+}
+
+fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+}

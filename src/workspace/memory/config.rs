@@ -1,0 +1,119 @@
+//! `agents.defaults.memorySearch`, with OpenClaw's keys.
+
+use std::path::PathBuf;
+
+use pinchbot_model::{Catalog, Embedder, ModelError};
+use secrecy::SecretString;
+use serde::{Deserialize, de::IgnoredAny};
+
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "MemorySearch")]
+pub struct SearchConfig {
+    /// `false` turns memory search off.
+    pub enabled: bool,
+    /// More files or folders of notes, inside the workspace.
+    pub extra_paths: Vec<PathBuf>,
+    /// The provider that embeds. With none, the search is by keywords.
+    provider: Option<String>,
+    /// The embedding model; by default the provider's.
+    model: Option<String>,
+    remote: Remote,
+    pub(super) chunking: Chunking,
+    pub(super) query: QueryConfig,
+    /// OpenClaw's, and ignored.
+    #[schemars(with = "serde_json::Value")]
+    sources: IgnoredAny,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct Remote {
+    /// An OpenAI-style endpoint that embeds.
+    base_url: String,
+    /// The key for `baseUrl`.
+    #[schemars(with = "Option<String>")]
+    api_key: Option<SecretString>,
+}
+
+/// In tokens.
+#[derive(Clone, Copy, Debug, Hash, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Chunking {
+    /// The size of the stretches that are ranked.
+    pub tokens: usize,
+    /// The tokens that each stretch shares with the next.
+    pub overlap: usize,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct QueryConfig {
+    /// How many hits a search gives.
+    pub max_results: usize,
+    /// As a share of the best hit's score.
+    pub min_score: f32,
+    pub hybrid: Weights,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Weights {
+    /// The weight of meaning.
+    pub vector_weight: f32,
+    /// The weight of keywords.
+    pub text_weight: f32,
+}
+
+impl SearchConfig {
+    pub fn secrets(&self) -> Vec<SecretString> {
+        self.remote.api_key.iter().cloned().collect()
+    }
+
+    /// `None` unless the owner has said where notes may be sent. A key alone says nothing of the kind.
+    pub(super) fn embedder(&self, catalog: &Catalog) -> Result<Option<Embedder>, ModelError> {
+        let base_url = self.remote.base_url.trim();
+        let provider = match self.provider.as_deref().unwrap_or_default() {
+            _ if !self.enabled => return Ok(None),
+            // OpenClaw's `local` is a model inside its own process.
+            "none" | "local" => return Ok(None),
+            "" | "auto" if base_url.is_empty() => return Ok(None),
+            "" | "auto" => "openai",
+            named => named,
+        };
+        catalog.embedder(provider, self.model.as_deref(), Some((base_url, self.remote.api_key.as_ref()))).map(Some)
+    }
+}
+
+impl Default for SearchConfig {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            extra_paths: Vec::new(),
+            provider: None,
+            model: None,
+            remote: Remote::default(),
+            chunking: Chunking::default(),
+            query: QueryConfig::default(),
+            sources: IgnoredAny,
+        }
+    }
+}
+
+impl Default for Chunking {
+    fn default() -> Self {
+        Self { tokens: 400, overlap: 80 }
+    }
+}
+
+impl Default for QueryConfig {
+    fn default() -> Self {
+        Self { max_results: 6, min_score: 0.35, hybrid: Weights::default() }
+    }
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self { vector_weight: 0.7, text_weight: 0.3 }
+    }
+}

@@ -1,0 +1,278 @@
+//! The owner's notes in an SQLite file. It holds nothing that the notes do not, so it can always be thrown away.
+//!
+//! A note's stamp and chunks change in one transaction, so any process can take up the work where another left it.
+//! Rows cross to the database's thread in bulk, as JSON, since a crossing costs more than a row does.
+
+use std::{
+    collections::HashMap,
+    fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+    io,
+    path::Path,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use pinchbot_base::home::{create_private_folder, open_private};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::json;
+use sqlx::{
+    ConnectOptions, Connection, Sqlite, SqliteConnection, Transaction,
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+};
+use tokio::sync::mpsc::Receiver;
+
+use super::{
+    chunk::Chunk,
+    query::{Query, Ranking},
+};
+
+/// Goes up with any change to the schema, or to how text becomes chunks and terms.
+const VERSION: i64 = 1;
+
+/// Among much else, a missing table.
+const SQLITE_ERROR: i32 = 1;
+const SQLITE_BUSY: i32 = 5;
+const SQLITE_CORRUPT: i32 = 11;
+const SQLITE_CONSTRAINT: i32 = 19;
+const SQLITE_NOTADB: i32 = 26;
+
+pub(super) struct Index {
+    pub(super) connection: SqliteConnection,
+}
+
+/// Notes to replace, ready to be written. A long note goes on over several batches.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// The paths of the notes that begin here.
+    begun: Vec<String>,
+    /// Path, stamp, and the chunks and bytes so far.
+    notes: Vec<(String, i64, usize, usize)>,
+    /// Path, first line, digest and text.
+    chunks: Vec<(String, usize, i64, String)>,
+    terms: Vec<String>,
+    /// Its last note goes on in the next batch.
+    is_unfinished: bool,
+    pub bytes: usize,
+}
+
+impl Batch {
+    pub fn begin_note(&mut self, path: &str, stamp: i64) {
+        self.bytes += path.len();
+        self.begun.push(path.to_owned());
+        self.notes.push((path.to_owned(), stamp, 0, 0));
+    }
+
+    /// Adds to the last note.
+    pub fn add(&mut self, chunks: Vec<Chunk>) {
+        let Some((_, _, count, bytes)) = self.notes.last_mut() else { return };
+        for chunk in chunks {
+            *count += 1;
+            *bytes += chunk.text.len();
+            self.bytes += chunk.text.len();
+            self.terms.push(chunk.terms());
+            self.chunks.push((chunk.path, chunk.first_line, digest(&chunk.text), chunk.text));
+        }
+    }
+
+    /// Returns the batch in which the last note goes on.
+    pub fn split_note(&mut self) -> Self {
+        self.is_unfinished = true;
+        Self { notes: self.notes.pop().into_iter().collect(), ..Self::default() }
+    }
+}
+
+impl Index {
+    pub async fn open(file: &Path) -> Result<Self> {
+        if !file.exists() {
+            file.parent().map(create_private_folder).transpose()?;
+            open_private(file)?;
+        }
+        let options = SqliteConnectOptions::new()
+            .filename(file)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Normal)
+            // In KiB. The system caches the file anyway, and outside this process's memory.
+            .pragma("cache_size", "-256")
+            .busy_timeout(Duration::from_secs(30))
+            .disable_statement_logging();
+        let mut retries = 0..50;
+        let mut index = loop {
+            match options.connect().await {
+                // SQLite does not wait its turn when two processes switch a new file to WAL.
+                Err(error) if code(&error) == Some(SQLITE_BUSY) && retries.next().is_some() => {
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                }
+                connection => break Self { connection: connection? },
+            }
+        };
+        let mut writing = index.write().await?;
+        let version: i64 = sqlx::query_scalar("PRAGMA user_version").fetch_one(&mut *writing).await?;
+        ensure!(version == 0 || version == VERSION, OtherVersion);
+        if version == 0 {
+            let schema = format!("{} PRAGMA user_version = {VERSION}", include_str!("schema.sql"));
+            sqlx::raw_sql(sqlx::AssertSqlSafe(schema)).execute(&mut *writing).await?;
+        }
+        writing.commit().await?;
+        Ok(index)
+    }
+
+    /// Another process that has the file open goes on with its own copy.
+    pub fn discard(file: &Path) -> io::Result<()> {
+        for ending in ["-wal", "-shm", ""] {
+            let mut path = file.as_os_str().to_owned();
+            path.push(ending);
+            match fs::remove_file(path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn write(&mut self) -> sqlx::Result<Transaction<'_, Sqlite>> {
+        self.connection.begin_with("BEGIN IMMEDIATE").await
+    }
+
+    pub async fn stamps(&mut self) -> Result<Vec<i64>> {
+        let stamps = sqlx::query_scalar("SELECT json_group_array(stamp) FROM notes");
+        from_json(stamps.fetch_one(&mut self.connection).await?)
+    }
+
+    /// Takes as many batches from `more` as it needs to finish the last note.
+    pub async fn replace(&mut self, mut batch: Batch, more: &mut Receiver<Batch>) -> Result<()> {
+        let mut writing = self.write().await?;
+        let mut digests = write_batch(&mut writing, &batch).await?;
+        while batch.is_unfinished {
+            batch = more.recv().await.context("a note was not read to its end")?;
+            digests.extend(write_batch(&mut writing, &batch).await?);
+        }
+        remove_unused_vectors(&mut writing, &digests).await?;
+        Ok(writing.commit().await?)
+    }
+
+    /// Deleted text lingers in three places: the full-text table's segments, free pages and the write-ahead log.
+    pub async fn wipe_deleted(&mut self) -> Result<()> {
+        for sql in ["INSERT INTO postings (postings) VALUES ('optimize')", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]
+        {
+            sqlx::query(sql).execute(&mut self.connection).await?;
+        }
+        Ok(())
+    }
+
+    /// Forgets the notes that still have these stamps.
+    pub async fn remove(&mut self, stamps: &[i64]) -> Result<()> {
+        let mut writing = self.write().await?;
+        let notes = "DELETE FROM notes WHERE stamp IN (SELECT value FROM json_each(?)) RETURNING path";
+        let paths: Vec<String> = sqlx::query_scalar(notes).bind(to_json(stamps)).fetch_all(&mut *writing).await?;
+        let digests = remove_chunks(&mut writing, &paths).await?;
+        remove_unused_vectors(&mut writing, &digests).await?;
+        Ok(writing.commit().await?)
+    }
+}
+
+/// Weighs the query, and lists the chunks that hold most of that weight. Only those are then read and scored.
+pub(super) async fn shortlist<'a>(
+    connection: &mut SqliteConnection,
+    query: &'a Query,
+    max: usize,
+) -> Result<(Ranking<'a>, Vec<i64>)> {
+    let totals = sqlx::query_as("SELECT coalesce(sum(chunks), 0), coalesce(sum(bytes), 0) FROM notes");
+    let (chunks, bytes): (i64, i64) = totals.fetch_one(&mut *connection).await?;
+    // A term holds only letters, digits and marks, so in quotes it is never syntax.
+    let holders = r#"SELECT (SELECT json_group_array(rowid) FROM postings WHERE postings MATCH '"' || value || '"')
+        FROM json_each(?) ORDER BY key"#;
+    let holders = sqlx::query_scalar(holders).bind(to_json(query.terms().collect::<Vec<_>>()));
+    let holders = holders.fetch_all(connection).await?.into_iter().map(from_json);
+    let holders: Vec<Vec<i64>> = holders.collect::<Result<_>>()?;
+
+    let ranking = query.against(chunks as usize, bytes as usize, holders.iter().map(Vec::len));
+    let mut worths: HashMap<i64, f32> = HashMap::new();
+    for (ids, weight) in holders.iter().zip(ranking.weights()) {
+        ids.iter().for_each(|id| *worths.entry(*id).or_default() += weight);
+    }
+    // The bits of positive floats sort as the floats do. Of equals, the one indexed last wins.
+    let ids = greatest(worths.into_iter().map(|(id, worth)| (worth.to_bits(), id)).collect(), max);
+    Ok((ranking, ids))
+}
+
+/// Each with its text's digest.
+pub(super) async fn load(connection: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<(Chunk, i64)>> {
+    let chunks = "SELECT path, first_line, text, digest FROM chunks WHERE id IN (SELECT value FROM json_each(?))";
+    let rows: Vec<(String, u32, String, i64)> = sqlx::query_as(chunks).bind(to_json(ids)).fetch_all(connection).await?;
+    let chunk = |(path, line, text, digest)| (Chunk { path, first_line: line as usize, text }, digest);
+    Ok(rows.into_iter().map(chunk).collect())
+}
+
+/// Returns the digests of the chunks that it replaced.
+async fn write_batch(connection: &mut SqliteConnection, batch: &Batch) -> Result<Vec<i64>> {
+    let last = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM chunks");
+    let last: i64 = last.fetch_one(&mut *connection).await?;
+    let digests = remove_chunks(connection, &batch.begun).await?;
+
+    let notes = "REPLACE INTO notes SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)";
+    let chunks = "INSERT INTO chunks
+        SELECT ? + key, value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)";
+    let postings = "INSERT INTO postings (rowid, terms) SELECT ? + key, value FROM json_each(?)";
+    sqlx::query(notes).bind(to_json(&batch.notes)).execute(&mut *connection).await?;
+    sqlx::query(chunks).bind(last + 1).bind(to_json(&batch.chunks)).execute(&mut *connection).await?;
+    sqlx::query(postings).bind(last + 1).bind(to_json(&batch.terms)).execute(connection).await?;
+    Ok(digests)
+}
+
+/// Returns the digests of their texts.
+async fn remove_chunks(connection: &mut SqliteConnection, paths: &[impl Serialize]) -> Result<Vec<i64>> {
+    let chunks = "DELETE FROM chunks WHERE path IN (SELECT value FROM json_each(?)) RETURNING id, digest";
+    let removed: Vec<(i64, i64)> = sqlx::query_as(chunks).bind(to_json(paths)).fetch_all(&mut *connection).await?;
+    let (ids, digests): (Vec<i64>, _) = removed.into_iter().unzip();
+    let postings = "DELETE FROM postings WHERE rowid IN (SELECT value FROM json_each(?))";
+    sqlx::query(postings).bind(to_json(ids)).execute(connection).await?;
+    Ok(digests)
+}
+
+async fn remove_unused_vectors(connection: &mut SqliteConnection, digests: &[i64]) -> Result<()> {
+    for table in ["vectors", "sketches"] {
+        let unused = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT digest FROM chunks)";
+        let statement = sqlx::AssertSqlSafe(format!("DELETE FROM {table} WHERE digest IN ({unused})"));
+        sqlx::query(statement).bind(to_json(digests)).execute(&mut *connection).await?;
+    }
+    Ok(())
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("another version of Pinchbot made it")]
+struct OtherVersion;
+
+/// Whether starting afresh would help, as it would not with a full disk or a busy file.
+pub(super) fn is_damage(error: &anyhow::Error) -> bool {
+    let damaged = |error: &sqlx::Error| {
+        matches!(code(error), Some(SQLITE_ERROR | SQLITE_CORRUPT | SQLITE_CONSTRAINT | SQLITE_NOTADB))
+            || matches!(error, sqlx::Error::ColumnDecode { .. })
+    };
+    error.is::<OtherVersion>() || error.is::<serde_json::Error>() || error.downcast_ref().is_some_and(damaged)
+}
+
+/// The primary code, which is the low byte of an extended one.
+fn code(error: &sqlx::Error) -> Option<i32> {
+    Some(error.as_database_error()?.code()?.parse::<i32>().ok()? & 0xff)
+}
+
+pub(super) fn digest(value: impl Hash) -> i64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value).cast_signed()
+}
+
+/// The keys with the greatest worth, in no order.
+pub(super) fn greatest(mut worths: Vec<(u32, i64)>, max: usize) -> Vec<i64> {
+    if worths.len() > max {
+        worths.select_nth_unstable_by(max, |a, b| b.cmp(a));
+    }
+    worths.into_iter().take(max).map(|(_, key)| key).collect()
+}
+
+pub(super) fn to_json(value: impl Serialize) -> String {
+    json!(value).to_string()
+}
+
+fn from_json<T: DeserializeOwned>(text: String) -> Result<T> {
+    Ok(serde_json::from_str(&text)?)
+}

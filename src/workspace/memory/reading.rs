@@ -1,0 +1,60 @@
+//! Reads notes for the index a small batch at a time, so that a large note takes no more memory than a small one.
+
+use std::{mem, path::Path};
+
+use super::{
+    chunk::{Chunk, chunks},
+    config::Chunking,
+    index::{Batch, digest},
+};
+use crate::files::{FileError, Files, Note};
+
+/// How much text is in memory at once. Between notes, another process then gets its turn to write.
+const BATCH_BYTES: usize = 48 * 1024;
+
+/// A note cut up in another way counts as changed.
+pub(super) fn stamp(note: &Note, chunking: Chunking) -> i64 {
+    digest((note.stamp, chunking))
+}
+
+/// Stops at the first batch that `send` refuses.
+pub(super) fn send_batches<E>(
+    files: Files,
+    notes: Vec<Note>,
+    chunking: Chunking,
+    mut send: impl FnMut(Batch) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut batch = Batch::default();
+    for note in notes {
+        batch.begin_note(&note.path, stamp(&note, chunking));
+        let mut is_split = false;
+        for chunks in read(files, &note.path, chunking) {
+            if batch.bytes >= BATCH_BYTES {
+                let next = batch.split_note();
+                send(mem::replace(&mut batch, next))?;
+                is_split = true;
+            }
+            batch.add(chunks);
+        }
+        if is_split || batch.bytes >= BATCH_BYTES {
+            send(mem::take(&mut batch))?;
+        }
+    }
+    if batch.bytes > 0 { send(batch) } else { Ok(()) }
+}
+
+/// The chunks of each block of a note, as far as it can be read.
+pub(super) fn read(files: Files, path: &str, chunking: Chunking) -> impl Iterator<Item = Vec<Chunk>> {
+    let warn = move |error: &FileError| {
+        if !matches!(error, FileError::Missing) {
+            tracing::warn!("memory search skips {path}: {error}");
+        }
+    };
+    let blocks = files.read_in_blocks(Path::new(path)).inspect_err(warn).into_iter().flat_map(|(blocks, _)| blocks);
+    let mut line = 1;
+    blocks.map_while(move |block| block.map_err(FileError::from).inspect_err(warn).ok()).map(move |block| {
+        let first_line = line;
+        line += block.matches('\n').count();
+        chunks(path, &block, first_line, chunking)
+    })
+}

@@ -1,0 +1,144 @@
+//! Skills: folders with a SKILL.md, in OpenClaw's format.
+//!
+//! The files are the truth. A [`Shelf`] is kept only while nothing that it was read from has changed, and a skill that
+//! cannot be read costs only itself.
+
+mod commands;
+mod config;
+mod folders;
+mod front_matter;
+mod gating;
+mod index;
+mod install;
+mod manifest;
+mod private;
+mod shelf;
+#[cfg(test)]
+mod tests;
+
+use pinchbot_base::env::Env;
+use pinchbot_base::home::Home;
+use serde_json::Value;
+use std::{
+    collections::BTreeMap,
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Result;
+pub use config::SkillsConfig;
+pub use folders::MANIFEST;
+use folders::Search;
+use gating::Host;
+pub use index::Index;
+pub use install::Existing;
+use manifest::Manifest;
+pub use manifest::one_line;
+pub use private::PrivateFolders;
+pub use shelf::{Offer, Shelf, Skill};
+
+use crate::files::watch::{Watch, Watched};
+
+/// What the skills need to know of the rest of the install.
+pub struct Surroundings<'a> {
+    pub home: &'a Home,
+    pub env: &'a Env,
+    /// The whole config, whose keys a skill may require.
+    pub config_tree: &'a Value,
+    /// The variables that a sandbox gives to every command.
+    pub passed_variables: Vec<String>,
+    /// No skill's command gets one of these names.
+    pub built_in_commands: &'a [&'static str],
+}
+
+/// One agent's skills.
+pub struct Skills {
+    workspace: PathBuf,
+    /// Where skills are looked for, strongest first.
+    roots: Vec<PathBuf>,
+    private: PrivateFolders,
+    host: Host,
+    built_in_commands: Vec<&'static str>,
+    follows_edits: bool,
+    last: Watched<Arc<Shelf>>,
+}
+
+impl Skills {
+    pub fn new(
+        config: &SkillsConfig,
+        around: &Surroundings,
+        workspace: &Path,
+        private: PrivateFolders,
+    ) -> Result<Self> {
+        let load = &config.load;
+        let mut roots = vec![workspace.join("skills"), workspace.join(".agents/skills")];
+        roots.extend(env::home_dir().map(|user| user.join(".agents/skills")));
+        roots.push(around.home.path().join("skills"));
+        for folder in &load.extra_dirs {
+            roots.push(around.home.resolve(folder)?);
+        }
+        Ok(Self {
+            workspace: workspace.to_owned(),
+            roots,
+            private,
+            host: Host::new(config, around),
+            built_in_commands: around.built_in_commands.to_vec(),
+            follows_edits: load.watch,
+            last: Watched::default(),
+        })
+    }
+
+    /// The skills as they are now. While nothing changes, this costs one `stat` for each.
+    pub fn shelf(&self) -> Arc<Shelf> {
+        self.last.get(|watch| {
+            // A result for which nothing is watched holds for ever.
+            let unheeded = &mut Watch::default();
+            Arc::new(self.read(if self.follows_edits { watch } else { unheeded }))
+        })
+    }
+
+    fn read(&self, watch: &mut Watch) -> Shelf {
+        let mut by_name = BTreeMap::new();
+        let mut unreadable = Vec::new();
+        for (rank, root) in self.roots.iter().enumerate() {
+            for found_at in folders::find(root, Search::Installed, watch) {
+                match self.open(&found_at) {
+                    Ok((folder, manifest)) => {
+                        let name = manifest.name.clone();
+                        by_name.entry(name).or_insert_with(|| self.skill(manifest, folder, found_at, rank, watch));
+                    }
+                    Err(reason) => unreadable.push((found_at, one_line(&format!("{reason:#}")))),
+                }
+            }
+        }
+        let mut skills: Vec<Skill> = by_name.into_values().collect();
+        commands::make_unique(skills.iter_mut().filter_map(|it| it.command.as_mut()), &self.built_in_commands);
+        Shelf { skills, unreadable }
+    }
+
+    /// The folder's real path, and what its SKILL.md says.
+    fn open(&self, found_at: &Path) -> Result<(PathBuf, Manifest)> {
+        let folder = found_at.canonicalize()?;
+        self.private.keep_out(found_at, &folder)?;
+        let manifest = Manifest::parse(&folders::read_manifest(&folder)?, &folders::name_of(found_at))?;
+        Ok((folder, manifest))
+    }
+
+    fn skill(&self, manifest: Manifest, folder: PathBuf, found_at: PathBuf, rank: usize, watch: &mut Watch) -> Skill {
+        let Manifest { name, description, user_invocable, model_invocable, tool, needs } = manifest;
+        Skill {
+            command: user_invocable.then(|| commands::spell(&name, &folders::name_of(&found_at))),
+            unmet: self.host.unmet(&needs, watch),
+            switched_off: self.host.switches_off(&needs),
+            variables: self.host.variables(&needs),
+            name,
+            description,
+            folder,
+            tool,
+            model_invocable,
+            found_at,
+            rank,
+        }
+    }
+}
