@@ -12,6 +12,7 @@ use pinchbot_model::{Message, ToolSpec};
 use pinchbot_workspace::Splice;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, from_str as from_json, json};
+use sqlx::{AssertSqlSafe, Connection as _, SqliteConnection};
 
 use super::{Location, Store};
 use crate::types::{
@@ -84,19 +85,14 @@ impl Release {
         fs::read_to_string(self.0.join(name)).unwrap()
     }
 
-    fn load_into(&self, database: &rusqlite::Connection) {
-        database
-            .execute_batch(&format!("BEGIN; {} {} COMMIT", self.read("sqlite.sql"), self.read("rows.sql")))
-            .unwrap();
-    }
-
     /// All that was stored in a column, which is written as `table.column`.
-    fn values(&self, column: &str) -> Vec<String> {
-        let database = rusqlite::Connection::open_in_memory().unwrap();
-        self.load_into(&database);
+    async fn values(&self, column: &str) -> Vec<String> {
+        let mut database = SqliteConnection::connect("sqlite::memory:").await.unwrap();
+        let dump = format!("BEGIN; {} {} COMMIT", self.read("sqlite.sql"), self.read("rows.sql"));
+        sqlx::raw_sql(AssertSqlSafe(dump)).execute(&mut database).await.unwrap();
         let (table, _) = column.split_once('.').unwrap();
-        let mut query = database.prepare(&format!("SELECT {column} FROM {table} WHERE {column} <> ''")).unwrap();
-        let mut values: Vec<String> = query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+        let sql = AssertSqlSafe(format!("SELECT {column} FROM {table} WHERE {column} <> ''"));
+        let mut values: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut database).await.unwrap();
         let samples = self.read("samples.txt");
         values.extend(samples.lines().filter_map(|line| Some(line.strip_prefix(column)?.strip_prefix(' ')?.into())));
         assert!(!values.is_empty(), "{column} has no sample");
@@ -104,11 +100,11 @@ impl Release {
     }
 }
 
-#[test]
-fn every_released_value_is_read_and_written_back_whole() {
+#[tokio::test]
+async fn every_released_value_is_read_and_written_back_whole() {
     for release in Release::all() {
         for (column, check) in COLUMNS {
-            for stored in release.values(column) {
+            for stored in release.values(column).await {
                 check(&stored).unwrap_or_else(|error| panic!("{column}: {error:#}, in {stored}"));
             }
         }
@@ -131,15 +127,15 @@ fn note_shapes(parent: &str, value: &Value, shapes: &mut BTreeSet<String>) {
     }
 }
 
-#[test]
-fn every_released_key_and_variant_has_a_sample() {
+#[tokio::test]
+async fn every_released_key_and_variant_has_a_sample() {
     for release in Release::all() {
         let mut missing = Vec::new();
         let mut shapes = BTreeSet::new();
         for line in release.read("shapes.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             if let Some(column) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 shapes.clear();
-                for stored in release.values(column) {
+                for stored in release.values(column).await {
                     note_shapes(".", &from_json(&stored).unwrap_or_else(|_| json!(stored)), &mut shapes);
                 }
                 continue;
@@ -181,7 +177,7 @@ async fn new_usage_is_added_to_the_released_causes() {
         }
         let written = tx.spent_by(Breakdown::Cause, day, None).await.unwrap();
         tx.commit().await.unwrap();
-        for cause in release.values("usage.cause") {
+        for cause in release.values("usage.cause").await {
             assert!(written.iter().any(|(name, _)| *name == cause), "{cause}");
         }
     }

@@ -3,9 +3,10 @@
 use std::{fmt::Display, io, os::unix::ffi::OsStrExt, path::Path};
 
 use anyhow::Result;
-use rusqlite::{Connection, ErrorCode, OpenFlags, ffi::SQLITE_IOERR_READ};
+use futures::executor::block_on;
+use sqlx::{ConnectOptions, Connection};
 
-use super::{Store, link::BUSY_TIMEOUT, sqlite, to_json};
+use super::{Store, failure::is_damaged_file, sqlite, to_json};
 
 /// Why there is no copy of the database.
 #[derive(Debug)]
@@ -27,44 +28,47 @@ impl From<io::Error> for CopyError {
     }
 }
 
-impl From<rusqlite::Error> for CopyError {
-    fn from(error: rusqlite::Error) -> Self {
-        let is_damage = error.sqlite_error().is_some_and(|it| {
-            matches!(it.code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
-                || it.extended_code == SQLITE_IOERR_READ
-        });
-        if is_damage { Self::unreadable(format!("it is damaged ({error})")) } else { Self::Failed(error.into()) }
+impl From<sqlx::Error> for CopyError {
+    fn from(error: sqlx::Error) -> Self {
+        let error = anyhow::Error::from(error);
+        if is_damaged_file(&error) {
+            return Self::unreadable(format!("it is damaged ({})", error.root_cause()));
+        }
+        Self::Failed(error)
     }
 }
 
 impl Store {
-    /// As it stands at one moment, without holding up a writer. The schema is not upgraded.
+    /// As it stands at one moment, without holding up a writer. The schema is not upgraded. It blocks the thread.
     pub fn copy_file(file: &Path, to: &Path) -> Result<(), CopyError> {
         if file.metadata().map_err(CopyError::unreadable)?.len() == 0 {
             return Err(CopyError::unreadable("it has been emptied"));
         }
-        let connection = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE);
-        let connection = connection.map_err(CopyError::unreadable)?;
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        connection.execute_batch("PRAGMA temp_store = MEMORY")?;
-        connection.execute("VACUUM INTO CAST(?1 AS TEXT)", [to.as_os_str().as_bytes()])?;
-        Ok(())
+        let options = sqlite::options(file).map_err(CopyError::unreadable)?;
+        block_on(async {
+            let mut connection = options.connect().await.map_err(CopyError::unreadable)?;
+            let copy = sqlx::query("VACUUM INTO CAST($1 AS TEXT)").bind(to.as_os_str().as_bytes());
+            let copied = copy.execute(&mut connection).await;
+            connection.close().await?;
+            Ok(copied.map(drop)?)
+        })
     }
 
     /// Fails if it is damaged or too new. Pictures and unsent files are known by paths in the home that it came from.
     pub async fn adopt_file(file: &Path, old_home: &Path, home: &Path) -> Result<()> {
-        let connection = sqlite::connect(file).await?;
-        sqlite::check(&connection)?;
+        let mut connection = sqlite::connect(file).await?;
+        sqlite::check(&mut connection).await?;
         let statements = [
-            "UPDATE history SET message = replace(message, ?1, ?2) WHERE message LIKE '{\"picture\"%'",
-            "UPDATE outbox SET parcel = replace(parcel, ?1, ?2) WHERE state = 'pending'",
-            "UPDATE approvals SET request = replace(request, ?1, ?2) WHERE outcome IS NULL",
+            "UPDATE history SET message = replace(message, $1, $2) WHERE message LIKE '{\"picture\"%'",
+            "UPDATE outbox SET parcel = replace(parcel, $1, $2) WHERE state = 'pending'",
+            "UPDATE approvals SET request = replace(request, $1, $2) WHERE outcome IS NULL",
         ];
         let start =
             |home: &Path| to_json(&home.join("")).map(|json| format!("\"path\":{}", json.trim_end_matches('"')));
         for sql in statements.into_iter().filter(|_| old_home != home) {
-            connection.execute(sql, [start(old_home)?, start(home)?])?;
+            sqlx::query(sql).bind(start(old_home)?).bind(start(home)?).execute(&mut connection).await?;
         }
-        sqlite::close(connection)
+        // Closing folds the write-ahead log into the file.
+        Ok(connection.close().await?)
     }
 }

@@ -22,9 +22,9 @@ pub(crate) type Damage = watch::Sender<BTreeMap<DamagedRow, bool>>;
 impl Store {
     /// Waits until a query meets damaged rows. Each is returned once.
     pub async fn newly_damaged(&self) -> Vec<DamagedRow> {
-        _ = self.damage.subscribe().wait_for(|rows| rows.values().any(|is_new| *is_new)).await;
+        _ = self.reader.damage.subscribe().wait_for(|rows| rows.values().any(|is_new| *is_new)).await;
         let mut new = Vec::new();
-        self.damage.send_modify(|rows| {
+        self.reader.damage.send_modify(|rows| {
             new.extend(rows.iter_mut().filter_map(|(row, is_new)| std::mem::take(is_new).then(|| row.clone())));
         });
         new

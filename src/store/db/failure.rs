@@ -1,26 +1,36 @@
 //! Tells a failure of the database, which passes, from a statement that it will refuse however often it is tried.
 
-use std::io;
+use std::{fmt::Display, io};
 
 use anyhow::Error;
-use rusqlite::{ErrorCode, ffi};
 use rustix::io::Errno;
+use sqlx::{error::DatabaseError, sqlite::SqliteError};
 
 /// PostgreSQL's classes of error for a bad value, a broken constraint, a value past a limit and damaged data.
 const REFUSED_CLASSES: [&str; 5] = ["22", "23", "54", "XX001", "XX002"];
 /// The machine is short of something, or its disk is failing. That is the fault of no message.
 const HOST_TROUBLES: [Errno; 5] = [Errno::MFILE, Errno::NFILE, Errno::NOMEM, Errno::IO, Errno::ROFS];
-const BROKEN_CONSTRAINTS: [i32; 4] = [
-    ffi::SQLITE_CONSTRAINT_PRIMARYKEY,
-    ffi::SQLITE_CONSTRAINT_UNIQUE,
-    ffi::SQLITE_CONSTRAINT_NOTNULL,
-    ffi::SQLITE_CONSTRAINT_FOREIGNKEY,
-];
+// SQLite's result codes, from https://sqlite.org/rescode.html. The low byte of an extended code is its primary code.
+const CORRUPT: i32 = 11;
+const FULL: i32 = 13;
+const TOO_BIG: i32 = 18;
+const NOT_A_DATABASE: i32 = 26;
+const IOERR_READ: i32 = 266;
+/// There is no room for the log's index.
+const IOERR_SHMSIZE: i32 = 4874;
+/// A foreign key, `NOT NULL`, a primary key and `UNIQUE`.
+const BROKEN_CONSTRAINTS: [i32; 4] = [787, 1299, 1555, 2067];
 
-/// Why a commit or a sync failed. It is text, since every writer who shared it gets a copy.
+/// Why a transaction could not begin or commit. It is text, since every writer who shared it gets a copy.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub(crate) struct NotSaved(pub String);
+pub(crate) struct NotSaved(String);
+
+impl NotSaved {
+    pub fn because(why: impl Display) -> Self {
+        Self(why.to_string())
+    }
+}
 
 /// Whether it is the database that failed, and not the request that was refused.
 pub fn is_database_error(error: &Error) -> bool {
@@ -34,25 +44,23 @@ pub fn is_an_outage(error: &Error) -> bool {
 }
 
 pub(crate) fn is_disk_full(error: &Error) -> bool {
-    let of_sqlite = error.downcast_ref().and_then(rusqlite::Error::sqlite_error);
     let of_a_file = error.downcast_ref().map(io::Error::kind);
-    // SQLite has a code of its own for finding no room for the log's index.
-    of_sqlite.is_some_and(|it| it.code == ErrorCode::DiskFull || it.extended_code == ffi::SQLITE_IOERR_SHMSIZE)
+    matches!(sqlite_code(error), Some(FULL | IOERR_SHMSIZE))
         || matches!(of_a_file, Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
+}
+
+pub(crate) fn is_damaged_file(error: &Error) -> bool {
+    sqlite_code(error).is_some_and(|code| matches!(code & 0xff, CORRUPT | NOT_A_DATABASE) || code == IOERR_READ)
 }
 
 /// After such an error the transaction cannot be committed.
 pub fn is_from_a_statement(error: &Error) -> bool {
-    error.is::<rusqlite::Error>() || error.is::<sqlx::Error>() || error.is::<NotSaved>()
+    error.is::<sqlx::Error>() || error.is::<NotSaved>()
 }
 
 fn is_refusal(error: &Error) -> bool {
-    if let Some(error) = error.downcast_ref::<rusqlite::Error>() {
-        // An error that does not come from SQLite itself is about a value's type.
-        return error.sqlite_error().is_none_or(|failure| {
-            matches!(failure.code, ErrorCode::TooBig | ErrorCode::DatabaseCorrupt)
-                || BROKEN_CONSTRAINTS.contains(&failure.extended_code)
-        });
+    if let Some(code) = sqlite_code(error) {
+        return matches!(code & 0xff, TOO_BIG | CORRUPT) || BROKEN_CONSTRAINTS.contains(&code);
     }
     match error.downcast_ref::<sqlx::Error>() {
         Some(sqlx::Error::Database(refusal)) => {
@@ -63,6 +71,12 @@ fn is_refusal(error: &Error) -> bool {
     }
 }
 
+/// The extended result code, if the error is SQLite's.
+fn sqlite_code(error: &Error) -> Option<i32> {
+    let failure = error.chain().find_map(|cause| cause.downcast_ref::<sqlx::Error>())?.as_database_error()?;
+    failure.try_downcast_ref::<SqliteError>()?.code()?.parse().ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,14 +84,8 @@ mod tests {
     #[test]
     fn what_passes_is_an_outage_and_what_stays_is_not() {
         let of_a_file = |errno: Errno| Error::from(io::Error::from(errno)).context("cannot open the lock");
-        let of_sqlite = |code| Error::from(rusqlite::Error::SqliteFailure(ffi::Error::new(code), None));
-        let cases = [
-            (of_a_file(Errno::MFILE), true),
-            (of_a_file(Errno::NOSPC), true),
-            (of_a_file(Errno::ACCESS), false),
-            (of_sqlite(ffi::SQLITE_BUSY), true),
-            (of_sqlite(ffi::SQLITE_CORRUPT), false),
-        ];
+        let cases =
+            [(of_a_file(Errno::MFILE), true), (of_a_file(Errno::NOSPC), true), (of_a_file(Errno::ACCESS), false)];
         for (error, expected) in cases {
             assert_eq!(is_an_outage(&error), expected, "{error:#}");
         }

@@ -1,21 +1,26 @@
 //! Looks into a database without writing to it or migrating it, since an older bot may be running on it.
 
-use anyhow::{Result, ensure};
-use rusqlite::OpenFlags;
-use secrecy::ExposeSecret;
-use sqlx::{Connection, PgConnection};
-use tokio::task::spawn_blocking;
+use std::sync::Arc;
 
-use super::{Link, Location, migrations::MIGRATIONS, scan, sqlite};
+use anyhow::{Result, ensure};
+use sqlx::ConnectOptions;
+
+use super::{Link, Location, migrations::MIGRATIONS, postgres::Pool, scan, sqlite};
 use crate::{
     db::tables::apply_rows,
     types::{DamagedRow, Grants},
 };
 
+#[derive(PartialEq)]
+enum Check {
+    Schema,
+    WholeFile,
+}
+
 /// Fails if it is damaged, out of reach or too new. One that has yet to be made holds no grants.
 pub async fn inspect(location: &Location) -> Result<Grants> {
     let mut grants = Grants::default();
-    if let Some(link) = connect(location, sqlite::check).await? {
+    if let Some(link) = connect(location, Check::WholeFile).await? {
         apply_rows(&mut grants, link.rows("SELECT id, account, decision FROM grants ORDER BY id", &[]).await?);
     }
     Ok(grants)
@@ -23,25 +28,26 @@ pub async fn inspect(location: &Location) -> Result<Grants> {
 
 /// Every row that the bot would have to leave out.
 pub async fn find_damage(location: &Location) -> Result<Vec<DamagedRow>> {
-    match connect(location, |_| Ok(())).await? {
+    match connect(location, Check::Schema).await? {
         Some(link) => scan::damaged_rows(&link).await,
         None => Ok(Vec::new()),
     }
 }
 
 /// `None` if it has yet to be made.
-async fn connect(location: &Location, check_file: fn(&rusqlite::Connection) -> Result<()>) -> Result<Option<Link>> {
+async fn connect(location: &Location, check: Check) -> Result<Option<Link>> {
     let (link, find_grants) = match location {
         Location::File(path) if !path.try_exists()? => return Ok(None),
         Location::File(path) => {
             ensure!(path.metadata()?.len() > 0, "it has been emptied");
-            let connection = rusqlite::Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            // The check reads the whole file, while other checks are being timed.
-            let connection = spawn_blocking(move || check_file(&connection).map(|()| connection)).await??;
-            (Link::Sqlite(connection.into()), "SELECT 1 FROM sqlite_master WHERE name = 'grants'")
+            let mut connection = sqlite::options(path)?.read_only(true).connect().await?;
+            if check == Check::WholeFile {
+                sqlite::check(&mut connection).await?;
+            }
+            (Link::Sqlite(Arc::new(connection.into())), "SELECT 1 FROM sqlite_master WHERE name = 'grants'")
         }
         Location::Server(url) => (
-            Link::Postgres(PgConnection::connect(url.expose_secret()).await?.into()),
+            Link::Pool(Pool::new(url)),
             "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'grants'",
         ),
     };

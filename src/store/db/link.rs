@@ -1,97 +1,75 @@
-//! The connection, which takes the same SQL and the same values for either database.
-//!
-//! SQLite's statements run on the caller's own thread, since most take less time than a trip to another thread would.
-//! None waits there for a lock or for its commit to be synced; only emptying the log, after every 4 MB of writes,
-//! waits for the disk.
+//! The way to the database, which takes the same SQL and the same values for either kind.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use rusqlite::{ErrorCode, ToSql, params_from_iter};
+use anyhow::Result;
 use sqlx::{
-    Arguments, Encode, FromRow, PgConnection, Postgres, SqlSafeStr, Type,
+    Arguments, Encode, FromRow, Postgres, SqlSafeStr, Sqlite, Type,
     error::BoxDynError,
     postgres::{PgArguments, PgRow},
+    sqlite::{SqliteArguments, SqliteRow},
 };
-use tokio::{
-    sync::Mutex,
-    task::yield_now,
-    time::{Instant, sleep},
+use tokio::sync::Mutex;
+
+use super::{
+    postgres::{Pool, Pooled},
+    sqlite,
 };
 
-/// How long another process may keep SQLite's file locked.
-pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
-pub(crate) const BETWEEN_TRIES: Duration = Duration::from_millis(1);
-/// After a query that took longer, the sockets and the other tasks get their turn.
-const SLOW: Duration = Duration::from_millis(2);
-
+/// Where a statement runs.
 pub(crate) enum Link {
-    Sqlite(Mutex<rusqlite::Connection>),
-    Postgres(Mutex<PgConnection>),
+    Sqlite(Arc<sqlite::Connection>),
+    /// On whichever connection is free.
+    Pool(Arc<Pool>),
+    /// On the connection that a transaction has taken from the pool.
+    Pooled(Box<Mutex<Pooled>>),
 }
 
 /// What `$1`, `$2` and so on stand for.
-pub(crate) trait Param: ToSql + Send + Sync {
-    fn add_to(&self, arguments: &mut PgArguments) -> Result<(), BoxDynError>;
+pub(crate) trait Param: Send + Sync {
+    fn add_for_sqlite(&self, arguments: &mut SqliteArguments) -> Result<(), BoxDynError>;
+    fn add_for_postgres(&self, arguments: &mut PgArguments) -> Result<(), BoxDynError>;
 }
 
-impl<T: ToSql + for<'q> Encode<'q, Postgres> + Type<Postgres> + Send + Sync> Param for T {
-    fn add_to(&self, arguments: &mut PgArguments) -> Result<(), BoxDynError> {
+impl<T> Param for T
+where
+    T: for<'q> Encode<'q, Sqlite> + Type<Sqlite> + for<'q> Encode<'q, Postgres> + Type<Postgres> + Send + Sync,
+{
+    fn add_for_sqlite(&self, arguments: &mut SqliteArguments) -> Result<(), BoxDynError> {
+        arguments.add(self)
+    }
+
+    fn add_for_postgres(&self, arguments: &mut PgArguments) -> Result<(), BoxDynError> {
         arguments.add(self)
     }
 }
 
 /// A tuple of columns.
-pub(crate) trait Row: for<'r> FromRow<'r, PgRow> + FromSqlite + Send + Unpin {}
-impl<T: for<'r> FromRow<'r, PgRow> + FromSqlite + Send + Unpin> Row for T {}
-
-pub(crate) trait FromSqlite: for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error> {}
-impl<T: for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error>> FromSqlite for T {}
+pub(crate) trait Row: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + Send + Unpin {}
+impl<T: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + Send + Unpin> Row for T {}
 
 impl Link {
     /// Returns how many rows it changed.
     pub async fn execute(&self, sql: impl SqlSafeStr, params: &[&dyn Param]) -> Result<u64> {
         let sql = sql.into_sql_str();
         match self {
-            Self::Sqlite(connection) => {
-                let execute = |it: &mut rusqlite::Statement| it.execute(params_from_iter(params));
-                Ok(on_sqlite(connection, sql.as_str(), execute).await? as u64)
-            }
-            Self::Postgres(connection) => {
-                let query = sqlx::query_with(sql, for_postgres(params)?);
-                Ok(query.execute(&mut *connection.lock().await).await?.rows_affected())
-            }
+            Self::Sqlite(connection) => connection.execute(sql, for_sqlite(params)?).await,
+            Self::Pool(pool) => pool.take().await?.execute(sql, for_postgres(params)?).await,
+            Self::Pooled(connection) => connection.lock().await.execute(sql, for_postgres(params)?).await,
         }
     }
 
-    /// On PostgreSQL it may be several statements, which then take one round trip.
+    /// For a statement with no parameters.
     pub async fn run(&self, sql: &'static str) -> Result<()> {
-        match self {
-            Self::Sqlite(_) => _ = self.execute(sql, &[]).await?,
-            Self::Postgres(connection) => _ = sqlx::raw_sql(sql).execute(&mut *connection.lock().await).await?,
-        }
-        Ok(())
+        self.execute(sql, &[]).await.map(drop)
     }
 
     pub async fn rows<T: Row>(&self, sql: impl SqlSafeStr, params: &[&dyn Param]) -> Result<Vec<T>> {
         let sql = sql.into_sql_str();
         match self {
-            Self::Sqlite(connection) => {
-                let read = |it: &mut rusqlite::Statement| {
-                    it.query_map(params_from_iter(params), |row| T::try_from(row))?.collect()
-                };
-                let began = Instant::now();
-                let rows = on_sqlite(connection, sql.as_str(), read).await?;
-                if began.elapsed() > SLOW {
-                    yield_now().await;
-                }
-                Ok(rows)
-            }
-            Self::Postgres(connection) => {
-                let query = sqlx::query_with(sql, for_postgres(params)?);
-                let rows = query.fetch_all(&mut *connection.lock().await).await?;
-                Ok(rows.iter().map(T::from_row).collect::<Result<_, _>>()?)
-            }
+            Self::Sqlite(connection) => decode(connection.fetch(sql, for_sqlite(params)?).await?),
+            Self::Pool(pool) => decode(pool.take().await?.fetch(sql, for_postgres(params)?).await?),
+            Self::Pooled(connection) => decode(connection.lock().await.fetch(sql, for_postgres(params)?).await?),
         }
     }
 
@@ -120,27 +98,18 @@ impl Link {
     }
 }
 
-async fn on_sqlite<T>(
-    connection: &Mutex<rusqlite::Connection>,
-    sql: &str,
-    work: impl Fn(&mut rusqlite::Statement) -> rusqlite::Result<T>,
-) -> rusqlite::Result<T> {
-    // SQLite would take `$2` for a name, and number it by where it first stands.
-    let sql = sql.replace('$', "?");
-    let began = Instant::now();
-    loop {
-        let outcome = connection.lock().await.prepare_cached(&sql).and_then(|mut statement| work(&mut statement));
-        match outcome {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && began.elapsed() < BUSY_TIMEOUT => {}
-            outcome => return outcome,
-        }
-        sleep(BETWEEN_TRIES).await;
-    }
+fn decode<R: sqlx::Row, T: for<'r> FromRow<'r, R>>(rows: Vec<R>) -> Result<Vec<T>> {
+    Ok(rows.into_iter().map(|row| T::from_row(&row)).collect::<Result<_, _>>()?)
+}
+
+fn for_sqlite(params: &[&dyn Param]) -> Result<SqliteArguments> {
+    let mut arguments = SqliteArguments::default();
+    params.iter().try_for_each(|param| param.add_for_sqlite(&mut arguments)).map_err(sqlx::Error::Encode)?;
+    Ok(arguments)
 }
 
 fn for_postgres(params: &[&dyn Param]) -> Result<PgArguments> {
     let mut arguments = PgArguments::default();
-    params.iter().try_for_each(|param| param.add_to(&mut arguments)).map_err(|error| anyhow!(error))?;
+    params.iter().try_for_each(|param| param.add_for_postgres(&mut arguments)).map_err(sqlx::Error::Encode)?;
     Ok(arguments)
 }

@@ -1,10 +1,11 @@
-//! The connection to either database. What only one of them understands is in `sqlite.rs` or `postgres.rs`.
+//! The connection to either database. What only one of them understands is in `sqlite/` or `postgres/`.
 
 mod backup;
+mod claims;
 mod damage;
 mod failure;
 mod inspect;
-mod lease;
+
 mod link;
 mod migrations;
 mod postgres;
@@ -19,13 +20,13 @@ mod values;
 
 use std::{
     path::PathBuf,
-    sync::{Arc, OnceLock, atomic::AtomicU64},
+    sync::{Arc, Mutex},
 };
 
 use anyhow::{Context, Result};
 use pinchbot_base::{env::Env, home::Home, secrets};
 use secrecy::SecretString;
-use tokio::sync::Mutex;
+
 use url::Url;
 
 use self::{
@@ -40,8 +41,7 @@ pub use self::{
     backup::CopyError,
     failure::{is_an_outage, is_database_error, is_from_a_statement},
     inspect::{find_damage, inspect},
-    lease::Claim,
-    postgres::NodeChannel,
+    postgres::{Claim, NodeChannel},
     tables::{Attempt, Filter, Heard, OutsideMark, Queue, Revision},
     transaction::Tx,
     transfer::transfer,
@@ -49,13 +49,12 @@ pub use self::{
 
 /// The open database.
 pub struct Store {
-    db: Mutex<Db>,
-    location: Location,
+    reader: Arc<Db>,
+}
 
-    lease: lease::Lease,
-    /// How often the connection has changed hands.
-    uses: AtomicU64,
-    damage: Damage,
+enum Backend {
+    Sqlite(sqlite::File),
+    Postgres(postgres::Server),
 }
 
 /// Where the database is: an SQLite file or a PostgreSQL server.
@@ -66,39 +65,45 @@ pub enum Location {
     Server(SecretString),
 }
 
-/// The connection, on which each table's file declares its queries. Those that write what must last take `&mut self`,
-/// which only a [`Tx`] gives.
+/// What each table's file declares its queries on. Those that write what must last take `&mut self`, which only a
+/// [`Tx`] gives.
 pub struct Db {
     link: Link,
-    is_a_node: bool,
-    /// The open transaction, as the place where its writers will learn how it ended.
-    group: Option<Arc<OnceLock<Result<(), NotSaved>>>>,
-    /// A writer left without finishing, so the open transaction must not be committed.
-    spoiled: bool,
-    grants: std::sync::Mutex<Arc<Grants>>,
-    /// What they go back to if the open transaction fails.
-    grants_at_start: Arc<Grants>,
+    backend: Arc<Backend>,
+    /// As they were last read. A transaction has its own, since it sees decisions that may yet be undone.
+    grants: Mutex<Arc<Grants>>,
     damage: Damage,
 }
 
 impl Store {
     pub async fn open(location: Location) -> Result<Self> {
-        let link = match &location {
-            Location::File(path) => Link::Sqlite(sqlite::connect(path).await?.into()),
-            Location::Server(url) => Link::Postgres(postgres::connect(url).await?.into()),
+        let (link, backend) = match &location {
+            Location::File(path) => {
+                let file = sqlite::File::open(path).await?;
+                (Link::Sqlite(file.reader.clone()), Backend::Sqlite(file))
+            }
+            Location::Server(url) => {
+                let server = postgres::Server::open(url).await?;
+                (Link::Pool(server.pool.clone()), Backend::Postgres(server))
+            }
         };
+        let reader = Db { link, backend: Arc::new(backend), grants: Mutex::default(), damage: Damage::default() };
+        Ok(Self { reader: Arc::new(reader) })
+    }
+}
 
-        let damage = Damage::default();
-        let db = Db {
-            link,
-            is_a_node: false,
-            group: None,
-            spoiled: false,
-            grants: Default::default(),
-            grants_at_start: Arc::default(),
-            damage: damage.clone(),
-        };
-        Ok(Self { db: Mutex::new(db), location, lease: lease::Lease::default(), uses: AtomicU64::new(0), damage })
+impl Db {
+    /// Empties SQLite's write-ahead log, which still holds the text of deleted rows, into the database's own file.
+    /// `false` if another process kept it from that. It waits for the open transaction, so do not call it in one.
+    pub async fn empty_log(&self) -> Result<bool> {
+        let Backend::Sqlite(file) = &*self.backend else { return Ok(true) };
+        file.writer.empty_log().await
+    }
+
+    /// A number that changes whenever another process has written to SQLite's file.
+    pub async fn outside_writes(&self) -> Result<i64> {
+        let Backend::Sqlite(file) = &*self.backend else { return Ok(0) };
+        file.writer.outside_writes().await
     }
 }
 

@@ -1,4 +1,4 @@
-use std::os::unix::fs::PermissionsExt;
+use std::{future::poll_fn, os::unix::fs::PermissionsExt, task::Poll};
 
 use chrono::{TimeDelta, Utc};
 use pinchbot_base::scope::SessionKey;
@@ -20,6 +20,10 @@ async fn note(store: &Store, topic: &str) -> Result<bool> {
     tx.commit().await.map(|()| is_news)
 }
 
+async fn topics(store: &Store) -> Vec<String> {
+    store.read().await.link.column("SELECT topic FROM notices ORDER BY topic", &[]).await.unwrap()
+}
+
 #[tokio::test]
 async fn a_committed_write_is_on_disk_for_this_user_alone() {
     let (folder, store) = fresh().await;
@@ -33,14 +37,115 @@ async fn a_committed_write_is_on_disk_for_this_user_alone() {
 }
 
 #[tokio::test]
-async fn an_abandoned_write_is_undone_and_those_who_shared_it_are_told() {
+async fn an_abandoned_write_is_undone_and_those_who_shared_its_transaction_are_saved() {
     let (_folder, store) = fresh().await;
     let abandon = async { store.begin().await.unwrap().is_news("abandoned", TimeDelta::hours(1)).await.unwrap() };
-    let mut sharing = store.begin().await.unwrap();
-    sharing.is_news("shared", TimeDelta::hours(1)).await.unwrap();
-    let (_, shared) = tokio::join!(biased; abandon, sharing.commit());
-    assert!(is_database_error(&shared.unwrap_err()));
-    assert!(note(&store, "shared").await.unwrap() && note(&store, "abandoned").await.unwrap());
+    let (before, _, after) = tokio::join!(biased; note(&store, "before"), abandon, note(&store, "after"));
+    assert!(before.unwrap() && after.unwrap());
+    assert_eq!(topics(&store).await, ["after", "before"]);
+}
+
+#[tokio::test]
+async fn writers_who_queue_up_share_one_commit() {
+    let (_folder, store) = fresh().await;
+    let last = async {
+        let tx = store.begin().await.unwrap();
+        let committed = topics(&store).await;
+        tx.commit().await.map(|()| committed)
+    };
+    let (first, committed_meanwhile) = tokio::join!(biased; note(&store, "first"), last);
+    assert!(first.unwrap() && committed_meanwhile.unwrap().is_empty());
+    assert_eq!(topics(&store).await, ["first"]);
+}
+
+#[tokio::test]
+async fn when_sqlite_rolls_back_by_itself_every_writer_of_that_transaction_is_told() {
+    let (_folder, store) = fresh().await;
+    let fail = async { store.begin().await?.link.run("INSERT OR ROLLBACK INTO notices VALUES ('before', 1)").await };
+    let (before, failed, after) = tokio::join!(biased; note(&store, "before"), fail, note(&store, "after"));
+    assert!(is_database_error(&before.unwrap_err()) && failed.is_err() && after.unwrap());
+    assert_eq!(topics(&store).await, ["after"]);
+}
+
+#[tokio::test]
+async fn a_writer_that_is_dropped_at_any_moment_saves_all_or_nothing() {
+    let (_folder, store) = fresh().await;
+    for waits in 0.. {
+        let mut write = Box::pin(async {
+            let mut tx = store.begin().await?;
+            tx.is_news(&format!("{waits} a"), TimeDelta::hours(1)).await?;
+            store.read().await.grants().await?;
+            tx.is_news(&format!("{waits} b"), TimeDelta::hours(1)).await?;
+            tx.commit().await
+        });
+        let mut polls = 0;
+        let has_ended = poll_fn(|context| {
+            polls += 1;
+            match write.as_mut().poll(context) {
+                Poll::Pending if polls <= waits => Poll::Pending,
+                outcome => Poll::Ready(outcome.is_ready()),
+            }
+        })
+        .await;
+        drop(write);
+        assert!(note(&store, &format!("next {waits}")).await.unwrap());
+        let saved = topics(&store).await;
+        assert_eq!(saved.contains(&format!("{waits} a")), saved.contains(&format!("{waits} b")));
+        if has_ended {
+            break;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_decision_that_is_undone_is_not_remembered() {
+    let (_folder, store) = fresh().await;
+    let mut tx = store.begin().await.unwrap();
+    tx.decide("chat", &Decision::Move { from: ChatId::new(1), to: ChatId::new(2) }).await.unwrap();
+    assert_eq!(tx.grants().await.unwrap().read_through, 1);
+    drop(tx);
+    assert_eq!(store.read().await.grants().await.unwrap().read_through, 0);
+}
+
+#[tokio::test]
+async fn only_the_writes_of_another_process_count_as_outside_writes() {
+    let (folder, store) = fresh().await;
+    let db = store.read().await;
+    let at_first = db.outside_writes().await.unwrap();
+    note(&store, "own").await.unwrap();
+    db.admit("chat", &UserId::new(7), 1).await.unwrap();
+    assert_eq!(db.outside_writes().await.unwrap(), at_first);
+
+    note(&Store::open(Location::File(folder.path().join("test.db"))).await.unwrap(), "other").await.unwrap();
+    assert_ne!(db.outside_writes().await.unwrap(), at_first);
+}
+
+#[tokio::test]
+async fn a_closed_database_is_one_file() {
+    let (folder, store) = fresh().await;
+    note(&store, "told").await.unwrap();
+    drop(store);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[tokio::test]
+async fn a_permit_is_used_once_and_only_by_its_holder() {
+    let (_folder, store) = fresh().await;
+    let session = SessionKey("main:main".into());
+    let mut tx = store.begin().await.unwrap();
+    tx.add_permit(Permit::Elevation(&session), TimeDelta::hours(1)).await.unwrap();
+    assert!(!tx.take_permit(Permit::Elevation(&SessionKey("other:main".into()))).await.unwrap());
+    assert!(tx.take_permit(Permit::Elevation(&session)).await.unwrap());
+    assert!(!tx.take_permit(Permit::Elevation(&session)).await.unwrap());
+}
+
+#[tokio::test]
+async fn a_permit_that_has_expired_permits_nothing() {
+    let (_folder, store) = fresh().await;
+    let session = SessionKey("main:main".into());
+    let mut tx = store.begin().await.unwrap();
+    tx.add_permit(Permit::Elevation(&session), TimeDelta::hours(-1)).await.unwrap();
+    assert!(!tx.take_permit(Permit::Elevation(&session)).await.unwrap());
 }
 
 #[tokio::test]
@@ -169,7 +274,12 @@ async fn the_rows_that_reminders_leave_are_trimmed_like_a_flood() {
 
 fn group_message(number: u32, sender: &str, text: &str) -> Envelope {
     let chat = Origin::of_owner("main", "telegram", UserId::new(sender)).message;
-    let trusted =
-        Trusted { address: ChatId::new(-100).into(), venue: Venue::Group, message: MessageId::new(number), ..chat };
+    let trusted = Trusted {
+        address: ChatId::new(-100).into(),
+        venue: Venue::Group,
+        message: MessageId::new(number),
+        sent_at: time(0),
+        ..chat
+    };
     Envelope { trusted, content: Content { text: Untrusted::new(text), ..Content::default() } }
 }

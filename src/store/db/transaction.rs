@@ -1,100 +1,60 @@
-//! Hands the connection to one reader or writer at a time.
+//! Reading and writing.
 //!
-//! Writers that queue up share one transaction, and [`Tx::commit`] returns only when that is on disk.
+//! A read waits for no writer, and sees only what is on disk. [`Tx::commit`] returns once its work is on disk. Any of
+//! these futures may be dropped at any moment: that undoes the writer's own work, unless its commit has begun.
 
 use std::{
-    mem::replace,
     ops::{Deref, DerefMut},
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::Arc,
 };
 
 use anyhow::Result;
-use tokio::sync::MutexGuard;
 
-use super::{Db, Link, NotSaved, Store, postgres, sqlite};
+use super::{Backend, Db, Link, NotSaved, Store, sqlite::Savepoint};
 
-/// The connection, held for reading.
-pub struct Reader<'a>(pub(crate) MutexGuard<'a, Db>);
-
-/// The connection, held for one writer's transaction.
+/// One writer's transaction. Dropping it undoes its work.
 pub struct Tx<'a> {
     store: &'a Store,
-    db: MutexGuard<'a, Db>,
+    db: Db,
+    /// On SQLite, where writers share a transaction.
+    savepoint: Option<Savepoint>,
 }
 
 impl Store {
-    async fn lock(&self) -> MutexGuard<'_, Db> {
-        let db = self.db.lock().await;
-        self.uses.fetch_add(1, Relaxed);
-        db
+    /// Each query sees what is committed at its own moment.
+    pub async fn read(&self) -> Arc<Db> {
+        self.reader.clone()
     }
 
-    pub async fn read(&self) -> Reader<'_> {
-        let mut db = self.lock().await;
-        self.end_group(&mut db).await;
-        Reader(db)
-    }
-
+    /// Every other writer waits until it is committed or dropped.
     pub async fn begin(&self) -> Result<Tx<'_>> {
-        let mut db = self.lock().await;
-        if db.spoiled {
-            self.end_group(&mut db).await;
-        }
-        db.spoiled = true;
-        if db.group.is_none() {
-            db.group = Some(Arc::default());
-            db.grants_at_start = db.known_grants();
-            let begin = match db.link {
-                Link::Sqlite(_) => sqlite::BEGIN,
-                Link::Postgres(_) if db.is_a_node => postgres::BEGIN,
-                Link::Postgres(_) => postgres::BEGIN_AS_VISITOR,
-            };
-            db.link.run(begin).await?;
-        }
-        Ok(Tx { store: self, db })
-    }
-
-    async fn end_group(&self, db: &mut Db) {
-        let Some(group) = db.group.clone() else { return };
-        // Spoiled until it is over, since the caller may be dropped half way.
-        let outcome = if replace(&mut db.spoiled, true) {
-            Err(NotSaved("another write in the same transaction failed".into()))
-        } else {
-            let commit = if self.is_shared() { postgres::COMMIT } else { "COMMIT" };
-            db.link.run(commit).await.map_err(|error| NotSaved(error.to_string()))
+        let (link, savepoint) = match &*self.reader.backend {
+            Backend::Sqlite(file) => (Link::Sqlite(file.writer.connection.clone()), Some(file.writer.begin().await?)),
+            Backend::Postgres(server) => (Link::Pooled(Box::new(Box::pin(server.begin()).await?.into())), None),
         };
-        if outcome.is_err() {
-            // This fails where the database has already rolled back by itself.
-            _ = db.link.run("ROLLBACK").await;
-            db.grants = db.grants_at_start.clone().into();
-        }
-
-        db.group = None;
-        db.spoiled = false;
-        _ = group.set(outcome);
+        let db = Db {
+            link,
+            backend: self.reader.backend.clone(),
+            grants: self.reader.known_grants().into(),
+            damage: self.reader.damage.clone(),
+        };
+        Ok(Tx { store: self, db, savepoint })
     }
 }
 
 impl Tx<'_> {
     /// Returns once the transaction is on disk.
-    pub async fn commit(mut self) -> Result<()> {
-        self.db.spoiled = false;
-        let group = self.db.group.clone().unwrap_or_default();
-        // The lock is fair, so everyone who waits for it now joins the transaction before it ends.
-        drop(self.db);
-        let mut db = self.store.db.lock().await;
-        if group.get().is_none() {
-            self.store.end_group(&mut db).await;
+    pub async fn commit(self) -> Result<()> {
+        let grants = self.db.known_grants();
+        if let Some(savepoint) = self.savepoint {
+            savepoint.commit().await?;
+        } else if let (Backend::Postgres(server), Link::Pooled(connection)) = (&*self.db.backend, self.db.link) {
+            Box::pin(server.commit(connection.into_inner()))
+                .await
+                .map_err(|error| NotSaved::because(error.root_cause()))?;
         }
-        Ok(group.get().cloned().unwrap_or_else(|| Err(NotSaved("the transaction was abandoned".into())))?)
-    }
-}
-
-impl Deref for Reader<'_> {
-    type Target = Db;
-
-    fn deref(&self) -> &Db {
-        &self.0
+        self.store.reader.keep_grants(grants);
+        Ok(())
     }
 }
 

@@ -3,11 +3,11 @@
 use std::{fmt::Write, path::Path};
 
 use anyhow::{Result, bail, ensure};
-use rusqlite::types::ValueRef;
+use futures::TryStreamExt;
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, TypeInfo, ValueRef, sqlite::SqliteRow};
 
-use super::{link::BUSY_TIMEOUT, postgres, sqlite, storable};
+use super::{postgres, sqlite, storable};
 
 /// A table comes after those that it refers to.
 const TABLES: &str = "SELECT name FROM sqlite_master
@@ -16,15 +16,14 @@ const BYTES_AT_A_TIME: usize = 256 << 10;
 
 /// `report` is given each table and its number of rows, once both databases agree on that.
 pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&str, i64)) -> Result<()> {
-    let source = sqlite::connect(file).await?;
+    let mut source = sqlite::connect(file).await?;
     // The connection that migrates it would not be allowed to wait while a large table is read.
     postgres::connect(url).await?;
     let mut target = PgConnection::connect(url.expose_secret()).await?;
-    source.busy_timeout(BUSY_TIMEOUT)?;
-    source.execute_batch(sqlite::BEGIN)?;
-    sqlx::raw_sql(postgres::BEGIN).execute(&mut target).await?;
+    sqlx::raw_sql(sqlite::BEGIN).execute(&mut source).await?;
+    sqlx::raw_sql(postgres::BEGIN_ALONE).execute(&mut target).await?;
 
-    let tables: Vec<String> = source.prepare(TABLES)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let tables: Vec<String> = sqlx::query_scalar(TABLES).fetch_all(&mut source).await?;
     let count = |table: &str| AssertSqlSafe(format!("SELECT count(*) FROM {table}"));
     for table in &tables {
         let rows: i64 = sqlx::query_scalar(count(table)).fetch_one(&mut target).await?;
@@ -32,13 +31,12 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
     }
     for table in &tables {
         let mut copy = target.copy_in_raw(&format!("COPY {table} FROM STDIN (FORMAT csv)")).await?;
-        let mut select = source.prepare(&format!("SELECT * FROM {table}"))?;
-        let mut rows = select.query([])?;
+        let mut rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(&mut source);
         let mut text = String::new();
         let mut had = 0;
-        while let Some(row) = rows.next()? {
+        while let Some(row) = rows.try_next().await? {
             had += 1;
-            append_csv(row, &mut text)?;
+            append_csv(&row, &mut text)?;
             if text.len() > BYTES_AT_A_TIME {
                 copy.send(std::mem::take(&mut text).into_bytes()).await?;
             }
@@ -52,10 +50,8 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
         report(table, has);
     }
     // Ids go on from the highest that was ever given, since other rows may still refer to one that is pruned.
-    let highest: Vec<(String, i64)> = source
-        .prepare("SELECT name, seq FROM sqlite_sequence WHERE seq > 0")?
-        .query_map([], |row| row.try_into())?
-        .collect::<Result<_, _>>()?;
+    let highest: Vec<(String, i64)> =
+        sqlx::query_as("SELECT name, seq FROM sqlite_sequence WHERE seq > 0").fetch_all(&mut source).await?;
     for (table, id) in highest {
         sqlx::query("SELECT setval(pg_get_serial_sequence($1, 'id'), $2)")
             .bind(table)
@@ -64,18 +60,22 @@ pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&s
             .await?;
     }
     sqlx::raw_sql(postgres::COMMIT).execute(&mut target).await?;
-    sqlite::close(source)
+    // Closing folds the write-ahead log into the file.
+    Ok(source.close().await?)
 }
 
-fn append_csv(row: &rusqlite::Row, text: &mut String) -> Result<()> {
-    for column in 0..row.as_ref().column_count() {
-        text.push_str(if column == 0 { "" } else { "," });
-        match row.get_ref(column)? {
-            ValueRef::Null => {}
-            ValueRef::Integer(number) => write!(text, "{number}")?,
-            ValueRef::Real(number) => write!(text, "{number}")?,
-            ValueRef::Text(words) => write!(text, "\"{}\"", storable(str::from_utf8(words)?).replace('"', "\"\""))?,
-            ValueRef::Blob(_) => bail!("{} holds a value of an unknown kind", row.as_ref().column_name(column)?),
+fn append_csv(row: &SqliteRow, text: &mut String) -> Result<()> {
+    for (index, column) in row.columns().iter().enumerate() {
+        text.push_str(if index == 0 { "" } else { "," });
+        let value = row.try_get_raw(index)?;
+        if value.is_null() {
+            continue;
+        }
+        match value.type_info().name() {
+            "INTEGER" => write!(text, "{}", row.try_get::<i64, _>(index)?)?,
+            "REAL" => write!(text, "{}", row.try_get::<f64, _>(index)?)?,
+            "TEXT" => write!(text, "\"{}\"", storable(row.try_get(index)?).replace('"', "\"\""))?,
+            _ => bail!("{} holds a value of an unknown kind", column.name()),
         }
     }
     Ok(writeln!(text)?)

@@ -4,12 +4,13 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
+
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{
-    Decode, Postgres, Type,
+    Decode, Postgres, Sqlite, Type,
     error::BoxDynError,
     postgres::{PgTypeInfo, PgValueRef},
+    sqlite::{SqliteTypeInfo, SqliteValueRef},
 };
 
 use super::Param;
@@ -64,9 +65,20 @@ impl<T: DeserializeOwned> Json<T> {
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        Ok(Self::parse(value.as_bytes().ok()))
+impl<'r, T: DeserializeOwned> Decode<'r, Sqlite> for Json<T> {
+    fn decode(value: SqliteValueRef<'r>) -> Result<Self, BoxDynError> {
+        Ok(Self::parse(<&[u8] as Decode<Sqlite>>::decode(value).ok()))
+    }
+}
+
+impl<T> Type<Sqlite> for Json<T> {
+    fn type_info() -> SqliteTypeInfo {
+        <String as Type<Sqlite>>::type_info()
+    }
+
+    /// In SQLite, a damaged column may hold a value of any type.
+    fn compatible(_: &SqliteTypeInfo) -> bool {
+        true
     }
 }
 

@@ -2,6 +2,9 @@
 ALTER TABLE inbox ADD COLUMN kind BIGINT NOT NULL DEFAULT 0;
 UPDATE inbox SET kind = 1 WHERE message LIKE 'errand-%';
 
+-- For reports, which know a chat and not its account.
+CREATE INDEX inbox_by_chat ON inbox (chat, message);
+
 -- 'main', 'room' or 'background'.
 ALTER TABLE sessions ADD COLUMN kind TEXT NOT NULL DEFAULT 'room';
 UPDATE sessions SET kind = 'main' WHERE session LIKE '%:main';

@@ -32,14 +32,6 @@ fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {
     MIGRATIONS.iter().zip(1..).map(migration).collect()
 }
 
-/// Whether SQLite's file has had every migration and no other.
-pub(crate) fn are_done(file: &rusqlite::Connection) -> bool {
-    let checksums = file
-        .prepare("SELECT checksum FROM _sqlx_migrations ORDER BY version")
-        .and_then(|mut query| query.query_map([], |row| row.get(0))?.collect::<Result<Vec<Vec<u8>>, _>>());
-    checksums.is_ok_and(|done| done.into_iter().eq(all(str::to_owned).into_iter().map(|it| it.checksum.into_owned())))
-}
-
 pub(crate) async fn run(connection: &mut impl Migrate, in_dialect: fn(&str) -> String) -> Result<()> {
     match Migrator::with_migrations(all(in_dialect)).run_direct(None, connection, false).await {
         Ok(()) => Ok(()),

@@ -1,11 +1,13 @@
 use chrono::TimeDelta;
+use pinchbot_base::scope::SessionKey;
+use pinchbot_common::UserId;
 use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
 
 use super::*;
 use crate::{
     db::{Location, Store, postgres},
-    types::{Breakdown, Spent},
+    types::{Breakdown, MessageKind, Permit, Spent},
 };
 
 /// How each migration's checksum begins, on SQLite and on PostgreSQL. A released line never changes.
@@ -14,6 +16,7 @@ const PINNED: &[[&str; 2]] = &[
     ["41e985b5b4cfbc27", "41e985b5b4cfbc27"],
     ["7ac54fb6853eb93f", "d07a9b1ad17403a5"],
     ["90c90c8c14f0b799", "c1930d673c28c008"],
+    ["85462e89769398f6", "50a16a945a10d731"],
 ];
 
 #[test]
@@ -59,4 +62,32 @@ async fn usage_from_before_there_were_totals_is_counted_once() {
         chats.iter().map(|(chat, spent)| (chat.as_str(), spent.calls)).collect::<Vec<_>>(),
         [("b", 6), ("a", 1)]
     );
+}
+
+#[tokio::test]
+async fn messages_from_before_there_were_kinds_get_theirs() {
+    let rows = "INSERT INTO inbox (account, chat, message, bot, session, fate, received_at)
+        VALUES ('a', '1', '7', 'b', 's', 'waiting', 0), ('a', '1', 'errand-7', 'b', 's', 'waiting', 0)";
+    let (_folder, store) = written_under(4, rows).await;
+    let kinds: Vec<i64> = store.read().await.link.column("SELECT kind FROM inbox ORDER BY id", &[]).await.unwrap();
+    assert_eq!(kinds, [MessageKind::Received as i64, MessageKind::Internal as i64]);
+}
+
+#[tokio::test]
+async fn sessions_from_before_there_were_kinds_get_theirs() {
+    let rows = "INSERT INTO sessions (session) VALUES ('a:main'), ('b:telegram-1'), ('c:main:~job-1')";
+    let (_folder, store) = written_under(4, rows).await;
+    let sql = "SELECT kind FROM sessions ORDER BY session";
+    let kinds: Vec<String> = store.read().await.link.column(sql, &[]).await.unwrap();
+    assert_eq!(kinds, ["main", "room", "background"]);
+}
+
+#[tokio::test]
+async fn permits_that_were_kept_as_notices_still_hold() {
+    let rows = "INSERT INTO notices VALUES ('elevated a:main', (unixepoch() + 3600) * 1000),
+        ('forget a:telegram-1 7', (unixepoch() + 3600) * 1000)";
+    let (_folder, store) = written_under(4, rows).await;
+    let mut tx = store.begin().await.unwrap();
+    assert!(tx.take_permit(Permit::Elevation(&SessionKey("a:main".into()))).await.unwrap());
+    assert!(tx.take_permit(Permit::Forgetting(&SessionKey("a:telegram-1".into()), &UserId::new(7))).await.unwrap());
 }

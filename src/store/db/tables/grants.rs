@@ -26,12 +26,21 @@ impl Db {
     /// Up to date with every process's decisions.
     pub async fn grants(&self) -> Result<Arc<Grants>> {
         let sql = "SELECT id, account, decision FROM grants WHERE id > $1 ORDER BY id";
-        let rows = self.link.rows(sql, &[&self.known_grants().read_through]).await?;
-        let mut grants = self.grants.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut grants = self.known_grants();
+        let rows = self.link.rows(sql, &[&grants.read_through]).await?;
         if !rows.is_empty() {
             apply_rows(Arc::make_mut(&mut grants), rows).into_iter().for_each(|row| self.note_damage(row));
+            self.keep_grants(grants.clone());
         }
-        Ok(grants.clone())
+        Ok(grants)
+    }
+
+    /// Unless later ones are known already.
+    pub(crate) fn keep_grants(&self, grants: Arc<Grants>) {
+        let mut known = self.grants.lock().unwrap_or_else(PoisonError::into_inner);
+        if grants.read_through > known.read_through {
+            *known = grants;
+        }
     }
 
     pub async fn decide(&mut self, account: &str, decision: &Decision) -> Result<()> {

@@ -12,10 +12,6 @@ use crate::{
     types::{DamagedRow, MessageStatus, Progress},
 };
 
-const AMONG_THE_LATEST: &str = " AND id > (SELECT max(id) FROM inbox) - 5000";
-/// Steps through the index from one account to the next.
-const IN_ANY_ACCOUNT: &str = " AND account IN (WITH RECURSIVE found (name) AS (SELECT min(account) FROM inbox UNION ALL
-    SELECT (SELECT min(account) FROM inbox WHERE account > name) FROM found WHERE name IS NOT NULL) SELECT name FROM found)";
 /// How many more rows are looked at than are wanted, since some are not shown.
 const SPARE: u32 = 500;
 
@@ -48,18 +44,6 @@ pub struct Filter<'a> {
 impl Db {
     /// Newest first, without what has been deleted or forgotten.
     pub async fn heard(&self, filter: &Filter<'_>) -> Result<Vec<Heard>> {
-        if filter.chat.is_none() {
-            return self.heard_among(filter, "", "id").await;
-        }
-        // The one index on chats is not in the order of time, so for a busy chat the latest rows are the quicker way.
-        match self.heard_among(filter, AMONG_THE_LATEST, "id").await? {
-            enough if enough.len() >= filter.max as usize => Ok(enough),
-            // `+ 0` keeps the planner from walking every id.
-            _ => self.heard_among(filter, IN_ANY_ACCOUNT, "id + 0").await,
-        }
-    }
-
-    async fn heard_among(&self, filter: &Filter<'_>, rows: &str, order: &str) -> Result<Vec<Heard>> {
         type Row = (
             i64,
             i64,
@@ -73,15 +57,13 @@ impl Db {
             Option<Json<Progress>>,
             i64,
         );
-        // `|| ''` keeps it off the index on sessions, where one message is looked for.
-        let session = if filter.message.is_some() && filter.chat.is_some() { "session || ''" } else { "session" };
-        let wanted = [(session, filter.session), ("chat", filter.chat), ("message", filter.message)];
+        let wanted = [("session", filter.session), ("chat", filter.chat), ("message", filter.message)];
         let (columns, values): (Vec<_>, Vec<_>) =
             wanted.into_iter().filter_map(|(column, value)| Some((column, value?))).unzip();
         let conditions: String = columns.iter().zip(2..).map(|(column, at)| format!(" AND {column} = ${at}")).collect();
         let sql = format!(
             "SELECT id, received_at, account, chat, session, fate, envelope, note, coalesce(turn, id), progress, kind FROM inbox
-             WHERE id IN (SELECT id FROM inbox WHERE TRUE{rows}{conditions} ORDER BY {order} DESC LIMIT $1 + {SPARE})
+             WHERE id IN (SELECT id FROM inbox WHERE TRUE{conditions} ORDER BY id DESC LIMIT $1 + {SPARE})
              AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL) ORDER BY id DESC LIMIT $1"
         );
         let read = |(id, at, account, chat, session, status, envelope, note, turn, progress, kind): Row| {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pinchbot_common::UserId;
 
-use crate::db::{Db, now};
+use crate::db::{Backend, Db, Link, now};
 
 const WINDOW_MILLISECONDS: i64 = 60_000;
 
@@ -25,9 +25,15 @@ impl Db {
         let since = at - WINDOW_MILLISECONDS;
         let until = at + WINDOW_MILLISECONDS;
         let max = i64::try_from(max).unwrap_or(i64::MAX);
-        let added = self.link.execute(sql, &[&who, &turn, &at, &since, &until, &max]).await?;
+        let own_link = match &*self.backend {
+            // Only the reading connection has the table, so that counting waits for no sync.
+            Backend::Sqlite(file) => Some(Link::Sqlite(file.reader.clone())),
+            Backend::Postgres(_) => None,
+        };
+        let link = own_link.as_ref().unwrap_or(&self.link);
+        let added = link.execute(sql, &[&who, &turn, &at, &since, &until, &max]).await?;
         if fastrand::u8(..) == 0 {
-            self.link.execute("DELETE FROM paces WHERE at <= $1 OR at >= $2", &[&since, &until]).await?;
+            link.execute("DELETE FROM paces WHERE at <= $1 OR at >= $2", &[&since, &until]).await?;
         }
         Ok(added > 0)
     }

@@ -8,12 +8,18 @@ use crate::db::{Db, Store, now};
 impl Store {
     /// Whether it was after this time that the install left the release that kept received files and revisions for ever.
     pub async fn was_upgraded_since(&self, time: DateTime<Utc>) -> Result<bool> {
-        let sql = "UPDATE notices SET quiet_until = CASE WHEN quiet_until > $1 THEN $1 ELSE quiet_until END
-                   WHERE topic = 'first start with expiry' RETURNING quiet_until";
-        let tx = self.begin().await?;
-        let upgraded_at: Option<i64> = tx.link.value(sql, &[&now()]).await?;
-        tx.commit().await?;
-        Ok(upgraded_at >= Some(time.timestamp_millis()))
+        let sql = "SELECT quiet_until FROM notices WHERE topic = 'first start with expiry'";
+        let Some(upgraded_at) = self.reader.link.value::<i64>(sql, &[]).await? else { return Ok(false) };
+        let now = now();
+        // It is in the future at the first start, and after the clock was put back.
+        if upgraded_at > now {
+            let sql =
+                "UPDATE notices SET quiet_until = $1 WHERE topic = 'first start with expiry' AND quiet_until > $1";
+            let tx = self.begin().await?;
+            tx.link.execute(sql, &[&now]).await?;
+            tx.commit().await?;
+        }
+        Ok(upgraded_at.min(now) >= time.timestamp_millis())
     }
     /// A handful at a time, so that nothing else waits long for the database.
     pub async fn prune(&self, before: DateTime<Utc>) -> Result<()> {

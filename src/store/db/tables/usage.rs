@@ -12,6 +12,8 @@ use crate::{
 
 /// The chat of the rows that hold the sum of all others.
 const ALL_CHATS: &str = "";
+/// Given both ends of a range, SQLite reads only its days.
+const LAST_DAY: &str = "9999-12-31";
 
 impl Db {
     pub async fn charge(&mut self, day: NaiveDate, chat: &SessionKey, charge: &Charge) -> Result<()> {
@@ -55,13 +57,11 @@ impl Db {
     ) -> Result<Vec<(String, Spent)>> {
         let column = by.name();
         let order = if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" };
-        // Or the index on chats would be walked through every day that there has been.
-        let column = if by == Breakdown::Chat { "chat || ''" } else { column };
         let filter = if by == Breakdown::Chat && chat.is_none() { "chat <> $2" } else { "chat = $2" };
         let sql = format!(
             "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
                     CAST(sum(output) AS BIGINT), sum(cost)
-             FROM usage WHERE day >= $1 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {max}"
+             FROM usage WHERE day BETWEEN $1 AND $3 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {max}"
         );
         let since = since.to_string();
         let chat = chat.map_or(ALL_CHATS, SessionKey::as_str);
@@ -69,7 +69,7 @@ impl Db {
             let [calls, input, cached, output] = [calls, input, cached, output].map(i64::unsigned_abs);
             (name, Spent { calls, input, cached, output, cost })
         };
-        let rows = self.link.rows(AssertSqlSafe(sql), &[&since, &chat]).await?;
+        let rows = self.link.rows(AssertSqlSafe(sql), &[&since, &chat, &LAST_DAY]).await?;
         Ok(rows.into_iter().map(read).collect())
     }
 }

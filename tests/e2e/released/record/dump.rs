@@ -3,7 +3,7 @@
 use std::{fs, path::Path, process::Command};
 
 use chrono::{SecondsFormat, Utc};
-use rusqlite::Connection;
+use sqlx::{AssertSqlSafe, ConnectOptions, SqliteConnection, sqlite::SqliteConnectOptions};
 
 use crate::{
     harness::{Bot, Database},
@@ -13,12 +13,12 @@ use crate::{
     },
 };
 
-pub fn open(bot: &Bot) -> Connection {
-    Connection::open(bot.path("pinchbot.db")).unwrap()
+pub async fn open(bot: &Bot) -> SqliteConnection {
+    SqliteConnectOptions::new().filename(bot.path("pinchbot.db")).connect().await.unwrap()
 }
 
-pub fn texts(database: &Connection, sql: &str) -> Vec<String> {
-    database.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+pub async fn texts(database: &mut SqliteConnection, sql: &str) -> Vec<String> {
+    sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(database).await.unwrap()
 }
 
 /// Without the addresses of this run.
@@ -27,10 +27,10 @@ pub fn portable(scene: &Scene, text: &str) -> String {
 }
 
 /// The tables, and the record of the migrations that made them.
-pub fn sqlite_schema(bot: &Bot) -> String {
-    let database = open(bot);
+pub async fn sqlite_schema(bot: &Bot) -> String {
+    let mut database = open(bot).await;
     let sql = "SELECT sql || ';\n' FROM sqlite_master WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' ORDER BY rowid";
-    texts(&database, sql).concat() + &insert(&database, "_sqlx_migrations", "TRUE")
+    texts(&mut database, sql).await.concat() + &insert(&mut database, "_sqlx_migrations", "TRUE").await
 }
 
 pub async fn postgres_schema() -> String {
@@ -46,24 +46,24 @@ pub async fn postgres_schema() -> String {
 }
 
 /// In SQL that both databases accept.
-pub fn rows(bot: &Bot) -> String {
-    let database = open(bot);
+pub async fn rows(bot: &Bot) -> String {
+    let mut database = open(bot).await;
     let sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'
                AND name NOT IN ('_sqlx_migrations', 'samples') ORDER BY rowid";
     let mut rows = format!("{RECORDED_AT}{}\n", Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true));
-    for table in texts(&database, sql) {
+    for table in texts(&mut database, sql).await {
         // Prompts are large and all of one shape, so one chat's stand for the rest.
         let one_chat = format!("chat = 'main:telegram-{}'", TALKERS[0].1.chat);
-        rows += &insert(&database, &table, if table == "prompts" { &one_chat } else { "TRUE" });
+        rows += &insert(&mut database, &table, if table == "prompts" { &one_chat } else { "TRUE" }).await;
     }
     rows
 }
 
-fn insert(database: &Connection, table: &str, condition: &str) -> String {
-    let columns = texts(database, &format!("SELECT name FROM pragma_table_info('{table}')"));
+async fn insert(database: &mut SqliteConnection, table: &str, condition: &str) -> String {
+    let columns = texts(database, &format!("SELECT name FROM pragma_table_info('{table}')")).await;
     let values: Vec<_> = columns.iter().map(|column| format!("quote({column})")).collect();
     let sql = format!("SELECT '(' || concat_ws(', ', {}) || ')' FROM {table} WHERE {condition}", values.join(", "));
-    let rows = texts(database, &sql);
+    let rows = texts(database, &sql).await;
     assert!(!rows.is_empty(), "nothing was stored in {table}");
     format!("\nINSERT INTO {table} ({}) VALUES\n{};\n", columns.join(", "), rows.join(",\n"))
 }

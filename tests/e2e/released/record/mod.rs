@@ -37,8 +37,8 @@ async fn record_the_fixtures() {
 
     // Any command that opens the database makes it.
     scene.bot.cli(&["cron"]).await.success();
-    let empty_sqlite = dump::sqlite_schema(&scene.bot);
-    samples::watch(&scene.bot);
+    let empty_sqlite = dump::sqlite_schema(&scene.bot).await;
+    samples::watch(&scene.bot).await;
     finished::live(&mut scene).await;
     unfinished::leave(&mut scene).await;
 
@@ -46,8 +46,8 @@ async fn record_the_fixtures() {
     let texts = [
         ("sqlite.sql", empty_sqlite),
         ("postgres.sql", dump::postgres_schema().await),
-        ("samples.txt", dump::portable(&scene, &samples::collect(&scene.bot))),
-        ("rows.sql", dump::portable(&scene, &dump::rows(&scene.bot))),
+        ("samples.txt", dump::portable(&scene, &samples::collect(&scene.bot).await)),
+        ("rows.sql", dump::portable(&scene, &dump::rows(&scene.bot).await)),
     ];
     for (name, text) in texts {
         fs::write(release.0.join(name), text).unwrap();

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use sqlx::AssertSqlSafe;
 
 use super::dump::{open, texts};
 use crate::harness::Bot;
@@ -23,7 +24,7 @@ const COLUMNS: [(&str, &[&str]); 12] = [
     ("usage", &["cause"]),
 ];
 
-pub fn watch(bot: &Bot) {
+pub async fn watch(bot: &Bot) {
     let mut sql = "CREATE TABLE samples (line TEXT);".to_owned();
     for (table, columns) in COLUMNS {
         for column in columns {
@@ -35,13 +36,13 @@ pub fn watch(bot: &Bot) {
             }
         }
     }
-    open(bot).execute_batch(&sql).unwrap();
+    sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut open(bot).await).await.unwrap();
 }
 
 /// A line for each: the column, a space, and the value.
-pub fn collect(bot: &Bot) -> String {
+pub async fn collect(bot: &Bot) -> String {
     let mut seen = HashSet::new();
-    let mut lines = texts(&open(bot), "SELECT line || '\n' FROM samples ORDER BY rowid");
+    let mut lines = texts(&mut open(bot).await, "SELECT line || '\n' FROM samples ORDER BY rowid").await;
     lines.retain(|line| {
         let (column, text) = line.trim_end().split_once(' ').unwrap();
         let known = seen.len();
