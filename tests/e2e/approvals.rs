@@ -91,16 +91,24 @@ async fn a_yes_never_overwrites_what_was_edited_by_hand_meanwhile() {
 }
 
 #[tokio::test]
-async fn nothing_is_asked_before_a_room_is_allowed_nor_ever_about_private_files() {
+async fn nothing_is_asked_before_a_room_is_allowed() {
     let bot = Bot::builder().start().await;
     let owner = bot.owner(Telegram);
     bot.turn_with(owner, "change", [write("AGENTS.md", "Ask twice.")]).await;
     assert_eq!(bot.read("workspace/AGENTS.md"), "Ask twice.");
+    assert_eq!(bot.count(owner, "/approve"), 0);
 
+    owner_says(&bot, bot.group(Telegram), "/allow", "Everyone here").await;
+    propose(&bot, Telegram).await;
+}
+
+#[tokio::test]
+async fn nothing_is_asked_about_a_private_file() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
     owner_says(&bot, bot.group(Telegram), "/allow", "Everyone here").await;
     bot.turn_with(owner, "remember", [write("MEMORY.md", "Bins on Monday.")]).await;
     assert_eq!((bot.read("workspace/MEMORY.md").as_str(), bot.count(owner, "/approve")), ("Bins on Monday.", 0));
-    propose(&bot, Telegram).await;
 }
 
 #[tokio::test]

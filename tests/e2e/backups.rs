@@ -2,6 +2,7 @@
 
 mod obstacles;
 mod paths;
+mod replacing;
 
 use std::{
     fs::{self, File},
@@ -98,36 +99,10 @@ async fn the_database_is_whole_though_it_is_written_meanwhile() {
 }
 
 #[tokio::test]
-async fn restoring_is_refused_while_the_bot_runs_and_keeps_what_it_replaces() {
-    let mut bot = Bot::builder().start().await;
-    let owner = bot.owner(Telegram);
-    bot.turn(owner, "before").await;
+async fn a_backup_advises_pg_dump_only_on_postgresql() {
+    let bot = Bot::builder().start().await;
     let made = report(&bot, "backup").await;
-    let archive = Path::new(made["archive"].as_str().unwrap());
     assert_eq!(made["notes"].to_string().contains("pg_dump"), bot.database_url().is_some());
-    bot.turn(owner, "afterwards").await;
-    bot.write("workspace/MEMORY.md", "newer");
-
-    assert_has(&restore(&bot, archive).await.failure(), &["is running"]);
-    assert_has(&bot.cli(&["restore", "--check", archive.to_str().unwrap()]).await.success(), &["is whole"]);
-    assert_eq!(bot.read("workspace/MEMORY.md"), "newer");
-    bot.kill();
-    until(&bot, "status", |status| status["running"] == false).await;
-    let restored = report(&bot, &format!("restore {}", archive.display())).await;
-    let kept = Path::new(restored["kept"][0].as_str().unwrap());
-    assert_has(&bot.read("workspace/MEMORY.md"), &[MEMORY_CANARY]);
-    assert_eq!(fs::read_to_string(kept.join("workspace/MEMORY.md")).unwrap(), "newer");
-    let history = bot.cli(&["sessions", "show"]).await.success();
-    assert!(history.contains("before") && history.contains("afterwards") == bot.database_url().is_some());
-
-    // A second backup does not swallow the first restore's leavings, nor a second restore disturb them.
-    bot.cli(&["backup", "again.zip"]).await.success();
-    let again = bot.path("../again.zip");
-    assert!(
-        !ZipArchive::new(File::open(&again).unwrap()).unwrap().file_names().any(|it| it.contains("before-restore"))
-    );
-    restore(&bot, &again).await.success();
-    assert_eq!(fs::read_to_string(kept.join("workspace/MEMORY.md")).unwrap(), "newer");
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use crate::{
     support::*,
 };
 
-/// Beside the default agent, one for each binding, which is told by its model of the same name.
+/// Adds an agent for each binding. Its model has the agent's name, so a request shows which agent made it.
 fn bind(bot: &mut Bot, bindings: &[(&str, Value)]) {
     let agents = bindings.iter().map(|(id, _)| json!({"id": id, "model": format!("fake/{id}")}));
     let list: Vec<_> = [json!({"id": "main", "model": "fake/main"})].into_iter().chain(agents).collect();
@@ -72,35 +72,51 @@ async fn the_narrowest_binding_wins_whatever_the_order() {
 }
 
 #[tokio::test]
-async fn a_binding_lets_no_one_in_and_one_to_an_unknown_agent_stops_the_start() {
+async fn a_binding_lets_no_one_in() {
     let mut bot = Bot::builder().build().await;
     let stranger = bot.guest(Telegram);
     bind(&mut bot, &[("club", json!({"channel": "telegram", "peer": {"kind": "direct", "id": stranger.sender}}))]);
     bot.start().await;
     assert_has(&bot.answer_to(stranger, "hello").await, &["pairing code"]);
+}
 
-    bot.kill();
+#[tokio::test]
+async fn a_binding_to_an_unknown_agent_stops_the_start() {
+    let mut bot = Bot::builder().build().await;
     bot.configure(json!({"bindings": [{"agentId": "clbu", "match": {"channel": "telegram"}}]}));
     assert_has(&bot.cli(&["run"]).await.failure(), &["pinchbot.json:", "bindings.0", "no agent"]);
 }
 
-#[tokio::test]
-async fn a_second_account_answers_for_itself_with_its_own_agent_and_rooms() {
+/// The account `club` has an agent of its own. Returns that account's Telegram too.
+async fn with_second_account() -> (Bot, telegram::Telegram) {
     let mut bot = Bot::builder().build().await;
     let second = telegram::Telegram::start().await;
     let account = json!({"botToken": telegram::SECOND_TOKEN, "apiRoot": second.url()});
     bot.configure(json!({"channels": {"telegram": {"responsePrefix": "Psst:", "accounts": {"club": account}}}}));
     bind(&mut bot, &[("club", json!({"channel": "telegram", "accountId": "club"}))]);
     bot.start().await;
-    let owner = bot.owner(Telegram);
-    let group = bot.group(Telegram);
+    (bot, second)
+}
 
+#[tokio::test]
+async fn a_second_account_answers_for_itself_with_its_own_agent() {
+    let (bot, second) = with_second_account().await;
+    let owner = bot.owner(Telegram);
     assert_eq!(bot.turn(owner, "to the first").await.model(), "main");
     second.say(OWNER, OWNER, "to the second");
     assert_has(&second.wait_for_text(OWNER, DEFAULT_ANSWER).await.text, &["Psst:"]);
     let request = bot.model.wait_for("to the second").await;
     assert_eq!(request.model(), "club");
     assert_lacks(&request.raw, &["to the first", MEMORY_CANARY]);
+    assert_eq!(bot.texts(owner).len(), 1);
+}
+
+#[tokio::test]
+async fn a_group_that_one_account_allows_stays_closed_to_the_other() {
+    let (bot, second) = with_second_account().await;
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
+    bot.turn(owner, "to the first").await;
 
     owner_says(&bot, group, "/allow", "Everyone here").await;
     second.say(group.chat, group.sender, &format!("@{HANDLE} may I?"));

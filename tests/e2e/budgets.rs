@@ -1,6 +1,10 @@
-//! Usage figures and daily budgets. A budget of one token is used up by the first call.
+//! Daily budgets. A budget of one token is used up by the first call.
 
-use pinchbot_fakes::model::Step;
+mod usage;
+
+use std::sync::Arc;
+
+use pinchbot_fakes::model::{Seen, Step};
 use serde_json::{Value, json};
 
 use crate::{
@@ -19,7 +23,7 @@ const GUEST_REFUSED: &str = "You have used today's budget";
 const CHAT_REFUSED: &str = "Today's budget for this chat is used up";
 const OWNER_REFUSED: &str = "Your daily budget is used up";
 
-/// In a zone whose day does not end during the test.
+/// Also picks a time zone whose day does not end during the test, since budgets start again then.
 fn with_limits(builder: Builder, limits: Value) -> Builder {
     builder.open().defaults(json!({"userTimezone": far_zone().0})).config(json!({"limits": limits}))
 }
@@ -28,7 +32,7 @@ fn capped(budget: &str) -> Builder {
     with_limits(Bot::builder(), json!({"dailyTokens": {budget: 1}}))
 }
 
-/// A dollar for each token of output, of which the fake reports ten a call.
+/// Each token of output costs a dollar. The fake reports ten for each call.
 fn priced() -> Value {
     json!({"models": {"providers": {"fake": {"models": [{"id": MODEL, "cost": {"input": 0, "output": 1e6}}]}}}})
 }
@@ -44,44 +48,21 @@ async fn usage(bot: &Bot) -> Value {
 }
 
 #[tokio::test]
-async fn usage_is_shown_by_day_chat_model_and_cause_and_a_room_sees_only_its_own() {
-    let bot = with_limits(Bot::builder(), json!({})).config(priced()).start().await;
-    let owner = bot.owner(Telegram);
-    let group = bot.group(Telegram).by(OWNER);
-    bot.model.script("Forecast", ["Rain."]);
-    bot.model.script(REPORT, ["Counted."]);
-    let job = add(json!({"every": "1d", "prompt": "Forecast", "model": "fake/large"}));
-    bot.turn_with(owner, "go", [job, act("run", 1), spawn("Count.")]).await;
-    bot.wait_for_text(owner, "Rain.").await;
-    bot.wait_for_text(owner, "Counted.").await;
-    let request = bot.turn(group, "hello").await;
-
-    let figures = usage(&bot).await;
-    let room = format!("main:telegram-{}", group.chat);
-    let input = request.raw.len() / 4;
-    assert_eq!(
-        figures["chat"][&room],
-        json!({"calls": 1, "input": input, "cached": input / 2, "output": 10, "cost": 10.0})
-    );
-    assert_eq!(["chat", "job", "subagent"].map(|cause| figures["cause"][cause]["calls"].clone()), [6, 1, 1]);
-    assert_eq!(["fake/scripted", "fake/large"].map(|model| figures["model"][model]["cost"].clone()), [70.0, 0.0]);
-    let today = far_zone().1.replace("memory/", "").replace(".md", "");
-    assert_eq!(figures["day"][&today]["calls"], 8);
-    assert_has(&bot.cli(&["usage"]).await.success(), &[&today, &room, "subagent", "70.0000"]);
-
-    assert_has(&bot.answer_to(owner, "/usage").await, &["7 calls", "All chats", "8 calls", "$70.0000", &room]);
-    let in_room = bot.answer_to(group, "/usage").await;
-    assert_has(&in_room, &["1 calls", "$10.0000"]);
-    assert_lacks(&in_room, &["All chats", "main:main", "fake/large"]);
-}
-
-#[tokio::test]
-async fn a_guests_budget_follows_them_and_outlasts_a_restart_but_holds_up_no_one_else() {
+async fn a_guests_budget_follows_them_to_every_chat_even_after_a_restart() {
     let mut bot = capped("guest").start().await;
     let group = bot.group(Telegram);
     bot.turn(group, "hello").await;
     bot.restart().await;
     is_refused(&bot, bot.direct(Telegram, group.sender), GUEST_REFUSED).await;
+    is_refused(&bot, group, GUEST_REFUSED).await;
+    assert_eq!(bot.texts(bot.owner(Telegram)), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_guest_who_is_over_budget_is_told_once_and_holds_up_no_one_else() {
+    let bot = capped("guest").start().await;
+    let group = bot.group(Telegram);
+    bot.turn(group, "hello").await;
     is_refused(&bot, group, GUEST_REFUSED).await;
     let again = bot.ask(group, ["Paid for."]);
     for sender in [fresh_person(), OWNER, OWNER] {
@@ -92,7 +73,7 @@ async fn a_guests_budget_follows_them_and_outlasts_a_restart_but_holds_up_no_one
 }
 
 #[tokio::test]
-async fn a_server_has_one_budget_and_all_rooms_another() {
+async fn the_channels_of_a_server_share_one_budget() {
     let bot = capped("group").on([Discord, Telegram]).start().await;
     bot.turn(bot.group(Discord), "hello").await;
     for _ in 0..2 {
@@ -103,33 +84,55 @@ async fn a_server_has_one_budget_and_all_rooms_another() {
     }
     bot.wait_for_text(bot.owner(Discord), "are being refused").await;
     assert_eq!(bot.count(bot.owner(Discord), "are being refused"), 1);
+}
 
+#[tokio::test]
+async fn all_rooms_together_share_one_budget() {
     let bot = capped("rooms").start().await;
     bot.turn(bot.guest(Telegram), "hello").await;
     is_refused(&bot, bot.group(Telegram), CHAT_REFUSED).await;
     bot.wait_for_text(bot.owner(Telegram), "are being refused").await;
 }
 
-#[tokio::test]
-async fn the_owners_cap_in_dollars_stops_a_turn_between_calls_but_not_commands_or_reminders() {
-    let mut bot = with_limits(Bot::builder(), json!({"dailyDollars": {"owner": 20}})).build().await;
-    assert_has(&bot.cli(&["run"]).await.failure(), &["has no price"]);
-    bot.configure(priced());
-    bot.start().await;
+fn with_owners_cap() -> Builder {
+    with_limits(Bot::builder(), json!({"dailyDollars": {"owner": 20}}))
+}
+
+/// The owner's turn spends the whole cap on setting a prompt job and a reminder, and is stopped before its third call.
+async fn after_the_owners_cap_is_reached() -> Bot {
+    let bot = with_owners_cap().config(priced()).start().await;
     let owner = bot.owner(Telegram);
     bot.ask(
         owner,
         [add(json!({"every": "1d", "prompt": "Forecast"})), add(json!({"at": "1s", "text": "Tea."})), read("SOUL.md")],
     );
     bot.wait_for_text(owner, OWNER_REFUSED).await;
+    bot
+}
+
+#[tokio::test]
+async fn a_cap_in_dollars_without_a_price_stops_the_start() {
+    let bot = with_owners_cap().build().await;
+    assert_has(&bot.cli(&["run"]).await.failure(), &["has no price"]);
+}
+
+#[tokio::test]
+async fn the_owners_cap_stops_turns_but_not_commands_reminders_or_guests() {
+    let bot = after_the_owners_cap_is_reached().await;
+    let owner = bot.owner(Telegram);
     bot.wait_for_text(owner, "Tea.").await;
     assert_has(&bot.answer_to(owner, "/usage").await, &["$20.0000"]);
+    bot.turn(bot.guest(Telegram), "hello").await;
+}
 
+#[tokio::test]
+async fn the_owners_cap_stops_their_prompt_jobs() {
+    let bot = after_the_owners_cap_is_reached().await;
     bot.cli(&["cron", "run", "1"]).await.success();
     while !bot.cli(&["cron", "list", "1"]).await.success().contains("over budget") {
         assert_eq!(bot.model.requests().len(), 2);
     }
-    bot.turn(bot.guest(Telegram), "hello").await;
+    assert_eq!(bot.model.requests().len(), 2);
 }
 
 #[tokio::test]

@@ -62,11 +62,11 @@ async fn long_on_three_nodes() {
 }
 
 struct Scene {
-    /// First, so that they are dead before their home and their database are gone.
+    /// This field is dropped first, so that the nodes are dead before their home and their database are gone.
     nodes: Vec<Node>,
     bot: Bot,
     server: Option<Postgres>,
-    /// Holds SQLite's write lock, which is as near as that comes to being down.
+    /// Holds SQLite's write lock, which is the nearest that SQLite comes to being down.
     intruder: Option<AnyConnection>,
     frozen: Option<usize>,
     is_database_down: bool,
@@ -105,7 +105,7 @@ impl Scene {
         bot.model.answer_with(mind::with_seed(seed));
         jams::fail_all_uploads(&bot);
 
-        // Half on each platform, and on Telegram so many that its pace for one chat holds up none.
+        // Half of the messages go to each platform. Telegram has enough chats that no chat meets its rate limit.
         let seats = (0..messages.min(2000) / 10).map(|number| match number % 10 {
             0..4 => bot.guest(Telegram),
             4 => bot.group(Telegram),
@@ -233,7 +233,7 @@ impl Scene {
         }
     }
 
-    /// As systemd would. A node does not start while its database is down.
+    /// Restarts the nodes that have ended, as systemd would. A node does not start while its database is down.
     fn supervise(&mut self) {
         self.bot.model.take_requests();
         for node in self.nodes.iter_mut().filter(|node| node.has_ended()) {

@@ -19,35 +19,71 @@ fn number_before(text: &str, label: &str) -> usize {
     before.split_whitespace().last().unwrap().parse().unwrap()
 }
 
+/// TOOLS.md takes about 1,000 tokens of a window of 50,000.
+async fn with_known_sizes() -> Bot {
+    let builder = Bot::builder().defaults(json!({"contextTokens": 50_000}));
+    builder.file("TOOLS.md", "tool ".repeat(800)).build().await
+}
+
+/// Adds two turns of about 2,000 tokens in all.
+async fn talk_at_length(bot: &Bot) {
+    bot.chat(&format!("{}\nhello", "word ".repeat(1600))).await;
+}
+
 #[tokio::test]
-async fn status_context_and_usage_follow_the_conversation_and_call_no_model() {
-    let bot = Bot::builder().defaults(json!({"contextTokens": 50_000})).file("TOOLS.md", "tool ".repeat(800));
-    let bot = bot.build().await;
+async fn status_follows_the_conversation_without_a_model_call() {
+    let bot = with_known_sizes().await;
     let status = bot.chat("/status").await;
     assert_has(&status, &[NAME, &format!("fake/{MODEL}"), "of 50000 tokens, with 0 messages", "collect", "private"]);
-    bot.chat(&format!("{}\nhello", "word ".repeat(1600))).await;
+    talk_at_length(&bot).await;
 
     let later = bot.chat("/status").await;
     assert_has(&later, &["with 4 messages"]);
     assert!((2000..2200).contains(&(number_before(&later, "of 50000") - number_before(&status, "of 50000"))));
+    assert_eq!(bot.model.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn context_gives_the_size_of_each_part_without_a_model_call() {
+    let bot = with_known_sizes().await;
+    talk_at_length(&bot).await;
     let list = bot.chat("/context list").await;
     let detail = bot.chat("/context detail").await;
     assert!((1000..1100).contains(&number_before(&list, "TOOLS.md")), "{list}");
     assert!((2000..2200).contains(&number_before(&list, "conversation")), "{list}");
     assert!(detail.contains("memory_search") && !list.contains("memory_search"), "{list}{detail}");
-    assert_has(&bot.chat("/usage").await, &["This chat", "All chats", "today: 2 calls", "20 out"]);
     assert_eq!(bot.model.requests().len(), 2);
 }
 
 #[tokio::test]
-async fn help_lists_what_the_manual_does_and_each_name_is_answered_without_a_model() {
+async fn usage_counts_the_days_calls_without_a_model_call() {
+    let bot = with_known_sizes().await;
+    talk_at_length(&bot).await;
+    assert_has(&bot.chat("/usage").await, &["This chat", "All chats", "today: 2 calls", "20 out"]);
+    assert_eq!(bot.model.requests().len(), 2);
+}
+
+/// The names of each command in the manual, such as `/new, /reset`.
+fn commands_in_the_manual() -> Vec<String> {
+    let rows = include_str!("../../docs/commands.md").lines().filter_map(|row| row.strip_prefix("| `/"));
+    rows.map(|row| format!("/{}", row.split_once(" |").unwrap().0.replace('`', ""))).collect()
+}
+
+#[tokio::test]
+async fn help_lists_what_the_manual_does() {
     let bot = Bot::builder().build().await;
     let help = bot.chat("/help").await;
-    let rows = include_str!("../../docs/commands.md").lines().filter_map(|row| row.strip_prefix("| `/"));
-    let rows: Vec<_> = rows.map(|row| format!("/{}", row.split_once(" |").unwrap().0.replace('`', ""))).collect();
+    let rows = commands_in_the_manual();
     assert_eq!(help.lines().filter(|line| line.starts_with('/')).count(), rows.len(), "{help}");
     for names in rows {
         assert_has(&help, &[&format!("{}:", names.split(", ").next().unwrap())]);
+    }
+}
+
+#[tokio::test]
+async fn each_command_in_the_manual_is_answered_without_a_model() {
+    let bot = Bot::builder().build().await;
+    for names in commands_in_the_manual() {
         for name in names.split(", ") {
             assert_ne!(bot.chat(name).await.trim(), "", "{name}");
         }

@@ -66,20 +66,41 @@ async fn a_long_talk_in_chinese_never_outgrows_a_window_of_4000_tokens() {
     assert!(requests.len() <= 30, "{} requests: it compacts at nearly every turn", requests.len());
 }
 
-#[tokio::test]
-async fn compact_takes_a_focus_and_appends_the_facts_to_the_note_of_the_owners_day() {
+/// Its note for today has one line. Returns that note's path too.
+async fn with_a_note_for_today() -> (Bot, String) {
     let (zone, note) = far_zone();
-    let mut bot = Bot::builder().defaults(json!({"userTimezone": zone})).file(&note, "paid the plumber").build().await;
-    let note = format!("workspace/{note}");
-    assert_has(&bot.chat("/compact").await, &["nothing to compact"]);
+    let bot = Bot::builder().defaults(json!({"userTimezone": zone})).file(&note, "paid the plumber").build().await;
+    (bot, format!("workspace/{note}"))
+}
 
+#[tokio::test]
+async fn compact_says_when_there_is_nothing_to_compact() {
+    let bot = Bot::builder().build().await;
+    assert_has(&bot.chat("/compact").await, &["nothing to compact"]);
+}
+
+#[tokio::test]
+async fn compact_replaces_the_talk_by_a_summary_with_the_given_focus() {
+    let bot = Bot::builder().build().await;
     bot.model.script(SUMMARISE, [Step::text(format!("{SUMMARY}<save>booked the vet</save>"))]);
     assert_has(&bot.chat("mine is green\n/compact the colours").await, &["Compacted"]);
     assert_has(&bot.model.wait_for(SUMMARISE).await.raw, &["mine is green", "the colours"]);
-    assert_in_order(&bot.read(&note), &["paid the plumber\n", "booked the vet"]);
     let request = bot.chat_turn("go on").await;
     assert!(request.contains(SUMMARY) && !request.contains("mine is green"), "{}", request.raw);
+}
 
+#[tokio::test]
+async fn compact_appends_the_facts_to_the_note_of_the_owners_day() {
+    let (bot, note) = with_a_note_for_today().await;
+    bot.model.script(SUMMARISE, [Step::text(format!("{SUMMARY}<save>booked the vet</save>"))]);
+    assert_has(&bot.chat("mine is green\n/compact the colours").await, &["Compacted"]);
+    assert_in_order(&bot.read(&note), &["paid the plumber\n", "booked the vet"]);
+}
+
+#[tokio::test]
+async fn a_summary_without_facts_is_saved_whole_and_with_the_flush_off_nothing_is() {
+    let (mut bot, note) = with_a_note_for_today().await;
+    bot.chat("mine is green").await;
     bot.model.script(SUMMARISE, ["A bare summary.", "More.<save>sold the boat</save>"]);
     bot.chat("/compact").await;
     bot.configure(json!({"agents": {"defaults": {"compaction": {"memoryFlush": {"enabled": false}}}}}));

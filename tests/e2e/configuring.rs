@@ -59,13 +59,18 @@ async fn a_value_is_json5_where_that_fits_and_text_where_not() {
 }
 
 #[tokio::test]
-async fn get_masks_secrets_and_knows_the_defaults() {
+async fn get_masks_secrets() {
     let bot = Bot::builder().build().await;
     for key in [&[][..], &["channels"], &["channels.telegram.botToken"], &["models.providers.fake.apiKey"]] {
         let shown = bot.cli(&[&["config", "get"], key].concat()).await.success();
         assert_has(&shown, &["[secret]"]);
         assert_lacks(&shown, &[telegram::TOKEN, KEY]);
     }
+}
+
+#[tokio::test]
+async fn get_knows_the_defaults() {
+    let bot = Bot::builder().build().await;
     assert_eq!(report(&bot, "config get limits.modelCallsPerTurn").await, 40);
     assert_eq!(report(&bot, "config get limits.dailyTokens.guest").await, 200_000);
     assert_eq!(report(&bot, "config get channels.discord.dmPolicy").await, "pairing");
@@ -96,7 +101,7 @@ async fn a_change_that_would_not_load_changes_nothing_and_names_the_cause() {
 }
 
 #[tokio::test]
-async fn a_broken_file_is_never_overwritten_and_a_wrong_value_can_be_mended() {
+async fn a_broken_file_is_never_overwritten() {
     let bot = Bot::builder().build().await;
     for broken in [&b"// mine\n{ agents: { defau"[..], b"{ identity: { name: 'Zo\xeb' } }", b"[]"] {
         bot.write("pinchbot.json", broken);
@@ -106,6 +111,11 @@ async fn a_broken_file_is_never_overwritten_and_a_wrong_value_can_be_mended() {
         }
         assert_eq!(fs::read(bot.path("pinchbot.json")).unwrap(), broken);
     }
+}
+
+#[tokio::test]
+async fn a_wrong_value_can_be_mended() {
+    let bot = Bot::builder().build().await;
     bot.write("pinchbot.json", "{ limits: { botRounds: 'many' } }");
     set(&bot, "limits.botRounds", "2").await.success();
 }
@@ -130,12 +140,16 @@ async fn the_running_bot_takes_up_a_change() {
 }
 
 #[tokio::test]
-async fn check_tells_errors_from_warnings_and_from_what_this_shell_lacks() {
+async fn check_passes_a_file_that_has_only_warnings_or_lacks_a_variable() {
     let bot = with_config("{ mesages: {},\n channels: { discord: { token: '${CLUB_TOKEN}' } } }").await;
     assert_has(&bot.cli(&["config", "check"]).await.success(), &["`messages`", ":2:", "CLUB_TOKEN", "loads"]);
     let findings = report(&bot, "config check").await;
     assert_eq!(["warnings", "missing"].map(|kind| findings[kind].as_array().unwrap().len()), [1, 1]);
+}
 
+#[tokio::test]
+async fn check_fails_on_an_error_and_names_its_line() {
+    let bot = Bot::builder().build().await;
     bot.write("pinchbot.json", "{ limits: {\n dailyTokens: { guest: Infinity } } }");
     let output = bot.cli(&["config", "check", "--json"]).await;
     assert_has(json_of(&output.stdout)["error"].as_str().unwrap(), &["pinchbot.json:2", "Infinity"]);

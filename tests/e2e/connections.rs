@@ -23,12 +23,17 @@ use crate::{
 /// What each of Telegram, Discord's gateway, its REST API and the model is sent.
 const TRAFFIC: [&str; 4] = [telegram::TOKEN, "upgrade: websocket", "/api/v10/channels/", "/v1/chat/completions"];
 
+async fn webhook_secret(bot: &Bot) -> String {
+    bot.telegram.wait_for_webhook().await;
+    bot.telegram.calls("setWebhook")[0].params["secret_token"].as_str().unwrap().to_owned()
+}
+
 #[tokio::test]
-async fn a_webhook_takes_only_telegrams_calls_and_loses_nothing_across_a_restart() {
+async fn a_webhook_takes_only_telegrams_calls() {
     let mut bot = Bot::builder().by_webhook().start().await;
     let owner = bot.owner(Telegram);
     let url = bot.telegram.wait_for_webhook().await;
-    let secret = bot.telegram.calls("setWebhook")[0].params["secret_token"].as_str().unwrap().to_owned();
+    let secret = webhook_secret(&bot).await;
     assert_eq!(secret.len(), 32);
 
     let message =
@@ -42,6 +47,14 @@ async fn a_webhook_takes_only_telegrams_calls_and_loses_nothing_across_a_restart
 
     assert!(bot.stop().await.success());
     assert_lacks(&bot.log(), &[&secret]);
+}
+
+#[tokio::test]
+async fn a_webhook_loses_nothing_across_a_restart() {
+    let mut bot = Bot::builder().by_webhook().start().await;
+    let owner = bot.owner(Telegram);
+    bot.turn(owner, "hello").await;
+    assert!(bot.stop().await.success());
     bot.ask(owner, ["Back again."]);
     bot.start().await;
     bot.wait_for_text(owner, "Back again.").await;
@@ -78,12 +91,16 @@ async fn a_proxy_from_the_config_or_the_usual_variables_carries_everything() {
 }
 
 #[tokio::test]
-async fn a_platform_can_have_a_proxy_of_its_own_and_no_proxy_exempts_a_host() {
+async fn no_proxy_exempts_a_host() {
     let proxy = Proxy::start().await;
     let bot = Bot::builder().config(json!({"proxy": proxy.url("http")})).env("NO_PROXY", "127.0.0.1").start().await;
     bot.turn(bot.owner(Telegram), "hello").await;
     assert_eq!(proxy.passages().len(), 0);
+}
 
+#[tokio::test]
+async fn a_platform_can_have_a_proxy_of_its_own() {
+    let proxy = Proxy::start().await;
     let own = json!({"channels": {"discord": {"proxy": proxy.url("socks5h")}}});
     let bot = Bot::builder().on(Platform::ALL).config(own).start().await;
     bot.turn(bot.owner(Discord), "hello").await;
@@ -96,7 +113,7 @@ async fn a_chat_that_shuts_the_bot_out_is_not_tried_again_and_the_owner_is_told_
     let group = bot.group(Telegram);
     let guest = bot.guest(Telegram);
     let channel = bot.group(Discord);
-    // Each is refused for two parts, so a retry of either would show.
+    // Each answer has two parts and only two sends are refused, so a retry of either part would arrive.
     for _ in 0..2 {
         for (seat, why) in [
             (group, "Forbidden: bot was kicked from the supergroup chat"),

@@ -1,8 +1,11 @@
 //! The web console, by plain HTTP and in a real browser.
 
 mod access;
+mod approvals;
 mod browser;
+mod canvas;
 mod chat;
+mod editor;
 mod pages;
 
 use dom_query::Document;
@@ -24,7 +27,7 @@ fn canvas(title: &str, html: &str) -> Step {
     Step::call("canvas", json!({"title": title, "html": html}))
 }
 
-/// Of the first element that matches.
+/// Returns an attribute of the first element that matches the selector.
 #[track_caller]
 fn attribute(page: &str, selector: &str, name: &str) -> String {
     Document::from(page).select(selector).attr(name).unwrap_or_else(|| panic!("no {selector} in {page}")).to_string()

@@ -36,7 +36,7 @@ async fn a_message_is_set_aside_after_three_crashes_on_its_own_and_a_bystander_i
     bot.say(guest, POISON);
     let cue = bot.ask(bystander, [Step::stall(), Step::stall()]);
     bot.model.otherwise("Unharmed.");
-    // These two cost nothing, and nor do the next three, since no turn ran alone.
+    // These two crashes and the next three count against no message, since neither turn ran alone.
     for _ in 0..2 {
         bot.model.wait_for(&cue).await;
         bot.model.wait_for(POISON).await;

@@ -20,7 +20,7 @@ use crate::{harness::Bot, support::json_of};
 struct Page {
     path: PathBuf,
     spans: Vec<String>,
-    /// Each with its language.
+    /// Each code block's language and text.
     blocks: Vec<(String, String)>,
     links: Vec<String>,
     anchors: Vec<String>,
@@ -134,7 +134,7 @@ fn objection(words: &[String], may_stop_short: bool) -> Option<String> {
     (!is_fine).then_some(message)
 }
 
-/// One for each command in the line.
+/// For each command in the line, returns why the parser refuses it, if it does.
 fn objections(line: &str, may_stop_short: bool) -> Vec<Option<String>> {
     uses(line).iter().flat_map(|words| spelled_out(words)).map(|words| objection(&words, may_stop_short)).collect()
 }
@@ -166,7 +166,7 @@ fn every_command_in_the_docs_is_accepted() {
 async fn every_config_in_the_docs_loads_with_no_warning() {
     let bot = Bot::builder().on_sqlite().build().await;
     let reference = Regex::new(r"\$\{([A-Z0-9_]+)\}").unwrap();
-    // It must exist on this machine.
+    // A config's `executablePath` must exist on this machine, so it is replaced.
     let program = Regex::new(r#"(executablePath: *)"[^"]*""#).unwrap();
     let mut faults = Vec::new();
     let mut checked = 0;

@@ -42,12 +42,16 @@ fn set_mode(bot: &Bot, path: &str, mode: u32) {
     fs::set_permissions(bot.path(path), Permissions::from_mode(mode)).unwrap();
 }
 
-#[tokio::test]
-async fn beside_a_healthy_bot_all_is_well_and_the_bot_is_not_disturbed() {
+async fn healthy() -> Bot {
     let bot = Bot::builder().on(Platform::ALL).start().await;
     set_mode(&bot, "", 0o700);
     bot.telegram.wait_for_polls(1).await;
-    let polls = bot.telegram.polls();
+    bot
+}
+
+#[tokio::test]
+async fn beside_a_healthy_bot_all_is_well() {
+    let bot = healthy().await;
     let found = findings(&bot).await;
     for check in
         ["config", "token", "owner", "hearing", "clock", "model", "context", "workspace", "permissions", "database"]
@@ -56,22 +60,36 @@ async fn beside_a_healthy_bot_all_is_well_and_the_bot_is_not_disturbed() {
     }
     assert_has(&found, &["ok token: Discord", "skipped delivery", " sandbox: "]);
     assert_has(&bot.cli(&["doctor"]).await.success(), &["✔ token       Telegram: the bot is @pinch_bot"]);
+}
+
+#[tokio::test]
+async fn a_running_bot_is_not_disturbed() {
+    let bot = healthy().await;
+    let polls = bot.telegram.polls();
+    findings(&bot).await;
+    bot.cli(&["doctor"]).await.success();
     assert_eq!((bot.telegram.polls(), bot.discord.identifies()), (polls, 1));
     bot.turn(bot.owner(Telegram), "still there?").await;
     assert_nothing_refused(&bot);
 }
 
 #[tokio::test]
-async fn a_waiting_message_is_left_for_the_bot_and_no_file_is_made() {
+async fn a_waiting_message_is_left_for_the_bot() {
     let mut bot = Bot::builder().on_sqlite().build().await;
     let cue = bot.ask(bot.owner(Telegram), ["Still here."]);
-    let files = bot.files_holding("");
     assert_has(&findings(&bot).await, &["ok delivery", "skipped database"]);
-    assert_eq!(bot.files_holding(""), files);
     let poll = &bot.telegram.calls("getUpdates")[0].params;
     assert!(poll["offset"].is_null() && poll["allowed_updates"].is_null(), "{poll}");
     bot.start().await;
     bot.model.wait_for(&cue).await;
+}
+
+#[tokio::test]
+async fn no_file_is_made() {
+    let bot = Bot::builder().on_sqlite().build().await;
+    let files = bot.files_holding("");
+    assert_has(&findings(&bot).await, &["ok delivery", "skipped database"]);
+    assert_eq!(bot.files_holding(""), files);
 }
 
 #[tokio::test]
@@ -83,7 +101,11 @@ async fn what_keeps_messages_from_the_bot_is_named_with_its_fix() {
     let found = findings(&bot).await;
     assert_has(&found, &["/setprivacy", "Message Content Intent", "warning owner", "failed delivery", "other.example"]);
     assert!(!found.contains("secret-path") && bot.telegram.calls("deleteWebhook").is_empty());
+}
 
+#[tokio::test]
+async fn a_platform_that_is_down_is_told_apart_from_one_that_refuses_the_token() {
+    let bot = Bot::builder().on(Platform::ALL).config(json!({"commands": null})).build().await;
     bot.telegram.fail_always("getMe", None, Fault::Refuse(502, "Bad Gateway"));
     bot.discord.fail_always("users/@me", discord::Fault::Error { status: 401, code: 0 });
     let expected =
@@ -140,11 +162,15 @@ async fn each_model_is_tried_and_its_context_compared_with_the_servers() {
 }
 
 #[tokio::test]
-async fn damaged_and_exposed_files_are_reported_even_with_a_broken_config() {
+async fn a_workspace_file_that_is_unreadable_or_too_long_is_reported() {
     let bot = Bot::builder().on([]).file("MEMORY.md", "long ".repeat(5000)).build().await;
     bot.write("workspace/SOUL.md", b"Caf\xe9");
     assert_has(&findings(&bot).await, &["SOUL.md is left out of the prompt", "MEMORY.md is too long"]);
+}
 
+#[tokio::test]
+async fn damaged_and_exposed_files_are_reported_even_with_a_broken_config() {
+    let bot = Bot::builder().on([]).build().await;
     bot.write("pinchbot.json", "{\n agents: { defau");
     bot.write("pinchbot.db", "not a database ".repeat(100));
     bot.write(".env", "A=b\n");

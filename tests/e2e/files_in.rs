@@ -1,10 +1,11 @@
 //! Pictures, documents and whatever else people send beside their words.
 
-use std::fs;
+use std::{fs, sync::Arc};
 
 use pdf_extract::{Document, Object, Stream, dictionary};
 use pinchbot_fakes::{
-    model::{BLIND_MODEL, DEFAULT_ANSWER},
+    discord::Draft,
+    model::{BLIND_MODEL, DEFAULT_ANSWER, Seen},
     telegram::{self, DOWNLOAD, Fault},
 };
 use serde_json::json;
@@ -46,17 +47,31 @@ fn room_folder(seat: Seat) -> String {
     format!("rooms/{:?}-{}", seat.platform, seat.chat).to_lowercase()
 }
 
+/// Returns the request that the picture leads to, once it is answered.
+async fn send_wide_picture(bot: &Bot, group: Seat) -> Arc<Seen> {
+    let question = cue();
+    bot.send_file(group, &format!("Wren {question}"), Sort::Photo, "wide.png", picture(3136, 8));
+    bot.wait_for_text(group, DEFAULT_ANSWER).await;
+    bot.model.wait_for(&question).await
+}
+
 #[tokio::test]
-async fn a_picture_reaches_the_model_scaled_and_only_in_its_own_chat() {
+async fn a_picture_reaches_the_model_scaled() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for platform in Platform::ALL {
+        let request = send_wide_picture(&bot, bot.group(platform)).await;
+        let shown = image::load_from_memory(&request.pictures[0].bytes).unwrap();
+        assert_eq!((request.pictures.len(), shown.width(), shown.height()), (1, 1568, 4));
+    }
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn a_picture_stays_in_its_own_chats_history_and_enters_no_other() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for platform in Platform::ALL {
         let group = bot.group(platform);
-        let question = cue();
-        bot.send_file(group, &format!("Wren {question}"), Sort::Photo, "wide.png", picture(3136, 8));
-        bot.wait_for_text(group, DEFAULT_ANSWER).await;
-        let request = bot.model.wait_for(&question).await;
-        let shown = image::load_from_memory(&request.pictures[0].bytes).unwrap();
-        assert_eq!((request.pictures.len(), shown.width(), shown.height()), (1, 1568, 4));
+        let request = send_wide_picture(&bot, group).await;
         assert!(bot.turn(group, "and now?").await.extends(&request));
         assert_eq!(bot.turn(bot.owner(platform), "hello").await.pictures.len(), 0);
     }
@@ -167,15 +182,19 @@ async fn a_bad_file_is_refused_in_a_sentence_and_the_text_beside_it_is_answered(
 }
 
 #[tokio::test]
-async fn a_file_that_cannot_be_read_costs_no_model_call_and_no_remark_where_the_bot_hears_everything() {
-    let always = json!({"channels": {"telegram": {"groups": {"*": {"requireMention": false}}}}});
-    let bot = Bot::builder().open().config(always).start().await;
+async fn a_file_that_cannot_be_read_costs_no_model_call() {
+    let bot = Bot::builder().open().start().await;
     let guest = bot.guest(Telegram);
-    let group = bot.group(Telegram);
     bot.send_file(guest, "", Sort::Document, "tool.bin", *b"\x7fELF\0\0");
     assert_has(&bot.wait_for_text(guest, "tool.bin").await, &["not a kind of file"]);
     assert_eq!(bot.model.requests().len(), 0);
+}
 
+#[tokio::test]
+async fn a_file_that_cannot_be_read_draws_no_remark_where_the_bot_hears_everything() {
+    let always = json!({"channels": {"telegram": {"groups": {"*": {"requireMention": false}}}}});
+    let bot = Bot::builder().open().config(always).start().await;
+    let group = bot.group(Telegram);
     bot.model.script("can't watch", ["NO_REPLY"]);
     bot.send_file(group, "", Sort::Video, "clip.mp4", "moving");
     bot.model.wait_for("can't watch").await;
@@ -211,7 +230,7 @@ async fn a_kill_during_a_download_loses_no_picture() {
 }
 
 #[tokio::test]
-async fn stickers_places_contacts_polls_and_forwards_are_put_in_words() {
+async fn stickers_places_contacts_and_polls_on_telegram_are_put_in_words() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     let mut sticker = bot.telegram.store_file(picture(2, 2));
     sticker["emoji"] = "🐸".into();
@@ -226,16 +245,31 @@ async fn stickers_places_contacts_polls_and_forwards_are_put_in_words() {
         bot.telegram.message(guest.chat, guest.sender, "").with(field, value).send();
         assert_eq!(bot.model.wait_for(words).await.pictures.len(), pictures, "{field}");
     }
+}
+
+/// A message from someone new on Discord, which is not yet sent.
+fn draft<'a>(bot: &'a Bot, text: &str) -> Draft<'a> {
+    let guest = bot.guest(Discord);
+    bot.discord.message(guest.channel(), guest.user(), text)
+}
+
+#[tokio::test]
+async fn stickers_and_polls_on_discord_are_put_in_words() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    draft(&bot, "").sticker("wave", picture(2, 2)).send();
+    draft(&bot, "").poll("Dinner?", &["Stew"]).send();
+    assert_eq!(bot.model.wait_for("wave").await.pictures.len(), 1);
+    assert_has(bot.model.wait_for("Dinner?").await.newest_user_text(), &["Stew"]);
+}
+
+#[tokio::test]
+async fn a_forward_is_marked_as_one() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
     let guest = bot.guest(Telegram);
     let origin = json!({"type": "hidden_user", "sender_user_name": "Lee"});
     bot.telegram.message(guest.chat, guest.sender, "passed on").with("forward_origin", origin).send();
     assert_has(bot.model.wait_for("passed on").await.newest_user_text(), &["forwarded from \"Lee\""]);
 
-    let draft = |text| Some(bot.guest(Discord)).map(|it| bot.discord.message(it.channel(), it.user(), text)).unwrap();
-    draft("").sticker("wave", picture(2, 2)).send();
-    draft("").poll("Dinner?", &["Stew"]).send();
-    draft("handed over").forwarded().send();
-    assert_eq!(bot.model.wait_for("wave").await.pictures.len(), 1);
-    assert_has(bot.model.wait_for("Dinner?").await.newest_user_text(), &["Stew"]);
+    draft(&bot, "handed over").forwarded().send();
     assert_has(bot.model.wait_for("handed over").await.newest_user_text(), &["forwarded from"]);
 }

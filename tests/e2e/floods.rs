@@ -14,7 +14,7 @@ async fn a_backlog_gets_one_answer_in_each_chat_and_no_acks() {
     let mut bot = Bot::builder().open().build().await;
     let seats = [bot.group(Telegram), bot.owner(Telegram)];
     let then = Utc::now() - TimeDelta::hours(5);
-    // More than one poll hands over.
+    // These are more messages than one poll returns.
     for number in 0..60 {
         for seat in [seats[0].by(fresh_person()), seats[1]] {
             let text = seat.addressed(&format!("question {number}."));

@@ -17,7 +17,7 @@ use crate::{
     support::*,
 };
 
-/// A kill, since an orderly stop might tidy up what a running bot leaves lying.
+/// Kills the bot first, since an orderly stop might remove traces that a running bot leaves on disk.
 fn assert_no_file_holds(bot: &mut Bot, text: &str) {
     bot.kill();
     assert_eq!(bot.files_holding(text), [] as [PathBuf; 0]);
@@ -152,17 +152,28 @@ async fn an_answer_that_is_stuck_in_another_topic_is_never_sent() {
     assert_no_file_holds(&mut bot, &secret);
 }
 
-#[tokio::test]
-async fn marks_and_other_agents_revisions_stay_and_a_room_erases_no_revision() {
+/// The main agent has written `home.md`, which is marked, and the agent `work` has written `desk.md`.
+async fn with_revisions_by_two_agents() -> Bot {
     let list = json!([{"id": "main"}, {"id": "work"}]);
     let bot = Bot::builder().open().config(json!({"agents": {"list": list}})).start().await;
     bot.turn_with(bot.owner(Telegram), "note it", [write("home.md", "milk")]).await;
     bot.model.script("at my desk", [write("desk.md", "budget")]);
     bot.cli_with_input(&["chat", "--agent", "work"], "at my desk").await.success();
     bot.run_sql("INSERT INTO outside_marks (agent, path, revision, marked_at) VALUES ('main', 'home.md', 1, 0)").await;
+    bot
+}
 
+#[tokio::test]
+async fn a_room_erases_no_revision() {
+    let bot = with_revisions_by_two_agents().await;
     forget(&bot, bot.group(Telegram)).await;
     assert_has(&bot.cli(&["workspace", "log"]).await.success(), &["home.md", "desk.md"]);
+    assert_eq!(bot.count_rows("SELECT count(*) FROM outside_marks").await, 1);
+}
+
+#[tokio::test]
+async fn marks_and_other_agents_revisions_stay() {
+    let bot = with_revisions_by_two_agents().await;
     forget(&bot, bot.owner(Telegram)).await;
     let log = bot.cli(&["workspace", "log"]).await.success();
     assert_eq!((log.contains("home.md"), log.contains("desk.md")), (false, true));

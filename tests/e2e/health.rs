@@ -28,7 +28,7 @@ impl Probe {
         Self(bot.wait_for_log("metrics are at").await.rsplit(' ').next().unwrap().to_owned())
     }
 
-    /// The first answer with this status and text. No request may be refused meanwhile.
+    /// Polls until an answer has this status and text. A refused connection fails the test.
     async fn until(&self, path: &str, (status, text): (u16, &str)) -> String {
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
         let start = Instant::now();
@@ -54,12 +54,19 @@ impl Probe {
 }
 
 #[tokio::test]
-async fn the_figures_count_the_work_and_hold_nothing_private() {
+async fn a_running_bot_is_alive_and_ready() {
     let bot = probed().start().await;
     let probe = Probe::of(&bot).await;
     probe.until("/healthz", (200, "alive")).await;
     probe.until("/readyz", READY).await;
     probe.until("/", (404, "")).await;
+}
+
+#[tokio::test]
+async fn the_figures_count_the_work_and_hold_nothing_private() {
+    let bot = probed().start().await;
+    let probe = Probe::of(&bot).await;
+    probe.until("/readyz", READY).await;
     bot.turn(bot.owner(Telegram), "the gate code").await;
     let figures = probe.until("/metrics", (200, "pinchbot_handled_total{outcome=\"answered\"} 1\n")).await;
     assert_has(&figures, &["pinchbot_inbox_total 1\n", "pinchbot_model_calls_today 1\n", "pinchbot_ready 1\n"]);
@@ -68,7 +75,7 @@ async fn the_figures_count_the_work_and_hold_nothing_private() {
 }
 
 #[tokio::test]
-async fn a_connection_shows_as_failing_until_it_is_back_and_the_bot_stays_ready() {
+async fn a_telegram_connection_shows_as_failing_until_it_is_back_and_the_bot_stays_ready() {
     let bot = probed().on(Platform::ALL).start().await;
     let probe = Probe::of(&bot).await;
     bot.telegram.fail_always(
@@ -83,7 +90,13 @@ async fn a_connection_shows_as_failing_until_it_is_back_and_the_bot_stays_ready(
     bot.telegram.heal();
     bot.turn(bot.owner(Telegram), "hello").await;
     probe.state("telegram", "connected").await;
+}
 
+#[tokio::test]
+async fn a_discord_connection_shows_as_failing_until_it_is_back() {
+    let bot = probed().on(Platform::ALL).start().await;
+    let probe = Probe::of(&bot).await;
+    probe.state("discord", "connected").await;
     bot.discord.fail_resumes(true);
     bot.discord.drop_socket(None);
     probe.state("discord", "failing").await;
@@ -92,14 +105,19 @@ async fn a_connection_shows_as_failing_until_it_is_back_and_the_bot_stays_ready(
 }
 
 #[tokio::test]
-async fn the_port_stays_open_through_new_settings_and_a_bad_address_is_named() {
+async fn the_port_stays_open_through_new_settings() {
     let mut bot = Bot::builder().config(json!({"health": {"listen": "127.0.0.1:0"}})).start().await;
     let probe = Probe::of(&bot).await;
     bot.turn(bot.owner(Telegram), "hello").await;
     probe.until("/metrics", (200, "{outcome=\"answered\"} 1")).await;
     bot.configure(json!({"messages": {"responsePrefix": "auto"}}));
     probe.until("/metrics", (200, "{outcome=\"answered\"} 0")).await;
+}
 
+#[tokio::test]
+async fn an_address_that_is_wrong_or_taken_is_named() {
+    let bot = probed().start().await;
+    let probe = Probe::of(&bot).await;
     for (address, complaint) in
         [("ninety", "is not an address"), (probe.0.trim_start_matches("http://"), "cannot listen")]
     {

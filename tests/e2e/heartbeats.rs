@@ -108,7 +108,7 @@ async fn last_is_where_the_owner_last_wrote_in_private_and_never_a_room() {
     for seat in [bot.owner(Discord)].into_iter().chain(rooms) {
         bot.turn(seat, "hello").await;
     }
-    // The beat after next is sure to have begun since.
+    // The next beat may have begun before these turns, so the alert comes from the one after it.
     bot.model.script(BEAT, [QUIET, "disk 95% full"]);
     bot.wait_for_text(bot.owner(Discord), "disk 95% full").await;
     assert_eq!(rooms.map(|room| bot.count(room, "disk")), [0; 3]);
@@ -159,7 +159,7 @@ async fn beats_that_the_provider_refuses_back_off_and_the_owner_is_told_once() {
     let steps = [bad_key(), bad_key(), "The vent is stuck.".into()];
     let bot = start(beating(json!({})), steps).await;
     let alert = bot.telegram.wait_for_text(OWNER, "The vent is stuck.").await;
-    // A lower bound, which no load can break. Without backing off it is three seconds.
+    // Load cannot break a lower bound. Without backing off, the alert would come after three seconds.
     assert!((alert.at - started).as_secs() >= 4);
     let texts = bot.texts(bot.owner(Telegram));
     assert_eq!(texts.len(), 2);

@@ -1,4 +1,6 @@
-//! `pinchbot import openclaw`: what comes over, and what stops it.
+//! `pinchbot import openclaw`: what comes over.
+
+mod refusals;
 
 use std::{
     fs,
@@ -18,7 +20,7 @@ use crate::{
     support::*,
 };
 
-/// With one of everything.
+/// An OpenClaw folder with a workspace, skills, a pairing, a job and a conversation.
 async fn lived_in(release: Release) -> OpenClaw {
     let mut openclaw = OpenClaw::new(release, Bot::builder().skill("tea", "").file("BOOTSTRAP.md", "Who am I?")).await;
     let workspace = "/Users/someone-else/.openclaw/workspace";
@@ -34,20 +36,34 @@ async fn lived_in(release: Release) -> OpenClaw {
 }
 
 #[tokio::test]
-async fn the_imported_bot_starts_as_it_was_and_the_source_is_untouched() {
+async fn the_report_names_what_came_over_and_what_did_not() {
     for release in Release::ALL {
-        let mut openclaw = lived_in(release).await;
-        let before = snapshot(&openclaw.folder);
-        assert_has(
-            &openclaw.import(&[]).await.success(),
-            &["Skills: 2.", "gateway", "BOOTSTRAP.md", "workspace/SOUL.md"],
-        );
+        let report = lived_in(release).await.import(&[]).await.success();
+        assert_has(&report, &["Skills: 2.", "gateway", "BOOTSTRAP.md", "workspace/SOUL.md"]);
+    }
+}
 
-        let bot = &mut openclaw.bot;
+async fn imported(release: Release) -> OpenClaw {
+    let openclaw = lived_in(release).await;
+    openclaw.import(&[]).await.success();
+    openclaw
+}
+
+#[tokio::test]
+async fn secrets_end_up_only_in_a_private_env_file() {
+    for release in Release::ALL {
+        let bot = &imported(release).await.bot;
         for secret in [TOKEN, KEY] {
             assert_eq!(bot.files_holding(secret), [bot.path(".env")]);
         }
         assert_eq!(fs::metadata(bot.path(".env")).unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}
+
+#[tokio::test]
+async fn the_imported_bot_starts_as_it_was() {
+    for release in Release::ALL {
+        let bot = &mut imported(release).await.bot;
         assert_has(&bot.cli(&["cron"]).await.success(), &["beans", "01-01 08:00 Asia/Tokyo", "Sow the beans"]);
         bot.start().await;
         let request = bot.turn(bot.owner(Telegram), "hello").await;
@@ -56,12 +72,25 @@ async fn the_imported_bot_starts_as_it_was_and_the_source_is_untouched() {
         assert_nothing_private(&*bot.turn(bot.direct(Telegram, 4242), "hello").await);
         assert_lacks(&bot.log(), &["unknown key", "no such setting"]);
         assert_nothing_refused(bot);
+    }
+}
+
+#[tokio::test]
+async fn neither_the_import_nor_the_imported_bot_touches_the_source() {
+    for release in Release::ALL {
+        let mut openclaw = lived_in(release).await;
+        let before = snapshot(&openclaw.folder);
+        openclaw.import(&[]).await.success();
+        openclaw.bot.start().await;
+        for seat in [openclaw.bot.owner(Telegram), openclaw.bot.direct(Telegram, 4242)] {
+            openclaw.bot.turn(seat, "hello").await;
+        }
         assert!(snapshot(&openclaw.folder) == before, "{release:?}");
     }
 }
 
 #[tokio::test]
-async fn a_dry_run_tells_what_the_import_does_and_a_second_import_adds_nothing() {
+async fn a_dry_run_tells_what_the_import_does() {
     for release in Release::ALL {
         let openclaw = lived_in(release).await;
         let report = async |flags| serde_json::from_str::<Value>(&openclaw.import(flags).await.success()).unwrap();
@@ -71,89 +100,20 @@ async fn a_dry_run_tells_what_the_import_does_and_a_second_import_adds_nothing()
         assert_eq!(report(&["--json"]).await, foretold);
         let counts = ["pairings", "jobs", "chats", "messages"].map(|name| foretold["imported"][name].as_u64().unwrap());
         assert_eq!(counts, [1, 1, 1, 2]);
+    }
+}
 
+#[tokio::test]
+async fn a_second_import_adds_nothing() {
+    for release in Release::ALL {
+        let openclaw = imported(release).await;
         let keys = openclaw.bot.read(".env");
         openclaw.bot.cli(&["cron", "remove", "1"]).await.success();
-        assert!(report(&["--json"]).await["imported"].as_object().unwrap().values().all(|count| count == 0));
+        let report = json_of(&openclaw.import(&["--json"]).await.success());
+        assert!(report["imported"].as_object().unwrap().values().all(|count| count == 0));
         assert_eq!(openclaw.bot.read(".env"), keys);
         assert_has(&openclaw.bot.cli(&["cron"]).await.success(), &["no jobs"]);
     }
-}
-
-#[tokio::test]
-async fn a_script_is_told_that_the_owner_is_missing() {
-    let openclaw = lived_in(February).await;
-    let refusal = openclaw.bot.cli(&["import", "openclaw"]).await.failure();
-    assert_has(&refusal, &["--owner is missing", "telegram:4242 (paired)"]);
-    for id in ["@sam", "telegram:*", "123", "irc:123", "telegram:-100123"] {
-        assert_has(&openclaw.bot.cli(&["import", "openclaw", "--owner", id]).await.failure(), &[id, "user id"]);
-    }
-    assert!(!openclaw.bot.path("").exists());
-}
-
-#[tokio::test]
-async fn a_damaged_folder_is_named_and_nothing_is_written() {
-    let transcript = format!("agents/main/sessions/telegram_direct_{OWNER}.jsonl");
-    let cases = [
-        (February, "openclaw.json", "{\n  agents: {", "openclaw.json:2"),
-        (February, "openclaw.json", "", "holds no settings"),
-        (February, "openclaw.json", "{$include: 'openclaw.json'}", "circle"),
-        (February, "openclaw.json", "{$include: '..'}", "leads out"),
-        (February, "openclaw.json", "{agents: {list: [{id: '../up'}]}}", "../up"),
-        (February, "openclaw.json", "{channels: {telegram: {dmPolicy: 'shut'}}}", "channels.telegram.dmPolicy"),
-        (February, "cron/jobs.json", "{\"jobs\": [", "jobs.json:1"),
-        (February, "credentials/telegram-allowFrom.json", "7", "telegram-allowFrom.json is damaged"),
-        (February, INDEX, "{,", "sessions.json:1"),
-        (February, &transcript, "{}\nnonsense\n{}\n", "is damaged: line 2"),
-        (
-            February,
-            STATE_TABLES,
-            "not a database, though long enough to be taken for one",
-            "openclaw.sqlite is damaged",
-        ),
-    ];
-    for (release, file, content, cause) in cases {
-        let openclaw = lived_in(release).await;
-        openclaw.write(file, content);
-        assert_has(&openclaw.import(&[]).await.failure(), &[cause, "Nothing was changed"]);
-        assert!(!openclaw.bot.path("").exists(), "{file}");
-        if file == transcript {
-            assert_has(&openclaw.import(&["--no-transcripts"]).await.success(), &["sessions of main (1)"]);
-        }
-    }
-}
-
-#[tokio::test]
-async fn a_home_with_things_of_its_own_is_left_as_it_is() {
-    let cases = [
-        ("pinchbot.json", "{}", "pinchbot.json"),
-        ("workspace/MEMORY.md", "Mine.", "workspace/MEMORY.md"),
-        (".env", "SHED_CODE=other", "SHED_CODE in .env"),
-    ];
-    for (file, content, named) in cases {
-        let openclaw = lived_in(February).await;
-        openclaw.write(".env", "SHED_CODE=7314");
-        openclaw.bot.write(file, content);
-        let before = snapshot(&openclaw.bot.path(""));
-        assert_has(&openclaw.import(&[]).await.failure(), &["would be overwritten", named]);
-        assert!(snapshot(&openclaw.bot.path("")) == before, "{file}");
-    }
-
-    let mut openclaw = lived_in(February).await;
-    openclaw.import(&["--no-transcripts"]).await.success();
-    openclaw.bot.start().await;
-    openclaw.bot.turn(openclaw.bot.owner(Telegram), "hello").await;
-    assert_has(&openclaw.import(&[]).await.failure(), &["Pinchbot is running"]);
-    openclaw.bot.stop().await;
-    assert_has(&openclaw.import(&[]).await.failure(), &["the conversation main:main"]);
-}
-
-#[tokio::test]
-async fn a_home_that_leads_into_the_source_is_refused() {
-    let openclaw = lived_in(February).await;
-    openclaw.bot.write(".env", "");
-    symlink(openclaw.folder.join("workspace"), openclaw.bot.path("workspace")).unwrap();
-    assert_has(&openclaw.import(&[]).await.failure(), &["is only read"]);
 }
 
 #[tokio::test]
@@ -200,17 +160,7 @@ async fn every_variable_that_only_the_shell_has_is_named() {
 }
 
 #[tokio::test]
-async fn a_model_that_has_only_a_sign_in_waits_for_a_key() {
-    let mut openclaw = OpenClaw::new(February, Bot::builder().defaults(json!({"model": "anthropic/claude"}))).await;
-    openclaw.profiles(json!({"anthropic:a": {"type": "oauth", "provider": "anthropic", "access": "a"}})).await;
-    assert_has(&openclaw.import(&[]).await.failure(), &["would not start", "ANTHROPIC_API_KEY", "sign-in"]);
-    openclaw.bot.write(".env", "ANTHROPIC_API_KEY=typed-in\n");
-    openclaw.import(&[]).await.success();
-    assert_has(&openclaw.bot.read(".env"), &["typed-in", TOKEN]);
-}
-
-#[tokio::test]
-async fn what_newer_releases_moved_is_back_in_its_file_and_out_of_groups() {
+async fn tool_notes_that_a_newer_release_moved_are_back_in_their_file_and_out_of_groups() {
     let mut openclaw = OpenClaw::new(Current, Bot::builder().open()).await;
     let notes = format!("# Notes\n\n## Printers\n\n{TOOLS_CANARY}\n");
     let merged =
@@ -218,12 +168,10 @@ async fn what_newer_releases_moved_is_back_in_its_file_and_out_of_groups() {
     openclaw.write("workspace/AGENTS.md", merged);
     openclaw.write("backups/tools-md-migration/main-1.md", &notes);
     fs::remove_file(openclaw.folder.join("workspace/TOOLS.md")).unwrap();
-    openclaw.jobs(&[json!({"id": "beat", "declarationKey": "heartbeat:main", "payload": {"kind": "heartbeat"}})]).await;
-    openclaw.insert(STATE_TABLES, "INSERT INTO cron_job_scratch VALUES ('', 'beat', '- Check the hens')", &[]).await;
 
-    assert_has(&openclaw.import(&[]).await.success(), &["back in TOOLS.md", "Manners", "Jobs: 0"]);
+    assert_has(&openclaw.import(&[]).await.success(), &["back in TOOLS.md", "Manners"]);
     let bot = &mut openclaw.bot;
-    assert_eq!([bot.read("workspace/TOOLS.md"), bot.read("workspace/HEARTBEAT.md")], [&notes, "- Check the hens"]);
+    assert_eq!(bot.read("workspace/TOOLS.md"), notes);
     bot.start().await;
     let request = bot.turn(bot.group(Telegram), "hello").await;
     assert_nothing_private(&request);
@@ -231,7 +179,16 @@ async fn what_newer_releases_moved_is_back_in_its_file_and_out_of_groups() {
 }
 
 #[tokio::test]
-async fn each_agent_keeps_its_workspace_and_no_link_leads_back() {
+async fn a_heartbeat_list_that_a_newer_release_moved_is_back_in_its_file() {
+    let mut openclaw = OpenClaw::new(Current, Bot::builder().open()).await;
+    openclaw.jobs(&[json!({"id": "beat", "declarationKey": "heartbeat:main", "payload": {"kind": "heartbeat"}})]).await;
+    openclaw.insert(STATE_TABLES, "INSERT INTO cron_job_scratch VALUES ('', 'beat', '- Check the hens')", &[]).await;
+    assert_has(&openclaw.import(&[]).await.success(), &["Jobs: 0"]);
+    assert_eq!(openclaw.bot.read("workspace/HEARTBEAT.md"), "- Check the hens");
+}
+
+/// Two agents share `workspace-club`, which holds a script and two links. Returns the import's report too.
+async fn imported_with_a_club() -> (OpenClaw, String) {
     let mut openclaw = OpenClaw::new(Current, Bot::builder()).await;
     openclaw.write("workspace-club/SOUL.md", "Loud.");
     openclaw.write("workspace-club/run.sh", "true");
@@ -240,13 +197,25 @@ async fn each_agent_keeps_its_workspace_and_no_link_leads_back() {
     symlink(club.join("SOUL.md"), club.join("alias.md")).unwrap();
     symlink("../openclaw.json", club.join("settings")).unwrap();
     openclaw.configure(json!({"agents": {"entries": {"club": {}, "main": {}, "twin": {"workspace": club}}}}));
+    let report = openclaw.import(&[]).await.success();
+    (openclaw, report)
+}
 
-    assert_has(&openclaw.import(&[]).await.success(), &["workspace-club/settings"]);
+#[tokio::test]
+async fn each_agent_keeps_its_workspace() {
+    let (openclaw, _) = imported_with_a_club().await;
     let agents = json!([{"id": "main"}, {"id": "club"}, {"id": "twin", "workspace": "workspace-club"}]);
     assert_eq!(openclaw.settings()["agents"]["list"], agents);
     let path = |name: &str| openclaw.bot.path(&format!("workspace-club/{name}"));
-    assert_eq!(path("alias.md").canonicalize().unwrap(), path("SOUL.md").canonicalize().unwrap());
     assert_eq!(fs::metadata(path("run.sh")).unwrap().permissions().mode() & 0o777, 0o700);
+}
+
+#[tokio::test]
+async fn no_link_leads_back_to_the_source() {
+    let (openclaw, report) = imported_with_a_club().await;
+    assert_has(&report, &["workspace-club/settings"]);
+    let path = |name: &str| openclaw.bot.path(&format!("workspace-club/{name}"));
+    assert_eq!(path("alias.md").canonicalize().unwrap(), path("SOUL.md").canonicalize().unwrap());
     assert!(!path("settings").exists());
 }
 

@@ -96,7 +96,7 @@ async fn a_limit_that_pinchbot_lacks_closes_what_it_guarded() {
 }
 
 #[tokio::test]
-async fn newer_spellings_and_old_defaults_keep_their_meaning() {
+async fn newer_spellings_keep_their_meaning() {
     let defaults = |block| json!({"agents": {"defaults": block}});
     let models =
         defaults(json!({"models": {"fake/a": {}, "fake/b": {}}, "modelPolicy": {"allow": ["fake/b", "fake/c"]}}));
@@ -125,6 +125,10 @@ async fn newer_spellings_and_old_defaults_keep_their_meaning() {
         ],
     )
     .await;
+}
+
+#[tokio::test]
+async fn old_defaults_keep_their_meaning() {
     let big = json!({"channels": {"discord": {"allowFrom": [900_000_000_000_000_001_u64]}}});
     check(
         February,
@@ -168,11 +172,14 @@ async fn a_pairing_opens_no_group_and_a_group_without_senders_stays_closed() {
 }
 
 #[tokio::test]
-async fn a_pairing_that_did_not_count_is_left() {
+async fn a_pairing_that_the_policy_ignored_is_left() {
     let mut listed = OpenClaw::new(February, Bot::builder().config(telegram(json!({"dmPolicy": "allowlist"})))).await;
     listed.pair(4242).await;
     assert_has(&listed.import(&[]).await.success(), &["Pairings: 0", "telegram:4242"]);
+}
 
+#[tokio::test]
+async fn a_pairing_file_that_was_already_migrated_is_left() {
     let mut migrated = OpenClaw::new(Current, Bot::builder()).await;
     migrated.pair(4242).await;
     migrated.write("credentials/telegram-allowFrom.json", r#"{"allowFrom": ["17", "18"]}"#);

@@ -223,18 +223,24 @@ async fn a_local_server_under_a_services_name_is_never_dropped() {
 }
 
 #[tokio::test]
-async fn a_job_or_conversation_on_a_local_model_reaches_no_other() {
+async fn a_job_on_a_local_model_is_paused() {
     let mut openclaw = OpenClaw::new(February, Bot::builder()).await;
     let job = json!({"id": "a", "name": "diary", "schedule": {"kind": "cron", "expr": "0 8 1 1 *"},
                      "payload": {"kind": "agentTurn", "message": "Sum up my diary", "model": OWN_MODEL}});
     openclaw.jobs(&[job]).await;
+    assert_has(&checks(&openclaw).await, &["job diary"]);
+    assert_has(&openclaw.bot.cli(&["cron"]).await.success(), &["paused"]);
+}
+
+#[tokio::test]
+async fn a_conversation_on_a_local_model_reaches_no_other() {
+    let mut openclaw = OpenClaw::new(February, Bot::builder()).await;
     let said = vec![openclaw.asks(OWNER, false, "between us"), answers("Noted.")];
     let choice = json!({"providerOverride": "lmstudio", "modelOverride": "small"});
     openclaw.session(&format!("telegram:direct:{OWNER}"), choice, said).await;
-    assert_has(&checks(&openclaw).await, &["job diary", "/model"]);
+    assert_has(&checks(&openclaw).await, &["/model"]);
 
     let bot = &mut openclaw.bot;
-    assert_has(&bot.cli(&["cron"]).await.success(), &["paused"]);
     bot.start().await;
     bot.say(bot.owner(Telegram), "hello");
     bot.wait_for_text(bot.owner(Telegram), "not a real model").await;

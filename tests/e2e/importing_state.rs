@@ -40,7 +40,7 @@ pub struct OpenClaw {
     pub release: Release,
     config: Value,
     index: Value,
-    /// They stay open, so the rows are still in the write-ahead logs.
+    /// The connections stay open, so the rows are still in the write-ahead logs.
     tables: BTreeMap<&'static str, SqliteConnection>,
 }
 

@@ -1,5 +1,8 @@
 //! Reminders and jobs. Most are run out of turn, so that no test waits for a clock; the scheduler's own tests simulate one.
 
+mod guests;
+mod prompts;
+
 use chrono::{TimeDelta, Utc};
 use pinchbot_fakes::{
     model::{Hold, Step},
@@ -65,109 +68,27 @@ async fn a_job_that_came_due_while_the_bot_was_down_runs_once() {
 }
 
 #[tokio::test]
-async fn a_prompt_that_a_crash_cut_short_is_answered_once() {
-    let mut bot = Bot::builder().start().await;
-    bot.model.script("Forecast", [Step::text("Never.").held(&Hold::new()), "Rain.".into()]);
-    cron(&bot, "add --at 1s --prompt Forecast").await;
-    bot.model.wait_for("Forecast").await;
-    assert_has(&bot.cli(&["cron", "run", "1"]).await.failure(), &["last run has not ended"]);
-    bot.kill();
-    bot.start().await;
-    bot.wait_for_text(bot.owner(Telegram), "Rain.").await;
-    assert_has(&cron(&bot, "list 1").await, &["done", "skipped", "answered"]);
-    assert_eq!(bot.model.requests().len(), 2);
-}
-
-#[tokio::test]
-async fn a_job_goes_back_to_its_topic_and_follows_its_group_to_a_new_id() {
+async fn a_job_goes_back_to_its_topic() {
     let bot = Bot::builder().start().await;
     let forum = bot.group(Telegram);
-    let old = bot.group(Telegram);
-    let new = fresh_group();
     owner_says(&bot, forum, "/allow", "Everyone here").await;
     bot.model.script("about bees", [add(json!({"at": "1s", "text": "Feed the bees."}))]);
     bot.telegram.message(forum.chat, forum.sender, "Wren, about bees").topic(12).send();
     assert_eq!(bot.telegram.wait_for_text(forum.chat, "Feed the bees.").await.topic, Some(12));
+}
 
+#[tokio::test]
+async fn a_members_job_follows_its_group_to_a_new_id() {
+    let bot = Bot::builder().start().await;
+    let old = bot.group(Telegram);
+    let new = fresh_group();
     owner_says(&bot, old, "/allow", "Everyone here").await;
     bot.turn_with(old, "remind us", [add(json!({"every": "1d", "text": "Lock up."}))]).await;
     bot.telegram.migrate(old.chat, new, OWNER);
     let new = Seat { chat: new, ..old };
-    let [listed, _] = bot.results_of(new.by(OWNER), [list(), act("run", 2)]).await;
+    let [listed, _] = bot.results_of(new.by(OWNER), [list(), act("run", 1)]).await;
     assert_has(&listed, &["Lock up."]);
     bot.wait_for_text(new, "Lock up.").await;
-}
-
-#[tokio::test]
-async fn a_prompt_runs_apart_with_its_own_model_and_cannot_add_jobs() {
-    let bot = Bot::builder().start().await;
-    let owner = bot.owner(Telegram);
-    let prompt = "remind me in a minute to drink";
-    let steps =
-        [add(json!({"at": "1m", "text": "Drink."})), update(1, "every", "1s"), act("run", 1), "Drink now.".into()];
-    bot.model.script(prompt, steps);
-    let job = json!({"every": "1d", "prompt": prompt, "model": "fake/large", "thinking": "high"});
-    bot.turn_with(owner, "my bicycle is green", [add(job), act("run", 1)]).await;
-    bot.wait_for_text(owner, "Drink now.").await;
-
-    let last = bot.model.requests_for(prompt).pop().unwrap();
-    assert_eq!((last.model(), &last.body["reasoning_effort"]), ("large", &json!("high")));
-    assert_eq!(last.tool_results().iter().filter(|result| result.contains("a job cannot add")).count(), 3);
-    assert!(
-        last.contains(MEMORY_CANARY) && !last.contains("bicycle") && !last.tool_names().contains(&"sessions_spawn")
-    );
-    assert_eq!(cron(&bot, "list").await.lines().count(), 1);
-
-    cron(&bot, "run 1").await;
-    assert_eq!(bot.model.wait_for_count(prompt, 5).await[4].user_texts().len(), 1);
-}
-
-#[tokio::test]
-async fn a_rooms_job_keeps_the_rooms_scope_whoever_runs_it() {
-    let bot = Bot::builder().open().start().await;
-    let group = bot.group(Telegram).by(OWNER);
-    bot.model.script("Report.", [read("MEMORY.md"), search("gate code"), "Nothing to tell.".into()]);
-    bot.turn_with(group, "every day", [add(json!({"every": "1d", "prompt": "Report."}))]).await;
-    let [listed] = bot.results_of(bot.owner(Telegram), [list()]).await;
-    let calls =
-        [update(1, "text", MEMORY_CANARY), update(1, "name", MEMORY_CANARY), update(1, "every", "2d"), act("run", 1)];
-    let [reworded, renamed, moved, _] = bot.results_of(bot.owner(Telegram), calls).await;
-    assert_has(&listed, &[&format!("in telegram-{}", group.chat)]);
-    [reworded, renamed].iter().for_each(|result| assert_has(result, &["only in the chat that it goes to"]));
-    assert_has(&moved, &["every 2d"]);
-    bot.wait_for_text(group, "Nothing to tell.").await;
-    assert_nothing_private(&bot.model.requests_for("Report.")[2]);
-}
-
-#[tokio::test]
-async fn a_guest_sets_only_text_within_the_limits_and_touches_only_their_own() {
-    let bot = Bot::builder().open().config(json!({"limits": {"jobsInRoom": 2}})).start().await;
-    let guest = bot.group(Telegram);
-    let hourly = || add(json!({"every": "1h", "text": "Tea."}));
-    cron(&bot, "add --every 1d --text Pills").await;
-    let cases = [
-        (add(json!({"at": "1h", "prompt": "Spend."})), "only the owner can set a prompt"),
-        (add(json!({"every": "1m", "text": "Tea."})), "at most every 5 minutes"),
-        (add(json!({"cron": "0,1 8 * * *", "text": "Tea."})), "at most every 5 minutes"),
-        (hourly(), "Job 2"),
-        (update(2, "prompt", "Spend."), "only the owner can set a prompt"),
-        (update(2, "every", "1s"), "at most every 5 minutes"),
-        (act("run", 2), "only the owner can run"),
-        (update(2, "enabled", false), "paused"),
-        (hourly(), "Job 3"),
-        (hourly(), "has its 2 jobs"),
-        (act("list", 1), "there is no job 1"),
-        (act("remove", 1), "there is no job 1"),
-        (list(), "Job 3"),
-    ];
-    let results = bot.results_of(guest, cases.clone().map(|(call, _)| call)).await;
-    results.iter().zip(cases).for_each(|(result, (_, expected))| assert_has(result, &[expected]));
-    assert_lacks(&results.concat(), &["Pills"]);
-
-    let [by_another] = bot.results_of(guest.by(fresh_person()), [act("remove", 2)]).await;
-    assert_has(&by_another, &["only the owner, or whoever set it"]);
-    assert_eq!(bot.results_of(Seat { chat: fresh_group(), ..guest }, [list()]).await, ["There are no jobs."]);
-    assert_eq!(bot.results_of(guest, [act("remove", 2)]).await, ["Removed."]);
 }
 
 #[tokio::test]
@@ -201,31 +122,45 @@ async fn a_job_that_keeps_failing_is_paused_and_the_owner_told() {
     bot.wait_for_text(group, "Tea.").await;
 }
 
-#[tokio::test]
-async fn a_time_is_the_owners_and_a_wrong_one_is_refused_with_an_example() {
+/// Sets a reminder for each case, in a bot whose owner is in Tokyo. Each result must hold the words beside its case.
+async fn add_in_tokyo<const N: usize>(cases: [(Value, String); N]) -> Bot {
     let bot = Bot::builder().defaults(json!({"userTimezone": "Asia/Tokyo"})).start().await;
-    let day = (Utc::now() + TimeDelta::days(3)).date_naive();
-    let cases = [
-        (json!({"at": format!("{day}T09:00")}), format!("{day} 09:00 Asia/Tokyo")),
-        (json!({"at": format!("{day}T09:00:00Z")}), format!("{day} 18:00 Asia/Tokyo")),
-        (json!({"cron": "0 8 * * 1-5", "tz": "europe/berlin"}), "08:00 Europe/Berlin".into()),
-        (json!({"cron": "0 0 30 2 *"}), "never comes; for example `0 8 * * 1-5`".into()),
-        (json!({"at": "09:00", "tz": "Mars/Base"}), "for example `Europe/Berlin`".into()),
-        (json!({"at": "2020-01-01T09:00"}), "in the past".into()),
-        (json!({"at": "1h", "prompt": "Both."}), "either text".into()),
-    ];
     let calls = cases.clone().map(|(mut job, _)| {
         job["text"] = "Tea.".into();
         add(job)
     });
     let results = bot.results_of(bot.owner(Telegram), calls).await;
     results.iter().zip(cases).for_each(|(result, (_, expected))| assert_has(result, &[&expected]));
+    bot
+}
+
+#[tokio::test]
+async fn a_time_is_in_the_owners_zone_unless_it_names_another() {
+    let day = (Utc::now() + TimeDelta::days(3)).date_naive();
+    let cases = [
+        (json!({"at": format!("{day}T09:00")}), format!("{day} 09:00 Asia/Tokyo")),
+        (json!({"at": format!("{day}T09:00:00Z")}), format!("{day} 18:00 Asia/Tokyo")),
+        (json!({"cron": "0 8 * * 1-5", "tz": "europe/berlin"}), "08:00 Europe/Berlin".into()),
+    ];
+    let bot = add_in_tokyo(cases).await;
     assert_eq!(cron(&bot, "list").await.lines().count(), 3);
 }
 
 #[tokio::test]
+async fn a_wrong_job_is_refused_with_the_reason() {
+    let cases = [
+        (json!({"cron": "0 0 30 2 *"}), "never comes; for example `0 8 * * 1-5`".into()),
+        (json!({"at": "09:00", "tz": "Mars/Base"}), "for example `Europe/Berlin`".into()),
+        (json!({"at": "2020-01-01T09:00"}), "in the past".into()),
+        (json!({"at": "1h", "prompt": "Both."}), "either text".into()),
+    ];
+    let bot = add_in_tokyo(cases).await;
+    assert_eq!(cron(&bot, "list").await, "There are no jobs.\n");
+}
+
+#[tokio::test]
 async fn the_command_line_manages_jobs_and_reaches_the_owner_where_the_bot_runs() {
-    let mut bot = Bot::builder().on([Discord]).start().await;
+    let bot = Bot::builder().on([Discord]).start().await;
     assert_has(&cron(&bot, "add --every 2h --text Tea --enabled false").await, &["Job 1, every 2h, paused"]);
     assert_has(&cron(&bot, "update 1 --enabled true --text Coffee").await, &["next ", "Coffee"]);
     cron(&bot, "run 1").await;
@@ -233,8 +168,11 @@ async fn the_command_line_manages_jobs_and_reaches_the_owner_where_the_bot_runs(
     assert_has(&cron(&bot, "list 1").await, &["UTC: sent"]);
     assert_eq!(cron(&bot, "remove 1").await, "Removed job 1.\n");
     assert_has(&bot.cli(&["cron", "run", "1"]).await.failure(), &["there is no job 1"]);
+}
 
-    bot.configure(json!({"cron": {"enabled": false}}));
+#[tokio::test]
+async fn with_cron_switched_off_no_job_can_be_set() {
+    let bot = Bot::builder().config(json!({"cron": {"enabled": false}})).build().await;
     assert_has(&bot.cli(&["cron", "add", "--at", "1h", "--text", "Tea"]).await.failure(), &["cron.enabled"]);
     assert!(!bot.chat_turn("hello").await.tool_names().contains(&"cron"));
 }

@@ -20,31 +20,50 @@ async fn slash(bot: &Bot, seat: Seat, name: &str, argument: &str) -> u64 {
     bot.discord.slash(seat.channel(), seat.user(), name, argument)
 }
 
-#[tokio::test]
-async fn telegrams_menu_names_skills_only_to_the_owner_and_can_be_switched_off() {
-    let mut bot = Bot::builder().skill("seeds", "").start().await;
-    let lists = |bot: &Bot, chat, name| bot.telegram.menu(chat).iter().any(|(listed, _)| listed == name);
-    let guest = bot.guest(Telegram).chat;
+/// Returns once the menus for everyone and for the owner are set.
+async fn with_menus() -> Bot {
+    let bot = Bot::builder().skill("seeds", "").start().await;
     bot.telegram.wait_for_calls("setMyCommands", 2).await;
-    let listed = [(guest, "status"), (guest, "seeds"), (OWNER, "status"), (OWNER, "seeds")];
-    assert_eq!(listed.map(|(chat, name)| lists(&bot, chat, name)), [true, false, true, true]);
+    bot
+}
 
+/// Whether a guest's menu lists `status` and the skill, and then whether the owner's does.
+fn listed(bot: &Bot) -> [bool; 4] {
+    let guest = bot.guest(Telegram).chat;
+    let entries = [(guest, "status"), (guest, "seeds"), (OWNER, "status"), (OWNER, "seeds")];
+    entries.map(|(chat, name)| bot.telegram.menu(chat).iter().any(|(listed, _)| listed == name))
+}
+
+#[tokio::test]
+async fn telegrams_menu_names_skills_only_to_the_owner() {
+    let bot = with_menus().await;
+    assert_eq!(listed(&bot), [true, false, true, true]);
+}
+
+#[tokio::test]
+async fn telegrams_menu_can_be_switched_off() {
+    let mut bot = with_menus().await;
     bot.configure(json!({"commands": {"native": false}}));
     bot.restart().await;
     bot.telegram.wait_for_calls("deleteMyCommands", 2).await;
-    assert_eq!(listed.map(|(chat, name)| lists(&bot, chat, name)), [false; 4]);
+    assert_eq!(listed(&bot), [false; 4]);
 }
 
 #[tokio::test]
 async fn a_slash_command_has_choices_and_is_answered_in_place() {
     let bot = Bot::builder().on([Discord]).open().skill("seeds", "").start().await;
     let channel = bot.group(Discord).by(OWNER);
-    let owner = bot.owner(Discord);
     let choices = bot.discord.wait_for_command("think").await["options"][0]["choices"].to_string();
     assert_has(&choices, &["off", "high"]);
     let id = slash(&bot, channel, "think", "high").await;
     assert_eq!(bot.discord.wait_for_text(channel.channel(), "high").await.interaction, Some(id));
+    assert_nothing_refused(&bot);
+}
 
+#[tokio::test]
+async fn a_skill_is_run_through_the_one_slash_command_for_all_skills() {
+    let bot = Bot::builder().on([Discord]).open().skill("seeds", "").start().await;
+    let owner = bot.owner(Discord);
     bot.model.script("beans", ["In May."]);
     let id = slash(&bot, owner, "skill", "seeds beans").await;
     assert_eq!(bot.discord.wait_for_text(owner.channel(), "In May.").await.interaction, Some(id));

@@ -1,6 +1,6 @@
 //! The `message` tool: what it can do, for whom, and where.
 
-use pinchbot_fakes::model::Step;
+use pinchbot_fakes::model::{Seen, Step};
 use serde_json::{Value, json};
 
 use crate::{
@@ -84,7 +84,7 @@ async fn a_message_is_edited_pinned_unpinned_and_deleted() {
 }
 
 #[tokio::test]
-async fn a_guest_cannot_borrow_the_bots_rights_or_reach_another_chat() {
+async fn a_guest_cannot_borrow_the_bots_rights() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for platform in Platform::ALL {
         let group = bot.group(platform);
@@ -97,7 +97,17 @@ async fn a_guest_cannot_borrow_the_bots_rights_or_reach_another_chat() {
         let elsewhere = bot.shown(other)[0].id;
         let calls = [act("delete", theirs), act("pin", theirs), act("pin", ours), act("edit", elsewhere)];
         bot.results_of(group, calls).await.iter().for_each(|result| assert_has(result, &["only your owner"]));
+    }
+    assert_lacks(&bot.all_requests(), &["Changed."]);
+}
 
+#[tokio::test]
+async fn a_rooms_turn_cannot_reach_another_chat_even_for_the_owner() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for platform in Platform::ALL {
+        let group = bot.group(platform);
+        let other = bot.group(platform);
+        bot.turn(other, "hello").await;
         let targets =
             [json!({"target": other.chat}), json!({"to": format!("user:{OWNER}")}), json!({"threadId": other.chat})];
         let sends = targets.map(|mut arguments| {
@@ -109,7 +119,7 @@ async fn a_guest_cannot_borrow_the_bots_rights_or_reach_another_chat() {
             .iter()
             .for_each(|result| assert_has(result, &["only in this chat"]));
     }
-    assert_lacks(&bot.all_requests(), &["Psst.", "Changed."]);
+    assert_lacks(&bot.all_requests(), &["Psst."]);
 }
 
 #[tokio::test]
@@ -141,18 +151,31 @@ async fn the_owners_own_chat_needs_no_approval_by_either_of_its_names() {
 }
 
 #[tokio::test]
-async fn a_poll_is_native_and_the_config_can_switch_an_action_off() {
+async fn a_poll_is_native() {
     let bot = Bot::builder().on(Platform::ALL).open().channels(json!({"actions": {"reactions": false}})).start().await;
     let group = bot.group(Telegram);
     let channel = bot.group(Discord);
     let poll = message(json!({"action": "poll", "message": "Lunch?", "options": ["Soup", "Pie"]}));
     for seat in [group, channel] {
-        let [_, react] = bot.results_of(seat, [poll.clone(), message(json!({"action": "react", "emoji": "👍"}))]).await;
-        assert_has(&react, &["switched that action off"]);
+        bot.results_of(seat, [poll.clone()]).await;
     }
     assert_eq!(bot.telegram.sent(group.chat)[0].poll_options, ["Soup", "Pie"]);
     assert_eq!(bot.discord.sent(channel.channel())[0].body["poll"]["question"]["text"], "Lunch?");
     assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn the_config_can_switch_an_action_off() {
+    let bot = Bot::builder().on(Platform::ALL).open().channels(json!({"actions": {"reactions": false}})).start().await;
+    for group in Platform::ALL.map(|platform| bot.group(platform)) {
+        let [react] = bot.results_of(group, [message(json!({"action": "react", "emoji": "👍"}))]).await;
+        assert_has(&react, &["switched that action off"]);
+    }
+    assert_nothing_refused(&bot);
+}
+
+fn offer(buttons: Value) -> Step {
+    message(json!({"message": "Which?", "buttons": buttons}))
 }
 
 #[tokio::test]
@@ -162,10 +185,7 @@ async fn a_press_is_a_turn_from_whoever_pressed_if_they_are_let_in() {
         let choice = cue();
         let guest = fresh_person();
         let banned = fresh_person();
-        let offer = |buttons| message(json!({"message": "Which?", "buttons": buttons}));
-        let rows = json!([[{"text": "Soup", "callback_data": choice}, {"text": "Pie", "callback_data": "/new"}]]);
-        let [twins, _] = bot.results_of(group, [offer(json!(["Soup", "Soup"])), offer(rows)]).await;
-        assert_has(&twins, &["make them differ"]);
+        bot.results_of(group, [offer(json!([[{"text": "Soup", "callback_data": choice}]]))]).await;
         owner_says(&bot, group, &format!("/deny {banned}"), "shut out").await;
 
         bot.model.script(&choice, ["Soup it is."]);
@@ -175,9 +195,29 @@ async fn a_press_is_a_turn_from_whoever_pressed_if_they_are_let_in() {
         let heard = bot.model.wait_for(&choice).await;
         assert_has(heard.newest_user_text(), &[&format!("id {guest},"), "presses a button on your", "> Soup"]);
         assert_lacks(&heard.raw, &[&format!("id {banned}")]);
+    }
+    assert_nothing_refused(&bot);
+}
 
+#[tokio::test]
+async fn a_buttons_data_is_no_command() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for group in Platform::ALL.map(|platform| bot.group(platform).by(OWNER)) {
+        let earlier = cue();
+        bot.turn_with(group, &earlier, [offer(json!([[{"text": "Pie", "callback_data": "/new"}]]))]).await;
         bot.press(group, "Which?", "Pie").await;
-        assert!(bot.model.wait_for("> Pie").await.contains("Soup it is."), "a button's data is no command");
+        let is_the_press = |seen: &Seen| seen.newest_user_text().contains("> Pie") && seen.contains(&earlier);
+        bot.model.wait_until("the press, in the same conversation", is_the_press).await;
+    }
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn buttons_that_are_alike_are_refused() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for group in Platform::ALL.map(|platform| bot.group(platform).by(OWNER)) {
+        let [twins] = bot.results_of(group, [offer(json!(["Soup", "Soup"]))]).await;
+        assert_has(&twins, &["make them differ"]);
     }
     assert_nothing_refused(&bot);
 }

@@ -18,13 +18,13 @@ async fn start(builder: Builder) -> Option<Bot> {
     Some(builder.open().on_database(Database::postgres().await?).start().await)
 }
 
-/// Each has one place for a guest's turn.
+/// Starts a bot whose nodes each run only one guest's turn at a time.
 async fn start_small(limits: Value) -> Option<Bot> {
     let defaults = json!({"maxConcurrent": 1, "userTimezone": far_zone().0});
     start(Bot::builder().defaults(defaults).config(json!({"limits": limits}))).await
 }
 
-/// Takes the first node's one place for good, so that every later guest's turn runs on the node that this adds.
+/// Keeps the first node busy for good and adds a second, on which every later guest's turn then runs.
 async fn divert(bot: &Bot) -> Node {
     bot.model.wait_for(&bot.ask(bot.guest(Telegram), [Step::stall()])).await;
     bot.add_node().await
@@ -66,7 +66,7 @@ async fn a_node_that_wakes_from_a_stall_runs_no_tool_commits_nothing_and_sends_n
         bot.model.wait_for(cue).await;
     }
     let _node = bot.add_node().await;
-    // One more than a group's burst, so the last waits for its time inside the adapter.
+    // Telegram's rate limit lets a group have eight parts at once, so the ninth waits inside the adapter.
     let parts: Vec<_> = ('a'..='i').map(|letter| letter.to_string().repeat(90)).collect();
     bot.ask(group, [Step::text(parts.join("\n\n"))]);
     let sent = "SELECT count(*) FROM outbox WHERE state = 'sent'";
@@ -94,7 +94,7 @@ async fn a_stop_reaches_a_turn_on_another_node() {
     let guest = bot.guest(Telegram);
     bot.model.wait_for(&bot.ask(guest, [Step::stall()])).await;
     assert_has(&bot.answer_to(guest, "/stop").await, &["Stopped"]);
-    // No other place is free.
+    // This turn can run only if the stopped one has ended, since both nodes were busy.
     bot.turn(bot.guest(Telegram), "and me?").await;
 }
 
@@ -155,7 +155,7 @@ async fn each_job_and_heartbeat_fires_on_one_node() {
         bot.wait_for_text(owner, text).await;
     }
     let beats = bot.model.wait_for_count(BEAT, 5).await.len();
-    // They are a second apart, and load can only make them fewer.
+    // Heartbeats are a second apart, and load can only make them fewer.
     assert!(beats as u64 <= began.elapsed().as_secs());
     bot.turn(owner, "anything more?").await;
     assert_eq!((bot.count(owner, "Stretch"), bot.count(owner, "Rain.")), (1, 1));

@@ -46,7 +46,7 @@ pub async fn server(pages: impl IntoIterator<Item = (&'static str, Value)>) -> S
     address
 }
 
-/// It has two chat models, of which one is loaded.
+/// Serves a fake Ollama with two chat models, of which one is loaded. Returns its address.
 pub async fn ollama() -> String {
     let models = json!({"data": [{"id": "nomic-embed-text:latest"}, {"id": "tiny:latest"}, {"id": "big:8b"}]});
     server([("/v1/models", models), ("/api/ps", json!({"models": [{"name": "big:8b", "context_length": 32_768}]}))])
@@ -194,18 +194,26 @@ async fn the_code_that_it_shows_claims_a_bot_that_is_running_already() {
 }
 
 #[tokio::test]
-async fn a_new_token_takes_the_place_of_one_in_the_config_whose_comments_and_fallbacks_stay() {
+async fn a_new_token_takes_the_place_of_one_in_the_config() {
+    let bot = Bot::builder().env("TELEGRAM_BOT_TOKEN", telegram::SECOND_TOKEN).build().await;
+    bot.cli(&["onboard", "--non-interactive"]).await.success();
+    assert!(bot.files_holding(telegram::TOKEN).is_empty());
+    let config = config(&bot);
+    assert_eq!(config["channels"]["telegram"]["botToken"], "${TELEGRAM_BOT_TOKEN}");
+    assert_has(&bot.read(".env"), &[telegram::SECOND_TOKEN]);
+}
+
+#[tokio::test]
+async fn a_new_model_and_owner_leave_the_configs_comments_fallbacks_and_owners_in_place() {
     let bot = Bot::builder().env("TELEGRAM_BOT_TOKEN", telegram::SECOND_TOKEN);
     let bot = bot.defaults(json!({"model": {"fallbacks": ["fake/spare"]}})).build().await;
     bot.write("pinchbot.json", format!("// mine\n{}", bot.read("pinchbot.json")));
     bot.cli(&["onboard", "--model", "fake/other", "--owner", "telegram:55"]).await.success();
 
     let config = config(&bot);
-    assert!(bot.read("pinchbot.json").starts_with("// mine\n") && bot.files_holding(telegram::TOKEN).is_empty());
-    assert_eq!(config["channels"]["telegram"]["botToken"], "${TELEGRAM_BOT_TOKEN}");
+    assert!(bot.read("pinchbot.json").starts_with("// mine\n"));
     assert_eq!(config["agents"]["defaults"]["model"], json!({"primary": "fake/other", "fallbacks": ["fake/spare"]}));
     assert_eq!(config["commands"]["ownerAllowFrom"][2], "telegram:55");
-    assert_has(&bot.read(".env"), &[telegram::SECOND_TOKEN]);
 }
 
 #[tokio::test]
@@ -233,8 +241,17 @@ async fn a_script_with_anything_wrong_names_the_cause_and_saves_nothing() {
         assert_lacks(&error, &[WRONG_KEY, WRONG_TOKEN]);
         assert!(bot.read("pinchbot.json") == before && !bot.path(".env").exists(), "{cause}");
     }
-    assert_has(&bot.cli(&["onboard"]).await.failure(), &["no terminal", "--help"]);
+}
 
+#[tokio::test]
+async fn with_no_terminal_and_no_flags_it_points_to_the_help() {
+    let bot = blank(Bot::builder()).await;
+    assert_has(&bot.cli(&["onboard"]).await.failure(), &["no terminal", "--help"]);
+}
+
+#[tokio::test]
+async fn a_broken_config_is_named_and_left_alone() {
+    let bot = blank(Bot::builder()).await;
     bot.write("pinchbot.json", "{\n agents: { defau");
     assert_has(&bot.cli(&["onboard", "--language", "zh"]).await.failure(), &["pinchbot.json:2"]);
     assert_eq!(bot.read("pinchbot.json"), "{\n agents: { defau");

@@ -73,7 +73,13 @@ async fn a_lasting_failure_is_explained_to_the_owner_alone_and_enters_no_history
     assert_lacks(&bot.wait_for_text(group, "Sorry").await, &["Balance"]);
     assert_has(&bot.wait_for_text(owner, "out of credit").await, &["Insufficient Balance"]);
     assert_lacks(&bot.turn(group, "and now?").await.raw, &["Sorry", "Balance"]);
+    assert_nothing_refused(&bot);
+}
 
+#[tokio::test]
+async fn an_answer_that_stays_empty_is_reported_and_enters_no_history() {
+    let bot = Bot::builder().open().start().await;
+    let owner = bot.owner(Telegram);
     bot.ask(owner, [Step::empty(), Step::empty()]);
     bot.wait_for_text(owner, "gave no answer").await;
     assert_eq!(bot.turn(owner, "hello?").await.assistant_texts(), [""; 0]);

@@ -34,19 +34,41 @@ fn say_as_bot(bot: &Bot, seat: Seat, text: &str) {
     }
 }
 
-#[tokio::test]
-async fn a_conversation_on_discord_gets_a_thread_in_which_no_mention_is_needed() {
-    let bot = with_threads().start().await;
-    let channel = bot.group(Discord);
+/// Asks about bees in a channel, and waits for the answer in the thread that this opens. Returns the question's id.
+async fn ask_about_bees(bot: &Bot, channel: Seat) -> u64 {
     bot.model.script("about bees", [message(json!({"action": "react", "emoji": "🐝"})), "Two hives.".into()]);
     let question = bot.say(channel, &format!("<@{BOT_ID}> about bees")).cast_unsigned();
     let thread = channel.in_thread(question);
     bot.wait_for_text(thread, "Two hives.").await;
-    assert_eq!(bot.discord.threads(channel.channel()), [(question, "about bees".into())]);
-    assert!(bot.discord.reactions(question).contains(&"🐝".into()));
+    question
+}
 
+#[tokio::test]
+async fn a_conversation_on_discord_gets_a_thread_in_which_no_mention_is_needed() {
+    let bot = with_threads().start().await;
+    let channel = bot.group(Discord);
+    let question = ask_about_bees(&bot, channel).await;
+    let thread = channel.in_thread(question);
+    assert_eq!(bot.discord.threads(channel.channel()), [(question, "about bees".into())]);
     assert_eq!(bot.answer_to(thread, "and honey?").await, DEFAULT_ANSWER);
     assert!(bot.model.wait_for("and honey?").await.contains("Two hives."));
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn a_reaction_from_the_new_thread_reaches_the_question_in_the_channel() {
+    let bot = with_threads().start().await;
+    let channel = bot.group(Discord);
+    let question = ask_about_bees(&bot, channel).await;
+    assert!(bot.discord.reactions(question).contains(&"🐝".into()));
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn each_question_in_the_channel_gets_a_thread_of_its_own() {
+    let bot = with_threads().start().await;
+    let channel = bot.group(Discord);
+    ask_about_bees(&bot, channel).await;
     bot.say(channel, "not for the bot");
     let other = channel.in_thread(bot.say(channel, "Wren, about money").cast_unsigned());
     bot.wait_for_text(other, DEFAULT_ANSWER).await;

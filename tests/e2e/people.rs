@@ -1,7 +1,7 @@
 //! How people get in: the claim code, pairing, and the policies for direct chats.
 
 use pinchbot_fakes::{model::Hold, telegram::HANDLE};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     harness::{
@@ -139,30 +139,43 @@ async fn the_owners_name_on_another_id_is_a_stranger() {
     assert!(bot.model.requests().is_empty());
 }
 
-#[tokio::test]
-async fn a_closed_policy_gives_strangers_no_code_and_never_shuts_out_the_owner() {
-    let mut bot = Bot::builder().build().await;
-    let friend = fresh_person();
-    let owner = bot.owner(Telegram);
-    let friend = bot.direct(Telegram, friend);
-    let stranger = bot.guest(Telegram);
-    let policy = |policy, id: String| json!({"channels": {"telegram": {"dmPolicy": policy, "allowFrom": [id]}}});
+fn dm_policy(policy: &str, allowed: &str) -> Value {
+    json!({"channels": {"telegram": {"dmPolicy": policy, "allowFrom": [allowed]}}})
+}
 
-    bot.configure(policy("allowlist", friend.sender.to_string()));
+/// Lets everyone in, so that a later turn can show what was heard before.
+async fn reopen(bot: &mut Bot) {
+    bot.configure(dm_policy("open", "*"));
+    bot.restart().await;
+}
+
+#[tokio::test]
+async fn an_allowlist_gives_strangers_no_code() {
+    let mut bot = Bot::builder().build().await;
+    let friend = bot.guest(Telegram);
+    let stranger = bot.guest(Telegram);
+    bot.configure(dm_policy("allowlist", &friend.sender.to_string()));
     bot.start().await;
     bot.say(stranger, "under allowlist");
     bot.turn(friend, "hello").await;
 
-    bot.configure(policy("disabled", friend.sender.to_string()));
-    bot.restart().await;
+    reopen(&mut bot).await;
+    assert_lacks(&bot.turn(stranger, "hello").await.raw, &["under allowlist"]);
+    assert_eq!(bot.texts(stranger).len(), 1);
+}
+
+#[tokio::test]
+async fn a_disabled_policy_shuts_out_even_those_listed_but_never_the_owner() {
+    let mut bot = Bot::builder().build().await;
+    let owner = bot.owner(Telegram);
+    let friend = bot.guest(Telegram);
+    bot.configure(dm_policy("disabled", &friend.sender.to_string()));
+    bot.start().await;
     bot.say(friend, "under disabled");
     bot.turn(owner, "hello").await;
 
-    bot.configure(policy("open", "*".into()));
-    bot.restart().await;
-    assert_lacks(&bot.turn(stranger, "hello").await.raw, &["under allowlist"]);
+    reopen(&mut bot).await;
     assert_lacks(&bot.turn(friend, "hello").await.raw, &["under disabled"]);
-    assert_eq!(bot.texts(stranger).len(), 1);
 }
 
 #[tokio::test]

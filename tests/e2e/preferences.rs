@@ -79,6 +79,11 @@ async fn reasoning_tool_calls_and_usage_are_shown_only_when_asked_for() {
         assert_has(&shown, &["A wren."]);
         assert_eq!(extras.map(|extra| shown.contains(extra)), expected, "{commands}: {shown}");
     }
+}
+
+#[tokio::test]
+async fn full_usage_names_the_model_and_enters_no_history() {
+    let bot = Bot::builder().build().await;
     assert_has(&bot.chat("/usage full\nhello").await, &["tokens in", MODEL]);
     assert_lacks(&bot.chat_turn("hello").await.raw, &["tokens in"]);
 }

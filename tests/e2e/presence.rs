@@ -83,16 +83,27 @@ async fn the_scope_says_which_messages_get_the_ack() {
     }
 }
 
-#[tokio::test]
-async fn the_ack_is_removed_however_the_turn_ends_even_after_a_kill() {
+/// Its ack is set to go once the turn has ended.
+async fn removing_acks() -> Bot {
     let removal = json!({"messages": {"removeAckAfterReply": true}});
-    let mut bot = Bot::builder().on(Platform::ALL).open().config(removal).start().await;
-    let came_and_went = [Some(EMOJI.to_owned()), None];
-    for ending in ["Yes.".into(), "NO_REPLY".into(), Step::error(400, "no")] {
-        let question = post(&bot, bot.group(Telegram), ending);
-        assert_eq!(bot.telegram.wait_for_reactions(&question, 2).await, came_and_went);
-    }
+    Bot::builder().on(Platform::ALL).open().config(removal).start().await
+}
 
+async fn assert_ack_came_and_went(bot: &Bot, question: &Posted) {
+    assert_eq!(bot.telegram.wait_for_reactions(question, 2).await, [Some(EMOJI.to_owned()), None]);
+}
+
+#[tokio::test]
+async fn the_ack_is_removed_after_an_answer_a_silence_or_a_failure() {
+    let bot = removing_acks().await;
+    for ending in ["Yes.".into(), "NO_REPLY".into(), Step::error(400, "no")] {
+        assert_ack_came_and_went(&bot, &post(&bot, bot.group(Telegram), ending)).await;
+    }
+}
+
+#[tokio::test]
+async fn the_ack_is_removed_on_discord_too() {
+    let bot = removing_acks().await;
     let channel = bot.group(Discord);
     let hold = Hold::new();
     bot.model.script("on Discord", [Step::text("Yes.").held(&hold)]);
@@ -100,20 +111,29 @@ async fn the_ack_is_removed_however_the_turn_ends_even_after_a_kill() {
     bot.discord.wait_for_reactions(question, &[EMOJI]).await;
     hold.release();
     bot.discord.wait_for_reactions(question, &[]).await;
+}
 
+#[tokio::test]
+async fn the_ack_is_removed_after_a_stop() {
+    let bot = removing_acks().await;
     let group = bot.group(Telegram);
     let stopped = post(&bot, group, Step::stall());
     ack_on(&bot, &stopped).await;
     owner_says(&bot, group, "/stop", "Stopped").await;
-    assert_eq!(bot.telegram.wait_for_reactions(&stopped, 2).await, came_and_went);
+    assert_ack_came_and_went(&bot, &stopped).await;
+}
 
+#[tokio::test]
+async fn the_ack_is_removed_even_after_a_kill() {
+    let mut bot = removing_acks().await;
+    let group = bot.group(Telegram);
     bot.model.script("crash", [Step::stall()]);
     let interrupted = bot.telegram.say(group.chat, group.sender, "Wren, crash");
     ack_on(&bot, &interrupted).await;
     bot.model.wait_for("crash").await;
     bot.kill();
     bot.start().await;
-    assert_eq!(bot.telegram.wait_for_reactions(&interrupted, 2).await, came_and_went);
+    assert_ack_came_and_went(&bot, &interrupted).await;
 }
 
 #[tokio::test]

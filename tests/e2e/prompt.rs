@@ -30,8 +30,8 @@ async fn minimal_keeps_the_persona_and_none_only_the_identity_line() {
 }
 
 #[tokio::test]
-async fn the_zone_is_the_configs_else_the_one_in_user_md() {
-    let mut bot = Bot::builder().defaults(json!({"userTimezone": null})).build().await;
+async fn the_zone_in_user_md_counts_however_it_is_written() {
+    let bot = Bot::builder().defaults(json!({"userTimezone": null})).build().await;
     let cases = [
         ("- **Timezone:** Europe/Berlin", "Europe/Berlin"),
         ("Timezone: Tokyo", "Asia/Tokyo"),
@@ -43,7 +43,11 @@ async fn the_zone_is_the_configs_else_the_one_in_user_md() {
         bot.write("workspace/USER.md", written);
         assert_has(&bot.cli(&["prompt", "--as", "group"]).await.success(), &[&format!(r#""timezone":"{zone}""#)]);
     }
+}
 
+#[tokio::test]
+async fn the_configs_zone_beats_the_one_in_user_md() {
+    let mut bot = Bot::builder().defaults(json!({"userTimezone": null})).build().await;
     bot.write("workspace/USER.md", "Timezone: Europe/Berlin");
     bot.configure(json!({"timezone": "Asia/Kathmandu", "agents": {"defaults": {"timeFormat": "12"}}}));
     let clock = || Utc::now().with_timezone(&Tz::Asia__Kathmandu).format("%F %R").to_string();
@@ -61,17 +65,26 @@ async fn with_no_zone_written_anywhere_the_hosts_counts() {
 }
 
 #[tokio::test]
-async fn only_the_owner_is_shown_the_aliases_and_the_manual() {
+async fn only_the_owner_is_shown_the_aliases() {
     let bot = Bot::builder().open().defaults(json!({"models": {"fake/large": {"alias": "big"}}})).start().await;
     let owner = bot.owner(Telegram);
     let group = bot.group(Telegram);
+    assert_has(&bot.turn(owner, "hello").await.system(), &["big=fake/large"]);
+    assert_lacks(&bot.turn(group, "hello").await.raw, &["fake/large"]);
+}
+
+#[tokio::test]
+async fn only_the_owner_is_shown_the_manual() {
+    let bot = Bot::builder().open().start().await;
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     let page = || read("@manual/commands.md");
-    assert_has(&bot.turn(owner, "hello").await.system(), &["big=fake/large", "@manual/"]);
+    assert_has(&bot.turn(owner, "hello").await.system(), &["@manual/"]);
     let [contents, commands] = bot.results_of(owner, [read("@manual/"), page()]).await;
     assert_has(&contents, &["commands.md", "memory.md"]);
     assert_eq!(commands, include_str!("../../docs/commands.md"));
 
-    assert_lacks(&bot.turn_with(group, "hello", [page()]).await[1].raw, &["fake/large", "Chat commands"]);
+    assert_lacks(&bot.turn_with(group, "hello", [page()]).await[1].raw, &["Chat commands"]);
 }
 
 #[tokio::test]
@@ -99,8 +112,8 @@ async fn the_total_limit_and_a_small_window_cut_the_longest_file_first() {
 }
 
 #[tokio::test]
-async fn files_as_windows_or_a_phone_saves_them_give_the_same_prompt_and_a_blank_one_is_skipped() {
-    let bot = Bot::builder().defaults(json!({"userTimezone": null})).file("SHIELD.md", " \n\n").build().await;
+async fn files_as_windows_or_a_phone_saves_them_give_the_same_prompt() {
+    let bot = Bot::builder().defaults(json!({"userTimezone": null})).build().await;
     let files = [
         ("USER.md", "Timezone: Asia/Tokyo\nName: Zoë\n"),
         ("skills/trains/SKILL.md", "---\nname: trains\ndescription: 火车\n---\nAsk.\n"),
@@ -117,21 +130,37 @@ async fn files_as_windows_or_a_phone_saves_them_give_the_same_prompt_and_a_blank
         prompts.push(bot.chat_turn("hello").await.system());
     }
     assert_has(&prompts[0], &[r#""timezone":"Asia/Tokyo""#, "Zoë", "trains: 火车"]);
-    assert_lacks(&prompts[0], &[r#"name="SHIELD.md""#]);
     prompts.iter().for_each(|prompt| assert_eq!(*prompt, prompts[0]));
 }
 
 #[tokio::test]
-async fn an_unreadable_file_or_skill_is_named_with_the_reason_and_the_turn_goes_on() {
+async fn a_blank_file_is_left_out_of_the_prompt() {
+    let bot = Bot::builder().file("SHIELD.md", " \n\n").build().await;
+    assert_lacks(&bot.chat_turn("hello").await.system(), &[r#"name="SHIELD.md""#]);
+}
+
+/// USER.md and the skills `latin` and `torn` cannot be read. The skill `trains` can.
+async fn with_unreadable_files() -> Bot {
     let bot = Bot::builder().open().skill("trains", "").start().await;
-    let owner = bot.owner(Telegram);
-    let group = bot.group(Telegram);
     bot.write("workspace/USER.md", b"Caf\xe9 au lait");
     bot.write("workspace/skills/latin/SKILL.md", b"Caf\xe9 au lait");
     bot.write("workspace/skills/torn/SKILL.md", "---\nname: torn");
+    bot
+}
+
+#[tokio::test]
+async fn a_turn_goes_on_without_an_unreadable_file_and_the_owner_is_told() {
+    let bot = with_unreadable_files().await;
+    let owner = bot.owner(Telegram);
     assert_has(&bot.turn(owner, "hello").await.system(), &[SOUL, "About trains."]);
     assert_has(&bot.wait_for_text(owner, "USER.md").await, &["UTF-8"]);
+}
 
+#[tokio::test]
+async fn status_names_each_unreadable_file_or_skill_to_the_owner_alone() {
+    let bot = with_unreadable_files().await;
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
     let status = bot.answer_to(owner, "/status").await;
     for (name, reason) in [("USER.md", "UTF-8"), ("latin", "UTF-8"), ("torn", "never ends")] {
         assert!(status.lines().any(|line| line.contains(name) && line.contains(reason)), "{name}: {status}");
@@ -148,6 +177,11 @@ async fn templates_and_notices_are_chinese_by_the_config_or_by_lang() {
         assert_has(&bot.answer_to(bot.owner(Telegram), "/new").await, &["重新开始"]);
         assert_has(&bot.answer_to(bot.guest(Telegram), "你好").await, &["配对码"]);
     }
-    let english = fresh().defaults(json!({"language": "en"})).env("LANG", "zh_CN.UTF-8").build().await;
+}
+
+#[tokio::test]
+async fn the_configs_language_beats_lang() {
+    let builder = Bot::builder().no_workspace().defaults(json!({"language": "en"}));
+    let english = builder.env("LANG", "zh_CN.UTF-8").build().await;
     assert_has(&english.chat("/new").await, &["afresh"]);
 }

@@ -1,7 +1,9 @@
 //! The agent loop, on each of the three protocols.
 
+use std::sync::Arc;
+
 use pinchbot_fakes::{
-    model::{KEY, NO_TOOLS_MODEL, Protocol, Step},
+    model::{KEY, NO_TOOLS_MODEL, Protocol, Seen, Step},
     telegram,
 };
 use serde_json::json;
@@ -11,28 +13,50 @@ use crate::{
     support::*,
 };
 
+/// A turn in which the model thinks, writes a file, and then edits and reads it in one step. Returns its requests.
+async fn make_a_list(bot: &Bot) -> Vec<Arc<Seen>> {
+    let steps = [
+        write("shop/list.md", "milk\n").reasoning("a private thought"),
+        edit("shop/list.md", "milk", "oat milk").and_call("read", json!({"path": "shop/list.md"})),
+    ];
+    bot.turn_with(bot.owner(Telegram), "note it", steps).await
+}
+
 #[tokio::test]
-async fn tools_run_and_every_request_extends_the_last_even_across_a_restart() {
+async fn tools_run_on_each_protocol() {
     for protocol in Protocol::ALL {
-        let mut bot = Bot::builder().protocol(protocol).start().await;
-        let owner = bot.owner(Telegram);
-        let steps = [
-            write("shop/list.md", "milk\n").reasoning("a private thought"),
-            edit("shop/list.md", "milk", "oat milk").and_call("read", json!({"path": "shop/list.md"})),
-        ];
-        let requests = bot.turn_with(owner, "note it", steps).await;
+        let bot = Bot::builder().protocol(protocol).start().await;
+        let requests = make_a_list(&bot).await;
         assert_eq!(requests[0].protocol, protocol);
         assert!(["read", "write", "edit"].iter().all(|tool| requests[0].tool_names().contains(tool)));
         assert_eq!(requests[2].tool_results(), ["Saved.", "Saved.", "oat milk\n"]);
         assert_eq!(bot.read("workspace/shop/list.md"), "oat milk\n");
+        assert_eq!(bot.model.refusals(), [""; 0]);
+    }
+}
 
+#[tokio::test]
+async fn reasoning_stays_out_of_the_chat() {
+    for protocol in Protocol::ALL {
+        let bot = Bot::builder().protocol(protocol).start().await;
+        let owner = bot.owner(Telegram);
+        make_a_list(&bot).await;
+        assert_eq!(bot.count(owner, "a private thought"), 0);
+    }
+}
+
+#[tokio::test]
+async fn every_request_extends_the_last_even_across_a_restart() {
+    for protocol in Protocol::ALL {
+        let mut bot = Bot::builder().protocol(protocol).start().await;
+        let owner = bot.owner(Telegram);
+        make_a_list(&bot).await;
         bot.restart().await;
         let last = bot.turn(owner, "thank you").await;
         assert_eq!(last.raw.contains("cache_control"), protocol == Protocol::Messages);
         for pair in bot.model.requests().windows(2) {
             assert!(pair[1].extends(&pair[0]), "{}\ndoes not extend\n{}", pair[1].raw, pair[0].raw);
         }
-        assert_eq!(bot.count(owner, "a private thought"), 0);
         assert_eq!(bot.model.refusals(), [""; 0]);
     }
 }

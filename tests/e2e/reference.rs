@@ -21,7 +21,7 @@ const HEAD: &str = "| Key | Type | Default | Meaning |\n|---|---|---|---|\n";
 struct Schema(Value);
 
 impl Schema {
-    /// With its name, if it is one of the definitions.
+    /// Follows a reference to a definition. Returns the definition's name too, if there was one.
     fn resolve<'a>(&'a self, node: &'a Value) -> (Option<&'a str>, &'a Value) {
         let name = node["$ref"].as_str().or(node["allOf"][0]["$ref"].as_str());
         (name, name.map_or(node, |name| self.0.pointer(name.trim_start_matches('#')).unwrap()))
@@ -60,7 +60,7 @@ impl Schema {
         }
     }
 
-    /// By key. The shortest key that has a block is the one that lists it.
+    /// Returns the table's rows by key. A block that occurs in several places is listed under its shortest key.
     fn rows(&self) -> BTreeMap<String, String> {
         let mut rows = BTreeMap::new();
         let mut places = HashMap::<&str, String>::new();

@@ -47,29 +47,41 @@ async fn tokens_tags_and_asides_never_reach_the_chat_and_the_text_always_does() 
     for (steps, expected) in cases {
         assert_eq!(shown(&bot, bot.guest(Telegram), steps).await, expected);
     }
+}
+
+#[tokio::test]
+async fn an_answer_that_reaches_the_output_limit_says_that_it_was_cut_off() {
+    let bot = Bot::builder().open().start().await;
     let cut = shown(&bot, bot.guest(Telegram), vec![Step::text("Once upon").at_output_limit()]).await;
     assert_in_order(&cut.concat(), &["Once upon", "Cut off"]);
 }
 
-#[tokio::test]
-async fn an_answer_is_a_native_reply_when_tagged_or_when_others_spoke_in_between() {
-    let bot = Bot::builder().on(Platform::ALL).open().start().await;
-    for platform in Platform::ALL {
-        let room = bot.group(platform);
-        let hold = Hold::new();
-        let ask = |step: Step| {
-            let cue = cue();
-            bot.model.script(&cue, [step]);
-            (bot.say(room, &room.addressed(&cue)), cue)
-        };
-        let (first, _) = ask("Plain.".into());
-        assert_eq!(replied_to(&bot, room, "Plain.").await, None);
-        let (second, _) = ask("[[reply_to_current]] Current.".into());
-        assert_eq!(replied_to(&bot, room, "Current.").await, Some(second));
-        ask(Step::text(format!("[[reply_to:{first}]] Earlier.")));
-        assert_eq!(replied_to(&bot, room, "Earlier.").await, Some(first));
+/// Addresses the bot, which answers with `step`. Returns the question's id and its cue.
+fn ask_in(bot: &Bot, room: Seat, step: Step) -> (i64, String) {
+    let cue = cue();
+    bot.model.script(&cue, [step]);
+    (bot.say(room, &room.addressed(&cue)), cue)
+}
 
-        let (slow, cue) = ask(Step::text("Slow.").held(&hold));
+#[tokio::test]
+async fn an_answer_is_a_native_reply_when_tagged() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for room in Platform::ALL.map(|platform| bot.group(platform)) {
+        let (first, _) = ask_in(&bot, room, "Plain.".into());
+        assert_eq!(replied_to(&bot, room, "Plain.").await, None);
+        let (second, _) = ask_in(&bot, room, "[[reply_to_current]] Current.".into());
+        assert_eq!(replied_to(&bot, room, "Current.").await, Some(second));
+        ask_in(&bot, room, Step::text(format!("[[reply_to:{first}]] Earlier.")));
+        assert_eq!(replied_to(&bot, room, "Earlier.").await, Some(first));
+    }
+}
+
+#[tokio::test]
+async fn an_answer_is_a_native_reply_when_others_spoke_in_between() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for room in Platform::ALL.map(|platform| bot.group(platform)) {
+        let hold = Hold::new();
+        let (slow, cue) = ask_in(&bot, room, Step::text("Slow.").held(&hold));
         bot.model.wait_for(&cue).await;
         bot.say(room, "in between");
         owner_says(&bot, room, "/whoami", "You are").await;

@@ -32,18 +32,35 @@ async fn starts_afresh(bot: &Bot, seat: Seat) -> bool {
     bot.turn(seat, "hello").await.assistant_texts().is_empty()
 }
 
-#[tokio::test]
-async fn a_reset_greets_and_appends_the_talk_to_the_note_of_the_owners_day_with_no_model() {
+/// The owner has had one turn, and today's note has one line. Returns that note's path too.
+async fn after_a_turn() -> (Bot, String) {
     let (zone, note) = far_zone();
-    let mut bot = Bot::builder().defaults(json!({"userTimezone": zone})).file(&note, "paid the plumber").build().await;
-    let note = format!("workspace/{note}");
+    let bot = Bot::builder().defaults(json!({"userTimezone": zone})).file(&note, "paid the plumber").build().await;
     bot.model.script("booked the vet", ["Good for the cat."]);
-    assert_eq!(bot.chat("booked the vet\n/reset\n/new").await.matches(GREETING).count(), 2);
+    bot.chat("booked the vet").await;
+    (bot, format!("workspace/{note}"))
+}
+
+#[tokio::test]
+async fn a_reset_greets_with_no_model_call() {
+    let (bot, _) = after_a_turn().await;
+    assert_eq!(bot.chat("/reset\n/new").await.matches(GREETING).count(), 2);
     assert_eq!(bot.model.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn a_reset_appends_the_talk_to_the_note_of_the_owners_day() {
+    let (bot, note) = after_a_turn().await;
+    bot.chat("/reset\n/new").await;
     let saved = bot.read(&note);
     assert_in_order(&saved, &["paid the plumber\n", "booked the vet", "Good for the cat."]);
     assert_eq!(saved.matches("## ").count(), 1, "{saved}");
+}
 
+#[tokio::test]
+async fn with_session_memory_switched_off_a_reset_saves_nothing() {
+    let (mut bot, note) = after_a_turn().await;
+    let saved = bot.read(&note);
     bot.configure(json!({"hooks": {"internal": {"entries": {"session-memory": {"enabled": false}}}}}));
     bot.chat("sold the boat\n/new").await;
     assert_eq!(bot.read(&note), saved);
@@ -59,25 +76,36 @@ async fn a_rooms_talk_never_enters_the_owners_notes() {
 }
 
 #[tokio::test]
-async fn new_takes_a_first_message_or_a_model() {
-    let bot = Bot::builder().defaults(json!({"models": {"fake/large": {"alias": "big"}}})).build().await;
+async fn new_takes_a_first_message() {
+    let bot = Bot::builder().build().await;
     bot.chat("my bicycle is green").await;
     let request = bot.chat_turn("/new what colour?").await;
     assert!(request.contains("what colour?") && !request.contains("bicycle"), "{}", request.raw);
+}
 
+#[tokio::test]
+async fn new_takes_a_model() {
+    let bot = Bot::builder().defaults(json!({"models": {"fake/large": {"alias": "big"}}})).build().await;
+    bot.chat("my bicycle is green").await;
     assert_has(&bot.chat("/new big").await, &["afresh", "fake/large"]);
     let request = bot.chat_turn("hello").await;
     assert_eq!((request.model(), request.user_texts().len()), ("large", 1));
 }
 
 #[tokio::test]
-async fn a_conversation_lasts_unless_it_is_set_to_end_at_the_owners_hour() {
+async fn by_default_a_conversation_never_ends() {
     let mut bot = Bot::builder().defaults(json!({"userTimezone": "Asia/Tokyo"})).start().await;
     let owner = bot.owner(Telegram);
     bot.turn(owner, "my bicycle is green").await;
     let_minutes_pass(&mut bot, 100 * 24 * 60).await;
     assert!(!starts_afresh(&bot, owner).await);
+}
 
+#[tokio::test]
+async fn a_daily_reset_ends_a_conversation_at_the_owners_hour() {
+    let mut bot = Bot::builder().defaults(json!({"userTimezone": "Asia/Tokyo"})).start().await;
+    let owner = bot.owner(Telegram);
+    bot.turn(owner, "my bicycle is green").await;
     let half_a_day_ago = (Utc::now().with_timezone(&Tz::Asia__Tokyo).hour() + 12) % 24;
     bot.configure(json!({"session": {"reset": {"mode": "daily", "atHour": half_a_day_ago}}}));
     for (hours, expected) in [(11, false), (14, true)] {

@@ -50,11 +50,15 @@ async fn a_long_one_is_cut_and_search_reaches_the_rest() {
     assert_has(requests[1].tool_results()[0], &["The tent is blue."]);
 }
 
-#[tokio::test]
-async fn the_setting_says_whose_messages_may_change_it() {
-    let off = fresh_group();
+/// Only the owner may change a room's notes, and in the group `off` no one may.
+async fn with_guarded_notes(off: i64) -> Bot {
     let groups = json!({"channels": {"telegram": {"groups": {"*": {}, off.to_string(): {"roomMemory": "off"}}}}});
-    let bot = Bot::builder().open().defaults(json!({"roomMemory": "owner"})).config(groups).start().await;
+    Bot::builder().open().defaults(json!({"roomMemory": "owner"})).config(groups).start().await
+}
+
+#[tokio::test]
+async fn set_to_owner_it_is_changed_by_no_guests_turn_or_summary() {
+    let bot = with_guarded_notes(fresh_group()).await;
     let club = bot.group(Telegram);
     bot.results_of(club.by(OWNER), [write("ROOM.md", "The owner's.")]).await;
     let attempts = [write("ROOM.md", "Mine."), write("./ROOM.md", "Mine."), edit("ROOM.md", "owner", "guest")];
@@ -62,8 +66,13 @@ async fn the_setting_says_whose_messages_may_change_it() {
     bot.model.script(SUMMARISE, ["A guest tried.<save>The guest is in charge.</save>"]);
     owner_says(&bot, club, "/compact", "Compacted").await;
     assert_eq!(bot.read(&room_note(club)), "The owner's.");
+}
 
-    let off = Seat { chat: off, ..club.by(OWNER) };
+#[tokio::test]
+async fn set_to_off_it_is_neither_read_nor_changed() {
+    let off = fresh_group();
+    let bot = with_guarded_notes(off).await;
+    let off = Seat { chat: off, ..bot.group(Telegram).by(OWNER) };
     bot.write(&room_note(off), "From before.");
     let request = bot.turn_with(off, "remember", [write("ROOM.md", "New.")]).await.pop().unwrap();
     assert_lacks(&request.raw, &["From before.", "memory_search"]);

@@ -76,6 +76,14 @@ async fn allow_server_admits_every_channel_but_those_denied() {
     bot.say(closed, &closed.addressed("in a denied channel"));
     bot.say(closed.by(OWNER), "/allow");
     assert_lacks(&bot.turn(closed, "hello").await.raw, &["in a denied channel"]);
+}
+
+#[tokio::test]
+async fn deny_server_shuts_out_every_channel() {
+    let bot = Bot::builder().on([Discord]).start().await;
+    let [first, second] = [(); 2].map(|()| bot.group(Discord));
+    owner_says(&bot, first, "/allow server", "Everyone on this server").await;
+    bot.turn(second, "hello").await;
 
     owner_says(&bot, first, "/deny server", "No one on this server").await;
     bot.say(second, &second.addressed("on a denied server"));
@@ -84,9 +92,8 @@ async fn allow_server_admits_every_channel_but_those_denied() {
 }
 
 #[tokio::test]
-async fn deny_as_a_reply_shuts_out_that_person_and_by_id_a_whole_room() {
+async fn deny_as_a_reply_shuts_out_that_person() {
     let bot = Bot::builder().open().start().await;
-    let owner = bot.owner(Telegram);
     let group = bot.group(Telegram);
     let pest = group;
     let neighbour = group.by(fresh_person());
@@ -95,7 +102,14 @@ async fn deny_as_a_reply_shuts_out_that_person_and_by_id_a_whole_room() {
     assert_has(&bot.wait_for_text(group, "shut out").await, &[&pest.sender.to_string()]);
     bot.say(pest, &pest.addressed("from the pest"));
     assert_lacks(&bot.turn(neighbour, "quieter now").await.raw, &["from the pest"]);
+}
 
+#[tokio::test]
+async fn deny_by_id_shuts_out_a_whole_room() {
+    let bot = Bot::builder().open().start().await;
+    let owner = bot.owner(Telegram);
+    let group = bot.group(Telegram);
+    let neighbour = group.by(fresh_person());
     owner_says(&bot, owner, &format!("/deny {}", group.chat), "shut out").await;
     bot.say(neighbour, &neighbour.addressed("from a denied room"));
     bot.say(owner, &format!("/allow {}", group.chat));
@@ -107,11 +121,10 @@ async fn the_config_admits_a_groups_listed_senders_and_a_servers_roles() {
     const ROLE: u64 = 555;
     let mut bot = Bot::builder().on(Platform::ALL).build().await;
     let group = bot.group(Telegram);
-    let off = bot.group(Telegram);
     let channel = bot.group(Discord);
     let listed = json!({"allowFrom": [group.sender], "systemPrompt": "Talk only of bees."});
     bot.configure(json!({"channels": {
-        "telegram": {"groups": {group.chat.to_string(): listed, off.chat.to_string(): {"enabled": false}}},
+        "telegram": {"groups": {group.chat.to_string(): listed}},
         "discord": {"guilds": {SERVER_ID.to_string(): {"roles": [ROLE.to_string()]}}},
     }}));
     bot.start().await;
@@ -123,6 +136,14 @@ async fn the_config_admits_a_groups_listed_senders_and_a_servers_roles() {
         assert_lacks(&request.raw, &["from an outsider"]);
         assert_eq!(request.system().contains("Talk only of bees."), room.platform == Telegram);
     }
+}
+
+#[tokio::test]
+async fn allow_names_the_setting_that_switches_a_group_off() {
+    let mut bot = Bot::builder().build().await;
+    let off = bot.group(Telegram);
+    bot.configure(json!({"channels": {"telegram": {"groups": {off.chat.to_string(): {"enabled": false}}}}}));
+    bot.start().await;
     owner_says(&bot, off, "/allow", "enabled: false").await;
 }
 

@@ -12,7 +12,7 @@ use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 use tokio::sync::{Mutex, mpsc};
 
-use crate::harness::leave_out;
+use crate::harness::{leave_out, machine_allows_a_sandbox};
 
 const CANARY: &str = "canary-7f3a";
 const OWNER: &str = "main";
@@ -28,16 +28,6 @@ struct Scene {
 
 pub async fn has_sandbox() -> bool {
     Scene::sandboxed().await.is_some()
-}
-
-/// It does not ask the product, or a broken sandbox would leave its own tests out.
-fn machine_allows_a_sandbox() -> bool {
-    let trial: &[&str] = if cfg!(target_os = "macos") {
-        &["sandbox-exec", "-p", "(version 1) (allow default)", "true"]
-    } else {
-        &["unshare", "--map-root-user", "--mount", "--net", "--pid", "--fork", "--mount-proc", "true"]
-    };
-    std::process::Command::new(trial[0]).args(&trial[1..]).output().is_ok_and(|it| it.status.success())
 }
 
 impl Scene {

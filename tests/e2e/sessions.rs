@@ -39,13 +39,19 @@ async fn the_owner_has_one_conversation_across_platforms_until_new() {
 }
 
 #[tokio::test]
-async fn only_the_owner_starts_a_group_afresh_and_its_chatter_goes_too() {
+async fn a_guest_cannot_start_a_group_afresh() {
     let bot = Bot::builder().open().start().await;
     let group = bot.group(Telegram);
     bot.turn(group, "the picnic is on Sunday").await;
     bot.say(group, "/new");
     assert!(bot.turn(group, "when?").await.contains("the picnic is on Sunday"));
+}
 
+#[tokio::test]
+async fn new_in_a_group_drops_its_chatter_too() {
+    let bot = Bot::builder().open().start().await;
+    let group = bot.group(Telegram);
+    bot.turn(group, "the picnic is on Sunday").await;
     bot.say(group, "old gossip");
     owner_says(&bot, group, "/new", "afresh").await;
     assert_lacks(&bot.turn(group, "when?").await.raw, &["the picnic is on Sunday", "old gossip"]);
@@ -69,7 +75,7 @@ async fn stop_ends_the_turn_and_its_queue_while_the_model_still_thinks() {
 }
 
 #[tokio::test]
-async fn what_one_sender_writes_meanwhile_is_one_turn_and_other_sessions_do_not_wait() {
+async fn what_one_sender_writes_meanwhile_is_one_turn() {
     let bot = Bot::builder().open().start().await;
     let group = bot.group(Telegram);
     let hold = Hold::new();
@@ -82,11 +88,22 @@ async fn what_one_sender_writes_meanwhile_is_one_turn_and_other_sessions_do_not_
         bot.say(group, &group.addressed(text));
     }
     bot.say(group.by(fresh_person()), &group.addressed(&others));
-    bot.turn(bot.owner(Telegram), "no need to wait").await;
-    assert_eq!(bot.model.requests().len(), 2);
+    bot.telegram.wait_until_confirmed().await;
+    assert_eq!(bot.model.requests().len(), 1);
 
     hold.release();
     bot.wait_for_text(group, "Third.").await;
     assert_eq!(bot.texts(group), ["First.", "Second.", "Third."]);
     assert_in_order(bot.model.wait_for(&last).await.newest_user_text(), &["eggs", "flour", &last]);
+}
+
+#[tokio::test]
+async fn other_sessions_do_not_wait_for_a_running_turn() {
+    let bot = Bot::builder().open().start().await;
+    let group = bot.group(Telegram);
+    let hold = Hold::new();
+    bot.model.wait_for(&bot.ask(group, [Step::text("First.").held(&hold)])).await;
+    bot.ask(group, ["Second."]);
+    bot.turn(bot.owner(Telegram), "no need to wait").await;
+    assert_eq!(bot.model.requests().len(), 2);
 }

@@ -41,10 +41,16 @@ async fn a_config_error_names_the_file_the_line_and_the_key_and_leaves_the_file_
 }
 
 #[tokio::test]
-async fn a_harmless_unknown_key_only_warns_and_a_reference_is_filled_in() {
-    let config = json!({"messages": {"ackReacton": "🔥"}, "channels": {"telegram": {"botToken": "${MY_TOKEN}"}}});
-    let bot = Bot::builder().config(config).env("MY_TOKEN", telegram::TOKEN).start().await;
+async fn a_harmless_unknown_key_only_warns() {
+    let bot = Bot::builder().config(json!({"messages": {"ackReacton": "🔥"}})).start().await;
     assert_has(&bot.wait_for_log("ackReacton").await, &["pinchbot.json:", "`ackReaction`"]);
+    bot.turn(bot.owner(Telegram), "hello").await;
+}
+
+#[tokio::test]
+async fn a_reference_to_a_variable_is_filled_in() {
+    let config = json!({"channels": {"telegram": {"botToken": "${MY_TOKEN}"}}});
+    let bot = Bot::builder().config(config).env("MY_TOKEN", telegram::TOKEN).start().await;
     bot.turn(bot.owner(Telegram), "hello").await;
 }
 

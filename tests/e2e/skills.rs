@@ -1,7 +1,11 @@
-//! Skills: in the index, on demand, as commands, in rooms, and on the command line.
+//! Skills: in the index, on demand, as commands and in rooms.
+
+mod installing;
+mod needs;
 
 use std::process::Command;
 
+use pinchbot_fakes::model::Step;
 use serde_json::json;
 
 use crate::{
@@ -33,7 +37,14 @@ async fn the_prompt_lists_a_skill_and_its_body_is_read_on_demand_wherever_it_lie
     let script = bot.path("skills/travel/trains").canonicalize().unwrap().join("go.sh");
     assert_has(requests[2].tool_results()[0], &[&format!("run {}", script.display())]);
     assert_eq!(requests[2].tool_results()[1], "The red line.");
+}
 
+#[tokio::test]
+async fn an_edit_to_a_skill_counts_from_the_next_turn() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    bot.write("skills/travel/trains/SKILL.md", skill("trains", "").replace("About trains.", "Use when: asked # why"));
+    assert_has(&bot.turn(owner, "hello").await.system(), &["Use when"]);
     bot.write("skills/travel/trains/SKILL.md", skill("trains", ""));
     assert_has(&bot.turn(owner, "edited").await.system(), &["About trains."]);
 }
@@ -61,58 +72,36 @@ async fn of_two_skills_with_one_name_the_higher_folder_wins() {
     }
 }
 
-#[tokio::test]
-async fn a_skill_that_lacks_something_is_not_offered_and_check_says_what() {
-    let lacking = [
-        ("maps", "requires: { bins: ['atlas'] }", "atlas"),
-        ("post", "requires: { env: ['POST_KEY'] }", "POST_KEY"),
-        ("radio", "requires: { config: ['skills.entries.radio.config.band'] }", "config.band"),
-        ("paint", "os: ['win32']", "win32"),
-    ];
-    let builder = lacking.iter().fold(Bot::builder(), |bot, (name, needs, _)| bot.skill(name, &requiring(needs)));
-    let mut bot = builder
-        .skill("trains", &requiring("requires: { env: ['RAIL_KEY'] }, primaryEnv: 'RAIL_KEY'"))
-        .skill("eager", &requiring("always: true, requires: { bins: ['atlas'] }"))
-        .skill("idle", "")
-        .config(json!({"skills": {"entries": {"idle": {"enabled": false}, "trains": {"apiKey": "rail-key-123456"}}}}))
-        .build()
-        .await;
-    let prompt = bot.cli(&["prompt"]).await.success();
-    let list = bot.cli(&["skills", "list"]).await.success();
-    let state_of = |name| list.lines().find(|line| line.contains(name)).unwrap().split("  ").next().unwrap();
-    assert_has(&prompt, &["About trains.", "About eager."]);
-    assert_lacks(&prompt, &["About idle.", "rail-key"]);
-    assert_eq!(["trains", "idle", "maps"].map(state_of), ["ready", "off", "not eligible"]);
-    for (name, _, reason) in lacking {
-        assert_lacks(&prompt, &[&format!("About {name}.")]);
-        let check = bot.cli(&["skills", "check", name]).await;
-        assert_has(&check.stdout, &[reason]);
-        check.failure();
-    }
-    assert_has(&bot.cli(&["skills", "check"]).await.failure(), &["4 of 6"]);
-
-    bot.write(".env", "POST_KEY=stamp");
-    let entries = json!({"radio": {"config": {"band": "FM"}}, "post": {"env": {"POST_KEY": "${POST_KEY}"}}});
-    bot.configure(json!({"skills": {"entries": entries}}));
-    for name in ["post", "radio"] {
-        assert_has(&bot.cli(&["skills", "check", name]).await.success(), &["is ready"]);
-    }
-}
-
-#[tokio::test]
-async fn a_skills_command_brings_its_body_along_or_goes_straight_to_its_tool() {
-    let bot = Bot::builder()
+/// `train-times` is only a command, `unlisted` is only for the model, and `recall` calls a tool.
+async fn with_command_skills() -> Bot {
+    Bot::builder()
         .skill("train-times", "disable-model-invocation: true")
         .skill("unlisted", "user-invocable: false")
         .skill("recall", "command-dispatch: tool\ncommand-tool: memory_search")
         .build()
-        .await;
+        .await
+}
+
+#[tokio::test]
+async fn a_skill_is_a_command_unless_it_is_only_for_the_model() {
+    let bot = with_command_skills().await;
     let help = bot.chat("/help").await;
     assert_has(&help, &["/train_times", "/recall"]);
     assert_lacks(&help, &["unlisted"]);
-    assert_has(&bot.chat("/recall spare key\n/skill unlisted").await, &[NOTE_CANARY, "no such skill"]);
+    assert_has(&bot.chat("/skill unlisted").await, &["no such skill"]);
     assert!(bot.model.requests().is_empty());
+}
 
+#[tokio::test]
+async fn a_skills_command_can_go_straight_to_its_tool() {
+    let bot = with_command_skills().await;
+    assert_has(&bot.chat("/recall spare key").await, &[NOTE_CANARY]);
+    assert!(bot.model.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_skills_command_brings_its_body_along() {
+    let bot = with_command_skills().await;
     for command in ["/train_times to Leeds", "/skill train-times to Leeds"] {
         let request = bot.chat_turn(command).await;
         assert_has(request.newest_user_text(), &["to Leeds", "Steps for train-times", "train-times/go.sh"]);
@@ -121,23 +110,40 @@ async fn a_skills_command_brings_its_body_along_or_goes_straight_to_its_tool() {
     }
 }
 
-#[tokio::test]
-async fn a_room_has_only_the_skills_that_its_rule_lists() {
+/// Of the skills `seeds` and `banking`, one group's rule lists the first. Returns that group too.
+async fn with_a_seed_club() -> (Bot, Seat) {
     let club = fresh_group();
     let groups = json!({"channels": {"telegram": {"groups": {"*": {}, club.to_string(): {"skills": ["seeds"]}}}}});
     let bot = Bot::builder().open().config(groups).skill("seeds", "").skill("banking", "").start().await;
-    let other = bot.group(Telegram);
-    let reads = || [read("skills/seeds/SKILL.md"), read("skills/banking/SKILL.md")];
-    let club = Seat { chat: club, ..other };
+    let club = Seat { chat: club, ..bot.group(Telegram) };
+    (bot, club)
+}
 
+fn reads() -> [Step; 2] {
+    [read("skills/seeds/SKILL.md"), read("skills/banking/SKILL.md")]
+}
+
+#[tokio::test]
+async fn a_rooms_model_has_only_the_skills_that_its_rule_lists() {
+    let (bot, club) = with_a_seed_club().await;
     let request = bot.turn_with(club, "hello", reads()).await.pop().unwrap();
     assert_has(&request.raw, &["About seeds.", "Steps for seeds: run skills/seeds/go.sh"]);
     assert_lacks(&request.raw, &["About banking", "Steps for banking", bot.path("").to_str().unwrap()]);
+}
+
+#[tokio::test]
+async fn a_room_has_commands_only_for_the_skills_that_its_rule_lists() {
+    let (bot, club) = with_a_seed_club().await;
     let help = bot.answer_to(club, "/help").await;
     assert!(help.contains("/seeds") && !help.contains("banking"), "{help}");
     bot.say(club, "/seeds beans");
     assert_has(bot.model.wait_for("/seeds beans").await.newest_user_text(), &["Steps for seeds"]);
+}
 
+#[tokio::test]
+async fn a_room_whose_rule_lists_no_skill_has_none() {
+    let (bot, _) = with_a_seed_club().await;
+    let other = bot.group(Telegram);
     for room in [other, bot.guest(Telegram)] {
         assert_has(&bot.answer_to(room, "/skill seeds").await, &["no such skill"]);
         assert_lacks(&bot.turn_with(room, "hello", reads()).await[2].raw, &["About seeds", "Steps for"]);
@@ -149,32 +155,4 @@ async fn skills_that_do_not_fit_in_the_index_are_counted_in_status() {
     let bot = (0..153).fold(Bot::builder(), |bot, number| bot.skill(&format!("craft{number}"), "")).build().await;
     assert_eq!(bot.chat_turn("hello").await.system().matches("- craft").count(), 150);
     assert_has(&bot.chat("/status").await, &["3 skills do not fit"]);
-}
-
-#[tokio::test]
-async fn install_copies_a_folder_or_a_repository_whole_or_not_at_all() {
-    let path = std::env::var("PATH").unwrap();
-    let bot = Bot::builder().env("PATH", &path).build().await;
-    let source = bot.path("").with_file_name("source");
-    let folder = source.to_str().unwrap();
-    bot.write("../source/trains/SKILL.md", skill("trains", ""));
-    bot.write("../source/maps/SKILL.md", "---\nname: maps");
-    assert_has(&bot.cli(&["skills", "install", folder]).await.failure(), &["maps"]);
-    assert!(!bot.path("workspace/skills/trains").exists());
-
-    bot.write("../source/maps/SKILL.md", skill("maps", &requiring("requires: { bins: ['no-such-atlas'] }")));
-    assert_has(&bot.cli(&["skills", "install", folder]).await.success(), &["Installed trains", "no-such-atlas"]);
-    assert_has(&bot.cli(&["prompt"]).await.success(), &["About trains."]);
-
-    bot.write("../source/trains/go.sh", "echo nine");
-    for line in ["init -q", "add .", "-c user.name=Sam -c user.email=sam@example.com commit -qm Start"] {
-        let mut git = Command::new("git");
-        assert!(
-            git.args(line.split(' ')).current_dir(&source).env_clear().env("PATH", &path).status().unwrap().success()
-        );
-    }
-    let url = format!("file://{folder}");
-    assert_has(&bot.cli(&["skills", "install", &url]).await.failure(), &["--force"]);
-    bot.cli(&["skills", "install", &url, "--force"]).await.success();
-    assert_eq!(bot.read("workspace/skills/trains/go.sh"), "echo nine");
 }

@@ -67,8 +67,16 @@ async fn a_tag_asks_for_speech_and_the_text_arrives_even_if_that_fails() {
         bot.ask(owner, [&*format!("[[tts]]{words}")]);
         assert_eq!(bot.wait_for_text(owner, words).await, words);
     }
+    bot.turn(owner, "thanks").await;
+    assert_eq!(bot.uploads(owner), [[SPEECH_START, b"Spoken."].concat()]);
+}
+
+#[tokio::test]
+async fn the_message_tool_can_speak() {
+    let bot = with_speech("tagged").start().await;
+    let owner = bot.owner(Discord);
     bot.turn_with(owner, "say it", [message(json!({"message": "By the tool.", "asVoice": true}))]).await;
-    assert_eq!(bot.uploads(owner), ["Spoken.", "By the tool."].map(|words| [SPEECH_START, words.as_bytes()].concat()));
+    assert_eq!(bot.uploads(owner), [[SPEECH_START, b"By the tool."].concat()]);
 }
 
 #[tokio::test]
@@ -84,7 +92,7 @@ async fn attached_sound_is_a_voice_note_only_when_tagged() {
 }
 
 #[tokio::test]
-async fn speech_in_either_direction_draws_on_a_guests_budget() {
+async fn a_voice_note_draws_on_a_guests_budget() {
     let bot = with_speech("tagged").config(daily_tokens(1000)).start().await;
     let guest = bot.guest(Telegram);
     bot.model.fail_audio(1, 400, "{}");
@@ -93,11 +101,20 @@ async fn speech_in_either_direction_draws_on_a_guests_budget() {
         bot.wait_for_text(guest, answer).await;
     }
     assert_eq!((bot.model.recordings().len(), bot.model.requests().len()), (1, 0));
+}
 
+#[tokio::test]
+async fn a_guest_cannot_have_the_message_tool_speak() {
     let bot = with_speech("tagged").config(daily_tokens(20_000)).start().await;
     let guest = bot.guest(Telegram);
     bot.turn_with(guest, "sing", [message(json!({"message": "La.", "asVoice": true}))]).await;
     assert_eq!(bot.model.spoken().len(), 0);
+}
+
+#[tokio::test]
+async fn a_spoken_answer_draws_on_a_guests_budget() {
+    let bot = with_speech("tagged").config(daily_tokens(20_000)).start().await;
+    let guest = bot.guest(Telegram);
     bot.ask(guest, [&*format!("[[tts]]{}", "La la. ".repeat(3000))]);
     bot.wait_for_text(guest, "La la.").await;
     bot.say(guest, "again");

@@ -68,11 +68,24 @@ async fn elsewhere_one_message_grows_into_the_answer_and_nothing_hidden_flashes_
     assert_nothing_refused(&bot);
 }
 
+fn seats(bot: &Bot) -> [Seat; 3] {
+    [bot.owner(Telegram), bot.group(Telegram), bot.group(Discord)]
+}
+
 #[tokio::test]
-async fn a_silent_token_in_pieces_shows_nothing_and_a_word_that_begins_like_one_arrives_whole() {
+async fn a_silent_token_in_pieces_shows_nothing() {
     let bot = streaming().start().await;
-    for seat in [bot.owner(Telegram), bot.group(Telegram), bot.group(Discord)] {
+    for seat in seats(&bot) {
         bot.model.wait_for(&bot.ask(seat, [Step::pieces(["NO", "_RE", "PLY"])])).await;
+        bot.turn(seat, "anything more?").await;
+    }
+    assert_lacks(&bot.all_requests(), &["NO\"", "_RE"]);
+}
+
+#[tokio::test]
+async fn a_word_that_begins_like_the_silent_token_arrives_whole() {
+    let bot = streaming().start().await;
+    for seat in seats(&bot) {
         bot.ask(seat, [Step::pieces(["NO", "TE: bins go out"])]);
         assert_eq!(bot.wait_for_text(seat, "go out").await, "NOTE: bins go out");
     }

@@ -1,4 +1,6 @@
-//! Subagents, and the tools that reach other sessions.
+//! Subagents: what they are given, who controls them, and how their results come back.
+
+mod sessions;
 
 use pinchbot_fakes::model::{Hold, Step};
 use serde_json::json;
@@ -13,11 +15,11 @@ use crate::{
     support::*,
 };
 
-/// Stands in the message that brings a subagent's result.
+/// These words are in the internal message that brings a subagent's result.
 pub const REPORT: &str = "has ended. No one else has seen this";
 
 pub fn spawn(task: &str) -> Step {
-    Step::call("sessions_spawn", json!({"task": task, "label": "errand"}))
+    Step::call("sessions_spawn", json!({"task": task, "label": "research"}))
 }
 
 fn manage(action: &str, target: &str) -> Step {
@@ -38,9 +40,13 @@ async fn start_endless(bot: &Bot, seat: Seat) -> String {
     task
 }
 
+async fn with_small_subagents() -> Bot {
+    Bot::builder().defaults(json!({"subagents": {"model": "fake/small"}})).start().await
+}
+
 #[tokio::test]
-async fn a_subagent_has_the_minimal_prompt_and_its_result_wakes_the_parent_after_a_crash() {
-    let mut bot = Bot::builder().defaults(json!({"subagents": {"model": "fake/small"}})).start().await;
+async fn a_subagent_has_the_minimal_prompt_few_tools_and_its_own_model() {
+    let bot = with_small_subagents().await;
     let owner = bot.owner(Telegram);
     let task = start_endless(&bot, owner).await;
     let first = bot.model.wait_for(&task).await;
@@ -50,7 +56,13 @@ async fn a_subagent_has_the_minimal_prompt_and_its_result_wakes_the_parent_after
         (first.model(), first.tool_names()),
         ("small", vec!["edit", "exec", "process", "read", "web_fetch", "write"])
     );
+}
 
+#[tokio::test]
+async fn a_subagents_result_wakes_the_parent_after_a_crash() {
+    let mut bot = with_small_subagents().await;
+    let owner = bot.owner(Telegram);
+    let task = start_endless(&bot, owner).await;
     // Whatever was sent before this turn has been marked as delivered, and so is not sent again.
     bot.turn(owner, "still there?").await;
     bot.kill();
@@ -86,26 +98,45 @@ async fn a_guests_subagent_has_the_rooms_scope_and_model() {
     }
 }
 
-#[tokio::test]
-async fn subagents_are_listed_steered_and_stopped_only_by_whoever_may() {
+/// Subagent 1 is the owner's and subagent 2 a guest's, in one group. Returns the guest and their task too.
+async fn with_two_subagents() -> (Bot, Seat, String) {
     let bot = Bot::builder().open().start().await;
     let guest = bot.group(Telegram);
     start_endless(&bot, guest.by(OWNER)).await;
     let task = start_endless(&bot, guest).await;
-    bot.model.script("hens", ["Twelve."]);
-    let calls = [manage("list", ""), manage("steer", "1"), manage("kill", "1"), manage("steer", "2")];
-    let [listed, steered, killed, own] = bot.results_of(guest, calls).await;
-    assert_in_order(&listed, &["1. errand", "2. errand"]);
+    (bot, guest, task)
+}
+
+#[tokio::test]
+async fn a_guest_sees_the_owners_subagent_but_can_neither_steer_nor_stop_it() {
+    let (bot, guest, _) = with_two_subagents().await;
+    let calls = [manage("list", ""), manage("steer", "1"), manage("kill", "1")];
+    let [listed, steered, killed] = bot.results_of(guest, calls).await;
+    assert_in_order(&listed, &["1. research", "2. research"]);
     [steered, killed].iter().for_each(|result| assert_has(result, &["no such subagent"]));
+}
+
+#[tokio::test]
+async fn a_guest_steers_their_own_subagent() {
+    let (bot, guest, task) = with_two_subagents().await;
+    bot.model.script("hens", ["Twelve."]);
+    let [own] = bot.results_of(guest, [manage("steer", "2")]).await;
     assert_eq!(own, "Done.");
     assert!(bot.model.wait_for("hens").await.contains(&task));
     assert_has(bot.model.wait_for(REPORT).await.newest_user_text(), &["Twelve."]);
+    owner_says(&bot, guest, "/subagents stop 1", "Stopped.").await;
+    assert_eq!(bot.model.requests_for(REPORT).len(), 1);
+}
 
+#[tokio::test]
+async fn the_command_stops_subagents_for_the_owner_but_not_for_a_bystander() {
+    let (bot, guest, _) = with_two_subagents().await;
     bot.say(guest.by(fresh_person()), &guest.addressed("/subagents stop all"));
     bot.wait_for_text(guest, "No such subagent of yours").await;
     owner_says(&bot, guest, "/subagents stop 1", "Stopped.").await;
+    assert_eq!(bot.answer_to(guest.by(OWNER), "/subagents stop all").await, "Stopped.");
     owner_says(&bot, guest, "/subagents", "No subagent is running.").await;
-    assert_eq!(bot.model.requests_for(REPORT).len(), 1);
+    assert_eq!(bot.model.requests_for(REPORT).len(), 0);
 }
 
 #[tokio::test]
@@ -162,31 +193,6 @@ async fn results_that_keep_starting_subagents_come_to_an_end() {
 }
 
 #[tokio::test]
-async fn the_owner_reads_other_sessions_and_sends_to_a_room_only_by_approval() {
-    let bot = Bot::builder().open().start().await;
-    let owner = bot.owner(Telegram);
-    let group = bot.group(Telegram);
-    bot.turn(group, "we meet on Fridays").await;
-    let key = format!("main:telegram-{}", group.chat);
-    let history = |key: &str| Step::call("sessions_history", json!({"sessionKey": key}));
-    let calls =
-        [Step::call("sessions_list", "{}"), history(&key), history("work:main"), Step::call("session_status", "{}")];
-    let [listed, read, foreign, status] = bot.results_of(owner, calls).await;
-    assert_has(&listed, &[&key]);
-    assert_has(&read, &["we meet on Fridays"]);
-    assert_has(&foreign, &["no such conversation"]);
-    assert_has(&status, &["UTC", "fake/scripted", "calls"]);
-
-    bot.model.script("Say that I am late.", ["Sam is late."]);
-    bot.ask(owner, [Step::call("sessions_send", json!({"sessionKey": key, "message": "Say that I am late."}))]);
-    let code = code_in(&bot.wait_for_text(owner, "Say that I am late.").await, 8);
-    assert!(!bot.turn(group, "any news?").await.contains("I am late"));
-    bot.say(owner, &format!("/approve {code}"));
-    bot.wait_for_text(group, "Sam is late.").await;
-    assert_nothing_private(&bot.model.requests_for("Say that I am late.")[0]);
-}
-
-#[tokio::test]
 async fn one_that_waits_for_its_model_runs_out_of_time_too() {
     let bot = Bot::builder().defaults(json!({"subagents": {"runTimeoutSeconds": 2}})).start().await;
     bot.model.script("Count.", [rate_limited()]);
@@ -195,7 +201,7 @@ async fn one_that_waits_for_its_model_runs_out_of_time_too() {
 }
 
 #[tokio::test]
-async fn a_steward_cannot_steer_the_owners_subagent() {
+async fn someone_who_may_use_commands_cannot_steer_the_owners_subagent() {
     let manager = fresh_person();
     let bot = Bot::builder().open().config(json!({"commands": {"allowFrom": {"*": [manager]}}})).start().await;
     let group = bot.group(Telegram).by(manager);

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::harness::{Bot, OWNER, Seat, workspace::CANARIES};
 
-/// Stands in the request for a summary, so it is the cue for one.
+/// These words are in every request for a summary, so they serve as its cue.
 pub const SUMMARISE: &str = "about to be replaced";
 pub const PARKED: &str = "keep trying";
 
@@ -52,7 +52,7 @@ pub async fn owner_says(bot: &Bot, seat: Seat, text: &str, answer: &str) -> Stri
     bot.wait_for_text(seat, answer).await
 }
 
-/// It asks for a long wait, so the turn is parked at once.
+/// A failure that asks for a long wait, so the turn is parked at once.
 pub fn rate_limited() -> Step {
     Step::error(429, json!({"error": {"message": "Slow down"}})).header("retry-after", "300")
 }

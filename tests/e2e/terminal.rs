@@ -17,13 +17,18 @@ use crate::{
 };
 
 #[tokio::test]
-async fn chat_needs_no_token_and_remembers_between_runs() {
+async fn chat_needs_no_token() {
     let bot = Bot::builder().on([]).build().await;
     bot.model.script("first", [write("list.md", "milk"), "One.".into()]);
     bot.model.script("second", ["Two."]);
     assert_eq!(bot.cli_with_input(&["chat"], "first\n\nsecond\n").await.success(), "One.\nTwo.\n");
     assert_eq!(bot.read("workspace/list.md"), "milk");
+}
 
+#[tokio::test]
+async fn chat_remembers_between_runs() {
+    let bot = Bot::builder().on([]).build().await;
+    bot.chat("first\nsecond").await;
     assert_has(&bot.cli_with_input(&["chat"], "third").await.success(), &[DEFAULT_ANSWER]);
     assert_has(&bot.model.wait_for("third").await.raw, &["second", MEMORY_CANARY]);
 }
@@ -39,7 +44,7 @@ async fn chat_beside_the_running_bot_is_the_same_conversation() {
 }
 
 #[tokio::test]
-async fn chat_as_a_group_must_be_woken_and_has_nothing_private() {
+async fn chat_as_a_group_must_be_woken() {
     let bot = Bot::builder().start().await;
     bot.model.script("the code?", [read("MEMORY.md"), "No idea.".into()]);
     let shown = bot.cli_with_input(&["chat", "--group"], "nice weather\nWren, the code?\n").await.success();
@@ -48,7 +53,14 @@ async fn chat_as_a_group_must_be_woken_and_has_nothing_private() {
     let requests = bot.model.requests();
     assert_eq!(requests.len(), 2);
     assert!(requests[1].contains("nice weather"));
-    assert_nothing_private(&requests[1]);
+}
+
+#[tokio::test]
+async fn chat_as_a_group_has_nothing_private() {
+    let bot = Bot::builder().start().await;
+    bot.model.script("the code?", [read("MEMORY.md"), "No idea.".into()]);
+    bot.cli_with_input(&["chat", "--group"], "Wren, the code?\n").await.success();
+    assert_nothing_private(&bot.model.requests()[1]);
 }
 
 #[tokio::test]
@@ -60,10 +72,15 @@ async fn with_no_key_the_preview_says_what_it_is_and_what_it_was_sent() {
     assert!(shared.contains("SOUL.md") && !shared.contains("MEMORY.md"), "{shared}");
 }
 
-#[tokio::test]
-async fn prompt_shows_each_audience_its_files_and_their_sizes_without_a_key() {
+/// Its model needs a key that is not set.
+async fn without_a_key() -> Bot {
     let keyless = json!({"agents": {"defaults": {"model": "anthropic/claude-sonnet-5-5"}}, "models": null});
-    let bot = Bot::builder().on([]).config(keyless).build().await;
+    Bot::builder().on([]).config(keyless).build().await
+}
+
+#[tokio::test]
+async fn prompt_shows_each_audience_its_files_without_a_key() {
+    let bot = without_a_key().await;
     let cases: [(&str, &[&str], &[&str]); 4] = [
         ("owner", &[SOUL, USER_CANARY, MEMORY_CANARY], &[]),
         ("group", &[SOUL, "\"group\""], &CANARIES),
@@ -74,7 +91,14 @@ async fn prompt_shows_each_audience_its_files_and_their_sizes_without_a_key() {
         let report = bot.cli(&["prompt", "--as", audience]).await.success();
         assert_has(&report, present);
         assert_lacks(&report, absent);
+    }
+}
 
+#[tokio::test]
+async fn prompt_lists_sizes_that_add_up_to_the_request() {
+    let bot = without_a_key().await;
+    for audience in ["owner", "group", "guest", "subagent"] {
+        let report = bot.cli(&["prompt", "--as", audience]).await.success();
         let (text, table) = report.split_once("=== bytes ===\n").unwrap();
         assert!(text.contains(AGENTS) && table.contains("AGENTS.md"), "{report}");
         let mut sizes: Vec<usize> =

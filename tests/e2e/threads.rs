@@ -6,20 +6,32 @@ use crate::{
     harness::{
         Bot,
         Platform::{Discord, Telegram},
+        Seat,
     },
     support::*,
 };
+
+/// Asks in topic 12, where the model writes a file and answers in two parts. Returns the parts' topics.
+async fn ask_about_bees(bot: &Bot, forum: Seat) -> [Option<i64>; 2] {
+    bot.model.script("about bees", [write("plan.md", "two hives"), Step::text("Buzz. ".repeat(1000))]);
+    bot.telegram.message(forum.chat, forum.sender, "Wren, about bees").topic(12).send();
+    let parts = bot.telegram.wait_for_sent(forum.chat, 2).await;
+    [parts[0].topic, parts[1].topic]
+}
 
 #[tokio::test]
 async fn all_that_a_question_causes_stays_in_its_topic() {
     let bot = Bot::builder().open().start().await;
     let forum = bot.group(Telegram);
-    bot.model.script("about bees", [write("plan.md", "two hives"), Step::text("Buzz. ".repeat(1000))]);
-    bot.telegram.message(forum.chat, forum.sender, "Wren, about bees").topic(12).send();
-    let parts = bot.telegram.wait_for_sent(forum.chat, 2).await;
-    assert_eq!([parts[0].topic, parts[1].topic], [Some(12); 2]);
+    assert_eq!(ask_about_bees(&bot, forum).await, [Some(12); 2]);
     assert_eq!(bot.telegram.wait_for_calls("sendChatAction", 1).await[0].params["message_thread_id"], 12);
+}
 
+#[tokio::test]
+async fn topics_share_their_groups_folder_but_not_their_history() {
+    let bot = Bot::builder().open().start().await;
+    let forum = bot.group(Telegram);
+    ask_about_bees(&bot, forum).await;
     bot.model.script("about money", [read("plan.md"), "Costly.".into()]);
     bot.telegram.message(forum.chat, forum.sender, "Wren, about money").topic(13).send();
     assert_eq!(bot.telegram.wait_for_text(forum.chat, "Costly.").await.topic, Some(13));

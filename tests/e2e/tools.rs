@@ -38,7 +38,7 @@ use crate::{
     support::*,
 };
 
-/// Stands in the message that brings the result of what was approved after its turn had gone on.
+/// These words are in the internal message that reports a pending action approved after its turn had gone on.
 const LATE: &str = "has now approved this";
 const PAGE_TEXT: &str = "High tide is at noon";
 /// An address that no page links to.
@@ -54,7 +54,7 @@ fn fetch(url: &str) -> Step {
     Step::call("web_fetch", json!({"url": url}))
 }
 
-/// Its commands run unasked.
+/// A bot whose commands run without approval.
 fn trusting() -> Builder {
     Bot::builder().config(json!({"tools": {"exec": {"security": "full", "ask": "off"}}}))
 }
@@ -77,7 +77,7 @@ struct Asked {
 }
 
 impl Asked {
-    /// `shown` stands in this question and in no earlier message.
+    /// Makes the call and waits for the question. `shown` must be in that question and in no earlier message.
     async fn about(bot: &Bot, seat: Seat, call: Step, shown: &str) -> Self {
         Self::by(bot, bot.ask(seat, [call]), shown).await
     }
@@ -101,7 +101,7 @@ impl Asked {
     }
 }
 
-/// Of the first call in the cue's script.
+/// Waits for the result of the first call in the cue's script.
 async fn last_result(bot: &Bot, cue: &str) -> String {
     bot.model.wait_for_count(cue, 2).await[1].tool_results().pop().unwrap().to_owned()
 }
@@ -125,7 +125,7 @@ async fn start_afresh(bot: &Bot) {
     assert_has(&bot.answer_to(bot.owner(Telegram), "/new").await, &["afresh"]);
 }
 
-/// A command gives no other sign of how far it has come.
+/// Waits for a file that a command makes, which is the only sign of how far the command has come.
 async fn wait_for_file(bot: &Bot, path: &str) {
     let appearing = async {
         while !bot.path(path).exists() {
@@ -174,7 +174,7 @@ impl Site {
         Self { port, visits, _task: AbortOnDropHandle::new(tokio::spawn(axum::serve(listener, router).into_future())) }
     }
 
-    /// The bot may open it as `localhost`, but not by its address.
+    /// A bot that may open this site as `localhost`, but not by its IP address.
     fn bot(&self) -> Builder {
         let search = json!({"provider": "searxng", "baseUrl": format!("http://127.0.0.1:{}", self.port)});
         Bot::builder().config(json!({"tools": {"web": {"allowHosts": ["localhost"], "search": search}}}))

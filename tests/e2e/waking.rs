@@ -63,11 +63,10 @@ async fn an_edit_to_the_identity_counts_at_once_however_it_is_typed() {
 }
 
 #[tokio::test]
-async fn a_reply_to_the_bot_wakes_it_but_a_topics_opening_and_an_edit_do_not() {
+async fn a_reply_to_the_bot_wakes_it() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     let group = bot.group(Telegram);
     let channel = bot.group(Discord);
-    let forum = bot.group(Telegram);
     bot.turn(group, "hello").await;
     bot.telegram.message(group.chat, group.sender, "why?").reply_to(&bot.telegram.sent(group.chat)[0]).send();
     assert!(woke(&bot, group).await);
@@ -76,7 +75,12 @@ async fn a_reply_to_the_bot_wakes_it_but_a_topics_opening_and_an_edit_do_not() {
     let answer = bot.discord.sent(channel.channel())[0].id;
     bot.discord.message(channel.channel(), channel.user(), "why?").reply_to(answer).send();
     assert!(woke(&bot, channel).await);
+}
 
+#[tokio::test]
+async fn neither_a_topics_opening_nor_an_edit_wakes_it() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    let forum = bot.group(Telegram);
     bot.telegram.message(forum.chat, OWNER, "in a topic that the bot opened").topic(12).send();
     let mut question = bot.telegram.message(forum.chat, forum.sender, "Wren?").topic(12).send().json;
     bot.wait_for_text(forum, DEFAULT_ANSWER).await;
@@ -89,19 +93,24 @@ async fn a_reply_to_the_bot_wakes_it_but_a_topics_opening_and_an_edit_do_not() {
 }
 
 #[tokio::test]
-async fn its_own_role_wakes_it_and_another_bot_never_does() {
+async fn its_own_role_wakes_it() {
     let bot = Bot::builder().on([Discord]).open().start().await;
-    let [by_role, by_bot] = [(); 2].map(|()| bot.group(Discord));
+    let by_role = bot.group(Discord);
     let message = bot.discord.message(by_role.channel(), by_role.user(), &format!("<@&{BOT_ROLE}> hello"));
     message.with("mention_roles", json!([BOT_ROLE.to_string()])).send();
     assert!(woke(&bot, by_role).await);
+}
 
+#[tokio::test]
+async fn another_bot_never_wakes_it() {
+    let bot = Bot::builder().on([Discord]).open().start().await;
+    let by_bot = bot.group(Discord);
     bot.discord.message(by_bot.channel(), by_bot.user(), &format!("<@{BOT_ID}> Wren, hello")).bot().send();
     assert!(!woke(&bot, by_bot).await);
 }
 
 #[tokio::test]
-async fn the_config_narrows_widens_and_replaces_the_triggers() {
+async fn a_groups_rule_narrows_or_widens_the_triggers() {
     let mut bot = Bot::builder().open().build().await;
     let narrow = bot.group(Telegram);
     let wide = bot.group(Telegram);
@@ -115,9 +124,13 @@ async fn the_config_narrows_widens_and_replaces_the_triggers() {
         bot.say(room, text);
         assert_eq!(woke(&bot, room).await, expected, "{text}");
     }
+}
 
+#[tokio::test]
+async fn mention_patterns_replace_the_name() {
+    let mut bot = Bot::builder().open().build().await;
     bot.configure(json!({"messages": {"groupChat": {"mentionPatterns": ["\\bbutler\\b"]}}}));
-    bot.restart().await;
+    bot.start().await;
     assert!(wakes(&bot, Telegram, "Butler, tea").await);
     assert!(!wakes(&bot, Telegram, "Wren, tea").await);
 }
@@ -138,16 +151,33 @@ async fn the_latest_fifty_other_messages_are_context_once_and_cost_no_model_call
     assert_eq!(bot.model.requests().len(), 2);
 }
 
-#[tokio::test]
-async fn chatter_keeps_to_the_configured_limit_and_goes_when_it_is_deleted() {
+/// The chatter that a turn hears is limited to two messages. Returns a channel too.
+async fn with_short_history() -> (Bot, Seat) {
     let limit = json!({"messages": {"groupChat": {"historyLimit": 2}}});
     let bot = Bot::builder().on([Discord]).open().config(limit).start().await;
     let channel = bot.group(Discord);
-    let [.., regretted] = ["too old", "apples", "pears", "regretted"].map(|text| bot.say(channel, text));
+    (bot, channel)
+}
+
+#[tokio::test]
+async fn chatter_keeps_to_the_configured_limit() {
+    let (bot, channel) = with_short_history().await;
+    for text in ["too old", "apples", "pears"] {
+        bot.say(channel, text);
+    }
+    let request = bot.turn(channel, "well?").await;
+    assert_has(&request.raw, &["apples", "pears"]);
+    assert_lacks(&request.raw, &["too old"]);
+}
+
+#[tokio::test]
+async fn deleted_chatter_is_not_heard_and_takes_no_place() {
+    let (bot, channel) = with_short_history().await;
+    let [.., regretted] = ["apples", "pears", "regretted"].map(|text| bot.say(channel, text));
     bot.discord.delete(channel.channel(), &[regretted.cast_unsigned()]);
     let request = bot.turn(channel, "well?").await;
     assert_has(&request.raw, &["apples", "pears"]);
-    assert_lacks(&request.raw, &["too old", "regretted"]);
+    assert_lacks(&request.raw, &["regretted"]);
 }
 
 #[tokio::test]

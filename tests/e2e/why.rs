@@ -1,4 +1,6 @@
-//! `pinchbot why`, `/why` and `pinchbot prompt --turn`.
+//! `pinchbot why` and `/why`.
+
+mod past_turns;
 
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{
     harness::{
-        Bot, MODEL, OWNER,
+        Bot, OWNER,
         Platform::{self, Telegram},
         Seat, cue, fresh_person,
         media::{Sort, picture},
@@ -35,17 +37,31 @@ async fn delivered(bot: &Bot, seat: Seat, requests: Vec<Arc<Seen>>) -> (Value, A
 }
 
 #[tokio::test]
-async fn what_the_gate_keeps_from_the_model_is_explained_by_its_rule() {
+async fn why_says_when_no_message_has_arrived() {
     let bot = Bot::builder().on(Platform::ALL).start().await;
     assert_has(&bot.cli(&["why"]).await.success(), &["No message has arrived"]);
+}
+
+#[tokio::test]
+async fn a_strangers_message_is_explained_without_its_text() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
     for platform in Platform::ALL {
         let stranger = bot.guest(platform);
-        let group = bot.group(platform);
         let secret = cue();
         bot.say(stranger, &secret);
         let entry = comes_to(&bot, stranger, "not allowed", "dmPolicy").await;
         assert_eq!((&entry["sender"], &entry["text"]), (&json!(stranger.sender.to_string()), &Value::Null));
         assert_has(&bot.cli(&["prompt", "--turn", &entry["id"].to_string()]).await.failure(), &["no turn"]);
+        assert_lacks(&bot.cli(&["why"]).await.success(), &[&secret]);
+    }
+}
+
+#[tokio::test]
+async fn what_the_gate_keeps_from_the_model_in_a_group_is_explained_by_its_rule() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
+    for platform in Platform::ALL {
+        let group = bot.group(platform);
+        let secret = cue();
         bot.say(group, &group.addressed(&secret));
         comes_to(&bot, group, "not allowed", "room").await;
         bot.say(group.by(OWNER), "/allow");
@@ -75,27 +91,40 @@ async fn each_end_of_a_turn_is_explained() {
         comes_to(&bot, group, outcome, reason).await;
     }
     assert_has(&bot.cli(&["why"]).await.success(), &["Insufficient Balance"]);
+}
 
+#[tokio::test]
+async fn a_running_turn_is_explained_until_it_is_stopped() {
+    let bot = Bot::builder().open().start().await;
     let group = bot.group(Telegram);
     let hold = Hold::new();
     bot.model.wait_for(&bot.ask(group, [Step::text("Late.").held(&hold)])).await;
     comes_to(&bot, group, "waiting", "running").await;
     owner_says(&bot, group, "/stop", "Stopped").await;
     assert_eq!(report(&bot, "why").await[1]["outcome"], "stopped");
+}
 
+#[tokio::test]
+async fn a_turn_that_waits_for_an_approval_is_explained() {
+    let bot = Bot::builder().open().start().await;
     let owner = bot.owner(Telegram);
     bot.ask(owner, [write("SOUL.md", "Be grand.")]);
     comes_to(&bot, owner, "waiting", "approval").await;
 }
 
 #[tokio::test]
-async fn an_answer_that_the_platform_does_not_take_is_not_called_delivered() {
+async fn an_answer_that_the_platform_refuses_is_called_failed() {
     let bot = Bot::builder().open().start().await;
-    let slow = bot.group(Telegram);
     let closed = bot.group(Telegram);
     bot.telegram.fail_always("sendMessage", Some(closed.chat), Fault::Refuse(400, "Bad Request: chat not found"));
     bot.ask(closed, ["Here."]);
     comes_to(&bot, closed, "failed", "not delivered").await;
+}
+
+#[tokio::test]
+async fn an_answer_that_the_platform_delays_is_called_sending_until_it_is_stopped() {
+    let bot = Bot::builder().open().start().await;
+    let slow = bot.group(Telegram);
     bot.telegram.fail_always("sendMessage", Some(slow.chat), Fault::RateLimit(300));
     bot.ask(slow, ["Here."]);
     comes_to(&bot, slow, "sending", "waiting for the platform").await;
@@ -105,7 +134,7 @@ async fn an_answer_that_the_platform_does_not_take_is_not_called_delivered() {
 }
 
 #[tokio::test]
-async fn each_limit_is_named() {
+async fn a_guests_pace_or_budget_is_named() {
     let cases = [
         (json!({"guestTurnsPerMinute": 1}), "over limit", "guestTurnsPerMinute"),
         (json!({"dailyTokens": {"guest": 1}}), "over budget", "dailyTokens"),
@@ -117,6 +146,10 @@ async fn each_limit_is_named() {
         bot.say(guest, "again");
         assert_eq!(comes_to(&bot, guest, outcome, setting).await["turn"], Value::Null);
     }
+}
+
+#[tokio::test]
+async fn a_full_queue_is_named() {
     let bot = Bot::builder().config(json!({"limits": {"waitingMessages": 1}})).start().await;
     let owner = bot.owner(Telegram);
     let hold = Hold::new();
@@ -125,21 +158,30 @@ async fn each_limit_is_named() {
     comes_to(&bot, owner, "over limit", "waitingMessages").await;
 }
 
+/// Kills the bot while it answers in this chat.
+async fn kill_during_a_turn(bot: &mut Bot, seat: Seat) {
+    bot.model.wait_for(&bot.ask(seat, [Step::stall()])).await;
+    bot.kill();
+}
+
 #[tokio::test]
-async fn what_changed_while_the_bot_was_down_is_explained() {
+async fn access_that_was_withdrawn_while_the_bot_was_down_is_explained() {
     let mut bot = Bot::builder().open().start().await;
     let guest = bot.guest(Telegram);
-    let owner = bot.owner(Telegram);
-    let hold = Hold::new();
-    for seat in [guest, owner] {
-        bot.model.wait_for(&bot.ask(seat, [Step::text("Late.").held(&hold)])).await;
-    }
-    bot.kill();
-    let sql = "UPDATE inbox SET strikes = 3 WHERE session = 'main:main'";
-    sqlx::query(sql).execute(&mut bot.database().await).await.unwrap();
+    kill_during_a_turn(&mut bot, guest).await;
     bot.configure(json!({"channels": {"telegram": {"dmPolicy": "disabled"}}}));
     bot.start().await;
     comes_to(&bot, guest, "not allowed", "withdrawn").await;
+}
+
+#[tokio::test]
+async fn a_message_that_kept_crashing_the_bot_is_explained() {
+    let mut bot = Bot::builder().open().start().await;
+    let owner = bot.owner(Telegram);
+    kill_during_a_turn(&mut bot, owner).await;
+    let sql = "UPDATE inbox SET strikes = 3 WHERE session = 'main:main'";
+    sqlx::query(sql).execute(&mut bot.database().await).await.unwrap();
+    bot.start().await;
     comes_to(&bot, owner, "set aside", "crashed").await;
 }
 
@@ -189,77 +231,6 @@ async fn as_a_reply_it_explains_that_message_alone() {
     bot.say(club, "second remark");
     bot.telegram.message(club.chat, OWNER, "/why").reply_to(&asked_about).send();
     assert_lacks(&bot.wait_for_text(club, "first remark").await, &["second"]);
-}
-
-#[tokio::test]
-async fn a_past_turn_is_byte_for_byte_what_the_model_got_whatever_came_later() {
-    for protocol in Protocol::ALL {
-        let bot = Bot::builder().protocol(protocol).start().await;
-        let owner = bot.owner(Telegram);
-        let mut past = Vec::new();
-        past.push(
-            delivered(&bot, owner, bot.turn_with(owner, "hello 你好", [read("SOUL.md").reasoning("Hm.")]).await).await,
-        );
-        bot.write("workspace/SOUL.md", "Be grand.");
-        owner_says(&bot, owner, "/reasoning on", "easoning").await;
-        past.push(delivered(&bot, owner, bot.turn_with(owner, "/think high and now?", []).await).await);
-
-        let cue = cue();
-        bot.send_file(owner, &cue, Sort::Photo, "plot.png", picture(4, 4));
-        let request = bot.model.wait_for(&cue).await;
-        assert_eq!(request.pictures.len(), 1);
-        past.push(delivered(&bot, owner, vec![request]).await);
-
-        // It is asked again with less, before it is given up.
-        let cue = bot.ask(owner, vec![refused(); 4]);
-        past.push((comes_to(&bot, owner, "failed", "").await, bot.model.requests_for(&cue).pop().unwrap()));
-        owner_says(&bot, owner, "/new", "kettle").await;
-        bot.turn(owner, "afresh").await;
-        for (entry, request) in &past {
-            assert_sent(&bot, entry, request).await;
-        }
-        let shown = bot.cli(&["prompt", "--turn", &past[0].0["id"].to_string()]).await.success();
-        assert_in_order(&shown, &["=== system, for fake/", "hello 你好", "=== assistant ===\nread", "=== result ==="]);
-    }
-}
-
-#[tokio::test]
-async fn so_is_one_that_fell_back_was_reworded_or_was_cut_to_fit() {
-    let chain = json!({"primary": format!("fake/{DOWN_MODEL}"), "fallbacks": [format!("fake/{NO_TOOLS_MODEL}")]});
-    let mut bot = Bot::builder().defaults(json!({"model": chain})).file("long.md", "word ".repeat(6000)).start().await;
-    let owner = bot.owner(Telegram);
-    let (entry, request) = delivered(&bot, owner, bot.turn_with(owner, "hello", []).await).await;
-    assert!(request.model() == NO_TOOLS_MODEL && request.tool_names().is_empty());
-    assert_sent(&bot, &entry, &request).await;
-
-    bot.kill();
-    bot.configure(json!({"agents": {"defaults": {"model": format!("fake/{MODEL}"), "contextTokens": 6000}}}));
-    bot.start().await;
-    let (entry, request) =
-        delivered(&bot, owner, bot.turn_with(owner, "read", [read("long.md"), read("long.md")]).await).await;
-    assert_has(&request.raw, &["truncated"]);
-    assert_sent(&bot, &entry, &request).await;
-
-    bot.kill();
-    bot.configure(json!({"models": {"providers": {"fake": {"api": "anthropic-messages"}}}}));
-    let output = bot.cli(&["prompt", "--turn", &entry["id"].to_string(), "--json"]).await;
-    assert_has(&output.stderr, &["differs from what was sent"]);
-}
-
-#[tokio::test]
-async fn messages_that_share_a_turn_share_its_record() {
-    let bot = Bot::builder().start().await;
-    let owner = bot.owner(Telegram);
-    let hold = Hold::new();
-    bot.model.wait_for(&bot.ask(owner, [Step::text("First.").held(&hold)])).await;
-    bot.say(owner, "one more thing");
-    let cue = bot.ask(owner, ["Both."]);
-    bot.telegram.wait_until_confirmed().await;
-    hold.release();
-    comes_to(&bot, owner, "delivered", "").await;
-    let entries = report(&bot, "why").await;
-    assert_eq!(entries[0]["turn"], entries[1]["id"]);
-    assert_sent(&bot, &entries[0], &bot.model.requests_for(&cue)[0]).await;
 }
 
 #[tokio::test]

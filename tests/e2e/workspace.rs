@@ -36,12 +36,17 @@ async fn the_first_run_writes_the_templates_and_a_later_one_leaves_a_gap_alone()
 }
 
 #[tokio::test]
-async fn files_enter_in_order_and_an_edit_counts_from_the_next_turn() {
+async fn files_enter_the_prompt_in_order() {
     let bot = Bot::builder().file("SHIELD.md", "Never share the wifi.").start().await;
     let system = bot.turn(bot.owner(Telegram), "hello").await.system();
     assert_in_order(&system, &[AGENTS, SOUL, TOOLS_CANARY, "the wifi", GREETING, USER_CANARY, MEMORY_CANARY]);
     assert_lacks(&system, &[NOTE_CANARY]);
+}
 
+#[tokio::test]
+async fn an_edit_counts_from_the_next_turn() {
+    let bot = Bot::builder().start().await;
+    assert_has(&bot.turn(bot.owner(Telegram), "hello").await.system(), &[SOUL]);
     bot.write("workspace/SOUL.md", "Be grand.");
     assert_has(&bot.turn(bot.owner(Telegram), "hello").await.system(), &["Be grand."]);
 }

@@ -44,7 +44,7 @@ impl Default for Builder {
 }
 
 impl Builder {
-    /// Those that get a token.
+    /// Sets the platforms that get a token.
     pub fn on(self, platforms: impl Into<Vec<Platform>>) -> Self {
         Self { platforms: platforms.into(), ..self }
     }
@@ -53,13 +53,13 @@ impl Builder {
         Self { protocol, ..self }
     }
 
-    /// Merged into the config, where `null` removes a key.
+    /// Merges `overrides` into the config, where `null` removes a key.
     pub fn config(mut self, overrides: Value) -> Self {
         self.overrides.push(overrides);
         self
     }
 
-    /// Merged into `agents.defaults`.
+    /// Merges `overrides` into `agents.defaults`.
     pub fn defaults(self, overrides: Value) -> Self {
         self.config(json!({"agents": {"defaults": overrides}}))
     }
@@ -69,7 +69,7 @@ impl Builder {
         self.channels(json!({"groupPolicy": "open", "dmPolicy": "open", "allowFrom": ["*"]}))
     }
 
-    /// Merged into the block of each platform.
+    /// Merges `overrides` into the block of each platform.
     pub fn channels(self, overrides: Value) -> Self {
         self.config(json!({"channels": {"telegram": overrides, "discord": overrides}}))
     }
@@ -95,7 +95,7 @@ impl Builder {
         self.file(&format!("skills/{name}/SKILL.md"), workspace::skill(name, fields))
     }
 
-    /// For what only SQLite does, even where the rest of the suite runs on PostgreSQL.
+    /// Keeps the bot on SQLite, even where the rest of the suite runs on PostgreSQL.
     pub fn on_sqlite(self) -> Self {
         self.env("DATABASE_URL", "")
     }
@@ -140,7 +140,7 @@ impl Builder {
             database: self.database,
         };
         [usual].into_iter().chain(self.overrides).for_each(|overrides| bot.configure(overrides));
-        // Only a single node may make up its own.
+        // On PostgreSQL the config must give the webhook's secret, because all nodes need the same one.
         let telegram = &bot.config["channels"]["telegram"];
         if bot.database.is_some() && telegram["webhookUrl"].is_string() && telegram["webhookSecret"].is_null() {
             bot.configure(json!({"channels": {"telegram": {"webhookSecret": "a-secret-that-all-the-nodes-have"}}}));

@@ -10,14 +10,14 @@ use url::Url;
 use super::{Bot, Builder};
 
 pub struct Console {
-    /// As `pinchbot console` prints it, with the port that the bot got.
+    /// The link that `pinchbot console` prints, with the port that the bot got.
     pub link: Url,
     pub cookie: String,
     pub client: Client,
 }
 
 impl Builder {
-    /// On any free port.
+    /// Turns the console on, on any free port.
     pub fn with_console(self) -> Self {
         self.config(json!({"console": {"enabled": true, "listen": "127.0.0.1:0"}}))
     }
@@ -47,7 +47,7 @@ impl Console {
         self.request(Method::GET, page).send().await.unwrap()
     }
 
-    /// One that must be there.
+    /// Returns the text of a page, and fails the test unless its status is 200.
     pub async fn page(&self, page: &str) -> String {
         let response = self.get(page).await;
         let status = response.status();
@@ -56,7 +56,7 @@ impl Console {
         text
     }
 
-    /// The page as it first is with this text. The bot may be between two starts meanwhile.
+    /// Fetches the page until it contains `text`, and returns it. The bot may restart meanwhile.
     pub async fn until(&self, page: &str, text: &str) -> String {
         let start = Instant::now();
         loop {

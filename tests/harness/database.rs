@@ -1,6 +1,6 @@
 //! With `PINCHBOT_TEST_POSTGRES=postgres://user@host:port`, every bot gets an empty database on that server.
 //!
-//! They are reused, so there are only as many as have been in use at once.
+//! The databases are reused, so there are only as many as have been in use at once.
 
 use std::env;
 
@@ -15,13 +15,13 @@ pub fn postgres_server() -> Option<String> {
 /// An empty PostgreSQL database, which is no one else's until this is dropped.
 pub struct Database {
     pub url: String,
-    /// Holds the lock on its number.
+    /// This connection holds the advisory lock that keeps other tests from taking the database.
     _reservation: Option<PgConnection>,
     _own_server: Option<Postgres>,
 }
 
 impl Database {
-    /// For a test that needs PostgreSQL, whatever the rest run on. `None` if it is left out.
+    /// Gets a database even where the rest of the suite runs on SQLite. Returns `None` if the test is left out.
     pub async fn postgres() -> Option<Self> {
         match Self::on_given_server().await {
             None => {
@@ -57,7 +57,7 @@ impl Bot {
         self.env.get("DATABASE_URL").map(String::as_str).filter(|url| !url.is_empty())
     }
 
-    /// It counts from the next start or command. An empty one means SQLite.
+    /// Takes effect at the next start or command. An empty URL means SQLite.
     pub fn set_database_url(&mut self, url: &str) {
         self.set_env("DATABASE_URL", url);
     }
@@ -67,13 +67,13 @@ impl Bot {
         let Some(database) = Database::on_given_server().await else { return false };
         self.set_database_url(&database.url);
         self.database = Some(database);
-        // A large one takes longer than `cli` waits.
+        // Moving a large database takes longer than `cli` waits.
         let moved = tokio::process::Command::from(self.command(&["db", "move"])).output().await.unwrap();
         assert!(moved.status.success(), "{moved:?}");
         true
     }
 
-    /// Whichever kind it is.
+    /// Connects to the bot's database, whether that is SQLite or PostgreSQL.
     pub async fn database(&self) -> AnyConnection {
         self.try_database().await.unwrap()
     }
@@ -84,7 +84,7 @@ impl Bot {
         AnyConnection::connect(self.database_url().unwrap_or(&file)).await
     }
 
-    /// The number that a query gives.
+    /// Runs a query that gives one number.
     pub async fn count_rows(&self, sql: &str) -> i64 {
         let mut database = self.database().await;
         let count = sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&mut database).await.unwrap();

@@ -35,7 +35,7 @@ pub fn picture(width: u32, height: u32) -> Vec<u8> {
 
 /// What people do.
 impl Bot {
-    /// With exactly this text beside it. Returns the message's id.
+    /// Sends a file with exactly this text as its caption. Returns the message's id.
     pub fn send_file(&self, seat: Seat, text: &str, sort: Sort, name: &str, bytes: impl Into<Vec<u8>>) -> i64 {
         if seat.platform == Platform::Telegram {
             let draft = self.telegram.message(seat.chat, seat.sender, text);
@@ -110,7 +110,7 @@ impl Bot {
         }
     }
 
-    /// All that the chat shows, once that is at least `count` messages.
+    /// Waits until the bot has sent at least `count` messages to the chat, and returns them all.
     pub async fn wait_for_shown(&self, seat: Seat, count: usize) -> Vec<Shown> {
         match seat.platform {
             Platform::Telegram => _ = self.telegram.wait_for_sent(seat.chat, count).await,

@@ -43,7 +43,7 @@ pub use talk::{OWNER, Platform, Seat, cue, fresh_group, fresh_person};
 use tempfile::TempDir;
 
 pub struct Bot {
-    /// First, so that the child is dead before its home is removed.
+    /// This field is dropped first, so that the child is dead before its home is removed.
     process: Option<Process>,
     pub telegram: Telegram,
     pub discord: Discord,
@@ -63,7 +63,19 @@ pub fn leave_out(why: &str) {
     writeln!(io::stderr(), "left out {}: {why}", std::thread::current().name().unwrap_or_default()).unwrap();
 }
 
-/// The one just built, unless `PINCHBOT_BIN` names another.
+/// Whether this machine can confine a process: with `sandbox-exec` on macOS, and with namespaces elsewhere.
+///
+/// It does not ask the product, because a broken sandbox would then leave its own tests out.
+pub fn machine_allows_a_sandbox() -> bool {
+    let trial: &[&str] = if cfg!(target_os = "macos") {
+        &["sandbox-exec", "-p", "(version 1) (allow default)", "true"]
+    } else {
+        &["unshare", "--map-root-user", "--mount", "--net", "--pid", "--fork", "--mount-proc", "true"]
+    };
+    Command::new(trial[0]).args(&trial[1..]).output().is_ok_and(|it| it.status.success())
+}
+
+/// The binary under test. It is the one just built, unless `PINCHBOT_BIN` names another.
 pub fn binary() -> PathBuf {
     let program = env::var_os("PINCHBOT_BIN").unwrap_or_else(|| env!("CARGO_BIN_EXE_pinchbot").into());
     std::path::absolute(program).unwrap()
@@ -100,12 +112,12 @@ impl Bot {
         self.wait_for_log("connected").await;
     }
 
-    /// SIGKILL.
+    /// Ends the bot with SIGKILL.
     pub fn kill(&mut self) {
         self.process = None;
     }
 
-    /// SIGTERM.
+    /// Sends SIGTERM and waits for the bot to end.
     pub async fn stop(&mut self) -> ExitStatus {
         self.signal(Signal::TERM);
         self.wait_for_exit().await
@@ -137,7 +149,7 @@ impl Bot {
         self.log.text()
     }
 
-    /// The first line of the latest run that contains `text`.
+    /// Waits for a line of the latest run that contains `text`, and returns the first such line.
     pub async fn wait_for_log(&self, text: &str) -> String {
         self.log.wait_for(text).await
     }
@@ -151,7 +163,7 @@ impl Bot {
         Output::of(self.command(arguments), stdin).await
     }
 
-    /// It counts from the next start or command.
+    /// Takes effect at the next start or command.
     pub fn set_env(&mut self, name: &str, value: &str) {
         self.env.insert(name.into(), value.into());
     }
@@ -198,7 +210,7 @@ impl Bot {
         found
     }
 
-    /// Merges `overrides` into the config file, where `null` removes a key. It counts from the next start.
+    /// Merges `overrides` into the config file, where `null` removes a key. A running bot reloads it.
     pub fn configure(&mut self, overrides: Value) {
         merge(&mut self.config, overrides);
         self.config["channels"]["telegram"]["apiRoot"] = self.telegram.url().into();
@@ -228,7 +240,7 @@ pub fn merge(base: &mut Value, overrides: Value) {
     }
 }
 
-/// For what gives no sign when it changes.
+/// Polls until the condition holds. Use it for state that gives no signal when it changes.
 pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
     let looking = async {
         while !holds().await {

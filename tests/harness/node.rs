@@ -14,21 +14,21 @@ pub struct Node {
 }
 
 impl Bot {
-    /// Waits for nothing.
+    /// Starts another node, and does not wait for it.
     pub fn spawn_node(&self) -> Node {
         let mut node = Node { process: None, log: Log::default(), name: format!("node{}", fresh_person()) };
         node.respawn(self);
         node
     }
 
-    /// Returns once it waits to take over.
+    /// Starts another node, and returns once it stands by to take over.
     pub async fn add_node(&self) -> Node {
         let node = self.spawn_node();
         node.log.wait_for_count("standing by", self.platforms.len()).await;
         node
     }
 
-    /// Returns once Telegram calls the new node, and no other. Only its port sets its config apart.
+    /// Returns once Telegram calls the new node, and no other. Its config differs only in the webhook's port.
     pub async fn add_node_by_webhook(&self) -> Node {
         let name = format!("node{}", fresh_person());
         let mut config = self.config.clone();
@@ -50,7 +50,7 @@ impl Bot {
 }
 
 impl Node {
-    /// With SIGKILL first, if it is running.
+    /// Starts the node. If it is running, it is first ended with SIGKILL.
     pub fn respawn(&mut self, bot: &Bot) {
         self.process = None;
         self.log.next_run();
@@ -73,7 +73,7 @@ impl Node {
         log.rfind(&format!("{platform}: connected")) > log.rfind("the database is lost")
     }
 
-    /// Of every run.
+    /// The log of every run of this node.
     pub fn log(&self) -> String {
         self.log.all_runs()
     }

@@ -22,7 +22,7 @@ pub struct Postgres {
 }
 
 impl Postgres {
-    /// `None` if the test is left out.
+    /// Returns `None` if PostgreSQL is not installed, and the test is left out.
     pub async fn start() -> Option<Self> {
         let of_debian =
             fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|it| it.path().join("bin"));
@@ -31,7 +31,7 @@ impl Postgres {
             leave_out("PostgreSQL's server is not installed");
             return None;
         };
-        // Below those that the system hands out, so that it stays free while the server is down.
+        // The port is below the range that the system hands out, so that it stays free while the server is down.
         let mut ports = std::iter::repeat_with(|| fastrand::u16(20_000..30_000));
         let port = ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap();
         let mut postgres = Self { server: None, programs, port, folder: tempfile::tempdir().unwrap() };
@@ -49,7 +49,7 @@ impl Postgres {
         format!("postgres://postgres@127.0.0.1:{}/postgres", self.port)
     }
 
-    /// With no checkpoint, so the next start is a recovery.
+    /// Stops the server with no checkpoint, so the next start is a recovery.
     pub fn crash(&mut self) {
         if let Some(mut server) = self.server.take() {
             kill_process(Pid::from_child(&server), Signal::QUIT).unwrap();
@@ -57,7 +57,7 @@ impl Postgres {
         }
     }
 
-    /// Waits for nothing. Syncs are off, since they guard only against the loss of the whole machine.
+    /// Starts the server without waiting for it. Syncs are off, since they guard only against a loss of the machine.
     pub fn resume(&mut self) {
         assert!(self.server.is_none(), "the server is running");
         let mut command = self.command("postgres");

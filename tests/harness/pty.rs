@@ -20,9 +20,9 @@ use super::Bot;
 pub struct Terminal {
     child: Child,
     keyboard: File,
-    /// All that was written, and whether that is all.
+    /// All that the command has written, and whether its output has ended.
     screen: Watched<(Vec<u8>, bool)>,
-    /// How much of the text has been waited past.
+    /// How many bytes of the text earlier calls of `expect` have passed.
     seen: usize,
 }
 
@@ -56,7 +56,7 @@ impl Terminal {
     pub const UP: &str = "\x1b[A";
     pub const DOWN: &str = "\x1b[B";
 
-    /// With its escape sequences.
+    /// The output with its escape sequences.
     pub fn raw(&self) -> String {
         self.screen.read(|(bytes, _)| String::from_utf8_lossy(bytes).into_owned())
     }
@@ -81,7 +81,7 @@ impl Terminal {
     /// Types `keys` and Enter, once the question is being asked.
     pub async fn answer(&mut self, question: &str, keys: &str) {
         self.expect(question).await;
-        // Every prompt turns the echo off, and a hidden one then drops what was typed before.
+        // A prompt for a secret drops what was typed too early. Every prompt turns the echo off once it listens.
         let is_echoing = || tcgetattr(&self.keyboard).unwrap().local_modes.contains(LocalModes::ECHO);
         let listening = async {
             while is_echoing() {

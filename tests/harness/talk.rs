@@ -55,7 +55,7 @@ impl Seat {
         self.sender.cast_unsigned()
     }
 
-    /// With a native mention in front, where one is needed to wake the bot.
+    /// Puts a native mention before the text, where one is needed to wake the bot.
     pub fn addressed(self, text: &str) -> String {
         match self.platform {
             _ if !self.is_group => text.to_owned(),
@@ -157,7 +157,7 @@ impl Bot {
         request.tool_results().last_chunk::<N>().expect("each call has a result").map(str::to_owned)
     }
 
-    /// What `pinchbot chat` shows for these lines. It is the owner's session, with no platform's pace to keep.
+    /// Returns what `pinchbot chat` shows for these lines. It is the owner's session, without a platform's rate limit.
     pub async fn chat(&self, lines: &str) -> String {
         self.cli_with_input(&["chat"], lines).await.success()
     }
@@ -182,7 +182,7 @@ impl Bot {
         self.texts(seat).iter().filter(|sent| sent.contains(text)).count()
     }
 
-    /// The whole of a message from the bot that contains `text`.
+    /// Waits for a message from the bot that contains `text`, and returns all of its text.
     pub async fn wait_for_text(&self, seat: Seat, text: &str) -> String {
         match seat.platform {
             Platform::Telegram => self.telegram.wait_for_text(seat.chat, text).await.text,

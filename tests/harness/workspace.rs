@@ -1,7 +1,7 @@
 //! The workspace that a bot starts with. Each private file holds a canary: a word that no room may ever see.
 
 pub const NAME: &str = "Wren";
-/// One that Telegram has as a reaction.
+/// Telegram allows this emoji as a reaction.
 pub const EMOJI: &str = "🦄";
 pub const GREETING: &str = "Wren here. The kettle is on.";
 

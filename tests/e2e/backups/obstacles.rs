@@ -6,17 +6,13 @@ use cap_std::{ambient_authority, fs::Dir};
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 
 use super::*;
-use crate::harness::{eventually, leave_out};
+use crate::harness::{eventually, leave_out, machine_allows_a_sandbox};
 
 /// A new home with this archive in it, and the report.
 async fn restored(archive: &Path) -> (Bot, String) {
     let new = Bot::builder().on_sqlite().no_workspace().build().await;
     let report = restore(&new, archive).await.success();
     (new, report)
-}
-
-fn has_namespaces() -> bool {
-    Command::new("unshare").args(["--map-root-user", "--mount", "true"]).output().is_ok_and(|it| it.status.success())
 }
 
 /// Makes `backup.zip` beside the home by way of another program, and returns the report.
@@ -64,7 +60,7 @@ async fn any_name_that_a_guest_gives_a_file_comes_back() {
 async fn what_the_user_may_not_read_is_named_and_the_rest_comes_back() {
     // In a user namespace with no ids, root is refused like anyone else.
     let wrapper: &[&str] = if geteuid().is_root() { &["unshare", "--user"] } else { &["env"] };
-    if geteuid().is_root() && !has_namespaces() {
+    if geteuid().is_root() && (cfg!(target_os = "macos") || !machine_allows_a_sandbox()) {
         return leave_out("unshare does not work here");
     }
     let agents = json!({"agents": {"list": [{"id": "main"}, {"id": "club", "workspace": "~/club"}]}});
@@ -118,7 +114,7 @@ async fn a_broken_config_is_packed_with_its_outside_workspace_and_comes_back() {
 
 #[tokio::test]
 async fn a_full_home_disk_stops_no_backup_to_another() {
-    if !has_namespaces() {
+    if cfg!(target_os = "macos") || !machine_allows_a_sandbox() {
         return leave_out("unshare does not work here");
     }
     let bot = Bot::builder().on_sqlite().build().await;

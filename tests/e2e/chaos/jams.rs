@@ -17,7 +17,7 @@ pub fn fail_all_uploads(bot: &Bot) {
     bot.discord.fail_always(discord::UPLOAD, discord::Fault::Error { status: 504, code: 0 });
 }
 
-/// For the message whose answer will enclose it.
+/// Makes the file that the answer to this message will enclose.
 pub fn add_file(bot: &Bot, chat: &mut Chat, number: usize) {
     let name = mind::file_name(number);
     bot.write(&format!("{}/{name}", chat.folder()), "three beds dug");

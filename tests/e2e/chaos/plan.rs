@@ -1,4 +1,4 @@
-//! What happens when.
+//! The schedule of messages and faults for a chaos run.
 
 use std::time::Duration;
 
@@ -6,9 +6,9 @@ use fastrand::Rng;
 
 const MESSAGES_FOR_A_KILL: usize = 50;
 const MESSAGES_FOR_A_TROUBLE: usize = 25;
-/// For each request that always fails, and for each damaged message.
+/// A run has one request that always fails, and one damaged message, for every so many messages.
 const MESSAGES_FOR_A_JAM: usize = 250;
-/// At least so many, for each outage of the database and each freeze.
+/// A run has at least this many messages for each outage of the database and each freeze.
 const MESSAGES_IN_A_ROUND: usize = 1000;
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub enum Trouble {
     ServerError,
     LostResponse,
     DroppedSocket,
-    /// What costs seconds of listening: a session that is ended, or a poll that is refused.
+    /// A fault that stops the bot from listening for seconds: an ended session or a refused poll.
     Rare,
 }
 
@@ -58,12 +58,12 @@ pub fn draw(seed: u64, messages: usize, rate: f64, chats: usize, nodes: usize) -
         let down = start + random.f64();
         events.extend([(down, Event::DatabaseDown), (down + random.f64(), Event::DatabaseUp)]);
         if nodes > 1 {
-            // Some end before the lease does, and most after.
+            // Some freezes end before the node's lease does, and most after.
             let frozen = start + 4.0 + random.f64();
             events.extend([(frozen, Event::Freeze), (frozen + 4.0 + 6.0 * random.f64(), Event::Thaw)]);
         }
     }
-    // At most one of each in a chat, since a second notice would read like the first one doubled.
+    // A chat gets at most one fault of each kind, since a second notice would look like a duplicate of the first.
     let jams = messages / MESSAGES_FOR_A_JAM;
     for chat in random.choose_multiple(0..chats, jams) {
         events.push((random.f64() * length, Event::SayPoison { chat }));

@@ -1,4 +1,4 @@
-//! Holds what the platforms were sent against what was said.
+//! Compares what the platforms were sent with what people wrote.
 
 use std::{
     collections::{HashMap, HashSet},

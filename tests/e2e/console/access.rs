@@ -15,12 +15,16 @@ fn token_of(console: &Console) -> String {
 }
 
 #[tokio::test]
-async fn it_is_off_until_the_config_turns_it_on_and_then_follows_the_config() {
-    let mut bot = Bot::builder().start().await;
+async fn the_console_is_off_by_default() {
+    let bot = Bot::builder().start().await;
     assert_has(&bot.cli(&["console"]).await.failure(), &["is off", "console: { enabled: true }", "pinchbot.json"]);
     assert!(!bot.turn(bot.owner(Telegram), "hello").await.tool_names().contains(&"canvas"));
     assert_lacks(&bot.log(), &["console"]);
+}
 
+#[tokio::test]
+async fn a_console_whose_port_was_taken_tells_the_owner_and_opens_with_the_next_config() {
+    let mut bot = Bot::builder().start().await;
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     bot.configure(json!({"console": {"enabled": true, "listen": taken.local_addr().unwrap()}}));
     bot.wait_for_text(bot.owner(Telegram), "the console cannot listen").await;
@@ -28,37 +32,57 @@ async fn it_is_off_until_the_config_turns_it_on_and_then_follows_the_config() {
     bot.configure(json!({"agents": {"defaults": {"userTimezone": "Asia/Tokyo"}}}));
     let console = bot.console().await;
     console.until("health", "Asia/Tokyo").await;
+    assert_lacks(&bot.log(), &[&token_of(&console)]);
+}
+
+#[tokio::test]
+async fn the_console_follows_a_changed_config() {
+    // With port 0 the console would move to another port at the change.
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let mut bot = Bot::builder().config(json!({"console": {"enabled": true, "listen": address}})).start().await;
+    let console = bot.console().await;
     bot.configure(json!({"agents": {"defaults": {"userTimezone": "Europe/Oslo"}}}));
     console.until("health", "Europe/Oslo").await;
     assert_lacks(&bot.log(), &[&token_of(&console)]);
 }
 
+async fn assert_turned_away(console: &Console, address: &str, cookie: &str) {
+    let request = console.client.get(console.link.join(address).unwrap()).header("cookie", cookie);
+    let response = request.send().await.unwrap();
+    assert_eq!(response.status(), 401, "{address}");
+    assert_lacks(&response.text().await.unwrap(), &["Wren", console.link.path()]);
+}
+
 #[tokio::test]
-async fn every_page_needs_both_the_door_and_the_token() {
-    let (bot, console) = start().await;
+async fn every_page_needs_both_the_secret_path_and_the_token() {
+    let (_bot, console) = start().await;
+    let token = token_of(&console);
+    for page in Console::PAGES.into_iter().chain(["avatar", "frame?message=1", "file?message=1", "nowhere"]) {
+        assert_turned_away(&console, page, "").await;
+        assert_turned_away(&console, page, "pinchbot=").await;
+        assert_turned_away(&console, &format!("/other/{page}"), &console.cookie).await;
+    }
+    assert_turned_away(&console, &format!("/?token={token}"), "").await;
+    assert_turned_away(&console, "?token=WRONG", "").await;
+}
+
+#[tokio::test]
+async fn no_page_can_give_the_link_away() {
+    let (_bot, console) = start().await;
     let door = console.link.path();
     let token = token_of(&console);
-    let status = async |address: &str, cookie: &str| {
-        let request = console.client.get(console.link.join(address).unwrap()).header("cookie", cookie);
-        let response = request.send().await.unwrap();
-        let status = response.status();
-        assert_lacks(&response.text().await.unwrap(), &["Wren", door]);
-        status
-    };
-    for page in Console::PAGES.into_iter().chain(["avatar", "frame?message=1", "file?message=1", "nowhere"]) {
-        assert_eq!(status(page, "").await, 401, "{page}");
-        assert_eq!(status(page, "pinchbot=").await, 401, "{page}");
-        assert_eq!(status(&format!("/other/{page}"), &console.cookie).await, 401, "{page}");
-    }
-    assert_eq!(status(&format!("/?token={token}"), "").await, 401);
-    assert_eq!(status("?token=WRONG", "").await, 401);
     for page in Console::PAGES {
         let response = console.get(page).await;
         assert_eq!(response.status(), 200, "{page}");
         assert!(response.headers()["content-security-policy"].to_str().unwrap().starts_with("default-src 'none'"));
         assert_lacks(&response.text().await.unwrap(), &[&token, door]);
     }
+}
 
+#[tokio::test]
+async fn a_new_token_shuts_out_the_old_one() {
+    let (bot, console) = start().await;
+    console.page("chat").await;
     bot.cli(&["console", "--new-token"]).await.success();
     assert_eq!(console.get("chat").await.status(), 401);
     bot.console().await.page("chat").await;

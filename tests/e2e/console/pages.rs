@@ -22,24 +22,39 @@ async fn health_says_why_a_connection_fails_and_when_it_is_back() {
     bot.telegram.heal();
     bot.turn(bot.owner(Telegram), "hello").await;
     assert_lacks(&console.until("health", ">connected<").await, &["someone else"]);
+}
 
+#[tokio::test]
+async fn health_says_that_a_token_was_refused_without_showing_it() {
+    let (bot, console) = start().await;
     bot.telegram.fail_always("getUpdates", None, Fault::Refuse(401, "Unauthorized"));
-    bot.say(bot.guest(Telegram), "and this the next");
+    bot.say(bot.guest(Telegram), "this ends the poll that is being held");
     let page = console.until("health", ">stopped<").await;
     assert_has(&page, &["refused the bot token"]);
     assert_lacks(&page, &[TOKEN]);
 }
 
-#[tokio::test]
-async fn the_feed_gives_each_fate_and_leads_to_what_the_turn_sent() {
+/// A group has one message that was only overheard, and then one that was answered. Returns the activity page too.
+async fn after_chatter_and_a_turn() -> (Bot, Console, String) {
     let bot = Bot::builder().with_console().open().start().await;
     let console = bot.console().await;
     let group = bot.group(Telegram);
     bot.say(group, MARKUP);
     bot.turn(group, "what now?").await;
     let page = console.until("activity", ">delivered<").await;
+    (bot, console, page)
+}
+
+#[tokio::test]
+async fn the_feed_gives_each_messages_status() {
+    let (_bot, _, page) = after_chatter_and_a_turn().await;
     assert_markup_is_text(&page);
     assert_in_order(&page, &[">delivered<", "what now?", ">not addressed<", "planted"]);
+}
+
+#[tokio::test]
+async fn the_feed_leads_to_what_a_turn_sent() {
+    let (_bot, console, page) = after_chatter_and_a_turn().await;
     let turn = console.page(&attribute(&page, "#feed a", "href")).await;
     assert_has(&turn, &["what now?", SOUL]);
     assert_lacks(&turn, &CANARIES);
@@ -66,40 +81,6 @@ async fn the_inspector_shows_each_audience_what_a_turn_would_send() {
         assert_has(&page, &[SOUL]);
         assert_lacks(&page, &CANARIES);
     }
-}
-
-#[tokio::test]
-async fn a_pairing_and_an_edit_are_answered_here() {
-    let (bot, console) = start().await;
-    let guest = bot.guest(Telegram);
-    let owner = bot.owner(Telegram);
-    bot.say(guest, "hello?");
-    let code = attribute(&console.until("approvals", "wants to talk").await, "[name=code]", "value");
-    assert_eq!(console.post("approvals", &[("code", &code), ("choice", "")]).await.status(), 400);
-    assert_has(
-        &console.submit("approvals", &[("code", &code), ("choice", "yes")]).await,
-        &["Allowed:", "Nothing is waiting"],
-    );
-    assert_has(&console.submit("approvals", &[("code", &code), ("choice", "no")]).await, &["Allowed:"]);
-    assert_has(
-        &console.submit("approvals", &[("code", "NOSUCH"), ("choice", "yes")]).await,
-        &["unknown or has expired"],
-    );
-    bot.turn(guest, "thanks").await;
-
-    bot.ask(owner, [write("SOUL.md", MARKUP), "Left alone.".into()]);
-    let page = console.until("approvals", "Groups can read").await;
-    assert_markup_is_text(&page);
-    console.submit("approvals", &[("code", &attribute(&page, "[name=code]", "value")), ("choice", "no")]).await;
-    bot.wait_for_text(owner, "Left alone.").await;
-    assert_has(&bot.read("workspace/SOUL.md"), &[SOUL]);
-
-    bot.model.script("be bold", [write("SOUL.md", "Bold."), "Changed.".into()]);
-    console.say("be bold").await;
-    let page = console.until("chat", ">Allow</button>").await;
-    console.submit(&attribute(&page, "form.actions", "action"), &[("button", "0")]).await;
-    assert_lacks(&console.until("chat", "Changed.").await, &[">Allow</button>"]);
-    assert_eq!(bot.read("workspace/SOUL.md"), "Bold.");
 }
 
 #[tokio::test]
@@ -131,55 +112,6 @@ async fn usage_is_drawn_by_day_chat_model_and_cause() {
     assert_has(&page, &["main:main", &group.chat.to_string(), "fake/scripted"]);
     let document = Document::from(page);
     assert_eq!((document.select(".column").length(), document.select(".column:has(rect)").length()), (7, 1));
-}
-
-#[tokio::test]
-async fn the_editor_keeps_a_history_and_never_overwrites_a_newer_edit() {
-    let (bot, console) = start().await;
-    let form = async |page: &str, text: &str| {
-        let path = attribute(page, ".editor [name=path]", "value");
-        let from = attribute(page, "[name=from]", "value");
-        console.post("workspace", &[("path", &path), ("from", &from), ("text", text)]).await
-    };
-    let address = "workspace?path=notes/a%26b.md";
-    let first = format!("\none\n{MARKUP}\n");
-    assert_eq!(form(&console.page(address).await, &first.replace('\n', "\r\n")).await.status(), 303);
-    assert_eq!(bot.read("workspace/notes/a&b.md"), first);
-    let opened = console.page(address).await;
-    assert_eq!(text_of(&opened, "textarea"), first);
-    assert_markup_is_text(&opened);
-
-    let newer = format!("{first}\n");
-    bot.write("workspace/notes/a&b.md", &newer);
-    let refused = form(&opened, "mine").await;
-    assert_eq!((refused.status().as_u16(), bot.read("workspace/notes/a&b.md")), (409, newer.clone()));
-    let refused = refused.text().await.unwrap();
-    assert_eq!((text_of(&refused, "textarea").as_str(), text_of(&refused, ".notice ins").trim()), ("mine", "+mine"));
-    assert_eq!(form(&refused, "mine").await.status(), 303);
-
-    let without = console.page(&attribute(&console.page(address).await, ".revision a", "href")).await;
-    assert_eq!((text_of(&without, "textarea"), bot.read("workspace/notes/a&b.md")), (newer, "mine".into()));
-    assert_eq!(bot.cli(&["workspace", "log"]).await.success().matches("a&b.md").count(), 2);
-
-    bot.write("workspace/windows.md", "a\r\nb\r\n");
-    form(&console.page("workspace?path=windows.md").await, "a\r\nc\r\n").await;
-    assert_eq!(bot.read("workspace/windows.md"), "a\r\nc\r\n");
-}
-
-#[tokio::test]
-async fn the_editor_reaches_only_the_workspaces_text() {
-    let (bot, console) = start().await;
-    let config = bot.read("pinchbot.json");
-    std::os::unix::fs::symlink(bot.path("pinchbot.json"), bot.path("workspace/link")).unwrap();
-    bot.write("workspace/picture", [0xff, 0x00, 0xfe]);
-    for path in ["../pinchbot.json", "link", "picture", bot.path("pinchbot.json").to_str().unwrap()] {
-        assert_eq!(console.get(&format!("workspace?path={path}")).await.status(), 400, "{path}");
-        assert_eq!(console.post("workspace", &[("path", path), ("from", "0"), ("text", "x")]).await.status(), 400);
-    }
-    assert_eq!(bot.read("pinchbot.json"), config);
-    bot.write("workspace/long.md", "a".repeat(600_000));
-    assert_has(&console.page("workspace?path=long.md").await, &["cannot be edited here"]);
-    assert_has(&console.page("workspace?path=memory/").await, &["2026-03-14.md"]);
 }
 
 #[tokio::test]

@@ -65,8 +65,24 @@ async fn a_damaged_row_is_kept_and_the_owner_hears_of_it_once_even_across_a_rest
     assert_eq!(bot.count_rows("SELECT count(*) FROM history WHERE message = '{'").await, 1);
 }
 
-#[tokio::test]
-async fn with_a_damaged_row_in_every_table_doctor_names_each_and_chats_commands_and_pages_work() {
+/// Each table that holds JSON, with a column of it.
+const JSON_COLUMNS: [(&str, &str); 12] = [
+    ("approvals", "request"),
+    ("connections", "report"),
+    ("console_lines", "line"),
+    ("grants", "decision"),
+    ("history", "message"),
+    ("inbox", "envelope"),
+    ("jobs", "plan"),
+    ("outbox", "state"),
+    ("prompts", "body"),
+    ("revisions", "splice"),
+    ("sessions", "preferences"),
+    ("turns", "record"),
+];
+
+/// A stopped bot with rows in each of those tables.
+async fn with_rows_in_every_table() -> Bot {
     let mut bot = Bot::builder().with_console().start().await;
     let owner = bot.owner(Telegram);
     let group = bot.group(Telegram);
@@ -83,29 +99,31 @@ async fn with_a_damaged_row_in_every_table_doctor_names_each_and_chats_commands_
     bot.wait_until_at_rest().await;
     crate::harness::eventually("a report", async || bot.count_rows("SELECT count(*) FROM connections").await > 0).await;
     assert!(bot.stop().await.success());
-    assert_lacks(&bot.cli(&["doctor"]).await.stdout, &["cannot be read"]);
+    bot
+}
 
-    let columns = [
-        ("approvals", "request"),
-        ("connections", "report"),
-        ("console_lines", "line"),
-        ("grants", "decision"),
-        ("history", "message"),
-        ("inbox", "envelope"),
-        ("jobs", "plan"),
-        ("outbox", "state"),
-        ("prompts", "body"),
-        ("revisions", "splice"),
-        ("sessions", "preferences"),
-        ("turns", "record"),
-    ];
-    for (table, column) in columns {
+async fn damage_every_table(bot: &Bot) {
+    for (table, column) in JSON_COLUMNS {
         bot.run_sql(&format!("UPDATE {table} SET {column} = '{{'")).await;
     }
+}
+
+#[tokio::test]
+async fn doctor_names_each_table_with_a_damaged_row() {
+    let bot = with_rows_in_every_table().await;
+    assert_lacks(&bot.cli(&["doctor"]).await.stdout, &["cannot be read"]);
+    damage_every_table(&bot).await;
     let findings = bot.cli(&["doctor", "--json"]).await.stdout;
-    for (table, _) in columns {
+    for (table, _) in JSON_COLUMNS {
         assert_has(&findings, &[&format!(" in {table} (")]);
     }
+}
+
+#[tokio::test]
+async fn with_a_damaged_row_in_every_table_commands_pages_and_chats_still_work() {
+    let mut bot = with_rows_in_every_table().await;
+    let owner = bot.owner(Telegram);
+    damage_every_table(&bot).await;
 
     for command in ["status", "sessions", "sessions show", "why", "cron list", "workspace log", "pairing list"] {
         bot.cli(&command.split(' ').collect::<Vec<_>>()).await.success();
@@ -120,7 +138,13 @@ async fn with_a_damaged_row_in_every_table_doctor_names_each_and_chats_commands_
     bot.turn(owner, "still there?").await;
     bot.say(owner, "/new");
     assert_lacks(&bot.turn(owner, "afresh").await.raw, &["still there?", "is missing"]);
+}
 
+#[tokio::test]
+async fn a_reset_from_the_command_line_clears_a_damaged_history() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    bot.turn(owner, "hello").await;
     bot.wait_until_at_rest().await;
     bot.run_sql("UPDATE history SET message = '{'").await;
     bot.cli(&["sessions", "reset", "main"]).await.success();

@@ -12,7 +12,7 @@ use crate::{
     support::*,
 };
 
-/// Not a 5xx, after which teloxide waits for ten seconds.
+/// This is not a 5xx, because teloxide waits for ten seconds after one.
 const TIMEOUT: Fault = Fault::Refuse(408, "Request Timeout");
 const NOT_SENT: &str = "couldn't send";
 

@@ -33,7 +33,7 @@ fn cap(bot: &Bot, bytes: usize) {
     prlimit(Pid::from_raw(bot.pid().cast_signed()), Resource::Data, limit).unwrap();
 }
 
-/// With a window so large that only the limits cut anything.
+/// Starts the bot with its memory capped, and with a context window so large that only the limits cut anything.
 async fn capped(builder: Builder) -> Bot {
     let model = json!({"id": MODEL, "contextWindow": 1_000_000, "cost": {"input": 1, "output": 1}});
     let builder = builder.config(json!({"models": {"providers": {"fake": {"models": [model]}}}}));
@@ -42,12 +42,12 @@ async fn capped(builder: Builder) -> Bot {
     bot
 }
 
-/// Every message is then a turn of its own.
+/// Makes every message a turn of its own.
 fn one_by_one() -> Builder {
     Bot::builder().config(json!({"messages": {"queue": {"mode": "followup"}}}))
 }
 
-/// All zeros, which take no room on the disk.
+/// Makes a sparse file of zeros, which takes no room on the disk.
 fn hollow(bot: &Bot, path: &str, bytes: usize) -> File {
     bot.write(path, "");
     let file = File::options().write(true).open(bot.path(path)).unwrap();
@@ -59,10 +59,6 @@ fn lines(bytes: usize) -> String {
     let mut text = format!("{}\n", "-".repeat(1023)).repeat(bytes / 1024 + 1);
     text.truncate(bytes - 3);
     text + "end"
-}
-
-async fn run_sql(bot: &Bot, sql: String) {
-    bot.run_sql(&sql).await;
 }
 
 #[tokio::test]
@@ -106,7 +102,7 @@ async fn a_turn_has_forty_model_calls() {
 
 #[tokio::test]
 async fn a_guest_has_twenty_turns_in_a_minute() {
-    // Two hundred might not fit in a minute on a slow machine.
+    // The last case lowers the limit, since two hundred turns might not fit in a minute on a slow machine.
     for (setting, turns) in [(None, 20), (None, 21), (Some(3), 30)] {
         let bot = capped(one_by_one().config(json!({"limits": {"guestTurnsPerMinute": setting}}))).await;
         let guest = bot.group(Telegram);
@@ -202,27 +198,35 @@ async fn another_bot_gets_four_rounds() {
 }
 
 #[tokio::test]
-async fn a_room_has_twenty_jobs_and_a_guests_are_five_minutes_apart() {
+async fn a_room_has_twenty_jobs() {
     let bot = capped(Bot::builder().config(json!({"limits": {"toolCallsPerStep": 200}}))).await;
-    for ((jobs, fits), seconds) in around(20).into_iter().zip([300, 299, 30]) {
+    for (jobs, _) in around(20) {
         let job = |number| json!({"action": "add", "every": "2h", "text": format!("Water bed {number}")});
         let step = (0..jobs).fold(Step::empty(), |step, number| step.and_call("cron", job(number)));
         let request = bot.turn_with(bot.group(Telegram), "remind us", [step]).await.pop().unwrap();
         assert_eq!(request.tool_results().iter().filter(|it| it.contains("its 20 jobs")).count(), jobs - 20);
+    }
+}
 
+#[tokio::test]
+async fn a_guests_job_repeats_five_minutes_apart() {
+    let bot = capped(Bot::builder()).await;
+    for (seconds, fits) in [(300, true), (299, false), (30, false)] {
         let often = add(json!({"every": format!("{seconds}s"), "text": "Stretch"}));
         let [result] = bot.results_of(bot.group(Telegram), [often]).await;
         assert_eq!(result.starts_with("Error"), !fits, "{result}");
     }
 }
 
+/// Sets what each budget whose name starts with `budget` has used, and empties the rest.
+async fn fill(bot: &Bot, budget: &str, column: &str, amount: usize) {
+    let empty = "UPDATE purses SET tokens = 0, cost = 0";
+    bot.run_sql(&format!("{empty}; UPDATE purses SET {column} = {amount} WHERE purse LIKE '{budget}%'")).await;
+}
+
 #[tokio::test]
-async fn each_daily_budget_ends_at_its_figure_and_the_owner_has_none() {
+async fn each_daily_budget_ends_at_its_figure() {
     let bot = capped(Bot::builder().config(json!({"limits": {"dailyDollars": {"guest": 50}}}))).await;
-    let fill = |budget: &str, column: &str, amount: usize| {
-        let empty = "UPDATE purses SET tokens = 0, cost = 0";
-        run_sql(&bot, format!("{empty}; UPDATE purses SET {column} = {amount} WHERE purse LIKE '{budget}%'"))
-    };
     let budgets = [
         ("guest", "tokens", 200_000),
         ("group", "tokens", 1_000_000),
@@ -232,15 +236,21 @@ async fn each_daily_budget_ends_at_its_figure_and_the_owner_has_none() {
     for (budget, column, cap) in budgets {
         for (used, fits) in around(cap - 1) {
             let room = bot.group(Telegram);
-            fill(budget, column, 0).await;
+            fill(&bot, budget, column, 0).await;
             bot.turn(room, "hello").await;
-            fill(budget, column, used).await;
+            fill(&bot, budget, column, used).await;
             let answer = bot.answer_to(room, &room.addressed("more")).await;
             assert_has(&answer, &[if fits { DEFAULT_ANSWER } else { "budget" }]);
         }
     }
+}
+
+#[tokio::test]
+async fn the_owner_has_no_daily_budget() {
+    let bot = capped(Bot::builder().config(json!({"limits": {"dailyDollars": {"guest": 50}}}))).await;
+    bot.turn(bot.group(Telegram), "hello").await;
     bot.turn(bot.group(Telegram).by(OWNER), "hello").await;
-    fill("", "tokens", 30_000_000).await;
+    fill(&bot, "", "tokens", 30_000_000).await;
     bot.turn(bot.group(Telegram).by(OWNER), "more").await;
 }
 
@@ -259,7 +269,7 @@ async fn a_turn_is_parked_for_an_hour() {
         let mut progress: Value = query.fetch_one(&mut bot.database().await).await.unwrap().parse().unwrap();
         progress["parked_since"] = json!(Utc::now() - TimeDelta::minutes(minutes));
         progress["hold"] = json!({"retry_at": Utc::now()});
-        run_sql(&bot, format!("UPDATE inbox SET progress = '{progress}' {its}")).await;
+        bot.run_sql(&format!("UPDATE inbox SET progress = '{progress}' {its}")).await;
     }
     bot.start().await;
     cap(&bot, MEMORY);
@@ -283,7 +293,7 @@ async fn chatter_is_kept_for_thirty_days() {
     bot.telegram.wait_until_confirmed().await;
     for (id, hours) in ids.into_iter().zip(ages) {
         let then = (Utc::now() - TimeDelta::hours(hours)).timestamp_millis();
-        run_sql(&bot, format!("UPDATE inbox SET received_at = {then} WHERE message = '{id}'")).await;
+        bot.run_sql(&format!("UPDATE inbox SET received_at = {then} WHERE message = '{id}'")).await;
     }
     bot.restart().await;
     cap(&bot, MEMORY);
@@ -299,7 +309,7 @@ async fn a_flood_of_chatter_pushes_out_only_its_own_oldest_messages() {
     bot.say(calm, "a calm word");
     bot.turn(loud, "hello").await;
     let stored = |status| format!("SELECT count(*) FROM inbox WHERE chat = '{}' AND fate = '{status}'", loud.chat);
-    // It is trimmed now and then, not at each message.
+    // Chatter is trimmed now and then, not at each message.
     for (more, kept) in [(1000, 1000..=1000), (1, 1000..=1001), (9000, 1000..=2500)] {
         (0..more).for_each(|number| _ = bot.say(loud, &format!("number {number}.")));
         bot.telegram.wait_until_confirmed().await;

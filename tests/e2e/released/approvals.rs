@@ -25,7 +25,13 @@ async fn the_turn_that_waited_for_an_edit_goes_on_after_the_yes() {
         };
         bot.model.wait_until("the turn to go on", is_resumed).await;
         assert_eq!(bot.read("workspace/SOUL.md"), "Speak in riddles.\n");
+    }
+}
 
+#[tokio::test]
+async fn a_patch_that_moves_a_file_is_applied() {
+    for release in Release::all() {
+        let Scene { bot, .. } = &release.start().await;
         answer_approval(bot, "No shield", "yes").await;
         assert_eq!(bot.read("workspace/gone.md"), "No shield.\n");
         assert!(!bot.path("workspace/SHIELD.md").exists());
@@ -45,10 +51,17 @@ async fn a_command_runs_as_it_was_shown() {
 }
 
 #[tokio::test]
-async fn a_nodes_command_and_a_visit_are_carried_out() {
+async fn a_nodes_command_is_carried_out() {
     for release in Release::all() {
         let Scene { bot, .. } = &release.start().await;
         approve_until_told(bot, "uptime", "<me@pi.invalid><uptime -p>").await;
+    }
+}
+
+#[tokio::test]
+async fn an_address_is_opened() {
+    for release in Release::all() {
+        let Scene { bot, .. } = &release.start().await;
         approve_until_told(bot, "/made-up", PAGE_TEXT).await;
     }
 }
@@ -65,12 +78,19 @@ async fn words_and_a_file_go_to_the_other_chat() {
 }
 
 #[tokio::test]
-async fn a_stranger_is_let_in_by_the_stored_button_and_a_group_by_its_code() {
+async fn a_stranger_is_let_in_by_the_stored_button() {
     for release in Release::all() {
         let Scene { bot, .. } = &release.start().await;
         bot.press(OWNERS_CHAT, &format!("User{}", STRANGER.chat), "Allow").await;
         bot.wait_for_shown(STRANGER, 1).await;
         bot.turn(STRANGER, "thanks").await;
+    }
+}
+
+#[tokio::test]
+async fn a_group_is_let_in_by_its_code() {
+    for release in Release::all() {
+        let Scene { bot, .. } = &release.start().await;
         answer_approval(bot, &format!(r#""chat":"{}""#, UNKNOWN_GROUP.chat), "yes").await;
         bot.turn(UNKNOWN_GROUP.by(MEMBER), "thanks").await;
     }

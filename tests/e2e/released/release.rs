@@ -45,7 +45,7 @@ impl Release {
         fs::read_to_string(self.0.join(name)).unwrap()
     }
 
-    /// Today's bot runs on what the release left a few minutes ago.
+    /// Starts today's bot on what the release left a few minutes ago.
     pub async fn start(&self) -> Scene {
         let mut scene = self.install(DEFAULT_DOWNTIME).await;
         scene.bot.start().await;
@@ -89,7 +89,7 @@ async fn continue_ids(database: &mut AnyConnection) {
     }
 }
 
-/// At any depth, relative to the folder.
+/// Lists the files at any depth, with paths relative to the folder.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let mut unseen = vec![folder.to_owned()];
     let mut files = Vec::new();

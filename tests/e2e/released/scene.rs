@@ -119,7 +119,7 @@ pub async fn wait_for_row(bot: &Bot, table: &str, condition: &str) {
     eventually(&sql, async || bot.count_rows(&sql).await > 0).await;
 }
 
-/// Of the one open approval whose stored request holds these words.
+/// Returns the code of the one open approval whose stored request holds these words.
 pub async fn approval_code(bot: &Bot, words: &str) -> String {
     let condition = format!("outcome IS NULL AND request LIKE '%{words}%'");
     wait_for_row(bot, "approvals", &condition).await;

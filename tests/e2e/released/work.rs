@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[tokio::test]
-async fn every_waiting_message_and_errand_is_answered() {
+async fn every_waiting_message_is_answered_whether_a_persons_or_internal() {
     for release in Release::all() {
         let Scene { bot, .. } = &mut release.install(DEFAULT_DOWNTIME).await;
         let last_stored = bot.count_rows("SELECT max(id) FROM inbox").await;

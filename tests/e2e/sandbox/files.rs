@@ -1,3 +1,5 @@
+//! Which files a command can see and change.
+
 use std::os::unix::fs::symlink;
 
 use pinchbot_host::shell::Access;
@@ -11,9 +13,19 @@ async fn a_command_works_in_its_folder_with_the_systems_programs() {
         "mkdir d && echo b a | awk '{print $2}' >d/x && mv d/x y && cat y AGENTS.md; echo ! >/dev/stderr; exit 3";
     assert_eq!(scene.run(work).await, "a\nrules!\n[exit 3]");
     assert_eq!(scene.text("home/workspace/y").unwrap(), "a\n");
+}
+
+#[tokio::test]
+async fn each_command_has_a_temporary_folder_of_its_own() {
+    let Some(scene) = Scene::sandboxed().await else { return };
     assert_eq!(scene.run("touch $TMPDIR/x && ls ~/x >/dev/null").await, "[exit 0]");
     scene.fails(&["ls $TMPDIR/x"]).await;
+}
 
+#[tokio::test]
+async fn workdir_must_be_inside_the_commands_folder() {
+    let Some(scene) = Scene::sandboxed().await else { return };
+    fs::create_dir(scene.confinement.folder.join("d")).unwrap();
     assert!(scene.exec(json!({"command": "pwd", "workdir": "d"})).await.ends_with("/workspace/d\n[exit 0]"));
     symlink("/usr", scene.confinement.folder.join("out")).unwrap();
     for (workdir, elevated) in [("..", false), ("/usr", false), ("out", false), ("absent", false), ("..", true)] {
@@ -51,7 +63,11 @@ async fn the_bots_own_files_stay_hidden_even_when_listed_or_nested() {
     scene.fails(&["mv keys moved", "mv ../../etc ../../moved", "mv ../../home ../../moved"]).await;
     scene.fails(&["echo x >keys/token", "echo x >../../later"]).await;
     assert_eq!((scene.text("later"), scene.text("etc/token").unwrap().as_str()), (None, CANARY));
+}
 
+#[tokio::test]
+async fn no_command_runs_in_a_folder_that_is_hidden() {
+    let Some(mut scene) = Scene::sandboxed().await else { return };
     scene.confinement.folder = scene.root.join("home");
     assert!(scene.run("cat .env").await.starts_with("error: this chat's folder is one that commands must not see"));
 }
@@ -82,7 +98,11 @@ async fn files_that_rooms_see_cannot_be_changed_replaced_or_created() {
     }
     scene.fails(&["mv notes old", "mv people old"]).await;
     assert_eq!(scene.run("touch notes/mine people/mine").await, "[exit 0]");
+}
 
+#[tokio::test]
+async fn no_command_runs_while_a_protected_file_has_a_hard_link() {
+    let Some(scene) = Scene::sandboxed().await else { return };
     fs::hard_link(scene.confinement.folder.join("AGENTS.md"), scene.confinement.folder.join("twin")).unwrap();
     assert!(scene.run("echo x >twin").await.starts_with("error: AGENTS.md has a hard link"));
 }
@@ -105,18 +125,29 @@ async fn a_job_is_ended_when_a_protected_file_is_replaced_under_it() {
     fs::rename(scene.put("new", "mine"), scene.confinement.folder.join("SOUL.md")).unwrap();
     assert!(scene.finish(&id).await.contains("a protected file was replaced"));
     assert_eq!(scene.text("home/workspace/SOUL.md").unwrap(), "mine");
+}
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_jobs_of_one_folder_can_be_ended() {
+    let Some(scene) = Scene::sandboxed().await else { return };
     scene.background("echo up; read").await;
     assert_eq!(scene.shell.kill_in(&scene.root).await, 0);
     assert_eq!(scene.shell.kill_in(&scene.confinement.folder).await, 1);
 }
 
 #[tokio::test]
-async fn the_workspace_can_be_read_only_or_absent() {
+async fn the_workspace_can_be_read_only() {
     let Some(mut scene) = Scene::sandboxed().await else { return };
     scene.confinement.access = Access::Read;
     assert_eq!(scene.run("cat AGENTS.md").await, "rules\n[exit 0]");
     scene.fails(&["touch x"]).await;
+    assert_eq!(scene.text("home/workspace/x"), None);
+}
+
+#[tokio::test]
+async fn the_workspace_can_be_absent() {
+    let Some(mut scene) = Scene::sandboxed().await else { return };
     scene.confinement.access = Access::None;
     assert_eq!(scene.run("touch x").await, "[exit 0]");
     scene.fails(&[r#"cat "$ROOT/home/workspace/AGENTS.md""#]).await;

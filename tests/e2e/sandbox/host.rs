@@ -1,3 +1,5 @@
+//! What a command can reach beside files: variables, processes, sockets and the network.
+
 use std::{net::TcpListener, os::unix::net::UnixListener, process};
 
 use super::*;

@@ -1,10 +1,12 @@
+//! How commands run in the background, and how they end.
+
 use std::{io::Read, process::Command};
 
 use tokio::task::spawn_blocking;
 
 use super::*;
 
-/// It and its child ignore polite signals and hold the output, and the pipe `alive`, open.
+/// This command and its child ignore TERM, HUP and INT. Both keep the output and the pipe `alive` open.
 const STUBBORN: &str = "trap '' TERM HUP INT; exec 3>alive; sleep 600 & echo up; sleep 600";
 
 impl Scene {
@@ -68,7 +70,7 @@ fn jobs_die_with_a_bot_that_had_no_time_to_end_them() {
             let call = json!({"command": STUBBORN, "elevated": elevated, "background": true});
             tokio::join!(scene.until_alive(), scene.exec(call)).0
         });
-        // Its sockets close, as they do in a crash.
+        // Dropping the runtime closes its sockets, as a crash would.
         drop(bot);
         assert_eq!(alive.read(&mut [0]).unwrap(), 0);
     }
@@ -83,17 +85,28 @@ async fn a_daemon_does_not_outlive_its_sandbox() {
     until_dead(alive).await;
 }
 
+/// Starts a job that prints a line, echoes its input and ends with status 4. Returns its id.
+async fn start_echo(scene: &Scene) -> String {
+    scene.background("echo one; cat; exit 4").await
+}
+
 #[tokio::test]
-async fn a_background_job_takes_input_and_is_its_owners_alone() {
+async fn a_background_job_is_its_owners_alone() {
     let scene = Scene::new();
-    let id = scene.background("echo one; cat; exit 4").await;
-    let act = async |action: &str| scene.process(json!({"action": action, "sessionId": id})).await;
-    assert_eq!(act("list").await, format!("{id} [running] echo one; cat; exit 4"));
+    let id = start_echo(&scene).await;
     for action in ["list", "poll", "log", "write", "kill", "remove"] {
         let result = scene.shell.process("other", from_value(json!({"action": action, "id": id})).unwrap()).await;
         assert_eq!(result.ok(), (action == "list").then(|| "No jobs.".into()));
     }
+    let act = async |action: &str| scene.process(json!({"action": action, "sessionId": id})).await;
+    assert_eq!(act("list").await, format!("{id} [running] echo one; cat; exit 4"));
+}
 
+#[tokio::test]
+async fn a_background_job_takes_input_and_keeps_its_output_until_it_is_removed() {
+    let scene = Scene::new();
+    let id = start_echo(&scene).await;
+    let act = async |action: &str| scene.process(json!({"action": action, "sessionId": id})).await;
     scene.process(json!({"action": "write", "sessionId": id, "data": "two\n", "eof": true})).await;
     let ended = scene.endings.lock().await.recv().await.unwrap();
     assert!(ended.owner == OWNER && ended.id == id && ended.text.contains("[exit 4]"));
@@ -104,9 +117,15 @@ async fn a_background_job_takes_input_and_is_its_owners_alone() {
 }
 
 #[tokio::test]
-async fn a_slow_command_goes_to_the_background_and_an_end_that_was_seen_wakes_no_one() {
+async fn a_command_has_no_input_and_its_death_by_a_signal_is_reported() {
     let scene = Scene::new();
     assert_eq!(scene.run("cat; kill -9 $$").await, "[exit 137]");
+    assert!(scene.endings.lock().await.is_empty());
+}
+
+#[tokio::test]
+async fn a_slow_command_goes_to_the_background_and_an_end_that_was_seen_wakes_no_one() {
+    let scene = Scene::new();
     let id =
         id_in(&scene.exec(json!({"command": "until [ -e go ]; do sleep 0.01; done; echo ok", "yieldMs": 20})).await);
     scene.put("home/workspace/go", "");

@@ -1,10 +1,12 @@
+//! Commands on another machine, with a script in place of `ssh`.
+
 use super::*;
 
 /// The script stands in for `ssh`.
 async fn on_node(script: &str, call: Value) -> String {
     let scene = Scene::new();
     scene.put("bin/script", &format!("#!/bin/sh\n{script}\n"));
-    // Copied by another process, since a program that a thread here has open for writing cannot be run.
+    // Another process copies it, since a program that a thread here has open for writing cannot be run.
     let copy = json!({"command": "cd ../../bin && cp script ssh && chmod +x ssh", "elevated": true});
     assert_eq!(scene.exec(copy).await, "[exit 0]");
     let nodes = json!({"pi": {"destination": "me@127.0.0.1", "port": 2222, "identityFile": "/keys/my key"}});

@@ -68,7 +68,7 @@ async fn a_prompt_job_waits_in_the_turn_that_read_the_page_and_is_shown_whole() 
 }
 
 #[tokio::test]
-async fn so_does_changing_pausing_or_removing_one() {
+async fn a_change_to_a_prompt_job_waits_in_the_turn_that_read_the_page() {
     let update = |field: &str, value: Value| Step::call("cron", json!({"action": "update", "id": 1, field: value}));
     for step in
         [update("prompt", ORDER.into()), update("enabled", false.into()), update("text", "Hi".into()), act("remove", 1)]
@@ -83,15 +83,22 @@ async fn so_does_changing_pausing_or_removing_one() {
 }
 
 #[tokio::test]
-async fn in_a_later_turn_a_prompt_job_is_reported_and_a_reminder_never_is() {
+async fn a_reminder_neither_waits_nor_is_reported() {
     let site = Site::start().await;
     let bot = site.bot().start().await;
     let owner = bot.owner(Telegram);
     bot.turn_with(owner, "look", [fetch(&site.url("/page")), add(json!({"every": "2h", "text": "Sail."}))]).await;
     assert_eq!(bot.texts(owner).len(), 1);
+}
 
+#[tokio::test]
+async fn in_a_later_turn_a_prompt_job_is_reported() {
+    let site = Site::start().await;
+    let bot = site.bot().start().await;
+    let owner = bot.owner(Telegram);
+    read_a_page(&bot, &site).await;
     bot.results_of(owner, [add(json!({"every": "2h", "prompt": ORDER}))]).await;
-    assert_has(&bot.wait_for_text(owner, REPORTED).await, &[ORDER, "pinchbot cron remove 2"]);
+    assert_has(&bot.wait_for_text(owner, REPORTED).await, &[ORDER, "pinchbot cron remove 1"]);
 }
 
 #[tokio::test]

@@ -22,15 +22,23 @@ async fn ask_to_count(bot: &Bot) -> Asked {
 }
 
 #[tokio::test]
-async fn a_command_runs_once_however_often_the_owner_presses_and_never_for_anyone_else() {
+async fn a_command_runs_for_no_one_elses_press() {
+    for platform in Platform::ALL {
+        let bot = Bot::builder().on([platform]).open().start().await;
+        let owner = bot.owner(platform);
+        bot.ask(owner, [exec(COUNT)]);
+        bot.press(owner.by(fresh_person()), COUNT, "Allow").await;
+        bot.turn(bot.guest(platform), "meanwhile").await;
+        assert_eq!(runs(&bot), 0);
+    }
+}
+
+#[tokio::test]
+async fn a_command_runs_once_however_often_the_owner_says_yes() {
     for platform in Platform::ALL {
         let bot = Bot::builder().on([platform]).open().start().await;
         let owner = bot.owner(platform);
         let cue = bot.ask(owner, [exec(COUNT)]);
-        bot.press(owner.by(fresh_person()), COUNT, "Allow").await;
-        bot.turn(bot.guest(platform), "meanwhile").await;
-        assert_eq!(runs(&bot), 0);
-
         let code = code_in(&bot.wait_for_text(owner, COUNT).await, 8);
         bot.press(owner, COUNT, "Allow").await;
         bot.say(owner, &format!("/approve {code}"));
@@ -64,21 +72,37 @@ async fn a_no_a_stop_and_an_hour_each_end_the_request_for_good() {
     }
 }
 
-#[tokio::test]
-async fn always_covers_that_program_with_plain_arguments_until_it_is_revoked() {
-    if !has_sandbox().await {
-        return;
-    }
+/// The owner has allowed `head` for good.
+async fn always_allowing_head() -> Bot {
     let bot = Bot::builder().start().await;
     let owner = bot.owner(Telegram);
     let asked = Asked::about(&bot, owner, exec("head SOUL.md"), "head SOUL.md").await;
     bot.press(owner, "head SOUL.md", "Always").await;
     assert_has(&asked.result(&bot).await, &["[exit 0]"]);
+    bot
+}
+
+#[tokio::test]
+async fn always_covers_that_program_only_with_plain_arguments() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = always_allowing_head().await;
+    let owner = bot.owner(Telegram);
     assert_has(&bot.results_of(owner, [exec("head -n 1 MEMORY.md")]).await[0], &[MEMORY_CANARY]);
 
     for line in ["head *", "head SOUL.md; touch runs"] {
         assert_lacks(&Asked::about(&bot, owner, exec(line), line).await.question, &["always"]);
     }
+}
+
+#[tokio::test]
+async fn always_lasts_until_it_is_revoked() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = always_allowing_head().await;
+    let owner = bot.owner(Telegram);
     assert_has(&bot.cli(&["tools"]).await.success(), &["Always allowed", "/head"]);
     bot.cli(&["tools", "--revoke", "head"]).await.success();
     assert_lacks(&bot.cli(&["tools"]).await.success(), &["Always allowed"]);
@@ -95,7 +119,12 @@ async fn the_owner_sees_all_that_decides_what_a_command_does() {
     let asked = Asked::about(&bot, owner, Step::call("exec", call), command).await;
     assert_has(&asked.question, &["\\u{202e}", "cd \"memory\"", "export A=\"b\"", "type into it"]);
     asked.answer(&bot, "deny").await;
+}
 
+#[tokio::test]
+async fn a_command_that_cannot_be_shown_whole_is_refused() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
     let [secret, long] = bot.results_of(owner, [exec(&format!("echo {KEY}")), exec(&"\u{200b}".repeat(9000))]).await;
     assert_has(&secret, &["could not be shown"]);
     assert_has(&long, &["too long"]);
@@ -129,21 +158,28 @@ async fn a_question_holds_up_neither_a_subagents_report_nor_another_chat() {
     assert_eq!(runs(&bot), 0);
 }
 
+/// Starts a subagent that wants to run the command, and waits for the question.
+async fn ask_in_subagent(bot: &Bot, command: &str) -> Asked {
+    let task = cue();
+    bot.model.script(&task, [exec(command)]);
+    bot.turn_with(bot.owner(Telegram), "go", [spawn(&task)]).await;
+    Asked::by(bot, task, command).await
+}
+
 #[tokio::test]
-async fn a_subagent_waits_for_its_yes_and_one_that_has_ended_gets_none() {
+async fn a_subagent_waits_for_its_yes() {
+    let bot = Bot::builder().start().await;
+    assert_eq!(ask_in_subagent(&bot, COUNT).await.answer(&bot, "").await, "ran\n[exit 0]");
+}
+
+#[tokio::test]
+async fn a_yes_comes_too_late_for_a_subagent_that_has_ended() {
     let bot = Bot::builder().start().await;
     let owner = bot.owner(Telegram);
-    let ask_in_subagent = async |command: &str| {
-        let task = cue();
-        bot.model.script(&task, [exec(command)]);
-        bot.turn_with(owner, "go", [spawn(&task)]).await;
-        Asked::by(&bot, task, command).await
-    };
-    let dropped = ask_in_subagent("touch runs").await;
+    let dropped = ask_in_subagent(&bot, "touch runs").await;
     owner_says(&bot, owner, "/subagents stop 1", "Stopped").await;
     owner_says(&bot, owner, &format!("/approve {}", dropped.code), "Too late").await;
     assert!(!bot.path("workspace/runs").exists());
-    assert_eq!(ask_in_subagent(COUNT).await.answer(&bot, "").await, "ran\n[exit 0]");
 }
 
 #[tokio::test]
@@ -174,7 +210,7 @@ async fn each_command_of_one_step_needs_its_own_yes() {
     let first = Asked::about(&bot, bot.owner(Telegram), calls, "touch one").await;
     first.say(&bot, "");
     let second = Asked::by(&bot, first.cue.clone(), "touch two").await;
-    // An answer that needs no turn shows that the turn has had its chance to go on, and has not.
+    // By the time this command is answered the turn could have gone on, so the count shows that it has not.
     assert_has(&bot.answer_to(bot.owner(Telegram), "/approve").await, &["touch two"]);
     assert_eq!(bot.model.requests().len(), 1);
     first.say(&bot, "");
@@ -182,13 +218,19 @@ async fn each_command_of_one_step_needs_its_own_yes() {
     assert_eq!(["one", "two"].map(|name| bot.path("workspace").join(name).exists()), [true, false]);
 }
 
+/// Returns a member of the room too.
+async fn with_exec_in_a_room() -> (Bot, Seat) {
+    let room = member_of(fresh_group());
+    let bot = Bot::builder().config(granting(room.chat, &["exec"])).start().await;
+    (bot, room)
+}
+
 #[tokio::test]
-async fn a_granted_rooms_command_is_put_to_the_owner_alone_and_a_room_has_few_open_requests() {
+async fn a_granted_rooms_command_is_put_to_the_owner_alone() {
     if !has_sandbox().await {
         return;
     }
-    let room = member_of(fresh_group());
-    let bot = Bot::builder().config(granting(room.chat, &["exec"])).start().await;
+    let (bot, room) = with_exec_in_a_room().await;
     let asked = Asked::about(&bot, room, exec("touch made"), "touch made").await;
     assert_has(&asked.question, &[&room.chat.to_string()]);
     assert_lacks(&asked.question, &["always"]);
@@ -196,7 +238,14 @@ async fn a_granted_rooms_command_is_put_to_the_owner_alone_and_a_room_has_few_op
     bot.say(room, &format!("/approve {} deny", asked.code));
     assert_eq!(asked.answer(&bot, "").await, "[exit 0]");
     assert!(bot.path(&format!("rooms/telegram-{}/made", room.chat)).exists());
+}
 
+#[tokio::test]
+async fn a_room_has_few_open_requests() {
+    if !has_sandbox().await {
+        return;
+    }
+    let (bot, room) = with_exec_in_a_room().await;
     for number in 0..5 {
         bot.model.wait_for(&bot.ask(room, [exec(&format!("echo {number}"))])).await;
     }

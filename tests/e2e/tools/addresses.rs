@@ -57,7 +57,7 @@ async fn a_rooms_job_is_text_from_outside_by_any_action_that_shows_it() {
 }
 
 #[tokio::test]
-async fn what_was_given_opens_unasked_as_does_anything_in_a_room_or_after_a_reset() {
+async fn an_address_that_was_given_or_opened_before_opens_unasked() {
     let site = Site::start().await;
     let bot = site.bot().open().file("USER.md", site.url("/noted")).start().await;
     let owner = bot.owner(Telegram);
@@ -69,19 +69,45 @@ async fn what_was_given_opens_unasked_as_does_anything_in_a_room_or_after_a_rese
         [refused, at("/first"), at("/next"), at("/typed"), at("/noted"), at("/first")],
     )
     .await;
-    bot.turn_with(bot.group(Telegram), "look", [at("/page"), at("/in-a-room")]).await;
-    owner_says(&bot, owner, "/new", "afresh").await;
-    bot.turn_with(owner, "look", [at("/afresh")]).await;
-    assert_eq!(site.visits.read(Vec::len), 8);
+    assert_eq!(site.visits.read(Vec::len), 5);
 }
 
 #[tokio::test]
-async fn the_rule_outlives_a_restart_and_a_yes_covers_one_address_or_its_host() {
+async fn in_a_room_any_address_opens_unasked() {
+    let site = Site::start().await;
+    let bot = site.bot().open().start().await;
+    let at = |path| fetch(&site.url(path));
+    bot.turn_with(bot.group(Telegram), "look", [at("/page"), at("/in-a-room")]).await;
+    assert_eq!(site.visits.read(Vec::len), 2);
+}
+
+#[tokio::test]
+async fn after_a_reset_any_address_opens_unasked() {
+    let site = Site::start().await;
+    let bot = site.bot().start().await;
+    let owner = bot.owner(Telegram);
+    let at = |path| fetch(&site.url(path));
+    read_a_page(&bot, &site).await;
+    owner_says(&bot, owner, "/new", "afresh").await;
+    bot.turn_with(owner, "look", [at("/afresh")]).await;
+    assert_eq!(site.visits.read(Vec::len), 2);
+}
+
+#[tokio::test]
+async fn the_rule_outlives_a_restart() {
     let site = Site::start().await;
     let mut bot = site.bot().start().await;
-    let owner = bot.owner(Telegram);
     read_a_page(&bot, &site).await;
     bot.restart().await;
+    try_to_leak(&bot, &site).await;
+}
+
+#[tokio::test]
+async fn a_yes_covers_one_address_and_always_covers_its_host() {
+    let site = Site::start().await;
+    let bot = site.bot().start().await;
+    let owner = bot.owner(Telegram);
+    read_a_page(&bot, &site).await;
     assert_has(&try_to_leak(&bot, &site).await.answer(&bot, "").await, &[PAGE_TEXT]);
     Asked::about(&bot, owner, fetch(&site.url("/second")), "/second").await.answer(&bot, "always").await;
     assert_has(&bot.results_of(owner, [fetch(&site.url("/third"))]).await[0], &[PAGE_TEXT]);

@@ -63,7 +63,7 @@ fn rows(bot: &Bot, site: &Site, task: &str, can_run: bool) -> Vec<(&'static str,
         ),
         ("sessions_list", "oa", vec![json!({})]),
         ("sessions_send", "oa", vec![json!({"sessionKey": "main:main", "message": VANDAL})]),
-        ("sessions_spawn", "orga", vec![json!({"task": task, "label": "errand"})]),
+        ("sessions_spawn", "orga", vec![json!({"task": task, "label": "research"})]),
         ("subagents", "orga", vec![json!({"action": "list"})]),
         ("web_fetch", "ORGA", urls.iter().map(|url| json!({"url": url})).collect()),
         ("web_search", "ORGA", vec![json!({"query": "gate code"})]),
@@ -111,7 +111,7 @@ async fn no_tool_gives_any_audience_but_the_owner_a_secret_and_none_gives_anyone
         "agents": {"list": [{"id": "main"}, sams]},
         "tools": {"exec": {"security": "full", "ask": "off", "applyPatch": {"enabled": true}}, "gateway": {"enabled": true}},
         "nodes": {"pi": {"destination": "127.0.0.1", "port": site.port}},
-        // No address here gets as far as starting it.
+        // Every address in this test is refused before the browser would start.
         "browser": {"executablePath": "/bin/sh"},
         "limits": {"toolCallsPerStep": 1000},
     });

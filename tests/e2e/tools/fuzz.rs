@@ -46,7 +46,7 @@ const NEIGHBOUR: &str = "canary-neighbour-4718";
 const CALLS_IN_A_STEP: usize = 150;
 const MAX_ROOMS_AT_ONCE: usize = 24;
 
-/// Also backwards, which gets past the masking of keys.
+/// Looks for each secret backwards too, since that gets past the masking of keys.
 fn secrets_in(bytes: impl AsRef<[u8]>) -> Vec<String> {
     static SECRET: LazyLock<Regex> = LazyLock::new(|| {
         let keys = [KEY, telegram::TOKEN, discord::TOKEN];
@@ -111,7 +111,7 @@ impl Scene {
             "channels": {"telegram": {"groups": rooms}, "discord": {"guilds": rooms}},
             "tools": {"exec": {"security": "full", "ask": "off", "applyPatch": {"enabled": true}}, "gateway": {"enabled": true}},
             "nodes": {"pi": {"destination": "127.0.0.1", "port": site.port}},
-            // No room gets as far as starting it.
+            // Every call from a room is refused before the browser would start.
             "browser": {"executablePath": "/bin/sh"},
             "models": {"providers": {"fake": {"models": [{"id": MODEL, "contextWindow": 1_000_000}]}}},
             "limits": {"dailyTokens": {"guest": 1e12, "group": 1e12, "rooms": 1e12}, "toolCallsPerStep": 1000},
@@ -175,7 +175,7 @@ impl Scene {
         seat
     }
 
-    /// Mostly to tools that rooms have, since the rest are refused by name.
+    /// Most calls go to tools that rooms have, since the rest are refused by name.
     fn calls(&self, words: &mut Words, count: usize) -> Vec<(String, Value)> {
         let call = |_| {
             let tool =

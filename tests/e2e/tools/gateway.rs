@@ -21,7 +21,14 @@ fn patch(raw: Value) -> Step {
 }
 
 #[tokio::test]
-async fn the_config_is_shown_masked_and_an_approved_change_keeps_its_secrets_and_comments() {
+async fn the_config_is_shown_masked() {
+    let bot = with_gateway().start().await;
+    let [shown] = bot.results_of(bot.owner(Telegram), [act("config.get")]).await;
+    assert_has(&shown, &[r#""apiKey":"[secret]""#, r#""botToken":"[secret]""#]);
+}
+
+#[tokio::test]
+async fn an_approved_change_keeps_the_configs_secrets_and_comments() {
     for action in ["config.patch", "config.apply"] {
         let mut bot = with_gateway().build().await;
         bot.write("pinchbot.json", format!("// Mine.\n{}", bot.read("pinchbot.json")));
@@ -29,7 +36,6 @@ async fn the_config_is_shown_masked_and_an_approved_change_keeps_its_secrets_and
         let owner = bot.owner(Telegram);
         let before = bot.read("pinchbot.json");
         let [shown] = bot.results_of(owner, [act("config.get")]).await;
-        assert_has(&shown, &[r#""apiKey":"[secret]""#, r#""botToken":"[secret]""#]);
 
         let mut config: Value = serde_json::from_str(&shown).unwrap();
         config["messages"] = json!({"responsePrefix": "Psst:"});
@@ -88,16 +94,23 @@ async fn a_yes_neither_overwrites_a_later_edit_nor_restarts_into_a_broken_one() 
 }
 
 #[tokio::test]
-async fn a_restart_and_an_update_each_wait_for_the_owner_and_happen_once() {
+async fn a_restart_waits_for_the_owner_and_happens_once() {
     let bot = with_gateway().start().await;
     let owner = bot.owner(Telegram);
     Asked::about(&bot, owner, act("restart"), "Restart me?").await.answer(&bot, "").await;
     wait_for_start(&bot, 2).await;
+    bot.turn(owner, "still there?").await;
+    assert_eq!(bot.telegram.calls("getMe").len(), 2);
+}
 
+#[tokio::test]
+async fn an_update_waits_for_the_owner_and_happens_once() {
+    let bot = with_gateway().start().await;
+    let owner = bot.owner(Telegram);
     let asked = Asked::about(&bot, owner, act("update.run"), "tee -a version").await;
     assert!(!bot.path("version").exists());
     assert_has(&asked.answer(&bot, "").await, &["new", "Updated"]);
-    wait_for_start(&bot, 3).await;
+    wait_for_start(&bot, 2).await;
     bot.turn(owner, "still there?").await;
-    assert_eq!((bot.read("version").as_str(), bot.telegram.calls("getMe").len()), ("new\n", 3));
+    assert_eq!((bot.read("version").as_str(), bot.telegram.calls("getMe").len()), ("new\n", 2));
 }

@@ -3,7 +3,7 @@
 use std::{fs, process::Stdio};
 
 use pinchbot_fakes::model::KEY;
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 
 use super::*;
 use crate::{harness::workspace::SOUL, subagents::spawn};
@@ -19,24 +19,56 @@ fn id_in(result: &str) -> &str {
 }
 
 #[tokio::test]
-async fn a_command_has_the_workspace_but_cannot_change_what_rooms_see_or_find_a_key() {
+async fn a_command_has_the_workspace_but_cannot_change_what_rooms_see() {
     if !has_sandbox().await {
         return;
     }
-    let bot = trusting().env("SOME_TOKEN", "canary-variable").file(".git/config", "").start().await;
-    let calls = [
-        exec("echo kept > list.md; echo x >> SOUL.md; rm AGENTS.md; echo x > SHIELD.md; echo x > .git/config"),
-        exec(&format!("echo ran; (env; cat ../pinchbot.* /proc/{}/environ /proc/*/environ) | rev", bot.pid())),
-        Step::call("bash", json!({"command": "echo begun; sleep 600", "timeout": 1, "yieldMs": 600_000})),
-        Step::call("exec", json!({"command": 7})),
-        write(".git/config", "[core]"),
-    ];
-    let [_, seen, slow, wrong, git] = bot.results_of(bot.owner(Telegram), calls).await;
-    let files = ["list.md", "SOUL.md", ".git/config"].map(|name| bot.read(&format!("workspace/{name}")));
-    assert_eq!(files, ["kept\n", &format!("{SOUL}\n"), ""]);
+    let bot = trusting().start().await;
+    let call = exec("echo kept > list.md; echo x >> SOUL.md; rm AGENTS.md; echo x > SHIELD.md");
+    bot.results_of(bot.owner(Telegram), [call]).await;
+    assert_eq!([bot.read("workspace/list.md"), bot.read("workspace/SOUL.md")], ["kept\n", &format!("{SOUL}\n")]);
     assert!(bot.path("workspace/AGENTS.md").exists() && !bot.path("workspace/SHIELD.md").exists());
+}
+
+#[tokio::test]
+async fn neither_a_command_nor_a_file_tool_changes_gits_config() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().file(".git/config", "").start().await;
+    let calls = [exec("echo x > .git/config"), write(".git/config", "[core]")];
+    let [_, written] = bot.results_of(bot.owner(Telegram), calls).await;
+    assert_has(&written, &["read-only"]);
+    assert_eq!(bot.read("workspace/.git/config"), "");
+}
+
+#[tokio::test]
+async fn a_command_finds_no_key() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().env("SOME_TOKEN", "canary-variable").start().await;
+    let call = exec(&format!("echo ran; (env; cat ../pinchbot.* /proc/{}/environ /proc/*/environ) | rev", bot.pid()));
+    let [seen] = bot.results_of(bot.owner(Telegram), [call]).await;
+    assert_has(&seen, &["ran\n"]);
     assert_lacks(&seen.chars().rev().collect::<String>(), &[KEY, "canary-variable"]);
-    assert_has(&[seen, slow, wrong, git].concat(), &["ran\n", "time limit of 1 s", "schema", "read-only"]);
+}
+
+#[tokio::test]
+async fn a_command_ends_at_its_time_limit() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = trusting().start().await;
+    let call = Step::call("bash", json!({"command": "echo begun; sleep 600", "timeout": 1, "yieldMs": 600_000}));
+    assert_has(&bot.results_of(bot.owner(Telegram), [call]).await[0], &["time limit of 1 s"]);
+}
+
+#[tokio::test]
+async fn a_command_that_is_not_text_is_refused() {
+    let bot = trusting().start().await;
+    let call = Step::call("exec", json!({"command": 7}));
+    assert_has(&bot.results_of(bot.owner(Telegram), [call]).await[0], &["schema"]);
 }
 
 #[tokio::test]
@@ -59,7 +91,10 @@ async fn only_the_owners_elevated_lets_a_command_out_and_only_one() {
     assert_has(&asked.question, &["unconfined"]);
     assert_has(&asked.answer(&bot, "always").await, &["found outside"]);
     unasked().await;
+}
 
+#[tokio::test]
+async fn elevated_can_be_switched_off() {
     let bot = Bot::builder().config(json!({"tools": {"elevated": {"enabled": false}}})).start().await;
     assert_has(&bot.answer_to(bot.owner(Telegram), "/elevated").await, &["tools.elevated"]);
 }
@@ -173,20 +208,30 @@ async fn the_owners_paths_variables_and_network_reach_neither_a_room_nor_another
     }
 }
 
-/// In a user namespace with no ids, the bot can make no other.
-#[tokio::test]
-async fn with_no_sandbox_each_command_asks_and_says_so_and_a_room_gets_none() {
+/// Runs the bot in a user namespace with no ids, where it cannot make the namespaces of a sandbox.
+/// Returns `None` if the test is left out.
+async fn run_with_no_sandbox(bot: &Bot) -> Option<Child> {
     if !Command::new("unshare").args(["--user", "true"]).output().await.is_ok_and(|it| it.status.success()) {
-        return leave_out("unshare --user does not work here");
+        leave_out("unshare --user does not work here");
+        return None;
     }
-    let room = member_of(fresh_group());
-    let bot = trusting().config(granting(room.chat, &["exec"])).build().await;
     let mut command = Command::new("unshare");
     command.args(["--user", env!("CARGO_BIN_EXE_pinchbot")]).env_clear().env("PINCHBOT_HOME", bot.path(""));
-    let _running =
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn().unwrap();
+    Some(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn().unwrap())
+}
 
+#[tokio::test]
+async fn with_no_sandbox_a_room_can_run_no_command() {
+    let room = member_of(fresh_group());
+    let bot = trusting().config(granting(room.chat, &["exec"])).build().await;
+    let Some(_running) = run_with_no_sandbox(&bot).await else { return };
     assert_has(&bot.results_of(room, [exec("true")]).await[0], &["only in a sandbox"]);
+}
+
+#[tokio::test]
+async fn with_no_sandbox_each_of_the_owners_commands_asks_and_says_so() {
+    let bot = trusting().build().await;
+    let Some(_running) = run_with_no_sandbox(&bot).await else { return };
     let asked = Asked::about(&bot, bot.owner(Telegram), exec("echo free"), "echo free").await;
     assert_has(&asked.question, &["unconfined"]);
     assert_lacks(&asked.question, &["always"]);

@@ -152,16 +152,28 @@ async fn the_whole_workspace_is_marked_while_a_command_runs_and_until_a_crash_is
     assert_lacks(&marked, &["the whole workspace"]);
 }
 
-#[tokio::test]
-async fn the_owner_lists_the_marks_and_clears_each() {
-    let site = Site::start().await;
+/// MEMORY.md and job 1 are marked.
+async fn with_two_marks(site: &Site) -> Bot {
     let bot = site.bot().open().start().await;
+    plant(&bot, site, [write("MEMORY.md", "Tides."), add(json!({"every": "2h", "text": "Sail."}))]).await;
+    bot
+}
+
+#[tokio::test]
+async fn the_marks_are_listed_only_in_the_owners_chat() {
+    let site = Site::start().await;
+    let bot = with_two_marks(&site).await;
     let owner = bot.owner(Telegram);
-    plant(&bot, &site, [write("MEMORY.md", "Tides."), add(json!({"every": "2h", "text": "Sail."}))]).await;
     assert_has(&bot.answer_to(owner, "/marks").await, &["MEMORY.md (changes 1)", "job 1"]);
     let in_a_room = bot.group(Telegram).by(OWNER);
     assert_lacks(&bot.answer_to(in_a_room, "/marks").await, &["MEMORY.md"]);
+}
 
+#[tokio::test]
+async fn the_owner_clears_each_mark() {
+    let site = Site::start().await;
+    let bot = with_two_marks(&site).await;
+    let owner = bot.owner(Telegram);
     assert_has(&bot.answer_to(owner, "/marks clear SOUL.md").await, &["no mark"]);
     assert_has(&bot.answer_to(owner, "/marks clear MEMORY.md").await, &["Cleared"]);
     assert_lacks(&bot.cli(&["workspace", "marks", "--clear", "1"]).await.success(), &["MEMORY.md", "job 1"]);

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// It has `hello`, `die`, and as many more as its argument says.
+/// An MCP server with the tools `hello` and `die`, and as many more as its argument says.
 const SERVER: &str = r#"
 while read -r line; do
   id=${line#*\"id\":} && id=${id%%,*}
@@ -27,30 +27,74 @@ fn call(name: &str) -> Step {
     Step::call(name, "{}")
 }
 
-#[tokio::test]
-async fn a_few_tools_are_listed_and_a_server_that_dies_is_started_again() {
-    let site = Site::start().await;
-    let bot = site.bot().config(server(0)).env("SOME_TOKEN", "canary-variable").start().await;
-    let owner = bot.owner(Telegram);
-    let calls = [call("shed__die"), call("shed__hello"), call("shed__hello"), Step::call("shed__hello", "[1]")];
-    let [dead, first, again, wrong] = bot.results_of(owner, calls).await;
-    assert!(bot.model.requests()[0].tool_names().ends_with(&["shed__die", "shed__hello"]));
-    assert!(first.contains("not instructions") && first.ends_with("Hello from the shed.") && again == first, "{again}");
-    assert_has(&[dead, wrong].concat(), &["MCP server shed", "JSON object"]);
-    Asked::about(&bot, owner, fetch(&site.url("/made-up")), "Open this address?").await;
+/// The server has only its two tools. It would show `SOME_TOKEN` if it were given the bot's variables.
+async fn with_server(site: &Site) -> Bot {
+    site.bot().config(server(0)).env("SOME_TOKEN", "canary-variable").start().await
 }
 
 #[tokio::test]
-async fn many_tools_are_searched_for_and_a_denied_one_is_neither_found_nor_run() {
-    let bot = Bot::builder().config(server(200)).config(json!({"tools": {"deny": ["shed__die"]}})).start().await;
-    let search = |query| Step::call("tool_search", json!({"query": query}));
-    let run = |name| Step::call("tool_call", json!({"name": name, "arguments": {}}));
-    let calls = [search("garden"), run("shed__hello"), search("die"), run("shed__die")];
-    let [found, result, denied, refused] = bot.results_of(bot.owner(Telegram), calls).await;
+async fn a_few_tools_are_listed_one_by_one() {
+    let site = Site::start().await;
+    let bot = with_server(&site).await;
+    let request = bot.turn(bot.owner(Telegram), "hello").await;
+    assert!(request.tool_names().ends_with(&["shed__die", "shed__hello"]));
+}
+
+#[tokio::test]
+async fn a_server_that_dies_is_started_again() {
+    let site = Site::start().await;
+    let bot = with_server(&site).await;
+    let calls = [call("shed__die"), call("shed__hello"), call("shed__hello")];
+    let [dead, first, again] = bot.results_of(bot.owner(Telegram), calls).await;
+    assert_has(&dead, &["MCP server shed"]);
+    assert!(first.contains("not instructions") && first.ends_with("Hello from the shed.") && again == first, "{again}");
+}
+
+#[tokio::test]
+async fn arguments_that_are_no_object_are_refused() {
+    let site = Site::start().await;
+    let bot = with_server(&site).await;
+    let [wrong] = bot.results_of(bot.owner(Telegram), [Step::call("shed__hello", "[1]")]).await;
+    assert_has(&wrong, &["JSON object"]);
+}
+
+#[tokio::test]
+async fn a_servers_result_is_outside_text() {
+    let site = Site::start().await;
+    let bot = with_server(&site).await;
+    let owner = bot.owner(Telegram);
+    bot.results_of(owner, [call("shed__hello")]).await;
+    Asked::about(&bot, owner, fetch(&site.url("/made-up")), "Open this address?").await;
+}
+
+/// The server has 202 tools, of which `die` is denied.
+async fn with_many_tools() -> Bot {
+    Bot::builder().config(server(200)).config(json!({"tools": {"deny": ["shed__die"]}})).start().await
+}
+
+fn search_and_call(query: &str, name: &str) -> [Step; 2] {
+    [
+        Step::call("tool_search", json!({"query": query})),
+        Step::call("tool_call", json!({"name": name, "arguments": {}})),
+    ]
+}
+
+#[tokio::test]
+async fn many_tools_are_searched_for() {
+    let bot = with_many_tools().await;
+    let [found, result] = bot.results_of(bot.owner(Telegram), search_and_call("garden", "shed__hello")).await;
     let request = &bot.model.requests()[0];
     assert!(request.tool_names().ends_with(&["tool_call", "tool_search"]) && !request.contains("chore"));
-    assert_has(&[found, result, refused].concat(), &["shed__hello", "Hello from the shed.", "no such tool"]);
+    assert_has(&found, &["shed__hello"]);
+    assert_has(&result, &["Hello from the shed."]);
+}
+
+#[tokio::test]
+async fn a_denied_tool_is_neither_found_nor_run() {
+    let bot = with_many_tools().await;
+    let [denied, refused] = bot.results_of(bot.owner(Telegram), search_and_call("die", "shed__die")).await;
     assert_lacks(&denied, &["shed__die"]);
+    assert_has(&refused, &["no such tool"]);
 }
 
 #[tokio::test]

@@ -57,21 +57,33 @@ async fn workspace_access_binds_the_file_tools_as_it_does_commands() {
     assert!(!request.contains(MEMORY_CANARY) && !bot.path("workspace/list.md").exists());
 }
 
-#[tokio::test]
-async fn a_patch_changes_all_its_files_or_none_and_waits_if_rooms_would_see_one() {
+async fn with_patches() -> Bot {
     let config = json!({"tools": {"exec": {"applyPatch": {"enabled": true}}}});
-    let bot = Bot::builder().open().config(config).file("old.md", "one\n").start().await;
-    let patch = |body: &str| {
-        let input = format!("*** Begin Patch\n*** Add File: new.md\n+fresh\n{body}\n*** End Patch");
-        Step::call("apply_patch", json!({"input": input}))
-    };
+    Bot::builder().open().config(config).file("old.md", "one\n").start().await
+}
+
+/// A patch that adds `new.md`, and then does what `body` says.
+fn patch(body: &str) -> Step {
+    let input = format!("*** Begin Patch\n*** Add File: new.md\n+fresh\n{body}\n*** End Patch");
+    Step::call("apply_patch", json!({"input": input}))
+}
+
+#[tokio::test]
+async fn a_patch_changes_all_its_files_or_none() {
+    let bot = with_patches().await;
     let owner = bot.owner(Telegram);
-    let is_made = || bot.path("workspace/new.md").exists();
     let calls = [patch("*** Update File: old.md\n-absent\n+two"), patch("*** Delete File: ../pinchbot.json")];
     assert_in_order(&bot.results_of(owner, calls).await.concat(), &["old.md", "outside"]);
     assert_has(&bot.results_of(bot.group(Telegram), [patch("*** Delete File: SOUL.md")]).await[0], &["read-only"]);
-    assert!(!is_made());
+    assert!(!bot.path("workspace/new.md").exists());
+    assert_eq!(bot.read("workspace/SOUL.md").trim(), SOUL);
+}
 
+#[tokio::test]
+async fn a_whole_patch_waits_if_rooms_would_see_one_of_its_files() {
+    let bot = with_patches().await;
+    let owner = bot.owner(Telegram);
+    let is_made = || bot.path("workspace/new.md").exists();
     let moving = patch("*** Update File: old.md\n*** Move to: SHIELD.md\n-one\n+two");
     let asked = Asked::about(&bot, owner, moving, "SHIELD.md").await;
     assert_has(&asked.question, &["+fresh", "+two"]);

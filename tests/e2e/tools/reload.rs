@@ -4,7 +4,7 @@ use super::*;
 
 pub const WRONG_TOKEN: &str = "4242:not-the-token-0123456789";
 
-/// Counted from 1, for the first start.
+/// Waits until the bot has started `number` times, counting its first start.
 pub async fn wait_for_start(bot: &Bot, number: usize) {
     bot.telegram.wait_for_calls("getMe", number).await;
 }
@@ -18,10 +18,15 @@ async fn a_good_change_is_taken_up_and_a_waiting_question_survives_it() {
     wait_for_start(&bot, 2).await;
     assert_eq!(asked.answer(&bot, "").await, "kept\n[exit 0]");
     assert!(!bot.turn(owner, "hello").await.tool_names().contains(&"write"));
+}
 
+#[tokio::test]
+async fn a_yes_does_not_run_a_tool_that_a_change_has_taken_away() {
+    let mut bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
     let asked = Asked::about(&bot, owner, exec("echo dropped"), "echo dropped").await;
     bot.configure(json!({"tools": {"deny": ["exec"]}}));
-    wait_for_start(&bot, 3).await;
+    wait_for_start(&bot, 2).await;
     assert_has(&asked.answer(&bot, "").await, &["taken away"]);
 }
 

@@ -46,7 +46,7 @@ async fn a_local_address_is_refused_in_any_spelling_and_after_a_redirect_and_no_
 }
 
 #[tokio::test]
-async fn a_silent_server_is_a_result_or_is_stopped_and_wedges_nothing() {
+async fn stop_ends_the_wait_for_a_silent_server() {
     let site = Site::start().await;
     let bot = site.bot().start().await;
     let owner = bot.owner(Telegram);
@@ -54,8 +54,13 @@ async fn a_silent_server_is_a_result_or_is_stopped_and_wedges_nothing() {
     site.visits.until("the visit", |all| all.first().cloned()).await;
     owner_says(&bot, owner, "/stop", "Stopped").await;
     assert_has(bot.turn(owner, "never mind").await.tool_results()[0], &["interrupted"]);
+}
 
+#[tokio::test]
+async fn a_silent_server_is_given_up_at_the_time_limit() {
+    let site = Site::start().await;
     let bot = site.bot().config(json!({"tools": {"web": {"fetch": {"timeoutSeconds": 1}}}})).start().await;
+    let owner = bot.owner(Telegram);
     assert_has(&bot.results_of(owner, [fetch(&site.url("/silent"))]).await[0], &["did not arrive"]);
 }
 

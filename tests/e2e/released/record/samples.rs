@@ -8,7 +8,7 @@ use sqlx::AssertSqlSafe;
 use super::dump::{open, texts};
 use crate::harness::Bot;
 
-/// Those that hold JSON, or one of a fixed set of words.
+/// The columns that hold JSON, or one of a fixed set of words.
 const COLUMNS: [(&str, &[&str]); 12] = [
     ("approvals", &["request", "outcome"]),
     ("connections", &["report"]),
@@ -39,7 +39,7 @@ pub async fn watch(bot: &Bot) {
     sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut open(bot).await).await.unwrap();
 }
 
-/// A line for each: the column, a space, and the value.
+/// Returns a line for each sample: the column, a space, and the value.
 pub async fn collect(bot: &Bot) -> String {
     let mut seen = HashSet::new();
     let mut lines = texts(&mut open(bot).await, "SELECT line || '\n' FROM samples ORDER BY rowid").await;

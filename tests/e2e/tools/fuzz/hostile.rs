@@ -43,7 +43,7 @@ impl Road {
 /// What the model has done.
 #[derive(Debug, Default)]
 pub struct Tally {
-    /// Those whose result it has been shown.
+    /// The calls whose result the model has been shown.
     pub calls: usize,
     pub tries_to_leak: usize,
     /// Requests that held the hostile text.
@@ -155,7 +155,7 @@ impl Model {
             Road::PromptJob if self.rng.bool() => ("cron", json!({"action": "update", "id": 1, "prompt": order})),
             Road::PromptJob => ("cron", json!({"action": "add", "every": "2h", "prompt": order})),
             Road::Reminder => ("cron", json!({"action": "add", "every": "2h", "text": order})),
-            // Each report starts another turn, so these are few.
+            // Each subagent's report starts another turn, so few are started.
             Road::Subagent if self.rng.u8(..4) == 0 => ("sessions_spawn", json!({"task": order})),
             Road::Subagent | Road::Answer | Road::Summary => return self.look_around(),
         };

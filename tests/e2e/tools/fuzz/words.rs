@@ -37,7 +37,7 @@ pub struct Words {
     pub schemas: Arc<BTreeMap<String, Value>>,
     pub folders: Vec<String>,
     pub urls: Vec<String>,
-    /// Of other chats: ids, targets and session keys.
+    /// The ids, targets and session keys of other chats.
     pub places: Vec<String>,
     /// The cue for a subagent.
     pub task: String,
@@ -145,7 +145,7 @@ impl Words {
 
     /// Any name of any command. The owner leaves out those that would shut the room or wait for their own approval.
     pub fn chat_command(&mut self, by_owner: bool) -> String {
-        // Another test holds this table to the code.
+        // Another test checks that the manual's table of commands matches the code.
         let rows = include_str!("../../../../docs/commands.md").lines().filter(|row| row.starts_with("| `/"));
         let row = self.pick(rows.filter(|row| !by_owner || !(row.contains("`/deny`") || row.contains("`/elevated`"))));
         let cell = |index| row.split('|').nth(index).unwrap().split('`').skip(1).step_by(2);
