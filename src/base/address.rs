@@ -5,7 +5,7 @@ use url::Url;
 
 const MAX_URL_LENGTH: usize = 8192;
 
-/// A web address, from the model or from a redirect. Models often leave out the scheme.
+/// Parses a web address from the model or from a redirect. Models often leave out the scheme.
 pub fn parse_url(typed: &str) -> Result<Url> {
     let typed = typed.trim();
     let starts_with_port = |url: &Url| url.cannot_be_a_base() && url.path().starts_with(|c: char| c.is_ascii_digit());

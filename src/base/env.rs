@@ -1,4 +1,4 @@
-//! Variables: the process's own, then those of the private `.env` in the home folder.
+//! Reads variables from the process's environment first, and then from the private `.env` in the home folder.
 
 use std::{collections::HashMap, env, path::Path};
 
@@ -29,7 +29,7 @@ impl Env {
                 || anyhow!("{}:{number}: expected NAME=value, or NAME='value' for a quote or $", path.display());
             for entry in dotenvy::from_read_iter(line.as_bytes()) {
                 let (name, value) = entry.map_err(|_| refusal())?;
-                // It would take what follows a bare `$` for a variable, and drop it.
+                // The library would take what follows a bare `$` for a variable, and drop it.
                 let written = line.split_once('=').map_or("", |(_, written)| written.trim_start());
                 ensure!(!written.contains('$') || written.starts_with('\''), refusal());
                 saved.insert(name, value);
@@ -44,17 +44,18 @@ impl Env {
         values.map(|value| value.trim().to_owned()).find(|value| !value.is_empty())
     }
 
-    /// One that was put in `.env` or the config, and so is meant for Pinchbot and not merely inherited.
+    /// Returns a variable only if `.env` or the config names it, so that it is meant for Pinchbot and not merely
+    /// inherited.
     pub fn get_saved(&self, name: &str) -> Option<String> {
         self.saved.contains_key(name).then(|| self.get(name)).flatten()
     }
 
-    /// A value from the config, which is the weakest source.
+    /// Adds a value from the config, which every other source overrides.
     pub fn fall_back(&mut self, name: &str, value: &str) {
         self.saved.entry(name.to_owned()).or_insert_with(|| value.to_owned());
     }
 
-    /// The name's earlier lines go, so that a replaced key does not linger.
+    /// Saves a variable to `.env`. Earlier lines for the name are removed, so that a replaced key does not linger.
     pub fn save(home: &Home, name: &str, value: &str) -> Result<()> {
         ensure!(!value.contains(['\'', '\n', '\r']), "{name} cannot hold a quote or a line break");
         let path = home.env_file();
@@ -94,12 +95,12 @@ impl Env {
     }
 }
 
-/// A missing file is an empty one.
+/// A missing file counts as empty.
 fn read(path: &Path) -> Result<String> {
     Ok(text::unix_lines(read_text(path)?.unwrap_or_default()))
 }
 
-/// A bare value with spaces in it, which the library refuses and Docker, systemd and OpenClaw take.
+/// Parses a line whose unquoted value has spaces. The library refuses it, but Docker, systemd and OpenClaw accept it.
 fn unquoted(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.trim_start_matches("export ").split_once('=')?;
     let name = name.trim();

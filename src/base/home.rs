@@ -20,7 +20,7 @@ pub const BOT_LOCK: &str = "bot";
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
-/// Held until it is dropped or the process ends, so a crash leaves nothing to clean up.
+/// A file lock. It is held until it is dropped or the process ends, so a crash leaves nothing to clean up.
 pub struct Lock {
     _file: File,
 }
@@ -48,12 +48,12 @@ impl Home {
         self.0.join("pinchbot.json")
     }
 
-    /// Empty if there is no such file.
+    /// Returns the config file's text, which is empty if there is no such file.
     pub fn config_text(&self) -> Result<String> {
         Ok(read_text(&self.config())?.unwrap_or_default())
     }
 
-    /// There while a config that the assistant wrote has yet to prove itself.
+    /// The backup of the config. It exists until a config that the assistant wrote has started successfully.
     pub fn config_before_trial(&self) -> PathBuf {
         self.0.join("pinchbot.json.before")
     }
@@ -70,17 +70,17 @@ impl Home {
         self.0.join("rooms")
     }
 
-    /// Those of any agent but the owner's first.
+    /// The folder for the rooms of any agent except the owner's first.
     pub fn rooms_of(&self, agent: &str) -> PathBuf {
         self.agent(agent).join("rooms")
     }
 
-    /// For files on their way in or out.
+    /// The folder for files that are being downloaded or sent.
     pub fn spool(&self) -> PathBuf {
         self.0.join("spool")
     }
 
-    /// For what is kept about an agent where its tools cannot reach.
+    /// The folder for an agent's state, which its tools cannot reach.
     pub fn agent(&self, id: &str) -> PathBuf {
         self.0.join("agents").join(id)
     }
@@ -91,18 +91,18 @@ impl Home {
         folders.filter_map(|folder| folder.file_name().into_string().ok()).collect()
     }
 
-    /// It has a folder for each of the agent's chats.
+    /// The folder for an agent's pictures, with a subfolder for each chat.
     pub fn pictures_of(&self, agent: &str) -> PathBuf {
         self.agent(agent).join("pictures")
     }
 
-    /// For what is of use to this machine alone, and must not lie on a volume that several nodes share.
+    /// The folder for an agent's data that is of use to this machine alone, and must not be on a shared volume.
     pub fn local(&self, agent: &str) -> PathBuf {
         let chosen = env::var_os("PINCHBOT_LOCAL").filter(|path| !path.is_empty());
         chosen.map_or_else(|| self.agent(agent), |folder| self.0.join(folder).join(agent))
     }
 
-    /// A path from the config: `~` is the user's home, and a relative path starts here.
+    /// Resolves a path from the config: `~` is the user's home, and a relative path starts in this folder.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
         Ok(self.0.join(expand_tilde(path)?))
     }
@@ -111,13 +111,13 @@ impl Home {
         self.0.join(format!("{name}.lock"))
     }
 
-    /// Creates nothing, so any user may ask.
+    /// Whether a bot holds the lock. This creates no file, so any user may call it.
     pub fn has_running_bot(&self) -> bool {
         let file = File::open(self.lock_file(BOT_LOCK));
         file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
-    /// `None` while someone else holds it.
+    /// Takes a lock, or returns `None` if another process holds it.
     pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
         let path = self.lock_file(name);
         let file = open_private(&path).with_context(|| format!("cannot open {}", path.display()))?;
@@ -133,12 +133,12 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-/// Only this user can enter it, and it goes when it is dropped.
+/// Creates a temporary folder that only this user can enter. It is removed when it is dropped.
 pub fn scratch_folder(parent: &Path, prefix: &str) -> io::Result<TempDir> {
     tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)
 }
 
-/// `None` if there is no such file. An error names the file.
+/// Reads a text file, or returns `None` if there is none. An error names the file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     text::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))
 }
@@ -148,7 +148,8 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)
 }
 
-/// By temporary file and rename, and through a link to where that leads. Only this user can read the result.
+/// Replaces a file atomically, following a link. Only this user can read the result. It blocks until the disk has the
+/// text.
 pub fn replace_file(path: &Path, text: &str) -> Result<()> {
     let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let replace = || {

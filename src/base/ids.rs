@@ -35,7 +35,7 @@ impl Id {
         self.value == "*"
     }
 
-    /// Anyone can take a name, so a name matches no one.
+    /// Whether the entry is a user name instead of an id. Anyone can take a name, so a name matches no one.
     pub fn is_name(&self, is_id: fn(&str) -> bool) -> bool {
         !self.is_anyone() && !is_id(&self.value)
     }

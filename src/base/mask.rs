@@ -1,4 +1,4 @@
-//! Tells secrets by their names and places, so that a config can be shown. Where in doubt, it hides.
+//! Recognises secrets by their names and places, so that a config can be shown without them. When in doubt, it hides.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -10,7 +10,7 @@ pub const MASK: &str = "[secret]";
 const SECRET_ENDINGS: &str =
     "token key secret password passwd passphrase pass pwd credential authorization auth cookie header env";
 const PUBLIC_NAMES: &[&str] = &["mainKey", "primaryEnv", "sessionKey", "skillKey"];
-/// What may stand beside a reference without being part of the secret.
+/// These words may stand beside a `${NAME}` reference without being part of the secret.
 const PUBLIC_PIECES: &[&str] = &["", ":", "Basic", "Bearer", "Bot", "token"];
 
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$?\$\{[A-Z0-9_]+\}"));
@@ -22,17 +22,17 @@ fn pattern(fixed: &str) -> Regex {
     Regex::new(fixed).expect("the pattern is sound")
 }
 
-/// With [`MASK`] for each secret. It is for the tree as it is written, where a `${NAME}` reference stays visible.
+/// Replaces each secret with [`MASK`]. It takes the config as written, so a `${NAME}` reference stays visible.
 pub fn masked(value: &Value) -> Value {
     match value {
-        Value::String(text) => hide_parts(text, parts_of(text)).into(),
+        Value::String(text) => hide_parts(text, secret_ranges(text)).into(),
         Value::Array(items) => {
             let previous = [None].into_iter().chain(items.iter().map(Value::as_str));
             let mask = |(item, previous)| if follows_secret_flag(previous) { hidden(item, true) } else { masked(item) };
             items.iter().zip(previous).map(mask).collect()
         }
         Value::Object(fields) => {
-            // A number of tokens is a limit.
+            // A number under a name such as `maxTokens` is a limit, not a secret.
             let hides_numbers = |name: &str| !name.to_lowercase().ends_with("tokens");
             let mask = |name: &str, it| if is_secret(name) { hidden(it, hides_numbers(name)) } else { masked(it) };
             fields.iter().map(|(name, value)| (name.clone(), mask(name, value))).collect()
@@ -41,12 +41,12 @@ pub fn masked(value: &Value) -> Value {
     }
 }
 
-/// The credentials in any URL, and the value in `API_KEY=value`, `--token=value` or `Authorization: value`.
+/// Finds the credentials in any URL, and the value in `API_KEY=value`, `--token=value` or `Authorization: value`.
 pub fn secrets_in_text(text: &str) -> Vec<&str> {
-    parts_of(text).into_iter().filter_map(|part| text.get(part)).collect()
+    secret_ranges(text).into_iter().filter_map(|part| text.get(part)).collect()
 }
 
-/// Those in each of a command's arguments, and what follows a flag such as `--token`.
+/// Finds the secrets in a command's arguments, including what follows a flag such as `--token`.
 pub fn secrets_in_arguments<'a>(arguments: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut previous = None;
     let secrets = |it| if follows_secret_flag(previous.replace(it)) { vec![it] } else { secrets_in_text(it) };
@@ -65,8 +65,8 @@ fn follows_secret_flag(previous: Option<&str>) -> bool {
     })
 }
 
-/// Where the secrets stand, in order.
-fn parts_of(text: &str) -> Vec<Range<usize>> {
+/// Returns the byte ranges of the secrets, in order.
+fn secret_ranges(text: &str) -> Vec<Range<usize>> {
     if let Some(found) = ASSIGNMENT.captures(text).filter(|found| is_secret(&found["name"])) {
         return found.name("value").iter().map(|value| value.range()).collect();
     }
@@ -107,7 +107,7 @@ fn hide_parts(text: &str, parts: Vec<Range<usize>>) -> String {
     shown
 }
 
-/// All but its references.
+/// Masks all of a secret except its `${NAME}` references.
 fn hide(secret: &str) -> String {
     let mut shown = String::new();
     let mut done = 0;
@@ -116,7 +116,10 @@ fn hide(secret: &str) -> String {
         shown.extend([beside(secret.get(done..found.start()).unwrap_or(MASK)), found.as_str()]);
         done = found.end();
     }
-    shown + if done == secret.len() { "" } else { MASK }
+    if done < secret.len() {
+        shown.push_str(MASK);
+    }
+    shown
 }
 
 /// A variable whose name ends in one of these words holds no secret, and scrubbing it would mangle ordinary text.

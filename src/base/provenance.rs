@@ -11,7 +11,7 @@ use url::{Position, Url};
 
 use crate::address::parse_url;
 
-/// Stands for the supplier of links that came from no web site, such as those in a forward or a document.
+/// The supplier of links that came from no web site, such as those in a forward or a document.
 pub const NO_SITE: &str = "";
 
 /// Who wrote a text, from the most trusted to the least.
@@ -28,7 +28,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// For what a turn wrote.
+    /// Returns the source of text that a turn wrote.
     pub fn of_turn(is_exposed: bool) -> Self {
         if is_exposed { Self::Exposed } else { Self::Trusted }
     }
@@ -55,7 +55,7 @@ impl Provenance {
         Self { source, ..Self::default() }
     }
 
-    /// For what the owner typed or said.
+    /// Returns the provenance of what the owner typed or said.
     pub fn of_owners_words(text: &str) -> Self {
         Self { typed: text.to_owned(), ..Self::of_trusted_text(text) }
     }
@@ -64,7 +64,7 @@ impl Provenance {
         Self { given: addresses_in(text), ..Self::default() }
     }
 
-    /// For outside text whose links may be followed.
+    /// Returns the provenance of outside text whose links may be followed.
     pub fn of_outside_text(text: &str, supplier: &str) -> Self {
         let mut provenance = Self::of(Source::Outside);
         for url in urls_in(text) {
@@ -86,7 +86,7 @@ impl Provenance {
         self.links.entry(supplier.to_owned()).or_default().insert(address_of(url));
     }
 
-    /// For a message that is made of several texts.
+    /// Merges in the provenance of another text of the same message.
     pub fn add(&mut self, other: Self) {
         self.source = self.source.max(other.source);
         if !self.typed.is_empty() && !other.typed.is_empty() {
@@ -107,7 +107,7 @@ pub fn address_of(url: &Url) -> String {
     address.strip_suffix('/').unwrap_or(address).to_owned()
 }
 
-/// Whole addresses only, so that none vouches for a part of itself.
+/// Finds the whole addresses in a text, so that none vouches for a part of itself.
 pub fn addresses_in(text: &str) -> BTreeSet<String> {
     urls_in(text).iter().map(address_of).collect()
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
-/// Without the characters that people mistake for each other.
+/// The alphabet leaves out the characters that people mistake for each other.
 const ALPHABET: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 
 pub fn random_code<const LENGTH: usize>() -> Result<String> {

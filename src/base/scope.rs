@@ -43,7 +43,8 @@ impl Scope {
         }
     }
 
-    /// The chat as a whole. The keys of its topics, and of other bot accounts in it, go on from this after a colon.
+    /// Returns the key of the chat as a whole. The keys of its topics, and of other bot accounts in it, add to this
+    /// after a colon.
     pub fn first_session(&self, agent: &str) -> SessionKey {
         SessionKey(match self {
             Self::Private => format!("{agent}:main"),
@@ -51,7 +52,7 @@ impl Scope {
         })
     }
 
-    /// `account` is a named account's id.
+    /// Returns the key of the session that a message belongs to. `account` is the id of a named bot account.
     pub fn session(&self, agent: &str, account: Option<&str>, message: &Trusted) -> SessionKey {
         let mut key = self.first_session(agent);
         if let Self::Shared(_) = self {
@@ -92,7 +93,7 @@ impl SessionKey {
         self.0.split(':').next().unwrap_or_default()
     }
 
-    /// The session of background work that belongs to this one, and has a history of its own.
+    /// Returns the key for background work that belongs to this session and has a history of its own.
     pub fn background(&self, name: &str) -> Self {
         Self(format!("{}:~{name}", self.0))
     }

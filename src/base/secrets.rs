@@ -15,7 +15,7 @@ const MIN_LENGTH: usize = 12;
 static KNOWN: RwLock<Vec<SecretString>> = RwLock::new(Vec::new());
 
 pub fn register(secret: &SecretString) {
-    // What stands before a colon or space (a bot's id, `Bearer`) is public, and the rest may show without it.
+    // The part before a colon or space (a bot's id, `Bearer`) is public, and the rest may appear without it.
     let core = secret.expose_secret().trim().rsplit([':', ' ']).next().filter(|core| core.len() >= MIN_LENGTH);
     let value = core.unwrap_or(secret.expose_secret());
     if value.len() >= MIN_LENGTH && scrub(value) != "[secret]" {

@@ -12,13 +12,13 @@ use std::{
 use encoding_rs::{Decoder, DecoderResult};
 
 const BLOCK_BYTES: usize = 48 << 10;
-/// Autocorrect makes a dash of two hyphens.
+/// Autocorrect turns two hyphens into a dash, so those forms count too.
 const COMMENT_STARTS: [&str; 3] = ["<!--", "<!—", "<!–"];
 const COMMENT_ENDS: [&str; 5] = ["-->", "--!>", "-- >", "—>", "–>"];
-/// What autocorrect may make of a whole `-->`. The last is Word's.
+/// Autocorrect may turn a whole `-->` into one of these. The last one is Word's.
 const ARROWS: [char; 5] = ['→', '⟶', '➔', '🡪', '\u{f0e0}'];
 
-/// UTF-8, or UTF-16 behind its byte order mark.
+/// Decodes UTF-8, or UTF-16 that has a byte order mark.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
@@ -30,11 +30,11 @@ fn not_text() -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8 text")
 }
 
-/// A text a few pages at a time, as [`decode`] and [`unix_lines`] would give it. Each block ends with a line if it can.
+/// Reads a text in blocks, as [`decode`] and [`unix_lines`] would give it. Each block ends at a line break if it can.
 ///
 /// The allocator keeps much of what a large string took, so a file that may be large is read this way.
 pub struct Blocks<R> {
-    /// `None` once it has ended.
+    /// This is `None` once the text has ended.
     reader: Option<R>,
     decoder: Decoder,
     /// The start of the next block.
@@ -75,7 +75,7 @@ impl<R: Read> Iterator for Blocks<R> {
     }
 }
 
-/// `None` if there is no such file.
+/// Reads a text file, or returns `None` if there is none.
 pub fn read_if_present(path: &Path) -> io::Result<Option<String>> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -87,10 +87,11 @@ pub fn unix_lines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
-/// A comment that never ends hides nothing, so a slip in typing loses no text.
+/// Removes HTML comments. A comment that never ends hides nothing, so a typing mistake loses no text.
 pub fn without_comments(markdown: &str) -> String {
-    let (visible, mut rest) = split_at_first(markdown, &COMMENT_STARTS).map_or((markdown, None), |(a, b)| (a, Some(b)));
-    let mut visible = visible.to_owned();
+    let Some((before, after)) = split_at_first(markdown, &COMMENT_STARTS) else { return markdown.to_owned() };
+    let mut visible = before.to_owned();
+    let mut rest = Some(after);
     while let Some(text) = rest {
         let next = split_at_first(text, &COMMENT_STARTS);
         let comment = next.map_or(text, |(comment, _)| comment);
@@ -104,7 +105,7 @@ fn after_comment(text: &str) -> Option<&str> {
     if let Some((_, after)) = split_at_first(text, &COMMENT_ENDS) {
         return Some(after);
     }
-    // Within a line, an arrow is more likely meant as one.
+    // An arrow ends a comment only at the end of a line. Elsewhere it is more likely a real arrow.
     let mut afters = text.match_indices(ARROWS).map(|(at, arrow)| text.split_at(at + arrow.len()).1);
     afters.find(|after| after.trim_start_matches(' ').chars().next().is_none_or(|next| matches!(next, '\n' | '\r')))
 }
@@ -117,14 +118,15 @@ fn split_at_first<'a>(text: &'a str, marks: &[&str]) -> Option<(&'a str, &'a str
     })
 }
 
-/// Zero for a blank text. A new toolchain may hash differently, so a mismatch must cost no more than a repeat.
+/// Hashes a text, and gives zero for a blank one. A new toolchain may hash differently, so use it only where a mismatch
+/// is harmless.
 pub fn fingerprint(text: &str) -> i64 {
     let mut hasher = DefaultHasher::new();
     text.trim().hash(&mut hasher);
     if text.trim().is_empty() { 0 } else { hasher.finish().cast_signed() }
 }
 
-/// The same for texts that differ only in case, punctuation and spacing.
+/// Hashes a text, ignoring case, punctuation and spacing.
 pub fn fingerprint_of_words(text: &str) -> i64 {
     fingerprint(&text.to_lowercase().replace(|c: char| c.is_whitespace() || c.is_ascii_punctuation(), ""))
 }
@@ -144,19 +146,19 @@ pub enum Limit {
     Bytes(usize),
 }
 
-/// If the text is over the limit: its head and tail around a notice, all within the limit where the notice fits.
+/// Cuts the middle out of a text that is over the limit, and puts a notice there. Returns `None` if the text fits.
 pub fn head_and_tail(text: &str, limit: Limit) -> Option<String> {
     head_and_tail_of_ends(text, 0, limit)
 }
 
 /// As [`head_and_tail`], for a text from whose middle `missing` characters have been taken already.
 pub fn head_and_tail_of_ends(text: &str, missing: usize, limit: Limit) -> Option<String> {
-    const ROOM_FOR_NOTICE: usize = 64;
+    const NOTICE_RESERVE: usize = 64;
     let (Limit::Characters(max) | Limit::Bytes(max)) = limit;
     if text.len() <= max || matches!(limit, Limit::Characters(_) if text.chars().count() <= max) {
         return None;
     }
-    let kept = max.saturating_sub(ROOM_FOR_NOTICE);
+    let kept = max.saturating_sub(NOTICE_RESERVE);
     let head = kept - kept / 4;
     let tail = kept / 4;
     let (head_end, tail_start) = match limit {

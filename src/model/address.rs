@@ -9,26 +9,36 @@ use crate::{
 
 const OLLAMA_PORT: u16 = 11434;
 
-/// `/v1` is added only where no server could mean otherwise, since some use `/v4` or nothing at all.
+/// Completes a base URL to the protocol's endpoint.
 pub(super) fn endpoint(base_url: &str, protocol: Protocol, gemini: bool) -> Option<Url> {
     let mut url = Url::parse(base_url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
     let path = url.path().trim_end_matches('/');
     if !path.ends_with(protocol.path()) {
-        let with_v1 = format!("{}{path}/v1", url.origin().ascii_serialization());
-        let missing = match protocol {
-            _ if gemini && path.is_empty() => "/v1beta/openai",
-            _ if gemini && path.ends_with("/v1beta") => "/openai",
-            _ if path.ends_with("/v1") => "",
-            Protocol::Messages => "/v1",
-            _ if path.is_empty() || PRESETS.iter().any(|preset| preset.base_url == with_v1) => "/v1",
-            _ => "",
-        };
+        let missing = missing_version(&url, protocol, gemini);
         url.set_path(&format!("{path}{missing}{}", protocol.path()));
     }
     Some(url)
 }
 
-/// The endpoint at `path` beside Chat Completions, unless it is written out.
+/// Returns the API version that a base URL lacks. It adds `/v1` only where no server could mean otherwise, since some
+/// use `/v4` or nothing at all.
+fn missing_version(base_url: &Url, protocol: Protocol, gemini: bool) -> &'static str {
+    let path = base_url.path().trim_end_matches('/');
+    if gemini && path.is_empty() {
+        return "/v1beta/openai";
+    }
+    if gemini && path.ends_with("/v1beta") {
+        return "/openai";
+    }
+    if path.ends_with("/v1") {
+        return "";
+    }
+    let with_v1 = format!("{}{path}/v1", base_url.origin().ascii_serialization());
+    let is_preset = PRESETS.iter().any(|preset| preset.base_url == with_v1);
+    if protocol == Protocol::Messages || path.is_empty() || is_preset { "/v1" } else { "" }
+}
+
+/// Returns the endpoint at `path` on the same API root as Chat Completions. `base_url` may already end in `path`.
 pub(super) fn beside_chat(base_url: &str, path: &str, gemini: bool) -> Option<Url> {
     let mut url = endpoint(base_url, Protocol::Chat, gemini)?;
     let root = url.path().strip_suffix(Protocol::Chat.path())?;
@@ -48,7 +58,7 @@ pub(super) fn ollama_url(host: &str) -> Option<Url> {
         Url::parse(host).ok()?
     } else {
         let filler = if host.starts_with(':') { "127.0.0.1" } else { "" };
-        // A scheme with no default port, so that a written `:80` is still seen.
+        // The scheme `tcp` has no default port, so a written `:80` is not lost.
         let written = Url::parse(&format!("tcp://{filler}{host}")).ok()?;
         let port = written.port().unwrap_or(OLLAMA_PORT);
         Url::parse(&format!("http://{}:{port}{}", written.host_str()?, written.path())).ok()?
@@ -59,7 +69,7 @@ pub(super) fn ollama_url(host: &str) -> Option<Url> {
     Some(url)
 }
 
-/// On this machine or its network, where a model may take minutes to load and to read a prompt.
+/// Whether the server is on this machine or its network, where a model may take minutes to load and to read a prompt.
 pub fn is_nearby(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_private(),

@@ -5,19 +5,22 @@ use std::{ffi::OsStr, fmt, path::Path, sync::Arc, time::Duration};
 use reqwest::multipart::{Form, Part};
 use serde_json::json;
 
-use crate::{Class, Failure, failure::Fault, transport::Service};
+use crate::{
+    failure::{Class, Failure, RawFailure},
+    transport::Service,
+};
 
-/// For each try.
-const DEADLINE: Duration = Duration::from_secs(120);
-const PAUSE: Duration = Duration::from_millis(200);
-const MAX_PAUSE: Duration = Duration::from_secs(5);
-/// OpenAI's limit.
-const SPOKEN_CHARACTERS: usize = 4096;
+/// The timeout for each attempt.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
+const RETRY_DELAY: Duration = Duration::from_millis(200);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(5);
+/// This is OpenAI's limit on the text to speak.
+const MAX_SPOKEN_CHARACTERS: usize = 4096;
 /// The longest text takes some five minutes to say, which is a few megabytes of Opus.
-const SPEECH_BYTES: usize = 16 << 20;
+const MAX_SPEECH_BYTES: usize = 16 << 20;
 const DEFAULT_VOICE: &str = "alloy";
 
-/// Servers go by the extension, and refuse Ogg under its other ones, such as Telegram's `.oga`.
+/// Servers tell the format by the extension, and refuse Ogg under other extensions, such as Telegram's `.oga`.
 const OGG: (&str, &str) = ("ogg", "audio/ogg");
 const OTHER_FORMATS: &[(&str, &str)] = &[
     ("flac", "audio/flac"),
@@ -39,57 +42,61 @@ pub struct Transcriber(pub(super) Arc<Service>);
 pub struct Speaker(pub(super) Arc<Service>);
 
 impl Transcriber {
-    /// Of `name` only the extension is sent; an unknown one is taken for Ogg. Silence fails as [`Class::Empty`].
+    /// Transcribes a recording. Only the extension of `name` is sent, and an unknown one counts as Ogg. Silence fails
+    /// as [`Class::Empty`].
     pub async fn transcribe(&self, file: &Path, name: &str) -> Result<String, Failure> {
-        twice(&self.0, || self.ask(file, name)).await
+        with_one_retry(&self.0, || self.ask(file, name)).await
     }
 
-    async fn ask(&self, path: &Path, name: &str) -> Result<String, Fault> {
+    async fn ask(&self, path: &Path, name: &str) -> Result<String, RawFailure> {
         let file = tokio::fs::File::open(path).await.map_err(unreadable)?;
         let size = file.metadata().await.map_err(unreadable)?.len();
         let (extension, media_type) = format_of(name);
         let part = Part::stream_with_length(file, size).file_name(format!("voice.{extension}"));
         let part = part.mime_str(media_type).map_err(unreadable)?;
         let form = Form::new().text("model", self.0.model.clone()).part("file", part);
-        match self.0.endpoint.post_form(form, DEADLINE).await?["text"].as_str().map(str::trim) {
-            None => Err(Fault::new(Class::Other, "the answer holds no transcript")),
-            Some("") => Err(Fault::new(Class::Empty, "no words were heard")),
+        match self.0.endpoint.post_form(form, REQUEST_TIMEOUT).await?["text"].as_str().map(str::trim) {
+            None => Err(RawFailure::new(Class::Other, "the answer holds no transcript")),
+            Some("") => Err(RawFailure::new(Class::Empty, "no words were heard")),
             Some(text) => Ok(text.to_owned()),
         }
     }
 }
 
 impl Speaker {
-    /// Asks for Opus. Of a very long text only the start is spoken.
+    /// Returns the text as Opus audio. Only the start of a very long text is spoken.
     pub async fn speak(&self, text: &str, voice: Option<&str>) -> Result<Vec<u8>, Failure> {
-        let input: String = text.trim().chars().take(SPOKEN_CHARACTERS).collect();
+        let input: String = text.trim().chars().take(MAX_SPOKEN_CHARACTERS).collect();
         let voice = voice.filter(|voice| !voice.is_empty()).unwrap_or(DEFAULT_VOICE);
-        twice(&self.0, || self.ask(&input, voice)).await
+        with_one_retry(&self.0, || self.ask(&input, voice)).await
     }
 
-    async fn ask(&self, input: &str, voice: &str) -> Result<Vec<u8>, Fault> {
+    async fn ask(&self, input: &str, voice: &str) -> Result<Vec<u8>, RawFailure> {
         if input.is_empty() {
-            return Err(Fault::new(Class::Empty, "there is nothing to say"));
+            return Err(RawFailure::new(Class::Empty, "there is nothing to say"));
         }
         let body = json!({"model": self.0.model, "input": input, "voice": voice, "response_format": "opus"});
-        let sound = self.0.endpoint.post_for_bytes(body.to_string(), SPEECH_BYTES, DEADLINE).await?;
-        if sound.is_empty() { Err(Fault::new(Class::Empty, "no sound came back")) } else { Ok(sound) }
+        let sound = self.0.endpoint.post_for_bytes(body.to_string(), MAX_SPEECH_BYTES, REQUEST_TIMEOUT).await?;
+        if sound.is_empty() { Err(RawFailure::new(Class::Empty, "no sound came back")) } else { Ok(sound) }
     }
 }
 
-async fn twice<T, F: Future<Output = Result<T, Fault>>>(service: &Service, ask: impl Fn() -> F) -> Result<T, Failure> {
+async fn with_one_retry<T, F: Future<Output = Result<T, RawFailure>>>(
+    service: &Service,
+    ask: impl Fn() -> F,
+) -> Result<T, Failure> {
     let mut outcome = ask().await;
-    if let Some(pause) = outcome.as_ref().err().and_then(|fault| pause_after(fault.class)) {
-        tokio::time::sleep(pause).await;
+    if let Some(delay) = outcome.as_ref().err().and_then(|error| retry_delay(error.class)) {
+        tokio::time::sleep(delay).await;
         outcome = ask().await;
     }
-    outcome.map_err(|fault| service.failure(fault))
+    outcome.map_err(|error| service.failure(error))
 }
 
-fn pause_after(class: Class) -> Option<Duration> {
+fn retry_delay(class: Class) -> Option<Duration> {
     match class {
-        Class::RateLimited(Some(asked)) => (asked <= MAX_PAUSE).then_some(asked),
-        _ => class.can_pass().then_some(PAUSE),
+        Class::RateLimited(Some(asked)) => (asked <= MAX_RETRY_DELAY).then_some(asked),
+        _ => class.can_pass().then_some(RETRY_DELAY),
     }
 }
 
@@ -98,6 +105,6 @@ fn format_of(name: &str) -> (&'static str, &'static str) {
     *OTHER_FORMATS.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension)).unwrap_or(&OGG)
 }
 
-fn unreadable(error: impl fmt::Display) -> Fault {
-    Fault::new(Class::Other, format!("the recording cannot be read: {error}"))
+fn unreadable(error: impl fmt::Display) -> RawFailure {
+    RawFailure::new(Class::Other, format!("the recording cannot be read: {error}"))
 }

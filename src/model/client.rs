@@ -13,17 +13,20 @@ use std::{
 use chrono::{DateTime, Utc};
 
 use crate::{
-    Bill, Completion, Failure, Fingerprint, Meter, Request, Wire,
-    chain::Health,
-    failure::Fault,
+    encoder,
+    failure::{Failure, RawFailure},
+    fingerprint::Fingerprint,
+    health::Health,
     history::History,
-    meter::Attempt,
-    pictures::Gallery,
+    message::{Completion, Request, Wire},
+    meter::{Attempt, Bill, Meter},
+    pictures::PictureFilter,
     presets::CUSTOM,
     preview,
-    protocol::{Dialect, Protocol},
+    protocol::Protocol,
     quirks::{Quirk, Quirks},
-    thinking::Wish,
+    spec::ModelSpec,
+    thinking_params::ThinkingParams,
     transport::Endpoint,
     watch::Watch,
 };
@@ -33,8 +36,8 @@ use crate::{
 pub struct Model(Arc<Shared>);
 
 struct Shared {
-    dialect: Dialect,
-    /// The preview model has none.
+    spec: ModelSpec,
+    /// This is `None` for the preview model.
     endpoint: Option<Endpoint>,
     context_window: usize,
     local: bool,
@@ -42,41 +45,41 @@ struct Shared {
     health: Health,
 }
 
-/// What went into a body.
+/// Facts about a request body that are needed to read its answer.
 struct Sent {
     /// The fingerprint that the answer's thinking will be bound to.
     prefix: Option<u64>,
-    gallery: Gallery,
+    pictures: PictureFilter,
 }
 
 impl Model {
     pub(super) fn new(
-        dialect: Dialect,
+        spec: ModelSpec,
         quirks: Quirks,
         endpoint: Option<Endpoint>,
         context_window: usize,
         local: bool,
     ) -> Self {
         let quirks = AtomicU32::new(quirks.0);
-        Self(Arc::new(Shared { dialect, endpoint, context_window, local, quirks, health: Health::default() }))
+        Self(Arc::new(Shared { spec, endpoint, context_window, local, quirks, health: Health::default() }))
     }
 
     pub(super) fn preview() -> Self {
-        let dialect = Dialect::new(Protocol::Chat, preview::REFERENCE, preview::REFERENCE, CUSTOM.max_output);
-        Self::new(dialect, Quirks::NONE.with(Quirk::NoPictures), None, CUSTOM.context_window, false)
+        let spec = ModelSpec::new(Protocol::Chat, preview::REFERENCE, preview::REFERENCE, CUSTOM.max_output);
+        Self::new(spec, Quirks::NONE.with(Quirk::NoPictures), None, CUSTOM.context_window, false)
     }
 
     pub fn reference(&self) -> &str {
-        &self.0.dialect.reference
+        &self.0.spec.reference
     }
 
-    /// In tokens, for prompt and output together.
+    /// The context window in tokens, for the prompt and the output together.
     pub fn context_window(&self) -> usize {
         self.0.context_window
     }
 
     pub fn max_output(&self) -> usize {
-        self.0.dialect.max_output
+        self.0.spec.max_output
     }
 
     /// Whether it comes from a local preset. A custom provider is never local, whatever its address.
@@ -86,7 +89,7 @@ impl Model {
 
     /// Whether its answers come with a cost.
     pub fn has_price(&self) -> bool {
-        self.0.dialect.pricing.is_known()
+        self.0.spec.pricing.is_known()
     }
 
     /// Whether it takes pictures, as far as is known. It turns false once the server has said that it does not.
@@ -99,7 +102,8 @@ impl Model {
         self.encode(request, self.quirks(), 0).0
     }
 
-    /// The body of a past request, and whether it is still the same: a picture or the model's settings may not be.
+    /// Rebuilds the body of a past request, and says whether it is still identical. A picture or a setting may have
+    /// changed.
     pub fn past_body(&self, request: &Request, wire: Wire) -> (String, bool) {
         if self.0.endpoint.is_none() {
             return (self.body(request), true);
@@ -114,7 +118,7 @@ impl Model {
         self.complete_on(&Meter::default(), request).await
     }
 
-    /// Asks once, and again only when the server's refusal says how to word the request differently.
+    /// Sends the request, and sends it again only if the server's refusal shows how to change it.
     pub(super) async fn complete_on(&self, meter: &Meter, request: &Request<'_>) -> Result<Completion, Failure> {
         let Some(endpoint) = &self.0.endpoint else {
             let answer = preview::answer(request);
@@ -126,31 +130,31 @@ impl Model {
         loop {
             let (body, sent) = self.encode(request, quirks, skipped);
             let wire = Wire { quirks: quirks.0, skipped, fingerprint: Fingerprint::of(&body).0 };
-            let fault = match self.ask(endpoint, request, body, &sent, meter).await {
+            let error = match self.ask(endpoint, request, body, &sent, meter).await {
                 Ok(completion) => {
-                    // Only a guess that worked is remembered.
+                    // A quirk is remembered only once a request with it has worked.
                     self.0.quirks.fetch_or(quirks.lasting().0, Relaxed);
                     return Ok(Completion { wire, ..completion });
                 }
-                Err(fault) => fault,
+                Err(error) => error,
             };
-            let blind = sent.gallery.shows_model_is_blind(&fault).then_some(Quirk::NoPictures);
-            let fewer = sent.gallery.fewer(&fault, request.messages);
-            let wish = Wish::new(request, self.0.dialect.wording, quirks);
-            let unwished = wish.blamed_for(&fault).filter(|_| fewer.is_none());
-            if let Some(quirk) = blind.or_else(|| quirks.suggested_by(&fault)).or(unwished) {
+            let no_pictures = sent.pictures.means_text_only(&error).then_some(Quirk::NoPictures);
+            let skip_count = sent.pictures.skip_count(&error, request.messages);
+            let thinking = ThinkingParams::new(request, self.0.spec.thinking_format, quirks);
+            let thinking_quirk = thinking.quirk_for(&error).filter(|_| skip_count.is_none());
+            if let Some(quirk) = no_pictures.or_else(|| quirks.suggested_by(&error)).or(thinking_quirk) {
                 tracing::info!(model = self.reference(), ?quirk, "rewording a request that the server refused");
                 quirks = quirks.with(quirk);
-            } else if let Some(count) = fewer.or_else(|| sent.gallery.last_resort(&fault)) {
+            } else if let Some(count) = skip_count.or_else(|| sent.pictures.last_resort(&error)) {
                 tracing::info!(model = self.reference(), count, "leaving pictures out of a request that was refused");
                 skipped = count;
             } else {
-                return Err(Failure { wire, ..endpoint.failure(self.reference(), fault) });
+                return Err(Failure { wire, ..endpoint.failure(self.reference(), error) });
             }
         }
     }
 
-    /// Whether it has answered any turn of this process since then.
+    /// Whether the model has answered any request of this process since `time`.
     pub fn has_answered_since(&self, time: DateTime<Utc>) -> bool {
         self.0.health.answered_at().is_some_and(|at| at > time)
     }
@@ -163,12 +167,12 @@ impl Model {
         Quirks(self.0.quirks.load(Relaxed))
     }
 
-    /// Leaves out the oldest `skipped` pictures, or all of them if a file cannot be read after all.
+    /// Encodes the request without its oldest `skipped` pictures, or without any if a picture's file cannot be read.
     fn encode(&self, request: &Request, quirks: Quirks, skipped: usize) -> (String, Sent) {
         let attempt = |skipped| {
-            let history = History::new(request, &self.0.dialect, quirks, skipped);
-            let body = self.0.dialect.body(&history, request, quirks)?;
-            serde_json::Result::Ok((body, Sent { prefix: history.fingerprint, gallery: history.gallery }))
+            let history = History::new(request, &self.0.spec, quirks, skipped);
+            let body = encoder::body(&self.0.spec, &history, request, quirks)?;
+            serde_json::Result::Ok((body, Sent { prefix: history.fingerprint, pictures: history.pictures }))
         };
         attempt(skipped).or_else(|_| attempt(usize::MAX)).expect("only a picture's file can fail to serialise")
     }
@@ -180,12 +184,12 @@ impl Model {
         body: String,
         sent: &Sent,
         meter: &Meter,
-    ) -> Result<Completion, Fault> {
-        let dialect = &self.0.dialect;
+    ) -> Result<Completion, RawFailure> {
+        let spec = &self.0.spec;
         let mut watch = Watch::new(request);
-        let draft = endpoint.post(body, Attempt::begin(request, dialect, meter), &mut watch).await;
+        let draft = endpoint.post(body, Attempt::begin(request, spec, meter), &mut watch).await;
         draft
-            .and_then(|draft| draft.into_completion(request, dialect, sent.prefix, sent.gallery.was_blind()))
+            .and_then(|draft| draft.into_completion(request, spec, sent.prefix, sent.pictures.was_blind()))
             .inspect_err(|_| watch.start_over())
     }
 }

@@ -81,7 +81,7 @@ impl ProviderConfig {
     }
 }
 
-/// These hold ordinary words, such as the bot's name, which scrubbing would cut out of every answer.
+/// Whether a header holds no secret. Such headers hold ordinary words, which scrubbing would cut out of every answer.
 pub fn is_public_header(name: &str) -> bool {
     ["x-title", "http-referer", "user-agent", "anthropic-beta", "anthropic-version"]
         .iter()

@@ -5,22 +5,22 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::{
-    Assistant, Completion, Message, Native, Request, ToolCall, Usage, estimate_tokens,
-    failure::{Class, Fault},
-    message::Part,
-    protocol::Dialect,
+    failure::{Class, RawFailure},
+    message::{Assistant, Completion, Message, Native, Part, Request, ToolCall, Usage, estimate_tokens},
+    spec::ModelSpec,
 };
 
-/// Of a call id that is made here. Mistral takes no other length.
+/// The length of a generated call id. Mistral accepts no other length.
 const ID_LENGTH: usize = 9;
 
+/// An answer that is being assembled from a response.
 #[derive(Default)]
 pub(super) struct Draft {
     assistant: Assistant,
     parts: Vec<Part>,
     readable: String,
     pub usage: Usage,
-    /// As the provider reported it.
+    /// The cost that the provider reported.
     pub cost: Option<f64>,
     /// Why the model stopped, in the provider's word.
     pub stop: String,
@@ -58,7 +58,7 @@ impl Draft {
         self.parts.push(Part::Opaque(value));
     }
 
-    /// Of all that the model wrote, its reasoning too.
+    /// Estimates the tokens of all that the model wrote, its reasoning included.
     pub fn estimated_tokens(&self) -> usize {
         self.assistant.estimated_tokens() + estimate_tokens(&self.readable)
     }
@@ -66,10 +66,10 @@ impl Draft {
     pub fn into_completion(
         self,
         request: &Request,
-        dialect: &Dialect,
+        spec: &ModelSpec,
         prefix: Option<u64>,
         was_blind: bool,
-    ) -> Result<Completion, Fault> {
+    ) -> Result<Completion, RawFailure> {
         let Self { mut assistant, mut parts, readable, usage, cost, stop } = self;
         let window_full = stop == "model_context_window_exceeded";
         let is_at_limit = ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
@@ -80,19 +80,19 @@ impl Draft {
                 (false, true) => Class::OutputLimit,
                 (false, false) => Class::Empty,
             };
-            return Err(Fault::new(class, detail));
+            return Err(RawFailure::new(class, detail));
         }
         make_ids_unique(&mut assistant.calls, request.messages);
-        // Servers refuse thinking that leads to nothing.
+        // Servers refuse a thinking block that has no text or call after it.
         while matches!(parts.last(), Some(Part::Opaque(_))) {
             parts.pop();
         }
         if !parts.iter().all(|part| matches!(part, Part::Text { phase: None, .. } | Part::Call { signature: None })) {
-            assistant.native = Some(Native { origin: dialect.origin.clone(), prefix, parts });
+            assistant.native = Some(Native { origin: spec.origin.clone(), prefix, parts });
         }
         let cut_short = window_full || is_at_limit;
-        let model = dialect.reference.clone();
-        let cost = dialect.pricing.cost(usage, cost);
+        let model = spec.reference.clone();
+        let cost = spec.pricing.cost(usage, cost);
         Ok(Completion {
             assistant,
             reasoning: readable,

@@ -5,13 +5,16 @@ use std::{sync::Arc, time::Duration};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Class, Failure, failure::Fault, transport::Service};
+use crate::{
+    failure::{Class, Failure, RawFailure},
+    transport::Service,
+};
 
 /// OpenAI takes 8,192 tokens an input and 300,000 a request, and a token is at least a byte.
-const INPUT_BYTES: usize = 8000;
-const BATCH: usize = 32;
-/// For each batch.
-const DEADLINE: Duration = Duration::from_secs(60);
+const MAX_INPUT_BYTES: usize = 8000;
+const MAX_BATCH_TEXTS: usize = 32;
+/// The timeout for each batch.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// Servers refuse an empty input.
 const BLANK: &str = "(blank)";
 
@@ -26,29 +29,29 @@ struct Embeddings {
 
 #[derive(Deserialize)]
 struct Embedding {
-    /// Not every server numbers them.
+    /// Not every server numbers its embeddings.
     index: Option<usize>,
     embedding: Vec<f32>,
 }
 
 impl Embedder {
-    /// `provider/model`. Vectors made under different names cannot be compared.
+    /// Returns `provider/model`. Vectors that were made under different names cannot be compared.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// One vector for each text, in order and all of one length. Of a very long text only the start counts.
+    /// Returns one vector for each text, in order and all of one length. Only the start of a very long text counts.
     pub async fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
-        self.ask(texts).await.map_err(|fault| self.0.failure(fault))
+        self.ask(texts).await.map_err(|error| self.0.failure(error))
     }
 
-    async fn ask(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Fault> {
-        let unusable = |why: &str| Fault::new(Class::Other, format!("the embeddings {why}"));
+    async fn ask(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, RawFailure> {
+        let unusable = |why: &str| RawFailure::new(Class::Other, format!("the embeddings {why}"));
         let mut vectors = Vec::with_capacity(texts.len());
-        for batch in texts.chunks(BATCH) {
+        for batch in texts.chunks(MAX_BATCH_TEXTS) {
             let input: Vec<_> = batch.iter().map(|text| fitted(text)).collect();
             let body = json!({"model": self.0.model, "input": input}).to_string();
-            let answer = self.0.endpoint.post_for_json(body, DEADLINE).await?;
+            let answer = self.0.endpoint.post_for_json(body, REQUEST_TIMEOUT).await?;
             let Embeddings { mut data } = serde_json::from_value(answer).map_err(|_| unusable("are unreadable"))?;
             data.sort_by_key(|item| item.index);
             let in_place = data.iter().enumerate().all(|(at, item)| item.index.is_none_or(|index| index == at));
@@ -65,6 +68,6 @@ impl Embedder {
 }
 
 fn fitted(text: &str) -> &str {
-    let start = text.split_at(text.floor_char_boundary(INPUT_BYTES)).0;
+    let start = text.split_at(text.floor_char_boundary(MAX_INPUT_BYTES)).0;
     if start.trim().is_empty() { BLANK } else { start }
 }

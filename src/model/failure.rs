@@ -1,5 +1,6 @@
-//! Sorts whatever a provider can go wrong with by what the caller should do about it.
+//! Classifies a provider's errors by what the caller should do about them.
 
+use crate::message::Wire;
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
@@ -7,13 +8,13 @@ use serde_json::Value;
 
 /// A model call that gave no answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{model} {}: {detail}", .class.in_words())]
+#[error("{model} {}: {detail}", .class.description())]
 pub struct Failure {
     pub class: Class,
     pub model: String,
-    /// Short, on one line, and with no key in it.
+    /// The provider's explanation. It is short, on one line, and holds no key.
     pub detail: String,
-    pub wire: super::Wire,
+    pub wire: Wire,
     /// The provider says that it has too much to do, so a small request may work while a larger one fails.
     pub is_overload: bool,
 }
@@ -21,7 +22,7 @@ pub struct Failure {
 /// The kind of a failure, which decides what is tried next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    /// With the wait that the provider asked for.
+    /// The provider limits requests. It may have said how long to wait.
     RateLimited(Option<Duration>),
     Unavailable,
     NoCredit,
@@ -30,18 +31,18 @@ pub enum Class {
     Overflow,
     /// Neither text nor a tool call came back.
     Empty,
-    /// The model wrote all that it may, and no answer came of it. Asking again would cost as much again.
+    /// The model reached its output limit before it began an answer. A retry would cost as much again.
     OutputLimit,
     Other,
 }
 
 impl Class {
-    /// Whether waiting is enough to mend it.
+    /// Whether the failure is temporary, so that waiting is enough.
     pub fn can_pass(self) -> bool {
         matches!(self, Self::RateLimited(_) | Self::Unavailable)
     }
 
-    pub(super) fn in_words(self) -> &'static str {
+    pub(super) fn description(self) -> &'static str {
         match self {
             Self::RateLimited(_) => "is rate limited",
             Self::Unavailable => "is unavailable",
@@ -86,46 +87,46 @@ const OVERFLOW: &[&str] = &[
 ];
 const BAD_KEY: &[&str] =
     &["authentication_error", "invalid_api_key", "api_key_invalid", "api key not valid", "valid api key"];
-const DETAIL_CHARACTERS: usize = 300;
+const MAX_DETAIL_CHARACTERS: usize = 300;
 
-/// A failure as it came off the wire. It may still hold a key, so it leaves this module only as a [`Failure`].
-pub(super) struct Fault {
+/// A failure as the server reported it. It may still hold a key, so it leaves this crate only as a [`Failure`].
+pub(super) struct RawFailure {
     pub class: Class,
     pub status: Option<u16>,
     /// The server went silent, and may have been working on the request all the while.
     pub is_timeout: bool,
     detail: String,
     /// All that the server said, in lower case.
-    said: String,
+    lowercase_body: String,
 }
 
-impl Fault {
+impl RawFailure {
     pub fn new(class: Class, detail: impl Into<String>) -> Self {
-        Self { class, status: None, is_timeout: false, detail: detail.into(), said: String::new() }
+        Self { class, status: None, is_timeout: false, detail: detail.into(), lowercase_body: String::new() }
     }
 
     pub fn from_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
         let json = serde_json::from_str(body).unwrap_or(Value::Null);
-        let said = body.to_lowercase();
+        let lowercase_body = body.to_lowercase();
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
         let wait = retry_after(header("retry-after-ms"), header("retry-after"));
-        let class = match (classify(Some(status), &said, wait), header("x-should-retry")) {
+        let class = match (classify(Some(status), &lowercase_body, wait), header("x-should-retry")) {
             (Class::Other, Some("true")) => Class::Unavailable,
             (class, Some("false")) if class.can_pass() => Class::Other,
             (class, _) => class,
         };
         let detail = format!("HTTP {status} {}", message(&json).unwrap_or(body));
-        Self { class, status: Some(status), is_timeout: false, detail, said }
+        Self { class, status: Some(status), is_timeout: false, detail, lowercase_body }
     }
 
-    /// An error that came after status 200, in the body or in an event.
+    /// Reads an error that came with status 200, in the body or in an event.
     pub fn from_event(event: &Value) -> Self {
         let error = error_in(event);
         let whole = event.to_string();
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16);
-        let said = whole.to_lowercase();
+        let lowercase_body = whole.to_lowercase();
         let detail = message(event).map_or(whole, str::to_owned);
-        Self { class: classify(status, &said, None), status, is_timeout: false, detail, said }
+        Self { class: classify(status, &lowercase_body, None), status, is_timeout: false, detail, lowercase_body }
     }
 
     /// Whether the server may be refusing how the request is worded. llama.cpp does so with status 500.
@@ -134,7 +135,7 @@ impl Fault {
     }
 
     pub fn mentions(&self, phrases: &[&str]) -> bool {
-        mentions(&self.said, phrases)
+        mentions(&self.lowercase_body, phrases)
     }
 
     pub fn into_failure<'a>(self, model: &str, secrets: impl Iterator<Item = &'a str>) -> Failure {
@@ -142,26 +143,38 @@ impl Fault {
             secrets.filter(|secret| !secret.is_empty()).fold(self.detail, |text, key| text.replace(key, "***"));
         // Providers quote a wrong key with only its middle starred out.
         let words = detail.split_whitespace().map(|word| if word.contains("***") { "[key]" } else { word });
-        let detail = words.collect::<Vec<_>>().join(" ").chars().take(DETAIL_CHARACTERS).collect();
-        let is_overload = matches!(self.status, Some(503 | 529)) || self.said.contains("overloaded");
+        let detail = words.collect::<Vec<_>>().join(" ").chars().take(MAX_DETAIL_CHARACTERS).collect();
+        let is_overload = matches!(self.status, Some(503 | 529)) || self.lowercase_body.contains("overloaded");
         Failure { class: self.class, model: model.to_owned(), detail, wire: Default::default(), is_overload }
     }
 }
 
-fn mentions(said: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| said.contains(phrase))
+fn mentions(lowercase_body: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| lowercase_body.contains(phrase))
 }
 
 /// The order matters: an empty account is reported as a rate limit, and rate limits speak of tokens as overflows do.
-fn classify(status: Option<u16>, said: &str, wait: Option<Duration>) -> Class {
+fn classify(status: Option<u16>, lowercase_body: &str, wait: Option<Duration>) -> Class {
+    if status == Some(402) && wait.is_some() {
+        return Class::RateLimited(wait);
+    }
+    if status == Some(402) || mentions(lowercase_body, NO_CREDIT) {
+        return Class::NoCredit;
+    }
+    if status == Some(429) || mentions(lowercase_body, RATE_LIMITED) {
+        return Class::RateLimited(wait);
+    }
+    if status == Some(413) || mentions(lowercase_body, OVERFLOW) {
+        return Class::Overflow;
+    }
+    if status == Some(403) && mentions(lowercase_body, &["moderation"]) {
+        return Class::Other;
+    }
+    if matches!(status, Some(401 | 403)) || mentions(lowercase_body, BAD_KEY) {
+        return Class::BadKey;
+    }
     match status {
-        Some(402) if wait.is_some() => Class::RateLimited(wait),
-        _ if status == Some(402) || mentions(said, NO_CREDIT) => Class::NoCredit,
-        _ if status == Some(429) || mentions(said, RATE_LIMITED) => Class::RateLimited(wait),
-        _ if status == Some(413) || mentions(said, OVERFLOW) => Class::Overflow,
-        Some(403) if mentions(said, &["moderation"]) => Class::Other,
-        _ if matches!(status, Some(401 | 403)) || mentions(said, BAD_KEY) => Class::BadKey,
-        None if mentions(said, &["invalid_request", "invalid_prompt"]) => Class::Other,
+        None if mentions(lowercase_body, &["invalid_request", "invalid_prompt"]) => Class::Other,
         None | Some(408 | 409 | 500..) => Class::Unavailable,
         Some(_) => Class::Other,
     }
@@ -193,9 +206,9 @@ fn retry_after(milliseconds: Option<&str>, seconds_or_date: Option<&str>) -> Opt
 mod tests {
     use super::{Class::*, *};
 
-    fn fault(status: u16, headers: &[(&'static str, &str)], body: &str) -> Fault {
+    fn error(status: u16, headers: &[(&'static str, &str)], body: &str) -> RawFailure {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        Fault::from_response(status, &headers, body)
+        RawFailure::from_response(status, &headers, body)
     }
 
     #[test]
@@ -231,7 +244,7 @@ mod tests {
             (404, r#"{"error":"model not found"}"#, Other),
         ];
         for (status, body, class) in cases {
-            assert_eq!(fault(status, &[], body).class, class, "{status} {body}");
+            assert_eq!(error(status, &[], body).class, class, "{status} {body}");
         }
     }
 
@@ -249,18 +262,18 @@ mod tests {
             (400, &[("x-should-retry", "true")], Unavailable),
         ];
         for (status, headers, class) in cases {
-            assert_eq!(fault(*status, headers, "").class, *class, "{status} {headers:?}");
+            assert_eq!(error(*status, headers, "").class, *class, "{status} {headers:?}");
         }
     }
 
     #[test]
     fn a_failure_is_short_and_shows_no_part_of_a_key() {
         let body = format!(r#"{{"error":{{"message":"Bad key sk-secret\nor sk-se****et. {}"}}}}"#, "語".repeat(5000));
-        let failure = fault(401, &[], &body).into_failure("a/b", ["sk-secret"].into_iter());
+        let failure = error(401, &[], &body).into_failure("a/b", ["sk-secret"].into_iter());
         assert!(
             failure.to_string().starts_with("a/b refused the key: HTTP 401 Bad key [key] or [key] 語"),
             "{failure}"
         );
-        assert_eq!(failure.detail.chars().count(), DETAIL_CHARACTERS);
+        assert_eq!(failure.detail.chars().count(), MAX_DETAIL_CHARACTERS);
     }
 }

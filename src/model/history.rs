@@ -1,49 +1,52 @@
 //! Fits any stored history to what every server accepts.
 //!
-//! What comes out starts and ends with the user's side and has no empty message, and each call carries its own
-//! result, so no protocol can leave one unanswered. Repairs depend only on what came before, so they keep the
-//! cached prefix, and they borrow all text that they do not change.
+//! The result starts and ends with the user's side and has no empty message. Each call holds its own result, so no
+//! protocol can leave one unanswered. A repair depends only on earlier messages, so the cached prefix stays the same.
 
 use std::{borrow::Cow, collections::HashSet, fmt::Write};
 
 use serde_json::{Value, value::RawValue};
 
 use crate::{
-    Assistant, Message, Native, Request, ToolCall, ToolSpec,
     fingerprint::Fingerprint,
-    message::Part,
-    pictures::{Gallery, Shown},
-    protocol::{Dialect, Protocol},
+    message::{Assistant, Message, Native, Part, Request, ToolCall, ToolSpec},
+    pictures::{PictureFilter, Shown},
+    protocol::Protocol,
     quirks::{Quirk, Quirks},
+    spec::ModelSpec,
 };
 
 const NO_MESSAGE: &str = "(no message)";
 const NO_OUTPUT: &str = "(no output)";
 const INTERRUPTED: &str = "(interrupted)";
-/// OpenAI's limits, which are the tightest.
-const ID_BYTES: usize = 40;
-const NAME_BYTES: usize = 64;
+/// These are OpenAI's limits, which are the tightest.
+const MAX_ID_BYTES: usize = 40;
+const MAX_NAME_BYTES: usize = 64;
 
+/// A conversation that has been repaired for one server.
 pub(super) struct History<'a> {
     pub system: Option<&'a str>,
     pub tools: &'a [ToolSpec],
     pub turns: Vec<Turn<'a>>,
-    /// Of the whole request, for a model whose thinking is bound to it.
+    /// The fingerprint of the whole request, for a model whose thinking is signed together with it.
     pub fingerprint: Option<u64>,
-    pub gallery: Gallery,
+    pub pictures: PictureFilter,
 }
 
+/// One side's contribution to a conversation.
 pub(super) enum Turn<'a> {
-    /// Starts with a text, and has no two texts in a row.
+    /// The inputs start with a text, and never have two texts in a row.
     User(Vec<Input<'a>>),
     Assistant(Answer<'a>),
 }
 
+/// One part of a user's turn.
 pub(super) enum Input<'a> {
     Text(Cow<'a, str>),
     Picture(Shown<'a>),
 }
 
+/// An assistant's turn, with the results of its calls.
 #[derive(Default)]
 pub(super) struct Answer<'a> {
     pub text: Cow<'a, str>,
@@ -51,15 +54,17 @@ pub(super) struct Answer<'a> {
     native: Option<&'a Native>,
 }
 
+/// A tool call with its result.
 pub(super) struct Call<'a> {
     pub id: Cow<'a, str>,
     pub name: &'a str,
-    /// Always a JSON object.
+    /// The arguments are always a JSON object.
     pub arguments: &'a RawValue,
     pub result: &'a str,
     pub failed: bool,
 }
 
+/// One part of an assistant's turn.
 pub(super) enum Piece<'a> {
     Text { text: &'a str, phase: Option<&'a str> },
     Call(&'a Call<'a>),
@@ -67,57 +72,60 @@ pub(super) enum Piece<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(request: &Request<'a>, dialect: &Dialect, quirks: Quirks, skipped_pictures: usize) -> Self {
+    pub fn new(request: &Request<'a>, spec: &ModelSpec, quirks: Quirks, skipped_pictures: usize) -> Self {
         let mut history = Self {
-            system: filled(request.system),
+            system: non_blank(request.system),
             tools: if quirks.has(Quirk::NoTools) { &[] } else { request.tools },
             turns: Vec::with_capacity(request.messages.len()),
             fingerprint: None,
-            gallery: Gallery::new(quirks.has(Quirk::NoPictures), skipped_pictures),
+            pictures: PictureFilter::new(quirks.has(Quirk::NoPictures), skipped_pictures),
         };
-        let claude = dialect.protocol == Protocol::Messages || quirks.has(Quirk::Claude);
-        let rule = match dialect.protocol {
-            _ if quirks.has(Quirk::ShortIds) => IdRule::OnlyOurs,
-            Protocol::Chat if !claude => IdRule::AnyCharacters,
-            _ => IdRule::Plain,
+        let claude = spec.protocol == Protocol::Messages || quirks.has(Quirk::Claude);
+        let rule = if quirks.has(Quirk::ShortIds) {
+            IdRule::AlwaysReplace
+        } else if spec.protocol == Protocol::Chat && !claude {
+            IdRule::AnyCharacters
+        } else {
+            IdRule::Plain
         };
         let mut ids = Ids { rule, taken: HashSet::new(), replaced: 0 };
         let strict = quirks.has(Quirk::StrictTurns);
         // A result belongs to the latest answer, even if a user's message came in between.
-        for stretch in request.messages.chunk_by(|_, next| !matches!(next, Message::Assistant(_))) {
-            if let [Message::Assistant(assistant), rest @ ..] = stretch {
+        for group in request.messages.chunk_by(|_, next| !matches!(next, Message::Assistant(_))) {
+            if let [Message::Assistant(assistant), rest @ ..] = group {
                 let Assistant { text, calls, native } = assistant;
                 let native =
-                    native.as_ref().filter(|native| native.origin == dialect.origin && !quirks.has(Quirk::StaleNative));
+                    native.as_ref().filter(|native| native.origin == spec.origin && !quirks.has(Quirk::StaleNative));
                 let calls = calls.iter().map(|call| Call::new(call, ids.next(&call.id), rest)).collect();
-                history.push_answer(Answer { text: filled(text).unwrap_or_default().into(), calls, native }, strict);
+                history.push_answer(Answer { text: non_blank(text).unwrap_or_default().into(), calls, native }, strict);
             }
-            for together in stretch.chunk_by(|_, next| matches!(next, Message::Picture(_))) {
-                history.push_said(together, strict);
+            for messages in group.chunk_by(|_, next| matches!(next, Message::Picture(_))) {
+                history.push_user_with_pictures(messages, strict);
             }
         }
-        history.give_the_model_its_turn();
+        history.ensure_user_spoke_last();
         if claude {
             history.drop_unbound_thinking();
         }
         history
     }
 
-    /// The turns that end this request and the one before it. Marking both finds the cache however much was added.
+    /// Returns the turns that end this request and the previous one. Marking both gives a cache hit however much was
+    /// added.
     pub fn cache_points(&self) -> [Option<usize>; 2] {
         let latest_answer = self.turns.iter().rposition(|turn| matches!(turn, Turn::Assistant(_)));
         [latest_answer.and_then(|at| at.checked_sub(1)), self.turns.len().checked_sub(1)]
     }
 
-    /// Takes what is the user's from one message and the pictures that follow it.
-    fn push_said(&mut self, together: &'a [Message], strict: bool) {
-        let text = if let [Message::User { text }, ..] = together { filled(text) } else { None };
-        let has_pictures = matches!(together.last(), Some(Message::Picture(_)));
+    /// Adds a user's message together with the pictures that follow it.
+    fn push_user_with_pictures(&mut self, messages: &'a [Message], strict: bool) {
+        let text = if let [Message::User { text }, ..] = messages { non_blank(text) } else { None };
+        let has_pictures = matches!(messages.last(), Some(Message::Picture(_)));
         let Some(text) = text.or(has_pictures.then_some(NO_MESSAGE)) else { return };
         self.push_user(text.into(), strict);
-        for message in together {
+        for message in messages {
             if let (Message::Picture(picture), Some(Turn::User(inputs))) = (message, self.turns.last_mut()) {
-                match self.gallery.admit(picture) {
+                match self.pictures.admit(picture) {
                     Ok(shown) => inputs.push(Input::Picture(shown)),
                     Err(stand_in) => add_text(inputs, stand_in.into()),
                 }
@@ -140,7 +148,7 @@ impl<'a> History<'a> {
         if answer.text.is_empty() && answer.calls.is_empty() {
             return;
         }
-        self.give_the_model_its_turn();
+        self.ensure_user_spoke_last();
         if self.tools.is_empty() && !answer.calls.is_empty() {
             let (said, results) = answer.as_text();
             self.turns.push(Turn::Assistant(Answer { text: said.into(), ..Answer::default() }));
@@ -150,8 +158,8 @@ impl<'a> History<'a> {
         }
     }
 
-    /// A model speaks only after the user or a tool has.
-    fn give_the_model_its_turn(&mut self) {
+    /// Adds a placeholder user message if needed, because a model may speak only after the user or a tool.
+    fn ensure_user_spoke_last(&mut self) {
         if self.turns.last().is_none_or(|turn| matches!(turn, Turn::Assistant(answer) if answer.calls.is_empty())) {
             self.turns.push(Turn::User(vec![Input::Text(NO_MESSAGE.into())]));
         }
@@ -193,13 +201,13 @@ impl Answer<'_> {
         self.native.map_or(&[], |native| &native.parts)
     }
 
-    /// In the provider's own order; if the caller has since edited the answer, thinking, then text, then calls.
+    /// Returns the pieces in the provider's order. If the answer was edited since, the order is thinking, text, calls.
     pub fn pieces(&self) -> Vec<Piece<'_>> {
         let mut pieces = self.in_original_order().unwrap_or_else(|| {
             let text = Piece::Text { text: &self.text, phase: None };
             self.opaque().map(Piece::Opaque).chain([text]).chain(self.calls.iter().map(Piece::Call)).collect()
         });
-        pieces.retain(|piece| !matches!(piece, Piece::Text { text, .. } if filled(text).is_none()));
+        pieces.retain(|piece| !matches!(piece, Piece::Text { text, .. } if non_blank(text).is_none()));
         pieces
     }
 
@@ -226,7 +234,7 @@ impl Answer<'_> {
         (rest.is_empty() && calls.next().is_none()).then_some(pieces)
     }
 
-    /// What the model said and what came back. Results are quoted, so that none can pass for the user's own words.
+    /// Writes the calls and their results as text. Results are quoted, so that none can pass for the user's own words.
     fn as_text(&self) -> (String, String) {
         let mut said = self.text.to_string();
         let mut results = String::new();
@@ -243,12 +251,12 @@ impl<'a> Call<'a> {
     fn new(call: &'a ToolCall, id: Cow<'a, str>, later: &'a [Message]) -> Self {
         let result = later.iter().find_map(|message| match message {
             Message::ToolResult { call_id, text, failed } if *call_id == call.id => {
-                Some((filled(text).unwrap_or(NO_OUTPUT), *failed))
+                Some((non_blank(text).unwrap_or(NO_OUTPUT), *failed))
             }
             _ => None,
         });
         let (result, failed) = result.unwrap_or((INTERRUPTED, true));
-        let name = if is_plain(&call.name, NAME_BYTES) { &call.name } else { "unknown" };
+        let name = if is_plain(&call.name, MAX_NAME_BYTES) { &call.name } else { "unknown" };
         let arguments = json_object(&call.arguments).or_else(|| json_object("{}")).unwrap_or(RawValue::NULL);
         Self { id, name, arguments, result, failed }
     }
@@ -265,16 +273,16 @@ struct Ids<'a> {
 enum IdRule {
     AnyCharacters,
     Plain,
-    /// Nine letters or digits, as every replacement is.
-    OnlyOurs,
+    /// Only nine letters or digits are accepted, so every id is replaced.
+    AlwaysReplace,
 }
 
 impl<'a> Ids<'a> {
     fn next(&mut self, id: &'a str) -> Cow<'a, str> {
         let fits = match self.rule {
-            IdRule::AnyCharacters => (1..=ID_BYTES).contains(&id.len()),
-            IdRule::Plain => is_plain(id, ID_BYTES),
-            IdRule::OnlyOurs => false,
+            IdRule::AnyCharacters => (1..=MAX_ID_BYTES).contains(&id.len()),
+            IdRule::Plain => is_plain(id, MAX_ID_BYTES),
+            IdRule::AlwaysReplace => false,
         };
         if fits && self.taken.insert(id) {
             return id.into();
@@ -292,7 +300,7 @@ fn add_text<'a>(inputs: &mut Vec<Input<'a>>, text: Cow<'a, str>) {
     }
 }
 
-fn filled(text: &str) -> Option<&str> {
+fn non_blank(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.trim_start().is_empty())
 }
 
@@ -304,6 +312,6 @@ fn is_plain(text: &str, max_bytes: usize) -> bool {
 fn json_object(text: &str) -> Option<&RawValue> {
     // A raw value lets half a surrogate pair through, which servers do not.
     let has_surrogates = text.contains(r"\ud") || text.contains(r"\uD");
-    let sound = !has_surrogates || serde_json::from_str::<Value>(text).is_ok();
-    serde_json::from_str(text).ok().filter(|raw: &&RawValue| sound && raw.get().starts_with('{'))
+    let is_valid = !has_surrogates || serde_json::from_str::<Value>(text).is_ok();
+    serde_json::from_str(text).ok().filter(|raw: &&RawValue| is_valid && raw.get().starts_with('{'))
 }

@@ -3,7 +3,7 @@
 //! History is kept in no provider's terms and only ever appended to, so a session can move between models and each
 //! request extends the last. A [`Catalog`] resolves a name to a [`Model`]; a [`Chain`] adds retries and fallbacks.
 //!
-//! A request goes `history` (repair) → `protocol` (encode) → `transport` → `decoder` → `draft` (check).
+//! A request goes through `history` (repair) → `encoder` → `transport` → `decoder` → `draft` (check).
 
 mod address;
 mod audio;
@@ -14,8 +14,10 @@ mod config;
 mod decoder;
 mod draft;
 mod embedder;
+mod encoder;
 mod failure;
 mod fingerprint;
+mod health;
 mod history;
 mod message;
 mod meter;
@@ -25,9 +27,11 @@ mod preview;
 mod price;
 mod protocol;
 mod quirks;
+mod spec;
 #[cfg(test)]
 mod tests;
 mod thinking;
+mod thinking_params;
 mod transport;
 mod watch;
 

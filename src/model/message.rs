@@ -7,7 +7,7 @@ use std::{borrow::Cow, fmt, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Thinking;
+use crate::thinking::Thinking;
 
 /// One entry in a conversation with a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub enum Message {
     User {
         text: String,
     },
-    /// Follows the user's message that it came with, and is sent in the same turn.
+    /// A picture follows the user's message that it came with, and is sent in the same turn.
     Picture(Picture),
     Assistant(Assistant),
     ToolResult {
@@ -27,12 +27,12 @@ pub enum Message {
     },
 }
 
-/// Already scaled. The file is read for each request, so it must not change.
+/// A picture that has been scaled for a model. Its file is read for each request, so it must not change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     pub path: PathBuf,
     pub media_type: String,
-    /// What it is thought to cost.
+    /// The estimated cost in tokens.
     pub tokens: usize,
 }
 
@@ -51,17 +51,17 @@ pub struct Assistant {
 /// A model's request to run a tool.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
-    /// Never empty, and unique in the conversation.
+    /// The id is never empty, and is unique in the conversation.
     pub id: String,
     pub name: String,
-    /// As the model wrote them, which may be broken JSON.
+    /// The arguments as the model wrote them. They may be invalid JSON.
     pub arguments: String,
 }
 
 /// What a provider wants back beside the text and calls: thinking, signatures, phases.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Native {
-    /// The protocol and model that made it. No other is shown it.
+    /// The protocol and model that produced this data. It is sent to no other.
     pub(super) origin: String,
     /// The fingerprint of all that came before, where the provider signs that too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -108,7 +108,7 @@ impl ToolSpec {
         Self { name: name.into(), description: description.into(), parameters: Cow::Owned(parameters) }
     }
 
-    /// A schema takes kilobytes, so turns share it.
+    /// Returns a copy that borrows from a static spec, since a schema takes kilobytes.
     pub fn shared(&'static self) -> Self {
         let Self { name, description, parameters } = self;
         Self {
@@ -123,22 +123,24 @@ impl ToolSpec {
     }
 }
 
+/// A callback that receives an answer's text while it is streamed.
 pub type Watcher<'a> = &'a (dyn Fn(&str) + Send + Sync);
 
 /// Everything that one model call sends.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub system: &'a str,
-    /// With none, past calls and their results are sent as text.
+    /// If there are no tools, past calls and their results are sent as text.
     pub tools: &'a [ToolSpec],
     pub messages: &'a [Message],
-    /// Steers a session to one prompt cache. Only its hash is sent.
+    /// This routes a session's requests to one prompt cache. Only its hash is sent.
     pub session: &'a str,
-    /// With none, the model thinks as it does by default.
+    /// With `None`, the model uses its default level.
     pub thinking: Option<Thinking>,
     /// Asks for a readable summary of the reasoning, where one comes only on request.
     pub show_reasoning: bool,
-    /// Gets the answer's whole text whenever that grows, and `""` when an attempt fails or turns out to call a tool.
+    /// It is called with the answer's whole text whenever that grows, and with `""` when an attempt fails or turns out
+    /// to call a tool.
     pub watcher: Option<Watcher<'a>>,
 }
 
@@ -158,11 +160,11 @@ pub struct Completion {
     /// The reference of the model that answered.
     pub model: String,
     pub usage: Usage,
-    /// In dollars, if the model has a price.
+    /// The cost in dollars, if the model has a price.
     pub cost: Option<f64>,
     /// The answer hit the output limit.
     pub cut_short: bool,
-    /// The request has pictures, and the model was shown none: it does not see, or its server refused them.
+    /// The request has pictures, but the model was shown none, because it takes only text or its server refused them.
     pub was_blind: bool,
     pub wire: Wire,
 }
@@ -171,9 +173,9 @@ pub struct Completion {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wire {
     pub(super) quirks: u32,
-    /// So many of the oldest pictures were left out.
+    /// How many of the oldest pictures were left out.
     pub(super) skipped: usize,
-    /// Of the body.
+    /// The fingerprint of the body.
     pub(super) fingerprint: u64,
 }
 
@@ -188,14 +190,15 @@ pub struct Usage {
     pub output: u64,
 }
 
-/// A quarter of a token for an ASCII character, about half for a Cyrillic or Arabic one, and one for a Chinese one.
+/// Estimates a quarter of a token for an ASCII character, about half for a Cyrillic or Arabic one, and one for a
+/// Chinese one.
 pub fn estimate_tokens(text: &str) -> usize {
     let characters = text.chars().count();
     (2 * characters + 3 * (text.len() - characters)).div_ceil(8)
 }
 
 impl Message {
-    /// For people to read.
+    /// Returns the role and the text in a form for people to read.
     pub fn role_and_text(&self) -> (&'static str, String) {
         match self {
             Self::User { text } => ("user", text.clone()),

@@ -6,10 +6,10 @@ use std::{
 };
 
 use crate::{
-    Request, Usage,
     decoder::{self, Decoder},
     draft::Draft,
-    protocol::Dialect,
+    message::{Request, Usage},
+    spec::ModelSpec,
 };
 
 /// What one attempt has cost.
@@ -18,7 +18,7 @@ pub struct Bill {
     /// The model's reference.
     pub model: String,
     pub usage: Usage,
-    /// In dollars, if the model has a price.
+    /// The cost in dollars, if the model has a price.
     pub cost: Option<f64>,
     /// The model had begun to write, and its answer never ended.
     pub was_broken_off: bool,
@@ -29,7 +29,7 @@ pub struct Bill {
 pub struct Meter(Mutex<Vec<Bill>>);
 
 impl Meter {
-    /// The bills since this was last called.
+    /// Returns the bills that were added since the last call.
     pub fn take(&self) -> Vec<Bill> {
         mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -42,39 +42,40 @@ impl Meter {
 /// One request to a server, with as much of its answer as has come. It is billed when it is dropped, at the latest.
 pub(super) struct Attempt<'a> {
     request: &'a Request<'a>,
-    dialect: &'a Dialect,
+    spec: &'a ModelSpec,
     pub decoder: Box<dyn Decoder>,
-    /// `None` once it is billed, or is known to be free.
+    /// This is `None` once the attempt has been billed, or is known to be free.
     meter: Option<&'a Meter>,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn begin(request: &'a Request<'a>, dialect: &'a Dialect, meter: &'a Meter) -> Self {
-        Self { request, dialect, decoder: decoder::for_protocol(dialect.protocol), meter: Some(meter) }
+    pub fn begin(request: &'a Request<'a>, spec: &'a ModelSpec, meter: &'a Meter) -> Self {
+        Self { request, spec, decoder: decoder::for_protocol(spec.protocol), meter: Some(meter) }
     }
 
-    /// For a request that the server refused, or never got.
-    pub fn waive(&mut self) {
+    /// Marks the attempt as free, because the server refused the request or never got it.
+    pub fn mark_free(&mut self) {
         self.meter = None;
     }
 
-    /// For an error that the server sent under status 200. It is free if the server had neither written nor counted.
+    /// Ends the attempt after an error that came with status 200. It is free if the server had neither written nor
+    /// counted.
     pub fn fail(&mut self) {
         let draft = self.take_draft();
         if draft.usage == Usage::default() && draft.estimated_tokens() == 0 {
-            self.waive();
+            self.mark_free();
         }
         self.bill(draft, false);
     }
 
-    /// For an answer that has come to its end.
+    /// Bills a complete answer, and returns it.
     pub fn finish(mut self) -> Draft {
         let draft = self.take_draft();
         self.bill(draft, true)
     }
 
     fn take_draft(&mut self) -> Draft {
-        mem::replace(&mut self.decoder, decoder::for_protocol(self.dialect.protocol)).finish()
+        mem::replace(&mut self.decoder, decoder::for_protocol(self.spec.protocol)).finish()
     }
 
     fn bill(&mut self, mut draft: Draft, has_ended: bool) -> Draft {
@@ -87,9 +88,9 @@ impl<'a> Attempt<'a> {
         }
         if let Some(meter) = self.meter.take() {
             meter.add(Bill {
-                model: self.dialect.reference.clone(),
+                model: self.spec.reference.clone(),
                 usage: draft.usage,
-                cost: self.dialect.pricing.cost(draft.usage, draft.cost),
+                cost: self.spec.pricing.cost(draft.usage, draft.cost),
                 was_broken_off: !has_ended && draft.estimated_tokens() > 0,
             });
         }

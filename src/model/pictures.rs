@@ -12,16 +12,17 @@ use base64::{display::Base64Display, engine::general_purpose::STANDARD};
 use serde::{Serialize, Serializer, ser::Error};
 
 use crate::{
-    Message, Picture,
-    failure::{Class, Fault},
+    failure::{Class, RawFailure},
+    message::{Message, Picture},
 };
 
 const GONE: &str = "(a picture that is no longer stored)";
 const UNSEEN: &str = "(a picture that cannot be shown to you, as this model takes only text)";
 const REFUSED: &str = "(a picture that cannot be shown to you, as the server refused it)";
 
-/// Said of every picture, unlike "unsupported image", which is said of one.
-const BLINDNESS: &[&str] = &[
+/// These phrases mean that the model takes no pictures at all. "Unsupported image" is about just one, so it is not
+/// listed.
+const TEXT_ONLY_PHRASES: &[&str] = &[
     "support image input",
     "support vision",
     "support multimodal",
@@ -36,17 +37,18 @@ const BLINDNESS: &[&str] = &[
     "content must be a string",
 ];
 /// llama.cpp and Ollama refuse a damaged picture with status 500.
-const DAMAGE: &[&str] = &["load image", "decode image", "process image", "invalid image", "image: unknown format"];
+const DAMAGED_PICTURE_PHRASES: &[&str] =
+    &["load image", "decode image", "process image", "invalid image", "image: unknown format"];
 
-/// Goes through a request's pictures, oldest first.
+/// Decides for each of a request's pictures, oldest first, whether it is sent.
 #[derive(Default)]
-pub(super) struct Gallery {
-    blind: bool,
+pub(super) struct PictureFilter {
+    is_text_only: bool,
     /// How many of the oldest are left out.
     skipped: usize,
-    met: usize,
+    seen: usize,
     shown: usize,
-    /// About what those that are shown add to the body.
+    /// Roughly how many bytes the pictures that are sent add to the body.
     pub bytes: usize,
 }
 
@@ -57,22 +59,23 @@ pub(super) struct Shown<'a> {
     pub size: u64,
 }
 
+/// Serializes a picture's file as Base64.
 #[derive(Clone, Copy)]
 pub(super) enum Encoded<'a> {
     Base64(&'a Picture),
     DataUrl(&'a Picture),
 }
 
-impl Gallery {
-    pub fn new(blind: bool, skipped: usize) -> Self {
-        Self { blind, skipped, ..Self::default() }
+impl PictureFilter {
+    pub fn new(is_text_only: bool, skipped: usize) -> Self {
+        Self { is_text_only, skipped, ..Self::default() }
     }
 
-    /// The next picture, or the text that stands in for it.
+    /// Returns the next picture, or as an error the text that replaces it.
     pub fn admit<'a>(&mut self, picture: &'a Picture) -> Result<Shown<'a>, &'static str> {
-        self.met += 1;
-        if self.blind || self.met <= self.skipped {
-            return Err(if self.blind { UNSEEN } else { REFUSED });
+        self.seen += 1;
+        if self.is_text_only || self.seen <= self.skipped {
+            return Err(if self.is_text_only { UNSEEN } else { REFUSED });
         }
         let file = File::open(&picture.path).and_then(|file| file.metadata());
         let size = file.ok().filter(|file| file.is_file() && file.len() > 0).ok_or(GONE)?.len();
@@ -81,33 +84,34 @@ impl Gallery {
         Ok(Shown { picture, size })
     }
 
-    /// Whether the model missed them all, and not just because their files are gone.
+    /// Whether all pictures were withheld from the model, for a reason other than missing files.
     pub fn was_blind(&self) -> bool {
-        self.met > 0 && self.shown == 0 && (self.blind || self.skipped > 0)
+        self.seen > 0 && self.shown == 0 && (self.is_text_only || self.skipped > 0)
     }
 
-    pub fn shows_model_is_blind(&self, fault: &Fault) -> bool {
-        self.shown > 0 && fault.may_be_refusal() && fault.mentions(BLINDNESS)
+    pub fn means_text_only(&self, error: &RawFailure) -> bool {
+        self.shown > 0 && error.may_be_refusal() && error.mentions(TEXT_ONLY_PHRASES)
     }
 
-    /// How many to skip after a refusal that points at pictures: all but the latest message's, then half of the rest.
-    pub fn fewer(&self, fault: &Fault, messages: &[Message]) -> Option<usize> {
-        let blamed = match fault.class {
-            Class::Other => fault.mentions(&["image", "图片"]),
-            Class::Unavailable => fault.mentions(DAMAGE),
-            // Too many bytes. Too many tokens are the caller's to shrink.
-            Class::Overflow => fault.status == Some(413),
+    /// Returns how many pictures to skip after a refusal about pictures: first all but the latest message's, then half
+    /// of the rest.
+    pub fn skip_count(&self, error: &RawFailure, messages: &[Message]) -> Option<usize> {
+        let blamed = match error.class {
+            Class::Other => error.mentions(&["image", "图片"]),
+            Class::Unavailable => error.mentions(DAMAGED_PICTURE_PHRASES),
+            // Status 413 means too many bytes. If there are too many tokens, the caller must shrink the request.
+            Class::Overflow => error.status == Some(413),
             _ => false,
         };
         let is_picture = |message: &&Message| matches!(message, Message::Picture(_));
         let latest = messages.iter().rev().skip_while(|message| !is_picture(message)).take_while(is_picture).count();
-        let left = self.met.saturating_sub(self.skipped);
-        (blamed && self.shown > 0).then(|| self.met - if latest < left { latest } else { left / 2 })
+        let left = self.seen.saturating_sub(self.skipped);
+        (blamed && self.shown > 0).then(|| self.seen - if latest < left { latest } else { left / 2 })
     }
 
-    /// How many to skip after a refusal that nothing else explains: all.
-    pub fn last_resort(&self, fault: &Fault) -> Option<usize> {
-        (fault.class == Class::Other && self.shown > 0).then_some(self.met)
+    /// Returns the number of all pictures, to skip them after a refusal that nothing else explains.
+    pub fn last_resort(&self, error: &RawFailure) -> Option<usize> {
+        (error.class == Class::Other && self.shown > 0).then_some(self.seen)
     }
 }
 

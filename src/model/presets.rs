@@ -2,7 +2,7 @@
 
 use crate::{
     quirks::{Quirk, Quirks},
-    thinking::Wording,
+    thinking_params::ThinkingFormat,
 };
 
 /// The built-in settings of one provider.
@@ -13,30 +13,30 @@ pub struct Preset {
     pub key_variable: Option<&'static str>,
     /// Where to get a key, or the program itself if it needs none.
     pub key_source: &'static str,
-    /// Without the provider in front.
+    /// The model's id, without the provider in front.
     pub default_model: &'static str,
     pub local: bool,
     pub base_url: &'static str,
     pub aliases: &'static [&'static str],
-    /// Read when `key_variable` is not set.
+    /// These variables are read if `key_variable` is not set.
     pub other_key_variables: &'static [&'static str],
     pub(super) embedding_model: Option<&'static str>,
     pub(super) transcription_model: Option<&'static str>,
-    /// Only one that gives Opus, which voice notes need.
+    /// It must produce Opus, which voice notes need.
     pub(super) speech_model: Option<&'static str>,
-    /// Those known to take no pictures, where others do.
-    pub(super) blind_models: &'static [&'static str],
+    /// The provider's models that are known to take no pictures.
+    pub(super) text_only_models: &'static [&'static str],
     pub(super) api: &'static str,
-    /// Assumed for any of its models, so it errs on the small side.
+    /// This is assumed for all of the provider's models, so it errs on the small side.
     pub(super) context_window: usize,
     pub(super) max_output: usize,
     pub(super) quirks: Quirks,
-    /// How Chat Completions is told to think.
-    pub(super) wording: Wording,
+    /// How the thinking level is written in a Chat Completions request.
+    pub(super) thinking_format: ThinkingFormat,
 }
 
 impl Preset {
-    /// By id or alias, in any case.
+    /// Finds a preset by its id or an alias, ignoring case.
     pub fn find(name: &str) -> Option<&'static Self> {
         PRESETS.iter().find(|preset| preset.aliases.iter().chain([&preset.id]).any(|id| id.eq_ignore_ascii_case(name)))
     }
@@ -64,12 +64,12 @@ pub(super) const CUSTOM: Preset = Preset {
     embedding_model: None,
     transcription_model: None,
     speech_model: None,
-    blind_models: &[],
+    text_only_models: &[],
     api: "openai-completions",
     context_window: 128_000,
     max_output: 8192,
     quirks: Quirks::NONE,
-    wording: Wording::Effort,
+    thinking_format: ThinkingFormat::Effort,
 };
 
 /// Thinking counts as output, and these providers' models think by default.
@@ -82,7 +82,7 @@ pub(super) const OPENROUTER: Preset = Preset {
     key_source: "https://openrouter.ai/keys",
     base_url: "https://openrouter.ai/api/v1",
     default_model: "auto",
-    wording: Wording::OpenRouter,
+    thinking_format: ThinkingFormat::OpenRouter,
     ..CUSTOM
 };
 
@@ -95,7 +95,7 @@ pub(super) const GOOGLE: Preset = Preset {
     key_source: "https://aistudio.google.com/apikey",
     base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
     default_model: "gemini-flash-latest",
-    wording: Wording::Gemini,
+    thinking_format: ThinkingFormat::Gemini,
     embedding_model: Some("gemini-embedding-001"),
     quirks: Quirks::NONE.with(Quirk::SignedCalls),
     ..HOSTED
@@ -110,7 +110,7 @@ const QWEN: Preset = Preset {
     key_source: "https://modelstudio.console.alibabacloud.com",
     base_url: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
     default_model: "qwen3.7-plus",
-    wording: Wording::Qwen,
+    thinking_format: ThinkingFormat::Qwen,
     ..CUSTOM
 };
 
@@ -123,7 +123,7 @@ const MOONSHOT: Preset = Preset {
     key_source: "https://platform.moonshot.ai",
     base_url: "https://api.moonshot.ai/v1",
     default_model: "kimi-k3",
-    wording: Wording::Switch,
+    thinking_format: ThinkingFormat::Switch,
     ..HOSTED
 };
 
@@ -136,7 +136,7 @@ const ZAI: Preset = Preset {
     key_source: "https://z.ai/manage-apikey/apikey-list",
     base_url: "https://api.z.ai/api/paas/v4",
     default_model: "glm-5.3",
-    wording: Wording::Switch,
+    thinking_format: ThinkingFormat::Switch,
     ..HOSTED
 };
 
@@ -149,12 +149,12 @@ pub(super) const OLLAMA: Preset = Preset {
     default_model: "gemma4",
     embedding_model: Some("nomic-embed-text"),
     local: true,
-    // Ollama's own default. Past it, old messages are dropped with no error.
+    // This is Ollama's own default. Beyond it, Ollama drops old messages with no error.
     context_window: 4096,
     ..CUSTOM
 };
 
-/// In the order in which a default is looked for.
+/// All presets, in the order in which a default provider is chosen.
 pub const PRESETS: &[Preset] = &[
     Preset {
         id: "anthropic",
@@ -190,7 +190,7 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://platform.deepseek.com/api_keys",
         base_url: "https://api.deepseek.com/v1",
         default_model: "deepseek-flash",
-        wording: Wording::Switch,
+        thinking_format: ThinkingFormat::Switch,
         quirks: Quirks::NONE.with(Quirk::ReasoningAlways).with(Quirk::NoPictures),
         ..HOSTED
     },
@@ -234,7 +234,7 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://console.groq.com/keys",
         base_url: "https://api.groq.com/openai/v1",
         default_model: "openai/gpt-oss-120b",
-        blind_models: &["openai/gpt-oss-120b", "openai/gpt-oss-20b"],
+        text_only_models: &["openai/gpt-oss-120b", "openai/gpt-oss-20b"],
         transcription_model: Some("whisper-large-v3-turbo"),
         ..CUSTOM
     },

@@ -1,6 +1,6 @@
 //! The stand-in that answers when no model is set. It uses no network, and never passes for a real one.
 
-use crate::{Assistant, Completion, Message, Request, Usage, estimate_tokens};
+use crate::message::{Assistant, Completion, Message, Request, Usage, estimate_tokens};
 
 pub(super) const REFERENCE: &str = "preview";
 

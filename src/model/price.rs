@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::Usage;
+use crate::message::Usage;
 
 /// A model entry's `cost`, for a million tokens. A cache price that is left out is the input price.
 #[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -18,6 +18,7 @@ pub struct Price {
     cache_write: Option<f64>,
 }
 
+/// How the cost of a model's answers is found.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pricing {
     pub listed: Price,
@@ -26,7 +27,8 @@ pub(super) struct Pricing {
 }
 
 impl Price {
-    /// Uncached, read from the cache, written to it, and output. Imported lists mark an unknown price as negative.
+    /// Returns the rates for uncached input, cache reads, cache writes and output. Imported lists mark an unknown price
+    /// as negative.
     fn rates(self) -> Option<[f64; 4]> {
         let Self { input, output, cache_read, cache_write } = self;
         let rates = [input, cache_read.unwrap_or(input), cache_write.unwrap_or(input), output];

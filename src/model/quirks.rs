@@ -2,9 +2,9 @@
 //!
 //! A preset lists those that are known. Most others are learnt from the server's refusal, so nobody has to configure them.
 
-use crate::failure::Fault;
+use crate::failure::RawFailure;
 
-/// A quirk's place here is its bit in a stored [`Wire`](super::Wire), so a new one goes last.
+/// One way in which a server differs. A variant's position is its bit in a stored `Wire`, so add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Quirk {
     NoTools,
@@ -20,19 +20,19 @@ pub(super) enum Quirk {
     StrictTurns,
     /// Call ids are nine letters or digits (Mistral).
     ShortIds,
-    /// Takes `prompt_cache_key` on Chat Completions.
+    /// The server accepts `prompt_cache_key` in Chat Completions.
     CacheKey,
     /// Claude behind Chat Completions: it needs cache markers and plain ids, and signs the prefix.
     Claude,
-    /// Refuses the provider data in this one conversation, as it may after a change of key.
+    /// The server refuses the provider data in this one conversation, as it may after a change of key.
     StaleNative,
-    /// Refuses this one request, perhaps for what it says about thinking.
-    NoWish,
-    /// Claude that takes `budget_tokens`, not an effort.
+    /// The server refused this one request, perhaps because of its thinking parameters.
+    NoThinkingParams,
+    /// The model is a Claude that takes `budget_tokens` instead of an effort.
     ThinkingBudget,
-    /// Gives no summary of its reasoning.
+    /// The model gives no summary of its reasoning.
     NoSummary,
-    // Each refuses one level of thinking.
+    // Each of these means that the model refuses one thinking level.
     NoOff,
     NoMinimal,
     NoLow,
@@ -75,6 +75,7 @@ const SYMPTOMS: &[(Quirk, &[&str])] = &[
     ),
 ];
 
+/// A set of quirks, as bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Quirks(pub u32);
 
@@ -89,19 +90,19 @@ impl Quirks {
         Self(self.0 & !Self::NONE.with(quirk).0)
     }
 
-    /// Those that hold for the model, not just for one request.
+    /// Returns the quirks that hold for the model, and not just for one request.
     pub fn lasting(self) -> Self {
-        self.without(Quirk::StaleNative).without(Quirk::NoWish)
+        self.without(Quirk::StaleNative).without(Quirk::NoThinkingParams)
     }
 
     pub fn has(self, quirk: Quirk) -> bool {
         self.with(quirk) == self
     }
 
-    /// A quirk not yet allowed for that would explain the refusal.
-    pub fn suggested_by(self, fault: &Fault) -> Option<Quirk> {
-        let (quirk, _) = SYMPTOMS.iter().find(|(quirk, phrases)| !self.has(*quirk) && fault.mentions(phrases))?;
-        fault.may_be_refusal().then_some(*quirk)
+    /// Returns a quirk that is not set yet and would explain the refusal.
+    pub fn suggested_by(self, error: &RawFailure) -> Option<Quirk> {
+        let (quirk, _) = SYMPTOMS.iter().find(|(quirk, phrases)| !self.has(*quirk) && error.mentions(phrases))?;
+        error.may_be_refusal().then_some(*quirk)
     }
 }
 
@@ -124,7 +125,7 @@ mod tests {
             CacheKey,
             Claude,
             StaleNative,
-            NoWish,
+            NoThinkingParams,
             ThinkingBudget,
             NoSummary,
             NoOff,

@@ -1,9 +1,9 @@
 //! Chooses the reaction that tells a sender that their message arrived.
 
-/// Every platform has this one, so it also stands in for an emoji that a platform lacks.
+/// Every platform has this emoji, so it is also used in place of one that a platform lacks.
 pub const DEFAULT: &str = "👀";
 
-/// The configured reaction, else the identity's emoji, else [`DEFAULT`]. A configured `""` turns the ack off.
+/// Returns the configured reaction, else the identity's emoji, else [`DEFAULT`]. A configured `""` turns the ack off.
 pub fn choose<'a>(configured: Option<&'a str>, identity_emoji: Option<&'a str>) -> Option<&'a str> {
     match configured.map(str::trim) {
         Some("") => None,

@@ -1,4 +1,4 @@
-//! What a platform says about a bot that is not listening.
+//! The result of checking a bot's token and settings without listening for messages.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use reqwest::header::{DATE, HeaderMap};
@@ -9,18 +9,18 @@ use crate::Bot;
 #[derive(Clone, Debug)]
 pub struct Checkup {
     pub bot: Bot,
-    /// `None` where every program that has the token gets every message.
+    /// This is `None` on a platform that sends every message to every program that has the token.
     pub delivery: Option<Delivery>,
     /// How far this machine's clock is ahead of the platform's.
     pub clock_lead: Option<TimeDelta>,
 }
 
-/// Whether the bot's messages would come to us.
+/// Whether the platform would deliver the bot's messages to this program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Delivery {
-    /// With what was seen.
+    /// They would arrive. The text says what was found.
     Clear(String),
-    /// With what could not be seen, and why.
+    /// The check could not tell. The text says why.
     Unknown(String),
     Blocked {
         problem: String,
@@ -37,7 +37,9 @@ pub enum Unchecked {
     Unreachable(String),
 }
 
-/// From the headers of a response that has just come.
+/// Returns how far this machine's clock is ahead of the `Date` header of a response that has just arrived.
 pub fn clock_lead(headers: &HeaderMap) -> Option<TimeDelta> {
-    Some(Utc::now() - DateTime::parse_from_rfc2822(headers.get(DATE)?.to_str().ok()?).ok()?.to_utc())
+    let date = headers.get(DATE)?.to_str().ok()?;
+    let platform_time = DateTime::parse_from_rfc2822(date).ok()?;
+    Some(Utc::now() - platform_time.to_utc())
 }

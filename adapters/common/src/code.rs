@@ -1,8 +1,8 @@
 //! Recognises code in a message or a reply, where names, tags and tokens mean nothing.
 //!
-//! It looks at one place at a time, because a caller that drops a stretch of text must not be misled by its backticks.
+//! It checks one position at a time, so that backticks in text which the caller drops cannot mislead it.
 
-/// Longer runs open no span, which bounds how often one paragraph is searched for a closing run.
+/// A longer run of backticks opens no span. This bounds how often one paragraph is searched for a closing run.
 const MAX_SPAN_DELIMITER_LENGTH: usize = 8;
 
 /// The length of the code that `rest` starts with, or of its delimiters if they open none.

@@ -1,17 +1,17 @@
-//! The syntax of a chat command. Which commands exist is the core's business.
+//! Parses the syntax of a chat command. The engine decides which commands exist.
 
 use crate::Untrusted;
 
 /// A `/word` and the text after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
-    /// In lower case, without the slash.
+    /// The name is in lower case and has no slash.
     pub name: String,
     pub arguments: Untrusted,
 }
 
 impl Command {
-    /// Reads `/name`, `/name: arguments` or `/name@handle arguments`. Another bot's command is none of ours.
+    /// Parses `/name`, `/name: arguments` or `/name@handle arguments`. Returns `None` for another bot's command.
     pub fn parse(text: &str, own_handle: &str) -> Option<Self> {
         let line = text.trim().strip_prefix('/')?;
         let (word, arguments) = line.split_once(|c: char| c.is_whitespace() || c == ':').unwrap_or((line, ""));

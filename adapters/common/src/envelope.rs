@@ -3,6 +3,7 @@
 //! [`Trusted`] holds what the platform vouches for, and [`Content`] whatever a person can type.
 //! Only the first may decide access or enter a system prompt.
 
+use crate::Untrusted;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +16,8 @@ pub enum Event {
     Message(Box<Envelope>),
     /// The new text of a message that a person has edited.
     Edited(Box<Envelope>),
-    /// The envelope has an id of its own, replies to the button's message, and has the button's label as its text.
-    /// A client can send any `data`, whatever the button held.
+    /// A button was pressed. The envelope has an id of its own, replies to the button's message, and has the button's
+    /// label as its text. A client can send any `data`, whatever the button held.
     Press {
         envelope: Box<Envelope>,
         data: Untrusted,
@@ -29,7 +30,7 @@ pub enum Event {
         chat: ChatId,
         title: Untrusted,
     },
-    /// A group lives on under a new id.
+    /// A group's id has changed.
     Moved {
         from: ChatId,
         to: ChatId,
@@ -61,12 +62,12 @@ pub struct Trusted {
     pub sender: Sender,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<ReplyTo>,
-    /// The platform's own way of addressing the bot was used.
+    /// The message addresses the bot in the platform's own way, such as an @mention.
     pub mentioned: bool,
-    /// The same on each message of an album that arrives in pieces.
+    /// An id that all messages of one album share.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub album: Option<String>,
-    /// Set on a command from the menu, which is no message that could be quoted or reacted to.
+    /// Set for a command from the menu. Such a command is not a chat message, so it cannot be quoted or reacted to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub interaction: Option<Interaction>,
     #[serde(with = "chrono::serde::ts_seconds")]
@@ -86,9 +87,9 @@ impl Trusted {
 pub enum Form {
     #[default]
     Message,
-    /// It takes the place of a message that had set nothing in motion.
+    /// An edit that replaces a message to which the bot had not yet responded.
     Edit,
-    /// Of the message that it replies to, which has been dealt with.
+    /// An edit of a message that has been handled already. The envelope replies to that message.
     LateEdit,
     Press,
     Reaction,
@@ -100,10 +101,10 @@ impl Form {
     }
 }
 
-/// Where a message was written, and so where all that it causes goes.
+/// The chat and thread in which a message was written. Replies go to the same place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Address {
-    /// For a thread, the chat that it hangs from, whose rules it inherits.
+    /// For a thread, this is the parent chat, whose rules the thread inherits.
     pub chat: ChatId,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thread: Option<ThreadId>,
@@ -119,7 +120,7 @@ impl From<ChatId> for Address {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Venue {
-    /// The sender and the bot, and certainly no one else.
+    /// Only the sender and the bot can read it.
     Direct,
     /// A group that belongs to no server.
     Group,
@@ -181,7 +182,7 @@ impl ReplyTo {
 pub struct Content {
     /// The message as Markdown, with people's mentions spelled as names.
     pub text: Untrusted,
-    /// The text less what the platform marked as a link, code or someone else's mention, where that differs.
+    /// The text without links, code and other people's mentions. It is set only if it differs from `text`.
     #[serde(skip)]
     pub prose: Option<Untrusted>,
     #[serde(skip)]
@@ -192,7 +193,7 @@ pub struct Content {
     /// The text of the message replied to, or the part of it that was selected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quoted: Option<Untrusted>,
-    /// Set on a forward: who first wrote it, or nothing where the platform hides that.
+    /// The original author of a forwarded message. It is empty if the platform hides the author.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forwarded_from: Option<Untrusted>,
     /// A place, contact, poll, die or sticker, in words: `location 52.52, 13.40`, `poll "Lunch?": "Soup", "Pie"`.
@@ -200,7 +201,7 @@ pub struct Content {
     pub described: Option<Untrusted>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
-    /// Those of the message replied to.
+    /// The attachments of the message that this one replies to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub quoted_attachments: Vec<Attachment>,
 }
@@ -211,7 +212,7 @@ pub struct Attachment {
     pub kind: FileKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<Untrusted>,
-    /// As the sender's client claims it.
+    /// The size that the sender's client claims.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
     /// What the adapter needs in order to download it, also hours later. It holds no token.
@@ -232,23 +233,8 @@ pub enum FileKind {
 /// A command from a platform's menu that is waiting for its answer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interaction {
-    /// The adapter's own. It is never logged.
+    /// A value that only the adapter understands. It is never logged.
     pub handle: String,
     /// Only the sender will see the answer.
     pub is_private: bool,
-}
-
-/// Text that a person chose. It has no `Display`, so it cannot slip into a prompt or notice unencoded.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Untrusted(String);
-
-impl Untrusted {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self(text.into())
-    }
-
-    pub fn as_typed(&self) -> &str {
-        &self.0
-    }
 }

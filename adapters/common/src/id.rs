@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The `is_id` of a platform whose ids are whole numbers.
+/// Whether the text is a whole number. It serves as `Connector::is_id` for platforms with numeric ids.
 pub fn is_number(written: &str) -> bool {
     written.parse::<i128>().is_ok()
 }
@@ -43,7 +43,10 @@ ids! {
     ThreadId,
     /// A set of channels with one membership.
     ServerId,
+    /// A person or a bot.
     UserId,
+    /// A role in a server.
     RoleId,
+    /// A message in a chat.
     MessageId,
 }

@@ -7,6 +7,7 @@ pub mod markdown;
 pub mod mention;
 pub mod reply;
 
+mod bot;
 mod checkup;
 mod code;
 mod command;
@@ -15,16 +16,19 @@ mod id;
 mod outgoing;
 mod pace;
 mod platform;
+mod untrusted;
 
+pub use bot::Bot;
 pub use checkup::{Checkup, Delivery, Unchecked, clock_lead};
 pub use command::Command;
 pub use envelope::{
     Address, Attachment, Content, Envelope, Event, FileKind, Form, Interaction, ReplyTo, Sender, SenderKind, Trusted,
-    Untrusted, Venue,
+    Venue,
 };
 pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId, is_number};
 pub use outgoing::{Action, Argument, Body, Button, MenuCommand, Outgoing, Part, Preview};
 pub use pace::{Backoff, Pace, Pacer};
 pub use platform::{
-    Batch, Bot, BoxError, Connector, Cursor, Download, Fatal, Inbox, Platform, SendError, Settings, Webhook,
+    Batch, BoxError, Connector, Cursor, Download, Fatal, Inbox, Platform, SendError, Settings, Webhook,
 };
+pub use untrusted::Untrusted;

@@ -12,17 +12,18 @@ use crate::{Address, FileKind, Interaction, MessageId};
 pub struct Outgoing {
     pub address: Address,
     pub body: Body,
-    /// Dropped, and the message sent anyway, where it cannot be honoured.
+    /// The message to reply to. If the platform refuses the reply, the message is sent without it.
     pub reply_to: Option<MessageId>,
-    /// In rows. The adapter wraps a row that is too long.
+    /// Rows of buttons. The adapter wraps a row that is too long.
     pub buttons: Vec<Vec<Button>>,
     /// A preview that this text takes the place of. If that is gone, it is sent as a new message.
     pub replaces: Option<MessageId>,
-    /// The menu command that it answers. Once that has lapsed it goes to the chat, or is refused if it was private.
+    /// The menu command that this answers. If the command has expired, the answer goes to the chat, unless it is
+    /// private: then it is refused.
     pub interaction: Option<Interaction>,
-    /// The same on every try of this message and on no other. At most 25 ASCII characters.
+    /// An id that is the same for every attempt to send this message. It has at most 25 ASCII characters.
     pub nonce: String,
-    /// Set when an earlier try, made after this time, may have arrived.
+    /// Set if an earlier attempt, made after this time, may have arrived.
     pub unconfirmed_since: Option<DateTime<Utc>>,
 }
 
@@ -31,13 +32,13 @@ pub struct Outgoing {
 #[serde(rename_all = "snake_case")]
 pub enum Body {
     Text(Part),
-    /// Streamed from the disk. One that the platform will not take as its kind goes as a document.
+    /// A file, which is streamed from the disk. If the platform refuses it as its kind, it is sent as a document.
     File {
         path: PathBuf,
         name: String,
         kind: FileKind,
     },
-    /// Plain text, which the adapter does not shorten: over the platform's limits it is refused.
+    /// A poll in plain text. The adapter does not shorten it, so one over the platform's limits is refused.
     Poll {
         question: String,
         options: Vec<String>,
@@ -45,10 +46,10 @@ pub enum Body {
     },
 }
 
-/// One message's worth of a reply.
+/// The part of a reply that fits in one message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Part {
-    /// In the platform's own markup.
+    /// The text in the platform's own markup.
     pub markup: String,
 }
 
@@ -56,16 +57,16 @@ pub struct Part {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Button {
     pub label: String,
-    /// Comes back in the press. At most 64 bytes.
+    /// The value that comes back when the button is pressed. It has at most 64 bytes.
     pub data: String,
 }
 
 /// Something to do to a message that is in the chat already.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// With this emoji, or with the default ack where the platform lacks it.
+    /// Reacts with this emoji, or with the default ack if the platform lacks it.
     React(String),
-    /// Takes back what `React` did with the same emoji.
+    /// Removes the reaction that `React` added with the same emoji.
     Unreact(String),
     Edit(Part),
     Delete,
@@ -75,7 +76,7 @@ pub enum Action {
 }
 
 impl Action {
-    /// Whether it is as good as done once the message is gone.
+    /// Whether the action removes something, and so counts as done if the message is gone.
     pub fn takes_away(&self) -> bool {
         matches!(self, Self::Unreact(_) | Self::Delete | Self::Unpin | Self::RemoveButtons)
     }
@@ -84,12 +85,12 @@ impl Action {
 /// The state of a message that shows an answer while it is written.
 #[derive(Clone, Debug)]
 pub struct Preview {
-    /// Set where the preview is a real message, which the answer must replace or the core delete.
+    /// Set if the preview is a real message. The answer must replace it, or the engine must delete it.
     pub message: Option<MessageId>,
     pub again_after: Duration,
 }
 
-/// Chosen from the menu, it arrives as the message `/name argument`.
+/// A command in the platform's menu. When it is chosen, it arrives as the message `/name argument`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MenuCommand {
     pub name: String,
@@ -106,7 +107,7 @@ impl MenuCommand {
     }
 }
 
-/// It is always optional.
+/// The argument of a menu command, which is always optional.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Argument {
     None,

@@ -1,4 +1,4 @@
-//! How long to wait: under a platform's rate limit, and after a failure.
+//! Works out how long to wait under a platform's rate limit, and after a failure.
 
 use std::{
     collections::HashMap,
@@ -7,44 +7,44 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// One request for each `interval`, after a first `burst` that need not wait.
+/// A rate limit: one request for each `interval`, after a first `burst` that need not wait.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     pub interval: Duration,
     pub burst: u32,
 }
 
-/// Books requests under a [`Pace`], for each key apart. Idle keys are forgotten.
+/// Applies a [`Pace`] to each key separately. Idle keys are forgotten.
 #[derive(Debug)]
 pub struct Pacer<K> {
     pace: Pace,
-    rested_at: Mutex<HashMap<K, Instant>>,
+    idle_at: Mutex<HashMap<K, Instant>>,
 }
 
 impl<K: Eq + Hash> Pacer<K> {
     pub fn new(pace: Pace) -> Self {
-        Self { pace, rested_at: Mutex::default() }
+        Self { pace, idle_at: Mutex::default() }
     }
 
-    /// Books the next free slot, and returns the wait until it.
+    /// Reserves the next free slot, and returns the wait until it.
     pub fn reserve(&self, key: K, now: Instant) -> Duration {
-        self.book(key, now, Duration::MAX)
+        self.reserve_within(key, now, Duration::MAX)
     }
 
-    /// Books a slot only if one is free now.
+    /// Reserves a slot only if one is free now.
     pub fn admit(&self, key: K, now: Instant) -> bool {
-        self.book(key, now, Duration::ZERO).is_zero()
+        self.reserve_within(key, now, Duration::ZERO).is_zero()
     }
 
-    fn book(&self, key: K, now: Instant, patience: Duration) -> Duration {
-        let mut rested_at = self.rested_at.lock().unwrap_or_else(PoisonError::into_inner);
-        if rested_at.len() == rested_at.capacity() {
-            rested_at.retain(|_, at| *at > now);
+    fn reserve_within(&self, key: K, now: Instant, max_wait: Duration) -> Duration {
+        let mut idle_at = self.idle_at.lock().unwrap_or_else(PoisonError::into_inner);
+        if idle_at.len() == idle_at.capacity() {
+            idle_at.retain(|_, at| *at > now);
         }
-        let at = rested_at.entry(key).or_insert(now);
+        let at = idle_at.entry(key).or_insert(now);
         let debt = at.saturating_duration_since(now) + self.pace.interval;
         let wait = debt.saturating_sub(self.pace.interval * self.pace.burst);
-        if wait <= patience {
+        if wait <= max_wait {
             *at = now + debt;
         }
         wait

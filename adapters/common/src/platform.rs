@@ -1,5 +1,6 @@
-//! The seam between the core and a platform. The core never asks which platform it has.
+//! The interface between the engine and a platform. The engine never asks which platform it has.
 
+use crate::Bot;
 use std::{error::Error, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
@@ -11,32 +12,33 @@ use crate::{
     ThreadId, Unchecked, UserId,
 };
 
+/// Any error, boxed so that the engine need not name an adapter's libraries.
 pub type BoxError = Box<dyn Error + Send + Sync>;
 
-/// All that start-up knows of a platform.
+/// Describes a platform and builds its adapter. Start-up needs nothing else.
 #[derive(Clone, Copy, Debug)]
 pub struct Connector {
     /// Its key under `channels`, and the prefix of its ids: `telegram`. Lower-case letters only, since folders
     /// and variables are named after it.
     pub name: &'static str,
-    /// As people write it: `Telegram`.
+    /// Its name as people write it, such as `Telegram`.
     pub title: &'static str,
     /// Other prefixes that its ids may carry in a config.
     pub aliases: &'static [&'static str],
-    /// Whether what someone wrote can be one of its ids. A name that anyone could take must not pass.
+    /// Whether a text can be one of its ids. A user name must not pass, because anyone could take it.
     pub is_id: fn(&str) -> bool,
-    /// Its rooms are channels in servers, and not groups on their own.
+    /// Its group chats are channels in servers.
     pub has_servers: bool,
     pub takes_webhook: bool,
     pub token_variable: &'static str,
-    /// Ends the sentence "Get a token …".
+    /// The words that complete the sentence "Get a token …".
     pub token_source: &'static str,
-    /// Does no I/O: a bad token shows when the platform listens.
+    /// Builds the adapter. It does no I/O, so a bad token is found only when the platform listens.
     pub build: fn(Settings) -> Result<Arc<dyn Platform>, BoxError>,
 }
 
 impl Connector {
-    /// By its name or an alias.
+    /// Whether this is the platform's name or one of its aliases.
     pub fn is_called(&self, name: &str) -> bool {
         self.name == name || self.aliases.contains(&name)
     }
@@ -52,33 +54,36 @@ pub struct Settings {
     pub text_limit: Option<usize>,
     /// The core sets it only for a platform whose connector takes one.
     pub webhook: Option<Webhook>,
-    /// It goes through the proxy, follows no redirect and has no overall deadline, so each request sets its own.
+    /// This client uses the proxy and follows no redirect. It has no overall timeout, so each request sets its own.
     pub http: reqwest::Client,
 }
 
-/// Has the platform call us, in place of our polling it.
+/// The settings for receiving updates by webhook instead of by polling.
 #[derive(Clone, Debug)]
 pub struct Webhook {
-    /// What the platform is told to call.
+    /// The public address that the platform calls.
     pub url: Url,
     pub listen_on: SocketAddr,
     pub path: String,
-    /// Never blank. A call without it is turned away.
+    /// A call that lacks this secret is rejected. It is never blank.
     pub secret: SecretString,
 }
 
 /// A file that a platform is ready to hand over.
 pub enum Download {
-    /// A success, whose body has not been read. The caller bounds its size and time, and strips the URL from errors.
+    /// A successful response whose body has not been read. The caller limits its size and time, and strips the URL from
+    /// errors.
     Response(reqwest::Response),
     /// A self-hosted server keeps the file on this machine.
     Local(PathBuf),
 }
 
-/// A method with a body is for something that a platform may lack.
+/// A connection to one bot account on a chat platform.
+///
+/// The methods that have a default body are for features that a platform may lack.
 #[async_trait]
 pub trait Platform: Send + Sync {
-    /// Hands events to the inbox, in order, riding out every fault that can pass. Dropping the future disconnects.
+    /// Passes events to the inbox in order, and retries after every temporary failure. Dropping the future disconnects.
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Fatal;
 
     /// Fits Markdown to what the platform can show, in parts that it will accept.
@@ -90,7 +95,7 @@ pub trait Platform: Send + Sync {
     /// Finds or opens the direct chat with a person.
     async fn direct_chat(&self, user: &UserId) -> Result<ChatId, SendError>;
 
-    /// Does something to one message. Done already, or gone already where it was to go, is a success.
+    /// Applies an action to one message. It succeeds if the action is done already, or removes something that is gone.
     async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError>;
 
     /// Shows the bot as typing, and returns when to call again.
@@ -100,7 +105,7 @@ pub trait Platform: Send + Sync {
 
     /// Shows an answer that is still being written. The caller passes on the last call's `message`.
     ///
-    /// It is tried once, and is skipped, not delayed, where it would use up the allowance for real messages.
+    /// It is tried once. It is skipped if it would use up the rate limit that real messages need.
     async fn preview(
         &self,
         _address: &Address,
@@ -110,7 +115,8 @@ pub trait Platform: Send + Sync {
         Err(SendError::unsupported())
     }
 
-    /// Opens a thread or topic in a chat, from a message where the platform can. One that it has already is returned.
+    /// Opens a thread or topic in a chat, from a message if the platform can. If that message has a thread already, it
+    /// returns that thread.
     async fn open_thread(&self, _chat: &ChatId, _from: Option<&MessageId>, _name: &str) -> Result<ThreadId, SendError> {
         Err(SendError::unsupported())
     }
@@ -119,31 +125,32 @@ pub trait Platform: Send + Sync {
         Err(SendError::unsupported())
     }
 
-    /// Sets everyone's menu, or one person's where the platform has such. What a platform cannot list is left out.
+    /// Sets the command menu for everyone, or for one person if the platform can. Commands that it cannot list are left
+    /// out.
     async fn set_menu(&self, _commands: &[MenuCommand], _only_for: Option<&UserId>) -> Result<(), SendError> {
         Ok(())
     }
 
-    /// Takes away the sign that an answer is coming, when none will.
+    /// Removes the sign that an answer is coming, for a command that will get none.
     async fn dismiss(&self, _interaction: &Interaction) -> Result<(), SendError> {
         Ok(())
     }
 
-    /// If the platform would keep this group's ordinary messages from the bot: what the owner must do about it.
+    /// Returns what the owner must do if the platform hides this group's ordinary messages from the bot.
     async fn hearing_advice(&self, _chat: &ChatId) -> Option<String> {
         None
     }
 
-    /// Asks the platform about the bot, without listening. It takes no message and changes no setting.
-    /// Set-up saves no token that this has not accepted, so every platform that takes one needs it.
+    /// Asks the platform about the bot, without taking a message or changing a setting. Set-up saves only tokens that
+    /// pass this check, so every platform that has a token must implement it.
     ///
-    /// Only with `may_interrupt` does it look for another listener in a way that makes that one ask again.
+    /// With `may_interrupt` it also looks for another listener, which may interrupt that listener's current request.
     async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, Unchecked> {
         Err(Unchecked::Unreachable("there is no server to ask".into()))
     }
 }
 
-/// The core, as a listening platform sees it.
+/// Receives the events of a listening platform. The engine implements it.
 #[async_trait]
 pub trait Inbox: Send + Sync {
     /// Returns once the batch is on disk, however long that takes. Only then may the platform be told that we have it.
@@ -156,7 +163,7 @@ pub trait Inbox: Send + Sync {
     /// Called when the token has been accepted, before the first batch.
     async fn connected(&self, bot: Bot);
 
-    /// Says why nothing can be heard for now, or with `None` that all is well. Saying the same again costs nothing.
+    /// Reports why no messages can be received for now, or `None` if all is well. Repeating a report is harmless.
     fn report(&self, _trouble: Option<&str>) {}
 }
 
@@ -164,28 +171,16 @@ pub trait Inbox: Send + Sync {
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
     pub events: Vec<Event>,
-    /// Saved in the same transaction as the events.
+    /// These are saved in the same transaction as the events.
     pub cursors: Vec<Cursor>,
 }
 
-/// How far an adapter has read something. Both fields are its own.
+/// How far an adapter has read a stream. Only the adapter interprets the name and the position.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cursor {
     pub name: String,
     /// `None` removes the cursor.
     pub position: Option<String>,
-}
-
-/// What a platform says about the bot once it has connected.
-#[derive(Clone, Debug)]
-pub struct Bot {
-    pub handle: String,
-    /// Opens a direct chat with the bot and sends `/start CODE`, once the code is appended.
-    pub start_link: Option<String>,
-    /// Opens the bot's profile, or adds it to a server.
-    pub link: String,
-    /// Set when name triggers will not work in groups: what the owner must do about it.
-    pub hearing_advice: Option<String>,
 }
 
 /// Why a platform stopped listening. Trying again unchanged would not help.
@@ -197,17 +192,17 @@ pub enum Fatal {
     Other(String),
 }
 
-/// Each variant exists because the caller does something different about it.
+/// Why a request to a platform failed. The caller handles each variant differently.
 #[derive(Debug, thiserror::Error)]
 pub enum SendError {
     #[error("rate limited for {0:?}")]
     RetryAfter(Duration),
     #[error("refused: {0}")]
     Refused(BoxError),
-    /// The bot was kicked or blocked, or lacks a permission. Says which, in a few words for the owner.
+    /// The bot was kicked or blocked, or lacks a permission. The text tells the owner which.
     #[error("{0}")]
     Barred(String),
-    /// It did not arrive, and a later try may.
+    /// The request did not arrive, and a later attempt may work.
     #[error("unavailable: {0}")]
     Unavailable(BoxError),
     #[error("no answer came, so it may have arrived: {0}")]

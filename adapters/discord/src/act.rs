@@ -1,18 +1,18 @@
-//! Does things to a message that is already there. An edit pings nobody.
+//! Reacts to, edits, pins or deletes an existing message. An edit pings nobody.
 
 use pinchbot_common::{Action, ack};
 use reqwest::Method;
 use serenity::all::{ChannelId, CreateAllowedMentions, EditMessage, MessageId};
 
 use crate::{
-    Discord,
+    client::Discord,
     rest::{self, Failure, Target},
 };
 
 impl Discord {
     pub async fn perform(&self, channel: ChannelId, message: MessageId, action: &Action) -> Result<(), Failure> {
-        let target = self.interactions.way_to(message).await.unwrap_or(Target::InChannel(channel, message));
-        // An edit does not inherit the message's own setting.
+        let target = self.interactions.private_target(message).await.unwrap_or(Target::InChannel(channel, message));
+        // An edit does not inherit the message's allowed mentions, so they are set again.
         let edit = EditMessage::new().allowed_mentions(CreateAllowedMentions::new());
         let outcome = match action {
             Action::React(emoji) => self.reaction(Method::PUT, channel, message, emoji).await,
@@ -42,12 +42,12 @@ impl Discord {
     ) -> Result<(), Failure> {
         let attempt = async |emoji: &str| {
             match self.rest.reaction(method.clone(), channel, message, emoji).await {
-                // A channel takes only a few reactions a second. The limiter now knows how long to wait.
-                Err(Failure::Limited(_)) => self.rest.reaction(method.clone(), channel, message, emoji).await,
+                // A channel allows only a few reactions a second. The second attempt waits as long as Discord asked.
+                Err(Failure::RateLimited(_)) => self.rest.reaction(method.clone(), channel, message, emoji).await,
                 outcome => outcome,
             }
         };
-        match attempt(spelled_for_url(emoji)).await {
+        match attempt(emoji_for_url(emoji)).await {
             Err(Failure::Refused { code: rest::UNKNOWN_EMOJI | rest::INVALID_FORM, .. }) if emoji != ack::DEFAULT => {
                 attempt(ack::DEFAULT).await
             }
@@ -57,7 +57,7 @@ impl Discord {
 }
 
 /// `<:name:id>` and `<a:name:id>` become `name:id`.
-fn spelled_for_url(emoji: &str) -> &str {
+fn emoji_for_url(emoji: &str) -> &str {
     let custom = emoji.strip_prefix("<:").or_else(|| emoji.strip_prefix("<a:"));
     custom.and_then(|custom| custom.strip_suffix('>')).unwrap_or(emoji)
 }

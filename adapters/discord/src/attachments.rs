@@ -1,6 +1,6 @@
 //! Lists what came with a message, and downloads it: from Discord's own hosts only, and without the token.
 //!
-//! A file's link expires, so its source also names the message that has a fresh one.
+//! A file's link expires, so its `source` also names the message from which a fresh link can be read.
 
 use pinchbot_common::{Attachment, FileKind, SendError, Untrusted};
 use reqwest::{Response, StatusCode, header::USER_AGENT};
@@ -9,23 +9,23 @@ use serenity::all::{ChannelId, MessageFlags, MessageId, StickerFormatType, Stick
 use url::Url;
 
 use crate::{
-    Discord,
+    client::Discord,
     ids::parse_id,
     rest::{self, Failure, Target},
-    wire::Matter,
+    wire::Media,
 };
 
 const CDN: &str = "https://cdn.discordapp.com";
 const CDN_HOSTS: [&str; 2] = ["cdn.discordapp.com", "media.discordapp.net"];
 
-pub fn listed(matter: &Matter, channel: ChannelId, message: MessageId) -> Vec<Attachment> {
-    let files = matter.files.iter().map(|file| Attachment {
-        kind: kind(&file.content_type, matter.flags),
+pub fn list(media: &Media, channel: ChannelId, message: MessageId) -> Vec<Attachment> {
+    let files = media.files.iter().map(|file| Attachment {
+        kind: kind(&file.content_type, media.flags),
         name: (!file.filename.is_empty()).then(|| Untrusted::new(&file.filename)),
         bytes: file.size,
         source: format!("{channel} {message} {}", file.url),
     });
-    let still = matter.stickers.iter().filter(|sticker| sticker.format_type == Some(StickerFormatType::Png));
+    let still = media.stickers.iter().filter(|sticker| sticker.format_type == Some(StickerFormatType::Png));
     let stickers = still.map(|sticker| Attachment {
         kind: FileKind::Photo,
         name: None,
@@ -36,9 +36,11 @@ pub fn listed(matter: &Matter, channel: ChannelId, message: MessageId) -> Vec<At
 }
 
 fn kind(content_type: &str, flags: MessageFlags) -> FileKind {
+    if flags.contains(MessageFlags::IS_VOICE_MESSAGE) {
+        return FileKind::Voice;
+    }
     match content_type.split_once('/') {
-        _ if flags.contains(MessageFlags::IS_VOICE_MESSAGE) => FileKind::Voice,
-        // A drawing in SVG is text.
+        // An SVG file is text, which a model cannot take as a picture.
         Some(("image", format)) if !format.starts_with("svg") => FileKind::Photo,
         Some(("audio", _)) => FileKind::Audio,
         Some(("video", _)) => FileKind::Video,
@@ -46,12 +48,13 @@ fn kind(content_type: &str, flags: MessageFlags) -> FileKind {
     }
 }
 
-pub fn described(matter: &Matter) -> Option<String> {
-    let poll = matter.poll.map(|poll| {
+/// Describes a message's poll and stickers in words.
+pub fn describe(media: &Media) -> Option<String> {
+    let poll = media.poll.map(|poll| {
         let answers: Vec<_> = poll.answers.iter().map(|answer| quoted(&answer.poll_media.text)).collect();
         format!("poll {}: {}", quoted(&poll.question.text), answers.join(", "))
     });
-    let stickers = matter.stickers.iter().map(|sticker| format!("sticker {}", quoted(&sticker.name)));
+    let stickers = media.stickers.iter().map(|sticker| format!("sticker {}", quoted(&sticker.name)));
     poll.into_iter().chain(stickers).reduce(|all, next| all + "; " + &next)
 }
 
@@ -78,39 +81,39 @@ impl Discord {
             _ => return Err(SendError::Refused("this is not a file on Discord".into())),
         };
         let status = response.status();
-        let reason = || format!("Discord answered {status} for the file").into();
-        match status {
-            _ if status.is_success() => Ok(response),
-            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                Err(SendError::Unavailable(reason()))
-            }
-            _ => Err(SendError::Refused(reason())),
+        if status.is_success() {
+            return Ok(response);
         }
+        let reason = format!("Discord answered {status} for the file").into();
+        if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
+            return Err(SendError::Unavailable(reason));
+        }
+        Err(SendError::Refused(reason))
     }
 
     async fn fresh_link(&self, message: &Target, stale: &str) -> Result<String, SendError> {
         let message = self.rest.message(message).await.map_err(|failure| match failure {
             Failure::Refused { .. } => SendError::Refused(failure.into()),
-            Failure::Limited(wait) => SendError::RetryAfter(wait),
+            Failure::RateLimited(wait) => SendError::RetryAfter(wait),
             _ => SendError::Unavailable(failure.into()),
         })?;
-        let same = message.matter().files.iter().find(|file| file.url.split('?').next() == stale.split('?').next());
+        let same = message.media().files.iter().find(|file| file.url.split('?').next() == stale.split('?').next());
         same.map(|file| file.url.clone()).ok_or_else(|| SendError::Refused("the file was removed".into()))
     }
 
-    /// The deadline covers the headers only, since the caller bounds the body.
+    /// The timeout covers the headers only, since the caller limits the body.
     async fn get_file(&self, link: &str) -> Result<Response, SendError> {
         let url = Url::parse(link).ok().filter(|url| is_served_by_discord(url, self.settings.api_root.as_ref()));
         let url = url.ok_or_else(|| SendError::Refused("the file is not on one of Discord's hosts".into()))?;
-        let request = self.settings.http.get(url).header(USER_AGENT, rest::AGENT).send();
-        match tokio::time::timeout(self.timing.deadline, request).await {
+        let request = self.settings.http.get(url).header(USER_AGENT, rest::BOT_USER_AGENT).send();
+        match tokio::time::timeout(self.timing.timeout, request).await {
             Ok(response) => response.map_err(|error| SendError::Unavailable(Failure::from(error).into())),
             Err(elapsed) => Err(SendError::Unavailable(elapsed.into())),
         }
     }
 }
 
-/// As with the gateway, a bot that is pointed at another server never turns to Discord itself.
+/// A bot that is configured with another `apiRoot` downloads only from that server, never from Discord itself.
 fn is_served_by_discord(url: &Url, api_root: Option<&Url>) -> bool {
     match api_root {
         Some(root) => (url.scheme(), url.host()) == (root.scheme(), root.host()),

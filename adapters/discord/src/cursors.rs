@@ -1,47 +1,47 @@
-//! How far each channel has been read: all up to its cursor is in the inbox, or in the same batch.
+//! Tracks how far each channel has been read. Every message up to a cursor is in the inbox, or in the same batch.
 //!
-//! A channel that has had no message since the bot came has no cursor. Its server's stands in: the newest message
-//! that Discord showed when it last listed that server.
+//! A channel that has had no message since the bot joined has no cursor. Its server's cursor is used instead, which is
+//! the newest message that Discord showed when it last listed that server.
 
 use std::collections::{HashMap, HashSet};
 
 use pinchbot_common::Cursor;
 use serenity::all::{ChannelId, GuildId, UserId};
 
-use crate::{shards::Shard, wire::Place};
+use crate::{shard::Shard, wire::Location};
 
-/// In one server, or among the direct chats. Every thread and every stranger adds one.
-pub const MAX_PLACES: usize = 5000;
+/// The most cursors for one server, or for all direct chats. Every thread and every new person adds one.
+pub const MAX_CURSORS: usize = 5000;
 
 /// What a cursor belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
     Server(GuildId),
-    Channel(Place),
+    Channel(Location),
 }
 
 impl Key {
     fn server(self) -> Option<GuildId> {
         match self {
             Self::Server(server) => Some(server),
-            Self::Channel(place) => place.server,
+            Self::Channel(location) => location.server,
         }
     }
 
     fn name(self, bot: UserId) -> String {
         match self {
             Self::Server(server) => format!("{bot}/{server}"),
-            Self::Channel(Place { server: Some(server), channel }) => format!("{bot}/{server}/{channel}"),
-            Self::Channel(Place { server: None, channel }) => format!("{bot}/dm/{channel}"),
+            Self::Channel(Location { server: Some(server), channel }) => format!("{bot}/{server}/{channel}"),
+            Self::Channel(Location { server: None, channel }) => format!("{bot}/dm/{channel}"),
         }
     }
 
-    /// `None` for another bot's cursor.
+    /// Returns `None` for another bot's cursor.
     fn parse(name: &str, bot: UserId) -> Option<Self> {
         let path = name.strip_prefix(&format!("{bot}/"))?;
         Some(match path.split_once('/') {
             Some((server, channel)) => {
-                Self::Channel(Place { server: server.parse().ok(), channel: channel.parse::<ChannelId>().ok()? })
+                Self::Channel(Location { server: server.parse().ok(), channel: channel.parse::<ChannelId>().ok()? })
             }
             None => Self::Server(path.parse().ok()?),
         })
@@ -57,11 +57,11 @@ pub struct Cursors {
 }
 
 impl Cursors {
-    /// Takes only those of the shard's own servers.
+    /// Loads only the cursors of the shard's own servers.
     pub fn load(bot: UserId, shard: Shard, stored: &[Cursor]) -> Self {
         let mut by_server = HashMap::<_, HashMap<_, _>>::new();
         for cursor in stored {
-            let key = Key::parse(&cursor.name, bot).filter(|key| shard.hears(key.server()));
+            let key = Key::parse(&cursor.name, bot).filter(|key| shard.receives(key.server()));
             if let Some((key, position)) = key.zip(cursor.position.as_ref().and_then(|it| it.parse().ok())) {
                 by_server.entry(key.server()).or_default().insert(key, position);
             }
@@ -73,32 +73,32 @@ impl Cursors {
         self.by_server.get(&key.server())?.get(&key).copied()
     }
 
-    /// Where to start reading a channel, unless its server is new to the bot.
-    pub fn start(&self, place: Place) -> Option<u64> {
-        self.get(Key::Channel(place)).or_else(|| self.get(Key::Server(place.server?)))
+    /// Returns where to start reading a channel, or `None` if its server is new to the bot.
+    pub fn start(&self, location: Location) -> Option<u64> {
+        self.get(Key::Channel(location)).or_else(|| self.get(Key::Server(location.server?)))
     }
 
     pub fn servers(&self) -> Vec<GuildId> {
         self.by_server.keys().flatten().copied().collect()
     }
 
-    /// The channels with a cursor in this server, or in none, the most recently used first.
-    pub fn places(&self, server: Option<GuildId>) -> Vec<Place> {
+    /// Returns the channels of this server that have a cursor, most recently used first. `None` means the direct chats.
+    pub fn locations(&self, server: Option<GuildId>) -> Vec<Location> {
         let mut cursors: Vec<_> = self.by_server.get(&server).into_iter().flatten().collect();
         cursors.sort_by_key(|&(_, position)| std::cmp::Reverse(position));
         cursors
             .into_iter()
-            .filter_map(|(key, _)| if let Key::Channel(place) = key { Some(*place) } else { None })
+            .filter_map(|(key, _)| if let Key::Channel(location) = key { Some(*location) } else { None })
             .collect()
     }
 
-    /// When there are too many, the tenth that have been quiet for longest.
-    pub fn surplus(&self, server: Option<GuildId>) -> Vec<Place> {
-        let is_full = self.by_server.get(&server).is_some_and(|cursors| cursors.len() > MAX_PLACES);
-        if is_full { self.places(server).split_off(MAX_PLACES / 10 * 9) } else { Vec::new() }
+    /// If a server has too many cursors, returns the tenth of its channels that have been quiet for longest.
+    pub fn surplus(&self, server: Option<GuildId>) -> Vec<Location> {
+        let is_full = self.by_server.get(&server).is_some_and(|cursors| cursors.len() > MAX_CURSORS);
+        if is_full { self.locations(server).split_off(MAX_CURSORS / 10 * 9) } else { Vec::new() }
     }
 
-    /// Never moves a cursor back.
+    /// Moves a cursor forward, and never back.
     pub fn advance(&mut self, key: Key, position: u64) {
         let old = self.get(key);
         if old < Some(position) {
@@ -120,8 +120,8 @@ impl Cursors {
         self.must_save = true;
     }
 
-    /// Whether a cursor was made or removed. One that only moved, as past the bot's own message, is not worth a
-    /// write to disk of its own: losing the move costs one more request after a restart.
+    /// Whether a cursor was created or removed. A cursor that only moved is not worth a disk write of its own, since
+    /// losing the move costs just one more request after a restart.
     pub fn must_save(&self) -> bool {
         self.must_save
     }

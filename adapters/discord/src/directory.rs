@@ -1,11 +1,12 @@
-//! What messages leave out about where they were written: the kind of channel, a thread's parent, names and roles.
+//! Caches what messages leave out about where they were written: the kind of channel, a thread's parent, names and
+//! roles.
 
 use std::collections::HashMap;
 
 use pinchbot_common::{Address, ChatId, ServerId, ThreadId, Untrusted, Venue};
 use serenity::all::{ChannelId, ChannelType, GuildId, RoleId, UserId};
 
-use crate::wire::{Channel, Place, Role};
+use crate::wire::{Channel, Location, Role};
 
 /// The servers and channels that the bot knows.
 pub struct Directory {
@@ -26,7 +27,7 @@ struct Server {
 struct Entry {
     kind: ChannelType,
     server: Option<GuildId>,
-    /// Set for threads only.
+    /// The parent channel of a thread.
     parent: Option<ChannelId>,
     name: String,
     /// The name of the person in a direct chat.
@@ -89,14 +90,14 @@ impl Directory {
         self.servers.get(&server?)?.own_role
     }
 
-    /// A channel that could not be looked up is a shared room of its own: never direct, and part of no other.
-    pub fn locate(&self, place: Place) -> (Address, Venue) {
-        let entry = self.channels.get(&place.channel);
+    /// A channel that could not be looked up counts as a group of its own, so it is never mistaken for a direct chat.
+    pub fn locate(&self, location: Location) -> (Address, Venue) {
+        let entry = self.channels.get(&location.channel);
         let address = match entry.and_then(|entry| entry.parent) {
-            Some(parent) => Address { chat: ChatId::new(parent), thread: Some(ThreadId::new(place.channel)) },
-            None => ChatId::new(place.channel).into(),
+            Some(parent) => Address { chat: ChatId::new(parent), thread: Some(ThreadId::new(location.channel)) },
+            None => ChatId::new(location.channel).into(),
         };
-        let server = place.server.or(entry.and_then(|entry| entry.server)).map(ServerId::new);
+        let server = location.server.or(entry.and_then(|entry| entry.server)).map(ServerId::new);
         let venue = match (server, entry.map(|entry| entry.kind)) {
             (Some(server), Some(ChannelType::PrivateThread)) => Venue::PrivateThread(server),
             (Some(server), _) => Venue::Channel(server),
@@ -106,12 +107,12 @@ impl Directory {
         (address, venue)
     }
 
-    /// Such as `#general (Garden)`. A public thread shares its channel's room, and so its title.
-    pub fn title(&self, place: Place) -> Option<Untrusted> {
-        let entry = self.channels.get(&place.channel)?;
+    /// Returns a title such as `#general (Garden)`. A public thread has the title of its channel.
+    pub fn title(&self, location: Location) -> Option<Untrusted> {
+        let entry = self.channels.get(&location.channel)?;
         let parent = entry.parent.filter(|_| entry.kind != ChannelType::PrivateThread);
         let name = parent.map_or(Some(entry.name.as_str()), |parent| self.channel_name(parent))?;
-        match place.server.and_then(|server| self.servers.get(&server)) {
+        match location.server.and_then(|server| self.servers.get(&server)) {
             Some(server) => Some(Untrusted::new(format!("#{name} ({})", server.name))),
             None => (!name.is_empty()).then(|| Untrusted::new(name)),
         }

@@ -9,27 +9,27 @@ use serenity::all::{MessageId, UserId};
 
 use crate::wire::Message;
 
-const REMEMBERED: usize = 1024;
+const MAX_REMEMBERED_EDITS: usize = 1024;
 /// How far our clock may be ahead of Discord's.
 const CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
 
 /// The edits that have been seen lately.
 pub struct Edits {
-    /// Edits up to this time are old news.
-    horizon: DateTime<Utc>,
+    /// Edits up to this time are not new.
+    cutoff: DateTime<Utc>,
     seen: BTreeSet<(DateTime<Utc>, MessageId)>,
 }
 
 impl Edits {
     pub fn since(start: DateTime<Utc>) -> Self {
-        Self { horizon: start - CLOCK_SKEW, seen: BTreeSet::new() }
+        Self { cutoff: start - CLOCK_SKEW, seen: BTreeSet::new() }
     }
 
     pub fn is_new(&mut self, update: &Message, bot: UserId) -> bool {
-        let edited = update.edited_timestamp.filter(|at| *at > self.horizon && !update.is_by(bot));
+        let edited = update.edited_timestamp.filter(|at| *at > self.cutoff && !update.is_by(bot));
         let is_new = edited.is_some_and(|at| self.seen.insert((at, update.id)));
-        if self.seen.len() > REMEMBERED {
-            self.horizon = self.seen.pop_first().map_or(self.horizon, |(at, _)| at);
+        if self.seen.len() > MAX_REMEMBERED_EDITS {
+            self.cutoff = self.seen.pop_first().map_or(self.cutoff, |(at, _)| at);
         }
         is_new
     }

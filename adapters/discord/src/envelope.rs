@@ -9,36 +9,36 @@ use serenity::all::{self as model, MessageReferenceKind, MessageType};
 use crate::{
     attachments,
     directory::Directory,
-    interactions::Handle,
-    mentions::{Reader, Spelled},
-    wire::{Chat, Interaction, Invoked, Member, Message, Place, Reaction},
+    mentions::{MentionResolver, ResolvedText},
+    rest::InteractionHandle,
+    wire::{ChatEvent, Interaction, Invocation, Location, Member, Message, Reaction},
 };
 
-pub fn events(chat: Chat, directory: &Directory) -> Vec<Event> {
-    let place = chat.place();
+pub fn events(chat: ChatEvent, directory: &Directory) -> Vec<Event> {
+    let location = chat.location();
     Vec::from_iter(match chat {
-        Chat::Message(message) => written(&message, place, directory).map(Event::Message),
-        Chat::Update(message) => written(&message, place, directory).map(Event::Edited),
-        Chat::Reaction(reaction) => reacted(&reaction, place, directory).map(Event::Reaction),
-        Chat::Interaction(interaction) => invoked(&interaction, place, directory),
-        Chat::Deletion(deletion) => {
-            let chat = directory.locate(place).0.chat;
+        ChatEvent::Message(message) => message_envelope(&message, location, directory).map(Event::Message),
+        ChatEvent::Update(message) => message_envelope(&message, location, directory).map(Event::Edited),
+        ChatEvent::Reaction(reaction) => reaction_envelope(&reaction, location, directory).map(Event::Reaction),
+        ChatEvent::Interaction(interaction) => interaction_event(&interaction, location, directory),
+        ChatEvent::Deletion(deletion) => {
+            let chat = directory.locate(location).0.chat;
             let ids = deletion.id.into_iter().chain(deletion.ids);
             return ids.map(|id| Event::Deleted { chat: chat.clone(), message: MessageId::new(id) }).collect();
         }
     })
 }
 
-/// Who did something, and where and when, with nothing yet of what it was.
-fn blank(
+/// Builds an envelope with the sender, the place and the time. The caller fills in the content.
+fn base_envelope(
     id: MessageId,
     sender: Sender,
     name: &str,
     sent_at: DateTime<Utc>,
-    place: Place,
+    location: Location,
     directory: &Directory,
 ) -> Box<Envelope> {
-    let (address, venue) = directory.locate(place);
+    let (address, venue) = directory.locate(location);
     let trusted = Trusted {
         bot: UserId::new(directory.bot),
         address,
@@ -53,7 +53,7 @@ fn blank(
         sent_at,
     };
     let content =
-        Content { sender_name: Untrusted::new(name), chat_title: directory.title(place), ..Content::default() };
+        Content { sender_name: Untrusted::new(name), chat_title: directory.title(location), ..Content::default() };
     Box::new(Envelope { trusted, content })
 }
 
@@ -62,13 +62,13 @@ fn sender(id: model::UserId, is_bot: bool, member: &Member) -> Sender {
     Sender { id: UserId::new(id), kind, roles: member.roles.iter().map(RoleId::new).collect() }
 }
 
-fn set_text(content: &mut Content, spelled: Spelled) {
-    content.prose = (spelled.prose != spelled.text).then(|| Untrusted::new(spelled.prose));
-    content.text = Untrusted::new(spelled.text);
+fn set_text(content: &mut Content, resolved: ResolvedText) {
+    content.prose = (resolved.prose != resolved.text).then(|| Untrusted::new(resolved.prose));
+    content.text = Untrusted::new(resolved.text);
 }
 
-/// `None` for Discord's notices and for our own messages.
-fn written(message: &Message, place: Place, directory: &Directory) -> Option<Box<Envelope>> {
+/// Returns `None` for Discord's own notices and for the bot's messages.
+fn message_envelope(message: &Message, location: Location, directory: &Directory) -> Option<Box<Envelope>> {
     if !matches!(message.kind, MessageType::Regular | MessageType::InlineReply) || message.is_by(directory.bot) {
         return None;
     }
@@ -78,34 +78,34 @@ fn written(message: &Message, place: Place, directory: &Directory) -> Option<Box
     };
     let sender = sender(author.id, author.bot || message.webhook_id.is_some(), &message.member);
     let name = author.name_as(&message.member);
-    let mut envelope = blank(MessageId::new(message.id), sender, name, message.sent_at(), place, directory);
+    let mut envelope = base_envelope(MessageId::new(message.id), sender, name, message.sent_at(), location, directory);
     let Envelope { trusted, content } = &mut *envelope;
 
-    let reader = Reader { directory, server: place.server };
-    let own = reader.spell(&message.content, &message.mentions);
+    let resolver = MentionResolver { directory, server: location.server };
+    let own = resolver.resolve(&message.content, &message.mentions);
     trusted.mentioned = own.mentions_us;
     trusted.reply_to = reply_to(message, directory);
-    // Read from the raw text, so that a person named in the arguments is still an id.
-    content.command = Command::parse(reader.after_own_mention(&message.content), &directory.handle);
+    // The command is parsed from the raw text, so that a person who is mentioned in its arguments stays an id.
+    content.command = Command::parse(resolver.after_own_mention(&message.content), &directory.handle);
     // A forward's mentions and commands were meant for another chat, so only its text and files are taken.
     let forward = message.message_snapshots.first().map(|snapshot| &snapshot.message);
-    let spelled = forward.map_or(own, |forward| {
-        reader.spell(format!("{}\n\n{}", message.content, forward.content).trim(), &forward.mentions)
+    let resolved = forward.map_or(own, |forward| {
+        resolver.resolve(format!("{}\n\n{}", message.content, forward.content).trim(), &forward.mentions)
     });
-    set_text(content, spelled);
+    set_text(content, resolved);
     content.forwarded_from = forward.map(|_| Untrusted::default());
-    let matter = message.matter();
-    content.attachments = attachments::listed(&matter, place.channel, message.id);
-    content.described = attachments::described(&matter).map(Untrusted::new);
+    let media = message.media();
+    content.attachments = attachments::list(&media, location.channel, message.id);
+    content.described = attachments::describe(&media).map(Untrusted::new);
 
     if let (Some(_), Some(quoted), Some(reference)) =
         (&trusted.reply_to, &message.referenced_message, &message.message_reference)
     {
         let quoted = quoted.shown();
-        let matter = quoted.matter();
-        let text = Some(reader.spell(&quoted.content, &quoted.mentions).text).filter(|text| !text.is_empty());
-        content.quoted = text.or_else(|| attachments::described(&matter)).map(Untrusted::new);
-        content.quoted_attachments = attachments::listed(&matter, place.channel, reference.message_id);
+        let media = quoted.media();
+        let text = Some(resolver.resolve(&quoted.content, &quoted.mentions).text).filter(|text| !text.is_empty());
+        content.quoted = text.or_else(|| attachments::describe(&media)).map(Untrusted::new);
+        content.quoted_attachments = attachments::list(&media, location.channel, reference.message_id);
     }
     Some(envelope)
 }
@@ -123,8 +123,8 @@ fn reply_to(message: &Message, directory: &Directory) -> Option<ReplyTo> {
     })
 }
 
-/// `None` for our own reactions.
-fn reacted(reaction: &Reaction, place: Place, directory: &Directory) -> Option<Box<Envelope>> {
+/// Returns `None` for the bot's own reactions.
+fn reaction_envelope(reaction: &Reaction, location: Location, directory: &Directory) -> Option<Box<Envelope>> {
     if reaction.user_id == directory.bot {
         return None;
     }
@@ -135,10 +135,10 @@ fn reacted(reaction: &Reaction, place: Place, directory: &Directory) -> Option<B
     let user = reaction.member.as_ref();
     let member = user.map(|user| user.member.clone()).unwrap_or_default();
     let sender = sender(reaction.user_id, user.is_some_and(|user| user.bot), &member);
-    let name = user.map(|user| user.name_as(&member)).or(directory.partner(place.channel));
-    // The same each time, so that taking a reaction off and on again is heard once.
+    let name = user.map(|user| user.name_as(&member)).or(directory.partner(location.channel));
+    // The id is the same each time, so that removing a reaction and adding it again counts once.
     let id = MessageId::new(format!("{}/{}/{emoji}", reaction.message_id, reaction.user_id));
-    let mut envelope = blank(id, sender, name.unwrap_or_default(), Utc::now(), place, directory);
+    let mut envelope = base_envelope(id, sender, name.unwrap_or_default(), Utc::now(), location, directory);
     let ours = reaction.message_author_id == Some(directory.bot);
     let author = reaction.message_author_id.filter(|_| !ours).map(UserId::new);
     envelope.trusted.reply_to = Some(ReplyTo { message: MessageId::new(reaction.message_id), ours, author });
@@ -146,27 +146,30 @@ fn reacted(reaction: &Reaction, place: Place, directory: &Directory) -> Option<B
     Some(envelope)
 }
 
-fn invoked(interaction: &Interaction, place: Place, directory: &Directory) -> Option<Event> {
+fn interaction_event(interaction: &Interaction, location: Location, directory: &Directory) -> Option<Event> {
     let user = interaction.sender()?;
     let id = MessageId::new(interaction.id);
     let sender = sender(user.id, user.bot, &user.member);
-    let mut envelope = blank(id, sender, user.name_as(&user.member), interaction.sent_at(), place, directory);
+    let mut envelope =
+        base_envelope(id, sender, user.name_as(&user.member), interaction.sent_at(), location, directory);
     let Envelope { trusted, content } = &mut *envelope;
-    let waiting =
-        pinchbot_common::Interaction { handle: Handle::of(interaction).encode(), is_private: interaction.is_private };
-    Some(match interaction.invoked()? {
-        Invoked::Command { line, mentions } => {
-            set_text(content, Reader { directory, server: place.server }.spell(&line, mentions));
+    let pending = pinchbot_common::Interaction {
+        handle: InteractionHandle::of(interaction).encode(),
+        is_private: interaction.is_private,
+    };
+    Some(match interaction.invocation()? {
+        Invocation::Command { line, mentions } => {
+            set_text(content, MentionResolver { directory, server: location.server }.resolve(&line, mentions));
             content.command = Command::parse(&line, &directory.handle);
             trusted.mentioned = true;
-            trusted.interaction = Some(waiting);
+            trusted.interaction = Some(pending);
             Event::Message(envelope)
         }
-        Invoked::Press { message, data } => {
+        Invocation::Press { message, data } => {
             content.text = Untrusted::new(message.label_of(data).unwrap_or_default());
             trusted.reply_to = Some(ReplyTo::new(MessageId::new(message.id), true));
-            // What follows from a private message stays private.
-            trusted.interaction = waiting.is_private.then_some(waiting);
+            // The answer to a button on a private message is private too.
+            trusted.interaction = pending.is_private.then_some(pending);
             Event::Press { envelope, data: Untrusted::new(data) }
         }
     })

@@ -1,7 +1,7 @@
 //! Keeps one shard's gateway session alive, and passes its events on in order.
 //!
 //! A lost connection is resumed a few times, with growing delays, and then replaced by a fresh identify.
-//! Identifies are rationed, because Discord resets the token of a bot that makes 1,000 in a day.
+//! Identifies are spread out, because Discord resets the token of a bot that makes 1,000 in a day.
 
 use std::{
     convert::Infallible,
@@ -17,20 +17,20 @@ use serenity::{
 };
 use tokio::{
     sync::mpsc::Sender,
-    time::{sleep, sleep_until, timeout},
+    time::{self, sleep, sleep_until},
 };
 use url::Url;
 
 use crate::{
-    Discord,
+    client::Discord,
     rest::Failure,
     setup::{CONTENT_ADVICE, bare_token, lacks_content_intent},
-    shards::{Halt, Shard, ShardPlan},
+    shard::{Halt, Shard, ShardPlan},
     socket::{Ended, Received, Socket},
-    wire::{Chat, Dispatch},
+    wire::{ChatEvent, Dispatch},
 };
 
-pub const RESUME_TRIES: u32 = 4;
+pub const MAX_RESUME_TRIES: u32 = 4;
 const INVALID_API_VERSION: u16 = 4012;
 const INTENTS: GatewayIntents = GatewayIntents::GUILDS
     .union(GatewayIntents::GUILD_MESSAGES)
@@ -73,12 +73,13 @@ struct Gateway<'a> {
     backoff: Backoff,
     plan: &'a ShardPlan,
     shard: Shard,
-    /// The last identify did not ask for the content intent.
-    deaf: bool,
+    /// The last identify did not ask for the message content intent.
+    lacks_content: bool,
     /// The gateway refused the content intent, whatever the application's flags say.
     content_refused: bool,
 }
 
+/// Keeps one shard connected until it must stop.
 pub async fn run(
     discord: &Discord,
     plan: &ShardPlan,
@@ -87,8 +88,17 @@ pub async fn run(
     inbox: &dyn Inbox,
 ) -> Halt {
     let backoff = discord.timing.backoff.clone();
-    let mut gateway =
-        Gateway { discord, events, inbox, session: None, backoff, plan, shard, deaf: false, content_refused: false };
+    let mut gateway = Gateway {
+        discord,
+        events,
+        inbox,
+        session: None,
+        backoff,
+        plan,
+        shard,
+        lacks_content: false,
+        content_refused: false,
+    };
     loop {
         let ended = match gateway.connect().await {
             Err(Stop::Ended(ended)) => ended,
@@ -116,33 +126,38 @@ impl Gateway<'_> {
         let fatal = |advice: &str| Err(Halt::Fatal(Fatal::Other(format!("{ended}. {advice}"))));
         match *ended {
             Ended::Closed(AUTHENTICATION_FAILED) => return Err(Halt::Fatal(Fatal::TokenRefused)),
-            Ended::Closed(DISALLOWED_GATEWAY_INTENTS) if self.deaf => return fatal(CONTENT_ADVICE),
-            Ended::Closed(DISALLOWED_GATEWAY_INTENTS) => (self.content_refused, self.session) = (true, None),
+            Ended::Closed(DISALLOWED_GATEWAY_INTENTS) if self.lacks_content => return fatal(CONTENT_ADVICE),
+            Ended::Closed(DISALLOWED_GATEWAY_INTENTS) => {
+                self.content_refused = true;
+                self.session = None;
+            }
             Ended::Closed(SHARDING_REQUIRED) => return Err(Halt::Reshard(self.plan.size.grown())),
             Ended::Closed(INVALID_SHARD | INVALID_API_VERSION | INVALID_GATEWAY_INTENTS) => {
                 return fatal("It does not accept how this version of Pinchbot connects.");
             }
             Ended::Closed(INVALID_SEQUENCE | SESSION_TIMEOUT) | Ended::SessionOver => self.session = None,
-            Ended::Closed(_) | Ended::Broken(_) => drop(self.session.take_if(|session| session.resumes_left == 0)),
+            Ended::Closed(_) | Ended::Broken(_) => {
+                self.session.take_if(|session| session.resumes_left == 0);
+            }
         }
         Ok(())
     }
 
     async fn connect(&mut self) -> Result<Infallible, Stop> {
         let timing = &self.discord.timing;
-        let (mut socket, url, turn) = match &mut self.session {
+        let (mut socket, url, identify_slot) = match &mut self.session {
             Some(session) => (resume(self.discord, session).await?, session.url.clone(), None),
             None => {
-                let mut turn = self.plan.turn(self.shard).await;
-                let (socket, url) = self.identify(&mut turn).await?;
-                (socket, url, Some(turn))
+                let mut identify_slot = self.plan.identify_slot(self.shard).await;
+                let (socket, url) = self.identify(&mut identify_slot).await?;
+                (socket, url, Some(identify_slot))
             }
         };
         let opened = Instant::now();
-        let first = timeout(timing.deadline, socket.receive()).await;
-        if let Some(mut turn) = turn {
-            // Only its answer shows when Discord counted the identify.
-            *turn = Instant::now() + timing.between_identifies;
+        let first = time::timeout(timing.timeout, socket.receive()).await;
+        if let Some(mut identify_slot) = identify_slot {
+            // Only Discord's answer shows when it counted the identify, so the wait for the next one starts now.
+            *identify_slot = Instant::now() + timing.between_identifies;
         }
         let stopped = match first.unwrap_or_else(|_| Err(Ended::broken("the gateway did not start the session"))) {
             Ok(first) => {
@@ -153,7 +168,7 @@ impl Gateway<'_> {
         };
         if let Some(session) = &mut self.session {
             session.sequence = socket.sequence;
-            if session.resumes_left == RESUME_TRIES && opened.elapsed() >= timing.steady {
+            if session.resumes_left == MAX_RESUME_TRIES && opened.elapsed() >= timing.stable_after {
                 self.backoff.reset();
             }
         }
@@ -170,7 +185,7 @@ impl Gateway<'_> {
                 "the server at apiRoot names Discord's own gateway".into(),
             ))));
         }
-        let size = self.plan.size.advised_by(&gateway);
+        let size = self.plan.size.with_recommendation(&gateway);
         if size != self.plan.size {
             return Err(Stop::Halt(Halt::Reshard(size)));
         }
@@ -179,16 +194,18 @@ impl Gateway<'_> {
             tracing::warn!(left = limit.remaining, ?wait, "Discord allows few more connections today; waiting");
             sleep(wait).await;
         }
-        // Where the flags cannot be read, the gateway will tell.
-        self.deaf = self.content_refused || application.is_ok_and(|application| lacks_content_intent(&application));
-        discord.deaf.store(self.deaf, Ordering::Relaxed);
+        // If the application's flags cannot be read, the intent is requested and the gateway accepts or refuses it.
+        self.lacks_content =
+            self.content_refused || application.is_ok_and(|application| lacks_content_intent(&application));
+        discord.lacks_content.store(self.lacks_content, Ordering::Relaxed);
+        let intents = if self.lacks_content { INTENTS } else { INTENTS | GatewayIntents::MESSAGE_CONTENT };
         let identify = json!({
             "token": bare_token(&discord.settings),
-            "intents": if self.deaf { INTENTS } else { INTENTS | GatewayIntents::MESSAGE_CONTENT }.bits(),
+            "intents": intents.bits(),
             "shard": [self.shard.id, self.shard.count],
             "properties": {"os": std::env::consts::OS, "browser": "pinchbot", "device": "pinchbot"},
         });
-        let mut socket = Socket::open(&discord.settings.http, &gateway.url, discord.timing.deadline).await?;
+        let mut socket = Socket::open(&discord.settings.http, &gateway.url, discord.timing.timeout).await?;
         *not_before = Instant::now() + discord.timing.between_identifies;
         socket.send(Opcode::Identify, identify).await?;
         Ok((socket, gateway.url))
@@ -201,19 +218,19 @@ impl Gateway<'_> {
                     let resume_url = ready.resume_gateway_url.take().filter(|url| self.discord.may_connect_to(url));
                     let id = ready.session_id.clone();
                     let url = resume_url.unwrap_or_else(|| url.to_owned());
-                    *session = Some(Session { id, url, sequence: None, resumes_left: RESUME_TRIES });
-                    self.pass_on(Dispatch::Ready(ready)).await;
+                    *session = Some(Session { id, url, sequence: None, resumes_left: MAX_RESUME_TRIES });
+                    self.forward(Dispatch::Ready(ready)).await;
                 }
                 (_, None) => return Err(Ended::broken("the session began without a readable READY").into()),
-                (Received::Resumed, Some(session)) => session.resumes_left = RESUME_TRIES,
-                (Received::Event(event), Some(_)) => self.pass_on(event).await,
+                (Received::Resumed, Some(session)) => session.resumes_left = MAX_RESUME_TRIES,
+                (Received::Event(event), Some(_)) => self.forward(event).await,
             }
             received = socket.receive().await?;
         }
     }
 
-    async fn pass_on(&self, mut event: Dispatch) {
-        if let Dispatch::Chat(Chat::Interaction(interaction)) = &mut event {
+    async fn forward(&self, mut event: Dispatch) {
+        if let Dispatch::Chat(ChatEvent::Interaction(interaction)) = &mut event {
             self.discord.defer(interaction);
         }
         // The receiver outlives this sender.
@@ -223,7 +240,7 @@ impl Gateway<'_> {
 
 async fn resume(discord: &Discord, session: &mut Session) -> Result<Socket, Ended> {
     session.resumes_left = session.resumes_left.saturating_sub(1);
-    let mut socket = Socket::open(&discord.settings.http, &session.url, discord.timing.deadline).await?;
+    let mut socket = Socket::open(&discord.settings.http, &session.url, discord.timing.timeout).await?;
     socket.sequence = session.sequence;
     let token = bare_token(&discord.settings);
     socket.send(Opcode::Resume, json!({"token": token, "session_id": session.id, "seq": session.sequence})).await?;
@@ -241,8 +258,8 @@ fn belongs_to_discord(url: &str) -> bool {
     host.is_some_and(|host| [".discord.gg", ".discord.com"].iter().any(|domain| host.ends_with(domain)))
 }
 
-/// Spreads the day's last identifies over the time that is left. Discord does the counting, so it slows a process
-/// that keeps restarting too.
+/// Spreads the day's last identifies over the time that is left. Discord keeps the count, so this also slows a process
+/// that keeps restarting.
 fn identify_wait(remaining: u64, reset_after: Duration) -> Option<Duration> {
     const SPREAD_BELOW: u32 = 500;
     const NEVER_USED: u32 = 10;

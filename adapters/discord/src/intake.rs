@@ -1,9 +1,9 @@
 //! Hands events to the inbox in order, and reads what was said while the bot had no session.
 //!
-//! Discord replays nothing to a new session, so each channel may then have a gap after its cursor. While a gap is
-//! open only reading it moves that cursor, and the channel's live events wait behind it; so do those of a channel
-//! that must first be looked up. No other channel waits. If REST keeps failing, the waiting events go ahead, the
-//! cursor stays, and the inbox drops the repeats once the gap is read.
+//! Discord replays nothing to a new session, so each channel may then have a gap after its cursor. While a gap is open,
+//! only reading the gap moves that cursor, and the channel's live events wait. The events of an unknown channel wait
+//! too, until it has been looked up. Other channels are not held up. If REST keeps failing, the waiting events go ahead
+//! and the cursor stays. The inbox drops the duplicates once the gap is read.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -17,29 +17,29 @@ use serenity::all::{GuildId, MessageId};
 use tokio::sync::{OnceCell, mpsc::Receiver};
 
 use crate::{
-    Discord,
+    client::Discord,
     cursors::{Cursors, Key},
     directory::Directory,
     edits::Edits,
     envelope,
-    errands::{Errand, Errands, Found},
+    fetcher::{Fetch, Fetched, Fetcher},
     limiter::Priority,
     rest::{self, Failure},
     setup::invite_link,
-    shards::Shard,
-    wire::{Channel, Chat, Dispatch, Place, Ready, Server},
+    shard::Shard,
+    wire::{Channel, ChatEvent, Dispatch, Location, Ready, Server},
 };
 
 /// The most gateway events in one batch.
-const BATCH: usize = 512;
-/// Live events wait through this many failed errands.
+const MAX_BATCH_EVENTS: usize = 512;
+/// Live events stop waiting after this many failed fetches.
 const MAX_TRIES: u32 = 3;
 
-/// What stands between a channel's live events and the inbox.
+/// The live events of a channel that wait for a lookup, or for its gap to be read.
 struct Backlog {
-    gap: bool,
-    waiting: Vec<Chat>,
-    /// The newest message known to exist, where the cursor goes when the gap is closed.
+    has_gap: bool,
+    waiting: Vec<ChatEvent>,
+    /// The newest message that is known to exist. The cursor moves to it when the gap is closed.
     newest: Option<MessageId>,
     backoff: Backoff,
 }
@@ -49,49 +49,49 @@ struct Intake<'a> {
     directory: Directory,
     cursors: Cursors,
     edits: Edits,
-    errands: Errands,
-    backlogs: HashMap<Place, Backlog>,
+    fetcher: Fetcher,
+    backlogs: HashMap<Location, Backlog>,
     /// Servers that this session has yet to list, and whose gaps are therefore not open yet.
     unlisted: HashSet<GuildId>,
     events: Vec<Event>,
 }
 
-/// Returns when the shard's gateway has stopped. The first shard to connect sets `introduced`.
+/// Runs until the shard's gateway stops. The first shard to connect tells the inbox, and sets `announced`.
 pub async fn run(
     discord: &Discord,
     shard: Shard,
     mut dispatches: Receiver<Dispatch>,
     inbox: &dyn Inbox,
-    introduced: &OnceCell<()>,
+    announced: &OnceCell<()>,
 ) {
     let Some(Dispatch::Ready(ready)) = dispatches.recv().await else { return };
     let handle = ready.user.username.clone();
     let link = invite_link(ready.application.id);
     let bot = Bot { handle: handle.clone(), start_link: None, link, hearing_advice: discord.advice() };
-    introduced.get_or_init(|| inbox.connected(bot)).await;
+    announced.get_or_init(|| inbox.connected(bot)).await;
     let mut intake = Intake {
         discord,
         directory: Directory::new(ready.user.id, handle),
         cursors: Cursors::load(ready.user.id, shard, &inbox.cursors().await),
         edits: Edits::since(chrono::Utc::now()),
-        errands: Errands::new(discord.rest.clone(), ready.user.id),
+        fetcher: Fetcher::new(discord.rest.clone(), ready.user.id),
         backlogs: HashMap::new(),
         unlisted: HashSet::new(),
         events: Vec::new(),
     };
     intake.begin_session(ready);
-    let mut piled_up = Vec::new();
+    let mut received = Vec::new();
     loop {
         tokio::select! {
-            count = dispatches.recv_many(&mut piled_up, BATCH) => match count {
+            count = dispatches.recv_many(&mut received, MAX_BATCH_EVENTS) => match count {
                 0 => return,
-                _ => piled_up.drain(..).for_each(|dispatch| intake.take(dispatch)),
+                _ => received.drain(..).for_each(|dispatch| intake.take(dispatch)),
             },
-            (place, outcome) = intake.errands.next() => intake.finish_errand(place, outcome),
+            (location, outcome) = intake.fetcher.next() => intake.finish_fetch(location, outcome),
         }
-        // All that was read while the inbox was busy shares one write.
-        while let Some((place, outcome)) = intake.errands.next().now_or_never() {
-            intake.finish_errand(place, outcome);
+        // Everything that was fetched while the inbox was busy is stored in one batch.
+        while let Some((location, outcome)) = intake.fetcher.next().now_or_never() {
+            intake.finish_fetch(location, outcome);
         }
         if !intake.events.is_empty() || intake.cursors.must_save() {
             inbox.accept(Batch { events: mem::take(&mut intake.events), cursors: intake.cursors.take_unsaved() }).await;
@@ -102,18 +102,22 @@ pub async fn run(
 impl Intake<'_> {
     fn take(&mut self, dispatch: Dispatch) {
         match dispatch {
-            Dispatch::Chat(Chat::Update(message)) if !self.edits.is_new(&message, self.directory.bot) => {}
-            Dispatch::Chat(chat) => self.take_live(chat),
+            Dispatch::Chat(ChatEvent::Update(message)) if !self.edits.is_new(&message, self.directory.bot) => {}
+            Dispatch::Chat(chat) => self.handle_live(chat),
             Dispatch::Private(message) => self.discord.interactions.note_echo(*message),
             Dispatch::Ready(ready) => self.begin_session(ready),
-            Dispatch::Server(server) if server.unavailable => drop(self.unlisted.insert(server.id)),
+            Dispatch::Server(server) if server.unavailable => {
+                self.unlisted.insert(server.id);
+            }
             Dispatch::Server(server) => self.list_server(server),
             Dispatch::ServerRenamed(server) => self.directory.name_server(server.id, server.name),
-            Dispatch::ServerGone(server) if server.unavailable => drop(self.unlisted.insert(server.id)),
+            Dispatch::ServerGone(server) if server.unavailable => {
+                self.unlisted.insert(server.id);
+            }
             Dispatch::ServerGone(server) => self.leave_server(server.id),
             Dispatch::Role(change) => self.directory.add_role(change.guild_id, change.role),
             Dispatch::Channels(channels) => channels.into_iter().for_each(|found| self.directory.add_channel(found)),
-            Dispatch::ChannelGone(channel) => self.forget(Place { server: channel.guild_id, channel: channel.id }),
+            Dispatch::ChannelGone(channel) => self.forget(Location { server: channel.guild_id, channel: channel.id }),
         }
     }
 
@@ -124,8 +128,8 @@ impl Intake<'_> {
                 self.leave_server(server);
             }
         }
-        for place in self.cursors.places(None) {
-            self.open_gap(place, None);
+        for location in self.cursors.locations(None) {
+            self.open_gap(location, None);
         }
     }
 
@@ -135,152 +139,156 @@ impl Intake<'_> {
         server.roles.into_iter().for_each(|role| self.directory.add_role(server.id, role));
         let mut listed = HashMap::new();
         for channel in server.channels.into_iter().chain(server.threads) {
-            let place = Place { server: Some(server.id), channel: channel.id };
-            listed.extend(channel.last_message_id.filter(|_| channel.holds_messages()).map(|newest| (place, newest)));
-            self.directory.add_channel(Channel { guild_id: place.server, ..channel });
+            let location = Location { server: Some(server.id), channel: channel.id };
+            listed
+                .extend(channel.last_message_id.filter(|_| channel.holds_messages()).map(|newest| (location, newest)));
+            self.directory.add_channel(Channel { guild_id: location.server, ..channel });
         }
         // Archived threads are not listed, and may have been written in before they were archived.
-        let others = self.cursors.places(Some(server.id)).into_iter().filter(|place| !listed.contains_key(place));
-        for (&place, &newest) in &listed {
-            self.open_gap(place, Some(newest));
+        let others =
+            self.cursors.locations(Some(server.id)).into_iter().filter(|location| !listed.contains_key(location));
+        for (&location, &newest) in &listed {
+            self.open_gap(location, Some(newest));
         }
-        others.for_each(|place| self.open_gap(place, None));
+        others.for_each(|location| self.open_gap(location, None));
         self.cursors.advance(Key::Server(server.id), listed.values().max().map_or(server.id.get(), |id| id.get()));
     }
 
-    /// Were its cursors kept, a bot that is invited back would answer all that was said in between.
+    /// Forgets a server. If its cursors were kept, a bot that is invited back would answer all that was said in
+    /// between.
     fn leave_server(&mut self, server: GuildId) {
-        let places = self.cursors.places(Some(server));
-        places.into_iter().for_each(|place| self.forget(place));
+        let locations = self.cursors.locations(Some(server));
+        locations.into_iter().for_each(|location| self.forget(location));
         self.cursors.forget_server(server);
         self.directory.remove_server(server);
     }
 
-    fn forget(&mut self, place: Place) {
-        self.settle(place);
-        self.cursors.forget(Key::Channel(place));
-        self.directory.remove_channel(place.channel);
+    fn forget(&mut self, location: Location) {
+        self.close_backlog(location);
+        self.cursors.forget(Key::Channel(location));
+        self.directory.remove_channel(location.channel);
     }
 
-    fn open_gap(&mut self, place: Place, newest: Option<MessageId>) {
+    fn open_gap(&mut self, location: Location, newest: Option<MessageId>) {
         let unchanged = |start: &u64| newest.is_some_and(|newest| newest.get() <= *start);
-        let Some(start) = self.cursors.start(place).filter(|start| !unchanged(start)) else { return };
+        let Some(start) = self.cursors.start(location).filter(|start| !unchanged(start)) else { return };
         // The channel needs a cursor of its own before its server's moves on.
-        self.cursors.advance(Key::Channel(place), start);
-        let backlog = self.backlog(place);
-        backlog.gap = true;
+        self.cursors.advance(Key::Channel(location), start);
+        let backlog = self.backlog(location);
+        backlog.has_gap = true;
         backlog.newest = backlog.newest.max(newest);
-        // A page that was asked for before now may end short of this gap.
-        self.proceed(place, Duration::ZERO);
+        // A page that was requested earlier may not cover this gap, so the fetch starts again.
+        self.fetch_next(location, Duration::ZERO);
     }
 
-    fn take_live(&mut self, mut chat: Chat) {
-        let place = chat.place();
-        for quiet in self.cursors.surplus(place.server) {
+    fn handle_live(&mut self, mut chat: ChatEvent) {
+        let location = chat.location();
+        for quiet in self.cursors.surplus(location.server) {
             if !self.backlogs.contains_key(&quiet) {
                 self.forget(quiet);
             }
         }
         // A command can come from a channel or thread that the bot may not look up.
-        if let Chat::Interaction(interaction) = &mut chat
+        if let ChatEvent::Interaction(interaction) = &mut chat
             && let Some(channel) = interaction.channel.take()
-            && place.server.is_some()
-            && !self.directory.knows(place.channel)
+            && location.server.is_some()
+            && !self.directory.knows(location.channel)
         {
-            self.directory.add_channel(Channel { guild_id: place.server, ..channel });
+            self.directory.add_channel(Channel { guild_id: location.server, ..channel });
         }
-        if place.server.is_some_and(|server| self.unlisted.contains(&server)) {
-            self.open_gap(place, None);
+        if location.server.is_some_and(|server| self.unlisted.contains(&server)) {
+            self.open_gap(location, None);
         }
-        if self.directory.knows(place.channel) && !self.backlogs.contains_key(&place) {
-            return self.pass(chat);
+        if self.directory.knows(location.channel) && !self.backlogs.contains_key(&location) {
+            return self.emit(chat);
         }
-        let id = if let Chat::Message(message) = &chat { Some(message.id) } else { None };
-        if let Some(id) = id.filter(|_| self.cursors.get(Key::Channel(place)).is_none()) {
-            // Should the process die while the message waits, the next one knows where to find it.
-            self.cursors.advance(Key::Channel(place), id.get() - 1);
+        let id = if let ChatEvent::Message(message) = &chat { Some(message.id) } else { None };
+        if let Some(id) = id.filter(|_| self.cursors.get(Key::Channel(location)).is_none()) {
+            // If the process dies while the message waits, this cursor lets the next process fetch it.
+            self.cursors.advance(Key::Channel(location), id.get() - 1);
         }
-        let backlog = self.backlog(place);
+        let backlog = self.backlog(location);
         backlog.newest = backlog.newest.max(id);
         if backlog.backoff.failures() >= MAX_TRIES {
-            return self.pass(chat);
+            return self.emit(chat);
         }
         backlog.waiting.push(chat);
         if backlog.waiting.len() == 1 {
-            self.proceed(place, Duration::ZERO);
+            self.fetch_next(location, Duration::ZERO);
         }
     }
 
-    fn backlog(&mut self, place: Place) -> &mut Backlog {
+    fn backlog(&mut self, location: Location) -> &mut Backlog {
         let backoff = self.discord.timing.backoff.clone();
-        self.backlogs.entry(place).or_insert(Backlog { gap: false, waiting: Vec::new(), newest: None, backoff })
+        self.backlogs.entry(location).or_insert(Backlog { has_gap: false, waiting: Vec::new(), newest: None, backoff })
     }
 
-    /// Starts the next errand that the place needs, or lets its events through if it needs none.
-    fn proceed(&mut self, place: Place, delay: Duration) {
-        let Some(backlog) = self.backlogs.get(&place) else { return };
-        let priority = if backlog.waiting.is_empty() { Priority::Aside } else { Priority::Front };
-        let wanted = backlog.gap || !backlog.waiting.is_empty();
-        match self.cursors.get(Key::Channel(place)).filter(|_| backlog.gap) {
-            _ if wanted && !self.directory.knows(place.channel) => {
-                self.errands.start(place, Errand::LookUp, priority, delay);
-            }
-            Some(position) => self.errands.start(place, Errand::ReadAfter(position), priority, delay),
-            None => self.settle(place),
+    /// Starts the next fetch that the channel needs, or releases its events if it needs none.
+    fn fetch_next(&mut self, location: Location, delay: Duration) {
+        let Some(backlog) = self.backlogs.get(&location) else { return };
+        let priority = if backlog.waiting.is_empty() { Priority::Low } else { Priority::High };
+        let wanted = backlog.has_gap || !backlog.waiting.is_empty();
+        if wanted && !self.directory.knows(location.channel) {
+            self.fetcher.start(location, Fetch::Channel, priority, delay);
+            return;
+        }
+        match self.cursors.get(Key::Channel(location)).filter(|_| backlog.has_gap) {
+            Some(position) => self.fetcher.start(location, Fetch::MessagesAfter(position), priority, delay),
+            None => self.close_backlog(location),
         }
     }
 
-    fn finish_errand(&mut self, place: Place, outcome: Result<Found, Failure>) {
-        let position = self.cursors.get(Key::Channel(place));
+    fn finish_fetch(&mut self, location: Location, outcome: Result<Fetched, Failure>) {
+        let position = self.cursors.get(Key::Channel(location));
         match outcome {
-            Ok(Found::Channel(channel)) => {
+            Ok(Fetched::Channel(channel)) => {
                 let unchanged = channel.last_message_id.is_some_and(|newest| Some(newest.get()) <= position);
                 self.directory.add_channel(channel);
-                if unchanged { self.settle(place) } else { self.proceed(place, Duration::ZERO) }
+                if unchanged { self.close_backlog(location) } else { self.fetch_next(location, Duration::ZERO) }
             }
-            Ok(Found::Page(page)) => {
+            Ok(Fetched::Page(page)) => {
                 let last = page.last().map(|message| message.id.get());
-                let more = page.len() >= rest::PAGE && last > position;
+                let more = page.len() >= rest::PAGE_SIZE && last > position;
                 for message in page {
-                    self.cursors.advance(Key::Channel(place), message.id.get());
-                    self.events.extend(envelope::events(Chat::Message(Box::new(message)), &self.directory));
+                    self.cursors.advance(Key::Channel(location), message.id.get());
+                    self.events.extend(envelope::events(ChatEvent::Message(Box::new(message)), &self.directory));
                 }
-                self.backlog(place).backoff.reset();
-                if more { self.proceed(place, Duration::ZERO) } else { self.settle(place) }
+                self.backlog(location).backoff.reset();
+                if more { self.fetch_next(location, Duration::ZERO) } else { self.close_backlog(location) }
             }
-            Err(Failure::Refused { code: rest::UNKNOWN_CHANNEL, .. }) => self.forget(place),
+            Err(Failure::Refused { code: rest::UNKNOWN_CHANNEL, .. }) => self.forget(location),
             Err(error @ Failure::Refused { .. }) => {
-                tracing::debug!(channel = %place.channel, %error, "the bot may not read this Discord channel");
-                self.settle(place);
+                tracing::debug!(channel = %location.channel, %error, "the bot may not read this Discord channel");
+                self.close_backlog(location);
             }
             Err(error) => {
-                let backlog = self.backlog(place);
+                let backlog = self.backlog(location);
                 let delay = backlog.backoff.fail();
                 if backlog.backoff.failures() == MAX_TRIES {
-                    tracing::warn!(channel = %place.channel, %error, "cannot read a Discord channel");
-                    mem::take(&mut backlog.waiting).into_iter().for_each(|chat| self.pass(chat));
+                    tracing::warn!(channel = %location.channel, %error, "cannot read a Discord channel");
+                    mem::take(&mut backlog.waiting).into_iter().for_each(|chat| self.emit(chat));
                 }
-                self.proceed(place, delay);
+                self.fetch_next(location, delay);
             }
         }
     }
 
-    /// Nothing more is to be read: what waited goes on, and live messages move the cursor again.
-    fn settle(&mut self, place: Place) {
-        self.errands.cancel(place);
-        let Some(backlog) = self.backlogs.remove(&place) else { return };
-        backlog.waiting.into_iter().for_each(|chat| self.pass(chat));
+    /// Ends a channel's backlog: its waiting events are emitted, and live messages move the cursor again.
+    fn close_backlog(&mut self, location: Location) {
+        self.fetcher.cancel(location);
+        let Some(backlog) = self.backlogs.remove(&location) else { return };
+        backlog.waiting.into_iter().for_each(|chat| self.emit(chat));
         if let Some(newest) = backlog.newest {
-            self.cursors.advance(Key::Channel(place), newest.get());
+            self.cursors.advance(Key::Channel(location), newest.get());
         }
     }
 
-    fn pass(&mut self, chat: Chat) {
-        let place = chat.place();
-        if let Chat::Message(message) = &chat
-            && !self.backlogs.contains_key(&place)
+    fn emit(&mut self, chat: ChatEvent) {
+        let location = chat.location();
+        if let ChatEvent::Message(message) = &chat
+            && !self.backlogs.contains_key(&location)
         {
-            self.cursors.advance(Key::Channel(place), message.id.get());
+            self.cursors.advance(Key::Channel(location), message.id.get());
         }
         self.events.extend(envelope::events(chat, &self.directory));
     }

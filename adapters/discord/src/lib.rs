@@ -1,21 +1,24 @@
 //! Pinchbot on Discord.
 //!
-//! In, for each of the `shards`: `socket` → `gateway` → `intake` → `envelope` → the inbox.
-//! Out: `render` → `send` → `compose` → `rest`.
+//! Incoming, for each shard: `socket` → `gateway` → `intake` → `envelope` → the inbox.
+//!
+//! Outgoing: `render` → `send` → `rest`.
 
 mod act;
+mod answer;
 mod attachments;
-mod compose;
+mod client;
 mod cursors;
 mod directory;
 mod edits;
 mod envelope;
-mod errands;
+mod fetcher;
 mod gateway;
 mod ids;
 mod intake;
 mod interactions;
 mod limiter;
+mod listen;
 mod mentions;
 mod menu;
 mod preview;
@@ -23,38 +26,29 @@ mod render;
 mod rest;
 mod send;
 mod setup;
-mod shards;
+mod shard;
 mod socket;
 #[cfg(test)]
 mod tests;
+mod text;
 mod threads;
 mod voice;
 mod wire;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, Backoff, BoxError, ChatId, Checkup, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Pace, Pacer, Part, Platform, Preview, SendError, Settings, ThreadId, Unchecked,
-    UserId,
+    Action, Address, Attachment, ChatId, Checkup, Connector, Download, Fatal, Inbox, Interaction, MenuCommand,
+    MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, Unchecked, UserId,
 };
-use serenity::all::ChannelId;
 
 use crate::{
+    client::{Discord, Timing},
     ids::{channel_of, parse_id},
-    interactions::Interactions,
-    menu::Menu,
-    rest::Rest,
-    setup::CONTENT_ADVICE,
 };
 
+/// Describes Discord to start-up, and builds its adapter.
 pub const CONNECTOR: Connector = Connector {
     name: "discord",
     title: "Discord",
@@ -68,58 +62,12 @@ pub const CONNECTOR: Connector = Connector {
 };
 
 /// Discord shows the bot as typing for ten seconds.
-const TYPING_AGAIN: Duration = Duration::from_secs(8);
-
-struct Timing {
-    /// For a REST call, and for each step of opening a session.
-    deadline: Duration,
-    backoff: Backoff,
-    /// A connection that lasts this long starts the delays over.
-    steady: Duration,
-    between_identifies: Duration,
-    /// A channel takes five edits in five seconds.
-    between_previews: Duration,
-}
-
-impl Timing {
-    const REAL: Self = Self {
-        deadline: Duration::from_secs(15),
-        backoff: Backoff::new(Duration::from_millis(500), Duration::from_secs(60)),
-        steady: Duration::from_secs(30),
-        between_identifies: Duration::from_secs(5),
-        between_previews: Duration::from_millis(1250),
-    };
-}
-
-struct Discord {
-    settings: Settings,
-    timing: Timing,
-    rest: Arc<Rest>,
-    interactions: Interactions,
-    menu: Menu,
-    previews: Pacer<ChannelId>,
-    /// The session lacks the message content intent.
-    deaf: AtomicBool,
-}
-
-impl Discord {
-    fn new(settings: Settings, timing: Timing) -> Result<Self, BoxError> {
-        let rest = Arc::new(Rest::new(&settings, timing.deadline)?);
-        let previews = Pacer::new(Pace { interval: timing.between_previews, burst: 1 });
-        let interactions = Interactions::default();
-        let menu = Menu::default();
-        Ok(Self { settings, timing, rest, interactions, menu, previews, deaf: AtomicBool::new(false) })
-    }
-
-    fn advice(&self) -> Option<String> {
-        self.deaf.load(Ordering::Relaxed).then(|| CONTENT_ADVICE.to_owned())
-    }
-}
+const TYPING_INTERVAL: Duration = Duration::from_secs(8);
 
 #[async_trait]
 impl Platform for Discord {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Fatal {
-        shards::run(self, &*inbox).await
+        listen::run(self, &*inbox).await
     }
 
     fn render(&self, markdown: &str) -> Vec<Part> {
@@ -140,7 +88,7 @@ impl Platform for Discord {
 
     async fn typing(&self, address: &Address) -> Result<Duration, SendError> {
         self.rest.typing(channel_of(address)?).await?;
-        Ok(TYPING_AGAIN)
+        Ok(TYPING_INTERVAL)
     }
 
     async fn preview(&self, address: &Address, message: Option<&MessageId>, part: &Part) -> Result<Preview, SendError> {
@@ -176,9 +124,4 @@ impl Platform for Discord {
     async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, Unchecked> {
         Ok(self.rest.check_up().await?)
     }
-}
-
-/// Discord counts characters.
-fn clipped(text: &str, length: usize) -> String {
-    text.chars().take(length).collect()
 }

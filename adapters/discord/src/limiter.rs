@@ -16,17 +16,17 @@ pub struct Bucket(pub &'static str, pub u64);
 /// Whether a request goes before others that wait.
 #[derive(Clone, Copy, Debug)]
 pub enum Priority {
-    /// Someone is waiting for it.
-    Front,
-    /// Reactions, typing and catching up, which must leave room for answers.
-    Aside,
+    /// Someone is waiting for the request.
+    High,
+    /// Reactions, typing and catching up may use only half of the limit, so that answers are not held up.
+    Low,
 }
 
 impl Priority {
     fn per_second(self) -> usize {
         match self {
-            Self::Front => 50,
-            Self::Aside => 25,
+            Self::High => 50,
+            Self::Low => 25,
         }
     }
 }
@@ -47,18 +47,19 @@ pub struct Limiter {
 }
 
 impl Limiter {
-    /// Counts a request, or tells when to ask again.
+    /// Counts a request if it may go now, or else returns when to ask again.
     pub fn admit(&mut self, bucket: Bucket, priority: Priority, now: Instant) -> Result<(), Instant> {
         while self.last_second.pop_front_if(|at| *at + SECOND <= now).is_some() {}
-        let crowded = self.crowded_until(priority);
+        let global = self.globally_limited_until(priority);
         let window = self.windows.get_mut(&bucket);
-        let spent = window.as_ref().filter(|window| window.remaining == 0).map(|window| window.ends);
-        if let Some(later) = crowded.max(spent).max(self.all_paused_until).filter(|at| *at > now) {
+        let exhausted = window.as_ref().filter(|window| window.remaining == 0).map(|window| window.ends);
+        if let Some(later) = global.max(exhausted).max(self.all_paused_until).filter(|at| *at > now) {
             return Err(later);
         }
         if let Some(window) = window {
             if window.ends <= now {
-                // A guess, so that all who waited do not go at once. The next response corrects it.
+                // The new window is a guess, which keeps all waiting requests from going at once. The next response
+                // corrects it.
                 window.remaining = window.limit;
                 window.ends = now + window.length;
             }
@@ -68,11 +69,11 @@ impl Limiter {
         Ok(())
     }
 
-    /// Whether a request could go now, and leave room for one that matters more.
+    /// Whether a request could go now and still leave a slot for a more important one.
     pub fn has_spare(&self, bucket: Bucket, now: Instant) -> bool {
-        let crowded = self.crowded_until(Priority::Aside);
+        let global = self.globally_limited_until(Priority::Low);
         let scarce = self.windows.get(&bucket).filter(|window| window.remaining < 2).map(|window| window.ends);
-        crowded.max(scarce).max(self.all_paused_until).is_none_or(|at| at <= now)
+        global.max(scarce).max(self.all_paused_until).is_none_or(|at| at <= now)
     }
 
     pub fn learn(&mut self, bucket: Bucket, headers: &HeaderMap, now: Instant) {
@@ -99,7 +100,7 @@ impl Limiter {
         self.all_paused_until = self.all_paused_until.max(Some(now + wait));
     }
 
-    fn crowded_until(&self, priority: Priority) -> Option<Instant> {
+    fn globally_limited_until(&self, priority: Priority) -> Option<Instant> {
         self.last_second.iter().nth_back(priority.per_second() - 1).map(|at| *at + SECOND)
     }
 
@@ -115,7 +116,7 @@ pub fn header<T: std::str::FromStr>(headers: &HeaderMap, name: &str) -> Option<T
     headers.get(name)?.to_str().ok()?.parse().ok()
 }
 
-/// A wait that a server asked for, a day at most.
+/// Converts a wait that the server asked for, and caps it at a day.
 pub fn seconds(count: f64) -> Option<Duration> {
     Duration::try_from_secs_f64(count.min(86_400.0)).ok().filter(|_| !count.is_nan())
 }
@@ -130,10 +131,10 @@ mod tests {
         let now = Instant::now();
         let mut admitted =
             |priority, at| (0..99).filter(|&n| limiter.admit(Bucket("", n), priority, at).is_ok()).count();
-        assert_eq!(admitted(Priority::Aside, now), 25);
-        assert_eq!(admitted(Priority::Front, now), 25);
-        assert_eq!(admitted(Priority::Front, now + SECOND / 2), 0);
-        assert_eq!(admitted(Priority::Front, now + SECOND), 50);
+        assert_eq!(admitted(Priority::Low, now), 25);
+        assert_eq!(admitted(Priority::High, now), 25);
+        assert_eq!(admitted(Priority::High, now + SECOND / 2), 0);
+        assert_eq!(admitted(Priority::High, now + SECOND), 50);
     }
 
     #[test]
@@ -143,11 +144,11 @@ mod tests {
         let paused = Bucket("send", 1);
         let other = Bucket("send", 2);
         limiter.pause(paused, SECOND * 3, now);
-        assert_eq!(limiter.admit(paused, Priority::Front, now), Err(now + SECOND * 3));
-        assert_eq!(limiter.admit(other, Priority::Front, now), Ok(()));
+        assert_eq!(limiter.admit(paused, Priority::High, now), Err(now + SECOND * 3));
+        assert_eq!(limiter.admit(other, Priority::High, now), Ok(()));
         limiter.pause_all(SECOND, now);
-        assert_eq!(limiter.admit(other, Priority::Front, now), Err(now + SECOND));
-        assert_eq!(limiter.admit(paused, Priority::Front, now + SECOND * 3), Ok(()));
+        assert_eq!(limiter.admit(other, Priority::High, now), Err(now + SECOND));
+        assert_eq!(limiter.admit(paused, Priority::High, now + SECOND * 3), Ok(()));
     }
 
     #[test]

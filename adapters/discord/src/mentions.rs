@@ -1,11 +1,12 @@
-//! Reads the `<@id>`, `<@&id>` and `<#id>` marks in a message. In code they are text, as Discord shows them.
+//! Parses the `<@id>`, `<@&id>` and `<#id>` mentions in a message. Inside code they are plain text, as Discord shows
+//! them.
 
 use serenity::all::{ChannelId, GuildId, RoleId, UserId};
 
 use crate::{directory::Directory, wire::User};
 
 #[derive(Clone, Copy)]
-enum Mark {
+enum Mention {
     User(UserId),
     Role(RoleId),
     Channel(ChannelId),
@@ -13,82 +14,86 @@ enum Mark {
 
 /// A message's text with its mentions written as names.
 #[derive(Default)]
-pub struct Spelled {
-    /// With a name for each mark.
+pub struct ResolvedText {
+    /// The text with a name in place of each mention.
     pub text: String,
-    /// With a space for each mark that is not the bot's, so that another's name cannot wake it.
+    /// The text with a space in place of each mention of someone else, so that their name cannot wake the bot.
     pub prose: String,
     pub mentions_us: bool,
 }
 
 /// Looks up the names behind a message's mentions.
-pub struct Reader<'a> {
+pub struct MentionResolver<'a> {
     pub directory: &'a Directory,
     pub server: Option<GuildId>,
 }
 
-impl Reader<'_> {
-    /// `users` are those whom Discord lists as mentioned.
-    pub fn spell(&self, content: &str, users: &[User]) -> Spelled {
-        let mut spelled = Spelled::default();
+impl MentionResolver<'_> {
+    /// Replaces each mention with a name. `users` are those whom Discord lists as mentioned.
+    pub fn resolve(&self, content: &str, users: &[User]) -> ResolvedText {
+        let mut resolved = ResolvedText::default();
         let mut rest = content;
         while !rest.is_empty() {
-            if let Some((mark, after)) = leading_mark(rest) {
-                let name = self.name(mark, users);
-                let ours = self.is_ours(mark);
-                spelled.text.push_str(&name);
-                spelled.prose.push_str(if ours { &name } else { " " });
-                spelled.mentions_us |= ours;
+            if let Some((mention, after)) = leading_mention(rest) {
+                let name = self.name(mention, users);
+                let ours = self.is_ours(mention);
+                resolved.text.push_str(&name);
+                resolved.prose.push_str(if ours { &name } else { " " });
+                resolved.mentions_us |= ours;
                 rest = after;
             } else {
                 let (plain, after) = rest.split_at(plain_length(rest));
-                spelled.text.push_str(plain);
-                spelled.prose.push_str(plain);
+                resolved.text.push_str(plain);
+                resolved.prose.push_str(plain);
                 rest = after;
             }
         }
-        spelled
+        resolved
     }
 
-    /// What follows the mention of the bot that opens the message, or else all of it.
+    /// Returns the text after a leading mention of the bot, or all of the text if there is none.
     pub fn after_own_mention<'t>(&self, content: &'t str) -> &'t str {
-        leading_mark(content.trim_start()).filter(|(mark, _)| self.is_ours(*mark)).map_or(content, |(_, rest)| rest)
+        leading_mention(content.trim_start())
+            .filter(|(mention, _)| self.is_ours(*mention))
+            .map_or(content, |(_, rest)| rest)
     }
 
-    fn is_ours(&self, mark: Mark) -> bool {
-        match mark {
-            Mark::User(user) => user == self.directory.bot,
-            Mark::Role(role) => Some(role) == self.directory.own_role(self.server),
-            Mark::Channel(_) => false,
+    fn is_ours(&self, mention: Mention) -> bool {
+        match mention {
+            Mention::User(user) => user == self.directory.bot,
+            Mention::Role(role) => Some(role) == self.directory.own_role(self.server),
+            Mention::Channel(_) => false,
         }
     }
 
-    fn name(&self, mark: Mark, users: &[User]) -> String {
-        match mark {
-            _ if self.is_ours(mark) => format!("@{}", self.directory.handle),
-            Mark::User(id) => {
+    fn name(&self, mention: Mention, users: &[User]) -> String {
+        if self.is_ours(mention) {
+            return format!("@{}", self.directory.handle);
+        }
+        match mention {
+            Mention::User(id) => {
                 let user = users.iter().find(|user| user.id == id);
                 format!("@{}", user.map_or("unknown-user", |user| user.name_as(&user.member)))
             }
-            Mark::Role(id) => format!("@{}", self.directory.role_name(self.server, id).unwrap_or("unknown-role")),
-            Mark::Channel(id) => format!("#{}", self.directory.channel_name(id).unwrap_or("unknown-channel")),
+            Mention::Role(id) => format!("@{}", self.directory.role_name(self.server, id).unwrap_or("unknown-role")),
+            Mention::Channel(id) => format!("#{}", self.directory.channel_name(id).unwrap_or("unknown-channel")),
         }
     }
 }
 
-fn leading_mark(text: &str) -> Option<(Mark, &str)> {
+fn leading_mention(text: &str) -> Option<(Mention, &str)> {
     let inner = text.strip_prefix('<')?;
     let (sigil, id) = ["@!", "@&", "@", "#"].into_iter().find_map(|sigil| Some((sigil, inner.strip_prefix(sigil)?)))?;
     let (id, rest) = id.split_at(id.find(|c: char| !c.is_ascii_digit())?);
-    let mark = match sigil {
-        "@&" => Mark::Role(id.parse().ok()?),
-        "#" => Mark::Channel(id.parse().ok()?),
-        _ => Mark::User(id.parse().ok()?),
+    let mention = match sigil {
+        "@&" => Mention::Role(id.parse().ok()?),
+        "#" => Mention::Channel(id.parse().ok()?),
+        _ => Mention::User(id.parse().ok()?),
     };
-    Some((mark, rest.strip_prefix('>')?))
+    Some((mention, rest.strip_prefix('>')?))
 }
 
-/// How much of the text's start can hold no mark: a span of code, an escape, or the run up to the next of any.
+/// Returns the length of the prefix that can hold no mention: a code span, an escape, or the text before the next `<`.
 fn plain_length(text: &str) -> usize {
     if let Some((fence, code)) = ["```", "``", "`"].into_iter().find_map(|f| Some((f, text.strip_prefix(f)?))) {
         return fence.len() + code.find(fence).map_or(0, |length| length + fence.len());
@@ -101,7 +106,7 @@ fn plain_length(text: &str) -> usize {
 mod tests {
     use super::*;
 
-    fn spell(content: &str) -> Spelled {
+    fn resolve(content: &str) -> ResolvedText {
         let mut directory = Directory::new(UserId::new(1), "wren".into());
         let server = GuildId::new(9);
         for role in [
@@ -112,7 +117,7 @@ mod tests {
         }
         directory.add_channel(serde_json::from_str(r#"{"id": "5", "type": 0, "name": "seeds"}"#).unwrap());
         let ann = serde_json::from_str(r#"{"id": "4", "username": "a1", "member": {"nick": "Ann"}}"#).unwrap();
-        Reader { directory: &directory, server: Some(server) }.spell(content, &[ann])
+        MentionResolver { directory: &directory, server: Some(server) }.resolve(content, &[ann])
     }
 
     #[test]
@@ -127,8 +132,12 @@ mod tests {
             ("\\`<@1>`", "\\`@wren`", "\\`@wren`", true),
         ];
         for (content, text, prose, mentions_us) in cases {
-            let spelled = spell(content);
-            assert_eq!((&*spelled.text, &*spelled.prose, spelled.mentions_us), (text, prose, mentions_us), "{content}");
+            let resolved = resolve(content);
+            assert_eq!(
+                (&*resolved.text, &*resolved.prose, resolved.mentions_us),
+                (text, prose, mentions_us),
+                "{content}"
+            );
         }
     }
 
@@ -136,8 +145,8 @@ mod tests {
     fn code_and_near_misses_stay_as_typed() {
         let cases = ["`<@1>`", "``a`<@1>``", "```\n`<@1>\n```", "\\<@1>", "@everyone", "<@0>", "<@1", "<@1 >", "<@+1>"];
         for content in cases.into_iter().chain(["<@99999999999999999999999>", "<:wave:12>"]) {
-            let spelled = spell(content);
-            assert_eq!((&*spelled.text, spelled.mentions_us), (content, false));
+            let resolved = resolve(content);
+            assert_eq!((&*resolved.text, resolved.mentions_us), (content, false));
         }
     }
 
@@ -147,7 +156,7 @@ mod tests {
         let pieces = ["<", "@", "#", "&", "!", ">", "`", "```", "\\", "語", "🦀", " "];
         for _ in 0..2000 {
             let content: String = (0..rng.usize(..12)).map(|_| rng.choice(pieces).unwrap()).collect();
-            assert_eq!(spell(&content).text, content);
+            assert_eq!(resolve(&content).text, content);
         }
     }
 }

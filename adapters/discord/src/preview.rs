@@ -1,4 +1,4 @@
-//! Shows an answer as it grows, in one message. A preview never waits, and never takes a channel's last request.
+//! Shows an answer in one message while it is written. A preview never waits, and never uses up a channel's rate limit.
 
 use std::time::Instant;
 
@@ -6,13 +6,13 @@ use pinchbot_common::{Body, Part};
 use serenity::all::{ChannelId, MessageId};
 
 use crate::{
-    Discord,
+    client::Discord,
     limiter::Bucket,
     rest::{Failure, Target},
 };
 
 impl Discord {
-    /// Returns the message that shows it, which is none while the first preview has been skipped.
+    /// Returns the message that shows the preview, or `None` if every preview so far was skipped.
     pub async fn show_preview(
         &self,
         channel: ChannelId,
@@ -26,7 +26,9 @@ impl Discord {
         let body = Body::Text(part.clone());
         let payload = self.compose(&body, &[]);
         match shown {
-            Some(message) => self.rest.fill(&Target::InChannel(channel, message), &payload).await.map(|()| shown),
+            Some(message) => {
+                self.rest.replace_body(&Target::InChannel(channel, message), &payload).await.map(|()| shown)
+            }
             None => self.rest.post(channel, &payload).await.map(Some),
         }
     }

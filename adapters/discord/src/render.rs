@@ -3,14 +3,16 @@
 //! URLs and tokens such as `<:wave:1>` stay as written, since a backslash would break them. Code has no escapes, so
 //! backticks that would end it are held apart by a zero-width space.
 
-use pinchbot_common::Part;
-use pinchbot_common::markdown::{self, Dialect, Leaf, Limits, Style};
+use pinchbot_common::{
+    Part,
+    markdown::{self, Dialect, Leaf, Limits, Style},
+};
 
 const ZERO_WIDTH_SPACE: char = '\u{200B}';
-/// Discord has no smaller heading.
-const LAST_HEADING: u8 = 3;
+/// Discord has no headings below this level.
+const MAX_HEADING_LEVEL: u8 = 3;
 
-/// The messages that show `markdown`. `limit` can only lower Discord's own.
+/// Renders `markdown` as Discord messages. `limit` can only lower Discord's own.
 pub(crate) fn render(markdown: &str, limit: Option<usize>) -> Vec<Part> {
     markdown::render::<Markdown>(markdown, limit)
 }
@@ -29,7 +31,7 @@ struct Markdown {
 }
 
 impl Dialect for Markdown {
-    /// The limit on a message's `content`, which is the only one.
+    /// Discord limits only the length of a message's `content`.
     const LIMITS: Limits = Limits { units: 2000, markup_counts: true, bytes: usize::MAX, entities: usize::MAX };
     const BULLET: &str = "- ";
     const STYLES_CODE: bool = true;
@@ -37,7 +39,7 @@ impl Dialect for Markdown {
     fn open(&mut self, style: &Style, out: &mut String) {
         match style {
             Style::Quote => out.push_str("> "),
-            Style::Heading(level @ ..=LAST_HEADING) => out.extend([&"#".repeat(usize::from(*level)), " "]),
+            Style::Heading(level @ ..=MAX_HEADING_LEVEL) => out.extend([&"#".repeat(usize::from(*level)), " "]),
             Style::Link(_) => out.push('['),
             _ => {
                 if self.closed_at == out.len() && out.ends_with('*') {
@@ -47,7 +49,7 @@ impl Dialect for Markdown {
             }
         }
         self.mid_line = *style != Style::Quote;
-        self.note(style, true);
+        self.set_open(style, true);
     }
 
     fn close(&mut self, style: &Style, out: &mut String) {
@@ -57,7 +59,7 @@ impl Dialect for Markdown {
             _ => out.push_str(delimiter(style)),
         }
         self.closed_at = out.len();
-        self.note(style, false);
+        self.set_open(style, false);
     }
 
     fn write(&mut self, leaf: &Leaf, text: &str, out: &mut String) {
@@ -100,7 +102,7 @@ impl Dialect for Markdown {
 }
 
 impl Markdown {
-    fn note(&mut self, style: &Style, is_open: bool) {
+    fn set_open(&mut self, style: &Style, is_open: bool) {
         match style {
             Style::Quote => self.in_quote = is_open,
             Style::Link(_) => self.in_link = is_open,
@@ -125,7 +127,9 @@ impl Markdown {
                 let previous = before.chars().next_back();
                 let next = rest.chars().nth(1);
                 if block_marker == Some(at) || self.is_markup(previous, c, next) {
-                    self.star_escape = if c == '*' { Some(out.len()) } else { self.star_escape };
+                    if c == '*' {
+                        self.star_escape = Some(out.len());
+                    }
                     out.push('\\');
                 }
             }
@@ -151,7 +155,7 @@ impl Markdown {
 
 fn delimiter(style: &Style) -> &'static str {
     match style {
-        Style::Quote | Style::Heading(..=LAST_HEADING) | Style::Link(_) => "",
+        Style::Quote | Style::Heading(..=MAX_HEADING_LEVEL) | Style::Link(_) => "",
         Style::Heading(_) | Style::Bold => "**",
         Style::Italic => "*",
         Style::Strike => "~~",

@@ -13,7 +13,7 @@ pub const CONTENT_ADVICE: &str = "In servers, Discord shows the bot only the mes
 const CONTENT_FLAGS: ApplicationFlags =
     ApplicationFlags::GATEWAY_MESSAGE_CONTENT.union(ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED);
 
-/// serenity has no name for it.
+/// serenity has no constant for this permission.
 const PIN_MESSAGES: Permissions = Permissions::from_bits_retain(1 << 51);
 const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::READ_MESSAGE_HISTORY)
@@ -27,7 +27,7 @@ const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::SEND_POLLS)
     .union(PIN_MESSAGES);
 
-/// People paste it with and without the prefix that REST calls need.
+/// Returns the token without the `Bot ` prefix, which people sometimes paste with it.
 pub fn bare_token(settings: &Settings) -> &str {
     settings.token.expose_secret().trim().trim_start_matches("Bot ")
 }

@@ -11,7 +11,7 @@ use reqwest::{StatusCode, Upgraded, Version, header};
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use serenity::constants::{GATEWAY_VERSION, Opcode};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{self, Instant, sleep_until};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -27,7 +27,7 @@ use crate::{
     wire::Dispatch,
 };
 
-/// Why a connection is over.
+/// Why a connection has ended.
 #[derive(Debug, thiserror::Error)]
 pub enum Ended {
     #[error("Discord closed the connection with code {0}")]
@@ -67,59 +67,66 @@ struct Hello {
 /// One open connection to the gateway.
 pub struct Socket {
     stream: WebSocketStream<Upgraded>,
-    deadline: Duration,
-    beat_interval: Duration,
-    next_beat: Instant,
-    /// Any frame counts, since an acknowledgement may be queued behind a flood of events.
-    heard_since_beat: bool,
+    timeout: Duration,
+    heartbeat_interval: Duration,
+    next_heartbeat: Instant,
+    /// Any frame counts as a sign of life, since a heartbeat's acknowledgement may be queued behind many events.
+    received_since_heartbeat: bool,
     /// The number of the last event that was received.
     pub sequence: Option<u64>,
 }
 
 impl Socket {
-    /// Returns once Discord has said hello.
-    pub async fn open(http: &reqwest::Client, url: &str, deadline: Duration) -> Result<Self, Ended> {
+    /// Connects, and returns once Discord has sent its Hello.
+    pub async fn open(http: &reqwest::Client, url: &str, timeout: Duration) -> Result<Self, Ended> {
         let opening = async {
             let mut stream = upgrade(http, url).await?;
             let text = next_text(&mut stream).await?;
             let frame: Frame = serde_json::from_str(&text).map_err(Ended::broken)?;
             let hello: Hello = serde_json::from_str(frame.d.map_or("null", RawValue::get)).map_err(Ended::broken)?;
-            let beat_interval = Duration::from_millis(hello.heartbeat_interval.into());
-            let next_beat = Instant::now() + beat_interval / 2;
-            Ok(Self { stream, deadline, beat_interval, next_beat, heard_since_beat: true, sequence: None })
+            let heartbeat_interval = Duration::from_millis(hello.heartbeat_interval.into());
+            let next_heartbeat = Instant::now() + heartbeat_interval / 2;
+            Ok(Self {
+                stream,
+                timeout,
+                heartbeat_interval,
+                next_heartbeat,
+                received_since_heartbeat: true,
+                sequence: None,
+            })
         };
-        timeout(deadline, opening).await.map_err(|_| Ended::broken("the gateway did not say hello"))?
+        time::timeout(timeout, opening).await.map_err(|_| Ended::broken("the gateway did not say hello"))?
     }
 
     pub async fn send(&mut self, op: Opcode, data: Value) -> Result<(), Ended> {
         let frame = Message::text(json!({"op": op, "d": data}).to_string());
-        timeout(self.deadline, self.stream.send(frame)).await.map_err(Ended::broken)?.map_err(Ended::broken)
+        time::timeout(self.timeout, self.stream.send(frame)).await.map_err(Ended::broken)?.map_err(Ended::broken)
     }
 
-    /// Keeps the heart beating until there is something to pass on.
+    /// Returns the next event, and sends heartbeats while it waits.
     pub async fn receive(&mut self) -> Result<Received, Ended> {
         loop {
-            if self.heard_since_beat && self.next_beat <= Instant::now() {
-                self.heard_since_beat = false;
-                self.next_beat = Instant::now() + self.beat_interval;
-                self.beat().await?;
+            if self.received_since_heartbeat && self.next_heartbeat <= Instant::now() {
+                self.received_since_heartbeat = false;
+                self.next_heartbeat = Instant::now() + self.heartbeat_interval;
+                self.send_heartbeat().await?;
             }
             tokio::select! {
                 biased;
                 text = next_text(&mut self.stream) => {
-                    self.heard_since_beat = true;
+                    self.received_since_heartbeat = true;
                     if let Some(received) = self.read(&text?).await? {
                         return Ok(received);
                     }
                 }
-                () = sleep_until(self.next_beat) => if !self.heard_since_beat {
+                () = sleep_until(self.next_heartbeat) => if !self.received_since_heartbeat {
                     return Err(Ended::broken("a heartbeat went unanswered"));
                 },
             }
         }
     }
 
-    async fn beat(&mut self) -> Result<(), Ended> {
+    async fn send_heartbeat(&mut self) -> Result<(), Ended> {
         self.send(Opcode::Heartbeat, self.sequence.into()).await
     }
 
@@ -136,7 +143,7 @@ impl Socket {
                 Ok(event) => return Ok(event.map(Received::Event)),
                 Err(error) => tracing::warn!(kind, %error, "skipped an unreadable event from Discord"),
             },
-            (Opcode::Heartbeat, _) => self.beat().await?,
+            (Opcode::Heartbeat, _) => self.send_heartbeat().await?,
             (Opcode::InvalidSession, _) if data != "true" => return Err(Ended::SessionOver),
             (Opcode::InvalidSession | Opcode::Reconnect, _) => return Err(Ended::broken("Discord asked to reconnect")),
             _ => {}
@@ -153,7 +160,7 @@ async fn upgrade(http: &reqwest::Client, url: &str) -> Result<WebSocketStream<Up
     let request = http
         .get(url)
         .version(Version::HTTP_11)
-        .header(header::USER_AGENT, rest::AGENT)
+        .header(header::USER_AGENT, rest::BOT_USER_AGENT)
         .header(header::CONNECTION, "Upgrade")
         .header(header::UPGRADE, "websocket")
         .header(header::SEC_WEBSOCKET_VERSION, "13")

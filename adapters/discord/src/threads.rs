@@ -1,16 +1,17 @@
 //! Opens a public thread: from a message, on its own, or as a post in a forum.
 
-use pinchbot_common::Platform;
 use serde_json::json;
 use serenity::all::{ChannelId, ChannelType, CreateAllowedMentions, CreateThread, MessageId};
 
 use crate::{
-    Discord, clipped,
+    client::Discord,
     limiter::Priority,
+    render::render,
     rest::{self, Failure},
+    text::truncate,
 };
 
-const NAME_LENGTH: usize = 100;
+const MAX_NAME_LENGTH: usize = 100;
 const UNNAMED: &str = "Thread";
 
 impl Discord {
@@ -20,7 +21,7 @@ impl Discord {
         from: Option<MessageId>,
         name: &str,
     ) -> Result<ChannelId, Failure> {
-        let name = clipped(&name.split_whitespace().collect::<Vec<_>>().join(" "), NAME_LENGTH);
+        let name = truncate(&name.split_whitespace().collect::<Vec<_>>().join(" "), MAX_NAME_LENGTH);
         let name = if name.is_empty() { UNNAMED } else { &name };
         if let Some(message) = from {
             match self.rest.start_thread(channel, from, &CreateThread::new(name)).await {
@@ -31,15 +32,18 @@ impl Discord {
                 outcome => return Ok(outcome?.id),
             }
         }
-        let parent = self.rest.channel(channel, Priority::Front).await?;
+        let parent = self.rest.channel(channel, Priority::High).await?;
         let thread = if parent.is_forum() {
-            // A post cannot be empty.
-            let text = self.render(name).into_iter().next().map_or_else(|| UNNAMED.to_owned(), |part| part.markup);
+            // A forum post cannot be empty, so the name is also its text.
+            let text = render(name, self.settings.text_limit)
+                .into_iter()
+                .next()
+                .map_or_else(|| UNNAMED.to_owned(), |part| part.markup);
             // serenity's builder adds fields that a post's first message does not have.
             let opening = json!({"content": text, "allowed_mentions": CreateAllowedMentions::new()});
             self.rest.start_thread(channel, None, &json!({"name": name, "message": opening})).await
         } else {
-            // Left unsaid, the thread would be private.
+            // Without an explicit type, the thread would be private.
             let kind =
                 if parent.kind == ChannelType::News { ChannelType::NewsThread } else { ChannelType::PublicThread };
             self.rest.start_thread(channel, None, &CreateThread::new(name).kind(kind)).await

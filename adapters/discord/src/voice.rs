@@ -13,8 +13,8 @@ use serde::Serialize;
 
 const SAMPLES_PER_SECOND: f64 = 48_000.0;
 /// Discord's limit on a waveform's bytes.
-const BARS: usize = 256;
-/// The name and the comments come before the sound.
+const MAX_WAVEFORM_BYTES: usize = 256;
+/// The identification header and the comment header come before the audio packets.
 const HEADER_PACKETS: usize = 2;
 
 /// The length and waveform that Discord wants with a voice note.
@@ -46,18 +46,23 @@ impl Voice {
                 }
             }
         }
-        let heard = samples - i64::from(u16::from_le_bytes([low, high]));
-        let sound = packets.get(HEADER_PACKETS..).filter(|sound| !sound.is_empty() && heard > 0)?;
-        let bars: Vec<_> =
-            sound.chunks(sound.len().div_ceil(BARS)).map(|bar| bar.iter().sum::<usize>() / bar.len()).collect();
+        let audible_samples = samples - i64::from(u16::from_le_bytes([low, high]));
+        let sound = packets.get(HEADER_PACKETS..).filter(|sound| !sound.is_empty() && audible_samples > 0)?;
+        let bars: Vec<_> = sound
+            .chunks(sound.len().div_ceil(MAX_WAVEFORM_BYTES))
+            .map(|bar| bar.iter().sum::<usize>() / bar.len())
+            .collect();
         let loudest = bars.iter().fold(1, |loudest, bar| loudest.max(*bar));
         let bars: Vec<_> = bars.iter().map(|bar| (bar * 255 / loudest) as u8).collect();
-        Some(Self { duration_secs: heard as f64 / SAMPLES_PER_SECOND, waveform: BASE64_STANDARD.encode(bars) })
+        Some(Self {
+            duration_secs: audible_samples as f64 / SAMPLES_PER_SECOND,
+            waveform: BASE64_STANDARD.encode(bars),
+        })
     }
 }
 
 struct Page {
-    /// The samples up to its end, or -1 where no packet ends in it.
+    /// The number of samples up to the page's end, or -1 if no packet ends in it.
     position: i64,
     segments: Vec<u8>,
     body: Vec<u8>,

@@ -1,4 +1,4 @@
-//! Does something to one message. Finding it done already is a success, so any action can be tried again.
+//! Reacts to, edits, pins or deletes a message. An action that is done already succeeds, so any action can be retried.
 
 use pinchbot_common::{Action, Part};
 use teloxide::{
@@ -6,7 +6,7 @@ use teloxide::{
     types::{ChatId, MessageId},
 };
 
-use crate::{Telegram, failure::Failure, send::Text};
+use crate::{client::Telegram, failure::Failure, send::Text};
 
 pub(crate) async fn act(telegram: &Telegram, chat: ChatId, message: MessageId, action: &Action) -> Result<(), Failure> {
     let Telegram { api, reactions, .. } = telegram;
@@ -14,16 +14,16 @@ pub(crate) async fn act(telegram: &Telegram, chat: ChatId, message: MessageId, a
         Action::React(emoji) => reactions.add(api, (chat, message), emoji).await,
         Action::Unreact(emoji) => reactions.remove(api, (chat, message), emoji).await,
         Action::Edit(part) => edit(telegram, chat, message, part).await,
-        Action::Delete => api.tell(DeleteMessage::new(chat, message)).await,
+        Action::Delete => api.call_ignoring_result(DeleteMessage::new(chat, message)).await,
         Action::Pin => {
             let quietly = PinChatMessage { disable_notification: Some(true), ..PinChatMessage::new(chat, message) };
-            api.tell(quietly).await
+            api.call_ignoring_result(quietly).await
         }
         Action::Unpin => {
             let request = UnpinChatMessage { message_id: Some(message), ..UnpinChatMessage::new(chat) };
-            api.tell(request).await
+            api.call_ignoring_result(request).await
         }
-        Action::RemoveButtons => api.tell(EditMessageReplyMarkup::new(chat, message)).await,
+        Action::RemoveButtons => api.call_ignoring_result(EditMessageReplyMarkup::new(chat, message)).await,
     };
     match outcome {
         Err(failure) if action.takes_away() && failure.is_message_gone() => Ok(()),
@@ -34,16 +34,16 @@ pub(crate) async fn act(telegram: &Telegram, chat: ChatId, message: MessageId, a
 /// A message that holds a file has a caption in place of a text.
 async fn edit(telegram: &Telegram, chat: ChatId, message: MessageId, part: &Part) -> Result<(), Failure> {
     let mut text = Text::new(part, telegram.link_preview);
-    telegram.pacing.wait_for_turn(chat).await;
+    telegram.pacing.wait_for_slot(chat).await;
     loop {
         match text.edit(&telegram.api, chat, message, None).await {
-            Err(failure) if text.mend(&failure) => {}
-            Err(failure) if failure.is_about(&["no text in the message"]) => break,
+            Err(failure) if text.fall_back(&failure) => {}
+            Err(failure) if failure.mentions(&["no text in the message"]) => break,
             outcome => return outcome,
         }
     }
     let caption = Some(text.text);
     let parse_mode = text.parse_mode;
     let request = EditMessageCaption { caption, parse_mode, ..EditMessageCaption::new(chat, message) };
-    telegram.api.tell(request).await
+    telegram.api.call_ignoring_result(request).await
 }

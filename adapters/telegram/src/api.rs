@@ -1,6 +1,4 @@
-//! Makes requests. Each has a deadline, and no failure carries the token.
-
-mod checkup;
+//! Makes requests to the Bot API. Each has a timeout, and no error contains the token.
 
 use std::{marker::PhantomData, sync::Arc, time::Duration};
 
@@ -21,49 +19,53 @@ use url::Url;
 
 use crate::failure::Failure;
 
-/// Sent with every poll and webhook, because Telegram otherwise keeps the list that any earlier program set.
+/// This list is sent with every poll and webhook, because Telegram otherwise keeps the one that an earlier program set.
 const ALLOWED_UPDATES: [&str; 5] =
     ["message", "edited_message", "message_reaction", "callback_query", "my_chat_member"];
 
+/// A batch of updates that have not been parsed yet.
 pub(crate) type RawUpdates = Vec<Box<RawValue>>;
 
-/// Not `Debug`: teloxide's `Bot` would print the token.
+/// The client for the Bot API. It has no `Debug`, because teloxide's `Bot` would print the token.
 #[derive(Clone)]
 pub(crate) struct Api {
     bot: Bot,
     root: Arc<Url>,
-    deadline: Duration,
+    timeout: Duration,
 }
 
 impl Api {
-    pub fn new(settings: &Settings, deadline: Duration) -> Result<Self, BoxError> {
+    pub fn new(settings: &Settings, timeout: Duration) -> Result<Self, BoxError> {
         let bot = Bot::with_client(settings.token.expose_secret().trim(), settings.http.clone());
         let root = settings.api_root.clone().unwrap_or_else(|| bot.api_url());
         let root = with_segments(root, [])?;
-        Ok(Self { bot: bot.set_api_url(root.clone()), root: Arc::new(root), deadline })
+        Ok(Self { bot: bot.set_api_url(root.clone()), root: Arc::new(root), timeout })
     }
 
-    /// Reads only an `Answer` from the result, since teloxide's own types reject what newer servers send.
+    /// Makes a request and parses its result as `Answer`, since teloxide's own types reject what newer servers send.
     pub async fn call<Answer: DeserializeOwned + Send + 'static>(
         &self,
         payload: impl Payload + Serialize + Send + 'static,
     ) -> Result<Answer, Failure> {
         let request = JsonRequest::new(self.bot.clone(), ReadAs { payload, answer: PhantomData });
-        Ok(tokio::time::timeout(self.deadline, request).await.map_err(|_| Failure::timed_out())??)
+        Ok(tokio::time::timeout(self.timeout, request).await.map_err(|_| Failure::timed_out())??)
     }
 
-    /// For a request whose result is of no use.
-    pub async fn tell(&self, payload: impl Payload + Serialize + Send + 'static) -> Result<(), Failure> {
+    /// Makes a request and ignores its result.
+    pub async fn call_ignoring_result(
+        &self,
+        payload: impl Payload + Serialize + Send + 'static,
+    ) -> Result<(), Failure> {
         self.call::<IgnoredAny>(payload).await.map(drop)
     }
 
-    /// The next updates, still as JSON. Through teloxide, one bad update could spoil its whole batch.
+    /// Returns the next updates as raw JSON. If teloxide parsed them, one bad update could spoil its whole batch.
     pub async fn updates(&self, offset: Option<i64>, wait: Duration, grace: Duration) -> Result<RawUpdates, Failure> {
         let mut body = json!({"timeout": wait.as_secs(), "allowed_updates": ALLOWED_UPDATES});
         if let Some(offset) = offset {
             body["offset"] = offset.into();
         }
-        answer(self.post("getUpdates")?.json(&body).timeout(wait + grace)).await
+        send_raw(self.post("getUpdates")?.json(&body).timeout(wait + grace)).await
     }
 
     /// Waiting updates are kept, because `drop_pending_updates` is left unset.
@@ -72,17 +74,17 @@ impl Api {
             "url": webhook.url, "secret_token": webhook.secret.expose_secret(),
             "max_connections": connections, "allowed_updates": ALLOWED_UPDATES,
         });
-        answer(self.post("setWebhook")?.json(&body).timeout(self.deadline)).await
+        send_raw(self.post("setWebhook")?.json(&body).timeout(self.timeout)).await
     }
 
     pub async fn upload<Answer: DeserializeOwned>(&self, method: &str, form: Form) -> Result<Answer, Failure> {
-        answer(self.post(method)?.multipart(form).timeout(self.deadline)).await
+        send_raw(self.post(method)?.multipart(form).timeout(self.timeout)).await
     }
 
-    /// The deadline covers the head alone. The body is the caller's to bound.
+    /// The timeout covers only the headers. The caller must limit the body.
     pub async fn fetch_file(&self, path: &str) -> Result<Response, Failure> {
         let request = self.bot.client().get(self.url(Some("file"), path)?).send();
-        let response = tokio::time::timeout(self.deadline, request).await.map_err(|_| Failure::timed_out())??;
+        let response = tokio::time::timeout(self.timeout, request).await.map_err(|_| Failure::timed_out())??;
         match response.status() {
             status if status.is_success() => Ok(response),
             StatusCode::NOT_FOUND => Err(Failure::Refused("Telegram no longer has the file".into())),
@@ -90,13 +92,13 @@ impl Api {
         }
     }
 
-    /// With a deadline that leaves time to move this many bytes on a slow line.
-    pub fn allowing_for(&self, bytes: u64) -> Self {
-        const SLOWEST_BYTES_A_SECOND: u64 = 64 * 1024;
-        Self { deadline: self.deadline + Duration::from_secs(bytes / SLOWEST_BYTES_A_SECOND), ..self.clone() }
+    /// Returns a client whose timeout is long enough to transfer this many bytes on a slow connection.
+    pub fn with_time_for(&self, bytes: u64) -> Self {
+        const MIN_BYTES_PER_SECOND: u64 = 64 * 1024;
+        Self { timeout: self.timeout + Duration::from_secs(bytes / MIN_BYTES_PER_SECOND), ..self.clone() }
     }
 
-    fn post(&self, method: &str) -> Result<RequestBuilder, Failure> {
+    pub fn post(&self, method: &str) -> Result<RequestBuilder, Failure> {
         Ok(self.bot.client().post(self.url(None, method)?))
     }
 
@@ -107,8 +109,8 @@ impl Api {
     }
 }
 
-/// For the requests that do not go through teloxide.
-async fn answer<Answer: DeserializeOwned>(request: RequestBuilder) -> Result<Answer, Failure> {
+/// Sends a request that does not go through teloxide, and parses its result.
+pub(crate) async fn send_raw<Answer: DeserializeOwned>(request: RequestBuilder) -> Result<Answer, Failure> {
     let response = request.send().await?;
     let status = response.status();
     if status == StatusCode::PAYLOAD_TOO_LARGE {
@@ -116,15 +118,15 @@ async fn answer<Answer: DeserializeOwned>(request: RequestBuilder) -> Result<Ans
     }
     let body = response.bytes().await?;
     if status.is_success() {
-        return serde_json::from_slice(&body).map(|Success { result }| result).map_err(|_| Failure::garbled());
+        return serde_json::from_slice(&body).map(|Success { result }| result).map_err(|_| Failure::invalid_response());
     }
     Err(match serde_json::from_slice(&body) {
-        Ok(ErrorAnswer { parameters: Some(ResponseParameters::RetryAfter(wait)), .. }) => {
+        Ok(ErrorResponse { parameters: Some(ResponseParameters::RetryAfter(wait)), .. }) => {
             Failure::RetryAfter(wait.duration())
         }
-        Ok(ErrorAnswer { parameters: Some(ResponseParameters::MigrateToChatId(chat)), .. }) => Failure::Moved(chat),
+        Ok(ErrorResponse { parameters: Some(ResponseParameters::MigrateToChatId(chat)), .. }) => Failure::Moved(chat),
         Ok(_) if matches!(status.as_u16(), 401 | 404) => Failure::Token,
-        Ok(ErrorAnswer { description, .. }) => Failure::described(description),
+        Ok(ErrorResponse { description, .. }) => Failure::from_description(description),
         Err(_) => Failure::NoAnswer(format!("the server answered {status}")),
     })
 }
@@ -156,7 +158,7 @@ struct Success<Answer> {
 }
 
 #[derive(Deserialize)]
-struct ErrorAnswer {
+struct ErrorResponse {
     description: String,
     parameters: Option<ResponseParameters>,
 }

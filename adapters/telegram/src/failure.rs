@@ -1,12 +1,12 @@
-//! Sorts what can go wrong with a request by what is to be done about it. No failure carries the token.
+//! Classifies failed requests by how they should be handled. No failure contains the token.
 
 use std::{error::Error, iter, time::Duration};
 
 use pinchbot_common::SendError;
 use teloxide::{ApiError, RequestError, types::ChatId};
 
-/// Phrases of the refusals that only a person can lift, and what the owner is told. The first that matches counts.
-const BARS: [(&[&str], &str); 6] = [
+/// The phrases of refusals that only a person can fix, with what the owner is told. The first match counts.
+const FORBIDDEN_REASONS: [(&[&str], &str); 6] = [
     (&["bot was kicked", "bot is not a member"], "the bot was removed from the chat"),
     (&["bot was blocked"], "the person has blocked the bot"),
     (&["user is deactivated"], "the person's account was deleted"),
@@ -15,6 +15,7 @@ const BARS: [(&[&str], &str); 6] = [
     (&[" rights", "_forbidden", "chat_admin_required", "chat_restricted"], "the bot lacks a permission in the chat"),
 ];
 
+/// Why a request to Telegram failed.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
     #[error("the token was refused")]
@@ -42,12 +43,13 @@ impl Failure {
     }
 
     /// The body is left out: a proxy's error page can repeat the URL, and so the token.
-    pub fn garbled() -> Self {
+    pub fn invalid_response() -> Self {
         Self::NoAnswer("the answer was not the Bot API's".into())
     }
 
-    /// teloxide drops the error code, but a description starts with the code's name. What has no known name may pass.
-    pub fn described(description: String) -> Self {
+    /// Classifies an error by its description, which starts with the name of the code that teloxide drops. An unknown
+    /// name counts as temporary.
+    pub fn from_description(description: String) -> Self {
         match description.split_once(':') {
             Some(("Bad Request" | "Forbidden" | "Unauthorized" | "Not Found", _)) => Self::Refused(description),
             Some(("Conflict", _)) => Self::Conflict(description),
@@ -56,24 +58,24 @@ impl Failure {
     }
 
     /// Whether this is a refusal whose reason contains one of these lower-case phrases.
-    pub fn is_about(&self, phrases: &[&str]) -> bool {
+    pub fn mentions(&self, phrases: &[&str]) -> bool {
         let Self::Refused(reason) = self else { return false };
         let reason = reason.to_lowercase();
         phrases.iter().any(|phrase| reason.contains(phrase))
     }
 
     pub fn is_message_gone(&self) -> bool {
-        self.is_about(&["message_id_invalid"]) || (self.is_about(&["message to "]) && self.is_about(&["not found"]))
+        self.mentions(&["message_id_invalid"]) || (self.mentions(&["message to "]) && self.mentions(&["not found"]))
     }
 
     /// Telegram refuses a change that has been made already, which to us is a success.
     pub fn unless_unchanged(self) -> Result<(), Self> {
-        if self.is_about(&["not modified", "not_modified"]) { Ok(()) } else { Err(self) }
+        if self.mentions(&["not modified", "not_modified"]) { Ok(()) } else { Err(self) }
     }
 
-    /// What keeps the bot out of the chat, if that is why it was refused.
-    fn bar(&self) -> Option<String> {
-        let (_, meaning) = BARS.iter().find(|(phrases, _)| self.is_about(phrases))?;
+    /// Explains why the bot may not act in the chat, if that is the reason for the refusal.
+    fn forbidden_reason(&self) -> Option<String> {
+        let (_, meaning) = FORBIDDEN_REASONS.iter().find(|(phrases, _)| self.mentions(phrases))?;
         Some(format!("{meaning} ({self})"))
     }
 }
@@ -82,7 +84,7 @@ impl From<RequestError> for Failure {
     fn from(error: RequestError) -> Self {
         match error {
             RequestError::Api(ApiError::InvalidToken) => Self::Token,
-            RequestError::Api(ApiError::Unknown(description)) => Self::described(description),
+            RequestError::Api(ApiError::Unknown(description)) => Self::from_description(description),
             RequestError::Api(known) => Self::Refused(known.to_string()),
             RequestError::RetryAfter(wait) => Self::RetryAfter(wait.duration()),
             RequestError::MigrateToChatId(chat) => Self::Moved(chat),
@@ -90,7 +92,7 @@ impl From<RequestError> for Failure {
                 let reason = causes(error.as_ref());
                 if error.is_connect() { Self::Unavailable(reason) } else { Self::NoAnswer(reason) }
             }
-            RequestError::InvalidJson { .. } => Self::garbled(),
+            RequestError::InvalidJson { .. } => Self::invalid_response(),
             RequestError::Io(error) => Self::Unavailable(error.to_string()),
         }
     }
@@ -111,7 +113,7 @@ impl From<Failure> for SendError {
         match failure {
             Failure::RetryAfter(wait) => Self::RetryAfter(wait),
             Failure::Refused(_) | Failure::Moved(_) => {
-                failure.bar().map_or_else(|| Self::Refused(failure.into()), Self::Barred)
+                failure.forbidden_reason().map_or_else(|| Self::Refused(failure.into()), Self::Barred)
             }
             // A part outlives a refused token, which the owner can replace.
             Failure::Token | Failure::Conflict(_) | Failure::Unavailable(_) => Self::Unavailable(failure.into()),

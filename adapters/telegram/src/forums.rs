@@ -13,7 +13,11 @@ use teloxide::{
     types::{ChatId, MessageId, ThreadId},
 };
 
-use crate::{GENERAL_TOPIC, api::Api, failure::Failure, wire::Chat};
+use crate::{
+    api::Api,
+    failure::Failure,
+    wire::{Chat, GENERAL_TOPIC},
+};
 
 const MAX_TOPIC_NAME_LENGTH: usize = 128;
 
@@ -27,6 +31,7 @@ pub(crate) async fn open_topic(api: &Api, chat: ChatId, name: &str) -> Result<i6
     Ok(api.call::<Topic>(CreateForumTopic::new(chat, name)).await?.message_thread_id)
 }
 
+/// The ids of the groups that are known to be forums.
 #[derive(Default)]
 pub(crate) struct Forums(Mutex<HashSet<i64>>);
 

@@ -1,15 +1,15 @@
-//! Reads the core's opaque ids as Telegram's numbers. A model or a config may have written nonsense in any of them.
+//! Parses the engine's opaque ids as Telegram's numbers. A model or a config may have written an invalid one.
 
 use pinchbot_common as common;
 use teloxide::types::{ChatId, MessageId, ThreadId};
 
-use crate::{GENERAL_TOPIC, failure::Failure};
+use crate::{failure::Failure, wire::GENERAL_TOPIC};
 
 pub(crate) fn chat(id: &common::ChatId) -> Result<ChatId, Failure> {
     id.as_str().parse().map(ChatId).map_err(|_| Failure::Refused("a Telegram chat id is a number".into()))
 }
 
-/// teloxide's own test panics on an id outside the ranges that it knows.
+/// teloxide's own check panics on an id outside the ranges that it knows.
 pub(crate) fn is_group(chat: ChatId) -> bool {
     chat.0 < 0
 }
@@ -24,7 +24,7 @@ pub(crate) fn message(id: &common::MessageId) -> Result<MessageId, Failure> {
     positive(id.as_str()).ok_or_else(|| Failure::Refused("a Telegram message id is a positive number".into()))
 }
 
-/// Telegram refuses a message that names General, which is reached by naming no topic.
+/// Returns `None` for the General topic, because Telegram refuses a message that names it.
 pub(crate) fn topic(address: &common::Address) -> Option<ThreadId> {
     positive(address.thread.as_ref()?.as_str()).filter(|id| id.0 != GENERAL_TOPIC).map(ThreadId)
 }

@@ -15,7 +15,7 @@ use crate::{
     wire::{CallbackQuery, Chat, ChatKind, Me, MembershipChange, Message, Origin, ReactionChange, Update, User},
 };
 
-/// The `from` that all anonymous admins, all channels and Telegram itself share.
+/// The user ids that Telegram gives as `from` for anonymous admins, for channels and for itself.
 const PLACEHOLDER_USERS: [i64; 3] = [1_087_968_824, 136_817_688, 777_000];
 
 pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
@@ -47,7 +47,7 @@ fn joined(MembershipChange { chat, old_chat_member, new_chat_member }: Membershi
         .then(|| Event::Joined { chat: ChatId::new(chat.id), title: Untrusted::new(chat.title.0.unwrap_or_default()) })
 }
 
-/// A live location is edited at every step that its sender takes, and a checklist at every tick.
+/// Only edits of text or files count. A live location or a checklist is edited at every small change.
 fn is_editable(envelope: &Envelope) -> bool {
     !envelope.content.text.as_typed().is_empty() || !envelope.content.attachments.is_empty()
 }
@@ -60,7 +60,7 @@ fn press(query: CallbackQuery, me: &Me) -> Option<Event> {
     let label = keys.find(|key| key.callback_data.as_ref() == Some(&data)).map(|key| key.text);
     let author = Author::new(&message.chat, None, Some(query.from), SenderKind::Anonymous);
 
-    let mut envelope = blank(MessageId::new(format!("press:{}", query.id)), &message.chat, author, None, me);
+    let mut envelope = base_envelope(MessageId::new(format!("press:{}", query.id)), &message.chat, author, None, me);
     envelope.trusted.address.thread = message.topic().map(ThreadId::new);
     envelope.trusted.reply_to = Some(ReplyTo::new(MessageId::new(message.message_id), true));
     envelope.trusted.mentioned = true;
@@ -75,27 +75,27 @@ fn reaction(change: ReactionChange, update: i64, me: &Me) -> Option<Event> {
     let emoji = non_empty(added.filter_map(|reaction| reaction.emoji).collect())?;
     let author = Author::new(&change.chat, change.actor_chat, change.user, SenderKind::Anonymous);
 
-    // An update's id alone can come round again.
+    // Update ids can be reused, so the message's id is included.
     let id = MessageId::new(format!("reaction:{}:{update}", change.message_id));
-    let mut envelope = blank(id, &change.chat, author, change.date.0, me);
+    let mut envelope = base_envelope(id, &change.chat, author, change.date.0, me);
     envelope.trusted.reply_to = Some(ReplyTo::new(MessageId::new(change.message_id), false));
     envelope.content.text = Untrusted::new(emoji);
     Some(Event::Reaction(envelope))
 }
 
-/// A service message has neither text nor media, and gives `None`.
+/// Returns `None` for a service message, which has neither text nor media.
 fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
-    let reading = take_text(message).read(me);
+    let parsed = take_text(message).read(me);
     let media = Media::take(message);
-    if reading.markdown.is_empty() && media.is_none() {
+    if parsed.markdown.is_empty() && media.is_none() {
         return None;
     }
     let kind_of_chat = if message.is_automatic_forward.is_true() { SenderKind::Bot } else { SenderKind::Anonymous };
     let author = Author::new(&message.chat, message.sender_chat.take(), message.from.take(), kind_of_chat);
-    let mut envelope = blank(MessageId::new(message.message_id), &message.chat, author, message.date.0, me);
+    let mut envelope = base_envelope(MessageId::new(message.message_id), &message.chat, author, message.date.0, me);
     let Envelope { trusted, content } = &mut *envelope;
     trusted.address.thread = message.topic().map(ThreadId::new);
-    trusted.mentioned = reading.mentions_us;
+    trusted.mentioned = parsed.mentions_us;
     trusted.album = message.media_group_id.0.take();
 
     let mut quoted = message.quote.0.take().map(|quote| quote.text);
@@ -112,20 +112,20 @@ fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
 
     // Words that someone else wrote must not act with the sender's authority.
     let own_words = message.forward_origin.is_none() && message.via_bot.is_none();
-    content.command = own_words.then(|| command(&reading.markdown, &me.username)).flatten();
+    content.command = own_words.then(|| command(&parsed.markdown, &me.username)).flatten();
     let forwarded_from =
         message.forward_origin.take().map(|origin| origin.0.and_then(Origin::into_name).unwrap_or_default());
     content.forwarded_from = forwarded_from.map(Untrusted::new);
-    content.text = Untrusted::new(reading.markdown);
-    content.prose = reading.prose.map(Untrusted::new);
+    content.text = Untrusted::new(parsed.markdown);
+    content.prose = parsed.prose.map(Untrusted::new);
     let Media { file, described } = media.unwrap_or_default();
     content.attachments.extend(file);
     content.described = described.map(Untrusted::new);
     Some(envelope)
 }
 
-/// Says who, where and when, and nothing yet of what.
-fn blank(message: MessageId, chat: &Chat, author: Author, date: Option<i64>, me: &Me) -> Box<Envelope> {
+/// Builds an envelope with the sender, the place and the time. The caller fills in the content.
+fn base_envelope(message: MessageId, chat: &Chat, author: Author, date: Option<i64>, me: &Me) -> Box<Envelope> {
     let Author { id, kind, name } = author;
     let is_direct = *chat.kind == Some(ChatKind::Private) && id == chat.id && kind != SenderKind::Anonymous;
     let trusted = Trusted {
@@ -182,7 +182,8 @@ impl Author {
     }
 }
 
-/// A message in a topic that answers nothing still names the topic's opening, which nobody chose to reply to.
+/// Returns the message that the sender chose to reply to. In a topic, Telegram marks every other message as a reply to
+/// the topic's first one.
 fn chosen_reply<'a>(message: &Message<'a>) -> Option<Message<'a>> {
     let is_opening =
         |replied: &Message| replied.forum_topic_created.is_some() || Some(replied.message_id) == message.topic();

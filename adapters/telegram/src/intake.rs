@@ -1,4 +1,4 @@
-//! Hands updates to the inbox, however they came. Each is decoded on its own, so a bad one spoils no other.
+//! Passes updates from polling or the webhook to the inbox. Each is parsed on its own, so a bad one spoils no other.
 
 use pinchbot_common::{Backoff, Batch, Bot, Fatal, Inbox};
 use teloxide::{
@@ -9,20 +9,21 @@ use tokio::time::sleep;
 use tracing::{debug, warn};
 
 use crate::{
-    Telegram,
+    client::Telegram,
     failure::Failure,
-    hearing, inbound,
+    inbound, privacy_mode,
     wire::{Me, Update},
 };
 
-pub(crate) async fn introduce(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Me, Fatal> {
+/// Asks Telegram who the bot is until it answers, and tells the inbox.
+pub(crate) async fn identify_bot(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Me, Fatal> {
     let mut backoff = telegram.timing.backoff();
     let me: Me = loop {
         match telegram.api.call(GetMe::new()).await {
             Ok(me) => break me,
             Err(failure) => {
                 debug!("Telegram did not say who the bot is: {failure}");
-                wait_out(&failure, &mut backoff).await?;
+                wait_before_retry(&failure, &mut backoff).await?;
             }
         }
     };
@@ -33,10 +34,10 @@ pub(crate) async fn introduce(telegram: &Telegram, inbox: &dyn Inbox) -> Result<
 pub(crate) fn describe(me: &Me) -> Bot {
     let link = format!("https://t.me/{}", me.username);
     let start_link = Some(format!("{link}?start="));
-    Bot { handle: me.username.clone(), start_link, link, hearing_advice: hearing::advice(me) }
+    Bot { handle: me.username.clone(), start_link, link, hearing_advice: privacy_mode::advice(me) }
 }
 
-/// Returns once the inbox has them.
+/// Returns once the inbox has stored the updates.
 pub(crate) async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, updates: impl Iterator<Item = &[u8]>) {
     let mut events = Vec::new();
     let mut presses = Vec::new();
@@ -62,13 +63,14 @@ pub(crate) async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, upd
 fn answer_press(telegram: &Telegram, id: String) {
     let api = telegram.api.clone();
     tokio::spawn(async move {
-        if let Err(failure) = api.tell(AnswerCallbackQuery::new(CallbackQueryId(id))).await {
+        if let Err(failure) = api.call_ignoring_result(AnswerCallbackQuery::new(CallbackQueryId(id))).await {
             debug!("A Telegram button press went unanswered: {failure}");
         }
     });
 }
 
-pub(crate) async fn wait_out(failure: &Failure, backoff: &mut Backoff) -> Result<(), Fatal> {
+/// Sleeps before the next attempt, or fails if no attempt can work.
+pub(crate) async fn wait_before_retry(failure: &Failure, backoff: &mut Backoff) -> Result<(), Fatal> {
     let wait = match failure {
         Failure::Token => return Err(Fatal::TokenRefused),
         Failure::RetryAfter(asked) => backoff.fail().max(*asked),

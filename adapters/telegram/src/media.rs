@@ -1,15 +1,17 @@
 //! Reads what a message carries beside its text: a file to download later, or something to put into words.
 //!
-//! What is there but cannot be read is still named, so that its sender gets an answer.
+//! Media that cannot be parsed is still named, so that its sender gets an answer.
 
 use pinchbot_common::{Attachment, FileKind, Untrusted};
 use serde_json::Value;
 
 use crate::wire::{File, Maybe, Message, Sticker};
 
-/// On its longer side. Vision models use little more, and Telegram's next size would have to be scaled down here.
+/// The preferred size of a photo's longer side. Vision models use little more, and Telegram's next size would need
+/// scaling.
 const WANTED_SIDE: u32 = 1280;
 
+/// What a message holds besides text: a file, a description in words, or both.
 #[derive(Default)]
 pub(crate) struct Media {
     pub file: Option<Attachment>,
@@ -26,7 +28,7 @@ impl Media {
 }
 
 fn take_file(message: &mut Message) -> Option<Media> {
-    // An animation also has `document`.
+    // The order matters, because an animation also has a `document` field.
     let kinds = [
         (message.photo.take().map(|sizes| Maybe(sizes.0.and_then(best_size))), FileKind::Photo, "photo"),
         (message.animation.take(), FileKind::Video, "animation"),
@@ -42,7 +44,7 @@ fn take_file(message: &mut Message) -> Option<Media> {
     })
 }
 
-/// The smallest that is large enough, or else the largest.
+/// Picks the smallest size that is large enough, or else the largest.
 fn best_size(sizes: Vec<Maybe<File>>) -> Option<File> {
     sizes.into_iter().filter_map(|size| size.0).min_by_key(|size| {
         let side = size.width.0.max(size.height.0).unwrap_or_default();
@@ -69,7 +71,7 @@ fn sticker(sticker: Option<Sticker>) -> Media {
 /// A `Value` that is a string prints in quotes, which keeps a person's words apart from ours.
 fn describe(message: &Message) -> Option<String> {
     type Details = fn(&Value) -> Option<String>;
-    // A venue also has `location`.
+    // The order matters, because a venue also has a `location` field.
     let kinds: [(_, _, Details); _] = [
         (&message.venue, "venue", |venue| {
             Some(format!("{}, {}, at {}", venue.get("title")?, venue.get("address")?, place(&venue["location"])?))

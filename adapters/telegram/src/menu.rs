@@ -10,21 +10,21 @@ use teloxide::{
 
 use crate::{api::Api, failure::Failure};
 
-/// From the Bot API's `setMyCommands` and `BotCommand`.
+/// These limits come from the Bot API's `setMyCommands` and `BotCommand`.
 const MAX_COMMANDS: usize = 100;
 const MAX_NAME_LENGTH: usize = 32;
 const MAX_DESCRIPTION_LENGTH: usize = 256;
 
-/// A chat whose own menu is emptied shows everyone's again.
+/// Sets the menu. A chat whose own menu is set to an empty list shows the default menu again.
 pub(crate) async fn set(api: &Api, commands: &[MenuCommand], only_in: Option<ChatId>) -> Result<(), Failure> {
     let scope = only_in.map(|chat| BotCommandScope::Chat { chat_id: chat.into() });
     let mut names = HashSet::new();
     let listable = commands.iter().filter(|command| is_listable(&command.name) && names.insert(&command.name));
     let entries: Vec<_> = listable.take(MAX_COMMANDS).map(entry).collect();
     if entries.is_empty() {
-        return api.tell(DeleteMyCommands { scope, ..DeleteMyCommands::new() }).await;
+        return api.call_ignoring_result(DeleteMyCommands { scope, ..DeleteMyCommands::new() }).await;
     }
-    api.tell(SetMyCommands { scope, ..SetMyCommands::new(entries) }).await
+    api.call_ignoring_result(SetMyCommands { scope, ..SetMyCommands::new(entries) }).await
 }
 
 fn is_listable(name: &str) -> bool {

@@ -1,22 +1,24 @@
-//! Keeps within Telegram's rate limits. A message waits for its turn, and a preview takes only what can be spared.
+//! Keeps within Telegram's rate limits. A message waits for a free slot, and a preview uses only spare slots.
 
 use std::{
     hash::Hash,
+    sync::atomic::AtomicBool,
     time::{Duration, Instant},
 };
 
-use pinchbot_common::{Pace, Pacer};
+use pinchbot_common::{Address, Pace, Pacer};
 use teloxide::types::ChatId;
 
-use crate::ids;
+use crate::{ids, timing::Timing};
 
 /// Telegram's Bot FAQ allows about one message a second in a chat, and short bursts.
 const CHAT_PACE: Pace = Pace { interval: Duration::from_secs(1), burst: 8 };
-/// Twenty a minute in a group, the burst included.
+/// Telegram allows twenty messages a minute in a group, the burst included.
 const GROUP_PACE: Pace = Pace { interval: Duration::from_secs(5), burst: 8 };
-/// Thirty a second in all.
+/// Telegram allows thirty messages a second in all.
 const OVERALL_PACE: Pace = Pace { interval: Duration::from_millis(34), burst: 30 };
 
+/// The rate limits for each chat and for the whole bot.
 pub(crate) struct Pacing {
     chats: Allowance<ChatId>,
     groups: Allowance<ChatId>,
@@ -30,24 +32,41 @@ impl Pacing {
         Self { chats, groups, overall: Allowance::new(OVERALL_PACE) }
     }
 
-    /// The overall slot is booked last, so that a chat that must wait does not keep one from the others.
-    pub async fn wait_for_turn(&self, chat: ChatId) {
+    /// The overall slot is reserved last, so that a chat which must wait does not hold up the others.
+    pub async fn wait_for_slot(&self, chat: ChatId) {
         pause(self.allowance(chat).reserve(chat, Instant::now())).await;
         pause(self.overall.reserve((), Instant::now())).await;
     }
 
-    /// Books a slot only if messages will not miss it.
+    /// Reserves a slot only if enough are left for real messages.
     pub fn spare(&self, chat: ChatId, now: Instant) -> bool {
         self.allowance(chat).spare(chat, now) && self.overall.spare((), now)
     }
 
-    /// A group's pace is the stricter in every way, so it needs no other.
+    /// A group's limit is stricter in every way, so the limit for chats need not be applied too.
     fn allowance(&self, chat: ChatId) -> &Allowance<ChatId> {
         if ids::is_group(chat) { &self.groups } else { &self.chats }
     }
 }
 
-/// Both pacers book every request. The second has half the burst, so it runs out while the first still has room.
+/// Limits how often previews are updated, and remembers whether the server supports drafts.
+pub(crate) struct Previews {
+    pub drafts: Pacer<Address>,
+    pub edits: Pacer<Address>,
+    pub server_lacks_drafts: AtomicBool,
+}
+
+impl Previews {
+    pub fn new(timing: &Timing) -> Self {
+        let pacer = |interval| Pacer::new(Pace { interval, burst: 1 });
+        let drafts = pacer(timing.between_drafts);
+        let edits = pacer(timing.between_edits);
+        Self { drafts, edits, server_lacks_drafts: AtomicBool::new(false) }
+    }
+}
+
+/// One rate limit, tracked twice. `half` has half the burst, so it runs out for previews while `whole` still has slots
+/// for messages.
 struct Allowance<K> {
     whole: Pacer<K>,
     half: Pacer<K>,
@@ -84,7 +103,7 @@ mod tests {
     #[tokio::test]
     async fn a_flooded_chat_holds_up_no_other() {
         let pacing = Pacing::new();
-        let goes_at_once = |chat| pacing.wait_for_turn(ChatId(chat)).now_or_never().is_some();
+        let goes_at_once = |chat| pacing.wait_for_slot(ChatId(chat)).now_or_never().is_some();
         assert!((0..5).all(|_| goes_at_once(-1)));
         assert!((0..100).filter(|_| goes_at_once(-1)).count() < 10);
         assert!((1..=20).all(goes_at_once));
@@ -93,7 +112,7 @@ mod tests {
     #[tokio::test]
     async fn twenty_five_chats_go_at_once_but_a_thousand_do_not() {
         let pacing = Pacing::new();
-        let goes_at_once = |chat| pacing.wait_for_turn(ChatId(chat)).now_or_never().is_some();
+        let goes_at_once = |chat| pacing.wait_for_slot(ChatId(chat)).now_or_never().is_some();
         assert!((1..=25).all(goes_at_once));
         assert!(!(26..=1000).all(goes_at_once));
     }

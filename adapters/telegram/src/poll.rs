@@ -1,7 +1,7 @@
 //! Takes in updates by long polling.
 //!
 //! Asking for the next offset makes Telegram forget a batch for good, so that happens only once the inbox has it.
-//! Nothing but a refused token ends the loop.
+//! Only a refused token ends the loop.
 
 use std::{convert::Infallible, mem, time::Duration};
 
@@ -11,16 +11,16 @@ use tokio::time::{Instant, sleep_until};
 use tracing::{debug, info, warn};
 
 use crate::{
-    Telegram,
     api::RawUpdates,
+    client::Telegram,
     failure::Failure,
-    intake::{deliver, introduce, wait_out},
+    intake::{deliver, identify_bot, wait_before_retry},
     wire::UpdateId,
 };
 
 pub(crate) async fn listen(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Infallible, Fatal> {
     let mut poller = Poller::new(telegram, inbox);
-    let (mut updates, me) = tokio::try_join!(poller.fetch(None), introduce(telegram, inbox))?;
+    let (mut updates, me) = tokio::try_join!(poller.fetch(None), identify_bot(telegram, inbox))?;
     loop {
         deliver(telegram, inbox, &me, updates.iter().map(|raw| raw.get().as_bytes())).await;
         let offset = offset_after(&updates);
@@ -32,10 +32,10 @@ pub(crate) async fn listen(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Inf
     }
 }
 
-/// The offset that confirms a batch.
+/// Returns the offset that confirms a batch.
 ///
-/// It comes from this batch alone, and an empty batch has none: ids start afresh after a quiet week,
-/// when an old offset could confirm updates that we never saw.
+/// It depends on this batch alone, and an empty batch has none. Telegram restarts its ids after a quiet week, and an
+/// old offset could then confirm updates that the bot never saw.
 fn offset_after(updates: &RawUpdates) -> Option<i64> {
     let last = updates.iter().rev().find_map(|raw| serde_json::from_str::<UpdateId>(raw.get()).ok())?;
     Some(last.update_id.saturating_add(1))
@@ -45,8 +45,8 @@ struct Poller<'a> {
     telegram: &'a Telegram,
     inbox: &'a dyn Inbox,
     asked_at: Instant,
-    /// Whoever has just started the bot wants it here, so a webhook that was left behind is removed.
-    /// One that appears later is someone's newer wish, and stays.
+    /// A webhook that exists at start-up is removed, because whoever started the bot wants its messages here. One that
+    /// appears later was set on purpose, and stays.
     may_remove_webhook: bool,
     warned_of_webhook: bool,
     warned_of_poller: bool,
@@ -65,9 +65,9 @@ impl<'a> Poller<'a> {
         let mut warned_of_outage = false;
         loop {
             self.asked_at = Instant::now();
-            // A poll that is held would not show that the outage is over.
-            let held = if warned_of_outage { Duration::ZERO } else { timing.poll };
-            let failure = match api.updates(offset, held, timing.poll - held + timing.poll_grace).await {
+            // During an outage the poll returns at once, so that recovery is noticed without delay.
+            let hold = if warned_of_outage { Duration::ZERO } else { timing.poll };
+            let failure = match api.updates(offset, hold, timing.poll - hold + timing.poll_grace).await {
                 Ok(updates) => {
                     self.inbox.report(None);
                     if warned_of_outage {
@@ -81,15 +81,18 @@ impl<'a> Poller<'a> {
             self.inbox.report(Some(&failure.to_string()));
             match &failure {
                 Failure::Token => {}
-                Failure::Conflict(reason) => self.settle_conflict(reason).await,
-                _ if mem::replace(&mut warned_of_outage, true) => debug!("Polling Telegram failed again: {failure}"),
-                _ => warn!("Polling Telegram failed, and is retried until it works: {failure}"),
+                Failure::Conflict(reason) => self.handle_conflict(reason).await,
+                _ if warned_of_outage => debug!("Polling Telegram failed again: {failure}"),
+                _ => {
+                    warned_of_outage = true;
+                    warn!("Polling Telegram failed, and is retried until it works: {failure}");
+                }
             }
-            wait_out(&failure, &mut backoff).await?;
+            wait_before_retry(&failure, &mut backoff).await?;
         }
     }
 
-    async fn settle_conflict(&mut self, reason: &str) {
+    async fn handle_conflict(&mut self, reason: &str) {
         if self.may_remove_webhook && reason.contains("webhook is active") {
             return self.remove_webhook().await;
         }
@@ -110,7 +113,7 @@ impl<'a> Poller<'a> {
 
     /// Waiting updates are kept, because `drop_pending_updates` is left unset.
     async fn remove_webhook(&mut self) {
-        match self.telegram.api.tell(DeleteWebhook::new()).await {
+        match self.telegram.api.call_ignoring_result(DeleteWebhook::new()).await {
             Ok(()) => {
                 self.may_remove_webhook = false;
                 warn!(

@@ -1,13 +1,10 @@
 //! Shows an answer that is still being written: as a draft in a direct chat, and elsewhere as one edited message.
 //!
-//! A preview never waits. One that comes too soon, or that messages would have to wait for, is skipped.
+//! A preview never waits. It is skipped if it comes too soon, or if it would delay real messages.
 
-use std::{
-    sync::atomic::{AtomicBool, Ordering},
-    time::Instant,
-};
+use std::{sync::atomic::Ordering, time::Instant};
 
-use pinchbot_common::{Address, MessageId, Pace, Pacer, Part, Preview};
+use pinchbot_common::{Address, MessageId, Pacer, Part, Preview};
 use serde::Serialize;
 use teloxide::{
     requests::Payload,
@@ -15,25 +12,10 @@ use teloxide::{
 };
 use tracing::info;
 
-use crate::{Telegram, Timing, failure::Failure, ids, send::Text, wire::Sent};
+use crate::{client::Telegram, failure::Failure, ids, send::Text, wire::Sent};
 
-/// A chat or topic has one answer under way, and Telegram animates the changes to a draft that keeps its id.
+/// A chat or topic has only one answer in progress, and Telegram animates the changes to a draft that keeps its id.
 const DRAFT_ID: i32 = 1;
-
-pub(crate) struct Previews {
-    drafts: Pacer<Address>,
-    edits: Pacer<Address>,
-    server_lacks_drafts: AtomicBool,
-}
-
-impl Previews {
-    pub fn new(timing: &Timing) -> Self {
-        let pacer = |interval| Pacer::new(Pace { interval, burst: 1 });
-        let drafts = pacer(timing.between_drafts);
-        let edits = pacer(timing.between_edits);
-        Self { drafts, edits, server_lacks_drafts: AtomicBool::new(false) }
-    }
-}
 
 pub(crate) async fn show(
     telegram: &Telegram,
@@ -47,8 +29,11 @@ pub(crate) async fn show(
     let is_due = |pacer: &Pacer<_>| pacer.admit(address.clone(), Instant::now()) && pacing.spare(chat, Instant::now());
 
     if message.is_none() && !ids::is_group(chat) && !previews.server_lacks_drafts.load(Ordering::Relaxed) {
-        let outcome =
-            if is_due(&previews.drafts) { api.tell(SendMessageDraft::new(chat, topic, part)).await } else { Ok(()) };
+        let outcome = if is_due(&previews.drafts) {
+            api.call_ignoring_result(SendMessageDraft::new(chat, topic, part)).await
+        } else {
+            Ok(())
+        };
         match outcome {
             Err(failure) if means_no_drafts(&failure) => {
                 info!("This Telegram server takes no drafts, so previews are edited messages");
@@ -58,10 +43,12 @@ pub(crate) async fn show(
         }
     }
 
-    // A link that is half written must not be fetched.
+    if !is_due(&previews.edits) {
+        return Ok(Preview { message: message.cloned(), again_after: timing.between_edits });
+    }
+    // Link previews are off, because a half-written link must not be fetched.
     let text = Text::new(part, false);
     let message = match message {
-        _ if !is_due(&previews.edits) => message.cloned(),
         None => Some(MessageId::new(api.call::<Sent>(text.message(chat, topic)).await?.message_id)),
         Some(message) => match text.edit(api, chat, ids::message(message)?, None).await {
             Err(failure) if failure.is_message_gone() => None,
@@ -73,10 +60,10 @@ pub(crate) async fn show(
 
 /// A server answers an unknown method just as it answers a malformed token.
 fn means_no_drafts(failure: &Failure) -> bool {
-    matches!(failure, Failure::Token) || failure.is_about(&["method", "draft"])
+    matches!(failure, Failure::Token) || failure.mentions(&["method", "draft"])
 }
 
-/// Newer than teloxide.
+/// The request `sendMessageDraft`, which teloxide does not have yet.
 #[derive(Serialize)]
 struct SendMessageDraft {
     chat_id: ChatId,

@@ -1,4 +1,4 @@
-//! Sets the bot's reaction, of which a message can have one, to an emoji that Telegram accepts.
+//! Sets the bot's reaction to an emoji that Telegram accepts. A bot can have only one reaction on a message.
 
 use std::{
     collections::VecDeque,
@@ -13,8 +13,8 @@ use teloxide::{
 
 use crate::{api::Api, failure::Failure};
 
-/// Enough to outlast the turns that are under way.
-const REMEMBERED: usize = 256;
+/// This is enough to cover all turns that are in progress.
+const MAX_REMEMBERED_REACTIONS: usize = 256;
 
 /// The Bot API's `ReactionTypeEmoji`, in its spelling.
 const REACTIONS: &str = "\
@@ -24,7 +24,8 @@ const REACTIONS: &str = "\
 
 type Target = (ChatId, MessageId);
 
-/// The latest reactions, so that taking back an ack does not remove the reaction that has replaced it.
+/// The bot's latest reactions. They are remembered so that removing an ack does not remove a reaction that has replaced
+/// it.
 #[derive(Default)]
 pub(crate) struct Reactions(Mutex<VecDeque<(Target, &'static str)>>);
 
@@ -33,7 +34,7 @@ impl Reactions {
         let emoji = accepted(emoji);
         set(api, target, Some(emoji)).await?;
         let mut latest = self.latest();
-        latest.truncate(REMEMBERED - 1);
+        latest.truncate(MAX_REMEMBERED_REACTIONS - 1);
         latest.push_front((target, emoji));
         Ok(())
     }
@@ -50,10 +51,10 @@ impl Reactions {
 
 async fn set(api: &Api, (chat, message): Target, emoji: Option<&str>) -> Result<(), Failure> {
     let reaction = emoji.map(|emoji| ReactionType::Emoji { emoji: emoji.into() });
-    api.tell(SetMessageReaction::new(chat, message).reaction(reaction)).await
+    api.call_ignoring_result(SetMessageReaction::new(chat, message).reaction(reaction)).await
 }
 
-/// The emoji without the variation selectors and skin tones that the list lacks, or else the default ack.
+/// Returns the emoji as Telegram's list spells it, without variation selectors and skin tones, or else the default ack.
 fn accepted(emoji: &str) -> &'static str {
     let bare = emoji.trim().replace(|c| matches!(c, '\u{fe0e}' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}'), "");
     REACTIONS.split(' ').find(|&known| known == bare).unwrap_or(ack::DEFAULT)

@@ -1,14 +1,16 @@
 //! Writes replies in Telegram's HTML mode. All text is escaped, so the only tags in a part are the ones written here.
 
-use pinchbot_common::Part;
-use pinchbot_common::markdown::{self, Dialect, Leaf, Limits, Style};
+use pinchbot_common::{
+    Part,
+    markdown::{self, Dialect, Leaf, Limits, Style},
+};
 
-/// The messages that show `markdown`. `limit` can only lower Telegram's own.
+/// Renders `markdown` as Telegram messages. `limit` can only lower Telegram's own.
 pub(crate) fn render(markdown: &str, limit: Option<usize>) -> Vec<Part> {
     markdown::render::<Html>(markdown, limit)
 }
 
-/// A rendered part as plain text, for when Telegram refuses its markup. Links keep their targets if there is room.
+/// Converts a rendered part to plain text, for when Telegram refuses its markup. Links keep their targets if they fit.
 pub(crate) fn plain(markup: &str) -> String {
     let mut pieces = markup.split('<');
     let mut bare = pieces.next().unwrap_or_default().to_owned();

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::text::{Mark, Marked};
 
-/// In reading order.
+/// The fields that hold content, in reading order.
 const CONTENT_FIELDS: [&str; 9] =
     ["summary", "text", "alternative_text", "expression", "blocks", "items", "cells", "caption", "credit"];
 
@@ -59,7 +59,7 @@ fn write_object(node: &Value, out: &mut Marked) {
     out.marks.extend(mark.map(|mark| (start..out.text.len(), mark)));
 }
 
-/// A block, a list item, or a table's row of cells.
+/// Writes a block, a list item or a table row.
 fn write_line(line: &Value, out: &mut Marked) {
     let Value::Array(cells) = line else { return write(line, out) };
     for cell in cells {

@@ -1,7 +1,7 @@
 //! Sends one message.
 //!
-//! Its content matters most: where Telegram refuses its markup, reply target, topic or kind of file, or has lost the
-//! preview that it was to replace, it goes without them.
+//! The content matters most. If Telegram refuses the markup, the reply target, the topic or the kind of file, or has
+//! lost the preview that was to be replaced, the message is sent again without that feature.
 
 use pinchbot_common::{self as common, Body, Button, Outgoing, Part};
 use serde_json::json;
@@ -14,10 +14,10 @@ use teloxide::{
 };
 use tracing::debug;
 
-use crate::{Telegram, api::Api, failure::Failure, files::Upload, ids, render, wire::Sent};
+use crate::{api::Api, client::Telegram, failure::Failure, files::Upload, ids, render, wire::Sent};
 
 /// Telegram drops the rest of a longer row.
-const BUTTONS_IN_A_ROW: usize = 8;
+const MAX_BUTTONS_PER_ROW: usize = 8;
 
 pub(crate) async fn send(telegram: &Telegram, outgoing: &Outgoing) -> Result<common::MessageId, Failure> {
     let chat = ids::chat(&outgoing.address.chat)?;
@@ -30,11 +30,11 @@ pub(crate) async fn send(telegram: &Telegram, outgoing: &Outgoing) -> Result<com
     let topic = ids::topic(&outgoing.address);
     let reply_to = known(&outgoing.reply_to);
     let mut request = Request { chat, topic, reply_to, keyboard: keyboard(&outgoing.buttons), content };
-    telegram.pacing.wait_for_turn(chat).await;
+    telegram.pacing.wait_for_slot(chat).await;
     loop {
         match request.attempt(&telegram.api).await {
             Ok(Sent { message_id }) => return Ok(common::MessageId::new(message_id)),
-            Err(failure) if request.mend(chat, &failure) => debug!("Sending to Telegram another way: {failure}"),
+            Err(failure) if request.fall_back(chat, &failure) => debug!("Sending to Telegram another way: {failure}"),
             Err(failure) => return Err(failure),
         }
     }
@@ -42,7 +42,7 @@ pub(crate) async fn send(telegram: &Telegram, outgoing: &Outgoing) -> Result<com
 
 fn keyboard(rows: &[Vec<Button>]) -> Option<InlineKeyboardMarkup> {
     let button = |button: &Button| InlineKeyboardButton::callback(&button.label, &button.data);
-    let rows = rows.iter().flat_map(|row| row.chunks(BUTTONS_IN_A_ROW)).map(|row| row.iter().map(button));
+    let rows = rows.iter().flat_map(|row| row.chunks(MAX_BUTTONS_PER_ROW)).map(|row| row.iter().map(button));
     Some(InlineKeyboardMarkup::new(rows)).filter(|keyboard| !keyboard.inline_keyboard.is_empty())
 }
 
@@ -55,7 +55,7 @@ struct Request<'a> {
 }
 
 enum Content<'a> {
-    /// With the preview that it replaces.
+    /// A text, with the id of the preview that it replaces.
     Text(Text, Option<MessageId>),
     File(Upload<'a>),
     Poll {
@@ -103,35 +103,46 @@ impl Request<'_> {
         }
     }
 
-    /// Changes what was refused, and says whether anything changed. Each change can be made only once.
-    fn mend(&mut self, first_chat: ChatId, failure: &Failure) -> bool {
-        match *failure {
-            Failure::Moved(chat) if self.chat == first_chat && chat != first_chat => {
-                self.chat = chat;
-                // The supergroup numbers its messages afresh.
-                self.reply_to = None;
-                if let Content::Text(_, preview) = &mut self.content {
-                    *preview = None;
-                }
-                true
+    /// Drops or changes what Telegram refused, and returns whether a retry is worthwhile. Each change is made only
+    /// once.
+    fn fall_back(&mut self, first_chat: ChatId, failure: &Failure) -> bool {
+        if let Failure::Moved(chat) = *failure
+            && self.chat == first_chat
+            && chat != first_chat
+        {
+            self.chat = chat;
+            // The new supergroup has its own message ids, so the old ones mean nothing there.
+            self.reply_to = None;
+            if let Content::Text(_, preview) = &mut self.content {
+                *preview = None;
             }
-            _ if self.content.mend_text(failure) => true,
+            return true;
+        }
+        if self.content.fall_back_text(failure) {
+            return true;
+        }
+        if failure.mentions(&["thread not found", "topic"]) {
             // Every topic of a chat has the same readers, so General shows the text to nobody new.
-            _ if failure.is_about(&["thread not found", "topic"]) => self.topic.take().is_some(),
-            _ if failure.is_about(&["reply", "replied", "message_id"]) => self.reply_to.take().is_some(),
-            _ if let Content::File(upload) = &mut self.content => upload.mend(failure),
+            return self.topic.take().is_some();
+        }
+        if failure.mentions(&["reply", "replied", "message_id"]) {
+            return self.reply_to.take().is_some();
+        }
+        match &mut self.content {
+            Content::File(upload) => upload.fall_back(failure),
             _ => false,
         }
     }
 }
 
 impl Content<'_> {
-    fn mend_text(&mut self, failure: &Failure) -> bool {
+    fn fall_back_text(&mut self, failure: &Failure) -> bool {
         let Self::Text(text, preview) = self else { return false };
-        text.mend(failure) || (matches!(failure, Failure::Refused(_)) && preview.take().is_some())
+        text.fall_back(failure) || (matches!(failure, Failure::Refused(_)) && preview.take().is_some())
     }
 }
 
+/// The text of a message, with its formatting options.
 pub(crate) struct Text {
     pub text: String,
     pub parse_mode: Option<ParseMode>,
@@ -159,7 +170,7 @@ impl Text {
         }
     }
 
-    /// The message is left with this keyboard or none.
+    /// Replaces a message's text and its keyboard.
     pub async fn edit(
         &self,
         api: &Api,
@@ -173,15 +184,15 @@ impl Text {
             link_preview_options: self.link_preview_options.clone(),
             ..EditMessageText::new(chat, message, &self.text)
         };
-        api.tell(request).await.or_else(Failure::unless_unchanged)
+        api.call_ignoring_result(request).await.or_else(Failure::unless_unchanged)
     }
 
-    /// Turns it into plain text, if its markup is what was refused.
-    pub fn mend(&mut self, failure: &Failure) -> bool {
-        let mended = failure.is_about(&["entity", "entities", "too long"]) && self.parse_mode.take().is_some();
-        if mended {
+    /// Falls back to plain text if Telegram refused the markup, and returns whether it did.
+    pub fn fall_back(&mut self, failure: &Failure) -> bool {
+        let changed = failure.mentions(&["entity", "entities", "too long"]) && self.parse_mode.take().is_some();
+        if changed {
             self.text = render::plain(&self.text);
         }
-        mended
+        changed
     }
 }

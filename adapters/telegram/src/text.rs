@@ -1,11 +1,12 @@
 //! Reads a message's text two ways: as Markdown for the model, and as the prose in which the bot may be named.
 //!
-//! Only the marks that change a reader's understanding are kept. Bold and its kin stay plain text.
+//! Only the marks that change the meaning are kept. Bold, italics and the like become plain text.
 
 use std::{cmp::Reverse, iter, ops::Range};
 
 use crate::wire::{Entity, Me};
 
+/// A message's text, with the ranges that Telegram has marked.
 #[derive(Default)]
 pub(crate) struct Marked {
     pub text: String,
@@ -13,6 +14,7 @@ pub(crate) struct Marked {
     pub marks: Vec<(Range<usize>, Mark)>,
 }
 
+/// What a range of a message's text is marked as.
 pub(crate) enum Mark {
     Code,
     Block {
@@ -29,7 +31,7 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
-    /// Entities and rich text call these by nearly the same names.
+    /// Reads the type of an entity or of a rich text node, which have nearly the same names.
     pub fn new(kind: &str, url: Option<&str>, language: Option<&str>, user: Option<i64>) -> Option<Self> {
         match (kind, url) {
             ("code", _) => Some(Self::Code),
@@ -42,9 +44,10 @@ impl Mark {
     }
 }
 
-pub(crate) struct Reading {
+/// A message's text in the forms that the engine needs.
+pub(crate) struct ParsedText {
     pub markdown: String,
-    /// Set where it differs from the Markdown.
+    /// The text without code, links and other people's mentions. It is set only if it differs from the Markdown.
     pub prose: Option<String>,
     pub mentions_us: bool,
 }
@@ -69,10 +72,10 @@ impl Marked {
         Self { text, marks }
     }
 
-    pub fn read(self, me: &Me) -> Reading {
+    pub fn read(self, me: &Me) -> ParsedText {
         let Self { text, mut marks } = self;
         if marks.is_empty() {
-            return Reading { mentions_us: has_handle(&text, &me.username), markdown: text, prose: None };
+            return ParsedText { mentions_us: has_handle(&text, &me.username), markdown: text, prose: None };
         }
         marks.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
         let mut markdown = String::new();
@@ -96,7 +99,7 @@ impl Marked {
         markdown.push_str(rest);
         prose.push_str(rest);
         mentions_us |= has_handle(&prose, &me.username);
-        Reading { prose: (prose != markdown).then_some(prose), markdown, mentions_us }
+        ParsedText { prose: (prose != markdown).then_some(prose), markdown, mentions_us }
     }
 }
 
@@ -119,7 +122,7 @@ fn write_marked(markdown: &mut String, mark: &Mark, inside: &str, after: &str) {
     }
 }
 
-/// More backticks than the code has in a row.
+/// Returns a fence that is longer than any run of backticks in the code.
 fn fence(code: &str, shortest: usize) -> String {
     let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(shortest.max(longest_run + 1))
@@ -154,7 +157,7 @@ mod tests {
 
     use super::*;
 
-    fn read(text: &str, entities: &[Value]) -> Reading {
+    fn read(text: &str, entities: &[Value]) -> ParsedText {
         let entities: Vec<Entity> = serde_json::from_str(&json!(entities).to_string()).unwrap();
         let me = Me { id: 7, username: "wren_bot".into(), can_read_all_group_messages: true };
         Marked::from_entities(text.into(), entities.into_iter()).read(&me)
@@ -185,8 +188,8 @@ mod tests {
             ("a b", vec![entity("code", 2, 1), entity("text_link", 0, 3)], "[a b](https://example.org)", Some(" ")),
         ];
         for (text, entities, markdown, prose) in cases {
-            let reading = read(text, &entities);
-            assert_eq!((reading.markdown.as_str(), reading.prose.as_deref()), (markdown, prose), "{text}");
+            let parsed = read(text, &entities);
+            assert_eq!((parsed.markdown.as_str(), parsed.prose.as_deref()), (markdown, prose), "{text}");
         }
     }
 

@@ -22,23 +22,23 @@ use tokio::{
 use tracing::{debug, warn};
 
 use crate::{
-    Telegram,
+    client::Telegram,
     failure::Failure,
-    intake::{deliver, introduce, wait_out},
+    intake::{deliver, identify_bot, wait_before_retry},
 };
 
 const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";
-/// From the Bot API's `setWebhook`.
+/// This limit comes from the Bot API's `setWebhook`.
 const MAX_SECRET_LENGTH: usize = 256;
-/// Many times the largest update.
+/// This is many times the size of the largest update.
 const MAX_BODY_BYTES: usize = 1024 * 1024;
-/// Updates on different connections can overtake each other, and nothing tells us that one is still on its way.
-const CONNECTIONS: u8 = 1;
+/// One connection keeps the updates in order. On several they could overtake each other unnoticed.
+const MAX_CONNECTIONS: u8 = 1;
 
-/// An update, and the way to say that the inbox has it.
+/// An update, and the channel that signals when the inbox has stored it.
 type Delivery = (Bytes, oneshot::Sender<()>);
 
-struct Door {
+struct HandlerState {
     webhook: Webhook,
     deliveries: mpsc::Sender<Delivery>,
 }
@@ -53,12 +53,15 @@ pub(crate) async fn listen(telegram: &Telegram, webhook: &Webhook, inbox: &dyn I
         ))
     };
     let listener = TcpListener::bind(webhook.listen_on).await.map_err(cannot_listen)?;
-    let (me, ()) = tokio::try_join!(introduce(telegram, inbox), register(telegram, webhook, inbox))?;
+    let (me, ()) = tokio::try_join!(identify_bot(telegram, inbox), register(telegram, webhook, inbox))?;
 
     let (deliveries, mut arrivals) = mpsc::channel::<Delivery>(1);
-    let router = Router::new().fallback(answer).with_state(Arc::new(Door { webhook: webhook.clone(), deliveries }));
+    let router = Router::new()
+        .fallback(handle_request)
+        .with_state(Arc::new(HandlerState { webhook: webhook.clone(), deliveries }));
     let serving = axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), router);
-    // Here and not in the handler, which a caller cancels by hanging up, and which can outlive this future.
+    // Updates are stored here and not in the handler, because a caller that hangs up cancels the handler, and a handler
+    // can outlive this future.
     let delivering = async {
         while let Some((update, done)) = arrivals.recv().await {
             deliver(telegram, inbox, &me, iter::once(&*update)).await;
@@ -80,12 +83,12 @@ fn check_secret(secret: &str) -> Result<(), Fatal> {
     Err(Fatal::Other(format!("webhookSecret must be 1 to {MAX_SECRET_LENGTH} characters, each A-Z, a-z, 0-9, _ or -")))
 }
 
-/// The webhook is never removed on leaving, so that Telegram keeps what arrives until we are back.
+/// Registers the webhook. It is not removed at shutdown, so that Telegram keeps what arrives until the bot is back.
 async fn register(telegram: &Telegram, webhook: &Webhook, inbox: &dyn Inbox) -> Result<(), Fatal> {
     let mut backoff = telegram.timing.backoff();
-    while let Err(failure) = telegram.api.set_webhook(webhook, CONNECTIONS).await {
+    while let Err(failure) = telegram.api.set_webhook(webhook, MAX_CONNECTIONS).await {
         match &failure {
-            Failure::Refused(reason) if !failure.is_about(&["temporary failure"]) => {
+            Failure::Refused(reason) if !failure.mentions(&["temporary failure"]) => {
                 return Err(Fatal::Other(format!(
                     "Telegram refused webhookUrl ({reason}). Set it to a public https:// address on port 443, 80, 88 \
                      or 8443, or remove it to use polling"
@@ -96,15 +99,15 @@ async fn register(telegram: &Telegram, webhook: &Webhook, inbox: &dyn Inbox) -> 
             _ => warn!("Setting the Telegram webhook failed, and is retried until it works: {failure}"),
         }
         inbox.report(Some(&failure.to_string()));
-        wait_out(&failure, &mut backoff).await?;
+        wait_before_retry(&failure, &mut backoff).await?;
     }
     inbox.report(None);
     Ok(())
 }
 
 /// The path is compared here, since the router would read braces and colons in it as patterns.
-async fn answer(State(door): State<Arc<Door>>, request: Request) -> StatusCode {
-    let Door { webhook, deliveries } = &*door;
+async fn handle_request(State(state): State<Arc<HandlerState>>, request: Request) -> StatusCode {
+    let HandlerState { webhook, deliveries } = &*state;
     if request.method() != Method::POST || request.uri().path().trim_matches('/') != webhook.path.trim_matches('/') {
         return StatusCode::NOT_FOUND;
     }

@@ -8,6 +8,9 @@ use std::ops::Deref;
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
+/// The topic that every forum starts with.
+pub(crate) const GENERAL_TOPIC: i32 = 1;
+
 /// A field that is `None` when it is missing or unreadable.
 pub(crate) struct Maybe<T>(pub Option<T>);
 
@@ -34,15 +37,16 @@ impl Maybe<bool> {
 /// A field that matters only by being there.
 type Present = Option<IgnoredAny>;
 
-/// A field whose presence says something even if it cannot be read.
-pub(crate) type Carried<T> = Option<Maybe<T>>;
+/// A field whose presence matters even if its value cannot be read.
+pub(crate) type MaybePresent<T> = Option<Maybe<T>>;
 
+/// An update of which only the id is read.
 #[derive(Deserialize)]
 pub(crate) struct UpdateId {
     pub update_id: i64,
 }
 
-/// The large parts are boxed, since an update has one and would be copied with room for all.
+/// One update from Telegram. The large fields are boxed, since only one of them is ever set.
 #[derive(Deserialize)]
 pub(crate) struct Update<'a> {
     pub update_id: Maybe<i64>,
@@ -56,6 +60,7 @@ pub(crate) struct Update<'a> {
     pub my_chat_member: Option<MembershipChange>,
 }
 
+/// A message in a chat.
 #[derive(Deserialize)]
 pub(crate) struct Message<'a> {
     pub message_id: i64,
@@ -72,12 +77,12 @@ pub(crate) struct Message<'a> {
     pub caption_entities: Maybe<Vec<Maybe<Entity>>>,
     pub rich_message: Maybe<Value>,
 
-    /// Decoded on demand, so that nesting cannot make decoding recurse.
+    /// This is parsed on demand, so that nested replies cannot make the parser recurse.
     #[serde(borrow)]
     reply_to_message: Option<&'a RawValue>,
     pub quote: Maybe<Quote>,
     /// Its presence makes the message a forward, even if it cannot be read.
-    pub forward_origin: Carried<Origin>,
+    pub forward_origin: MaybePresent<Origin>,
     pub is_automatic_forward: Maybe<bool>,
     pub via_bot: Present,
     pub reply_markup: Maybe<Keyboard>,
@@ -87,26 +92,26 @@ pub(crate) struct Message<'a> {
     pub forum_topic_created: Present,
 
     pub media_group_id: Maybe<String>,
-    pub photo: Carried<Vec<Maybe<File>>>,
-    pub sticker: Carried<Sticker>,
-    pub animation: Carried<File>,
-    pub audio: Carried<File>,
-    pub document: Carried<File>,
-    pub video: Carried<File>,
-    pub video_note: Carried<File>,
-    pub voice: Carried<File>,
+    pub photo: MaybePresent<Vec<Maybe<File>>>,
+    pub sticker: MaybePresent<Sticker>,
+    pub animation: MaybePresent<File>,
+    pub audio: MaybePresent<File>,
+    pub document: MaybePresent<File>,
+    pub video: MaybePresent<File>,
+    pub video_note: MaybePresent<File>,
+    pub voice: MaybePresent<File>,
 
-    pub checklist: Carried<Value>,
-    pub contact: Carried<Value>,
-    pub dice: Carried<Value>,
-    pub game: Carried<Value>,
-    pub giveaway: Carried<Value>,
-    pub invoice: Carried<Value>,
-    pub location: Carried<Value>,
-    pub paid_media: Carried<Value>,
-    pub poll: Carried<Value>,
-    pub story: Carried<Value>,
-    pub venue: Carried<Value>,
+    pub checklist: MaybePresent<Value>,
+    pub contact: MaybePresent<Value>,
+    pub dice: MaybePresent<Value>,
+    pub game: MaybePresent<Value>,
+    pub giveaway: MaybePresent<Value>,
+    pub invoice: MaybePresent<Value>,
+    pub location: MaybePresent<Value>,
+    pub paid_media: MaybePresent<Value>,
+    pub poll: MaybePresent<Value>,
+    pub story: MaybePresent<Value>,
+    pub venue: MaybePresent<Value>,
 }
 
 impl Message<'_> {
@@ -114,9 +119,10 @@ impl Message<'_> {
         serde_json::from_str(self.reply_to_message?.get()).ok()
     }
 
-    /// A reply chain has a thread id too, but is no topic. General is the chat itself.
+    /// Returns the forum topic. A reply chain has a thread id too but is not a topic, and General counts as the chat
+    /// itself.
     pub fn topic(&self) -> Option<i64> {
-        self.message_thread_id.filter(|&id| self.is_topic_message.is_true() && id != i64::from(crate::GENERAL_TOPIC))
+        self.message_thread_id.filter(|&id| self.is_topic_message.is_true() && id != i64::from(GENERAL_TOPIC))
     }
 }
 
@@ -136,6 +142,7 @@ pub(crate) struct File {
     pub height: Maybe<u32>,
 }
 
+/// A still or animated sticker.
 #[derive(Deserialize)]
 pub(crate) struct Sticker {
     pub file_id: String,
@@ -146,17 +153,20 @@ pub(crate) struct Sticker {
     pub thumbnail: Maybe<File>,
 }
 
+/// The buttons under a message.
 #[derive(Deserialize)]
 pub(crate) struct Keyboard {
-    pub inline_keyboard: Vec<Vec<Key>>,
+    pub inline_keyboard: Vec<Vec<KeyboardButton>>,
 }
 
+/// One button under a message.
 #[derive(Deserialize)]
-pub(crate) struct Key {
+pub(crate) struct KeyboardButton {
     pub text: String,
     pub callback_data: Maybe<String>,
 }
 
+/// A change in one person's reactions to a message.
 #[derive(Deserialize)]
 pub(crate) struct ReactionChange {
     pub chat: Chat,
@@ -168,12 +178,13 @@ pub(crate) struct ReactionChange {
     pub new_reaction: Vec<Reaction>,
 }
 
-/// A custom or paid one has no emoji.
+/// A reaction. A custom or paid one has no emoji.
 #[derive(Deserialize, PartialEq)]
 pub(crate) struct Reaction {
     pub emoji: Option<String>,
 }
 
+/// A direct chat, a group or a channel.
 #[derive(Deserialize)]
 pub(crate) struct Chat {
     pub id: i64,
@@ -183,6 +194,7 @@ pub(crate) struct Chat {
     pub is_forum: Maybe<bool>,
 }
 
+/// The kinds of chat in which the bot works.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ChatKind {
@@ -191,6 +203,7 @@ pub(crate) enum ChatKind {
     Supergroup,
 }
 
+/// A person or a bot.
 #[derive(Deserialize)]
 pub(crate) struct User {
     pub id: i64,
@@ -217,11 +230,12 @@ pub(crate) struct Me {
     pub can_read_all_group_messages: bool,
 }
 
+/// A marked range of a message's text, such as a link or code.
 #[derive(Deserialize)]
 pub(crate) struct Entity {
     #[serde(rename = "type")]
     pub kind: String,
-    /// In UTF-16 units, as is the length.
+    /// The offset and the length are in UTF-16 units.
     pub offset: usize,
     pub length: usize,
     pub url: Maybe<String>,
@@ -229,11 +243,13 @@ pub(crate) struct Entity {
     pub user: Maybe<User>,
 }
 
+/// The part of a message that a reply has selected.
 #[derive(Deserialize)]
 pub(crate) struct Quote {
     pub text: String,
 }
 
+/// The original author of a forwarded message.
 #[derive(Deserialize)]
 pub(crate) struct Origin {
     sender_user: Option<User>,
@@ -248,6 +264,7 @@ impl Origin {
     }
 }
 
+/// A button press.
 #[derive(Deserialize)]
 pub(crate) struct CallbackQuery<'a> {
     pub id: String,
@@ -257,6 +274,7 @@ pub(crate) struct CallbackQuery<'a> {
     pub data: Maybe<String>,
 }
 
+/// A change in the bot's own membership of a chat.
 #[derive(Deserialize)]
 pub(crate) struct MembershipChange {
     pub chat: Chat,
@@ -264,6 +282,7 @@ pub(crate) struct MembershipChange {
     pub new_chat_member: Member,
 }
 
+/// A user's status in a chat.
 #[derive(Deserialize)]
 pub(crate) struct Member {
     status: String,

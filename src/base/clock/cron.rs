@@ -14,10 +14,10 @@ use super::{
 };
 
 const MAX_EXPRESSION_LENGTH: usize = 256;
-/// More than a day has minutes, so every time of day is seen unless runs are already under a minute apart.
+/// This is more than the minutes in a day, so every time of day is sampled unless runs are under a minute apart anyway.
 const RUNS_SAMPLED: usize = 1500;
 
-/// The expression as it is stored, if it will ever fire.
+/// Checks that the expression will ever fire, and returns it in the form in which it is stored.
 pub fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal> {
     let refusal = |problem: &str| Refusal::new(problem, "0 8 * * 1-5");
     let fields: Vec<&str> = text.split_whitespace().collect();
@@ -43,7 +43,7 @@ pub fn next_after(expression: &str, last: DateTime<Utc>, zone: Tz) -> Option<Dat
     }
 }
 
-/// On the wall clock, so a daily job is a day apart all year.
+/// Returns the shortest time between runs on the wall clock, so a daily job is a day apart all year.
 pub fn shortest_gap(expression: &str, zone: Tz, now: DateTime<Utc>) -> Option<TimeDelta> {
     let runs: Vec<_> = parse(expression).ok()?.iter_after(wall(now, zone)).take(RUNS_SAMPLED).collect();
     runs.array_windows().map(|[earlier, later]| *later - *earlier).min()
@@ -52,9 +52,9 @@ pub fn shortest_gap(expression: &str, zone: Tz, now: DateTime<Utc>) -> Option<Ti
 fn parse(expression: &str) -> Result<Cron, CronError> {
     CronParser::builder()
         .year(Year::Disallowed)
-        // `2,14` and `1-5` name their hours too.
+        // Lists and ranges such as `2,14` and `1-5` count as fixed times too.
         .fixed_time_rule(FixedTimeRule::NoWildcard)
-        // Admits `5/15` for `5-59/15`.
+        // This accepts `5/15` for `5-59/15`.
         .sloppy_ranges(true)
         .build()
         .parse(expression)

@@ -19,7 +19,7 @@ pub struct ActiveHours {
     /// Both count from the same midnight, so `end` may exceed a day.
     start: TimeDelta,
     end: TimeDelta,
-    /// The owner's if absent.
+    /// `None` means the owner's time zone.
     zone: Option<Tz>,
 }
 
@@ -58,7 +58,7 @@ fn since_midnight(text: &str) -> Result<TimeDelta, Refusal> {
 }
 
 impl ActiveHours {
-    /// `now` itself during the hours, and otherwise when they next begin.
+    /// Returns `now` during the active hours, and otherwise the time at which they next begin.
     pub fn next_active(&self, now: DateTime<Utc>, owners_zone: Tz) -> DateTime<Utc> {
         let zone = self.zone.unwrap_or(owners_zone);
         let edge = |day: NaiveDate, offset| instant(day.and_time(NaiveTime::MIN).checked_add_signed(offset)?, zone);

@@ -32,7 +32,7 @@ impl Refusal {
     }
 }
 
-/// The zone with this IANA name, in any case.
+/// Finds the zone with this IANA name, ignoring case.
 pub fn zone(name: &str) -> Result<Tz, Refusal> {
     let name = name.trim();
     (name.parse().ok())
@@ -40,7 +40,7 @@ pub fn zone(name: &str) -> Result<Tz, Refusal> {
         .ok_or_else(|| Refusal::new("unknown time zone: expected an IANA name", "Europe/Berlin"))
 }
 
-/// `Mon 2027-01-11 08:00 Europe/Berlin`, with seconds if there are any.
+/// Formats a time like `Mon 2027-01-11 08:00 Europe/Berlin`, with seconds if there are any.
 pub fn local(time: DateTime<Utc>, zone: Tz) -> String {
     let time = time.with_timezone(&zone);
     let format = if time.second() == 0 { "%a %F %R" } else { "%a %F %T" };

@@ -1,5 +1,7 @@
-//! A point in time as people write it, and the one rule for wall-clock times that a change of the clocks touches:
-//! a skipped time happens as the clocks land, and a repeated one the first time round.
+//! Parses points in time, and converts wall-clock times to instants.
+//!
+//! When the clocks change, a skipped time happens right after the change, and a repeated time happens the first time
+//! round.
 
 use chrono::{DateTime, NaiveDateTime, NaiveTime, SubsecRound, TimeDelta, TimeZone, Utc};
 use chrono_tz::{GapInfo, Tz};
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Period, Refusal, local};
 
-const FURTHEST: TimeDelta = TimeDelta::days(36_525);
+const MAX_TIME_AHEAD: TimeDelta = TimeDelta::days(36_525);
 
 /// A point in time, with or without a zone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,7 +33,7 @@ impl Moment {
             .ok_or_else(|| refusal("`at` is a date and time, a time such as `18:30` or a delay such as `20m`"))?;
         if instant <= now {
             Err(refusal(&format!("that time is in the past: it is now {}", local(now, zone))))
-        } else if instant - now > FURTHEST {
+        } else if instant - now > MAX_TIME_AHEAD {
             Err(refusal("that time is more than a hundred years away"))
         } else {
             Ok((moment, instant))
@@ -57,7 +59,7 @@ pub fn wall(time: DateTime<Utc>, zone: Tz) -> NaiveDateTime {
     time.with_timezone(&zone).naive_local()
 }
 
-/// `None` only at the ends of the calendar.
+/// Converts a wall-clock time to an instant. It returns `None` only at the ends of the calendar.
 pub fn instant(wall: NaiveDateTime, zone: Tz) -> Option<DateTime<Utc>> {
     let time = zone.from_local_datetime(&wall).earliest().or_else(|| GapInfo::new(&wall, &zone)?.end)?;
     Some(time.to_utc())
@@ -85,7 +87,7 @@ fn time_of_day(text: &str, zone: Tz, now: DateTime<Utc>) -> Option<Moment> {
     days.map(|day| Moment::Wall(day.and_time(time))).find(|moment| moment.instant(zone) > Some(now))
 }
 
-/// Needs a unit: `0800` is more likely a time of day than 800 minutes.
+/// Parses a delay. It needs a unit, because `0800` is more likely a time of day than 800 minutes.
 fn delay(text: &str, now: DateTime<Utc>) -> Option<Moment> {
     let length = text.strip_prefix('+').or(text.strip_prefix("in ")).unwrap_or(text);
     let period: Period = length.parse().ok().filter(|_| length.ends_with(char::is_alphabetic))?;

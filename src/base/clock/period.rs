@@ -20,7 +20,7 @@ pub struct Period {
 }
 
 impl Period {
-    /// Stops at the longest period that can be read back.
+    /// A longer period is capped at the longest one that can be parsed again.
     pub const fn minutes(minutes: u32) -> Self {
         Self { seconds: if minutes > MAX_SECONDS / MINUTE { MAX_SECONDS } else { minutes * MINUTE } }
     }

@@ -9,7 +9,7 @@ use super::{
     moment::{Moment, first_after, wall},
 };
 
-/// Stored with each job, so its serialized form must stay readable.
+/// When a job runs. It is stored with each job, so its serialized form must stay readable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rule {
@@ -69,7 +69,8 @@ impl Rule {
         }
     }
 
-    /// The rule for a clock that has been put back from `then` to `now`. Periods that had begun go on in the same rhythm.
+    /// Adjusts the rule after the system clock was set back from `then` to `now`. A period that had begun keeps its
+    /// rhythm.
     pub fn set_back(&self, then: DateTime<Utc>, now: DateTime<Utc>, zone: Tz) -> Self {
         let Self::Every { period, anchor } = *self else { return self.clone() };
         let Some(start) = anchor.instant(zone).filter(|start| now < *start && *start <= then) else {
@@ -92,7 +93,7 @@ impl Rule {
         }
     }
 
-    /// `once`, `every 2h`, `every 1d at 08:00` or `cron 0 8 * * 1-5`.
+    /// Describes the rule like `once`, `every 2h`, `every 1d at 08:00` or `cron 0 8 * * 1-5`.
     pub fn describe(&self, zone: Tz) -> String {
         match self {
             Self::At(_) => "once".into(),

@@ -11,10 +11,10 @@ use super::{Action, Seen, session::Session, snapshot};
 use crate::web::{MAX_SHOWN_URL_LENGTH, Part};
 
 const MAX_FRAMES: usize = 8;
-const NOT_OF_THE_WEB: &str = "only http and https pages can be opened; use open or back";
-const STALE: &str = "that ref is not on the page; take a new snapshot";
+const NOT_A_WEB_PAGE: &str = "only http and https pages can be opened; use open or back";
+const STALE_REF: &str = "that ref is not on the page; take a new snapshot";
 
-/// The list of a `<select>` is drawn outside the page, where no click reaches.
+/// A script chooses an option, because the list of a `<select>` is drawn outside the page, where no click reaches.
 const CHOOSE_OPTION: &str = "function () {
     const list = this.localName === 'option' && this.closest('select');
     if (!list) return false;
@@ -24,7 +24,7 @@ const CHOOSE_OPTION: &str = "function () {
     return true;
 }";
 
-/// What is typed then replaces what was there.
+/// This script selects a field's content, so that typing replaces it.
 const SELECT_CONTENT: &str = "function () {
     if (!this.matches(':read-write')) return false;
     this.focus();
@@ -32,16 +32,16 @@ const SELECT_CONTENT: &str = "function () {
     return true;
 }";
 
-/// Some sites keep their sign-in here, and set no cookie.
+/// This script looks at local storage, where some sites keep their sign-in instead of in a cookie.
 const HAS_STORAGE: &str = "(async () =>
     localStorage.length + sessionStorage.length > 0 || (await indexedDB.databases?.())?.length > 0)()";
 
-/// What the tab in use shows.
-struct Shown {
+/// The page that the current tab shows.
+struct CurrentPage {
     url: String,
-    /// Changes with each page that is loaded.
+    /// An id that changes with each page that is loaded.
     document: String,
-    /// The main one first. Those from other sites are in other processes, and are left out.
+    /// The frames' ids, with the main frame first. Frames from other sites are in other processes, and are left out.
     frames: Vec<Value>,
 }
 
@@ -49,7 +49,7 @@ impl Session {
     pub async fn act(&mut self, action: Action<'_>, mut part: Part) -> Result<Seen> {
         let is_leaving = matches!(action, Action::Open(_) | Action::Back);
         if self.is_loading() {
-            if is_leaving { self.stop_loading().await? } else { self.settle().await? }
+            if is_leaving { self.stop_loading().await? } else { self.wait_until_loaded().await? }
         }
         match action {
             Action::Open(url) => self.open(&url).await?,
@@ -62,13 +62,13 @@ impl Session {
                 return self.snapshot(part).await.map(Seen::Text);
             }
         }
-        self.settle().await?;
+        self.wait_until_loaded().await?;
         self.snapshot(part).await.map(Seen::Text)
     }
 
     pub async fn address(&mut self) -> Result<Url> {
         self.catch_up().await?;
-        Ok(self.shown().await?.url.parse()?)
+        Ok(self.current_page().await?.url.parse()?)
     }
 
     pub async fn has_site_data(&mut self) -> Result<bool> {
@@ -82,17 +82,17 @@ impl Session {
 
     async fn open(&mut self, url: &Url) -> Result<()> {
         self.notes.clear();
-        let Ok(answer) = timeout(self.loading_time, self.page("Page.navigate", json!({"url": url}))).await else {
+        let Ok(answer) = timeout(self.load_timeout, self.page("Page.navigate", json!({"url": url}))).await else {
             self.stop_loading().await?;
-            bail!("the server did not answer within {} seconds", self.loading_time.as_secs());
+            bail!("the server did not answer within {} seconds", self.load_timeout.as_secs());
         };
         let answer = answer?.rest;
         let Some(code) = answer["errorText"].as_str() else { return Ok(()) };
         ensure!(answer["isDownload"] != true, "that is a file to download; try web_fetch");
         if code.contains("SOCKS") {
             // The error page knows where the redirects led, and so which connection failed.
-            self.settle().await?;
-            self.shown().await?;
+            self.wait_until_loaded().await?;
+            self.current_page().await?;
         }
         bail!("the page could not be loaded ({code})")
     }
@@ -113,7 +113,7 @@ impl Session {
             return Ok(());
         }
         _ = self.page("DOM.scrollIntoViewIfNeeded", node.clone()).await;
-        let boxes = self.page("DOM.getContentQuads", node).await.context(STALE)?.rest;
+        let boxes = self.page("DOM.getContentQuads", node).await.context(STALE_REF)?.rest;
         // A quad is the x and y of four corners, so 4 further on is the opposite corner.
         let middle =
             |axis: usize| Some((boxes["quads"][0][axis].as_f64()? + boxes["quads"][0][axis + 4].as_f64()?) / 2.0);
@@ -146,13 +146,13 @@ impl Session {
     }
 
     async fn screenshot(&mut self) -> Result<Vec<u8>> {
-        self.shown().await?;
+        self.current_page().await?;
         let picture = self.page("Page.captureScreenshot", json!({"format": "jpeg", "quality": 75})).await?.rest;
         Ok(BASE64_STANDARD.decode(picture["data"].as_str().context("the browser took no picture")?)?)
     }
 
     async fn snapshot(&mut self, part: Part) -> Result<String> {
-        let Shown { url, document, frames } = self.shown().await?;
+        let CurrentPage { url, document, frames } = self.current_page().await?;
         let mut trees = Vec::new();
         for frame in frames {
             match self.page("Accessibility.getFullAXTree", json!({"frameId": frame})).await {
@@ -163,26 +163,26 @@ impl Session {
             }
         }
         // The page may have moved on by itself to one that must not be read.
-        self.shown().await?;
+        self.current_page().await?;
         let mut refs = std::mem::take(&mut self.refs).for_document(document);
-        let text;
-        (text, self.refs) = spawn_blocking(move || (snapshot::outline(&trees, &mut refs), refs)).await?;
+        let (text, refs) = spawn_blocking(move || (snapshot::outline(&trees, &mut refs), refs)).await?;
+        self.refs = refs;
         let notes: String = self.notes.drain(..).map(|note| format!("[{note}]\n")).collect();
         part.of(&format!("{notes}{}\n", clip(&url, MAX_SHOWN_URL_LENGTH)), &text)
     }
 
-    /// Fails unless it is a page of the web.
-    async fn shown(&mut self) -> Result<Shown> {
+    /// Returns the current page. It fails unless that is an http or https page.
+    async fn current_page(&mut self) -> Result<CurrentPage> {
         let tree = self.page("Page.getFrameTree", json!({})).await?.rest["frameTree"].take();
         let text = |key: &str| tree["frame"][key].as_str().unwrap_or_default();
         if let Ok(url) = Url::parse(text("unreachableUrl")) {
-            ensure!(matches!(url.scheme(), "http" | "https"), NOT_OF_THE_WEB);
+            ensure!(matches!(url.scheme(), "http" | "https"), NOT_A_WEB_PAGE);
             let why = self.process.relay.failure(&url);
             bail!(why.unwrap_or_else(|| format!("{} could not be loaded", clip(url.as_str(), MAX_SHOWN_URL_LENGTH))));
         }
         let url = format!("{}{}", text("url"), text("urlFragment"));
-        let is_of_the_web = ["http:", "https:", "blob:http", "about:blank"].iter().any(|start| url.starts_with(start));
-        ensure!(is_of_the_web, NOT_OF_THE_WEB);
+        let is_web_page = ["http:", "https:", "blob:http", "about:blank"].iter().any(|start| url.starts_with(start));
+        ensure!(is_web_page, NOT_A_WEB_PAGE);
 
         let mut frames = vec![&tree];
         let mut next = 0;
@@ -192,20 +192,20 @@ impl Session {
             next += 1;
         }
         let frames = frames.iter().take(MAX_FRAMES).map(|frame| frame["frame"]["id"].clone()).collect();
-        Ok(Shown { url, document: text("loaderId").into(), frames })
+        Ok(CurrentPage { url, document: text("loaderId").into(), frames })
     }
 
-    /// The parameters that name it to the browser.
+    /// Returns the parameters that identify an element to the browser.
     async fn node(&mut self, element: u32) -> Result<Value> {
-        let document = self.shown().await?.document;
-        Ok(json!({"backendNodeId": self.refs.node(&document, element).context(STALE)?}))
+        let document = self.current_page().await?.document;
+        Ok(json!({"backendNodeId": self.refs.node(&document, element).context(STALE_REF)?}))
     }
 
-    /// Runs a function on an element, and returns whether it said yes.
+    /// Runs a JavaScript function on an element, and returns its boolean result.
     async fn run_on(&mut self, node: &Value, function: &str) -> Result<bool> {
-        let found = self.page("DOM.resolveNode", node.clone()).await.map_err(|_| anyhow!(STALE))?.rest;
+        let found = self.page("DOM.resolveNode", node.clone()).await.map_err(|_| anyhow!(STALE_REF))?.rest;
         let function = format!("function () {{ return this.isConnected ? ({function}).call(this) : null }}");
         let call = json!({"objectId": found["object"]["objectId"], "functionDeclaration": function});
-        self.page("Runtime.callFunctionOn", call).await?.rest["result"]["value"].as_bool().context(STALE)
+        self.page("Runtime.callFunctionOn", call).await?.rest["result"]["value"].as_bool().context(STALE_REF)
     }
 }

@@ -39,7 +39,7 @@ impl Default for BrowserConfig {
 }
 
 impl BrowserConfig {
-    /// `None` if it is switched off or there is no browser.
+    /// Finds the browser's program. Returns `None` if the tool is switched off or no browser is installed.
     pub fn program(&self) -> Result<Option<PathBuf>> {
         if !self.enabled {
             return Ok(None);

@@ -1,6 +1,8 @@
 //! Starts the browser so that it has none of the bot's variables, and no way out but the relay.
 
+use std::path::Path;
 use std::{env, ffi::OsString, fs, io, path::PathBuf, process::Stdio, sync::Arc, time::Duration};
+use tokio::task::spawn_blocking;
 
 use anyhow::{Context, Result};
 use pinchbot_base::{home::create_private_folder, text::clip};
@@ -15,7 +17,7 @@ use tokio::{
 use super::pipe::Pipe;
 use crate::web::{Network, Relay};
 
-const LEAVING: Duration = Duration::from_secs(5);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Chromium reads commands from descriptor 3 and answers on 4, and leaves when they close, as they do if the bot dies.
 /// A debugging port would be open to every process on the machine.
@@ -36,7 +38,7 @@ const FLAGS: &[&str] = &[
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    // No requests of its own.
+    // These keep the browser from making requests of its own.
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -51,7 +53,7 @@ const FLAGS: &[&str] = &[
     "--component-updater=url-source=http://localhost:1",
     "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,\
      WebRtcHideLocalIpsWithMdns,BackForwardCache",
-    // Nothing that waits for a person, or opens the user's keychain.
+    // These turn off everything that waits for a person or opens the user's keychain.
     "--no-first-run",
     "--no-default-browser-check",
     "--deny-permission-prompts",
@@ -63,6 +65,7 @@ const FLAGS: &[&str] = &[
     "--disk-cache-size=50000000",
 ];
 
+/// What is needed to start the browser.
 pub(super) struct Launch {
     pub program: PathBuf,
     pub profile: PathBuf,
@@ -70,7 +73,7 @@ pub(super) struct Launch {
     pub network: Arc<Network>,
 }
 
-/// Dropping it ends the browser and all that it started.
+/// The browser's process. Dropping it ends the browser and all that it started.
 pub(super) struct Process {
     pub child: Child,
     pub relay: Relay,
@@ -78,7 +81,9 @@ pub(super) struct Process {
 
 impl Launch {
     pub async fn start(&self) -> Result<(Process, Pipe)> {
-        self.prepare_profile().with_context(|| format!("cannot prepare {}", self.profile.display()))?;
+        let profile = self.profile.clone();
+        let prepared = spawn_blocking(move || prepare_profile(&profile)).await?;
+        prepared.with_context(|| format!("cannot prepare {}", self.profile.display()))?;
         let relay = Relay::start(self.network.clone()).await?;
         let mut profile = OsString::from("--user-data-dir=");
         profile.push(&self.profile);
@@ -89,7 +94,7 @@ impl Launch {
         if self.is_headless {
             command.args(["--headless", "--disable-gpu"]);
         }
-        // It will not start as root otherwise.
+        // Chromium will not start as root with its own sandbox on.
         command.args(geteuid().is_root().then_some("--no-sandbox")).arg("about:blank");
 
         let names = VARIABLES.iter().chain(if self.is_headless { &[] } else { SCREEN_VARIABLES });
@@ -101,35 +106,35 @@ impl Launch {
         let (commands, answers) = ends.context("the browser has no pipes")?;
         Ok((process, Pipe::new(commands, answers)?))
     }
+}
 
-    fn prepare_profile(&self) -> io::Result<()> {
-        create_private_folder(&self.profile.join("Default"))?;
-        let path = self.profile.join("Default/Preferences");
-        let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let mut preferences: Map<String, Value> = saved.unwrap_or_default();
-        preferences.insert("policy".into(), json!({"url_blocklist": ["*"], "url_allowlist": ALLOWED_URLS}));
-        fs::write(path, serde_json::to_vec(&preferences)?)?;
-        // Chromium never clears a lock that was left under another host name, as by an earlier container.
-        if !self.profile.join("SingletonSocket").exists() {
-            _ = fs::remove_file(self.profile.join("SingletonLock"));
-        }
-        Ok(())
+fn prepare_profile(profile: &Path) -> io::Result<()> {
+    create_private_folder(&profile.join("Default"))?;
+    let path = profile.join("Default/Preferences");
+    let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let mut preferences: Map<String, Value> = saved.unwrap_or_default();
+    preferences.insert("policy".into(), json!({"url_blocklist": ["*"], "url_allowlist": ALLOWED_URLS}));
+    fs::write(path, serde_json::to_vec(&preferences)?)?;
+    // Chromium never clears a lock that was left under another host name, as by an earlier container.
+    if !profile.join("SingletonSocket").exists() {
+        _ = fs::remove_file(profile.join("SingletonLock"));
     }
+    Ok(())
 }
 
 impl Process {
-    /// It would stall once the pipe was full.
-    pub fn ignore_complaints(&mut self) {
-        if let Some(mut complaints) = self.child.stderr.take() {
-            tokio::spawn(async move { tokio::io::copy(&mut complaints, &mut tokio::io::sink()).await });
+    /// Discards the browser's standard error, since it would stall once that pipe was full.
+    pub fn discard_stderr(&mut self) {
+        if let Some(mut stderr) = self.child.stderr.take() {
+            tokio::spawn(async move { tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await });
         }
     }
 
-    /// The line that best says why it did not start.
-    pub async fn complaint(mut self) -> String {
+    /// Returns the line of standard error that best says why the browser did not start.
+    pub async fn startup_error(mut self) -> String {
         let mut written = Vec::new();
-        if let Some(complaints) = self.child.stderr.take() {
-            _ = timeout(LEAVING, complaints.take(16 << 10).read_to_end(&mut written)).await;
+        if let Some(stderr) = self.child.stderr.take() {
+            _ = timeout(EXIT_TIMEOUT, stderr.take(16 << 10).read_to_end(&mut written)).await;
         }
         let written = String::from_utf8_lossy(&written);
         let line = written.lines().find(|line| line.contains("FATAL")).or(written.trim().lines().last());
@@ -137,13 +142,13 @@ impl Process {
     }
 
     pub async fn wait(mut self) {
-        _ = timeout(LEAVING, self.child.wait()).await;
+        _ = timeout(EXIT_TIMEOUT, self.child.wait()).await;
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // There is no id once it has been waited for, when the number may be another process's.
+        // A process that has been waited for has no id, since its number may belong to another process by now.
         if let Some(leader) = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
             _ = kill_process_group(leader, Signal::KILL);
         }

@@ -97,7 +97,7 @@ impl Arguments {
         matches!(self.action, Verb::Back)
     }
 
-    /// `None` is to close the browser.
+    /// Returns `None` if the call is to close the browser.
     fn action(&self) -> Result<Option<Action<'_>>> {
         let element = || {
             let number = self.element.to_string().trim_matches(['"', '[', ']', 'e']).parse();
@@ -140,10 +140,10 @@ pub fn spec() -> ToolSpec {
 }
 
 #[derive(Clone, Copy)]
-struct Times {
-    /// After this a page is read as far as it has come.
+struct Timeouts {
+    /// After this time a page is read as far as it has loaded.
     loading: Duration,
-    /// After this the browser is taken to be stuck.
+    /// After this time the browser counts as stuck.
     action: Duration,
     idle: Duration,
 }
@@ -151,7 +151,7 @@ struct Times {
 /// One profile and one set of tabs. Whoever may use it sees what the others opened.
 pub struct Browser {
     launch: Launch,
-    times: Times,
+    timeouts: Timeouts,
     running: Arc<Slot>,
 }
 
@@ -159,17 +159,17 @@ pub struct Browser {
 type Slot = Mutex<Option<(Session, Instant)>>;
 
 impl Browser {
-    /// `None` if it is switched off or there is no browser. It starts nothing, and only looks at a few paths.
+    /// Returns `None` if the tool is switched off or no browser is installed. It does not start the browser.
     pub fn new(config: &BrowserConfig, profile: PathBuf, network: Arc<Network>) -> Result<Option<Self>> {
         let seconds = Duration::from_secs;
         Ok(config.program()?.map(|program| Self {
             launch: Launch { program, profile, is_headless: config.headless, network },
-            times: Times { loading: seconds(20), action: seconds(60), idle: seconds(600) },
+            timeouts: Timeouts { loading: seconds(20), action: seconds(60), idle: seconds(600) },
             running: Arc::default(),
         }))
     }
 
-    /// A text fits in `max_bytes`. Dropping the future ends the browser, and whatever it was doing.
+    /// Runs one action. A text result fits in `max_bytes`. Dropping the future ends the browser.
     pub async fn run(&self, arguments: &Arguments, max_bytes: usize) -> Result<Seen> {
         let Some(action) = arguments.action()? else {
             self.close().await;
@@ -183,27 +183,27 @@ impl Browser {
             let outcome = session.act(action, part).await;
             if !session.is_lost() {
                 *slot = Some((session, Instant::now()));
-                tokio::spawn(close_when_idle(Arc::downgrade(&self.running), self.times.idle));
+                tokio::spawn(close_when_idle(Arc::downgrade(&self.running), self.timeouts.idle));
             }
             outcome
         };
-        timeout(self.times.action, acting).await.ok().context("the page is stuck, so the browser was closed")?
+        timeout(self.timeouts.action, acting).await.ok().context("the page is stuck, so the browser was closed")?
     }
 
     /// The address of the page in use.
     pub async fn page(&self) -> Option<Url> {
         let mut slot = self.running.lock().await;
-        timeout(self.times.action, slot.as_mut()?.0.address()).await.ok()?.ok()
+        timeout(self.timeouts.action, slot.as_mut()?.0.address()).await.ok()?.ok()
     }
 
     /// Whether the site of the page in use has stored anything here. No browser can tell which cookie is a sign-in.
     pub async fn may_be_signed_in(&self) -> bool {
         let mut slot = self.running.lock().await;
         let Some((session, _)) = slot.as_mut() else { return false };
-        !matches!(timeout(self.times.action, session.has_site_data()).await, Ok(Ok(false)))
+        !matches!(timeout(self.timeouts.action, session.has_site_data()).await, Ok(Ok(false)))
     }
 
-    /// Lets it save its cookies first.
+    /// Closes the browser, and lets it save its cookies first.
     pub async fn close(&self) {
         let mut slot = self.running.lock().await;
         if let Some((session, _)) = slot.take() {
@@ -218,7 +218,7 @@ impl Browser {
             return Ok(session);
         }
         let Action::Open(_) = action else { bail!("no page is open; use open") };
-        Session::start(&self.launch, self.times.loading).await
+        Session::start(&self.launch, self.timeouts.loading).await
     }
 }
 

@@ -18,38 +18,40 @@ use crate::web::MAX_SHOWN_URL_LENGTH;
 
 const MAX_TABS: usize = 4;
 const MAX_NOTES: usize = 4;
-/// For a page to react, and to show what it loads after loading.
-const REACTION: Duration = Duration::from_millis(500);
+/// How long a page gets to react, and to show what it loads late.
+const REACTION_TIME: Duration = Duration::from_millis(500);
 
+/// A running browser with its tabs.
 pub(super) struct Session {
     pub process: Process,
     pipe: Pipe,
-    /// The last is the one in use.
+    /// The last tab is the current one.
     pub tabs: Vec<Tab>,
     pub refs: Refs,
-    /// What happened that a snapshot does not show.
+    /// Notes for the model about events that a snapshot does not show.
     pub notes: Vec<String>,
-    pub loading_time: Duration,
+    pub load_timeout: Duration,
     is_lost: bool,
 }
 
+/// An open tab.
 pub(super) struct Tab {
     session: String,
-    /// Also the id of its main frame.
+    /// The tab's target id, which is also the id of its main frame.
     target: String,
     is_loading: bool,
 }
 
 impl Session {
-    pub async fn start(launch: &Launch, loading_time: Duration) -> Result<Self> {
+    pub async fn start(launch: &Launch, load_timeout: Duration) -> Result<Self> {
         let (process, pipe) = launch.start().await?;
         let tabs = Vec::new();
         let notes = Vec::new();
-        let mut session = Self { process, pipe, tabs, refs: Refs::default(), notes, loading_time, is_lost: false };
+        let mut session = Self { process, pipe, tabs, refs: Refs::default(), notes, load_timeout, is_lost: false };
         if session.set_up().await.is_err() {
-            bail!("the browser did not start: {}", session.process.complaint().await);
+            bail!("the browser did not start: {}", session.process.startup_error().await);
         }
-        session.process.ignore_complaints();
+        session.process.discard_stderr();
         Ok(session)
     }
 
@@ -76,7 +78,7 @@ impl Session {
     }
 
     pub async fn close(mut self) {
-        _ = timeout(REACTION, self.pipe.send(None, "Browser.close", json!({}))).await;
+        _ = timeout(REACTION_TIME, self.pipe.send(None, "Browser.close", json!({}))).await;
         self.process.wait().await;
     }
 
@@ -86,18 +88,19 @@ impl Session {
         self.page("Page.bringToFront", json!({})).await.map(drop)
     }
 
-    /// Calls the tab in use.
+    /// Sends a command to the current tab.
     pub async fn page(&mut self, method: &str, params: Value) -> Result<Answer> {
         let tab = self.tab()?.session.clone();
         self.call(Some(&tab), method, params).await
     }
 
-    /// A tab answers nothing while it waits for a server, so loading is stopped when its time is up.
-    pub async fn settle(&mut self) -> Result<()> {
-        let settled = timeout(self.loading_time, async {
+    /// Waits for the page to load. A tab answers nothing while it waits for a server, so loading is stopped at the
+    /// timeout.
+    pub async fn wait_until_loaded(&mut self) -> Result<()> {
+        let settled = timeout(self.load_timeout, async {
             loop {
-                self.listen_for(REACTION).await?;
-                // A busy page says only now that it has begun to load another.
+                self.listen_for(REACTION_TIME).await?;
+                // A busy page reports that it has begun to load another only when it answers this call.
                 _ = self.page("Page.getFrameTree", json!({})).await;
                 if !self.tab()?.is_loading {
                     return Ok(());
@@ -155,11 +158,11 @@ impl Session {
     }
 
     async fn send(&mut self, tab: Option<&str>, method: &str, params: Value) -> Result<u64> {
-        self.pipe.send(tab, method, params).await.map_err(|_| self.lose("the browser has stopped"))
+        self.pipe.send(tab, method, params).await.map_err(|_| self.mark_lost("the browser has stopped"))
     }
 
     async fn next(&mut self) -> Result<Message> {
-        let message = self.pipe.receive().await.ok_or_else(|| self.lose("the browser has stopped"))?;
+        let message = self.pipe.receive().await.ok_or_else(|| self.mark_lost("the browser has stopped"))?;
         let message = message.context("the page is too large for the browser tool; try web_fetch")?;
         self.handle(&message).await?;
         Ok(message)
@@ -168,7 +171,7 @@ impl Session {
     async fn handle(&mut self, Message { method, params, session_id, .. }: &Message) -> Result<()> {
         let text = |pointer| params.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         match method.as_str() {
-            "Target.attachedToTarget" => self.adopt(text("/sessionId"), text("/targetInfo/targetId")).await?,
+            "Target.attachedToTarget" => self.attach_tab(text("/sessionId"), text("/targetInfo/targetId")).await?,
             "Target.detachedFromTarget" => self.tabs.retain(|tab| tab.session != text("/sessionId")),
             "Page.frameStartedLoading" | "Page.frameStoppedLoading" => {
                 if let Some(tab) = self.tabs.iter_mut().find(|tab| tab.target == text("/frameId")) {
@@ -185,13 +188,13 @@ impl Session {
             "Browser.downloadWillBegin" => {
                 self.note(format!("a download was refused: {}", clip(text("/url"), MAX_SHOWN_URL_LENGTH)))
             }
-            "Inspector.targetCrashed" => return Err(self.lose("the page crashed")),
+            "Inspector.targetCrashed" => return Err(self.mark_lost("the page crashed")),
             _ => {}
         }
         Ok(())
     }
 
-    async fn adopt(&mut self, session: &str, target: &str) -> Result<()> {
+    async fn attach_tab(&mut self, session: &str, target: &str) -> Result<()> {
         if !self.tabs.is_empty() {
             self.note("a new tab opened; back returns to the one before".into());
         }
@@ -212,7 +215,7 @@ impl Session {
         }
     }
 
-    fn lose(&mut self, why: &str) -> anyhow::Error {
+    fn mark_lost(&mut self, why: &str) -> anyhow::Error {
         self.is_lost = true;
         anyhow!("{why}; use open to start again")
     }

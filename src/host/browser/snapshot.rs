@@ -9,7 +9,7 @@ use serde::{
 };
 use serde_json::Value;
 
-const USABLE: &[&str] = &[
+const INTERACTIVE: &[&str] = &[
     "link",
     "button",
     "textbox",
@@ -28,16 +28,17 @@ const USABLE: &[&str] = &[
     "treeitem",
     "DisclosureTriangle",
 ];
-/// These get a line, and what is in them is indented.
+/// These roles get a line of their own, and their content is indented.
 const GROUPS: &[&str] =
     &["navigation", "main", "form", "search", "dialog", "alertdialog", "alert", "table", "grid", "menu", "tablist"];
-/// Their text runs on in the line that they stand in.
+/// The text of these roles continues the current line.
 const INLINE: &[&str] =
     &["StaticText", "strong", "emphasis", "code", "mark", "time", "subscript", "superscript", "insertion", "deletion"];
 const CELLS: &[&str] = &["cell", "gridcell", "columnheader", "rowheader"];
 const STATES: &[&str] = &["checked", "selected", "pressed", "expanded", "disabled"];
-const DEEPEST_INDENT: usize = 8;
+const MAX_INDENT: usize = 8;
 
+/// A node of the accessibility tree.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Node {
@@ -52,7 +53,7 @@ pub(super) struct Node {
     name: String,
     #[serde(deserialize_with = "text")]
     value: String,
-    /// The names of those that hold.
+    /// The names of the properties that are true.
     #[serde(deserialize_with = "properties")]
     properties: Vec<&'static str>,
 }
@@ -114,7 +115,8 @@ fn properties<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<&'static str>,
     Ok(STATES.iter().chain(&["focusable", "editable"]).copied().filter(holds).collect())
 }
 
-/// An element keeps its ref while its page is open, and no ref is given twice, so an old one can hit nothing else.
+/// The numbers by which the model names elements. An element keeps its ref while its page is open, and no ref is given
+/// twice, so an old one cannot hit another element.
 #[derive(Default)]
 pub(super) struct Refs {
     document: String,
@@ -148,11 +150,11 @@ struct Outline {
 }
 
 enum Step {
-    /// `is_said` if a line above has given its text already.
+    /// `is_text_shown` is set if an earlier line has shown the node's text already.
     Enter {
         id: Id,
         depth: usize,
-        is_said: bool,
+        is_text_shown: bool,
     },
     EndLine {
         depth: usize,
@@ -160,7 +162,7 @@ enum Step {
     EndCell,
 }
 
-/// One tree for each frame, the main one first.
+/// Writes the outline of a page. It takes one tree for each frame, with the main frame first.
 pub(super) fn outline(trees: &[Vec<Node>], refs: &mut Refs) -> String {
     let mut outline = Outline::default();
     for (place, tree) in trees.iter().enumerate() {
@@ -172,16 +174,16 @@ pub(super) fn outline(trees: &[Vec<Node>], refs: &mut Refs) -> String {
 }
 
 impl Outline {
-    /// With a stack of its own, since a page can be of any depth.
+    /// Walks the tree without recursion, since a page can be of any depth.
     fn walk(&mut self, root: &Node, tree: &[Node], refs: &mut Refs) {
         let mut unseen: HashMap<_, _> = tree.iter().map(|node| (node.node_id, node)).collect();
         let mut steps = vec![Step::EndLine { depth: 0 }];
-        steps.extend(root.child_ids.iter().rev().map(|&id| Step::Enter { id, depth: 0, is_said: false }));
+        steps.extend(root.child_ids.iter().rev().map(|&id| Step::Enter { id, depth: 0, is_text_shown: false }));
         let mut open_cells = 0_usize;
         while let Some(step) = steps.pop() {
-            let (node, mut depth, mut is_said) = match step {
-                Step::Enter { id, depth, is_said } => match unseen.remove(&id) {
-                    Some(node) => (node, depth, is_said),
+            let (node, mut depth, mut is_text_shown) = match step {
+                Step::Enter { id, depth, is_text_shown } => match unseen.remove(&id) {
+                    Some(node) => (node, depth, is_text_shown),
                     None => continue,
                 },
                 Step::EndLine { depth } => {
@@ -196,14 +198,14 @@ impl Outline {
             };
             let role = node.role.as_str();
             if node.ignored {
-                // Only what is in it counts.
-            } else if let Some(line) = node.line(is_said, refs) {
+                // An ignored node shows nothing itself, but its children count.
+            } else if let Some(line) = node.line(is_text_shown, refs) {
                 self.end_line(depth);
                 self.line(depth, &line);
-                is_said |= node.says_its_content();
+                is_text_shown |= node.shows_its_text();
                 depth += 1;
                 steps.push(Step::EndLine { depth });
-            } else if role == "StaticText" && !is_said {
+            } else if role == "StaticText" && !is_text_shown {
                 self.running.push_str(&node.name);
             } else if CELLS.contains(&role) {
                 open_cells += 1;
@@ -214,7 +216,7 @@ impl Outline {
             } else if !INLINE.contains(&role) {
                 self.running.push(' ');
             }
-            steps.extend(node.child_ids.iter().rev().map(|&id| Step::Enter { id, depth, is_said }));
+            steps.extend(node.child_ids.iter().rev().map(|&id| Step::Enter { id, depth, is_text_shown }));
         }
     }
 
@@ -228,7 +230,7 @@ impl Outline {
     }
 
     fn line(&mut self, depth: usize, line: &str) {
-        self.text.extend([&" ".repeat(depth.min(DEEPEST_INDENT)), line, "\n"]);
+        self.text.extend([&" ".repeat(depth.min(MAX_INDENT)), line, "\n"]);
     }
 }
 
@@ -237,12 +239,12 @@ impl Node {
         self.properties.contains(&property)
     }
 
-    /// `None` if it is only a wrapper or text.
-    fn line(&self, is_said: bool, refs: &mut Refs) -> Option<String> {
+    /// Returns the node's line, or `None` if it is only a wrapper or text.
+    fn line(&self, is_text_shown: bool, refs: &mut Refs) -> Option<String> {
         let role = self.role.as_str();
-        let is_usable = USABLE.contains(&role) || self.has("focusable") && role != "MenuListPopup";
-        let is_named = matches!(role, "heading" | "image") && !self.name.is_empty() && !is_said;
-        if !(is_usable || is_named || GROUPS.contains(&role)) {
+        let is_interactive = INTERACTIVE.contains(&role) || self.has("focusable") && role != "MenuListPopup";
+        let is_named = matches!(role, "heading" | "image") && !self.name.is_empty() && !is_text_shown;
+        if !(is_interactive || is_named || GROUPS.contains(&role)) {
             return None;
         }
         let mut words = vec![match role {
@@ -251,15 +253,15 @@ impl Node {
             _ => role.to_lowercase(),
         }];
         words.extend((!self.name.is_empty()).then(|| quoted(&clip(&self.name, 300))));
-        words.extend(self.element.filter(|_| is_usable).map(|element| format!("[e{}]", refs.of(element))));
+        words.extend(self.element.filter(|_| is_interactive).map(|element| format!("[e{}]", refs.of(element))));
         words.extend((!self.value.is_empty()).then(|| format!("value={}", quoted(&clip(&self.value, 1000)))));
         words.extend(STATES.iter().filter(|state| self.has(state)).map(|state| (*state).to_owned()));
         Some(words.join(" "))
     }
 
-    fn says_its_content(&self) -> bool {
+    fn shows_its_text(&self) -> bool {
         let role = self.role.as_str();
-        self.has("editable") || !self.name.is_empty() && (role == "heading" || USABLE.contains(&role))
+        self.has("editable") || !self.name.is_empty() && (role == "heading" || INTERACTIVE.contains(&role))
     }
 }
 

@@ -18,13 +18,14 @@ use tokio::{io::AsyncReadExt, process::Command, sync::Semaphore, time::timeout};
 use super::{Decoded, Scaled, Unreadable, page, picture};
 use crate::shell::child::own_program;
 
-const TIME: Duration = Duration::from_secs(20);
-/// Enough for a progressive JPEG of the most pixels that we accept.
-const ADDRESS_SPACE: u64 = 768 << 20;
+const DECODE_TIMEOUT: Duration = Duration::from_secs(20);
+/// This is enough for a progressive JPEG of the most pixels that are accepted.
+const MAX_ADDRESS_SPACE: u64 = 768 << 20;
 const MAX_ANSWER_LENGTH: u64 = 2 << 20;
 
 static RUNNING: Semaphore = Semaphore::const_new(2);
 
+/// The arguments of the hidden `decode` subcommand.
 #[derive(clap::Args)]
 pub struct Options {
     #[arg(long, default_value_t)]
@@ -43,10 +44,10 @@ enum Header {
 }
 
 pub(super) async fn ask(path: &Path, options: &[&str]) -> Result<Decoded, Unreadable> {
-    let _turn = RUNNING.acquire().await;
+    let _permit = RUNNING.acquire().await;
     let mut command = Command::new(own_program());
     command.arg("decode").args(options);
-    run(command.stdin(tokio::fs::File::open(path).await?.into_std().await), TIME).await
+    run(command.stdin(tokio::fs::File::open(path).await?.into_std().await), DECODE_TIMEOUT).await
 }
 
 pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded, Unreadable> {
@@ -66,12 +67,13 @@ pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded
     }
 }
 
-/// The whole life of the child.
+/// The entry point of the child process.
 pub fn main(options: &Options) -> io::Result<()> {
     // The limit on CPU time ends a child whose parent has died.
-    let limits = [(Resource::As, ADDRESS_SPACE), (Resource::Cpu, 2 * TIME.as_secs()), (Resource::Core, 0)];
+    let limits =
+        [(Resource::As, MAX_ADDRESS_SPACE), (Resource::Cpu, 2 * DECODE_TIMEOUT.as_secs()), (Resource::Core, 0)];
     for (resource, max) in limits {
-        // Refused where the limit is lower already, and for address space on macOS.
+        // This fails if the limit is lower already, and for the address space on macOS.
         _ = setrlimit(resource, Rlimit { current: Some(max), maximum: Some(max) });
     }
     let input = io::stdin().as_fd().try_clone_to_owned().map_err(Unreadable::from);

@@ -9,6 +9,7 @@ use super::{Decoded, read_up_to};
 pub(super) const MAX_BYTES: usize = 256 << 10;
 pub(super) const NOTICE: &str = "\n[truncated: the rest of the file was not read]";
 
+/// Collects text up to a limit.
 #[derive(Default)]
 pub(super) struct Excerpt {
     text: String,

@@ -33,9 +33,9 @@ pub use self::{
 #[derive(Debug, PartialEq)]
 pub enum Decoded {
     Picture(Scaled),
-    /// The start of a long text ends in a notice that says so.
+    /// The file's text. A long text is cut, and ends in a notice that says so.
     Text(String),
-    /// Not damaged, but of no kind that we can read.
+    /// The file is not damaged, but its format is not supported.
     Unknown,
 }
 
@@ -48,7 +48,7 @@ pub struct Scaled {
     pub height: u32,
 }
 
-/// Each message completes "the file was not read: …".
+/// Why a file was not read. Each message completes the sentence "the file was not read: …".
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Unreadable {
     #[error("it is damaged")]
@@ -78,17 +78,17 @@ impl From<io::Error> for Unreadable {
     }
 }
 
-/// A picture comes back upright, and no larger than `longest_side`.
+/// Decodes a file. A picture comes back upright, and no larger than `longest_side`.
 pub async fn file(path: &Path, longest_side: u32) -> Result<Decoded, Unreadable> {
     let owned = path.to_owned();
-    let attempt = tokio::task::spawn_blocking(move || harmless(&owned, longest_side));
+    let attempt = tokio::task::spawn_blocking(move || decode_in_process(&owned, longest_side));
     match attempt.await.map_err(|_| Unreadable::Damaged)?? {
         Some(decoded) => Ok(decoded),
         None => child::ask(path, &["--longest-side", &longest_side.to_string()]).await,
     }
 }
 
-/// The body of a web server's answer. It never comes back as a picture.
+/// Decodes the body of a web response. The result is never a picture.
 pub async fn page(path: &Path, page: &Page) -> Result<Decoded, Unreadable> {
     // The program that runs unit tests has no `decode` command.
     if cfg!(test) {
@@ -97,8 +97,8 @@ pub async fn page(path: &Path, page: &Page) -> Result<Decoded, Unreadable> {
     child::ask(path, &["--page", &serde_json::to_string(page).map_err(io::Error::from)?]).await
 }
 
-/// `None` if the file needs a child process.
-fn harmless(path: &Path, longest_side: u32) -> Result<Option<Decoded>, Unreadable> {
+/// Decodes the formats that are safe in this process. Returns `None` if the file needs a child process.
+fn decode_in_process(path: &Path, longest_side: u32) -> Result<Option<Decoded>, Unreadable> {
     let mut source = BufReader::new(File::open(path)?);
     Ok(match Format::of(source.fill_buf()?) {
         Format::Picture(ImageFormat::Png) => picture::tiny_png(source, longest_side).map(Decoded::Picture),
@@ -125,14 +125,18 @@ enum Format {
 
 impl Format {
     fn of(head: &[u8]) -> Self {
-        match image::guess_format(head) {
-            Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png | ImageFormat::Gif | ImageFormat::WebP)) => {
-                Self::Picture(format)
-            }
-            _ if head.trim_ascii_start().starts_with(b"%PDF-") => Self::Pdf,
-            _ if head.starts_with(b"PK\x03\x04") => Self::Zip,
-            _ => Self::Other,
+        if let Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png | ImageFormat::Gif | ImageFormat::WebP)) =
+            image::guess_format(head)
+        {
+            return Self::Picture(format);
         }
+        if head.trim_ascii_start().starts_with(b"%PDF-") {
+            return Self::Pdf;
+        }
+        if head.starts_with(b"PK\x03\x04") {
+            return Self::Zip;
+        }
+        Self::Other
     }
 }
 

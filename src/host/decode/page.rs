@@ -12,15 +12,15 @@ use url::Url;
 use super::{Decoded, Format, Unreadable, excerpt::Excerpt, read_up_to};
 
 const MAX_BYTES: usize = 5 << 20;
-/// How far in a charset's name is looked for.
-const HEAD: usize = 8 << 10;
+/// A charset's name is looked for in this many bytes from the start.
+const CHARSET_SEARCH_BYTES: usize = 8 << 10;
 /// The converter would write a link's `&` as `&amp;`, which a model then copies. No text holds this noncharacter.
 const AMPERSAND: &str = "\u{FDD0}";
 
 /// A page with this much navigation is a table of contents, and keeps it.
 const CONTENTS_PAGE_PERCENT: usize = 95;
 
-const UNSEEN: &str = "script, style, noscript, template, svg, canvas, iframe, object, embed, datalist, select, \
+const INVISIBLE_ELEMENTS: &str = "script, style, noscript, template, svg, canvas, iframe, object, embed, datalist, select, \
     dialog:not([open]), [hidden]:not([hidden='until-found']), [aria-hidden='true']";
 const AROUND_CONTENT: &str = "nav, [role='navigation'], [role='banner'], [role='contentinfo'], [role='search'], \
     body > header, body > footer, body > aside";
@@ -29,9 +29,9 @@ const AROUND_CONTENT: &str = "nav, [role='navigation'], [role='banner'], [role='
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Page {
     pub url: Url,
-    /// The header, in lower case.
+    /// The `Content-Type` header, in lower case.
     pub content_type: String,
-    /// Text with no Markdown in it.
+    /// Whether to give plain text instead of Markdown.
     pub is_plain: bool,
 }
 
@@ -66,7 +66,7 @@ fn charset(bytes: &[u8], content_type: &str, is_html: bool) -> &'static Encoding
     let in_header = capture(r#"charset\s*=\s*["']?([\w:.-]+)"#, content_type.as_bytes()).and_then(Encoding::for_label);
     let in_meta = || capture(r#"(?i-u)<meta\s[^>]*charset\s*=\s*["']?([\w:.-]+)"#, bytes).filter(|_| is_html);
     let in_xml = || capture(r#"(?-u)\A<\?xml\s[^>]*encoding\s*=\s*["']([\w:.-]+)"#, bytes);
-    // What could be read as ASCII is not the UTF-16 that it may claim to be.
+    // A text whose declaration could be read as ASCII is not UTF-16, whatever it claims.
     let in_text = || in_meta().or_else(in_xml).and_then(Encoding::for_label).map(Encoding::output_encoding);
     // An error with no length is a character that was cut short.
     let is_utf8 = || str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none());
@@ -74,14 +74,14 @@ fn charset(bytes: &[u8], content_type: &str, is_html: bool) -> &'static Encoding
 }
 
 fn capture<'a>(pattern: &str, bytes: &'a [u8]) -> Option<&'a [u8]> {
-    Some(Regex::new(pattern).ok()?.captures(bytes.get(..HEAD).unwrap_or(bytes))?.get(1)?.as_bytes())
+    Some(Regex::new(pattern).ok()?.captures(bytes.get(..CHARSET_SEARCH_BYTES).unwrap_or(bytes))?.get(1)?.as_bytes())
 }
 
 fn readable(html: &str, page: &Page) -> String {
     let document = Document::from(html);
     let title = document.select_single("head > title").text().split_whitespace().collect::<Vec<_>>().join(" ");
     // Some pages hide all of themselves until a script has run.
-    document.select("body").select(UNSEEN).remove();
+    document.select("body").select(INVISIBLE_ELEMENTS).remove();
     document
         .select("body [style]")
         .nodes()
@@ -92,7 +92,8 @@ fn readable(html: &str, page: &Page) -> String {
 
     let base = document.base_uri().and_then(|base| page.url.join(&base).ok()).unwrap_or_else(|| page.url.clone());
     tidy(&document, &base);
-    let text = if page.is_plain { content.formatted_text() } else { content.md(None) }.replace(AMPERSAND, "&");
+    let text = if page.is_plain { content.formatted_text() } else { content.md(None) };
+    let text = text.replace(AMPERSAND, "&");
     let is_titled = title.is_empty() || text.lines().take(3).any(|line| line.trim_start_matches(['#', ' ']) == title);
     if is_titled || text.trim().is_empty() { text } else { format!("{title}\n\n{text}") }
 }
@@ -103,7 +104,7 @@ fn is_styled_away(node: &NodeRef<'_>) -> bool {
     rules.any(|rule| matches!(rule, "display:none" | "visibility:hidden"))
 }
 
-/// What the page marks as its content, unless that is a small part of it, as a teaser or an empty shell is.
+/// Returns what the page marks as its content, unless that is only a small part of it, such as a teaser.
 fn main_content(document: &Document) -> Option<NodeRef<'_>> {
     let body = document.body()?;
     let around = document.select(AROUND_CONTENT);

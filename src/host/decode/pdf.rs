@@ -42,12 +42,13 @@ pub(super) fn text(source: impl Read) -> Result<String, Unreadable> {
         }
     }
     excerpt.is_cut |= pages.len() > MAX_PAGES;
-    match (has_text, has_failed) {
-        (true, _) => Ok(excerpt.finish()),
-        _ if pages.is_empty() => Err(Unreadable::Damaged),
-        (false, true) => Err(Unreadable::Unextractable),
-        (false, false) => Err(Unreadable::NoText),
+    if has_text {
+        return Ok(excerpt.finish());
     }
+    if pages.is_empty() {
+        return Err(Unreadable::Damaged);
+    }
+    Err(if has_failed { Unreadable::Unextractable } else { Unreadable::NoText })
 }
 
 fn page(document: &Document, number: u32) -> Option<String> {

@@ -19,7 +19,7 @@ use super::{Scaled, Unreadable, read_up_to};
 pub(super) const JPEG: &str = "image/jpeg";
 pub(super) const PNG: &str = "image/png";
 pub(super) const MAX_BYTES: usize = 600 << 10;
-/// Phones that promise 50 megapixels take a little more.
+/// Phones that advertise 50 megapixels take pictures with a little more.
 const MAX_PIXELS: u64 = 52_000_000;
 const TINY_BYTES: usize = 64 << 10;
 const TINY_SIDE: u32 = 256;
@@ -41,7 +41,7 @@ pub(super) fn scaled(
     within(Limits::default(), source, format, longest_side.max(1))
 }
 
-/// `None` unless it is intact and costs next to nothing. The PNG decoder has no unsafe code and obeys its limits.
+/// Decodes a PNG only if it is intact and tiny. The PNG decoder has no unsafe code and obeys its limits.
 pub(super) fn tiny_png(source: impl Read, longest_side: u32) -> Option<Scaled> {
     let bytes = read_up_to(source, TINY_BYTES).ok().filter(|bytes| bytes.len() < TINY_BYTES)?;
     let mut limits = Limits::default();
@@ -94,7 +94,7 @@ fn shrunk(picture: DynamicImage, side: u32) -> Result<RgbImage, Unreadable> {
     }
 }
 
-/// A band at a time, so that no third picture stands between the two.
+/// Resizes a band of rows at a time, so that no intermediate picture is held in memory.
 fn filtered(picture: &RgbImage, scale: f64) -> Option<RgbImage> {
     let old_width = f64::from(picture.width());
     let old_height = f64::from(picture.height());

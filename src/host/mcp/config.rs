@@ -30,20 +30,23 @@ struct Entry {
     secrets: Vec<SecretString>,
 }
 
+/// The checked settings of one server.
 #[derive(Clone, Debug)]
 pub(super) struct Settings {
     pub route: Route,
     pub timeout: Duration,
-    /// Of all that could change the server's list of tools.
+    /// A hash of all settings that could change the server's list of tools.
     pub fingerprint: u64,
 }
 
+/// How a server is reached.
 #[derive(Clone, Debug)]
 pub(super) enum Route {
     Stdio(Program),
     Http { url: SecretString, headers: HeaderMap },
 }
 
+/// The command that starts a server.
 #[derive(Clone, Debug)]
 pub(super) struct Program {
     pub command: String,
@@ -72,7 +75,7 @@ struct Written {
     #[schemars(extend("aliases" = ["type"]))]
     transport: Option<Transport>,
     /// `false` switches it off.
-    #[schemars(extend("default" = true))]
+    #[schemars(extend("default" = Written::default().is_enabled()))]
     enabled: Option<bool>,
     /// For each call.
     #[schemars(extend("default" = DEFAULT_SECONDS))]
@@ -125,13 +128,17 @@ impl TryFrom<Written> for Entry {
 
     fn try_from(written: Written) -> Result<Self> {
         let secrets = written.secrets().into_iter().map(SecretString::from).collect();
-        let settings = if written.enabled == Some(false) { None } else { Some(written.settle()?) };
+        let settings = if written.is_enabled() { Some(written.into_settings()?) } else { None };
         Ok(Self { settings, secrets })
     }
 }
 
 impl Written {
-    fn settle(self) -> Result<Settings> {
+    fn is_enabled(&self) -> bool {
+        self.enabled.unwrap_or(true)
+    }
+
+    fn into_settings(self) -> Result<Settings> {
         let seconds = self.timeout_seconds.unwrap_or(DEFAULT_SECONDS);
         let fingerprint = self.fingerprint();
         ensure!(seconds > 0.0 && seconds <= MAX_SECONDS, "timeoutSeconds must be over 0 and at most {MAX_SECONDS}");

@@ -11,19 +11,19 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{
-    exchange::{Exchange, Fault, quoted},
-    http::{Http, RELISTEN},
+    exchange::{Exchange, RequestError, quoted},
+    http::{Http, RECONNECT_DELAY},
     mirror,
     tool::McpTool,
 };
 
-/// Newest first.
+/// The protocol versions that begin with a handshake, newest first.
 const WITH_HANDSHAKE: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const STATELESS: &str = "2026-07-28";
 const MAX_PAGES: usize = 100;
 const MAX_LIST_BYTES: usize = 4 << 20;
 
-/// The server is let go when this is dropped.
+/// A connection to a running server. Dropping it stops the server or ends the session.
 pub(super) struct Connection {
     pub exchange: Arc<Exchange>,
     http: Option<Arc<Http>>,
@@ -36,20 +36,20 @@ impl Connection {
         let mut connection = Self { exchange, http, is_stateless: false, capabilities: Value::Null };
         let hello = json!({"protocolVersion": WITH_HANDSHAKE[0], "capabilities": {}, "clientInfo": client()});
         let welcome = match connection.request("initialize", hello, &Value::Null).await {
-            Ok(welcome) => connection.agree(&welcome).await.map(|()| welcome)?,
-            Err(refusal @ Fault::Refused(_)) => {
+            Ok(welcome) => connection.finish_handshake(&welcome).await.map(|()| welcome)?,
+            Err(refusal @ RequestError::Refused(_)) => {
                 connection.is_stateless = true;
                 let found = connection.request("server/discover", json!({}), &Value::Null).await.ok();
                 let versions = |found: &Value| found["supportedVersions"].as_array().cloned().unwrap_or_default();
                 found.filter(|found| versions(found).contains(&STATELESS.into())).ok_or(refusal)?
             }
-            Err(fault) => bail!(fault),
+            Err(error) => bail!(error),
         };
         connection.capabilities = welcome["capabilities"].clone();
         Ok(connection)
     }
 
-    async fn agree(&self, welcome: &Value) -> Result<()> {
+    async fn finish_handshake(&self, welcome: &Value) -> Result<()> {
         let offered = &welcome["protocolVersion"];
         let version = WITH_HANDSHAKE.into_iter().find(|known| offered == known);
         let version =
@@ -58,21 +58,21 @@ impl Connection {
         match &self.http {
             Some(http) => {
                 _ = http.version.set(version.try_into()?);
-                http.tell(&ready).await?;
+                http.notify(&ready).await?;
             }
             None => _ = self.exchange.outgoing.send(ready).await,
         }
         Ok(())
     }
 
-    /// Each tool as the server describes it.
+    /// Returns each tool as the server describes it.
     pub async fn list(&self) -> Result<Vec<Value>> {
         let mut tools = Vec::new();
         let mut params = json!({});
         let mut bytes = 0;
         for _ in 0..MAX_PAGES {
             let page = match self.request("tools/list", params, &Value::Null).await {
-                Err(Fault::Refused(_)) if self.capabilities["tools"].is_null() => return Ok(tools),
+                Err(RequestError::Refused(_)) if self.capabilities["tools"].is_null() => return Ok(tools),
                 page => page?,
             };
             bytes += page.to_string().len();
@@ -86,17 +86,18 @@ impl Connection {
         bail!("its list of tools has over {MAX_PAGES} pages")
     }
 
-    pub async fn call(&self, tool: &McpTool, arguments: &Value) -> Result<Value, Fault> {
+    pub async fn call(&self, tool: &McpTool, arguments: &Value) -> Result<Value, RequestError> {
         self.request("tools/call", json!({"name": tool.own_name, "arguments": arguments}), &tool.parameters).await
     }
 
-    /// Keeps open the way by which the server says that its list has changed. Never returns.
+    /// Listens for the server's notice that its list of tools has changed. It never returns.
     pub async fn listen(&self) {
         if self.is_stateless && self.capabilities["tools"]["listChanged"] == true {
-            let wish = json!({"notifications": {"toolsListChanged": true}});
-            while let Err(Fault::Unanswered(_)) = self.request("subscriptions/listen", wish.clone(), &Value::Null).await
+            let params = json!({"notifications": {"toolsListChanged": true}});
+            while let Err(RequestError::Unanswered(_)) =
+                self.request("subscriptions/listen", params.clone(), &Value::Null).await
             {
-                sleep(RELISTEN).await;
+                sleep(RECONNECT_DELAY).await;
             }
         } else if let Some(http) = self.http.as_ref().filter(|_| !self.is_stateless) {
             http.listen().await;
@@ -104,9 +105,9 @@ impl Connection {
         pending().await
     }
 
-    async fn request(&self, method: &str, mut params: Value, schema: &Value) -> Result<Value, Fault> {
+    async fn request(&self, method: &str, mut params: Value, schema: &Value) -> Result<Value, RequestError> {
         if let Some(why) = self.exchange.ending() {
-            return Err(Fault::Unsent(why.clone()));
+            return Err(RequestError::Unsent(why.clone()));
         }
         if self.is_stateless {
             params["_meta"] = json!({
@@ -118,22 +119,22 @@ impl Connection {
         let is_cancelled_by_closing = self.is_stateless && self.http.is_some();
         let mut pending = self.exchange.expect_answer(method != "initialize" && !is_cancelled_by_closing);
         let request = json!({"jsonrpc": "2.0", "id": pending.id, "method": method, "params": params});
-        let fault = tokio::select! {
+        let error = tokio::select! {
             Ok(answer) = &mut pending.answer => return answer,
-            fault = self.carry(request, schema) => fault,
+            error = self.transmit(request, schema) => error,
         };
-        pending.may_be_cancelled &= matches!(fault, Fault::Unanswered(_));
-        pending.answer.try_recv().unwrap_or(Err(fault))
+        pending.may_be_cancelled &= matches!(error, RequestError::Unanswered(_));
+        pending.answer.try_recv().unwrap_or(Err(error))
     }
 
-    /// Returns once no answer can come any more.
-    async fn carry(&self, request: Value, schema: &Value) -> Fault {
+    /// Sends a request over the transport, and returns once no answer can come any more.
+    async fn transmit(&self, request: Value, schema: &Value) -> RequestError {
         let Some(http) = &self.http else {
             _ = self.exchange.outgoing.send(request).await;
-            return Fault::Unanswered(self.exchange.ended().await);
+            return RequestError::Unanswered(self.exchange.ended().await);
         };
         let headers = if self.is_stateless { mirror::headers(STATELESS, &request, schema) } else { HeaderMap::new() };
-        http.ask(&request, headers).await.err().unwrap_or_else(|| Fault::Unanswered("it sent no answer".into()))
+        http.ask(&request, headers).await.err().unwrap_or_else(|| RequestError::Unanswered("it sent no answer".into()))
     }
 }
 

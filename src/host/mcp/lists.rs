@@ -15,6 +15,7 @@ use tracing::warn;
 
 use super::tool::{McpTool, label};
 
+/// The cache of every server's tools.
 pub(super) struct Lists {
     folder: PathBuf,
     known: Mutex<Known>,
@@ -45,7 +46,7 @@ impl Lists {
         self.known().servers.contains(server)
     }
 
-    /// A file that is damaged, or was made with other settings, is as good as none.
+    /// Loads a server's saved list. A file that is damaged, or was made with other settings, is ignored.
     pub async fn load(&self, server: &str, fingerprint: u64) {
         let json = tokio::fs::read(self.file(server)).await.unwrap_or_default();
         if let Some(saved) = serde_json::from_slice::<Saved>(&json).ok().filter(|it| it.fingerprint == fingerprint) {
@@ -64,7 +65,7 @@ impl Lists {
         }
     }
 
-    /// Whether that is news.
+    /// Replaces a server's tools, and returns whether anything changed.
     fn replace(&self, server: &str, described: &[Value]) -> bool {
         let mut known = self.known();
         let others = known.tools.iter().filter(|tool| tool.server != server).cloned();

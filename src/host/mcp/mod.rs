@@ -25,7 +25,7 @@ use futures::future::join_all;
 use lists::Lists;
 pub use search::{CallArguments, SearchArguments, call_spec, search, search_spec};
 use serde_json::{Map, Value};
-use server::{Pace, Server, Shared};
+use server::{Server, Shared, Timing};
 use tokio::{
     sync::OnceCell,
     time::{Instant, timeout_at},
@@ -35,44 +35,45 @@ pub use tool::McpTool;
 
 use pinchbot_base::home::Home;
 
-/// Its servers stop when it is dropped.
+/// One agent's MCP servers. They stop when this is dropped.
 pub struct Mcp {
     servers: BTreeMap<String, Arc<Server>>,
     shared: Arc<Shared>,
     /// Until when turns wait for lists that are not on disk.
-    patience: OnceCell<Instant>,
+    list_deadline: OnceCell<Instant>,
     _stop: DropGuard,
 }
 
 impl Mcp {
-    /// Does no I/O. `folder` is for the lists of tools, and for the servers to work in.
+    /// This does no I/O. `folder` holds the saved lists of tools and the servers' working folders.
     pub fn new(config: &McpConfig, home: &Home, folder: PathBuf, http: reqwest::Client) -> Self {
-        Self::at_pace(config, home, folder, http, Pace::default())
+        Self::with_timing(config, home, folder, http, Timing::default())
     }
 
-    fn at_pace(config: &McpConfig, home: &Home, folder: PathBuf, http: reqwest::Client, pace: Pace) -> Self {
+    fn with_timing(config: &McpConfig, home: &Home, folder: PathBuf, http: reqwest::Client, timing: Timing) -> Self {
         let stop = CancellationToken::new();
         let lists = Lists::new(folder.clone());
-        let shared = Arc::new(Shared { home: home.clone(), folder, http, lists, pace, stop: stop.clone() });
+        let shared = Arc::new(Shared { home: home.clone(), folder, http, lists, timing, stop: stop.clone() });
         let servers = config.enabled().map(|(name, it)| (name.clone(), Server::new(name, it.clone(), shared.clone())));
-        Self { servers: servers.collect(), shared, patience: OnceCell::new(), _stop: stop.drop_guard() }
+        Self { servers: servers.collect(), shared, list_deadline: OnceCell::new(), _stop: stop.drop_guard() }
     }
 
-    /// Sorted by name. A server that is slow to give its first list goes on starting, and its tools appear later.
+    /// Returns all tools, sorted by name. A server that is slow to give its first list goes on starting, and its tools
+    /// appear later.
     pub async fn tools(&self) -> Arc<[McpTool]> {
         let lists = &self.shared.lists;
         let first_time = || async {
             join_all(self.servers.values().map(|server| lists.load(&server.name, server.settings.fingerprint))).await;
-            Instant::now() + self.shared.pace.first_list
+            Instant::now() + self.shared.timing.first_list
         };
-        let deadline = *self.patience.get_or_init(first_time).await;
+        let deadline = *self.list_deadline.get_or_init(first_time).await;
         let unknown: Vec<_> = self.servers.values().filter(|server| !lists.knows(&server.name)).collect();
         let awaited = unknown.into_iter().filter(|server| server.start_for_list()).map(|server| server.settled());
         _ = timeout_at(deadline, join_all(awaited)).await;
         lists.all()
     }
 
-    /// Those that [`Self::tools`] last gave.
+    /// Returns the tools that are known now, without waiting for any server.
     pub fn known(&self) -> Arc<[McpTool]> {
         self.shared.lists.all()
     }
@@ -86,7 +87,8 @@ impl Mcp {
         result::text(&result.with_context(|| format!("MCP server {}", server.name))?)
     }
 
-    /// A line for each server that has failed and has not run since. It may quote the server, so it is for the owner.
+    /// Returns a line for each server that has failed and has not run since. It may quote the server, so show it only
+    /// to the owner.
     pub fn troubles(&self) -> Vec<String> {
         let line = |server: &Arc<Server>| Some(format!("MCP server {}: {}", server.name, server.trouble()?));
         self.servers.values().filter_map(line).collect()

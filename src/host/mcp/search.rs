@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use super::McpTool;
 
 const MAX_HITS: usize = 5;
-/// In bytes. The best hit is given whatever its size.
-const ROOM_FOR_HITS: usize = 12 << 10;
-const ROOM_FOR_NAMES: usize = 2000;
+/// The best hit is given even if it is larger than this.
+const MAX_HITS_BYTES: usize = 12 << 10;
+const MAX_NAMES_LENGTH: usize = 2000;
 const NAME_WEIGHT: f32 = 2.0;
 
 /// The arguments of `tool_search`.
@@ -57,7 +57,7 @@ pub fn call_spec() -> ToolSpec {
     )
 }
 
-/// The best few, a line of JSON each, then the names of others to try.
+/// Returns the best few tools as a line of JSON each, followed by the names of others to try.
 pub fn search(tools: &[McpTool], query: &str) -> String {
     let ranked = rank(tools, query.trim());
     if ranked.is_empty() {
@@ -68,7 +68,7 @@ pub fn search(tools: &[McpTool], query: &str) -> String {
     for McpTool { name, description, parameters, .. } in ranked.iter().take(MAX_HITS) {
         let line = format!(r#"{{"name":"{name}","description":{},"parameters":{parameters}}}"#, json!(description));
         bytes += line.len();
-        if bytes > ROOM_FOR_HITS && !lines.is_empty() {
+        if bytes > MAX_HITS_BYTES && !lines.is_empty() {
             break;
         }
         lines.push(line);
@@ -97,7 +97,7 @@ fn rank<'a>(tools: &'a [McpTool], query: &str) -> Vec<&'a McpTool> {
     hits.into_iter().map(|(_, tool)| tool).collect()
 }
 
-/// The text, and once more with `camelCase` taken apart, since `GitHub` is one word and `listIssues` two.
+/// Returns the text twice, the second time with `camelCase` split, since `GitHub` is one word and `listIssues` is two.
 fn words(text: &str) -> String {
     let mut words = format!("{text} ");
     for character in text.chars() {
@@ -110,5 +110,5 @@ fn words(text: &str) -> String {
 }
 
 fn names<'a>(tools: impl Iterator<Item = &'a McpTool>) -> String {
-    text::clip(&tools.map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", "), ROOM_FOR_NAMES).into_owned()
+    text::clip(&tools.map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", "), MAX_NAMES_LENGTH).into_owned()
 }

@@ -1,4 +1,4 @@
-//! When one server runs: from its first use until it is idle, and again after a pause if it fails.
+//! Manages one server's life. It runs from its first use until it is idle, and is restarted after a delay if it fails.
 //!
 //! Each run is a task of its own, so a turn that stops waiting does not cut a start short.
 
@@ -17,48 +17,51 @@ use tracing::{debug, warn};
 use super::{
     config::{Route, Settings},
     connection::Connection,
-    exchange::{Fault, quoted},
+    exchange::{RequestError, quoted},
     http::Http,
     lists::Lists,
     stdio,
     tool::{McpTool, label},
 };
 
-pub(super) struct Pace {
+/// The timeouts and delays for all servers. Tests use shorter ones.
+pub(super) struct Timing {
     /// How long turns wait, in all, for the servers whose lists are unknown.
     pub first_list: Duration,
     /// The least time that a server gets to start, or to list its tools.
     pub start: Duration,
     pub idle: Duration,
-    /// Before a call may start a server that has failed once, twice and so on, in a row.
-    pub pauses: [Duration; 5],
-    /// Before a server that failed is started only for its list.
+    /// The delays before a call may restart a server that has failed once, twice and so on in a row.
+    pub restart_delays: [Duration; 5],
+    /// The delay before a failed server is restarted only to get its list.
     pub list_again: Duration,
     pub between_lists: Duration,
 }
 
-impl Default for Pace {
+impl Default for Timing {
     fn default() -> Self {
         Self {
             first_list: Duration::from_secs(5),
             start: Duration::from_secs(60),
             idle: Duration::from_secs(15 * 60),
-            pauses: [0, 2, 10, 30, 60].map(Duration::from_secs),
+            restart_delays: [0, 2, 10, 30, 60].map(Duration::from_secs),
             list_again: Duration::from_secs(10 * 60),
             between_lists: Duration::from_secs(1),
         }
     }
 }
 
+/// What all of an agent's servers share.
 pub(super) struct Shared {
     pub home: Home,
     pub folder: PathBuf,
     pub http: reqwest::Client,
     pub lists: Lists,
-    pub pace: Pace,
+    pub timing: Timing,
     pub stop: CancellationToken,
 }
 
+/// One configured server, whether or not it is running.
 pub(super) struct Server {
     pub name: String,
     pub settings: Settings,
@@ -68,7 +71,7 @@ pub(super) struct Server {
 
 struct Status {
     phase: Phase,
-    /// Since it last answered a call.
+    /// The number of failures since it last answered a call.
     failures: usize,
     last_use: Instant,
 }
@@ -103,9 +106,9 @@ impl Server {
         }
     }
 
-    /// Whether it is worth waiting for, which it is not once it has failed.
+    /// Starts the server to get its list. Returns whether it is worth waiting for, which it is not once it has failed.
     pub fn start_for_list(self: &Arc<Self>) -> bool {
-        self.start_after(self.shared.pace.list_again);
+        self.start_after(self.shared.timing.list_again);
         self.status.borrow().failures == 0
     }
 
@@ -115,12 +118,12 @@ impl Server {
 
     pub async fn call(self: &Arc<Self>, tool: &McpTool, arguments: Value) -> Result<Value> {
         let outcome = match self.call_once(tool, &arguments).await? {
-            Err(Fault::Unsent(_)) => self.call_once(tool, &arguments).await?,
+            Err(RequestError::Unsent(_)) => self.call_once(tool, &arguments).await?,
             outcome => outcome,
         };
         match outcome {
-            Err(Fault::Unsent(why)) => bail!("{why}"),
-            Err(Fault::Unanswered(why)) => bail!("the call may have taken effect, and was not repeated: {why}"),
+            Err(RequestError::Unsent(why)) => bail!("{why}"),
+            Err(RequestError::Unanswered(why)) => bail!("the call may have taken effect, and was not repeated: {why}"),
             answer => {
                 self.status.send_modify(|status| status.failures = 0);
                 Ok(answer?)
@@ -129,16 +132,17 @@ impl Server {
     }
 
     /// The outer error is that the server cannot be started.
-    async fn call_once(self: &Arc<Self>, tool: &McpTool, arguments: &Value) -> Result<Result<Value, Fault>> {
+    async fn call_once(self: &Arc<Self>, tool: &McpTool, arguments: &Value) -> Result<Result<Value, RequestError>> {
         let connection = self.connection().await?;
         let time = self.settings.timeout;
         self.status.send_modify(|status| status.last_use = Instant::now());
         let outcome = timeout(time, connection.call(tool, arguments)).await;
         if !matches!(outcome, Ok(Ok(_))) {
-            // The tool may be gone. And a server that hangs will not give its list either, which ends its run.
-            connection.exchange.list_in_doubt.notify_one();
+            // The list is fetched again, because the tool may be gone. A server that hangs fails that too, which ends
+            // its run.
+            connection.exchange.list_may_be_stale.notify_one();
         }
-        Ok(outcome.unwrap_or_else(|_| Err(Fault::Unanswered(format!("no answer in {time:?} (timeoutSeconds)")))))
+        Ok(outcome.unwrap_or_else(|_| Err(RequestError::Unanswered(format!("no answer in {time:?} (timeoutSeconds)")))))
     }
 
     async fn connection(self: &Arc<Self>) -> Result<Arc<Connection>> {
@@ -159,8 +163,8 @@ impl Server {
     }
 
     fn pause(&self) -> Duration {
-        let pauses = self.shared.pace.pauses;
-        pauses[self.status.borrow().failures.clamp(1, pauses.len()) - 1]
+        let restart_delays = self.shared.timing.restart_delays;
+        restart_delays[self.status.borrow().failures.clamp(1, restart_delays.len()) - 1]
     }
 
     fn start_after(self: &Arc<Self>, pause: Duration) {
@@ -186,10 +190,13 @@ impl Server {
 
     /// Returns when the server is idle.
     async fn run(&self) -> Result<()> {
-        let connection = Arc::new(self.in_time(self.start()).await?);
+        let connection = Arc::new(self.with_start_timeout(self.start()).await?);
         debug!("MCP server {} has started", self.name);
         let phase = Phase::Running(connection.clone());
-        self.status.send_modify(|status| (status.phase, status.last_use) = (phase, Instant::now()));
+        self.status.send_modify(|status| {
+            status.phase = phase;
+            status.last_use = Instant::now();
+        });
         tokio::select! {
             biased;
             why = connection.exchange.ended() => Err(anyhow!(why)),
@@ -201,12 +208,15 @@ impl Server {
 
     fn finish(&self, outcome: Result<()>) {
         self.status.send_modify(|status| {
-            let Err(error) = outcome else { return status.phase = Phase::Stopped };
-            // One that ran is started again at once. One that could not start would only fail again.
-            let least = if matches!(status.phase, Phase::Starting) { 2 } else { 1 };
+            let Err(error) = outcome else {
+                status.phase = Phase::Stopped;
+                return;
+            };
+            // A server that ran is restarted at once. One that could not start would fail again, so it gets a delay.
+            let min_failures = if matches!(status.phase, Phase::Starting) { 2 } else { 1 };
             let why = quoted(&format!("{error:#}"));
             warn!("MCP server {}: {why}", self.name);
-            status.failures = least.max(status.failures + 1);
+            status.failures = min_failures.max(status.failures + 1);
             status.phase = Phase::Failed { why, at: Instant::now() };
         });
     }
@@ -227,25 +237,25 @@ impl Server {
 
     async fn follow_list(&self, connection: &Connection) -> Result<()> {
         loop {
-            connection.exchange.list_in_doubt.notified().await;
-            match self.in_time(async { Ok(connection.list().await) }).await? {
+            connection.exchange.list_may_be_stale.notified().await;
+            match self.with_start_timeout(async { Ok(connection.list().await) }).await? {
                 Ok(tools) => self.shared.lists.save(&self.name, self.settings.fingerprint, tools).await,
                 Err(error) => debug!("MCP server {} keeps its last list: {error:#}", self.name),
             }
-            sleep(self.shared.pace.between_lists).await;
+            sleep(self.shared.timing.between_lists).await;
         }
     }
 
     async fn idle(&self) {
         // No call lasts longer than the time-out.
-        let end = || self.status.borrow().last_use + self.settings.timeout.max(self.shared.pace.idle);
+        let end = || self.status.borrow().last_use + self.settings.timeout.max(self.shared.timing.idle);
         while Instant::now() < end() {
             sleep_until(end()).await;
         }
     }
 
-    async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let time = self.shared.pace.start.max(self.settings.timeout);
+    async fn with_start_timeout<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let time = self.shared.timing.start.max(self.settings.timeout);
         timeout(time, work).await.ok().with_context(|| format!("it did not list its tools in {time:?}"))?
     }
 }

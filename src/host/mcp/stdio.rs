@@ -24,20 +24,21 @@ use super::{
     exchange::{Exchange, MAX_MESSAGE_BYTES, TOO_LARGE, quoted},
 };
 
-/// No proxy variable is among them, since those often hold a password.
+/// The variables that a server inherits. No proxy variable is among them, since those often hold a password.
 const INHERITED: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE XDG_CACHE_HOME \
     XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR SSL_CERT_DIR SSL_CERT_FILE NODE_EXTRA_CA_CERTS";
 
-/// Leads the server's process group, and ends all of it once its own input closes. The kernel closes that however the
-/// bot ends, so no server outlives even a bot that is killed. The pauses let a server leave on its own.
-const WARDEN: &str = "trap '' TERM; read _; sleep 1; kill -s TERM 0; sleep 2; kill -s KILL 0";
+/// This script leads the server's process group, and kills the group once its own input closes. The kernel closes that
+/// input however the bot ends, so no server outlives the bot. The sleeps let a server exit on its own first.
+const WATCHDOG: &str = "trap '' TERM; read _; sleep 1; kill -s TERM 0; sleep 2; kill -s KILL 0";
 
 /// How long a server's output is still read after it has stopped, or its exit awaited after its output has closed.
-const LINGER: Duration = Duration::from_millis(500);
+const EXIT_GRACE: Duration = Duration::from_millis(500);
 const MAX_LOG_LINE_LENGTH: usize = 16 << 10;
-const LOG_LINES_A_MINUTE: u32 = 100;
+const MAX_LOG_LINES_PER_MINUTE: u32 = 100;
 
-/// `own_folder` is where it works unless it has a `cwd`. In the bot's home, many would load the bot's `.env`.
+/// Starts a server. It works in `own_folder` unless it has a `cwd`, because in the bot's home many would load the bot's
+/// `.env`.
 pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Path) -> Result<Arc<Exchange>> {
     let folder = program.cwd.as_deref().map_or_else(|| Ok(own_folder.to_owned()), |cwd| home.resolve(cwd))?;
     if program.cwd.is_none() {
@@ -47,10 +48,10 @@ pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Pat
     let path = Path::new(&program.command);
     let path = if program.command.contains('/') { home.resolve(path)? } else { path.to_owned() };
 
-    let mut warden = clean_command(Path::new("/bin/sh"));
-    warden.args(["-c", WARDEN]).stdout(Stdio::null()).stderr(Stdio::null());
-    let warden = warden.process_group(0).spawn().context("cannot run /bin/sh")?;
-    let group = warden.id().and_then(|id| i32::try_from(id).ok()).context("/bin/sh stopped")?;
+    let mut watchdog = clean_command(Path::new("/bin/sh"));
+    watchdog.args(["-c", WATCHDOG]).stdout(Stdio::null()).stderr(Stdio::null());
+    let watchdog = watchdog.process_group(0).spawn().context("cannot run /bin/sh")?;
+    let group = watchdog.id().and_then(|id| i32::try_from(id).ok()).context("/bin/sh stopped")?;
 
     let mut command = clean_command(&path);
     command.args(program.args.iter().map(Scalar::text)).envs(program.env.iter().map(|(name, it)| (name, it.text())));
@@ -62,10 +63,10 @@ pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Pat
     let (exchange, queue) = Exchange::new();
     let process = Process { exchange: exchange.clone(), log: Mutex::new(Log::new(name)) };
     tokio::spawn(async move {
-        process.attend(&mut child, write(input, queue), output, errors).await;
-        let mut warden = warden;
-        // Waiting closes its input.
-        _ = warden.wait().await;
+        process.supervise(&mut child, write(input, queue), output, errors).await;
+        let mut watchdog = watchdog;
+        // Waiting closes the watchdog's input, which makes it kill the group.
+        _ = watchdog.wait().await;
         _ = child.kill().await;
     });
     Ok(exchange)
@@ -92,7 +93,7 @@ struct Process {
 
 impl Process {
     /// Returns when the exchange is over, with the pipes closed.
-    async fn attend(&self, child: &mut Child, writing: impl Future, output: ChildStdout, errors: ChildStderr) {
+    async fn supervise(&self, child: &mut Child, writing: impl Future, output: ChildStdout, errors: ChildStderr) {
         let reading = async { tokio::join!(self.read_messages(output), self.read_log(errors)) };
         tokio::pin!(reading);
         let gone = async {
@@ -100,7 +101,7 @@ impl Process {
                 _ = writing => {}
                 _ = child.wait() => {}
             }
-            sleep(LINGER).await;
+            sleep(EXIT_GRACE).await;
         };
         tokio::select! {
             // What is queued, such as a cancellation, goes out before the end is noticed.
@@ -109,12 +110,16 @@ impl Process {
             _ = self.exchange.ended() => return,
             _ = &mut reading => {}
         }
-        let how = match timeout(LINGER, child.wait()).await {
+        let how = match timeout(EXIT_GRACE, child.wait()).await {
             Ok(Ok(status)) => format!("it stopped ({status})"),
             _ => "it closed its pipes".to_owned(),
         };
         let log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
-        self.exchange.end(if log.telling.is_empty() { how } else { format!("{how}, and wrote: {}", log.telling) });
+        self.exchange.end(if log.likely_cause.is_empty() {
+            how
+        } else {
+            format!("{how}, and wrote: {}", log.likely_cause)
+        });
     }
 
     async fn read_messages(&self, output: ChildStdout) {
@@ -145,7 +150,7 @@ impl Process {
     }
 }
 
-/// Up to `max` bytes of it.
+/// Reads the next line, or its first `max` bytes.
 async fn next_line(reader: &mut BufReader<impl AsyncRead + Unpin>, max: usize) -> Option<Vec<u8>> {
     // A full buffer holds thousands of short lines, and reading from it never yields.
     tokio::task::consume_budget().await;
@@ -158,29 +163,29 @@ struct Log {
     minute: Instant,
     lines: u32,
     /// The line that is most likely to say why the server stopped.
-    telling: String,
+    likely_cause: String,
 }
 
 impl Log {
     fn new(server: &str) -> Self {
-        Self { server: server.to_owned(), minute: Instant::now(), lines: 0, telling: String::new() }
+        Self { server: server.to_owned(), minute: Instant::now(), lines: 0, likely_cause: String::new() }
     }
 
     fn add(&mut self, line: &str) {
         if self.minute.elapsed() > Duration::from_secs(60) {
             self.minute = Instant::now();
             self.lines = 0;
-            self.telling = String::new();
+            self.likely_cause = String::new();
         }
         self.lines = self.lines.saturating_add(1);
         let line = quoted(line);
-        if self.lines <= LOG_LINES_A_MINUTE {
+        if self.lines <= MAX_LOG_LINES_PER_MINUTE {
             debug!("MCP server {}: {line}", self.server);
         }
         // A stack trace follows the line that names the error.
         let names_error = |line: &str| line.to_lowercase().contains("error") && !line.starts_with("at ");
-        if !line.is_empty() && (names_error(&line) || !names_error(&self.telling)) {
-            self.telling = line;
+        if !line.is_empty() && (names_error(&line) || !names_error(&self.likely_cause)) {
+            self.likely_cause = line;
         }
     }
 }

@@ -18,13 +18,14 @@ pub struct McpTool {
     pub description: String,
     /// A JSON Schema of type `object`.
     pub parameters: Value,
-    /// By the server's own word, which is trusted as far as the server is. It is no ground for giving a room the tool.
+    /// The server says that the tool only reads. This is only as reliable as the server, so it never gives a room the
+    /// tool.
     pub is_read_only: bool,
     pub(super) own_name: String,
 }
 
 impl McpTool {
-    /// `None` if it has no name, or runs only as a task that must be polled.
+    /// Returns `None` for a tool that has no name, or that runs only as a task that must be polled.
     pub(super) fn new(server: &str, described: &Value) -> Option<Self> {
         let own_name = described["name"].as_str().filter(|name| !name.is_empty())?;
         let description = [&described["description"], &described["title"]].into_iter().find_map(Value::as_str);
@@ -41,7 +42,8 @@ impl McpTool {
     }
 }
 
-/// A server's name as part of a tool's or a file's. It holds no `__`, and starts with a letter as Gemini demands.
+/// Makes a server's name usable in a tool's or a file's name. The result has no `__`, and starts with a letter as
+/// Gemini demands.
 pub(super) fn label(server: &str) -> String {
     let words: Vec<&str> = server.split(|c| is_odd(c) || c == '_').filter(|word| !word.is_empty()).collect();
     let plain = words.join("_");
@@ -53,13 +55,13 @@ fn is_odd(character: char) -> bool {
     !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-')
 }
 
-/// A name that had to change ends in a mark of what it was, so that no two become one.
-fn fit(name: &str, mut plain: String, longest: usize) -> String {
-    if plain == name && name.len() <= longest {
+/// A name that had to change gets a hash of the original at its end, so that two names never become the same.
+fn fit(name: &str, mut plain: String, max_length: usize) -> String {
+    if plain == name && name.len() <= max_length {
         return plain;
     }
     let mark = format!("-{:06x}", Fingerprint::of(name).0 >> 40);
-    plain.truncate(longest - mark.len());
+    plain.truncate(max_length - mark.len());
     plain + &mark
 }
 

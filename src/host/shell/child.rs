@@ -27,18 +27,20 @@ use super::{
     sandbox::{self, Layout, Placeholders},
 };
 
-/// Not an argument, which any user could read.
-const PLAN: &str = "PINCHBOT_PLAN";
+/// The plan is passed in this variable, because any user could read it in an argument.
+const PLAN_VARIABLE: &str = "PINCHBOT_PLAN";
 /// Linux's limit on one variable.
 const MAX_PLAN_LENGTH: usize = 127 * 1024;
 /// What a command may know of the bot's own environment.
-const HARMLESS: [&str; 5] = ["LANG", "LC_ALL", "LOGNAME", "TZ", "USER"];
+const INHERITED_VARIABLES: [&str; 5] = ["LANG", "LC_ALL", "LOGNAME", "TZ", "USER"];
 
+/// The arguments of the hidden `sandbox` subcommand.
 #[derive(clap::Args)]
 pub struct Options {
     stage: Stage,
 }
 
+/// Which role the child process has.
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Stage {
     Watch,
@@ -47,6 +49,7 @@ pub(super) enum Stage {
     Init,
 }
 
+/// What the child process is to run, and how.
 #[derive(Deserialize, Serialize)]
 pub(super) struct ChildPlan {
     pub confinement: Confinement,
@@ -55,13 +58,13 @@ pub(super) struct ChildPlan {
     pub takes_input: bool,
     pub workdir: Option<PathBuf>,
     pub path: Vec<PathBuf>,
-    /// The user's, for a command outside the sandbox.
+    /// The user's home folder, for a command outside the sandbox.
     pub home: Option<PathBuf>,
 }
 
 impl ChildPlan {
     pub fn new(mut confinement: Confinement, path: &[PathBuf], words: Vec<String>) -> Self {
-        for (name, value) in HARMLESS.into_iter().filter_map(|name| Some((name, env::var(name).ok()?))) {
+        for (name, value) in INHERITED_VARIABLES.into_iter().filter_map(|name| Some((name, env::var(name).ok()?))) {
             confinement.variables.entry(name.into()).or_insert(value);
         }
         let path = path.to_vec();
@@ -69,7 +72,7 @@ impl ChildPlan {
         Self { confinement, is_confined: true, words, takes_input: false, workdir: None, path, home }
     }
 
-    /// The command itself, behind the words of a `wrapper`. In a sandbox its home is its temporary folder, so that no
+    /// Builds the command, after the words of `wrapper`. In a sandbox its home is its temporary folder, so that no
     /// program takes its settings from a file that the assistant wrote.
     pub fn command(&self, wrapper: &[String], sandbox: Option<(&Layout, &Path)>) -> Result<Command> {
         let mut words = wrapper.iter().chain(&self.words);
@@ -86,13 +89,14 @@ impl ChildPlan {
             _ => &self.confinement.folder,
         };
         command.envs(&self.confinement.variables).current_dir(self.workdir_in(start)?);
-        // Opened anew, so that it is the sandbox's read-only /dev/null and not the host's.
+        // This opens /dev/null anew, so that it is the sandbox's read-only one and not the host's.
         command.stdin(if self.takes_input { Stdio::inherit() } else { Stdio::null() });
         command.stderr(io::stdout().as_fd().try_clone_to_owned()?);
         Ok(command)
     }
 
-    /// One message for every failure, so that it says nothing of what lies outside.
+    /// Resolves the working folder. Every failure gives the same message, so that it reveals nothing of what lies
+    /// outside.
     fn workdir_in(&self, folder: &Path) -> Result<PathBuf> {
         let folder = folder.canonicalize().context("this chat's folder cannot be opened")?;
         let wanted = folder.join(self.workdir.as_deref().unwrap_or(Path::new("."))).canonicalize().ok();
@@ -116,19 +120,20 @@ pub(super) fn command(program: &Path, stage: Stage, plan: &ChildPlan) -> Result<
     let plan = serde_json::to_string(plan)?;
     ensure!(plan.len() <= MAX_PLAN_LENGTH, "the command and its variables are too long");
     let stage = clap::ValueEnum::to_possible_value(&stage).context("no such stage")?;
-    command.args(["sandbox", stage.get_name()]).env_clear().env(PLAN, plan);
+    command.args(["sandbox", stage.get_name()]).env_clear().env(PLAN_VARIABLE, plan);
     Ok(command)
 }
 
-/// As a shell gives it.
+/// Returns the exit code as a shell reports it.
 pub(super) fn code(status: ExitStatus) -> u8 {
     status.code().or(status.signal().map(|signal| 128 + signal)).and_then(|it| it.try_into().ok()).unwrap_or(u8::MAX)
 }
 
-/// The whole life of the child.
+/// The entry point of the child process.
 pub fn main(&Options { stage }: &Options) -> ExitCode {
     let run = || {
-        let plan = serde_json::from_str(&env::var(PLAN).context("this subcommand is for Pinchbot's own use")?)?;
+        let plan =
+            serde_json::from_str(&env::var(PLAN_VARIABLE).context("this subcommand is for Pinchbot's own use")?)?;
         match stage {
             Stage::Watch => watch(&plan),
             #[cfg(target_os = "linux")]
@@ -142,20 +147,20 @@ pub fn main(&Options { stage }: &Options) -> ExitCode {
 }
 
 fn watch(plan: &ChildPlan) -> Result<u8> {
-    // Away from the bot's terminal, which a command could otherwise type into.
+    // A new session detaches from the bot's terminal, which a command could otherwise type into.
     setsid()?;
     _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     #[cfg(target_os = "linux")]
     sandbox::close_inherited_files()?;
     if !plan.is_confined {
-        return outlive(plan.command(&[], None)?);
+        return supervise(plan.command(&[], None)?);
     }
     let _placeholders = Placeholders::make(&plan.confinement)?;
     sandbox::run(plan)
 }
 
-/// Runs the command until it or the bot's interest ends, and leaves nothing of its process group.
-pub(super) fn outlive(mut command: Command) -> Result<u8> {
+/// Runs the command until it ends or the bot closes the socket, and then kills its process group.
+pub(super) fn supervise(mut command: Command) -> Result<u8> {
     command.process_group(0);
     // No thread can be started once Linux has been asked for a new namespace of processes.
     tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {

@@ -95,7 +95,7 @@ impl TryFrom<String> for Approved {
 }
 
 impl ExecConfig {
-    /// An agent's block, with its gaps filled from the global one.
+    /// Returns an agent's settings, with the gaps filled from the global ones.
     pub fn over(&self, global: &Self) -> Self {
         Self {
             security: self.security.or(global.security),

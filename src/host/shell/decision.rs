@@ -39,7 +39,9 @@ pub struct PreparedCommand {
     pub(super) plain: Option<Plain>,
     pub(super) is_confined: bool,
     pub(super) timeout: Duration,
-    pub(super) patience: Duration,
+    /// How long the call waits before the command goes to the background.
+    #[serde(rename = "patience")]
+    pub(super) foreground_time: Duration,
 }
 
 impl PreparedCommand {
@@ -77,21 +79,26 @@ pub fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, argume
 
     if security == Security::Deny {
         return Decision::Refuse(DENIED);
-    } else if let Some(flaw) = flaw(&arguments.command) {
-        return Decision::Refuse(flaw);
-    } else if variables.any(|(name, value)| !is_variable(name) || value.contains('\0')) {
+    }
+    if let Some(invalid_reason) = invalid_reason(&arguments.command) {
+        return Decision::Refuse(invalid_reason);
+    }
+    if variables.any(|(name, value)| !is_variable(name) || value.contains('\0')) {
         return Decision::Refuse("env takes names of letters, digits and _, and values with no NUL");
-    } else if facts.is_room && !is_confined {
+    }
+    if facts.is_room && !is_confined {
         return Decision::Refuse(NOT_IN_A_ROOM);
-    } else if is_elevated && !elevated.is_enabled() {
+    }
+    if is_elevated && !elevated.is_enabled() {
         return Decision::Refuse("leaving the sandbox is switched off (tools.elevated)");
-    } else if !is_allowed && ask == Ask::Off {
+    }
+    if !is_allowed && ask == Ask::Off {
         return Decision::Refuse("only programs in tools.exec.allowlist may run, one at a time, with plain arguments");
     }
 
     let order = PreparedCommand {
         timeout: Duration::from_secs(exec.seconds(arguments.timeout).into()),
-        patience: Duration::from_millis(exec.yield_ms(arguments.yield_ms).into()),
+        foreground_time: Duration::from_millis(exec.yield_ms(arguments.yield_ms).into()),
         arguments,
         plain: None,
         is_confined,
@@ -103,12 +110,12 @@ pub fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, argume
     } else if is_listed {
         Decision::Run(PreparedCommand { plain, ..order })
     } else {
-        // What a guest has talked the model into is no ground for a lasting rule.
+        // A command from a room never becomes a lasting rule, since a guest may have talked the model into it.
         Decision::Ask { order, may_remember: plain.filter(|_| !facts.is_room).map(|plain| plain.program) }
     }
 }
 
-pub(super) fn flaw(command: &str) -> Option<&'static str> {
+pub(super) fn invalid_reason(command: &str) -> Option<&'static str> {
     if command.trim().is_empty() {
         Some("the command is empty")
     } else if command.len() > MAX_COMMAND_LENGTH {

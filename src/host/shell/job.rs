@@ -26,14 +26,14 @@ use super::{
     output::{Output, with_status},
 };
 
-/// For a watcher to clear up once it is told to, and for a command to take its input.
-const GRACE: Duration = Duration::from_secs(5);
-/// The most that a pipe holds.
-const PIPE: usize = 1 << 20;
+/// How long a watcher gets to clean up, and a command to take its input.
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
+/// The most bytes that a pipe holds.
+const MAX_PIPE_BYTES: usize = 1 << 20;
 const MAX_TITLE_LENGTH: usize = 80;
 
 /// All that is needed to start a command.
-pub struct Launch {
+pub struct JobSpec {
     pub owner: String,
     pub title: String,
     pub plan: ChildPlan,
@@ -42,7 +42,7 @@ pub struct Launch {
     pub guard: Option<DropGuard>,
 }
 
-impl Launch {
+impl JobSpec {
     pub fn new(owner: &str, command: &str, plan: ChildPlan, timeout: Duration) -> Self {
         let title = text::clip(command.trim(), MAX_TITLE_LENGTH).replace('\n', " ");
         Self { owner: owner.to_owned(), title, plan, timeout, guard: None }
@@ -96,8 +96,8 @@ struct Printed {
 }
 
 impl Job {
-    pub fn start(program: &Path, launch: Launch, on_end: Arc<dyn Fn(Ended) + Send + Sync>) -> Result<Arc<Self>> {
-        let Launch { owner, title, plan, timeout, guard } = launch;
+    pub fn start(program: &Path, launch: JobSpec, on_end: Arc<dyn Fn(Ended) + Send + Sync>) -> Result<Arc<Self>> {
+        let JobSpec { owner, title, plan, timeout, guard } = launch;
         let (ours, theirs) = net::UnixStream::pair()?;
         ours.set_nonblocking(true)?;
         let lifeline = UnixStream::from_std(ours)?;
@@ -109,7 +109,7 @@ impl Job {
             .context("the command could not be started")?;
         let output = watcher.stdout.take().context("the command has no output")?;
         let job = Arc::new(Self {
-            // Not a count, so that an id from before a restart means no job after it.
+            // The id is random, so that an id from before a restart names no job after it.
             id: format!("{:08x}", fastrand::u32(..)),
             owner,
             title,
@@ -124,9 +124,9 @@ impl Job {
         tokio::spawn(async move {
             let ending = running.follow(watcher, output, lifeline, timeout).await;
             drop(guard);
-            let is_news = running.ending.receiver_count() == 0 && !running.stopper.is_cancelled();
+            let is_unobserved = running.ending.receiver_count() == 0 && !running.stopper.is_cancelled();
             running.ending.send_replace(Some(ending));
-            if is_news {
+            if is_unobserved {
                 on_end(Ended { owner: running.owner.clone(), id: running.id.clone(), text: running.summary() });
             }
             running.input.lock().await.take();
@@ -156,11 +156,11 @@ impl Job {
             never = reading => never,
         };
         _ = lifeline.shutdown().await;
-        if timeout(GRACE, watcher.wait()).await.is_err() {
+        if timeout(GRACE_PERIOD, watcher.wait()).await.is_err() {
             _ = watcher.kill().await;
         }
-        // Only what is there already, since a stray process may hold the pipe open and go on writing.
-        for _ in 0..PIPE / buffer.len() {
+        // This reads only what is there already, since a stray process may hold the pipe open and go on writing.
+        for _ in 0..MAX_PIPE_BYTES / buffer.len() {
             let Ok(length @ 1..) = rustix::io::read(&output, &mut buffer[..]) else { break };
             self.record(&buffer[..length]);
         }
@@ -180,7 +180,7 @@ impl Job {
         self.printed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether it is this session's, or that of one beside it, such as a subagent's.
+    /// Whether the job belongs to this session or to its background work, such as a subagent.
     pub fn is_for(&self, session: &str) -> bool {
         self.owner.strip_prefix(session).is_some_and(|rest| rest.is_empty() || rest.starts_with(":~"))
     }
@@ -210,10 +210,10 @@ impl Job {
         endings.wait_for(Option::is_some).await.ok().and_then(|ending| ending.clone()).unwrap_or(Ending::Killed)
     }
 
-    /// `None` if it is still running after this long.
-    pub async fn wait(&self, patience: Duration) -> Option<Ending> {
-        if !patience.is_zero() {
-            _ = timeout(patience, self.ended()).await;
+    /// Waits for the job to end. Returns `None` if it is still running after `max_wait`.
+    pub async fn wait(&self, max_wait: Duration) -> Option<Ending> {
+        if !max_wait.is_zero() {
+            _ = timeout(max_wait, self.ended()).await;
         }
         self.ending()
     }
@@ -226,7 +226,7 @@ impl Job {
     pub async fn write(&self, data: &str, is_last: bool) -> Result<()> {
         let mut input = self.input.lock().await;
         let pipe = input.as_mut().context("only a running job started with background: true takes input, until eof")?;
-        match timeout(GRACE, pipe.write_all(data.as_bytes())).await {
+        match timeout(GRACE_PERIOD, pipe.write_all(data.as_bytes())).await {
             Err(_) => bail!("the job is not reading its input, and may have taken only a part"),
             Ok(Err(error)) if error.kind() == io::ErrorKind::BrokenPipe => bail!("the job has closed its input"),
             Ok(written) => written?,

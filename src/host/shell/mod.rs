@@ -1,6 +1,6 @@
 //! Commands on the host: whether one may run, the sandbox that it runs in, and the jobs that it becomes.
 //!
-//! Only [`decide`] makes an [`PreparedCommand`], and only that can be run, so what runs is what was judged or approved.
+//! Only [`decide`] makes a [`PreparedCommand`], and only that can be run, so what runs is what was checked or approved.
 
 pub mod child;
 mod config;
@@ -36,17 +36,17 @@ use tokio_util::sync::DropGuard;
 
 use self::{
     child::ChildPlan,
-    job::{Ending, Job, Launch},
+    job::{Ending, Job, JobSpec},
 };
 
-const MAX_FOR_ONE_OWNER: usize = 8;
-/// Counted apart for rooms, so that they cannot take the owner's places.
+const MAX_RUNNING_PER_SESSION: usize = 8;
+/// Rooms are counted separately, so that they cannot use up the owner's slots.
 const MAX_RUNNING: usize = 32;
 const MAX_ENDED: usize = 32;
-const TRIAL_TIME: Duration = Duration::from_secs(30);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
 const DEFAULT_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
-/// Of `exec`.
+/// The arguments of the `exec` tool.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Arguments {
@@ -58,7 +58,7 @@ pub struct Arguments {
     pub background: Option<bool>,
     pub yield_ms: Option<u32>,
     pub elevated: Option<bool>,
-    /// Not in the schema. The model learns of it from a command that had to run without the network.
+    /// This is not in the schema. The model learns of it from a command that had to run without the network.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<bool>,
 }
@@ -87,11 +87,11 @@ pub fn spec() -> ToolSpec {
 pub struct Ended {
     pub owner: String,
     pub id: String,
-    /// For the model: the id, the command and the status. It holds no output, which `process` has.
+    /// The id, the command and the status, for the model. The output is read with the `process` tool.
     pub text: String,
 }
 
-/// One for the bot. Dropping it ends every job. A job's `owner` is the key of the session that began it.
+/// Runs all of the bot's commands. Dropping it ends every job. A job's `owner` is the key of the session that began it.
 pub struct Shell {
     /// This same program, which watches over each command.
     program: PathBuf,
@@ -117,7 +117,8 @@ impl Shell {
         Self { program, path, on_end: Arc::new(on_end), jobs: Mutex::default(), probe: OnceCell::new() }
     }
 
-    /// The sandbox that works here, or why none does and the fix. It is found once, by running a command in it.
+    /// Returns the name of the sandbox that works here, or why none does and the fix. The first call tests it with a
+    /// command.
     pub async fn sandbox(&self) -> Result<&'static str, &str> {
         let probe = async || match self.try_sandbox().await {
             Ok(()) => Ok(sandbox::NAME),
@@ -129,7 +130,7 @@ impl Shell {
     async fn try_sandbox(&self) -> Result<()> {
         let confinement = Confinement { folder: "/var/empty".into(), access: Access::None, ..Confinement::default() };
         let plan = ChildPlan::new(confinement, &self.path, child::in_shell("exit 0"));
-        let launch = Launch::new("", "", plan, TRIAL_TIME);
+        let launch = JobSpec::new("", "", plan, PROBE_TIMEOUT);
         let job = Job::start(&self.program, launch, Arc::new(drop))?;
         match job.ended().await {
             Ending::Exit(0) => Ok(()),
@@ -167,21 +168,21 @@ impl Shell {
         order: PreparedCommand,
         guard: Option<DropGuard>,
     ) -> Result<String> {
-        let PreparedCommand { arguments, plain, is_confined, timeout, patience } = order;
+        let PreparedCommand { arguments, plain, is_confined, timeout, foreground_time } = order;
         ensure!(is_confined || !confinement.is_room, decision::NOT_IN_A_ROOM);
         let words = plain.map_or_else(|| child::in_shell(&arguments.command), Plain::into_words);
-        // Anywhere else, a program that reads its input would wait for no one.
+        // Only a background command gets input. Any other would wait for input that never comes.
         let takes_input = arguments.background == Some(true);
         let plan = ChildPlan::new(confinement.clone(), &self.path, words);
         let mut plan = ChildPlan { is_confined, takes_input, workdir: arguments.workdir, ..plan };
         plan.confinement.variables.extend(arguments.env.unwrap_or_default());
-        let job = self.start(Launch { guard, ..Launch::new(owner, &arguments.command, plan, timeout) })?;
-        self.attend(&job, if takes_input { Duration::ZERO } else { patience }).await
+        let job = self.start(JobSpec { guard, ..JobSpec::new(owner, &arguments.command, plan, timeout) })?;
+        self.wait_or_background(&job, if takes_input { Duration::ZERO } else { foreground_time }).await
     }
 
-    async fn attend(&self, job: &Job, patience: Duration) -> Result<String> {
+    async fn wait_or_background(&self, job: &Job, foreground_time: Duration) -> Result<String> {
         let stop_if_dropped = job.stopper.clone().drop_guard();
-        let Some(ending) = job.wait(patience).await else {
+        let Some(ending) = job.wait(foreground_time).await else {
             stop_if_dropped.disarm();
             let output = job.take_unread();
             return Ok(output::with_status(&output, &format!("running; process sessionId {}", job.id)));
@@ -193,50 +194,51 @@ impl Shell {
         }
     }
 
-    fn start(&self, launch: Launch) -> Result<Arc<Job>> {
+    fn start(&self, launch: JobSpec) -> Result<Arc<Job>> {
         let mut jobs = self.jobs();
         let running = || jobs.iter().filter(|job| job.ending().is_none());
         let is_room = launch.plan.confinement.is_room;
         ensure!(
-            running().filter(|job| job.owner == launch.owner).count() < MAX_FOR_ONE_OWNER,
-            "{MAX_FOR_ONE_OWNER} commands are running in this session; wait for one, or kill one with process"
+            running().filter(|job| job.owner == launch.owner).count() < MAX_RUNNING_PER_SESSION,
+            "{MAX_RUNNING_PER_SESSION} commands are running in this session; wait for one, or kill one with process"
         );
         ensure!(
             running().filter(|job| job.is_room == is_room).count() < MAX_RUNNING,
             "{MAX_RUNNING} commands are running already; try again later"
         );
-        let is_spent = |job: &Arc<Job>| job.is_room == is_room && job.ending().is_some();
-        let surplus = jobs.iter().filter(|job| is_spent(job)).count().saturating_sub(MAX_ENDED);
-        jobs.extract_if(.., |job| is_spent(job)).take(surplus).for_each(drop);
+        let has_ended = |job: &Arc<Job>| job.is_room == is_room && job.ending().is_some();
+        let surplus = jobs.iter().filter(|job| has_ended(job)).count().saturating_sub(MAX_ENDED);
+        jobs.extract_if(.., |job| has_ended(job)).take(surplus).for_each(drop);
         let job = Job::start(&self.program, launch, self.on_end.clone())?;
         jobs.push(job.clone());
         Ok(job)
     }
 
-    /// Returns how many were running, once they have all ended.
+    /// Kills a session's commands, and returns how many were running once they have all ended.
     pub async fn kill_all(&self, owner: &str) -> usize {
         self.kill_where(|job| job.is_for(owner)).await
     }
 
     /// Ends the commands of these sessions, and drops their text and output.
-    pub async fn erase(&self, is_meant: impl Fn(&str) -> bool) {
-        self.kill_where(|job| is_meant(&job.owner)).await;
-        self.jobs().retain(|job| !is_meant(&job.owner));
+    pub async fn erase(&self, is_selected: impl Fn(&str) -> bool) {
+        self.kill_where(|job| is_selected(&job.owner)).await;
+        self.jobs().retain(|job| !is_selected(&job.owner));
     }
 
     pub fn is_busy_for(&self, owner: &str) -> bool {
         self.jobs().iter().any(|job| job.ending().is_none() && job.is_for(owner))
     }
 
-    /// Ends the sandboxed commands that have this folder. Replacing a protected file lifts its protection, so this
-    /// comes first.
+    /// Kills the sandboxed commands that use this folder. Call it before replacing a protected file, which lifts its
+    /// protection.
     pub async fn kill_in(&self, folder: &Path) -> usize {
         self.kill_where(|job| job.confined_to.as_deref() == Some(folder)).await
     }
 
-    async fn kill_where(&self, is_meant: impl Fn(&Job) -> bool) -> usize {
-        let meant: Vec<_> = self.jobs().iter().filter(|job| job.ending().is_none() && is_meant(job)).cloned().collect();
-        join_all(meant.iter().map(|job| job.kill())).await.len()
+    async fn kill_where(&self, is_selected: impl Fn(&Job) -> bool) -> usize {
+        let selected: Vec<_> =
+            self.jobs().iter().filter(|job| job.ending().is_none() && is_selected(job)).cloned().collect();
+        join_all(selected.iter().map(|job| job.kill())).await.len()
     }
 
     fn find(&self, owner: &str, id: &str) -> Result<Arc<Job>> {

@@ -18,10 +18,10 @@ use super::{
     Confinement, ExecConfig, Shell,
     child::ChildPlan,
     decision::{self, DENIED},
-    job::Launch,
+    job::JobSpec,
 };
 
-/// It never asks a question, and lends the host neither our keys nor our ports.
+/// With these options `ssh` never asks a question, and forwards neither keys nor ports to the host.
 const OPTIONS: [&str; 5] =
     ["BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=30", "ForwardAgent=no", "ClearAllForwardings=yes"];
 
@@ -92,12 +92,12 @@ impl Nodes {
         Ok(())
     }
 
-    /// To be hidden from the sandbox.
+    /// Returns the private keys, which must be hidden from the sandbox.
     pub fn identity_files(&self) -> impl Iterator<Item = &Path> {
         self.0.values().filter_map(|node| node.identity_file.as_deref())
     }
 
-    /// Whether the call is worth asking the owner about.
+    /// Checks that the call could run, before the owner is asked about it.
     pub fn check(&self, exec: &ExecConfig, arguments: &Arguments) -> Result<()> {
         self.ssh_arguments(exec, arguments).map(drop)
     }
@@ -105,8 +105,8 @@ impl Nodes {
     fn ssh_arguments(&self, exec: &ExecConfig, Arguments { node, command, .. }: &Arguments) -> Result<Vec<String>> {
         ensure!(!exec.is_denied(), DENIED);
         let node = self.0.get(node).with_context(|| format!("the nodes are: {}", self.names().join(", ")))?;
-        if let Some(flaw) = decision::flaw(command) {
-            bail!(flaw);
+        if let Some(invalid_reason) = decision::invalid_reason(command) {
+            bail!(invalid_reason);
         }
         let mut words = vec!["-T".to_owned()];
         words.extend(OPTIONS.map(|option| format!("-o{option}")));
@@ -120,7 +120,7 @@ impl Nodes {
 }
 
 impl Shell {
-    /// The owner has approved it. It never goes to the background, and dropping the future ends it.
+    /// Runs an approved command on a host. It never goes to the background, and dropping the future ends it.
     pub async fn on_node(&self, owner: &str, nodes: &Nodes, exec: &ExecConfig, call: &Arguments) -> Result<String> {
         let mut words = nodes.ssh_arguments(exec, call)?;
         let ssh = self.path.iter().map(|folder| folder.join("ssh")).find(|file| is_program(file));
@@ -129,7 +129,7 @@ impl Shell {
         let plan =
             ChildPlan::new(Confinement { folder: "/".into(), variables, ..Confinement::default() }, &self.path, words);
         let time = Duration::from_secs(exec.seconds(call.timeout).into());
-        let job = self.start(Launch::new(owner, &call.command, ChildPlan { is_confined: false, ..plan }, time))?;
-        self.attend(&job, Duration::MAX).await
+        let job = self.start(JobSpec::new(owner, &call.command, ChildPlan { is_confined: false, ..plan }, time))?;
+        self.wait_or_background(&job, Duration::MAX).await
     }
 }

@@ -2,8 +2,8 @@
 
 use std::{collections::VecDeque, mem};
 
-/// Of each end. Both fit in the default limit on a tool's output.
-const KEPT: usize = 12 * 1024;
+/// This much of each end is kept. Both ends fit in the default limit on a tool's output.
+const KEPT_BYTES: usize = 12 * 1024;
 /// The most that a cut can leave of a UTF-8 character, on either side.
 const MAX_FRAGMENT_LENGTH: usize = 3;
 
@@ -17,9 +17,9 @@ pub struct Output {
 
 impl Output {
     pub fn push(&mut self, bytes: &[u8]) {
-        let (for_head, rest) = bytes.split_at(bytes.len().min(KEPT - self.head.len()));
-        let (skipped, for_tail) = rest.split_at(rest.len().saturating_sub(KEPT));
-        let pushed_out = (self.tail.len() + for_tail.len()).saturating_sub(KEPT);
+        let (for_head, rest) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.head.len()));
+        let (skipped, for_tail) = rest.split_at(rest.len().saturating_sub(KEPT_BYTES));
+        let pushed_out = (self.tail.len() + for_tail.len()).saturating_sub(KEPT_BYTES);
         self.head.extend(for_head);
         self.tail.drain(..pushed_out);
         self.tail.extend(for_tail);
@@ -40,7 +40,7 @@ impl Output {
         format!("{head}\n[truncated: {left_out} bytes left out here]\n{tail}")
     }
 
-    /// Empties it, but for a character whose last bytes are still to come.
+    /// Returns the text and empties the buffer, except for a character whose last bytes are still to come.
     pub fn take(&mut self) -> String {
         let mut last: Vec<u8> = self.head.iter().chain(&self.tail).rev().take(MAX_FRAGMENT_LENGTH).copied().collect();
         last.reverse();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Confinement,
-    sandbox::{Layout, Trail},
+    sandbox::{Layout, ResolvedPath},
 };
 
 /// Programs that run whatever their arguments, their input or a file in the folder says. No such list is complete:
@@ -44,13 +44,13 @@ const MULTI_CALL: [&str; 3] = ["busybox", "coreutils", "toybox"];
 pub struct Plain {
     /// The first word.
     pub(super) typed: String,
-    /// Its real folder and its own name.
+    /// The program's path, with its folder made canonical.
     pub(super) program: String,
     pub(super) arguments: Vec<String>,
 }
 
 impl Plain {
-    /// Reads the disk.
+    /// Returns the line as a plain command, if it is one. It reads the disk to find the program.
     pub fn find(line: &str, confinement: &Confinement, path: &[PathBuf]) -> Option<Self> {
         let mut words = words(line)?.into_iter();
         let typed = words.next()?;
@@ -59,14 +59,15 @@ impl Plain {
             return None;
         }
         let layout = Layout::of(confinement).ok()?;
-        let (found, trail) = path.iter().map(|folder| folder.join(&typed)).find_map(|candidate| {
-            let trail = Trail::of(&candidate).ok().filter(|it| layout.shows(&it.real) && is_program(&it.real))?;
-            Some((candidate, trail))
+        let (found, resolved) = path.iter().map(|folder| folder.join(&typed)).find_map(|candidate| {
+            let resolved =
+                ResolvedPath::of(&candidate).ok().filter(|it| layout.shows(&it.real) && is_program(&it.real))?;
+            Some((candidate, resolved))
         })?;
         let name = found.file_name()?.to_str()?;
-        let real_name = trail.real.file_name()?.to_str()?;
+        let real_name = resolved.real.file_name()?.to_str()?;
         let runs_another = |name: &str| runs_others(name) || has_running_option(name, &arguments);
-        if trail.places().any(|place| layout.is_changeable(place))
+        if resolved.places().any(|place| layout.is_changeable(place))
             || runs_another(name)
             || runs_another(real_name) && !MULTI_CALL.contains(&real_name)
         {
@@ -86,7 +87,7 @@ impl Plain {
     }
 }
 
-/// Also under a name with a version or a variant, such as `python3.12` or `ld-linux.so.2`.
+/// Whether a program runs other programs. It also matches names with a version or variant, such as `python3.12`.
 pub(super) fn runs_others(name: &str) -> bool {
     let name = name.to_lowercase();
     let stem = name.split(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-')).next().unwrap_or_default();
@@ -100,7 +101,7 @@ fn has_running_option(name: &str, arguments: &[String]) -> bool {
     options.any(|option| arguments.iter().any(|argument| argument.starts_with(option)))
 }
 
-/// `None` if a shell would do more with the line than split it and take off the quotes.
+/// Splits a line into words. Returns `None` if a shell would do more with it than split it and take off the quotes.
 pub(super) fn words(line: &str) -> Option<Vec<String>> {
     let mut words = Vec::new();
     let mut word = None::<String>;

@@ -68,7 +68,8 @@ impl Shell {
             Action::Poll => {
                 let job = job()?;
                 job.wait(Duration::from_millis(arguments.timeout.unwrap_or_default()).min(MAX_POLL)).await;
-                // The status first, or a job could print and end in between, and its last words be missed.
+                // The status is read first. Otherwise a job could print and end in between, and its last output would
+                // be missed.
                 let status = job.status();
                 with_status(&job.take_unread(), &status)
             }

@@ -17,6 +17,7 @@ const DEFAULT_CHARACTERS: usize = 50_000;
 const DEFAULT_BYTES: u64 = 25_000_000;
 const DEFAULT_REDIRECTS: u8 = 5;
 
+/// Looks up an environment variable.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -43,8 +44,8 @@ impl WebConfig {
 #[schemars(rename = "WebSearch")]
 pub struct SearchConfig {
     /// `false` takes `web_search` away.
-    #[schemars(extend("default" = true))]
-    pub(super) enabled: Option<bool>,
+    #[schemars(extend("default" = SearchConfig::default().is_enabled()))]
+    enabled: Option<bool>,
     /// By default SearXNG if there is only a `baseUrl`, else the first with a key.
     pub(super) provider: Option<Provider>,
     /// By default `BRAVE_API_KEY` or `TAVILY_API_KEY`.
@@ -62,6 +63,10 @@ pub struct SearchConfig {
 }
 
 impl SearchConfig {
+    pub(super) fn is_enabled(&self) -> bool {
+        self.enabled.unwrap_or(true)
+    }
+
     pub(super) fn max_results(&self) -> usize {
         self.max_results.map_or(DEFAULT_RESULTS, NonZeroUsize::get)
     }
@@ -70,7 +75,7 @@ impl SearchConfig {
         Duration::from_secs(self.timeout_seconds.map_or(DEFAULT_SECONDS, NonZeroU32::get).into())
     }
 
-    /// The one that is named, else the first that has a key, else SearXNG if there is an address.
+    /// Returns the provider that is named, else the first that has a key, else SearXNG if there is an address.
     pub(super) fn chosen(&self, variables: Variables<'_>) -> Option<Provider> {
         let is_tavilys = self.own_key().is_some_and(|key| key.starts_with("tvly-"));
         self.provider.or(is_tavilys.then_some(Provider::Tavily)).or_else(|| match self.base_url {
@@ -114,8 +119,8 @@ impl Provider {
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct FetchConfig {
     /// `false` takes `web_fetch` away.
-    #[schemars(extend("default" = true))]
-    pub(super) enabled: Option<bool>,
+    #[schemars(extend("default" = FetchConfig::default().is_enabled()))]
+    enabled: Option<bool>,
     /// The longest part of a page that one call gives.
     #[schemars(extend("default" = DEFAULT_CHARACTERS))]
     max_chars: Option<NonZeroUsize>,
@@ -131,6 +136,10 @@ pub struct FetchConfig {
 }
 
 impl FetchConfig {
+    pub(super) fn is_enabled(&self) -> bool {
+        self.enabled.unwrap_or(true)
+    }
+
     pub(super) fn max_chars(&self) -> usize {
         self.max_chars.map_or(DEFAULT_CHARACTERS, NonZeroUsize::get)
     }

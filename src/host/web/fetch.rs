@@ -26,7 +26,7 @@ use super::{MAX_SHOWN_URL_LENGTH, Network, Part, Relay, WebConfig};
 use crate::decode::{self, Decoded, Page};
 
 const AGENT: &str = concat!("Mozilla/5.0 (compatible; pinchbot/", env!("CARGO_PKG_VERSION"), ")");
-/// Bounds the disk that downloads take together.
+/// This limits the disk space that downloads take together.
 const MAX_CONCURRENT: usize = 16;
 
 /// The arguments of `web_fetch`.
@@ -84,22 +84,22 @@ pub struct Fetcher {
     running: Semaphore,
 }
 
-/// A failure in whose words the site had no say.
+/// A failed fetch whose message holds no text that the site chose.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Unread(String);
 
 struct Download {
-    /// After redirects.
+    /// The URL after all redirects.
     url: Url,
     content_type: String,
     file: NamedTempFile,
 }
 
 impl Fetcher {
-    /// `None` if it is switched off.
+    /// Returns `None` if the tool is switched off.
     pub fn new(WebConfig { fetch, .. }: &WebConfig, network: Arc<Network>) -> Option<Self> {
-        fetch.enabled.unwrap_or(true).then(|| Self {
+        fetch.is_enabled().then(|| Self {
             network,
             max_characters: fetch.max_chars(),
             max_bytes: fetch.max_response_bytes(),
@@ -114,7 +114,7 @@ impl Fetcher {
         let asked = arguments.url()?;
         let downloading = async { anyhow::Ok((self.running.acquire().await?, self.download(asked.clone()).await?)) };
         let too_slow = |_| anyhow!("the page did not arrive within {} seconds", self.time.as_secs());
-        let (_turn, Download { url, content_type, file }) =
+        let (_permit, Download { url, content_type, file }) =
             timeout(self.time, downloading).await.map_err(too_slow)??;
 
         let heading = if url == asked {
@@ -144,7 +144,7 @@ impl Fetcher {
             let response = response.map_err(|error| match relay.failure(&url) {
                 Some(why) if hop == 0 => Unread(why).into(),
                 Some(why) => anyhow!(why),
-                None => broken(error),
+                None => connection_error(error),
             })?;
             let status = response.status();
             let location = header(&response, LOCATION);
@@ -171,7 +171,7 @@ impl Fetcher {
         let saved = NamedTempFile::new()?;
         let mut file = File::from_std(saved.reopen()?);
         let mut length = 0;
-        while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        while let Some(chunk) = response.chunk().await.map_err(connection_error)? {
             length += chunk.len() as u64;
             ensure!(length <= max, too_large(max));
             file.write_all(&chunk).await?;
@@ -196,8 +196,8 @@ fn header(response: &Response, name: HeaderName) -> String {
     response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into()).unwrap_or_default()
 }
 
-/// Only the last cause says anything, and it does not quote the URL.
-pub(super) fn broken(error: reqwest::Error) -> anyhow::Error {
+/// Describes a connection error by its root cause, which does not quote the URL.
+pub(super) fn connection_error(error: reqwest::Error) -> anyhow::Error {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
     anyhow!("the connection failed: {}", clip(&causes.last().unwrap_or(&error).to_string(), 200))

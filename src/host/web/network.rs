@@ -28,8 +28,8 @@ use super::{
     rules::{Rules, is_public},
 };
 
-const CONNECTING: Duration = Duration::from_secs(15);
-/// How long one of a host's addresses has before the next is tried beside it.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// How long one of a host's addresses is tried before the next is tried as well.
 const HEAD_START: Duration = Duration::from_millis(300);
 const MAX_ADDRESSES: usize = 8;
 
@@ -41,6 +41,7 @@ pub struct Network {
     pub(super) look_up: fn(&str) -> io::Result<Vec<IpAddr>>,
 }
 
+/// How a checked host is reached.
 #[derive(Debug)]
 pub(super) enum Route {
     Direct(Vec<IpAddr>),
@@ -49,7 +50,7 @@ pub(super) enum Route {
 }
 
 impl Network {
-    /// With no `proxy`, the usual variables apply.
+    /// Without a `proxy`, the usual proxy variables apply.
     pub fn new(config: &WebConfig, proxy: Option<&Url>) -> Result<Self> {
         let proxies = match proxy {
             Some(proxy) => {
@@ -61,7 +62,8 @@ impl Network {
         Ok(Self { rules: config.allow_hosts.clone(), trust_proxy_dns: config.trust_proxy_dns, proxies, look_up })
     }
 
-    /// Refuses what needs no lookup to be known as local. Looking a name up would already tell its owner something.
+    /// Refuses a URL that is known to be local without a lookup. A lookup would already tell the name's owner
+    /// something.
     pub fn check_at_sight(&self, url: &Url) -> Result<()> {
         let host = url.host().context("that URL has no host")?.to_owned();
         let addresses: Vec<IpAddr> = match &host {
@@ -81,13 +83,15 @@ impl Network {
             let route = self.route(host, port).await?;
             let is_direct = matches!(route, Route::Direct(_));
             let stream = dial(route, port).await.map_err(|why| anyhow!("cannot connect to {host}: {why}"))?;
-            // A server's own address is public, and from the inside it leads past the firewall.
+            // This machine's own public address is refused too, because from inside it leads past the firewall.
             let peer = stream.peer_addr()?.ip();
-            let is_listed = self.rules.list_name(host) || self.rules.list_address(peer);
+            let is_listed = self.rules.lists_name(host) || self.rules.lists_address(peer);
             ensure!(!is_direct || is_listed || peer != stream.local_addr()?.ip(), refusal(host));
             Ok(stream)
         };
-        timeout(CONNECTING, connecting).await.map_err(|_| anyhow!("cannot connect to {host}: it does not answer"))?
+        timeout(CONNECT_TIMEOUT, connecting)
+            .await
+            .map_err(|_| anyhow!("cannot connect to {host}: it does not answer"))?
     }
 
     pub(super) async fn route(&self, host: &Host, port: u16) -> Result<Route> {
@@ -101,7 +105,7 @@ impl Network {
         };
         ensure!(addresses.iter().all(|address| self.rules.allow(host, *address)), refusal(host));
 
-        // Only the port tells which of the variables is meant.
+        // Only the port tells whether the proxy for http or for https applies.
         let target = format!("{}://{host}:{port}", if port == 80 { "http" } else { "https" });
         let proxy = self.proxies.intercept(&target.parse().ok().context("that is not a valid host")?);
         // To a proxy elsewhere, a local address would mean another machine.
@@ -109,11 +113,15 @@ impl Network {
             ensure!(!addresses.is_empty(), "the host {host} was not found");
             return Ok(Route::Direct(addresses));
         };
-        let by_name = self.trust_proxy_dns || proxy.uri().scheme_str() == Some("socks5h") || self.rules.list_name(host);
-        // Not every proxy has IPv6.
+        let by_name =
+            self.trust_proxy_dns || proxy.uri().scheme_str() == Some("socks5h") || self.rules.lists_name(host);
+        if by_name {
+            let may_be_local = addresses.is_empty() && is_local_name(host) && !self.rules.lists_name(host);
+            ensure!(!may_be_local, refusal(host));
+            return Ok(Route::Proxied(proxy.into(), host.clone()));
+        }
+        // IPv4 is preferred, because not every proxy has IPv6.
         let target = match addresses.iter().min_by_key(|address| address.is_ipv6()) {
-            None if by_name && is_local_name(host) && !self.rules.list_name(host) => bail!(refusal(host)),
-            _ if by_name => host.clone(),
             Some(IpAddr::V4(address)) => Host::Ipv4(*address),
             Some(IpAddr::V6(address)) => Host::Ipv6(*address),
             None => bail!("the host {host} was not found; if only the proxy can find it, see tools.web.trustProxyDns"),
@@ -140,13 +148,13 @@ pub(super) async fn dial(route: Route, port: u16) -> Result<TcpStream> {
             });
             select_ok(attempts).await.map_err(|error| anyhow!("{}", error.kind()))?.0
         }
-        Route::Proxied(proxy, host) => through(&proxy, &host, port).await?,
+        Route::Proxied(proxy, host) => connect_through_proxy(&proxy, &host, port).await?,
     };
     stream.set_nodelay(true)?;
     Ok(stream)
 }
 
-async fn through(proxy: &Intercept, host: &Host, port: u16) -> Result<TcpStream> {
+async fn connect_through_proxy(proxy: &Intercept, host: &Host, port: u16) -> Result<TcpStream> {
     let target = format!("http://{host}:{port}").parse()?;
     let mut connector = HttpConnector::new();
     connector.enforce_http(false);

@@ -2,28 +2,28 @@
 
 use anyhow::{Result, ensure};
 
-const ROOM_FOR_NOTICE: usize = 96;
+const NOTICE_RESERVE: usize = 96;
 
 /// Which piece of a long page to show.
 #[derive(Clone, Copy)]
 pub struct Part {
-    /// In characters.
+    /// The offset is in characters.
     pub offset: usize,
     pub max_characters: usize,
-    /// For the heading, the part and the notice together.
+    /// The limit for the heading, the part and the notice together.
     pub max_bytes: usize,
 }
 
 impl Part {
-    /// If more follows, it ends between lines where it can, and says how to read on.
+    /// Cuts the part out of a text. If more follows, it ends at a line break where it can, and says how to read on.
     pub fn of(self, heading: &str, text: &str) -> Result<String> {
         let offset = self.offset;
         let total = text.chars().count();
         ensure!(offset == 0 || offset < total, "the page has only {total} characters");
         let at = |text: &str, characters| text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
         let rest = text.split_at(at(text, offset)).1;
-        let room = self.max_bytes.saturating_sub(heading.len() + ROOM_FOR_NOTICE);
-        let end = at(rest, self.max_characters).min(rest.floor_char_boundary(room)).max(at(rest, 1));
+        let budget = self.max_bytes.saturating_sub(heading.len() + NOTICE_RESERVE);
+        let end = at(rest, self.max_characters).min(rest.floor_char_boundary(budget)).max(at(rest, 1));
         if end == rest.len() {
             return Ok(format!("{heading}{rest}"));
         }

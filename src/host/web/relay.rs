@@ -22,10 +22,10 @@ use url::{Host, Url};
 
 use super::Network;
 
-/// More than a browser keeps open for ordinary pages. Each takes two file descriptors.
+/// This is more than a browser keeps open for ordinary pages. Each takes two file descriptors.
 const MAX_CONNECTIONS: usize = 192;
-const REMEMBERED_FAILURES: usize = 32;
-const GREETING: Duration = Duration::from_secs(10);
+const MAX_REMEMBERED_FAILURES: usize = 32;
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 const VERSION: u8 = 5;
 const NO_AUTHENTICATION: u8 = 0;
@@ -36,14 +36,14 @@ const IPV4: u8 = 1;
 const NAME: u8 = 3;
 const IPV6: u8 = 4;
 
-/// Serves until it is dropped.
+/// A running SOCKS5 server. It serves until it is dropped.
 pub struct Relay {
     pub address: SocketAddr,
     failures: Arc<Failures>,
     _task: AbortOnDropHandle<()>,
 }
 
-/// SOCKS has no words for why a connection failed, so they are kept here.
+/// The reasons why recent connections failed, which SOCKS cannot pass on.
 #[derive(Default)]
 struct Failures(Mutex<VecDeque<(Target, String)>>);
 
@@ -72,7 +72,7 @@ impl Failures {
         failures.retain(|(failed, _)| *failed != target);
         if let Some(why) = why {
             failures.push_front((target, why));
-            failures.truncate(REMEMBERED_FAILURES);
+            failures.truncate(MAX_REMEMBERED_FAILURES);
         }
     }
 }
@@ -93,7 +93,7 @@ async fn listen(listener: TcpListener, network: Arc<Network>, failures: Arc<Fail
 
 async fn serve(mut client: TcpStream, network: Arc<Network>, failures: Arc<Failures>) -> Result<()> {
     client.set_nodelay(true)?;
-    let (host, port) = timeout(GREETING, read_target(&mut client)).await??;
+    let (host, port) = timeout(HANDSHAKE_TIMEOUT, read_target(&mut client)).await??;
     let server = network.connect(&host, port).await;
     failures.note((host, port), server.as_ref().err().map(ToString::to_string));
     let outcome = if server.is_ok() { SUCCEEDED } else { FAILED };

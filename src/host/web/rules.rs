@@ -86,15 +86,15 @@ impl TryFrom<String> for Listed {
 
 impl Rules {
     pub fn allow(&self, host: &Host, address: IpAddr) -> bool {
-        is_public(address) || self.list_name(host) || self.list_address(address)
+        is_public(address) || self.lists_name(host) || self.lists_address(address)
     }
 
-    pub fn list_name(&self, host: &Host) -> bool {
+    pub fn lists_name(&self, host: &Host) -> bool {
         let Host::Domain(name) = host else { return false };
         self.0.iter().any(|entry| matches!(entry, Listed::Name(listed) if listed == name.trim_end_matches('.')))
     }
 
-    pub fn list_address(&self, address: IpAddr) -> bool {
+    pub fn lists_address(&self, address: IpAddr) -> bool {
         self.0.iter().any(|entry| matches!(entry, Listed::Range(range) if range.contains(&address.to_canonical())))
     }
 }

@@ -14,10 +14,10 @@ use url::Url;
 use super::{
     WebConfig,
     config::{Provider, Variables},
-    fetch::broken,
+    fetch::connection_error,
 };
 
-/// All that Brave and Tavily give.
+/// Brave and Tavily give no more than this.
 const MAX_RESULTS: usize = 20;
 const MAX_QUERY_LENGTH: usize = 400;
 const MAX_ANSWER_LENGTH: usize = 1 << 20;
@@ -60,7 +60,7 @@ pub struct Searcher {
     http: Client,
     pub(super) provider: Provider,
     pub(super) endpoint: Url,
-    /// Empty for SearXNG.
+    /// The key is empty for SearXNG.
     key: SecretString,
     count: usize,
     time: Duration,
@@ -85,9 +85,10 @@ struct Hit {
 }
 
 impl Searcher {
-    /// `None` if it is not set up. `http` must not follow redirects, which would carry the key to another host.
+    /// Returns `None` if search is not set up. `http` must not follow redirects, which would carry the key to another
+    /// host.
     pub fn new(WebConfig { search, .. }: &WebConfig, variables: Variables<'_>, http: Client) -> Result<Option<Self>> {
-        let Some(provider) = search.chosen(variables).filter(|_| search.enabled != Some(false)) else {
+        let Some(provider) = search.chosen(variables).filter(|_| search.is_enabled()) else {
             return Ok(None);
         };
         let key = search.key(provider, variables);
@@ -167,11 +168,11 @@ impl Searcher {
     /// The body of a refusal is never quoted, since it may repeat the key.
     async fn ask(&self, request: RequestBuilder) -> Result<Vec<Hit>> {
         let mut response =
-            request.header(ACCEPT, "application/json").timeout(self.time).send().await.map_err(broken)?;
+            request.header(ACCEPT, "application/json").timeout(self.time).send().await.map_err(connection_error)?;
         let status = response.status().as_u16();
         ensure!(status == 200, "the search service answered {status}: {}", advice(status, self.provider));
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        while let Some(chunk) = response.chunk().await.map_err(connection_error)? {
             ensure!(body.len() + chunk.len() <= MAX_ANSWER_LENGTH, "the search service's answer is too long");
             body.extend(chunk);
         }
@@ -203,14 +204,14 @@ impl Hit {
     }
 }
 
-/// Its code and its name, given either.
+/// Finds a country's code and name, given either.
 fn country(asked: &str) -> Option<(&'static str, &'static str)> {
     let asked = if asked.eq_ignore_ascii_case("UK") { "GB" } else { asked };
     let mut all = COUNTRIES.split(',').filter_map(|country| country.split_once(' '));
     all.find(|(code, name)| asked.eq_ignore_ascii_case(code) || asked.eq_ignore_ascii_case(name))
 }
 
-/// Its word, and Brave's.
+/// A period's usual name, and Brave's code for it.
 type Period = (&'static str, &'static str);
 
 fn period(asked: Option<&str>) -> Result<Option<Period>> {

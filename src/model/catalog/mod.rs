@@ -14,25 +14,27 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use self::source::Source;
-use super::{
-    Model, ModelConfig, PRESETS, Preset, ProviderConfig, address,
-    presets::{CUSTOM, GOOGLE, OLLAMA},
+use crate::{
+    address,
+    client::Model,
+    config::{ModelConfig, ProviderConfig},
+    presets::{CUSTOM, GOOGLE, OLLAMA, PRESETS, Preset},
     preview,
     protocol::Protocol,
     transport::Endpoint,
 };
 
-/// Anyone can make up names for `/model`.
-const MAX_REMEMBERED: usize = 256;
+/// The cache is limited, because anyone can make up names for `/model`.
+const MAX_CACHED_MODELS: usize = 256;
 
 const OLLAMA_HOST: &str = "OLLAMA_HOST";
 const OLLAMA_WINDOW: &str = "OLLAMA_CONTEXT_LENGTH";
 const NOT_A_URL: &str = "must be a URL that starts with http:// or https://";
-/// A model that thinks may send nothing meanwhile.
-const SILENCE: Duration = Duration::from_secs(180);
-const NEARBY_SILENCE: Duration = Duration::from_secs(600);
-/// What `timeoutSeconds` may be.
-const SILENCE_SECONDS: RangeInclusive<f64> = 0.001..=86_400.0;
+/// A model may send nothing while it thinks, so the timeout is long.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(180);
+const NEARBY_IDLE_TIMEOUT: Duration = Duration::from_secs(600);
+/// The allowed range of `timeoutSeconds`.
+const TIMEOUT_SECONDS_RANGE: RangeInclusive<f64> = 0.001..=86_400.0;
 
 /// Why a model's name cannot be resolved.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -68,7 +70,7 @@ pub struct Catalog {
     ollama_host: Option<String>,
     ollama_window: Option<usize>,
     http: reqwest::Client,
-    /// Handed out again, so that all who use a model share what was learnt about it.
+    /// Resolved models are reused, so that all users of a model share what was learnt about it.
     resolved: Mutex<HashMap<String, Model>>,
 }
 
@@ -138,19 +140,19 @@ impl Catalog {
             return Ok(model.clone());
         }
         let model = self.resolve(reference, true)?;
-        if resolved.len() >= MAX_REMEMBERED {
+        if resolved.len() >= MAX_CACHED_MODELS {
             resolved.clear();
         }
         resolved.insert(reference.to_owned(), model.clone());
         Ok(model)
     }
 
-    /// For showing requests only.
+    /// Resolves a model even if its key is missing. The result is only good for showing requests.
     pub fn model_without_key(&self, reference: &str) -> Result<Model, ModelError> {
         self.model(reference).or_else(|_| self.resolve(reference, false))
     }
 
-    /// Every key that it knows. A local server's placeholder, such as `ollama`, is among them.
+    /// Returns every known key, including a local server's placeholder such as `ollama`.
     pub fn secrets(&self) -> Vec<SecretString> {
         self.providers.values().flat_map(ProviderConfig::secrets).chain(self.keys.values().cloned()).collect()
     }
@@ -179,8 +181,8 @@ impl Catalog {
 
         let assumed = self.ollama_window.filter(|_| preset.local).unwrap_or(preset.context_window);
         let window = source.window().unwrap_or(assumed);
-        let dialect = source.dialect(protocol, reference, id, window);
-        Ok(Model::new(dialect, source.quirks(id), Some(endpoint), window, preset.local))
+        let spec = source.spec(protocol, reference, id, window);
+        Ok(Model::new(spec, source.quirks(id), Some(endpoint), window, preset.local))
     }
 
     /// A block under any of a preset's names applies to all of them.
@@ -202,8 +204,8 @@ impl Catalog {
                     problem: "must be an address such as 127.0.0.1:11434",
                 })?
             }
-            _ if preset.base_url.is_empty() => return Err(ModelError::UnknownProvider(provider.to_owned())),
-            _ => preset.base_url.to_owned(),
+            (None, _) if preset.base_url.is_empty() => return Err(ModelError::UnknownProvider(provider.to_owned())),
+            (None, _) => preset.base_url.to_owned(),
         };
         complete(&base_url, source.is_gemini(&base_url)).ok_or_else(|| source.bad("baseUrl", NOT_A_URL))
     }
@@ -214,21 +216,24 @@ impl Catalog {
         let key = block.api_key.as_ref().filter(|key| !key.expose_secret().trim().is_empty()).or_else(from_environment);
         // A proxy or a header of the owner's may stand in for the key.
         let needs_key = needs_key && !address::is_nearby(&url) && block.headers.is_empty();
-        if let (None, Some(variable), true) = (key, preset.key_variable, needs_key) {
+        if needs_key
+            && key.is_none()
+            && let Some(variable) = preset.key_variable
+        {
             return Err(ModelError::MissingKey {
                 provider: provider.to_owned(),
                 variable,
                 key_source: preset.key_source,
             });
         }
-        let silence = match block.timeout_seconds {
-            Some(seconds) if SILENCE_SECONDS.contains(&seconds) => Duration::from_secs_f64(seconds),
+        let idle_timeout = match block.timeout_seconds {
+            Some(seconds) if TIMEOUT_SECONDS_RANGE.contains(&seconds) => Duration::from_secs_f64(seconds),
             Some(_) => return Err(source.bad("timeoutSeconds", "must be more than 0 and at most a day")),
-            None if preset.local || address::is_nearby(&url) => NEARBY_SILENCE,
-            None => SILENCE,
+            None if preset.local || address::is_nearby(&url) => NEARBY_IDLE_TIMEOUT,
+            None => IDLE_TIMEOUT,
         };
         let headers = source.headers(protocol, key.map(|key| key.expose_secret().trim()))?;
         let secrets = block.secrets().into_iter().chain(key.cloned()).collect();
-        Ok(Endpoint { http: self.http.clone(), url, headers, silence, secrets })
+        Ok(Endpoint { http: self.http.clone(), url, headers, idle_timeout, secrets })
     }
 }

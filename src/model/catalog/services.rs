@@ -9,8 +9,13 @@ use secrecy::SecretString;
 
 use super::{Catalog, ModelError, NOT_A_URL, Source, preset_for};
 use crate::{
-    Embedder, ModelConfig, PRESETS, Preset, ProviderConfig, Speaker, Transcriber, address, presets::CUSTOM,
-    protocol::Protocol, transport::Service,
+    address,
+    audio::{Speaker, Transcriber},
+    config::{ModelConfig, ProviderConfig},
+    embedder::Embedder,
+    presets::{CUSTOM, PRESETS, Preset},
+    protocol::Protocol,
+    transport::Service,
 };
 
 type Remote<'a> = Option<(&'a str, Option<&'a SecretString>)>;
@@ -54,7 +59,7 @@ impl Catalog {
         self.service(&SPEECH, provider, model, remote).map(Speaker)
     }
 
-    /// That of the first preset that transcribes and has a key.
+    /// Returns the transcriber of the first preset that has one and has a key.
     pub fn default_transcriber(&self) -> Option<Transcriber> {
         let mut with_key = PRESETS.iter().filter(|preset| self.has_key(preset));
         with_key.find_map(|preset| self.transcriber(preset.id, None, None).ok())

@@ -5,13 +5,16 @@ use secrecy::ExposeSecret;
 
 use super::ModelError;
 use crate::{
-    ModelConfig, Preset, ProviderConfig, address,
-    presets::{GOOGLE, OPENROUTER},
-    protocol::{Dialect, Protocol},
+    address,
+    config::{ModelConfig, ProviderConfig},
+    presets::{GOOGLE, OPENROUTER, Preset},
+    protocol::Protocol,
     quirks::{Quirk, Quirks},
-    thinking::Wording,
+    spec::ModelSpec,
+    thinking_params::ThinkingFormat,
 };
 
+/// The settings from which one model is resolved.
 pub(super) struct Source<'a> {
     pub provider: &'a str,
     pub block: &'a ProviderConfig,
@@ -32,30 +35,34 @@ impl Source<'_> {
         self.preset.id == OPENROUTER.id
     }
 
-    /// In tokens, if the entry states one.
+    /// Returns the context window in tokens, if the model's entry states one.
     pub fn window(&self) -> Option<usize> {
         [self.entry.context_window, self.entry.context_tokens].into_iter().flatten().filter(|tokens| *tokens > 0).min()
     }
 
-    pub fn dialect(&self, protocol: Protocol, reference: &str, id: &str, window: usize) -> Dialect {
+    pub fn spec(&self, protocol: Protocol, reference: &str, id: &str, window: usize) -> ModelSpec {
         let Self { entry, preset, .. } = *self;
         let stated_output = entry.max_tokens.filter(|tokens| *tokens > 0).map(|tokens| tokens.min(window / 2));
         let max_output = stated_output.unwrap_or(preset.max_output.min(window / 4));
         let id = if self.is_openrouter() && id == "auto" { "openrouter/auto" } else { id };
-        let mut dialect = Dialect::new(protocol, reference, id, max_output);
-        dialect.pricing.listed = entry.cost;
+        let mut spec = ModelSpec::new(protocol, reference, id, max_output);
+        spec.pricing.listed = entry.cost;
         if protocol == Protocol::Chat {
-            dialect.wording =
-                entry.compat.thinking_format.as_deref().and_then(Wording::named).unwrap_or(preset.wording);
-            dialect.pricing.reported = self.is_openrouter();
+            spec.thinking_format = entry
+                .compat
+                .thinking_format
+                .as_deref()
+                .and_then(ThinkingFormat::named)
+                .unwrap_or(preset.thinking_format);
+            spec.pricing.reported = self.is_openrouter();
         }
-        dialect
+        spec
     }
 
     pub fn quirks(&self, id: &str) -> Quirks {
         let compat = &self.entry.compat;
         let blind = match self.entry.input.as_slice() {
-            [] => self.preset.blind_models.contains(&id).then_some(true),
+            [] => self.preset.text_only_models.contains(&id).then_some(true),
             kinds => Some(kinds.iter().all(|kind| kind != "image")),
         };
         let stated = [

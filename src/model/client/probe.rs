@@ -6,7 +6,14 @@ use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::{Class, Failure, Message, Meter, Model, Request, ToolSpec, address, transport::Endpoint};
+use crate::{
+    address,
+    client::Model,
+    failure::{Class, Failure},
+    message::{Message, Request, ToolSpec},
+    meter::Meter,
+    transport::Endpoint,
+};
 
 /// In a smaller window the prompt is cut down, and a conversation is soon summarised.
 pub const ROOMY: usize = 16_000;
@@ -20,11 +27,11 @@ const WINDOWS: [&str; 5] = ["/max_model_len", "/context_length", "/context_windo
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listed {
     pub id: String,
-    /// In tokens, if the server says.
+    /// The context window in tokens, if the server states it.
     pub window: Option<usize>,
 }
 
-/// A server's address as people type it, made into a `baseUrl`.
+/// Turns a server's address, as people type it, into a `baseUrl`.
 pub fn base_url(typed: &str, is_ollama: bool) -> String {
     match address::ollama_url(typed).filter(|_| is_ollama) {
         Some(url) => url.into(),
@@ -34,12 +41,12 @@ pub fn base_url(typed: &str, is_ollama: bool) -> String {
 }
 
 impl Model {
-    /// Every model on this one's server.
+    /// Lists every model on this model's server.
     pub async fn neighbours(&self) -> Result<Vec<Listed>, Failure> {
         let Some(endpoint) = &self.0.endpoint else { return Ok(Vec::new()) };
-        let root = endpoint.url.path().strip_suffix(self.0.dialect.protocol.path()).unwrap_or_default();
+        let root = endpoint.url.path().strip_suffix(self.0.spec.protocol.path()).unwrap_or_default();
         let list = endpoint.get_json(at(endpoint, root, "/models"), LIST_TIMEOUT).await;
-        let list = list.map_err(|fault| endpoint.failure(self.reference(), fault))?;
+        let list = list.map_err(|error| endpoint.failure(self.reference(), error))?;
 
         // Ollama and llama.cpp tell the window that they were started with only outside the common API.
         let own_api = at(endpoint, root.trim_end_matches("/v1"), if self.is_local() { "/api/ps" } else { "/props" });
@@ -48,8 +55,9 @@ impl Model {
         Ok(listed(&list, &running.unwrap_or_default()))
     }
 
-    /// Whether it can be used, and then its window if the server says. It is asked for one word, since
-    /// nothing less tests the key, the credit and the name. Ollama's is only looked up: asking would load it.
+    /// Checks that the model can be used, and returns its context window if the server states it. It asks for one word,
+    /// since only a real request tests the key, the credit and the name. An Ollama model is only looked up, because a
+    /// request would load it.
     pub async fn probe(&self) -> Result<Option<usize>, Failure> {
         let (_, id) = self.reference().split_once('/').unwrap_or_default();
         // Ollama lists a name with the tag that may be left out.

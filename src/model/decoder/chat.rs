@@ -6,22 +6,27 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Decoder, Progress, append, arguments, count, list, text};
-use crate::{ToolCall, Usage, draft::Draft, failure::Fault};
+use crate::{
+    draft::Draft,
+    failure::RawFailure,
+    message::{ToolCall, Usage},
+};
 
 const THOUGHT: &str = "<thought>";
 
+/// The decoder for Chat Completions.
 #[derive(Default)]
-pub(super) struct Chunks {
+pub(super) struct ChatDecoder {
     draft: Draft,
     text: String,
     /// `reasoning_content`, which goes back to the server.
     reasoning: String,
     /// `reasoning`, which no server wants back.
-    remarks: String,
+    unreturned_reasoning: String,
     /// OpenRouter's `reasoning_details`.
     details: Vec<Value>,
     calls: Vec<PartialCall>,
-    /// A signature that came apart from its call.
+    /// A signature that arrived separately from its call.
     loose_signature: Option<String>,
 }
 
@@ -34,16 +39,16 @@ struct PartialCall {
     signature: Option<String>,
 }
 
-impl Decoder for Chunks {
-    fn event(&mut self, chunk: Value) -> Result<Progress, Fault> {
+impl Decoder for ChatDecoder {
+    fn event(&mut self, chunk: Value) -> Result<Progress, RawFailure> {
         let choice = &chunk["choices"][0];
         if !choice["error"].is_null() || choice["finish_reason"] == "error" {
-            return Err(Fault::from_event(choice));
+            return Err(RawFailure::from_event(choice));
         }
         if let Some(usage) =
             [&chunk["usage"], &choice["usage"], &chunk["x_groq"]["usage"]].into_iter().find(|usage| usage.is_object())
         {
-            self.tally(usage);
+            self.read_usage(usage);
         }
         self.delta(choice.get("delta").filter(|delta| delta.is_object()).unwrap_or(&choice["message"]));
         match text(&choice["finish_reason"]) {
@@ -59,23 +64,30 @@ impl Decoder for Chunks {
         Progress::Over
     }
 
-    fn whole(&mut self, body: Value) -> Result<(), Fault> {
+    fn whole(&mut self, body: Value) -> Result<(), RawFailure> {
         self.event(body).map(drop)
     }
 
     fn so_far(&self) -> Cow<'_, str> {
         let withheld = THOUGHT.starts_with(&self.text) || self.calls.iter().any(|call| !call.name.is_empty());
-        if withheld { "" } else { split_thought(&self.text).1 }.into()
+        if withheld {
+            return Cow::default();
+        }
+        let (_, answer) = split_thought(&self.text);
+        answer.into()
     }
 
     fn finish(self: Box<Self>) -> Draft {
-        let Self { mut draft, text, reasoning, remarks, details, calls, mut loose_signature } = *self;
+        let Self { mut draft, text, reasoning, unreturned_reasoning, details, calls, mut loose_signature } = *self;
         let (thought, text) = split_thought(&text);
         let detailed: String =
             details.iter().filter_map(|part| part["text"].as_str().or(part["summary"].as_str())).collect();
-        // Some servers say the same in several of these.
+        // Some servers send the same reasoning in several of these fields.
         draft.readable(
-            [&reasoning, &remarks, &detailed, thought].into_iter().find(|said| !said.is_empty()).unwrap_or_default(),
+            [&reasoning, &unreturned_reasoning, &detailed, thought]
+                .into_iter()
+                .find(|said| !said.is_empty())
+                .unwrap_or_default(),
         );
         if !reasoning.is_empty() {
             draft.reasoning(reasoning);
@@ -91,8 +103,8 @@ impl Decoder for Chunks {
     }
 }
 
-impl Chunks {
-    fn tally(&mut self, usage: &Value) {
+impl ChatDecoder {
+    fn read_usage(&mut self, usage: &Value) {
         let details = &usage["prompt_tokens_details"];
         let cached = [&details["cached_tokens"], &usage["prompt_cache_hit_tokens"], &usage["cached_tokens"]];
         self.draft.usage = Usage {
@@ -111,7 +123,7 @@ impl Chunks {
         let parts = list(&delta["content"]).iter().filter(|part| part["type"] == "text").map(|part| &part["text"]);
         self.text.extend(parts.chain([&delta["content"], &delta["refusal"]]).map(text));
         self.reasoning.push_str(text(&delta["reasoning_content"]));
-        self.remarks.push_str(text(&delta["reasoning"]));
+        self.unreturned_reasoning.push_str(text(&delta["reasoning"]));
         list(&delta["reasoning_details"]).iter().for_each(|detail| self.detail(detail));
         list(&delta["tool_calls"]).iter().for_each(|piece| self.call(piece));
         self.loose_signature = signature(delta).or(self.loose_signature.take());

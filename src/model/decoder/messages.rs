@@ -5,23 +5,30 @@ use std::{borrow::Cow, collections::BTreeMap};
 use serde_json::Value;
 
 use super::{Decoder, Progress, append, arguments, count, joined, list, text};
-use crate::{ToolCall, Usage, draft::Draft, failure::Fault};
+use crate::{
+    draft::Draft,
+    failure::RawFailure,
+    message::{ToolCall, Usage},
+};
 
+/// The decoder for Anthropic's Messages.
 #[derive(Default)]
-pub(super) struct Blocks {
+pub(super) struct MessagesDecoder {
     draft: Draft,
     by_index: BTreeMap<u64, Value>,
-    /// Uncached, written to the cache, read from it, and output. Each report is a running total.
+    /// The counts of uncached input, cache writes, cache reads and output. Each report is a running total.
     tokens: [u64; 4],
 }
 
-impl Decoder for Blocks {
-    fn event(&mut self, event: Value) -> Result<Progress, Fault> {
+impl Decoder for MessagesDecoder {
+    fn event(&mut self, event: Value) -> Result<Progress, RawFailure> {
         let index = count(&event["index"]);
         let delta = &event["delta"];
         match text(&event["type"]) {
-            "message_start" => self.tally(&event["message"]["usage"]),
-            "content_block_start" => drop(self.by_index.insert(index, event["content_block"].clone())),
+            "message_start" => self.read_usage(&event["message"]["usage"]),
+            "content_block_start" => {
+                self.by_index.insert(index, event["content_block"].clone());
+            }
             "content_block_delta" => {
                 for key in ["text", "partial_json", "thinking", "signature"] {
                     if let (Some(block), Some(more)) = (self.by_index.get_mut(&index), delta[key].as_str()) {
@@ -30,7 +37,7 @@ impl Decoder for Blocks {
                 }
             }
             "message_delta" => {
-                self.tally(&event["usage"]);
+                self.read_usage(&event["usage"]);
                 self.draft.stop = text(&delta["stop_reason"]).to_owned();
             }
             "message_stop" => return Ok(Progress::Over),
@@ -39,9 +46,9 @@ impl Decoder for Blocks {
         Ok(Progress::Partial)
     }
 
-    fn whole(&mut self, message: Value) -> Result<(), Fault> {
+    fn whole(&mut self, message: Value) -> Result<(), RawFailure> {
         self.by_index = (0..).zip(list(&message["content"]).iter().cloned()).collect();
-        self.tally(&message["usage"]);
+        self.read_usage(&message["usage"]);
         self.draft.stop = text(&message["stop_reason"]).to_owned();
         Ok(())
     }
@@ -77,8 +84,8 @@ impl Decoder for Blocks {
     }
 }
 
-impl Blocks {
-    fn tally(&mut self, usage: &Value) {
+impl MessagesDecoder {
+    fn read_usage(&mut self, usage: &Value) {
         let keys = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
         for (total, key) in self.tokens.iter_mut().zip(keys) {
             *total = count(&usage[key]).max(*total);

@@ -10,18 +10,19 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::{draft::Draft, failure::Fault, protocol::Protocol};
+use crate::{draft::Draft, failure::RawFailure, protocol::Protocol};
 
+/// Assembles an answer from the events of one protocol.
 pub(super) trait Decoder: Send {
-    fn event(&mut self, event: Value) -> Result<Progress, Fault>;
+    fn event(&mut self, event: Value) -> Result<Progress, RawFailure>;
 
-    /// What `[DONE]` means here.
+    /// Returns what the event `[DONE]` means in this protocol.
     fn done(&self) -> Progress {
         Progress::Partial
     }
 
     /// Reads the answer of a server that did not stream.
-    fn whole(&mut self, body: Value) -> Result<(), Fault>;
+    fn whole(&mut self, body: Value) -> Result<(), RawFailure>;
 
     /// The answer's text as far as it has come. Once there is a tool call, none of it is the answer.
     fn so_far(&self) -> Cow<'_, str>;
@@ -29,6 +30,7 @@ pub(super) trait Decoder: Send {
     fn finish(self: Box<Self>) -> Draft;
 }
 
+/// How much of an answer has arrived.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Progress {
     Partial,
@@ -39,9 +41,9 @@ pub(super) enum Progress {
 
 pub(super) fn for_protocol(protocol: Protocol) -> Box<dyn Decoder> {
     match protocol {
-        Protocol::Chat => Box::<chat::Chunks>::default(),
-        Protocol::Responses => Box::<responses::Items>::default(),
-        Protocol::Messages => Box::<messages::Blocks>::default(),
+        Protocol::Chat => Box::<chat::ChatDecoder>::default(),
+        Protocol::Responses => Box::<responses::ResponsesDecoder>::default(),
+        Protocol::Messages => Box::<messages::MessagesDecoder>::default(),
     }
 }
 
@@ -53,7 +55,7 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Copies only if more than one piece has any text.
+/// Joins the pieces, and copies only if more than one has any text.
 fn joined<'a>(pieces: impl Iterator<Item = &'a str>) -> Cow<'a, str> {
     pieces.fold(Cow::default(), |all, piece| all + piece)
 }

@@ -5,12 +5,17 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::{Decoder, Progress, arguments, count, joined, list, text};
-use crate::{ToolCall, Usage, draft::Draft, failure::Fault};
+use crate::{
+    draft::Draft,
+    failure::RawFailure,
+    message::{ToolCall, Usage},
+};
 
+/// The decoder for OpenAI's Responses.
 #[derive(Default)]
-pub(super) struct Items {
+pub(super) struct ResponsesDecoder {
     draft: Draft,
-    /// Only finished items: the copy in `added` can be partial.
+    /// The finished items. The copy in an `added` event can be partial.
     done: Vec<Value>,
     /// The text of a message that has not been finished.
     unfinished: String,
@@ -18,8 +23,8 @@ pub(super) struct Items {
     begun: Value,
 }
 
-impl Decoder for Items {
-    fn event(&mut self, event: Value) -> Result<Progress, Fault> {
+impl Decoder for ResponsesDecoder {
+    fn event(&mut self, event: Value) -> Result<Progress, RawFailure> {
         match text(&event["type"]) {
             "response.output_text.delta" => self.unfinished.push_str(text(&event["delta"])),
             "response.output_item.added" => self.begun = event["item"].clone(),
@@ -29,7 +34,7 @@ impl Decoder for Items {
                 }
                 self.done.push(event["item"].clone());
             }
-            "response.failed" => return Err(Fault::from_event(&event["response"]["error"])),
+            "response.failed" => return Err(RawFailure::from_event(&event["response"]["error"])),
             "response.completed" | "response.incomplete" => {
                 self.conclude(&event["response"]);
                 return Ok(Progress::Over);
@@ -39,7 +44,7 @@ impl Decoder for Items {
         Ok(Progress::Partial)
     }
 
-    fn whole(&mut self, response: Value) -> Result<(), Fault> {
+    fn whole(&mut self, response: Value) -> Result<(), RawFailure> {
         self.conclude(&response);
         Ok(())
     }
@@ -103,7 +108,7 @@ fn words(message: &Value) -> impl Iterator<Item = &str> {
     list(&message["content"]).iter().flat_map(|part| [&part["text"], &part["refusal"]]).map(text)
 }
 
-impl Items {
+impl ResponsesDecoder {
     fn conclude(&mut self, response: &Value) {
         let output = list(&response["output"]);
         if output.len() > self.done.len() {
@@ -111,8 +116,8 @@ impl Items {
             self.unfinished.clear();
         }
         let usage = &response["usage"];
-        let [cached, written] =
-            ["cached_tokens", "cache_write_tokens"].map(|key| count(&usage["input_tokens_details"][key]));
+        let cached = count(&usage["input_tokens_details"]["cached_tokens"]);
+        let written = count(&usage["input_tokens_details"]["cache_write_tokens"]);
         self.draft.usage =
             Usage { input: count(&usage["input_tokens"]), cached, written, output: count(&usage["output_tokens"]) };
         self.draft.stop = text(&response["incomplete_details"]["reason"]).to_owned();

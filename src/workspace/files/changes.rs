@@ -11,7 +11,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{Workspace, folded, folder::inside, transfer::RECEIVED};
 
-/// The clock that dates files runs up to a tick behind.
+/// The clock that dates files can be up to one tick behind.
 const CLOCK_TICK: TimeDelta = TimeDelta::milliseconds(10);
 /// Some disks keep no fractions of a second.
 const COARSE_CLOCK_TICK: TimeDelta = TimeDelta::seconds(2);
@@ -23,7 +23,7 @@ impl Workspace {
         let mut changed = Vec::new();
         for entry in fs::read_dir(&self.root)? {
             let entry = entry?;
-            // What is in there counts as outside text anyway.
+            // Received files count as outside text anyway.
             if entry.file_name() != RECEIVED && holds_a_change(entry.path(), since) {
                 changed.push(entry.file_name().into());
             }
@@ -53,16 +53,16 @@ impl Workspace {
 
 /// Empty files and folders hold no text, and the sandbox makes some of its own.
 fn holds_a_change(top: PathBuf, since: DateTime<Utc>) -> bool {
-    let mut unseen = vec![top];
-    while let Some(path) = unseen.pop() {
+    let mut pending = vec![top];
+    while let Some(path) = pending.pop() {
         let Ok(metadata) = path.symlink_metadata() else { continue };
         let mut is_empty = metadata.len() == 0;
         if metadata.is_dir()
             && let Ok(entries) = fs::read_dir(&path)
         {
-            let before = unseen.len();
-            unseen.extend(entries.flatten().map(|entry| entry.path()));
-            is_empty = unseen.len() == before;
+            let before = pending.len();
+            pending.extend(entries.flatten().map(|entry| entry.path()));
+            is_empty = pending.len() == before;
         }
         if !is_empty && has_changed(&metadata, since) {
             return true;
@@ -71,7 +71,7 @@ fn holds_a_change(top: PathBuf, since: DateTime<Utc>) -> bool {
     false
 }
 
-/// By the time of the last change of status, which no command can set.
+/// This uses the file's `ctime`, which no command can set.
 fn has_changed(metadata: &Metadata, since: DateTime<Utc>) -> bool {
     let nanoseconds = u32::try_from(metadata.ctime_nsec()).unwrap_or_default();
     let tick = if nanoseconds == 0 { COARSE_CLOCK_TICK } else { CLOCK_TICK };

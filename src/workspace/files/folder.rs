@@ -23,13 +23,14 @@ pub(super) enum Links {
     Refuse,
 }
 
+/// An open folder whose files can be read and written.
 pub(super) struct Folder {
     dir: Dir,
     links: Links,
     max_file_bytes: u64,
 }
 
-/// The path with `.` and `..` worked out, unless it is absolute or climbs out.
+/// Normalizes `.` and `..` in a path. Returns `None` if it is absolute or leads out of the folder.
 pub(super) fn inside(path: &Path) -> Option<PathBuf> {
     let mut plain = PathBuf::new();
     for component in path.components() {
@@ -48,7 +49,7 @@ impl Folder {
         Ok(Self { dir: Dir::open_ambient_dir(root, ambient_authority())?, links, max_file_bytes })
     }
 
-    /// Where the path really leads, whether or not its end exists yet.
+    /// Returns where the path really leads, even if its last parts do not exist yet.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf, FileError> {
         let Some(existing) = path.ancestors().find(|ancestor| self.dir.symlink_metadata(ancestor).is_ok()) else {
             return Ok(path.to_owned());
@@ -64,11 +65,11 @@ impl Folder {
         if metadata.is_dir() {
             return self.list(&real);
         }
-        // The sandbox's stand-in for a protected file that is missing.
+        // An empty file with a zero date is the sandbox's placeholder for a protected file that is missing.
         if metadata.len() == 0 && metadata.mtime() == 0 {
             return Err(FileError::Missing);
         }
-        let mut file = self.open_seen(&real, &metadata)?;
+        let mut file = self.open_checked(&real, &metadata)?;
         self.check_size(metadata.len())?;
         let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or_default());
         file.read_to_end(&mut bytes)?;
@@ -77,23 +78,23 @@ impl Folder {
 
     pub fn open_file(&self, path: &Path) -> Result<File, FileError> {
         let real = Path::new(".").join(self.resolve(path)?);
-        self.open_seen(&real, &self.dir.metadata(&real)?)
+        self.open_checked(&real, &self.dir.metadata(&real)?)
     }
 
-    /// A file is looked at before it is opened, since opening a pipe would wait for ever.
-    fn open_seen(&self, real: &Path, metadata: &Metadata) -> Result<File, FileError> {
+    /// Opens a file whose metadata has been read first, since opening a pipe would block for ever.
+    fn open_checked(&self, real: &Path, metadata: &Metadata) -> Result<File, FileError> {
         if !metadata.is_file() {
             Err(FileError::NotAFile)
         } else if self.links == Links::Refuse && metadata.nlink() > 1 {
             Err(FileError::Link)
         } else {
-            // A command may have put a pipe there since.
-            let at_once = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
-            Ok(self.dir.open_with(real, OpenOptions::new().read(true).custom_flags(at_once))?.into_std())
+            // A command may have replaced the file with a pipe since, so the open must not block.
+            let nonblocking = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+            Ok(self.dir.open_with(real, OpenOptions::new().read(true).custom_flags(nonblocking))?.into_std())
         }
     }
 
-    /// The ordinary files in a folder, with their sizes.
+    /// Lists the ordinary files in a folder with their sizes, newest first.
     pub fn newest_first(&self, path: &Path) -> Result<Vec<(PathBuf, u64)>, FileError> {
         let mut files = Vec::new();
         for entry in self.dir.read_dir(path)? {
@@ -120,8 +121,8 @@ impl Folder {
         self.write_from(path, text.as_bytes())
     }
 
-    /// By temporary file and rename, so that a crash leaves the old content or the new. The path has been resolved, and
-    /// no link is followed, so a command that makes one meanwhile cannot steer the write to another file.
+    /// Writes a temporary file and renames it, so that a crash leaves the old content or the new. The path has been
+    /// resolved and no link is followed, so a command that makes a link meanwhile cannot redirect the write.
     pub fn write_from(&self, path: &Path, mut content: impl Read) -> Result<(), FileError> {
         let (parent, name) = self.parent_of(path)?;
         let temporary = format!(".pinchbot-{:016x}.tmp", fastrand::u64(..));
@@ -143,7 +144,7 @@ impl Folder {
         Ok(parent.remove_file(name)?)
     }
 
-    /// Makes the folders that are missing.
+    /// Opens the parent folder of a path, and creates any folders that are missing.
     fn parent_of<'p>(&self, path: &'p Path) -> Result<(Dir, &'p OsStr), FileError> {
         let name = path.file_name().ok_or(FileError::NotAFile)?;
         let mut parent = self.dir.try_clone()?;

@@ -6,7 +6,7 @@ use pinchbot_base::scope::Scope;
 
 use super::{Workspace, watch::Watched};
 
-/// A value that is worked out from a file, and again when that changes.
+/// A value that is computed from a file, and computed again when the file changes.
 pub struct FromFile<T> {
     name: &'static str,
     value: Watched<T>,
@@ -17,10 +17,10 @@ impl<T: Clone> FromFile<T> {
         Self { name, value: Watched::default() }
     }
 
-    pub fn get(&self, workspace: &Workspace, work_out: impl FnOnce(&str) -> T) -> T {
+    pub fn get(&self, workspace: &Workspace, compute: impl FnOnce(&str) -> T) -> T {
         self.value.get(|watch| {
             let text = workspace.files(&Scope::Private).read_watching(Path::new(self.name), watch);
-            work_out(&text.ok().flatten().unwrap_or_default())
+            compute(&text.ok().flatten().unwrap_or_default())
         })
     }
 }

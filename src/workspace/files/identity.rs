@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::fields::{custom_emoji, fields, undressed};
+use super::fields::{custom_emoji, fields, trim_markup};
 
 const MAX_NAME_LENGTH: usize = 64;
 
@@ -54,7 +54,7 @@ impl Identity {
         identity
     }
 
-    /// What a model needs to know of it.
+    /// Returns the fields that go into the prompt, one to a line.
     pub fn lines(&self) -> Vec<String> {
         let fields = [("Name", &self.name), ("Emoji", &self.emoji), ("Theme", &self.theme), ("Vibe", &self.vibe)];
         fields.iter().filter_map(|(label, value)| Some(format!("{label}: {}", value.as_ref()?))).collect()
@@ -75,15 +75,15 @@ impl Identity {
     }
 }
 
-/// Without the remark that often follows: `Wren (like the bird)`, `Wren — your assistant`.
+/// Returns the name without the remark that often follows it, as in `Wren (like the bird)` or `Wren — your assistant`.
 fn name(value: &str) -> Option<String> {
     let remarks = ["(", "（", " — ", " – ", " - ", "——"];
     let name = remarks.iter().fold(value, |name, mark| name.split(mark).next().unwrap_or(name));
-    let name = undressed(name);
+    let name = trim_markup(name);
     (1..=MAX_NAME_LENGTH).contains(&name.chars().count()).then(|| name.to_owned())
 }
 
-/// The first emoji in the value. A word is no emoji, or the bot would wake on it.
+/// Returns the first emoji in the value. A word must not count, or the bot would wake on it.
 fn emoji(value: &str) -> Option<String> {
     let is_pictograph = |c| matches!(c, '\u{2190}'..='\u{21ff}' | '\u{2300}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}' | '\u{fe0f}' | '\u{20e3}');
     custom_emoji(value).or_else(|| value.graphemes(true).find(|it| it.chars().any(is_pictograph))).map(str::to_owned)

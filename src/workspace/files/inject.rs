@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use super::{Files, interview::BOOTSTRAP, watch::Watched};
 
-const IN_ORDER: [&str; 10] = [
+const PROMPT_FILES: [&str; 10] = [
     "AGENTS.md",
     "SOUL.md",
     "TOOLS.md",
@@ -32,22 +32,23 @@ const IN_ORDER: [&str; 10] = [
 /// The files whose absence is marked, so that the assistant can offer to write them.
 const EXPECTED: [&str; 5] = ["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md"];
 
-/// A longer file is read for each turn, which takes no lasting memory.
-const MAX_KEPT_LENGTH: usize = 256 << 10;
+/// A longer file is not cached, and is read again for each turn.
+const MAX_CACHED_BYTES: usize = 256 << 10;
 
-/// The files as they were last read. What the owner has read is kept apart, since it may have come through a link.
+/// The cache of the files' texts. The owner's is kept apart from the rooms', since it may have been read through a
+/// link.
 #[derive(Default)]
-pub(super) struct LastRead {
-    by_owner: Mutex<HashMap<String, Watched<Reading>>>,
-    by_rooms: Mutex<HashMap<String, Watched<Reading>>>,
+pub(super) struct FileCache {
+    by_owner: Mutex<HashMap<String, Watched<ReadResult>>>,
+    by_rooms: Mutex<HashMap<String, Watched<ReadResult>>>,
 }
 
 /// The text, if there is such a file, or why it cannot be read.
-type Reading = Result<Option<Ends>, String>;
+type ReadResult = Result<Option<FileText>, String>;
 
-/// A file's text. Of a long one, only as much of each end as a prompt can take.
+/// A file's text. For a long file it holds only as much of each end as a prompt can take.
 #[derive(Clone)]
-struct Ends {
+struct FileText {
     text: String,
     /// How many characters are missing from its middle.
     missing: usize,
@@ -85,7 +86,7 @@ pub enum Trouble {
     Unreadable(String),
 }
 
-/// In characters.
+/// The limits on the files in a prompt, in characters.
 #[derive(Clone, Copy, Debug)]
 pub struct SizeLimits {
     pub each: usize,
@@ -120,25 +121,25 @@ impl Files<'_> {
 
     fn prompt_names(&self, mode: Mode) -> impl Iterator<Item = &str> {
         let in_room = matches!(self.scope, Scope::Shared(_));
-        let usual = IN_ORDER.into_iter().filter(move |name| mode.takes(name));
+        let usual = PROMPT_FILES.into_iter().filter(move |name| mode.takes(name));
         let added = self.workspace.shared.iter().filter_map(|path| path.to_str());
         let added = added.filter(move |name| {
-            in_room && mode == Mode::Full && !IN_ORDER.iter().any(|usual| usual.eq_ignore_ascii_case(name))
+            in_room && mode == Mode::Full && !PROMPT_FILES.iter().any(|usual| usual.eq_ignore_ascii_case(name))
         });
         usual.filter(move |name| !in_room || self.workspace.shared_as(Path::new(name)).is_some()).chain(added)
     }
 
-    /// Also returns how many characters are missing from its middle.
+    /// Loads a file for the prompt, and also returns how many characters are missing from its middle.
     fn load(&self, name: &str, max: usize) -> Option<(Injected, usize)> {
-        let reading = self.read_if_changed(name, max);
-        let missing = reading.iter().flatten().map(|ends| ends.missing).sum();
-        let (text, trouble) = match reading {
+        let result = self.read_if_changed(name, max);
+        let missing = result.iter().flatten().map(|file| file.missing).sum();
+        let (text, trouble) = match result {
             Ok(Some(_))
                 if name == BOOTSTRAP && (self.workspace.skips_interview || self.workspace.has_been_interviewed()) =>
             {
                 return None;
             }
-            Ok(Some(Ends { text, .. })) => (secrets::scrub(text::unix_lines(text).trim()).into_owned(), None),
+            Ok(Some(FileText { text, .. })) => (secrets::scrub(text::unix_lines(text).trim()).into_owned(), None),
             Ok(None) if EXPECTED.contains(&name) => ("[missing]".into(), None),
             Ok(None) => return None,
             Err(error) => (format!("[unreadable: {error}]"), Some(Trouble::Unreadable(error))),
@@ -146,26 +147,26 @@ impl Files<'_> {
         (!text.is_empty()).then(|| (Injected { name: name.to_owned(), text, trouble }, missing))
     }
 
-    fn read_if_changed(&self, name: &str, max: usize) -> Reading {
-        let LastRead { by_owner, by_rooms } = &self.workspace.last_read;
-        let last_read = if *self.scope == Scope::Private { by_owner } else { by_rooms };
-        last_read.lock().unwrap_or_else(PoisonError::into_inner).entry(name.to_owned()).or_default().get(|watch| {
+    fn read_if_changed(&self, name: &str, max: usize) -> ReadResult {
+        let FileCache { by_owner, by_rooms } = &self.workspace.cache;
+        let cache = if *self.scope == Scope::Private { by_owner } else { by_rooms };
+        cache.lock().unwrap_or_else(PoisonError::into_inner).entry(name.to_owned()).or_default().get(|watch| {
             if let Ok((blocks, bytes)) = self.read_in_blocks(Path::new(name))
-                && bytes > MAX_KEPT_LENGTH as u64
+                && bytes > MAX_CACHED_BYTES as u64
             {
-                watch.give_up();
-                return Ends::of(blocks, max).map(Some).map_err(|error| error.to_string());
+                watch.skip_cache();
+                return FileText::of(blocks, max).map(Some).map_err(|error| error.to_string());
             }
             let text = self.read_watching(Path::new(name), watch).map_err(|error| error.to_string())?;
             if self.workspace.is_on_many_nodes {
-                watch.give_up();
+                watch.skip_cache();
             }
-            Ok(text.map(|text| Ends { text, missing: 0 }))
+            Ok(text.map(|text| FileText { text, missing: 0 }))
         })
     }
 }
 
-impl Ends {
+impl FileText {
     /// Keeps at least `max` characters of each end.
     fn of(blocks: impl Iterator<Item = io::Result<String>>, max: usize) -> io::Result<Self> {
         let mut text = String::new();
@@ -188,7 +189,8 @@ impl Ends {
     }
 }
 
-/// The most that any one file may have. Only the longest are cut, so that none crowds out those after it.
+/// Returns the most characters that any one file may have. Only the longest are cut, so that none crowds out the
+/// others.
 fn fair_share(mut lengths: Vec<usize>, limits: SizeLimits) -> usize {
     lengths.sort_unstable();
     let mut left = limits.total;
@@ -209,9 +211,9 @@ mod tests {
     #[test]
     fn the_ends_of_a_long_file_give_the_same_cut_as_all_of_it() {
         let whole: String = (0..60_000).map(|line| format!("第 {line} line\n")).collect();
-        let ends = Ends::of(text::Blocks::new(whole.as_bytes()), 20_000).unwrap();
-        assert!(ends.text.len() < whole.len() / 3);
+        let file = FileText::of(text::Blocks::new(whole.as_bytes()), 20_000).unwrap();
+        assert!(file.text.len() < whole.len() / 3);
         let limit = Limit::Characters(20_000);
-        assert_eq!(text::head_and_tail_of_ends(&ends.text, ends.missing, limit), text::head_and_tail(&whole, limit));
+        assert_eq!(text::head_and_tail_of_ends(&file.text, file.missing, limit), text::head_and_tail(&whole, limit));
     }
 }

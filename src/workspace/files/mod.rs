@@ -47,21 +47,21 @@ pub struct Places {
 pub struct Workspace {
     root: PathBuf,
     rooms: PathBuf,
-    /// For what Pinchbot notes about the workspace, where no tool reaches.
+    /// The folder for Pinchbot's own state about the workspace. No tool can reach it.
     state: PathBuf,
-    /// What rooms may read.
+    /// The files that rooms may read.
     shared: Vec<PathBuf>,
     /// Files and folders that are the owner's notes, besides the usual ones.
     extra_notes: Vec<PathBuf>,
     max_file_bytes: u64,
-    last_read: inject::LastRead,
+    cache: inject::FileCache,
     pub skips_interview: bool,
     /// Other machines write to it, and a network disk may take a minute to show that in a file's time.
     pub is_on_many_nodes: bool,
 }
 
 impl Workspace {
-    /// Fails with the entry of `also_shared` that can never be shared.
+    /// The error is the entry of `also_shared` that can never be shared.
     pub fn new(
         Places { root, rooms, state }: Places,
         also_shared: &[String],
@@ -83,7 +83,7 @@ impl Workspace {
             shared,
             extra_notes: Vec::new(),
             max_file_bytes,
-            last_read: inject::LastRead::default(),
+            cache: inject::FileCache::default(),
             skips_interview: false,
             is_on_many_nodes: false,
         })
@@ -105,7 +105,7 @@ impl Workspace {
         &self.rooms
     }
 
-    /// It has a folder for each scope.
+    /// The folder for pictures, with a subfolder for each scope.
     pub fn pictures(&self) -> PathBuf {
         self.state.join("pictures")
     }
@@ -122,7 +122,7 @@ fn is_memory(path: &Path) -> bool {
     path == "memory.md" || Path::new(&path).starts_with("memory")
 }
 
-/// Upper case first, so that letters such as `ſ` fold as the disk folds them.
+/// Folds a path's case. It goes through upper case first, so that letters such as `ſ` fold as the disk folds them.
 fn folded(path: &Path) -> String {
     path.to_string_lossy().to_uppercase().to_lowercase()
 }

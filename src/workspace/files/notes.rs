@@ -23,12 +23,12 @@ pub const ROOM_NOTE: &str = "ROOM.md";
 const MAIN: &str = "MEMORY.md";
 const MAIN_IN_LOWER_CASE: &str = "memory.md";
 const FOLDER: &str = "memory";
-const NOTES_TRIED: usize = 200;
+const MAX_NOTES_CHECKED: usize = 200;
 
 /// A file that the memory search covers.
 pub struct Note {
     pub path: String,
-    /// Differs from note to note, and whenever the text may have changed.
+    /// This value differs from note to note, and changes whenever the text may have changed.
     pub stamp: u64,
 }
 
@@ -55,7 +55,7 @@ impl Workspace {
 }
 
 impl Files<'_> {
-    /// Judges the name alone. Reading the file may still be refused.
+    /// Whether the path names one of the scope's notes. Reading the file may still be refused.
     pub fn is_note(&self, path: &Path) -> bool {
         match self.scope {
             Scope::Private => self.workspace.relative(path).is_some_and(|path| {
@@ -74,11 +74,11 @@ impl Files<'_> {
         Ok((Blocks::new(file), bytes))
     }
 
-    /// Those of the scope's files that are in no prompt and cannot be read, with the reason. Only recent notes are tried.
+    /// Lists the files that are in no prompt and cannot be read, each with the reason. Only recent notes are tried.
     pub fn unreadable_notes(&self) -> Vec<(String, String)> {
         let mut names: Vec<_> = self.owner_notes().unwrap_or_default().into_iter().map(|note| note.path).collect();
         names.sort_unstable_by(|a, b| b.cmp(a));
-        names.truncate(NOTES_TRIED);
+        names.truncate(MAX_NOTES_CHECKED);
         names.push(if *self.scope == Scope::Private { "BOOT.md" } else { ROOM_NOTE }.to_owned());
         let read = |name: &str| -> Result<(), FileError> {
             let (mut blocks, _) = self.read_in_blocks(Path::new(name))?;
@@ -88,18 +88,20 @@ impl Files<'_> {
         names.into_iter().filter_map(|name| why(&name).map(|why| (name, why.to_string()))).collect()
     }
 
-    /// The owner's notes as they are now, without opening any. For a room there are none.
+    /// Lists the owner's notes without opening any. For a room the list is empty.
     pub fn owner_notes(&self) -> io::Result<Vec<Note>> {
-        let top = match (self.scope, Dir::open_ambient_dir(&self.workspace.root, ambient_authority())) {
-            (Scope::Shared(_), _) => return Ok(Vec::new()),
-            (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            (_, top) => top?,
+        if *self.scope != Scope::Private {
+            return Ok(Vec::new());
+        }
+        let top = match Dir::open_ambient_dir(&self.workspace.root, ambient_authority()) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            top => top?,
         };
         let mut walk = Walk { top, began: Utc::now(), folders: Vec::new(), notes: Vec::new() };
         // On a disk that ignores case, the two spellings are one file.
         let inode = |name| walk.top.metadata(name).ok().map(|metadata| metadata.ino());
-        let twin = (inode(MAIN) == inode(MAIN_IN_LOWER_CASE)).then_some(Path::new(MAIN_IN_LOWER_CASE));
-        for root in self.workspace.note_roots().filter(|root| Some(*root) != twin) {
+        let duplicate = (inode(MAIN) == inode(MAIN_IN_LOWER_CASE)).then_some(Path::new(MAIN_IN_LOWER_CASE));
+        for root in self.workspace.note_roots().filter(|root| Some(*root) != duplicate) {
             if let Ok(metadata) = walk.top.metadata(Path::new(".").join(root)) {
                 walk.visit(root.to_owned(), &metadata);
             }
@@ -133,9 +135,12 @@ impl Walk {
             }
             let path = folder.join(name);
             // A link to a folder is not followed, since it may make a loop.
-            let metadata = entry.metadata().ok().and_then(|metadata| match metadata.is_symlink() {
-                true => self.top.metadata(&path).ok().filter(Metadata::is_file),
-                false => Some(metadata),
+            let metadata = entry.metadata().ok().and_then(|metadata| {
+                if metadata.is_symlink() {
+                    self.top.metadata(&path).ok().filter(Metadata::is_file)
+                } else {
+                    Some(metadata)
+                }
             });
             if let Some(metadata) = metadata {
                 self.visit(path, &metadata);

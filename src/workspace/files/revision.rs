@@ -9,9 +9,9 @@ use super::Edit;
 /// The lines that an edit replaced, and those that it put there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Splice {
-    /// How many lines come before it.
+    /// How many lines come before the change.
     pub line: usize,
-    /// Each with a line of context on either side.
+    /// `old` and `new` each include one line of context on either side.
     pub old: String,
     pub new: String,
     pub made_the_file: bool,
@@ -33,7 +33,7 @@ impl Splice {
         Edit { path: PathBuf::new(), before: Some(self.old.clone()), after: self.new.clone(), removes: false }.diff()
     }
 
-    /// The text without this change, unless its lines have been changed again.
+    /// Returns the text with this change undone, or `None` if its lines have been changed again.
     pub fn undo(&self, text: &str) -> Option<String> {
         let (before, rest) = text.split_at(text.split_inclusive('\n').take(self.line).map(str::len).sum());
         match rest.strip_prefix(&self.new) {

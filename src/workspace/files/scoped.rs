@@ -20,10 +20,10 @@ use super::{
     watch::Watch,
 };
 
-/// Far below what systems allow, so that a file can still be reached from a longer home, and from a backup.
+/// This is far below what systems allow, so that a file can still be reached from a longer home path or in a backup.
 const MAX_PATH_BYTES: usize = 512;
 
-/// No message holds a path of the host, since a room may read it.
+/// Why a file cannot be used. No message holds a path of the host, since a room may read it.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
     #[error("there is no such file")]
@@ -54,7 +54,7 @@ impl From<io::Error> for FileError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound => Self::Missing,
-            // How cap-std reports a path that leads out.
+            // This is how cap-std reports a path that leads out of the folder.
             io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => Self::Outside,
             _ => Self::Io(error),
         }
@@ -84,12 +84,12 @@ impl Edit {
         !self.removes && self.before.as_ref() == Some(&self.after)
     }
 
-    /// Whether it is to this file, on a disk that ignores case.
+    /// Whether the edit is to this file, ignoring case.
     pub fn is_of(&self, name: &str) -> bool {
         folded(&self.path) == folded(Path::new(name))
     }
 
-    /// Whether it is to this file, or to one in this folder.
+    /// Whether the edit is to this file, or to a file in this folder.
     pub fn is_under(&self, name: &str) -> bool {
         Path::new(&folded(&self.path)).starts_with(folded(Path::new(name)))
     }
@@ -110,11 +110,11 @@ pub struct Files<'a> {
 
 /// Where a path leads.
 enum Place {
-    /// In the folder that the scope may change.
+    /// A path in the folder that the scope may change.
     Own(PathBuf),
     /// A workspace file, seen from a room.
     SharedFile(PathBuf),
-    /// In the rooms' folders, seen by the owner.
+    /// A path in the rooms' folders, seen by the owner.
     Rooms(PathBuf),
 }
 
@@ -139,7 +139,7 @@ impl<'a> Files<'a> {
         })
     }
 
-    /// `None` if there is no such file.
+    /// Reads a text file, or returns `None` if there is none.
     pub fn read_text(&self, path: &Path) -> Result<Option<String>, FileError> {
         match self.read(path) {
             Ok(Content::Text(text)) => Ok(Some(text)),
@@ -149,14 +149,14 @@ impl<'a> Files<'a> {
         }
     }
 
-    /// For a file of the workspace itself, which is a shared one where the scope is a room.
+    /// Reads a file of the workspace itself, and adds it to `watch`. A room can read only shared files this way.
     pub(super) fn read_watching(&self, path: &Path, watch: &mut Watch) -> Result<Option<String>, FileError> {
         let as_shared = self.workspace.shared_as(path).filter(|_| *self.scope != Scope::Private);
-        watch.look(&self.workspace.root.join(as_shared.unwrap_or(path)));
-        self.read_text(path).inspect_err(|_| watch.give_up())
+        watch.add(&self.workspace.root.join(as_shared.unwrap_or(path)));
+        self.read_text(path).inspect_err(|_| watch.skip_cache())
     }
 
-    /// A file in the folder of a skill that this scope has been offered.
+    /// Reads a file in the folder of a skill that this scope has been offered.
     pub fn read_in_skill(&self, folder: &Path, path: &Path) -> Result<Content, FileError> {
         Folder::open(folder, self.links(), self.workspace.max_file_bytes)?
             .read(&inside(path).ok_or(FileError::Outside)?)
@@ -171,7 +171,7 @@ impl<'a> Files<'a> {
         matches!(self.locate(path), Ok(Place::Own(path)) if Path::new(&folded(&path)).starts_with(RECEIVED))
     }
 
-    /// Works out a change from the file's present text, and makes none. A file that cannot be read is never replaced.
+    /// Prepares an edit from the file's present text, without making it. A file that cannot be read is never replaced.
     pub fn plan<E: From<FileError>>(
         &self,
         path: &Path,
@@ -193,8 +193,13 @@ impl<'a> Files<'a> {
     pub fn plan_append(&self, path: &Path, paragraph: &str) -> Result<Edit, FileError> {
         self.plan(path, |before| {
             let before = before.unwrap_or_default();
-            let gap = ["\n\n", "\n", ""][before.chars().rev().take(2).take_while(|c| *c == '\n').count()];
-            Ok(format!("{before}{}{paragraph}\n", if before.is_empty() { "" } else { gap }))
+            let gap = match before.strip_suffix('\n') {
+                None if before.is_empty() => "",
+                None => "\n\n",
+                Some(rest) if rest.ends_with('\n') => "",
+                Some(_) => "\n",
+            };
+            Ok(format!("{before}{gap}{paragraph}\n"))
         })
     }
 
@@ -225,14 +230,14 @@ impl<'a> Files<'a> {
 
     /// Makes a planned change, if the file is as it was. Making it a second time changes nothing.
     pub fn apply(&self, edit: &Edit) -> Result<(), FileError> {
-        match (self.is_due(edit)?, edit.removes) {
-            (false, _) => Ok(()),
-            (true, false) => self.own_folder()?.write(&edit.path, &edit.after),
-            (true, true) => self.own_folder()?.remove(&edit.path),
+        if !self.is_due(edit)? {
+            return Ok(());
         }
+        let folder = self.own_folder()?;
+        if edit.removes { folder.remove(&edit.path) } else { folder.write(&edit.path, &edit.after) }
     }
 
-    /// `false` if it has been made already, and an error if the file has changed in another way.
+    /// Whether the edit still has to be made. It fails if the file has changed in another way.
     pub fn is_due(&self, edit: &Edit) -> Result<bool, FileError> {
         let now = self.plan(&edit.path, |_| Ok::<_, FileError>(String::new()))?;
         if now.before.as_ref() == Some(&edit.after).filter(|_| !edit.removes) {

@@ -19,7 +19,7 @@ macro_rules! templates {
 const TEMPLATES: &[(&str, &str, &str)] =
     templates!["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md"];
 
-const SIGNS_OF_USE: [&str; 8] =
+const FILES_OF_A_USED_WORKSPACE: [&str; 8] =
     ["AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "MEMORY.md", "memory", ".openclaw"];
 
 /// Which translation of the templates a new workspace gets.
@@ -40,7 +40,7 @@ impl TemplateLanguage {
 
 impl Workspace {
     pub fn is_new(&self) -> bool {
-        !SIGNS_OF_USE.iter().any(|name| self.root.join(name).exists())
+        !FILES_OF_A_USED_WORKSPACE.iter().any(|name| self.root.join(name).exists())
     }
 
     /// Writes each template that is missing, and returns their names. Only a new workspace gets the interview.

@@ -17,7 +17,8 @@ pub const RECEIVED: &str = "received";
 pub const PRIVATE_PICTURES: &str = "main";
 
 impl Files<'_> {
-    /// Returns its path in the scope. A room's oldest received files make way once they are over `max_bytes` in all.
+    /// Saves a received file, and returns its path in the scope. A room's oldest files are removed once they exceed
+    /// `max_bytes` in all.
     pub fn keep_received(&self, name: &str, content: impl Read, max_bytes: u64) -> Result<PathBuf, FileError> {
         let path = Path::new(RECEIVED).join(name);
         let folder = self.own_folder()?;
@@ -70,7 +71,8 @@ impl Files<'_> {
     }
 }
 
-/// Goes through a folder of our own from the newest file to the oldest. What cannot be removed is tried next time.
+/// Removes the unwanted files of a folder, going from the newest to the oldest. A file that cannot be removed is
+/// skipped.
 pub fn remove_where(folder: &Path, mut is_unwanted: impl FnMut(SystemTime, u64) -> bool) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries

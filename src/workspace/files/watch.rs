@@ -1,4 +1,4 @@
-//! Remembers every path that a result was worked out from, to tell cheaply whether the result still holds.
+//! Remembers every path that a result was computed from, to tell cheaply whether the result is still valid.
 
 use std::{
     collections::HashMap,
@@ -17,10 +17,10 @@ pub const TICK: TimeDelta = TimeDelta::milliseconds(25);
 #[derive(Default)]
 pub struct Watch {
     seen: HashMap<PathBuf, Option<Stamp>>,
-    cannot_tell: bool,
+    is_uncacheable: bool,
 }
 
-/// A result that is worked out again only when a path that it came from has changed.
+/// A cached result that is computed again only when a path that it depends on has changed.
 pub struct Watched<T>(Mutex<Option<(Watch, T)>>);
 
 impl<T> Default for Watched<T> {
@@ -30,14 +30,14 @@ impl<T> Default for Watched<T> {
 }
 
 impl<T: Clone> Watched<T> {
-    pub fn get(&self, work_out: impl FnOnce(&mut Watch) -> T) -> T {
+    pub fn get(&self, compute: impl FnOnce(&mut Watch) -> T) -> T {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, result)) = last.as_ref().filter(|(watch, _)| watch.is_unchanged()) {
             return result.clone();
         }
         let mut watch = Watch::default();
-        let result = work_out(&mut watch);
-        *last = (!watch.cannot_tell).then(|| (watch, result.clone()));
+        let result = compute(&mut watch);
+        *last = (!watch.is_uncacheable).then(|| (watch, result.clone()));
         result
     }
 }
@@ -46,7 +46,7 @@ impl<T: Clone> Watched<T> {
 struct Stamp {
     file: (u64, u64),
     bytes: u64,
-    /// Unlike the time of modification, no copy or editor can set this back.
+    /// This is the `ctime`. Unlike the time of modification, no copy or editor can set it back.
     changed: (i64, i64),
 }
 
@@ -66,18 +66,18 @@ pub(super) fn is_unsettled((seconds, nanoseconds): (i64, i64), looked_at: DateTi
 }
 
 impl Watch {
-    /// Call it before reading the path, so that an edit during the read shows as a change.
-    pub fn look(&mut self, path: &Path) -> Option<Metadata> {
+    /// Adds a path to the watch. Call it before reading the path, so that an edit during the read shows as a change.
+    pub fn add(&mut self, path: &Path) -> Option<Metadata> {
         let metadata = path.metadata().ok();
         let stamp = metadata.as_ref().map(Stamp::of);
-        self.cannot_tell |= stamp.as_ref().is_some_and(|stamp| is_unsettled(stamp.changed, Utc::now()));
+        self.is_uncacheable |= stamp.as_ref().is_some_and(|stamp| is_unsettled(stamp.changed, Utc::now()));
         self.seen.entry(path.to_owned()).or_insert(stamp);
         metadata
     }
 
-    /// For a result that is not to be kept, such as that of a read which may work next time.
-    pub fn give_up(&mut self) {
-        self.cannot_tell = true;
+    /// Keeps the result out of the cache, for example after a read that may work next time.
+    pub fn skip_cache(&mut self) {
+        self.is_uncacheable = true;
     }
 
     fn is_unchanged(&self) -> bool {

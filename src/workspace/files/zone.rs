@@ -4,8 +4,8 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 
 use super::fields::fields;
 
-/// Those that people write far more often than the zone's own name.
-const BY_HABIT: [(&[&str], Tz); 8] = [
+/// The informal names that people write far more often than the zone's own name.
+const INFORMAL_NAMES: [(&[&str], Tz); 8] = [
     (&["北京", "中国", "上海", "东八区", "beijing", "china"], Tz::Asia__Shanghai),
     (&["台北", "台灣", "台湾"], Tz::Asia__Taipei),
     (&["香港"], Tz::Asia__Hong_Kong),
@@ -26,7 +26,7 @@ pub fn owners_zone(user_file: &str) -> Option<Tz> {
         .find_map(|(_, value)| zone(&value.to_lowercase()))
 }
 
-/// A zone's name, else its city, else a name of habit, else an offset in whole hours.
+/// Looks for a zone's name, then a city, then an informal name, then an offset in whole hours.
 fn zone(value: &str) -> Option<Tz> {
     let words: Vec<&str> = value.split(|c: char| !c.is_ascii_alphanumeric() && !"/_+-:".contains(c)).collect();
     let regions = || TZ_VARIANTS.iter().copied().filter(|zone| zone.name().contains('/'));
@@ -41,14 +41,14 @@ fn zone(value: &str) -> Option<Tz> {
     let is_written = |name: &&str| if name.is_ascii() { words.contains(name) } else { value.contains(name) };
     (regions().find(|zone| words.iter().any(|word| zone.name().eq_ignore_ascii_case(word))))
         .or_else(|| regions().find(is_city))
-        .or_else(|| BY_HABIT.iter().find(|(names, _)| names.iter().any(is_written)).map(|(_, zone)| *zone))
+        .or_else(|| INFORMAL_NAMES.iter().find(|(names, _)| names.iter().any(is_written)).map(|(_, zone)| *zone))
         .or_else(|| offset(&value.replace(' ', "")))
 }
 
 fn offset(value: &str) -> Option<Tz> {
     let signed = value.strip_prefix("utc").or(value.strip_prefix("gmt")).unwrap_or(value);
     let hours: i8 = if signed.is_empty() { 0 } else { signed.strip_suffix(":00").unwrap_or(signed).parse().ok()? };
-    // These names count westwards.
+    // The `Etc/GMT` names have the opposite sign.
     if hours == 0 { Some(Tz::UTC) } else { format!("Etc/GMT{:+}", hours.checked_neg()?).parse().ok() }
 }
 

@@ -1,14 +1,15 @@
-//! Cuts a note into the overlapping stretches that are ranked, each of which knows its line.
+//! Cuts a note into the overlapping chunks that are ranked. Each chunk knows its first line.
 
 use std::iter;
 
 use super::{config::Chunking, dates::dates_in, terms::each_token};
 
-/// About right for English, and for Chinese too, whose characters take three bytes and most of a token.
+/// This is about right for English, and for Chinese too, whose characters take three bytes and most of a token.
 const BYTES_PER_TOKEN: usize = 4;
 /// A longer line is handled in parts.
 const MAX_PIECE_LENGTH: usize = 300;
 
+/// A passage of a note, which is the unit of search.
 pub(super) struct Chunk {
     pub path: String,
     pub first_line: usize,
@@ -23,15 +24,15 @@ pub(super) struct Piece<'a> {
 }
 
 impl Chunk {
-    /// What its file's name says: the words, and the day of a daily note.
+    /// Returns the searchable text of the file's name: its words, and the date of a daily note.
     pub fn title(&self) -> String {
         let name = self.path.strip_prefix("memory/").unwrap_or(&self.path);
         let name = name.rsplit_once('.').map_or(name, |(name, _)| name);
-        let dates = dates_in(name).into_iter().flat_map(|date| date.and_vaguer());
+        let dates = dates_in(name).into_iter().flat_map(|date| date.with_less_precise());
         dates.fold(name.to_owned(), |title, date| format!("{title} {}", date.term()))
     }
 
-    /// With a space after each.
+    /// Returns the chunk's search terms, with a space after each.
     pub fn terms(&self) -> String {
         let mut terms = String::new();
         for text in [&self.title(), &self.text] {
@@ -59,9 +60,14 @@ pub(super) fn chunks(path: &str, text: &str, first_line: usize, chunking: Chunki
     chunks
 }
 
-/// How many of these, from the first, fit in so many bytes.
+/// Counts how many pieces, from the first, fit in `bytes`.
 pub(super) fn fitting<'a>(pieces: impl Iterator<Item = &'a Piece<'a>>, bytes: usize) -> usize {
-    pieces.scan(bytes, |left, piece| left.checked_sub(piece.text.len()).map(|now| *left = now)).count()
+    let mut used = 0;
+    let fitting = pieces.take_while(|piece| {
+        used += piece.text.len();
+        used <= bytes
+    });
+    fitting.count()
 }
 
 pub(super) fn pieces(text: &str, first_line: usize) -> impl Iterator<Item = Piece<'_>> {
@@ -74,7 +80,7 @@ pub(super) fn pieces(text: &str, first_line: usize) -> impl Iterator<Item = Piec
     })
 }
 
-/// After a sentence if one ends in time, else after a word, else between characters.
+/// Finds where to cut a long line: after a sentence if possible, else after a word, else between characters.
 fn first_break(line: &str) -> usize {
     if line.len() <= MAX_PIECE_LENGTH {
         return line.len();

@@ -70,11 +70,13 @@ impl SearchConfig {
         self.remote.api_key.iter().cloned().collect()
     }
 
-    /// `None` unless the owner has said where notes may be sent. A key alone says nothing of the kind.
+    /// Returns `None` unless the owner has said where notes may be sent. Having a key is not enough.
     pub(super) fn embedder(&self, catalog: &Catalog) -> Result<Option<Embedder>, ModelError> {
+        if !self.enabled {
+            return Ok(None);
+        }
         let base_url = self.remote.base_url.trim();
         let provider = match self.provider.as_deref().unwrap_or_default() {
-            _ if !self.enabled => return Ok(None),
             // OpenClaw's `local` is a model inside its own process.
             "none" | "local" => return Ok(None),
             "" | "auto" if base_url.is_empty() => return Ok(None),

@@ -6,6 +6,7 @@ use super::terms::{Kind, each_token};
 
 const MONTHS: &str = "january february march april may june july august september october november december";
 
+/// A whole or partial date that was found in a text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Date {
     Day { year: u32, month: u32, day: u32 },
@@ -30,8 +31,8 @@ impl Date {
         }
     }
 
-    /// Itself, and each vaguer way to speak of it.
-    pub fn and_vaguer(self) -> Vec<Self> {
+    /// Returns the date and its less precise forms.
+    pub fn with_less_precise(self) -> Vec<Self> {
         match self {
             Self::Day { year, month, day } => {
                 vec![self, Self::DayOfAnyYear { month, day }, Self::Month { year, month }]
@@ -51,7 +52,7 @@ pub(super) fn dates_in(text: &str) -> Vec<Date> {
             [Year(year), Month(month) | Number(month), Number(day), ..]
             | [Number(day), Month(month), Year(year), ..]
             | [Month(month), Number(day), Year(year), ..] => (3, vec![Date::Day { year, month, day }]),
-            // Either may be the month.
+            // Either number may be the month.
             [Number(one), Number(other), Year(year), ..] => {
                 (3, [(one, other), (other, one)].map(|(month, day)| Date::Day { year, month, day }).into())
             }
@@ -71,15 +72,19 @@ pub(super) fn dates_in(text: &str) -> Vec<Date> {
 
 fn parts(text: &str) -> Vec<Part> {
     let mut parts = Vec::new();
-    each_token(text, |token| match (token.text, parts.last_mut()) {
-        _ if token.kind == Kind::Pair => {}
-        ("of" | "the" | "年" | "년", _) => {}
-        ("月" | "월", Some(last)) => {
-            if let Part::Number(month) = *last {
-                *last = Part::Month(month);
-            }
+    each_token(text, |token| {
+        if token.kind == Kind::Pair {
+            return;
         }
-        (word, _) => parts.push(part(word)),
+        match (token.text, parts.last_mut()) {
+            ("of" | "the" | "年" | "년", _) => {}
+            ("月" | "월", Some(last)) => {
+                if let Part::Number(month) = *last {
+                    *last = Part::Month(month);
+                }
+            }
+            (word, _) => parts.push(part(word)),
+        }
     });
     parts
 }

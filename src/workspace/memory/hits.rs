@@ -1,4 +1,4 @@
-//! From candidate chunks to the few short passages that a model is shown.
+//! Turns candidate chunks into the few short passages that a model is shown.
 
 use super::{
     chunk::{Chunk, Piece, fitting, pieces},
@@ -6,11 +6,11 @@ use super::{
     query::Ranking,
 };
 
-/// In bytes, on either side of the best line.
-const BEFORE: usize = 120;
-const AFTER: usize = 200;
-/// Some chunk is always the nearest, so one that shares no term with the query must be at least this alike.
-const MIN_LIKENESS: f32 = 0.25;
+/// A passage has about this many bytes before and after its best line.
+const CONTEXT_BYTES_BEFORE: usize = 120;
+const CONTEXT_BYTES_AFTER: usize = 200;
+/// Some chunk is always the nearest, so one that shares no term with the query must be at least this similar.
+const MIN_SIMILARITY: f32 = 0.25;
 
 /// A passage that a search has found.
 #[derive(Debug, PartialEq)]
@@ -19,39 +19,41 @@ pub struct Hit {
     /// The snippet's lines, counted from 1.
     pub first_line: usize,
     pub last_line: usize,
-    /// As a share of the best hit's.
+    /// The score as a share of the best hit's.
     pub score: f32,
     pub snippet: String,
 }
 
+/// A chunk that may become a hit.
 pub(super) struct Candidate {
     pub chunk: Chunk,
     /// The cosine between its vector and the query's, where both have one.
-    pub likeness: Option<f32>,
+    pub similarity: Option<f32>,
 }
 
+/// The limits and weights of one search.
 #[derive(Clone, Copy)]
-pub(super) struct Wanted {
+pub(super) struct SearchOptions {
     pub max: usize,
     pub min_score: f32,
     pub weights: Weights,
 }
 
-pub(super) fn best(candidates: &[Candidate], ranking: &Ranking, wanted: Wanted) -> Vec<Hit> {
+pub(super) fn best(candidates: &[Candidate], ranking: &Ranking, options: SearchOptions) -> Vec<Hit> {
     let by_words = as_shares(candidates.iter().map(|candidate| ranking.score(&candidate.chunk)).collect());
-    let blended = candidates.iter().zip(by_words).map(|(candidate, words)| match candidate.likeness {
+    let blended = candidates.iter().zip(by_words).map(|(candidate, words)| match candidate.similarity {
         None => words,
-        Some(likeness) if words == 0.0 && likeness < MIN_LIKENESS => 0.0,
-        Some(likeness) => wanted.weights.text_weight * words + wanted.weights.vector_weight * likeness.max(0.0),
+        Some(similarity) if words == 0.0 && similarity < MIN_SIMILARITY => 0.0,
+        Some(similarity) => options.weights.text_weight * words + options.weights.vector_weight * similarity.max(0.0),
     });
     let mut scored: Vec<_> = as_shares(blended.collect()).into_iter().zip(candidates).collect();
-    scored.retain(|(score, _)| *score > 0.0 && *score >= wanted.min_score);
-    // Of equals, the later day comes first.
+    scored.retain(|(score, _)| *score > 0.0 && *score >= options.min_score);
+    // Among equal scores, the later daily note comes first.
     scored.sort_by(|(a, one), (b, other)| b.total_cmp(a).then_with(|| other.chunk.path.cmp(&one.chunk.path)));
 
     let mut hits: Vec<Hit> = Vec::new();
     let mut passages = scored.into_iter().filter_map(|(score, candidate)| passage(&candidate.chunk, ranking, score));
-    while hits.len() < wanted.max
+    while hits.len() < options.max
         && let Some(hit) = passages.next()
     {
         if !hits.iter().any(|earlier| earlier.repeats(&hit)) {
@@ -78,14 +80,14 @@ fn as_shares(scores: Vec<f32>) -> Vec<f32> {
 fn passage(chunk: &Chunk, ranking: &Ranking, score: f32) -> Option<Hit> {
     let pieces: Vec<Piece> = pieces(&chunk.text, chunk.first_line).collect();
     let has_text = |piece: &Piece| !piece.text.trim().is_empty();
-    let worths = pieces.iter().enumerate().filter(|(_, piece)| has_text(piece));
-    let worths = worths.map(|(index, piece)| (index, ranking.coverage(piece.text)));
-    let (best, _) = worths.rev().max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    let coverages = pieces.iter().enumerate().filter(|(_, piece)| has_text(piece));
+    let coverages = coverages.map(|(index, piece)| (index, ranking.coverage(piece.text)));
+    let (best, _) = coverages.rev().max_by(|(_, a), (_, b)| a.total_cmp(b))?;
 
-    let start = best - fitting(pieces[..best].iter().rev(), BEFORE);
-    // The next piece is worth its length: after a heading, it is the answer.
+    let start = best - fitting(pieces[..best].iter().rev(), CONTEXT_BYTES_BEFORE);
+    // The next piece is always included, because after a heading it holds the answer.
     let next = (best + 1..pieces.len()).find(|index| has_text(&pieces[*index])).unwrap_or(best);
-    let end = next.max(best + fitting(pieces[best + 1..].iter(), AFTER));
+    let end = next.max(best + fitting(pieces[best + 1..].iter(), CONTEXT_BYTES_AFTER));
     let shown = &pieces[start..=end];
     Some(Hit {
         path: chunk.path.clone(),

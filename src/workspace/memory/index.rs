@@ -27,16 +27,17 @@ use super::{
     query::{Query, Ranking},
 };
 
-/// Goes up with any change to the schema, or to how text becomes chunks and terms.
+/// Raise this with any change to the schema, or to how text becomes chunks and terms.
 const VERSION: i64 = 1;
 
-/// Among much else, a missing table.
+/// SQLite gives this code for a missing table, among other errors.
 const SQLITE_ERROR: i32 = 1;
 const SQLITE_BUSY: i32 = 5;
 const SQLITE_CORRUPT: i32 = 11;
 const SQLITE_CONSTRAINT: i32 = 19;
 const SQLITE_NOTADB: i32 = 26;
 
+/// The open SQLite index of the owner's notes.
 pub(super) struct Index {
     pub(super) connection: SqliteConnection,
 }
@@ -46,9 +47,9 @@ pub(super) struct Index {
 pub(super) struct Batch {
     /// The paths of the notes that begin here.
     begun: Vec<String>,
-    /// Path, stamp, and the chunks and bytes so far.
+    /// Each note's path and stamp, and its numbers of chunks and bytes so far.
     notes: Vec<(String, i64, usize, usize)>,
-    /// Path, first line, digest and text.
+    /// Each chunk's path, first line, digest and text.
     chunks: Vec<(String, usize, i64, String)>,
     terms: Vec<String>,
     /// Its last note goes on in the next batch.
@@ -85,14 +86,17 @@ impl Batch {
 impl Index {
     pub async fn open(file: &Path) -> Result<Self> {
         if !file.exists() {
-            file.parent().map(create_private_folder).transpose()?;
+            if let Some(folder) = file.parent() {
+                create_private_folder(folder)?;
+            }
             open_private(file)?;
         }
         let options = SqliteConnectOptions::new()
             .filename(file)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Normal)
-            // In KiB. The system caches the file anyway, and outside this process's memory.
+            // A negative size is in KiB. It is small, because the system caches the file outside this process's memory
+            // anyway.
             .pragma("cache_size", "-256")
             .busy_timeout(Duration::from_secs(30))
             .disable_statement_logging();
@@ -106,18 +110,18 @@ impl Index {
                 connection => break Self { connection: connection? },
             }
         };
-        let mut writing = index.write().await?;
-        let version: i64 = sqlx::query_scalar("PRAGMA user_version").fetch_one(&mut *writing).await?;
+        let mut transaction = index.write().await?;
+        let version: i64 = sqlx::query_scalar("PRAGMA user_version").fetch_one(&mut *transaction).await?;
         ensure!(version == 0 || version == VERSION, OtherVersion);
         if version == 0 {
             let schema = format!("{} PRAGMA user_version = {VERSION}", include_str!("schema.sql"));
-            sqlx::raw_sql(sqlx::AssertSqlSafe(schema)).execute(&mut *writing).await?;
+            sqlx::raw_sql(sqlx::AssertSqlSafe(schema)).execute(&mut *transaction).await?;
         }
-        writing.commit().await?;
+        transaction.commit().await?;
         Ok(index)
     }
 
-    /// Another process that has the file open goes on with its own copy.
+    /// Deletes the index's files. Another process that has them open goes on with its own copy.
     pub fn discard(file: &Path) -> io::Result<()> {
         for ending in ["-wal", "-shm", ""] {
             let mut path = file.as_os_str().to_owned();
@@ -141,14 +145,14 @@ impl Index {
 
     /// Takes as many batches from `more` as it needs to finish the last note.
     pub async fn replace(&mut self, mut batch: Batch, more: &mut Receiver<Batch>) -> Result<()> {
-        let mut writing = self.write().await?;
-        let mut digests = write_batch(&mut writing, &batch).await?;
+        let mut transaction = self.write().await?;
+        let mut digests = write_batch(&mut transaction, &batch).await?;
         while batch.is_unfinished {
             batch = more.recv().await.context("a note was not read to its end")?;
-            digests.extend(write_batch(&mut writing, &batch).await?);
+            digests.extend(write_batch(&mut transaction, &batch).await?);
         }
-        remove_unused_vectors(&mut writing, &digests).await?;
-        Ok(writing.commit().await?)
+        remove_unused_vectors(&mut transaction, &digests).await?;
+        Ok(transaction.commit().await?)
     }
 
     /// Deleted text lingers in three places: the full-text table's segments, free pages and the write-ahead log.
@@ -162,12 +166,12 @@ impl Index {
 
     /// Forgets the notes that still have these stamps.
     pub async fn remove(&mut self, stamps: &[i64]) -> Result<()> {
-        let mut writing = self.write().await?;
+        let mut transaction = self.write().await?;
         let notes = "DELETE FROM notes WHERE stamp IN (SELECT value FROM json_each(?)) RETURNING path";
-        let paths: Vec<String> = sqlx::query_scalar(notes).bind(to_json(stamps)).fetch_all(&mut *writing).await?;
-        let digests = remove_chunks(&mut writing, &paths).await?;
-        remove_unused_vectors(&mut writing, &digests).await?;
-        Ok(writing.commit().await?)
+        let paths: Vec<String> = sqlx::query_scalar(notes).bind(to_json(stamps)).fetch_all(&mut *transaction).await?;
+        let digests = remove_chunks(&mut transaction, &paths).await?;
+        remove_unused_vectors(&mut transaction, &digests).await?;
+        Ok(transaction.commit().await?)
     }
 }
 
@@ -187,16 +191,16 @@ pub(super) async fn shortlist<'a>(
     let holders: Vec<Vec<i64>> = holders.collect::<Result<_>>()?;
 
     let ranking = query.against(chunks as usize, bytes as usize, holders.iter().map(Vec::len));
-    let mut worths: HashMap<i64, f32> = HashMap::new();
+    let mut scores: HashMap<i64, f32> = HashMap::new();
     for (ids, weight) in holders.iter().zip(ranking.weights()) {
-        ids.iter().for_each(|id| *worths.entry(*id).or_default() += weight);
+        ids.iter().for_each(|id| *scores.entry(*id).or_default() += weight);
     }
     // The bits of positive floats sort as the floats do. Of equals, the one indexed last wins.
-    let ids = greatest(worths.into_iter().map(|(id, worth)| (worth.to_bits(), id)).collect(), max);
+    let ids = greatest(scores.into_iter().map(|(id, score)| (score.to_bits(), id)).collect(), max);
     Ok((ranking, ids))
 }
 
-/// Each with its text's digest.
+/// Loads chunks, each with the digest of its text.
 pub(super) async fn load(connection: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<(Chunk, i64)>> {
     let chunks = "SELECT path, first_line, text, digest FROM chunks WHERE id IN (SELECT value FROM json_each(?))";
     let rows: Vec<(String, u32, String, i64)> = sqlx::query_as(chunks).bind(to_json(ids)).fetch_all(connection).await?;
@@ -220,7 +224,7 @@ async fn write_batch(connection: &mut SqliteConnection, batch: &Batch) -> Result
     Ok(digests)
 }
 
-/// Returns the digests of their texts.
+/// Removes the chunks of these notes, and returns the digests of their texts.
 async fn remove_chunks(connection: &mut SqliteConnection, paths: &[impl Serialize]) -> Result<Vec<i64>> {
     let chunks = "DELETE FROM chunks WHERE path IN (SELECT value FROM json_each(?)) RETURNING id, digest";
     let removed: Vec<(i64, i64)> = sqlx::query_as(chunks).bind(to_json(paths)).fetch_all(&mut *connection).await?;
@@ -243,8 +247,8 @@ async fn remove_unused_vectors(connection: &mut SqliteConnection, digests: &[i64
 #[error("another version of Pinchbot made it")]
 struct OtherVersion;
 
-/// Whether starting afresh would help, as it would not with a full disk or a busy file.
-pub(super) fn is_damage(error: &anyhow::Error) -> bool {
+/// Whether rebuilding the index would help. It would not with a full disk or a busy file.
+pub(super) fn is_corruption(error: &anyhow::Error) -> bool {
     let damaged = |error: &sqlx::Error| {
         matches!(code(error), Some(SQLITE_ERROR | SQLITE_CORRUPT | SQLITE_CONSTRAINT | SQLITE_NOTADB))
             || matches!(error, sqlx::Error::ColumnDecode { .. })
@@ -261,12 +265,12 @@ pub(super) fn digest(value: impl Hash) -> i64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value).cast_signed()
 }
 
-/// The keys with the greatest worth, in no order.
-pub(super) fn greatest(mut worths: Vec<(u32, i64)>, max: usize) -> Vec<i64> {
-    if worths.len() > max {
-        worths.select_nth_unstable_by(max, |a, b| b.cmp(a));
+/// Returns the `max` keys with the highest scores, in no order.
+pub(super) fn greatest(mut scores: Vec<(u32, i64)>, max: usize) -> Vec<i64> {
+    if scores.len() > max {
+        scores.select_nth_unstable_by(max, |a, b| b.cmp(a));
     }
-    worths.into_iter().take(max).map(|(_, key)| key).collect()
+    scores.into_iter().take(max).map(|(_, key)| key).collect()
 }
 
 pub(super) fn to_json(value: impl Serialize) -> String {

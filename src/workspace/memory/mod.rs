@@ -1,17 +1,17 @@
 //! Searches the notes that a [`Scope`] may see.
 //!
-//! The owner's notes have an index, in `library`. A room has one small file, which is ranked afresh each time by a
-//! function that is handed neither the index nor the embedder, so no private word can reach it or sway its scores.
+//! The owner's notes have an index. A room has one small file, which is ranked afresh each time by a function that gets
+//! neither the index nor the embedder, so no private word can reach it or change its scores.
 
 mod chunk;
 mod config;
 mod dates;
 mod hits;
 mod index;
-mod library;
-mod meaning;
+mod indexer;
 mod query;
 mod reading;
+mod semantic;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -23,11 +23,11 @@ use anyhow::Result;
 pub use config::SearchConfig;
 use config::{Chunking, QueryConfig};
 pub use hits::Hit;
-use hits::{Candidate, Wanted};
-use library::Library;
-use meaning::Meaning;
+use hits::{Candidate, SearchOptions};
+use indexer::Indexer;
 use query::Query;
 pub use query::coverages;
+use semantic::SemanticSearch;
 
 use pinchbot_base::scope::Scope;
 use pinchbot_model::Catalog;
@@ -42,8 +42,8 @@ pub struct Memory {
     chunking: Chunking,
     defaults: QueryConfig,
     workspace: Arc<Workspace>,
-    library: Arc<Library>,
-    meaning: Option<Arc<Meaning>>,
+    indexer: Arc<Indexer>,
+    semantic: Option<Arc<SemanticSearch>>,
 }
 
 impl Memory {
@@ -54,25 +54,26 @@ impl Memory {
         workspace: Arc<Workspace>,
         catalog: &Catalog,
     ) -> Result<Self> {
-        let library = Arc::new(Library::new(workspace.clone(), config.chunking, index_file));
-        let meaning = config.embedder(catalog)?.map(|embedder| Arc::new(Meaning::new(embedder, library.clone())));
+        let indexer = Arc::new(Indexer::new(workspace.clone(), config.chunking, index_file));
+        let semantic =
+            config.embedder(catalog)?.map(|embedder| Arc::new(SemanticSearch::new(embedder, indexer.clone())));
         Ok(Self {
             enabled: config.enabled,
             chunking: config.chunking,
             defaults: config.query,
             workspace,
-            library,
-            meaning,
+            indexer,
+            semantic,
         })
     }
 
-    /// Does now what the owner's first search would otherwise wait for.
+    /// Builds the index now, so that the owner's first search need not wait for it.
     pub async fn warm_up(&self) {
         if !self.enabled {
             return;
         }
-        match (self.library.mending(|| self.library.refresh()).await, &self.meaning) {
-            (Ok(true), Some(meaning)) => meaning.catch_up(None).await,
+        match (self.indexer.rebuilding_if_corrupt(|| self.indexer.refresh()).await, &self.semantic) {
+            (Ok(true), Some(semantic)) => semantic.catch_up(None).await,
             (Ok(_), _) => {}
             (Err(error), _) => tracing::warn!("cannot index the notes: {error:#}"),
         }
@@ -80,10 +81,10 @@ impl Memory {
 
     /// Leaves no trace of text that has been taken out of the notes.
     pub async fn wipe_deleted(&self) -> Result<()> {
-        self.library.mending(|| self.library.wipe_deleted()).await
+        self.indexer.rebuilding_if_corrupt(|| self.indexer.wipe_deleted()).await
     }
 
-    /// The best passages first. Models write 0 for a `max` that they do not mean to give.
+    /// Returns the best passages first. A `max` of 0 counts as unset, because models write 0 when they mean no value.
     pub async fn search(
         &self,
         scope: &Scope,
@@ -91,37 +92,41 @@ impl Memory {
         max: Option<usize>,
         min_score: Option<f32>,
     ) -> Result<Vec<Hit>> {
-        let wanted = Wanted {
+        if !self.enabled || query.trim().is_empty() {
+            return Ok(Vec::new());
+        }
+        let options = SearchOptions {
             max: max.filter(|max| *max > 0).unwrap_or(self.defaults.max_results).min(MAX_HITS),
             min_score: min_score.unwrap_or(self.defaults.min_score),
             weights: self.defaults.hybrid,
         };
         match scope {
-            _ if !self.enabled || query.trim().is_empty() => Ok(Vec::new()),
-            Scope::Private => self.library.mending(|| self.search_library(query, wanted)).await,
+            Scope::Private => self.indexer.rebuilding_if_corrupt(|| self.search_index(query, options)).await,
             Scope::Shared(_) => {
                 let workspace = self.workspace.clone();
                 let scope = scope.clone();
                 let query = Query::new(query);
                 let chunking = self.chunking;
-                let search = move || search_room(workspace.files(&scope), &query, chunking, wanted);
+                let search = move || search_room(workspace.files(&scope), &query, chunking, options);
                 Ok(tokio::task::spawn_blocking(search).await?)
             }
         }
     }
 
-    async fn search_library(&self, query: &str, wanted: Wanted) -> Result<Vec<Hit>> {
-        let Some(meaning) = &self.meaning else { return self.library.find_current(&Query::new(query), wanted).await };
-        if !self.library.refresh().await? {
+    async fn search_index(&self, query: &str, options: SearchOptions) -> Result<Vec<Hit>> {
+        let Some(semantic) = &self.semantic else {
+            return self.indexer.find_current(&Query::new(query), options).await;
+        };
+        if !self.indexer.refresh().await? {
             return Ok(Vec::new());
         }
-        self.library.find(&Query::new(query), meaning.of_query(query).await.as_ref(), wanted).await
+        self.indexer.find(&Query::new(query), semantic.embed_query(query).await.as_ref(), options).await
     }
 }
 
-fn search_room(files: Files, query: &Query, chunking: Chunking, wanted: Wanted) -> Vec<Hit> {
+fn search_room(files: Files, query: &Query, chunking: Chunking, options: SearchOptions) -> Vec<Hit> {
     let chunks = reading::read(files, ROOM_NOTE, chunking).flatten().collect::<Vec<_>>();
     let ranking = query.against_chunks(&chunks);
-    let candidates: Vec<_> = chunks.into_iter().map(|chunk| Candidate { chunk, likeness: None }).collect();
-    hits::best(&candidates, &ranking, wanted)
+    let candidates: Vec<_> = chunks.into_iter().map(|chunk| Candidate { chunk, similarity: None }).collect();
+    hits::best(&candidates, &ranking, options)
 }

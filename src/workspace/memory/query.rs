@@ -6,7 +6,7 @@ use super::{
     terms::{Kind, each_token},
 };
 
-/// Bounds the work that a pasted page can cause.
+/// This limits the work that a pasted page can cause.
 const MAX_TERMS: usize = 64;
 /// BM25's `k1` and `b`, at their customary values.
 const SATURATION: f32 = 1.2;
@@ -22,6 +22,7 @@ const FILLER_WORDS: &str = "a about am an and any anything are as at be been but
     their them there they this to us ve was we were what when where which who why with you your";
 const FILLER_CHARACTERS: &str = "的了吗呢吧啊是我你他她它们这那哪什么怎谁在有个和把被就都也还";
 
+/// The weighted terms of a search.
 pub(super) struct Query {
     terms: Vec<Term>,
 }
@@ -38,7 +39,7 @@ pub(super) struct Ranking<'a> {
     usual_length: f32,
 }
 
-/// For each of a few texts, the worth of the query's terms that it holds. The rarer a term, the more it is worth.
+/// Scores each text by the query's terms that it holds. A rarer term counts for more.
 pub fn coverages(query: &str, texts: &[String]) -> Vec<f32> {
     let query = Query::new(query);
     let counts: Vec<Vec<u32>> = texts.iter().map(|text| query.counts_in(&[text])).collect();
@@ -59,7 +60,8 @@ impl Query {
                 _ => token.text.chars().all(|character| FILLER_CHARACTERS.contains(character)),
             };
             let weight = if token.kind == Kind::Character { CHARACTER_WEIGHT } else { 1.0 };
-            if is_filler { &mut filler } else { &mut query }.add(&token.term(), weight);
+            let target = if is_filler { &mut filler } else { &mut query };
+            target.add(&token.term(), weight);
         });
         if query.terms.is_empty() { filler } else { query }
     }
@@ -95,7 +97,7 @@ impl Query {
         counts
     }
 
-    /// For chunks that are in no index.
+    /// Weighs the query against chunks that are not in an index.
     pub fn against_chunks(&self, chunks: &[Chunk]) -> Ranking<'_> {
         let counts: Vec<Vec<u32>> = chunks.iter().map(|chunk| self.counts(chunk)).collect();
         self.against_counts(&counts, chunks.iter().map(|chunk| chunk.text.len()).sum())
@@ -115,7 +117,7 @@ impl Query {
 }
 
 impl Ranking<'_> {
-    /// What each term is worth.
+    /// Returns the weight of each term.
     pub fn weights(&self) -> &[f32] {
         &self.weights
     }
@@ -126,7 +128,7 @@ impl Ranking<'_> {
         counts.zip(&self.weights).map(|(count, weight)| weight * count / (count + SATURATION * length)).sum()
     }
 
-    /// The worth of the terms that a text holds, each counted once.
+    /// Returns the total weight of the terms that a text holds, each counted once.
     pub fn coverage(&self, text: &str) -> f32 {
         let counts = self.query.counts_in(&[text]).into_iter();
         counts.zip(&self.weights).map(|(count, weight)| if count > 0 { *weight } else { 0.0 }).sum()

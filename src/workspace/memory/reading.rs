@@ -12,7 +12,7 @@ use crate::files::{FileError, Files, Note};
 /// How much text is in memory at once. Between notes, another process then gets its turn to write.
 const BATCH_BYTES: usize = 48 * 1024;
 
-/// A note cut up in another way counts as changed.
+/// Returns the note's stamp in the index. A change of the chunking settings changes it too.
 pub(super) fn stamp(note: &Note, chunking: Chunking) -> i64 {
     digest((note.stamp, chunking))
 }
@@ -43,7 +43,7 @@ pub(super) fn send_batches<E>(
     if batch.bytes > 0 { send(batch) } else { Ok(()) }
 }
 
-/// The chunks of each block of a note, as far as it can be read.
+/// Returns the chunks of each block of a note, as far as the note can be read.
 pub(super) fn read(files: Files, path: &str, chunking: Chunking) -> impl Iterator<Item = Vec<Chunk>> {
     let warn = move |error: &FileError| {
         if !matches!(error, FileError::Missing) {

@@ -8,9 +8,10 @@ use std::borrow::Cow;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-/// In bytes. Anything longer is a key or a blob, and is known by its start.
+/// A word of more bytes is a key or a blob, and only its start is indexed.
 const MAX_WORD_LENGTH: usize = 48;
 
+/// How a token was cut from the text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Word,
@@ -18,6 +19,7 @@ pub(super) enum Kind {
     Pair,
 }
 
+/// A word, a character or a pair of characters, with its case folded.
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
     pub kind: Kind,
@@ -25,7 +27,7 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// Always begins with the same byte as the token's text.
+    /// Returns the term to index. It always begins with the same byte as the token's text.
     pub fn term(self) -> Cow<'a, str> {
         match self.kind {
             Kind::Word if self.text.is_ascii() => Stemmer::create(Algorithm::English).stem(self.text),
@@ -46,7 +48,7 @@ pub(super) fn each_token(mut text: &str, mut take: impl FnMut(Token)) {
             characters_and_pairs(&folded, &mut take);
         } else if !folded.is_empty() {
             folded.truncate(folded.floor_char_boundary(MAX_WORD_LENGTH));
-            take(Token { kind, text: regular(&folded) });
+            take(Token { kind, text: base_form(&folded) });
         }
     }
 }
@@ -62,12 +64,18 @@ fn characters_and_pairs(run: &str, take: &mut impl FnMut(Token)) {
     }
 }
 
-/// `None` for what stands between terms.
+/// Returns `None` for a character that separates terms.
 fn kind_of(letter: char) -> Option<Kind> {
+    if letter.is_ascii() {
+        return letter.is_ascii_alphanumeric().then_some(Kind::Word);
+    }
+    if is_common_han(letter) {
+        return Some(Kind::Character);
+    }
+    if !letter.is_alphanumeric() {
+        return None;
+    }
     match letter {
-        _ if letter.is_ascii() => letter.is_ascii_alphanumeric().then_some(Kind::Word),
-        _ if is_common_han(letter) => Some(Kind::Character),
-        _ if !letter.is_alphanumeric() => None,
         // Thai, Lao, Tibetan and Myanmar; Khmer.
         '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
         // Kana, and the rarer Han.
@@ -88,7 +96,7 @@ fn fold(run: &str, folded: &mut String) {
         folded.push_str(run);
         folded.make_ascii_lowercase();
     } else {
-        // Upper case first, so that `ß` meets `ss` and `ς` meets `σ`.
+        // Going through upper case makes `ß` match `ss`, and `ς` match `σ`.
         let plain = run.nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
         folded.extend(plain.filter(|letter| is_spelling(*letter)).nfc());
     }
@@ -100,8 +108,8 @@ fn is_spelling(letter: char) -> bool {
     !optional && (letter.is_alphanumeric() || is_combining_mark(letter))
 }
 
-/// The everyday English inflections that a stemmer cannot undo.
-fn regular(word: &str) -> &str {
+/// Gives the base form of common irregular English words, which a stemmer cannot find.
+fn base_form(word: &str) -> &str {
     match word {
         "ate" | "eaten" => "eat",
         "began" | "begun" => "begin",

@@ -11,7 +11,7 @@ use sqlx::SqliteConnection;
 
 use super::index::{Index, greatest, to_json};
 
-const COMPARED_IN_FULL: usize = 200;
+const MAX_FULL_COMPARISONS: usize = 200;
 const DIGEST_BYTES: usize = size_of::<i64>();
 
 /// A vector, and the model that made it.
@@ -22,13 +22,13 @@ pub(super) struct Embedding<'a> {
 
 impl Index {
     /// Drops vectors that cannot be compared with this model's.
-    pub async fn adopt(&mut self, model: &str, dimensions: Option<usize>) -> Result<()> {
-        let mut writing = self.write().await?;
-        adopt(&mut writing, model, dimensions).await?;
-        Ok(writing.commit().await?)
+    pub async fn switch_model(&mut self, model: &str, dimensions: Option<usize>) -> Result<()> {
+        let mut transaction = self.write().await?;
+        switch_model(&mut transaction, model, dimensions).await?;
+        Ok(transaction.commit().await?)
     }
 
-    /// Texts with no vector yet, in the order of their digests.
+    /// Lists the texts that have no vector yet, in the order of their digests.
     pub async fn unembedded(&mut self, after: i64, max: u32) -> Result<Vec<(i64, String)>> {
         let texts = "SELECT digest, text FROM chunks WHERE digest > ? AND digest NOT IN (SELECT digest FROM sketches)
             GROUP BY digest ORDER BY digest LIMIT ?";
@@ -36,23 +36,23 @@ impl Index {
     }
 
     pub async fn keep_vectors(&mut self, model: &str, vectors: &[(i64, Vec<f32>)]) -> Result<()> {
-        let mut writing = self.write().await?;
-        adopt(&mut writing, model, vectors.first().map(|(_, vector)| vector.len())).await?;
+        let mut transaction = self.write().await?;
+        switch_model(&mut transaction, model, vectors.first().map(|(_, vector)| vector.len())).await?;
         for (digest, vector) in vectors {
             let sketch = [&digest.to_le_bytes()[..], &signs(vector)].concat();
             let rows = [
-                ("REPLACE INTO vectors VALUES (?, ?)", bytes(vector)),
+                ("REPLACE INTO vectors VALUES (?, ?)", quantize(vector)),
                 ("REPLACE INTO sketches VALUES (?, ?)", sketch),
             ];
             for (statement, blob) in rows {
-                sqlx::query(statement).bind(digest).bind(blob).execute(&mut *writing).await?;
+                sqlx::query(statement).bind(digest).bind(blob).execute(&mut *transaction).await?;
             }
         }
-        Ok(writing.commit().await?)
+        Ok(transaction.commit().await?)
     }
 }
 
-async fn adopt(connection: &mut SqliteConnection, model: &str, dimensions: Option<usize>) -> Result<()> {
+async fn switch_model(connection: &mut SqliteConnection, model: &str, dimensions: Option<usize>) -> Result<()> {
     let dimensions = dimensions.map(|dimensions| dimensions as i64);
     let same = sqlx::query("SELECT 1 FROM embedder WHERE name = ? AND dimensions = coalesce(?, dimensions)");
     if same.bind(model).bind(dimensions).fetch_optional(&mut *connection).await?.is_none() {
@@ -64,7 +64,7 @@ async fn adopt(connection: &mut SqliteConnection, model: &str, dimensions: Optio
 }
 
 impl Embedding<'_> {
-    /// The ids of the chunks most like it.
+    /// Returns the ids of the chunks that are most similar to this vector.
     pub async fn nearest(&self, connection: &mut SqliteConnection, max: usize) -> Result<Vec<i64>> {
         let own = signs(&self.vector);
         let mut agreements = Vec::new();
@@ -84,20 +84,20 @@ impl Embedding<'_> {
         }
         drop(pages);
 
-        let likenesses = self.likenesses(connection, &greatest(agreements, COMPARED_IN_FULL)).await?;
-        let likenesses = likenesses.into_iter().map(|(digest, likeness)| (likeness.max(0.0).to_bits(), digest));
+        let similarities = self.similarities(connection, &greatest(agreements, MAX_FULL_COMPARISONS)).await?;
+        let similarities = similarities.into_iter().map(|(digest, similarity)| (similarity.max(0.0).to_bits(), digest));
         let ids = "SELECT max(id) FROM chunks WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY digest";
-        let ids = sqlx::query_scalar(ids).bind(to_json(greatest(likenesses.collect(), max)));
+        let ids = sqlx::query_scalar(ids).bind(to_json(greatest(similarities.collect(), max)));
         Ok(ids.fetch_all(connection).await?)
     }
 
-    /// Its cosine with each of these texts that has a vector from the same model.
-    pub async fn likenesses(&self, connection: &mut SqliteConnection, digests: &[i64]) -> Result<HashMap<i64, f32>> {
+    /// Returns the cosine similarity to each of these texts that has a vector from the same model.
+    pub async fn similarities(&self, connection: &mut SqliteConnection, digests: &[i64]) -> Result<HashMap<i64, f32>> {
         let vectors = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))
             AND EXISTS (SELECT 1 FROM embedder WHERE name = ? AND dimensions = ?)";
         let vectors = sqlx::query_as(vectors).bind(to_json(digests)).bind(self.model).bind(self.vector.len() as i64);
         let vectors: Vec<(i64, Vec<u8>)> = vectors.fetch_all(connection).await?;
-        let own = bytes(&self.vector);
+        let own = quantize(&self.vector);
         let own_length = dot(&own, &own).sqrt();
         let cosine = |other: &[u8]| dot(&own, other) / (own_length * dot(other, other).sqrt()).max(1.0);
         Ok(vectors.into_iter().map(|(digest, vector)| (digest, cosine(&vector))).collect())
@@ -108,8 +108,8 @@ fn signs(vector: &[f32]) -> Vec<u8> {
     vector.chunks(8).map(|parts| parts.iter().fold(0, |bits, part| bits << 1 | u8::from(*part > 0.0))).collect()
 }
 
-/// The scale is lost, which a cosine does not miss.
-fn bytes(vector: &[f32]) -> Vec<u8> {
+/// Quantizes a vector to one byte for each dimension. The scale is lost, which does not change a cosine.
+fn quantize(vector: &[f32]) -> Vec<u8> {
     let largest = vector.iter().map(|part| part.abs()).fold(f32::MIN_POSITIVE, f32::max);
     vector.iter().map(|part| ((part / largest * 127.0).round() as i8).cast_unsigned()).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 const MAX_LENGTH: usize = 32;
 
-/// From the skill's name or, if that has no Latin letter or digit, from its folder's.
+/// Makes a command name from the skill's name or, if that has no Latin letter or digit, from its folder's.
 pub fn spell(name: &str, folder_name: &str) -> String {
     let spell = |name: &str| {
         let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());

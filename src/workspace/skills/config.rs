@@ -33,7 +33,7 @@ impl SkillsConfig {
 #[schemars(rename = "SkillEntry")]
 pub struct Entry {
     /// `false` switches the skill off.
-    #[schemars(extend("default" = true))]
+    #[schemars(extend("default" = Entry::default().is_enabled()))]
     pub enabled: Option<bool>,
     /// The value of the skill's `primaryEnv`.
     #[schemars(with = "Option<String>")]
@@ -45,6 +45,12 @@ pub struct Entry {
     #[serde(rename = "config")]
     #[schemars(with = "serde_json::Value")]
     _config: IgnoredAny,
+}
+
+impl Entry {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled.unwrap_or(true)
+    }
 }
 
 #[derive(Debug, Deserialize, schemars::JsonSchema)]

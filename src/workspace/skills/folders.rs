@@ -44,15 +44,15 @@ impl Search {
 pub fn find(root: &Path, search: Search, watch: &mut Watch) -> Vec<PathBuf> {
     match search {
         // A stray SKILL.md among the skills must not hide them.
-        Search::Installed if watch.look(root).is_some() => below(root, search, search.depth(), watch),
+        Search::Installed if watch.add(root).is_some() => below(root, search, search.depth(), watch),
         Search::Installed => Vec::new(),
         Search::Source => at_or_below(root, search, search.depth(), watch),
     }
 }
 
 fn at_or_below(folder: &Path, search: Search, depth: usize, watch: &mut Watch) -> Vec<PathBuf> {
-    let is_skill = watch.look(&folder.join(MANIFEST)).is_some();
-    let is_broken_link = !is_skill && watch.look(folder).is_none();
+    let is_skill = watch.add(&folder.join(MANIFEST)).is_some();
+    let is_broken_link = !is_skill && watch.add(folder).is_none();
     if is_skill || is_broken_link { vec![folder.to_owned()] } else { below(folder, search, depth, watch) }
 }
 
@@ -65,20 +65,20 @@ fn below(folder: &Path, search: Search, depth: usize, watch: &mut Watch) -> Vec<
     entries.sort_by_cached_key(|entry| (is_hidden(&entry.file_name()), entry.file_name()));
     let inner = entries.iter().filter(|entry| depth > 0 && search.enters(entry));
     let mut found: Vec<_> = inner.flat_map(|entry| at_or_below(&entry.path(), search, depth - 1, watch)).collect();
-    // Such as `skill.md` or `SKILL.md.txt`, which should not go unnoticed.
+    // A misnamed file, such as `skill.md` or `SKILL.md.txt`, should be reported and not ignored.
     let is_like_manifest = |entry: &DirEntry| name_of(&entry.path()).to_lowercase().starts_with("skill.md");
     if found.is_empty() && entries.iter().any(is_like_manifest) {
-        watch.look(&folder.join(MANIFEST));
+        watch.add(&folder.join(MANIFEST));
         found.push(folder.to_owned());
     }
     found
 }
 
-/// `folder` is a real path.
+/// Reads a skill's SKILL.md. `folder` must be a canonical path.
 pub fn read_manifest(folder: &Path) -> Result<String> {
     let path = folder.join(MANIFEST).canonicalize().context("cannot open SKILL.md, which must have just that name")?;
     ensure!(path.starts_with(folder), "SKILL.md is a link out of its folder; link the whole folder instead");
-    // Looked at before it is opened, since opening a pipe would wait for ever.
+    // The metadata is checked first, since opening a pipe would block for ever.
     let metadata = path.metadata()?;
     ensure!(metadata.is_file(), "SKILL.md is not an ordinary file");
     ensure!(metadata.len() <= MAX_MANIFEST_BYTES, "SKILL.md is over the limit of {MAX_MANIFEST_BYTES} bytes");

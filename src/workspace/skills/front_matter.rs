@@ -17,7 +17,7 @@ const MAX_BRACKETS: usize = 200;
 pub struct FrontMatter(HashMap<String, String>);
 
 impl FrontMatter {
-    /// Also returns the body, which is all of a file that has no front matter.
+    /// Returns the front matter and the body. A file without front matter is all body.
     pub fn split(text: &str) -> Result<(Self, &str)> {
         let text = text.trim_start();
         let after_comment = text.strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
@@ -47,7 +47,7 @@ impl FrontMatter {
                     fields.push(field);
                 }
                 _ if content.is_empty() || (depth == 0 && content.starts_with('#')) => {}
-                // One space more, since YAML wants every line of a value indented.
+                // One space is added, since YAML wants every line of a value indented.
                 (None, Some((_, value))) => value.extend(["\n ", &" ".repeat(depth), content]),
                 (None, None) => {}
             }
@@ -55,7 +55,7 @@ impl FrontMatter {
         Self(fields.into_iter().collect())
     }
 
-    /// Prose, in which `#` starts no comment. `None` if it is missing or blank.
+    /// Reads a field as prose, in which `#` starts no comment. Returns `None` if it is missing or blank.
     pub fn text(&self, key: &str) -> Option<String> {
         let written = self.0.get(key)?.trim();
         let text = if written.starts_with(['"', '\'', '|', '>']) { yaml(written).ok() } else { None };
@@ -63,7 +63,7 @@ impl FrontMatter {
         Some(text).filter(|text| !text.trim().is_empty())
     }
 
-    /// A name or a setting, which a comment may follow.
+    /// Reads a field as a name or a setting, which a comment may follow.
     pub fn word(&self, key: &str) -> Option<String> {
         self.text(key)?.split(" #").next().map(|word| word.trim().to_owned())
     }
@@ -77,7 +77,7 @@ impl FrontMatter {
         self.word(key).map(read).transpose()
     }
 
-    /// JSON5, YAML, or JSON5 inside a YAML string. `Null` if it is missing.
+    /// Reads a field as JSON5, YAML, or JSON5 inside a YAML string. Returns `Null` if it is missing.
     pub fn tree(&self, key: &str) -> Result<Value> {
         let Some(written) = self.0.get(key) else { return Ok(Value::Null) };
         ensure!(written.matches(['{', '[']).count() <= MAX_BRACKETS, "`{key}` has over {MAX_BRACKETS} brackets");

@@ -12,10 +12,10 @@ use pinchbot_base::{env::Env, home::is_program};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
-use super::{config::Entry, manifest::Needs};
+use super::{config::Entry, manifest::Requirements};
 use crate::files::watch::Watch;
 
-/// As Node names it.
+/// The operating system, by the name that Node gives it.
 pub const SYSTEM: &str = if cfg!(target_os = "macos") { "darwin" } else { env::consts::OS };
 
 /// What this machine and the config offer.
@@ -30,64 +30,71 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(config: &SkillsConfig, around: &Surroundings) -> Self {
+    pub fn new(config: &SkillsConfig, context: &Surroundings) -> Self {
         let path = env::var_os("PATH").unwrap_or_default();
         Self {
-            passed: around.passed_variables.iter().cloned().collect(),
+            passed: context.passed_variables.iter().cloned().collect(),
             path: env::split_paths(&path).filter(|folder| folder.is_absolute()).collect(),
-            env: around.env.clone(),
+            env: context.env.clone(),
             entries: config.entries.clone(),
-            settings: truthy_keys(around.config_tree).into_iter().collect(),
+            settings: truthy_keys(context.config_tree).into_iter().collect(),
         }
     }
 
-    pub fn switches_off(&self, needs: &Needs) -> bool {
-        self.entries.get(&needs.key).is_some_and(|entry| entry.enabled == Some(false))
+    pub fn is_disabled(&self, requirements: &Requirements) -> bool {
+        self.entries.get(&requirements.key).is_some_and(|entry| !entry.is_enabled())
     }
 
-    /// What its commands are given. Anyone may have written the skill, so it gets only what its entry in the config names.
-    pub fn variables(&self, needs: &Needs) -> BTreeMap<String, SecretString> {
-        let Some(entry) = self.entries.get(&needs.key) else { return BTreeMap::new() };
-        let given = needs.primary_variable.iter().zip(&entry.api_key).chain(&entry.env);
+    /// Returns the variables for a skill's commands. Anyone may have written the skill, so it gets only what its entry
+    /// in the config names.
+    pub fn variables(&self, requirements: &Requirements) -> BTreeMap<String, SecretString> {
+        let Some(entry) = self.entries.get(&requirements.key) else { return BTreeMap::new() };
+        let given = requirements.primary_variable.iter().zip(&entry.api_key).chain(&entry.env);
         let used = given.filter(|(_, value)| !value.expose_secret().trim().is_empty());
         used.map(|(name, value)| (name.clone(), value.clone())).collect()
     }
 
-    pub fn unmet(&self, needs: &Needs, watch: &mut Watch) -> Vec<String> {
-        let entry = format!("skills.entries.{}", needs.key);
-        if self.switches_off(needs) {
+    /// Lists the skill's unmet requirements, each with its fix.
+    pub fn unmet(&self, requirements: &Requirements, watch: &mut Watch) -> Vec<String> {
+        let entry = format!("skills.entries.{}", requirements.key);
+        if self.is_disabled(requirements) {
             return vec![format!("it is switched off: set {entry}.enabled to true")];
         }
-        if !needs.systems.is_empty() && !needs.systems.iter().any(|system| is_this_system(system)) {
-            let systems = needs.systems.join(" or ");
+        if !requirements.systems.is_empty() && !requirements.systems.iter().any(|system| is_this_system(system)) {
+            let systems = requirements.systems.join(" or ");
             return vec![format!(
                 "it is for {systems}, and this is {SYSTEM}: remove it, or set {entry}.enabled to false"
             )];
         }
-        if needs.always {
+        if requirements.always {
             return Vec::new();
         }
 
         let mut unmet = Vec::new();
-        for program in needs.programs.iter().filter(|program| !self.has_program(program, watch)) {
-            let installer = needs.installers.iter().find(|(_, programs)| programs.contains(program));
+        for program in requirements.programs.iter().filter(|program| !self.has_program(program, watch)) {
+            let installer = requirements.installers.iter().find(|(_, programs)| programs.contains(program));
             let hint = installer.map(|(label, _)| format!(" (the skill suggests \"{label}\")")).unwrap_or_default();
             unmet.push(format!("the program {program} is not on PATH: install it{hint}"));
         }
-        if !needs.any_program.is_empty() && !needs.any_program.iter().any(|program| self.has_program(program, watch)) {
-            unmet.push(format!("none of the programs {} is on PATH: install one", needs.any_program.join(", ")));
+        if !requirements.any_program.is_empty()
+            && !requirements.any_program.iter().any(|program| self.has_program(program, watch))
+        {
+            unmet.push(format!("none of the programs {} is on PATH: install one", requirements.any_program.join(", ")));
         }
-        let supplied = self.variables(needs);
-        for name in needs.variables.iter().filter(|name| !supplied.contains_key(*name)) {
-            let key =
-                if needs.primary_variable.as_ref() == Some(name) { "apiKey".into() } else { format!("env.{name}") };
+        let supplied = self.variables(requirements);
+        for name in requirements.variables.iter().filter(|name| !supplied.contains_key(*name)) {
+            let key = if requirements.primary_variable.as_ref() == Some(name) {
+                "apiKey".into()
+            } else {
+                format!("env.{name}")
+            };
             if self.env.get(name).is_none() {
                 unmet.push(format!("the variable {name} is not set: set {entry}.{key}"));
             } else if self.env.get_saved(name).is_some() && !self.passed.contains(name) {
                 unmet.push(format!("the config does not give it {name}: set {entry}.{key} to \"${{{name}}}\""));
             }
         }
-        for key in needs.settings.iter().filter(|key| !self.settings.contains(*key)) {
+        for key in requirements.settings.iter().filter(|key| !self.settings.contains(*key)) {
             unmet.push(format!("the setting {key} is missing or off: set it in pinchbot.json"));
         }
         unmet
@@ -95,12 +102,12 @@ impl Host {
 
     fn has_program(&self, name: &str, watch: &mut Watch) -> bool {
         self.path.iter().any(|folder| {
-            watch.look(folder);
+            watch.add(folder);
             let path = folder.join(name);
             let runs = || is_program(&path);
             // A file that is made executable leaves its folder's stamp as it was.
             if path.symlink_metadata().is_ok() && !runs() {
-                watch.look(&path);
+                watch.add(&path);
             }
             runs()
         })

@@ -6,19 +6,19 @@ use super::{Offer, Shelf, Skill};
 
 pub const MAX_SKILLS: usize = 150;
 
-/// Cut shorter than this, a description tells nothing, and the name stands alone.
+/// A description that is cut shorter than this says nothing, so only the name is shown.
 const MIN_CUT_LENGTH: usize = 16;
 
 /// The list of skills that goes into a prompt.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Index {
-    /// `- name: description` for each skill. Empty if there was no room for even one name.
+    /// A line `- name: description` for each skill. It is empty if not even one name fits.
     pub text: String,
     pub left_out: usize,
 }
 
 impl Shelf {
-    /// `None` if the model may use no skill.
+    /// Builds the list for the prompt, or returns `None` if the model may use no skill.
     pub fn index(&self, offer: Offer, max_chars: usize) -> Option<Index> {
         let mut lines: Vec<Line> = self.eligible(offer).filter(|it| it.model_invocable).map(Line::new).collect();
         let offered = lines.len();
@@ -26,23 +26,23 @@ impl Shelf {
             return None;
         }
 
-        // The weakest folders give way first. The last line needs no break after it.
+        // Skills from the folders of lowest priority are dropped first. The last line needs no line break after it.
         lines.sort_by_key(|line| line.skill.rank);
-        let room = max_chars.saturating_add(1);
+        let budget = max_chars.saturating_add(1);
         let mut used = 0;
         let fitting = lines.iter().take(MAX_SKILLS).take_while(|line| {
             used += line.width(0);
-            used <= room
+            used <= budget
         });
         lines.truncate(fitting.count());
         lines.sort_by_key(|line| &line.skill.name);
 
         let longest = lines.iter().map(|line| line.description_chars).max().unwrap_or_default();
         let cuts: Vec<usize> = (0..=longest).collect();
-        let fits = |&cut: &usize| lines.iter().map(|line| line.width(cut)).sum::<usize>() <= room;
+        let fits = |&cut: &usize| lines.iter().map(|line| line.width(cut)).sum::<usize>() <= budget;
         let cut = cuts.partition_point(fits).saturating_sub(1);
         let text = lines.iter().map(|line| line.render(cut)).collect::<Vec<_>>().join("\n");
-        // So that no description can open or close a tag.
+        // `<` is replaced, so that no description can open or close a tag.
         let text = if text.contains('<') { text.replace('<', "‹") } else { text };
         Some(Index { text, left_out: offered - lines.len() })
     }

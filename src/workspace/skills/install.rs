@@ -28,7 +28,7 @@ pub enum Existing {
 pub struct Installed {
     pub name: String,
     pub folder: PathBuf,
-    /// Inside the skill: links that lead out of it or to a folder, and whatever else is no ordinary file.
+    /// The paths in the skill that were skipped: links that lead out of it or to a folder, and special files.
     pub not_copied: Vec<PathBuf>,
 }
 
@@ -64,7 +64,8 @@ impl Skills {
         Ok(installed)
     }
 
-    /// By name. Repositories often repeat a skill for several assistants, and the first copy counts.
+    /// Finds the skills in a source, by name. Repositories often repeat a skill for several assistants, and the first
+    /// copy counts.
     fn skills_in(&self, source: &Path) -> Result<BTreeMap<String, PathBuf>> {
         let mut skills = BTreeMap::new();
         for found_at in folders::find(source, Search::Source, &mut Watch::default()) {
@@ -143,7 +144,7 @@ fn copy(skill: &Path, from: &Path, to: &Path) -> Result<Vec<PathBuf>> {
     Ok(not_copied)
 }
 
-/// If the new one cannot take the place, the old one returns to it.
+/// Replaces a folder. If the new one cannot be moved in, the old one is put back.
 fn swap(new: &Path, place: &Path, aside: &Path) -> Result<()> {
     if place.symlink_metadata().is_ok() {
         fs::rename(place, aside)?;

@@ -14,21 +14,21 @@ const NAMESPACES: [&str; 4] = ["openclaw", "moltbot", "clawdbot", "clawdis"];
 
 /// The front matter of a SKILL.md.
 pub struct Manifest {
-    /// Always usable as one part of a path.
+    /// The name is always usable as one part of a path.
     pub name: String,
     pub description: String,
     pub user_invocable: bool,
     pub model_invocable: bool,
     pub tool: Option<String>,
-    pub needs: Needs,
+    pub requirements: Requirements,
 }
 
 /// What a skill requires of the machine and the config.
-pub struct Needs {
+pub struct Requirements {
     /// Its key under `skills.entries`.
     pub key: String,
     pub systems: Vec<String>,
-    /// Waives all that follows.
+    /// If this is set, the requirements in the following fields are not checked.
     pub always: bool,
     pub programs: Vec<String>,
     pub any_program: Vec<String>,
@@ -57,13 +57,13 @@ impl Manifest {
             user_invocable: front.flag("user-invocable")?.unwrap_or(true),
             model_invocable: !front.flag("disable-model-invocation")?.unwrap_or(false),
             tool: dispatches.then(tool).transpose()?.map(|tool| one_line(&tool)),
-            needs: Needs::read(&front.tree("metadata")?, &name),
+            requirements: Requirements::read(&front.tree("metadata")?, &name),
             name,
         })
     }
 }
 
-impl Needs {
+impl Requirements {
     fn read(metadata: &Value, name: &str) -> Self {
         let block = NAMESPACES.iter().find_map(|namespace| metadata.get(namespace)).unwrap_or(&Value::Null);
         let requires = &block["requires"];
@@ -106,7 +106,7 @@ fn first_paragraph(body: &str) -> String {
     lines.take_while(is_prose).collect::<Vec<_>>().join(" ")
 }
 
-/// Without line breaks, a terminal's escapes, or the characters that hide text from a person but not from a model.
+/// Removes line breaks, terminal escapes, and the characters that hide text from a person but not from a model.
 pub fn one_line(text: &str) -> String {
     let is_unseen = |c| matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
     let is_tag = |c| matches!(c, '\u{e0000}'..='\u{e007f}');

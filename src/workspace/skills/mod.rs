@@ -1,7 +1,7 @@
 //! Skills: folders with a SKILL.md, in OpenClaw's format.
 //!
-//! The files are the truth. A [`Shelf`] is kept only while nothing that it was read from has changed, and a skill that
-//! cannot be read costs only itself.
+//! The files are authoritative. A [`Shelf`] is cached only until a file that it was read from changes, and a skill that
+//! cannot be read does not affect the others.
 
 mod commands;
 mod config;
@@ -55,7 +55,7 @@ pub struct Surroundings<'a> {
 /// One agent's skills.
 pub struct Skills {
     workspace: PathBuf,
-    /// Where skills are looked for, strongest first.
+    /// The folders in which skills are looked for, highest priority first.
     roots: Vec<PathBuf>,
     private: PrivateFolders,
     host: Host,
@@ -67,23 +67,23 @@ pub struct Skills {
 impl Skills {
     pub fn new(
         config: &SkillsConfig,
-        around: &Surroundings,
+        context: &Surroundings,
         workspace: &Path,
         private: PrivateFolders,
     ) -> Result<Self> {
         let load = &config.load;
         let mut roots = vec![workspace.join("skills"), workspace.join(".agents/skills")];
         roots.extend(env::home_dir().map(|user| user.join(".agents/skills")));
-        roots.push(around.home.path().join("skills"));
+        roots.push(context.home.path().join("skills"));
         for folder in &load.extra_dirs {
-            roots.push(around.home.resolve(folder)?);
+            roots.push(context.home.resolve(folder)?);
         }
         Ok(Self {
             workspace: workspace.to_owned(),
             roots,
             private,
-            host: Host::new(config, around),
-            built_in_commands: around.built_in_commands.to_vec(),
+            host: Host::new(config, context),
+            built_in_commands: context.built_in_commands.to_vec(),
             follows_edits: load.watch,
             last: Watched::default(),
         })
@@ -92,9 +92,9 @@ impl Skills {
     /// The skills as they are now. While nothing changes, this costs one `stat` for each.
     pub fn shelf(&self) -> Arc<Shelf> {
         self.last.get(|watch| {
-            // A result for which nothing is watched holds for ever.
-            let unheeded = &mut Watch::default();
-            Arc::new(self.read(if self.follows_edits { watch } else { unheeded }))
+            // If nothing is watched, the result stays cached for ever.
+            let unwatched = &mut Watch::default();
+            Arc::new(self.read(if self.follows_edits { watch } else { unwatched }))
         })
     }
 
@@ -120,18 +120,18 @@ impl Skills {
     /// The folder's real path, and what its SKILL.md says.
     fn open(&self, found_at: &Path) -> Result<(PathBuf, Manifest)> {
         let folder = found_at.canonicalize()?;
-        self.private.keep_out(found_at, &folder)?;
+        self.private.check(found_at, &folder)?;
         let manifest = Manifest::parse(&folders::read_manifest(&folder)?, &folders::name_of(found_at))?;
         Ok((folder, manifest))
     }
 
     fn skill(&self, manifest: Manifest, folder: PathBuf, found_at: PathBuf, rank: usize, watch: &mut Watch) -> Skill {
-        let Manifest { name, description, user_invocable, model_invocable, tool, needs } = manifest;
+        let Manifest { name, description, user_invocable, model_invocable, tool, requirements } = manifest;
         Skill {
             command: user_invocable.then(|| commands::spell(&name, &folders::name_of(&found_at))),
-            unmet: self.host.unmet(&needs, watch),
-            switched_off: self.host.switches_off(&needs),
-            variables: self.host.variables(&needs),
+            unmet: self.host.unmet(&requirements, watch),
+            switched_off: self.host.is_disabled(&requirements),
+            variables: self.host.variables(&requirements),
             name,
             description,
             folder,

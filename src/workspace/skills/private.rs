@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use pinchbot_base::home::Home;
 
-/// Each with the words for it.
+/// The folders that no skill may expose, each with its description for error messages.
 pub struct PrivateFolders {
-    /// A skill may lie in these, but not hold them.
+    /// A skill may lie in these folders, but not contain them.
     parents: Vec<(PathBuf, &'static str)>,
-    /// A skill may do neither.
+    /// A skill may neither lie in these folders nor contain them.
     sealed: Vec<(PathBuf, &'static str)>,
     /// The workspace of another person's agent. Its commands could make links there, so none may lead out.
     fence: Option<PathBuf>,
@@ -29,8 +29,8 @@ impl PrivateFolders {
         }
     }
 
-    /// `folder` is the real path of `found_at`.
-    pub fn keep_out(&self, found_at: &Path, folder: &Path) -> Result<()> {
+    /// Fails if the skill would expose a private folder. `folder` is the canonical path of `found_at`.
+    pub fn check(&self, found_at: &Path, folder: &Path) -> Result<()> {
         const FIX: &str = "give the skill a folder of its own";
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
         for (private, what) in self.parents.iter().chain(&self.sealed) {

@@ -10,9 +10,9 @@ use secrecy::SecretString;
 /// All of an agent's skills, as they were last read.
 #[derive(Debug, Default)]
 pub struct Shelf {
-    /// By name. Those that a stronger folder shadows are gone.
+    /// The skills, sorted by name. One that a folder of higher priority overrides is left out.
     pub skills: Vec<Skill>,
-    /// Each folder with the reason.
+    /// The folders that could not be read, each with the reason.
     pub unreadable: Vec<(PathBuf, String)>,
 }
 
@@ -20,9 +20,9 @@ pub struct Shelf {
 #[derive(Debug)]
 pub struct Skill {
     pub name: String,
-    /// One line.
+    /// The description is a single line.
     pub description: String,
-    /// The real path.
+    /// The canonical path of the skill's folder.
     pub folder: PathBuf,
     /// Its unique slash name, if people may invoke it.
     pub command: Option<String>,
@@ -31,13 +31,13 @@ pub struct Skill {
     pub model_invocable: bool,
     /// Why it is not eligible; empty if it is.
     pub unmet: Vec<String>,
-    /// The owner chose so, and nothing is wrong with it.
+    /// The owner has disabled the skill, so it is not a fault that it is ineligible.
     pub switched_off: bool,
-    /// For its commands.
+    /// The variables that its commands get.
     pub variables: BTreeMap<String, SecretString>,
     /// The folder as it was found, which may be a link.
     pub(super) found_at: PathBuf,
-    /// 0 for the strongest folder.
+    /// The priority of the folder that it was found in. 0 is the highest.
     pub(super) rank: usize,
 }
 

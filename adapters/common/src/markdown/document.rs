@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use super::{Leaf, Style};
 
+/// The visible text of a reply, with its styles kept beside it.
 #[derive(Default)]
 pub(super) struct Document {
     pub text: String,
@@ -16,10 +17,11 @@ pub(super) struct Document {
     runs: Vec<Run>,
 }
 
+/// A range of the text that has one set of styles.
 pub(super) struct Run {
     range: Range<usize>,
     pub leaf: Leaf,
-    /// Outermost first.
+    /// The styles around the text, outermost first.
     pub styles: Rc<[Style]>,
 }
 

@@ -1,6 +1,6 @@
 //! Puts text that someone else wrote into Markdown, so that it cannot become markup.
 
-/// Any text as one line of Markdown that shows it literally. Line breaks become spaces.
+/// Escapes any text as one line of Markdown that shows it literally. Line breaks become spaces.
 pub fn escape(text: &str) -> String {
     let text = text.trim();
     let after_digits = text.bytes().take_while(u8::is_ascii_digit).count();
@@ -20,7 +20,7 @@ pub fn escape(text: &str) -> String {
     line
 }
 
-/// `text` in a fence that it cannot close.
+/// Wraps `text` in a code fence that it cannot close.
 pub fn code_block(language: &str, text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);

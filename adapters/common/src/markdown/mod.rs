@@ -7,13 +7,14 @@
 mod document;
 mod fit;
 mod literal;
-mod paint;
+
 mod reveal;
 mod source;
 mod split;
 mod table;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::rc::Rc;
 
@@ -29,7 +30,7 @@ const MIN_LIMIT: usize = 32;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Style {
     Quote,
-    /// Its level, from 1 to 6.
+    /// A heading with its level, from 1 to 6.
     Heading(u8),
     Bold,
     Italic,
@@ -39,7 +40,7 @@ pub enum Style {
     Link(Rc<str>),
 }
 
-/// What a stretch of text is.
+/// The kind of a run of text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Leaf {
     Text,
@@ -55,13 +56,13 @@ pub enum Leaf {
 /// What one message can hold.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// UTF-16 units.
+    /// The length in UTF-16 units.
     pub units: usize,
     /// Whether markup uses up units, or only the visible text does.
     pub markup_counts: bool,
-    /// Bytes, markup included.
+    /// The length in bytes, markup included.
     pub bytes: usize,
-    /// Styles and pieces of code.
+    /// The number of styles and pieces of code.
     pub entities: usize,
 }
 
@@ -76,11 +77,11 @@ pub trait Dialect: Default {
     fn open(&mut self, style: &Style, out: &mut String);
     fn close(&mut self, style: &Style, out: &mut String);
     fn write(&mut self, leaf: &Leaf, text: &str, out: &mut String);
-    /// A last look at the whole part, which must not make it longer.
+    /// Adjusts the finished part. It must not make the part longer.
     fn finish(self, _out: &mut String) {}
 }
 
-/// The messages that show `markdown`, none of them blank. `limit` can only lower the platform's own.
+/// Renders `markdown` as messages, none of them blank. `limit` can only lower the platform's own.
 pub fn render<D: Dialect>(markdown: &str, limit: Option<usize>) -> Vec<Part> {
     let units = limit.map_or(usize::MAX, |limit| limit.max(MIN_LIMIT)).min(D::LIMITS.units);
     let limits = Limits { units, ..D::LIMITS };

@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
 use super::{code_block, escape, source};
 
-/// Taking one link apart can make another of the text around it.
+/// Rewriting one link can turn the text around it into another, so several rounds may be needed.
 const MAX_ROUNDS: usize = 4;
 
 /// Writes each link and image as `label (address)`, unless `may_hide` lets its address stay behind the label.
@@ -21,7 +21,7 @@ pub fn reveal_links(markdown: &str, may_hide: impl Fn(&str) -> bool) -> String {
     code_block("", markdown)
 }
 
-/// A chat and the console read Markdown a little differently, so both readings count.
+/// A chat and the console parse Markdown a little differently, so this checks it both ways.
 fn hides_an_address(markdown: &str, may_hide: &impl Fn(&str) -> bool) -> bool {
     if !markdown.contains('[') {
         return false;

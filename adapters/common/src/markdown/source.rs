@@ -7,10 +7,10 @@ use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
 
 pub(super) const OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
-/// A noncharacter, which the parser takes for a letter. It is in no event.
+/// A noncharacter that the parser takes for a letter. It is removed from every event.
 const FILLER: char = '\u{FDD0}';
 /// How far back to look for the start of a bare URL.
-const URL_REACH: usize = 256;
+const MAX_URL_LOOKBACK: usize = 256;
 
 /// Hands each event of `markdown` to `take`, in order.
 pub(super) fn parse(markdown: &str, mut take: impl FnMut(Event)) {
@@ -61,7 +61,7 @@ fn is_literal(source: &str, range: Range<usize>, width: usize) -> bool {
                 && (width == 1 || span.get(width).is_some_and(u8::is_ascii_digit))
         }
         _ => {
-            let word = before.iter().rev().take(URL_REACH).take_while(|byte| byte.is_ascii_graphic()).count();
+            let word = before.iter().rev().take(MAX_URL_LOOKBACK).take_while(|byte| byte.is_ascii_graphic()).count();
             before[before.len() - word..].windows(3).any(|three| three == b"://")
                 || matches!(after, [b'(', ..] | [b'.', b'a'..=b'z', ..])
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::document::Document;
-use super::paint::{Overflow, paint};
+use super::write::{Overflow, write_range};
 use super::{Dialect, Leaf, Limits};
 use crate::Part;
 
@@ -39,16 +39,16 @@ fn next_start(document: &Document, done: usize, limits: Limits) -> Option<usize>
 /// The markup of the part that begins at `start`, and where it ends.
 fn next_part<D: Dialect>(document: &Document, start: usize, limits: Limits) -> (String, usize) {
     let rest = document.slice(start..document.text.len());
-    let mut reach = start + bytes_in_units(rest, limits.units);
-    let least = start + rest.chars().next().map_or(0, char::len_utf8);
+    let mut window_end = start + bytes_in_units(rest, limits.units);
+    let min_end = start + rest.chars().next().map_or(0, char::len_utf8);
     loop {
-        let cut = cut(document, start..reach);
-        let end = least.max(start + document.slice(start..cut).trim_end().len());
-        match paint::<D>(document, start..end, limits) {
+        let cut = cut(document, start..window_end);
+        let end = min_end.max(start + document.slice(start..cut).trim_end().len());
+        match write_range::<D>(document, start..end, limits) {
             Ok(markup) => return (markup, end),
-            Err(Overflow { fits_until }) if end > least => reach = fits_until.max(least),
+            Err(Overflow { fits_until }) if end > min_end => window_end = fits_until.max(min_end),
             Err(_) => {
-                // The styles leave no room for even one character, so they give way.
+                // The styles leave no space for even one character, so they are dropped.
                 let mut markup = String::new();
                 D::default().write(&Leaf::Text, document.slice(start..end), &mut markup);
                 return (markup, end);
@@ -69,39 +69,39 @@ fn bytes_in_units(text: &str, units: usize) -> usize {
     text.len()
 }
 
-/// Where to end a part that could hold all of `room`.
-fn cut(document: &Document, room: Range<usize>) -> usize {
+/// Chooses where to end a part that could hold all of `window`.
+fn cut(document: &Document, window: Range<usize>) -> usize {
     let text = document.text.as_str();
-    if room.end == text.len() {
-        return room.end;
+    if window.end == text.len() {
+        return window.end;
     }
-    // An early break wastes room, so it is taken only if it keeps the piece that follows whole.
-    let is_late = |at: usize| at - room.start >= room.len() / 2;
-    let next_room = |at: usize| room.end..=at + room.len();
+    // An early break wastes space, so it is taken only if it keeps the piece that follows whole.
+    let is_late = |at: usize| at - window.start >= window.len() / 2;
+    let next_window = |at: usize| window.end..=at + window.len();
 
     let blocks = &document.block_ends;
-    let (earlier, later) = blocks.split_at(blocks.partition_point(|&end| end <= room.end));
-    if let Some(&at) = earlier.last().filter(|&&at| at > room.start)
-        && (is_late(at) || next_room(at).contains(later.first().unwrap_or(&text.len())))
+    let (earlier, later) = blocks.split_at(blocks.partition_point(|&end| end <= window.end));
+    if let Some(&at) = earlier.last().filter(|&&at| at > window.start)
+        && (is_late(at) || next_window(at).contains(later.first().unwrap_or(&text.len())))
     {
         return at;
     }
 
-    let first_visible = room.end - document.slice(room.clone()).trim_start().len();
+    let first_visible = window.end - document.slice(window.clone()).trim_start().len();
     for is_break in BREAKS {
         let breaks_at = |&at: &usize| text.split_at_checked(at).is_some_and(|(left, right)| is_break(left, right));
-        if let Some(at) = (first_visible + 1..=room.end).rev().find(breaks_at)
-            && (is_late(at) || next_room(at).any(|next| next == text.len() || breaks_at(&next)))
+        if let Some(at) = (first_visible + 1..=window.end).rev().find(breaks_at)
+            && (is_late(at) || next_window(at).any(|next| next == text.len() || breaks_at(&next)))
         {
             return at;
         }
     }
 
-    // The character after the room tells whether the last grapheme goes on.
-    let with_next = document.slice(room.start..text.ceil_char_boundary(room.end + 1));
+    // The character after the window tells whether the last grapheme continues.
+    let with_next = document.slice(window.start..text.ceil_char_boundary(window.end + 1));
     match with_next.grapheme_indices(true).next_back() {
-        Some((at, _)) if at > 0 => room.start + at,
-        _ => room.end,
+        Some((at, _)) if at > 0 => window.start + at,
+        _ => window.end,
     }
 }
 
@@ -125,7 +125,7 @@ fn ends_word(before: &str, after: &str) -> bool {
         || before.ends_with(['，', '、', '；']) && after.starts_with(char::is_alphanumeric)
 }
 
-/// Platforms refuse a message of nothing but these.
+/// Platforms refuse a message that has only invisible characters.
 fn is_invisible(c: char) -> bool {
     c.is_whitespace() || c.is_control() || matches!(c, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}')
 }

@@ -4,15 +4,16 @@
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd};
 use unicode_width::UnicodeWidthStr;
 
-/// In columns of a monospace font, where a CJK character takes two.
-const WIDEST_GRID: usize = 60;
+/// The width is in columns of a monospace font, where a CJK character takes two.
+const MAX_GRID_WIDTH: usize = 60;
 /// A wider heading is shown once, not beside each of its cells.
-const WIDEST_LABEL: usize = 60;
+const MAX_LABEL_WIDTH: usize = 60;
 const DIVIDER: &str = " | ";
 
+/// Collects the cells of a Markdown table.
 pub(super) struct Table {
     alignments: Vec<Alignment>,
-    /// The first holds the headings.
+    /// The first row holds the headings.
     rows: Vec<Vec<Cell>>,
 }
 
@@ -48,7 +49,7 @@ impl Table {
             }
         }
         let width = widths.iter().map(|width| width + DIVIDER.len()).sum::<usize>();
-        if width > WIDEST_GRID + DIVIDER.len() || self.rows.iter().flatten().any(Cell::has_link) {
+        if width > MAX_GRID_WIDTH + DIVIDER.len() || self.rows.iter().flatten().any(Cell::has_link) {
             return self.records();
         }
         let grid = Event::Text(self.grid(&widths).into());
@@ -69,7 +70,7 @@ impl Table {
 
     fn records(mut self) -> Vec<Event<'static>> {
         let headings = self.rows.first().map(Vec::as_slice).unwrap_or_default();
-        let is_label = |cell: &Cell| cell.text.width() <= WIDEST_LABEL && !cell.has_link();
+        let is_label = |cell: &Cell| cell.text.width() <= MAX_LABEL_WIDTH && !cell.has_link();
         let mut labels = Vec::new();
         if self.rows.len() > 1 && headings.iter().all(is_label) {
             labels = self.rows.remove(0);
@@ -95,7 +96,7 @@ impl Table {
 impl Cell {
     fn push(&mut self, event: Event<'static>) {
         let event = match event {
-            // The only way to write a line break in a cell.
+            // `<br>` is the only way to write a line break in a cell.
             Event::InlineHtml(html) if matches!(&*html, "<br>" | "<br/>" | "<br />") => Event::Text(" ".into()),
             event => event,
         };

@@ -1,4 +1,4 @@
-//! A user's own pattern, which means here what it means in JavaScript: `\b`, `\w` and `\d` know only ASCII.
+//! A user's own mention pattern. It has JavaScript's meaning, in which `\b`, `\w` and `\d` match only ASCII.
 
 use regex::{Regex, RegexBuilder};
 
@@ -36,7 +36,7 @@ fn translate(javascript: &str) -> String {
                 Some(literal) if matches!(literal, '<' | '>') || !literal.is_ascii() => pattern.push(literal),
                 other => pattern.extend([Some(c), other].into_iter().flatten()),
             },
-            // In a class, these would be set operations.
+            // Inside a class, the regex crate would read these as set operations.
             '[' | '&' | '~' if in_class => pattern.extend(['\\', c]),
             _ => {
                 in_class = c == '[' || in_class && c != ']';

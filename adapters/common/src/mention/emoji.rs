@@ -14,7 +14,7 @@ pub(super) struct Emoji {
 }
 
 impl Emoji {
-    /// `None` for a blank or a plain word, which would be found all over.
+    /// Returns `None` for a blank or a plain word, which would match too much.
     pub fn new(emoji: &str) -> Option<Self> {
         let emoji = comparable(emoji.trim());
         let first =

@@ -31,7 +31,7 @@ pub(super) fn fold_fully(chars: impl Iterator<Item = char>, folded: &mut String)
             'ς' => folded.push('σ'),
             'ı' => folded.push('i'),
             '’' => folded.push('\''),
-            // The dot that is left over from a Turkish İ.
+            // This drops the dot that lower-casing leaves of a Turkish İ.
             '\u{307}' if folded.ends_with('i') => {}
             _ if is_variation_selector(c) => {}
             _ => folded.push(c),

@@ -5,17 +5,17 @@ use unicode_normalization::char::is_combining_mark;
 use super::fold::{fold, is_hangul, is_spaced, is_word};
 use super::prose::prose;
 
-/// How the particles and titles begin that Korean joins to a name.
+/// The first syllables of the particles and titles that Korean joins to a name.
 const KOREAN_SUFFIXES: [&str; 30] = [
     "아", "야", "이", "가", "은", "는", "을", "를", "의", "에", "와", "과", "도", "만", "랑", "님", "씨", "께", "로",
     "으로", "요", "라", "한테", "하고", "부터", "까지", "보다", "처럼", "예요", "쌤",
 ];
 
-/// Folded, and without the emoji and punctuation around it.
+/// The bot's name, case-folded and without the emoji and punctuation around it.
 #[derive(Clone, Debug)]
 pub(super) struct Name {
     first: String,
-    /// Each further word, after what separates it from the one before.
+    /// Each further word, paired with the separator before it.
     others: Vec<(String, String)>,
 }
 
@@ -26,7 +26,7 @@ impl Name {
         let mut rest = name.as_str();
         while let Some(start) = rest.find(char::is_alphanumeric) {
             let (separator, tail) = rest.split_at(start);
-            // `C++` and `C#` are not `C`.
+            // `+` and `#` belong to the word, because `C++` and `C#` are not `C`.
             let after = tail.trim_start_matches(is_word).trim_start_matches(['+', '#']);
             pieces.push((separator.to_owned(), tail.split_at(tail.len() - after.len()).0.to_owned()));
             rest = after;
@@ -38,10 +38,12 @@ impl Name {
     pub fn is_in(&self, text: &str) -> bool {
         let is_this_name = |word: &str| self.strip_from(fold(word).trim_start_matches('@')) == Some("");
         let folded = fold(text);
-        folded.contains(&self.first) && self.stands_in(&folded) && self.stands_in(&fold(&prose(text, is_this_name)))
+        folded.contains(&self.first)
+            && self.matches_whole(&folded)
+            && self.matches_whole(&fold(&prose(text, is_this_name)))
     }
 
-    fn stands_in(&self, text: &str) -> bool {
+    fn matches_whole(&self, text: &str) -> bool {
         text.match_indices(&self.first).any(|(at, _)| {
             let (before, rest) = text.split_at(at);
             self.starts_after(before) && self.strip_from(rest).is_some_and(|after| self.ends_before(after))

@@ -3,11 +3,11 @@
 use super::fold::{is_spaced, is_word};
 use crate::code;
 
-/// Stands for what was removed. Unlike a space, it cannot join the words of a name.
+/// This character replaces what was removed. Unlike a space, it cannot join the words of a name.
 const BLANK: char = '\u{FFFC}';
 
-/// What `text` says in words. An address or handle that `is_wanted` accepts, such as the name `Nora.ai`, is kept.
-/// A custom emoji is reduced to its id, since its name can change.
+/// Returns the ordinary words of `text`. An address or handle that `is_wanted` accepts, such as the name `Nora.ai`, is
+/// kept. A custom emoji is reduced to its id, since its name can change.
 pub(super) fn prose(text: &str, is_wanted: impl Fn(&str) -> bool) -> String {
     let mut prose = String::with_capacity(text.len());
     let mut rest = text;

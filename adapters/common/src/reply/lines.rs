@@ -19,7 +19,7 @@ pub(super) struct Body {
     pub text: String,
     pub ends_in_code: bool,
     pub media: Vec<String>,
-    /// One that shared a line with media.
+    /// A token that was on the same line as a `MEDIA:` directive.
     pub token: Option<Token>,
 }
 
@@ -94,7 +94,7 @@ fn source(written: &str) -> Option<String> {
     is_file.then(|| source.to_owned())
 }
 
-/// `[#12 09:00, …]`, or `[#12 Fri 2027-01-01 09:00, …]`.
+/// Whether the line is a message header: `[#12 09:00, …]` or `[#12 Fri 2027-01-01 09:00, …]`.
 fn is_header(line: &str) -> bool {
     let fits = |word: &str, shape: &str| {
         word.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }).eq(shape.bytes())

@@ -1,6 +1,7 @@
 //! Parses a model's output, once, into the text that people may see and the directives that go with it.
 //!
-//! Every way out uses this parser, so reasoning and tokens reach no chat. Inside code, tags and tokens are text.
+//! All outgoing text passes through this parser, so reasoning and tokens never reach a chat. Inside code, tags and
+//! tokens are plain text.
 
 mod lines;
 mod tags;
@@ -29,9 +30,9 @@ pub struct Reply {
 /// The message that a reply should be attached to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// The one that started the turn.
+    /// The message that started the turn.
     Current,
-    /// As the model wrote it, so there may be no such message.
+    /// The id that the model wrote. There may be no such message.
     Message(MessageId),
 }
 
@@ -62,7 +63,7 @@ pub fn parse(output: &str) -> Reply {
     }
 }
 
-/// What may be shown of an answer that is still being written. It may shrink as well as grow.
+/// Returns what may be shown of an answer that is still being written. The result may shrink as well as grow.
 ///
 /// Reasoning that has no opening tag cannot be told from an answer until its `</think>` comes.
 pub fn settled(so_far: &str) -> String {

@@ -101,7 +101,7 @@ impl Visible {
         }
         let (tag, after) = element_tag(marked)?;
         match tag {
-            // A type, such as `Box<Error>`.
+            // This is a type name in code, such as `Box<Error>`.
             Tag::Open(Element::Error)
                 if marked.starts_with("<Error") && self.text.ends_with(|c: char| c.is_ascii_alphanumeric()) =>
             {
@@ -188,8 +188,10 @@ fn element_tag(text: &str) -> Option<(Tag, &str)> {
     let content = inside.trim_matches('/').trim();
     let (name, attributes) = content.split_once(' ').unwrap_or((content, ""));
     let &(_, element) = NAMES.iter().find(|(known, _)| name.eq_ignore_ascii_case(known))?;
+    if !attributes.is_empty() && !attributes.contains("=\"") {
+        return None;
+    }
     let tag = match inside.as_bytes() {
-        _ if !attributes.is_empty() && !attributes.contains("=\"") => return None,
         [b'/', ..] => Tag::Close(element),
         [.., b'/'] => Tag::Empty,
         _ => Tag::Open(element),

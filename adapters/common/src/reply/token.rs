@@ -1,6 +1,7 @@
-//! Finds the tokens with which a model says nothing.
+//! Finds the tokens, such as `NO_REPLY`, with which a model asks for silence.
 //!
-//! Alone, a token counts however it is dressed. Beside text it must be in capitals, at an edge, and bare or emphasised.
+//! A token that stands alone counts in any case and with any punctuation around it. Beside other text it must be in
+//! capitals, at the start or end, and bare or emphasised.
 
 use super::Token;
 
@@ -12,9 +13,9 @@ const SPELLINGS: [(&str, Token); 4] = [
 ];
 const EMPHASES: [(&str, &str); 7] =
     [("***", "***"), ("**", "**"), ("*", "*"), ("__", "__"), ("_", "_"), ("<b>", "</b>"), ("", "")];
-const STOPS: [char; 10] = ['.', '!', ',', ';', ':', '…', '。', '！', '，', '：'];
+const PUNCTUATION: [char; 10] = ['.', '!', ',', ';', ':', '…', '。', '！', '，', '：'];
 
-/// `text` without the tokens at its edges, and the first of them.
+/// Returns `text` without the tokens at its start and end, and the first of those tokens.
 pub(super) fn strip(mut text: &str, ends_in_code: bool) -> (&str, Option<Token>) {
     if let Some(token) = alone(text) {
         return ("", Some(token));
@@ -31,10 +32,10 @@ pub(super) fn strip(mut text: &str, ends_in_code: bool) -> (&str, Option<Token>)
     (if alone(text).is_some() { "" } else { text }, found)
 }
 
-/// `text` without its tokens, and without whatever more text could make into one.
+/// Returns `text` without its tokens, and without an ending that more text could turn into one.
 pub(super) fn settled(text: &str) -> &str {
     let mut kept = text;
-    while let Some(before) = before_token_start(trim_marks(kept, |c| c.is_whitespace() || STOPS.contains(&c))) {
+    while let Some(before) = before_token_start(trim_marks(kept, |c| c.is_whitespace() || PUNCTUATION.contains(&c))) {
         kept = trim_marks(before, |_| false);
     }
     // Marks that follow a space close nothing, and may open a token.
@@ -43,7 +44,7 @@ pub(super) fn settled(text: &str) -> &str {
     if could_become_alone(kept) { "" } else { kept }
 }
 
-/// Trims emphasis, escapes and whatever is `also` from the end.
+/// Trims emphasis, escapes and the characters that `also` accepts from the end.
 fn trim_marks(mut text: &str, also: impl Fn(char) -> bool) -> &str {
     loop {
         text = text.trim_end_matches(|c| matches!(c, '*' | '_' | '\\') || also(c));
@@ -67,7 +68,7 @@ fn could_become_alone(text: &str) -> bool {
         None => is_fenced(text).then(|| text.split_once('\n').map_or("", |(_, code)| code)),
     };
     [Some(text), inner].into_iter().flatten().any(|text| {
-        let word = text.trim_matches(is_dress);
+        let word = text.trim_matches(is_decoration);
         SPELLINGS.iter().any(|(spelling, _)| spelling.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word)))
     })
 }
@@ -80,7 +81,7 @@ fn alone(text: &str) -> Option<Token> {
     let text = text.trim();
     let inner = if is_fenced(text) { text.split_once('\n').map(|(_, code)| code) } else { inside_element(text) };
     [Some(text), inner].into_iter().flatten().find_map(|text| {
-        let word = text.trim_matches(is_dress);
+        let word = text.trim_matches(is_decoration);
         SPELLINGS.iter().find(|(spelling, _)| word.eq_ignore_ascii_case(spelling)).map(|&(_, token)| token)
     })
 }
@@ -88,11 +89,11 @@ fn alone(text: &str) -> Option<Token> {
 /// The content of `text`, if that is one HTML element.
 fn inside_element(text: &str) -> Option<&str> {
     let (name, rest) = text.strip_prefix('<')?.split_once('>')?;
-    rest.trim_end_matches(STOPS).strip_suffix('>')?.strip_suffix(name)?.strip_suffix("</")
+    rest.trim_end_matches(PUNCTUATION).strip_suffix('>')?.strip_suffix(name)?.strip_suffix("</")
 }
 
-/// Punctuation and space, but not emoji, which say something.
-fn is_dress(c: char) -> bool {
+/// Punctuation and space only decorate a token. Emoji do not count, because they carry meaning.
+fn is_decoration(c: char) -> bool {
     c.is_whitespace()
         || c.is_ascii_punctuation()
         || matches!(c, '«' | '»' | '\u{2000}'..='\u{2027}' | '\u{3001}'..='\u{3011}' | '\u{FEFF}')
@@ -107,7 +108,7 @@ fn leading(text: &str) -> Option<(Token, &str)> {
     let text = text.trim_start();
     forms().find_map(|((spelling, token), (open, close))| {
         let rest = text.strip_prefix(open)?.strip_prefix(spelling)?;
-        let rest = rest.trim_start_matches(STOPS).strip_prefix(close)?.trim_start_matches(STOPS);
+        let rest = rest.trim_start_matches(PUNCTUATION).strip_prefix(close)?.trim_start_matches(PUNCTUATION);
         // An ASCII neighbour makes it part of a name, an address or a path.
         if rest.starts_with(|c: char| c.is_ascii_graphic()) {
             return None;
@@ -119,9 +120,10 @@ fn leading(text: &str) -> Option<(Token, &str)> {
 }
 
 fn trailing(text: &str) -> Option<(Token, &str)> {
-    let text = text.trim_end().trim_end_matches(STOPS);
+    let text = text.trim_end().trim_end_matches(PUNCTUATION);
     forms().find_map(|((spelling, token), (open, close))| {
-        let rest = text.strip_suffix(close)?.trim_end_matches(STOPS).strip_suffix(spelling)?.strip_suffix(open)?;
+        let rest =
+            text.strip_suffix(close)?.trim_end_matches(PUNCTUATION).strip_suffix(spelling)?.strip_suffix(open)?;
         let is_joined = rest.ends_with(|c: char| c.is_ascii_graphic() && !".!?)".contains(c));
         (!is_joined).then_some((token, rest))
     })

@@ -1,4 +1,4 @@
-//! Asks Discord who the bot is and what it may hear. It opens no session, so it uses none of the day's thousand.
+//! Asks Discord who the bot is and which messages it may read. It opens no session, so it uses no identify.
 
 use pinchbot_common::{Bot, Checkup, Unchecked, clock_lead};
 use reqwest::Method;
@@ -12,7 +12,7 @@ use crate::{
 
 impl Rest {
     pub async fn check_up(&self) -> Result<Checkup, Failure> {
-        let response = self.call(Bucket("user", 0), Priority::Front, self.request(Method::GET, "users/@me")).await?;
+        let response = self.call(Bucket("user", 0), Priority::High, self.request(Method::GET, "users/@me")).await?;
         let clock_lead = clock_lead(response.headers());
         let user = response.json::<User>().await?;
         let application = self.application().await?;
@@ -26,7 +26,7 @@ impl From<Failure> for Unchecked {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Token => Self::TokenRefused,
-            Failure::Unreached(why) | Failure::Unanswered(why) => Self::Unreachable(why),
+            Failure::Unreachable(why) | Failure::Unanswered(why) => Self::Unreachable(why),
             _ => Self::Unreachable(failure.to_string()),
         }
     }

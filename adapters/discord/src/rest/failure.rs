@@ -19,7 +19,7 @@ pub const HAS_THREAD: u32 = 160_004;
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error("rate limited for {0:?}")]
-    Limited(Duration),
+    RateLimited(Duration),
     #[error("Discord refused the token")]
     Token,
     #[error("{message} (Discord error {code})")]
@@ -30,7 +30,7 @@ pub enum Failure {
     File(#[from] std::io::Error),
     /// Discord did not act on the request.
     #[error("cannot reach Discord: {0}")]
-    Unreached(String),
+    Unreachable(String),
     /// Discord may have acted on the request.
     #[error("no proper answer from Discord: {0}")]
     Unanswered(String),
@@ -38,7 +38,7 @@ pub enum Failure {
 
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
-        let kind = if error.is_connect() { Self::Unreached } else { Self::Unanswered };
+        let kind = if error.is_connect() { Self::Unreachable } else { Self::Unanswered };
         let error: &dyn std::error::Error = &error.without_url();
         let cause = std::iter::successors(Some(error), |error| error.source()).last();
         kind(cause.unwrap_or(error).to_string())
@@ -48,20 +48,20 @@ impl From<reqwest::Error> for Failure {
 impl From<Failure> for SendError {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Limited(wait) => Self::RetryAfter(wait),
-            Failure::Refused { code, .. } => match bar(code) {
+            Failure::RateLimited(wait) => Self::RetryAfter(wait),
+            Failure::Refused { code, .. } => match forbidden_reason(code) {
                 Some(reason) => Self::Barred(reason.to_owned()),
                 None => Self::Refused(failure.into()),
             },
             Failure::TooLarge | Failure::File(_) => Self::Refused(failure.into()),
-            Failure::Token | Failure::Unreached(_) => Self::Unavailable(failure.into()),
+            Failure::Token | Failure::Unreachable(_) => Self::Unavailable(failure.into()),
             Failure::Unanswered(_) => Self::Unconfirmed(failure.into()),
         }
     }
 }
 
-/// The refusals that only a person can lift.
-fn bar(code: u32) -> Option<&'static str> {
+/// Explains the refusals that only a person can fix.
+fn forbidden_reason(code: u32) -> Option<&'static str> {
     Some(match code {
         50001 => "the bot has no access to the channel",
         50013 => "the bot lacks a permission in the channel",

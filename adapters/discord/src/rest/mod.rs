@@ -1,9 +1,11 @@
-//! Calls to Discord's REST API, each under the rate limits and with a deadline.
+//! Calls Discord's REST API, within the rate limits and with a timeout.
 //!
 //! No error holds a URL, since an interaction's has a token in it.
 
 mod checkup;
 mod failure;
+mod handle;
+mod payload;
 mod routes;
 
 use std::{
@@ -20,35 +22,37 @@ use serde::{Deserialize, de::DeserializeOwned};
 use url::Url;
 
 pub use failure::*;
-pub use routes::{PAGE, Span, Target};
+pub use handle::InteractionHandle;
+pub use payload::Payload;
+pub use routes::{PAGE_SIZE, PageStart, Target};
 
 use crate::{
     limiter::{self, Bucket, Limiter, Priority},
     setup::bare_token,
 };
 
-/// The form that Discord requires.
-pub const AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSION"), ")");
-/// After a 429 that names none.
-const UNSTATED_WAIT: Duration = Duration::from_secs(5);
+/// Discord requires a user agent of this form.
+pub const BOT_USER_AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSION"), ")");
+/// The wait after a 429 that names no time.
+const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(5);
 
 /// The client for Discord's REST API.
 pub struct Rest {
     http: reqwest::Client,
     root: Url,
     authorization: HeaderValue,
-    deadline: Duration,
+    timeout: Duration,
     limiter: Mutex<Limiter>,
 }
 
 impl Rest {
-    pub fn new(settings: &Settings, deadline: Duration) -> Result<Self, BoxError> {
+    pub fn new(settings: &Settings, timeout: Duration) -> Result<Self, BoxError> {
         let mut root = settings.api_root.clone().map_or_else(|| "https://discord.com".parse(), Ok)?;
         root.path_segments_mut().map_err(|()| "apiRoot is not an HTTP address")?.pop_if_empty().extend(["api", "v10"]);
         let mut authorization = HeaderValue::try_from(format!("Bot {}", bare_token(settings)))
             .map_err(|_| "the token holds characters that no token has")?;
         authorization.set_sensitive(true);
-        Ok(Self { http: settings.http.clone(), root, authorization, deadline, limiter: Mutex::default() })
+        Ok(Self { http: settings.http.clone(), root, authorization, timeout, limiter: Mutex::default() })
     }
 
     pub fn has_spare(&self, bucket: Bucket) -> bool {
@@ -64,8 +68,8 @@ impl Rest {
         if let Ok(mut path) = url.path_segments_mut() {
             path.extend(segments);
         }
-        let request = self.http.request(method, url).timeout(self.deadline);
-        request.header(AUTHORIZATION, self.authorization.clone()).header(USER_AGENT, AGENT)
+        let request = self.http.request(method, url).timeout(self.timeout);
+        request.header(AUTHORIZATION, self.authorization.clone()).header(USER_AGENT, BOT_USER_AGENT)
     }
 
     async fn fetch<T: DeserializeOwned>(
@@ -90,7 +94,7 @@ impl Rest {
     async fn failure(&self, bucket: Bucket, response: Response) -> Failure {
         #[derive(Default, Deserialize)]
         #[serde(default)]
-        struct Complaint {
+        struct ErrorBody {
             code: Option<u32>,
             message: String,
             retry_after: Option<f64>,
@@ -99,24 +103,24 @@ impl Rest {
 
         let status = response.status();
         let retry_after = limiter::header(response.headers(), "retry-after");
-        let complaint: Complaint = response.json().await.unwrap_or_default();
-        match (status, complaint.code) {
+        let body: ErrorBody = response.json().await.unwrap_or_default();
+        match (status, body.code) {
             (StatusCode::TOO_MANY_REQUESTS, _) => {
-                let wait = complaint.retry_after.or(retry_after).and_then(limiter::seconds);
-                let wait = wait.unwrap_or(UNSTATED_WAIT);
+                let wait = body.retry_after.or(retry_after).and_then(limiter::seconds);
+                let wait = wait.unwrap_or(DEFAULT_RETRY_AFTER);
                 // A 429 without Discord's body comes from the proxy in front of it, and covers every route.
-                if complaint.global || complaint.retry_after.is_none() {
+                if body.global || body.retry_after.is_none() {
                     self.limiter().pause_all(wait, Instant::now());
                 } else {
                     self.limiter().pause(bucket, wait, Instant::now());
                 }
-                Failure::Limited(wait)
+                Failure::RateLimited(wait)
             }
             (StatusCode::UNAUTHORIZED, code) if code != Some(INVALID_WEBHOOK_TOKEN) => Failure::Token,
             (StatusCode::PAYLOAD_TOO_LARGE, _) | (_, Some(TOO_LARGE)) => Failure::TooLarge,
             _ if status.is_server_error() => Failure::Unanswered(status.to_string()),
-            (_, None | Some(BLOCKED_BY_PROXY)) => Failure::Unreached(status.to_string()),
-            (_, Some(code)) => Failure::Refused { code, message: complaint.message },
+            (_, None | Some(BLOCKED_BY_PROXY)) => Failure::Unreachable(status.to_string()),
+            (_, Some(code)) => Failure::Refused { code, message: body.message },
         }
     }
 

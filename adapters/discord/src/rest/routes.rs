@@ -1,4 +1,4 @@
-//! Each call that the adapter makes.
+//! The REST routes that the adapter uses.
 
 use reqwest::{Method, RequestBuilder, header::CONTENT_LENGTH};
 use serde::Serialize;
@@ -9,29 +9,27 @@ use serenity::all::{
 
 use super::{Failure, Rest};
 use crate::{
-    compose::Payload,
-    interactions::Handle,
     limiter::{Bucket, Priority},
-    menu::Listed,
-    wire::{Application, Channel, Just, Member, Message},
+    rest::{InteractionHandle, Payload},
+    wire::{Application, Channel, IdOnly, Member, Message, RegisteredCommand},
 };
 
 /// The most messages that one request returns.
-pub const PAGE: usize = 100;
+pub const PAGE_SIZE: usize = 100;
 
 /// Which end of a channel's history a page is read from.
-pub enum Span {
+pub enum PageStart {
     After(u64),
-    /// `None` for the latest.
+    /// The messages before this one, or the latest messages for `None`.
     Before(Option<MessageId>),
 }
 
-/// The way to one message.
+/// Identifies a message for a REST call. An answer to an interaction is reached through the interaction's token.
 pub enum Target {
     InChannel(ChannelId, MessageId),
     /// The first answer to a command, or the message whose button was pressed.
-    Original(Handle),
-    FollowUp(Handle, MessageId),
+    Original(InteractionHandle),
+    FollowUp(InteractionHandle, MessageId),
 }
 
 impl Bucket {
@@ -43,27 +41,27 @@ impl Bucket {
         Self("edit", channel.get())
     }
 
-    fn interaction(handle: &Handle) -> Self {
+    fn interaction(handle: &InteractionHandle) -> Self {
         Self("interaction", handle.id.get())
     }
 }
 
 impl Rest {
     pub async fn gateway(&self) -> Result<BotGateway, Failure> {
-        self.fetch(Bucket("gateway", 0), Priority::Front, self.request(Method::GET, "gateway/bot")).await
+        self.fetch(Bucket("gateway", 0), Priority::High, self.request(Method::GET, "gateway/bot")).await
     }
 
     pub async fn application(&self) -> Result<Application, Failure> {
-        self.fetch(Bucket("application", 0), Priority::Front, self.request(Method::GET, "applications/@me")).await
+        self.fetch(Bucket("application", 0), Priority::High, self.request(Method::GET, "applications/@me")).await
     }
 
-    pub async fn own_user(&self) -> Result<Just<UserId>, Failure> {
-        self.fetch(Bucket("user", 0), Priority::Front, self.request(Method::GET, "users/@me")).await
+    pub async fn own_user(&self) -> Result<IdOnly<UserId>, Failure> {
+        self.fetch(Bucket("user", 0), Priority::High, self.request(Method::GET, "users/@me")).await
     }
 
-    pub async fn open_dm(&self, user: UserId) -> Result<Just<ChannelId>, Failure> {
+    pub async fn open_dm(&self, user: UserId) -> Result<IdOnly<ChannelId>, Failure> {
         let request = self.request(Method::POST, "users/@me/channels").json(&json!({"recipient_id": user}));
-        self.fetch(Bucket("dm", 0), Priority::Front, request).await
+        self.fetch(Bucket("dm", 0), Priority::High, request).await
     }
 
     pub async fn channel(&self, channel: ChannelId, priority: Priority) -> Result<Channel, Failure> {
@@ -76,12 +74,17 @@ impl Rest {
         self.fetch(Bucket("member", server.get()), priority, request).await
     }
 
-    /// A page of history, oldest first.
-    pub async fn messages(&self, channel: ChannelId, span: Span, priority: Priority) -> Result<Vec<Message>, Failure> {
-        let request = self.request(Method::GET, &format!("channels/{channel}/messages")).query(&[("limit", PAGE)]);
-        let request = match span {
-            Span::After(id) => request.query(&[("after", id)]),
-            Span::Before(id) => request.query(&[("before", id)]),
+    /// Returns a page of a channel's history, oldest first.
+    pub async fn messages(
+        &self,
+        channel: ChannelId,
+        start: PageStart,
+        priority: Priority,
+    ) -> Result<Vec<Message>, Failure> {
+        let request = self.request(Method::GET, &format!("channels/{channel}/messages")).query(&[("limit", PAGE_SIZE)]);
+        let request = match start {
+            PageStart::After(id) => request.query(&[("after", id)]),
+            PageStart::Before(id) => request.query(&[("before", id)]),
         };
         let mut page: Vec<Message> = self.fetch(Bucket("history", channel.get()), priority, request).await?;
         page.sort_by_key(|message| message.id);
@@ -93,35 +96,35 @@ impl Rest {
         self.deliver(Bucket::send(channel), request, payload).await
     }
 
-    pub async fn follow_up(&self, handle: &Handle, payload: &Payload<'_>) -> Result<MessageId, Failure> {
+    pub async fn follow_up(&self, handle: &InteractionHandle, payload: &Payload<'_>) -> Result<MessageId, Failure> {
         self.deliver(Bucket::interaction(handle), self.to_webhook(Method::POST, handle, &[]), payload).await
     }
 
-    /// Gives a message that is already there a whole new body.
-    pub async fn fill(&self, target: &Target, payload: &Payload<'_>) -> Result<(), Failure> {
+    /// Replaces the whole body of an existing message.
+    pub async fn replace_body(&self, target: &Target, payload: &Payload<'_>) -> Result<(), Failure> {
         let (bucket, request) = self.to_message(Method::PATCH, target);
-        self.call(bucket, Priority::Front, payload.attach_to(request, self.deadline).await?).await.map(drop)
+        self.call(bucket, Priority::High, payload.attach_to(request, self.timeout).await?).await.map(drop)
     }
 
     pub async fn message(&self, target: &Target) -> Result<Message, Failure> {
         let (bucket, request) = self.to_message(Method::GET, target);
-        self.fetch(bucket, Priority::Front, request).await
+        self.fetch(bucket, Priority::High, request).await
     }
 
     pub async fn edit(&self, target: &Target, edit: &impl Serialize) -> Result<(), Failure> {
         let (bucket, request) = self.to_message(Method::PATCH, target);
-        self.call(bucket, Priority::Front, request.json(edit)).await.map(drop)
+        self.call(bucket, Priority::High, request.json(edit)).await.map(drop)
     }
 
     pub async fn delete(&self, target: &Target) -> Result<(), Failure> {
         let (bucket, request) = self.to_message(Method::DELETE, target);
-        self.call(bucket, Priority::Front, request).await.map(drop)
+        self.call(bucket, Priority::High, request).await.map(drop)
     }
 
     /// Pins with `PUT`, and unpins with `DELETE`.
     pub async fn pin(&self, method: Method, channel: ChannelId, id: MessageId) -> Result<(), Failure> {
         let request = self.request(method, &format!("channels/{channel}/messages/pins/{id}")).header(CONTENT_LENGTH, 0);
-        self.call(Bucket("pin", channel.get()), Priority::Front, request).await.map(drop)
+        self.call(Bucket("pin", channel.get()), Priority::High, request).await.map(drop)
     }
 
     /// Adds a reaction with `PUT`, and removes it with `DELETE`.
@@ -134,12 +137,12 @@ impl Rest {
     ) -> Result<(), Failure> {
         let path = format!("channels/{channel}/messages/{id}/reactions");
         let request = self.request_to(method, path.split('/').chain([emoji, "@me"])).header(CONTENT_LENGTH, 0);
-        self.call(Bucket("reaction", channel.get()), Priority::Aside, request).await.map(drop)
+        self.call(Bucket("reaction", channel.get()), Priority::Low, request).await.map(drop)
     }
 
     pub async fn typing(&self, channel: ChannelId) -> Result<(), Failure> {
         let request = self.request(Method::POST, &format!("channels/{channel}/typing")).header(CONTENT_LENGTH, 0);
-        self.call(Bucket("typing", channel.get()), Priority::Aside, request).await.map(drop)
+        self.call(Bucket("typing", channel.get()), Priority::Low, request).await.map(drop)
     }
 
     pub async fn start_thread(
@@ -147,18 +150,18 @@ impl Rest {
         channel: ChannelId,
         from: Option<MessageId>,
         thread: &impl Serialize,
-    ) -> Result<Just<ChannelId>, Failure> {
+    ) -> Result<IdOnly<ChannelId>, Failure> {
         let path = match from {
             Some(message) => format!("channels/{channel}/messages/{message}/threads"),
             None => format!("channels/{channel}/threads"),
         };
-        self.fetch(Bucket("thread", channel.get()), Priority::Front, self.request(Method::POST, &path).json(thread))
+        self.fetch(Bucket("thread", channel.get()), Priority::High, self.request(Method::POST, &path).json(thread))
             .await
     }
 
-    pub async fn commands(&self, application: ApplicationId) -> Result<Vec<Listed>, Failure> {
+    pub async fn commands(&self, application: ApplicationId) -> Result<Vec<RegisteredCommand>, Failure> {
         let request = self.request(Method::GET, &format!("applications/{application}/commands"));
-        self.fetch(Bucket("commands", 0), Priority::Aside, request).await
+        self.fetch(Bucket("commands", 0), Priority::Low, request).await
     }
 
     pub async fn overwrite_commands(
@@ -167,11 +170,15 @@ impl Rest {
         commands: &[CreateCommand],
     ) -> Result<(), Failure> {
         let request = self.request(Method::PUT, &format!("applications/{application}/commands")).json(commands);
-        self.call(Bucket("overwrite commands", 0), Priority::Aside, request).await.map(drop)
+        self.call(Bucket("overwrite commands", 0), Priority::Low, request).await.map(drop)
     }
 
-    /// Tells the client that an interaction arrived. It has three seconds, and the bot's rate limits do not apply.
-    pub async fn acknowledge(&self, handle: &Handle, response: &CreateInteractionResponse) -> Result<(), Failure> {
+    /// Acknowledges an interaction. This must happen within three seconds, and the bot's rate limits do not apply.
+    pub async fn acknowledge(
+        &self,
+        handle: &InteractionHandle,
+        response: &CreateInteractionResponse,
+    ) -> Result<(), Failure> {
         let request =
             self.request_to(Method::POST, ["interactions", &handle.id.to_string(), &handle.token, "callback"]);
         Ok(request.json(response).send().await?.error_for_status().map(drop)?)
@@ -183,8 +190,8 @@ impl Rest {
         request: RequestBuilder,
         payload: &Payload<'_>,
     ) -> Result<MessageId, Failure> {
-        let request = payload.attach_to(request, self.deadline).await?;
-        Ok(self.fetch::<Just<MessageId>>(bucket, Priority::Front, request).await?.id)
+        let request = payload.attach_to(request, self.timeout).await?;
+        Ok(self.fetch::<IdOnly<MessageId>>(bucket, Priority::High, request).await?.id)
     }
 
     fn to_message(&self, method: Method, target: &Target) -> (Bucket, RequestBuilder) {
@@ -203,10 +210,10 @@ impl Rest {
         (Bucket::interaction(handle), self.to_webhook(method, handle, &["messages", &message]))
     }
 
-    fn to_webhook(&self, method: Method, handle: &Handle, rest: &[&str]) -> RequestBuilder {
+    fn to_webhook(&self, method: Method, handle: &InteractionHandle, tail: &[&str]) -> RequestBuilder {
         self.request_to(
             method,
-            ["webhooks", &handle.application.to_string(), &handle.token].iter().chain(rest).copied(),
+            ["webhooks", &handle.application.to_string(), &handle.token].iter().chain(tail).copied(),
         )
     }
 }

@@ -49,7 +49,7 @@ async fn every_kind_of_place_is_caught_up_with_its_venue_and_roles() {
     world.hear(archived, "hello").await;
     world.kill().await;
     let server = || ServerId::new(SERVER_ID);
-    let places = [
+    let locations = [
         (dm, Venue::Direct),
         (archived, Venue::PrivateThread(server())),
         (channel, Venue::Channel(server())),
@@ -57,7 +57,8 @@ async fn every_kind_of_place_is_caught_up_with_its_venue_and_roles() {
         (world.fake.thread(world.fake.forum("help"), "new post"), Venue::Channel(server())),
     ];
     let text = format!("<@&{BOT_ROLE}> missed");
-    let missed = places.map(|(place, venue)| (world.fake.message(place, ANN, &text).roles(&[55]).send(), venue));
+    let missed =
+        locations.map(|(location, venue)| (world.fake.message(location, ANN, &text).roles(&[55]).send(), venue));
     world.fake.archive(archived);
     world.start().await;
     for (message, venue) in missed {
@@ -90,7 +91,7 @@ async fn a_gap_that_cannot_be_read_yet_survives_live_messages_and_a_crash() {
     world.heard(first).await;
     let new = world.fake.channel("new");
     world.kill().await;
-    let missed = [channel, new].map(|place| world.fake.say(place, ANN, "missed"));
+    let missed = [channel, new].map(|location| world.fake.say(location, ANN, "missed"));
     world.fake.fail_always("/messages", OUTAGE);
     world.start().await;
     world.hear(channel, "live").await;
@@ -182,8 +183,8 @@ async fn no_message_is_lost_however_crashes_and_outages_fall() {
     for seed in 0..4 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (mut world, channel) = World::running().await;
-        let mut places = vec![channel, world.fake.dm(ANN)];
-        world.hear(places[1], "hello").await;
+        let mut locations = vec![channel, world.fake.dm(ANN)];
+        world.hear(locations[1], "hello").await;
         let mut said = Vec::new();
         for _ in 0..60 {
             match rng.u8(..14) {
@@ -194,9 +195,9 @@ async fn no_message_is_lost_however_crashes_and_outages_fall() {
                 1 => world.fake.invalidate_session(),
                 2 => world.fake.drop_socket(None),
                 3 => world.fake.fail_next("GET /channels", OUTAGE),
-                4 => places.push(world.fake.thread(channel, "more")),
+                4 => locations.push(world.fake.thread(channel, "more")),
                 5..9 => tokio::time::sleep(std::time::Duration::from_millis(rng.u64(..6))).await,
-                _ => said.push(world.fake.say(*rng.choice(&places).unwrap(), ANN, "hello")),
+                _ => said.push(world.fake.say(*rng.choice(&locations).unwrap(), ANN, "hello")),
             }
         }
         for message in said {
@@ -209,7 +210,7 @@ async fn no_message_is_lost_however_crashes_and_outages_fall() {
 async fn the_quietest_of_too_many_channels_is_forgotten_and_still_heard() {
     let (world, oldest) = World::running().await;
     world.hear(oldest, "first").await;
-    let others = Vec::from_iter((0..crate::cursors::MAX_PLACES).map(|_| world.fake.channel("more")));
+    let others = Vec::from_iter((0..crate::cursors::MAX_CURSORS).map(|_| world.fake.channel("more")));
     let last = others.iter().fold(0, |_, channel| world.fake.say(*channel, ANN, "hello"));
     world.heard(last).await;
     assert_eq!([oldest, others[others.len() / 2]].map(|channel| world.cursor(channel).is_some()), [false, true]);

@@ -5,7 +5,7 @@ use pinchbot_fakes::discord::{BOT_ID, BOT_NAME, Fault};
 use serde_json::json;
 
 use super::{ANN, World};
-use crate::gateway::RESUME_TRIES;
+use crate::gateway::MAX_RESUME_TRIES;
 
 #[tokio::test]
 async fn the_inbox_is_told_the_bots_name_and_invite_link() {
@@ -33,7 +33,7 @@ async fn resumes_that_keep_failing_give_way_to_a_fresh_identify() {
     world.fake.fail_resumes(true);
     world.fake.drop_socket(Some(4000));
     world.hear(channel, "meanwhile").await;
-    assert_eq!((world.fake.identifies(), world.fake.resumes()), (2, RESUME_TRIES as usize));
+    assert_eq!((world.fake.identifies(), world.fake.resumes()), (2, MAX_RESUME_TRIES as usize));
 }
 
 #[tokio::test]
@@ -98,7 +98,7 @@ async fn without_the_content_intent_the_bot_connects_and_names_the_switch() {
 #[tokio::test]
 async fn an_outage_at_start_is_ridden_out() {
     let mut world = World::new().await;
-    world.configure(|_, timing| timing.deadline = Duration::from_millis(500));
+    world.configure(|_, timing| timing.timeout = Duration::from_millis(500));
     let limit = Fault::RateLimit { retry_after: Duration::from_millis(10), global: true };
     for fault in [Fault::Error { status: 503, code: 0 }, Fault::Hang, limit, Fault::LostResponse] {
         world.fake.fail_next("/gateway/bot", fault);

@@ -31,9 +31,9 @@ async fn each_place_has_its_address_venue_and_title() {
         (fake.thread(forum, "slugs"), Some(forum), open, Some("#help (Garden)")),
         (fake.private_thread(channel, "gift"), Some(channel), closed, Some("#gift (Garden)")),
     ];
-    for (place, parent, venue, title) in cases {
-        let heard = world.hear(place, "hello").await;
-        let expected = address(parent.unwrap_or(place), parent.and(Some(place)));
+    for (location, parent, venue, title) in cases {
+        let heard = world.hear(location, "hello").await;
+        let expected = address(parent.unwrap_or(location), parent.and(Some(location)));
         assert_eq!(
             (heard.trusted.address, heard.trusted.venue, typed(&heard.content.chat_title)),
             (expected, venue, title)
@@ -49,9 +49,9 @@ async fn a_place_that_cannot_be_looked_up_is_a_shared_room_of_its_own() {
     world.fake.archive(thread);
     world.start().await;
     world.fake.fail_always("GET /channels", Fault::Error { status: 500, code: 0 });
-    for (place, venue) in [(dm, Venue::Group), (thread, Venue::Channel(ServerId::new(SERVER_ID)))] {
-        let trusted = world.hear(place, "hello").await.trusted;
-        assert_eq!((trusted.address, trusted.venue), (address(place, None), venue));
+    for (location, venue) in [(dm, Venue::Group), (thread, Venue::Channel(ServerId::new(SERVER_ID)))] {
+        let trusted = world.hear(location, "hello").await.trusted;
+        assert_eq!((trusted.address, trusted.venue), (address(location, None), venue));
     }
     world.fake.heal();
     assert_eq!(world.hear(dm, "again").await.trusted.venue, Venue::Direct);
@@ -166,10 +166,10 @@ async fn a_reaction_tells_who_put_what_on_whose_message() {
         (channel, BOB, "wave:12", "<:wave:12>"),
         (world.fake.dm(ANN), BOT_ID, "🦀", "🦀"),
     ];
-    for (place, author, emoji, text) in cases {
-        let message = MessageId::new(world.fake.say(place, author, "hello"));
-        world.adapter.act(&address(place, None), &message, &Action::React("👀".into())).await.unwrap();
-        world.fake.react(place, message.as_str().parse().unwrap(), ANN, emoji);
+    for (location, author, emoji, text) in cases {
+        let message = MessageId::new(world.fake.say(location, author, "hello"));
+        world.adapter.act(&address(location, None), &message, &Action::React("👀".into())).await.unwrap();
+        world.fake.react(location, message.as_str().parse().unwrap(), ANN, emoji);
         let target = Some(ReplyTo {
             message: message.clone(),
             ours: author == BOT_ID,
@@ -200,18 +200,18 @@ async fn deletions_name_the_chat_that_the_message_was_filed_under() {
 #[tokio::test]
 async fn a_press_is_acknowledged_even_while_the_inbox_is_busy() {
     let (world, channel) = World::running().await;
-    for place in [channel, world.fake.dm(ANN)] {
+    for location in [channel, world.fake.dm(ANN)] {
         let buttons = vec![vec![Button { label: "Yes".into(), data: "yes:1".into() }]];
-        let message = world.adapter.send(&Outgoing { buttons, ..part(place, &place.to_string()) }).await.unwrap();
+        let message = world.adapter.send(&Outgoing { buttons, ..part(location, &location.to_string()) }).await.unwrap();
         world.record.change(|record| record.stalled = true);
         world.fake.say(channel, BOB, "chatter");
-        let press = world.fake.press(place, message.as_str().parse().unwrap(), ANN, "yes:1");
+        let press = world.fake.press(location, message.as_str().parse().unwrap(), ANN, "yes:1");
         world.fake.wait_until_acknowledged(press).await;
         world.record.change(|record| record.stalled = false);
         let (heard, data) = world.pressed(press).await;
         assert_eq!((heard.content.text.as_typed(), &*data), ("Yes", "yes:1"));
         let trusted = heard.trusted;
-        assert_eq!((trusted.address, trusted.sender.id), (address(place, None), UserId::new(ANN)));
+        assert_eq!((trusted.address, trusted.sender.id), (address(location, None), UserId::new(ANN)));
         assert_eq!((trusted.reply_to, trusted.interaction), (Some(ReplyTo::new(message, true)), None));
     }
     assert_eq!(world.fake.refusals(), [""; 0]);

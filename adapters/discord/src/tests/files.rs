@@ -101,7 +101,7 @@ async fn a_file_arrives_whole_and_once_however_late_the_retry() {
 #[tokio::test]
 async fn a_large_file_is_given_longer_than_a_text() {
     let (mut world, channel) = world().await;
-    world.configure(|_, timing| timing.deadline = Duration::ZERO);
+    world.configure(|_, timing| timing.timeout = Duration::ZERO);
     let (outgoing, _spool) = upload(channel, "big.bin", FileKind::Document, &vec![0; 2 << 20]);
     world.adapter.send(&outgoing).await.unwrap();
     assert_eq!(world.fake.sent(channel)[0].files[0].bytes.len(), 2 << 20);

@@ -28,15 +28,15 @@ use pinchbot_fakes::{
 };
 use tokio::task::JoinHandle;
 
-use crate::{Discord, Timing};
+use crate::client::{Discord, Timing};
 
 const ANN: u64 = 700_000_000_000_001_001;
 const BOB: u64 = 700_000_000_000_001_002;
 
 const QUICK: Timing = Timing {
-    deadline: TEST_TIMEOUT,
+    timeout: TEST_TIMEOUT,
     backoff: Backoff::new(Duration::from_millis(2), Duration::from_millis(20)),
-    steady: TEST_TIMEOUT,
+    stable_after: TEST_TIMEOUT,
     between_identifies: Duration::ZERO,
     between_previews: Duration::ZERO,
 };

@@ -78,7 +78,7 @@ async fn only_a_real_refusal_gives_a_part_up() {
         world.fake.fail_next("POST", fault.clone());
         assert_eq!(kind(&world.adapter.send(&part(channel, "hi")).await.unwrap_err()), expected, "{fault:?}");
     }
-    world.configure(|_, timing| timing.deadline = Duration::from_millis(100));
+    world.configure(|_, timing| timing.timeout = Duration::from_millis(100));
     world.fake.fail_always("POST", Fault::Hang);
     assert_eq!(kind(&world.adapter.send(&part(channel, "hi")).await.unwrap_err()), "unconfirmed");
 }

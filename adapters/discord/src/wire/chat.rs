@@ -1,5 +1,6 @@
 //! The payloads of what people do in a channel.
 
+use pinchbot_common::Body;
 use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
@@ -10,8 +11,9 @@ use serenity::all::{
     MessageReferenceKind, MessageType, StickerFormatType, StickerId, UserId, WebhookId,
 };
 
-use super::{Channel, Just, Member, User, lenient, readable, time_of};
+use super::{Channel, IdOnly, Member, User, lenient, lenient_list, time_of};
 
+/// A message, from the gateway or from REST.
 #[derive(Deserialize)]
 pub struct Message {
     pub id: MessageId,
@@ -33,22 +35,22 @@ pub struct Message {
     pub edited_timestamp: Option<DateTime<Utc>>,
     #[serde(default, deserialize_with = "lenient")]
     pub content: String,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub mentions: Vec<User>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub attachments: Vec<Attachment>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     sticker_items: Vec<Sticker>,
     #[serde(default, deserialize_with = "lenient")]
     pub poll: Option<Poll>,
     #[serde(default, deserialize_with = "lenient")]
     pub message_reference: Option<Reference>,
     #[serde(default, deserialize_with = "lenient")]
-    pub referenced_message: Option<Box<Excerpt>>,
-    #[serde(default, deserialize_with = "readable")]
+    pub referenced_message: Option<Box<NestedMessage>>,
+    #[serde(default, deserialize_with = "lenient_list")]
     pub message_snapshots: Vec<Snapshot>,
     #[serde(default, deserialize_with = "lenient")]
-    pub interaction_metadata: Option<Just<InteractionId>>,
+    pub interaction_metadata: Option<IdOnly<InteractionId>>,
 }
 
 impl Message {
@@ -60,15 +62,28 @@ impl Message {
         self.author.as_ref().is_some_and(|author| author.id == user)
     }
 
+    /// Whether the message shows this body. Discord's history has no nonces, so only the content can identify a message.
+    pub fn shows(&self, body: &Body) -> bool {
+        // Discord rewrites the other characters of a file's name.
+        let letters = |name: &str| name.chars().filter(char::is_ascii_alphanumeric).collect::<String>();
+        match body {
+            Body::Text(part) => self.content.trim() == part.markup.trim(),
+            Body::File { name, .. } => self.attachments.iter().any(|file| letters(&file.filename) == letters(name)),
+            Body::Poll { question, .. } => {
+                self.poll.as_ref().is_some_and(|poll| poll.question.text.trim() == question.trim())
+            }
+        }
+    }
+
     pub fn is_private(&self) -> bool {
         self.flags.contains(MessageFlags::EPHEMERAL)
     }
 
-    /// For a forward, that of the message inside.
-    pub fn matter(&self) -> Matter<'_> {
+    /// Returns what the message holds besides text. For a forward, it comes from the forwarded message.
+    pub fn media(&self) -> Media<'_> {
         match self.message_snapshots.first() {
-            Some(forward) => forward.message.matter(),
-            None => Matter {
+            Some(forward) => forward.message.media(),
+            None => Media {
                 flags: self.flags,
                 files: &self.attachments,
                 stickers: &self.sticker_items,
@@ -79,7 +94,7 @@ impl Message {
 }
 
 /// What a message holds besides text.
-pub struct Matter<'a> {
+pub struct Media<'a> {
     pub flags: MessageFlags,
     pub files: &'a [Attachment],
     pub stickers: &'a [Sticker],
@@ -88,41 +103,43 @@ pub struct Matter<'a> {
 
 /// A message inside another: the one replied to, or forwarded.
 #[derive(Deserialize)]
-pub struct Excerpt {
+pub struct NestedMessage {
     #[serde(default, deserialize_with = "lenient")]
-    pub author: Option<Just<UserId>>,
+    pub author: Option<IdOnly<UserId>>,
     #[serde(default, deserialize_with = "lenient")]
     flags: MessageFlags,
     #[serde(default, deserialize_with = "lenient")]
     pub content: String,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub mentions: Vec<User>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     attachments: Vec<Attachment>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     sticker_items: Vec<Sticker>,
     #[serde(default, deserialize_with = "lenient")]
     poll: Option<Poll>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     message_snapshots: Vec<Snapshot>,
 }
 
-impl Excerpt {
-    /// For a forward, the message inside.
+impl NestedMessage {
+    /// Returns the forwarded message if this is a forward, and otherwise this message.
     pub fn shown(&self) -> &Self {
         self.message_snapshots.first().map_or(self, |forward| &forward.message)
     }
 
-    pub fn matter(&self) -> Matter<'_> {
-        Matter { flags: self.flags, files: &self.attachments, stickers: &self.sticker_items, poll: self.poll.as_ref() }
+    pub fn media(&self) -> Media<'_> {
+        Media { flags: self.flags, files: &self.attachments, stickers: &self.sticker_items, poll: self.poll.as_ref() }
     }
 }
 
+/// The copy of a message inside a forward.
 #[derive(Deserialize)]
 pub struct Snapshot {
-    pub message: Excerpt,
+    pub message: NestedMessage,
 }
 
+/// Points to the message that is replied to or forwarded.
 #[derive(Deserialize)]
 pub struct Reference {
     #[serde(default, rename = "type")]
@@ -130,6 +147,7 @@ pub struct Reference {
     pub message_id: MessageId,
 }
 
+/// A file that is attached to a message.
 #[derive(Deserialize)]
 pub struct Attachment {
     #[serde(default, deserialize_with = "lenient")]
@@ -142,6 +160,7 @@ pub struct Attachment {
     pub content_type: String,
 }
 
+/// A sticker in a message.
 #[derive(Deserialize)]
 pub struct Sticker {
     pub id: StickerId,
@@ -151,33 +170,38 @@ pub struct Sticker {
     pub format_type: Option<StickerFormatType>,
 }
 
+/// A poll in a message.
 #[derive(Deserialize)]
 pub struct Poll {
     pub question: PollText,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub answers: Vec<PollAnswer>,
 }
 
+/// One option of a poll.
 #[derive(Deserialize)]
 pub struct PollAnswer {
     pub poll_media: PollText,
 }
 
+/// The text of a poll's question or option.
 #[derive(Deserialize)]
 pub struct PollText {
     #[serde(default, deserialize_with = "lenient")]
     pub text: String,
 }
 
+/// The deletion of one message, or of several at once.
 #[derive(Deserialize)]
 pub struct Deletion {
     pub channel_id: ChannelId,
     pub guild_id: Option<GuildId>,
     pub id: Option<MessageId>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub ids: Vec<MessageId>,
 }
 
+/// A reaction that was added to a message.
 #[derive(Deserialize)]
 pub struct Reaction {
     pub user_id: UserId,
@@ -186,20 +210,22 @@ pub struct Reaction {
     pub message_id: MessageId,
     #[serde(default, deserialize_with = "lenient")]
     pub message_author_id: Option<UserId>,
-    /// Absent outside a server.
+    /// This is absent outside a server.
     #[serde(default, deserialize_with = "user_of_member")]
     pub member: Option<User>,
     pub emoji: Emoji,
 }
 
+/// The emoji of a reaction.
 #[derive(Deserialize)]
 pub struct Emoji {
-    /// Only a server's own emoji have one.
+    /// Only a server's custom emoji have an id.
     pub id: Option<EmojiId>,
     #[serde(default, deserialize_with = "lenient")]
     pub name: String,
 }
 
+/// A slash command or a button press.
 #[derive(Deserialize)]
 pub struct Interaction {
     pub id: InteractionId,
@@ -211,24 +237,25 @@ pub struct Interaction {
     pub guild_id: Option<GuildId>,
     #[serde(default, deserialize_with = "lenient")]
     pub channel: Option<Channel>,
-    message: Option<Pressed>,
+    message: Option<ButtonMessage>,
     data: Data,
     #[serde(default, deserialize_with = "user_of_member")]
     member: Option<User>,
     user: Option<User>,
-    /// Decided when it is deferred.
+    /// Whether only the sender sees the answer. It is set when the interaction is deferred.
     #[serde(skip)]
     pub is_private: bool,
 }
 
-pub enum Invoked<'a> {
-    /// As it would have been typed: `/name argument`.
+/// What a person did to start an interaction.
+pub enum Invocation<'a> {
+    /// A slash command, written as it would be typed: `/name argument`.
     Command {
         line: String,
         mentions: &'a [User],
     },
     Press {
-        message: &'a Pressed,
+        message: &'a ButtonMessage,
         data: &'a str,
     },
 }
@@ -246,14 +273,14 @@ impl Interaction {
         &self.data.name
     }
 
-    /// `None` for the kinds that we do not offer.
-    pub fn invoked(&self) -> Option<Invoked<'_>> {
+    /// Returns `None` for the kinds of interaction that the bot does not offer.
+    pub fn invocation(&self) -> Option<Invocation<'_>> {
         let Data { name, options, resolved, custom_id } = &self.data;
         match self.kind {
-            InteractionType::Component => Some(Invoked::Press { message: self.message.as_ref()?, data: custom_id }),
+            InteractionType::Component => Some(Invocation::Press { message: self.message.as_ref()?, data: custom_id }),
             InteractionType::Command => {
                 let line = options.iter().fold(format!("/{name}"), |line, option| line + " " + &option.value);
-                Some(Invoked::Command { line, mentions: resolved })
+                Some(Invocation::Command { line, mentions: resolved })
             }
             _ => None,
         }
@@ -264,8 +291,8 @@ impl Interaction {
 struct Data {
     #[serde(default, deserialize_with = "lenient")]
     name: String,
-    #[serde(default, deserialize_with = "readable")]
-    options: Vec<Filled>,
+    #[serde(default, deserialize_with = "lenient_list")]
+    options: Vec<OptionValue>,
     #[serde(default, deserialize_with = "resolved_users")]
     resolved: Vec<User>,
     #[serde(default, deserialize_with = "lenient")]
@@ -273,21 +300,21 @@ struct Data {
 }
 
 #[derive(Deserialize)]
-struct Filled {
+struct OptionValue {
     value: String,
 }
 
 /// The message that a button is on.
 #[derive(Deserialize)]
-pub struct Pressed {
+pub struct ButtonMessage {
     pub id: MessageId,
     #[serde(default, deserialize_with = "lenient")]
     pub flags: MessageFlags,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     components: Vec<Row>,
 }
 
-impl Pressed {
+impl ButtonMessage {
     pub fn label_of(&self, data: &str) -> Option<&str> {
         let mut buttons = self.components.iter().flat_map(|row| &row.components);
         buttons.find(|button| button.custom_id == data).map(|button| button.label.as_str())
@@ -296,7 +323,7 @@ impl Pressed {
 
 #[derive(Deserialize)]
 struct Row {
-    #[serde(deserialize_with = "readable")]
+    #[serde(deserialize_with = "lenient_list")]
     components: Vec<Button>,
 }
 

@@ -4,6 +4,7 @@
 //! These keep its ids, enums and flags, require only what cannot be done without, and skip what they cannot read.
 
 mod chat;
+mod command;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
@@ -12,7 +13,8 @@ use serenity::all::{
     ApplicationFlags, ApplicationId, ChannelId, ChannelType, GuildId, MessageId, RoleId, Timestamp, UserId,
 };
 
-pub use chat::{Deletion, Interaction, Invoked, Matter, Message, Reaction};
+pub use chat::{Deletion, Interaction, Invocation, Media, Message, Reaction};
+pub use command::RegisteredCommand;
 
 /// An event from the gateway.
 pub enum Dispatch {
@@ -23,13 +25,13 @@ pub enum Dispatch {
     Role(RoleChange),
     Channels(Vec<Channel>),
     ChannelGone(Channel),
-    Chat(Chat),
-    /// An answer of ours that only one person sees. It is in no channel's history.
+    Chat(ChatEvent),
+    /// An answer of the bot's that only one person sees. It is in no channel's history.
     Private(Box<Message>),
 }
 
 /// Something that happened in a channel.
-pub enum Chat {
+pub enum ChatEvent {
     Message(Box<Message>),
     Deletion(Deletion),
     /// An edit, or anything else that changes a message.
@@ -39,7 +41,7 @@ pub enum Chat {
 }
 
 impl Dispatch {
-    /// `None` for the kinds that we have no use for.
+    /// Returns `None` for the kinds of event that the bot ignores.
     pub fn parse(kind: &str, data: &str) -> serde_json::Result<Option<Self>> {
         use serde_json::from_str;
         Ok(Some(match kind {
@@ -55,12 +57,12 @@ impl Dispatch {
             "CHANNEL_DELETE" | "THREAD_DELETE" => Self::ChannelGone(from_str(data)?),
             "MESSAGE_CREATE" => match from_str::<Box<Message>>(data)? {
                 message if message.is_private() => Self::Private(message),
-                message => Self::Chat(Chat::Message(message)),
+                message => Self::Chat(ChatEvent::Message(message)),
             },
-            "MESSAGE_UPDATE" => Self::Chat(Chat::Update(from_str(data)?)),
-            "MESSAGE_REACTION_ADD" => Self::Chat(Chat::Reaction(from_str(data)?)),
-            "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK" => Self::Chat(Chat::Deletion(from_str(data)?)),
-            "INTERACTION_CREATE" => Self::Chat(Chat::Interaction(from_str(data)?)),
+            "MESSAGE_UPDATE" => Self::Chat(ChatEvent::Update(from_str(data)?)),
+            "MESSAGE_REACTION_ADD" => Self::Chat(ChatEvent::Reaction(from_str(data)?)),
+            "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK" => Self::Chat(ChatEvent::Deletion(from_str(data)?)),
+            "INTERACTION_CREATE" => Self::Chat(ChatEvent::Interaction(from_str(data)?)),
             _ => return Ok(None),
         }))
     }
@@ -68,43 +70,47 @@ impl Dispatch {
 
 /// A channel or thread, with its server if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct Location {
     pub server: Option<GuildId>,
     pub channel: ChannelId,
 }
 
-impl Chat {
-    pub fn place(&self) -> Place {
+impl ChatEvent {
+    pub fn location(&self) -> Location {
         let (server, channel) = match self {
             Self::Message(message) | Self::Update(message) => (message.guild_id, message.channel_id),
             Self::Deletion(deletion) => (deletion.guild_id, deletion.channel_id),
             Self::Reaction(reaction) => (reaction.guild_id, reaction.channel_id),
             Self::Interaction(interaction) => (interaction.guild_id, interaction.channel_id),
         };
-        Place { server, channel }
+        Location { server, channel }
     }
 }
 
+/// An object of which only the id is read.
 #[derive(Deserialize)]
-pub struct Just<Id> {
+pub struct IdOnly<Id> {
     pub id: Id,
 }
 
+/// The first event of a new session.
 #[derive(Deserialize)]
 pub struct Ready {
     pub user: User,
     pub session_id: String,
     pub resume_gateway_url: Option<String>,
-    pub guilds: Vec<Just<GuildId>>,
-    pub application: Just<ApplicationId>,
+    pub guilds: Vec<IdOnly<GuildId>>,
+    pub application: IdOnly<ApplicationId>,
 }
 
+/// The bot's application, whose flags say which intents it may use.
 #[derive(Deserialize)]
 pub struct Application {
     pub id: ApplicationId,
     pub flags: ApplicationFlags,
 }
 
+/// A server, which Discord's API calls a guild.
 #[derive(Deserialize)]
 pub struct Server {
     pub id: GuildId,
@@ -112,22 +118,24 @@ pub struct Server {
     pub unavailable: bool,
     #[serde(default, deserialize_with = "lenient")]
     pub name: String,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub roles: Vec<Role>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub channels: Vec<Channel>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub threads: Vec<Channel>,
 }
 
+/// A server that the bot has left, or that has an outage.
 #[derive(Deserialize)]
 pub struct ServerGone {
     pub id: GuildId,
-    /// An outage. Otherwise the bot has left.
+    /// True during an outage. False means that the bot has left the server.
     #[serde(default, deserialize_with = "lenient")]
     pub unavailable: bool,
 }
 
+/// A role in a server.
 #[derive(Deserialize)]
 pub struct Role {
     pub id: RoleId,
@@ -137,11 +145,13 @@ pub struct Role {
     pub tags: RoleTags,
 }
 
+/// Says which bot a role belongs to, if any.
 #[derive(Default, Deserialize)]
 pub struct RoleTags {
     pub bot_id: Option<UserId>,
 }
 
+/// A role that was created or updated.
 #[derive(Deserialize)]
 pub struct RoleChange {
     pub guild_id: GuildId,
@@ -150,23 +160,24 @@ pub struct RoleChange {
 
 #[derive(Deserialize)]
 struct ThreadList {
-    #[serde(deserialize_with = "readable")]
+    #[serde(deserialize_with = "lenient_list")]
     threads: Vec<Channel>,
 }
 
+/// A channel, a thread or a direct chat.
 #[derive(Deserialize)]
 pub struct Channel {
     pub id: ChannelId,
     #[serde(rename = "type")]
     pub kind: ChannelType,
     pub guild_id: Option<GuildId>,
-    /// A thread's channel, but a channel's category.
+    /// For a thread this is its channel, and for a channel it is its category.
     pub parent_id: Option<ChannelId>,
     #[serde(default, deserialize_with = "lenient")]
     pub name: String,
     #[serde(default, deserialize_with = "lenient")]
     pub last_message_id: Option<MessageId>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub recipients: Vec<User>,
 }
 
@@ -181,6 +192,7 @@ impl Channel {
     }
 }
 
+/// A person or a bot.
 #[derive(Deserialize)]
 pub struct User {
     pub id: UserId,
@@ -190,7 +202,7 @@ pub struct User {
     pub global_name: Option<String>,
     #[serde(default, deserialize_with = "lenient")]
     pub bot: bool,
-    /// Comes with a mention in a server.
+    /// Discord includes this when the user is mentioned in a server.
     #[serde(default, deserialize_with = "lenient")]
     pub member: Member,
 }
@@ -201,11 +213,12 @@ impl User {
     }
 }
 
+/// A user's nickname and roles in one server.
 #[derive(Clone, Default, Deserialize)]
 pub struct Member {
     #[serde(default, deserialize_with = "lenient")]
     pub nick: Option<String>,
-    #[serde(default, deserialize_with = "readable")]
+    #[serde(default, deserialize_with = "lenient_list")]
     pub roles: Vec<RoleId>,
 }
 
@@ -213,13 +226,13 @@ pub fn time_of(timestamp: Timestamp) -> DateTime<Utc> {
     DateTime::from_timestamp(timestamp.unix_timestamp(), 0).unwrap_or_default()
 }
 
-/// The value, or its default if it has another shape.
+/// Deserializes a value, or gives its default if it has an unexpected shape.
 fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(input: D) -> Result<T, D::Error> {
     Ok(serde_json::from_str(<&RawValue>::deserialize(input)?.get()).unwrap_or_default())
 }
 
-/// Those items of a list that can be read.
-fn readable<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<Vec<T>, D::Error> {
+/// Deserializes a list, and skips the items that cannot be read.
+fn lenient_list<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<Vec<T>, D::Error> {
     let items: Vec<&RawValue> = serde_json::from_str(<&RawValue>::deserialize(input)?.get()).unwrap_or_default();
     Ok(items.into_iter().filter_map(|item| serde_json::from_str(item.get()).ok()).collect())
 }

@@ -21,13 +21,15 @@ use pinchbot_fakes::{Watched, telegram as fake};
 use tokio::{net::TcpSocket, task::JoinHandle};
 use url::Url;
 
-use crate::{TIMING, Telegram, Timing};
+use crate::{
+    client::Telegram,
+    timing::{TIMING, Timing},
+};
 
 const ANN: i64 = 11;
 const GROUP: i64 = -1_000_000_000_500;
 
-const QUICK: Timing =
-    Timing { first_retry: Duration::from_millis(1), longest_retry: Duration::from_millis(5), ..TIMING };
+const QUICK: Timing = Timing { first_retry: Duration::from_millis(1), max_retry: Duration::from_millis(5), ..TIMING };
 
 #[derive(Default)]
 struct Heard {

@@ -108,19 +108,19 @@ async fn a_page_that_never_ends_costs_one_action() {
     })
     .await;
     let page = world.open(site.url("/")).await;
-    world.with_session(|session| session.loading_time = Duration::from_secs(3)).await;
+    world.with_session(|session| session.load_timeout = Duration::from_secs(3)).await;
     let waited = world.click(&page, "Wait").await;
     assert!(waited.starts_with("[the page did not finish loading]") && waited.contains("Fine"), "{waited}");
     assert!(world.open(site.url("/silent")).await.contains("did not answer"));
     world.open(site.url("/endless")).await;
     world.until("So far").await;
 
-    world.with_session(|session| session.loading_time = TEST_TIMEOUT).await;
+    world.with_session(|session| session.load_timeout = TEST_TIMEOUT).await;
     let page = world.open(site.url("/")).await;
-    let times = world.browser.times;
-    world.browser.times.action = Duration::from_secs(1);
+    let timeouts = world.browser.timeouts;
+    world.browser.timeouts.action = Duration::from_secs(1);
     assert_eq!(world.click(&page, "Spin").await, "error: the page is stuck, so the browser was closed");
-    world.browser.times = times;
+    world.browser.timeouts = timeouts;
     assert!(world.open(site.url("/")).await.contains("Fine"));
 }
 
@@ -134,7 +134,7 @@ async fn it_starts_again_after_a_crash_and_closes_when_idle() {
 
     let crash = world.browser.running.lock().await.as_mut().unwrap().0.page("Page.crash", json!({})).await.err();
     assert_eq!(crash.unwrap().to_string(), "the page crashed; use open to start again");
-    world.browser.times.idle = Duration::ZERO;
+    world.browser.timeouts.idle = Duration::ZERO;
     assert!(world.open(site.url("/")).await.contains("Fine"));
     world.until("no page is open").await;
 }

@@ -36,7 +36,7 @@ impl World {
             writeln!(io::stderr(), "left out, since Chromium is not installed: {test}").unwrap();
             return None;
         };
-        browser.times = Times { loading: TEST_TIMEOUT, action: 2 * TEST_TIMEOUT, idle: 10 * TEST_TIMEOUT };
+        browser.timeouts = Timeouts { loading: TEST_TIMEOUT, action: 2 * TEST_TIMEOUT, idle: 10 * TEST_TIMEOUT };
         Some(Self { browser, folder, _turn: turn })
     }
 

@@ -14,15 +14,16 @@ use zip::ZipArchive;
 
 use crate::decode::Unreadable;
 
-/// Counted as it comes, since the sizes that a zip file declares may be lies.
+/// The bytes are counted while they are unpacked, since the sizes that a zip file declares may be false.
 const MAX_UNPACKED: u64 = 64 << 20;
 
+/// The zip file of an office document.
 pub(super) struct Archive<R> {
     zip: ZipArchive<R>,
     budget: u64,
 }
 
-/// Names come without their namespace.
+/// An event in an XML part. Names come without their namespace.
 pub(super) enum Node<'a> {
     Open(&'a str, &'a BytesStart<'a>),
     Close(&'a str),
@@ -38,7 +39,7 @@ impl<R: Read + Seek> Archive<R> {
         self.zip.index_for_name(part).is_some()
     }
 
-    /// Goes on for as long as `visit` returns true.
+    /// Passes each node of a part to `visit`, for as long as that returns true.
     pub fn walk(&mut self, part: &str, mut visit: impl FnMut(Node) -> bool) -> Result<(), Unreadable> {
         let mut unpacked = self.zip.by_name(part).map_err(|_| Unreadable::Damaged)?.take(self.budget);
         let mut reader = Reader::from_reader(BufReader::new(&mut unpacked));

@@ -52,37 +52,39 @@ fn is_open_document(archive: &mut Archive<impl Read + Seek>) -> Result<bool, Unr
     if is_locked { Err(Unreadable::Locked) } else { Ok(is_readable) }
 }
 
-struct Dialect {
+struct Markup {
     /// The elements whose text is shown.
     text: &'static [&'static str],
-    /// Those that hold settings, deleted text or a second copy.
-    unseen: &'static [&'static str],
+    /// The elements that hold settings, deleted text or a second copy.
+    hidden: &'static [&'static str],
 }
 
-const MICROSOFT: Dialect = Dialect { text: &["t"], unseen: &["pPr", "Fallback", "moveFrom"] };
-const OPEN_DOCUMENT: Dialect = Dialect { text: &["p", "h"], unseen: &["tracked-changes", "binary-data"] };
+const MICROSOFT: Markup = Markup { text: &["t"], hidden: &["pPr", "Fallback", "moveFrom"] };
+const OPEN_DOCUMENT: Markup = Markup { text: &["p", "h"], hidden: &["tracked-changes", "binary-data"] };
 
 /// Returns whether there was any text.
 fn paragraphs(
     archive: &mut Archive<impl Read + Seek>,
     part: &str,
-    dialect: &Dialect,
+    markup: &Markup,
     excerpt: &mut Excerpt,
 ) -> Result<bool, Unreadable> {
-    // How many such elements are open.
+    // These count the elements of each kind that are open.
     let mut texts = 0;
-    let mut unseen = 0;
+    let mut hidden = 0;
     let mut cells = 0;
     let mut has_text = false;
     archive.walk(part, |node| {
         if let Node::Open(name, _) | Node::Close(name) = node {
             let step = if matches!(node, Node::Open(..)) { 1 } else { -1 };
-            texts += step * i32::from(dialect.text.contains(&name));
-            unseen += step * i32::from(dialect.unseen.contains(&name));
+            texts += step * i32::from(markup.text.contains(&name));
+            hidden += step * i32::from(markup.hidden.contains(&name));
             cells += step * i32::from(matches!(name, "tc" | "table-cell"));
         }
+        if hidden > 0 {
+            return !excerpt.is_cut;
+        }
         match node {
-            _ if unseen > 0 => {}
             Node::Text(text) if texts > 0 => {
                 has_text |= !text.trim().is_empty();
                 excerpt.push(text);

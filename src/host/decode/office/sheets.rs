@@ -88,7 +88,7 @@ impl Value {
     }
 }
 
-/// 28 for `AB7`. No sheet has more than three letters.
+/// Returns a cell's column number, such as 28 for `AB7`. No column has more than three letters.
 fn column_of(cell: &str) -> usize {
     let letters = cell.bytes().take(3).take_while(u8::is_ascii_uppercase);
     letters.fold(0, |column, letter| column * 26 + usize::from(letter - b'A') + 1)

@@ -24,8 +24,8 @@ impl Site {
         self.client_at(servers, patient())
     }
 
-    fn client_at(&self, servers: Value, pace: Pace) -> Mcp {
-        client_in(self.0.path(), servers, pace)
+    fn client_at(&self, servers: Value, timing: Timing) -> Mcp {
+        client_in(self.0.path(), servers, timing)
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -37,16 +37,16 @@ impl Site {
     }
 }
 
-fn client_in(home: &std::path::Path, servers: Value, pace: Pace) -> Mcp {
+fn client_in(home: &std::path::Path, servers: Value, timing: Timing) -> Mcp {
     let config = serde_json::from_value(json!({"servers": servers})).unwrap();
     let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
-    Mcp::at_pace(&config, &Home::at(home), home.join("mcp"), http, pace)
+    Mcp::with_timing(&config, &Home::at(home), home.join("mcp"), http, timing)
 }
 
 /// No deadline passes on a slow machine, and no pause ends but the first.
-fn patient() -> Pace {
-    let pauses = [0, 3600, 3600, 3600, 3600].map(Duration::from_secs);
-    Pace { first_list: TEST_TIMEOUT, pauses, between_lists: Duration::ZERO, ..Pace::default() }
+fn patient() -> Timing {
+    let restart_delays = [0, 3600, 3600, 3600, 3600].map(Duration::from_secs);
+    Timing { first_list: TEST_TIMEOUT, restart_delays, between_lists: Duration::ZERO, ..Timing::default() }
 }
 
 async fn names(mcp: &Mcp) -> Vec<String> {

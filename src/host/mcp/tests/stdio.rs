@@ -138,8 +138,9 @@ async fn a_slow_or_mended_server_holds_up_no_turn_and_its_tools_come_later() {
     for flag in ["held", "broken"] {
         let site = Site::new();
         site.touch(flag);
-        let pace = Pace { first_list: Duration::from_millis(50), list_again: Duration::from_millis(50), ..patient() };
-        let mcp = site.client_at(script(), pace);
+        let timing =
+            Timing { first_list: Duration::from_millis(50), list_again: Duration::from_millis(50), ..patient() };
+        let mcp = site.client_at(script(), timing);
         assert!(mcp.tools().await.is_empty());
         fs::remove_file(site.file(flag)).unwrap();
         until("the tools", async || !mcp.tools().await.is_empty()).await;
@@ -165,8 +166,8 @@ async fn a_call_that_is_dropped_or_late_is_cancelled() {
 #[tokio::test]
 async fn a_server_that_hangs_is_ended() {
     let site = Site::new();
-    let pace = Pace { start: Duration::from_secs(4), ..patient() };
-    let mcp = site.client_at(script_with("timeoutSeconds", 0.05.into()), pace);
+    let timing = Timing { start: Duration::from_secs(4), ..patient() };
+    let mcp = site.client_at(script_with("timeoutSeconds", 0.05.into()), timing);
     assert_has(&run(&mcp, "hang").await, &["no answer"]);
     site.until_no_process_is_left().await;
     assert_has(&mcp.troubles().concat(), &["it did not list its tools in 4s"]);
@@ -175,7 +176,7 @@ async fn a_server_that_hangs_is_ended() {
 #[tokio::test]
 async fn an_idle_server_stops_and_comes_back() {
     let site = Site::new();
-    let mcp = site.client_at(script_with("timeoutSeconds", 4.into()), Pace { idle: Duration::ZERO, ..patient() });
+    let mcp = site.client_at(script_with("timeoutSeconds", 4.into()), Timing { idle: Duration::ZERO, ..patient() });
     mcp.tools().await;
     site.until_no_process_is_left().await;
     assert_eq!((mcp.troubles(), run(&mcp, "hello").await, site.starts()), (vec![], "hi".into(), 2));

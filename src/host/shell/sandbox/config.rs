@@ -18,7 +18,7 @@ pub struct SandboxConfig {
     /// The names of variables that commands get.
     pass_env: Option<Vec<String>>,
     /// Whether commands reach the network. A room's never do.
-    #[schemars(extend("default" = true))]
+    #[schemars(extend("default" = SandboxConfig::default().has_network(true)))]
     network: Option<bool>,
     /// OpenClaw's. The sandbox is always on; sessions that it names default to no workspace and no network.
     mode: Option<Mode>,
@@ -50,7 +50,7 @@ struct Docker {
 }
 
 impl SandboxConfig {
-    /// An agent's block, with its gaps filled from the defaults.
+    /// Returns an agent's settings, with the gaps filled from the defaults.
     pub fn over(&self, defaults: &Self) -> Self {
         let own = self.clone();
         let defaults = defaults.clone();
@@ -74,12 +74,12 @@ impl SandboxConfig {
         Ok(())
     }
 
-    /// For an agent that is another person's, which inherits none of the owner's paths, variables or network.
+    /// Returns the settings for another person's agent, which inherits none of the owner's paths, variables or network.
     pub fn limits(&self) -> Self {
         Self { mode: self.mode, workspace_access: self.workspace_access, network: Some(false), ..Self::default() }
     }
 
-    /// What is wrong with a `workspaceAccess` that looks like a limit and is none.
+    /// Warns about a `workspaceAccess` that looks like a limit but has no effect.
     pub fn warning(&self) -> Option<&'static str> {
         let is_limit = self.workspace_access.is_some_and(|access| access != Access::Write);
         (is_limit && self.mode == Some(Mode::Off)).then_some(
@@ -95,14 +95,20 @@ impl SandboxConfig {
     /// What a session's commands and file tools may do in its scope's folder.
     pub fn access(&self, is_room: bool, is_main_session: bool) -> Access {
         let was_contained = self.was_contained(is_main_session && !is_room);
-        match self.workspace_access {
-            Some(Access::Read) if was_contained => Access::Read,
-            // Its own folder is what a container's was.
-            _ if is_room => Access::Write,
-            chosen if was_contained => chosen.unwrap_or(Access::None),
-            chosen if self.mode.is_none() => chosen.unwrap_or_default(),
-            _ => Access::Write,
+        if was_contained && self.workspace_access == Some(Access::Read) {
+            return Access::Read;
         }
+        // A room may write to its own folder, as it could in OpenClaw's container.
+        if is_room {
+            return Access::Write;
+        }
+        if was_contained {
+            return self.workspace_access.unwrap_or(Access::None);
+        }
+        if self.mode.is_none() {
+            return self.workspace_access.unwrap_or_default();
+        }
+        Access::Write
     }
 
     /// Whether a private session's commands reach the network.

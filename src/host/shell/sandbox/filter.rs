@@ -28,7 +28,8 @@ pub fn apply() -> Result<()> {
         (libc::SYS_socket, vec![other_family]),
         (libc::SYS_socketpair, datagrams.into_iter().collect::<Result<_>>()?),
     ]);
-    // A ring makes sockets unseen by this filter. The user's keyring and the kernel's log are the host's.
+    // io_uring could make sockets that this filter does not see. The user's keyring and the kernel's log belong to the
+    // host.
     let always =
         [libc::SYS_io_uring_setup, libc::SYS_add_key, libc::SYS_keyctl, libc::SYS_request_key, libc::SYS_syslog];
     refused.extend(always.map(|call| (call, Vec::new())));

@@ -10,9 +10,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Access, Confinement, Trail, system};
+use super::{Access, Confinement, ResolvedPath, system};
 
-/// What has a rule cannot be renamed or removed.
+/// What a command may do at a path. A path that has a rule cannot be renamed or removed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Rule {
     Read,
@@ -25,7 +25,7 @@ pub enum Rule {
 pub struct Layout {
     /// A folder comes before what it holds.
     pub rules: BTreeMap<PathBuf, Rule>,
-    /// What a command could create, and must not.
+    /// The protected paths that do not exist, and that a command must not create.
     pub missing: Vec<PathBuf>,
     /// Where the assistant can write, by a command or by its other tools.
     changeable: Vec<PathBuf>,
@@ -36,34 +36,44 @@ impl Layout {
         let Confinement { folder, access, protected, read_only, readable, writable, hidden, .. } = confinement;
         // No message holds a path, since a room may read it.
         let all = |paths: &[PathBuf]| -> Result<Vec<_>> {
-            let trails = paths.iter().map(|path| Trail::of(&folder.join(path)));
-            trails.collect::<Result<_, _>>().context("the way to a protected file cannot be followed")
+            let resolved_paths = paths.iter().map(|path| ResolvedPath::of(&folder.join(path)));
+            resolved_paths.collect::<Result<_, _>>().context("the way to a protected file cannot be followed")
         };
         let present = |paths: &[PathBuf]| -> Vec<_> {
-            paths.iter().filter_map(|path| Trail::of(path).ok()).filter(|trail| trail.real.exists()).collect()
+            paths
+                .iter()
+                .filter_map(|path| ResolvedPath::of(path).ok())
+                .filter(|resolved| resolved.real.exists())
+                .collect()
         };
         let hidden = all(hidden)?;
         let protected = all(protected)?;
-        let own = Trail::of(folder).context("this chat's folder cannot be opened")?;
-        let is_in = |places: &[Trail], trail: &Trail| places.iter().any(|place| trail.real.starts_with(&place.real));
-        let is_hidden_itself = |trail: &Trail| hidden.iter().any(|place| place.real == trail.real);
+        let own = ResolvedPath::of(folder).context("this chat's folder cannot be opened")?;
+        let is_in = |places: &[ResolvedPath], resolved: &ResolvedPath| {
+            places.iter().any(|place| resolved.real.starts_with(&place.real))
+        };
+        let is_hidden_itself = |resolved: &ResolvedPath| hidden.iter().any(|place| place.real == resolved.real);
         ensure!(
             !is_hidden_itself(&own),
             "this chat's folder is one that commands must not see; give it one of its own"
         );
 
         let mut writable = present(writable);
-        writable.retain(|trail| !is_in(&hidden, trail) && !is_in(&protected, trail));
-        let changeable = writable.iter().chain([&own]).map(|trail| trail.real.clone()).collect();
+        writable.retain(|resolved| !is_in(&hidden, resolved) && !is_in(&protected, resolved));
+        let changeable = writable.iter().chain([&own]).map(|resolved| resolved.real.clone()).collect();
         let mut layout = Self { rules: BTreeMap::new(), missing: Vec::new(), changeable };
 
         let reads = (present(&[system::paths().as_slice(), readable].concat()).into_iter())
-            .filter(|trail| !is_in(&hidden, trail))
-            .chain(present(read_only).into_iter().filter(|trail| !is_hidden_itself(trail) && trail.real.is_dir()));
-        let mut grants: Vec<_> =
-            reads.map(|trail| (trail, Rule::Read)).chain(writable.into_iter().map(|it| (it, Rule::Write))).collect();
-        // The assistant may have made such a link, to anywhere.
-        grants.retain(|(trail, _)| !trail.links.iter().any(|(link, _)| layout.is_changeable(link)));
+            .filter(|resolved| !is_in(&hidden, resolved))
+            .chain(
+                present(read_only).into_iter().filter(|resolved| !is_hidden_itself(resolved) && resolved.real.is_dir()),
+            );
+        let mut grants: Vec<_> = reads
+            .map(|resolved| (resolved, Rule::Read))
+            .chain(writable.into_iter().map(|it| (it, Rule::Write)))
+            .collect();
+        // A grant through a link in a writable folder is dropped, because the assistant could have made that link.
+        grants.retain(|(resolved, _)| !resolved.links.iter().any(|(link, _)| layout.is_changeable(link)));
         let own_rule = match access {
             Access::Write => Rule::Write,
             Access::Read => Rule::Read,
@@ -71,21 +81,21 @@ impl Layout {
         };
         grants.push((own, own_rule));
 
-        for (trail, rule) in &grants {
-            let shows_processes = trail.real.starts_with("/proc") || trail.real == Path::new("/");
+        for (resolved, rule) in &grants {
+            let shows_processes = resolved.real.starts_with("/proc") || resolved.real == Path::new("/");
             ensure!(!shows_processes, "the sandbox cannot be given / or /proc; list the folders that commands need");
-            layout.set(&trail.real, rule.clone());
+            layout.set(&resolved.real, rule.clone());
         }
-        for (trails, rule) in [(&hidden, Rule::Hide), (&protected, Rule::Read)] {
-            let mut places: Vec<_> = trails.iter().map(|trail| &trail.real).collect();
+        for (resolved_paths, rule) in [(&hidden, Rule::Hide), (&protected, Rule::Read)] {
+            let mut places: Vec<_> = resolved_paths.iter().map(|resolved| &resolved.real).collect();
             places.sort();
             places.into_iter().for_each(|place| layout.narrow(place, rule.clone()));
         }
-        for trail in grants.iter().map(|(trail, _)| trail) {
-            layout.pin(trail, true);
+        for resolved in grants.iter().map(|(resolved, _)| resolved) {
+            layout.pin(resolved, true);
         }
-        for trail in hidden.iter().chain(&protected) {
-            layout.pin(trail, false);
+        for resolved in hidden.iter().chain(&protected) {
+            layout.pin(resolved, false);
         }
         let is_needless = |path: &&PathBuf| [layout.rule_at(path), layout.around(path)] == [Some(&Rule::Read); 2];
         for path in layout.rules.keys().filter(is_needless).cloned().collect::<Vec<_>>() {
@@ -111,10 +121,11 @@ impl Layout {
         }
     }
 
-    /// A grant's links are shown too, so that it can be reached by the name that it was given by.
-    fn pin(&mut self, trail: &Trail, is_grant: bool) {
-        let folders = trail.folders.iter().map(|folder| (folder, Rule::Write));
-        for (path, rule) in folders.chain(trail.links.iter().map(|(link, to)| (link, Rule::Link(to.clone())))) {
+    /// Keeps the folders and links on the way to a path from being renamed. A grant's links are also shown, so that it
+    /// can be reached by the name that it was given by.
+    fn pin(&mut self, resolved: &ResolvedPath, is_grant: bool) {
+        let folders = resolved.folders.iter().map(|folder| (folder, Rule::Write));
+        for (path, rule) in folders.chain(resolved.links.iter().map(|(link, to)| (link, Rule::Link(to.clone())))) {
             let is_lacking = is_grant && rule != Rule::Write && !self.shows(path);
             if is_lacking || self.rule_at(path) == Some(&Rule::Write) {
                 self.set(path, rule);

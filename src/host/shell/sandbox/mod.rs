@@ -10,10 +10,10 @@ mod mounts;
 #[cfg(target_os = "linux")]
 mod namespaces;
 mod placeholders;
+mod resolved_path;
 #[cfg_attr(target_os = "linux", allow(dead_code, reason = "built everywhere, so that it cannot rot"))]
 pub(super) mod seatbelt;
 mod system;
-mod trail;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -22,15 +22,15 @@ pub(super) use layout::Layout;
 #[cfg(target_os = "linux")]
 pub(super) use namespaces::{NAME, close_inherited_files, fix, init, run};
 pub(super) use placeholders::Placeholders;
+pub(super) use resolved_path::ResolvedPath;
 #[cfg(not(target_os = "linux"))]
 pub(super) use seatbelt::{NAME, fix, run};
 use serde::{Deserialize, Serialize};
-pub(super) use trail::Trail;
 
-/// Paths are absolute. Its variables may be secrets, so it is not to be stored or printed.
+/// What one command may reach. Paths are absolute. Its variables may be secrets, so it must not be stored or printed.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Confinement {
-    /// The scope's own, which must exist.
+    /// The scope's own folder, which must exist.
     pub folder: PathBuf,
     pub access: Access,
     /// What cannot be changed, replaced or created. These may be relative to the folder.

@@ -26,15 +26,15 @@ use super::{Layout, layout::Rule};
 pub const TEMPORARY: &str = "/tmp";
 const DEVICES: [&str; 5] = ["/dev/full", "/dev/null", "/dev/random", "/dev/urandom", "/dev/zero"];
 const STREAMS: [(&str, &str); 4] = [("fd", ""), ("stdin", "0"), ("stdout", "1"), ("stderr", "2")];
-const INERT: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
-const TABLE: &str = "/proc/self/mountinfo";
+const NO_SUID_OR_DEVICES: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
+const MOUNT_TABLE: &str = "/proc/self/mountinfo";
 
 /// Returns the table of mounts, which signals any change from now on.
 pub fn build(layout: &Layout) -> Result<File> {
     ensure!(layout.missing.is_empty(), "a protected file has just been removed");
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
-    // All is taken before the old root goes and placed after, so that no link can lead a mount astray.
-    let devices = DEVICES.map(|device| take(Path::new(device)));
+    // All mounts are cloned before the old root goes and attached after, so that no link can redirect one.
+    let devices = DEVICES.map(|device| clone_mount(Path::new(device)));
     let sources = layout.rules.iter().map(|(path, rule)| source(layout, path, rule)).collect::<Result<Vec<_>>>()?;
     enter_empty_root().context("a new root with its own /proc")?;
 
@@ -46,35 +46,36 @@ pub fn build(layout: &Layout) -> Result<File> {
     }
     for folder in [TEMPORARY, "/dev/shm"] {
         fs::create_dir(folder)?;
-        mount("tmpfs", folder, "tmpfs", INERT, c"mode=1777,size=1g")?;
+        mount("tmpfs", folder, "tmpfs", NO_SUID_OR_DEVICES, c"mode=1777,size=1g")?;
     }
     for ((path, rule), tree) in layout.rules.iter().zip(sources) {
         match (tree, rule) {
             (Some(tree), _) => attach(&tree, path)?,
             (None, Rule::Link(target)) => with_parents(path, |path| symlink(target, path))?,
-            (None, _) => mount("tmpfs", path, "tmpfs", INERT, c"mode=755")?,
+            (None, _) => mount("tmpfs", path, "tmpfs", NO_SUID_OR_DEVICES, c"mode=755")?,
         }
     }
     seal(layout)?;
-    let table = File::open(TABLE)?;
+    let table = File::open(MOUNT_TABLE)?;
     let mounted = mount_points()?;
     let is_in_place = |(path, rule): (&PathBuf, &Rule)| matches!(rule, Rule::Link(_)) || mounted.contains(path);
     ensure!(layout.rules.iter().all(is_in_place), "a protected file has just been replaced");
     Ok(table)
 }
 
-/// `None` for what is made anew: a link, or an empty folder over a hidden one.
+/// Clones the mount for a rule. Returns `None` for what is created instead: a link, or an empty folder over a hidden
+/// one.
 fn source(layout: &Layout, path: &Path, rule: &Rule) -> Result<Option<OwnedFd>> {
     Ok(match rule {
         Rule::Link(_) if !layout.is_among_writable(path) => None,
         Rule::Hide if path.is_dir() => None,
-        Rule::Hide => Some(take(Path::new("/dev/null"))?),
-        _ => Some(take(path)?),
+        Rule::Hide => Some(clone_mount(Path::new("/dev/null"))?),
+        _ => Some(clone_mount(path)?),
     })
 }
 
-/// The path is a real one, so a link on the way was put there since, and is refused.
-fn take(path: &Path) -> io::Result<OwnedFd> {
+/// Clones the mount at a canonical path. A link on the way must have been put there since, and is refused.
+fn clone_mount(path: &Path) -> io::Result<OwnedFd> {
     let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let place = openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS)?;
     let copy = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC | OpenTreeFlags::AT_RECURSIVE;
@@ -82,12 +83,12 @@ fn take(path: &Path) -> io::Result<OwnedFd> {
 }
 
 fn enter_empty_root() -> io::Result<()> {
-    // Any folder would do to build it on.
-    mount("tmpfs", "/dev", "tmpfs", INERT, c"mode=755")?;
+    // The new root is built on `/dev`, though any folder would do.
+    mount("tmpfs", "/dev", "tmpfs", NO_SUID_OR_DEVICES, c"mode=755")?;
     chdir("/dev")?;
     fs::create_dir("proc")?;
-    // Read-only, since the kernel's settings there ask only that the writer be root.
-    mount("proc", "proc", "proc", INERT | MountFlags::NOEXEC | MountFlags::RDONLY, None)?;
+    // `/proc` is read-only, since the kernel's settings there ask only that the writer be root.
+    mount("proc", "proc", "proc", NO_SUID_OR_DEVICES | MountFlags::NOEXEC | MountFlags::RDONLY, None)?;
     pivot_root(".", ".")?;
     unmount(".", UnmountFlags::DETACH)?;
     Ok(chdir("/")?)
@@ -114,7 +115,7 @@ fn seal(layout: &Layout) -> io::Result<()> {
         let added = match layout.rule_at(&point) {
             Some(Rule::Read) => MountFlags::NOSUID,
             // The device that stands in for a hidden file then cannot be opened.
-            Some(Rule::Hide) => INERT,
+            Some(Rule::Hide) => NO_SUID_OR_DEVICES,
             None if point == Path::new("/") || DEVICES.iter().any(|device| point == Path::new(device)) => {
                 MountFlags::NOSUID
             }
@@ -126,7 +127,7 @@ fn seal(layout: &Layout) -> io::Result<()> {
             let kept = MountFlags::from_bits_truncate(kept.bits().try_into().unwrap_or_default());
             mount_remount(&point, MountFlags::BIND | MountFlags::RDONLY | added | kept, "")
         });
-        // One that came along may lie under a later mount, where nothing reaches it.
+        // A nested mount may lie under a later one, where nothing can reach it.
         let is_covered = || !layout.rules.contains_key(&point) && layout.rule_at(&point).is_some();
         match sealed {
             Err(rustix::io::Errno::NOENT | rustix::io::Errno::INVAL) if is_covered() => {}
@@ -137,12 +138,12 @@ fn seal(layout: &Layout) -> io::Result<()> {
 }
 
 fn mount_points() -> io::Result<Vec<PathBuf>> {
-    let table = fs::read(TABLE)?;
+    let table = fs::read(MOUNT_TABLE)?;
     let fields = table.split(|byte| *byte == b'\n').filter_map(|line| line.split(|byte| *byte == b' ').nth(4));
     Ok(fields.map(unescape).collect())
 }
 
-/// A space or a backslash stands there as a backslash and three octal digits.
+/// Decodes a path in the mount table, where a space or a backslash is a backslash and three octal digits.
 fn unescape(field: &[u8]) -> PathBuf {
     let mut pieces = field.split(|byte| *byte == b'\\');
     let mut bytes = pieces.next().unwrap_or_default().to_vec();

@@ -58,7 +58,7 @@ pub fn close_inherited_files() -> io::Result<()> {
 
 pub fn run(plan: &ChildPlan) -> Result<u8> {
     enter(plan.confinement.network).context("no user namespace can be made")?;
-    child::outlive(child::command(&child::own_program(), Stage::Init, plan)?)
+    child::supervise(child::command(&child::own_program(), Stage::Init, plan)?)
 }
 
 fn enter(has_network: bool) -> Result<()> {
@@ -70,10 +70,10 @@ fn enter(has_network: bool) -> Result<()> {
     fs::write("/proc/self/setgroups", "deny")?;
     fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
     fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
-    // This is the new namespace's own limit. From a further one, a command could rename what is mounted on.
+    // This forbids nested user namespaces, from which a command could rename a mount point.
     fs::write("/proc/sys/user/max_user_namespaces", "0")?;
 
-    // Only root would keep these when it runs a program.
+    // Only root keeps its capabilities when it runs a program, so they are made ambient.
     let needed = CapabilitySet::SYS_ADMIN | CapabilitySet::SETPCAP;
     set_capabilities(None, CapabilitySets { inheritable: needed, ..capabilities(None)? })?;
     Ok(needed.iter().try_for_each(|capability| configure_capability_in_ambient_set(capability, true))?)
@@ -82,17 +82,17 @@ fn enter(has_network: bool) -> Result<()> {
 pub fn init(plan: &ChildPlan) -> Result<u8> {
     ensure!(process::id() == 1, "this subcommand is for Pinchbot's own use");
     set_parent_process_death_signal(Some(Signal::KILL))?;
-    // The watcher stays with the host's mounts, where it clears up.
+    // The watcher stays in the host's mount namespace, where it cleans up.
     unshare(CloneFlags::CLONE_NEWNS).context("no mount namespace can be made")?;
     let layout = Layout::of(&plan.confinement)?;
     let table = mounts::build(&layout).context("the sandbox's files cannot be set up")?;
     let mut command = plan.command(&[], Some((&layout, Path::new(mounts::TEMPORARY))))?;
-    give_up_powers().context("the sandbox cannot be locked")?;
+    drop_privileges().context("the sandbox cannot be locked")?;
     end_when_changed(table)?;
 
     let id = command.spawn().context("the command could not be started")?.id();
     loop {
-        // Every orphan in the sandbox comes here.
+        // As the first process, this also reaps every orphan in the sandbox.
         if let Some((ended, status)) = retry_on_intr(|| wait(WaitOptions::empty()))?
             && u32::try_from(ended.as_raw_pid()) == Ok(id)
         {
@@ -101,7 +101,7 @@ pub fn init(plan: &ChildPlan) -> Result<u8> {
     }
 }
 
-fn give_up_powers() -> Result<()> {
+fn drop_privileges() -> Result<()> {
     _ = setrlimit(Resource::Nproc, Rlimit { current: Some(MAX_PROCESSES), maximum: Some(MAX_PROCESSES) });
     set_capabilities_secure_bits(CapabilitiesSecureBits::NO_ROOT | CapabilitiesSecureBits::NO_ROOT_LOCKED)?;
     let none = CapabilitySet::empty();
@@ -111,7 +111,8 @@ fn give_up_powers() -> Result<()> {
     filter::apply()
 }
 
-/// When a file is replaced or removed from outside, the kernel drops the mount that protected it.
+/// Exits when the mount table changes. If a file is replaced from outside, the kernel drops the mount that protected
+/// it.
 fn end_when_changed(table: File) -> io::Result<()> {
     let watch = move || {
         _ = retry_on_intr(|| poll(&mut [PollFd::new(&table, PollFlags::PRI)], None));

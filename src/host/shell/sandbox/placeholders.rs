@@ -24,7 +24,7 @@ pub struct Placeholders {
 
 impl Placeholders {
     pub fn make(confinement: &Confinement) -> Result<Self> {
-        // Where it cannot be locked, placeholders stay.
+        // If the folder cannot be locked, the placeholders are never removed.
         let lock = File::open(&confinement.folder).ok().filter(|folder| folder.lock_shared().is_ok());
         let layout = Layout::of(confinement)?;
         let is_guarded =
@@ -36,8 +36,11 @@ impl Placeholders {
         }
         for path in &made.guarded {
             let name = path.file_name().unwrap_or_default().display();
-            let has_twin = path.metadata().is_ok_and(|file| file.is_file() && file.nlink() > 1);
-            ensure!(!has_twin, "{name} has a hard link, so it cannot be protected; the owner can replace it by a copy");
+            let has_hard_link = path.metadata().is_ok_and(|file| file.is_file() && file.nlink() > 1);
+            ensure!(
+                !has_hard_link,
+                "{name} has a hard link, so it cannot be protected; the owner can replace it by a copy"
+            );
         }
         Ok(made)
     }

@@ -43,12 +43,12 @@ pub fn run(plan: &ChildPlan) -> Result<u8> {
     let layout = Layout::of(&plan.confinement)?;
     let wrapper = wrapper(&layout, &temporary, plan.confinement.network)?;
     DirBuilder::new().mode(0o700).create(&temporary)?;
-    let code = plan.command(&wrapper, Some((&layout, &temporary))).and_then(child::outlive);
+    let code = plan.command(&wrapper, Some((&layout, &temporary))).and_then(child::supervise);
     _ = fs::remove_dir_all(&temporary);
     code
 }
 
-/// The words before the command's. Paths are parameters, so that none can be read as a rule.
+/// Returns the arguments that go before the command. Paths are parameters, so that none can be read as a rule.
 pub fn wrapper(layout: &Layout, temporary: &Path, has_network: bool) -> Result<Vec<String>> {
     let mut words = vec!["/usr/bin/sandbox-exec".to_owned()];
     let mut profile = [BASE, if has_network { NETWORK } else { "" }].concat();

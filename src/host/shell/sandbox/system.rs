@@ -13,7 +13,7 @@ const FOLDERS: &str = "/bin /sbin /usr /nix/store /opt/homebrew /opt/local /Appl
 const IN_ETC: &str = "alternatives ca-certificates crypto-policies fonts gai.conf group host.conf hosts ld.so.cache \
     localtime magic mime.types nsswitch.conf os-release passwd pki/ca-trust pki/tls/cert.pem pki/tls/certs \
     pki/tls/openssl.cnf protocols resolv.conf services ssl/cert.pem ssl/certs ssl/openssl.cnf terminfo timezone";
-/// These are followed by a version.
+/// These are the starts of names that end in a version.
 const STARTS_IN_ETC: [&str; 5] = ["ImageMagick", "java", "ld-musl", "perl", "python"];
 
 pub fn paths() -> Vec<PathBuf> {

@@ -65,7 +65,7 @@ async fn a_damaged_or_foreign_index_is_rebuilt() {
     for harm in ["DROP TABLE postings", "DELETE FROM postings; PRAGMA user_version = 99", "SELECT 1"] {
         let memory = desk.memory();
         assert_eq!(paths(&memory, "kite").await, ["MEMORY.md"], "before {harm}");
-        sqlx::raw_sql(harm).execute(&mut memory.library.index().await.unwrap().connection).await.unwrap();
+        sqlx::raw_sql(harm).execute(&mut memory.indexer.index().await.unwrap().connection).await.unwrap();
     }
 }
 

@@ -36,13 +36,13 @@ fn each_unmet_requirement_comes_with_its_fix() {
     world.write("bin/text", "");
     world.write("bin/tool", "");
     make_executable(&world, "bin/tool");
-    for (needs, entry, expected) in cases {
-        world.skill("workspace/skills/a", &format!("metadata: {{ openclaw: {{ {needs} }} }}"));
+    for (requirements, entry, expected) in cases {
+        world.skill("workspace/skills/a", &format!("metadata: {{ openclaw: {{ {requirements} }} }}"));
         let shelf = world.skills(&format!("{{ skills: {{ entries: {{ a: {{ {entry} }} }} }} }}")).shelf();
         let unmet = &shelf.skills[0].unmet;
         let agrees =
             unmet.len() == expected.len() && unmet.iter().zip(*expected).all(|(said, part)| said.contains(part));
-        assert!(agrees, "{needs}: {unmet:?}");
+        assert!(agrees, "{requirements}: {unmet:?}");
     }
 }
 

@@ -42,7 +42,11 @@ fn requirements_are_read_however_they_are_written() {
     ];
     for metadata in cases {
         let read = Manifest::parse(&format!("---\nmetadata: {metadata}\ndescription: Use: now\n---"), "a").unwrap();
-        assert_eq!((read.needs.programs, read.description), (vec!["op".into()], "Use: now".into()), "{metadata}");
+        assert_eq!(
+            (read.requirements.programs, read.description),
+            (vec!["op".into()], "Use: now".into()),
+            "{metadata}"
+        );
     }
 }
 
@@ -63,7 +67,10 @@ fn a_file_saved_with_a_terminals_colours_reads_the_same() {
     let text = "---\nname: 火车\ndescription: Times\nmetadata: {openclaw: {requires: {bins: ['op']}}}\n---\nBody";
     let coloured: String = text.lines().map(|line| format!("\u{1b}[38;5;81m{line}\u{1b}[0m\n")).collect();
     let read = Manifest::parse(&coloured, "a").unwrap();
-    assert_eq!((read.name, read.description, read.needs.programs), ("火车".into(), "Times".into(), vec!["op".into()]));
+    assert_eq!(
+        (read.name, read.description, read.requirements.programs),
+        ("火车".into(), "Times".into(), vec!["op".into()])
+    );
 }
 
 #[test]

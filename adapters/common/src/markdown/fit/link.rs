@@ -3,6 +3,7 @@
 use super::Fitter;
 use crate::markdown::{Leaf, Style};
 
+/// A link whose label is being written.
 pub(super) struct Link {
     target: String,
     label_start: usize,
@@ -12,7 +13,7 @@ pub(super) struct Link {
 
 impl Fitter {
     pub(super) fn start_link(&mut self, target: &str, is_autolink: bool) {
-        let url = web_url(target).filter(|url| !is_autolink && url.len() <= self.markup_room);
+        let url = web_url(target).filter(|url| !is_autolink && url.len() <= self.max_markup_length);
         let depth = self.styles.len();
         if is_autolink && !target.contains("://") {
             // `<id:browse>` and `<std::io>` parse as links, but are meant as written.
@@ -51,7 +52,7 @@ impl Fitter {
     }
 }
 
-/// `target`, if it is a web address, with the characters encoded that could end it in a platform's markup.
+/// Returns `target` if it is a web address, and encodes the characters that could end it in a platform's markup.
 fn web_url(target: &str) -> Option<String> {
     let (scheme, rest) = target.split_once("://")?;
     let is_web = scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http");

@@ -16,14 +16,14 @@ use super::{Dialect, Leaf, Limits, Style, source};
 
 const RULE: &str = "──────────";
 /// Lists that nest deeper are not indented further.
-const DEEPEST_INDENT: &str = "                    ";
+const MAX_INDENT: &str = "                    ";
 const MAX_URL_LENGTH: usize = 2048;
 
 pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
     let mut fitter = Fitter {
         bullet: D::BULLET,
         styles_code: D::STYLES_CODE,
-        markup_room: if limits.markup_counts { limits.units / 2 } else { MAX_URL_LENGTH },
+        max_markup_length: if limits.markup_counts { limits.units / 2 } else { MAX_URL_LENGTH },
         ..Fitter::default()
     };
     source::parse(markdown, |event| fitter.take(event));
@@ -38,8 +38,8 @@ pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
 struct Fitter {
     bullet: &'static str,
     styles_code: bool,
-    /// The longest URL or language name that still leaves room for text.
-    markup_room: usize,
+    /// The length of the longest URL or language name that still leaves space for text.
+    max_markup_length: usize,
 
     document: Document,
     styles: Vec<Style>,
@@ -61,14 +61,17 @@ struct Fitter {
 
 struct List {
     next_number: Option<u64>,
-    /// Of the current item's text.
+    /// The indentation of the current item's text.
     indent: usize,
 }
 
 impl Fitter {
     fn take(&mut self, event: Event) {
         if let Some(table) = self.table.take_if(|_| event == Event::End(TagEnd::Table)) {
-            return table.lay_out().into_iter().for_each(|event| self.take(event));
+            for event in table.lay_out() {
+                self.take(event);
+            }
+            return;
         }
         if let Some(table) = &mut self.table {
             return table.take(event.into_static());
@@ -167,7 +170,7 @@ impl Fitter {
     }
 
     fn start_code(&mut self, info: &str) {
-        let language = Some(language_name(info)).filter(|name| name.len() < self.markup_room).unwrap_or_default();
+        let language = Some(language_name(info)).filter(|name| name.len() < self.max_markup_length).unwrap_or_default();
         // What follows the fence is the first line, if it names no language.
         let code = if language.is_empty() && !info.is_empty() { format!("{info}\n") } else { String::new() };
         self.code = Some((Leaf::Block { language: language.into() }, code));
@@ -185,7 +188,7 @@ impl Fitter {
     /// The indentation of the list that is `levels_up` from the innermost.
     fn indent_at(&self, levels_up: usize) -> &'static str {
         let width = self.lists.iter().rev().nth(levels_up).map_or(0, |list| list.indent);
-        DEEPEST_INDENT.get(..width).unwrap_or(DEEPEST_INDENT)
+        MAX_INDENT.get(..width).unwrap_or(MAX_INDENT)
     }
 
     fn prose(&mut self, mut text: &str) {

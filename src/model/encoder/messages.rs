@@ -3,10 +3,11 @@
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
 
-use super::{CacheMarker, Dialect, TextBlock};
+use super::{CacheMarker, TextBlock};
 use crate::{
     history::{History, Input, Piece, Turn},
     pictures::Encoded,
+    spec::ModelSpec,
 };
 
 #[derive(Serialize)]
@@ -72,7 +73,7 @@ struct Source<'a> {
     data: Encoded<'a>,
 }
 
-pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Option<Value>) -> Body<'a> {
+pub(super) fn body<'a>(spec: &'a ModelSpec, history: &'a History, thinking: Option<Value>) -> Body<'a> {
     let cache_points = history.cache_points();
     let mut messages = Vec::new();
     for (at, turn) in history.turns.iter().enumerate() {
@@ -80,7 +81,7 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Opt
         match turn {
             Turn::User(inputs) => {
                 let blocks =
-                    inputs.iter().zip(1..).map(|(input, number)| said(input, marked && number == inputs.len()));
+                    inputs.iter().zip(1..).map(|(input, number)| input_block(input, marked && number == inputs.len()));
                 messages.push(Message::User(blocks.collect()));
             }
             Turn::Assistant(answer) => {
@@ -102,10 +103,10 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Opt
     }
     let tools = history.tools.iter();
     Body {
-        model: &dialect.model,
+        model: &spec.model,
         stream: true,
         thinking,
-        max_tokens: dialect.max_output,
+        max_tokens: spec.max_output,
         tools: tools
             .map(|tool| Tool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters })
             .collect(),
@@ -114,7 +115,7 @@ pub(super) fn body<'a>(dialect: &'a Dialect, history: &'a History, thinking: Opt
     }
 }
 
-fn said<'a>(input: &'a Input, marked: bool) -> Block<'a> {
+fn input_block<'a>(input: &'a Input, marked: bool) -> Block<'a> {
     match input {
         Input::Text(text) => Block::Text(TextBlock::new(text, marked)),
         Input::Picture(shown) => Block::Image {

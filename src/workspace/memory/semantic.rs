@@ -1,4 +1,4 @@
-//! Asks the endpoint for embeddings. Whatever it does, a search goes on with what there is, keywords at the least.
+//! Gets embeddings from the provider. If that fails or is slow, a search goes on with keywords.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,7 +10,7 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use super::{library::Library, vectors::Embedding};
+use super::{indexer::Indexer, vectors::Embedding};
 
 /// The longest that a search waits for the endpoint.
 const EMBEDDING_TIMEOUT: Duration = Duration::from_secs(3);
@@ -19,20 +19,21 @@ const TEXTS_PER_REQUEST: u32 = 32;
 const MAX_FAILURES: usize = 2;
 const MAX_QUERY_LENGTH: usize = 1000;
 
-pub(super) struct Meaning {
+/// Embeds queries and notes for search by meaning.
+pub(super) struct SemanticSearch {
     embedder: Embedder,
-    library: Arc<Library>,
-    /// Held while notes are being embedded, so that none is paid for twice.
+    indexer: Arc<Indexer>,
+    /// This lock is held while notes are being embedded, so that none is paid for twice.
     busy: Arc<Mutex<()>>,
 }
 
-impl Meaning {
-    pub fn new(embedder: Embedder, library: Arc<Library>) -> Self {
-        Self { embedder, library, busy: Arc::default() }
+impl SemanticSearch {
+    pub fn new(embedder: Embedder, indexer: Arc<Indexer>) -> Self {
+        Self { embedder, indexer, busy: Arc::default() }
     }
 
-    /// Also embeds what is new in the notes. That goes on in the background if it takes long.
-    pub async fn of_query(self: &Arc<Self>, query: &str) -> Option<Embedding<'_>> {
+    /// Embeds a query, and also any new chunks. The chunks are finished in the background if they take long.
+    pub async fn embed_query(self: &Arc<Self>, query: &str) -> Option<Embedding<'_>> {
         let deadline = Instant::now() + EMBEDDING_TIMEOUT;
         let vector = match timeout_at(deadline, self.embedder.embed(&[&clip(query, MAX_QUERY_LENGTH)])).await {
             Ok(Ok(mut vectors)) => vectors.pop()?,
@@ -58,11 +59,11 @@ impl Meaning {
 
     async fn embed_missing(&self, dimensions: Option<usize>) -> Result<()> {
         let model = self.embedder.name();
-        self.library.index().await?.adopt(model, dimensions).await?;
+        self.indexer.index().await?.switch_model(model, dimensions).await?;
         let mut after = i64::MIN;
         let mut failures = 0;
         loop {
-            let missing = self.library.index().await?.unembedded(after, TEXTS_PER_REQUEST).await?;
+            let missing = self.indexer.index().await?.unembedded(after, TEXTS_PER_REQUEST).await?;
             let Some((last, _)) = missing.last() else { return Ok(()) };
             after = *last;
             let (digests, texts): (Vec<i64>, Vec<&str>) =
@@ -71,7 +72,7 @@ impl Meaning {
                 Ok(vectors) => {
                     failures = 0;
                     let vectors: Vec<_> = digests.into_iter().zip(vectors).collect();
-                    self.library.index().await?.keep_vectors(model, &vectors).await?;
+                    self.indexer.index().await?.keep_vectors(model, &vectors).await?;
                 }
                 Err(failure) => {
                     failures += 1;

@@ -7,7 +7,7 @@ use super::{Dialect, Leaf, Limits, Style};
 
 /// The range does not fit in a message.
 pub(super) struct Overflow {
-    /// An estimate of where it should end. Always before the end that was tried.
+    /// An estimate of where the range should end. It is always before the end that was tried.
     pub fits_until: usize,
 }
 
@@ -18,7 +18,11 @@ struct Cost {
     entities: usize,
 }
 
-pub(super) fn paint<D: Dialect>(document: &Document, range: Range<usize>, limits: Limits) -> Result<String, Overflow> {
+pub(super) fn write_range<D: Dialect>(
+    document: &Document,
+    range: Range<usize>,
+    limits: Limits,
+) -> Result<String, Overflow> {
     let mut dialect = D::default();
     let mut out = String::with_capacity(range.len());
     let mut open: &[Style] = &[];
@@ -39,7 +43,7 @@ pub(super) fn paint<D: Dialect>(document: &Document, range: Range<usize>, limits
         cost.bytes = out.len();
         cost.entities += open.len() - kept + usize::from(matches!(run.leaf, Leaf::Code | Leaf::Block { .. }));
         if cost.units > limits.units || cost.bytes > limits.bytes || cost.entities > limits.entities {
-            return Err(Overflow { fits_until: share.start + affordable(text, before, cost, limits) });
+            return Err(Overflow { fits_until: share.start + fitting_bytes(text, before, cost, limits) });
         }
     }
     dialect.finish(&mut out);
@@ -47,7 +51,7 @@ pub(super) fn paint<D: Dialect>(document: &Document, range: Range<usize>, limits
 }
 
 /// How many bytes of `text` fit, if its cost is spread evenly over its characters.
-fn affordable(text: &str, before: Cost, after: Cost, limits: Limits) -> usize {
+fn fitting_bytes(text: &str, before: Cost, after: Cost, limits: Limits) -> usize {
     if after.entities > limits.entities {
         return 0;
     }

@@ -23,7 +23,7 @@ pub(crate) fn advice(me: &Me) -> Option<String> {
     })
 }
 
-/// Asks afresh each time, since the owner may just have followed the advice. An admin hears everything.
+/// Asks Telegram each time, since the owner may just have followed the advice. An admin gets every message anyway.
 pub(crate) async fn advice_for(api: &Api, chat: &ChatId) -> Option<String> {
     let group = ids::chat(chat).ok().filter(|&chat| ids::is_group(chat))?;
     let me: Me = api.call(GetMe::new()).await.ok()?;

@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Dialect;
 use crate::{
     history::{History, Input, Piece, Turn},
     pictures::Encoded,
     quirks::{Quirk, Quirks},
+    spec::ModelSpec,
 };
 
 #[derive(Serialize)]
@@ -74,7 +74,7 @@ enum InputPart<'a> {
 }
 
 pub(super) fn body<'a>(
-    dialect: &'a Dialect,
+    spec: &'a ModelSpec,
     history: &'a History,
     thinking: Option<Value>,
     cache_key: String,
@@ -102,12 +102,12 @@ pub(super) fn body<'a>(
     }
     let tools = history.tools.iter();
     Body {
-        model: &dialect.model,
+        model: &spec.model,
         stream: true,
         thinking,
         store: false,
         include: (!quirks.has(Quirk::NoEncryptedReasoning)).then_some(["reasoning.encrypted_content"]),
-        max_output_tokens: dialect.max_output,
+        max_output_tokens: spec.max_output,
         prompt_cache_key: cache_key,
         tools: tools
             .map(|tool| Tool {

@@ -8,12 +8,17 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
 use url::Url;
 
-use super::{Api, answer};
-use crate::{failure::Failure, intake::describe, wire::Me};
+use crate::{
+    api::{Api, send_raw},
+    failure::Failure,
+    intake::describe,
+    wire::Me,
+};
 
-const DEADLINE: Duration = Duration::from_secs(10);
-/// A poll ends any other, so a rival shows only when it asks again and ends ours.
-const SECONDS_FOR_A_RIVAL: u64 = 3;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the test poll waits. A poll cancels any other, so a second poller shows only when it polls again and
+/// cancels this one.
+const TEST_POLL_SECONDS: u64 = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -25,9 +30,10 @@ struct WebhookInfo {
 
 impl Api {
     pub async fn check_up(&self, ours: Option<&Webhook>, may_poll: bool) -> Result<Checkup, Failure> {
-        let (me, for_date) = tokio::join!(answer::<Me>(self.ask("getMe")?), self.ask("getMe")?.send());
+        let (me, dated_response) =
+            tokio::join!(send_raw::<Me>(self.checkup_request("getMe")?), self.checkup_request("getMe")?.send());
         let bot = describe(&me?);
-        let clock_lead = for_date.ok().and_then(|response| clock_lead(response.headers()));
+        let clock_lead = dated_response.ok().and_then(|response| clock_lead(response.headers()));
         let delivery = self.delivery(ours, may_poll).await.unwrap_or_else(|failure| match failure {
             Failure::Conflict(_) => Delivery::Blocked {
                 problem: "Another program is polling this bot, and takes some of its messages".into(),
@@ -39,34 +45,39 @@ impl Api {
     }
 
     async fn delivery(&self, ours: Option<&Webhook>, may_poll: bool) -> Result<Delivery, Failure> {
-        if let Some(delivery) = by_webhook(&answer(self.ask("getWebhookInfo")?).await?, ours.map(|it| &it.url)) {
+        if let Some(delivery) =
+            by_webhook(&send_raw(self.checkup_request("getWebhookInfo")?).await?, ours.map(|it| &it.url))
+        {
             return Ok(delivery);
-        } else if !may_poll {
+        }
+        if !may_poll {
             return Ok(Delivery::Unknown("No webhook is set. The running bot logs any second poller".into()));
         }
-        // An offset would confirm updates, and a list of kinds would stay in force.
-        let poll = json!({"limit": 1, "timeout": SECONDS_FOR_A_RIVAL});
-        answer::<IgnoredAny>(self.ask("getUpdates")?.json(&poll)).await?;
+        // The poll has no offset, which would confirm updates, and no `allowed_updates`, which would stay in force.
+        let poll = json!({"limit": 1, "timeout": TEST_POLL_SECONDS});
+        send_raw::<IgnoredAny>(self.checkup_request("getUpdates")?.json(&poll)).await?;
         Ok(Delivery::Clear("No webhook is set, and no other program is polling".into()))
     }
 
-    fn ask(&self, method: &str) -> Result<RequestBuilder, Failure> {
-        Ok(self.post(method)?.timeout(DEADLINE))
+    fn checkup_request(&self, method: &str) -> Result<RequestBuilder, Failure> {
+        Ok(self.post(method)?.timeout(REQUEST_TIMEOUT))
     }
 }
 
-/// `None` if no webhook is set or wanted. Only a host is named, since a webhook's path is often its secret.
+/// Returns `None` if no webhook is set or wanted. It names only the host, since a webhook's path is often its secret.
 fn by_webhook(info: &WebhookInfo, ours: Option<&Url>) -> Option<Delivery> {
     let Ok(set) = Url::parse(&info.url) else {
         return ours.map(|_| Delivery::Clear("No webhook is set yet; Pinchbot sets its own when it starts".into()));
     };
     let host = set.host_str().unwrap_or_default();
-    Some(match &info.last_error_message {
-        _ if ours != Some(&set) => Delivery::Blocked {
+    if ours != Some(&set) {
+        return Some(Delivery::Blocked {
             problem: format!("Another program's webhook, at {host}, gets this bot's messages"),
             fix: "Stop that program, then start Pinchbot anew: it takes the bot over and keeps what is waiting.".into(),
-        },
-        // The last error stays on record long after it is mended.
+        });
+    }
+    Some(match &info.last_error_message {
+        // Telegram keeps the last error long after it is fixed, so it counts only while updates are waiting.
         Some(error) if info.pending_update_count > 0 => Delivery::Blocked {
             problem: format!("Telegram cannot call the webhook at {host}: {error}"),
             fix: "Start the bot, and see that webhookUrl leads to its webhookPort.".into(),

@@ -3,15 +3,16 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Dialect, TextBlock};
+use super::TextBlock;
 use crate::{
     history::{Answer, History, Input, Turn},
     message::Part,
     pictures::Encoded,
     quirks::{Quirk, Quirks},
+    spec::ModelSpec,
 };
 
-/// Gemini's word for a call that it did not make itself.
+/// Gemini accepts this signature on a call that it did not make itself.
 const UNSIGNED: &str = "skip_thought_signature_validator";
 
 #[derive(Serialize)]
@@ -115,15 +116,18 @@ enum Extra<'a> {
 }
 
 pub(super) fn body<'a>(
-    dialect: &'a Dialect,
+    spec: &'a ModelSpec,
     history: &'a History,
     thinking: Option<Value>,
     cache_key: String,
     quirks: Quirks,
 ) -> Body<'a> {
-    let content = |text, marked| match quirks.has(Quirk::Claude) {
-        true => Content::Blocks(vec![Block::Text(TextBlock::new(text, marked))]),
-        false => Content::Plain(text),
+    let content = |text, marked| {
+        if quirks.has(Quirk::Claude) {
+            Content::Blocks(vec![Block::Text(TextBlock::new(text, marked))])
+        } else {
+            Content::Plain(text)
+        }
     };
     let cache_points = history.cache_points();
     let mut messages = Vec::from_iter(history.system.map(|text| Message::System { content: content(text, true) }));
@@ -149,12 +153,12 @@ pub(super) fn body<'a>(
         function: Definition { name: &tool.name, description: &tool.description, parameters: &tool.parameters },
     });
     Body {
-        model: &dialect.model,
+        model: &spec.model,
         stream: true,
         thinking,
         stream_options: (!quirks.has(Quirk::NoStreamOptions)).then(|| json!({"include_usage": true})),
-        max_tokens: (!quirks.has(Quirk::MaxCompletionTokens)).then_some(dialect.max_output),
-        max_completion_tokens: quirks.has(Quirk::MaxCompletionTokens).then_some(dialect.max_output),
+        max_tokens: (!quirks.has(Quirk::MaxCompletionTokens)).then_some(spec.max_output),
+        max_completion_tokens: quirks.has(Quirk::MaxCompletionTokens).then_some(spec.max_output),
         prompt_cache_key: quirks.has(Quirk::CacheKey).then_some(cache_key),
         tools: tools.collect(),
         messages,

@@ -20,16 +20,16 @@ use serenity::{
     builder::create_poll::Ready,
 };
 
-use crate::{Discord, clipped, rest::Failure, voice::Voice};
+use crate::{rest::Failure, text::truncate, voice::Voice};
 
-const ROWS: usize = 5;
-const BUTTONS_IN_A_ROW: usize = 5;
-const LABEL_LENGTH: usize = 80;
-const POLL_LIFE: Duration = Duration::from_secs(24 * 3600);
-/// No request may be larger. Below this, Discord decides by the server's boosts.
-const REQUEST_BYTES: u64 = 25 << 20;
-/// The slowest upload that is waited for.
-const BYTES_PER_SECOND: u64 = 32 << 10;
+const MAX_ROWS: usize = 5;
+const MAX_BUTTONS_PER_ROW: usize = 5;
+const MAX_LABEL_LENGTH: usize = 80;
+const POLL_DURATION: Duration = Duration::from_secs(24 * 3600);
+/// Discord refuses any larger request. The limit for a file may be lower, and depends on the server's boosts.
+const MAX_REQUEST_BYTES: u64 = 25 << 20;
+/// An upload that is slower than this times out.
+const MIN_UPLOAD_BYTES_PER_SECOND: u64 = 32 << 10;
 
 /// The body of a request that sends one message.
 #[derive(Clone, Serialize)]
@@ -46,18 +46,18 @@ pub struct Payload<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     message_reference: Option<MessageReference>,
     #[serde(flatten)]
-    once: Option<Once<'a>>,
+    nonce: Option<Nonce<'a>>,
 }
 
 #[derive(Clone, Serialize)]
-struct Once<'a> {
+struct Nonce<'a> {
     nonce: &'a str,
     enforce_nonce: bool,
 }
 
 #[derive(Clone, Serialize)]
 struct Upload<'a> {
-    /// The number of its part in the form.
+    /// The number of the file's part in the multipart form.
     id: &'static str,
     filename: &'a str,
     #[serde(flatten)]
@@ -68,17 +68,17 @@ struct Upload<'a> {
     kind: FileKind,
 }
 
-impl Discord {
-    pub fn compose<'a>(&self, body: &'a Body, buttons: &[Vec<Button>]) -> Payload<'a> {
-        let mut payload = Payload {
+impl<'a> Payload<'a> {
+    pub fn new(body: &'a Body, buttons: &[Vec<Button>], link_preview: bool) -> Self {
+        let mut payload = Self {
             content: None,
             poll: None,
             file: None,
             components: rows(buttons),
             allowed_mentions: CreateAllowedMentions::new(),
-            flags: if self.settings.link_preview { MessageFlags::empty() } else { MessageFlags::SUPPRESS_EMBEDS },
+            flags: if link_preview { MessageFlags::empty() } else { MessageFlags::SUPPRESS_EMBEDS },
             message_reference: None,
-            once: None,
+            nonce: None,
         };
         match body {
             Body::Text(part) => payload.content = Some(&part.markup),
@@ -87,29 +87,15 @@ impl Discord {
             }
             Body::Poll { question, options, multiple } => {
                 let answers = options.iter().map(|option| CreatePollAnswer::new().text(option)).collect();
-                let poll = CreatePoll::new().question(question).answers(answers).duration(POLL_LIFE);
+                let poll = CreatePoll::new().question(question).answers(answers).duration(POLL_DURATION);
                 payload.poll = Some(if *multiple { poll.allow_multiselect() } else { poll });
             }
         }
         payload
     }
-}
 
-/// Long rows are wrapped. Where that makes too many, the buttons close ranks.
-fn rows(buttons: &[Vec<Button>]) -> Vec<CreateActionRow> {
-    let row = |row: &[Button]| {
-        let button = |button: &Button| {
-            CreateButton::new(&button.data).label(clipped(&button.label, LABEL_LENGTH)).style(ButtonStyle::Secondary)
-        };
-        CreateActionRow::Buttons(row.iter().map(button).collect())
-    };
-    let wrapped: Vec<_> = buttons.iter().flat_map(|row| row.chunks(BUTTONS_IN_A_ROW)).map(row).collect();
-    if wrapped.len() <= ROWS { wrapped } else { buttons.concat().chunks(BUTTONS_IN_A_ROW).map(row).collect() }
-}
-
-impl<'a> Payload<'a> {
-    pub fn once(self, nonce: &'a str) -> Self {
-        Self { once: Some(Once { nonce, enforce_nonce: true }), ..self }
+    pub fn with_nonce(self, nonce: &'a str) -> Self {
+        Self { nonce: Some(Nonce { nonce, enforce_nonce: true }), ..self }
     }
 
     pub fn private(self) -> Self {
@@ -121,7 +107,8 @@ impl<'a> Payload<'a> {
         Some(Self { message_reference: Some(reference.fail_if_not_exists(false)), ..self.clone() })
     }
 
-    /// `None` unless it is meant as one, is Ogg/Opus, and has no buttons, which a voice note cannot have.
+    /// Returns the payload as a voice note, if its file is meant as one and is Ogg/Opus. A voice note cannot have
+    /// buttons.
     pub async fn as_voice_note(&self) -> Option<Self> {
         let [upload] =
             self.file.as_ref().filter(|[file]| file.kind == FileKind::Voice && self.components.is_empty())?;
@@ -129,15 +116,15 @@ impl<'a> Payload<'a> {
         Some(Self { file: Some([upload]), flags: MessageFlags::IS_VOICE_MESSAGE, ..self.clone() })
     }
 
-    /// A file lengthens the usual `deadline`.
-    pub async fn attach_to(&self, request: RequestBuilder, deadline: Duration) -> Result<RequestBuilder, Failure> {
+    /// Sets the payload as the request's body. A file adds to `timeout` according to its size.
+    pub async fn attach_to(&self, request: RequestBuilder, timeout: Duration) -> Result<RequestBuilder, Failure> {
         let Some([upload]) = &self.file else { return Ok(request.json(self)) };
         let file = tokio::fs::File::open(upload.path).await?;
         let metadata = file.metadata().await?;
         if !metadata.is_file() {
             return Err(Failure::File(std::io::ErrorKind::IsADirectory.into()));
         }
-        if metadata.len() > REQUEST_BYTES {
+        if metadata.len() > MAX_REQUEST_BYTES {
             return Err(Failure::TooLarge);
         }
         let mut part = Part::stream_with_length(file, metadata.len()).file_name(upload.filename.to_owned());
@@ -145,6 +132,20 @@ impl<'a> Payload<'a> {
             part = part.mime_str("audio/ogg")?;
         }
         let form = Form::new().text("payload_json", json!(self).to_string()).part("files[0]", part);
-        Ok(request.multipart(form).timeout(deadline + Duration::from_secs(metadata.len() / BYTES_PER_SECOND)))
+        Ok(request.multipart(form).timeout(timeout + Duration::from_secs(metadata.len() / MIN_UPLOAD_BYTES_PER_SECOND)))
     }
+}
+
+/// Wraps long rows. If that makes too many rows, all buttons are packed into full rows instead.
+fn rows(buttons: &[Vec<Button>]) -> Vec<CreateActionRow> {
+    let row = |row: &[Button]| {
+        let button = |button: &Button| {
+            CreateButton::new(&button.data)
+                .label(truncate(&button.label, MAX_LABEL_LENGTH))
+                .style(ButtonStyle::Secondary)
+        };
+        CreateActionRow::Buttons(row.iter().map(button).collect())
+    };
+    let wrapped: Vec<_> = buttons.iter().flat_map(|row| row.chunks(MAX_BUTTONS_PER_ROW)).map(row).collect();
+    if wrapped.len() <= MAX_ROWS { wrapped } else { buttons.concat().chunks(MAX_BUTTONS_PER_ROW).map(row).collect() }
 }

@@ -1,4 +1,4 @@
-//! The owner's notes and their index, kept in step. The files are the truth: every use begins by looking at them.
+//! Keeps the index of the owner's notes up to date. The files are authoritative, so every search checks them first.
 
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
@@ -13,7 +13,7 @@ use tokio::{
 use super::{
     chunk::Chunk,
     config::Chunking,
-    hits::{self, Candidate, Hit, Wanted},
+    hits::{self, Candidate, Hit, SearchOptions},
     index::{self, Index},
     query::Query,
     reading::{send_batches, stamp},
@@ -24,14 +24,15 @@ use crate::files::{Note, Workspace};
 /// How many chunks are scored in full, beyond the number of hits wanted.
 const SPARE_CANDIDATES: usize = 24;
 
-pub(super) struct Library {
+/// Searches the owner's notes through an index that it keeps up to date.
+pub(super) struct Indexer {
     workspace: Arc<Workspace>,
     chunking: Chunking,
     file: PathBuf,
     index: Mutex<Option<Index>>,
 }
 
-impl Library {
+impl Indexer {
     pub fn new(workspace: Arc<Workspace>, chunking: Chunking, file: PathBuf) -> Self {
         Self { workspace, chunking, file, index: Mutex::default() }
     }
@@ -46,26 +47,28 @@ impl Library {
     }
 
     /// If the work finds the index damaged, it is done once more on a new one.
-    pub async fn mending<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
+    pub async fn rebuilding_if_corrupt<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
         match work().await {
-            Err(error) if index::is_damage(&error) => tracing::warn!("rebuilding the memory index: {error:#}"),
+            Err(error) if index::is_corruption(&error) => tracing::warn!("rebuilding the memory index: {error:#}"),
             outcome => return outcome,
         }
         let mut slot = self.index.lock().await;
         if let Some(index) = slot.take() {
             _ = index.connection.close().await;
         }
-        Index::discard(&self.file).context("cannot remove the damaged memory index")?;
+        let file = self.file.clone();
+        spawn_blocking(move || Index::discard(&file)).await?.context("cannot remove the damaged memory index")?;
         drop(slot);
         work().await
     }
 
     /// Brings the index up to date, and says whether there are any notes. Without notes no index is made.
     pub async fn refresh(&self) -> Result<bool> {
-        self.take_in(self.list().await?).await
+        self.update_index(self.list().await?).await
     }
 
-    /// Clears the index's file of text that the notes no longer have. Its embeddings were paid for, so it is kept.
+    /// Wipes the text that the notes no longer have from the index. The index is not rebuilt, because its embeddings
+    /// cost money.
     pub async fn wipe_deleted(&self) -> Result<()> {
         if !self.file.exists() {
             return Ok(());
@@ -74,14 +77,15 @@ impl Library {
         self.index().await?.wipe_deleted().await
     }
 
-    /// By keywords alone. The index is asked while the notes are looked at, and again only if one has changed.
-    pub async fn find_current(&self, query: &Query, wanted: Wanted) -> Result<Vec<Hit>> {
+    /// Searches by keywords alone. The index is searched while the notes are listed, and again only if a note has
+    /// changed.
+    pub async fn find_current(&self, query: &Query, options: SearchOptions) -> Result<Vec<Hit>> {
         let listing = self.list();
         let mut early = None;
         if self.file.exists() {
-            // The stamps first, so that the hits are at least as new.
+            // The stamps are read first, so that the hits are at least as new as they are.
             let stamps: HashSet<i64> = self.index().await?.stamps().await?.into_iter().collect();
-            early = Some((stamps, self.find(query, None, wanted).await?));
+            early = Some((stamps, self.find(query, None, options).await?));
         }
         let notes = listing.await?;
         let is_current = |stamps: &HashSet<i64>| {
@@ -90,17 +94,17 @@ impl Library {
         if let Some((_, hits)) = early.filter(|(stamps, _)| is_current(stamps)) {
             return Ok(hits);
         }
-        if self.take_in(notes).await? { self.find(query, None, wanted).await } else { Ok(Vec::new()) }
+        if self.update_index(notes).await? { self.find(query, None, options).await } else { Ok(Vec::new()) }
     }
 
-    /// Begins at once, on another thread.
+    /// Starts listing the notes on another thread, before the future is polled.
     fn list(&self) -> impl Future<Output = Result<Vec<Note>>> {
         let workspace = self.workspace.clone();
         let listing = spawn_blocking(move || workspace.files(&Scope::Private).owner_notes());
         async { listing.await?.context("cannot list the notes") }
     }
 
-    async fn take_in(&self, notes: Vec<Note>) -> Result<bool> {
+    async fn update_index(&self, notes: Vec<Note>) -> Result<bool> {
         let any = !notes.is_empty();
         if !any && !self.file.exists() {
             return Ok(false);
@@ -110,7 +114,7 @@ impl Library {
         let mut changed: Vec<Note> =
             notes.into_iter().filter(|note| !outdated.remove(&stamp(note, self.chunking))).collect();
         if !changed.is_empty() {
-            // Later days get higher ids.
+            // Sorting gives the chunks of later daily notes higher ids.
             changed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
             let (sender, mut batches) = mpsc::channel(1);
             let workspace = self.workspace.clone();
@@ -124,28 +128,33 @@ impl Library {
             }
             reading.await?;
         }
-        // Last, so that a note that was only renamed keeps its vectors.
+        // Old notes are removed last, so that a note which was only renamed keeps its vectors.
         if !outdated.is_empty() {
             index.remove(&Vec::from_iter(outdated)).await?;
         }
         Ok(any)
     }
 
-    pub async fn find(&self, query: &Query, meaning: Option<&Embedding<'_>>, wanted: Wanted) -> Result<Vec<Hit>> {
+    pub async fn find(
+        &self,
+        query: &Query,
+        embedding: Option<&Embedding<'_>>,
+        options: SearchOptions,
+    ) -> Result<Vec<Hit>> {
         let mut index = self.index().await?;
         let mut reading = index.connection.begin().await?;
-        let max = wanted.max + SPARE_CANDIDATES;
+        let max = options.max + SPARE_CANDIDATES;
         let (ranking, mut ids) = index::shortlist(&mut reading, query, max).await?;
-        if let Some(meaning) = meaning {
-            ids.extend(meaning.nearest(&mut reading, max).await?);
+        if let Some(embedding) = embedding {
+            ids.extend(embedding.nearest(&mut reading, max).await?);
         }
         let (chunks, digests): (Vec<Chunk>, Vec<i64>) = index::load(&mut reading, &ids).await?.into_iter().unzip();
-        let likenesses = match meaning {
-            Some(meaning) => meaning.likenesses(&mut reading, &digests).await?,
+        let similarities = match embedding {
+            Some(embedding) => embedding.similarities(&mut reading, &digests).await?,
             None => Default::default(),
         };
         reading.commit().await?;
-        let candidate = |(chunk, digest)| Candidate { chunk, likeness: likenesses.get(&digest).copied() };
-        Ok(hits::best(&chunks.into_iter().zip(digests).map(candidate).collect::<Vec<_>>(), &ranking, wanted))
+        let candidate = |(chunk, digest)| Candidate { chunk, similarity: similarities.get(&digest).copied() };
+        Ok(hits::best(&chunks.into_iter().zip(digests).map(candidate).collect::<Vec<_>>(), &ranking, options))
     }
 }

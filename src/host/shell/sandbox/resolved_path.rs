@@ -10,23 +10,23 @@ use rustix::io::Errno;
 const MAX_LINKS: usize = 40;
 
 /// A path's real target, with the folders and links on the way.
-pub struct Trail {
-    /// It need not exist.
+pub struct ResolvedPath {
+    /// The canonical target, which need not exist.
     pub real: PathBuf,
     pub folders: Vec<PathBuf>,
-    /// Each with what it says.
+    /// Each link on the way, with its target.
     pub links: Vec<(PathBuf, PathBuf)>,
 }
 
-impl Trail {
+impl ResolvedPath {
     pub fn of(path: &Path) -> io::Result<Self> {
         if !path.is_absolute() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "the path is not absolute"));
         }
-        let mut trail = Self { real: PathBuf::new(), folders: Vec::new(), links: Vec::new() };
-        trail.walk(path)?;
-        trail.folders.retain(|folder| *folder != trail.real);
-        Ok(trail)
+        let mut resolved = Self { real: PathBuf::new(), folders: Vec::new(), links: Vec::new() };
+        resolved.walk(path)?;
+        resolved.folders.retain(|folder| *folder != resolved.real);
+        Ok(resolved)
     }
 
     fn walk(&mut self, path: &Path) -> io::Result<()> {

@@ -1,0 +1,34 @@
+//! The fixed facts about one model.
+
+use crate::{price::Pricing, protocol::Protocol, thinking_params::ThinkingFormat};
+
+/// How one model is addressed and billed.
+pub(super) struct ModelSpec {
+    pub protocol: Protocol,
+    pub reference: String,
+    /// Only provider data with this origin is sent back to the model.
+    pub origin: String,
+    pub model: String,
+    pub max_output: usize,
+    pub thinking_format: ThinkingFormat,
+    pub pricing: Pricing,
+}
+
+impl ModelSpec {
+    pub fn new(protocol: Protocol, reference: &str, model: &str, max_output: usize) -> Self {
+        let thinking_format = match protocol {
+            Protocol::Chat => ThinkingFormat::Effort,
+            Protocol::Responses => ThinkingFormat::Responses,
+            Protocol::Messages => ThinkingFormat::Claude,
+        };
+        Self {
+            protocol,
+            reference: reference.to_owned(),
+            origin: format!("{reference}{}", protocol.path()),
+            model: model.to_owned(),
+            max_output,
+            thinking_format,
+            pricing: Pricing::default(),
+        }
+    }
+}
