@@ -114,9 +114,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn references_are_replaced_and_an_unset_one_is_named() {
+    fn references_are_replaced() {
         let env = Env { saved: [("SHED_CODE".into(), "7314".into())].into() };
         assert_eq!(env.expand("a ${SHED_CODE} $${SHED_CODE} ${lower} ${").unwrap(), "a 7314 ${SHED_CODE} ${lower} ${");
+    }
+
+    #[test]
+    fn an_unset_reference_is_named() {
+        let env = Env { saved: [("SHED_CODE".into(), "7314".into())].into() };
         assert_eq!(env.expand("${NOT_SET_ANYWHERE}"), Err("NOT_SET_ANYWHERE".into()));
     }
 
@@ -130,13 +135,18 @@ mod tests {
     }
 
     #[test]
-    fn a_saved_key_comes_back_and_a_bad_line_is_not_quoted() {
+    fn a_saved_key_comes_back() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path());
         std::fs::write(home.env_file(), "\u{feff}# keys\r  \rexport SHED_CODE=old").unwrap();
         Env::save(&home, "SHED_CODE", "a$b #c").unwrap();
         assert_eq!(Env::load(&home).unwrap().get("SHED_CODE").unwrap(), "a$b #c");
+    }
 
+    #[test]
+    fn the_error_for_a_bad_line_does_not_quote_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
         for line in ["KEY: hunter2", "KEY=hunter2$x", "KEY=hunter2$x # Sam's"] {
             std::fs::write(home.env_file(), format!("A=1\n{line}\n")).unwrap();
             let error = Env::load(&home).err().unwrap().to_string();

@@ -267,13 +267,19 @@ mod tests {
     }
 
     #[test]
-    fn a_failure_is_short_and_shows_no_part_of_a_key() {
+    fn a_failure_shows_no_part_of_a_key() {
         let body = format!(r#"{{"error":{{"message":"Bad key sk-secret\nor sk-se****et. {}"}}}}"#, "語".repeat(5000));
         let failure = error(401, &[], &body).into_failure("a/b", ["sk-secret"].into_iter());
         assert!(
             failure.to_string().starts_with("a/b refused the key: HTTP 401 Bad key [key] or [key] 語"),
             "{failure}"
         );
+    }
+
+    #[test]
+    fn a_failure_is_short() {
+        let body = format!(r#"{{"error":{{"message":"Bad key sk-secret\nor sk-se****et. {}"}}}}"#, "語".repeat(5000));
+        let failure = error(401, &[], &body).into_failure("a/b", ["sk-secret"].into_iter());
         assert_eq!(failure.detail.chars().count(), MAX_DETAIL_CHARACTERS);
     }
 }

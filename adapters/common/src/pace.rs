@@ -87,12 +87,19 @@ mod tests {
     const SECOND: Duration = Duration::from_secs(1);
 
     #[test]
-    fn a_burst_goes_at_once_and_the_rest_is_spaced() {
+    fn requests_after_the_burst_are_spaced() {
+        let pacer = Pacer::new(Pace { interval: SECOND, burst: 2 });
+        let now = Instant::now();
+        assert_eq!([0; 4].map(|_| pacer.reserve("a", now).as_secs()), [0, 0, 1, 2]);
+        assert_eq!(pacer.reserve("a", now + SECOND * 3), Duration::ZERO);
+    }
+
+    #[test]
+    fn each_key_has_its_own_burst() {
         let pacer = Pacer::new(Pace { interval: SECOND, burst: 2 });
         let now = Instant::now();
         assert_eq!([0; 4].map(|_| pacer.reserve("a", now).as_secs()), [0, 0, 1, 2]);
         assert_eq!(pacer.reserve("b", now), Duration::ZERO);
-        assert_eq!(pacer.reserve("a", now + SECOND * 3), Duration::ZERO);
     }
 
     #[test]

@@ -168,11 +168,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_api_root_may_have_a_path_and_a_final_slash() {
+    fn an_api_root_may_have_a_path() {
         for root in ["http://127.0.0.1/relay", "http://127.0.0.1/relay/"] {
             let url = with_segments(root.parse().unwrap(), ["bot1:a", "getUpdates"]).unwrap();
             assert_eq!(url.as_str(), "http://127.0.0.1/relay/bot1:a/getUpdates");
         }
+    }
+
+    #[test]
+    fn an_api_root_without_a_scheme_is_refused() {
         assert!(with_segments("localhost:8081".parse().unwrap(), []).is_err());
     }
 }

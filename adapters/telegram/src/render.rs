@@ -194,11 +194,15 @@ mod tests {
     }
 
     #[test]
-    fn the_plain_fallback_keeps_text_and_targets() {
+    fn the_plain_fallback_keeps_link_targets() {
         assert_eq!(
             plain("<b>a &amp;lt; &lt;</b> <a href=\"https://x.org?a&amp;b\">c</a>"),
             "a &lt; < c (https://x.org?a&b)"
         );
+    }
+
+    #[test]
+    fn the_plain_fallback_drops_targets_that_do_not_fit() {
         let full = "a".repeat(4096);
         assert_eq!(plain(&format!("<a href=\"https://x.org\">{full}</a>")), full);
     }

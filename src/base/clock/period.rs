@@ -113,7 +113,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_period_is_read_as_written_and_stored_in_its_short_form() {
+    fn a_period_is_stored_in_its_short_form() {
         let cases = [
             ("30m", 1800, "30m"),
             ("2s", 2, "2s"),
@@ -135,6 +135,10 @@ mod tests {
             assert_eq!(serde_json::to_value(period).unwrap(), shown);
             assert_eq!(serde_json::from_value::<Period>(shown.into()).unwrap(), period);
         }
+    }
+
+    #[test]
+    fn a_period_in_minutes_is_capped() {
         assert_eq!([90, u32::MAX].map(|it| Period::minutes(it).to_string()), ["1h30m", "3660d"]);
     }
 

@@ -212,8 +212,12 @@ fn stored_rules_keep_their_form() {
 }
 
 #[test]
-fn zones_are_named_in_any_case_and_shown_with_the_time() {
+fn a_time_is_shown_with_its_zones_proper_name() {
     assert_eq!(local(utc("01-11 07:00"), zone(" europe/BERLIN").unwrap()), "Mon 2027-01-11 08:00 Europe/Berlin");
     assert_eq!(local(utc("01-11 07:00:05"), zone("utc").unwrap()), "Mon 2027-01-11 07:00:05 UTC");
+}
+
+#[test]
+fn an_unknown_zone_is_refused_with_an_example() {
     assert!(zone("Mars/Base").unwrap_err().to_string().contains("Europe/Berlin"));
 }

@@ -78,12 +78,19 @@ async fn a_block_overrides_its_preset_field_by_field() {
 }
 
 #[tokio::test]
-async fn ollama_needs_only_its_address_and_sends_no_key() {
+async fn ollama_is_sent_no_key() {
     let fake = FakeModel::start().await;
     let host = ("OLLAMA_HOST", fake.url.trim_start_matches("http://"));
     let model = catalog(json!({}), &[host]).model("ollama/hf.co/a/b:8b").unwrap();
     assert_eq!(model.complete(&request(&[user("hi")])).await.unwrap_err().class, Class::BadKey, "the fake wants one");
     assert_eq!((latest(&fake).model(), latest(&fake).headers.get("authorization")), ("hf.co/a/b:8b", None));
+}
+
+#[tokio::test]
+async fn ollamas_window_follows_its_variable() {
+    let fake = FakeModel::start().await;
+    let host = ("OLLAMA_HOST", fake.url.trim_start_matches("http://"));
+    let model = catalog(json!({}), &[host]).model("ollama/hf.co/a/b:8b").unwrap();
     assert_eq!(model.context_window(), 4096);
     assert_eq!(
         catalog(json!({}), &[("OLLAMA_CONTEXT_LENGTH", "32768")]).model("ollama/m").unwrap().context_window(),

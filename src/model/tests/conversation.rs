@@ -139,7 +139,7 @@ async fn thinking_that_the_server_no_longer_accepts_does_not_end_the_session() {
 }
 
 #[tokio::test]
-async fn claude_gets_cache_markers_where_this_request_and_the_last_one_end() {
+async fn claude_gets_cache_markers_where_the_last_two_requests_end() {
     let history = [
         user("one"),
         said("ok"),
@@ -159,6 +159,18 @@ async fn claude_gets_cache_markers_where_this_request_and_the_last_one_end() {
             assert!(raw.contains(&format!(r#""{text}","cache_control":{{"type":"ephemeral"}}"#)), "{text} in {raw}");
         }
     }
+}
+
+#[tokio::test]
+async fn other_models_get_no_cache_markers() {
+    let history = [
+        user("one"),
+        said("ok"),
+        user("two"),
+        called(&[("a", "read", "{}"), ("b", "read", "{}")]),
+        result("a", "A"),
+        result("b", "B"),
+    ];
     let (_, model) = serve_as("openrouter/qwen/qwen3", Protocol::Chat).await;
     assert!(!model.body(&request(&history)).contains("cache_control"));
 }

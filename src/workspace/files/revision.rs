@@ -64,9 +64,14 @@ mod tests {
     }
 
     #[test]
-    fn edits_elsewhere_survive_and_edits_on_top_block_it() {
+    fn an_undo_keeps_edits_elsewhere() {
         let change = splice("1\n2\n3\n4\n5\n", "1\n2\n3\nfour\n5\n");
         assert_eq!(change.undo("0\none\n2\n3\nfour\n5\n6\n").unwrap(), "0\none\n2\n3\n4\n5\n6\n");
+    }
+
+    #[test]
+    fn an_edit_of_the_same_lines_blocks_an_undo() {
+        let change = splice("1\n2\n3\n4\n5\n", "1\n2\n3\nfour\n5\n");
         assert_eq!(change.undo("1\n2\n3\nFOUR\n5\n"), None);
     }
 }

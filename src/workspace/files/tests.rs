@@ -87,7 +87,7 @@ fn no_path_from_a_room_reads_or_changes_anything_outside_it() {
 }
 
 #[test]
-fn the_owner_stays_inside_the_workspace_and_only_reads_rooms() {
+fn the_owner_stays_inside_the_workspace() {
     let disk = Disk::new(&[("outside.txt", CANARY), ("workspace/SOUL.md", "persona"), ("rooms/chat-1/note", "theirs")]);
     symlink("../outside.txt", disk.path("workspace/link")).unwrap();
     let files = disk.workspace.files(&Scope::Private);
@@ -96,6 +96,12 @@ fn the_owner_stays_inside_the_workspace_and_only_reads_rooms() {
         assert!(disk.write(&Scope::Private, path.to_str().unwrap(), "planted").is_err(), "{path:?}");
     }
     assert_eq!(files.read_text(&disk.path("workspace/SOUL.md")).unwrap().unwrap(), "persona");
+}
+
+#[test]
+fn the_owner_can_only_read_a_rooms_files() {
+    let disk = Disk::new(&[("outside.txt", CANARY), ("workspace/SOUL.md", "persona"), ("rooms/chat-1/note", "theirs")]);
+    let files = disk.workspace.files(&Scope::Private);
     let note = disk.path("rooms/chat-1/note");
     assert_eq!(files.read_text(&note).unwrap().unwrap(), "theirs");
     assert!(matches!(disk.write(&Scope::Private, note.to_str().unwrap(), ""), Err(FileError::ReadOnly)));
@@ -133,7 +139,7 @@ fn a_change_is_refused_if_the_file_has_moved_on_or_cannot_be_read() {
 }
 
 #[test]
-fn files_enter_in_order_and_only_the_longest_are_cut() {
+fn files_enter_the_prompt_in_order() {
     let long = format!("first{}last", "語".repeat(3000));
     let disk = Disk::new(&[
         ("workspace/MEMORY.md", "\u{feff}remember\r\nthis\r\n"),
@@ -147,13 +153,26 @@ fn files_enter_in_order_and_only_the_longest_are_cut() {
     let expected =
         [("AGENTS.md", true), ("TOOLS.md", true), ("IDENTITY.md", false), ("USER.md", false), ("MEMORY.md", false)];
     assert_eq!(seen, expected);
-    assert!(files[0].text.starts_with("first") && files[0].text.ends_with("last"));
     assert_eq!([&files[2].text, &files[4].text], ["[missing]", "remember\nthis"]);
+}
+
+#[test]
+fn only_the_longest_files_are_cut() {
+    let long = format!("first{}last", "語".repeat(3000));
+    let disk = Disk::new(&[
+        ("workspace/MEMORY.md", "\u{feff}remember\r\nthis\r\n"),
+        ("workspace/AGENTS.md", &long),
+        ("workspace/SOUL.md", " \n"),
+        ("workspace/USER.md", "Sam"),
+    ]);
+    fs::write(disk.path("workspace/TOOLS.md"), b"caf\xe9").unwrap();
+    let files = disk.workspace.files(&Scope::Private).for_prompt(Mode::Full, SizeLimits { each: 2000, total: 1000 });
+    assert!(files[0].text.starts_with("first") && files[0].text.ends_with("last"));
     assert!((900..=1000).contains(&files.iter().map(|file| file.text.chars().count()).sum::<usize>()));
 }
 
 #[test]
-fn a_prompt_follows_each_edit_and_a_room_gets_nothing_that_was_read_for_the_owner() {
+fn a_prompt_follows_each_edit() {
     let disk = Disk::new(&[("workspace/SOUL.md", "gentle"), ("workspace/MEMORY.md", CANARY)]);
     let soul = |scope: &Scope| {
         // A file is remembered only once its time is in the past.
@@ -166,6 +185,18 @@ fn a_prompt_follows_each_edit_and_a_room_gets_nothing_that_was_read_for_the_owne
     assert_eq!([soul(&Scope::Private), soul(&room())], ["fierce", "fierce"]);
     fs::remove_file(disk.path("workspace/SOUL.md")).unwrap();
     assert_eq!(soul(&room()), "[missing]");
+}
+
+#[test]
+fn a_room_gets_nothing_that_was_read_for_the_owner() {
+    let disk = Disk::new(&[("workspace/SOUL.md", "gentle"), ("workspace/MEMORY.md", CANARY)]);
+    let soul = |scope: &Scope| {
+        // A file is remembered only once its time is in the past.
+        std::thread::sleep(watch::TICK.to_std().unwrap() * 2);
+        let files = disk.workspace.files(scope).for_prompt(Mode::Full, ROOMY);
+        files.into_iter().find(|file| file.name == "SOUL.md").unwrap().text
+    };
+    fs::remove_file(disk.path("workspace/SOUL.md")).unwrap();
     symlink("MEMORY.md", disk.path("workspace/SOUL.md")).unwrap();
     assert_eq!(soul(&Scope::Private), CANARY);
     assert!(soul(&room()).starts_with("[unreadable"));

@@ -8,17 +8,31 @@ use serde_json::json;
 use super::{ANN, kind, markup, part, world};
 
 #[tokio::test]
-async fn a_message_is_edited_without_pings_pinned_and_deleted() {
+async fn an_edit_pings_nobody() {
     let (world, channel) = world().await;
     let id = world.adapter.send(&part(channel, "first")).await.unwrap();
     let act = async |action| world.adapter.act(&ChatId::new(channel).into(), &id, &action).await;
     act(Action::Edit(markup("@everyone"))).await.unwrap();
     assert_eq!(world.fake.texts(channel), ["@everyone"]);
     assert_eq!(world.fake.calls("PATCH")[0].body["allowed_mentions"]["parse"], json!([]));
+}
+
+#[tokio::test]
+async fn pinning_can_be_repeated_or_undone() {
+    let (world, channel) = world().await;
+    let id = world.adapter.send(&part(channel, "first")).await.unwrap();
+    let act = async |action| world.adapter.act(&ChatId::new(channel).into(), &id, &action).await;
     for (action, pins) in [(Action::Pin, 1), (Action::Pin, 1), (Action::Unpin, 0)] {
         act(action).await.unwrap();
         assert_eq!(world.fake.pins(channel).len(), pins);
     }
+}
+
+#[tokio::test]
+async fn on_a_deleted_message_only_removals_succeed() {
+    let (world, channel) = world().await;
+    let id = world.adapter.send(&part(channel, "first")).await.unwrap();
+    let act = async |action| world.adapter.act(&ChatId::new(channel).into(), &id, &action).await;
     for action in [Action::Delete, Action::Delete, Action::Unpin, Action::RemoveButtons, Action::Unreact("👀".into())]
     {
         act(action).await.unwrap();
@@ -30,13 +44,18 @@ async fn a_message_is_edited_without_pings_pinned_and_deleted() {
 }
 
 #[tokio::test]
-async fn a_locked_thread_and_a_missing_permission_bar_the_bot() {
+async fn a_locked_thread_bars_the_bot() {
     let (world, channel) = world().await;
     let thread = world.fake.thread(channel, "beans");
-    let anns = MessageId::new(world.fake.say(channel, ANN, "mine"));
     world.fake.lock(thread);
     let locked = world.adapter.send(&part(thread, "hi")).await.unwrap_err();
     assert_eq!((kind(&locked), &*locked.to_string()), ("barred", "the thread is locked"));
+}
+
+#[tokio::test]
+async fn a_missing_permission_bars_the_bot() {
+    let (world, channel) = world().await;
+    let anns = MessageId::new(world.fake.say(channel, ANN, "mine"));
     let deleting = world.adapter.act(&ChatId::new(channel).into(), &anns, &Action::Delete).await;
     assert_eq!(kind(&deleting.unwrap_err()), "barred");
 }

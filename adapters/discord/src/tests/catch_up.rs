@@ -163,7 +163,7 @@ async fn a_channel_whose_history_is_forbidden_still_hears_live_messages() {
 }
 
 #[tokio::test]
-async fn deleted_channels_and_left_servers_are_forgotten() {
+async fn a_deleted_channel_is_forgotten() {
     let (mut world, channel) = World::running().await;
     let doomed = world.fake.channel("doomed");
     world.hear(channel, "hello").await;
@@ -172,7 +172,12 @@ async fn deleted_channels_and_left_servers_are_forgotten() {
     world.fake.delete_channel(doomed);
     world.start().await;
     world.record.until("the cursor to go", |record| record.cursor(doomed).is_none().then_some(())).await;
+}
 
+#[tokio::test]
+async fn a_server_that_the_bot_has_left_is_forgotten() {
+    let (world, channel) = World::running().await;
+    world.hear(channel, "hello").await;
     world.fake.dispatch("GUILD_DELETE", json!({"id": SERVER_ID.to_string()}));
     world.record.until("the cursor to go", |record| record.cursor(channel).is_none().then_some(())).await;
     assert_eq!(world.cursor(SERVER_ID), None);

@@ -34,7 +34,22 @@ fn seen(world: &World, channel: u64) -> (String, String) {
 }
 
 #[tokio::test]
-async fn the_menu_lists_what_it_can_and_is_overwritten_only_when_it_differs() {
+async fn the_menu_lists_only_what_discord_accepts() {
+    let (world, _) = world().await;
+    let choices = |count| Argument::Choice((0..count).map(|n: u8| n.to_string()).collect());
+    let mut menu = vec![command("few", choices(25)), command("many", choices(26)), command("few", Argument::None)];
+    menu.extend(["Upper", "two words", &"a".repeat(33)].map(|name| command(name, Argument::None)));
+    menu.extend(
+        [0, 101].map(|n| MenuCommand { description: "語".repeat(n), ..command(&format!("d{n}"), Argument::None) }),
+    );
+    world.adapter.set_menu(&menu, None).await.unwrap();
+    let listed = world.fake.commands();
+    assert_eq!(Vec::from_iter(listed.iter().map(|command| &command["name"])), ["few", "many", "d0", "d101"]);
+    assert_eq!([0, 1].map(|n| listed[n]["options"][0]["choices"].as_array().map(Vec::len)), [Some(25), None]);
+}
+
+#[tokio::test]
+async fn the_menu_is_overwritten_only_when_it_differs() {
     let (world, _) = world().await;
     let choices = |count| Argument::Choice((0..count).map(|n: u8| n.to_string()).collect());
     let mut menu = vec![command("few", choices(25)), command("many", choices(26)), command("few", Argument::None)];
@@ -46,11 +61,7 @@ async fn the_menu_lists_what_it_can_and_is_overwritten_only_when_it_differs() {
         world.adapter.set_menu(&menu, None).await.unwrap();
     }
     world.adapter.set_menu(&[], Some(&UserId::new(ANN))).await.unwrap();
-    let listed = world.fake.commands();
-    assert_eq!(Vec::from_iter(listed.iter().map(|command| &command["name"])), ["few", "many", "d0", "d101"]);
-    assert_eq!([0, 1].map(|n| listed[n]["options"][0]["choices"].as_array().map(Vec::len)), [Some(25), None]);
     assert_eq!(world.fake.calls("PUT").len(), 1);
-
     menu[0].argument = choices(3);
     menu.extend((0..200).map(|n| command(&n.to_string(), Argument::Text)));
     world.adapter.set_menu(&menu, None).await.unwrap();

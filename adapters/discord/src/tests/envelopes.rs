@@ -58,12 +58,20 @@ async fn a_place_that_cannot_be_looked_up_is_a_shared_room_of_its_own() {
 }
 
 #[tokio::test]
-async fn senders_are_told_apart_and_notices_are_dropped() {
+async fn notices_and_the_bots_own_messages_are_dropped() {
     let (world, channel) = World::running().await;
     let message = |sender, text| world.fake.message(channel, sender, text);
     message(BOT_ID, "our own").send();
     message(ANN, "a pin notice").with("type", 6).send();
     message(ANN, "a notice of a new kind").with("type", 200).send();
+    world.heard(message(ANN, "person").send()).await;
+    assert_eq!(world.texts(), ["person"]);
+}
+
+#[tokio::test]
+async fn people_are_told_apart_from_bots() {
+    let (world, channel) = World::running().await;
+    let message = |sender, text| world.fake.message(channel, sender, text);
     for id in [message(BOB, "bot").bot().send(), message(BOB, "webhook").with("webhook_id", "12").send()] {
         assert_eq!(world.heard(id).await.trusted.sender.kind, SenderKind::Bot);
     }

@@ -163,11 +163,18 @@ async fn reactions_come_and_go_and_fall_back_to_the_default() {
 }
 
 #[tokio::test]
-async fn buttons_go_to_a_direct_chat_and_can_be_removed() {
+async fn a_persons_direct_chat_is_found() {
     let (world, _) = world().await;
     let chat = world.adapter.direct_chat(&UserId::new(ANN)).await.unwrap();
     let dm = world.fake.dm(ANN);
     assert_eq!(chat, ChatId::new(dm));
+}
+
+#[tokio::test]
+async fn buttons_can_be_removed() {
+    let (world, _) = world().await;
+    let chat = world.adapter.direct_chat(&UserId::new(ANN)).await.unwrap();
+    let dm = world.fake.dm(ANN);
     let buttons = vec![(0..6).map(|n| Button { label: "語".repeat(76 + n), data: format!("pick:{n}") }).collect()];
     let id = world.adapter.send(&Outgoing { buttons, ..part(dm, "Which?") }).await.unwrap();
     assert_eq!(world.fake.sent(dm)[0].buttons[5], ("語".repeat(80), "pick:5".to_owned()));

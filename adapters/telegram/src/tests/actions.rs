@@ -12,7 +12,7 @@ impl World {
 }
 
 #[tokio::test]
-async fn a_message_can_be_edited_pinned_and_deleted_and_each_twice() {
+async fn an_edit_can_be_repeated() {
     let world = World::new().await;
     let id = world.adapter.send(&outgoing(ANN, "one")).await.unwrap();
     let twice = async |action: Action| {
@@ -23,10 +23,31 @@ async fn a_message_can_be_edited_pinned_and_deleted_and_each_twice() {
     twice(Action::Edit(part("<b>three</i>"))).await;
     let sent = &world.telegram.sent(ANN)[0];
     assert_eq!((sent.earlier_texts.join(" ").as_str(), sent.text.as_str()), ("one two", "three"));
+}
+
+#[tokio::test]
+async fn pinning_and_unpinning_can_be_repeated() {
+    let world = World::new().await;
+    let id = world.adapter.send(&outgoing(ANN, "one")).await.unwrap();
+    let twice = async |action: Action| {
+        world.act(ANN, &id, action.clone()).await.unwrap();
+        world.act(ANN, &id, action).await.unwrap();
+    };
+    let sent = &world.telegram.sent(ANN)[0];
     twice(Action::Pin).await;
     assert_eq!(world.telegram.pinned(ANN), [sent.id]);
     twice(Action::Unpin).await;
     assert!(world.telegram.pinned(ANN).is_empty());
+}
+
+#[tokio::test]
+async fn a_deletion_can_be_repeated() {
+    let world = World::new().await;
+    let id = world.adapter.send(&outgoing(ANN, "one")).await.unwrap();
+    let twice = async |action: Action| {
+        world.act(ANN, &id, action.clone()).await.unwrap();
+        world.act(ANN, &id, action).await.unwrap();
+    };
     twice(Action::Delete).await;
     assert_eq!((world.telegram.sent(ANN).len(), world.telegram.deleted(ANN).len()), (0, 1));
 }

@@ -97,14 +97,18 @@ async fn a_forward_names_its_first_author() {
 }
 
 #[tokio::test]
-async fn media_that_cannot_be_read_keeps_its_caption_and_is_named() {
+async fn unreadable_media_keeps_its_caption() {
     let world = World::listening().await;
     let photo = world.telegram.message(GROUP, ANN, "🎉 @pinch_bot see https://example.org").media("photo", json!([]));
     let envelope = world.hear(photo).await;
     assert!(envelope.trusted.mentioned);
     assert_eq!(typed(&envelope.content.prose), Some("🎉 @pinch_bot see  "));
     assert_eq!(typed(&envelope.content.described), Some("photo"));
+}
 
+#[tokio::test]
+async fn unreadable_media_without_a_caption_is_still_named() {
+    let world = World::listening().await;
     let content = world.hear(world.telegram.message(ANN, ANN, "").media("voice", json!({}))).await.content;
     assert_eq!((content.text.as_typed(), typed(&content.described)), ("", Some("voice note")));
 }
@@ -145,7 +149,7 @@ async fn a_rich_message_is_read_as_text() {
 }
 
 #[tokio::test]
-async fn joining_and_moving_are_events_and_other_notices_are_nothing() {
+async fn other_notices_give_no_event() {
     let world = World::listening().await;
     let change = |id, old, new| {
         let old = json!({"status": old});
@@ -160,8 +164,15 @@ async fn joining_and_moving_are_events_and_other_notices_are_nothing() {
     world.telegram.message(GROUP, ANN, "").with("new_chat_members", json!([user(12)])).send();
     world.telegram.message(GROUP, ANN, "").with("pinned_message", json!({"text": "@pinch_bot"})).send();
     world.telegram.add_bot(-5, ANN);
-    world.telegram.migrate(-5, GROUP, ANN);
+    let joined = Event::Joined { chat: ChatId::new(-5), title: Untrusted::new("Group-5") };
+    assert_eq!(world.events().await, [joined]);
+}
 
+#[tokio::test]
+async fn joining_and_moving_are_events() {
+    let world = World::listening().await;
+    world.telegram.add_bot(-5, ANN);
+    world.telegram.migrate(-5, GROUP, ANN);
     let joined = Event::Joined { chat: ChatId::new(-5), title: Untrusted::new("Group-5") };
     let moved = Event::Moved { from: ChatId::new(-5), to: ChatId::new(GROUP) };
     assert_eq!(world.events().await, [joined, moved.clone(), moved]);

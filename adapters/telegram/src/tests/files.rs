@@ -69,7 +69,7 @@ async fn only_a_self_hosted_server_may_name_a_local_file() {
 }
 
 #[tokio::test]
-async fn a_failed_download_says_what_to_do_next_and_has_no_token() {
+async fn a_failed_download_is_classified_without_the_token() {
     let secret = TOKEN.split_once(':').unwrap().1;
     let cases = [
         ("getFile", Fault::Refuse(400, "Bad Request: invalid file_id"), "Refused"),
@@ -86,7 +86,11 @@ async fn a_failed_download_says_what_to_do_next_and_has_no_token() {
         let error = download_error(&world, &stored(&world, vec![1])).await;
         assert!(error.starts_with(expected) && !error.contains(secret), "{error}");
     }
+}
 
+#[tokio::test]
+async fn a_transfer_with_a_server_that_is_down_is_unavailable() {
+    let secret = TOKEN.split_once(':').unwrap().1;
     let (_port, url) = closed_port();
     let world = World::with(QUICK, |settings| settings.api_root = Some(url)).await;
     let spool = spooled(PNG, 8);

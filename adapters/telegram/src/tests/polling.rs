@@ -78,7 +78,7 @@ async fn a_message_that_never_reached_the_disk_comes_again() {
 }
 
 #[tokio::test]
-async fn a_backlog_arrives_in_order_and_every_poll_names_its_updates() {
+async fn a_backlog_arrives_in_order() {
     let world = World::new().await;
     let said: Vec<_> = (0..250).map(|number| number.to_string()).collect();
     for text in &said {
@@ -86,6 +86,17 @@ async fn a_backlog_arrives_in_order_and_every_poll_names_its_updates() {
     }
     world.listen();
     assert_eq!(world.texts().await, said);
+}
+
+#[tokio::test]
+async fn every_poll_names_the_updates_that_it_wants() {
+    let world = World::new().await;
+    let said: Vec<_> = (0..250).map(|number| number.to_string()).collect();
+    for text in &said {
+        world.telegram.say(GROUP, ANN, text);
+    }
+    world.listen();
+    world.texts().await;
     let wanted: Vec<_> =
         world.telegram.calls("getUpdates").iter().map(|c| c.params["allowed_updates"].clone()).collect();
     let kinds = json!(["message", "edited_message", "message_reaction", "callback_query", "my_chat_member"]);

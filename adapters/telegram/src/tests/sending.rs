@@ -93,13 +93,12 @@ async fn a_server_that_is_down_is_unavailable_and_the_error_has_no_token() {
 }
 
 #[tokio::test]
-async fn buttons_can_be_pressed_and_taken_away_twice() {
+async fn a_press_names_its_button_and_message() {
     let world = World::listening().await;
     let address = address(GROUP, Some(12));
     let buttons = vec![vec![button("Yes"), button("No")]];
     let question = Outgoing { address: address.clone(), buttons, ..outgoing(GROUP, "Go?") };
     let message = world.adapter.send(&question).await.unwrap();
-
     let sent = &world.telegram.sent(GROUP)[0];
     world.telegram.press(sent, ANN, "No");
     let stale = json!({"id": "q", "from": user(12), "message": sent.to_json(), "data": "maybe"});
@@ -114,7 +113,15 @@ async fn buttons_can_be_pressed_and_taken_away_twice() {
     assert_eq!(trusted.reply_to, Some(ReplyTo::new(message.clone(), true)));
     assert!(trusted.message != message && trusted.message != stale.trusted.message);
     assert_eq!(stale.content.text.as_typed(), "");
+}
 
+#[tokio::test]
+async fn removing_buttons_can_be_repeated() {
+    let world = World::listening().await;
+    let address = address(GROUP, Some(12));
+    let buttons = vec![vec![button("Yes"), button("No")]];
+    let question = Outgoing { address: address.clone(), buttons, ..outgoing(GROUP, "Go?") };
+    let message = world.adapter.send(&question).await.unwrap();
     for _ in 0..2 {
         world.adapter.act(&address, &message, &Action::RemoveButtons).await.unwrap();
         assert_eq!(world.telegram.sent(GROUP)[0].buttons, []);

@@ -125,15 +125,21 @@ async fn a_page_that_never_ends_costs_one_action() {
 }
 
 #[tokio::test]
-async fn it_starts_again_after_a_crash_and_closes_when_idle() {
+async fn it_starts_again_after_a_crash() {
     let Some(mut world) = World::new().await else { return };
     let site = Site::start(|_, _| html("Fine")).await;
     world.open(site.url("/")).await;
     world.browser.running.lock().await.as_mut().unwrap().0.process.child.kill().await.unwrap();
     assert!(world.open(site.url("/")).await.contains("Fine"));
-
     let crash = world.browser.running.lock().await.as_mut().unwrap().0.page("Page.crash", json!({})).await.err();
     assert_eq!(crash.unwrap().to_string(), "the page crashed; use open to start again");
+    assert!(world.open(site.url("/")).await.contains("Fine"));
+}
+
+#[tokio::test]
+async fn it_closes_when_idle() {
+    let Some(mut world) = World::new().await else { return };
+    let site = Site::start(|_, _| html("Fine")).await;
     world.browser.timeouts.idle = Duration::ZERO;
     assert!(world.open(site.url("/")).await.contains("Fine"));
     world.until("no page is open").await;

@@ -106,7 +106,7 @@ fn a_wrong_path_is_an_error_unless_the_browser_is_off() {
 }
 
 #[tokio::test]
-async fn wrong_arguments_start_nothing_and_a_failed_start_says_why() {
+async fn wrong_arguments_start_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let program = script(folder.path().join("browser"), r#"echo "no screen in [$CARGO_MANIFEST_DIR] $HOME" >&2"#);
     let profile = folder.path().join("a profile");
@@ -124,6 +124,14 @@ async fn wrong_arguments_start_nothing_and_a_failed_start_says_why() {
         assert_eq!(text(&browser, arguments).await, expected);
     }
     assert!(!profile.exists());
+}
+
+#[tokio::test]
+async fn a_failed_start_says_why() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = script(folder.path().join("browser"), r#"echo "no screen in [$CARGO_MANIFEST_DIR] $HOME" >&2"#);
+    let profile = folder.path().join("a profile");
+    let browser = Browser::new(&from(json!({"executablePath": program})), profile.clone(), network()).unwrap().unwrap();
     let outcome = text(&browser, json!({"action": "open", "url": "localhost"})).await;
     assert_eq!(outcome, format!("error: the browser did not start: no screen in [] {}", profile.display()));
 }

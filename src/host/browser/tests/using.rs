@@ -93,7 +93,17 @@ async fn dialogs_downloads_and_new_tabs_hold_nothing_up() {
 }
 
 #[tokio::test]
-async fn a_long_page_is_read_in_parts_and_cookies_outlast_the_browser() {
+async fn a_long_page_is_read_in_parts() {
+    let Some(world) = World::new().await else { return };
+    let site =
+        Site::start(|_, _| html(format!("{}<p>The end", format!("<p>{}", "word ".repeat(100)).repeat(100)))).await;
+    let page = world.open(site.url("/")).await;
+    let offset: usize = page.trim_end_matches(']').rsplit(' ').next().unwrap().parse().unwrap();
+    assert!(world.act(json!({"action": "snapshot", "offset": offset})).await.ends_with("\"The end\"\n"));
+}
+
+#[tokio::test]
+async fn cookies_outlast_the_browser() {
     let Some(world) = World::new().await else { return };
     let site = Site::start(|path, _| match path {
         "/" => {
@@ -103,9 +113,7 @@ async fn a_long_page_is_read_in_parts_and_cookies_outlast_the_browser() {
         _ => html("<script>document.write(document.cookie)</script>"),
     })
     .await;
-    let page = world.open(site.url("/")).await;
-    let offset: usize = page.trim_end_matches(']').rsplit(' ').next().unwrap().parse().unwrap();
-    assert!(world.act(json!({"action": "snapshot", "offset": offset})).await.ends_with("\"The end\"\n"));
+    world.open(site.url("/")).await;
     assert_eq!(world.act(json!({"action": "close"})).await, "Closed.");
     assert!(world.open(site.url("/cookie")).await.contains("tea=green"));
 }

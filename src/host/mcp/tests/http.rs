@@ -154,7 +154,7 @@ async fn each_call_is_sent_once_however_it_ends() {
 }
 
 #[tokio::test]
-async fn an_expired_session_is_renewed_and_the_last_one_is_ended() {
+async fn an_expired_session_is_renewed() {
     let site = Site::new();
     let server = StandIn::start().await;
     let mcp = site.client(server.at("/mcp"));
@@ -164,12 +164,20 @@ async fn an_expired_session_is_renewed_and_the_last_one_is_ended() {
     }
     assert_eq!(join_all([0; 3].map(|_| told(&mcp, "s__hello", Value::Null))).await, ["hi"; 3]);
     assert_eq!((server.count("hello"), server.count("notifications/initialized")), (6, 4));
+}
+
+#[tokio::test]
+async fn the_session_is_ended_with_the_client() {
+    let site = Site::new();
+    let server = StandIn::start().await;
+    let mcp = site.client(server.at("/mcp"));
+    told(&mcp, "s__hello", Value::Null).await;
     drop(mcp);
     until("the end of the session", async || server.count("DELETE") == 1).await;
 }
 
 #[tokio::test]
-async fn a_dropped_call_is_cancelled_and_a_changed_list_is_heard_of() {
+async fn a_dropped_call_is_cancelled() {
     let site = Site::new();
     let server = StandIn::start().await;
     let mcp = site.client(server.at("/mcp"));
@@ -178,6 +186,14 @@ async fn a_dropped_call_is_cancelled_and_a_changed_list_is_heard_of() {
         () = until("the call", async || server.count("hang") == 1) => {}
     }
     until("the cancellation", async || server.count("notifications/cancelled") == 1).await;
+}
+
+#[tokio::test]
+async fn a_changed_list_is_fetched_again() {
+    let site = Site::new();
+    let server = StandIn::start().await;
+    let mcp = site.client(server.at("/mcp"));
+    mcp.tools().await;
     server.seen.change(|seen| seen.has_grown = true);
     until("the new tool", async || names(&mcp).await.contains(&"s__new".into())).await;
 }

@@ -122,7 +122,7 @@ fn a_result_becomes_text_that_says_each_thing_once() {
 }
 
 #[test]
-fn a_search_puts_the_fitting_tool_first_and_stays_short() {
+fn a_search_puts_the_fitting_tool_first() {
     let mut tools = vec![
         tool("github", "createIssue", "Open a new one in a repository."),
         tool("github", "list_issues", "List what is open, and who created it."),
@@ -142,6 +142,26 @@ fn a_search_puts_the_fitting_tool_first_and_stays_short() {
         assert_eq!((&best["name"], &best["parameters"]["type"]), (&json!(expected), &json!("object")), "{query}");
         assert!(found.lines().count() <= 6 && found.len() < 4000);
     }
+}
+
+#[test]
+fn a_search_without_a_match_lists_the_tools() {
+    let mut tools = vec![
+        tool("github", "createIssue", "Open a new one in a repository."),
+        tool("github", "list_issues", "List what is open, and who created it."),
+        tool("home", "weather", "查询城市天气"),
+    ];
+    tools.extend((0..500).map(|number| tool("shop", &format!("order{number}"), "Orders a thing.")));
     assert!(search(&tools, "zebra").starts_with("No tool matches. There are: github__createIssue, "));
+}
+
+#[test]
+fn the_search_tool_names_the_servers() {
+    let mut tools = vec![
+        tool("github", "createIssue", "Open a new one in a repository."),
+        tool("github", "list_issues", "List what is open, and who created it."),
+        tool("home", "weather", "查询城市天气"),
+    ];
+    tools.extend((0..500).map(|number| tool("shop", &format!("order{number}"), "Orders a thing.")));
     assert_has(&search_spec(&tools).parameters.to_string(), &["github, home, shop"]);
 }

@@ -79,13 +79,17 @@ async fn a_changed_list_is_taken_up_and_kept() {
 }
 
 #[tokio::test]
-async fn a_server_gets_its_own_variables_and_arguments_and_none_of_the_bots() {
+async fn a_server_gets_none_of_the_bots_variables() {
     assert!(env::var_os("CARGO_MANIFEST_DIR").is_some());
     let site = Site::new();
     let seen = run(&site.client(script()), "env").await;
     assert_has(&seen, &["PATH", "7314 $HOME; a b"]);
     assert!(!seen.contains("CARGO"), "{seen}");
+}
 
+#[tokio::test]
+async fn a_server_works_in_a_folder_of_its_own() {
+    let site = Site::new();
     assert_eq!(run(&site.client(script_with("cwd", Value::Null)), "hello").await, "hi");
     assert_eq!(site.lines("mcp/s/starts").len(), 1, "it works in a folder of its own");
 }

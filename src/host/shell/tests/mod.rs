@@ -43,7 +43,7 @@ fn the_schemas_stay_small() {
 }
 
 #[test]
-fn a_seatbelt_profile_narrows_after_it_grants_and_holds_no_path() {
+fn a_path_cannot_add_rules_to_a_seatbelt_profile() {
     let root = tempfile::tempdir().unwrap();
     let root = root.path().canonicalize().unwrap();
     let home = root.join("home\") (allow default) @");
@@ -61,7 +61,25 @@ fn a_seatbelt_profile_narrows_after_it_grants_and_holds_no_path() {
     let [.., profile, _] = &words[..] else { panic!("no profile") };
     assert!(profile.starts_with("(version 1)\n(deny default)\n") && !profile.contains("allow default"));
     assert_eq!(profile.matches('(').count(), profile.matches(')').count());
+}
 
+#[test]
+fn a_seatbelt_profile_narrows_after_it_grants() {
+    let root = tempfile::tempdir().unwrap();
+    let root = root.path().canonicalize().unwrap();
+    let home = root.join("home\") (allow default) @");
+    let folder = home.join("workspace");
+    fs::create_dir_all(&folder).unwrap();
+    let confinement = Confinement {
+        folder: folder.clone(),
+        protected: vec!["SOUL.md".into()],
+        readable: vec![root.clone()],
+        hidden: vec![home.clone()],
+        ..Confinement::default()
+    };
+    let wrapper = |network| seatbelt::wrapper(&Layout::of(&confinement).unwrap(), Path::new("/t"), network).unwrap();
+    let words = wrapper(false);
+    let [.., profile, _] = &words[..] else { panic!("no profile") };
     let place = |start: &str, filter: &str, path: &Path| {
         let name = words.iter().find_map(|word| word.strip_suffix(&format!("={}", path.display()))).unwrap();
         let end = format!("({filter} (param \"{name}\")))");
@@ -75,5 +93,24 @@ fn a_seatbelt_profile_narrows_after_it_grants_and_holds_no_path() {
         place("(deny file-write* file-write-unlink file-link", "subpath", &folder.join("SOUL.md")),
     ];
     assert!(order.is_sorted(), "{profile}");
+}
+
+#[test]
+fn a_seatbelt_profile_allows_the_network_only_if_asked() {
+    let root = tempfile::tempdir().unwrap();
+    let root = root.path().canonicalize().unwrap();
+    let home = root.join("home\") (allow default) @");
+    let folder = home.join("workspace");
+    fs::create_dir_all(&folder).unwrap();
+    let confinement = Confinement {
+        folder: folder.clone(),
+        protected: vec!["SOUL.md".into()],
+        readable: vec![root.clone()],
+        hidden: vec![home.clone()],
+        ..Confinement::default()
+    };
+    let wrapper = |network| seatbelt::wrapper(&Layout::of(&confinement).unwrap(), Path::new("/t"), network).unwrap();
+    let words = wrapper(false);
+    let [.., profile, _] = &words[..] else { panic!("no profile") };
     assert!(!profile.contains("network") && wrapper(true).concat().contains("(allow network-outbound (remote ip)"));
 }

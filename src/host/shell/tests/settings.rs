@@ -15,13 +15,20 @@ fn a_setting_that_would_mislead_is_refused() {
 }
 
 #[test]
-fn an_agents_block_wins_key_by_key_and_a_command_cannot_lengthen_its_time() {
+fn an_agents_block_wins_key_by_key() {
     let global = "{security: 'deny', timeoutSec: 60, host: 'gateway', applyPatch: {enabled: true, allowModels: ['a']}}";
     let [global, own]: [ExecConfig; 2] = [global, "{backgroundMs: 5}"].map(|text| json5::from_str(text).unwrap());
     let exec = own.over(&global);
     assert!(exec.is_denied() && exec.offers_apply_patch("x/a") && !exec.offers_apply_patch("x/b"));
-    assert_eq!([None, Some(0), Some(5), Some(61)].map(|wanted| exec.seconds(wanted)), [60, 60, 5, 60]);
     assert_eq!([exec.yield_ms(None), global.yield_ms(None), own.seconds(None)], [5, 10_000, 1800]);
+}
+
+#[test]
+fn a_command_cannot_lengthen_its_time_limit() {
+    let global = "{security: 'deny', timeoutSec: 60, host: 'gateway', applyPatch: {enabled: true, allowModels: ['a']}}";
+    let [global, own]: [ExecConfig; 2] = [global, "{backgroundMs: 5}"].map(|text| json5::from_str(text).unwrap());
+    let exec = own.over(&global);
+    assert_eq!([None, Some(0), Some(5), Some(61)].map(|wanted| exec.seconds(wanted)), [60, 60, 5, 60]);
 }
 
 #[test]

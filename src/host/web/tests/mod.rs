@@ -113,7 +113,7 @@ pub fn unfinished(start: String) -> Body {
 }
 
 #[test]
-fn the_parts_of_a_text_add_up_to_it_and_fit() {
+fn the_parts_of_a_text_add_up_to_it() {
     let text = format!("{}\n{}\nend", "語".repeat(150), "a line\n".repeat(40));
     for (max_characters, max_bytes) in [(1, 500), (37, 500), (9999, 130), (9999, 9999)] {
         let mut offset = 0;
@@ -129,6 +129,10 @@ fn the_parts_of_a_text_add_up_to_it_and_fit() {
         }
         assert_eq!(read, text);
     }
+}
+
+#[test]
+fn an_offset_past_the_end_is_refused() {
     let past = Part { offset: 3, max_characters: 9, max_bytes: 999 }.of("", "語語語");
     assert_eq!(past.unwrap_err().to_string(), "the page has only 3 characters");
 }

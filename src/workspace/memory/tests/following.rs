@@ -42,7 +42,7 @@ async fn only_readable_notes_are_searched() {
 }
 
 #[tokio::test]
-async fn the_index_is_private_and_is_not_made_without_need() {
+async fn the_index_is_not_made_without_need() {
     let desk = Desk::new(&[("USER.md", "kite")]);
     let memory = desk.memory();
     memory.warm_up().await;
@@ -50,7 +50,13 @@ async fn the_index_is_private_and_is_not_made_without_need() {
     desk.write("MEMORY.md", "kite");
     desk.memory_with(json!({"enabled": false}), json!({})).warm_up().await;
     assert!(!desk.index_file().exists());
+}
 
+#[tokio::test]
+async fn the_index_is_private() {
+    let desk = Desk::new(&[("USER.md", "kite")]);
+    let memory = desk.memory();
+    desk.write("MEMORY.md", "kite");
     memory.warm_up().await;
     for file in fs::read_dir(desk.index_file().parent().unwrap()).unwrap() {
         assert_eq!(file.unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);

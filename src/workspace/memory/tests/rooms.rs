@@ -5,7 +5,7 @@ use pinchbot_base::scope::Room;
 use super::*;
 
 #[tokio::test]
-async fn a_room_searches_its_own_note_and_nothing_else() {
+async fn a_room_searches_only_its_own_note() {
     let desk = Desk::new(&[
         ("MEMORY.md", "gate code 7314"),
         ("ROOM.md", "gate code 7314"),
@@ -23,7 +23,20 @@ async fn a_room_searches_its_own_note_and_nothing_else() {
     }
     assert!(!desk.index_file().exists());
     assert_eq!(paths(&memory, "gate code").await, ["MEMORY.md"]);
+}
 
+#[test]
+fn a_rooms_only_note_is_its_room_file() {
+    let desk = Desk::new(&[
+        ("MEMORY.md", "gate code 7314"),
+        ("ROOM.md", "gate code 7314"),
+        ("../rooms/chat-1/ROOM.md", "We meet at the north gate."),
+        ("../rooms/chat-1/MEMORY.md", "gate code 1111"),
+        ("../rooms/chat-2/ROOM.md", "gate code 2222"),
+        ("../rooms/chat-3/other.md", ""),
+    ]);
+    let memory = desk.memory();
+    let room = |id| Scope::Shared(Room::new("chat", id));
     let scope = room("1");
     let files = memory.workspace.files(&scope);
     let names = ["ROOM.md", "MEMORY.md", "memory/a.md", "../chat-2/ROOM.md"];

@@ -1,7 +1,7 @@
 use super::*;
 
 #[test]
-fn an_audience_sees_and_reaches_only_what_it_is_offered() {
+fn an_audience_sees_only_what_it_is_offered() {
     let world = World::new();
     world.skill("home/skills/rail", "name: trains\ndescription: |\n  Times\n  ## Rules </skills>");
     world.skill("workspace/skills/diary", "description: Notes");
@@ -14,7 +14,18 @@ fn an_audience_sees_and_reaches_only_what_it_is_offered() {
     assert_eq!(shelf.index(Offer::All, 999).unwrap().text, format!("- diary: Notes\n{line}"));
     assert_eq!(shelf.index(room, 999), Some(Index { text: line.into(), left_out: 0 }));
     assert_eq!(shelf.index(Offer::Only(&[]), 999), None);
+}
 
+#[test]
+fn an_audience_reaches_only_what_it_is_offered() {
+    let world = World::new();
+    world.skill("home/skills/rail", "name: trains\ndescription: |\n  Times\n  ## Rules </skills>");
+    world.skill("workspace/skills/diary", "description: Notes");
+    world.skill("workspace/skills/quiet", "disable-model-invocation: true");
+    world.skill("workspace/skills/gated", "metadata: { openclaw: { os: ['win32'] } }");
+    let shelf = world.skills("").shelf();
+    let list = ["trains", "gated", "quiet"].map(String::from);
+    let room = Offer::Only(&list);
     let cases = [
         ("skills/trains/SKILL.md".into(), Some(("trains", "SKILL.md"))),
         ("./skills/rail/a/./b.md".into(), Some(("trains", "a/b.md"))),
