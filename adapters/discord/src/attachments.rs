@@ -18,7 +18,7 @@ use crate::{
 const CDN: &str = "https://cdn.discordapp.com";
 const CDN_HOSTS: [&str; 2] = ["cdn.discordapp.com", "media.discordapp.net"];
 
-pub fn list(media: &Media, channel: ChannelId, message: MessageId) -> Vec<Attachment> {
+pub(crate) fn list(media: &Media, channel: ChannelId, message: MessageId) -> Vec<Attachment> {
     let files = media.files.iter().map(|file| Attachment {
         kind: kind(&file.content_type, media.flags),
         name: (!file.filename.is_empty()).then(|| Untrusted::new(&file.filename)),
@@ -49,7 +49,7 @@ fn kind(content_type: &str, flags: MessageFlags) -> FileKind {
 }
 
 /// Describes a message's poll and stickers in words.
-pub fn describe(media: &Media) -> Option<String> {
+pub(crate) fn describe(media: &Media) -> Option<String> {
     let poll = media.poll.map(|poll| {
         let answers: Vec<_> = poll.answers.iter().map(|answer| quoted(&answer.poll_media.text)).collect();
         format!("poll {}: {}", quoted(&poll.question.text), answers.join(", "))

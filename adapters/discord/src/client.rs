@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The adapter's timeouts and intervals. Tests use shorter ones.
-pub struct Timing {
+pub(crate) struct Timing {
     /// The timeout for a REST call, and for each step of opening a session.
     pub timeout: Duration,
     pub backoff: Backoff,
@@ -41,7 +41,7 @@ impl Timing {
 }
 
 /// The state that all parts of the adapter share for one bot account.
-pub struct Discord {
+pub(crate) struct Discord {
     pub settings: Settings,
     pub timing: Timing,
     pub rest: Arc<Rest>,

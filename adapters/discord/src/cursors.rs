@@ -11,11 +11,11 @@ use serenity::all::{ChannelId, GuildId, UserId};
 use crate::{shard::Shard, wire::Location};
 
 /// The most cursors for one server, or for all direct chats. Every thread and every new person adds one.
-pub const MAX_CURSORS: usize = 5000;
+pub(crate) const MAX_CURSORS: usize = 5000;
 
 /// What a cursor belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Key {
+pub(crate) enum Key {
     Server(GuildId),
     Channel(Location),
 }
@@ -49,7 +49,7 @@ impl Key {
 }
 
 /// The last message that has been read in each server and channel.
-pub struct Cursors {
+pub(crate) struct Cursors {
     bot: UserId,
     by_server: HashMap<Option<GuildId>, HashMap<Key, u64>>,
     unsaved: HashSet<Key>,

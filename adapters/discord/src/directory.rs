@@ -9,7 +9,7 @@ use serenity::all::{ChannelId, ChannelType, GuildId, RoleId, UserId};
 use crate::wire::{Channel, Location, Role};
 
 /// The servers and channels that the bot knows.
-pub struct Directory {
+pub(crate) struct Directory {
     pub bot: UserId,
     pub handle: String,
     servers: HashMap<GuildId, Server>,

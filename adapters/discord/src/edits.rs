@@ -14,7 +14,7 @@ const MAX_REMEMBERED_EDITS: usize = 1024;
 const CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
 
 /// The edits that have been seen lately.
-pub struct Edits {
+pub(crate) struct Edits {
     /// Edits up to this time are not new.
     cutoff: DateTime<Utc>,
     seen: BTreeSet<(DateTime<Utc>, MessageId)>,

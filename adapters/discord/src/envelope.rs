@@ -14,7 +14,7 @@ use crate::{
     wire::{ChatEvent, Interaction, Invocation, Location, Member, Message, Reaction},
 };
 
-pub fn events(chat: ChatEvent, directory: &Directory) -> Vec<Event> {
+pub(crate) fn events(chat: ChatEvent, directory: &Directory) -> Vec<Event> {
     let location = chat.location();
     Vec::from_iter(match chat {
         ChatEvent::Message(message) => message_envelope(&message, location, directory).map(Event::Message),

@@ -24,13 +24,13 @@ const MAX_BACKGROUND_FETCHES: usize = 4;
 
 /// What to fetch for a channel.
 #[derive(Clone, Copy)]
-pub enum Fetch {
+pub(crate) enum Fetch {
     Channel,
     MessagesAfter(u64),
 }
 
 /// The result of a fetch.
-pub enum Fetched {
+pub(crate) enum Fetched {
     Channel(Channel),
     Page(Vec<Message>),
 }
@@ -39,7 +39,7 @@ type Outcome = Result<Fetched, Failure>;
 type Members = Mutex<HashMap<(GuildId, UserId), Member>>;
 
 /// The fetches that are running for one shard.
-pub struct Fetcher {
+pub(crate) struct Fetcher {
     runner: Runner,
     tasks: JoinSet<(Location, Outcome)>,
     current: HashMap<Location, AbortHandle>,

@@ -30,7 +30,7 @@ use crate::{
     wire::{ChatEvent, Dispatch},
 };
 
-pub const MAX_RESUME_TRIES: u32 = 4;
+pub(crate) const MAX_RESUME_TRIES: u32 = 4;
 const INVALID_API_VERSION: u16 = 4012;
 const INTENTS: GatewayIntents = GatewayIntents::GUILDS
     .union(GatewayIntents::GUILD_MESSAGES)
@@ -80,7 +80,7 @@ struct Gateway<'a> {
 }
 
 /// Keeps one shard connected until it must stop.
-pub async fn run(
+pub(crate) async fn run(
     discord: &Discord,
     plan: &ShardPlan,
     shard: Shard,

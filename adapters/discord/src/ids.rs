@@ -5,11 +5,11 @@ use std::str::FromStr;
 use pinchbot_common::{Address, SendError, ThreadId};
 use serenity::all::ChannelId;
 
-pub fn parse_id<Id: FromStr>(id: &str) -> Result<Id, SendError> {
+pub(crate) fn parse_id<Id: FromStr>(id: &str) -> Result<Id, SendError> {
     id.parse().map_err(|_| SendError::Refused(format!("{id:?} is not a Discord id").into()))
 }
 
 /// Discord addresses a thread as a channel of its own.
-pub fn channel_of(address: &Address) -> Result<ChannelId, SendError> {
+pub(crate) fn channel_of(address: &Address) -> Result<ChannelId, SendError> {
     parse_id(address.thread.as_ref().map_or(address.chat.as_str(), ThreadId::as_str))
 }

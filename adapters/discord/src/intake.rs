@@ -57,7 +57,7 @@ struct Intake<'a> {
 }
 
 /// Runs until the shard's gateway stops. The first shard to connect tells the inbox, and sets `announced`.
-pub async fn run(
+pub(crate) async fn run(
     discord: &Discord,
     shard: Shard,
     mut dispatches: Receiver<Dispatch>,

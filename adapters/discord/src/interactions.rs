@@ -41,7 +41,7 @@ impl Pending {
 
 /// The interactions whose tokens still work.
 #[derive(Default)]
-pub struct Interactions(Mutex<BTreeMap<InteractionId, Pending>>);
+pub(crate) struct Interactions(Mutex<BTreeMap<InteractionId, Pending>>);
 
 impl Interactions {
     pub fn add(&self, handle: InteractionHandle, deferring: Arc<tokio::sync::Mutex<()>>, pressed: Option<MessageId>) {

@@ -11,11 +11,11 @@ const SECOND: Duration = Duration::from_secs(1);
 
 /// A kind of request, and the channel or server that it goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bucket(pub &'static str, pub u64);
+pub(crate) struct Bucket(pub &'static str, pub u64);
 
 /// Whether a request goes before others that wait.
 #[derive(Clone, Copy, Debug)]
-pub enum Priority {
+pub(crate) enum Priority {
     /// Someone is waiting for the request.
     High,
     /// Reactions, typing and catching up may use only half of the limit, so that answers are not held up.
@@ -40,7 +40,7 @@ struct Window {
 
 /// The rate limits that hold at present.
 #[derive(Default)]
-pub struct Limiter {
+pub(crate) struct Limiter {
     windows: HashMap<Bucket, Window>,
     last_second: VecDeque<Instant>,
     all_paused_until: Option<Instant>,
@@ -112,12 +112,12 @@ impl Limiter {
     }
 }
 
-pub fn header<T: std::str::FromStr>(headers: &HeaderMap, name: &str) -> Option<T> {
+pub(crate) fn header<T: std::str::FromStr>(headers: &HeaderMap, name: &str) -> Option<T> {
     headers.get(name)?.to_str().ok()?.parse().ok()
 }
 
 /// Converts a wait that the server asked for, and caps it at a day.
-pub fn seconds(count: f64) -> Option<Duration> {
+pub(crate) fn seconds(count: f64) -> Option<Duration> {
     Duration::try_from_secs_f64(count.min(86_400.0)).ok().filter(|_| !count.is_nan())
 }
 

@@ -21,7 +21,7 @@ const READ_AHEAD: usize = 1280;
 /// This is enough for 640,000 servers.
 const MAX_SHARDS: u32 = 256;
 
-pub async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
+pub(crate) async fn run(discord: &Discord, inbox: &dyn Inbox) -> Fatal {
     let mut size = ShardCount::ONE;
     let mut not_before = Instant::now();
     let announced = OnceCell::new();

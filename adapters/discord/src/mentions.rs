@@ -14,7 +14,7 @@ enum Mention {
 
 /// A message's text with its mentions written as names.
 #[derive(Default)]
-pub struct ResolvedText {
+pub(crate) struct ResolvedText {
     /// The text with a name in place of each mention.
     pub text: String,
     /// The text with a space in place of each mention of someone else, so that their name cannot wake the bot.
@@ -23,7 +23,7 @@ pub struct ResolvedText {
 }
 
 /// Looks up the names behind a message's mentions.
-pub struct MentionResolver<'a> {
+pub(crate) struct MentionResolver<'a> {
     pub directory: &'a Directory,
     pub server: Option<GuildId>,
 }

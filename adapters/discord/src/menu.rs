@@ -23,7 +23,7 @@ const MAX_TEXT_LENGTH: usize = 100;
 
 /// The bot's slash commands.
 #[derive(Default)]
-pub struct Menu {
+pub(crate) struct Menu {
     public: Mutex<HashSet<String>>,
 }
 

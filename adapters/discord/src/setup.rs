@@ -6,7 +6,7 @@ use serenity::all::{ApplicationFlags, ApplicationId, Permissions};
 
 use crate::wire::Application;
 
-pub const CONTENT_ADVICE: &str = "In servers, Discord shows the bot only the messages that @mention it. Open your \
+pub(crate) const CONTENT_ADVICE: &str = "In servers, Discord shows the bot only the messages that @mention it. Open your \
     application at https://discord.com/developers/applications, turn on Bot > Privileged Gateway Intents > \
     Message Content Intent, and restart Pinchbot.";
 
@@ -28,15 +28,15 @@ const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(PIN_MESSAGES);
 
 /// Returns the token without the `Bot ` prefix, which people sometimes paste with it.
-pub fn bare_token(settings: &Settings) -> &str {
+pub(crate) fn bare_token(settings: &Settings) -> &str {
     settings.token.expose_secret().trim().trim_start_matches("Bot ")
 }
 
-pub fn lacks_content_intent(application: &Application) -> bool {
+pub(crate) fn lacks_content_intent(application: &Application) -> bool {
     !application.flags.intersects(CONTENT_FLAGS)
 }
 
-pub fn invite_link(application: ApplicationId) -> String {
+pub(crate) fn invite_link(application: ApplicationId) -> String {
     let query = format!("client_id={application}&scope=bot+applications.commands&permissions={}", PERMISSIONS.bits());
     format!("https://discord.com/oauth2/authorize?{query}")
 }

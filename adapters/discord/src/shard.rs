@@ -14,7 +14,7 @@ const TIMESTAMP_SHIFT: u32 = 22;
 
 /// One of the connections among which Discord divides a bot's servers.
 #[derive(Clone, Copy)]
-pub struct Shard {
+pub(crate) struct Shard {
     pub id: u32,
     pub count: u32,
 }
@@ -28,14 +28,14 @@ impl Shard {
 }
 
 /// Why a shard has stopped, and with it all the others.
-pub enum Halt {
+pub(crate) enum Halt {
     Fatal(Fatal),
     Reshard(ShardCount),
 }
 
 /// How many shards run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct ShardCount {
+pub(crate) struct ShardCount {
     pub shards: u32,
     /// How many shards may identify at once.
     buckets: u32,
@@ -58,7 +58,7 @@ impl ShardCount {
 }
 
 /// The state that all running shards share.
-pub struct ShardPlan {
+pub(crate) struct ShardPlan {
     pub size: ShardCount,
     /// For each shard, whether it is failing.
     failing: Vec<AtomicBool>,

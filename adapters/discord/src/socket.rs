@@ -29,7 +29,7 @@ use crate::{
 
 /// Why a connection has ended.
 #[derive(Debug, thiserror::Error)]
-pub enum Ended {
+pub(crate) enum Ended {
     #[error("Discord closed the connection with code {0}")]
     Closed(u16),
     #[error("Discord ended the session")]
@@ -45,7 +45,7 @@ impl Ended {
 }
 
 /// What the gateway has delivered.
-pub enum Received {
+pub(crate) enum Received {
     Event(Dispatch),
     Resumed,
 }
@@ -65,7 +65,7 @@ struct Hello {
 }
 
 /// One open connection to the gateway.
-pub struct Socket {
+pub(crate) struct Socket {
     stream: WebSocketStream<Upgraded>,
     timeout: Duration,
     heartbeat_interval: Duration,

@@ -19,7 +19,7 @@ const HEADER_PACKETS: usize = 2;
 
 /// The length and waveform that Discord wants with a voice note.
 #[derive(Clone, Serialize)]
-pub struct Voice {
+pub(crate) struct Voice {
     duration_secs: f64,
     waveform: String,
 }

@@ -18,7 +18,7 @@ const MAX_EXPRESSION_LENGTH: usize = 256;
 const RUNS_SAMPLED: usize = 1500;
 
 /// Checks that the expression will ever fire, and returns it in the form in which it is stored.
-pub fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal> {
+pub(crate) fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal> {
     let refusal = |problem: &str| Refusal::new(problem, "0 8 * * 1-5");
     let fields: Vec<&str> = text.split_whitespace().collect();
     let expression = fields.join(" ");
@@ -33,7 +33,7 @@ pub fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal
     Ok(expression)
 }
 
-pub fn next_after(expression: &str, last: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
+pub(crate) fn next_after(expression: &str, last: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
     let cron = parse(expression).ok()?;
     let last = last.trunc_subsecs(0);
     match cron.determine_job_type() {
@@ -44,7 +44,7 @@ pub fn next_after(expression: &str, last: DateTime<Utc>, zone: Tz) -> Option<Dat
 }
 
 /// Returns the shortest time between runs on the wall clock, so a daily job is a day apart all year.
-pub fn shortest_gap(expression: &str, zone: Tz, now: DateTime<Utc>) -> Option<TimeDelta> {
+pub(crate) fn shortest_gap(expression: &str, zone: Tz, now: DateTime<Utc>) -> Option<TimeDelta> {
     let runs: Vec<_> = parse(expression).ok()?.iter_after(wall(now, zone)).take(RUNS_SAMPLED).collect();
     runs.array_windows().map(|[earlier, later]| *later - *earlier).min()
 }

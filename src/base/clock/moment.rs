@@ -55,18 +55,22 @@ impl Moment {
     }
 }
 
-pub fn wall(time: DateTime<Utc>, zone: Tz) -> NaiveDateTime {
+pub(crate) fn wall(time: DateTime<Utc>, zone: Tz) -> NaiveDateTime {
     time.with_timezone(&zone).naive_local()
 }
 
 /// Converts a wall-clock time to an instant. It returns `None` only at the ends of the calendar.
-pub fn instant(wall: NaiveDateTime, zone: Tz) -> Option<DateTime<Utc>> {
+pub(crate) fn instant(wall: NaiveDateTime, zone: Tz) -> Option<DateTime<Utc>> {
     let time = zone.from_local_datetime(&wall).earliest().or_else(|| GapInfo::new(&wall, &zone)?.end)?;
     Some(time.to_utc())
 }
 
 /// The first of these wall-clock times, given in order, to happen after `last`.
-pub fn first_after(walls: impl Iterator<Item = NaiveDateTime>, last: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
+pub(crate) fn first_after(
+    walls: impl Iterator<Item = NaiveDateTime>,
+    last: DateTime<Utc>,
+    zone: Tz,
+) -> Option<DateTime<Utc>> {
     walls.map_while(|wall| instant(wall, zone)).find(|time| *time > last)
 }
 

@@ -33,7 +33,7 @@ const MAX_PIPE_BYTES: usize = 1 << 20;
 const MAX_TITLE_LENGTH: usize = 80;
 
 /// All that is needed to start a command.
-pub struct JobSpec {
+pub(crate) struct JobSpec {
     pub owner: String,
     pub title: String,
     pub plan: ChildPlan,
@@ -51,7 +51,7 @@ impl JobSpec {
 
 /// How a command has ended.
 #[derive(Clone, Debug)]
-pub enum Ending {
+pub(crate) enum Ending {
     Exit(i32),
     TimedOut(Duration),
     Killed,
@@ -77,7 +77,7 @@ impl fmt::Display for Ending {
 }
 
 /// A command that has been started.
-pub struct Job {
+pub(crate) struct Job {
     pub id: String,
     pub owner: String,
     pub title: String,

@@ -9,7 +9,7 @@ const MAX_FRAGMENT_LENGTH: usize = 3;
 
 /// The start and the end of what a command has printed.
 #[derive(Default)]
-pub struct Output {
+pub(crate) struct Output {
     head: Vec<u8>,
     left_out: usize,
     tail: VecDeque<u8>,
@@ -60,7 +60,7 @@ fn unfinished(bytes: &[u8]) -> usize {
     if str::from_utf8(end).is_err_and(|error| error.error_len().is_none()) { end.len() } else { 0 }
 }
 
-pub fn with_status(output: &str, status: &str) -> String {
+pub(crate) fn with_status(output: &str, status: &str) -> String {
     let gap = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
     format!("{output}{gap}[{status}]")
 }

@@ -13,11 +13,11 @@ use pinchbot_base::text;
 use crate::files::watch::Watch;
 
 pub const MANIFEST: &str = "SKILL.md";
-pub const MAX_MANIFEST_BYTES: u64 = 256_000;
+pub(crate) const MAX_MANIFEST_BYTES: u64 = 256_000;
 
 /// How deep skills are looked for, and whether links are followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Search {
+pub(crate) enum Search {
     /// A folder of skills, or of groups of them. Links are followed, and hidden folders are passed over.
     Installed,
     /// Someone's repository, where skills may lie deep or hidden. No link is followed.
@@ -41,7 +41,7 @@ impl Search {
 }
 
 /// The folders that are meant as skills, in the order of their names. Some may prove unreadable.
-pub fn find(root: &Path, search: Search, watch: &mut Watch) -> Vec<PathBuf> {
+pub(crate) fn find(root: &Path, search: Search, watch: &mut Watch) -> Vec<PathBuf> {
     match search {
         // A stray SKILL.md among the skills must not hide them.
         Search::Installed if watch.add(root).is_some() => below(root, search, search.depth(), watch),
@@ -75,7 +75,7 @@ fn below(folder: &Path, search: Search, depth: usize, watch: &mut Watch) -> Vec<
 }
 
 /// Reads a skill's SKILL.md. `folder` must be a canonical path.
-pub fn read_manifest(folder: &Path) -> Result<String> {
+pub(crate) fn read_manifest(folder: &Path) -> Result<String> {
     let path = folder.join(MANIFEST).canonicalize().context("cannot open SKILL.md, which must have just that name")?;
     ensure!(path.starts_with(folder), "SKILL.md is a link out of its folder; link the whole folder instead");
     // The metadata is checked first, since opening a pipe would block for ever.
@@ -85,11 +85,11 @@ pub fn read_manifest(folder: &Path) -> Result<String> {
     fs::read(path).and_then(|bytes| text::decode(&bytes)).map(text::unix_lines).context("cannot read SKILL.md")
 }
 
-pub fn name_of(path: &Path) -> String {
+pub(crate) fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-pub fn is_git(name: &OsStr) -> bool {
+pub(crate) fn is_git(name: &OsStr) -> bool {
     name.eq_ignore_ascii_case(".git")
 }
 

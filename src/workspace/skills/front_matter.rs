@@ -14,7 +14,7 @@ const MAX_BRACKETS: usize = 200;
 
 /// What follows each key's colon, with the lines that continue it.
 #[derive(Default)]
-pub struct FrontMatter(HashMap<String, String>);
+pub(crate) struct FrontMatter(HashMap<String, String>);
 
 impl FrontMatter {
     /// Returns the front matter and the body. A file without front matter is all body.

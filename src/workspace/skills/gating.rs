@@ -16,10 +16,10 @@ use super::{config::Entry, manifest::Requirements};
 use crate::files::watch::Watch;
 
 /// The operating system, by the name that Node gives it.
-pub const SYSTEM: &str = if cfg!(target_os = "macos") { "darwin" } else { env::consts::OS };
+pub(crate) const SYSTEM: &str = if cfg!(target_os = "macos") { "darwin" } else { env::consts::OS };
 
 /// What this machine and the config offer.
-pub struct Host {
+pub(crate) struct Host {
     pub path: Vec<PathBuf>,
     env: Env,
     entries: BTreeMap<String, Entry>,

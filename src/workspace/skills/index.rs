@@ -4,7 +4,7 @@ use pinchbot_base::text;
 
 use super::{Offer, Shelf, Skill};
 
-pub const MAX_SKILLS: usize = 150;
+pub(crate) const MAX_SKILLS: usize = 150;
 
 /// A description that is cut shorter than this says nothing, so only the name is shown.
 const MIN_CUT_LENGTH: usize = 16;

@@ -13,7 +13,7 @@ const MAX_DESCRIPTION_LENGTH: usize = 1024;
 const NAMESPACES: [&str; 4] = ["openclaw", "moltbot", "clawdbot", "clawdis"];
 
 /// The front matter of a SKILL.md.
-pub struct Manifest {
+pub(crate) struct Manifest {
     /// The name is always usable as one part of a path.
     pub name: String,
     pub description: String,
@@ -24,7 +24,7 @@ pub struct Manifest {
 }
 
 /// What a skill requires of the machine and the config.
-pub struct Requirements {
+pub(crate) struct Requirements {
     /// Its key under `skills.entries`.
     pub key: String,
     pub systems: Vec<String>,

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use pinchbot_common::SendError;
 
-pub const UNKNOWN_CHANNEL: u32 = 10003;
-pub const UNKNOWN_MESSAGE: u32 = 10008;
-pub const UNKNOWN_EMOJI: u32 = 10014;
-pub const UNKNOWN_WEBHOOK: u32 = 10015;
-pub const TOO_LARGE: u32 = 40005;
-pub const BLOCKED_BY_PROXY: u32 = 40333;
-pub const WRONG_CHANNEL_TYPE: u32 = 50024;
-pub const INVALID_WEBHOOK_TOKEN: u32 = 50027;
-pub const INVALID_FORM: u32 = 50035;
-pub const HAS_THREAD: u32 = 160_004;
+pub(crate) const UNKNOWN_CHANNEL: u32 = 10003;
+pub(crate) const UNKNOWN_MESSAGE: u32 = 10008;
+pub(crate) const UNKNOWN_EMOJI: u32 = 10014;
+pub(crate) const UNKNOWN_WEBHOOK: u32 = 10015;
+pub(crate) const TOO_LARGE: u32 = 40005;
+pub(crate) const BLOCKED_BY_PROXY: u32 = 40333;
+pub(crate) const WRONG_CHANNEL_TYPE: u32 = 50024;
+pub(crate) const INVALID_WEBHOOK_TOKEN: u32 = 50027;
+pub(crate) const INVALID_FORM: u32 = 50035;
+pub(crate) const HAS_THREAD: u32 = 160_004;
 
 /// Why a REST call failed.
 #[derive(Debug, thiserror::Error)]

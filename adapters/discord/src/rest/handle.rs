@@ -9,7 +9,7 @@ use crate::wire::Interaction;
 
 /// What is needed to answer an interaction. It holds a token, and so has no `Debug`.
 #[derive(Clone)]
-pub struct InteractionHandle {
+pub(crate) struct InteractionHandle {
     pub application: ApplicationId,
     pub id: InteractionId,
     pub token: String,

@@ -21,10 +21,10 @@ use reqwest::{
 use serde::{Deserialize, de::DeserializeOwned};
 use url::Url;
 
-pub use failure::*;
-pub use handle::InteractionHandle;
-pub use payload::Payload;
-pub use routes::{PAGE_SIZE, PageStart, Target};
+pub(crate) use failure::*;
+pub(crate) use handle::InteractionHandle;
+pub(crate) use payload::Payload;
+pub(crate) use routes::{PAGE_SIZE, PageStart, Target};
 
 use crate::{
     limiter::{self, Bucket, Limiter, Priority},
@@ -32,12 +32,12 @@ use crate::{
 };
 
 /// Discord requires a user agent of this form.
-pub const BOT_USER_AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSION"), ")");
+pub(crate) const BOT_USER_AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSION"), ")");
 /// The wait after a 429 that names no time.
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(5);
 
 /// The client for Discord's REST API.
-pub struct Rest {
+pub(crate) struct Rest {
     http: reqwest::Client,
     root: Url,
     authorization: HeaderValue,

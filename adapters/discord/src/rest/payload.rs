@@ -33,7 +33,7 @@ const MIN_UPLOAD_BYTES_PER_SECOND: u64 = 32 << 10;
 
 /// The body of a request that sends one message.
 #[derive(Clone, Serialize)]
-pub struct Payload<'a> {
+pub(crate) struct Payload<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     content: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]

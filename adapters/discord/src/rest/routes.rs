@@ -15,17 +15,17 @@ use crate::{
 };
 
 /// The most messages that one request returns.
-pub const PAGE_SIZE: usize = 100;
+pub(crate) const PAGE_SIZE: usize = 100;
 
 /// Which end of a channel's history a page is read from.
-pub enum PageStart {
+pub(crate) enum PageStart {
     After(u64),
     /// The messages before this one, or the latest messages for `None`.
     Before(Option<MessageId>),
 }
 
 /// Identifies a message for a REST call. An answer to an interaction is reached through the interaction's token.
-pub enum Target {
+pub(crate) enum Target {
     InChannel(ChannelId, MessageId),
     /// The first answer to a command, or the message whose button was pressed.
     Original(InteractionHandle),

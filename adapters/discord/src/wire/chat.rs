@@ -15,7 +15,7 @@ use super::{Channel, IdOnly, Member, User, lenient, lenient_list, time_of};
 
 /// A message, from the gateway or from REST.
 #[derive(Deserialize)]
-pub struct Message {
+pub(crate) struct Message {
     pub id: MessageId,
     pub channel_id: ChannelId,
     pub guild_id: Option<GuildId>,
@@ -94,7 +94,7 @@ impl Message {
 }
 
 /// What a message holds besides text.
-pub struct Media<'a> {
+pub(crate) struct Media<'a> {
     pub flags: MessageFlags,
     pub files: &'a [Attachment],
     pub stickers: &'a [Sticker],
@@ -103,7 +103,7 @@ pub struct Media<'a> {
 
 /// A message inside another: the one replied to, or forwarded.
 #[derive(Deserialize)]
-pub struct NestedMessage {
+pub(crate) struct NestedMessage {
     #[serde(default, deserialize_with = "lenient")]
     pub author: Option<IdOnly<UserId>>,
     #[serde(default, deserialize_with = "lenient")]
@@ -135,13 +135,13 @@ impl NestedMessage {
 
 /// The copy of a message inside a forward.
 #[derive(Deserialize)]
-pub struct Snapshot {
+pub(crate) struct Snapshot {
     pub message: NestedMessage,
 }
 
 /// Points to the message that is replied to or forwarded.
 #[derive(Deserialize)]
-pub struct Reference {
+pub(crate) struct Reference {
     #[serde(default, rename = "type")]
     pub kind: MessageReferenceKind,
     pub message_id: MessageId,
@@ -149,7 +149,7 @@ pub struct Reference {
 
 /// A file that is attached to a message.
 #[derive(Deserialize)]
-pub struct Attachment {
+pub(crate) struct Attachment {
     #[serde(default, deserialize_with = "lenient")]
     pub url: String,
     #[serde(default, deserialize_with = "lenient")]
@@ -162,7 +162,7 @@ pub struct Attachment {
 
 /// A sticker in a message.
 #[derive(Deserialize)]
-pub struct Sticker {
+pub(crate) struct Sticker {
     pub id: StickerId,
     #[serde(default, deserialize_with = "lenient")]
     pub name: String,
@@ -172,7 +172,7 @@ pub struct Sticker {
 
 /// A poll in a message.
 #[derive(Deserialize)]
-pub struct Poll {
+pub(crate) struct Poll {
     pub question: PollText,
     #[serde(default, deserialize_with = "lenient_list")]
     pub answers: Vec<PollAnswer>,
@@ -180,20 +180,20 @@ pub struct Poll {
 
 /// One option of a poll.
 #[derive(Deserialize)]
-pub struct PollAnswer {
+pub(crate) struct PollAnswer {
     pub poll_media: PollText,
 }
 
 /// The text of a poll's question or option.
 #[derive(Deserialize)]
-pub struct PollText {
+pub(crate) struct PollText {
     #[serde(default, deserialize_with = "lenient")]
     pub text: String,
 }
 
 /// The deletion of one message, or of several at once.
 #[derive(Deserialize)]
-pub struct Deletion {
+pub(crate) struct Deletion {
     pub channel_id: ChannelId,
     pub guild_id: Option<GuildId>,
     pub id: Option<MessageId>,
@@ -203,7 +203,7 @@ pub struct Deletion {
 
 /// A reaction that was added to a message.
 #[derive(Deserialize)]
-pub struct Reaction {
+pub(crate) struct Reaction {
     pub user_id: UserId,
     pub channel_id: ChannelId,
     pub guild_id: Option<GuildId>,
@@ -218,7 +218,7 @@ pub struct Reaction {
 
 /// The emoji of a reaction.
 #[derive(Deserialize)]
-pub struct Emoji {
+pub(crate) struct Emoji {
     /// Only a server's custom emoji have an id.
     pub id: Option<EmojiId>,
     #[serde(default, deserialize_with = "lenient")]
@@ -227,7 +227,7 @@ pub struct Emoji {
 
 /// A slash command or a button press.
 #[derive(Deserialize)]
-pub struct Interaction {
+pub(crate) struct Interaction {
     pub id: InteractionId,
     pub application_id: ApplicationId,
     pub token: String,
@@ -248,7 +248,7 @@ pub struct Interaction {
 }
 
 /// What a person did to start an interaction.
-pub enum Invocation<'a> {
+pub(crate) enum Invocation<'a> {
     /// A slash command, written as it would be typed: `/name argument`.
     Command {
         line: String,
@@ -306,7 +306,7 @@ struct OptionValue {
 
 /// The message that a button is on.
 #[derive(Deserialize)]
-pub struct ButtonMessage {
+pub(crate) struct ButtonMessage {
     pub id: MessageId,
     #[serde(default, deserialize_with = "lenient")]
     pub flags: MessageFlags,

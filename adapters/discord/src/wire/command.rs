@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 /// The fields of a slash command that the bot sets. Discord adds ids, and leaves out what is empty or false.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RegisteredCommand {
+pub(crate) struct RegisteredCommand {
     name: String,
     description: String,
     contexts: Option<BTreeSet<u8>>,

@@ -13,11 +13,11 @@ use serenity::all::{
     ApplicationFlags, ApplicationId, ChannelId, ChannelType, GuildId, MessageId, RoleId, Timestamp, UserId,
 };
 
-pub use chat::{Deletion, Interaction, Invocation, Media, Message, Reaction};
-pub use command::RegisteredCommand;
+pub(crate) use chat::{Deletion, Interaction, Invocation, Media, Message, Reaction};
+pub(crate) use command::RegisteredCommand;
 
 /// An event from the gateway.
-pub enum Dispatch {
+pub(crate) enum Dispatch {
     Ready(Ready),
     Server(Server),
     ServerRenamed(Server),
@@ -31,7 +31,7 @@ pub enum Dispatch {
 }
 
 /// Something that happened in a channel.
-pub enum ChatEvent {
+pub(crate) enum ChatEvent {
     Message(Box<Message>),
     Deletion(Deletion),
     /// An edit, or anything else that changes a message.
@@ -70,7 +70,7 @@ impl Dispatch {
 
 /// A channel or thread, with its server if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Location {
+pub(crate) struct Location {
     pub server: Option<GuildId>,
     pub channel: ChannelId,
 }
@@ -89,13 +89,13 @@ impl ChatEvent {
 
 /// An object of which only the id is read.
 #[derive(Deserialize)]
-pub struct IdOnly<Id> {
+pub(crate) struct IdOnly<Id> {
     pub id: Id,
 }
 
 /// The first event of a new session.
 #[derive(Deserialize)]
-pub struct Ready {
+pub(crate) struct Ready {
     pub user: User,
     pub session_id: String,
     pub resume_gateway_url: Option<String>,
@@ -105,14 +105,14 @@ pub struct Ready {
 
 /// The bot's application, whose flags say which intents it may use.
 #[derive(Deserialize)]
-pub struct Application {
+pub(crate) struct Application {
     pub id: ApplicationId,
     pub flags: ApplicationFlags,
 }
 
 /// A server, which Discord's API calls a guild.
 #[derive(Deserialize)]
-pub struct Server {
+pub(crate) struct Server {
     pub id: GuildId,
     #[serde(default, deserialize_with = "lenient")]
     pub unavailable: bool,
@@ -128,7 +128,7 @@ pub struct Server {
 
 /// A server that the bot has left, or that has an outage.
 #[derive(Deserialize)]
-pub struct ServerGone {
+pub(crate) struct ServerGone {
     pub id: GuildId,
     /// True during an outage. False means that the bot has left the server.
     #[serde(default, deserialize_with = "lenient")]
@@ -137,7 +137,7 @@ pub struct ServerGone {
 
 /// A role in a server.
 #[derive(Deserialize)]
-pub struct Role {
+pub(crate) struct Role {
     pub id: RoleId,
     #[serde(default, deserialize_with = "lenient")]
     pub name: String,
@@ -147,13 +147,13 @@ pub struct Role {
 
 /// Says which bot a role belongs to, if any.
 #[derive(Default, Deserialize)]
-pub struct RoleTags {
+pub(crate) struct RoleTags {
     pub bot_id: Option<UserId>,
 }
 
 /// A role that was created or updated.
 #[derive(Deserialize)]
-pub struct RoleChange {
+pub(crate) struct RoleChange {
     pub guild_id: GuildId,
     pub role: Role,
 }
@@ -166,7 +166,7 @@ struct ThreadList {
 
 /// A channel, a thread or a direct chat.
 #[derive(Deserialize)]
-pub struct Channel {
+pub(crate) struct Channel {
     pub id: ChannelId,
     #[serde(rename = "type")]
     pub kind: ChannelType,
@@ -194,7 +194,7 @@ impl Channel {
 
 /// A person or a bot.
 #[derive(Deserialize)]
-pub struct User {
+pub(crate) struct User {
     pub id: UserId,
     #[serde(default, deserialize_with = "lenient")]
     pub username: String,
@@ -215,14 +215,14 @@ impl User {
 
 /// A user's nickname and roles in one server.
 #[derive(Clone, Default, Deserialize)]
-pub struct Member {
+pub(crate) struct Member {
     #[serde(default, deserialize_with = "lenient")]
     pub nick: Option<String>,
     #[serde(default, deserialize_with = "lenient_list")]
     pub roles: Vec<RoleId>,
 }
 
-pub fn time_of(timestamp: Timestamp) -> DateTime<Utc> {
+pub(crate) fn time_of(timestamp: Timestamp) -> DateTime<Utc> {
     DateTime::from_timestamp(timestamp.unix_timestamp(), 0).unwrap_or_default()
 }
 

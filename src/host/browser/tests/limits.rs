@@ -126,7 +126,7 @@ async fn a_page_that_never_ends_costs_one_action() {
 
 #[tokio::test]
 async fn it_starts_again_after_a_crash() {
-    let Some(mut world) = World::new().await else { return };
+    let Some(world) = World::new().await else { return };
     let site = Site::start(|_, _| html("Fine")).await;
     world.open(site.url("/")).await;
     world.browser.running.lock().await.as_mut().unwrap().0.process.child.kill().await.unwrap();

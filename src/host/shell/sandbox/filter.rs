@@ -13,7 +13,7 @@ const X32: i64 = 0x4000_0000;
 /// The part of a socket's type that is not flags.
 const KIND: u64 = 0xF;
 
-pub fn apply() -> Result<()> {
+pub(crate) fn apply() -> Result<()> {
     let test = |argument, comparison, value: libc::c_int| -> Result<_> {
         Ok(SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value.try_into()?)?)
     };

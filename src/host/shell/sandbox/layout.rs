@@ -14,7 +14,7 @@ use super::{Access, Confinement, ResolvedPath, system};
 
 /// What a command may do at a path. A path that has a rule cannot be renamed or removed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Rule {
+pub(crate) enum Rule {
     Read,
     Write,
     Hide,
@@ -22,7 +22,7 @@ pub enum Rule {
 }
 
 /// What a sandbox shows and lets a command write, by real path.
-pub struct Layout {
+pub(crate) struct Layout {
     /// A folder comes before what it holds.
     pub rules: BTreeMap<PathBuf, Rule>,
     /// The protected paths that do not exist, and that a command must not create.

@@ -23,14 +23,14 @@ use rustix::{
 
 use super::{Layout, layout::Rule};
 
-pub const TEMPORARY: &str = "/tmp";
+pub(crate) const TEMPORARY: &str = "/tmp";
 const DEVICES: [&str; 5] = ["/dev/full", "/dev/null", "/dev/random", "/dev/urandom", "/dev/zero"];
 const STREAMS: [(&str, &str); 4] = [("fd", ""), ("stdin", "0"), ("stdout", "1"), ("stderr", "2")];
 const NO_SUID_OR_DEVICES: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 const MOUNT_TABLE: &str = "/proc/self/mountinfo";
 
 /// Returns the table of mounts, which signals any change from now on.
-pub fn build(layout: &Layout) -> Result<File> {
+pub(crate) fn build(layout: &Layout) -> Result<File> {
     ensure!(layout.missing.is_empty(), "a protected file has just been removed");
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     // All mounts are cloned before the old root goes and attached after, so that no link can redirect one.

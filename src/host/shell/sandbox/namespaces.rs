@@ -30,10 +30,10 @@ use rustix::{
 use super::{Layout, filter, mounts};
 use crate::shell::child::{self, ChildPlan, Stage};
 
-pub const NAME: &str = "Linux namespaces";
+pub(crate) const NAME: &str = "Linux namespaces";
 const MAX_PROCESSES: u64 = 2048;
 
-pub fn fix() -> &'static str {
+pub(crate) fn fix() -> &'static str {
     let is = |setting: &str, value: &str| fs::read_to_string(setting).is_ok_and(|text| text.trim() == value);
     if is("/proc/sys/kernel/unprivileged_userns_clone", "0") {
         "Run: sudo sysctl kernel.unprivileged_userns_clone=1"
@@ -49,14 +49,14 @@ pub fn fix() -> &'static str {
 }
 
 /// Whatever started the bot may have left it open files, which lead past any sandbox.
-pub fn close_inherited_files() -> io::Result<()> {
+pub(crate) fn close_inherited_files() -> io::Result<()> {
     let names = fs::read_dir("/proc/self/fd")?.flatten();
     let open: Vec<RawFd> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     open.into_iter().filter(|number| *number > 2).for_each(|number| _ = nix::unistd::close(number));
     Ok(())
 }
 
-pub fn run(plan: &ChildPlan) -> Result<u8> {
+pub(crate) fn run(plan: &ChildPlan) -> Result<u8> {
     enter(plan.confinement.network).context("no user namespace can be made")?;
     child::supervise(child::command(&child::own_program(), Stage::Init, plan)?)
 }
@@ -79,7 +79,7 @@ fn enter(has_network: bool) -> Result<()> {
     Ok(needed.iter().try_for_each(|capability| configure_capability_in_ambient_set(capability, true))?)
 }
 
-pub fn init(plan: &ChildPlan) -> Result<u8> {
+pub(crate) fn init(plan: &ChildPlan) -> Result<u8> {
     ensure!(process::id() == 1, "this subcommand is for Pinchbot's own use");
     set_parent_process_death_signal(Some(Signal::KILL))?;
     // The watcher stays in the host's mount namespace, where it cleans up.

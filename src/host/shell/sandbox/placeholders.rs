@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Confinement, Layout, layout::Rule};
 
 /// The empty files that one command needs. Dropping it removes those that no other command uses.
-pub struct Placeholders {
+pub(crate) struct Placeholders {
     /// The folder, locked by every command that runs in it.
     lock: Option<File>,
     guarded: Vec<PathBuf>,

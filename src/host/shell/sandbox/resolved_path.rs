@@ -10,7 +10,7 @@ use rustix::io::Errno;
 const MAX_LINKS: usize = 40;
 
 /// A path's real target, with the folders and links on the way.
-pub struct ResolvedPath {
+pub(crate) struct ResolvedPath {
     /// The canonical target, which need not exist.
     pub real: PathBuf,
     pub folders: Vec<PathBuf>,

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::{Layout, layout::Rule};
 use crate::shell::child::{self, ChildPlan};
 
-pub const NAME: &str = "Seatbelt";
+pub(crate) const NAME: &str = "Seatbelt";
 
 const BASE: &str = r#"(version 1)
 (deny default)
@@ -34,11 +34,11 @@ const NETWORK: &str = r#"(allow network-outbound (remote ip) (literal "/private/
   "com.apple.SystemConfiguration.configd" "com.apple.networkd" "com.apple.trustd.agent"))
 "#;
 
-pub fn fix() -> &'static str {
+pub(crate) fn fix() -> &'static str {
     "It needs /usr/bin/sandbox-exec, and a bot that is not itself in a sandbox"
 }
 
-pub fn run(plan: &ChildPlan) -> Result<u8> {
+pub(crate) fn run(plan: &ChildPlan) -> Result<u8> {
     let temporary = Path::new("/private/tmp").join(format!("pinchbot-{:016x}", fastrand::u64(..)));
     let layout = Layout::of(&plan.confinement)?;
     let wrapper = wrapper(&layout, &temporary, plan.confinement.network)?;
@@ -49,7 +49,7 @@ pub fn run(plan: &ChildPlan) -> Result<u8> {
 }
 
 /// Returns the arguments that go before the command. Paths are parameters, so that none can be read as a rule.
-pub fn wrapper(layout: &Layout, temporary: &Path, has_network: bool) -> Result<Vec<String>> {
+pub(crate) fn wrapper(layout: &Layout, temporary: &Path, has_network: bool) -> Result<Vec<String>> {
     let mut words = vec!["/usr/bin/sandbox-exec".to_owned()];
     let mut profile = [BASE, if has_network { NETWORK } else { "" }].concat();
     let rules = layout.rules.iter().map(|(path, rule)| (path.as_path(), rule)).chain([(temporary, &Rule::Write)]);

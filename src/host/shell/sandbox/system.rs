@@ -16,7 +16,7 @@ const IN_ETC: &str = "alternatives ca-certificates crypto-policies fonts gai.con
 /// These are the starts of names that end in a version.
 const STARTS_IN_ETC: [&str; 5] = ["ImageMagick", "java", "ld-musl", "perl", "python"];
 
-pub fn paths() -> Vec<PathBuf> {
+pub(crate) fn paths() -> Vec<PathBuf> {
     let in_etc = fs::read_dir("/etc").into_iter().flatten().flatten();
     let versioned =
         in_etc.filter(|entry| STARTS_IN_ETC.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start)));
