@@ -17,6 +17,7 @@ mod importing_state;
 mod command_line;
 mod commands;
 mod console;
+mod far_database;
 mod files;
 mod importing;
 mod load;
@@ -28,6 +29,7 @@ mod process;
 mod scene;
 mod schedule;
 mod seed;
+mod slow_disk;
 mod soak;
 mod table;
 mod text;
@@ -82,6 +84,8 @@ async fn main() {
     for (name, signal) in [("SIGKILL", Signal::KILL), ("SIGSTOP", Signal::STOP)] {
         table.row(&format!("Takeover between nodes after {name}"), async || nodes::takeover(signal).await).await;
     }
+    table.row("31 chats at once, with PostgreSQL 30 ms away", far_database::chats_at_once).await;
+    table.row("Probes and typing, while syncs take 500 ms", slow_disk::probes_and_typing).await;
     table.row("Memory after a turn on each platform", process::memory).await;
     table.row("Idle on both platforms", process::idle).await;
     table.row("Memory in a soak", soak::memory).await;

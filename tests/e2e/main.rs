@@ -39,6 +39,7 @@ mod jams;
 mod jobs;
 mod lifecycle;
 mod limits;
+mod locks;
 mod memory;
 mod menus;
 mod message_tool;

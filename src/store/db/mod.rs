@@ -7,6 +7,7 @@ mod failure;
 mod inspect;
 
 mod link;
+mod lock;
 mod migrations;
 mod postgres;
 mod scan;
@@ -41,6 +42,7 @@ pub use self::{
     backup::CopyError,
     failure::{is_an_outage, is_database_error, is_from_a_statement},
     inspect::{find_damage, inspect},
+    lock::Lock,
     postgres::{Claim, NodeChannel},
     tables::{Attempt, Filter, Heard, OutsideMark, Queue, Revision},
     transaction::Tx,
@@ -70,6 +72,7 @@ pub enum Location {
 pub struct Db {
     link: Link,
     backend: Arc<Backend>,
+    locks_everything: bool,
     /// As they were last read. A transaction has its own, since it sees decisions that may yet be undone.
     grants: Mutex<Arc<Grants>>,
     damage: Damage,
@@ -87,7 +90,13 @@ impl Store {
                 (Link::Pool(server.pool.clone()), Backend::Postgres(server))
             }
         };
-        let reader = Db { link, backend: Arc::new(backend), grants: Mutex::default(), damage: Damage::default() };
+        let reader = Db {
+            link,
+            backend: Arc::new(backend),
+            locks_everything: false,
+            grants: Mutex::default(),
+            damage: Damage::default(),
+        };
         Ok(Self { reader: Arc::new(reader) })
     }
 }

@@ -1,9 +1,11 @@
 use std::{future::poll_fn, os::unix::fs::PermissionsExt, task::Poll};
 
 use chrono::{TimeDelta, Utc};
+use futures::FutureExt;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{ChatId, Content, Envelope, MessageId, Trusted, Untrusted, UserId, Venue};
 use tempfile::TempDir;
+use tokio::sync::oneshot;
 
 use super::*;
 use crate::types::*;
@@ -95,6 +97,41 @@ async fn a_writer_that_is_dropped_at_any_moment_saves_all_or_nothing() {
             break;
         }
     }
+}
+
+#[tokio::test]
+async fn a_commit_that_has_begun_is_followed_up_even_if_its_caller_is_dropped() {
+    let (_folder, store) = fresh().await;
+    let (follow_up, followed_up) = oneshot::channel();
+    let mut tx = store.begin().await.unwrap();
+    tx.is_news("told", TimeDelta::hours(1)).await.unwrap();
+    assert!(tx.commit_then(|| _ = follow_up.send(())).now_or_never().is_none());
+    followed_up.await.unwrap();
+    assert_eq!(topics(&store).await, ["told"]);
+}
+
+#[tokio::test]
+async fn of_many_messages_only_the_new_ones_with_a_ticket_are_returned() {
+    let (_folder, store) = fresh().await;
+    let session = SessionKey("room".into());
+    let envelopes: Vec<_> = (0..26).map(|number| group_message(number, "7", "hello")).collect();
+    let ticket = Origin::of_owner("main", "telegram", UserId::new(7)).ticket(Task::Answer(None));
+    let arrive = |index: usize| {
+        let ticket = [3, 21, 25].contains(&index).then(|| ticket.clone());
+        let status = if ticket.is_some() { MessageStatus::Waiting } else { MessageStatus::NotAddressed };
+        let envelope = &envelopes[index];
+        Arrival { kind: MessageKind::Received, envelope, session: session.clone(), status, ticket, rule: "" }
+    };
+    let mut tx = store.begin_with(Lock::Intake("chat")).await.unwrap();
+    tx.receive_all("chat", &[arrive(21)]).await.unwrap();
+    let new = tx.receive_all("chat", &(0..26).map(arrive).collect::<Vec<_>>()).await.unwrap();
+
+    assert_eq!(new.iter().map(|(index, _)| *index).collect::<Vec<_>>(), [3, 25]);
+    for (index, id) in new {
+        assert_eq!(tx.waiting_by_id(id).await.unwrap().unwrap().envelope, envelopes[index]);
+    }
+    let counts = tx.count_waiting_in(&[&session, &SessionKey("quiet".into())]).await.unwrap();
+    assert_eq!(Vec::from_iter(counts), [(session, 3)]);
 }
 
 #[tokio::test]

@@ -1,7 +1,15 @@
 //! All that is particular to PostgreSQL.
 //!
 //! A process reads and writes through a [`Pool`]. One more connection holds its [`Lease`] and its claims, and a node
-//! has a third kind for [notifications](NodeChannel).
+//! has another for [notifications](NodeChannel).
+//!
+//! | Advisory lock | Meaning |
+//! |---|---|
+//! | `(1, 1)` | [`Lock::Everything`] |
+//! | `(1, 2)` | A commit is under way |
+//! | `(2, n)` | The lease of one process |
+//! | `(3, n)` | Any other [`Lock`] |
+//! | A single number | A [`Claim`] |
 
 mod channel;
 mod lease;
@@ -16,8 +24,9 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use pinchbot_model::Fingerprint;
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqlSafeStr, SqlStr};
 use tokio::time::timeout;
 
 pub use self::{channel::NodeChannel, lease::Claim};
@@ -25,7 +34,7 @@ pub(crate) use self::{
     lease::Lease,
     pool::{Pool, Pooled},
 };
-use super::migrations;
+use super::{Lock, migrations};
 
 /// Waits for every other writer, and keeps them all out.
 pub(crate) const BEGIN_ALONE: &str = "BEGIN; SELECT pg_advisory_xact_lock(1, 1)";
@@ -64,16 +73,25 @@ impl Server {
         NodeChannel::open(&self.url).await
     }
 
-    pub async fn begin(&self) -> Result<Pooled> {
+    pub async fn begin(&self, lock: Lock<'_>) -> Result<Pooled> {
         // A command may have ended before it could name what it changed, so the nodes are told to look everywhere.
         let notify = if self.is_a_node.load(Relaxed) { "" } else { "; NOTIFY pinchbot" };
-        self.pool.begin(AssertSqlSafe(format!("{BEGIN_ALONE}{notify}"))).await
+        self.pool.begin(AssertSqlSafe(format!("BEGIN; {}{notify}", take_lock(lock).as_str()))).await
     }
 
     /// Fails if this process has lost its lease.
     pub async fn commit(&self, transaction: Pooled) -> Result<()> {
         transaction.end(AssertSqlSafe(self.lease.commit_if_held())).await
     }
+}
+
+/// Every transaction holds the lock on everything, either alone or shared. Two names may get the same number, which
+/// only makes one writer wait for the other.
+pub(crate) fn take_lock(lock: Lock<'_>) -> SqlStr {
+    let Some(name) = lock.name() else { return "SELECT pg_advisory_xact_lock(1, 1)".into_sql_str() };
+    let number = Fingerprint::of(&name).0 % i32::MAX as u64;
+    let sql = format!("SELECT pg_advisory_xact_lock_shared(1, 1); SELECT pg_advisory_xact_lock(3, {number})");
+    AssertSqlSafe(sql).into_sql_str()
 }
 
 /// Brings the schema up to date.

@@ -55,6 +55,7 @@ impl Db {
     }
 
     pub async fn close_approval(&mut self, code: &str, outcome: &Outcome) -> Result<()> {
+        self.assert_everything_is_locked();
         let sql = "UPDATE approvals SET outcome = $2 WHERE code = $1";
         self.link.execute(sql, &[&code, &to_json(outcome)?]).await.map(drop)
     }

@@ -13,6 +13,7 @@ impl Db {
     }
 
     pub async fn note_beat(&mut self, agent: &str, at: DateTime<Utc>) -> Result<()> {
+        self.assert_everything_is_locked();
         let sql = "INSERT INTO beats (agent, beat_at) VALUES ($1, $2) ON CONFLICT (agent) DO UPDATE SET beat_at = $2";
         self.link.execute(sql, &[&agent, &at.timestamp_millis()]).await.map(drop)
     }

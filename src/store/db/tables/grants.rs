@@ -44,6 +44,7 @@ impl Db {
     }
 
     pub async fn decide(&mut self, account: &str, decision: &Decision) -> Result<()> {
+        self.assert_everything_is_locked();
         let sql = "INSERT INTO grants (account, decision, made_at) VALUES ($1, $2, $3)";
         self.link.execute(sql, &[&account, &to_json(decision)?, &now()]).await.map(drop)
     }

@@ -1,5 +1,7 @@
 //! Every message that arrived, and what became of it. A message waits here until the turn that answers it has ended.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
@@ -7,7 +9,7 @@ use sqlx::AssertSqlSafe;
 
 use crate::{
     Arrival, MessageKind, Overheard, Waiting,
-    db::{Db, Json, Param, each_of, now, rows, time, to_json},
+    db::{Db, Json, Param, each_of, followed_by, link::Row, now, rows, time, to_json},
     types::{DamagedRow, MessageStatus, Progress, Ticket},
 };
 
@@ -15,6 +17,7 @@ type Stored = (i64, String, Json<Envelope>, Json<Ticket>, Option<Json<Progress>>
 
 /// Rows go in by statements of these sizes only, so that few are prepared and each is reused.
 const BULK_SIZES: [usize; 3] = [20, 4, 1];
+const SESSIONS_COUNTED_AT_ONCE: usize = 16;
 /// What no model answered is kept only among so many of a session's latest messages. Else a flood could fill the
 /// disk long before any is old.
 const UNANSWERED_WITHIN: i64 = 1000;
@@ -51,19 +54,38 @@ impl Db {
 
     /// Returns the row's id, or `None` for a repeat.
     pub async fn receive(&mut self, account: &str, arrival: &Arrival<'_>) -> Result<Option<i64>> {
-        Ok(self.insert(account, std::slice::from_ref(arrival), "RETURNING id").await?.pop())
+        self.assert_everything_is_locked();
+        let mut ids = self.insert::<(i64,)>(account, std::slice::from_ref(arrival), "RETURNING id").await?;
+        Ok(ids.pop().map(|(id,)| id))
     }
 
-    /// For messages that set nothing in motion.
-    pub async fn receive_all(&mut self, account: &str, mut arrivals: &[Arrival<'_>]) -> Result<()> {
-        while let Some((now, later)) = BULK_SIZES.iter().find_map(|&size| arrivals.split_at_checked(size)) {
-            self.insert(account, now, "").await?;
-            arrivals = later;
+    /// Stores many at a time. Returns each that has a ticket and is no repeat, as its index and its row's id.
+    pub async fn receive_all(&mut self, account: &str, arrivals: &[Arrival<'_>]) -> Result<Vec<(usize, i64)>> {
+        let mut waiting = Vec::new();
+        let mut first = 0;
+        while let Some(some) = BULK_SIZES.iter().find_map(|size| arrivals.get(first..first + size)) {
+            let has_tickets = some.iter().any(|arrival| arrival.ticket.is_some());
+            let ending = if has_tickets { "RETURNING id, chat, message, bot" } else { "" };
+            for (id, chat, message, bot) in self.insert::<(i64, String, String, String)>(account, some, ending).await? {
+                let is_the_row = |Trusted { address, message: its_id, bot: its_bot, .. }: &Trusted| {
+                    address.chat.as_str() == chat && its_id.as_str() == message && its_bot.as_str() == bot
+                };
+                let index = some.iter().position(|arrival| is_the_row(&arrival.envelope.trusted));
+                waiting.extend(index.filter(|index| some[*index].ticket.is_some()).map(|index| (first + index, id)));
+            }
+            first += some.len();
         }
-        Ok(())
+        // The rows may come back in any order.
+        waiting.sort_unstable();
+        Ok(waiting)
     }
 
-    async fn insert(&mut self, account: &str, arrivals: &[Arrival<'_>], ending: &'static str) -> Result<Vec<i64>> {
+    async fn insert<T: Row>(
+        &mut self,
+        account: &str,
+        arrivals: &[Arrival<'_>],
+        ending: &'static str,
+    ) -> Result<Vec<T>> {
         let sql = format!(
             "INSERT INTO inbox (account, received_at, chat, message, bot, session, fate, envelope, ticket, note, kind)
              VALUES {} ON CONFLICT DO NOTHING {ending}",
@@ -76,11 +98,11 @@ impl Db {
             params.extend(each_of(names).chain(each_of(texts)));
             params.push(kind);
         }
-        let ids = self.link.column(AssertSqlSafe(sql), &params).await?;
+        let inserted = self.link.rows(AssertSqlSafe(sql), &params).await?;
         for arrival in arrivals {
             self.trim_now_and_then(arrival).await?;
         }
-        Ok(ids)
+        Ok(inserted)
     }
 
     /// By chance, which needs no count for each session.
@@ -111,6 +133,22 @@ impl Db {
     pub async fn count_waiting(&self, session: &SessionKey) -> Result<i64> {
         let sql = "SELECT count(*) FROM inbox WHERE session = $1 AND fate = 'waiting'";
         Ok(self.link.value(sql, &[&session.as_str()]).await?.unwrap_or_default())
+    }
+
+    /// A session in which nothing waits is left out.
+    pub async fn count_waiting_in(&self, sessions: &[&SessionKey]) -> Result<HashMap<SessionKey, i64>> {
+        let mut counts = HashMap::new();
+        for some in sessions.chunks(SESSIONS_COUNTED_AT_ONCE) {
+            // A short list is repeated to the full length, so that one prepared statement serves for all.
+            let names: Vec<_> = some.iter().map(|it| it.as_str()).cycle().take(SESSIONS_COUNTED_AT_ONCE).collect();
+            let sql = format!(
+                "SELECT session, count(*) FROM inbox WHERE fate = 'waiting' AND session IN ({}) GROUP BY session",
+                rows("?", names.len(), 0)
+            );
+            let found = self.link.rows(AssertSqlSafe(sql), &followed_by(&[], &names)).await?;
+            counts.extend(found.into_iter().map(|(session, count)| (SessionKey(session), count)));
+        }
+        Ok(counts)
     }
 
     pub async fn sessions_with_work(&self) -> Result<Vec<SessionKey>> {
@@ -188,6 +226,7 @@ impl Db {
 
     /// Hands a waiting message to another session.
     pub async fn move_waiting(&mut self, id: i64, session: &SessionKey, ticket: &Ticket) -> Result<()> {
+        self.assert_everything_is_locked();
         let sql = "UPDATE inbox SET session = $2, ticket = $3 WHERE id = $1 AND fate = 'waiting'";
         self.link.execute(sql, &[&id, &session.as_str(), &to_json(ticket)?]).await.map(drop)
     }

@@ -30,6 +30,7 @@ impl Db {
     }
 
     pub async fn save_job(&mut self, job: &Job) -> Result<()> {
+        self.assert_everything_is_locked();
         let sql = "UPDATE jobs SET plan = $2, next_at = $3, paused = $4, changed_at = $5 WHERE id = $1";
         let next_at = job.next_at.map(|at| at.timestamp_millis());
         let paused = i64::from(job.is_paused);

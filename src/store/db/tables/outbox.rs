@@ -14,6 +14,8 @@ use crate::{
 impl Db {
     /// Returns their ids, in order.
     pub async fn enqueue(&mut self, destination: &Destination, parts: &[OutboundPart]) -> Result<Vec<i64>> {
+        // Or the parts of two answers could be sent mixed up.
+        self.lock_destination(destination).await?;
         let recipient = to_json(&destination.recipient)?;
         let now = now();
         let mut ids = Vec::new();
@@ -70,6 +72,7 @@ impl Db {
 
     /// Returns whether there were any parts to drop.
     pub async fn cancel_unsent(&mut self, destination: &Destination) -> Result<bool> {
+        self.assert_everything_is_locked();
         let sql = "UPDATE outbox SET state = 'stopped', parcel = '' WHERE account = $1 AND recipient = $2 AND state = 'pending'";
         Ok(self.link.execute(sql, &[&destination.account, &to_json(&destination.recipient)?]).await? > 0)
     }

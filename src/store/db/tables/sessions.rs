@@ -84,6 +84,7 @@ impl Db {
 
     /// Erases what was said in a session, and in every session within it.
     pub async fn erase_sessions(&mut self, session: &SessionKey) -> Result<()> {
+        self.assert_everything_is_locked();
         // A range, since `;` follows `:` and a key may hold what `LIKE` takes for a wildcard.
         let statements = [
             "DELETE FROM history WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",

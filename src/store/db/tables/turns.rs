@@ -35,7 +35,9 @@ impl Db {
     ) -> Result<()> {
         let sql = "SELECT 1 FROM prompts WHERE chat = $1 AND fingerprint = $2";
         if !self.link.finds(sql, &[&chat.as_str(), &fingerprint]).await? {
-            let sql = "INSERT INTO prompts (chat, fingerprint, body, saved_at) VALUES ($1, $2, $3, $4)";
+            // Another of the chat's sessions may be adding it too.
+            let sql = "INSERT INTO prompts (chat, fingerprint, body, saved_at) VALUES ($1, $2, $3, $4)
+                       ON CONFLICT DO NOTHING";
             self.link.execute(sql, &[&chat.as_str(), &fingerprint, &to_json(&(system, tools))?, &now()]).await?;
         }
         Ok(())
