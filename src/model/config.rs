@@ -7,6 +7,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use crate::price::Price;
 
+/// The settings of one model provider.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProviderConfig {
@@ -31,6 +32,7 @@ pub struct ProviderConfig {
     pub auth: IgnoredAny,
 }
 
+/// The settings of one of a provider's models.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelConfig {
@@ -59,7 +61,8 @@ pub struct ModelConfig {
     pub reasoning: IgnoredAny,
 }
 
-/// OpenClaw has many more of these switches, for parameters that are never sent from here.
+/// How a server differs from its protocol. OpenClaw has many more of these switches, for parameters that Pinchbot never
+/// sends.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Compat {

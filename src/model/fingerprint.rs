@@ -16,7 +16,7 @@ impl Fingerprint {
         words.fold(self, Self::and_number).and_number(text.len() as u64)
     }
 
-    pub fn and_number(self, number: u64) -> Self {
+    pub(crate) fn and_number(self, number: u64) -> Self {
         let mixed = (self.0 ^ number).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         Self(mixed ^ (mixed >> 32))
     }

@@ -40,7 +40,7 @@ pub use audio::{Speaker, Transcriber};
 pub use catalog::{Catalog, ModelError};
 pub use chain::Chain;
 pub use client::{Model, probe};
-pub use config::{ModelConfig, ProviderConfig, is_public_header};
+pub use config::{ProviderConfig, is_public_header};
 pub use embedder::Embedder;
 pub use failure::{Class, Failure};
 pub use fingerprint::Fingerprint;

@@ -221,7 +221,7 @@ impl Assistant {
 }
 
 impl Request<'_> {
-    pub fn estimated_tokens(&self) -> usize {
+    pub(crate) fn estimated_tokens(&self) -> usize {
         let tools = self.tools.iter().map(ToolSpec::tokens);
         let messages = self.messages.iter().map(|message| match message {
             Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),

@@ -12,6 +12,7 @@ use super::{
 
 const DAY: TimeDelta = TimeDelta::days(1);
 
+/// The part of each day in which heartbeats run.
 #[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "Written")]
 #[schemars(with = "Written")]

@@ -21,6 +21,7 @@ const PROGRAMS: [&str; 8] = [
 ];
 const MACOS_APPLICATIONS: [&str; 4] = ["Chromium", "Google Chrome", "Microsoft Edge", "Brave Browser"];
 
+/// The settings of the `browser` tool.
 #[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct BrowserConfig {

@@ -14,6 +14,7 @@ use url::Url;
 const DEFAULT_SECONDS: f64 = 60.0;
 const MAX_SECONDS: f64 = 86_400.0;
 
+/// The settings of the MCP servers.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct McpConfig {

@@ -10,6 +10,7 @@ use super::plain;
 const DEFAULT_TIMEOUT_SEC: u32 = 1800;
 const DEFAULT_BACKGROUND_MS: u32 = 10_000;
 
+/// The settings of the `exec` tool.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ExecConfig {
@@ -33,6 +34,7 @@ pub struct ExecConfig {
     apply_patch: Option<ApplyPatch>,
 }
 
+/// Which commands are allowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Security {
@@ -42,6 +44,7 @@ pub(super) enum Security {
     Full,
 }
 
+/// When the owner is asked about a command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Ask {
@@ -134,6 +137,7 @@ impl ExecConfig {
     }
 }
 
+/// The settings for running commands outside the sandbox.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ElevatedConfig {

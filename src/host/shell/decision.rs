@@ -14,7 +14,7 @@ pub(super) const DENIED: &str = "commands are switched off (tools.exec.security)
 const MAX_COMMAND_LENGTH: usize = 32 * 1024;
 
 /// What is known of a command and the machine, besides the config.
-pub struct Facts<'a> {
+pub(crate) struct Facts<'a> {
     /// The command, if it is one trusted program with plain arguments.
     pub plain: Option<Plain>,
     /// The programs that the owner has answered "always" for.
@@ -64,7 +64,7 @@ impl PreparedCommand {
     }
 }
 
-pub fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, arguments: Arguments) -> Decision {
+pub(crate) fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts, arguments: Arguments) -> Decision {
     let security = exec.security.unwrap_or_default();
     let ask = exec.ask.unwrap_or_default();
     let is_elevated = arguments.elevated == Some(true);

@@ -1,6 +1,6 @@
 //! Commands on the host: whether one may run, the sandbox that it runs in, and the jobs that it becomes.
 //!
-//! Only [`decide`] makes a [`PreparedCommand`], and only that can be run, so what runs is what was checked or approved.
+//! Only [`Shell::judge`] makes a [`PreparedCommand`], and only that can be run, so what runs is what was checked.
 
 pub mod child;
 mod config;
@@ -24,7 +24,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 pub use config::{ElevatedConfig, ExecConfig};
-pub use decision::{Decision, Facts, PreparedCommand, decide};
+pub use decision::{Decision, PreparedCommand};
+use decision::{Facts, decide};
 use futures::future::join_all;
 use pinchbot_model::ToolSpec;
 pub use plain::Plain;
@@ -139,7 +140,7 @@ impl Shell {
         }
     }
 
-    /// Gathers the facts, and [`decide`]s. `always` holds what earlier decisions offered as `may_remember`.
+    /// Decides whether a command may run. `always` holds the programs that earlier decisions offered as `may_remember`.
     pub async fn judge(
         &self,
         (exec, elevated): (&ExecConfig, &ElevatedConfig),

@@ -25,6 +25,7 @@ use super::{
 const OPTIONS: [&str; 5] =
     ["BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=30", "ForwardAgent=no", "ClearAllForwardings=yes"];
 
+/// The SSH hosts on which commands may run, by name.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(transparent)]
 pub struct Nodes(BTreeMap<String, Node>);

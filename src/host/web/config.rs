@@ -20,6 +20,7 @@ const DEFAULT_REDIRECTS: u8 = 5;
 /// Looks up an environment variable.
 pub(crate) type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
+/// The settings of the web tools.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct WebConfig {
@@ -39,6 +40,7 @@ impl WebConfig {
     }
 }
 
+/// The settings of `web_search`.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(rename = "WebSearch")]
@@ -95,6 +97,7 @@ impl SearchConfig {
     }
 }
 
+/// A web search service.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Provider {
@@ -115,6 +118,7 @@ impl Provider {
     }
 }
 
+/// The settings of `web_fetch`.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct FetchConfig {

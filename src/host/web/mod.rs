@@ -15,4 +15,4 @@ pub mod tests;
 pub use self::{config::WebConfig, network::Network, part::Part, relay::Relay};
 
 /// A site chooses where it redirects to, and must not fill a result with that.
-pub const MAX_SHOWN_URL_LENGTH: usize = 500;
+pub(crate) const MAX_SHOWN_URL_LENGTH: usize = 500;

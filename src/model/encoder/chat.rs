@@ -15,6 +15,7 @@ use crate::{
 /// Gemini accepts this signature on a call that it did not make itself.
 const UNSIGNED: &str = "skip_thought_signature_validator";
 
+/// The JSON body of a Chat Completions request.
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
     model: &'a str,

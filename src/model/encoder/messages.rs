@@ -10,6 +10,7 @@ use crate::{
     spec::ModelSpec,
 };
 
+/// The JSON body of a Messages request.
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
     model: &'a str,

@@ -7,6 +7,7 @@ use super::fields::{custom_emoji, fields, trim_markup};
 
 const MAX_NAME_LENGTH: usize = 64;
 
+/// The assistant's name and persona.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Identity {

@@ -54,6 +54,7 @@ struct FileText {
     missing: usize,
 }
 
+/// Which workspace files enter the prompt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "PromptMode")]

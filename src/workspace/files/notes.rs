@@ -66,7 +66,7 @@ impl Files<'_> {
     }
 
     /// Opens a file that may be too large to hold at once. Also returns its size in bytes.
-    pub fn read_in_blocks(&self, path: &Path) -> Result<(Blocks<File>, u64), FileError> {
+    pub(crate) fn read_in_blocks(&self, path: &Path) -> Result<(Blocks<File>, u64), FileError> {
         let (folder, path) = self.folder_of(path)?;
         let file = folder.open_file(&path)?;
         let bytes = file.metadata()?.len();
@@ -89,7 +89,7 @@ impl Files<'_> {
     }
 
     /// Lists the owner's notes without opening any. For a room the list is empty.
-    pub fn owner_notes(&self) -> io::Result<Vec<Note>> {
+    pub(crate) fn owner_notes(&self) -> io::Result<Vec<Note>> {
         if *self.scope != Scope::Private {
             return Ok(Vec::new());
         }

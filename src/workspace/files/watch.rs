@@ -11,7 +11,7 @@ use std::{
 use chrono::{DateTime, TimeDelta, Utc};
 
 /// File times move in ticks, so a second edit this soon after the first may leave the same stamp.
-pub const TICK: TimeDelta = TimeDelta::milliseconds(25);
+pub(crate) const TICK: TimeDelta = TimeDelta::milliseconds(25);
 
 /// The paths that a result depends on, each as it was then.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Watch {
     }
 
     /// Keeps the result out of the cache, for example after a read that may work next time.
-    pub fn skip_cache(&mut self) {
+    pub(crate) fn skip_cache(&mut self) {
         self.is_uncacheable = true;
     }
 

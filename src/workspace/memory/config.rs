@@ -6,6 +6,7 @@ use pinchbot_model::{Catalog, Embedder, ModelError};
 use secrecy::SecretString;
 use serde::{Deserialize, de::IgnoredAny};
 
+/// The settings of the memory search.
 #[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(rename = "MemorySearch")]
@@ -36,7 +37,7 @@ struct Remote {
     api_key: Option<SecretString>,
 }
 
-/// In tokens.
+/// How notes are cut into chunks. Sizes are in tokens.
 #[derive(Clone, Copy, Debug, Hash, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Chunking {
@@ -46,6 +47,7 @@ pub(super) struct Chunking {
     pub overlap: usize,
 }
 
+/// How a search ranks and limits its hits.
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct QueryConfig {
@@ -56,6 +58,7 @@ pub(super) struct QueryConfig {
     pub hybrid: Weights,
 }
 
+/// How much meaning and keywords count in a hit's score.
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Weights {

@@ -6,6 +6,7 @@ use pinchbot_base::mask::is_public_variable;
 use secrecy::SecretString;
 use serde::{Deserialize, de::IgnoredAny};
 
+/// The settings of the skills.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct SkillsConfig {
@@ -28,6 +29,7 @@ impl SkillsConfig {
     }
 }
 
+/// The settings of one skill.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(rename = "SkillEntry")]
@@ -53,6 +55,7 @@ impl Entry {
     }
 }
 
+/// Where and when skills are read.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Load {
@@ -68,6 +71,7 @@ impl Default for Load {
     }
 }
 
+/// The limits on the skills in a prompt.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(rename = "SkillLimits")]

@@ -4,6 +4,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::prose::prose;
 
+/// One of the user's own mention patterns, compiled.
 #[derive(Clone, Debug)]
 pub(super) struct Custom(Regex);
 

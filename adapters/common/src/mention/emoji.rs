@@ -7,6 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::fold::is_variation_selector;
 use super::prose::prose;
 
+/// An emoji to look for, as its graphemes.
 #[derive(Clone, Debug)]
 pub(super) struct Emoji {
     first: char,

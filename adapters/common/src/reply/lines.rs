@@ -14,6 +14,7 @@ const MAX_EXTENSION_LENGTH: usize = 8;
 const MAX_WORDS_IN_A_NAME: usize = 3;
 const QUOTES: [(char, char); 5] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('<', '>')];
 
+/// A reply's text without its directive lines, and what those lines held.
 #[derive(Default)]
 pub(super) struct Body {
     pub text: String,

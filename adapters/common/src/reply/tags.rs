@@ -8,6 +8,7 @@ use crate::{MessageId, code};
 /// How far a tag's closing bracket may be, which bounds the work that one opening bracket causes.
 const MAX_TAG_LENGTH: usize = 100;
 
+/// A reply's text without its tags, and what those tags asked for.
 #[derive(Default)]
 pub(super) struct Visible {
     pub text: String,

@@ -8,6 +8,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Access, Confinement};
 
+/// The settings of the sandbox in which commands run.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct SandboxConfig {

@@ -47,7 +47,7 @@ pub struct Confinement {
     pub is_room: bool,
 }
 
-/// To the scope's folder.
+/// What commands may do in the scope's own folder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
 pub enum Access {
     #[serde(rename = "none")]
