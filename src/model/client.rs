@@ -11,6 +11,7 @@ use std::{
 };
 
 use chrono::{DateTime, Utc};
+use tokio::task::spawn_blocking;
 
 use crate::{
     encoder,
@@ -18,7 +19,7 @@ use crate::{
     fingerprint::Fingerprint,
     health::Health,
     history::History,
-    message::{Completion, Request, Wire},
+    message::{Completion, Message, Request, Wire},
     meter::{Attempt, Bill, Meter},
     pictures::PictureFilter,
     presets::CUSTOM,
@@ -128,7 +129,7 @@ impl Model {
         let mut quirks = self.quirks();
         let mut skipped = 0;
         loop {
-            let (body, sent) = self.encode(request, quirks, skipped);
+            let (body, sent) = self.encode_without_blocking(request, quirks, skipped).await;
             let wire = Wire { quirks: quirks.0, skipped, fingerprint: Fingerprint::of(&body).0 };
             let error = match self.ask(endpoint, request, body, &sent, meter).await {
                 Ok(completion) => {
@@ -165,6 +166,34 @@ impl Model {
 
     fn quirks(&self) -> Quirks {
         Quirks(self.0.quirks.load(Relaxed))
+    }
+
+    /// Encoding reads the pictures' files, so a request that has any is encoded on another thread.
+    async fn encode_without_blocking(&self, request: &Request<'_>, quirks: Quirks, skipped: usize) -> (String, Sent) {
+        let has_pictures = request.messages.iter().any(|message| matches!(message, Message::Picture(_)));
+        if !has_pictures {
+            return self.encode(request, quirks, skipped);
+        }
+        let model = self.clone();
+        let system = request.system.to_owned();
+        let tools = request.tools.to_vec();
+        let messages = request.messages.to_vec();
+        let session = request.session.to_owned();
+        let Request { thinking, show_reasoning, .. } = *request;
+        let encoding = spawn_blocking(move || {
+            let request = Request {
+                system: &system,
+                tools: &tools,
+                messages: &messages,
+                session: &session,
+                thinking,
+                show_reasoning,
+                watcher: None,
+            };
+            model.encode(&request, quirks, skipped)
+        });
+        // The task is refused while the runtime shuts down.
+        encoding.await.unwrap_or_else(|_| self.encode(request, quirks, skipped))
     }
 
     /// Encodes the request without its oldest `skipped` pictures, or without any if a picture's file cannot be read.
