@@ -1,25 +1,10 @@
-//! Pinchbot: a personal assistant for Telegram and Discord.
-//!
-//! A message moves one way: adapter → `inbox` → `gate` → `turn` → `outbox` → adapter.
+//! The program: start-up, the command line, the web console, import and backup. `pinchbot-engine` answers messages.
 
-mod app;
 mod backup;
-mod claim;
 pub mod cli;
-mod config;
 mod console;
-mod gate;
 mod health;
 mod import;
-mod inbox;
 mod log;
-mod manual;
-mod media;
-mod notice;
-mod outbox;
-mod schedule;
 mod startup;
 mod terminal;
-mod tools;
-mod turn;
-mod why;

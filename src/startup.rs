@@ -1,144 +1,53 @@
-//! Puts the parts together. This is the only place that names a platform.
+//! Gives the engine its platforms. This is the only place that names one.
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use pinchbot_base::{home::Home, secrets};
-use pinchbot_common::{Connector, Settings};
-use pinchbot_model::Catalog;
-use secrecy::{ExposeSecret, SecretString};
-use tracing::warn;
-
-use crate::{
-    app::{Account, Agent, Keys, Models},
-    claim,
-    config::{AccountSettings, Caps, Config, DEFAULT_ACCOUNT},
-    console::Console,
-    media::Speech,
-    tools::Toolkit,
+use anyhow::Result;
+use pinchbot_base::home::Home;
+use pinchbot_common::Connector;
+use pinchbot_engine::{
+    account::Account,
+    agent::Keys,
+    app::App,
+    commands,
+    config::Config,
+    startup::{BuiltIn, Role, Startup},
 };
+
+use crate::console::Console;
 
 pub const CONNECTORS: &[Connector] = &[pinchbot_telegram::CONNECTOR, pinchbot_discord::CONNECTOR];
 
-/// An account's name in the database.
-pub fn account_name(platform: &str, account: &str) -> String {
-    if account == DEFAULT_ACCOUNT { platform.to_owned() } else { format!("{platform}/{account}") }
+fn built_in() -> BuiltIn {
+    BuiltIn { connectors: CONNECTORS, commands: commands::names() }
 }
 
-/// The parts of the bot that can be made without its database.
-pub struct Startup {
-    pub config: Config,
-    pub models: Models,
-    pub speech: Speech,
-    pub kit: Toolkit,
-    /// The default agent comes first.
-    pub agents: Vec<Arc<Agent>>,
-    pub console: Arc<Console>,
-    http: reqwest::Client,
+pub fn load(home: &Home, keys: Keys) -> Result<Startup> {
+    Startup::load(home, built_in(), keys)
 }
 
-/// Whether this process is the running bot.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Bot,
-    Visitor,
+pub fn from_config(config: Config, keys: Keys) -> Result<Startup> {
+    Startup::new(config, built_in(), keys)
 }
 
-impl Startup {
-    pub fn load(home: &Home, keys: Keys) -> Result<Self> {
-        let config = Config::load(home, CONNECTORS)?;
-        config.warnings.iter().for_each(|warning| warn!("{warning}"));
-        Self::new(config, keys)
-    }
+/// Fails as `pinchbot run` would with this text as its config.
+pub fn try_out(home: &Home, text: &str) -> Result<Startup> {
+    Startup::try_out(home, built_in(), text)
+}
 
-    /// Fails as `pinchbot run` would with this text as its config, as far as that can be known without connecting.
-    pub fn try_out(home: &Home, text: &str) -> Result<Self> {
-        let startup = Self::new(Config::with_text(text.to_owned(), home, CONNECTORS)?, Keys::Required)?;
-        startup.config.require_tokens()?;
-        startup.check_prices()?;
-        ensure!(startup.accounts(Role::Bot)?.iter().any(|account| account.is_served), "no platform would have a token");
-        Ok(startup)
+/// Opens the database, with the config's accounts, the console's, and the terminal chat's if there is one.
+pub async fn open(startup: Startup, role: Role, terminal: Option<Account>) -> Result<Arc<App>> {
+    let console = Arc::new(Console::default());
+    let mut accounts = startup.accounts(role)?;
+    // After the platforms, so that the owner is looked for in the console only when they are nowhere else.
+    if startup.config.settings.console.enabled {
+        accounts.push(console.account(role)?);
     }
+    accounts.extend(terminal);
+    App::open(startup, accounts).await.map(|app| console.attach(app))
+}
 
-    /// A budget in dollars would not see what a model without a price costs.
-    pub fn check_prices(&self) -> Result<()> {
-        let Caps { guest, group, rooms, unattended, owner } = self.config.settings.limits.daily_dollars;
-        let is_unpriced = |name: &String| self.models.get(name).is_ok_and(|model| !model.has_price());
-        let mut offered = self.agents.iter().flat_map(|agent| self.models.offered(agent, false));
-        let has_budget = guest.or(group).or(rooms).or(unattended).or(owner).is_some();
-        if has_budget && let Some(model) = offered.find(is_unpriced) {
-            let problem = format!("{model} has no price; give its entry a `cost`, or use dailyTokens");
-            return Err(self.config.error_at(&["limits", "dailyDollars"], problem));
-        }
-        Ok(())
-    }
-
-    pub fn new(config: Config, keys: Keys) -> Result<Self> {
-        let http = config.http_client(config.settings.proxy.as_ref(), &["proxy"])?;
-
-        let settings = &config.settings;
-        let catalog = Catalog::new(&settings.models.providers, &|name| config.env.get(name), http.clone());
-        let known = [catalog.secrets(), settings.skills.secrets(), settings.agents.defaults.memory_search.secrets()];
-        known.iter().flatten().for_each(secrets::register);
-        let tokens = config.accounts.iter().filter_map(|account| config.token(account).ok().flatten());
-        tokens.for_each(|token| secrets::register(&token));
-        let models = Models::new(&config, catalog, keys)?;
-        let speech = Speech::new(&config, &models)?;
-        let kit = Toolkit::new(&config, &http)?;
-        let agents = Agent::all(&config, &models, &kit)?;
-        Ok(Self { agents, config, models, speech, kit, console: Arc::default(), http })
-    }
-
-    /// The default agent, unless another is named.
-    pub fn agent(&self, id: Option<&str>) -> Result<&Arc<Agent>> {
-        let found = self.agents.iter().find(|agent| id.is_none_or(|id| agent.id.eq_ignore_ascii_case(id)));
-        let ids = || self.agents.iter().map(|agent| agent.id.as_str()).collect::<Vec<_>>().join(", ");
-        found.with_context(|| format!("there is no such agent; there is {}", ids()))
-    }
-
-    /// Each is served only by the bot, and only if it has a token.
-    pub fn accounts(&self, role: Role) -> Result<Vec<Account>> {
-        let mut accounts = Vec::new();
-        let mut tokens = Vec::<SecretString>::new();
-        for settings in &self.config.accounts {
-            let token = self.config.token(settings)?;
-            if let Some(token) = &token {
-                let is_taken = tokens.iter().any(|other| other.expose_secret() == token.expose_secret());
-                ensure!(
-                    !is_taken,
-                    self.config.error_at(&["channels", settings.connector.name], "two accounts have the same token")
-                );
-                tokens.push(token.clone());
-            }
-            accounts.push(self.account(settings, role, token)?);
-        }
-        // Last, so that the owner is looked for there only when they are nowhere else.
-        accounts.extend(self.config.settings.console.enabled.then(|| self.console.account(role)).transpose()?);
-        Ok(accounts)
-    }
-
-    pub fn account(&self, settings: &AccountSettings, role: Role, token: Option<SecretString>) -> Result<Account> {
-        let AccountSettings { connector, id, channel } = settings;
-        let is_served = role == Role::Bot && token.is_some();
-        let platform = (connector.build)(Settings {
-            token: token.unwrap_or_default(),
-            api_root: channel.api_root.clone(),
-            link_preview: channel.link_preview,
-            text_limit: channel.text_chunk_limit,
-            webhook: self.config.webhook(settings)?,
-            http: match &channel.proxy {
-                Some(proxy) => self.config.http_client(Some(proxy), &[&settings.key()[..], &["proxy"]].concat())?,
-                None => self.http.clone(),
-            },
-        });
-        Ok(Account {
-            name: account_name(connector.name, id),
-            connector: *connector,
-            platform: platform.map_err(|error| anyhow!("cannot set up {}: {error}", connector.title))?,
-            channel: channel.clone(),
-            listed_owners: self.config.settings.commands.owner_allow_from.on(connector),
-            claim_code: claim::code(&self.config, connector)?,
-            is_served,
-        })
-    }
+/// For a command that works beside the running bot, and asks no model.
+pub async fn visit(home: &Home) -> Result<Arc<App>> {
+    open(load(home, Keys::Unneeded)?, Role::Visitor, None).await
 }

@@ -16,9 +16,8 @@ use pinchbot_common::{
     Action, Address, Body, ChatId, Command, Connector, Content, Envelope, Fatal, Form, Inbox, MessageId, Outgoing,
     Part, Platform, SendError, Sender, SenderKind, Trusted, Untrusted, UserId, Venue,
 };
-
-use crate::{
-    app::Account,
+use pinchbot_engine::{
+    account::{Account, TERMINAL},
     config::{Channel, GroupPolicy},
 };
 
@@ -28,7 +27,7 @@ pub const OWNER: &str = "owner";
 pub const HANDLE: &str = "bot";
 
 pub const CONNECTOR: Connector = Connector {
-    name: "terminal",
+    name: TERMINAL,
     title: "The terminal",
     aliases: &[],
     is_id: pinchbot_common::is_number,

@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use pinchbot_base::{env::Env, home::Home};
+use pinchbot_engine::config::{Config, edit};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{
-    config::{Config, edit},
-    startup::CONNECTORS,
-};
+use crate::startup::CONNECTORS;
 
 /// A workspace, as the config names it.
 #[derive(Serialize, Deserialize)]

@@ -11,13 +11,13 @@ use pinchbot_base::{
     home::{Home, expand_tilde, replace_file},
     text,
 };
+use pinchbot_engine::config::{self, edit};
 
 use super::{
     Manifest,
     layout::{Named, named_workspaces},
     paths::{Followed, Moves},
 };
-use crate::config::{self, edit};
 
 /// The ways of writing the user's home directory.
 const USER_HOME: [&str; 3] = ["~", "${HOME}", "$HOME"];

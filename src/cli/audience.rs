@@ -6,15 +6,16 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{Envelope, ServerId, Venue};
+use pinchbot_engine::{
+    account::Account,
+    context::{TurnContext, TurnKind},
+    gate::{Gate, Incoming},
+    startup::{Role, Startup},
+    tools::Toolset,
+};
 use pinchbot_store::{Grants, Preferences, Recipient, Task, Ticket, Trigger};
 
-use crate::{
-    app::Account,
-    gate::Gate,
-    startup::{Role, Startup},
-    terminal::{self, Terminal},
-    turn::TurnContext,
-};
+use crate::terminal::{self, Terminal};
 
 #[derive(clap::Args)]
 pub struct Audience {
@@ -43,15 +44,16 @@ pub enum Speaker {
 }
 
 /// A made-up message from that speaker, with the context that its turn would have.
-pub struct Meeting {
+pub struct SampleTurn {
     pub context: TurnContext,
+    pub tools: Toolset,
     pub session: SessionKey,
     pub envelope: Envelope,
     pub ticket: Ticket,
 }
 
 impl Audience {
-    pub async fn meet(&self, startup: &Startup, text: &str) -> Result<Meeting> {
+    pub async fn sample_turn(&self, startup: &Startup, text: &str) -> Result<SampleTurn> {
         let agent = startup.agent(self.agent.as_deref())?;
         let settings = &startup.config.settings;
         let models = &startup.models;
@@ -65,15 +67,14 @@ impl Audience {
             None => terminal::account(terminal::CONNECTOR.name, Arc::new(Terminal::default()))?,
         });
         let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
-        let judged = gate.judge(&envelope);
-        let scope = judged.scope;
-        let session = judged.session;
-        let mut context = gate.context(&envelope.trusted, &scope, Preferences::default())?;
+        let Incoming { scope, session, .. } = gate.place(&envelope);
+        let mut context = TurnContext::new(&gate, &envelope.trusted, &scope, Preferences::default())?;
         if self.speaker == Speaker::Subagent {
-            context = context.for_subagent(false);
+            context = context.with_kind(TurnKind::Subagent { may_spawn: false });
         }
         let ticket = Ticket::new(&agent.id, scope, from_owner, Task::Answer(Some(Trigger::Mention)));
-        Ok(Meeting { context: context.with_plugins(&startup.kit.mcp.tools().await), session, envelope, ticket })
+        let tools = Toolset::new(&context, settings, &startup.kit, &startup.kit.mcp.tools().await);
+        Ok(SampleTurn { context, tools, session, envelope, ticket })
     }
 }
 

@@ -16,9 +16,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::{progress::Progress, style::Mark};
 use crate::{
-    app::App,
     backup::{self, Unpacked},
-    health,
+    health, startup,
     terminal::harmless,
 };
 
@@ -96,7 +95,7 @@ async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
     }
     // Other nodes show only in the database. What cannot be opened may be the very reason for restoring.
     if Env::load(home).is_ok_and(|env| env.get("DATABASE_URL").is_some())
-        && let Ok(app) = App::visit(home).await
+        && let Ok(app) = startup::visit(home).await
     {
         ensure!(!health::is_running(&app).await?, IN_USE);
     }

@@ -8,13 +8,18 @@ use std::{
 use anyhow::{Context, Result};
 use pinchbot_base::home::Home;
 use pinchbot_common::{Batch, Event, Inbox};
+use pinchbot_engine::{
+    Engine,
+    account::TERMINAL,
+    agent::{Agent, Keys},
+    inbox::Intake,
+    startup::{Role, Startup},
+};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::setup;
 use crate::{
-    app::{Agent, App, Keys},
-    inbox::Intake,
-    startup::{Role, Startup},
+    startup,
     terminal::{self, HANDLE, Terminal},
 };
 
@@ -29,13 +34,13 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    run_agent_loop(Startup::load(home, Keys::Required)?, options).await
+    open_chat(startup::load(home, Keys::Required)?, options).await
 }
 
-pub async fn run_agent_loop(mut startup: Startup, options: &Options) -> Result<()> {
+pub async fn open_chat(mut startup: Startup, options: &Options) -> Result<()> {
     let agent = startup.agent(options.agent.as_deref())?.clone();
     let home = &startup.config.home;
-    let name = format!("terminal{}-{}", if options.group { "-group" } else { "" }, agent.id);
+    let name = format!("{TERMINAL}{}-{}", if options.group { "-group" } else { "" }, agent.id);
     home.create()?;
     let _only_chat = home.try_lock(&name)?.context("this chat is open in another terminal")?;
     setup::if_new(&startup)?;
@@ -43,14 +48,11 @@ pub async fn run_agent_loop(mut startup: Startup, options: &Options) -> Result<(
     startup.agents.sort_by_key(|other| other.id != agent.id);
 
     let terminal = Arc::new(Terminal::default());
-    let mut accounts = startup.accounts(Role::Visitor)?;
-    accounts.push(terminal::account(&name, terminal.clone())?);
-    let app = App::open(startup, accounts).await?;
+    let app = startup::open(startup, Role::Visitor, Some(terminal::account(&name, terminal.clone())?)).await?;
     let intake =
         Intake { account: app.account(&name).context("the terminal has no account")?.clone(), app: app.clone() };
-    app.take_duty(&intake.account).await;
-    tokio::spawn(app.clone().keep_house());
-    tokio::spawn(app.clone().keep_schedule(Role::Visitor));
+    app.queues.become_sender(&app.store, &intake.account).await;
+    Engine::start(&app, Role::Visitor);
 
     let is_typed = io::stdin().is_terminal();
     if is_typed {
@@ -64,7 +66,7 @@ pub async fn run_agent_loop(mut startup: Startup, options: &Options) -> Result<(
         let line = tokio::select! {
             biased;
             error = &mut lease => return Err(error?.context("the database was lost")),
-            () = app.idle() => {
+            () = app.queues.idle() => {
                 if options.group && shown_when_asked == Some(terminal.shown()) {
                     println!("(not woken; kept as context)");
                 }

@@ -1,6 +1,5 @@
 //! `pinchbot config`. A running bot takes up a change by itself.
 
-use pinchbot_base::mask::masked;
 use std::{
     fs,
     io::{self, Write},
@@ -12,7 +11,13 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use pinchbot_base::{
     home::{Home, Lock, replace_file},
+    mask::masked,
     secrets,
+};
+use pinchbot_engine::{
+    agent::Keys,
+    config::{self, Config, describe, edit},
+    startup::Role,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -20,9 +25,7 @@ use tracing::warn;
 
 use super::style::Mark;
 use crate::{
-    app::Keys,
-    config::{self, Config, describe, edit},
-    startup::{CONNECTORS, Role, Startup},
+    startup::{self, CONNECTORS},
     terminal::harmless,
 };
 
@@ -151,7 +154,7 @@ fn say(mark: Mark, text: &str) -> io::Result<()> {
 
 /// All that a start checks before it connects.
 fn examine(home: &Home, text: &str) -> Result<Findings> {
-    let load = |keys| Startup::new(Config::with_text(text.to_owned(), home, CONNECTORS)?, keys);
+    let load = |keys| startup::from_config(Config::with_text(text.to_owned(), home, CONNECTORS)?, keys);
     let startup = load(Keys::Unneeded)?;
     startup.check_prices()?;
     startup.accounts(Role::Visitor)?;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use pinchbot_base::home::Home;
 
-use crate::{app::App, console};
+use crate::{console, startup};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -13,7 +13,7 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let settings = &app.config.settings.console;
     ensure!(
         settings.enabled,

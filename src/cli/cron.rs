@@ -1,21 +1,27 @@
 //! `pinchbot cron`. A job added here goes to the owner's direct chat.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use chrono::Utc;
 use clap::Subcommand;
 use pinchbot_base::{home::Home, scope::SessionKey};
 use pinchbot_common::UserId;
+use pinchbot_engine::{
+    app::App,
+    schedule::{JobRequest, Jobs, describe},
+    why::{PRIVATE_MARK, is_private_to_another, job_to_show},
+};
 use pinchbot_store::{Db, Job, Origin, Payload};
 use serde_json::{Value, json};
 
 use super::style::bold;
 use crate::{
-    app::{App, Change},
-    schedule::{JobRequest, describe},
+    startup,
     terminal::{self, harmless},
-    why::{PRIVATE_MARK, is_private_to_another, job_to_show},
 };
 
 #[derive(clap::Args)]
@@ -51,52 +57,56 @@ enum Action {
 }
 
 pub async fn run(home: &Home, options: Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let agent = options
         .agent
         .map_or(app.agents.first(), |id| app.agent(&id.to_lowercase()))
         .context("there is no such agent")?;
     let owner = Origin::of_owner(&agent.id, terminal::CONNECTOR.name, UserId::new(terminal::OWNER));
-    let mut change = app.change().await?;
-    let outcome = act(&mut change, &owner, options.action.unwrap_or(Action::List { id: None }), options.json).await;
-    let report = change.finish(outcome).await?;
+    let report = act(&app, &owner, options.action.unwrap_or(Action::List { id: None }), options.json).await?;
     Ok(writeln!(io::stdout(), "{}", if options.json { report } else { coloured(&report) })?)
 }
 
-async fn act(change: &mut Change<'_>, owner: &Origin, action: Action, as_json: bool) -> Result<String> {
-    let agents = &change.app.agents;
+async fn act(app: &Arc<App>, owner: &Origin, action: Action, as_json: bool) -> Result<String> {
+    let agents = &app.agents;
     let show = |job: Job| {
         let job = job_to_show(agents, job);
         if as_json { to_json(&job).to_string() } else { describe(&job, owner) }
     };
-    match action {
-        Action::List { id } if as_json => Ok(list(change, &owner.agent, id).await?.to_string()),
-        Action::List { id } if is_private_to_another(agents, &owner.chat()) => {
-            let lines: Vec<_> = find(&change.db, &owner.agent, id).await?.into_iter().map(show).collect();
-            Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
+    if let Action::List { id } = action {
+        if as_json {
+            return Ok(list(app, &owner.agent, id).await?.to_string());
         }
-        Action::List { id } => change.list_jobs(owner, id).await,
-        Action::Add(request) => change.add_job(owner, &request, Utc::now()).await.map(show),
-        Action::Update { id, request } => change.update_job(owner, id, &request, Utc::now()).await.map(show),
-        Action::Remove { id } => {
-            change.remove_job(owner, id).await?;
-            Ok(if as_json { json!({"removed": id}).to_string() } else { format!("Removed job {id}.") })
-        }
-        Action::Run { id } => {
-            change.run_job(owner, id, Utc::now()).await?;
-            Ok(if as_json { json!({"queued": id}).to_string() } else { format!("Job {id} is queued for the bot.") })
+        if is_private_to_another(agents, &owner.chat()) {
+            let lines: Vec<_> = find(&*app.store.read().await, &owner.agent, id).await?.into_iter().map(show).collect();
+            return Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") });
         }
     }
+    let mut jobs = Jobs::open(app, owner).await?;
+    let outcome = match action {
+        Action::List { id } => jobs.list(id).await,
+        Action::Add(request) => jobs.add(&request, Utc::now()).await.map(show),
+        Action::Update { id, request } => jobs.update(id, &request, Utc::now()).await.map(show),
+        Action::Remove { id } => jobs
+            .remove(id)
+            .await
+            .map(|()| if as_json { json!({"removed": id}).to_string() } else { format!("Removed job {id}.") }),
+        Action::Run { id } => jobs.run(id, Utc::now()).await.map(|()| {
+            if as_json { json!({"queued": id}).to_string() } else { format!("Job {id} is queued for the bot.") }
+        }),
+    };
+    jobs.finish(outcome).await
 }
 
-async fn list(change: &mut Change<'_>, agent: &str, id: Option<i64>) -> Result<Value> {
-    let agents = &change.app.agents;
-    let jobs = find(&change.db, agent, id).await?;
+async fn list(app: &App, agent: &str, id: Option<i64>) -> Result<Value> {
+    let agents = &app.agents;
+    let db = app.store.read().await;
+    let jobs = find(&db, agent, id).await?;
     let has_private_runs = jobs.iter().any(|job| is_private_to_another(agents, &job.plan.origin.chat()));
     let mut jobs: Value = jobs.into_iter().map(|job| to_json(&job_to_show(agents, job))).collect();
     let Some(id) = id else { return Ok(jobs) };
     let mut job = jobs[0].take();
-    let runs = change.db.runs(id).await?.into_iter().map(|run| {
+    let runs = db.runs(id).await?.into_iter().map(|run| {
         let outcome = if has_private_runs { PRIVATE_MARK } else { &run.outcome };
         json!({"at": run.at, "outcome": outcome, "failed": run.has_failed})
     });

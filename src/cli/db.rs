@@ -5,10 +5,11 @@ use std::fs;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use pinchbot_base::home::{BOT_LOCK, Home};
+use pinchbot_engine::config::Config;
 use pinchbot_store as store;
 use pinchbot_store::Location;
 
-use crate::{config::Config, startup::CONNECTORS};
+use crate::startup::CONNECTORS;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -1,16 +1,16 @@
 //! Waits out the loss of the database's server or disk. The bot has stopped meanwhile, so it confirms no message.
 
+use crate::startup;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Error, Result, ensure};
-use pinchbot_store::{Location, Store};
-use tokio::time::{Instant, sleep};
-use tracing::{error, info};
-
-use crate::{
+use pinchbot_engine::{
     app::{AlarmChannel, App, WORTH_TELLING_AFTER},
     startup::{Role, Startup},
 };
+use pinchbot_store::{Location, Store};
+use tokio::time::{Instant, sleep};
+use tracing::{error, info};
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 
@@ -25,7 +25,7 @@ impl Outage {
     pub async fn begin(app: &App, why: Error) -> Self {
         error!("the database is lost, so nothing is taken in until it is back: {why:#}");
         // Of several nodes, one speaks.
-        let is_on_duty = app.accounts.iter().any(|account| app.on_duty_since(&account.name).is_some());
+        let is_on_duty = app.accounts.iter().any(|account| app.queues.sending_since(&account.name).is_some());
         Self { since: Instant::now(), alarm_channel: app.alarm_channel().await.filter(|_| is_on_duty) }
     }
 }
@@ -40,9 +40,9 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
         }
         sleep(BETWEEN_TRIES).await;
     }
-    let accounts = startup.accounts(Role::Bot)?;
+
     let opening = async {
-        let app = App::open(startup, accounts).await?;
+        let app = startup::open(startup, Role::Bot, None).await?;
         app.store.become_a_node().await?;
         if outage.is_some() {
             app.store.forget_attempts().await?;

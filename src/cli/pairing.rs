@@ -7,14 +7,12 @@ use chrono::Utc;
 use clap::Subcommand;
 use console::style;
 use pinchbot_base::home::Home;
+use pinchbot_engine::approvals::{self, Answered, Choice};
 use pinchbot_store::{Approval, Outcome, Request};
 use serde_json::{Value, json};
 
 use super::style::{accent, bold};
-use crate::{
-    app::App,
-    gate::approval::{self, Answered, Choice},
-};
+use crate::startup;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -43,7 +41,7 @@ struct Code {
 }
 
 pub async fn run(home: &Home, options: Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let mut open = app.store.read().await.open_approvals().await?;
     open.retain(|approval| approval.request.subject().is_some());
 
@@ -58,7 +56,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
     let code = code.words.pop().unwrap_or_default();
     if open.iter().any(|approval| approval.code.eq_ignore_ascii_case(&code)) {
         let mut change = app.change().await?;
-        let answered = approval::answer(&mut change, &code, choice, |_| true).await?;
+        let answered = approvals::answer(&mut change, &code, choice, |_| true).await?;
         change.commit().await?;
         if let Answered::Now(approval) = answered {
             let is_allowed = approval.outcome == Some(Outcome::Approved);

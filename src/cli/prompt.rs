@@ -5,17 +5,12 @@ use std::io::{self, Write};
 use anyhow::Result;
 use console::style;
 use pinchbot_base::home::Home;
+use pinchbot_engine::{agent::Keys, header, prompt::Prompt, turn::PastRequest, why::ensure_may_show};
 use pinchbot_model::{Message, Request, estimate_tokens};
 use tracing::warn;
 
-use super::audience::{Audience, Meeting, Speaker};
-use crate::{
-    app::{App, Keys},
-    startup::Startup,
-    terminal::harmless,
-    turn::{PastRequest, Prompt, header},
-    why::ensure_may_show,
-};
+use super::audience::{Audience, SampleTurn, Speaker};
+use crate::{startup, terminal::harmless};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -36,10 +31,11 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     if let Some(id) = options.turn {
         return past(home, id, options.json).await;
     }
-    let startup = Startup::load(home, Keys::Unneeded)?;
+    let startup = startup::load(home, Keys::Unneeded)?;
     let settings = &startup.config.settings;
     let models = &startup.models;
-    let Meeting { context, session, envelope, ticket } = options.audience.meet(&startup, &options.message).await?;
+    let SampleTurn { context, tools, session, envelope, ticket } =
+        options.audience.sample_turn(&startup, &options.message).await?;
     ensure_may_show(&startup.agents, &session)?;
     let text = match options.audience.speaker {
         Speaker::Subagent => options.message.clone(),
@@ -48,7 +44,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             [header::Line::addressed(&envelope, &ticket)],
         ),
     };
-    let prompt = Prompt::build(&context, settings, models);
+    let prompt = Prompt::build(&context, &tools, settings, models);
     prompt
         .troubles
         .iter()
@@ -69,7 +65,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 }
 
 async fn past(home: &Home, id: i64, as_json: bool) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let db = app.store.read().await;
     if let Some(turn) = db.past_turn(id).await? {
         ensure_may_show(&app.agents, &turn.session)?;

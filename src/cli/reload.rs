@@ -11,16 +11,19 @@ use pinchbot_base::{
     env::Env,
     home::{Home, replace_file},
 };
+use pinchbot_engine::{
+    agent::Keys,
+    app::App,
+    config::Config,
+    notice::{Language, plain},
+    outbox,
+    startup::Startup,
+    tools::end_trial,
+};
 use tokio::time::sleep;
 use tracing::{error, info, warn};
 
-use crate::{
-    app::{App, Keys},
-    config::Config,
-    notice::{Language, plain},
-    startup::{CONNECTORS, Startup},
-    tools::end_trial,
-};
+use crate::startup::{self, CONNECTORS};
 
 /// How long a new config has in which to have its tokens refused.
 pub const TRIAL: Duration = Duration::from_secs(30);
@@ -84,7 +87,7 @@ impl Watch {
         let text = self.home.config_text()?;
         let is_emptied = text.trim().is_empty() && !app.config.text().trim().is_empty();
         ensure!(!is_emptied, "{} is empty or gone; write {{}} in it for no settings", self.home.config().display());
-        let startup = Startup::try_out(&self.home, &text)?;
+        let startup = startup::try_out(&self.home, &text)?;
         startup.config.warnings.iter().for_each(|warning| warn!("{warning}"));
         Ok(startup)
     }
@@ -115,7 +118,7 @@ impl Sources {
     }
 
     pub fn start_again(self, home: &Home) -> Result<Startup> {
-        Startup::new(Config::with_text_and_env(self.text, self.env, home, CONNECTORS)?, Keys::Required)
+        startup::from_config(Config::with_text_and_env(self.text, self.env, home, CONNECTORS)?, Keys::Required)
     }
 }
 
@@ -127,7 +130,7 @@ pub fn confirm(config: &Config) {
 pub async fn tell_owner(app: &Arc<App>, notice: String) {
     let tell = async {
         let mut change = app.change().await?;
-        change.tell_owner_of(None, None, notice).await?;
+        outbox::tell_owner_of(&mut change, None, None, notice).await?;
         change.commit().await
     };
     tell.await.unwrap_or_else(|error| error!("cannot tell the owner: {error:#}"));

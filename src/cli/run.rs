@@ -10,6 +10,13 @@ use futures::{
 };
 use pinchbot_base::home::{BOT_LOCK, Home};
 use pinchbot_common::Fatal;
+use pinchbot_engine::{
+    Engine,
+    agent::Keys,
+    app::{App, Moment},
+    inbox, schedule,
+    startup::{Role, Startup},
+};
 use pinchbot_host::browser::Browser;
 use pinchbot_store::Location;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -27,11 +34,9 @@ use super::{
     setup,
 };
 use crate::{
-    app::{App, Keys, Moment},
     console,
     health::{self, Probes},
-    inbox,
-    startup::{Role, Startup},
+    startup,
 };
 
 const SEND_TIMEOUT: Duration = Duration::from_secs(5);
@@ -66,10 +71,10 @@ struct Past {
 pub fn run(home: &Home) -> Result<()> {
     // Now, since an update takes the file away from under the process.
     let program = env::current_exe()?;
-    let mut startup = onboard::complete(Startup::load(home, Keys::Required)?)?;
-    if !startup.accounts(Role::Bot)?.iter().any(|account| account.is_served) {
+    let mut startup = onboard::complete(startup::load(home, Keys::Required)?)?;
+    if !startup.has_a_chat()? {
         println!("There is no bot token, so this is the terminal chat.");
-        return block_on(chat::run_agent_loop(startup, &chat::Options::default()));
+        return block_on(chat::open_chat(startup, &chat::Options::default()));
     }
     let mut watch = Watch::new(&startup.config);
     startup.check_prices()?;
@@ -141,8 +146,7 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
     console::serve(&app).await?;
     let keeper = app.clone();
     let lease = tokio::spawn(async move { keeper.store.keep_lease().await });
-    tokio::spawn(app.clone().keep_house());
-    tokio::spawn(app.clone().keep_schedule(Role::Bot));
+    let engine = Engine::start(&app, Role::Bot);
     tokio::spawn(health::keep_written(app.clone()));
     readiness.send_replace(Some(app.clone()));
     tokio::spawn(begin(app.clone(), !past.has_run, past.notice.take()));
@@ -153,7 +157,7 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
             new = watch.next_good_config(&app) => Ending::Reload(new.into()),
             () = app.restart.notified() => Ending::Restart,
         };
-        _ = timeout(TURN_END_TIMEOUT, app.idle()).await;
+        _ = timeout(TURN_END_TIMEOUT, app.queues.idle()).await;
         ending
     };
     let ending = tokio::select! {
@@ -168,9 +172,9 @@ async fn serve(startup: Startup, past: &mut Past, watch: &mut Watch) -> Result<E
         _ = interrupt.recv() => Ok(Ending::Stop),
     };
     readiness.send_replace(None);
-    app.wind_down().await;
+    engine.wind_down().await;
     let browsers = join_all(app.agents.iter().filter_map(|agent| agent.browser.as_ref()).map(Browser::close));
-    _ = timeout(SEND_TIMEOUT, join(app.outbox.close(), browsers)).await;
+    _ = timeout(SEND_TIMEOUT, join(engine.stop_sending(), browsers)).await;
     let was_told_to_stop = terminate.recv().now_or_never().or(interrupt.recv().now_or_never()).is_some();
     if was_told_to_stop { Ok(Ending::Stop) } else { ending }
 }
@@ -212,6 +216,6 @@ async fn begin(app: Arc<App>, is_first: bool, notice: Option<String>) {
     }
     if is_first {
         app.run_hook(Moment::Start, || json!({}));
-        app.boot().await.unwrap_or_else(|error| warn!("cannot run BOOT.md: {error:#}"));
+        schedule::boot(&app).await.unwrap_or_else(|error| warn!("cannot run BOOT.md: {error:#}"));
     }
 }

@@ -10,16 +10,18 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_base::{home::Home, text};
 use pinchbot_common::{Body, MessageId};
+use pinchbot_engine::{
+    account::Account,
+    app::App,
+    media::{MAX_FILES, attach_file},
+    outbox,
+};
 use pinchbot_store::{Grants, OutboundMessage, Recipient};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::{progress::Progress, status, style::Mark};
-use crate::{
-    app::{Account, App},
-    health,
-    media::{MAX_FILES, attach_file},
-};
+use crate::{health, startup};
 
 /// Some thirty messages. More would hold up the chat for minutes.
 const MAX_BYTES: usize = 64 * 1024;
@@ -53,7 +55,7 @@ enum Delivery {
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     ensure!(options.files.len() <= MAX_FILES, "one message takes {MAX_FILES} files");
     let markdown = read_text(options)?;
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let grants = app.store.read().await.claims().await?;
     let (account, recipient) = find(&app, &grants, options.to.as_deref()).await?;
     let attach = |path: &PathBuf| enclose(&app, path).with_context(|| format!("cannot send {}", path.display()));
@@ -61,9 +63,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let to = format!("{}:{recipient}", account.name);
 
     let mut change = app.change().await?;
-    let parts = change
-        .post_tracked(account, recipient, OutboundMessage { markdown, enclosures, ..OutboundMessage::default() })
-        .await?;
+    let parts = outbox::post_tracked(
+        &mut change,
+        account,
+        recipient,
+        OutboundMessage { markdown, enclosures, ..OutboundMessage::default() },
+    )
+    .await?;
     change.commit().await?;
     ensure!(!parts.is_empty(), "there is nothing to send");
 

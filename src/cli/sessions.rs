@@ -14,15 +14,12 @@ use pinchbot_base::{
     scope::{Scope, SessionKey},
     secrets,
 };
+use pinchbot_engine::{agent::Agent, app::App, turn, why::ensure_may_show};
 use pinchbot_model::Message;
 use serde_json::{Value, json};
 
 use super::style::bold;
-use crate::{
-    app::{Agent, App},
-    terminal::harmless,
-    why::ensure_may_show,
-};
+use crate::{startup, terminal::harmless};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -54,14 +51,14 @@ enum Action {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let (lines, json) = match options.action.as_ref().unwrap_or(&Action::List) {
         Action::List => list(&app, options.limit).await?,
         Action::Show { key } => show(&app, key, options.limit).await?,
         Action::Reset { key } => {
             let (agent, session) = find(&app, key).await?;
             let mut change = app.change().await?;
-            change.reset_session(agent, &session).await.context("nothing was reset")?;
+            turn::reset_session(&mut change, agent, &session).await.context("nothing was reset")?;
             change.commit().await?;
             (vec![format!("{} starts afresh.", session.as_str())], json!({"reset": session}))
         }

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use pinchbot_base::home::Home;
+use pinchbot_engine::{agent::Keys, startup::Startup};
 
-use crate::{app::Keys, startup::Startup};
+use crate::startup;
 
 pub fn run(home: &Home) -> Result<()> {
-    let startup = Startup::load(home, Keys::Unneeded)?;
+    let startup = startup::load(home, Keys::Unneeded)?;
     home.create()?;
     for workspace in startup.agents.iter().map(|agent| &agent.workspace) {
         match workspace.add_templates(startup.config.language().of_templates())? {

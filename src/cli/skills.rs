@@ -9,11 +9,12 @@ use anyhow::{Result, ensure};
 use clap::Subcommand;
 use console::{StyledObject, style};
 use pinchbot_base::{home::Home, text};
+use pinchbot_engine::agent::Keys;
 use pinchbot_workspace::skills::{Existing, Shelf, Skill, Skills, one_line};
 use serde_json::{Value, json};
 
 use super::progress::Progress;
-use crate::{app::Keys, startup::Startup};
+use crate::startup;
 
 const DESCRIPTION_WIDTH: usize = 80;
 
@@ -49,7 +50,7 @@ enum Action {
 }
 
 pub fn run(home: &Home, options: Options) -> Result<()> {
-    let startup = Startup::load(home, Keys::Unneeded)?;
+    let startup = startup::load(home, Keys::Unneeded)?;
     let skills = &startup.agent(options.agent.as_deref())?.skills;
     let out = &mut io::stdout();
     match options.action.unwrap_or(Action::List) {
@@ -198,7 +199,7 @@ mod tests {
         add_skill("trains", "");
         add_skill("idle", "");
         let run = |name| {
-            let mut shelf = Startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap().agents[0].skills.shelf();
+            let mut shelf = startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap().agents[0].skills.shelf();
             // Whoever runs the tests may have skills of their own.
             let own = home.path().canonicalize().unwrap();
             std::sync::Arc::get_mut(&mut shelf).unwrap().skills.retain(|skill| skill.folder.starts_with(&own));

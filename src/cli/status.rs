@@ -6,6 +6,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use console::style;
 use pinchbot_base::{clock, home::Home};
+use pinchbot_engine::{account::Account, app::App, schedule::describe, why::job_to_show};
 use pinchbot_store::{Connection, Grants, Queue, Spent, State};
 use serde_json::{Value, json};
 
@@ -13,13 +14,7 @@ use super::{
     cron, pairing,
     style::{bold, hanging},
 };
-use crate::{
-    app::{Account, App},
-    health,
-    schedule::describe,
-    terminal::harmless,
-    why::job_to_show,
-};
+use crate::{health, startup, terminal::harmless};
 
 const MARGIN: usize = 11;
 const JOBS_SHOWN: i64 = 5;
@@ -45,7 +40,7 @@ pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<C
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let out = &mut io::stdout();
     let is_running = health::is_running(&app).await?;
     let accounts = accounts_in_use(&app).await?;

@@ -4,15 +4,15 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use pinchbot_base::home::Home;
+use pinchbot_engine::{
+    agent::Keys,
+    app::App,
+    tools::{self, mcp_subject},
+};
 use pinchbot_store::{Decision, Trust};
 
-use super::audience::Audience;
-use crate::{
-    app::{App, Keys},
-    startup::Startup,
-    terminal::harmless,
-    tools::{Tool, plugin_subject},
-};
+use super::audience::{Audience, SampleTurn};
+use crate::{startup, terminal::harmless};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -24,10 +24,10 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let startup = Startup::load(home, Keys::Unneeded)?;
-    let context = options.audience.meet(&startup, "").await?.context;
+    let startup = startup::load(home, Keys::Unneeded)?;
+    let SampleTurn { context, tools, .. } = options.audience.sample_turn(&startup, "").await?;
     let agent = &context.agent.id;
-    let plugins = startup.kit.mcp.tools().await;
+    let mcp_tools = startup.kit.mcp.tools().await;
     let app = App::open(startup, Vec::new()).await?;
     let grants = app.store.read().await.grants().await?;
     let name = |trust: &Trust| match trust {
@@ -45,15 +45,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         return Ok(writeln!(io::stdout(), "{} needs approval again.", name(first))?);
     }
 
-    let why_not = |tool: &Tool| context.withheld.iter().find(|(it, _)| it == tool).map(|(_, why)| *why);
-    let built_in = Tool::ALL.iter().map(|tool| (tool.name(), why_not(tool)));
-    let of_servers =
-        plugins.iter().map(|tool| (tool.name.as_str(), context.policies.check(plugin_subject(tool)).err()));
+    let built_in = tools::ALL.iter().map(|tool| (tool.name, tools.why_withheld(tool)));
+    let of_servers = mcp_tools.iter().map(|tool| (tool.name.as_str(), context.policies.check(mcp_subject(tool)).err()));
     let mut lines: Vec<_> = built_in
         .chain(of_servers)
         .map(|(name, why)| why.map_or(format!("yes  {name}"), |why| format!("no   {name:<17} {why}")))
         .collect();
-    if context.tools.contains(&Tool::Exec) {
+    if tools.has(&tools::EXEC) {
         let sandbox = app.kit.shell.sandbox().await;
         lines.push(sandbox.map_or_else(|why| format!("\nSandbox: none. {why}"), |name| format!("\nSandbox: {name}")));
     }

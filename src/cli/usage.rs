@@ -9,7 +9,7 @@ use pinchbot_store::Breakdown;
 use serde_json::{Map, json};
 
 use super::style::bold;
-use crate::app::App;
+use crate::startup;
 
 const ROWS_SHOWN: u32 = 10;
 /// One more is asked for than is shown, to learn whether any is left out.
@@ -29,7 +29,7 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let since = app.today() - Days::new(u64::from(options.days) - 1);
     let mut tables = Map::new();
     let mut out = io::BufWriter::new(io::stdout());

@@ -5,14 +5,11 @@ use std::io::{self, Write};
 use anyhow::Result;
 use console::style;
 use pinchbot_base::home::Home;
+use pinchbot_engine::why::{self, Tone};
 use pinchbot_store::Filter;
 
 use super::style::hanging;
-use crate::{
-    app::App,
-    terminal::harmless,
-    why::{self, Tone},
-};
+use crate::{startup, terminal::harmless};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -28,7 +25,7 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let mut out = io::stdout();
     let filter = Filter { chat: options.chat.as_deref(), max: options.limit, ..Filter::default() };
     let entries = why::recent(&app, &filter).await?;

@@ -6,16 +6,17 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Subcommand;
 use console::style;
 use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_engine::{
+    app::{App, Change},
+    edits,
+    notice::{Language, Marked},
+    why::{PRIVATE_MARK, ensure_may_show, is_private_to_another},
+};
 use pinchbot_store::{Db, Revision};
 use serde_json::{Value, json};
 
 use super::style::bold;
-use crate::{
-    app::{App, Change, Marked},
-    notice::Language,
-    terminal::harmless,
-    why::{PRIVATE_MARK, ensure_may_show, is_private_to_another},
-};
+use crate::{startup, terminal::harmless};
 
 const DEFAULT_LIMIT: u32 = 20;
 
@@ -51,7 +52,7 @@ enum Action {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = App::visit(home).await?;
+    let app = startup::visit(home).await?;
     let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: DEFAULT_LIMIT }) {
         Action::Log { number: Some(number), .. } => {
             let revision = find(&*app.store.read().await, number).await?;
@@ -91,10 +92,10 @@ async fn marks(change: &mut Change<'_>, agent: Option<&str>, clear: Option<&str>
     let agent = agent.map_or(app.agents.first(), |id| app.agent(id)).context("there is no such agent")?;
     ensure_may_show(&app.agents, &Scope::Private.first_session(&agent.id))?;
     if let Some(name) = clear {
-        let was_marked = !name.is_empty() && change.clear_marks(agent, name).await?;
+        let was_marked = !name.is_empty() && edits::clear_marks(change, agent, name).await?;
         ensure!(was_marked, "{name:?} has no mark; `pinchbot workspace marks` lists what has one");
     }
-    change.list_marks(agent).await
+    edits::list_marks(change, agent).await
 }
 
 async fn find(db: &Db, number: i64) -> Result<Revision> {

@@ -13,13 +13,13 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
     routing::get,
 };
+use pinchbot_engine::app::App;
 use pinchbot_store::ConsoleKey;
 use subtle::ConstantTimeEq;
 use tracing::error;
 use url::{Host, Url};
 
 use super::layout::{self, SCRIPT, STYLE};
-use crate::app::App;
 
 const COOKIE: &str = "pinchbot";
 const COOKIE_SECONDS: u32 = 30 * 24 * 3600;

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use pinchbot_base::{random::random_code, secrets};
+use pinchbot_engine::app::App;
 use pinchbot_store::ConsoleKey;
-
-use crate::app::App;
 
 /// It is made on first use.
 pub async fn key(app: &App) -> Result<ConsoleKey> {

@@ -12,19 +12,21 @@ use pinchbot_base::{home::create_private_folder, scope::Scope};
 use pinchbot_common::{
     Action, Address, Body, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
 };
+use pinchbot_engine::{
+    account::{Account, CONSOLE},
+    agent::Agent,
+    app::App,
+    config::Channel,
+    startup::Role,
+};
 use pinchbot_store::{Line, Said};
 use pinchbot_workspace::remove_where;
 use tokio::task::spawn_blocking;
 
-use crate::{
-    app::{Account, Agent, App},
-    config::Channel,
-    startup::Role,
-    terminal::{self, OWNER},
-};
+use crate::terminal::{self, OWNER};
 
 pub const CONNECTOR: Connector = Connector {
-    name: "console",
+    name: CONSOLE,
     title: "The console",
     build: |_| Ok(Arc::new(Console::default())),
     ..terminal::CONNECTOR

@@ -3,15 +3,13 @@
 use std::{
     fmt::{Display, Write},
     fs,
-    sync::PoisonError,
 };
 
 use anyhow::Result;
 use chrono::Utc;
+use pinchbot_engine::app::App;
 use pinchbot_store::{MessageStatus, State};
 use tracing::debug;
-
-use crate::app::App;
 
 /// Each is listed from the start, so that its first increase shows.
 const STATUSES: [MessageStatus; 6] = [
@@ -55,14 +53,14 @@ pub(super) async fn text(app: Option<&App>) -> String {
 }
 
 fn of_this_node(app: &App, page: &mut Page) {
-    let connections = app.health.connections.borrow();
+    let connections = app.health.connections().borrow().clone();
     let states = connections.values().flat_map(|it| {
         STATES.map(|state| {
             (format!("{{account={:?},state={:?}}}", it.account, state.as_str()), u8::from(it.state == state))
         })
     });
     page.family("pinchbot_connection", "1 for the state that an account's connection is in on this node.", states);
-    let counts = app.health.statuses.lock().unwrap_or_else(PoisonError::into_inner);
+    let counts = app.health.statuses();
     let statuses =
         STATUSES.map(MessageStatus::as_str).map(|it| (format!("{{outcome={it:?}}}"), counts.get(it).unwrap_or(&0)));
     page.family("pinchbot_handled_total", "Messages and errands whose turn ended on this node.", statuses);

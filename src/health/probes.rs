@@ -14,7 +14,7 @@ use axum::{
     response::IntoResponse,
     routing::get,
 };
-use serde::Deserialize;
+use pinchbot_engine::{app::App, config::Config};
 use tokio::{
     sync::{Mutex, watch},
     time::timeout,
@@ -22,19 +22,11 @@ use tokio::{
 use tracing::info;
 
 use super::metrics;
-use crate::{app::App, config::Config};
 
 const VARIABLE: &str = "PINCHBOT_HEALTH";
 /// Less than a probe usually waits.
 const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
 const TIME_FOR_FIGURES: Duration = Duration::from_secs(2);
-
-#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct HealthConfig {
-    /// An address and port for `/healthz`, `/readyz` and `/metrics`, such as `127.0.0.1:9090`.
-    pub listen: Option<SocketAddr>,
-}
 
 /// It outlives each start of the bot, so that a probe between two of them waits and is not refused.
 #[derive(Default)]

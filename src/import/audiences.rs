@@ -12,6 +12,7 @@ use pinchbot_base::{
     text::{self, Limit},
 };
 use pinchbot_common::{Untrusted, is_number, reply};
+use pinchbot_engine::{header, history::SUMMARY};
 use pinchbot_model::{Assistant, Message};
 use pinchbot_store::Origin;
 
@@ -20,7 +21,6 @@ use super::{
     said::{Asked, Said},
     transcript::Transcript,
 };
-use crate::turn::{SUMMARY, header};
 
 const UNKNOWN_SENDER: &str = "others could write there too, and OpenClaw did not record who said what";
 const UNSEEN: &str = "the room never saw them, and they may hold private notes";

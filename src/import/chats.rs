@@ -2,13 +2,13 @@
 
 use pinchbot_base::{ids::Id, scope::Scope};
 use pinchbot_common::{Address, ChatId, Connector, ServerId, ThreadId, UserId, Venue};
+use pinchbot_engine::{
+    account::account_name,
+    config::{Config, DEFAULT_ACCOUNT, Rule},
+};
 use pinchbot_store::{Origin, Recipient};
 
 use super::{Owners, people::platform};
-use crate::{
-    config::{Config, DEFAULT_ACCOUNT, Rule},
-    startup::account_name,
-};
 
 /// A forum's first topic, whose messages carry no topic.
 const GENERAL_TOPIC: &str = "1";

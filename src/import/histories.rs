@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use pinchbot_base::scope::{Scope, SessionKey};
+use pinchbot_engine::agent::Models;
 use pinchbot_store::{Db, Decision, Positions, Preferences};
 
 use super::{
@@ -18,7 +19,6 @@ use super::{
     sessions::{Session, Sessions},
     source::{name_of, names_in},
 };
-use crate::app::Models;
 
 const MESSAGES_IN_A_BATCH: usize = 100;
 

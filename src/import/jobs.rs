@@ -11,6 +11,7 @@ use pinchbot_base::{
     text,
 };
 use pinchbot_common::UserId;
+use pinchbot_engine::agent::Models;
 use pinchbot_store::{JobPlan, Origin, Payload};
 use serde_json::Value;
 
@@ -23,7 +24,7 @@ use super::{
     source::read_json,
     tree::{first_word, items, word},
 };
-use crate::{app::Models, terminal};
+use crate::terminal;
 
 /// How the jobs that OpenClaw makes for itself are declared.
 const OWN_UPKEEP: [&str; 4] = ["heartbeat:", "skill-collection-review:", "openclaw-backup", "memory-core:"];

@@ -31,6 +31,10 @@ use people::Pairing;
 pub use people::{Candidate, Owners, is_persons_id};
 use pinchbot_base::home::{Home, scratch_folder};
 use pinchbot_common::Connector;
+use pinchbot_engine::{
+    account::account_name,
+    config::{Config, DmPolicy, GroupPolicy},
+};
 use plan::ImportPlan;
 use report::Sight;
 pub use report::{Counts, Notes, Report};
@@ -39,10 +43,7 @@ use source::{Source, name_of, names_in};
 use tempfile::TempDir;
 use tree::{Key, Tree, word};
 
-use crate::{
-    config::{Config, DmPolicy, GroupPolicy},
-    startup::{CONNECTORS, account_name},
-};
+use crate::startup::CONNECTORS;
 
 const UNUSED: &str = "Pinchbot has no use for it";
 /// The starts of the names in the state folder that some part of the import reads.

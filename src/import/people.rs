@@ -5,16 +5,17 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use pinchbot_base::ids::Id;
 use pinchbot_common::{Connector, UserId};
+use pinchbot_engine::{
+    account::account_name,
+    config::{Config, DEFAULT_ACCOUNT, DmPolicy},
+};
 
 use super::{
     Report, Source,
     source::{name_of, names_in, read_json},
     tree::{Tree, fields, items, word},
 };
-use crate::{
-    config::{Config, DEFAULT_ACCOUNT, DmPolicy},
-    startup::{CONNECTORS, account_name},
-};
+use crate::startup::CONNECTORS;
 
 /// By name or alias.
 pub fn platform(name: &str) -> Option<&'static Connector> {

@@ -7,13 +7,13 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_base::home::{expand_tilde, read_text};
+use pinchbot_engine::config;
 use serde_json::{Map, Value};
 
 use super::{
     tables::Tables,
     tree::{Tree, items},
 };
-use crate::config;
 
 const FOLDERS: [&str; 3] = [".openclaw", ".clawdbot", ".moltbot"];
 const CONFIGS: [&str; 3] = ["openclaw.json", "clawdbot.json", "moltbot.json"];

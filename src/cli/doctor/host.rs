@@ -3,6 +3,7 @@
 use std::{os::unix::fs::PermissionsExt, path::Path};
 
 use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_engine::{agent::Agent, config::Config, startup::Startup};
 use pinchbot_host::shell::Shell;
 use pinchbot_store as store;
 use pinchbot_store::{DamagedRow, Location};
@@ -10,7 +11,6 @@ use pinchbot_workspace::{SizeLimits, Trouble};
 use rustix::fs::{Access, access, statvfs};
 
 use super::{Check, Finding};
-use crate::{app::Agent, config::Config, startup::Startup};
 
 const MIN_FREE_BYTES: u64 = 100 << 20;
 const MAX_ROWS_NAMED: usize = 5;

@@ -11,6 +11,11 @@ use std::{
 
 use anyhow::{Result, ensure};
 use pinchbot_base::{home::Home, secrets};
+use pinchbot_engine::{
+    agent::Keys,
+    config::Config,
+    startup::{Role, Startup},
+};
 use pinchbot_store as store;
 use pinchbot_store::Location;
 use serde::Serialize;
@@ -21,11 +26,7 @@ use super::{
     progress::meanwhile,
     style::{Mark, accent, bold, hanging},
 };
-use crate::{
-    app::Keys,
-    config::Config,
-    startup::{CONNECTORS, Role, Startup},
-};
+use crate::startup::{self, CONNECTORS};
 
 /// Each request has a shorter limit of its own, so this only catches what hangs.
 const CHECK_TIMEOUT: Duration = Duration::from_secs(75);
@@ -133,7 +134,7 @@ async fn examine(home: &Home) -> Vec<Finding> {
 fn settings(home: &Home) -> (Vec<Finding>, Option<Startup>) {
     let check = Check("config");
     let path = home.config();
-    let load = |keys| Startup::new(Config::load(home, CONNECTORS)?, keys);
+    let load = |keys| startup::from_config(Config::load(home, CONNECTORS)?, keys);
     let startup = match load(Keys::Unneeded) {
         Ok(startup) => startup,
         Err(error) => {

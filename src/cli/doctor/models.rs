@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use futures::future::join_all;
+use pinchbot_engine::startup::Startup;
 use pinchbot_model::{Class, Failure, Model, probe::ROOMY};
 
 use super::{Check, Finding};
-use crate::startup::Startup;
 
 const MODEL: Check = Check("model");
 const SUGGESTED_WINDOW: usize = 32_768;

@@ -3,13 +3,13 @@
 use chrono::TimeDelta;
 use futures::future::join_all;
 use pinchbot_common::{Checkup, Delivery, Unchecked};
+use pinchbot_engine::{
+    account::Account,
+    startup::{Role, Startup},
+};
 use pinchbot_store::{Grants, Location};
 
 use super::{Check, Finding};
-use crate::{
-    app::Account,
-    startup::{Role, Startup},
-};
 
 const TOKEN: Check = Check("token");
 /// Well above a slow response, and below what makes a reminder late.

@@ -3,19 +3,18 @@
 use anyhow::{Result, anyhow, ensure};
 use pinchbot_base::{env::Env, home::Home};
 use pinchbot_common::{Checkup, Connector, Delivery, Unchecked};
+use pinchbot_engine::{
+    account::{Account, claim},
+    config::{AccountSettings, Config, DEFAULT_ACCOUNT},
+    startup::{Role, Startup},
+};
 use pinchbot_store as store;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{ask, draft::Draft};
-use crate::{
-    app::Account,
-    claim,
-    cli::{
-        progress::meanwhile,
-        style::{Mark, accent},
-    },
-    config::{AccountSettings, Config, DEFAULT_ACCOUNT},
-    startup::{Role, Startup},
+use crate::cli::{
+    progress::meanwhile,
+    style::{Mark, accent},
 };
 
 pub async fn ask(home: &Home, connector: &Connector) -> Result<()> {

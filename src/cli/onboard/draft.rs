@@ -7,14 +7,17 @@ use pinchbot_base::{
     env::Env,
     home::{Home, replace_file},
 };
+use pinchbot_engine::{
+    agent::Keys,
+    config::{self, Config, edit},
+    startup::Startup,
+};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use crate::{
-    app::Keys,
     cli::style::Mark,
-    config::{self, Config, edit},
-    startup::{CONNECTORS, Startup},
+    startup::{self, CONNECTORS},
 };
 
 /// Changes to the config and `.env` that are not saved yet.
@@ -59,7 +62,7 @@ impl Draft {
     }
 
     pub fn startup(&self) -> Result<Startup> {
-        Startup::new(Config::with_text(self.text.clone(), &self.config.home, CONNECTORS)?, Keys::Unneeded)
+        startup::from_config(Config::with_text(self.text.clone(), &self.config.home, CONNECTORS)?, Keys::Unneeded)
     }
 
     pub fn save(self) -> Result<()> {

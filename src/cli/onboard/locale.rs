@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 use chrono_tz::Tz;
 use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_engine::notice::Language;
 use pinchbot_workspace::owners_zone;
 
 use super::{ask, draft::Draft};
-use crate::{cli::style::Mark, notice::Language};
+use crate::cli::style::Mark;
 
 const LANGUAGES: [(Language, &str); 2] = [(Language::English, "English"), (Language::Chinese, "中文")];
 

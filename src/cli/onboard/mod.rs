@@ -21,6 +21,7 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use pinchbot_base::home::Home;
+use pinchbot_engine::{account::Account, agent::Keys, config::Config, startup::Startup};
 use pinchbot_model::PRESETS;
 use rustix::process::geteuid;
 
@@ -28,11 +29,7 @@ use super::{
     block_on, run, service, setup,
     style::{Mark, accent, bold, hanging},
 };
-use crate::{
-    app::{Account, Keys},
-    config::Config,
-    startup::{CONNECTORS, Startup},
-};
+use crate::startup::{self, CONNECTORS};
 
 /// What was skipped a moment ago is not asked for again when the bot starts.
 static HAS_ASKED: AtomicBool = AtomicBool::new(false);
@@ -84,7 +81,7 @@ pub fn complete(startup: Startup) -> Result<Startup> {
     let is_new = startup.agents[0].workspace.is_new() && config.settings.agents.defaults.user_timezone.is_none();
     let steps = [(lacks_model, Step::Model), (lacks_token, Step::Bots), (is_new, Step::Locale)];
     interview(home, &steps.into_iter().filter_map(|(is_due, step)| is_due.then_some(step)).collect::<Vec<_>>())?;
-    Startup::load(home, Keys::Required)
+    startup::load(home, Keys::Required)
 }
 
 /// Where a token that was typed in has been refused, starts over with the question for it.
@@ -122,7 +119,7 @@ fn interview(home: &Home, steps: &[Step]) -> Result<()> {
 
 /// Says how to go on, for a bot that this process does not run.
 async fn hand_over(home: &Home) -> Result<()> {
-    let startup = Startup::load(home, Keys::Unneeded)?;
+    let startup = startup::load(home, Keys::Unneeded)?;
     home.create()?;
     setup::if_new(&startup)?;
     if home.has_running_bot() {

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use pinchbot_base::home::Home;
+use pinchbot_engine::config::Config;
 use pinchbot_model::{Class, Failure, PRESETS, Preset};
 
 use super::{
@@ -9,10 +10,7 @@ use super::{
     draft::Draft,
     provider::{Provider, check, chosen_model},
 };
-use crate::{
-    cli::{progress::meanwhile, style::Mark},
-    config::Config,
-};
+use crate::cli::{progress::meanwhile, style::Mark};
 
 /// The provider's name in the config, for a server that has no preset.
 const CUSTOM: &str = "custom";

@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use pinchbot_engine::config::Config;
 use pinchbot_model::{Catalog, Class, Failure, Model, Preset, ProviderConfig, probe};
 use secrecy::SecretString;
 use serde_json::json;
 
 use super::draft::Draft;
-use crate::{
-    cli::{progress::meanwhile, style::Mark},
-    config::Config,
-};
+use crate::cli::{progress::meanwhile, style::Mark};
 
 /// A model provider that is being set up.
 pub struct Provider {

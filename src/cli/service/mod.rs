@@ -14,16 +14,13 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use pinchbot_base::home::{Home, read_text, replace_file};
+use pinchbot_engine::{agent::Keys, config::Config};
 use pinchbot_model::PRESETS;
 use rustix::process::geteuid;
 use unit::{MARK, System, Unit};
 
 use super::style::Mark;
-use crate::{
-    app::Keys,
-    config::Config,
-    startup::{CONNECTORS, Startup},
-};
+use crate::startup::{self, CONNECTORS};
 
 const NAME: &str = "pinchbot";
 
@@ -90,7 +87,7 @@ fn system(home: &Home) -> Result<System> {
     let folder = home.path().metadata().with_context(|| {
         format!("cannot read {}; name your own, as in sudo PINCHBOT_HOME=$HOME/.pinchbot …", home.path().display())
     })?;
-    let agents = Startup::load(home, Keys::Unneeded)?.agents;
+    let agents = startup::load(home, Keys::Unneeded)?.agents;
     // systemd does not start a unit that names a missing folder.
     let workspaces = agents.iter().map(|agent| agent.workspace.root().to_owned()).filter(|root| root.exists());
     Ok(System { user: folder.uid(), workspaces: workspaces.collect() })
@@ -98,7 +95,7 @@ fn system(home: &Home) -> Result<System> {
 
 fn install(manager: Manager, home: &Home, unit: &Unit, text: &str) -> Result<()> {
     let config = Config::load(home, CONNECTORS)?;
-    Startup::try_out(home, config.text()).context("the bot would not start, so run `pinchbot onboard` first")?;
+    startup::try_out(home, config.text()).context("the bot would not start, so run `pinchbot onboard` first")?;
     let file = manager.file()?;
     match our_file(&file)? {
         Some(old) => ensure!(unit.is_home_in(&old), "{} runs another home; uninstall it first", file.display()),

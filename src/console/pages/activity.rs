@@ -1,13 +1,11 @@
 //! The feed of `why`.
 
 use maud::html;
+use pinchbot_engine::why::{self, Tone};
 use pinchbot_store::Filter;
 
 use super::{Answer, Visit};
-use crate::{
-    console::layout::{Page, empty, heading},
-    why::{self, Tone},
-};
+use crate::console::layout::{Page, empty, heading};
 
 const SHOWN: u32 = 50;
 const NOTHING: &str = "No message has arrived. If one should have, “pinchbot doctor” says what keeps it away.";

@@ -4,16 +4,14 @@ use anyhow::Context;
 use axum::{Form, extract::Query};
 use maud::html;
 use pinchbot_base::secrets;
+use pinchbot_engine::approvals::{self, Choice};
 use pinchbot_store::Request;
 use serde::Deserialize;
 
 use super::{Answer, Visit};
-use crate::{
-    console::{
-        layout::{Page, empty, heading},
-        markdown,
-    },
-    gate::approval::{self, Choice},
+use crate::console::{
+    layout::{Page, empty, heading},
+    markdown,
 };
 
 /// The query of the Approvals page.
@@ -50,7 +48,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
                     form.actions method="post" action=(visit.link(Page::Approvals, &[])) {
                         input type="hidden" name="code" value=(it.code);
                         button.primary name="choice" value="yes" { "Allow" }
-                        @if approval::lasting_trust(&it.request).is_some() { button name="choice" value="always" { "Always allow" } }
+                        @if approvals::lasting_trust(&it.request).is_some() { button name="choice" value="always" { "Always allow" } }
                         button name="choice" value="no" { "Deny" }
                     }
                 }
@@ -82,7 +80,7 @@ pub async fn answer(visit: Visit, Form(Chosen { code, choice }): Form<Chosen>) -
     let code: String = code.chars().filter(char::is_ascii_alphanumeric).collect();
     let mut change = visit.app.change().await?;
     let grants = change.db.grants().await?;
-    approval::answer(&mut change, &code, choice, |approval| visit.may_answer(&grants, approval)).await?;
+    approvals::answer(&mut change, &code, choice, |approval| visit.may_answer(&grants, approval)).await?;
     change.commit().await?;
     visit.go_to(Page::Approvals, &[("answered", &code)])
 }

@@ -7,10 +7,10 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use image::ImageFormat;
 use maud::html;
 use pinchbot_base::scope::Scope;
+use pinchbot_engine::agent::Agent;
 use tokio::task::spawn_blocking;
 
 use super::{Answer, Visit};
-use crate::app::Agent;
 
 const MAX_BYTES: u64 = 4 << 20;
 const SVG: &str = "image/svg+xml";

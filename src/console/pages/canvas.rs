@@ -11,15 +11,13 @@ use axum::{
 };
 use maud::html;
 use pinchbot_common::MessageId;
+use pinchbot_engine::tools::MAX_CANVAS_PAGES;
 use pinchbot_store::{Line, Said};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
 use super::{Answer, Visit, chat::Which};
-use crate::console::{
-    MAX_CANVAS_PAGES,
-    layout::{Page, empty, heading},
-};
+use crate::console::layout::{Page, empty, heading};
 
 /// No policy keeps a script from WebRTC, so there are none.
 const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; \

@@ -9,6 +9,7 @@ use pinchbot_common::{
     Batch, Body, Button, ChatId, Command, Content, Envelope, Event, FileKind, Inbox, MessageId, ReplyTo, Trusted,
     Untrusted, UserId,
 };
+use pinchbot_engine::{buttons::Pressed, inbox::Intake};
 use pinchbot_store::{Approval, Hold, Line, Said};
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -18,8 +19,6 @@ use url::form_urlencoded::byte_serialize;
 use super::{Answer, Visit, avatar};
 use crate::{
     console::{CONNECTOR, layout::Page, markdown, platform},
-    gate::Pressed,
-    inbox::Intake,
     terminal::OWNER,
 };
 

@@ -7,14 +7,12 @@ use pinchbot_base::{
     scope::{Scope, SessionKey},
     text,
 };
+use pinchbot_engine::schedule::{JobRequest, Jobs};
 use pinchbot_store::Payload;
 use serde::Deserialize;
 
 use super::{Answer, Visit};
-use crate::{
-    console::layout::{Page, empty, heading},
-    schedule::JobRequest,
-};
+use crate::console::layout::{Page, empty, heading};
 
 const SHOWN: usize = 100;
 const MAX_EXCERPT_LENGTH: usize = 200;
@@ -87,15 +85,15 @@ pub struct Asked {
 pub async fn act(visit: Visit, Form(Asked { id, action }): Form<Asked>) -> Answer {
     let owner = visit.origin();
     let now = Utc::now();
-    let mut change = visit.app.change().await?;
+    let mut jobs = Jobs::open(&visit.app, &owner).await?;
     let outcome = match action {
-        JobAction::Run => change.run_job(&owner, id, now).await,
-        JobAction::Remove => change.remove_job(&owner, id).await,
+        JobAction::Run => jobs.run(id, now).await,
+        JobAction::Remove => jobs.remove(id).await,
         JobAction::Pause | JobAction::Resume => {
             let request = JobRequest { enabled: Some(matches!(action, JobAction::Resume)), ..JobRequest::default() };
-            change.update_job(&owner, id, &request, now).await.map(drop)
+            jobs.update(id, &request, now).await.map(drop)
         }
     };
-    change.finish(outcome).await?;
+    jobs.finish(outcome).await?;
     visit.go_to(Page::Jobs, &[])
 }

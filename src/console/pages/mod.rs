@@ -28,6 +28,12 @@ use pinchbot_base::{
     secrets, text,
 };
 use pinchbot_common::UserId;
+use pinchbot_engine::{
+    account::Account,
+    agent::{Agent, Persona},
+    app::App,
+    gate::Gate,
+};
 use pinchbot_store::{Approval, Grants, Origin};
 use url::form_urlencoded;
 
@@ -36,11 +42,7 @@ use super::{
     layout::{self, Page},
     platform,
 };
-use crate::{
-    app::{Account, Agent, App, Persona},
-    gate::Gate,
-    terminal::OWNER,
-};
+use crate::terminal::OWNER;
 
 /// A form's encoding makes up to six bytes of one.
 const MAX_FORM_BYTES: usize = 7 * workspace::MAX_EDITED_BYTES;
@@ -151,7 +153,12 @@ impl Visit {
     }
 
     fn may_answer(&self, grants: &Grants, approval: &Approval) -> bool {
-        self.gate(grants, &Persona::nobody()).may_answer(&self.app, approval, &UserId::new(OWNER))
+        pinchbot_engine::approvals::may_answer(
+            &self.gate(grants, &Persona::nobody()),
+            &self.app,
+            approval,
+            &UserId::new(OWNER),
+        )
     }
 
     async fn open_approvals(&self) -> anyhow::Result<Vec<Approval>> {

@@ -6,19 +6,22 @@ use anyhow::{Context, Result};
 use axum::extract::Query;
 use maud::{Markup, html};
 use pinchbot_common::{ChatId, UserId, Venue};
+use pinchbot_engine::{
+    context::{TurnContext, TurnKind},
+    gate::Gate,
+    prompt::Prompt,
+    tools::Toolset,
+    turn::PastRequest,
+};
 use pinchbot_host::mcp::McpTool;
 use pinchbot_model::{Message, ToolSpec, estimate_tokens};
 use pinchbot_store::{Grants, Preferences};
 use serde::Deserialize;
 
 use super::{Answer, Visit};
-use crate::{
-    console::{
-        chart::{bar, count, legend},
-        layout::{Page, heading},
-    },
-    gate::Gate,
-    turn::{PastRequest, Prompt, TurnContext},
+use crate::console::{
+    chart::{bar, count, legend},
+    layout::{Page, heading},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -78,19 +81,20 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
         Some(id) => past(&visit, id).await?,
         None => {
             let grants = visit.app.store.read().await.grants().await?;
-            let plugins = visit.app.kit.mcp.tools().await;
-            compare(&visit, shown.audience, &grants, &plugins)?
+            let mcp_tools = visit.app.kit.mcp.tools().await;
+            compare(&visit, shown.audience, &grants, &mcp_tools)?
         }
     };
     visit.show(Page::Prompt, content).await
 }
 
-fn compare(visit: &Visit, chosen: Audience, grants: &Grants, plugins: &[McpTool]) -> Result<Markup> {
+fn compare(visit: &Visit, chosen: Audience, grants: &Grants, mcp_tools: &[McpTool]) -> Result<Markup> {
     let app = &visit.app;
     let mut all = Vec::new();
     for (audience, ..) in AUDIENCES {
-        let context = context(visit, audience, grants)?.with_plugins(plugins);
-        let prompt = Prompt::build(&context, &app.config.settings, &app.models);
+        let context = context(visit, audience, grants)?;
+        let tools = Toolset::new(&context, &app.config.settings, &app.kit, mcp_tools);
+        let prompt = Prompt::build(&context, &tools, &app.config.settings, &app.models);
         all.push((pieces(&prompt), prompt, context));
     }
     let max = all.iter().map(|(pieces, ..)| total(pieces)).max().unwrap_or_default();
@@ -107,7 +111,7 @@ fn compare(visit: &Visit, chosen: Audience, grants: &Grants, plugins: &[McpTool]
                 }
             }
             p.soft.small {
-                "That leaves " (count(prompt.room as u64)) " of " (context.models.primary().reference()) "’s "
+                "That leaves " (count(prompt.history_allowance as u64)) " of " (context.models.primary().reference()) "’s "
                 (count(context.window as u64)) " for the conversation."
             }
         }
@@ -131,8 +135,12 @@ fn context(visit: &Visit, audience: Audience, grants: &Grants) -> Result<TurnCon
         account = visit.app.accounts.iter().find(|account| account.is_served).unwrap_or(account);
     }
     let gate = Gate { account, ..visit.gate(grants, &persona) };
-    let context = gate.context(&envelope.trusted, &gate.judge(&envelope).scope, Preferences::default())?;
-    Ok(if audience == Audience::Subagent { context.for_subagent(false) } else { context })
+    let context = TurnContext::new(&gate, &envelope.trusted, &gate.place(&envelope).scope, Preferences::default())?;
+    Ok(if audience == Audience::Subagent {
+        context.with_kind(TurnKind::Subagent { may_spawn: false })
+    } else {
+        context
+    })
 }
 
 fn pieces(prompt: &Prompt) -> Vec<Piece> {

@@ -6,18 +6,16 @@ use anyhow::{Context, Result};
 use axum::{Form, extract::Query, http::StatusCode, response::IntoResponse};
 use maud::{Markup, html};
 use pinchbot_base::{scope::Scope, text};
+use pinchbot_engine::edits::{self, Author};
 use pinchbot_store::Revision;
 use pinchbot_workspace::{Content, Edit, FileError};
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
 use super::{Answer, Visit};
-use crate::{
-    app::Author,
-    console::{
-        layout::{Page, heading},
-        markdown::diff,
-    },
+use crate::console::{
+    layout::{Page, heading},
+    markdown::diff,
 };
 
 pub const MAX_EDITED_BYTES: usize = 512 << 10;
@@ -96,7 +94,7 @@ pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
         Err(FileError::Changed)
     } else {
         let mut change = visit.app.change().await?;
-        let written = change.write_all(&visit.agent, std::slice::from_ref(&edit), Author::Owner).await?;
+        let written = edits::write_all(&mut change, &visit.agent, std::slice::from_ref(&edit), Author::Owner).await?;
         change.commit().await?;
         written.map(drop)
     };

@@ -17,7 +17,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::{
     sync::Mutex,
     time::{Instant, sleep, timeout},
@@ -26,7 +26,6 @@ use url::Url;
 
 pub use self::config::BrowserConfig;
 use pinchbot_base::address::parse_url;
-use pinchbot_model::ToolSpec;
 
 use self::{launch::Launch, session::Session};
 use crate::web::{Network, Part};
@@ -117,26 +116,6 @@ impl Arguments {
             Verb::Close => return Ok(None),
         }))
     }
-}
-
-pub fn spec() -> ToolSpec {
-    let text = json!({"type": "string"});
-    ToolSpec::new(
-        "browser",
-        "For pages that need scripts, clicks or forms. Actions return a snapshot with refs.",
-        json!({
-            "type": "object",
-            "properties": {
-                "action": {"type": "string", "enum": ["open", "snapshot", "click", "type", "screenshot", "back", "close"]},
-                "url": text,
-                "ref": text,
-                "text": text,
-                "submit": {"type": "boolean"},
-                "offset": {"type": "integer"},
-            },
-            "required": ["action"],
-        }),
-    )
 }
 
 #[derive(Clone, Copy)]

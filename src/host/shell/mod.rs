@@ -27,11 +27,9 @@ pub use config::{ElevatedConfig, ExecConfig};
 pub use decision::{Decision, PreparedCommand};
 use decision::{Facts, decide};
 use futures::future::join_all;
-use pinchbot_model::ToolSpec;
 pub use plain::Plain;
 pub use sandbox::{Access, Confinement, SandboxConfig};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 use tokio_util::sync::DropGuard;
 
@@ -62,25 +60,6 @@ pub struct Arguments {
     /// This is not in the schema. The model learns of it from a command that had to run without the network.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<bool>,
-}
-
-pub fn spec() -> ToolSpec {
-    ToolSpec::new(
-        "exec",
-        "Run a shell command in a sandbox. timeout: seconds.",
-        json!({
-            "type": "object",
-            "properties": {
-                "command": {"type": "string"},
-                "workdir": {"type": "string"},
-                "env": {"type": "object"},
-                "timeout": {"type": "integer"},
-                "background": {"type": "boolean"},
-                "yieldMs": {"type": "integer"},
-            },
-            "required": ["command"],
-        }),
-    )
 }
 
 /// A background job has ended with no one waiting for it, and not because it was killed.

@@ -10,9 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_base::home::{Home, is_program};
-use pinchbot_model::ToolSpec;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{
     Confinement, ExecConfig, Shell,
@@ -66,18 +64,6 @@ pub struct Arguments {
     pub node: String,
     pub command: String,
     pub timeout: Option<u32>,
-}
-
-pub fn spec() -> ToolSpec {
-    ToolSpec::new(
-        "nodes",
-        "Run a command on a named SSH host. timeout: seconds.",
-        json!({
-            "type": "object",
-            "properties": {"node": {"type": "string"}, "command": {"type": "string"}, "timeout": {"type": "integer"}},
-            "required": ["node", "command"],
-        }),
-    )
 }
 
 impl Nodes {

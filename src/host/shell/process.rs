@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pinchbot_model::ToolSpec;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{Shell, output::with_status};
 
@@ -36,24 +34,6 @@ enum Action {
     Write,
     Kill,
     Remove,
-}
-
-pub fn spec() -> ToolSpec {
-    ToolSpec::new(
-        "process",
-        "exec's jobs. poll waits timeout ms.",
-        json!({
-            "type": "object",
-            "properties": {
-                "action": {"type": "string", "enum": ["list", "poll", "log", "write", "kill", "remove"]},
-                "sessionId": {"type": "string"},
-                "data": {"type": "string"},
-                "eof": {"type": "boolean"},
-                "timeout": {"type": "integer"},
-            },
-            "required": ["action"],
-        }),
-    )
 }
 
 impl Shell {

@@ -10,14 +10,12 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use flate2::read::MultiGzDecoder;
 use pinchbot_base::{address::parse_url, text::clip};
-use pinchbot_model::ToolSpec;
 use reqwest::{
     Client, Proxy, Response,
     header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, HeaderName, LOCATION},
     redirect::Policy,
 };
 use serde::Deserialize;
-use serde_json::json;
 use tempfile::NamedTempFile;
 use tokio::{fs::File, io::AsyncWriteExt, sync::Semaphore, task::spawn_blocking, time::timeout};
 use url::Url;
@@ -55,23 +53,6 @@ impl Arguments {
     pub fn reads_on(&self) -> bool {
         self.offset.is_some_and(|offset| offset > 0)
     }
-}
-
-pub fn spec() -> ToolSpec {
-    ToolSpec::new(
-        "web_fetch",
-        "Read a web page or PDF.",
-        json!({
-            "type": "object",
-            "properties": {
-                "url": {"type": "string"},
-                "extractMode": {"type": "string", "enum": ["markdown", "text"]},
-                "maxChars": {"type": "integer"},
-                "offset": {"type": "integer"},
-            },
-            "required": ["url"],
-        }),
-    )
 }
 
 /// Downloads pages within the configured limits.

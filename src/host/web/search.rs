@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_base::{address::parse_url, text::clip};
-use pinchbot_model::ToolSpec;
 use reqwest::{Client, RequestBuilder, header::ACCEPT};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -36,23 +35,6 @@ pub struct Arguments {
     count: Option<usize>,
     country: Option<String>,
     freshness: Option<String>,
-}
-
-pub fn spec() -> ToolSpec {
-    ToolSpec::new(
-        "web_search",
-        "Search the web.",
-        json!({
-            "type": "object",
-            "properties": {
-                "query": {"type": "string"},
-                "count": {"type": "integer"},
-                "country": {"type": "string"},
-                "freshness": {"type": "string", "enum": ["day", "week", "month", "year"]},
-            },
-            "required": ["query"],
-        }),
-    )
 }
 
 /// The client for the configured search service.

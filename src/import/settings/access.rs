@@ -3,16 +3,14 @@
 use anyhow::Result;
 use pinchbot_base::ids::Id;
 use pinchbot_common::is_number;
+use pinchbot_engine::config::DEFAULT_ACCOUNT;
 use serde_json::Value;
 
 use super::{Draft, NO_SUCH_SETTING};
-use crate::{
-    config::DEFAULT_ACCOUNT,
-    import::{
-        Owners,
-        source::read_json,
-        tree::{Key, fields, items, word},
-    },
+use crate::import::{
+    Owners,
+    source::read_json,
+    tree::{Key, fields, items, word},
 };
 
 /// Each with its values, from the strictest.

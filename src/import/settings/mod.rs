@@ -11,6 +11,7 @@ mod trial;
 
 use anyhow::{Context, Result};
 use pinchbot_base::{env::Env, home::Home};
+use pinchbot_engine::startup::Startup;
 use regex::Regex;
 use serde_json::Value;
 
@@ -20,7 +21,7 @@ use super::{
     tree::{Key, Tree},
     variables::Variables,
 };
-use crate::startup::Startup;
+use crate::startup;
 
 const HEADING: &str = "// Imported from OpenClaw. The keys and tokens are in .env, beside this file.";
 const NO_SUCH_SETTING: &str = "Pinchbot has no such setting";
@@ -98,7 +99,7 @@ pub async fn translate(
 
     drop_empty_blocks(&mut draft.tree);
     let text = format!("{HEADING}\n{:#}\n", draft.tree.0);
-    Ok(Settings { startup: Startup::try_out(&stage, &text)?, text, variables, local })
+    Ok(Settings { startup: startup::try_out(&stage, &text)?, text, variables, local })
 }
 
 /// Only those whose presence means nothing.

@@ -2,15 +2,16 @@
 
 use anyhow::{Result, bail};
 use pinchbot_base::env::Env;
+use pinchbot_engine::{
+    config::{Misfit, misfit},
+    tool_policy::{Layer, Policies, Policy},
+    tools,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Draft, NO_SUCH_SETTING};
-use crate::{
-    config::{Misfit, misfit},
-    import::tree::{Key, Tree, fields},
-    tools::{Layer, Policies, Policy, Tool},
-};
+use crate::import::tree::{Key, Tree, fields};
 
 /// A key with one of these in its name is taken for a limit, since new releases bring keys that are not known here.
 const SIGNS_OF_A_LIMIT: &str =
@@ -113,8 +114,8 @@ fn withheld_by(written: &Value) -> Vec<Value> {
     if written["allow"].as_array().is_some_and(|allow| !allow.is_empty() && !allow.contains(&"*".into())) {
         let Ok(policy) = Policy::deserialize(written) else { return vec!["*".into()] };
         let policies = Policies { layers: vec![(Layer::Global, policy)], ..Policies::default() };
-        let withheld = Tool::ALL.iter().filter(|tool| policies.check(tool.subject()).is_err());
-        names.extend(withheld.map(|tool| tool.name()).chain(["group:plugins"]).map(Value::from));
+        let withheld = tools::ALL.iter().filter(|tool| policies.check(tool.subject()).is_err());
+        names.extend(withheld.map(|tool| tool.name).chain(["group:plugins"]).map(Value::from));
     }
     names
 }

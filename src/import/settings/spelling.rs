@@ -1,11 +1,11 @@
 //! Newer and older spellings of February's keys, and what an absent key meant.
 
 use anyhow::{Result, ensure};
+use pinchbot_engine::config::is_plain_name;
 use serde_json::{Map, Value, json};
 
 use super::{Draft, NO_SUCH_SETTING};
 use crate::{
-    config::is_plain_name,
     import::tree::{Key, fields, items, word},
     startup::CONNECTORS,
 };

@@ -11,7 +11,7 @@ use crate::{
         people::platform,
         tree::{Key, Tree, first_word, word},
     },
-    startup::Startup,
+    startup,
 };
 
 /// Those that others depend on come first.
@@ -24,7 +24,7 @@ impl Draft<'_> {
     pub(super) fn keep_what_starts(&mut self, stage: &Home, home: &Home, local: &Local) -> Result<()> {
         self.silence_heartbeats_elsewhere();
         let tree = self.tree.clone();
-        let start = |tree: &Tree| Startup::try_out(stage, &tree.0.to_string()).map(drop);
+        let start = |tree: &Tree| startup::try_out(stage, &tree.0.to_string()).map(drop);
         if start(&tree).is_ok() {
             return Ok(());
         }

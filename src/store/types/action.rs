@@ -58,8 +58,8 @@ pub enum VisitReason {
 }
 
 impl PendingAction {
-    /// What the answer "always" would let through from then on.
-    pub fn lasting(&self) -> Option<Trust> {
+    /// What is stored if the owner answers "always".
+    pub fn lasting_trust(&self) -> Option<Trust> {
         match self {
             Self::Command { order, program } if order.asks_for_network() => program.clone().map(Trust::OnlineProgram),
             Self::Command { program, .. } => program.clone().map(Trust::Program),
@@ -67,10 +67,5 @@ impl PendingAction {
             Self::Visit { host, .. } if !host.is_empty() => Some(Trust::Host(host.clone())),
             _ => None,
         }
-    }
-
-    /// Whether what it does depends on files in the workspace, which the owner may have read before saying yes.
-    pub fn depends_on_files(&self) -> bool {
-        matches!(self, Self::Command { .. } | Self::Update(_))
     }
 }

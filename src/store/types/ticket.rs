@@ -213,8 +213,24 @@ pub struct Progress {
     /// ROOM.md was shown to the model in this turn.
     pub has_room_memory: bool,
     pub setbacks: Setbacks,
+    /// Where messages have joined the turn since the model last answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steering: Option<Steering>,
+    /// The provider refused a message that had joined, so the others wait for turns of their own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub takes_no_more: bool,
     #[serde(skip_serializing_if = "VisitLog::is_empty")]
     pub visits: VisitLog,
+}
+
+/// How a turn stood before further messages joined it, so that they can be taken out again.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Steering {
+    /// How many messages the turn had in the history.
+    pub own_messages: i64,
+    /// The length of [`Progress::joined`].
+    pub joined: usize,
+    pub heard_through: i64,
 }
 
 /// What has gone wrong with a turn's model calls, counted so that its retries end.

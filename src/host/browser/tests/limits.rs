@@ -1,3 +1,4 @@
+use serde_json::json;
 use tokio::net::UdpSocket;
 
 use super::*;

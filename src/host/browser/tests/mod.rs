@@ -9,6 +9,7 @@ use std::{
 
 use futures::FutureExt;
 use pinchbot_fakes::TEST_TIMEOUT;
+use serde_json::json;
 use tempfile::TempDir;
 use tokio::sync::{Semaphore, SemaphorePermit};
 

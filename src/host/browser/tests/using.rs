@@ -1,4 +1,5 @@
 use axum::{http::header, response::IntoResponse};
+use serde_json::json;
 
 use super::*;
 

@@ -35,14 +35,6 @@ fn a_poll_never_splits_a_character_and_bad_bytes_are_marked() {
 }
 
 #[test]
-fn the_schemas_stay_small() {
-    for (spec, max) in [(spec(), 400), (process::spec(), 340), (nodes::spec(), 250)] {
-        let json = json!({"name": spec.name, "description": spec.description, "parameters": spec.parameters});
-        assert!(json.to_string().len() <= max, "{} has {} bytes", spec.name, json.to_string().len());
-    }
-}
-
-#[test]
 fn a_path_cannot_add_rules_to_a_seatbelt_profile() {
     let root = tempfile::tempdir().unwrap();
     let root = root.path().canonicalize().unwrap();

@@ -136,11 +136,3 @@ fn an_offset_past_the_end_is_refused() {
     let past = Part { offset: 3, max_characters: 9, max_bytes: 999 }.of("", "語語語");
     assert_eq!(past.unwrap_err().to_string(), "the page has only 3 characters");
 }
-
-#[test]
-fn the_specs_stay_small() {
-    for (spec, max) in [(fetch::spec(), 275), (search::spec(), 290), (crate::browser::spec(), 450)] {
-        let json = json!({"name": spec.name, "description": spec.description, "parameters": spec.parameters});
-        assert!(json.to_string().len() <= max, "{}: {}", spec.name, json.to_string().len());
-    }
-}

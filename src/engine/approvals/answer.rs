@@ -1,0 +1,134 @@
+//! Takes the owner's answer to a request, whether it came by a button, by `/approve` or from the command line.
+
+use anyhow::Result;
+use chrono::Utc;
+use pinchbot_base::scope::SessionKey;
+use pinchbot_store::{Approval, Decision, Hold, InternalMessage, Outcome, Request, Task, Ticket};
+
+use crate::{
+    app::Change,
+    edits::{self, Author},
+    notice::Language,
+    outbox::{self, advise_on_hearing},
+    sessions,
+};
+
+/// The owner's answer to a request.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    Once,
+    /// The same as `Once` where there is nothing to remember.
+    Always,
+    No,
+}
+
+impl Choice {
+    pub fn named(word: &str) -> Option<Self> {
+        match word {
+            "" | "yes" | "once" | "allow" | "allow-once" => Some(Self::Once),
+            "always" | "allow-always" => Some(Self::Always),
+            "no" | "deny" => Some(Self::No),
+            _ => None,
+        }
+    }
+}
+
+/// What has come of an answer to a request.
+pub enum Answered {
+    Now(Approval),
+    Before(Approval),
+    /// There is no such code, or no longer.
+    Never,
+    NotTheirs,
+}
+
+impl Answered {
+    pub fn notice(&self, language: Language) -> String {
+        match self {
+            Self::Now(approval) => language.settled(approval),
+            Self::Before(approval) => language.settled_before(approval),
+            Self::Never | Self::NotTheirs => language.no_such_code(),
+        }
+    }
+}
+
+/// Closes a request, and carries it out if the answer is yes.
+pub async fn answer(
+    change: &mut Change<'_>,
+    code: &str,
+    choice: Choice,
+    may_answer: impl Fn(&Approval) -> bool,
+) -> Result<Answered> {
+    let Some(mut approval) = change.db.approval(&code.to_ascii_uppercase()).await? else { return Ok(Answered::Never) };
+    if !may_answer(&approval) {
+        return Ok(Answered::NotTheirs);
+    }
+    if approval.outcome.is_some() {
+        return Ok(Answered::Before(approval));
+    }
+    if approval.expires_at <= Utc::now() {
+        return Ok(Answered::Never);
+    }
+
+    let is_yes = choice != Choice::No;
+    if let Some(subject) = approval.request.subject() {
+        super::decide_on(change, &approval.account, subject, is_yes).await?;
+    }
+    let outcome = if is_yes { carry_out(change, &approval, choice).await? } else { Outcome::Denied };
+    if let Some((_, session)) = approval.request.asker() {
+        change.wake_session(session.clone());
+    }
+    change.db.close_approval(&approval.code, &outcome).await?;
+    approval.outcome = Some(outcome);
+    Ok(Answered::Now(approval))
+}
+
+async fn carry_out(change: &mut Change<'_>, approval: &Approval, choice: Choice) -> Result<Outcome> {
+    let app = change.app;
+    match &approval.request {
+        Request::Pair { address, .. } => {
+            if let Some(account) = app.account(&approval.account) {
+                outbox::say(change, account, address, app.language.paired()).await?;
+            }
+        }
+        Request::Room { chat, .. } => {
+            if let Some(account) = app.account(&approval.account) {
+                advise_on_hearing(change, account, chat);
+            }
+        }
+        Request::Relay { target, hops, text, .. } => {
+            let ticket = Ticket { hops: *hops, ..target.ticket(Task::Internal(InternalMessage::Relay)) };
+            sessions::send_internal(change, target, target.session.clone(), ticket, text).await?;
+        }
+        Request::Send { account, recipient, outbound, .. } => {
+            let Some(account) = app.account(account) else { return Ok(Outcome::Failed("that account is gone".into())) };
+            outbox::post(change, account, recipient.clone(), (**outbound).clone()).await?;
+        }
+        // A turn runs the action: the one that asked if it still waits, else the one that is queued here.
+        Request::Action { agent, session, origin, .. } => {
+            if origin.is_none() && !is_awaited(change, session, &approval.code).await? {
+                return Ok(Outcome::Failed("the task that asked for it has ended".into()));
+            }
+            if let Some(trust) = super::lasting_trust(&approval.request).filter(|_| choice == Choice::Always) {
+                change.db.decide(agent, &Decision::Trust(trust, true)).await?;
+            }
+            if let Some(origin) = origin {
+                let ticket = origin.ticket(Task::Internal(InternalMessage::Approved(approval.code.clone())));
+                sessions::send_internal(change, origin, session.clone(), ticket, "").await?;
+            }
+        }
+        Request::Edit { agent, edits, is_exposed, .. } => {
+            if let Some(agent) = app.agent(agent)
+                && let Err(error) = edits::write_all(change, agent, edits, Author::assistant(*is_exposed)).await?
+            {
+                return Ok(Outcome::Failed(error.to_string()));
+            }
+        }
+    }
+    Ok(Outcome::Approved)
+}
+
+async fn is_awaited(change: &mut Change<'_>, session: &SessionKey, code: &str) -> Result<bool> {
+    let mut holds = change.db.waiting(session).await?.into_iter().filter_map(|waiting| waiting.progress?.hold);
+    Ok(holds.any(|hold| matches!(hold, Hold::Approval(awaited) if awaited == code)))
+}

@@ -1,0 +1,43 @@
+//! An answer to a request that comes by a button.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use pinchbot_common::{Action, Trusted};
+use pinchbot_store::Recipient;
+use tracing::debug;
+
+use super::{Answered, Choice, answer, may_answer};
+use crate::{app::Change, buttons::Pressed, gate::Gate, outbox};
+
+pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
+    let app = change.app;
+    let Some(Pressed::Approval { code, word }) = Pressed::read(data) else { return Ok(()) };
+    let Some(choice) = Choice::named(word) else { return Ok(()) };
+    if !app.agents.iter().any(|agent| agent.owners(gate.account, gate.grants).contains(&press.sender.id))
+        && !gate.account.owners(gate.grants).contains(&press.sender.id)
+    {
+        return Ok(());
+    }
+    let answered = answer(change, code, choice, |approval| may_answer(gate, app, approval, &press.sender.id)).await?;
+    if matches!(answered, Answered::NotTheirs) {
+        return Ok(());
+    }
+    // A double tap, or the platform's repeat of a press, is not worth a second message.
+    if change.db.is_news(&format!("pressed {code} {word}"), TimeDelta::minutes(1)).await? {
+        outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.language))
+            .await?;
+    }
+    let platform = gate.account.platform.clone();
+    let press = press.clone();
+    change.afterwards(|_| {
+        tokio::spawn(async move {
+            if let Err(error) = platform
+                .act(&press.address, &press.reply_to.map_or(press.message, |it| it.message), &Action::RemoveButtons)
+                .await
+            {
+                debug!("cannot remove buttons: {error}");
+            }
+        });
+    });
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! The one way to ask the owner. A request is on disk until it is answered or expires, and a yes carries it out.
+
+mod answer;
+mod button;
+
+pub use self::{
+    answer::{Answered, Choice, answer},
+    button::take_press,
+};
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+use pinchbot_base::{random::random_code, scope::SessionKey};
+use pinchbot_common::{Body, UserId};
+use pinchbot_store::{Approval, Decision, OutboundMessage, Outcome, Request, Subject, Trust};
+
+use crate::{
+    account::Account,
+    app::{App, Change},
+    buttons::Pressed,
+    gate::Gate,
+    media::attach_again,
+    notice::Language,
+};
+
+/// The caller stores it, and sends its [`question`].
+pub fn draft(account: &Account, request: Request) -> Result<Approval> {
+    let code = random_code::<8>()?;
+    let expires_at = Utc::now() + lifetime(&request);
+    Ok(Approval { code, account: account.name.clone(), request, expires_at, outcome: None })
+}
+
+pub fn question(language: Language, approval: &Approval) -> OutboundMessage {
+    let button = |label, word| Pressed::Approval { code: &approval.code, word }.button(label);
+    let row = match lasting_trust(&approval.request) {
+        Some(_) => vec![
+            button(language.once_button(), "yes"),
+            button(language.always_button(), "always"),
+            button(language.no_button(), "no"),
+        ],
+        None => vec![button(language.yes_button(), "yes"), button(language.no_button(), "no")],
+    };
+    let enclosed = if let Request::Send { outbound, .. } = &approval.request { &outbound.enclosures[..] } else { &[] };
+    let files = enclosed.iter().filter(|it| matches!(it, Body::File { .. })).filter_map(|it| attach_again(it).ok());
+    OutboundMessage { buttons: vec![row], enclosures: files.collect(), ..language.question(approval).into() }
+}
+
+/// So that a button left over from a stopped turn starts nothing. Returns whether there were any.
+pub async fn withdraw_actions(change: &mut Change<'_>, stopped: &SessionKey) -> Result<bool> {
+    let mut open = change.db.open_approvals().await?;
+    open.retain(|it| matches!(&it.request, Request::Action { session, .. } if session == stopped));
+    for approval in &open {
+        change.db.close_approval(&approval.code, &Outcome::Denied).await?;
+    }
+    Ok(!open.is_empty())
+}
+
+pub async fn decide_on(change: &mut Change<'_>, account: &str, subject: Subject, allow: bool) -> Result<()> {
+    let subject = match subject {
+        Subject::Room(chat) => Subject::Room(change.db.grants().await?.first_id(account, &chat).clone()),
+        other => other,
+    };
+    if allow {
+        return change.db.decide(account, &Decision::Allow(subject)).await;
+    }
+    // Each turn then checks whether it is still let in.
+    let sessions = change.db.sessions_with_work().await?;
+    change.afterwards(|app| sessions.into_iter().for_each(|session| app.queues.wake_session(session)));
+    change.db.decide(account, &Decision::Deny(subject)).await
+}
+
+/// Closes the questions about someone on whom the owner has decided in another way.
+pub async fn close_for(change: &mut Change<'_>, account: &Account, subject: &Subject, allowed: bool) -> Result<()> {
+    let outcome = if allowed { Outcome::Approved } else { Outcome::Denied };
+    for approval in change.db.open_approvals().await? {
+        if approval.account == account.name && approval.request.subject().as_ref() == Some(subject) {
+            change.db.close_approval(&approval.code, &outcome).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Who gets in is for the bot's owner to say, and what an agent's files hold for that agent's.
+pub fn may_answer(gate: &Gate<'_>, app: &App, approval: &Approval, person: &UserId) -> bool {
+    // A room's command runs on the machine of the bot's owner, whoever the agent is private to.
+    let is_a_rooms = matches!(&approval.request, Request::Action { session, .. } if !session.is_private());
+    match approval.request.asker().filter(|_| !is_a_rooms) {
+        Some((agent, _)) => app.agent(agent).is_some_and(|it| it.owners(gate.account, gate.grants).contains(person)),
+        None => gate.account.owners(gate.grants).contains(person),
+    }
+}
+
+/// How long the owner has to answer.
+pub fn lifetime(request: &Request) -> TimeDelta {
+    match request {
+        Request::Room { .. } => TimeDelta::days(7),
+        _ => TimeDelta::hours(1),
+    }
+}
+
+/// What the answer "always" would let through from then on. `None` if it is not on offer.
+pub fn lasting_trust(request: &Request) -> Option<Trust> {
+    if let Request::Action { action, .. } = request { action.lasting_trust() } else { None }
+}

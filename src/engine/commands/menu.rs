@@ -1,0 +1,65 @@
+//! The commands in each platform's own menu.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use pinchbot_common::{Argument, MenuCommand};
+use pinchbot_workspace::skills::{Offer, one_line};
+use tracing::warn;
+
+use super::{COMMANDS, Command, table::Spec};
+use crate::{account::Account, app::App, config::Toggle, notice::Language};
+
+/// Nothing waits for it, and a typed command works without it.
+pub fn publish_menu(app: &Arc<App>, account: &Arc<Account>) {
+    let app = app.clone();
+    let account = account.clone();
+    tokio::spawn(async move {
+        set_menus(&app, &account).await.inspect_err(|why| warn!("cannot set {}'s menu: {why:#}", account.title()))
+    });
+}
+
+async fn set_menus(app: &App, account: &Account) -> Result<()> {
+    let settings = &app.config.settings.commands;
+    let is_on = settings.native != Some(Toggle(false));
+    let common: Vec<_> = COMMANDS.iter().filter(|_| is_on).map(|spec| spec.in_menu(app.language)).collect();
+    account.platform.set_menu(&common, None).await?;
+
+    // Skills are private, so only their owner's menu names them.
+    let grants = app.store.read().await.grants().await?;
+    let mut served = Vec::new();
+    for agent in &app.agents {
+        let shelf = agent.skills.shelf();
+        let skills = shelf.eligible(Offer::All).filter_map(|skill| {
+            let name = skill.command.clone()?;
+            let description = one_line(&skill.description);
+            Some(MenuCommand { name, description, argument: Argument::Text, is_private: false })
+        });
+        let skills: Vec<_> = skills.filter(|_| is_on && settings.native_skills != Some(Toggle(false))).collect();
+        // An empty menu takes away the one that an earlier run has set.
+        let own = if skills.is_empty() { skills } else { [common.clone(), skills].concat() };
+        for owner in agent.owners(account, &grants) {
+            if !served.contains(&owner) {
+                served.push(owner);
+                // A platform may know no chat with them yet.
+                _ = account.platform.set_menu(&own, Some(owner)).await;
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Spec {
+    fn in_menu(&self, language: Language) -> MenuCommand {
+        use Command::{Approve, Context, Help, Models, Status, Usage, Whoami, Why};
+        let argument = match self.choices {
+            [] => Argument::None,
+            words if words.iter().all(|word| word.chars().all(|c| c.is_ascii_lowercase())) => {
+                Argument::Choice(words.iter().map(ToString::to_string).collect())
+            }
+            _ => Argument::Text,
+        };
+        let is_private = matches!(self.command, Approve | Context | Help | Models | Status | Usage | Whoami | Why);
+        MenuCommand { name: self.names[0].into(), description: self.purpose(language).into(), argument, is_private }
+    }
+}

@@ -1,0 +1,86 @@
+//! Chat commands. Only `/compact` and a skill's command cost a model call.
+
+mod approve;
+mod forget;
+mod grant;
+mod inline;
+mod marks;
+mod menu;
+mod parse;
+mod reports;
+mod settings;
+mod stop;
+mod table;
+mod why;
+
+use self::parse::MISSING;
+pub use self::{
+    inline::{is_stop_word, request_in},
+    menu::publish_menu,
+    parse::{Intent, Invocation, TurnRequest, intent, recognise},
+    table::{COMMANDS, Command, names},
+};
+use crate::gate::{Gate, Incoming};
+use anyhow::Result;
+use pinchbot_common::{Trusted, Venue};
+
+use crate::{app::Change, outbox};
+
+/// Does what the command says, and answers it.
+pub async fn run(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    command: Command,
+    arguments: &str,
+    message: &Incoming<'_>,
+) -> Result<()> {
+    let trusted = &message.envelope.trusted;
+    let language = change.app.language;
+    // Commands are cheap, but each answer uses up the chat's allowance on the platform.
+    let is_heard = message.standing.is_an_owner()
+        || change.db.admit(&gate.account.name, &trusted.sender.id, gate.settings.limits.guest_turns_per_minute).await?;
+    if !is_heard && command != Command::Stop {
+        return Ok(());
+    }
+    let answer = match command {
+        Command::Stop => stop::stop(gate, change, message).await?,
+        Command::Start => language.greeting(&gate.persona.identity),
+        Command::Help if MISSING.contains(&arguments) => language.not_a_command(arguments),
+        Command::Help => reports::help(gate, change, message).await?,
+        Command::Whoami => language.whoami(gate.account.connector.name, trusted),
+        Command::Why => why::why(gate, change, message).await?,
+        Command::Status => reports::status(gate, change, message).await?,
+        Command::Context => reports::context_report(gate, change, message, arguments).await?,
+        Command::Usage if matches!(arguments, "" | "cost") => reports::usage(gate, change, message).await?,
+        Command::Models => return settings::list_models(gate, change, message).await,
+        Command::Model if matches!(arguments, "" | "list" | "status") => {
+            return settings::list_models(gate, change, message).await;
+        }
+        Command::New => return settings::start_on_model(gate, change, message, arguments).await,
+        Command::Model | Command::Think | Command::Reasoning | Command::Verbose | Command::Usage | Command::Queue => {
+            settings::change_settings(gate, change, message, command, arguments).await?
+        }
+        Command::Activation => settings::activate(gate, change, message, arguments).await?,
+        Command::Forget => forget::forget(gate, change, message, arguments).await?,
+        Command::Subagents => stop::subagents(change, message, arguments).await?,
+        Command::Elevated => approve::elevate(gate, change, message, arguments).await?,
+        Command::Marks => marks::marks(gate, change, message, arguments).await?,
+        Command::Skill => language.no_such_skill(),
+        Command::Allow | Command::Deny => {
+            grant::grant(gate, change, message, arguments, command == Command::Allow).await?
+        }
+        Command::Approve if is_unseen(trusted) => approve::approve(gate, change, message, arguments).await?,
+        Command::Approve => language.only_in_private(),
+        Command::Compact => return Ok(()),
+    };
+    if is_heard { outbox::answer(change, gate.account, trusted, answer).await } else { Ok(()) }
+}
+
+/// Whether no one but the sender will see the answer.
+fn is_unseen(message: &Trusted) -> bool {
+    message.venue == Venue::Direct || message.interaction.as_ref().is_some_and(|it| it.is_private)
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}

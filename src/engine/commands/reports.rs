@@ -1,0 +1,175 @@
+//! `/help`, `/status`, `/context` and `/usage`. Each reports on its own chat's scope, so a room learns nothing private.
+
+use anyhow::Result;
+use chrono::Days;
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    text,
+};
+use pinchbot_common::markdown::code_block;
+use pinchbot_store::Breakdown;
+use pinchbot_workspace::skills::one_line;
+
+use super::{COMMANDS, settings::word};
+use crate::{
+    app::Change,
+    context::TurnContext,
+    gate::{Gate, Incoming},
+    history::History,
+    notice::plain,
+    prompt::Prompt,
+    tools::Toolset,
+};
+
+pub(super) async fn context_now(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    message: &Incoming<'_>,
+) -> Result<TurnContext> {
+    let preferences = change.db.session(&message.session).await?.preferences;
+    TurnContext::new(gate, &message.envelope.trusted, &message.scope, preferences)
+}
+
+async fn survey(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    message: &Incoming<'_>,
+) -> Result<(TurnContext, Prompt, History)> {
+    let row = change.db.session(&message.session).await?;
+    let context = TurnContext::new(gate, &message.envelope.trusted, &message.scope, row.preferences.clone())?;
+    let tools = Toolset::new(&context, gate.settings, &change.app.kit, &change.app.kit.mcp.known());
+    let prompt = Prompt::build(&context, &tools, gate.settings, gate.models);
+    Ok((context, prompt, History::load(&change.db, &message.session, &row).await?))
+}
+
+pub(super) async fn help(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
+    let language = change.app.language;
+    let standing = message.standing;
+    let usable = COMMANDS.iter().filter(|spec| spec.who.includes(standing));
+    let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(language))).collect();
+
+    let context = context_now(gate, change, message).await?;
+    let shelf = gate.agent.skills.shelf();
+    let skills = shelf.eligible(context.skills()).filter_map(|skill| {
+        Some(format!("/{}: {}", skill.command.as_ref()?, plain(&text::clip(&one_line(&skill.description), 60))))
+    });
+    let skills: Vec<_> = skills.collect();
+    if !skills.is_empty() {
+        lines.push(format!("\n{}", language.skills_heading()));
+        lines.extend(skills);
+    }
+    Ok(lines.join("\n"))
+}
+
+pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
+    let (context, prompt, history) = survey(gate, change, message).await?;
+    let language = change.app.language;
+    let name = gate.persona.identity.name.as_deref().unwrap_or(&gate.agent.id);
+    let mut lines = vec![
+        format!("**{}** · Pinchbot {}", plain(name), env!("CARGO_PKG_VERSION")),
+        language.status_model(context.models.primary().reference(), &word(context.thinking)),
+        language.status_context(prompt.tokens + history.tokens(), context.window, history.messages().len()),
+        language.status_queue(change.db.count_waiting(&message.session).await?, &word(context.queue_mode)),
+        if message.scope == Scope::Private { language.status_private() } else { language.status_shared() },
+    ];
+    if message.scope == Scope::Private {
+        lines.push(jobs_line(gate, change, &message.session).await?);
+    }
+    lines.extend(prompt.troubles.iter().map(|(name, trouble)| language.file_trouble(name, trouble)));
+    for (name, why) in context.files().unreadable_notes() {
+        lines.extend(
+            prompt
+                .troubles
+                .iter()
+                .all(|(known, _)| *known != name)
+                .then(|| language.file_unreadable(&name, &plain(&why))),
+        );
+    }
+    if message.scope == Scope::Private {
+        let troubles = change.app.kit.mcp.troubles().into_iter().filter(|_| message.standing.owns_the_bot);
+        lines.extend(troubles.map(|trouble| plain(&trouble)));
+        let shelf = gate.agent.skills.shelf();
+        lines.extend(
+            shelf.unreadable.iter().map(|(path, why)| language.file_unreadable(&path.to_string_lossy(), &plain(why))),
+        );
+    }
+    lines.extend((prompt.skills_left_out > 0).then(|| language.skills_left_out(prompt.skills_left_out)));
+    Ok(lines.join("\n"))
+}
+
+/// It counts the rooms' jobs too, since the private chat can list and remove those.
+async fn jobs_line(gate: &Gate<'_>, change: &mut Change<'_>, private_chat: &SessionKey) -> Result<String> {
+    let [first, last] = SessionKey::bounds_of(&gate.agent.id);
+    let all = change.db.count_jobs(&first, &last).await?;
+    if all == 0 {
+        return Ok(change.app.language.status_no_jobs());
+    }
+    let own = change.db.count_jobs(private_chat, private_chat).await?;
+    let is_default = change.app.agents[0].id == gate.agent.id;
+    let command = if is_default { "pinchbot cron".into() } else { format!("pinchbot cron --agent {}", gate.agent.id) };
+    Ok(change.app.language.status_jobs(all, all - own, &command))
+}
+
+pub(super) async fn context_report(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    message: &Incoming<'_>,
+    depth: &str,
+) -> Result<String> {
+    let (context, prompt, history) = survey(gate, change, message).await?;
+    let language = change.app.language;
+    let (files, sections): (Vec<_>, Vec<_>) = prompt.parts.iter().partition(|part| part.is_file);
+    let mut rows: Vec<(usize, String)> = Vec::new();
+    let mut add = |group: &str, members: Vec<(usize, String)>| {
+        rows.push((members.iter().map(|(tokens, _)| tokens).sum(), group.to_owned()));
+        if matches!(depth.to_lowercase().as_str(), "detail" | "json") {
+            rows.extend(members.into_iter().map(|(tokens, name)| (tokens, format!("  {name}"))));
+        }
+    };
+    add(language.pick("instructions", "说明"), sections.iter().map(|part| (part.tokens, part.name.clone())).collect());
+    add(
+        language.pick("tools", "工具"),
+        prompt.tools.iter().map(|tool| (tool.tokens(), tool.name.to_string())).collect(),
+    );
+    for file in files {
+        let is_troubled = prompt.troubles.iter().any(|(name, _)| *name == file.name);
+        rows.push((
+            file.tokens,
+            format!("{}{}", file.name, if is_troubled { language.pick(" (not whole)", "（不完整）") } else { "" }),
+        ));
+    }
+    rows.push((history.tokens(), language.pick("conversation", "对话").to_owned()));
+    rows.push((
+        prompt.history_allowance.saturating_sub(history.tokens()),
+        language.pick("free before compaction", "压缩前剩余").to_owned(),
+    ));
+    let table: Vec<_> = rows.iter().map(|(tokens, name)| format!("{tokens:>7}  {name}")).collect();
+    Ok(format!("{}\n{}", language.context_heading(context.window), code_block("", &table.join("\n"))))
+}
+
+pub(super) async fn usage(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
+    let language = change.app.language;
+    let today = change.app.today();
+    let here = message.scope.first_session(&gate.agent.id);
+    let mut chats = vec![(language.usage_here(), Some(&here))];
+    if message.scope == Scope::Private && message.standing.owns_the_bot {
+        chats.push((language.usage_everywhere(), None));
+    }
+    let mut lines = Vec::new();
+    for (title, chat) in chats {
+        lines.push(format!("**{title}**"));
+        for (period, since) in [(language.usage_today(), today), (language.usage_month(), today - Days::new(29))] {
+            lines.push(format!("{period}: {}", language.spent(&change.db.spent(since, chat).await?)));
+        }
+    }
+    let everywhere = message.scope == Scope::Private && message.standing.owns_the_bot;
+    let breakdowns = [(Breakdown::Model, "模型"), (Breakdown::Cause, "起因"), (Breakdown::Chat, "聊天")];
+    for (by, chinese) in breakdowns.into_iter().filter(|(by, _)| everywhere || *by != Breakdown::Chat) {
+        let rows = change.db.spent_by(by, today, (!everywhere).then_some(&here)).await?;
+        lines.extend(
+            (!rows.is_empty()).then(|| format!("**{}**", language.usage_today_by(language.pick(by.name(), chinese)))),
+        );
+        lines.extend(rows.iter().take(5).map(|(name, spent)| format!("`{name}`: {}", language.spent(spent))));
+    }
+    Ok(lines.join("\n"))
+}

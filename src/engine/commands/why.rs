@@ -1,0 +1,53 @@
+//! `/why`. The owner's own chat shows every chat; anywhere else it shows only that one, and a guest only their own.
+
+use anyhow::Result;
+use pinchbot_base::scope::Scope;
+use pinchbot_store::{Filter, Heard};
+
+use crate::{
+    app::Change,
+    gate::{Gate, Incoming},
+    notice::plain,
+    why,
+};
+
+const SHOWN: usize = 5;
+/// A guest's own messages are looked for among this many.
+const SEARCHED: u32 = 100;
+
+pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
+    let trusted = &message.envelope.trusted;
+    let language = change.app.language;
+    let asked_about = trusted.reply_to.as_ref().filter(|reply| !reply.ours).map(|reply| reply.message.as_str());
+    let sees_all = message.scope == Scope::Private && message.standing.owns_the_bot && asked_about.is_none();
+    let filter = Filter {
+        session: (!sees_all).then(|| message.session.as_str()),
+        chat: asked_about.map(|_| trusted.address.chat.as_str()),
+        message: asked_about,
+        max: SEARCHED,
+    };
+    // An internal message's text was meant for the model, and may come from another chat.
+    let is_shown = |it: &Heard| {
+        !it.is_internal
+            && it.rule != "why"
+            && (message.standing.is_an_owner() || it.sender == trusted.sender.id.as_str())
+    };
+    let mut heard = change.db.heard(&filter).await?;
+    heard.retain(is_shown);
+    let mut lines = Vec::new();
+    for heard in heard.into_iter().take(SHOWN).rev() {
+        let is_private =
+            heard.session != message.session && why::is_private_to_another(&change.app.agents, &heard.session);
+        let entry = why::entry(&change.db, language, heard, is_private).await?;
+        let time = entry.at.with_timezone(&gate.agent.zone()).format("%a %R");
+        let place = if sees_all { format!(" `{} {}`", entry.account, entry.chat) } else { String::new() };
+        let what = match entry.text {
+            Some(text) => format!("“{}”", plain(&text)),
+            None if is_private => format!("`{}` {}", entry.sender, language.why_private_mark()),
+            None => format!("`{}`", entry.sender),
+        };
+        let reason = entry.failure.filter(|_| sees_all).unwrap_or(entry.reason);
+        lines.push(format!("- {time}{place} {what}: **{}**. {}", entry.outcome, plain(&reason)));
+    }
+    Ok(if lines.is_empty() { language.nothing_heard() } else { lines.join("\n") })
+}

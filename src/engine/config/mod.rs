@@ -1,0 +1,147 @@
+//! `pinchbot.json` and the environment. Every complaint names the file, the line and the key.
+
+mod accounts;
+mod agents;
+mod bindings;
+mod channel;
+mod check;
+pub mod describe;
+pub mod edit;
+
+mod hooks;
+
+mod limits;
+mod media;
+mod network;
+mod outline;
+mod read;
+mod schedule;
+mod servers;
+mod session;
+mod settings;
+mod source;
+#[cfg(test)]
+mod tests;
+mod tools;
+
+use std::{fmt::Display, path::Path};
+
+use pinchbot_base::env::Env;
+
+pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
+pub use agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning};
+use anyhow::{Error, Result, anyhow, bail};
+pub use bindings::{Binding, PeerKind};
+pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules};
+pub use check::is_plain_name;
+
+pub use hooks::Hooks;
+
+pub use limits::{Caps, Limits};
+pub use media::{Endpoint, Media, Speaking, Tts};
+use pinchbot_common::Connector;
+use read::Read;
+pub use read::{Misfit, misfit};
+pub use schedule::{Heartbeat, OwnSubagents, Subagents};
+use serde_json::Value;
+pub use servers::{ConsoleConfig, HealthConfig};
+pub use session::{Reset, ResetMode, Session};
+pub use settings::{AckScope, DEFAULT_CHATTER, GroupChat, Settings, Toggle};
+use source::Source;
+pub use tools::{AgentTools, Tools};
+
+use pinchbot_base::home::Home;
+use pinchbot_store::Location;
+
+use crate::notice::Language;
+
+/// The values as they are written, with no variable filled in.
+pub fn parse(text: &str) -> Result<Value> {
+    parse_file("pinchbot.json".as_ref(), text.to_owned())
+}
+
+/// Any JSON5. A complaint names this file.
+pub fn parse_file(path: &Path, text: String) -> Result<Value> {
+    Source { path: path.to_owned(), text }.parse()
+}
+
+/// The loaded config, with the home folder and the environment.
+pub struct Config {
+    pub home: Home,
+    pub env: Env,
+    pub settings: Settings,
+    /// Each platform's default account, whether or not it has a token, and its named ones.
+    pub accounts: Vec<AccountSettings>,
+    pub warnings: Vec<String>,
+    source: Source,
+    tree: Value,
+    unset_secrets: Vec<(Vec<String>, String)>,
+}
+
+impl Config {
+    pub fn load(home: &Home, connectors: &[Connector]) -> Result<Self> {
+        Self::from_source(Source::read(home.config())?, home, connectors)
+    }
+
+    /// As if the file held this text.
+    pub fn with_text(text: String, home: &Home, connectors: &[Connector]) -> Result<Self> {
+        Self::from_source(Source { path: home.config(), text }, home, connectors)
+    }
+
+    /// As if `.env` held these variables, too.
+    pub fn with_text_and_env(text: String, env: Env, home: &Home, connectors: &[Connector]) -> Result<Self> {
+        Self::from_parts(Source { path: home.config(), text }, env, home.clone(), connectors)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    fn from_source(source: Source, home: &Home, connectors: &[Connector]) -> Result<Self> {
+        Self::from_parts(source, Env::load(home)?, home.clone(), connectors)
+    }
+
+    fn from_parts(source: Source, mut env: Env, home: Home, connectors: &[Connector]) -> Result<Self> {
+        let Read { settings, tree, warnings, unset_secrets } = read::read(&source, &mut env)?;
+        let mut config = Self { home, env, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
+        config.settle(connectors)?;
+        Ok(config)
+    }
+
+    /// Every rule for a group, topic, server or channel.
+    pub fn rules(&self) -> Vec<&Rule> {
+        let mut lists: Vec<&Rules> =
+            self.accounts.iter().flat_map(|it| [&it.channel.groups, &it.channel.guilds]).collect();
+        let mut rules = Vec::new();
+        while let Some(list) = lists.pop() {
+            rules.extend(list.values());
+            lists.extend(list.values().flat_map(|rule| [&rule.topics, &rule.channels]));
+        }
+        rules
+    }
+
+    pub fn tree(&self) -> &Value {
+        &self.tree
+    }
+
+    pub fn error_at(&self, key: &[&str], problem: impl Display) -> Error {
+        anyhow!(self.source.complain(key, problem))
+    }
+
+    /// Fails if a token or key in this section comes from a variable that is not set.
+    pub fn require_secrets(&self, section: &[&str]) -> Result<()> {
+        match self.unset_secrets.iter().find(|(key, _)| key.iter().take(section.len()).eq(section)) {
+            Some((_, complaint)) => bail!("{complaint}"),
+            None => Ok(()),
+        }
+    }
+
+    pub fn database(&self) -> Result<Location> {
+        Location::from_env(&self.env, &self.home)
+    }
+
+    pub fn language(&self) -> Language {
+        let of_host = || self.env.get("LANG").filter(|locale| locale.starts_with("zh")).map(|_| Language::Chinese);
+        self.settings.agents.defaults.language.or_else(of_host).unwrap_or_default()
+    }
+}

@@ -1,0 +1,163 @@
+//! The top of `pinchbot.json`, and its smaller sections. Keys are OpenClaw's where it has one.
+
+use std::collections::BTreeMap;
+
+use chrono_tz::Tz;
+use pinchbot_base::ids::Ids;
+use pinchbot_host::{
+    browser::BrowserConfig,
+    mcp::McpConfig,
+    shell::{SandboxConfig, nodes::Nodes},
+};
+use pinchbot_model::ProviderConfig;
+use pinchbot_store::{QueueMode, Trigger};
+use pinchbot_workspace::{Identity, skills::SkillsConfig};
+use serde::Deserialize;
+use url::Url;
+
+use super::{Agents, Binding, Channels, Hooks, Limits, Session, Switch, Tools, Tts};
+use crate::{
+    config::{ConsoleConfig, HealthConfig},
+    notice::Language,
+};
+
+/// Where no `historyLimit` applies.
+pub const DEFAULT_CHATTER: usize = 50;
+
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Settings {
+    pub agents: Agents,
+    /// Which agent answers where.
+    pub bindings: Vec<Binding>,
+    pub models: Models,
+    pub channels: Channels,
+    pub commands: Commands,
+    pub messages: Messages,
+    pub session: Session,
+    pub tools: Tools,
+    pub browser: BrowserConfig,
+    pub mcp: McpConfig,
+    pub nodes: Nodes,
+    pub skills: SkillsConfig,
+    pub hooks: Hooks,
+    /// Reminders and jobs.
+    pub cron: Switch,
+    /// Fills the gaps of IDENTITY.md.
+    pub identity: Identity,
+    pub limits: Limits,
+    pub console: ConsoleConfig,
+    pub health: HealthConfig,
+    /// For the platforms, the models and the web. With none, the usual variables apply.
+    #[schemars(with = "Option<String>")]
+    pub proxy: Option<Url>,
+    // Other places for keys of `agents.defaults`.
+    pub(super) agent: SingleAgent,
+    /// The same as `agents.defaults.sandbox`, which wins key by key.
+    pub(super) sandbox: SandboxConfig,
+    /// Another place for `agents.defaults.userTimezone`.
+    #[schemars(with = "Option<String>")]
+    pub(super) timezone: Option<Tz>,
+    /// Another place for `agents.defaults.language`.
+    pub(super) language: Option<Language>,
+}
+
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct SingleAgent {
+    /// Another place for `agents.defaults.skipBootstrap`.
+    pub skip_bootstrap: bool,
+}
+
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Models {
+    /// By a name of your own, or a preset's to change that.
+    pub providers: BTreeMap<String, ProviderConfig>,
+}
+
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Commands {
+    /// The owner's ids, such as `telegram:123456789`. With none on a platform, a claim code makes the owner.
+    pub owner_allow_from: Ids,
+    /// By platform or `*`: who besides the owner may change a group's session.
+    pub allow_from: BTreeMap<String, Ids>,
+    /// Fills Telegram's menu and Discord's slash commands. Typed commands work either way.
+    #[schemars(extend("default" = true))]
+    pub native: Option<Toggle>,
+    /// Lists skills in the owner's Telegram menu.
+    #[schemars(extend("default" = true))]
+    pub native_skills: Option<Toggle>,
+}
+
+/// `true` or `false`, or one of OpenClaw's words for them, alone or as `{mode}`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[serde(try_from = "serde_json::Value")]
+#[schemars(with = "serde_json::Value", title = "boolean", extend("type" = ["boolean", "string", "object"]))]
+pub struct Toggle(pub bool);
+
+impl TryFrom<serde_json::Value> for Toggle {
+    type Error = &'static str;
+
+    fn try_from(written: serde_json::Value) -> Result<Self, Self::Error> {
+        let value = written.get("mode").unwrap_or(&written);
+        match (value.as_bool(), value.as_str()) {
+            (Some(is_on), _) => Ok(Self(is_on)),
+            (_, Some("on" | "auto" | "partial" | "block" | "progress")) => Ok(Self(true)),
+            (_, Some("off")) => Ok(Self(false)),
+            _ if value.is_object() => Ok(Self(false)),
+            _ => Err("expected true or false"),
+        }
+    }
+}
+
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Messages {
+    /// `auto` is `[Name]`. May hold `{identity.name}`, `{model}`, `{modelFull}`, `{provider}`, `{thinkingLevel}`.
+    pub response_prefix: Option<String>,
+    /// The emoji that shows a message was heard, by default the identity's. `""` turns it off.
+    pub ack_reaction: Option<String>,
+    /// Which messages get the ack.
+    pub ack_reaction_scope: AckScope,
+    /// Takes the ack away once the answer is sent.
+    pub remove_ack_after_reply: bool,
+    pub group_chat: GroupChat,
+    pub queue: Queue,
+    pub tts: Tts,
+}
+
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Queue {
+    /// What becomes of a message whose sender's turn is still running.
+    pub mode: QueueMode,
+    /// The mode, by platform.
+    pub by_channel: BTreeMap<String, QueueMode>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(extend("aliases" = ["none"]))]
+pub enum AckScope {
+    #[default]
+    GroupMentions,
+    GroupAll,
+    Direct,
+    All,
+    #[serde(alias = "none")]
+    Off,
+}
+
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct GroupChat {
+    /// How many messages that did not wake the bot are context for its next turn. A chat keeps about 1,000.
+    #[schemars(extend("default" = DEFAULT_CHATTER))]
+    pub history_limit: Option<usize>,
+    /// Regular expressions that wake the bot in place of its name and emoji.
+    pub mention_patterns: Option<Vec<String>>,
+    /// The ways of addressing the bot that wake it; by default all.
+    pub wake_on: Option<Vec<Trigger>>,
+}

@@ -1,0 +1,56 @@
+//! `tools`, and an agent's own `tools`: a policy, and the tools' settings.
+
+use std::collections::BTreeMap;
+
+use pinchbot_host::{
+    shell::{ElevatedConfig, ExecConfig},
+    web::WebConfig,
+};
+use serde::Deserialize;
+
+use super::Media;
+use crate::tool_policy::{Entry, Policy, Profile};
+
+/// Each repeats the policy's keys, since with `serde(flatten)` an error would no longer name its key.
+macro_rules! with_policy {
+    ($name:ident { $($field:ident: $type:ty),* }) => {
+        #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+        #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+        pub struct $name {
+            /// A set of tools to start from.
+            #[schemars(extend("default" = "full"))]
+            profile: Option<Profile>,
+            /// Only these tools: names, patterns with `*`, or `group:NAME`.
+            allow: Option<Vec<Entry>>,
+            /// These too, beside the profile or `allow`.
+            also_allow: Vec<Entry>,
+            /// Never these.
+            deny: Vec<Entry>,
+            /// By `provider` or `provider/model`.
+            pub by_provider: BTreeMap<String, Policy>,
+            pub exec: ExecConfig,
+            pub elevated: ElevatedConfig,
+            $(pub $field: $type),*
+        }
+
+        impl $name {
+            pub fn policy(&self) -> Policy {
+                let Self { profile, allow, also_allow, deny, .. } = self;
+                Policy { profile: *profile, allow: allow.clone(), also_allow: also_allow.clone(), deny: deny.clone() }
+            }
+        }
+    };
+}
+
+with_policy!(AgentTools {});
+with_policy!(Tools { media: Media, web: WebConfig, gateway: Gateway });
+
+/// Whether the assistant may ask to change its own config, restart and update.
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Gateway {
+    /// Lets the assistant ask to change its config, restart and update.
+    pub enabled: bool,
+    /// A line for `sh -c` that installs a new version.
+    pub update_command: Option<String>,
+}

@@ -1,0 +1,232 @@
+//! Sends each destination's parts in order, until the platform takes each, refuses it for good, or keeps failing at it.
+
+mod stuck;
+
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use anyhow::{Error, Result};
+use chrono::TimeDelta;
+use futures::FutureExt;
+use pinchbot_base::secrets;
+use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
+use pinchbot_store::{Destination, OutboundMessage, Queued, Recipient};
+use serde_json::json;
+use tokio::{sync::RwLock, time::sleep};
+use tracing::{Span, error_span, warn};
+
+use crate::{
+    account::Account,
+    app::{App, Change, Moment},
+    job_runs,
+    notice::plain,
+    outbox,
+    queues::{Next, Pokes, WorkQueue},
+    worker::Worker,
+};
+
+const TRIES_AT_A_PANIC: usize = 3;
+
+/// Sends what the outbox holds.
+pub struct Delivery {
+    app: Arc<App>,
+    /// Shared from the start of a send until it is marked as delivered.
+    sending: RwLock<()>,
+}
+
+impl Delivery {
+    pub fn new(app: Arc<App>) -> Self {
+        Self { app, sending: RwLock::default() }
+    }
+
+    /// Lets the sends under way finish, so that none is repeated after a restart, and begins no other.
+    pub async fn close(&self) {
+        std::mem::forget(self.sending.write().await);
+    }
+}
+
+impl Worker for Delivery {
+    type Key = Destination;
+
+    fn app(&self) -> &App {
+        &self.app
+    }
+
+    fn queue(&self) -> &WorkQueue<Destination> {
+        &self.app.queues.destinations
+    }
+
+    fn span(destination: &Destination) -> Span {
+        error_span!(parent: None, "send", account = destination.account, to = %destination.recipient)
+    }
+
+    async fn step(&self, destination: &Destination, _: Pokes) -> Result<Next> {
+        deliver_next(self, destination).await
+    }
+
+    async fn give_up(&self, destination: &Destination, why: &Error) -> Result<Next> {
+        set_part_aside(&self.app, destination, why).await
+    }
+}
+
+async fn set_part_aside(app: &Arc<App>, destination: &Destination, why: &Error) -> Result<Next> {
+    let mut change = app.change().await?;
+    let id = change.db.set_oldest_part_aside(destination).await?;
+    // Once for a chat, since the notice may have to go the same way.
+    if id.is_some() && change.db.is_news(&format!("unsent {destination:?}"), TimeDelta::hours(1)).await? {
+        let notice = app.language.part_given_up(&destination.recipient.to_string(), &plain(&format!("{why:#}")));
+        outbox::tell_owner_of(&mut change, None, None, notice).await?;
+    }
+    change.commit().await?;
+    app.queues.delivered.notify_waiters();
+    Ok(if id.is_some() { Next::Again } else { Next::Retire })
+}
+
+async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<Next> {
+    let app = &delivery.app;
+    let Some((account, sending_since)) =
+        app.served(&destination.account).zip(app.queues.sending_since(&destination.account))
+    else {
+        return Ok(Next::Retire);
+    };
+    let Some(mut queued) = app.store.read().await.next_unsent(destination).await? else { return Ok(Next::Retire) };
+    // The process before this one may have died between sending a part and recording that.
+    let mut may_have_arrived = queued.at < sending_since;
+    let mut panics = 0;
+    let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(60));
+    loop {
+        let sending = delivery.sending.read().await;
+        let attempt = AssertUnwindSafe(send(account, &destination.recipient, &queued, may_have_arrived)).catch_unwind();
+        let outcome = app.store.while_held(Box::pin(attempt)).await.unwrap_or_else(|_| {
+            panics += 1;
+            let error = if panics < TRIES_AT_A_PANIC { SendError::Unconfirmed } else { SendError::Refused };
+            Err(error("sending it panicked".into()))
+        });
+        let wait = match outcome {
+            Ok((address, message)) => {
+                record_delivery(app, account, destination, &queued, Ok((&address, &message))).await?;
+                app.run_hook(Moment::MessageSent, || {
+                    let (Body::Text(Part { markup: text })
+                    | Body::File { name: text, .. }
+                    | Body::Poll { question: text, .. }) = &queued.part.body;
+                    json!({"account": destination.account, "to": destination.recipient, "message": message, "text": text})
+                });
+                return Ok(Next::Again);
+            }
+            Err(refusal @ (SendError::Refused(_) | SendError::Barred(_))) => {
+                warn!("{} did not take a message for {}: {refusal}", account.title(), destination.recipient);
+                record_delivery(app, account, destination, &queued, Err(&refusal)).await?;
+                return Ok(Next::Again);
+            }
+            Err(SendError::RetryAfter(wait)) => wait,
+            Err(error) => {
+                if Box::pin(stuck::is_hopeless(app, account, &destination.recipient, &mut queued, &error)).await? {
+                    warn!("a message for {} on {} is given up: {error}", destination.recipient, account.title());
+                    record_delivery(app, account, destination, &queued, Err(&error)).await?;
+                    return Ok(Next::Again);
+                }
+                may_have_arrived |= matches!(error, SendError::Unconfirmed(_));
+                warn!("a message for {} will be sent again: {error}", account.title());
+                backoff.fail()
+            }
+        };
+        drop(sending);
+        sleep(wait).await;
+        // `/stop` may have dropped it meanwhile.
+        if app.store.read().await.next_unsent(destination).await?.is_none_or(|next| next.id != queued.id) {
+            return Ok(Next::Again);
+        }
+    }
+}
+
+async fn send(
+    account: &Account,
+    to: &Recipient,
+    queued: &Queued,
+    may_have_arrived: bool,
+) -> Result<(Address, MessageId), SendError> {
+    let unconfirmed_since = may_have_arrived.then_some(queued.at);
+    let outgoing = Outgoing { unconfirmed_since, ..outgoing(account, to, queued).await? };
+    let message = account.platform.send(&outgoing).await?;
+    Ok((outgoing.address, message))
+}
+
+async fn outgoing(account: &Account, to: &Recipient, queued: &Queued) -> Result<Outgoing, SendError> {
+    let Queued { id, at, part, .. } = queued;
+    Ok(Outgoing {
+        address: account.address_of(to).await?,
+        body: part.body.clone(),
+        reply_to: part.reply_to.clone(),
+        buttons: part.buttons.clone(),
+        replaces: part.replaces.clone(),
+        interaction: part.interaction.clone(),
+        // The time keeps it apart from the same id in an earlier database.
+        nonce: format!("{:x}-{id:x}", at.timestamp_millis()),
+        unconfirmed_since: None,
+    })
+}
+
+fn reason_for(error: &SendError) -> String {
+    let reason = match error {
+        SendError::Refused(reason) | SendError::Unavailable(reason) | SendError::Unconfirmed(reason) => {
+            reason.to_string()
+        }
+        _ => error.to_string(),
+    };
+    secrets::scrub(&reason).into_owned()
+}
+
+/// Waits out an outage here, since the part would otherwise be sent again.
+async fn record_delivery(
+    app: &Arc<App>,
+    account: &Account,
+    destination: &Destination,
+    queued: &Queued,
+    receipt: Result<(&Address, &MessageId), &SendError>,
+) -> Result<()> {
+    let record = || async {
+        let mut change = app.change().await?;
+        match receipt {
+            Ok(sent) => change.db.record_delivery(queued.id, Ok(sent)).await?,
+            Err(refusal) => record_refusal(&mut change, account, destination, queued, refusal).await?,
+        }
+        change.commit().await
+    };
+    if let Err(error) = app.wait_out("record a delivery", record).await {
+        app.wait_out("set a part aside", || set_part_aside(app, destination, &error)).await?;
+    }
+    app.queues.delivered.notify_waiters();
+    if let Body::File { path, .. } = &queued.part.body {
+        _ = tokio::fs::remove_file(path).await;
+    }
+    Ok(())
+}
+
+async fn record_refusal(
+    change: &mut Change<'_>,
+    account: &Account,
+    destination: &Destination,
+    queued: &Queued,
+    refusal: &SendError,
+) -> Result<()> {
+    let reason = reason_for(refusal);
+    let language = change.app.language;
+    change.db.record_delivery(queued.id, Err(&reason)).await?;
+    if let Some(run) = queued.part.run {
+        job_runs::fail_run(change, run, &reason).await?;
+    }
+    if matches!(queued.part.body, Body::File { .. }) && !queued.tries.is_announced {
+        let notice = stuck::not_delivered(language, &queued.part.body, &reason);
+        let outbound = OutboundMessage { interaction: queued.part.interaction.clone(), ..notice.into() };
+        outbox::post(change, account, destination.recipient.clone(), outbound).await?;
+    }
+    if matches!(refusal, SendError::Barred(_)) {
+        // Without its topic, so that the owner hears of a chat only once.
+        let chat = match &destination.recipient {
+            Recipient::Chat(address) => address.chat.to_string(),
+            person => person.to_string(),
+        };
+        let notice = language.barred(&plain(&account.title()), &chat, &plain(&reason));
+        outbox::tell_owner_once(change, account, TimeDelta::days(7), notice).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! The files and jobs that an exposed turn wrote. Whatever reads them is exposed too, until the owner clears the mark.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use pinchbot_base::scope::Scope;
+use pinchbot_store::{Db, Job, OutsideMark};
+
+use crate::{
+    agent::Agent,
+    app::{App, Change},
+    notice::Marked,
+};
+
+/// The agent itself, and any other that has the same workspace.
+pub(super) fn agents_sharing<'a>(app: &'a App, agent: &'a Agent) -> impl Iterator<Item = &'a Agent> {
+    app.agents.iter().map(AsRef::as_ref).filter(|other| other.workspace.root() == agent.workspace.root())
+}
+
+/// A mark is stored before its file is written, so a caller reads the file first and this second.
+pub async fn marked_paths(app: &App, agent: &Agent) -> Result<Vec<PathBuf>> {
+    marked_paths_in(&*app.store.read().await, app, agent).await
+}
+
+async fn marked_paths_in(db: &Db, app: &App, agent: &Agent) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for sharer in agents_sharing(app, agent) {
+        paths.extend(db.marked_paths(&sharer.id).await?);
+    }
+    Ok(paths)
+}
+
+pub async fn is_marked(change: &mut Change<'_>, agent: &Agent, path: &Path) -> Result<bool> {
+    Ok(agent.workspace.is_among(&marked_paths_in(&change.db, change.app, agent).await?, path))
+}
+
+/// The jobs, and then the files, of which the latest changed come first.
+pub async fn list_marks(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<Marked>> {
+    let mut listed: Vec<_> = marked_jobs(change, agent).await?.iter().map(|job| Marked::Job { id: job.id }).collect();
+    let mut marks = file_marks(change, agent).await?;
+    marks.sort_by(|one, other| one.path.cmp(&other.path).then(other.id.cmp(&one.id)));
+    let mut by_file: Vec<_> = marks.chunk_by(|one, other| one.path == other.path).collect();
+    by_file.sort_by_key(|marks| -marks[0].id);
+    listed.extend(by_file.into_iter().map(|marks| Marked::File {
+        path: marks[0].path.clone(),
+        changes: marks.iter().filter_map(|mark| mark.revision).collect(),
+    }));
+    Ok(listed)
+}
+
+/// `name` is a path, a job's number, or `all`. Returns whether anything had a mark.
+pub async fn clear_marks(change: &mut Change<'_>, agent: &Agent, name: &str) -> Result<bool> {
+    let is_all = name.eq_ignore_ascii_case("all");
+    let mut marks = file_marks(change, agent).await?;
+    marks.retain(|mark| is_all || mark.path.starts_with(name));
+    for mark in &marks {
+        change.db.remove_outside_mark(mark.id).await?;
+    }
+
+    let mut jobs = marked_jobs(change, agent).await?;
+    jobs.retain(|job| is_all || name.parse() == Ok(job.id));
+    for job in &mut jobs {
+        job.plan.origin.is_exposed = false;
+        change.db.save_job(job).await?;
+    }
+    Ok(!marks.is_empty() || !jobs.is_empty())
+}
+
+async fn marked_jobs(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<Job>> {
+    let chat = Scope::Private.first_session(&agent.id);
+    let mut jobs = change.db.jobs(&chat, &chat, u32::MAX).await?;
+    jobs.retain(|job| job.plan.origin.is_exposed);
+    Ok(jobs)
+}
+
+pub(super) async fn file_marks(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<OutsideMark>> {
+    let mut marks = Vec::new();
+    for sharer in agents_sharing(change.app, agent) {
+        marks.extend(change.db.outside_marks(&sharer.id).await?);
+    }
+    Ok(marks)
+}

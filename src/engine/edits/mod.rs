@@ -1,0 +1,13 @@
+//! Changes to a workspace: each is recorded so that it can be undone, and marked if outside text may be in it.
+
+mod command_watch;
+mod days_note;
+mod marks;
+mod write;
+
+pub use self::{
+    command_watch::{CommandWatch, narrow_abandoned_marks, watch_command},
+    days_note::add_to_days_note,
+    marks::{clear_marks, is_marked, list_marks, marked_paths},
+    write::{Author, lapse_approvals, report_write, write, write_all},
+};

@@ -1,0 +1,126 @@
+//! The one way in which the assistant changes its workspace, so that each change can be taken back.
+
+use anyhow::Result;
+use pinchbot_base::scope::{Scope, SessionKey};
+use pinchbot_store::{Outcome, PendingAction, Request};
+use pinchbot_workspace::{Edit, FileError, Identity, Splice, Workspace};
+use tokio::task::spawn_blocking;
+use tracing::warn;
+
+use super::marks;
+use crate::{account::Account, agent::Agent, app::Change, notice::plain, outbox};
+
+/// Who makes a change to a workspace.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Owner,
+    Assistant,
+    /// The assistant, in a turn that outside text has reached.
+    ExposedAssistant,
+}
+
+impl Author {
+    pub fn assistant(is_exposed: bool) -> Self {
+        if is_exposed { Self::ExposedAssistant } else { Self::Assistant }
+    }
+}
+
+/// Returns the revision's number. The outer error is the database's.
+pub async fn write(
+    change: &mut Change<'_>,
+    agent: &Agent,
+    edit: &Edit,
+    author: Author,
+) -> Result<Result<i64, FileError>> {
+    let workspace = agent.workspace.clone();
+    let own_edit = edit.clone();
+    if let Err(error) = spawn_blocking(move || apply(&workspace, &own_edit)).await? {
+        return Ok(Err(error));
+    }
+    let revision = change.db.add_revision(&agent.id, &edit.path, &Splice::of(edit)).await?;
+    // Taking text away brings none in.
+    if author == Author::ExposedAssistant && !edit.after.trim().is_empty() {
+        change.db.add_outside_mark(&agent.id, &edit.path, Some(revision)).await?;
+    }
+    Ok(Ok(revision))
+}
+
+/// None is made unless all can be. Returns the revisions' numbers.
+pub async fn write_all(
+    change: &mut Change<'_>,
+    agent: &Agent,
+    edits: &[Edit],
+    author: Author,
+) -> Result<Result<Vec<i64>, FileError>> {
+    let files = agent.workspace.files(&Scope::Private);
+    if let Some(error) = edits.iter().find_map(|edit| files.is_due(edit).err()) {
+        return Ok(Err(error));
+    }
+    if author != Author::Owner && !edits.is_empty() {
+        lapse_approvals_in_workspace(change, agent).await?;
+    }
+    let is_protected = |edit| agent.shows_rooms(edit) || (author == Author::ExposedAssistant && agent.acts_on(edit));
+    if edits.iter().any(is_protected) {
+        // A running command could write to the new file, which its sandbox does not protect.
+        change.app.kit.shell.kill_in(agent.workspace.root()).await;
+    }
+    let mut revisions = Vec::new();
+    for edit in edits {
+        match write(change, agent, edit, author).await? {
+            Ok(revision) => revisions.push(revision),
+            Err(error) => return Ok(Err(error)),
+        }
+    }
+    Ok(Ok(revisions))
+}
+
+/// The owner hears from code, not from the model, when it has changed who it is or how it works.
+pub async fn report_write(
+    change: &mut Change<'_>,
+    agent: &Agent,
+    account: &Account,
+    edit: &Edit,
+    author: Author,
+    revision: i64,
+) -> Result<()> {
+    let language = change.app.language;
+    if author == Author::ExposedAssistant && (agent.acts_on(edit) || agent.shows_rooms(edit)) {
+        return outbox::tell_owner_of(change, Some(agent), Some(account), language.exposed_edit(edit, revision)).await;
+    }
+    let name = |text: &str| Identity::parse(text).name;
+    let notice = match ["SOUL.md", "AGENTS.md", "IDENTITY.md"].into_iter().find(|file| edit.is_of(file)) {
+        Some("IDENTITY.md") if name(&edit.after) == edit.before.as_deref().and_then(name) => return Ok(()),
+        Some("IDENTITY.md") if let Some(name) = name(&edit.after) => language.renamed(&plain(&name), revision),
+        Some(file) => language.changed_itself(file, revision),
+        None => return Ok(()),
+    };
+    outbox::tell_owner_of(change, Some(agent), Some(account), notice).await
+}
+
+pub(super) async fn lapse_approvals_in_workspace(change: &mut Change<'_>, agent: &Agent) -> Result<()> {
+    let chats: Vec<_> =
+        marks::agents_sharing(change.app, agent).map(|it| Scope::Private.first_session(&it.id)).collect();
+    lapse_approvals(change, &chats).await
+}
+
+/// The owner may have read a script before saying yes to its command, so a yes does not outlast a change of files.
+pub async fn lapse_approvals(change: &mut Change<'_>, chats: &[SessionKey]) -> Result<()> {
+    for approval in change.db.actions_not_begun().await? {
+        if let Request::Action { session, action, .. } = approval.request
+            && matches!(action, PendingAction::Command { .. } | PendingAction::Update(_))
+            && chats.iter().any(|chat| session.is_within(chat))
+        {
+            change.db.close_approval(&approval.code, &Outcome::Lapsed).await?;
+            change.wake_session(session);
+        }
+    }
+    Ok(())
+}
+
+fn apply(workspace: &Workspace, edit: &Edit) -> Result<(), FileError> {
+    workspace.files(&Scope::Private).apply(edit)?;
+    if let Err(error) = workspace.end_interview_on(edit) {
+        warn!("cannot remove the interview: {error}");
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! Measures messages, and fits them into the space that a model's window leaves.
+
+use std::borrow::Cow;
+
+use pinchbot_base::text::{self, Limit};
+use pinchbot_model::{Message, estimate_tokens};
+use serde_json::json;
+
+use super::SUMMARY;
+
+const TOKENS_AROUND_A_MESSAGE: usize = 8;
+const MIN_CUT_LENGTH: usize = 400;
+
+/// Stands in the place of messages that the model is not shown.
+pub fn left_out(count: usize) -> Message {
+    Message::User { text: format!("[{count} earlier messages not shown]") }
+}
+
+pub fn is_summary(message: &Message) -> bool {
+    matches!(message, Message::User { text } if text.strip_prefix('[').is_some_and(|text| text.starts_with(SUMMARY)))
+}
+
+pub fn size(messages: &[Message]) -> usize {
+    messages.iter().map(tokens).sum()
+}
+
+/// Each place where the messages may be cut in two without parting a call from its result, with the size before it.
+pub fn seams(messages: &[Message]) -> Vec<(usize, usize)> {
+    let sizes = messages.iter().scan(0, |size, message| Some(std::mem::replace(size, *size + tokens(message))));
+    let places = messages.iter().zip(sizes).enumerate();
+    places
+        .filter(|(_, (message, _))| matches!(message, Message::User { .. }))
+        .map(|(index, (_, size))| (index, size))
+        .collect()
+}
+
+/// What can be shown of the messages within `max_tokens`, for one request. The present turn begins at `own`.
+///
+/// Old tool calls and results shrink first, then earlier turns are left out, and last every long text is shortened.
+pub fn fit(messages: &[Message], max_tokens: usize, own: usize) -> Cow<'_, [Message]> {
+    let mut total = size(messages);
+    if total <= max_tokens {
+        return messages.into();
+    }
+    let mut shown = messages.to_vec();
+    let latest_step = shown.iter().rposition(|message| matches!(message, Message::Assistant(_))).unwrap_or_default();
+    for message in
+        shown[..latest_step].iter_mut().filter(|message| !matches!(message, Message::User { .. } | Message::Picture(_)))
+    {
+        if total > max_tokens {
+            total -= tokens(message);
+            shorten(message, MIN_CUT_LENGTH);
+            total += tokens(message);
+        }
+    }
+
+    let first = usize::from(own > 0 && shown.first().is_some_and(is_summary));
+    let seams = seams(&shown[first..]);
+    let mut earlier = seams.iter().filter(|(index, _)| first + index <= own);
+    let seam = earlier
+        .clone()
+        .find(|(_, before)| total - before + size(&[left_out(own)]) <= max_tokens)
+        .or(earlier.next_back());
+    if let Some(&(count @ 1.., _)) = seam {
+        shown.splice(first..first + count, [left_out(count)]);
+    }
+
+    let mut shortened = shown.clone();
+    let mut max_bytes = max_tokens * 6;
+    while size(&shortened) > max_tokens && max_bytes > MIN_CUT_LENGTH {
+        max_bytes = (max_bytes * 2 / 3).max(MIN_CUT_LENGTH);
+        shortened.clone_from(&shown);
+        shortened.iter_mut().for_each(|message| shorten(message, max_bytes));
+    }
+    shortened.into()
+}
+
+fn shorten(message: &mut Message, max_bytes: usize) {
+    let cut = |text: &str| text::head_and_tail(text, Limit::Bytes(max_bytes));
+    match message {
+        Message::User { text } | Message::ToolResult { text, .. } => {
+            cut(text).into_iter().for_each(|short| *text = short)
+        }
+        Message::Picture(_) => {}
+        Message::Assistant(answer) => {
+            for call in &mut answer.calls {
+                cut(&call.arguments)
+                    .into_iter()
+                    .for_each(|short| call.arguments = json!({"truncated": short}).to_string());
+            }
+        }
+    }
+}
+
+fn tokens(message: &Message) -> usize {
+    TOKENS_AROUND_A_MESSAGE
+        + match message {
+            Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),
+            Message::Picture(picture) => picture.tokens,
+            Message::Assistant(assistant) => {
+                let calls =
+                    assistant.calls.iter().map(|call| estimate_tokens(&call.arguments) + TOKENS_AROUND_A_MESSAGE);
+                estimate_tokens(&assistant.text) + calls.sum::<usize>()
+            }
+        }
+}

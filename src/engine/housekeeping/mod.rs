@@ -1,0 +1,71 @@
+//! The background work that no message asks for.
+
+mod damage;
+mod ended_commands;
+mod other_processes;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use chrono::{DateTime, TimeDelta, Utc};
+use tokio::{task::spawn_blocking, time::sleep};
+use tracing::error;
+
+use crate::{
+    app::App,
+    media::{self, Expiry},
+};
+
+/// Takes up what an earlier run left, then what other processes add, and deletes what has expired.
+pub async fn keep_house(app: Arc<App>) {
+    tokio::join!(
+        other_processes::follow_other_processes(&app,),
+        damage::set_damaged_rows_aside(&app,),
+        index_notes(&app,),
+        prune_hourly(&app,),
+        ended_commands::report_ended_commands(&app,)
+    );
+}
+
+async fn index_notes(app: &App) {
+    sleep(Duration::from_secs(2)).await;
+    if !app.config.settings.agents.defaults.memory_search.enabled {
+        return;
+    }
+    for agent in &app.agents {
+        agent.memory.warm_up().await;
+    }
+}
+
+async fn prune_hourly(app: &Arc<App>) {
+    // Not at once, so that start-up does not wait for it.
+    sleep(Duration::from_secs(5)).await;
+    loop {
+        // A platform may repeat a message for a day, and only its row shows that it is a repeat.
+        let before = Utc::now() - TimeDelta::days(app.config.settings.limits.chatter_days.max(1).into());
+        if let Err(error) = prune_files(app, before).await {
+            error!("cannot prune the received files: {error:#}");
+        }
+        if let Err(error) = prune_database(app, before).await {
+            error!("cannot prune the database: {error:#}");
+        }
+        sleep(Duration::from_secs(3600)).await;
+    }
+}
+
+async fn prune_database(app: &App, before: DateTime<Utc>) -> Result<()> {
+    app.store.prune(before).await?;
+    if app.store.was_upgraded_since(before).await? {
+        return Ok(());
+    }
+    app.store.prune_revisions(before).await
+}
+
+async fn prune_files(app: &Arc<App>, before: DateTime<Utc>) -> Result<()> {
+    let unsent_since = app.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
+    // The owner gets time to move what they had kept there.
+    let keeps_received = app.store.was_upgraded_since(before).await?;
+    let expiry = Expiry { before: before.into(), keeps_received };
+    let app = app.clone();
+    Ok(spawn_blocking(move || media::prune(&app.config, &app.agents, expiry, unsent_since)).await??)
+}

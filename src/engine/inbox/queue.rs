@@ -1,0 +1,103 @@
+//! Hands a message to its session, with its ack.
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+use pinchbot_base::scope::Scope;
+use pinchbot_common::{Content, Envelope, Untrusted, Venue};
+use pinchbot_store::{Arrival, LATE, MessageStatus, Task, Ticket};
+
+use super::verdict::Judged;
+use crate::{
+    app::Change,
+    commands::{self, TurnRequest},
+    config::AckScope,
+    gate::Incoming,
+    inbox::Gate,
+    outbox,
+    presence::ack_emoji,
+};
+
+pub(super) async fn queue(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    judged: &Judged<'_>,
+    request: &TurnRequest,
+) -> Result<()> {
+    let message = &judged.message;
+    let ahead = change.db.count_waiting(&message.session).await?;
+    let standing = message.standing;
+    let task = &request.task;
+    // Whoever fills the queue cannot lock the owner out of a room, or out of starting afresh.
+    let is_exempt = standing.is_an_owner() && (message.scope != Scope::Private || matches!(task, Task::Reset { .. }));
+    if !is_exempt && ahead >= gate.settings.limits.waiting_messages.into() {
+        return turn_away(gate, change, judged).await;
+    }
+
+    let ack = ack_emoji(gate.settings, gate.account, gate.persona).filter(|_| gets_ack(gate, message, task));
+    let trusted = &message.envelope.trusted;
+    let wants_thread = matches!(task, Task::Answer(_) | Task::Skill { .. })
+            && trusted.address.thread.is_none()
+            && trusted.is_in_chat()
+            // An album's other pieces would stay behind in the channel.
+            && trusted.album.is_none()
+            && gate.rules( trusted).find(|rule| rule.auto_thread) == Some(true);
+    let usual = Ticket::new(&gate.agent.id, message.scope.clone(), standing.owns_the_agent, task.clone());
+    let ticket = Some(Ticket {
+        once: request.once.clone(),
+        ack: ack.clone(),
+        waited_behind_others: ahead > 0,
+        wants_thread,
+        ..usual
+    });
+    let reworded = request.text.as_ref().map(|text| {
+        let content = Content { text: Untrusted::new(text), ..message.envelope.content.clone() };
+        Envelope { trusted: message.envelope.trusted.clone(), content }
+    });
+    let arrival = Arrival { ticket, envelope: reworded.as_ref().unwrap_or(message.envelope), ..judged.arrival() };
+    if let Some(id) = change.db.receive(&gate.account.name, &arrival).await? {
+        if let Some(report) = request.report {
+            commands::run(gate, change, report, "", message).await?;
+        }
+        if let Some(emoji) = ack {
+            let account = gate.account.clone();
+            let address = trusted.address.clone();
+            let message = trusted.message.clone();
+            change.afterwards(move |app| app.acks.add(id, account, address, message, emoji));
+        }
+        let session = message.session.clone();
+        change.wake_session(session);
+    }
+    Ok(())
+}
+
+async fn turn_away(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>) -> Result<()> {
+    let message = &judged.message;
+    let arrival = Arrival { status: MessageStatus::OverLimit, rule: "limits.waitingMessages", ..judged.arrival() };
+    if change.db.receive(&gate.account.name, &arrival).await?.is_some()
+        && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
+    {
+        let notice = change.app.language.queue_full(gate.settings.limits.waiting_messages);
+        outbox::answer(change, gate.account, &message.envelope.trusted, notice).await?;
+    }
+    outbox::close_interaction(change, gate.account, &message.envelope.trusted);
+    Ok(())
+}
+
+fn gets_ack(gate: &Gate<'_>, message: &Incoming, task: &Task) -> bool {
+    if !message.envelope.trusted.is_in_chat() || Utc::now() - message.envelope.trusted.sent_at > LATE {
+        return false;
+    }
+    let is_addressed = match task {
+        Task::Answer(trigger) => trigger.is_some(),
+        Task::Skill { .. } => true,
+        _ => return false,
+    };
+    let is_direct = message.envelope.trusted.venue == Venue::Direct;
+    match gate.settings.messages.ack_reaction_scope {
+        AckScope::GroupMentions => is_addressed && !is_direct,
+        AckScope::GroupAll => !is_direct,
+        AckScope::Direct => is_direct,
+        AckScope::All => true,
+        AckScope::Off => false,
+    }
+}

@@ -1,0 +1,162 @@
+//! Puts the gate and the commands together, to say what a message gets. Nothing is stored or sent here.
+
+use commands::{Command, Invocation};
+use pinchbot_common::{Envelope, SenderKind, Venue};
+use pinchbot_store::{Arrival, MessageKind, MessageStatus, Task, Trigger};
+use tracing::debug;
+
+use crate::{
+    app::BotTalk,
+    commands::{self, Intent, TurnRequest},
+    gate::{Admission, Incoming, NOT_AN_ALLOWED_ROOM},
+    inbox::Gate,
+};
+
+/// A message with the verdict on it.
+pub struct Judged<'e> {
+    pub message: Incoming<'e>,
+    pub verdict: Verdict,
+}
+
+/// What a message gets.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Turn(Box<TurnRequest>),
+    /// Code answers it at once. With the command's arguments.
+    Command(Command, String),
+    /// It holds the claim code, so its sender becomes the owner.
+    Claim,
+    /// Its sender gets a pairing code.
+    Stranger,
+    /// The owner is asked whether to allow its room.
+    UnknownRoom,
+    /// It is kept as context for the next turn.
+    Chatter,
+    /// By this rule.
+    Refused(&'static str),
+}
+
+pub fn judge<'e>(gate: &Gate<'_>, envelope: &'e Envelope) -> Judged<'e> {
+    let message = gate.place(envelope);
+    let judged = Judged { verdict: verdict(gate, &message), message };
+    let trusted = &envelope.trusted;
+    debug!("{} message {} in {}: {}", gate.account.name, trusted.message, trusted.address.chat, judged.outcome());
+    judged
+}
+
+fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
+    if is_claim(gate, message.envelope) {
+        return Verdict::Claim;
+    }
+    let invocation = commands::recognise(gate, message);
+    if let Some(Invocation::BuiltIn(command, arguments)) = &invocation
+        && message.standing.owns_the_bot
+        && command.works_anywhere()
+    {
+        return Verdict::Command(*command, arguments.clone());
+    }
+    let (trigger, calls_for_an_answer, takes_commands) = match gate.admission(message, invocation.is_some()) {
+        Admission::Admitted { trigger, calls_for_an_answer, takes_commands } => {
+            (trigger, calls_for_an_answer, takes_commands)
+        }
+        Admission::Chatter => return Verdict::Chatter,
+        Admission::Stranger => return Verdict::Stranger,
+        Admission::UnknownRoom => return Verdict::UnknownRoom,
+        Admission::Refused(rule) => return Verdict::Refused(rule),
+    };
+    if let Some(invocation) = invocation.filter(|_| takes_commands) {
+        return match commands::intent(gate, invocation, message.standing, trigger) {
+            Intent::Run(command, arguments) => Verdict::Command(command, arguments),
+            Intent::Turn(request) => Verdict::Turn(Box::new(request)),
+            Intent::NotAllowed => Verdict::Refused("the sender may not use that command"),
+        };
+    }
+    if !calls_for_an_answer {
+        return Verdict::Chatter;
+    }
+    Verdict::Turn(Box::new(commands::request_in(gate, own_words(message.envelope), message.standing, trigger)))
+}
+
+/// What a person has just typed. A command in a forward or in a bot's message is not theirs.
+fn own_words(Envelope { trusted, content }: &Envelope) -> &str {
+    let is_typed_now =
+        trusted.form.is_message() && trusted.sender.kind != SenderKind::Bot && content.forwarded_from.is_none();
+    if is_typed_now { content.text.as_typed() } else { "" }
+}
+
+fn is_claim(gate: &Gate<'_>, envelope: &Envelope) -> bool {
+    let is_code = |word: &str| word.eq_ignore_ascii_case(&gate.account.claim_code);
+    envelope.trusted.venue == Venue::Direct
+        && envelope.trusted.sender.kind == SenderKind::Person
+        && gate.account.owners(gate.grants).is_empty()
+        && envelope.content.text.as_typed().split(|c: char| !c.is_ascii_alphanumeric()).any(is_code)
+}
+
+impl<'e> Judged<'e> {
+    /// Makes chatter of another bot's message once ours has answered bots often enough.
+    pub fn limit_bot_talk(mut self, talk: &BotTalk) -> Self {
+        if self.message.envelope.trusted.sender.kind != SenderKind::Bot {
+            if self.arrival().status != MessageStatus::NotAllowed {
+                talk.reset(&self.message.scope);
+            }
+        } else if matches!(self.verdict, Verdict::Turn(_)) && !talk.admit(&self.message.scope) {
+            self.verdict = Verdict::Chatter;
+        }
+        self
+    }
+
+    /// It is stored, and nothing else happens.
+    pub fn is_quiet(&self) -> bool {
+        matches!(self.verdict, Verdict::Chatter | Verdict::Refused(_))
+            && !self.may_mean_stop()
+            && self.message.envelope.trusted.interaction.is_none()
+    }
+
+    pub fn is_for_a_turn(&self) -> bool {
+        matches!(self.verdict, Verdict::Turn(..)) || self.may_mean_stop()
+    }
+
+    /// Whether it is a word such as "stop", which counts as `/stop` while its sender waits for an answer.
+    pub fn may_mean_stop(&self) -> bool {
+        if !self.message.envelope.trusted.form.is_message() {
+            return false;
+        }
+        match &self.verdict {
+            Verdict::Chatter => commands::is_stop_word(self.message.envelope, false),
+            Verdict::Turn(request) if let Task::Answer(trigger) = request.task => {
+                commands::is_stop_word(self.message.envelope, matches!(trigger, Some(Trigger::Mention | Trigger::Name)))
+            }
+            _ => false,
+        }
+    }
+
+    /// For the log, which is to hold nothing that was typed.
+    fn outcome(&self) -> &'static str {
+        if let Verdict::Refused(rule) = self.verdict { rule } else { self.arrival().status.as_str() }
+    }
+
+    pub fn arrival(&self) -> Arrival<'e> {
+        let status = match self.verdict {
+            Verdict::Turn(..) => MessageStatus::Waiting,
+            Verdict::Command(..) | Verdict::Claim => MessageStatus::Command,
+            Verdict::Chatter => MessageStatus::NotAddressed,
+            Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => MessageStatus::NotAllowed,
+        };
+        let rule = match &self.verdict {
+            Verdict::Refused(rule) => rule,
+            Verdict::Stranger => "dmPolicy: the sender is not paired",
+            Verdict::UnknownRoom => NOT_AN_ALLOWED_ROOM,
+            Verdict::Command(command, _) => command.spec().names[0],
+            Verdict::Claim => "start",
+            Verdict::Turn(_) | Verdict::Chatter => "",
+        };
+        Arrival {
+            kind: MessageKind::Received,
+            envelope: self.message.envelope,
+            session: self.message.session.clone(),
+            status,
+            ticket: None,
+            rule,
+        }
+    }
+}

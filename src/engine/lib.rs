@@ -1,0 +1,43 @@
+//! The way of a message: `inbox` → `gate` → `turn` → `outbox` → `delivery`.
+//!
+//! No two modules import each other. `docs/architecture.md` lists them from the bottom up.
+
+pub mod account;
+pub mod agent;
+mod agent_loop;
+pub mod app;
+pub mod approvals;
+pub mod buttons;
+pub mod commands;
+pub mod config;
+pub mod context;
+mod delivery;
+pub mod edits;
+mod engine;
+pub mod gate;
+pub mod header;
+pub mod health;
+pub mod history;
+mod housekeeping;
+pub mod inbox;
+mod job_runs;
+mod manual;
+pub mod media;
+pub mod notice;
+pub mod outbox;
+mod presence;
+pub mod prompt;
+mod queues;
+pub mod schedule;
+mod sessions;
+pub mod startup;
+#[cfg(test)]
+mod testing;
+pub mod tool_policy;
+mod toolkit;
+pub mod tools;
+pub mod turn;
+pub mod why;
+mod worker;
+
+pub use engine::Engine;

@@ -1,0 +1,37 @@
+//! Files and speech, between a chat and a turn. A file passes through the spool, and is never in memory whole.
+
+mod attach;
+mod download;
+mod receive;
+mod retention;
+mod speech;
+
+use std::{io, sync::Arc};
+
+use crate::{agent::Agent, config::Config};
+
+pub use attach::{as_link, attach, attach_again, attach_bytes, attach_file};
+use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_base::home::{Home, create_private_folder};
+use pinchbot_workspace::remove_where;
+pub use receive::{Perceived, Received, Receiver};
+pub use retention::{Expiry, erase_private_files};
+pub use speech::Speech;
+use tempfile::NamedTempFile;
+
+/// In one answer.
+pub const MAX_FILES: usize = 10;
+
+/// It is removed when dropped.
+pub fn spool_file(home: &Home) -> io::Result<NamedTempFile> {
+    create_private_folder(&home.spool())?;
+    NamedTempFile::new_in(home.spool())
+}
+
+/// Removes old pictures and received files, and what a crash, a `/stop` or a refusal has left in the spool.
+pub fn prune(config: &Config, agents: &[Arc<Agent>], expiry: Expiry, unsent_since: DateTime<Utc>) -> io::Result<()> {
+    // A file may wait for an approval before it is queued.
+    let spooled_before = unsent_since - TimeDelta::days(1);
+    remove_where(&config.home.spool(), |changed, _| spooled_before > DateTime::<Utc>::from(changed));
+    retention::expire(config, agents, expiry)
+}

@@ -1,0 +1,53 @@
+//! Waiting for what has been posted to go out.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use pinchbot_common::{MessageId, Trusted};
+use pinchbot_store::{Destination, Recipient};
+use tokio::time::{Instant, timeout_at};
+use tracing::debug;
+
+use crate::{
+    account::Account,
+    app::{App, Change},
+};
+
+/// After that, a platform has given up on a menu command by itself.
+const MAX_WAIT: Duration = Duration::from_secs(15 * 60);
+
+/// The message's id, or the reason for refusing it. `None` if the part still waits after `patience`.
+pub async fn receipt(app: &App, id: i64, patience: Duration) -> Result<Option<Result<MessageId, String>>> {
+    let deadline = Instant::now() + patience;
+    loop {
+        let delivery = app.queues.delivered.notified();
+        let receipt = app.store.read().await.receipt(id).await?;
+        if receipt.is_some() || Instant::now() >= deadline {
+            return Ok(receipt);
+        }
+        // Another node may be the one that sends it.
+        let look_again = if app.store.is_shared() { Instant::now() + Duration::from_millis(100) } else { deadline };
+        _ = timeout_at(look_again, delivery).await;
+    }
+}
+
+/// Once the chat's parts are out, takes away the sign that a menu command awaits its answer, if it got none.
+pub fn close_interaction(change: &mut Change<'_>, account: &Arc<Account>, message: &Trusted) {
+    let Some(interaction) = message.interaction.clone() else { return };
+    let destination =
+        Destination { account: account.name.clone(), recipient: Recipient::Chat(message.address.clone()) };
+    let platform = account.platform.clone();
+    let close = |app: Arc<App>| async move {
+        loop {
+            let Some(next) = app.store.read().await.next_unsent(&destination).await? else { break };
+            if receipt(&app, next.id, MAX_WAIT).await?.is_none() {
+                break;
+            }
+        }
+        anyhow::Ok(platform.dismiss(&interaction).await?)
+    };
+    change.afterwards(|app| {
+        let closing = close(app.clone());
+        tokio::spawn(async { closing.await.inspect_err(|error| debug!("cannot close a command: {error:#}")) });
+    });
+}

@@ -1,0 +1,323 @@
+//! Adding, changing and listing jobs, for the `cron` tool and `pinchbot cron` alike.
+//!
+//! A room sees only its own jobs. A guest may set only text, which costs no model call, and touch only what they set.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, TimeDelta, Utc};
+use pinchbot_base::{
+    clock::{self, Rule, Wish},
+    scope::{Scope, SessionKey},
+    text,
+};
+use pinchbot_common::reply;
+use pinchbot_model::Thinking;
+use pinchbot_store::{Job, JobPlan, Origin, Payload};
+use serde::Deserialize;
+
+use crate::{
+    agent::Agent,
+    app::{App, Change},
+    outbox,
+};
+
+const MAX_TEXT_LENGTH: usize = 4000;
+const MAX_NAME_LENGTH: usize = 80;
+const MAX_QUOTE_LENGTH: usize = 200;
+const MAX_LISTED: u32 = 200;
+
+/// What is left out stays as it is.
+#[derive(Debug, Default, Deserialize, clap::Args)]
+pub struct JobRequest {
+    /// Once: 2027-03-01T09:00, 09:00 or 20m
+    #[arg(long)]
+    pub at: Option<String>,
+    /// Repeatedly: 30m, 2h or 1d
+    #[arg(long)]
+    pub every: Option<String>,
+    /// By a cron expression, such as "0 8 * * 1-5"
+    #[arg(long)]
+    pub cron: Option<String>,
+    /// The time zone, if not the owner's
+    #[arg(long)]
+    #[serde(alias = "zone", alias = "timezone")]
+    pub tz: Option<String>,
+    /// Delivered as it is, with no model call
+    #[arg(long)]
+    pub text: Option<String>,
+    /// Given to the assistant, whose answer is delivered
+    #[arg(long)]
+    pub prompt: Option<String>,
+    /// The model for the prompt
+    #[arg(long)]
+    pub model: Option<String>,
+    /// Its thinking level
+    #[arg(long)]
+    pub thinking: Option<String>,
+    #[arg(long)]
+    pub name: Option<String>,
+    /// false pauses the job, and true resumes it
+    #[arg(long)]
+    pub enabled: Option<bool>,
+    /// It comes from the `cron` tool, and not from the command line.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub is_from_model: bool,
+}
+
+/// Models fill in blanks for what they do not mean to give.
+fn given(field: &Option<String>) -> Option<&str> {
+    field.as_deref().map(str::trim).filter(|value| !value.is_empty())
+}
+
+impl JobRequest {
+    fn wish(&self) -> Wish<'_> {
+        Wish { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
+    }
+
+    fn name(&self) -> Option<String> {
+        given(&self.name).map(|name| text::clip(name, MAX_NAME_LENGTH).into_owned())
+    }
+
+    fn payload(&self, app: &App, agent: &Agent, before: Option<&Payload>) -> Result<Payload> {
+        let (model, thinking) = match before {
+            Some(Payload::Prompt { model, thinking, .. }) => (model.clone(), *thinking),
+            _ => (None, None),
+        };
+        let prompt = match (given(&self.text), given(&self.prompt), before) {
+            (Some(text), None, _) => return Ok(Payload::Text(within_limit(&reply::parse(text).text)?)),
+            (None, Some(prompt), _) => within_limit(prompt)?,
+            (None, None, Some(Payload::Prompt { prompt, .. })) => prompt.clone(),
+            (None, None, Some(text)) => return Ok(text.clone()),
+            _ => bail!("give either text, which is delivered as it is, or prompt, which the assistant runs"),
+        };
+        let model = given(&self.model).map(|name| app.models.choose(agent, name, true)).transpose()?.or(model);
+        let thinking = given(&self.thinking).map(str::parse::<Thinking>).transpose()?.or(thinking);
+        Ok(Payload::Prompt { prompt, model, thinking })
+    }
+}
+
+fn repeats_within(minutes: u32, plan: &JobPlan, now: DateTime<Utc>) -> bool {
+    plan.rule.shortest_gap(plan.zone, now).is_some_and(|gap| gap < TimeDelta::minutes(minutes.into()))
+}
+
+fn within_limit(text: &str) -> Result<String> {
+    ensure!(
+        (1..=MAX_TEXT_LENGTH).contains(&text.chars().count()),
+        "a job's text or prompt has 1 to {MAX_TEXT_LENGTH} characters"
+    );
+    Ok(text.to_owned())
+}
+
+/// The jobs as one asker may see and change them, within a transaction.
+pub struct Jobs<'a> {
+    change: Change<'a>,
+    asker: &'a Origin,
+}
+
+impl<'a> Jobs<'a> {
+    pub async fn open(app: &'a Arc<App>, asker: &'a Origin) -> Result<Self> {
+        Ok(Self { change: app.change().await?, asker })
+    }
+
+    /// Commits what was done, and passes its outcome on.
+    pub async fn finish<T>(self, outcome: Result<T>) -> Result<T> {
+        self.change.finish(outcome).await
+    }
+
+    /// Tells the owner of a change that an exposed turn has made.
+    pub async fn report_exposed_change(&mut self, id: i64, is_new: bool, diff: &str) -> Result<()> {
+        let app = self.change.app;
+        let agent = app.agent(&self.asker.agent).map(AsRef::as_ref);
+        let account = app.served(&self.asker.account).map(AsRef::as_ref);
+        outbox::tell_owner_of(&mut self.change, agent, account, app.language.exposed_job_change(id, is_new, diff)).await
+    }
+
+    pub async fn add(&mut self, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
+        let mut job = self.draft(request, now).await?;
+        job.id = self.change.db.add_job(&job.plan, job.next_at.unwrap_or(now)).await?;
+        if job.is_paused {
+            self.change.db.save_job(&job).await?;
+        }
+        self.change.afterwards(|app| app.queues.schedule_changed.notify_one());
+        Ok(job)
+    }
+
+    /// The job that the request would add. Nothing is stored, and it has no id yet.
+    pub async fn draft(&mut self, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
+        ensure!(
+            self.change.app.config.settings.cron.enabled,
+            "jobs are turned off by cron.enabled, so it would never run"
+        );
+        let agent = self.change.app.agent(&self.asker.agent).context("there is no such agent")?;
+        let zone = given(&request.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
+        let rule = Rule::parse(&request.wish(), zone, now)?;
+        let payload = request.payload(self.change.app, agent, None)?;
+        let plan = JobPlan { name: request.name(), rule, zone, payload, origin: self.asker.clone() };
+        self.check_rights(&plan, now)?;
+        self.check_pace(request, &plan, now)?;
+        self.check_job_limit(self.asker).await?;
+        let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
+        let is_paused = request.enabled == Some(false);
+        Ok(Job { id: 0, next_at: (!is_paused).then_some(next_at), is_paused, plan })
+    }
+
+    pub async fn update(&mut self, id: i64, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
+        let job = self.draft_update(id, request, now).await?;
+        self.change.db.forgive_runs(id).await?;
+        self.change.db.save_job(&job).await?;
+        self.change.afterwards(|app| app.queues.schedule_changed.notify_one());
+        Ok(job)
+    }
+
+    /// The job as the request would leave it. Nothing is stored.
+    pub async fn draft_update(&mut self, id: i64, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
+        let mut job = self.get_to_change(id).await?;
+        let agent = self.change.app.agent(&job.plan.origin.agent).context("the job's agent is gone")?;
+        let plan = &mut job.plan;
+        let wish = request.wish();
+        let payload = request.payload(self.change.app, agent, Some(&plan.payload))?;
+        // Or private words could be put where a room will hear them.
+        let changes_words = payload != plan.payload || request.name().is_some();
+        ensure!(
+            !changes_words || self.asker.scope == plan.origin.scope,
+            "a job's words can be changed only in the chat that it goes to"
+        );
+        plan.payload = payload;
+        plan.origin.is_exposed |= changes_words && self.asker.is_exposed;
+        plan.name = request.name().or(plan.name.take());
+        plan.zone = given(&request.tz).map(clock::zone).transpose()?.unwrap_or(plan.zone);
+        let has_new_time = wish.at.or(wish.every).or(wish.cron).is_some();
+        if has_new_time {
+            plan.rule = Rule::parse(&wish, plan.zone, now)?;
+        }
+        if changes_words && self.asker.from_owner {
+            plan.origin.from_owner = true;
+            plan.origin.message.sender = self.asker.message.sender.clone();
+        }
+        self.check_rights(plan, now)?;
+        if changes_words || has_new_time {
+            self.check_pace(request, plan, now)?;
+        }
+        if job.next_at.is_none() && !job.is_paused {
+            self.check_job_limit(&plan.origin).await?;
+        }
+
+        job.is_paused = request.enabled.map_or(job.is_paused, |enabled| !enabled);
+        let moves = has_new_time || given(&request.tz).is_some() || job.next_at.is_none();
+        if job.is_paused {
+            job.next_at = None;
+        } else if moves {
+            job.next_at = Some(plan.rule.next_after(now, plan.zone).context("its time has passed; give it a new one")?);
+        }
+        Ok(job)
+    }
+
+    pub async fn remove(&mut self, id: i64) -> Result<()> {
+        self.get_to_change(id).await?;
+        self.change.db.remove_job(id).await
+    }
+
+    /// Once, now, beside its schedule.
+    pub async fn run(&mut self, id: i64, now: DateTime<Utc>) -> Result<()> {
+        ensure!(self.asker.from_owner, "only the owner can run a job out of turn");
+        let job = self.get_to_change(id).await?;
+        let grants = self.change.db.grants().await?;
+        ensure!(super::firing::fire(&mut self.change, &job, now, &grants).await?, "job {id}'s last run has not ended");
+        Ok(())
+    }
+
+    /// Every job that the asker may see, or one with its latest runs.
+    pub async fn list(&mut self, id: Option<i64>) -> Result<String> {
+        if let Some(id) = id {
+            let job = self.get(id).await?;
+            let runs = self.change.db.runs(id).await?;
+            let runs = runs.iter().map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
+            return Ok(describe(&job, self.asker) + &runs.collect::<String>());
+        }
+        let jobs = self.visible().await?;
+        let mut lines: Vec<_> = jobs.iter().take(MAX_LISTED as usize).map(|job| describe(job, self.asker)).collect();
+        lines.extend((lines.len() < jobs.len()).then(|| format!("Only the first {MAX_LISTED} are listed.")));
+        Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
+    }
+
+    /// Those that are listed, and one more if there is one.
+    pub async fn visible(&mut self) -> Result<Vec<Job>> {
+        let [first, last] = match self.asker.scope {
+            Scope::Private => SessionKey::bounds_of(&self.asker.agent),
+            Scope::Shared(_) => [self.asker.chat(), self.asker.chat()],
+        };
+        self.change.db.jobs(&first, &last, MAX_LISTED + 1).await
+    }
+
+    pub async fn get(&mut self, id: i64) -> Result<Job> {
+        let is_visible = |job: &Job| {
+            job.plan.origin.agent == self.asker.agent
+                && (self.asker.scope == Scope::Private || self.asker.scope == job.plan.origin.scope)
+        };
+        self.change.db.job(id).await?.filter(is_visible).with_context(|| format!("there is no job {id}"))
+    }
+
+    pub async fn get_to_change(&mut self, id: i64) -> Result<Job> {
+        let job = self.get(id).await?;
+        let is_theirs =
+            !job.plan.origin.from_owner && job.plan.origin.message.sender.id == self.asker.message.sender.id;
+        ensure!(self.asker.from_owner || is_theirs, "only the owner, or whoever set it, can change job {id}");
+        Ok(job)
+    }
+
+    fn check_rights(&self, plan: &JobPlan, now: DateTime<Utc>) -> Result<()> {
+        if self.asker.from_owner {
+            return Ok(());
+        }
+        let least = self.change.app.config.settings.limits.guest_job_minutes;
+        ensure!(matches!(plan.payload, Payload::Text(_)), "only the owner can set a prompt; a text is possible");
+        ensure!(!repeats_within(least, plan, now), "a guest's job can repeat at most every {least} minutes");
+        Ok(())
+    }
+
+    /// Each run of a prompt is paid for, so only the owner in person can set one to run more often.
+    fn check_pace(&self, request: &JobRequest, plan: &JobPlan, now: DateTime<Utc>) -> Result<()> {
+        let minutes = self.change.app.config.settings.limits.prompt_job_minutes;
+        let is_limited = request.is_from_model && matches!(plan.payload, Payload::Prompt { .. });
+        ensure!(
+            !(is_limited && repeats_within(minutes, plan, now)),
+            "a prompt job can repeat at most every {minutes} minutes"
+        );
+        Ok(())
+    }
+
+    async fn check_job_limit(&mut self, origin: &Origin) -> Result<()> {
+        let max = self.change.app.config.settings.limits.jobs_in_room;
+        let chat = origin.chat();
+        let is_full =
+            origin.scope != Scope::Private && self.change.db.jobs(&chat, &chat, max).await?.len() >= max as usize;
+        ensure!(!is_full, "this chat has its {max} jobs; remove one first");
+        Ok(())
+    }
+}
+
+/// On one line, with all that was typed in quotes.
+pub fn describe(job: &Job, asker: &Origin) -> String {
+    let plan = &job.plan;
+    let quoted = |typed: &str| serde_json::Value::from(text::clip(typed, MAX_QUOTE_LENGTH)).to_string();
+    let mut parts = vec![format!("Job {}", job.id)];
+    parts.extend(plan.name.as_deref().map(quoted));
+    parts.push(plan.rule.describe(plan.zone));
+    parts.push(match job.next_at {
+        Some(next) => format!("next {}", clock::local(next, plan.zone)),
+        None if job.is_paused => "paused".into(),
+        None => "done".into(),
+    });
+    if let Scope::Shared(room) = &plan.origin.scope
+        && asker.scope == Scope::Private
+    {
+        parts.push(format!("in {room}"));
+    }
+    parts.push(match &plan.payload {
+        Payload::Text(text) => format!("text {}", quoted(text)),
+        Payload::Prompt { prompt, .. } => format!("prompt {}", quoted(prompt)),
+    });
+    parts.join(", ")
+}

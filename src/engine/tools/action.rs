@@ -1,0 +1,34 @@
+//! Does what the owner has said yes to.
+
+use anyhow::{Result, ensure};
+use pinchbot_store::PendingAction;
+
+use super::{Output, ToolContext, contained, cron, exec, gateway, mcp_tools, web};
+
+pub async fn carry_out(action: PendingAction, context: &ToolContext<'_>) -> Result<Output> {
+    let tool = match &action {
+        PendingAction::Command { .. } => exec::EXEC.name,
+        PendingAction::OnNode(_) => exec::NODES.name,
+        PendingAction::Visit { call, .. } | PendingAction::JobChange { call, .. } => &call.name,
+        PendingAction::McpCall { name, .. } => name,
+        PendingAction::Configure { .. } | PendingAction::Restart | PendingAction::Update(_) => gateway::GATEWAY.name,
+    };
+    let is_offered = context.tools.find(tool).is_some() || context.tools.mcp.iter().any(|it| it.name == tool);
+    ensure!(is_offered, "that tool has been taken away meanwhile");
+
+    contained(async {
+        match action {
+            PendingAction::Command { order, .. } => exec::carry_out(context, order).await,
+            PendingAction::McpCall { name, arguments } => Ok(mcp_tools::carry_out(context, &name, arguments).await),
+            PendingAction::JobChange { call, .. } => cron::carry_out(context, &call).await,
+            PendingAction::OnNode(arguments) => exec::on_node(context, &arguments).await,
+            PendingAction::Visit { call, url, host, reason, .. } => {
+                web::carry_out(context, &call, &url, &host, reason).await
+            }
+            PendingAction::Configure { before, after } => gateway::configure(context, &before, &after).await,
+            PendingAction::Restart => gateway::restart(context),
+            PendingAction::Update(command) => gateway::update(context, &command).await,
+        }
+    })
+    .await
+}

@@ -1,0 +1,78 @@
+//! What a turn's scope lets a command see and change.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::Result;
+use pinchbot_base::{home::create_private_folder, scope::Scope};
+use pinchbot_host::shell::Confinement;
+use pinchbot_workspace::{ROOM_NOTE, TASK_FILES};
+use secrecy::ExposeSecret;
+
+use super::ToolContext;
+use crate::agent::Agent;
+
+pub fn confinement(context: &ToolContext<'_>) -> Result<Confinement> {
+    let turn = context.turn;
+    let agent = &context.turn.agent;
+    let config = &context.config;
+    let is_room = turn.scope != Scope::Private;
+    let folder = turn.files().own_root();
+    create_private_folder(&folder)?;
+    let shelf = agent.skills.shelf();
+    let skills: Vec<_> = shelf.eligible(turn.skills()).collect();
+    let real_folder = folder.canonicalize()?;
+    let mut confinement = Confinement {
+        protected: protected(context),
+        read_only: skills.iter().map(|skill| skill.folder.clone()).filter(|it| !it.starts_with(&real_folder)).collect(),
+        hidden: vec![config.home.path().to_owned(), config.home.config(), config.home.env_file()],
+        folder,
+        is_room,
+        ..Confinement::default()
+    };
+    for file in config.accounts.iter().filter_map(|account| account.channel.token_file.as_ref()) {
+        confinement.hidden.push(config.home.resolve(file)?);
+    }
+    confinement.hidden.extend(config.settings.nodes.identity_files().map(PathBuf::from));
+    let workspaces = context.all_workspaces();
+    confinement.hidden.extend(workspaces.filter(|root| *root != confinement.folder));
+    if !is_room && !agent.is_anothers() {
+        let variables = skills.iter().flat_map(|skill| &skill.variables);
+        confinement.variables.extend(variables.map(|(name, value)| (name.clone(), value.expose_secret().to_owned())));
+    }
+    agent.sandbox.apply(&mut confinement, turn.is_main(), |name| config.env.get(name));
+    Ok(confinement)
+}
+
+/// What a command could otherwise change without the approval or the check that a tool would need.
+fn protected(context: &ToolContext<'_>) -> Vec<PathBuf> {
+    let turn = context.turn;
+    let agent = &context.turn.agent;
+    if turn.scope != Scope::Private {
+        return vec![ROOM_NOTE.into()];
+    }
+    let mut paths = agent.workspace.shared().to_vec();
+    if agent.shares_skills {
+        paths.extend(skill_folders(agent));
+    }
+    // The owner's own git would run these outside the sandbox.
+    if agent.workspace.root().join(".git").is_dir() {
+        paths.extend([".git/hooks", ".git/config"].map(PathBuf::from));
+    }
+    paths
+}
+
+/// Keeps a command from changing what makes the bot act.
+pub fn protect_tasks(agent: &Agent, confinement: &mut Confinement) {
+    confinement.protected.extend(TASK_FILES.map(PathBuf::from));
+    confinement.protected.extend(skill_folders(agent));
+}
+
+fn skill_folders(agent: &Agent) -> Vec<PathBuf> {
+    let mut folders = Vec::from(["skills", ".agents"].map(PathBuf::from));
+    for folder in &folders {
+        // Or a file would stand in for it while the command runs, and no skill could be added.
+        _ = fs::create_dir(agent.workspace.root().join(folder));
+    }
+    folders.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));
+    folders
+}

@@ -1,0 +1,81 @@
+//! What a tool may do in the chat that calls it.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use chrono::TimeDelta;
+use pinchbot_common::{Address, ChatId, MessageId};
+use pinchbot_store::{Line, OutboundMessage, Recipient};
+
+use crate::{account::Account, app::App, outbox, sessions, tools::Caller};
+
+/// Sends only through the caller's own account. For any other, a tool must ask the owner.
+pub struct Chats<'a> {
+    app: &'a Arc<App>,
+    caller: &'a Caller<'a>,
+}
+
+impl<'a> Chats<'a> {
+    pub(super) fn new(app: &'a Arc<App>, caller: &'a Caller<'a>) -> Self {
+        Self { app, caller }
+    }
+
+    pub fn accounts(&self) -> impl Iterator<Item = &'a Account> + use<'a> {
+        self.app.accounts.iter().map(AsRef::as_ref)
+    }
+
+    pub fn account(&self, name: &str) -> Option<&'a Account> {
+        self.app.account(name).map(AsRef::as_ref)
+    }
+
+    fn own_account(&self) -> Result<&'a Account> {
+        self.account(&self.caller.origin.account).context("this chat's account is gone")
+    }
+
+    /// Returns the ids by which the parts' receipts can be asked for.
+    pub async fn post(&self, recipient: Recipient, outbound: OutboundMessage) -> Result<Vec<i64>> {
+        let account = self.own_account()?;
+        let mut change = self.app.change().await?;
+        if self.caller.ticket.background.is_some() && !outbound.markdown.is_empty() {
+            sessions::note_sent_unasked(&mut change, &self.caller.origin, &outbound.markdown).await?;
+        }
+        let parts = outbox::post_tracked(&mut change, account, recipient, outbound).await?;
+        change.commit().await.map(|()| parts)
+    }
+
+    pub async fn say_in_thread(&self, thread: &Address, markdown: String) -> Result<()> {
+        let account = self.own_account()?;
+        let mut change = self.app.change().await?;
+        outbox::say(&mut change, account, thread, markdown).await?;
+        change.commit().await
+    }
+
+    /// The sent message's id, or why it was refused. `None` if the part still waits after the timeout.
+    pub async fn receipt(&self, part: i64, timeout: Duration) -> Result<Option<Result<MessageId, String>>> {
+        outbox::receipt(self.app, part, timeout).await
+    }
+
+    /// Where a message is, if the bot sent it.
+    pub async fn place_of_ours(&self, chat: &ChatId, message: &MessageId) -> Result<Option<Address>> {
+        self.app.store.read().await.place_of_ours(&self.caller.origin.account, chat, message).await
+    }
+
+    /// Counts one more thread for whoever asked, unless they are at the limit.
+    pub async fn admits_a_thread(&self) -> Result<bool> {
+        sessions::admits_a_thread(self.app, self.own_account()?, &self.caller.origin.message.sender.id).await
+    }
+
+    /// `false` if the chat has `max` pages already. The owner is then told.
+    pub async fn add_canvas(&self, line: &Line, html: &str, max: i64) -> Result<bool> {
+        let chat = self.caller.origin.chat();
+        let mut change = self.app.change().await?;
+        let has_space = change.db.count_canvases(&chat).await? < max;
+        if has_space {
+            change.db.add_line(&chat, line, Some(html)).await?;
+        } else if let Ok(account) = self.own_account() {
+            outbox::tell_owner_once(&mut change, account, TimeDelta::days(1), self.app.language.canvas_full(max))
+                .await?;
+        }
+        change.commit().await.map(|()| has_space)
+    }
+}

@@ -1,0 +1,190 @@
+//! `exec` and `nodes`: a command runs or waits for the owner, and its late end starts a turn.
+
+use anyhow::{Result, bail, ensure};
+use pinchbot_base::{provenance::Source, scope::Scope};
+use pinchbot_host::shell::{Access, Arguments, Confinement, Decision, PreparedCommand, nodes, process};
+use pinchbot_store::{Grants, PendingAction, Trust};
+use serde_json::json;
+
+use super::{
+    InBackground, Offer, Output, Tool, ToolContext, arguments,
+    confinement::{confinement, protect_tasks},
+    set_up_if,
+};
+use crate::{
+    agent_loop::Effect,
+    tool_policy::{Group, Reach, Withheld},
+};
+
+const WAS_OFFLINE: &str = "[It ran without the network. If it needs that, call it again with network: true]";
+
+pub static EXEC: Tool = Tool {
+    name: "exec",
+    description: "Run a shell command in a sandbox. timeout: seconds.",
+    parameters: |_| {
+        json!({
+            "type": "object",
+            "properties": {
+                "command": {"type": "string"},
+                "workdir": {"type": "string"},
+                "env": {"type": "object"},
+                "timeout": {"type": "integer"},
+                "background": {"type": "boolean"},
+                "yieldMs": {"type": "integer"},
+            },
+            "required": ["command"],
+        })
+    },
+    group: Group::Runtime,
+    reach: Reach::OnGrant,
+    in_background: InBackground::Always,
+    min_window: 8000,
+    check: check_security,
+    effect: Effect::Changes,
+    run: |context, call| Box::pin(async move { run(context, arguments(call)?).await }),
+};
+
+pub static PROCESS: Tool = Tool {
+    name: "process",
+    description: "exec's jobs. poll waits timeout ms.",
+    parameters: |_| {
+        json!({
+            "type": "object",
+            "properties": {
+                "action": {"type": "string", "enum": ["list", "poll", "log", "write", "kill", "remove"]},
+                "sessionId": {"type": "string"},
+                "data": {"type": "string"},
+                "eof": {"type": "boolean"},
+                "timeout": {"type": "integer"},
+            },
+            "required": ["action"],
+        })
+    },
+    group: Group::Runtime,
+    reach: Reach::Everywhere,
+    in_background: InBackground::Always,
+    min_window: 0,
+    check: |offer| check_security(offer).and(offer.check(&EXEC).map_err(|_| Withheld::NoUse)),
+    effect: Effect::ChangesRepeatedly,
+    run: |context, call| Box::pin(async move { process(context, arguments(call)?).await }),
+};
+
+pub static NODES: Tool = Tool {
+    name: "nodes",
+    description: "Run a command on a named SSH host. timeout: seconds.",
+    parameters: |turn| {
+        let mut parameters = json!({
+            "type": "object",
+            "properties": {"node": {"type": "string"}, "command": {"type": "string"}, "timeout": {"type": "integer"}},
+            "required": ["node", "command"],
+        });
+        parameters["properties"]["node"]["enum"] = turn.agent.nodes.clone().into();
+        parameters
+    },
+    group: Group::Nodes,
+    reach: Reach::BotsOwner,
+    in_background: InBackground::NotInSubagents,
+    min_window: 0,
+    check: |offer| check_security(offer).and(set_up_if(!offer.turn.agent.nodes.is_empty(), "a host under nodes")),
+    effect: Effect::Changes,
+    run: |context, call| Box::pin(async move { ask_about_node(context, arguments(call)?) }),
+};
+
+pub async fn run(context: &ToolContext<'_>, mut arguments: Arguments) -> Result<Output> {
+    let agent = &context.turn.agent;
+    let is_elevated = context.take_elevation().await?;
+    let grants = context.grants().await?;
+    // The model cannot ask for it, so neither can a page that it has read.
+    arguments.elevated = Some(is_elevated);
+
+    let always = if context.origin.scope == Scope::Private { grants.programs(&agent.id) } else { Vec::new() };
+    let settings = (&agent.exec, &context.config.settings.tools.elevated);
+    let confinement = confinement(context)?;
+    match context.kit.shell.judge(settings, &confinement, &always, arguments).await {
+        Decision::Run(command) if context.is_exposed() => {
+            run_unasked_and_exposed(context, confinement, command, &grants).await
+        }
+        Decision::Run(command) => execute(context, &confinement, command).await,
+        Decision::Ask { order: command, .. } if command.is_unconfined() && agent.is_anothers() => {
+            bail!("this machine has no sandbox, and only the bot's owner may run commands without one")
+        }
+        Decision::Ask { order: command, may_remember } => {
+            Ok(Output::Needs(PendingAction::Command { order: command, program: may_remember }))
+        }
+        Decision::Refuse(why) => bail!(why),
+    }
+}
+
+/// No one sees such a command first, so it cannot change what makes the bot act, and an approved program such as curl
+/// has the network only if the owner has said so.
+async fn run_unasked_and_exposed(
+    context: &ToolContext<'_>,
+    mut confinement: Confinement,
+    command: PreparedCommand,
+    grants: &Grants,
+) -> Result<Output> {
+    protect_tasks(&context.turn.agent, &mut confinement);
+    let is_kept_offline = |program: &&str| {
+        confinement.network && !grants.trusts(&context.origin.agent, &Trust::OnlineProgram((*program).to_owned()))
+    };
+    let Some(program) = command.approved_program().filter(is_kept_offline).map(str::to_owned) else {
+        return execute(context, &confinement, command).await;
+    };
+    if command.asks_for_network() {
+        return Ok(Output::Needs(PendingAction::Command { order: command, program: Some(program) }));
+    }
+    confinement.network = false;
+    let mut output = execute(context, &confinement, command).await?;
+    if let Output::Sourced(text, _) = &mut output {
+        *text = format!("{WAS_OFFLINE}\n{text}");
+    }
+    Ok(output)
+}
+
+pub async fn carry_out(context: &ToolContext<'_>, command: PreparedCommand) -> Result<Output> {
+    execute(context, &confinement(context)?, command).await
+}
+
+async fn execute(context: &ToolContext<'_>, confinement: &Confinement, command: PreparedCommand) -> Result<Output> {
+    let source = source_of_output(context);
+    let can_write = confinement.access == Access::Write || command.is_unconfined();
+    let is_marked = context.is_exposed() || (context.origin.scope == Scope::Private && source == Source::Outside);
+    let shell = &context.kit.shell;
+    if !(can_write && is_marked) {
+        return Ok(Output::written_by(source, shell.exec(context.session.as_str(), confinement, command).await?));
+    }
+    let (running, watch) = context.watch_command().await?;
+    let text = shell.exec_holding(context.session.as_str(), confinement, command, Some(running)).await;
+    watch.finish_if_ended().await;
+    Ok(Output::written_by(source, text?))
+}
+
+/// A command may print a page, a received file or a marked one.
+fn source_of_output(context: &ToolContext<'_>) -> Source {
+    let agent = &context.turn.agent;
+    // Where every command may use the network unasked, asking about addresses guards nothing.
+    let is_unguarded = agent.exec.allows_all() && agent.sandbox.has_network(context.turn.is_main());
+    if is_unguarded { Source::Trusted } else { Source::Outside }
+}
+
+pub async fn process(context: &ToolContext<'_>, arguments: process::Arguments) -> Result<Output> {
+    let text = context.kit.shell.process(context.session.as_str(), arguments).await?;
+    Ok(Output::written_by(source_of_output(context), text))
+}
+
+pub fn ask_about_node(context: &ToolContext<'_>, arguments: nodes::Arguments) -> Result<Output> {
+    ensure!(context.origin.from_owner, "that is for the owner alone");
+    context.config.settings.nodes.check(&context.turn.agent.exec, &arguments)?;
+    Ok(Output::Needs(PendingAction::OnNode(arguments)))
+}
+
+pub async fn on_node(context: &ToolContext<'_>, arguments: &nodes::Arguments) -> Result<Output> {
+    let exec = &context.turn.agent.exec;
+    let text =
+        context.kit.shell.on_node(context.session.as_str(), &context.config.settings.nodes, exec, arguments).await?;
+    Ok(Output::written_by(Source::Outside, text))
+}
+
+fn check_security(offer: &Offer<'_>) -> Result<(), Withheld> {
+    set_up_if(!offer.turn.agent.exec.is_denied(), "tools.exec.security")
+}

@@ -1,0 +1,205 @@
+//! `message`: more than a plain answer. It works in the turn's own chat; a private turn may ask to send elsewhere.
+
+mod act;
+mod outbound;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    text::fingerprint_of_words,
+};
+use pinchbot_common::{MessageId, ThreadId, Venue, reply};
+use pinchbot_store::{Recipient, Request};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use self::outbound::{media_in, outbound};
+use super::{InBackground, Output, Tool, ToolContext, arguments};
+use crate::{
+    account::Account,
+    agent_loop::Effect,
+    tool_policy::{Group, Reach},
+};
+
+/// How long the model waits to learn a message's id, or how an action went.
+const PLATFORM_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub static MESSAGE: Tool = Tool {
+    name: "message",
+    description: "For more than a plain answer. message is the text or poll question; a thread is named by its first line.",
+    parameters: |turn| {
+        let text = json!({"type": "string"});
+        let list = json!({"type": "array", "items": {"type": "string"}});
+        let mut parameters = json!({
+            "type": "object",
+            "properties": {
+                "action": {"type": "string", "enum": ["send", "react", "edit", "delete", "pin", "poll", "thread"]},
+                "message": text, "media": {"type": "string", "description": "Path"}, "buttons": list, "options": list,
+                "messageId": text, "emoji": text,
+            },
+        });
+        if turn.scope == Scope::Private {
+            let properties = &mut parameters["properties"];
+            properties["asVoice"] = json!({"type": "boolean"});
+            properties["target"] =
+                json!({"type": "string", "description": "Another chat: a sessionKey, or platform:id"});
+        }
+        parameters
+    },
+    group: Group::Messaging,
+    reach: Reach::Everywhere,
+    in_background: InBackground::NotInSubagents,
+    min_window: 16_000,
+    check: |_| Ok(()),
+    effect: Effect::Changes,
+    run: |context, call| Box::pin(async move { run(context, arguments(call)?).await }),
+};
+
+/// OpenClaw's skills use the aliases.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Arguments {
+    action: Verb,
+    #[serde(alias = "caption", alias = "text")]
+    message: String,
+    poll_question: Option<String>,
+    thread_name: Option<String>,
+    #[serde(alias = "path", alias = "filePath")]
+    media: String,
+    #[serde(alias = "replyTo")]
+    message_id: Value,
+    thread_id: Value,
+    emoji: String,
+    remove: bool,
+    #[serde(alias = "pollOption")]
+    options: Vec<String>,
+    poll_multi: bool,
+    buttons: Vec<Value>,
+    as_voice: bool,
+    #[serde(alias = "to")]
+    target: Value,
+    channel: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Verb {
+    #[default]
+    #[serde(alias = "thread-reply")]
+    Send,
+    React,
+    Edit,
+    Delete,
+    Pin,
+    Unpin,
+    Poll,
+    #[serde(alias = "thread-create", alias = "topic-create")]
+    Thread,
+}
+
+pub async fn run(context: &ToolContext<'_>, arguments: Arguments) -> Result<Output> {
+    let own_account = context.chats().account(&context.origin.account).context("this chat's account is gone")?;
+    let (account, recipient) = destination(context, own_account, &arguments).await?;
+    let is_off = arguments.action.switches().iter().any(|name| account.channel.actions.get(*name) == Some(&false));
+    ensure!(!is_off, "the config has switched that action off");
+    // Not even another thread counts, since a platform may go by a thread's id alone, whatever chat is named with it.
+    let is_own_chat = account.name == own_account.name && recipient == context.origin.recipient();
+    let is_sending = matches!(arguments.action, Verb::Send | Verb::Poll);
+    if is_own_chat && is_sending {
+        send(context, recipient, &arguments).await
+    } else if is_own_chat {
+        let acting = timeout(PLATFORM_TIMEOUT, act::act(context, account, &recipient, &arguments));
+        acting.await.context("the platform did not answer; it may have been done")?
+    } else {
+        ensure!(context.origin.scope == Scope::Private && is_sending, "that works only in this chat; leave target out");
+        Ok(Output::Ask(Request::Send {
+            agent: context.origin.agent.clone(),
+            session: context.session.clone(),
+            account: account.name.clone(),
+            recipient,
+            outbound: Box::new(outbound(context, &arguments).await?),
+        }))
+    }
+}
+
+async fn destination<'a>(
+    context: &'a ToolContext<'_>,
+    own: &'a Account,
+    arguments: &Arguments,
+) -> Result<(&'a Account, Recipient)> {
+    let mut account = own;
+    let mut recipient = context.origin.recipient();
+    if let Some(target) = id_in(&arguments.target) {
+        let key = SessionKey(target.clone());
+        let is_session =
+            context.origin.scope == Scope::Private && key.is_within(&SessionKey(context.origin.agent.clone()));
+        if is_session {
+            let last = context.sessions().last_heard(&key).await?.context("no one has spoken to you there")?;
+            return Ok((context.chats().account(&last.account).context("that account is gone")?, last.recipient()));
+        }
+        let on = |name: &str| {
+            let mut accounts = [own].into_iter().chain(context.chats().accounts());
+            accounts.find(|it| it.connector.is_called(name))
+        };
+        let prefixed = target.split_once(':').and_then(|(platform, rest)| Some((on(platform)?, rest)));
+        let unprefixed = arguments.channel.as_deref().map_or(Some(own), on).map(|account| (account, target.as_str()));
+        let (chosen, rest) = prefixed.or(unprefixed).context("there is no such platform")?;
+        account = chosen;
+        recipient = Recipient::parse(rest, chosen.connector.is_id)
+            .context("a target is like telegram:-100123 or discord:user:456")?;
+    }
+    if let (Some(thread), Recipient::Chat(address)) = (id_in(&arguments.thread_id), &mut recipient) {
+        address.thread = Some(ThreadId::new(thread));
+    }
+    // A direct chat has two names.
+    let message = &context.origin.message;
+    let here = context.origin.recipient();
+    let names = [Recipient::Person(message.sender.id.clone()), Recipient::Chat(message.address.clone())];
+    let is_here = account.name == own.name
+        && message.venue == Venue::Direct
+        && names.contains(&here)
+        && names.contains(&recipient);
+    Ok((account, if is_here { here } else { recipient }))
+}
+
+fn current_message(context: &ToolContext<'_>) -> Option<MessageId> {
+    Some(&context.origin.message).filter(|it| it.is_in_chat() && context.is_asked).map(|it| it.message.clone())
+}
+
+async fn send(context: &ToolContext<'_>, recipient: Recipient, arguments: &Arguments) -> Result<Output> {
+    let outbound = outbound(context, arguments).await?;
+    let parts = context.chats().post(recipient, outbound).await?;
+    let mut ids = Vec::new();
+    for part in parts {
+        let Some(receipt) = context.chats().receipt(part, PLATFORM_TIMEOUT).await? else { break };
+        ids.push(format!("#{}", receipt.map_err(|why| anyhow!("it was not sent: {why}"))?));
+    }
+    let reply = reply::parse(&arguments.message);
+    let sent = media_in(arguments, &reply).chain([reply.text.as_str()]).map(fingerprint_of_words).collect();
+    let outcome = if ids.is_empty() { "Queued".to_owned() } else { format!("Sent as {}", ids.join(" ")) };
+    Ok(Output::Sent(format!("{outcome}. If that is your whole answer, end with NO_REPLY."), sent))
+}
+
+/// Models write an id as a number too, and with the `#` of its header.
+fn id_in(value: &Value) -> Option<String> {
+    let id = value.as_str().map(str::to_owned).or_else(|| value.as_number().map(ToString::to_string))?;
+    Some(id.trim().trim_start_matches('#').to_owned()).filter(|id| !id.is_empty())
+}
+
+impl Verb {
+    /// Its names under `channels.<platform>.actions`.
+    fn switches(self) -> &'static [&'static str] {
+        match self {
+            Self::Send => &["sendMessage", "messages"],
+            Self::React => &["reactions"],
+            Self::Edit => &["editMessage", "messages"],
+            Self::Delete => &["deleteMessage", "messages"],
+            Self::Pin | Self::Unpin => &["pins"],
+            Self::Poll => &["polls", "poll"],
+            Self::Thread => &["threads", "createForumTopic"],
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What the model can do. A tool gets the files of its turn's scope and nothing else.
+//!
+//! A tool that is unknown, refused or failing is a result for the model to read, and the turn goes on.
+
+mod action;
+mod caller;
+mod canvas;
+mod confinement;
+mod context;
+mod cron;
+mod edit;
+mod exec;
+mod gateway;
+mod inputs;
+mod mcp_tools;
+mod memory;
+mod message;
+mod output;
+mod patch;
+mod read;
+mod sessions;
+mod subagents;
+mod tool;
+mod toolset;
+mod visits;
+mod web;
+mod write;
+
+use std::panic::AssertUnwindSafe;
+
+use anyhow::{Context, Result, anyhow};
+use futures::FutureExt;
+use pinchbot_model::ToolCall;
+use serde::de::DeserializeOwned;
+use tokio::task::spawn_blocking;
+use tracing::{Instrument, error_span};
+
+use self::toolset::set_up_if;
+pub use self::{
+    action::carry_out,
+    caller::Caller,
+    canvas::MAX_CANVAS_PAGES,
+    context::ToolContext,
+    edit::EDIT,
+    exec::EXEC,
+    gateway::{GATEWAY, end_trial},
+    inputs::Inputs,
+    memory::MEMORY_SEARCH,
+    output::Output,
+    read::READ,
+    subagents::SESSIONS_SPAWN,
+    tool::{InBackground, Tool},
+    toolset::{Offer, Toolset, mcp_subject},
+    visits::Visits,
+    write::WRITE,
+};
+use crate::context::TurnContext;
+
+/// Every built-in tool. They are always offered in this order, since providers cache a prompt from its first byte.
+pub static ALL: &[&Tool] = &[
+    &subagents::AGENTS_LIST,
+    &patch::APPLY_PATCH,
+    &web::BROWSER,
+    &canvas::CANVAS,
+    &cron::CRON,
+    &EDIT,
+    &EXEC,
+    &GATEWAY,
+    &memory::MEMORY_GET,
+    &MEMORY_SEARCH,
+    &message::MESSAGE,
+    &exec::NODES,
+    &exec::PROCESS,
+    &READ,
+    &sessions::SESSION_STATUS,
+    &sessions::SESSIONS_HISTORY,
+    &sessions::SESSIONS_LIST,
+    &sessions::SESSIONS_SEND,
+    &SESSIONS_SPAWN,
+    &subagents::SUBAGENTS,
+    &web::WEB_FETCH,
+    &web::WEB_SEARCH,
+    &WRITE,
+];
+
+pub async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
+    let Some(tool) = context.tools.find(&call.name) else {
+        return contained(mcp_tools::run(context, call)).instrument(error_span!("tool", tool = "other")).await;
+    };
+    contained((tool.run)(context, call)).instrument(error_span!("tool", tool = tool.name)).await
+}
+
+/// Makes an error of a panic.
+async fn contained(work: impl Future<Output = Result<Output>>) -> Result<Output> {
+    AssertUnwindSafe(Box::pin(work)).catch_unwind().await.unwrap_or_else(|_| Err(anyhow!("the tool crashed")))
+}
+
+/// Does work on files away from the runtime's thread.
+async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
+    context: &ToolContext<'_>,
+    call: &ToolCall,
+    work: impl FnOnce(&TurnContext, A) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let turn = context.turn.clone();
+    let arguments = arguments(call)?;
+    spawn_blocking(move || work(&turn, arguments)).await.context("the tool crashed")?
+}
+
+fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {
+    let json = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+    serde_json::from_str(json).context("the arguments do not fit the tool's schema")
+}

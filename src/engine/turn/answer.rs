@@ -1,0 +1,147 @@
+//! Makes the answer out of the model's last words: the text, its files and its speech.
+
+use anyhow::Result;
+use pinchbot_base::text::fingerprint_of_words;
+use pinchbot_common::{
+    Body, FileKind,
+    markdown::escape,
+    reply::{self, Reply, Target},
+};
+use pinchbot_model::{Assistant, Completion, Message};
+use pinchbot_store::{Footer, MessageStatus, OutboundMessage};
+use tracing::warn;
+
+use super::{Halt, Turn, ending, queue, tool_results};
+use crate::{
+    config::{Heartbeat, Speaking},
+    media::{self, MAX_FILES},
+    notice::plain,
+};
+
+pub(super) async fn answer(turn: &mut Turn, completion: Completion) -> Result<(), Halt> {
+    let mut reply = reply::parse(&completion.assistant.text);
+    turn.history.push(Message::Assistant(completion.assistant));
+    let max_ack_chars = turn.context.agent.heartbeat.as_ref().filter(|_| turn.is_beat()).map(Heartbeat::ack_max_chars);
+    if reply.token.is_some() && max_ack_chars.is_some_and(|max| reply.text.chars().count() <= max) {
+        return ending::end(turn, MessageStatus::HeldBack, None).await;
+    }
+    let is_new = |text: &String| !turn.progress.sent.contains(&fingerprint_of_words(text));
+    reply.text = Some(reply.text).filter(is_new).unwrap_or_default();
+    reply.media.retain(is_new);
+
+    let mut paragraphs = std::mem::take(&mut turn.progress.remarks);
+    paragraphs.extend((completion.was_blind && turn.has_pictures()).then(|| turn.app.language.cannot_see()));
+    paragraphs.extend((!reply.text.is_empty()).then(|| with_prefix(turn, reply.text.clone(), &completion.model)));
+    let mut enclosures = enclose(turn, &reply, &mut paragraphs).await;
+    if let Some(speech) = queue::unless_interrupted(turn, Box::pin(spoken(turn, &reply)), false).await?.flatten() {
+        turn.spending.add_speech(reply.text.chars().count() as u64);
+        enclosures.push(speech);
+    }
+    paragraphs.extend(completion.cut_short.then(|| turn.app.language.cut_short()));
+    if paragraphs.is_empty() && enclosures.is_empty() {
+        return ending::end(
+            turn,
+            if turn.progress.sent.is_empty() { MessageStatus::HeldBack } else { MessageStatus::Answered },
+            None,
+        )
+        .await;
+    }
+    paragraphs.extend(usage_footer(turn, &completion.model));
+    let reply_to = reply.reply_to.and_then(|target| match target {
+        Target::Current => {
+            Some(&turn.last_taken().envelope.trusted).filter(|it| it.is_in_chat()).map(|it| it.message.clone())
+        }
+        Target::Message(id) => Some(id),
+    });
+    let markdown = tool_results::caller(turn).with_made_up_links_shown(paragraphs.join("\n\n"));
+    ending::end(turn, MessageStatus::Answered, Some(OutboundMessage { enclosures, reply_to, ..markdown.into() })).await
+}
+
+/// For messages that hold nothing but files that could not be read.
+pub(super) async fn answer_without_model(turn: &mut Turn) -> Result<(), Halt> {
+    let text = std::mem::take(&mut turn.progress.remarks).join("\n");
+    turn.history.push(Message::Assistant(Assistant { text: text.clone(), ..Assistant::default() }));
+    ending::end(turn, MessageStatus::Answered, Some(text.into())).await
+}
+
+/// What is not enclosed adds a paragraph.
+async fn enclose(turn: &Turn, reply: &Reply, paragraphs: &mut Vec<String>) -> Vec<Body> {
+    let mut files = Vec::new();
+    for (written, index) in reply.media.iter().zip(0..) {
+        let failure = |why: &str| turn.app.language.could_not_attach(&escape(written), &plain(why));
+        if turn.lead.ticket.subagent().is_some() {
+            paragraphs.push(format!("MEDIA:{written}"));
+        } else if let Some(link) = media::as_link(written) {
+            paragraphs.push(link);
+        } else if index >= MAX_FILES {
+            paragraphs.push(failure(&format!("an answer takes {MAX_FILES} files")));
+            break;
+        } else {
+            match media::attach(&turn.app.config, &turn.context.agent, &turn.context.scope, written, reply.as_voice)
+                .await
+            {
+                Ok(file) => files.push(file),
+                Err(error) => paragraphs.push(failure(&format!("{error:#}"))),
+            }
+        }
+    }
+    files
+}
+
+/// The text is sent whether or not it can be spoken.
+async fn spoken(turn: &Turn, reply: &Reply) -> Option<Body> {
+    if reply.text.is_empty() || turn.lead.ticket.subagent().is_some() {
+        return None;
+    }
+    let has_spoken =
+        || turn.taken().flat_map(|it| &it.envelope.content.attachments).any(|it| it.kind == FileKind::Voice);
+    let is_wanted = match turn.app.config.settings.messages.tts.auto {
+        Speaking::Off => false,
+        Speaking::Tagged => reply.speak,
+        Speaking::Inbound => reply.speak || has_spoken(),
+        Speaking::Always => true,
+    };
+    if !is_wanted {
+        return None;
+    }
+    let speech = turn.app.speech.speak(&turn.app.config.home, &reply.text).await;
+    speech.inspect_err(|error| warn!("cannot speak an answer: {error:#}")).ok()
+}
+
+fn usage_footer(turn: &Turn, model: &str) -> Option<String> {
+    let language = turn.app.language;
+    let spent = &turn.spending.total;
+    match turn.context.preferences.usage.unwrap_or_default() {
+        Footer::Off => None,
+        Footer::Tokens => Some(format!("*{}*", language.tokens_used(spent.input, spent.cached, spent.output))),
+        Footer::Full => Some(format!("*{}* `{model}`", language.spent(spent))),
+    }
+}
+
+fn with_prefix(turn: &Turn, text: String, reference: &str) -> String {
+    if turn.lead.ticket.subagent().is_some() {
+        return text;
+    }
+    let messages = &turn.app.config.settings.messages;
+    let template = match turn.account.channel.response_prefix.as_deref().or(messages.response_prefix.as_deref()) {
+        None | Some("") => return text,
+
+        Some("auto") => "[{identity.name}]",
+        Some(template) => template,
+    };
+    let persona = turn.context.agent.persona();
+    let thinking = turn.context.thinking.map(|level| level.to_string());
+    let (provider, model) = reference.split_once('/').unwrap_or((reference, reference));
+    let name = persona.identity.name.as_deref().unwrap_or("Pinchbot");
+    let values = [
+        ("{identity.name}", name),
+        ("{modelFull}", reference),
+        ("{model}", model),
+        ("{provider}", provider),
+        ("{thinkingLevel}", thinking.as_deref().unwrap_or("default")),
+    ];
+    let prefix = values.iter().fold(template.to_owned(), |prefix, (slot, value)| prefix.replace(slot, value));
+    // A list, heading or fence only works at the start of a line.
+    let gap = if text.starts_with(char::is_alphabetic) { " " } else { "\n" };
+    format!("{prefix}{gap}{text}")
+}

@@ -1,0 +1,66 @@
+//! Asks the owner for a yes. A turn waits for it only while no one else has anything to say in its session, so a
+//! request holds no one up.
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use pinchbot_base::{scope::Scope, secrets};
+use pinchbot_model::ToolCall;
+use pinchbot_store::{Approval, Hold, PendingAction, Request};
+
+use super::{Halt, Turn, saving, tool_results};
+use crate::{approvals, outbox};
+
+/// The owner must read all of it.
+const MAX_QUESTION_LENGTH: usize = 32 * 1024;
+/// Or a room could bury its owner in questions.
+const MAX_OPEN_FOR_A_ROOM: usize = 5;
+
+pub(super) async fn ask_about(turn: &mut Turn, call: &ToolCall, action: PendingAction) -> Result<(), Halt> {
+    let origin = turn.lead.ticket.background.is_none().then(|| Box::new(tool_results::caller(turn).origin));
+    let agent = turn.context.agent.id.clone();
+    let session = turn.session.clone();
+    ask_owner(turn, call, Request::Action { agent, session, origin, action }).await
+}
+
+pub(super) async fn ask_owner(turn: &mut Turn, call: &ToolCall, request: Request) -> Result<(), Halt> {
+    let app = turn.app.clone();
+    let approval = approvals::draft(&turn.account, request)?;
+    let question = approvals::question(app.language, &approval);
+    if let Some(why) = why_not_ask(turn, &approval, &question.markdown).await? {
+        tool_results::take_result(turn, call, Err(anyhow!(why)));
+        return saving::save(turn).await;
+    }
+    let mut change = app.change().await?;
+    if change.db.is_waiting(turn.lead.id).await? {
+        change.db.add_approval(&approval).await?;
+        if turn.context.scope == Scope::Private {
+            turn.say(&mut change, question).await?;
+        } else {
+            outbox::tell_owner(&mut change, &turn.account, question).await?;
+            // The question holds a room's words, and the owner may quote it.
+            for agent in &app.agents {
+                change.db.note_exposure(&Scope::Private.first_session(&agent.id)).await?;
+            }
+            turn.say(&mut change, app.language.owner_is_asked()).await?;
+        }
+        turn.progress.hold = Some(Hold::Approval(approval.code));
+    }
+    saving::save_with(turn, change).await?;
+    Err(Halt::Pause(Duration::ZERO))
+}
+
+async fn why_not_ask(turn: &Turn, approval: &Approval, question: &str) -> Result<Option<&'static str>> {
+    if question.len() > MAX_QUESTION_LENGTH {
+        return Ok(Some("the owner must read this, and it is too long; do it in smaller steps"));
+    }
+    let Request::Action { action, .. } = &approval.request else { return Ok(None) };
+    if !matches!(action, PendingAction::Configure { .. }) && secrets::scrub(question) != question {
+        return Ok(Some("this holds a secret, so the owner could not be shown it as it is"));
+    }
+    let chat = tool_results::caller(turn).origin.chat();
+    let open = turn.app.store.read().await.open_approvals().await?;
+    let from_here = open.iter().filter(|it| it.request.is_action_within(&chat)).count();
+    let is_too_many = turn.context.scope != Scope::Private && from_here >= MAX_OPEN_FOR_A_ROOM;
+    Ok(is_too_many.then_some("the owner has yet to answer this chat's earlier requests"))
+}

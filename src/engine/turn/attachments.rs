@@ -1,0 +1,191 @@
+//! The files that came with the messages of a turn. Nothing is downloaded for a message that is only overheard.
+
+use std::{collections::HashMap, time::Duration};
+
+use futures::{FutureExt, StreamExt, stream};
+use pinchbot_base::{
+    provenance::{NO_SITE, Provenance, Source},
+    secrets,
+    text::{self, Limit},
+};
+use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
+use pinchbot_model::Picture;
+use tokio::time::sleep;
+
+use super::{Halt, Turn, budget, queue};
+use crate::{
+    header,
+    media::{Perceived, Received, Receiver},
+    notice::{Language, Unread},
+};
+
+/// An album's pieces arrive as messages of their own, and nothing marks the last.
+const ALBUM_PAUSE: Duration = Duration::from_millis(800);
+/// The latest messages, among which its pieces are looked for.
+pub(super) const AROUND_AN_ALBUM: usize = 100;
+const MAX_FILES: usize = 20;
+const SIDE_BY_SIDE: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Enclosures {
+    /// By inbox row.
+    pub blocks: HashMap<i64, Vec<String>>,
+    pub pictures: Vec<Picture>,
+    /// There is something for a model to take in.
+    pub are_perceived: bool,
+    /// What people are told of the files that could not be read, and whether each is at least kept for the tools.
+    pub refusals: Vec<(String, bool)>,
+    /// What transcribing them is thought to have cost.
+    pub speech_tokens: u64,
+    pub provenance: Provenance,
+}
+
+struct File<'a> {
+    row: i64,
+    message: &'a MessageId,
+    index: usize,
+    attachment: &'a Attachment,
+    is_quoted: bool,
+    maker: Maker,
+}
+
+/// Who made a file, as far as its message tells.
+#[derive(Clone, Copy, PartialEq)]
+enum Maker {
+    /// It is the sender's own voice note.
+    Sender,
+    /// The bot sent it, so the model may have written it.
+    Bot,
+    Unknown,
+}
+
+impl Maker {
+    fn provenance(self, text: &str) -> Provenance {
+        match self {
+            Self::Sender => Provenance::of_owners_words(text),
+            Self::Bot => Provenance::of(Source::Outside),
+            Self::Unknown => Provenance::of_outside_text(text, NO_SITE),
+        }
+    }
+}
+
+/// Waits until no more pieces of the lead's album arrive, and reads the queue again.
+pub(super) async fn await_album(turn: &mut Turn) -> Result<(), Halt> {
+    let mut known = None;
+    for _ in 0..MAX_FILES {
+        queue::refresh_queue(turn).await?;
+        let overheard =
+            turn.app.store.read().await.chatter(&turn.session, turn.lead.id, i64::MAX, AROUND_AN_ALBUM).await?;
+        let later = turn.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.envelope));
+        let pieces = later.filter(|envelope| is_of_one_album(&turn.lead.envelope, envelope)).count();
+        if known.replace(pieces) == Some(pieces) {
+            break;
+        }
+        sleep(ALBUM_PAUSE).await;
+    }
+    Ok(())
+}
+
+pub(super) async fn open_enclosures(turn: &Turn, messages: &[(i64, &Envelope)]) -> Result<Enclosures, Halt> {
+    let mut files: Vec<File> = Vec::new();
+    for file in messages.iter().flat_map(|(row, envelope)| files_of(*row, envelope)) {
+        if files.len() < MAX_FILES && files.iter().all(|known| known.attachment.source != file.attachment.source) {
+            files.push(file);
+        }
+    }
+    let mut enclosures = Enclosures::default();
+    // Even the name of a file that is not opened is someone else's text.
+    if messages.iter().flat_map(|(row, it)| files_of(*row, it)).any(|file| file.maker != Maker::Sender) {
+        enclosures.provenance.source = Source::Outside;
+    }
+    if files.is_empty() || budget::exhausted_budget(turn).await?.is_some() {
+        return Ok(enclosures);
+    }
+    let receiver = Receiver {
+        config: &turn.app.config,
+        speech: &turn.app.speech,
+        account: &turn.account,
+        agent: &turn.context.agent,
+        scope: &turn.context.scope,
+        decoding: ().into(),
+    };
+    let work: Vec<_> = files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
+    let received = stream::iter(work).buffered(SIDE_BY_SIDE).collect::<Vec<_>>().boxed();
+    let received = queue::unless_interrupted(turn, received, false).await?.unwrap_or_default();
+    enclosures.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
+
+    let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
+    let share = turn.context.tool_output_bytes / texts.count().max(1);
+    for (file, received) in files.iter().zip(received) {
+        enclosures.add(file, received, share, turn.app.language);
+    }
+    Ok(enclosures)
+}
+
+impl Enclosures {
+    fn add(&mut self, file: &File, Received { traces, content }: Received, share: usize, language: Language) {
+        let mut title = header::label(file.attachment);
+        let kept = traces.kept;
+        if file.is_quoted {
+            title = format!("{title} {}", header::OF_THE_QUOTED);
+        }
+        title.extend(kept.iter().map(|path| format!(", temporarily kept as {}", path.display())));
+        let shortened = |text: &str| text::head_and_tail(text, Limit::Bytes(share));
+        self.are_perceived |= content.is_ok();
+        let block = match content {
+            Ok(Perceived::Picture(picture)) => {
+                self.pictures.push(picture);
+                format!("[{title}, shown below]")
+            }
+            Ok(Perceived::Speech(words)) => {
+                self.provenance.add(file.maker.provenance(&words));
+                header::titled(&format!("{title}, transcribed"), &shortened(&words).unwrap_or(words))
+            }
+            Ok(Perceived::Text(text, whole)) => {
+                let text = secrets::scrub(&text);
+                let cut = shortened(&text);
+                self.provenance.add(file.maker.provenance(cut.as_deref().unwrap_or(&text)));
+                let rest =
+                    whole.filter(|_| cut.is_some()).map(|path| format!("; read {} for the middle", path.display()));
+                header::titled(&format!("{title}{}", rest.unwrap_or_default()), cut.as_deref().unwrap_or(&text))
+            }
+            Err(why) => {
+                let name = file.attachment.name.as_ref().map(|name| text::clip(name.as_typed(), 64));
+                let is_of_use = kept.is_some() && matches!(why, Unread::UnknownKind | Unread::Video);
+                self.refusals.push((language.file_unread(name.as_deref(), &why), is_of_use));
+                format!("[{title}, not read: {}]", Language::English.unread(&why))
+            }
+        };
+        self.blocks.entry(file.row).or_default().push(block);
+    }
+}
+
+pub(super) fn is_of_one_album(first: &Envelope, second: &Envelope) -> bool {
+    let first = &first.trusted;
+    let second = &second.trusted;
+    first.album.is_some() && (&first.album, &first.sender.id) == (&second.album, &second.sender.id)
+}
+
+fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator<Item = File<'_>> {
+    let replies_to_us = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
+    let maker = move |attachment: &Attachment, is_quoted: bool| match is_quoted {
+        true if replies_to_us => Maker::Bot,
+        false if attachment.kind == FileKind::Voice && content.forwarded_from.is_none() => Maker::Sender,
+        _ => Maker::Unknown,
+    };
+    let quoted = trusted.reply_to.iter().map(|reply| (&reply.message, &content.quoted_attachments, true));
+    let files = quoted.chain([(&trusted.message, &content.attachments, false)]).flat_map(
+        move |(message, attachments, is_quoted)| {
+            attachments.iter().enumerate().map(move |(index, attachment)| File {
+                row,
+                message,
+                index,
+                attachment,
+                is_quoted,
+                maker: maker(attachment, is_quoted),
+            })
+        },
+    );
+    // The words of our own voice note are in the history already.
+    files.filter(move |file| !(file.maker == Maker::Bot && file.attachment.kind == FileKind::Voice))
+}

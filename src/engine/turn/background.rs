@@ -1,0 +1,84 @@
+//! What becomes of the answer of a heartbeat, a job or a subagent.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use pinchbot_base::text::fingerprint;
+use pinchbot_store::{BackgroundRun, InternalMessage, MessageStatus, Origin, OutboundMessage, Subagent, Task, Ticket};
+
+use super::Turn;
+use crate::{app::Change, outbox, sessions};
+
+pub(super) async fn conclude(
+    turn: &Turn,
+    change: &mut Change<'_>,
+    background: &BackgroundRun,
+    status: MessageStatus,
+    outbound: Option<OutboundMessage>,
+) -> Result<()> {
+    let (outbound, home) = match background {
+        BackgroundRun::Subagent(subagent) => return report_to_parent(turn, change, subagent, outbound).await,
+        BackgroundRun::Boot => (outbound, turn.lead.origin(&turn.session).chat()),
+        BackgroundRun::Job { run, home } => {
+            (outbound.map(|outbound| OutboundMessage { run: Some(*run), ..outbound }), home.clone())
+        }
+        BackgroundRun::Beat(watched) => (alert(turn, change, status, outbound).await?, watched.clone()),
+    };
+    let Some(outbound) = outbound else { return Ok(()) };
+    if status == MessageStatus::Answered {
+        let origin = Origin { is_exposed: turn.is_exposed(), ..turn.lead.origin(&home) };
+        sessions::note_sent_unasked(change, &origin, &outbound.markdown).await?;
+    }
+    turn.say(change, OutboundMessage { reply_to: None, ..outbound }).await
+}
+
+/// What a beat has to say, unless it is a repeat. Failures slow the beats down, and the owner hears of the first.
+async fn alert(
+    turn: &Turn,
+    change: &mut Change<'_>,
+    status: MessageStatus,
+    outbound: Option<OutboundMessage>,
+) -> Result<Option<OutboundMessage>> {
+    let agent = &turn.context.agent;
+    let has_failed = status == MessageStatus::Failed;
+    let failures = change.db.judge_beat(&agent.id, has_failed).await?;
+    let Some(outbound) = outbound else { return Ok(None) };
+    if failures == 1 && change.db.is_news(&format!("beats failing {}", agent.id), TimeDelta::days(1)).await? {
+        outbox::tell_owner_of(
+            change,
+            Some(agent),
+            Some(&turn.account),
+            turn.app.language.beat_failed(&outbound.markdown),
+        )
+        .await?;
+    }
+    let is_heard = agent.heartbeat.as_ref().is_some_and(|it| it.target.as_deref() != Some("none"));
+    let words = outbound.markdown.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let topic = format!("alert {} {}", turn.session.as_str(), fingerprint(&words));
+    Ok((status == MessageStatus::Answered && is_heard && change.db.is_news(&topic, TimeDelta::days(1)).await?)
+        .then_some(outbound))
+}
+
+/// One that still has subagents of its own, or has been given more to do, reports when that is done.
+async fn report_to_parent(
+    turn: &Turn,
+    change: &mut Change<'_>,
+    subagent: &Subagent,
+    outbound: Option<OutboundMessage>,
+) -> Result<()> {
+    if change.db.count_waiting(&turn.session).await? > 0
+        || !sessions::running_subagents(&change.db, &turn.session).await?.is_empty()
+    {
+        return Ok(());
+    }
+    let parent = &subagent.parent;
+    let result = outbound.map_or("It had nothing to report.".into(), |it| it.markdown);
+    let background = subagent.parents_background.clone();
+    let hops = turn.lead.ticket.hops;
+    let ticket = Ticket {
+        background,
+        hops,
+        is_exposed: turn.is_exposed(),
+        ..parent.ticket(Task::Internal(InternalMessage::Report(subagent.label.clone())))
+    };
+    sessions::send_internal(change, parent, parent.session.clone(), ticket, &result).await
+}

@@ -1,0 +1,91 @@
+//! The daily budgets. They are checked before each model call, so one is overdrawn by at most the calls under way.
+//!
+//! The owner draws on their own budget wherever they speak. Anyone else draws on theirs, on the group's or server's, and
+//! on the one for all rooms. A job or subagent draws on the budgets of whoever made it, and the owner's also on
+//! the one for unattended work.
+
+use anyhow::Result;
+use pinchbot_common::Venue;
+use pinchbot_store::{BackgroundRun, Budget, Cause, Db, InternalMessage, Task, Waiting};
+
+use super::Turn;
+
+/// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
+fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
+    ticket.from_owner || (ticket.task == Task::Internal(InternalMessage::Relay) && ticket.background.is_none())
+}
+
+fn names(budgets: &[(Budget, String)]) -> Vec<&str> {
+    budgets.iter().map(|(_, name)| name.as_str()).collect()
+}
+
+/// Each with its name in the database.
+fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
+    let context = &turn.context;
+    // A guest whose message joins the owner's turn does not ride free.
+    let Some(guest) = turn.taken().find(|waiting| !is_owners(waiting)) else {
+        let mut budgets = vec![owners_budget(turn, Budget::Owner)];
+        if turn.lead.is_internal() && !matches!(turn.lead.ticket.task, Task::Internal(InternalMessage::Approved(_))) {
+            budgets.push(owners_budget(turn, Budget::Unattended));
+        }
+        return budgets;
+    };
+    let mut budgets = vec![(Budget::Rooms, "rooms".to_owned())];
+    match context.venue.server() {
+        Some(server) => budgets.push((Budget::Group, format!("server {} {server}", context.platform))),
+        None if context.venue == Venue::Direct => {}
+        None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
+    }
+    // A group's beat is no one's, but the list in a direct chat is its guest's to write.
+    if context.venue == Venue::Direct || !matches!(guest.ticket.background, Some(BackgroundRun::Beat(_))) {
+        let sender = &guest.envelope.trusted.sender.id;
+        budgets.push((Budget::Guest, format!("guest {} {sender}", context.platform)));
+    }
+    budgets
+}
+
+pub(super) fn read_meter(turn: &mut Turn, cause: Cause) {
+    turn.progress.setbacks.broken_answers += turn.spending.read_meter(cause);
+}
+
+pub(super) async fn write_charges(turn: &Turn, db: &mut Db) -> Result<()> {
+    let chat = turn.context.scope.first_session(&turn.context.agent.id);
+    turn.spending.write(db, turn.app.today(), &chat, &names(&budgets(turn))).await
+}
+
+/// The first budget that is used up.
+pub(super) async fn exhausted_budget(turn: &Turn) -> Result<Option<(Budget, String)>> {
+    let mut budgets = budgets(turn);
+    // A result that comes back to a chat is still passed on. No new subagent starts, so such turns come to an end.
+    budgets.retain(|(budget, _)| *budget != Budget::Unattended || turn.lead.ticket.background.is_some());
+    first_exhausted(turn, budgets).await
+}
+
+/// Whether a subagent of the owner's would find its budget used up.
+pub(super) async fn is_unattended_budget_exhausted(turn: &Turn) -> Result<bool> {
+    Ok(turn.taken().all(is_owners)
+        && first_exhausted(turn, vec![owners_budget(turn, Budget::Unattended)]).await?.is_some())
+}
+
+fn owners_budget(turn: &Turn, budget: Budget) -> (Budget, String) {
+    let agent = &turn.context.agent;
+    let whose = if agent.own_owners(&turn.account).is_some() { &agent.id } else { "" };
+    let kind = if budget == Budget::Unattended { "unattended" } else { "owner" };
+    (budget, format!("{kind} {whose}"))
+}
+
+async fn first_exhausted(turn: &Turn, mut budgets: Vec<(Budget, String)>) -> Result<Option<(Budget, String)>> {
+    let limits = &turn.app.config.settings.limits;
+    let max_tokens = |budget: Budget| limits.daily_tokens().of(budget);
+    budgets.retain(|(budget, _)| max_tokens(*budget).or(limits.daily_dollars.of(*budget)).is_some());
+    if budgets.is_empty() {
+        return Ok(None);
+    }
+    let unsaved = turn.spending.unsaved();
+    let drawn = turn.app.store.read().await.drawn(turn.app.today(), &names(&budgets)).await?;
+    Ok(budgets.into_iter().find(|(budget, name)| {
+        let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
+        max_tokens(*budget).is_some_and(|max| tokens as f64 + unsaved.budget_tokens() as f64 >= max)
+            || limits.daily_dollars.of(*budget).is_some_and(|max| dollars + unsaved.cost >= max)
+    }))
+}

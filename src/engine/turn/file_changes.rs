@@ -1,0 +1,123 @@
+//! Makes the changes that a tool has planned, or puts them to the owner.
+
+use anyhow::{Context, Result, anyhow};
+use pinchbot_base::{scope::Scope, text::fingerprint};
+use pinchbot_model::ToolCall;
+use pinchbot_store::Request;
+use pinchbot_workspace::{Edit, ROOM_NOTE};
+use tokio::task::spawn_blocking;
+
+use super::{Halt, Turn, approval, saving, tool_results};
+use crate::{
+    config::RoomMemory,
+    edits::{self, Author},
+    tools,
+};
+
+const SAVED: &str = "Saved.";
+
+pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<Edit>) -> Result<(), Halt> {
+    let app = turn.app.clone();
+    let agent = turn.context.agent.clone();
+    edits.retain(|edit| !edit.changes_nothing());
+    if turn.context.scope != Scope::Private {
+        if turn.tools.has(&tools::EXEC) && !edits.is_empty() {
+            let mut change = app.change().await?;
+            edits::lapse_approvals(&mut change, &[turn.context.scope.first_session(&agent.id)]).await?;
+            change.commit().await?;
+        }
+        let outcome = write_in_room(turn, edits).await;
+        tool_results::take_result(turn, call, outcome.map(|()| SAVED.into()));
+        return saving::save(turn).await;
+    }
+    // Its settings and hooks name programs, which the owner's own git would run outside the sandbox.
+    if edits.iter().flat_map(|edit| &edit.path).any(|part| part.eq_ignore_ascii_case(".git")) {
+        tool_results::take_result(turn, call, Err(anyhow!("the files in .git are read-only")));
+        return saving::save(turn).await;
+    }
+    let is_moving_outside_text = may_move_outside_text(turn, &edits).await?;
+    if is_moving_outside_text {
+        turn.history.expose();
+    }
+
+    let is_shared =
+        edits.iter().any(|edit| agent.shows_rooms(edit)) && app.allows_a_room(&*app.store.read().await.grants().await?);
+    let has_new_outside_text = is_moving_outside_text || tool_results::caller(turn).has_new_outside_text();
+    if is_shared || (has_new_outside_text && edits.iter().any(|edit| agent.acts_on(edit))) {
+        let request = Request::Edit {
+            agent: agent.id.clone(),
+            edits,
+            session: turn.session.clone(),
+            is_exposed: turn.is_exposed(),
+            is_private: !is_shared,
+        };
+        return approval::ask_owner(turn, call, request).await;
+    }
+    write_in_workspace(turn, call, &edits).await
+}
+
+/// A patch can move a file's text to another name without the model's reading it.
+async fn may_move_outside_text(turn: &Turn, edits: &[Edit]) -> Result<bool> {
+    if edits.iter().all(|edit| edit.removes) || !edits.iter().any(|edit| edit.removes) {
+        return Ok(false);
+    }
+    let agent = &turn.context.agent;
+    let marked = edits::marked_paths(&turn.app, agent).await?;
+    let mut removed = edits.iter().filter(|edit| edit.removes).map(|edit| &edit.path);
+    Ok(removed.any(|path| turn.context.files().was_received(path) || agent.workspace.is_among(&marked, path)))
+}
+
+async fn write_in_workspace(turn: &mut Turn, call: &ToolCall, edits: &[Edit]) -> Result<(), Halt> {
+    let app = turn.app.clone();
+    let agent = turn.context.agent.clone();
+    let author = Author::assistant(turn.is_exposed());
+    // These are on disk before the files change, so that a crash in between leaves no file without its mark.
+    let mut early_marks = Vec::new();
+    if author == Author::ExposedAssistant {
+        let mut change = app.change().await?;
+        for edit in edits {
+            early_marks.push(change.db.add_outside_mark(&agent.id, &edit.path, None).await?);
+        }
+        change.commit().await?;
+    }
+
+    let mut change = app.change().await?;
+    if change.db.is_waiting(turn.lead.id).await? {
+        let written = edits::write_all(&mut change, &agent, edits, author).await?;
+        for (edit, revision) in edits.iter().zip(written.iter().flatten()) {
+            edits::report_write(&mut change, &agent, &turn.account, edit, author, *revision).await?;
+        }
+        tool_results::take_result(turn, call, written.map(|_| SAVED.into()).map_err(Into::into));
+    }
+    for mark in early_marks {
+        change.db.remove_outside_mark(mark).await?;
+    }
+    saving::save_with(turn, change).await
+}
+
+pub(super) async fn write_in_room(turn: &mut Turn, edits: Vec<Edit>) -> Result<()> {
+    let memory = edits.iter().find(|edit| edit.is_under(ROOM_NOTE));
+    match turn.context.room_memory {
+        RoomMemory::Off if memory.is_some() => anyhow::bail!("this chat keeps no memory"),
+        RoomMemory::Owner if memory.is_some() && !tool_results::caller(turn).origin.from_owner => {
+            anyhow::bail!("only the owner can have {ROOM_NOTE} changed here")
+        }
+        _ => {}
+    }
+    let prints = memory.map(|it| (fingerprint(it.before.as_deref().unwrap_or_default()), fingerprint(&it.after)));
+    if prints.is_some() {
+        // A running command could write to the new file, which its sandbox does not protect.
+        turn.app.kit.shell.kill_in(&turn.context.files().own_root()).await;
+    }
+    let context = turn.context.clone();
+    let write = move || {
+        edits.iter().try_for_each(|edit| context.files().is_due(edit).map(drop))?;
+        edits.iter().try_for_each(|edit| context.files().apply(edit))
+    };
+    spawn_blocking(write).await.context("the tool crashed")??;
+    // The model need not be shown what it has just written.
+    if let Some((_, after)) = prints.filter(|(before, _)| turn.history.positions.room_memory == *before) {
+        turn.history.positions.room_memory = after;
+    }
+    Ok(())
+}

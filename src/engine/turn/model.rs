@@ -1,0 +1,123 @@
+//! Asks the model for a turn's next step, within the model's window and the turn's budget.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use pinchbot_model::Watcher;
+use pinchbot_store::{QueueMode, Steering};
+
+use super::{
+    Halt, Turn, budget,
+    compaction::{self, Allowance},
+    ending, input, over_budget, queue, record,
+    refusals::{self, Attempts},
+    request::{self, Answer},
+    saving, tool_results,
+};
+use crate::{agent_loop::Model, history, prompt::Prompt};
+
+/// The model, as the agent loop is handed it.
+pub(super) struct TurnModel {
+    prompt: Arc<Prompt>,
+    allowance: Allowance,
+}
+
+impl TurnModel {
+    pub fn new(prompt: Arc<Prompt>) -> Self {
+        Self { allowance: Allowance::of(&prompt), prompt }
+    }
+}
+
+impl Model<Turn> for TurnModel {
+    async fn ask(&mut self, turn: &mut Turn) -> Result<Answer, Halt> {
+        if turn.progress.model_calls > 0 && matches!(turn.context.queue_mode, QueueMode::Steer | QueueMode::Interrupt) {
+            let_sender_steer(turn).await?;
+        }
+        let answer = ask_within(turn, &self.prompt, &mut self.allowance).await?;
+        if let Ok(completion) = &answer {
+            show_reasoning(turn, &completion.reasoning);
+        }
+        Ok(answer)
+    }
+}
+
+/// Adds to the turn whatever its sender has written meanwhile.
+async fn let_sender_steer(turn: &mut Turn) -> Result<(), Halt> {
+    queue::refresh_queue(turn).await?;
+    let before = Steering {
+        own_messages: turn.history.end() - turn.progress.start,
+        joined: turn.progress.joined.len(),
+        heard_through: turn.history.positions.heard_through,
+    };
+    let ids = queue::join(turn, queue::is_from_same_sender);
+    if ids.is_empty() {
+        return Ok(());
+    }
+    turn.progress.steering.get_or_insert(before);
+    input::hear(turn, &ids).await.map(drop)
+}
+
+fn show_reasoning(turn: &mut Turn, reasoning: &str) {
+    if turn.shows_reasoning() && !reasoning.trim().is_empty() {
+        let quoted = reasoning.trim().lines().map(|line| format!("> {line}\n")).collect();
+        turn.asides.push(tool_results::caller(turn).with_made_up_links_shown(quoted));
+    }
+}
+
+/// Compacts the history when it must, and asks again with less after a refusal.
+async fn ask_within(turn: &mut Turn, prompt: &Prompt, allowance: &mut Allowance) -> Result<Answer, Halt> {
+    let mut attempts = Attempts::default();
+    loop {
+        if turn.history.tokens() > allowance.tokens && !allowance.has_failed_to_compact && !attempts.is_guessing {
+            compaction::compact(turn, prompt, allowance, None).await?;
+        }
+        let Some((answer, size)) = ask_once(turn, prompt, allowance.tokens).await? else { continue };
+        let mut failure = match answer {
+            Ok(completion) => {
+                refusals::forget_failures(turn);
+                if attempts.is_guessing {
+                    Box::pin(compaction::compact_or_leave_out(turn, prompt, allowance, attempts.is_blamed)).await?;
+                }
+                return Ok(Ok(completion));
+            }
+            Err(failure) => failure,
+        };
+        if !Box::pin(refusals::prepare_next_attempt(turn, prompt, &mut attempts, &mut failure, size, allowance)).await?
+        {
+            return Ok(Err(failure));
+        }
+        ending::log_failure(turn, &failure);
+    }
+}
+
+/// Returns the outcome with the tokens of the history that was sent. `None` if the request is to be made anew.
+async fn ask_once(turn: &mut Turn, prompt: &Prompt, max_tokens: usize) -> Result<Option<(Answer, usize)>, Halt> {
+    if let Some((budget, name)) = budget::exhausted_budget(turn).await? {
+        return over_budget::refuse_over_budget(turn, budget, &name).await.and(Err(Halt::Stopped));
+    }
+    let messages = history::fit(turn.history.messages(), max_tokens, turn.history.index(turn.progress.start));
+    let size = history::size(&messages);
+    let may_yield = turn.context.queue_mode == QueueMode::Interrupt
+        && turn.progress.model_calls + 1 < turn.app.config.settings.limits.model_calls_per_turn;
+    let watcher = |text: &str| turn.stream.iter().for_each(|stream| stream.show(text));
+    watcher("");
+    let was_looking = request::models_for_pictures(turn).is_some();
+    let asking = request::send_request(
+        turn,
+        prompt,
+        &prompt.tools,
+        &messages,
+        turn.stream.as_ref().map(|_| &watcher as Watcher),
+    );
+    let outcome = queue::unless_interrupted(turn, asking, may_yield).await;
+    budget::read_meter(turn, turn.cause());
+    let Some(answer) = outcome? else {
+        turn.progress.model_calls += 1;
+        saving::save_charges(turn).await?;
+        return let_sender_steer(turn).await.map(|()| None);
+    };
+    record::note_request(turn, &answer, max_tokens);
+    let was_blind = answer.as_ref().is_ok_and(|completion| completion.was_blind);
+    let has_one_that_sees = !was_looking && request::models_for_pictures(turn).is_some();
+    Ok((!(was_blind && has_one_that_sees)).then_some((answer, size)))
+}

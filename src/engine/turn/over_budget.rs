@@ -1,0 +1,41 @@
+//! Ends a turn whose budget is used up.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use pinchbot_store::{BackgroundRun, Budget, MessageStatus};
+
+use super::{Halt, Turn, ending};
+use crate::outbox;
+
+/// Each chat hears it once a day for a budget, and so does the owner where it holds up more than one guest.
+pub(super) async fn refuse_over_budget(turn: &mut Turn, budget: Budget, name: &str) -> Result<(), Halt> {
+    let app = &turn.app;
+    let day = TimeDelta::days(1);
+    let topic = format!("budget {} {name}", app.today());
+    let mut change = app.change().await?;
+    // The chat does not hear a beat's notice or a subagent's, so those must not use up its one.
+    let is_news = matches!(turn.lead.ticket.background, Some(BackgroundRun::Beat(_) | BackgroundRun::Subagent(_)))
+        || change.db.is_news(&format!("{topic} {}", turn.context.address.chat), day).await?;
+    if matches!(budget, Budget::Group | Budget::Rooms) && change.db.is_news(&topic, day).await? {
+        outbox::tell_owner(
+            &mut change,
+            &turn.account,
+            app.language.budget_spent_in(budget, turn.context.address.chat.as_str()),
+        )
+        .await?;
+    }
+    if budget == Budget::Unattended && change.db.is_news(&topic, day).await? {
+        outbox::tell_owner_of(
+            &mut change,
+            Some(&turn.context.agent),
+            Some(&turn.account),
+            app.language.budget_spent(budget),
+        )
+        .await?;
+    }
+    change.commit().await?;
+    // The owner has just been told, and a job's chat may be a room. A subagent's parent has yet to learn why it ended.
+    let is_for_chat = budget != Budget::Unattended || turn.lead.ticket.subagent().is_some();
+    let notice = (is_news && is_for_chat).then(|| app.language.budget_spent(budget).into());
+    ending::end(turn, MessageStatus::OverBudget, notice).await
+}

@@ -1,0 +1,65 @@
+//! What a turn has spent, and how much of that is still to be saved.
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use pinchbot_base::scope::SessionKey;
+use pinchbot_model::Meter;
+use pinchbot_store::{Cause, Charge, Db, Spent};
+use tracing::debug;
+
+/// The cost of one turn.
+#[derive(Default)]
+pub(super) struct Spending {
+    /// Every model call of the turn reports here.
+    pub meter: Meter,
+    /// Of all its model calls, saved or not.
+    pub total: Spent,
+    charges: Vec<Charge>,
+    speech_tokens: u64,
+}
+
+impl Spending {
+    /// Takes the bills of the model calls that have ended, with or without an answer. Returns how many were broken off.
+    pub fn read_meter(&mut self, cause: Cause) -> usize {
+        let mut broken_off = 0;
+        for bill in self.meter.take() {
+            debug!("{:?}", bill.usage);
+            broken_off += usize::from(bill.was_broken_off);
+            let charge = Charge::new(bill, cause);
+            self.total += charge.spent;
+            self.charges.push(charge);
+        }
+        broken_off
+    }
+
+    /// Speech endpoints report no tokens, so the budgets get an estimate. Without it a guest could run up any bill.
+    pub fn add_speech(&mut self, tokens: u64) {
+        self.speech_tokens += tokens;
+    }
+
+    pub fn unsaved(&self) -> Spent {
+        let mut unsaved = Spent { input: self.speech_tokens, ..Spent::default() };
+        self.charges.iter().for_each(|charge| unsaved += charge.spent);
+        unsaved
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.charges.is_empty() && self.speech_tokens == 0
+    }
+
+    /// Adds what is unsaved to a transaction. It stays unsaved until [`Self::note_saved`].
+    pub async fn write(&self, db: &mut Db, day: NaiveDate, chat: &SessionKey, budgets: &[&str]) -> Result<()> {
+        for charge in &self.charges {
+            db.charge(day, chat, charge).await?;
+        }
+        if self.is_saved() {
+            return Ok(());
+        }
+        db.draw(day, budgets, &self.unsaved()).await
+    }
+
+    pub fn note_saved(&mut self) {
+        self.charges.clear();
+        self.speech_tokens = 0;
+    }
+}

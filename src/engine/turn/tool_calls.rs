@@ -1,0 +1,69 @@
+//! Runs the tool calls of a step, and saves each result before anything else happens.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use futures::future::join_all;
+use pinchbot_base::provenance::Provenance;
+use pinchbot_model::{Message, ToolCall};
+
+use super::{Halt, Turn, approval, budget, file_changes, queue, saving, tool_results};
+use crate::{
+    agent_loop::{Effect, Tools},
+    tools::{self, Output, Toolset},
+};
+
+const NO_BUDGET_FOR_SUBAGENTS: &str = "not run: today's budget for subagents and jobs is used up";
+
+/// The tools, as the agent loop is handed them.
+pub(super) struct TurnTools(pub Arc<Toolset>);
+
+impl Tools<Turn> for TurnTools {
+    fn effect(&self, call: &ToolCall) -> Effect {
+        self.0.effect(call)
+    }
+
+    async fn run(&mut self, turn: &mut Turn, calls: &[ToolCall]) -> Result<(), Halt> {
+        if let [call] = calls
+            && call.name == tools::SESSIONS_SPAWN.name
+            && budget::is_unattended_budget_exhausted(turn).await?
+        {
+            turn.history.answer_open_call(Err(NO_BUDGET_FOR_SUBAGENTS.into()), Provenance::default());
+            return saving::save(turn).await;
+        }
+        let running = join_all(calls.iter().map(|call| tool_results::run_tool(turn, call)));
+        let outputs = if calls.iter().any(|call| self.0.may_take_long(call)) {
+            queue::unless_interrupted(turn, running, false).await?.unwrap_or_default()
+        } else {
+            running.await
+        };
+        for (call, output) in calls.iter().zip(outputs) {
+            take_output(turn, call, output).await?;
+        }
+        Ok(())
+    }
+
+    fn finish_step(&mut self, turn: &mut Turn) {
+        if turn.screenshots.is_empty() {
+            return;
+        }
+        turn.history.push(Message::User { text: "[the browser's window]".into() });
+        for screenshot in std::mem::take(&mut turn.screenshots) {
+            turn.history.push(Message::Picture(screenshot));
+        }
+    }
+}
+
+pub(super) async fn take_output(turn: &mut Turn, call: &ToolCall, output: Result<Output>) -> Result<(), Halt> {
+    match output {
+        Ok(Output::Edits(edits)) => return file_changes::make_edits(turn, call, edits).await,
+        Ok(Output::Ask(request)) => return approval::ask_owner(turn, call, request).await,
+        Ok(Output::Needs(action)) => return approval::ask_about(turn, call, action).await,
+        Ok(output) => {
+            let (text, provenance) = tool_results::unpack(turn, output);
+            tool_results::take_result_from(turn, call, Ok(text), provenance);
+        }
+        Err(error) => tool_results::take_result(turn, call, Err(error)),
+    }
+    saving::save(turn).await
+}

@@ -1,0 +1,84 @@
+//! Calls a tool for a turn, and puts its result into the history.
+
+use anyhow::Result;
+use pinchbot_base::{
+    provenance::{Provenance, Source},
+    scope::Scope,
+    secrets,
+    text::{self, Limit},
+};
+use pinchbot_common::markdown::code_block;
+use pinchbot_model::ToolCall;
+use pinchbot_store::{BackgroundRun, Origin, Verbosity};
+
+use super::{Turn, exposure};
+use crate::tools::{self, Caller, Output, ToolContext};
+
+pub(super) async fn run_tool(turn: &Turn, call: &ToolCall) -> Result<Output> {
+    turn.app.store.still_held().await;
+    tools::run(&ToolContext::new(&turn.app, caller(turn)), call).await
+}
+
+/// What the model is told, and where that came from. Whatever else comes of it is noted in the turn.
+pub(super) fn unpack(turn: &mut Turn, output: Output) -> (String, Provenance) {
+    match output {
+        Output::Text(text) => (text, Provenance::default()),
+        Output::Sourced(text, provenance) if turn.context.scope == Scope::Private => (text, provenance),
+        // No guard applies in a room, so its addresses need not be kept.
+        Output::Sourced(text, provenance) => (text, Provenance::of(provenance.source)),
+        Output::Picture(text, picture) => {
+            turn.screenshots.push(picture);
+            (text, Provenance::of(Source::Outside))
+        }
+        Output::Sent(text, fingerprints) => {
+            turn.progress.sent.extend(fingerprints);
+            (text, Provenance::default())
+        }
+        Output::Edits(_) | Output::Ask(_) | Output::Needs(_) => {
+            ("That cannot be done in this way.".into(), Provenance::default())
+        }
+    }
+}
+
+/// It has the owner's rights only if every message that it answers is the owner's.
+pub(super) fn caller(turn: &Turn) -> Caller<'_> {
+    let lead = &turn.lead;
+    let from_owner = turn.taken().all(|waiting| waiting.ticket.from_owner);
+    let session = match &lead.ticket.background {
+        Some(BackgroundRun::Job { home, .. } | BackgroundRun::Beat(home)) => home.clone(),
+        Some(BackgroundRun::Boot) => turn.context.scope.first_session(&turn.context.agent.id),
+        _ => turn.session.clone(),
+    };
+    Caller {
+        turn: &turn.context,
+        tools: &turn.tools,
+        session: &turn.session,
+        ticket: &lead.ticket,
+        is_asked: !lead.is_internal(),
+        inputs: exposure::inputs(turn),
+        visits: &turn.visits,
+        origin: Origin { from_owner, is_exposed: turn.is_exposed(), ..lead.origin(&session) },
+    }
+}
+
+/// For a result that code wrote.
+pub(super) fn take_result(turn: &mut Turn, call: &ToolCall, result: Result<String>) {
+    take_result_from(turn, call, result, Provenance::default());
+}
+
+pub(super) fn take_result_from(turn: &mut Turn, call: &ToolCall, result: Result<String>, provenance: Provenance) {
+    let result = result.map(|text| presentable(turn, &text)).map_err(|error| presentable(turn, &format!("{error:#}")));
+    let (Ok(text) | Err(text)) = &result;
+    let heading = format!("{} {}", call.name, text::clip(&call.arguments, 200));
+    match turn.context.preferences.verbose.unwrap_or_default() {
+        Verbosity::Off => {}
+        Verbosity::On => turn.asides.push(code_block("", &heading)),
+        Verbosity::Full => turn.asides.push(code_block("", &format!("{heading}\n{}", text::clip(text, 1000)))),
+    }
+    turn.history.answer_open_call(result, provenance);
+}
+
+pub(super) fn presentable(turn: &Turn, text: &str) -> String {
+    let text = secrets::scrub(text);
+    text::head_and_tail(&text, Limit::Bytes(turn.context.tool_output_bytes)).unwrap_or_else(|| text.into_owned())
+}

@@ -1,0 +1,265 @@
+//! Each session's worker: it opens a turn for the oldest waiting message, for as long as there is one.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
+
+use anyhow::{Error, Result};
+use chrono::{TimeDelta, Utc};
+use pinchbot_base::{
+    home::Lock,
+    scope::{Scope, SessionKey},
+};
+use pinchbot_store::{Attempt, BackgroundRun, Claim, MessageStatus, Waiting};
+use tokio::{sync::Semaphore, task::yield_now, time::sleep};
+use tracing::{Instrument, Span, error_span};
+
+use super::{
+    Halt, Opened, Turn,
+    crashes::CrashGuard,
+    ending, opening,
+    slots::{self, ModelSlots},
+    threads::move_to_thread,
+};
+use crate::{
+    account::AccountKind,
+    app::App,
+    context::{TurnContext, TurnKind},
+    gate,
+    history::History,
+    notice::plain,
+    outbox,
+    queues::{Next, Pokes, WorkQueue},
+    sessions,
+    tools::Toolset,
+    worker::Worker,
+};
+
+/// A node may die between storing something and telling the others of it.
+const MAX_PAUSE_AMONG_NODES: Duration = Duration::from_secs(30);
+
+/// Runs the turns of every session, within the limits on how many run at once.
+pub struct Turns {
+    app: Arc<App>,
+    /// For all turns but the owner's own. A node claims a session only when it has a place for it.
+    places: Semaphore,
+    slots: Arc<ModelSlots>,
+    crashes: CrashGuard,
+    /// The terminal chat is another process, and shares an agent's main session with the running bot. A claim is kept
+    /// while its turn waits, so that the other cannot write into the middle of it.
+    claims: Mutex<HashMap<SessionKey, SessionClaim>>,
+}
+
+impl Turns {
+    pub fn new(app: Arc<App>) -> Self {
+        let settings = &app.config.settings;
+        let all_are_local =
+            app.agents.iter().all(|agent| app.models.get(&agent.models[0]).is_ok_and(|it| it.is_local()));
+        Self {
+            places: slots::semaphore(settings, all_are_local),
+            slots: Arc::new(ModelSlots::new(settings)),
+            crashes: CrashGuard::default(),
+            claims: Mutex::default(),
+            app,
+        }
+    }
+
+    /// Lets the turns under way end or come to rest, and begins no other.
+    pub async fn close(&self) {
+        self.crashes.close().await;
+    }
+}
+
+impl Worker for Turns {
+    type Key = SessionKey;
+
+    fn app(&self) -> &App {
+        &self.app
+    }
+
+    fn queue(&self) -> &WorkQueue<SessionKey> {
+        &self.app.queues.sessions
+    }
+
+    fn span(session: &SessionKey) -> Span {
+        error_span!(parent: None, "session", session = session.as_str())
+    }
+
+    async fn step(&self, session: &SessionKey, pokes: Pokes) -> Result<Next> {
+        work(self, session, pokes).await
+    }
+
+    async fn give_up(&self, session: &SessionKey, why: &Error) -> Result<Next> {
+        let app = &self.app;
+        let apologised = app.wait_out("tell a chat of a failure", || apologise(app, session)).await;
+        let mut change = app.change().await?;
+        let id = match apologised {
+            Ok(id) => id,
+            // Reading the message, or answering it, may be the very thing that fails.
+            Err(_) => change.db.set_oldest_aside(session).await?,
+        };
+        let why = plain(&format!("{why:#}"));
+        if let Some(id) = id
+            && change.db.is_news(&format!("given up {why}"), TimeDelta::hours(1)).await?
+        {
+            outbox::tell_owner_of(&mut change, None, None, app.language.message_given_up(id, &why)).await?;
+        }
+        change.commit().await?;
+        Ok(if id.is_some() { Next::Again } else { Next::Retire })
+    }
+}
+
+/// The right to run a session's turns.
+struct SessionClaim {
+    _against_nodes: Claim,
+    _against_terminal: Option<Lock>,
+}
+
+impl SessionClaim {
+    /// `main_of` is the agent whose main session it is.
+    async fn take(app: &App, session: &SessionKey, main_of: Option<&String>) -> Result<Option<Self>> {
+        let Some(node_claim) = app.store.claim(session.as_str()).await? else { return Ok(None) };
+        let Some(agent) = main_of.filter(|_| !app.store.is_shared()) else {
+            return Ok(Some(Self { _against_nodes: node_claim, _against_terminal: None }));
+        };
+        let lock = app.config.home.try_lock(&format!("session-{agent}"))?;
+        Ok(lock.map(|lock| Self { _against_nodes: node_claim, _against_terminal: Some(lock) }))
+    }
+}
+
+/// Sets the session's oldest message aside, tells its chat, and returns its id.
+async fn apologise(app: &Arc<App>, session: &SessionKey) -> Result<Option<i64>> {
+    let Some((lead, _)) = next_in(app, session).await? else { return Ok(None) };
+    let mut change = app.change().await?;
+    if sessions::settle(&mut change, &lead, MessageStatus::SetAside).await? && !lead.is_internal() {
+        sessions::post_for(&mut change, &lead, app.language.step_failed()).await?;
+    }
+    change.commit().await.map(|()| Some(lead.id))
+}
+
+async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next> {
+    let app = &turns.app;
+    let claims = || turns.claims.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = claims().remove(session);
+    let Some((lead, queue)) = next_in(app, session).await? else { return Ok(Next::Retire) };
+
+    // The owner's own messages never wait for a free place.
+    let is_main = *session == Scope::Private.first_session(&lead.ticket.agent);
+    let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.background.is_none());
+    let mut place = None;
+    let mut may_be_stale = app.store.is_shared();
+    if !is_owners {
+        may_be_stale |= turns.places.available_permits() == 0;
+        place = Some(turns.places.acquire().await?);
+    }
+    let claim = match kept {
+        Some(claim) => claim,
+        None => match SessionClaim::take(app, session, is_main.then_some(&lead.ticket.agent)).await? {
+            Some(claim) => claim,
+            // Its holder hears of new messages too, and a sweep notices when it has gone. The terminal chat
+            // must not look idle meanwhile.
+            None if app.store.is_shared() && AccountKind::of(&lead.account) != AccountKind::TerminalChat => {
+                return Ok(Next::Retire);
+            }
+            None => {
+                sleep(Duration::from_millis(200)).await;
+                return Ok(Next::Again);
+            }
+        },
+    };
+    let next = if may_be_stale { next_in(app, session).await? } else { Some((lead, queue)) };
+    let Some((lead, queue)) = next else { return Ok(Next::Retire) };
+
+    // A heartbeat waits for its chat to be answered. It does so here, since each attempt below is written to disk.
+    if let Some(BackgroundRun::Beat(watched)) = &lead.ticket.background
+        && app.store.read().await.count_waiting(watched).await? > 0
+    {
+        return Ok(Next::Pause(Duration::from_secs(1)));
+    }
+    // Boxed, so that a worker that only waits stays small.
+    let next = Box::pin(
+        turns.crashes.watch(app, lead, |lead, attempt| take_turn(turns, session, lead, attempt, queue, pokes)),
+    )
+    .await;
+    if is_main && matches!(next, Ok(Next::Pause(_))) {
+        claims().insert(session.clone(), claim);
+    }
+    drop(place);
+    // The outbox gets the database for the answer before this worker looks for more.
+    yield_now().await;
+    match next {
+        Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(MAX_PAUSE_AMONG_NODES))),
+        next => next,
+    }
+}
+
+/// The oldest waiting message that this process can answer, and the rest of the queue.
+async fn next_in(app: &App, session: &SessionKey) -> Result<Option<(Waiting, Vec<Waiting>)>> {
+    let mut queue = app.store.read().await.waiting(session).await?;
+    let first = queue.iter().position(|waiting| app.served(&waiting.account).is_some());
+    Ok(first.map(|first| (queue.remove(first), queue)))
+}
+
+async fn take_turn(
+    turns: &Turns,
+    session: &SessionKey,
+    lead: Waiting,
+    attempt: Attempt,
+    queue: Vec<Waiting>,
+    pokes: Pokes,
+) -> Result<Next> {
+    let app = &turns.app;
+    if let Some(account) = app.served(&lead.account).filter(|_| lead.ticket.wants_thread) {
+        return move_to_thread(app, account, session, &lead).await.map(|()| Next::Again);
+    }
+    let Some(opened) = open(app, session, lead, attempt, queue).await? else { return Ok(Next::Again) };
+    let mut turn = Turn::new(app.clone(), turns.slots.clone(), opened, pokes);
+    let span = error_span!("turn", message_id = turn.lead.envelope.trusted.message.as_str());
+    let outcome = match opening::run(&mut turn).instrument(span).await {
+        Err(Halt::OutOfTime) => ending::give_up(&mut turn).await,
+        outcome => outcome,
+    };
+    match outcome {
+        Ok(()) | Err(Halt::Stopped | Halt::OutOfTime) => Ok(Next::Again),
+        Err(Halt::Pause(pause)) => {
+            let time_left =
+                turn.lead.ticket.subagent().map(|it| (it.deadline - Utc::now()).to_std().unwrap_or_default());
+            Ok(Next::Pause(time_left.map_or(pause, |left| left.min(pause))))
+        }
+        Err(Halt::Fault(error)) => Err(error),
+    }
+}
+
+async fn open(
+    app: &Arc<App>,
+    session: &SessionKey,
+    lead: Waiting,
+    attempt: Attempt,
+    mut queue: Vec<Waiting>,
+) -> Result<Option<Opened>> {
+    let db = app.store.read().await;
+    let row = db.session(session).await?;
+    let grants = db.grants().await?;
+    let history = History::load(&db, session, &row).await?;
+    drop(db);
+    let gate = gate::gate_for(app, &lead.account, &lead.ticket.agent, &grants);
+    let Some(gate) = gate.filter(|_| gate::still_admits(app, &lead, &grants)) else {
+        let mut change = app.change().await?;
+        sessions::settle(&mut change, &lead, MessageStatus::NotAllowed).await?;
+        return change.commit().await.map(|()| None);
+    };
+    let ticket = &lead.ticket;
+    let context =
+        TurnContext::new(&gate, &lead.envelope.trusted, &ticket.scope, ticket.once.clone().or(row.preferences))?;
+    let mut context = context.with_kind(TurnKind::of(ticket.background.as_ref(), gate.settings));
+    let tools = Toolset::new(&context, gate.settings, &app.kit, &app.kit.mcp.tools().await);
+    // A turn that may have crashed the bot is parked at its first failure. There it holds up no other turn.
+    if attempt.is_suspect() {
+        context.models.stop_retrying();
+    }
+    // A message whose sender is no longer let in must not join this turn. It is refused when its own turn comes.
+    queue.retain(|waiting| gate::still_admits(app, waiting, &grants));
+    Ok(Some(Opened { account: gate.account.clone(), context, tools, session: session.clone(), lead, queue, history }))
+}
