@@ -3,7 +3,7 @@
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked
+RUN cargo build --profile small --locked
 
 # Not an empty base, since the assistant's commands need a shell.
 FROM debian:bookworm-slim
@@ -14,7 +14,7 @@ RUN if [ -n "$PACKAGES" ]; then \
     fi \
  && useradd --uid 10001 --user-group --no-create-home --home-dir /data pinchbot \
  && install -d -m 700 -o pinchbot -g pinchbot /data
-COPY --from=build /source/target/release/pinchbot /usr/local/bin/
+COPY --from=build /source/target/small/pinchbot /usr/local/bin/
 
 USER 10001:10001
 ENV PINCHBOT_HOME=/data PINCHBOT_HEALTH=0.0.0.0:9090 LANG=C.UTF-8

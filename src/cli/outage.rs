@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Error, Result, ensure};
 use pinchbot_engine::{
-    app::{AlarmChannel, App, WORTH_TELLING_AFTER},
+    app::{ALARM_DELAY, AlarmChannel, App},
     startup::{Role, Startup},
 };
 use pinchbot_store::{Location, Store};
@@ -35,7 +35,7 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
     while let Some(Outage { since, alarm_channel }) = outage
         && let Err(why) = recover(startup.config.database()?).await
     {
-        if let Some(alarm_channel) = alarm_channel.take_if(|_| since.elapsed() > WORTH_TELLING_AFTER) {
+        if let Some(alarm_channel) = alarm_channel.take_if(|_| since.elapsed() > ALARM_DELAY) {
             alarm_channel.call(&why).await;
         }
         sleep(BETWEEN_TRIES).await;

@@ -95,7 +95,7 @@ fn block(title: &str, text: &str) -> String {
 
 fn report(prompt: &Prompt, message: &str, body: &str, model: &str) -> String {
     let tools: Vec<_> =
-        prompt.tools.iter().map(|it| format!("{}: {} {}", it.name, it.description, it.parameters)).collect();
+        prompt.tools.iter().map(|it| format!("{}: {} {}", it.name, it.description, it.parameters.as_str())).collect();
     let tools = tools.join("\n");
     let mut lines =
         vec![block("system", &prompt.system), block("tools", &tools), block("user", message), heading("bytes")];

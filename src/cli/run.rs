@@ -13,7 +13,7 @@ use pinchbot_common::Fatal;
 use pinchbot_engine::{
     Engine,
     agent::Keys,
-    app::{App, Moment},
+    app::{App, HookEvent},
     inbox, schedule,
     startup::{Role, Startup},
 };
@@ -215,7 +215,7 @@ async fn begin(app: Arc<App>, is_first: bool, notice: Option<String>) {
         reload::tell_owner(&app, notice).await;
     }
     if is_first {
-        app.run_hook(Moment::Start, || json!({}));
+        app.run_hook(HookEvent::Start, || json!({}));
         schedule::boot(&app).await.unwrap_or_else(|error| warn!("cannot run BOOT.md: {error:#}"));
     }
 }

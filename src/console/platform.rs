@@ -55,7 +55,7 @@ impl Console {
 
 /// An agent that is private to someone else is not the console's to show.
 pub(super) fn agents(app: &App) -> impl Iterator<Item = &Arc<Agent>> {
-    app.agents.iter().filter(|agent| !agent.is_anothers())
+    app.agents.iter().filter(|agent| !agent.has_own_owner())
 }
 
 /// A chat is named for its agent. What is for the owner as such goes to the first.

@@ -44,7 +44,7 @@ impl TurnKind {
     pub fn of(background: Option<&BackgroundRun>, settings: &Settings) -> Self {
         match background {
             None => Self::Chat,
-            Some(BackgroundRun::Boot | BackgroundRun::Beat(_)) => Self::Checklist,
+            Some(BackgroundRun::Boot | BackgroundRun::Heartbeat(_)) => Self::Checklist,
             Some(BackgroundRun::Job { .. }) => Self::Job,
             Some(BackgroundRun::Subagent(subagent)) => {
                 Self::Subagent { may_spawn: subagent.depth < settings.agents.defaults.subagents.max_spawn_depth }
@@ -90,7 +90,7 @@ fn policies(gate: &Gate<'_>, rules: &Rules, scope: &Scope, model: &str) -> Polic
     layers.extend(by_provider.map(|(_, policy)| (Layer::Provider, policy.clone())));
     layers.extend(own.map(|own| (Layer::Agent, own.policy())));
     layers.extend(rules.all().filter_map(|rule| Some((Layer::Room, rule.tools.clone()?))));
-    Policies { layers, is_room: *scope != Scope::Private, is_anothers: gate.agent.is_anothers() }
+    Policies { layers, is_room: *scope != Scope::Private, has_own_owner: gate.agent.has_own_owner() }
 }
 
 fn owner_ids(gate: &Gate<'_>) -> Vec<String> {

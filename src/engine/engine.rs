@@ -22,8 +22,8 @@ impl Engine {
         let delivery = Arc::new(Delivery::new(app.clone()));
         tokio::spawn(worker::serve(turns.clone()));
         tokio::spawn(worker::serve(delivery.clone()));
-        tokio::spawn(housekeeping::keep_house(app.clone()));
-        tokio::spawn(schedule::keep_schedule(app.clone(), role));
+        tokio::spawn(housekeeping::run_housekeeping(app.clone()));
+        tokio::spawn(schedule::run_scheduler(app.clone(), role));
         Self { app: app.clone(), turns, delivery }
     }
 

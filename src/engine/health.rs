@@ -35,7 +35,9 @@ impl Health {
     }
 
     pub fn enter(&self, account: &Account, state: State, trouble: Option<&str>) {
-        self.change(account, |connection| (connection.state, connection.trouble) = (state, trouble.map(presentable)));
+        self.change(account, |connection| {
+            (connection.state, connection.trouble) = (state, trouble.map(scrub_and_clip))
+        });
     }
 
     /// The token may be accepted while the polls fail.
@@ -51,7 +53,7 @@ impl Health {
 
     pub fn report(&self, account: &Account, trouble: Option<&str>) {
         self.change(account, |connection| {
-            connection.trouble = trouble.map(presentable);
+            connection.trouble = trouble.map(scrub_and_clip);
             connection.state = match (trouble, &connection.handle) {
                 (Some(_), _) => State::Failing,
                 (None, Some(_)) => State::Connected,
@@ -81,7 +83,7 @@ impl Health {
     }
 }
 
-fn presentable(trouble: &str) -> String {
+fn scrub_and_clip(trouble: &str) -> String {
     text::clip(&secrets::scrub(trouble), MAX_TROUBLE_LENGTH).into_owned()
 }
 

@@ -8,7 +8,7 @@ use crate::{app::Change, outbox};
 
 const FAILURES_BEFORE_A_PAUSE: usize = 3;
 
-/// The outcome of a run that was left out. It counts as neither a success nor a failure.
+/// The outcome of a run that was skipped. It counts as neither a success nor a failure.
 pub const SKIPPED: &str = "skipped until the last run had ended";
 
 pub async fn fail_run(change: &mut Change<'_>, run: i64, why: &str) -> Result<()> {

@@ -109,7 +109,7 @@ pub struct Policies {
     pub layers: Vec<(Layer, Policy)>,
     pub is_room: bool,
     /// The agent is private to someone other than the bot's owner.
-    pub is_anothers: bool,
+    pub has_own_owner: bool,
 }
 
 /// Why an audience lacks a tool.
@@ -136,9 +136,9 @@ impl Policies {
             Reach::Private | Reach::OnGrantInPrivate | Reach::BotsOwner if self.is_room => {
                 return Err(Withheld::OnlyInPrivate);
             }
-            Reach::BotsOwner if self.is_anothers => return Err(Withheld::OnlyForOwner),
+            Reach::BotsOwner if self.has_own_owner => return Err(Withheld::OnlyForOwner),
             Reach::OnGrant if self.is_room => is_granted(Layer::Room)?,
-            Reach::OnGrant | Reach::OnGrantInPrivate if self.is_anothers => is_granted(Layer::Agent)?,
+            Reach::OnGrant | Reach::OnGrantInPrivate if self.has_own_owner => is_granted(Layer::Agent)?,
             _ => {}
         }
         for (layer, policy) in &self.layers {
@@ -288,7 +288,7 @@ mod tests {
             let written =
                 [(Layer::Global, global), (Layer::Agent, agent)].into_iter().chain(room.map(|it| (Layer::Room, it)));
             let layers = written.map(|(layer, text)| (layer, json5::from_str(text).unwrap())).collect();
-            let policies = Policies { layers, is_room: room.is_some(), is_anothers: false };
+            let policies = Policies { layers, is_room: room.is_some(), has_own_owner: false };
             let tools = ["browser", "edit", "exec", "read"]
                 .into_iter()
                 .flat_map(|name| crate::tools::ALL.iter().find(|tool| tool.name == name))

@@ -134,9 +134,10 @@ impl Translator<'_> {
             account: word(&job["delivery"]["accountId"]),
             to: Some(word(&job["delivery"]["threadId"]).map_or(to.clone(), |topic| format!("{to}:topic:{topic}"))),
         });
-        let is_anothers = |route: &Route| route.to.is_some() && !self.chats.is_owners(route);
+        let has_own_owner = |route: &Route| route.to.is_some() && !self.chats.is_owners(route);
         let Some(route) = named.or(home.clone()) else {
-            let doubt = (is_anothers(&last) && !is_silent).then_some("it went to whoever wrote last, who was not you");
+            let doubt =
+                (has_own_owner(&last) && !is_silent).then_some("it went to whoever wrote last, who was not you");
             return Ok((
                 Origin::of_owner(&sessions.agent, terminal::CONNECTOR.name, UserId::new(terminal::OWNER)),
                 doubt,
@@ -150,7 +151,7 @@ impl Translator<'_> {
             origin.message.venue.server().is_none_or(|it| !it.as_str().is_empty()),
             "its channel's server is not known"
         );
-        let was_made_by_others = origin.scope == Scope::Private && home.as_ref().is_some_and(is_anothers);
+        let was_made_by_others = origin.scope == Scope::Private && home.as_ref().is_some_and(has_own_owner);
         Ok((origin, was_made_by_others.then_some("it was made in a room, and would run with your private files")))
     }
 }

@@ -169,7 +169,7 @@ impl<'a> History<'a> {
     fn drop_unbound_thinking(&mut self) {
         let mut prefix = Fingerprint::of(self.system.unwrap_or_default());
         for tool in self.tools {
-            prefix = prefix.and(&tool.name).and(&tool.description).and(&tool.parameters.to_string());
+            prefix = prefix.and(&tool.name).and(&tool.description).and(tool.parameters.as_str());
         }
         for turn in &mut self.turns {
             match turn {

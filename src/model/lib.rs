@@ -45,7 +45,8 @@ pub use embedder::Embedder;
 pub use failure::{Class, Failure};
 pub use fingerprint::Fingerprint;
 pub use message::{
-    Assistant, Completion, Message, Native, Picture, Request, ToolCall, ToolSpec, Usage, Watcher, Wire, estimate_tokens,
+    Assistant, Completion, Message, Native, Picture, Request, Schema, ToolCall, ToolSpec, Usage, Watcher, Wire,
+    estimate_tokens,
 };
 pub use meter::{Bill, Meter};
 pub use presets::{PRESETS, Preset};

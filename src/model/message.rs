@@ -2,6 +2,8 @@
 //!
 //! Sessions are stored in the serde form of [`Message`], so whatever was once written must stay readable.
 
+use serde_json::value::RawValue;
+use serde_json::value::to_raw_value;
 use std::{borrow::Cow, fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -91,12 +93,22 @@ pub(super) enum Part {
 }
 
 /// A tool as it is described to a model.
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ToolSpec {
     pub name: Cow<'static, str>,
     pub description: Cow<'static, str>,
-    /// A JSON Schema of type `object`.
-    pub parameters: Cow<'static, Value>,
+    pub parameters: Schema,
+}
+
+/// A JSON Schema of type `object`. It is kept as text, which takes a tenth of the memory that a tree of values does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Schema(Box<RawValue>);
+
+impl Schema {
+    pub fn as_str(&self) -> &str {
+        self.0.get()
+    }
 }
 
 impl ToolSpec {
@@ -105,21 +117,12 @@ impl ToolSpec {
         description: impl Into<Cow<'static, str>>,
         parameters: Value,
     ) -> Self {
-        Self { name: name.into(), description: description.into(), parameters: Cow::Owned(parameters) }
-    }
-
-    /// Returns a copy that borrows from a static spec, since a schema takes kilobytes.
-    pub fn shared(&'static self) -> Self {
-        let Self { name, description, parameters } = self;
-        Self {
-            name: Cow::Borrowed(name),
-            description: Cow::Borrowed(description),
-            parameters: Cow::Borrowed(parameters),
-        }
+        let parameters = Schema(to_raw_value(&parameters).expect("a JSON value can always be written"));
+        Self { name: name.into(), description: description.into(), parameters }
     }
 
     pub fn tokens(&self) -> usize {
-        estimate_tokens(&format!("{} {} {}", self.name, self.description, self.parameters))
+        estimate_tokens(&format!("{} {} {}", self.name, self.description, self.parameters.as_str()))
     }
 }
 

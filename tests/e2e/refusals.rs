@@ -1,6 +1,6 @@
 //! A request that the provider always fails costs its own message at most, and the chat goes on.
 
-use pinchbot_fakes::model::{DEFAULT_ANSWER, Seen, Step};
+use pinchbot_fakes::model::{DEFAULT_ANSWER, Hold, Seen, Step};
 use serde_json::json;
 
 use crate::{
@@ -204,5 +204,25 @@ async fn a_refused_message_does_not_join_a_parked_turn_that_has_run_a_tool() {
     bot.say(owner, "read my file");
     bot.wait_for_text(owner, PARKED).await;
     bot.say(owner, POISON);
+    bot.wait_for_text(owner, "Read it.").await;
+}
+
+#[tokio::test]
+async fn a_refused_message_that_steers_a_turn_does_not_cost_that_turn() {
+    let bot = Bot::builder().config(json!({"messages": {"queue": {"mode": "steer"}}})).start().await;
+    let owner = bot.owner(Telegram);
+    let hold = Hold::new();
+    let first_step = read("USER.md").held(&hold);
+    bot.model.answer_with(move |seen| {
+        if seen.contains(POISON) {
+            return refused();
+        }
+        if seen.tool_results().is_empty() { first_step.clone() } else { "Read it.".into() }
+    });
+    bot.say(owner, "read my file");
+    bot.model.wait_for("read my file").await;
+    bot.say(owner, POISON);
+    bot.telegram.wait_until_confirmed().await;
+    hold.release();
     bot.wait_for_text(owner, "Read it.").await;
 }

@@ -139,9 +139,9 @@ async fn hand_over(home: &Home) -> Result<()> {
 
 /// Files that root wrote there would shut the bot's own user out.
 fn require_own(home: &Home) -> Result<()> {
-    let is_anothers = home.path().metadata().is_ok_and(|folder| folder.uid() != geteuid().as_raw());
+    let has_own_owner = home.path().metadata().is_ok_and(|folder| folder.uid() != geteuid().as_raw());
     ensure!(
-        !(is_anothers && geteuid().is_root()),
+        !(has_own_owner && geteuid().is_root()),
         "{} belongs to another user; run this as that user, with sudo -H -u NAME",
         home.path().display()
     );

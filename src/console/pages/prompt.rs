@@ -63,7 +63,7 @@ impl Piece {
     }
 
     fn of_tool(tool: &ToolSpec) -> Self {
-        let text = format!("{}\n\n{:#}", tool.description, tool.parameters);
+        let text = format!("{}\n\n{:#}", tool.description, serde_json::json!(tool.parameters));
         Self { kind: TOOLS, name: tool.name.to_string(), tokens: tool.tokens() as u64, text }
     }
 }
@@ -158,7 +158,7 @@ async fn past(visit: &Visit, id: i64) -> Result<Markup> {
     let db = visit.app.store.read().await;
     let turn = db.past_turn(id).await?.context("That message has had no turn, or it is no longer kept.")?;
     let agent = visit.app.agent(turn.session.agent());
-    agent.filter(|agent| !agent.is_anothers()).context("That turn was not one of your agents'.")?;
+    agent.filter(|agent| !agent.has_own_owner()).context("That turn was not one of your agents'.")?;
     let past = PastRequest::load(&db, id).await?;
     drop(db);
     let mut pieces = vec![Piece::new(INSTRUCTIONS, "system prompt", past.system.clone())];

@@ -17,7 +17,7 @@ pub fn variable(connector: &Connector) -> String {
     format!("{}_CLAIM_CODE", connector.name.to_uppercase())
 }
 
-/// The saved one, else a new one.
+/// The code that was saved, or else a new one.
 pub fn code(config: &Config, connector: &Connector) -> Result<String> {
     let name = variable(connector);
     let Some(code) = config.env.get(&name) else { return random_code::<LENGTH>() };
@@ -44,7 +44,7 @@ fn draw(link: &str) -> Option<String> {
     let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
     let middle = picture.lines().count() / 2;
     let paint = |(index, row)| {
-        // Beside it, since on a small screen the text above has scrolled away.
+        // The caption stands beside the code, since on a small screen the text above has scrolled away.
         let caption = if index == middle { "  ← Scan this to become the owner" } else { "" };
         format!("\n    {}{caption}", console::style(row).color256(231).on_color256(16))
     };

@@ -82,7 +82,7 @@ impl Account {
         format!("account {}", self.name)
     }
 
-    /// For the log.
+    /// Its name for people to read.
     pub fn title(&self) -> String {
         self.id().map_or(self.connector.title.to_owned(), |id| format!("{} ({id})", self.connector.title))
     }

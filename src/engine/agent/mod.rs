@@ -50,7 +50,7 @@ pub struct Agent {
     pub sandbox: SandboxConfig,
     pub skills: Skills,
     pub memory: Memory,
-    /// `None` if it does not beat.
+    /// `None` if it has no heartbeat.
     pub heartbeat: Option<Heartbeat>,
     /// The other agents that it may hand a task to.
     pub helpers: Vec<String>,
@@ -59,7 +59,7 @@ pub struct Agent {
     pub wake_on: Option<Vec<Trigger>>,
     /// How many overheard messages it is shown, unless the account says otherwise.
     pub history_limit: Option<usize>,
-    /// By platform, if it is private to someone other than the owner.
+    /// Its owner's ids on each platform, if it is private to someone other than the bot's owner.
     own_owner: Option<Vec<(&'static str, Vec<UserId>)>>,
     listed_identity: Identity,
     listed_patterns: Option<Arc<Patterns>>,
@@ -142,11 +142,11 @@ impl Agent {
             .map_err(|error| config.error_at(&["messages", "groupChat", "mentionPatterns"], error))?;
         let ids_on = |it: &AccountSettings| (it.connector.name, entry.owner_allow_from.on(&it.connector));
 
-        // Keywords need no key.
+        // A command that calls no model searches by keyword only, which needs no API key.
         let search = if models.are_called() { &defaults.memory_search } else { &SearchConfig::default() };
         let list = &settings.agents.list;
-        let is_the_one_to_beat = list[0].id == entry.id && list.iter().all(|other| other.heartbeat.is_none());
-        let heartbeat = entry.heartbeat.clone().or(is_the_one_to_beat.then(Heartbeat::default));
+        let has_default_heartbeat = list[0].id == entry.id && list.iter().all(|other| other.heartbeat.is_none());
+        let heartbeat = entry.heartbeat.clone().or(has_default_heartbeat.then(Heartbeat::default));
         let browser =
             Browser::new(&settings.browser, config.home.local(&entry.id).join("browser"), kit.network.clone());
         let browser = browser.map_err(|error| config.error_at(&["browser"], error))?;
@@ -202,7 +202,7 @@ impl Agent {
         })
     }
 
-    pub fn is_anothers(&self) -> bool {
+    pub fn has_own_owner(&self) -> bool {
         self.own_owner.is_some()
     }
 
@@ -258,7 +258,7 @@ impl Agent {
         })
     }
 
-    /// The config's, else USER.md's, else the host's.
+    /// The time zone from the config, else from USER.md, else from the host.
     pub fn zone(&self) -> Tz {
         let by_variable = || env::var("TZ").ok()?.trim_start_matches(':').parse().ok();
         let of_host = || by_variable().or_else(|| iana_time_zone::get_timezone().ok()?.parse().ok());
@@ -271,12 +271,12 @@ impl Agent {
     }
 }
 
-/// That agent has the folders that an install with no list of agents has.
+/// The owner's first agent uses the same folders as an install that lists no agents.
 fn is_the_owners_first(config: &Config, entry: &AgentEntry) -> bool {
     config.settings.agents.list[0].id == entry.id && entry.owner_allow_from.is_empty()
 }
 
-/// A workspace's tools reach all that is inside it.
+/// Tools reach all that is inside a workspace, so none may hold the home folder or another agent's files.
 fn check_apart(config: &Config, roots: &[PathBuf]) -> Result<()> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let home = real(config.home.path());

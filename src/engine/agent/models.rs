@@ -62,7 +62,7 @@ impl Models {
         self.keys == Keys::Required
     }
 
-    /// By reference or alias.
+    /// Finds a model by its reference or its alias.
     pub fn get(&self, name: &str) -> Result<Model, ModelError> {
         let reference = self.aliases().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map_or(name, |(_, it)| it);
         match self.keys {

@@ -92,7 +92,7 @@ pub async fn run<S: Steps>(
         let start = steps.progress().start;
         let own = steps.history().since(start);
         let has_results = matches!(own.last(), Some(Message::ToolResult { .. }));
-        match repeats::steps_in_vain(own) {
+        match repeats::steps_without_progress(own) {
             repeats::WARN_AT if has_results => steps.history().push(Message::User { text: repeats::WARNING.into() }),
             repeats::STOP_AT.. => return Ok(Ending::GoingInCircles),
             _ => {}

@@ -12,26 +12,26 @@ pub const REFUSAL: &str = "not run: you have made this very call three times alr
 pub const WARNING: &str = "[You are repeating calls that give the same results. Do something else, or answer.]";
 
 /// How many of the latest steps brought nothing new. Waiting on a background command is not counted.
-pub fn steps_in_vain(turn: &[Message]) -> usize {
+pub fn steps_without_progress(turn: &[Message]) -> usize {
     let mut calls = HashMap::new();
     let mut seen = HashSet::new();
-    let mut in_vain = 0;
+    let mut without_progress = 0;
     for message in turn {
         match message {
             Message::Assistant(step) => {
                 calls = step.calls.iter().map(|call| (&call.id, (&call.name, &call.arguments))).collect();
-                in_vain += 1;
+                without_progress += 1;
             }
             Message::ToolResult { call_id, text, .. } => {
                 let call = calls.get(call_id).copied();
                 if seen.insert((call, text)) || call.is_some_and(|(name, _)| name == "process") {
-                    in_vain = 0;
+                    without_progress = 0;
                 }
             }
             Message::User { .. } | Message::Picture(_) => {}
         }
     }
-    in_vain
+    without_progress
 }
 
 /// How often a call with effects has been made since the last such call that was new. Its results are not compared,
@@ -97,7 +97,7 @@ mod tests {
                 let result = Message::ToolResult { call_id: "1".into(), text: result.into(), failed: false };
                 [Message::Assistant(Assistant { calls: vec![call], ..Assistant::default() }), result]
             });
-            assert_eq!(steps_in_vain(&turn.collect::<Vec<_>>()), expected, "{steps}");
+            assert_eq!(steps_without_progress(&turn.collect::<Vec<_>>()), expected, "{steps}");
         }
     }
 }

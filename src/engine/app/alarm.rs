@@ -17,15 +17,15 @@ use crate::{
     notice::{Language, plain},
 };
 
-/// A restart of the server is not worth a message.
-pub const WORTH_TELLING_AFTER: Duration = Duration::from_secs(5);
-const QUIET_FOR: Duration = Duration::from_secs(3600);
+/// The owner is told only of an outage that lasts this long, since a restart of the server is not worth a message.
+pub const ALARM_DELAY: Duration = Duration::from_secs(5);
+const ALARM_INTERVAL: Duration = Duration::from_secs(3600);
 
 /// When the owner was last told.
 #[derive(Default)]
 pub struct Alarm(Mutex<Option<Instant>>);
 
-/// All that it takes to reach the owner, which outlives the database.
+/// A way to reach the owner that needs no database.
 pub struct AlarmChannel {
     account: Arc<Account>,
     owner: UserId,
@@ -43,7 +43,7 @@ impl App {
     pub async fn raise_alarm(&self, why: &anyhow::Error) {
         let is_due = {
             let mut told_at = self.alarm.0.lock().unwrap_or_else(PoisonError::into_inner);
-            told_at.take_if(|at| at.elapsed() > QUIET_FOR);
+            told_at.take_if(|at| at.elapsed() > ALARM_INTERVAL);
             let is_due = told_at.is_none();
             told_at.get_or_insert_with(Instant::now);
             is_due

@@ -12,12 +12,12 @@ use tracing::warn;
 
 use super::App;
 
-static ADMITTED: Semaphore = Semaphore::const_new(1000);
-static RUNNING: Semaphore = Semaphore::const_new(4);
+static QUEUED_HOOKS: Semaphore = Semaphore::const_new(1000);
+static RUNNING_HOOKS: Semaphore = Semaphore::const_new(4);
 
 /// When a hook runs.
 #[derive(Clone, Copy, Debug)]
-pub enum Moment {
+pub enum HookEvent {
     Start,
     Reset,
     Compaction,
@@ -26,16 +26,16 @@ pub enum Moment {
 
 impl App {
     /// `details` is a JSON object, made only if there is a hook.
-    pub fn run_hook(&self, moment: Moment, details: impl FnOnce() -> Value) {
+    pub fn run_hook(&self, event: HookEvent, details: impl FnOnce() -> Value) {
         let hooks = &self.config.settings.hooks;
-        let (name, line) = match moment {
-            Moment::Start => ("start", &hooks.start),
-            Moment::Reset => ("reset", &hooks.reset),
-            Moment::Compaction => ("compaction", &hooks.compaction),
-            Moment::MessageSent => ("messageSent", &hooks.message_sent),
+        let (name, line) = match event {
+            HookEvent::Start => ("start", &hooks.start),
+            HookEvent::Reset => ("reset", &hooks.reset),
+            HookEvent::Compaction => ("compaction", &hooks.compaction),
+            HookEvent::MessageSent => ("messageSent", &hooks.message_sent),
         };
         let Some(line) = line else { return };
-        let Ok(admitted) = ADMITTED.try_acquire() else {
+        let Ok(admitted) = QUEUED_HOOKS.try_acquire() else {
             return warn!("hooks.{name} is skipped: too many hooks are waiting");
         };
 
@@ -47,7 +47,7 @@ impl App {
         details["event"] = name.into();
         let limit = hooks.timeout();
         tokio::spawn(async move {
-            let _permits = (admitted, RUNNING.acquire().await);
+            let _permits = (admitted, RUNNING_HOOKS.acquire().await);
             if let Err(error) = timeout(limit, run(command, details)).await.context("it took too long").flatten() {
                 warn!("hooks.{name} failed: {error:#}");
             }
@@ -58,7 +58,7 @@ impl App {
 async fn run(mut command: Command, details: Value) -> Result<()> {
     let mut child = command.spawn()?;
     if let Some(mut input) = child.stdin.take() {
-        // A hook need not read it.
+        // A hook need not read its input, so a failed write is no error.
         _ = input.write_all(format!("{details}\n").as_bytes()).await;
     }
     let status = child.wait().await?;

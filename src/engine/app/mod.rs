@@ -9,9 +9,9 @@ mod retry;
 use self::alarm::Alarm;
 pub use self::bot_talk::BotTalk;
 pub use self::{
-    alarm::{AlarmChannel, WORTH_TELLING_AFTER},
+    alarm::{ALARM_DELAY, AlarmChannel},
     change::Change,
-    hooks::Moment,
+    hooks::HookEvent,
     retry::{Retry, catch_panic},
 };
 use crate::{

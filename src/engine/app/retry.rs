@@ -10,7 +10,7 @@ use pinchbot_store::is_an_outage;
 use tokio::time::{Instant, sleep};
 use tracing::error;
 
-use super::{App, WORTH_TELLING_AFTER};
+use super::{ALARM_DELAY, App};
 
 const MAX_TRIES: u32 = 5;
 
@@ -45,7 +45,7 @@ impl Retry {
         }
         if !is_an_outage(error) {
             self.faults += 1;
-        } else if self.outage_since.get_or_insert_with(Instant::now).elapsed() > WORTH_TELLING_AFTER {
+        } else if self.outage_since.get_or_insert_with(Instant::now).elapsed() > ALARM_DELAY {
             app.raise_alarm(error).await;
         }
         (self.faults < MAX_TRIES).then(|| self.backoff.fail())

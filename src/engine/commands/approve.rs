@@ -43,7 +43,7 @@ pub(super) async fn elevate(
     let own = gate.settings.agents.list.iter().filter(|it| it.id == gate.agent.id).map(|it| &it.tools.elevated);
     let mut settings = own.chain([&gate.settings.tools.elevated]);
     change.db.take_permit(permit).await?;
-    Ok(if message.scope != Scope::Private || gate.agent.is_anothers() {
+    Ok(if message.scope != Scope::Private || gate.agent.has_own_owner() {
         language.only_in_private()
     } else if word.eq_ignore_ascii_case("off") {
         language.not_elevated()

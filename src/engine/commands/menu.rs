@@ -10,7 +10,7 @@ use tracing::warn;
 use super::{COMMANDS, Command, table::Spec};
 use crate::{account::Account, app::App, config::Toggle, notice::Language};
 
-/// Nothing waits for it, and a typed command works without it.
+/// Sets the menu in the background. A typed command works without it.
 pub fn publish_menu(app: &Arc<App>, account: &Arc<Account>) {
     let app = app.clone();
     let account = account.clone();
@@ -41,7 +41,7 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
         for owner in agent.owners(account, &grants) {
             if !served.contains(&owner) {
                 served.push(owner);
-                // A platform may know no chat with them yet.
+                // This fails if the owner has not written to the bot yet, which does no harm.
                 _ = account.platform.set_menu(&own, Some(owner)).await;
             }
         }

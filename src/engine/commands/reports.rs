@@ -30,7 +30,7 @@ pub(super) async fn context_now(
     TurnContext::new(gate, &message.envelope.trusted, &message.scope, preferences)
 }
 
-async fn survey(
+async fn load_context(
     gate: &Gate<'_>,
     change: &mut Change<'_>,
     message: &Incoming<'_>,
@@ -62,7 +62,7 @@ pub(super) async fn help(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inc
 }
 
 pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
-    let (context, prompt, history) = survey(gate, change, message).await?;
+    let (context, prompt, history) = load_context(gate, change, message).await?;
     let language = change.app.language;
     let name = gate.persona.identity.name.as_deref().unwrap_or(&gate.agent.id);
     let mut lines = vec![
@@ -116,7 +116,7 @@ pub(super) async fn context_report(
     message: &Incoming<'_>,
     depth: &str,
 ) -> Result<String> {
-    let (context, prompt, history) = survey(gate, change, message).await?;
+    let (context, prompt, history) = load_context(gate, change, message).await?;
     let language = change.app.language;
     let (files, sections): (Vec<_>, Vec<_>) = prompt.parts.iter().partition(|part| part.is_file);
     let mut rows: Vec<(usize, String)> = Vec::new();

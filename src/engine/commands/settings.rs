@@ -20,7 +20,7 @@ use crate::{
 
 const MAX_BUTTONS: usize = 20;
 
-pub(super) enum Unfit {
+pub(super) enum InvalidSetting {
     NoSuchChoice,
     Model(NotChosen),
 }
@@ -31,23 +31,23 @@ pub(super) fn set(
     command: Command,
     value: &str,
     standing: Standing,
-) -> Result<(), Unfit> {
+) -> Result<(), InvalidSetting> {
     match command {
         Command::Model if value.eq_ignore_ascii_case("default") => preferences.model = None,
-        // Trying the numbers one by one would spell out the list.
+        // A guest cannot choose by number, since trying the numbers one by one would reveal the list.
         Command::Model if !standing.is_an_owner() && value.parse::<usize>().is_ok() => {
-            return Err(Unfit::Model(NotChosen::NotOffered));
+            return Err(InvalidSetting::Model(NotChosen::NotOffered));
         }
         Command::Model => {
             preferences.model =
-                Some(gate.models.choose(gate.agent, value, standing.owns_the_bot).map_err(Unfit::Model)?)
+                Some(gate.models.choose(gate.agent, value, standing.owns_the_bot).map_err(InvalidSetting::Model)?)
         }
         Command::Think => preferences.think = choice(value)?,
         Command::Reasoning => preferences.reasoning = choice(value)?,
         Command::Verbose => preferences.verbose = choice(value)?,
         Command::Usage => preferences.usage = choice(value)?,
         Command::Queue => preferences.queue = choice(value)?,
-        _ => return Err(Unfit::NoSuchChoice),
+        _ => return Err(InvalidSetting::NoSuchChoice),
     }
     Ok(())
 }
@@ -95,10 +95,10 @@ async fn change_setting(
             change.db.set_preferences(&message.session, &preferences).await?;
             language.setting_is(spec.names[0], &now)
         }
-        Err(Unfit::NoSuchChoice) => language.setting_usage(spec.names[0], &now, &spec.choices_in_code()),
-        Err(Unfit::Model(_)) if !may_see_models(message) => language.model_not_allowed(),
-        Err(Unfit::Model(NotChosen::NotOffered)) => language.model_not_listed(),
-        Err(Unfit::Model(why)) => plain(&why.to_string()),
+        Err(InvalidSetting::NoSuchChoice) => language.setting_usage(spec.names[0], &now, &spec.choices_in_code()),
+        Err(InvalidSetting::Model(_)) if !may_see_models(message) => language.model_not_allowed(),
+        Err(InvalidSetting::Model(NotChosen::NotOffered)) => language.model_not_listed(),
+        Err(InvalidSetting::Model(why)) => plain(&why.to_string()),
     })
 }
 
@@ -157,7 +157,7 @@ pub(super) async fn list_models(gate: &Gate<'_>, change: &mut Change<'_>, messag
     };
     let mut markdown =
         change.app.language.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>();
-    // It gets no number, since that would choose another.
+    // The model in use is not among those offered, so it has no number.
     if !offered.iter().any(|reference| reference == current) {
         markdown += &format!("\n\n`{current}` ✓");
     }
@@ -209,10 +209,10 @@ fn may_see_models(message: &Incoming<'_>) -> bool {
     message.standing.is_an_owner() && is_unseen(&message.envelope.trusted)
 }
 
-fn choice<T: DeserializeOwned>(value: &str) -> Result<Option<T>, Unfit> {
+fn choice<T: DeserializeOwned>(value: &str) -> Result<Option<T>, InvalidSetting> {
     match value.to_lowercase().as_str() {
         "default" => Ok(None),
-        word => serde_json::from_value(word.into()).map(Some).map_err(|_| Unfit::NoSuchChoice),
+        word => serde_json::from_value(word.into()).map(Some).map_err(|_| InvalidSetting::NoSuchChoice),
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Spec {
 
 macro_rules! commands {
     ($($command:ident $names:tt $choices:tt $who:ident $english:literal $chinese:literal;)*) => {
+        /// A chat command that is built in.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Command { $($command),* }
 
@@ -125,8 +126,8 @@ mod tests {
             let names: Vec<_> = spec.names.iter().map(|name| format!("`/{name}`")).collect();
             let who = match spec.who {
                 Who::Anyone => "Anyone",
-                Who::ManagerToChange => "Stewards, to change it",
-                Who::Manager => "Stewards",
+                Who::ManagerToChange => "Managers, to change it",
+                Who::Manager => "Managers",
                 Who::AnOwner | Who::BotsOwner => "The owner",
             };
             format!("| {} | {} | {} | {who} |\n", names.join(", "), spec.choices_in_code(), spec.english)

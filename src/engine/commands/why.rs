@@ -11,9 +11,9 @@ use crate::{
     why,
 };
 
-const SHOWN: usize = 5;
+const MAX_SHOWN: usize = 5;
 /// A guest's own messages are looked for among this many.
-const SEARCHED: u32 = 100;
+const MAX_SEARCHED: u32 = 100;
 
 pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
     let trusted = &message.envelope.trusted;
@@ -24,7 +24,7 @@ pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inco
         session: (!sees_all).then(|| message.session.as_str()),
         chat: asked_about.map(|_| trusted.address.chat.as_str()),
         message: asked_about,
-        max: SEARCHED,
+        max: MAX_SEARCHED,
     };
     // An internal message's text was meant for the model, and may come from another chat.
     let is_shown = |it: &Heard| {
@@ -35,7 +35,7 @@ pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inco
     let mut heard = change.db.heard(&filter).await?;
     heard.retain(is_shown);
     let mut lines = Vec::new();
-    for heard in heard.into_iter().take(SHOWN).rev() {
+    for heard in heard.into_iter().take(MAX_SHOWN).rev() {
         let is_private =
             heard.session != message.session && why::is_private_to_another(&change.app.agents, &heard.session);
         let entry = why::entry(&change.db, language, heard, is_private).await?;

@@ -16,7 +16,7 @@ use tracing::{Span, error_span, warn};
 
 use crate::{
     account::Account,
-    app::{App, Change, Moment},
+    app::{App, Change, HookEvent},
     job_runs,
     notice::plain,
     outbox,
@@ -24,7 +24,7 @@ use crate::{
     worker::Worker,
 };
 
-const TRIES_AT_A_PANIC: usize = 3;
+const MAX_PANICS: usize = 3;
 
 /// Sends what the outbox holds.
 pub struct Delivery {
@@ -71,7 +71,7 @@ impl Worker for Delivery {
 async fn set_part_aside(app: &Arc<App>, destination: &Destination, why: &Error) -> Result<Next> {
     let mut change = app.change().await?;
     let id = change.db.set_oldest_part_aside(destination).await?;
-    // Once for a chat, since the notice may have to go the same way.
+    // The owner is told only once an hour for a chat, since the notice may fail in the same way.
     if id.is_some() && change.db.is_news(&format!("unsent {destination:?}"), TimeDelta::hours(1)).await? {
         let notice = app.language.part_given_up(&destination.recipient.to_string(), &plain(&format!("{why:#}")));
         outbox::tell_owner_of(&mut change, None, None, notice).await?;
@@ -98,13 +98,13 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
         let attempt = AssertUnwindSafe(send(account, &destination.recipient, &queued, may_have_arrived)).catch_unwind();
         let outcome = app.store.while_held(Box::pin(attempt)).await.unwrap_or_else(|_| {
             panics += 1;
-            let error = if panics < TRIES_AT_A_PANIC { SendError::Unconfirmed } else { SendError::Refused };
+            let error = if panics < MAX_PANICS { SendError::Unconfirmed } else { SendError::Refused };
             Err(error("sending it panicked".into()))
         });
         let wait = match outcome {
             Ok((address, message)) => {
                 record_delivery(app, account, destination, &queued, Ok((&address, &message))).await?;
-                app.run_hook(Moment::MessageSent, || {
+                app.run_hook(HookEvent::MessageSent, || {
                     let (Body::Text(Part { markup: text })
                     | Body::File { name: text, .. }
                     | Body::Poll { question: text, .. }) = &queued.part.body;
@@ -119,7 +119,7 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
             }
             Err(SendError::RetryAfter(wait)) => wait,
             Err(error) => {
-                if Box::pin(stuck::is_hopeless(app, account, &destination.recipient, &mut queued, &error)).await? {
+                if Box::pin(stuck::count_failure(app, account, &destination.recipient, &mut queued, &error)).await? {
                     warn!("a message for {} on {} is given up: {error}", destination.recipient, account.title());
                     record_delivery(app, account, destination, &queued, Err(&error)).await?;
                     return Ok(Next::Again);
@@ -159,7 +159,7 @@ async fn outgoing(account: &Account, to: &Recipient, queued: &Queued) -> Result<
         buttons: part.buttons.clone(),
         replaces: part.replaces.clone(),
         interaction: part.interaction.clone(),
-        // The time keeps it apart from the same id in an earlier database.
+        // The time is part of the nonce, since an earlier database may have used the same id.
         nonce: format!("{:x}-{id:x}", at.timestamp_millis()),
         unconfirmed_since: None,
     })
@@ -220,7 +220,7 @@ async fn record_refusal(
         outbox::post(change, account, destination.recipient.clone(), outbound).await?;
     }
     if matches!(refusal, SendError::Barred(_)) {
-        // Without its topic, so that the owner hears of a chat only once.
+        // The notice leaves the topic out, so that the owner hears of a chat only once.
         let chat = match &destination.recipient {
             Recipient::Chat(address) => address.chat.to_string(),
             person => person.to_string(),

@@ -19,7 +19,7 @@ use crate::{
 const MAX_FAILURES: i64 = 5;
 
 /// Counts a failed try, and returns whether it was the part's last.
-pub(super) async fn is_hopeless(
+pub(super) async fn count_failure(
     app: &Arc<App>,
     account: &Account,
     to: &Recipient,
@@ -36,7 +36,7 @@ pub(super) async fn is_hopeless(
         let sending = catch_panic(announce(account, to, queued, &notice));
         tries = match app.store.while_held(Box::pin(sending)).await {
             Ok(()) => Tries { is_announced: true, ..tries },
-            // Text fails as the notice did, so its failures so far were the platform's.
+            // No text gets through at all, so the platform is at fault and not this part.
             Err(_) if matches!(queued.part.body, Body::Text(_)) => Tries { failures: 0, ..tries },
             Err(_) => tries,
         };
@@ -56,13 +56,13 @@ pub(super) fn not_delivered(language: Language, body: &Body, reason: &str) -> St
     language.not_delivered(&what, &plain(reason))
 }
 
-/// A refusal is an answer too.
+/// Whether the platform answers a harmless call for this chat. A refusal counts as an answer.
 async fn answers(account: &Account, to: &Recipient) -> bool {
     let typing = async { account.platform.typing(&account.address_of(to).await?).await };
     !matches!(typing.await, Err(SendError::Unavailable(_) | SendError::Unconfirmed(_)))
 }
 
-/// Past the outbox, where it would wait behind the part that it is about.
+/// Sends the notice directly. In the outbox it would wait behind the part that it is about.
 async fn announce(account: &Account, to: &Recipient, queued: &Queued, notice: &str) -> Result<()> {
     let stuck = outgoing(account, to, queued).await?;
     let Some(part) = account.platform.render(notice).into_iter().next() else { return Ok(()) };

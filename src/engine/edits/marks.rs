@@ -12,7 +12,7 @@ use crate::{
     notice::Marked,
 };
 
-/// The agent itself, and any other that has the same workspace.
+/// The agent itself, and any other agent that has the same workspace.
 pub(super) fn agents_sharing<'a>(app: &'a App, agent: &'a Agent) -> impl Iterator<Item = &'a Agent> {
     app.agents.iter().map(AsRef::as_ref).filter(|other| other.workspace.root() == agent.workspace.root())
 }

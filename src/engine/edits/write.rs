@@ -38,7 +38,7 @@ pub async fn write(
         return Ok(Err(error));
     }
     let revision = change.db.add_revision(&agent.id, &edit.path, &Splice::of(edit)).await?;
-    // Taking text away brings none in.
+    // An emptied file holds no outside text, so it needs no mark.
     if author == Author::ExposedAssistant && !edit.after.trim().is_empty() {
         change.db.add_outside_mark(&agent.id, &edit.path, Some(revision)).await?;
     }

@@ -25,7 +25,7 @@ pub fn size(messages: &[Message]) -> usize {
 }
 
 /// Each place where the messages may be cut in two without parting a call from its result, with the size before it.
-pub fn seams(messages: &[Message]) -> Vec<(usize, usize)> {
+pub fn cut_points(messages: &[Message]) -> Vec<(usize, usize)> {
     let sizes = messages.iter().scan(0, |size, message| Some(std::mem::replace(size, *size + tokens(message))));
     let places = messages.iter().zip(sizes).enumerate();
     places
@@ -55,13 +55,13 @@ pub fn fit(messages: &[Message], max_tokens: usize, own: usize) -> Cow<'_, [Mess
     }
 
     let first = usize::from(own > 0 && shown.first().is_some_and(is_summary));
-    let seams = seams(&shown[first..]);
-    let mut earlier = seams.iter().filter(|(index, _)| first + index <= own);
-    let seam = earlier
+    let cut_points = cut_points(&shown[first..]);
+    let mut earlier = cut_points.iter().filter(|(index, _)| first + index <= own);
+    let cut_point = earlier
         .clone()
         .find(|(_, before)| total - before + size(&[left_out(own)]) <= max_tokens)
         .or(earlier.next_back());
-    if let Some(&(count @ 1.., _)) = seam {
+    if let Some(&(count @ 1.., _)) = cut_point {
         shown.splice(first..first + count, [left_out(count)]);
     }
 

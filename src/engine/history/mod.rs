@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-pub use fit::{fit, is_summary, left_out, seams, size};
+pub use fit::{cut_points, fit, is_summary, left_out, size};
 use pinchbot_base::{
     provenance::{Provenance, Source, addresses_in},
     scope::SessionKey,
@@ -66,7 +66,7 @@ impl History {
             is_saved_as_exposed: is_exposed,
             has_stale_end: false,
         };
-        // No guard applies in a room, which is spared the query.
+        // Provenance matters only in private, so a room skips the query.
         if session.is_private() && !history.messages.is_empty() {
             for (position, provenance) in db.provenance(session, positions.history_from).await? {
                 let index = history.index(position);
@@ -154,7 +154,7 @@ impl History {
 
     pub fn push_from(&mut self, message: Message, mut provenance: Provenance) {
         if !provenance.links.is_empty() {
-            // Or a search could hand a made-up address back as a link.
+            // Addresses that the model wrote are dropped. Otherwise a search could hand a made-up one back as a link.
             let written = self.addresses_written();
             provenance.links.values_mut().for_each(|links| links.retain(|link| !written.contains(link)));
         }

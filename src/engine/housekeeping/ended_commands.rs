@@ -25,7 +25,7 @@ async fn report_end(app: &Arc<App>, Ended { owner, text, .. }: Ended) -> Result<
     let session = SessionKey(owner);
     let mut change = app.change().await?;
     if let Some(origin) = change.db.last_heard(&session).await?.map(|last| last.origin(&session)) {
-        // Whoever spoke last in a room need not be who asked.
+        // In a room the turn gets no owner's rights, since whoever spoke last need not be who asked.
         let from_owner = origin.scope == Scope::Private;
         let hops = change.db.internal_turns_in_a_row(&session).await?;
         if hops < MAX_HOPS {

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Takes up what an earlier run left, then what other processes add, and deletes what has expired.
-pub async fn keep_house(app: Arc<App>) {
+pub async fn run_housekeeping(app: Arc<App>) {
     tokio::join!(
         other_processes::follow_other_processes(&app,),
         damage::set_damaged_rows_aside(&app,),
@@ -38,7 +38,7 @@ async fn index_notes(app: &App) {
 }
 
 async fn prune_hourly(app: &Arc<App>) {
-    // Not at once, so that start-up does not wait for it.
+    // The first pass is delayed, so that it does not slow the start.
     sleep(Duration::from_secs(5)).await;
     loop {
         // A platform may repeat a message for a day, and only its row shows that it is a repeat.
@@ -63,7 +63,7 @@ async fn prune_database(app: &App, before: DateTime<Utc>) -> Result<()> {
 
 async fn prune_files(app: &Arc<App>, before: DateTime<Utc>) -> Result<()> {
     let unsent_since = app.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
-    // The owner gets time to move what they had kept there.
+    // After an upgrade the owner gets time to move what they had kept in `received/`.
     let keeps_received = app.store.was_upgraded_since(before).await?;
     let expiry = Expiry { before: before.into(), keeps_received };
     let app = app.clone();

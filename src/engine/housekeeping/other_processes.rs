@@ -42,7 +42,7 @@ async fn notice_writes(app: &Arc<App>, seen: &mut Option<i64>) -> Result<()> {
     Ok(())
 }
 
-/// What a node had when it died, or had no time to tell of.
+/// Finds work that a node had when it died, or had no time to announce.
 async fn take_up_unclaimed(app: &Arc<App>) -> Result<()> {
     app.queues.schedule_changed.notify_one();
     let mut sessions = app.store.read().await.sessions_with_work().await?;

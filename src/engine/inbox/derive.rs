@@ -33,7 +33,7 @@ impl Intake {
         Ok(envelope)
     }
 
-    /// `None` unless it is to a message of ours.
+    /// `None` unless the reaction is to a message that the bot sent.
     async fn reaction(&self, change: &mut Change<'_>, mut envelope: Envelope) -> Result<Option<Envelope>> {
         let trusted = &mut envelope.trusted;
         let Some(target) = &mut trusted.reply_to else { return Ok(None) };
@@ -53,20 +53,23 @@ fn press(mut envelope: Envelope, data: &str) -> Option<Envelope> {
     let Envelope { trusted, content } = &mut envelope;
     trusted.form = Form::Press;
     trusted.mentioned = true;
-    // A button may date from the program that had the token before.
+    // Data that cannot be read counts as a choice, since the button may be from a program that had this token before.
     match Pressed::read(data).unwrap_or(Pressed::Choice(data)) {
         Pressed::Approval { .. } => return None,
         Pressed::Model(name) => {
             content.command = Some(Command { name: "model".into(), arguments: Untrusted::new(name) })
         }
         Pressed::Choice(choice) => {
-            let label = content.text.as_typed();
-            content.text = Untrusted::new(match label {
-                "" => choice.to_owned(),
-                _ if label.starts_with(choice) => label.to_owned(),
-                _ => format!("{label} ({choice})"),
-            });
+            content.text = Untrusted::new(words_for(content.text.as_typed(), choice));
         }
     }
     Some(envelope)
+}
+
+/// What the model is told of a press: the button's label, and its value where that says more.
+fn words_for(label: &str, choice: &str) -> String {
+    if label.is_empty() {
+        return choice.to_owned();
+    }
+    if label.starts_with(choice) { label.to_owned() } else { format!("{label} ({choice})") }
 }

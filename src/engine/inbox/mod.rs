@@ -29,7 +29,7 @@ use crate::{
     gate::{self, Gate},
 };
 
-/// For an event that fails alone, while the database works.
+/// How often an event is tried that fails while the database works.
 const MAX_TRIES: usize = 3;
 
 /// The inbox of one account.
@@ -44,7 +44,7 @@ impl Inbox for Intake {
         if (batch.events.is_empty() && batch.cursors.is_empty()) || self.try_store(&batch).await {
             return;
         }
-        // One at a time, so that whatever is to blame holds up nothing else.
+        // The batch has failed. Its events are stored one at a time, so that the one at fault holds up no other.
         for event in batch.events {
             self.store_or_skip(event).await;
         }

@@ -13,7 +13,7 @@ use crate::{
     outbox::{self, advise_on_hearing},
 };
 
-/// Of each kind, for each account. More would let strangers flood the owner's chat.
+/// The most open requests of one kind on one account. More would let strangers flood the owner's chat.
 const MAX_OPEN_REQUESTS: usize = 10;
 
 pub(super) async fn claim(gate: &Gate<'_>, change: &mut Change<'_>, envelope: &Envelope) -> Result<()> {
@@ -32,7 +32,7 @@ pub(super) async fn claim(gate: &Gate<'_>, change: &mut Change<'_>, envelope: &E
     .await?;
     let account = gate.account.clone();
     change.afterwards(move |app| commands::publish_menu(app, &account));
-    // Until now there was no one to ask.
+    // Earlier requests had no owner to go to, so they are sent now.
     for waiting in change.db.open_approvals().await? {
         if waiting.account == gate.account.name && waiting.request.subject().is_some() {
             outbox::say(change, gate.account, address, approvals::question(language, &waiting)).await?;

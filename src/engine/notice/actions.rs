@@ -55,18 +55,18 @@ notices! {
 impl Language {
     pub(super) fn ask_about_action(self, action: &PendingAction, room: Option<&str>, code: &str) -> String {
         let (question, exactly) = match action {
-            PendingAction::Command { order, .. } => {
-                let arguments = order.arguments();
+            PendingAction::Command { command, .. } => {
+                let arguments = command.arguments();
                 let folder = arguments.workdir.iter().map(|folder| format!("cd {folder:?}\n"));
                 let variables =
                     arguments.env.iter().flatten().map(|(name, value)| format!("export {name}={value:?}\n"));
-                let question = match room {
-                    _ if order.is_unconfined() => self.ask_to_run_unconfined(),
-                    Some(room) => self.ask_to_run_for(room),
-                    None => self.ask_to_run(),
+                let question = if command.is_unconfined() {
+                    self.ask_to_run_unconfined()
+                } else {
+                    room.map_or_else(|| self.ask_to_run(), |room| self.ask_to_run_for(room))
                 };
                 let input = (arguments.background == Some(true)).then(|| self.takes_input());
-                let network = (order.asks_for_network() && room.is_none()).then(|| self.needs_network());
+                let network = (command.asks_for_network() && room.is_none()).then(|| self.needs_network());
                 let question = [question].into_iter().chain(input).chain(network).collect::<Vec<_>>().join(" ");
                 (question, folder.chain(variables).collect::<String>() + &arguments.command)
             }
@@ -98,7 +98,7 @@ impl Language {
     pub fn action(self, action: &PendingAction) -> String {
         let brief = |text: &str| escape(&text::clip(&visible(text).replace('\n', " "), 60));
         match action {
-            PendingAction::Command { order, .. } => brief(&order.arguments().command),
+            PendingAction::Command { command, .. } => brief(&command.arguments().command),
             PendingAction::OnNode(call) => brief(&format!("{}: {}", call.node, call.command)),
             PendingAction::Visit { host: name, .. } | PendingAction::McpCall { name, .. } => brief(name),
             PendingAction::JobChange { .. } => self.pick("a change to the jobs", "对定时任务的修改").into(),

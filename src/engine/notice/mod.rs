@@ -31,6 +31,7 @@ use serde::Deserialize;
 
 pub use self::{marks::Marked, media::Unread};
 
+// The language of the notices. A doc comment here would enter the list of settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[schemars(extend("aliases" = ["en-US", "en-GB", "English", "zh-CN", "zh-Hans", "zh_CN", "Chinese", "中文"]))]
 pub enum Language {

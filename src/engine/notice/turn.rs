@@ -39,7 +39,7 @@ notices! {
     job_paused(id: i64, failures: usize, why: &str) =
         "I have paused job {id}, which failed {failures} times in a row: {why}. `pinchbot cron update {id} --enabled true` resumes it.",
         "任务 {id} 连续失败 {failures} 次，已暂停：{why}。运行 `pinchbot cron update {id} --enabled true` 可以恢复。";
-    beat_failed(why: &str) = "A heartbeat failed, so I'll try less often until one works. {why}", "一次心跳失败了，恢复之前我会降低频率。{why}";
+    heartbeat_failed(why: &str) = "A heartbeat failed, so I'll try less often until one works. {why}", "一次心跳失败了，恢复之前我会降低频率。{why}";
     timed_out() = "It ran out of time.", "已超时。";
     nothing_to_compact() = "There is nothing to compact yet.", "还没有可压缩的内容。";
     not_compacted() = "I couldn't get a summary, so the conversation is as it was.", "没能生成摘要，对话保持原样。";

@@ -13,12 +13,12 @@ use crate::{
     app::{App, Change},
 };
 
-/// After that, a platform has given up on a menu command by itself.
+/// A platform gives up on a menu command by itself after this long.
 const MAX_WAIT: Duration = Duration::from_secs(15 * 60);
 
 /// The message's id, or the reason for refusing it. `None` if the part still waits after `patience`.
-pub async fn receipt(app: &App, id: i64, patience: Duration) -> Result<Option<Result<MessageId, String>>> {
-    let deadline = Instant::now() + patience;
+pub async fn receipt(app: &App, id: i64, timeout: Duration) -> Result<Option<Result<MessageId, String>>> {
+    let deadline = Instant::now() + timeout;
     loop {
         let delivery = app.queues.delivered.notified();
         let receipt = app.store.read().await.receipt(id).await?;

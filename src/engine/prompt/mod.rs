@@ -83,7 +83,8 @@ impl Prompt {
     }
 
     pub fn fingerprint(&self) -> i64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one((&self.system, &self.tools)).cast_signed()
+        let tools: Vec<_> = self.tools.iter().map(|it| (&it.name, &it.description, it.parameters.as_str())).collect();
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((&self.system, tools)).cast_signed()
     }
 
     fn add_sections(&mut self, sections: Vec<(&str, Option<String>)>) {

@@ -14,7 +14,7 @@ use super::checklist::has_tasks;
 use crate::{app::App, edits, sessions};
 
 pub async fn boot(app: &Arc<App>) -> Result<()> {
-    // The first node keeps it, so one that merely joins is no start.
+    // The first node keeps this claim, so a node that joins later does not run BOOT.md again.
     let Some(claim) = app.store.claim("boot").await? else { return Ok(()) };
     std::mem::forget(claim);
     if !app.config.settings.hooks.runs_boot_file() {

@@ -21,7 +21,7 @@ use crate::{
     startup::Role,
 };
 
-/// So that a crowd of jobs does not keep messages from the database for long.
+/// A transaction fires only so many jobs, so that new messages do not wait long for the database.
 const JOBS_IN_A_TRANSACTION: i64 = 25;
 /// The bot and the terminal chat may both be running. For this long a job is left to the one that serves its chat.
 const HEAD_START: TimeDelta = TimeDelta::seconds(1);
@@ -92,7 +92,7 @@ async fn pause_next_job(app: &Arc<App>, now: DateTime<Utc>, passed: PassedOver, 
     change.commit().await
 }
 
-/// One from `pinchbot cron` has no chat of its own, and is the bot's.
+/// Whether this process is to run the job. One from `pinchbot cron` has no chat of its own, so the bot runs it.
 fn serves(app: &App, job: &Job, role: Role) -> bool {
     let account = &job.plan.origin.account;
     app.served(account).is_some() || (role == Role::Bot && AccountKind::of(account) == AccountKind::CommandLine)

@@ -1,4 +1,4 @@
-//! Heartbeats. A beat is a turn in a session of its own, so a quiet one leaves no trace in the chat's.
+//! Heartbeats. A heartbeat is a turn in a session of its own, so a quiet one leaves no trace in the chat's.
 
 use std::{path::Path, sync::Arc};
 
@@ -24,17 +24,17 @@ const LIST: &str = "HEARTBEAT.md";
 const MAX_BACKOFF: TimeDelta = TimeDelta::hours(12);
 
 /// Returns when to look again.
-pub(super) async fn beat_if_due(
+pub(super) async fn heartbeat_if_due(
     app: &Arc<App>,
     agent: &Arc<Agent>,
     now: DateTime<Utc>,
 ) -> Result<Option<DateTime<Utc>>> {
     let Some(settings) = agent.heartbeat.as_ref().filter(|it| !it.every().is_zero()) else { return Ok(None) };
     let every = settings.every().delta();
-    let last = app.store.read().await.last_beat(&agent.id).await?;
+    let last = app.store.read().await.last_heartbeat(&agent.id).await?;
     if let Some((last, failures)) = last {
         let backed_off = every.checked_mul(1 << failures.min(16)).unwrap_or(every).min(MAX_BACKOFF).max(every);
-        // A clock that has been set back must not hold the beats off.
+        // A clock that has been set back must not hold the heartbeats off.
         let due = (last.min(now) + backed_off).max(now);
         let due = settings.active_hours.as_ref().map_or(due, |hours| hours.next_active(due, agent.zone()));
         if due > now && last <= now {
@@ -43,18 +43,18 @@ pub(super) async fn beat_if_due(
     }
     let mut change = app.change().await?;
     // Another node may have got here first.
-    if change.db.last_beat(&agent.id).await?.map(|(at, _)| at) != last.map(|(at, _)| at) {
+    if change.db.last_heartbeat(&agent.id).await?.map(|(at, _)| at) != last.map(|(at, _)| at) {
         return change.commit().await.map(|()| Some(now));
     }
-    change.db.note_beat(&agent.id, now).await?;
+    change.db.note_heartbeat(&agent.id, now).await?;
     if last.is_some_and(|(last, _)| last <= now) {
-        beat(&mut change, agent, settings).await?;
+        queue_heartbeat(&mut change, agent, settings).await?;
     }
     change.commit().await?;
     Ok(Some(now + every))
 }
 
-async fn beat(change: &mut Change<'_>, agent: &Arc<Agent>, settings: &Heartbeat) -> Result<()> {
+async fn queue_heartbeat(change: &mut Change<'_>, agent: &Arc<Agent>, settings: &Heartbeat) -> Result<()> {
     let grants = change.db.grants().await?;
     let Some(origin) = target(change, agent, settings, &grants).await? else { return Ok(()) };
     let list = match agent.workspace.files(&origin.scope).read_text(Path::new(LIST)) {
@@ -70,7 +70,7 @@ async fn beat(change: &mut Change<'_>, agent: &Arc<Agent>, settings: &Heartbeat)
         return Ok(());
     }
     let once = Preferences { model: settings.model.clone(), ..Preferences::default() };
-    let background = Some(BackgroundRun::Beat(origin.session.clone()));
+    let background = Some(BackgroundRun::Heartbeat(origin.session.clone()));
     let is_exposed = edits::is_marked(change, agent, Path::new(LIST)).await?;
     let ticket = Ticket { background, once, is_exposed, ..origin.ticket(Task::Internal(InternalMessage::Begin)) };
     let max = change.app.config.settings.limits.room_memory_chars;
@@ -112,7 +112,7 @@ pub(super) async fn target(
     Ok(found.map(|(account, owner)| Origin::of_owner(&agent.id, &account.name, owner)))
 }
 
-/// A beat in a room is no one's but the room's: guests can write its list, so it has no owner's rights.
+/// A heartbeat in a room is no one's but the room's: guests can write its list, so it has no owner's rights.
 async fn named_chat(
     change: &mut Change<'_>,
     agent: &Arc<Agent>,

@@ -66,7 +66,7 @@ pub struct JobRequest {
     pub is_from_model: bool,
 }
 
-/// Models fill in blanks for what they do not mean to give.
+/// A blank value counts as absent, since models fill in blanks for what they do not mean to give.
 fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().map(str::trim).filter(|value| !value.is_empty())
 }
@@ -178,7 +178,7 @@ impl<'a> Jobs<'a> {
         let plan = &mut job.plan;
         let wish = request.wish();
         let payload = request.payload(self.change.app, agent, Some(&plan.payload))?;
-        // Or private words could be put where a room will hear them.
+        // Otherwise the private chat could put private words into a job that a room will hear.
         let changes_words = payload != plan.payload || request.name().is_some();
         ensure!(
             !changes_words || self.asker.scope == plan.origin.scope,
@@ -219,7 +219,7 @@ impl<'a> Jobs<'a> {
         self.change.db.remove_job(id).await
     }
 
-    /// Once, now, beside its schedule.
+    /// Runs the job once now, and leaves its schedule as it is.
     pub async fn run(&mut self, id: i64, now: DateTime<Utc>) -> Result<()> {
         ensure!(self.asker.from_owner, "only the owner can run a job out of turn");
         let job = self.get_to_change(id).await?;
@@ -242,7 +242,7 @@ impl<'a> Jobs<'a> {
         Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
     }
 
-    /// Those that are listed, and one more if there is one.
+    /// The jobs that the asker may see. Past the limit of a list there is one more, which shows that the list is cut.
     pub async fn visible(&mut self) -> Result<Vec<Job>> {
         let [first, last] = match self.asker.scope {
             Scope::Private => SessionKey::bounds_of(&self.asker.agent),

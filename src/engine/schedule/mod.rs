@@ -26,10 +26,10 @@ use tokio::time::sleep;
 use crate::{agent::Agent, app::App, startup::Role};
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.
-const MAX_NAP: Duration = Duration::from_secs(60);
+const MAX_SLEEP: Duration = Duration::from_secs(60);
 
 /// Only the bot has a heartbeat. The terminal chat keeps jobs going too, since it may be all that runs.
-pub async fn keep_schedule(app: Arc<App>, role: Role) {
+pub async fn run_scheduler(app: Arc<App>, role: Role) {
     // The clock may have been put back while nothing ran, so the first round allows for that too.
     let mut last_seen = DateTime::<Utc>::MAX_UTC;
     loop {
@@ -37,13 +37,13 @@ pub async fn keep_schedule(app: Arc<App>, role: Role) {
         if now < std::mem::replace(&mut last_seen, now) {
             _ = app.wait_out("allow for a change of the clock", || correction::correct_due_times(&app, now)).await;
         }
-        let nap = match app.wait_out("run the schedule", || tick(&app, Utc::now(), role)).await {
-            Ok(next) => next.map(|next| (next - Utc::now()).to_std().unwrap_or_default().min(MAX_NAP)),
-            Err(_) => Some(MAX_NAP),
+        let pause = match app.wait_out("run the schedule", || tick(&app, Utc::now(), role)).await {
+            Ok(next) => next.map(|next| (next - Utc::now()).to_std().unwrap_or_default().min(MAX_SLEEP)),
+            Err(_) => Some(MAX_SLEEP),
         };
         tokio::select! {
             () = app.queues.schedule_changed.notified() => {}
-            () = sleep(nap.unwrap_or_default()), if nap.is_some() => {}
+            () = sleep(pause.unwrap_or_default()), if pause.is_some() => {}
         }
     }
 }
@@ -56,25 +56,25 @@ async fn tick(app: &Arc<App>, now: DateTime<Utc>, role: Role) -> Result<Option<D
     }
     if role == Role::Bot {
         for agent in &app.agents {
-            times.extend(beat_or_skip(app, agent, now).await?);
+            times.extend(heartbeat_or_skip(app, agent, now).await?);
         }
     }
     Ok(times.into_iter().min())
 }
 
-/// A beat that cannot be begun is left out, and the next is its retry.
-async fn beat_or_skip(app: &Arc<App>, agent: &Arc<Agent>, now: DateTime<Utc>) -> Result<Option<DateTime<Utc>>> {
-    if let Ok(next) = app.wait_out("begin a heartbeat", || heartbeats::beat_if_due(app, agent, now)).await {
+/// A heartbeat that cannot be started is skipped. The next one serves as its retry.
+async fn heartbeat_or_skip(app: &Arc<App>, agent: &Arc<Agent>, now: DateTime<Utc>) -> Result<Option<DateTime<Utc>>> {
+    if let Ok(next) = app.wait_out("begin a heartbeat", || heartbeats::heartbeat_if_due(app, agent, now)).await {
         return Ok(next);
     }
     let mut tx = app.store.begin().await?;
-    tx.note_beat(&agent.id, now).await?;
-    tx.commit().await.map(|()| Some(now + MAX_NAP))
+    tx.note_heartbeat(&agent.id, now).await?;
+    tx.commit().await.map(|()| Some(now + MAX_SLEEP))
 }
 
 pub async fn sleep_until(time: Option<DateTime<Utc>>) {
     let Some(time) = time else { return std::future::pending().await };
     while let Ok(left) = (time - Utc::now()).to_std() {
-        sleep(left.min(MAX_NAP)).await;
+        sleep(left.min(MAX_SLEEP)).await;
     }
 }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::{boot, correction, firing, heartbeats, tick, *};
 use crate::{account::TERMINAL, job_runs, testing};
 
-const NO_BEATS: &str = "every: '0m'";
+const NO_HEARTBEATS: &str = "every: '0m'";
 
 fn home(heartbeat: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -79,7 +79,7 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
         ("Asia/Kathmandu", "0 9"),
         ("UTC", "0 12"),
     ];
-    let home = home(NO_BEATS);
+    let home = home(NO_HEARTBEATS);
     let mut random = fastrand::Rng::with_seed(2027);
     let mut now = at("01-01T00:00") - TimeDelta::days(2);
     let mut app = start(&home).await;
@@ -119,7 +119,7 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
 
 #[tokio::test]
 async fn after_downtime_a_job_runs_once_late_and_then_on_time() {
-    let home = home(NO_BEATS);
+    let home = home(NO_HEARTBEATS);
     add(&start(&home).await, "0 7 * * *", "UTC", at("01-04T06:55")).await;
     let starts =
         [("01-04T07:10", 1, "01-05T07:00"), ("01-04T15:00", 0, "01-05T07:00"), ("01-09T08:00", 1, "01-10T07:00")];
@@ -132,7 +132,7 @@ async fn after_downtime_a_job_runs_once_late_and_then_on_time() {
 
 #[tokio::test]
 async fn reminders_do_not_pile_up_while_they_cannot_be_sent() {
-    let home = home(NO_BEATS);
+    let home = home(NO_HEARTBEATS);
     let app = start(&home).await;
     let mut now = at("01-04T00:00");
     add(&app, "0 * * * *", "UTC", now).await;
@@ -146,7 +146,7 @@ async fn reminders_do_not_pile_up_while_they_cannot_be_sent() {
 
 #[tokio::test]
 async fn a_job_is_left_for_a_moment_to_the_process_that_serves_its_chat() {
-    let home = home(NO_BEATS);
+    let home = home(NO_HEARTBEATS);
     let app = start(&home).await;
     let due = at("01-04T07:00");
     for _ in 0..30 {
@@ -160,7 +160,7 @@ async fn a_job_is_left_for_a_moment_to_the_process_that_serves_its_chat() {
 
 #[tokio::test]
 async fn skipped_runs_between_failures_do_not_save_a_job_from_being_paused() {
-    let home = home(NO_BEATS);
+    let home = home(NO_HEARTBEATS);
     let app = start(&home).await;
     let mut now = at("01-04T00:00");
     let job = add(&app, "0 * * * *", "UTC", now).await;
@@ -179,7 +179,7 @@ async fn skipped_runs_between_failures_do_not_save_a_job_from_being_paused() {
 
 /// A job is made on a clock that is eight hours ahead. Returns its next two times once that is put right.
 async fn times_after_a_correction(request: JobRequest) -> [TimeDelta; 2] {
-    let home = home(NO_BEATS);
+    let home = home(NO_HEARTBEATS);
     let app = start(&home).await;
     // Jobs are saved by the real clock, so that is the one that is ahead.
     let ahead = Utc::now().trunc_subsecs(0);
@@ -253,7 +253,7 @@ async fn start_on_telegram(home: &TempDir) -> Arc<App> {
 }
 
 #[tokio::test]
-async fn a_beat_goes_to_the_one_of_the_owners_accounts_that_is_named() {
+async fn a_heartbeat_goes_to_the_one_of_the_owners_accounts_that_is_named() {
     let home = home("target: 'telegram', to: 2");
     let app = start_on_telegram(&home).await;
     let agent = &app.agents[0];
@@ -264,8 +264,8 @@ async fn a_beat_goes_to_the_one_of_the_owners_accounts_that_is_named() {
     assert_eq!(origin.recipient(), Recipient::Person(UserId::new(2)));
 }
 
-/// The hours, in the owner's zone, at which a day's beats were due to ask the model.
-async fn beats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
+/// The hours, in the owner's zone, at which a day's heartbeats were due to ask the model.
+async fn heartbeats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
     let home = home(&format!("target: 'telegram', {settings}"));
     let app = start_on_telegram(&home).await;
     list.iter().for_each(|list| fs::write(home.path().join("workspace/HEARTBEAT.md"), list).unwrap());
@@ -286,13 +286,13 @@ async fn beats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
 
 #[tokio::test]
 async fn a_new_install_left_for_a_day_asks_no_model() {
-    assert_eq!(beats_in_a_day("", None).await, [0; 0]);
-    assert_eq!(beats_in_a_day("every: '6h'", Some("- Is the greenhouse warm?")).await, [6, 12, 18, 0]);
-    assert_eq!(beats_in_a_day("every: '0m'", Some("- Is the greenhouse warm?")).await, [0; 0]);
+    assert_eq!(heartbeats_in_a_day("", None).await, [0; 0]);
+    assert_eq!(heartbeats_in_a_day("every: '6h'", Some("- Is the greenhouse warm?")).await, [6, 12, 18, 0]);
+    assert_eq!(heartbeats_in_a_day("every: '0m'", Some("- Is the greenhouse warm?")).await, [0; 0]);
 }
 
 #[tokio::test]
-async fn beats_keep_to_active_hours_across_midnight() {
+async fn heartbeats_keep_to_active_hours_across_midnight() {
     let settings = "every: '2h', activeHours: { start: '21:00', end: '03:00' }";
-    assert_eq!(beats_in_a_day(settings, Some("- Is the greenhouse warm?")).await, [2, 21, 23]);
+    assert_eq!(heartbeats_in_a_day(settings, Some("- Is the greenhouse warm?")).await, [2, 21, 23]);
 }

@@ -30,7 +30,7 @@ pub fn describe_subagents(running: &[(SessionKey, Waiting)]) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-/// With those that they have started. Returns whether there were any.
+/// Stops the chosen subagents, and those that they have started. Returns whether there were any.
 pub async fn stop_subagents(
     change: &mut Change<'_>,
     session: &SessionKey,
@@ -62,7 +62,8 @@ pub async fn steer_subagent(
     Ok(!chosen.is_empty())
 }
 
-/// By number, label or key, or `all`. With `only`, just those that that guest's message started.
+/// The subagents that `target` names: a number, a label, a key or `all`. With `only`, just those that that guest's
+/// message started.
 async fn chosen(
     change: &mut Change<'_>,
     session: &SessionKey,

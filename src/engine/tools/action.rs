@@ -18,7 +18,7 @@ pub async fn carry_out(action: PendingAction, context: &ToolContext<'_>) -> Resu
 
     contained(async {
         match action {
-            PendingAction::Command { order, .. } => exec::carry_out(context, order).await,
+            PendingAction::Command { command, .. } => exec::carry_out(context, command).await,
             PendingAction::McpCall { name, arguments } => Ok(mcp_tools::carry_out(context, &name, arguments).await),
             PendingAction::JobChange { call, .. } => cron::carry_out(context, &call).await,
             PendingAction::OnNode(arguments) => exec::on_node(context, &arguments).await,

@@ -35,7 +35,7 @@ pub fn confinement(context: &ToolContext<'_>) -> Result<Confinement> {
     confinement.hidden.extend(config.settings.nodes.identity_files().map(PathBuf::from));
     let workspaces = context.all_workspaces();
     confinement.hidden.extend(workspaces.filter(|root| *root != confinement.folder));
-    if !is_room && !agent.is_anothers() {
+    if !is_room && !agent.has_own_owner() {
         let variables = skills.iter().flat_map(|skill| &skill.variables);
         confinement.variables.extend(variables.map(|(name, value)| (name.clone(), value.expose_secret().to_owned())));
     }
@@ -70,7 +70,7 @@ pub fn protect_tasks(agent: &Agent, confinement: &mut Confinement) {
 fn skill_folders(agent: &Agent) -> Vec<PathBuf> {
     let mut folders = Vec::from(["skills", ".agents"].map(PathBuf::from));
     for folder in &folders {
-        // Or a file would stand in for it while the command runs, and no skill could be added.
+        // The sandbox puts a file in the place of a missing path, which would keep a skill from being added meanwhile.
         _ = fs::create_dir(agent.workspace.root().join(folder));
     }
     folders.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));

@@ -94,7 +94,7 @@ pub async fn run(context: &ToolContext<'_>, mut arguments: Arguments) -> Result<
     let agent = &context.turn.agent;
     let is_elevated = context.take_elevation().await?;
     let grants = context.grants().await?;
-    // The model cannot ask for it, so neither can a page that it has read.
+    // Only `/elevated` sets this. The model cannot ask for it, so neither can a page that it has read.
     arguments.elevated = Some(is_elevated);
 
     let always = if context.origin.scope == Scope::Private { grants.programs(&agent.id) } else { Vec::new() };
@@ -105,11 +105,11 @@ pub async fn run(context: &ToolContext<'_>, mut arguments: Arguments) -> Result<
             run_unasked_and_exposed(context, confinement, command, &grants).await
         }
         Decision::Run(command) => execute(context, &confinement, command).await,
-        Decision::Ask { order: command, .. } if command.is_unconfined() && agent.is_anothers() => {
+        Decision::Ask { order: command, .. } if command.is_unconfined() && agent.has_own_owner() => {
             bail!("this machine has no sandbox, and only the bot's owner may run commands without one")
         }
         Decision::Ask { order: command, may_remember } => {
-            Ok(Output::Needs(PendingAction::Command { order: command, program: may_remember }))
+            Ok(Output::Needs(PendingAction::Command { command, program: may_remember }))
         }
         Decision::Refuse(why) => bail!(why),
     }
@@ -131,7 +131,7 @@ async fn run_unasked_and_exposed(
         return execute(context, &confinement, command).await;
     };
     if command.asks_for_network() {
-        return Ok(Output::Needs(PendingAction::Command { order: command, program: Some(program) }));
+        return Ok(Output::Needs(PendingAction::Command { command, program: Some(program) }));
     }
     confinement.network = false;
     let mut output = execute(context, &confinement, command).await?;

@@ -13,7 +13,7 @@ use crate::{
     tool_policy::{Group, Reach},
 };
 
-/// Where the config sets no limit.
+/// How long a subagent may run where the config sets no limit.
 const MAX_RUN_SECONDS: u32 = 24 * 60 * 60;
 const MAX_LABEL_LENGTH: usize = 40;
 
@@ -100,7 +100,7 @@ pub async fn spawn(context: &ToolContext<'_>, spawn: Spawn) -> Result<String> {
     let wanted = given(spawn.agent_id).unwrap_or_else(|| parent.agent.clone());
     let agent = context.sessions().helpers().into_iter().find(|agent| agent.id.eq_ignore_ascii_case(&wanted));
     let agent = agent.context("no such agent can be given a task from here")?;
-    // Or a guest could get round the model that was chosen for their room.
+    // Only the owner chooses the model. Otherwise a guest could get round the one that was set for their room.
     let chosen = |field| given(field).filter(|_| parent.from_owner);
     let model = chosen(spawn.model).map(|name| context.models.choose(agent, &name, true)).transpose()?;
     let think = chosen(spawn.thinking).map(|level| level.parse()).transpose()?;

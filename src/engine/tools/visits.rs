@@ -10,7 +10,7 @@ use url::Url;
 use super::Inputs;
 
 const MAX_LINKS_FROM_A_SITE: u32 = 5;
-/// One attacker can have many sites.
+/// All sites together have a limit too, since one attacker can have many.
 const MAX_LINKS: u32 = 20;
 /// Each part of a long page is a request, which its site can count. The longest page has eight.
 const MAX_FREE_PARTS: u32 = 8;
@@ -80,7 +80,7 @@ impl Visits {
         self.state().allowed_hosts.contains(host)
     }
 
-    /// So that the same question does not come again at the next step.
+    /// Records the owner's yes, so that the same question does not come again at the next step.
     pub(super) fn note_yes(&self, reason: VisitReason, host: &str) {
         match reason {
             VisitReason::MadeUp => {}

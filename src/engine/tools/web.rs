@@ -205,7 +205,7 @@ async fn open_page(context: &ToolContext<'_>, call: &ToolCall, url: &Url, suppli
 
 async fn visit(context: &ToolContext<'_>, call: &ToolCall, supplier: &str) -> Result<Output> {
     match read_page(context, call, supplier).await {
-        // It may quote the site.
+        // The error may quote the site, so it counts as outside text.
         Err(error) if !error.is::<fetch::Unread>() => {
             Ok(Output::written_by(Source::Outside, format!("Error: {error:#}")))
         }

@@ -21,7 +21,8 @@ use crate::{
 pub(super) async fn answer(turn: &mut Turn, completion: Completion) -> Result<(), Halt> {
     let mut reply = reply::parse(&completion.assistant.text);
     turn.history.push(Message::Assistant(completion.assistant));
-    let max_ack_chars = turn.context.agent.heartbeat.as_ref().filter(|_| turn.is_beat()).map(Heartbeat::ack_max_chars);
+    let max_ack_chars =
+        turn.context.agent.heartbeat.as_ref().filter(|_| turn.is_heartbeat()).map(Heartbeat::ack_max_chars);
     if reply.token.is_some() && max_ack_chars.is_some_and(|max| reply.text.chars().count() <= max) {
         return ending::end(turn, MessageStatus::HeldBack, None).await;
     }
@@ -64,7 +65,7 @@ pub(super) async fn answer_without_model(turn: &mut Turn) -> Result<(), Halt> {
     ending::end(turn, MessageStatus::Answered, Some(text.into())).await
 }
 
-/// What is not enclosed adds a paragraph.
+/// Attaches the files that the answer names. For a link, or a file that fails, it adds a paragraph.
 async fn enclose(turn: &Turn, reply: &Reply, paragraphs: &mut Vec<String>) -> Vec<Body> {
     let mut files = Vec::new();
     for (written, index) in reply.media.iter().zip(0..) {

@@ -11,9 +11,9 @@ use pinchbot_store::{Approval, Hold, PendingAction, Request};
 use super::{Halt, Turn, saving, tool_results};
 use crate::{approvals, outbox};
 
-/// The owner must read all of it.
+/// The owner must read the whole of a question, so it has a limit.
 const MAX_QUESTION_LENGTH: usize = 32 * 1024;
-/// Or a room could bury its owner in questions.
+/// Without a limit, a room could bury the owner in questions.
 const MAX_OPEN_FOR_A_ROOM: usize = 5;
 
 pub(super) async fn ask_about(turn: &mut Turn, call: &ToolCall, action: PendingAction) -> Result<(), Halt> {

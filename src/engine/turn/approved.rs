@@ -57,7 +57,8 @@ pub(super) async fn take_late_answer(turn: &mut Turn, code: &str) -> Result<bool
     let (result, provenance) =
         tool_results::unpack(turn, output.unwrap_or_else(|error| Output::Text(format!("Error: {error:#}"))));
     turn.late_result = provenance;
-    turn.lead.envelope.content.text = Untrusted::new(format!("{what}\n{}", tool_results::presentable(turn, &result)));
+    turn.lead.envelope.content.text =
+        Untrusted::new(format!("{what}\n{}", tool_results::scrub_and_clip(turn, &result)));
     Ok(true)
 }
 

@@ -21,17 +21,17 @@ use crate::{
 
 /// An album's pieces arrive as messages of their own, and nothing marks the last.
 const ALBUM_PAUSE: Duration = Duration::from_millis(800);
-/// The latest messages, among which its pieces are looked for.
-pub(super) const AROUND_AN_ALBUM: usize = 100;
+/// An album's pieces are looked for among this many of the latest messages.
+pub(super) const ALBUM_SEARCH_RANGE: usize = 100;
 const MAX_FILES: usize = 20;
-const SIDE_BY_SIDE: usize = 2;
+const MAX_PARALLEL_FILES: usize = 2;
 
 #[derive(Default)]
-pub(super) struct Enclosures {
+pub(super) struct Attachments {
     /// By inbox row.
     pub blocks: HashMap<i64, Vec<String>>,
     pub pictures: Vec<Picture>,
-    /// There is something for a model to take in.
+    /// At least one file could be read.
     pub are_perceived: bool,
     /// What people are told of the files that could not be read, and whether each is at least kept for the tools.
     pub refusals: Vec<(String, bool)>,
@@ -46,12 +46,12 @@ struct File<'a> {
     index: usize,
     attachment: &'a Attachment,
     is_quoted: bool,
-    maker: Maker,
+    author: FileAuthor,
 }
 
 /// Who made a file, as far as its message tells.
 #[derive(Clone, Copy, PartialEq)]
-enum Maker {
+enum FileAuthor {
     /// It is the sender's own voice note.
     Sender,
     /// The bot sent it, so the model may have written it.
@@ -59,7 +59,7 @@ enum Maker {
     Unknown,
 }
 
-impl Maker {
+impl FileAuthor {
     fn provenance(self, text: &str) -> Provenance {
         match self {
             Self::Sender => Provenance::of_owners_words(text),
@@ -75,7 +75,7 @@ pub(super) async fn await_album(turn: &mut Turn) -> Result<(), Halt> {
     for _ in 0..MAX_FILES {
         queue::refresh_queue(turn).await?;
         let overheard =
-            turn.app.store.read().await.chatter(&turn.session, turn.lead.id, i64::MAX, AROUND_AN_ALBUM).await?;
+            turn.app.store.read().await.chatter(&turn.session, turn.lead.id, i64::MAX, ALBUM_SEARCH_RANGE).await?;
         let later = turn.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.envelope));
         let pieces = later.filter(|envelope| is_of_one_album(&turn.lead.envelope, envelope)).count();
         if known.replace(pieces) == Some(pieces) {
@@ -86,20 +86,20 @@ pub(super) async fn await_album(turn: &mut Turn) -> Result<(), Halt> {
     Ok(())
 }
 
-pub(super) async fn open_enclosures(turn: &Turn, messages: &[(i64, &Envelope)]) -> Result<Enclosures, Halt> {
+pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)]) -> Result<Attachments, Halt> {
     let mut files: Vec<File> = Vec::new();
     for file in messages.iter().flat_map(|(row, envelope)| files_of(*row, envelope)) {
         if files.len() < MAX_FILES && files.iter().all(|known| known.attachment.source != file.attachment.source) {
             files.push(file);
         }
     }
-    let mut enclosures = Enclosures::default();
+    let mut attachments = Attachments::default();
     // Even the name of a file that is not opened is someone else's text.
-    if messages.iter().flat_map(|(row, it)| files_of(*row, it)).any(|file| file.maker != Maker::Sender) {
-        enclosures.provenance.source = Source::Outside;
+    if messages.iter().flat_map(|(row, it)| files_of(*row, it)).any(|file| file.author != FileAuthor::Sender) {
+        attachments.provenance.source = Source::Outside;
     }
     if files.is_empty() || budget::exhausted_budget(turn).await?.is_some() {
-        return Ok(enclosures);
+        return Ok(attachments);
     }
     let receiver = Receiver {
         config: &turn.app.config,
@@ -110,19 +110,19 @@ pub(super) async fn open_enclosures(turn: &Turn, messages: &[(i64, &Envelope)]) 
         decoding: ().into(),
     };
     let work: Vec<_> = files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
-    let received = stream::iter(work).buffered(SIDE_BY_SIDE).collect::<Vec<_>>().boxed();
+    let received = stream::iter(work).buffered(MAX_PARALLEL_FILES).collect::<Vec<_>>().boxed();
     let received = queue::unless_interrupted(turn, received, false).await?.unwrap_or_default();
-    enclosures.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
+    attachments.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
 
     let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
     let share = turn.context.tool_output_bytes / texts.count().max(1);
     for (file, received) in files.iter().zip(received) {
-        enclosures.add(file, received, share, turn.app.language);
+        attachments.add(file, received, share, turn.app.language);
     }
-    Ok(enclosures)
+    Ok(attachments)
 }
 
-impl Enclosures {
+impl Attachments {
     fn add(&mut self, file: &File, Received { traces, content }: Received, share: usize, language: Language) {
         let mut title = header::label(file.attachment);
         let kept = traces.kept;
@@ -138,13 +138,13 @@ impl Enclosures {
                 format!("[{title}, shown below]")
             }
             Ok(Perceived::Speech(words)) => {
-                self.provenance.add(file.maker.provenance(&words));
+                self.provenance.add(file.author.provenance(&words));
                 header::titled(&format!("{title}, transcribed"), &shortened(&words).unwrap_or(words))
             }
             Ok(Perceived::Text(text, whole)) => {
                 let text = secrets::scrub(&text);
                 let cut = shortened(&text);
-                self.provenance.add(file.maker.provenance(cut.as_deref().unwrap_or(&text)));
+                self.provenance.add(file.author.provenance(cut.as_deref().unwrap_or(&text)));
                 let rest =
                     whole.filter(|_| cut.is_some()).map(|path| format!("; read {} for the middle", path.display()));
                 header::titled(&format!("{title}{}", rest.unwrap_or_default()), cut.as_deref().unwrap_or(&text))
@@ -168,10 +168,10 @@ pub(super) fn is_of_one_album(first: &Envelope, second: &Envelope) -> bool {
 
 fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator<Item = File<'_>> {
     let replies_to_us = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
-    let maker = move |attachment: &Attachment, is_quoted: bool| match is_quoted {
-        true if replies_to_us => Maker::Bot,
-        false if attachment.kind == FileKind::Voice && content.forwarded_from.is_none() => Maker::Sender,
-        _ => Maker::Unknown,
+    let author = move |attachment: &Attachment, is_quoted: bool| match is_quoted {
+        true if replies_to_us => FileAuthor::Bot,
+        false if attachment.kind == FileKind::Voice && content.forwarded_from.is_none() => FileAuthor::Sender,
+        _ => FileAuthor::Unknown,
     };
     let quoted = trusted.reply_to.iter().map(|reply| (&reply.message, &content.quoted_attachments, true));
     let files = quoted.chain([(&trusted.message, &content.attachments, false)]).flat_map(
@@ -182,10 +182,10 @@ fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator
                 index,
                 attachment,
                 is_quoted,
-                maker: maker(attachment, is_quoted),
+                author: author(attachment, is_quoted),
             })
         },
     );
     // The words of our own voice note are in the history already.
-    files.filter(move |file| !(file.maker == Maker::Bot && file.attachment.kind == FileKind::Voice))
+    files.filter(move |file| !(file.author == FileAuthor::Bot && file.attachment.kind == FileKind::Voice))
 }

@@ -21,7 +21,7 @@ pub(super) async fn conclude(
         BackgroundRun::Job { run, home } => {
             (outbound.map(|outbound| OutboundMessage { run: Some(*run), ..outbound }), home.clone())
         }
-        BackgroundRun::Beat(watched) => (alert(turn, change, status, outbound).await?, watched.clone()),
+        BackgroundRun::Heartbeat(watched) => (alert(turn, change, status, outbound).await?, watched.clone()),
     };
     let Some(outbound) = outbound else { return Ok(()) };
     if status == MessageStatus::Answered {
@@ -31,7 +31,7 @@ pub(super) async fn conclude(
     turn.say(change, OutboundMessage { reply_to: None, ..outbound }).await
 }
 
-/// What a beat has to say, unless it is a repeat. Failures slow the beats down, and the owner hears of the first.
+/// What a heartbeat has to say, unless it is a repeat. Failures slow the heartbeats down, and the owner hears of the first.
 async fn alert(
     turn: &Turn,
     change: &mut Change<'_>,
@@ -40,14 +40,14 @@ async fn alert(
 ) -> Result<Option<OutboundMessage>> {
     let agent = &turn.context.agent;
     let has_failed = status == MessageStatus::Failed;
-    let failures = change.db.judge_beat(&agent.id, has_failed).await?;
+    let failures = change.db.count_heartbeat_failures(&agent.id, has_failed).await?;
     let Some(outbound) = outbound else { return Ok(None) };
     if failures == 1 && change.db.is_news(&format!("beats failing {}", agent.id), TimeDelta::days(1)).await? {
         outbox::tell_owner_of(
             change,
             Some(agent),
             Some(&turn.account),
-            turn.app.language.beat_failed(&outbound.markdown),
+            turn.app.language.heartbeat_failed(&outbound.markdown),
         )
         .await?;
     }

@@ -19,10 +19,10 @@ fn names(budgets: &[(Budget, String)]) -> Vec<&str> {
     budgets.iter().map(|(_, name)| name.as_str()).collect()
 }
 
-/// Each with its name in the database.
+/// The budgets that the turn draws on, each with its name in the database.
 fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
     let context = &turn.context;
-    // A guest whose message joins the owner's turn does not ride free.
+    // If a guest's message has joined the owner's turn, the guest pays for it.
     let Some(guest) = turn.taken().find(|waiting| !is_owners(waiting)) else {
         let mut budgets = vec![owners_budget(turn, Budget::Owner)];
         if turn.lead.is_internal() && !matches!(turn.lead.ticket.task, Task::Internal(InternalMessage::Approved(_))) {
@@ -36,8 +36,8 @@ fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
         None if context.venue == Venue::Direct => {}
         None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
     }
-    // A group's beat is no one's, but the list in a direct chat is its guest's to write.
-    if context.venue == Venue::Direct || !matches!(guest.ticket.background, Some(BackgroundRun::Beat(_))) {
+    // No guest pays for a group's heartbeat. In a direct chat the guest does, since they write its list.
+    if context.venue == Venue::Direct || !matches!(guest.ticket.background, Some(BackgroundRun::Heartbeat(_))) {
         let sender = &guest.envelope.trusted.sender.id;
         budgets.push((Budget::Guest, format!("guest {} {sender}", context.platform)));
     }

@@ -19,7 +19,7 @@ use tracing::warn;
 
 use super::{Halt, Turn, budget, ending::WITHDRAWN, file_changes, input, queue, request, reset, saving};
 use crate::{
-    app::Moment,
+    app::HookEvent,
     config::RoomMemory,
     header,
     history::{self, SUMMARY},
@@ -82,7 +82,7 @@ pub(super) async fn compact_or_leave_out(
     replace_start(turn, count, history::left_out(count)).await
 }
 
-/// With a `focus` it was asked for, and keeps no recent turns whole.
+/// Summarises the start of the history. `/compact` gives a `focus`, and then no recent turns are kept whole.
 pub(super) async fn compact(
     turn: &mut Turn,
     prompt: &Prompt,
@@ -145,13 +145,13 @@ pub(super) async fn compact(
         }
     }
     if compacted.has_replaced {
-        // Last, after any older copy in the turns that were kept. A turn that was asked for leaves it to the next.
+        // ROOM.md goes last, after any older copy in the turns that were kept. `/compact` leaves it to the next turn.
         if focus.is_none()
-            && let Some(text) = input::news_of_room_memory(turn)
+            && let Some(text) = input::changed_room_memory(turn)
         {
             turn.history.push(Message::User { text });
         }
-        turn.app.run_hook(Moment::Compaction, || json!({"agent": turn.context.agent.id, "session": turn.session}));
+        turn.app.run_hook(HookEvent::Compaction, || json!({"agent": turn.context.agent.id, "session": turn.session}));
     }
     Ok(compacted)
 }
@@ -161,16 +161,17 @@ fn piece(turn: &Turn, max_tokens: usize, is_asked_for: bool) -> Option<(usize, b
     let messages = turn.history.messages();
     let own = turn.history.index(turn.progress.start);
     let total = history::size(messages);
-    let mut seams = history::seams(&messages[..own]);
-    seams.push((own, history::size(&messages[..own])));
+    let mut cut_points = history::cut_points(&messages[..own]);
+    cut_points.push((own, history::size(&messages[..own])));
     // A piece must hold more than the last summary, or no call would get any further.
-    seams.retain(|(index, _)| *index > usize::from(messages.first().is_some_and(history::is_summary)));
+    cut_points.retain(|(index, _)| *index > usize::from(messages.first().is_some_and(history::is_summary)));
     let keep = if is_asked_for { 0 } else { max_tokens / 4 };
-    let &(goal, size) = seams.iter().find(|(_, before)| total - before <= keep).or(seams.last())?;
+    let &(goal, size) = cut_points.iter().find(|(_, before)| total - before <= keep).or(cut_points.last())?;
     if !is_asked_for && size < max_tokens / 4 {
         return None;
     }
-    let (count, _) = seams.iter().rfind(|(index, before)| *index <= goal && *before <= max_tokens).or(seams.first())?;
+    let (count, _) =
+        cut_points.iter().rfind(|(index, before)| *index <= goal && *before <= max_tokens).or(cut_points.first())?;
     Some((*count, *count == goal))
 }
 

@@ -24,12 +24,12 @@ use crate::{
     sessions,
 };
 
-const STRIKES: i64 = 3;
+const MAX_STRIKES: i64 = 3;
 /// How long everyone else may be kept waiting, first while the running turns end and then for the try itself.
 const ALONE_TIMEOUT: Duration = Duration::from_secs(20);
 /// The last to have been tried alone lets the others go first. They are then answered before it can crash the bot again,
 /// and crashes that have some other cause do not all fall on one message.
-const YIELD: Duration = Duration::from_secs(2);
+const DELAY_AFTER_A_CRASH_ALONE: Duration = Duration::from_secs(2);
 /// A message that has waited longer may have been another node's.
 const FRESH_FOR: TimeDelta = TimeDelta::seconds(5);
 
@@ -69,7 +69,7 @@ impl CrashGuard {
         let is_late = lead.received_at < self.started_at || (Utc::now() - lead.received_at).abs() > FRESH_FOR;
         let before = if is_late { app.store.read().await.attempt(id).await? } else { Attempt::None };
         if before == Attempt::Alone {
-            sleep(YIELD).await;
+            sleep(DELAY_AFTER_A_CRASH_ALONE).await;
         }
         let attempt = before.next();
         let _among_suspects = self.admit(attempt).await;
@@ -92,7 +92,7 @@ impl CrashGuard {
                         let noted = note(app, id, Attempt::AmongFew, false).await;
                         (noted, alone.downgrade())
                     };
-                    // Together, since the turn may be in the middle of using the database.
+                    // The turn must go on meanwhile, since it may hold the database.
                     tokio::join!(turn, noting).0
                 }
             },
@@ -119,7 +119,7 @@ impl CrashGuard {
 /// `false` if that was its last strike, and it has been set aside.
 async fn note(app: &Arc<App>, id: i64, attempt: Attempt, is_a_strike: bool) -> Result<bool> {
     let mut change = app.change().await?;
-    let is_out = change.db.note_attempt(id, attempt, is_a_strike).await? >= STRIKES;
+    let is_out = change.db.note_attempt(id, attempt, is_a_strike).await? >= MAX_STRIKES;
     if is_out && let Some(waiting) = change.db.waiting_by_id(id).await? {
         // Boxed, since every turn would otherwise take the memory for it.
         Box::pin(set_aside(&mut change, &waiting)).await?;
@@ -130,7 +130,7 @@ async fn note(app: &Arc<App>, id: i64, attempt: Attempt, is_a_strike: bool) -> R
 async fn set_aside(change: &mut Change<'_>, waiting: &Waiting) -> Result<()> {
     let id = waiting.id;
     let language = change.app.language;
-    error!("message {id} has crashed the bot {STRIKES} times, and is set aside");
+    error!("message {id} has crashed the bot {MAX_STRIKES} times, and is set aside");
     sessions::settle(change, waiting, MessageStatus::SetAside).await?;
     if !waiting.is_internal() {
         sessions::post_for(change, waiting, language.set_aside()).await?;

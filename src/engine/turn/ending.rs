@@ -21,7 +21,7 @@ use crate::{
 pub(super) const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
 
 pub(super) const MAX_PARKING_WAIT: Duration = Duration::from_secs(600);
-/// Each is paid for, so these are not tried for the whole hour that an outage gets.
+/// An answer that breaks off is paid for, so a turn gets only so many.
 const MAX_BROKEN_ANSWERS: usize = 8;
 
 pub(super) fn log_failure(turn: &Turn, failure: &Failure) {
@@ -31,11 +31,11 @@ pub(super) fn log_failure(turn: &Turn, failure: &Failure) {
 pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt> {
     log_failure(turn, failure);
     let max_parked = TimeDelta::minutes(turn.app.config.settings.limits.parked_minutes.into());
-    // Never later than now, or a clock that was set back would lengthen the retrying.
+    // A time in the future is taken as now, or a clock that was set back would lengthen the retrying.
     let since = turn.progress.parked_since.map_or_else(Utc::now, |since| since.min(Utc::now()));
     let parked_for = Utc::now() - since;
-    // The next beat is the retry.
-    if turn.is_beat() {
+    // A heartbeat is not retried, since the next one will come anyway.
+    if turn.is_heartbeat() {
         return end(turn, MessageStatus::Failed, Some(turn.app.language.model_failed(failure).into())).await;
     }
     if failure.class.can_pass() && parked_for < max_parked && turn.progress.setbacks.broken_answers < MAX_BROKEN_ANSWERS
@@ -63,7 +63,8 @@ pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt>
     end(turn, MessageStatus::Failed, Some(app.language.no_answer().into())).await
 }
 
-/// Leaves a line that says so. What the turn had been shown is shown again next time, unless that has been tried.
+/// Takes the turn's messages out of the history, and leaves a line that says so. The next turn is shown the same
+/// chatter again, unless this turn was such a second try.
 fn withdraw(turn: &mut Turn) {
     let own = turn.history.since(turn.progress.start);
     let calls = own.iter().flat_map(|message| if let Message::Assistant(it) = message { &it.calls[..] } else { &[] });
@@ -102,7 +103,7 @@ async fn park(turn: &mut Turn, parked_for: TimeDelta, asked_for: Option<Duration
     Err(Halt::Pause(wait))
 }
 
-/// Once in each chat where someone waits behind this turn.
+/// Says once, in each chat where someone waits for or behind this turn, that the model is down.
 pub(super) async fn announce_parking(turn: &Turn, change: &mut Change<'_>) -> Result<()> {
     for waiting in [&turn.lead].into_iter().chain(turn.untaken()).filter(|waiting| !waiting.is_internal()) {
         let address = &waiting.envelope.trusted.address;
@@ -132,7 +133,8 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
         if outbound.reply_to.is_none() {
             outbound.reply_to = question_to_point_at(turn, &mut change).await?;
         }
-        // An edit can neither add a quotation nor let the asides go first.
+        // The answer replaces its preview by an edit. That is not possible if it quotes a message, or if asides must go
+        // first.
         if outbound.reply_to.is_none() && turn.asides.is_empty() && !outbound.markdown.is_empty() {
             outbound.replaces = sessions::take_preview(&mut change, &turn.lead).await?;
         }

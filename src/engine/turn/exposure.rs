@@ -78,7 +78,7 @@ pub(super) fn provenance_of_message(turn: &Turn, Envelope { trusted, content }: 
 
 /// For words of the bot's that come back from the chat. They may be from before a reset, or from a job.
 fn provenance_of_our_words(turn: &Turn, words: &str) -> Provenance {
-    // A platform gives them back in its own markup.
+    // Only letters and digits are compared, since a platform gives the words back in its own markup.
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let words = letters(words);
     let wrote_them = |message: &Message| {
@@ -114,16 +114,22 @@ pub(super) fn provenance_of_internal(turn: &Turn, waiting: &Waiting, internal: &
     let is_standing_task = *internal == InternalMessage::Begin && waiting.ticket.subagent().is_none();
     let mut provenance = match internal {
         InternalMessage::Approved(_) => turn.late_result.clone(),
-        // It quotes the command, which may be from before a reset.
+        // The report quotes the command, which an exposed turn may have written before a reset.
         InternalMessage::CommandEnded => Provenance::of(Source::of_turn(turn.history.exposed_at.is_some())),
-        _ if waiting.ticket.is_exposed => Provenance::default(),
-        _ => Provenance::of_owners_words(waiting.envelope.content.text.as_typed()),
+        InternalMessage::Begin | InternalMessage::Report(_) | InternalMessage::Relay => {
+            if waiting.ticket.is_exposed {
+                Provenance::default()
+            } else {
+                Provenance::of_owners_words(waiting.envelope.content.text.as_typed())
+            }
+        }
     };
     if waiting.ticket.is_exposed {
         // Another turn's words may hand on a page that it has only just read. A standing task was shown to the owner.
         provenance.add(Provenance::of(if is_standing_task { Source::Exposed } else { Source::Outside }));
     }
-    if let (Some(BackgroundRun::Beat(_)), Some(heartbeat)) = (&waiting.ticket.background, &turn.context.agent.heartbeat)
+    if let (Some(BackgroundRun::Heartbeat(_)), Some(heartbeat)) =
+        (&waiting.ticket.background, &turn.context.agent.heartbeat)
     {
         provenance.add(Provenance::of_owners_words(heartbeat.prompt.as_deref().unwrap_or_default()));
     }

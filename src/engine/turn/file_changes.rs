@@ -30,7 +30,7 @@ pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<
         tool_results::take_result(turn, call, outcome.map(|()| SAVED.into()));
         return saving::save(turn).await;
     }
-    // Its settings and hooks name programs, which the owner's own git would run outside the sandbox.
+    // Git's settings and hooks name programs, which the owner's own git would run outside the sandbox.
     if edits.iter().flat_map(|edit| &edit.path).any(|part| part.eq_ignore_ascii_case(".git")) {
         tool_results::take_result(turn, call, Err(anyhow!("the files in .git are read-only")));
         return saving::save(turn).await;

@@ -15,7 +15,7 @@ use pinchbot_workspace::{Content, ROOM_NOTE};
 
 use super::{
     Halt, Turn,
-    attachments::{self, AROUND_AN_ALBUM, Enclosures, is_of_one_album},
+    attachments::{self, ALBUM_SEARCH_RANGE, Attachments, is_of_one_album},
     exposure, internal_messages, saving,
 };
 use crate::{
@@ -25,30 +25,30 @@ use crate::{
 
 const UNFINISHED: &str = "[The last request was stopped or failed. Take it up again only if asked.]";
 
-/// `ids` are those of the taken messages that the model has not heard.
+/// Puts the messages with these ids into the history, with their files and the chatter before them.
 /// Returns whether there is anything in them for a model to answer.
-pub(super) async fn hear(turn: &mut Turn, ids: &[i64]) -> Result<bool, Halt> {
+pub(super) async fn add_messages(turn: &mut Turn, ids: &[i64]) -> Result<bool, Halt> {
     let is_unfinished = turn.progress.start == turn.history.end() && turn.history.is_unfinished();
     let mut blocks: Vec<String> = is_unfinished.then(|| UNFINISHED.to_owned()).into_iter().collect();
-    blocks.extend(news_of_room_memory(turn));
+    blocks.extend(changed_room_memory(turn));
     let chatter = chatter(turn, ids).await?;
     turn.progress.has_chatter |= !chatter.is_empty();
-    let mut enclosures = attachments::open_enclosures(turn, &with_files(turn, &chatter, ids)).await?;
-    turn.spending.add_speech(enclosures.speech_tokens);
+    let mut attachments = attachments::open_attachments(turn, &with_files(turn, &chatter, ids)).await?;
+    turn.spending.add_speech(attachments.speech_tokens);
     saving::save_charges(turn).await?;
-    blocks.extend(Some(messages_among(turn, &chatter, ids, &mut enclosures)).filter(|block| !block.is_empty()));
+    blocks.extend(Some(messages_among(turn, &chatter, ids, &mut attachments)).filter(|block| !block.is_empty()));
     for waiting in turn.taken().filter(|waiting| ids.contains(&waiting.id)) {
         if let Task::Internal(internal) = &waiting.ticket.task {
             blocks.push(internal_messages::internal_message_text(turn, waiting, internal).await?);
         }
     }
-    let mut provenance = provenance_of_news(turn, &chatter, ids, std::mem::take(&mut enclosures.provenance));
+    let mut provenance = provenance_of_input(turn, &chatter, ids, std::mem::take(&mut attachments.provenance));
     if let Some((folder, text)) = skill_asked_for(turn).filter(|_| ids.contains(&turn.lead.id)) {
         provenance.add(exposure::provenance_of_skill(turn, &folder, &text).await?);
         blocks.push(text);
     }
     turn.history.push_from(Message::User { text: blocks.join("\n") }, provenance);
-    enclosures.pictures.into_iter().for_each(|picture| turn.history.push(Message::Picture(picture)));
+    attachments.pictures.into_iter().for_each(|picture| turn.history.push(Message::Picture(picture)));
 
     // Where the bot hears everything, most files are not meant for it, so whether to mention one is the model's call.
     if turn.taken().all(|it| it.ticket.task == Task::Answer(None) && it.envelope.trusted.venue != Venue::Direct) {
@@ -56,8 +56,8 @@ pub(super) async fn hear(turn: &mut Turn, ids: &[i64]) -> Result<bool, Halt> {
     }
     let has_words = |it: &Envelope| !it.content.text.as_typed().trim().is_empty() || it.content.described.is_some();
     let is_worth_a_call =
-        enclosures.are_perceived || enclosures.refusals.is_empty() || turn.taken().any(|it| has_words(&it.envelope));
-    for (refusal, is_of_use) in enclosures.refusals {
+        attachments.are_perceived || attachments.refusals.is_empty() || turn.taken().any(|it| has_words(&it.envelope));
+    for (refusal, is_of_use) in attachments.refusals {
         let is_left_to_model = is_worth_a_call && is_of_use;
         if !is_left_to_model && !turn.progress.remarks.contains(&refusal) {
             turn.progress.remarks.push(refusal);
@@ -66,7 +66,7 @@ pub(super) async fn hear(turn: &mut Turn, ids: &[i64]) -> Result<bool, Halt> {
     Ok(is_worth_a_call)
 }
 
-fn provenance_of_news(turn: &Turn, chatter: &[Overheard], ids: &[i64], of_files: Provenance) -> Provenance {
+fn provenance_of_input(turn: &Turn, chatter: &[Overheard], ids: &[i64], of_files: Provenance) -> Provenance {
     if turn.context.scope != Scope::Private {
         return Provenance::of(Source::Outside);
     }
@@ -99,7 +99,7 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
         return Ok(Vec::new());
     }
     let max = turn.account.channel.history_limit.or(turn.context.agent.history_limit);
-    // The limit is for groups. In the owner's chat this is only our own alerts and reminders.
+    // The limit is for groups. The owner's chat has no chatter but the bot's own alerts and reminders.
     let max = max.filter(|_| turn.context.scope != Scope::Private);
     let db = turn.app.store.read().await;
     let mut chatter = db.chatter(&turn.session, after, last, max.unwrap_or(DEFAULT_CHATTER)).await?;
@@ -108,7 +108,7 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
         turn.taken().filter(|it| ids.contains(&it.id) && it.envelope.trusted.album.is_some()).collect();
     if !albums.is_empty() {
         // An album's other pieces lie on both sides of the one that woke the bot, and are no chatter to be limited.
-        let mut around = db.chatter(&turn.session, after, i64::MAX, AROUND_AN_ALBUM).await?;
+        let mut around = db.chatter(&turn.session, after, i64::MAX, ALBUM_SEARCH_RANGE).await?;
         let is_piece = |piece: &Overheard| albums.iter().any(|it| is_of_one_album(&it.envelope, &piece.envelope));
         heard = around.iter().filter(|it| is_piece(it)).map(|it| it.id).fold(heard, i64::max);
         around.retain(|it| is_piece(it) || (max != Some(0) && (last..heard).contains(&it.id)));
@@ -121,7 +121,7 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
 }
 
 /// In the order of their arrival, with as much of the latest chatter as an eighth of the window holds.
-fn messages_among(turn: &Turn, chatter: &[Overheard], ids: &[i64], enclosures: &mut Enclosures) -> String {
+fn messages_among(turn: &Turn, chatter: &[Overheard], ids: &[i64], attachments: &mut Attachments) -> String {
     let mut tokens_left = turn.context.window / 8;
     let overheard = chatter.iter().rev().map(|Overheard { id, envelope, is_ours }| {
         (*id, if *is_ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) })
@@ -133,13 +133,13 @@ fn messages_among(turn: &Turn, chatter: &[Overheard], ids: &[i64], enclosures: &
     let mut lines: Vec<_> =
         affordable.chain(addressed.map(|it| (it.id, header::Line::addressed(&it.envelope, &it.ticket)))).collect();
     lines.sort_by_key(|(id, _)| *id);
-    lines.iter_mut().for_each(|(id, line)| line.enclosures = enclosures.blocks.remove(id).unwrap_or_default());
+    lines.iter_mut().for_each(|(id, line)| line.enclosures = attachments.blocks.remove(id).unwrap_or_default());
     let context = header::HeaderContext::of(&turn.context, turn.history.messages().is_empty());
     header::user_message(&context, lines.into_iter().map(|(_, line)| line))
 }
 
 /// ROOM.md, if the model has not seen it as it now is. Guests wrote it, so it is quoted like their messages.
-pub(super) fn news_of_room_memory(turn: &mut Turn) -> Option<String> {
+pub(super) fn changed_room_memory(turn: &mut Turn) -> Option<String> {
     if turn.context.scope == Scope::Private || turn.context.room_memory == RoomMemory::Off {
         return None;
     }

@@ -12,8 +12,8 @@ use pinchbot_store::{BackgroundRun, InternalMessage, Waiting};
 use super::{Turn, reset::transcript};
 use crate::header;
 
-const DEFAULT_BEAT: &str = "Follow HEARTBEAT.md, if there is one, and take up no old task.";
-const MESSAGES_A_BEAT_SEES: usize = 6;
+const DEFAULT_HEARTBEAT_PROMPT: &str = "Follow HEARTBEAT.md, if there is one, and take up no old task.";
+const MESSAGES_IN_A_HEARTBEAT: usize = 6;
 
 pub(super) async fn internal_message_text(
     turn: &Turn,
@@ -21,7 +21,9 @@ pub(super) async fn internal_message_text(
     internal: &InternalMessage,
 ) -> Result<String> {
     let title = match (internal, &waiting.ticket.background) {
-        (InternalMessage::Begin, Some(BackgroundRun::Beat(watched))) => return beat_message(turn, watched).await,
+        (InternalMessage::Begin, Some(BackgroundRun::Heartbeat(watched))) => {
+            return heartbeat_message(turn, watched).await;
+        }
         (InternalMessage::Begin, Some(BackgroundRun::Boot)) => {
             "Pinchbot has started. Work through BOOT.md, below. Your answer goes to \
                 your owner, so write NO_REPLY unless there is something to tell"
@@ -51,12 +53,12 @@ pub(super) async fn internal_message_text(
     Ok(header::titled(&format!("{}: {title}", clock(turn,)), cut.as_deref().unwrap_or(text)))
 }
 
-/// The same size however long the chat is, and however many beats have gone before.
-async fn beat_message(turn: &Turn, watched: &SessionKey) -> Result<String> {
+/// The same size however long the chat is, and however many heartbeats have gone before.
+async fn heartbeat_message(turn: &Turn, watched: &SessionKey) -> Result<String> {
     let db = turn.app.store.read().await;
     let positions = db.session(watched).await?.positions;
-    let latest = db.latest_history(watched, positions.history_from, 4 * MESSAGES_A_BEAT_SEES as i64).await?;
-    let mut recent = transcript(&latest, MESSAGES_A_BEAT_SEES, turn.app.language);
+    let latest = db.latest_history(watched, positions.history_from, 4 * MESSAGES_IN_A_HEARTBEAT as i64).await?;
+    let mut recent = transcript(&latest, MESSAGES_IN_A_HEARTBEAT, turn.app.language);
     for sent in db.chatter(watched, positions.heard_through, i64::MAX, 3).await?.iter().filter(|it| it.is_ours) {
         recent += &format!("\n- Sent since: {}", text::clip(sent.envelope.content.text.as_typed(), 300));
     }
@@ -67,7 +69,8 @@ async fn beat_message(turn: &Turn, watched: &SessionKey) -> Result<String> {
     if !list.is_empty() && !is_in_prompt {
         blocks.push(header::titled("HEARTBEAT.md", list));
     }
-    let prompt = turn.context.agent.heartbeat.as_ref().and_then(|it| it.prompt.as_deref()).unwrap_or(DEFAULT_BEAT);
+    let prompt =
+        turn.context.agent.heartbeat.as_ref().and_then(|it| it.prompt.as_deref()).unwrap_or(DEFAULT_HEARTBEAT_PROMPT);
     blocks
         .push(format!("[{}: heartbeat. If nothing needs attention, answer only HEARTBEAT_OK]\n{prompt}", clock(turn,)));
     Ok(blocks.join("\n"))

@@ -164,8 +164,8 @@ impl Turn {
         self.taken().last().unwrap_or(&self.lead)
     }
 
-    fn is_beat(&self) -> bool {
-        matches!(self.lead.ticket.background, Some(BackgroundRun::Beat(_)))
+    fn is_heartbeat(&self) -> bool {
+        matches!(self.lead.ticket.background, Some(BackgroundRun::Heartbeat(_)))
     }
 
     fn is_exposed(&self) -> bool {
@@ -184,7 +184,7 @@ impl Turn {
         match self.lead.ticket.background {
             None => Cause::Chat,
             Some(BackgroundRun::Boot) => Cause::Boot,
-            Some(BackgroundRun::Beat(_)) => Cause::Heartbeat,
+            Some(BackgroundRun::Heartbeat(_)) => Cause::Heartbeat,
             Some(BackgroundRun::Job { .. }) => Cause::Job,
             Some(BackgroundRun::Subagent(_)) => Cause::Subagent,
         }

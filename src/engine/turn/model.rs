@@ -54,7 +54,7 @@ async fn let_sender_steer(turn: &mut Turn) -> Result<(), Halt> {
         return Ok(());
     }
     turn.progress.steering.get_or_insert(before);
-    input::hear(turn, &ids).await.map(drop)
+    input::add_messages(turn, &ids).await.map(drop)
 }
 
 fn show_reasoning(turn: &mut Turn, reasoning: &str) {

@@ -134,8 +134,8 @@ async fn begin(turn: &mut Turn, task: &Task) -> Result<bool, Halt> {
     match task {
         Task::Internal(InternalMessage::Begin) => {
             turn.history.clear();
-            // A beat is shown the end of its chat.
-            if let Some(BackgroundRun::Beat(watched)) = &turn.lead.ticket.background
+            // A heartbeat is shown the end of its chat.
+            if let Some(BackgroundRun::Heartbeat(watched)) = &turn.lead.ticket.background
                 && turn.app.store.read().await.session(watched).await?.is_exposed
             {
                 turn.history.expose();
@@ -160,7 +160,7 @@ async fn begin(turn: &mut Turn, task: &Task) -> Result<bool, Halt> {
         ids.extend(queue::join(turn, |turn, next| is_of_one_album(&turn.lead.envelope, &next.envelope)));
     }
     if matches!(task, Task::Answer(_)) && turn.lead.came_late() {
-        // A platform hands over a backlog in batches.
+        // A platform hands over a backlog in batches, so the turn waits a moment for the rest.
         if Utc::now() - turn.lead.received_at < TimeDelta::seconds(1) {
             tokio::time::sleep(Duration::from_secs(1)).await;
             queue::refresh_queue(turn).await?;
@@ -171,12 +171,12 @@ async fn begin(turn: &mut Turn, task: &Task) -> Result<bool, Halt> {
     if turn.context.queue_mode != QueueMode::Followup && matches!(task, Task::Answer(_)) {
         ids.extend(queue::join(turn, queue::is_from_same_sender));
     }
-    // The crash may have been the doing of a message that joined it.
+    // After a crash the lead is tried without the others, since one of those may have caused it.
     if ids.len() > 1 && turn.app.store.read().await.strikes(turn.lead.id).await? > 0 {
         ids.truncate(1);
         turn.progress.joined.clear();
     }
-    input::hear(turn, &ids).await
+    input::add_messages(turn, &ids).await
 }
 
 /// Whatever was written in the chat while the models were down joins the turn, and gives it a fresh hour.
@@ -186,7 +186,7 @@ async fn unpark(turn: &mut Turn, retry_at: DateTime<Utc>) -> Result<(), Halt> {
     let ids = queue::join(turn, |_, _| !has_taken_a_step);
     if !ids.is_empty() {
         turn.progress.parked_since = None;
-        return input::hear(turn, &ids).await.map(drop);
+        return input::add_messages(turn, &ids).await.map(drop);
     }
     // No turn is parked for longer, so such a wait means that the clock has been set back.
     let Some(wait) = time_until(retry_at).filter(|wait| *wait <= MAX_PARKING_WAIT) else { return Ok(()) };

@@ -91,7 +91,7 @@ async fn queue_behind(app: &App, session: &SessionKey, id: i64) -> Result<Option
     let Some(lead) = queue.iter().position(|waiting| waiting.id == id).map(|index| queue.remove(index)) else {
         return Ok(None);
     };
-    if let Some(BackgroundRun::Beat(watched)) = &lead.ticket.background
+    if let Some(BackgroundRun::Heartbeat(watched)) = &lead.ticket.background
         && db.count_waiting(watched).await? > 0
     {
         return Ok(None);

@@ -24,7 +24,7 @@ pub(super) fn note_request(turn: &mut Turn, answer: &Answer, max_tokens: usize) 
     });
 }
 
-/// A request that was refused is the one most worth looking at.
+/// Keeps the messages that are about to be withdrawn, so that `pinchbot prompt --turn` can show the refused request.
 pub(super) fn note_withdrawal(turn: &mut Turn) {
     if let Some(asked) = &mut turn.asked {
         let own = turn.history.index(turn.progress.start);

@@ -17,7 +17,8 @@ use super::{
 };
 use crate::{history, prompt::Prompt};
 
-/// A provider that comes and goes can fail a sound request once or twice between its answers to others.
+/// A request is blamed after this many failures while others were answered. An unsteady provider can fail a sound one
+/// once or twice.
 const FAILURES_ALONE_TO_BLAME: u8 = 3;
 /// An overload passes, and hits large requests first, so it takes minutes of it to blame one.
 const OVERLOADS_ALONE_TO_BLAME: u8 = 10;
@@ -49,7 +50,7 @@ pub(super) async fn prepare_next_attempt(
     size: usize,
     allowance: &mut Allowance,
 ) -> Result<bool, Halt> {
-    if failure.class == Class::Unavailable && !turn.is_beat() {
+    if failure.class == Class::Unavailable && !turn.is_heartbeat() {
         if !attempts.is_blamed && !is_request_to_blame(turn, prompt, failure).await? {
             return Ok(false);
         }
@@ -143,7 +144,7 @@ async fn begin_again_with_less(turn: &mut Turn) -> Result<bool, Halt> {
     let ids = [&[turn.lead.id], &album[..]].concat();
     turn.progress.joined = album;
     turn.progress.steering = None;
-    input::hear(turn, &ids).await.map(|_| true)
+    input::add_messages(turn, &ids).await.map(|_| true)
 }
 
 /// Takes out the messages that joined after the last step. They go on waiting, and get turns of their own.

@@ -17,7 +17,7 @@ use tracing::warn;
 use super::{Halt, Turn, ending};
 use crate::{
     agent::Agent,
-    app::{Change, Moment},
+    app::{Change, HookEvent},
     config::{Reset, ResetMode},
     edits::{self, Author},
     header,
@@ -40,7 +40,7 @@ pub(super) async fn reset_on_request(turn: &mut Turn) -> Result<(), Halt> {
     ending::end(turn, MessageStatus::Command, Some(notice.into())).await
 }
 
-/// It is on disk at once, whatever becomes of the turn that follows.
+/// Starts the history afresh. That is saved at once, whatever becomes of the turn that follows.
 pub(super) async fn reset(turn: &mut Turn, heard_through: i64) -> Result<(), Halt> {
     save_transcript(turn).await;
     if turn.history.is_exposed() {
@@ -54,7 +54,7 @@ pub(super) async fn reset(turn: &mut Turn, heard_through: i64) -> Result<(), Hal
     }
     tx.commit().await?;
     turn.history.note_saved();
-    turn.app.run_hook(Moment::Reset, || json!({"agent": turn.context.agent.id, "session": turn.session}));
+    turn.app.run_hook(HookEvent::Reset, || json!({"agent": turn.context.agent.id, "session": turn.session}));
     Ok(())
 }
 
@@ -72,11 +72,9 @@ pub(super) async fn save_transcript(turn: &Turn) {
 pub(super) fn is_stale(turn: &Turn) -> bool {
     let session = &turn.app.config.settings.session;
     let context = &turn.context;
-    let by_type = match context.venue {
-        Venue::Direct => session.reset_by_type.direct,
-        _ if context.address.thread.is_some() => session.reset_by_type.thread.or(session.reset_by_type.group),
-        _ => session.reset_by_type.group,
-    };
+    let types = &session.reset_by_type;
+    let in_thread = types.thread.filter(|_| context.address.thread.is_some());
+    let by_type = if context.venue == Venue::Direct { types.direct } else { in_thread.or(types.group) };
     let rule = session.reset_by_channel.get(context.platform).copied().or(by_type).unwrap_or(session.reset);
     !turn.history.messages().is_empty() && has_lapsed(rule, turn.history.active_at, Utc::now(), context.zone)
 }

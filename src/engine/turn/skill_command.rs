@@ -47,5 +47,5 @@ pub(super) async fn dispatch_skill(turn: &mut Turn) -> Result<Option<String>, Ha
     turn.history.withdraw(turn.progress.start);
     turn.history.positions.room_memory = 0;
     turn.history.positions.heard_through = turn.progress.heard_before;
-    Ok(Some(code_block("", &tool_results::presentable(turn, &output))))
+    Ok(Some(code_block("", &tool_results::scrub_and_clip(turn, &output))))
 }

@@ -16,8 +16,8 @@ use crate::{account::Account, app::App, sessions};
 
 /// How long an answer waits for a preview that is on its way.
 const PREVIEW_TIMEOUT: Duration = Duration::from_secs(5);
-/// Between two looks at a text that gave nothing new to show, since each look parses all of it.
-const GLANCE: Duration = Duration::from_millis(100);
+/// The wait after a look that found nothing new to show. Each look parses the whole text.
+const MIN_PREVIEW_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) struct Stream {
     written: watch::Sender<Written>,
@@ -108,8 +108,8 @@ impl Previewer {
             let Some(text) = text.filter(|_| !ended.is_cancelled()) else { return Ok(()) };
             let text = if self.shows_addresses { reveal_links(&text, |_| false) } else { text };
             let part = platform.render(&text).into_iter().next().filter(|_| !text.is_empty());
-            let mut pause = GLANCE;
-            // It must not overtake what was said before.
+            let mut pause = MIN_PREVIEW_INTERVAL;
+            // A new preview waits for the outbox, so that it does not overtake what was said before.
             if let Some(part) = part.filter(|part| Some(part) != shown.as_ref())
                 && (message.is_some() || self.app.store.read().await.next_unsent(&destination).await?.is_none())
             {

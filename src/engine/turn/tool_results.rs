@@ -45,7 +45,7 @@ pub(super) fn caller(turn: &Turn) -> Caller<'_> {
     let lead = &turn.lead;
     let from_owner = turn.taken().all(|waiting| waiting.ticket.from_owner);
     let session = match &lead.ticket.background {
-        Some(BackgroundRun::Job { home, .. } | BackgroundRun::Beat(home)) => home.clone(),
+        Some(BackgroundRun::Job { home, .. } | BackgroundRun::Heartbeat(home)) => home.clone(),
         Some(BackgroundRun::Boot) => turn.context.scope.first_session(&turn.context.agent.id),
         _ => turn.session.clone(),
     };
@@ -67,7 +67,8 @@ pub(super) fn take_result(turn: &mut Turn, call: &ToolCall, result: Result<Strin
 }
 
 pub(super) fn take_result_from(turn: &mut Turn, call: &ToolCall, result: Result<String>, provenance: Provenance) {
-    let result = result.map(|text| presentable(turn, &text)).map_err(|error| presentable(turn, &format!("{error:#}")));
+    let result =
+        result.map(|text| scrub_and_clip(turn, &text)).map_err(|error| scrub_and_clip(turn, &format!("{error:#}")));
     let (Ok(text) | Err(text)) = &result;
     let heading = format!("{} {}", call.name, text::clip(&call.arguments, 200));
     match turn.context.preferences.verbose.unwrap_or_default() {
@@ -78,7 +79,7 @@ pub(super) fn take_result_from(turn: &mut Turn, call: &ToolCall, result: Result<
     turn.history.answer_open_call(result, provenance);
 }
 
-pub(super) fn presentable(turn: &Turn, text: &str) -> String {
+pub(super) fn scrub_and_clip(turn: &Turn, text: &str) -> String {
     let text = secrets::scrub(text);
     text::head_and_tail(&text, Limit::Bytes(turn.context.tool_output_bytes)).unwrap_or_else(|| text.into_owned())
 }

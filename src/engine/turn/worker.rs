@@ -37,7 +37,7 @@ use crate::{
     worker::Worker,
 };
 
-/// A node may die between storing something and telling the others of it.
+/// A paused session is looked at this often, since a node may die between storing work and announcing it.
 const MAX_PAUSE_AMONG_NODES: Duration = Duration::from_secs(30);
 
 /// Runs the turns of every session, within the limits on how many run at once.
@@ -173,7 +173,7 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
     let Some((lead, queue)) = next else { return Ok(Next::Retire) };
 
     // A heartbeat waits for its chat to be answered. It does so here, since each attempt below is written to disk.
-    if let Some(BackgroundRun::Beat(watched)) = &lead.ticket.background
+    if let Some(BackgroundRun::Heartbeat(watched)) = &lead.ticket.background
         && app.store.read().await.count_waiting(watched).await? > 0
     {
         return Ok(Next::Pause(Duration::from_secs(1)));
@@ -187,7 +187,7 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
         claims().insert(session.clone(), claim);
     }
     drop(place);
-    // The outbox gets the database for the answer before this worker looks for more.
+    // Lets the answer be sent before this worker looks for more work.
     yield_now().await;
     match next {
         Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(MAX_PAUSE_AMONG_NODES))),

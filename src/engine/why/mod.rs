@@ -110,6 +110,9 @@ fn excerpt(typed: &str) -> String {
 fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
     let rule = heard.rule.as_str();
     let notice = notice.unwrap_or_default().replace('\\', "");
+    if !rule.is_empty() {
+        return if heard.status == MessageStatus::Command { format!("/{rule}") } else { rule.to_owned() };
+    }
     match heard.status {
         MessageStatus::NotAddressed => not_addressed(language, heard.envelope.as_ref()),
         MessageStatus::Waiting => match heard.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {
@@ -117,10 +120,10 @@ fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
             Some(Hold::Approval(_)) => language.why_awaiting_approval(),
             None => language.why_queued(),
         },
-        MessageStatus::NotAllowed if rule.is_empty() => language.why_access_withdrawn(),
-        MessageStatus::Command if !rule.is_empty() => format!("/{rule}"),
+        MessageStatus::NotAllowed => language.why_access_withdrawn(),
+
         MessageStatus::Command => language.why_command(),
-        _ if !rule.is_empty() => rule.to_owned(),
+
         MessageStatus::OverLimit => "limits.guestTurnsPerMinute".into(),
         MessageStatus::OverBudget => format!("limits.dailyTokens, limits.dailyDollars. {notice}").trim().into(),
         MessageStatus::HeldBack => language.why_held_back(),
@@ -132,10 +135,12 @@ fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
 
 fn not_addressed(language: Language, envelope: Option<&Envelope>) -> String {
     let Some(Envelope { trusted, .. }) = envelope else { return language.why_not_addressed() };
-    match trusted.form {
-        Form::LateEdit | Form::Reaction => language.why_only_context(),
-        _ if trusted.sender.kind == SenderKind::Bot => language.why_bot(),
-        _ if trusted.mentioned || trusted.reply_to.as_ref().is_some_and(|it| it.ours) => language.why_wake_on(),
-        _ => language.why_not_addressed(),
+    if matches!(trusted.form, Form::LateEdit | Form::Reaction) {
+        return language.why_only_context();
     }
+    if trusted.sender.kind == SenderKind::Bot {
+        return language.why_bot();
+    }
+    let addresses_the_bot = trusted.mentioned || trusted.reply_to.as_ref().is_some_and(|it| it.ours);
+    if addresses_the_bot { language.why_wake_on() } else { language.why_not_addressed() }
 }

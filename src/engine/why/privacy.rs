@@ -16,7 +16,7 @@ pub const PRIVATE_MARK: &str = "(private)";
 ///
 /// So is the private chat of an agent that has left the config, since nothing says any more whose it was.
 pub fn is_private_to_another(agents: &[Arc<Agent>], session: &SessionKey) -> bool {
-    session.is_private() && !agents.iter().any(|agent| agent.id == session.agent() && !agent.is_anothers())
+    session.is_private() && !agents.iter().any(|agent| agent.id == session.agent() && !agent.has_own_owner())
 }
 
 /// For a report that would be nothing but that session's words.

@@ -1,5 +1,6 @@
 //! Requests in OpenAI's Chat Completions, with only the fields that compatible servers share unless a quirk adds one.
 
+use crate::message::Schema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -45,7 +46,7 @@ struct Tool<'a> {
 struct Definition<'a> {
     name: &'a str,
     description: &'a str,
-    parameters: &'a Value,
+    parameters: &'a Schema,
 }
 
 #[derive(Serialize)]

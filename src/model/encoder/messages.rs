@@ -1,5 +1,6 @@
 //! Requests in Anthropic's Messages, with cache markers on the system prompt and the ends of the last two requests.
 
+use crate::message::Schema;
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
 
@@ -29,7 +30,7 @@ pub(super) struct Body<'a> {
 struct Tool<'a> {
     name: &'a str,
     description: &'a str,
-    input_schema: &'a Value,
+    input_schema: &'a Schema,
 }
 
 /// The server joins consecutive user messages itself, so one that was sent never has to change.

@@ -1,5 +1,6 @@
 //! Requests in OpenAI's Responses, with nothing stored on the server: reasoning travels encrypted, in the history.
 
+use crate::message::Schema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -34,7 +35,7 @@ pub(super) struct Body<'a> {
 struct Tool<'a> {
     name: &'a str,
     description: &'a str,
-    parameters: &'a Value,
+    parameters: &'a Schema,
     strict: bool,
 }
 

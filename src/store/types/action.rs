@@ -13,7 +13,8 @@ use crate::types::Trust;
 pub enum PendingAction {
     /// With the program that "always" would cover.
     Command {
-        order: PreparedCommand,
+        #[serde(rename = "order")]
+        command: PreparedCommand,
         program: Option<String>,
     },
     OnNode(nodes::Arguments),
@@ -61,7 +62,9 @@ impl PendingAction {
     /// What is stored if the owner answers "always".
     pub fn lasting_trust(&self) -> Option<Trust> {
         match self {
-            Self::Command { order, program } if order.asks_for_network() => program.clone().map(Trust::OnlineProgram),
+            Self::Command { command, program } if command.asks_for_network() => {
+                program.clone().map(Trust::OnlineProgram)
+            }
             Self::Command { program, .. } => program.clone().map(Trust::Program),
             Self::McpCall { name, .. } => Some(Trust::Tool(name.clone())),
             Self::Visit { host, .. } if !host.is_empty() => Some(Trust::Host(host.clone())),

@@ -3,6 +3,7 @@
 /// Each variant is written once, with the name that it has in the database.
 macro_rules! statuses {
     ($($(#[$doc:meta])* $status:ident = $name:literal,)*) => {
+        /// What has become of a message.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum MessageStatus {
             $($(#[$doc])* $status,)*

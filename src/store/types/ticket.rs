@@ -108,7 +108,8 @@ pub enum InternalMessage {
 pub enum BackgroundRun {
     Boot,
     /// On behalf of this session.
-    Beat(SessionKey),
+    #[serde(rename = "beat")]
+    Heartbeat(SessionKey),
     Job {
         run: i64,
         home: SessionKey,

@@ -57,7 +57,7 @@ pub(super) async fn act(
     let address = if message == origin.message.message { &origin.message.address } else { &address };
     account.platform.act(address, &message, &action).await?;
     Ok(match action {
-        // It is an answer, so the ack for silence must not take its place.
+        // A reaction counts as an answer. Otherwise the ack for silence would replace it.
         Action::React(emoji) => Output::Sent("Done.".into(), vec![fingerprint_of_words(&emoji)]),
         _ => Output::Text("Done.".into()),
     })

@@ -105,7 +105,8 @@ pub async fn run(context: &ToolContext<'_>, arguments: Arguments) -> Result<Outp
     let (account, recipient) = destination(context, own_account, &arguments).await?;
     let is_off = arguments.action.switches().iter().any(|name| account.channel.actions.get(*name) == Some(&false));
     ensure!(!is_off, "the config has switched that action off");
-    // Not even another thread counts, since a platform may go by a thread's id alone, whatever chat is named with it.
+    // Another thread does not count as this chat, since a platform may go by a thread's id and ignore the chat named
+    // with it.
     let is_own_chat = account.name == own_account.name && recipient == context.origin.recipient();
     let is_sending = matches!(arguments.action, Verb::Send | Verb::Poll);
     if is_own_chat && is_sending {
@@ -154,7 +155,7 @@ async fn destination<'a>(
     if let (Some(thread), Recipient::Chat(address)) = (id_in(&arguments.thread_id), &mut recipient) {
         address.thread = Some(ThreadId::new(thread));
     }
-    // A direct chat has two names.
+    // A direct chat can be named by its person or by its chat id.
     let message = &context.origin.message;
     let here = context.origin.recipient();
     let names = [Recipient::Person(message.sender.id.clone()), Recipient::Chat(message.address.clone())];

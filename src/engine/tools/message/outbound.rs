@@ -54,7 +54,7 @@ pub(super) async fn outbound(context: &ToolContext<'_>, arguments: &Arguments) -
     outbound.markdown = context.with_made_up_links_shown(paragraphs.join("\n\n").trim().to_owned());
     ensure!(!outbound.markdown.is_empty() || !outbound.enclosures.is_empty(), "there is nothing to send");
     let wants_speech = reply.speak || (as_voice && outbound.enclosures.is_empty());
-    // Only an answer's speech is drawn from a guest's budget.
+    // A guest gets speech only in an answer, since only that is counted against their budget.
     if wants_speech && context.origin.from_owner {
         outbound.enclosures.push(context.speech.speak(&context.config.home, &reply.text).await?);
     }

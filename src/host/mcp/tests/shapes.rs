@@ -163,5 +163,5 @@ fn the_search_tool_names_the_servers() {
         tool("home", "weather", "查询城市天气"),
     ];
     tools.extend((0..500).map(|number| tool("shop", &format!("order{number}"), "Orders a thing.")));
-    assert_has(&search_spec(&tools).parameters.to_string(), &["github, home, shop"]);
+    assert_has(search_spec(&tools).parameters.as_str(), &["github, home, shop"]);
 }
