@@ -31,7 +31,7 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
 }
 
 /// Takes the variables that hold a secret out of a command's environment.
-pub fn keep_from(command: &mut tokio::process::Command) {
+pub fn remove_from_env(command: &mut tokio::process::Command) {
     for (name, _) in std::env::vars_os().filter(|(_, value)| value.to_str().is_some_and(|it| scrub(it) != it)) {
         command.env_remove(name);
     }

@@ -10,7 +10,7 @@ use clap::Subcommand;
 use console::{StyledObject, style};
 use pinchbot_base::{home::Home, text};
 use pinchbot_engine::agent::Keys;
-use pinchbot_workspace::skills::{Existing, Shelf, Skill, Skills, one_line};
+use pinchbot_workspace::skills::{Existing, Skill, SkillSet, Skills, one_line};
 use serde_json::{Value, json};
 
 use super::progress::Progress;
@@ -55,11 +55,11 @@ pub fn run(home: &Home, options: Options) -> Result<()> {
     let out = &mut io::stdout();
     match options.action.unwrap_or(Action::List) {
         Action::List if options.json => {
-            let shelf = skills.shelf();
-            Ok(writeln!(out, "{}", to_json(&shelf.skills, &shelf.unreadable))?)
+            let skill_set = skills.skill_set();
+            Ok(writeln!(out, "{}", to_json(&skill_set.skills, &skill_set.unreadable))?)
         }
-        Action::List => list(out, &skills.shelf()),
-        Action::Check { name } => check(out, &skills.shelf(), name.as_deref(), options.json),
+        Action::List => list(out, &skills.skill_set()),
+        Action::Check { name } => check(out, &skills.skill_set(), name.as_deref(), options.json),
         Action::Install { source, force } => {
             install(out, skills, &source, if force { Existing::Replace } else { Existing::Keep }, options.json)
         }
@@ -83,11 +83,11 @@ fn to_json<'a>(
     skills.chain(unreadable).collect()
 }
 
-fn list(out: &mut impl Write, shelf: &Shelf) -> Result<()> {
+fn list(out: &mut impl Write, skill_set: &SkillSet) -> Result<()> {
     let command = |skill: &Skill| skill.command.as_ref().map(|name| format!("/{name}")).unwrap_or_default();
-    let names = shelf.skills.iter().map(|skill| skill.name.chars().count()).max().unwrap_or_default();
-    let commands = shelf.skills.iter().map(|skill| command(skill).len()).max().unwrap_or_default();
-    for skill in &shelf.skills {
+    let names = skill_set.skills.iter().map(|skill| skill.name.chars().count()).max().unwrap_or_default();
+    let commands = skill_set.skills.iter().map(|skill| command(skill).len()).max().unwrap_or_default();
+    for skill in &skill_set.skills {
         let description = text::clip(&skill.description, DESCRIPTION_WIDTH);
         writeln!(
             out,
@@ -97,23 +97,24 @@ fn list(out: &mut impl Write, shelf: &Shelf) -> Result<()> {
             command(skill)
         )?;
     }
-    for (folder, reason) in &shelf.unreadable {
+    for (folder, reason) in &skill_set.unreadable {
         writeln!(out, "{:12}  {folder:?}: {reason}", coloured("unreadable"))?;
     }
-    if shelf.skills.is_empty() && shelf.unreadable.is_empty() {
+    if skill_set.skills.is_empty() && skill_set.unreadable.is_empty() {
         writeln!(out, "There are no skills. Add some with: pinchbot skills install FOLDER_OR_GIT_URL")?;
-    } else if shelf.skills.iter().any(|skill| !skill.unmet.is_empty() && !skill.switched_off) {
+    } else if skill_set.skills.iter().any(|skill| !skill.unmet.is_empty() && !skill.switched_off) {
         writeln!(out, "See what is missing with: pinchbot skills check")?;
     }
     Ok(())
 }
 
 /// A skill that the owner switched off is a fault only when it is asked about by name.
-fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>, as_json: bool) -> Result<()> {
+fn check(out: &mut impl Write, skill_set: &SkillSet, name: Option<&str>, as_json: bool) -> Result<()> {
     let is_asked =
         |skill: &&Skill| name.map_or(!skill.switched_off, |it| skill.name == it || skill.folder.ends_with(it));
-    let skills: Vec<_> = shelf.skills.iter().filter(is_asked).collect();
-    let unreadable: Vec<_> = shelf.unreadable.iter().filter(|(at, _)| name.is_none_or(|it| at.ends_with(it))).collect();
+    let skills: Vec<_> = skill_set.skills.iter().filter(is_asked).collect();
+    let unreadable: Vec<_> =
+        skill_set.unreadable.iter().filter(|(at, _)| name.is_none_or(|it| at.ends_with(it))).collect();
     let all = skills.len() + unreadable.len();
     let ready = skills.iter().filter(|it| it.unmet.is_empty()).count();
     ensure!(all > 0 || name.is_none(), "there is no such skill; `pinchbot skills list` shows them all");
@@ -138,18 +139,18 @@ fn check(out: &mut impl Write, shelf: &Shelf, name: Option<&str>, as_json: bool)
 fn install(out: &mut impl Write, skills: &Skills, source: &str, existing: Existing, as_json: bool) -> Result<()> {
     let progress = Progress::begin("Fetching and copying");
     let installed = skills.install(source, existing)?;
-    let shelf = skills.shelf();
+    let skill_set = skills.skill_set();
     drop(progress);
     if as_json {
         let is_new = |skill: &&Skill| installed.iter().any(|new| new.name == skill.name);
-        return Ok(writeln!(out, "{}", to_json(shelf.skills.iter().filter(is_new), []))?);
+        return Ok(writeln!(out, "{}", to_json(skill_set.skills.iter().filter(is_new), []))?);
     }
     for new in installed {
         writeln!(out, "Installed {} in {}.", new.name, one_line(&new.folder.to_string_lossy()))?;
         for path in new.not_copied {
             writeln!(out, "  Left out {path:?}, which is not one of the skill's own files.")?;
         }
-        if let Some(skill) = shelf.skills.iter().find(|skill| skill.name == new.name && !skill.unmet.is_empty()) {
+        if let Some(skill) = skill_set.skills.iter().find(|skill| skill.name == new.name && !skill.unmet.is_empty()) {
             explain(out, skill)?;
         }
     }
@@ -199,12 +200,13 @@ mod tests {
         add_skill("trains", "");
         add_skill("idle", "");
         let run = |name| {
-            let mut shelf = startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap().agents[0].skills.shelf();
+            let mut skill_set =
+                startup::load(&Home::at(home.path()), Keys::Unneeded).unwrap().agents[0].skills.skill_set();
             // Whoever runs the tests may have skills of their own.
             let own = home.path().canonicalize().unwrap();
-            std::sync::Arc::get_mut(&mut shelf).unwrap().skills.retain(|skill| skill.folder.starts_with(&own));
+            std::sync::Arc::get_mut(&mut skill_set).unwrap().skills.retain(|skill| skill.folder.starts_with(&own));
             let mut out = vec![];
-            let outcome = check(&mut out, &shelf, name, false);
+            let outcome = check(&mut out, &skill_set, name, false);
             (outcome.is_ok(), console::strip_ansi_codes(&String::from_utf8(out).unwrap()).into_owned())
         };
         assert_eq!(run(None), (true, "1 of 1 ready.\n".into()));

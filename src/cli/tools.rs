@@ -59,6 +59,6 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         let network = if matches!(trust, Trust::OnlineProgram(_)) { ", with the network" } else { "" };
         lines.push(format!("Always allowed in private: {}{network}", name(trust)));
     }
-    lines.extend(app.kit.mcp.troubles());
+    lines.extend(app.kit.mcp.failures());
     Ok(writeln!(io::stdout(), "{}", harmless(&lines.join("\n")))?)
 }

@@ -44,7 +44,7 @@ impl Health {
     pub fn introduce(&self, account: &Account, bot: &Bot) {
         self.change(account, |connection| {
             connection.handle = Some(bot.handle.clone());
-            connection.advice = bot.hearing_advice.clone();
+            connection.advice = bot.visibility_advice.clone();
             if connection.trouble.is_none() {
                 connection.state = State::Connected;
             }

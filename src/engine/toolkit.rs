@@ -6,7 +6,7 @@ use anyhow::Result;
 use pinchbot_base::secrets;
 use pinchbot_host::{
     mcp::Mcp,
-    shell::{Ended, Shell},
+    shell::{JobEnded, Shell},
     web::{Network, fetch::Fetcher, search::Searcher},
 };
 use tokio::sync::{Mutex, mpsc};
@@ -17,7 +17,7 @@ use crate::config::Config;
 pub struct Toolkit {
     pub shell: Shell,
     /// Background commands that have ended.
-    pub ended: Mutex<mpsc::UnboundedReceiver<Ended>>,
+    pub ended: Mutex<mpsc::UnboundedReceiver<JobEnded>>,
     pub network: Arc<Network>,
     pub fetcher: Option<Fetcher>,
     pub searcher: Option<Searcher>,

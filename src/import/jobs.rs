@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
 use pinchbot_base::{
-    clock::{self, Rule, Wish},
+    clock::{self, Rule, RuleInput},
     scope::Scope,
     text,
 };
@@ -167,9 +167,9 @@ fn rule(job: &Value, zone: Tz, now: DateTime<Utc>) -> Result<Rule> {
         let wait = every - (now - anchor).num_seconds().rem_euclid(every);
         let first =
             TimeDelta::try_seconds(wait).and_then(|wait| now.checked_add_signed(wait)).unwrap_or(now).max(anchor);
-        parse(Wish { every: Some(&format!("{every}s")), at: Some(&first.to_rfc3339()), cron: None })
+        parse(RuleInput { every: Some(&format!("{every}s")), at: Some(&first.to_rfc3339()), cron: None })
     } else if let Some(expression) = first_word(schedule, "/expr /cron") {
-        parse(Wish { cron: Some(&expression), ..Wish::default() })
+        parse(RuleInput { cron: Some(&expression), ..RuleInput::default() })
     } else if let Some(at) = word(&schedule["at"]).and_then(|at| time(&at)).or(instant(&schedule["atMs"])) {
         ensure!(at > now, "its time has passed");
         Ok(Rule::At(at))

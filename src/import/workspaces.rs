@@ -81,8 +81,8 @@ pub async fn plan(
     Ok(workspaces)
 }
 
-fn copy_skill(skill: &Path, shelf: &Path, files: &mut Files, report: &mut Report) -> Result<()> {
-    let place = shelf.join(name_of(skill));
+fn copy_skill(skill: &Path, skill_set: &Path, files: &mut Files, report: &mut Report) -> Result<()> {
+    let place = skill_set.join(name_of(skill));
     match skill.canonicalize() {
         Ok(_) if files.has_any_in(&place) => report.left.add(skill.display(), "another skill of its name comes first"),
         Ok(real) if real.is_dir() => files.copy_folder(&real, &place, report)?,

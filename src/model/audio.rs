@@ -6,7 +6,7 @@ use reqwest::multipart::{Form, Part};
 use serde_json::json;
 
 use crate::{
-    failure::{Class, Failure, RawFailure},
+    failure::{Failure, FailureClass, RawFailure},
     transport::Service,
 };
 
@@ -43,7 +43,7 @@ pub struct Speaker(pub(super) Arc<Service>);
 
 impl Transcriber {
     /// Transcribes a recording. Only the extension of `name` is sent, and an unknown one counts as Ogg. Silence fails
-    /// as [`Class::Empty`].
+    /// as [`FailureClass::Empty`].
     pub async fn transcribe(&self, file: &Path, name: &str) -> Result<String, Failure> {
         with_one_retry(&self.0, || self.ask(file, name)).await
     }
@@ -56,8 +56,8 @@ impl Transcriber {
         let part = part.mime_str(media_type).map_err(unreadable)?;
         let form = Form::new().text("model", self.0.model.clone()).part("file", part);
         match self.0.endpoint.post_form(form, REQUEST_TIMEOUT).await?["text"].as_str().map(str::trim) {
-            None => Err(RawFailure::new(Class::Other, "the answer holds no transcript")),
-            Some("") => Err(RawFailure::new(Class::Empty, "no words were heard")),
+            None => Err(RawFailure::new(FailureClass::Other, "the answer holds no transcript")),
+            Some("") => Err(RawFailure::new(FailureClass::Empty, "no words were heard")),
             Some(text) => Ok(text.to_owned()),
         }
     }
@@ -73,11 +73,11 @@ impl Speaker {
 
     async fn ask(&self, input: &str, voice: &str) -> Result<Vec<u8>, RawFailure> {
         if input.is_empty() {
-            return Err(RawFailure::new(Class::Empty, "there is nothing to say"));
+            return Err(RawFailure::new(FailureClass::Empty, "there is nothing to say"));
         }
         let body = json!({"model": self.0.model, "input": input, "voice": voice, "response_format": "opus"});
         let sound = self.0.endpoint.post_for_bytes(body.to_string(), MAX_SPEECH_BYTES, REQUEST_TIMEOUT).await?;
-        if sound.is_empty() { Err(RawFailure::new(Class::Empty, "no sound came back")) } else { Ok(sound) }
+        if sound.is_empty() { Err(RawFailure::new(FailureClass::Empty, "no sound came back")) } else { Ok(sound) }
     }
 }
 
@@ -93,10 +93,10 @@ async fn with_one_retry<T, F: Future<Output = Result<T, RawFailure>>>(
     outcome.map_err(|error| service.failure(error))
 }
 
-fn retry_delay(class: Class) -> Option<Duration> {
+fn retry_delay(class: FailureClass) -> Option<Duration> {
     match class {
-        Class::RateLimited(Some(asked)) => (asked <= MAX_RETRY_DELAY).then_some(asked),
-        _ => class.can_pass().then_some(RETRY_DELAY),
+        FailureClass::RateLimited(Some(asked)) => (asked <= MAX_RETRY_DELAY).then_some(asked),
+        _ => class.is_temporary().then_some(RETRY_DELAY),
     }
 }
 
@@ -106,5 +106,5 @@ fn format_of(name: &str) -> (&'static str, &'static str) {
 }
 
 fn unreadable(error: impl fmt::Display) -> RawFailure {
-    RawFailure::new(Class::Other, format!("the recording cannot be read: {error}"))
+    RawFailure::new(FailureClass::Other, format!("the recording cannot be read: {error}"))
 }

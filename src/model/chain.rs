@@ -9,7 +9,7 @@ use tracing::Instrument;
 
 use crate::{
     client::Model,
-    failure::{Class, Failure},
+    failure::{Failure, FailureClass},
     message::{Completion, Request},
     meter::Meter,
 };
@@ -72,7 +72,7 @@ impl Chain {
                     model.health().note_answer();
                     return Ok(completion);
                 }
-                Err(failure) if failure.class == Class::Overflow => return Err(failure),
+                Err(failure) if failure.class == FailureClass::Overflow => return Err(failure),
                 Err(failure) => {
                     // The provider's own words may quote a private chat.
                     tracing::warn!("{} {}", failure.model, failure.class.description());
@@ -82,7 +82,7 @@ impl Chain {
                 }
             }
         }
-        let most_useful = failures.into_iter().min_by_key(|(rank, failure)| (!failure.class.can_pass(), *rank));
+        let most_useful = failures.into_iter().min_by_key(|(rank, failure)| (!failure.class.is_temporary(), *rank));
         Err(most_useful.expect("the primary was tried").1)
     }
 }
@@ -101,14 +101,14 @@ async fn complete_with_retries(
             Ok(completion) => return Ok(completion),
             Err(failure) => failure,
         };
-        if failure.class == Class::Empty && !was_empty {
+        if failure.class == FailureClass::Empty && !was_empty {
             was_empty = true;
             continue;
         }
         let delay = match (failure.class, delays.next()) {
-            (Class::RateLimited(Some(asked)), Some(delay)) => asked.max(*delay),
+            (FailureClass::RateLimited(Some(asked)), Some(delay)) => asked.max(*delay),
             // The jitter keeps turns that failed together from retrying together.
-            (class, Some(delay)) if class.can_pass() => delay.mul_f64(0.75 + fastrand::f64() / 2.0),
+            (class, Some(delay)) if class.is_temporary() => delay.mul_f64(0.75 + fastrand::f64() / 2.0),
             _ => return Err(failure),
         };
         if delay > policy.within.saturating_sub(start.elapsed()) {
@@ -119,11 +119,13 @@ async fn complete_with_retries(
     }
 }
 
-fn cooldown(class: Class) -> Option<Duration> {
+fn cooldown(class: FailureClass) -> Option<Duration> {
     match class {
-        Class::RateLimited(Some(asked)) => Some(asked.min(MAX_COOLDOWN)),
-        Class::RateLimited(None) | Class::Unavailable | Class::NoCredit | Class::BadKey => Some(DEFAULT_COOLDOWN),
+        FailureClass::RateLimited(Some(asked)) => Some(asked.min(MAX_COOLDOWN)),
+        FailureClass::RateLimited(None) | FailureClass::Unavailable | FailureClass::NoCredit | FailureClass::BadKey => {
+            Some(DEFAULT_COOLDOWN)
+        }
         // These say more about the request than about the model.
-        Class::Overflow | Class::Empty | Class::OutputLimit | Class::Other => None,
+        FailureClass::Overflow | FailureClass::Empty | FailureClass::OutputLimit | FailureClass::Other => None,
     }
 }

@@ -94,7 +94,7 @@ impl Model {
     }
 
     /// Whether it takes pictures, as far as is known. It turns false once the server has said that it does not.
-    pub fn sees(&self) -> bool {
+    pub fn accepts_pictures(&self) -> bool {
         !self.quirks().has(Quirk::NoPictures)
     }
 
@@ -123,7 +123,7 @@ impl Model {
     pub(super) async fn complete_on(&self, meter: &Meter, request: &Request<'_>) -> Result<Completion, Failure> {
         let Some(endpoint) = &self.0.endpoint else {
             let answer = preview::answer(request);
-            meter.add(Bill { model: answer.model.clone(), usage: answer.usage, cost: None, was_broken_off: false });
+            meter.add(Bill { model: answer.model.clone(), usage: answer.usage, cost: None, was_interrupted: false });
             return Ok(answer);
         };
         let mut quirks = self.quirks();
@@ -218,7 +218,7 @@ impl Model {
         let mut watch = Watch::new(request);
         let draft = endpoint.post(body, Attempt::begin(request, spec, meter), &mut watch).await;
         draft
-            .and_then(|draft| draft.into_completion(request, spec, sent.prefix, sent.pictures.was_blind()))
+            .and_then(|draft| draft.into_completion(request, spec, sent.prefix, sent.pictures.pictures_withheld()))
             .inspect_err(|_| watch.start_over())
     }
 }

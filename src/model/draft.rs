@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::{
-    failure::{Class, RawFailure},
+    failure::{FailureClass, RawFailure},
     message::{Assistant, Completion, Message, Native, Part, Request, ToolCall, Usage, estimate_tokens},
     spec::ModelSpec,
 };
@@ -68,7 +68,7 @@ impl Draft {
         request: &Request,
         spec: &ModelSpec,
         prefix: Option<u64>,
-        was_blind: bool,
+        pictures_withheld: bool,
     ) -> Result<Completion, RawFailure> {
         let Self { mut assistant, mut parts, readable, usage, cost, stop } = self;
         let window_full = stop == "model_context_window_exceeded";
@@ -76,9 +76,9 @@ impl Draft {
         if assistant.text.trim().is_empty() && assistant.calls.is_empty() {
             let detail = if stop.is_empty() { "no reason given".to_owned() } else { format!("it stopped with {stop}") };
             let class = match (window_full, is_at_limit) {
-                (true, _) => Class::Overflow,
-                (false, true) => Class::OutputLimit,
-                (false, false) => Class::Empty,
+                (true, _) => FailureClass::Overflow,
+                (false, true) => FailureClass::OutputLimit,
+                (false, false) => FailureClass::Empty,
             };
             return Err(RawFailure::new(class, detail));
         }
@@ -100,7 +100,7 @@ impl Draft {
             usage,
             cost,
             cut_short,
-            was_blind,
+            pictures_withheld,
             wire: Default::default(),
         })
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
-    failure::{Class, Failure, RawFailure},
+    failure::{Failure, FailureClass, RawFailure},
     transport::Service,
 };
 
@@ -46,7 +46,7 @@ impl Embedder {
     }
 
     async fn ask(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, RawFailure> {
-        let unusable = |why: &str| RawFailure::new(Class::Other, format!("the embeddings {why}"));
+        let unusable = |why: &str| RawFailure::new(FailureClass::Other, format!("the embeddings {why}"));
         let mut vectors = Vec::with_capacity(texts.len());
         for batch in texts.chunks(MAX_BATCH_TEXTS) {
             let input: Vec<_> = batch.iter().map(|text| fitted(text)).collect();

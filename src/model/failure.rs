@@ -10,7 +10,7 @@ use serde_json::Value;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{model} {}: {detail}", .class.description())]
 pub struct Failure {
-    pub class: Class,
+    pub class: FailureClass,
     pub model: String,
     /// The provider's explanation. It is short, on one line, and holds no key.
     pub detail: String,
@@ -21,7 +21,7 @@ pub struct Failure {
 
 /// The kind of a failure, which decides what is tried next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum FailureClass {
     /// The provider limits requests. It may have said how long to wait.
     RateLimited(Option<Duration>),
     Unavailable,
@@ -36,9 +36,9 @@ pub enum Class {
     Other,
 }
 
-impl Class {
+impl FailureClass {
     /// Whether the failure is temporary, so that waiting is enough.
-    pub fn can_pass(self) -> bool {
+    pub fn is_temporary(self) -> bool {
         matches!(self, Self::RateLimited(_) | Self::Unavailable)
     }
 
@@ -91,7 +91,7 @@ const MAX_DETAIL_CHARACTERS: usize = 300;
 
 /// A failure as the server reported it. It may still hold a key, so it leaves this crate only as a [`Failure`].
 pub(super) struct RawFailure {
-    pub class: Class,
+    pub class: FailureClass,
     pub status: Option<u16>,
     /// The server went silent, and may have been working on the request all the while.
     pub is_timeout: bool,
@@ -101,7 +101,7 @@ pub(super) struct RawFailure {
 }
 
 impl RawFailure {
-    pub fn new(class: Class, detail: impl Into<String>) -> Self {
+    pub fn new(class: FailureClass, detail: impl Into<String>) -> Self {
         Self { class, status: None, is_timeout: false, detail: detail.into(), lowercase_body: String::new() }
     }
 
@@ -111,8 +111,8 @@ impl RawFailure {
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
         let wait = retry_after(header("retry-after-ms"), header("retry-after"));
         let class = match (classify(Some(status), &lowercase_body, wait), header("x-should-retry")) {
-            (Class::Other, Some("true")) => Class::Unavailable,
-            (class, Some("false")) if class.can_pass() => Class::Other,
+            (FailureClass::Other, Some("true")) => FailureClass::Unavailable,
+            (class, Some("false")) if class.is_temporary() => FailureClass::Other,
             (class, _) => class,
         };
         let detail = format!("HTTP {status} {}", message(&json).unwrap_or(body));
@@ -131,7 +131,7 @@ impl RawFailure {
 
     /// Whether the server may be refusing how the request is worded. llama.cpp does so with status 500.
     pub fn may_be_refusal(&self) -> bool {
-        matches!(self.class, Class::Other | Class::Unavailable)
+        matches!(self.class, FailureClass::Other | FailureClass::Unavailable)
     }
 
     pub fn mentions(&self, phrases: &[&str]) -> bool {
@@ -154,29 +154,29 @@ fn mentions(lowercase_body: &str, phrases: &[&str]) -> bool {
 }
 
 /// The order matters: an empty account is reported as a rate limit, and rate limits speak of tokens as overflows do.
-fn classify(status: Option<u16>, lowercase_body: &str, wait: Option<Duration>) -> Class {
+fn classify(status: Option<u16>, lowercase_body: &str, wait: Option<Duration>) -> FailureClass {
     if status == Some(402) && wait.is_some() {
-        return Class::RateLimited(wait);
+        return FailureClass::RateLimited(wait);
     }
     if status == Some(402) || mentions(lowercase_body, NO_CREDIT) {
-        return Class::NoCredit;
+        return FailureClass::NoCredit;
     }
     if status == Some(429) || mentions(lowercase_body, RATE_LIMITED) {
-        return Class::RateLimited(wait);
+        return FailureClass::RateLimited(wait);
     }
     if status == Some(413) || mentions(lowercase_body, OVERFLOW) {
-        return Class::Overflow;
+        return FailureClass::Overflow;
     }
     if status == Some(403) && mentions(lowercase_body, &["moderation"]) {
-        return Class::Other;
+        return FailureClass::Other;
     }
     if matches!(status, Some(401 | 403)) || mentions(lowercase_body, BAD_KEY) {
-        return Class::BadKey;
+        return FailureClass::BadKey;
     }
     match status {
-        None if mentions(lowercase_body, &["invalid_request", "invalid_prompt"]) => Class::Other,
-        None | Some(408 | 409 | 500..) => Class::Unavailable,
-        Some(_) => Class::Other,
+        None if mentions(lowercase_body, &["invalid_request", "invalid_prompt"]) => FailureClass::Other,
+        None | Some(408 | 409 | 500..) => FailureClass::Unavailable,
+        Some(_) => FailureClass::Other,
     }
 }
 
@@ -204,7 +204,7 @@ fn retry_after(milliseconds: Option<&str>, seconds_or_date: Option<&str>) -> Opt
 
 #[cfg(test)]
 mod tests {
-    use super::{Class::*, *};
+    use super::{FailureClass::*, *};
 
     fn error(status: u16, headers: &[(&'static str, &str)], body: &str) -> RawFailure {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
@@ -251,7 +251,7 @@ mod tests {
     #[test]
     fn headers_say_whether_and_how_long_to_wait() {
         let after = |milliseconds| RateLimited(Some(Duration::from_millis(milliseconds)));
-        let cases: &[(u16, &[_], Class)] = &[
+        let cases: &[(u16, &[_], FailureClass)] = &[
             (429, &[("retry-after", "1.5")], after(1500)),
             (429, &[("retry-after", "9"), ("retry-after-ms", "250")], after(250)),
             (429, &[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], after(0)),

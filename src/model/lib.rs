@@ -42,7 +42,7 @@ pub use chain::Chain;
 pub use client::{Model, probe};
 pub use config::{ProviderConfig, is_public_header};
 pub use embedder::Embedder;
-pub use failure::{Class, Failure};
+pub use failure::{Failure, FailureClass};
 pub use fingerprint::Fingerprint;
 pub use message::{
     Assistant, Completion, Message, Native, Picture, Request, Schema, ToolCall, ToolSpec, Usage, Watcher, Wire,

@@ -168,7 +168,7 @@ pub struct Completion {
     /// The answer hit the output limit.
     pub cut_short: bool,
     /// The request has pictures, but the model was shown none, because it takes only text or its server refused them.
-    pub was_blind: bool,
+    pub pictures_withheld: bool,
     pub wire: Wire,
 }
 

@@ -21,7 +21,7 @@ pub struct Bill {
     /// The cost in dollars, if the model has a price.
     pub cost: Option<f64>,
     /// The model had begun to write, and its answer never ended.
-    pub was_broken_off: bool,
+    pub was_interrupted: bool,
 }
 
 /// Collects the bills of one caller. It outlives a call, so a call that is dropped is counted too.
@@ -91,7 +91,7 @@ impl<'a> Attempt<'a> {
                 model: self.spec.reference.clone(),
                 usage: draft.usage,
                 cost: self.spec.pricing.cost(draft.usage, draft.cost),
-                was_broken_off: !has_ended && draft.estimated_tokens() > 0,
+                was_interrupted: !has_ended && draft.estimated_tokens() > 0,
             });
         }
         draft

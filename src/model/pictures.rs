@@ -12,7 +12,7 @@ use base64::{display::Base64Display, engine::general_purpose::STANDARD};
 use serde::{Serialize, Serializer, ser::Error};
 
 use crate::{
-    failure::{Class, RawFailure},
+    failure::{FailureClass, RawFailure},
     message::{Message, Picture},
 };
 
@@ -85,7 +85,7 @@ impl PictureFilter {
     }
 
     /// Whether all pictures were withheld from the model, for a reason other than missing files.
-    pub fn was_blind(&self) -> bool {
+    pub fn pictures_withheld(&self) -> bool {
         self.seen > 0 && self.shown == 0 && (self.is_text_only || self.skipped > 0)
     }
 
@@ -97,10 +97,10 @@ impl PictureFilter {
     /// of the rest.
     pub fn skip_count(&self, error: &RawFailure, messages: &[Message]) -> Option<usize> {
         let blamed = match error.class {
-            Class::Other => error.mentions(&["image", "图片"]),
-            Class::Unavailable => error.mentions(DAMAGED_PICTURE_PHRASES),
+            FailureClass::Other => error.mentions(&["image", "图片"]),
+            FailureClass::Unavailable => error.mentions(DAMAGED_PICTURE_PHRASES),
             // Status 413 means too many bytes. If there are too many tokens, the caller must shrink the request.
-            Class::Overflow => error.status == Some(413),
+            FailureClass::Overflow => error.status == Some(413),
             _ => false,
         };
         let is_picture = |message: &&Message| matches!(message, Message::Picture(_));
@@ -111,7 +111,7 @@ impl PictureFilter {
 
     /// Returns the number of all pictures, to skip them after a refusal that nothing else explains.
     pub fn last_resort(&self, error: &RawFailure) -> Option<usize> {
-        (error.class == Class::Other && self.shown > 0).then_some(self.seen)
+        (error.class == FailureClass::Other && self.shown > 0).then_some(self.seen)
     }
 }
 

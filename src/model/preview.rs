@@ -27,7 +27,7 @@ pub(super) fn answer(request: &Request) -> Completion {
         usage,
         cost: None,
         cut_short: false,
-        was_blind: request.messages.iter().any(|message| matches!(message, Message::Picture(_))),
+        pictures_withheld: request.messages.iter().any(|message| matches!(message, Message::Picture(_))),
         wire: Default::default(),
     }
 }

@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    failure::{Class, RawFailure},
+    failure::{FailureClass, RawFailure},
     message::Request,
     quirks::{Quirk, Quirks},
     thinking::Thinking,
@@ -129,8 +129,8 @@ impl ThinkingParams {
     pub fn quirk_for(&self, error: &RawFailure) -> Option<Quirk> {
         // llama.cpp refuses with status 500. An outage may name a model that has "thinking" in its id.
         let by_template =
-            error.class == Class::Unavailable && error.mentions(&["reasoning effort", "reasoning_effort"]);
-        if !(error.class == Class::Other || by_template) || (self.level.is_none() && !self.summary) {
+            error.class == FailureClass::Unavailable && error.mentions(&["reasoning effort", "reasoning_effort"]);
+        if !(error.class == FailureClass::Other || by_template) || (self.level.is_none() && !self.summary) {
             return None;
         }
         let adaptive =

@@ -17,7 +17,7 @@ use url::Url;
 use crate::{
     decoder::Progress,
     draft::Draft,
-    failure::{Class, Failure, RawFailure},
+    failure::{Failure, FailureClass, RawFailure},
     meter::Attempt,
     watch::Watch,
 };
@@ -99,7 +99,7 @@ impl Endpoint {
             let response = self.send(self.with_json(body)).await?;
             if has_type(&response, JSON) {
                 self.json(response).await?;
-                return Err(RawFailure::new(Class::Other, "JSON came back, not a file"));
+                return Err(RawFailure::new(FailureClass::Other, "JSON came back, not a file"));
             }
             self.bytes(response, limit).await
         })
@@ -125,7 +125,7 @@ impl Endpoint {
             return Err(RawFailure::from_response(status.as_u16(), &headers, &String::from_utf8_lossy(&body)));
         }
         if has_type(&response, "text/html") {
-            return Err(RawFailure::new(Class::Other, "a web page came back; check the provider's baseUrl"));
+            return Err(RawFailure::new(FailureClass::Other, "a web page came back; check the provider's baseUrl"));
         }
         Ok(response)
     }
@@ -175,7 +175,7 @@ impl Endpoint {
         if answered {
             Ok(())
         } else {
-            Err(RawFailure::new(Class::Unavailable, "the stream ended before the answer did"))
+            Err(RawFailure::new(FailureClass::Unavailable, "the stream ended before the answer did"))
         }
     }
 
@@ -183,7 +183,11 @@ impl Endpoint {
     fn connection_error(&self, error: &(dyn Error + 'static)) -> RawFailure {
         let cause = anyhow::Chain::new(error).last().unwrap_or(error);
         let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
-        let class = if kind == Some(io::ErrorKind::FileTooLarge) { Class::OutputLimit } else { Class::Unavailable };
+        let class = if kind == Some(io::ErrorKind::FileTooLarge) {
+            FailureClass::OutputLimit
+        } else {
+            FailureClass::Unavailable
+        };
         let mut error = RawFailure::new(class, format!("{}: {cause}", self.url.origin().ascii_serialization()));
         error.is_timeout = kind == Some(io::ErrorKind::TimedOut);
         error
@@ -200,7 +204,7 @@ async fn with_timeout<T>(
 ) -> Result<T, RawFailure> {
     timeout(time_limit, work)
         .await
-        .map_err(|_| RawFailure::new(Class::Unavailable, "the answer did not end in time"))?
+        .map_err(|_| RawFailure::new(FailureClass::Unavailable, "the answer did not end in time"))?
 }
 
 async fn with_idle_timeout<T>(idle_timeout: Duration, work: impl Future<Output = reqwest::Result<T>>) -> io::Result<T> {
@@ -234,7 +238,7 @@ async fn whole(chunks: impl Stream<Item = io::Result<impl AsRef<[u8]>>>) -> io::
 
 /// Every protocol can report an error after status 200.
 fn parse(json: &[u8]) -> Result<Value, RawFailure> {
-    let unreadable = |error| RawFailure::new(Class::Unavailable, format!("the response is not JSON: {error}"));
+    let unreadable = |error| RawFailure::new(FailureClass::Unavailable, format!("the response is not JSON: {error}"));
     let value: Value = serde_json::from_slice(json).map_err(unreadable)?;
     let failed =
         !value.get(0).unwrap_or(&value)["error"].is_null() || value["type"] == "error" || value["object"] == "error";

@@ -23,8 +23,8 @@ pub async fn start() -> String {
         let confinement = Confinement { network, ..usual.clone() };
         let arguments = Arguments { command: "true".into(), elevated: Some(is_elevated), ..Arguments::default() };
         let decision = shell.judge((&Default::default(), &Default::default()), &confinement, &[], arguments).await;
-        let Decision::Ask { order, .. } = decision else { panic!("{decision:?}") };
-        assert_eq!(shell.exec("main", &confinement, order).await.unwrap(), "[exit 0]");
+        let Decision::Ask { prepared, .. } = decision else { panic!("{decision:?}") };
+        assert_eq!(shell.exec("main", &confinement, prepared).await.unwrap(), "[exit 0]");
     };
     let mut kinds = ["Sandboxed", "With no network", "Unconfined", "Bare bash"].map(|name| (name, Vec::new()));
     for _ in 0..SAMPLES {

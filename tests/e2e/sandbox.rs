@@ -7,7 +7,7 @@ mod nodes;
 
 use std::{fs, path::PathBuf};
 
-use pinchbot_host::shell::{Confinement, Decision, Ended, PreparedCommand, Shell};
+use pinchbot_host::shell::{Confinement, Decision, JobEnded, PreparedCommand, Shell};
 use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 use tokio::sync::{Mutex, mpsc};
@@ -23,7 +23,7 @@ struct Scene {
     root: PathBuf,
     shell: Shell,
     confinement: Confinement,
-    endings: Mutex<mpsc::UnboundedReceiver<Ended>>,
+    endings: Mutex<mpsc::UnboundedReceiver<JobEnded>>,
 }
 
 pub async fn has_sandbox() -> bool {
@@ -71,16 +71,16 @@ impl Scene {
     }
 
     /// The owner approves whatever they are asked.
-    async fn order(&self, arguments: Value) -> PreparedCommand {
+    async fn prepare(&self, arguments: Value) -> PreparedCommand {
         let config = (&Default::default(), &Default::default());
         match self.shell.judge(config, &self.confinement, &[], from_value(arguments).unwrap()).await {
-            Decision::Run(order) | Decision::Ask { order, .. } => order,
+            Decision::Run(prepared) | Decision::Ask { prepared, .. } => prepared,
             Decision::Refuse(why) => panic!("{why}"),
         }
     }
 
     async fn exec(&self, arguments: Value) -> String {
-        let result = self.shell.exec(OWNER, &self.confinement, self.order(arguments).await).await;
+        let result = self.shell.exec(OWNER, &self.confinement, self.prepare(arguments).await).await;
         result.unwrap_or_else(|error| format!("error: {error:#}"))
     }
 

@@ -9,5 +9,5 @@ pub struct Bot {
     /// A link that opens the bot's profile, or adds it to a server.
     pub link: String,
     /// What the owner must do, if the bot cannot see its name being called in groups.
-    pub hearing_advice: Option<String>,
+    pub visibility_advice: Option<String>,
 }

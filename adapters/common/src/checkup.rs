@@ -30,7 +30,7 @@ pub enum Delivery {
 
 /// Why a platform gave no report.
 #[derive(Debug, thiserror::Error)]
-pub enum Unchecked {
+pub enum CheckupError {
     #[error("the token was refused")]
     TokenRefused,
     #[error("{0}")]

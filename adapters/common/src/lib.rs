@@ -19,7 +19,7 @@ mod platform;
 mod untrusted;
 
 pub use bot::Bot;
-pub use checkup::{Checkup, Delivery, Unchecked, clock_lead};
+pub use checkup::{Checkup, CheckupError, Delivery, clock_lead};
 pub use command::Command;
 pub use envelope::{
     Address, Attachment, Content, Envelope, Event, FileKind, Form, Interaction, ReplyTo, Sender, SenderKind, Trusted,

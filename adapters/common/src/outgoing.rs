@@ -77,7 +77,7 @@ pub enum Action {
 
 impl Action {
     /// Whether the action removes something, and so counts as done if the message is gone.
-    pub fn takes_away(&self) -> bool {
+    pub fn is_removal(&self) -> bool {
         matches!(self, Self::Unreact(_) | Self::Delete | Self::Unpin | Self::RemoveButtons)
     }
 }

@@ -8,8 +8,8 @@ use secrecy::SecretString;
 use url::Url;
 
 use crate::{
-    Action, Address, Attachment, ChatId, Checkup, Event, Interaction, MenuCommand, MessageId, Outgoing, Part, Preview,
-    ThreadId, Unchecked, UserId,
+    Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MessageId, Outgoing,
+    Part, Preview, ThreadId, UserId,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -137,7 +137,7 @@ pub trait Platform: Send + Sync {
     }
 
     /// Returns what the owner must do if the platform hides this group's ordinary messages from the bot.
-    async fn hearing_advice(&self, _chat: &ChatId) -> Option<String> {
+    async fn visibility_advice(&self, _chat: &ChatId) -> Option<String> {
         None
     }
 
@@ -145,8 +145,8 @@ pub trait Platform: Send + Sync {
     /// pass this check, so every platform that has a token must implement it.
     ///
     /// With `may_interrupt` it also looks for another listener, which may interrupt that listener's current request.
-    async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, Unchecked> {
-        Err(Unchecked::Unreachable("there is no server to ask".into()))
+    async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, CheckupError> {
+        Err(CheckupError::Unreachable("there is no server to ask".into()))
     }
 }
 
@@ -201,7 +201,7 @@ pub enum SendError {
     Refused(BoxError),
     /// The bot was kicked or blocked, or lacks a permission. The text tells the owner which.
     #[error("{0}")]
-    Barred(String),
+    Forbidden(String),
     /// The request did not arrive, and a later attempt may work.
     #[error("unavailable: {0}")]
     Unavailable(BoxError),

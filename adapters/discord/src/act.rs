@@ -25,7 +25,7 @@ impl Discord {
         };
         match outcome {
             Err(Failure::Refused { code: rest::UNKNOWN_MESSAGE | rest::UNKNOWN_CHANNEL, .. })
-                if action.takes_away() =>
+                if action.is_removal() =>
             {
                 Ok(())
             }

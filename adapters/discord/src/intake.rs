@@ -67,7 +67,7 @@ pub(crate) async fn run(
     let Some(Dispatch::Ready(ready)) = dispatches.recv().await else { return };
     let handle = ready.user.username.clone();
     let link = invite_link(ready.application.id);
-    let bot = Bot { handle: handle.clone(), start_link: None, link, hearing_advice: discord.advice() };
+    let bot = Bot { handle: handle.clone(), start_link: None, link, visibility_advice: discord.advice() };
     announced.get_or_init(|| inbox.connected(bot)).await;
     let mut intake = Intake {
         discord,

@@ -39,8 +39,8 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, ChatId, Checkup, Connector, Download, Fatal, Inbox, Interaction, MenuCommand,
-    MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, Unchecked, UserId,
+    Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
+    MenuCommand, MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, UserId,
 };
 
 use crate::{
@@ -117,11 +117,11 @@ impl Platform for Discord {
         Ok(self.stop_thinking(&interaction.handle.parse()?).await?)
     }
 
-    async fn hearing_advice(&self, _chat: &ChatId) -> Option<String> {
+    async fn visibility_advice(&self, _chat: &ChatId) -> Option<String> {
         self.advice()
     }
 
-    async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, Unchecked> {
+    async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, CheckupError> {
         Ok(self.rest.check_up().await?)
     }
 }

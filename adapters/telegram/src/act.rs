@@ -26,7 +26,7 @@ pub(crate) async fn act(telegram: &Telegram, chat: ChatId, message: MessageId, a
         Action::RemoveButtons => api.call_ignoring_result(EditMessageReplyMarkup::new(chat, message)).await,
     };
     match outcome {
-        Err(failure) if action.takes_away() && failure.is_message_gone() => Ok(()),
+        Err(failure) if action.is_removal() && failure.is_message_gone() => Ok(()),
         outcome => outcome.or_else(Failure::unless_unchanged),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pinchbot_common::{Checkup, Delivery, Unchecked, Webhook, clock_lead};
+use pinchbot_common::{Checkup, CheckupError, Delivery, Webhook, clock_lead};
 use reqwest::RequestBuilder;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
@@ -86,7 +86,7 @@ fn by_webhook(info: &WebhookInfo, ours: Option<&Url>) -> Option<Delivery> {
     })
 }
 
-impl From<Failure> for Unchecked {
+impl From<Failure> for CheckupError {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Token => Self::TokenRefused,

@@ -113,7 +113,7 @@ impl From<Failure> for SendError {
         match failure {
             Failure::RetryAfter(wait) => Self::RetryAfter(wait),
             Failure::Refused(_) | Failure::Moved(_) => {
-                failure.forbidden_reason().map_or_else(|| Self::Refused(failure.into()), Self::Barred)
+                failure.forbidden_reason().map_or_else(|| Self::Refused(failure.into()), Self::Forbidden)
             }
             // A part outlives a refused token, which the owner can replace.
             Failure::Token | Failure::Conflict(_) | Failure::Unavailable(_) => Self::Unavailable(failure.into()),
@@ -142,7 +142,7 @@ mod tests {
         for (description, given_up) in cases {
             let error = RequestError::Api(serde_json::from_value(description.into()).unwrap());
             let error = Failure::from(error).into();
-            assert_eq!(matches!(error, SendError::Refused(_) | SendError::Barred(_)), given_up, "{description}");
+            assert_eq!(matches!(error, SendError::Refused(_) | SendError::Forbidden(_)), given_up, "{description}");
         }
     }
 }

@@ -34,7 +34,7 @@ pub(crate) async fn identify_bot(telegram: &Telegram, inbox: &dyn Inbox) -> Resu
 pub(crate) fn describe(me: &Me) -> Bot {
     let link = format!("https://t.me/{}", me.username);
     let start_link = Some(format!("{link}?start="));
-    Bot { handle: me.username.clone(), start_link, link, hearing_advice: privacy_mode::advice(me) }
+    Bot { handle: me.username.clone(), start_link, link, visibility_advice: privacy_mode::advice(me) }
 }
 
 /// Returns once the inbox has stored the updates.

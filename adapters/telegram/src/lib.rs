@@ -34,8 +34,8 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, ChatId, Checkup, Connector, Download, Fatal, Inbox, MenuCommand, MessageId, Outgoing,
-    Part, Platform, Preview, SendError, ThreadId, Unchecked, UserId,
+    Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, MenuCommand,
+    MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, UserId,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 
@@ -108,11 +108,11 @@ impl Platform for Telegram {
         Ok(menu::set(&self.api, commands, only_for.map(ids::direct_chat).transpose()?).await?)
     }
 
-    async fn hearing_advice(&self, chat: &ChatId) -> Option<String> {
+    async fn visibility_advice(&self, chat: &ChatId) -> Option<String> {
         privacy_mode::advice_for(&self.api, chat).await
     }
 
-    async fn check_up(&self, may_interrupt: bool) -> Result<Checkup, Unchecked> {
+    async fn check_up(&self, may_interrupt: bool) -> Result<Checkup, CheckupError> {
         Ok(self.api.check_up(self.webhook.as_ref(), may_interrupt).await?)
     }
 }

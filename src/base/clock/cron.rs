@@ -9,7 +9,7 @@ use croner::{
 };
 
 use super::{
-    Refusal,
+    ParseError,
     moment::{first_after, wall},
 };
 
@@ -18,18 +18,18 @@ const MAX_EXPRESSION_LENGTH: usize = 256;
 const RUNS_SAMPLED: usize = 1500;
 
 /// Checks that the expression will ever fire, and returns it in the form in which it is stored.
-pub(crate) fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, Refusal> {
-    let refusal = |problem: &str| Refusal::new(problem, "0 8 * * 1-5");
+pub(crate) fn check(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<String, ParseError> {
+    let invalid = |problem: &str| ParseError::new(problem, "0 8 * * 1-5");
     let fields: Vec<&str> = text.split_whitespace().collect();
     let expression = fields.join(" ");
     if expression.len() > MAX_EXPRESSION_LENGTH {
-        return Err(refusal("that cron expression is too long"));
+        return Err(invalid("that cron expression is too long"));
     }
     if !matches!(fields.len(), 5 | 6) && !expression.starts_with('@') {
-        return Err(refusal("a cron expression has five fields: minute, hour, day, month and weekday"));
+        return Err(invalid("a cron expression has five fields: minute, hour, day, month and weekday"));
     }
-    parse(&expression).map_err(|error| refusal(&format!("that is not a cron expression ({error})")))?;
-    next_after(&expression, now, zone).ok_or_else(|| refusal("that cron expression names a day that never comes"))?;
+    parse(&expression).map_err(|error| invalid(&format!("that is not a cron expression ({error})")))?;
+    next_after(&expression, now, zone).ok_or_else(|| invalid("that cron expression names a day that never comes"))?;
     Ok(expression)
 }
 

@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 use serde::Deserialize;
 
 use super::{
-    Refusal,
+    ParseError,
     moment::{instant, wall},
     zone,
 };
@@ -36,25 +36,25 @@ struct Written {
 }
 
 impl TryFrom<Written> for ActiveHours {
-    type Error = Refusal;
+    type Error = ParseError;
 
-    fn try_from(written: Written) -> Result<Self, Refusal> {
+    fn try_from(written: Written) -> Result<Self, ParseError> {
         let start = since_midnight(&written.start)?;
         let end = since_midnight(&written.end)?;
         let end = if end < start { end + DAY } else { end };
         if start == end {
-            return Err(Refusal::new("`start` and `end` must differ", r#"{ start: "08:00", end: "24:00" }"#));
+            return Err(ParseError::new("`start` and `end` must differ", r#"{ start: "08:00", end: "24:00" }"#));
         }
         let named = written.timezone.filter(|name| !["user", "local"].iter().any(|it| name.eq_ignore_ascii_case(it)));
         Ok(Self { start, end, zone: named.as_deref().map(zone).transpose()? })
     }
 }
 
-fn since_midnight(text: &str) -> Result<TimeDelta, Refusal> {
+fn since_midnight(text: &str) -> Result<TimeDelta, ParseError> {
     match NaiveTime::parse_from_str(text, "%R") {
         Ok(time) => Ok(time - NaiveTime::MIN),
         Err(_) if text == "24:00" => Ok(DAY),
-        Err(_) => Err(Refusal::new("expected a time of day from 00:00 to 24:00", "08:00")),
+        Err(_) => Err(ParseError::new("expected a time of day from 00:00 to 24:00", "08:00")),
     }
 }
 

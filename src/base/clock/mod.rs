@@ -16,28 +16,28 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 
 pub use hours::ActiveHours;
 pub use period::Period;
-pub use rule::{Rule, Wish};
+pub use rule::{Rule, RuleInput};
 
 /// What is wrong with a value, and an example of a right one.
 #[derive(Debug, thiserror::Error)]
 #[error("{problem}; for example `{example}`")]
-pub struct Refusal {
+pub struct ParseError {
     problem: String,
     example: String,
 }
 
-impl Refusal {
+impl ParseError {
     fn new(problem: impl Into<String>, example: impl Into<String>) -> Self {
         Self { problem: problem.into(), example: example.into() }
     }
 }
 
 /// Finds the zone with this IANA name, ignoring case.
-pub fn zone(name: &str) -> Result<Tz, Refusal> {
+pub fn zone(name: &str) -> Result<Tz, ParseError> {
     let name = name.trim();
     (name.parse().ok())
         .or_else(|| TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name)))
-        .ok_or_else(|| Refusal::new("unknown time zone: expected an IANA name", "Europe/Berlin"))
+        .ok_or_else(|| ParseError::new("unknown time zone: expected an IANA name", "Europe/Berlin"))
 }
 
 /// Formats a time like `Mon 2027-01-11 08:00 Europe/Berlin`, with seconds if there are any.

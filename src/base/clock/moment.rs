@@ -7,7 +7,7 @@ use chrono::{DateTime, NaiveDateTime, NaiveTime, SubsecRound, TimeDelta, TimeZon
 use chrono_tz::{GapInfo, Tz};
 use serde::{Deserialize, Serialize};
 
-use super::{Period, Refusal, local};
+use super::{ParseError, Period, local};
 
 const MAX_TIME_AHEAD: TimeDelta = TimeDelta::days(36_525);
 
@@ -22,19 +22,19 @@ pub enum Moment {
 
 impl Moment {
     /// Reads a time that is still to come, and gives it both as written and as an instant.
-    pub(super) fn parse(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<(Self, DateTime<Utc>), Refusal> {
-        let refusal = |problem: &str| {
+    pub(super) fn parse(text: &str, zone: Tz, now: DateTime<Utc>) -> Result<(Self, DateTime<Utc>), ParseError> {
+        let invalid = |problem: &str| {
             let tomorrow = wall(now, zone) + TimeDelta::days(1);
-            Refusal::new(problem, tomorrow.format("%F %R").to_string())
+            ParseError::new(problem, tomorrow.format("%F %R").to_string())
         };
         let text = text.to_ascii_lowercase();
         let (moment, instant) = (dated(&text).or_else(|| time_of_day(&text, zone, now)).or_else(|| delay(&text, now)))
             .and_then(|moment| Some((moment, moment.instant(zone)?)))
-            .ok_or_else(|| refusal("`at` is a date and time, a time such as `18:30` or a delay such as `20m`"))?;
+            .ok_or_else(|| invalid("`at` is a date and time, a time such as `18:30` or a delay such as `20m`"))?;
         if instant <= now {
-            Err(refusal(&format!("that time is in the past: it is now {}", local(now, zone))))
+            Err(invalid(&format!("that time is in the past: it is now {}", local(now, zone))))
         } else if instant - now > MAX_TIME_AHEAD {
-            Err(refusal("that time is more than a hundred years away"))
+            Err(invalid("that time is more than a hundred years away"))
         } else {
             Ok((moment, instant))
         }

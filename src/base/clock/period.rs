@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::Refusal;
+use super::ParseError;
 
 const MINUTE: u32 = 60;
 const HOUR: u32 = 60 * MINUTE;
@@ -40,13 +40,13 @@ impl Period {
 }
 
 impl FromStr for Period {
-    type Err = Refusal;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let seconds = seconds_in(&text.trim().to_ascii_lowercase())
-            .ok_or_else(|| Refusal::new("expected a length of time in s, m, h, d or w", "1h30m"))?;
+            .ok_or_else(|| ParseError::new("expected a length of time in s, m, h, d or w", "1h30m"))?;
         if seconds != 0.0 && !(1.0..=MAX_SECONDS.into()).contains(&seconds) {
-            return Err(Refusal::new("a length of time is between a second and ten years", "30m"));
+            return Err(ParseError::new("a length of time is between a second and ten years", "30m"));
         }
         Ok(Self { seconds: seconds.round() as u32 })
     }
@@ -96,9 +96,9 @@ impl fmt::Display for Period {
 }
 
 impl TryFrom<String> for Period {
-    type Error = Refusal;
+    type Error = ParseError;
 
-    fn try_from(text: String) -> Result<Self, Refusal> {
+    fn try_from(text: String) -> Result<Self, ParseError> {
         text.parse()
     }
 }

@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Period, Refusal, cron,
+    ParseError, Period, cron,
     moment::{Moment, first_after, wall},
 };
 
@@ -26,28 +26,29 @@ pub enum Rule {
 
 /// A schedule as it was asked for. A blank field counts as absent.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wish<'a> {
+pub struct RuleInput<'a> {
     pub at: Option<&'a str>,
     pub every: Option<&'a str>,
     pub cron: Option<&'a str>,
 }
 
 impl Rule {
-    pub fn parse(wish: &Wish, zone: Tz, now: DateTime<Utc>) -> Result<Self, Refusal> {
+    pub fn parse(input: &RuleInput, zone: Tz, now: DateTime<Utc>) -> Result<Self, ParseError> {
         let now = now.trunc_subsecs(3);
-        match [wish.at, wish.every, wish.cron].map(|field| field.map(str::trim).filter(|text| !text.is_empty())) {
+        match [input.at, input.every, input.cron].map(|field| field.map(str::trim).filter(|text| !text.is_empty())) {
             [Some(at), None, None] => Ok(Self::At(Moment::parse(at, zone, now)?.1)),
             [at, Some(every), None] => Self::every(every.parse()?, at, zone, now),
             [None, None, Some(expr)] => Ok(Self::Cron { expr: cron::check(expr, zone, now)? }),
-            _ => {
-                Err(Refusal::new("give one of `at`, `every` and `cron`, or `every` with `at` as its start", "at: 20m"))
-            }
+            _ => Err(ParseError::new(
+                "give one of `at`, `every` and `cron`, or `every` with `at` as its start",
+                "at: 20m",
+            )),
         }
     }
 
-    fn every(period: Period, at: Option<&str>, zone: Tz, now: DateTime<Utc>) -> Result<Self, Refusal> {
+    fn every(period: Period, at: Option<&str>, zone: Tz, now: DateTime<Utc>) -> Result<Self, ParseError> {
         if period.is_zero() {
-            return Err(Refusal::new("`every` cannot be zero", "30m"));
+            return Err(ParseError::new("`every` cannot be zero", "30m"));
         }
         let (start, instant) = at.map_or(Ok((Moment::Instant(now), now)), |at| Moment::parse(at, zone, now))?;
         let anchor = if period.is_whole_days() { Moment::Wall(start.wall(zone)) } else { Moment::Instant(instant) };

@@ -14,9 +14,9 @@ pub fn utc(text: &str) -> DateTime<Utc> {
 }
 
 /// Reads `every=1d;at=08:00`.
-fn rule(fields: &str, zone: Tz, now: DateTime<Utc>) -> Result<Rule, Refusal> {
+fn rule(fields: &str, zone: Tz, now: DateTime<Utc>) -> Result<Rule, ParseError> {
     let field = |name| fields.split(';').find_map(|it| it.strip_prefix(name));
-    Rule::parse(&Wish { at: field("at="), every: field("every="), cron: field("cron=") }, zone, now)
+    Rule::parse(&RuleInput { at: field("at="), every: field("every="), cron: field("cron=") }, zone, now)
 }
 
 fn runs(rule: &Rule, zone: Tz, created: DateTime<Utc>) -> impl Iterator<Item = DateTime<Utc>> {
@@ -172,8 +172,8 @@ fn a_wrong_schedule_is_refused_with_the_reason_and_an_example() {
         (&format!("cron={}0 * * * *", "0,".repeat(200)), "too long"),
     ];
     for (fields, reason) in cases {
-        let refusal = rule(fields, BERLIN, utc(FRIDAY)).unwrap_err().to_string();
-        assert!(refusal.contains(reason) && refusal.contains("for example"), "{fields}: {refusal}");
+        let invalid = rule(fields, BERLIN, utc(FRIDAY)).unwrap_err().to_string();
+        assert!(invalid.contains(reason) && invalid.contains("for example"), "{fields}: {invalid}");
     }
 }
 

@@ -7,7 +7,7 @@ use pinchbot_engine::{agent::Agent, config::Config, startup::Startup};
 use pinchbot_host::shell::Shell;
 use pinchbot_store as store;
 use pinchbot_store::{DamagedRow, Location};
-use pinchbot_workspace::{SizeLimits, Trouble};
+use pinchbot_workspace::{LoadProblem, SizeLimits};
 use rustix::fs::{Access, access, statvfs};
 
 use super::{Check, Finding};
@@ -35,11 +35,11 @@ fn workspace(agent: &Agent, config: &Config) -> Vec<Finding> {
     let troubles = files.into_iter().filter_map(|file| {
         let path = root.join(&file.name);
         Some(match file.trouble? {
-            Trouble::Cut => check.warning(
+            LoadProblem::Cut => check.warning(
                 format!("{} is too long for the prompt, so its middle is left out", path.display()),
                 "Shorten it, or raise agents.defaults.bootstrapMaxChars.",
             ),
-            Trouble::Unreadable(why) => check.failed(
+            LoadProblem::Unreadable(why) => check.failed(
                 format!("{} is left out of the prompt: {why}", path.display()),
                 "Make it an ordinary UTF-8 file in the workspace, which this user can read.",
             ),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use futures::future::join_all;
 use pinchbot_engine::startup::Startup;
-use pinchbot_model::{Class, Failure, Model, probe::ROOMY};
+use pinchbot_model::{Failure, FailureClass, Model, probe::MIN_RECOMMENDED_WINDOW};
 
 use super::{Check, Finding};
 
@@ -31,11 +31,11 @@ pub async fn examine(startup: Option<&Startup>) -> Vec<Finding> {
 fn of_failure(model: &Model, failure: &Failure) -> Finding {
     let (_, name) = model.reference().split_once('/').unwrap_or_default();
     let fix = match failure.class {
-        Class::RateLimited(_) => return MODEL.warning(failure.to_string(), "Wait, or add a fallback model."),
-        Class::BadKey => "Give a new key to `pinchbot onboard --only model`.".into(),
-        Class::NoCredit => "Add credit to the account, or raise its limit.".into(),
-        Class::Unavailable if model.is_local() => "Start it with `ollama serve`, or correct its address.".into(),
-        Class::Unavailable => "Check the network and the provider's `baseUrl`, or try again later.".into(),
+        FailureClass::RateLimited(_) => return MODEL.warning(failure.to_string(), "Wait, or add a fallback model."),
+        FailureClass::BadKey => "Give a new key to `pinchbot onboard --only model`.".into(),
+        FailureClass::NoCredit => "Add credit to the account, or raise its limit.".into(),
+        FailureClass::Unavailable if model.is_local() => "Start it with `ollama serve`, or correct its address.".into(),
+        FailureClass::Unavailable => "Check the network and the provider's `baseUrl`, or try again later.".into(),
         _ if model.is_local() => format!("Run `ollama pull {name}`, or choose another with `pinchbot onboard`."),
         _ => "Check the model's name, or choose another with `pinchbot onboard --only model`.".into(),
     };
@@ -54,9 +54,9 @@ fn context(model: &Model, stated: Option<usize>, cap: Option<usize>) -> Finding 
             format!("{reference} reads {stated} tokens, but Pinchbot sends up to {used}"),
             format!("In the config, {}.", set(stated)),
         ),
-        _ if used < ROOMY => {
+        _ if used < MIN_RECOMMENDED_WINDOW => {
             let larger = set(SUGGESTED_WINDOW);
-            let fix = match stated.filter(|stated| *stated >= ROOMY) {
+            let fix = match stated.filter(|stated| *stated >= MIN_RECOMMENDED_WINDOW) {
                 Some(stated) => format!("The server has {stated}: lift any `contextTokens`, and {}.", set(stated)),
                 None if model.is_local() => {
                     format!("Start Ollama with OLLAMA_CONTEXT_LENGTH={SUGGESTED_WINDOW}, and {larger}.")

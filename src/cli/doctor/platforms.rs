@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use pinchbot_common::{Checkup, Delivery, Unchecked};
+use pinchbot_common::{Checkup, CheckupError, Delivery};
 use pinchbot_engine::{
     account::Account,
     startup::{Role, Startup},
@@ -16,7 +16,7 @@ const TOKEN: Check = Check("token");
 const MAX_DRIFT: TimeDelta = TimeDelta::seconds(30);
 const SET_THE_CLOCK: &str = "Have it set from the network: `sudo timedatectl set-ntp true`, or Date & Time on a Mac.";
 
-pub type Asked = (Account, Result<Checkup, Unchecked>);
+pub type Asked = (Account, Result<Checkup, CheckupError>);
 
 /// Every account that has a token. The adapters bound their own requests.
 pub async fn ask(startup: Option<&Startup>) -> Option<Vec<Asked>> {
@@ -51,9 +51,9 @@ pub fn judge(accounts: &[Asked], grants: Option<&Grants>) -> Vec<Finding> {
     findings
 }
 
-fn of_failed(account: &Account, why: &Unchecked) -> Finding {
+fn of_failed(account: &Account, why: &CheckupError) -> Finding {
     let title = account.title();
-    let Unchecked::Unreachable(why) = why else {
+    let CheckupError::Unreachable(why) = why else {
         let place = if account.id().is_some() { "put it in the config" } else { "give it to `pinchbot onboard`" };
         let fix = format!("Get a new one {}, and {place}.", account.connector.token_source);
         return TOKEN.failed(format!("{title} refused the token"), fix);
@@ -78,7 +78,7 @@ fn of_working(account: &Account, checkup: &Checkup, grants: Option<&Grants>) -> 
             "Send it the claim code that `pinchbot onboard` and each start show.",
         ),
     }));
-    findings.push(match &bot.hearing_advice {
+    findings.push(match &bot.visibility_advice {
         Some(advice) => hearing.warning(format!("{title}: the bot's name and emoji may not wake it"), advice),
         None => hearing.ok(format!("{title}: the bot hears every message in a group")),
     });

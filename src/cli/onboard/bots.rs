@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, ensure};
 use pinchbot_base::{env::Env, home::Home};
-use pinchbot_common::{Checkup, Connector, Delivery, Unchecked};
+use pinchbot_common::{Checkup, CheckupError, Connector, Delivery};
 use pinchbot_engine::{
     account::{Account, claim},
     config::{AccountSettings, Config, DEFAULT_ACCOUNT},
@@ -69,7 +69,7 @@ pub async fn check(startup: &Startup, settings: &AccountSettings, token: &Secret
         ask::hint("This link adds it to a server, with only the permissions that it uses:");
         println!("  {}", accent(&checkup.bot.link));
     }
-    if let Some(advice) = &checkup.bot.hearing_advice {
+    if let Some(advice) = &checkup.bot.visibility_advice {
         Mark::Warning.say(advice);
     }
     if let Some(Delivery::Blocked { problem, fix }) = checkup.delivery {
@@ -78,11 +78,11 @@ pub async fn check(startup: &Startup, settings: &AccountSettings, token: &Secret
     Ok(())
 }
 
-fn cause(account: &Account, why: &Unchecked) -> anyhow::Error {
+fn cause(account: &Account, why: &CheckupError) -> anyhow::Error {
     let title = account.title();
     match why {
-        Unchecked::TokenRefused => anyhow!("{title} refused the token: it is mistyped, cut short or revoked"),
-        Unchecked::Unreachable(why) => anyhow!("{title} cannot be reached ({why})"),
+        CheckupError::TokenRefused => anyhow!("{title} refused the token: it is mistyped, cut short or revoked"),
+        CheckupError::Unreachable(why) => anyhow!("{title} cannot be reached ({why})"),
     }
 }
 

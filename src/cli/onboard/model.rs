@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pinchbot_base::home::Home;
 use pinchbot_engine::config::Config;
-use pinchbot_model::{Class, Failure, PRESETS, Preset};
+use pinchbot_model::{Failure, FailureClass, PRESETS, Preset};
 
 use super::{
     ask,
@@ -95,7 +95,7 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
             },
         };
         match failure.class {
-            Class::BadKey => {
+            FailureClass::BadKey => {
                 if provider.new_key.is_some() || provider.has_key(config) {
                     Mark::Failed.say(&format!("{failure}. Nothing was saved."));
                 } else {
@@ -105,7 +105,7 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
                 provider.new_key = Some(key);
             }
             // Most often a name that the provider does not know.
-            Class::Other if provider.hosted().is_some() => {
+            FailureClass::Other if provider.hosted().is_some() => {
                 Mark::Failed.say(&failure.to_string());
                 let Some(other) = ask_for_name()? else { return Ok(None) };
                 name = Some(other);
@@ -117,9 +117,9 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
 
 /// From those that the server has.
 async fn pick(provider: &Provider, config: &Config) -> Result<Result<Option<String>, Failure>> {
-    let mut listed = match meanwhile("Asking the server", provider.server(config)?.neighbours()).await {
+    let mut listed = match meanwhile("Asking the server", provider.server(config)?.list_models()).await {
         // Not every server has a list.
-        Err(failure) if failure.class == Class::Other && !provider.is_ollama() => Vec::new(),
+        Err(failure) if failure.class == FailureClass::Other && !provider.is_ollama() => Vec::new(),
         Err(failure) => return Ok(Err(Failure { model: "The server".into(), ..failure })),
         Ok(listed) => listed,
     };

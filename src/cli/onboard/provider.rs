@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use pinchbot_engine::config::Config;
-use pinchbot_model::{Catalog, Class, Failure, Model, Preset, ProviderConfig, probe};
+use pinchbot_model::{Catalog, Failure, FailureClass, Model, Preset, ProviderConfig, probe};
 use secrecy::SecretString;
 use serde_json::json;
 
@@ -45,12 +45,12 @@ pub async fn check(model: &Model) -> Result<Option<usize>, Failure> {
         Ok(window) => {
             Mark::Ok.say(&format!("{name} is ready."));
             let tokens = window.unwrap_or(model.context_window());
-            if tokens < probe::ROOMY {
+            if tokens < probe::MIN_RECOMMENDED_WINDOW {
                 Mark::Warning.say(&format!("It gets only {tokens} tokens of context; `pinchbot doctor` has the fix."));
             }
             Ok(window)
         }
-        Err(failure) if matches!(failure.class, Class::RateLimited(_) | Class::NoCredit) => {
+        Err(failure) if matches!(failure.class, FailureClass::RateLimited(_) | FailureClass::NoCredit) => {
             Mark::Warning.say(&format!("The key is right, but {failure}"));
             Ok(None)
         }

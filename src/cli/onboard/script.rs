@@ -128,7 +128,7 @@ impl Script {
         let name = match name.or(provider.hosted().map(|preset| preset.default_model)) {
             Some(name) => name.to_owned(),
             None => {
-                let listed = meanwhile("Asking the server", provider.server(&draft.config)?.neighbours()).await?;
+                let listed = meanwhile("Asking the server", provider.server(&draft.config)?.list_models()).await?;
                 let mut names: Vec<_> = listed.into_iter().map(|model| model.id).collect();
                 ensure!(names.len() == 1, "write --model {id}/MODEL; the server has {names:?}");
                 names.remove(0)

@@ -53,7 +53,7 @@ pub async fn show(visit: Visit) -> Answer {
                 }
             }
             .tiles { @for (name, figure) in queues { (tile(name, &count(figure.unsigned_abs()))) } }
-            @for trouble in app.config.warnings.iter().chain(&app.kit.mcp.troubles()) { p.notice.wary { (trouble) } }
+            @for trouble in app.config.warnings.iter().chain(&app.kit.mcp.failures()) { p.notice.wary { (trouble) } }
             dl.card.rows { @for (name, value) in facts { div { dt.soft { (name) } dd.grow { (value) } } } }
         }
     };

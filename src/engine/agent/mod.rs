@@ -22,10 +22,10 @@ use pinchbot_host::{
 use pinchbot_model::Thinking;
 use pinchbot_store::{Grants, Location, Trigger};
 use pinchbot_workspace::{
-    Edit, FromFile, Identity, Mode, Places, TASK_FILES, Workspace,
+    Edit, FromFile, Identity, Mode, TASK_FILES, Workspace, WorkspacePaths,
     memory::{Memory, SearchConfig},
     owners_zone,
-    skills::{PrivateFolders, Skills, Surroundings},
+    skills::{PrivateFolders, Skills, SkillsContext},
 };
 
 use crate::{
@@ -123,7 +123,7 @@ impl Agent {
         let has_own_owner = !entry.owner_allow_from.is_empty();
         let rooms =
             if is_the_owners_first(config, entry) { config.home.rooms() } else { config.home.rooms_of(&entry.id) };
-        let places = Places { root, rooms, state };
+        let places = WorkspacePaths { root, rooms, state };
         let mut workspace =
             Workspace::new(places, &defaults.shared_files, settings.limits.file_bytes).map_err(|name| {
                 let problem =
@@ -153,7 +153,7 @@ impl Agent {
         let exec = entry.tools.exec.over(&settings.tools.exec);
         let ids: Vec<_> = list.iter().map(|agent| agent.id.as_str()).collect();
         let sandboxes = list.iter().map(|agent| &agent.sandbox).chain([&defaults.sandbox]);
-        let surroundings = Surroundings {
+        let surroundings = SkillsContext {
             home: &config.home,
             env: &config.env,
             config_tree: config.tree(),
@@ -241,7 +241,7 @@ impl Agent {
         edit.is_under("skills")
             || edit.is_under(".agents")
             || edit.path.ends_with("SKILL.md")
-            || self.skills.shelf().skills.iter().any(|skill| path.starts_with(&skill.folder))
+            || self.skills.skill_set().skills.iter().any(|skill| path.starts_with(&skill.folder))
     }
 
     pub fn persona(&self) -> Arc<Persona> {

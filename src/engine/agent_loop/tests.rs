@@ -78,7 +78,7 @@ fn completion(text: &str, calls: Vec<ToolCall>) -> Completion {
         usage: Default::default(),
         cost: None,
         cut_short: false,
-        was_blind: false,
+        pictures_withheld: false,
         wire: Default::default(),
     }
 }

@@ -41,7 +41,7 @@ impl App {
 
         let mut command = Command::new("sh");
         command.args(["-c", line]).current_dir(self.config.home.path()).env("PINCHBOT_EVENT", name);
-        secrets::keep_from(&mut command);
+        secrets::remove_from_env(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
         let mut details = details();
         details["event"] = name.into();

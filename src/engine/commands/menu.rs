@@ -8,7 +8,7 @@ use pinchbot_workspace::skills::{Offer, one_line};
 use tracing::warn;
 
 use super::{COMMANDS, Command, table::Spec};
-use crate::{account::Account, app::App, config::Toggle, notice::Language};
+use crate::{account::Account, app::App, notice::Language};
 
 /// Sets the menu in the background. A typed command works without it.
 pub fn publish_menu(app: &Arc<App>, account: &Arc<Account>) {
@@ -29,8 +29,8 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
     let grants = app.store.read().await.grants().await?;
     let mut served = Vec::new();
     for agent in &app.agents {
-        let shelf = agent.skills.shelf();
-        let skills = shelf.eligible(Offer::All).filter_map(|skill| {
+        let skill_set = agent.skills.skill_set();
+        let skills = skill_set.eligible(Offer::All).filter_map(|skill| {
             let name = skill.command.clone()?;
             let description = one_line(&skill.description);
             Some(MenuCommand { name, description, argument: Argument::Text, is_private: false })

@@ -70,9 +70,10 @@ pub fn recognise(gate: &Gate<'_>, message: &Incoming<'_>) -> Option<Invocation> 
 }
 
 fn skill(gate: &Gate<'_>, message: &Incoming<'_>, name: &str, input: &str) -> Option<Invocation> {
-    let shelf = gate.agent.skills.shelf();
+    let skill_set = gate.agent.skills.skill_set();
     let listed = gate.rules(&message.envelope.trusted).find(|rule| rule.skills.as_deref());
-    let mut offered = shelf.eligible(if message.scope == Scope::Private { Offer::All } else { Offer::Only(listed?) });
+    let mut offered =
+        skill_set.eligible(if message.scope == Scope::Private { Offer::All } else { Offer::Only(listed?) });
     let skill = offered
         .find(|it| it.command.as_ref().is_some_and(|word| word == name || it.name.eq_ignore_ascii_case(name)))?;
     Some(Invocation::Skill(Task::Skill { name: skill.name.clone(), input: input.to_owned() }))

@@ -49,8 +49,8 @@ pub(super) async fn help(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inc
     let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(language))).collect();
 
     let context = context_now(gate, change, message).await?;
-    let shelf = gate.agent.skills.shelf();
-    let skills = shelf.eligible(context.skills()).filter_map(|skill| {
+    let skill_set = gate.agent.skills.skill_set();
+    let skills = skill_set.eligible(context.skills()).filter_map(|skill| {
         Some(format!("/{}: {}", skill.command.as_ref()?, plain(&text::clip(&one_line(&skill.description), 60))))
     });
     let skills: Vec<_> = skills.collect();
@@ -86,11 +86,14 @@ pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &I
         );
     }
     if message.scope == Scope::Private {
-        let troubles = change.app.kit.mcp.troubles().into_iter().filter(|_| message.standing.owns_the_bot);
+        let troubles = change.app.kit.mcp.failures().into_iter().filter(|_| message.standing.owns_the_bot);
         lines.extend(troubles.map(|trouble| plain(&trouble)));
-        let shelf = gate.agent.skills.shelf();
+        let skill_set = gate.agent.skills.skill_set();
         lines.extend(
-            shelf.unreadable.iter().map(|(path, why)| language.file_unreadable(&path.to_string_lossy(), &plain(why))),
+            skill_set
+                .unreadable
+                .iter()
+                .map(|(path, why)| language.file_unreadable(&path.to_string_lossy(), &plain(why))),
         );
     }
     lines.extend((prompt.skills_left_out > 0).then(|| language.skills_left_out(prompt.skills_left_out)));

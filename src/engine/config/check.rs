@@ -41,10 +41,10 @@ impl Config {
         defaults.language = defaults.language.or(settings.language);
         defaults.sandbox = defaults.sandbox.over(&settings.sandbox);
         for agent in &mut settings.agents.list {
-            agent.sandbox.settle(&self.home)?;
+            agent.sandbox.resolve_paths(&self.home)?;
         }
-        defaults.sandbox.settle(&self.home)?;
-        settings.nodes.settle(&self.home)
+        defaults.sandbox.resolve_paths(&self.home)?;
+        settings.nodes.resolve_paths(&self.home)
     }
 
     fn check_heartbeats(&self, connectors: &[Connector]) -> Result<()> {

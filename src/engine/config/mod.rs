@@ -46,7 +46,7 @@ pub use schedule::{Heartbeat, OwnSubagents, Subagents};
 use serde_json::Value;
 pub use servers::{ConsoleConfig, HealthConfig};
 pub use session::{Reset, ResetMode, Session};
-pub use settings::{AckScope, DEFAULT_CHATTER, GroupChat, Settings, Toggle};
+pub use settings::{AckScope, DEFAULT_HISTORY_LIMIT, GroupChat, Settings, Toggle};
 use source::Source;
 pub use tools::{AgentTools, Tools};
 

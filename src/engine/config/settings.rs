@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Where no `historyLimit` applies.
-pub const DEFAULT_CHATTER: usize = 50;
+pub const DEFAULT_HISTORY_LIMIT: usize = 50;
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -154,7 +154,7 @@ pub enum AckScope {
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct GroupChat {
     /// How many messages that did not wake the bot are context for its next turn. A chat keeps about 1,000.
-    #[schemars(extend("default" = DEFAULT_CHATTER))]
+    #[schemars(extend("default" = DEFAULT_HISTORY_LIMIT))]
     pub history_limit: Option<usize>,
     /// Regular expressions that wake the bot in place of its name and emoji.
     pub mention_patterns: Option<Vec<String>>,

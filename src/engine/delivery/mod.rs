@@ -112,7 +112,7 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
                 });
                 return Ok(Next::Again);
             }
-            Err(refusal @ (SendError::Refused(_) | SendError::Barred(_))) => {
+            Err(refusal @ (SendError::Refused(_) | SendError::Forbidden(_))) => {
                 warn!("{} did not take a message for {}: {refusal}", account.title(), destination.recipient);
                 record_delivery(app, account, destination, &queued, Err(&refusal)).await?;
                 return Ok(Next::Again);
@@ -219,7 +219,7 @@ async fn record_refusal(
         let outbound = OutboundMessage { interaction: queued.part.interaction.clone(), ..notice.into() };
         outbox::post(change, account, destination.recipient.clone(), outbound).await?;
     }
-    if matches!(refusal, SendError::Barred(_)) {
+    if matches!(refusal, SendError::Forbidden(_)) {
         // The notice leaves the topic out, so that the owner hears of a chat only once.
         let chat = match &destination.recipient {
             Recipient::Chat(address) => address.chat.to_string(),

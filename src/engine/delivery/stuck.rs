@@ -69,7 +69,7 @@ async fn announce(account: &Account, to: &Recipient, queued: &Queued, notice: &s
     let nonce = format!("{}-n", stuck.nonce);
     let notice = Outgoing { body: Body::Text(part), buttons: Vec::new(), replaces: None, nonce, ..stuck };
     match account.platform.send(&notice).await {
-        Ok(_) | Err(SendError::Refused(_) | SendError::Barred(_)) => Ok(()),
+        Ok(_) | Err(SendError::Refused(_) | SendError::Forbidden(_)) => Ok(()),
         Err(error) => Err(error.into()),
     }
 }

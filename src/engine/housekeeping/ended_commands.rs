@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pinchbot_base::scope::{Scope, SessionKey};
-use pinchbot_host::shell::Ended;
+use pinchbot_host::shell::JobEnded;
 use pinchbot_store::{InternalMessage, Task, Ticket};
 use tracing::error;
 
@@ -21,7 +21,7 @@ pub(super) async fn report_ended_commands(app: &Arc<App>) {
     }
 }
 
-async fn report_end(app: &Arc<App>, Ended { owner, text, .. }: Ended) -> Result<()> {
+async fn report_end(app: &Arc<App>, JobEnded { owner, text, .. }: JobEnded) -> Result<()> {
     let session = SessionKey(owner);
     let mut change = app.change().await?;
     if let Some(origin) = change.db.last_heard(&session).await?.map(|last| last.origin(&session)) {

@@ -80,7 +80,7 @@ pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Re
     if account.owners(&grants).is_empty() {
         println!("\n{}", claim::invitation(&title, bot, &account.claim_code));
     }
-    if let Some(advice) = &bot.hearing_advice {
+    if let Some(advice) = &bot.visibility_advice {
         warn!("{advice}");
         // A group that the config allows sees no `/allow`, so this is the one moment to say it in the chat.
         if account.channel.admits_a_group() {

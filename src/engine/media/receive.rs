@@ -95,7 +95,7 @@ impl Receiver<'_> {
         if is_worth_keeping {
             let path = file.path().to_owned();
             let name = name.clone();
-            *kept = self.store(bytes, move |files, max| files.keep_received(&name, File::open(path)?, max)).await.ok();
+            *kept = self.store(bytes, move |files, max| files.save_received(&name, File::open(path)?, max)).await.ok();
         }
         match (kind_of_file(file.path()).map_err(Unreadable::from)?, attachment.kind) {
             (Kind::OggOpus | Kind::Audio, _) | (_, FileKind::Voice | FileKind::Audio) => {
@@ -118,7 +118,7 @@ impl Receiver<'_> {
             }
             Decoded::Text(text) if kind == Kind::Document => {
                 let copy = text.clone();
-                let keep = move |files: Files, max| files.keep_received(&format!("{name}.txt"), copy.as_bytes(), max);
+                let keep = move |files: Files, max| files.save_received(&format!("{name}.txt"), copy.as_bytes(), max);
                 let whole = self.store(text.len() as u64, keep).await.ok();
                 Ok(Perceived::Text(text, whole))
             }
@@ -153,7 +153,7 @@ impl Receiver<'_> {
 
 fn as_picture(files: Files, scaled: &Scaled, max_bytes: u64) -> Result<Picture, FileError> {
     Ok(Picture {
-        path: files.keep_picture(&scaled.bytes, max_bytes)?,
+        path: files.save_picture(&scaled.bytes, max_bytes)?,
         media_type: scaled.media_type.to_owned(),
         tokens: (scaled.width as usize * scaled.height as usize).div_ceil(PIXELS_IN_A_TOKEN),
     })

@@ -1,9 +1,9 @@
 //! What a turn says about itself: limits, failures, and changes to the workspace.
 
 use pinchbot_common::markdown::escape;
-use pinchbot_model::{Class, Failure};
+use pinchbot_model::{Failure, FailureClass};
 use pinchbot_store::Budget;
-use pinchbot_workspace::Trouble;
+use pinchbot_workspace::LoadProblem;
 
 use super::{Language, plain};
 
@@ -74,32 +74,32 @@ impl Language {
 
     pub fn model_failed(self, failure: &Failure) -> String {
         let diagnosis = match failure.class {
-            Class::BadKey => {
+            FailureClass::BadKey => {
                 self.pick("refused the API key, so set a new one and restart me", "拒绝了 API 密钥，请换一个再重启我")
             }
-            Class::NoCredit => self.pick("is out of credit or over its spending limit", "余额不足或超出了消费上限"),
-            Class::Overflow => self.pick(
+            FailureClass::NoCredit => self.pick("is out of credit or over its spending limit", "余额不足或超出了消费上限"),
+            FailureClass::Overflow => self.pick(
                 "cannot hold the prompt; set `agents.defaults.contextTokens` to the size of its window",
                 "装不下提示词，请把 `agents.defaults.contextTokens` 设为它的窗口大小",
             ),
-            Class::RateLimited(_) | Class::Unavailable => {
+            FailureClass::RateLimited(_) | FailureClass::Unavailable => {
                 self.pick("stayed out of reach, so I have given up on that message", "一直连不上，我放弃了那条消息")
             }
-            Class::OutputLimit => self.pick(
+            FailureClass::OutputLimit => self.pick(
                 "reached its limit for one answer before it had one; a lower /think level, or a higher `maxTokens` for that model, may help",
                 "还没给出回答就达到了单次输出的上限；可以调低 /think 级别，或调高该模型的 `maxTokens`",
             ),
-            Class::Empty | Class::Other => {
+            FailureClass::Empty | FailureClass::Other => {
                 self.pick("gave no answer; if that goes on, /new may help", "没有给出回答；如果一直这样，可以试试 /new")
             }
         };
         self.it_said(&escape(&failure.model), diagnosis, &plain(&failure.detail))
     }
 
-    pub fn file_trouble(self, name: &str, trouble: &Trouble) -> String {
+    pub fn file_trouble(self, name: &str, trouble: &LoadProblem) -> String {
         match trouble {
-            Trouble::Cut => self.file_cut(name),
-            Trouble::Unreadable(why) => self.file_unreadable(name, &plain(why)),
+            LoadProblem::Cut => self.file_cut(name),
+            LoadProblem::Unreadable(why) => self.file_unreadable(name, &plain(why)),
         }
     }
 }

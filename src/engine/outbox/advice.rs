@@ -21,7 +21,7 @@ pub fn advise_on_hearing(change: &mut Change<'_>, account: &Arc<Account>, chat: 
     let account = account.clone();
     let chat = chat.clone();
     let advise = |app: Arc<App>| async move {
-        let Some(advice) = account.platform.hearing_advice(&chat).await else { return Ok(()) };
+        let Some(advice) = account.platform.visibility_advice(&chat).await else { return Ok(()) };
         let mut change = app.change().await?;
         if change.db.is_news(&format!("hearing {} {chat}", account.name), TimeDelta::minutes(10)).await? {
             tell_owner(&mut change, &account, plain(&advice)).await?;

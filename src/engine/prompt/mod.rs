@@ -8,7 +8,7 @@ mod tests;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use pinchbot_model::{ToolSpec, estimate_tokens};
-use pinchbot_workspace::{Injected, Mode, SizeLimits, Trouble, skills::Index};
+use pinchbot_workspace::{Injected, LoadProblem, Mode, SizeLimits, skills::Index};
 use sections::Sections;
 
 use crate::{
@@ -24,7 +24,7 @@ pub struct Prompt {
     pub tools: Vec<ToolSpec>,
     pub parts: Vec<Part>,
     /// Each file that was cut or left out.
-    pub troubles: Vec<(String, Trouble)>,
+    pub troubles: Vec<(String, LoadProblem)>,
     pub skills_left_out: usize,
     /// The tokens that the system prompt and the tools take.
     pub tokens: usize,
@@ -124,5 +124,5 @@ fn skills(context: &TurnContext, tools: &Toolset, settings: &Settings) -> Option
         return None;
     }
     let max_characters = settings.skills.limits.max_skills_prompt_chars.min(context.window / 4);
-    context.agent.skills.shelf().index(context.skills(), max_characters)
+    context.agent.skills.skill_set().index(context.skills(), max_characters)
 }

@@ -5,7 +5,7 @@ use std::env::consts::OS;
 
 use pinchbot_base::scope::Scope;
 use pinchbot_common::Venue;
-use pinchbot_workspace::{Injected, Mode, Trouble, skills::Index};
+use pinchbot_workspace::{Injected, LoadProblem, Mode, skills::Index};
 use serde_json::json;
 
 use crate::{
@@ -196,7 +196,7 @@ impl Sections<'_> {
 }
 
 fn announce(files: &[Injected]) -> String {
-    let is_cut = files.iter().any(|file| file.trouble == Some(Trouble::Cut));
+    let is_cut = files.iter().any(|file| file.trouble == Some(LoadProblem::Cut));
     let has = |name| files.iter().any(|file| file.name == name);
     format!(
         "These files are current and need no reading{}. Follow them{}.{}",

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_base::{
-    clock::{self, Rule, Wish},
+    clock::{self, Rule, RuleInput},
     scope::{Scope, SessionKey},
     text,
 };
@@ -72,8 +72,8 @@ fn given(field: &Option<String>) -> Option<&str> {
 }
 
 impl JobRequest {
-    fn wish(&self) -> Wish<'_> {
-        Wish { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
+    fn wish(&self) -> RuleInput<'_> {
+        RuleInput { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
     }
 
     fn name(&self) -> Option<String> {

@@ -18,8 +18,8 @@ pub fn confinement(context: &ToolContext<'_>) -> Result<Confinement> {
     let is_room = turn.scope != Scope::Private;
     let folder = turn.files().own_root();
     create_private_folder(&folder)?;
-    let shelf = agent.skills.shelf();
-    let skills: Vec<_> = shelf.eligible(turn.skills()).collect();
+    let skill_set = agent.skills.skill_set();
+    let skills: Vec<_> = skill_set.eligible(turn.skills()).collect();
     let real_folder = folder.canonicalize()?;
     let mut confinement = Confinement {
         protected: protected(context),
@@ -73,6 +73,6 @@ fn skill_folders(agent: &Agent) -> Vec<PathBuf> {
         // The sandbox puts a file in the place of a missing path, which would keep a skill from being added meanwhile.
         _ = fs::create_dir(agent.workspace.root().join(folder));
     }
-    folders.extend(agent.skills.shelf().skills.iter().map(|skill| skill.folder.clone()));
+    folders.extend(agent.skills.skill_set().skills.iter().map(|skill| skill.folder.clone()));
     folders
 }

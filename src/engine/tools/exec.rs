@@ -105,10 +105,10 @@ pub async fn run(context: &ToolContext<'_>, mut arguments: Arguments) -> Result<
             run_unasked_and_exposed(context, confinement, command, &grants).await
         }
         Decision::Run(command) => execute(context, &confinement, command).await,
-        Decision::Ask { order: command, .. } if command.is_unconfined() && agent.has_own_owner() => {
+        Decision::Ask { prepared: command, .. } if command.is_unconfined() && agent.has_own_owner() => {
             bail!("this machine has no sandbox, and only the bot's owner may run commands without one")
         }
-        Decision::Ask { order: command, may_remember } => {
+        Decision::Ask { prepared: command, may_remember } => {
             Ok(Output::Needs(PendingAction::Command { command, program: may_remember }))
         }
         Decision::Refuse(why) => bail!(why),
@@ -154,7 +154,7 @@ async fn execute(context: &ToolContext<'_>, confinement: &Confinement, command: 
         return Ok(Output::written_by(source, shell.exec(context.session.as_str(), confinement, command).await?));
     }
     let (running, watch) = context.watch_command().await?;
-    let text = shell.exec_holding(context.session.as_str(), confinement, command, Some(running)).await;
+    let text = shell.exec_with_guard(context.session.as_str(), confinement, command, Some(running)).await;
     watch.finish_if_ended().await;
     Ok(Output::written_by(source, text?))
 }

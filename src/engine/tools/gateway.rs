@@ -139,7 +139,7 @@ pub fn restart(context: &ToolContext<'_>) -> Result<Output> {
 pub async fn update(context: &ToolContext<'_>, line: &str) -> Result<Output> {
     let mut command = Command::new("sh");
     command.args(["-c", line]).current_dir(context.config.home.path()).stdin(Stdio::null()).kill_on_drop(true);
-    secrets::keep_from(&mut command);
+    secrets::remove_from_env(&mut command);
     let output = timeout(UPDATE_TIMEOUT, command.output()).await.context("the update took too long")??;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     ensure!(output.status.success(), "the update failed with {}:\n{said}", output.status);

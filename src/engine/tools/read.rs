@@ -87,10 +87,10 @@ async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
 
 fn read(turn: &TurnContext, Arguments { path, offset, limit }: Arguments, runs_commands: bool) -> Result<Reading> {
     let files = turn.files();
-    let shelf = turn.agent.skills.shelf();
+    let skill_set = turn.agent.skills.skill_set();
     let is_private = turn.scope == Scope::Private;
     let is_room_note = !is_private && path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(ROOM_NOTE));
-    let in_skill = shelf.locate(&path, turn.skills());
+    let in_skill = skill_set.locate(&path, turn.skills());
     let real_path = in_skill.as_ref().map_or_else(|| path.clone(), |(skill, inside)| skill.folder.join(inside));
     let content = if let Some(page) = manual::read(&path).filter(|_| is_private) {
         page?

@@ -37,14 +37,19 @@ impl Visits {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Counts an opening, and returns the supplier of the page's links. `reads_on` is set for a later part of a page.
-    pub(super) fn admit_opening(&self, inputs: &Inputs, url: &Url, reads_on: bool) -> Result<String, VisitReason> {
+    /// Counts an opening, and returns the supplier of the page's links. `asks_for_later_part` is set for a later part of a page.
+    pub(super) fn admit_opening(
+        &self,
+        inputs: &Inputs,
+        url: &Url,
+        asks_for_later_part: bool,
+    ) -> Result<String, VisitReason> {
         let is_given = inputs.were_given(url);
         let supplier = if is_given { url.host_str() } else { inputs.supplier_of(url) };
         let supplier = supplier.ok_or(VisitReason::MadeUp)?;
 
         let mut state = self.state();
-        if reads_on && state.last_url == url.as_str() && state.later_parts < MAX_FREE_PARTS {
+        if asks_for_later_part && state.last_url == url.as_str() && state.later_parts < MAX_FREE_PARTS {
             state.later_parts += 1;
             return Ok(supplier.to_owned());
         }
@@ -111,12 +116,12 @@ mod tests {
     use super::*;
 
     /// How many of the addresses open, in order, before the first question.
-    fn opened(history: &[Provenance], urls: &[String], reads_on: bool) -> usize {
+    fn opened(history: &[Provenance], urls: &[String], asks_for_later_part: bool) -> usize {
         let inputs = Inputs { history, ..Inputs::default() };
         let visits = Visits::default();
         let opens = |url: &&String| {
             let url = Url::parse(url).unwrap();
-            visits.admit_opening(&inputs, &url, reads_on).map(|_| visits.note_opening(&url)).is_ok()
+            visits.admit_opening(&inputs, &url, asks_for_later_part).map(|_| visits.note_opening(&url)).is_ok()
         };
         urls.iter().take_while(opens).count()
     }

@@ -5,7 +5,7 @@ use std::fs::File;
 use anyhow::{Context, Result, ensure};
 use pinchbot_base::provenance::{Provenance, Source, address_of};
 use pinchbot_host::{
-    browser::{self, Browser, Seen},
+    browser::{self, Browser, PageView},
     web::{fetch, search},
 };
 use pinchbot_model::{Picture, ToolCall};
@@ -106,7 +106,7 @@ pub async fn search(context: &ToolContext<'_>, arguments: search::Arguments) -> 
 
 pub async fn fetch(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
     let arguments: fetch::Arguments = arguments(call)?;
-    open(context, call, &arguments.url()?, arguments.reads_on()).await
+    open(context, call, &arguments.url()?, arguments.asks_for_later_part()).await
 }
 
 pub async fn browse(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
@@ -115,7 +115,7 @@ pub async fn browse(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output
         return open(context, call, &url, false).await;
     }
     if context.is_exposed()
-        && arguments.acts()
+        && arguments.interacts()
         && let Some(action) = question_about_action(context, call, &arguments).await?
     {
         return Ok(Output::Needs(action));
@@ -123,13 +123,13 @@ pub async fn browse(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output
     visit(context, call, &context.visits.browsing()).await
 }
 
-async fn open(context: &ToolContext<'_>, call: &ToolCall, url: &Url, reads_on: bool) -> Result<Output> {
-    context.kit.network.check_at_sight(url)?;
+async fn open(context: &ToolContext<'_>, call: &ToolCall, url: &Url, asks_for_later_part: bool) -> Result<Output> {
+    context.kit.network.check_without_lookup(url)?;
     let host = host_of(url);
     if !context.is_exposed() || context.trusts(&Trust::Host(host.clone())).await? {
         return open_as_given(context, call, url).await;
     }
-    match context.visits.admit_opening(&context.inputs, url, reads_on) {
+    match context.visits.admit_opening(&context.inputs, url, asks_for_later_part) {
         Ok(supplier) => open_page(context, call, url, &supplier).await,
         Err(reason) => Ok(Output::Needs(PendingAction::Visit {
             call: call.clone(),
@@ -206,7 +206,7 @@ async fn open_page(context: &ToolContext<'_>, call: &ToolCall, url: &Url, suppli
 async fn visit(context: &ToolContext<'_>, call: &ToolCall, supplier: &str) -> Result<Output> {
     match read_page(context, call, supplier).await {
         // The error may quote the site, so it counts as outside text.
-        Err(error) if !error.is::<fetch::Unread>() => {
+        Err(error) if !error.is::<fetch::TrustedError>() => {
             Ok(Output::written_by(Source::Outside, format!("Error: {error:#}")))
         }
         outcome => outcome,
@@ -219,8 +219,8 @@ async fn read_page(context: &ToolContext<'_>, call: &ToolCall, supplier: &str) -
         context.kit.fetcher.as_ref().context("fetching is switched off")?.run(&arguments(call)?, max_bytes).await?
     } else {
         match browser_of(context)?.run(&arguments(call)?, max_bytes).await? {
-            Seen::Text(text) => text,
-            Seen::Picture(jpeg) => return screenshot(context, jpeg).await,
+            PageView::Text(text) => text,
+            PageView::Picture(jpeg) => return screenshot(context, jpeg).await,
         }
     };
     Ok(Output::Sourced(format!("{FROM_THE_WEB}{text}"), Provenance::of_outside_text(&text, supplier)))
@@ -238,8 +238,8 @@ async fn screenshot(context: &ToolContext<'_>, jpeg: Vec<u8>) -> Result<Output> 
     let turn = context.turn.clone();
     let max = context.config.settings.limits.received_bytes;
     let keep = move || {
-        let path = turn.files().keep_picture(&jpeg, max)?;
-        let copy = turn.files().keep_received("screenshot.jpg", File::open(&path)?, max)?;
+        let path = turn.files().save_picture(&jpeg, max)?;
+        let copy = turn.files().save_received("screenshot.jpg", File::open(&path)?, max)?;
         let picture = Picture { path, media_type: "image/jpeg".into(), tokens: SCREENSHOT_TOKENS };
         Ok(Output::Picture(format!("Shown below, and kept as {} until the next.", copy.display()), picture))
     };

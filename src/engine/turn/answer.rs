@@ -31,7 +31,7 @@ pub(super) async fn answer(turn: &mut Turn, completion: Completion) -> Result<()
     reply.media.retain(is_new);
 
     let mut paragraphs = std::mem::take(&mut turn.progress.remarks);
-    paragraphs.extend((completion.was_blind && turn.has_pictures()).then(|| turn.app.language.cannot_see()));
+    paragraphs.extend((completion.pictures_withheld && turn.has_pictures()).then(|| turn.app.language.cannot_see()));
     paragraphs.extend((!reply.text.is_empty()).then(|| with_prefix(turn, reply.text.clone(), &completion.model)));
     let mut enclosures = enclose(turn, &reply, &mut paragraphs).await;
     if let Some(speech) = queue::unless_interrupted(turn, Box::pin(spoken(turn, &reply)), false).await?.flatten() {

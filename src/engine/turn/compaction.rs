@@ -11,7 +11,7 @@ use pinchbot_base::{
     text::{self, Limit},
 };
 use pinchbot_common::reply;
-use pinchbot_model::{Class, Message};
+use pinchbot_model::{FailureClass, Message};
 use pinchbot_store::Cause;
 use pinchbot_workspace::ROOM_NOTE;
 use serde_json::json;
@@ -56,7 +56,7 @@ impl Allowance {
 pub(super) struct Compacted {
     pub has_replaced: bool,
     /// How the last request for a summary failed, if it did.
-    failure: Option<Class>,
+    failure: Option<FailureClass>,
 }
 
 /// For a history that the provider takes only in part. What it will not even summarise is hidden from the model.
@@ -69,8 +69,8 @@ pub(super) async fn compact_or_leave_out(
     is_blamed: bool,
 ) -> Result<(), Halt> {
     let was_refused = match compact(turn, prompt, allowance, None).await?.failure {
-        Some(Class::Overflow | Class::Other) => true,
-        Some(Class::Unavailable) => is_blamed,
+        Some(FailureClass::Overflow | FailureClass::Other) => true,
+        Some(FailureClass::Unavailable) => is_blamed,
         _ => false,
     };
     let count = turn.history.index(turn.progress.start);
@@ -109,13 +109,13 @@ pub(super) async fn compact(
         let outcome = outcome?;
         let class = outcome.as_ref().and_then(|answer| answer.as_ref().err()).map(|failure| failure.class);
         compacted.failure = class;
-        let may_fit_smaller =
-            class == Some(Class::Overflow) || (class == Some(Class::Other) && may_be_the_history(turn, size));
+        let may_fit_smaller = class == Some(FailureClass::Overflow)
+            || (class == Some(FailureClass::Other) && may_be_the_history(turn, size));
         let completion = match outcome {
             Some(Ok(completion)) => completion,
             Some(Err(_)) if may_fit_smaller && size <= piece_tokens => {
                 piece_tokens = size * 2 / 3;
-                if class == Some(Class::Overflow) {
+                if class == Some(FailureClass::Overflow) {
                     allowance.tokens = piece_tokens;
                 }
                 continue;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use pinchbot_base::{scope::Scope, text};
 use pinchbot_common::{MessageId, Venue};
-use pinchbot_model::{Class, Failure, Message};
+use pinchbot_model::{Failure, FailureClass, Message};
 use pinchbot_store::{Hold, MessageStatus, OutboundMessage};
 use tracing::warn;
 
@@ -38,14 +38,16 @@ pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt>
     if turn.is_heartbeat() {
         return end(turn, MessageStatus::Failed, Some(turn.app.language.model_failed(failure).into())).await;
     }
-    if failure.class.can_pass() && parked_for < max_parked && turn.progress.setbacks.broken_answers < MAX_BROKEN_ANSWERS
+    if failure.class.is_temporary()
+        && parked_for < max_parked
+        && turn.progress.setbacks.broken_answers < MAX_BROKEN_ANSWERS
     {
         turn.progress.parked_since = Some(since);
-        let asked_for = if let Class::RateLimited(wait) = failure.class { wait } else { None };
+        let asked_for = if let FailureClass::RateLimited(wait) = failure.class { wait } else { None };
         return park(turn, parked_for, asked_for).await;
     }
     // What this turn added may be the very thing that the provider fails on, and would then fail every later turn.
-    if matches!(failure.class, Class::Overflow | Class::Unavailable | Class::Other) {
+    if matches!(failure.class, FailureClass::Overflow | FailureClass::Unavailable | FailureClass::Other) {
         withdraw(turn);
     }
     let app = &turn.app;

@@ -36,8 +36,8 @@ pub(super) async fn open_prompt(turn: &mut Turn) -> Result<Arc<Prompt>> {
     turn.marked_files = names.filter(|name| is_marked(Path::new(name))).map(str::to_owned).collect();
 
     // A skill's description is in the prompt. Its other files count when they are read.
-    let shelf = agent.skills.shelf();
-    let has_marked_skill = shelf.eligible(turn.context.skills()).any(|it| is_marked(&it.folder.join(MANIFEST)));
+    let skill_set = agent.skills.skill_set();
+    let has_marked_skill = skill_set.eligible(turn.context.skills()).any(|it| is_marked(&it.folder.join(MANIFEST)));
     if has_marked_skill || !turn.marked_files.is_empty() {
         turn.history.expose();
     }

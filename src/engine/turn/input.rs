@@ -19,7 +19,7 @@ use super::{
     exposure, internal_messages, saving,
 };
 use crate::{
-    config::{DEFAULT_CHATTER, RoomMemory},
+    config::{DEFAULT_HISTORY_LIMIT, RoomMemory},
     header, tools,
 };
 
@@ -102,7 +102,7 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
     // The limit is for groups. The owner's chat has no chatter but the bot's own alerts and reminders.
     let max = max.filter(|_| turn.context.scope != Scope::Private);
     let db = turn.app.store.read().await;
-    let mut chatter = db.chatter(&turn.session, after, last, max.unwrap_or(DEFAULT_CHATTER)).await?;
+    let mut chatter = db.chatter(&turn.session, after, last, max.unwrap_or(DEFAULT_HISTORY_LIMIT)).await?;
     let mut heard = after.max(last);
     let albums: Vec<_> =
         turn.taken().filter(|it| ids.contains(&it.id) && it.envelope.trusted.album.is_some()).collect();
@@ -157,8 +157,8 @@ pub(super) fn changed_room_memory(turn: &mut Turn) -> Option<String> {
 /// A skill's command brings its text along, which spares the model a call to read it. Returns its folder too.
 fn skill_asked_for(turn: &Turn) -> Option<(PathBuf, String)> {
     let Task::Skill { name, .. } = &turn.lead.ticket.task else { return None };
-    let shelf = turn.context.agent.skills.shelf();
-    let skill = shelf.eligible(turn.context.skills()).find(|skill| skill.name == *name)?;
+    let skill_set = turn.context.agent.skills.skill_set();
+    let skill = skill_set.eligible(turn.context.skills()).find(|skill| skill.name == *name)?;
     let Ok(Content::Text(body)) = turn.context.read_skill(skill, Path::new("SKILL.md"), turn.tools.has(&tools::EXEC))
     else {
         return None;

@@ -117,7 +117,7 @@ async fn ask_once(turn: &mut Turn, prompt: &Prompt, max_tokens: usize) -> Result
         return let_sender_steer(turn).await.map(|()| None);
     };
     record::note_request(turn, &answer, max_tokens);
-    let was_blind = answer.as_ref().is_ok_and(|completion| completion.was_blind);
+    let pictures_withheld = answer.as_ref().is_ok_and(|completion| completion.pictures_withheld);
     let has_one_that_sees = !was_looking && request::models_for_pictures(turn).is_some();
-    Ok((!(was_blind && has_one_that_sees)).then_some((answer, size)))
+    Ok((!(pictures_withheld && has_one_that_sees)).then_some((answer, size)))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_model::Message;
 use pinchbot_store::{BackgroundRun, Hold, InternalMessage, MessageStatus, QueueMode, Task};
-use pinchbot_workspace::Trouble;
+use pinchbot_workspace::LoadProblem;
 
 use super::{
     Halt, Turn, answer, approved,
@@ -109,13 +109,13 @@ async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
 }
 
 /// Tells the owner of each prompt file that was cut or could not be read.
-async fn report_file_troubles(turn: &Turn, troubles: &[(String, Trouble)]) -> Result<()> {
+async fn report_file_troubles(turn: &Turn, troubles: &[(String, LoadProblem)]) -> Result<()> {
     let app = &turn.app;
     let agent = &turn.context.agent;
     for (name, trouble) in troubles {
         let period = match (trouble, app.config.settings.agents.defaults.bootstrap_prompt_truncation_warning) {
-            (Trouble::Cut, Warning::Off) => continue,
-            (Trouble::Cut, Warning::Always) => TimeDelta::zero(),
+            (LoadProblem::Cut, Warning::Off) => continue,
+            (LoadProblem::Cut, Warning::Always) => TimeDelta::zero(),
             _ => TimeDelta::days(30),
         };
         let notice = app.language.file_trouble(name, trouble);

@@ -4,7 +4,7 @@
 //! status 500. So the words are not read: a request that fails while others work is tried again with less in it.
 
 use chrono::Utc;
-use pinchbot_model::{Class, Failure, Message};
+use pinchbot_model::{Failure, FailureClass, Message};
 use pinchbot_store::Setbacks;
 use tracing::warn;
 
@@ -50,15 +50,15 @@ pub(super) async fn prepare_next_attempt(
     size: usize,
     allowance: &mut Allowance,
 ) -> Result<bool, Halt> {
-    if failure.class == Class::Unavailable && !turn.is_heartbeat() {
+    if failure.class == FailureClass::Unavailable && !turn.is_heartbeat() {
         if !attempts.is_blamed && !is_request_to_blame(turn, prompt, failure).await? {
             return Ok(false);
         }
         attempts.is_blamed = true;
         // Waiting will not help, so from here on it counts as a refusal.
-        failure.class = Class::Other;
+        failure.class = FailureClass::Other;
     }
-    if failure.class == Class::Other && !attempts.is_guessing {
+    if failure.class == FailureClass::Other && !attempts.is_guessing {
         let may_be_the_history = compaction::may_be_the_history(turn, size);
         // One refusal may be a passing fault, which is no ground for leaving anything out.
         if may_be_the_history && !attempts.is_blamed && !std::mem::replace(&mut attempts.has_repeated, true) {
@@ -71,7 +71,7 @@ pub(super) async fn prepare_next_attempt(
             return Ok(false);
         }
     }
-    if !matches!(failure.class, Class::Overflow | Class::Other)
+    if !matches!(failure.class, FailureClass::Overflow | FailureClass::Other)
         || attempts.shrinks == MAX_SHRINKS
         || size > allowance.tokens
     {
@@ -79,7 +79,7 @@ pub(super) async fn prepare_next_attempt(
     }
 
     attempts.shrinks += 1;
-    attempts.is_guessing = failure.class == Class::Other;
+    attempts.is_guessing = failure.class == FailureClass::Other;
     allowance.has_failed_to_compact = false;
     allowance.tokens = size * 2 / 3;
     if attempts.is_guessing && attempts.shrinks == MAX_SHRINKS {
@@ -96,7 +96,7 @@ async fn is_request_to_blame(turn: &mut Turn, prompt: &Prompt, failure: &Failure
     let mut answers_others = failed_at.is_some_and(|at| model.has_answered_since(at));
     if !answers_others && failures >= FAILURES_BEFORE_A_PROBE {
         // With the turn's own prompt and tools, since an outage may spare requests that have none.
-        let greeting = Box::pin(model.greet(&prompt.system, &prompt.tools, &turn.spending.meter));
+        let greeting = Box::pin(model.send_test_request(&prompt.system, &prompt.tools, &turn.spending.meter));
         let greeting = queue::unless_interrupted(turn, greeting, false).await;
         budget::read_meter(turn, turn.cause());
         answers_others = matches!(greeting?, Some(Ok(())));

@@ -11,7 +11,7 @@ pub(super) type Answer = Result<Completion, Failure>;
 
 /// The models that stand in for a turn with pictures, when its own is known not to see.
 pub(super) fn models_for_pictures(turn: &Turn) -> Option<Chain> {
-    let is_needed = !turn.context.models.primary().sees() && turn.has_pictures();
+    let is_needed = !turn.context.models.primary().accepts_pictures() && turn.has_pictures();
     is_needed.then(|| turn.app.models.for_pictures(&turn.app.config.settings)).flatten()
 }
 

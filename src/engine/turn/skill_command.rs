@@ -13,8 +13,8 @@ use crate::{history::INTERRUPTED, tools::Output};
 /// A skill with `command-dispatch: tool` goes straight to that tool, with no model.
 pub(super) async fn dispatch_skill(turn: &mut Turn) -> Result<Option<String>, Halt> {
     let Task::Skill { name, input } = &turn.lead.ticket.task else { return Ok(None) };
-    let shelf = turn.context.agent.skills.shelf();
-    let skill = shelf.eligible(turn.context.skills()).find(|skill| skill.name == *name);
+    let skill_set = turn.context.agent.skills.skill_set();
+    let skill = skill_set.eligible(turn.context.skills()).find(|skill| skill.name == *name);
     let Some((skill, tool)) = skill.and_then(|skill| Some((skill, skill.tool.clone()?))) else { return Ok(None) };
     // The input also stands in for the one argument that reading and searching need.
     let arguments =

@@ -24,7 +24,7 @@ impl Spending {
         let mut broken_off = 0;
         for bill in self.meter.take() {
             debug!("{:?}", bill.usage);
-            broken_off += usize::from(bill.was_broken_off);
+            broken_off += usize::from(bill.was_interrupted);
             let charge = Charge::new(bill, cause);
             self.total += charge.spent;
             self.charges.push(charge);

@@ -39,7 +39,7 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
             ticket.recipient = Some(Recipient::Chat(moved.address));
             ticket.waited_behind_others = false;
         }
-        Some(Err(SendError::Barred(why))) => {
+        Some(Err(SendError::Forbidden(why))) => {
             let notice = app.language.no_thread(chat.as_str(), &plain(&why));
             outbox::tell_owner_once(&mut change, account, TimeDelta::days(7), notice).await?;
         }

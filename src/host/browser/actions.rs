@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::{task::spawn_blocking, time::timeout};
 use url::Url;
 
-use super::{Action, Seen, session::Session, snapshot};
+use super::{Action, PageView, session::Session, snapshot};
 use crate::web::{MAX_SHOWN_URL_LENGTH, Part};
 
 const MAX_FRAMES: usize = 8;
@@ -46,7 +46,7 @@ struct CurrentPage {
 }
 
 impl Session {
-    pub async fn act(&mut self, action: Action<'_>, mut part: Part) -> Result<Seen> {
+    pub async fn act(&mut self, action: Action<'_>, mut part: Part) -> Result<PageView> {
         let is_leaving = matches!(action, Action::Open(_) | Action::Back);
         if self.is_loading() {
             if is_leaving { self.stop_loading().await? } else { self.wait_until_loaded().await? }
@@ -56,14 +56,14 @@ impl Session {
             Action::Click(element) => self.click(element).await?,
             Action::Type { element, text, submit } => self.fill(element, text, submit).await?,
             Action::Back => self.back().await?,
-            Action::Screenshot => return self.screenshot().await.map(Seen::Picture),
+            Action::Screenshot => return self.screenshot().await.map(PageView::Picture),
             Action::Snapshot { offset } => {
                 part.offset = offset;
-                return self.snapshot(part).await.map(Seen::Text);
+                return self.snapshot(part).await.map(PageView::Text);
             }
         }
         self.wait_until_loaded().await?;
-        self.snapshot(part).await.map(Seen::Text)
+        self.snapshot(part).await.map(PageView::Text)
     }
 
     pub async fn address(&mut self) -> Result<Url> {

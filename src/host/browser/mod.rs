@@ -67,7 +67,7 @@ enum Action<'a> {
 }
 
 /// What an action in the browser shows the model.
-pub enum Seen {
+pub enum PageView {
     Text(String),
     /// What fits in the window, as a JPEG.
     Picture(Vec<u8>),
@@ -88,7 +88,7 @@ impl Arguments {
     }
 
     /// Whether it does something to the open page that the page's site can observe.
-    pub fn acts(&self) -> bool {
+    pub fn interacts(&self) -> bool {
         matches!(self.action, Verb::Click | Verb::Type | Verb::Back)
     }
 
@@ -149,10 +149,10 @@ impl Browser {
     }
 
     /// Runs one action. A text result fits in `max_bytes`. Dropping the future ends the browser.
-    pub async fn run(&self, arguments: &Arguments, max_bytes: usize) -> Result<Seen> {
+    pub async fn run(&self, arguments: &Arguments, max_bytes: usize) -> Result<PageView> {
         let Some(action) = arguments.action()? else {
             self.close().await;
-            return Ok(Seen::Text("Closed.".into()));
+            return Ok(PageView::Text("Closed.".into()));
         };
         let mut slot = self.running.lock().await;
         let running = slot.take().map(|(session, _)| session);

@@ -89,8 +89,8 @@ impl Mcp {
 
     /// Returns a line for each server that has failed and has not run since. It may quote the server, so show it only
     /// to the owner.
-    pub fn troubles(&self) -> Vec<String> {
-        let line = |server: &Arc<Server>| Some(format!("MCP server {}: {}", server.name, server.trouble()?));
+    pub fn failures(&self) -> Vec<String> {
+        let line = |server: &Arc<Server>| Some(format!("MCP server {}: {}", server.name, server.failure()?));
         self.servers.values().filter_map(line).collect()
     }
 }

@@ -99,7 +99,7 @@ impl Server {
         Arc::new(Self { name: name.to_owned(), settings, shared, status })
     }
 
-    pub fn trouble(&self) -> Option<String> {
+    pub fn failure(&self) -> Option<String> {
         match &self.status.borrow().phase {
             Phase::Failed { why, .. } => Some(why.clone()),
             _ => None,

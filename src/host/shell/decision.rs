@@ -27,7 +27,7 @@ pub(crate) struct Facts<'a> {
 #[derive(Debug)]
 pub enum Decision {
     Run(PreparedCommand),
-    Ask { order: PreparedCommand, may_remember: Option<String> },
+    Ask { prepared: PreparedCommand, may_remember: Option<String> },
     Refuse(&'static str),
 }
 
@@ -96,7 +96,7 @@ pub(crate) fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts,
         return Decision::Refuse("only programs in tools.exec.allowlist may run, one at a time, with plain arguments");
     }
 
-    let order = PreparedCommand {
+    let prepared = PreparedCommand {
         timeout: Duration::from_secs(exec.seconds(arguments.timeout).into()),
         foreground_time: Duration::from_millis(exec.yield_ms(arguments.yield_ms).into()),
         arguments,
@@ -104,14 +104,14 @@ pub(crate) fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts,
         is_confined,
     };
     if !is_confined || ask == Ask::Always {
-        Decision::Ask { order, may_remember: None }
+        Decision::Ask { prepared, may_remember: None }
     } else if security == Security::Full {
-        Decision::Run(order)
+        Decision::Run(prepared)
     } else if is_listed {
-        Decision::Run(PreparedCommand { plain, ..order })
+        Decision::Run(PreparedCommand { plain, ..prepared })
     } else {
         // A command from a room never becomes a lasting rule, since a guest may have talked the model into it.
-        Decision::Ask { order, may_remember: plain.filter(|_| !facts.is_room).map(|plain| plain.program) }
+        Decision::Ask { prepared, may_remember: plain.filter(|_| !facts.is_room).map(|plain| plain.program) }
     }
 }
 

@@ -21,7 +21,7 @@ use tokio::{
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
-    Ended,
+    JobEnded,
     child::{self, ChildPlan, Stage},
     output::{Output, with_status},
 };
@@ -96,7 +96,7 @@ struct Printed {
 }
 
 impl Job {
-    pub fn start(program: &Path, launch: JobSpec, on_end: Arc<dyn Fn(Ended) + Send + Sync>) -> Result<Arc<Self>> {
+    pub fn start(program: &Path, launch: JobSpec, on_end: Arc<dyn Fn(JobEnded) + Send + Sync>) -> Result<Arc<Self>> {
         let JobSpec { owner, title, plan, timeout, guard } = launch;
         let (ours, theirs) = net::UnixStream::pair()?;
         ours.set_nonblocking(true)?;
@@ -127,7 +127,7 @@ impl Job {
             let is_unobserved = running.ending.receiver_count() == 0 && !running.stopper.is_cancelled();
             running.ending.send_replace(Some(ending));
             if is_unobserved {
-                on_end(Ended { owner: running.owner.clone(), id: running.id.clone(), text: running.summary() });
+                on_end(JobEnded { owner: running.owner.clone(), id: running.id.clone(), text: running.summary() });
             }
             running.input.lock().await.take();
         });

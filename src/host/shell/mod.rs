@@ -64,7 +64,7 @@ pub struct Arguments {
 
 /// A background job has ended with no one waiting for it, and not because it was killed.
 #[derive(Debug)]
-pub struct Ended {
+pub struct JobEnded {
     pub owner: String,
     pub id: String,
     /// The id, the command and the status, for the model. The output is read with the `process` tool.
@@ -76,18 +76,18 @@ pub struct Shell {
     /// This same program, which watches over each command.
     program: PathBuf,
     path: Vec<PathBuf>,
-    on_end: Arc<dyn Fn(Ended) + Send + Sync>,
+    on_end: Arc<dyn Fn(JobEnded) + Send + Sync>,
     jobs: Mutex<Vec<Arc<Job>>>,
     probe: OnceCell<Result<&'static str, String>>,
 }
 
 impl Shell {
-    pub fn new(on_end: impl Fn(Ended) + Send + Sync + 'static) -> Self {
+    pub fn new(on_end: impl Fn(JobEnded) + Send + Sync + 'static) -> Self {
         let path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         Self::using(child::own_program(), path, on_end)
     }
 
-    pub fn using(program: PathBuf, given: Vec<PathBuf>, on_end: impl Fn(Ended) + Send + Sync + 'static) -> Self {
+    pub fn using(program: PathBuf, given: Vec<PathBuf>, on_end: impl Fn(JobEnded) + Send + Sync + 'static) -> Self {
         let mut path = Vec::new();
         for folder in given.into_iter().chain(DEFAULT_PATH.map(PathBuf::from)) {
             if folder.is_absolute() && folder.to_str().is_some() && !path.contains(&folder) {
@@ -136,19 +136,19 @@ impl Shell {
     }
 
     /// Dropping the future ends the command, unless it has gone to the background.
-    pub async fn exec(&self, owner: &str, confinement: &Confinement, order: PreparedCommand) -> Result<String> {
-        self.exec_holding(owner, confinement, order, None).await
+    pub async fn exec(&self, owner: &str, confinement: &Confinement, prepared: PreparedCommand) -> Result<String> {
+        self.exec_with_guard(owner, confinement, prepared, None).await
     }
 
     /// As [`Self::exec`], and drops `guard` when the command has ended, however and whenever that is.
-    pub async fn exec_holding(
+    pub async fn exec_with_guard(
         &self,
         owner: &str,
         confinement: &Confinement,
-        order: PreparedCommand,
+        prepared: PreparedCommand,
         guard: Option<DropGuard>,
     ) -> Result<String> {
-        let PreparedCommand { arguments, plain, is_confined, timeout, foreground_time } = order;
+        let PreparedCommand { arguments, plain, is_confined, timeout, foreground_time } = prepared;
         ensure!(is_confined || !confinement.is_room, decision::NOT_IN_A_ROOM);
         let words = plain.map_or_else(|| child::in_shell(&arguments.command), Plain::into_words);
         // Only a background command gets input. Any other would wait for input that never comes.

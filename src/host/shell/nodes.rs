@@ -72,7 +72,7 @@ impl Nodes {
     }
 
     /// Makes the paths absolute.
-    pub fn settle(&mut self, home: &Home) -> Result<()> {
+    pub fn resolve_paths(&mut self, home: &Home) -> Result<()> {
         for path in self.0.values_mut().filter_map(|node| node.identity_file.as_mut()) {
             *path = home.resolve(path)?;
         }

@@ -50,7 +50,7 @@ impl Arguments {
     }
 
     /// Whether it asks for a later part of a long page.
-    pub fn reads_on(&self) -> bool {
+    pub fn asks_for_later_part(&self) -> bool {
         self.offset.is_some_and(|offset| offset > 0)
     }
 }
@@ -68,7 +68,7 @@ pub struct Fetcher {
 /// A failed fetch whose message holds no text that the site chose.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Unread(String);
+pub struct TrustedError(String);
 
 struct Download {
     /// The URL after all redirects.
@@ -123,7 +123,7 @@ impl Fetcher {
             let request = client.get(url.clone()).header(ACCEPT, "text/markdown, text/html;q=0.9, */*;q=0.8");
             let response = request.header(ACCEPT_ENCODING, "gzip").send().await;
             let response = response.map_err(|error| match relay.failure(&url) {
-                Some(why) if hop == 0 => Unread(why).into(),
+                Some(why) if hop == 0 => TrustedError(why).into(),
                 Some(why) => anyhow!(why),
                 None => connection_error(error),
             })?;
@@ -134,7 +134,7 @@ impl Fetcher {
                 url = parse_url(next.as_str()).map_err(|why| anyhow!("the page redirects elsewhere, and {why}"))?;
                 continue;
             }
-            ensure!(status.is_success(), Unread(format!("the server answered {status}")));
+            ensure!(status.is_success(), TrustedError(format!("the server answered {status}")));
             let content_type = clip(&header(&response, CONTENT_TYPE), 100).to_lowercase();
             return Ok(Download { url, content_type, file: self.save(response).await? });
         }

@@ -64,7 +64,7 @@ impl Network {
 
     /// Refuses a URL that is known to be local without a lookup. A lookup would already tell the name's owner
     /// something.
-    pub fn check_at_sight(&self, url: &Url) -> Result<()> {
+    pub fn check_without_lookup(&self, url: &Url) -> Result<()> {
         let host = url.host().context("that URL has no host")?.to_owned();
         let addresses: Vec<IpAddr> = match &host {
             Host::Ipv4(address) => vec![(*address).into()],

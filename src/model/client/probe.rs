@@ -9,14 +9,14 @@ use url::Url;
 use crate::{
     address,
     client::Model,
-    failure::{Class, Failure},
+    failure::{Failure, FailureClass},
     message::{Message, Request, ToolSpec},
     meter::Meter,
     transport::Endpoint,
 };
 
 /// In a smaller window the prompt is cut down, and a conversation is soon summarised.
-pub const ROOMY: usize = 16_000;
+pub const MIN_RECOMMENDED_WINDOW: usize = 16_000;
 
 const LIST_TIMEOUT: Duration = Duration::from_secs(10);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(45);
@@ -25,7 +25,7 @@ const WINDOWS: [&str; 5] = ["/max_model_len", "/context_length", "/context_windo
 
 /// A model that a server says it has.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listed {
+pub struct AvailableModel {
     pub id: String,
     /// The context window in tokens, if the server states it.
     pub window: Option<usize>,
@@ -42,7 +42,7 @@ pub fn base_url(typed: &str, is_ollama: bool) -> String {
 
 impl Model {
     /// Lists every model on this model's server.
-    pub async fn neighbours(&self) -> Result<Vec<Listed>, Failure> {
+    pub async fn list_models(&self) -> Result<Vec<AvailableModel>, Failure> {
         let Some(endpoint) = &self.0.endpoint else { return Ok(Vec::new()) };
         let root = endpoint.url.path().strip_suffix(self.0.spec.protocol.path()).unwrap_or_default();
         let list = endpoint.get_json(at(endpoint, root, "/models"), LIST_TIMEOUT).await;
@@ -61,18 +61,18 @@ impl Model {
     pub async fn probe(&self) -> Result<Option<usize>, Failure> {
         let (_, id) = self.reference().split_once('/').unwrap_or_default();
         // Ollama lists a name with the tag that may be left out.
-        let is_own = |listed: &Listed| listed.id == id || listed.id.strip_suffix(":latest") == Some(id);
-        let own = |list: Vec<Listed>| list.into_iter().find(is_own);
+        let is_own = |listed: &AvailableModel| listed.id == id || listed.id.strip_suffix(":latest") == Some(id);
+        let own = |list: Vec<AvailableModel>| list.into_iter().find(is_own);
         if self.is_local() {
-            let listed = own(self.neighbours().await?);
-            return Ok(listed.ok_or_else(|| self.failure(Class::Other, "the server has no such model"))?.window);
+            let listed = own(self.list_models().await?);
+            return Ok(listed.ok_or_else(|| self.failure(FailureClass::Other, "the server has no such model"))?.window);
         }
-        self.greet("This is a test of the connection.", &[], &Meter::default()).await?;
-        Ok(self.neighbours().await.ok().and_then(own).and_then(|listed| listed.window))
+        self.send_test_request("This is a test of the connection.", &[], &Meter::default()).await?;
+        Ok(self.list_models().await.ok().and_then(own).and_then(|listed| listed.window))
     }
 
     /// Sends the smallest request that there is with this system prompt and these tools.
-    pub async fn greet(&self, system: &str, tools: &[ToolSpec], meter: &Meter) -> Result<(), Failure> {
+    pub async fn send_test_request(&self, system: &str, tools: &[ToolSpec], meter: &Meter) -> Result<(), Failure> {
         let request = Request {
             system,
             tools,
@@ -83,13 +83,15 @@ impl Model {
             watcher: None,
         };
         match timeout(ANSWER_TIMEOUT, self.complete_on(meter, &request)).await {
-            Ok(Err(failure)) if !matches!(failure.class, Class::Empty | Class::OutputLimit) => Err(failure),
+            Ok(Err(failure)) if !matches!(failure.class, FailureClass::Empty | FailureClass::OutputLimit) => {
+                Err(failure)
+            }
             Ok(_) => Ok(()),
-            Err(_) => Err(self.failure(Class::Unavailable, &format!("no answer came in {ANSWER_TIMEOUT:?}"))),
+            Err(_) => Err(self.failure(FailureClass::Unavailable, &format!("no answer came in {ANSWER_TIMEOUT:?}"))),
         }
     }
 
-    fn failure(&self, class: Class, detail: &str) -> Failure {
+    fn failure(&self, class: FailureClass, detail: &str) -> Failure {
         Failure {
             class,
             model: self.reference().to_owned(),
@@ -106,14 +108,14 @@ fn at(endpoint: &Endpoint, root: &str, path: &str) -> Url {
     url
 }
 
-fn listed(list: &Value, running: &Value) -> Vec<Listed> {
+fn listed(list: &Value, running: &Value) -> Vec<AvailableModel> {
     let one = |entry: &Value| {
         let id = entry["id"].as_str().filter(|id| !id.is_empty() && !id.contains(char::is_control))?;
         let loaded = running["models"].as_array().into_iter().flatten().find(|model| model["name"] == id);
         let in_use = [loaded.map(|it| &it["context_length"]), running.pointer("/default_generation_settings/n_ctx")];
         let sizes = in_use.into_iter().chain(WINDOWS.map(|place| entry.pointer(place)));
         let window = sizes.filter_map(|size| usize::try_from(size?.as_u64()?).ok()).find(|size| *size > 0);
-        Some(Listed { id: id.to_owned(), window })
+        Some(AvailableModel { id: id.to_owned(), window })
     };
     list["data"].as_array().into_iter().flatten().filter_map(one).collect()
 }
@@ -136,7 +138,7 @@ mod tests {
         ];
         for (entry, running, window) in cases {
             let list = json!({"data": [entry, {"id": "\u{1b}[2J"}, 7]});
-            assert_eq!(listed(&list, &running), [Listed { id: "a".into(), window }], "{list}");
+            assert_eq!(listed(&list, &running), [AvailableModel { id: "a".into(), window }], "{list}");
         }
     }
 }

@@ -29,7 +29,7 @@ async fn a_recording_arrives_whole_under_a_name_that_servers_take() {
         assert!(seen.bytes == bytes && seen.file_name == sent && seen.model == "gpt-4o-mini-transcribe", "{name}");
     }
     let gone = transcriber.transcribe(&file.path().with_extension("gone"), "a.ogg").await;
-    assert_eq!((gone.unwrap_err().class, fake.recordings().len()), (Class::Other, 3));
+    assert_eq!((gone.unwrap_err().class, fake.recordings().len()), (FailureClass::Other, 3));
 }
 
 #[tokio::test]
@@ -37,7 +37,7 @@ async fn speech_is_opus_and_keeps_to_the_limit() {
     let (fake, _, speaker) = serve_audio().await;
     assert_eq!(speaker.speak("Hello", Some("nova")).await.unwrap(), [SPEECH_START, b"Hello"].concat());
     speaker.speak(&"語".repeat(4097), None).await.unwrap();
-    assert_eq!(speaker.speak(" \n", None).await.unwrap_err().class, Class::Empty);
+    assert_eq!(speaker.speak(" \n", None).await.unwrap_err().class, FailureClass::Empty);
     let spoken = fake.spoken();
     let asked: Vec<_> = spoken.iter().map(|it| (it.text.chars().count(), &*it.voice, &*it.format)).collect();
     assert_eq!(asked, [(5, "nova", "opus"), (4096, "alloy", "opus")]);
@@ -49,9 +49,9 @@ async fn only_what_can_pass_is_tried_again_and_only_once() {
     let leak = json!({"error": {"message": KEY}});
     let cases = [
         (1, 503, &leak, None, 2),
-        (2, 503, &leak, Some(Class::Unavailable), 2),
-        (1, 400, &leak, Some(Class::Other), 1),
-        (1, 200, &json!({"neither": "text nor sound"}), Some(Class::Other), 1),
+        (2, 503, &leak, Some(FailureClass::Unavailable), 2),
+        (1, 400, &leak, Some(FailureClass::Other), 1),
+        (1, 200, &json!({"neither": "text nor sound"}), Some(FailureClass::Other), 1),
     ];
     for (times, status, body, class, tries) in cases {
         let (fake, transcriber, speaker) = serve_audio().await;

@@ -82,7 +82,11 @@ async fn ollama_is_sent_no_key() {
     let fake = FakeModel::start().await;
     let host = ("OLLAMA_HOST", fake.url.trim_start_matches("http://"));
     let model = catalog(json!({}), &[host]).model("ollama/hf.co/a/b:8b").unwrap();
-    assert_eq!(model.complete(&request(&[user("hi")])).await.unwrap_err().class, Class::BadKey, "the fake wants one");
+    assert_eq!(
+        model.complete(&request(&[user("hi")])).await.unwrap_err().class,
+        FailureClass::BadKey,
+        "the fake wants one"
+    );
     assert_eq!((latest(&fake).model(), latest(&fake).headers.get("authorization")), ("hf.co/a/b:8b", None));
 }
 

@@ -62,27 +62,35 @@ async fn odd_responses_are_understood() {
             plain(json!({"choices": [{"message": {"content": "Hi", "tool_calls": null}}], "error": null})),
             Ok("Hi"),
         ),
-        (Chat, plain(json!({"choices": [{"message": {"content": null}}]})), Err(Class::Empty)),
-        (Chat, plain(json!({"error": {"code": 402, "message": "Add funds"}})), Err(Class::NoCredit)),
+        (Chat, plain(json!({"choices": [{"message": {"content": null}}]})), Err(FailureClass::Empty)),
+        (Chat, plain(json!({"error": {"code": 402, "message": "Add funds"}})), Err(FailureClass::NoCredit)),
         (Chat, deltas(&[json!({"reasoning": "hm"}), json!({"content": parts})]), Ok("Hi")),
         (Chat, deltas(&[json!({"refusal": "No"})]), Ok("No")),
         (Chat, events(&[json!({"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]})]), Ok("Hi")),
-        (Chat, events(&[json!({"error": {"code": 429, "message": "Later"}})]), Err(Class::RateLimited(None))),
-        (Chat, events(&[json!({"error": {"code": 500, "type": "exceed_context_size_error"}})]), Err(Class::Overflow)),
+        (Chat, events(&[json!({"error": {"code": 429, "message": "Later"}})]), Err(FailureClass::RateLimited(None))),
+        (
+            Chat,
+            events(&[json!({"error": {"code": 500, "type": "exceed_context_size_error"}})]),
+            Err(FailureClass::Overflow),
+        ),
         (
             Chat,
             events(&[json!({"choices": [{"delta": {"content": "H"}, "finish_reason": "error"}]})]),
-            Err(Class::Unavailable),
+            Err(FailureClass::Unavailable),
         ),
-        (Chat, events(&[json!("not JSON")]), Err(Class::Unavailable)),
+        (Chat, events(&[json!("not JSON")]), Err(FailureClass::Unavailable)),
         (Responses, plain(json!({"output": [message("commentary", "Hm."), message("final_answer", "Hi")]})), Ok("Hi")),
-        (Responses, events(&[failed]), Err(Class::Overflow)),
+        (Responses, events(&[failed]), Err(FailureClass::Overflow)),
         (
             Messages,
             plain(json!({"content": [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "Hi"}]})),
             Ok("Hi"),
         ),
-        (Messages, plain(json!({"content": [], "stop_reason": "model_context_window_exceeded"})), Err(Class::Overflow)),
+        (
+            Messages,
+            plain(json!({"content": [], "stop_reason": "model_context_window_exceeded"})),
+            Err(FailureClass::Overflow),
+        ),
     ];
     for (row, (protocol, step, expected)) in cases.into_iter().enumerate() {
         let (fake, model) = serve(protocol).await;
@@ -184,7 +192,7 @@ async fn a_refusal_that_says_what_is_wrong_is_mended_for_good() {
 async fn a_guess_that_did_not_help_is_forgotten() {
     let (fake, model) = serve(Protocol::Chat).await;
     fake.otherwise(Step::error(400, "this account does not support tools or anything else"));
-    assert_eq!(model.complete(&request(&[user("hi")])).await.unwrap_err().class, Class::Other);
+    assert_eq!(model.complete(&request(&[user("hi")])).await.unwrap_err().class, FailureClass::Other);
     assert_eq!(fake.requests().len(), 2);
     assert!(model.body(&request(&[user("hi")])).contains(r#""tools""#));
 }

@@ -198,13 +198,13 @@ async fn an_answer_that_is_not_whole_is_never_taken_for_one() {
         let hasty = catalog(json!({"fake": provider}), &[]).model("fake/m").unwrap();
         let overloaded = json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}});
         let cases = [
-            (&patient, Step::text("Half an ans").cut(), Err(Class::Unavailable)),
-            (&patient, Step::empty().reasoning("only thought"), Err(Class::Empty)),
-            (&patient, Step::text(" \n"), Err(Class::Empty)),
-            (&patient, events(&[overloaded]), Err(Class::Unavailable)),
-            (&patient, Step::verbatim("text/html", "<html>"), Err(Class::Other)),
+            (&patient, Step::text("Half an ans").cut(), Err(FailureClass::Unavailable)),
+            (&patient, Step::empty().reasoning("only thought"), Err(FailureClass::Empty)),
+            (&patient, Step::text(" \n"), Err(FailureClass::Empty)),
+            (&patient, events(&[overloaded]), Err(FailureClass::Unavailable)),
+            (&patient, Step::verbatim("text/html", "<html>"), Err(FailureClass::Other)),
             (&patient, Step::text("As far as it got").at_output_limit(), Ok(true)),
-            (&hasty, Step::stall(), Err(Class::Unavailable)),
+            (&hasty, Step::stall(), Err(FailureClass::Unavailable)),
         ];
         for (row, (model, step, expected)) in cases.into_iter().enumerate() {
             fake.otherwise(step);

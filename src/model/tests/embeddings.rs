@@ -25,11 +25,11 @@ async fn an_unusable_answer_is_a_failure() {
     let (fake, embedder) = serve_embeddings().await;
     let item = |index: usize, vector: &[f32]| json!({"index": index, "embedding": vector});
     let cases = [
-        (503, json!({"error": {"message": KEY}}), Class::Unavailable),
-        (200, json!({"data": [item(0, &[1.0])]}), Class::Other),
-        (200, json!({"data": [item(0, &[1.0]), item(0, &[1.0])]}), Class::Other),
-        (200, json!({"data": [item(0, &[1.0]), item(1, &[1.0, 0.0])]}), Class::Other),
-        (200, json!({"data": "none"}), Class::Other),
+        (503, json!({"error": {"message": KEY}}), FailureClass::Unavailable),
+        (200, json!({"data": [item(0, &[1.0])]}), FailureClass::Other),
+        (200, json!({"data": [item(0, &[1.0]), item(0, &[1.0])]}), FailureClass::Other),
+        (200, json!({"data": [item(0, &[1.0]), item(1, &[1.0, 0.0])]}), FailureClass::Other),
+        (200, json!({"data": "none"}), FailureClass::Other),
     ];
     for (status, body, class) in cases {
         fake.break_embeddings(status, &body);
@@ -51,7 +51,11 @@ async fn a_providers_key_goes_only_to_its_own_address() {
     let cases = [(&*whole, None, true), ("", None, true), (&other.url, None, false), (&other.url, Some(&key), true)];
     for (address, key, admitted) in cases {
         let outcome = catalog.embedder("openai", None, Some((address, key))).unwrap().embed(&["a"]).await;
-        assert_eq!(outcome.err().map(|failure| failure.class), (!admitted).then_some(Class::BadKey), "{address}");
+        assert_eq!(
+            outcome.err().map(|failure| failure.class),
+            (!admitted).then_some(FailureClass::BadKey),
+            "{address}"
+        );
     }
     assert!(catalog.embedder("deepseek", None, None).unwrap_err().to_string().contains("memorySearch.model"));
 }

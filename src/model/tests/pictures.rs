@@ -40,7 +40,7 @@ async fn pictures_go_in_their_messages_turn_and_each_request_extends_the_last() 
         let (fake, model) = serve_as(reference, protocol).await;
         fake.script("cue", [Step::call("read", "{}").reasoning("private thought")]);
         let mut history = vec![user("cue"), album.picture("a"), album.picture("b")];
-        assert!(!advance(&model, &mut history).await.was_blind && model.sees());
+        assert!(!advance(&model, &mut history).await.pictures_withheld && model.accepts_pictures());
         advance(&model, &mut history).await;
         history.extend([user(""), album.picture("c")]);
         advance(&model, &mut history).await;
@@ -81,7 +81,7 @@ async fn a_file_that_is_gone_becomes_a_text_and_the_thinking_bound_to_it_is_drop
         let mut history = vec![user("cue"), album.picture("a"), album.picture("b")];
         advance(&model, &mut history).await;
         album.remove("b");
-        assert!(!advance(&model, &mut history).await.was_blind);
+        assert!(!advance(&model, &mut history).await.pictures_withheld);
         let seen = latest(&fake);
         assert_eq!((shown(&seen).as_str(), fake.refusals()), ("a", vec![]));
         assert!(seen.contains("no longer stored"));
@@ -108,7 +108,7 @@ fn the_entry_and_then_the_preset_say_whether_a_model_sees() {
         ("preview", false),
     ];
     for (reference, sees) in cases {
-        assert_eq!(catalog.model(reference).unwrap().sees(), sees, "{reference}");
+        assert_eq!(catalog.model(reference).unwrap().accepts_pictures(), sees, "{reference}");
     }
 }
 
@@ -118,11 +118,15 @@ async fn a_model_that_refuses_pictures_answers_and_is_not_sent_any_again() {
     for protocol in Protocol::ALL {
         let (fake, model) = serve_as(&format!("fake/{BLIND_MODEL}"), protocol).await;
         let mut history = vec![user("look"), album.picture("a"), album.picture("b")];
-        assert!(model.sees() && advance(&model, &mut history).await.was_blind && !model.sees());
+        assert!(
+            model.accepts_pictures()
+                && advance(&model, &mut history).await.pictures_withheld
+                && !model.accepts_pictures()
+        );
         assert_eq!(latest(&fake).newest_user_text().matches(CANNOT).count(), 2);
         history.push(user("and?"));
-        assert!(advance(&model, &mut history).await.was_blind);
-        assert!(!advance(&model, &mut vec![user("hi")]).await.was_blind);
+        assert!(advance(&model, &mut history).await.pictures_withheld);
+        assert!(!advance(&model, &mut vec![user("hi")]).await.pictures_withheld);
         assert_eq!(fake.refusals().len(), 1);
     }
 }
@@ -142,9 +146,13 @@ async fn pictures_that_are_refused_give_way_and_the_model_still_sees() {
         fake.limit_pictures(3);
         for (name, history, kept) in &cases {
             let request = Request { thinking: Some(Thinking::High), ..request(history) };
-            let was_blind = model.complete(&request).await.unwrap().was_blind;
+            let pictures_withheld = model.complete(&request).await.unwrap().pictures_withheld;
             let seen = latest(&fake);
-            assert_eq!((shown(&seen).as_str(), was_blind, model.sees()), (*kept, kept.is_empty(), true), "{name}");
+            assert_eq!(
+                (shown(&seen).as_str(), pictures_withheld, model.accepts_pictures()),
+                (*kept, kept.is_empty(), true),
+                "{name}"
+            );
             assert!(seen.contains(CANNOT) && seen.contains("high"), "{name}");
         }
     }
@@ -163,15 +171,15 @@ async fn each_refusal_is_blamed_on_the_model_the_picture_or_neither() {
         (500, "Failed to load image or audio file", Ok(true)),
         (413, "Request Entity Too Large", Ok(true)),
         (400, "invalid message format", Ok(true)),
-        (400, "prompt is too long", Err(Class::Overflow)),
-        (503, "some-image-model is overloaded", Err(Class::Unavailable)),
+        (400, "prompt is too long", Err(FailureClass::Overflow)),
+        (503, "some-image-model is overloaded", Err(FailureClass::Unavailable)),
     ];
     for (status, complaint, sees) in cases {
         let (fake, model) = serve(Protocol::Chat).await;
         fake.script("look", [Step::error(status, json!({"error": {"message": complaint}}))]);
         let outcome = model.complete(&request(&history)).await;
-        assert!(outcome.iter().all(|completion| completion.was_blind), "{complaint}");
-        assert_eq!(outcome.map(|_| model.sees()).map_err(|failure| failure.class), sees, "{complaint}");
+        assert!(outcome.iter().all(|completion| completion.pictures_withheld), "{complaint}");
+        assert_eq!(outcome.map(|_| model.accepts_pictures()).map_err(|failure| failure.class), sees, "{complaint}");
     }
 }
 

@@ -82,7 +82,7 @@ impl Mode {
 
 /// Why a file is not whole in the prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum LoadProblem {
     Cut,
     Unreadable(String),
 }
@@ -100,7 +100,7 @@ pub struct Injected {
     pub name: String,
     /// The file's text, or a marker in its place.
     pub text: String,
-    pub trouble: Option<Trouble>,
+    pub trouble: Option<LoadProblem>,
 }
 
 impl Files<'_> {
@@ -114,7 +114,7 @@ impl Files<'_> {
         for (file, missing) in &mut files {
             if let Some(cut) = text::head_and_tail_of_ends(&file.text, *missing, Limit::Characters(max)) {
                 file.text = cut;
-                file.trouble = Some(Trouble::Cut);
+                file.trouble = Some(LoadProblem::Cut);
             }
         }
         files.into_iter().map(|(file, _)| file).collect()
@@ -143,7 +143,7 @@ impl Files<'_> {
             Ok(Some(FileText { text, .. })) => (secrets::scrub(text::unix_lines(text).trim()).into_owned(), None),
             Ok(None) if EXPECTED.contains(&name) => ("[missing]".into(), None),
             Ok(None) => return None,
-            Err(error) => (format!("[unreadable: {error}]"), Some(Trouble::Unreadable(error))),
+            Err(error) => (format!("[unreadable: {error}]"), Some(LoadProblem::Unreadable(error))),
         };
         (!text.is_empty()).then(|| (Injected { name: name.to_owned(), text, trouble }, missing))
     }

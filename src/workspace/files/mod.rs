@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 pub use from_file::FromFile;
 pub use identity::Identity;
-pub use inject::{Injected, Mode, SizeLimits, Trouble};
+pub use inject::{Injected, LoadProblem, Mode, SizeLimits};
 pub use notes::{Note, ROOM_NOTE};
 pub use revision::Splice;
 pub use scoped::{Content, Edit, FileError, Files};
@@ -37,7 +37,7 @@ const ALWAYS_SHARED: [&str; 4] = ["AGENTS.md", "SOUL.md", "SHIELD.md", "IDENTITY
 
 /// The folders that a workspace uses.
 #[derive(Default)]
-pub struct Places {
+pub struct WorkspacePaths {
     pub root: PathBuf,
     pub rooms: PathBuf,
     pub state: PathBuf,
@@ -63,7 +63,7 @@ pub struct Workspace {
 impl Workspace {
     /// The error is the entry of `also_shared` that can never be shared.
     pub fn new(
-        Places { root, rooms, state }: Places,
+        WorkspacePaths { root, rooms, state }: WorkspacePaths,
         also_shared: &[String],
         max_file_bytes: u64,
     ) -> Result<Self, String> {

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use super::*;
 
 const CANARY: &str = "gate code 7314";
-const ROOMY: SizeLimits = SizeLimits { each: 20_000, total: 150_000 };
+const MIN_RECOMMENDED_WINDOW: SizeLimits = SizeLimits { each: 20_000, total: 150_000 };
 
 struct Disk {
     top: TempDir,
@@ -17,7 +17,7 @@ impl Disk {
     fn new(files: &[(&str, &str)]) -> Self {
         let top = tempfile::tempdir().unwrap();
         let workspace = Workspace::new(
-            Places {
+            WorkspacePaths {
                 root: top.path().join("workspace"),
                 rooms: top.path().join("rooms"),
                 state: top.path().join("state"),
@@ -83,7 +83,9 @@ fn no_path_from_a_room_reads_or_changes_anything_outside_it() {
     }
     let count = |folder| fs::read_dir(disk.path(folder)).unwrap().count();
     assert_eq!([count(""), count("workspace"), count("rooms"), count("rooms/chat-2")], [3, 6, 2, 1]);
-    assert!(!format!("{:?}", disk.workspace.files(&scope).for_prompt(Mode::Full, ROOMY)).contains(CANARY));
+    assert!(
+        !format!("{:?}", disk.workspace.files(&scope).for_prompt(Mode::Full, MIN_RECOMMENDED_WINDOW)).contains(CANARY)
+    );
 }
 
 #[test]
@@ -124,7 +126,7 @@ fn a_shared_file_is_recognised_under_any_name() {
 #[test]
 fn memory_cannot_be_listed_as_shared() {
     for name in ["MEMORY.md", "./Memory.MD", "memory/2027-01-01.md", "x/../MEMORY/a.md", "../secret", "/etc/x", "."] {
-        assert_eq!(Workspace::new(Places::default(), &[name.into()], 1).err().as_deref(), Some(name));
+        assert_eq!(Workspace::new(WorkspacePaths::default(), &[name.into()], 1).err().as_deref(), Some(name));
     }
 }
 
@@ -177,7 +179,7 @@ fn a_prompt_follows_each_edit() {
     let soul = |scope: &Scope| {
         // A file is remembered only once its time is in the past.
         std::thread::sleep(watch::TICK.to_std().unwrap() * 2);
-        let files = disk.workspace.files(scope).for_prompt(Mode::Full, ROOMY);
+        let files = disk.workspace.files(scope).for_prompt(Mode::Full, MIN_RECOMMENDED_WINDOW);
         files.into_iter().find(|file| file.name == "SOUL.md").unwrap().text
     };
     assert_eq!([soul(&Scope::Private), soul(&room())], ["gentle", "gentle"]);
@@ -193,7 +195,7 @@ fn a_room_gets_nothing_that_was_read_for_the_owner() {
     let soul = |scope: &Scope| {
         // A file is remembered only once its time is in the past.
         std::thread::sleep(watch::TICK.to_std().unwrap() * 2);
-        let files = disk.workspace.files(scope).for_prompt(Mode::Full, ROOMY);
+        let files = disk.workspace.files(scope).for_prompt(Mode::Full, MIN_RECOMMENDED_WINDOW);
         files.into_iter().find(|file| file.name == "SOUL.md").unwrap().text
     };
     fs::remove_file(disk.path("workspace/SOUL.md")).unwrap();

@@ -19,7 +19,7 @@ pub const PRIVATE_PICTURES: &str = "main";
 impl Files<'_> {
     /// Saves a received file, and returns its path in the scope. A room's oldest files are removed once they exceed
     /// `max_bytes` in all.
-    pub fn keep_received(&self, name: &str, content: impl Read, max_bytes: u64) -> Result<PathBuf, FileError> {
+    pub fn save_received(&self, name: &str, content: impl Read, max_bytes: u64) -> Result<PathBuf, FileError> {
         let path = Path::new(RECEIVED).join(name);
         let folder = self.own_folder()?;
         folder.write_from(&path, content)?;
@@ -52,7 +52,7 @@ impl Files<'_> {
         })
     }
 
-    pub fn keep_picture(&self, bytes: &[u8], max_bytes: u64) -> io::Result<PathBuf> {
+    pub fn save_picture(&self, bytes: &[u8], max_bytes: u64) -> io::Result<PathBuf> {
         let folder = self.picture_folder();
         create_private_folder(&folder)?;
         let mut total = 0;

@@ -1,7 +1,7 @@
 //! Whether a skill can work here. Each thing that it lacks is told together with its fix.
 
 use super::SkillsConfig;
-use super::Surroundings;
+use super::SkillsContext;
 use std::{
     collections::{BTreeMap, HashSet},
     env,
@@ -30,7 +30,7 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub fn new(config: &SkillsConfig, context: &Surroundings) -> Self {
+    pub fn new(config: &SkillsConfig, context: &SkillsContext) -> Self {
         let path = env::var_os("PATH").unwrap_or_default();
         Self {
             passed: context.passed_variables.iter().cloned().collect(),

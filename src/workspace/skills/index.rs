@@ -2,7 +2,7 @@
 
 use pinchbot_base::text;
 
-use super::{Offer, Shelf, Skill};
+use super::{Offer, Skill, SkillSet};
 
 pub(crate) const MAX_SKILLS: usize = 150;
 
@@ -17,7 +17,7 @@ pub struct Index {
     pub left_out: usize,
 }
 
-impl Shelf {
+impl SkillSet {
     /// Builds the list for the prompt, or returns `None` if the model may use no skill.
     pub fn index(&self, offer: Offer, max_chars: usize) -> Option<Index> {
         let mut lines: Vec<Line> = self.eligible(offer).filter(|it| it.model_invocable).map(Line::new).collect();

@@ -39,14 +39,14 @@ impl Skills {
         let staging = Staging::create(&root)?;
         let source = fetch(source, &staging.0.join("clone"))?;
         let found = self.skills_in(&source)?;
-        let shelf = self.read(&mut Watch::default());
+        let skill_set = self.read(&mut Watch::default());
 
         let new = staging.0.join("new");
         let old = staging.0.join("old");
         let mut installed: Vec<Installed> = Vec::new();
         for (name, from) in found {
             ensure!(!staging.0.starts_with(&from), "{name} holds the folder that it would be installed in");
-            let namesake = shelf.skills.iter().find(|it| it.name == name && it.rank == 0 && it.found_at != root);
+            let namesake = skill_set.skills.iter().find(|it| it.name == name && it.rank == 0 && it.found_at != root);
             let folder = namesake.map_or_else(|| root.join(&name), |skill| skill.found_at.clone());
             let is_free = folder.symlink_metadata().is_err();
             ensure!(is_free || existing == Existing::Replace, "{} exists; --force replaces it", folder.display());

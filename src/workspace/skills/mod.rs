@@ -1,6 +1,6 @@
 //! Skills: folders with a SKILL.md, in OpenClaw's format.
 //!
-//! The files are authoritative. A [`Shelf`] is cached only until a file that it was read from changes, and a skill that
+//! The files are authoritative. A [`SkillSet`] is cached only until a file that it was read from changes, and a skill that
 //! cannot be read does not affect the others.
 
 mod commands;
@@ -12,7 +12,7 @@ mod index;
 mod install;
 mod manifest;
 mod private;
-mod shelf;
+mod skill_set;
 #[cfg(test)]
 mod tests;
 
@@ -36,12 +36,12 @@ pub use install::Existing;
 use manifest::Manifest;
 pub use manifest::one_line;
 pub use private::PrivateFolders;
-pub use shelf::{Offer, Shelf, Skill};
+pub use skill_set::{Offer, Skill, SkillSet};
 
 use crate::files::watch::{Watch, Watched};
 
 /// What the skills need to know of the rest of the install.
-pub struct Surroundings<'a> {
+pub struct SkillsContext<'a> {
     pub home: &'a Home,
     pub env: &'a Env,
     /// The whole config, whose keys a skill may require.
@@ -61,13 +61,13 @@ pub struct Skills {
     host: Host,
     built_in_commands: Vec<&'static str>,
     follows_edits: bool,
-    last: Watched<Arc<Shelf>>,
+    last: Watched<Arc<SkillSet>>,
 }
 
 impl Skills {
     pub fn new(
         config: &SkillsConfig,
-        context: &Surroundings,
+        context: &SkillsContext,
         workspace: &Path,
         private: PrivateFolders,
     ) -> Result<Self> {
@@ -90,7 +90,7 @@ impl Skills {
     }
 
     /// The skills as they are now. While nothing changes, this costs one `stat` for each.
-    pub fn shelf(&self) -> Arc<Shelf> {
+    pub fn skill_set(&self) -> Arc<SkillSet> {
         self.last.get(|watch| {
             // If nothing is watched, the result stays cached for ever.
             let unwatched = &mut Watch::default();
@@ -98,7 +98,7 @@ impl Skills {
         })
     }
 
-    fn read(&self, watch: &mut Watch) -> Shelf {
+    fn read(&self, watch: &mut Watch) -> SkillSet {
         let mut by_name = BTreeMap::new();
         let mut unreadable = Vec::new();
         for (rank, root) in self.roots.iter().enumerate() {
@@ -114,7 +114,7 @@ impl Skills {
         }
         let mut skills: Vec<Skill> = by_name.into_values().collect();
         commands::make_unique(skills.iter_mut().filter_map(|it| it.command.as_mut()), &self.built_in_commands);
-        Shelf { skills, unreadable }
+        SkillSet { skills, unreadable }
     }
 
     /// The folder's real path, and what its SKILL.md says.

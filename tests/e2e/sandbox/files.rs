@@ -160,7 +160,7 @@ async fn a_room_has_its_folder_and_no_other() {
     for name in ["home/rooms/a/ROOM.md", "home/rooms/b/ROOM.md", "home/workspace/MEMORY.md"] {
         scene.put(name, if name.contains("/a/") { "ours" } else { CANARY });
     }
-    let stray = scene.order(json!({"command": "true", "elevated": true})).await;
+    let stray = scene.prepare(json!({"command": "true", "elevated": true})).await;
     scene.confinement.folder = scene.root.join("home/rooms/a");
     scene.confinement.is_room = true;
     assert_eq!(scene.run("cat ROOM.md").await, "ours\n[exit 0]");

@@ -1,6 +1,6 @@
 //! Asks Discord who the bot is and which messages it may read. It opens no session, so it uses no identify.
 
-use pinchbot_common::{Bot, Checkup, Unchecked, clock_lead};
+use pinchbot_common::{Bot, Checkup, CheckupError, clock_lead};
 use reqwest::Method;
 
 use super::{Failure, Rest};
@@ -16,13 +16,13 @@ impl Rest {
         let clock_lead = clock_lead(response.headers());
         let user = response.json::<User>().await?;
         let application = self.application().await?;
-        let hearing_advice = lacks_content_intent(&application).then(|| CONTENT_ADVICE.to_owned());
-        let bot = Bot { handle: user.username, start_link: None, link: invite_link(application.id), hearing_advice };
+        let visibility_advice = lacks_content_intent(&application).then(|| CONTENT_ADVICE.to_owned());
+        let bot = Bot { handle: user.username, start_link: None, link: invite_link(application.id), visibility_advice };
         Ok(Checkup { bot, delivery: None, clock_lead })
     }
 }
 
-impl From<Failure> for Unchecked {
+impl From<Failure> for CheckupError {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Token => Self::TokenRefused,

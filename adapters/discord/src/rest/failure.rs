@@ -50,7 +50,7 @@ impl From<Failure> for SendError {
         match failure {
             Failure::RateLimited(wait) => Self::RetryAfter(wait),
             Failure::Refused { code, .. } => match forbidden_reason(code) {
-                Some(reason) => Self::Barred(reason.to_owned()),
+                Some(reason) => Self::Forbidden(reason.to_owned()),
                 None => Self::Refused(failure.into()),
             },
             Failure::TooLarge | Failure::File(_) => Self::Refused(failure.into()),

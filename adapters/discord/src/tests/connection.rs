@@ -11,7 +11,7 @@ use crate::gateway::MAX_RESUME_TRIES;
 async fn the_inbox_is_told_the_bots_name_and_invite_link() {
     let bot = World::new().await.start().await;
     let link = format!("client_id={BOT_ID}&scope=bot+applications.commands&permissions=2885427749047360");
-    assert_eq!((&*bot.handle, bot.hearing_advice), (BOT_NAME, None));
+    assert_eq!((&*bot.handle, bot.visibility_advice), (BOT_NAME, None));
     assert_eq!(bot.link, format!("https://discord.com/oauth2/authorize?{link}"));
 }
 
@@ -84,9 +84,9 @@ async fn without_the_content_intent_the_bot_connects_and_names_the_switch() {
     for (announced, identifies) in [(true, 1), (false, 2)] {
         let mut world = World::new().await;
         world.fake.deny_content(announced);
-        let advice = world.start().await.hearing_advice;
+        let advice = world.start().await.visibility_advice;
         assert!(advice.as_ref().unwrap().contains("Message Content Intent"));
-        assert_eq!(world.adapter.hearing_advice(&ChatId::new(1)).await, advice);
+        assert_eq!(world.adapter.visibility_advice(&ChatId::new(1)).await, advice);
         assert!(world.hear(world.fake.channel("general"), &format!("<@{BOT_ID}> hi")).await.trusted.mentioned);
         assert_eq!(world.fake.identifies(), identifies);
 

@@ -77,7 +77,7 @@ fn kind(error: &SendError) -> &'static str {
     match error {
         SendError::RetryAfter(_) => "retry",
         SendError::Refused(_) => "refused",
-        SendError::Barred(_) => "barred",
+        SendError::Forbidden(_) => "barred",
         SendError::Unavailable(_) => "unavailable",
         SendError::Unconfirmed(_) => "unconfirmed",
     }

@@ -88,7 +88,9 @@ async fn taking_back_the_ack_leaves_the_reaction_that_replaced_it() {
 async fn pinning_in_a_group_takes_an_admin() {
     let world = World::new().await;
     let id = world.telegram.say(GROUP, ANN, "rules").id;
-    assert!(matches!(world.act(GROUP, id, Action::Pin).await, Err(SendError::Barred(why)) if why.contains("pinned")));
+    assert!(
+        matches!(world.act(GROUP, id, Action::Pin).await, Err(SendError::Forbidden(why)) if why.contains("pinned"))
+    );
     world.telegram.make_admin(GROUP);
     world.act(GROUP, id, Action::Pin).await.unwrap();
     assert_eq!(world.telegram.pinned(GROUP), [id]);
@@ -100,7 +102,7 @@ async fn an_admin_opens_a_topic_in_a_forum() {
     let open = async || world.adapter.open_thread(&ChatId::new(GROUP), None, &"é".repeat(129)).await;
     assert!(matches!(open().await, Err(SendError::Refused(_))));
     world.telegram.make_forum(GROUP);
-    assert!(matches!(open().await, Err(SendError::Barred(_))));
+    assert!(matches!(open().await, Err(SendError::Forbidden(_))));
     world.telegram.make_admin(GROUP);
     let thread = open().await.unwrap();
     let [(id, name)] = &world.telegram.topics(GROUP)[..] else { panic!("expected one topic") };

@@ -158,7 +158,7 @@ async fn a_file_is_not_sent_again_when_the_kind_was_not_the_trouble() {
     let spool = spooled(PNG, 8);
     let send = async |chat| world.adapter.send(&file(chat, spool.path(), "a", FileKind::Photo)).await;
     world.telegram.bar(GROUP, Bar::Kicked);
-    assert!(matches!(send(GROUP).await, Err(SendError::Barred(_))));
+    assert!(matches!(send(GROUP).await, Err(SendError::Forbidden(_))));
     world.telegram.fail_next("sendPhoto", None, Fault::RateLimit(3));
     assert!(matches!(send(ANN).await, Err(SendError::RetryAfter(_))));
     world.telegram.fail_next("sendPhoto", None, Fault::LoseResponse);

@@ -114,7 +114,7 @@ async fn the_first_poll_does_not_wait_for_get_me() {
     world.telegram.heal();
     assert_eq!(world.texts().await, ["early"]);
     let bot = world.heard.read(|heard| heard.bot.clone()).unwrap();
-    assert_eq!((bot.start_link, bot.hearing_advice), (Some(format!("https://t.me/{HANDLE}?start=")), None));
+    assert_eq!((bot.start_link, bot.visibility_advice), (Some(format!("https://t.me/{HANDLE}?start=")), None));
 }
 
 #[tokio::test]

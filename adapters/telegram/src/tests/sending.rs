@@ -167,7 +167,7 @@ async fn a_bot_that_is_shut_out_says_why_and_tries_once() {
         let world = World::new().await;
         world.telegram.bar(chat, bar);
         let outcome = world.adapter.send(&outgoing(chat, "hi")).await;
-        assert!(matches!(&outcome, Err(SendError::Barred(reason)) if reason.contains(why)), "{outcome:?}");
+        assert!(matches!(&outcome, Err(SendError::Forbidden(reason)) if reason.contains(why)), "{outcome:?}");
         assert_eq!(world.telegram.all_calls().len(), 1);
         world.telegram.unbar(chat);
         world.adapter.send(&outgoing(chat, "hi")).await.unwrap();
@@ -222,12 +222,12 @@ async fn only_a_person_has_a_direct_chat() {
 #[tokio::test]
 async fn privacy_mode_is_explained_unless_the_bot_hears_anyway() {
     let world = World::new().await;
-    let advice = async |chat| world.adapter.hearing_advice(&ChatId::new(chat)).await;
+    let advice = async |chat| world.adapter.visibility_advice(&ChatId::new(chat)).await;
     assert_eq!(advice(GROUP).await, None);
 
     world.telegram.set_privacy_mode(true);
     world.listen();
-    let at_start = world.heard.until("the bot", |heard| heard.bot.clone()).await.hearing_advice;
+    let at_start = world.heard.until("the bot", |heard| heard.bot.clone()).await.visibility_advice;
     assert!(at_start.as_ref().unwrap().contains("/setprivacy"));
     assert_eq!((advice(GROUP).await, advice(ANN).await), (at_start, None));
 

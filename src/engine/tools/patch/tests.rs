@@ -2,7 +2,7 @@ use std::{fs, os::unix::fs::symlink};
 
 use fastrand::Rng;
 use pinchbot_base::scope::{Room, Scope};
-use pinchbot_workspace::{Places, Workspace};
+use pinchbot_workspace::{Workspace, WorkspacePaths};
 use similar::TextDiff;
 use tempfile::TempDir;
 
@@ -19,7 +19,7 @@ impl Disk {
         let [root, rooms, state] = ["workspace", "rooms", "state"].map(|name| top.path().join(name));
         fs::create_dir(&root).unwrap();
         files.iter().for_each(|(name, text)| fs::write(root.join(name), text).unwrap());
-        Self { workspace: Workspace::new(Places { root, rooms, state }, &[], 16 << 20).unwrap(), top }
+        Self { workspace: Workspace::new(WorkspacePaths { root, rooms, state }, &[], 16 << 20).unwrap(), top }
     }
 
     /// The steps in short, or the error.

@@ -73,8 +73,8 @@ impl World {
 
 async fn text(browser: &Browser, arguments: Value) -> String {
     match browser.run(&from(arguments), 32_000).boxed().await {
-        Ok(Seen::Text(text)) => text,
-        Ok(Seen::Picture(bytes)) => format!("{:?}", image::guess_format(&bytes).unwrap()),
+        Ok(PageView::Text(text)) => text,
+        Ok(PageView::Picture(bytes)) => format!("{:?}", image::guess_format(&bytes).unwrap()),
         Err(why) => format!("error: {why:#}"),
     }
 }

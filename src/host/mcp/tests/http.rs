@@ -150,7 +150,7 @@ async fn each_call_is_sent_once_however_it_ends() {
         assert_eq!(server.count(tool), 1, "{tool}");
     }
     until("the answer to the ping", async || server.count("answer") == 1).await;
-    assert_eq!((server.count("notifications/initialized"), mcp.troubles()), (1, vec![]));
+    assert_eq!((server.count("notifications/initialized"), mcp.failures()), (1, vec![]));
 }
 
 #[tokio::test]
@@ -226,7 +226,7 @@ async fn a_wrong_address_or_key_is_explained_without_the_url() {
         let site = Site::new();
         let mcp = site.client(servers);
         assert!(mcp.tools().await.is_empty());
-        let trouble = mcp.troubles().concat();
-        assert!(trouble.contains(expected) && !trouble.contains("hunter2"), "{trouble}");
+        let failure = mcp.failures().concat();
+        assert!(failure.contains(expected) && !failure.contains("hunter2"), "{failure}");
     }
 }

@@ -54,7 +54,7 @@ async fn use_everything(mcp: &Mcp) {
         assert_has(&told(mcp, &format!("all__{tool}"), arguments).await, &[expected]);
     }
     assert!(search(&mcp.tools().await, "sum of two numbers").starts_with(r#"{"name":"all__get-sum""#));
-    assert_eq!(mcp.troubles(), [""; 0]);
+    assert_eq!(mcp.failures(), [""; 0]);
 }
 
 #[tokio::test]

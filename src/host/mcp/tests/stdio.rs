@@ -108,12 +108,12 @@ async fn a_server_that_dies_is_restarted_but_its_call_is_not_repeated() {
     let mcp = site.client(script());
     assert_has(&run(&mcp, "die").await, &["MCP server s", "may have taken effect", "exit status: 1"]);
     assert_eq!(site.times_heard("\"die\""), 1);
-    assert_eq!((run(&mcp, "hello").await, site.starts(), mcp.troubles()), ("hi".into(), 2, vec![]));
+    assert_eq!((run(&mcp, "hello").await, site.starts(), mcp.failures()), ("hi".into(), 2, vec![]));
 
     assert_has(&run(&mcp, "flood").await, &["over 8 MB"]);
     assert_has(&run(&mcp, "die").await, &["exit status: 1"]);
     assert_has(&run(&mcp, "hello").await, &["it can be tried again in"]);
-    assert_eq!((site.starts(), mcp.troubles().len()), (3, 1));
+    assert_eq!((site.starts(), mcp.failures().len()), (3, 1));
 }
 
 #[tokio::test]
@@ -124,7 +124,7 @@ async fn a_server_that_cannot_start_is_left_out_and_not_tried_on_each_turn() {
         ("fine", script_with("command", "./absent".into()), "cannot run \"./absent\": No such file", 0),
         ("fine", script_with("cwd", "absent".into()), "its cwd is not a folder", 0),
     ];
-    for (flag, mut servers, trouble, starts) in cases {
+    for (flag, mut servers, failure, starts) in cases {
         let site = Site::new();
         site.touch(flag);
         servers["good"] = json!({"command": "sh", "args": [SCRIPT]});
@@ -132,7 +132,7 @@ async fn a_server_that_cannot_start_is_left_out_and_not_tried_on_each_turn() {
         for _ in 0..3 {
             assert_eq!(names(&mcp).await.iter().map(|name| name.starts_with("good__")).collect::<Vec<_>>(), [true; 10]);
         }
-        assert_has(&mcp.troubles().concat(), &["MCP server s: ", trouble]);
+        assert_has(&mcp.failures().concat(), &["MCP server s: ", failure]);
         assert_eq!(site.starts(), starts);
     }
 }
@@ -174,7 +174,7 @@ async fn a_server_that_hangs_is_ended() {
     let mcp = site.client_at(script_with("timeoutSeconds", 0.05.into()), timing);
     assert_has(&run(&mcp, "hang").await, &["no answer"]);
     site.until_no_process_is_left().await;
-    assert_has(&mcp.troubles().concat(), &["it did not list its tools in 4s"]);
+    assert_has(&mcp.failures().concat(), &["it did not list its tools in 4s"]);
 }
 
 #[tokio::test]
@@ -183,7 +183,7 @@ async fn an_idle_server_stops_and_comes_back() {
     let mcp = site.client_at(script_with("timeoutSeconds", 4.into()), Timing { idle: Duration::ZERO, ..patient() });
     mcp.tools().await;
     site.until_no_process_is_left().await;
-    assert_eq!((mcp.troubles(), run(&mcp, "hello").await, site.starts()), (vec![], "hi".into(), 2));
+    assert_eq!((mcp.failures(), run(&mcp, "hello").await, site.starts()), (vec![], "hi".into(), 2));
 }
 
 #[tokio::test]

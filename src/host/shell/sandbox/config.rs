@@ -68,7 +68,7 @@ impl SandboxConfig {
     }
 
     /// Makes the paths absolute.
-    pub fn settle(&mut self, home: &Home) -> Result<()> {
+    pub fn resolve_paths(&mut self, home: &Home) -> Result<()> {
         for path in self.readable.iter_mut().chain(&mut self.writable).flatten() {
             *path = home.resolve(path)?;
         }

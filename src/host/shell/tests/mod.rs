@@ -77,14 +77,14 @@ fn a_seatbelt_profile_narrows_after_it_grants() {
         let end = format!("({filter} (param \"{name}\")))");
         profile.lines().position(|line| line.starts_with(start) && line.ends_with(&end)).unwrap()
     };
-    let order = [
+    let prepared = [
         place("(allow file-read*", "subpath", &root),
         place("(deny file-read*", "subpath", &home),
         place("(allow file-read*", "subpath", &folder),
         place("(deny file-write-unlink", "literal", &folder),
         place("(deny file-write* file-write-unlink file-link", "subpath", &folder.join("SOUL.md")),
     ];
-    assert!(order.is_sorted(), "{profile}");
+    assert!(prepared.is_sorted(), "{profile}");
 }
 
 #[test]

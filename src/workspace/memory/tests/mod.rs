@@ -44,7 +44,11 @@ impl Desk {
     fn memory_with(&self, config: Value, providers: Value) -> Memory {
         let config: SearchConfig = serde_json::from_value(config).unwrap();
         let workspace = Workspace::new(
-            crate::files::Places { root: self.path(""), rooms: self.top.path().join("rooms"), ..Default::default() },
+            crate::files::WorkspacePaths {
+                root: self.path(""),
+                rooms: self.top.path().join("rooms"),
+                ..Default::default()
+            },
             &[],
             1 << 20,
         )

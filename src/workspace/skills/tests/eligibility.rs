@@ -38,8 +38,8 @@ fn each_unmet_requirement_comes_with_its_fix() {
     make_executable(&world, "bin/tool");
     for (requirements, entry, expected) in cases {
         world.skill("workspace/skills/a", &format!("metadata: {{ openclaw: {{ {requirements} }} }}"));
-        let shelf = world.skills(&format!("{{ skills: {{ entries: {{ a: {{ {entry} }} }} }} }}")).shelf();
-        let unmet = &shelf.skills[0].unmet;
+        let skill_set = world.skills(&format!("{{ skills: {{ entries: {{ a: {{ {entry} }} }} }} }}")).skill_set();
+        let unmet = &skill_set.skills[0].unmet;
         let agrees =
             unmet.len() == expected.len() && unmet.iter().zip(*expected).all(|(said, part)| said.contains(part));
         assert!(agrees, "{requirements}: {unmet:?}");
@@ -57,7 +57,7 @@ fn installing_the_program_makes_the_skill_eligible_without_a_restart() {
     make_executable(&world, "bin/tool");
     assert_eq!(names(&settled(&skills)), ["a"]);
     fs::remove_file(world.path("bin/tool")).unwrap();
-    assert!(names(&skills.shelf()).is_empty());
+    assert!(names(&skills.skill_set()).is_empty());
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_file_saved_on_windows_reads_the_same() {
     let world = World::new();
     for bytes in [text.into(), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()] {
         world.write("workspace/skills/a/SKILL.md", bytes);
-        let skill = &world.skills("").shelf().skills[0];
+        let skill = &world.skills("").skill_set().skills[0];
         assert_eq!((skill.name.as_str(), skill.description.as_str(), &skill.command), ("é", "Times", &None));
     }
 }
@@ -93,10 +93,10 @@ fn an_unreadable_skill_is_listed_with_the_reason_and_costs_no_other() {
     world.write("workspace/skills/good/SKILL.md", vec![b'a'; largest]);
     for (bytes, reason) in cases {
         world.write("workspace/skills/bad/SKILL.md", bytes);
-        let shelf = world.skills("").shelf();
-        assert_eq!(names(&shelf), ["good"], "{reason}");
+        let skill_set = world.skills("").skill_set();
+        assert_eq!(names(&skill_set), ["good"], "{reason}");
         assert!(
-            matches!(&shelf.unreadable[..], [(at, why)] if at.ends_with("bad") && why.contains(reason)),
+            matches!(&skill_set.unreadable[..], [(at, why)] if at.ends_with("bad") && why.contains(reason)),
             "{reason}"
         );
     }

@@ -49,7 +49,7 @@ fn several_skills_are_installed_together_or_not_at_all() {
     fs::remove_dir_all(world.path("pack/torn")).unwrap();
     install(&world, "pack", Existing::Keep).unwrap();
     assert_eq!(listing(&world, "workspace/skills"), ["a", "b"]);
-    assert_eq!(world.skills("").shelf().skills[0].description, "pack/skills/travel/a");
+    assert_eq!(world.skills("").skill_set().skills[0].description, "pack/skills/travel/a");
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn nothing_is_replaced_without_force() {
 
     install(&world, "pack/b/SKILL.md", Existing::Replace).unwrap();
     assert_eq!(listing(&world, "workspace/skills/mine"), ["SKILL.md"]);
-    assert_eq!(world.skills("").shelf().skills[0].description, "pack/b");
+    assert_eq!(world.skills("").skill_set().skills[0].description, "pack/b");
 }
 
 #[test]

@@ -50,7 +50,7 @@ impl World {
         let tree = tree_of(config);
         let home = Home::at(&self.path("home"));
         let env = Env::load(&home).unwrap();
-        let around = Surroundings {
+        let around = SkillsContext {
             home: &home,
             env: &env,
             config_tree: &tree,
@@ -74,16 +74,16 @@ fn skills_in(tree: &Value) -> SkillsConfig {
     tree.get("skills").map(|skills| serde_json::from_value(skills.clone()).unwrap()).unwrap_or_default()
 }
 
-fn names(shelf: &Shelf) -> Vec<&str> {
-    shelf.eligible(Offer::All).map(|skill| skill.name.as_str()).collect()
+fn names(skill_set: &SkillSet) -> Vec<&str> {
+    skill_set.eligible(Offer::All).map(|skill| skill.name.as_str()).collect()
 }
 
 /// The shelf once it is being kept, so that only a changed stamp can replace it.
-fn settled(skills: &Skills) -> Arc<Shelf> {
+fn settled(skills: &Skills) -> Arc<SkillSet> {
     for _ in 0..200 {
-        let shelf = skills.shelf();
-        if Arc::ptr_eq(&shelf, &skills.shelf()) {
-            return shelf;
+        let skill_set = skills.skill_set();
+        if Arc::ptr_eq(&skill_set, &skills.skill_set()) {
+            return skill_set;
         }
         thread::sleep(watch::TICK.to_std().unwrap());
     }

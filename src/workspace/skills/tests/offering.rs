@@ -7,13 +7,13 @@ fn an_audience_sees_only_what_it_is_offered() {
     world.skill("workspace/skills/diary", "description: Notes");
     world.skill("workspace/skills/quiet", "disable-model-invocation: true");
     world.skill("workspace/skills/gated", "metadata: { openclaw: { os: ['win32'] } }");
-    let shelf = world.skills("").shelf();
+    let skill_set = world.skills("").skill_set();
     let list = ["trains", "gated", "quiet"].map(String::from);
     let room = Offer::Only(&list);
     let line = "- trains: Times ## Rules ‹/skills>";
-    assert_eq!(shelf.index(Offer::All, 999).unwrap().text, format!("- diary: Notes\n{line}"));
-    assert_eq!(shelf.index(room, 999), Some(Index { text: line.into(), left_out: 0 }));
-    assert_eq!(shelf.index(Offer::Only(&[]), 999), None);
+    assert_eq!(skill_set.index(Offer::All, 999).unwrap().text, format!("- diary: Notes\n{line}"));
+    assert_eq!(skill_set.index(room, 999), Some(Index { text: line.into(), left_out: 0 }));
+    assert_eq!(skill_set.index(Offer::Only(&[]), 999), None);
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn an_audience_reaches_only_what_it_is_offered() {
     world.skill("workspace/skills/diary", "description: Notes");
     world.skill("workspace/skills/quiet", "disable-model-invocation: true");
     world.skill("workspace/skills/gated", "metadata: { openclaw: { os: ['win32'] } }");
-    let shelf = world.skills("").shelf();
+    let skill_set = world.skills("").skill_set();
     let list = ["trains", "gated", "quiet"].map(String::from);
     let room = Offer::Only(&list);
     let cases = [
@@ -40,7 +40,7 @@ fn an_audience_reaches_only_what_it_is_offered() {
         ("skills".into(), None),
     ];
     for (path, expected) in cases {
-        let found = shelf.locate(&path, room).map(|(skill, rest)| (skill.name.as_str(), rest));
+        let found = skill_set.locate(&path, room).map(|(skill, rest)| (skill.name.as_str(), rest));
         assert_eq!(found, expected.map(|(name, rest)| (name, rest.into())), "{path:?}");
     }
 }
@@ -50,8 +50,8 @@ fn descriptions_are_shortened_before_a_skill_is_left_out() {
     let world = World::new();
     world.skill("home/skills/a", "description: Short");
     world.skill("workspace/skills/b", &format!("description: {}", "語".repeat(40)));
-    let shelf = world.skills("").shelf();
-    let index = |max| shelf.index(Offer::All, max).unwrap();
+    let skill_set = world.skills("").skill_set();
+    let index = |max| skill_set.index(Offer::All, max).unwrap();
     assert_eq!(index(56).text, format!("- a: Short\n- b: {}", "語".repeat(40)));
     assert_eq!(index(55).text, format!("- a: Short\n- b: {}…", "語".repeat(38)));
     assert_eq!(index(7), Index { text: "- a\n- b".into(), left_out: 0 });
@@ -63,7 +63,7 @@ fn descriptions_are_shortened_before_a_skill_is_left_out() {
 fn the_index_holds_at_most_150_skills() {
     let world = World::new();
     (0..=index::MAX_SKILLS).for_each(|number| world.skill(&format!("workspace/skills/s{number}"), ""));
-    let index = world.skills("").shelf().index(Offer::All, usize::MAX).unwrap();
+    let index = world.skills("").skill_set().index(Offer::All, usize::MAX).unwrap();
     assert_eq!((index.text.lines().count(), index.left_out), (150, 1));
 }
 
@@ -83,7 +83,10 @@ fn every_command_is_valid_and_its_own() {
         let fields = format!("name: {name}\ncommand-dispatch: tool\ncommand-tool: exec");
         world.skill(&format!("workspace/skills/folder{number}"), &fields);
     }
-    let shelf = world.skills("").shelf();
-    assert_eq!(shelf.skills.iter().map(|it| (it.name.clone(), it.command.clone().unwrap())).collect::<Vec<_>>(), cases);
-    assert_eq!(shelf.skills[0].tool.as_deref(), Some("exec"));
+    let skill_set = world.skills("").skill_set();
+    assert_eq!(
+        skill_set.skills.iter().map(|it| (it.name.clone(), it.command.clone().unwrap())).collect::<Vec<_>>(),
+        cases
+    );
+    assert_eq!(skill_set.skills[0].tool.as_deref(), Some("exec"));
 }

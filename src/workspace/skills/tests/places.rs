@@ -8,7 +8,7 @@ fn a_stronger_folder_shadows_a_weaker_one() {
     folders.iter().for_each(|folder| world.skill(folder, "name: same"));
     let skills = world.skills("{ skills: { load: { extraDirs: ['more', 'one'] } } }");
     for folder in folders {
-        assert!(matches!(&skills.shelf().skills[..], [only] if only.folder == world.path(folder)), "{folder}");
+        assert!(matches!(&skills.skill_set().skills[..], [only] if only.folder == world.path(folder)), "{folder}");
         fs::remove_dir_all(world.path(folder)).unwrap();
     }
 }
@@ -18,7 +18,7 @@ fn edits_additions_and_removals_show_on_the_next_call() {
     let world = World::new();
     let skills = world.skills("");
     let frozen = world.skills("{ skills: { load: { watch: false } } }");
-    assert!(names(&frozen.shelf()).is_empty());
+    assert!(names(&frozen.skill_set()).is_empty());
     let steps: [(&dyn Fn(), &[&str]); 6] = [
         (&|| world.skill("workspace/skills/a", "name: one"), &["one"]),
         (&|| world.skill("workspace/skills/a", "name: two"), &["two"]),
@@ -30,13 +30,13 @@ fn edits_additions_and_removals_show_on_the_next_call() {
     for (change, expected) in steps {
         settled(&skills);
         change();
-        assert_eq!(names(&skills.shelf()), expected);
+        assert_eq!(names(&skills.skill_set()), expected);
     }
     for name in ["c", "d", "e", "f"] {
         world.skill("workspace/skills/b", &format!("name: {name}"));
-        assert_eq!(names(&skills.shelf()), [name]);
+        assert_eq!(names(&skills.skill_set()), [name]);
     }
-    assert!(names(&frozen.shelf()).is_empty());
+    assert!(names(&frozen.skill_set()).is_empty());
 }
 
 #[test]
@@ -58,10 +58,12 @@ fn a_link_is_followed_unless_it_reaches_something_private() {
         let world = World::new();
         world.skill(&format!("./{target}"), "");
         world.link("workspace/skills/linked", target);
-        let shelf = world.skills("").shelf();
+        let skill_set = world.skills("").skill_set();
         match reason {
-            None => assert_eq!(shelf.skills[0].folder, world.path(target)),
-            Some(reason) => assert!(shelf.skills.is_empty() && shelf.unreadable[0].1.contains(reason), "{shelf:?}"),
+            None => assert_eq!(skill_set.skills[0].folder, world.path(target)),
+            Some(reason) => {
+                assert!(skill_set.skills.is_empty() && skill_set.unreadable[0].1.contains(reason), "{skill_set:?}")
+            }
         }
     }
 }
@@ -73,9 +75,9 @@ fn no_link_leads_out_of_another_persons_workspace() {
     world.link("workspace/skills/taken", "second/skills");
     world.link("workspace/.agents/skills", "second/skills");
     world.link("workspace/skills/own", "workspace/drafts/own");
-    let shelf = world.fenced_skills("", Some(&world.path("workspace"))).shelf();
-    assert_eq!(names(&shelf), ["common", "own"]);
-    assert_eq!(shelf.unreadable.iter().filter(|(_, why)| why.contains("link out")).count(), 2);
+    let skill_set = world.fenced_skills("", Some(&world.path("workspace"))).skill_set();
+    assert_eq!(names(&skill_set), ["common", "own"]);
+    assert_eq!(skill_set.unreadable.iter().filter(|(_, why)| why.contains("link out")).count(), 2);
 }
 
 #[test]
@@ -87,7 +89,7 @@ fn a_skill_that_is_nearly_there_does_not_go_unnoticed() {
     world.write("workspace/skills/c/SKILL.md.txt", "Times");
     world.write("workspace/skills/d/SKILL.md/file", "");
     world.write("workspace/skills/README.md", "");
-    let shelf = world.skills("").shelf();
-    assert!(shelf.skills.is_empty());
-    assert!(shelf.unreadable.iter().map(|(at, _)| folders::name_of(at)).eq(["a", "b", "c", "d"]), "{shelf:?}");
+    let skill_set = world.skills("").skill_set();
+    assert!(skill_set.skills.is_empty());
+    assert!(skill_set.unreadable.iter().map(|(at, _)| folders::name_of(at)).eq(["a", "b", "c", "d"]), "{skill_set:?}");
 }

@@ -9,7 +9,7 @@ use secrecy::SecretString;
 
 /// All of an agent's skills, as they were last read.
 #[derive(Debug, Default)]
-pub struct Shelf {
+pub struct SkillSet {
     /// The skills, sorted by name. One that a folder of higher priority overrides is left out.
     pub skills: Vec<Skill>,
     /// The folders that could not be read, each with the reason.
@@ -48,7 +48,7 @@ pub enum Offer<'a> {
     Only(&'a [String]),
 }
 
-impl Shelf {
+impl SkillSet {
     pub fn eligible<'a>(&'a self, offer: Offer<'a>) -> impl Iterator<Item = &'a Skill> {
         self.skills.iter().filter(move |skill| match offer {
             Offer::All => skill.unmet.is_empty(),
