@@ -121,8 +121,7 @@ async fn find<'a>(app: &'a App, grants: &Grants, to: Option<&str>) -> Result<(&'
     // With no token in sight, they are all in the bot's own environment.
     let in_use = status::accounts_in_use(app).await?;
     let is_usable = |it: &&Account| {
-        it.channel.enabled != Some(false)
-            && (in_use.is_empty() || in_use.iter().any(|(other, _)| other.name == it.name))
+        it.channel.is_enabled() && (in_use.is_empty() || in_use.iter().any(|(other, _)| other.name == it.name))
     };
     let accounts: Vec<_> = accounts.into_iter().filter(is_usable).collect();
     let first = accounts

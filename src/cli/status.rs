@@ -34,7 +34,7 @@ pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<C
         let connection = connections.iter().find(|it| it.account == account.name).cloned();
         let is_unset = |name| app.config.require_secrets(&[&settings.key()[..], &[name]].concat()).is_err();
         let has_token = connection.is_some() || is_unset("token") || is_unset("botToken");
-        (has_token && account.channel.enabled != Some(false)).then_some((&**account, connection))
+        (has_token && account.channel.is_enabled()).then_some((&**account, connection))
     });
     Ok(in_use.collect())
 }

@@ -52,7 +52,7 @@ pub async fn ask(home: &Home, connector: &Connector) -> Result<()> {
 /// `None` if it is switched off.
 pub fn default_account<'a>(config: &'a Config, connector: &Connector) -> Option<&'a AccountSettings> {
     let account = config.accounts.iter().find(|it| it.connector.name == connector.name && it.id == DEFAULT_ACCOUNT);
-    account.filter(|account| account.channel.enabled != Some(false))
+    account.filter(|account| account.channel.is_enabled())
 }
 
 /// Says who the bot is and what it still needs.

@@ -21,7 +21,7 @@ pub fn publish_menu(app: &Arc<App>, account: &Arc<Account>) {
 
 async fn set_menus(app: &App, account: &Account) -> Result<()> {
     let settings = &app.config.settings.commands;
-    let is_on = settings.native != Some(Toggle(false));
+    let is_on = settings.has_menu();
     let common: Vec<_> = COMMANDS.iter().filter(|_| is_on).map(|spec| spec.in_menu(app.language)).collect();
     account.platform.set_menu(&common, None).await?;
 
@@ -35,7 +35,7 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
             let description = one_line(&skill.description);
             Some(MenuCommand { name, description, argument: Argument::Text, is_private: false })
         });
-        let skills: Vec<_> = skills.filter(|_| is_on && settings.native_skills != Some(Toggle(false))).collect();
+        let skills: Vec<_> = skills.filter(|_| is_on && settings.lists_skills()).collect();
         // An empty menu takes away the one that an earlier run has set.
         let own = if skills.is_empty() { skills } else { [common.clone(), skills].concat() };
         for owner in agent.owners(account, &grants) {

@@ -14,7 +14,7 @@ use super::{Channel, Config, DmPolicy, Rules, check::is_plain_name, source::Sour
 
 pub const DEFAULT_ACCOUNT: &str = "default";
 
-/// A named account inherits neither these nor the next.
+/// A named account inherits neither the token keys nor the webhook keys.
 const TOKEN_KEYS: [&str; 3] = ["token", "botToken", "tokenFile"];
 const WEBHOOK_KEYS: [&str; 4] = ["webhookUrl", "webhookSecret", "webhookPath", "webhookPort"];
 const DM_POLICY_KEYS: [&str; 2] = ["enabled", "policy"];
@@ -42,12 +42,12 @@ impl AccountSettings {
 }
 
 impl Config {
-    pub(super) fn settle_accounts(&mut self, connectors: &[Connector]) -> Result<()> {
+    pub(super) fn resolve_accounts(&mut self, connectors: &[Connector]) -> Result<()> {
         let names: Vec<&str> = connectors.iter().map(|connector| connector.name).collect();
         let channels = &self.settings.channels;
         if let Some(unknown) = channels.platforms.keys().find(|name| !names.contains(&name.as_str())) {
             let problem = format!("unknown platform; there are {}", names.join(" and "));
-            bail!(self.source.complain(&["channels", unknown], problem));
+            bail!(self.source.locate_problem(&["channels", unknown], problem));
         }
         for connector in connectors {
             let named = channels.platforms.get(connector.name).into_iter().flat_map(|it| it.accounts.keys());
@@ -55,23 +55,25 @@ impl Config {
             for id in [DEFAULT_ACCOUNT].into_iter().chain(named) {
                 if !is_plain_name(id) {
                     let problem = "an account's name is made of letters, digits, - and _";
-                    bail!(self.source.complain(&["channels", connector.name, "accounts", id], problem));
+                    bail!(self.source.locate_problem(&["channels", connector.name, "accounts", id], problem));
                 }
                 let channel = Channel::deserialize(merged(&self.tree["channels"][connector.name], id))?;
                 let mut account = AccountSettings { connector: *connector, id: id.to_owned(), channel };
                 account.channel.group_policy = account.channel.group_policy.or(channels.defaults.group_policy);
-                account.channel.settle_senders(connector);
-                self.warnings.extend(Review::of(&account, &self.source)?);
+                account.channel.normalize_senders(connector);
+                self.warnings.extend(Validator::of(&account, &self.source)?);
                 self.accounts.push(account);
             }
         }
         Ok(())
     }
 
-    /// `None` if the account is switched off or has no token.
+    /// Returns the account's token, or `None` if it is switched off or has none.
     pub fn token(&self, account: &AccountSettings) -> Result<Option<SecretString>> {
+        if !account.channel.is_enabled() {
+            return Ok(None);
+        }
         let written = match (&account.channel.token, &account.channel.token_file) {
-            _ if account.channel.enabled == Some(false) => return Ok(None),
             (Some(token), _) => Some(token.expose_secret().to_owned()),
             (None, Some(file)) => {
                 let unreadable = |why: String| self.error_at(&account.key_of("tokenFile"), why);
@@ -88,29 +90,29 @@ impl Config {
 
     /// Fails if an account that is switched on takes its token from a variable that is not set.
     pub fn require_tokens(&self) -> Result<()> {
-        let mut enabled = self.accounts.iter().filter(|account| account.channel.enabled != Some(false));
+        let mut enabled = self.accounts.iter().filter(|account| account.channel.is_enabled());
         enabled.try_for_each(|account| TOKEN_KEYS.iter().try_for_each(|key| self.require_secrets(&account.key_of(key))))
     }
 }
 
-/// The platform's block, with the account's own keys in the place of those that it overrides.
+/// Returns the platform's block, with the account's own keys in place of those that they override.
 fn merged(platform: &Value, account: &str) -> Value {
     let mut keys = platform.as_object().cloned().unwrap_or_default();
     let mut own: Map<_, _> = platform["accounts"][account].as_object().cloned().unwrap_or_default();
     let sets_any = |names: &[&str]| names.iter().any(|name| own.contains_key(*name));
-    let mut withhold = |names: &[&str]| keys.retain(|key, _| !names.contains(&key.as_str()));
+    let mut drop_keys = |names: &[&str]| keys.retain(|key, _| !names.contains(&key.as_str()));
     if account != DEFAULT_ACCOUNT || sets_any(&TOKEN_KEYS) {
-        withhold(&TOKEN_KEYS);
+        drop_keys(&TOKEN_KEYS);
     }
     if account != DEFAULT_ACCOUNT {
-        withhold(&WEBHOOK_KEYS);
+        drop_keys(&WEBHOOK_KEYS);
     }
     // The account's own value wins in either spelling.
     if sets_any(&STREAMING_KEYS) {
-        withhold(&STREAMING_KEYS);
+        drop_keys(&STREAMING_KEYS);
     }
     if own.get("dm").is_some_and(|dm| dm.get("policy").is_some()) {
-        withhold(&["dmPolicy"]);
+        drop_keys(&["dmPolicy"]);
     }
     // A `dm` that only lists people leaves the platform's policy standing.
     if let Some(Value::Object(dm)) = own.get_mut("dm")
@@ -125,33 +127,33 @@ fn merged(platform: &Value, account: &str) -> Value {
     keys.into()
 }
 
-struct Review<'a> {
+struct Validator<'a> {
     source: &'a Source,
     connector: &'a Connector,
     warnings: Vec<String>,
 }
 
-impl Review<'_> {
+impl Validator<'_> {
     /// Fails on rules that could never apply, and warns of settings that admit fewer than their author surely meant.
     fn of(account: &AccountSettings, source: &Source) -> Result<Vec<String>> {
         let channel = &account.channel;
-        let mut review = Review { source, connector: &account.connector, warnings: Vec::new() };
+        let mut validator = Validator { source, connector: &account.connector, warnings: Vec::new() };
         if channel.dm_policy() == DmPolicy::Open && !channel.allow_from.0.iter().any(Id::is_anyone) {
-            review
+            validator
                 .warnings
-                .push(source.complain(&account.key_of("dmPolicy"), "\"open\" also needs allowFrom: [\"*\"]"));
+                .push(source.locate_problem(&account.key_of("dmPolicy"), "\"open\" also needs allowFrom: [\"*\"]"));
         }
-        review.ids(&account.key_of("allowFrom"), Some(&channel.allow_from));
-        review.ids(&account.key_of("groupAllowFrom"), channel.group_allow_from.as_ref());
+        validator.ids(&account.key_of("allowFrom"), Some(&channel.allow_from));
+        validator.ids(&account.key_of("groupAllowFrom"), channel.group_allow_from.as_ref());
         let levels = if account.connector.has_servers { ["guilds", "channels"] } else { ["groups", "topics"] };
-        review.rules(&account.key(), [("groups", &channel.groups), ("guilds", &channel.guilds)], &levels)?;
-        Ok(review.warnings)
+        validator.rules(&account.key(), [("groups", &channel.groups), ("guilds", &channel.guilds)], &levels)?;
+        Ok(validator.warnings)
     }
 
     fn ids(&mut self, key: &[&str], ids: Option<&Ids>) {
         for id in ids.iter().flat_map(|ids| &ids.0).filter(|id| id.is_name(self.connector.is_id)) {
             let problem = format!("{:?} is a name, and only ids grant access; /whoami shows them", id.value);
-            self.warnings.push(self.source.complain(key, problem));
+            self.warnings.push(self.source.locate_problem(key, problem));
         }
     }
 
@@ -161,7 +163,7 @@ impl Review<'_> {
             let Some((_, below)) = levels.split_first().filter(|(level, _)| *level == name) else {
                 let problem =
                     levels.first().map_or("rules go no deeper".into(), |level| format!("here it is `{level}`"));
-                bail!(self.source.complain(&[key, &[name]].concat(), problem));
+                bail!(self.source.locate_problem(&[key, &[name]].concat(), problem));
             };
             for (id, rule) in *rules {
                 let key = [key, &[name, id]].concat();

@@ -15,6 +15,7 @@ use crate::notice::Language;
 
 pub(super) const DEFAULT_ID: &str = "main";
 
+/// The settings of all agents.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Agents {
@@ -25,6 +26,7 @@ pub struct Agents {
     pub list: Vec<AgentEntry>,
 }
 
+/// The settings that apply to every agent that does not override them.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentDefaults {
@@ -108,6 +110,7 @@ impl AgentDefaults {
     }
 }
 
+/// The settings of one agent.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentEntry {
@@ -162,6 +165,7 @@ impl<'de> Deserialize<'de> for ModelChoice {
     }
 }
 
+/// The settings of a model that `/model` offers.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ListedModel {
@@ -169,6 +173,7 @@ pub struct ListedModel {
     pub alias: Option<String>,
 }
 
+/// Whether times are written with 12 or 24 hours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 pub enum TimeFormat {
     #[default]
@@ -180,6 +185,7 @@ pub enum TimeFormat {
     TwentyFourHours,
 }
 
+/// How often the owner is told that a file was cut.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Warning {
@@ -189,6 +195,7 @@ pub enum Warning {
     Always,
 }
 
+/// How a long conversation is summarised.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Compaction {

@@ -4,6 +4,7 @@ use pinchbot_base::ids::{Id, Ids};
 use serde::Deserialize;
 use serde_json::Value;
 
+/// Sends the messages that match to one agent.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Binding {
@@ -13,6 +14,7 @@ pub struct Binding {
     pub matches: Match,
 }
 
+/// The conditions of a binding.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Match {
@@ -27,6 +29,7 @@ pub struct Match {
     pub roles: Option<Ids>,
 }
 
+/// The chat or topic that a binding applies to.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(from = "WrittenPeer")]
 #[schemars(with = "WrittenPeer")]
@@ -54,6 +57,7 @@ impl From<WrittenPeer> for Peer {
     }
 }
 
+/// Whether a chat is direct or a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(extend("aliases" = ["dm", "channel"]))]

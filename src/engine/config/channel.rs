@@ -18,6 +18,10 @@ use super::{
 };
 use crate::tool_policy::Policy;
 
+/// Whether the bot must be addressed in a group for which no rule says.
+pub const DEFAULT_REQUIRE_MENTION: bool = true;
+
+/// The settings of all chat platforms.
 #[derive(Debug, Default, schemars::JsonSchema)]
 #[schemars(default, rename_all = "camelCase")]
 pub struct Channels {
@@ -29,6 +33,7 @@ pub struct Channels {
     pub(super) platforms: BTreeMap<String, Channel>,
 }
 
+/// The settings that apply to every platform that does not override them.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ChannelDefaults {
@@ -36,7 +41,7 @@ pub struct ChannelDefaults {
     pub group_policy: Option<GroupPolicy>,
 }
 
-/// By hand, since with `serde(flatten)` an error would no longer name its key.
+/// This is written by hand, since with `serde(flatten)` an error would no longer name its key.
 impl<'de> Deserialize<'de> for Channels {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
@@ -62,11 +67,12 @@ impl<'de> Visitor<'de> for Channels {
     }
 }
 
+/// The settings of one platform, or of one bot account on it.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Channel {
     /// `false` switches the platform or account off.
-    #[schemars(extend("default" = true))]
+    #[schemars(extend("default" = Channel::default().is_enabled()))]
     pub enabled: Option<bool>,
     /// The bot's token; by default `TELEGRAM_BOT_TOKEN` or `DISCORD_BOT_TOKEN`.
     #[serde(alias = "botToken")]
@@ -108,7 +114,7 @@ pub struct Channel {
     #[schemars(extend("aliases" = ["streamMode"]))]
     pub streaming: Toggle,
     /// Which messages of other bots can wake this one.
-    #[schemars(extend("default" = false))]
+    #[schemars(extend("default" = Bots::default()))]
     pub allow_bots: Bots,
     /// Switches for what the `message` tool may do, which are all on by default.
     pub actions: BTreeMap<String, bool>,
@@ -147,6 +153,7 @@ pub struct Dm {
     pub allow_from: Ids,
 }
 
+/// Who besides the owner may write to the bot directly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DmPolicy {
@@ -157,6 +164,7 @@ pub enum DmPolicy {
     Disabled,
 }
 
+/// Which groups and servers the bot answers in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum GroupPolicy {
@@ -167,8 +175,8 @@ pub enum GroupPolicy {
 }
 
 /// Which messages of other bots can wake ours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
-#[serde(try_from = "serde_json::Value")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[serde(try_from = "serde_json::Value", into = "serde_json::Value")]
 #[schemars(with = "serde_json::Value", extend("enum" = [false, true, "mentions"]))]
 pub enum Bots {
     #[default]
@@ -176,6 +184,16 @@ pub enum Bots {
     Mentions,
     /// Whichever would if a person had written them.
     All,
+}
+
+impl From<Bots> for serde_json::Value {
+    fn from(bots: Bots) -> Self {
+        match bots {
+            Bots::None => false.into(),
+            Bots::Mentions => "mentions".into(),
+            Bots::All => true.into(),
+        }
+    }
 }
 
 impl TryFrom<serde_json::Value> for Bots {
@@ -190,6 +208,7 @@ impl TryFrom<serde_json::Value> for Bots {
     }
 }
 
+/// Rules by the id of a chat, or `*` for all.
 pub type Rules = BTreeMap<String, Rule>;
 
 /// What holds in a group, topic, server, channel or thread. An unset field falls to the rule above.
@@ -209,7 +228,7 @@ pub struct Rule {
     /// People with one of these Discord roles may speak to the bot here.
     pub roles: Option<Ids>,
     /// `false` answers every message.
-    #[schemars(extend("default" = true))]
+    #[schemars(extend("default" = DEFAULT_REQUIRE_MENTION))]
     pub require_mention: Option<bool>,
     /// In place of the one in `messages.groupChat`.
     pub wake_on: Option<Vec<Trigger>>,
@@ -232,6 +251,10 @@ pub struct Rule {
 }
 
 impl Channel {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled.unwrap_or(true)
+    }
+
     pub fn dm_policy(&self) -> DmPolicy {
         match self.dm.enabled {
             Some(false) => DmPolicy::Disabled,
@@ -239,8 +262,8 @@ impl Channel {
         }
     }
 
-    /// Leaves one list for direct chats, and in each list only this platform's ids.
-    pub(super) fn settle_senders(&mut self, connector: &Connector) {
+    /// Merges the two lists for direct chats, and drops other platforms' ids from each list.
+    pub(super) fn normalize_senders(&mut self, connector: &Connector) {
         self.allow_from.0.append(&mut self.dm.allow_from.0);
         for ids in [Some(&mut self.allow_from), self.group_allow_from.as_mut()].into_iter().flatten() {
             ids.0.retain(|id| id.platform.is_none() || id.is_on(connector));

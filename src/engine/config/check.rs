@@ -1,4 +1,4 @@
-//! What the types cannot say about agents, owners and bindings, checked once so that nothing later need ask.
+//! Checks and normalizes what the types cannot express about agents, owners and bindings, so that no later code has to.
 
 use anyhow::{Result, bail};
 use pinchbot_base::ids::Ids;
@@ -7,33 +7,33 @@ use pinchbot_common::Connector;
 use super::{AgentEntry, Binding, Config, Heartbeat, agents::DEFAULT_ID, source::Source};
 
 impl Config {
-    pub(super) fn settle(&mut self, connectors: &[Connector]) -> Result<()> {
-        self.settle_owners(connectors)?;
-        self.settle_defaults()?;
-        // While the agents are still in the file's order.
+    pub(super) fn normalize(&mut self, connectors: &[Connector]) -> Result<()> {
+        self.normalize_owners(connectors)?;
+        self.normalize_defaults()?;
+        // This comes first, while the agents are still in the file's order, so that an error names the right index.
         self.check_heartbeats(connectors)?;
-        self.settle_agents()?;
+        self.normalize_agents()?;
         self.check_sandboxes();
-        self.settle_accounts(connectors)?;
+        self.resolve_accounts(connectors)?;
         self.check_bindings(connectors)
     }
 
-    fn settle_owners(&mut self, connectors: &[Connector]) -> Result<()> {
+    fn normalize_owners(&mut self, connectors: &[Connector]) -> Result<()> {
         let is_in_use = |connector: &&Connector| {
             self.settings.channels.platforms.contains_key(connector.name)
                 || self.env.get(connector.token_variable).is_some()
         };
         let in_use = connectors.iter().filter(is_in_use).collect();
         let platforms = Platforms { all: connectors, in_use, source: &self.source };
-        platforms.name_owners(&mut self.settings.commands.owner_allow_from, &["commands"])?;
+        platforms.add_platforms(&mut self.settings.commands.owner_allow_from, &["commands"])?;
         for (index, agent) in self.settings.agents.list.iter_mut().enumerate() {
-            platforms.name_owners(&mut agent.owner_allow_from, &["agents", "list", &index.to_string()])?;
+            platforms.add_platforms(&mut agent.owner_allow_from, &["agents", "list", &index.to_string()])?;
         }
         Ok(())
     }
 
-    /// Gathers the keys that have a second place, and resolves paths.
-    fn settle_defaults(&mut self) -> Result<()> {
+    /// Merges the keys that can be written in two places, and resolves paths.
+    fn normalize_defaults(&mut self) -> Result<()> {
         let settings = &mut self.settings;
         let defaults = &mut settings.agents.defaults;
         defaults.skip_bootstrap |= settings.agent.skip_bootstrap;
@@ -50,7 +50,7 @@ impl Config {
     fn check_heartbeats(&self, connectors: &[Connector]) -> Result<()> {
         let targets: Vec<_> =
             ["owner", "last", "none"].into_iter().chain(connectors.iter().map(|it| it.name)).collect();
-        let check = |beat: &Heartbeat, section: &[&str]| match beat.target.as_deref() {
+        let check = |heartbeat: &Heartbeat, section: &[&str]| match heartbeat.target.as_deref() {
             Some(target) if !targets.contains(&target) => {
                 let problem = format!("{target:?} is not one of {}", targets.join(", "));
                 Err(self.error_at(&[section, &["heartbeat", "target"]].concat(), problem))
@@ -58,14 +58,14 @@ impl Config {
             _ => Ok(()),
         };
         for (index, agent) in self.settings.agents.list.iter().enumerate() {
-            if let Some(beat) = &agent.heartbeat {
-                check(beat, &["agents", "list", &index.to_string()])?;
+            if let Some(heartbeat) = &agent.heartbeat {
+                check(heartbeat, &["agents", "list", &index.to_string()])?;
             }
         }
         check(&self.settings.agents.defaults.heartbeat, &["agents", "defaults"])
     }
 
-    fn settle_agents(&mut self) -> Result<()> {
+    fn normalize_agents(&mut self) -> Result<()> {
         let list = &mut self.settings.agents.list;
         if list.is_empty() {
             list.push(AgentEntry::default());
@@ -74,7 +74,7 @@ impl Config {
             let id = Some(list[index].id.to_lowercase()).filter(|id| !id.is_empty()).unwrap_or(DEFAULT_ID.into());
             if !is_plain_name(&id) || list[..index].iter().any(|earlier| earlier.id == id) {
                 let problem = "each agent needs an id of its own, made of letters, digits, - and _";
-                bail!(self.source.complain(&["agents", "list", &index.to_string(), "id"], problem));
+                bail!(self.source.locate_problem(&["agents", "list", &index.to_string(), "id"], problem));
             }
             list[index].id = id;
         }
@@ -88,7 +88,7 @@ impl Config {
         for agent in &agents.list {
             if let Some(problem) = agent.sandbox.over(&agents.defaults.sandbox).warning() {
                 let problem = format!("for agent {}, {problem}", agent.id);
-                self.warnings.push(self.source.complain(&["agents", "defaults", "sandbox"], problem));
+                self.warnings.push(self.source.locate_problem(&["agents", "defaults", "sandbox"], problem));
             }
         }
     }
@@ -96,7 +96,7 @@ impl Config {
     fn check_bindings(&self, connectors: &[Connector]) -> Result<()> {
         for (index, binding) in self.settings.bindings.iter().enumerate() {
             if let Some(problem) = self.problem_with(binding, connectors) {
-                bail!(self.source.complain(&["bindings", &index.to_string()], problem));
+                bail!(self.source.locate_problem(&["bindings", &index.to_string()], problem));
             }
         }
         Ok(())
@@ -120,7 +120,7 @@ impl Config {
     }
 }
 
-/// Fit for a folder's name and a session's key.
+/// Whether a name can be used as a folder's name and in a session's key.
 pub fn is_plain_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
 }
@@ -133,7 +133,7 @@ struct Platforms<'a> {
 
 impl Platforms<'_> {
     /// Gives each id its platform, which may be left out where only one is in use.
-    fn name_owners(&self, owners: &mut Ids, section: &[&str]) -> Result<()> {
+    fn add_platforms(&self, owners: &mut Ids, section: &[&str]) -> Result<()> {
         for (index, owner) in owners.0.iter_mut().enumerate() {
             let connector = match (&owner.platform, self.in_use.as_slice()) {
                 (None, [only]) => Some(*only),
@@ -142,7 +142,9 @@ impl Platforms<'_> {
             let Some(connector) = connector.filter(|it| !owner.is_anyone() && !owner.is_name(it.is_id)) else {
                 let example = self.all.first().map_or("platform", |connector| connector.name);
                 let problem = format!("an owner is a platform and a user id, such as \"{example}:123456789\"");
-                bail!(self.source.complain(&[section, &["ownerAllowFrom", &index.to_string()]].concat(), problem));
+                bail!(
+                    self.source.locate_problem(&[section, &["ownerAllowFrom", &index.to_string()]].concat(), problem)
+                );
             };
             owner.platform = Some(connector.name.to_owned());
         }

@@ -12,13 +12,13 @@ pub fn schema() -> Value {
     let generator = SchemaSettings::draft07().with_transform(RecursiveTransform(tidy)).into_generator();
     let mut schema = generator.into_root_schema_for::<Settings>().to_value();
     schema["title"] = "pinchbot.json".into();
-    // They are taken out before the rest is read.
+    // These two keys are removed before the settings are deserialized, so no type declares them.
     schema["properties"]["$schema"] = json!({"type": "string", "description": "Where an editor finds this schema."});
     schema["properties"]["env"] = json!({"type": "object", "description": "Variables that are set nowhere else."});
     schema
 }
 
-/// `None` if the key is unknown, or has no default.
+/// Returns a key's default, or `None` if the key is unknown or has none.
 pub fn default_of(key: &[String]) -> Option<Value> {
     let root = schema();
     let mut node = &root;

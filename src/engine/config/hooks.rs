@@ -8,7 +8,7 @@ use super::Switch;
 
 const DEFAULT_SECONDS: u32 = 30;
 
-/// Each is a line for `sh -c`.
+/// The commands that run at certain moments. Each is a line for `sh -c`.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Hooks {
@@ -30,9 +30,15 @@ pub struct Hooks {
 #[serde(default, deny_unknown_fields)]
 struct InternalHooks {
     /// `false` turns both built-in hooks off.
-    #[schemars(extend("default" = true))]
+    #[schemars(extend("default" = InternalHooks::default().is_enabled()))]
     enabled: Option<bool>,
     entries: BuiltIn,
+}
+
+impl InternalHooks {
+    fn is_enabled(&self) -> bool {
+        self.enabled.unwrap_or(true)
+    }
 }
 
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -50,10 +56,10 @@ impl Hooks {
     }
 
     pub fn runs_boot_file(&self) -> bool {
-        self.internal.enabled != Some(false) && self.internal.entries.boot_md.enabled
+        self.internal.is_enabled() && self.internal.entries.boot_md.enabled
     }
 
     pub fn saves_before_reset(&self) -> bool {
-        self.internal.enabled != Some(false) && self.internal.entries.session_memory.enabled
+        self.internal.is_enabled() && self.internal.entries.session_memory.enabled
     }
 }

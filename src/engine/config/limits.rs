@@ -8,6 +8,7 @@ const GROUP_TOKENS: u32 = 1_000_000;
 const ROOMS_TOKENS: u32 = 3_000_000;
 const UNATTENDED_TOKENS: u32 = 5_000_000;
 
+/// The limits on sizes, rates and spending.
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Limits {
@@ -85,7 +86,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// With the usual cap for each budget that has none, but the owner's.
+    /// Returns the daily caps, with the default for each budget that has none. The owner's budget has no default.
     pub fn daily_tokens(&self) -> Caps {
         let Caps { guest, group, rooms, unattended, owner } = self.daily_tokens;
         Caps {

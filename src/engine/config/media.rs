@@ -3,22 +3,31 @@
 use secrecy::SecretString;
 use serde::Deserialize;
 
+/// The settings for received media.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Media {
     pub audio: Audio,
 }
 
+/// The settings for transcribing voice notes.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Audio {
     /// `false` transcribes no voice notes.
-    #[schemars(extend("default" = true))]
-    pub enabled: Option<bool>,
+    #[schemars(extend("default" = Audio::default().is_enabled()))]
+    enabled: Option<bool>,
     /// Tried in order. With none, a provider that transcribes and has a key is used.
     pub models: Vec<Endpoint>,
 }
 
+impl Audio {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled.unwrap_or(true)
+    }
+}
+
+/// A service that transcribes or speaks.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Endpoint {
@@ -35,6 +44,7 @@ pub struct Endpoint {
     pub voice: Option<String>,
 }
 
+/// The settings for spoken answers.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tts {

@@ -1,4 +1,4 @@
-//! `pinchbot.json` and the environment. Every complaint names the file, the line and the key.
+//! Loads `pinchbot.json` and the environment. Every error and warning names the file, the line and the key.
 
 mod accounts;
 mod agents;
@@ -32,7 +32,7 @@ pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
 pub use agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning};
 use anyhow::{Error, Result, anyhow, bail};
 pub use bindings::{Binding, PeerKind};
-pub use channel::{Bots, Channel, Channels, DmPolicy, GroupPolicy, Rule, Rules};
+pub use channel::{Bots, Channel, Channels, DEFAULT_REQUIRE_MENTION, DmPolicy, GroupPolicy, Rule, Rules};
 pub use check::is_plain_name;
 
 pub use hooks::Hooks;
@@ -55,12 +55,12 @@ use pinchbot_store::Location;
 
 use crate::notice::Language;
 
-/// The values as they are written, with no variable filled in.
+/// Parses the config's text as it is written, with no variable filled in.
 pub fn parse(text: &str) -> Result<Value> {
     parse_file("pinchbot.json".as_ref(), text.to_owned())
 }
 
-/// Any JSON5. A complaint names this file.
+/// Parses any JSON5 text. An error names `path`.
 pub fn parse_file(path: &Path, text: String) -> Result<Value> {
     Source { path: path.to_owned(), text }.parse()
 }
@@ -83,12 +83,12 @@ impl Config {
         Self::from_source(Source::read(home.config())?, home, connectors)
     }
 
-    /// As if the file held this text.
+    /// Loads the config as if its file held this text.
     pub fn with_text(text: String, home: &Home, connectors: &[Connector]) -> Result<Self> {
         Self::from_source(Source { path: home.config(), text }, home, connectors)
     }
 
-    /// As if `.env` held these variables, too.
+    /// Loads the config as if its file held this text, and `.env` these variables.
     pub fn with_text_and_env(text: String, env: Env, home: &Home, connectors: &[Connector]) -> Result<Self> {
         Self::from_parts(Source { path: home.config(), text }, env, home.clone(), connectors)
     }
@@ -104,7 +104,7 @@ impl Config {
     fn from_parts(source: Source, mut env: Env, home: Home, connectors: &[Connector]) -> Result<Self> {
         let Read { settings, tree, warnings, unset_secrets } = read::read(&source, &mut env)?;
         let mut config = Self { home, env, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
-        config.settle(connectors)?;
+        config.normalize(connectors)?;
         Ok(config)
     }
 
@@ -125,13 +125,13 @@ impl Config {
     }
 
     pub fn error_at(&self, key: &[&str], problem: impl Display) -> Error {
-        anyhow!(self.source.complain(key, problem))
+        anyhow!(self.source.locate_problem(key, problem))
     }
 
     /// Fails if a token or key in this section comes from a variable that is not set.
     pub fn require_secrets(&self, section: &[&str]) -> Result<()> {
         match self.unset_secrets.iter().find(|(key, _)| key.iter().take(section.len()).eq(section)) {
-            Some((_, complaint)) => bail!("{complaint}"),
+            Some((_, message)) => bail!("{message}"),
             None => Ok(()),
         }
     }

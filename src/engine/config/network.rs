@@ -17,11 +17,11 @@ use super::{AccountSettings, Config, is_plain_name};
 pub(super) const DEFAULT_HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
 pub(super) const DEFAULT_PORT: u16 = 8787;
 
-/// To each host. One keeps a buffer as large as the largest answer that it has carried.
+/// The limit for each host. An idle connection keeps a buffer as large as the largest response that it has carried.
 const MAX_IDLE_CONNECTIONS: usize = 8;
 
 impl Config {
-    /// `key` is where the proxy is written.
+    /// Builds an HTTP client. `key` is where the proxy is written in the config, for error messages.
     pub fn http_client(&self, proxy: Option<&Url>, key: &[&str]) -> Result<Client> {
         // A redirect would carry a provider's key header to another host.
         let mut builder = Client::builder()
@@ -42,19 +42,22 @@ impl Config {
 
     pub fn webhook(&self, account: &AccountSettings) -> Result<Option<Webhook>> {
         let channel = &account.channel;
-        let complain = |setting, problem| self.error_at(&account.key_of(setting), problem);
+        let locate_problem = |setting, problem| self.error_at(&account.key_of(setting), problem);
         let Some(url) = channel.webhook_url.clone() else { return Ok(None) };
-        ensure!(account.connector.takes_webhook, complain("webhookUrl", "this platform has no webhooks"));
+        ensure!(account.connector.takes_webhook, locate_problem("webhookUrl", "this platform has no webhooks"));
         let secret = match &channel.webhook_secret {
             Some(secret) => secret.clone(),
             None if self.env.get("DATABASE_URL").is_some() => {
-                return Err(complain("webhookSecret", "every node needs the same one, so it must be set"));
+                return Err(locate_problem("webhookSecret", "every node needs the same one, so it must be set"));
             }
             None => random_code::<32>()?.into(),
         };
         ensure!(
             is_plain_name(secret.expose_secret()) && secret.expose_secret().len() <= 256,
-            complain("webhookSecret", "expected 1 to 256 letters, digits, _ and -; leave it out to get a random one")
+            locate_problem(
+                "webhookSecret",
+                "expected 1 to 256 letters, digits, _ and -; leave it out to get a random one"
+            )
         );
         secrets::register(&secret);
         let host = channel.webhook_host.unwrap_or(DEFAULT_HOST.into());

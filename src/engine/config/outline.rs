@@ -4,8 +4,8 @@ use std::{iter, ops::Range};
 
 use json5::char::{is_json5_line_terminator, is_json5_whitespace};
 
-/// The parser recurses with no limit of its own.
-pub const DEEPEST: usize = 64;
+/// Nesting is limited here, because the parser recurses with no limit of its own.
+pub const MAX_DEPTH: usize = 64;
 
 /// A piece of JSON5 text, with its position.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct Node<'a> {
 
 /// One entry of a JSON5 object or array.
 pub struct Member<'a> {
-    /// An item's is its index.
+    /// The field's name, or the item's index.
     pub name: String,
     /// The key, or where an item begins.
     pub first: Token<'a>,
@@ -42,7 +42,7 @@ impl Token<'_> {
     }
 }
 
-/// Takes any text, but means something only for valid JSON5.
+/// Splits text into tokens. It accepts any text, but the result is meaningful only for valid JSON5.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let mut rest = text;
     iter::from_fn(move || {
@@ -73,7 +73,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-/// Where the text first nests deeper than [`DEEPEST`].
+/// Where the text first nests deeper than [`MAX_DEPTH`].
 pub fn too_deep(text: &str) -> Option<usize> {
     let mut depth = 0_usize;
     let found = tokens(text).find(|token| {
@@ -82,18 +82,18 @@ pub fn too_deep(text: &str) -> Option<usize> {
             "}" | "]" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth > DEEPEST
+        depth > MAX_DEPTH
     });
     found.map(|token| token.start)
 }
 
-/// Counted from 1.
+/// Returns the number of the line at `offset`, counted from 1.
 pub fn line_at(text: &str, offset: usize) -> usize {
     text.split_at(offset).0.replace("\r\n", "\n").matches(is_json5_line_terminator).count() + 1
 }
 
 impl<'a> Node<'a> {
-    /// `None` if the text holds no value.
+    /// Returns `None` if the text holds no value.
     pub fn of(text: &'a str) -> Option<Self> {
         let mut tokens = tokens(text).filter(|token| !token.is_comment());
         Self::read(text, tokens.next()?, &mut tokens, 0)
@@ -105,7 +105,7 @@ impl<'a> Node<'a> {
             return Some(Self { text: first.text, span: first.start..first.end(), members });
         }
         let last = loop {
-            let last = rest.next().filter(|_| depth < DEEPEST)?;
+            let last = rest.next().filter(|_| depth < MAX_DEPTH)?;
             let (name, value) = match (first.text, last.text) {
                 (_, "}" | "]") => break last,
                 (_, ",") => {
@@ -129,7 +129,7 @@ impl<'a> Node<'a> {
         self.text.starts_with('[')
     }
 
-    /// Of two with one name, the last counts.
+    /// Finds a member by name. If two have the same name, the last counts.
     pub fn member(&self, name: &str) -> Option<&Member<'a>> {
         self.members.iter().rfind(|member| member.name == name)
     }

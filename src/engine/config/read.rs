@@ -1,4 +1,4 @@
-//! From the config's text to its types.
+//! Deserializes the config's text into its types.
 //!
 //! An unknown key is reported with the nearest known one. Where passing over it could let someone in, or let a tool
 //! run, it stops the start instead.
@@ -28,7 +28,7 @@ pub struct Read {
     pub settings: Settings,
     pub tree: Value,
     pub warnings: Vec<String>,
-    /// Each secret whose variable is not set, with the complaint. Only a command that needs it fails.
+    /// Each secret whose variable is not set, with the error message. Only a command that needs the secret fails.
     pub unset_secrets: Vec<(Vec<String>, String)>,
 }
 
@@ -41,8 +41,8 @@ impl super::Config {
 
 pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
     let mut tree = source.parse()?;
-    ensure!(tree.is_object(), source.complain(&[""; 0], "expected a block in { }"));
-    // An editor reads it.
+    ensure!(tree.is_object(), source.locate_problem(&[""; 0], "expected a block in { }"));
+    // Only editors use `$schema`.
     remove(&mut tree, &["$schema".into()]);
     take_variables(&mut tree, env);
 
@@ -50,26 +50,26 @@ pub fn read(source: &Source, env: &mut Env) -> Result<Read> {
     let mut unset_secrets = Vec::new();
     expand(&mut tree, &mut Vec::new(), env, &mut unset);
     for (key, name) in unset {
-        let complaint = source.complain(&key, format!("the variable {name} is not set"));
+        let message = source.locate_problem(&key, format!("the variable {name} is not set"));
         let is_secret = key.last().is_some_and(|last| SECRET_KEYS.contains(&last.as_str()));
-        ensure!(is_secret && remove(&mut tree, &key), complaint);
-        unset_secrets.push((key, complaint));
+        ensure!(is_secret && remove(&mut tree, &key), message);
+        unset_secrets.push((key, message));
     }
 
-    // Serde stops at the first fault, so each one that can be mended costs another try.
+    // Serde stops at the first error, so each one that can be fixed takes another attempt.
     let mut warnings = Vec::new();
     loop {
-        // Tracking the key takes half a megabyte of code, which a sound config need not load.
+        // Tracking the key takes half a megabyte of code, which a valid config need not load.
         let (key, problem) = match Settings::deserialize(&tree).or_else(|_| deserialize_with_key(&tree)) {
             Ok(settings) => return Ok(Read { settings, tree, warnings, unset_secrets }),
-            Err(fault) => fault,
+            Err(error) => error,
         };
         if let Some((unknown, known)) = unknown_key(&problem) {
-            let (complaint, may_be_ignored) = judge_unknown(&key, unknown, known);
-            ensure!(may_be_ignored && remove(&mut tree, &key), source.complain(&key, complaint));
-            warnings.push(source.complain(&key, format!("{complaint} {IGNORED}")));
+            let (message, may_be_ignored) = describe_unknown(&key, unknown, known);
+            ensure!(may_be_ignored && remove(&mut tree, &key), source.locate_problem(&key, message));
+            warnings.push(source.locate_problem(&key, format!("{message} {IGNORED}")));
         } else {
-            ensure!(unquote(&mut tree, &key, &problem), source.complain(&key, without_value(&problem)));
+            ensure!(unquote(&mut tree, &key, &problem), source.locate_problem(&key, without_value(&problem)));
         }
     }
 }
@@ -90,29 +90,29 @@ fn deserialize_with_key(tree: &Value) -> Result<Settings, (Vec<String>, String)>
         .map_err(|error| (error.path().iter().filter_map(name).collect(), error.inner().to_string()))
 }
 
-/// The complaint, and whether the start may go on without the key.
-fn judge_unknown(key: &[String], unknown: &str, known: Vec<&str>) -> (String, bool) {
+/// Returns the message about an unknown key, and whether the bot may start without the key.
+fn describe_unknown(key: &[String], unknown: &str, known: Vec<&str>) -> (String, bool) {
     let is_harmless = HARMLESS_KEYS.split(' ').any(|harmless| harmless == unknown);
-    let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &unknown.to_lowercase());
-    let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let complaint = match nearest {
+    let similarity = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &unknown.to_lowercase());
+    let nearest = known.into_iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
+    let message = match nearest {
         Some(nearest) if !is_harmless => format!("unknown key; the nearest known one is `{nearest}`"),
         _ => "Pinchbot has no such setting".to_owned(),
     };
-    let meant = nearest.filter(|nearest| likeness(nearest) > 0.9);
+    let meant = nearest.filter(|nearest| similarity(nearest) > 0.9);
     let is_guarded = key.iter().map(String::as_str).chain(meant).any(|part| GUARDED_SECTIONS.contains(&part));
-    (complaint, is_harmless || !is_guarded)
+    (message, is_harmless || !is_guarded)
 }
 
 /// A key that the settings have no place for.
 pub struct Misfit {
     pub key: Vec<String>,
     pub problem: String,
-    /// Or else it is known, and its value is wrong.
+    /// If this is false, the key is known and its value is wrong.
     pub is_unknown: bool,
 }
 
-/// The first one. A variable that is not set stays as it is written.
+/// Finds the first invalid key. A variable that is not set stays as it is written.
 pub fn misfit(tree: &Value, env: &Env) -> Option<Misfit> {
     let mut tree = tree.clone();
     expand(&mut tree, &mut Vec::new(), env, &mut Vec::new());
@@ -186,7 +186,9 @@ fn unquote(tree: &mut Value, key: &[String], problem: &str) -> bool {
         return false;
     };
     let fits = |it: &Value| (it.is_number() && is_a_number(expected)) || (it.is_boolean() && expected == "a boolean");
-    value.as_str().and_then(|text| text.parse().ok()).filter(fits).map(|bare| *value = bare).is_some()
+    let Some(bare) = value.as_str().and_then(|text| text.parse().ok()).filter(fits) else { return false };
+    *value = bare;
+    true
 }
 
 fn find<'a>(tree: &'a mut Value, key: &[String]) -> Option<&'a mut Value> {

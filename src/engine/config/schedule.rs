@@ -3,7 +3,9 @@
 use pinchbot_base::clock::{ActiveHours, Period};
 use serde::Deserialize;
 
-/// An agent's own block overrides the default one key by key.
+const DEFAULT_TARGET: &str = "owner";
+
+/// The settings of the heartbeat. An agent's own block overrides the default one key by key.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Heartbeat {
@@ -13,7 +15,7 @@ pub struct Heartbeat {
     /// It beats only between these times.
     pub active_hours: Option<ActiveHours>,
     /// Where an alert goes: `owner`, `last`, `none` or a platform.
-    #[schemars(extend("default" = "owner"))]
+    #[schemars(extend("default" = DEFAULT_TARGET))]
     pub target: Option<String>,
     /// A chat on the platform that `target` names.
     pub to: Option<serde_json::Value>,
@@ -29,6 +31,10 @@ pub struct Heartbeat {
 }
 
 impl Heartbeat {
+    pub fn target(&self) -> &str {
+        self.target.as_deref().unwrap_or(DEFAULT_TARGET)
+    }
+
     pub fn every(&self) -> Period {
         self.every.unwrap_or(Period::minutes(30))
     }
@@ -55,6 +61,7 @@ impl Heartbeat {
     }
 }
 
+/// The settings of subagents.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Subagents {
@@ -74,6 +81,7 @@ impl Default for Subagents {
     }
 }
 
+/// One agent's own settings for subagents.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct OwnSubagents {

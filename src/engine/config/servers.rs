@@ -6,6 +6,7 @@ use pinchbot_store::ConsoleKey;
 use serde::Deserialize;
 use url::Url;
 
+/// The settings of the web console.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConsoleConfig {
@@ -39,7 +40,7 @@ impl TryFrom<Url> for Site {
 }
 
 impl ConsoleConfig {
-    /// Whoever has it is the owner.
+    /// Returns the link that signs in to the console. Whoever has it counts as the owner.
     pub fn link(&self, key: &ConsoleKey) -> String {
         let mut local = self.listen;
         if local.ip().is_unspecified() {
@@ -50,6 +51,7 @@ impl ConsoleConfig {
     }
 }
 
+/// The settings of the health and metrics endpoints.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HealthConfig {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 const DEFAULT_HOUR: u8 = 4;
 const DEFAULT_IDLE_MINUTES: u32 = 60;
 
+/// When conversations are reset.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Session {
@@ -17,6 +18,7 @@ pub struct Session {
     pub reset_by_channel: BTreeMap<String, Reset>,
 }
 
+/// When each kind of conversation is reset.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ResetByType {
@@ -30,6 +32,7 @@ pub struct ResetByType {
     pub thread: Option<Reset>,
 }
 
+/// When a conversation is reset.
 #[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Reset {
@@ -48,13 +51,14 @@ impl Reset {
         self.at_hour.map_or(DEFAULT_HOUR, |hour| hour.0)
     }
 
-    /// `None` if no silence ends a conversation.
+    /// Returns `None` if a conversation is never reset for being idle.
     pub fn idle_minutes(&self) -> Option<u32> {
         let usual = (self.mode == Some(ResetMode::Idle)).then_some(DEFAULT_IDLE_MINUTES);
         self.idle_minutes.map(NonZeroU32::get).or(usual)
     }
 }
 
+/// What triggers a reset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ResetMode {
@@ -63,6 +67,7 @@ pub enum ResetMode {
     Idle,
 }
 
+/// An hour of the day, from 0 to 23.
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "u8")]
 #[schemars(with = "u8", extend("maximum" = 23))]

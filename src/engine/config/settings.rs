@@ -21,9 +21,10 @@ use crate::{
     notice::Language,
 };
 
-/// Where no `historyLimit` applies.
+/// The number of messages that is used where no `historyLimit` applies.
 pub const DEFAULT_HISTORY_LIMIT: usize = 50;
 
+/// The whole of `pinchbot.json`.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
@@ -51,7 +52,7 @@ pub struct Settings {
     /// For the platforms, the models and the web. With none, the usual variables apply.
     #[schemars(with = "Option<String>")]
     pub proxy: Option<Url>,
-    // Other places for keys of `agents.defaults`.
+    // The remaining fields are other places for keys of `agents.defaults`.
     pub(super) agent: SingleAgent,
     /// The same as `agents.defaults.sandbox`, which wins key by key.
     pub(super) sandbox: SandboxConfig,
@@ -62,6 +63,7 @@ pub struct Settings {
     pub(super) language: Option<Language>,
 }
 
+/// The `agent` block, which is an older place for a key of `agents.defaults`.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct SingleAgent {
@@ -69,6 +71,7 @@ pub(super) struct SingleAgent {
     pub skip_bootstrap: bool,
 }
 
+/// The settings of the model providers.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Models {
@@ -76,6 +79,7 @@ pub struct Models {
     pub providers: BTreeMap<String, ProviderConfig>,
 }
 
+/// Who may use commands, and where they are listed.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Commands {
@@ -84,11 +88,21 @@ pub struct Commands {
     /// By platform or `*`: who besides the owner may change a group's session.
     pub allow_from: BTreeMap<String, Ids>,
     /// Fills Telegram's menu and Discord's slash commands. Typed commands work either way.
-    #[schemars(extend("default" = true))]
-    pub native: Option<Toggle>,
+    #[schemars(extend("default" = Commands::default().has_menu()))]
+    native: Option<Toggle>,
     /// Lists skills in the owner's Telegram menu.
-    #[schemars(extend("default" = true))]
-    pub native_skills: Option<Toggle>,
+    #[schemars(extend("default" = Commands::default().lists_skills()))]
+    native_skills: Option<Toggle>,
+}
+
+impl Commands {
+    pub fn has_menu(&self) -> bool {
+        self.native.is_none_or(|toggle| toggle.0)
+    }
+
+    pub fn lists_skills(&self) -> bool {
+        self.native_skills.is_none_or(|toggle| toggle.0)
+    }
 }
 
 /// `true` or `false`, or one of OpenClaw's words for them, alone or as `{mode}`.
@@ -106,12 +120,13 @@ impl TryFrom<serde_json::Value> for Toggle {
             (Some(is_on), _) => Ok(Self(is_on)),
             (_, Some("on" | "auto" | "partial" | "block" | "progress")) => Ok(Self(true)),
             (_, Some("off")) => Ok(Self(false)),
-            _ if value.is_object() => Ok(Self(false)),
+            (None, None) if value.is_object() => Ok(Self(false)),
             _ => Err("expected true or false"),
         }
     }
 }
 
+/// How messages are acknowledged, queued and answered.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Messages {
@@ -128,6 +143,7 @@ pub struct Messages {
     pub tts: Tts,
 }
 
+/// What happens to a message that arrives during a turn.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Queue {
@@ -137,6 +153,7 @@ pub struct Queue {
     pub by_channel: BTreeMap<String, QueueMode>,
 }
 
+/// Which messages get the ack reaction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(extend("aliases" = ["none"]))]
@@ -150,6 +167,7 @@ pub enum AckScope {
     Off,
 }
 
+/// How the bot behaves in groups.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct GroupChat {

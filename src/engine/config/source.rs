@@ -1,4 +1,4 @@
-//! The config file as text, so that any complaint about a key can name its line.
+//! Holds the config file as text, so that any message about a key can name its line.
 
 use std::{fmt, path::PathBuf};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use pinchbot_base::text;
 use serde_json::{Map, Value};
 
-use super::outline::{DEEPEST, Node, line_at, tokens, too_deep};
+use super::outline::{MAX_DEPTH, Node, line_at, tokens, too_deep};
 
 /// The config file's path and text.
 #[derive(Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// A missing file is an empty one.
+    /// A missing file counts as empty.
     pub fn read(path: PathBuf) -> Result<Self> {
         let text = text::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self { path, text: text.unwrap_or_default() })
@@ -26,8 +26,8 @@ impl Source {
         parse(&self.text).map_err(|problem| anyhow!("{}:{problem}", self.path.display()))
     }
 
-    /// `file:line: key: problem`. A key that the file lacks gets the line of its nearest parent.
-    pub fn complain(&self, key: &[impl AsRef<str>], problem: impl fmt::Display) -> String {
+    /// Formats `file:line: key: problem`. A key that the file lacks gets the line of its nearest parent.
+    pub fn locate_problem(&self, key: &[impl AsRef<str>], problem: impl fmt::Display) -> String {
         let key: Vec<&str> = key.iter().map(AsRef::as_ref).collect();
         let line = Node::of(&self.text).map(|top| line_at(&self.text, top.nearest(&key).0.span.start));
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
@@ -40,11 +40,11 @@ impl Source {
 pub fn parse(text: &str) -> Result<Value, String> {
     if text.trim().is_empty() {
         return Ok(Map::new().into());
-    } else if let Some(offset) = too_deep(text) {
-        return Err(format!("{}: nested more than {DEEPEST} deep", line_at(text, offset)));
-    } else if let Some(odd) =
-        tokens(text).find(|it| matches!(it.text.trim_start_matches(['+', '-']), "NaN" | "Infinity"))
-    {
+    }
+    if let Some(offset) = too_deep(text) {
+        return Err(format!("{}: nested more than {MAX_DEPTH} deep", line_at(text, offset)));
+    }
+    if let Some(odd) = tokens(text).find(|it| matches!(it.text.trim_start_matches(['+', '-']), "NaN" | "Infinity")) {
         // It would be read as `null`, and so as the default.
         return Err(format!("{}: no setting takes {}; write a number", line_at(text, odd.start), odd.text));
     }

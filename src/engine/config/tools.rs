@@ -11,9 +11,11 @@ use serde::Deserialize;
 use super::Media;
 use crate::tool_policy::{Entry, Policy, Profile};
 
-/// Each repeats the policy's keys, since with `serde(flatten)` an error would no longer name its key.
+/// Declares a block of tool settings. It repeats the policy's keys, since with `serde(flatten)` an error would not name
+/// its key.
 macro_rules! with_policy {
     ($name:ident { $($field:ident: $type:ty),* }) => {
+        /// Which tools may be used, and their settings.
         #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
         #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
         pub struct $name {

@@ -1,5 +1,6 @@
 //! Whether a group message addresses the bot: by the platform's ids first, then by name and emoji.
 
+use crate::config::DEFAULT_REQUIRE_MENTION;
 use pinchbot_common::{ChatId, Envelope, Form, SenderKind, ThreadId, Trusted, Venue};
 use pinchbot_store::Trigger;
 
@@ -12,7 +13,8 @@ const CHEAPEST_FIRST: [Trigger; 5] =
 impl Gate<'_> {
     pub fn answers_everything(&self, message: &Trusted, rules: &Rules) -> bool {
         let by_command = || self.grants.always_on(&self.account.name, &self.activation_id(message));
-        message.venue == Venue::Direct || by_command().unwrap_or(rules.find(|rule| rule.require_mention) == Some(false))
+        message.venue == Venue::Direct
+            || by_command().unwrap_or(!rules.find(|rule| rule.require_mention).unwrap_or(DEFAULT_REQUIRE_MENTION))
     }
 
     /// A thread that was opened for a conversation is switched on and off by itself, and any other with its room.

@@ -36,7 +36,7 @@ impl Speech {
         if !models.are_called() {
             return Ok(speech);
         }
-        if audio.enabled != Some(false) {
+        if audio.is_enabled() {
             for endpoint in &audio.models {
                 let provider = endpoint.provider.as_deref().unwrap_or(DEFAULT_PROVIDER);
                 let remote = Some((endpoint.base_url.trim(), endpoint.api_key.as_ref()));

@@ -85,7 +85,7 @@ pub(super) async fn target(
     grants: &Grants,
 ) -> Result<Option<Origin>> {
     let app = change.app;
-    let preferred = match settings.target.as_deref().unwrap_or("owner") {
+    let preferred = match settings.target() {
         "owner" | "none" => None,
         "last" => {
             let last = change.db.last_heard(&Scope::Private.first_session(&agent.id)).await?;

@@ -51,7 +51,7 @@ async fn alert(
         )
         .await?;
     }
-    let is_heard = agent.heartbeat.as_ref().is_some_and(|it| it.target.as_deref() != Some("none"));
+    let is_heard = agent.heartbeat.as_ref().is_some_and(|it| it.target() != "none");
     let words = outbound.markdown.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
     let topic = format!("alert {} {}", turn.session.as_str(), fingerprint(&words));
     Ok((status == MessageStatus::Answered && is_heard && change.db.is_news(&topic, TimeDelta::days(1)).await?)

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use crate::config::outline::tokens;
 
-/// `a.b`, `a[0].b` or `a["x.y"]`.
+/// Parses a key such as `a.b`, `a[0].b` or `a["x.y"]`.
 pub fn parse_key(typed: &str) -> Result<Vec<String>> {
     parts(typed.trim()).with_context(|| format!(r#"{typed:?} is not a key such as a.b, a[0].b or a["x.y"]"#))
 }
@@ -25,7 +25,7 @@ fn parts(mut rest: &str) -> Option<Vec<String>> {
     }
 }
 
-/// With what follows it.
+/// Returns the first part of a key, and the text after it.
 fn part<'a>(text: &'a str, ends: &[char]) -> Option<(String, &'a str)> {
     if text.starts_with(['"', '\'']) {
         let (quoted, after) = text.split_at(tokens(text).next()?.text.len());

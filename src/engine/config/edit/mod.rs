@@ -1,6 +1,6 @@
 //! Changes the config's text rather than its values, so comments, order, layout and `${NAME}` references survive.
 //!
-//! Text that does not parse is never changed, but by [`replace_strings`].
+//! Only [`replace_strings`] changes text that does not parse.
 
 mod key;
 
@@ -15,18 +15,18 @@ pub use key::parse_key;
 use pinchbot_base::mask::MASK;
 
 use serde_json::{Map, Value, json};
-use splice::{Comments, Page, Splice};
+use splice::{Comments, Splice, Splicer};
 pub use strings::{replace_strings, strings};
 
 use super::{
-    outline::{DEEPEST, Node, tokens},
+    outline::{MAX_DEPTH, Node, tokens},
     source,
 };
 
 /// Creates the parents that are missing: objects, or an array where the next part is `0`. An index may be one past
 /// the end. What already has the right value is left as it is written, and no comment is ever dropped.
 pub fn set(text: &str, key: &[String], value: &Value) -> Result<String> {
-    ensure!(key.len() <= DEEPEST, "the key has more than {DEEPEST} parts");
+    ensure!(key.len() <= MAX_DEPTH, "the key has more than {MAX_DEPTH} parts");
     ensure!(!key.is_empty() || value.is_object(), "the config must be a block in {{ }}");
     refuse_mask(value)?;
     Document::change(text, |document| document.set(key, value))
@@ -70,26 +70,26 @@ impl Document {
     }
 
     fn top(&self) -> Result<Node<'_>> {
-        Node::of(&self.0).with_context(|| format!("the change would nest more than {DEEPEST} deep"))
+        Node::of(&self.0).with_context(|| format!("the change would nest more than {MAX_DEPTH} deep"))
     }
 
     fn set(&mut self, key: &[String], value: &Value) -> Result<()> {
         let top = self.top()?;
         let (node, depth) = top.nearest(key);
-        let page = Page { text: &self.0, top: &top };
+        let splicer = Splicer { text: &self.0, top: &top };
         let (reached, missing) = key.split_at(depth);
         let splices = match missing.split_first() {
             None => match (source::parse(node.text).unwrap_or_default(), value) {
                 (old, _) if old == *value => return Ok(()),
                 (Value::Object(old), Value::Object(new)) => return self.set_fields(key, &old, new),
                 (Value::Array(old), Value::Array(new)) => return self.set_items(key, old, new),
-                _ => page.replace(key, value),
+                _ => splicer.replace(key, value),
             },
-            Some(_) if node.text == "null" => page.replace(reached, &nested(missing, value)),
+            Some(_) if node.text == "null" => splicer.replace(reached, &nested(missing, value)),
             Some((name, deeper))
                 if node.is_object() || (node.is_array() && *name == node.members.len().to_string()) =>
             {
-                page.append(reached, name, &nested(deeper, value))
+                splicer.append(reached, name, &nested(deeper, value))
             }
             Some(_) if node.is_array() => {
                 bail!(
@@ -119,7 +119,7 @@ impl Document {
             match (old.get(index), new.get(index)) {
                 (was, wanted) if was == wanted => {}
                 (Some(was), Some(wanted)) if old.len() < new.len() && new[index..].contains(was) => {
-                    self.apply(Page { text: &self.0, top: &self.top()? }.insert_before(&key, wanted))?;
+                    self.apply(Splicer { text: &self.0, top: &self.top()? }.insert_before(&key, wanted))?;
                     old.insert(index, wanted.clone());
                 }
                 (_, Some(wanted)) if old.len() <= new.len() || !old[index..].contains(wanted) => {
@@ -141,7 +141,7 @@ impl Document {
         let copies = |node: &Node| node.members.iter().filter(|member| member.name == *name).count();
         // A key that is written twice would otherwise come back.
         for _ in 0..self.top()?.find(parent).map_or(0, copies) {
-            self.apply(Page { text: &self.0, top: &self.top()? }.remove(key, comments))?;
+            self.apply(Splicer { text: &self.0, top: &self.top()? }.remove(key, comments))?;
         }
         Ok(())
     }
@@ -169,7 +169,7 @@ fn under(key: &[String], name: impl ToString) -> Vec<String> {
     [key, &[name.to_string()]].concat()
 }
 
-/// Other numbers are the ids of chats, which are keys.
+/// Wraps a value in its missing parents. Only `0` makes an array, because other numbers are the ids of chats.
 fn nested(key: &[String], value: &Value) -> Value {
     key.iter().rfold(value.clone(), |inner, name| if name == "0" { json!([inner]) } else { json!({name: inner}) })
 }

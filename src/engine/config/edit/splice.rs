@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::style::{Style, indent_at, line_before, line_ending, quote_of, starts_line};
 use crate::config::outline::{Member, Node, tokens};
 
+/// A range of the text, and what replaces it.
 pub(super) type Splice = (Range<usize>, String);
 
 /// What becomes of the comments of a member that is removed.
@@ -17,12 +18,13 @@ pub(super) enum Comments {
     Drop,
 }
 
-pub(super) struct Page<'a> {
+/// A config's text with its outline.
+pub(super) struct Splicer<'a> {
     pub text: &'a str,
     pub top: &'a Node<'a>,
 }
 
-impl Page<'_> {
+impl Splicer<'_> {
     /// Comments inside the old value move above its key.
     pub fn replace(&self, key: &[String], value: &Value) -> Option<Vec<Splice>> {
         let (_, member, mut style) = self.member(key)?;
@@ -47,7 +49,7 @@ impl Page<'_> {
         let name = node.is_object().then_some(name);
         let ending = style.ending;
         let close = node.span.end - 1;
-        // Past the last member and all comments.
+        // This is the position after the last member and all comments.
         let end = self.text.split_at(close).0.trim_end_matches(is_json5_whitespace).len();
         let Some(last) = node.members.last() else {
             let is_tall = starts_line(self.text, close)
@@ -112,12 +114,12 @@ impl Page<'_> {
         Some((parent, parent.member(name)?, Style::at(self.text, self.top, above)))
     }
 
-    /// `None` if something else stands before it on its line.
+    /// Returns the indentation at `offset`, or `None` if something else stands before it on its line.
     fn own_indent(&self, offset: usize) -> Option<&str> {
         starts_line(self.text, offset).then(|| indent_at(self.text, offset))
     }
 
-    /// A line each, to be put at `offset`.
+    /// Returns the comments in `span`, one to a line and indented for `offset`.
     fn comments_in(&self, span: Range<usize>, offset: usize) -> Option<String> {
         let ending = line_ending(self.text);
         let indent = indent_at(self.text, offset);

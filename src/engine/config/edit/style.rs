@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::config::outline::{Node, tokens};
 
+/// The formatting conventions of a config's text.
 pub(super) struct Style<'a> {
     pub ending: &'static str,
     /// One level of indentation.
@@ -12,7 +13,7 @@ pub(super) struct Style<'a> {
     /// Whether the last member of a block of several lines has a comma.
     pub last_comma: bool,
     pub quote: char,
-    /// `None` if keys that need no quotes have none.
+    /// This is `None` if keys are quoted only where they must be.
     key_quote: Option<char>,
 }
 
@@ -39,7 +40,7 @@ pub(super) fn quote_of(token: &str) -> Option<char> {
 }
 
 impl<'a> Style<'a> {
-    /// The nearest block that shows a habit decides it.
+    /// Detects the style at a key. Each choice follows the nearest block that shows it.
     pub fn at(text: &'a str, top: &Node, key: &[String]) -> Self {
         let around = || (0..=key.len()).rev().filter_map(|depth| top.find(&key[..depth]));
         let mut fields = around().filter(|node| node.is_object()).flat_map(|node| node.members.iter().rev());
@@ -56,7 +57,7 @@ impl<'a> Style<'a> {
         }
     }
 
-    /// An item has no name. With no `indent`, it is all on one line.
+    /// Writes a field, or an item if there is no name. With no `indent`, it is all on one line.
     pub fn member(&self, name: Option<&str>, value: &Value, indent: Option<&str>) -> String {
         let key = match (name, self.key_quote) {
             (None, _) => String::new(),
