@@ -1,6 +1,6 @@
 //! Times the real binary end to end against the fakes, and prints one Markdown table.
 //!
-//! `cargo bench -- WORD` runs the rows whose name contains the word. It needs Linux, for `/proc`. The bot's home is
+//! `cargo bench --profile small -- WORD` runs the rows whose name contains the word. It needs Linux, for `/proc`. The bot's home is
 //! in `$TMPDIR`, which must be a real disk for syncs to cost what they do in use.
 //!
 //! `PINCHBOT_TEST_POSTGRES` and `PINCHBOT_BIN` choose the database and the binary, as for the tests. Waking, rendering
