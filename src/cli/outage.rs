@@ -1,14 +1,14 @@
-//! Waits out the loss of the database's server or disk. The bot has stopped meanwhile, so it confirms no message.
+//! Waits out the loss of the database's server. The bot has stopped meanwhile, so it confirms no message.
 
 use crate::startup;
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result};
 use pinchbot_engine::{
     app::{ALARM_DELAY, AlarmChannel, App},
     startup::{Role, Startup},
 };
-use pinchbot_store::{Location, Store};
+use pinchbot_store::Store;
 use tokio::time::{Instant, sleep};
 use tracing::{error, info};
 
@@ -33,7 +33,7 @@ impl Outage {
 /// `None` if the server came back and went again. A database that cannot be opened at the first start is an error.
 pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Option<Arc<App>>> {
     while let Some(Outage { since, alarm_channel }) = outage
-        && let Err(why) = recover(startup.config.database()?).await
+        && let Err(why) = Store::open(startup.config.database()?).await
     {
         if let Some(alarm_channel) = alarm_channel.take_if(|_| since.elapsed() > ALARM_DELAY) {
             alarm_channel.call(&why).await;
@@ -62,11 +62,4 @@ pub async fn open(startup: Startup, outage: &mut Option<Outage>) -> Result<Optio
             opened.map(Some)
         }
     }
-}
-
-/// What a failed sync left only in memory is on disk once it has been written again.
-async fn recover(location: Location) -> Result<()> {
-    let store = Store::open(location).await?;
-    ensure!(store.read().await.empty_log().await?, "another process is using the database");
-    Ok(())
 }

@@ -1,7 +1,9 @@
 //! Which writers wait for each other on PostgreSQL, and what a process can still do without its claims.
 
 use chrono::TimeDelta;
+use futures::future::try_join_all;
 use pinchbot_base::scope::SessionKey;
+use pinchbot_common::UserId;
 use pinchbot_fakes::model::{Hold, Step};
 use pinchbot_store::{Location, Lock, Store};
 use sqlx::{Connection, PgConnection};
@@ -47,6 +49,22 @@ async fn hold_up_an_answer(bot: &Bot, answer: &str) -> (Seat, PgConnection) {
 }
 
 #[tokio::test]
+async fn a_chat_is_answered_while_the_write_of_another_is_held_up() {
+    let Some(database) = Database::postgres().await else { return };
+    let bot = Bot::builder().open().on_database(database).start().await;
+    let written = "SELECT count(*) FROM connections";
+    eventually("the writes of the start", async || bot.count_rows(written).await == 1).await;
+    let (guest, mut holder) = hold_up_an_answer(&bot, "At last.").await;
+
+    for seat in [bot.owner(Telegram), bot.guest(Telegram), bot.group(Telegram)] {
+        bot.turn(seat, "hello").await;
+    }
+    assert!(bot.texts(guest).is_empty());
+    run(&mut holder, "COMMIT").await;
+    bot.wait_for_text(guest, "At last.").await;
+}
+
+#[tokio::test]
 async fn a_command_waits_for_the_save_of_a_turn_and_sees_what_it_wrote() {
     let Some(database) = Database::postgres().await else { return };
     let bot = Bot::builder().open().on_database(database).start().await;
@@ -63,6 +81,18 @@ async fn a_command_waits_for_the_save_of_a_turn_and_sees_what_it_wrote() {
     let commands = "SELECT count(*) FROM inbox WHERE fate = 'command'";
     eventually("both commands", async || bot.count_rows(commands).await == 3).await;
     assert_eq!(bot.count_rows("SELECT count(*) FROM history").await, 0);
+}
+
+#[tokio::test]
+async fn a_guest_who_writes_in_many_chats_at_once_is_held_to_the_limit() {
+    let Some(database) = Database::postgres().await else { return };
+    let store = open(&database).await;
+    let db = store.read().await;
+    // The later rounds find the connections open, so their statements would run at the same moment.
+    for guest in (0..5).map(UserId::new) {
+        let admitted = try_join_all((0..20).map(|_| db.admit("telegram", &guest, 2))).await.unwrap();
+        assert_eq!(admitted.into_iter().filter(|is_admitted| *is_admitted).count(), 2);
+    }
 }
 
 #[tokio::test]

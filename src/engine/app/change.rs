@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_base::scope::SessionKey;
-use pinchbot_store::{Tx, is_from_a_statement};
+use pinchbot_store::{Lock, Tx, is_from_a_statement};
 
 use super::App;
 
@@ -22,9 +22,14 @@ pub struct Change<'a> {
 }
 
 impl App {
-    /// Every other use of the database waits until the change is committed or dropped, so do nothing slow in it.
+    /// Every other writer waits until the change is committed or dropped, so do nothing slow in it.
     pub async fn change<'a>(self: &'a Arc<Self>) -> Result<Change<'a>> {
-        let db = self.store.begin().await?;
+        self.change_with(Lock::Everything).await
+    }
+
+    /// For the writes that every message needs. On PostgreSQL, only writers with the same lock wait for it.
+    pub async fn change_with<'a>(self: &'a Arc<Self>, lock: Lock<'_>) -> Result<Change<'a>> {
+        let db = self.store.begin_with(lock).await?;
         Ok(Change { app: self, db, posted: Vec::new(), followups: Vec::new() })
     }
 
@@ -55,9 +60,10 @@ impl Change<'_> {
         outcome
     }
 
+    /// Once it has begun, the commit and its followups go on even if the caller is dropped.
     pub async fn commit(self) -> Result<()> {
-        self.db.commit().await?;
-        self.followups.into_iter().for_each(|followup| followup(self.app));
-        Ok(())
+        let Self { app, db, followups, .. } = self;
+        let app = app.clone();
+        db.commit_then(move || followups.into_iter().for_each(|followup| followup(&app))).await
     }
 }

@@ -22,6 +22,7 @@ pub use self::{
 };
 use crate::gate::{Gate, Incoming};
 use anyhow::Result;
+use pinchbot_base::text::fingerprint;
 use pinchbot_common::{Trusted, Venue};
 
 use crate::{app::Change, outbox};
@@ -37,8 +38,7 @@ pub async fn run(
     let trusted = &message.envelope.trusted;
     let language = change.app.language;
     // Commands are cheap, but each answer uses up the chat's allowance on the platform.
-    let is_heard = message.standing.is_an_owner()
-        || change.db.admit(&gate.account.name, &trusted.sender.id, gate.settings.limits.guest_turns_per_minute).await?;
+    let is_heard = message.standing.is_an_owner() || admit_guest(gate, change, trusted).await?;
     if !is_heard && command != Command::Stop {
         return Ok(());
     }
@@ -83,4 +83,11 @@ fn is_unseen(message: &Trusted) -> bool {
 
 fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// A command counts once, however often its batch has to be stored again.
+async fn admit_guest(gate: &Gate<'_>, change: &mut Change<'_>, command: &Trusted) -> Result<bool> {
+    let id = fingerprint(&format!("{} {}", command.address.chat, command.message));
+    let max = gate.settings.limits.guest_turns_per_minute;
+    change.db.admit_turn(&gate.account.name, &command.sender.id, Some(id), max).await
 }

@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 use futures::FutureExt;
 use pinchbot_base::secrets;
 use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
-use pinchbot_store::{Destination, OutboundMessage, Queued, Recipient};
+use pinchbot_store::{Destination, Lock, OutboundMessage, Queued, Recipient};
 use serde_json::json;
 use tokio::{sync::RwLock, time::sleep};
 use tracing::{Span, error_span, warn};
@@ -183,8 +183,10 @@ async fn record_delivery(
     queued: &Queued,
     receipt: Result<(&Address, &MessageId), &SendError>,
 ) -> Result<()> {
+    // A refusal may pause a job, and tell the owner.
+    let lock = if receipt.is_ok() { Lock::Destination(destination) } else { Lock::Everything };
     let record = || async {
-        let mut change = app.change().await?;
+        let mut change = app.change_with(lock).await?;
         match receipt {
             Ok(sent) => change.db.record_delivery(queued.id, Ok(sent)).await?,
             Err(refusal) => record_refusal(&mut change, account, destination, queued, refusal).await?,

@@ -5,6 +5,7 @@ mod act;
 mod derive;
 mod listen;
 mod newcomers;
+mod ordinary;
 mod queue;
 #[cfg(test)]
 mod tests;
@@ -69,6 +70,14 @@ impl Inbox for Intake {
 
 impl Intake {
     async fn store(&self, batch: &Batch) -> Result<()> {
+        if ordinary::try_store(&self.app, &self.account, batch).await? {
+            return Ok(());
+        }
+        self.store_in_order(batch).await
+    }
+
+    /// Each event is dealt with before the next is judged, since it may change who is let in.
+    async fn store_in_order(&self, batch: &Batch) -> Result<()> {
         let app = &self.app;
         let account = &self.account;
         let mut personas = HashMap::new();

@@ -1,5 +1,7 @@
 //! Hands a message to its session, with its ack.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use pinchbot_base::scope::Scope;
@@ -8,6 +10,7 @@ use pinchbot_store::{Arrival, LATE, MessageStatus, Task, Ticket};
 
 use super::verdict::Judged;
 use crate::{
+    account::Account,
     app::Change,
     commands::{self, TurnRequest},
     config::AckScope,
@@ -25,49 +28,51 @@ pub(super) async fn queue(
 ) -> Result<()> {
     let message = &judged.message;
     let ahead = change.db.count_waiting(&message.session).await?;
-    let standing = message.standing;
-    let task = &request.task;
     // Whoever fills the queue cannot lock the owner out of a room, or out of starting afresh.
-    let is_exempt = standing.is_an_owner() && (message.scope != Scope::Private || matches!(task, Task::Reset { .. }));
+    let is_exempt = message.standing.is_an_owner()
+        && (message.scope != Scope::Private || matches!(request.task, Task::Reset { .. }));
     if !is_exempt && ahead >= gate.settings.limits.waiting_messages.into() {
         return turn_away(gate, change, judged).await;
     }
 
-    let ack = ack_emoji(gate.settings, gate.account, gate.persona).filter(|_| gets_ack(gate, message, task));
-    let trusted = &message.envelope.trusted;
-    let wants_thread = matches!(task, Task::Answer(_) | Task::Skill { .. })
-            && trusted.address.thread.is_none()
-            && trusted.is_in_chat()
-            // An album's other pieces would stay behind in the channel.
-            && trusted.album.is_none()
-            && gate.rules( trusted).find(|rule| rule.auto_thread) == Some(true);
-    let usual = Ticket::new(&gate.agent.id, message.scope.clone(), standing.owns_the_agent, task.clone());
-    let ticket = Some(Ticket {
-        once: request.once.clone(),
-        ack: ack.clone(),
-        waited_behind_others: ahead > 0,
-        wants_thread,
-        ..usual
-    });
     let reworded = request.text.as_ref().map(|text| {
         let content = Content { text: Untrusted::new(text), ..message.envelope.content.clone() };
         Envelope { trusted: message.envelope.trusted.clone(), content }
     });
+    let ticket = Some(ticket(gate, message, request, ahead));
     let arrival = Arrival { ticket, envelope: reworded.as_ref().unwrap_or(message.envelope), ..judged.arrival() };
-    if let Some(id) = change.db.receive(&gate.account.name, &arrival).await? {
-        if let Some(report) = request.report {
-            commands::run(gate, change, report, "", message).await?;
-        }
-        if let Some(emoji) = ack {
-            let account = gate.account.clone();
-            let address = trusted.address.clone();
-            let message = trusted.message.clone();
-            change.afterwards(move |app| app.acks.add(id, account, address, message, emoji));
-        }
-        let session = message.session.clone();
-        change.wake_session(session);
+    let Some(id) = change.db.receive(&gate.account.name, &arrival).await? else { return Ok(()) };
+    if let Some(report) = request.report {
+        commands::run(gate, change, report, "", message).await?;
     }
+    ack_and_wake(change, gate.account, id, &arrival);
     Ok(())
+}
+
+/// `ahead` is how many messages wait in its session already.
+pub(super) fn ticket(gate: &Gate<'_>, message: &Incoming<'_>, request: &TurnRequest, ahead: i64) -> Ticket {
+    let task = &request.task;
+    let ack = ack_emoji(gate.settings, gate.account, gate.persona).filter(|_| gets_ack(gate, message, task));
+    let trusted = &message.envelope.trusted;
+    let wants_thread = matches!(task, Task::Answer(_) | Task::Skill { .. })
+        && trusted.address.thread.is_none()
+        && trusted.is_in_chat()
+        // An album's other pieces would stay behind in the channel.
+        && trusted.album.is_none()
+        && gate.rules(trusted).find(|rule| rule.auto_thread) == Some(true);
+    let usual = Ticket::new(&gate.agent.id, message.scope.clone(), message.standing.owns_the_agent, task.clone());
+    Ticket { once: request.once.clone(), ack, waited_behind_others: ahead > 0, wants_thread, ..usual }
+}
+
+/// For a message that has been stored under this id, and is no repeat.
+pub(super) fn ack_and_wake(change: &mut Change<'_>, account: &Arc<Account>, id: i64, arrival: &Arrival<'_>) {
+    if let Some(emoji) = arrival.ticket.as_ref().and_then(|ticket| ticket.ack.clone()) {
+        let account = account.clone();
+        let address = arrival.envelope.trusted.address.clone();
+        let message = arrival.envelope.trusted.message.clone();
+        change.afterwards(move |app| app.acks.add(id, account, address, message, emoji));
+    }
+    change.wake_session(arrival.session.clone());
 }
 
 async fn turn_away(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>) -> Result<()> {

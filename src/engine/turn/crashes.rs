@@ -10,7 +10,8 @@ use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 use anyhow::{Result, bail};
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::FutureExt;
-use pinchbot_store::{Attempt, MessageStatus, Waiting};
+use pinchbot_base::scope::SessionKey;
+use pinchbot_store::{Attempt, Lock, MessageStatus, Waiting};
 use tokio::{
     sync::{RwLock, Semaphore, SemaphorePermit},
     time::{sleep, timeout},
@@ -61,6 +62,7 @@ impl CrashGuard {
     pub async fn watch<F: Future<Output = Result<Next>>>(
         &self,
         app: &Arc<App>,
+        session: &SessionKey,
         lead: Waiting,
         turn: impl FnOnce(Waiting, Attempt) -> F,
     ) -> Result<Next> {
@@ -77,7 +79,7 @@ impl CrashGuard {
         let _among_others = if alone.is_none() { Some(turn_lock.read().await) } else { None };
         if is_late {
             let attempt = if attempt == Attempt::Alone && alone.is_none() { Attempt::AmongFew } else { attempt };
-            if !note(app, id, attempt, before == Attempt::Alone).await? {
+            if !note(app, session, id, attempt, before == Attempt::Alone).await? {
                 return Ok(Next::Again);
             }
         }
@@ -89,7 +91,7 @@ impl CrashGuard {
                 Ok(outcome) => outcome,
                 Err(_) => {
                     let noting = async {
-                        let noted = note(app, id, Attempt::AmongFew, false).await;
+                        let noted = note(app, session, id, Attempt::AmongFew, false).await;
                         (noted, alone.downgrade())
                     };
                     // The turn must go on meanwhile, since it may hold the database.
@@ -99,9 +101,9 @@ impl CrashGuard {
         };
         match outcome {
             Ok(Ok(Next::Again)) if !is_late || !app.store.read().await.is_waiting(id).await? => Ok(Next::Again),
-            Ok(next) if is_late => note(app, id, Attempt::None, false).await.and(next),
+            Ok(next) if is_late => note(app, session, id, Attempt::None, false).await.and(next),
             Ok(next) => next,
-            Err(_) if note(app, id, Attempt::None, true).await? => bail!("a turn panicked"),
+            Err(_) if note(app, session, id, Attempt::None, true).await? => bail!("a turn panicked"),
             Err(_) => Ok(Next::Again),
         }
     }
@@ -117,8 +119,9 @@ impl CrashGuard {
 }
 
 /// `false` if that was its last strike, and it has been set aside.
-async fn note(app: &Arc<App>, id: i64, attempt: Attempt, is_a_strike: bool) -> Result<bool> {
-    let mut change = app.change().await?;
+async fn note(app: &Arc<App>, session: &SessionKey, id: i64, attempt: Attempt, is_a_strike: bool) -> Result<bool> {
+    // A strike may set the message aside, which tells the owner and may pause a job.
+    let mut change = app.change_with(if is_a_strike { Lock::Everything } else { Lock::Session(session) }).await?;
     let is_out = change.db.note_attempt(id, attempt, is_a_strike).await? >= MAX_STRIKES;
     if is_out && let Some(waiting) = change.db.waiting_by_id(id).await? {
         // Boxed, since every turn would otherwise take the memory for it.
@@ -158,7 +161,7 @@ mod tests {
         let arrival = Arrival {
             kind: MessageKind::Received,
             envelope: &envelope,
-            session: origin.session,
+            session: origin.session.clone(),
             status: MessageStatus::Waiting,
             ticket,
             rule: "",
@@ -169,7 +172,8 @@ mod tests {
 
         for strike in 1..=3 {
             let lead = app.store.read().await.waiting_by_id(id).await.unwrap().expect("it still waits");
-            let outcome = CrashGuard::default().watch(&app, lead, |_, _| async { panic!("on purpose") }).await;
+            let outcome =
+                CrashGuard::default().watch(&app, &origin.session, lead, |_, _| async { panic!("on purpose") }).await;
             assert_eq!(outcome.is_err(), strike < 3);
         }
         let db = app.store.read().await;

@@ -8,7 +8,7 @@ use chrono::{TimeDelta, Utc};
 use pinchbot_base::{scope::Scope, text};
 use pinchbot_common::{MessageId, Venue};
 use pinchbot_model::{Failure, FailureClass, Message};
-use pinchbot_store::{Hold, MessageStatus, OutboundMessage};
+use pinchbot_store::{Hold, Lock, MessageStatus, OutboundMessage};
 use tracing::warn;
 
 use super::{Halt, Turn, background, record, saving};
@@ -130,7 +130,9 @@ pub(super) async fn end(turn: &mut Turn, status: MessageStatus, outbound: Option
 }
 
 async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<OutboundMessage>) -> Result<()> {
-    let mut change = turn.app.change().await?;
+    // The end of a background run changes its job, or reports to another session.
+    let lock = if turn.lead.ticket.background.is_some() { Lock::Everything } else { Lock::Session(&turn.session) };
+    let mut change = turn.app.change_with(lock).await?;
     if let Some(outbound) = outbound.as_mut().filter(|_| turn.lead.ticket.background.is_none()) {
         if outbound.reply_to.is_none() {
             outbound.reply_to = question_to_point_at(turn, &mut change).await?;
@@ -142,8 +144,8 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
         }
     }
     let is_live = sessions::settle(&mut change, &turn.lead, status).await?;
-    saving::write_steps(turn, &mut change, is_live).await?;
     if is_live {
+        saving::write_steps(turn, &mut change).await?;
         for waiting in turn.taken().skip(1) {
             sessions::settle(&mut change, waiting, status).await?;
             change.db.note_joining(waiting.id, turn.lead.id).await?;
@@ -161,7 +163,7 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
         let parts = change.posted.split_off(posted_before);
         record::keep_record(turn, &mut change, notice, parts).await?;
     }
-    change.commit().await
+    saving::commit_with_charges(turn, change).await
 }
 
 /// In a group, an answer shows its question if other messages, or other answers, have come in between.

@@ -10,7 +10,7 @@ use pinchbot_base::{
 };
 use pinchbot_common::{Venue, reply};
 use pinchbot_model::Message;
-use pinchbot_store::MessageStatus;
+use pinchbot_store::{Lock, MessageStatus};
 use serde_json::json;
 use tracing::warn;
 
@@ -48,7 +48,7 @@ pub(super) async fn reset(turn: &mut Turn, heard_through: i64) -> Result<(), Hal
     }
     turn.history.restart();
     turn.history.positions.heard_through = heard_through;
-    let mut tx = turn.app.store.begin().await?;
+    let mut tx = turn.app.store.begin_with(Lock::Session(&turn.session)).await?;
     if tx.is_waiting(turn.lead.id).await? {
         turn.history.write(&mut tx, &turn.session).await?;
     }

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use pinchbot_base::scope::Scope;
-use pinchbot_store::Progress;
+use pinchbot_store::{Lock, Progress};
 
 use super::{Halt, Turn, budget};
 use crate::{
@@ -19,7 +19,7 @@ pub(super) async fn save(turn: &mut Turn) -> Result<(), Halt> {
     let app = turn.app.clone();
     let mut retry = Retry::default();
     loop {
-        let outcome = match app.change().await {
+        let outcome = match app.change_with(Lock::Session(&turn.session)).await {
             Ok(change) => save_with(turn, change).await,
             Err(error) => Err(error.into()),
         };
@@ -35,8 +35,10 @@ pub(super) async fn save_with(turn: &mut Turn, mut change: Change<'_>) -> Result
     turn.progress.history = turn.history.bounds();
     turn.progress.visits = turn.visits.log();
     let is_live = change.db.save_progress(turn.lead.id, &turn.progress).await?;
-    write_steps(turn, &mut change, is_live).await?;
-    change.commit().await?;
+    if is_live {
+        write_steps(turn, &mut change).await?;
+    }
+    commit_with_charges(turn, change).await?;
     note_saved(turn);
     if is_live { Ok(()) } else { Err(Halt::Stopped) }
 }
@@ -45,11 +47,8 @@ pub(super) async fn save_with(turn: &mut Turn, mut change: Change<'_>) -> Result
 pub(super) async fn save_charges(turn: &mut Turn) -> Result<()> {
     let mut retry = Retry::default();
     while !turn.spending.is_saved() {
-        let saving = async {
-            let mut change = turn.app.change().await?;
-            write_steps(turn, &mut change, false).await?;
-            change.commit().await
-        };
+        let saving =
+            async { commit_with_charges(turn, turn.app.change_with(Lock::Session(&turn.session)).await?).await };
         match saving.await {
             Ok(()) => turn.spending.note_saved(),
             Err(error) => retry.wait(&turn.app, "save what a turn has cost", error).await?,
@@ -58,12 +57,14 @@ pub(super) async fn save_charges(turn: &mut Turn) -> Result<()> {
     Ok(())
 }
 
-/// Adds the charges to a change, and the new steps too if the turn is still wanted.
-pub(super) async fn write_steps(turn: &Turn, change: &mut Change<'_>, is_live: bool) -> Result<()> {
+/// The charges go in last, since other turns wait for the totals from then until the commit.
+pub(super) async fn commit_with_charges(turn: &Turn, mut change: Change<'_>) -> Result<()> {
     budget::write_charges(turn, &mut change.db).await?;
-    if !is_live {
-        return Ok(());
-    }
+    change.commit().await
+}
+
+/// Adds the new steps to a change.
+pub(super) async fn write_steps(turn: &Turn, change: &mut Change<'_>) -> Result<()> {
     turn.history.write(&mut change.db, &turn.session).await?;
     if turn.history.is_newly_exposed() && turn.context.scope == Scope::Private && turn.lead.ticket.background.is_some()
     {
@@ -77,7 +78,7 @@ pub(super) async fn write_steps(turn: &Turn, change: &mut Change<'_>, is_live: b
     Ok(())
 }
 
-/// To be called once the change of [`write_steps`] is committed.
+/// To be called once the steps and the charges are committed.
 pub(super) fn note_saved(turn: &mut Turn) {
     turn.spending.note_saved();
     turn.history.note_saved();

@@ -49,13 +49,10 @@ impl Spending {
 
     /// Adds what is unsaved to a transaction. It stays unsaved until [`Self::note_saved`].
     pub async fn write(&self, db: &mut Db, day: NaiveDate, chat: &SessionKey, budgets: &[&str]) -> Result<()> {
-        for charge in &self.charges {
-            db.charge(day, chat, charge).await?;
-        }
         if self.is_saved() {
             return Ok(());
         }
-        db.draw(day, budgets, &self.unsaved()).await
+        db.add_spending(day, chat, &self.charges, budgets, &self.unsaved()).await
     }
 
     pub fn note_saved(&mut self) {

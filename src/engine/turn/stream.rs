@@ -4,9 +4,12 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use pinchbot_base::{scope::Scope, secrets};
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    secrets,
+};
 use pinchbot_common::{Address, MessageId, markdown::reveal_links, reply};
-use pinchbot_store::{Destination, Recipient};
+use pinchbot_store::{Destination, Lock, Recipient};
 use tokio::{sync::watch, task::JoinHandle, time::timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::debug;
@@ -37,6 +40,7 @@ struct Previewer {
     app: Arc<App>,
     account: Arc<Account>,
     address: Address,
+    session: SessionKey,
     row: i64,
     /// In private, a preview hides no address behind a label, since it is not known yet which are made up.
     shows_addresses: bool,
@@ -51,6 +55,7 @@ pub(super) fn start_stream(turn: &Turn, address: Address) -> Option<Stream> {
         app: turn.app.clone(),
         account: turn.account.clone(),
         address,
+        session: turn.session.clone(),
         row: turn.lead.id,
         shows_addresses,
     });
@@ -127,7 +132,7 @@ impl Previewer {
 
     /// Makes this the preview on record, and deletes the one that is thereby left over.
     async fn keep(&self, preview: Option<&MessageId>) -> Result<()> {
-        let mut change = self.app.change().await?;
+        let mut change = self.app.change_with(Lock::Session(&self.session)).await?;
         let before = change.db.preview(self.row).await?;
         let stale = if change.db.set_preview(self.row, preview).await? { before } else { preview.cloned() };
         stale

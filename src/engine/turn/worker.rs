@@ -180,7 +180,7 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
     }
     // Boxed, so that a worker that only waits stays small.
     let next = Box::pin(
-        turns.crashes.watch(app, lead, |lead, attempt| take_turn(turns, session, lead, attempt, queue, pokes)),
+        turns.crashes.watch(app, session, lead, |lead, attempt| take_turn(turns, session, lead, attempt, queue, pokes)),
     )
     .await;
     if is_main && matches!(next, Ok(Next::Pause(_))) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use sqlx::{
-    Arguments, Encode, FromRow, Postgres, SqlSafeStr, Sqlite, Type,
+    Arguments, AssertSqlSafe, Encode, FromRow, Postgres, SqlSafeStr, Sqlite, Type,
     error::BoxDynError,
     postgres::{PgArguments, PgRow},
     sqlite::{SqliteArguments, SqliteRow},
@@ -57,6 +57,18 @@ impl Link {
             Self::Pool(pool) => pool.take().await?.execute(sql, for_postgres(params)?).await,
             Self::Pooled(connection) => connection.lock().await.execute(sql, for_postgres(params)?).await,
         }
+    }
+
+    /// Runs writes to different tables in one round trip. They share the parameters, and none may rely on another.
+    pub async fn execute_together(&self, statements: &[String], params: &[&dyn Param]) -> Result<()> {
+        let Some((last, others)) = statements.split_last() else { return Ok(()) };
+        let sql = if matches!(self, Self::Sqlite(_)) || others.is_empty() {
+            statements.join("; ")
+        } else {
+            let named: Vec<_> = others.iter().enumerate().map(|(n, sql)| format!("write{n} AS ({sql})")).collect();
+            format!("WITH {} {last}", named.join(", "))
+        };
+        self.execute(AssertSqlSafe(sql), params).await.map(drop)
     }
 
     /// For a statement with no parameters.

@@ -27,7 +27,10 @@ use anyhow::{Context, Result};
 use pinchbot_model::Fingerprint;
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqlSafeStr, SqlStr};
-use tokio::time::timeout;
+use tokio::{
+    sync::{Mutex, MutexGuard},
+    time::timeout,
+};
 
 pub use self::{channel::NodeChannel, lease::Claim};
 pub(crate) use self::{
@@ -56,12 +59,20 @@ pub(crate) struct Server {
     pub pool: Arc<Pool>,
     pub lease: Lease,
     is_a_node: AtomicBool,
+    /// Each guest has one of these, by their name.
+    guests: Box<[Mutex<()>; 32]>,
 }
 
 impl Server {
     pub async fn open(url: &SecretString) -> Result<Self> {
         let lease = Lease::take(connect(url).await?).await?;
-        Ok(Self { url: url.clone(), pool: Pool::new(url), lease, is_a_node: AtomicBool::new(false) })
+        Ok(Self {
+            url: url.clone(),
+            pool: Pool::new(url),
+            lease,
+            is_a_node: AtomicBool::new(false),
+            guests: Default::default(),
+        })
     }
 
     pub async fn become_a_node(&self) -> Result<()> {
@@ -71,6 +82,11 @@ impl Server {
 
     pub async fn node_channel(&self) -> Result<NodeChannel> {
         NodeChannel::open(&self.url).await
+    }
+
+    /// Two statements that count a guest's turns at once, on two connections, would not see each other.
+    pub async fn lock_guest(&self, name: &str) -> MutexGuard<'_, ()> {
+        self.guests[Fingerprint::of(name).0 as usize % self.guests.len()].lock().await
     }
 
     pub async fn begin(&self, lock: Lock<'_>) -> Result<Pooled> {

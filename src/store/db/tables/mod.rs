@@ -23,6 +23,7 @@ mod prune;
 mod queues;
 mod revisions;
 mod sessions;
+mod spending;
 mod strikes;
 mod turns;
 mod usage;

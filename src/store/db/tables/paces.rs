@@ -25,10 +25,10 @@ impl Db {
         let since = at - WINDOW_MILLISECONDS;
         let until = at + WINDOW_MILLISECONDS;
         let max = i64::try_from(max).unwrap_or(i64::MAX);
-        let own_link = match &*self.backend {
+        let (own_link, _one_at_a_time) = match &*self.backend {
             // Only the reading connection has the table, so that counting waits for no sync.
-            Backend::Sqlite(file) => Some(Link::Sqlite(file.reader.clone())),
-            Backend::Postgres(_) => None,
+            Backend::Sqlite(file) => (Some(Link::Sqlite(file.reader.clone())), None),
+            Backend::Postgres(server) => (None, Some(server.lock_guest(who).await)),
         };
         let link = own_link.as_ref().unwrap_or(&self.link);
         let added = link.execute(sql, &[&who, &turn, &at, &since, &until, &max]).await?;

@@ -6,31 +6,16 @@ use pinchbot_base::scope::SessionKey;
 use sqlx::AssertSqlSafe;
 
 use crate::{
-    db::{Db, Param},
-    types::{Breakdown, Charge, Spent},
+    db::Db,
+    types::{Breakdown, Spent},
 };
 
 /// The chat of the rows that hold the sum of all others.
-const ALL_CHATS: &str = "";
+pub(super) const ALL_CHATS: &str = "";
 /// Given both ends of a range, SQLite reads only its days.
 const LAST_DAY: &str = "9999-12-31";
 
 impl Db {
-    pub async fn charge(&mut self, day: NaiveDate, chat: &SessionKey, charge: &Charge) -> Result<()> {
-        let sql = "INSERT INTO usage (day, chat, model, cause, calls, input, cached, output, cost)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9), ($1, $10, $3, $4, $5, $6, $7, $8, $9)
-                   ON CONFLICT (day, chat, model, cause) DO UPDATE
-                   SET calls = usage.calls + $5, input = usage.input + $6, cached = usage.cached + $7,
-                       output = usage.output + $8, cost = usage.cost + $9";
-        let day = day.to_string();
-        let Charge { model, cause, spent } = charge;
-        let Spent { calls, input, cached, output, cost } = *spent;
-        let [calls, input, cached, output] = [calls, input, cached, output].map(u64::cast_signed);
-        let params: &[&dyn Param] =
-            &[&day, &chat.0, model, &cause.as_str(), &calls, &input, &cached, &output, &cost, &ALL_CHATS];
-        self.link.execute(sql, params).await.map(drop)
-    }
-
     /// In one chat, or in all.
     pub async fn spent(&self, since: NaiveDate, chat: Option<&SessionKey>) -> Result<Spent> {
         let mut total = Spent::default();

@@ -1,0 +1,72 @@
+//! Adds what a turn has cost to the usage figures and to the budgets.
+//!
+//! Every turn adds to the same totals, and on PostgreSQL holds those rows until its commit. So this is one round trip,
+//! and it belongs last in its transaction.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use pinchbot_base::scope::SessionKey;
+
+use super::usage::ALL_CHATS;
+use crate::{
+    db::{Db, Param, each_of, rows},
+    types::{Charge, Spent},
+};
+
+impl Db {
+    /// `total` is drawn from each budget. A budget has one row, which starts again each day.
+    pub async fn add_spending(
+        &mut self,
+        day: NaiveDate,
+        chat: &SessionKey,
+        charges: &[Charge],
+        budgets: &[&str],
+        total: &Spent,
+    ) -> Result<()> {
+        let day = day.to_string();
+        let tokens = total.budget_tokens().cast_signed();
+        let usage = usage_rows(chat, charges);
+        let mut params: Vec<&dyn Param> = vec![&day, &tokens, &total.cost];
+        let mut statements = Vec::new();
+        if !usage.is_empty() {
+            statements.push(format!(
+                "INSERT INTO usage (day, model, cause, chat, calls, input, cached, output, cost) VALUES {}
+                 ON CONFLICT (day, chat, model, cause) DO UPDATE SET calls = usage.calls + excluded.calls,
+                 input = usage.input + excluded.input, cached = usage.cached + excluded.cached,
+                 output = usage.output + excluded.output, cost = usage.cost + excluded.cost",
+                rows("($1, ?, ?, ?, ?, ?, ?, ?, ?)", usage.len(), params.len())
+            ));
+            for (key, counts, cost) in &usage {
+                params.extend(each_of(key).chain(each_of(counts)));
+                params.push(cost);
+            }
+        }
+        if !budgets.is_empty() {
+            statements.push(format!(
+                "INSERT INTO purses (day, tokens, cost, purse) VALUES {} ON CONFLICT (purse) DO UPDATE SET day = $1,
+                 tokens = $2 + CASE WHEN purses.day = $1 THEN purses.tokens ELSE 0 END,
+                 cost = $3 + CASE WHEN purses.day = $1 THEN purses.cost ELSE 0 END",
+                rows("($1, $2, $3, ?)", budgets.len(), params.len())
+            ));
+            params.extend(each_of(budgets));
+        }
+        self.link.execute_together(&statements, &params).await
+    }
+}
+
+/// One row for the chat and one for all chats, for each model and cause. They are sorted, so that two turns never
+/// each hold a row that the other waits for.
+fn usage_rows<'a>(chat: &'a SessionKey, charges: &'a [Charge]) -> Vec<([&'a str; 3], [i64; 4], f64)> {
+    let mut sums = BTreeMap::<_, Spent>::new();
+    for Charge { model, cause, spent } in charges {
+        for chat in [chat.as_str(), ALL_CHATS] {
+            *sums.entry([model.as_str(), cause.as_str(), chat]).or_default() += *spent;
+        }
+    }
+    let row = |(key, Spent { calls, input, cached, output, cost })| {
+        (key, [calls, input, cached, output].map(u64::cast_signed), cost)
+    };
+    sums.into_iter().map(row).collect()
+}
