@@ -1,7 +1,7 @@
 //! Times the real binary end to end against the fakes, and prints one Markdown table.
 //!
-//! `cargo bench --profile small -- WORD` runs the rows whose name contains the word. It needs Linux, for `/proc`. The bot's home is
-//! in `$TMPDIR`, which must be a real disk for syncs to cost what they do in use.
+//! `cargo bench --profile small -- WORD` runs the rows whose name contains the word. It needs Linux, for
+//! `/proc`. The bot's home is in `$TMPDIR`, which must be a real disk for syncs to cost what they do in use.
 //!
 //! `PINCHBOT_TEST_POSTGRES` and `PINCHBOT_BIN` choose the database and the binary, as for the tests. Waking, rendering
 //! and the bot's side of starting a command are timed inside this process, whatever the binary.
@@ -25,6 +25,7 @@ mod long_used;
 mod measure;
 mod nodes;
 mod notes;
+mod outside_text;
 mod process;
 mod scene;
 mod schedule;
@@ -34,6 +35,7 @@ mod soak;
 mod table;
 mod text;
 mod turns;
+mod upkeep;
 
 use harness::Platform;
 use pinchbot_fakes::model::Protocol;
@@ -56,6 +58,9 @@ async fn main() {
     table.row("A turn on Telegram by webhook", turns::by_webhook).await;
     table.row("A turn with a tool call", turns::with_tool_call).await;
     table.row("Starting a sandboxed command", commands::start).await;
+    table.sized("A note written after outside text", 50_000, "files", outside_text::write).await;
+    table.sized("A command after outside text", 50_000, "files", outside_text::command).await;
+    table.sized("A page read in a long session", 150_000, "tokens", outside_text::fetch).await;
     table.sized("A turn in a long session", 150_000, "tokens", turns::in_long_session).await;
     table.sized("A turn with a large workspace", 150_000, "characters", turns::with_large_workspace).await;
     let name = "Building the prompt, with a skill for every 1,000 characters";
@@ -78,6 +83,8 @@ async fn main() {
         table.sized(name, 10, "photos", async |photos| files::album(photos, width).await).await;
     }
     table.sized("A file in and out", 20_000_000, "bytes", files::in_and_out).await;
+    table.sized("Backup and restore", 200_000_000, "bytes", upkeep::backup_and_restore).await;
+    table.sized("Deleting expired files", 50_000, "files", upkeep::expiry).await;
     table.sized("Importing from OpenClaw's files", 1000, "sessions", importing::from_files).await;
     table.sized("Importing from OpenClaw's database", 1000, "sessions", importing::from_tables).await;
     table.row("Throughput of three nodes and of one, with a slow model", nodes::throughput).await;
