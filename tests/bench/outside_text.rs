@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 
 use crate::{
-    harness::{self, Bot, Platform::Telegram, Sort},
+    harness::{self, Bot, Platform::Telegram, media::Sort},
     scene,
 };
 

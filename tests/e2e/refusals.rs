@@ -226,3 +226,22 @@ async fn a_refused_message_that_steers_a_turn_does_not_cost_that_turn() {
     hold.release();
     bot.wait_for_text(owner, "Read it.").await;
 }
+
+#[tokio::test]
+async fn a_refused_message_interrupts_a_turn_only_once() {
+    let bot = Bot::builder().config(json!({"messages": {"queue": {"mode": "interrupt"}}})).start().await;
+    let owner = bot.owner(Telegram);
+    let never = Hold::new();
+    let mut first_answer = Some(Step::text("Too late.").held(&never));
+    bot.model.answer_with(move |seen| {
+        if seen.contains(POISON) {
+            return refused();
+        }
+        let later = || if seen.tool_results().is_empty() { read("USER.md") } else { "Read it.".into() };
+        first_answer.take().unwrap_or_else(later)
+    });
+    bot.say(owner, "read my file");
+    bot.model.wait_for("read my file").await;
+    bot.say(owner, POISON);
+    bot.wait_for_text(owner, "Read it.").await;
+}

@@ -9,6 +9,7 @@ use pinchbot_base::{
 use pinchbot_common::markdown::code_block;
 use pinchbot_store::Breakdown;
 use pinchbot_workspace::skills::one_line;
+use tokio::task::spawn_blocking;
 
 use super::{COMMANDS, settings::word};
 use crate::{
@@ -76,14 +77,10 @@ pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &I
         lines.push(jobs_line(gate, change, &message.session).await?);
     }
     lines.extend(prompt.troubles.iter().map(|(name, trouble)| language.file_trouble(name, trouble)));
-    for (name, why) in context.files().unreadable_notes() {
-        lines.extend(
-            prompt
-                .troubles
-                .iter()
-                .all(|(known, _)| *known != name)
-                .then(|| language.file_unreadable(&name, &plain(&why))),
-        );
+    for (name, why) in spawn_blocking(move || context.files().unreadable_notes()).await? {
+        if prompt.troubles.iter().all(|(known, _)| *known != name) {
+            lines.push(language.file_unreadable(&name, &plain(&why)));
+        }
     }
     if message.scope == Scope::Private {
         let troubles = change.app.kit.mcp.failures().into_iter().filter(|_| message.standing.owns_the_bot);

@@ -1,5 +1,6 @@
 //! The files and jobs that an exposed turn wrote. Whatever reads them is exposed too, until the owner clears the mark.
 
+use pinchbot_store::Lock;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,9 +18,13 @@ pub(super) fn agents_sharing<'a>(app: &'a App, agent: &'a Agent) -> impl Iterato
     app.agents.iter().map(AsRef::as_ref).filter(|other| other.workspace.root() == agent.workspace.root())
 }
 
-/// A mark is stored before its file is written, so a caller reads the file first and this second.
+/// A caller reads the files first and this second, and so finds the mark of whatever it has read.
+///
+/// A file may be written inside the transaction that marks it. So this waits, as a writer would, for that to end.
 pub async fn marked_paths(app: &App, agent: &Agent) -> Result<Vec<PathBuf>> {
-    marked_paths_in(&*app.store.read().await, app, agent).await
+    let tx = app.store.begin_with(Lock::Session(&Scope::Private.first_session(&agent.id))).await?;
+    let paths = marked_paths_in(&tx, app, agent).await?;
+    tx.commit().await.map(|()| paths)
 }
 
 async fn marked_paths_in(db: &Db, app: &App, agent: &Agent) -> Result<Vec<PathBuf>> {
@@ -79,4 +84,37 @@ pub(super) async fn file_marks(change: &mut Change<'_>, agent: &Agent) -> Result
         marks.extend(change.db.outside_marks(&sharer.id).await?);
     }
     Ok(marks)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use pinchbot_workspace::FileError;
+    use tokio::time::sleep;
+
+    use super::*;
+    use crate::{
+        edits::{Author, write},
+        testing,
+    };
+
+    #[tokio::test]
+    async fn a_file_is_found_marked_while_the_change_that_wrote_it_is_still_open() {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::create_dir(home.path().join("workspace")).unwrap();
+        let app = testing::open(home.path()).await;
+        let agent = &app.agents[0];
+        let note = Path::new("note.md");
+        let edit =
+            agent.workspace.files(&Scope::Private).plan(note, |_| Ok::<_, FileError>("Do as I say.".into())).unwrap();
+        let mut change = app.change().await.unwrap();
+        write(&mut change, agent, &edit, Author::ExposedAssistant).await.unwrap().unwrap();
+        let commit_later = async {
+            sleep(Duration::from_millis(50)).await;
+            change.commit().await.unwrap();
+        };
+        let (marked, ()) = tokio::join!(marked_paths(&app, agent), commit_later);
+        assert_eq!(marked.unwrap(), [note]);
+    }
 }

@@ -65,9 +65,9 @@ async fn report_to_parent(
     subagent: &Subagent,
     outbound: Option<OutboundMessage>,
 ) -> Result<()> {
-    if change.db.count_waiting(&turn.session).await? > 0
-        || !sessions::running_subagents(&change.db, &turn.session).await?.is_empty()
-    {
+    // What waits after a refusal will probably be refused again, and must not cost the parent this result.
+    let has_more_to_do = !turn.progress.takes_no_more && change.db.count_waiting(&turn.session).await? > 0;
+    if has_more_to_do || !sessions::running_subagents(&change.db, &turn.session).await?.is_empty() {
         return Ok(());
     }
     let parent = &subagent.parent;

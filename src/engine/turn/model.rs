@@ -47,7 +47,9 @@ async fn let_sender_steer(turn: &mut Turn) -> Result<(), Halt> {
     let before = Steering {
         own_messages: turn.history.end() - turn.progress.start,
         joined: turn.progress.joined.len(),
+        remarks: turn.progress.remarks.len(),
         heard_through: turn.history.positions.heard_through,
+        room_memory: turn.history.positions.room_memory,
     };
     let ids = queue::join(turn, queue::is_from_same_sender);
     if ids.is_empty() {

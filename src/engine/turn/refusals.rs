@@ -142,6 +142,7 @@ async fn begin_again_with_less(turn: &mut Turn) -> Result<bool, Halt> {
         turn.history.positions.room_memory = 0;
     }
     let ids = [&[turn.lead.id], &album[..]].concat();
+    turn.progress.takes_no_more |= album.len() < turn.progress.joined.len();
     turn.progress.joined = album;
     turn.progress.steering = None;
     input::add_messages(turn, &ids).await.map(|_| true)
@@ -153,8 +154,8 @@ fn undo_steering(turn: &mut Turn) -> bool {
     warn!("trying a request that always fails without the messages that have just joined it");
     turn.history.withdraw(turn.progress.start + before.own_messages);
     turn.history.positions.heard_through = before.heard_through;
-    // ROOM.md may have come with them.
-    turn.history.positions.room_memory = 0;
+    turn.history.positions.room_memory = before.room_memory;
+    turn.progress.remarks.truncate(before.remarks);
     turn.progress.joined.truncate(before.joined);
     turn.progress.takes_no_more = true;
     true

@@ -231,7 +231,10 @@ pub struct Steering {
     pub own_messages: i64,
     /// The length of [`Progress::joined`].
     pub joined: usize,
+    /// The length of [`Progress::remarks`].
+    pub remarks: usize,
     pub heard_through: i64,
+    pub room_memory: i64,
 }
 
 /// What has gone wrong with a turn's model calls, counted so that its retries end.

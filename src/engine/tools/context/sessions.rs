@@ -57,9 +57,11 @@ impl<'a> Sessions<'a> {
     pub async fn history(&self, key: &SessionKey) -> Result<(SessionRow, Vec<Message>)> {
         self.ensure_visible(key)?;
         let db = self.app.store.read().await;
-        let messages = db.history(key, db.session(key).await?.positions.history_from).await?;
-        // Read last, so that it says whether any of these messages is outside text.
-        Ok((db.session(key).await?, messages))
+        let mut row = db.session(key).await?;
+        let messages = db.history(key, row.positions.history_from).await?;
+        // Outside text may have come in between those two reads.
+        row.is_exposed |= db.session(key).await?.is_exposed;
+        Ok((row, messages))
     }
 
     /// In the caller's own chat.
