@@ -67,7 +67,7 @@ impl Audience {
             None => terminal::account(terminal::CONNECTOR.name, Arc::new(Terminal::default()))?,
         });
         let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
-        let Incoming { scope, session, .. } = gate.place(&envelope);
+        let Incoming { scope, session, .. } = gate.classify(&envelope);
         let mut context = TurnContext::new(&gate, &envelope.trusted, &scope, Preferences::default())?;
         if self.speaker == Speaker::Subagent {
             context = context.with_kind(TurnKind::Subagent { may_spawn: false });

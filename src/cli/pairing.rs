@@ -56,7 +56,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
     let code = code.words.pop().unwrap_or_default();
     if open.iter().any(|approval| approval.code.eq_ignore_ascii_case(&code)) {
         let mut change = app.change().await?;
-        let answered = approvals::answer(&mut change, &code, choice, |_| true).await?;
+        let answered = approvals::decide(&mut change, &code, choice, |_| true).await?;
         change.commit().await?;
         if let Answered::Now(approval) = answered {
             let is_allowed = approval.outcome == Some(Outcome::Approved);

@@ -48,7 +48,7 @@ pub struct Options {
 
 enum Delivery {
     Delivered(Vec<MessageId>),
-    Queued,
+    QueuedPart,
     Refused(String),
 }
 
@@ -80,11 +80,11 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             json!({"state": "delivered", "to": to, "messages": ids}).to_string()
         }
         Delivery::Delivered(_) => Mark::Ok.line(&format!("Delivered to {to}.")),
-        Delivery::Queued if options.json => json!({"state": "queued", "to": to, "running": is_running}).to_string(),
-        Delivery::Queued if is_running => {
+        Delivery::QueuedPart if options.json => json!({"state": "queued", "to": to, "running": is_running}).to_string(),
+        Delivery::QueuedPart if is_running => {
             Mark::Warning.line(&format!("Queued for {to}. The bot has yet to deliver it."))
         }
-        Delivery::Queued => {
+        Delivery::QueuedPart => {
             Mark::Warning.line(&format!("Queued for {to}. The bot is not running, and sends it when it starts."))
         }
         Delivery::Refused(why) => {
@@ -148,7 +148,7 @@ async fn follow(app: &App, parts: &[i64], patience: Duration) -> Result<Delivery
         match receipt {
             Some(Ok(id)) => ids.push(id),
             Some(Err(why)) => return Ok(Delivery::Refused(why)),
-            None if Instant::now() >= deadline => return Ok(Delivery::Queued),
+            None if Instant::now() >= deadline => return Ok(Delivery::QueuedPart),
             None => sleep(Duration::from_millis(20)).await,
         }
         progress.advance(ids.len() as u64, parts.len() as u64);

@@ -85,12 +85,13 @@ pub struct Subject<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Everywhere,
-    /// Its use is in any private chat.
+    /// Offered in private chats, and in no room.
     Private,
     /// It acts on the owner's machine or accounts, so anyone else has it only where it is granted by name.
     OnGrant,
-    /// The same, but it cannot be confined to a room.
+    /// As `OnGrant`, but no room can have it, since it cannot be confined to one.
     OnGrantInPrivate,
+    /// Offered only in the private chat of the bot's owner.
     BotsOwner,
 }
 

@@ -21,7 +21,8 @@ pub trait Worker: Send + Sync + 'static {
     /// Names the key in each line that is logged for it.
     fn span(key: &Self::Key) -> Span;
 
-    fn step(&self, key: &Self::Key, pokes: Pokes) -> impl Future<Output = Result<Next>> + Send;
+    /// Takes one turn, or sends one part.
+    fn work_once(&self, key: &Self::Key, pokes: Pokes) -> impl Future<Output = Result<Next>> + Send;
 
     /// Takes the key's oldest item off its queue, since its step keeps failing.
     fn give_up(&self, key: &Self::Key, why: &Error) -> impl Future<Output = Result<Next>> + Send;
@@ -38,7 +39,7 @@ pub async fn serve<W: Worker>(worker: Arc<W>) {
 async fn work<W: Worker>(worker: Arc<W>, key: W::Key, mut pokes: Pokes) {
     let mut retry = Retry::default();
     loop {
-        let next = match catch_panic(worker.step(&key, pokes.clone())).await {
+        let next = match catch_panic(worker.work_once(&key, pokes.clone())).await {
             Ok(next) => {
                 retry = Retry::default();
                 next
@@ -108,7 +109,7 @@ mod tests {
             Span::none()
         }
 
-        async fn step(&self, script: &Script, mut pokes: Pokes) -> Result<Next> {
+        async fn work_once(&self, script: &Script, mut pokes: Pokes) -> Result<Next> {
             match (script, self.steps.fetch_add(1, SeqCst)) {
                 (Script::WaitsForAPoke, 0) => pokes.next().await,
                 (Script::PanicsOnce, 0) => panic!("on purpose"),

@@ -79,7 +79,7 @@ fn bind(address: SocketAddr) -> Result<TcpListener> {
 impl Probed {
     async fn ready_app(&self) -> Option<Arc<App>> {
         let app = self.readiness.borrow().clone()?;
-        timeout(PROBE_TIMEOUT, app.store.still_held()).await.ok()?;
+        timeout(PROBE_TIMEOUT, app.store.wait_for_lease()).await.ok()?;
         Some(app)
     }
 }

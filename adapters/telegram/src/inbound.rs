@@ -90,8 +90,9 @@ fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
     if parsed.markdown.is_empty() && media.is_none() {
         return None;
     }
-    let kind_of_chat = if message.is_automatic_forward.is_true() { SenderKind::Bot } else { SenderKind::Anonymous };
-    let author = Author::new(&message.chat, message.sender_chat.take(), message.from.take(), kind_of_chat);
+    let kind_if_sent_as_chat =
+        if message.is_automatic_forward.is_true() { SenderKind::Bot } else { SenderKind::Anonymous };
+    let author = Author::new(&message.chat, message.sender_chat.take(), message.from.take(), kind_if_sent_as_chat);
     let mut envelope = base_envelope(MessageId::new(message.message_id), &message.chat, author, message.date.0, me);
     let Envelope { trusted, content } = &mut *envelope;
     trusted.address.thread = message.topic().map(ThreadId::new);
@@ -168,9 +169,12 @@ struct Author {
 }
 
 impl Author {
-    fn new(here: &Chat, speaking_as: Option<Chat>, user: Option<User>, kind_of_chat: SenderKind) -> Self {
-        let chat =
-            |chat: &Chat| Self { id: chat.id, kind: kind_of_chat, name: chat.title.0.clone().unwrap_or_default() };
+    fn new(here: &Chat, speaking_as: Option<Chat>, user: Option<User>, kind_if_sent_as_chat: SenderKind) -> Self {
+        let chat = |chat: &Chat| Self {
+            id: chat.id,
+            kind: kind_if_sent_as_chat,
+            name: chat.title.0.clone().unwrap_or_default(),
+        };
         match (speaking_as, user) {
             (Some(speaker), _) => chat(&speaker),
             (None, Some(user)) if !PLACEHOLDER_USERS.contains(&user.id) => {

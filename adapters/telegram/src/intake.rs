@@ -38,7 +38,12 @@ pub(crate) fn describe(me: &Me) -> Bot {
 }
 
 /// Returns once the inbox has stored the updates.
-pub(crate) async fn deliver(telegram: &Telegram, inbox: &dyn Inbox, me: &Me, updates: impl Iterator<Item = &[u8]>) {
+pub(crate) async fn pass_to_inbox(
+    telegram: &Telegram,
+    inbox: &dyn Inbox,
+    me: &Me,
+    updates: impl Iterator<Item = &[u8]>,
+) {
     let mut events = Vec::new();
     let mut presses = Vec::new();
     for json in updates {

@@ -14,7 +14,7 @@ use crate::{
     api::RawUpdates,
     client::Telegram,
     failure::Failure,
-    intake::{deliver, identify_bot, wait_before_retry},
+    intake::{identify_bot, pass_to_inbox, wait_before_retry},
     wire::UpdateId,
 };
 
@@ -22,7 +22,7 @@ pub(crate) async fn listen(telegram: &Telegram, inbox: &dyn Inbox) -> Result<Inf
     let mut poller = Poller::new(telegram, inbox);
     let (mut updates, me) = tokio::try_join!(poller.fetch(None), identify_bot(telegram, inbox))?;
     loop {
-        deliver(telegram, inbox, &me, updates.iter().map(|raw| raw.get().as_bytes())).await;
+        pass_to_inbox(telegram, inbox, &me, updates.iter().map(|raw| raw.get().as_bytes())).await;
         let offset = offset_after(&updates);
         if offset.is_none() {
             // A relay that answers at once, instead of holding the poll, must not make us spin.

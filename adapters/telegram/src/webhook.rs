@@ -24,7 +24,7 @@ use tracing::{debug, warn};
 use crate::{
     client::Telegram,
     failure::Failure,
-    intake::{deliver, identify_bot, wait_before_retry},
+    intake::{identify_bot, pass_to_inbox, wait_before_retry},
 };
 
 const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";
@@ -64,7 +64,7 @@ pub(crate) async fn listen(telegram: &Telegram, webhook: &Webhook, inbox: &dyn I
     // can outlive this future.
     let delivering = async {
         while let Some((update, done)) = arrivals.recv().await {
-            deliver(telegram, inbox, &me, iter::once(&*update)).await;
+            pass_to_inbox(telegram, inbox, &me, iter::once(&*update)).await;
             done.send(()).ok();
         }
     };

@@ -80,7 +80,7 @@ pub async fn answer(visit: Visit, Form(Chosen { code, choice }): Form<Chosen>) -
     let code: String = code.chars().filter(char::is_ascii_alphanumeric).collect();
     let mut change = visit.app.change().await?;
     let grants = change.db.grants().await?;
-    approvals::answer(&mut change, &code, choice, |approval| visit.may_answer(&grants, approval)).await?;
+    approvals::decide(&mut change, &code, choice, |approval| visit.may_answer(&grants, approval)).await?;
     change.commit().await?;
     visit.go_to(Page::Approvals, &[("answered", &code)])
 }

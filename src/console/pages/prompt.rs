@@ -135,7 +135,7 @@ fn context(visit: &Visit, audience: Audience, grants: &Grants) -> Result<TurnCon
         account = visit.app.accounts.iter().find(|account| account.is_served).unwrap_or(account);
     }
     let gate = Gate { account, ..visit.gate(grants, &persona) };
-    let context = TurnContext::new(&gate, &envelope.trusted, &gate.place(&envelope).scope, Preferences::default())?;
+    let context = TurnContext::new(&gate, &envelope.trusted, &gate.classify(&envelope).scope, Preferences::default())?;
     Ok(if audience == Audience::Subagent {
         context.with_kind(TurnKind::Subagent { may_spawn: false })
     } else {

@@ -20,7 +20,7 @@ const MAX_CUT_STEPS: u8 = 3;
 const CUT_OFF: &str = "not run: your output reached its length limit and was cut off. Do it in smaller pieces";
 
 /// The steps of one turn, and the place where they are saved.
-pub trait Steps {
+pub trait TurnState {
     /// Why the turn must stop or wait. The loop passes it on.
     type Error;
 
@@ -32,13 +32,13 @@ pub trait Steps {
 }
 
 /// Answers a history.
-pub trait Model<S: Steps> {
+pub trait Model<S: TurnState> {
     /// The inner error is the model's own, once it has been tried as often as is worth it.
     async fn ask(&mut self, steps: &mut S) -> Result<Result<Completion, Failure>, S::Error>;
 }
 
 /// Runs the calls that a model makes.
-pub trait Tools<S: Steps> {
+pub trait Tools<S: TurnState> {
     fn effect(&self, call: &ToolCall) -> Effect;
 
     /// Runs the calls side by side. It adds one result for each to the history, in order, and saves it.
@@ -79,7 +79,7 @@ pub enum Ending {
 }
 
 /// Goes on from wherever the history stands, so it takes up an interrupted turn as well as a new one.
-pub async fn run<S: Steps>(
+pub async fn run<S: TurnState>(
     steps: &mut S,
     model: &mut impl Model<S>,
     tools: &mut impl Tools<S>,
@@ -123,7 +123,11 @@ pub async fn run<S: Steps>(
 }
 
 /// Calls that only read run side by side. Any other runs alone, and in its place.
-async fn run_open_calls<S: Steps>(steps: &mut S, tools: &mut impl Tools<S>, max_calls: usize) -> Result<(), S::Error> {
+async fn run_open_calls<S: TurnState>(
+    steps: &mut S,
+    tools: &mut impl Tools<S>,
+    max_calls: usize,
+) -> Result<(), S::Error> {
     loop {
         let start = steps.progress().start;
         let history = steps.history();

@@ -16,7 +16,7 @@ struct InMemory {
     refuses_to_save: bool,
 }
 
-impl Steps for InMemory {
+impl TurnState for InMemory {
     type Error = &'static str;
 
     fn history(&mut self) -> &mut History {

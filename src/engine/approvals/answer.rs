@@ -52,8 +52,8 @@ impl Answered {
     }
 }
 
-/// Closes a request, and carries it out if the answer is yes.
-pub async fn answer(
+/// Closes a request. A yes takes effect here, except for a `PendingAction`, which a turn runs.
+pub async fn decide(
     change: &mut Change<'_>,
     code: &str,
     choice: Choice,
@@ -74,7 +74,7 @@ pub async fn answer(
     if let Some(subject) = approval.request.subject() {
         super::decide_on(change, &approval.account, subject, is_yes).await?;
     }
-    let outcome = if is_yes { carry_out(change, &approval, choice).await? } else { Outcome::Denied };
+    let outcome = if is_yes { apply_yes(change, &approval, choice).await? } else { Outcome::Denied };
     if let Some((_, session)) = approval.request.asker() {
         change.wake_session(session.clone());
     }
@@ -83,7 +83,7 @@ pub async fn answer(
     Ok(Answered::Now(approval))
 }
 
-async fn carry_out(change: &mut Change<'_>, approval: &Approval, choice: Choice) -> Result<Outcome> {
+async fn apply_yes(change: &mut Change<'_>, approval: &Approval, choice: Choice) -> Result<Outcome> {
     let app = change.app;
     match &approval.request {
         Request::Pair { address, .. } => {
@@ -106,7 +106,7 @@ async fn carry_out(change: &mut Change<'_>, approval: &Approval, choice: Choice)
         }
         // A turn runs the action: the one that asked if it still waits, else the one that is queued here.
         Request::Action { agent, session, origin, .. } => {
-            if origin.is_none() && !is_awaited(change, session, &approval.code).await? {
+            if origin.is_none() && !a_turn_waits_for(change, session, &approval.code).await? {
                 return Ok(Outcome::Failed("the task that asked for it has ended".into()));
             }
             if let Some(trust) = super::lasting_trust(&approval.request).filter(|_| choice == Choice::Always) {
@@ -128,7 +128,7 @@ async fn carry_out(change: &mut Change<'_>, approval: &Approval, choice: Choice)
     Ok(Outcome::Approved)
 }
 
-async fn is_awaited(change: &mut Change<'_>, session: &SessionKey, code: &str) -> Result<bool> {
+async fn a_turn_waits_for(change: &mut Change<'_>, session: &SessionKey, code: &str) -> Result<bool> {
     let mut holds = change.db.waiting(session).await?.into_iter().filter_map(|waiting| waiting.progress?.hold);
     Ok(holds.any(|hold| matches!(hold, Hold::Approval(awaited) if awaited == code)))
 }

@@ -6,7 +6,7 @@ use pinchbot_common::{Action, Trusted};
 use pinchbot_store::Recipient;
 use tracing::debug;
 
-use super::{Answered, Choice, answer, may_answer};
+use super::{Answered, Choice, decide, may_answer};
 use crate::{app::Change, buttons::Pressed, gate::Gate, outbox};
 
 pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
@@ -18,7 +18,7 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
     {
         return Ok(());
     }
-    let answered = answer(change, code, choice, |approval| may_answer(gate, app, approval, &press.sender.id)).await?;
+    let answered = decide(change, code, choice, |approval| may_answer(gate, app, approval, &press.sender.id)).await?;
     if matches!(answered, Answered::NotTheirs) {
         return Ok(());
     }

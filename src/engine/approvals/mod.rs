@@ -1,10 +1,10 @@
-//! The one way to ask the owner. A request is on disk until it is answered or expires, and a yes carries it out.
+//! The one way to ask the owner. A request is on disk until it is answered or expires.
 
 mod answer;
 mod button;
 
 pub use self::{
-    answer::{Answered, Choice, answer},
+    answer::{Answered, Choice, decide},
     button::take_press,
 };
 

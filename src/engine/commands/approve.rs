@@ -28,7 +28,7 @@ pub(super) async fn approve(
         open.retain(may_answer);
         return Ok(language.open_approvals(&open));
     };
-    Ok(approvals::answer(change, code, choice, may_answer).await?.notice(language))
+    Ok(approvals::decide(change, code, choice, may_answer).await?.notice(language))
 }
 
 pub(super) async fn elevate(

@@ -73,7 +73,7 @@ pub async fn run(
         Command::Approve => language.only_in_private(),
         Command::Compact => return Ok(()),
     };
-    if is_heard { outbox::answer(change, gate.account, trusted, answer).await } else { Ok(()) }
+    if is_heard { outbox::reply_to(change, gate.account, trusted, answer).await } else { Ok(()) }
 }
 
 /// Whether no one but the sender will see the answer.

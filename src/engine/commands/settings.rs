@@ -111,7 +111,7 @@ pub(super) async fn start_on_model(
 ) -> Result<()> {
     let answer = change_setting(gate, change, message, Command::Model, name).await?;
     if gate.models.choose(gate.agent, name, message.standing.owns_the_bot).is_err() {
-        return outbox::answer(change, gate.account, &message.envelope.trusted, answer).await;
+        return outbox::reply_to(change, gate.account, &message.envelope.trusted, answer).await;
     }
     let origin = Origin {
         agent: gate.agent.id.clone(),
@@ -144,7 +144,7 @@ pub(super) async fn list_models(gate: &Gate<'_>, change: &mut Change<'_>, messag
         } else {
             language.model_in_use(current)
         };
-        return outbox::answer(change, gate.account, trusted, answer).await;
+        return outbox::reply_to(change, gate.account, trusted, answer).await;
     }
     let offered = gate.models.offered(gate.agent, message.standing.owns_the_bot);
     let line = |(reference, number): (&String, usize)| {
@@ -173,7 +173,7 @@ pub(super) async fn list_models(gate: &Gate<'_>, change: &mut Change<'_>, messag
     let buttons: Vec<_> = offered.iter().zip(1..).take(MAX_BUTTONS).map(button).collect();
     let in_a_row = if buttons.len() > 10 { 4 } else { 2 };
     let buttons = buttons.chunks(in_a_row).map(<[_]>::to_vec).collect();
-    outbox::answer(change, gate.account, trusted, OutboundMessage { buttons, ..markdown.into() }).await
+    outbox::reply_to(change, gate.account, trusted, OutboundMessage { buttons, ..markdown.into() }).await
 }
 
 pub(super) async fn activate(

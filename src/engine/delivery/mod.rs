@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 use futures::FutureExt;
 use pinchbot_base::secrets;
 use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
-use pinchbot_store::{Destination, Lock, OutboundMessage, Queued, Recipient};
+use pinchbot_store::{Destination, Lock, OutboundMessage, QueuedPart, Recipient};
 use serde_json::json;
 use tokio::{sync::RwLock, time::sleep};
 use tracing::{Span, error_span, warn};
@@ -59,7 +59,7 @@ impl Worker for Delivery {
         error_span!(parent: None, "send", account = destination.account, to = %destination.recipient)
     }
 
-    async fn step(&self, destination: &Destination, _: Pokes) -> Result<Next> {
+    async fn work_once(&self, destination: &Destination, _: Pokes) -> Result<Next> {
         deliver_next(self, destination).await
     }
 
@@ -103,7 +103,7 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
         });
         let wait = match outcome {
             Ok((address, message)) => {
-                record_delivery(app, account, destination, &queued, Ok((&address, &message))).await?;
+                record_outcome(app, account, destination, &queued, Ok((&address, &message))).await?;
                 app.run_hook(HookEvent::MessageSent, || {
                     let (Body::Text(Part { markup: text })
                     | Body::File { name: text, .. }
@@ -114,14 +114,14 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
             }
             Err(refusal @ (SendError::Refused(_) | SendError::Forbidden(_))) => {
                 warn!("{} did not take a message for {}: {refusal}", account.title(), destination.recipient);
-                record_delivery(app, account, destination, &queued, Err(&refusal)).await?;
+                record_outcome(app, account, destination, &queued, Err(&refusal)).await?;
                 return Ok(Next::Again);
             }
             Err(SendError::RetryAfter(wait)) => wait,
             Err(error) => {
                 if Box::pin(stuck::count_failure(app, account, &destination.recipient, &mut queued, &error)).await? {
                     warn!("a message for {} on {} is given up: {error}", destination.recipient, account.title());
-                    record_delivery(app, account, destination, &queued, Err(&error)).await?;
+                    record_outcome(app, account, destination, &queued, Err(&error)).await?;
                     return Ok(Next::Again);
                 }
                 may_have_arrived |= matches!(error, SendError::Unconfirmed(_));
@@ -141,7 +141,7 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
 async fn send(
     account: &Account,
     to: &Recipient,
-    queued: &Queued,
+    queued: &QueuedPart,
     may_have_arrived: bool,
 ) -> Result<(Address, MessageId), SendError> {
     let unconfirmed_since = may_have_arrived.then_some(queued.at);
@@ -150,8 +150,8 @@ async fn send(
     Ok((outgoing.address, message))
 }
 
-async fn outgoing(account: &Account, to: &Recipient, queued: &Queued) -> Result<Outgoing, SendError> {
-    let Queued { id, at, part, .. } = queued;
+async fn outgoing(account: &Account, to: &Recipient, queued: &QueuedPart) -> Result<Outgoing, SendError> {
+    let QueuedPart { id, at, part, .. } = queued;
     Ok(Outgoing {
         address: account.address_of(to).await?,
         body: part.body.clone(),
@@ -176,11 +176,11 @@ fn reason_for(error: &SendError) -> String {
 }
 
 /// Waits out an outage here, since the part would otherwise be sent again.
-async fn record_delivery(
+async fn record_outcome(
     app: &Arc<App>,
     account: &Account,
     destination: &Destination,
-    queued: &Queued,
+    queued: &QueuedPart,
     receipt: Result<(&Address, &MessageId), &SendError>,
 ) -> Result<()> {
     // A refusal may pause a job, and tell the owner.
@@ -188,7 +188,7 @@ async fn record_delivery(
     let record = || async {
         let mut change = app.change_with(lock).await?;
         match receipt {
-            Ok(sent) => change.db.record_delivery(queued.id, Ok(sent)).await?,
+            Ok((address, message)) => change.db.mark_delivered(queued.id, address, message).await?,
             Err(refusal) => record_refusal(&mut change, account, destination, queued, refusal).await?,
         }
         change.commit().await
@@ -207,12 +207,12 @@ async fn record_refusal(
     change: &mut Change<'_>,
     account: &Account,
     destination: &Destination,
-    queued: &Queued,
+    queued: &QueuedPart,
     refusal: &SendError,
 ) -> Result<()> {
     let reason = reason_for(refusal);
     let language = change.app.language;
-    change.db.record_delivery(queued.id, Err(&reason)).await?;
+    change.db.mark_refused(queued.id, &reason).await?;
     if let Some(run) = queued.part.run {
         job_runs::fail_run(change, run, &reason).await?;
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pinchbot_common::{Body, Outgoing, SendError};
-use pinchbot_store::{Queued, Recipient, Tries};
+use pinchbot_store::{QueuedPart, Recipient, Tries};
 
 use super::{outgoing, reason_for};
 use crate::{
@@ -23,7 +23,7 @@ pub(super) async fn count_failure(
     app: &Arc<App>,
     account: &Account,
     to: &Recipient,
-    queued: &mut Queued,
+    queued: &mut QueuedPart,
     error: &SendError,
 ) -> Result<bool> {
     let mut tries = queued.tries;
@@ -63,7 +63,7 @@ async fn answers(account: &Account, to: &Recipient) -> bool {
 }
 
 /// Sends the notice directly. In the outbox it would wait behind the part that it is about.
-async fn announce(account: &Account, to: &Recipient, queued: &Queued, notice: &str) -> Result<()> {
+async fn announce(account: &Account, to: &Recipient, queued: &QueuedPart, notice: &str) -> Result<()> {
     let stuck = outgoing(account, to, queued).await?;
     let Some(part) = account.platform.render(notice).into_iter().next() else { return Ok(()) };
     let nonce = format!("{}-n", stuck.nonce);

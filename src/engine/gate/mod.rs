@@ -92,7 +92,8 @@ pub enum Admission {
 }
 
 impl Gate<'_> {
-    pub fn place<'e>(&self, envelope: &'e Envelope) -> Incoming<'e> {
+    /// Finds the sender's standing, and the message's scope and session.
+    pub fn classify<'e>(&self, envelope: &'e Envelope) -> Incoming<'e> {
         let standing = self.standing(&envelope.trusted);
         let scope = self.scope(&envelope.trusted, standing);
         let session = scope.session(&self.agent.id, self.account.id(), &envelope.trusted);

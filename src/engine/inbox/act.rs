@@ -29,7 +29,7 @@ pub(super) async fn act(gate: &Gate<'_>, change: &mut Change<'_>, mut judged: Ju
     }
     match &judged.verdict {
         Verdict::Command(command, arguments) => commands::run(gate, change, *command, arguments, message).await,
-        Verdict::Claim => newcomers::claim(gate, change, message.envelope).await,
+        Verdict::BecomesOwner => newcomers::claim(gate, change, message.envelope).await,
         Verdict::Stranger => newcomers::offer_pairing(gate, change, message.envelope).await,
         Verdict::UnknownRoom => {
             let chat = gate.room_id(&message.envelope.trusted);

@@ -5,47 +5,49 @@ use chrono::{TimeDelta, Utc};
 use pinchbot_base::text;
 use pinchbot_common::{Command, Envelope, Event, Form, MessageId, ReplyTo, Untrusted};
 
-use super::Intake;
-use crate::{app::Change, buttons::Pressed};
+use crate::{app::Change, buttons::Pressed, inbox::Account};
 
-impl Intake {
-    pub(super) async fn message_in(&self, change: &mut Change<'_>, event: &Event) -> Result<Option<Envelope>> {
-        match event {
-            Event::Edited(envelope) => self.edit(change, (**envelope).clone()).await.map(Some),
-            Event::Reaction(envelope) => self.reaction(change, (**envelope).clone()).await,
-            Event::Press { envelope, data } => Ok(press((**envelope).clone(), data.as_typed())),
-            _ => Ok(None),
-        }
+/// `None` for an event that is no message. An edit of an overheard message takes the place of its row.
+pub(super) async fn derive_message(
+    change: &mut Change<'_>,
+    account: &Account,
+    event: &Event,
+) -> Result<Option<Envelope>> {
+    match event {
+        Event::Edited(envelope) => edit(change, account, (**envelope).clone()).await.map(Some),
+        Event::Reaction(envelope) => reaction(change, account, (**envelope).clone()).await,
+        Event::Press { envelope, data } => Ok(press((**envelope).clone(), data.as_typed())),
+        _ => Ok(None),
     }
+}
 
-    async fn edit(&self, change: &mut Change<'_>, mut envelope: Envelope) -> Result<Envelope> {
-        let Envelope { trusted, content } = &mut envelope;
-        content.command = None;
-        // Every row is kept for a day, so a message of that age that has none was never answered.
-        let is_recent = Utc::now() - trusted.sent_at < TimeDelta::days(1);
-        if change.db.take_back_chatter(&self.account.name, trusted).await? && is_recent {
-            trusted.form = Form::Edit;
-        } else {
-            let id = MessageId::new(format!("{}#{:x}", trusted.message, text::fingerprint(content.text.as_typed())));
-            trusted.reply_to = Some(ReplyTo::new(std::mem::replace(&mut trusted.message, id), false));
-            trusted.form = Form::LateEdit;
-        }
-        Ok(envelope)
+async fn edit(change: &mut Change<'_>, account: &Account, mut envelope: Envelope) -> Result<Envelope> {
+    let Envelope { trusted, content } = &mut envelope;
+    content.command = None;
+    // Every row is kept for a day, so a message of that age that has none was never answered.
+    let is_recent = Utc::now() - trusted.sent_at < TimeDelta::days(1);
+    if change.db.take_back_chatter(&account.name, trusted).await? && is_recent {
+        trusted.form = Form::Edit;
+    } else {
+        let id = MessageId::new(format!("{}#{:x}", trusted.message, text::fingerprint(content.text.as_typed())));
+        trusted.reply_to = Some(ReplyTo::new(std::mem::replace(&mut trusted.message, id), false));
+        trusted.form = Form::LateEdit;
     }
+    Ok(envelope)
+}
 
-    /// `None` unless the reaction is to a message that the bot sent.
-    async fn reaction(&self, change: &mut Change<'_>, mut envelope: Envelope) -> Result<Option<Envelope>> {
-        let trusted = &mut envelope.trusted;
-        let Some(target) = &mut trusted.reply_to else { return Ok(None) };
-        if !target.ours {
-            let place = change.db.place_of_ours(&self.account.name, &trusted.address.chat, &target.message).await?;
-            let Some(place) = place else { return Ok(None) };
-            trusted.address = place;
-            target.ours = true;
-        }
-        trusted.form = Form::Reaction;
-        Ok(Some(envelope))
+/// `None` unless the reaction is to a message that the bot sent.
+async fn reaction(change: &mut Change<'_>, account: &Account, mut envelope: Envelope) -> Result<Option<Envelope>> {
+    let trusted = &mut envelope.trusted;
+    let Some(target) = &mut trusted.reply_to else { return Ok(None) };
+    if !target.ours {
+        let place = change.db.place_of_ours(&account.name, &trusted.address.chat, &target.message).await?;
+        let Some(place) = place else { return Ok(None) };
+        trusted.address = place;
+        target.ours = true;
     }
+    trusted.form = Form::Reaction;
+    Ok(Some(envelope))
 }
 
 /// `None` for the answer to an approval, which is no message.

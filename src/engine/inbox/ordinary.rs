@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// `false` if the batch is not of that kind, or may fill a queue. Nothing is stored then.
-pub(super) async fn try_store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch) -> Result<bool> {
+pub(super) async fn store_if_ordinary(app: &Arc<App>, account: &Arc<Account>, batch: &Batch) -> Result<bool> {
     let envelopes = batch.events.iter().map(|event| if let Event::Message(it) = event { Some(&**it) } else { None });
     let Some(envelopes) = envelopes.collect::<Option<Vec<_>>>() else { return Ok(false) };
 

@@ -1,5 +1,5 @@
 use pinchbot_base::scope::Scope;
-use pinchbot_common::{ChatId, MessageId, ReplyTo, RoleId, SenderKind, ServerId, ThreadId, UserId, Venue};
+use pinchbot_common::{ChatId, Envelope, MessageId, ReplyTo, RoleId, SenderKind, ServerId, ThreadId, UserId, Venue};
 use pinchbot_store::{Decision, Subject};
 
 use super::{verdict::Verdict, *};
@@ -23,7 +23,7 @@ fn judge(channel: &str, decisions: &[Decision], envelope: &Envelope) -> &'static
         Verdict::Turn(..) if judged.message.scope == Scope::Private => "private",
         Verdict::Turn(..) => "shared",
         Verdict::Command(..) => "command",
-        Verdict::Claim => "claim",
+        Verdict::BecomesOwner => "claim",
         Verdict::Stranger => "pairing",
         Verdict::UnknownRoom => "ask",
         Verdict::Chatter => "chatter",
@@ -173,6 +173,6 @@ fn the_narrowest_binding_chooses_the_agent() {
         (changed(in_thread(with_role()), |it| it.address.chat = ChatId::new(51)), "parent:discord-51:12"),
     ];
     for (envelope, expected) in cases {
-        assert_eq!(world.gate(&envelope, |gate| gate.place(&envelope).session).as_str(), expected);
+        assert_eq!(world.gate(&envelope, |gate| gate.classify(&envelope).session).as_str(), expected);
     }
 }

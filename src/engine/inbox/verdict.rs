@@ -25,7 +25,7 @@ pub enum Verdict {
     /// Code answers it at once. With the command's arguments.
     Command(Command, String),
     /// It holds the claim code, so its sender becomes the owner.
-    Claim,
+    BecomesOwner,
     /// Its sender gets a pairing code.
     Stranger,
     /// The owner is asked whether to allow its room.
@@ -37,7 +37,7 @@ pub enum Verdict {
 }
 
 pub fn judge<'e>(gate: &Gate<'_>, envelope: &'e Envelope) -> Judged<'e> {
-    let message = gate.place(envelope);
+    let message = gate.classify(envelope);
     let judged = Judged { verdict: verdict(gate, &message), message };
     let trusted = &envelope.trusted;
     debug!("{} message {} in {}: {}", gate.account.name, trusted.message, trusted.address.chat, judged.outcome());
@@ -46,7 +46,7 @@ pub fn judge<'e>(gate: &Gate<'_>, envelope: &'e Envelope) -> Judged<'e> {
 
 fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
     if is_claim(gate, message.envelope) {
-        return Verdict::Claim;
+        return Verdict::BecomesOwner;
     }
     let invocation = commands::recognise(gate, message);
     if let Some(Invocation::BuiltIn(command, arguments)) = &invocation
@@ -138,7 +138,7 @@ impl<'e> Judged<'e> {
     pub fn arrival(&self) -> Arrival<'e> {
         let status = match self.verdict {
             Verdict::Turn(..) => MessageStatus::Waiting,
-            Verdict::Command(..) | Verdict::Claim => MessageStatus::Command,
+            Verdict::Command(..) | Verdict::BecomesOwner => MessageStatus::Command,
             Verdict::Chatter => MessageStatus::NotAddressed,
             Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => MessageStatus::NotAllowed,
         };
@@ -147,7 +147,7 @@ impl<'e> Judged<'e> {
             Verdict::Stranger => "dmPolicy: the sender is not paired",
             Verdict::UnknownRoom => NOT_AN_ALLOWED_ROOM,
             Verdict::Command(command, _) => command.spec().names[0],
-            Verdict::Claim => "start",
+            Verdict::BecomesOwner => "start",
             Verdict::Turn(_) | Verdict::Chatter => "",
         };
         Arrival {

@@ -30,7 +30,7 @@ pub async fn say(
 }
 
 /// Where the message was written, and by way of its menu command if it was one.
-pub async fn answer(
+pub async fn reply_to(
     change: &mut Change<'_>,
     account: &Account,
     message: &Trusted,

@@ -33,7 +33,7 @@ fn prompt(defaults: &str, envelope: &Envelope, change: fn(TurnContext) -> TurnCo
     files.iter().for_each(|(name, text)| world.write(name, text));
     let prompt = world.gate(envelope, |gate| {
         let context = change(
-            TurnContext::new(&gate, &envelope.trusted, &gate.place(envelope).scope, Preferences::default()).unwrap(),
+            TurnContext::new(&gate, &envelope.trusted, &gate.classify(envelope).scope, Preferences::default()).unwrap(),
         );
         Prompt::build(
             &context,
@@ -103,7 +103,7 @@ fn the_larger_tool_schemas_stay_small() {
     let world = World::new("", &[]);
     let envelope = direct(OWNER);
     let context = world.gate(&envelope, |gate| {
-        TurnContext::new(&gate, &envelope.trusted, &gate.place(&envelope).scope, Preferences::default()).unwrap()
+        TurnContext::new(&gate, &envelope.trusted, &gate.classify(&envelope).scope, Preferences::default()).unwrap()
     });
     for (name, max_bytes) in [
         ("apply_patch", 400),

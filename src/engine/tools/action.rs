@@ -5,7 +5,8 @@ use pinchbot_store::PendingAction;
 
 use super::{Output, ToolContext, contained, cron, exec, gateway, mcp_tools, web};
 
-pub async fn carry_out(action: PendingAction, context: &ToolContext<'_>) -> Result<Output> {
+/// Runs exactly what the owner was shown.
+pub async fn run_approved(action: PendingAction, context: &ToolContext<'_>) -> Result<Output> {
     let tool = match &action {
         PendingAction::Command { .. } => exec::EXEC.name,
         PendingAction::OnNode(_) => exec::NODES.name,
@@ -18,12 +19,12 @@ pub async fn carry_out(action: PendingAction, context: &ToolContext<'_>) -> Resu
 
     contained(async {
         match action {
-            PendingAction::Command { command, .. } => exec::carry_out(context, command).await,
-            PendingAction::McpCall { name, arguments } => Ok(mcp_tools::carry_out(context, &name, arguments).await),
-            PendingAction::JobChange { call, .. } => cron::carry_out(context, &call).await,
+            PendingAction::Command { command, .. } => exec::run_approved(context, command).await,
+            PendingAction::McpCall { name, arguments } => Ok(mcp_tools::call_server(context, &name, arguments).await),
+            PendingAction::JobChange { call, .. } => cron::run_approved(context, &call).await,
             PendingAction::OnNode(arguments) => exec::on_node(context, &arguments).await,
             PendingAction::Visit { call, url, host, reason, .. } => {
-                web::carry_out(context, &call, &url, &host, reason).await
+                web::run_approved(context, &call, &url, &host, reason).await
             }
             PendingAction::Configure { before, after } => gateway::configure(context, &before, &after).await,
             PendingAction::Restart => gateway::restart(context),

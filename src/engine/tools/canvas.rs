@@ -34,6 +34,7 @@ pub static CANVAS: Tool = Tool {
     min_window: 16_000,
     check: |offer| set_up_if(offer.settings.console.enabled, "console.enabled"),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { run(context, arguments(call)?).await.map(Output::Text) }),
 };
 

@@ -52,6 +52,7 @@ pub static CRON: Tool = Tool {
     min_window: 0,
     check: |offer| set_up_if(offer.settings.cron.enabled, "cron.enabled"),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(run(context, call)),
 };
 
@@ -103,7 +104,7 @@ async fn perform_or_ask(jobs: &mut Jobs<'_>, context: &ToolContext<'_>, call: &T
     );
     let diff = if context.is_exposed() { change_to_prompts(jobs, &arguments).await? } else { None };
     if let Some(diff) = diff.clone().filter(|_| context.has_new_outside_text()) {
-        return Ok(Output::Needs(PendingAction::JobChange { call: call.clone(), diff }));
+        return Ok(Output::AskThenRun(PendingAction::JobChange { call: call.clone(), diff }));
     }
 
     let (output, id) = perform(jobs, &context.origin, &arguments).await?;
@@ -114,7 +115,7 @@ async fn perform_or_ask(jobs: &mut Jobs<'_>, context: &ToolContext<'_>, call: &T
 }
 
 /// For a call that the owner has approved.
-pub async fn carry_out(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
+pub async fn run_approved(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
     let arguments = Arguments::read(call)?;
     let mut jobs = context.jobs().await?;
     let outcome = perform(&mut jobs, &context.origin, &arguments).await;

@@ -29,6 +29,7 @@ pub static EDIT: Tool = Tool {
     min_window: 0,
     check: |offer| offer.check_write_access(),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| {
         Box::pin(async move { on_disk(context, call, |turn, edit| plan(turn.files(), edit)).await.map(Output::edit) })
     },

@@ -41,6 +41,7 @@ pub static EXEC: Tool = Tool {
     min_window: 8000,
     check: check_security,
     effect: Effect::Changes,
+    may_take_long: true,
     run: |context, call| Box::pin(async move { run(context, arguments(call)?).await }),
 };
 
@@ -66,6 +67,7 @@ pub static PROCESS: Tool = Tool {
     min_window: 0,
     check: |offer| check_security(offer).and(offer.check(&EXEC).map_err(|_| Withheld::NoUse)),
     effect: Effect::ChangesRepeatedly,
+    may_take_long: true,
     run: |context, call| Box::pin(async move { process(context, arguments(call)?).await }),
 };
 
@@ -87,6 +89,7 @@ pub static NODES: Tool = Tool {
     min_window: 0,
     check: |offer| check_security(offer).and(set_up_if(!offer.turn.agent.nodes.is_empty(), "a host under nodes")),
     effect: Effect::Changes,
+    may_take_long: true,
     run: |context, call| Box::pin(async move { ask_about_node(context, arguments(call)?) }),
 };
 
@@ -97,10 +100,11 @@ pub async fn run(context: &ToolContext<'_>, mut arguments: Arguments) -> Result<
     // Only `/elevated` sets this. The model cannot ask for it, so neither can a page that it has read.
     arguments.elevated = Some(is_elevated);
 
-    let always = if context.origin.scope == Scope::Private { grants.programs(&agent.id) } else { Vec::new() };
+    let approved_programs =
+        if context.origin.scope == Scope::Private { grants.programs(&agent.id) } else { Vec::new() };
     let settings = (&agent.exec, &context.config.settings.tools.elevated);
     let confinement = confinement(context)?;
-    match context.kit.shell.judge(settings, &confinement, &always, arguments).await {
+    match context.kit.shell.judge(settings, &confinement, &approved_programs, arguments).await {
         Decision::Run(command) if context.is_exposed() => {
             run_unasked_and_exposed(context, confinement, command, &grants).await
         }
@@ -108,8 +112,8 @@ pub async fn run(context: &ToolContext<'_>, mut arguments: Arguments) -> Result<
         Decision::Ask { prepared: command, .. } if command.is_unconfined() && agent.has_own_owner() => {
             bail!("this machine has no sandbox, and only the bot's owner may run commands without one")
         }
-        Decision::Ask { prepared: command, may_remember } => {
-            Ok(Output::Needs(PendingAction::Command { command, program: may_remember }))
+        Decision::Ask { prepared: command, program_to_remember } => {
+            Ok(Output::AskThenRun(PendingAction::Command { command, program: program_to_remember }))
         }
         Decision::Refuse(why) => bail!(why),
     }
@@ -131,7 +135,7 @@ async fn run_unasked_and_exposed(
         return execute(context, &confinement, command).await;
     };
     if command.asks_for_network() {
-        return Ok(Output::Needs(PendingAction::Command { command, program: Some(program) }));
+        return Ok(Output::AskThenRun(PendingAction::Command { command, program: Some(program) }));
     }
     confinement.network = false;
     let mut output = execute(context, &confinement, command).await?;
@@ -141,7 +145,7 @@ async fn run_unasked_and_exposed(
     Ok(output)
 }
 
-pub async fn carry_out(context: &ToolContext<'_>, command: PreparedCommand) -> Result<Output> {
+pub async fn run_approved(context: &ToolContext<'_>, command: PreparedCommand) -> Result<Output> {
     execute(context, &confinement(context)?, command).await
 }
 
@@ -175,7 +179,7 @@ pub async fn process(context: &ToolContext<'_>, arguments: process::Arguments) -
 pub fn ask_about_node(context: &ToolContext<'_>, arguments: nodes::Arguments) -> Result<Output> {
     ensure!(context.origin.from_owner, "that is for the owner alone");
     context.config.settings.nodes.check(&context.turn.agent.exec, &arguments)?;
-    Ok(Output::Needs(PendingAction::OnNode(arguments)))
+    Ok(Output::AskThenRun(PendingAction::OnNode(arguments)))
 }
 
 pub async fn on_node(context: &ToolContext<'_>, arguments: &nodes::Arguments) -> Result<Output> {

@@ -43,6 +43,7 @@ pub static GATEWAY: Tool = Tool {
     min_window: 0,
     check: |offer| set_up_if(offer.settings.tools.gateway.enabled, "tools.gateway.enabled"),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { run(context, arguments(call)?) }),
 };
 
@@ -64,10 +65,10 @@ pub fn run(context: &ToolContext<'_>, Arguments { action, raw }: Arguments) -> R
         "restart" | "update.run" if context.turn.account_kind == AccountKind::TerminalChat => {
             bail!("this terminal chat is not the running bot; ask in a direct chat")
         }
-        "restart" => return Ok(Output::Needs(PendingAction::Restart)),
+        "restart" => return Ok(Output::AskThenRun(PendingAction::Restart)),
         "update.run" => {
             let command = config.settings.tools.gateway.update_command.clone();
-            return Ok(Output::Needs(PendingAction::Update(
+            return Ok(Output::AskThenRun(PendingAction::Update(
                 command.context("tools.gateway.updateCommand is not set")?,
             )));
         }
@@ -86,7 +87,7 @@ pub fn run(context: &ToolContext<'_>, Arguments { action, raw }: Arguments) -> R
     if checked.is_err() && added.any(|line| line.value().contains("${")) {
         bail!("the config would not start; since the change names a variable, the reason is not shown");
     }
-    checked.map(|()| Output::Needs(PendingAction::Configure { before, after }))
+    checked.map(|()| Output::AskThenRun(PendingAction::Configure { before, after }))
 }
 
 /// What comes back as it was shown, masked, keeps its real value.

@@ -21,12 +21,12 @@ pub async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
     let tool = offered.iter().find(|tool| tool.name == name).context("there is no such tool")?;
     let arguments = mcp::as_object(arguments)?;
     if context.is_exposed() && !tool.is_read_only && !context.trusts(&Trust::Tool(name.clone())).await? {
-        return Ok(Output::Needs(PendingAction::McpCall { name, arguments }));
+        return Ok(Output::AskThenRun(PendingAction::McpCall { name, arguments }));
     }
-    Ok(carry_out(context, &name, arguments).await)
+    Ok(call_server(context, &name, arguments).await)
 }
 
-pub async fn carry_out(context: &ToolContext<'_>, name: &str, arguments: Value) -> Output {
+pub async fn call_server(context: &ToolContext<'_>, name: &str, arguments: Value) -> Output {
     // An error may quote the server, so it counts as outside text too.
     let outcome = context.kit.mcp.call(name, arguments).await;
     let text = outcome.unwrap_or_else(|error| format!("Error: {error:#}"));

@@ -36,6 +36,7 @@ pub static MEMORY_SEARCH: Tool = Tool {
     min_window: 0,
     check,
     effect: Effect::Reads,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { search(context, arguments(call)?).await }),
 };
 
@@ -66,6 +67,7 @@ pub static MEMORY_GET: Tool = Tool {
         Ok(())
     },
     effect: Effect::Reads,
+    may_take_long: false,
     run: |context, call| {
         Box::pin(async move {
             let (text, path) =

@@ -37,7 +37,7 @@ use tracing::{Instrument, error_span};
 
 use self::toolset::set_up_if;
 pub use self::{
-    action::carry_out,
+    action::run_approved,
     caller::Caller,
     canvas::MAX_CANVAS_PAGES,
     context::ToolContext,

@@ -7,9 +7,9 @@ use pinchbot_workspace::Edit;
 
 /// What a tool hands back to its turn.
 pub enum Output {
-    /// Code wrote it. It may repeat the model's words, so it vouches for no address.
+    /// Code wrote it. It may repeat the model's words, so a URL in it does not count as one that the model was given.
     Text(String),
-    /// It was read from somewhere.
+    /// Text that was read from somewhere, with who wrote it.
     Sourced(String, Provenance),
     /// A picture from outside, which is shown after the step's results.
     Picture(String, Picture),
@@ -17,10 +17,10 @@ pub enum Output {
     Sent(String, Vec<i64>),
     /// Changes to files that are planned and not yet made. The turn makes all of them or none.
     Edits(Vec<Edit>),
-    /// It is done if the owner says yes.
-    Ask(Request),
+    /// The owner is asked, and their yes itself makes the change.
+    AskThenApply(Request),
     /// The turn does it if the owner says yes, and the model gets its result.
-    Needs(PendingAction),
+    AskThenRun(PendingAction),
 }
 
 impl Output {
@@ -28,7 +28,7 @@ impl Output {
         Self::Edits(vec![edit])
     }
 
-    /// It vouches for no address.
+    /// A URL in this text does not count as given to the model, so opening it may need the owner's yes.
     pub(super) fn written_by(source: Source, text: String) -> Self {
         Self::Sourced(text, Provenance::of(source))
     }

@@ -41,6 +41,7 @@ pub static READ: Tool = Tool {
     min_window: 0,
     check: |_| Ok(()),
     effect: Effect::Reads,
+    may_take_long: false,
     run: |context, call| Box::pin(run(context, call)),
 };
 

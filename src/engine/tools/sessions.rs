@@ -40,6 +40,7 @@ pub static SESSIONS_LIST: Tool = Tool {
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { list(context, arguments(call)?).await }),
 };
 
@@ -63,6 +64,7 @@ pub static SESSIONS_HISTORY: Tool = Tool {
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { history(context, arguments(call)?).await }),
 };
 
@@ -82,6 +84,7 @@ pub static SESSIONS_SEND: Tool = Tool {
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { send(context, arguments(call)?).await }),
 };
 
@@ -100,6 +103,7 @@ pub static SESSION_STATUS: Tool = Tool {
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, _| Box::pin(async move { status(context).await.map(Output::Text) }),
 };
 
@@ -179,7 +183,13 @@ pub async fn send(context: &ToolContext<'_>, arguments: Arguments) -> Result<Out
     if crosses_audiences {
         let agent = context.origin.agent.clone();
         let session = context.session.clone();
-        return Ok(Output::Ask(Request::Relay { agent, session, target: Box::new(target), hops: ticket.hops, text }));
+        return Ok(Output::AskThenApply(Request::Relay {
+            agent,
+            session,
+            target: Box::new(target),
+            hops: ticket.hops,
+            text,
+        }));
     }
     context.sessions().relay(&target, ticket, &text).await?;
     Ok(Output::Text("Sent.".into()))

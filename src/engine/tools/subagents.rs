@@ -34,6 +34,7 @@ pub static SESSIONS_SPAWN: Tool = Tool {
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { spawn(context, arguments(call)?).await.map(Output::Text) }),
 };
 
@@ -54,6 +55,7 @@ pub static SUBAGENTS: Tool = Tool {
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { manage(context, arguments(call)?).await }),
 };
 
@@ -67,6 +69,7 @@ pub static AGENTS_LIST: Tool = Tool {
     min_window: 16_000,
     check: |offer| set_up_if(offer.settings.agents.list.len() > 1, "a second agent"),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, _| Box::pin(async move { Ok(Output::Text(agents(context))) }),
 };
 

@@ -18,6 +18,7 @@ pub struct Tool {
     pub description: &'static str,
     /// The JSON schema of its arguments.
     pub parameters: fn(&TurnContext) -> Value,
+    /// Its `group:NAME` in a policy.
     pub group: Group,
     pub reach: Reach,
     pub in_background: InBackground,
@@ -26,6 +27,8 @@ pub struct Tool {
     /// Any further condition, such as that it is set up.
     pub check: fn(&Offer<'_>) -> Result<(), Withheld>,
     pub effect: Effect,
+    /// It waits on a process or the network, so `/stop` must be able to cut it short.
+    pub may_take_long: bool,
     pub run: Run,
 }
 
@@ -58,10 +61,5 @@ impl Tool {
             (InBackground::IfItMaySpawn, TurnKind::Subagent { may_spawn }) => may_spawn,
             _ => false,
         }
-    }
-
-    /// Whether it waits on a process or the network, so that `/stop` must be able to cut it short.
-    pub(super) fn may_take_long(&self) -> bool {
-        matches!(self.group, Group::Runtime | Group::Web | Group::Ui | Group::Nodes)
     }
 }

@@ -78,7 +78,7 @@ impl Toolset {
 
     /// Whether `/stop` must be able to cut the call short.
     pub fn may_take_long(&self, call: &ToolCall) -> bool {
-        self.find(&call.name).is_none_or(Tool::may_take_long)
+        self.find(&call.name).is_none_or(|tool| tool.may_take_long)
     }
 
     /// What the model is told of them.

@@ -45,6 +45,7 @@ pub static WEB_FETCH: Tool = Tool {
     min_window: 8000,
     check: |offer| set_up_if(offer.kit.fetcher.is_some(), "tools.web.fetch.enabled"),
     effect: Effect::Reads,
+    may_take_long: true,
     run: |context, call| Box::pin(fetch(context, call)),
 };
 
@@ -69,6 +70,7 @@ pub static WEB_SEARCH: Tool = Tool {
     min_window: 8000,
     check: |offer| set_up_if(offer.kit.searcher.is_some(), "BRAVE_API_KEY, TAVILY_API_KEY or tools.web.search"),
     effect: Effect::Reads,
+    may_take_long: true,
     run: |context, call| Box::pin(async move { search(context, arguments(call)?).await }),
 };
 
@@ -96,6 +98,7 @@ pub static BROWSER: Tool = Tool {
     min_window: 16_000,
     check: |offer| set_up_if(offer.turn.agent.browser.is_some(), "Chromium or Chrome, and browser.enabled"),
     effect: Effect::ChangesRepeatedly,
+    may_take_long: true,
     run: |context, call| Box::pin(browse(context, call)),
 };
 
@@ -118,7 +121,7 @@ pub async fn browse(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output
         && arguments.interacts()
         && let Some(action) = question_about_action(context, call, &arguments).await?
     {
-        return Ok(Output::Needs(action));
+        return Ok(Output::AskThenRun(action));
     }
     visit(context, call, &context.visits.browsing()).await
 }
@@ -131,7 +134,7 @@ async fn open(context: &ToolContext<'_>, call: &ToolCall, url: &Url, asks_for_la
     }
     match context.visits.admit_opening(&context.inputs, url, asks_for_later_part) {
         Ok(supplier) => open_page(context, call, url, &supplier).await,
-        Err(reason) => Ok(Output::Needs(PendingAction::Visit {
+        Err(reason) => Ok(Output::AskThenRun(PendingAction::Visit {
             call: call.clone(),
             url: url.to_string(),
             host,
@@ -169,7 +172,7 @@ async fn question_about_action(
     Ok(reason.map(|reason| PendingAction::Visit { call: call.clone(), url, host, typed, reason }))
 }
 
-pub async fn carry_out(
+pub async fn run_approved(
     context: &ToolContext<'_>,
     call: &ToolCall,
     url: &str,

@@ -31,6 +31,7 @@ pub static WRITE: Tool = Tool {
     min_window: 0,
     check: |offer| offer.check_write_access(),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| {
         Box::pin(async move { on_disk(context, call, |turn, write| plan(turn.files(), write)).await.map(Output::edit) })
     },

@@ -11,14 +11,14 @@ use pinchbot_model::{Assistant, Completion, Message};
 use pinchbot_store::{Footer, MessageStatus, OutboundMessage};
 use tracing::warn;
 
-use super::{Halt, Turn, ending, queue, tool_results};
+use super::{Halt, Turn, ending, interrupt, tool_results};
 use crate::{
     config::{Heartbeat, Speaking},
     media::{self, MAX_FILES},
     notice::plain,
 };
 
-pub(super) async fn answer(turn: &mut Turn, completion: Completion) -> Result<(), Halt> {
+pub(super) async fn finish_with_reply(turn: &mut Turn, completion: Completion) -> Result<(), Halt> {
     let mut reply = reply::parse(&completion.assistant.text);
     turn.history.push(Message::Assistant(completion.assistant));
     let max_ack_chars =
@@ -34,7 +34,7 @@ pub(super) async fn answer(turn: &mut Turn, completion: Completion) -> Result<()
     paragraphs.extend((completion.pictures_withheld && turn.has_pictures()).then(|| turn.app.language.cannot_see()));
     paragraphs.extend((!reply.text.is_empty()).then(|| with_prefix(turn, reply.text.clone(), &completion.model)));
     let mut enclosures = enclose(turn, &reply, &mut paragraphs).await;
-    if let Some(speech) = queue::unless_interrupted(turn, Box::pin(spoken(turn, &reply)), false).await?.flatten() {
+    if let Some(speech) = interrupt::unless_stopped(turn, Box::pin(spoken(turn, &reply))).await? {
         turn.spending.add_speech(reply.text.chars().count() as u64);
         enclosures.push(speech);
     }

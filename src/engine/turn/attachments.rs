@@ -12,7 +12,7 @@ use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
 use pinchbot_model::Picture;
 use tokio::time::sleep;
 
-use super::{Halt, Turn, budget, queue};
+use super::{Halt, Turn, budget, interrupt, queue};
 use crate::{
     header,
     media::{Perceived, Received, Receiver},
@@ -111,7 +111,7 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
     };
     let work: Vec<_> = files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
     let received = stream::iter(work).buffered(MAX_PARALLEL_FILES).collect::<Vec<_>>().boxed();
-    let received = queue::unless_interrupted(turn, received, false).await?.unwrap_or_default();
+    let received = interrupt::unless_stopped(turn, received).await?;
     attachments.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
 
     let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));

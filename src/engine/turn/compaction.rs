@@ -17,7 +17,7 @@ use pinchbot_workspace::ROOM_NOTE;
 use serde_json::json;
 use tracing::warn;
 
-use super::{Halt, Turn, budget, ending::WITHDRAWN, file_changes, input, queue, request, reset, saving};
+use super::{Halt, Turn, budget, file_changes, input, interrupt, model_failure::WITHDRAWN, request, reset, saving};
 use crate::{
     app::HookEvent,
     config::RoomMemory,
@@ -104,16 +104,16 @@ pub(super) async fn compact(
         messages.push(Message::User { text: instruction(max_tokens, focus.unwrap_or_default()) });
 
         let outcome =
-            queue::unless_interrupted(turn, request::send_request(turn, prompt, tools, &messages, None), false).await;
+            interrupt::unless_stopped(turn, request::send_request(turn, prompt, tools, &messages, None)).await;
         budget::read_meter(turn, Cause::Compaction);
         let outcome = outcome?;
-        let class = outcome.as_ref().and_then(|answer| answer.as_ref().err()).map(|failure| failure.class);
+        let class = outcome.as_ref().err().map(|failure| failure.class);
         compacted.failure = class;
         let may_fit_smaller = class == Some(FailureClass::Overflow)
             || (class == Some(FailureClass::Other) && may_be_the_history(turn, size));
         let completion = match outcome {
-            Some(Ok(completion)) => completion,
-            Some(Err(_)) if may_fit_smaller && size <= piece_tokens => {
+            Ok(completion) => completion,
+            Err(_) if may_fit_smaller && size <= piece_tokens => {
                 piece_tokens = size * 2 / 3;
                 if class == Some(FailureClass::Overflow) {
                     allowance.tokens = piece_tokens;

@@ -7,7 +7,7 @@ use pinchbot_store::Request;
 use pinchbot_workspace::{Edit, ROOM_NOTE};
 use tokio::task::spawn_blocking;
 
-use super::{Halt, Turn, approval, saving, tool_results};
+use super::{Halt, Turn, ask_owner, saving, tool_results};
 use crate::{
     config::RoomMemory,
     edits::{self, Author},
@@ -51,7 +51,7 @@ pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<
             is_exposed: turn.is_exposed(),
             is_private: !is_shared,
         };
-        return approval::ask_owner(turn, call, request).await;
+        return ask_owner::ask_owner(turn, call, request).await;
     }
     write_in_workspace(turn, call, &edits).await
 }

@@ -3,14 +3,14 @@
 //! A turn keeps nothing that matters in memory. It saves each step. When it must wait, for a model that is down or for
 //! the owner, it stops, and is later opened again from the database just as after a crash.
 //!
-//! `worker` opens a turn and `opening` runs it: `input` puts its messages into the history, the agent loop alternates
+//! `worker` opens a turn and `run` runs it: `input` puts its messages into the history, the agent loop alternates
 //! `model` and `tool_calls`, and `answer` and `ending` queue what it has to say.
 
 mod answer;
-mod approval;
-mod approved;
+mod ask_owner;
 mod attachments;
 mod background;
+mod begin;
 mod budget;
 mod compact_command;
 mod compaction;
@@ -20,14 +20,17 @@ mod exposure;
 mod file_changes;
 mod input;
 mod internal_messages;
+mod interrupt;
 mod model;
-mod opening;
+mod model_failure;
 mod over_budget;
+mod owner_decision;
 mod queue;
 mod record;
 mod refusals;
 mod request;
 mod reset;
+mod run;
 mod saving;
 mod skill_command;
 mod slots;

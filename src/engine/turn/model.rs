@@ -9,7 +9,7 @@ use pinchbot_store::{QueueMode, Steering};
 use super::{
     Halt, Turn, budget,
     compaction::{self, Allowance},
-    ending, input, over_budget, queue, record,
+    input, interrupt, model_failure, over_budget, queue, record,
     refusals::{self, Attempts},
     request::{self, Answer},
     saving, tool_results,
@@ -73,8 +73,8 @@ async fn ask_within(turn: &mut Turn, prompt: &Prompt, allowance: &mut Allowance)
         if turn.history.tokens() > allowance.tokens && !allowance.has_failed_to_compact && !attempts.is_guessing {
             compaction::compact(turn, prompt, allowance, None).await?;
         }
-        let Some((answer, size)) = ask_once(turn, prompt, allowance.tokens).await? else { continue };
-        let mut failure = match answer {
+        let Outcome::Done(answer, size) = ask_once(turn, prompt, allowance.tokens).await? else { continue };
+        let mut failure = match *answer {
             Ok(completion) => {
                 refusals::forget_failures(turn);
                 if attempts.is_guessing {
@@ -88,22 +88,29 @@ async fn ask_within(turn: &mut Turn, prompt: &Prompt, allowance: &mut Allowance)
         {
             return Ok(Err(failure));
         }
-        ending::log_failure(turn, &failure);
+        model_failure::log_failure(turn, &failure);
     }
 }
 
-/// Returns the outcome with the tokens of the history that was sent. `None` if the request is to be made anew.
-async fn ask_once(turn: &mut Turn, prompt: &Prompt, max_tokens: usize) -> Result<Option<(Answer, usize)>, Halt> {
+/// What has come of one request.
+enum Outcome {
+    /// With the tokens of the history that was sent.
+    Done(Box<Answer>, usize),
+    /// The request is to be made anew.
+    Again,
+}
+
+async fn ask_once(turn: &mut Turn, prompt: &Prompt, max_tokens: usize) -> Result<Outcome, Halt> {
     if let Some((budget, name)) = budget::exhausted_budget(turn).await? {
         return over_budget::refuse_over_budget(turn, budget, &name).await.and(Err(Halt::Stopped));
     }
     let messages = history::fit(turn.history.messages(), max_tokens, turn.history.index(turn.progress.start));
     let size = history::size(&messages);
-    let may_yield = turn.context.queue_mode == QueueMode::Interrupt
+    let may_be_steered = turn.context.queue_mode == QueueMode::Interrupt
         && turn.progress.model_calls + 1 < turn.app.config.settings.limits.model_calls_per_turn;
     let watcher = |text: &str| turn.stream.iter().for_each(|stream| stream.show(text));
     watcher("");
-    let was_looking = request::models_for_pictures(turn).is_some();
+    let used_picture_model = request::models_for_pictures(turn).is_some();
     let asking = request::send_request(
         turn,
         prompt,
@@ -111,15 +118,18 @@ async fn ask_once(turn: &mut Turn, prompt: &Prompt, max_tokens: usize) -> Result
         &messages,
         turn.stream.as_ref().map(|_| &watcher as Watcher),
     );
-    let outcome = queue::unless_interrupted(turn, asking, may_yield).await;
+    let outcome = interrupt::unless_stopped_or_steered(turn, asking, may_be_steered).await;
     budget::read_meter(turn, turn.cause());
     let Some(answer) = outcome? else {
         turn.progress.model_calls += 1;
         saving::save_charges(turn).await?;
-        return let_sender_steer(turn).await.map(|()| None);
+        return let_sender_steer(turn).await.map(|()| Outcome::Again);
     };
     record::note_request(turn, &answer, max_tokens);
     let pictures_withheld = answer.as_ref().is_ok_and(|completion| completion.pictures_withheld);
-    let has_one_that_sees = !was_looking && request::models_for_pictures(turn).is_some();
-    Ok((!(pictures_withheld && has_one_that_sees)).then_some((answer, size)))
+    // The model has only now turned out to take no pictures, and another one does.
+    if pictures_withheld && !used_picture_model && request::models_for_pictures(turn).is_some() {
+        return Ok(Outcome::Again);
+    }
+    Ok(Outcome::Done(Box::new(answer), size))
 }

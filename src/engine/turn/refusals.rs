@@ -13,7 +13,7 @@ use super::{
     attachments::is_of_one_album,
     budget,
     compaction::{self, Allowance},
-    input, queue,
+    input, interrupt,
 };
 use crate::{history, prompt::Prompt};
 
@@ -97,9 +97,9 @@ async fn is_request_to_blame(turn: &mut Turn, prompt: &Prompt, failure: &Failure
     if !answers_others && failures >= FAILURES_BEFORE_A_PROBE {
         // With the turn's own prompt and tools, since an outage may spare requests that have none.
         let greeting = Box::pin(model.send_test_request(&prompt.system, &prompt.tools, &turn.spending.meter));
-        let greeting = queue::unless_interrupted(turn, greeting, false).await;
+        let greeting = interrupt::unless_stopped(turn, greeting).await;
         budget::read_meter(turn, turn.cause());
-        answers_others = matches!(greeting?, Some(Ok(())));
+        answers_others = greeting?.is_ok();
     }
     let setbacks = &mut turn.progress.setbacks;
     setbacks.failed_at = Some(Utc::now());

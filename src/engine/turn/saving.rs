@@ -9,7 +9,7 @@ use pinchbot_store::{Lock, Progress};
 
 use super::{Halt, Turn, budget};
 use crate::{
-    agent_loop::Steps,
+    agent_loop::TurnState,
     app::{Change, Retry},
     history::History,
 };
@@ -85,7 +85,7 @@ pub(super) fn note_saved(turn: &mut Turn) {
     turn.asides.clear();
 }
 
-impl Steps for Turn {
+impl TurnState for Turn {
     type Error = Halt;
 
     fn history(&mut self) -> &mut History {

@@ -7,7 +7,7 @@ use pinchbot_model::{Message, ToolCall};
 use pinchbot_store::Task;
 use serde_json::json;
 
-use super::{Halt, Turn, queue, saving, tool_results};
+use super::{Halt, Turn, interrupt, saving, tool_results};
 use crate::{history::INTERRUPTED, tools::Output};
 
 /// A skill with `command-dispatch: tool` goes straight to that tool, with no model.
@@ -28,21 +28,21 @@ pub(super) async fn dispatch_skill(turn: &mut Turn) -> Result<Option<String>, Ha
     turn.progress.model_calls = 1;
     turn.history.push(Message::User { text: format!("[That command's tool was {INTERRUPTED}.]") });
     saving::save(turn).await?;
-    let output = queue::unless_interrupted(turn, Box::pin(tool_results::run_tool(turn, &call)), false).await?;
+    let output = interrupt::unless_stopped(turn, Box::pin(tool_results::run_tool(turn, &call))).await?;
     turn.history.withdraw(before_note);
     let output = match output {
         // The model takes it from here, and its call will be put to the owner.
-        Some(Ok(Output::Needs(_))) | None => return Ok(None),
-        Some(Ok(Output::Text(text))) => text,
-        Some(Ok(Output::Sourced(text, provenance))) => {
+        Ok(Output::AskThenRun(_)) => return Ok(None),
+        Ok(Output::Text(text)) => text,
+        Ok(Output::Sourced(text, provenance)) => {
             // The chat is shown it, and a later message may quote it.
             if provenance.source != Source::Trusted {
                 turn.history.expose();
             }
             text
         }
-        Some(Ok(_)) => format!("{}: a command cannot do that", call.name),
-        Some(Err(error)) => format!("{}: {error:#}", call.name),
+        Ok(_) => format!("{}: a command cannot do that", call.name),
+        Err(error) => format!("{}: {error:#}", call.name),
     };
     turn.history.withdraw(turn.progress.start);
     turn.history.positions.room_memory = 0;

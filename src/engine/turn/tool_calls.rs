@@ -7,7 +7,7 @@ use futures::future::join_all;
 use pinchbot_base::provenance::Provenance;
 use pinchbot_model::{Message, ToolCall};
 
-use super::{Halt, Turn, approval, budget, file_changes, queue, saving, tool_results};
+use super::{Halt, Turn, ask_owner, budget, file_changes, interrupt, saving, tool_results};
 use crate::{
     agent_loop::{Effect, Tools},
     tools::{self, Output, Toolset},
@@ -33,7 +33,7 @@ impl Tools<Turn> for TurnTools {
         }
         let running = join_all(calls.iter().map(|call| tool_results::run_tool(turn, call)));
         let outputs = if calls.iter().any(|call| self.0.may_take_long(call)) {
-            queue::unless_interrupted(turn, running, false).await?.unwrap_or_default()
+            interrupt::unless_stopped(turn, running).await?
         } else {
             running.await
         };
@@ -57,8 +57,8 @@ impl Tools<Turn> for TurnTools {
 pub(super) async fn take_output(turn: &mut Turn, call: &ToolCall, output: Result<Output>) -> Result<(), Halt> {
     match output {
         Ok(Output::Edits(edits)) => return file_changes::make_edits(turn, call, edits).await,
-        Ok(Output::Ask(request)) => return approval::ask_owner(turn, call, request).await,
-        Ok(Output::Needs(action)) => return approval::ask_about(turn, call, action).await,
+        Ok(Output::AskThenApply(request)) => return ask_owner::ask_owner(turn, call, request).await,
+        Ok(Output::AskThenRun(action)) => return ask_owner::ask_to_run(turn, call, action).await,
         Ok(output) => {
             let (text, provenance) = tool_results::unpack(turn, output);
             tool_results::take_result_from(turn, call, Ok(text), provenance);

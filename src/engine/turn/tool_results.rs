@@ -15,7 +15,7 @@ use super::{Turn, exposure};
 use crate::tools::{self, Caller, Output, ToolContext};
 
 pub(super) async fn run_tool(turn: &Turn, call: &ToolCall) -> Result<Output> {
-    turn.app.store.still_held().await;
+    turn.app.store.wait_for_lease().await;
     tools::run(&ToolContext::new(&turn.app, caller(turn)), call).await
 }
 
@@ -34,7 +34,7 @@ pub(super) fn unpack(turn: &mut Turn, output: Output) -> (String, Provenance) {
             turn.progress.sent.extend(fingerprints);
             (text, Provenance::default())
         }
-        Output::Edits(_) | Output::Ask(_) | Output::Needs(_) => {
+        Output::Edits(_) | Output::AskThenApply(_) | Output::AskThenRun(_) => {
             ("That cannot be done in this way.".into(), Provenance::default())
         }
     }

@@ -19,7 +19,7 @@ use tracing::{Instrument, Span, error_span};
 use super::{
     Halt, Opened, Turn,
     crashes::CrashGuard,
-    ending, opening,
+    ending, run,
     slots::{self, ModelSlots},
     threads::move_to_thread,
 };
@@ -43,8 +43,8 @@ const MAX_PAUSE_AMONG_NODES: Duration = Duration::from_secs(30);
 /// Runs the turns of every session, within the limits on how many run at once.
 pub struct Turns {
     app: Arc<App>,
-    /// For all turns but the owner's own. A node claims a session only when it has a place for it.
-    places: Semaphore,
+    /// For all turns but the owner's own. A node claims a session only when it has a permit for it.
+    permits: Semaphore,
     slots: Arc<ModelSlots>,
     crashes: CrashGuard,
     /// The terminal chat is another process, and shares an agent's main session with the running bot. A claim is kept
@@ -58,7 +58,7 @@ impl Turns {
         let all_are_local =
             app.agents.iter().all(|agent| app.models.get(&agent.models[0]).is_ok_and(|it| it.is_local()));
         Self {
-            places: slots::semaphore(settings, all_are_local),
+            permits: slots::semaphore(settings, all_are_local),
             slots: Arc::new(ModelSlots::new(settings)),
             crashes: CrashGuard::default(),
             claims: Mutex::default(),
@@ -87,7 +87,7 @@ impl Worker for Turns {
         error_span!(parent: None, "session", session = session.as_str())
     }
 
-    async fn step(&self, session: &SessionKey, pokes: Pokes) -> Result<Next> {
+    async fn work_once(&self, session: &SessionKey, pokes: Pokes) -> Result<Next> {
         work(self, session, pokes).await
     }
 
@@ -145,31 +145,20 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
     let kept = claims().remove(session);
     let Some((lead, queue)) = next_in(app, session).await? else { return Ok(Next::Retire) };
 
-    // The owner's own messages never wait for a free place.
     let is_main = *session == Scope::Private.first_session(&lead.ticket.agent);
+    // The owner's own messages never wait for a permit.
     let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.background.is_none());
-    let mut place = None;
-    let mut may_be_stale = app.store.is_shared();
-    if !is_owners {
-        may_be_stale |= turns.places.available_permits() == 0;
-        place = Some(turns.places.acquire().await?);
-    }
-    let claim = match kept {
-        Some(claim) => claim,
-        None => match SessionClaim::take(app, session, is_main.then_some(&lead.ticket.agent)).await? {
-            Some(claim) => claim,
-            // Its holder hears of new messages too, and a sweep notices when it has gone. The terminal chat
-            // must not look idle meanwhile.
-            None if app.store.is_shared() && AccountKind::of(&lead.account) != AccountKind::TerminalChat => {
-                return Ok(Next::Retire);
-            }
-            None => {
-                sleep(Duration::from_millis(200)).await;
-                return Ok(Next::Again);
-            }
-        },
+    let needs_permit = !is_owners;
+    // The queue may change during a wait for a permit, or on the node that has held the session.
+    let must_reread_queue = app.store.is_shared() || (needs_permit && turns.permits.available_permits() == 0);
+    let permit = if needs_permit { Some(turns.permits.acquire().await?) } else { None };
+    let claim = if kept.is_some() {
+        kept
+    } else {
+        SessionClaim::take(app, session, is_main.then_some(&lead.ticket.agent)).await?
     };
-    let next = if may_be_stale { next_in(app, session).await? } else { Some((lead, queue)) };
+    let Some(claim) = claim else { return Ok(while_another_holds_it(app, &lead).await) };
+    let next = if must_reread_queue { next_in(app, session).await? } else { Some((lead, queue)) };
     let Some((lead, queue)) = next else { return Ok(Next::Retire) };
 
     // A heartbeat waits for its chat to be answered. It does so here, since each attempt below is written to disk.
@@ -186,13 +175,24 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
     if is_main && matches!(next, Ok(Next::Pause(_))) {
         claims().insert(session.clone(), claim);
     }
-    drop(place);
+    drop(permit);
     // Lets the answer be sent before this worker looks for more work.
     yield_now().await;
     match next {
         Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(MAX_PAUSE_AMONG_NODES))),
         next => next,
     }
+}
+
+/// For a session that another process has claimed.
+async fn while_another_holds_it(app: &App, lead: &Waiting) -> Next {
+    // Another node hears of new messages too, and a sweep notices when it has gone. But a terminal chat keeps trying,
+    // since it would show its prompt if it looked idle.
+    if app.store.is_shared() && AccountKind::of(&lead.account) != AccountKind::TerminalChat {
+        return Next::Retire;
+    }
+    sleep(Duration::from_millis(200)).await;
+    Next::Again
 }
 
 /// The oldest waiting message that this process can answer, and the rest of the queue.
@@ -214,11 +214,11 @@ async fn take_turn(
     if let Some(account) = app.served(&lead.account).filter(|_| lead.ticket.wants_thread) {
         return move_to_thread(app, account, session, &lead).await.map(|()| Next::Again);
     }
-    let Some(opened) = open(app, session, lead, attempt, queue).await? else { return Ok(Next::Again) };
+    let Some(opened) = load_turn(app, session, lead, attempt, queue).await? else { return Ok(Next::Again) };
     let mut turn = Turn::new(app.clone(), turns.slots.clone(), opened, pokes);
     let span = error_span!("turn", message_id = turn.lead.envelope.trusted.message.as_str());
-    let outcome = match opening::run(&mut turn).instrument(span).await {
-        Err(Halt::OutOfTime) => ending::give_up(&mut turn).await,
+    let outcome = match run::run(&mut turn).instrument(span).await {
+        Err(Halt::OutOfTime) => ending::end_out_of_time(&mut turn).await,
         outcome => outcome,
     };
     match outcome {
@@ -232,7 +232,7 @@ async fn take_turn(
     }
 }
 
-async fn open(
+async fn load_turn(
     app: &Arc<App>,
     session: &SessionKey,
     lead: Waiting,

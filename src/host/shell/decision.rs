@@ -27,7 +27,7 @@ pub(crate) struct Facts<'a> {
 #[derive(Debug)]
 pub enum Decision {
     Run(PreparedCommand),
-    Ask { prepared: PreparedCommand, may_remember: Option<String> },
+    Ask { prepared: PreparedCommand, program_to_remember: Option<String> },
     Refuse(&'static str),
 }
 
@@ -104,14 +104,14 @@ pub(crate) fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts,
         is_confined,
     };
     if !is_confined || ask == Ask::Always {
-        Decision::Ask { prepared, may_remember: None }
+        Decision::Ask { prepared, program_to_remember: None }
     } else if security == Security::Full {
         Decision::Run(prepared)
     } else if is_listed {
         Decision::Run(PreparedCommand { plain, ..prepared })
     } else {
         // A command from a room never becomes a lasting rule, since a guest may have talked the model into it.
-        Decision::Ask { prepared, may_remember: plain.filter(|_| !facts.is_room).map(|plain| plain.program) }
+        Decision::Ask { prepared, program_to_remember: plain.filter(|_| !facts.is_room).map(|plain| plain.program) }
     }
 }
 

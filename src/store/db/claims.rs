@@ -41,7 +41,7 @@ impl Store {
     }
 
     /// To be awaited just before anything that cannot be taken back. A node that was stalled never gets past it.
-    pub async fn still_held(&self) {
+    pub async fn wait_for_lease(&self) {
         if let Some(server) = self.server() {
             server.lease.certain().await;
         }
@@ -51,7 +51,7 @@ impl Store {
     pub async fn while_held<T>(&self, work: impl Future<Output = T>) -> T {
         let mut work = pin!(work);
         loop {
-            self.still_held().await;
+            self.wait_for_lease().await;
             let step = poll_fn(|context| {
                 let may_go_on = self.server().is_none_or(|server| server.lease.is_certain());
                 if may_go_on { work.as_mut().poll(context).map(Some) } else { Poll::Ready(None) }

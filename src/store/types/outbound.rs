@@ -67,7 +67,7 @@ pub struct OutboundPart {
 }
 
 /// A part that waits in the outbox.
-pub struct Queued {
+pub struct QueuedPart {
     pub id: i64,
     pub at: DateTime<Utc>,
     pub part: OutboundPart,

@@ -32,6 +32,7 @@ statuses! {
     Ours = "ours",
     OverLimit = "over limit",
     OverBudget = "over budget",
+    /// Code dealt with it: a chat command, or an internal message that is no longer needed.
     Command = "command",
     Answered = "answered",
     /// The model chose silence.

@@ -76,9 +76,9 @@ async fn a_program_that_is_always_allowed_runs_unasked_with_its_arguments_as_the
     let judge = async |always: &[String], command: &str| {
         scene.shell.judge(config, &scene.confinement, always, from_value(json!({"command": command})).unwrap()).await
     };
-    let Decision::Ask { may_remember: Some(head), .. } = judge(&[], "head AGENTS.md").await else { panic!() };
+    let Decision::Ask { program_to_remember: Some(head), .. } = judge(&[], "head AGENTS.md").await else { panic!() };
     let always = [head];
-    assert!(matches!(judge(&always, "head *").await, Decision::Ask { may_remember: None, .. }));
+    assert!(matches!(judge(&always, "head *").await, Decision::Ask { program_to_remember: None, .. }));
     scene.put("home/workspace/*", "star");
     let Decision::Run(prepared) = judge(&always, "head '*'").await else { panic!() };
     assert_eq!(scene.shell.exec(OWNER, &scene.confinement, prepared).await.unwrap(), "star\n[exit 0]");
@@ -91,5 +91,5 @@ async fn with_no_sandbox_the_reason_is_given_and_even_full_trust_asks() {
     assert!(shell.sandbox().await.unwrap_err().contains("could not be started"));
     let config = (&from_value(json!({"security": "full", "ask": "off"})).unwrap(), &Default::default());
     let decision = shell.judge(config, &scene.confinement, &[], from_value(json!({"command": "ls"})).unwrap()).await;
-    assert!(matches!(decision, Decision::Ask { prepared, may_remember: None } if prepared.is_unconfined()));
+    assert!(matches!(decision, Decision::Ask { prepared, program_to_remember: None } if prepared.is_unconfined()));
 }

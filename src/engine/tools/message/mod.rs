@@ -55,6 +55,7 @@ pub static MESSAGE: Tool = Tool {
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| Box::pin(async move { run(context, arguments(call)?).await }),
 };
 
@@ -116,7 +117,7 @@ pub async fn run(context: &ToolContext<'_>, arguments: Arguments) -> Result<Outp
         acting.await.context("the platform did not answer; it may have been done")?
     } else {
         ensure!(context.origin.scope == Scope::Private && is_sending, "that works only in this chat; leave target out");
-        Ok(Output::Ask(Request::Send {
+        Ok(Output::AskThenApply(Request::Send {
             agent: context.origin.agent.clone(),
             session: context.session.clone(),
             account: account.name.clone(),

@@ -40,6 +40,7 @@ pub static APPLY_PATCH: Tool = Tool {
     min_window: 0,
     check,
     effect: Effect::Changes,
+    may_take_long: false,
     run: |context, call| {
         Box::pin(
             async move { on_disk(context, call, |turn, patch| plan(turn.files(), patch)).await.map(Output::Edits) },

@@ -17,7 +17,7 @@ fn verdict(exec: &str, elevated: &str, arguments: &str, (has_sandbox, is_room): 
     match decide(&json5::from_str(exec).unwrap(), &json5::from_str(elevated).unwrap(), facts, arguments) {
         Decision::Run(prepared) if prepared.is_unconfined() => "run unconfined".into(),
         Decision::Run(prepared) => if prepared.plain.is_some() { "run with no shell" } else { "run" }.into(),
-        Decision::Ask { may_remember: Some(program), .. } => format!("ask or remember {program}"),
+        Decision::Ask { program_to_remember: Some(program), .. } => format!("ask or remember {program}"),
         Decision::Ask { prepared, .. } => if prepared.is_unconfined() { "ask unconfined" } else { "ask" }.into(),
         Decision::Refuse(_) => "refuse".into(),
     }

@@ -6,7 +6,7 @@ use pinchbot_common::{Address, ChatId, MessageId, ThreadId};
 use sqlx::AssertSqlSafe;
 
 use crate::{
-    Queued, Tries,
+    QueuedPart, Tries,
     db::{Db, Json, ROWS_AT_ONCE, followed_by, now, rows, storable, time, to_json},
     types::{DamagedRow, Destination, OutboundPart, Recipient},
 };
@@ -32,7 +32,7 @@ impl Db {
         Ok(ids)
     }
 
-    pub async fn next_unsent(&self, destination: &Destination) -> Result<Option<Queued>> {
+    pub async fn next_unsent(&self, destination: &Destination) -> Result<Option<QueuedPart>> {
         let sql = "SELECT id, queued_at, parcel, failures, announced FROM outbox
                    WHERE account = $1 AND recipient = $2 AND state = 'pending' AND id > $3 ORDER BY id LIMIT 1";
         let recipient = to_json(&destination.recipient)?;
@@ -43,7 +43,7 @@ impl Db {
             let Some((id, at, part, failures, announced)) = row else { return Ok(None) };
             if let Some(part) = self.readable(part, || DamagedRow::Outbox(id)) {
                 let tries = Tries { failures, is_announced: announced != 0 };
-                return Ok(Some(Queued { id, at: time(at), part, tries }));
+                return Ok(Some(QueuedPart { id, at: time(at), part, tries }));
             }
             after = id;
         }
@@ -77,14 +77,16 @@ impl Db {
         Ok(self.link.execute(sql, &[&destination.account, &to_json(&destination.recipient)?]).await? > 0)
     }
 
-    /// With where it went and the platform's id for it, or the reason for refusing it.
-    pub async fn record_delivery(&mut self, id: i64, receipt: Result<(&Address, &MessageId), &str>) -> Result<()> {
-        let (state, words) = receipt.map_or_else(|reason| ("refused", reason), |(_, id)| ("sent", id.as_str()));
-        let address = receipt.ok().map(|(address, _)| address);
-        let chat = address.map(|it| it.chat.to_string());
-        let thread = address.and_then(|it| it.thread.as_ref()).map(ThreadId::to_string);
-        let sql = "UPDATE outbox SET state = $2, receipt = $3, chat = $4, thread = $5, parcel = '' WHERE id = $1";
-        self.link.execute(sql, &[&id, &state, &storable(words), &chat, &thread]).await.map(drop)
+    /// With where the part went, and the platform's id for it.
+    pub async fn mark_delivered(&mut self, id: i64, address: &Address, message: &MessageId) -> Result<()> {
+        let sql = "UPDATE outbox SET state = 'sent', receipt = $2, chat = $3, thread = $4, parcel = '' WHERE id = $1";
+        let thread = address.thread.as_ref().map(ThreadId::to_string);
+        self.link.execute(sql, &[&id, &storable(message.as_str()), &address.chat.as_str(), &thread]).await.map(drop)
+    }
+
+    pub async fn mark_refused(&mut self, id: i64, reason: &str) -> Result<()> {
+        let sql = "UPDATE outbox SET state = 'refused', receipt = $2, parcel = '' WHERE id = $1";
+        self.link.execute(sql, &[&id, &storable(reason)]).await.map(drop)
     }
 
     /// The message's id or the reason that there is none, once the part no longer waits.

@@ -16,7 +16,7 @@ const MAX_QUESTION_LENGTH: usize = 32 * 1024;
 /// Without a limit, a room could bury the owner in questions.
 const MAX_OPEN_FOR_A_ROOM: usize = 5;
 
-pub(super) async fn ask_about(turn: &mut Turn, call: &ToolCall, action: PendingAction) -> Result<(), Halt> {
+pub(super) async fn ask_to_run(turn: &mut Turn, call: &ToolCall, action: PendingAction) -> Result<(), Halt> {
     let origin = turn.lead.ticket.background.is_none().then(|| Box::new(tool_results::caller(turn).origin));
     let agent = turn.context.agent.id.clone();
     let session = turn.session.clone();
@@ -47,6 +47,7 @@ pub(super) async fn ask_owner(turn: &mut Turn, call: &ToolCall, request: Request
         turn.progress.hold = Some(Hold::Approval(approval.code));
     }
     saving::save_with(turn, change).await?;
+    // The turn is reopened at once. `owner_decision` then pauses it, or goes on if someone else is waiting.
     Err(Halt::Pause(Duration::ZERO))
 }
 

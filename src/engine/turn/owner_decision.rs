@@ -1,11 +1,11 @@
 //! Takes up the owner's answer to a request. What is approved is begun at most once, by whichever turn claims it.
 
 use anyhow::{Result, anyhow};
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use pinchbot_common::Untrusted;
-use pinchbot_store::{InternalMessage, MessageStatus, Outcome, PendingAction, Request, Task};
+use pinchbot_store::{Approval, InternalMessage, MessageStatus, Outcome, PendingAction, Request, Task};
 
-use super::{Halt, Turn, queue, tool_calls, tool_results};
+use super::{Halt, Turn, interrupt, tool_calls, tool_results};
 use crate::{
     history::INTERRUPTED,
     presence::Typing,
@@ -13,27 +13,14 @@ use crate::{
     tools::{self, Output, ToolContext},
 };
 
+const TOO_LATE: &str = "the owner did not approve this in time";
 const LAPSED: &str = "not run: the files changed after the owner was asked. If it is still needed, call it again";
 
-/// Gives the call that was waiting its result.
-pub(super) async fn take_answer(turn: &mut Turn, code: &str) -> Result<(), Halt> {
-    let approval = turn.app.store.read().await.approval(code).await?;
-    let time_left = approval.as_ref().and_then(|approval| (approval.expires_at - Utc::now()).to_std().ok());
-    let output = match (approval.map(|it| (it.outcome, it.request)), time_left) {
-        (Some((Some(Outcome::Approved), Request::Action { action, .. })), _) => carry_out(turn, code, action).await?,
-        (Some((Some(Outcome::Approved), _)), _) => Ok(Output::Text("The owner approved, and it is done.".into())),
-        (Some((Some(Outcome::Begun(_)), _)), _) => Err(anyhow!(INTERRUPTED)),
-        (Some((Some(Outcome::Lapsed), _)), _) => Err(anyhow!(LAPSED)),
-        (Some((Some(Outcome::Denied), _)), _) => Err(anyhow!("the owner declined this")),
-        (Some((Some(Outcome::Failed(why)), _)), _) => Err(anyhow!(why)),
-        (_, None) => Err(anyhow!("the owner did not approve this in time")),
-        // A job or subagent has no later turn in which to take up a yes.
-        (_, Some(wait)) if turn.lead.ticket.background.is_some() || turn.untaken().next().is_none() => {
-            return Err(Halt::Pause(wait));
-        }
-        (_, Some(_)) => {
-            Ok(Output::Text("Not done yet. It will be when the owner approves; do not send it again.".into()))
-        }
+/// Gives the call that was waiting for the owner its result.
+pub(super) async fn resume_with_decision(turn: &mut Turn, code: &str) -> Result<(), Halt> {
+    let output = match turn.app.store.read().await.approval(code).await? {
+        Some(approval) => output_for(turn, approval).await?,
+        None => Err(anyhow!(TOO_LATE)),
     };
     match turn.history.open_calls().first().cloned() {
         Some(call) => tool_calls::take_output(turn, &call, output).await,
@@ -41,15 +28,37 @@ pub(super) async fn take_answer(turn: &mut Turn, code: &str) -> Result<(), Halt>
     }
 }
 
+async fn output_for(turn: &mut Turn, approval: Approval) -> Result<Result<Output>, Halt> {
+    let Some(outcome) = approval.outcome else { return while_unanswered(turn, approval.expires_at) };
+    Ok(match (outcome, approval.request) {
+        (Outcome::Approved, Request::Action { action, .. }) => begin_once(turn, &approval.code, action).await?,
+        (Outcome::Approved, _) => Ok(Output::Text("The owner approved, and it is done.".into())),
+        (Outcome::Begun(_), _) => Err(anyhow!(INTERRUPTED)),
+        (Outcome::Lapsed, _) => Err(anyhow!(LAPSED)),
+        (Outcome::Denied, _) => Err(anyhow!("the owner declined this")),
+        (Outcome::Failed(why), _) => Err(anyhow!(why)),
+    })
+}
+
+/// Pauses the turn until the request expires, unless someone is waiting behind it.
+fn while_unanswered(turn: &Turn, expires_at: DateTime<Utc>) -> Result<Result<Output>, Halt> {
+    let Ok(time_left) = (expires_at - Utc::now()).to_std() else { return Ok(Err(anyhow!(TOO_LATE))) };
+    // A job or subagent has no later turn in which to take up a yes, so it always waits.
+    if turn.lead.ticket.background.is_some() || turn.untaken().next().is_none() {
+        return Err(Halt::Pause(time_left));
+    }
+    Ok(Ok(Output::Text("Not done yet. It will be when the owner approves; do not send it again.".into())))
+}
+
 /// For a yes that came after the turn that asked had gone on. `false` if that turn took it up after all.
-pub(super) async fn take_late_answer(turn: &mut Turn, code: &str) -> Result<bool, Halt> {
+pub(super) async fn run_late_approval(turn: &mut Turn, code: &str) -> Result<bool, Halt> {
     let approval = turn.app.store.read().await.approval(code).await?;
     let Some((Some(outcome), Request::Action { action, .. })) = approval.map(|it| (it.outcome, it.request)) else {
         return Ok(false);
     };
     let what = turn.app.language.action(&action);
     let output = match outcome {
-        Outcome::Approved => carry_out(turn, code, action).await?,
+        Outcome::Approved => begin_once(turn, code, action).await?,
         Outcome::Begun(row) if row == turn.lead.id => Err(anyhow!(INTERRUPTED)),
         Outcome::Lapsed => Err(anyhow!(LAPSED)),
         _ => return Ok(false),
@@ -57,12 +66,14 @@ pub(super) async fn take_late_answer(turn: &mut Turn, code: &str) -> Result<bool
     let (result, provenance) =
         tool_results::unpack(turn, output.unwrap_or_else(|error| Output::Text(format!("Error: {error:#}"))));
     turn.late_result = provenance;
+    // The tool call has its result already, so the model gets the output as the text of this internal message.
     turn.lead.envelope.content.text =
         Untrusted::new(format!("{what}\n{}", tool_results::scrub_and_clip(turn, &result)));
     Ok(true)
 }
 
-async fn carry_out(turn: &mut Turn, code: &str, action: PendingAction) -> Result<Result<Output>, Halt> {
+/// Marks the approval as begun, and then runs its action. So a crash cannot run it twice.
+async fn begin_once(turn: &mut Turn, code: &str, action: PendingAction) -> Result<Result<Output>, Halt> {
     let mut change = turn.app.change().await?;
     let is_live = change.db.is_waiting(turn.lead.id).await?;
     // Another turn may have changed the files since the yes was read.
@@ -84,7 +95,7 @@ async fn carry_out(turn: &mut Turn, code: &str, action: PendingAction) -> Result
         return Err(Halt::Stopped);
     }
     let _typing = turn.address().map(|address| Typing::start(&turn.account, &address));
-    turn.app.store.still_held().await;
+    turn.app.store.wait_for_lease().await;
     let context = ToolContext::new(&turn.app, tool_results::caller(turn));
-    queue::unless_interrupted(turn, Box::pin(tools::carry_out(action, &context)), false).await?.ok_or(Halt::Stopped)
+    interrupt::unless_stopped(turn, Box::pin(tools::run_approved(action, &context))).await
 }

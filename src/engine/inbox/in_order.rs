@@ -1,0 +1,75 @@
+//! Stores a batch event by event. Each is dealt with before the next is judged, since it may change who is let in.
+
+use std::{collections::HashMap, mem::take, sync::Arc};
+
+use anyhow::Result;
+use pinchbot_common::{Batch, Event};
+use pinchbot_store::Decision;
+
+use super::{act::act, derive::derive_message, newcomers, verdict::judge};
+use crate::{
+    account::Account,
+    app::{App, Change},
+    approvals,
+    gate::{self, Gate},
+};
+
+pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch) -> Result<()> {
+    let settings = &app.config.settings;
+    let mut personas = HashMap::new();
+    let mut change = app.change().await?;
+    let mut grants = change.db.grants().await?;
+    // Most of a busy group's messages set nothing in motion, and those are stored many at a time.
+    let mut quiet = Vec::new();
+    for event in &batch.events {
+        let derived;
+        let envelope = if let Event::Message(envelope) = event {
+            Some(&**envelope)
+        } else {
+            change.db.receive_all(&account.name, &take(&mut quiet)).await?;
+            derived = derive_message(&mut change, account, event).await?;
+            derived.as_ref()
+        };
+        let agent =
+            envelope.map_or(&app.agents[0], |it| gate::route(settings, &app.agents, account, &grants, &it.trusted));
+        let persona = personas.entry(&agent.id).or_insert_with(|| agent.persona());
+        let gate = Gate { settings, models: &app.models, account, grants: &grants, agent, persona };
+
+        if let Event::Message(envelope) = event {
+            let judged = judge(&gate, envelope).limit_bot_talk(&app.bot_talk);
+            if judged.is_quiet() {
+                quiet.push(judged.arrival());
+                continue;
+            }
+            change.db.receive_all(&account.name, &take(&mut quiet)).await?;
+            act(&gate, &mut change, judged).await?;
+        } else if let Some(envelope) = envelope {
+            act(&gate, &mut change, judge(&gate, envelope).limit_bot_talk(&app.bot_talk)).await?;
+        } else {
+            take_other_event(&gate, &mut change, event).await?;
+        }
+        grants = change.db.grants().await?;
+    }
+    change.db.receive_all(&account.name, &quiet).await?;
+    for cursor in &batch.cursors {
+        change.db.move_cursor(&account.name, cursor).await?;
+    }
+    change.commit().await
+}
+
+/// For an event that amounts to no message.
+async fn take_other_event(gate: &Gate<'_>, change: &mut Change<'_>, event: &Event) -> Result<()> {
+    let account = &gate.account.name;
+    match event {
+        // Any other press has become a message, so this is the answer to an approval.
+        Event::Press { envelope, data } => {
+            approvals::take_press(gate, change, &envelope.trusted, data.as_typed()).await
+        }
+        Event::Joined { chat, title } => newcomers::joined(gate, change, chat, title).await,
+        Event::Moved { from, to } => {
+            change.db.decide(account, &Decision::Move { from: from.clone(), to: to.clone() }).await
+        }
+        Event::Deleted { chat, message } => change.db.forget_message(account, chat, message).await,
+        Event::Message(_) | Event::Edited(_) | Event::Reaction(_) => Ok(()),
+    }
+}

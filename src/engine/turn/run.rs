@@ -1,0 +1,118 @@
+//! Runs a turn, from its start or from where it was left.
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+use pinchbot_store::{Hold, InternalMessage, MessageStatus, Task};
+use pinchbot_workspace::LoadProblem;
+
+use super::{
+    Halt, Turn, answer, begin::begin, compact_command, ending, exposure, model::TurnModel, model_failure,
+    owner_decision, queue, reset, saving, skill_command, stream, tool_calls::TurnTools,
+};
+use crate::{
+    agent_loop::{self, Ending, Limits},
+    config::Warning,
+    outbox, presence,
+    tools::Visits,
+};
+
+pub(super) async fn run(turn: &mut Turn) -> Result<(), Halt> {
+    let outcome = begin_or_resume(turn).await;
+    Box::pin(saving::save_charges(turn)).await?;
+    outcome
+}
+
+async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
+    if turn.lead.ticket.subagent().is_some_and(|it| it.deadline <= Utc::now()) {
+        return Err(Halt::OutOfTime);
+    }
+    // Progress is void if this process died and another has used the history since.
+    let progress = turn.lead.progress.take().filter(|progress| progress.history == turn.history.bounds());
+    if progress.is_none() && queue::is_over_limit(turn, Some(turn.lead.id)).await? {
+        return turn_away(turn).await;
+    }
+    let shows_typing =
+        matches!(turn.lead.ticket.task, Task::Answer(_) | Task::Skill { .. } | Task::Reset { then_answer: true });
+    let is_on_hold = progress.as_ref().is_some_and(|progress| progress.hold.is_some());
+    let mut typing =
+        turn.address().filter(|_| shows_typing && !is_on_hold).map(|it| presence::Typing::start(&turn.account, &it));
+    match (progress, turn.lead.ticket.task.clone()) {
+        (_, Task::Compact { focus }) => return compact_command::compact_on_request(turn, &focus).await,
+        (_, Task::Reset { then_answer: false }) => return reset::reset_on_request(turn).await,
+        (Some(progress), _) => {
+            turn.visits = Visits::new(progress.visits.clone());
+            turn.progress = progress;
+        }
+        (None, task) => {
+            if let Task::Internal(InternalMessage::Approved(code)) = &task
+                && !owner_decision::run_late_approval(turn, code).await?
+            {
+                return ending::end(turn, MessageStatus::Command, None).await;
+            }
+            if !begin(turn, &task).await? {
+                return answer::answer_without_model(turn).await;
+            }
+        }
+    }
+    let reset_is_waiting = turn.untaken().any(|next| matches!(next.ticket.task, Task::Reset { .. }));
+    match turn.progress.hold.take() {
+        // `/new` does not wait for a model that is down.
+        Some(Hold::RetryAt(_)) if reset_is_waiting => return ending::end(turn, MessageStatus::Stopped, None).await,
+        Some(Hold::RetryAt(time)) => model_failure::unpark(turn, time).await?,
+        Some(Hold::Approval(code)) => owner_decision::resume_with_decision(turn, &code).await?,
+        None => turn.history.interrupt_open_calls(),
+    }
+    if let Some(address) = turn.address().filter(|_| shows_typing) {
+        typing.get_or_insert_with(|| presence::Typing::start(&turn.account, &address));
+        turn.stream = stream::start_stream(turn, address);
+    }
+    run_agent_loop(turn).await
+}
+
+async fn turn_away(turn: &mut Turn) -> Result<(), Halt> {
+    let topic = format!("too fast {} {}", turn.account.name, turn.lead.envelope.trusted.sender.id);
+    let notice = turn.app.language.too_fast(turn.app.config.settings.limits.guest_turns_per_minute);
+    let is_news = turn.app.is_news(&topic, TimeDelta::minutes(1)).await?;
+    ending::end(turn, MessageStatus::OverLimit, is_news.then(|| notice.into())).await
+}
+
+async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
+    if let Some(output) = skill_command::dispatch_skill(turn).await? {
+        return ending::end(turn, MessageStatus::Command, Some(output.into())).await;
+    }
+    let prompt = exposure::open_prompt(turn).await?;
+    report_file_troubles(turn, &prompt.troubles).await?;
+    let configured = &turn.app.config.settings.limits;
+    let limits =
+        Limits { model_calls: configured.model_calls_per_turn, tool_calls_per_step: configured.tool_calls_per_step };
+    let language = turn.app.language;
+    let mut tools = TurnTools(turn.tools.clone());
+    let notice = match agent_loop::run(turn, &mut TurnModel::new(prompt), &mut tools, limits).await? {
+        Ending::Answer(completion) => return answer::finish_with_reply(turn, *completion).await,
+        Ending::ModelFailed(failure) => return model_failure::fail(turn, &failure).await,
+        Ending::GoingInCircles => language.going_in_circles(),
+        Ending::TooManySteps => language.too_many_steps(limits.model_calls),
+        Ending::CallsCutShort => language.calls_cut_short(),
+    };
+    ending::end(turn, MessageStatus::Failed, Some(notice.into())).await
+}
+
+/// Tells the owner of each prompt file that was cut or could not be read.
+async fn report_file_troubles(turn: &Turn, troubles: &[(String, LoadProblem)]) -> Result<()> {
+    let app = &turn.app;
+    let agent = &turn.context.agent;
+    for (name, trouble) in troubles {
+        let period = match (trouble, app.config.settings.agents.defaults.bootstrap_prompt_truncation_warning) {
+            (LoadProblem::Cut, Warning::Off) => continue,
+            (LoadProblem::Cut, Warning::Always) => TimeDelta::zero(),
+            _ => TimeDelta::days(30),
+        };
+        let notice = app.language.file_trouble(name, trouble);
+        let mut change = app.change().await?;
+        if change.db.is_news(&format!("{} {notice}", agent.id), period).await? {
+            outbox::tell_owner_of(&mut change, Some(agent), Some(&turn.account), notice).await?;
+        }
+        change.commit().await?;
+    }
+    Ok(())
+}
