@@ -33,7 +33,8 @@ pub fn start(usual: LevelFilter) {
     }
 }
 
-/// The formatter writes each line in one call, so a secret is never split between two.
+/// Standard error, with secrets scrubbed. The formatter writes each line in one call, so a secret is never split
+/// between two.
 struct Scrubbed;
 
 impl Write for Scrubbed {
@@ -47,7 +48,8 @@ impl Write for Scrubbed {
     }
 }
 
-/// Scrubs each value before it is encoded, since a secret with escapes in it would go unrecognised.
+/// Writes each event as JSON. Each value is scrubbed before it is encoded, since an escaped secret would not be
+/// recognised.
 struct Json;
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Json {

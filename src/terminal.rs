@@ -21,9 +21,9 @@ use pinchbot_engine::{
     config::{Channel, GroupPolicy},
 };
 
-/// Whoever has the terminal.
+/// The user id of whoever is at the terminal.
 pub const OWNER: &str = "owner";
-/// Mentions the bot, after an `@`.
+/// The bot's handle in the terminal, where `@bot` mentions it.
 pub const HANDLE: &str = "bot";
 
 pub const CONNECTOR: Connector = Connector {
@@ -38,7 +38,7 @@ pub const CONNECTOR: Connector = Connector {
     build: |_| Ok(Arc::new(Terminal::default())),
 };
 
-/// It needs no token, and lets anyone speak in its group.
+/// Makes the terminal's account, which needs no token and lets anyone speak in its group.
 pub fn account(name: &str, platform: Arc<dyn Platform>) -> Result<Account> {
     let mut channel = Channel::default();
     channel.group_policy = Some(GroupPolicy::Open);
@@ -53,9 +53,11 @@ pub fn account(name: &str, platform: Arc<dyn Platform>) -> Result<Account> {
     })
 }
 
-/// A line as the owner's direct message, or as a guest's in a group.
+/// Wraps a typed line as the owner's direct message, or as a guest's message in a group.
 pub fn envelope(text: &str, in_group: bool) -> Envelope {
-    let (sender, chat, venue) = if in_group { ("guest", "group", Venue::Group) } else { (OWNER, OWNER, Venue::Direct) };
+    let sender = if in_group { "guest" } else { OWNER };
+    let chat = if in_group { "group" } else { OWNER };
+    let venue = if in_group { Venue::Group } else { Venue::Direct };
     let now = Utc::now();
     let mention = format!("@{HANDLE}");
     let is_mention =
@@ -96,13 +98,14 @@ impl Terminal {
     }
 
     fn show(&self, text: &str) -> Result<usize, SendError> {
-        writeln!(io::stdout(), "{}", harmless(text)).map_err(|error| SendError::Refused(error.into()))?;
+        writeln!(io::stdout(), "{}", sanitize(text)).map_err(|error| SendError::Refused(error.into()))?;
         Ok(self.shown.fetch_add(1, Relaxed))
     }
 }
 
-/// A model's escape sequences could rewrite the screen, and with it a diff that awaits approval.
-pub fn harmless(text: &str) -> String {
+/// Replaces control characters. A model's escape sequences could rewrite the screen, and with it a diff that awaits
+/// approval.
+pub fn sanitize(text: &str) -> String {
     text.replace("\r\n", "\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }
 

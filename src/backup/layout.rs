@@ -11,18 +11,18 @@ use crate::startup::CONNECTORS;
 
 /// A workspace, as the config names it.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Named {
-    /// Empty if the config was broken.
+pub(super) struct NamedWorkspace {
+    /// The path of its key in the config. It is empty if the config was broken.
     pub key: Vec<String>,
     pub path: PathBuf,
 }
 
 /// What a backup needs to know of the config.
 pub(super) struct Layout {
-    pub workspaces: Vec<Named>,
+    pub workspaces: Vec<NamedWorkspace>,
     pub agent_ids: Vec<String>,
     /// Why the config cannot be loaded.
-    pub fault: Option<anyhow::Error>,
+    pub error: Option<anyhow::Error>,
 }
 
 impl Layout {
@@ -31,13 +31,13 @@ impl Layout {
             Ok(config) => Self {
                 workspaces: named_workspaces(config.tree()),
                 agent_ids: config.settings.agents.list.iter().map(|agent| agent.id.clone()).collect(),
-                fault: None,
+                error: None,
             },
-            Err(fault) => Self::of_broken_config(home, fault),
+            Err(error) => Self::of_broken_config(home, error),
         }
     }
 
-    fn of_broken_config(home: &Home, fault: anyhow::Error) -> Self {
+    fn of_broken_config(home: &Home, error: anyhow::Error) -> Self {
         let env = Env::load(home).unwrap_or_default();
         let strings = edit::strings(&home.config_text().unwrap_or_default());
         let values = |key: &'static str| {
@@ -45,20 +45,20 @@ impl Layout {
             of_key.filter_map(|written| env.expand(&written.value).ok())
         };
         Self {
-            workspaces: values("workspace").map(|path| Named { key: Vec::new(), path: path.into() }).collect(),
+            workspaces: values("workspace").map(|path| NamedWorkspace { key: Vec::new(), path: path.into() }).collect(),
             agent_ids: values("id").map(|id| id.to_lowercase()).collect(),
-            fault: Some(fault),
+            error: Some(error),
         }
     }
 }
 
-pub(super) fn named_workspaces(tree: &Value) -> Vec<Named> {
+pub(super) fn named_workspaces(tree: &Value) -> Vec<NamedWorkspace> {
     let agents = &tree["agents"];
     let listed = agents["list"].as_array().into_iter().flatten().enumerate();
     let blocks = listed.map(|(index, block)| (format!("list.{index}"), block));
     let named = |(block, keys): (String, &Value)| {
         let key = format!("agents.{block}.workspace").split('.').map(str::to_owned).collect();
-        Some(Named { key, path: keys["workspace"].as_str()?.into() })
+        Some(NamedWorkspace { key, path: keys["workspace"].as_str()?.into() })
     };
     [("defaults".to_owned(), &agents["defaults"])].into_iter().chain(blocks).filter_map(named).collect()
 }

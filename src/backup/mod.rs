@@ -4,10 +4,11 @@
 mod layout;
 mod pack;
 mod paths;
-mod place;
+mod relocate;
+mod rewriter;
+mod scan;
 mod scratch;
-mod settle;
-mod survey;
+mod swap;
 mod unpack;
 mod writer;
 
@@ -17,7 +18,7 @@ use std::{
 };
 
 use chrono::{DateTime, Utc};
-use layout::Named;
+use layout::NamedWorkspace;
 pub use pack::pack;
 use serde::{Deserialize, Serialize};
 pub use unpack::Unpacked;
@@ -29,41 +30,43 @@ const FORMAT: u32 = 1;
 const HOME: &str = "home";
 const OUTSIDE: &str = "outside";
 /// How the names of archives, of folders for work in progress, and of what a restore has put aside begin.
-const ARCHIVE: &str = "pinchbot-backup-";
-const SCRATCH: &str = ".backup-";
-const KEPT: &str = "before-restore-";
+const ARCHIVE_PREFIX: &str = "pinchbot-backup-";
+const SCRATCH_PREFIX: &str = ".backup-";
+const KEPT_PREFIX: &str = "before-restore-";
 const DATABASE_COPY: &str = "copy.db";
 const BYTES_BETWEEN_REPORTS: u64 = 1 << 20;
 
+/// The contents of `backup.json`.
 #[derive(Default, Serialize, Deserialize)]
 struct Manifest {
     format: u32,
     made_at: DateTime<Utc>,
     home: PathBuf,
-    /// `home` with no link in it.
+    /// The same folder as `home`, with every link resolved.
     real_home: Option<PathBuf>,
     /// What `~` stood for.
     user_home: Option<PathBuf>,
-    outside: Vec<Named>,
+    outside: Vec<NamedWorkspace>,
     /// Sentences that name what could not be packed.
     #[serde(default)]
     skipped: Vec<String>,
 }
 
-/// Is told the bytes that are done, and those in all.
-type Watcher<'a> = &'a mut dyn FnMut(u64, u64);
+/// A callback that is given the bytes done so far, and the total.
+type OnProgress<'a> = &'a mut dyn FnMut(u64, u64);
 
-struct Meter<'a> {
+/// Copies bytes, and reports the running total.
+struct ProgressCounter<'a> {
     done: u64,
-    all: u64,
-    watcher: Watcher<'a>,
+    total: u64,
+    on_progress: OnProgress<'a>,
 }
 
-impl Meter<'_> {
+impl ProgressCounter<'_> {
     fn copy(&mut self, from: &mut impl Read, to: &mut impl Write) -> io::Result<()> {
         while let bytes @ 1.. = io::copy(&mut from.take(BYTES_BETWEEN_REPORTS), to)? {
             self.done += bytes;
-            (self.watcher)(self.done, self.all);
+            (self.on_progress)(self.done, self.total);
         }
         Ok(())
     }
@@ -73,21 +76,23 @@ fn is_on_postgres(home: &Home) -> bool {
     Env::load(home).unwrap_or_default().get("DATABASE_URL").is_some()
 }
 
-/// Whether it only leads down from where it starts.
-fn is_plain(path: &Path) -> bool {
+/// Whether the path is relative and has no `..` in it.
+fn is_plain_relative(path: &Path) -> bool {
     path.components().all(|part| matches!(part, Component::Normal(_)))
 }
 
-/// What lies at the top of the home folder, and is neither packed nor moved aside.
-fn stays(name: &str) -> bool {
-    name.ends_with(".lock") || name == "lost+found" || [ARCHIVE, SCRATCH, KEPT].iter().any(|it| name.starts_with(it))
+/// Whether this name at the top of the home folder is one that is neither packed nor moved aside.
+fn is_left_alone(name: &str) -> bool {
+    name.ends_with(".lock")
+        || name == "lost+found"
+        || [ARCHIVE_PREFIX, SCRATCH_PREFIX, KEPT_PREFIX].iter().any(|it| name.starts_with(it))
 }
 
-/// SQLite's file, or one that goes with it.
+/// Whether this is the database's file, or one of its journal files.
 fn is_database(home: &Home, path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().starts_with(home.database().as_os_str().as_encoded_bytes())
 }
 
-fn stamp() -> String {
+fn timestamp() -> String {
     Utc::now().format("%Y%m%d-%H%M%S").to_string()
 }

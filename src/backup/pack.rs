@@ -1,4 +1,4 @@
-//! Makes a backup. It needs no room in the home folder, and the archive gets its name only when it is whole.
+//! Makes a backup. It needs no free space in the home folder, and the archive gets its name only when it is complete.
 
 use std::{
     env, fs, io,
@@ -14,11 +14,12 @@ use tempfile::NamedTempFile;
 use tokio::sync::oneshot;
 
 use super::{
-    ARCHIVE, DATABASE_COPY, FORMAT, HOME, Manifest, Meter, OUTSIDE, Watcher, is_on_postgres, is_plain,
-    layout::{Layout, Named},
+    ARCHIVE_PREFIX, DATABASE_COPY, FORMAT, HOME, Manifest, OUTSIDE, OnProgress, ProgressCounter, is_on_postgres,
+    is_plain_relative,
+    layout::{Layout, NamedWorkspace},
+    scan::{Scanner, Skipped, list},
     scratch::{Scratch, remove_leftovers},
-    stamp,
-    survey::{Skipped, Survey, list},
+    timestamp,
     writer::Writer,
 };
 
@@ -34,7 +35,8 @@ pub struct Packed {
     pub notes: Vec<String>,
 }
 
-struct Job {
+/// What the thread that writes the archive needs.
+struct PackJob {
     home: Home,
     layout: Layout,
     /// The folders that the assistant works in, whether or not they exist.
@@ -44,9 +46,9 @@ struct Job {
 }
 
 /// `to` is a new file, or a folder for it. Dropping the future removes what has been written so far.
-pub async fn pack(home: &Home, to: &Path, mut watcher: impl FnMut(u64, u64) + Send + 'static) -> Result<Packed> {
+pub async fn pack(home: &Home, to: &Path, mut on_progress: impl FnMut(u64, u64) + Send + 'static) -> Result<Packed> {
     let to = path::absolute(to)?;
-    let archive = if to.is_dir() { to.join(format!("{ARCHIVE}{}.zip", stamp())) } else { to };
+    let archive = if to.is_dir() { to.join(format!("{ARCHIVE_PREFIX}{}.zip", timestamp())) } else { to };
     ensure!(archive.symlink_metadata().is_err(), "{} exists, and is not overwritten", archive.display());
     let folder = archive.parent().unwrap_or(&archive).canonicalize().with_context(|| cannot_write(&archive))?;
 
@@ -59,12 +61,12 @@ pub async fn pack(home: &Home, to: &Path, mut watcher: impl FnMut(u64, u64) + Se
 
     remove_leftovers(home.path());
     let scratch = Scratch::new(&folder).with_context(|| cannot_write(&archive))?;
-    let job = Job { home: home.clone(), layout, workspaces, scratch: scratch.path().to_owned(), archive };
+    let job = PackJob { home: home.clone(), layout, workspaces, scratch: scratch.path().to_owned(), archive };
     let (sender, outcome) = oneshot::channel();
-    // The runtime would wait for one of its own threads before the program could end.
+    // This is a plain thread, because the runtime would wait for one of its own before the program could end.
     thread::spawn(move || {
-        let packed = job.run(&mut watcher);
-        drop(watcher);
+        let packed = job.run(&mut on_progress);
+        drop(on_progress);
         _ = sender.send(packed);
     });
     outcome.await?
@@ -80,26 +82,28 @@ fn cannot_write(archive: &Path) -> String {
     format!("cannot write {}", archive.display())
 }
 
-impl Job {
-    fn run(self, watcher: Watcher) -> Result<Packed> {
+impl PackJob {
+    fn run(self, on_progress: OnProgress) -> Result<Packed> {
         let home = &self.home;
-        let mut survey = Survey { home, workspaces: &self.workspaces, items: Vec::new(), skipped: Skipped::default() };
-        // First, so that every picture and unsent file that it knows of is found afterwards.
+        let mut scanner =
+            Scanner { home, workspaces: &self.workspaces, items: Vec::new(), skipped: Skipped::default() };
+        // The database is copied first, so that the scan afterwards finds every picture and unsent file that it refers
+        // to.
         if home.database().symlink_metadata().is_ok() {
             let name = format!("{HOME}/{}", home.database().file_name().unwrap_or_default().display());
             match self.copy_database() {
-                Ok(copy) => survey.add(name, copy),
-                Err(CopyError::Unreadable(why)) => survey.skipped.add(&home.database(), why),
+                Ok(copy) => scanner.add(name, copy),
+                Err(CopyError::Unreadable(why)) => scanner.skipped.add(&home.database(), why),
                 Err(CopyError::Failed(error)) => return Err(error.context("cannot copy the database")),
             }
         }
-        survey.add_entries(HOME, list(home.path()).with_context(|| format!("cannot read {}", home.path().display()))?);
-        let outside = add_outside_workspaces(&mut survey, self.layout.workspaces);
+        scanner.add_entries(HOME, list(home.path()).with_context(|| format!("cannot read {}", home.path().display()))?);
+        let outside = add_outside_workspaces(&mut scanner, self.layout.workspaces);
 
         let file = NamedTempFile::new_in(&self.scratch).with_context(|| cannot_write(&self.archive))?;
-        let all = survey.items.iter().filter(|item| item.metadata.is_file()).map(|item| item.metadata.len()).sum();
-        let mut writer = Writer::new(file.as_file(), Meter { done: 0, all, watcher }, survey.skipped);
-        for item in &survey.items {
+        let total = scanner.items.iter().filter(|item| item.metadata.is_file()).map(|item| item.metadata.len()).sum();
+        let mut writer = Writer::new(file.as_file(), ProgressCounter { done: 0, total, on_progress }, scanner.skipped);
+        for item in &scanner.items {
             writer.add(item).with_context(|| cannot_write(&self.archive))?;
         }
         let manifest = Manifest {
@@ -119,9 +123,9 @@ impl Job {
         if !home.database().exists() && is_on_postgres(home) {
             notes.push(NOT_POSTGRES.into());
         }
-        if let Some(fault) = self.layout.fault {
+        if let Some(error) = self.layout.error {
             notes.push(format!(
-                "The config is broken, so a workspace outside the home folder may be missing: {fault:#}"
+                "The config is broken, so a workspace outside the home folder may be missing: {error:#}"
             ));
         }
         Ok(Packed { archive: self.archive, files, notes })
@@ -137,7 +141,8 @@ impl Job {
         let source = self.scratch.join("source.db");
         let database = self.home.database().canonicalize().map_err(CopyError::unreadable)?;
         for ending in ["", "-wal"] {
-            let [mut from, mut to] = [&database, &source].map(|path| path.clone().into_os_string());
+            let mut from = database.clone().into_os_string();
+            let mut to = source.clone().into_os_string();
             from.push(ending);
             to.push(ending);
             match fs::File::open(from) {
@@ -153,20 +158,20 @@ impl Job {
     }
 }
 
-/// Returns those that were added.
-fn add_outside_workspaces(survey: &mut Survey, workspaces: Vec<Named>) -> Vec<Named> {
+/// Adds the workspaces that lie outside the home folder, and returns those that could be read.
+fn add_outside_workspaces(scanner: &mut Scanner, workspaces: Vec<NamedWorkspace>) -> Vec<NamedWorkspace> {
     let mut added = Vec::new();
     for named in workspaces {
-        let root = survey.home.resolve(&named.path).unwrap_or_else(|_| named.path.clone());
-        if root.strip_prefix(survey.home.path()).is_ok_and(is_plain) {
+        let root = scanner.home.resolve(&named.path).unwrap_or_else(|_| named.path.clone());
+        if root.strip_prefix(scanner.home.path()).is_ok_and(is_plain_relative) {
             continue;
         }
         // A restore would put an empty folder in the place of one that is listed and could not be read.
         if let Err(error) = fs::read_dir(&root) {
-            survey.skipped.add(&root, error);
+            scanner.skipped.add(&root, error);
             continue;
         }
-        survey.add(format!("{OUTSIDE}/{}", added.len()), root);
+        scanner.add(format!("{OUTSIDE}/{}", added.len()), root);
         added.push(named);
     }
     added

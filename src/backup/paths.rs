@@ -8,7 +8,7 @@ pub(super) struct Moves(Vec<(String, String)>);
 
 /// What became of a text.
 #[derive(Debug, PartialEq)]
-pub(super) enum Followed {
+pub(super) enum Rewrite {
     Unchanged,
     Changed(String),
     /// It may be a command line, in which the new path would need quotes.
@@ -17,16 +17,18 @@ pub(super) enum Followed {
 
 impl Moves {
     pub fn add(&mut self, from: &Path, to: &Path) {
-        let [from, to] = [from, to].map(|path| path.components().collect::<PathBuf>().to_string_lossy().into_owned());
+        let normalize = |path: &Path| path.components().collect::<PathBuf>().to_string_lossy().into_owned();
+        let from = normalize(from);
+        let to = normalize(to);
         if from != to && !["", "/"].contains(&from.as_str()) {
             self.0.push((from, to));
             // Of two folders that hold a path, the inner one counts.
-            self.0.sort_by_key(|(from, _)| usize::MAX - from.len());
+            self.0.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
         }
     }
 
     /// `text` is a path, or holds some, as a command line or a list does.
-    pub fn follow(&self, text: &str) -> Followed {
+    pub fn rewrite(&self, text: &str) -> Rewrite {
         let mut changed = String::new();
         let mut rest = text;
         while let Some(next) = rest.chars().next() {
@@ -37,23 +39,25 @@ impl Moves {
                 continue;
             };
             if !changed.is_empty() && !to.chars().all(|c| is_in_name(c) || c == '/') {
-                return Followed::NeedsQuotes;
+                return Rewrite::NeedsQuotes;
             }
             changed.push_str(to);
             rest = after;
         }
-        if changed == text { Followed::Unchanged } else { Followed::Changed(changed) }
+        if changed == text { Rewrite::Unchanged } else { Rewrite::Changed(changed) }
     }
 }
 
-/// What follows `folder`, if a path into it begins where `before` ends and `rest` begins.
+/// Returns the text after `folder`, if a path into that folder begins where `before` ends and `rest` begins.
 fn strip<'a>(before: &str, rest: &'a str, folder: &str) -> Option<&'a str> {
     let after = rest.strip_prefix(folder)?;
     let begins = !before.ends_with(|c| is_in_name(c) || "~})".contains(c)) && !before.ends_with(":/");
+    // A bare `~` is too common in other text to count as a path.
+    if !folder.contains('/') && !after.starts_with('/') {
+        return None;
+    }
     let ends = match after.chars().next() {
         Some('/') => true,
-        // A bare `~` is too common in other text.
-        _ if !folder.contains('/') => false,
         // At the start of a text, a space is more likely a part of another folder's name.
         Some(' ') => !before.is_empty(),
         Some(next) => "\"':;,)".contains(next),
@@ -70,10 +74,10 @@ fn is_in_name(character: char) -> bool {
 mod tests {
     use super::*;
 
-    fn follow(from: &str, to: &str, text: &str) -> Followed {
+    fn rewrite(from: &str, to: &str, text: &str) -> Rewrite {
         let mut moves = Moves::default();
         moves.add(from.as_ref(), to.as_ref());
-        moves.follow(text)
+        moves.rewrite(text)
     }
 
     #[test]
@@ -88,7 +92,7 @@ mod tests {
             ("sqlite:///data/a.db", "sqlite:///data/new/a.db"),
         ];
         for (text, expected) in cases {
-            assert_eq!(follow("/data/", "/data/new", text), Followed::Changed(expected.into()));
+            assert_eq!(rewrite("/data/", "/data/new", text), Rewrite::Changed(expected.into()));
         }
     }
 
@@ -96,14 +100,14 @@ mod tests {
     fn what_only_looks_alike_stays() {
         let texts = ["/data2/a", "/data.old", "/data 2/a", "/mnt/data/a", "~/data", "${X}/data", "http://data/a"];
         for text in texts {
-            assert_eq!(follow("/data", "/new", text), Followed::Unchanged, "{text}");
+            assert_eq!(rewrite("/data", "/new", text), Rewrite::Unchanged, "{text}");
         }
-        assert_eq!(follow("~", "/new", "in ~ 5 minutes"), Followed::Unchanged);
+        assert_eq!(rewrite("~", "/new", "in ~ 5 minutes"), Rewrite::Unchanged);
     }
 
     #[test]
     fn a_space_in_the_new_path_never_enters_a_command_line() {
-        assert_eq!(follow("/data", "/my data", "/data/a"), Followed::Changed("/my data/a".into()));
-        assert_eq!(follow("/data", "/my data", "rm -r /data/tmp"), Followed::NeedsQuotes);
+        assert_eq!(rewrite("/data", "/my data", "/data/a"), Rewrite::Changed("/my data/a".into()));
+        assert_eq!(rewrite("/data", "/my data", "rm -r /data/tmp"), Rewrite::NeedsQuotes);
     }
 }

@@ -10,22 +10,22 @@ use std::{
 use pinchbot_base::home::scratch_folder;
 use tempfile::TempDir;
 
-use super::{DATABASE_COPY, MANIFEST, SCRATCH};
+use super::{DATABASE_COPY, MANIFEST, SCRATCH_PREFIX};
 
-/// Unlike any name that a person would choose, since a folder with it gets deleted.
+/// No person would choose this name, which matters because a folder that has it gets deleted.
 const PREFIX: &str = ".backup-pinchbot-scratch-";
 const MAX_TRIES: usize = 3;
 /// Where the name of its first entry stands in a zip file.
 const FIRST_NAME_OFFSET: u64 = 30;
 
-/// A private folder, which goes when it is dropped.
+/// A private folder, which is deleted when it is dropped.
 pub(super) struct Scratch {
     folder: TempDir,
     _lock: File,
 }
 
 impl Scratch {
-    /// First removes what earlier runs left in `parent`.
+    /// Makes a scratch folder in `parent`, after removing those that earlier runs left there.
     pub fn new(parent: &Path) -> io::Result<Self> {
         remove_leftovers(parent);
         // Another process may take it for a leftover in the moment before it is locked.
@@ -50,7 +50,7 @@ pub(super) fn is_scratch(name: &str) -> bool {
     name.starts_with(PREFIX)
 }
 
-/// What cannot be removed stays, and stops nothing.
+/// Removes the scratch files of earlier runs, and ignores any that cannot be removed.
 pub(super) fn remove_leftovers(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         _ = remove_if_left_over(&entry);
@@ -60,7 +60,7 @@ pub(super) fn remove_leftovers(parent: &Path) {
 /// Version 0.1 gave its scratch files a name that a person might use too, so those are known by their contents.
 fn remove_if_left_over(entry: &DirEntry) -> io::Result<()> {
     let name = entry.file_name().to_string_lossy().into_owned();
-    if !name.starts_with(SCRATCH) {
+    if !name.starts_with(SCRATCH_PREFIX) {
         return Ok(());
     }
     let kind = entry.file_type()?;

@@ -22,14 +22,13 @@ use rustix::fs::FileType;
 use zip::{ZipArchive, read::ZipFile};
 
 use super::{
-    FORMAT, HOME, MANIFEST, Manifest, Meter, OUTSIDE, Watcher, is_plain,
+    FORMAT, HOME, MANIFEST, Manifest, OUTSIDE, OnProgress, ProgressCounter, is_left_alone, is_plain_relative,
     layout::Layout,
+    relocate::relocate,
     scratch::{Scratch, remove_leftovers},
-    settle::settle,
-    stays,
 };
 
-/// Of the manifest, or of a link's target.
+/// The most that is read of the manifest or of a link's target.
 const MAX_TEXT_LENGTH: u64 = 1 << 20;
 
 type Archive = ZipArchive<BufReader<File>>;
@@ -46,14 +45,14 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
-    pub async fn read(archive: &Path, home: &Home, watcher: Watcher<'_>) -> Result<Self> {
+    pub async fn read(archive: &Path, home: &Home, on_progress: OnProgress<'_>) -> Result<Self> {
         let mut zip = ZipArchive::new(BufReader::new(File::open(archive)?)).context("it is not a whole zip file")?;
         let manifest = manifest(&mut zip)?;
-        let all = zip.decompressed_size().unwrap_or_default();
+        let total = zip.decompressed_size().unwrap_or_default();
         remove_leftovers(home.path());
         let disk = rustix::fs::statvfs(home.path())?;
         let free = u128::from(disk.f_bavail) * u128::from(disk.f_frsize);
-        ensure!(all <= free, "the disk has no room for its {} MB", all >> 20);
+        ensure!(total <= free, "the disk has no room for its {} MB", total >> 20);
 
         let staged = Scratch::new(home.path())?;
         let mut outside = Vec::new();
@@ -63,9 +62,10 @@ impl Unpacked {
         let present = Layout::read(home).workspaces;
         for (index, named) in manifest.outside.iter().enumerate() {
             let place = real(home.resolve(&named.path)?);
-            let is_agreed = present.iter().any(|it| home.resolve(&it.path).is_ok_and(|it| real(it) == place))
-                && !real(home.path().into()).starts_with(&place);
-            let beside = place.parent().filter(|_| is_agreed).and_then(|parent| Scratch::new(parent).ok());
+            let is_in_present_config =
+                present.iter().any(|it| home.resolve(&it.path).is_ok_and(|it| real(it) == place))
+                    && !real(home.path().into()).starts_with(&place);
+            let beside = place.parent().filter(|_| is_in_present_config).and_then(|parent| Scratch::new(parent).ok());
             let folder = if let Some(beside) = beside {
                 let folder = Dir::open_ambient_dir(beside.path(), ambient_authority())?;
                 outside.push((place, beside));
@@ -82,14 +82,14 @@ impl Unpacked {
             folders.push((Path::new(OUTSIDE).join(index.to_string()), folder));
         }
 
-        let mut meter = Meter { done: 0, all: all.try_into()?, watcher };
+        let mut progress = ProgressCounter { done: 0, total: total.try_into()?, on_progress };
         // Links come last, so that nothing is written through one.
         for links in [false, true] {
             for index in 0..zip.len() {
                 let mut entry = zip.by_index(index)?;
                 let name = entry.name().to_owned();
                 if name != MANIFEST && entry.is_symlink() == links {
-                    let extracted = extract(&mut entry, &folders, (&manifest.home, home), &mut meter);
+                    let extracted = extract(&mut entry, &folders, &manifest.home, home, &mut progress);
                     extracted.with_context(|| format!("cannot unpack {name:?}"))?;
                 }
             }
@@ -99,7 +99,7 @@ impl Unpacked {
             let adopted = Store::adopt_file(&staged_home.database(), &manifest.home, home.path()).await;
             adopted.context("its database is not fit for use")?;
         }
-        let notes = [settle(&staged_home, home, &manifest, &moved)?, manifest.skipped.clone()].concat();
+        let notes = [relocate(&staged_home, home, &manifest, &moved)?, manifest.skipped.clone()].concat();
         Ok(Self { manifest, home: home.clone(), staged, outside, notes })
     }
 
@@ -134,17 +134,18 @@ fn manifest(zip: &mut Archive) -> Result<Manifest> {
 fn extract(
     entry: &mut ZipFile<BufReader<File>>,
     folders: &[(PathBuf, Dir)],
-    (old_home, home): (&Path, &Home),
-    meter: &mut Meter,
+    old_home: &Path,
+    home: &Home,
+    progress: &mut ProgressCounter,
 ) -> Result<()> {
     let name = PathBuf::from(entry.name());
     let place = folders.iter().find_map(|(start, folder)| Some((start, folder, name.strip_prefix(start).ok()?)));
-    let Some((start, folder, path)) = place.filter(|_| is_plain(&name)) else {
+    let Some((start, folder, path)) = place.filter(|_| is_plain_relative(&name)) else {
         bail!("it leads outside the backup's folders")
     };
     let top = path.iter().next().unwrap_or_default().to_string_lossy();
-    ensure!(start != HOME || !stays(&top), "no backup holds that");
-    // The library would also take a file whose name ends in a backslash for a folder.
+    ensure!(start != HOME || !is_left_alone(&top), "no backup holds that");
+    // The zip crate's `is_dir` would also take a file whose name ends in a backslash for a folder.
     let kind = entry.unix_mode().map(|mode| FileType::from_raw_mode(mode as _));
     let is_folder = entry.name().ends_with('/') || kind == Some(FileType::Directory);
     let parent = if is_folder { Some(path) } else { path.parent() };
@@ -154,18 +155,19 @@ fn extract(
     if entry.is_symlink() {
         let written = PathBuf::from(io::read_to_string(entry.take(MAX_TEXT_LENGTH))?);
         let target = written.strip_prefix(old_home).map_or(written.clone(), |inside| home.path().join(inside));
-        // The config, the database and the folders that the bot writes to are packed as what they are.
+        // A backup never has a link at the top of the home folder, since packing follows those. Any such link is
+        // ignored.
         if start != HOME || path.iter().count() > 1 {
             // The new path may be too long for a link.
             folder.symlink_contents(target, path).or_else(|_| folder.symlink_contents(written, path))?;
         }
     } else if !is_folder {
-        let runnable = entry.unix_mode().unwrap_or_default() & 0o100;
+        let executable_bit = entry.unix_mode().unwrap_or_default() & 0o100;
         let size = entry.size();
-        let mode = 0o600 | runnable;
+        let mode = 0o600 | executable_bit;
         let mut file = folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(mode))?.into_std();
-        // One byte more, since the checksum is compared only at the end.
-        meter.copy(&mut entry.take(size.saturating_add(1)), &mut file)?;
+        // Ask for one byte more than the size, since the checksum is compared only at the end of the entry.
+        progress.copy(&mut entry.take(size.saturating_add(1)), &mut file)?;
         ensure!(file.metadata()?.len() == size, "its size is not as stated");
         if let Some(time) = entry.last_modified().and_then(system_time) {
             file.set_modified(time)?;

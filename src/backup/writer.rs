@@ -13,52 +13,52 @@ use rustix::fs::OFlags;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{
-    MANIFEST, Manifest, Meter,
-    survey::{Item, Skipped},
+    MANIFEST, Manifest, ProgressCounter,
+    scan::{Item, Skipped},
 };
 
 const COMPRESSION_LEVEL: i64 = 3;
-/// Far below the 4 GiB at which a file needs ZIP64.
+/// Files above this size are written as ZIP64. It is safely below the 4 GiB at which they must be.
 const LARGE_FILE: u64 = 1 << 30;
 
-/// An archive in the making.
+/// An archive that is being written.
 pub(super) struct Writer<'a> {
     zip: ZipWriter<BufWriter<&'a File>>,
-    meter: Meter<'a>,
+    progress: ProgressCounter<'a>,
     pub skipped: Skipped,
     pub files: usize,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(file: &'a File, meter: Meter<'a>, skipped: Skipped) -> Self {
-        Self { zip: ZipWriter::new(BufWriter::new(file)), meter, skipped, files: 0 }
+    pub fn new(file: &'a File, progress: ProgressCounter<'a>, skipped: Skipped) -> Self {
+        Self { zip: ZipWriter::new(BufWriter::new(file)), progress, skipped, files: 0 }
     }
 
     pub fn add(&mut self, Item { name, path, metadata }: &Item) -> Result<()> {
         if metadata.is_dir() {
-            // The library would take a backslash at the end of a name for this slash.
+            // The slash is added here, because the zip crate would omit it after a name that ends in a backslash.
             self.zip.add_directory(format!("{name}/"), options(metadata))?;
         } else if metadata.is_symlink() {
-            if let Some(target) = self.skipped.unless_read(path, path.read_link()) {
+            if let Some(target) = self.skipped.ok_or_note(path, path.read_link()) {
                 self.zip.add_symlink(name, target.to_string_lossy(), options(metadata))?;
             }
-        } else if let Some((file, metadata)) = self.skipped.unless_read(path, open(path)) {
+        } else if let Some((file, metadata)) = self.skipped.ok_or_note(path, open(path)) {
             let options = options(&metadata).compression_level(Some(COMPRESSION_LEVEL));
-            // A file that keeps growing must still come to an end.
+            // Only the present length is read, so that a growing file cannot keep the backup from ending.
             self.add_file(name, path, file.take(metadata.len()), options.large_file(metadata.len() > LARGE_FILE))?;
         }
         Ok(())
     }
 
     fn add_file(&mut self, name: &str, path: &Path, content: impl Read, options: SimpleFileOptions) -> Result<()> {
-        let mut source = Source { content, fault: None };
+        let mut source = Source { content, error: None };
         self.zip.start_file(name, options)?;
-        self.meter.copy(&mut source, &mut self.zip)?;
-        match source.fault {
+        self.progress.copy(&mut source, &mut self.zip)?;
+        match source.error {
             None => self.files += 1,
-            Some(fault) => {
+            Some(error) => {
                 self.zip.abort_file()?;
-                self.skipped.add(path, fault);
+                self.skipped.add(path, error);
             }
         }
         Ok(())
@@ -75,17 +75,17 @@ impl<'a> Writer<'a> {
 /// Ends at a failed read and keeps the error, so that it is not mistaken for a failed write.
 struct Source<R> {
     content: R,
-    fault: Option<io::Error>,
+    error: Option<io::Error>,
 }
 
 impl<R: Read> Read for Source<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.fault.is_some() {
+        if self.error.is_some() {
             return Ok(0);
         }
         match self.content.read(buffer) {
             Err(error) if error.kind() != io::ErrorKind::Interrupted => {
-                self.fault = Some(error);
+                self.error = Some(error);
                 Ok(0)
             }
             outcome => outcome,
@@ -93,7 +93,7 @@ impl<R: Read> Read for Source<R> {
     }
 }
 
-/// It may have become a link or a pipe since it was seen.
+/// Opens a regular file only. The path may have become a link or a pipe since the scan.
 fn open(path: &Path) -> io::Result<(File, Metadata)> {
     let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
     let file = File::options().read(true).custom_flags(flags).open(path)?;
@@ -109,9 +109,16 @@ fn options(metadata: &Metadata) -> SimpleFileOptions {
 
 fn zip_time(seconds: i64) -> Option<zip::DateTime> {
     let at = DateTime::from_timestamp(seconds, 0)?;
-    let [month, day, hour, minute, second] =
-        [at.month(), at.day(), at.hour(), at.minute(), at.second()].map(|it| it as u8);
-    zip::DateTime::from_date_and_time(at.year().try_into().ok()?, month, day, hour, minute, second).ok()
+    let year = at.year().try_into().ok()?;
+    zip::DateTime::from_date_and_time(
+        year,
+        at.month() as u8,
+        at.day() as u8,
+        at.hour() as u8,
+        at.minute() as u8,
+        at.second() as u8,
+    )
+    .ok()
 }
 
 #[cfg(test)]
@@ -131,8 +138,8 @@ mod tests {
     #[test]
     fn a_file_that_fails_halfway_is_named_and_leaves_the_archive_whole() {
         let file = tempfile::tempfile().unwrap();
-        let meter = Meter { done: 0, all: 0, watcher: &mut |_, _| {} };
-        let mut writer = Writer::new(&file, meter, Skipped::default());
+        let progress = ProgressCounter { done: 0, total: 0, on_progress: &mut |_, _| {} };
+        let mut writer = Writer::new(&file, progress, Skipped::default());
         let noise: Vec<u8> = (0..200_000).map(|_| fastrand::u8(..)).collect();
         let options = SimpleFileOptions::default();
         writer.add_file("torn", Path::new("/torn"), noise.as_slice().chain(BadSector), options).unwrap();

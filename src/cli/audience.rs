@@ -1,4 +1,4 @@
-//! Stands in for a message from someone, so that a command can show what they would get.
+//! Makes up a message from someone, so that a command can show the prompt and tools that they would get.
 
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ use pinchbot_store::{Grants, Preferences, Recipient, Task, Ticket, Trigger};
 
 use crate::terminal::{self, Terminal};
 
+/// The flags that say whose message to make up.
 #[derive(clap::Args)]
 pub struct Audience {
     /// Who is writing
@@ -63,7 +64,7 @@ impl Audience {
             envelope.trusted.venue = Venue::Direct;
         }
         let account = &Arc::new(match &self.room {
-            Some(room) => move_to(room, &mut envelope, startup)?,
+            Some(room) => move_to_room(room, &mut envelope, startup)?,
             None => terminal::account(terminal::CONNECTOR.name, Arc::new(Terminal::default()))?,
         });
         let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
@@ -78,13 +79,18 @@ impl Audience {
     }
 }
 
-fn move_to(room: &str, envelope: &mut Envelope, startup: &Startup) -> Result<Account> {
-    const FORMS: &str = "a room is like telegram:-100123, telegram:-100123:topic:7 or discord:SERVER/CHANNEL";
-    let (platform, place) = room.split_once(':').context(FORMS)?;
-    let (server, chat) = place.split_once('/').map_or((None, place), |(server, chat)| (Some(server), chat));
+fn move_to_room(room: &str, envelope: &mut Envelope, startup: &Startup) -> Result<Account> {
+    const ROOM_SYNTAX: &str = "a room is like telegram:-100123, telegram:-100123:topic:7 or discord:SERVER/CHANNEL";
+    let (platform, place) = room.split_once(':').context(ROOM_SYNTAX)?;
+    let (server, chat) = match place.split_once('/') {
+        Some((server, chat)) => (Some(server), chat),
+        None => (None, place),
+    };
     let is_meant = |account: &Account| account.connector.is_called(&platform.trim().to_lowercase());
-    let account = startup.accounts(Role::Visitor)?.into_iter().find(is_meant).context(FORMS)?;
-    let Some(Recipient::Chat(address)) = Recipient::parse(chat, account.connector.is_id) else { anyhow::bail!(FORMS) };
+    let account = startup.accounts(Role::Visitor)?.into_iter().find(is_meant).context(ROOM_SYNTAX)?;
+    let Some(Recipient::Chat(address)) = Recipient::parse(chat, account.connector.is_id) else {
+        anyhow::bail!(ROOM_SYNTAX)
+    };
     envelope.trusted.address = address;
     envelope.trusted.venue = server.map_or(Venue::Group, |server| Venue::Channel(ServerId::new(server)));
     Ok(account)

@@ -14,15 +14,16 @@ use pinchbot_base::{
 use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{progress::Progress, style::Mark};
+use super::{progress::ProgressLine, style::Status};
 use crate::{
     backup::{self, Unpacked},
     health, startup,
-    terminal::harmless,
+    terminal::sanitize,
 };
 
 const STOPPED: &str = "the backup was stopped, and no archive was made";
 
+/// The arguments of `pinchbot backup`.
 #[derive(clap::Args)]
 pub struct Backup {
     /// A new file, or a folder to put it in
@@ -33,6 +34,7 @@ pub struct Backup {
     json: bool,
 }
 
+/// The arguments of `pinchbot restore`.
 #[derive(clap::Args)]
 pub struct Restore {
     archive: PathBuf,
@@ -48,9 +50,9 @@ pub async fn backup(home: &Home, options: &Backup) -> Result<()> {
     ensure!(home.path().is_dir(), "there is no {}, so there is nothing to back up", home.path().display());
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut progress = Progress::begin("Packing");
+    let mut progress = ProgressLine::start("Packing");
     let packed = tokio::select! {
-        packed = backup::pack(home, &options.path, move |done, all| progress.advance(done, all)) => packed?,
+        packed = backup::pack(home, &options.path, move |done, total| progress.advance(done, total)) => packed?,
         _ = terminate.recv() => bail!(STOPPED),
         _ = interrupt.recv() => bail!(STOPPED),
     };
@@ -58,16 +60,16 @@ pub async fn backup(home: &Home, options: &Backup) -> Result<()> {
     let files = packed.files;
     let bytes = packed.archive.metadata()?.len();
     let json = json!({"archive": archive, "files": files, "bytes": bytes, "notes": packed.notes});
-    let words =
+    let summary =
         format!("{archive} has {files} files in {:.1} MB. It holds your keys, so keep it private.", bytes as f64 / 1e6);
-    report(options.json.then_some(json), &words, &packed.notes)
+    report(options.json.then_some(json), &summary, &packed.notes)
 }
 
 pub async fn restore(home: &Home, options: &Restore) -> Result<()> {
     home.create()?;
     let _locks = if options.check { Vec::new() } else { lock_everything(home).await? };
-    let mut progress = Progress::begin("Checking");
-    let unpacked = Unpacked::read(&options.archive, home, &mut |done, all| progress.advance(done, all)).await;
+    let mut progress = ProgressLine::start("Checking");
+    let unpacked = Unpacked::read(&options.archive, home, &mut |done, total| progress.advance(done, total)).await;
     drop(progress);
     let unpacked =
         unpacked.with_context(|| format!("{} cannot be used, so nothing was changed", options.archive.display()))?;
@@ -85,7 +87,7 @@ pub async fn restore(home: &Home, options: &Restore) -> Result<()> {
     report(options.json.then_some(json), &format!("{backup} is restored.{kept}"), &restored.notes)
 }
 
-/// The bot's lock, and those of terminal chats.
+/// Takes the bot's lock and those of the terminal chats, or fails if any is in use.
 async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
     const IN_USE: &str = "Pinchbot is running; stop it, and any `pinchbot chat`, first";
     let mut names = vec![BOT_LOCK.to_owned()];
@@ -93,7 +95,7 @@ async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
         let name = entry?.file_name().to_string_lossy().into_owned();
         names.extend(name.strip_suffix(".lock").filter(|name| *name != BOT_LOCK).map(str::to_owned));
     }
-    // Other nodes show only in the database. What cannot be opened may be the very reason for restoring.
+    // Only the database knows of other nodes. If it cannot be opened, that may be the reason for restoring, so go on.
     if Env::load(home).is_ok_and(|env| env.get("DATABASE_URL").is_some())
         && let Ok(app) = startup::visit(home).await
     {
@@ -102,11 +104,11 @@ async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
     names.iter().map(|name| home.try_lock(name)?.context(IN_USE)).collect()
 }
 
-fn report(json: Option<serde_json::Value>, words: &str, notes: &[String]) -> Result<()> {
+fn report(json: Option<serde_json::Value>, summary: &str, notes: &[String]) -> Result<()> {
     let out = &mut io::stdout();
     if let Some(json) = json {
         return Ok(writeln!(out, "{json}")?);
     }
-    writeln!(out, "{}", Mark::Ok.line(words))?;
-    Ok(notes.iter().try_for_each(|note| writeln!(out, "{}", Mark::Warning.line(&harmless(note))))?)
+    writeln!(out, "{}", Status::Ok.line(summary))?;
+    Ok(notes.iter().try_for_each(|note| writeln!(out, "{}", Status::Warning.line(&sanitize(note))))?)
 }

@@ -23,6 +23,7 @@ use crate::{
     terminal::{self, HANDLE, Terminal},
 };
 
+/// The arguments of `pinchbot chat`.
 #[derive(clap::Args, Default)]
 pub struct Options {
     /// Be a guest in a group, to try what wakes the assistant and what it keeps private
@@ -54,12 +55,12 @@ pub async fn open_chat(mut startup: Startup, options: &Options) -> Result<()> {
     app.queues.become_sender(&app.store, &intake.account).await;
     Engine::start(&app, Role::Visitor);
 
-    let is_typed = io::stdin().is_terminal();
-    if is_typed {
+    let is_interactive = io::stdin().is_terminal();
+    if is_interactive {
         introduce(&agent, options);
     }
-    let keeper = app.clone();
-    let mut lease = tokio::spawn(async move { keeper.store.keep_lease().await });
+    let lease_holder = app.clone();
+    let mut lease = tokio::spawn(async move { lease_holder.store.keep_lease().await });
     let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
     let mut shown_when_asked = None;
     loop {
@@ -70,14 +71,14 @@ pub async fn open_chat(mut startup: Startup, options: &Options) -> Result<()> {
                 if options.group && shown_when_asked == Some(terminal.shown()) {
                     println!("(not woken; kept as context)");
                 }
-                if is_typed {
+                if is_interactive {
                     print!("> ");
                     io::stdout().flush()?;
                 }
                 lines.next_segment().await?
             }
             // Someone at the keyboard may type on, or `/stop`; a script's next line waits for the answer.
-            line = lines.next_segment(), if is_typed => line?,
+            line = lines.next_segment(), if is_interactive => line?,
         };
         let Some(line) = line else { break };
         let text = String::from_utf8_lossy(&line);
@@ -87,7 +88,7 @@ pub async fn open_chat(mut startup: Startup, options: &Options) -> Result<()> {
             intake.accept(Batch { events: vec![message], cursors: Vec::new() }).await;
         }
     }
-    if is_typed {
+    if is_interactive {
         writeln!(io::stdout())?;
     }
     Ok(())

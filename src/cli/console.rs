@@ -5,6 +5,7 @@ use pinchbot_base::home::Home;
 
 use crate::{console, startup};
 
+/// The arguments of `pinchbot console`.
 #[derive(clap::Args)]
 pub struct Options {
     /// Make a new link, and sign every browser out

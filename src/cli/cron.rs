@@ -21,9 +21,10 @@ use serde_json::{Value, json};
 use super::style::bold;
 use crate::{
     startup,
-    terminal::{self, harmless},
+    terminal::{self, sanitize},
 };
 
+/// The arguments of `pinchbot cron`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -114,7 +115,7 @@ async fn list(app: &App, agent: &str, id: Option<i64>) -> Result<Value> {
     Ok(job)
 }
 
-/// All of the agent's jobs, or the one with this id.
+/// Returns all of the agent's jobs, or the one with this id.
 async fn find(db: &Db, agent: &str, id: Option<i64>) -> Result<Vec<Job>> {
     let Some(id) = id else {
         let [first, last] = SessionKey::bounds_of(agent);
@@ -135,11 +136,11 @@ pub(super) fn to_json(Job { id, next_at, is_paused, plan }: &Job) -> Value {
     })
 }
 
-/// Each job's number stands out.
+/// Prints each job's number in bold.
 pub(super) fn coloured(report: &str) -> String {
     let line = |line: &str| match line.split_once(", ").filter(|(head, _)| head.starts_with("Job ")) {
         Some((head, rest)) => format!("{}, {rest}", bold(head)),
         None => line.to_owned(),
     };
-    harmless(report).lines().map(line).collect::<Vec<_>>().join("\n")
+    sanitize(report).lines().map(line).collect::<Vec<_>>().join("\n")
 }

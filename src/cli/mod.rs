@@ -112,7 +112,7 @@ pub fn main() -> ExitCode {
     log::start(if may_run_the_bot { LevelFilter::INFO } else { LevelFilter::WARN });
     match execute(command) {
         Ok(()) => ExitCode::SUCCESS,
-        // Whoever read the output has seen enough.
+        // The reader of the pipe, such as `head`, has all that it wants.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
@@ -124,7 +124,7 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> Result<()> {
-    // It has no environment, and so no home.
+    // The decoder is started with no environment, so it must not look for the home folder.
     if let Command::Decode(options) = &command {
         return Ok(decode::child::main(options)?);
     }
@@ -133,7 +133,10 @@ fn execute(command: Command) -> Result<()> {
         return run::run(&home);
     }
     if let Command::Onboard(options) = &command {
-        return onboard::run(&home, options);
+        return match onboard::run(&home, options)? {
+            onboard::Next::StartBot => run::run(&home),
+            onboard::Next::Exit => Ok(()),
+        };
     }
     block_on(async {
         match command {
@@ -166,9 +169,9 @@ fn execute(command: Command) -> Result<()> {
     })
 }
 
-/// Every task ends with it.
+/// Runs `work` on a new runtime. Every task that it spawned ends when it returns.
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    // The bot mostly waits, and one thread spares it the hand-overs and the memory of several.
+    // The bot mostly waits, so one thread is enough, and needs less memory than several.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(work);
     // A read of the keyboard cannot be cancelled, so it is not waited for.

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::style::{accent, bold};
 use crate::startup;
 
+/// The arguments of `pinchbot pairing`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -80,7 +81,8 @@ fn list(open: &[Approval], as_json: bool) -> Result<()> {
     let out = &mut io::stdout();
     if as_json {
         return Ok(writeln!(out, "{}", open.iter().map(to_json).collect::<Value>())?);
-    } else if open.is_empty() {
+    }
+    if open.is_empty() {
         return Ok(writeln!(out, "No one is waiting.")?);
     }
     open.iter().try_for_each(|approval| writeln!(out, "{}", line(approval)))?;
@@ -106,7 +108,7 @@ fn describe(approval: &Approval) -> String {
     }
 }
 
-/// The kind of request, with whom it would let in or which session made it.
+/// Returns the kind of request, and the id and name of whom it would let in, or else the session that made it.
 fn subject(request: &Request) -> (&'static str, &str, Option<&str>) {
     match request {
         Request::Pair { person, name, .. } => ("user", person.as_str(), Some(name.as_typed())),

@@ -1,25 +1,26 @@
-//! A line on standard error that shows how far slow work has come. Away from a terminal there is none.
+//! Shows on standard error how far slow work has come, if that is a terminal.
 
 use console::{Term, style};
 
-/// The line goes when it is dropped.
-pub struct Progress {
+/// A progress line, which is erased when it is dropped.
+pub struct ProgressLine {
     terminal: Option<Term>,
-    what: String,
+    label: String,
     percent: Option<u64>,
 }
 
-impl Progress {
-    pub fn begin(what: &str) -> Self {
+impl ProgressLine {
+    pub fn start(label: &str) -> Self {
         let progress =
-            Self { terminal: Some(Term::stderr()).filter(Term::is_term), what: what.to_owned(), percent: None };
+            Self { terminal: Some(Term::stderr()).filter(Term::is_term), label: label.to_owned(), percent: None };
         progress.draw();
         progress
     }
 
-    pub fn advance(&mut self, done: u64, all: u64) {
-        let percent = done.saturating_mul(100).checked_div(all).map(|percent| percent.min(100));
-        if std::mem::replace(&mut self.percent, percent) != percent {
+    pub fn advance(&mut self, done: u64, total: u64) {
+        let percent = done.saturating_mul(100).checked_div(total).map(|percent| percent.min(100));
+        if self.percent != percent {
+            self.percent = percent;
             self.draw();
         }
     }
@@ -27,12 +28,12 @@ impl Progress {
     fn draw(&self) {
         let Some(terminal) = &self.terminal else { return };
         let percent = self.percent.map(|percent| format!(" {percent}%")).unwrap_or_default();
-        let line = style(format!("\r  {}…{percent}", self.what)).for_stderr().dim().to_string();
+        let line = style(format!("\r  {}…{percent}", self.label)).for_stderr().dim().to_string();
         _ = terminal.write_str(&line);
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if let Some(terminal) = &self.terminal {
             _ = terminal.clear_line();
@@ -40,8 +41,8 @@ impl Drop for Progress {
     }
 }
 
-/// Shows what is being waited for until it is over.
-pub async fn meanwhile<T>(what: &str, work: impl Future<Output = T>) -> T {
-    let _line = Progress::begin(what);
+/// Shows a progress line until `work` is done.
+pub async fn with_progress<T>(label: &str, work: impl Future<Output = T>) -> T {
+    let _line = ProgressLine::start(label);
     work.await
 }

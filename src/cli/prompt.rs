@@ -10,8 +10,9 @@ use pinchbot_model::{Message, Request, estimate_tokens};
 use tracing::warn;
 
 use super::audience::{Audience, SampleTurn, Speaker};
-use crate::{startup, terminal::harmless};
+use crate::{startup, terminal::sanitize};
 
+/// The arguments of `pinchbot prompt`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
@@ -90,7 +91,7 @@ fn heading(title: &str) -> String {
 }
 
 fn block(title: &str, text: &str) -> String {
-    format!("{}\n{}\n", heading(title), harmless(text))
+    format!("{}\n{}\n", heading(title), sanitize(text))
 }
 
 fn report(prompt: &Prompt, message: &str, body: &str, model: &str) -> String {

@@ -20,14 +20,15 @@ use pinchbot_store::{Grants, OutboundMessage, Recipient};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::{progress::Progress, status, style::Mark};
+use super::{progress::ProgressLine, status, style::Status};
 use crate::{health, startup};
 
-/// Some thirty messages. More would hold up the chat for minutes.
+/// This is about thirty messages. More would hold up the chat for minutes.
 const MAX_BYTES: usize = 64 * 1024;
-const FORMS: &str =
+const TO_SYNTAX: &str =
     "--to is like telegram, telegram:-100123, telegram:-100123:topic:7, discord:CHANNEL or discord:user:ID";
 
+/// The arguments of `pinchbot send`.
 #[derive(clap::Args)]
 pub struct Options {
     /// Markdown. It is read from standard input if it is -, or if there is neither a text nor a file
@@ -48,7 +49,7 @@ pub struct Options {
 
 enum Delivery {
     Delivered(Vec<MessageId>),
-    QueuedPart,
+    Queued,
     Refused(String),
 }
 
@@ -58,7 +59,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = startup::visit(home).await?;
     let grants = app.store.read().await.claims().await?;
     let (account, recipient) = find(&app, &grants, options.to.as_deref()).await?;
-    let attach = |path: &PathBuf| enclose(&app, path).with_context(|| format!("cannot send {}", path.display()));
+    let attach = |path: &PathBuf| attachment(&app, path).with_context(|| format!("cannot send {}", path.display()));
     let enclosures = options.files.iter().map(attach).collect::<Result<_>>()?;
     let to = format!("{}:{recipient}", account.name);
 
@@ -74,18 +75,19 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     ensure!(!parts.is_empty(), "there is nothing to send");
 
     let is_running = health::is_running(&app).await?;
-    let delivery = follow(&app, &parts, Duration::from_secs(if is_running { options.wait.into() } else { 0 })).await?;
+    let timeout = if is_running { Duration::from_secs(options.wait.into()) } else { Duration::ZERO };
+    let delivery = wait_for_delivery(&app, &parts, timeout).await?;
     let report = match &delivery {
         Delivery::Delivered(ids) if options.json => {
             json!({"state": "delivered", "to": to, "messages": ids}).to_string()
         }
-        Delivery::Delivered(_) => Mark::Ok.line(&format!("Delivered to {to}.")),
-        Delivery::QueuedPart if options.json => json!({"state": "queued", "to": to, "running": is_running}).to_string(),
-        Delivery::QueuedPart if is_running => {
-            Mark::Warning.line(&format!("Queued for {to}. The bot has yet to deliver it."))
+        Delivery::Delivered(_) => Status::Ok.line(&format!("Delivered to {to}.")),
+        Delivery::Queued if options.json => json!({"state": "queued", "to": to, "running": is_running}).to_string(),
+        Delivery::Queued if is_running => {
+            Status::Warning.line(&format!("Queued for {to}. The bot has yet to deliver it."))
         }
-        Delivery::QueuedPart => {
-            Mark::Warning.line(&format!("Queued for {to}. The bot is not running, and sends it when it starts."))
+        Delivery::Queued => {
+            Status::Warning.line(&format!("Queued for {to}. The bot is not running, and sends it when it starts."))
         }
         Delivery::Refused(why) => {
             if options.json {
@@ -110,15 +112,17 @@ fn read_text(options: &Options) -> Result<String> {
 }
 
 async fn find<'a>(app: &'a App, grants: &Grants, to: Option<&str>) -> Result<(&'a Account, Recipient)> {
-    let (name, chat) = to.map(|to| to.split_once(':').map_or((to, None), |(name, chat)| (name, Some(chat)))).unzip();
+    let parts = to.and_then(|to| to.split_once(':'));
+    let name = parts.map(|(name, _)| name).or(to);
+    let chat = parts.map(|(_, chat)| chat);
     let accounts = match name {
         Some(name) => {
             let account = app.accounts.iter().find(|it| it.name.eq_ignore_ascii_case(name));
-            vec![&**account.with_context(|| format!("there is no account {name}; {FORMS}"))?]
+            vec![&**account.with_context(|| format!("there is no account {name}; {TO_SYNTAX}"))?]
         }
         None => app.accounts.iter().map(|account| &**account).collect(),
     };
-    // With no token in sight, they are all in the bot's own environment.
+    // If this shell has no token at all, assume that the bot's own environment has them.
     let in_use = status::accounts_in_use(app).await?;
     let is_usable = |it: &&Account| {
         it.channel.is_enabled() && (in_use.is_empty() || in_use.iter().any(|(other, _)| other.name == it.name))
@@ -127,28 +131,28 @@ async fn find<'a>(app: &'a App, grants: &Grants, to: Option<&str>) -> Result<(&'
     let first = accounts
         .first()
         .with_context(|| format!("{} is switched off or has no token", name.unwrap_or("every account")))?;
-    if let Some(chat) = chat.flatten() {
-        return Ok((first, Recipient::parse(chat, first.connector.is_id).context(FORMS)?));
+    if let Some(chat) = chat {
+        return Ok((first, Recipient::parse(chat, first.connector.is_id).context(TO_SYNTAX)?));
     }
     let to_owner = |account: &&'a Account| Some((*account, Recipient::Person(account.owners(grants).first()?.clone())));
     accounts.iter().find_map(to_owner).context("no one has claimed the bot there; name a chat with --to")
 }
 
-fn enclose(app: &App, path: &Path) -> Result<Body> {
+fn attachment(app: &App, path: &Path) -> Result<Body> {
     ensure!(path.metadata()?.is_file(), "it is not a file");
     attach_file(&app.config, File::open(path)?, path, false)
 }
 
-async fn follow(app: &App, parts: &[i64], patience: Duration) -> Result<Delivery> {
-    let deadline = Instant::now() + patience;
-    let mut progress = Progress::begin("Sending");
+async fn wait_for_delivery(app: &App, parts: &[i64], timeout: Duration) -> Result<Delivery> {
+    let deadline = Instant::now() + timeout;
+    let mut progress = ProgressLine::start("Sending");
     let mut ids = Vec::new();
     while let Some(part) = parts.get(ids.len()) {
         let receipt = app.store.read().await.receipt(*part).await?;
         match receipt {
             Some(Ok(id)) => ids.push(id),
             Some(Err(why)) => return Ok(Delivery::Refused(why)),
-            None if Instant::now() >= deadline => return Ok(Delivery::QueuedPart),
+            None if Instant::now() >= deadline => return Ok(Delivery::Queued),
             None => sleep(Duration::from_millis(20)).await,
         }
         progress.advance(ids.len() as u64, parts.len() as u64);

@@ -19,8 +19,9 @@ use pinchbot_model::Message;
 use serde_json::{Value, json};
 
 use super::style::bold;
-use crate::{startup, terminal::harmless};
+use crate::{startup, terminal::sanitize};
 
+/// The arguments of `pinchbot sessions`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -95,7 +96,7 @@ async fn list(app: &App, max: u16) -> Result<(Vec<String>, Value)> {
         let model = db.session(&key).await?.preferences.model;
         let mut columns = vec![bold(&format!("{:width$}", key.as_str()))];
         columns.push(style(active_at.with_timezone(&zone).format("%F %R")).dim().to_string());
-        columns.extend(title.iter().chain(&model).map(|text| harmless(text)));
+        columns.extend(title.iter().chain(&model).map(|text| sanitize(text)));
         columns.extend((waiting > 0).then(|| style(format!("{waiting} waiting")).yellow().to_string()));
         lines.push(columns.join("  "));
         entries.push(json!({"key": key, "active_at": active_at, "title": title, "model": model, "waiting": waiting}));
@@ -108,8 +109,9 @@ async fn show(app: &App, typed: &str, max: u16) -> Result<(Vec<String>, Value)> 
     ensure_may_show(&app.agents, &key)?;
     let db = app.store.read().await;
     let from = db.session(&key).await?.positions.history_from;
-    let said: Vec<_> = db.latest_history(&key, from, max.into()).await?.iter().map(Message::role_and_text).collect();
-    let blocks = said.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), harmless(text)));
-    let lines = if said.is_empty() { vec!["That conversation is empty.".into()] } else { blocks.collect() };
-    Ok((lines, said.iter().map(|(role, text)| json!({"role": role, "text": text})).collect()))
+    let messages: Vec<_> =
+        db.latest_history(&key, from, max.into()).await?.iter().map(Message::role_and_text).collect();
+    let blocks = messages.iter().map(|(role, text)| format!("{}\n{}\n", style(role).cyan().bold(), sanitize(text)));
+    let lines = if messages.is_empty() { vec!["That conversation is empty.".into()] } else { blocks.collect() };
+    Ok((lines, messages.iter().map(|(role, text)| json!({"role": role, "text": text})).collect()))
 }

@@ -10,15 +10,17 @@ pub fn run(home: &Home) -> Result<()> {
     let startup = startup::load(home, Keys::Unneeded)?;
     home.create()?;
     for workspace in startup.agents.iter().map(|agent| &agent.workspace) {
-        match workspace.add_templates(startup.config.language().of_templates())? {
-            added if added.is_empty() => println!("{} has all its files.", workspace.root().display()),
-            added => println!("Wrote {} in {}.", added.join(", "), workspace.root().display()),
+        let added = workspace.add_templates(startup.config.language().of_templates())?;
+        if added.is_empty() {
+            println!("{} has all its files.", workspace.root().display());
+        } else {
+            println!("Wrote {} in {}.", added.join(", "), workspace.root().display());
         }
     }
     Ok(())
 }
 
-/// A workspace that is in use keeps its gaps: a file may have been deleted on purpose.
+/// Writes the templates into new workspaces only. In one that is in use, a file may have been deleted on purpose.
 pub fn if_new(startup: &Startup) -> Result<()> {
     let mut new = startup.agents.iter().map(|agent| &agent.workspace).filter(|it| it.is_new() && !it.skips_interview);
     new.try_for_each(|workspace| workspace.add_templates(startup.config.language().of_templates()).map(drop))

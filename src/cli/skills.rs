@@ -13,11 +13,12 @@ use pinchbot_engine::agent::Keys;
 use pinchbot_workspace::skills::{Existing, Skill, SkillSet, Skills, one_line};
 use serde_json::{Value, json};
 
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use crate::startup;
 
 const DESCRIPTION_WIDTH: usize = 80;
 
+/// The arguments of `pinchbot skills`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -108,11 +109,11 @@ fn list(out: &mut impl Write, skill_set: &SkillSet) -> Result<()> {
     Ok(())
 }
 
-/// A skill that the owner switched off is a fault only when it is asked about by name.
+/// Fails if a skill cannot be used. One that the owner switched off counts only when it is asked about by name.
 fn check(out: &mut impl Write, skill_set: &SkillSet, name: Option<&str>, as_json: bool) -> Result<()> {
-    let is_asked =
+    let is_selected =
         |skill: &&Skill| name.map_or(!skill.switched_off, |it| skill.name == it || skill.folder.ends_with(it));
-    let skills: Vec<_> = skill_set.skills.iter().filter(is_asked).collect();
+    let skills: Vec<_> = skill_set.skills.iter().filter(is_selected).collect();
     let unreadable: Vec<_> =
         skill_set.unreadable.iter().filter(|(at, _)| name.is_none_or(|it| at.ends_with(it))).collect();
     let all = skills.len() + unreadable.len();
@@ -137,7 +138,7 @@ fn check(out: &mut impl Write, skill_set: &SkillSet, name: Option<&str>, as_json
 }
 
 fn install(out: &mut impl Write, skills: &Skills, source: &str, existing: Existing, as_json: bool) -> Result<()> {
-    let progress = Progress::begin("Fetching and copying");
+    let progress = ProgressLine::start("Fetching and copying");
     let installed = skills.install(source, existing)?;
     let skill_set = skills.skill_set();
     drop(progress);
@@ -221,9 +222,9 @@ mod tests {
             (Some("torn"), false, "never ends"),
             (Some("absent"), false, ""),
         ];
-        for (name, is_well, said) in cases {
+        for (name, should_pass, expected) in cases {
             let (passed, out) = run(name);
-            assert!(passed == is_well && out.contains(said), "{name:?}: {out}");
+            assert!(passed == should_pass && out.contains(expected), "{name:?}: {out}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `pinchbot status`. It asks the database and the locks, and no server.
+//! `pinchbot status`. It reads only the database and the locks, and contacts no platform or provider.
 
 use std::io::{self, Write};
 
@@ -12,14 +12,15 @@ use serde_json::{Value, json};
 
 use super::{
     cron, pairing,
-    style::{bold, hanging},
+    style::{bold, hanging_indent},
 };
-use crate::{health, startup, terminal::harmless};
+use crate::{health, startup, terminal::sanitize};
 
 const MARGIN: usize = 11;
 const JOBS_SHOWN: i64 = 5;
 const APPROVALS_SHOWN: usize = 10;
 
+/// The arguments of `pinchbot status`.
 #[derive(clap::Args)]
 pub struct Options {
     /// Print JSON
@@ -27,7 +28,7 @@ pub struct Options {
     json: bool,
 }
 
-/// Those that are set up, whether or not this shell has their tokens, each with its connection if that is known.
+/// Returns the accounts that are set up, even if this shell lacks their tokens, each with its connection if known.
 pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<Connection>)>> {
     let connections = health::read(app).await?;
     let in_use = app.accounts.iter().zip(&app.config.accounts).filter_map(|(account, settings)| {
@@ -94,11 +95,12 @@ fn account_line(account: &Account, connection: Option<&Connection>, grants: &Gra
         _ => style(state.as_str()).yellow(),
     }
     .to_string();
-    line.extend(connection.and_then(|it| it.handle.as_ref()).map(|handle| format!(" as {}", harmless(handle))));
+    line.extend(connection.and_then(|it| it.handle.as_ref()).map(|handle| format!(" as {}", sanitize(handle))));
     let owners: Vec<_> = account.owners(grants).iter().map(|owner| owner.as_str()).collect();
     let owners = if owners.is_empty() { "no owner yet".into() } else { format!("owner {}", owners.join(", ")) };
     let remarks = connection.iter().flat_map(|it| it.trouble.iter().chain(&it.advice));
-    let remarks: String = remarks.map(|remark| format!("\n{}", hanging(&" ".repeat(MARGIN + 2), remark))).collect();
+    let remarks: String =
+        remarks.map(|remark| format!("\n{}", hanging_indent(&" ".repeat(MARGIN + 2), remark))).collect();
     format!("{}: {line}, {owners}{remarks}", account.name)
 }
 

@@ -4,37 +4,37 @@ use console::{Term, measure_text_width, style};
 use pinchbot_base::secrets;
 use serde::Serialize;
 
-use crate::terminal::harmless;
+use crate::terminal::sanitize;
 
-const WIDEST: usize = 110;
+const MAX_WIDTH: usize = 110;
 
 /// How something went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Mark {
+pub enum Status {
     Ok,
     Skipped,
     Warning,
     Failed,
 }
 
-impl Mark {
-    /// One column wide, and told apart without its colour.
-    pub fn sign(self) -> String {
-        let sign = match self {
+impl Status {
+    /// The symbol is one column wide, and can be told from the others without colour.
+    pub fn symbol(self) -> String {
+        let symbol = match self {
             Self::Ok => style("✔").green(),
             Self::Skipped => style("-").dim(),
             Self::Warning => style("!").yellow().bold(),
             Self::Failed => style("✘").red().bold(),
         };
-        sign.to_string()
+        symbol.to_string()
     }
 
     pub fn line(self, text: &str) -> String {
-        hanging(&format!("{} ", self.sign()), text)
+        hanging_indent(&format!("{} ", self.symbol()), text)
     }
 
-    pub fn say(self, text: &str) {
+    pub fn print(self, text: &str) {
         println!("{}", self.line(text));
     }
 }
@@ -43,17 +43,17 @@ pub fn bold(text: &str) -> String {
     style(text).bold().to_string()
 }
 
-/// For what is to be typed or opened.
+/// Highlights something that the reader should type or open.
 pub fn accent(text: &str) -> String {
     style(text).cyan().to_string()
 }
 
-/// The text after `lead`, with its further lines indented to match. It may quote a server, so it is cleaned first.
-pub fn hanging(lead: &str, text: &str) -> String {
+/// Puts `text` after `lead`, and indents its further lines to match. It may quote a server, so it is cleaned first.
+pub fn hanging_indent(lead: &str, text: &str) -> String {
     let indent = measure_text_width(lead);
-    let columns = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(WIDEST));
+    let columns = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(MAX_WIDTH));
     let width = columns.map_or(usize::MAX, |columns| columns.saturating_sub(indent + 1));
-    let text = harmless(&secrets::scrub(text));
+    let text = sanitize(&secrets::scrub(text));
     let lines: Vec<_> = text.lines().flat_map(|line| wrap(line, width)).collect();
     format!("{lead}{}", lines.join(&format!("\n{:indent$}", "")))
 }
@@ -75,7 +75,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lines_fit_by_their_columns_and_a_link_stays_whole() {
-        assert_eq!(wrap("one two 中文 https://a.example/b c", 7), ["one two", "中文", "https://a.example/b", "c"]);
+    fn lines_are_measured_in_columns() {
+        assert_eq!(wrap("one two 中文 ab c", 7), ["one two", "中文 ab", "c"]);
+    }
+
+    #[test]
+    fn a_link_is_never_broken() {
+        assert_eq!(wrap("a https://a.example/b c", 7), ["a", "https://a.example/b", "c"]);
     }
 }

@@ -12,8 +12,9 @@ use pinchbot_engine::{
 use pinchbot_store::{Decision, Trust};
 
 use super::audience::{Audience, SampleTurn};
-use crate::{startup, terminal::harmless};
+use crate::{startup, terminal::sanitize};
 
+/// The arguments of `pinchbot tools`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
@@ -60,5 +61,5 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         lines.push(format!("Always allowed in private: {}{network}", name(trust)));
     }
     lines.extend(app.kit.mcp.failures());
-    Ok(writeln!(io::stdout(), "{}", harmless(&lines.join("\n")))?)
+    Ok(writeln!(io::stdout(), "{}", sanitize(&lines.join("\n")))?)
 }

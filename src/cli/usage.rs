@@ -12,9 +12,10 @@ use super::style::bold;
 use crate::startup;
 
 const ROWS_SHOWN: u32 = 10;
-/// One more is asked for than is shown, to learn whether any is left out.
+/// This leaves space to ask for one more row than is shown, which tells whether any is left out.
 const ALL_ROWS: u32 = u32::MAX - 1;
 
+/// The arguments of `pinchbot usage`.
 #[derive(clap::Args)]
 pub struct Options {
     /// How many days to cover, today included
@@ -42,8 +43,15 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         }
         let shown = &rows[..rows.len().min(max as usize)];
         let width = shown.iter().map(|(name, _)| name.len()).max().unwrap_or_default().max(10);
-        let [calls, input, cached, output, dollars] = ["calls", "input", "cached", "output", "dollars"];
-        let heading = format!("{:width$} {calls:>7} {input:>12} {cached:>12} {output:>10} {dollars:>10}", by.name());
+        let heading = format!(
+            "{:width$} {:>7} {:>12} {:>12} {:>10} {:>10}",
+            by.name(),
+            "calls",
+            "input",
+            "cached",
+            "output",
+            "dollars"
+        );
         writeln!(out, "{}", bold(&heading))?;
         for (name, it) in shown {
             let cost = if it.cost > 0.0 { format!("{:.4}", it.cost) } else { "-".into() };

@@ -8,9 +8,10 @@ use pinchbot_base::home::Home;
 use pinchbot_engine::why::{self, Tone};
 use pinchbot_store::Filter;
 
-use super::style::hanging;
-use crate::{startup, terminal::harmless};
+use super::style::hanging_indent;
+use crate::{startup, terminal::sanitize};
 
+/// The arguments of `pinchbot why`.
 #[derive(clap::Args)]
 pub struct Options {
     /// Only the chat with this id
@@ -31,7 +32,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let entries = why::recent(&app, &filter).await?;
     if options.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&entries)?)?);
-    } else if entries.is_empty() {
+    }
+    if entries.is_empty() {
         return Ok(writeln!(
             out,
             "No message has arrived. If one should have, `pinchbot doctor` says what keeps it away."
@@ -49,13 +51,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         let place =
             format!("{}  {} {}  {from}", entry.at.with_timezone(&zone).format("%F %T"), entry.account, entry.chat);
         let text = match &entry.text {
-            Some(text) => format!("  \"{}\"", harmless(text)),
+            Some(text) => format!("  \"{}\"", sanitize(text)),
             None if entry.is_private => format!("  {}", why::PRIVATE_MARK),
             None => String::new(),
         };
         writeln!(out, "{:>6}  {}{text}", entry.id, style(place).dim())?;
         let reason = entry.failure.as_ref().unwrap_or(&entry.reason);
-        writeln!(out, "{}", hanging(&format!("        {}: ", outcome.bold()), reason))?;
+        writeln!(out, "{}", hanging_indent(&format!("        {}: ", outcome.bold()), reason))?;
     }
     Ok(())
 }

@@ -16,10 +16,11 @@ use pinchbot_store::{Db, Revision};
 use serde_json::{Value, json};
 
 use super::style::bold;
-use crate::{startup, terminal::harmless};
+use crate::{startup, terminal::sanitize};
 
 const DEFAULT_LIMIT: u32 = 20;
 
+/// The arguments of `pinchbot workspace`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -86,7 +87,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", if options.json { json.to_string() } else { text })?)
 }
 
-/// Returns what is still marked.
+/// Clears the mark that `clear` names, if any, and returns what is still marked.
 async fn marks(change: &mut Change<'_>, agent: Option<&str>, clear: Option<&str>) -> Result<Vec<Marked>> {
     let app = change.app;
     let agent = agent.map_or(app.agents.first(), |id| app.agent(id)).context("there is no such agent")?;
@@ -149,19 +150,21 @@ fn coloured(diff: &str) -> String {
         Some('-') => style(line).red().to_string(),
         _ => line.to_owned(),
     };
-    harmless(diff).trim_end().lines().map(line).collect::<Vec<_>>().join("\n")
+    sanitize(diff).trim_end().lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
 fn describe(app: &App, revision: &Revision) -> String {
     let zone = app.agent(&revision.agent).unwrap_or(&app.agents[0]).zone();
     let diff = revision.splice.diff();
-    let [added, removed] = ['+', '-'].map(|sign| diff.lines().filter(|line| line.starts_with(sign)).count());
+    let count = |sign| diff.lines().filter(|line| line.starts_with(sign)).count();
+    let added = count('+');
+    let removed = count('-');
     format!(
         "{:>4}  {}  {}{}  {} {}{}",
         revision.id,
         revision.made_at.with_timezone(&zone).format("%F %R"),
         if app.agents.len() > 1 { format!("{}: ", revision.agent) } else { String::new() },
-        bold(&harmless(&revision.path.to_string_lossy())),
+        bold(&sanitize(&revision.path.to_string_lossy())),
         style(format!("+{added}")).green(),
         style(format!("-{removed}")).red(),
         if revision.is_undone { "  (taken back)" } else { "" },

@@ -6,7 +6,7 @@ fn percent(part: u64, whole: u64) -> String {
     format!("{:.2}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
-/// Each piece with its class, and with the sum of those before it.
+/// Returns each piece's class and size, and the sum of the sizes before it.
 fn stacked<'a>(pieces: &[(&'a str, u64)]) -> impl Iterator<Item = (&'a str, u64, u64)> {
     pieces.iter().filter(|(_, size)| *size > 0).scan(0, |sum, &(class, size)| {
         *sum += size;
@@ -14,7 +14,7 @@ fn stacked<'a>(pieces: &[(&'a str, u64)]) -> impl Iterator<Item = (&'a str, u64,
     })
 }
 
-/// `whole` fills the width.
+/// A horizontal stacked bar, in which a size of `whole` fills the width.
 pub fn bar(pieces: &[(&str, u64)], whole: u64) -> Markup {
     html! {
         svg.bar aria-hidden="true" {
@@ -25,7 +25,7 @@ pub fn bar(pieces: &[(&str, u64)], whole: u64) -> Markup {
     }
 }
 
-/// `whole` fills the height.
+/// A vertical stacked bar, in which a size of `whole` fills the height.
 pub fn column(title: &str, pieces: &[(&str, u64)], whole: u64) -> Markup {
     html! {
         svg.column role="img" {
@@ -46,7 +46,7 @@ pub fn tile(name: &str, figure: &str) -> Markup {
     html! { .card.tile { span.soft { (name) } b { (figure) } } }
 }
 
-/// As one would say it.
+/// Formats a number briefly, such as 1,234 or 56.7k or 1.23M.
 pub fn count(number: u64) -> String {
     match number {
         0..1000 => number.to_string(),

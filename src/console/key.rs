@@ -5,20 +5,21 @@ use pinchbot_base::{random::random_code, secrets};
 use pinchbot_engine::app::App;
 use pinchbot_store::ConsoleKey;
 
-/// It is made on first use.
+/// Returns the console's key, and creates it on first use.
 pub async fn key(app: &App) -> Result<ConsoleKey> {
     let known = app.store.read().await.console_key().await?;
-    let key = if let Some(key) = known { key } else { make(app, false).await? };
-    [&key.door, &key.token].into_iter().for_each(|secret| secrets::register(&secret.as_str().into()));
+    let key = if let Some(key) = known { key } else { create(app, false).await? };
+    secrets::register(&key.door.as_str().into());
+    secrets::register(&key.token.as_str().into());
     Ok(key)
 }
 
-/// Signs every browser out.
+/// Replaces the key, which signs every browser out.
 pub async fn renew_key(app: &App) -> Result<ConsoleKey> {
-    make(app, true).await
+    create(app, true).await
 }
 
-async fn make(app: &App, replaces: bool) -> Result<ConsoleKey> {
+async fn create(app: &App, replaces: bool) -> Result<ConsoleKey> {
     let mut tx = app.store.begin().await?;
     let fresh = ConsoleKey { door: random_code::<12>()?.to_lowercase(), token: random_code::<32>()? };
     // Another node may have got here first.

@@ -1,4 +1,4 @@
-//! What is around every page.
+//! The list of pages, and the pieces of HTML that they share.
 
 use std::sync::LazyLock;
 
@@ -9,13 +9,11 @@ use axum::{
 use maud::{DOCTYPE, Markup, html};
 use pinchbot_base::text;
 
-use super::{pages::Visit, platform};
-
 pub const STYLE: &str = include_str!("console.css");
 pub const SCRIPT: &str = include_str!("console.js");
 
-/// So that a browser may keep both for as long as they do not change.
-static EDITION: LazyLock<i64> = LazyLock::new(|| text::fingerprint(&[STYLE, SCRIPT].concat()));
+/// A hash of the stylesheet and the script. It is part of their URLs, so a browser may cache them until they change.
+pub static ASSET_VERSION: LazyLock<i64> = LazyLock::new(|| text::fingerprint(&[STYLE, SCRIPT].concat()));
 
 /// A page of the console.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,8 +29,8 @@ pub enum Page {
     Health,
 }
 
-/// In the order of [`Page`]: its path, its title and the outline of its icon.
-const PAGES: [(Page, &str, &str, &str); 9] = [
+/// Each page with its path, title and icon outline. The order must match that of [`Page`].
+pub const PAGES: [(Page, &str, &str, &str); 9] = [
     (Page::Chat, "chat", "Chat", "M6 5h12a3 3 0 0 1 3 3v6a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V8a3 3 0 0 1 3-3z"),
     (Page::Activity, "activity", "Activity", "M9 6h11M9 12h11M9 18h7M4.5 6h.01M4.5 12h.01M4.5 18h.01"),
     (Page::Approvals, "approvals", "Approvals", "M12 3l8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6zM9 12l2 2 4-4"),
@@ -56,7 +54,7 @@ impl Page {
     }
 }
 
-fn document(title: &str, head: Markup, body: Markup) -> Html<String> {
+pub fn document(title: &str, head: Markup, body: Markup) -> Html<String> {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -64,51 +62,13 @@ fn document(title: &str, head: Markup, body: Markup) -> Html<String> {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content";
                 title { (title) }
-                link rel="stylesheet" href={ "/console.css?" (*EDITION) };
+                link rel="stylesheet" href={ "/console.css?" (*ASSET_VERSION) };
                 (head)
             }
             body { (body) }
         }
     };
     Html(page.0)
-}
-
-/// The script keeps each element of the class `live` up to date.
-pub fn page(visit: &Visit, current: Page, waiting: usize, content: Markup) -> Html<String> {
-    let (_, _, title, _) = PAGES[current as usize];
-    let persona = visit.agent.persona();
-    let avatar = visit.avatar();
-    let agents: Vec<_> = platform::agents(&visit.app).collect();
-    let head = html! {
-        link rel="icon" href=(avatar);
-        script src={ "/console.js?" (*EDITION) } defer {}
-    };
-    let body = html! {
-        header {
-            img.avatar src=(avatar) alt="";
-            .who { b { (visit.name()) } span.soft { (persona.identity.theme.as_deref().unwrap_or("Pinchbot")) } }
-            span #offline .pill.bad hidden { "offline" }
-            @if agents.len() > 1 {
-                .tabs {
-                    @for agent in agents {
-                        a href={ (current.path()) "?agent=" (agent.id) } aria-current=(agent.id == visit.agent.id) {
-                            (agent.id)
-                        }
-                    }
-                }
-            }
-        }
-        nav #pages .live {
-            @for (page, _, title, _) in PAGES {
-                a href=(visit.link(page, &[])) title=(title) aria-current=[(page == current).then_some("page")] {
-                    (page.icon()) span { (title) }
-                    @if page == Page::Approvals && waiting > 0 { b.badge { (waiting) } }
-                }
-            }
-        }
-        main class=(current.path()) { (content) }
-    };
-    document(&format!("{title} · {}", visit.name()), head, body)
 }
 
 pub fn heading(title: &str, about: &str) -> Markup {
@@ -119,8 +79,8 @@ pub fn empty(page: Page, words: &str) -> Markup {
     html! { .empty { (page.icon()) p { (words) } } }
 }
 
-/// It says nothing of the bot, so anyone may be shown it.
-pub fn refusal(status: StatusCode, why: &str) -> Response {
+/// An error page. It says nothing about the bot, so anyone may be shown it.
+pub fn error_page(status: StatusCode, why: &str) -> Response {
     let title = if status == StatusCode::UNAUTHORIZED { "This console is private" } else { "That did not work" };
     (status, document("Pinchbot", html! {}, html! { .refusal { (heading(title, why)) } })).into_response()
 }

@@ -1,4 +1,4 @@
-//! Markdown as HTML that can do nothing: raw HTML is shown as text, and a picture as a link that loads nothing.
+//! Renders Markdown as safe HTML. Raw HTML is shown as text, and a picture becomes a link, so nothing runs or loads.
 
 use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd, html::push_html};
@@ -40,7 +40,7 @@ pub fn render(markdown: &str) -> Markup {
     html! { .prose dir="auto" { (PreEscaped(page)) } }
 }
 
-/// For inside a `pre`.
+/// Marks up a diff's added and removed lines, for use inside a `pre`.
 pub fn diff(text: &str) -> Markup {
     html! {
         @for line in text.split_inclusive('\n') {

@@ -1,10 +1,10 @@
 //! The web console: the owner's private scope in a browser, and one more platform.
 //!
-//! All that it shows is in the database, so every node serves it. Every request passes `door`, and all text reaches a
-//! page through maud, which escapes it, or through `markdown`.
+//! All that it shows is in the database, so every node serves it. Every request passes through `auth`, and all text
+//! reaches a page through maud, which escapes it, or through `markdown`.
 
+mod auth;
 mod chart;
-mod door;
 mod key;
 mod layout;
 mod markdown;
@@ -22,7 +22,7 @@ pub use platform::{CONNECTOR, Console};
 use tokio::net::TcpListener;
 use tracing::{info, warn};
 
-/// Serves it until the runtime ends, if it is on.
+/// Serves the console until the runtime ends, if it is enabled.
 pub async fn serve(app: &Arc<App>) -> Result<()> {
     let ConsoleConfig { enabled: true, listen, .. } = app.config.settings.console else { return Ok(()) };
     let socket = TcpListener::bind(listen).await;
@@ -32,7 +32,8 @@ pub async fn serve(app: &Arc<App>) -> Result<()> {
         warn!("the console is on the network and speaks plain HTTP; reach it only by a VPN or a proxy with TLS");
     }
     info!("`pinchbot console` prints the link to the console, which is on {}", socket.local_addr()?);
-    let router = door::around(pages::router(), app);
-    tokio::spawn(axum::serve(socket.tap_io(|socket| drop(socket.set_nodelay(true))), router).into_future());
+    let router = auth::protect(pages::router(), app);
+    let socket = socket.tap_io(|stream| drop(stream.set_nodelay(true)));
+    tokio::spawn(axum::serve(socket, router).into_future());
     Ok(())
 }

@@ -42,7 +42,7 @@ impl Console {
         Ok(Account { connector: CONNECTOR, channel: Channel::default(), is_served: role == Role::Bot, ..account })
     }
 
-    /// The accounts are made before the database is open.
+    /// Gives the platform its app. This is a separate step because accounts are made before the database is open.
     pub fn attach(&self, app: Arc<App>) -> Arc<App> {
         self.0.get_or_init(|| Arc::downgrade(&app));
         app
@@ -53,23 +53,23 @@ impl Console {
     }
 }
 
-/// An agent that is private to someone else is not the console's to show.
+/// Returns the agents that the console shows, which leaves out those that are private to someone else.
 pub(super) fn agents(app: &App) -> impl Iterator<Item = &Arc<Agent>> {
     app.agents.iter().filter(|agent| !agent.has_own_owner())
 }
 
-/// A chat is named for its agent. What is for the owner as such goes to the first.
+/// A chat's id is its agent's id. A message that is addressed to the owner goes to the first agent's chat.
 fn agent_of<'a>(app: &'a App, chat: &ChatId) -> Result<&'a Arc<Agent>, SendError> {
     let is_meant = |agent: &&Arc<Agent>| [agent.id.as_str(), OWNER].contains(&chat.as_str());
     agents(app).find(is_meant).ok_or_else(|| SendError::Refused("the console has no such chat".into()))
 }
 
-/// `/forget` erases it with the pictures.
+/// The folder for the files sent in the chat. It lies among the pictures, so that `/forget` erases it too.
 pub(super) fn file_folder(agent: &Agent) -> PathBuf {
     agent.workspace.files(&Scope::Private).picture_folder().join("console")
 }
 
-/// The outbox removes its own copy. The oldest files make way.
+/// Copies a sent file, since the outbox deletes its own copy. The oldest files are deleted to stay under `max_bytes`.
 fn keep_file(source: &Path, folder: &Path, name: &str, max_bytes: u64) -> std::io::Result<()> {
     create_private_folder(folder)?;
     let mut total = 0;
@@ -107,7 +107,7 @@ async fn change(app: &Arc<App>, agent: &Agent, message: &MessageId, action: &Act
 
 #[async_trait]
 impl Platform for Console {
-    /// Each node's server feeds the inbox itself.
+    /// There is nothing to listen to, since the chat page puts messages in the inbox itself.
     async fn listen(&self, _: Arc<dyn Inbox>) -> Fatal {
         std::future::pending().await
     }

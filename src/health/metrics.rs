@@ -1,4 +1,4 @@
-//! The figures, in Prometheus's text format. A label's value is always a word of ours or an account's name.
+//! The metrics, in Prometheus's text format. A label's value is always a fixed word or an account's name.
 
 use std::{
     fmt::{Display, Write},
@@ -11,7 +11,7 @@ use pinchbot_engine::app::App;
 use pinchbot_store::{MessageStatus, State};
 use tracing::debug;
 
-/// Each is listed from the start, so that its first increase shows.
+/// Each status is listed even at zero, so that Prometheus sees its first increase.
 const STATUSES: [MessageStatus; 6] = [
     MessageStatus::Answered,
     MessageStatus::HeldBack,
@@ -46,13 +46,13 @@ pub(super) async fn text(app: Option<&App>) -> String {
         page.one("process_resident_memory_bytes", "Resident memory.", bytes);
     }
     if let Some(app) = app {
-        of_this_node(app, &mut page);
-        of_all_nodes(app, &mut page).await.unwrap_or_else(|error| debug!("cannot read the figures: {error:#}"));
+        add_node_metrics(app, &mut page);
+        add_database_metrics(app, &mut page).await.unwrap_or_else(|error| debug!("cannot read the figures: {error:#}"));
     }
     page.0
 }
 
-fn of_this_node(app: &App, page: &mut Page) {
+fn add_node_metrics(app: &App, page: &mut Page) {
     let connections = app.health.connections().borrow().clone();
     let states = connections.values().flat_map(|it| {
         STATES.map(|state| {
@@ -66,7 +66,7 @@ fn of_this_node(app: &App, page: &mut Page) {
     page.family("pinchbot_handled_total", "Messages and errands whose turn ended on this node.", statuses);
 }
 
-async fn of_all_nodes(app: &App, page: &mut Page) -> Result<()> {
+async fn add_database_metrics(app: &App, page: &mut Page) -> Result<()> {
     let today = app.today();
     let db = app.store.read().await;
     let work = db.workload().await?;
@@ -86,7 +86,7 @@ async fn of_all_nodes(app: &App, page: &mut Page) -> Result<()> {
     Ok(())
 }
 
-/// Only Linux says.
+/// Returns `None` on systems other than Linux.
 fn resident_bytes() -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?;

@@ -1,4 +1,4 @@
-//! How each connection stands. The node that listens writes that down when it changes, so any process can [`read`] it.
+//! The state of each connection. The node that listens saves it when it changes, so that any process can [`read`] it.
 
 mod metrics;
 mod probes;
@@ -12,14 +12,14 @@ pub use probes::Probes;
 use tokio::time::sleep;
 use tracing::debug;
 
-/// So that a start costs one write, and a connection that comes and goes few.
-const BETWEEN_WRITES: Duration = Duration::from_millis(250);
+/// Changes within this time are saved together, so a start costs one write and an unstable connection few.
+const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 
-/// For the running bot.
-pub async fn keep_written(app: Arc<App>) {
+/// Saves the connections' states whenever they change. The running bot spawns this.
+pub async fn save_changes(app: Arc<App>) {
     let mut changes = app.health.connections();
     loop {
-        sleep(BETWEEN_WRITES).await;
+        sleep(SAVE_INTERVAL).await;
         let connections = changes.borrow_and_update().values().cloned().collect();
         match write(&app, connections).await {
             Ok(()) => _ = changes.changed().await,
@@ -46,19 +46,19 @@ pub async fn is_running(app: &App) -> Result<bool> {
     Ok(app.config.home.has_running_bot() || idle.len() < app.accounts.len())
 }
 
-/// One for each account that has a token or has been served, in the config's order. Any process or node may ask.
+/// Returns a connection for each account that has a token or has been served, in the config's order.
 pub async fn read(app: &App) -> Result<Vec<Connection>> {
     let written = app.store.read().await.connections().await?;
-    // What a bot wrote before it died counts for nothing.
-    let mut unattended: Vec<_> = app.accounts.iter().map(|account| account.sender_claim()).collect();
+    // The saved state is stale for an account that no running bot serves.
+    let mut unserved: Vec<_> = app.accounts.iter().map(|account| account.sender_claim()).collect();
     if app.store.is_shared() {
-        app.store.keep_unclaimed(&mut unattended, String::as_str).await?;
+        app.store.keep_unclaimed(&mut unserved, String::as_str).await?;
     } else if app.config.home.has_running_bot() {
-        unattended.clear();
+        unserved.clear();
     }
     let connections = app.accounts.iter().zip(&app.config.accounts).filter_map(|(account, settings)| {
         let written = written.iter().find(|connection| connection.account == account.name);
-        let state = if unattended.contains(&account.sender_claim()) { State::Offline } else { State::Connecting };
+        let state = if unserved.contains(&account.sender_claim()) { State::Offline } else { State::Connecting };
         match written {
             Some(written) if state != State::Offline => Some(written.clone()),
             Some(written) => Some(Connection { handle: written.handle.clone(), ..connection_of(account, state) }),
@@ -83,8 +83,8 @@ mod tests {
             "{channels: {telegram: {botToken: '1:a', apiRoot: 'http://127.0.0.1:1'}, discord: {enabled: false}}}";
         std::fs::write(home.config(), config).unwrap();
         let bot = startup::visit(&home).await.unwrap();
-        let visitor = startup::visit(&home).await.unwrap();
-        let seen = async || read(&visitor).await.unwrap().into_iter().map(|it| (it.state, it.trouble)).next();
+        let reader = startup::visit(&home).await.unwrap();
+        let seen = async || read(&reader).await.unwrap().into_iter().map(|it| (it.state, it.trouble)).next();
         assert_eq!(seen().await, Some((State::Offline, None)));
 
         let running = home.try_lock(BOT_LOCK).unwrap();

@@ -24,28 +24,28 @@ use tracing::info;
 use super::metrics;
 
 const VARIABLE: &str = "PINCHBOT_HEALTH";
-/// Less than a probe usually waits.
+/// This is shorter than the time that a prober usually waits.
 const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
-const TIME_FOR_FIGURES: Duration = Duration::from_secs(2);
+const METRICS_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// It outlives each start of the bot, so that a probe between two of them waits and is not refused.
+/// The health server's socket. It stays open across reloads, so that a probe during one waits and is not refused.
 #[derive(Default)]
 pub struct Probes {
-    /// With the address that was asked for, whose port may be 0.
+    /// The socket, and the configured address, whose port may be 0.
     socket: Option<(SocketAddr, TcpListener)>,
 }
 
-/// Holds the bot while it takes in messages, or stands by to.
+/// Holds the app while the bot is ready, which means that it takes in messages or stands by to.
 pub type Readiness = watch::Sender<Option<Arc<App>>>;
 
-struct Probed {
+struct ProbeState {
     readiness: Readiness,
-    /// However many ask, the database has one of their queries before it at a time.
-    turn: Mutex<()>,
+    /// Lets only one request for metrics query the database at a time.
+    metrics_lock: Mutex<()>,
 }
 
 impl Probes {
-    /// Answers until the runtime ends, if there is an address.
+    /// Serves the probes until the runtime ends, if an address is configured.
     pub fn serve(&mut self, config: &Config) -> Result<Readiness> {
         let by_variable = config.env.get(VARIABLE).map(|written| written.parse()).transpose();
         let by_variable = by_variable.with_context(|| format!("{VARIABLE} is not an address such as 0.0.0.0:9090"))?;
@@ -59,10 +59,10 @@ impl Probes {
         };
         let socket = tokio::net::TcpListener::from_std(socket.try_clone()?)?;
         let router = Router::new()
-            .route("/healthz", get(async || answer(StatusCode::OK, "alive\n")))
+            .route("/healthz", get(async || respond(StatusCode::OK, "alive\n")))
             .route("/readyz", get(ready))
-            .route("/metrics", get(figures))
-            .with_state(Arc::new(Probed { readiness: readiness.clone(), turn: Mutex::default() }));
+            .route("/metrics", get(serve_metrics))
+            .with_state(Arc::new(ProbeState { readiness: readiness.clone(), metrics_lock: Mutex::default() }));
         tokio::spawn(axum::serve(socket, router).into_future());
         Ok(readiness)
     }
@@ -76,7 +76,7 @@ fn bind(address: SocketAddr) -> Result<TcpListener> {
     Ok(socket)
 }
 
-impl Probed {
+impl ProbeState {
     async fn ready_app(&self) -> Option<Arc<App>> {
         let app = self.readiness.borrow().clone()?;
         timeout(PROBE_TIMEOUT, app.store.wait_for_lease()).await.ok()?;
@@ -84,25 +84,25 @@ impl Probed {
     }
 }
 
-async fn ready(State(probed): State<Arc<Probed>>) -> impl IntoResponse {
-    match probed.ready_app().await {
-        Some(_) => answer(StatusCode::OK, "ready\n"),
-        None => answer(StatusCode::SERVICE_UNAVAILABLE, "not ready\n"),
+async fn ready(State(state): State<Arc<ProbeState>>) -> impl IntoResponse {
+    match state.ready_app().await {
+        Some(_) => respond(StatusCode::OK, "ready\n"),
+        None => respond(StatusCode::SERVICE_UNAVAILABLE, "not ready\n"),
     }
 }
 
-async fn figures(State(probed): State<Arc<Probed>>) -> impl IntoResponse {
-    // A caller who hangs up must not cut a query short.
+async fn serve_metrics(State(state): State<Arc<ProbeState>>) -> impl IntoResponse {
+    // The queries run in their own task, so that a caller who hangs up cannot cancel one.
     let gathering = tokio::spawn(async move {
-        let _turn = probed.turn.lock().await;
-        metrics::text(probed.ready_app().await.as_deref()).await
+        let _guard = state.metrics_lock.lock().await;
+        metrics::text(state.ready_app().await.as_deref()).await
     });
-    let text = timeout(TIME_FOR_FIGURES, gathering).await.ok().and_then(Result::ok);
-    answer(StatusCode::OK, if let Some(text) = text { text } else { metrics::text(None).await })
+    let text = timeout(METRICS_TIMEOUT, gathering).await.ok().and_then(Result::ok);
+    respond(StatusCode::OK, if let Some(text) = text { text } else { metrics::text(None).await })
 }
 
-/// A connection that was kept open would break at the next change of settings.
-fn answer(status: StatusCode, text: impl Into<String>) -> impl IntoResponse {
+/// Each response closes its connection, since one that was kept open would break at the next reload.
+fn respond(status: StatusCode, text: impl Into<String>) -> impl IntoResponse {
     let kind = "text/plain; version=0.0.4; charset=utf-8";
     (status, [(header::CONTENT_TYPE, kind), (header::CONNECTION, "close")], text.into())
 }

@@ -18,19 +18,19 @@ use pinchbot_store::Origin;
 
 use super::{
     chats::{Chats, Route},
-    said::{Asked, Said},
+    message::{SourceMessage, UserMessage},
     transcript::Transcript,
 };
 
 const UNKNOWN_SENDER: &str = "others could write there too, and OpenClaw did not record who said what";
 const UNSEEN: &str = "the room never saw them, and they may hold private notes";
-const TELLING: &str = "they repeat something from MEMORY.md, USER.md or TOOLS.md";
+const REVEALS_PRIVATE: &str = "they repeat something from MEMORY.md, USER.md or TOOLS.md";
 const MAX_NAME_LENGTH: usize = 64;
 
 /// Whose a session was.
 pub enum Audience {
     One(Box<Origin>),
-    /// Direct chats. `is_owners` if no one else could write there.
+    /// Several people's direct chats may share it. `is_owners` is set if only the owner could write there.
     Mixed {
         is_owners: bool,
     },
@@ -48,7 +48,7 @@ pub struct Sorter<'a> {
 #[derive(Default)]
 pub struct Sorted {
     pub messages: Vec<(SessionKey, Message)>,
-    /// What was left out, and why. Each stands once for every time.
+    /// What was left out, and why, with an entry for each occurrence.
     pub left: Vec<(&'static str, &'static str)>,
 }
 
@@ -56,8 +56,9 @@ impl Sorter<'_> {
     pub fn sort(&self, transcript: Transcript, audience: &Audience) -> Sorted {
         let private = Scope::Private.first_session(self.agent);
         let mut sorted = Sorted::default();
-        let turns = turns(transcript.said);
-        let has_guest = turns.iter().any(|(asked, _)| asked.sender.is_some() && !self.is_owner(asked));
+        let turns = turns(transcript.messages);
+        let has_guest =
+            turns.iter().any(|(user_message, _)| user_message.sender.is_some() && !self.is_owner(user_message));
         let whole = match audience {
             Audience::One(origin) => Some(origin.session.clone()),
             Audience::Mixed { is_owners } => (*is_owners && !has_guest).then(|| private.clone()),
@@ -70,11 +71,11 @@ impl Sorter<'_> {
             Some(_) => sorted.left.push(("summaries", "they may tell one audience what another said")),
             None => {}
         }
-        // The place of the first question that still waits for an answer.
+        // The session of the first message that still waits for an answer.
         let mut unanswered: Option<Result<SessionKey, &str>> = None;
-        for (asked, mut steps) in turns {
-            let place = whole.clone().map_or_else(|| self.place_of_sender(&asked), Ok);
-            let end = steps.iter().position(|step| matches!(step, Said::Answer(it) if it.calls.is_empty()));
+        for (user_message, mut steps) in turns {
+            let place = whole.clone().map_or_else(|| self.place_of_sender(&user_message), Ok);
+            let end = steps.iter().position(|step| matches!(step, SourceMessage::Assistant(it) if it.calls.is_empty()));
             // What follows the answer, or answers two people at once, may have gone to someone else.
             let is_joint = unanswered.as_ref().is_some_and(|other| *other != place);
             if end.is_some() {
@@ -83,11 +84,17 @@ impl Sorter<'_> {
                 unanswered = Some(place.clone());
             }
             if whole.as_ref() != Some(&private) {
-                steps.truncate(if is_joint { 0 } else { end.map_or(usize::MAX, |end| end + 1) });
+                if is_joint {
+                    steps.clear();
+                } else if let Some(end) = end {
+                    steps.truncate(end + 1);
+                }
             }
             let (session, messages) = match place {
-                Ok(session) if session == private => (session, self.for_owner(&asked, steps)),
-                Ok(session) if asked.is_from_chat => (session, self.for_room(&asked, steps, &mut sorted.left)),
+                Ok(session) if session == private => (session, self.for_owner(&user_message, steps)),
+                Ok(session) if user_message.is_from_chat => {
+                    (session, self.for_room(&user_message, steps, &mut sorted.left))
+                }
                 other => {
                     sorted.left.push(("turns", other.err().unwrap_or(UNSEEN)));
                     continue;
@@ -98,43 +105,48 @@ impl Sorter<'_> {
         sorted
     }
 
-    fn is_owner(&self, asked: &Asked) -> bool {
-        let id = Id { platform: asked.platform.clone(), value: asked.sender.clone().unwrap_or_default() };
+    fn is_owner(&self, user_message: &UserMessage) -> bool {
+        let id = Id { platform: user_message.platform.clone(), value: user_message.sender.clone().unwrap_or_default() };
         self.chats.owners.may_include(&id)
     }
 
-    fn place_of_sender(&self, asked: &Asked) -> Result<SessionKey, &'static str> {
-        let sender = asked.sender.as_ref().ok_or(UNKNOWN_SENDER)?;
-        if self.is_owner(asked) {
+    fn place_of_sender(&self, user_message: &UserMessage) -> Result<SessionKey, &'static str> {
+        let sender = user_message.sender.as_ref().ok_or(UNKNOWN_SENDER)?;
+        if self.is_owner(user_message) {
             return Ok(Scope::Private.first_session(self.agent));
         }
-        let platform = Some(asked.platform.clone().ok_or(UNKNOWN_SENDER)?);
-        let route = Route { platform, account: asked.account.clone(), to: Some(format!("user:{sender}")) };
+        let platform = Some(user_message.platform.clone().ok_or(UNKNOWN_SENDER)?);
+        let route = Route { platform, account: user_message.account.clone(), to: Some(format!("user:{sender}")) };
         Ok(self.chats.origin(self.agent, &route, None)?.session)
     }
 
-    /// Every call gets one result, or a provider would refuse the whole chat.
-    fn for_owner(&self, asked: &Asked, steps: Vec<Said>) -> Vec<Message> {
-        let is_silent = |step: &Said| matches!(step, Said::Answer(it) if reply::parse(&it.text).text.is_empty());
-        if asked.text.is_empty() || (!asked.is_from_chat && steps.last().is_some_and(is_silent)) {
+    /// Converts a turn for the owner's session. Every tool call gets one result, or a provider would refuse the
+    /// history.
+    fn for_owner(&self, user_message: &UserMessage, steps: Vec<SourceMessage>) -> Vec<Message> {
+        let is_silent = |step: &SourceMessage| match step {
+            SourceMessage::Assistant(answer) => reply::parse(&answer.text).text.is_empty(),
+            _ => false,
+        };
+        if user_message.text.is_empty() || (!user_message.is_from_chat && steps.last().is_some_and(is_silent)) {
             return Vec::new();
         }
         let max = Limit::Bytes(self.chats.config.settings.limits.tool_output_bytes);
-        let mut messages = vec![self.question(asked, asked.platform.as_deref().unwrap_or("OpenClaw"))];
+        let mut messages = vec![self.question(user_message, user_message.platform.as_deref().unwrap_or("OpenClaw"))];
         let mut steps = steps.into_iter().peekable();
         while let Some(step) = steps.next() {
-            let Said::Answer(answer) = step else { continue };
+            let SourceMessage::Assistant(answer) = step else { continue };
             let mut results: Vec<_> =
-                std::iter::from_fn(|| steps.next_if(|it| !matches!(it, Said::Answer(_)))).collect();
+                std::iter::from_fn(|| steps.next_if(|it| !matches!(it, SourceMessage::Assistant(_)))).collect();
             let ids: Vec<_> = answer.calls.iter().map(|call| call.id.clone()).collect();
             if !answer.text.is_empty() || !ids.is_empty() {
                 messages.push(Message::Assistant(answer));
             }
             for call_id in ids {
-                let found =
-                    results.iter().position(|it| matches!(it, Said::Result { call_id: id, .. } if *id == call_id));
+                let found = results
+                    .iter()
+                    .position(|it| matches!(it, SourceMessage::ToolResult { call_id: id, .. } if *id == call_id));
                 let (text, failed) = match found.map(|at| results.remove(at)) {
-                    Some(Said::Result { text, failed, .. }) => {
+                    Some(SourceMessage::ToolResult { text, failed, .. }) => {
                         (text::head_and_tail(&text, max).unwrap_or(text), failed)
                     }
                     _ => ("Error: no result was recorded".into(), true),
@@ -145,17 +157,22 @@ impl Sorter<'_> {
         messages
     }
 
-    fn for_room(&self, asked: &Asked, steps: Vec<Said>, left: &mut Vec<(&'static str, &'static str)>) -> Vec<Message> {
-        let name = header::quoted(&Untrusted::new(asked.name.as_deref().unwrap_or_default()), MAX_NAME_LENGTH);
-        let id = asked.sender.as_ref().filter(|id| is_number(id)).map(|id| format!(" id {id}"));
-        let mut messages = vec![self.question(asked, &(name + &id.unwrap_or_default()))];
+    fn for_room(
+        &self,
+        user_message: &UserMessage,
+        steps: Vec<SourceMessage>,
+        left: &mut Vec<(&'static str, &'static str)>,
+    ) -> Vec<Message> {
+        let name = header::quoted(&Untrusted::new(user_message.name.as_deref().unwrap_or_default()), MAX_NAME_LENGTH);
+        let id = user_message.sender.as_ref().filter(|id| is_number(id)).map(|id| format!(" id {id}"));
+        let mut messages = vec![self.question(user_message, &(name + &id.unwrap_or_default()))];
         for step in steps {
-            let Said::Answer(answer) = step else { continue };
+            let SourceMessage::Assistant(answer) = step else { continue };
             let text = reply::parse(&answer.text).text;
             if !answer.calls.is_empty() {
                 left.push(("tool calls", UNSEEN));
             } else if self.private_phrases.is_match(&text) {
-                left.push(("answers", TELLING));
+                left.push(("answers", REVEALS_PRIVATE));
             } else if !text.is_empty() {
                 messages.push(Message::Assistant(Assistant { text, ..Assistant::default() }));
             }
@@ -163,18 +180,19 @@ impl Sorter<'_> {
         messages
     }
 
-    fn question(&self, asked: &Asked, from: &str) -> Message {
-        let time = asked.at.map(|at| at.with_timezone(&self.zone).format(" %a %F %R").to_string());
-        Message::User { text: header::titled(&format!("#-{}, {from}", time.unwrap_or_default()), &asked.text) }
+    fn question(&self, user_message: &UserMessage, from: &str) -> Message {
+        let time = user_message.at.map(|at| at.with_timezone(&self.zone).format(" %a %F %R").to_string());
+        Message::User { text: header::titled(&format!("#-{}, {from}", time.unwrap_or_default()), &user_message.text) }
     }
 }
 
-/// Each question, with all that follows it. A compaction may have cut off the first one's start.
-fn turns(said: Vec<Said>) -> Vec<(Asked, Vec<Said>)> {
-    let mut turns = Vec::<(Asked, Vec<Said>)>::new();
-    for said in said {
-        match (said, turns.last_mut()) {
-            (Said::Asked(asked), _) => turns.push((asked, Vec::new())),
+/// Groups each user message with all that follows it. What comes before the first is dropped, as a compaction cut its
+/// start.
+fn turns(messages: Vec<SourceMessage>) -> Vec<(UserMessage, Vec<SourceMessage>)> {
+    let mut turns = Vec::<(UserMessage, Vec<SourceMessage>)>::new();
+    for message in messages {
+        match (message, turns.last_mut()) {
+            (SourceMessage::User(user_message), _) => turns.push((user_message, Vec::new())),
             (_, None) => {}
             (step, Some((_, steps))) => steps.push(step),
         }

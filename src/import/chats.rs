@@ -26,11 +26,11 @@ pub fn without_agent(key: &str) -> &str {
 }
 
 /// What a session's key says of who was in it.
-pub enum Kind {
-    /// Direct chats, of whoever wrote.
+pub enum SessionKind {
+    /// The direct chats of everyone who wrote share it.
     Mixed,
     Chat(Route),
-    /// With the reason that it has no place here.
+    /// It cannot be imported, for this reason.
     Other(&'static str),
 }
 
@@ -43,9 +43,9 @@ pub struct Chats<'a> {
 
 impl Chats<'_> {
     /// `last` is where the session last answered, which gives what its key leaves out.
-    pub fn kind(&self, key: &str, last: &Route) -> Kind {
+    pub fn kind(&self, key: &str, last: &Route) -> SessionKind {
         let route = |platform: Option<&str>, account: Option<&str>, to: String| {
-            Kind::Chat(Route {
+            SessionKind::Chat(Route {
                 platform: platform.map(str::to_owned).or(last.platform.clone()),
                 account: account.map(str::to_owned).or(last.account.clone()),
                 to: Some(to),
@@ -53,22 +53,24 @@ impl Chats<'_> {
         };
         let direct = |platform, account, peer: &str| match peer.parse::<u64>() {
             Ok(_) => route(platform, account, format!("user:{peer}")),
-            // A name from `identityLinks`, or an id on another platform.
-            Err(_) => Kind::Mixed,
+            // The peer is a name from `identityLinks`, or an id on another platform.
+            Err(_) => SessionKind::Mixed,
         };
         match without_agent(key).split(':').collect::<Vec<_>>()[..] {
-            [name] | [name, "thread", ..] if name == self.main_key => Kind::Mixed,
+            [name] | [name, "thread", ..] if name == self.main_key => SessionKind::Mixed,
             ["cron" | "subagent" | "hook" | "acp", ..] | [.., "heartbeat"] => {
-                Kind::Other("it is the working session of a job or subagent")
+                SessionKind::Other("it is the working session of a job or subagent")
             }
-            [_, "slash", ..] => Kind::Other("it held only commands"),
+            [_, "slash", ..] => SessionKind::Other("it held only commands"),
             ["direct" | "dm", peer, ..] => direct(None, None, peer),
-            [name, ..] if platform(name).is_none() => Kind::Other("it is not a chat on a platform that Pinchbot has"),
+            [name, ..] if platform(name).is_none() => {
+                SessionKind::Other("it is not a chat on a platform that Pinchbot has")
+            }
             [platform, "direct" | "dm", peer, ..] => direct(Some(platform), None, peer),
             [platform, account, "direct" | "dm", peer, ..] => direct(Some(platform), Some(account), peer),
             [platform, "group" | "channel", chat] => route(Some(platform), None, format!("channel:{chat}")),
             [platform, "group", chat, "topic", topic] => route(Some(platform), None, format!("{chat}:topic:{topic}")),
-            _ => Kind::Other("its key does not say who could read it"),
+            _ => SessionKind::Other("its key does not say who could read it"),
         }
     }
 
@@ -76,7 +78,7 @@ impl Chats<'_> {
         self.origin("", route, None).is_ok_and(|origin| origin.scope == Scope::Private)
     }
 
-    /// As if the owner had written there, or in a guest's direct chat the guest.
+    /// Returns the origin of a message in that chat. Its sender is the owner, or in a guest's direct chat the guest.
     pub fn origin(&self, agent: &str, route: &Route, server: Option<&str>) -> Result<Origin, &'static str> {
         let to = route.to.as_deref().ok_or("it does not say which chat it is for")?;
         let (prefix, rest) = to.split_once(':').unwrap_or_default();

@@ -12,14 +12,14 @@ use anyhow::{Context, Result, ensure};
 use pinchbot_base::home::{create_private_folder, read_text};
 use tempfile::NamedTempFile;
 
-use super::{Progress, Report, source::names_in};
+use super::{Progress, Report, disk::list_folder};
 
 /// What an imported file is made from.
 pub enum Content {
     CopyOf(PathBuf),
     Text(String),
     LinkTo(PathBuf),
-    /// An empty one, which git needs.
+    /// An empty folder. Git needs some of those.
     Folder,
 }
 
@@ -37,18 +37,18 @@ impl Files {
         Ok(files)
     }
 
-    /// `from` is a real path.
+    /// Plans a copy of the folder `from`, whose links must already be resolved.
     pub fn copy_folder(&mut self, from: &Path, to: &Path, report: &mut Report) -> Result<()> {
         self.sources.push(from.to_owned());
         self.check_outside(to)?;
-        let mut unseen = names_in(from)?;
-        while let Some(path) = unseen.pop() {
+        let mut to_visit = list_folder(from)?;
+        while let Some(path) = to_visit.pop() {
             let place = to.join(path.strip_prefix(from)?);
             let kind = fs::symlink_metadata(&path).with_context(|| format!("cannot read {}", path.display()))?;
             let content = if kind.is_dir() {
-                let inner = names_in(&path)?;
+                let inner = list_folder(&path)?;
                 if !inner.is_empty() {
-                    unseen.extend(inner);
+                    to_visit.extend(inner);
                     continue;
                 }
                 Ok(Content::Folder)
@@ -95,7 +95,7 @@ impl Files {
         }
     }
 
-    /// Forgets those that are there already, and returns those whose place something else has.
+    /// Drops the planned files that are already there, and returns the paths at which something else is in the way.
     pub fn compare(&mut self) -> Result<Vec<PathBuf>> {
         let mut taken = Vec::new();
         let mut last_folder = PathBuf::new();
@@ -142,11 +142,11 @@ impl Content {
         }
     }
 
-    /// Whole or not at all, so that an import that was cut short can be run again.
+    /// Writes the file whole or not at all, so that an import that was cut short can be run again.
     fn write(&self, path: &Path) -> io::Result<()> {
         let folder = path.parent().unwrap_or(path);
         create_private_folder(folder)?;
-        let (mut from, runnable): (Box<dyn Read>, _) = match self {
+        let (mut from, executable_bit): (Box<dyn Read>, _) = match self {
             Self::Folder => return create_private_folder(path),
             Self::LinkTo(target) => return symlink(target, path),
             Self::Text(text) => (Box::new(text.as_bytes()), 0),
@@ -154,7 +154,7 @@ impl Content {
         };
         let mut file = NamedTempFile::new_in(folder)?;
         io::copy(&mut from, &mut file)?;
-        file.as_file().set_permissions(Permissions::from_mode(0o600 | runnable))?;
+        file.as_file().set_permissions(Permissions::from_mode(0o600 | executable_bit))?;
         file.persist_noclobber(path).map(drop).map_err(io::Error::from)
     }
 }

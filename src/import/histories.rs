@@ -14,13 +14,13 @@ use pinchbot_store::{Db, Decision, Positions, Preferences};
 use super::{
     Progress, Report,
     audiences::{Audience, Sorter},
-    chats::Kind,
-    local::{Local, NO_MODEL},
+    chats::SessionKind,
+    disk::{list_folder, name_of},
+    local::{LocalModels, NO_MODEL},
     sessions::{Session, Sessions},
-    source::{name_of, names_in},
 };
 
-const MESSAGES_IN_A_BATCH: usize = 100;
+const BATCH_SIZE: usize = 100;
 
 /// The imported conversations, held in a scratch file.
 pub struct Histories {
@@ -34,7 +34,7 @@ pub struct Histories {
 pub struct Chat {
     pub session: SessionKey,
     pub messages: usize,
-    /// An earlier import has brought it.
+    /// Whether an earlier import has already brought it.
     pub is_done: bool,
     preferences: Preferences,
     activation: Option<(String, Decision)>,
@@ -45,10 +45,10 @@ pub struct Reader<'a> {
     pub sorter: Sorter<'a>,
     pub sessions: &'a Sessions,
     pub models: &'a Models,
-    pub local: &'a Local,
-    /// Others could write in `main`.
+    pub local: &'a LocalModels,
+    /// Whether people other than the owner could write in the `main` session.
     pub shared_main: bool,
-    /// Groups could, too.
+    /// Whether groups shared the `main` session.
     pub groups_in_main: bool,
 }
 
@@ -57,10 +57,10 @@ impl Reader<'_> {
         let chats = self.sorter.chats;
         let last = &session.route;
         match chats.kind(&session.key, last) {
-            Kind::Other(why) => Err(why),
-            Kind::Chat(route) => Ok(Audience::One(chats.origin(self.sorter.agent, &route, None)?.into())),
-            Kind::Mixed if self.groups_in_main => Err("groups and direct chats are mixed in it"),
-            Kind::Mixed => {
+            SessionKind::Other(why) => Err(why),
+            SessionKind::Chat(route) => Ok(Audience::One(chats.origin(self.sorter.agent, &route, None)?.into())),
+            SessionKind::Mixed if self.groups_in_main => Err("groups and direct chats are mixed in it"),
+            SessionKind::Mixed => {
                 let is_main = session.key == chats.main_key && !self.shared_main;
                 Ok(Audience::Mixed { is_owners: is_main && (last.to.is_none() || chats.is_owners(last)) })
             }
@@ -92,7 +92,7 @@ impl Histories {
                     continue;
                 }
             };
-            if transcript.is_torn {
+            if transcript.is_truncated {
                 report.left.add(format!("the last line of {name}"), "OpenClaw did not finish writing it");
             }
             let earlier = (("messages", "they came before its last reset or summary"), transcript.earlier);
@@ -111,7 +111,7 @@ impl Histories {
             self.keep_choices(reader, session, &audience, report);
         }
         let current: HashSet<_> = sessions.list.iter().filter_map(|session| sessions.file_of(session)).collect();
-        let files = names_in(&sessions.folder)?;
+        let files = list_folder(&sessions.folder)?;
         let old = files.iter().filter(|file| name_of(file).contains(".jsonl") && !current.contains(*file)).count();
         if old > 0 {
             report.left.add(format!("older transcripts of {} ({old})", sessions.agent), "they were reset or deleted");
@@ -132,7 +132,7 @@ impl Histories {
         })
     }
 
-    /// What `/model`, `/think` and `/activation` had set.
+    /// Keeps what `/model`, `/think` and `/activation` had set.
     fn keep_choices(&mut self, reader: &Reader, session: &Session, audience: &Audience, report: &mut Report) {
         let (key, activation) = match audience {
             Audience::Mixed { is_owners: false } => return,
@@ -163,14 +163,14 @@ impl Histories {
         }
     }
 
-    pub fn due(&self) -> impl Iterator<Item = &Chat> {
+    pub fn pending(&self) -> impl Iterator<Item = &Chat> {
         self.chats.iter().filter(|chat| !chat.is_done)
     }
 
     pub async fn save(self, db: &mut Db, progress: &mut dyn Progress) -> Result<()> {
-        for chat in self.due() {
+        for chat in self.pending() {
             db.set_positions(&chat.session, Positions::default()).await?;
-            // Nothing says which of it came from the web or from strangers.
+            // The history counts as outside text, since nothing says which parts came from the web or from strangers.
             if chat.session.is_private() {
                 db.set_exposed(&chat.session, true).await?;
             }
@@ -181,7 +181,7 @@ impl Histories {
                 db.decide(account, decision).await?;
             }
         }
-        let total = self.due().map(|chat| chat.messages).sum();
+        let total = self.pending().map(|chat| chat.messages).sum();
         let mut done = 0;
         let mut spool = self.spool.into_inner()?;
         spool.rewind()?;
@@ -196,7 +196,7 @@ impl Histories {
                 positions[number] += 1;
                 done += 1;
             }
-            if batch.len() == MESSAGES_IN_A_BATCH {
+            if batch.len() == BATCH_SIZE {
                 db.add_to_history(std::mem::take(&mut batch)).await?;
                 progress.show("Saving messages", done, total);
             }

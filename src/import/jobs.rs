@@ -17,17 +17,17 @@ use serde_json::Value;
 
 use super::{
     Report, Source,
-    chats::{Chats, Kind, Route},
-    local::Local,
-    report::Sight,
+    chats::{Chats, Route, SessionKind},
+    disk::read_json,
+    local::LocalModels,
+    report::Disclosure,
     sessions::Sessions,
-    source::read_json,
-    tree::{first_word, items, word},
+    tree::{first_text_of, items, text_of},
 };
 use crate::terminal;
 
-/// How the jobs that OpenClaw makes for itself are declared.
-const OWN_UPKEEP: [&str; 4] = ["heartbeat:", "skill-collection-review:", "openclaw-backup", "memory-core:"];
+/// The prefixes of `declarationKey` that mark the jobs which OpenClaw makes for itself.
+const BUILT_IN_JOBS: [&str; 4] = ["heartbeat:", "skill-collection-review:", "openclaw-backup", "memory-core:"];
 const MAX_NAME_LENGTH: usize = 80;
 const MAX_EXCERPT_LENGTH: usize = 200;
 
@@ -44,7 +44,7 @@ pub async fn read(source: &Source) -> Result<Vec<Value>> {
     if !rows.is_empty() {
         return rows.iter().map(|(json,)| source.tables.parse(json)).collect();
     }
-    let file = source.resolve(&word(source.config.get("cron.store")).unwrap_or("cron/jobs.json".into()))?;
+    let file = source.resolve(&text_of(source.config.get("cron.store")).unwrap_or("cron/jobs.json".into()))?;
     let store = read_json(&file)?;
     ensure!(store.is_null() || store["jobs"].is_array(), "{} is damaged: it has no list of jobs", file.display());
     Ok(items(&store["jobs"]).to_vec())
@@ -53,94 +53,100 @@ pub async fn read(source: &Source) -> Result<Vec<Value>> {
 /// Turns OpenClaw's jobs into ours.
 pub struct Translator<'a> {
     pub chats: &'a Chats<'a>,
-    /// The default agent's come first.
+    /// Each agent's sessions, with the default agent's first.
     pub sessions: &'a [Sessions],
     pub models: &'a Models,
-    pub local: &'a Local,
+    pub local: &'a LocalModels,
     pub report: &'a mut Report,
 }
 
 impl Translator<'_> {
     pub fn translate(&mut self, job: &Value) -> Option<Job> {
-        let what = format!("job {}", first_word(job, "/name /id").unwrap_or_default());
+        let what = format!("job {}", first_text_of(job, "/name /id").unwrap_or_default());
         self.attempt(job, &what).map_err(|why| self.report.left.add(&what, why)).ok()
     }
 
     fn attempt(&mut self, job: &Value, what: &str) -> Result<Job> {
-        let declared = word(&job["declarationKey"]).unwrap_or_default();
+        let declared = text_of(&job["declarationKey"]).unwrap_or_default();
         let now = Utc::now();
-        let words = first_word(job, "/payload/message /payload/text");
-        let is_upkeep = OWN_UPKEEP.iter().any(|start| declared.starts_with(start));
-        ensure!(!is_upkeep && !words.iter().any(|it| it.starts_with("__openclaw_")), "it is OpenClaw's own upkeep");
+        let prompt_text = first_text_of(job, "/payload/message /payload/text");
+        let is_built_in = BUILT_IN_JOBS.iter().any(|start| declared.starts_with(start));
+        ensure!(
+            !is_built_in && !prompt_text.iter().any(|it| it.starts_with("__openclaw_")),
+            "it is OpenClaw's own upkeep"
+        );
         ensure!(job["trigger"].is_null(), "a script decides whether it runs, and Pinchbot runs none");
-        let mode = word(&job["delivery"]["mode"]).unwrap_or_default();
+        let mode = text_of(&job["delivery"]["mode"]).unwrap_or_default();
         ensure!(mode != "webhook", "it reports to a webhook, and a job here reports to a chat");
         let is_reminder = job["payload"]["kind"] == "systemEvent";
-        let is_words = is_reminder || job["payload"]["kind"] == "agentTurn";
-        let words = words.filter(|_| is_words).context("it is a command or script, and a job here is a prompt")?;
-        let zone = word(&job["schedule"]["tz"]).map_or(Ok(zone_of_host()), |name| clock::zone(&name))?;
+        let is_prompt = is_reminder || job["payload"]["kind"] == "agentTurn";
+        let prompt_text =
+            prompt_text.filter(|_| is_prompt).context("it is a command or script, and a job here is a prompt")?;
+        let zone = text_of(&job["schedule"]["tz"]).map_or(Ok(zone_of_host()), |name| clock::zone(&name))?;
         let rule = rule(job, zone, now)?;
 
         let is_silent = !is_reminder && (mode == "none" || job["payload"]["deliver"] == false);
-        let (origin, mut doubt) = self.origin(job, is_silent)?;
+        let (origin, mut pause_reason) = self.origin(job, is_silent)?;
         let allowed = job["payload"]["toolsAllow"].as_array().filter(|_| job["payload"]["toolsAllowIsDefault"] != true);
         if allowed.is_some_and(|tools| !tools.contains(&"*".into())) {
-            doubt = Some("it had a list of tools of its own, and here it would have all of its chat's");
+            pause_reason = Some("it had a list of tools of its own, and here it would have all of its chat's");
         }
-        let mut model = word(&job["payload"]["model"]);
+        let mut model = text_of(&job["payload"]["model"]);
         if let Some(error) = model.as_ref().and_then(|name| self.models.get(name).err()) {
             self.report.left.add(format!("the model of {what}"), error);
             if model.take().is_some_and(|name| self.local.is_model_name(&name)) {
-                doubt = Some("your own model for it cannot be used here, and its chat's would take its place");
+                pause_reason = Some("your own model for it cannot be used here, and its chat's would take its place");
             }
         }
-        if let Some(doubt) = doubt {
-            self.report.check.add(what, format!("paused, since {doubt}; `pinchbot cron update` resumes it"));
+        if let Some(pause_reason) = pause_reason {
+            self.report.check.add(what, format!("paused, since {pause_reason}; `pinchbot cron update` resumes it"));
         }
         if let Scope::Shared(room) = &origin.scope {
-            let holds = format!("runs without your private files: {}", text::clip(&words, MAX_EXCERPT_LENGTH));
-            self.report.groups_see.push(Sight { what: format!("{what}, in {room}"), holds });
+            let holds = format!("runs without your private files: {}", text::clip(&prompt_text, MAX_EXCERPT_LENGTH));
+            self.report.groups_see.push(Disclosure { what: format!("{what}, in {room}"), holds });
         }
-        let prompt = match (is_reminder, is_silent) {
-            (true, _) => format!("This reminder is due. Pass it on, or do what it asks:\n{words}"),
-            (_, true) => format!("{words}\n\nNo one waits for a report. When it is done, answer NO_REPLY."),
-            _ => words,
+        let prompt = if is_reminder {
+            format!("This reminder is due. Pass it on, or do what it asks:\n{prompt_text}")
+        } else if is_silent {
+            format!("{prompt_text}\n\nNo one waits for a report. When it is done, answer NO_REPLY.")
+        } else {
+            prompt_text
         };
-        let thinking = word(&job["payload"]["thinking"]).and_then(|level| level.parse().ok());
-        let name = word(&job["name"]).map(|name| text::clip(&name, MAX_NAME_LENGTH).into_owned());
+        let thinking = text_of(&job["payload"]["thinking"]).and_then(|level| level.parse().ok());
+        let name = text_of(&job["name"]).map(|name| text::clip(&name, MAX_NAME_LENGTH).into_owned());
         Ok(Job {
-            id: first_word(job, "/id /jobId /name").context("it has no id")?,
+            id: first_text_of(job, "/id /jobId /name").context("it has no id")?,
             next_at: rule.next_after(now, zone).context("it would never run")?,
-            is_paused: job["enabled"] == false || doubt.is_some(),
+            is_paused: job["enabled"] == false || pause_reason.is_some(),
             plan: JobPlan { name, rule, zone, payload: Payload::Prompt { prompt, model, thinking }, origin },
         })
     }
 
-    /// With the reason to doubt that it is meant for the owner, where it goes to them for want of a chat.
+    /// Returns the chat that the job reports to, and a reason to pause the job if that chat may be the wrong one.
     fn origin(&self, job: &Value, is_silent: bool) -> Result<(Origin, Option<&'static str>)> {
-        let agent = word(&job["agentId"]).map(|id| id.to_lowercase());
+        let agent = text_of(&job["agentId"]).map(|id| id.to_lowercase());
         let sessions = self.sessions.iter().find(|it| agent.as_ref().is_none_or(|id| it.agent == *id));
         let sessions = sessions.context("its agent is not in the config")?;
-        let made_in = first_word(job, "/sessionKey /owner/sessionKey").unwrap_or(self.chats.main_key.clone());
+        let made_in = first_text_of(job, "/sessionKey /owner/sessionKey").unwrap_or(self.chats.main_key.clone());
         let last = sessions.find(&made_in).map(|session| session.route.clone()).unwrap_or_default();
         let home = match self.chats.kind(&made_in, &last) {
-            Kind::Chat(route) => Some(route),
+            SessionKind::Chat(route) => Some(route),
             _ => None,
         };
-        let named = first_word(job, "/delivery/to /payload/to").filter(|_| !is_silent).map(|to| Route {
-            platform: first_word(job, "/delivery/channel /payload/channel /payload/provider")
+        let named = first_text_of(job, "/delivery/to /payload/to").filter(|_| !is_silent).map(|to| Route {
+            platform: first_text_of(job, "/delivery/channel /payload/channel /payload/provider")
                 .filter(|name| name != "last")
                 .or(last.platform.clone()),
-            account: word(&job["delivery"]["accountId"]),
-            to: Some(word(&job["delivery"]["threadId"]).map_or(to.clone(), |topic| format!("{to}:topic:{topic}"))),
+            account: text_of(&job["delivery"]["accountId"]),
+            to: Some(text_of(&job["delivery"]["threadId"]).map_or(to.clone(), |topic| format!("{to}:topic:{topic}"))),
         });
         let has_own_owner = |route: &Route| route.to.is_some() && !self.chats.is_owners(route);
         let Some(route) = named.or(home.clone()) else {
-            let doubt =
+            let pause_reason =
                 (has_own_owner(&last) && !is_silent).then_some("it went to whoever wrote last, who was not you");
             return Ok((
                 Origin::of_owner(&sessions.agent, terminal::CONNECTOR.name, UserId::new(terminal::OWNER)),
-                doubt,
+                pause_reason,
             ));
         };
         let is_there = |key: &str| route.to.as_ref().and_then(|to| to.rsplit(':').next()) == key.rsplit(':').next();
@@ -168,9 +174,9 @@ fn rule(job: &Value, zone: Tz, now: DateTime<Utc>) -> Result<Rule> {
         let first =
             TimeDelta::try_seconds(wait).and_then(|wait| now.checked_add_signed(wait)).unwrap_or(now).max(anchor);
         parse(RuleInput { every: Some(&format!("{every}s")), at: Some(&first.to_rfc3339()), cron: None })
-    } else if let Some(expression) = first_word(schedule, "/expr /cron") {
+    } else if let Some(expression) = first_text_of(schedule, "/expr /cron") {
         parse(RuleInput { cron: Some(&expression), ..RuleInput::default() })
-    } else if let Some(at) = word(&schedule["at"]).and_then(|at| time(&at)).or(instant(&schedule["atMs"])) {
+    } else if let Some(at) = text_of(&schedule["at"]).and_then(|at| time(&at)).or(instant(&schedule["atMs"])) {
         ensure!(at > now, "its time has passed");
         Ok(Rule::At(at))
     } else {
@@ -178,7 +184,7 @@ fn rule(job: &Value, zone: Tz, now: DateTime<Utc>) -> Result<Rule> {
     }
 }
 
-/// In UTC, unless it says otherwise.
+/// Parses a time, which is in UTC unless it has an offset.
 fn time(text: &str) -> Option<DateTime<Utc>> {
     let wall = || text.parse::<NaiveDateTime>().or_else(|_| NaiveDateTime::parse_from_str(text, "%FT%R")).ok();
     let day = || text.parse::<NaiveDate>().ok()?.and_hms_opt(0, 0, 0);
@@ -187,7 +193,7 @@ fn time(text: &str) -> Option<DateTime<Utc>> {
     with_offset.or_else(|| Some(wall().or_else(day)?.and_utc()))
 }
 
-/// What a job with no zone ran in, whatever `userTimezone` said.
+/// OpenClaw ran a job that has no zone in the host's zone, whatever `userTimezone` said.
 fn zone_of_host() -> Tz {
     let mut names = env::var("TZ").ok().into_iter().chain(iana_time_zone::get_timezone().ok());
     names.find_map(|name| name.trim_start_matches(':').parse().ok()).unwrap_or(Tz::UTC)

@@ -5,7 +5,7 @@ use pinchbot_model::{Preset, is_nearby};
 use serde_json::Value;
 use url::Url;
 
-use super::tree::{Tree, fields, word};
+use super::tree::{Tree, fields, text_of};
 
 /// The model that takes the place of a local one that cannot be used. It sends nothing anywhere.
 pub const NO_MODEL: &str = "preview";
@@ -16,13 +16,13 @@ const LOCAL_PROVIDERS: [&str; 8] = ["ollama", "lmstudio", "vllm", "sglang", "lla
 const PRIVATE_DOMAINS: [&str; 4] = [".lan", ".home.arpa", ".localhost", ".ts.net"];
 
 /// OpenClaw's providers and model aliases, as they were before any was left out.
-pub struct Local {
+pub struct LocalModels {
     providers: Value,
     models: Value,
     env: Env,
 }
 
-impl Local {
+impl LocalModels {
     pub fn new(tree: &Tree, env: Env) -> Self {
         Self {
             providers: tree.get("models.providers").clone(),
@@ -35,9 +35,9 @@ impl Local {
         self.env.get(name)
     }
 
-    /// One that cannot be read might be local, and so counts.
+    /// Whether an address is local. One that cannot be read might be, and so counts as local.
     pub fn is_address(&self, written: &Value) -> bool {
-        word(written).is_some_and(|address| self.env.expand(&address).map_or(true, |it| is_local_address(&it)))
+        text_of(written).is_some_and(|address| self.env.expand(&address).map_or(true, |it| is_local_address(&it)))
     }
 
     pub fn is_provider(&self, id: &str) -> bool {
@@ -49,18 +49,18 @@ impl Local {
             || LOCAL_PROVIDERS.iter().any(|name| id.contains(name))
     }
 
-    /// A local address under a service's name may be a relay to that service.
+    /// Whether a provider is local beyond doubt. A local address under a hosted service's name may be a relay to it.
     pub fn is_surely_provider(&self, id: &str) -> bool {
         self.is_provider(id) && !is_service(id)
     }
 
-    /// `provider/model`, an alias, or `{primary}`.
+    /// Whether a model is local. `choice` is `provider/model`, an alias, or a block with `primary`.
     pub fn is_model(&self, choice: &Value) -> bool {
-        word(choice.get("primary").unwrap_or(choice)).is_some_and(|name| self.is_model_name(&name))
+        text_of(choice.get("primary").unwrap_or(choice)).is_some_and(|name| self.is_model_name(&name))
     }
 
     pub fn is_model_name(&self, name: &str) -> bool {
-        let has_alias = |entry: &Value| word(&entry["alias"]).is_some_and(|alias| alias.eq_ignore_ascii_case(name));
+        let has_alias = |entry: &Value| text_of(&entry["alias"]).is_some_and(|alias| alias.eq_ignore_ascii_case(name));
         let listed = fields(&self.models).find(|(_, entry)| has_alias(entry));
         let reference = listed.map_or(name, |(reference, _)| reference);
         let reference = self.env.expand(reference).unwrap_or_else(|_| reference.to_owned());
@@ -73,7 +73,7 @@ pub fn is_service(id: &str) -> bool {
     Preset::find(id).is_some_and(|preset| !preset.local)
 }
 
-/// No provider serves plain HTTP, so that counts wherever it is.
+/// No hosted provider serves plain HTTP, so any such address counts as local.
 pub fn is_local_address(address: &str) -> bool {
     let Ok(url) = Url::parse(address) else { return true };
     let is_private = |host: &str| PRIVATE_DOMAINS.iter().any(|ending| host.ends_with(ending));
@@ -96,7 +96,7 @@ mod tests {
         });
         let aliases = json!({"box/small": {"alias": "Tiny"}});
         let tree = Tree(json!({"models": {"providers": providers}, "agents": {"defaults": {"models": aliases}}}));
-        let local = Local::new(&tree, Env::default());
+        let local = LocalModels::new(&tree, Env::default());
         for name in ["box/a", "tail/a", "unset/a", "lmstudio/a", "tiny"] {
             assert!(local.is_model_name(name), "{name}");
         }

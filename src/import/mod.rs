@@ -2,14 +2,17 @@
 
 mod audiences;
 mod chats;
+mod disk;
 mod files;
 mod histories;
+mod includes;
 mod jobs;
 mod local;
+mod message;
+mod overview;
 mod people;
 mod plan;
 mod report;
-mod said;
 mod sessions;
 mod settings;
 mod source;
@@ -31,24 +34,16 @@ use people::Pairing;
 pub use people::{Candidate, Owners, is_persons_id};
 use pinchbot_base::home::{Home, scratch_folder};
 use pinchbot_common::Connector;
-use pinchbot_engine::{
-    account::account_name,
-    config::{Config, DmPolicy, GroupPolicy},
-};
 use plan::ImportPlan;
-use report::Sight;
 pub use report::{Counts, Notes, Report};
 use sessions::Sessions;
-use source::{Source, name_of, names_in};
+use source::Source;
 use tempfile::TempDir;
-use tree::{Key, Tree, word};
+use tree::{Key, Tree, text_of};
 
 use crate::startup::CONNECTORS;
 
 const UNUSED: &str = "Pinchbot has no use for it";
-/// The starts of the names in the state folder that some part of the import reads.
-const READ: &str = "openclaw.json clawdbot.json moltbot.json .env agents credentials cron exec-approvals skills state \
-    workspace";
 
 /// Shows how far an import has come.
 pub trait Progress {
@@ -56,7 +51,7 @@ pub trait Progress {
 }
 
 /// An install that has been found, of which the owner is yet to be named.
-pub struct Found {
+pub struct Install {
     source: Source,
     home: Home,
     tree: Tree,
@@ -66,12 +61,12 @@ pub struct Found {
     pub candidates: Vec<Candidate>,
 }
 
-impl Found {
+impl Install {
     pub async fn open(folder: Option<&Path>, home: &Home) -> Result<Self> {
         plan::lock_if_used(home)?;
         let source = Source::open(folder).await?;
         let mut report = Report { source: source.folder.clone(), home: home.path().to_owned(), ..Report::default() };
-        let tree = settings::respell(&source, &mut report)?;
+        let tree = settings::normalize(&source, &mut report)?;
         let pairings = people::pairings(&source, &mut report).await?;
         let is_configured = |connector: &&Connector| tree.has(Key::from("channels").child(connector.name));
         let mut platforms: Vec<_> = CONNECTORS.iter().filter(is_configured).collect();
@@ -96,7 +91,7 @@ impl Found {
         let config = &settings.startup.config;
         let models = &settings.startup.models;
         let local = &settings.local;
-        let main_key = word(source.config.get("session.mainKey")).unwrap_or("main".into()).to_lowercase();
+        let main_key = text_of(source.config.get("session.mainKey")).unwrap_or("main".into()).to_lowercase();
         let chats = &Chats { config, owners, main_key };
         let scopes = source.config.find("session.groupScope bindings.*.session.groupScope");
         let groups_in_main = scopes.iter().any(|key| source.config.get(key) == "main");
@@ -106,7 +101,7 @@ impl Found {
         let mut all_sessions = Vec::new();
         for workspace in &workspaces {
             let agent = settings.startup.agent(Some(&workspace.agent))?;
-            report.groups_see.extend(workspace.sights(agent.workspace.shared(), &files));
+            report.groups_see.extend(workspace.disclosures(agent.workspace.shared(), &files));
             let sessions = Sessions::read(&source, &agent.id).await?;
             if with_transcripts {
                 let private_phrases = &workspace.private_phrases(&files)?;
@@ -122,9 +117,9 @@ impl Found {
         }
         let mut translator = jobs::Translator { chats, sessions: &all_sessions, models, local, report: &mut report };
         let jobs = jobs::read(&source).await?.iter().filter_map(|job| translator.translate(job)).collect();
-        let pairings = people::in_force(&pairings, config, owners, &mut report);
-        list_the_rest(&source, &all_sessions, &mut report)?;
-        list_who_gets_in(config, &mut report);
+        let pairings = people::valid_pairings(&pairings, config, owners, &mut report);
+        overview::list_unused(&source, &all_sessions, &mut report)?;
+        overview::list_who_gets_in(config, &mut report);
         if settings.startup.agents[0].models == ["preview"] {
             report.check.add("the model", "none is named and no key was found, so only the built-in preview answers");
         }
@@ -142,46 +137,7 @@ impl Found {
     }
 }
 
-fn list_the_rest(source: &Source, agents: &[Sessions], report: &mut Report) -> Result<()> {
-    for name in names_in(&source.folder)?.iter().map(|path| name_of(path)) {
-        match name.as_str() {
-            "hooks" | "extensions" | "plugins" => report.left.add(name, "JavaScript hooks and plugins cannot run here"),
-            "memory" => report.left.add(name, "the search index is rebuilt from your notes"),
-            _ if READ.split_whitespace().any(|start| name.starts_with(start)) => {}
-            _ => report.left.add(name, UNUSED),
-        }
-    }
-    for id in names_in(&source.folder.join("agents"))?.iter().map(|path| name_of(path)) {
-        if !agents.iter().any(|it| it.agent == id) {
-            report.left.add(format!("agents/{id}"), "the config has no such agent");
-        }
-    }
-    Ok(())
-}
-
-fn list_who_gets_in(config: &Config, report: &mut Report) {
-    for account in config.accounts.iter().filter(|account| matches!(config.token(account), Ok(Some(_)))) {
-        let channel = &account.channel;
-        let direct = match channel.dm_policy() {
-            DmPolicy::Disabled => "only you",
-            _ if channel.allow_from.admits("*") => "anyone",
-            DmPolicy::Pairing => "you, allowFrom and those you pair",
-            DmPolicy::Allowlist | DmPolicy::Open => "you and allowFrom",
-        };
-        let listed = channel.groups.iter().chain(&channel.guilds).filter(|(_, rule)| rule.enabled != Some(false));
-        let listed: Vec<_> = listed.map(|(id, _)| if id == "*" { "any" } else { id }).collect();
-        let groups = match channel.group_policy.unwrap_or_default() {
-            GroupPolicy::Disabled => "none".into(),
-            _ if !listed.is_empty() => listed.join(", "),
-            _ if channel.groups.is_empty() && channel.guilds.is_empty() && channel.admits_a_group() => "any".into(),
-            _ => "those you /allow".into(),
-        };
-        let what = account_name(account.connector.name, &account.id);
-        report.groups_see.push(Sight { what, holds: format!("direct chats: {direct}; groups: {groups}") });
-    }
-}
-
-/// For copies that hold keys and conversations.
+/// Makes a private temporary folder, for copies that hold keys and conversations.
 fn private_scratch() -> Result<TempDir> {
     scratch_folder(&env::temp_dir(), "pinchbot-import").context("cannot make a scratch folder")
 }

@@ -12,27 +12,27 @@ use pinchbot_engine::{
 
 use super::{
     Report, Source,
-    source::{name_of, names_in, read_json},
-    tree::{Tree, fields, items, word},
+    disk::{list_folder, name_of, read_json},
+    tree::{Tree, fields, items, text_of},
 };
 use crate::startup::CONNECTORS;
 
-/// By name or alias.
+/// Finds a platform by its name or an alias.
 pub fn platform(name: &str) -> Option<&'static Connector> {
     CONNECTORS.iter().find(|it| it.is_called(name))
 }
 
-/// A group's id may be one of the platform's too, but is then negative.
+/// Whether the id is a person's. A group's id can have the same form, but is negative.
 pub fn is_persons_id(connector: &Connector, id: &str) -> bool {
     (connector.is_id)(id) && !id.starts_with('-')
 }
 
-/// One person's ids.
+/// The owner's ids, each with its platform.
 #[derive(Default)]
 pub struct Owners(Vec<(&'static str, String)>);
 
 impl Owners {
-    /// A bare id is enough where one platform is in use.
+    /// Adds an id such as `telegram:123`. The platform may be left out if only one is in use.
     pub fn add(&mut self, written: &str, in_use: &[&'static Connector]) -> Result<()> {
         let id = Id::parse(written);
         let connector = match (&id.platform, in_use) {
@@ -50,7 +50,7 @@ impl Owners {
         self.0.iter().any(|owner| owner.0 == platform && owner.1 == id)
     }
 
-    /// For an id that may lack its platform.
+    /// Whether the id is the owner's. One that names no platform is compared with all of the owner's ids.
     pub fn may_include(&self, id: &Id) -> bool {
         let is_on = |name: &str| id.platform.as_deref().is_none_or(|it| platform(it).is_some_and(|it| it.name == name));
         self.0.iter().any(|owner| is_on(owner.0) && owner.1 == id.value)
@@ -89,12 +89,12 @@ pub async fn pairings(source: &Source, report: &mut Report) -> Result<BTreeSet<P
     let sql = "SELECT channel_key, account_id, entry FROM channel_pairing_allow_entries";
     let mut rows: Vec<(String, String, String)> = source.tables.rows(sql, None).await?;
     let has_rows = !rows.is_empty();
-    for file in names_in(&source.folder.join("credentials"))? {
+    for file in list_folder(&source.folder.join("credentials"))? {
         let name = name_of(&file);
         if let Some(stem) = name.strip_suffix("-allowFrom.json") {
             let (platform, account) = stem.split_once('-').unwrap_or((stem, DEFAULT_ACCOUNT));
             let list = if has_rows { Default::default() } else { read_json(&file)? };
-            let ids = items(&list["allowFrom"]).iter().filter_map(word);
+            let ids = items(&list["allowFrom"]).iter().filter_map(text_of);
             rows.extend(ids.map(|id| (platform.to_owned(), account.to_owned(), id)));
         } else if name.ends_with("-pairing.json") {
             if !items(&read_json(&file)?["requests"]).is_empty() {
@@ -108,7 +108,7 @@ pub async fn pairings(source: &Source, report: &mut Report) -> Result<BTreeSet<P
     Ok(rows.into_iter().map(pairing).collect())
 }
 
-/// The likeliest owner first. Names and `*` are among them.
+/// Lists the people who may be the owner, the likeliest first. The list may include names and `*`.
 pub fn candidates(tree: &Tree, pairings: &BTreeSet<Pairing>, in_use: &[&'static Connector]) -> Vec<Candidate> {
     let mut found = Vec::<Candidate>::new();
     let mut add = |connector: Option<&'static Connector>, id: String, known_from| {
@@ -117,13 +117,13 @@ pub fn candidates(tree: &Tree, pairings: &BTreeSet<Pairing>, in_use: &[&'static 
             found.push(Candidate { platform, id, known_from });
         }
     };
-    for id in items(tree.get("commands.ownerAllowFrom")).iter().filter_map(word).map(|id| Id::parse(&id)) {
+    for id in items(tree.get("commands.ownerAllowFrom")).iter().filter_map(text_of).map(|id| Id::parse(&id)) {
         for connector in in_use.iter().filter(|it| id.platform.is_none() || id.is_on(it)) {
             add(Some(connector), id.value.clone(), "ownerAllowFrom");
         }
     }
     for key in tree.find_in(&tree.accounts(), "allowFrom.* dm.allowFrom.*") {
-        let id = Id::parse(&word(tree.get(&key)).unwrap_or_default());
+        let id = Id::parse(&text_of(tree.get(&key)).unwrap_or_default());
         add(platform(key.first(2).name()), id.value, "allowFrom");
     }
     pairings.iter().for_each(|it| add(platform(&it.platform), it.id.clone(), "paired"));
@@ -143,8 +143,8 @@ pub fn shared_main(source: &Source, candidates: &[Candidate], owners: &Owners) -
         || fields(source.config.get("channels")).any(is_foreign)
 }
 
-/// Each account's name, with someone whose pairing counted there. It opens their direct chat and nothing else.
-pub fn in_force(
+/// Returns the pairings that still apply, each with its account's name. A pairing opens only that person's direct chat.
+pub fn valid_pairings(
     pairings: &BTreeSet<Pairing>,
     config: &Config,
     owners: &Owners,

@@ -13,7 +13,7 @@ use pinchbot_store as store;
 use pinchbot_store::{Decision, Location, Store, Subject};
 
 use super::{
-    Counts, Progress, Report, files::Files, histories::Histories, jobs::Job, source::name_of, variables::Variables,
+    Counts, Progress, Report, disk::name_of, files::Files, histories::Histories, jobs::Job, variables::Variables,
 };
 
 const MAX_CLASHES_NAMED: usize = 10;
@@ -22,7 +22,7 @@ const MAX_CLASHES_NAMED: usize = 10;
 pub struct ImportPlan {
     pub report: Report,
     pub(super) home: Home,
-    /// `None` once it is known to be there.
+    /// The config's text. It is `None` if the home folder already has the same.
     pub(super) config: Option<String>,
     pub(super) variables: Variables,
     pub(super) files: Files,
@@ -31,7 +31,7 @@ pub struct ImportPlan {
     pub(super) histories: Histories,
 }
 
-/// `None` if no bot has ever run there, since taking the lock would make its file.
+/// Takes the bot's lock. Returns `None` if no bot has ever run there, since taking the lock would create its file.
 pub fn lock_if_used(home: &Home) -> Result<Option<Lock>> {
     home.lock_file(BOT_LOCK).exists().then(|| lock(home)).transpose()
 }
@@ -40,11 +40,11 @@ fn lock(home: &Home) -> Result<Lock> {
     home.try_lock(BOT_LOCK)?.with_context(|| format!("Pinchbot is running in {}; stop it first", home.path().display()))
 }
 
-fn job_mark(job: &Job) -> String {
+fn job_import_key(job: &Job) -> String {
     format!("job {} {}", job.plan.origin.agent, job.id)
 }
 
-fn chat_mark(session: &SessionKey) -> String {
+fn chat_import_key(session: &SessionKey) -> String {
     format!("chat {}", session.as_str())
 }
 
@@ -66,13 +66,13 @@ impl ImportPlan {
             let db = store.read().await;
             let imported = db.imported().await?;
             let grants = db.grants().await?;
-            // A later denial, too, stands.
+            // A decision that Pinchbot already has about a person is kept, even if it is a denial.
             self.pairings.retain(|(account, id)| grants.latest(account, &Subject::Person(id.clone())).is_none());
-            self.jobs.retain(|job| !imported.contains(&job_mark(job)));
+            self.jobs.retain(|job| !imported.contains(&job_import_key(job)));
             for chat in &mut self.histories.chats {
-                chat.is_done = imported.contains(&chat_mark(&chat.session));
+                chat.is_done = imported.contains(&chat_import_key(&chat.session));
                 if chat.is_done {
-                    self.report.left.add(chat_mark(&chat.session), "an earlier import has brought it");
+                    self.report.left.add(chat_import_key(&chat.session), "an earlier import has brought it");
                 } else if !db.latest_history(&chat.session, 0, 1).await?.is_empty() {
                     clashes.push(format!("the conversation {}", chat.session.as_str()));
                 }
@@ -101,13 +101,13 @@ impl ImportPlan {
             variables: self.variables.added().count(),
             pairings: self.pairings.len(),
             jobs: self.jobs.len(),
-            chats: self.histories.due().count(),
-            messages: self.histories.due().map(|chat| chat.messages).sum(),
+            chats: self.histories.pending().count(),
+            messages: self.histories.pending().map(|chat| chat.messages).sum(),
         }
     }
 
     /// The config comes last, and the keys just before, so that an import that is cut short leaves no half of a bot.
-    pub async fn carry_out(self, progress: &mut dyn Progress) -> Result<Report> {
+    pub async fn apply(self, progress: &mut dyn Progress) -> Result<Report> {
         self.home.create()?;
         let _no_bot = lock(&self.home)?;
         self.files.write(progress)?;
@@ -118,14 +118,14 @@ impl ImportPlan {
             tx.decide(&account, &Decision::Allow(Subject::Person(person))).await?;
         }
         for job in self.jobs {
-            tx.mark_imported(job_mark(&job)).await?;
+            tx.mark_imported(job_import_key(&job)).await?;
             let id = tx.add_job(&job.plan, job.next_at).await?;
             if job.is_paused {
                 tx.save_job(&store::Job { id, next_at: None, is_paused: true, plan: job.plan }).await?;
             }
         }
-        for chat in self.histories.due() {
-            tx.mark_imported(chat_mark(&chat.session)).await?;
+        for chat in self.histories.pending() {
+            tx.mark_imported(chat_import_key(&chat.session)).await?;
         }
         self.histories.save(&mut tx, progress).await?;
         tx.commit().await?;

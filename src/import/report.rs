@@ -14,15 +14,15 @@ pub struct Report {
     pub dry_run: bool,
     pub owners: Vec<String>,
     pub imported: Counts,
-    /// Carried over in another form.
+    /// What was imported in another form.
     pub changed: Notes,
     pub left: Notes,
     /// What the owner should look at before the first start.
     pub check: Notes,
-    pub groups_see: Vec<Sight>,
+    pub groups_see: Vec<Disclosure>,
 }
 
-/// Only what is new, so all are zero on a second run.
+/// How much was imported. Only what is new counts, so all are zero on a second run.
 #[derive(Default, Serialize)]
 pub struct Counts {
     pub files: usize,
@@ -34,7 +34,7 @@ pub struct Counts {
     pub messages: usize,
 }
 
-/// One section of that report.
+/// One section of the report.
 #[derive(Default, Serialize)]
 pub struct Notes(Vec<Note>);
 
@@ -46,14 +46,15 @@ struct Note {
 
 /// Something that people other than the owner can learn.
 #[derive(Serialize)]
-pub struct Sight {
+pub struct Disclosure {
     pub what: String,
     pub holds: String,
 }
 
 impl Notes {
     pub fn add(&mut self, what: impl Display, why: impl Display) {
-        let [what, why] = [what.to_string(), why.to_string()].map(|text| secrets::scrub(&text).into_owned());
+        let what = secrets::scrub(&what.to_string()).into_owned();
+        let why = secrets::scrub(&why.to_string()).into_owned();
         let note = Note { what, why };
         if self.0.last() != Some(&note) {
             self.0.push(note);

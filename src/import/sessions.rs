@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::{
     Source,
     chats::{Route, without_agent},
-    source::read_json,
+    disk::read_json,
     tables::Tables,
-    tree::{fields, first_word, word},
+    tree::{fields, first_text_of, text_of},
 };
 
 /// One OpenClaw agent's sessions.
@@ -18,17 +18,17 @@ pub struct Sessions {
     pub agent: String,
     pub folder: PathBuf,
     pub tables: Tables,
-    /// The least recently used first.
+    /// The sessions, with the least recently used first.
     pub list: Vec<Session>,
 }
 
 /// One OpenClaw session.
 pub struct Session {
-    /// Without `agent:<id>:`.
+    /// The session's key, without its `agent:<id>:` prefix.
     pub key: String,
     pub id: String,
     pub file: Option<String>,
-    /// Where it last answered.
+    /// The chat in which it last answered.
     pub route: Route,
     pub server: Option<String>,
     pub model: Option<String>,
@@ -47,7 +47,7 @@ impl Sessions {
         let list = rows.into_iter().map(|(key, id, entry)| Ok(Session::new(&key, id, &tables.parse(&entry)?)));
         let mut list = list.collect::<Result<Vec<_>>>()?;
 
-        let named = word(source.config.get("session.store")).map(|path| path.replace("{agentId}", agent));
+        let named = text_of(source.config.get("session.store")).map(|path| path.replace("{agentId}", agent));
         let usual = source.agent(agent).join("sessions/sessions.json");
         let index = named.map(|path| source.resolve(&path)).transpose()?.filter(|it| it.is_file()).unwrap_or(usual);
         if list.is_empty() {
@@ -55,7 +55,7 @@ impl Sessions {
             ensure!(!entries.is_array(), "{} is damaged: it is not a table of sessions", index.display());
             let is_own = |key: &str| !key.starts_with("agent:") || key.starts_with(&format!("agent:{agent}:"));
             let own = fields(&entries).filter(|(key, _)| is_own(key));
-            list.extend(own.map(|(key, it)| Session::new(key, word(&it["sessionId"]).unwrap_or_default(), it)));
+            list.extend(own.map(|(key, it)| Session::new(key, text_of(&it["sessionId"]).unwrap_or_default(), it)));
         }
         list.sort_by_key(|session| session.updated_at);
         Ok(Self { agent: agent.to_owned(), folder: index.with_file_name(""), tables, list })
@@ -68,7 +68,7 @@ impl Sessions {
 
 impl Session {
     fn new(key: &str, id: String, entry: &Value) -> Self {
-        let get = |pointers| first_word(entry, pointers);
+        let get = |pointers| first_text_of(entry, pointers);
         let with_provider = |model| get("/providerOverride").map_or(String::clone(model), |it| format!("{it}/{model}"));
         Self {
             key: without_agent(key).to_owned(),

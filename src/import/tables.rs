@@ -18,7 +18,7 @@ use tokio::sync::Mutex;
 /// A copy of one of OpenClaw's databases.
 pub struct Tables {
     path: PathBuf,
-    /// `None` if there is no such file.
+    /// The connection to the copy, and its folder. It is `None` if there is no such file.
     copy: Option<(Mutex<SqliteConnection>, TempDir)>,
 }
 
@@ -41,7 +41,7 @@ impl Tables {
         self.copy.is_some()
     }
 
-    /// None from a table that this release did not have yet.
+    /// Runs a query. A table that this release of OpenClaw does not have gives no rows.
     pub async fn rows<T>(&self, sql: &'static str, argument: Option<&str>) -> Result<Vec<T>>
     where
         T: for<'row> FromRow<'row, SqliteRow> + Send + Unpin,
@@ -69,7 +69,7 @@ impl Tables {
     }
 }
 
-/// With its write-ahead log, which holds the latest rows.
+/// Copies a database together with its write-ahead log, which holds the latest rows.
 fn copy(path: &Path, folder: &Path) -> Result<PathBuf> {
     let real = path.canonicalize()?;
     let mut log = real.clone().into_os_string();

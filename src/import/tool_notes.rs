@@ -3,7 +3,7 @@
 /// The heading that the merge puts above the notes.
 pub const MARKER: &str = "### Local notes (migrated from TOOLS.md)";
 
-/// The rules and the notes. `backups` are the files that were merged.
+/// Splits AGENTS.md into its rules and its tool notes. `backups` are the files that were merged.
 ///
 /// Merged notes keep their own headings, of any level, so only a backup shows where they end. Without one, all that
 /// follows counts as notes.
@@ -29,15 +29,19 @@ pub fn split(text: &str, backups: &[String]) -> Option<(String, String)> {
             if let Some(at) = own {
                 own_headings.remove(at);
             } else if !runs_to_the_end {
-                // A heading that was added among the notes has more of their own after it.
+                // This heading is still within the notes if one of the backup's headings comes after it.
                 let is_own = |line: &str| line.starts_with('#') && own_headings.contains(&line.trim());
                 is_merged &= text.lines().skip(number).any(is_own);
                 in_notes = is_merged;
             }
         }
-        if in_notes { &mut notes } else { &mut rules }.push_str(line);
+        let target = if in_notes { &mut notes } else { &mut rules };
+        target.push_str(line);
     }
-    (!notes.trim().is_empty()).then(|| (format!("{}\n", rules.trim_end()), format!("{}\n", notes.trim())))
+    if notes.trim().is_empty() {
+        return None;
+    }
+    Some((format!("{}\n", rules.trim_end()), format!("{}\n", notes.trim())))
 }
 
 #[cfg(test)]

@@ -13,33 +13,33 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
-    said::Said,
+    disk::name_of,
+    message::SourceMessage,
     sessions::{Session, Sessions},
-    source::name_of,
 };
 
-/// For one compressed entry.
+/// The most that one compressed entry may expand to.
 const MAX_ENTRY_BYTES: u64 = 64 * 1024 * 1024;
 
 /// What was said in one OpenClaw session.
 #[derive(Default)]
 pub struct Transcript {
-    /// Of what came before.
+    /// The summary of the messages that came before.
     pub summary: Option<String>,
-    pub said: Vec<Said>,
-    /// Messages before the last reset or summary.
+    pub messages: Vec<SourceMessage>,
+    /// How many messages came before the last reset or summary.
     pub earlier: usize,
-    /// The last line was being written when OpenClaw ended.
-    pub is_torn: bool,
+    /// Whether the last line is incomplete, because OpenClaw ended while writing it.
+    pub is_truncated: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Written<'a> {
+struct RawEntry<'a> {
     #[serde(rename = "type", default)]
     kind: String,
     id: Option<String>,
-    /// `None` in the oldest transcripts, which are plain lists.
+    /// The outer `None` is for the oldest transcripts, which are plain lists with no parents.
     #[serde(default, deserialize_with = "present")]
     parent_id: Option<Option<String>>,
     target_id: Option<String>,
@@ -55,9 +55,12 @@ fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<O
 }
 
 enum Body {
-    Said(Said),
-    /// A reset or a compaction, with the first entry that it keeps.
-    Cut(Option<usize>, Option<String>),
+    Message(SourceMessage),
+    /// A reset or a compaction, with the index of the first entry that it keeps, and its summary.
+    Cut {
+        first_kept: Option<usize>,
+        summary: Option<String>,
+    },
     Other,
 }
 
@@ -66,12 +69,12 @@ enum Body {
 struct Entries {
     list: Vec<(Option<usize>, Body)>,
     places: HashMap<String, usize>,
-    is_torn: bool,
+    is_truncated: bool,
 }
 
 impl Entries {
     fn add(&mut self, json: &[u8]) -> serde_json::Result<()> {
-        let entry: Written = serde_json::from_slice(json)?;
+        let entry: RawEntry = serde_json::from_slice(json)?;
         let place = |id: &String| self.places.get(id).copied();
         let previous = self.list.len().checked_sub(1);
         let parent = match (entry.kind.as_str(), &entry.parent_id) {
@@ -80,11 +83,11 @@ impl Entries {
             (_, None) => previous,
         };
         let body = match (entry.kind.as_str(), entry.message) {
-            ("message", Some(message)) => Said::read(message)?.map_or(Body::Other, Body::Said),
-            ("compaction" | "reset", _) => Body::Cut(
-                entry.first_kept_entry_id.as_ref().and_then(place),
-                entry.summary.and_then(|summary| serde_json::from_str(summary.get()).ok()),
-            ),
+            ("message", Some(message)) => SourceMessage::read(message)?.map_or(Body::Other, Body::Message),
+            ("compaction" | "reset", _) => Body::Cut {
+                first_kept: entry.first_kept_entry_id.as_ref().and_then(place),
+                summary: entry.summary.and_then(|summary| serde_json::from_str(summary.get()).ok()),
+            },
             _ => Body::Other,
         };
         self.places.extend(entry.id.map(|id| (id, self.list.len())));
@@ -107,7 +110,7 @@ impl Entries {
                 continue;
             }
             match add(self, &line) {
-                Err(error) if error.is_eof() && !line.ends_with(b"\n") => self.is_torn = true,
+                Err(error) if error.is_eof() && !line.ends_with(b"\n") => self.is_truncated = true,
                 Err(_) => bail!("line {number} is not an entry"),
                 Ok(()) => {}
             }
@@ -116,15 +119,15 @@ impl Entries {
     }
 
     fn into_transcript(mut self) -> Transcript {
-        let mut transcript = Transcript { is_torn: self.is_torn, ..Transcript::default() };
+        let mut transcript = Transcript { is_truncated: self.is_truncated, ..Transcript::default() };
         let mut next = self.list.len().checked_sub(1);
         let mut first_kept = None;
         while let Some(place) = next {
             let (parent, body) = std::mem::replace(&mut self.list[place], (None, Body::Other));
             match body {
-                Body::Said(_) if first_kept.is_some_and(|first| place < first) => transcript.earlier += 1,
-                Body::Said(said) => transcript.said.push(said),
-                Body::Cut(first, summary) if first_kept.is_none() => {
+                Body::Message(_) if first_kept.is_some_and(|first| place < first) => transcript.earlier += 1,
+                Body::Message(message) => transcript.messages.push(message),
+                Body::Cut { first_kept: first, summary } if first_kept.is_none() => {
                     first_kept = first.or(Some(place));
                     transcript.summary = summary;
                 }
@@ -132,13 +135,13 @@ impl Entries {
             }
             next = parent;
         }
-        transcript.said.reverse();
+        transcript.messages.reverse();
         transcript
     }
 }
 
 impl Sessions {
-    /// `None` if there is none.
+    /// Reads a session's transcript, if it has one.
     pub async fn transcript(&self, session: &Session) -> Result<Option<Transcript>> {
         let mut entries = Entries::default();
         self.add_archive(session, &mut entries).await?;
@@ -163,7 +166,8 @@ impl Sessions {
         Ok(Some(entries.into_transcript()))
     }
 
-    /// Only ever beside the index, since the stored path may be another machine's.
+    /// Finds a session's transcript file. It looks only beside the index, since the stored path may be another
+    /// machine's.
     pub fn file_of(&self, session: &Session) -> Option<PathBuf> {
         let topic = session.key.split_once(":topic:").map(|(_, topic)| format!("{}-topic-{topic}.jsonl", session.id));
         let names = session.file.iter().cloned().chain(topic).chain([format!("{}.jsonl", session.id)]);

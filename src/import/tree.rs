@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 pub struct Key(pub Vec<String>);
 
 impl Key {
-    /// `dotted` is fixed text. A name from the config may hold a dot, and goes through [`Self::child`].
+    /// Appends a dotted path that is fixed text. A name from the config may hold a dot, and so needs [`Self::child`].
     pub fn and(&self, dotted: &str) -> Self {
         Self(self.0.iter().cloned().chain(dotted.split('.').map(str::to_owned)).collect())
     }
@@ -62,7 +62,7 @@ impl fmt::Display for Key {
 pub struct Tree(pub Value);
 
 impl Tree {
-    /// `null` if it is not there.
+    /// Returns the value at the key, or `null` if there is none.
     pub fn get(&self, key: impl Into<Key>) -> &Value {
         key.into().0.iter().fold(&self.0, |value, name| match name.parse::<usize>() {
             Ok(index) if value.is_array() => &value[index],
@@ -87,7 +87,7 @@ impl Tree {
         }
     }
 
-    /// Makes the blocks on the way.
+    /// Sets a value, and creates any missing blocks above it.
     pub fn put(&mut self, key: impl Into<Key>, new: impl Into<Value>) {
         let mut value = &mut self.0;
         for name in &key.into().0 {
@@ -103,7 +103,7 @@ impl Tree {
         *value = new.into();
     }
 
-    /// Returns whether it was absent.
+    /// Sets a value only if the key is absent, and returns whether it was.
     pub fn fill(&mut self, key: impl Into<Key>, new: impl Into<Value>) -> bool {
         let key = key.into();
         let is_absent = !self.has(&key);
@@ -113,14 +113,14 @@ impl Tree {
         is_absent
     }
 
-    /// Takes the place of what is there.
+    /// Moves a value to another key, replacing what is there.
     pub fn rename(&mut self, from: impl Into<Key>, to: impl Into<Key>) {
         if let Some(value) = self.take(from) {
             self.put(to, value);
         }
     }
 
-    /// Adds to a list what it lacks.
+    /// Appends to a list those items that it lacks.
     pub fn add(&mut self, key: impl Into<Key>, new: impl IntoIterator<Item = impl Into<Value>>) {
         let key = key.into();
         let mut list = items(self.get(&key)).to_vec();
@@ -142,7 +142,7 @@ impl Tree {
         }
     }
 
-    /// The keys that are there, for patterns such as `a.*.b c`, below each of `starts`.
+    /// Returns the keys below each of `starts` that match any of the space-separated patterns, such as `a.*.b c`.
     pub fn find_in(&self, starts: &[Key], patterns: &str) -> Vec<Key> {
         let step = |keys: Vec<Key>, part: &str| -> Vec<Key> {
             let next = keys.iter().flat_map(|key| if part == "*" { self.children(key) } else { vec![key.child(part)] });
@@ -157,10 +157,10 @@ impl Tree {
 
     /// Every key, each before those under it.
     pub fn keys(&self) -> Vec<Key> {
-        let mut unseen = vec![Key::default()];
+        let mut to_visit = vec![Key::default()];
         let mut keys = Vec::new();
-        while let Some(key) = unseen.pop() {
-            unseen.extend(self.children(&key).into_iter().rev());
+        while let Some(key) = to_visit.pop() {
+            to_visit.extend(self.children(&key).into_iter().rev());
             keys.push(key);
         }
         keys
@@ -193,8 +193,8 @@ pub fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
-/// A string that is not blank, or a whole number as one.
-pub fn word(value: &Value) -> Option<String> {
+/// Returns a string that is not blank, trimmed, or a whole number as text.
+pub fn text_of(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
         Value::Number(number) if !number.is_f64() => Some(number.to_string()),
@@ -202,7 +202,7 @@ pub fn word(value: &Value) -> Option<String> {
     }
 }
 
-/// The first of these JSON pointers that has a [`word`].
-pub fn first_word(value: &Value, pointers: &str) -> Option<String> {
-    pointers.split_whitespace().find_map(|pointer| word(value.pointer(pointer)?))
+/// Returns the text at the first of these space-separated JSON pointers that has any.
+pub fn first_text_of(value: &Value, pointers: &str) -> Option<String> {
+    pointers.split_whitespace().find_map(|pointer| text_of(value.pointer(pointer)?))
 }

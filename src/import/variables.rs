@@ -17,24 +17,25 @@ use super::{
 };
 use crate::startup::CONNECTORS;
 
-/// The first two mean nothing here. The others would point Pinchbot at what belongs to another program.
-const NOT_CARRIED: [&str; 4] = ["OPENCLAW_", "CLAWDBOT_", "PINCHBOT_", "DATABASE_URL"];
+/// Variables with these prefixes are not imported. The first two mean nothing here, and the others would point Pinchbot
+/// at another program's data.
+const SKIPPED_PREFIXES: [&str; 4] = ["OPENCLAW_", "CLAWDBOT_", "PINCHBOT_", "DATABASE_URL"];
 
 /// The variables that an import adds to `.env`.
 pub struct Variables {
     /// What the home folder's `.env` has now.
     existing: BTreeMap<String, String>,
-    carried: BTreeMap<String, String>,
+    imported: BTreeMap<String, String>,
 }
 
 impl Variables {
     pub fn read(source: &Source, home: &Home, report: &mut Report) -> Result<Self> {
         let in_config = fields(source.config.get("env")).chain(fields(source.config.get("env.vars")));
-        let mut carried: BTreeMap<_, _> =
+        let mut imported: BTreeMap<_, _> =
             in_config.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect();
-        carried.extend(parse(read_text(&source.folder.join(".env"))?)?);
-        carried.retain(|name, value| {
-            let why = if NOT_CARRIED.iter().any(|start| name.starts_with(start)) {
+        imported.extend(parse(read_text(&source.folder.join(".env"))?)?);
+        imported.retain(|name, value| {
+            let why = if SKIPPED_PREFIXES.iter().any(|start| name.starts_with(start)) {
                 "it is meant for OpenClaw, and would mean nothing or something else here"
             } else if !fits_a_line(value) || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 "our .env cannot hold its quote, line break or odd name"
@@ -49,29 +50,29 @@ impl Variables {
         if source.config.has("env.shellEnv") {
             report.left.add("env.shellEnv", "Pinchbot does not run your shell to find variables");
         }
-        Ok(Self { existing: parse(read_text(&home.env_file())?)?, carried })
+        Ok(Self { existing: parse(read_text(&home.env_file())?)?, imported })
     }
 
-    /// Those that `.env` lacks.
+    /// Returns the imported variables that `.env` lacks.
     pub fn added(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.carried.iter().filter(|(name, _)| !self.existing.contains_key(*name))
+        self.imported.iter().filter(|(name, _)| !self.existing.contains_key(*name))
     }
 
-    /// Those that `.env` has with another value.
+    /// Returns the names that `.env` has with another value.
     pub fn clashes(&self) -> impl Iterator<Item = &String> {
-        let differs = |name: &&String| self.existing.get(*name).is_some_and(|it| Some(it) != self.carried.get(*name));
-        self.carried.keys().filter(differs)
+        let differs = |name: &&String| self.existing.get(*name).is_some_and(|it| Some(it) != self.imported.get(*name));
+        self.imported.keys().filter(differs)
     }
 
     pub fn is_saved(&self, name: &str) -> bool {
-        self.carried.contains_key(name) || self.existing.contains_key(name)
+        self.imported.contains_key(name) || self.existing.contains_key(name)
     }
 
     pub fn save(&self, home: &Home) -> Result<()> {
         self.added().try_for_each(|(name, value)| Env::save(home, name, value))
     }
 
-    /// Puts a reference in the place of each secret.
+    /// Moves each secret in the config to a variable, and leaves a reference in its place.
     pub fn take_secrets(&mut self, tree: &mut Tree) {
         let hidden = Tree(masked(&tree.0));
         for key in tree.keys() {
@@ -82,14 +83,14 @@ impl Variables {
             // The process's own variable would win over the file's.
             let is_free = |name: &String| {
                 let of_process = env::var(name).ok();
-                let mut values = self.carried.get(name).into_iter().chain(self.existing.get(name)).chain(&of_process);
+                let mut values = self.imported.get(name).into_iter().chain(self.existing.get(name)).chain(&of_process);
                 values.all(|value| *value == secret)
             };
             let usual = variable_for(&key);
             let mut names = [usual.clone()].into_iter().chain((2..).map(|number| format!("{usual}_{number}")));
             if let Some(name) = names.find(is_free) {
                 tree.put(&key, reference(&name));
-                self.carried.insert(name, secret);
+                self.imported.insert(name, secret);
             }
         }
     }
@@ -116,7 +117,7 @@ fn fits_a_line(value: &str) -> bool {
     !value.is_empty() && !value.contains(['\'', '\n', '\r'])
 }
 
-/// As Node's dotenv reads it, which takes spaces and `$` in a bare value as they are.
+/// Parses a `.env` as Node's dotenv does, which keeps spaces and `$` in an unquoted value.
 fn parse(text: Option<String>) -> Result<BTreeMap<String, String>> {
     let line = Regex::new(
         r#"(?m)^[ \t]*(?:export[ \t]+)?([A-Za-z0-9_.-]+)[ \t]*[=:][ \t]*(?:'([^']*)'|"([^"]*)"|`([^`]*)`|([^#\n]*))"#,

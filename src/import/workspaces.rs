@@ -11,26 +11,26 @@ use pinchbot_base::{
 
 use super::{
     Report, Source,
+    disk::{list_folder, name_of},
     files::{Content, Files},
-    report::Sight,
-    source::{name_of, names_in},
+    report::Disclosure,
     tool_notes,
-    tree::{Tree, word},
+    tree::{Tree, text_of},
 };
 
 const PRIVATE_FILES: [&str; 4] = ["MEMORY.md", "memory.md", "USER.md", "TOOLS.md"];
-const MIN_TELLING_LINE_LENGTH: usize = 16;
+const MIN_PHRASE_LENGTH: usize = 16;
 const MIN_CODE_LENGTH: usize = 4;
 const MAX_TOPIC_LENGTH: usize = 60;
 
 /// Where an imported agent's workspace lies.
 pub struct Workspace {
     pub agent: String,
-    /// In the home folder.
+    /// The workspace's new folder, inside the home folder.
     pub root: PathBuf,
 }
 
-/// Leaves in the config only the folders that are not the usual ones here.
+/// Plans the copies. The config keeps a `workspace` key only where the folder is not Pinchbot's default.
 pub async fn plan(
     source: &Source,
     tree: &mut Tree,
@@ -38,16 +38,17 @@ pub async fn plan(
     files: &mut Files,
     report: &mut Report,
 ) -> Result<Vec<Workspace>> {
-    for skill in names_in(&source.folder.join("skills"))? {
+    for skill in list_folder(&source.folder.join("skills"))? {
         copy_skill(&skill, &home.path().join("skills"), files, report)?;
     }
-    let common = tree.take("agents.defaults.workspace").as_ref().and_then(word);
+    let common = tree.take("agents.defaults.workspace").as_ref().and_then(text_of);
     let mut workspaces = Vec::new();
     let mut copied = Vec::<(PathBuf, String)>::new();
     for (index, entry) in tree.find("agents.list.*").iter().enumerate() {
-        let agent = word(tree.get(entry.and("id"))).unwrap_or_default();
+        let agent = text_of(tree.get(entry.and("id"))).unwrap_or_default();
         let mut name = if index == 0 { "workspace".to_owned() } else { format!("workspace-{agent}") };
-        let named = tree.take(entry.and("workspace")).as_ref().and_then(word).or(common.clone().filter(|_| index == 0));
+        let named =
+            tree.take(entry.and("workspace")).as_ref().and_then(text_of).or(common.clone().filter(|_| index == 0));
         let mut places = vec![source.folder.join(&name), source.agent(&agent).join("workspace")];
         places.extend(common.iter().filter_map(|it| Some(source.resolve(it).ok()?.join(&agent))));
         places.push(source.folder.join(format!("workspace-{agent}")));
@@ -65,13 +66,13 @@ pub async fn plan(
                     let holds_state = source.folder.starts_with(&from);
                     ensure!(!holds_state, "the workspace {} holds OpenClaw's own keys and settings", from.display());
                     files.copy_folder(&from, &home.path().join(&name), report)?;
-                    restore(source, &agent, &home.path().join(&name), files, report).await?;
+                    restore_moved_files(source, &agent, &home.path().join(&name), files, report).await?;
                     copied.push((from, name.clone()));
                 }
             },
         }
         let root = home.path().join(name);
-        for skill in names_in(&source.agent(&agent).join("agent/workshop-skills"))? {
+        for skill in list_folder(&source.agent(&agent).join("agent/workshop-skills"))? {
             if !files.has_any_in(&home.path().join("skills").join(name_of(&skill))) {
                 copy_skill(&skill, &root.join("skills"), files, report)?;
             }
@@ -91,7 +92,13 @@ fn copy_skill(skill: &Path, skill_set: &Path, files: &mut Files, report: &mut Re
     Ok(())
 }
 
-async fn restore(source: &Source, agent: &str, root: &Path, files: &mut Files, report: &mut Report) -> Result<()> {
+async fn restore_moved_files(
+    source: &Source,
+    agent: &str,
+    root: &Path,
+    files: &mut Files,
+    report: &mut Report,
+) -> Result<()> {
     let shown = |name: &str| format!("{}/{name}", name_of(root));
     if files.planned.remove(&root.join("BOOTSTRAP.md")).is_some() {
         report.left.add(shown("BOOTSTRAP.md"), "an imported assistant is not new, and holds no interview");
@@ -103,15 +110,15 @@ async fn restore(source: &Source, agent: &str, root: &Path, files: &mut Files, r
         report.changed.add(shown("HEARTBEAT.md"), "written from the checklist in OpenClaw's database");
     }
 
-    let backups = names_in(&source.folder.join("backups/tools-md-migration"))?;
+    let backups = list_folder(&source.folder.join("backups/tools-md-migration"))?;
     let backups = backups.iter().filter(|file| file.is_file() && name_of(file).starts_with(&format!("{agent}-")));
     let backups = backups.filter_map(|file| read_text(file).transpose()).collect::<Result<Vec<_>>>()?;
     let rules = root.join("AGENTS.md");
     let tools = root.join("TOOLS.md");
     let text = files.text(&rules).unwrap_or_default();
     let own = files.text(&tools);
-    // Beside a TOOLS.md of February's, that section is advice and holds no notes.
-    if (own.is_none() || !source.is_february || text.contains(tool_notes::MARKER))
+    // In a release of February 2026 that has a TOOLS.md, the Tools section is advice and holds no notes.
+    if (own.is_none() || !source.is_february_release || text.contains(tool_notes::MARKER))
         && let Some((rest, notes)) = tool_notes::split(&text, &backups)
     {
         let notes = own.map_or(String::new(), |own| format!("{}\n\n", own.trim_end())) + &notes;
@@ -122,9 +129,9 @@ async fn restore(source: &Source, agent: &str, root: &Path, files: &mut Files, r
 }
 
 impl Workspace {
-    /// Each file that rooms are given, by its size and headings.
-    pub fn sights(&self, shared: &[PathBuf], files: &Files) -> Vec<Sight> {
-        let sight = |name: &PathBuf| {
+    /// Describes each file that rooms can see, by its size and headings.
+    pub fn disclosures(&self, shared: &[PathBuf], files: &Files) -> Vec<Disclosure> {
+        let disclosure = |name: &PathBuf| {
             let text = files.text(&self.root.join(name))?;
             let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
             let mut topics: Vec<_> = lines().filter(|line| line.starts_with('#')).collect();
@@ -134,12 +141,12 @@ impl Workspace {
             let topics: Vec<_> =
                 topics.iter().map(|it| text::clip(it.trim_start_matches(['#', '-', ' ']), MAX_TOPIC_LENGTH)).collect();
             let holds = format!("{} characters: {}", text.chars().count(), topics.join(" / "));
-            Some(Sight { what: format!("{}/{}", name_of(&self.root), name.display()), holds })
+            Some(Disclosure { what: format!("{}/{}", name_of(&self.root), name.display()), holds })
         };
-        shared.iter().filter_map(sight).collect()
+        shared.iter().filter_map(disclosure).collect()
     }
 
-    /// Finds a line, or a code or number, from the files that only the owner may see.
+    /// Builds a matcher for the sentences, codes and numbers in the files that only the owner may see.
     pub fn private_phrases(&self, files: &Files) -> Result<AhoCorasick> {
         let texts: Vec<_> = PRIVATE_FILES.iter().filter_map(|name| files.text(&self.root.join(name))).collect();
         let lines = || texts.iter().flat_map(|text| text.lines()).filter(|line| !line.starts_with('#'));
@@ -150,7 +157,7 @@ impl Workspace {
             word.len() >= MIN_CODE_LENGTH && word.contains(|c: char| c.is_ascii_digit()) && !is_date
         };
         let words = lines().flat_map(|line| line.split(|c: char| !c.is_ascii_graphic())).map(bare);
-        let phrases = sentences.filter(|it| it.len() >= MIN_TELLING_LINE_LENGTH).chain(words.filter(is_code));
+        let phrases = sentences.filter(|it| it.len() >= MIN_PHRASE_LENGTH).chain(words.filter(is_code));
         Ok(AhoCorasick::builder().ascii_case_insensitive(true).build(phrases)?)
     }
 }

@@ -1,19 +1,14 @@
-//! The checks that need no network: workspaces, the sandbox, file permissions and the database.
+//! The checks that need no network: workspaces, the sandbox and file permissions.
 
 use std::{os::unix::fs::PermissionsExt, path::Path};
 
 use pinchbot_base::{home::Home, scope::Scope};
 use pinchbot_engine::{agent::Agent, config::Config, startup::Startup};
 use pinchbot_host::shell::Shell;
-use pinchbot_store as store;
-use pinchbot_store::{DamagedRow, Location};
 use pinchbot_workspace::{LoadProblem, SizeLimits};
-use rustix::fs::{Access, access, statvfs};
+use rustix::fs::{Access, access};
 
 use super::{Check, Finding};
-
-const MIN_FREE_BYTES: u64 = 100 << 20;
-const MAX_ROWS_NAMED: usize = 5;
 
 pub fn workspaces(startup: Option<&Startup>) -> Vec<Finding> {
     startup.iter().flat_map(|it| it.agents.iter().flat_map(|agent| workspace(agent, &it.config))).collect()
@@ -27,7 +22,8 @@ fn workspace(agent: &Agent, config: &Config) -> Vec<Finding> {
     if root.exists() && (!root.is_dir() || access(root, Access::WRITE_OK).is_err()) {
         let fix = "Give it to the bot's user with chown, or set agents.defaults.workspace.";
         return vec![check.failed(format!("{place} is not a folder that this user can write to"), fix)];
-    } else if agent.workspace.is_new() {
+    }
+    if agent.workspace.is_new() {
         return vec![check.ok(format!("{place} is new, and is filled at the first start"))];
     }
     let limits = SizeLimits { each: defaults.bootstrap_max_chars, total: defaults.bootstrap_total_max_chars };
@@ -79,7 +75,7 @@ pub fn permissions(home: &Home, startup: Option<&Startup>) -> Vec<Finding> {
         let fix = format!("Run this as the bot's user, or: sudo chown -R \"$USER\" {}", quoted(folder));
         findings.push(check.failed(format!("This user may not use {}", path.display()), fix));
     }
-    // A private folder covers all that is in it.
+    // The files' own modes matter only if other users can enter the folder.
     if has_mode(folder, 0o077) {
         let fix = format!("chmod 700 {}", quoted(folder));
         findings.push(match [home.env_file(), home.database()].iter().find(|file| has_mode(file, 0o066)) {
@@ -104,54 +100,7 @@ fn has_mode(path: &Path, any_of: u32) -> bool {
     path.metadata().is_ok_and(|file| file.permissions().mode() & any_of != 0)
 }
 
-/// For a shell.
+/// Quotes a path for a shell.
 fn quoted(path: &Path) -> String {
     format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
-}
-
-pub fn server(trouble: Option<anyhow::Error>) -> Finding {
-    match trouble {
-        Some(trouble) => {
-            Check("database").failed(format!("PostgreSQL: {trouble}"), "Check DATABASE_URL, and that the server is up.")
-        }
-        None => Check("database").ok("PostgreSQL answers"),
-    }
-}
-
-/// Finds nothing where every row can be read.
-pub async fn rows(location: &Location) -> Vec<Finding> {
-    let check = Check("database");
-    let rows = match store::find_damage(location).await {
-        Ok(rows) if rows.is_empty() => return Vec::new(),
-        Ok(rows) => rows,
-        Err(error) => return vec![check.failed(format!("Its rows cannot be read: {error:#}"), "Restore a backup.")],
-    };
-    let describe = |rows: &[DamagedRow]| {
-        let keys: Vec<_> = rows.iter().take(MAX_ROWS_NAMED).map(DamagedRow::key).collect();
-        let more = if rows.len() > keys.len() { ", …" } else { "" };
-        format!("{} in {} ({}{more})", rows.len(), rows[0].table(), keys.join(", "))
-    };
-    let tables: Vec<_> = rows.chunk_by(|one, next| one.table() == next.table()).map(describe).collect();
-    vec![check.warning(
-        format!("Some rows cannot be read: {}", tables.join("; ")),
-        "The bot goes on without them, and `pinchbot restore` brings back a backup. Check the disk if more appear.",
-    )]
-}
-
-pub fn database(home: &Home, trouble: Option<anyhow::Error>) -> Finding {
-    let check = Check("database");
-    let path = home.database();
-    let free = statvfs(home.path()).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize));
-    match (trouble, path.metadata()) {
-        (Some(trouble), _) => check.failed(
-            format!("{}: {trouble}", path.display()),
-            "Use the newest Pinchbot, as the bot's user. If the file is damaged, restore it from a backup, or move it \
-             away to start with no history and no owner.",
-        ),
-        _ if free < MIN_FREE_BYTES => {
-            check.warning(format!("Its disk has {} MB left", free >> 20), "Free some: a full disk stops the bot.")
-        }
-        (None, Ok(file)) => check.ok(format!("{} is sound, at {} KB", path.display(), file.len() >> 10)),
-        (None, Err(_)) => check.skipped("It is made at the first start"),
-    }
 }

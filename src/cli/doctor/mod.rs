@@ -1,5 +1,6 @@
 //! `pinchbot doctor`. It changes nothing and takes no message, so it is safe beside the running bot.
 
+mod database;
 mod host;
 mod models;
 mod platforms;
@@ -23,14 +24,15 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use super::{
-    progress::meanwhile,
-    style::{Mark, accent, bold, hanging},
+    progress::with_progress,
+    style::{Status, accent, bold, hanging_indent},
 };
 use crate::startup::{self, CONNECTORS};
 
 /// Each request has a shorter limit of its own, so this only catches what hangs.
 const CHECK_TIMEOUT: Duration = Duration::from_secs(75);
 
+/// The arguments of `pinchbot doctor`.
 #[derive(clap::Args)]
 pub struct Options {
     /// Print the findings as JSON
@@ -38,52 +40,53 @@ pub struct Options {
     json: bool,
 }
 
+/// One line of the report.
 #[derive(Serialize)]
 struct Finding {
     check: &'static str,
-    status: Mark,
+    status: Status,
     detail: String,
-    /// Every warning and failure has one.
+    /// What the owner can do about it. Every warning and failure has a fix.
     fix: Option<String>,
 }
 
-/// The name of a check, which makes its findings.
+/// A named check. Its methods make findings under that name.
 #[derive(Clone, Copy)]
 struct Check(&'static str);
 
 impl Check {
     fn ok(self, detail: impl AsRef<str>) -> Finding {
-        self.found(Mark::Ok, detail.as_ref(), None)
+        self.finding(Status::Ok, detail.as_ref(), None)
     }
 
     fn skipped(self, why: impl AsRef<str>) -> Finding {
-        self.found(Mark::Skipped, why.as_ref(), None)
+        self.finding(Status::Skipped, why.as_ref(), None)
     }
 
     fn warning(self, detail: impl AsRef<str>, fix: impl AsRef<str>) -> Finding {
-        self.found(Mark::Warning, detail.as_ref(), Some(fix.as_ref()))
+        self.finding(Status::Warning, detail.as_ref(), Some(fix.as_ref()))
     }
 
     fn failed(self, detail: impl AsRef<str>, fix: impl AsRef<str>) -> Finding {
-        self.found(Mark::Failed, detail.as_ref(), Some(fix.as_ref()))
+        self.finding(Status::Failed, detail.as_ref(), Some(fix.as_ref()))
     }
 
-    fn found(self, status: Mark, detail: &str, fix: Option<&str>) -> Finding {
+    fn finding(self, status: Status, detail: &str, fix: Option<&str>) -> Finding {
         let clean = |text| secrets::scrub(text).into_owned();
         Finding { check: self.0, status, detail: clean(detail), fix: fix.map(clean) }
     }
 
-    async fn in_time(self, work: impl Future<Output = Vec<Finding>>) -> Vec<Finding> {
-        let late = |_| vec![self.failed(format!("The check did not end in {CHECK_TIMEOUT:?}"), "Try again.")];
-        timeout(CHECK_TIMEOUT, work).await.unwrap_or_else(late)
+    async fn with_timeout(self, work: impl Future<Output = Vec<Finding>>) -> Vec<Finding> {
+        let timed_out = |_| vec![self.failed(format!("The check did not end in {CHECK_TIMEOUT:?}"), "Try again.")];
+        timeout(CHECK_TIMEOUT, work).await.unwrap_or_else(timed_out)
     }
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let findings = meanwhile("Checking", examine(home)).await;
+    let findings = with_progress("Checking", run_checks(home)).await;
     let count = |status| findings.iter().filter(|finding| finding.status == status).count();
-    let failed = count(Mark::Failed);
-    let warnings = count(Mark::Warning);
+    let failed = count(Status::Failed);
+    let warnings = count(Status::Warning);
     let report = if options.json {
         format!("{:#}", json!({"ok": failed == 0, "findings": findings}))
     } else {
@@ -99,38 +102,42 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 }
 
 fn describe(finding: &Finding) -> String {
-    let line =
-        hanging(&format!("{} {} ", finding.status.sign(), bold(&format!("{:11}", finding.check))), &finding.detail);
+    let line = hanging_indent(
+        &format!("{} {} ", finding.status.symbol(), bold(&format!("{:11}", finding.check))),
+        &finding.detail,
+    );
     match &finding.fix {
-        Some(fix) => format!("{line}\n{}", hanging(&format!("{:14}{} ", "", accent("Fix:")), fix)),
+        Some(fix) => format!("{line}\n{}", hanging_indent(&format!("{:14}{} ", "", accent("Fix:")), fix)),
         None => line,
     }
 }
 
-async fn examine(home: &Home) -> Vec<Finding> {
+async fn run_checks(home: &Home) -> Vec<Finding> {
     let (mut findings, startup) = settings(home);
     let startup = startup.as_ref();
     let location = startup.map_or(Ok(Location::File(home.database())), |it| it.config.database());
     let is_on_a_server = !matches!(location, Ok(Location::File(_)));
     let scanned = location.as_ref().ok().cloned();
     let (accounts, models, sandbox, grants) = tokio::join!(
-        platforms::ask(startup),
-        Check("model").in_time(models::examine(startup)),
-        Check("sandbox").in_time(host::sandbox()),
+        platforms::check_accounts(startup),
+        Check("model").with_timeout(models::run_checks(startup)),
+        Check("sandbox").with_timeout(host::sandbox()),
         async { timeout(CHECK_TIMEOUT, store::inspect(&location?)).await? },
     );
-    findings.extend(accounts.into_iter().flat_map(|accounts| platforms::judge(&accounts, grants.as_ref().ok())));
-    findings
-        .extend([models, host::workspaces(startup), sandbox, host::permissions(home, startup)].into_iter().flatten());
+    findings.extend(accounts.into_iter().flat_map(|accounts| platforms::findings(&accounts, grants.as_ref().ok())));
+    findings.extend(models);
+    findings.extend(host::workspaces(startup));
+    findings.extend(sandbox);
+    findings.extend(host::permissions(home, startup));
     let is_readable = grants.is_ok();
-    findings.push(if is_on_a_server { host::server(grants.err()) } else { host::database(home, grants.err()) });
+    findings.push(if is_on_a_server { database::server(grants.err()) } else { database::file(home, grants.err()) });
     if let Some(location) = scanned.filter(|_| is_readable) {
-        findings.extend(Check("database").in_time(host::rows(&location)).await);
+        findings.extend(Check("database").with_timeout(database::rows(&location)).await);
     }
     findings
 }
 
-/// Whatever would stop a start, and the settings if they can be read at all.
+/// Checks for anything that would stop the bot from starting. Also returns the settings, if they can be read.
 fn settings(home: &Home) -> (Vec<Finding>, Option<Startup>) {
     let check = Check("config");
     let path = home.config();

@@ -1,4 +1,4 @@
-//! Whether each agent's models answer, and whether their context is what Pinchbot takes it for.
+//! Checks that each agent's models answer, and that their context windows are as large as Pinchbot assumes.
 
 use std::collections::BTreeSet;
 
@@ -11,61 +11,71 @@ use super::{Check, Finding};
 const MODEL: Check = Check("model");
 const SUGGESTED_WINDOW: usize = 32_768;
 
-pub async fn examine(startup: Option<&Startup>) -> Vec<Finding> {
+pub async fn run_checks(startup: Option<&Startup>) -> Vec<Finding> {
     let Some(startup) = startup else { return Vec::new() };
     let references: BTreeSet<_> = startup.agents.iter().flat_map(|agent| &agent.models).collect();
     let cap = startup.config.settings.agents.defaults.context_tokens;
-    let one = async |reference: &String| match startup.models.catalog.model(reference) {
+    let check_model = async |reference: &String| match startup.models.catalog.model(reference) {
         Ok(_) if reference == "preview" => {
             vec![MODEL.failed("Only the built-in preview is there, which is no real model", "Run `pinchbot onboard`.")]
         }
         Ok(model) => match model.probe().await {
             Ok(stated) => vec![MODEL.ok(format!("{reference} is ready")), context(&model, stated, cap)],
-            Err(failure) => vec![of_failure(&model, &failure)],
+            Err(failure) => vec![failure_finding(&model, &failure)],
         },
         Err(error) => vec![MODEL.failed(error.to_string(), "Run `pinchbot onboard --only model`.")],
     };
-    join_all(references.into_iter().map(one)).await.into_iter().flatten().collect()
+    join_all(references.into_iter().map(check_model)).await.into_iter().flatten().collect()
 }
 
-fn of_failure(model: &Model, failure: &Failure) -> Finding {
-    let (_, name) = model.reference().split_once('/').unwrap_or_default();
+fn failure_finding(model: &Model, failure: &Failure) -> Finding {
     let fix = match failure.class {
         FailureClass::RateLimited(_) => return MODEL.warning(failure.to_string(), "Wait, or add a fallback model."),
         FailureClass::BadKey => "Give a new key to `pinchbot onboard --only model`.".into(),
         FailureClass::NoCredit => "Add credit to the account, or raise its limit.".into(),
         FailureClass::Unavailable if model.is_local() => "Start it with `ollama serve`, or correct its address.".into(),
         FailureClass::Unavailable => "Check the network and the provider's `baseUrl`, or try again later.".into(),
-        _ if model.is_local() => format!("Run `ollama pull {name}`, or choose another with `pinchbot onboard`."),
-        _ => "Check the model's name, or choose another with `pinchbot onboard --only model`.".into(),
+        _ => unknown_model_fix(model),
     };
     MODEL.failed(failure.to_string(), fix)
 }
 
-/// `cap` is the config's own limit on the window.
+/// Compares the window that Pinchbot uses with the one that the server states. `cap` is the config's own limit.
 fn context(model: &Model, stated: Option<usize>, cap: Option<usize>) -> Finding {
     let check = Check("context");
     let reference = model.reference();
     let (provider, name) = reference.split_once('/').unwrap_or_default();
     let used = model.context_window().min(cap.unwrap_or(usize::MAX));
     let set = |size| format!("put {{ id: {name:?}, contextWindow: {size} }} in models.providers.{provider}.models");
-    match stated {
-        Some(stated) if stated < used => check.failed(
+    if let Some(stated) = stated
+        && stated < used
+    {
+        return check.failed(
             format!("{reference} reads {stated} tokens, but Pinchbot sends up to {used}"),
             format!("In the config, {}.", set(stated)),
-        ),
-        _ if used < MIN_RECOMMENDED_WINDOW => {
-            let larger = set(SUGGESTED_WINDOW);
-            let fix = match stated.filter(|stated| *stated >= MIN_RECOMMENDED_WINDOW) {
-                Some(stated) => format!("The server has {stated}: lift any `contextTokens`, and {}.", set(stated)),
-                None if model.is_local() => {
-                    format!("Start Ollama with OLLAMA_CONTEXT_LENGTH={SUGGESTED_WINDOW}, and {larger}.")
-                }
-                None => format!("Start the server with a larger context, such as {SUGGESTED_WINDOW}, and {larger}."),
-            };
-            check.warning(format!("{reference} has {used} tokens, so the prompt is cut and it soon forgets"), fix)
-        }
+        );
+    }
+    if used < MIN_RECOMMENDED_WINDOW {
+        let larger = set(SUGGESTED_WINDOW);
+        let fix = match stated.filter(|stated| *stated >= MIN_RECOMMENDED_WINDOW) {
+            Some(stated) => format!("The server has {stated}: lift any `contextTokens`, and {}.", set(stated)),
+            None if model.is_local() => {
+                format!("Start Ollama with OLLAMA_CONTEXT_LENGTH={SUGGESTED_WINDOW}, and {larger}.")
+            }
+            None => format!("Start the server with a larger context, such as {SUGGESTED_WINDOW}, and {larger}."),
+        };
+        return check.warning(format!("{reference} has {used} tokens, so the prompt is cut and it soon forgets"), fix);
+    }
+    match stated {
         Some(stated) => check.ok(format!("{reference} uses {used} of its {stated} tokens")),
         None => check.ok(format!("{reference} uses {used} tokens; its server does not say what it has")),
     }
+}
+
+fn unknown_model_fix(model: &Model) -> String {
+    if !model.is_local() {
+        return "Check the model's name, or choose another with `pinchbot onboard --only model`.".into();
+    }
+    let (_, name) = model.reference().split_once('/').unwrap_or_default();
+    format!("Run `ollama pull {name}`, or choose another with `pinchbot onboard`.")
 }

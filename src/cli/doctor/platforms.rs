@@ -1,4 +1,4 @@
-//! Each bot's token, owner, hearing and delivery, and this machine's clock against the platforms'.
+//! Checks each bot's token, owner and message delivery, and compares this machine's clock with the platforms'.
 
 use chrono::TimeDelta;
 use futures::future::join_all;
@@ -12,36 +12,37 @@ use pinchbot_store::{Grants, Location};
 use super::{Check, Finding};
 
 const TOKEN: Check = Check("token");
-/// Well above a slow response, and below what makes a reminder late.
+/// A slow response must not look like drift, and more drift than this makes reminders noticeably late.
 const MAX_DRIFT: TimeDelta = TimeDelta::seconds(30);
 const SET_THE_CLOCK: &str = "Have it set from the network: `sudo timedatectl set-ntp true`, or Date & Time on a Mac.";
 
-pub type Asked = (Account, Result<Checkup, CheckupError>);
+/// An account, and what its platform answered when asked about it.
+pub type CheckedAccount = (Account, Result<Checkup, CheckupError>);
 
-/// Every account that has a token. The adapters bound their own requests.
-pub async fn ask(startup: Option<&Startup>) -> Option<Vec<Asked>> {
+/// Asks the platform about each account that has a token. The adapters time out their own requests.
+pub async fn check_accounts(startup: Option<&Startup>) -> Option<Vec<CheckedAccount>> {
     let startup = startup?;
     let config = &startup.config;
     // With PostgreSQL, a node on another machine may be the one that polls.
     let may_interrupt = !config.home.has_running_bot() && matches!(config.database(), Ok(Location::File(_)));
-    // An account that cannot be built is among the config's findings.
+    // The config check has already reported any account that cannot be built.
     let accounts = config
         .accounts
         .iter()
         .filter_map(|settings| startup.account(settings, Role::Visitor, Some(config.token(settings).ok()??)).ok());
-    let ask = |account: Account| async move {
+    let check = |account: Account| async move {
         let answer = account.platform.check_up(may_interrupt).await;
         (account, answer)
     };
-    Some(join_all(accounts.map(ask)).await)
+    Some(join_all(accounts.map(check)).await)
 }
 
-pub fn judge(accounts: &[Asked], grants: Option<&Grants>) -> Vec<Finding> {
+pub fn findings(accounts: &[CheckedAccount], grants: Option<&Grants>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (account, answer) in accounts {
         match answer {
-            Ok(checkup) => findings.extend(of_working(account, checkup, grants)),
-            Err(why) => findings.push(of_failed(account, why)),
+            Ok(checkup) => findings.extend(checkup_findings(account, checkup, grants)),
+            Err(why) => findings.push(failure_finding(account, why)),
         }
     }
     if accounts.is_empty() {
@@ -51,7 +52,7 @@ pub fn judge(accounts: &[Asked], grants: Option<&Grants>) -> Vec<Finding> {
     findings
 }
 
-fn of_failed(account: &Account, why: &CheckupError) -> Finding {
+fn failure_finding(account: &Account, why: &CheckupError) -> Finding {
     let title = account.title();
     let CheckupError::Unreachable(why) = why else {
         let place = if account.id().is_some() { "put it in the config" } else { "give it to `pinchbot onboard`" };
@@ -66,10 +67,12 @@ fn of_failed(account: &Account, why: &CheckupError) -> Finding {
     TOKEN.failed(format!("{title} cannot be reached: {why}"), fix)
 }
 
-fn of_working(account: &Account, checkup: &Checkup, grants: Option<&Grants>) -> Vec<Finding> {
+fn checkup_findings(account: &Account, checkup: &Checkup, grants: Option<&Grants>) -> Vec<Finding> {
     let title = account.title();
     let bot = &checkup.bot;
-    let [owner, hearing, delivery] = ["owner", "hearing", "delivery"].map(Check);
+    let owner = Check("owner");
+    let hearing = Check("hearing");
+    let delivery = Check("delivery");
     let mut findings = vec![TOKEN.ok(format!("{title}: the bot is @{}", bot.handle))];
     findings.extend(grants.map(|grants| match account.owners(grants).first() {
         Some(id) => owner.ok(format!("{title}: user {id}")),
@@ -90,7 +93,7 @@ fn of_working(account: &Account, checkup: &Checkup, grants: Option<&Grants>) -> 
     findings
 }
 
-fn clock(accounts: &[Asked]) -> Finding {
+fn clock(accounts: &[CheckedAccount]) -> Finding {
     let leads = accounts.iter().filter_map(|(it, answer)| Some((it.title(), answer.as_ref().ok()?.clock_lead?)));
     let Some((title, lead)) = leads.min_by_key(|(_, lead)| lead.abs()) else {
         return Check("clock").skipped("No platform told its time");

@@ -14,13 +14,14 @@ use console::Term;
 use pinchbot_base::{home::Home, secrets};
 
 use crate::{
-    import::{Found, Progress, Report},
-    terminal::harmless,
+    import::{Install, Progress, Report},
+    terminal::sanitize,
 };
 
-const BETWEEN_REDRAWS: Duration = Duration::from_millis(100);
-const BETWEEN_LOG_LINES: Duration = Duration::from_secs(2);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+const LOG_INTERVAL: Duration = Duration::from_secs(2);
 
+/// The arguments of `pinchbot import`.
 #[derive(clap::Args)]
 pub struct Options {
     /// The program to move from
@@ -49,35 +50,36 @@ enum Program {
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let Program::Openclaw = options.program;
-    let mut meter = Meter { last: Instant::now(), is_drawn: false };
+    let mut progress = ProgressPrinter { last: Instant::now(), is_drawn: false };
     let planned = async {
-        let found = Found::open(options.from.as_deref(), home).await?;
-        let owners = owners::settle(&found, &options.owner)?;
-        found.plan(&owners, !options.no_transcripts, &mut meter).await
+        let install = Install::open(options.from.as_deref(), home).await?;
+        let owners = owners::choose(&install, &options.owner)?;
+        install.plan(&owners, !options.no_transcripts, &mut progress).await
     };
     let plan = match planned.await {
         Ok(plan) => plan,
-        Err(error) => bail!("{}\nNothing was changed.", harmless(&format!("{error:#}"))),
+        Err(error) => bail!("{}\nNothing was changed.", sanitize(&format!("{error:#}"))),
     };
     let report = match options.dry_run {
         true => Report { dry_run: true, ..plan.report },
-        false => plan.carry_out(&mut meter).await?,
+        false => plan.apply(&mut progress).await?,
     };
-    drop(meter);
+    drop(progress);
     let text = if options.json { serde_json::to_string_pretty(&report)? } else { report::describe(&report) };
     Ok(writeln!(io::stdout(), "{}", secrets::scrub(&text))?)
 }
 
 /// One line that is redrawn at a terminal, and a line now and then in a log. Quick work shows nothing.
-struct Meter {
+struct ProgressPrinter {
     last: Instant,
     is_drawn: bool,
 }
 
-impl Progress for Meter {
+impl Progress for ProgressPrinter {
     fn show(&mut self, work: &str, done: usize, total: usize) {
         let is_terminal = io::stderr().is_terminal();
-        if self.last.elapsed() >= if is_terminal { BETWEEN_REDRAWS } else { BETWEEN_LOG_LINES } {
+        let interval = if is_terminal { REDRAW_INTERVAL } else { LOG_INTERVAL };
+        if self.last.elapsed() >= interval {
             self.erase();
             self.last = Instant::now();
             self.is_drawn = is_terminal;
@@ -86,7 +88,7 @@ impl Progress for Meter {
     }
 }
 
-impl Meter {
+impl ProgressPrinter {
     fn erase(&self) {
         if self.is_drawn {
             _ = Term::stderr().clear_line();
@@ -94,7 +96,7 @@ impl Meter {
     }
 }
 
-impl Drop for Meter {
+impl Drop for ProgressPrinter {
     fn drop(&mut self) {
         self.erase();
     }

@@ -4,10 +4,10 @@ use console::{Style, style};
 
 use crate::{
     import::{Counts, Notes, Report},
-    terminal::harmless,
+    terminal::sanitize,
 };
 
-/// For one reason. `--json` has them all.
+/// How many names are listed under one reason. `--json` has them all.
 const MAX_NAMED: usize = 40;
 
 pub fn describe(report: &Report) -> String {
@@ -27,7 +27,7 @@ pub fn describe(report: &Report) -> String {
     lines.extend(section("Changed on the way", Style::new(), &report.changed));
     lines.extend(section("Left behind", Style::new(), &report.left));
     lines.push(format!("\n{}", style("What groups and guests will see").cyan().bold()));
-    lines.extend(report.groups_see.iter().map(|it| harmless(&format!("  {}: {}", it.what, it.holds))));
+    lines.extend(report.groups_see.iter().map(|it| sanitize(&format!("  {}: {}", it.what, it.holds))));
     lines.push("  Never MEMORY.md, memory/, USER.md or TOOLS.md. `pinchbot prompt --as group` shows it all.".into());
     lines.extend(section("Check before you start", Style::new().yellow(), &report.check));
     lines.push(match report.dry_run {
@@ -45,7 +45,7 @@ fn section(title: &str, colour: Style, notes: &Notes) -> Vec<String> {
         if !more.is_empty() {
             named += &format!(", and {} more (see --json)", more.len());
         }
-        lines.push(format!("  {}\n    {}", harmless(&named), style(harmless(why)).dim()));
+        lines.push(format!("  {}\n    {}", sanitize(&named), style(sanitize(why)).dim()));
     }
     if !lines.is_empty() {
         lines.insert(0, format!("\n{}", colour.bold().apply_to(title)));

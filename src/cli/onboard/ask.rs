@@ -1,4 +1,4 @@
-//! The kinds of question.
+//! The terminal prompts that onboarding uses.
 
 use anyhow::Result;
 use console::{Style, style};
@@ -6,12 +6,12 @@ use dialoguer::{Input, Password, Select, theme::ColorfulTheme};
 use pinchbot_base::secrets;
 use secrecy::SecretString;
 
-use crate::cli::style::{bold, hanging};
+use crate::cli::style::{bold, hanging_indent};
 
 /// A list hides the cursor, and Ctrl-C would leave it hidden.
 const SHOW_CURSOR: &str = "\x1b[?25h";
 
-/// An answer is marked as given, since only a check earns a tick.
+/// Answers get an arrow in place of the usual tick, because a tick means that something was checked.
 fn theme() -> ColorfulTheme {
     ColorfulTheme {
         success_prefix: style("›".to_owned()).for_stderr().dim(),
@@ -26,7 +26,7 @@ pub fn heading(title: &str) {
 }
 
 pub fn hint(text: &str) {
-    println!("{}", hanging("  ", text));
+    println!("{}", hanging_indent("  ", text));
 }
 
 pub fn choice(question: &str, items: &[String], default: usize) -> Result<usize> {
@@ -39,7 +39,7 @@ pub fn confirm(question: &str) -> Result<bool> {
     Ok(choice(question, &answers, 0)? == 0)
 }
 
-/// Blank only where there is no default.
+/// Asks for a line of text. The answer can be blank only if there is no default.
 pub fn line(question: &str, default: Option<&str>) -> Result<String> {
     let theme = theme();
     let input = Input::<String>::with_theme(&theme).with_prompt(question);
@@ -47,10 +47,12 @@ pub fn line(question: &str, default: Option<&str>) -> Result<String> {
         Some(default) => input.default(default.to_owned()).interact_text()?,
         None => input.allow_empty(true).interact_text()?,
     };
-    Ok(Some(typed.trim()).filter(|typed| !typed.is_empty()).or(default).unwrap_or_default().to_owned())
+    let typed = typed.trim();
+    let answer = if typed.is_empty() { default.unwrap_or_default() } else { typed };
+    Ok(answer.to_owned())
 }
 
-/// `None` for a bare Enter, which does what `enter` says.
+/// Asks for a secret without showing it. Returns `None` for a bare Enter, whose effect `enter` describes.
 pub fn secret(what: &str, enter: &str) -> Result<Option<SecretString>> {
     let theme = theme();
     let question = format!("Paste the {what} (hidden; Enter {enter})");
@@ -59,7 +61,7 @@ pub fn secret(what: &str, enter: &str) -> Result<Option<SecretString>> {
     Ok(as_secret(&typed))
 }
 
-/// Without the spaces and quotes that come along from a file or a page.
+/// Strips the spaces and quotes that get pasted along with a secret.
 pub fn as_secret(pasted: &str) -> Option<SecretString> {
     let bare = pasted.trim().trim_matches(['"', '\'']);
     (!bare.is_empty()).then(|| bare.into()).inspect(secrets::register)

@@ -13,8 +13,8 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::{ask, draft::Draft};
 use crate::cli::{
-    progress::meanwhile,
-    style::{Mark, accent},
+    progress::with_progress,
+    style::{Status, accent},
 };
 
 pub async fn ask(home: &Home, connector: &Connector) -> Result<()> {
@@ -22,58 +22,60 @@ pub async fn ask(home: &Home, connector: &Connector) -> Result<()> {
     let mut draft = Draft::open(home)?;
     let startup = draft.startup()?;
     let Some(account) = default_account(&startup.config, connector) else {
-        Mark::Skipped.say(&format!("It is switched off, by channels.{}.enabled.", connector.name));
+        Status::Skipped.print(&format!("It is switched off, by channels.{}.enabled.", connector.name));
         return Ok(());
     };
     let current = startup.config.token(account).ok().flatten();
     let mut works = false;
     if let Some(token) = &current {
-        works = check(&startup, account, token).await.inspect_err(|why| Mark::Failed.say(&format!("{why}."))).is_ok();
+        works =
+            check(&startup, account, token).await.inspect_err(|why| Status::Failed.print(&format!("{why}."))).is_ok();
     }
     if !works {
         ask::hint(&format!("Get a token {}", connector.token_source));
     }
-    let (what, enter) = if current.is_some() { ("new", "keeps this one") } else { (connector.title, "skips") };
+    let what = if current.is_some() { "new" } else { connector.title };
+    let enter = if current.is_some() { "keeps this one" } else { "skips" };
     while let Some(token) = ask::secret(&format!("{what} token"), enter)? {
         match check(&startup, account, &token).await {
             Ok(()) => {
                 record(connector, &token, &mut draft)?;
                 return draft.save();
             }
-            Err(why) => Mark::Failed.say(&format!("{why}. Nothing was saved.")),
+            Err(why) => Status::Failed.print(&format!("{why}. Nothing was saved.")),
         }
     }
     if current.is_none() {
-        Mark::Skipped.say("Skipped.");
+        Status::Skipped.print("Skipped.");
     }
     Ok(())
 }
 
-/// `None` if it is switched off.
+/// Returns the platform's default account, unless it is switched off.
 pub fn default_account<'a>(config: &'a Config, connector: &Connector) -> Option<&'a AccountSettings> {
     let account = config.accounts.iter().find(|it| it.connector.name == connector.name && it.id == DEFAULT_ACCOUNT);
     account.filter(|account| account.channel.is_enabled())
 }
 
-/// Says who the bot is and what it still needs.
+/// Checks the token, and prints who the bot is and what it still needs.
 pub async fn check(startup: &Startup, settings: &AccountSettings, token: &SecretString) -> Result<()> {
     let others = startup.config.accounts.iter().filter(|other| other.key() != settings.key());
     let mut taken = others.filter_map(|other| startup.config.token(other).ok().flatten());
     ensure!(!taken.any(|other| other.expose_secret() == token.expose_secret()), "Another account has that token");
 
     let account = startup.account(settings, Role::Visitor, Some(token.clone()))?;
-    let checkup = meanwhile(&format!("Asking {}", account.title()), account.platform.check_up(false)).await;
+    let checkup = with_progress(&format!("Asking {}", account.title()), account.platform.check_up(false)).await;
     let checkup = checkup.map_err(|why| cause(&account, &why))?;
-    Mark::Ok.say(&format!("Your {} bot is @{}.", account.title(), checkup.bot.handle));
+    Status::Ok.print(&format!("Your {} bot is @{}.", account.title(), checkup.bot.handle));
     if account.connector.has_servers {
         ask::hint("This link adds it to a server, with only the permissions that it uses:");
         println!("  {}", accent(&checkup.bot.link));
     }
     if let Some(advice) = &checkup.bot.visibility_advice {
-        Mark::Warning.say(advice);
+        Status::Warning.print(advice);
     }
     if let Some(Delivery::Blocked { problem, fix }) = checkup.delivery {
-        Mark::Warning.say(&format!("{problem}. {fix}"));
+        Status::Warning.print(&format!("{problem}. {fix}"));
     }
     Ok(())
 }
@@ -91,10 +93,11 @@ pub fn record(connector: &Connector, token: &SecretString, draft: &mut Draft) ->
         [vec!["channels", connector.name, key], vec!["channels", connector.name, "accounts", DEFAULT_ACCOUNT, key]]
     };
     places("tokenFile").iter().try_for_each(|key| draft.unset(key))?;
-    draft.keep(connector.token_variable, token, &[places("token"), places("botToken")].concat())
+    draft.set_secret(connector.token_variable, token, &[places("token"), places("botToken")].concat())
 }
 
-/// For each platform that has a bot and no owner. The code is saved, so the bot knows it whenever it runs.
+/// Prints an invitation for each bot that has no owner. Its claim code is saved, so that the bot knows it when it
+/// starts.
 pub async fn invite_owner(startup: &Startup) -> Result<()> {
     let config = &startup.config;
     let mut invited = Vec::new();
@@ -115,7 +118,7 @@ pub async fn invite_owner(startup: &Startup) -> Result<()> {
         invited.push(settings.connector.name);
     }
     if !invited.is_empty() && !config.home.has_running_bot() {
-        Mark::Warning.say("Start the bot first, so that it can answer.");
+        Status::Warning.print("Start the bot first, so that it can answer.");
     }
     Ok(())
 }

@@ -16,13 +16,13 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use crate::{
-    cli::style::Mark,
+    cli::style::Status,
     startup::{self, CONNECTORS},
 };
 
 /// Changes to the config and `.env` that are not saved yet.
 pub struct Draft {
-    /// As it was before any change.
+    /// The config as it was before any change.
     pub config: Config,
     text: String,
     variables: Vec<(String, SecretString)>,
@@ -34,7 +34,7 @@ impl Draft {
         Ok(Self { text: config.text().to_owned(), config, variables: Vec::new() })
     }
 
-    /// With no variable filled in, and `null` if the key is not there.
+    /// Returns the value as it is written, with no variable expanded, or `null` if the key is not there.
     pub fn written(&self, key: &[&str]) -> Value {
         let tree = config::parse(&self.text).unwrap_or_default();
         tree.pointer(&key.iter().flat_map(|part| ["/", part]).collect::<String>()).cloned().unwrap_or_default()
@@ -50,8 +50,9 @@ impl Draft {
         Ok(())
     }
 
-    /// Puts a secret in `.env`. Those of `keys` that are written would win over it, so they come to refer to it.
-    pub fn keep(&mut self, variable: &str, secret: &SecretString, keys: &[Vec<&str>]) -> Result<()> {
+    /// Puts a secret in `.env`. Any of `keys` that is set would override it, and so is changed to refer to the
+    /// variable.
+    pub fn set_secret(&mut self, variable: &str, secret: &SecretString, keys: &[Vec<&str>]) -> Result<()> {
         self.variables.push((variable.to_owned(), secret.clone()));
         for key in keys {
             if !self.written(key).is_null() {
@@ -72,11 +73,11 @@ impl Draft {
         let is_as_it_was = home.config_text()? == self.config.text();
         ensure!(is_as_it_was, "{} was changed in the meantime, so nothing is saved; run this again", path.display());
         home.create()?;
-        // First, so that a running bot never sees a reference to a variable that is not there.
+        // `.env` is written first, so that a running bot never sees a reference to a missing variable.
         for (name, secret) in &self.variables {
             Env::save(home, name, secret.expose_secret())?;
             if env::var(name).is_ok_and(|other| !["", secret.expose_secret()].contains(&other.trim())) {
-                Mark::Warning.say(&format!("This shell has another {name}, which wins. Run: unset {name}"));
+                Status::Warning.print(&format!("This shell has another {name}, which wins. Run: unset {name}"));
             }
         }
         if self.text != self.config.text() {

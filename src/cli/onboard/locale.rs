@@ -10,7 +10,7 @@ use pinchbot_engine::notice::Language;
 use pinchbot_workspace::owners_zone;
 
 use super::{ask, draft::Draft};
-use crate::cli::style::Mark;
+use crate::cli::style::Status;
 
 const LANGUAGES: [(Language, &str); 2] = [(Language::English, "English"), (Language::Chinese, "中文")];
 
@@ -21,16 +21,17 @@ pub fn ask(home: &Home) -> Result<()> {
     let zone = loop {
         match parse_zone(&ask::line("Your time zone, or its city?", Some(agent.zone().name()))?) {
             Ok(zone) => break zone,
-            Err(why) => Mark::Failed.say(&format!("{why}.")),
+            Err(why) => Status::Failed.print(&format!("{why}.")),
         }
     };
-    // The host's zone is written down, since a service may not share it. USER.md's is left to follow its owner.
+    // The host's zone is saved, since a service may run in another. A zone from USER.md is not, so that it follows that
+    // file.
     let user_file = agent.workspace.files(&Scope::Private).read_text(Path::new("USER.md")).ok().flatten();
     let written = user_file.and_then(|text| owners_zone(&text)).or(draft.config.settings.agents.defaults.user_timezone);
     if zone != agent.zone() || written.is_none() {
         record_zone(zone, &mut draft)?;
     }
-    Mark::Ok.say(&format!("It is {} in {zone}.", Utc::now().with_timezone(&zone).format("%H:%M on %A")));
+    Status::Ok.print(&format!("It is {} in {zone}.", Utc::now().with_timezone(&zone).format("%H:%M on %A")));
 
     ask::hint("The assistant answers in any language. This one is for its first files and the bot's notices.");
     let current = draft.config.language();
@@ -48,7 +49,7 @@ pub fn parse_zone(typed: &str) -> Result<Tz> {
     zone.with_context(|| format!("{typed:?} is not a time zone; write one such as Europe/Berlin, Tokyo or UTC+8"))
 }
 
-/// Under whichever of its two names the config uses.
+/// Writes the zone under whichever of the setting's two names the config uses.
 pub fn record_zone(zone: Tz, draft: &mut Draft) -> Result<()> {
     let name = if draft.written(&["agents", "defaults", "timezone"]).is_null() { "userTimezone" } else { "timezone" };
     draft.set(&["agents", "defaults", name], zone.name())

@@ -26,14 +26,15 @@ use pinchbot_model::PRESETS;
 use rustix::process::geteuid;
 
 use super::{
-    block_on, run, service, setup,
-    style::{Mark, accent, bold, hanging},
+    block_on, service, setup,
+    style::{Status, accent, bold, hanging_indent},
 };
 use crate::startup::{self, CONNECTORS};
 
-/// What was skipped a moment ago is not asked for again when the bot starts.
+/// Set once the questions have been asked, so that starting the bot does not repeat those that were skipped.
 static HAS_ASKED: AtomicBool = AtomicBool::new(false);
 
+/// The arguments of `pinchbot onboard`.
 #[derive(clap::Args)]
 pub struct Options {
     /// Ask only about this
@@ -50,19 +51,27 @@ enum Step {
     Locale,
 }
 
-pub fn run(home: &Home, options: &Options) -> Result<()> {
+/// What the program does once onboarding is over.
+pub enum Next {
+    StartBot,
+    Exit,
+}
+
+pub fn run(home: &Home, options: &Options) -> Result<Next> {
     if let Some(script) = &options.script {
-        require_own(home)?;
+        ensure_own_home(home)?;
         block_on(script.run(home))?;
-        return block_on(hand_over(home));
+        block_on(print_next_steps(home))?;
+        return Ok(Next::Exit);
     }
     ensure!(is_at_terminal(), "there is no terminal to ask at; `pinchbot onboard --help` has the flags for scripts");
-    interview(home, options.only.as_ref().map_or(Step::value_variants(), std::slice::from_ref))?;
+    ask_steps(home, options.only.as_ref().map_or(Step::value_variants(), std::slice::from_ref))?;
     if !home.has_running_bot() && ask::confirm("Start Pinchbot here now?")? {
         println!("Ctrl-C stops it. {} keeps it running in the background.\n", accent(service::command(home)));
-        return run::run(home);
+        return Ok(Next::StartBot);
     }
-    block_on(hand_over(home))
+    block_on(print_next_steps(home))?;
+    Ok(Next::Exit)
 }
 
 /// Asks for the model and the token that `run` lacks, or names them where there is no one to ask.
@@ -75,16 +84,18 @@ pub fn complete(startup: Startup) -> Result<Startup> {
     let lacks_token = tokens.iter().all(Option::is_none) && !config.settings.console.enabled;
     if (!lacks_model && !lacks_token) || HAS_ASKED.load(Relaxed) {
         return Ok(startup);
-    } else if !is_at_terminal() {
+    }
+    if !is_at_terminal() {
         bail!(what_is_missing(home, lacks_model, lacks_token));
     }
     let is_new = startup.agents[0].workspace.is_new() && config.settings.agents.defaults.user_timezone.is_none();
     let steps = [(lacks_model, Step::Model), (lacks_token, Step::Bots), (is_new, Step::Locale)];
-    interview(home, &steps.into_iter().filter_map(|(is_due, step)| is_due.then_some(step)).collect::<Vec<_>>())?;
+    let steps: Vec<_> = steps.into_iter().filter_map(|(is_due, step)| is_due.then_some(step)).collect();
+    ask_steps(home, &steps)?;
     startup::load(home, Keys::Required)
 }
 
-/// Where a token that was typed in has been refused, starts over with the question for it.
+/// If a refused token was one that the user typed in, replaces this process with one that asks for it again.
 pub fn ask_again<'a>(config: &Config, mut refused: impl Iterator<Item = &'a Account>) -> Result<()> {
     let was_typed = |it: &Account| {
         it.id().is_none()
@@ -99,13 +110,13 @@ pub fn ask_again<'a>(config: &Config, mut refused: impl Iterator<Item = &'a Acco
     Ok(())
 }
 
-fn interview(home: &Home, steps: &[Step]) -> Result<()> {
-    require_own(home)?;
+fn ask_steps(home: &Home, steps: &[Step]) -> Result<()> {
+    ensure_own_home(home)?;
     Config::load(home, CONNECTORS)?;
     HAS_ASKED.store(true, Relaxed);
     println!("\n{}", bold("Welcome to Pinchbot."));
     let promise = "Each key is checked before it is saved, and you can change anything later with `pinchbot onboard`.";
-    println!("{}", hanging("", &format!("Your settings are kept in {}. {promise}", home.path().display())));
+    println!("{}", hanging_indent("", &format!("Your settings are kept in {}. {promise}", home.path().display())));
     for step in steps {
         match step {
             Step::Model => block_on(model::ask(home))?,
@@ -117,13 +128,13 @@ fn interview(home: &Home, steps: &[Step]) -> Result<()> {
     Ok(())
 }
 
-/// Says how to go on, for a bot that this process does not run.
-async fn hand_over(home: &Home) -> Result<()> {
+/// Prints the next steps, for when this process does not start the bot.
+async fn print_next_steps(home: &Home) -> Result<()> {
     let startup = startup::load(home, Keys::Unneeded)?;
     home.create()?;
     setup::if_new(&startup)?;
     if home.has_running_bot() {
-        Mark::Ok.say("The running bot takes up any change by itself.");
+        Status::Ok.print("The running bot takes up any change by itself.");
     } else {
         let commands = [
             ("pinchbot", "runs the bot here"),
@@ -137,8 +148,8 @@ async fn hand_over(home: &Home) -> Result<()> {
     bots::invite_owner(&startup).await
 }
 
-/// Files that root wrote there would shut the bot's own user out.
-fn require_own(home: &Home) -> Result<()> {
+/// Refuses to run as root in another user's home folder, since that user could not read the new files.
+fn ensure_own_home(home: &Home) -> Result<()> {
     let has_own_owner = home.path().metadata().is_ok_and(|folder| folder.uid() != geteuid().as_raw());
     ensure!(
         !(has_own_owner && geteuid().is_root()),

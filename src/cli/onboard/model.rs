@@ -10,7 +10,7 @@ use super::{
     draft::Draft,
     provider::{Provider, check, chosen_model},
 };
-use crate::cli::{progress::meanwhile, style::Mark};
+use crate::cli::{progress::with_progress, style::Status};
 
 /// The provider's name in the config, for a server that has no preset.
 const CUSTOM: &str = "custom";
@@ -23,10 +23,10 @@ pub async fn ask(home: &Home) -> Result<()> {
     let title = |it: &Preset| format!("{}{}", it.title, if it.local { " (on your own machine)" } else { "" });
     let mut menu: Vec<_> = PRESETS.iter().map(|preset| (title(preset), Some(preset.id))).collect();
     menu.push(("Another server: llama.cpp, LM Studio, vLLM, any with OpenAI's API".into(), Some(CUSTOM)));
-    let way_out = match &current {
+    let skip_index = match &current {
         Some(reference) => {
             if let Err(error) = check_current(reference, &draft.config).await {
-                Mark::Failed.say(&format!("{error:#}"));
+                Status::Failed.print(&format!("{error:#}"));
             }
             menu.insert(0, (format!("Keep {reference}"), None));
             0
@@ -46,9 +46,9 @@ pub async fn ask(home: &Home) -> Result<()> {
                 return draft.save();
             }
             Ok(None) => {}
-            Err(error) => Mark::Failed.say(&format!("{error:#}. Nothing was saved.")),
+            Err(error) => Status::Failed.print(&format!("{error:#}. Nothing was saved.")),
         }
-        default = way_out;
+        default = skip_index;
     }
     Ok(())
 }
@@ -61,7 +61,7 @@ async fn check_current(reference: &str, config: &Config) -> Result<()> {
     Ok(())
 }
 
-/// The model's name and window, or `None` to go back to the list.
+/// Asks until a model works. Returns its name and window, or `None` to go back to the list of providers.
 async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(String, Option<usize>)>> {
     let mut name = None;
     if let Some(preset) = provider.hosted() {
@@ -77,7 +77,7 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
     } else {
         let of_ollama = provider.preset.map(|it| config.env.get("OLLAMA_HOST").unwrap_or(it.base_url.into()));
         let usual = provider.block.base_url.clone().or(of_ollama).unwrap_or(LLAMA_CPP_ADDRESS.into());
-        provider.move_to(&ask::line("Its address?", Some(&usual))?);
+        provider.set_address(&ask::line("Its address?", Some(&usual))?);
     }
     loop {
         let failure = match &name {
@@ -97,16 +97,16 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
         match failure.class {
             FailureClass::BadKey => {
                 if provider.new_key.is_some() || provider.has_key(config) {
-                    Mark::Failed.say(&format!("{failure}. Nothing was saved."));
+                    Status::Failed.print(&format!("{failure}. Nothing was saved."));
                 } else {
                     ask::hint("The server wants a key.");
                 }
                 let Some(key) = ask::secret("key", "goes back")? else { return Ok(None) };
                 provider.new_key = Some(key);
             }
-            // Most often a name that the provider does not know.
+            // This usually means that the provider does not know the model's name.
             FailureClass::Other if provider.hosted().is_some() => {
-                Mark::Failed.say(&failure.to_string());
+                Status::Failed.print(&failure.to_string());
                 let Some(other) = ask_for_name()? else { return Ok(None) };
                 name = Some(other);
             }
@@ -115,27 +115,24 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
     }
 }
 
-/// From those that the server has.
+/// Asks the user to pick one of the models that the server has.
 async fn pick(provider: &Provider, config: &Config) -> Result<Result<Option<String>, Failure>> {
-    let mut listed = match meanwhile("Asking the server", provider.server(config)?.list_models()).await {
+    let mut listed = match with_progress("Asking the server", provider.server(config)?.list_models()).await {
         // Not every server has a list.
         Err(failure) if failure.class == FailureClass::Other && !provider.is_ollama() => Vec::new(),
         Err(failure) => return Ok(Err(Failure { model: "The server".into(), ..failure })),
         Ok(listed) => listed,
     };
-    // These cannot chat.
+    // Embedding models cannot chat.
     listed.retain(|model| !model.id.contains("embed"));
-    Ok(Ok(match provider.preset {
-        Some(ollama) if listed.is_empty() => {
-            Mark::Failed.say(&format!("Ollama has no chat model yet. Run: ollama pull {}", ollama.default_model));
-            None
-        }
-        None if listed.is_empty() => ask_for_name()?,
-        _ => {
-            let mut names: Vec<_> = listed.into_iter().map(|model| model.id).collect();
-            Some(names.swap_remove(ask::choice("Which model?", &names, 0)?))
-        }
-    }))
+    if !listed.is_empty() {
+        let mut names: Vec<_> = listed.into_iter().map(|model| model.id).collect();
+        let chosen = ask::choice("Which model?", &names, 0)?;
+        return Ok(Ok(Some(names.swap_remove(chosen))));
+    }
+    let Some(ollama) = provider.preset else { return Ok(Ok(ask_for_name()?)) };
+    Status::Failed.print(&format!("Ollama has no chat model yet. Run: ollama pull {}", ollama.default_model));
+    Ok(Ok(None))
 }
 
 fn ask_for_name() -> Result<Option<String>> {

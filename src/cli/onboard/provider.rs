@@ -1,4 +1,4 @@
-//! A provider with an address and a key that are not saved yet: tried, then recorded.
+//! Tries out a provider's new address and key, and then writes them to the draft.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,14 @@ use secrecy::SecretString;
 use serde_json::json;
 
 use super::draft::Draft;
-use crate::cli::{progress::meanwhile, style::Mark};
+use crate::cli::{progress::with_progress, style::Status};
 
 /// A model provider that is being set up.
 pub struct Provider {
     /// Its name under `models.providers`.
     pub id: String,
     pub preset: Option<&'static Preset>,
-    /// As the config has it.
+    /// Its block in the config, without the new address and key.
     pub block: ProviderConfig,
     new_address: Option<String>,
     pub new_key: Option<SecretString>,
@@ -37,21 +37,22 @@ fn catalog(config: &Config, providers: &BTreeMap<String, ProviderConfig>) -> Res
     Ok(Catalog::new(providers, &|name| config.env.get(name), http))
 }
 
-/// Says so if the model can be used, and returns its window if the server states one. A limit or an empty account
-/// shows that the key is right, so it is only warned of.
+/// Checks that the model can be used, and returns its window if the server states one. A rate limit or a lack of credit
+/// shows that the key is right, so it only gives a warning.
 pub async fn check(model: &Model) -> Result<Option<usize>, Failure> {
     let name = model.reference();
-    match meanwhile(&format!("Trying {name}"), model.probe()).await {
+    match with_progress(&format!("Trying {name}"), model.probe()).await {
         Ok(window) => {
-            Mark::Ok.say(&format!("{name} is ready."));
+            Status::Ok.print(&format!("{name} is ready."));
             let tokens = window.unwrap_or(model.context_window());
             if tokens < probe::MIN_RECOMMENDED_WINDOW {
-                Mark::Warning.say(&format!("It gets only {tokens} tokens of context; `pinchbot doctor` has the fix."));
+                Status::Warning
+                    .print(&format!("It gets only {tokens} tokens of context; `pinchbot doctor` has the fix."));
             }
             Ok(window)
         }
         Err(failure) if matches!(failure.class, FailureClass::RateLimited(_) | FailureClass::NoCredit) => {
-            Mark::Warning.say(&format!("The key is right, but {failure}"));
+            Status::Warning.print(&format!("The key is right, but {failure}"));
             Ok(None)
         }
         Err(failure) => Err(failure),
@@ -86,7 +87,7 @@ impl Provider {
         self.block.api_key.is_some() || variables.any(|name| config.env.get(name).is_some())
     }
 
-    pub fn move_to(&mut self, typed: &str) {
+    pub fn set_address(&mut self, typed: &str) {
         let is_new = self.block.base_url.as_deref() != Some(typed);
         self.new_address = is_new.then(|| probe::base_url(typed, self.is_ollama()));
     }
@@ -98,7 +99,7 @@ impl Provider {
         Ok(catalog(config, &[(self.id.clone(), block)].into())?.model(&format!("{}/{name}", self.id))?)
     }
 
-    /// Any model will do for asking what the server has.
+    /// Returns a placeholder model, through which the server can be asked for its list of models.
     pub fn server(&self, config: &Config) -> Result<Model> {
         self.model("models", config)
     }
@@ -110,11 +111,12 @@ impl Provider {
             draft.set(&under("baseUrl"), address.as_str())?;
         }
         if let Some(key) = &self.new_key {
-            // Only a preset's variable is read unasked.
+            // Only a preset's variable is read by default. Any other provider needs an `apiKey` that refers to its
+            // variable.
             if self.preset.is_none() {
                 draft.set(&under("apiKey"), "")?;
             }
-            draft.keep(&self.variable(), key, &[under("apiKey")])?;
+            draft.set_secret(&self.variable(), key, &[under("apiKey")])?;
         }
         let model = self.model(name, &draft.config)?;
         // A hosted model's larger window costs more, so that is left to the owner.
@@ -130,7 +132,7 @@ impl Provider {
     }
 }
 
-/// Where the default agent's model is written already, so that its fallbacks stay.
+/// Sets the default agent's model at the key that holds it now, so that its fallbacks are kept.
 fn choose(reference: &str, draft: &mut Draft) -> Result<()> {
     let agents = draft.written(&["agents", "list"]);
     let index = agents.as_array().and_then(|list| list.iter().position(|agent| agent["default"] == true));

@@ -17,10 +17,11 @@ use super::{
     provider::{Provider, check, chosen_model},
 };
 use crate::{
-    cli::{progress::meanwhile, style::Mark},
+    cli::{progress::with_progress, style::Status},
     startup::CONNECTORS,
 };
 
+/// The flags that answer onboarding's questions for a script.
 #[derive(clap::Args)]
 pub struct Script {
     /// Check and save the model's key and the bot tokens that are in the environment
@@ -46,7 +47,7 @@ pub struct Script {
     owner: Vec<String>,
 }
 
-/// Those from standard input, until each is used.
+/// The secrets from standard input that have not been used yet.
 struct Secrets(BTreeMap<String, SecretString>);
 
 impl Secrets {
@@ -58,7 +59,7 @@ impl Secrets {
             let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
             Some((name.to_owned(), as_secret(value)?)).filter(|_| is_name)
         };
-        // The line is not quoted, since it may be a bare key.
+        // The error does not show the line, since it may be a bare key.
         let entries = lines.map(|(line, at)| entry(line).with_context(|| format!("input line {at} is not NAME=value")));
         Ok(Self(entries.collect::<Result<_>>()?))
     }
@@ -73,7 +74,7 @@ impl Script {
         let mut draft = Draft::open(home)?;
         self.fill(&mut draft).await.context("nothing was saved")?;
         draft.save()?;
-        Mark::Ok.say(&format!("Saved in {}.", home.path().display()));
+        Status::Ok.print(&format!("Saved in {}.", home.path().display()));
         Ok(())
     }
 
@@ -113,22 +114,25 @@ impl Script {
         let by_input = PRESETS.iter().find(|it| it.key_variable.is_some_and(|name| secrets.0.contains_key(name)));
         let Some(wanted) = self.model.clone().or(chosen_model(&draft.config)?).or(by_input.map(|it| it.id.into()))
         else {
-            Mark::Warning.say("No model is set. Give --model, or a provider's key.");
+            Status::Warning.print("No model is set. Give --model, or a provider's key.");
             return Ok(());
         };
-        let (id, name) = wanted.split_once('/').map_or((wanted.as_str(), None), |(id, name)| (id, Some(name)));
+        let (id, name) = match wanted.split_once('/') {
+            Some((id, name)) => (id, Some(name)),
+            None => (wanted.as_str(), None),
+        };
         let mut provider = Provider::new(id, &draft.config);
         provider.new_key = secrets.take(&provider.variable());
         if self.model.is_none() && provider.new_key.is_none() {
             return Ok(());
         }
         if let Some(address) = &self.base_url {
-            provider.move_to(address);
+            provider.set_address(address);
         }
         let name = match name.or(provider.hosted().map(|preset| preset.default_model)) {
             Some(name) => name.to_owned(),
             None => {
-                let listed = meanwhile("Asking the server", provider.server(&draft.config)?.list_models()).await?;
+                let listed = with_progress("Asking the server", provider.server(&draft.config)?.list_models()).await?;
                 let mut names: Vec<_> = listed.into_iter().map(|model| model.id).collect();
                 ensure!(names.len() == 1, "write --model {id}/MODEL; the server has {names:?}");
                 names.remove(0)

@@ -17,13 +17,14 @@ use pinchbot_base::home::{Home, read_text, replace_file};
 use pinchbot_engine::{agent::Keys, config::Config};
 use pinchbot_model::PRESETS;
 use rustix::process::geteuid;
-use unit::{MARK, System, Unit};
+use unit::{GENERATED_NOTICE, System, Unit};
 
-use super::style::Mark;
+use super::style::Status;
 use crate::startup::{self, CONNECTORS};
 
 const NAME: &str = "pinchbot";
 
+/// The arguments of `pinchbot service`.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -75,7 +76,8 @@ pub fn command(home: &Home) -> &'static str {
     if is_packaged { "sudo systemctl enable --now pinchbot" } else { "pinchbot service install" }
 }
 
-/// By its name on the `PATH` if it has one, since a package manager moves what that links to at each upgrade.
+/// Returns this program's path, by way of `PATH` if it is there. A package manager changes the link's target at each
+/// upgrade.
 fn program() -> Result<PathBuf> {
     let real = env::current_exe()?.canonicalize()?;
     let folders = env::var_os("PATH").unwrap_or_default();
@@ -97,11 +99,11 @@ fn install(manager: Manager, home: &Home, unit: &Unit, text: &str) -> Result<()>
     let config = Config::load(home, CONNECTORS)?;
     startup::try_out(home, config.text()).context("the bot would not start, so run `pinchbot onboard` first")?;
     let file = manager.file()?;
-    match our_file(&file)? {
+    match read_generated_file(&file)? {
         Some(old) => ensure!(unit.is_home_in(&old), "{} runs another home; uninstall it first", file.display()),
         None => ensure!(!home.has_running_bot(), "the bot is running already; stop it first"),
     }
-    // Before anything is written, to learn whether there is a manager at all.
+    // This fails if there is no service manager, before anything has been written.
     manager.reload()?;
     home.create()?;
     if let Some(folder) = file.parent() {
@@ -110,36 +112,40 @@ fn install(manager: Manager, home: &Home, unit: &Unit, text: &str) -> Result<()>
     replace_file(&file, text)?;
     fs::set_permissions(&file, Permissions::from_mode(0o644))?;
     manager.start(&file)?;
-    Mark::Ok.say(&format!("Installed {}, and started it.\nIts log: {}", file.display(), manager.log(home)));
+    Status::Ok.print(&format!("Installed {}, and started it.\nIts log: {}", file.display(), manager.log(home)));
 
-    if manager == Manager::User && call("loginctl", &["enable-linger"]).is_err() {
-        Mark::Warning.say("It stops when you log out, unless you run: sudo loginctl enable-linger \"$USER\"");
+    if manager == Manager::User && run_program("loginctl", &["enable-linger"]).is_err() {
+        Status::Warning.print("It stops when you log out, unless you run: sudo loginctl enable-linger \"$USER\"");
     }
     let secrets = CONNECTORS.iter().map(|it| it.token_variable).chain(PRESETS.iter().filter_map(|it| it.key_variable));
     for name in secrets.filter(|name| config.env.get(name).is_some() && config.env.get_saved(name).is_none()) {
         let fix = "`pinchbot onboard --non-interactive` saves it";
-        Mark::Warning.say(&format!("{name} is set only in this shell, so the service lacks it; {fix}."));
+        Status::Warning.print(&format!("{name} is set only in this shell, so the service lacks it; {fix}."));
     }
     Ok(())
 }
 
 fn uninstall(manager: Manager) -> Result<()> {
     let file = manager.file()?;
-    if our_file(&file)?.is_none() {
-        Mark::Skipped.say(&format!("There is no {}.", file.display()));
+    if read_generated_file(&file)?.is_none() {
+        Status::Skipped.print(&format!("There is no {}.", file.display()));
         return Ok(());
     }
     manager.stop()?;
     fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
     manager.reload()?;
-    Mark::Ok.say(&format!("Stopped the bot, and removed {}.", file.display()));
+    Status::Ok.print(&format!("Stopped the bot, and removed {}.", file.display()));
     Ok(())
 }
 
-/// `None` if there is no file.
-fn our_file(path: &Path) -> Result<Option<String>> {
+/// Reads the service's file, or returns `None` if there is none. Fails if it was written by hand.
+fn read_generated_file(path: &Path) -> Result<Option<String>> {
     let text = read_text(path)?;
-    ensure!(text.iter().all(|text| text.contains(MARK)), "{} was written by hand; move it away first", path.display());
+    ensure!(
+        text.iter().all(|text| text.contains(GENERATED_NOTICE)),
+        "{} was written by hand; move it away first",
+        path.display()
+    );
     Ok(text)
 }
 
@@ -166,7 +172,10 @@ impl Manager {
     fn start(self, file: &Path) -> Result<()> {
         if self == Self::Launchd {
             self.stop()?;
-            return call("launchctl", &["bootstrap", &format!("gui/{}", geteuid().as_raw()), &file.to_string_lossy()]);
+            return run_program(
+                "launchctl",
+                &["bootstrap", &format!("gui/{}", geteuid().as_raw()), &file.to_string_lossy()],
+            );
         }
         self.reload()?;
         self.systemctl(&["enable", NAME])?;
@@ -175,8 +184,8 @@ impl Manager {
 
     fn stop(self) -> Result<()> {
         if self == Self::Launchd {
-            // It fails for a service that is not loaded.
-            _ = call("launchctl", &["bootout", &format!("gui/{}/{NAME}", geteuid().as_raw())]);
+            // This fails for a service that is not loaded, which is fine.
+            _ = run_program("launchctl", &["bootout", &format!("gui/{}/{NAME}", geteuid().as_raw())]);
             return Ok(());
         }
         self.systemctl(&["disable", "--now", NAME])
@@ -184,7 +193,7 @@ impl Manager {
 
     fn systemctl(self, arguments: &[&str]) -> Result<()> {
         let scope = if self == Self::User { "--user" } else { "--system" };
-        call("systemctl", &[&[scope], arguments].concat())
+        run_program("systemctl", &[&[scope], arguments].concat())
     }
 
     fn log(self, home: &Home) -> String {
@@ -196,10 +205,10 @@ impl Manager {
     }
 }
 
-fn call(program: &str, arguments: &[&str]) -> Result<()> {
+fn run_program(program: &str, arguments: &[&str]) -> Result<()> {
     let output = Command::new(program).args(arguments).output();
     let output = output.with_context(|| format!("cannot run {program}; --print shows the service's file"))?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`{program} {}` failed: {}", arguments.join(" "), said.trim());
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "`{program} {}` failed: {}", arguments.join(" "), stderr.trim());
     Ok(())
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use quick_xml::escape::escape;
 
-/// Tells our file from one that someone wrote.
-pub const MARK: &str = "Written by `pinchbot service install`, which replaces it.";
+/// This line tells a generated file from one that someone wrote by hand.
+pub const GENERATED_NOTICE: &str = "Written by `pinchbot service install`, which replaces it.";
 
 const SYSTEMD: &str = include_str!("../../../deploy/pinchbot.service");
 const LAUNCHD: &str = include_str!("../../../deploy/pinchbot.plist");
-/// Starts the paragraph that a user's manager would refuse.
+/// The start of the template's paragraph that `systemd --user` would refuse.
 const SYSTEM_ONLY: &str = "# Only the system's manager";
 
 /// The values that go into a service's file.
@@ -21,7 +21,7 @@ pub struct Unit {
     pub path: String,
 }
 
-/// What a unit of the system's manager needs besides.
+/// The further values that a system-wide unit needs.
 pub struct System {
     pub user: u32,
     pub workspaces: Vec<PathBuf>,
@@ -31,7 +31,7 @@ impl Unit {
     pub fn for_systemd(&self, system: Option<&System>) -> Result<String> {
         let program = text(&self.program)?;
         ensure!(!program.contains(['"', '\'', '\\']), "systemd cannot run a program whose path has a quote or a \\");
-        let mut lines = vec![format!("# {MARK} Use `systemctl edit` for changes.")];
+        let mut lines = vec![format!("# {GENERATED_NOTICE} Use `systemctl edit` for changes.")];
         let paragraphs = SYSTEMD.split_inclusive("\n\n").filter(|it| system.is_some() || !it.starts_with(SYSTEM_ONLY));
         for line in paragraphs.flat_map(str::lines) {
             let (key, _) = line.split_once('=').unwrap_or_default();
@@ -43,7 +43,7 @@ impl Unit {
                 ("Wants" | "After", None) => continue,
                 ("WantedBy", None) => "default.target".into(),
                 ("User", Some(system)) => system.user.to_string(),
-                // Without it root cannot be itself in a user namespace, and so has no sandbox.
+                // Without this capability root cannot map its own id in a user namespace, and so has no sandbox.
                 ("CapabilityBoundingSet", Some(System { user: 0, .. })) => "CAP_SETFCAP".into(),
                 ("ProtectHome", _) => "read-only".into(),
                 ("ReadWritePaths", Some(system)) => {
@@ -62,9 +62,13 @@ impl Unit {
     }
 
     pub fn for_launchd(&self) -> Result<String> {
-        let values =
-            [("mark", MARK), ("program", text(&self.program)?), ("home", text(&self.home)?), ("path", &self.path)];
-        // A brace in a value must not be taken for the next blank.
+        let values = [
+            ("mark", GENERATED_NOTICE),
+            ("program", text(&self.program)?),
+            ("home", text(&self.home)?),
+            ("path", &self.path),
+        ];
+        // `xml` also escapes braces, so that no value is mistaken for a later placeholder.
         let fill = |page: String, (name, value)| page.replace(&format!("{{{name}}}"), &xml(value));
         Ok(values.into_iter().fold(LAUNCHD.to_owned(), fill))
     }
@@ -98,14 +102,28 @@ mod tests {
     }
 
     #[test]
-    fn a_users_unit_has_its_own_paths_and_nothing_that_needs_root() {
+    fn a_users_unit_has_its_own_paths() {
         let text = unit().for_systemd(None).unwrap();
         let environment = r#"Environment="PINCHBOT_HOME=/home/a/100%% <\"{path}\">" "PATH=/bin""#;
         for line in [r#"ExecStart="/opt/my bot/pinchbot" run"#, environment, "WantedBy=default.target"] {
             assert!(text.lines().any(|it| it == line), "{line} is not in:\n{text}");
         }
+    }
+
+    #[test]
+    fn a_users_unit_has_nothing_that_needs_root() {
+        let text = unit().for_systemd(None).unwrap();
         assert!(["User=", "Capability", "/var/lib", "network-online"].iter().all(|it| !text.contains(it)), "{text}");
-        assert!(unit().is_home_in(&text) && !Unit { home: "/home/a".into(), ..unit() }.is_home_in(&text));
+    }
+
+    #[test]
+    fn a_generated_file_is_recognised_for_its_own_home_only() {
+        let other = Unit { home: "/home/a".into(), ..unit() };
+        for text in [unit().for_systemd(None).unwrap(), unit().for_launchd().unwrap()] {
+            assert!(text.contains(GENERATED_NOTICE), "{text}");
+            assert!(unit().is_home_in(&text), "{text}");
+            assert!(!other.is_home_in(&text), "{text}");
+        }
     }
 
     #[test]
@@ -115,6 +133,11 @@ mod tests {
         for line in ["User=1000", "CapabilityBoundingSet=", r#"ReadWritePaths="/h" "/srv/notes""#] {
             assert!(text.lines().any(|it| it == line), "{line} is not in:\n{text}");
         }
+    }
+
+    #[test]
+    fn a_path_with_a_line_break_is_refused() {
+        let system = System { user: 1000, workspaces: Vec::new() };
         assert!(Unit { home: "/h\nUser=root".into(), ..unit() }.for_systemd(Some(&system)).is_err());
     }
 
@@ -122,6 +145,6 @@ mod tests {
     fn a_path_stays_text_in_launchds_file() {
         let text = unit().for_launchd().unwrap();
         assert!(text.contains("<string>/home/a/100% &lt;&quot;&#123;path}&quot;&gt;</string>"), "{text}");
-        assert!(text.contains(MARK) && unit().is_home_in(&text) && !text.contains('{'), "{text}");
+        assert!(!text.contains('{'), "{text}");
     }
 }

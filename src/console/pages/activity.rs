@@ -1,19 +1,19 @@
-//! The feed of `why`.
+//! The Activity page, which shows what `pinchbot why` shows.
 
 use maud::html;
 use pinchbot_engine::why::{self, Tone};
 use pinchbot_store::Filter;
 
-use super::{Answer, Visit};
+use super::{PageContext, PageResult};
 use crate::console::layout::{Page, empty, heading};
 
-const SHOWN: u32 = 50;
+const MAX_LISTED: u32 = 50;
 const NOTHING: &str = "No message has arrived. If one should have, “pinchbot doctor” says what keeps it away.";
 
-pub async fn show(visit: Visit) -> Answer {
-    let filter = Filter { max: SHOWN, ..Filter::default() };
-    let clock = visit.clock();
-    let entries = why::recent(&visit.app, &filter).await?;
+pub async fn show(cx: PageContext) -> PageResult {
+    let filter = Filter { max: MAX_LISTED, ..Filter::default() };
+    let format_time = cx.time_formatter();
+    let entries = why::recent(&cx.app, &filter).await?;
     let class = |tone| match tone {
         Tone::Good => "good",
         Tone::Bad => "bad",
@@ -31,7 +31,7 @@ pub async fn show(visit: Visit) -> Answer {
                         li {
                             span.pill.(class(entry.tone())) { (entry.outcome) }
                             p.soft.small {
-                                (clock(entry.at)) " · " (entry.account) " " (entry.chat) " · "
+                                (format_time(entry.at)) " · " (entry.account) " " (entry.chat) " · "
                                 bdi title=(entry.sender) {
                                     (entry.name.as_ref().filter(|it| !it.is_empty()).unwrap_or(&entry.sender))
                                 }
@@ -41,7 +41,7 @@ pub async fn show(visit: Visit) -> Answer {
                             p.soft.small {
                                 (entry.reason)
                                 @if let Some(turn) = entry.turn {
-                                    " " a href=(visit.link(Page::Prompt, &[("turn", &turn.to_string())])) {
+                                    " " a href=(cx.link(Page::Prompt, &[("turn", &turn.to_string())])) {
                                         "See the prompt"
                                     }
                                 }
@@ -52,5 +52,5 @@ pub async fn show(visit: Visit) -> Answer {
             }
         }
     };
-    visit.show(Page::Activity, content).await
+    cx.show(Page::Activity, content).await
 }

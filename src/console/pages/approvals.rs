@@ -8,7 +8,7 @@ use pinchbot_engine::approvals::{self, Choice};
 use pinchbot_store::Request;
 use serde::Deserialize;
 
-use super::{Answer, Visit};
+use super::{PageContext, PageResult};
 use crate::console::{
     layout::{Page, empty, heading},
     markdown,
@@ -16,21 +16,21 @@ use crate::console::{
 
 /// The query of the Approvals page.
 #[derive(Deserialize)]
-pub struct Shown {
-    /// The code of the one that has just been answered.
+pub struct Params {
+    /// The code of the request that has just been answered.
     answered: Option<String>,
 }
 
-pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let language = visit.app.language;
-    let clock = visit.clock();
-    let open = visit.open_approvals().await?;
+pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
+    let language = cx.app.language;
+    let format_time = cx.time_formatter();
+    let open = cx.open_approvals().await?;
     let mut outcome = None;
-    if let Some(code) = shown.answered {
-        let db = visit.app.store.read().await;
+    if let Some(code) = params.answered {
+        let db = cx.app.store.read().await;
         let found = db.approval(&code).await?;
         let grants = db.grants().await?;
-        let found = found.filter(|it| it.outcome.is_some() && visit.may_answer(&grants, it));
+        let found = found.filter(|it| it.outcome.is_some() && cx.may_answer(&grants, it));
         outcome = Some(found.map_or_else(|| language.no_such_code(), |approval| language.settled(&approval)));
     }
     let content = html! {
@@ -42,10 +42,10 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
                 @let question = language.question(it);
                 section.card.padded {
                     p.soft.small {
-                        (kind(&it.request)) " · " (it.account) " · code " (it.code) " · until " (clock(it.expires_at))
+                        (kind(&it.request)) " · " (it.account) " · code " (it.code) " · until " (format_time(it.expires_at))
                     }
                     (markdown::render(&secrets::scrub(question.trim_end_matches(&language.how_to_answer(&it.code)))))
-                    form.actions method="post" action=(visit.link(Page::Approvals, &[])) {
+                    form.actions method="post" action=(cx.link(Page::Approvals, &[])) {
                         input type="hidden" name="code" value=(it.code);
                         button.primary name="choice" value="yes" { "Allow" }
                         @if approvals::lasting_trust(&it.request).is_some() { button name="choice" value="always" { "Always allow" } }
@@ -55,7 +55,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
             }
         }
     };
-    visit.show(Page::Approvals, content).await
+    cx.show(Page::Approvals, content).await
 }
 
 fn kind(request: &Request) -> &'static str {
@@ -70,17 +70,17 @@ fn kind(request: &Request) -> &'static str {
 
 /// The form that answers a request.
 #[derive(Deserialize)]
-pub struct Chosen {
+pub struct AnswerForm {
     code: String,
     choice: String,
 }
 
-pub async fn answer(visit: Visit, Form(Chosen { code, choice }): Form<Chosen>) -> Answer {
+pub async fn answer(cx: PageContext, Form(AnswerForm { code, choice }): Form<AnswerForm>) -> PageResult {
     let choice = Choice::named(&choice).filter(|_| !choice.is_empty()).context("The answer is yes, always or no.")?;
     let code: String = code.chars().filter(char::is_ascii_alphanumeric).collect();
-    let mut change = visit.app.change().await?;
+    let mut change = cx.app.change().await?;
     let grants = change.db.grants().await?;
-    approvals::decide(&mut change, &code, choice, |approval| visit.may_answer(&grants, approval)).await?;
+    approvals::decide(&mut change, &code, choice, |approval| cx.may_answer(&grants, approval)).await?;
     change.commit().await?;
-    visit.go_to(Page::Approvals, &[("answered", &code)])
+    cx.redirect_to(Page::Approvals, &[("answered", &code)])
 }

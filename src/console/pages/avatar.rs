@@ -10,14 +10,15 @@ use pinchbot_base::scope::Scope;
 use pinchbot_engine::agent::Agent;
 use tokio::task::spawn_blocking;
 
-use super::{Answer, Visit};
+use super::{PageContext, PageResult};
 
 const MAX_BYTES: u64 = 4 << 20;
 const SVG: &str = "image/svg+xml";
 
-pub async fn show(visit: Visit) -> Answer {
-    let agent = visit.agent.clone();
-    let (kind, bytes) = spawn_blocking(move || picture(&agent)).await?.unwrap_or_else(|| (SVG, sign(&visit).into()));
+pub async fn show(cx: PageContext) -> PageResult {
+    let agent = cx.agent.clone();
+    let (kind, bytes) =
+        spawn_blocking(move || picture(&agent)).await?.unwrap_or_else(|| (SVG, placeholder(&cx).into()));
     let headers = [
         (header::CONTENT_TYPE, kind),
         (header::CACHE_CONTROL, "private, max-age=60"),
@@ -41,19 +42,19 @@ fn picture(agent: &Agent) -> Option<(&'static str, Vec<u8>)> {
     Some((picture_type(&bytes).or(is_svg.then_some(SVG))?, bytes))
 }
 
-/// By its first bytes, if every browser shows it.
+/// Returns a picture's media type, judged by its first bytes, if it is one that every browser shows.
 pub fn picture_type(head: &[u8]) -> Option<&'static str> {
     use ImageFormat::{Gif, Jpeg, Png, WebP};
     image::guess_format(head).ok().filter(|it| matches!(it, Gif | Jpeg | Png | WebP)).map(|it| it.to_mime_type())
 }
 
-fn sign(visit: &Visit) -> String {
-    // A platform's custom emoji is only a name here.
-    let emoji = visit.agent.persona().identity.emoji.clone().filter(|emoji| !emoji.starts_with('<'));
-    let sign = emoji.unwrap_or_else(|| visit.name().chars().take(1).collect());
+fn placeholder(cx: &PageContext) -> String {
+    // A platform's custom emoji, such as `<:name:id>`, cannot be drawn here.
+    let emoji = cx.agent.persona().identity.emoji.clone().filter(|emoji| !emoji.starts_with('<'));
+    let placeholder = emoji.unwrap_or_else(|| cx.name().chars().take(1).collect());
     let picture = html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" font-family="sans-serif" font-size="56" {
-            text x="50" y="70" text-anchor="middle" fill="#c8563c" { (sign) }
+            text x="50" y="70" text-anchor="middle" fill="#c8563c" { (placeholder) }
         }
     };
     picture.0

@@ -16,22 +16,22 @@ use pinchbot_store::{Line, Said};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::{Answer, Visit, chat::Which};
+use super::{PageContext, PageResult, chat::MessageRef};
 use crate::console::layout::{Page, empty, heading};
 
-/// No policy keeps a script from WebRTC, so there are none.
+/// Scripts are forbidden altogether, because no policy can stop a script from using WebRTC.
 const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; \
     form-action 'none'; base-uri 'none'; frame-ancestors 'self'";
 const START: &str = "<!doctype html><style>body{font:16px/1.5 system-ui,sans-serif;margin:24px}</style>";
 
 /// The query of the Canvas page.
 #[derive(Deserialize)]
-pub struct Shown {
+pub struct Params {
     message: Option<MessageId>,
 }
 
-pub async fn show(visit: Visit, Query(Shown { message }): Query<Shown>) -> Answer {
-    let lines = visit.app.store.read().await.canvases(&visit.session()).await?;
+pub async fn show(cx: PageContext, Query(Params { message }): Query<Params>) -> PageResult {
+    let lines = cx.app.store.read().await.canvases(&cx.session()).await?;
     let titled = |line: Line| if let Said::Canvas(title) = line.said { Some((line.message, title)) } else { None };
     let all: Vec<_> = lines.into_iter().filter_map(titled).collect();
     let current = all.iter().find(|(id, _)| Some(id) == message.as_ref()).or(all.first());
@@ -44,13 +44,13 @@ pub async fn show(visit: Visit, Query(Shown { message }): Query<Shown>) -> Answe
             @if let Some((shown, title)) = current {
                 .tabs {
                     @for (id, title) in &all {
-                        a href=(visit.link(Page::Canvas, &[("message", id.as_str())])) aria-current=(id == shown) {
+                        a href=(cx.link(Page::Canvas, &[("message", id.as_str())])) aria-current=(id == shown) {
                             (title)
                         }
                     }
                 }
-                iframe.card sandbox="" title=(title) src=(visit.address("frame", &[("message", shown.as_str())])) {}
-                form.actions.quiet method="post" action=(visit.link(Page::Canvas, &[])) {
+                iframe.card sandbox="" title=(title) src=(cx.url("frame", &[("message", shown.as_str())])) {}
+                form.actions.quiet method="post" action=(cx.link(Page::Canvas, &[])) {
                     input type="hidden" name="message" value=(shown.as_str());
                     details { summary { "Remove this page" } button.failed { "Yes, remove it" } }
                 }
@@ -59,25 +59,26 @@ pub async fn show(visit: Visit, Query(Shown { message }): Query<Shown>) -> Answe
             }
         }
     };
-    visit.show(Page::Canvas, content).await
+    cx.show(Page::Canvas, content).await
 }
 
-pub async fn remove(visit: Visit, Form(which): Form<Which>) -> Answer {
-    let mut tx = visit.app.store.begin().await?;
-    tx.remove_canvas(&visit.session(), &which.message).await?;
+pub async fn remove(cx: PageContext, Form(target): Form<MessageRef>) -> PageResult {
+    let mut tx = cx.app.store.begin().await?;
+    tx.remove_canvas(&cx.session(), &target.message).await?;
     tx.commit().await?;
-    visit.go_to(Page::Canvas, &[])
+    cx.redirect_to(Page::Canvas, &[])
 }
 
-pub async fn frame(visit: Visit, Query(which): Query<Which>) -> Answer {
-    let found = visit.app.store.read().await.line(&visit.session(), &which.message).await?;
+pub async fn frame(cx: PageContext, Query(target): Query<MessageRef>) -> PageResult {
+    let found = cx.app.store.read().await.line(&cx.session(), &target.message).await?;
     let page = found.and_then(|(_, page)| page).context("That canvas is no longer kept.")?;
-    Ok(([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(format!("{START}{}", disarmed(&page)))).into_response())
+    Ok(([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(format!("{START}{}", without_external_tags(&page))))
+        .into_response())
 }
 
 /// A browser may look up or connect to a host that these elements name, whatever the policy says, and a host's name can
 /// carry a secret. HTML has no second spelling for a tag's name, so renaming them in the text misses none.
-fn disarmed(page: &str) -> Cow<'_, str> {
+fn without_external_tags(page: &str) -> Cow<'_, str> {
     static TAGS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r"(?i-u)(</?)(?:(link|meta|base|area|embed|frame)|a|form|iframe|fencedframe|object)([\t\n\f\r />]|$)",
@@ -103,7 +104,7 @@ mod tests {
             ("<article><abbr>a link</abbr><linearGradient/>", "<article><abbr>a link</abbr><linearGradient/>"),
         ];
         for (page, expected) in cases {
-            assert_eq!(disarmed(page), expected);
+            assert_eq!(without_external_tags(page), expected);
         }
     }
 }

@@ -9,6 +9,7 @@ use pinchbot_common::{
     Batch, Body, Button, ChatId, Command, Content, Envelope, Event, FileKind, Inbox, MessageId, ReplyTo, Trusted,
     Untrusted, UserId,
 };
+use pinchbot_engine::account::AccountKind;
 use pinchbot_engine::{buttons::Pressed, inbox::Intake};
 use pinchbot_store::{Approval, Hold, Line, Said};
 use serde::Deserialize;
@@ -16,7 +17,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::io::ReaderStream;
 use url::form_urlencoded::byte_serialize;
 
-use super::{Answer, Visit, avatar};
+use super::{PageContext, PageResult, avatar};
 use crate::{
     console::{CONNECTOR, layout::Page, markdown, platform},
     terminal::OWNER,
@@ -24,50 +25,50 @@ use crate::{
 
 const MAX_MESSAGE_LENGTH: usize = 100_000;
 
-pub async fn show(visit: Visit) -> Answer {
-    let session = visit.session();
-    let open = visit.open_approvals().await?;
-    let db = visit.app.store.read().await;
+pub async fn show(cx: PageContext) -> PageResult {
+    let session = cx.session();
+    let open = cx.open_approvals().await?;
+    let db = cx.app.store.read().await;
     let lines = db.lines(&session).await?;
     let mut waiting = db.waiting(&session).await?;
     drop(db);
-    waiting.retain(|it| it.account == CONNECTOR.name);
-    let name = visit.name();
-    let clock = visit.clock();
+    waiting.retain(|it| AccountKind::of(&it.account) == AccountKind::Console);
+    let name = cx.name();
+    let format_time = cx.time_formatter();
     let content = html! {
         .scroller {
             #lines .live role="log" data-busy[!waiting.is_empty()] {
                 @if lines.is_empty() {
                     .hello {
-                        img.avatar src=(visit.avatar()) alt="";
-                        (markdown::render(&visit.app.language.greeting(&visit.agent.persona().identity)))
+                        img.avatar src=(cx.avatar()) alt="";
+                        (markdown::render(&cx.app.language.greeting(&cx.agent.persona().identity)))
                         p.soft { "Only you can read this chat. /help lists the commands." }
                     }
                 }
-                @for line in &lines { (bubble(&visit, line, &open, &clock)) }
+                @for line in &lines { (bubble(&cx, line, &open, &format_time)) }
                 @if let Some(first) = waiting.first() {
                     @match first.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {
-                        Some(Hold::Approval(_)) => a.status href=(visit.link(Page::Approvals, &[])) {
+                        Some(Hold::Approval(_)) => a.status href=(cx.link(Page::Approvals, &[])) {
                             "Waiting for your approval"
                         },
-                        Some(Hold::RetryAt(at)) => p.status { "No model answers. The next try is at " (clock(*at)) },
+                        Some(Hold::RetryAt(at)) => p.status { "No model answers. The next try is at " (format_time(*at)) },
                         None => p.status.thinking { (name) " is thinking" },
                     }
                 }
             }
         }
-        form.composer method="post" action=(visit.link(Page::Chat, &[])) {
+        form.composer method="post" action=(cx.link(Page::Chat, &[])) {
             input type="hidden" name="form" value=(fastrand::u64(..));
             textarea name="text" rows="1" dir="auto" maxlength=(MAX_MESSAGE_LENGTH) aria-label="Message"
                 placeholder={ "Message " (name) } required autofocus {}
             button.primary { "Send" }
         }
     };
-    visit.show(Page::Chat, content).await
+    cx.show(Page::Chat, content).await
 }
 
-fn bubble(visit: &Visit, line: &Line, open: &[Approval], clock: impl Fn(DateTime<Utc>) -> Markup) -> Markup {
-    let which = [("message", line.message.as_str())];
+fn bubble(cx: &PageContext, line: &Line, open: &[Approval], format_time: impl Fn(DateTime<Utc>) -> Markup) -> Markup {
+    let target = [("message", line.message.as_str())];
     let is_open = |button: &Button| match Pressed::read(&button.data) {
         Some(Pressed::Approval { code, .. }) => open.iter().any(|approval| approval.code == code),
         _ => true,
@@ -79,81 +80,82 @@ fn bubble(visit: &Visit, line: &Line, open: &[Approval], clock: impl Fn(DateTime
                 Said::Typed(text) => p.typed dir="auto" { (text) },
                 Said::Sent(Body::Text(part)) => (markdown::render(&part.markup)),
                 Said::Sent(Body::File { name, kind: FileKind::Photo, .. }) => {
-                    img src=(visit.address("file", &which)) alt=(name);
+                    img src=(cx.url("file", &target)) alt=(name);
                 },
-                Said::Sent(Body::File { name, .. }) => a.card.chip href=(visit.address("file", &which)) {
+                Said::Sent(Body::File { name, .. }) => a.card.chip href=(cx.url("file", &target)) {
                     (Page::Workspace.icon()) (name)
                 },
                 Said::Sent(Body::Poll { question, options, .. }) => .prose {
                     p { (question) } ul { @for it in options { li { (it) } } }
                 },
-                Said::Canvas(title) => a.card.chip href=(visit.link(Page::Canvas, &which)) {
+                Said::Canvas(title) => a.card.chip href=(cx.link(Page::Canvas, &target)) {
                     (Page::Canvas.icon()) (title)
                 },
             }
             @if !buttons.is_empty() {
-                form.actions method="post" action=(visit.address("press", &which)) {
+                form.actions method="post" action=(cx.url("press", &target)) {
                     @for (index, it) in buttons { button name="button" value=(index) { (it.label) } }
                 }
             }
-            footer.soft { (clock(line.at)) @if let Some(emoji) = &line.reaction { " " (emoji) } }
+            footer.soft { (format_time(line.at)) @if let Some(emoji) = &line.reaction { " " (emoji) } }
         }
     }
 }
 
 /// The form that sends a message.
 #[derive(Deserialize)]
-pub struct Typed {
-    /// With the text, it tells a form that was sent twice from a new message.
+pub struct MessageForm {
+    /// A random number. Together with the text, it tells a form that was sent twice from a new message.
     form: u64,
     text: String,
 }
 
-pub async fn say(visit: Visit, Form(Typed { form, text }): Form<Typed>) -> Answer {
+pub async fn send(cx: PageContext, Form(MessageForm { form, text }): Form<MessageForm>) -> PageResult {
     let text = text::unix_lines(text).trim().to_owned();
     if text.chars().count() > MAX_MESSAGE_LENGTH {
         return Err(anyhow!("A message has at most {MAX_MESSAGE_LENGTH} characters.").into());
-    } else if !text.is_empty() {
-        let envelope = visit.envelope(text::fingerprint(&format!("{form} {text}")), &text);
-        let mut tx = visit.app.store.begin().await?;
-        tx.add_line(&visit.session(), &Line::new(envelope.trusted.message.clone(), Said::Typed(text)), None).await?;
-        tx.commit().await?;
-        visit.accept(Event::Message(envelope)).await;
     }
-    visit.go_to(Page::Chat, &[])
+    if !text.is_empty() {
+        let envelope = cx.envelope(text::fingerprint(&format!("{form} {text}")), &text);
+        let mut tx = cx.app.store.begin().await?;
+        tx.add_line(&cx.session(), &Line::new(envelope.trusted.message.clone(), Said::Typed(text)), None).await?;
+        tx.commit().await?;
+        cx.accept(Event::Message(envelope)).await;
+    }
+    cx.redirect_to(Page::Chat, &[])
 }
 
 /// Names one message of the console's chat.
 #[derive(Deserialize)]
-pub struct Which {
+pub struct MessageRef {
     pub message: MessageId,
 }
 
 /// The form that presses a button.
 #[derive(Deserialize)]
-pub struct Press {
+pub struct PressForm {
     button: usize,
 }
 
-pub async fn press(visit: Visit, Query(which): Query<Which>, Form(press): Form<Press>) -> Answer {
-    let found = visit.app.store.read().await.line(&visit.session(), &which.message).await?;
+pub async fn press(cx: PageContext, Query(target): Query<MessageRef>, Form(press): Form<PressForm>) -> PageResult {
+    let found = cx.app.store.read().await.line(&cx.session(), &target.message).await?;
     if let Some(button) = found.and_then(|(line, _)| line.buttons.into_iter().flatten().nth(press.button)) {
-        let mut envelope = visit.envelope(fastrand::i64(..), &button.label);
-        envelope.trusted.reply_to = Some(ReplyTo::new(which.message, true));
+        let mut envelope = cx.envelope(fastrand::i64(..), &button.label);
+        envelope.trusted.reply_to = Some(ReplyTo::new(target.message, true));
         envelope.content.command = None;
-        visit.accept(Event::Press { envelope, data: Untrusted::new(button.data) }).await;
+        cx.accept(Event::Press { envelope, data: Untrusted::new(button.data) }).await;
     }
-    visit.go_to(Page::Chat, &[])
+    cx.redirect_to(Page::Chat, &[])
 }
 
-/// Only a picture is shown. Anything else is saved, so that it never runs as one of the console's pages.
-pub async fn file(visit: Visit, Query(which): Query<Which>) -> Answer {
+/// Serves a file from the chat. All but pictures are downloads, so that none can run as one of the console's pages.
+pub async fn file(cx: PageContext, Query(target): Query<MessageRef>) -> PageResult {
     const GONE: &str = "That file is no longer kept.";
-    let found = visit.app.store.read().await.line(&visit.session(), &which.message).await?;
+    let found = cx.app.store.read().await.line(&cx.session(), &target.message).await?;
     let Some((Line { message, said: Said::Sent(Body::File { name, .. }), .. }, _)) = found else {
         return Err(anyhow!(GONE).into());
     };
-    let path = platform::file_folder(&visit.agent).join(message.as_str());
+    let path = platform::file_folder(&cx.agent).join(message.as_str());
     let mut file = BufReader::new(tokio::fs::File::open(path).await.context(GONE)?);
     let kind = avatar::picture_type(file.fill_buf().await?);
     let name = byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20");
@@ -165,7 +167,7 @@ pub async fn file(visit: Visit, Query(which): Query<Which>) -> Answer {
     Ok((headers, Stream::from_stream(ReaderStream::new(file))).into_response())
 }
 
-impl Visit {
+impl PageContext {
     pub(super) fn envelope(&self, id: i64, text: &str) -> Box<Envelope> {
         let trusted = Trusted {
             bot: UserId::new(CONNECTOR.name),

@@ -1,9 +1,9 @@
-//! How each connection stands, and what waits.
+//! The Health page: the state of each connection, and the length of the queues.
 
 use maud::html;
 use pinchbot_store::State;
 
-use super::{Answer, Visit};
+use super::{PageContext, PageResult};
 use crate::{
     console::{
         chart::{count, tile},
@@ -12,9 +12,9 @@ use crate::{
     health,
 };
 
-pub async fn show(visit: Visit) -> Answer {
-    let app = &visit.app;
-    let clock = visit.clock();
+pub async fn show(cx: PageContext) -> PageResult {
+    let app = &cx.app;
+    let format_time = cx.time_formatter();
     let connections = health::read(app).await?;
     let work = app.store.read().await.workload().await?;
     let tone = |state| match state {
@@ -23,10 +23,10 @@ pub async fn show(visit: Visit) -> Answer {
         State::Connecting | State::Failing | State::StandingBy => "wary",
     };
     let facts = [
-        ("Model", visit.agent.models.join(", then ")),
+        ("Model", cx.agent.models.join(", then ")),
         ("Database", if app.store.is_shared() { "PostgreSQL" } else { "SQLite" }.to_owned()),
-        ("Workspace", visit.agent.workspace.root().display().to_string()),
-        ("Time zone", visit.agent.zone().to_string()),
+        ("Workspace", cx.agent.workspace.root().display().to_string()),
+        ("Time zone", cx.agent.zone().to_string()),
         ("Version", env!("CARGO_PKG_VERSION").to_owned()),
     ];
     let queues = [
@@ -46,7 +46,7 @@ pub async fn show(visit: Visit) -> Answer {
                         li {
                             span.pill.(tone(it.state)) { (it.state.as_str()) }
                             p { b { (it.title) } @if let Some(handle) = &it.handle { span.soft { " as " (handle) } } }
-                            @if let Some(since) = it.since { p.soft.small { "Since " (clock(since)) } }
+                            @if let Some(since) = it.since { p.soft.small { "Since " (format_time(since)) } }
                             @for words in it.trouble.iter().chain(&it.advice) { p.notice.wary.small { (words) } }
                         }
                     }
@@ -57,5 +57,5 @@ pub async fn show(visit: Visit) -> Answer {
             dl.card.rows { @for (name, value) in facts { div { dt.soft { (name) } dd.grow { (value) } } } }
         }
     };
-    visit.show(Page::Health, content).await
+    cx.show(Page::Health, content).await
 }

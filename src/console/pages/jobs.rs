@@ -11,18 +11,18 @@ use pinchbot_engine::schedule::{JobRequest, Jobs};
 use pinchbot_store::Payload;
 use serde::Deserialize;
 
-use super::{Answer, Visit};
+use super::{PageContext, PageResult};
 use crate::console::layout::{Page, empty, heading};
 
-const SHOWN: usize = 100;
+const MAX_LISTED: usize = 100;
 const MAX_EXCERPT_LENGTH: usize = 200;
 
-pub async fn show(visit: Visit) -> Answer {
-    let [first, last] = SessionKey::bounds_of(&visit.agent.id);
-    let db = visit.app.store.read().await;
+pub async fn show(cx: PageContext) -> PageResult {
+    let [first, last] = SessionKey::bounds_of(&cx.agent.id);
+    let db = cx.app.store.read().await;
     let mut jobs = Vec::new();
-    let clock = visit.clock();
-    for job in db.jobs(&first, &last, SHOWN as u32).await? {
+    let format_time = cx.time_formatter();
+    for job in db.jobs(&first, &last, MAX_LISTED as u32).await? {
         jobs.push((db.runs(job.id).await?.into_iter().next(), job));
     }
     drop(db);
@@ -36,7 +36,7 @@ pub async fn show(visit: Visit) -> Answer {
                 @for (last_run, job) in &jobs {
                     @let (Payload::Text(words) | Payload::Prompt { prompt: words, .. }) = &job.plan.payload;
                     li {
-                        @if let Some(next) = job.next_at { span.pill.good { (clock(next)) } }
+                        @if let Some(next) = job.next_at { span.pill.good { (format_time(next)) } }
                         @else { span.pill { "paused" } }
                         @if let Some(name) = &job.plan.name { p { b { bdi { (name) } } } }
                         p { bdi { (text::clip(words, MAX_EXCERPT_LENGTH)) } }
@@ -45,10 +45,10 @@ pub async fn show(visit: Visit) -> Answer {
                             (job.id) " · " (job.plan.rule.describe(job.plan.zone))
                             @if let Scope::Shared(room) = &job.plan.origin.scope { " · in " (room) }
                             @if let Some(run) = last_run {
-                                " · last run " (clock(run.at)) ": " span.failed[run.has_failed] { (run.outcome) }
+                                " · last run " (format_time(run.at)) ": " span.failed[run.has_failed] { (run.outcome) }
                             }
                         }
-                        form.actions.quiet method="post" action=(visit.link(Page::Jobs, &[])) {
+                        form.actions.quiet method="post" action=(cx.link(Page::Jobs, &[])) {
                             input type="hidden" name="id" value=(job.id);
                             button name="action" value="run" { "Run now" }
                             @if job.is_paused { button name="action" value="resume" { "Resume" } }
@@ -60,10 +60,10 @@ pub async fn show(visit: Visit) -> Answer {
                     }
                 }
             }
-            @if jobs.len() == SHOWN { p.soft { "Only " (SHOWN) " are listed here; “pinchbot cron” reaches the rest." } }
+            @if jobs.len() == MAX_LISTED { p.soft { "Only " (MAX_LISTED) " are listed here; “pinchbot cron” reaches the rest." } }
         }
     };
-    visit.show(Page::Jobs, content).await
+    cx.show(Page::Jobs, content).await
 }
 
 #[derive(Deserialize)]
@@ -77,15 +77,15 @@ enum JobAction {
 
 /// The form that runs, pauses, resumes or removes a job.
 #[derive(Deserialize)]
-pub struct Asked {
+pub struct JobForm {
     id: i64,
     action: JobAction,
 }
 
-pub async fn act(visit: Visit, Form(Asked { id, action }): Form<Asked>) -> Answer {
-    let owner = visit.origin();
+pub async fn act(cx: PageContext, Form(JobForm { id, action }): Form<JobForm>) -> PageResult {
+    let owner = cx.origin();
     let now = Utc::now();
-    let mut jobs = Jobs::open(&visit.app, &owner).await?;
+    let mut jobs = Jobs::open(&cx.app, &owner).await?;
     let outcome = match action {
         JobAction::Run => jobs.run(id, now).await,
         JobAction::Remove => jobs.remove(id).await,
@@ -95,5 +95,5 @@ pub async fn act(visit: Visit, Form(Asked { id, action }): Form<Asked>) -> Answe
         }
     };
     jobs.finish(outcome).await?;
-    visit.go_to(Page::Jobs, &[])
+    cx.redirect_to(Page::Jobs, &[])
 }

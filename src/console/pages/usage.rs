@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use pinchbot_store::{Breakdown, Spent};
 use serde::Deserialize;
 
-use super::{Answer, Visit};
+use super::{PageContext, PageResult};
 use crate::console::{
     chart::{bar, column, count, legend, tile},
     layout::{Page, heading},
@@ -18,15 +18,15 @@ const ROWS: usize = 6;
 
 /// The query of the Usage page.
 #[derive(Deserialize)]
-pub struct Shown {
+pub struct Params {
     days: Option<u8>,
 }
 
-pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let period = shown.days.filter(|days| PERIODS.contains(days)).unwrap_or(DEFAULT_PERIOD);
-    let since = visit.app.today() - Days::new(u64::from(period) - 1);
-    let store = &visit.app.store;
-    // A turn may use the database between any two of these.
+pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
+    let period = params.days.filter(|days| PERIODS.contains(days)).unwrap_or(DEFAULT_PERIOD);
+    let since = cx.app.today() - Days::new(u64::from(period) - 1);
+    let store = &cx.app.store;
+    // Each query takes the connection anew, so that a turn can use the database in between.
     let by_day = store.read().await.spent_by(Breakdown::Day, since, None).await?;
     let by_model = store.read().await.spent_by(Breakdown::Model, since, None).await?;
     let by_cause = store.read().await.spent_by(Breakdown::Cause, since, None).await?;
@@ -40,7 +40,7 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
         (heading("Usage", "What the models were paid for, by all agents and chats."))
         .tabs {
             @for days in PERIODS {
-                a href=(visit.link(Page::Usage, &[("days", &days.to_string())])) aria-current=(days == period) {
+                a href=(cx.link(Page::Usage, &[("days", &days.to_string())])) aria-current=(days == period) {
                     (days) " days"
                 }
             }
@@ -73,10 +73,10 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
             .thirds { (ranking("By chat", &by_chat)) (ranking("By model", &by_model)) (ranking("By cause", &by_cause)) }
         }
     };
-    visit.show(Page::Usage, content).await
+    cx.show(Page::Usage, content).await
 }
 
-/// The rows come largest first.
+/// `rows` must be sorted with the largest first.
 fn ranking(title: &str, rows: &[(String, Spent)]) -> Markup {
     let max = rows.first().map_or(0, |(_, spent)| spent.tokens());
     html! {

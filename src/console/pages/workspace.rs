@@ -12,7 +12,7 @@ use pinchbot_workspace::{Content, Edit, FileError};
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
-use super::{Answer, Visit};
+use super::{PageContext, PageResult};
 use crate::console::{
     layout::{Page, heading},
     markdown::diff,
@@ -27,11 +27,11 @@ const CHANGED: &str = "This file has changed since you opened it, so nothing was
 
 /// The query of the Workspace page.
 #[derive(Deserialize)]
-pub struct Shown {
+pub struct Params {
     #[serde(default)]
     path: PathBuf,
     saved: Option<String>,
-    /// A revision to take out of the text, for the owner to look over and save.
+    /// A revision to undo in the editor's text, for the owner to review and save.
     without: Option<i64>,
 }
 
@@ -41,9 +41,9 @@ struct Draft {
     notice: Option<Markup>,
 }
 
-pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
-    let agent = visit.agent.clone();
-    let path = shown.path.clone();
+pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
+    let agent = cx.agent.clone();
+    let path = params.path.clone();
     let opened = spawn_blocking(move || {
         if path.as_os_str().is_empty() {
             return Ok(None);
@@ -53,30 +53,30 @@ pub async fn show(visit: Visit, Query(shown): Query<Shown>) -> Answer {
             planned => planned.map(Some),
         }
     });
-    let Some(mut edit) = opened.await?.with_context(|| format!("Cannot open {}", shown.path.display()))? else {
-        return page(&visit, &shown.path, None).await;
+    let Some(mut edit) = opened.await?.with_context(|| format!("Cannot open {}", params.path.display()))? else {
+        return page(&cx, &params.path, None).await;
     };
-    let mut notice = shown.saved.map(|_| html! { p.notice role="status" { "Saved." } });
-    if let Some(id) = shown.without {
-        let revision = history(&visit, &edit.path).await?.into_iter().find(|revision| revision.id == id);
+    let mut notice = params.saved.map(|_| html! { p.notice role="status" { "Saved." } });
+    if let Some(id) = params.without {
+        let revision = history(&cx, &edit.path).await?.into_iter().find(|revision| revision.id == id);
         let undone = revision.and_then(|revision| revision.splice.undo(&edit.after));
         edit.after = undone.context("Those lines have been changed again since, so it cannot be taken back.")?;
         notice = Some(review("Nothing is saved yet. Saving will make these changes:", &edit));
     }
-    page(&visit, &parent(&edit.path), Some(Draft { edit, notice })).await
+    page(&cx, &parent(&edit.path), Some(Draft { edit, notice })).await
 }
 
 /// The form that saves a file.
 #[derive(Deserialize)]
-pub struct Saved {
+pub struct SaveForm {
     path: PathBuf,
     /// The [`version`] that the text was made from.
     from: i64,
     text: String,
 }
 
-pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
-    let agent = visit.agent.clone();
+pub async fn save(cx: PageContext, Form(saved): Form<SaveForm>) -> PageResult {
+    let agent = cx.agent.clone();
     let path = saved.path.clone();
     let from = saved.from;
     let planning = spawn_blocking(move || {
@@ -93,21 +93,21 @@ pub async fn save(visit: Visit, Form(saved): Form<Saved>) -> Answer {
     } else if version(&edit) != from {
         Err(FileError::Changed)
     } else {
-        let mut change = visit.app.change().await?;
-        let written = edits::write_all(&mut change, &visit.agent, std::slice::from_ref(&edit), Author::Owner).await?;
+        let mut change = cx.app.change().await?;
+        let written = edits::write_all(&mut change, &cx.agent, std::slice::from_ref(&edit), Author::Owner).await?;
         change.commit().await?;
         written.map(drop)
     };
     let notice = match outcome {
-        Ok(()) => return visit.go_to(Page::Workspace, &[("path", &edit.path.to_string_lossy()), ("saved", "1")]),
+        Ok(()) => return cx.redirect_to(Page::Workspace, &[("path", &edit.path.to_string_lossy()), ("saved", "1")]),
         Err(FileError::Changed) => review(CHANGED, &edit),
         Err(why) => html! { p.notice.wary role="alert" { "Nothing was saved: " (why) } },
     };
-    let page = page(&visit, &parent(&edit.path), Some(Draft { edit, notice: Some(notice) })).await?;
+    let page = page(&cx, &parent(&edit.path), Some(Draft { edit, notice: Some(notice) })).await?;
     Ok((StatusCode::CONFLICT, page).into_response())
 }
 
-/// Of the text that the edit starts from. The brackets make space at its ends count.
+/// A hash of the text that the edit starts from. The brackets make leading and trailing whitespace count.
 fn version(edit: &Edit) -> i64 {
     edit.before.as_ref().map_or(0, |text| text::fingerprint(&format!("[{text}]")))
 }
@@ -120,23 +120,23 @@ fn review(words: &str, edit: &Edit) -> Markup {
     html! { .notice.wary.stack role="alert" { p { (words) } pre { (diff(&edit.diff())) } } }
 }
 
-async fn history(visit: &Visit, path: &Path) -> Result<Vec<Revision>> {
-    visit.app.store.read().await.revisions_of(&visit.agent.id, path, REVISIONS).await
+async fn history(cx: &PageContext, path: &Path) -> Result<Vec<Revision>> {
+    cx.app.store.read().await.revisions_of(&cx.agent.id, path, REVISIONS).await
 }
 
-async fn page(visit: &Visit, folder: &Path, draft: Option<Draft>) -> Answer {
-    let agent = visit.agent.clone();
+async fn page(cx: &PageContext, folder: &Path, draft: Option<Draft>) -> PageResult {
+    let agent = cx.agent.clone();
     let path = folder.to_owned();
     let mut names = match spawn_blocking(move || agent.workspace.files(&Scope::Private).read(&path)).await? {
         Ok(Content::Listing(names)) => names,
         _ => Vec::new(),
     };
     names.retain(|name| !name.starts_with('.'));
-    // Days' notes are what there are many of, and the last are the newest.
+    // A long folder usually holds daily notes, whose last names are the newest, so the first names are dropped.
     let left_out = names.drain(..names.len().saturating_sub(MAX_LISTED)).count();
-    let link = |path: &Path| visit.link(Page::Workspace, &[("path", &path.to_string_lossy())]);
+    let link = |path: &Path| cx.link(Page::Workspace, &[("path", &path.to_string_lossy())]);
     let editor = match &draft {
-        Some(draft) => Some(editor(visit, draft, &history(visit, &draft.edit.path).await?)),
+        Some(draft) => Some(editor(cx, draft, &history(cx, &draft.edit.path).await?)),
         None => None,
     };
     let content = html! {
@@ -150,40 +150,40 @@ async fn page(visit: &Visit, folder: &Path, draft: Option<Draft>) -> Answer {
                     @let path = folder.join(name);
                     a href=(link(&path)) aria-current=(draft.as_ref().is_some_and(|it| it.edit.path == path)) {
                         span.cut { (name) }
-                        @if visit.agent.workspace.shared().contains(&path) {
+                        @if cx.agent.workspace.shared().contains(&path) {
                             span.pill title="Groups can read it" { "shared" }
                         }
                     }
                 }
                 form action=(Page::Workspace.path()) {
-                    input type="hidden" name="agent" value=(visit.agent.id);
+                    input type="hidden" name="agent" value=(cx.agent.id);
                     input name="path" aria-label="Path to open or create" required
                         placeholder="Open or create a path…";
                 }
             }
         }
     };
-    visit.show(Page::Workspace, content).await
+    cx.show(Page::Workspace, content).await
 }
 
-fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision]) -> Markup {
+fn editor(cx: &PageContext, Draft { edit, notice }: &Draft, revisions: &[Revision]) -> Markup {
     let path = edit.path.to_string_lossy();
-    let clock = visit.clock();
-    // A browser would change a NUL, and refuse to send much more.
+    let format_time = cx.time_formatter();
+    // A browser would alter a NUL, and a much larger text would not fit in the form.
     let is_editable = notice.is_some() || (edit.after.len() <= MAX_EDITED_BYTES && !edit.after.contains('\0'));
     let readers =
-        if visit.agent.shows_rooms(edit) { "Groups can read this file." } else { "Groups cannot read this file." };
+        if cx.agent.shows_rooms(edit) { "Groups can read this file." } else { "Groups cannot read this file." };
     html! {
         @if let Some(notice) = notice { (notice) }
         @if is_editable {
-            form.card.editor method="post" action=(visit.link(Page::Workspace, &[])) {
+            form.card.editor method="post" action=(cx.link(Page::Workspace, &[])) {
                 input type="hidden" name="path" value=(path);
                 input type="hidden" name="from" value=(version(edit));
                 .between {
                     .grow { h2 { (path) } p.soft.small { @if edit.before.is_none() { "New. " } (readers) } }
                     button.primary { "Save" }
                 }
-                // A browser drops the first line break.
+                // A browser drops a textarea's first line break, so one is added.
                 textarea name="text" aria-label=(path) spellcheck="false" { "\n" (edit.after) }
             }
         } @else {
@@ -197,11 +197,11 @@ fn editor(visit: &Visit, Draft { edit, notice }: &Draft, revisions: &[Revision])
                 @for Revision { id, splice, made_at, is_undone, .. } in revisions {
                     details.revision {
                         summary {
-                            "Change " (id) span.soft { " · " (clock(*made_at)) @if *is_undone { " · taken back" } }
+                            "Change " (id) span.soft { " · " (format_time(*made_at)) @if *is_undone { " · taken back" } }
                         }
                         pre { (diff(&text::clip(&splice.diff(), MAX_DIFF_LENGTH))) }
                         @if !is_undone {
-                            a.small href=(visit.link(Page::Workspace, &[("path", &path), ("without", &id.to_string())])) {
+                            a.small href=(cx.link(Page::Workspace, &[("path", &path), ("without", &id.to_string())])) {
                                 "Take this back…"
                             }
                         }

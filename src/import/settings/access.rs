@@ -9,14 +9,14 @@ use serde_json::Value;
 use super::{Draft, NO_SUCH_SETTING};
 use crate::import::{
     Owners,
-    source::read_json,
-    tree::{Key, fields, items, word},
+    disk::read_json,
+    tree::{Key, fields, items, text_of},
 };
 
-/// Each with its values, from the strictest.
+/// The settings that limit commands, each with its values from the strictest to the loosest.
 const EXEC_LIMITS: [(&str, [&str; 3]); 2] =
     [("security", ["deny", "allowlist", "full"]), ("ask", ["always", "on-miss", "off"])];
-/// Of the value that holds where the config has none.
+/// The index, among those values, of the one that applies if the config has none.
 const DEFAULT_RANK: usize = 1;
 
 const WITHHELD_IN_A_CONTAINER: [&str; 4] = ["browser", "cron", "web_fetch", "web_search"];
@@ -25,7 +25,7 @@ const SANDBOX_GRANTS: &str = "tools.sandbox.tools.allow.* tools.sandbox.tools.al
 impl Draft<'_> {
     pub(super) fn name_owners(&mut self, owners: &Owners) {
         let before = self.tree.take("commands.ownerAllowFrom").unwrap_or_default();
-        for id in items(&before).iter().filter_map(word).filter(|id| !owners.may_include(&Id::parse(id))) {
+        for id in items(&before).iter().filter_map(text_of).filter(|id| !owners.may_include(&Id::parse(id))) {
             self.report
                 .left
                 .add(format!("commands.ownerAllowFrom {id}"), "only the ids that you named are the owner's");
@@ -38,7 +38,7 @@ impl Draft<'_> {
         let rules = self.tree.rules();
         let lists = "allowFrom.* groupAllowFrom.* dm.allowFrom.* users.* roles.*";
         for key in self.tree.find_in(&[accounts, rules.clone()].concat(), lists) {
-            if let Some(name) = word(self.tree.get(&key)).filter(|id| Id::parse(id).is_name(is_number)) {
+            if let Some(name) = text_of(self.tree.get(&key)).filter(|id| Id::parse(id).is_name(is_number)) {
                 let why = "a name admits no one here: put the id in its place, which /whoami shows";
                 self.report.check.add(format!("{} {name}", key.parent()), why);
             }
@@ -51,14 +51,15 @@ impl Draft<'_> {
                 self.report.check.add(wildcard, "switched off, or it would cover the rooms whose rules go by name");
             }
         }
-        if self.source.is_february {
+        if self.source.is_february_release {
             self.keep_listed_groups_closed();
         }
-        self.follow_send_policy();
+        self.apply_send_policy();
     }
 
-    /// Where the bot could not answer, it no longer listens. A rule is followed as far as its platform and kind of chat.
-    fn follow_send_policy(&mut self) {
+    /// Disables the chats in which `sendPolicy` forbade answers. Only a rule's platform and kind of chat are
+    /// considered.
+    fn apply_send_policy(&mut self) {
         let Some(policy) = self.tree.take("session.sendPolicy") else { return };
         self.report.left.add("session.sendPolicy", NO_SUCH_SETTING);
         let denials =
@@ -70,28 +71,29 @@ impl Draft<'_> {
                 None if wanted["keyPrefix"].as_str().is_some_and(|start| start.starts_with("cron:")) => continue,
                 None => &["dmPolicy", "groupPolicy"],
             };
-            let is_meant = |key: &Key| word(&wanted["channel"]).is_none_or(|it| it.eq_ignore_ascii_case(key.name()));
+            let is_meant = |key: &Key| text_of(&wanted["channel"]).is_none_or(|it| it.eq_ignore_ascii_case(key.name()));
             for platform in self.tree.accounts().into_iter().filter(|key| key.0.len() == 2 && is_meant(key)) {
-                self.close_account(&platform, policies);
+                self.disable_account(&platform, policies);
                 let why = format!("sendPolicy denied chats there, so it has {} \"disabled\"", policies.join(" and "));
                 self.report.check.add(platform, why);
             }
         }
     }
 
-    /// With no list of senders, a group that is listed by id admits everyone here, and admitted no one in February.
+    /// With no list of senders, a group that is listed by id admits everyone in Pinchbot. In OpenClaw's releases of
+    /// February 2026 it admitted no one.
     fn keep_listed_groups_closed(&mut self) {
         for account in self.tree.accounts() {
             let tree = &self.tree;
             let platform = account.first(2);
             let own = |name: &str| Some(tree.get(account.and(name))).filter(|it| !it.is_null());
             let setting = |name: &str| own(name).unwrap_or(tree.get(platform.and(name)));
-            let policy = word(setting("groupPolicy")).or(word(tree.get("channels.defaults.groupPolicy")));
+            let policy = text_of(setting("groupPolicy")).or(text_of(tree.get("channels.defaults.groupPolicy")));
             let is_at_risk = policy.is_none_or(|policy| policy == "allowlist")
                 && fields(setting("groups")).any(|(id, _)| id != "*")
                 && setting("groupAllowFrom").is_null()
                 && items(setting("allowFrom")).is_empty();
-            // On the platform's block it would also bind the accounts that have senders of their own.
+            // In the platform's block, the empty list would also apply to accounts that list senders of their own.
             let has_others = account == platform && tree.has(platform.and("accounts"));
             let place = if has_others { platform.and("accounts").child(DEFAULT_ACCOUNT) } else { account.clone() };
             if is_at_risk && !(has_others && tree.has(&place)) {
@@ -102,8 +104,8 @@ impl Draft<'_> {
         }
     }
 
-    /// The owner's direct chat stays open whatever these policies say.
-    pub(super) fn close_account(&mut self, account: &Key, policies: &[&str]) {
+    /// Sets these policies to "disabled" throughout an account. The owner's direct chat stays open regardless.
+    pub(super) fn disable_account(&mut self, account: &Key, policies: &[&str]) {
         let within = [self.tree.accounts(), self.tree.rules()].concat();
         for policy in policies {
             let own = within.iter().filter(|key| key.is_under(account) && self.tree.has(key.child(policy)));
@@ -118,23 +120,24 @@ impl Draft<'_> {
         let own = tree.find("tools agents.list.*.tools");
         let policies = [tree.find_in(&own, "byProvider.*"), tree.find_in(&tree.rules(), "tools"), own].concat();
         for policy in policies {
-            // There an empty list set no limit.
+            // In OpenClaw, an empty list set no limit.
             if tree.get(policy.and("allow")).as_array().is_some_and(Vec::is_empty) {
                 tree.take(policy.and("allow"));
             }
             let added = [tree.get("tools.alsoAllow"), tree.get(policy.and("alsoAllow"))].map(Value::to_string).concat();
-            if self.source.is_february && tree.get(policy.and("profile")) == "coding" && !added.contains("web") {
+            if self.source.is_february_release && tree.get(policy.and("profile")) == "coding" && !added.contains("web")
+            {
                 tree.add(policy.and("deny"), ["group:web"]);
                 self.report.changed.add(policy.and("deny"), "has group:web, which your coding profile did not include");
             }
         }
     }
 
-    /// There a container also bound the file tools and withheld some others. Here the sandbox binds only commands.
+    /// Denies the tools that OpenClaw's container restricted, since Pinchbot's sandbox restricts only commands.
     pub(super) fn keep_containers_limits(&mut self) {
         for agent in self.tree.find("agents.list.*") {
             let blocks = [agent.and("sandbox"), Key::from("agents.defaults.sandbox")];
-            let setting = |name| blocks.iter().find_map(|block| word(self.tree.get(block.child(name))));
+            let setting = |name| blocks.iter().find_map(|block| text_of(self.tree.get(block.child(name))));
             if setting("mode").is_none_or(|mode| mode != "all") {
                 continue;
             }
@@ -150,15 +153,15 @@ impl Draft<'_> {
         }
     }
 
-    /// The stricter of the config and the file of approvals held.
-    pub(super) async fn follow_exec_approvals(&mut self) -> Result<()> {
+    /// Imports the approvals of commands. As in OpenClaw, the stricter of the config and the approvals file applies.
+    pub(super) async fn import_exec_approvals(&mut self) -> Result<()> {
         let mut approvals = self.source.tables.json("SELECT raw_json FROM exec_approvals_config").await?;
         if approvals.is_null() {
             approvals = read_json(&self.source.folder.join("exec-approvals.json"))?;
         }
         for agent in self.tree.find("agents.list.*") {
             let exec = agent.and("tools.exec");
-            let id = word(self.tree.get(agent.and("id"))).unwrap_or_default();
+            let id = text_of(self.tree.get(agent.and("id"))).unwrap_or_default();
             let layers = [&approvals["agents"][&id], &approvals["agents"]["*"], &approvals["defaults"]];
             for (name, values) in EXEC_LIMITS {
                 let rank = |value: &Value| values.iter().position(|it| value == it);
@@ -169,7 +172,7 @@ impl Draft<'_> {
                 }
             }
             for entry in layers.iter().flat_map(|layer| items(&layer["allowlist"])) {
-                let Some(program) = word(&entry["pattern"]).or(word(entry)) else { continue };
+                let Some(program) = text_of(&entry["pattern"]).or(text_of(entry)) else { continue };
                 if entry["argPattern"].is_null() && !program.starts_with('=') {
                     self.tree.add(exec.and("allowlist"), [program]);
                 } else {

@@ -9,10 +9,10 @@ use serde_json::{Map, Value};
 
 use super::Draft;
 use crate::import::{
+    disk::read_json,
     local::{is_local_address, is_service},
-    source::read_json,
     tables::Tables,
-    tree::{Key, fields, first_word, items, word},
+    tree::{Key, fields, first_text_of, items, text_of},
     variables::{reference, variable_for},
 };
 
@@ -26,21 +26,21 @@ impl Draft<'_> {
         let mut profiles = Map::new();
         let mut preferred = Vec::new();
         let order = self.tree.take("auth").unwrap_or_default();
-        // The default agent comes last, and so wins.
+        // The default agent is handled last, so that its keys override the others'.
         for agent in self.tree.find("agents.list.*").iter().rev() {
-            let usual = self.source.agent(&word(self.tree.get(agent.and("id"))).unwrap_or_default()).join("agent");
-            let named = self.tree.take(agent.and("agentDir")).as_ref().and_then(word);
+            let usual = self.source.agent(&text_of(self.tree.get(agent.and("id"))).unwrap_or_default()).join("agent");
+            let named = self.tree.take(agent.and("agentDir")).as_ref().and_then(text_of);
             let folder = named.map_or(Ok(usual), |path| self.source.resolve(&path))?;
             let store = self.profiles_in(&folder).await?;
-            preferred
-                .splice(..0, [&store["order"], &order["order"], &store["lastGood"]].into_iter().flat_map(named_in));
+            let rankings = [&store["order"], &order["order"], &store["lastGood"]];
+            preferred.splice(..0, rankings.into_iter().flat_map(named_in));
             for (id, profile) in fields(&store["profiles"]) {
                 let other = profiles.insert(id.clone(), profile.clone());
                 if other.is_some_and(|other| key_of(&other) != key_of(profile)) {
                     self.report.left.add(format!("another agent's key {id}"), "a provider has one key here");
                 }
             }
-            self.follow_models_file(&read_json(&folder.join("models.json"))?, agent.name() == "0");
+            self.apply_models_file(&read_json(&folder.join("models.json"))?, agent.name() == "0");
         }
         let mut profiles: Vec<_> = profiles.into_iter().collect();
         profiles.sort_by_key(|(id, _)| preferred.iter().position(|it| it == id).unwrap_or(usize::MAX));
@@ -49,7 +49,7 @@ impl Draft<'_> {
             self.report.check.add("credentials/oauth.json", SIGN_IN);
         }
         self.read_token_files()?;
-        self.follow_references().await
+        self.resolve_references().await
     }
 
     async fn profiles_in(&self, folder: &Path) -> Result<Value> {
@@ -66,21 +66,22 @@ impl Draft<'_> {
         Ok(serde_json::json!({"profiles": all, "order": store["order"], "lastGood": store["lastGood"]}))
     }
 
-    /// It has the providers that OpenClaw knew by itself, and the default agent's overrides the config.
-    fn follow_models_file(&mut self, file: &Value, overrides: bool) {
+    /// Applies an agent's `models.json`, which has the providers that OpenClaw knew by itself. The default agent's file
+    /// overrides the config.
+    fn apply_models_file(&mut self, file: &Value, overrides: bool) {
         let config = self.tree.0.to_string();
         for (id, block) in fields(&file["providers"]) {
             let key = Key::from("models.providers").child(id);
             if !self.tree.has(&key) && Preset::find(id).is_none() && config.contains(&format!("\"{id}/")) {
                 self.tree.put(&key, block.clone());
             }
-            if let Some(address) = word(&block["baseUrl"]).filter(|it| is_service(id) && is_local_address(it)) {
+            if let Some(address) = text_of(&block["baseUrl"]).filter(|it| is_service(id) && is_local_address(it)) {
                 self.tree.fill(key.child("baseUrl"), address);
             }
             for name in ["baseUrl", "apiKey"].into_iter().filter(|_| overrides) {
-                // What stands there for a reference is its value at the time, or a marker.
+                // Where the config has a reference, the file has only an old value or a placeholder, so it is ignored.
                 let is_text =
-                    |it: &Value| word(it).is_some_and(|it| !is_reference(&it) && !it.starts_with("secretref"));
+                    |it: &Value| text_of(it).is_some_and(|it| !is_reference(&it) && !it.starts_with("secretref"));
                 if is_text(self.tree.get(key.child(name))) && is_text(&block[name]) {
                     self.tree.put(key.child(name), block[name].clone());
                 }
@@ -88,12 +89,12 @@ impl Draft<'_> {
         }
     }
 
-    /// They are in the order of preference.
+    /// Gives each provider the key of its first usable profile. `profiles` is in the order of preference.
     fn use_profiles(&mut self, profiles: &[(String, Value)]) {
         let mut served = Vec::new();
         for (id, profile) in profiles {
             let what = format!("key {id}");
-            let provider = word(&profile["provider"]).unwrap_or_default();
+            let provider = text_of(&profile["provider"]).unwrap_or_default();
             let block = Key::from("models.providers").child(&provider);
             let written = self.tree.get(block.and("apiKey"));
             let refers = written.is_object() || written.as_str().is_some_and(is_reference);
@@ -115,10 +116,10 @@ impl Draft<'_> {
         }
     }
 
-    /// So that nothing leans on OpenClaw's folder.
+    /// Replaces each `tokenFile` with its token, so that nothing depends on OpenClaw's folder.
     fn read_token_files(&mut self) -> Result<()> {
         for key in self.tree.find_in(&self.tree.accounts(), "tokenFile") {
-            let Some(file) = self.tree.take(&key).as_ref().and_then(word) else { continue };
+            let Some(file) = self.tree.take(&key).as_ref().and_then(text_of) else { continue };
             let file = self.source.resolve(&file)?;
             let token = key.parent().and("botToken");
             match read_text(&file)? {
@@ -126,13 +127,13 @@ impl Draft<'_> {
                     self.tree.take(key.parent().and("token"));
                     self.tree.put(token, text.trim());
                 }
-                None => self.await_variable(&token, &format!("{} is not there", file.display())),
+                None => self.require_variable(&token, &format!("{} is not there", file.display())),
             }
         }
         Ok(())
     }
 
-    async fn follow_references(&mut self) -> Result<()> {
+    async fn resolve_references(&mut self) -> Result<()> {
         let secrets = self.tree.take("secrets").unwrap_or_default();
         for key in self.tree.keys() {
             let value = self.tree.get(&key).clone();
@@ -140,7 +141,7 @@ impl Draft<'_> {
                 self.tree.put(&key, reference(name));
             }
             let (Some(kind), Some(id)) = (value["source"].as_str(), value["id"].as_str()) else { continue };
-            let name = word(&value["provider"]).or(word(&secrets["defaults"][kind])).unwrap_or("default".into());
+            let name = text_of(&value["provider"]).or(text_of(&secrets["defaults"][kind])).unwrap_or("default".into());
             let found = match kind {
                 "env" => Some(reference(id)),
                 "file" => self.secret_in_file(&secrets["providers"][name], id)?,
@@ -149,46 +150,46 @@ impl Draft<'_> {
                     self.source.tables.rows::<(String,)>(sql, Some(id)).await?.pop().map(|(value,)| value)
                 }
                 "exec" => {
-                    self.await_variable(&key, "a command gave it, and an import runs none");
+                    self.require_variable(&key, "a command gave it, and an import runs none");
                     continue;
                 }
                 _ => continue,
             };
             match found {
                 Some(text) => self.tree.put(&key, text),
-                None => self.await_variable(&key, "the secret that it refers to is not there"),
+                None => self.require_variable(&key, "the secret that it refers to is not there"),
             }
         }
         Ok(())
     }
 
     fn secret_in_file(&self, provider: &Value, id: &str) -> Result<Option<String>> {
-        let Some(path) = word(&provider["path"]) else { return Ok(None) };
+        let Some(path) = text_of(&provider["path"]) else { return Ok(None) };
         let path = self.source.resolve(&path)?;
         if provider["mode"] == "singleValue" {
             return Ok(read_text(&path)?.map(|text| text.trim().to_owned()));
         }
-        Ok(read_json(&path)?.pointer(id).and_then(word))
+        Ok(read_json(&path)?.pointer(id).and_then(text_of))
     }
 
-    fn await_variable(&mut self, key: &Key, why: &str) {
+    fn require_variable(&mut self, key: &Key, why: &str) {
         let name = variable_for(key);
         self.tree.put(key, reference(&name));
         self.report.check.add(key, format!("{why}: set {name} in .env"));
     }
 }
 
-/// `None` for a sign-in.
+/// Returns a profile's API key, or `None` if it is a subscription's sign-in.
 fn key_of(profile: &Value) -> Option<&Value> {
-    let kind = first_word(profile, "/type /mode")?;
+    let kind = first_text_of(profile, "/type /mode")?;
     let names = ["keyRef", "tokenRef", "key", "apiKey", "token"];
-    let key = names.iter().map(|name| &profile[name]).find(|it| it.is_object() || word(it).is_some())?;
+    let key = names.iter().map(|name| &profile[name]).find(|it| it.is_object() || text_of(it).is_some())?;
     (kind != "oauth" && !key.as_str().is_some_and(|key| key.starts_with(SETUP_TOKEN))).then_some(key)
 }
 
 /// The profiles in a table by provider, which has one or a list for each.
 fn named_in(table: &Value) -> Vec<String> {
-    fields(table).flat_map(|(_, it)| items(it).iter().chain([it])).filter_map(word).collect()
+    fields(table).flat_map(|(_, it)| items(it).iter().chain([it])).filter_map(text_of).collect()
 }
 
 fn is_reference(text: &str) -> bool {

@@ -8,16 +8,16 @@ use serde_json::{Value, json};
 
 use super::Draft;
 use crate::import::{
-    local::Local,
-    source::read_json,
-    tree::{Key, Tree, fields, items, word},
+    disk::read_json,
+    local::LocalModels,
+    tree::{Key, Tree, fields, items, text_of},
 };
 
 /// With no model listed, OpenClaw looks for these before it turns to a provider.
 const TRANSCRIBING_PROGRAMS: [&str; 4] = ["whisper", "whisper-cli", "sherpa-onnx-offline", "parakeet-mlx"];
-/// The providers that hear or see, where an entry of the shared list does not say what it does.
-const HEARING: [&str; 4] = ["groq", "deepgram", "google", "mistral"];
-const SEEING: [&str; 4] = ["openai", "anthropic", "minimax", "google"];
+/// The providers that are assumed to take audio, or pictures, where an entry of the shared list does not say.
+const AUDIO_PROVIDERS: [&str; 4] = ["groq", "deepgram", "google", "mistral"];
+const IMAGE_PROVIDERS: [&str; 4] = ["openai", "anthropic", "minimax", "google"];
 const DEFAULT_PROVIDER: &str = "openai";
 
 const AUDIO: &str = "tools.media.audio";
@@ -25,8 +25,8 @@ const AUDIO_MODELS: &str = "tools.media.audio.models";
 const IMAGE_MODEL: &str = "agents.defaults.imageModel";
 
 impl Draft<'_> {
-    pub(super) fn carry_transcription(&mut self, local: &Local) {
-        let mut entries = entries(&self.tree, "audio", &HEARING, local);
+    pub(super) fn import_transcription(&mut self, local: &LocalModels) {
+        let mut entries = entries(&self.tree, "audio", &AUDIO_PROVIDERS, local);
         let address = self.tree.take(Key::from(AUDIO).and("baseUrl"));
         if entries.is_empty() {
             entries.extend(address.map(|address| json!({"provider": DEFAULT_PROVIDER, "baseUrl": address})));
@@ -59,17 +59,19 @@ impl Draft<'_> {
         }
     }
 
-    /// With an empty list, any provider that has a key would be asked.
-    pub(super) fn close_lost_transcription(&mut self, before: &Tree) {
+    /// Switches transcription off if all its models were dropped, since any provider that has a key would be asked
+    /// instead.
+    pub(super) fn disable_lost_transcription(&mut self, before: &Tree) {
         if before.has(AUDIO_MODELS) && items(self.tree.get(AUDIO_MODELS)).is_empty() {
             let why = "nothing that transcribed voice notes can be used here, and no provider gets them in its place";
             self.switch_off("tools.media.audio.enabled", false, why);
         }
     }
 
-    /// Here the image model is shown every picture that the chat's own model cannot see.
-    pub(super) fn carry_pictures(&mut self, local: &Local) {
-        let first = entries(&self.tree, "image", &SEEING, local).into_iter().next();
+    /// Keeps pictures from a model that did not get them before. Pinchbot shows the image model every picture that the
+    /// chat's own model cannot see.
+    pub(super) fn import_pictures(&mut self, local: &LocalModels) {
+        let first = entries(&self.tree, "image", &IMAGE_PROVIDERS, local).into_iter().next();
         let first = first.filter(|entry| is_local(entry, local));
         let block = self.tree.get("tools.media.image");
         let is_limited = block["enabled"] == false || why_limited(block).is_some();
@@ -81,7 +83,8 @@ impl Draft<'_> {
             return;
         }
         let reference = first.filter(|entry| !is_limited && !is_command(entry) && entry["baseUrl"].is_null());
-        let reference = reference.and_then(|it| Some(format!("{}/{}", word(&it["provider"])?, word(&it["model"])?)));
+        let reference =
+            reference.and_then(|it| Some(format!("{}/{}", text_of(&it["provider"])?, text_of(&it["model"])?)));
         if let Some(reference) = reference {
             self.report.changed.add(format!("{IMAGE_MODEL}: {reference}"), "your own model, from tools.media");
             self.tree.put(IMAGE_MODEL, reference);
@@ -98,7 +101,7 @@ impl Draft<'_> {
         self.report.check.add("pictures", why);
     }
 
-    pub(super) fn carry_speech(&mut self, local: &Local) -> Result<()> {
+    pub(super) fn import_speech(&mut self, local: &LocalModels) -> Result<()> {
         let tts = self.tree.get("messages.tts").clone();
         if tts["auto"].is_null() || tts["auto"] == "off" {
             return Ok(());
@@ -108,17 +111,17 @@ impl Draft<'_> {
         {
             self.report.changed.add("messages.tts.openai.baseUrl", "from OPENAI_TTS_BASE_URL");
         }
-        let file = self.source.resolve(&word(&tts["prefsPath"]).unwrap_or("settings/tts.json".into()))?;
+        let file = self.source.resolve(&text_of(&tts["prefsPath"]).unwrap_or("settings/tts.json".into()))?;
         let mut overrides = vec![read_json(&file)?["tts"].clone()];
         let mut keys = self.tree.find("agents.list.*.tts messages.tts.personas.*");
         keys.extend(self.tree.find_in(&self.tree.accounts(), "tts"));
         overrides.extend(keys.iter().map(|key| self.tree.get(key).clone()));
 
-        let provider = word(&tts["provider"]).unwrap_or(DEFAULT_PROVIDER.into());
+        let provider = text_of(&tts["provider"]).unwrap_or(DEFAULT_PROVIDER.into());
         let differs = |block: &Value| {
             block["auto"] == "off"
                 || block["enabled"] == false
-                || word(&block["provider"]).is_some_and(|other| other != provider)
+                || text_of(&block["provider"]).is_some_and(|other| other != provider)
                 || has_local_part(block, local)
         };
         let may_have_been_local = tts["provider"].is_null() && has_local_part(&tts["providers"], local);
@@ -132,11 +135,11 @@ impl Draft<'_> {
 }
 
 /// The models for one kind of media in the order in which they were tried, each with the address that it used.
-fn entries(tree: &Tree, kind: &str, usual_providers: &[&str], local: &Local) -> Vec<Value> {
+fn entries(tree: &Tree, kind: &str, usual_providers: &[&str], local: &LocalModels) -> Vec<Value> {
     let block = &tree.get("tools.media")[kind];
     let is_for_it = |entry: &&Value| match entry["capabilities"].as_array() {
         Some(kinds) => kinds.contains(&kind.into()),
-        // Later releases of OpenClaw count it as hearing too. A hosted one is then more likely meant for pictures.
+        // Later releases of OpenClaw use OpenAI for audio too, but a hosted entry is more likely meant for pictures.
         None if kind == "audio" && entry["provider"] == DEFAULT_PROVIDER => is_local(entry, local),
         None => is_command(entry) || usual_providers.iter().any(|name| entry["provider"] == *name),
     };
@@ -146,7 +149,7 @@ fn entries(tree: &Tree, kind: &str, usual_providers: &[&str], local: &Local) -> 
     for entry in entries.iter_mut().filter(|entry| entry["baseUrl"].is_null() && !block["baseUrl"].is_null()) {
         entry["baseUrl"] = block["baseUrl"].clone();
     }
-    // Any of them may be the preferred one.
+    // Any entry may be the preferred one, so the local ones are put first.
     if !block["preferredModel"].is_null() {
         entries.sort_by_key(|entry| !is_local(entry, local));
     }
@@ -157,25 +160,25 @@ fn is_command(entry: &Value) -> bool {
     entry["type"] == "cli" || !entry["command"].is_null()
 }
 
-fn is_local(entry: &Value, local: &Local) -> bool {
+fn is_local(entry: &Value, local: &LocalModels) -> bool {
     is_command(entry)
         || local.is_address(&entry["baseUrl"])
-        || word(&entry["provider"]).is_some_and(|id| local.is_provider(&id))
+        || text_of(&entry["provider"]).is_some_and(|id| local.is_provider(&id))
 }
 
-fn is_surely_local(entry: &Value, local: &Local) -> bool {
+fn is_surely_local(entry: &Value, local: &LocalModels) -> bool {
     match &entry["baseUrl"] {
-        Value::Null => word(&entry["provider"]).is_some_and(|id| local.is_surely_provider(&id)),
+        Value::Null => text_of(&entry["provider"]).is_some_and(|id| local.is_surely_provider(&id)),
         address => local.is_address(address),
     }
 }
 
 fn describe(entry: &Value) -> String {
-    word(&entry["command"]).or(word(&entry["provider"])).unwrap_or(DEFAULT_PROVIDER.into())
+    text_of(&entry["command"]).or(text_of(&entry["provider"])).unwrap_or(DEFAULT_PROVIDER.into())
 }
 
 /// Whether a program or a local address stands anywhere in the block.
-fn has_local_part(block: &Value, local: &Local) -> bool {
+fn has_local_part(block: &Value, local: &LocalModels) -> bool {
     is_command(block)
         || local.is_address(&block["baseUrl"])
         || fields(block).any(|(name, inner)| name.contains("local") || has_local_part(inner, local))

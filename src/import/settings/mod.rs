@@ -1,13 +1,14 @@
-//! From `openclaw.json` to `pinchbot.json`. What has no counterpart is listed, and what it guarded is closed.
+//! Converts `openclaw.json` to `pinchbot.json`. A setting with no counterpart is reported, and what it restricted is
+//! switched off.
 
 mod access;
 mod credentials;
 mod media;
 mod models;
+mod normalize;
 mod prune;
 mod search;
-mod spelling;
-mod trial;
+mod validate;
 
 use anyhow::{Context, Result};
 use pinchbot_base::{env::Env, home::Home};
@@ -17,7 +18,7 @@ use serde_json::Value;
 
 use super::{
     Owners, Report, Source,
-    local::Local,
+    local::LocalModels,
     tree::{Key, Tree},
     variables::Variables,
 };
@@ -36,17 +37,17 @@ pub struct Draft<'a> {
 /// The converted config.
 pub struct Settings {
     pub text: String,
-    /// As it would start, but in a scratch home.
+    /// The settings as the bot would load them, but in a scratch home folder.
     pub startup: Startup,
     pub variables: Variables,
-    pub local: Local,
+    pub local: LocalModels,
 }
 
-/// The config in February's spelling, with a list of agents that has the default one first.
-pub fn respell(source: &Source, report: &mut Report) -> Result<Tree> {
+/// Returns the config with Pinchbot's key names, and with a list of agents that has the default one first.
+pub fn normalize(source: &Source, report: &mut Report) -> Result<Tree> {
     let mut draft = Draft { source, report, tree: source.config.clone() };
     draft.list_agents()?;
-    draft.use_februarys_spelling();
+    draft.rename_keys();
     draft.keep_old_defaults();
     Ok(draft.tree)
 }
@@ -66,43 +67,43 @@ pub async fn translate(
     draft.narrow_rooms();
     draft.narrow_tools();
     draft.keep_containers_limits();
-    draft.follow_exec_approvals().await?;
+    draft.import_exec_approvals().await?;
 
     let scratch = super::private_scratch()?;
-    let stage = Home::at(scratch.path());
+    let scratch_home = Home::at(scratch.path());
     if home.env_file().exists() {
         Env::load(home)?;
         let text = std::fs::read(home.env_file()).with_context(|| format!("cannot read {}", home.env_file().display()));
-        std::fs::write(stage.env_file(), text?)?;
+        std::fs::write(scratch_home.env_file(), text?)?;
     }
-    variables.save(&stage)?;
-    let env = Env::load(&stage)?;
-    draft.follow_address_variables(|name| env.get(name));
-    let local = Local::new(&draft.tree, env.clone());
-    draft.carry_local_models(&local)?;
-    draft.carry_transcription(&local);
-    draft.carry_pictures(&local);
-    draft.carry_speech(&local)?;
-    draft.carry_own_search_engine(&local);
+    variables.save(&scratch_home)?;
+    let env = Env::load(&scratch_home)?;
+    draft.apply_address_variables(|name| env.get(name));
+    let local = LocalModels::new(&draft.tree, env.clone());
+    draft.import_local_models(&local)?;
+    draft.import_transcription(&local);
+    draft.import_pictures(&local);
+    draft.import_speech(&local)?;
+    draft.import_searxng(&local);
 
     let before = draft.tree.clone();
     draft.prune(&env)?;
-    draft.keep_what_starts(&stage, home, &local)?;
+    draft.drop_what_stops_startup(&scratch_home, home, &local)?;
     // Where a setting was left out, its default may be a provider that the owner did not choose.
-    draft.close_lost_models(&before, &local);
-    draft.close_lost_transcription(&before);
-    draft.close_lost_embeddings(&before, &local);
-    draft.close_lost_web_search(&before);
+    draft.disable_lost_models(&before, &local);
+    draft.disable_lost_transcription(&before);
+    draft.disable_lost_embeddings(&before, &local);
+    draft.disable_lost_web_search(&before);
     variables.take_secrets(&mut draft.tree);
-    variables.save(&stage)?;
+    variables.save(&scratch_home)?;
     draft.list_unsaved(&variables)?;
 
     drop_empty_blocks(&mut draft.tree);
     let text = format!("{HEADING}\n{:#}\n", draft.tree.0);
-    Ok(Settings { startup: startup::try_out(&stage, &text)?, text, variables, local })
+    Ok(Settings { startup: startup::try_out(&scratch_home, &text)?, text, variables, local })
 }
 
-/// Only those whose presence means nothing.
+/// Drops the empty blocks that mean the same as an absent one.
 fn drop_empty_blocks(tree: &mut Tree) {
     for key in tree.find("agents.defaults agents.list.*.tools *") {
         if tree.get(&key).as_object().is_some_and(serde_json::Map::is_empty) {

@@ -5,17 +5,17 @@ use serde_json::json;
 
 use super::Draft;
 use crate::import::{
-    local::{Local, NO_MODEL, is_local_address, is_service},
+    local::{LocalModels, NO_MODEL, is_local_address, is_service},
     tree::{Key, Tree, items},
 };
 
 /// The variables by which these providers' own libraries are pointed at another server.
 const ADDRESS_VARIABLES: [(&str, &str); 2] = [("openai", "OPENAI_BASE_URL"), ("anthropic", "ANTHROPIC_BASE_URL")];
-/// Their work is on text that the chat's own model is given anyway.
-const HELPING_MODELS: &str = "compaction.model compaction.memoryFlush.model pdfModel utilityModel";
+/// Dropping these models reveals nothing, since they work on text that the chat's own model is given anyway.
+const AUXILIARY_MODELS: &str = "compaction.model compaction.memoryFlush.model pdfModel utilityModel";
 
 impl Draft<'_> {
-    pub(super) fn follow_address_variables(&mut self, variable: impl Fn(&str) -> Option<String>) {
+    pub(super) fn apply_address_variables(&mut self, variable: impl Fn(&str) -> Option<String>) {
         for (provider, name) in ADDRESS_VARIABLES {
             let key = Key::from("models.providers").child(provider).and("baseUrl");
             if let Some(address) = variable(name).filter(|address| is_local_address(address))
@@ -26,7 +26,7 @@ impl Draft<'_> {
         }
     }
 
-    pub(super) fn carry_local_models(&mut self, local: &Local) -> Result<()> {
+    pub(super) fn import_local_models(&mut self, local: &LocalModels) -> Result<()> {
         for key in self.tree.find("models.providers.*.models.*.baseUrl") {
             let provider = key.first(3);
             if local.is_address(self.tree.get(&key)) && !local.is_address(self.tree.get(provider.and("baseUrl"))) {
@@ -40,7 +40,7 @@ impl Draft<'_> {
             self.tree.rename(own.and("primary"), &own);
             self.tree.rename(own, "agents.defaults.subagents.model");
         }
-        for key in self.tree.find_in(&self.tree.agents(), HELPING_MODELS) {
+        for key in self.tree.find_in(&self.tree.agents(), AUXILIARY_MODELS) {
             if local.is_model(self.tree.get(&key)) {
                 self.report.check.add(key, "Pinchbot has no such setting: the chat's own model does this work");
             }
@@ -49,13 +49,13 @@ impl Draft<'_> {
     }
 
     /// The blocks that put a server of the owner's under a service's name. Without one, the service would be asked.
-    pub(super) fn redirected_providers(&self, local: &Local) -> Vec<Key> {
+    pub(super) fn redirected_providers(&self, local: &LocalModels) -> Vec<Key> {
         let mut blocks = self.tree.find("models.providers.*");
         blocks.retain(|key| is_service(key.name()) && local.is_provider(key.name()));
         blocks
     }
 
-    pub(super) fn close_lost_models(&mut self, before: &Tree, local: &Local) {
+    pub(super) fn disable_lost_models(&mut self, before: &Tree, local: &LocalModels) {
         const WHY: &str = "your own model for it cannot be used here, and no hosted one takes its place";
         let lost = |tree: &Tree, keys: Vec<Key>| -> Vec<Key> {
             keys.into_iter().filter(|key| local.is_model(before.get(key)) && !tree.has(key)).collect()
@@ -68,8 +68,8 @@ impl Draft<'_> {
         for key in lost(&self.tree, before.find_in(&before.agents(), "heartbeat.model")) {
             // An agent's own block overrides the default one key by key.
             let inherits = |agent: &Key| key.is_under(&"agents.defaults".into()) && !before.has(agent.and("model"));
-            let heirs = before.find("agents.list.*.heartbeat").into_iter().filter(inherits);
-            for heartbeat in heirs.chain([key.parent()]) {
+            let inheriting = before.find("agents.list.*.heartbeat").into_iter().filter(inherits);
+            for heartbeat in inheriting.chain([key.parent()]) {
                 self.switch_off(heartbeat.and("every"), "0m", WHY);
             }
         }
@@ -89,8 +89,8 @@ impl Draft<'_> {
         }
     }
 
-    /// Behind a local model, a hosted fallback must not move up into the place of a local one.
-    fn cut_fallbacks(&mut self, key: &Key, before: &Tree, local: &Local) {
+    /// Drops the hosted fallbacks of a local model that would move up into the place of a dropped local one.
+    fn cut_fallbacks(&mut self, key: &Key, before: &Tree, local: &LocalModels) {
         let was = items(before.get(key));
         let now = items(self.tree.get(key));
         let Some(gap) = was.iter().position(|name| local.is_model(name) && !now.contains(name)) else { return };

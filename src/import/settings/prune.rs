@@ -14,9 +14,8 @@ use super::{Draft, NO_SUCH_SETTING};
 use crate::import::tree::{Key, Tree, fields};
 
 /// A key with one of these in its name is taken for a limit, since new releases bring keys that are not known here.
-const SIGNS_OF_A_LIMIT: &str =
-    "allow deny policy only require filter tools security exclude restrict permission agentid";
-/// They limit something that Pinchbot does not have, or never does.
+const LIMIT_KEYWORDS: &str = "allow deny policy only require filter tools security exclude restrict permission agentid";
+/// These keys look like limits, but on something that Pinchbot does not have or never does.
 const NOT_LIMITS: &str = "errorPolicy execApprovals capabilities commands voice threadBindings agentComponents \
     heartbeat fs links media agentToAgent loopDetection codeMode toolSearch inlineButtons mentionPatterns sessionToolsVisibility";
 /// The tools that each section under `tools` is about.
@@ -38,7 +37,8 @@ impl Draft<'_> {
             let why = if is_unknown { NO_SUCH_SETTING } else { &problem };
             let is_limit = if is_unknown { is_limit(key.name(), &value) } else { !is_tool_name(&key) };
             let is_in_match = matches!(key.parts()[..], ["bindings", _, "match" | "type" | "acp", ..]);
-            match (is_limit || is_in_match).then(|| self.close(&key, &value)).flatten() {
+            let done = if is_limit || is_in_match { self.disable(&key, &value) } else { None };
+            match done {
                 Some(done) => self.report.check.add(key, format!("{why}, so {done}")),
                 None => self.report.left.add(key, why),
             }
@@ -46,8 +46,9 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Says what was done, if the key guarded anything.
-    fn close(&mut self, key: &Key, value: &Value) -> Option<String> {
+    /// Switches off whatever the dropped key restricted, and says what was done. Returns `None` if it restricted
+    /// nothing.
+    fn disable(&mut self, key: &Key, value: &Value) -> Option<String> {
         if let Some(rule) = self.tree.rules().into_iter().rfind(|rule| key.is_under(rule)) {
             if key.name() == "toolsBySender" {
                 return self.deny(&rule.and("tools"), fields(value).map(|(_, policy)| policy));
@@ -57,12 +58,12 @@ impl Draft<'_> {
         }
         if let Some(account) = self.tree.accounts().into_iter().rfind(|account| key.is_under(account)) {
             let policies = if key.name() == "direct" { &["dmPolicy"][..] } else { &["dmPolicy", "groupPolicy"] };
-            self.close_account(&account, policies);
+            self.disable_account(&account, policies);
             return Some(format!("{account} has {} \"disabled\"", policies.join(" and ")));
         }
         let (place, setting) = match key.parts()[..] {
-            ["tools", ..] => return self.close_tools(&key.first(1), key, value),
-            ["agents", "list", _, "tools", ..] => return self.close_tools(&key.first(4), key, value),
+            ["tools", ..] => return self.disable_tools(&key.first(1), key, value),
+            ["agents", "list", _, "tools", ..] => return self.disable_tools(&key.first(4), key, value),
             ["browser", ..] | ["agents", .., "sandbox", "browser"] => (Key::from("browser.enabled"), json!(false)),
             ["agents", "defaults", "sandbox", ..] => (Key::from("tools.exec.security"), json!("deny")),
             ["agents", "list", _, "sandbox", ..] => (key.first(3).and("tools.exec.security"), json!("deny")),
@@ -78,7 +79,7 @@ impl Draft<'_> {
         Some(done)
     }
 
-    fn close_tools(&mut self, tools: &Key, key: &Key, value: &Value) -> Option<String> {
+    fn disable_tools(&mut self, tools: &Key, key: &Key, value: &Value) -> Option<String> {
         let (place, setting) = match key.parts()[tools.0.len()..] {
             ["exec", "allowlist", ..] | ["media", ..] | ["web", "search", ..] => return None,
             ["exec", ..] => (tools.and("exec.security"), json!("deny")),
@@ -120,7 +121,7 @@ fn withheld_by(written: &Value) -> Vec<Value> {
     names
 }
 
-/// An entry that names no tool or group of ours neither grants nor withholds one.
+/// Whether the key is an entry in a list of tools. An unknown name there neither grants nor withholds anything.
 fn is_tool_name(key: &Key) -> bool {
     matches!(key.parts()[..], [.., "allow" | "alsoAllow" | "deny", _])
 }
@@ -128,9 +129,9 @@ fn is_tool_name(key: &Key) -> bool {
 fn is_limit(name: &str, value: &Value) -> bool {
     let lower = name.to_lowercase();
     let is_off = |(_, chat): (&String, &Value)| chat["enabled"] == false;
-    !NOT_LIMITS.split_whitespace().any(|harmless| harmless == name)
+    !NOT_LIMITS.split_whitespace().any(|known| known == name)
         && !lower.starts_with("dangerously")
-        && (SIGNS_OF_A_LIMIT.split(' ').any(|sign| lower.contains(sign))
+        && (LIMIT_KEYWORDS.split(' ').any(|sign| lower.contains(sign))
             || fields(value).any(|(name, value)| is_limit(name, value))
             || (name == "direct" && fields(value).any(is_off)))
 }

@@ -4,20 +4,21 @@ use serde_json::Value;
 
 use super::Draft;
 use crate::import::{
-    local::Local,
-    tree::{Key, Tree, items, word},
+    local::LocalModels,
+    tree::{Key, Tree, items, text_of},
 };
 
 const MEMORY: &str = "agents.defaults.memorySearch";
 const WEB: &str = "tools.web.search";
 
 impl Draft<'_> {
-    /// One provider embeds the notes of all agents here.
-    pub(super) fn close_lost_embeddings(&mut self, before: &Tree, local: &Local) {
+    /// Switches embeddings off if notes would go to a provider that did not get them before. In Pinchbot, one provider
+    /// embeds the notes of all agents.
+    pub(super) fn disable_lost_embeddings(&mut self, before: &Tree, local: &LocalModels) {
         let was = before.get(MEMORY);
         let now = self.tree.get(MEMORY);
         let address = &now["remote"]["baseUrl"];
-        let provider = word(&now["provider"]).unwrap_or("auto".into());
+        let provider = text_of(&now["provider"]).unwrap_or("auto".into());
         let sends_nothing = now["enabled"] == false
             || ["none", "local"].contains(&provider.as_str())
             || (address.is_null() && (provider == "auto" || local.is_surely_provider(&provider)))
@@ -44,21 +45,21 @@ impl Draft<'_> {
         self.switch_off(Key::from(MEMORY).and("provider"), "none", why);
     }
 
-    pub(super) fn carry_own_search_engine(&mut self, local: &Local) {
+    pub(super) fn import_searxng(&mut self, local: &LocalModels) {
         let provider = Key::from(WEB).and("provider");
-        let address = word(self.tree.get("plugins.entries.searxng.config.webSearch.baseUrl"));
+        let address = text_of(self.tree.get("plugins.entries.searxng.config.webSearch.baseUrl"));
         let Some(address) = address.or_else(|| local.variable("SEARXNG_BASE_URL")) else { return };
-        if word(self.tree.get(&provider)).is_none_or(|name| name == "searxng") {
+        if text_of(self.tree.get(&provider)).is_none_or(|name| name == "searxng") {
             self.tree.put(provider, "searxng");
             self.tree.fill(Key::from(WEB).and("baseUrl"), address);
         }
     }
 
-    /// With no provider named, any that has a key would be asked.
-    pub(super) fn close_lost_web_search(&mut self, before: &Tree) {
+    /// Switches web search off if the chosen one was dropped, since any provider that has a key would be asked instead.
+    pub(super) fn disable_lost_web_search(&mut self, before: &Tree) {
         let was = before.get(WEB);
         let now = self.tree.get(WEB);
-        let plugin = Key::from("plugins.entries").child(&word(&was["provider"]).unwrap_or("brave".into()));
+        let plugin = Key::from("plugins.entries").child(&text_of(&was["provider"]).unwrap_or("brave".into()));
         let why = if ["provider", "baseUrl", "enabled"].iter().any(|name| was[name] != now[name]) {
             "the search that you chose cannot be used here, and no other gets your queries in its place"
         } else if before.get(plugin.and("enabled")) == false {
@@ -74,11 +75,11 @@ impl Draft<'_> {
 fn used_the_provider(before: &Tree, provider: &str) -> bool {
     let search = before.get(MEMORY);
     let plugins = before.get("plugins");
-    let has_own_plugin = word(&plugins["slots"]["memory"]).is_none_or(|name| name == "memory-core")
+    let has_own_plugin = text_of(&plugins["slots"]["memory"]).is_none_or(|name| name == "memory-core")
         && plugins["enabled"] != false
         && plugins["entries"]["memory-core"]["enabled"] != false;
     has_own_plugin
-        && word(before.get("memory.backend")).is_none_or(|name| name == "builtin")
+        && text_of(before.get("memory.backend")).is_none_or(|name| name == "builtin")
         && (search["enabled"].is_null() || search["enabled"] == true)
         && (search["sources"].is_null() || items(&search["sources"]).contains(&"memory".into()))
         && (provider != "auto" || search["local"].is_null())

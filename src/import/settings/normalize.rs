@@ -1,4 +1,5 @@
-//! Newer and older spellings of February's keys, and what an absent key meant.
+//! Renames the keys of newer and older OpenClaw releases to those of February 2026, which Pinchbot reads. Also writes
+//! out the defaults that differ.
 
 use anyhow::{Result, ensure};
 use pinchbot_engine::config::is_plain_name;
@@ -6,11 +7,11 @@ use serde_json::{Map, Value, json};
 
 use super::{Draft, NO_SUCH_SETTING};
 use crate::{
-    import::tree::{Key, fields, items, word},
+    import::tree::{Key, fields, items, text_of},
     startup::CONNECTORS,
 };
 
-/// From, to.
+/// Each key's name in another release, and its name in Pinchbot.
 const MOVED: [(&str, &str); 9] = [
     ("memory.search", "agents.defaults.memorySearch"),
     ("tts", "messages.tts"),
@@ -48,7 +49,7 @@ impl Draft<'_> {
         list.sort_by_key(|entry| entry["id"] != "main");
         if list.is_empty() {
             let listed = listed.unwrap_or_default();
-            list.extend(items(&listed).iter().map(|it| with_id(&word(&it["id"]).unwrap_or("main".into()), it)));
+            list.extend(items(&listed).iter().map(|it| with_id(&text_of(&it["id"]).unwrap_or("main".into()), it)));
         }
         if list.is_empty() {
             list.push(with_id("main", &Value::Null));
@@ -59,7 +60,7 @@ impl Draft<'_> {
                 "the agent id {id} is not made of letters, digits, - and _"
             );
         }
-        let named = tree.take("agents.defaults.systemAgent").and_then(|it| word(&it["agentId"]));
+        let named = tree.take("agents.defaults.systemAgent").and_then(|it| text_of(&it["agentId"]));
         let is_default = |entry: &Map<_, _>| match &named {
             Some(id) => entry["id"] == id.to_lowercase(),
             None => entry.get("default") == Some(&true.into()),
@@ -71,7 +72,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    pub(super) fn use_februarys_spelling(&mut self) {
+    pub(super) fn rename_keys(&mut self) {
         let tree = &mut self.tree;
         CONNECTORS.iter().for_each(|it| tree.rename(it.name, Key::from("channels").child(it.name)));
         MOVED.iter().for_each(|(from, to)| tree.rename(*from, *to));
@@ -107,10 +108,10 @@ impl Draft<'_> {
                 self.report.left.add(key, "Pinchbot does not have this platform");
             }
         }
-        self.respell_models();
+        self.normalize_models();
     }
 
-    fn respell_models(&mut self) {
+    fn normalize_models(&mut self) {
         let tree = &mut self.tree;
         let choices = tree.find_in(&tree.agents(), "model imageModel subagents.model");
         for key in tree.find_in(&choices, "*").into_iter().filter(|it| !matches!(it.name(), "primary" | "fallbacks")) {
@@ -131,11 +132,11 @@ impl Draft<'_> {
             }
         }
 
-        // Here the table of models is itself the list of those that may be chosen.
+        // In Pinchbot, the table of models is itself the list of those that may be chosen.
         let allowed = tree.take("agents.defaults.modelPolicy").unwrap_or_default();
-        let allowed: Vec<_> = items(&allowed["allow"]).iter().filter_map(word).collect();
+        let allowed: Vec<_> = items(&allowed["allow"]).iter().filter_map(text_of).collect();
         for key in tree.find("agents.defaults.models.*").into_iter().filter(|_| !allowed.is_empty()) {
-            let alias = word(tree.get(key.and("alias")));
+            let alias = text_of(tree.get(key.and("alias")));
             let covers = |it: &String| {
                 it.strip_suffix('*').map_or(it == key.name(), |start| key.name().starts_with(start))
                     || alias.as_ref() == Some(it)
@@ -161,11 +162,11 @@ impl Draft<'_> {
             tree.get("hooks.internal.enabled") == true
                 && tree.get(Key::from("hooks.internal.entries").child(name).and("enabled")) != false
         };
-        let is_february = self.source.is_february;
+        let is_february_release = self.source.is_february_release;
         let defaults = [
-            (is_february && !has_idle_reset, "session.reset.mode", json!("daily")),
-            (is_february, "agents.defaults.heartbeat.target", json!("none")),
-            (!is_february, "messages.queue.mode", json!("steer")),
+            (is_february_release && !has_idle_reset, "session.reset.mode", json!("daily")),
+            (is_february_release, "agents.defaults.heartbeat.target", json!("none")),
+            (!is_february_release, "messages.queue.mode", json!("steer")),
             (!runs_hook("boot-md"), "hooks.internal.entries.boot-md.enabled", json!(false)),
         ];
         if has_idle_reset {

@@ -1,7 +1,7 @@
-//! Who gets in. Coming from this machine counts for nothing, since the assistant's own tools do.
+//! Authenticates requests. One from this machine is not trusted, since the assistant's own tools run here too.
 //!
-//! A browser sends a host's cookies to all its ports, and a sandboxed command can open a port. So the pages lie under
-//! a secret first segment, the door, and the cookie that holds the token is sent to that path alone.
+//! A browser sends a host's cookies to all its ports, and a sandboxed command can open a port. So every page's path
+//! begins with a secret prefix, and the cookie that holds the token is sent to that path alone.
 
 use std::sync::Arc;
 
@@ -14,7 +14,6 @@ use axum::{
     routing::get,
 };
 use pinchbot_engine::app::App;
-use pinchbot_store::ConsoleKey;
 use subtle::ConstantTimeEq;
 use tracing::error;
 use url::{Host, Url};
@@ -25,7 +24,7 @@ const COOKIE: &str = "pinchbot";
 const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
 const NOT_SIGNED_IN: &str = "Run “pinchbot console” on the bot's machine, and open the link that it prints.";
 
-/// A page that sets one of these itself keeps its own.
+/// The headers of every response, unless the page sets its own.
 const DEFAULT_HEADERS: [(&str, &str); 7] = [
     (
         "content-security-policy",
@@ -40,14 +39,14 @@ const DEFAULT_HEADERS: [(&str, &str); 7] = [
     ("x-dns-prefetch-control", "off"),
 ];
 
-/// All of `pages` lie behind the door. Only the stylesheet and the script do not.
-pub(super) fn around(pages: Router<Arc<App>>, app: &Arc<App>) -> Router {
+/// Puts `pages` behind authentication. Only the stylesheet and the script are public.
+pub(super) fn protect(pages: Router<Arc<App>>, app: &Arc<App>) -> Router {
     let asset = |kind, text| {
         get(async move || ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=86400")], text))
     };
     pages
-        .fallback(async || layout::refusal(StatusCode::NOT_FOUND, "There is no such page."))
-        .layer(from_fn_with_state(app.clone(), admit))
+        .fallback(async || layout::error_page(StatusCode::NOT_FOUND, "There is no such page."))
+        .layer(from_fn_with_state(app.clone(), authenticate))
         .route("/console.css", asset("text/css; charset=utf-8", STYLE))
         .route("/console.js", asset("text/javascript; charset=utf-8", SCRIPT))
         .layer(from_fn_with_state(app.clone(), check_site))
@@ -56,9 +55,9 @@ pub(super) fn around(pages: Router<Arc<App>>, app: &Arc<App>) -> Router {
 
 async fn check_site(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let site = app.config.settings.console.url.as_ref().map(|site| &site.0);
-    let mut response = match objection(request.method(), request.headers(), site) {
+    let mut response = match reason_to_refuse(request.method(), request.headers(), site) {
         Some(why) => (StatusCode::FORBIDDEN, why).into_response(),
-        // A browser that hangs up must not cut short a transaction, which others share.
+        // The request runs in its own task, so that a browser that hangs up cannot cancel a transaction.
         None => {
             tokio::spawn(next.run(request)).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
         }
@@ -69,8 +68,9 @@ async fn check_site(State(app): State<Arc<App>>, request: Request, next: Next) -
     response
 }
 
-/// A stranger's name can be made to lead here, and a stranger's page can post here.
-fn objection(method: &Method, headers: &HeaderMap, site: Option<&Url>) -> Option<&'static str> {
+/// Returns the reason to refuse a request, if any. Checking `Host` stops DNS rebinding, and checking `Origin` stops
+/// other sites from posting here.
+fn reason_to_refuse(method: &Method, headers: &HeaderMap, site: Option<&Url>) -> Option<&'static str> {
     let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let asked = text(header::HOST).and_then(|host| Url::parse(&format!("http://{host}")).ok());
     let own_origin = match asked.as_ref().and_then(Url::host) {
@@ -79,36 +79,39 @@ fn objection(method: &Method, headers: &HeaderMap, site: Option<&Url>) -> Option
         _ => return Some("The console does not answer to this name. Set console.url to use it."),
     };
     let is_own = |origin| own_origin.into_iter().chain(site).any(|own| own.origin().ascii_serialization() == origin);
-    let is_fine = text(header::ORIGIN).map_or(matches!(*method, Method::GET | Method::HEAD), is_own);
-    (!is_fine).then_some("That did not come from one of the console's own pages.")
+    let is_allowed = text(header::ORIGIN).map_or(matches!(*method, Method::GET | Method::HEAD), is_own);
+    (!is_allowed).then_some("That did not come from one of the console's own pages.")
 }
 
-async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+/// Lets a request with the cookie through, and exchanges the token in the link for that cookie.
+async fn authenticate(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let key = match super::key(&app).await {
         Ok(key) => key,
         Err(why) => {
             error!("the console cannot read its key: {why:#}");
-            return layout::refusal(StatusCode::SERVICE_UNAVAILABLE, "The database does not answer.");
+            return layout::error_page(StatusCode::SERVICE_UNAVAILABLE, "The database does not answer.");
         }
     };
     let same = |given: &str, real: &str| bool::from(given.as_bytes().ct_eq(real.as_bytes()));
-    let is_token =
-        |pair: &str, name| pair.trim().split_once('=').is_some_and(|it| it.0 == name && same(it.1, &key.token));
-    let is_at_door = request.uri().path().split('/').nth(1).is_some_and(|door| same(door, &key.door));
+    let is_token = |pair: &str, wanted| {
+        pair.trim().split_once('=').is_some_and(|(name, value)| name == wanted && same(value, &key.token))
+    };
+    let has_prefix = request.uri().path().split('/').nth(1).is_some_and(|prefix| same(prefix, &key.door));
     let has_link = request.uri().query().unwrap_or_default().split('&').any(|pair| is_token(pair, "token"));
     let cookies = request.headers().get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
     let has_cookie = cookies.flat_map(|line| line.split(';')).any(|pair| is_token(pair, COOKIE));
-    if is_at_door && has_link {
+    if has_prefix && has_link {
         let is_secure = app.config.settings.console.url.as_ref().is_some_and(|site| site.0.scheme() == "https");
-        let ConsoleKey { door, token } = key;
+        let prefix = key.door;
+        let token = key.token;
         let secure = if is_secure { "; Secure" } else { "" };
         let cookie =
-            format!("{COOKIE}={token}; Path=/{door}/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax{secure}");
-        ([(header::SET_COOKIE, cookie)], Redirect::to(&format!("/{door}/chat"))).into_response()
-    } else if is_at_door && has_cookie {
+            format!("{COOKIE}={token}; Path=/{prefix}/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax{secure}");
+        ([(header::SET_COOKIE, cookie)], Redirect::to(&format!("/{prefix}/chat"))).into_response()
+    } else if has_prefix && has_cookie {
         next.run(request).await
     } else {
-        layout::refusal(StatusCode::UNAUTHORIZED, NOT_SIGNED_IN)
+        layout::error_page(StatusCode::UNAUTHORIZED, NOT_SIGNED_IN)
     }
 }
 
@@ -141,7 +144,11 @@ mod tests {
             let given = [(header::HOST, Some(host)), (header::ORIGIN, origin)];
             let headers =
                 given.into_iter().filter_map(|(name, it)| Some((name, HeaderValue::from_static(it?)))).collect();
-            assert_eq!(objection(&method, &headers, Some(&site)).is_none(), is_served, "{method} {host} {origin:?}");
+            assert_eq!(
+                reason_to_refuse(&method, &headers, Some(&site)).is_none(),
+                is_served,
+                "{method} {host} {origin:?}"
+            );
         }
     }
 }

@@ -6,25 +6,25 @@ use pinchbot_model::{Assistant, ToolCall};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::tree::first_word;
+use super::tree::first_text_of;
 
 const CONVERSATION_BLOCK: &str = "Conversation info (untrusted metadata):\n```json\n";
 
 /// One message of an OpenClaw transcript.
-pub enum Said {
-    Asked(Asked),
-    Answer(Assistant),
-    Result { call_id: String, text: String, failed: bool },
+pub enum SourceMessage {
+    User(UserMessage),
+    Assistant(Assistant),
+    ToolResult { call_id: String, text: String, failed: bool },
 }
 
 /// A person's message in such a transcript.
 #[derive(Default)]
-pub struct Asked {
+pub struct UserMessage {
     pub text: String,
     pub at: Option<DateTime<Utc>>,
     /// It came from a chat, and not from a job, a heartbeat or a tool.
     pub is_from_chat: bool,
-    /// February's releases do not record it for a direct chat.
+    /// The sender's id. OpenClaw's releases of February 2026 do not record it for a direct chat.
     pub sender: Option<String>,
     pub name: Option<String>,
     pub platform: Option<String>,
@@ -33,7 +33,7 @@ pub struct Asked {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Written<'a> {
+struct RawMessage<'a> {
     role: String,
     #[serde(borrow)]
     content: Option<&'a RawValue>,
@@ -58,10 +58,10 @@ struct Block<'a> {
     arguments: Option<&'a RawValue>,
 }
 
-impl Said {
-    /// `None` for a kind that no model is shown here.
+impl SourceMessage {
+    /// Returns `None` for a kind of message that Pinchbot never shows to a model.
     pub fn read(json: &RawValue) -> serde_json::Result<Option<Self>> {
-        let message: Written = serde_json::from_str(json.get())?;
+        let message: RawMessage = serde_json::from_str(json.get())?;
         let mut texts = Vec::<String>::new();
         let mut calls = Vec::new();
         match message.content.map(RawValue::get) {
@@ -82,24 +82,24 @@ impl Said {
         }
         let text = secrets::scrub(&texts.join("\n")).into_owned();
         Ok(match message.role.as_str() {
-            "user" => Some(Self::Asked(Asked::read(&text, &message))),
-            // The gateway's copy of something that it sent, perhaps to another chat.
+            "user" => Some(Self::User(UserMessage::read(&text, &message))),
+            // This is OpenClaw's record of something that it sent, perhaps to another chat.
             "assistant" if message.provider.as_deref() == Some("openclaw") => None,
             "assistant" if matches!(message.stop_reason.as_deref(), Some("error" | "aborted")) => None,
-            "assistant" => Some(Self::Answer(Assistant { text, calls, native: None })),
+            "assistant" => Some(Self::Assistant(Assistant { text, calls, native: None })),
             "toolResult" => {
                 let failed = message.is_error == Some(true);
-                message.tool_call_id.map(|call_id| Self::Result { call_id, text, failed })
+                message.tool_call_id.map(|call_id| Self::ToolResult { call_id, text, failed })
             }
             _ => None,
         })
     }
 }
 
-impl Asked {
-    fn read(text: &str, message: &Written) -> Self {
-        let about = |pointers| first_word(&message.about, pointers);
-        let mut asked = Self {
+impl UserMessage {
+    fn read(text: &str, message: &RawMessage) -> Self {
+        let about = |pointers| first_text_of(&message.about, pointers);
+        let mut user_message = Self {
             at: message.timestamp.as_i64().and_then(DateTime::from_timestamp_millis),
             sender: about("/senderId"),
             name: about("/senderName"),
@@ -107,21 +107,23 @@ impl Asked {
             account: about("/senderIdentity/accountId"),
             ..Self::default()
         };
-        // What stands before the first block is the gateway's news, such as a command's output.
-        let start = text.find(CONVERSATION_BLOCK).filter(|at| *at == 0 || asked.sender.is_none());
+        // Text before the first block was added by OpenClaw, such as a command's output, and is dropped.
+        let start = text.find(CONVERSATION_BLOCK).filter(|at| *at == 0 || user_message.sender.is_none());
         let mut rest = text.split_at(start.unwrap_or_default()).1;
-        asked.is_from_chat = asked.sender.is_some() || start.is_some();
+        user_message.is_from_chat = user_message.sender.is_some() || start.is_some();
         let mut blocks = Vec::new();
         while let Some((json, after)) = metadata(rest) {
             blocks.push(serde_json::from_str::<Value>(json).unwrap_or_default());
             rest = after.trim_start_matches('\n');
         }
-        // Only the first block is surely the gateway's. A later one is typed, or another sender's who was queued.
+        // Only the first block is sure to be OpenClaw's. A later one was typed, or belongs to another sender's queued
+        // message.
         let is_alone = !rest.contains(CONVERSATION_BLOCK);
-        asked.sender = asked.sender.or_else(|| first_word(blocks.first().filter(|_| is_alone)?, "/sender_id"));
-        asked.name = asked.name.or_else(|| first_word(blocks.get(1)?, "/name"));
-        asked.text = rest.to_owned();
-        asked
+        user_message.sender =
+            user_message.sender.or_else(|| first_text_of(blocks.first().filter(|_| is_alone)?, "/sender_id"));
+        user_message.name = user_message.name.or_else(|| first_text_of(blocks.get(1)?, "/name"));
+        user_message.text = rest.to_owned();
+        user_message
     }
 }
 

@@ -12,9 +12,9 @@ use pinchbot_base::{
     text::{self, Limit},
 };
 
-use super::{HOME, is_database, scratch::is_scratch, stays};
+use super::{HOME, is_database, is_left_alone, scratch::is_scratch};
 
-/// More than a tool's path can have. Unpacking or removing a folder takes an open file for each level.
+/// No tool can make a path this deep. Unpacking or removing a folder takes an open file for each level.
 const MAX_DEPTH: usize = 300;
 const MAX_SHOWN_PATH: Limit = Limit::Characters(400);
 
@@ -36,8 +36,9 @@ impl Skipped {
         self.0.push(format!("{shown} is not in the backup: {why}."));
     }
 
-    /// The running bot may remove a file at any moment, so one that is gone is not named.
-    pub fn unless_read<T>(&mut self, path: &Path, outcome: io::Result<T>) -> Option<T> {
+    /// Returns the value, or notes why the file is skipped. One that has gone is not noted, since the bot may delete
+    /// files.
+    pub fn ok_or_note<T>(&mut self, path: &Path, outcome: io::Result<T>) -> Option<T> {
         match outcome {
             Ok(value) => return Some(value),
             Err(error) if error.kind() == ErrorKind::NotFound => {}
@@ -48,16 +49,16 @@ impl Skipped {
 }
 
 /// The walk through the home folder and the workspaces.
-pub(super) struct Survey<'a> {
+pub(super) struct Scanner<'a> {
     pub home: &'a Home,
     pub workspaces: &'a [PathBuf],
     pub items: Vec<Item>,
     pub skipped: Skipped,
 }
 
-impl Survey<'_> {
+impl Scanner<'_> {
     pub fn add(&mut self, name: String, path: PathBuf) {
-        // The owner made these links. One that a command made in a workspace could lead anywhere, so it stays a link.
+        // Only links that the owner made are followed. One that a command made in a workspace could lead anywhere.
         let is_followed = path.parent() == Some(self.home.path()) || self.workspaces.contains(&path);
         let path = match is_followed.then(|| path.canonicalize()) {
             None => path,
@@ -65,13 +66,13 @@ impl Survey<'_> {
             Some(Err(error)) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return,
             Some(Err(error)) => return self.skipped.add(&path, error),
         };
-        let Some(metadata) = self.skipped.unless_read(&path, path.symlink_metadata()) else { return };
+        let Some(metadata) = self.skipped.ok_or_note(&path, path.symlink_metadata()) else { return };
         if metadata.is_file() || metadata.is_symlink() {
             self.items.push(Item { name, path, metadata });
         } else if metadata.is_dir() && name.split('/').count() > MAX_DEPTH {
             self.skipped.add(&path, format!("it lies more than {MAX_DEPTH} folders deep"));
         } else if metadata.is_dir()
-            && let Some(entries) = self.skipped.unless_read(&path, list(&path))
+            && let Some(entries) = self.skipped.ok_or_note(&path, list(&path))
         {
             self.items.push(Item { name: name.clone(), path, metadata });
             self.add_entries(&name, entries);
@@ -88,10 +89,10 @@ impl Survey<'_> {
         }
     }
 
-    /// An agent's search index is made again, and its browser's profile is of use to this machine alone.
+    /// An agent's search index can be rebuilt, and its browser profile is of use only on this machine.
     fn is_left_out(&self, parent: &str, own: &str) -> bool {
         match parent.split('/').collect::<Vec<_>>()[..] {
-            [HOME] => stays(own) || is_database(self.home, &self.home.path().join(own)),
+            [HOME] => is_left_alone(own) || is_database(self.home, &self.home.path().join(own)),
             [HOME, "agents", _] => own == "browser" || own.starts_with("index.db"),
             _ => is_scratch(own),
         }

@@ -1,4 +1,4 @@
-//! Swaps an unpacked backup for what is there. It only renames, so nothing is destroyed and a failure is taken back.
+//! Swaps an unpacked backup for what is there. It only renames, so nothing is destroyed and a failure can be undone.
 
 use std::{
     fs,
@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use pinchbot_base::home::create_private_folder;
 
-use super::{KEPT, Unpacked, is_database, is_on_postgres, stamp, stays};
+use super::{KEPT_PREFIX, Unpacked, is_database, is_left_alone, is_on_postgres, timestamp};
 
 /// The outcome of a restore.
 pub struct Restored {
@@ -21,13 +21,15 @@ impl Unpacked {
     pub fn put_in_place(self) -> Result<Restored> {
         let home = &self.home;
         let staged = self.staged.path();
-        let aside = unused(home.path().join(format!("{KEPT}{}", stamp())));
+        let aside = unused(home.path().join(format!("{KEPT_PREFIX}{}", timestamp())));
         let has_database = staged.join(home.database().file_name().unwrap_or_default()).exists();
         let mut moves = Vec::new();
         let mut kept = Vec::new();
         for entry in fs::read_dir(home.path())? {
-            let (path, name) = entry.map(|it| (it.path(), it.file_name()))?;
-            if !stays(&name.to_string_lossy()) && (has_database || !is_database(home, &path)) {
+            let entry = entry?;
+            let path = entry.path();
+            let name = entry.file_name();
+            if !is_left_alone(&name.to_string_lossy()) && (has_database || !is_database(home, &path)) {
                 moves.push((path, aside.join(name)));
             }
         }
@@ -36,14 +38,16 @@ impl Unpacked {
             kept.push(aside.clone());
         }
         for entry in fs::read_dir(staged)? {
-            moves.push(entry.map(|it| (it.path(), home.path().join(it.file_name())))?);
+            let entry = entry?;
+            moves.push((entry.path(), home.path().join(entry.file_name())));
         }
         for (place, beside) in &self.outside {
-            // Two agents may share one.
+            // Two agents may share a workspace.
             if moves.iter().any(|(_, to)| to == place) {
                 continue;
-            } else if place.symlink_metadata().is_ok() {
-                let aside = unused(place.with_added_extension(format!("{KEPT}{}", stamp())));
+            }
+            if place.symlink_metadata().is_ok() {
+                let aside = unused(place.with_added_extension(format!("{KEPT_PREFIX}{}", timestamp())));
                 moves.push((place.clone(), aside.clone()));
                 kept.push(aside);
             }

@@ -1,9 +1,6 @@
 //! Fits the unpacked config and `.env` to their new place, so that no path leads to where the files were before.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use pinchbot_base::{
@@ -15,39 +12,39 @@ use pinchbot_engine::config::{self, edit};
 
 use super::{
     Manifest,
-    layout::{Named, named_workspaces},
-    paths::{Followed, Moves},
+    layout::{NamedWorkspace, named_workspaces},
+    paths::Moves,
+    rewriter::PathRewriter,
 };
 
 /// The ways of writing the user's home directory.
 const USER_HOME: [&str; 3] = ["~", "${HOME}", "$HOME"];
-/// It holds the path of a URL.
-const NOT_A_FILE: &str = "webhookPath";
 
-/// `moved` has each outside workspace that is now a folder in the home. Returns what the owner should know.
-pub(super) fn settle(
+/// Rewrites the paths, and returns notes for the owner. `moved` has each outside workspace that is now a folder in the
+/// home.
+pub(super) fn relocate(
     staged: &Home,
     home: &Home,
     manifest: &Manifest,
-    moved: &[(&Named, String)],
+    moved: &[(&NamedWorkspace, String)],
 ) -> Result<Vec<String>> {
     let mut notes = Vec::new();
-    let mut follower = Follower::new(moves(staged, home, manifest, moved));
+    let mut rewriter = PathRewriter::new(moves(staged, home, manifest, moved));
     for file in [staged.config(), staged.config_before_trial()] {
-        change_file(&file, |text| follower.follow_config(text))?;
+        change_file(&file, |text| rewriter.rewrite_config(text))?;
     }
-    change_file(&staged.env_file(), |text| follower.follow_env(text))?;
+    change_file(&staged.env_file(), |text| rewriter.rewrite_env(text))?;
 
     let config = staged.config_text().and_then(|text| Ok((config::parse(&text)?, text)));
-    for (Named { path, .. }, name) in moved {
+    for (NamedWorkspace { path, .. }, name) in moved {
         let place = home.path().join(name);
         notes.push(format!("The workspace that was in {} is now in {}.", path.display(), place.display()));
     }
     match config {
-        Err(fault) => notes.push(format!("Its config is broken. Mend it, and check each `workspace` in it: {fault:#}")),
+        Err(error) => notes.push(format!("Its config is broken. Mend it, and check each `workspace` in it: {error:#}")),
         Ok((tree, mut text)) => {
             let env = Env::load(staged).unwrap_or_default();
-            for Named { key, path } in named_workspaces(&tree) {
+            for NamedWorkspace { key, path } in named_workspaces(&tree) {
                 let place = match moved.iter().find(|(named, _)| named.key == key) {
                     Some((_, name)) => Ok(Some(name.clone())),
                     None => left_behind(&path, &env, &manifest.home, home),
@@ -57,7 +54,7 @@ pub(super) fn settle(
                     Ok(Some(place)) => {
                         text = edit::set(&text, &key, &place.into())?;
                         replace_file(&staged.config(), &text)?;
-                        follower.changed.insert("workspace".into());
+                        rewriter.changed.insert("workspace".into());
                     }
                     Err(variable) => notes.push(format!(
                         "{} comes from the variable {variable}. See that it leads to the restored workspace.",
@@ -67,7 +64,7 @@ pub(super) fn settle(
             }
         }
     }
-    notes.extend(follower.notes(&manifest.home));
+    notes.extend(rewriter.notes(&manifest.home));
     Ok(notes)
 }
 
@@ -83,7 +80,7 @@ fn left_behind(written: &Path, env: &Env, old_home: &Path, home: &Home) -> Resul
     Ok(inside.map(|inside| home.path().join(inside).to_string_lossy().into_owned()))
 }
 
-fn moves(staged: &Home, home: &Home, manifest: &Manifest, moved: &[(&Named, String)]) -> Moves {
+fn moves(staged: &Home, home: &Home, manifest: &Manifest, moved: &[(&NamedWorkspace, String)]) -> Moves {
     let mut moves = Moves::default();
     let user_home = manifest.user_home.clone().or_else(|| guess_user_home(staged, manifest));
     let mut add = |from: &Path, to: &Path| {
@@ -94,7 +91,7 @@ fn moves(staged: &Home, home: &Home, manifest: &Manifest, moved: &[(&Named, Stri
         moves.add(&from, to);
         let below_user = user_home.as_ref().and_then(|user_home| from.strip_prefix(user_home).ok());
         let Some(below_user) = below_user.or(from.strip_prefix("~").ok()) else { return };
-        // Such a path may be right as it stands, for another user too.
+        // A path that begins with `~` needs no change if it already leads to the new place.
         if !expand_tilde(&Path::new("~").join(below_user)).is_ok_and(|now| now == to) {
             USER_HOME.iter().for_each(|start| moves.add(&Path::new(start).join(below_user), to));
         }
@@ -134,58 +131,4 @@ fn change_file(path: &Path, change: impl FnOnce(&str) -> String) -> Result<()> {
     let Ok(Some(text)) = text::read_if_present(path) else { return Ok(()) };
     let changed = change(&text);
     if changed == text { Ok(()) } else { replace_file(path, &changed) }
-}
-
-/// Changes values, and keeps the names of their settings. The values may be secrets, so no note shows them.
-struct Follower {
-    moves: Moves,
-    changed: BTreeSet<String>,
-    unchanged: BTreeSet<String>,
-}
-
-impl Follower {
-    fn new(moves: Moves) -> Self {
-        Self { moves, changed: BTreeSet::new(), unchanged: BTreeSet::new() }
-    }
-
-    fn follow_config(&mut self, text: &str) -> String {
-        edit::replace_strings(text, |it| if it.key == NOT_A_FILE { None } else { self.follow(&it.key, &it.value) })
-    }
-
-    fn follow_env(&mut self, text: &str) -> String {
-        let follow_line = |line: &str| {
-            let setting = line.split_once('=').filter(|_| !line.trim_start().starts_with('#'));
-            let changed = setting.and_then(|(name, rest)| {
-                let value = rest.trim();
-                let value = value.trim_matches(['\'', '"']);
-                let changed = self.follow(name.trim().trim_start_matches("export "), value)?;
-                Some(format!("{name}={}", rest.replacen(value, &changed, 1)))
-            });
-            changed.unwrap_or_else(|| line.to_owned())
-        };
-        text.split_inclusive(['\n', '\r']).map(follow_line).collect()
-    }
-
-    fn follow(&mut self, name: &str, value: &str) -> Option<String> {
-        match self.moves.follow(value) {
-            Followed::Unchanged => None,
-            Followed::Changed(value) => {
-                self.changed.insert(name.to_owned());
-                Some(value)
-            }
-            Followed::NeedsQuotes => {
-                self.unchanged.insert(name.to_owned());
-                None
-            }
-        }
-    }
-
-    fn notes(self, old_home: &Path) -> impl Iterator<Item = String> {
-        let lists = [
-            (self.changed, "These settings now lead to the restored files".to_owned()),
-            (self.unchanged, format!("Change these by hand, as they may still lead into {}", old_home.display())),
-        ];
-        let lists = lists.into_iter().filter(|(names, _)| !names.is_empty());
-        lists.map(|(names, heading)| format!("{heading}: {}.", Vec::from_iter(names).join(", ")))
-    }
 }
