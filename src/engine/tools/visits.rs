@@ -17,11 +17,15 @@ const MAX_FREE_PARTS: u32 = 8;
 
 /// What one turn has done on the web. Calls that run side by side share it.
 #[derive(Default)]
-pub struct Visits(Mutex<VisitLog>);
+pub struct Visits {
+    log: Mutex<VisitLog>,
+    /// Calls that run side by side hold this while they read the grants, so they are counted in the order of the calls.
+    pub(super) in_order: tokio::sync::Mutex<()>,
+}
 
 impl Visits {
     pub fn new(log: VisitLog) -> Self {
-        Self(Mutex::new(log))
+        Self { log: Mutex::new(log), ..Self::default() }
     }
 
     pub fn log(&self) -> VisitLog {
@@ -34,7 +38,7 @@ impl Visits {
     }
 
     fn state(&self) -> MutexGuard<'_, VisitLog> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Counts an opening, and returns the supplier of the page's links. `asks_for_later_part` is set for a later part of a page.

@@ -106,6 +106,7 @@ impl<'a> ToolContext<'a> {
 
     /// Whether the owner has answered "always" for this.
     pub(super) async fn trusts(&self, trust: &Trust) -> Result<bool> {
+        let _in_order = self.visits.in_order.lock().await;
         Ok(self.grants().await?.trusts(&self.origin.agent, trust))
     }
 
