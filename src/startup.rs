@@ -48,6 +48,6 @@ pub async fn open(startup: Startup, role: Role, terminal: Option<Account>) -> Re
 }
 
 /// For a command that works beside the running bot, and asks no model.
-pub async fn visit(home: &Home) -> Result<Arc<App>> {
-    open(load(home, Keys::Unneeded)?, Role::Visitor, None).await
+pub async fn open_for_command(home: &Home) -> Result<Arc<App>> {
+    open(load(home, Keys::Unneeded)?, Role::CommandLine, None).await
 }

@@ -87,7 +87,7 @@ fn move_to_room(room: &str, envelope: &mut Envelope, startup: &Startup) -> Resul
         None => (None, place),
     };
     let is_meant = |account: &Account| account.connector.is_called(&platform.trim().to_lowercase());
-    let account = startup.accounts(Role::Visitor)?.into_iter().find(is_meant).context(ROOM_SYNTAX)?;
+    let account = startup.accounts(Role::CommandLine)?.into_iter().find(is_meant).context(ROOM_SYNTAX)?;
     let Some(Recipient::Chat(address)) = Recipient::parse(chat, account.connector.is_id) else {
         anyhow::bail!(ROOM_SYNTAX)
     };

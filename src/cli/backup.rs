@@ -97,7 +97,7 @@ async fn lock_everything(home: &Home) -> Result<Vec<Lock>> {
     }
     // Only the database knows of other nodes. If it cannot be opened, that may be the reason for restoring, so go on.
     if Env::load(home).is_ok_and(|env| env.get("DATABASE_URL").is_some())
-        && let Ok(app) = startup::visit(home).await
+        && let Ok(app) = startup::open_for_command(home).await
     {
         ensure!(!health::is_running(&app).await?, IN_USE);
     }

@@ -49,11 +49,11 @@ pub async fn open_chat(mut startup: Startup, options: &Options) -> Result<()> {
     startup.agents.sort_by_key(|other| other.id != agent.id);
 
     let terminal = Arc::new(Terminal::default());
-    let app = startup::open(startup, Role::Visitor, Some(terminal::account(&name, terminal.clone())?)).await?;
+    let app = startup::open(startup, Role::CommandLine, Some(terminal::account(&name, terminal.clone())?)).await?;
     let intake =
         Intake { account: app.account(&name).context("the terminal has no account")?.clone(), app: app.clone() };
     app.queues.become_sender(&app.store, &intake.account).await;
-    Engine::start(&app, Role::Visitor);
+    Engine::start(&app, Role::CommandLine);
 
     let is_interactive = io::stdin().is_terminal();
     if is_interactive {

@@ -14,7 +14,7 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let settings = &app.config.settings.console;
     ensure!(
         settings.enabled,

@@ -58,7 +58,7 @@ enum Action {
 }
 
 pub async fn run(home: &Home, options: Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let agent = options
         .agent
         .map_or(app.agents.first(), |id| app.agent(&id.to_lowercase()))

@@ -42,7 +42,7 @@ struct Code {
 }
 
 pub async fn run(home: &Home, options: Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let mut open = app.store.read().await.open_approvals().await?;
     open.retain(|approval| approval.request.subject().is_some());
 

@@ -56,7 +56,7 @@ enum Delivery {
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     ensure!(options.files.len() <= MAX_FILES, "one message takes {MAX_FILES} files");
     let markdown = read_text(options)?;
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let grants = app.store.read().await.claims().await?;
     let (account, recipient) = find(&app, &grants, options.to.as_deref()).await?;
     let attach = |path: &PathBuf| attachment(&app, path).with_context(|| format!("cannot send {}", path.display()));

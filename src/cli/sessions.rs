@@ -52,7 +52,7 @@ enum Action {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let (lines, json) = match options.action.as_ref().unwrap_or(&Action::List) {
         Action::List => list(&app, options.limit).await?,
         Action::Show { key } => show(&app, key, options.limit).await?,

@@ -41,7 +41,7 @@ pub(super) async fn accounts_in_use(app: &App) -> Result<Vec<(&Account, Option<C
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let out = &mut io::stdout();
     let is_running = health::is_running(&app).await?;
     let accounts = accounts_in_use(&app).await?;

@@ -30,7 +30,7 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let since = app.today() - Days::new(u64::from(options.days) - 1);
     let mut tables = Map::new();
     let mut out = io::BufWriter::new(io::stdout());

@@ -26,7 +26,7 @@ pub struct Options {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let mut out = io::stdout();
     let filter = Filter { chat: options.chat.as_deref(), max: options.limit, ..Filter::default() };
     let entries = why::recent(&app, &filter).await?;

@@ -53,7 +53,7 @@ enum Action {
 }
 
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
-    let app = startup::visit(home).await?;
+    let app = startup::open_for_command(home).await?;
     let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: DEFAULT_LIMIT }) {
         Action::Log { number: Some(number), .. } => {
             let revision = find(&*app.store.read().await, number).await?;

@@ -96,13 +96,13 @@ async fn authenticate(State(app): State<Arc<App>>, request: Request, next: Next)
     let is_token = |pair: &str, wanted| {
         pair.trim().split_once('=').is_some_and(|(name, value)| name == wanted && same(value, &key.token))
     };
-    let has_prefix = request.uri().path().split('/').nth(1).is_some_and(|prefix| same(prefix, &key.door));
+    let has_prefix = request.uri().path().split('/').nth(1).is_some_and(|prefix| same(prefix, &key.path_prefix));
     let has_link = request.uri().query().unwrap_or_default().split('&').any(|pair| is_token(pair, "token"));
     let cookies = request.headers().get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
     let has_cookie = cookies.flat_map(|line| line.split(';')).any(|pair| is_token(pair, COOKIE));
     if has_prefix && has_link {
         let is_secure = app.config.settings.console.url.as_ref().is_some_and(|site| site.0.scheme() == "https");
-        let prefix = key.door;
+        let prefix = key.path_prefix;
         let token = key.token;
         let secure = if is_secure { "; Secure" } else { "" };
         let cookie =

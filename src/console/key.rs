@@ -9,7 +9,7 @@ use pinchbot_store::ConsoleKey;
 pub async fn key(app: &App) -> Result<ConsoleKey> {
     let known = app.store.read().await.console_key().await?;
     let key = if let Some(key) = known { key } else { create(app, false).await? };
-    secrets::register(&key.door.as_str().into());
+    secrets::register(&key.path_prefix.as_str().into());
     secrets::register(&key.token.as_str().into());
     Ok(key)
 }
@@ -21,7 +21,7 @@ pub async fn renew_key(app: &App) -> Result<ConsoleKey> {
 
 async fn create(app: &App, replaces: bool) -> Result<ConsoleKey> {
     let mut tx = app.store.begin().await?;
-    let fresh = ConsoleKey { door: random_code::<12>()?.to_lowercase(), token: random_code::<32>()? };
+    let fresh = ConsoleKey { path_prefix: random_code::<12>()?.to_lowercase(), token: random_code::<32>()? };
     // Another node may have got here first.
     let key = tx.console_key().await?.filter(|_| !replaces).unwrap_or(fresh);
     tx.set_console_key(&key).await?;

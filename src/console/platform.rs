@@ -19,7 +19,7 @@ use pinchbot_engine::{
     config::Channel,
     startup::Role,
 };
-use pinchbot_store::{Line, Said};
+use pinchbot_store::{Line, LineContent};
 use pinchbot_workspace::remove_where;
 use tokio::task::spawn_blocking;
 
@@ -95,8 +95,8 @@ async fn change(app: &Arc<App>, agent: &Agent, message: &MessageId, action: &Act
             (Action::React(emoji), _) => line.reaction = Some(emoji.clone()),
             (Action::Unreact(_), _) => line.reaction = None,
             (Action::RemoveButtons, _) => line.buttons.clear(),
-            (Action::Edit(part), Said::Sent(Body::Text(text))) => *text = part.clone(),
-            (Action::Delete, Said::Sent(_)) => return change.db.remove_line(message).await,
+            (Action::Edit(part), LineContent::Sent(Body::Text(text))) => *text = part.clone(),
+            (Action::Delete, LineContent::Sent(_)) => return change.db.remove_line(message).await,
             _ => return Err(SendError::unsupported().into()),
         }
         change.db.save_line(&line).await
@@ -128,7 +128,8 @@ impl Platform for Console {
             let kept = spawn_blocking(move || keep_file(&source, &folder, &name, max)).await;
             kept.unwrap_or_else(|error| Err(error.into())).map_err(|error| SendError::Refused(error.into()))?;
         }
-        let line = Line { buttons: outgoing.buttons.clone(), ..Line::new(message, Said::Sent(outgoing.body.clone())) };
+        let line =
+            Line { buttons: outgoing.buttons.clone(), ..Line::new(message, LineContent::Sent(outgoing.body.clone())) };
         add(&app, agent, &line).await.map_err(|error| SendError::Unavailable(error.into()))?;
         Ok(line.message)
     }

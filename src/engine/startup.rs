@@ -41,7 +41,8 @@ pub struct Startup {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Bot,
-    Visitor,
+    /// Any other command, such as `pinchbot cron` or the terminal chat.
+    CommandLine,
 }
 
 impl Startup {

@@ -80,7 +80,7 @@ pub fn load(home: &Path) -> Startup {
 /// An app that serves no account.
 pub async fn open(home: &Path) -> Arc<App> {
     let startup = load(home);
-    let accounts = startup.accounts(Role::Visitor).unwrap();
+    let accounts = startup.accounts(Role::CommandLine).unwrap();
     App::open(startup, accounts).await.unwrap()
 }
 
@@ -140,7 +140,7 @@ impl World {
             models: { providers: { test: { baseUrl: 'http://127.0.0.1:9/v1', models: [{ id: 'small' }] } } }";
         fs::write(home.path().join("pinchbot.json"), format!("{{ {usual}, {config} }}")).unwrap();
         let startup = load(home.path());
-        let accounts: Vec<_> = startup.accounts(Role::Visitor).unwrap().into_iter().map(Arc::new).collect();
+        let accounts: Vec<_> = startup.accounts(Role::CommandLine).unwrap().into_iter().map(Arc::new).collect();
         let mut grants = Grants::default();
         for (account, (decision, id)) in
             accounts.iter().flat_map(|account| decisions.iter().zip(1..).map(move |it| (account, it)))

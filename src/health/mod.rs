@@ -82,8 +82,8 @@ mod tests {
         let config =
             "{channels: {telegram: {botToken: '1:a', apiRoot: 'http://127.0.0.1:1'}, discord: {enabled: false}}}";
         std::fs::write(home.config(), config).unwrap();
-        let bot = startup::visit(&home).await.unwrap();
-        let reader = startup::visit(&home).await.unwrap();
+        let bot = startup::open_for_command(&home).await.unwrap();
+        let reader = startup::open_for_command(&home).await.unwrap();
         let seen = async || read(&reader).await.unwrap().into_iter().map(|it| (it.state, it.trouble)).next();
         assert_eq!(seen().await, Some((State::Offline, None)));
 

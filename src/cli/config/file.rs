@@ -39,7 +39,7 @@ pub(super) fn validate(home: &Home, text: &str) -> Result<Findings> {
     let load = |keys| startup::from_config(Config::with_text(text.to_owned(), home, CONNECTORS)?, keys);
     let startup = load(Keys::Unneeded)?;
     startup.check_prices()?;
-    startup.accounts(Role::Visitor)?;
+    startup.accounts(Role::CommandLine)?;
     startup.config.database()?;
     let missing = [load(Keys::Required).err(), startup.config.require_tokens().err()];
     Ok(Findings {

@@ -153,7 +153,7 @@ fn settings(home: &Home) -> (Vec<Finding>, Option<Startup>) {
     let config = &startup.config;
     let would_start = || {
         config.require_tokens()?;
-        startup.accounts(Role::Visitor)?;
+        startup.accounts(Role::CommandLine)?;
         load(Keys::Required)?.check_prices()
     };
     let mut findings = vec![match would_start() {

@@ -29,7 +29,7 @@ pub async fn check_accounts(startup: Option<&Startup>) -> Option<Vec<CheckedAcco
     let accounts = config
         .accounts
         .iter()
-        .filter_map(|settings| startup.account(settings, Role::Visitor, Some(config.token(settings).ok()??)).ok());
+        .filter_map(|settings| startup.account(settings, Role::CommandLine, Some(config.token(settings).ok()??)).ok());
     let check = |account: Account| async move {
         let answer = account.platform.check_up(may_interrupt).await;
         (account, answer)

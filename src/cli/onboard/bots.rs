@@ -63,7 +63,7 @@ pub async fn check(startup: &Startup, settings: &AccountSettings, token: &Secret
     let mut taken = others.filter_map(|other| startup.config.token(other).ok().flatten());
     ensure!(!taken.any(|other| other.expose_secret() == token.expose_secret()), "Another account has that token");
 
-    let account = startup.account(settings, Role::Visitor, Some(token.clone()))?;
+    let account = startup.account(settings, Role::CommandLine, Some(token.clone()))?;
     let checkup = with_progress(&format!("Asking {}", account.title()), account.platform.check_up(false)).await;
     let checkup = checkup.map_err(|why| cause(&account, &why))?;
     Status::Ok.print(&format!("Your {} bot is @{}.", account.title(), checkup.bot.handle));
@@ -104,7 +104,7 @@ pub async fn invite_owner(startup: &Startup) -> Result<()> {
     let grants = store::inspect(&config.database()?).await?;
     for settings in &config.accounts {
         let Some(token) = config.token(settings).ok().flatten() else { continue };
-        let account = startup.account(settings, Role::Visitor, Some(token))?;
+        let account = startup.account(settings, Role::CommandLine, Some(token))?;
         if !account.owners(&grants).is_empty() || invited.contains(&settings.connector.name) {
             continue;
         }

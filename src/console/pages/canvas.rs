@@ -12,7 +12,7 @@ use axum::{
 use maud::html;
 use pinchbot_common::MessageId;
 use pinchbot_engine::tools::MAX_CANVAS_PAGES;
-use pinchbot_store::{Line, Said};
+use pinchbot_store::{Line, LineContent};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
@@ -32,7 +32,8 @@ pub struct Params {
 
 pub async fn show(cx: PageContext, Query(Params { message }): Query<Params>) -> PageResult {
     let lines = cx.app.store.read().await.canvases(&cx.session()).await?;
-    let titled = |line: Line| if let Said::Canvas(title) = line.said { Some((line.message, title)) } else { None };
+    let titled =
+        |line: Line| if let LineContent::Canvas(title) = line.said { Some((line.message, title)) } else { None };
     let all: Vec<_> = lines.into_iter().filter_map(titled).collect();
     let current = all.iter().find(|(id, _)| Some(id) == message.as_ref()).or(all.first());
     let content = html! {

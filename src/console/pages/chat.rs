@@ -11,7 +11,7 @@ use pinchbot_common::{
 };
 use pinchbot_engine::account::AccountKind;
 use pinchbot_engine::{buttons::Pressed, inbox::Intake};
-use pinchbot_store::{Approval, Hold, Line, Said};
+use pinchbot_store::{Approval, Hold, Line, LineContent};
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::io::ReaderStream;
@@ -75,20 +75,20 @@ fn bubble(cx: &PageContext, line: &Line, open: &[Approval], format_time: impl Fn
     };
     let buttons: Vec<_> = line.buttons.iter().flatten().enumerate().filter(|(_, button)| is_open(button)).collect();
     html! {
-        article.own[matches!(line.said, Said::Typed(_))] {
+        article.own[matches!(line.said, LineContent::Typed(_))] {
             @match &line.said {
-                Said::Typed(text) => p.typed dir="auto" { (text) },
-                Said::Sent(Body::Text(part)) => (markdown::render(&part.markup)),
-                Said::Sent(Body::File { name, kind: FileKind::Photo, .. }) => {
+                LineContent::Typed(text) => p.typed dir="auto" { (text) },
+                LineContent::Sent(Body::Text(part)) => (markdown::render(&part.markup)),
+                LineContent::Sent(Body::File { name, kind: FileKind::Photo, .. }) => {
                     img src=(cx.url("file", &target)) alt=(name);
                 },
-                Said::Sent(Body::File { name, .. }) => a.card.chip href=(cx.url("file", &target)) {
+                LineContent::Sent(Body::File { name, .. }) => a.card.chip href=(cx.url("file", &target)) {
                     (Page::Workspace.icon()) (name)
                 },
-                Said::Sent(Body::Poll { question, options, .. }) => .prose {
+                LineContent::Sent(Body::Poll { question, options, .. }) => .prose {
                     p { (question) } ul { @for it in options { li { (it) } } }
                 },
-                Said::Canvas(title) => a.card.chip href=(cx.link(Page::Canvas, &target)) {
+                LineContent::Canvas(title) => a.card.chip href=(cx.link(Page::Canvas, &target)) {
                     (Page::Canvas.icon()) (title)
                 },
             }
@@ -118,7 +118,8 @@ pub async fn send(cx: PageContext, Form(MessageForm { form, text }): Form<Messag
     if !text.is_empty() {
         let envelope = cx.envelope(text::fingerprint(&format!("{form} {text}")), &text);
         let mut tx = cx.app.store.begin().await?;
-        tx.add_line(&cx.session(), &Line::new(envelope.trusted.message.clone(), Said::Typed(text)), None).await?;
+        tx.add_line(&cx.session(), &Line::new(envelope.trusted.message.clone(), LineContent::Typed(text)), None)
+            .await?;
         tx.commit().await?;
         cx.accept(Event::Message(envelope)).await;
     }
@@ -152,7 +153,7 @@ pub async fn press(cx: PageContext, Query(target): Query<MessageRef>, Form(press
 pub async fn file(cx: PageContext, Query(target): Query<MessageRef>) -> PageResult {
     const GONE: &str = "That file is no longer kept.";
     let found = cx.app.store.read().await.line(&cx.session(), &target.message).await?;
-    let Some((Line { message, said: Said::Sent(Body::File { name, .. }), .. }, _)) = found else {
+    let Some((Line { message, said: LineContent::Sent(Body::File { name, .. }), .. }, _)) = found else {
         return Err(anyhow!(GONE).into());
     };
     let path = platform::file_folder(&cx.agent).join(message.as_str());

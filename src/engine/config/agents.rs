@@ -136,7 +136,7 @@ pub struct AgentEntry {
     pub group_chat: GroupChat,
     pub tools: AgentTools,
     pub sandbox: SandboxConfig,
-    /// If any agent has one, only such agents beat. Otherwise the default agent does.
+    /// If any agent has one, only such agents have heartbeats. Otherwise the default agent has.
     pub heartbeat: Option<Heartbeat>,
     pub subagents: OwnSubagents,
     /// Another person, to whom this agent is private in the owner's place.

@@ -12,7 +12,7 @@ pub struct Heartbeat {
     /// How often HEARTBEAT.md is gone through. `0m` turns that off.
     #[schemars(extend("default" = Heartbeat::default().every()))]
     every: Option<Period>,
-    /// It beats only between these times.
+    /// Heartbeats run only between these times.
     pub active_hours: Option<ActiveHours>,
     /// Where an alert goes: `owner`, `last`, `none` or a platform.
     #[schemars(extend("default" = DEFAULT_TARGET))]

@@ -47,7 +47,7 @@ impl ConsoleConfig {
             local.set_ip(if local.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
         }
         let site = self.url.as_ref().map_or(format!("http://{local}"), |site| site.0.origin().ascii_serialization());
-        format!("{site}/{}/?token={}", key.door, key.token)
+        format!("{site}/{}/?token={}", key.path_prefix, key.token)
     }
 }
 

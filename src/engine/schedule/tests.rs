@@ -148,9 +148,9 @@ async fn a_job_is_left_for_a_moment_to_the_process_that_serves_its_chat() {
     for _ in 0..30 {
         add(&app, "0 7 * * *", "UTC", at("01-04T06:00")).await;
     }
-    let later = tick(&app, due, Role::Visitor).await.unwrap().unwrap();
+    let later = tick(&app, due, Role::CommandLine).await.unwrap().unwrap();
     assert_eq!((later - due, deliver(&app).await.len()), (TimeDelta::seconds(1), 0));
-    assert_eq!(tick(&app, later, Role::Visitor).await.unwrap(), Some(at("01-05T07:00")));
+    assert_eq!(tick(&app, later, Role::CommandLine).await.unwrap(), Some(at("01-05T07:00")));
     assert_eq!(deliver(&app).await.len(), 30);
 }
 
@@ -242,7 +242,7 @@ async fn a_guest_has_so_many_reminders_a_day_in_all_rooms_and_one_notice() {
 async fn start_on_telegram(home: &TempDir) -> Arc<App> {
     let startup = testing::load(home.path());
     startup.agents[0].workspace.add_templates(pinchbot_workspace::TemplateLanguage::English).unwrap();
-    let mut accounts = startup.accounts(Role::Visitor).unwrap();
+    let mut accounts = startup.accounts(Role::CommandLine).unwrap();
     accounts[0].is_served = true;
 
     App::open(startup, accounts).await.unwrap()

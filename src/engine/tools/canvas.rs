@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use pinchbot_base::{secrets, text};
 use pinchbot_common::MessageId;
-use pinchbot_store::{Line, Said};
+use pinchbot_store::{Line, LineContent};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -51,7 +51,7 @@ pub async fn run(context: &ToolContext<'_>, Arguments { title, html }: Arguments
     ensure!(html.len() <= MAX_BYTES, "a page has at most {} KB", MAX_BYTES >> 10);
     let title = Some(secrets::scrub(title.trim())).filter(|title| !title.is_empty()).unwrap_or("Untitled".into());
     let message = MessageId::new(format!("canvas-{:x}", fastrand::u64(..)));
-    let line = Line::new(message, Said::Canvas(text::clip(&title, MAX_TITLE_LENGTH).into_owned()));
+    let line = Line::new(message, LineContent::Canvas(text::clip(&title, MAX_TITLE_LENGTH).into_owned()));
     let is_added = context.chats().add_canvas(&line, &secrets::scrub(&html), MAX_CANVAS_PAGES).await?;
     ensure!(
         is_added,

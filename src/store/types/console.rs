@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Line {
     pub message: MessageId,
     pub at: DateTime<Utc>,
-    pub said: Said,
+    pub said: LineContent,
     pub buttons: Vec<Vec<Button>>,
     pub reaction: Option<String>,
 }
@@ -17,7 +17,7 @@ pub struct Line {
 /// What such an entry holds.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Said {
+pub enum LineContent {
     /// By the owner.
     Typed(String),
     Sent(Body),
@@ -26,7 +26,7 @@ pub enum Said {
 }
 
 impl Line {
-    pub fn new(message: MessageId, said: Said) -> Self {
+    pub fn new(message: MessageId, said: LineContent) -> Self {
         Self { message, at: Utc::now(), said, buttons: Vec::new(), reaction: None }
     }
 }
@@ -34,6 +34,6 @@ impl Line {
 /// The two secrets in the link to the console.
 pub struct ConsoleKey {
     /// The first part of every path.
-    pub door: String,
+    pub path_prefix: String,
     pub token: String,
 }

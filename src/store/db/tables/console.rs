@@ -17,13 +17,13 @@ impl Db {
             .link
             .row("SELECT door, token FROM console_key", &[])
             .await?
-            .map(|(door, token)| ConsoleKey { door, token }))
+            .map(|(path_prefix, token)| ConsoleKey { path_prefix, token }))
     }
 
     pub async fn set_console_key(&mut self, key: &ConsoleKey) -> Result<()> {
         let sql = "INSERT INTO console_key (id, door, token) VALUES (1, $1, $2)
                    ON CONFLICT (id) DO UPDATE SET door = excluded.door, token = excluded.token";
-        self.link.execute(sql, &[&key.door, &key.token]).await.map(drop)
+        self.link.execute(sql, &[&key.path_prefix, &key.token]).await.map(drop)
     }
 
     /// A repeat is ignored, and the oldest line makes way. A canvas stays until it is removed.
