@@ -18,12 +18,12 @@ use std::{
 };
 
 use chrono::{DateTime, Utc};
-use layout::NamedWorkspace;
-pub use pack::pack;
-use serde::{Deserialize, Serialize};
-pub use unpack::Unpacked;
-
 use pinchbot_base::{env::Env, home::Home};
+use serde::{Deserialize, Serialize};
+
+use self::layout::NamedWorkspace;
+
+pub use self::{pack::pack, unpack::Unpacked};
 
 const MANIFEST: &str = "backup.json";
 const FORMAT: u32 = 1;

@@ -1,6 +1,5 @@
 //! Waits out the loss of the database's server. The bot has stopped meanwhile, so it confirms no message.
 
-use crate::startup;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Error, Result};
@@ -11,6 +10,8 @@ use pinchbot_engine::{
 use pinchbot_store::Store;
 use tokio::time::{Instant, sleep};
 use tracing::{error, info};
+
+use crate::startup;
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 

@@ -1,7 +1,6 @@
 //! `pinchbot run`. All work is on disk, so taking up new settings is a stop and a start within the same process.
 
 use std::{env, os::unix::process::CommandExt, process::Command, sync::Arc, time::Duration};
-use tokio::task::spawn_blocking;
 
 use anyhow::{Result, anyhow, ensure};
 use futures::{
@@ -24,6 +23,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
 use tokio::{
     signal::unix::{SignalKind, signal},
+    task::spawn_blocking,
     time::{Instant, timeout},
 };
 use tracing::{info, warn};

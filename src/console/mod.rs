@@ -15,12 +15,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use axum::serve::ListenerExt;
-pub use key::{key, renew_key};
-use pinchbot_engine::app::App;
-use pinchbot_engine::config::ConsoleConfig;
-pub use platform::{CONNECTOR, Console};
+use pinchbot_engine::{app::App, config::ConsoleConfig};
 use tokio::net::TcpListener;
 use tracing::{info, warn};
+
+pub use self::{
+    key::{key, renew_key},
+    platform::{CONNECTOR, Console},
+};
 
 /// Serves the console until the runtime ends, if it is enabled.
 pub async fn serve(app: &Arc<App>) -> Result<()> {

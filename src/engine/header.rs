@@ -109,7 +109,8 @@ pub fn titled(title: &str, text: &str) -> String {
     format!("[{title}]\n{}", quote(text))
 }
 
-/// What was typed in the messages that this module wrote, on one line. A forward or a note is not the sender's own word.
+/// What was typed in the messages that this module wrote, on one line. A forward or a note is not the sender's own
+/// word.
 pub fn typed(message: &str) -> String {
     let mut is_own_message = false;
     let mut is_own = false;

@@ -40,4 +40,4 @@ pub mod turn;
 pub mod why;
 mod worker;
 
-pub use engine::Engine;
+pub use self::engine::Engine;

@@ -1,15 +1,13 @@
 //! What the unit tests of several modules share. Nothing here connects to anything.
 
-use pinchbot_common::Action;
-use pinchbot_common::Address;
 use std::{fs, path::Path, sync::Arc};
 
 use async_trait::async_trait;
 use chrono::DateTime;
 use pinchbot_base::home::Home;
 use pinchbot_common::{
-    ChatId, Connector, Content, Envelope, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, Sender,
-    SenderKind, Trusted, Untrusted, UserId, Venue,
+    Action, Address, ChatId, Connector, Content, Envelope, Fatal, Inbox, MessageId, Outgoing, Part, Platform,
+    SendError, Sender, SenderKind, Trusted, Untrusted, UserId, Venue,
 };
 use pinchbot_store::{Decision, Grants};
 use tempfile::TempDir;

@@ -8,9 +8,10 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use pinchbot_engine::{app::App, health::connection_of};
 use pinchbot_store::{Connection, State};
-pub use probes::Probes;
 use tokio::time::sleep;
 use tracing::debug;
+
+pub use self::probes::Probes;
 
 /// Changes within this time are saved together, so a start costs one write and an unstable connection few.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);

@@ -26,22 +26,27 @@ mod workspaces;
 use std::{collections::BTreeSet, env, path::Path};
 
 use anyhow::{Context, Result, anyhow};
-use audiences::Sorter;
-use chats::Chats;
-use files::Files;
-use histories::{Histories, Reader};
-use people::Pairing;
-pub use people::{Candidate, Owners, is_persons_id};
 use pinchbot_base::home::{Home, scratch_folder};
 use pinchbot_common::Connector;
-use plan::ImportPlan;
-pub use report::{Counts, Notes, Report};
-use sessions::Sessions;
-use source::Source;
 use tempfile::TempDir;
-use tree::{Key, Tree, text_of};
 
+use self::{
+    audiences::Sorter,
+    chats::Chats,
+    files::Files,
+    histories::{Histories, Reader},
+    people::Pairing,
+    plan::ImportPlan,
+    sessions::Sessions,
+    source::Source,
+    tree::{Key, Tree, text_of},
+};
 use crate::startup::CONNECTORS;
+
+pub use self::{
+    people::{Candidate, Owners, is_persons_id},
+    report::{Counts, Notes, Report},
+};
 
 const UNUSED: &str = "Pinchbot has no use for it";
 

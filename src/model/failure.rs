@@ -1,10 +1,11 @@
 //! Classifies a provider's errors by what the caller should do about them.
 
-use crate::message::Wire;
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
+
+use crate::message::Wire;
 
 /// A model call that gave no answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

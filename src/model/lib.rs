@@ -35,19 +35,21 @@ mod thinking_params;
 mod transport;
 mod watch;
 
-pub use address::is_nearby;
-pub use audio::{Speaker, Transcriber};
-pub use catalog::{Catalog, ModelError};
-pub use chain::Chain;
-pub use client::{Model, probe};
-pub use config::{ProviderConfig, is_public_header};
-pub use embedder::Embedder;
-pub use failure::{Failure, FailureClass};
-pub use fingerprint::Fingerprint;
-pub use message::{
-    Assistant, Completion, Message, Native, Picture, Request, Schema, ToolCall, ToolSpec, Usage, Watcher, Wire,
-    estimate_tokens,
+pub use self::{
+    address::is_nearby,
+    audio::{Speaker, Transcriber},
+    catalog::{Catalog, ModelError},
+    chain::Chain,
+    client::{Model, probe},
+    config::{ProviderConfig, is_public_header},
+    embedder::Embedder,
+    failure::{Failure, FailureClass},
+    fingerprint::Fingerprint,
+    message::{
+        Assistant, Completion, Message, Native, Picture, Request, Schema, ToolCall, ToolSpec, Usage, Watcher, Wire,
+        estimate_tokens,
+    },
+    meter::{Bill, Meter},
+    presets::{PRESETS, Preset},
+    thinking::Thinking,
 };
-pub use meter::{Bill, Meter};
-pub use presets::{PRESETS, Preset};
-pub use thinking::Thinking;

@@ -2,12 +2,13 @@
 //!
 //! Sessions are stored in the serde form of [`Message`], so whatever was once written must stay readable.
 
-use serde_json::value::RawValue;
-use serde_json::value::to_raw_value;
 use std::{borrow::Cow, fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
 
 use crate::thinking::Thinking;
 

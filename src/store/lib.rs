@@ -5,5 +5,4 @@ mod db;
 mod released_tests;
 mod types;
 
-pub use db::*;
-pub use types::*;
+pub use self::{db::*, types::*};

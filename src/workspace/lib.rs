@@ -4,4 +4,4 @@ mod files;
 pub mod memory;
 pub mod skills;
 
-pub use files::*;
+pub use self::files::*;

@@ -14,9 +14,11 @@ mod tests;
 use chrono::{DateTime, Timelike, Utc};
 use chrono_tz::{TZ_VARIANTS, Tz};
 
-pub use hours::ActiveHours;
-pub use period::Period;
-pub use rule::{Rule, RuleInput};
+pub use self::{
+    hours::ActiveHours,
+    period::Period,
+    rule::{Rule, RuleInput},
+};
 
 /// What is wrong with a value, and an example of a right one.
 #[derive(Debug, thiserror::Error)]

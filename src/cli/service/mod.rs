@@ -17,8 +17,8 @@ use pinchbot_base::home::{Home, read_text, replace_file};
 use pinchbot_engine::{agent::Keys, config::Config};
 use pinchbot_model::PRESETS;
 use rustix::process::geteuid;
-use unit::{GENERATED_NOTICE, System, Unit};
 
+use self::unit::{GENERATED_NOTICE, System, Unit};
 use super::style::Status;
 use crate::startup::{self, CONNECTORS};
 

@@ -9,8 +9,7 @@ use pinchbot_common::{
     Batch, Body, Button, ChatId, Command, Content, Envelope, Event, FileKind, Inbox, MessageId, ReplyTo, Trusted,
     Untrusted, UserId,
 };
-use pinchbot_engine::account::AccountKind;
-use pinchbot_engine::{buttons::Pressed, inbox::Intake};
+use pinchbot_engine::{account::AccountKind, buttons::Pressed, inbox::Intake};
 use pinchbot_store::{Approval, Hold, Line, LineContent};
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, BufReader};

@@ -1,7 +1,6 @@
 //! Where the tokens go: for each audience, by the code that a turn uses, or for a past turn as it was sent.
 
 use std::sync::Arc;
-use tokio::task::spawn_blocking;
 
 use anyhow::{Context, Result};
 use axum::extract::Query;
@@ -18,6 +17,7 @@ use pinchbot_host::mcp::McpTool;
 use pinchbot_model::{Message, ToolSpec, estimate_tokens};
 use pinchbot_store::{Grants, Preferences};
 use serde::Deserialize;
+use tokio::task::spawn_blocking;
 
 use super::{PageContext, PageResult};
 use crate::console::{

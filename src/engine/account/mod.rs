@@ -87,7 +87,8 @@ impl Account {
         self.id().map_or(self.connector.title.to_owned(), |id| format!("{} ({id})", self.connector.title))
     }
 
-    /// A claim holds for every account on the platform. The config's word overrides it, so a wrong one can be put right.
+    /// A claim holds for every account on the platform. The config's word overrides it, so a wrong one can be put
+    /// right.
     pub fn owners<'a>(&'a self, grants: &'a Grants) -> &'a [UserId] {
         match grants.owner(self.connector.name) {
             Some(claimed) if self.listed_owners.is_empty() => std::slice::from_ref(claimed),

@@ -2,8 +2,6 @@
 
 mod models;
 
-pub use models::{Keys, Models, NotChosen};
-
 use std::{
     env,
     path::{Path, PathBuf},
@@ -33,6 +31,8 @@ use crate::{
     config::{AccountSettings, AgentEntry, Config, Heartbeat},
     toolkit::Toolkit,
 };
+
+pub use self::models::{Keys, Models, NotChosen};
 
 /// One assistant, with its own workspace, models, skills and memory.
 pub struct Agent {

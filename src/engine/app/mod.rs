@@ -6,22 +6,6 @@ mod change;
 mod hooks;
 mod retry;
 
-use self::alarm::Alarm;
-pub use self::bot_talk::BotTalk;
-pub use self::{
-    alarm::{ALARM_DELAY, AlarmChannel},
-    change::Change,
-    hooks::HookEvent,
-    retry::{Retry, catch_panic},
-};
-use crate::{
-    account::{Account, AccountKind},
-    agent::{Agent, Models},
-    presence::Acks,
-    queues::Queues,
-    startup::BuiltIn,
-};
-
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -31,7 +15,27 @@ use pinchbot_common::UserId;
 use pinchbot_store::{Grants, Location, Store};
 use tokio::sync::Notify;
 
-use crate::{config::Config, health::Health, media::Speech, notice::Language, startup::Startup, toolkit::Toolkit};
+use self::alarm::Alarm;
+use crate::{
+    account::{Account, AccountKind},
+    agent::{Agent, Models},
+    config::Config,
+    health::Health,
+    media::Speech,
+    notice::Language,
+    presence::Acks,
+    queues::Queues,
+    startup::{BuiltIn, Startup},
+    toolkit::Toolkit,
+};
+
+pub use self::{
+    alarm::{ALARM_DELAY, AlarmChannel},
+    bot_talk::BotTalk,
+    change::Change,
+    hooks::HookEvent,
+    retry::{Retry, catch_panic},
+};
 
 /// The config, database, accounts and agents of one process.
 pub struct App {

@@ -3,11 +3,6 @@
 mod answer;
 mod button;
 
-pub use self::{
-    answer::{Answered, Choice, decide},
-    button::take_press,
-};
-
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use pinchbot_base::{random::random_code, scope::SessionKey};
@@ -21,6 +16,11 @@ use crate::{
     gate::Gate,
     media::attach_again,
     notice::Language,
+};
+
+pub use self::{
+    answer::{Answered, Choice, decide},
+    button::take_press,
 };
 
 /// The caller stores it, and sends its [`question`].

@@ -13,19 +13,24 @@ mod stop;
 mod table;
 mod why;
 
+use anyhow::Result;
+use pinchbot_base::text::fingerprint;
+use pinchbot_common::{Trusted, Venue};
+
 use self::parse::MISSING;
+use crate::{
+    app::Change,
+    context::TurnContext,
+    gate::{Gate, Incoming},
+    outbox,
+};
+
 pub use self::{
     inline::{is_stop_word, request_in},
     menu::publish_menu,
     parse::{Intent, Invocation, TurnRequest, intent, recognise},
     table::{COMMANDS, Command, names},
 };
-use crate::gate::{Gate, Incoming};
-use anyhow::Result;
-use pinchbot_base::text::fingerprint;
-use pinchbot_common::{Trusted, Venue};
-
-use crate::{app::Change, outbox};
 
 /// Does what the command says, and answers it.
 pub async fn run(
@@ -90,4 +95,10 @@ async fn admit_guest(gate: &Gate<'_>, change: &mut Change<'_>, command: &Trusted
     let id = fingerprint(&format!("{} {}", command.address.chat, command.message));
     let max = gate.settings.limits.guest_turns_per_minute;
     change.db.admit_turn(&gate.account.name, &command.sender.id, Some(id), max).await
+}
+
+/// The context that a turn in this chat would have now.
+async fn context_now(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<TurnContext> {
+    let preferences = change.db.session(&message.session).await?.preferences;
+    TurnContext::new(gate, &message.envelope.trusted, &message.scope, preferences)
 }

@@ -11,7 +11,7 @@ use pinchbot_store::Breakdown;
 use pinchbot_workspace::skills::one_line;
 use tokio::task::spawn_blocking;
 
-use super::{COMMANDS, settings::word};
+use super::{COMMANDS, context_now, settings::word};
 use crate::{
     app::Change,
     context::TurnContext,
@@ -21,15 +21,6 @@ use crate::{
     prompt::Prompt,
     tools::Toolset,
 };
-
-pub(super) async fn context_now(
-    gate: &Gate<'_>,
-    change: &mut Change<'_>,
-    message: &Incoming<'_>,
-) -> Result<TurnContext> {
-    let preferences = change.db.session(&message.session).await?.preferences;
-    TurnContext::new(gate, &message.envelope.trusted, &message.scope, preferences)
-}
 
 async fn load_context(
     gate: &Gate<'_>,

@@ -6,7 +6,7 @@ use pinchbot_store::{Decision, Origin, OutboundMessage, Preferences, Task};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Command, is_unseen, reports};
+use super::{Command, context_now, is_unseen};
 use crate::{
     agent::NotChosen,
     app::Change,
@@ -134,7 +134,7 @@ pub(super) async fn start_on_model(
 }
 
 pub(super) async fn list_models(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<()> {
-    let context = reports::context_now(gate, change, message).await?;
+    let context = context_now(gate, change, message).await?;
     let current = context.models.primary().reference();
     let trusted = &message.envelope.trusted;
     if !may_see_models(message) {

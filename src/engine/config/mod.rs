@@ -7,9 +7,7 @@ mod channel;
 mod check;
 pub mod describe;
 pub mod edit;
-
 mod hooks;
-
 mod limits;
 mod media;
 mod network;
@@ -26,34 +24,31 @@ mod tools;
 
 use std::{fmt::Display, path::Path};
 
-use pinchbot_base::env::Env;
-
-pub use accounts::{AccountSettings, DEFAULT_ACCOUNT};
-pub use agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning};
 use anyhow::{Error, Result, anyhow, bail};
-pub use bindings::{Binding, PeerKind};
-pub use channel::{Bots, Channel, Channels, DEFAULT_REQUIRE_MENTION, DmPolicy, GroupPolicy, Rule, Rules};
-pub use check::is_plain_name;
-
-pub use hooks::Hooks;
-
-pub use limits::{Caps, Limits};
-pub use media::{Endpoint, Media, Speaking, Tts};
+use pinchbot_base::{env::Env, home::Home};
 use pinchbot_common::Connector;
-use read::Read;
-pub use read::{Misfit, misfit};
-pub use schedule::{Heartbeat, OwnSubagents, Subagents};
-use serde_json::Value;
-pub use servers::{ConsoleConfig, HealthConfig};
-pub use session::{Reset, ResetMode, Session};
-pub use settings::{AckScope, DEFAULT_HISTORY_LIMIT, GroupChat, Settings, Toggle};
-use source::Source;
-pub use tools::{AgentTools, Tools};
-
-use pinchbot_base::home::Home;
 use pinchbot_store::Location;
+use serde_json::Value;
 
+use self::{read::Read, source::Source};
 use crate::notice::Language;
+
+pub use self::{
+    accounts::{AccountSettings, DEFAULT_ACCOUNT},
+    agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning},
+    bindings::{Binding, PeerKind},
+    channel::{Bots, Channel, Channels, DEFAULT_REQUIRE_MENTION, DmPolicy, GroupPolicy, Rule, Rules},
+    check::is_plain_name,
+    hooks::Hooks,
+    limits::{Caps, Limits},
+    media::{Endpoint, Media, Speaking, Tts},
+    read::{Misfit, misfit},
+    schedule::{Heartbeat, OwnSubagents, Subagents},
+    servers::{ConsoleConfig, HealthConfig},
+    session::{Reset, ResetMode, Session},
+    settings::{AckScope, DEFAULT_HISTORY_LIMIT, GroupChat, Settings, Toggle},
+    tools::{AgentTools, Tools},
+};
 
 /// Parses the config's text as it is written, with no variable filled in.
 pub fn parse(text: &str) -> Result<Value> {

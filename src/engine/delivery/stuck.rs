@@ -1,4 +1,5 @@
-//! Tells a part that will never go out from a platform that is down, so that the one is given up and the other waited out.
+//! Tells a part that will never go out from a platform that is down, so that the one is given up and the other waited
+//! out.
 //!
 //! A failure counts only if the platform answers another call for the same chat. After a few, the chat is told. That
 //! notice arrives only if sending works at all, and the part is given up only if it fails once more after that.

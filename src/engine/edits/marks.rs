@@ -1,11 +1,10 @@
 //! The files and jobs that an exposed turn wrote. Whatever reads them is exposed too, until the owner clears the mark.
 
-use pinchbot_store::Lock;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use pinchbot_base::scope::Scope;
-use pinchbot_store::{Db, Job, OutsideMark};
+use pinchbot_store::{Db, Job, Lock, OutsideMark};
 
 use crate::{
     agent::Agent,

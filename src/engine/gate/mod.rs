@@ -9,16 +9,8 @@ mod route;
 mod rules;
 mod wake;
 
-pub use self::{
-    recheck::{admits, gate_for, still_admits},
-    route::route,
-    rules::Rules,
-    wake::thread_activation_id,
-};
-
 use std::sync::Arc;
 
-use access::Access;
 use pinchbot_base::{
     ids::Id,
     scope::{Scope, SessionKey},
@@ -26,10 +18,18 @@ use pinchbot_base::{
 use pinchbot_common::{Envelope, Form, SenderKind, Trusted, UserId, Venue};
 use pinchbot_store::{Grants, Ticket, Trigger};
 
+use self::access::Access;
 use crate::{
     account::Account,
     agent::{Agent, Models, Persona},
     config::Settings,
+};
+
+pub use self::{
+    recheck::{admits, gate_for, still_admits},
+    route::route,
+    rules::Rules,
+    wake::thread_activation_id,
 };
 
 /// What `why` says of a message in a room that the owner has not allowed.

@@ -1,11 +1,10 @@
 //! Whether a group message addresses the bot: by the platform's ids first, then by name and emoji.
 
-use crate::config::DEFAULT_REQUIRE_MENTION;
 use pinchbot_common::{ChatId, Envelope, Form, SenderKind, ThreadId, Trusted, Venue};
 use pinchbot_store::Trigger;
 
 use super::{Gate, Rules};
-use crate::config::Bots;
+use crate::config::{Bots, DEFAULT_REQUIRE_MENTION};
 
 const CHEAPEST_FIRST: [Trigger; 5] =
     [Trigger::Command, Trigger::Mention, Trigger::Reply, Trigger::Name, Trigger::Emoji];

@@ -11,7 +11,6 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-pub use fit::{cut_points, fit, is_summary, left_out, size};
 use pinchbot_base::{
     provenance::{Provenance, Source, addresses_in},
     scope::SessionKey,
@@ -19,6 +18,8 @@ use pinchbot_base::{
 use pinchbot_model::{Message, ToolCall};
 use pinchbot_store::{Db, Positions, SessionRow};
 use serde_json::Value;
+
+pub use self::fit::{cut_points, fit, is_summary, left_out, size};
 
 /// The title of the message that stands for all before it.
 pub const SUMMARY: &str = "Your summary of the conversation before this";
@@ -39,7 +40,8 @@ pub struct History {
     messages: Vec<Message>,
     /// One for each message.
     provenance: Vec<Provenance>,
-    /// Outside text has reached it. Whatever the model writes from then on may carry that on, so it lasts until a reset.
+    /// Outside text has reached it. Whatever the model writes from then on may carry that on, so it lasts until a
+    /// reset.
     is_exposed: bool,
     is_saved_as_exposed: bool,
     /// How many of `messages` are on disk.

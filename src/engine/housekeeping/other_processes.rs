@@ -71,7 +71,9 @@ async fn exchange_news(app: &Arc<App>) -> Result<()> {
             words = node_channel.next() => match serde_json::from_str::<(u64, News)>(&words?) {
                 Ok((from, _)) if from == peers.id => {}
                 Ok((_, News::Session(session))) => app.queues.look_at_session(session),
-                Ok((_, News::Destination(account, recipient))) => app.queues.look_at_destination(Destination { account, recipient }),
+                Ok((_, News::Destination(account, recipient))) => {
+                    app.queues.look_at_destination(Destination { account, recipient });
+                }
                 Err(_) => app.queues.look_at_everything(&app.store).await?,
             },
         }

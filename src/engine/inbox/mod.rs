@@ -12,9 +12,6 @@ mod queue;
 mod tests;
 mod verdict;
 
-use crate::{commands, outbox};
-pub use listen::listen;
-
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -23,7 +20,9 @@ use chrono::TimeDelta;
 use pinchbot_common::{Batch, Bot, Cursor, Event, Inbox};
 use tracing::{Instrument, error, error_span};
 
-use crate::{account::Account, app::App, gate::Gate};
+use crate::{account::Account, app::App, commands, gate::Gate, outbox};
+
+pub use self::listen::listen;
 
 /// How often an event is tried that fails while the database works.
 const MAX_TRIES: usize = 3;

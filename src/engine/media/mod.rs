@@ -8,16 +8,19 @@ mod speech;
 
 use std::{io, sync::Arc};
 
-use crate::{agent::Agent, config::Config};
-
-pub use attach::{as_link, attach, attach_again, attach_bytes, attach_file};
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_base::home::{Home, create_private_folder};
 use pinchbot_workspace::remove_where;
-pub use receive::{Perceived, Received, Receiver};
-pub use retention::{Expiry, erase_private_files};
-pub use speech::Speech;
 use tempfile::NamedTempFile;
+
+use crate::{agent::Agent, config::Config};
+
+pub use self::{
+    attach::{as_link, attach, attach_again, attach_bytes, attach_file},
+    receive::{Perceived, Received, Receiver},
+    retention::{Expiry, erase_private_files},
+    speech::Speech,
+};
 
 /// In one answer.
 pub const MAX_FILES: usize = 10;

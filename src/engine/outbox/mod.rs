@@ -3,10 +3,6 @@
 mod advice;
 mod receipts;
 
-pub use advice::advise_on_hearing;
-
-pub use receipts::{close_interaction, receipt};
-
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_base::secrets;
@@ -15,6 +11,11 @@ use pinchbot_store::{Destination, OutboundMessage, OutboundPart, Recipient};
 use tracing::warn;
 
 use crate::{account::Account, agent::Agent, app::Change, buttons::Pressed};
+
+pub use self::{
+    advice::advise_on_hearing,
+    receipts::{close_interaction, receipt},
+};
 
 fn asks_for_approval(buttons: &[Vec<Button>]) -> bool {
     buttons.iter().flatten().any(|button| matches!(Pressed::read(&button.data), Some(Pressed::Approval { .. })))

@@ -9,8 +9,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use pinchbot_model::{ToolSpec, estimate_tokens};
 use pinchbot_workspace::{Injected, LoadProblem, Mode, SizeLimits, skills::Index};
-use sections::Sections;
 
+use self::sections::Sections;
 use crate::{
     agent::Models,
     config::Settings,

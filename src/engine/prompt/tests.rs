@@ -115,7 +115,8 @@ fn the_larger_tool_schemas_stay_small() {
         ("browser", 450),
     ] {
         let tool = tools::ALL.iter().find(|tool| tool.name == name).unwrap();
-        let json = serde_json::json!({"name": name, "description": tool.description, "parameters": (tool.parameters)(&context)});
+        let parameters = (tool.parameters)(&context);
+        let json = serde_json::json!({"name": name, "description": tool.description, "parameters": parameters});
         assert!(json.to_string().len() <= max_bytes, "{name} has {} bytes", json.to_string().len());
     }
 }

@@ -16,11 +16,12 @@ use pinchbot_store::{Claim, Destination, Store};
 use tokio::{sync::Notify, time::sleep};
 use tracing::error;
 
+use crate::account::Account;
+
 pub use self::{
     peers::{News, Peers},
     work_queue::{Next, Pokes, WorkQueue},
 };
-use crate::account::Account;
 
 /// The name of the background session in which a chat's heartbeats run.
 pub const HEARTBEAT_SESSION: &str = "beat";

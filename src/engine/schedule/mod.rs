@@ -12,11 +12,6 @@ mod jobs;
 #[cfg(test)]
 mod tests;
 
-pub use self::{
-    boot::boot,
-    jobs::{JobRequest, Jobs, describe},
-};
-
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
@@ -24,6 +19,11 @@ use chrono::{DateTime, Utc};
 use tokio::time::sleep;
 
 use crate::{agent::Agent, app::App, startup::Role};
+
+pub use self::{
+    boot::boot,
+    jobs::{JobRequest, Jobs, describe},
+};
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.
 const MAX_SLEEP: Duration = Duration::from_secs(60);

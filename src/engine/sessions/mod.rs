@@ -5,10 +5,9 @@ mod settle;
 mod subagents;
 mod threads;
 
-pub use threads::admits_a_thread;
-
 pub use self::{
     internal::{MAX_HOPS, note_sent_unasked, send_internal},
     settle::{delete_later, post_for, settle, stop, take_preview},
     subagents::{describe_subagents, running_subagents, steer_subagent, stop_subagents},
+    threads::admits_a_thread,
 };

@@ -54,7 +54,8 @@ pub async fn settle(change: &mut Change<'_>, waiting: &Waiting, status: MessageS
     Ok(was_waiting)
 }
 
-/// Removes the ack if that is asked for. Silence in a direct chat keeps or gets one, so that it is not taken for a fault.
+/// Removes the ack if that is asked for. Silence in a direct chat keeps or gets one, so that it is not taken for a
+/// fault.
 fn settle_ack(change: &mut Change<'_>, waiting: &Waiting, status: MessageStatus) {
     let app = change.app;
     let Some(account) = app.served(&waiting.account).cloned() else { return };

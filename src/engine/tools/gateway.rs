@@ -26,12 +26,16 @@ const UPDATE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
 pub static GATEWAY: Tool = Tool {
     name: "gateway",
-    description: "Pinchbot itself, only when asked. raw is JSON5: for config.patch what to merge (null removes), for config.apply all of it.",
+    description: "Pinchbot itself, only when asked. raw is JSON5: for config.patch what to merge (null removes), \
+                  for config.apply all of it.",
     parameters: |_| {
         json!({
             "type": "object",
             "properties": {
-                "action": {"type": "string", "enum": ["config.get", "config.patch", "config.apply", "restart", "update.run"]},
+                "action": {
+                    "type": "string",
+                    "enum": ["config.get", "config.patch", "config.apply", "restart", "update.run"],
+                },
                 "raw": {"type": "string"},
             },
             "required": ["action"],

@@ -36,6 +36,8 @@ use tokio::task::spawn_blocking;
 use tracing::{Instrument, error_span};
 
 use self::toolset::set_up_if;
+use crate::context::TurnContext;
+
 pub use self::{
     action::run_approved,
     caller::Caller,
@@ -54,7 +56,6 @@ pub use self::{
     visits::Visits,
     write::WRITE,
 };
-use crate::context::TurnContext;
 
 /// Every built-in tool. They are always offered in this order, since providers cache a prompt from its first byte.
 pub static ALL: &[&Tool] = &[

@@ -28,18 +28,13 @@ const MAX_MESSAGE_LENGTH: usize = 4000;
 pub static SESSIONS_LIST: Tool = Tool {
     name: "sessions_list",
     description: "List other conversations, latest first.",
-    parameters: |_| {
-        json!({
-            "type": "object",
-            "properties": {"limit": {"type": "integer"}},
-        })
-    },
+    parameters: |_| json!({"type": "object", "properties": {"limit": {"type": "integer"}}}),
     group: Group::Sessions,
     reach: Reach::Private,
     in_background: InBackground::NotInSubagents,
     min_window: 16_000,
     check: |_| Ok(()),
-    effect: Effect::Changes,
+    effect: Effect::Reads,
     may_take_long: false,
     run: |context, call| Box::pin(async move { list(context, arguments(call)?).await }),
 };
@@ -63,7 +58,7 @@ pub static SESSIONS_HISTORY: Tool = Tool {
     in_background: InBackground::NotInSubagents,
     min_window: 16_000,
     check: |_| Ok(()),
-    effect: Effect::Changes,
+    effect: Effect::Reads,
     may_take_long: false,
     run: |context, call| Box::pin(async move { history(context, arguments(call)?).await }),
 };
@@ -91,18 +86,13 @@ pub static SESSIONS_SEND: Tool = Tool {
 pub static SESSION_STATUS: Tool = Tool {
     name: "session_status",
     description: "The time now, your model, and today's usage.",
-    parameters: |_| {
-        json!({
-            "type": "object",
-            "properties": {},
-        })
-    },
+    parameters: |_| json!({"type": "object", "properties": {}}),
     group: Group::Sessions,
     reach: Reach::Private,
     in_background: InBackground::Never,
     min_window: 16_000,
     check: |_| Ok(()),
-    effect: Effect::Changes,
+    effect: Effect::Reads,
     may_take_long: false,
     run: |context, _| Box::pin(async move { status(context).await.map(Output::Text) }),
 };

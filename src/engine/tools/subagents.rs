@@ -45,7 +45,11 @@ pub static SUBAGENTS: Tool = Tool {
         let text = json!({"type": "string"});
         json!({
             "type": "object",
-            "properties": {"action": {"type": "string", "enum": ["list", "steer", "kill"]}, "target": text, "message": text},
+            "properties": {
+                "action": {"type": "string", "enum": ["list", "steer", "kill"]},
+                "target": text,
+                "message": text,
+            },
             "required": ["action"],
         })
     },
@@ -68,7 +72,7 @@ pub static AGENTS_LIST: Tool = Tool {
     in_background: InBackground::Never,
     min_window: 16_000,
     check: |offer| set_up_if(offer.settings.agents.list.len() > 1, "a second agent"),
-    effect: Effect::Changes,
+    effect: Effect::Reads,
     may_take_long: false,
     run: |context, _| Box::pin(async move { Ok(Output::Text(agents(context))) }),
 };

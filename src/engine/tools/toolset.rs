@@ -15,7 +15,8 @@ use crate::{
     toolkit::Toolkit,
 };
 
-/// MCP tools whose schemas take more than this, or more than a sixteenth of the window, are searched for and not listed.
+/// MCP tools whose schemas take more than this, or more than a sixteenth of the window, are searched for and not
+/// listed.
 const MAX_MCP_TOKENS: usize = 1000;
 const MCP_SHARE_OF_WINDOW: usize = 16;
 

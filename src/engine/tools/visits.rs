@@ -41,7 +41,8 @@ impl Visits {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Counts an opening, and returns the supplier of the page's links. `asks_for_later_part` is set for a later part of a page.
+    /// Counts an opening, and returns the supplier of the page's links. `asks_for_later_part` is set for a later part
+    /// of a page.
     pub(super) fn admit_opening(
         &self,
         inputs: &Inputs,

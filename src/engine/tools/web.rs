@@ -82,7 +82,10 @@ pub static BROWSER: Tool = Tool {
         json!({
             "type": "object",
             "properties": {
-                "action": {"type": "string", "enum": ["open", "snapshot", "click", "type", "screenshot", "back", "close"]},
+                "action": {
+                    "type": "string",
+                    "enum": ["open", "snapshot", "click", "type", "screenshot", "back", "close"],
+                },
                 "url": text,
                 "ref": text,
                 "text": text,

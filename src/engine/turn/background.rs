@@ -31,7 +31,8 @@ pub(super) async fn conclude(
     turn.say(change, OutboundMessage { reply_to: None, ..outbound }).await
 }
 
-/// What a heartbeat has to say, unless it is a repeat. Failures slow the heartbeats down, and the owner hears of the first.
+/// What a heartbeat has to say, unless it is a repeat. Failures slow the heartbeats down, and the owner hears of the
+/// first.
 async fn alert(
     turn: &Turn,
     change: &mut Change<'_>,

@@ -1,8 +1,8 @@
 //! The daily budgets. They are checked before each model call, so one is overdrawn by at most the calls under way.
 //!
-//! The owner draws on their own budget wherever they speak. Anyone else draws on theirs, on the group's or server's, and
-//! on the one for all rooms. A job or subagent draws on the budgets of whoever made it, and the owner's also on
-//! the one for unattended work.
+//! The owner draws on their own budget wherever they speak. Anyone else draws on theirs, on the group's or server's,
+//! and on the one for all rooms. A job or subagent draws on the budgets of whoever made it, and the owner's also on the
+//! one for unattended work.
 
 use anyhow::Result;
 use pinchbot_common::Venue;

@@ -28,8 +28,8 @@ use crate::{
 const MAX_STRIKES: i64 = 3;
 /// How long everyone else may be kept waiting, first while the running turns end and then for the try itself.
 const ALONE_TIMEOUT: Duration = Duration::from_secs(20);
-/// The last to have been tried alone lets the others go first. They are then answered before it can crash the bot again,
-/// and crashes that have some other cause do not all fall on one message.
+/// The last to have been tried alone lets the others go first. They are then answered before it can crash the bot
+/// again, and crashes that have some other cause do not all fall on one message.
 const DELAY_AFTER_A_CRASH_ALONE: Duration = Duration::from_secs(2);
 /// A message that has waited longer may have been another node's.
 const FRESH_FOR: TimeDelta = TimeDelta::seconds(5);

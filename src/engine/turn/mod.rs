@@ -41,7 +41,6 @@ mod tool_calls;
 mod tool_results;
 mod worker;
 
-pub use self::{record::PastRequest, reset::reset_session, worker::Turns};
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
@@ -61,6 +60,8 @@ use crate::{
     sessions,
     tools::{Toolset, Visits},
 };
+
+pub use self::{record::PastRequest, reset::reset_session, worker::Turns};
 
 /// One turn while it runs: whom it answers, and what it has done since it was last saved.
 struct Turn {

@@ -107,7 +107,8 @@ async fn announce_parking(turn: &Turn, change: &mut Change<'_>) -> Result<()> {
 
 /// Whatever was written in the chat while the models were down joins the turn, and gives it a fresh hour.
 pub(super) async fn unpark(turn: &mut Turn, retry_at: DateTime<Utc>) -> Result<(), Halt> {
-    // A turn that has run a tool cannot begin again, so a message that the provider refuses would take the rest with it.
+    // A turn that has run a tool cannot begin again, so a message that the provider refuses would take the rest with
+    // it.
     let has_taken_a_step = turn.history.since(turn.progress.start).iter().any(|it| matches!(it, Message::Assistant(_)));
     let ids = queue::join(turn, |_, _| !has_taken_a_step);
     if !ids.is_empty() {

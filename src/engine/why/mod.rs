@@ -7,10 +7,11 @@ use chrono::{DateTime, Utc};
 use pinchbot_base::{secrets, text};
 use pinchbot_common::{Envelope, Form, SenderKind};
 use pinchbot_store::{Db, Filter, Heard, Hold, MessageStatus};
-pub use privacy::{PRIVATE_MARK, ensure_may_show, failure_to_show, is_private_to_another, job_to_show};
 use serde::Serialize;
 
 use crate::{app::App, notice::Language};
+
+pub use self::privacy::{PRIVATE_MARK, ensure_may_show, failure_to_show, is_private_to_another, job_to_show};
 
 const MAX_EXCERPT_LENGTH: usize = 80;
 

@@ -1,8 +1,14 @@
 //! Starts the browser so that it has none of the bot's variables, and no way out but the relay.
 
-use std::path::Path;
-use std::{env, ffi::OsString, fs, io, path::PathBuf, process::Stdio, sync::Arc, time::Duration};
-use tokio::task::spawn_blocking;
+use std::{
+    env,
+    ffi::OsString,
+    fs, io,
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use pinchbot_base::{home::create_private_folder, text::clip};
@@ -11,6 +17,7 @@ use serde_json::{Map, Value, json};
 use tokio::{
     io::AsyncReadExt,
     process::{Child, Command},
+    task::spawn_blocking,
     time::timeout,
 };
 

@@ -16,6 +16,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use pinchbot_base::address::parse_url;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::{
@@ -24,11 +25,10 @@ use tokio::{
 };
 use url::Url;
 
-pub use self::config::BrowserConfig;
-use pinchbot_base::address::parse_url;
-
 use self::{launch::Launch, session::Session};
 use crate::web::{Network, Part};
+
+pub use self::config::BrowserConfig;
 
 /// The arguments of the `browser` tool.
 #[derive(Deserialize)]

@@ -20,20 +20,25 @@ mod tool;
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail};
-pub use config::McpConfig;
 use futures::future::join_all;
-use lists::Lists;
-pub use search::{CallArguments, SearchArguments, call_spec, search, search_spec};
+use pinchbot_base::home::Home;
 use serde_json::{Map, Value};
-use server::{Server, Shared, Timing};
 use tokio::{
     sync::OnceCell,
     time::{Instant, timeout_at},
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
-pub use tool::McpTool;
 
-use pinchbot_base::home::Home;
+use self::{
+    lists::Lists,
+    server::{Server, Shared, Timing},
+};
+
+pub use self::{
+    config::McpConfig,
+    search::{CallArguments, SearchArguments, call_spec, search, search_spec},
+    tool::McpTool,
+};
 
 /// One agent's MCP servers. They stop when this is dropped.
 pub struct Mcp {

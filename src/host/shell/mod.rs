@@ -23,19 +23,22 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-pub use config::{ElevatedConfig, ExecConfig};
-pub use decision::{Decision, PreparedCommand};
-use decision::{Facts, decide};
 use futures::future::join_all;
-pub use plain::Plain;
-pub use sandbox::{Access, Confinement, SandboxConfig};
 use serde::{Deserialize, Serialize};
 use tokio::{sync::OnceCell, task::spawn_blocking};
 use tokio_util::sync::DropGuard;
 
 use self::{
     child::ChildPlan,
+    decision::{Facts, decide},
     job::{Ending, Job, JobSpec},
+};
+
+pub use self::{
+    config::{ElevatedConfig, ExecConfig},
+    decision::{Decision, PreparedCommand},
+    plain::Plain,
+    sandbox::{Access, Confinement, SandboxConfig},
 };
 
 const MAX_RUNNING_PER_SESSION: usize = 8;

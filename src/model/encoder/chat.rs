@@ -1,13 +1,12 @@
 //! Requests in OpenAI's Chat Completions, with only the fields that compatible servers share unless a quirk adds one.
 
-use crate::message::Schema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::TextBlock;
 use crate::{
     history::{Answer, History, Input, Turn},
-    message::Part,
+    message::{Part, Schema},
     pictures::Encoded,
     quirks::{Quirk, Quirks},
     spec::ModelSpec,

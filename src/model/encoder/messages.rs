@@ -1,12 +1,12 @@
 //! Requests in Anthropic's Messages, with cache markers on the system prompt and the ends of the last two requests.
 
-use crate::message::Schema;
 use serde::Serialize;
 use serde_json::{Value, value::RawValue};
 
 use super::{CacheMarker, TextBlock};
 use crate::{
     history::{History, Input, Piece, Turn},
+    message::Schema,
     pictures::Encoded,
     spec::ModelSpec,
 };

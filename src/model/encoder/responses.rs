@@ -1,11 +1,11 @@
 //! Requests in OpenAI's Responses, with nothing stored on the server: reasoning travels encrypted, in the history.
 
-use crate::message::Schema;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
     history::{History, Input, Piece, Turn},
+    message::Schema,
     pictures::Encoded,
     quirks::{Quirk, Quirks},
     spec::ModelSpec,

@@ -5,7 +5,6 @@ mod claims;
 mod damage;
 mod failure;
 mod inspect;
-
 mod link;
 mod lock;
 mod migrations;
@@ -27,7 +26,6 @@ use std::{
 use anyhow::{Context, Result};
 use pinchbot_base::{env::Env, home::Home, secrets};
 use secrecy::SecretString;
-
 use url::Url;
 
 use self::{

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{
     Decode, Postgres, Sqlite, Type,

@@ -284,7 +284,8 @@ pub struct VisitLog {
     pub later_parts: u32,
     /// Nothing opens before the owner's yes.
     pub is_closed: bool,
-    /// Links that were followed, by the site that supplied them. What a followed link offers counts against the same site.
+    /// Links that were followed, by the site that supplied them. What a followed link offers counts against the same
+    /// site.
     pub followed: BTreeMap<String, u32>,
     /// The supplier that the browser's clicks count against.
     pub browsing: String,

@@ -19,17 +19,19 @@ mod zone;
 
 use std::path::{Path, PathBuf};
 
-pub use from_file::FromFile;
-pub use identity::Identity;
-pub use inject::{Injected, LoadProblem, Mode, SizeLimits};
-pub use notes::{Note, ROOM_NOTE};
-pub use revision::Splice;
-pub use scoped::{Content, Edit, FileError, Files};
-pub use template::TemplateLanguage;
-pub use transfer::{PRIVATE_PICTURES, RECEIVED, remove_where};
-pub use zone::owners_zone;
-
 use pinchbot_base::scope::Scope;
+
+pub use self::{
+    from_file::FromFile,
+    identity::Identity,
+    inject::{Injected, LoadProblem, Mode, SizeLimits},
+    notes::{Note, ROOM_NOTE},
+    revision::Splice,
+    scoped::{Content, Edit, FileError, Files},
+    template::TemplateLanguage,
+    transfer::{PRIVATE_PICTURES, RECEIVED, remove_where},
+    zone::owners_zone,
+};
 
 /// The files whose text the bot acts on with no one asking.
 pub const TASK_FILES: [&str; 3] = ["HEARTBEAT.md", "BOOT.md", interview::BOOTSTRAP];

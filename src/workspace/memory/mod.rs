@@ -20,19 +20,19 @@ mod vectors;
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
-pub use config::SearchConfig;
-use config::{Chunking, QueryConfig};
-pub use hits::Hit;
-use hits::{Candidate, SearchOptions};
-use indexer::Indexer;
-use query::Query;
-pub use query::coverages;
-use semantic::SemanticSearch;
-
 use pinchbot_base::scope::Scope;
 use pinchbot_model::Catalog;
 
+use self::{
+    config::{Chunking, QueryConfig},
+    hits::{Candidate, SearchOptions},
+    indexer::Indexer,
+    query::Query,
+    semantic::SemanticSearch,
+};
 use crate::files::{Files, ROOM_NOTE, Workspace};
+
+pub use self::{config::SearchConfig, hits::Hit, query::coverages};
 
 const MAX_HITS: usize = 50;
 

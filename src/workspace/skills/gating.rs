@@ -1,7 +1,5 @@
 //! Whether a skill can work here. Each thing that it lacks is told together with its fix.
 
-use super::SkillsConfig;
-use super::SkillsContext;
 use std::{
     collections::{BTreeMap, HashSet},
     env,
@@ -12,7 +10,7 @@ use pinchbot_base::{env::Env, home::is_program};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
-use super::{config::Entry, manifest::Requirements};
+use super::{SkillsConfig, SkillsContext, config::Entry, manifest::Requirements};
 use crate::files::watch::Watch;
 
 /// The operating system, by the name that Node gives it.

@@ -16,9 +16,6 @@ mod skill_set;
 #[cfg(test)]
 mod tests;
 
-use pinchbot_base::env::Env;
-use pinchbot_base::home::Home;
-use serde_json::Value;
 use std::{
     collections::BTreeMap,
     env,
@@ -27,18 +24,21 @@ use std::{
 };
 
 use anyhow::Result;
-pub use config::SkillsConfig;
-pub use folders::MANIFEST;
-use folders::Search;
-use gating::Host;
-pub use index::Index;
-pub use install::Existing;
-use manifest::Manifest;
-pub use manifest::one_line;
-pub use private::PrivateFolders;
-pub use skill_set::{Offer, Skill, SkillSet};
+use pinchbot_base::{env::Env, home::Home};
+use serde_json::Value;
 
+use self::{folders::Search, gating::Host, manifest::Manifest};
 use crate::files::watch::{Watch, Watched};
+
+pub use self::{
+    config::SkillsConfig,
+    folders::MANIFEST,
+    index::Index,
+    install::Existing,
+    manifest::one_line,
+    private::PrivateFolders,
+    skill_set::{Offer, Skill, SkillSet},
+};
 
 /// What the skills need to know of the rest of the install.
 pub struct SkillsContext<'a> {

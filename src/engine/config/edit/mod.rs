@@ -3,7 +3,6 @@
 //! Only [`replace_strings`] changes text that does not parse.
 
 mod key;
-
 mod splice;
 mod strings;
 mod style;
@@ -11,16 +10,18 @@ mod style;
 mod tests;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-pub use key::parse_key;
 use pinchbot_base::mask::MASK;
-
 use serde_json::{Map, Value, json};
-use splice::{Comments, Splice, Splicer};
-pub use strings::{replace_strings, strings};
 
+use self::splice::{Comments, Splice, Splicer};
 use super::{
     outline::{MAX_DEPTH, Node, tokens},
     source,
+};
+
+pub use self::{
+    key::parse_key,
+    strings::{replace_strings, strings},
 };
 
 /// Creates the parents that are missing: objects, or an array where the next part is `0`. An index may be one past

@@ -1,4 +1,5 @@
-//! What `message` does besides sending. It works only in the turn's own chat, and lends a guest none of the bot's rights.
+//! What `message` does besides sending. It works only in the turn's own chat, and lends a guest none of the bot's
+//! rights.
 
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_base::{secrets::scrub, text::fingerprint_of_words};

@@ -29,7 +29,8 @@ const PLATFORM_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub static MESSAGE: Tool = Tool {
     name: "message",
-    description: "For more than a plain answer. message is the text or poll question; a thread is named by its first line.",
+    description: "For more than a plain answer. message is the text or poll question; \
+                  a thread is named by its first line.",
     parameters: |turn| {
         let text = json!({"type": "string"});
         let list = json!({"type": "array", "items": {"type": "string"}});

@@ -1,4 +1,5 @@
-//! `apply_patch`: changes to several files, in the `*** Begin Patch` format. Either all of them can be planned, or none.
+//! `apply_patch`: changes to several files, in the `*** Begin Patch` format. Either all of them can be planned, or
+//! none.
 
 mod lines;
 mod locate;
@@ -12,12 +13,14 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use lines::{Lines, ending_of};
-use parse::{Action, Section};
 use pinchbot_workspace::{Edit, FileError, Files};
 use serde::Deserialize;
 use serde_json::json;
 
+use self::{
+    lines::{Lines, ending_of},
+    parse::{Action, Section},
+};
 use super::{EDIT, InBackground, Offer, Output, Tool, WRITE, on_disk, set_up_if};
 use crate::{
     agent_loop::Effect,

@@ -1,4 +1,5 @@
-//! The schema, written once in SQLite's words. A released migration is never edited: its checksum is in users' databases.
+//! The schema, written once in SQLite's words. A released migration is never edited: its checksum is in users'
+//! databases.
 //!
 //! To change the schema, add a file to `MIGRATIONS` and its checksums to `PINNED` in the tests.
 

@@ -32,12 +32,13 @@ use tokio::{
     time::timeout,
 };
 
+use super::{Lock, migrations};
+
 pub use self::{channel::NodeChannel, lease::Claim};
 pub(crate) use self::{
     lease::Lease,
     pool::{Pool, Pooled},
 };
-use super::{Lock, migrations};
 
 /// Waits for every other writer, and keeps them all out.
 pub(crate) const BEGIN_ALONE: &str = "BEGIN; SELECT pg_advisory_xact_lock(1, 1)";

@@ -28,9 +28,11 @@ mod strikes;
 mod turns;
 mod usage;
 
-pub(super) use grants::apply_rows;
-pub use heard::{Filter, Heard};
-pub use outside_marks::OutsideMark;
-pub use queues::Queue;
-pub use revisions::Revision;
-pub use strikes::Attempt;
+pub(super) use self::grants::apply_rows;
+pub use self::{
+    heard::{Filter, Heard},
+    outside_marks::OutsideMark,
+    queues::Queue,
+    revisions::Revision,
+    strikes::Attempt,
+};

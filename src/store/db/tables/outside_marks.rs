@@ -1,4 +1,5 @@
-//! Which files of a workspace an exposed turn has changed. A mark stays until its change is undone or the owner clears it.
+//! Which files of a workspace an exposed turn has changed. A mark stays until its change is undone or the owner clears
+//! it.
 
 use std::path::{Path, PathBuf};
 

@@ -6,7 +6,8 @@ use chrono::{DateTime, Utc};
 use crate::db::{Db, Store, now};
 
 impl Store {
-    /// Whether it was after this time that the install left the release that kept received files and revisions for ever.
+    /// Whether it was after this time that the install left the release that kept received files and revisions for
+    /// ever.
     pub async fn was_upgraded_since(&self, time: DateTime<Utc>) -> Result<bool> {
         let sql = "SELECT quiet_until FROM notices WHERE topic = 'first start with expiry'";
         let Some(upgraded_at) = self.reader.link.value::<i64>(sql, &[]).await? else { return Ok(false) };
