@@ -16,7 +16,7 @@ use pinchbot_base::{
     scope::SessionKey,
 };
 use pinchbot_model::{Message, ToolCall};
-use pinchbot_store::{Db, Positions, SessionRow};
+use pinchbot_store::{Db, Positions, SessionRow, StoredHistory};
 use serde_json::Value;
 
 pub use self::fit::{cut_points, fit, is_summary, left_out, size};
@@ -56,7 +56,7 @@ impl History {
         session: &SessionKey,
         &SessionRow { positions, active_at, is_exposed, exposed_at, .. }: &SessionRow,
     ) -> Result<Self> {
-        let messages = db.history(session, positions.history_from).await?;
+        let StoredHistory { messages, provenance } = db.history(session, positions.history_from).await?;
         let mut history = Self {
             positions,
             active_at,
@@ -68,9 +68,9 @@ impl History {
             is_saved_as_exposed: is_exposed,
             has_stale_end: false,
         };
-        // Provenance matters only in private, so a room skips the query.
-        if session.is_private() && !history.messages.is_empty() {
-            for (position, provenance) in db.provenance(session, positions.history_from).await? {
+        // Provenance matters only in private.
+        if session.is_private() {
+            for (position, provenance) in provenance {
                 let index = history.index(position);
                 history.is_exposed |= provenance.source != Source::Trusted;
                 if let Some(place) = history.provenance.get_mut(index) {

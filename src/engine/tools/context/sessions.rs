@@ -58,7 +58,7 @@ impl<'a> Sessions<'a> {
         self.ensure_visible(key)?;
         let db = self.app.store.read().await;
         let mut row = db.session(key).await?;
-        let messages = db.history(key, row.positions.history_from).await?;
+        let messages = db.history(key, row.positions.history_from).await?.messages;
         // Outside text may have come in between those two reads.
         row.is_exposed |= db.session(key).await?.is_exposed;
         Ok((row, messages))

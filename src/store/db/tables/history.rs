@@ -17,11 +17,31 @@ use crate::{
 /// A longer gap between two positions is a damaged number, and not that many lost rows.
 const MAX_LOST_ROWS: i64 = 1000;
 
+/// A session's messages, and where their text came from.
+pub struct StoredHistory {
+    /// One for each position.
+    pub messages: Vec<Message>,
+    /// By position. A message with none is trusted, unless its session is marked, and vouches for nothing.
+    pub provenance: Vec<(i64, Provenance)>,
+}
+
 impl Db {
-    /// One message for each position, from `from` on.
-    pub async fn history(&self, session: &SessionKey, from: i64) -> Result<Vec<Message>> {
-        let sql = "SELECT position, message FROM history WHERE session = $1 AND position >= $2 ORDER BY position";
-        Ok(self.read_history(session, from, self.link.rows(sql, &[&session.as_str(), &from]).await?))
+    /// The session's history from the position `from` on.
+    pub async fn history(&self, session: &SessionKey, from: i64) -> Result<StoredHistory> {
+        let sql = "SELECT position, message, provenance FROM history
+                   WHERE session = $1 AND position >= $2 ORDER BY position";
+        let rows: Vec<(i64, Json<Message>, Option<Json<Provenance>>)> =
+            self.link.rows(sql, &[&session.as_str(), &from]).await?;
+        let mut messages = Vec::with_capacity(rows.len());
+        let mut provenance = Vec::new();
+        for (position, message, stored) in rows {
+            messages.push((position, message));
+            if let Some(Json(read)) = stored {
+                // Where it cannot be read, the worst is assumed.
+                provenance.push((position, read.unwrap_or(Provenance::of(Source::Outside))));
+            }
+        }
+        Ok(StoredHistory { messages: self.read_history(session, from, messages), provenance })
     }
 
     /// Oldest first.
@@ -50,18 +70,6 @@ impl Db {
             messages.push(self.readable(message, || DamagedRow::history(session, position)));
         }
         gaps::fill(messages)
-    }
-
-    /// By position. A message with none is trusted, unless its session is marked, and vouches for nothing.
-    pub async fn provenance(&self, session: &SessionKey, from: i64) -> Result<Vec<(i64, Provenance)>> {
-        let sql =
-            "SELECT position, provenance FROM history WHERE session = $1 AND position >= $2 AND provenance IS NOT NULL";
-        let rows: Vec<(i64, Json<Provenance>)> = self.link.rows(sql, &[&session.as_str(), &from]).await?;
-        // Where it cannot be read, the worst is assumed.
-        Ok(rows
-            .into_iter()
-            .map(|(position, Json(read))| (position, read.unwrap_or(Provenance::of(Source::Outside))))
-            .collect())
     }
 
     /// `first` is the position of the first message.

@@ -31,6 +31,7 @@ mod usage;
 pub(super) use self::grants::apply_rows;
 pub use self::{
     heard::{Filter, Heard},
+    history::StoredHistory,
     outside_marks::OutsideMark,
     queues::Queue,
     revisions::Revision,
