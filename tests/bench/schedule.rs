@@ -50,7 +50,9 @@ pub async fn idle(jobs: usize) -> String {
 
 /// Job `n` is in the group whose id is `n - 1` below the one returned. All are due between one and 24 hours from now.
 async fn install(jobs: usize) -> (Bot, i64) {
-    let mut bot = scene::bot().on_sqlite().open().start().await;
+    // One guest has made them all.
+    let limits = json!({"limits": {"guestRemindersPerDay": SAMPLE}});
+    let mut bot = scene::bot().on_sqlite().open().config(limits).start().await;
     let group = bot.group(Telegram);
     bot.turn_with(group, "remind us", [Step::call("cron", json!({"action": "add", "every": "1d", "text": REMINDER}))])
         .await;
