@@ -36,6 +36,7 @@ mod testing;
 pub mod tool_policy;
 mod toolkit;
 pub mod tools;
+mod trust;
 pub mod turn;
 pub mod why;
 mod worker;

@@ -173,7 +173,7 @@ async fn new_usage_is_added_to_the_released_causes() {
         let mut tx = store.begin().await.unwrap();
         for cause in [Cause::Chat, Cause::Compaction, Cause::Boot, Cause::Heartbeat, Cause::Job, Cause::Subagent] {
             let charge = Charge { model: "m".into(), cause, spent: Spent::default() };
-            tx.add_spending(day, &SessionKey("main:main".into()), &[charge], &[], &Spent::default()).await.unwrap();
+            tx.add_spending(day, &SessionKey("main:main".into()), &[charge], &[], 0, 0.0).await.unwrap();
         }
         let written = tx.spent_by(Breakdown::Cause, day, None).await.unwrap();
         tx.commit().await.unwrap();

@@ -16,6 +16,7 @@ use crate::{
     gate::Gate,
     media::attach_again,
     notice::Language,
+    trust,
 };
 
 pub use self::{
@@ -100,5 +101,5 @@ pub fn lifetime(request: &Request) -> TimeDelta {
 
 /// What the answer "always" would let through from then on. `None` if it is not on offer.
 pub fn lasting_trust(request: &Request) -> Option<Trust> {
-    if let Request::Action { action, .. } = request { action.lasting_trust() } else { None }
+    if let Request::Action { action, .. } = request { trust::for_action(action) } else { None }
 }

@@ -9,6 +9,7 @@ use pinchbot_workspace::Edit;
 use regex::{Captures, Regex};
 
 use super::Language;
+use crate::trust;
 
 notices! {
     once_button() = "Once", "仅这一次";
@@ -87,7 +88,7 @@ impl Language {
             PendingAction::Restart => return self.ask_to_restart(),
             PendingAction::Update(command) => (self.ask_to_update(), command.clone()),
         };
-        let lasting = action.lasting_trust().map(|trust| match trust {
+        let lasting = trust::for_action(action).map(|trust| match trust {
             Trust::Program(path) => self.always_program(code, &escape(&path)),
             Trust::OnlineProgram(path) => self.always_online(code, &escape(&path)),
             Trust::Host(name) | Trust::Tool(name) => self.always_named(code, &escape(&name)),

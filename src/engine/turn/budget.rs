@@ -8,7 +8,7 @@ use anyhow::Result;
 use pinchbot_common::Venue;
 use pinchbot_store::{BackgroundRun, Budget, Cause, Db, InternalMessage, Task, Waiting};
 
-use super::Turn;
+use super::{Turn, spending::budget_tokens};
 
 /// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
 fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
@@ -85,7 +85,7 @@ async fn first_exhausted(turn: &Turn, mut budgets: Vec<(Budget, String)>) -> Res
     let drawn = turn.app.store.read().await.drawn(turn.app.today(), &names(&budgets)).await?;
     Ok(budgets.into_iter().find(|(budget, name)| {
         let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
-        max_tokens(*budget).is_some_and(|max| tokens as f64 + unsaved.budget_tokens() as f64 >= max)
+        max_tokens(*budget).is_some_and(|max| tokens as f64 + budget_tokens(&unsaved) as f64 >= max)
             || limits.daily_dollars.of(*budget).is_some_and(|max| dollars + unsaved.cost >= max)
     }))
 }

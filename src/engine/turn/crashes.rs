@@ -73,7 +73,7 @@ impl CrashGuard {
         if before == Attempt::Alone {
             sleep(DELAY_AFTER_A_CRASH_ALONE).await;
         }
-        let attempt = before.next();
+        let attempt = next_attempt(before);
         let _among_suspects = self.admit(attempt).await;
         let alone = if attempt == Attempt::Alone { timeout(ALONE_TIMEOUT, turn_lock.write()).await.ok() } else { None };
         let _among_others = if alone.is_none() { Some(turn_lock.read().await) } else { None };
@@ -115,6 +115,21 @@ impl CrashGuard {
             _ => return None,
         };
         timeout(ALONE_TIMEOUT, self.suspects.acquire_many(MAX_SOME / at_once)).await.ok()?.ok()
+    }
+}
+
+/// Whether the process has died under the turn so often that it may be to blame.
+pub(super) fn is_suspect(attempt: Attempt) -> bool {
+    matches!(attempt, Attempt::AmongSome | Attempt::AmongFew | Attempt::Alone)
+}
+
+fn next_attempt(last: Attempt) -> Attempt {
+    match last {
+        Attempt::None => Attempt::AmongOthers,
+        Attempt::AmongOthers => Attempt::AmongOthersAgain,
+        Attempt::AmongOthersAgain => Attempt::AmongSome,
+        Attempt::AmongSome => Attempt::AmongFew,
+        Attempt::AmongFew | Attempt::Alone => Attempt::Alone,
     }
 }
 

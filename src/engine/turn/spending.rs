@@ -52,11 +52,18 @@ impl Spending {
         if self.is_saved() {
             return Ok(());
         }
-        db.add_spending(day, chat, &self.charges, budgets, &self.unsaved()).await
+        let total = self.unsaved();
+        db.add_spending(day, chat, &self.charges, budgets, budget_tokens(&total), total.cost).await
     }
 
     pub fn note_saved(&mut self) {
         self.charges.clear();
         self.speech_tokens = 0;
     }
+}
+
+/// What is drawn from a budget. A cached token counts as a tenth, which is about what providers ask for one.
+pub(super) fn budget_tokens(spent: &Spent) -> u64 {
+    let cached = spent.cached.min(spent.input);
+    spent.tokens() - cached + cached.div_ceil(10)
 }

@@ -18,7 +18,7 @@ use tracing::{Instrument, Span, error_span};
 
 use super::{
     Halt, Opened, Turn,
-    crashes::CrashGuard,
+    crashes::{self, CrashGuard},
     ending, run,
     slots::{self, ModelSlots},
     threads::move_to_thread,
@@ -256,7 +256,7 @@ async fn load_turn(
     let mut context = context.with_kind(TurnKind::of(ticket.background.as_ref(), gate.settings));
     let tools = Toolset::new(&context, gate.settings, &app.kit, &app.kit.mcp.tools().await);
     // A turn that may have crashed the bot is parked at its first failure. There it holds up no other turn.
-    if attempt.is_suspect() {
+    if crashes::is_suspect(attempt) {
         context.models.stop_retrying();
     }
     // A message whose sender is no longer let in must not join this turn. It is refused when its own turn comes.

@@ -143,7 +143,7 @@ async fn spending_is_added_to_the_chat_to_all_chats_and_to_each_budget() {
     let chats = ["a", "b"].map(|chat| SessionKey(chat.into()));
     let mut tx = store.begin().await.unwrap();
     for chat in &chats {
-        tx.add_spending(day, chat, &charges, &["rooms", chat.as_str()], &spent).await.unwrap();
+        tx.add_spending(day, chat, &charges, &["rooms", chat.as_str()], spent.tokens(), spent.cost).await.unwrap();
     }
     let of_one_chat = Spent { calls: 3, input: 30, cached: 0, output: 15, cost: 1.5 };
     assert_eq!(tx.spent(day, Some(&chats[0])).await.unwrap(), of_one_chat);

@@ -5,8 +5,6 @@ use pinchbot_model::ToolCall;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::types::Trust;
-
 /// What a tool will do once the owner says yes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,19 +54,4 @@ pub enum VisitReason {
     SignedIn,
     /// The model started this turn itself.
     NoOneAsked,
-}
-
-impl PendingAction {
-    /// What is stored if the owner answers "always".
-    pub fn lasting_trust(&self) -> Option<Trust> {
-        match self {
-            Self::Command { command, program } if command.asks_for_network() => {
-                program.clone().map(Trust::OnlineProgram)
-            }
-            Self::Command { program, .. } => program.clone().map(Trust::Program),
-            Self::McpCall { name, .. } => Some(Trust::Tool(name.clone())),
-            Self::Visit { host, .. } if !host.is_empty() => Some(Trust::Host(host.clone())),
-            _ => None,
-        }
-    }
 }

@@ -62,12 +62,6 @@ impl Spent {
     pub fn tokens(&self) -> u64 {
         self.input + self.output
     }
-
-    /// What it draws from a budget. A cached token counts as a tenth, which is about what providers ask for one.
-    pub fn budget_tokens(&self) -> u64 {
-        let cached = self.cached.min(self.input);
-        self.tokens() - cached + cached.div_ceil(10)
-    }
 }
 
 impl AddAssign for Spent {

@@ -16,19 +16,20 @@ use crate::{
 };
 
 impl Db {
-    /// `total` is drawn from each budget. A budget has one row, which starts again each day.
+    /// `tokens` and `cost` are drawn from each budget. A budget has one row, which starts again each day.
     pub async fn add_spending(
         &mut self,
         day: NaiveDate,
         chat: &SessionKey,
         charges: &[Charge],
         budgets: &[&str],
-        total: &Spent,
+        tokens: u64,
+        cost: f64,
     ) -> Result<()> {
         let day = day.to_string();
-        let tokens = total.budget_tokens().cast_signed();
+        let tokens = tokens.cast_signed();
         let usage = usage_rows(chat, charges);
-        let mut params: Vec<&dyn Param> = vec![&day, &tokens, &total.cost];
+        let mut params: Vec<&dyn Param> = vec![&day, &tokens, &cost];
         let mut statements = Vec::new();
         if !usage.is_empty() {
             statements.push(format!(

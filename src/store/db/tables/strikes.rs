@@ -15,23 +15,6 @@ pub enum Attempt {
     Alone = 2,
 }
 
-impl Attempt {
-    /// Whether the process has died under the turn so often that it may be to blame.
-    pub fn is_suspect(self) -> bool {
-        matches!(self, Self::AmongSome | Self::AmongFew | Self::Alone)
-    }
-
-    pub fn next(self) -> Self {
-        match self {
-            Self::None => Self::AmongOthers,
-            Self::AmongOthers => Self::AmongOthersAgain,
-            Self::AmongOthersAgain => Self::AmongSome,
-            Self::AmongSome => Self::AmongFew,
-            Self::AmongFew | Self::Alone => Self::Alone,
-        }
-    }
-}
-
 impl Db {
     pub async fn attempt(&self, id: i64) -> Result<Attempt> {
         Ok(match self.link.value("SELECT attempt FROM inbox WHERE id = $1", &[&id]).await? {
