@@ -63,7 +63,7 @@ async fn the_text_outlives_a_moved_group_bad_markup_and_a_deleted_topic() {
 async fn a_failed_send_says_what_to_do_next() {
     let cases = [
         (Fault::RateLimit(3), "RetryAfter(3s)", 0),
-        (Fault::Refuse(403, "Forbidden: bot was blocked by the user"), "Barred", 0),
+        (Fault::Refuse(403, "Forbidden: bot was blocked by the user"), "Forbidden", 0),
         (Fault::Refuse(400, "Bad Request: can't parse entities: never"), "Refused", 0),
         (Fault::Refuse(401, "Unauthorized"), "Unavailable", 0),
         (Fault::LoseResponse, "Unconfirmed", 1),
