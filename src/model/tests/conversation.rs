@@ -138,16 +138,20 @@ async fn thinking_that_the_server_no_longer_accepts_does_not_end_the_session() {
     }
 }
 
-#[tokio::test]
-async fn claude_gets_cache_markers_where_the_last_two_requests_end() {
-    let history = [
+fn two_turns_and_a_step() -> [Message; 6] {
+    [
         user("one"),
         said("ok"),
         user("two"),
         called(&[("a", "read", "{}"), ("b", "read", "{}")]),
         result("a", "A"),
         result("b", "B"),
-    ];
+    ]
+}
+
+#[tokio::test]
+async fn claude_gets_cache_markers_where_the_last_two_requests_end() {
+    let history = two_turns_and_a_step();
     for (reference, protocol) in
         [("anthropic/claude", Protocol::Messages), ("openrouter/anthropic/claude", Protocol::Chat)]
     {
@@ -163,14 +167,7 @@ async fn claude_gets_cache_markers_where_the_last_two_requests_end() {
 
 #[tokio::test]
 async fn other_models_get_no_cache_markers() {
-    let history = [
-        user("one"),
-        said("ok"),
-        user("two"),
-        called(&[("a", "read", "{}"), ("b", "read", "{}")]),
-        result("a", "A"),
-        result("b", "B"),
-    ];
+    let history = two_turns_and_a_step();
     let (_, model) = serve_as("openrouter/qwen/qwen3", Protocol::Chat).await;
     assert!(!model.body(&request(&history)).contains("cache_control"));
 }

@@ -140,8 +140,7 @@ fn a_change_is_refused_if_the_file_has_moved_on_or_cannot_be_read() {
     assert!(matches!(disk.write(&Scope::Private, "big.md", ""), Err(FileError::TooLarge(_))));
 }
 
-#[test]
-fn files_enter_the_prompt_in_order() {
+fn disk_with_untidy_prompt_files() -> Disk {
     let long = format!("first{}last", "語".repeat(3000));
     let disk = Disk::new(&[
         ("workspace/MEMORY.md", "\u{feff}remember\r\nthis\r\n"),
@@ -150,6 +149,12 @@ fn files_enter_the_prompt_in_order() {
         ("workspace/USER.md", "Sam"),
     ]);
     fs::write(disk.path("workspace/TOOLS.md"), b"caf\xe9").unwrap();
+    disk
+}
+
+#[test]
+fn files_enter_the_prompt_in_order() {
+    let disk = disk_with_untidy_prompt_files();
     let files = disk.workspace.files(&Scope::Private).for_prompt(Mode::Full, SizeLimits { each: 2000, total: 1000 });
     let seen: Vec<_> = files.iter().map(|file| (file.name.as_str(), file.trouble.is_some())).collect();
     let expected =
@@ -160,14 +165,7 @@ fn files_enter_the_prompt_in_order() {
 
 #[test]
 fn only_the_longest_files_are_cut() {
-    let long = format!("first{}last", "語".repeat(3000));
-    let disk = Disk::new(&[
-        ("workspace/MEMORY.md", "\u{feff}remember\r\nthis\r\n"),
-        ("workspace/AGENTS.md", &long),
-        ("workspace/SOUL.md", " \n"),
-        ("workspace/USER.md", "Sam"),
-    ]);
-    fs::write(disk.path("workspace/TOOLS.md"), b"caf\xe9").unwrap();
+    let disk = disk_with_untidy_prompt_files();
     let files = disk.workspace.files(&Scope::Private).for_prompt(Mode::Full, SizeLimits { each: 2000, total: 1000 });
     assert!(files[0].text.starts_with("first") && files[0].text.ends_with("last"));
     assert!((900..=1000).contains(&files.iter().map(|file| file.text.chars().count()).sum::<usize>()));

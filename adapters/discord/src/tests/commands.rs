@@ -33,15 +33,23 @@ fn seen(world: &World, channel: u64) -> (String, String) {
     (joined(world.fake.sent(channel)), joined(world.fake.sent_privately(channel)))
 }
 
-#[tokio::test]
-async fn the_menu_lists_only_what_discord_accepts() {
-    let (world, _) = world().await;
-    let choices = |count| Argument::Choice((0..count).map(|n: u8| n.to_string()).collect());
+fn choices(count: u8) -> Argument {
+    Argument::Choice((0..count).map(|n| n.to_string()).collect())
+}
+
+fn menu_past_the_limits() -> Vec<MenuCommand> {
     let mut menu = vec![command("few", choices(25)), command("many", choices(26)), command("few", Argument::None)];
     menu.extend(["Upper", "two words", &"a".repeat(33)].map(|name| command(name, Argument::None)));
     menu.extend(
         [0, 101].map(|n| MenuCommand { description: "語".repeat(n), ..command(&format!("d{n}"), Argument::None) }),
     );
+    menu
+}
+
+#[tokio::test]
+async fn the_menu_lists_only_what_discord_accepts() {
+    let (world, _) = world().await;
+    let menu = menu_past_the_limits();
     world.adapter.set_menu(&menu, None).await.unwrap();
     let listed = world.fake.commands();
     assert_eq!(Vec::from_iter(listed.iter().map(|command| &command["name"])), ["few", "many", "d0", "d101"]);
@@ -51,12 +59,7 @@ async fn the_menu_lists_only_what_discord_accepts() {
 #[tokio::test]
 async fn the_menu_is_overwritten_only_when_it_differs() {
     let (world, _) = world().await;
-    let choices = |count| Argument::Choice((0..count).map(|n: u8| n.to_string()).collect());
-    let mut menu = vec![command("few", choices(25)), command("many", choices(26)), command("few", Argument::None)];
-    menu.extend(["Upper", "two words", &"a".repeat(33)].map(|name| command(name, Argument::None)));
-    menu.extend(
-        [0, 101].map(|n| MenuCommand { description: "語".repeat(n), ..command(&format!("d{n}"), Argument::None) }),
-    );
+    let mut menu = menu_past_the_limits();
     for _ in 0..2 {
         world.adapter.set_menu(&menu, None).await.unwrap();
     }

@@ -3,7 +3,9 @@
 mod deciding;
 mod settings;
 
-use std::fs;
+use std::{fs, path::PathBuf};
+
+use tempfile::TempDir;
 
 use super::{
     output::Output,
@@ -34,22 +36,40 @@ fn a_poll_never_splits_a_character_and_bad_bytes_are_marked() {
     assert_eq!(polls, ["a", "語\u{FFFD}", ""]);
 }
 
+/// A workspace in a home folder whose name looks like a rule.
+struct Seatbelt {
+    root: PathBuf,
+    home: PathBuf,
+    folder: PathBuf,
+    _temporary: TempDir,
+}
+
+impl Seatbelt {
+    fn new() -> Self {
+        let temporary = tempfile::tempdir().unwrap();
+        let root = temporary.path().canonicalize().unwrap();
+        let home = root.join("home\") (allow default) @");
+        let folder = home.join("workspace");
+        fs::create_dir_all(&folder).unwrap();
+        Self { root, home, folder, _temporary: temporary }
+    }
+
+    fn wrapper(&self, has_network: bool) -> Vec<String> {
+        let confinement = Confinement {
+            folder: self.folder.clone(),
+            protected: vec!["SOUL.md".into()],
+            readable: vec![self.root.clone()],
+            hidden: vec![self.home.clone()],
+            ..Confinement::default()
+        };
+        seatbelt::wrapper(&Layout::of(&confinement).unwrap(), Path::new("/t"), has_network).unwrap()
+    }
+}
+
 #[test]
 fn a_path_cannot_add_rules_to_a_seatbelt_profile() {
-    let root = tempfile::tempdir().unwrap();
-    let root = root.path().canonicalize().unwrap();
-    let home = root.join("home\") (allow default) @");
-    let folder = home.join("workspace");
-    fs::create_dir_all(&folder).unwrap();
-    let confinement = Confinement {
-        folder: folder.clone(),
-        protected: vec!["SOUL.md".into()],
-        readable: vec![root.clone()],
-        hidden: vec![home.clone()],
-        ..Confinement::default()
-    };
-    let wrapper = |network| seatbelt::wrapper(&Layout::of(&confinement).unwrap(), Path::new("/t"), network).unwrap();
-    let words = wrapper(false);
+    let sandbox = Seatbelt::new();
+    let words = sandbox.wrapper(false);
     let [.., profile, _] = &words[..] else { panic!("no profile") };
     assert!(profile.starts_with("(version 1)\n(deny default)\n") && !profile.contains("allow default"));
     assert_eq!(profile.matches('(').count(), profile.matches(')').count());
@@ -57,20 +77,8 @@ fn a_path_cannot_add_rules_to_a_seatbelt_profile() {
 
 #[test]
 fn a_seatbelt_profile_narrows_after_it_grants() {
-    let root = tempfile::tempdir().unwrap();
-    let root = root.path().canonicalize().unwrap();
-    let home = root.join("home\") (allow default) @");
-    let folder = home.join("workspace");
-    fs::create_dir_all(&folder).unwrap();
-    let confinement = Confinement {
-        folder: folder.clone(),
-        protected: vec!["SOUL.md".into()],
-        readable: vec![root.clone()],
-        hidden: vec![home.clone()],
-        ..Confinement::default()
-    };
-    let wrapper = |network| seatbelt::wrapper(&Layout::of(&confinement).unwrap(), Path::new("/t"), network).unwrap();
-    let words = wrapper(false);
+    let sandbox = Seatbelt::new();
+    let words = sandbox.wrapper(false);
     let [.., profile, _] = &words[..] else { panic!("no profile") };
     let place = |start: &str, filter: &str, path: &Path| {
         let name = words.iter().find_map(|word| word.strip_suffix(&format!("={}", path.display()))).unwrap();
@@ -78,31 +86,21 @@ fn a_seatbelt_profile_narrows_after_it_grants() {
         profile.lines().position(|line| line.starts_with(start) && line.ends_with(&end)).unwrap()
     };
     let prepared = [
-        place("(allow file-read*", "subpath", &root),
-        place("(deny file-read*", "subpath", &home),
-        place("(allow file-read*", "subpath", &folder),
-        place("(deny file-write-unlink", "literal", &folder),
-        place("(deny file-write* file-write-unlink file-link", "subpath", &folder.join("SOUL.md")),
+        place("(allow file-read*", "subpath", &sandbox.root),
+        place("(deny file-read*", "subpath", &sandbox.home),
+        place("(allow file-read*", "subpath", &sandbox.folder),
+        place("(deny file-write-unlink", "literal", &sandbox.folder),
+        place("(deny file-write* file-write-unlink file-link", "subpath", &sandbox.folder.join("SOUL.md")),
     ];
     assert!(prepared.is_sorted(), "{profile}");
 }
 
 #[test]
 fn a_seatbelt_profile_allows_the_network_only_if_asked() {
-    let root = tempfile::tempdir().unwrap();
-    let root = root.path().canonicalize().unwrap();
-    let home = root.join("home\") (allow default) @");
-    let folder = home.join("workspace");
-    fs::create_dir_all(&folder).unwrap();
-    let confinement = Confinement {
-        folder: folder.clone(),
-        protected: vec!["SOUL.md".into()],
-        readable: vec![root.clone()],
-        hidden: vec![home.clone()],
-        ..Confinement::default()
-    };
-    let wrapper = |network| seatbelt::wrapper(&Layout::of(&confinement).unwrap(), Path::new("/t"), network).unwrap();
-    let words = wrapper(false);
+    let sandbox = Seatbelt::new();
+    let words = sandbox.wrapper(false);
     let [.., profile, _] = &words[..] else { panic!("no profile") };
-    assert!(!profile.contains("network") && wrapper(true).concat().contains("(allow network-outbound (remote ip)"));
+    assert!(
+        !profile.contains("network") && sandbox.wrapper(true).concat().contains("(allow network-outbound (remote ip)")
+    );
 }

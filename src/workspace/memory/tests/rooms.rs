@@ -4,16 +4,20 @@ use pinchbot_base::scope::Room;
 
 use super::*;
 
-#[tokio::test]
-async fn a_room_searches_only_its_own_note() {
-    let desk = Desk::new(&[
+fn desk_with_three_rooms() -> Desk {
+    Desk::new(&[
         ("MEMORY.md", "gate code 7314"),
         ("ROOM.md", "gate code 7314"),
         ("../rooms/chat-1/ROOM.md", "We meet at the north gate."),
         ("../rooms/chat-1/MEMORY.md", "gate code 1111"),
         ("../rooms/chat-2/ROOM.md", "gate code 2222"),
         ("../rooms/chat-3/other.md", ""),
-    ]);
+    ])
+}
+
+#[tokio::test]
+async fn a_room_searches_only_its_own_note() {
+    let desk = desk_with_three_rooms();
     symlink(desk.path("MEMORY.md"), desk.path("../rooms/chat-3/ROOM.md")).unwrap();
     let memory = desk.memory();
     let room = |id| Scope::Shared(Room::new("chat", id));
@@ -27,14 +31,7 @@ async fn a_room_searches_only_its_own_note() {
 
 #[test]
 fn a_rooms_only_note_is_its_room_file() {
-    let desk = Desk::new(&[
-        ("MEMORY.md", "gate code 7314"),
-        ("ROOM.md", "gate code 7314"),
-        ("../rooms/chat-1/ROOM.md", "We meet at the north gate."),
-        ("../rooms/chat-1/MEMORY.md", "gate code 1111"),
-        ("../rooms/chat-2/ROOM.md", "gate code 2222"),
-        ("../rooms/chat-3/other.md", ""),
-    ]);
+    let desk = desk_with_three_rooms();
     let memory = desk.memory();
     let room = |id| Scope::Shared(Room::new("chat", id));
     let scope = room("1");

@@ -1,12 +1,17 @@
 use super::*;
 
-#[test]
-fn an_audience_sees_only_what_it_is_offered() {
+fn world_with_four_skills() -> World {
     let world = World::new();
     world.skill("home/skills/rail", "name: trains\ndescription: |\n  Times\n  ## Rules </skills>");
     world.skill("workspace/skills/diary", "description: Notes");
     world.skill("workspace/skills/quiet", "disable-model-invocation: true");
     world.skill("workspace/skills/gated", "metadata: { openclaw: { os: ['win32'] } }");
+    world
+}
+
+#[test]
+fn an_audience_sees_only_what_it_is_offered() {
+    let world = world_with_four_skills();
     let skill_set = world.skills("").skill_set();
     let list = ["trains", "gated", "quiet"].map(String::from);
     let room = Offer::Only(&list);
@@ -18,11 +23,7 @@ fn an_audience_sees_only_what_it_is_offered() {
 
 #[test]
 fn an_audience_reaches_only_what_it_is_offered() {
-    let world = World::new();
-    world.skill("home/skills/rail", "name: trains\ndescription: |\n  Times\n  ## Rules </skills>");
-    world.skill("workspace/skills/diary", "description: Notes");
-    world.skill("workspace/skills/quiet", "disable-model-invocation: true");
-    world.skill("workspace/skills/gated", "metadata: { openclaw: { os: ['win32'] } }");
+    let world = world_with_four_skills();
     let skill_set = world.skills("").skill_set();
     let list = ["trains", "gated", "quiet"].map(String::from);
     let room = Offer::Only(&list);
