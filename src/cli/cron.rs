@@ -79,7 +79,7 @@ async fn act(app: &Arc<App>, owner: &Origin, action: Action, as_json: bool) -> R
             return Ok(list(app, &owner.agent, id).await?.to_string());
         }
         if is_private_to_another(agents, &owner.chat()) {
-            let lines: Vec<_> = find(&*app.store.read().await, &owner.agent, id).await?.into_iter().map(show).collect();
+            let lines: Vec<_> = find(&app.store.read(), &owner.agent, id).await?.into_iter().map(show).collect();
             return Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") });
         }
     }
@@ -101,7 +101,7 @@ async fn act(app: &Arc<App>, owner: &Origin, action: Action, as_json: bool) -> R
 
 async fn list(app: &App, agent: &str, id: Option<i64>) -> Result<Value> {
     let agents = &app.agents;
-    let db = app.store.read().await;
+    let db = app.store.read();
     let jobs = find(&db, agent, id).await?;
     let has_private_runs = jobs.iter().any(|job| is_private_to_another(agents, &job.plan.origin.chat()));
     let mut jobs: Value = jobs.into_iter().map(|job| to_json(&job_to_show(agents, job))).collect();

@@ -23,11 +23,11 @@ pub struct Outage {
 }
 
 impl Outage {
-    pub async fn begin(app: &App, why: Error) -> Self {
+    pub fn begin(app: &App, why: Error) -> Self {
         error!("the database is lost, so nothing is taken in until it is back: {why:#}");
         // Of several nodes, one speaks.
         let is_on_duty = app.accounts.iter().any(|account| app.queues.sending_since(&account.name).is_some());
-        Self { since: Instant::now(), alarm_channel: app.alarm_channel().await.filter(|_| is_on_duty) }
+        Self { since: Instant::now(), alarm_channel: app.alarm_channel().filter(|_| is_on_duty) }
     }
 }
 

@@ -43,7 +43,7 @@ struct Code {
 
 pub async fn run(home: &Home, options: Options) -> Result<()> {
     let app = startup::open_for_command(home).await?;
-    let mut open = app.store.read().await.open_approvals().await?;
+    let mut open = app.store.read().open_approvals().await?;
     open.retain(|approval| approval.request.subject().is_some());
 
     let (mut code, choice) = match options.action.unwrap_or(Action::List { platform: None }) {

@@ -67,7 +67,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 
 async fn past(home: &Home, id: i64, as_json: bool) -> Result<()> {
     let app = startup::open_for_command(home).await?;
-    let db = app.store.read().await;
+    let db = app.store.read();
     if let Some(turn) = db.past_turn(id).await? {
         ensure_may_show(&app.agents, &turn.session)?;
     }

@@ -163,7 +163,7 @@ async fn serve(startup: Startup, state: &mut RunState, watcher: &mut ConfigWatch
     let reason = tokio::select! {
         error = lease => {
             readiness.send_replace(None);
-            state.outage = Some(Outage::begin(&app, error?).await);
+            state.outage = Some(Outage::begin(&app, error?));
             return Ok(StopReason::DatabaseLost);
         }
         error = listen(&app, state) => Err(error),

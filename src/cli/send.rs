@@ -57,7 +57,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     ensure!(options.files.len() <= MAX_FILES, "one message takes {MAX_FILES} files");
     let markdown = read_text(options)?;
     let app = startup::open_for_command(home).await?;
-    let grants = app.store.read().await.claims().await?;
+    let grants = app.store.read().claims().await?;
     let (account, recipient) = find(&app, &grants, options.to.as_deref()).await?;
     let attach = |path: &PathBuf| attachment(&app, path).with_context(|| format!("cannot send {}", path.display()));
     let enclosures = options.files.iter().map(attach).collect::<Result<_>>()?;
@@ -148,7 +148,7 @@ async fn wait_for_delivery(app: &App, parts: &[i64], timeout: Duration) -> Resul
     let mut progress = ProgressLine::start("Sending");
     let mut ids = Vec::new();
     while let Some(part) = parts.get(ids.len()) {
-        let receipt = app.store.read().await.receipt(*part).await?;
+        let receipt = app.store.read().receipt(*part).await?;
         match receipt {
             Some(Ok(id)) => ids.push(id),
             Some(Err(why)) => return Ok(Delivery::Refused(why)),

@@ -70,13 +70,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
 
 async fn find<'a>(app: &'a App, typed: &str) -> Result<(&'a Arc<Agent>, SessionKey)> {
     let key = if typed == "main" { Scope::Private.first_session(&app.agents[0].id) } else { SessionKey(typed.into()) };
-    let is_known = app.store.read().await.session(&key).await?.active_at > DateTime::UNIX_EPOCH;
+    let is_known = app.store.read().session(&key).await?.active_at > DateTime::UNIX_EPOCH;
     let agent = app.agent(key.agent()).filter(|_| is_known);
     Ok((agent.with_context(|| format!("there is no session {typed}; `pinchbot sessions` lists them"))?, key))
 }
 
 async fn list(app: &App, max: u16) -> Result<(Vec<String>, Value)> {
-    let db = app.store.read().await;
+    let db = app.store.read();
     let mut sessions = Vec::new();
     for agent in &app.agents {
         sessions.extend(db.sessions_within(&SessionKey(agent.id.clone()), max).await?);
@@ -107,7 +107,7 @@ async fn list(app: &App, max: u16) -> Result<(Vec<String>, Value)> {
 async fn show(app: &App, typed: &str, max: u16) -> Result<(Vec<String>, Value)> {
     let (_, key) = find(app, typed).await?;
     ensure_may_show(&app.agents, &key)?;
-    let db = app.store.read().await;
+    let db = app.store.read();
     let from = db.session(&key).await?.positions.history_from;
     let messages: Vec<_> =
         db.latest_history(&key, from, max.into()).await?.iter().map(Message::role_and_text).collect();

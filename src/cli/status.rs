@@ -45,7 +45,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let out = &mut io::stdout();
     let is_running = health::is_running(&app).await?;
     let accounts = accounts_in_use(&app).await?;
-    let db = app.store.read().await;
+    let db = app.store.read();
     let grants = db.claims().await?;
     let approvals = db.open_approvals().await?;
     let (inbox, outbox) = db.queues().await?;

@@ -30,7 +30,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let agent = &context.agent.id;
     let mcp_tools = startup.kit.mcp.tools().await;
     let app = App::open(startup, Vec::new()).await?;
-    let grants = app.store.read().await.grants().await?;
+    let grants = app.store.read().grants().await?;
     let name = |trust: &Trust| match trust {
         Trust::Program(name) | Trust::OnlineProgram(name) | Trust::Host(name) | Trust::Tool(name) => name.clone(),
     };

@@ -36,7 +36,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout());
     for by in Breakdown::ALL.into_iter().filter(|by| options.by.is_none_or(|only| only == *by)) {
         let max = if options.json || options.by.is_some() || by == Breakdown::Day { ALL_ROWS } else { ROWS_SHOWN };
-        let rows = app.store.read().await.first_spent_by(by, since, None, max + 1).await?;
+        let rows = app.store.read().first_spent_by(by, since, None, max + 1).await?;
         if options.json {
             tables.insert(by.name().into(), rows.into_iter().map(|(name, spent)| (name, json!(spent))).collect());
             continue;

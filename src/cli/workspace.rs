@@ -56,12 +56,12 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = startup::open_for_command(home).await?;
     let (text, json) = match *options.action.as_ref().unwrap_or(&Action::Log { number: None, limit: DEFAULT_LIMIT }) {
         Action::Log { number: Some(number), .. } => {
-            let revision = find(&*app.store.read().await, number).await?;
+            let revision = find(&app.store.read(), number).await?;
             ensure_may_show(&app.agents, &Scope::Private.first_session(&revision.agent))?;
             (format!("{}\n{}", describe(&app, &revision), coloured(&revision.splice.diff())), to_json(&revision))
         }
         Action::Log { number: None, limit } => {
-            let revisions = app.store.read().await.revisions(i64::MAX, limit).await?;
+            let revisions = app.store.read().revisions(i64::MAX, limit).await?;
             let revisions: Vec<_> = revisions.into_iter().map(|revision| to_show(&app, revision)).collect();
             let lines: Vec<_> = revisions.iter().map(|revision| describe(&app, revision)).collect();
             let text =

@@ -7,7 +7,7 @@ use pinchbot_store::ConsoleKey;
 
 /// Returns the console's key, and creates it on first use.
 pub async fn key(app: &App) -> Result<ConsoleKey> {
-    let known = app.store.read().await.console_key().await?;
+    let known = app.store.read().console_key().await?;
     let key = if let Some(key) = known { key } else { create(app, false).await? };
     secrets::register(&key.path_prefix.as_str().into());
     secrets::register(&key.token.as_str().into());

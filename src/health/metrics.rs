@@ -68,7 +68,7 @@ fn add_node_metrics(app: &App, page: &mut Page) {
 
 async fn add_database_metrics(app: &App, page: &mut Page) -> Result<()> {
     let today = app.today();
-    let db = app.store.read().await;
+    let db = app.store.read();
     let work = db.workload().await?;
     let oldest = db.oldest_unsent().await?;
     let spent = db.spent(today, None).await?;

@@ -49,7 +49,7 @@ pub async fn is_running(app: &App) -> Result<bool> {
 
 /// Returns a connection for each account that has a token or has been served, in the config's order.
 pub async fn read(app: &App) -> Result<Vec<Connection>> {
-    let written = app.store.read().await.connections().await?;
+    let written = app.store.read().connections().await?;
     // The saved state is stale for an account that no running bot serves.
     let mut unserved: Vec<_> = app.accounts.iter().map(|account| account.sender_claim()).collect();
     if app.store.is_shared() {

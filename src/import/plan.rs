@@ -63,7 +63,7 @@ impl ImportPlan {
         let location = Location::from_env(&Env::load(&home)?, &home)?;
         if matches!(location, Location::Server(_)) || home.database().exists() {
             let store = Store::open(location).await?;
-            let db = store.read().await;
+            let db = store.read();
             let imported = db.imported().await?;
             let grants = db.grants().await?;
             // A decision that Pinchbot already has about a person is kept, even if it is a denial.
@@ -129,7 +129,7 @@ impl ImportPlan {
         }
         self.histories.save(&mut tx, progress).await?;
         tx.commit().await?;
-        store.read().await.empty_log().await?;
+        store.read().empty_log().await?;
 
         self.variables.save(&self.home)?;
         if let Some(text) = &self.config {

@@ -87,7 +87,7 @@ async fn a_command_waits_for_the_save_of_a_turn_and_sees_what_it_wrote() {
 async fn a_guest_who_writes_in_many_chats_at_once_is_held_to_the_limit() {
     let Some(database) = Database::postgres().await else { return };
     let store = open(&database).await;
-    let db = store.read().await;
+    let db = store.read();
     // The later rounds find the connections open, so their statements would run at the same moment.
     for guest in (0..5).map(UserId::new) {
         let admitted = try_join_all((0..20).map(|_| db.admit("telegram", &guest, 2))).await.unwrap();
@@ -132,7 +132,7 @@ async fn a_claim_is_taken_over_only_when_the_last_commit_of_its_holder_has_ended
         wait_until_held_up(&database.url, 1).await;
         run(&mut connect(&database.url).await, END_THE_LEASE).await;
         assert!(successor.claim("room").await.unwrap().is_some());
-        successor.read().await.imported().await.unwrap()
+        successor.read().imported().await.unwrap()
     };
     let release = async {
         wait_until_held_up(&database.url, 2).await;

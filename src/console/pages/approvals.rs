@@ -27,7 +27,7 @@ pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
     let open = cx.open_approvals().await?;
     let mut outcome = None;
     if let Some(code) = params.answered {
-        let db = cx.app.store.read().await;
+        let db = cx.app.store.read();
         let found = db.approval(&code).await?;
         let grants = db.grants().await?;
         let found = found.filter(|it| it.outcome.is_some() && cx.may_answer(&grants, it));

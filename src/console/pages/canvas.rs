@@ -31,7 +31,7 @@ pub struct Params {
 }
 
 pub async fn show(cx: PageContext, Query(Params { message }): Query<Params>) -> PageResult {
-    let lines = cx.app.store.read().await.canvases(&cx.session()).await?;
+    let lines = cx.app.store.read().canvases(&cx.session()).await?;
     let titled =
         |line: Line| if let LineContent::Canvas(title) = line.said { Some((line.message, title)) } else { None };
     let all: Vec<_> = lines.into_iter().filter_map(titled).collect();
@@ -71,7 +71,7 @@ pub async fn remove(cx: PageContext, Form(target): Form<MessageRef>) -> PageResu
 }
 
 pub async fn frame(cx: PageContext, Query(target): Query<MessageRef>) -> PageResult {
-    let found = cx.app.store.read().await.line(&cx.session(), &target.message).await?;
+    let found = cx.app.store.read().line(&cx.session(), &target.message).await?;
     let page = found.and_then(|(_, page)| page).context("That canvas is no longer kept.")?;
     Ok(([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(format!("{START}{}", without_external_tags(&page))))
         .into_response())

@@ -27,7 +27,7 @@ const MAX_MESSAGE_LENGTH: usize = 100_000;
 pub async fn show(cx: PageContext) -> PageResult {
     let session = cx.session();
     let open = cx.open_approvals().await?;
-    let db = cx.app.store.read().await;
+    let db = cx.app.store.read();
     let lines = db.lines(&session).await?;
     let mut waiting = db.waiting(&session).await?;
     drop(db);
@@ -138,7 +138,7 @@ pub struct PressForm {
 }
 
 pub async fn press(cx: PageContext, Query(target): Query<MessageRef>, Form(press): Form<PressForm>) -> PageResult {
-    let found = cx.app.store.read().await.line(&cx.session(), &target.message).await?;
+    let found = cx.app.store.read().line(&cx.session(), &target.message).await?;
     if let Some(button) = found.and_then(|(line, _)| line.buttons.into_iter().flatten().nth(press.button)) {
         let mut envelope = cx.envelope(fastrand::i64(..), &button.label);
         envelope.trusted.reply_to = Some(ReplyTo::new(target.message, true));
@@ -151,7 +151,7 @@ pub async fn press(cx: PageContext, Query(target): Query<MessageRef>, Form(press
 /// Serves a file from the chat. All but pictures are downloads, so that none can run as one of the console's pages.
 pub async fn file(cx: PageContext, Query(target): Query<MessageRef>) -> PageResult {
     const GONE: &str = "That file is no longer kept.";
-    let found = cx.app.store.read().await.line(&cx.session(), &target.message).await?;
+    let found = cx.app.store.read().line(&cx.session(), &target.message).await?;
     let Some((Line { message, said: LineContent::Sent(Body::File { name, .. }), .. }, _)) = found else {
         return Err(anyhow!(GONE).into());
     };

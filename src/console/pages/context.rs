@@ -101,7 +101,7 @@ impl PageContext {
     }
 
     pub(super) async fn open_approvals(&self) -> anyhow::Result<Vec<Approval>> {
-        let db = self.app.store.read().await;
+        let db = self.app.store.read();
         let mut open = db.open_approvals().await?;
         let grants = db.grants().await?;
         open.retain(|approval| self.may_answer(&grants, approval));

@@ -16,7 +16,7 @@ pub async fn show(cx: PageContext) -> PageResult {
     let app = &cx.app;
     let format_time = cx.time_formatter();
     let connections = health::read(app).await?;
-    let work = app.store.read().await.workload().await?;
+    let work = app.store.read().workload().await?;
     let tone = |state| match state {
         State::Connected => "good",
         State::Stopped | State::Offline => "bad",

@@ -19,7 +19,7 @@ const MAX_EXCERPT_LENGTH: usize = 200;
 
 pub async fn show(cx: PageContext) -> PageResult {
     let [first, last] = SessionKey::bounds_of(&cx.agent.id);
-    let db = cx.app.store.read().await;
+    let db = cx.app.store.read();
     let mut jobs = Vec::new();
     let format_time = cx.time_formatter();
     for job in db.jobs(&first, &last, MAX_LISTED as u32).await? {

@@ -82,7 +82,7 @@ pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
     let content = match params.turn {
         Some(id) => past(&cx, id).await?,
         None => {
-            let grants = cx.app.store.read().await.grants().await?;
+            let grants = cx.app.store.read().grants().await?;
             let mcp_tools = cx.app.kit.mcp.tools().await;
             let cx = cx.clone();
             // Building the prompts reads the workspace's files and every skill.
@@ -159,7 +159,7 @@ fn pieces(prompt: &Prompt) -> Vec<Piece> {
 }
 
 async fn past(cx: &PageContext, id: i64) -> Result<Markup> {
-    let db = cx.app.store.read().await;
+    let db = cx.app.store.read();
     let turn = db.past_turn(id).await?.context("That message has had no turn, or it is no longer kept.")?;
     let agent = cx.app.agent(turn.session.agent());
     agent.filter(|agent| !agent.has_own_owner()).context("That turn was not one of your agents'.")?;

@@ -27,10 +27,10 @@ pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
     let since = cx.app.today() - Days::new(u64::from(period) - 1);
     let store = &cx.app.store;
     // Each query takes the connection anew, so that a turn can use the database in between.
-    let by_day = store.read().await.spent_by(Breakdown::Day, since, None).await?;
-    let by_model = store.read().await.spent_by(Breakdown::Model, since, None).await?;
-    let by_cause = store.read().await.spent_by(Breakdown::Cause, since, None).await?;
-    let by_chat = store.read().await.first_spent_by(Breakdown::Chat, since, None, ROWS as u32).await?;
+    let by_day = store.read().spent_by(Breakdown::Day, since, None).await?;
+    let by_model = store.read().spent_by(Breakdown::Model, since, None).await?;
+    let by_cause = store.read().spent_by(Breakdown::Cause, since, None).await?;
+    let by_chat = store.read().first_spent_by(Breakdown::Chat, since, None, ROWS as u32).await?;
     let mut total = Spent::default();
     by_day.iter().for_each(|(_, spent)| total += *spent);
     let highest = by_day.iter().map(|(_, spent)| spent.tokens()).max().unwrap_or_default();

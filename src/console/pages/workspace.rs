@@ -121,7 +121,7 @@ fn review(words: &str, edit: &Edit) -> Markup {
 }
 
 async fn history(cx: &PageContext, path: &Path) -> Result<Vec<Revision>> {
-    cx.app.store.read().await.revisions_of(&cx.agent.id, path, REVISIONS).await
+    cx.app.store.read().revisions_of(&cx.agent.id, path, REVISIONS).await
 }
 
 async fn page(cx: &PageContext, folder: &Path, draft: Option<Draft>) -> PageResult {

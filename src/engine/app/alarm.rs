@@ -33,9 +33,8 @@ pub struct AlarmChannel {
 }
 
 impl App {
-    pub async fn alarm_channel(&self) -> Option<AlarmChannel> {
-        let grants =
-            timeout(Duration::from_secs(1), self.store.read()).await.map(|db| db.known_grants()).unwrap_or_default();
+    pub fn alarm_channel(&self) -> Option<AlarmChannel> {
+        let grants = self.store.read().known_grants();
         let (account, owner) = self.find_owner(None, None, &grants)?;
         Some(AlarmChannel { account: account.clone(), owner, language: self.language })
     }
@@ -48,7 +47,7 @@ impl App {
             told_at.get_or_insert_with(Instant::now);
             is_due
         };
-        if is_due && let Some(alarm_channel) = self.alarm_channel().await {
+        if is_due && let Some(alarm_channel) = self.alarm_channel() {
             alarm_channel.call(why).await;
         }
     }

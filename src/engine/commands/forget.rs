@@ -57,9 +57,9 @@ pub(super) async fn forget(
             _ = fs::remove_file(file);
         }
         let app = app.clone();
-        tokio::spawn(async move {
-            app.store.read().await.empty_log().await.inspect_err(|why| error!("cannot wipe: {why:#}"))
-        });
+        tokio::spawn(
+            async move { app.store.read().empty_log().await.inspect_err(|why| error!("cannot wipe: {why:#}")) },
+        );
     });
     Ok(answer)
 }

@@ -26,7 +26,7 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
     account.platform.set_menu(&common, None).await?;
 
     // Skills are private, so only their owner's menu names them.
-    let grants = app.store.read().await.grants().await?;
+    let grants = app.store.read().grants().await?;
     let mut served = Vec::new();
     for agent in &app.agents {
         let skill_set = agent.skills.skill_set();

@@ -88,7 +88,7 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
     else {
         return Ok(Next::Retire);
     };
-    let Some(mut queued) = app.store.read().await.next_unsent(destination).await? else { return Ok(Next::Retire) };
+    let Some(mut queued) = app.store.read().next_unsent(destination).await? else { return Ok(Next::Retire) };
     // The process before this one may have died between sending a part and recording that.
     let mut may_have_arrived = queued.at < sending_since;
     let mut panics = 0;
@@ -132,7 +132,7 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
         drop(sending);
         sleep(wait).await;
         // `/stop` may have dropped it meanwhile.
-        if app.store.read().await.next_unsent(destination).await?.is_none_or(|next| next.id != queued.id) {
+        if app.store.read().next_unsent(destination).await?.is_none_or(|next| next.id != queued.id) {
             return Ok(Next::Again);
         }
     }

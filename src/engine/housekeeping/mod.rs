@@ -62,7 +62,7 @@ async fn prune_database(app: &App, before: DateTime<Utc>) -> Result<()> {
 }
 
 async fn prune_files(app: &Arc<App>, before: DateTime<Utc>) -> Result<()> {
-    let unsent_since = app.store.read().await.oldest_unsent().await?.unwrap_or_else(Utc::now);
+    let unsent_since = app.store.read().oldest_unsent().await?.unwrap_or_else(Utc::now);
     // After an upgrade the owner gets time to move what they had kept in `received/`.
     let keeps_received = app.store.was_upgraded_since(before).await?;
     let expiry = Expiry { before: before.into(), keeps_received };

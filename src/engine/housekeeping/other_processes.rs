@@ -34,7 +34,7 @@ pub(super) async fn follow_other_processes(app: &Arc<App>) {
 }
 
 async fn notice_writes(app: &Arc<App>, seen: &mut Option<i64>) -> Result<()> {
-    let writes = Some(app.store.read().await.outside_writes().await?);
+    let writes = Some(app.store.read().outside_writes().await?);
     if *seen != writes {
         app.queues.look_at_everything(&app.store).await?;
         *seen = writes;
@@ -45,11 +45,11 @@ async fn notice_writes(app: &Arc<App>, seen: &mut Option<i64>) -> Result<()> {
 /// Finds work that a node had when it died, or had no time to announce.
 async fn take_up_unclaimed(app: &Arc<App>) -> Result<()> {
     app.queues.schedule_changed.notify_one();
-    let mut sessions = app.store.read().await.sessions_with_work().await?;
+    let mut sessions = app.store.read().sessions_with_work().await?;
     sessions.retain(|session| !app.queues.sessions.has(session));
     app.store.keep_unclaimed(&mut sessions, SessionKey::as_str).await?;
     sessions.into_iter().for_each(|session| app.queues.look_at_session(session));
-    let destinations = app.store.read().await.destinations_with_work().await?;
+    let destinations = app.store.read().destinations_with_work().await?;
     destinations
         .into_iter()
         .filter(|destination| !app.queues.destinations.has(destination))

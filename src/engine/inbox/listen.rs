@@ -75,7 +75,7 @@ async fn tell_owner_elsewhere(app: &Arc<App>, failed: &Account, reason: &str) ->
 
 pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Result<()> {
     let title = account.title();
-    let grants = app.store.read().await.grants().await?;
+    let grants = app.store.read().grants().await?;
     info!("{title}: connected as {} ({})", bot.handle, bot.link);
     if account.owners(&grants).is_empty() {
         println!("\n{}", claim::invitation(&title, bot, &account.claim_code));

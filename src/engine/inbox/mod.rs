@@ -47,7 +47,7 @@ impl Inbox for Intake {
     }
 
     async fn cursors(&self) -> Vec<Cursor> {
-        let read = || async { self.app.store.read().await.cursors(&self.account.name).await };
+        let read = || async { self.app.store.read().cursors(&self.account.name).await };
         self.app.wait_out("read the cursors", read).await.unwrap_or_default()
     }
 

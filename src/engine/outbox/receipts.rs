@@ -21,7 +21,7 @@ pub async fn receipt(app: &App, id: i64, timeout: Duration) -> Result<Option<Res
     let deadline = Instant::now() + timeout;
     loop {
         let delivery = app.queues.delivered.notified();
-        let receipt = app.store.read().await.receipt(id).await?;
+        let receipt = app.store.read().receipt(id).await?;
         if receipt.is_some() || Instant::now() >= deadline {
             return Ok(receipt);
         }
@@ -39,7 +39,7 @@ pub fn close_interaction(change: &mut Change<'_>, account: &Arc<Account>, messag
     let platform = account.platform.clone();
     let close = |app: Arc<App>| async move {
         loop {
-            let Some(next) = app.store.read().await.next_unsent(&destination).await? else { break };
+            let Some(next) = app.store.read().next_unsent(&destination).await? else { break };
             if receipt(&app, next.id, MAX_WAIT).await?.is_none() {
                 break;
             }

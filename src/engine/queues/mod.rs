@@ -90,7 +90,7 @@ impl Queues {
     }
 
     pub async fn look_at_everything(&self, store: &Store) -> Result<()> {
-        let db = store.read().await;
+        let db = store.read();
         self.schedule_changed.notify_one();
         db.sessions_with_work().await?.into_iter().for_each(|session| self.look_at_session(session));
         db.destinations_with_work().await?.into_iter().for_each(|destination| self.look_at_destination(destination));

@@ -39,7 +39,7 @@ pub(super) async fn fire_due_jobs(app: &Arc<App>, now: DateTime<Utc>, role: Role
     let mut passed = PassedOver::default();
     let mut at_once = JOBS_IN_A_TRANSACTION;
     loop {
-        let next = app.store.read().await.next_job_at(passed.count).await?;
+        let next = app.store.read().next_job_at(passed.count).await?;
         if next.is_none_or(|next| next > now) {
             return Ok(next.into_iter().chain(passed.look_again).min());
         }

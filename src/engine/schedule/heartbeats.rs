@@ -31,7 +31,7 @@ pub(super) async fn heartbeat_if_due(
 ) -> Result<Option<DateTime<Utc>>> {
     let Some(settings) = agent.heartbeat.as_ref().filter(|it| !it.every().is_zero()) else { return Ok(None) };
     let every = settings.every().delta();
-    let last = app.store.read().await.last_heartbeat(&agent.id).await?;
+    let last = app.store.read().last_heartbeat(&agent.id).await?;
     if let Some((last, failures)) = last {
         let backed_off = every.checked_mul(1 << failures.min(16)).unwrap_or(every).min(MAX_BACKOFF).max(every);
         // A clock that has been set back must not hold the heartbeats off.

@@ -273,7 +273,7 @@ async fn heartbeats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
     while now <= at("01-05T15:00") {
         let Some(next) = tick(&app, now, Role::Bot).await.unwrap() else { break };
         app.queues.idle().await;
-        let calls = app.store.read().await.spent(NaiveDate::MIN, None).await.unwrap().calls;
+        let calls = app.store.read().spent(NaiveDate::MIN, None).await.unwrap().calls;
         hours.resize(calls as usize, now.with_timezone(&chrono_tz::Asia::Tokyo).hour());
         now = next;
     }

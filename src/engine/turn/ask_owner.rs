@@ -60,7 +60,7 @@ async fn why_not_ask(turn: &Turn, approval: &Approval, question: &str) -> Result
         return Ok(Some("this holds a secret, so the owner could not be shown it as it is"));
     }
     let chat = tool_results::caller(turn).origin.chat();
-    let open = turn.app.store.read().await.open_approvals().await?;
+    let open = turn.app.store.read().open_approvals().await?;
     let from_here = open.iter().filter(|it| it.request.is_action_within(&chat)).count();
     let is_too_many = turn.context.scope != Scope::Private && from_here >= MAX_OPEN_FOR_A_ROOM;
     Ok(is_too_many.then_some("the owner has yet to answer this chat's earlier requests"))

@@ -75,7 +75,7 @@ pub(super) async fn await_album(turn: &mut Turn) -> Result<(), Halt> {
     for _ in 0..MAX_FILES {
         queue::refresh_queue(turn).await?;
         let overheard =
-            turn.app.store.read().await.chatter(&turn.session, turn.lead.id, i64::MAX, ALBUM_SEARCH_RANGE).await?;
+            turn.app.store.read().chatter(&turn.session, turn.lead.id, i64::MAX, ALBUM_SEARCH_RANGE).await?;
         let later = turn.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.envelope));
         let pieces = later.filter(|envelope| is_of_one_album(&turn.lead.envelope, envelope)).count();
         if known.replace(pieces) == Some(pieces) {

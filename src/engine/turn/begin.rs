@@ -31,7 +31,7 @@ async fn prepare_history(turn: &mut Turn, task: &Task) -> Result<(), Halt> {
             turn.history.clear();
             // A heartbeat is shown the end of its chat.
             if let Some(BackgroundRun::Heartbeat(watched)) = &turn.lead.ticket.background
-                && turn.app.store.read().await.session(watched).await?.is_exposed
+                && turn.app.store.read().session(watched).await?.is_exposed
             {
                 turn.history.expose();
             }
@@ -70,7 +70,7 @@ async fn gather_messages(turn: &mut Turn, task: &Task) -> Result<Vec<i64>, Halt>
         ids.extend(queue::join(turn, queue::is_from_same_sender));
     }
     // After a crash the lead is tried without the others, since one of those may have caused it.
-    if ids.len() > 1 && turn.app.store.read().await.strikes(turn.lead.id).await? > 0 {
+    if ids.len() > 1 && turn.app.store.read().strikes(turn.lead.id).await? > 0 {
         ids.truncate(1);
         turn.progress.joined.clear();
     }

@@ -82,7 +82,7 @@ async fn first_exhausted(turn: &Turn, mut budgets: Vec<(Budget, String)>) -> Res
         return Ok(None);
     }
     let unsaved = turn.spending.unsaved();
-    let drawn = turn.app.store.read().await.drawn(turn.app.today(), &names(&budgets)).await?;
+    let drawn = turn.app.store.read().drawn(turn.app.today(), &names(&budgets)).await?;
     Ok(budgets.into_iter().find(|(budget, name)| {
         let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
         max_tokens(*budget).is_some_and(|max| tokens as f64 + budget_tokens(&unsaved) as f64 >= max)

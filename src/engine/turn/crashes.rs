@@ -69,7 +69,7 @@ impl CrashGuard {
         let id = lead.id;
         let turn_lock = &self.running;
         let is_late = lead.received_at < self.started_at || (Utc::now() - lead.received_at).abs() > FRESH_FOR;
-        let before = if is_late { app.store.read().await.attempt(id).await? } else { Attempt::None };
+        let before = if is_late { app.store.read().attempt(id).await? } else { Attempt::None };
         if before == Attempt::Alone {
             sleep(DELAY_AFTER_A_CRASH_ALONE).await;
         }
@@ -100,7 +100,7 @@ impl CrashGuard {
             },
         };
         match outcome {
-            Ok(Ok(Next::Again)) if !is_late || !app.store.read().await.is_waiting(id).await? => Ok(Next::Again),
+            Ok(Ok(Next::Again)) if !is_late || !app.store.read().is_waiting(id).await? => Ok(Next::Again),
             Ok(next) if is_late => note(app, session, id, Attempt::None, false).await.and(next),
             Ok(next) => next,
             Err(_) if note(app, session, id, Attempt::None, true).await? => bail!("a turn panicked"),
@@ -186,12 +186,12 @@ mod tests {
         tx.commit().await.unwrap();
 
         for strike in 1..=3 {
-            let lead = app.store.read().await.waiting_by_id(id).await.unwrap().expect("it still waits");
+            let lead = app.store.read().waiting_by_id(id).await.unwrap().expect("it still waits");
             let outcome =
                 CrashGuard::default().watch(&app, &origin.session, lead, |_, _| async { panic!("on purpose") }).await;
             assert_eq!(outcome.is_err(), strike < 3);
         }
-        let db = app.store.read().await;
+        let db = app.store.read();
         assert!(!db.is_waiting(id).await.unwrap());
         let destination = Destination { account: "telegram".into(), recipient: Recipient::Person(UserId::new(1)) };
         let told = db.next_unsent(&destination).await.unwrap().unwrap().part.body;

@@ -41,7 +41,7 @@ pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<
     }
 
     let is_shared =
-        edits.iter().any(|edit| agent.shows_rooms(edit)) && app.allows_a_room(&*app.store.read().await.grants().await?);
+        edits.iter().any(|edit| agent.shows_rooms(edit)) && app.allows_a_room(&*app.store.read().grants().await?);
     let has_new_outside_text = is_moving_outside_text || tool_results::caller(turn).has_new_outside_text();
     if is_shared || (has_new_outside_text && edits.iter().any(|edit| agent.acts_on(edit))) {
         let request = Request::Edit {

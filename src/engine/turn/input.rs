@@ -101,7 +101,7 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
     let max = turn.account.channel.history_limit.or(turn.context.agent.history_limit);
     // The limit is for groups. The owner's chat has no chatter but the bot's own alerts and reminders.
     let max = max.filter(|_| turn.context.scope != Scope::Private);
-    let db = turn.app.store.read().await;
+    let db = turn.app.store.read();
     let mut chatter = db.chatter(&turn.session, after, last, max.unwrap_or(DEFAULT_HISTORY_LIMIT)).await?;
     let mut heard = after.max(last);
     let albums: Vec<_> =

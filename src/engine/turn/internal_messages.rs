@@ -55,7 +55,7 @@ pub(super) async fn internal_message_text(
 
 /// The same size however long the chat is, and however many heartbeats have gone before.
 async fn heartbeat_message(turn: &Turn, watched: &SessionKey) -> Result<String> {
-    let db = turn.app.store.read().await;
+    let db = turn.app.store.read();
     let positions = db.session(watched).await?.positions;
     let latest = db.latest_history(watched, positions.history_from, 4 * MESSAGES_IN_A_HEARTBEAT as i64).await?;
     let mut recent = transcript(&latest, MESSAGES_IN_A_HEARTBEAT, turn.app.language);

@@ -42,7 +42,7 @@ pub(super) async fn unless_stopped_or_steered<T>(
 
 /// `None` if the message no longer waits, is no longer let in, or is a heartbeat that a person is waiting behind.
 async fn queue_behind(app: &App, session: &SessionKey, id: i64) -> Result<Option<Vec<Waiting>>> {
-    let db = app.store.read().await;
+    let db = app.store.read();
     let mut queue = db.waiting(session).await?;
     let grants = db.grants().await?;
     let Some(lead) = queue.iter().position(|waiting| waiting.id == id).map(|index| queue.remove(index)) else {

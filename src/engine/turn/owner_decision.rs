@@ -18,7 +18,7 @@ const LAPSED: &str = "not run: the files changed after the owner was asked. If i
 
 /// Gives the call that was waiting for the owner its result.
 pub(super) async fn resume_with_decision(turn: &mut Turn, code: &str) -> Result<(), Halt> {
-    let output = match turn.app.store.read().await.approval(code).await? {
+    let output = match turn.app.store.read().approval(code).await? {
         Some(approval) => output_for(turn, approval).await?,
         None => Err(anyhow!(TOO_LATE)),
     };
@@ -52,7 +52,7 @@ fn while_unanswered(turn: &Turn, expires_at: DateTime<Utc>) -> Result<Result<Out
 
 /// For a yes that came after the turn that asked had gone on. `false` if that turn took it up after all.
 pub(super) async fn run_late_approval(turn: &mut Turn, code: &str) -> Result<bool, Halt> {
-    let approval = turn.app.store.read().await.approval(code).await?;
+    let approval = turn.app.store.read().approval(code).await?;
     let Some((Some(outcome), Request::Action { action, .. })) = approval.map(|it| (it.outcome, it.request)) else {
         return Ok(false);
     };

@@ -7,7 +7,7 @@ use super::{Halt, Turn};
 use crate::gate;
 
 pub(super) async fn refresh_queue(turn: &mut Turn) -> Result<(), Halt> {
-    let db = turn.app.store.read().await;
+    let db = turn.app.store.read();
     let mut queue = db.waiting(&turn.session).await?;
     let grants = db.grants().await?;
     queue.retain(|waiting| waiting.id != turn.lead.id && gate::still_admits(&turn.app, waiting, &grants));
@@ -50,5 +50,5 @@ pub(super) async fn is_over_limit(turn: &Turn, id: Option<i64>) -> Result<bool> 
     }
     let sender = &turn.lead.envelope.trusted.sender.id;
     let max = turn.app.config.settings.limits.guest_turns_per_minute;
-    Ok(!turn.app.store.read().await.admit_turn(&turn.account.name, sender, id, max).await?)
+    Ok(!turn.app.store.read().admit_turn(&turn.account.name, sender, id, max).await?)
 }

@@ -98,7 +98,7 @@ impl Previewer {
             Destination { account: self.account.name.clone(), recipient: Recipient::Chat(self.address.clone()) };
         let mut attempt = None;
         let mut shown = None;
-        let mut message = self.app.store.read().await.preview(self.row).await?;
+        let mut message = self.app.store.read().preview(self.row).await?;
         loop {
             let is_live = matches!(ended.run_until_cancelled(changes.changed()).await, Some(Ok(())));
             // Other messages may have followed the preview of an earlier attempt, and the answer belongs below them.
@@ -116,7 +116,7 @@ impl Previewer {
             let mut pause = MIN_PREVIEW_INTERVAL;
             // A new preview waits for the outbox, so that it does not overtake what was said before.
             if let Some(part) = part.filter(|part| Some(part) != shown.as_ref())
-                && (message.is_some() || self.app.store.read().await.next_unsent(&destination).await?.is_none())
+                && (message.is_some() || self.app.store.read().next_unsent(&destination).await?.is_none())
             {
                 let preview = platform.preview(&self.address, message.as_ref(), &part).await?;
                 if preview.message != message {

@@ -163,7 +163,7 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
 
     // A heartbeat waits for its chat to be answered. It does so here, since each attempt below is written to disk.
     if let Some(BackgroundRun::Heartbeat(watched)) = &lead.ticket.background
-        && app.store.read().await.count_waiting(watched).await? > 0
+        && app.store.read().count_waiting(watched).await? > 0
     {
         return Ok(Next::Pause(Duration::from_secs(1)));
     }
@@ -197,7 +197,7 @@ async fn while_another_holds_it(app: &App, lead: &Waiting) -> Next {
 
 /// The oldest waiting message that this process can answer, and the rest of the queue.
 async fn next_in(app: &App, session: &SessionKey) -> Result<Option<(Waiting, Vec<Waiting>)>> {
-    let mut queue = app.store.read().await.waiting(session).await?;
+    let mut queue = app.store.read().waiting(session).await?;
     let first = queue.iter().position(|waiting| app.served(&waiting.account).is_some());
     Ok(first.map(|first| (queue.remove(first), queue)))
 }
@@ -239,7 +239,7 @@ async fn load_turn(
     attempt: Attempt,
     mut queue: Vec<Waiting>,
 ) -> Result<Option<Opened>> {
-    let db = app.store.read().await;
+    let db = app.store.read();
     let row = db.session(session).await?;
     let grants = db.grants().await?;
     let history = History::load(&db, session, &row).await?;

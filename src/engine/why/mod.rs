@@ -62,7 +62,7 @@ impl Entry {
 
 /// For the bot's owner, newest first.
 pub async fn recent(app: &App, filter: &Filter<'_>) -> Result<Vec<Entry>> {
-    let db = app.store.read().await;
+    let db = app.store.read();
     let mut entries = Vec::new();
     for heard in db.heard(filter).await? {
         let is_private = is_private_to_another(&app.agents, &heard.session);

@@ -23,7 +23,7 @@ async fn note(store: &Store, topic: &str) -> Result<bool> {
 }
 
 async fn topics(store: &Store) -> Vec<String> {
-    store.read().await.link.column("SELECT topic FROM notices ORDER BY topic", &[]).await.unwrap()
+    store.read().link.column("SELECT topic FROM notices ORDER BY topic", &[]).await.unwrap()
 }
 
 #[tokio::test]
@@ -76,7 +76,7 @@ async fn a_writer_that_is_dropped_at_any_moment_saves_all_or_nothing() {
         let mut write = Box::pin(async {
             let mut tx = store.begin().await?;
             tx.is_news(&format!("{waits} a"), TimeDelta::hours(1)).await?;
-            store.read().await.grants().await?;
+            store.read().grants().await?;
             tx.is_news(&format!("{waits} b"), TimeDelta::hours(1)).await?;
             tx.commit().await
         });
@@ -158,13 +158,13 @@ async fn a_decision_that_is_undone_is_not_remembered() {
     tx.decide("chat", &Decision::Move { from: ChatId::new(1), to: ChatId::new(2) }).await.unwrap();
     assert_eq!(tx.grants().await.unwrap().read_through, 1);
     drop(tx);
-    assert_eq!(store.read().await.grants().await.unwrap().read_through, 0);
+    assert_eq!(store.read().grants().await.unwrap().read_through, 0);
 }
 
 #[tokio::test]
 async fn only_the_writes_of_another_process_count_as_outside_writes() {
     let (folder, store) = fresh().await;
-    let db = store.read().await;
+    let db = store.read();
     let at_first = db.outside_writes().await.unwrap();
     note(&store, "own").await.unwrap();
     db.admit("chat", &UserId::new(7), 1).await.unwrap();
@@ -222,10 +222,10 @@ async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
     db.commit().await.unwrap();
     store.prune(Utc::now() - TimeDelta::days(1)).await.unwrap();
 
-    let kept = store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap();
+    let kept = store.read().chatter(&session, 0, i64::MAX, 50).await.unwrap();
     assert_eq!(kept.into_iter().map(|it| it.envelope).collect::<Vec<_>>(), envelopes[1..]);
     store.prune(Utc::now() + TimeDelta::days(1)).await.unwrap();
-    assert!(store.read().await.chatter(&session, 0, i64::MAX, 50).await.unwrap().is_empty());
+    assert!(store.read().chatter(&session, 0, i64::MAX, 50).await.unwrap().is_empty());
 }
 
 #[tokio::test]
@@ -233,7 +233,7 @@ async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     let (folder, store) = fresh().await;
     let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
                  VALUES (9999, 'later', TRUE, x'00', 0)";
-    store.read().await.link.run(later).await.unwrap();
+    store.read().link.run(later).await.unwrap();
     let error = Store::open(Location::File(folder.path().join("test.db"))).await.err().unwrap();
     assert!(format!("{error:#}").contains("a newer Pinchbot"), "{error:#}");
 
@@ -264,7 +264,7 @@ async fn each_guest_has_so_many_in_any_minute() {
         ("3", 10, 2, true),
     ];
     for (guest, turn, second, expected) in cases {
-        let is_let_in = store.read().await.admit_at(guest, turn, 2, second * 1000).await.unwrap();
+        let is_let_in = store.read().admit_at(guest, turn, 2, second * 1000).await.unwrap();
         assert_eq!(is_let_in, expected, "{guest} at {second}");
     }
 }
@@ -283,14 +283,14 @@ async fn a_writer_waits_for_another_process_without_holding_up_the_thread() {
 #[tokio::test]
 async fn parameters_go_by_their_numbers_and_stay_values() {
     let (_folder, store) = fresh().await;
-    let row = store.read().await.link.row("SELECT $2, $1, $2", &[&7_i64, &"$1 ?'"]).await.unwrap();
+    let row = store.read().link.row("SELECT $2, $1, $2", &[&7_i64, &"$1 ?'"]).await.unwrap();
     assert_eq!(row, Some(("$1 ?'".to_owned(), 7_i64, "$1 ?'".to_owned())));
 }
 
 #[tokio::test]
 async fn a_statement_that_can_never_succeed_is_no_failure_of_the_database() {
     let (_folder, store) = fresh().await;
-    let db = store.read().await;
+    let db = store.read();
     let repeated_key = db.link.run("INSERT INTO notices VALUES ('a', 1), ('a', 2)").await.unwrap_err();
     let wrong_type = db.link.value::<i64>("SELECT 'text'", &[]).await.unwrap_err();
     assert!(!is_database_error(&repeated_key) && !is_database_error(&wrong_type));
@@ -303,7 +303,7 @@ async fn a_statement_that_can_never_succeed_is_no_failure_of_the_database() {
 async fn a_notice_is_not_held_back_by_a_clock_that_was_ahead() {
     let (_folder, store) = fresh().await;
     assert!(note(&store, "told").await.unwrap());
-    store.read().await.link.run("UPDATE notices SET quiet_until = quiet_until + 8 * 3600 * 1000").await.unwrap();
+    store.read().link.run("UPDATE notices SET quiet_until = quiet_until + 8 * 3600 * 1000").await.unwrap();
     assert_eq!([note(&store, "told").await.unwrap(), note(&store, "told").await.unwrap()], [true, false]);
 }
 

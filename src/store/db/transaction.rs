@@ -25,7 +25,7 @@ pub struct Tx<'a> {
 
 impl Store {
     /// Each query sees what is committed at its own moment.
-    pub async fn read(&self) -> Arc<Db> {
+    pub fn read(&self) -> Arc<Db> {
         self.reader.clone()
     }
 

@@ -57,7 +57,7 @@ impl<'a> Chats<'a> {
 
     /// Where a message is, if the bot sent it.
     pub async fn place_of_ours(&self, chat: &ChatId, message: &MessageId) -> Result<Option<Address>> {
-        self.app.store.read().await.place_of_ours(&self.caller.origin.account, chat, message).await
+        self.app.store.read().place_of_ours(&self.caller.origin.account, chat, message).await
     }
 
     /// Counts one more thread for whoever asked, unless they are at the limit.

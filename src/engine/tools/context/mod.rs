@@ -74,7 +74,7 @@ impl<'a> ToolContext<'a> {
     }
 
     pub(super) async fn grants(&self) -> Result<Arc<Grants>> {
-        self.app.store.read().await.grants().await
+        self.app.store.read().grants().await
     }
 
     /// Whether the owner has let this session's next command leave the sandbox. Asking uses that up.

@@ -44,19 +44,19 @@ impl<'a> Sessions<'a> {
 
     /// Each with the time of its last turn, the latest first.
     pub async fn latest(&self, max: u16) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
-        self.app.store.read().await.sessions_within(&self.root(), max).await
+        self.app.store.read().sessions_within(&self.root(), max).await
     }
 
     /// The latest message from a person that had a turn there.
     pub async fn last_heard(&self, key: &SessionKey) -> Result<Option<Waiting>> {
         self.ensure_visible(key)?;
-        self.app.store.read().await.last_heard(key).await
+        self.app.store.read().last_heard(key).await
     }
 
     /// The messages that the session's model sees.
     pub async fn history(&self, key: &SessionKey) -> Result<(SessionRow, Vec<Message>)> {
         self.ensure_visible(key)?;
-        let db = self.app.store.read().await;
+        let db = self.app.store.read();
         let mut row = db.session(key).await?;
         let messages = db.history(key, row.positions.history_from).await?.messages;
         // Outside text may have come in between those two reads.
@@ -66,7 +66,7 @@ impl<'a> Sessions<'a> {
 
     /// In the caller's own chat.
     pub async fn spent_today(&self) -> Result<Spent> {
-        self.app.store.read().await.spent(self.caller.turn.agent.today(), Some(&self.caller.origin.chat())).await
+        self.app.store.read().spent(self.caller.turn.agent.today(), Some(&self.caller.origin.chat())).await
     }
 
     /// Starts a turn in another session that has the caller's own audience.
@@ -109,7 +109,7 @@ impl<'a> Sessions<'a> {
 
     /// The list, if any is running, and whether an exposed turn wrote one of its labels.
     pub async fn list_subagents(&self) -> Result<(Option<String>, bool)> {
-        let running = sessions::running_subagents(&*self.app.store.read().await, &self.caller.origin.session).await?;
+        let running = sessions::running_subagents(&self.app.store.read(), &self.caller.origin.session).await?;
         Ok((sessions::describe_subagents(&running), running.iter().any(|(_, waiting)| waiting.ticket.is_exposed)))
     }
 

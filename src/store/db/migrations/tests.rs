@@ -54,7 +54,7 @@ async fn usage_from_before_there_were_totals_is_counted_once() {
     let rows = "INSERT INTO usage VALUES ('2026-01-01', 'a', 'm', 'chat', 1, 10, 2, 3, 0.5),
         ('2026-01-01', 'b', 'm', 'chat', 2, 20, 0, 4, 0.25), ('2026-01-02', 'b', 'm', 'job', 4, 40, 0, 0, 0)";
     let (_folder, store) = written_under(1, rows).await;
-    let db = store.read().await;
+    let db = store.read();
     let since = "2026-01-01".parse().unwrap();
     assert_eq!(db.spent(since, None).await.unwrap(), Spent { calls: 7, input: 70, cached: 2, output: 7, cost: 0.75 });
     let chats = db.spent_by(Breakdown::Chat, since, None).await.unwrap();
@@ -69,7 +69,7 @@ async fn messages_from_before_there_were_kinds_get_theirs() {
     let rows = "INSERT INTO inbox (account, chat, message, bot, session, fate, received_at)
         VALUES ('a', '1', '7', 'b', 's', 'waiting', 0), ('a', '1', 'errand-7', 'b', 's', 'waiting', 0)";
     let (_folder, store) = written_under(4, rows).await;
-    let kinds: Vec<i64> = store.read().await.link.column("SELECT kind FROM inbox ORDER BY id", &[]).await.unwrap();
+    let kinds: Vec<i64> = store.read().link.column("SELECT kind FROM inbox ORDER BY id", &[]).await.unwrap();
     assert_eq!(kinds, [MessageKind::Received as i64, MessageKind::Internal as i64]);
 }
 
@@ -78,7 +78,7 @@ async fn sessions_from_before_there_were_kinds_get_theirs() {
     let rows = "INSERT INTO sessions (session) VALUES ('a:main'), ('b:telegram-1'), ('c:main:~job-1')";
     let (_folder, store) = written_under(4, rows).await;
     let sql = "SELECT kind FROM sessions ORDER BY session";
-    let kinds: Vec<String> = store.read().await.link.column(sql, &[]).await.unwrap();
+    let kinds: Vec<String> = store.read().link.column(sql, &[]).await.unwrap();
     assert_eq!(kinds, ["main", "room", "background"]);
 }
 

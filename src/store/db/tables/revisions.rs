@@ -42,7 +42,7 @@ impl Store {
             has_deleted = true;
         }
         if has_deleted {
-            self.read().await.empty_log().await?;
+            self.read().empty_log().await?;
         }
         Ok(())
     }
