@@ -93,6 +93,12 @@ impl SessionKey {
         self.0.split(':').next().unwrap_or_default()
     }
 
+    /// Returns the first session of the chat that this session belongs to.
+    pub fn chat(&self) -> Self {
+        let end = self.0.match_indices(':').nth(1).map_or(self.0.len(), |(at, _)| at);
+        Self(self.0.split_at(end).0.to_owned())
+    }
+
     /// Returns the key for background work that belongs to this session and has a history of its own.
     pub fn background(&self, name: &str) -> Self {
         Self(format!("{}:~{name}", self.0))

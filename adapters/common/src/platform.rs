@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MessageId, Outgoing,
-    Part, Preview, ThreadId, UserId,
+    Part, Preview, ServerId, ThreadId, UserId,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -134,6 +134,12 @@ pub trait Platform: Send + Sync {
     /// Removes the sign that an answer is coming, for a command that will get none.
     async fn dismiss(&self, _interaction: &Interaction) -> Result<(), SendError> {
         Ok(())
+    }
+
+    /// Returns the server's chats whose past messages every member can read at this moment, and so every reader of
+    /// `from`. A chat about which there is any doubt is left out.
+    async fn public_chats(&self, _server: &ServerId, _from: &ChatId) -> Result<Vec<ChatId>, SendError> {
+        Ok(Vec::new())
     }
 
     /// Returns what the owner must do if the platform hides this group's ordinary messages from the bot.

@@ -22,6 +22,7 @@ mod listen;
 mod mentions;
 mod menu;
 mod preview;
+mod public_channels;
 mod render;
 mod rest;
 mod send;
@@ -40,7 +41,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, UserId,
+    MenuCommand, MessageId, Outgoing, Part, Platform, Preview, SendError, ServerId, ThreadId, UserId,
 };
 
 use crate::{
@@ -115,6 +116,11 @@ impl Platform for Discord {
 
     async fn dismiss(&self, interaction: &Interaction) -> Result<(), SendError> {
         Ok(self.stop_thinking(&interaction.handle.parse()?).await?)
+    }
+
+    async fn public_chats(&self, server: &ServerId, from: &ChatId) -> Result<Vec<ChatId>, SendError> {
+        let channels = self.public_channels(parse_id(server.as_str())?, parse_id(from.as_str())?).await?;
+        Ok(channels.into_iter().map(ChatId::new).collect())
     }
 
     async fn visibility_advice(&self, _chat: &ChatId) -> Option<String> {

@@ -4,14 +4,14 @@ use reqwest::{Method, RequestBuilder, header::CONTENT_LENGTH};
 use serde::Serialize;
 use serde_json::json;
 use serenity::all::{
-    ApplicationId, BotGateway, ChannelId, CreateCommand, CreateInteractionResponse, GuildId, MessageId, UserId,
+    ApplicationId, BotGateway, ChannelId, CreateCommand, CreateInteractionResponse, GuildId, MessageId, RoleId, UserId,
 };
 
 use super::{Failure, Rest};
 use crate::{
     limiter::{Bucket, Priority},
     rest::{InteractionHandle, Payload},
-    wire::{Application, Channel, IdOnly, Member, Message, RegisteredCommand},
+    wire::{Application, Channel, ChannelList, IdOnly, Member, Message, RegisteredCommand, RolePermissions},
 };
 
 /// The most messages that one request returns.
@@ -67,6 +67,17 @@ impl Rest {
     pub async fn channel(&self, channel: ChannelId, priority: Priority) -> Result<Channel, Failure> {
         let request = self.request(Method::GET, &format!("channels/{channel}"));
         self.fetch(Bucket("channel", channel.get()), priority, request).await
+    }
+
+    /// Returns the server's channels that the bot can see, without threads.
+    pub async fn channels(&self, server: GuildId) -> Result<ChannelList, Failure> {
+        let request = self.request(Method::GET, &format!("guilds/{server}/channels"));
+        self.fetch(Bucket("channels", server.get()), Priority::High, request).await
+    }
+
+    pub async fn role(&self, server: GuildId, role: RoleId) -> Result<RolePermissions, Failure> {
+        let request = self.request(Method::GET, &format!("guilds/{server}/roles/{role}"));
+        self.fetch(Bucket("role", server.get()), Priority::High, request).await
     }
 
     pub async fn member(&self, server: GuildId, user: UserId, priority: Priority) -> Result<Member, Failure> {

@@ -8,6 +8,7 @@ mod damaged;
 mod envelopes;
 mod files;
 mod proxy;
+mod public_channels;
 mod sending;
 mod shards;
 

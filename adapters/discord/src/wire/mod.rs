@@ -5,6 +5,7 @@
 
 mod chat;
 mod command;
+mod permissions;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
@@ -15,6 +16,7 @@ use serenity::all::{
 
 pub(crate) use chat::{Deletion, Interaction, Invocation, Media, Message, Reaction};
 pub(crate) use command::RegisteredCommand;
+pub(crate) use permissions::{ChannelAccess, ChannelList, RolePermissions};
 
 /// An event from the gateway.
 pub(crate) enum Dispatch {

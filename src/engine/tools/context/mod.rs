@@ -2,6 +2,7 @@
 //! only for the chat that calls it.
 
 mod chats;
+mod records;
 mod sessions;
 
 use std::{ops::Deref, path::PathBuf, sync::Arc};
@@ -15,7 +16,7 @@ use pinchbot_base::{
 use pinchbot_store::{Grants, Permit, Trust};
 use tokio_util::sync::DropGuard;
 
-use self::{chats::Chats, sessions::Sessions};
+use self::{chats::Chats, records::Records, sessions::Sessions};
 use super::{Caller, Output};
 use crate::{
     agent::Models,
@@ -63,6 +64,10 @@ impl<'a> ToolContext<'a> {
 
     pub(super) fn chats(&self) -> Chats<'_> {
         Chats::new(self.app, &self.caller)
+    }
+
+    pub(super) fn records(&self) -> Records<'_> {
+        Records::new(self.app, &self.caller)
     }
 
     pub(super) fn sessions(&self) -> Sessions<'_> {

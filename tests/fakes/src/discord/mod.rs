@@ -12,6 +12,7 @@ mod menu;
 mod messages;
 mod observe;
 mod people;
+mod permissions;
 mod rest;
 mod state;
 mod trouble;
@@ -26,6 +27,7 @@ use axum::{
 use serde_json::{Value, json};
 
 pub use draft::Draft;
+pub use permissions::{READ_HISTORY, VIEW_CHANNEL};
 use state::State;
 
 use crate::{Watched, server::Server};

@@ -14,7 +14,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    BOT_ID, Call, Fault, File, TOKEN, files, interactions, kind, menu, messages,
+    BOT_ID, Call, Fault, File, TOKEN, files, interactions, kind, menu, messages, permissions,
     state::{Channel, State, number, user},
 };
 use crate::{Watched, body::Content};
@@ -131,6 +131,8 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
             let dm = state.dm(number(&call.body["recipient_id"]).ok_or(invalid("recipient_id"))?);
             state.channels[&dm].json()
         }
+        ["GET", "guilds", server, "channels"] => permissions::channels(state, id(server)?),
+        ["GET", "guilds", server, "roles", role] if role == server => permissions::everyone_role(state, id(server)?),
         ["GET", "guilds", _, "members", member] => {
             let member = id(member)?;
             json!({"user": user(member), "roles": state.roles.get(&member).cloned().unwrap_or_default()})

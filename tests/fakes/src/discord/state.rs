@@ -25,6 +25,8 @@ pub struct State {
     pub channels: BTreeMap<u64, Channel>,
     pub dms: HashMap<u64, u64>,
     pub roles: HashMap<u64, Vec<String>>,
+    /// The permissions that `@everyone` has lost.
+    pub denied_to_everyone: u64,
     pub sent: HashMap<u64, Vec<Sent>>,
     pub sent_privately: HashMap<u64, Vec<Sent>>,
     pub reactions: HashMap<u64, Vec<String>>,
@@ -175,6 +177,9 @@ impl State {
             Channel { fields, archived: false, locked: false, history: BTreeMap::new(), private: BTreeMap::new() };
         if channel.in_server() {
             channel.fields["guild_id"] = server.to_string().into();
+            if !channel.is_thread() {
+                channel.fields["permission_overwrites"] = json!([]);
+            }
             self.dispatch(if channel.is_thread() { "THREAD_CREATE" } else { "CHANNEL_CREATE" }, channel.json());
         }
         self.channels.insert(id, channel);
