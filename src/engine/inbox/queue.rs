@@ -5,10 +5,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use pinchbot_base::scope::Scope;
-use pinchbot_common::{Content, Envelope, Untrusted, Venue};
+use pinchbot_common::Venue;
 use pinchbot_store::{Arrival, LATE, MessageStatus, Task, Ticket};
 
-use super::verdict::Judged;
+use super::verdict::{Judged, reworded};
 use crate::{
     account::Account,
     app::Change,
@@ -35,10 +35,7 @@ pub(super) async fn queue(
         return turn_away(gate, change, judged).await;
     }
 
-    let reworded = request.text.as_ref().map(|text| {
-        let content = Content { text: Untrusted::new(text), ..message.envelope.content.clone() };
-        Envelope { trusted: message.envelope.trusted.clone(), content }
-    });
+    let reworded = reworded(message.envelope, request);
     let ticket = Some(ticket(gate, message, request, ahead));
     let arrival = Arrival { ticket, envelope: reworded.as_ref().unwrap_or(message.envelope), ..judged.arrival() };
     let Some(id) = change.db.receive(&gate.account.name, &arrival).await? else { return Ok(()) };

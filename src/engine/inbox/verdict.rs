@@ -1,8 +1,8 @@
 //! Puts the gate and the commands together, to say what a message gets. Nothing is stored or sent here.
 
 use commands::{Command, Invocation};
-use pinchbot_common::{Envelope, SenderKind, Venue};
-use pinchbot_store::{Arrival, MessageKind, MessageStatus, Task, Trigger};
+use pinchbot_common::{Content, Envelope, SenderKind, Untrusted, Venue};
+use pinchbot_store::{Arrival, MessageKind, MessageStatus, RecordedMessage, Task, Trigger};
 use tracing::debug;
 
 use crate::{
@@ -10,12 +10,15 @@ use crate::{
     commands::{self, Intent, TurnRequest},
     gate::{Admission, Incoming, NOT_AN_ALLOWED_ROOM},
     inbox::Gate,
+    record,
 };
 
 /// A message with the verdict on it.
 pub struct Judged<'e> {
     pub message: Incoming<'e>,
     pub verdict: Verdict,
+    /// What the chat's record is to keep of it.
+    recorded: Option<RecordedMessage>,
 }
 
 /// What a message gets.
@@ -38,7 +41,8 @@ pub enum Verdict {
 
 pub fn judge<'e>(gate: &Gate<'_>, envelope: &'e Envelope) -> Judged<'e> {
     let message = gate.classify(envelope);
-    let judged = Judged { verdict: verdict(gate, &message), message };
+    let verdict = verdict(gate, &message);
+    let judged = Judged { recorded: recorded(gate, &message, &verdict), verdict, message };
     let trusted = &envelope.trusted;
     debug!("{} message {} in {}: {}", gate.account.name, trusted.message, trusted.address.chat, judged.outcome());
     judged
@@ -77,6 +81,24 @@ fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
     Verdict::Turn(Box::new(commands::request_in(gate, own_words(message.envelope), message.standing, trigger)))
 }
 
+/// Commands are left out, so that they answer no search. The words after `/new` are a message.
+fn recorded(gate: &Gate<'_>, message: &Incoming<'_>, verdict: &Verdict) -> Option<RecordedMessage> {
+    let heard = |envelope| record::heard(&gate.account.name, &message.session, envelope);
+    match verdict {
+        Verdict::Chatter => heard(message.envelope),
+        Verdict::Turn(request) if record::is_a_message(&request.task) => {
+            heard(reworded(message.envelope, request).as_ref().unwrap_or(message.envelope))
+        }
+        _ => None,
+    }
+}
+
+/// The message without its commands. `None` if it had none.
+pub fn reworded(envelope: &Envelope, request: &TurnRequest) -> Option<Envelope> {
+    let content = Content { text: Untrusted::new(request.text.as_ref()?), ..envelope.content.clone() };
+    Some(Envelope { trusted: envelope.trusted.clone(), content })
+}
+
 /// What a person has just typed. A command in a forward or in a bot's message is not theirs.
 fn own_words(Envelope { trusted, content }: &Envelope) -> &str {
     let is_typed_now =
@@ -96,7 +118,7 @@ impl<'e> Judged<'e> {
     /// Makes chatter of another bot's message once ours has answered bots often enough.
     pub fn limit_bot_talk(mut self, talk: &BotTalk) -> Self {
         if self.message.envelope.trusted.sender.kind != SenderKind::Bot {
-            if self.arrival().status != MessageStatus::NotAllowed {
+            if self.status() != MessageStatus::NotAllowed {
                 talk.reset(&self.message.scope);
             }
         } else if matches!(self.verdict, Verdict::Turn(_)) && !talk.admit(&self.message.scope) {
@@ -132,16 +154,20 @@ impl<'e> Judged<'e> {
 
     /// For the log, which is to hold nothing that was typed.
     fn outcome(&self) -> &'static str {
-        if let Verdict::Refused(rule) = self.verdict { rule } else { self.arrival().status.as_str() }
+        if let Verdict::Refused(rule) = self.verdict { rule } else { self.status().as_str() }
     }
 
-    pub fn arrival(&self) -> Arrival<'e> {
-        let status = match self.verdict {
+    fn status(&self) -> MessageStatus {
+        match self.verdict {
             Verdict::Turn(..) => MessageStatus::Waiting,
             Verdict::Command(..) | Verdict::BecomesOwner => MessageStatus::Command,
             Verdict::Chatter => MessageStatus::NotAddressed,
             Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => MessageStatus::NotAllowed,
-        };
+        }
+    }
+
+    pub fn arrival(&self) -> Arrival<'e> {
+        let status = self.status();
         let rule = match &self.verdict {
             Verdict::Refused(rule) => rule,
             Verdict::Stranger => "dmPolicy: the sender is not paired",
@@ -157,6 +183,8 @@ impl<'e> Judged<'e> {
             status,
             ticket: None,
             rule,
+            // A word such as "stop" may have become a command since it was judged.
+            recorded: self.recorded.clone().filter(|_| status != MessageStatus::Command),
         }
     }
 }

@@ -29,6 +29,7 @@ pub async fn send_internal(
         status: MessageStatus::Waiting,
         ticket: Some(ticket),
         rule: "",
+        recorded: None,
     };
     change.db.receive(&origin.account, &arrival).await?;
     change.wake_session(session);
@@ -44,6 +45,7 @@ pub async fn note_sent_unasked(change: &mut Change<'_>, origin: &Origin, text: &
         status: MessageStatus::Ours,
         ticket: None,
         rule: "",
+        recorded: None,
     };
     change.db.receive(&origin.account, &arrival).await?;
     if origin.is_exposed && origin.scope == Scope::Private {

@@ -180,6 +180,7 @@ mod tests {
             status: MessageStatus::Waiting,
             ticket,
             rule: "",
+            recorded: None,
         };
         let mut tx = app.store.begin().await.unwrap();
         let id = tx.receive("telegram", &arrival).await.unwrap().unwrap();

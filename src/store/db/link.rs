@@ -61,14 +61,22 @@ impl Link {
 
     /// Runs writes to different tables in one round trip. They share the parameters, and none may rely on another.
     pub async fn execute_together(&self, statements: &[String], params: &[&dyn Param]) -> Result<()> {
-        let Some((last, others)) = statements.split_last() else { return Ok(()) };
-        let sql = if matches!(self, Self::Sqlite(_)) || others.is_empty() {
-            statements.join("; ")
-        } else {
-            let named: Vec<_> = others.iter().enumerate().map(|(n, sql)| format!("write{n} AS ({sql})")).collect();
-            format!("WITH {} {last}", named.join(", "))
-        };
-        self.execute(AssertSqlSafe(sql), params).await.map(drop)
+        if statements.is_empty() {
+            return Ok(());
+        }
+        self.execute(self.together(statements), params).await.map(drop)
+    }
+
+    /// Joins writes to different tables, for one round trip. None may read what an earlier one writes, and only the
+    /// last may return rows.
+    pub fn together(&self, statements: &[String]) -> AssertSqlSafe<String> {
+        AssertSqlSafe(match statements {
+            [others @ .., last] if !others.is_empty() && !matches!(self, Self::Sqlite(_)) => {
+                let named: Vec<_> = others.iter().enumerate().map(|(n, sql)| format!("write{n} AS ({sql})")).collect();
+                format!("WITH {} {last}", named.join(", "))
+            }
+            _ => statements.join("; "),
+        })
     }
 
     /// For a statement with no parameters.

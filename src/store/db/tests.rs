@@ -2,7 +2,7 @@ use std::{future::poll_fn, os::unix::fs::PermissionsExt, task::Poll};
 
 use chrono::{TimeDelta, Utc};
 use futures::FutureExt;
-use pinchbot_base::scope::SessionKey;
+use pinchbot_base::{provenance::Source, scope::SessionKey};
 use pinchbot_common::{ChatId, Content, Envelope, MessageId, Trusted, Untrusted, UserId, Venue};
 use tempfile::TempDir;
 use tokio::sync::oneshot;
@@ -120,7 +120,15 @@ async fn of_many_messages_only_the_new_ones_with_a_ticket_are_returned() {
         let ticket = [3, 21, 25].contains(&index).then(|| ticket.clone());
         let status = if ticket.is_some() { MessageStatus::Waiting } else { MessageStatus::NotAddressed };
         let envelope = &envelopes[index];
-        Arrival { kind: MessageKind::Received, envelope, session: session.clone(), status, ticket, rule: "" }
+        Arrival {
+            kind: MessageKind::Received,
+            envelope,
+            session: session.clone(),
+            status,
+            ticket,
+            rule: "",
+            recorded: None,
+        }
     };
     let mut tx = store.begin_with(Lock::Intake("chat")).await.unwrap();
     tx.receive_all("chat", &[arrive(21)]).await.unwrap();
@@ -203,6 +211,39 @@ async fn a_permit_that_has_expired_permits_nothing() {
 }
 
 #[tokio::test]
+async fn a_repeat_is_recorded_once_and_does_not_come_back_after_it_was_erased() {
+    let (_folder, store) = fresh().await;
+    let chat = SessionKey("main:chat-1".into());
+    let topic = SessionKey("main:chat-1:5".into());
+    let envelopes: Vec<_> = (0..26).map(|number| group_message(number, "7", &format!("line {number}"))).collect();
+    let recorded = |Envelope { trusted, content }: &Envelope| RecordedMessage {
+        account: "chat".into(),
+        address: Some(trusted.address.clone()),
+        message: Some(trusted.message.clone()),
+        ..RecordedMessage::new(&topic, trusted.sent_at, Source::Outside, content.text.as_typed().into())
+    };
+    let arrive = |index: usize| Arrival {
+        kind: MessageKind::Received,
+        envelope: &envelopes[index],
+        session: topic.clone(),
+        status: MessageStatus::NotAddressed,
+        ticket: None,
+        rule: "",
+        recorded: (index != 3).then(|| recorded(&envelopes[index])),
+    };
+    let arrivals: Vec<_> = (0..26).chain(0..26).map(arrive).collect();
+    let mut db = store.begin().await.unwrap();
+    db.receive_all("chat", &arrivals).await.unwrap();
+    let stored = db.latest_recorded(&chat, 100).await.unwrap();
+    let expected: Vec<_> = arrivals.iter().take(26).filter_map(|it| it.recorded.clone()).collect();
+    assert_eq!(stored.into_iter().map(|it| RecordedMessage { id: 0, ..it }).collect::<Vec<_>>(), expected);
+
+    db.erase_sessions(&chat).await.unwrap();
+    db.receive_all("chat", &arrivals).await.unwrap();
+    assert_eq!(db.latest_recorded(&chat, 100).await.unwrap(), []);
+}
+
+#[tokio::test]
 async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
     let (_folder, store) = fresh().await;
     let session = SessionKey("room".into());
@@ -214,6 +255,7 @@ async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
         status: MessageStatus::NotAddressed,
         ticket: None,
         rule: "",
+        recorded: None,
     };
     let arrivals: Vec<_> = envelopes.iter().chain(&envelopes).map(arrive).collect();
     let mut db = store.begin().await.unwrap();
@@ -319,6 +361,7 @@ async fn the_rows_that_reminders_leave_are_trimmed_like_a_flood() {
         status: MessageStatus::Ours,
         ticket: None,
         rule: "",
+        recorded: None,
     };
     let mut db = store.begin().await.unwrap();
     db.receive_all("chat", &envelopes.iter().map(arrive).collect::<Vec<_>>()).await.unwrap();

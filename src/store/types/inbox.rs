@@ -5,7 +5,7 @@ use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{Envelope, Trusted};
 
 use crate::{
-    Origin, Task,
+    Origin, RecordedMessage, Task,
     types::{MessageStatus, Progress, Recipient, Ticket},
 };
 
@@ -22,6 +22,8 @@ pub struct Arrival<'a> {
     pub ticket: Option<Ticket>,
     /// What kept it out, where its status does not say.
     pub rule: &'static str,
+    /// What its chat's record is to keep of it.
+    pub recorded: Option<RecordedMessage>,
 }
 
 /// A stored message that has not been answered yet.

@@ -18,6 +18,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("outside text", include_str!("0003_outside_text.sql")),
     ("tries and reminders", include_str!("0004_tries_and_reminders.sql")),
     ("kinds", include_str!("0005_kinds.sql")),
+    ("record", include_str!("0006_record.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

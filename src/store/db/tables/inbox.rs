@@ -7,6 +7,7 @@ use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
 use sqlx::AssertSqlSafe;
 
+use super::record::RecordArrivals;
 use crate::{
     Arrival, MessageKind, Overheard, Waiting,
     db::{Db, Json, Param, each_of, followed_by, link::Row, now, rows, time, to_json},
@@ -98,7 +99,14 @@ impl Db {
             params.extend(each_of(names).chain(each_of(texts)));
             params.push(kind);
         }
-        let inserted = self.link.rows(AssertSqlSafe(sql), &params).await?;
+        let mut statements = Vec::new();
+        let for_the_record = RecordArrivals::of(arrivals);
+        if let Some(record) = &for_the_record {
+            statements.push(record.sql(params.len()));
+            params.extend(record.params());
+        }
+        statements.push(sql);
+        let inserted = self.link.rows(self.link.together(&statements), &params).await?;
         for arrival in arrivals {
             self.trim_now_and_then(arrival).await?;
         }

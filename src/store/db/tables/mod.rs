@@ -21,6 +21,7 @@ mod paces;
 mod permits;
 mod prune;
 mod queues;
+mod record;
 mod revisions;
 mod sessions;
 mod spending;

@@ -95,6 +95,7 @@ impl Db {
             "DELETE FROM turns WHERE id IN (
                  SELECT id FROM inbox WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
             "DELETE FROM prompts WHERE chat = $1",
+            "DELETE FROM record WHERE chat = $1",
             "DELETE FROM console_lines WHERE session = $1",
         ];
         for statement in statements {

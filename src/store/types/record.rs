@@ -1,0 +1,53 @@
+//! What a chat showed.
+
+use chrono::{DateTime, Utc};
+use pinchbot_base::{provenance::Source, scope::SessionKey};
+use pinchbot_common::{Address, MessageId, UserId};
+
+/// One message in a chat's record.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RecordedMessage {
+    /// It is 0 until the message is stored. Ids only grow, but old messages may be stored after newer ones.
+    pub id: i64,
+    /// Whose record it is in: the first session of a room, or of the owner's private chat.
+    pub chat: SessionKey,
+    /// The chat itself, or one of its topics or threads.
+    pub session: SessionKey,
+    /// Empty if it is not known.
+    pub account: String,
+    /// `None` if it is not known.
+    pub address: Option<Address>,
+    /// `None` if it is not known, and for a command from the menu.
+    pub message: Option<MessageId>,
+    /// Empty for the bot, and if it is not known.
+    pub author: UserId,
+    /// The author chose it. It is empty for the bot, and if it is not known.
+    pub author_name: String,
+    /// The bot wrote it.
+    pub is_ours: bool,
+    /// In whole seconds. Messages of one second are in the order of their ids.
+    pub said_at: DateTime<Utc>,
+    pub source: Source,
+    /// With the names of its files, what it was forwarded from, and its transcript.
+    pub text: String,
+}
+
+impl RecordedMessage {
+    /// A message of which nothing else is known.
+    pub fn new(session: &SessionKey, said_at: DateTime<Utc>, source: Source, text: String) -> Self {
+        Self {
+            id: 0,
+            chat: session.chat(),
+            session: session.clone(),
+            account: String::new(),
+            address: None,
+            message: None,
+            author: UserId::new(""),
+            author_name: String::new(),
+            is_ours: false,
+            said_at,
+            source,
+            text,
+        }
+    }
+}
