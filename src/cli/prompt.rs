@@ -59,6 +59,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         session: session.as_str(),
         thinking: context.thinking,
         show_reasoning: false,
+        long_cache: false,
         watcher: None,
     });
     let report = if options.json { body } else { report(&prompt, &text, &body, model.reference()) };

@@ -5,8 +5,9 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
+use chrono::TimeDelta;
 use chrono_tz::Tz;
-use pinchbot_base::scope::Scope;
+use pinchbot_base::{clock::Period, scope::Scope};
 use pinchbot_common::{Address, Trusted, Venue};
 use pinchbot_host::shell::Access;
 use pinchbot_model::{Chain, Thinking};
@@ -19,7 +20,7 @@ use pinchbot_workspace::{
 use crate::{
     account::AccountKind,
     agent::Agent,
-    config::{RoomMemory, Settings},
+    config::{PruningMode, RoomMemory, Settings},
     gate::{Gate, Rules},
     tool_policy::{Layer, Policies},
 };
@@ -66,6 +67,10 @@ pub struct TurnContext {
     pub zone: Tz,
     pub mode: Mode,
     pub models: Chain,
+    /// For summaries. They are the turn's own, unless the config names a cheaper one.
+    pub summary_models: Chain,
+    /// How long after a request the provider is taken to have it cached. `None` if a pause is to change nothing.
+    pub cache_lifetime: Option<TimeDelta>,
     /// In tokens.
     pub window: usize,
     pub thinking: Option<Thinking>,
@@ -128,6 +133,15 @@ impl TurnContext {
         let chosen = preferences.model.as_ref().or(rules.find(|rule| rule.model.as_ref())).or_else(by_channel);
         let models = gate.models.chain(agent, chosen.map(String::as_str))?;
         let window = models.primary().context_window().min(defaults.context_tokens.unwrap_or(usize::MAX));
+        let summary_models = match &defaults.compaction.model {
+            // A chat that has a local model must not leave the machine.
+            Some(cheaper) if !models.primary().is_local() => {
+                Chain::new(gate.models.get(cheaper)?, vec![models.primary().clone()])
+            }
+            _ => models.clone(),
+        };
+        let pruning = &defaults.context_pruning;
+        let cache_lifetime = pruning.ttl.map_or(TimeDelta::from_std(models.primary().cache_lifetime())?, Period::delta);
 
         let room_memory = rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory);
         let policies = policies(gate, &rules, scope, models.primary().reference());
@@ -142,6 +156,8 @@ impl TurnContext {
             zone: agent.zone(),
             mode: agent.prompt_mode,
             models,
+            summary_models,
+            cache_lifetime: (pruning.mode == PruningMode::CacheTtl).then_some(cache_lifetime),
             window,
             thinking: preferences.think.or(agent.thinking),
             queue_mode: preferences.queue.or(queue.by_channel.get(platform).copied()).unwrap_or(queue.mode),

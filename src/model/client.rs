@@ -8,6 +8,7 @@ use std::{
         Arc,
         atomic::{AtomicU32, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use chrono::{DateTime, Utc};
@@ -81,6 +82,11 @@ impl Model {
 
     pub fn max_output(&self) -> usize {
         self.0.spec.max_output
+    }
+
+    /// How long after a request its prompt is taken to be still cached.
+    pub fn cache_lifetime(&self) -> Duration {
+        self.0.spec.cache_lifetime
     }
 
     /// Whether it comes from a local preset. A custom provider is never local, whatever its address.
@@ -179,7 +185,7 @@ impl Model {
         let tools = request.tools.to_vec();
         let messages = request.messages.to_vec();
         let session = request.session.to_owned();
-        let Request { thinking, show_reasoning, .. } = *request;
+        let Request { thinking, show_reasoning, long_cache, .. } = *request;
         let encoding = spawn_blocking(move || {
             let request = Request {
                 system: &system,
@@ -188,6 +194,7 @@ impl Model {
                 session: &session,
                 thinking,
                 show_reasoning,
+                long_cache,
                 watcher: None,
             };
             model.encode(&request, quirks, skipped)

@@ -26,6 +26,8 @@ const MAX_NAME_BYTES: usize = 64;
 /// A conversation that has been repaired for one server.
 pub(super) struct History<'a> {
     pub system: Option<&'a str>,
+    /// The tools and the system prompt are to stay cached for an hour.
+    pub long_cache: bool,
     pub tools: &'a [ToolSpec],
     pub turns: Vec<Turn<'a>>,
     /// The fingerprint of the whole request, for a model whose thinking is signed together with it.
@@ -75,6 +77,7 @@ impl<'a> History<'a> {
     pub fn new(request: &Request<'a>, spec: &ModelSpec, quirks: Quirks, skipped_pictures: usize) -> Self {
         let mut history = Self {
             system: non_blank(request.system),
+            long_cache: request.long_cache && !quirks.has(Quirk::NoLongCache),
             tools: if quirks.has(Quirk::NoTools) { &[] } else { request.tools },
             turns: Vec::with_capacity(request.messages.len()),
             fingerprint: None,

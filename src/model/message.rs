@@ -143,6 +143,8 @@ pub struct Request<'a> {
     pub thinking: Option<Thinking>,
     /// Asks for a readable summary of the reasoning, where one comes only on request.
     pub show_reasoning: bool,
+    /// Asks that the tools and the system prompt stay cached for an hour, where that is on offer. Writing costs more.
+    pub long_cache: bool,
     /// It is called with the answer's whole text whenever that grows, and with `""` when an attempt fails or turns out
     /// to call a tool.
     pub watcher: Option<Watcher<'a>>,
@@ -191,6 +193,9 @@ pub struct Usage {
     pub cached: u64,
     #[serde(default)]
     pub written: u64,
+    /// The part of `written` that stays cached for an hour.
+    #[serde(default)]
+    pub written_long: u64,
     pub output: u64,
 }
 
@@ -218,6 +223,13 @@ impl Message {
 }
 
 impl Assistant {
+    /// Drops the reasoning that came with it. Providers need that back only within its own turn.
+    pub fn drop_thinking(&mut self) {
+        if let Some(native) = &mut self.native {
+            native.parts.retain(|part| matches!(part, Part::Text { .. } | Part::Call { .. }));
+        }
+    }
+
     pub(super) fn estimated_tokens(&self) -> usize {
         let calls = self.calls.iter().map(|call| estimate_tokens(&call.name) + estimate_tokens(&call.arguments));
         estimate_tokens(&self.text) + calls.sum::<usize>()

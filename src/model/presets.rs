@@ -1,5 +1,7 @@
 //! The providers that need no more than a key or an address.
 
+use std::time::Duration;
+
 use crate::{
     quirks::{Quirk, Quirks},
     thinking_params::ThinkingFormat,
@@ -30,6 +32,8 @@ pub struct Preset {
     /// This is assumed for all of the provider's models, so it errs on the small side.
     pub(super) context_window: usize,
     pub(super) max_output: usize,
+    /// How long after a request its prompt is sure to be still cached.
+    pub(super) cache_lifetime: Duration,
     pub(super) quirks: Quirks,
     /// How the thinking level is written in a Chat Completions request.
     pub(super) thinking_format: ThinkingFormat,
@@ -68,6 +72,7 @@ pub(super) const CUSTOM: Preset = Preset {
     api: "openai-completions",
     context_window: 128_000,
     max_output: 8192,
+    cache_lifetime: Duration::from_mins(5),
     quirks: Quirks::NONE,
     thinking_format: ThinkingFormat::Effort,
 };
@@ -178,6 +183,7 @@ pub const PRESETS: &[Preset] = &[
         embedding_model: Some("text-embedding-3-small"),
         transcription_model: Some("gpt-4o-mini-transcribe"),
         speech_model: Some("gpt-4o-mini-tts"),
+        cache_lifetime: Duration::from_mins(30),
         quirks: Quirks::NONE.with(Quirk::MaxCompletionTokens).with(Quirk::CacheKey),
         ..HOSTED
     },

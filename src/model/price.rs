@@ -27,11 +27,11 @@ pub(super) struct Pricing {
 }
 
 impl Price {
-    /// Returns the rates for uncached input, cache reads, cache writes and output. Imported lists mark an unknown price
-    /// as negative.
-    fn rates(self) -> Option<[f64; 4]> {
+    /// Returns the rates for uncached input, cache reads, cache writes, writes for an hour, and output. Imported lists
+    /// mark an unknown price as negative.
+    fn rates(self) -> Option<[f64; 5]> {
         let Self { input, output, cache_read, cache_write } = self;
-        let rates = [input, cache_read.unwrap_or(input), cache_write.unwrap_or(input), output];
+        let rates = [input, cache_read.unwrap_or(input), cache_write.unwrap_or(input), 2.0 * input, output];
         rates.iter().any(|rate| *rate > 0.0).then(|| rates.map(|rate| rate.max(0.0)))
     }
 }
@@ -42,9 +42,10 @@ impl Pricing {
     }
 
     pub fn cost(self, usage: Usage, reported: Option<f64>) -> Option<f64> {
-        let Usage { input, cached, written, output } = usage;
-        let tokens = [input.saturating_sub(cached).saturating_sub(written), cached, written, output];
-        let total = |rates: [f64; 4]| rates.iter().zip(tokens).map(|(rate, count)| rate * count as f64).sum::<f64>();
+        let Usage { input, cached, written, written_long, output } = usage;
+        let uncached = input.saturating_sub(cached).saturating_sub(written);
+        let tokens = [uncached, cached, written.saturating_sub(written_long), written_long, output];
+        let total = |rates: [f64; 5]| rates.iter().zip(tokens).map(|(rate, count)| rate * count as f64).sum::<f64>();
         reported
             .filter(|dollars| self.reported && *dollars >= 0.0)
             .or(self.listed.rates().map(|rates| total(rates) / 1e6))

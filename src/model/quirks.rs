@@ -39,6 +39,8 @@ pub(super) enum Quirk {
     NoMedium,
     NoHigh,
     NoXhigh,
+    /// The server takes cache markers, but none with a lifetime.
+    NoLongCache,
 }
 
 const SYMPTOMS: &[(Quirk, &[&str])] = &[
@@ -59,6 +61,7 @@ const SYMPTOMS: &[(Quirk, &[&str])] = &[
     (Quirk::SignedCalls, &["thought_signature"]),
     (Quirk::MaxCompletionTokens, &["max_completion_tokens"]),
     (Quirk::NoStreamOptions, &["stream_options"]),
+    (Quirk::NoLongCache, &[".ttl", "`ttl`", "'ttl'"]),
     (Quirk::NoEncryptedReasoning, &["encrypted content is not supported"]),
     (Quirk::StrictTurns, &["roles must alternate", "unexpected role 'user' after role 'tool'"]),
     (Quirk::ShortIds, &["with a length of 9"]),
@@ -134,6 +137,7 @@ mod tests {
             NoMedium,
             NoHigh,
             NoXhigh,
+            NoLongCache,
         ];
         for (bit, quirk) in by_bit.into_iter().enumerate() {
             assert_eq!(Quirks::NONE.with(quirk), Quirks(1 << bit), "{quirk:?}");

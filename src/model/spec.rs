@@ -1,6 +1,8 @@
 //! The fixed facts about one model.
 
-use crate::{price::Pricing, protocol::Protocol, thinking_params::ThinkingFormat};
+use std::time::Duration;
+
+use crate::{presets::CUSTOM, price::Pricing, protocol::Protocol, thinking_params::ThinkingFormat};
 
 /// How one model is addressed and billed.
 pub(super) struct ModelSpec {
@@ -10,6 +12,7 @@ pub(super) struct ModelSpec {
     pub origin: String,
     pub model: String,
     pub max_output: usize,
+    pub cache_lifetime: Duration,
     pub thinking_format: ThinkingFormat,
     pub pricing: Pricing,
 }
@@ -27,6 +30,7 @@ impl ModelSpec {
             origin: format!("{reference}{}", protocol.path()),
             model: model.to_owned(),
             max_output,
+            cache_lifetime: CUSTOM.cache_lifetime,
             thinking_format,
             pricing: Pricing::default(),
         }

@@ -31,7 +31,7 @@ pub enum NotChosen {
 }
 
 impl Models {
-    /// Fails on a model that the config names for a room, pictures, a heartbeat or a subagent and that cannot be used.
+    /// Fails on a model that the config names for a room or for some kind of work, and that cannot be used.
     pub fn new(config: &Config, catalog: Catalog, keys: Keys) -> Result<Self> {
         if keys == Keys::Required {
             config.require_secrets(&["models"])?;
@@ -51,6 +51,7 @@ impl Models {
         let beats = settings.agents.list.iter().filter_map(|it| it.heartbeat.as_ref());
         let of_background_runs =
             beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
+        let of_background_runs = of_background_runs.chain(&defaults.compaction.model);
         let of_pictures = defaults.image_model.primary.iter().chain(&defaults.image_model.fallbacks);
         for (section, name) in of_rooms.chain(of_background_runs.chain(of_pictures).map(|name| ("agents", name))) {
             models.get(name).map_err(|error| config.error_at(&[section], error))?;

@@ -10,7 +10,7 @@ use pinchbot_workspace::{Identity, Mode, memory::SearchConfig};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::{AgentTools, GroupChat, Heartbeat, OwnSubagents, Subagents};
+use super::{AgentTools, Compaction, ContextPruning, GroupChat, Heartbeat, OwnSubagents, Subagents};
 use crate::notice::Language;
 
 pub(super) const DEFAULT_ID: &str = "main";
@@ -67,6 +67,7 @@ pub struct AgentDefaults {
     #[schemars(extend("default" = AgentDefaults::default().max_concurrent(false)))]
     max_concurrent: Option<NonZeroUsize>,
     pub compaction: Compaction,
+    pub context_pruning: ContextPruning,
     pub memory_search: SearchConfig,
     /// Whose messages may lead to a change of ROOM.md.
     pub room_memory: RoomMemory,
@@ -95,6 +96,7 @@ impl Default for AgentDefaults {
             context_tokens: None,
             max_concurrent: None,
             compaction: Compaction::default(),
+            context_pruning: ContextPruning::default(),
             memory_search: SearchConfig::default(),
             room_memory: RoomMemory::default(),
             heartbeat: Heartbeat::default(),
@@ -193,37 +195,6 @@ pub enum Warning {
     #[default]
     Once,
     Always,
-}
-
-/// How a long conversation is summarised.
-#[derive(Debug, Deserialize, schemars::JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Compaction {
-    /// Kept free for the answer, up to a quarter of the window.
-    pub reserve_tokens_floor: usize,
-    /// Saves notes before a conversation is summarised.
-    pub memory_flush: Switch,
-}
-
-impl Default for Compaction {
-    fn default() -> Self {
-        Self { reserve_tokens_floor: 20_000, memory_flush: Switch::default() }
-    }
-}
-
-/// `{enabled}`, on unless it says otherwise.
-#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(inline)]
-pub struct Switch {
-    /// `false` turns it off.
-    pub enabled: bool,
-}
-
-impl Default for Switch {
-    fn default() -> Self {
-        Self { enabled: true }
-    }
 }
 
 /// Whose messages may lead to a change of ROOM.md.

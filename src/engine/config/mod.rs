@@ -5,6 +5,7 @@ mod agents;
 mod bindings;
 mod channel;
 mod check;
+mod compaction;
 pub mod describe;
 pub mod edit;
 mod hooks;
@@ -35,10 +36,11 @@ use crate::notice::Language;
 
 pub use self::{
     accounts::{AccountSettings, DEFAULT_ACCOUNT},
-    agents::{AgentEntry, Agents, RoomMemory, Switch, TimeFormat, Warning},
+    agents::{AgentEntry, Agents, RoomMemory, TimeFormat, Warning},
     bindings::{Binding, PeerKind},
     channel::{Bots, Channel, Channels, DEFAULT_REQUIRE_MENTION, DmPolicy, GroupPolicy, Rule, Rules},
     check::is_plain_name,
+    compaction::{Compaction, ContextPruning, PruningMode, Switch},
     hooks::Hooks,
     limits::{Caps, Limits},
     media::{Endpoint, Media, Speaking, Tts},

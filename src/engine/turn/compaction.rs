@@ -103,8 +103,9 @@ pub(super) async fn compact(
         let size = history::size(&messages);
         messages.push(Message::User { text: instruction(max_tokens, focus.unwrap_or_default()) });
 
-        let outcome =
-            interrupt::unless_stopped(turn, request::send_request(turn, prompt, tools, &messages, None)).await;
+        let request = request::request_for(turn, prompt, tools, &messages);
+        let asking = request::send_to(turn, &turn.context.summary_models, &request);
+        let outcome = interrupt::unless_stopped(turn, asking).await;
         budget::read_meter(turn, Cause::Compaction);
         let outcome = outcome?;
         let class = outcome.as_ref().err().map(|failure| failure.class);

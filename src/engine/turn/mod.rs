@@ -85,6 +85,7 @@ struct Turn {
     /// The preview of the answer, where streaming is on.
     stream: Option<Stream>,
     prompt_used: Option<Arc<Prompt>>,
+    wants_long_cache: bool,
     /// The last request to the model, for the record.
     asked: Option<Asked>,
     /// They enter the history once every call of the step has its result.
@@ -127,6 +128,7 @@ impl Turn {
     fn new(app: Arc<App>, slots: Arc<ModelSlots>, opened: Opened, pokes: Pokes) -> Self {
         let Opened { account, context, tools, session, lead, queue, history } = opened;
         Self {
+            wants_long_cache: request::recurs_within_the_hour(&lead, &context, &history),
             app,
             account,
             context: Arc::new(context),

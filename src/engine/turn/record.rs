@@ -16,6 +16,7 @@ pub(super) fn note_request(turn: &mut Turn, answer: &Answer, max_tokens: usize) 
         model: model.clone(),
         thinking: turn.context.thinking,
         show_reasoning: turn.shows_reasoning(),
+        long_cache: turn.wants_long_cache,
         shown: turn.history.bounds(),
         withdrawn: Vec::new(),
         fitted: (max_tokens, turn.history.index(turn.progress.start)),
@@ -79,10 +80,8 @@ impl PastRequest {
     pub fn body(&self, models: &Models) -> Result<(String, bool)> {
         let Self { system, tools, messages, session, asked } = self;
         let session = session.as_str();
-        let Asked { thinking, show_reasoning, wire, .. } = asked;
-        let thinking = *thinking;
-        let show_reasoning = *show_reasoning;
-        let request = Request { system, tools, messages, session, thinking, show_reasoning, watcher: None };
-        Ok(models.get(self.model())?.past_body(&request, *wire))
+        let Asked { thinking, show_reasoning, long_cache, wire, .. } = *asked;
+        let request = Request { system, tools, messages, session, thinking, show_reasoning, long_cache, watcher: None };
+        Ok(models.get(self.model())?.past_body(&request, wire))
     }
 }

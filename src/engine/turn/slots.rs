@@ -1,6 +1,7 @@
 //! Limits how many model calls run at once.
 
 use pinchbot_base::scope::Scope;
+use pinchbot_model::Chain;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{
@@ -20,8 +21,8 @@ impl ModelSlots {
     }
 
     /// The owner's own chat needs no slot at a hosted model, so no flood can keep it waiting.
-    pub async fn acquire(&self, context: &TurnContext) -> Option<SemaphorePermit<'_>> {
-        if context.models.primary().is_local() {
+    pub async fn acquire(&self, context: &TurnContext, models: &Chain) -> Option<SemaphorePermit<'_>> {
+        if models.primary().is_local() {
             return self.local.acquire().await.ok();
         }
         if context.scope == Scope::Private && context.kind == TurnKind::Chat {

@@ -12,7 +12,7 @@ use crate::import::{
 /// The variables by which these providers' own libraries are pointed at another server.
 const ADDRESS_VARIABLES: [(&str, &str); 2] = [("openai", "OPENAI_BASE_URL"), ("anthropic", "ANTHROPIC_BASE_URL")];
 /// Dropping these models reveals nothing, since they work on text that the chat's own model is given anyway.
-const AUXILIARY_MODELS: &str = "compaction.model compaction.memoryFlush.model pdfModel utilityModel";
+const AUXILIARY_MODELS: &str = "compaction.memoryFlush.model pdfModel utilityModel";
 
 impl Draft<'_> {
     pub(super) fn apply_address_variables(&mut self, variable: impl Fn(&str) -> Option<String>) {

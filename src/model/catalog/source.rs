@@ -46,6 +46,7 @@ impl Source<'_> {
         let max_output = stated_output.unwrap_or(preset.max_output.min(window / 4));
         let id = if self.is_openrouter() && id == "auto" { "openrouter/auto" } else { id };
         let mut spec = ModelSpec::new(protocol, reference, id, max_output);
+        spec.cache_lifetime = preset.cache_lifetime;
         spec.pricing.listed = entry.cost;
         if protocol == Protocol::Chat {
             spec.thinking_format = entry

@@ -80,6 +80,7 @@ impl Model {
             session: "probe",
             thinking: None,
             show_reasoning: false,
+            long_cache: false,
             watcher: None,
         };
         match timeout(ANSWER_TIMEOUT, self.complete_on(meter, &request)).await {

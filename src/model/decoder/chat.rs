@@ -111,6 +111,7 @@ impl ChatDecoder {
             input: count(&usage["prompt_tokens"]),
             cached: cached.into_iter().find_map(Value::as_u64).unwrap_or_default(),
             written: count(&details["cache_write_tokens"]),
+            written_long: 0,
             output: count(&usage["completion_tokens"]),
         };
         // With the owner's own key behind OpenRouter, `cost` is only its fee.

@@ -16,8 +16,9 @@ use crate::{
 pub(super) struct MessagesDecoder {
     draft: Draft,
     by_index: BTreeMap<u64, Value>,
-    /// The counts of uncached input, cache writes, cache reads and output. Each report is a running total.
-    tokens: [u64; 4],
+    /// The counts of uncached input, cache writes, those of them for an hour, cache reads and output. Each report is a
+    /// running total.
+    tokens: [u64; 5],
 }
 
 impl Decoder for MessagesDecoder {
@@ -62,8 +63,9 @@ impl Decoder for MessagesDecoder {
     }
 
     fn finish(self: Box<Self>) -> Draft {
-        let Self { mut draft, by_index, tokens: [uncached, written, cached, output] } = *self;
-        draft.usage = Usage { input: uncached.saturating_add(written).saturating_add(cached), cached, written, output };
+        let Self { mut draft, by_index, tokens: [uncached, written, written_long, cached, output] } = *self;
+        let input = uncached.saturating_add(written).saturating_add(cached);
+        draft.usage = Usage { input, cached, written, written_long, output };
         for block in by_index.into_values() {
             match text(&block["type"]) {
                 "text" => draft.text(text(&block["text"]), None),
@@ -86,9 +88,15 @@ impl Decoder for MessagesDecoder {
 
 impl MessagesDecoder {
     fn read_usage(&mut self, usage: &Value) {
-        let keys = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
-        for (total, key) in self.tokens.iter_mut().zip(keys) {
-            *total = count(&usage[key]).max(*total);
+        let counts = [
+            &usage["input_tokens"],
+            &usage["cache_creation_input_tokens"],
+            &usage["cache_creation"]["ephemeral_1h_input_tokens"],
+            &usage["cache_read_input_tokens"],
+            &usage["output_tokens"],
+        ];
+        for (total, reported) in self.tokens.iter_mut().zip(counts) {
+            *total = count(reported).max(*total);
         }
     }
 }

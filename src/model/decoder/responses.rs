@@ -118,8 +118,13 @@ impl ResponsesDecoder {
         let usage = &response["usage"];
         let cached = count(&usage["input_tokens_details"]["cached_tokens"]);
         let written = count(&usage["input_tokens_details"]["cache_write_tokens"]);
-        self.draft.usage =
-            Usage { input: count(&usage["input_tokens"]), cached, written, output: count(&usage["output_tokens"]) };
+        self.draft.usage = Usage {
+            input: count(&usage["input_tokens"]),
+            cached,
+            written,
+            written_long: 0,
+            output: count(&usage["output_tokens"]),
+        };
         self.draft.stop = text(&response["incomplete_details"]["reason"]).to_owned();
     }
 }

@@ -123,15 +123,13 @@ pub(super) fn body<'a>(
     cache_key: String,
     quirks: Quirks,
 ) -> Body<'a> {
-    let content = |text, marked| {
-        if quirks.has(Quirk::Claude) {
-            Content::Blocks(vec![Block::Text(TextBlock::new(text, marked))])
-        } else {
-            Content::Plain(text)
-        }
+    let content_of = |block: TextBlock<'a>| {
+        if quirks.has(Quirk::Claude) { Content::Blocks(vec![Block::Text(block)]) } else { Content::Plain(block.text) }
     };
+    let content = |text, marked| content_of(TextBlock::new(text, marked));
     let cache_points = history.cache_points();
-    let mut messages = Vec::from_iter(history.system.map(|text| Message::System { content: content(text, true) }));
+    let system = history.system.map(|text| Message::System { content: content_of(TextBlock::system(text, history)) });
+    let mut messages = Vec::from_iter(system);
     for (at, turn) in history.turns.iter().enumerate() {
         let marked = cache_points.contains(&Some(at));
         match turn {

@@ -112,7 +112,7 @@ pub(super) fn body<'a>(spec: &'a ModelSpec, history: &'a History, thinking: Opti
         tools: tools
             .map(|tool| Tool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters })
             .collect(),
-        system: history.system.map(|text| [TextBlock::new(text, true)]),
+        system: history.system.map(|text| [TextBlock::system(text, history)]),
         messages,
     }
 }

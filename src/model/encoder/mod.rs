@@ -37,11 +37,14 @@ pub(super) fn body(
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "ephemeral")]
-struct CacheMarker {}
+struct CacheMarker {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ttl: Option<&'static str>,
+}
 
 impl CacheMarker {
     fn when(wanted: bool) -> Option<Self> {
-        wanted.then_some(Self {})
+        wanted.then_some(Self { ttl: None })
     }
 }
 
@@ -56,5 +59,9 @@ struct TextBlock<'a> {
 impl<'a> TextBlock<'a> {
     fn new(text: &'a str, marked: bool) -> Self {
         Self { text, cache_control: CacheMarker::when(marked) }
+    }
+
+    fn system(text: &'a str, history: &History) -> Self {
+        Self { text, cache_control: Some(CacheMarker { ttl: history.long_cache.then_some("1h") }) }
     }
 }

@@ -47,6 +47,7 @@ fn request(messages: &[Message]) -> Request<'_> {
         session: "telegram:12345",
         thinking: None,
         show_reasoning: false,
+        long_cache: false,
         watcher: None,
     }
 }

@@ -24,6 +24,8 @@ pub struct Asked {
     pub model: String,
     pub thinking: Option<Thinking>,
     pub show_reasoning: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub long_cache: bool,
     /// The positions in the history of its first message, and of the one after the last.
     pub shown: (i64, i64),
     /// What followed those, and was taken out of the history because the provider refused it.
