@@ -16,7 +16,7 @@ use pinchbot_engine::{
     media::{MAX_FILES, attach_file},
     outbox,
 };
-use pinchbot_store::{Grants, OutboundMessage, Recipient};
+use pinchbot_store::{Grants, OutboundMessage, Recipient, Recording};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
@@ -68,7 +68,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         &mut change,
         account,
         recipient,
-        OutboundMessage { markdown, enclosures, ..OutboundMessage::default() },
+        OutboundMessage { markdown, enclosures, recording: Some(Recording::WhereShown), ..OutboundMessage::default() },
     )
     .await?;
     change.commit().await?;

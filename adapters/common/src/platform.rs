@@ -89,6 +89,11 @@ pub trait Platform: Send + Sync {
     /// Fits Markdown to what the platform can show, in parts that it will accept.
     fn render(&self, markdown: &str) -> Vec<Part>;
 
+    /// A rendered part as text to search and to read back. Markdown will do.
+    fn plain_text(&self, part: &Part) -> String {
+        part.markup.clone()
+    }
+
     /// Sends one message, first waiting as long as the platform's known limits require. The caller retries.
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError>;
 

@@ -71,6 +71,10 @@ impl Platform for Telegram {
         render::render(markdown, self.text_limit)
     }
 
+    fn plain_text(&self, part: &Part) -> String {
+        render::plain(&part.markup)
+    }
+
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
         Ok(send::send(self, outgoing).await?)
     }

@@ -52,6 +52,11 @@ impl Change<'_> {
         self.afterwards(|app| app.queues.wake_session(session));
     }
 
+    /// Has what the change deletes wiped from SQLite's log, a moment after it is committed.
+    pub fn wipe_afterwards(&mut self) {
+        self.afterwards(|app| app.wipe.notify_one());
+    }
+
     /// Commits, also after a refusal, which has written nothing. Only a failed statement abandons the change.
     pub async fn finish<T>(self, outcome: Result<T>) -> Result<T> {
         if !outcome.as_ref().is_err_and(is_from_a_statement) {

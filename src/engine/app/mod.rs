@@ -55,6 +55,8 @@ pub struct App {
     pub bot_talk: BotTalk,
     /// The owner has approved a restart.
     pub restart: Notify,
+    /// Words have been edited or deleted, and SQLite's log still holds them.
+    pub(crate) wipe: Notify,
     alarm: Alarm,
 }
 
@@ -86,6 +88,7 @@ impl App {
             acks: Acks::default(),
             bot_talk: BotTalk::new(config.settings.limits.bot_rounds),
             restart: Notify::new(),
+            wipe: Notify::new(),
             alarm: Alarm::default(),
             config: Arc::new(config),
         }))

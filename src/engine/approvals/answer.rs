@@ -3,7 +3,9 @@
 use anyhow::Result;
 use chrono::Utc;
 use pinchbot_base::scope::SessionKey;
-use pinchbot_store::{Approval, Decision, Hold, InternalMessage, Outcome, Request, Task, Ticket};
+use pinchbot_store::{
+    Approval, Decision, Hold, InternalMessage, OutboundMessage, Outcome, Recording, Request, Task, Ticket,
+};
 
 use crate::{
     app::Change,
@@ -102,7 +104,8 @@ async fn apply_yes(change: &mut Change<'_>, approval: &Approval, choice: Choice)
         }
         Request::Send { account, recipient, outbound, .. } => {
             let Some(account) = app.account(account) else { return Ok(Outcome::Failed("that account is gone".into())) };
-            outbox::post(change, account, recipient.clone(), (**outbound).clone()).await?;
+            let outbound = OutboundMessage { recording: Some(Recording::WhereShown), ..(**outbound).clone() };
+            outbox::post(change, account, recipient.clone(), outbound).await?;
         }
         // A turn runs the action: the one that asked if it still waits, else the one that is queued here.
         Request::Action { agent, session, origin, .. } => {

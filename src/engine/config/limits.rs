@@ -3,6 +3,8 @@
 use pinchbot_store::Budget;
 use serde::Deserialize;
 
+const RECORD_DAYS: u16 = 365;
+const RETENTION_DAYS: u16 = 30;
 const GUEST_TOKENS: u32 = 200_000;
 const GROUP_TOKENS: u32 = 1_000_000;
 const ROOMS_TOKENS: u32 = 3_000_000;
@@ -36,8 +38,16 @@ pub struct Limits {
     pub received_total_bytes: u64,
     /// Then other bots get no answer until a person writes.
     pub bot_rounds: u8,
-    /// Then stored messages, pictures, received files and revisions are deleted. What a turn has seen stays in its history.
-    pub chatter_days: u16,
+    /// Then a message is deleted from its room's record. The owner's record has no limit.
+    #[schemars(extend("default" = RECORD_DAYS))]
+    chatter_days: Option<u16>,
+    /// Then pictures, received files, revisions and what `why` reports on are deleted. Where only `chatterDays` is set, that holds for these too.
+    #[schemars(extend("default" = RETENTION_DAYS))]
+    retention_days: Option<u16>,
+    /// In one room's record. Past it the oldest are deleted, within the hour.
+    pub recorded_messages: u32,
+    /// In all rooms' records together. Past it the largest lose their oldest, within the hour.
+    pub recorded_total_messages: u32,
     /// Then a turn that no model answers is given up.
     pub parked_minutes: u16,
     /// Of a longer ROOM.md, the middle is left out.
@@ -72,7 +82,10 @@ impl Default for Limits {
             received_bytes: 100 * 1024 * 1024,
             received_total_bytes: 1024 * 1024 * 1024,
             bot_rounds: 4,
-            chatter_days: 30,
+            chatter_days: None,
+            retention_days: None,
+            recorded_messages: 200_000,
+            recorded_total_messages: 2_000_000,
             parked_minutes: 60,
             room_memory_chars: 4000,
             jobs_in_room: 20,
@@ -86,6 +99,18 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// For how long a room's record keeps a message.
+    pub fn record_days(&self) -> u16 {
+        self.chatter_days.unwrap_or(RECORD_DAYS).max(1)
+    }
+
+    /// For how long all else is kept that expires.
+    pub fn retention_days(&self) -> u16 {
+        let days = self.retention_days.or(self.chatter_days).unwrap_or(RETENTION_DAYS);
+        // A platform may repeat a message for a day, and only its row in the inbox shows that it is a repeat.
+        days.max(1)
+    }
+
     /// Returns the daily caps, with the default for each budget that has none. The owner's budget has no default.
     pub fn daily_tokens(&self) -> Caps {
         let Caps { guest, group, rooms, unattended, owner } = self.daily_tokens;

@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 use futures::FutureExt;
 use pinchbot_base::secrets;
 use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
-use pinchbot_store::{Destination, Lock, OutboundMessage, QueuedPart, Recipient};
+use pinchbot_store::{Destination, Lock, OutboundMessage, QueuedPart, Recipient, Recording};
 use serde_json::json;
 use tokio::{sync::RwLock, time::sleep};
 use tracing::{Span, error_span, warn};
@@ -21,6 +21,7 @@ use crate::{
     notice::plain,
     outbox,
     queues::{Next, Pokes, WorkQueue},
+    record,
     worker::Worker,
 };
 
@@ -183,17 +184,23 @@ async fn record_outcome(
     queued: &QueuedPart,
     receipt: Result<(&Address, &MessageId), &SendError>,
 ) -> Result<()> {
-    // A refusal may pause a job, and tell the owner.
-    let lock = if receipt.is_ok() { Lock::Destination(destination) } else { Lock::Everything };
-    let record = || async {
+    // A refusal may pause a job and tell the owner, and a post from elsewhere goes into its room's inbox.
+    let is_ordinary = receipt.is_ok() && queued.part.recording != Some(Recording::WhereShown);
+    let lock = if is_ordinary { Lock::Destination(destination) } else { Lock::Everything };
+    let save = || async {
         let mut change = app.change_with(lock).await?;
         match receipt {
-            Ok((address, message)) => change.db.mark_delivered(queued.id, address, message).await?,
+            Ok((address, message)) => {
+                let recorded =
+                    record::sent(&mut change, account, &destination.recipient, &queued.part, (address, message))
+                        .await?;
+                change.db.mark_delivered(queued.id, address, message, recorded.as_ref()).await?
+            }
             Err(refusal) => record_refusal(&mut change, account, destination, queued, refusal).await?,
         }
         change.commit().await
     };
-    if let Err(error) = app.wait_out("record a delivery", record).await {
+    if let Err(error) = app.wait_out("record a delivery", save).await {
         app.wait_out("set a part aside", || set_part_aside(app, destination, &error)).await?;
     }
     app.queues.delivered.notify_waiters();

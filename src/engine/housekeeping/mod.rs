@@ -3,6 +3,7 @@
 mod damage;
 mod ended_commands;
 mod other_processes;
+mod wipe;
 
 use std::{sync::Arc, time::Duration};
 
@@ -14,6 +15,7 @@ use tracing::error;
 use crate::{
     app::App,
     media::{self, Expiry},
+    record,
 };
 
 /// Takes up what an earlier run left, then what other processes add, and deletes what has expired.
@@ -23,6 +25,7 @@ pub async fn run_housekeeping(app: Arc<App>) {
         damage::set_damaged_rows_aside(&app,),
         index_notes(&app,),
         prune_hourly(&app,),
+        wipe::wipe_when_asked(&app),
         ended_commands::report_ended_commands(&app,)
     );
 }
@@ -41,14 +44,18 @@ async fn prune_hourly(app: &Arc<App>) {
     // The first pass is delayed, so that it does not slow the start.
     sleep(Duration::from_secs(5)).await;
     loop {
-        // A platform may repeat a message for a day, and only its row shows that it is a repeat.
-        let before = Utc::now() - TimeDelta::days(app.config.settings.limits.chatter_days.max(1).into());
+        let before = Utc::now() - TimeDelta::days(app.config.settings.limits.retention_days().into());
         if let Err(error) = prune_files(app, before).await {
             error!("cannot prune the received files: {error:#}");
         }
         if let Err(error) = prune_database(app, before).await {
             error!("cannot prune the database: {error:#}");
         }
+        if let Err(error) = record::prune(app).await {
+            error!("cannot prune the record: {error:#}");
+        }
+        // This also covers what was deleted just before a crash.
+        app.wipe.notify_one();
         sleep(Duration::from_secs(3600)).await;
     }
 }

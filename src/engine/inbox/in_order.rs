@@ -3,15 +3,21 @@
 use std::{collections::HashMap, mem::take, sync::Arc};
 
 use anyhow::Result;
-use pinchbot_common::{Batch, Event};
-use pinchbot_store::Decision;
+use pinchbot_common::{Batch, Envelope, Event};
+use pinchbot_store::{Decision, MessageStatus};
 
-use super::{act::act, derive::derive_message, newcomers, verdict::judge};
+use super::{
+    act::act,
+    derive::derive_message,
+    newcomers,
+    verdict::{Judged, judge},
+};
 use crate::{
     account::Account,
     app::{App, Change},
     approvals,
     gate::{self, Gate},
+    record,
 };
 
 pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch) -> Result<()> {
@@ -44,7 +50,11 @@ pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch)
             change.db.receive_all(&account.name, &take(&mut quiet)).await?;
             act(&gate, &mut change, judged).await?;
         } else if let Some(envelope) = envelope {
-            act(&gate, &mut change, judge(&gate, envelope).limit_bot_talk(&app.bot_talk)).await?;
+            let mut judged = judge(&gate, envelope).limit_bot_talk(&app.bot_talk);
+            if let Event::Edited(edited) = event {
+                take_edit(&gate, &mut change, edited, &mut judged).await?;
+            }
+            act(&gate, &mut change, judged).await?;
         } else {
             take_other_event(&gate, &mut change, event).await?;
         }
@@ -55,6 +65,21 @@ pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch)
         change.db.move_cursor(&account.name, cursor).await?;
     }
     change.commit().await
+}
+
+/// Takes a message's old words out of the inbox and the record. `judged` is the message that the edit amounts to.
+async fn take_edit(gate: &Gate<'_>, change: &mut Change<'_>, edited: &Envelope, judged: &mut Judged<'_>) -> Result<()> {
+    let account = gate.account;
+    let is_let_in = judged.status() != MessageStatus::NotAllowed;
+    if is_let_in {
+        change.db.edit_message(&account.name, edited, &judged.message.envelope.trusted.message).await?;
+    } else {
+        change.db.forget_message(&account.name, &edited.trusted.address.chat, &edited.trusted.message).await?;
+    }
+    if record::follow_edit(change, account, edited, &judged.message, is_let_in).await? {
+        judged.recorded = None;
+    }
+    Ok(())
 }
 
 /// For an event that amounts to no message.
@@ -69,7 +94,7 @@ async fn take_other_event(gate: &Gate<'_>, change: &mut Change<'_>, event: &Even
         Event::Moved { from, to } => {
             change.db.decide(account, &Decision::Move { from: from.clone(), to: to.clone() }).await
         }
-        Event::Deleted { chat, message } => change.db.forget_message(account, chat, message).await,
+        Event::Deleted { chat, message } => record::follow_deletion(change, gate.account, chat, message).await,
         Event::Message(_) | Event::Edited(_) | Event::Reaction(_) => Ok(()),
     }
 }

@@ -18,7 +18,7 @@ pub struct Judged<'e> {
     pub message: Incoming<'e>,
     pub verdict: Verdict,
     /// What the chat's record is to keep of it.
-    recorded: Option<RecordedMessage>,
+    pub recorded: Option<RecordedMessage>,
 }
 
 /// What a message gets.
@@ -157,7 +157,7 @@ impl<'e> Judged<'e> {
         if let Verdict::Refused(rule) = self.verdict { rule } else { self.status().as_str() }
     }
 
-    fn status(&self) -> MessageStatus {
+    pub fn status(&self) -> MessageStatus {
         match self.verdict {
             Verdict::Turn(..) => MessageStatus::Waiting,
             Verdict::Command(..) | Verdict::BecomesOwner => MessageStatus::Command,

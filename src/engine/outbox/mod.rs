@@ -101,7 +101,8 @@ pub async fn post_tracked(
     recipient: Recipient,
     outbound: OutboundMessage,
 ) -> Result<Vec<i64>> {
-    let OutboundMessage { markdown, enclosures, mut reply_to, mut replaces, mut buttons, interaction, run } = outbound;
+    let OutboundMessage { markdown, enclosures, mut reply_to, mut replaces, mut buttons, interaction, run, recording } =
+        outbound;
     let mut parts = account.platform.render(&secrets::scrub(&markdown));
     parts.retain(|part| !part.markup.is_empty());
     let mut bodies: Vec<_> = parts.into_iter().map(Body::Text).chain(enclosures).collect();
@@ -117,7 +118,7 @@ pub async fn post_tracked(
         let reply_to = reply_to.take();
         let replaces = replaces.take();
         let interaction = interaction.clone();
-        parts.push(OutboundPart { body, reply_to, buttons, replaces, interaction, run });
+        parts.push(OutboundPart { body, reply_to, buttons, replaces, interaction, run, recording: recording.clone() });
     }
     let ids = change.db.enqueue(&destination, &parts).await?;
     change.posted.extend(&ids);

@@ -1,8 +1,10 @@
 //! A person's message, as the record keeps it.
 
-use pinchbot_base::{provenance::Source, scope::SessionKey, secrets, text};
-use pinchbot_common::{Attachment, Content, Envelope, FileKind, Form, Untrusted};
+use pinchbot_base::{provenance::Source, scope::SessionKey, text};
+use pinchbot_common::{Content, Envelope, Form};
 use pinchbot_store::{RecordedMessage, Task};
+
+use super::words;
 
 const MAX_NAME_LENGTH: usize = 64;
 
@@ -17,49 +19,21 @@ pub fn heard(account: &str, session: &SessionKey, Envelope { trusted, content }:
     if is_hidden || !matches!(trusted.form, Form::Message | Form::Edit) {
         return None;
     }
-    let text = Some(words(content)).filter(|text| !text.is_empty())?;
+    let text = Some(words::of_content(content)).filter(|text| !text.is_empty())?;
     Some(RecordedMessage {
         account: account.to_owned(),
         address: Some(trusted.address.clone()),
         message: trusted.is_in_chat().then(|| trusted.message.clone()),
         author: trusted.sender.id.clone(),
         author_name: text::clip(content.sender_name.as_typed(), MAX_NAME_LENGTH).into_owned(),
-        ..RecordedMessage::new(session, trusted.sent_at, source(session, content), text)
+        ..RecordedMessage::new(session, trusted.sent_at, source_of(session, content), text)
     })
 }
 
 /// In the owner's chat, someone else wrote a forward and chose a file's name.
-fn source(session: &SessionKey, content: &Content) -> Source {
+pub(super) fn source_of(session: &SessionKey, content: &Content) -> Source {
     let is_the_owners = session.is_private()
         && content.forwarded_from.is_none()
         && content.attachments.iter().all(|it| it.name.is_none());
     if is_the_owners { Source::Trusted } else { Source::Outside }
-}
-
-/// The text, with all else that the message shows in brackets.
-fn words(content: &Content) -> String {
-    let forward = content.forwarded_from.as_ref().map(|from| match from.as_typed() {
-        "" => "[forwarded]".to_owned(),
-        from => format!("[forwarded from {from}]"),
-    });
-    let mut pieces = Vec::from_iter(forward);
-    pieces.extend(Some(content.text.as_typed()).filter(|text| !text.is_empty()).map(str::to_owned));
-    pieces.extend(content.described.iter().map(|what| format!("[{}]", what.as_typed())));
-    pieces.extend(content.attachments.iter().map(attachment_label));
-    secrets::scrub(&pieces.join(" ")).into_owned()
-}
-
-fn attachment_label(attachment: &Attachment) -> String {
-    file_label(attachment.kind, attachment.name.as_ref().map(Untrusted::as_typed))
-}
-
-fn file_label(kind: FileKind, name: Option<&str>) -> String {
-    let kind = match kind {
-        FileKind::Photo => "picture",
-        FileKind::Voice => "voice note",
-        FileKind::Audio => "recording",
-        FileKind::Video => "video",
-        FileKind::Document => "file",
-    };
-    name.map_or_else(|| format!("[{kind}]"), |name| format!("[{kind} {name}]"))
 }

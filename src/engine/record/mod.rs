@@ -1,5 +1,14 @@
-//! What goes into a chat's record, and in which words.
+//! The record: what each chat showed. This module decides what goes into it, and keeps it in step with the chat.
 
+mod changes;
 mod heard;
+mod retention;
+mod sent;
+mod words;
 
-pub use self::heard::{heard, is_a_message};
+pub use self::{
+    changes::{add_transcript, follow_deletion, follow_edit, follow_our_edit, move_to_session},
+    heard::{heard, is_a_message},
+    retention::prune,
+    sent::{recording_in, sent},
+};

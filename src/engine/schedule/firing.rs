@@ -17,7 +17,7 @@ use crate::{
     gate,
     job_runs::{self, SKIPPED},
     notice::plain,
-    outbox, sessions,
+    outbox, record, sessions,
     startup::Role,
 };
 
@@ -125,7 +125,8 @@ pub(super) async fn fire(change: &mut Change<'_>, job: &Job, now: DateTime<Utc>,
             let run = Some(change.db.begin_run(job.id, now, "sent").await?);
             let is_exposed = origin.is_exposed && origin.scope == Scope::Private;
             let markdown = if is_exposed { reveal_links(text, |_| false) } else { text.clone() };
-            outbox::post(change, account, destination.recipient, OutboundMessage { run, ..markdown.into() }).await?;
+            let outbound = OutboundMessage { run, recording: Some(record::recording_in(&origin)), ..markdown.into() };
+            outbox::post(change, account, destination.recipient, outbound).await?;
             sessions::note_sent_unasked(change, &origin, text).await?;
         }
         Payload::Prompt { prompt, model, thinking } => {

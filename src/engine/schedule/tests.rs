@@ -51,7 +51,11 @@ async fn deliver(app: &Arc<App>) -> Vec<String> {
     let mut texts = Vec::new();
     for destination in change.db.destinations_with_work().await.unwrap() {
         while let Some(queued) = change.db.next_unsent(&destination).await.unwrap() {
-            change.db.mark_delivered(queued.id, &ChatId::new(1).into(), &MessageId::new(queued.id)).await.unwrap();
+            change
+                .db
+                .mark_delivered(queued.id, &ChatId::new(1).into(), &MessageId::new(queued.id), None)
+                .await
+                .unwrap();
             if let Body::Text(part) = queued.part.body {
                 texts.push(part.markup);
             }

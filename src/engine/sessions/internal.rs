@@ -38,9 +38,20 @@ pub async fn send_internal(
 
 /// The chat's next turn hears what was sent there unasked, so "tell me more" works. It costs nothing until then.
 pub async fn note_sent_unasked(change: &mut Change<'_>, origin: &Origin, text: &str) -> Result<()> {
+    note_ours(change, origin, &envelope(origin, text)).await
+}
+
+/// The same for a post that is out already. It goes by the post's own id, so that a deletion finds it.
+pub async fn note_posted(change: &mut Change<'_>, origin: &Origin, message: &MessageId, text: &str) -> Result<()> {
+    let mut envelope = envelope(origin, text);
+    envelope.trusted.message = message.clone();
+    note_ours(change, origin, &envelope).await
+}
+
+async fn note_ours(change: &mut Change<'_>, origin: &Origin, envelope: &Envelope) -> Result<()> {
     let arrival = Arrival {
         kind: MessageKind::Internal,
-        envelope: &envelope(origin, text),
+        envelope,
         session: origin.session.clone(),
         status: MessageStatus::Ours,
         ticket: None,

@@ -10,6 +10,7 @@ use pinchbot_base::{
 };
 use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
 use pinchbot_model::Picture;
+use pinchbot_store::Lock;
 use tokio::time::sleep;
 
 use super::{Halt, Turn, budget, interrupt, queue};
@@ -17,6 +18,7 @@ use crate::{
     header,
     media::{Perceived, Received, Receiver},
     notice::{Language, Unread},
+    record,
 };
 
 /// An album's pieces arrive as messages of their own, and nothing marks the last.
@@ -113,6 +115,7 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
     let received = stream::iter(work).buffered(MAX_PARALLEL_FILES).collect::<Vec<_>>().boxed();
     let received = interrupt::unless_stopped(turn, received).await?;
     attachments.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
+    record_transcripts(turn, &files, &received).await;
 
     let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
     let share = turn.context.tool_output_bytes / texts.count().max(1);
@@ -120,6 +123,21 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
         attachments.add(file, received, share, turn.app.language);
     }
     Ok(attachments)
+}
+
+async fn record_transcripts(turn: &Turn, files: &[File<'_>], received: &[Received]) {
+    for (file, received) in files.iter().zip(received) {
+        let Ok(Perceived::Speech(words)) = &received.content else { continue };
+        let source = if file.author == FileAuthor::Sender { Source::Trusted } else { Source::Outside };
+        let origin = turn.lead.origin(&turn.session);
+        let save = || async {
+            let mut change = turn.app.change_with(Lock::Session(&turn.session)).await?;
+            record::add_transcript(&mut change.db, &origin, file.message, words, source).await?;
+            change.commit().await
+        };
+        // The transcript is paid for, so a failure here must not begin the turn again.
+        _ = turn.app.wait_out("record a transcript", save).await;
+    }
 }
 
 impl Attachments {

@@ -6,7 +6,7 @@ use pinchbot_base::text::fingerprint;
 use pinchbot_store::{BackgroundRun, InternalMessage, MessageStatus, Origin, OutboundMessage, Subagent, Task, Ticket};
 
 use super::Turn;
-use crate::{app::Change, outbox, sessions};
+use crate::{app::Change, outbox, record, sessions};
 
 pub(super) async fn conclude(
     turn: &Turn,
@@ -23,10 +23,11 @@ pub(super) async fn conclude(
         }
         BackgroundRun::Heartbeat(watched) => (alert(turn, change, status, outbound).await?, watched.clone()),
     };
-    let Some(outbound) = outbound else { return Ok(()) };
+    let Some(mut outbound) = outbound else { return Ok(()) };
     if status == MessageStatus::Answered {
         let origin = Origin { is_exposed: turn.is_exposed(), ..turn.lead.origin(&home) };
         sessions::note_sent_unasked(change, &origin, &outbound.markdown).await?;
+        outbound.recording = Some(record::recording_in(&origin));
     }
     turn.say(change, OutboundMessage { reply_to: None, ..outbound }).await
 }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use pinchbot_base::text;
 use pinchbot_common::{MessageId, Venue};
-use pinchbot_store::{Lock, MessageStatus, OutboundMessage};
+use pinchbot_store::{Lock, MessageStatus, Origin, OutboundMessage, Recording};
 
 use super::{Halt, Turn, background, record, saving};
 use crate::{
     app::{Change, Retry},
+    record::{is_a_message, recording_in},
     sessions,
 };
 
@@ -59,13 +60,21 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
         let posted_before = change.posted.len();
         if let Some(background) = &turn.lead.ticket.background {
             background::conclude(turn, &mut change, background, status, outbound).await?;
-        } else if let Some(outbound) = outbound {
+        } else if let Some(mut outbound) = outbound {
+            outbound.recording = recording(turn, status);
             turn.say(&mut change, outbound).await?;
         }
         let parts = change.posted.split_off(posted_before);
         record::keep_record(turn, &mut change, notice, parts).await?;
     }
     saving::commit_with_charges(turn, change).await
+}
+
+/// The record keeps an answer, and neither a notice nor what a command reports.
+fn recording(turn: &Turn, status: MessageStatus) -> Option<Recording> {
+    let is_talk = turn.lead.is_internal() || is_a_message(&turn.lead.ticket.task);
+    let origin = || Origin { is_exposed: turn.is_exposed(), ..turn.lead.origin(&turn.session) };
+    (is_talk && status == MessageStatus::Answered).then(|| recording_in(&origin()))
 }
 
 /// In a group, an answer shows its question if other messages, or other answers, have come in between.

@@ -9,7 +9,7 @@ use pinchbot_common::{Address, Content, SendError, Trusted};
 use pinchbot_store::{Decision, Recipient, Ticket, Waiting};
 use tracing::warn;
 
-use crate::{account::Account, app::App, gate::thread_activation_id, notice::plain, outbox, sessions};
+use crate::{account::Account, app::App, gate::thread_activation_id, notice::plain, outbox, record, sessions};
 
 /// The first words after any mention, or else who wrote.
 fn name_for(content: &Content) -> String {
@@ -47,6 +47,7 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
         None => {}
     }
     change.db.move_waiting(lead.id, &session, &ticket).await?;
+    record::move_to_session(&mut change.db, &account.name, trusted, &session).await?;
     change.wake_session(session);
     change.commit().await
 }

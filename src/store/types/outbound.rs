@@ -6,6 +6,8 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::{Address, Body, Button, ChatId, Interaction, MessageId, ThreadId, UserId};
 use serde::{Deserialize, Serialize};
 
+use super::Recording;
+
 /// Parts for one destination go out in order, and no destination waits for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Destination {
@@ -64,6 +66,8 @@ pub struct OutboundPart {
     /// The run of a job that has failed if this is refused.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recording: Option<Recording>,
 }
 
 /// A part that waits in the outbox.
@@ -100,6 +104,8 @@ pub struct OutboundMessage {
     pub interaction: Option<Interaction>,
     /// The run of a job that has failed if this is refused.
     pub run: Option<i64>,
+    /// `None` for a notice, which no record keeps.
+    pub recording: Option<Recording>,
 }
 
 impl From<String> for OutboundMessage {

@@ -3,6 +3,7 @@
 use chrono::{DateTime, Utc};
 use pinchbot_base::{provenance::Source, scope::SessionKey};
 use pinchbot_common::{Address, MessageId, UserId};
+use serde::{Deserialize, Serialize};
 
 /// One message in a chat's record.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,4 +51,21 @@ impl RecordedMessage {
             text,
         }
     }
+}
+
+/// In whose record a message of the bot's is kept, once it is delivered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Recording {
+    /// It is said in the conversation that made it.
+    In { session: SessionKey, source: Source },
+    /// It comes from another chat or from the command line, and only its address shows whose it is.
+    WhereShown,
+}
+
+/// How much one chat's record holds.
+pub struct RecordSize {
+    pub chat: SessionKey,
+    pub messages: i64,
+    pub oldest: DateTime<Utc>,
 }

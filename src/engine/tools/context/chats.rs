@@ -4,10 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
-use pinchbot_common::{Address, ChatId, MessageId};
-use pinchbot_store::{Line, OutboundMessage, Recipient};
+use pinchbot_common::{Action, Address, ChatId, MessageId, Trusted};
+use pinchbot_store::{Line, Origin, OutboundMessage, Recipient};
 
-use crate::{account::Account, app::App, outbox, sessions, tools::Caller};
+use crate::{account::Account, app::App, outbox, record, sessions, tools::Caller};
 
 /// Sends only through the caller's own account. For any other, a tool must ask the owner.
 pub struct Chats<'a> {
@@ -39,6 +39,7 @@ impl<'a> Chats<'a> {
         if self.caller.ticket.background.is_some() && !outbound.markdown.is_empty() {
             sessions::note_sent_unasked(&mut change, &self.caller.origin, &outbound.markdown).await?;
         }
+        let outbound = OutboundMessage { recording: Some(record::recording_in(&self.caller.origin)), ..outbound };
         let parts = outbox::post_tracked(&mut change, account, recipient, outbound).await?;
         change.commit().await.map(|()| parts)
     }
@@ -46,7 +47,30 @@ impl<'a> Chats<'a> {
     pub async fn say_in_thread(&self, thread: &Address, markdown: String) -> Result<()> {
         let account = self.own_account()?;
         let mut change = self.app.change().await?;
-        outbox::say(&mut change, account, thread, markdown).await?;
+        let origin = &self.caller.origin;
+        let in_thread = Trusted { address: thread.clone(), ..origin.message.clone() };
+        let session = origin.scope.session(&origin.agent, account.id(), &in_thread);
+        let recording = Some(record::recording_in(&Origin { session, ..origin.clone() }));
+        outbox::say(&mut change, account, thread, OutboundMessage { recording, ..markdown.into() }).await?;
+        change.commit().await
+    }
+
+    /// Does something to a message in the caller's chat. The record follows an edit or a deletion.
+    pub async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<()> {
+        let account = self.own_account()?;
+        account.platform.act(address, message, action).await?;
+        let new_text = match action {
+            Action::Edit(part) => Some(part),
+            Action::Delete => None,
+            _ => return Ok(()),
+        };
+        let mut change = self.app.change().await?;
+        match new_text {
+            Some(part) => {
+                record::follow_our_edit(&mut change, account, &self.caller.origin, &address.chat, message, part).await?
+            }
+            None => record::follow_deletion(&mut change, account, &address.chat, message).await?,
+        }
         change.commit().await
     }
 

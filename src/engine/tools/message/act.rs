@@ -56,7 +56,7 @@ pub(super) async fn act(
     }
     // The message that a thread was opened for stands outside it.
     let address = if message == origin.message.message { &origin.message.address } else { &address };
-    account.platform.act(address, &message, &action).await?;
+    context.chats().act(address, &message, &action).await?;
     Ok(match action {
         // A reaction counts as an answer. Otherwise the ack for silence would replace it.
         Action::React(emoji) => Output::Sent("Done.".into(), vec![fingerprint_of_words(&emoji)]),

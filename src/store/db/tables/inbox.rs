@@ -176,7 +176,10 @@ impl Db {
 
     /// Ends a message's wait. `false` if that had already ended.
     pub async fn settle(&mut self, id: i64, status: MessageStatus) -> Result<bool> {
-        let sql = "UPDATE inbox SET fate = $2, progress = NULL WHERE id = $1 AND fate = 'waiting'";
+        // A message that was deleted while it waited loses its text now.
+        let sql = "UPDATE inbox SET fate = $2, progress = NULL, note = NULL,
+                       envelope = CASE WHEN note = 'deleted' THEN NULL ELSE envelope END
+                   WHERE id = $1 AND fate = 'waiting'";
         Ok(self.link.execute(sql, &[&id, &status.as_str()]).await? > 0)
     }
 
@@ -224,12 +227,15 @@ impl Db {
         Ok(rows.into_iter().find_map(|(id, envelope)| self.readable(envelope, || DamagedRow::Inbox(id))))
     }
 
-    /// Removes a message if it had only been overheard. Returns whether there is now no record of it.
-    pub async fn take_back_chatter(&mut self, account: &str, message: &Trusted) -> Result<bool> {
-        let key: &[&dyn Param] = &[&account, &message.address.chat.as_str(), &message.message.as_str()];
-        let sql = "DELETE FROM inbox WHERE account = $1 AND chat = $2 AND message = $3 AND fate = 'not addressed'";
-        self.link.execute(sql, key).await?;
-        Ok(!self.link.finds("SELECT 1 FROM inbox WHERE account = $1 AND chat = $2 AND message = $3", key).await?)
+    /// Any message from a server's thread, of which only its own id is known.
+    pub async fn sample_of_thread(&self, account: &str, thread: &str) -> Result<Option<Envelope>> {
+        // A thread's session ends with its id. `|| ''` keeps the database from reading all of the account's rows.
+        let sql = "SELECT id, envelope FROM inbox
+                   WHERE session IN (SELECT DISTINCT session FROM inbox WHERE session LIKE '%:' || $2)
+                   AND account || '' = $1 AND envelope IS NOT NULL LIMIT 10";
+        let rows = self.link.rows(sql, &[&account, &thread]).await?;
+        let mut envelopes = rows.into_iter().filter_map(|(id, it)| self.readable(it, || DamagedRow::Inbox(id)));
+        Ok(envelopes.find(|it: &Envelope| it.trusted.address.thread.as_ref().is_some_and(|it| it.as_str() == thread)))
     }
 
     /// Hands a waiting message to another session.
@@ -248,13 +254,5 @@ impl Db {
     pub async fn set_preview(&mut self, id: i64, preview: Option<&MessageId>) -> Result<bool> {
         let sql = "UPDATE inbox SET preview = $2 WHERE id = $1 AND fate = 'waiting'";
         Ok(self.link.execute(sql, &[&id, &preview.map(MessageId::to_string)]).await? > 0)
-    }
-
-    /// Drops the text of a message that its platform has deleted, unless a turn still needs it.
-    pub async fn forget_message(&mut self, account: &str, chat: &ChatId, message: &MessageId) -> Result<()> {
-        // Its late edits have its id, then `#` and more, and `$` is the next character.
-        let sql = "UPDATE inbox SET envelope = NULL WHERE account = $1 AND chat = $2 AND fate <> 'waiting'
-                   AND message >= $3 AND message < $4 AND (message = $3 OR message > $3 || '#')";
-        self.link.execute(sql, &[&account, &chat.as_str(), &message.as_str(), &format!("{message}$")]).await.map(drop)
     }
 }

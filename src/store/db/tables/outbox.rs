@@ -5,9 +5,10 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::{Address, ChatId, MessageId, ThreadId};
 use sqlx::AssertSqlSafe;
 
+use super::record::{Values, record_delivered};
 use crate::{
-    QueuedPart, Tries,
-    db::{Db, Json, ROWS_AT_ONCE, followed_by, now, rows, storable, time, to_json},
+    QueuedPart, RecordedMessage, Tries,
+    db::{Db, Json, Param, ROWS_AT_ONCE, followed_by, now, rows, storable, time, to_json},
     types::{DamagedRow, Destination, OutboundPart, Recipient},
 };
 
@@ -77,11 +78,27 @@ impl Db {
         Ok(self.link.execute(sql, &[&destination.account, &to_json(&destination.recipient)?]).await? > 0)
     }
 
-    /// With where the part went, and the platform's id for it.
-    pub async fn mark_delivered(&mut self, id: i64, address: &Address, message: &MessageId) -> Result<()> {
+    /// With where the part went, the platform's id for it, and what its chat's record is to keep of it.
+    pub async fn mark_delivered(
+        &mut self,
+        id: i64,
+        address: &Address,
+        message: &MessageId,
+        recorded: Option<&RecordedMessage>,
+    ) -> Result<()> {
         let sql = "UPDATE outbox SET state = 'sent', receipt = $2, chat = $3, thread = $4, parcel = '' WHERE id = $1";
         let thread = address.thread.as_ref().map(ThreadId::to_string);
-        self.link.execute(sql, &[&id, &storable(message.as_str()), &address.chat.as_str(), &thread]).await.map(drop)
+        let receipt = storable(message.as_str());
+        let chat = address.chat.as_str();
+        let mut params: Vec<&dyn Param> = vec![&id, &receipt, &chat, &thread];
+        let mut statements = Vec::new();
+        let values = recorded.map(Values::of);
+        if let Some(values) = &values {
+            statements.push(record_delivered(params.len()));
+            params.extend(values.params());
+        }
+        statements.push(sql.to_owned());
+        self.link.execute_together(&statements, &params).await
     }
 
     pub async fn mark_refused(&mut self, id: i64, reason: &str) -> Result<()> {

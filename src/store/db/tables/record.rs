@@ -74,7 +74,7 @@ fn source_from(number: i64) -> Source {
 
 /// A message's columns, ready for a statement.
 #[derive(Default)]
-struct Values<'a> {
+pub(super) struct Values<'a> {
     names: [&'a str; 3],
     typed: [String; 2],
     place: [Option<String>; 4],
@@ -82,7 +82,7 @@ struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    fn of(message: &'a RecordedMessage) -> Self {
+    pub fn of(message: &'a RecordedMessage) -> Self {
         let address = message.address.as_ref();
         Self {
             names: [message.chat.as_str(), &message.account, message.author.as_str()],
@@ -98,7 +98,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    fn params(&self) -> impl Iterator<Item = &dyn Param> {
+    pub fn params(&self) -> impl Iterator<Item = &dyn Param> {
         each_of(&self.names).chain(each_of(&self.typed)).chain(each_of(&self.place)).chain(each_of(&self.numbers))
     }
 }
@@ -134,6 +134,21 @@ impl<'a> RecordArrivals<'a> {
     pub fn params(&self) -> impl Iterator<Item = &dyn Param> {
         self.0.iter().flat_map(|(values, bot)| values.params().chain([bot as &dyn Param]))
     }
+}
+
+/// The statement that records the outbox's part `$1` as it is marked as delivered. Its [`Values`] are numbered on from
+/// `after`.
+pub(super) fn record_delivered(after: usize) -> String {
+    // Our clock may be behind the platform's, and an answer must not come before its question.
+    // A part that is no longer pending was on its way when its chat was erased.
+    format!(
+        "{INSERT} SELECT column1, column2, column3, column4, column5, column6, column7, column8, column9, column10,
+             coalesce((SELECT max(said_at) FROM record WHERE chat = column1 AND said_at > column11), column11), column12
+         FROM (VALUES {}) AS delivered
+         WHERE EXISTS (SELECT 1 FROM outbox WHERE id = $1 AND state = 'pending')
+         ON CONFLICT DO NOTHING",
+        rows(&format!("({ONE_ROW})"), 1, after)
+    )
 }
 
 impl Db {

@@ -95,12 +95,12 @@ impl Db {
             "DELETE FROM turns WHERE id IN (
                  SELECT id FROM inbox WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
             "DELETE FROM prompts WHERE chat = $1",
-            "DELETE FROM record WHERE chat = $1",
             "DELETE FROM console_lines WHERE session = $1",
         ];
         for statement in statements {
             self.link.execute(statement, &[&session.as_str()]).await?;
         }
+        self.erase_record(session).await?;
         // The owner's jobs are no part of what was said.
         if session.kind() != SessionKind::Main {
             self.link.execute("DELETE FROM jobs WHERE chat = $1", &[&session.as_str()]).await?;
