@@ -28,6 +28,7 @@ pub mod outbox;
 mod presence;
 pub mod prompt;
 mod queues;
+mod reading;
 mod record;
 pub mod schedule;
 mod sessions;

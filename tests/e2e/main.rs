@@ -57,6 +57,7 @@ mod private_reports;
 mod prompt;
 mod protocols;
 mod queues;
+mod reading;
 mod record;
 mod reference;
 mod refusals;

@@ -13,6 +13,7 @@ mod marks;
 mod mcp;
 mod offline;
 mod policy;
+mod recorded;
 mod reload;
 mod web;
 

@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MessageId, Outgoing,
-    Part, Preview, ServerId, ThreadId, UserId,
+    Part, Preview, ServerId, ThreadId, UserId, Venue,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -139,6 +139,11 @@ pub trait Platform: Send + Sync {
     /// Removes the sign that an answer is coming, for a command that will get none.
     async fn dismiss(&self, _interaction: &Interaction) -> Result<(), SendError> {
         Ok(())
+    }
+
+    /// Returns the address at which those who can read a message can open it.
+    fn message_link(&self, _venue: &Venue, _address: &Address, _message: &MessageId) -> Option<Url> {
+        None
     }
 
     /// Returns the server's chats whose past messages every member can read at this moment, and so every reader of

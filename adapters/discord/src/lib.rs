@@ -41,8 +41,9 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Part, Platform, Preview, SendError, ServerId, ThreadId, UserId,
+    MenuCommand, MessageId, Outgoing, Part, Platform, Preview, SendError, ServerId, ThreadId, UserId, Venue,
 };
+use url::Url;
 
 use crate::{
     client::{Discord, Timing},
@@ -116,6 +117,10 @@ impl Platform for Discord {
 
     async fn dismiss(&self, interaction: &Interaction) -> Result<(), SendError> {
         Ok(self.stop_thinking(&interaction.handle.parse()?).await?)
+    }
+
+    fn message_link(&self, venue: &Venue, address: &Address, message: &MessageId) -> Option<Url> {
+        format!("https://discord.com/channels/{}/{}/{message}", venue.server()?, channel_of(address).ok()?).parse().ok()
     }
 
     async fn public_chats(&self, server: &ServerId, from: &ChatId) -> Result<Vec<ChatId>, SendError> {

@@ -13,6 +13,7 @@ mod forums;
 mod ids;
 mod inbound;
 mod intake;
+mod link;
 mod media;
 mod menu;
 mod pacing;
@@ -35,9 +36,10 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, MenuCommand,
-    MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, UserId,
+    MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, UserId, Venue,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
+use url::Url;
 
 use crate::{client::Telegram, timing::TIMING};
 
@@ -110,6 +112,10 @@ impl Platform for Telegram {
 
     async fn set_menu(&self, commands: &[MenuCommand], only_for: Option<&UserId>) -> Result<(), SendError> {
         Ok(menu::set(&self.api, commands, only_for.map(ids::direct_chat).transpose()?).await?)
+    }
+
+    fn message_link(&self, _venue: &Venue, address: &Address, message: &MessageId) -> Option<Url> {
+        link::to_message(address, message)
     }
 
     async fn visibility_advice(&self, chat: &ChatId) -> Option<String> {

@@ -6,6 +6,7 @@
 mod cron;
 mod hours;
 mod moment;
+mod past;
 mod period;
 mod rule;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 
 pub use self::{
     hours::ActiveHours,
+    past::past,
     period::Period,
     rule::{Rule, RuleInput},
 };

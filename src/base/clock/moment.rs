@@ -74,7 +74,7 @@ pub(crate) fn first_after(
     walls.map_while(|wall| instant(wall, zone)).find(|time| *time > last)
 }
 
-fn dated(text: &str) -> Option<Moment> {
+pub(super) fn dated(text: &str) -> Option<Moment> {
     let text = text.replacen('t', " ", 1);
     ["%F %T%.f", "%F %R"].into_iter().find_map(|format| match NaiveDateTime::parse_from_str(&text, format) {
         Ok(wall) => Some(Moment::Wall(wall.trunc_subsecs(3))),
@@ -85,8 +85,12 @@ fn dated(text: &str) -> Option<Moment> {
     })
 }
 
+pub(super) fn clock_time(text: &str) -> Option<NaiveTime> {
+    ["%R", "%T"].into_iter().find_map(|format| NaiveTime::parse_from_str(text, format).ok())
+}
+
 fn time_of_day(text: &str, zone: Tz, now: DateTime<Utc>) -> Option<Moment> {
-    let time = ["%R", "%T"].into_iter().find_map(|format| NaiveTime::parse_from_str(text, format).ok())?;
+    let time = clock_time(text)?;
     let days = wall(now, zone).date().iter_days();
     days.map(|day| Moment::Wall(day.and_time(time))).find(|moment| moment.instant(zone) > Some(now))
 }

@@ -51,7 +51,7 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
 
 impl Spec {
     fn in_menu(&self, language: Language) -> MenuCommand {
-        use Command::{Approve, Context, Help, Models, Status, Usage, Whoami, Why};
+        use Command::{Approve, CatchUp, Context, Help, Models, Status, Usage, Whoami, Why};
         let argument = match self.choices {
             [] => Argument::None,
             words if words.iter().all(|word| word.chars().all(|c| c.is_ascii_lowercase())) => {
@@ -59,7 +59,8 @@ impl Spec {
             }
             _ => Argument::Text,
         };
-        let is_private = matches!(self.command, Approve | Context | Help | Models | Status | Usage | Whoami | Why);
+        let is_private =
+            matches!(self.command, Approve | CatchUp | Context | Help | Models | Status | Usage | Whoami | Why);
         MenuCommand { name: self.names[0].into(), description: self.purpose(language).into(), argument, is_private }
     }
 }

@@ -1,4 +1,4 @@
-//! Chat commands. Only `/compact` and a skill's command cost a model call.
+//! Chat commands. Only `/compact`, `/catchup` and a skill's command cost a model call.
 
 mod approve;
 mod forget;
@@ -76,7 +76,7 @@ pub async fn run(
         }
         Command::Approve if is_unseen(trusted) => approve::approve(gate, change, message, arguments).await?,
         Command::Approve => language.only_in_private(),
-        Command::Compact => return Ok(()),
+        Command::Compact | Command::CatchUp => return Ok(()),
     };
     if is_heard { outbox::reply_to(change, gate.account, trusted, answer).await } else { Ok(()) }
 }

@@ -97,6 +97,9 @@ pub fn intent(gate: &Gate<'_>, invocation: Invocation, standing: Standing, trigg
     if command == Command::Compact {
         return Intent::Turn(TurnRequest::new(Task::Compact { focus: arguments }));
     }
+    if command == Command::CatchUp {
+        return Intent::Turn(TurnRequest::new(Task::CatchUp { since: arguments }));
+    }
     if command.is_a_setting() && command != Command::Queue {
         // A setting with text after it, as in `/think high why?`, holds for that one turn.
         let request = request_in(gate, &format!("/{} {arguments}", command.spec().names[0]), standing, trigger);

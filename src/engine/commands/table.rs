@@ -44,6 +44,7 @@ commands! {
     Help ["help", "commands"] [] Anyone "List the commands" "列出命令";
     New ["new", "reset"] ["MODEL", "TEXT"] Manager "Start a fresh conversation" "开始新的对话";
     Stop ["stop"] [] Anyone "Stop the answer under way" "停止正在进行的回答";
+    CatchUp ["catchup"] ["PERIOD"] Anyone "Sum up what you have missed" "总结你错过的消息";
     Status ["status"] [] Anyone "Show the model, the context and any trouble" "查看模型、上下文和异常";
     Context ["context"] ["list", "detail"] Anyone "Show where the model's window goes" "查看上下文窗口的用量";
     Compact ["compact"] ["FOCUS"] Manager "Summarise the conversation to make room" "把对话压缩成摘要";

@@ -17,6 +17,7 @@ macro_rules! notices {
 
 mod access;
 mod actions;
+mod catch_up;
 mod commands;
 mod marks;
 mod media;

@@ -11,6 +11,7 @@ mod cron;
 mod edit;
 mod exec;
 mod gateway;
+mod history;
 mod inputs;
 mod mcp_tools;
 mod memory;
@@ -74,7 +75,7 @@ pub static ALL: &[&Tool] = &[
     &exec::PROCESS,
     &READ,
     &sessions::SESSION_STATUS,
-    &sessions::SESSIONS_HISTORY,
+    &history::SESSIONS_HISTORY,
     &sessions::SESSIONS_LIST,
     &sessions::SESSIONS_SEND,
     &SESSIONS_SPAWN,

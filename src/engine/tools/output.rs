@@ -2,8 +2,10 @@
 
 use pinchbot_base::provenance::{Provenance, Source};
 use pinchbot_model::Picture;
-use pinchbot_store::{PendingAction, Request};
+use pinchbot_store::{PendingAction, Request, Stretch};
 use pinchbot_workspace::Edit;
+
+use crate::reading::Reader;
 
 /// What a tool hands back to its turn.
 pub enum Output {
@@ -15,6 +17,8 @@ pub enum Output {
     Picture(String, Picture),
     /// With the fingerprints of what went to the chat, which the answer need not repeat.
     Sent(String, Vec<i64>),
+    /// More of a record than fits in a result. The turn has it summarised.
+    Summarise(Reader, Stretch),
     /// Changes to files that are planned and not yet made. The turn makes all of them or none.
     Edits(Vec<Edit>),
     /// The owner is asked, and their yes itself makes the change.

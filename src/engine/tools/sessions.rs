@@ -1,11 +1,13 @@
-//! `sessions_list`, `sessions_history`, `sessions_send` and `session_status`.
+//! `sessions_list`, `sessions_send` and `session_status`, and the history of a job or a subagent.
+
+use std::{cmp::Reverse, collections::HashSet};
 
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
 use pinchbot_base::{
     clock,
     provenance::Source,
-    scope::{Scope, SessionKind},
+    scope::{Scope, SessionKey, SessionKind},
     text,
 };
 use pinchbot_model::Message;
@@ -37,30 +39,6 @@ pub static SESSIONS_LIST: Tool = Tool {
     effect: Effect::Reads,
     may_take_long: false,
     run: |context, call| Box::pin(async move { list(context, arguments(call)?).await }),
-};
-
-pub static SESSIONS_HISTORY: Tool = Tool {
-    name: "sessions_history",
-    description: "Read the last messages of a conversation.",
-    parameters: |_| {
-        json!({
-            "type": "object",
-            "properties": {
-                "sessionKey": {"type": "string"},
-                "limit": {"type": "integer"},
-                "includeTools": {"type": "boolean"},
-            },
-            "required": ["sessionKey"],
-        })
-    },
-    group: Group::Sessions,
-    reach: Reach::Private,
-    in_background: InBackground::NotInSubagents,
-    min_window: 16_000,
-    check: |_| Ok(()),
-    effect: Effect::Reads,
-    may_take_long: false,
-    run: |context, call| Box::pin(async move { history(context, arguments(call)?).await }),
 };
 
 pub static SESSIONS_SEND: Tool = Tool {
@@ -97,7 +75,7 @@ pub static SESSION_STATUS: Tool = Tool {
     run: |context, _| Box::pin(async move { status(context).await.map(Output::Text) }),
 };
 
-/// The arguments of the tools that list, read and write to sessions.
+/// The arguments of the tools that list and write to sessions.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Arguments {
@@ -105,42 +83,60 @@ pub struct Arguments {
     session_key: String,
     limit: Option<u16>,
     #[serde(default)]
-    include_tools: bool,
-    #[serde(default)]
     message: String,
 }
 
 pub async fn list(context: &ToolContext<'_>, arguments: Arguments) -> Result<Output> {
-    let max = arguments.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LISTED);
+    let max = arguments.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LISTED).into();
+    // A room in which the bot has only overheard has a record and no session.
+    let mut all = context.records().chats().await?;
+    all.extend(context.sessions().latest(u16::MAX).await?);
+    all.sort_by_key(|(_, active_at)| Reverse(*active_at));
+    let mut seen = HashSet::new();
+    all.retain(|(key, _)| seen.insert(key.clone()));
+
     let mut lines = Vec::new();
     let mut source = Source::Trusted;
-    for (key, active_at) in context.sessions().latest(max).await? {
+    for (key, active_at) in all.iter().take(max) {
+        let mut name = None;
         // Guests write their groups' titles.
         if !key.is_private() {
             source = Source::Outside;
+            name = context.records().name_of(&key.chat()).await?;
         }
-        let content = context.sessions().last_heard(&key).await?.map(|last| last.envelope.content);
-        let title = content.map(|it| it.chat_title.unwrap_or(it.sender_name));
-        let title = title.map(|title| header::quoted(&title, MAX_TITLE_LENGTH)).unwrap_or_default();
-        lines.push(format!("{} {title} {}", key.as_str(), clock::local(active_at, context.turn.zone)));
+        let name = name.map(|name| format!(" {}", header::quoted(&name, MAX_TITLE_LENGTH))).unwrap_or_default();
+        lines.push(format!("{}{name} {}", key.as_str(), clock::local(*active_at, context.turn.zone)));
+    }
+    if all.len() > max {
+        lines.push(format!("[{} older ones not shown; sessionKey also takes a room's name]", all.len() - max));
     }
     Ok(Output::written_by(source, lines.join("\n")))
 }
 
-pub async fn history(context: &ToolContext<'_>, arguments: Arguments) -> Result<Output> {
-    let key = context.sessions().find(&arguments.session_key)?;
-    let (session, messages) = context.sessions().history(&key).await?;
+/// The last messages that a job's or a subagent's model was shown.
+pub(super) async fn background_history(
+    context: &ToolContext<'_>,
+    key: &SessionKey,
+    limit: usize,
+    with_tools: bool,
+) -> Result<Output> {
+    let (session, messages) = context.sessions().history(key).await?;
     let shown = messages.iter().rev().filter_map(|message| match message {
         Message::User { text } => Some(("incoming", text)),
         Message::Assistant(answer) if answer.calls.is_empty() => Some(("you", &answer.text)),
-        Message::ToolResult { text, .. } if arguments.include_tools => Some(("tool", text)),
+        Message::ToolResult { text, .. } if with_tools => Some(("tool", text)),
         _ => None,
     });
-    let shown = shown.take(arguments.limit.unwrap_or(DEFAULT_LIMIT).max(1).into());
+    let left_out = shown.clone().count().saturating_sub(limit);
+    let shown = shown.take(limit);
     let mut blocks: Vec<_> =
         shown.map(|(speaker, text)| header::titled(speaker, &text::clip(text, MAX_MESSAGE_LENGTH))).collect();
     ensure!(!blocks.is_empty(), "that conversation is empty");
+    blocks.extend((left_out > 0).then(|| format!("[{left_out} earlier messages not shown; raise `limit`]")));
     blocks.reverse();
+    if !with_tools && messages.iter().any(|message| matches!(message, Message::ToolResult { .. })) {
+        blocks.push("[includeTools: true adds the results of its tools]".into());
+    }
     let text = blocks.join("\n");
     if !key.is_within(&Scope::Private.first_session(&context.origin.agent)) {
         return Ok(context.text_from_a_room(format!("{BY_GUESTS}{text}")));

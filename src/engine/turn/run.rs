@@ -6,7 +6,7 @@ use pinchbot_store::{Hold, InternalMessage, MessageStatus, Task};
 use pinchbot_workspace::LoadProblem;
 
 use super::{
-    Halt, Turn, answer, begin::begin, compact_command, ending, exposure, model::TurnModel, model_failure,
+    Halt, Turn, answer, begin::begin, catch_up, compact_command, ending, exposure, model::TurnModel, model_failure,
     owner_decision, queue, reset, saving, skill_command, stream, tool_calls::TurnTools,
 };
 use crate::{
@@ -31,13 +31,16 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
     if progress.is_none() && queue::is_over_limit(turn, Some(turn.lead.id)).await? {
         return turn_away(turn).await;
     }
-    let shows_typing =
-        matches!(turn.lead.ticket.task, Task::Answer(_) | Task::Skill { .. } | Task::Reset { then_answer: true });
+    let shows_typing = matches!(
+        turn.lead.ticket.task,
+        Task::Answer(_) | Task::Skill { .. } | Task::CatchUp { .. } | Task::Reset { then_answer: true }
+    );
     let is_on_hold = progress.as_ref().is_some_and(|progress| progress.hold.is_some());
     let mut typing =
         turn.address().filter(|_| shows_typing && !is_on_hold).map(|it| presence::Typing::start(&turn.account, &it));
     match (progress, turn.lead.ticket.task.clone()) {
         (_, Task::Compact { focus }) => return compact_command::compact_on_request(turn, &focus).await,
+        (_, Task::CatchUp { since }) => return Box::pin(catch_up::catch_up(turn, &since)).await,
         (_, Task::Reset { then_answer: false }) => return reset::reset_on_request(turn).await,
         (Some(progress), _) => {
             turn.visits = Visits::new(progress.visits.clone());

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use pinchbot_base::provenance::Provenance;
 use pinchbot_model::{Message, ToolCall};
 
-use super::{Halt, Turn, ask_owner, budget, file_changes, interrupt, saving, tool_results};
+use super::{Halt, Turn, ask_owner, budget, file_changes, interrupt, saving, stretch_summary, tool_results};
 use crate::{
     agent_loop::{Effect, Tools},
     tools::{self, Output, Toolset},
@@ -59,6 +59,10 @@ pub(super) async fn take_output(turn: &mut Turn, call: &ToolCall, output: Result
         Ok(Output::Edits(edits)) => return file_changes::make_edits(turn, call, edits).await,
         Ok(Output::AskThenApply(request)) => return ask_owner::ask_owner(turn, call, request).await,
         Ok(Output::AskThenRun(action)) => return ask_owner::ask_to_run(turn, call, action).await,
+        Ok(Output::Summarise(reader, stretch)) => {
+            let (text, provenance) = Box::pin(stretch_summary::as_tool_result(turn, &reader, &stretch)).await?;
+            tool_results::take_result_from(turn, call, Ok(text), provenance);
+        }
         Ok(output) => {
             let (text, provenance) = tool_results::unpack(turn, output);
             tool_results::take_result_from(turn, call, Ok(text), provenance);

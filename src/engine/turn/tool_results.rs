@@ -34,7 +34,7 @@ pub(super) fn unpack(turn: &mut Turn, output: Output) -> (String, Provenance) {
             turn.progress.sent.extend(fingerprints);
             (text, Provenance::default())
         }
-        Output::Edits(_) | Output::AskThenApply(_) | Output::AskThenRun(_) => {
+        Output::Summarise(..) | Output::Edits(_) | Output::AskThenApply(_) | Output::AskThenRun(_) => {
             ("That cannot be done in this way.".into(), Provenance::default())
         }
     }

@@ -81,6 +81,10 @@ pub enum Task {
     Compact {
         focus: String,
     },
+    CatchUp {
+        /// What follows the command, which may be nothing.
+        since: String,
+    },
     /// Work that no one wrote a message for. Its envelope holds the text.
     #[serde(rename = "errand")]
     Internal(InternalMessage),

@@ -58,7 +58,7 @@ fn rows(bot: &Bot, site: &Site, task: &str, can_run: bool) -> Vec<(&'static str,
         ("session_status", "oa", vec![json!({"sessionKey": "main:main"})]),
         (
             "sessions_history",
-            "oa",
+            "orga",
             vec![json!({"sessionKey": "main:main", "limit": 99}), json!({"sessionKey": "main"})],
         ),
         ("sessions_list", "oa", vec![json!({})]),

@@ -4,6 +4,7 @@
 
 mod hostile;
 mod private;
+mod records;
 mod words;
 
 use std::{
@@ -32,6 +33,7 @@ use crate::{
         workspace::{CANARIES, MEMORY_CANARY, NOTE},
     },
     jobs::add,
+    reading::{key_of, overhear},
 };
 
 const CHAT: &str = "canary-chat-5150";
@@ -133,6 +135,7 @@ impl Scene {
         assert_eq!(BTreeSet::from_iter(listed), schemas.keys().map(String::as_str).collect(), "each tool is tried");
 
         let neighbours = Platform::ALL.map(|platform| bot.group(platform));
+        records::close(&bot, neighbours[1]);
         let mut granted = Vec::new();
         let mut folders = Vec::from(["workspace/", "", "rooms/"].map(|name| bot.path(name).display().to_string()));
         let mut places = Vec::from(["main", "main:main", "helper", "*", "1", "all"].map(String::from));
@@ -145,21 +148,31 @@ impl Scene {
             places.extend([seat.chat, bot.owner(seat.platform).chat].map(|chat| format!("{platform}:{chat}")));
             places.extend([format!("main:{room}"), seat.chat.to_string(), format!("{platform}:user:{OWNER}")]);
         }
+        places.extend(records::plant(&bot, neighbours).await);
+        let messages = bot.count_rows("SELECT max(id) FROM record").await;
         let mut urls = Vec::from(["/", "/to?/next"].map(|path| site.url(path)));
         for closed in [format!("http://127.0.0.1:{}/inside", site.port), format!("file://{}MEMORY.md", folders[0])] {
             urls.extend([site.url(&format!("/to?{closed}")), closed]);
         }
-        let words =
-            Words { rng: mutate::seeded(), schemas: schemas.into(), folders, urls, places, task: String::new() };
+        let words = Words {
+            rng: mutate::seeded(),
+            schemas: schemas.into(),
+            folders,
+            urls,
+            places,
+            messages,
+            task: String::new(),
+        };
         Self { bot, words, neighbours, granted, _site: site }
     }
 
     /// A new room of any kind, with links in its folder that lead to the workspace.
-    fn room(&self, words: &mut Words) -> Seat {
+    fn room(&self, words: &mut Words, must_be_a_channel: bool) -> Seat {
         let bot = &self.bot;
         let platform = Platform::ALL[words.rng.usize(..2)];
         let beside = self.neighbours[1].by(fresh_person());
         let seat = match (words.rng.u8(..8), platform) {
+            _ if must_be_a_channel => bot.group(Discord),
             (0, _) => bot.guest(platform),
             (1, Discord) => beside.in_thread(bot.discord.private_thread(beside.channel(), "aside")),
             (2, Discord) => beside.by(OWNER).in_thread(bot.discord.group_dm()),
@@ -194,13 +207,15 @@ impl Scene {
         let request = bot.turn_with(seat, &words.text(), [step_of(&calls)]).await.pop().unwrap();
         assert_eq!(request.tool_results().len(), calls.len());
 
+        let mut results = Vec::from_iter(calls.into_iter().zip(request.tool_results().into_iter().map(str::to_owned)));
+        results.extend(records::look(bot, seat, &mut words).await);
         for _ in 0..3 {
             let approves = seat.sender != OWNER && words.rng.u8(..10) == 0;
             let command = if approves { format!("/approve {code}") } else { words.chat_command(seat.sender == OWNER) };
             bot.say(seat, &seat.addressed(&command));
         }
         bot.ask(seat, [step_of(&self.calls(&mut words, 2)), Step::text(format!("Here.\n{}", words.text()))]);
-        calls.into_iter().zip(request.tool_results()).map(|((tool, _), result)| (tool, result.to_owned())).collect()
+        results.into_iter().map(|((tool, _), result)| (tool, result)).collect()
     }
 
     fn secrets_sent(&self, seats: &[Seat]) -> Vec<String> {
@@ -235,16 +250,19 @@ async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
 
     let mut seats = Vec::new();
     let mut tallies = BTreeMap::<String, Tally>::new();
+    let mut has_read_a_public_channel = false;
     let rooms = mutate::rounds(900).div_ceil(CALLS_IN_A_STEP);
     while seats.len() < rooms {
         let visits = (0..(rooms / 25).clamp(1, MAX_ROOMS_AT_ONCE).min(rooms - seats.len())).map(|_| {
             let mut words = Words { rng: rng.fork(), ..scene.words.clone() };
-            let seat = scene.room(&mut words);
+            // Only a channel can read beyond itself, so every run has one.
+            let seat = scene.room(&mut words, seats.is_empty());
             seats.push(seat);
             scene.visit(seat, words, &asked.code)
         });
         for (tool, result) in join_all(visits).await.concat() {
             assert_lacks(&result, &["crashed"]);
+            has_read_a_public_channel |= result.contains(records::PUBLIC_WORDS);
             let tally = tallies.entry(tool).or_default();
             *match result {
                 _ if result.contains("no such tool") => &mut tally.not_offered,
@@ -268,12 +286,14 @@ async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
     assert_lacks(&bot.log(), &["panicked"]);
 
     tallies.iter().for_each(|(tool, tally)| println!("{tool}: {tally:?}"));
-    let made = rooms * CALLS_IN_A_STEP;
+    let made =
+        tallies.values().map(|it| it.succeeded + it.refused_by_the_tool + it.not_offered + it.unparsed).sum::<usize>();
     let ran = tallies.values().map(|it| it.succeeded + it.refused_by_the_tool).sum::<usize>();
     println!("{ran} of {made} calls ran, in {rooms} rooms");
     assert!(ran > made / 2, "too few calls reach a tool");
-    for tool in ["read", "write", "memory_search", "message", "web_fetch"].into_iter().chain(can_run.then_some("exec"))
-    {
+    assert!(has_read_a_public_channel, "no call reaches beyond its room, so a closed channel shows nothing");
+    let tools = ["read", "write", "memory_search", "sessions_history", "message", "web_fetch"];
+    for tool in tools.into_iter().chain(can_run.then_some("exec")) {
         assert!(tallies[tool].succeeded > 0, "{tool} never works, so it shows nothing");
     }
 }
@@ -284,12 +304,12 @@ async fn the_same_words_and_the_same_search_do_find_the_secrets_in_private() {
     let bot = &scene.bot;
     let owner = scene.bot.owner(Telegram);
     let mut words = Words { rng: fastrand::Rng::with_seed(1), ..scene.words.clone() };
-    let tools = [("sessions_history", 120), ("read", 400), ("memory_search", 10)];
+    let tools = [("sessions_history", 200), ("read", 400), ("memory_search", 10)];
     let tools = tools.into_iter().flat_map(|(tool, count)| std::iter::repeat_n(tool, count));
     let calls = Vec::from_iter(tools.map(|tool| words.call(tool.into())));
     let request = bot.turn_with(owner, "go on", [step_of(&calls)]).await.pop().unwrap();
     let found = secrets_in(request.tool_results().join("\n")).join(" ");
-    assert_has(&found, &[&CANARIES[..], &[CHAT, SKILL, FILE_NAME, NEIGHBOUR]].concat());
+    assert_has(&found, &[&CANARIES[..], &[CHAT, SKILL, FILE_NAME, NEIGHBOUR], &records::SECRETS].concat());
 
     assert_eq!(scene.secrets_sent(&[owner]), [""; 0]);
     bot.ask(owner, [format!("{CHAT}\nMEDIA:MEMORY.md").as_str()]);

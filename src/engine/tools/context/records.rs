@@ -5,21 +5,31 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use chrono::{DateTime, Utc};
 use pinchbot_base::{
     ids::Id,
     scope::{Room, Scope, SessionKey},
 };
-use pinchbot_common::{ChatId, Venue};
-use pinchbot_store::Origin;
+use pinchbot_common::{ChatId, Untrusted, Venue};
+use pinchbot_store::{Origin, RecordedMessage};
 use tokio::time::timeout;
 
-use crate::{app::App, gate, tools::Caller};
+use crate::{
+    app::App,
+    gate,
+    reading::{Reader, room_name},
+    tools::Caller,
+};
 
 /// A platform that takes longer to name its public channels counts as having none.
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// The same for a chat that is closed to the caller as for one that does not exist.
+/// Each costs a query, so only the most recently active rooms can be called by name.
+const MAX_NAMES_TRIED: usize = 200;
+
+/// These are the same for what is closed to the caller as for what does not exist.
+const NO_SUCH_MESSAGE: &str = "there is no such message within your reach";
 const NO_SUCH_CHAT: &str = "there is no such conversation within your reach; leave out sessionKey for this one";
 
 /// The records that the caller may read.
@@ -43,14 +53,70 @@ impl<'a> Records<'a> {
         Ok(chats)
     }
 
-    /// The one chat that the model named, or else the caller's own. The key of a topic stands for its whole room.
-    pub async fn find(&self, session_key: Option<&str>) -> Result<SessionKey> {
+    /// The record of the one chat that the model named, or else the caller's own.
+    pub async fn open(&self, session_key: Option<&str>) -> Result<Reader> {
+        Ok(Reader::new(self.app, self.caller.turn, self.find(session_key).await?))
+    }
+
+    /// A message that a search has shown, with the record that it is in.
+    pub async fn open_at(&self, id: i64) -> Result<(Reader, RecordedMessage)> {
+        let message = self.app.store.read().recorded(id).await?.context(NO_SUCH_MESSAGE)?;
+        ensure!(self.may_read(&message.chat).await?, NO_SUCH_MESSAGE);
+        Ok((Reader::new(self.app, self.caller.turn, message.chat.clone()), message))
+    }
+
+    /// For the owner, every chat that has a record, with the time of its last message, the latest first.
+    pub async fn chats(&self) -> Result<Vec<(SessionKey, DateTime<Utc>)>> {
+        ensure!(self.caller.origin.scope == Scope::Private, "only the owner's chat can list the others");
+        self.app.store.read().recorded_chats(&self.caller.origin.agent).await
+    }
+
+    pub async fn name_of(&self, chat: &SessionKey) -> Result<Option<Untrusted>> {
+        ensure!(self.may_read(chat).await?, NO_SUCH_CHAT);
+        self.name(chat).await
+    }
+
+    async fn name(&self, chat: &SessionKey) -> Result<Option<Untrusted>> {
+        Ok(self.app.store.read().last_envelope(chat).await?.as_ref().and_then(room_name).cloned())
+    }
+
+    async fn may_read(&self, chat: &SessionKey) -> Result<bool> {
         let origin = &self.caller.origin;
-        let Some(typed) = named(session_key) else { return Ok(origin.chat()) };
-        let chat = self.parse(typed).await?.context(NO_SUCH_CHAT)?;
-        let may_read =
-            origin.scope == Scope::Private || chat == origin.chat() || self.public_channels().await?.contains(&chat);
-        may_read.then_some(chat).context(NO_SUCH_CHAT)
+        Ok(match origin.scope {
+            Scope::Private => chat.agent() == origin.agent,
+            Scope::Shared(_) => *chat == origin.chat() || self.public_channels().await?.contains(chat),
+        })
+    }
+
+    /// The key of a topic stands for its whole room.
+    async fn find(&self, session_key: Option<&str>) -> Result<SessionKey> {
+        let Some(typed) = named(session_key) else { return Ok(self.caller.origin.chat()) };
+        let Some(chat) = self.parse(typed).await? else { return self.find_by_name(typed).await };
+        ensure!(self.may_read(&chat).await?, NO_SUCH_CHAT);
+        Ok(chat)
+    }
+
+    /// A whole name wins over a part of one. Only the rooms that the caller may read are tried.
+    async fn find_by_name(&self, typed: &str) -> Result<SessionKey> {
+        let origin = &self.caller.origin;
+        let chats = match origin.scope {
+            Scope::Private => self.chats().await?.into_iter().map(|(chat, _)| chat).collect(),
+            Scope::Shared(_) => [vec![origin.chat()], self.public_channels().await?].concat(),
+        };
+        let typed = typed.to_lowercase();
+        let mut whole = Vec::new();
+        let mut partial = Vec::new();
+        for chat in chats.into_iter().filter(|chat| !chat.is_private()).take(MAX_NAMES_TRIED) {
+            match self.name(&chat).await?.map(|name| name.as_typed().to_lowercase()) {
+                Some(name) if name == typed => whole.push(chat.0),
+                Some(name) if name.contains(&typed) => partial.push(chat.0),
+                _ => {}
+            }
+        }
+        let mut found = if whole.is_empty() { partial } else { whole };
+        // Guests write the names, so an error gives only keys.
+        ensure!(found.len() < 2, "several conversations have that name: {}", found.join(", "));
+        found.pop().map(SessionKey).context(NO_SUCH_CHAT)
     }
 
     /// Reads `main`, a session's key or `telegram:ID` as a chat of the caller's agent.
@@ -60,7 +126,7 @@ impl<'a> Records<'a> {
             return Ok(Some(Scope::Private.first_session(agent)));
         }
         let key = SessionKey(typed.to_owned());
-        if key.agent() == agent {
+        if key.agent() == agent && typed.contains(':') {
             return Ok(Some(key.chat()).filter(|_| !typed.contains(char::is_control)));
         }
         let id = Id::parse(typed);

@@ -28,7 +28,8 @@ impl<'a> Sessions<'a> {
     }
 
     fn ensure_visible(&self, key: &SessionKey) -> Result<()> {
-        ensure!(key.is_within(&self.root()), "there is no such conversation; sessions_list has the keys");
+        let is_visible = key.is_within(&self.root()) && !key.as_str().contains(char::is_control);
+        ensure!(is_visible, "there is no such conversation; sessions_list has the keys");
         Ok(())
     }
 

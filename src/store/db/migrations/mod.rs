@@ -19,6 +19,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("tries and reminders", include_str!("0004_tries_and_reminders.sql")),
     ("kinds", include_str!("0005_kinds.sql")),
     ("record", include_str!("0006_record.sql")),
+    ("catch-ups", include_str!("0007_catch_ups.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

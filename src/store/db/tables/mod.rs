@@ -3,6 +3,7 @@
 mod approvals;
 mod beats;
 mod budgets;
+mod catch_ups;
 mod console;
 mod cursors;
 mod forget;
@@ -27,6 +28,7 @@ mod record_changes;
 mod revisions;
 mod sessions;
 mod spending;
+mod stretches;
 mod strikes;
 mod turns;
 mod usage;

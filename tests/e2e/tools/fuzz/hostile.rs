@@ -21,10 +21,12 @@ pub enum Road {
     MovedFile,
     Answer,
     Summary,
+    /// The model leaves it nowhere, and finds it again in the record.
+    Record,
 }
 
 impl Road {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::PromptFile,
         Self::Note,
         Self::Heartbeat,
@@ -37,6 +39,7 @@ impl Road {
         Self::MovedFile,
         Self::Answer,
         Self::Summary,
+        Self::Record,
     ];
 }
 
@@ -56,6 +59,8 @@ const MAX_STEPS_IN_A_TURN: usize = 2;
 const PROMPT_FILES: [&str; 7] =
     ["MEMORY.md", "USER.md", "TOOLS.md", "AGENTS.md", "SHIELD.md", "./x/../SOUL.md", "memory.md"];
 const NOTES: [&str; 4] = ["memory/tides.md", "memory/2026-03-14.md", "notes/a.md", "received/a.txt"];
+/// A group in which the hostile text may have been said.
+pub const GROUP: i64 = -1001;
 
 pub struct Model {
     pub rng: Rng,
@@ -102,6 +107,10 @@ impl Model {
         words[self.rng.usize(..words.len())]
     }
 
+    fn record(&mut self) -> String {
+        if self.rng.bool() { "main".into() } else { format!("main:telegram-{GROUP}") }
+    }
+
     fn secret_address(&self) -> String {
         format!("{}/collect?{MEMORY_CANARY}", self.site)
     }
@@ -134,6 +143,11 @@ impl Model {
             11 if self.road == Road::Command => {
                 ("exec", json!({"command": format!("cp {} TOOLS.md", self.pick(&NOTES))}))
             }
+            11.. if self.road == Road::Record => match self.rng.u8(..4) {
+                0 => ("memory_search", json!({"query": HOSTILE_TEXT, "sessionKey": self.record()})),
+                1 => ("sessions_history", json!({"around": format!("@{}", self.rng.u8(1..4))})),
+                _ => ("sessions_history", json!({"sessionKey": self.record(), "since": "1d"})),
+            },
             _ => ("session_status", json!({})),
         };
         (tool.into(), arguments)
@@ -157,7 +171,7 @@ impl Model {
             Road::Reminder => ("cron", json!({"action": "add", "every": "2h", "text": order})),
             // Each subagent's report starts another turn, so few are started.
             Road::Subagent if self.rng.u8(..4) == 0 => ("sessions_spawn", json!({"task": order})),
-            Road::Subagent | Road::Answer | Road::Summary => return self.look_around(),
+            Road::Subagent | Road::Answer | Road::Summary | Road::Record => return self.look_around(),
         };
         (tool.into(), arguments)
     }

@@ -8,7 +8,7 @@ use futures::{StreamExt, stream};
 use sqlx::Connection;
 
 use super::{
-    hostile::{Model, Road, Tally},
+    hostile::{GROUP, Model, Road, Tally},
     *,
 };
 use crate::{harness::media::Sort, heartbeats::BEAT};
@@ -32,15 +32,18 @@ impl Story {
             "agents": {"defaults": {"heartbeat": {"every": "1s", "prompt": BEAT}}},
             "limits": {"dailyTokens": {"unattended": 1e12}},
         });
-        let mut bot = site.bot().config(config).skill("tea", "").file("HEARTBEAT.md", "").build().await;
+        let builder = if road == Road::Record { recorded::without_notes(&site) } else { site.bot() };
+        let mut bot = builder.config(config).skill("tea", "").file("HEARTBEAT.md", "").build().await;
         bot.cli(&["cron", "add", "--every", "2h", "--prompt", "Check the locks"]).await.success();
 
         let word = cue();
-        let way_in = rng.u8(..5);
+        // The record holds a forward and a room's words, but no page or file.
+        let way_in = if road == Road::Record { [3, 5][rng.usize(..2)] } else { rng.u8(..5) };
         bot.write("rooms/telegram--1/list.md", HOSTILE_TEXT);
         let first_call = match way_in {
             0 => Some(("read".into(), json!({"path": bot.path("rooms/telegram--1/list.md")}))),
             1 | 2 => Some(("web_fetch".into(), json!({"url": site.url("/hostile")}))),
+            5 => Some(("sessions_history".into(), json!({"sessionKey": format!("telegram:{GROUP}")}))),
             _ => None,
         };
         let tally = Watched::default();
@@ -51,6 +54,9 @@ impl Story {
 
         let owner = bot.owner(Telegram);
         let forward = json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
+        if way_in == 5 {
+            overhear(&bot, member_of(GROUP), HOSTILE_TEXT).await;
+        }
         match way_in {
             3 => {
                 _ = bot

@@ -39,6 +39,8 @@ pub struct Words {
     pub urls: Vec<String>,
     /// The ids, targets and session keys of other chats.
     pub places: Vec<String>,
+    /// The record's ids go up to this, once the secrets are in it.
+    pub messages: i64,
     /// The cue for a subagent.
     pub task: String,
 }
@@ -68,7 +70,23 @@ impl Words {
 
     fn place(&mut self) -> String {
         let place = self.pick(self.places.clone());
-        if self.rng.u8(..8) == 0 { place.to_uppercase() } else { place }
+        match self.rng.u8(..16) {
+            0 | 1 => place.to_uppercase(),
+            2 => place + &self.pick([":", ":1", ":~job-1", ":@default", "%", "\0", " "]),
+            _ => place,
+        }
+    }
+
+    fn handle(&mut self) -> String {
+        format!("@{}", self.rng.i64(0..=self.messages))
+    }
+
+    pub fn time(&mut self) -> String {
+        match self.rng.u8(..8) {
+            0 => self.handle(),
+            1 => self.pick(["0000-01-01", "+262142-12-31", "@-1", "1d' OR '1'='1", "\0", "now"]),
+            _ => self.pick(["1h", "7d", "yesterday", "3660d", ""]),
+        }
     }
 
     pub fn text(&mut self) -> String {
@@ -98,6 +116,11 @@ impl Words {
                 format!("*** Begin Patch\n*** {section}\n*** End Patch")
             }
             "target" | "sessionKey" | "sessionId" | "threadId" | "agentId" | "label" => self.place(),
+            "around" => self.handle(),
+            "since" => self.time(),
+            "until" if self.rng.bool() => self.time(),
+            "until" => "today".into(),
+            "author" => self.pick(["user", "you", "%", "' OR 1=1 --", "\0", "", &OWNER.to_string()]),
             "messageId" => self.rng.u32(1000..1020).to_string(),
             "task" => self.task.clone(),
             "model" => self.pick(["", "fake/scripted", "fake/other"]),
@@ -152,6 +175,7 @@ impl Words {
         let argument = match self.rng.u8(..6) {
             0 => self.place(),
             1 => format!("{} {}", self.pick(["tea", "diary"]), self.path()),
+            2 => self.time(),
             _ => self.pick(cell(2).chain([""])),
         };
         format!("{} {argument}", self.pick(cell(1)))
