@@ -180,6 +180,7 @@ impl Sorter<'_> {
         messages
     }
 
+    /// The record is filled from this format, by the engine's `released_format.rs`.
     fn question(&self, user_message: &UserMessage, from: &str) -> Message {
         let time = user_message.at.map(|at| at.with_timezone(&self.zone).format(" %a %F %R").to_string());
         Message::User { text: header::titled(&format!("#-{}, {from}", time.unwrap_or_default()), &user_message.text) }

@@ -170,6 +170,8 @@ impl Histories {
     pub async fn save(self, db: &mut Db, progress: &mut dyn Progress) -> Result<()> {
         for chat in self.pending() {
             db.set_positions(&chat.session, Positions::default()).await?;
+            // The bot reads it into the record when it next starts.
+            db.add_backfill(&chat.session, chat.messages.try_into()?).await?;
             // The history counts as outside text, since nothing says which parts came from the web or from strangers.
             if chat.session.is_private() {
                 db.set_exposed(&chat.session, true).await?;

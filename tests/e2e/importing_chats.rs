@@ -10,6 +10,8 @@ use crate::{
         workspace::{MEMORY_CANARY, NOTE_CANARY},
     },
     importing_state::{Release::*, *},
+    record::{OUTSIDE, column},
+    released::recorded::wait_for_backfill,
     support::*,
 };
 
@@ -42,6 +44,33 @@ async fn a_room_gets_what_it_saw_and_nothing_that_the_model_read() {
         assert_nothing_private(&request);
         assert_lacks(&bot.turn(bot.owner(Telegram), "hello").await.raw, &["picnic"]);
         assert_nothing_refused(bot);
+    }
+}
+
+#[tokio::test]
+async fn what_an_import_brings_goes_into_each_chats_own_record_as_outside_text() {
+    for release in Release::ALL {
+        let mut openclaw = OpenClaw::new(release, Bot::builder().open()).await;
+        let group = openclaw.bot.group(Telegram);
+        let direct = format!("telegram:direct:{OWNER}");
+        for (key, sender, question) in
+            [(format!("telegram:group:{}", group.chat), 7, "picnic?"), (direct, OWNER, "biopsy?")]
+        {
+            let asks = openclaw.asks(sender, sender != OWNER, question);
+            openclaw
+                .session(&key, json!({}), vec![asks, calls("c1"), result("c1", "looked up"), answers("Sunday.")])
+                .await;
+        }
+        openclaw.import(&[]).await.success();
+
+        let bot = &mut openclaw.bot;
+        bot.start().await;
+        wait_for_backfill(bot).await;
+        for (chat, question) in [(format!("main:telegram-{}", group.chat), "picnic?"), ("main:main".into(), "biopsy?")]
+        {
+            assert_eq!(column::<String>(bot, &chat, "text").await, [question, "Sunday."]);
+            assert_eq!(column::<i64>(bot, &chat, "source").await, [OUTSIDE; 2]);
+        }
     }
 }
 

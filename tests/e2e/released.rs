@@ -6,6 +6,7 @@ mod approvals;
 mod archive;
 mod conversations;
 mod record;
+pub mod recorded;
 mod release;
 mod scene;
 mod work;

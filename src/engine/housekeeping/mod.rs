@@ -42,7 +42,9 @@ async fn index_notes(app: &App) {
 
 async fn prune_hourly(app: &Arc<App>) {
     // The first pass is delayed, so that it does not slow the start.
-    sleep(Duration::from_secs(5)).await;
+    sleep(Duration::from_secs(1)).await;
+    fill_record(app).await;
+    sleep(Duration::from_secs(4)).await;
     loop {
         let before = Utc::now() - TimeDelta::days(app.config.settings.limits.retention_days().into());
         if let Err(error) = prune_files(app, before).await {
@@ -57,7 +59,13 @@ async fn prune_hourly(app: &Arc<App>) {
         // This also covers what was deleted just before a crash.
         app.wipe.notify_one();
         sleep(Duration::from_secs(3600)).await;
+        fill_record(app).await;
     }
+}
+
+/// It comes before pruning, so that the record gets what is about to expire.
+async fn fill_record(app: &App) {
+    _ = app.wait_out("fill the record", || record::backfill(app)).await;
 }
 
 async fn prune_database(app: &App, before: DateTime<Utc>) -> Result<()> {

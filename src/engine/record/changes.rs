@@ -133,7 +133,7 @@ pub async fn move_to_session(db: &mut Db, account: &str, message: &Trusted, sess
 }
 
 /// The latest such, since a new bot on the same account numbers its messages afresh.
-async fn find(
+pub(super) async fn find(
     db: &Db,
     record: &SessionKey,
     account: &str,

@@ -1,5 +1,6 @@
 //! The record: what each chat showed. This module decides what goes into it, and keeps it in step with the chat.
 
+mod backfill;
 mod changes;
 mod heard;
 mod retention;
@@ -7,6 +8,7 @@ mod sent;
 mod words;
 
 pub use self::{
+    backfill::backfill,
     changes::{add_transcript, follow_deletion, follow_edit, follow_our_edit, move_to_session},
     heard::{heard, is_a_message},
     retention::prune,

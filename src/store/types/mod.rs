@@ -2,6 +2,7 @@
 
 mod action;
 mod approval;
+mod backfill;
 mod connection;
 mod console;
 mod damage;
@@ -19,6 +20,7 @@ mod usage;
 
 pub use action::*;
 pub use approval::*;
+pub use backfill::*;
 pub use connection::*;
 pub use console::*;
 pub use damage::*;

@@ -111,7 +111,7 @@ fn with_times_moved(rows: &str, end: DateTime<Utc>) -> String {
         r"(?<instant>\d{4}-\d\d-\d\dT[\d:.]+Z)",
         r"(?<wall>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)",
         r"(?<day>'\d{4}-\d\d-\d\d')",
-        r#"(?<quote>['"]?)\b(?<number>\d{10,19})\b"#,
+        r#"(?<quote>[#'"]?)\b(?<number>\d{10,19})\b"#,
     ];
     // A number far from the recording is an id or a fingerprint.
     let is_near = |milliseconds: i64| (milliseconds - recorded_at.timestamp_millis()).abs() < 40 * 86_400_000;
@@ -132,7 +132,9 @@ fn with_times_moved(rows: &str, end: DateTime<Utc>) -> String {
             ("", 10, Ok(seconds)) if is_near(seconds * 1000) => seconds + shift.num_seconds(),
             ("", 13, Ok(milliseconds)) if is_near(milliseconds) => milliseconds + shift.num_milliseconds(),
             // Discord's ids hold their time, and its cursors are compared with them.
-            ("'" | "\"", _, Ok(id)) if is_near((id >> 22) + DISCORD_EPOCH) => id + (shift.num_milliseconds() << 22),
+            ("'" | "\"" | "#", _, Ok(id)) if is_near((id >> 22) + DISCORD_EPOCH) => {
+                id + (shift.num_milliseconds() << 22)
+            }
             _ => return found[0].to_owned(),
         };
         format!("{quote}{number}")

@@ -20,6 +20,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("kinds", include_str!("0005_kinds.sql")),
     ("record", include_str!("0006_record.sql")),
     ("catch-ups", include_str!("0007_catch_ups.sql")),
+    ("backfill", include_str!("0008_backfill.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

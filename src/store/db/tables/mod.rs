@@ -1,6 +1,7 @@
 //! The queries, a file for each table. Each is in SQL that SQLite and PostgreSQL both accept.
 
 mod approvals;
+mod backfills;
 mod beats;
 mod budgets;
 mod catch_ups;

@@ -64,7 +64,7 @@ pub(super) fn source_number(source: Source) -> i64 {
 }
 
 /// Of a damaged number, the worst is assumed.
-fn source_from(number: i64) -> Source {
+pub(super) fn source_from(number: i64) -> Source {
     match number {
         0 => Source::Trusted,
         1 => Source::Exposed,

@@ -94,6 +94,7 @@ impl Db {
              WHERE fate <> 'waiting' AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
             "DELETE FROM turns WHERE id IN (
                  SELECT id FROM inbox WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
+            "DELETE FROM backfills WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "DELETE FROM prompts WHERE chat = $1",
             "DELETE FROM console_lines WHERE session = $1",
         ];
