@@ -8,6 +8,6 @@ notices! {
     at_most_a_week() = "*(This goes back a week, which is the most.)*", "*（最多只回顾一周。）*";
     messages_left_out(count: usize, all: usize) = "*({count} of the {all} messages are not in this summary.)*",
         "*（{all} 条消息中有 {count} 条没有包含在这份摘要里。）*";
-    rooms_left_out(count: usize) = "*({count} more rooms have news. Send `/catchup` again for those.)*",
-        "*（还有 {count} 个聊天有新消息，再发送一次 `/catchup` 即可查看。）*";
+    rooms_left_out(count: usize) = "*({count} more rooms have news. `/catchup` alone goes on to those that you have not caught up on.)*",
+        "*（还有 {count} 个聊天有新消息，单独发送 `/catchup` 可以接着看还没看过的。）*";
 }

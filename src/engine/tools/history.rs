@@ -50,7 +50,7 @@ fn parameters(turn: &TurnContext) -> Value {
     json!({"type": "object", "properties": properties})
 }
 
-/// The arguments of `sessions_history`. An empty text or a limit of zero counts as left out.
+/// The arguments of `sessions_history`. An empty text or a zero counts as left out.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Arguments {
@@ -104,7 +104,7 @@ fn around(value: &Value) -> Result<Option<i64>> {
         Value::String(text) => parse_handle(text).or_else(|| text.trim().parse().ok()),
         other => other.as_i64(),
     };
-    id.context("`around` is a message's number, such as @123").map(Some)
+    id.context("`around` is a message's number, such as @123").map(|id| (id != 0).then_some(id))
 }
 
 /// The key of a topic or thread ends in its id.
@@ -170,7 +170,7 @@ impl Part {
         let way_on = |position: RecordPosition| format!("read on with {argument}: \"{}\"", handle(position.id));
         let mark = match (left, cut_at) {
             (0, None) => None,
-            (0, Some(cut_at)) if stretch.is_filtered() => {
+            (0, Some(cut_at)) => {
                 Some(format!("[{MAX_LOOKED_AT} messages were looked through, and no {which} ones; {}]", way_on(cut_at)))
             }
             (_, None) => Some(format!("[{left} {which} messages not shown; {}]", way_on(reached))),

@@ -13,7 +13,7 @@ use pinchbot_base::{
 };
 use pinchbot_common::{UserId, markdown::escape};
 use pinchbot_model::{Failure, Message};
-use pinchbot_store::{Db, End, Lock, MessageStatus, RecordPosition, Stretch};
+use pinchbot_store::{Db, End, MessageStatus, RecordPosition, Stretch};
 
 use super::{Halt, Turn, budget, citations, ending, over_budget, stretch_summary};
 use crate::{
@@ -85,7 +85,11 @@ pub(super) async fn catch_up(turn: &mut Turn, since: &str) -> Result<(), Halt> {
 
     keep_in_history(turn, &report);
     ending::end(turn, MessageStatus::Answered, Some(report.shown.join("\n\n").into())).await?;
-    Ok(note_progress(turn, &report).await?)
+    // A period may leave out older messages that the asker has still not seen.
+    if since.is_none() {
+        note_progress(turn, &report).await?;
+    }
+    Ok(())
 }
 
 fn is_in_private(turn: &Turn) -> bool {
@@ -143,9 +147,10 @@ async fn add_room(turn: &mut Turn, report: &mut Report, room: Missed, max_pieces
     let summary = stretch_summary::summarise(turn, &reader, &stretch, if is_down { 0 } else { max_pieces }).await?;
     let text = stretch_summary::join(turn, &summary).await?;
 
-    let sample = match is_in_private(turn) {
-        true => turn.app.store.read().last_envelope(&room.chat).await?,
-        false => Some(turn.lead.envelope.clone()),
+    let sample = if is_in_private(turn) {
+        turn.app.store.read().last_envelope(&room.chat).await?
+    } else {
+        Some(turn.lead.envelope.clone())
     };
     let name = sample.as_ref().and_then(room_name).map_or(room.chat.as_str(), |name| name.as_typed());
     let name = text::clip(name, MAX_NAME_LENGTH);
@@ -178,7 +183,7 @@ fn keep_in_history(turn: &mut Turn, report: &Report) {
 
 /// This follows the answer, so that a crash between the two can only repeat a summary, and never lose one.
 async fn note_progress(turn: &Turn, report: &Report) -> Result<()> {
-    let mut change = turn.app.change_with(Lock::Everything).await?;
+    let mut change = turn.app.change().await?;
     change.db.prune_catch_ups(Utc::now() - MAX_AGE).await?;
     for (chat, position) in &report.reached {
         change.db.note_catch_up(chat, reader_name(turn), *position).await?;

@@ -45,10 +45,6 @@ impl Default for Stretch {
 }
 
 impl Stretch {
-    pub fn is_filtered(&self) -> bool {
-        self.author.is_some() || self.thread.is_some()
-    }
-
     /// Moves one end inwards, to just past this position.
     pub fn with_end(&self, end: End, position: RecordPosition) -> Self {
         match end {

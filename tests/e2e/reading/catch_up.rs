@@ -109,6 +109,18 @@ async fn a_period_reaches_past_the_askers_last_message_but_not_past_a_week() {
 }
 
 #[tokio::test]
+async fn a_short_period_does_not_make_the_next_catchup_skip_what_came_before_it() {
+    let bot = open().start().await;
+    let asker = bot.group(Discord);
+    overhear(&bot, asker.by(fresh_person()), "leeks").await;
+    age(&bot, "leeks", 24).await;
+    bot.say(asker.by(fresh_person()), "kale");
+    bot.answer_to(asker, "/catchup 1h").await;
+    catch_up(&bot, asker).await;
+    assert_eq!(Vec::from_iter(summary_requests(&bot).iter().map(|it| it.contains("leeks"))), [false, true]);
+}
+
+#[tokio::test]
 async fn an_unclear_period_gets_an_example() {
     let bot = open().start().await;
     let (asker, _) = with_news(&bot, Telegram).await;

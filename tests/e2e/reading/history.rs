@@ -129,7 +129,7 @@ async fn empty_arguments_count_as_left_out() {
     let bot = open().start().await;
     let group = bot.group(Telegram);
     bot.say(group, "leeks");
-    let arguments = json!({"sessionKey": "", "since": "", "until": null, "author": " ", "around": "", "limit": 0});
+    let arguments = json!({"sessionKey": "", "since": "", "until": null, "author": " ", "around": 0, "limit": 0});
     assert_has(&bot.results_of(group, [history(arguments)]).await[0], &["leeks"]);
 }
 

@@ -57,13 +57,13 @@ pub async fn look(bot: &Bot, seat: Seat, words: &mut Words) -> Vec<((String, Val
         calls
     };
     let [in_a_turn, in_a_job] = [calls(), calls()];
-    let job = cue();
-    bot.model.script(&job, [step_of(&in_a_job)]);
-
-    let turn = bot.turn_with(seat, "look back", [step_of(&in_a_turn)]).await.pop().unwrap();
-    let mut results = with_results(in_a_turn, &turn);
+    // Nothing is answered, since a group's messages are paced.
+    let turn = bot.ask(seat, [step_of(&in_a_turn)]);
+    let mut results = with_results(in_a_turn, &bot.model.wait_for_count(&turn, 2).await[1]);
     if seat.is_group {
-        bot.turn_with(seat.by(OWNER), "each day", [add(json!({"at": "1s", "prompt": job}))]).await;
+        let job = cue();
+        bot.model.script(&job, [step_of(&in_a_job)]);
+        bot.ask(seat.by(OWNER), [add(json!({"at": "1s", "prompt": job}))]);
         results.extend(with_results(in_a_job, &bot.model.wait_for_count(&job, 2).await[1]));
     }
     bot.say(seat, "/catchup 7d");
