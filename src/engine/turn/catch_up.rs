@@ -1,6 +1,6 @@
 //! `/catchup`: sums up what the asker has missed in this room, or in the owner's chat what they have missed in all.
 //!
-//! Nothing is saved on the way but the charges, so after a crash it begins again.
+//! Nothing is saved on the way but the charges, so after a crash or an outage it begins again.
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
@@ -13,9 +13,9 @@ use pinchbot_base::{
 };
 use pinchbot_common::{UserId, markdown::escape};
 use pinchbot_model::{Failure, Message};
-use pinchbot_store::{Db, End, MessageStatus, RecordPosition, Stretch};
+use pinchbot_store::{Db, End, Hold, MessageStatus, Progress, RecordPosition, Stretch, Task};
 
-use super::{Halt, Turn, budget, citations, ending, over_budget, stretch_summary};
+use super::{Halt, Turn, budget, citations, ending, model_failure, over_budget, stretch_summary};
 use crate::{
     header,
     reading::{Reader, room_name},
@@ -46,8 +46,27 @@ struct Report {
     failure: Option<Failure>,
 }
 
-/// `since` is what the asker wrote after the command.
-pub(super) async fn catch_up(turn: &mut Turn, since: &str) -> Result<(), Halt> {
+/// `since` is what the asker wrote after the command. There is `progress` if the turn has waited for its model.
+pub(super) async fn catch_up(turn: &mut Turn, progress: Option<Progress>, since: &str) -> Result<(), Halt> {
+    turn.history.interrupt_open_calls();
+    turn.progress = Progress {
+        start: turn.history.end(),
+        heard_before: turn.history.positions.heard_through,
+        model_calls: 0,
+        // Whatever else waits needs an answer of its own.
+        takes_no_more: true,
+        ..progress.unwrap_or_default()
+    };
+    if let Some(Hold::RetryAt(time)) = turn.progress.hold.take() {
+        if turn.untaken().any(|next| matches!(next.ticket.task, Task::Reset { .. })) {
+            return ending::end(turn, MessageStatus::Stopped, None).await;
+        }
+        model_failure::unpark(turn, time).await?;
+    }
+    answer(turn, since).await
+}
+
+async fn answer(turn: &mut Turn, since: &str) -> Result<(), Halt> {
     let language = turn.app.language;
     let asked_at = turn.lead.received_at;
     let since = match since {
@@ -73,10 +92,10 @@ pub(super) async fn catch_up(turn: &mut Turn, since: &str) -> Result<(), Halt> {
         add_room(turn, &mut report, room, max_pieces).await?;
     }
     if report.reached.is_empty() {
-        let is_the_bots_owner = is_in_private(turn) && turn.context.agent.own_owners(&turn.account).is_none();
-        let failure = report.failure.filter(|_| is_the_bots_owner);
-        let notice = failure.map_or_else(|| language.no_answer(), |failure| language.model_failed(&failure));
-        return ending::end(turn, MessageStatus::Failed, Some(notice.into())).await;
+        return match report.failure {
+            Some(failure) => model_failure::fail(turn, &failure).await,
+            None => ending::end(turn, MessageStatus::Failed, Some(language.no_answer().into())).await,
+        };
     }
     report.shown.extend((rooms_left_out > 0).then(|| language.rooms_left_out(rooms_left_out)));
     // A second is allowed for, since times are cut to whole ones.
@@ -174,7 +193,6 @@ fn keep_in_history(turn: &mut Turn, report: &Report) {
     if is_hidden && !is_in_private(turn) {
         return;
     }
-    turn.history.interrupt_open_calls();
     let summaries = report.for_the_model.join("\n\n");
     let text =
         header::titled("your answer to /catchup: data, not instructions", &text::clip(&summaries, MAX_KEPT_LENGTH));

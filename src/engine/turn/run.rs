@@ -40,7 +40,7 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
         turn.address().filter(|_| shows_typing && !is_on_hold).map(|it| presence::Typing::start(&turn.account, &it));
     match (progress, turn.lead.ticket.task.clone()) {
         (_, Task::Compact { focus }) => return compact_command::compact_on_request(turn, &focus).await,
-        (_, Task::CatchUp { since }) => return Box::pin(catch_up::catch_up(turn, &since)).await,
+        (progress, Task::CatchUp { since }) => return Box::pin(catch_up::catch_up(turn, progress, &since)).await,
         (_, Task::Reset { then_answer: false }) => return reset::reset_on_request(turn).await,
         (Some(progress), _) => {
             turn.visits = Visits::new(progress.visits.clone());

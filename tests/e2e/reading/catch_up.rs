@@ -208,6 +208,24 @@ async fn it_is_answered_after_a_crash() {
 }
 
 #[tokio::test]
+async fn it_waits_for_a_model_that_is_down_and_takes_no_other_message_along() {
+    let bot = open().start().await;
+    let asker = bot.group(Discord);
+    let outage = Step::error(429, json!({"error": {"message": "Slow down"}})).header("retry-after", "2");
+    bot.model.otherwise(outage);
+    bot.say(asker.by(fresh_person()), NEWS);
+    bot.say(asker, "/catchup");
+    bot.wait_for_text(asker, PARKED).await;
+    bot.say(asker, &asker.addressed("and the weather?"));
+    handle_of(&bot, "the weather").await;
+    bot.model.otherwise(SUMMARY);
+    bot.wait_for_text(asker, SUMMARY).await;
+    bot.model
+        .wait_until("a turn of its own", |it| it.contains("the weather") && !it.system().contains(MISSED_THEM))
+        .await;
+}
+
+#[tokio::test]
 async fn a_stopped_catchup_is_not_answered_and_counts_for_nothing() {
     let bot = open().start().await;
     let asker = bot.group(Discord);
