@@ -30,6 +30,7 @@ pub mod prompt;
 mod queues;
 mod reading;
 mod record;
+mod record_search;
 pub mod schedule;
 mod sessions;
 pub mod startup;

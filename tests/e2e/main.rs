@@ -70,6 +70,7 @@ mod revisions;
 mod room_memory;
 mod rooms;
 mod sandbox;
+mod search;
 mod secrets;
 mod service;
 mod sessions;

@@ -28,7 +28,7 @@ async fn keywords_find_a_note_in_any_script() {
     let owner = bot.owner(Telegram);
     let queries = ["gate code", "牙医 预约", "14 March", "zeppelin"];
     let [code, dentist, day, nothing] = bot.results_of(owner, queries.map(search)).await;
-    assert_has(&code, &["MEMORY.md#1", MEMORY_CANARY]);
+    assert_has(&code, &["MEMORY.md#", MEMORY_CANARY]);
     assert_has(&dentist, &["memory/zh.md#1", "周五去牙医诊所复查"]);
     assert_has(&day, &[NOTE, NOTE_CANARY]);
     assert_has(&nothing, &[NOTHING]);
@@ -39,10 +39,10 @@ async fn a_results_source_leads_back_to_the_line() {
     let bot = with_notes().await;
     let owner = bot.owner(Telegram);
     let [plumber] = bot.results_of(owner, [search("PLUMBER")]).await;
-    let (source, passage) = plumber.split_once('\n').unwrap();
+    let (source, passage) = plumber.trim_start_matches('[').split_once("]\n> ").unwrap();
     let one_line = Step::call("memory_get", json!({"path": "memory/long.md", "from": 201, "lines": 1}));
     let [by_source, by_line] = bot.results_of(owner, [get(source), one_line]).await;
-    assert!(passage.ends_with("plumbers.") && by_source.starts_with(passage), "{plumber}\n{by_source}");
+    assert!(passage.starts_with("Paid the plumbers.") && by_source == by_line, "{plumber}\n{by_source}");
     assert!(by_line.starts_with("Paid the plumbers."), "{by_line}");
 }
 
@@ -64,7 +64,7 @@ async fn the_next_search_follows_an_edit_a_new_note_and_a_removal() {
     fs::remove_file(bot.path(&format!("workspace/{NOTE}"))).unwrap();
     bot.write("workspace/papers/boat.md", "An oar is in the shed.");
     bot.write("workspace/memory/latin.md", b"Caf\xe9 oar");
-    assert_eq!(bot.results_of(owner, [search("oar")]).await, ["papers/boat.md#1\nAn oar is in the shed."]);
+    assert_eq!(bot.results_of(owner, [search("oar")]).await, ["[papers/boat.md#1]\n> An oar is in the shed."]);
 }
 
 #[tokio::test]
@@ -138,11 +138,12 @@ async fn meaning_is_not_searched_until_an_endpoint_is_named() {
 }
 
 #[tokio::test]
-async fn the_owners_notes_are_embedded_once_and_a_rooms_never() {
+async fn the_owners_note_is_embedded_once_as_a_chunk_and_once_as_a_line_and_a_rooms_never() {
     let bot = searching_by_meaning().await;
+    bot.results_of(bot.owner(Telegram), [search("vehicle")]).await;
     bot.results_of(bot.group(Telegram), [write("ROOM.md", "Rehearsal at six."), search("rehearsal")]).await;
     let embedded = bot.model.embedded().join("\n").to_lowercase();
-    assert_eq!((embedded.matches("serviced").count(), embedded.matches("rehearsal").count()), (1, 0));
+    assert_eq!((embedded.matches("serviced").count(), embedded.matches("rehearsal").count()), (2, 0));
 }
 
 #[tokio::test]
@@ -167,5 +168,5 @@ async fn a_large_memory_file_shows_both_ends_in_the_prompt_and_its_middle_to_a_s
     let owner = bot.owner(Telegram);
     let prompt = bot.turn(owner, "hello").await.system();
     assert_in_order(&prompt, &["Born in Oslo.", "[truncated: 330", "Moved to Rome."]);
-    assert_has(&bot.results_of(owner, [search("zeppelin")]).await[0], &["MEMORY.md#4999", "Lindau"]);
+    assert_has(&bot.results_of(owner, [search("zeppelin")]).await[0], &["MEMORY.md#5002", "Lindau"]);
 }

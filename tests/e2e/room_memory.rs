@@ -75,6 +75,6 @@ async fn set_to_off_it_is_neither_read_nor_changed() {
     let off = Seat { chat: off, ..bot.group(Telegram).by(OWNER) };
     bot.write(&room_note(off), "From before.");
     let request = bot.turn_with(off, "remember", [write("ROOM.md", "New.")]).await.pop().unwrap();
-    assert_lacks(&request.raw, &["From before.", "memory_search"]);
+    assert_lacks(&request.raw, &["From before."]);
     assert_eq!(bot.read(&room_note(off)), "From before.");
 }

@@ -15,7 +15,7 @@ use tracing::error;
 use crate::{
     app::App,
     media::{self, Expiry},
-    record,
+    record, record_search,
 };
 
 /// Takes up what an earlier run left, then what other processes add, and deletes what has expired.
@@ -24,6 +24,7 @@ pub async fn run_housekeeping(app: Arc<App>) {
         other_processes::follow_other_processes(&app,),
         damage::set_damaged_rows_aside(&app,),
         index_notes(&app,),
+        index_records(&app),
         prune_hourly(&app,),
         wipe::wipe_when_asked(&app),
         ended_commands::report_ended_commands(&app,)
@@ -37,6 +38,12 @@ async fn index_notes(app: &App) {
     }
     for agent in &app.agents {
         agent.memory.warm_up().await;
+    }
+}
+
+async fn index_records(app: &App) {
+    if app.config.settings.agents.defaults.memory_search.enabled {
+        record_search::keep_indexed(&app.store, &app.queues.indexing).await;
     }
 }
 

@@ -36,6 +36,7 @@ pub struct Intake {
 #[async_trait]
 impl Inbox for Intake {
     async fn accept(&self, batch: Batch) {
+        self.app.queues.indexing.count_new(batch.events.len());
         if (batch.events.is_empty() && batch.cursors.is_empty()) || self.store_through_outages(&batch).await {
             return;
         }

@@ -1,5 +1,6 @@
 //! Tells the workers where there is work. Whoever stores work calls this, and needs to know nothing of who does it.
 
+mod indexing;
 mod peers;
 mod work_queue;
 
@@ -19,6 +20,7 @@ use tracing::error;
 use crate::account::Account;
 
 pub use self::{
+    indexing::IndexRequests,
     peers::{News, Peers},
     work_queue::{Next, Pokes, WorkQueue},
 };
@@ -39,6 +41,7 @@ pub struct Queues {
     pub schedule_changed: Notify,
     /// A part has been sent or refused.
     pub delivered: Notify,
+    pub indexing: IndexRequests,
     /// `None` on SQLite, which no other node can share.
     pub peers: Option<Peers>,
     /// The accounts that this process sends for, and since when. One node sends for each, so that its pace holds.
@@ -52,6 +55,7 @@ impl Queues {
             destinations: WorkQueue::default(),
             schedule_changed: Notify::new(),
             delivered: Notify::new(),
+            indexing: IndexRequests::default(),
             peers: store.is_shared().then(Peers::default),
             senders: Mutex::default(),
         }

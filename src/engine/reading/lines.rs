@@ -76,7 +76,7 @@ impl<'a> Lines<'a> {
 
     fn line(&self, message: &RecordedMessage, with_id: bool) -> String {
         let time = message.said_at.with_timezone(&self.zone).format("%R");
-        let mut line = format!("{} {time} {}", handle(message.id), self.speaker(message, with_id));
+        let mut line = format!("{} {time} {}", handle(message.id), speaker(message, self.owner_ids, with_id));
         if let Some(thread) = message.address.as_ref().and_then(|address| address.thread.as_ref()) {
             _ = write!(line, " in thread {thread}");
         }
@@ -87,24 +87,25 @@ impl<'a> Lines<'a> {
         }
         line
     }
+}
 
-    fn speaker(&self, message: &RecordedMessage, with_id: bool) -> String {
-        if message.is_ours {
-            return "you".into();
-        }
-        if message.chat.is_private() {
-            return "owner".into();
-        }
-        let mut speaker = json_string(&message.author_name);
-        if with_id && !message.author.as_str().is_empty() {
-            _ = write!(speaker, " id {}", message.author);
-        }
-        let platform = message.account.split('/').next().unwrap_or_default();
-        if self.owner_ids.contains(&format!("{platform}:{}", message.author)) {
-            speaker += " (owner)";
-        }
-        speaker
+/// Names a message's author in a way that no one can take for another's.
+pub fn speaker(message: &RecordedMessage, owner_ids: &[String], with_id: bool) -> String {
+    if message.is_ours {
+        return "you".into();
     }
+    if message.chat.is_private() {
+        return "owner".into();
+    }
+    let mut speaker = json_string(&message.author_name);
+    if with_id && !message.author.as_str().is_empty() {
+        _ = write!(speaker, " id {}", message.author);
+    }
+    let platform = message.account.split('/').next().unwrap_or_default();
+    if owner_ids.contains(&format!("{platform}:{}", message.author)) {
+        speaker += " (owner)";
+    }
+    speaker
 }
 
 fn json_string(text: &str) -> String {

@@ -5,7 +5,7 @@ mod reader;
 mod rooms;
 
 pub use self::{
-    lines::{handle, parse_handle},
-    reader::{Page, Reader},
+    lines::{handle, parse_handle, speaker},
+    reader::{Page, Reader, provenance},
     rooms::room_name,
 };

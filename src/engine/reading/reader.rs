@@ -102,26 +102,28 @@ impl Reader {
 
     /// The least trusted source on the page.
     pub fn source(&self, page: &Page) -> Source {
-        page.messages.iter().map(|message| self.source_of(message)).max().unwrap_or_default()
+        page.messages.iter().map(source_of).max().unwrap_or_default()
     }
 
-    /// Where the page's text came from. An address that the bot itself wrote does not count as given to it.
+    /// Where the page's text came from.
     pub fn provenance(&self, page: &Page) -> Provenance {
         let lines = Lines::new(&self.turn, page.max_bytes);
-        let mut provenance = Provenance::of(self.source(page));
-        for message in page.messages.iter().filter(|message| !message.is_ours) {
-            let (text, _) = lines.shown_text(message);
-            match self.source_of(message) {
-                Source::Trusted => provenance.add(Provenance::of_trusted_text(text)),
-                Source::Outside => provenance.add(Provenance::of_outside_text(text, NO_SITE)),
-                Source::Exposed => {}
-            }
-        }
-        provenance
+        let mut all = Provenance::default();
+        page.messages.iter().for_each(|message| all.add(provenance(message, lines.shown_text(message).0)));
+        all
     }
+}
 
-    /// In a room even the bot's words count as outside text, since guests can talk it into anything.
-    fn source_of(&self, message: &RecordedMessage) -> Source {
-        if self.chat.is_private() { message.source } else { Source::Outside }
+/// For the part of a message that is shown. An address that the bot itself wrote does not count as given to it.
+pub fn provenance(message: &RecordedMessage, shown: &str) -> Provenance {
+    match source_of(message) {
+        Source::Trusted if !message.is_ours => Provenance::of_trusted_text(shown),
+        Source::Outside if !message.is_ours => Provenance::of_outside_text(shown, NO_SITE),
+        source => Provenance::of(source),
     }
+}
+
+/// In a room even the bot's words count as outside text, since guests can talk it into anything.
+fn source_of(message: &RecordedMessage) -> Source {
+    if message.chat.is_private() { message.source } else { Source::Outside }
 }

@@ -15,6 +15,7 @@ mod history;
 mod inputs;
 mod mcp_tools;
 mod memory;
+mod memory_hits;
 mod message;
 mod output;
 mod patch;

@@ -75,6 +75,10 @@ fn append_csv(row: &SqliteRow, text: &mut String) -> Result<()> {
             "INTEGER" => write!(text, "{}", row.try_get::<i64, _>(index)?)?,
             "REAL" => write!(text, "{}", row.try_get::<f64, _>(index)?)?,
             "TEXT" => write!(text, "\"{}\"", storable(row.try_get(index)?).replace('"', "\"\""))?,
+            "BLOB" => {
+                text.push_str("\\x");
+                row.try_get::<&[u8], _>(index)?.iter().try_for_each(|byte| write!(text, "{byte:02x}"))?;
+            }
             _ => bail!("{} holds a value of an unknown kind", column.name()),
         }
     }

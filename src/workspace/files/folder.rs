@@ -1,10 +1,12 @@
 //! One folder that no path can leave. The kernel enforces that as each file is opened, so links cannot race it.
 
 use std::{
+    collections::VecDeque,
     ffi::OsStr,
     fs::File,
     io::{self, Read},
     path::{Component, Path, PathBuf},
+    time::SystemTime,
 };
 
 use cap_std::{
@@ -103,6 +105,25 @@ impl Folder {
         }
         files.sort();
         Ok(files.into_iter().rev().map(|(_, path, bytes)| (path, bytes)).collect())
+    }
+
+    /// Lists the ordinary files here and below, each with when it was changed. It passes over links and hidden files.
+    pub fn files_within(&self, max_folders: usize) -> Vec<(PathBuf, SystemTime)> {
+        let mut files = Vec::new();
+        let mut folders = VecDeque::from([PathBuf::new()]);
+        for _ in 0..max_folders {
+            let Some(folder) = folders.pop_front() else { break };
+            for entry in self.dir.read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten() {
+                let name = entry.file_name();
+                match entry.metadata() {
+                    _ if name.as_encoded_bytes().starts_with(b".") => {}
+                    Ok(it) if it.is_dir() => folders.push_back(folder.join(name)),
+                    Ok(it) if it.is_file() => files.extend(it.modified().map(|at| (folder.join(name), at.into_std()))),
+                    _ => {}
+                }
+            }
+        }
+        files
     }
 
     fn list(&self, path: &Path) -> Result<Content, FileError> {

@@ -1,8 +1,11 @@
 //! Which files are a scope's memory.
 //!
-//! The owner's are MEMORY.md, memory.md and the Markdown under `memory/` and the extra paths. A room's is its ROOM.md.
+//! The owner's are MEMORY.md, memory.md and the Markdown under `memory/` and the extra paths. A room's are the Markdown
+//! files of its folder. A room's search also covers the documents that it has received.
 
 use std::{
+    cmp::Reverse,
+    ffi::OsStr,
     fs::File,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io,
@@ -16,7 +19,7 @@ use cap_std::{
 use chrono::{DateTime, Utc};
 use pinchbot_base::{scope::Scope, text::Blocks};
 
-use super::{FileError, Files, Workspace, folder::inside, watch::is_unsettled};
+use super::{FileError, Files, RECEIVED, Workspace, folder::inside, watch::is_unsettled};
 
 pub const ROOM_NOTE: &str = "ROOM.md";
 
@@ -24,6 +27,10 @@ const MAIN: &str = "MEMORY.md";
 const MAIN_IN_LOWER_CASE: &str = "memory.md";
 const FOLDER: &str = "memory";
 const MAX_NOTES_CHECKED: usize = 200;
+/// Received files of these kinds are searched. The text of a PDF or an office document is kept beside it as `.txt`.
+const TEXT_EXTENSIONS: [&str; 12] =
+    ["txt", "md", "csv", "tsv", "json", "yaml", "yml", "log", "ics", "vcf", "srt", "vtt"];
+const MAX_ROOM_FOLDERS: usize = 50;
 
 /// A file that the memory search covers.
 pub struct Note {
@@ -61,8 +68,24 @@ impl Files<'_> {
             Scope::Private => self.workspace.relative(path).is_some_and(|path| {
                 is_markdown(&path) && self.workspace.note_roots().any(|root| path.starts_with(root))
             }),
-            Scope::Shared(_) => inside(path).is_some_and(|path| path == Path::new(ROOM_NOTE)),
+            Scope::Shared(_) => inside(path).is_some_and(|path| self.is_rooms_note(&path) || is_received_text(&path)),
         }
+    }
+
+    /// In a room, the name of a shared file leads to the owner's workspace.
+    fn is_rooms_note(&self, path: &Path) -> bool {
+        is_markdown(path) && !path.starts_with(RECEIVED) && self.workspace.shared_as(path).is_none()
+    }
+
+    /// Lists what a room's search covers: ROOM.md, its other notes, and then its received documents, newest first.
+    pub(crate) fn room_texts(&self, with_notes: bool) -> Vec<String> {
+        let Ok(top) = self.existing_own_folder() else { return Vec::new() };
+        let mut files = top.files_within(MAX_ROOM_FOLDERS);
+        files.retain(|(path, _)| is_received_text(path) || (with_notes && self.is_rooms_note(path)));
+        files.sort_by_key(|(path, changed)| {
+            (path != Path::new(ROOM_NOTE), path.starts_with(RECEIVED), Reverse(*changed))
+        });
+        files.into_iter().filter_map(|(path, _)| path.into_os_string().into_string().ok()).collect()
     }
 
     /// Opens a file that may be too large to hold at once. Also returns its size in bytes.
@@ -166,6 +189,11 @@ impl Walk {
         let facts = (path, metadata.ino(), metadata.len(), metadata.mtime(), changed, unsettled);
         BuildHasherDefault::<DefaultHasher>::new().hash_one(facts)
     }
+}
+
+fn is_received_text(path: &Path) -> bool {
+    let is_text = |extension: &OsStr| TEXT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    path.starts_with(RECEIVED) && path.extension().is_some_and(is_text)
 }
 
 fn is_markdown(path: &Path) -> bool {

@@ -267,7 +267,7 @@ impl<'a> Files<'a> {
         self.existing_own_folder()
     }
 
-    fn existing_own_folder(&self) -> Result<Folder, FileError> {
+    pub(super) fn existing_own_folder(&self) -> Result<Folder, FileError> {
         Folder::open(&self.own_root(), self.links(), self.workspace.max_file_bytes)
     }
 

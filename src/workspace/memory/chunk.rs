@@ -1,15 +1,17 @@
-//! Cuts a note into the overlapping chunks that are ranked. Each chunk knows its first line.
+//! Cuts a note into the overlapping chunks that the index lists. Each chunk knows its first line.
 
 use std::iter;
 
-use super::{config::Chunking, dates::dates_in, terms::each_token};
+use super::{config::Chunking, terms::each_token};
 
 /// This is about right for English, and for Chinese too, whose characters take three bytes and most of a token.
 const BYTES_PER_TOKEN: usize = 4;
 /// A longer line is handled in parts.
-const MAX_PIECE_LENGTH: usize = 300;
+const MAX_PIECE_LENGTH: usize = 800;
+/// A chunk that begins in the middle of a line begins with this.
+const ELLIPSIS: &str = "…";
 
-/// A passage of a note, which is the unit of search.
+/// A stretch of a note. A search picks some, and then ranks their lines.
 pub(super) struct Chunk {
     pub path: String,
     pub first_line: usize,
@@ -21,21 +23,27 @@ pub(super) struct Chunk {
 pub(super) struct Piece<'a> {
     pub line: usize,
     pub text: &'a str,
+    /// It is not the first part of its line.
+    pub is_continued: bool,
+}
+
+/// Returns the part of a file's path that is searched with its text.
+pub(super) fn title(path: &str) -> &str {
+    let name = path.strip_prefix("memory/").unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(name, _)| name)
 }
 
 impl Chunk {
-    /// Returns the searchable text of the file's name: its words, and the date of a daily note.
-    pub fn title(&self) -> String {
-        let name = self.path.strip_prefix("memory/").unwrap_or(&self.path);
-        let name = name.rsplit_once('.').map_or(name, |(name, _)| name);
-        let dates = dates_in(name).into_iter().flat_map(|date| date.with_less_precise());
-        dates.fold(name.to_owned(), |title, date| format!("{title} {}", date.term()))
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        let rest = self.text.strip_prefix(ELLIPSIS);
+        let pieces = pieces(rest.unwrap_or(&self.text), self.first_line).enumerate();
+        pieces.map(move |(at, it)| Piece { is_continued: it.is_continued || (at == 0 && rest.is_some()), ..it })
     }
 
     /// Returns the chunk's search terms, with a space after each.
     pub fn terms(&self) -> String {
         let mut terms = String::new();
-        for text in [&self.title(), &self.text] {
+        for text in [title(&self.path), &self.text] {
             each_token(text, |token| terms.extend([&*token.term(), " "]));
         }
         terms
@@ -50,7 +58,8 @@ pub(super) fn chunks(path: &str, text: &str, first_line: usize, chunking: Chunki
     let mut chunks = Vec::new();
     while let Some(first) = rest.first() {
         let (taken, after) = rest.split_at(fitting(rest.iter(), size).max(1));
-        let text: String = taken.iter().map(|piece| piece.text).collect();
+        let mark = first.is_continued.then_some(ELLIPSIS);
+        let text: String = mark.into_iter().chain(taken.iter().map(|piece| piece.text)).collect();
         if !text.trim().is_empty() {
             chunks.push(Chunk { path: path.to_owned(), first_line: first.line, text });
         }
@@ -61,7 +70,7 @@ pub(super) fn chunks(path: &str, text: &str, first_line: usize, chunking: Chunki
 }
 
 /// Counts how many pieces, from the first, fit in `bytes`.
-pub(super) fn fitting<'a>(pieces: impl Iterator<Item = &'a Piece<'a>>, bytes: usize) -> usize {
+fn fitting<'a>(pieces: impl Iterator<Item = &'a Piece<'a>>, bytes: usize) -> usize {
     let mut used = 0;
     let fitting = pieces.take_while(|piece| {
         used += piece.text.len();
@@ -70,13 +79,18 @@ pub(super) fn fitting<'a>(pieces: impl Iterator<Item = &'a Piece<'a>>, bytes: us
     fitting.count()
 }
 
-pub(super) fn pieces(text: &str, first_line: usize) -> impl Iterator<Item = Piece<'_>> {
-    text.split_inclusive('\n').zip(first_line..).flat_map(|(mut rest, line)| {
-        iter::from_fn(move || {
-            let (text, after) = rest.split_at(first_break(rest));
-            rest = after;
-            (!text.is_empty()).then_some(Piece { line, text })
-        })
+fn pieces(text: &str, first_line: usize) -> impl Iterator<Item = Piece<'_>> {
+    let lines = text.split_inclusive('\n').zip(first_line..);
+    lines
+        .flat_map(|(text, line)| parts(text).zip(0..).map(move |(text, at)| Piece { line, text, is_continued: at > 0 }))
+}
+
+/// Cuts a long line or message into parts. Any other is one part.
+pub(super) fn parts(mut rest: &str) -> impl Iterator<Item = &str> {
+    iter::from_fn(move || {
+        let (part, after) = rest.split_at(first_break(rest));
+        rest = after;
+        (!part.is_empty()).then_some(part)
     })
 }
 
@@ -87,6 +101,6 @@ fn first_break(line: &str) -> usize {
     }
     let head = line.split_at(line.floor_char_boundary(MAX_PIECE_LENGTH)).0;
     let after = |mark: &&str| head.rfind(mark).map(|at| at + mark.len());
-    let choices: [&[&str]; 2] = [&[". ", "? ", "! ", "。", "？", "！"], &[" ", "，", "、"]];
+    let choices: [&[&str]; 2] = [&["\n", ". ", "? ", "! ", "。", "？", "！"], &[" ", "，", "、"]];
     choices.iter().find_map(|marks| marks.iter().filter_map(after).max()).unwrap_or(head.len())
 }

@@ -20,6 +20,8 @@ pub struct SearchConfig {
     /// The embedding model; by default the provider's.
     model: Option<String>,
     remote: Remote,
+    /// What the provider may be sent.
+    pub(super) embeds: Embeds,
     pub(super) chunking: Chunking,
     pub(super) query: QueryConfig,
     /// OpenClaw's, and ignored.
@@ -37,11 +39,24 @@ struct Remote {
     api_key: Option<SecretString>,
 }
 
+/// Whose words an embedding provider may be sent. Each includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Embeds {
+    /// The owner's notes and queries.
+    #[default]
+    Notes,
+    /// Also messages of the owner's own chats.
+    Private,
+    /// Also the messages, files and queries of rooms.
+    Rooms,
+}
+
 /// How notes are cut into chunks. Sizes are in tokens.
 #[derive(Clone, Copy, Debug, Hash, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Chunking {
-    /// The size of the stretches that are ranked.
+    /// The size of the stretches that a search picks, before it ranks their lines.
     pub tokens: usize,
     /// The tokens that each stretch shares with the next.
     pub overlap: usize,
@@ -51,8 +66,8 @@ pub(super) struct Chunking {
 #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct QueryConfig {
-    /// How many hits a search gives.
-    pub max_results: usize,
+    /// The most lines that a search shows; by default as many as fit in 4,000 characters.
+    pub max_results: Option<usize>,
     /// As a share of the best hit's score.
     pub min_score: f32,
     pub hybrid: Weights,
@@ -66,6 +81,14 @@ pub(super) struct Weights {
     pub vector_weight: f32,
     /// The weight of keywords.
     pub text_weight: f32,
+}
+
+impl Weights {
+    /// From 0 to 1, whatever the two weights are.
+    pub fn share_of_meaning(self) -> f32 {
+        let meaning = self.vector_weight.max(0.0);
+        meaning / (meaning + self.text_weight.max(0.0)).max(f32::MIN_POSITIVE)
+    }
 }
 
 impl SearchConfig {
@@ -98,6 +121,7 @@ impl Default for SearchConfig {
             provider: None,
             model: None,
             remote: Remote::default(),
+            embeds: Embeds::default(),
             chunking: Chunking::default(),
             query: QueryConfig::default(),
             sources: IgnoredAny,
@@ -113,7 +137,7 @@ impl Default for Chunking {
 
 impl Default for QueryConfig {
     fn default() -> Self {
-        Self { max_results: 6, min_score: 0.35, hybrid: Weights::default() }
+        Self { max_results: None, min_score: 0.35, hybrid: Weights::default() }
     }
 }
 

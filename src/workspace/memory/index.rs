@@ -23,12 +23,18 @@ use sqlx::{
 use tokio::sync::mpsc::Receiver;
 
 use super::{
-    chunk::Chunk,
-    query::{Query, Ranking},
+    chunk::{Chunk, title},
+    dates::day_in_name,
+    query::{Counts, Query, TermSet},
+    shortlist,
 };
 
-/// Raise this with any change to the schema, or to how text becomes chunks and terms.
+/// Raise this with any change to the tables of `schema.sql`. The index is then rebuilt, and its embeddings are paid for
+/// again.
 const VERSION: i64 = 1;
+/// The vectors of single lines, oldest first. An index that lacks the table is given it, and keeps all else.
+const LINE_VECTORS: &str = "CREATE TABLE IF NOT EXISTS line_vectors
+    (id INTEGER PRIMARY KEY, digest INTEGER NOT NULL UNIQUE, vector BLOB NOT NULL)";
 
 /// SQLite gives this code for a missing table, among other errors.
 const SQLITE_ERROR: i32 = 1;
@@ -117,6 +123,7 @@ impl Index {
             let schema = format!("{} PRAGMA user_version = {VERSION}", include_str!("schema.sql"));
             sqlx::raw_sql(sqlx::AssertSqlSafe(schema)).execute(&mut *transaction).await?;
         }
+        sqlx::query(LINE_VECTORS).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(index)
     }
@@ -155,10 +162,10 @@ impl Index {
         Ok(transaction.commit().await?)
     }
 
-    /// Deleted text lingers in three places: the full-text table's segments, free pages and the write-ahead log.
+    /// Deleted text lingers in the vectors of lines, the full-text table's segments, free pages and the write-ahead log.
     pub async fn wipe_deleted(&mut self) -> Result<()> {
-        for sql in ["INSERT INTO postings (postings) VALUES ('optimize')", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]
-        {
+        let optimize = "INSERT INTO postings (postings) VALUES ('optimize')";
+        for sql in ["DELETE FROM line_vectors", optimize, "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"] {
             sqlx::query(sql).execute(&mut self.connection).await?;
         }
         Ok(())
@@ -175,34 +182,51 @@ impl Index {
     }
 }
 
-/// Weighs the query, and lists the chunks that hold most of that weight. Only those are then read and scored.
-pub(super) async fn shortlist<'a>(
-    connection: &mut SqliteConnection,
-    query: &'a Query,
-    max: usize,
-) -> Result<(Ranking<'a>, Vec<i64>)> {
-    let totals = sqlx::query_as("SELECT coalesce(sum(chunks), 0), coalesce(sum(bytes), 0) FROM notes");
-    let (chunks, bytes): (i64, i64) = totals.fetch_one(&mut *connection).await?;
+/// Scores each chunk that matches the query, by its id, without reading any. Also counts the chunks.
+pub(super) async fn matches(connection: &mut SqliteConnection, query: &Query) -> Result<(Vec<(f32, i64)>, Counts)> {
+    let chunks = sqlx::query_scalar("SELECT coalesce(sum(chunks), 0) FROM notes");
+    let chunks: i64 = chunks.fetch_one(&mut *connection).await?;
     // A term holds only letters, digits and marks, so in quotes it is never syntax.
     let holders = r#"SELECT (SELECT json_group_array(rowid) FROM postings WHERE postings MATCH '"' || value || '"')
         FROM json_each(?) ORDER BY key"#;
     let holders = sqlx::query_scalar(holders).bind(to_json(query.terms().collect::<Vec<_>>()));
-    let holders = holders.fetch_all(connection).await?.into_iter().map(from_json);
+    let holders = holders.fetch_all(&mut *connection).await?.into_iter().map(from_json);
     let holders: Vec<Vec<i64>> = holders.collect::<Result<_>>()?;
 
-    let ranking = query.against(chunks as usize, bytes as usize, holders.iter().map(Vec::len));
-    let mut scores: HashMap<i64, f32> = HashMap::new();
-    for (ids, weight) in holders.iter().zip(ranking.weights()) {
-        ids.iter().for_each(|id| *scores.entry(*id).or_default() += weight);
+    let counts = Counts { texts: chunks as usize, holders: holders.iter().map(Vec::len).collect() };
+    let mut matches: HashMap<i64, (TermSet, f32)> = HashMap::new();
+    for (term, ids) in holders.iter().enumerate() {
+        for id in ids {
+            let (terms, _) = matches.entry(*id).or_default();
+            *terms = terms.and(TermSet::of(term));
+        }
     }
-    // The bits of positive floats sort as the floats do. Of equals, the one indexed last wins.
-    let ids = greatest(scores.into_iter().map(|(id, score)| (score.to_bits(), id)).collect(), max);
-    Ok((ranking, ids))
+    for (id, closeness) in near_the_date(connection, query).await? {
+        matches.entry(id).or_default().1 = closeness;
+    }
+    let weights = query.weights(&counts);
+    let score = |(id, (terms, closeness))| (shortlist::score(query, &weights, terms, closeness), id);
+    Ok((matches.into_iter().map(score).collect(), counts))
 }
 
-/// Loads chunks, each with the digest of its text.
+/// Lists the chunks of the daily notes that are close to the query's date, each with how close.
+async fn near_the_date(connection: &mut SqliteConnection, query: &Query) -> Result<Vec<(i64, f32)>> {
+    if !query.has_dates() {
+        return Ok(Vec::new());
+    }
+    let paths = sqlx::query_scalar("SELECT json_group_array(path) FROM notes");
+    let paths: Vec<String> = from_json(paths.fetch_one(&mut *connection).await?)?;
+    let days = paths.iter().filter_map(|path| Some((path, day_in_name(title(path))?)));
+    let near: Vec<_> = days.map(|(path, day)| (path, query.closeness(day, day))).filter(|(_, it)| *it > 0.0).collect();
+    let chunks = "SELECT json_group_array(json_array(chunks.id, value ->> 1))
+        FROM json_each(?) CROSS JOIN chunks ON chunks.path = value ->> 0";
+    from_json(sqlx::query_scalar(chunks).bind(to_json(near)).fetch_one(connection).await?)
+}
+
+/// Loads chunks in the order of their notes' text, each with the digest of its own.
 pub(super) async fn load(connection: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<(Chunk, i64)>> {
-    let chunks = "SELECT path, first_line, text, digest FROM chunks WHERE id IN (SELECT value FROM json_each(?))";
+    let chunks = "SELECT path, first_line, text, digest FROM chunks WHERE id IN (SELECT value FROM json_each(?))
+        ORDER BY id";
     let rows: Vec<(String, u32, String, i64)> = sqlx::query_as(chunks).bind(to_json(ids)).fetch_all(connection).await?;
     let chunk = |(path, line, text, digest)| (Chunk { path, first_line: line as usize, text }, digest);
     Ok(rows.into_iter().map(chunk).collect())
@@ -263,14 +287,6 @@ fn code(error: &sqlx::Error) -> Option<i32> {
 
 pub(super) fn digest(value: impl Hash) -> i64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value).cast_signed()
-}
-
-/// Returns the `max` keys with the highest scores, in no order.
-pub(super) fn greatest(mut scores: Vec<(u32, i64)>, max: usize) -> Vec<i64> {
-    if scores.len() > max {
-        scores.select_nth_unstable_by(max, |a, b| b.cmp(a));
-    }
-    scores.into_iter().take(max).map(|(_, key)| key).collect()
 }
 
 pub(super) fn to_json(value: impl Serialize) -> String {

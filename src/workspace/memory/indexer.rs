@@ -13,16 +13,14 @@ use tokio::{
 use super::{
     chunk::Chunk,
     config::Chunking,
-    hits::{self, Candidate, Hit, SearchOptions},
     index::{self, Index},
+    lines::Candidates,
     query::Query,
     reading::{send_batches, stamp},
+    shortlist::{self, MAX_CHUNKS},
     vectors::Embedding,
 };
 use crate::files::{Note, Workspace};
-
-/// How many chunks are scored in full, beyond the number of hits wanted.
-const SPARE_CANDIDATES: usize = 24;
 
 /// Searches the owner's notes through an index that it keeps up to date.
 pub(super) struct Indexer {
@@ -79,22 +77,22 @@ impl Indexer {
 
     /// Searches by keywords alone. The index is searched while the notes are listed, and again only if a note has
     /// changed.
-    pub async fn find_current(&self, query: &Query, options: SearchOptions) -> Result<Vec<Hit>> {
+    pub async fn find_current(&self, query: &Query) -> Result<Candidates> {
         let listing = self.list();
         let mut early = None;
         if self.file.exists() {
-            // The stamps are read first, so that the hits are at least as new as they are.
+            // The stamps are read first, so that the candidates are at least as new as they are.
             let stamps: HashSet<i64> = self.index().await?.stamps().await?.into_iter().collect();
-            early = Some((stamps, self.find(query, None, options).await?));
+            early = Some((stamps, self.find(query, None).await?));
         }
         let notes = listing.await?;
         let is_current = |stamps: &HashSet<i64>| {
             stamps.len() == notes.len() && notes.iter().all(|note| stamps.contains(&stamp(note, self.chunking)))
         };
-        if let Some((_, hits)) = early.filter(|(stamps, _)| is_current(stamps)) {
-            return Ok(hits);
+        if let Some((_, candidates)) = early.filter(|(stamps, _)| is_current(stamps)) {
+            return Ok(candidates);
         }
-        if self.update_index(notes).await? { self.find(query, None, options).await } else { Ok(Vec::new()) }
+        if self.update_index(notes).await? { self.find(query, None).await } else { Ok(Candidates::default()) }
     }
 
     /// Starts listing the notes on another thread, before the future is polled.
@@ -135,18 +133,14 @@ impl Indexer {
         Ok(any)
     }
 
-    pub async fn find(
-        &self,
-        query: &Query,
-        embedding: Option<&Embedding<'_>>,
-        options: SearchOptions,
-    ) -> Result<Vec<Hit>> {
+    pub async fn find(&self, query: &Query, embedding: Option<&Embedding<'_>>) -> Result<Candidates> {
         let mut index = self.index().await?;
         let mut reading = index.connection.begin().await?;
-        let max = options.max + SPARE_CANDIDATES;
-        let (ranking, mut ids) = index::shortlist(&mut reading, query, max).await?;
+        let (matches, counts) = index::matches(&mut reading, query).await?;
+        let (best, has_more) = shortlist::best(matches, MAX_CHUNKS);
+        let mut ids: Vec<i64> = best.into_iter().map(|(_, id)| id).collect();
         if let Some(embedding) = embedding {
-            ids.extend(embedding.nearest(&mut reading, max).await?);
+            ids.extend(embedding.nearest(&mut reading, MAX_CHUNKS).await?);
         }
         let (chunks, digests): (Vec<Chunk>, Vec<i64>) = index::load(&mut reading, &ids).await?.into_iter().unzip();
         let similarities = match embedding {
@@ -154,7 +148,7 @@ impl Indexer {
             None => Default::default(),
         };
         reading.commit().await?;
-        let candidate = |(chunk, digest)| Candidate { chunk, similarity: similarities.get(&digest).copied() };
-        Ok(hits::best(&chunks.into_iter().zip(digests).map(candidate).collect::<Vec<_>>(), &ranking, options))
+        let similarities = digests.iter().map(|digest| similarities.get(digest).copied());
+        Ok(Candidates::of_chunks(query, &chunks.into_iter().zip(similarities).collect::<Vec<_>>(), &counts, has_more))
     }
 }

@@ -1,17 +1,25 @@
-//! Searches the notes that a [`Scope`] may see.
+//! Searches the notes that a [`Scope`] may see, and ranks their lines together with the messages of its record.
 //!
-//! The owner's notes have an index. A room has one small file, which is ranked afresh each time by a function that gets
-//! neither the index nor the embedder, so no private word can reach it or change its scores.
+//! A first stage picks [`Candidates`]: `indexer` from the owner's notes, `room` from a room's files, and [`segment`] from
+//! a record. `rank` then scores their lines. A room's search never opens the owner's index, so no private word can
+//! reach it or change its scores.
 
 mod chunk;
 mod config;
 mod dates;
+mod han;
 mod hits;
 mod index;
 mod indexer;
+mod lines;
+mod meaning;
 mod query;
+mod rank;
 mod reading;
+mod room;
+pub mod segment;
 mod semantic;
+mod shortlist;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -22,25 +30,57 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use pinchbot_base::scope::Scope;
 use pinchbot_model::Catalog;
+use tokio::{
+    task::spawn_blocking,
+    time::{Instant, timeout_at},
+};
 
 use self::{
-    config::{Chunking, QueryConfig},
-    hits::{Candidate, SearchOptions},
+    config::{Chunking, Embeds, QueryConfig},
     indexer::Indexer,
-    query::Query,
-    semantic::SemanticSearch,
+    lines::Line,
+    rank::Ranking,
+    semantic::{EMBEDDING_TIMEOUT, SemanticSearch},
+    vectors::Embedding,
 };
-use crate::files::{Files, ROOM_NOTE, Workspace};
+use crate::files::Workspace;
 
-pub use self::{config::SearchConfig, hits::Hit, query::coverages};
+pub use self::{
+    config::SearchConfig,
+    hits::{Found, Hit},
+    lines::{Candidates, Message, Place},
+    query::{Query, coverages},
+    terms::TERMS_VERSION,
+};
 
-const MAX_HITS: usize = 50;
+/// One search.
+pub struct Search<'a> {
+    pub query: &'a Arc<Query>,
+    /// Whose files are searched.
+    pub scope: &'a Scope,
+    pub files: FilesToSearch,
+    pub messages: Candidates,
+    /// It looks in a room, whoever asks.
+    pub is_in_a_room: bool,
+    /// In place of the setting.
+    pub min_score: Option<f32>,
+}
+
+/// Which of a scope's files a search covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FilesToSearch {
+    All,
+    /// Only the documents that a room has received.
+    Received,
+    None,
+}
 
 /// The search over one agent's notes.
 pub struct Memory {
     enabled: bool,
     chunking: Chunking,
     defaults: QueryConfig,
+    embeds: Embeds,
     workspace: Arc<Workspace>,
     indexer: Arc<Indexer>,
     semantic: Option<Arc<SemanticSearch>>,
@@ -61,6 +101,7 @@ impl Memory {
             enabled: config.enabled,
             chunking: config.chunking,
             defaults: config.query,
+            embeds: config.embeds,
             workspace,
             indexer,
             semantic,
@@ -84,49 +125,67 @@ impl Memory {
         self.indexer.rebuilding_if_corrupt(|| self.indexer.wipe_deleted()).await
     }
 
-    /// Returns the best passages first. A `max` of 0 counts as unset, because models write 0 when they mean no value.
-    pub async fn search(
-        &self,
-        scope: &Scope,
-        query: &str,
-        max: Option<usize>,
-        min_score: Option<f32>,
-    ) -> Result<Vec<Hit>> {
-        if !self.enabled || query.trim().is_empty() {
-            return Ok(Vec::new());
-        }
-        let options = SearchOptions {
-            max: max.filter(|max| *max > 0).unwrap_or(self.defaults.max_results).min(MAX_HITS),
-            min_score: min_score.unwrap_or(self.defaults.min_score),
-            weights: self.defaults.hybrid,
-        };
-        match scope {
-            Scope::Private => self.indexer.rebuilding_if_corrupt(|| self.search_index(query, options)).await,
-            Scope::Shared(_) => {
-                let workspace = self.workspace.clone();
-                let scope = scope.clone();
-                let query = Query::new(query);
-                let chunking = self.chunking;
-                let search = move || search_room(workspace.files(&scope), &query, chunking, options);
-                Ok(tokio::task::spawn_blocking(search).await?)
-            }
-        }
+    /// The most hits that the settings let a search show.
+    pub fn max_results(&self) -> Option<usize> {
+        self.defaults.max_results
     }
 
-    async fn search_index(&self, query: &str, options: SearchOptions) -> Result<Vec<Hit>> {
-        let Some(semantic) = &self.semantic else {
-            return self.indexer.find_current(&Query::new(query), options).await;
+    pub async fn search(&self, search: Search<'_>) -> Result<Found> {
+        let Search { query, scope, files, messages: mut candidates, is_in_a_room, min_score } = search;
+        if !self.enabled || query.is_empty() {
+            return Ok(Found::default());
+        }
+        let is_private = *scope == Scope::Private && !is_in_a_room;
+        let deadline = Instant::now() + EMBEDDING_TIMEOUT;
+        let may_embed = !query.is_only_a_date() && (is_private || self.embeds == Embeds::Rooms);
+        let semantic = self.semantic.as_ref().filter(|_| may_embed);
+        let embedding = match semantic {
+            Some(semantic) => semantic.embed_query(&query.text, deadline).await,
+            None => None,
+        };
+
+        let (from_files, unsearched_files) = match (scope, files) {
+            (Scope::Private, FilesToSearch::All) => (
+                self.indexer.rebuilding_if_corrupt(|| self.owners_notes(query, embedding.as_ref(), deadline)).await?,
+                0,
+            ),
+            (Scope::Private, _) | (_, FilesToSearch::None) => Default::default(),
+            (Scope::Shared(_), _) => self.rooms_files(query, scope, files == FilesToSearch::All).await?,
+        };
+        candidates.add(from_files);
+
+        let ranking = Ranking::new(query, &candidates);
+        let mut scores = ranking.scores(&[], self.defaults.hybrid);
+        if let Some((semantic, embedding)) = semantic.zip(embedding) {
+            let is_note = |line: &Line| is_private && matches!(line.place, Place::File { .. });
+            let lines = meaning::Lines { candidates: &candidates, scores: &scores, is_note, embeds: self.embeds };
+            scores = ranking.scores(&lines.meanings(semantic, &embedding, deadline).await, self.defaults.hybrid);
+        }
+        Ok(Found { unsearched_files, ..hits::best(candidates, scores, min_score.unwrap_or(self.defaults.min_score)) })
+    }
+
+    async fn owners_notes(
+        &self,
+        query: &Query,
+        embedding: Option<&Embedding<'_>>,
+        deadline: Instant,
+    ) -> Result<Candidates> {
+        let Some((semantic, embedding)) = self.semantic.as_ref().zip(embedding) else {
+            return self.indexer.find_current(query).await;
         };
         if !self.indexer.refresh().await? {
-            return Ok(Vec::new());
+            return Ok(Candidates::default());
         }
-        self.indexer.find(&Query::new(query), semantic.embed_query(query).await.as_ref(), options).await
+        // New chunks are finished in the background if they take long.
+        _ = timeout_at(deadline, semantic.catch_up(Some(embedding.vector.len()))).await;
+        self.indexer.find(query, Some(embedding)).await
     }
-}
 
-fn search_room(files: Files, query: &Query, chunking: Chunking, options: SearchOptions) -> Vec<Hit> {
-    let chunks = reading::read(files, ROOM_NOTE, chunking).flatten().collect::<Vec<_>>();
-    let ranking = query.against_chunks(&chunks);
-    let candidates: Vec<_> = chunks.into_iter().map(|chunk| Candidate { chunk, similarity: None }).collect();
-    hits::best(&candidates, &ranking, options)
+    async fn rooms_files(&self, query: &Arc<Query>, room: &Scope, with_notes: bool) -> Result<(Candidates, usize)> {
+        let workspace = self.workspace.clone();
+        let room = room.clone();
+        let query = query.clone();
+        let chunking = self.chunking;
+        Ok(spawn_blocking(move || room::candidates(workspace.files(&room), &query, chunking, with_notes)).await?)
+    }
 }

@@ -1,20 +1,21 @@
 //! Reads notes for the index a small batch at a time, so that a large note takes no more memory than a small one.
 
-use std::{mem, path::Path};
+use std::{iter, mem, path::Path};
 
 use super::{
     chunk::{Chunk, chunks},
     config::Chunking,
     index::{Batch, digest},
+    terms::TERMS_VERSION,
 };
 use crate::files::{FileError, Files, Note};
 
 /// How much text is in memory at once. Between notes, another process then gets its turn to write.
 const BATCH_BYTES: usize = 48 * 1024;
 
-/// Returns the note's stamp in the index. A change of the chunking settings changes it too.
+/// Returns the note's stamp in the index. A change of the chunking settings or of the terms changes it too.
 pub(super) fn stamp(note: &Note, chunking: Chunking) -> i64 {
-    digest((note.stamp, chunking))
+    digest((note.stamp, chunking, TERMS_VERSION))
 }
 
 /// Stops at the first batch that `send` refuses.
@@ -52,9 +53,15 @@ pub(super) fn read(files: Files, path: &str, chunking: Chunking) -> impl Iterato
     };
     let blocks = files.read_in_blocks(Path::new(path)).inspect_err(warn).into_iter().flat_map(|(blocks, _)| blocks);
     let mut line = 1;
-    blocks.map_while(move |block| block.map_err(FileError::from).inspect_err(warn).ok()).map(move |block| {
+    let mut blocks = blocks.map_while(move |block| block.map_err(FileError::from).inspect_err(warn).ok()).peekable();
+    iter::from_fn(move || {
+        let mut block = blocks.next()?;
+        // Text that does not end in a line break is then always a part of a longer line.
+        if blocks.peek().is_none() && !block.ends_with('\n') {
+            block.push('\n');
+        }
         let first_line = line;
         line += block.matches('\n').count();
-        chunks(path, &block, first_line, chunking)
+        Some(chunks(path, &block, first_line, chunking))
     })
 }

@@ -1,8 +1,9 @@
 //! Gets embeddings from the provider. If that fails or is slow, a search goes on with keywords.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use futures::future::try_join_all;
 use pinchbot_base::text::clip;
 use pinchbot_model::Embedder;
 use tokio::{
@@ -10,16 +11,27 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use super::{indexer::Indexer, vectors::Embedding};
+use super::{
+    index::digest,
+    indexer::Indexer,
+    vectors::{Embedding, quantize},
+};
 
-/// The longest that a search waits for the endpoint.
-const EMBEDDING_TIMEOUT: Duration = Duration::from_secs(3);
+/// The longest that a search waits for the endpoint, in all.
+pub(super) const EMBEDDING_TIMEOUT: Duration = Duration::from_secs(3);
 const TEXTS_PER_REQUEST: u32 = 32;
 /// One refusal may be about a text, and must not hold up the rest. Several in a row are about the endpoint.
 const MAX_FAILURES: usize = 2;
 const MAX_QUERY_LENGTH: usize = 1000;
 
-/// Embeds queries and notes for search by meaning.
+/// A line that may be sent to the endpoint.
+pub(super) struct LineToEmbed<'a> {
+    pub text: &'a str,
+    /// Only the vectors of the owner's notes are kept, so that nothing of a chat outlasts its record.
+    pub is_kept: bool,
+}
+
+/// Embeds queries, notes and lines for search by meaning.
 pub(super) struct SemanticSearch {
     embedder: Embedder,
     indexer: Arc<Indexer>,
@@ -32,16 +44,45 @@ impl SemanticSearch {
         Self { embedder, indexer, busy: Arc::default() }
     }
 
-    /// Embeds a query, and also any new chunks. The chunks are finished in the background if they take long.
-    pub async fn embed_query(self: &Arc<Self>, query: &str) -> Option<Embedding<'_>> {
-        let deadline = Instant::now() + EMBEDDING_TIMEOUT;
-        let vector = match timeout_at(deadline, self.embedder.embed(&[&clip(query, MAX_QUERY_LENGTH)])).await {
-            Ok(Ok(mut vectors)) => vectors.pop()?,
-            Ok(Err(failure)) => return keywords_only(&failure.to_string()),
-            Err(_) => return keywords_only("the endpoint is slow"),
-        };
-        _ = timeout_at(deadline, self.catch_up(Some(vector.len()))).await;
-        Some(Embedding { model: self.embedder.name(), vector })
+    pub async fn embed_query(&self, query: &str, deadline: Instant) -> Option<Embedding<'_>> {
+        let query = clip(query, MAX_QUERY_LENGTH);
+        let mut vectors = in_time(deadline, async { Ok(self.embedder.embed(&[&query]).await?) }).await?;
+        Some(Embedding { model: self.embedder.name(), vector: vectors.pop()? })
+    }
+
+    /// Returns each line's cosine similarity to the query.
+    pub async fn similarities(
+        self: &Arc<Self>,
+        query: &Embedding<'_>,
+        lines: &[LineToEmbed<'_>],
+        deadline: Instant,
+    ) -> Option<Vec<f32>> {
+        let key = |line: &LineToEmbed| digest((query.model, query.vector.len(), line.text));
+        let texts = lines.iter().map(|line| (key(line), (line.text.to_owned(), line.is_kept))).collect();
+        // In a task of its own, so that what a slow endpoint gives is there for the next search.
+        let vectors = tokio::spawn(self.clone().line_vectors(texts));
+        let cosines = query.cosines(in_time(deadline, async { vectors.await? }).await?);
+        lines.iter().map(|line| cosines.get(&key(line)).copied()).collect()
+    }
+
+    /// `texts` has each line by its digest, with whether its vector is kept.
+    async fn line_vectors(self: Arc<Self>, mut texts: HashMap<i64, (String, bool)>) -> Result<Vec<(i64, Vec<u8>)>> {
+        let kept: Vec<i64> = texts.iter().filter(|(_, (_, is_kept))| *is_kept).map(|(digest, _)| *digest).collect();
+        let mut vectors = Vec::new();
+        if !kept.is_empty() {
+            vectors = self.indexer.index().await?.line_vectors(&kept).await?;
+        }
+        vectors.iter().for_each(|(digest, _)| _ = texts.remove(digest));
+
+        let (digests, missing): (Vec<i64>, Vec<&str>) = texts.iter().map(|(key, (text, _))| (*key, &**text)).unzip();
+        let requests = missing.chunks(TEXTS_PER_REQUEST as usize).map(|texts| self.embedder.embed(texts));
+        let made = try_join_all(requests).await?.into_iter().flatten().map(|vector| quantize(&vector));
+        let (to_keep, others): (Vec<_>, Vec<_>) =
+            digests.into_iter().zip(made).partition(|(key, _)| kept.contains(key));
+        if !to_keep.is_empty() {
+            self.indexer.index().await?.keep_line_vectors(&to_keep).await?;
+        }
+        Ok([vectors, to_keep, others].concat())
     }
 
     /// Embeds each chunk that has no vector, unless that is under way. Dropping the future does not stop the work.
@@ -84,7 +125,7 @@ impl SemanticSearch {
     }
 }
 
-fn keywords_only<T>(why: &str) -> Option<T> {
-    tracing::warn!("searching memory by keywords alone: {why}");
-    None
+async fn in_time<T>(deadline: Instant, work: impl Future<Output = Result<T>>) -> Option<T> {
+    let outcome = timeout_at(deadline, work).await.unwrap_or_else(|_| Err(anyhow!("the endpoint is slow")));
+    outcome.inspect_err(|why| tracing::warn!("a search goes on without embeddings: {why:#}")).ok()
 }

@@ -1,4 +1,4 @@
-//! Text as search terms. Notes and queries both pass through here, so they agree.
+//! Text as search terms. Notes, messages and queries all pass through here, so they agree.
 //!
 //! A script with spaces gives words, without case, accents or English endings. One without spaces gives each
 //! character and each overlapping pair, which finds a word of any length with no dictionary.
@@ -8,6 +8,10 @@ use std::borrow::Cow;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
+use super::han::simplified;
+
+/// Raise this with any change to how text becomes terms. Notes and records are then indexed again.
+pub const TERMS_VERSION: i64 = 2;
 /// A word of more bytes is a key or a blob, and only its start is indexed.
 const MAX_WORD_LENGTH: usize = 48;
 
@@ -27,7 +31,7 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// Returns the term to index. It always begins with the same byte as the token's text.
+    /// Returns the term to index. Its first two bytes are always those of the token's text.
     pub fn term(self) -> Cow<'a, str> {
         match self.kind {
             Kind::Word if self.text.is_ascii() => Stemmer::create(Algorithm::English).stem(self.text),
@@ -92,13 +96,17 @@ fn is_common_han(letter: char) -> bool {
 
 fn fold(run: &str, folded: &mut String) {
     folded.clear();
-    if run.is_ascii() || run.chars().all(is_common_han) {
+    if run.is_ascii() {
         folded.push_str(run);
         folded.make_ascii_lowercase();
+    } else if run.chars().all(is_common_han) {
+        folded.extend(run.chars().map(simplified));
     } else {
         // Going through upper case makes `ß` match `ss`, and `ς` match `σ`.
         let plain = run.nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-        folded.extend(plain.filter(|letter| is_spelling(*letter)).nfc());
+        let letters = plain.filter(|letter| is_spelling(*letter)).nfc();
+        // No character before the kana has a simplified form, and those scripts should not pay for the table.
+        folded.extend(letters.map(|letter| if letter < '\u{3005}' { letter } else { simplified(letter) }));
     }
 }
 
@@ -123,6 +131,7 @@ fn base_form(word: &str) -> &str {
         "chose" | "chosen" => "choose",
         "drank" | "drunk" => "drink",
         "drove" | "driven" => "drive",
+        "dying" => "die",
         "feet" => "foot",
         "fell" | "fallen" => "fall",
         "felt" => "feel",
@@ -137,6 +146,7 @@ fn base_form(word: &str) -> &str {
         "knew" | "known" => "know",
         "lent" => "lend",
         "lost" => "lose",
+        "lying" => "lie",
         "made" => "make",
         "men" => "man",
         "met" => "meet",
@@ -154,6 +164,7 @@ fn base_form(word: &str) -> &str {
         "thought" => "think",
         "told" => "tell",
         "took" | "taken" => "take",
+        "tying" => "tie",
         "went" | "gone" => "go",
         "women" => "woman",
         "wore" | "worn" => "wear",

@@ -9,9 +9,13 @@ use anyhow::Result;
 use futures::TryStreamExt;
 use sqlx::SqliteConnection;
 
-use super::index::{Index, greatest, to_json};
+use super::{
+    index::{Index, to_json},
+    shortlist::best_keys,
+};
 
 const MAX_FULL_COMPARISONS: usize = 200;
+const MAX_LINE_VECTORS: i64 = 10_000;
 const DIGEST_BYTES: usize = size_of::<i64>();
 
 /// A vector, and the model that made it.
@@ -50,6 +54,24 @@ impl Index {
         }
         Ok(transaction.commit().await?)
     }
+
+    /// Returns the quantized vectors that are kept for any of these digests of lines.
+    pub async fn line_vectors(&mut self, digests: &[i64]) -> Result<Vec<(i64, Vec<u8>)>> {
+        let vectors = "SELECT digest, vector FROM line_vectors WHERE digest IN (SELECT value FROM json_each(?))";
+        Ok(sqlx::query_as(vectors).bind(to_json(digests)).fetch_all(&mut self.connection).await?)
+    }
+
+    /// The oldest make room for them.
+    pub async fn keep_line_vectors(&mut self, vectors: &[(i64, Vec<u8>)]) -> Result<()> {
+        let mut transaction = self.write().await?;
+        for (digest, vector) in vectors {
+            let keep = sqlx::query("REPLACE INTO line_vectors (digest, vector) VALUES (?, ?)");
+            keep.bind(digest).bind(vector).execute(&mut *transaction).await?;
+        }
+        let oldest = sqlx::query("DELETE FROM line_vectors WHERE id <= (SELECT max(id) FROM line_vectors) - ?");
+        oldest.bind(MAX_LINE_VECTORS).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
+    }
 }
 
 async fn switch_model(connection: &mut SqliteConnection, model: &str, dimensions: Option<usize>) -> Result<()> {
@@ -78,16 +100,16 @@ impl Embedding<'_> {
         while let Some(page) = pages.try_next().await? {
             let sketches = page.as_deref().unwrap_or_default().chunks_exact(DIGEST_BYTES + own.len());
             for (digest, signs) in sketches.filter_map(<[u8]>::split_first_chunk) {
-                let agreement = signs.iter().zip(&own).map(|(one, other)| (one ^ other).count_zeros()).sum();
-                agreements.push((agreement, i64::from_le_bytes(*digest)));
+                let agreement: u32 = signs.iter().zip(&own).map(|(one, other)| (one ^ other).count_zeros()).sum();
+                agreements.push((agreement as f32, i64::from_le_bytes(*digest)));
             }
         }
         drop(pages);
 
-        let similarities = self.similarities(connection, &greatest(agreements, MAX_FULL_COMPARISONS)).await?;
-        let similarities = similarities.into_iter().map(|(digest, similarity)| (similarity.max(0.0).to_bits(), digest));
+        let similarities = self.similarities(connection, &best_keys(agreements, MAX_FULL_COMPARISONS)).await?;
+        let similarities = similarities.into_iter().map(|(digest, similarity)| (similarity, digest));
         let ids = "SELECT max(id) FROM chunks WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY digest";
-        let ids = sqlx::query_scalar(ids).bind(to_json(greatest(similarities.collect(), max)));
+        let ids = sqlx::query_scalar(ids).bind(to_json(best_keys(similarities.collect(), max)));
         Ok(ids.fetch_all(connection).await?)
     }
 
@@ -97,10 +119,15 @@ impl Embedding<'_> {
             AND EXISTS (SELECT 1 FROM embedder WHERE name = ? AND dimensions = ?)";
         let vectors = sqlx::query_as(vectors).bind(to_json(digests)).bind(self.model).bind(self.vector.len() as i64);
         let vectors: Vec<(i64, Vec<u8>)> = vectors.fetch_all(connection).await?;
+        Ok(self.cosines(vectors))
+    }
+
+    /// Returns the cosine similarity to each of these quantized vectors, by its digest.
+    pub fn cosines(&self, vectors: Vec<(i64, Vec<u8>)>) -> HashMap<i64, f32> {
         let own = quantize(&self.vector);
         let own_length = dot(&own, &own).sqrt();
         let cosine = |other: &[u8]| dot(&own, other) / (own_length * dot(other, other).sqrt()).max(1.0);
-        Ok(vectors.into_iter().map(|(digest, vector)| (digest, cosine(&vector))).collect())
+        vectors.into_iter().map(|(digest, vector)| (digest, cosine(&vector))).collect()
     }
 }
 
@@ -109,7 +136,7 @@ fn signs(vector: &[f32]) -> Vec<u8> {
 }
 
 /// Quantizes a vector to one byte for each dimension. The scale is lost, which does not change a cosine.
-fn quantize(vector: &[f32]) -> Vec<u8> {
+pub(super) fn quantize(vector: &[f32]) -> Vec<u8> {
     let largest = vector.iter().map(|part| part.abs()).fold(f32::MIN_POSITIVE, f32::max);
     vector.iter().map(|part| ((part / largest * 127.0).round() as i8).cast_unsigned()).collect()
 }

@@ -10,10 +10,11 @@ use std::{ops::Deref, path::PathBuf, sync::Arc};
 use anyhow::Result;
 use pinchbot_base::{
     provenance::{NO_SITE, Provenance, Source},
-    scope::Scope,
+    scope::{Scope, SessionKey},
     text::{self, Limit},
 };
-use pinchbot_store::{Grants, Permit, Trust};
+use pinchbot_store::{Grants, Permit, RecordedMessage, Trust};
+use pinchbot_workspace::memory::Query;
 use tokio_util::sync::DropGuard;
 
 use self::{chats::Chats, records::Records, sessions::Sessions};
@@ -25,6 +26,7 @@ use crate::{
     edits::{self, CommandWatch},
     media::Speech,
     notice::Language,
+    record_search::{self, Picked},
     schedule::Jobs,
     startup::Startup,
     toolkit::Toolkit,
@@ -72,6 +74,19 @@ impl<'a> ToolContext<'a> {
 
     pub(super) fn sessions(&self) -> Sessions<'_> {
         Sessions::new(self.app, &self.caller)
+    }
+
+    /// Picks the messages that may answer a query, from the records that the caller may read. Also returns the
+    /// chat that was named, or else the caller's own.
+    pub(super) async fn search_records(&self, key: Option<&str>, query: &Arc<Query>) -> Result<(SessionKey, Picked)> {
+        let chats = self.records().readable(key).await?;
+        let own = self.origin.chat();
+        let asking = Some(&self.origin.message.message).filter(|_| self.is_asked);
+        // It has the very words of the query, and the model has it in view.
+        let is_asking = |it: &RecordedMessage| it.chat == own && asking.is_some() && it.message.as_ref() == asking;
+        let picked = record_search::pick(&self.app.store.read(), &chats, query, is_asking).await?;
+        picked.unindexed.iter().for_each(|chat| self.app.queues.indexing.ask_for(chat.clone()));
+        Ok((chats.into_iter().next().unwrap_or(own), picked))
     }
 
     pub(super) async fn jobs(&self) -> Result<Jobs<'_>> {

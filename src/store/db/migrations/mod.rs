@@ -21,6 +21,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("record", include_str!("0006_record.sql")),
     ("catch-ups", include_str!("0007_catch_ups.sql")),
     ("backfill", include_str!("0008_backfill.sql")),
+    ("record index", include_str!("0009_record_index.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

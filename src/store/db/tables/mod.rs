@@ -26,6 +26,7 @@ mod prune;
 mod queues;
 mod record;
 mod record_changes;
+mod record_index;
 mod revisions;
 mod sessions;
 mod spending;

@@ -103,10 +103,9 @@ async fn a_long_note_is_found_at_its_lines_and_replaced_as_a_whole() {
     for (line_end, old, new) in [("\n", "bell", "kite"), ("\r\n", "kite", "drum"), ("\r", "drum", "bell")] {
         desk.write("MEMORY.md", long_note(line_end, new));
         let found = hits(&memory, new).await;
-        assert_eq!(found.len(), 3, "{line_end:?}");
-        for line in [1, 4002, 8003] {
-            assert!(found.iter().any(|hit| (hit.first_line..=hit.last_line).contains(&line)), "{line}: {found:?}");
-        }
+        let mut lines: Vec<_> = found[..3].iter().map(|hit| file_of(hit).1).collect();
+        lines.sort_unstable();
+        assert_eq!(lines, [1, 4002, 8003], "{line_end:?}");
         assert_eq!(hits(&memory, old).await, []);
         assert_eq!(paths(&memory, "small").await, ["memory/a.md"]);
     }

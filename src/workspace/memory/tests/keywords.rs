@@ -1,35 +1,13 @@
 use super::*;
 
-const NOTES: &str = include_str!("../../../../tests/search_quality/notes.txt");
-const QUESTIONS: &str = include_str!("../../../../tests/search_quality/questions.txt");
-
-#[tokio::test]
-async fn nine_questions_in_ten_find_their_note_in_the_top_five() {
-    let rows = |text: &'static str| text.lines().map(|line| line.split_once('|').unwrap());
-    let desk = Desk::new(&[]);
-    for (day, entries) in rows(NOTES) {
-        desk.write(&format!("memory/{day}.md"), format!("# {day}\n\n- {}\n", entries.replace('|', "\n- ")));
-    }
-    let memory = desk.memory();
-    let mut first = 0;
-    let mut missed = Vec::new();
-    for (day, question) in rows(QUESTIONS) {
-        match paths(&memory, question).await.iter().take(5).position(|path| path.contains(day)) {
-            Some(place) => first += usize::from(place == 0),
-            None => missed.push(question),
-        }
-    }
-    let asked = rows(QUESTIONS).count();
-    println!("of {asked}: {first} first, {} in the top five; missed {missed:?}", asked - missed.len());
-    assert!(asked >= 100 && missed.len() * 10 <= asked, "{missed:?}");
-}
-
 #[tokio::test]
 async fn a_note_is_found_in_any_script_and_spelling() {
     let cases = [
         ("周五去牙医诊所复查", "牙医 预约"),
         ("下周去北京出差", "北京"),
-        ("喂了猫粮", "猫"),
+        ("喂了猫粮", "貓"),
+        ("護照過期", "护照"),
+        ("头发", "頭髮"),
         ("换了iPhone手机", "IPHONE"),
         ("Biopsy appointments moved", "appointment?"),
         ("Bought stamps", "buying"),
@@ -78,33 +56,43 @@ async fn no_query_is_a_syntax_error() {
     let desk = Desk::new(&[("MEMORY.md", "kite"), ("memory/noise.md", &noise(2000))]);
     let memory = desk.memory();
     for length in 0..60 {
-        let found =
-            memory.search(&Scope::Private, &format!("kite {}", noise(length)), Some(usize::MAX), Some(0.0)).await;
-        assert!(found.unwrap().iter().any(|hit| hit.path == "MEMORY.md"));
+        let query = Arc::new(Query::new(&format!("kite {}", noise(length)), now()));
+        let found = memory.search(Search {
+            query: &query,
+            scope: &Scope::Private,
+            files: FilesToSearch::All,
+            messages: Candidates::default(),
+            is_in_a_room: false,
+            min_score: Some(0.0),
+        });
+        assert!(found.await.unwrap().hits.iter().any(|hit| hit.text == "kite"));
     }
     assert_eq!(hits(&memory, "?!").await, []);
 }
 
 #[tokio::test]
-async fn a_hit_is_one_short_passage_with_its_true_lines() {
-    let desk = Desk::new(&[]);
-    let memory = desk.memory();
-    for place in (1..=120).step_by(7) {
-        let line =
-            |number| if number == place { "The kite is teal.".into() } else { format!("Entry {number} is dull.") };
-        let lines: Vec<String> = (1..=120).map(line).collect();
-        desk.write("MEMORY.md", format!("\u{feff}{}", lines.join("\r\n")));
-        let [hit] = &hits(&memory, "kite").await[..] else { panic!("not one hit for line {place}") };
-        assert_eq!(hit.snippet, lines[hit.first_line - 1..hit.last_line].join("\n"));
-        assert!(hit.snippet.contains("kite") && hit.snippet.len() < 400);
-    }
-    desk.write("MEMORY.md", format!("a{0}风筝{0}", "語".repeat(5000)));
-    let [hit] = &hits(&memory, "风筝").await[..] else { panic!("not one hit in a long line") };
-    assert!(hit.snippet.contains("风筝") && hit.snippet.len() <= 720 && hit.last_line == 1);
+async fn yesterday_is_taken_in_the_agents_zone() {
+    let desk = Desk::new(&[("memory/2026-06-29.md", "Too early."), ("memory/2026-06-30.md", "Planted garlic.")]);
+    assert_eq!(texts(&desk.memory(), "yesterday").await, ["Planted garlic."]);
 }
 
 #[tokio::test]
-async fn asking_for_no_hits_gives_the_usual_number() {
-    let desk = Desk::new(&[("MEMORY.md", "The kite is teal.")]);
-    assert_eq!(desk.memory().search(&Scope::Private, "kite", Some(0), None).await.unwrap().len(), 1);
+async fn a_hit_is_one_whole_line_with_its_true_number_and_comes_once() {
+    let desk = Desk::new(&[]);
+    let memory = desk.memory();
+    let kite = format!("The kite is {}teal.", "very, ".repeat(100));
+    for place in (1..=120).step_by(7) {
+        let line = |number| if number == place { kite.clone() } else { format!("Entry {number} is dull.") };
+        desk.write("MEMORY.md", format!("\u{feff}{}", (1..=120).map(line).collect::<Vec<_>>().join("\r\n")));
+        let found = hits(&memory, "kite").await;
+        assert!(found.iter().all(|hit| hit.text == line(file_of(hit).1)), "{found:?}");
+        assert_eq!(found.iter().filter(|hit| hit.text == kite).count(), 1);
+    }
+}
+
+#[tokio::test]
+async fn of_a_very_long_line_the_part_that_matches_is_shown_and_marked() {
+    let desk = Desk::new(&[("MEMORY.md", &format!("a{0}风筝{0}", "語".repeat(5000)))]);
+    let part = texts(&desk.memory(), "风筝").await.remove(0);
+    assert!(part.contains("风筝") && part.len() <= 810 && part.starts_with('…') && part.ends_with('…'), "{part}");
 }

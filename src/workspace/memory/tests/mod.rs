@@ -3,14 +3,22 @@
 mod following;
 mod hybrid;
 mod keywords;
+mod quality;
+mod ranking;
 mod rooms;
 
 use std::fs;
 
+use chrono::{DateTime, TimeZone};
+use chrono_tz::Tz;
+use pinchbot_base::scope::Room;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::*;
+use super::{
+    segment::{Matches, Shortlist},
+    *,
+};
 
 struct Desk {
     top: TempDir,
@@ -60,10 +68,43 @@ impl Desk {
     }
 }
 
+/// In UTC it is still the day before.
+fn now() -> DateTime<Tz> {
+    Tz::Asia__Tokyo.with_ymd_and_hms(2026, 7, 1, 8, 0, 0).unwrap()
+}
+
+fn room(id: &str) -> Scope {
+    Scope::Shared(Room::new("chat", id))
+}
+
+/// Searches a scope's files together with these messages.
+async fn search_with(memory: &Memory, scope: &Scope, query: &str, said: &[Message<'_>]) -> Found {
+    let query = Arc::new(Query::new(query, now()));
+    let mut matches = Matches::default();
+    said.iter().for_each(|message| matches.add_message(&query, *message));
+    let mut shortlist = Shortlist::default();
+    shortlist.add_chat(&query, 0, &[matches]);
+    let mut messages = Candidates::new(shortlist.counts, false);
+    messages.add_messages(&query, "chat", said.iter().copied());
+    let is_in_a_room = *scope != Scope::Private;
+    let search = Search { query: &query, scope, files: FilesToSearch::All, messages, is_in_a_room, min_score: None };
+    memory.search(search).await.unwrap()
+}
+
 async fn hits(memory: &Memory, query: &str) -> Vec<Hit> {
-    memory.search(&Scope::Private, query, None, None).await.unwrap()
+    search_with(memory, &Scope::Private, query, &[]).await.hits
+}
+
+/// Returns a hit's path and line.
+fn file_of(hit: &Hit) -> (&str, usize) {
+    let Place::File { path, line, .. } = &hit.place else { panic!("{hit:?} is no line of a file") };
+    (path, *line)
 }
 
 async fn paths(memory: &Memory, query: &str) -> Vec<String> {
-    hits(memory, query).await.into_iter().map(|hit| hit.path).collect()
+    hits(memory, query).await.iter().map(|hit| file_of(hit).0.to_owned()).collect()
+}
+
+async fn texts(memory: &Memory, query: &str) -> Vec<String> {
+    hits(memory, query).await.into_iter().map(|hit| hit.text).collect()
 }
