@@ -4,4 +4,5 @@ pub mod browser;
 pub mod decode;
 pub mod mcp;
 pub mod shell;
+pub mod tool_search;
 pub mod web;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use chrono::Utc;
 use pinchbot_base::scope::{Scope, SessionKey};
 use pinchbot_engine::agent::Models;
 use pinchbot_store::{Db, Decision, Positions, Preferences};
@@ -169,7 +170,7 @@ impl Histories {
 
     pub async fn save(self, db: &mut Db, progress: &mut dyn Progress) -> Result<()> {
         for chat in self.pending() {
-            db.set_positions(&chat.session, Positions::default()).await?;
+            db.set_positions(&chat.session, Positions::default(), Utc::now(), None).await?;
             // The bot reads it into the record when it next starts.
             db.add_backfill(&chat.session, chat.messages.try_into()?).await?;
             // The history counts as outside text, since nothing says which parts came from the web or from strangers.

@@ -155,7 +155,7 @@ async fn activation_makes_one_group_answer_everything_until_it_is_set_back() {
     owner_says(&bot, group, "/activation mention", "is now mention").await;
     for room in [group, other] {
         bot.say(room, "mere chatter");
-        assert_has(bot.turn(room, "hello").await.newest_user_text(), &["overheard]\n> mere chatter"]);
+        assert_has(bot.turn(room, "hello").await.newest_user_text(), &["> mere chatter\n[end of overheard]"]);
     }
     assert_eq!(bot.model.requests().len(), 3);
 }

@@ -21,8 +21,8 @@ async fn an_edit_replaces_chatter_and_can_wake_the_bot_once() {
         bot.wait_for_text(group, DEFAULT_ANSWER).await;
         bot.edit(group, question, "Wren, when and where?");
         let request = bot.turn(group, "thanks").await;
-        assert_in_order(&request.raw, &["Friday", "Wren, when?", "has edited", "when and where"]);
-        assert_lacks(&request.raw, &["Mnoday"]);
+        assert_in_order(&request.raw, &["Friday", "when and where", "has edited"]);
+        assert_lacks(&request.raw, &["Mnoday", "Wren, when?"]);
         assert_eq!(bot.texts(group).len(), 2);
     }
 }
@@ -34,7 +34,7 @@ async fn an_edit_in_a_direct_chat_is_context_and_never_a_command() {
         let id = bot.say(guest, "my bicycle is green");
         bot.wait_for_text(guest, DEFAULT_ANSWER).await;
         bot.edit(guest, id, "/new");
-        assert_has(&bot.turn(guest, "what colour?").await.raw, &["bicycle", &format!("has edited #{id}")]);
+        assert_has(&bot.turn(guest, "what colour?").await.raw, &[DEFAULT_ANSWER, &format!("has edited #{id}")]);
         assert_eq!(bot.texts(guest).len(), 2);
     }
 }

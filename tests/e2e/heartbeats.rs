@@ -1,6 +1,6 @@
 //! Heartbeats, here a second apart. Whole days of them are simulated in the scheduler's own tests.
 
-use pinchbot_fakes::model::{Hold, Step};
+use pinchbot_fakes::model::{Hold, Protocol, Step};
 use serde_json::{Value, json};
 
 use crate::{
@@ -81,8 +81,8 @@ async fn a_beat_sees_only_the_end_of_the_chat() {
     bot.chat("apples\nbeans\ncarrots\ndates\n").await;
     bot.start().await;
     let beat = bot.model.wait_for(BEAT).await;
-    assert_in_order(beat.newest_user_text(), &["beans", "carrots", "dates"]);
-    assert_lacks(&beat.raw, &["apples"]);
+    assert_in_order(beat.newest_user_text(), &["carrots", "dates"]);
+    assert_lacks(&beat.raw, &["beans"]);
 }
 
 #[tokio::test]
@@ -164,4 +164,28 @@ async fn beats_that_the_provider_refuses_back_off_and_the_owner_is_told_once() {
     let texts = bot.texts(bot.owner(Telegram));
     assert_eq!(texts.len(), 2);
     assert_has(&texts[0], &["A heartbeat failed", "refused the API key"]);
+}
+
+#[tokio::test]
+async fn a_beat_asks_for_the_long_cache_and_a_chat_does_not() {
+    let bot = start(beating(json!({})).protocol(Protocol::Messages), [QUIET]).await;
+    assert_eq!(bot.model.wait_for(BEAT).await.body["system"][0]["cache_control"]["ttl"], "1h");
+    assert_lacks(&bot.turn(bot.owner(Telegram), "hello").await.raw, &["ttl\""]);
+}
+
+#[tokio::test]
+async fn a_server_that_refuses_the_long_cache_gets_the_beat_without_it() {
+    let message = "system.0.cache_control.ephemeral.ttl: Extra inputs are not permitted";
+    let refusal = Step::error(400, json!({"error": {"type": "invalid_request_error", "message": message}}));
+    let bot = start(beating(json!({})).protocol(Protocol::Messages), [refusal]).await;
+    let requests = bot.model.wait_for_count(BEAT, 2).await;
+    assert_eq!(requests[1].body["system"][0]["cache_control"], json!({"type": "ephemeral"}));
+}
+
+#[tokio::test]
+async fn a_beat_is_sent_only_the_schemas_of_the_tools_that_look() {
+    let bot = start(beating(json!({})), [QUIET]).await;
+    let request = bot.model.wait_for(BEAT).await;
+    assert!(request.listed_tools().contains(&"read") && !request.listed_tools().contains(&"message"));
+    assert!(request.tool_names().contains(&"message"));
 }

@@ -18,6 +18,7 @@ mod compaction;
 mod configuring;
 mod connections;
 mod console;
+mod context;
 mod crashes;
 mod databases;
 mod docs;

@@ -15,6 +15,7 @@ pub mod console;
 pub mod database;
 pub mod media;
 mod node;
+mod pauses;
 mod postgres;
 mod process;
 mod pty;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pinchbot_host::tool_search;
 use pinchbot_model::{Message, ToolCall};
 use serde_json::Value;
 
@@ -13,18 +14,19 @@ pub const WARNING: &str = "[You are repeating calls that give the same results. 
 
 /// How many of the latest steps brought nothing new. Waiting on a background command is not counted.
 pub fn steps_without_progress(turn: &[Message]) -> usize {
-    let mut calls = HashMap::new();
+    let mut calls: HashMap<&String, &ToolCall> = HashMap::new();
     let mut seen = HashSet::new();
     let mut without_progress = 0;
     for message in turn {
         match message {
             Message::Assistant(step) => {
-                calls = step.calls.iter().map(|call| (&call.id, (&call.name, &call.arguments))).collect();
+                calls = step.calls.iter().map(|call| (&call.id, call)).collect();
                 without_progress += 1;
             }
             Message::ToolResult { call_id, text, .. } => {
                 let call = calls.get(call_id).copied();
-                if seen.insert((call, text)) || call.is_some_and(|(name, _)| name == "process") {
+                let is_new = seen.insert((call.map(|call| (&call.name, &call.arguments)), text));
+                if is_new || call.is_some_and(|call| tool_search::meant(call).name == "process") {
                     without_progress = 0;
                 }
             }
@@ -43,6 +45,7 @@ pub fn times_made(turn: &[Message], open: &[ToolCall], has_effects: impl Fn(&Too
     let Some(call) = open.first() else { return 0 };
     // Parsed, so that neither spacing nor the order of keys makes a call new.
     let key = |call: &ToolCall| {
+        let call = tool_search::meant(call);
         let arguments =
             serde_json::from_str::<Value>(&call.arguments).map_or(call.arguments.clone(), |it| it.to_string());
         (call.name.clone(), arguments)

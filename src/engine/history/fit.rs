@@ -6,7 +6,7 @@ use pinchbot_base::text::{self, Limit};
 use pinchbot_model::{Message, estimate_tokens};
 use serde_json::json;
 
-use super::SUMMARY;
+use super::summary::is_summary;
 
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
 const MIN_CUT_LENGTH: usize = 400;
@@ -14,10 +14,6 @@ const MIN_CUT_LENGTH: usize = 400;
 /// Stands in the place of messages that the model is not shown.
 pub fn left_out(count: usize) -> Message {
     Message::User { text: format!("[{count} earlier messages not shown]") }
-}
-
-pub fn is_summary(message: &Message) -> bool {
-    matches!(message, Message::User { text } if text.strip_prefix('[').is_some_and(|text| text.starts_with(SUMMARY)))
 }
 
 pub fn size(messages: &[Message]) -> usize {
@@ -32,6 +28,20 @@ pub fn cut_points(messages: &[Message]) -> Vec<(usize, usize)> {
         .filter(|(_, (message, _))| matches!(message, Message::User { .. }))
         .map(|(index, (_, size))| (index, size))
         .collect()
+}
+
+/// Where each exchange begins: at the first message from a user, and at each that follows an answer.
+pub fn exchange_starts(messages: &[Message]) -> Vec<usize> {
+    let ends_one = |message: &Message| match message {
+        Message::Assistant(step) => step.calls.is_empty(),
+        other => is_summary(other),
+    };
+    let starts_one = |index: &usize| {
+        matches!(messages[*index], Message::User { .. })
+            && !is_summary(&messages[*index])
+            && messages[..*index].last().is_none_or(ends_one)
+    };
+    (0..messages.len()).filter(starts_one).collect()
 }
 
 /// What can be shown of the messages within `max_tokens`, for one request. The present turn begins at `own`.
@@ -92,7 +102,7 @@ fn shorten(message: &mut Message, max_bytes: usize) {
     }
 }
 
-fn tokens(message: &Message) -> usize {
+pub(super) fn tokens(message: &Message) -> usize {
     TOKENS_AROUND_A_MESSAGE
         + match message {
             Message::User { text } | Message::ToolResult { text, .. } => estimate_tokens(text),

@@ -3,7 +3,11 @@
 //! Every tool call has exactly one result before anything else is added. Providers reject a history with an unanswered
 //! call, so one gap would make each later message in the chat fail too.
 
+mod correct;
 mod fit;
+mod idle;
+mod prune;
+mod summary;
 #[cfg(test)]
 mod tests;
 
@@ -15,14 +19,18 @@ use pinchbot_base::{
     provenance::{Provenance, Source, addresses_in},
     scope::SessionKey,
 };
+use pinchbot_host::tool_search;
 use pinchbot_model::{Message, ToolCall};
 use pinchbot_store::{Db, Positions, SessionRow, StoredHistory};
 use serde_json::Value;
 
-pub use self::fit::{cut_points, fit, is_summary, left_out, size};
-
-/// The title of the message that stands for all before it.
-pub const SUMMARY: &str = "Your summary of the conversation before this";
+pub use self::{
+    correct::Corrector,
+    fit::{cut_points, exchange_starts, fit, left_out, size},
+    idle::to_summarise_when_idle,
+    prune::{Bulk, size_of_talk},
+    summary::{SUMMARY, is_summary, summary},
+};
 
 /// What the model is told of a tool that a crash cut short.
 pub const INTERRUPTED: &str = "interrupted; it may or may not have run";
@@ -34,7 +42,12 @@ const MAX_INHERITED_ADDRESSES: usize = 200;
 #[derive(Default)]
 pub struct History {
     pub positions: Positions,
+    /// When it was last saved, before this turn.
     pub active_at: DateTime<Utc>,
+    /// What this turn saves is upkeep, and leaves the time of the last activity as it is.
+    pub is_idle: bool,
+    /// When it is to be summarised, if no one has spoken by then.
+    pub summarise_at: Option<DateTime<Utc>>,
     /// Until when the bot's words in this chat may have come from an exposed turn.
     pub exposed_at: Option<DateTime<Utc>>,
     messages: Vec<Message>,
@@ -60,6 +73,8 @@ impl History {
         let mut history = Self {
             positions,
             active_at,
+            is_idle: false,
+            summarise_at: None,
             exposed_at,
             saved: messages.len(),
             provenance: vec![Provenance::default(); messages.len()],
@@ -92,7 +107,8 @@ impl History {
         if self.is_exposed != self.is_saved_as_exposed {
             db.set_exposed(session, self.is_exposed).await?;
         }
-        db.set_positions(session, self.positions).await
+        let active_at = if self.is_idle { self.active_at } else { Utc::now() };
+        db.set_positions(session, self.positions, active_at, self.summarise_at).await
     }
 
     pub fn note_saved(&mut self) {
@@ -145,7 +161,7 @@ impl History {
         usize::try_from(position - self.positions.history_from).unwrap_or_default().min(self.messages.len())
     }
 
-    fn position(&self, index: usize) -> i64 {
+    pub fn position(&self, index: usize) -> i64 {
         self.positions.history_from + index as i64
     }
 
@@ -170,7 +186,8 @@ impl History {
         for message in &self.messages {
             let Message::Assistant(step) = message else { continue };
             written.extend(addresses_in(&step.text));
-            for arguments in step.calls.iter().flat_map(|call| serde_json::from_str::<Value>(&call.arguments)) {
+            let calls = step.calls.iter().map(tool_search::meant);
+            for arguments in calls.flat_map(|call| serde_json::from_str::<Value>(&call.arguments)) {
                 let texts = arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
                 written.extend(texts.flat_map(addresses_in));
             }
@@ -209,6 +226,21 @@ impl History {
         self.provenance.splice(..count, summary.is_some().then_some(provenance));
         self.messages.splice(..count, summary);
         self.saved = 0;
+    }
+
+    /// Takes the bulk out of the first messages, and says whether there was any. All positions then move, as above.
+    pub fn prune(&mut self, count: usize, bulk: Bulk) -> bool {
+        let mut has_changed = false;
+        for message in self.messages.iter_mut().take(count) {
+            if let Some(pruned) = prune::pruned(message, bulk) {
+                *message = pruned;
+                has_changed = true;
+            }
+        }
+        if has_changed {
+            self.replace_start(0, None);
+        }
+        has_changed
     }
 
     /// Whether the last turn ended with no answer.

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     agent::Models,
     config::{RoomMemory, Settings, Speaking, TimeFormat},
-    context::TurnContext,
+    context::{TurnContext, TurnKind},
     manual,
     tools::{self, Toolset},
 };
@@ -35,8 +35,10 @@ const SUBAGENT: &str = "You are a subagent. Do the task that you are given, and 
 
 const SKILLS: &str = "Skills: if one clearly fits the request, first read skills/NAME/SKILL.md, and follow it.";
 
-const RECALL: &str = "For past events, decisions or preferences that are not in view, use memory_search before you \
-answer. Cite what you find as path#line, and say so if you find nothing.";
+const RECALL: &str = "You see only the latest of this chat. For anything earlier, use memory_search or \
+sessions_history before you answer, and say when it was said, or that you found nothing.";
+
+const RECALL_IN_GROUPS: &str = "Their sessionKey can name a group.";
 
 const NOTES: &str = "You remember only what you write down: lasting facts in MEMORY.md, the day's in \
 memory/YYYY-MM-DD.md.";
@@ -61,7 +63,8 @@ impl Sections<'_> {
         let mode = self.context.mode;
         let tools = self.tools;
         let fixed = |text: &str, applies: bool| applies.then(|| text.to_owned());
-        let is_full = mode == Mode::Full;
+        // A heartbeat answers no message, and its prompt is paid for dozens of times a day.
+        let is_full = mode == Mode::Full && self.context.kind != TurnKind::Checklist;
         // A small window has none to spare for what the assistant needs only when asked about itself.
         let knows_itself = is_full && self.is_private() && !self.context.is_small();
         let mut sections = vec![("identity", fixed(IDENTITY, true))];
@@ -82,7 +85,7 @@ impl Sections<'_> {
                 ),
             ),
             ("skills", skills.filter(|index| !index.text.is_empty()).map(|index| format!("{SKILLS}\n{}", index.text))),
-            ("recall", fixed(RECALL, is_full && self.is_private() && tools.has(&tools::MEMORY_SEARCH))),
+            ("recall", self.recall().filter(|_| is_full)),
             ("workspace", Some(self.workspace())),
             ("sandbox", fixed(if self.is_private() { SANDBOX } else { ROOMS_SANDBOX }, tools.has(&tools::EXEC))),
             ("manual", knows_itself.then(|| self.manual())),
@@ -106,6 +109,11 @@ impl Sections<'_> {
     fn persona(&self) -> Option<String> {
         let persona = self.context.agent.persona();
         (!persona.from_config.is_empty()).then(|| format!("Who you are. {}.", persona.from_config.join("; ")))
+    }
+
+    fn recall(&self) -> Option<String> {
+        let recall = if self.is_private() { format!("{RECALL} {RECALL_IN_GROUPS}") } else { RECALL.to_owned() };
+        self.tools.has(&tools::MEMORY_SEARCH).then_some(recall)
     }
 
     fn workspace(&self) -> String {

@@ -10,7 +10,7 @@ use pinchbot_base::{
     scope::{Room, Scope, SessionKey},
 };
 use pinchbot_common::{Body, ChatId, Envelope, FileKind, MessageId, Part, Trusted};
-use pinchbot_store::{Db, Origin, RecordedMessage};
+use pinchbot_store::{Correction, Db, Origin, RecordedMessage};
 
 use super::{heard::source_of, sent::source_of_ours, words};
 use crate::{account::Account, app::Change, gate::Incoming};
@@ -50,6 +50,7 @@ pub async fn follow_edit(
         }
         let source = old.source.max(source_of(&chat, content));
         if text != old.text {
+            correct_history(change, &trusted.message, &old, Some(content.text.as_typed())).await?;
             edit(change, &trusted.address.chat, &trusted.message, &RecordedMessage { text, source, ..old }).await?;
         }
     }
@@ -105,8 +106,22 @@ async fn edit(change: &mut Change<'_>, chat: &ChatId, message: &MessageId, edite
 /// Every deletion of a recorded message ends here. `deleted` has the message's session and its last text.
 async fn delete(change: &mut Change<'_>, chat: &ChatId, message: &MessageId, deleted: &RecordedMessage) -> Result<()> {
     change.db.delete_recorded(deleted.id).await?;
+    correct_history(change, message, deleted, None).await?;
     change.db.forget_quotations(&deleted.session, chat, message).await?;
     change.wipe_afterwards();
+    Ok(())
+}
+
+/// Has the session's worker take the old words out of what the model is sent.
+async fn correct_history(
+    change: &mut Change<'_>,
+    message: &MessageId,
+    old: &RecordedMessage,
+    new_text: Option<&str>,
+) -> Result<()> {
+    let correction = Correction { message: message.clone(), said_at: old.said_at, new_text: new_text.map(Into::into) };
+    change.db.add_correction(&old.session, &correction).await?;
+    change.wake_session(old.session.clone());
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! What happens without being asked: jobs, heartbeats and BOOT.md.
+//! What happens without being asked: jobs, heartbeats, BOOT.md and the summaries of silent chats.
 //!
 //! Code decides whether there is work before any model is called. The scheduler sleeps until the next thing is due,
 //! and each firing is recorded in the same transaction as the message or turn that it causes, so it happens once.
@@ -9,6 +9,7 @@ mod correction;
 mod firing;
 mod heartbeats;
 mod jobs;
+mod summaries;
 #[cfg(test)]
 mod tests;
 
@@ -55,6 +56,7 @@ async fn tick(app: &Arc<App>, now: DateTime<Utc>, role: Role) -> Result<Option<D
         times.extend(firing::fire_due_jobs(app, now, role).await?);
     }
     if role == Role::Bot {
+        times.extend(summaries::start_if_due(app, now).await?);
         for agent in &app.agents {
             times.extend(heartbeat_or_skip(app, agent, now).await?);
         }

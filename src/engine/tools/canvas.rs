@@ -7,7 +7,7 @@ use pinchbot_store::{Line, LineContent};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{InBackground, Output, Tool, ToolContext, arguments, set_up_if};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, set_up_if};
 use crate::{
     agent_loop::Effect,
     tool_policy::{Group, Reach},
@@ -31,6 +31,7 @@ pub static CANVAS: Tool = Tool {
     group: Group::Ui,
     reach: Reach::BotsOwner,
     in_background: InBackground::Always,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |offer| set_up_if(offer.settings.console.enabled, "console.enabled"),
     effect: Effect::Changes,

@@ -9,7 +9,7 @@ use pinchbot_workspace::Edit;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{InBackground, Output, Tool, ToolContext, arguments, set_up_if};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, set_up_if};
 use crate::{
     agent_loop::Effect,
     schedule::{JobRequest, Jobs, describe},
@@ -49,6 +49,7 @@ pub static CRON: Tool = Tool {
     group: Group::Automation,
     reach: Reach::Everywhere,
     in_background: InBackground::NotInSubagents,
+    listed: Listed::NotInHeartbeats,
     min_window: 0,
     check: |offer| set_up_if(offer.settings.cron.enabled, "cron.enabled"),
     effect: Effect::Changes,

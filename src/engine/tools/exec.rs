@@ -7,7 +7,7 @@ use pinchbot_store::{Grants, PendingAction, Trust};
 use serde_json::json;
 
 use super::{
-    InBackground, Offer, Output, Tool, ToolContext, arguments,
+    InBackground, Listed, Offer, Output, Tool, ToolContext, arguments,
     confinement::{confinement, protect_tasks},
     set_up_if,
 };
@@ -38,6 +38,7 @@ pub static EXEC: Tool = Tool {
     group: Group::Runtime,
     reach: Reach::OnGrant,
     in_background: InBackground::Always,
+    listed: Listed::Always,
     min_window: 8000,
     check: check_security,
     effect: Effect::Changes,
@@ -64,6 +65,7 @@ pub static PROCESS: Tool = Tool {
     group: Group::Runtime,
     reach: Reach::Everywhere,
     in_background: InBackground::Always,
+    listed: Listed::Never,
     min_window: 0,
     check: |offer| check_security(offer).and(offer.check(&EXEC).map_err(|_| Withheld::NoUse)),
     effect: Effect::ChangesRepeatedly,
@@ -86,6 +88,7 @@ pub static NODES: Tool = Tool {
     group: Group::Nodes,
     reach: Reach::BotsOwner,
     in_background: InBackground::NotInSubagents,
+    listed: Listed::Never,
     min_window: 0,
     check: |offer| check_security(offer).and(set_up_if(!offer.turn.agent.nodes.is_empty(), "a host under nodes")),
     effect: Effect::Changes,

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
 use tokio::{process::Command, task::spawn_blocking, time::timeout};
 
-use super::{InBackground, Output, Tool, ToolContext, arguments, set_up_if};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, set_up_if};
 use crate::{
     account::AccountKind,
     agent_loop::Effect,
@@ -44,6 +44,7 @@ pub static GATEWAY: Tool = Tool {
     group: Group::Automation,
     reach: Reach::BotsOwner,
     in_background: InBackground::Never,
+    listed: Listed::Never,
     min_window: 0,
     check: |offer| set_up_if(offer.settings.tools.gateway.enabled, "tools.gateway.enabled"),
     effect: Effect::Changes,

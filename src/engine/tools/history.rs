@@ -12,7 +12,7 @@ use pinchbot_store::{Author, End, RecordPosition, Stretch};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{InBackground, Output, Tool, ToolContext, arguments, read::BY_GUESTS, sessions};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, read::BY_GUESTS, sessions};
 use crate::{
     agent_loop::Effect,
     context::TurnContext,
@@ -33,6 +33,7 @@ pub static SESSIONS_HISTORY: Tool = Tool {
     group: Group::Sessions,
     reach: Reach::Everywhere,
     in_background: InBackground::NotInSubagents,
+    listed: Listed::NotInHeartbeats,
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Reads,

@@ -1,8 +1,8 @@
-//! The tools of MCP servers, called by their own names or through `tool_search` and `tool_call`.
+//! The tools of MCP servers.
 
 use anyhow::{Context, Result};
 use pinchbot_base::provenance::Source;
-use pinchbot_host::mcp::{self, CallArguments, SearchArguments};
+use pinchbot_host::mcp;
 use pinchbot_model::ToolCall;
 use pinchbot_store::{PendingAction, Trust};
 use serde_json::Value;
@@ -10,16 +10,9 @@ use serde_json::Value;
 use super::{Output, ToolContext, arguments};
 
 pub async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
-    let offered = &context.tools.mcp;
-    let CallArguments { name, arguments } = match call.name.as_str() {
-        "tool_search" if !offered.is_empty() => {
-            return Ok(Output::Text(mcp::search(offered, &arguments::<SearchArguments>(call)?.query)));
-        }
-        "tool_call" => arguments(call)?,
-        name => CallArguments { name: name.to_owned(), arguments: arguments::<Value>(call).unwrap_or(false.into()) },
-    };
-    let tool = offered.iter().find(|tool| tool.name == name).context("there is no such tool")?;
-    let arguments = mcp::as_object(arguments)?;
+    let name = call.name.clone();
+    let tool = context.tools.mcp.iter().find(|tool| tool.name == name).context("there is no such tool")?;
+    let arguments = mcp::as_object(arguments::<Value>(call).unwrap_or(false.into()))?;
     if context.is_exposed() && !tool.is_read_only && !context.trusts(&Trust::Tool(name.clone())).await? {
         return Ok(Output::AskThenRun(PendingAction::McpCall { name, arguments }));
     }

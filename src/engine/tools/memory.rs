@@ -17,7 +17,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    InBackground, Offer, Output, Tool, ToolContext, arguments,
+    InBackground, Listed, Offer, Output, Tool, ToolContext, arguments,
     memory_hits::Headings,
     on_disk,
     read::{BY_GUESTS, excerpt},
@@ -43,6 +43,7 @@ pub static MEMORY_SEARCH: Tool = Tool {
     group: Group::Memory,
     reach: Reach::Everywhere,
     in_background: InBackground::NotInSubagents,
+    listed: Listed::NotInHeartbeats,
     min_window: 0,
     check: is_enabled,
     effect: Effect::Reads,
@@ -67,6 +68,7 @@ pub static MEMORY_GET: Tool = Tool {
     group: Group::Memory,
     reach: Reach::Everywhere,
     in_background: InBackground::NotInSubagents,
+    listed: Listed::Never,
     min_window: 0,
     check: |offer| {
         is_enabled(offer)?;

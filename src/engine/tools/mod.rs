@@ -20,6 +20,7 @@ mod message;
 mod output;
 mod patch;
 mod read;
+mod search;
 mod sessions;
 mod subagents;
 mod tool;
@@ -32,6 +33,7 @@ use std::panic::AssertUnwindSafe;
 
 use anyhow::{Context, Result, anyhow};
 use futures::FutureExt;
+use pinchbot_host::tool_search;
 use pinchbot_model::ToolCall;
 use serde::de::DeserializeOwned;
 use tokio::task::spawn_blocking;
@@ -53,7 +55,7 @@ pub use self::{
     output::Output,
     read::READ,
     subagents::SESSIONS_SPAWN,
-    tool::{InBackground, Tool},
+    tool::{InBackground, Listed, Tool},
     toolset::{Offer, Toolset, mcp_subject},
     visits::Visits,
     write::WRITE,
@@ -87,6 +89,10 @@ pub static ALL: &[&Tool] = &[
 ];
 
 pub async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
+    let call = &*tool_search::unwrap_call(call)?;
+    if call.name == tool_search::SEARCH {
+        return search::search(context, call);
+    }
     let Some(tool) = context.tools.find(&call.name) else {
         return contained(mcp_tools::run(context, call)).instrument(error_span!("tool", tool = "other")).await;
     };

@@ -10,7 +10,7 @@ use pinchbot_workspace::{Content, ROOM_NOTE};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{EXEC, InBackground, Output, Tool, ToolContext, on_disk};
+use super::{EXEC, InBackground, Listed, Output, Tool, ToolContext, on_disk};
 use crate::{
     agent_loop::Effect,
     config::RoomMemory,
@@ -38,6 +38,7 @@ pub static READ: Tool = Tool {
     group: Group::Fs,
     reach: Reach::Everywhere,
     in_background: InBackground::Always,
+    listed: Listed::Always,
     min_window: 0,
     check: |_| Ok(()),
     effect: Effect::Reads,

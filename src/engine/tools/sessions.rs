@@ -15,7 +15,7 @@ use pinchbot_store::{InternalMessage, Request, Task, Ticket};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{InBackground, Output, Tool, ToolContext, arguments, read::BY_GUESTS};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, read::BY_GUESTS};
 use crate::{
     agent_loop::Effect,
     header,
@@ -34,6 +34,7 @@ pub static SESSIONS_LIST: Tool = Tool {
     group: Group::Sessions,
     reach: Reach::Private,
     in_background: InBackground::NotInSubagents,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Reads,
@@ -54,6 +55,7 @@ pub static SESSIONS_SEND: Tool = Tool {
     group: Group::Sessions,
     reach: Reach::Private,
     in_background: InBackground::Never,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
@@ -68,6 +70,7 @@ pub static SESSION_STATUS: Tool = Tool {
     group: Group::Sessions,
     reach: Reach::Private,
     in_background: InBackground::Never,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Reads,

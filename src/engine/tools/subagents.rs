@@ -7,7 +7,7 @@ use pinchbot_store::{BackgroundRun, InternalMessage, Preferences, Subagent, Task
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{InBackground, Output, Tool, ToolContext, arguments, set_up_if};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, set_up_if};
 use crate::{
     agent_loop::Effect,
     tool_policy::{Group, Reach},
@@ -31,6 +31,7 @@ pub static SESSIONS_SPAWN: Tool = Tool {
     group: Group::Sessions,
     reach: Reach::Everywhere,
     in_background: InBackground::IfItMaySpawn,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
@@ -56,6 +57,7 @@ pub static SUBAGENTS: Tool = Tool {
     group: Group::Sessions,
     reach: Reach::Everywhere,
     in_background: InBackground::IfItMaySpawn,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,
@@ -70,6 +72,7 @@ pub static AGENTS_LIST: Tool = Tool {
     group: Group::Agents,
     reach: Reach::Private,
     in_background: InBackground::Never,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |offer| set_up_if(offer.settings.agents.list.len() > 1, "a second agent"),
     effect: Effect::Reads,

@@ -22,6 +22,7 @@ pub struct Tool {
     pub group: Group,
     pub reach: Reach,
     pub in_background: InBackground,
+    pub listed: Listed,
     /// In tokens. A model with a smaller window gets it only if the config asks for it, since it costs too much there.
     pub min_window: usize,
     /// Any further condition, such as that it is set up.
@@ -45,6 +46,16 @@ pub enum InBackground {
     Never,
 }
 
+/// When a tool's schema is sent with every request. Otherwise `tool_search` finds it. It runs either way.
+#[derive(Clone, Copy)]
+pub enum Listed {
+    Always,
+    /// Most heartbeats only look and find nothing, and there are dozens a day.
+    NotInHeartbeats,
+    /// It is seldom used.
+    Never,
+}
+
 impl Tool {
     pub fn subject(&self) -> Subject<'static> {
         Subject { name: self.name, group: self.group, reach: self.reach }
@@ -52,6 +63,16 @@ impl Tool {
 
     pub(super) fn spec(&self, turn: &TurnContext) -> ToolSpec {
         ToolSpec::new(self.name, self.description, (self.parameters)(turn))
+    }
+
+    /// A tool that the config allows by its name is listed too, since the owner expects it to be used.
+    pub(super) fn is_listed(&self, turn: &TurnContext) -> bool {
+        let by_default = match self.listed {
+            Listed::Always => true,
+            Listed::NotInHeartbeats => turn.kind != TurnKind::Checklist,
+            Listed::Never => false,
+        };
+        by_default || turn.policies.names_apart_from_group(self.subject())
     }
 
     pub(super) fn is_for(&self, kind: TurnKind) -> bool {

@@ -1,9 +1,8 @@
 //! Which tools one turn has, and why not the others. A tool that is withheld is neither offered nor run.
 
-use pinchbot_host::{
-    mcp::{self, McpTool},
-    shell::Access,
-};
+use std::collections::BTreeSet;
+
+use pinchbot_host::{mcp::McpTool, shell::Access, tool_search};
 use pinchbot_model::{ToolCall, ToolSpec};
 
 use super::{ALL, Tool};
@@ -19,6 +18,8 @@ use crate::{
 /// listed.
 const MAX_MCP_TOKENS: usize = 1000;
 const MCP_SHARE_OF_WINDOW: usize = 16;
+/// Below this, hiding tools saves little more than `tool_search` and `tool_call` cost.
+const MIN_TOKENS_TO_HIDE: usize = 250;
 
 /// The tools of one turn.
 pub struct Toolset {
@@ -68,39 +69,55 @@ impl Toolset {
         self.built_in.iter().copied().find(|tool| tool.name == name)
     }
 
+    pub(super) fn built_in(&self) -> &[&'static Tool] {
+        &self.built_in
+    }
+
     pub fn effect(&self, call: &ToolCall) -> Effect {
-        if let Some(tool) = self.find(&call.name) {
+        let name = tool_search::meant(call).name.clone();
+        if let Some(tool) = self.find(&name) {
             return tool.effect;
         }
         let only_reads =
-            call.name == "tool_search" || self.mcp.iter().any(|tool| tool.name == call.name && tool.is_read_only);
+            name == tool_search::SEARCH || self.mcp.iter().any(|tool| tool.name == name && tool.is_read_only);
         if only_reads { Effect::Reads } else { Effect::Changes }
     }
 
     /// Whether `/stop` must be able to cut the call short.
     pub fn may_take_long(&self, call: &ToolCall) -> bool {
-        self.find(&call.name).is_none_or(|tool| tool.may_take_long)
+        self.find(&tool_search::meant(call).name).is_none_or(|tool| tool.may_take_long)
     }
 
     /// What the model is told of them.
     pub fn specs(&self, turn: &TurnContext) -> Vec<ToolSpec> {
-        self.built_in.iter().map(|tool| tool.spec(turn)).chain(self.mcp_specs(turn.window)).collect()
-    }
-
-    fn mcp_specs(&self, window: usize) -> Vec<ToolSpec> {
-        let max_tokens = MAX_MCP_TOKENS.min(window / MCP_SHARE_OF_WINDOW);
-        let mut specs = Vec::new();
-        let mut tokens = 0;
-        for tool in &self.mcp {
-            let spec = ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
-            tokens += spec.tokens();
-            if tokens > max_tokens {
-                return vec![mcp::call_spec(), mcp::search_spec(&self.mcp)];
-            }
-            specs.push(spec);
+        let (listed, seldom_used): (Vec<&Tool>, Vec<&Tool>) = self.built_in.iter().partition(|it| it.is_listed(turn));
+        let mut specs: Vec<_> = listed.iter().map(|tool| tool.spec(turn)).collect();
+        let mut hidden = Vec::new();
+        match specs_within(seldom_used.iter().map(|tool| tool.spec(turn)), MIN_TOKENS_TO_HIDE) {
+            Some(few) => specs.extend(few),
+            None => hidden.extend(seldom_used.iter().map(|tool| tool.name)),
+        }
+        let spec_of =
+            |tool: &McpTool| ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
+        match specs_within(self.mcp.iter().map(spec_of), MAX_MCP_TOKENS.min(turn.window / MCP_SHARE_OF_WINDOW)) {
+            Some(few) => specs.extend(few),
+            None => hidden.extend(self.mcp.iter().map(|tool| tool.server.as_str()).collect::<BTreeSet<_>>()),
+        }
+        if !hidden.is_empty() {
+            specs.extend([tool_search::call_spec(), tool_search::search_spec(&hidden)]);
         }
         specs
     }
+}
+
+/// `None` as soon as they take more than `max_tokens`.
+fn specs_within(specs: impl Iterator<Item = ToolSpec>, max_tokens: usize) -> Option<Vec<ToolSpec>> {
+    let mut tokens = 0;
+    let within = specs.map(|spec| {
+        tokens += spec.tokens();
+        (tokens <= max_tokens).then_some(spec)
+    });
+    within.collect()
 }
 
 impl Offer<'_> {

@@ -14,7 +14,7 @@ use serde_json::json;
 use tokio::task::spawn_blocking;
 use url::Url;
 
-use super::{InBackground, Output, Tool, ToolContext, arguments, set_up_if};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, set_up_if};
 use crate::{
     agent_loop::Effect,
     tool_policy::{Group, Reach},
@@ -42,6 +42,7 @@ pub static WEB_FETCH: Tool = Tool {
     group: Group::Web,
     reach: Reach::Everywhere,
     in_background: InBackground::Always,
+    listed: Listed::NotInHeartbeats,
     min_window: 8000,
     check: |offer| set_up_if(offer.kit.fetcher.is_some(), "tools.web.fetch.enabled"),
     effect: Effect::Reads,
@@ -67,6 +68,7 @@ pub static WEB_SEARCH: Tool = Tool {
     group: Group::Web,
     reach: Reach::Everywhere,
     in_background: InBackground::Always,
+    listed: Listed::NotInHeartbeats,
     min_window: 8000,
     check: |offer| set_up_if(offer.kit.searcher.is_some(), "BRAVE_API_KEY, TAVILY_API_KEY or tools.web.search"),
     effect: Effect::Reads,
@@ -98,6 +100,7 @@ pub static BROWSER: Tool = Tool {
     group: Group::Ui,
     reach: Reach::OnGrantInPrivate,
     in_background: InBackground::Always,
+    listed: Listed::Never,
     min_window: 16_000,
     check: |offer| set_up_if(offer.turn.agent.browser.is_some(), "Chromium or Chrome, and browser.enabled"),
     effect: Effect::ChangesRepeatedly,

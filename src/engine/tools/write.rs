@@ -9,7 +9,7 @@ use pinchbot_workspace::{Edit, FileError, Files};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{InBackground, Output, Tool, on_disk};
+use super::{InBackground, Listed, Output, Tool, on_disk};
 use crate::{
     agent_loop::Effect,
     tool_policy::{Group, Reach},
@@ -28,6 +28,7 @@ pub static WRITE: Tool = Tool {
     group: Group::Fs,
     reach: Reach::Everywhere,
     in_background: InBackground::Always,
+    listed: Listed::NotInHeartbeats,
     min_window: 0,
     check: |offer| offer.check_write_access(),
     effect: Effect::Changes,

@@ -153,7 +153,7 @@ impl Attachments {
         let block = match content {
             Ok(Perceived::Picture(picture)) => {
                 self.pictures.push(picture);
-                format!("[{title}, shown below]")
+                format!("[{title}, {}]", header::SHOWN_BELOW)
             }
             Ok(Perceived::Speech(words)) => {
                 self.provenance.add(file.author.provenance(&words));

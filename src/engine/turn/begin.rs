@@ -10,7 +10,7 @@ use pinchbot_store::{BackgroundRun, InternalMessage, QueueMode, Task};
 use super::{
     Halt, Turn,
     attachments::{self, is_of_one_album},
-    input, queue, reset,
+    input, pause, queue, reset,
 };
 
 const BACKLOG: &str = "[What follows was written while you were offline. Answer it all at once and briefly, and skip what is out of date.]";
@@ -18,6 +18,7 @@ const BACKLOG: &str = "[What follows was written while you were offline. Answer 
 /// Returns whether there is anything for a model to answer.
 pub(super) async fn begin(turn: &mut Turn, task: &Task) -> Result<bool, Halt> {
     prepare_history(turn, task).await?;
+    pause::prune_before_turn(turn);
     turn.progress.start = turn.history.end();
     turn.progress.heard_before = turn.history.positions.heard_through;
     let ids = gather_messages(turn, task).await?;

@@ -36,8 +36,10 @@ fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
         None if context.venue == Venue::Direct => {}
         None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
     }
-    // No guest pays for a group's heartbeat. In a direct chat the guest does, since they write its list.
-    if context.venue == Venue::Direct || !matches!(guest.ticket.background, Some(BackgroundRun::Heartbeat(_))) {
+    // No one guest pays for a group's heartbeat or summary. In a direct chat there is only the one.
+    let is_the_groups = matches!(guest.ticket.background, Some(BackgroundRun::Heartbeat(_)))
+        || guest.ticket.task == Task::Internal(InternalMessage::Summarise);
+    if context.venue == Venue::Direct || !is_the_groups {
         let sender = &guest.envelope.trusted.sender.id;
         budgets.push((Budget::Guest, format!("guest {} {sender}", context.platform)));
     }

@@ -4,8 +4,10 @@ use anyhow::Result;
 use pinchbot_store::MessageStatus;
 
 use super::{
-    Halt, Turn, budget,
-    compaction::{self, Allowance},
+    Halt, Turn,
+    allowance::Allowance,
+    budget,
+    compaction::{self, Reason},
     ending, exposure, over_budget,
 };
 
@@ -20,7 +22,8 @@ pub(super) async fn compact_on_request(turn: &mut Turn, focus: &str) -> Result<(
     let before = turn.history.tokens();
     let notice = if turn.history.messages().len() < 2 {
         language.nothing_to_compact()
-    } else if compaction::compact(turn, &prompt, &mut Allowance::of(&prompt), Some(focus)).await?.has_replaced {
+    } else if compaction::compact(turn, &prompt, &mut Allowance::of(&prompt), Reason::Asked(focus)).await?.has_replaced
+    {
         language.compacted(before, turn.history.tokens())
     } else {
         language.not_compacted()

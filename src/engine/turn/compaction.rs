@@ -17,12 +17,15 @@ use pinchbot_workspace::ROOM_NOTE;
 use serde_json::json;
 use tracing::warn;
 
-use super::{Halt, Turn, budget, file_changes, input, interrupt, model_failure::WITHDRAWN, request, reset, saving};
+use super::{
+    Halt, Turn, allowance::Allowance, budget, file_changes, input, interrupt, model_failure::WITHDRAWN, request, reset,
+    saving,
+};
 use crate::{
     app::HookEvent,
-    config::RoomMemory,
+    config::{Compaction, RoomMemory},
     header,
-    history::{self, SUMMARY},
+    history::{self, Bulk},
     prompt::Prompt,
 };
 
@@ -38,17 +41,15 @@ struct Summary {
     lasting_facts: Option<String>,
 }
 
-/// How many tokens a turn's history may take. It shrinks with each overflow.
-pub(super) struct Allowance {
-    pub tokens: usize,
-    /// A model that will not summarise is not paid to refuse again at every step.
-    pub has_failed_to_compact: bool,
-}
-
-impl Allowance {
-    pub fn of(prompt: &Prompt) -> Self {
-        Self { tokens: prompt.history_allowance, has_failed_to_compact: false }
-    }
+/// Why a conversation is summarised, which decides how much of it stays as it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reason<'a> {
+    /// It has outgrown its allowance.
+    Full,
+    /// Its chat has fallen silent.
+    Pause,
+    /// `/compact`, with its focus. Nothing stays.
+    Asked(&'a str),
 }
 
 /// How a compaction went.
@@ -68,7 +69,7 @@ pub(super) async fn compact_or_leave_out(
     allowance: &mut Allowance,
     is_blamed: bool,
 ) -> Result<(), Halt> {
-    let was_refused = match compact(turn, prompt, allowance, None).await?.failure {
+    let was_refused = match compact(turn, prompt, allowance, Reason::Full).await?.failure {
         Some(FailureClass::Overflow | FailureClass::Other) => true,
         Some(FailureClass::Unavailable) => is_blamed,
         _ => false,
@@ -82,26 +83,50 @@ pub(super) async fn compact_or_leave_out(
     replace_start(turn, count, history::left_out(count)).await
 }
 
-/// Summarises the start of the history. `/compact` gives a `focus`, and then no recent turns are kept whole.
+/// For a history that has outgrown its allowance. In a room, dropping old chatter and results is often enough.
+pub(super) async fn make_space(turn: &mut Turn, prompt: &Prompt, allowance: &mut Allowance) -> Result<(), Halt> {
+    if turn.context.scope != Scope::Private {
+        // Well under the allowance, since each change costs the cache.
+        let goal = allowance.for_next_request(turn) * 2 / 3;
+        let own = turn.history.index(turn.progress.start);
+        let messages = turn.history.messages();
+        let last_exchange = history::exchange_starts(&messages[..own]).pop().unwrap_or_default();
+        let is_enough =
+            |count: &usize| history::size_of_talk(&messages[..*count]) + history::size(&messages[*count..]) <= goal;
+        if let Some(count) = [last_exchange, own].into_iter().find(is_enough) {
+            turn.history.prune(count, Bulk::All);
+            turn.progress.start = turn.history.position(own);
+            return Ok(());
+        }
+    }
+    compact(turn, prompt, allowance, Reason::Full).await.map(drop)
+}
+
+/// Summarises the start of the history.
 pub(super) async fn compact(
     turn: &mut Turn,
     prompt: &Prompt,
     allowance: &mut Allowance,
-    focus: Option<&str>,
+    reason: Reason<'_>,
 ) -> Result<Compacted, Halt> {
     let mut compacted = Compacted::default();
     let mut tools = &prompt.tools[..];
     // A refusal in unknown words may have any cause, so it shrinks these requests and not those of the turn.
-    let mut piece_tokens = allowance.tokens;
+    let window = turn.context.summary_models.primary().context_window();
+    let mut piece_tokens = allowance.tokens.min((window * 3 / 4).saturating_sub(prompt.tokens).max(window / 4));
     for _ in 0..MAX_CALLS {
-        let Some((count, is_last)) = piece(turn, piece_tokens, focus.is_some()) else { break };
+        let Some(goal) = goal(turn, allowance.for_next_request(turn).min(piece_tokens), reason) else { break };
+        let Some(count) = piece(turn, goal, piece_tokens) else { break };
         if budget::exhausted_budget(turn).await?.is_some() {
             break;
         }
-        let max_tokens = (piece_tokens / 4).min(MAX_SUMMARY_TOKENS);
-        let mut messages = history::fit(&turn.history.messages()[..count], piece_tokens, 0).into_owned();
+        // The provider has the whole of the earlier conversation cached, and perhaps no shorter part of it.
+        let earlier = &turn.history.messages()[..turn.history.index(turn.progress.start)];
+        let shown = if history::size(earlier) <= piece_tokens { earlier } else { &earlier[..count] };
+        let mut messages = history::fit(shown, piece_tokens, 0).into_owned();
         let size = history::size(&messages);
-        messages.push(Message::User { text: instruction(max_tokens, focus.unwrap_or_default()) });
+        let max_tokens = summary_tokens(turn, size, reason).min(piece_tokens / 4);
+        messages.push(Message::User { text: instruction(max_tokens, reason) });
 
         let request = request::request_for(turn, prompt, tools, &messages);
         let asking = request::send_to(turn, &turn.context.summary_models, &request);
@@ -129,7 +154,7 @@ pub(super) async fn compact(
 
         let answer = Some(&completion.assistant).filter(|answer| answer.calls.is_empty());
         match answer.filter(|_| !completion.cut_short).and_then(|answer| Summary::read(&answer.text)) {
-            Some(summary) => replace_with(turn, count, summary, max_tokens).await?,
+            Some(summary) => replace_with(turn, count, summary, max_tokens, reason).await?,
             // Some models cannot leave a tool alone while it is on offer.
             None if answer.is_none() && !tools.is_empty() => {
                 tools = &[];
@@ -141,13 +166,13 @@ pub(super) async fn compact(
             }
         }
         compacted.has_replaced = true;
-        if is_last {
+        if count == goal {
             break;
         }
     }
     if compacted.has_replaced {
-        // ROOM.md goes last, after any older copy in the turns that were kept. `/compact` leaves it to the next turn.
-        if focus.is_none()
+        // ROOM.md goes last, after any older copy in the turns that were kept. With no turn under way, it waits for the next.
+        if turn.progress.start < turn.history.end()
             && let Some(text) = input::changed_room_memory(turn)
         {
             turn.history.push(Message::User { text });
@@ -157,33 +182,66 @@ pub(super) async fn compact(
     Ok(compacted)
 }
 
-/// How many messages to summarise next, and whether that is all of them. The present turn is never among them.
-fn piece(turn: &Turn, max_tokens: usize, is_asked_for: bool) -> Option<(usize, bool)> {
+/// How many of the first messages are to be summarised. The present turn is never among them.
+fn goal(turn: &Turn, max_tokens: usize, reason: Reason) -> Option<usize> {
     let messages = turn.history.messages();
-    let own = turn.history.index(turn.progress.start);
-    let total = history::size(messages);
-    let mut cut_points = history::cut_points(&messages[..own]);
-    cut_points.push((own, history::size(&messages[..own])));
-    // A piece must hold more than the last summary, or no call would get any further.
-    cut_points.retain(|(index, _)| *index > usize::from(messages.first().is_some_and(history::is_summary)));
-    let keep = if is_asked_for { 0 } else { max_tokens / 4 };
-    let &(goal, size) = cut_points.iter().find(|(_, before)| total - before <= keep).or(cut_points.last())?;
-    if !is_asked_for && size < max_tokens / 4 {
-        return None;
+    let earlier = &messages[..turn.history.index(turn.progress.start)];
+    match reason {
+        Reason::Asked(_) => Some(earlier.len()),
+        Reason::Pause => history::to_summarise_when_idle(earlier, settings(turn).idle_tokens),
+        Reason::Full => {
+            let total = history::size(messages);
+            let kept_tokens = max_tokens / 4;
+            let cut_point = history::cut_points(earlier).into_iter().find(|(_, before)| total - before <= kept_tokens);
+            let count = cut_point.map_or(earlier.len(), |(index, _)| index);
+            // The last exchange stays beside a long present turn too, if it is short itself.
+            let last_exchange = history::exchange_starts(earlier).pop();
+            let last_exchange = last_exchange.filter(|start| history::size(&earlier[*start..]) <= kept_tokens / 2);
+            let count = count.min(last_exchange.unwrap_or(count));
+            (history::size(&earlier[..count]) >= kept_tokens).then_some(count)
+        }
     }
-    let (count, _) =
-        cut_points.iter().rfind(|(index, before)| *index <= goal && *before <= max_tokens).or(cut_points.first())?;
-    Some((*count, *count == goal))
 }
 
-async fn replace_with(turn: &mut Turn, count: usize, summary: Summary, max_tokens: usize) -> Result<(), Halt> {
-    if turn.app.config.settings.agents.defaults.compaction.memory_flush.enabled
+/// How many of the first `goal` messages one request can summarise.
+fn piece(turn: &Turn, goal: usize, max_tokens: usize) -> Option<usize> {
+    let messages = &turn.history.messages()[..goal];
+    let mut cut_points = history::cut_points(messages);
+    cut_points.push((goal, history::size(messages)));
+    // A piece must hold more than the last summary, or no call would get any further.
+    cut_points.retain(|(index, _)| *index > usize::from(messages.first().is_some_and(history::is_summary)));
+    cut_points.iter().rfind(|(_, before)| *before <= max_tokens).or(cut_points.first()).map(|(count, _)| *count)
+}
+
+/// A summary is sent with every later request, so it is as short as the length of the conversation allows.
+fn summary_tokens(turn: &Turn, summarised_tokens: usize, reason: Reason) -> usize {
+    if reason != Reason::Pause && turn.context.scope == Scope::Private {
+        return MAX_SUMMARY_TOKENS;
+    }
+    (summarised_tokens / 16).max(settings(turn).idle_tokens / 4).min(MAX_SUMMARY_TOKENS)
+}
+
+fn settings(turn: &Turn) -> &Compaction {
+    &turn.app.config.settings.agents.defaults.compaction
+}
+
+async fn replace_with(
+    turn: &mut Turn,
+    count: usize,
+    summary: Summary,
+    max_tokens: usize,
+    reason: Reason<'_>,
+) -> Result<(), Halt> {
+    // Pauses are many, so at one the summary does not stand in for a missing list of facts.
+    let has_notes = summary.lasting_facts.is_some() || reason != Reason::Pause;
+    if has_notes
+        && settings(turn).memory_flush.enabled
         && let Err(error) = save_facts(turn, &summary).await
     {
         warn!("cannot save notes before compaction: {error:#}");
     }
-    let text = text::head_and_tail(&summary.text, Limit::Bytes((max_tokens * 4).max(1000))).unwrap_or(summary.text);
-    replace_start(turn, count, Message::User { text: header::titled(SUMMARY, &text) }).await
+    let text = text::head_and_tail(&summary.text, Limit::Bytes((max_tokens * 5).max(1000))).unwrap_or(summary.text);
+    replace_start(turn, count, history::summary(&text, &turn.history.messages()[..count])).await
 }
 
 async fn replace_start(turn: &mut Turn, count: usize, replacement: Message) -> Result<(), Halt> {
@@ -214,7 +272,7 @@ pub(super) fn may_be_the_history(turn: &Turn, size: usize) -> bool {
     size >= MIN_TOKENS_TO_SHRINK || follows_a_refusal
 }
 
-fn instruction(max_tokens: usize, focus: &str) -> String {
+fn instruction(max_tokens: usize, reason: Reason) -> String {
     let request = format!(
         "[The conversation above is about to be replaced. Call no tool. Summarise it for yourself, in its own language \
          and at most {} words: who wants what, facts, decisions, promises and open questions, with exact names and \
@@ -222,7 +280,10 @@ fn instruction(max_tokens: usize, focus: &str) -> String {
          your notes, or nothing.]",
         (max_tokens / 2).max(50),
     );
-    if focus.is_empty() { request } else { format!("{request}\n{}", header::titled("Focus on this", focus)) }
+    match reason {
+        Reason::Asked(focus) if !focus.is_empty() => format!("{request}\n{}", header::titled("Focus on this", focus)),
+        _ => request,
+    }
 }
 
 fn is_nothing(facts: &str) -> bool {

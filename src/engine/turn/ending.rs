@@ -5,7 +5,7 @@ use pinchbot_base::text;
 use pinchbot_common::{MessageId, Venue};
 use pinchbot_store::{Lock, MessageStatus, Origin, OutboundMessage, Recording};
 
-use super::{Halt, Turn, background, record, saving};
+use super::{Halt, Turn, background, pause, record, saving};
 use crate::{
     app::{Change, Retry},
     record::{is_a_message, recording_in},
@@ -24,11 +24,15 @@ pub(super) async fn end(turn: &mut Turn, status: MessageStatus, outbound: Option
     if let Some(stream) = turn.stream.take() {
         stream.finish().await;
     }
+    turn.history.summarise_at = pause::summary_time(turn);
     let mut retry = Retry::default();
     while let Err(error) = save_end(turn, status, outbound.clone()).await {
         retry.wait(&turn.app, "save an answer", error).await?;
     }
     saving::note_saved(turn);
+    if turn.history.summarise_at.is_some() {
+        turn.app.queues.schedule_changed.notify_one();
+    }
     Ok(())
 }
 

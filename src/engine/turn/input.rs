@@ -31,12 +31,17 @@ pub(super) async fn add_messages(turn: &mut Turn, ids: &[i64]) -> Result<bool, H
     let is_unfinished = turn.progress.start == turn.history.end() && turn.history.is_unfinished();
     let mut blocks: Vec<String> = is_unfinished.then(|| UNFINISHED.to_owned()).into_iter().collect();
     blocks.extend(changed_room_memory(turn));
+    let heard_before = turn.history.positions.heard_through;
     let chatter = chatter(turn, ids).await?;
     turn.progress.has_chatter |= !chatter.is_empty();
     let mut attachments = attachments::open_attachments(turn, &with_files(turn, &chatter, ids)).await?;
     turn.spending.add_speech(attachments.speech_tokens);
     saving::save_charges(turn).await?;
-    blocks.extend(Some(messages_among(turn, &chatter, ids, &mut attachments)).filter(|block| !block.is_empty()));
+    let shown = latest_that_fit(turn, &chatter);
+    if shown.len() < chatter.len() || chatter.len() >= max_chatter(turn) {
+        blocks.extend(chatter_not_shown(turn, heard_before, shown).await?);
+    }
+    blocks.extend(Some(messages_among(turn, shown, ids, &mut attachments)).filter(|block| !block.is_empty()));
     for waiting in turn.taken().filter(|waiting| ids.contains(&waiting.id)) {
         if let Task::Internal(internal) = &waiting.ticket.task {
             blocks.push(internal_messages::internal_message_text(turn, waiting, internal).await?);
@@ -98,11 +103,9 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
     if turn.lead.ticket.background.is_some() {
         return Ok(Vec::new());
     }
-    let max = turn.account.channel.history_limit.or(turn.context.agent.history_limit);
-    // The limit is for groups. The owner's chat has no chatter but the bot's own alerts and reminders.
-    let max = max.filter(|_| turn.context.scope != Scope::Private);
+    let max = max_chatter(turn);
     let db = turn.app.store.read();
-    let mut chatter = db.chatter(&turn.session, after, last, max.unwrap_or(DEFAULT_HISTORY_LIMIT)).await?;
+    let mut chatter = db.chatter(&turn.session, after, last, max).await?;
     let mut heard = after.max(last);
     let albums: Vec<_> =
         turn.taken().filter(|it| ids.contains(&it.id) && it.envelope.trusted.album.is_some()).collect();
@@ -111,7 +114,7 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
         let mut around = db.chatter(&turn.session, after, i64::MAX, ALBUM_SEARCH_RANGE).await?;
         let is_piece = |piece: &Overheard| albums.iter().any(|it| is_of_one_album(&it.envelope, &piece.envelope));
         heard = around.iter().filter(|it| is_piece(it)).map(|it| it.id).fold(heard, i64::max);
-        around.retain(|it| is_piece(it) || (max != Some(0) && (last..heard).contains(&it.id)));
+        around.retain(|it| is_piece(it) || (max != 0 && (last..heard).contains(&it.id)));
         chatter.extend(around);
         chatter.sort_by_key(|it| it.id);
         chatter.dedup_by_key(|it| it.id);
@@ -120,18 +123,42 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
     Ok(chatter)
 }
 
-/// In the order of their arrival, with as much of the latest chatter as an eighth of the window holds.
+fn max_chatter(turn: &Turn) -> usize {
+    let max = turn.account.channel.history_limit.or(turn.context.agent.history_limit);
+    // The limit is for groups. The owner's chat has no chatter but the bot's own alerts and reminders.
+    max.filter(|_| turn.context.scope != Scope::Private).unwrap_or(DEFAULT_HISTORY_LIMIT)
+}
+
+fn line_of(Overheard { envelope, is_ours, .. }: &Overheard) -> header::Line<'_> {
+    if *is_ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) }
+}
+
+/// Chatter may take an eighth of the window, and a third of what a room's request may.
+fn latest_that_fit<'a>(turn: &Turn, chatter: &'a [Overheard]) -> &'a [Overheard] {
+    let room_tokens = turn.app.config.settings.agents.defaults.compaction.room_tokens;
+    let max_tokens = (turn.context.window / 8).min(room_tokens / 3);
+    let mut tokens = 0;
+    let fitting = chatter.iter().rev().take_while(|overheard| {
+        tokens += estimate_tokens(&line_of(overheard).text) + header::TOKENS;
+        tokens <= max_tokens
+    });
+    &chatter[chatter.len() - fitting.count()..]
+}
+
+/// Says how much was overheard between the last turn and the first message that is shown.
+async fn chatter_not_shown(turn: &Turn, heard_before: i64, shown: &[Overheard]) -> Result<Option<String>, Halt> {
+    let first_shown = shown.first().map_or(turn.history.positions.heard_through, |first| first.id);
+    let (count, may_be_more) = turn.app.store.read().count_chatter(&turn.session, heard_before, first_shown).await?;
+    let at_least = if may_be_more { "at least " } else { "" };
+    Ok((count > 0).then(|| format!("[{at_least}{count} earlier messages not shown]")))
+}
+
+/// In the order of their arrival.
 fn messages_among(turn: &Turn, chatter: &[Overheard], ids: &[i64], attachments: &mut Attachments) -> String {
-    let mut tokens_left = turn.context.window / 8;
-    let overheard = chatter.iter().rev().map(|Overheard { id, envelope, is_ours }| {
-        (*id, if *is_ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) })
-    });
-    let affordable = overheard.take_while(|(_, line)| {
-        tokens_left.checked_sub(estimate_tokens(&line.text) + header::TOKENS).map(|left| tokens_left = left).is_some()
-    });
+    let overheard = chatter.iter().map(|it| (it.id, line_of(it)));
     let addressed = turn.taken().filter(|waiting| ids.contains(&waiting.id) && !waiting.is_internal());
     let mut lines: Vec<_> =
-        affordable.chain(addressed.map(|it| (it.id, header::Line::addressed(&it.envelope, &it.ticket)))).collect();
+        overheard.chain(addressed.map(|it| (it.id, header::Line::addressed(&it.envelope, &it.ticket)))).collect();
     lines.sort_by_key(|(id, _)| *id);
     lines.iter_mut().for_each(|(id, line)| line.enclosures = attachments.blocks.remove(id).unwrap_or_default());
     let context = header::HeaderContext::of(&turn.context, turn.history.messages().is_empty());

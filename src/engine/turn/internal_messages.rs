@@ -13,7 +13,8 @@ use super::{Turn, reset::transcript};
 use crate::header;
 
 const DEFAULT_HEARTBEAT_PROMPT: &str = "Follow HEARTBEAT.md, if there is one, and take up no old task.";
-const MESSAGES_IN_A_HEARTBEAT: usize = 6;
+const MESSAGES_IN_A_HEARTBEAT: usize = 4;
+const MAX_MESSAGE_LENGTH_IN_A_HEARTBEAT: usize = 200;
 
 pub(super) async fn internal_message_text(
     turn: &Turn,
@@ -34,7 +35,7 @@ pub(super) async fn internal_message_text(
                 the chat, unless it is NO_REPLY"
                 .into()
         }
-        (InternalMessage::Begin, _) => "your task".into(),
+        (InternalMessage::Begin | InternalMessage::Summarise, _) => "your task".into(),
         (InternalMessage::Report(label), _) => format!(
             "your subagent {} has ended. No one else has seen this; pass on what matters in your own voice",
             header::quoted(&Untrusted::new(label), 64),
@@ -50,7 +51,7 @@ pub(super) async fn internal_message_text(
     };
     let text = waiting.envelope.content.text.as_typed();
     let cut = text::head_and_tail(text, Limit::Bytes(turn.context.tool_output_bytes));
-    Ok(header::titled(&format!("{}: {title}", clock(turn,)), cut.as_deref().unwrap_or(text)))
+    Ok(header::titled(&format!("{}: {title}", clock(turn)), cut.as_deref().unwrap_or(text)))
 }
 
 /// The same size however long the chat is, and however many heartbeats have gone before.
@@ -58,7 +59,7 @@ async fn heartbeat_message(turn: &Turn, watched: &SessionKey) -> Result<String> 
     let db = turn.app.store.read();
     let positions = db.session(watched).await?.positions;
     let latest = db.latest_history(watched, positions.history_from, 4 * MESSAGES_IN_A_HEARTBEAT as i64).await?;
-    let mut recent = transcript(&latest, MESSAGES_IN_A_HEARTBEAT, turn.app.language);
+    let mut recent = transcript(&latest, MESSAGES_IN_A_HEARTBEAT, MAX_MESSAGE_LENGTH_IN_A_HEARTBEAT, turn.app.language);
     for sent in db.chatter(watched, positions.heard_through, i64::MAX, 3).await?.iter().filter(|it| it.is_ours) {
         recent += &format!("\n- Sent since: {}", text::clip(sent.envelope.content.text.as_typed(), 300));
     }
@@ -72,7 +73,7 @@ async fn heartbeat_message(turn: &Turn, watched: &SessionKey) -> Result<String> 
     let prompt =
         turn.context.agent.heartbeat.as_ref().and_then(|it| it.prompt.as_deref()).unwrap_or(DEFAULT_HEARTBEAT_PROMPT);
     blocks
-        .push(format!("[{}: heartbeat. If nothing needs attention, answer only HEARTBEAT_OK]\n{prompt}", clock(turn,)));
+        .push(format!("[{}: heartbeat. If nothing needs attention, answer only HEARTBEAT_OK]\n{prompt}", clock(turn)));
     Ok(blocks.join("\n"))
 }
 

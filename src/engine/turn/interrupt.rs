@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 use pinchbot_base::scope::SessionKey;
-use pinchbot_store::{BackgroundRun, Waiting};
+use pinchbot_store::{BackgroundRun, InternalMessage, Task, Waiting};
 
 use super::{Halt, Turn, queue};
 use crate::{app::App, gate, schedule::sleep_until};
@@ -40,7 +40,7 @@ pub(super) async fn unless_stopped_or_steered<T>(
     }
 }
 
-/// `None` if the message no longer waits, is no longer let in, or is a heartbeat that a person is waiting behind.
+/// `None` if the message no longer waits, is no longer let in, or is a heartbeat or a summary that someone is waiting behind.
 async fn queue_behind(app: &App, session: &SessionKey, id: i64) -> Result<Option<Vec<Waiting>>> {
     let db = app.store.read();
     let mut queue = db.waiting(session).await?;
@@ -51,6 +51,9 @@ async fn queue_behind(app: &App, session: &SessionKey, id: i64) -> Result<Option
     if let Some(BackgroundRun::Heartbeat(watched)) = &lead.ticket.background
         && db.count_waiting(watched).await? > 0
     {
+        return Ok(None);
+    }
+    if lead.ticket.task == Task::Internal(InternalMessage::Summarise) && !queue.is_empty() {
         return Ok(None);
     }
     Ok(gate::still_admits(app, &lead, &grants).then_some(queue))

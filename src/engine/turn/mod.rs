@@ -6,6 +6,7 @@
 //! `worker` opens a turn and `run` runs it: `input` puts its messages into the history, the agent loop alternates
 //! `model` and `tool_calls`, and `answer` and `ending` queue what it has to say.
 
+mod allowance;
 mod answer;
 mod ask_owner;
 mod attachments;
@@ -16,6 +17,7 @@ mod catch_up;
 mod citations;
 mod compact_command;
 mod compaction;
+mod corrections;
 mod crashes;
 mod ending;
 mod exposure;
@@ -27,6 +29,7 @@ mod model;
 mod model_failure;
 mod over_budget;
 mod owner_decision;
+mod pause;
 mod queue;
 mod record;
 mod refusals;

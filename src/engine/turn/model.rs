@@ -7,9 +7,9 @@ use pinchbot_model::Watcher;
 use pinchbot_store::{QueueMode, Steering};
 
 use super::{
-    Halt, Turn, budget,
-    compaction::{self, Allowance},
-    input, interrupt, model_failure, over_budget, queue, record,
+    Halt, Turn,
+    allowance::Allowance,
+    budget, compaction, input, interrupt, model_failure, over_budget, queue, record,
     refusals::{self, Attempts},
     request::{self, Answer},
     saving, tool_results,
@@ -70,10 +70,13 @@ fn show_reasoning(turn: &mut Turn, reasoning: &str) {
 async fn ask_within(turn: &mut Turn, prompt: &Prompt, allowance: &mut Allowance) -> Result<Answer, Halt> {
     let mut attempts = Attempts::default();
     loop {
-        if turn.history.tokens() > allowance.tokens && !allowance.has_failed_to_compact && !attempts.is_guessing {
-            compaction::compact(turn, prompt, allowance, None).await?;
+        let is_full = turn.history.tokens() > allowance.for_next_request(turn);
+        if is_full && !allowance.has_failed_to_compact && !attempts.is_guessing {
+            Box::pin(compaction::make_space(turn, prompt, allowance)).await?;
         }
-        let Outcome::Done(answer, size) = ask_once(turn, prompt, allowance.tokens).await? else { continue };
+        let Outcome::Done(answer, size) = ask_once(turn, prompt, allowance.for_next_request(turn)).await? else {
+            continue;
+        };
         let mut failure = match *answer {
             Ok(completion) => {
                 refusals::forget_failures(turn);

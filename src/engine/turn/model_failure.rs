@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_base::scope::Scope;
+use pinchbot_host::tool_search;
 use pinchbot_model::{Failure, FailureClass, Message};
 use pinchbot_store::{Hold, MessageStatus};
 use tracing::warn;
@@ -66,7 +67,8 @@ pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt>
 fn withdraw(turn: &mut Turn) {
     let own = turn.history.since(turn.progress.start);
     let calls = own.iter().flat_map(|message| if let Message::Assistant(it) = message { &it.calls[..] } else { &[] });
-    let mut tools: Vec<_> = calls.filter_map(|call| turn.tools.find(&call.name).map(|tool| tool.name)).collect();
+    let mut tools: Vec<_> =
+        calls.filter_map(|call| turn.tools.find(&tool_search::meant(call).name).map(|tool| tool.name)).collect();
     tools.dedup();
     record::note_withdrawal(turn);
     turn.history.withdraw(turn.progress.start);

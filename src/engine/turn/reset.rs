@@ -63,7 +63,7 @@ pub(super) async fn save_transcript(turn: &Turn) {
     if turn.context.scope != Scope::Private || !turn.app.config.settings.hooks.saves_before_reset() {
         return;
     }
-    let end = transcript(turn.history.messages(), SAVED_MESSAGES, turn.app.language);
+    let end = transcript(turn.history.messages(), SAVED_MESSAGES, SAVED_CHARACTERS, turn.app.language);
     if let Err(error) = save_note(turn, &end).await {
         warn!("cannot save the end of the conversation: {error:#}");
     }
@@ -92,7 +92,7 @@ pub async fn reset_session(change: &mut Change<'_>, agent: &Agent, session: &Ses
     let row = change.db.session(session).await?;
     let mut history = History::load(&change.db, session, &row).await?;
     if *session == Scope::Private.first_session(&agent.id) && change.app.config.settings.hooks.saves_before_reset() {
-        let end = transcript(history.messages(), SAVED_MESSAGES, change.app.language);
+        let end = transcript(history.messages(), SAVED_MESSAGES, SAVED_CHARACTERS, change.app.language);
         let author = Author::assistant(history.is_exposed());
         edits::add_to_days_note(change, agent, &end, author).await?;
     }
@@ -102,7 +102,7 @@ pub async fn reset_session(change: &mut Change<'_>, agent: &Agent, session: &Ses
 }
 
 /// The last words of each side, as a list.
-pub(super) fn transcript(messages: &[Message], max: usize, language: Language) -> String {
+pub(super) fn transcript(messages: &[Message], max: usize, max_length: usize, language: Language) -> String {
     let lines = messages.iter().rev().filter_map(|message| {
         let (speaker, words) = match message {
             Message::User { text } => (language.pick("User", "用户"), header::typed(text)),
@@ -111,7 +111,7 @@ pub(super) fn transcript(messages: &[Message], max: usize, language: Language) -
             }
             _ => return None,
         };
-        (!words.is_empty()).then(|| format!("- {speaker}: {}", text::clip(&words, SAVED_CHARACTERS)))
+        (!words.is_empty()).then(|| format!("- {speaker}: {}", text::clip(&words, max_length)))
     });
     let mut lines: Vec<_> = lines.take(max).collect();
     lines.reverse();

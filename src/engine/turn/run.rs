@@ -7,7 +7,7 @@ use pinchbot_workspace::LoadProblem;
 
 use super::{
     Halt, Turn, answer, begin::begin, catch_up, compact_command, ending, exposure, model::TurnModel, model_failure,
-    owner_decision, queue, reset, saving, skill_command, stream, tool_calls::TurnTools,
+    owner_decision, pause, queue, reset, saving, skill_command, stream, tool_calls::TurnTools,
 };
 use crate::{
     agent_loop::{self, Ending, Limits},
@@ -42,6 +42,10 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
         (_, Task::Compact { focus }) => return compact_command::compact_on_request(turn, &focus).await,
         (progress, Task::CatchUp { since }) => return Box::pin(catch_up::catch_up(turn, progress, &since)).await,
         (_, Task::Reset { then_answer: false }) => return reset::reset_on_request(turn).await,
+        (progress, Task::Internal(InternalMessage::Summarise)) => {
+            turn.progress = progress.unwrap_or_default();
+            return Box::pin(pause::summarise_idle_chat(turn)).await;
+        }
         (Some(progress), _) => {
             turn.visits = Visits::new(progress.visits.clone());
             turn.progress = progress;
@@ -85,6 +89,7 @@ async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
     }
     let prompt = exposure::open_prompt(turn).await?;
     report_file_troubles(turn, &prompt.troubles).await?;
+    pause::summarise_if_overdue(turn, &prompt).await?;
     let configured = &turn.app.config.settings.limits;
     let limits =
         Limits { model_calls: configured.model_calls_per_turn, tool_calls_per_step: configured.tool_calls_per_step };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures::future::join_all;
 use pinchbot_base::provenance::Provenance;
+use pinchbot_host::tool_search;
 use pinchbot_model::{Message, ToolCall};
 
 use super::{Halt, Turn, ask_owner, budget, file_changes, interrupt, saving, stretch_summary, tool_results};
@@ -25,7 +26,7 @@ impl Tools<Turn> for TurnTools {
 
     async fn run(&mut self, turn: &mut Turn, calls: &[ToolCall]) -> Result<(), Halt> {
         if let [call] = calls
-            && call.name == tools::SESSIONS_SPAWN.name
+            && tool_search::meant(call).name == tools::SESSIONS_SPAWN.name
             && budget::is_unattended_budget_exhausted(turn).await?
         {
             turn.history.answer_open_call(Err(NO_BUDGET_FOR_SUBAGENTS.into()), Provenance::default());

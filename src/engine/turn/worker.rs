@@ -10,7 +10,7 @@ use anyhow::{Error, Result};
 use chrono::{TimeDelta, Utc};
 use pinchbot_base::{
     home::Lock,
-    scope::{Scope, SessionKey},
+    scope::{SessionKey, SessionKind},
 };
 use pinchbot_store::{Attempt, BackgroundRun, Claim, MessageStatus, Waiting};
 use tokio::{sync::Semaphore, task::yield_now, time::sleep};
@@ -18,6 +18,7 @@ use tracing::{Instrument, Span, error_span};
 
 use super::{
     Halt, Opened, Turn,
+    corrections::correct_history,
     crashes::{self, CrashGuard},
     ending, run,
     slots::{self, ModelSlots},
@@ -118,13 +119,12 @@ struct SessionClaim {
 }
 
 impl SessionClaim {
-    /// `main_of` is the agent whose main session it is.
-    async fn take(app: &App, session: &SessionKey, main_of: Option<&String>) -> Result<Option<Self>> {
+    async fn take(app: &App, session: &SessionKey) -> Result<Option<Self>> {
         let Some(node_claim) = app.store.claim(session.as_str()).await? else { return Ok(None) };
-        let Some(agent) = main_of.filter(|_| !app.store.is_shared()) else {
+        if session.kind() != SessionKind::Main || app.store.is_shared() {
             return Ok(Some(Self { _against_nodes: node_claim, _against_terminal: None }));
-        };
-        let lock = app.config.home.try_lock(&format!("session-{agent}"))?;
+        }
+        let lock = app.config.home.try_lock(&format!("session-{}", session.agent()))?;
         Ok(lock.map(|lock| Self { _against_nodes: node_claim, _against_terminal: Some(lock) }))
     }
 }
@@ -143,20 +143,19 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
     let app = &turns.app;
     let claims = || turns.claims.lock().unwrap_or_else(PoisonError::into_inner);
     let kept = claims().remove(session);
-    let Some((lead, queue)) = next_in(app, session).await? else { return Ok(Next::Retire) };
+    let Some((lead, queue)) = next_in(app, session).await? else {
+        drop(kept);
+        return correct_if_needed(app, session).await.map(|()| Next::Retire);
+    };
 
-    let is_main = *session == Scope::Private.first_session(&lead.ticket.agent);
+    let is_main = session.kind() == SessionKind::Main;
     // The owner's own messages never wait for a permit.
     let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.background.is_none());
     let needs_permit = !is_owners;
     // The queue may change during a wait for a permit, or on the node that has held the session.
     let must_reread_queue = app.store.is_shared() || (needs_permit && turns.permits.available_permits() == 0);
     let permit = if needs_permit { Some(turns.permits.acquire().await?) } else { None };
-    let claim = if kept.is_some() {
-        kept
-    } else {
-        SessionClaim::take(app, session, is_main.then_some(&lead.ticket.agent)).await?
-    };
+    let claim = if kept.is_some() { kept } else { SessionClaim::take(app, session).await? };
     let Some(claim) = claim else { return Ok(while_another_holds_it(app, &lead).await) };
     let next = if must_reread_queue { next_in(app, session).await? } else { Some((lead, queue)) };
     let Some((lead, queue)) = next else { return Ok(Next::Retire) };
@@ -181,6 +180,17 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
     match next {
         Ok(Next::Pause(pause)) if app.store.is_shared() => Ok(Next::Pause(pause.min(MAX_PAUSE_AMONG_NODES))),
         next => next,
+    }
+}
+
+/// For a session with no turn to run. If another process holds it, that one does this when it lets go.
+async fn correct_if_needed(app: &Arc<App>, session: &SessionKey) -> Result<()> {
+    if app.store.read().corrections(session).await?.is_empty() {
+        return Ok(());
+    }
+    match SessionClaim::take(app, session).await? {
+        Some(_claim) => Box::pin(correct_history(app, session)).await,
+        None => Ok(()),
     }
 }
 
@@ -241,6 +251,9 @@ async fn load_turn(
 ) -> Result<Option<Opened>> {
     let db = app.store.read();
     let row = db.session(session).await?;
+    if row.has_corrections {
+        Box::pin(correct_history(app, session)).await?;
+    }
     let grants = db.grants().await?;
     let history = History::load(&db, session, &row).await?;
     drop(db);

@@ -10,7 +10,6 @@ mod http;
 mod lists;
 mod mirror;
 mod result;
-mod search;
 mod server;
 mod stdio;
 #[cfg(test)]
@@ -34,11 +33,7 @@ use self::{
     server::{Server, Shared, Timing},
 };
 
-pub use self::{
-    config::McpConfig,
-    search::{CallArguments, SearchArguments, call_spec, search, search_spec},
-    tool::McpTool,
-};
+pub use self::{config::McpConfig, tool::McpTool};
 
 /// One agent's MCP servers. They stop when this is dropped.
 pub struct Mcp {

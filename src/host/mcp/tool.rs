@@ -4,6 +4,8 @@ use pinchbot_base::text;
 use pinchbot_model::Fingerprint;
 use serde_json::{Map, Value, json};
 
+use crate::tool_search::Findable;
+
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_LABEL_LENGTH: usize = 32;
 const MAX_DESCRIPTION_LENGTH: usize = 2000;
@@ -25,6 +27,15 @@ pub struct McpTool {
 }
 
 impl McpTool {
+    pub fn findable(&self) -> Findable {
+        Findable {
+            name: self.name.clone(),
+            title: format!("{} {}", self.server, self.own_name),
+            description: self.description.clone(),
+            parameters: self.parameters.clone(),
+        }
+    }
+
     /// Returns `None` for a tool that has no name, or that runs only as a task that must be polled.
     pub(super) fn new(server: &str, described: &Value) -> Option<Self> {
         let own_name = described["name"].as_str().filter(|name| !name.is_empty())?;

@@ -40,3 +40,22 @@ async fn an_answer_names_the_model_that_gave_it() {
     }
     assert_eq!(fake.requests().len(), 1, "a model that is looked up again is still known to be down");
 }
+
+#[tokio::test]
+async fn a_write_to_the_long_cache_costs_twice_the_input() {
+    let usage = json!({
+        "cache_creation_input_tokens": 3_000_000,
+        "cache_creation": {"ephemeral_5m_input_tokens": 1_000_000, "ephemeral_1h_input_tokens": 2_000_000},
+    });
+    let fake = FakeModel::start().await;
+    fake.otherwise(events(&[
+        json!({"type": "message_start", "message": {"usage": usage}}),
+        json!({"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "Hi"}}),
+        json!({"type": "message_delta", "delta": {"stop_reason": "end_turn"}}),
+        json!({"type": "message_stop"}),
+    ]));
+    let mut block = fake.provider(Protocol::Messages);
+    block["models"] = json!([{"id": "m", "cost": {"input": 4, "cacheWrite": 5}}]);
+    let model = catalog(json!({"fake": block}), &[]).model("fake/m").unwrap();
+    assert_eq!(model.complete(&request(&[user("hi")])).await.unwrap().cost, Some(21.0));
+}

@@ -104,6 +104,8 @@ pub enum InternalMessage {
     Approved(String),
     /// A command that ran in the background.
     CommandEnded,
+    /// The chat has fallen silent, and its conversation is to be summarised while that is still cached.
+    Summarise,
 }
 
 /// Work that runs in a session of its own, with no one waiting for it.

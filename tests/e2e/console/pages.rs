@@ -75,7 +75,7 @@ async fn the_inspector_shows_each_audience_what_a_turn_would_send() {
     assert_eq!(pieces.iter().map(|piece| piece.len() + 2).sum::<usize>(), sent.system().len() + 2);
     pieces.iter().for_each(|piece| assert_has(&sent.system(), &[piece]));
     assert_has(&page, &[MEMORY_CANARY]);
-    assert_eq!(text_of(&page, ".thirds section:last-child .cut"), sent.tool_names().concat());
+    assert_eq!(text_of(&page, ".thirds section:last-child .cut"), sent.listed_tools().concat());
     for audience in ["group", "guest"] {
         let page = console.page(&format!("prompt?as={audience}")).await;
         assert_has(&page, &[SOUL]);

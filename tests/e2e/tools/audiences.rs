@@ -86,7 +86,9 @@ async fn try_everything(bot: &Bot, site: &Site, seat: Seat, letter: char, can_ru
 
     let capital = letter.to_ascii_uppercase();
     for (request, letters) in [(&turn, [letter, capital]), (&subagent, [capital; 2])] {
-        let held: Vec<_> = rows.iter().filter(|(_, holders, _)| holders.contains(letters)).map(|row| row.0).collect();
+        let mut held: Vec<_> =
+            rows.iter().filter(|(_, holders, _)| holders.contains(letters)).map(|row| row.0).collect();
+        held.sort_unstable();
         assert_eq!(request.tool_names(), held, "{letters:?}");
         let results = request.tool_results();
         for ((name, _), result) in calls.iter().zip(&results[results.len() - calls.len()..]) {

@@ -37,7 +37,7 @@ async fn a_few_tools_are_listed_one_by_one() {
     let site = Site::start().await;
     let bot = with_server(&site).await;
     let request = bot.turn(bot.owner(Telegram), "hello").await;
-    assert!(request.tool_names().ends_with(&["shed__die", "shed__hello"]));
+    assert!(["shed__die", "shed__hello"].iter().all(|name| request.listed_tools().contains(name)));
 }
 
 #[tokio::test]
@@ -84,7 +84,7 @@ async fn many_tools_are_searched_for() {
     let bot = with_many_tools().await;
     let [found, result] = bot.results_of(bot.owner(Telegram), search_and_call("garden", "shed__hello")).await;
     let request = &bot.model.requests()[0];
-    assert!(request.tool_names().ends_with(&["tool_call", "tool_search"]) && !request.contains("chore"));
+    assert!(request.listed_tools().ends_with(&["tool_call", "tool_search"]) && !request.contains("chore"));
     assert_has(&found, &["shed__hello"]);
     assert_has(&result, &["Hello from the shed."]);
 }

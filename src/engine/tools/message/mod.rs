@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use self::outbound::{media_in, outbound};
-use super::{InBackground, Output, Tool, ToolContext, arguments};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments};
 use crate::{
     account::Account,
     agent_loop::Effect,
@@ -53,6 +53,7 @@ pub static MESSAGE: Tool = Tool {
     group: Group::Messaging,
     reach: Reach::Everywhere,
     in_background: InBackground::NotInSubagents,
+    listed: Listed::NotInHeartbeats,
     min_window: 16_000,
     check: |_| Ok(()),
     effect: Effect::Changes,

@@ -21,7 +21,7 @@ use self::{
     lines::{Lines, ending_of},
     parse::{Action, Section},
 };
-use super::{EDIT, InBackground, Offer, Output, Tool, WRITE, on_disk, set_up_if};
+use super::{EDIT, InBackground, Listed, Offer, Output, Tool, WRITE, on_disk, set_up_if};
 use crate::{
     agent_loop::Effect,
     tool_policy::{Group, Reach, Withheld},
@@ -40,6 +40,7 @@ pub static APPLY_PATCH: Tool = Tool {
     group: Group::Fs,
     reach: Reach::Everywhere,
     in_background: InBackground::Always,
+    listed: Listed::NotInHeartbeats,
     min_window: 0,
     check,
     effect: Effect::Changes,

@@ -71,3 +71,7 @@ async fn until(what: &str, mut has_happened: impl AsyncFnMut() -> bool) {
 fn assert_has(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "{text:?} lacks one of {parts:?}");
 }
+
+fn search(tools: &[McpTool], query: &str) -> String {
+    crate::tool_search::search(&tools.iter().map(McpTool::findable).collect::<Vec<_>>(), query)
+}

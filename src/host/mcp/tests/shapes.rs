@@ -154,14 +154,3 @@ fn a_search_without_a_match_lists_the_tools() {
     tools.extend((0..500).map(|number| tool("shop", &format!("order{number}"), "Orders a thing.")));
     assert!(search(&tools, "zebra").starts_with("No tool matches. There are: github__createIssue, "));
 }
-
-#[test]
-fn the_search_tool_names_the_servers() {
-    let mut tools = vec![
-        tool("github", "createIssue", "Open a new one in a repository."),
-        tool("github", "list_issues", "List what is open, and who created it."),
-        tool("home", "weather", "查询城市天气"),
-    ];
-    tools.extend((0..500).map(|number| tool("shop", &format!("order{number}"), "Orders a thing.")));
-    assert_has(search_spec(&tools).parameters.as_str(), &["github, home, shop"]);
-}

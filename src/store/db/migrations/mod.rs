@@ -22,6 +22,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("catch-ups", include_str!("0007_catch_ups.sql")),
     ("backfill", include_str!("0008_backfill.sql")),
     ("record index", include_str!("0009_record_index.sql")),
+    ("context", include_str!("0010_context.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

@@ -21,6 +21,7 @@ const PINNED: &[[&str; 2]] = &[
     ["f5d41e712beec788", "013b75f785026d2f"],
     ["e0ca63a79b174530", "85e36921c535bed3"],
     ["b3fcea4b6c9704d2", "64ba9c41809239bb"],
+    ["4b9659eb49a0daba", "b79e1f254a356277"],
 ];
 
 #[test]

@@ -1,6 +1,7 @@
 //! The turn log: each session's messages to and from the model.
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use pinchbot_base::{
     provenance::{Provenance, Source},
     scope::SessionKey,
@@ -104,6 +105,30 @@ impl Db {
             params.extend([&session.0 as &dyn Param, position, message, provenance]);
         }
         self.link.execute(AssertSqlSafe(sql), &params).await.map(drop)
+    }
+
+    /// The position of the last message that was saved before this time, or -1.
+    pub async fn last_position_before(&self, session: &SessionKey, time: DateTime<Utc>) -> Result<i64> {
+        let sql = "SELECT position FROM history WHERE session = $1 AND saved_at < $2 ORDER BY position DESC LIMIT 1";
+        Ok(self.link.value(sql, &[&session.as_str(), &time.timestamp_millis()]).await?.unwrap_or(-1))
+    }
+
+    /// The next few rows after a position, also those that the model no longer sees. A damaged one has no message.
+    pub async fn history_after(&self, session: &SessionKey, position: i64) -> Result<Vec<(i64, Option<Message>)>> {
+        let sql =
+            "SELECT position, message FROM history WHERE session = $1 AND position > $2 ORDER BY position LIMIT 100";
+        let rows: Vec<(i64, Json<Message>)> = self.link.rows(sql, &[&session.as_str(), &position]).await?;
+        Ok(rows.into_iter().map(|(position, Json(message))| (position, message)).collect())
+    }
+
+    /// Of its provenance only the source stays, since the rest quotes the old text.
+    pub async fn rewrite_history(&mut self, session: &SessionKey, position: i64, message: &Message) -> Result<()> {
+        let sql = "SELECT provenance FROM history WHERE session = $1 AND position = $2 AND provenance IS NOT NULL";
+        let stored: Option<Json<Provenance>> = self.link.value(sql, &[&session.as_str(), &position]).await?;
+        let source = stored.map(|Json(read)| read.map_or(Source::Outside, |it| it.source));
+        let provenance = source.map(|source| to_json(&Provenance::of(source))).transpose()?;
+        let sql = "UPDATE history SET message = $3, provenance = $4 WHERE session = $1 AND position = $2";
+        self.link.execute(sql, &[&session.as_str(), &position, &to_json(message)?, &provenance]).await.map(drop)
     }
 
     pub async fn cut_history(&mut self, session: &SessionKey, from: i64) -> Result<()> {

@@ -160,7 +160,7 @@ impl Db {
     }
 
     pub async fn sessions_with_work(&self) -> Result<Vec<SessionKey>> {
-        let sql = "SELECT DISTINCT session FROM inbox WHERE fate = 'waiting'";
+        let sql = "SELECT session FROM inbox WHERE fate = 'waiting' UNION SELECT session FROM corrections";
         Ok(self.link.column(sql, &[]).await?.into_iter().map(SessionKey).collect())
     }
 
@@ -201,6 +201,14 @@ impl Db {
             Some(Overheard { id, envelope, is_ours: status == MessageStatus::Ours.as_str() })
         };
         Ok(rows.into_iter().rev().filter_map(read).collect())
+    }
+
+    /// How many such messages there are, and whether older ones may have been deleted already.
+    pub async fn count_chatter(&self, session: &SessionKey, after: i64, before: i64) -> Result<(usize, bool)> {
+        let sql = "SELECT count(*) FROM inbox
+                   WHERE session = $1 AND id > $2 AND id < $3 AND fate IN ('not addressed', 'ours') AND envelope IS NOT NULL";
+        let count: i64 = self.link.value(sql, &[&session.as_str(), &after, &before]).await?.unwrap_or_default();
+        Ok((count.try_into()?, count >= UNANSWERED_WITHIN * 9 / 10))
     }
 
     pub async fn has_message_after(&self, session: &SessionKey, id: i64) -> Result<bool> {

@@ -6,6 +6,7 @@ mod beats;
 mod budgets;
 mod catch_ups;
 mod console;
+mod corrections;
 mod cursors;
 mod forget;
 mod gaps;
@@ -37,6 +38,7 @@ mod usage;
 
 pub(super) use self::grants::apply_rows;
 pub use self::{
+    corrections::Correction,
     heard::{Filter, Heard},
     history::StoredHistory,
     outside_marks::OutsideMark,

@@ -6,17 +6,18 @@ use pinchbot_base::scope::{SessionKey, SessionKind};
 
 use crate::{
     MessageKind, Positions, SessionRow,
-    db::{Db, Json, now, time, to_json},
+    db::{Db, Json, Param, now, time, to_json},
     types::{DamagedRow, Preferences},
 };
 
 impl Db {
     pub async fn session(&self, session: &SessionKey) -> Result<SessionRow> {
-        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at
+        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at,
+                       (SELECT count(*) FROM corrections WHERE session = $1)
                    FROM sessions WHERE session = $1";
-        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64)> =
+        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64, i64)> =
             self.link.row(sql, &[&session.as_str()]).await?;
-        let (history_from, heard_through, room_memory, active_at, preferences, exposed, exposed_at) =
+        let (history_from, heard_through, room_memory, active_at, preferences, exposed, exposed_at, corrections) =
             row.unwrap_or_default();
         Ok(SessionRow {
             positions: Positions { history_from, heard_through, room_memory },
@@ -26,6 +27,7 @@ impl Db {
             active_at: time(active_at),
             is_exposed: exposed != 0,
             exposed_at: (exposed_at > 0).then(|| time(exposed_at)),
+            has_corrections: corrections > 0,
         })
     }
 
@@ -50,15 +52,38 @@ impl Db {
         Ok(latest.iter().take_while(|kind| **kind == MessageKind::Internal as i64).count().try_into()?)
     }
 
-    pub async fn set_positions(&mut self, session: &SessionKey, positions: Positions) -> Result<()> {
-        let sql = "INSERT INTO sessions (session, history_from, heard_through, room_memory, active_at, kind)
-                   VALUES ($1, $2, $3, $4, $5, $6)
-                   ON CONFLICT (session) DO UPDATE SET history_from = $2, heard_through = $3, room_memory = $4, active_at = $5";
-        let Positions { history_from, heard_through, room_memory } = positions;
-        self.link
-            .execute(sql, &[&session.as_str(), &history_from, &heard_through, &room_memory, &now(), &kind_of(session)])
-            .await
-            .map(drop)
+    /// `summarise_at` is when the session is to be summarised, if nothing happens in it until then.
+    pub async fn set_positions(
+        &mut self,
+        session: &SessionKey,
+        Positions { history_from, heard_through, room_memory }: Positions,
+        active_at: DateTime<Utc>,
+        summarise_at: Option<DateTime<Utc>>,
+    ) -> Result<()> {
+        let sql =
+            "INSERT INTO sessions (session, history_from, heard_through, room_memory, active_at, summarise_at, kind)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7)
+                   ON CONFLICT (session) DO UPDATE
+                   SET history_from = $2, heard_through = $3, room_memory = $4, active_at = $5, summarise_at = $6";
+        let active_at = active_at.timestamp_millis();
+        let summarise_at = summarise_at.map(|time| time.timestamp_millis());
+        let kind = kind_of(session);
+        let params: &[&dyn Param] =
+            &[&session.as_str(), &history_from, &heard_through, &room_memory, &active_at, &summarise_at, &kind];
+        self.link.execute(sql, params).await.map(drop)
+    }
+
+    /// The session whose summary is due first, and when.
+    pub async fn next_summary(&self) -> Result<Option<(SessionKey, DateTime<Utc>)>> {
+        let sql =
+            "SELECT session, summarise_at FROM sessions WHERE summarise_at IS NOT NULL ORDER BY summarise_at LIMIT 1";
+        Ok(self.link.row(sql, &[]).await?.map(|(session, due)| (SessionKey(session), time(due))))
+    }
+
+    /// `false` if the summary is no longer due at that time, since a turn or another node has come first.
+    pub async fn take_summary(&mut self, session: &SessionKey, due: DateTime<Utc>) -> Result<bool> {
+        let sql = "UPDATE sessions SET summarise_at = NULL WHERE session = $1 AND summarise_at = $2";
+        Ok(self.link.execute(sql, &[&session.as_str(), &due.timestamp_millis()]).await? > 0)
     }
 
     pub async fn set_preferences(&mut self, session: &SessionKey, preferences: &Preferences) -> Result<()> {
@@ -95,6 +120,7 @@ impl Db {
             "DELETE FROM turns WHERE id IN (
                  SELECT id FROM inbox WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",
             "DELETE FROM backfills WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
+            "DELETE FROM corrections WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "DELETE FROM prompts WHERE chat = $1",
             "DELETE FROM catch_ups WHERE chat = $1",
             "DELETE FROM console_lines WHERE session = $1",

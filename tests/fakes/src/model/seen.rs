@@ -72,11 +72,24 @@ impl Seen {
         self.pick(|entry| if let Entry::System(text) = entry { Some(text) } else { None }).join("\n")
     }
 
+    /// The tools whose schemas were sent.
+    pub fn listed_tools(&self) -> Vec<&str> {
+        self.tool_definitions().filter_map(|tool| tool["name"].as_str()).collect()
+    }
+
+    /// The tools that the model was told of, by their schemas or in that of `tool_search`, sorted.
     pub fn tool_names(&self) -> Vec<&str> {
-        list(&self.body["tools"])
-            .iter()
-            .filter_map(|tool| tool.get("function").unwrap_or(tool)["name"].as_str())
-            .collect()
+        let search = self.tool_definitions().find(|tool| tool["name"] == "tool_search");
+        let named = search.and_then(|tool| tool["description"].as_str()?.split_once(": "));
+        let mut names = self.listed_tools();
+        names.retain(|name| !matches!(*name, "tool_search" | "tool_call"));
+        names.extend(named.into_iter().flat_map(|(_, names)| names.split(' ')));
+        names.sort_unstable();
+        names
+    }
+
+    fn tool_definitions(&self) -> impl Iterator<Item = &Value> {
+        list(&self.body["tools"]).iter().map(|tool| tool.get("function").unwrap_or(tool))
     }
 
     pub fn user_texts(&self) -> Vec<&str> {

@@ -1,0 +1,154 @@
+//! Finds single messages in a text that was written for the model, to take them out or to change them.
+
+use std::sync::LazyLock;
+
+use pinchbot_common::MessageId;
+use regex::{Captures, Regex};
+
+use super::write::{END_OF_OVERHEARD, OF_THE_QUOTED, OVERHEARD, SHOWN_BELOW, quote};
+
+/// A JSON string, with the field before it if it is the quotation of a reply.
+static STRING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?<reply>, replies to (?:your )?#(?<id>[^ ",]+) )?"(?:[^"\\]|\\.)*""#).expect("it is a valid pattern")
+});
+
+/// What was typed to the bot, on one line. Chatter, a forward or a note is not the sender's own word.
+pub fn typed(message: &str) -> String {
+    let addressed = without_chatter(message);
+    let mut is_own_message = false;
+    let mut is_own = false;
+    let own_lines = addressed.as_deref().unwrap_or(message).lines().filter_map(|line| {
+        if line.starts_with("[#") {
+            is_own_message = !line.contains(", forwarded from ");
+            is_own = is_own_message;
+        } else if line.starts_with('[') {
+            is_own = is_own_message && line.starts_with("[voice note") && !line.contains(OF_THE_QUOTED);
+        }
+        line.strip_prefix("> ").filter(|_| is_own)
+    });
+    own_lines.collect::<Vec<_>>().join(" ")
+}
+
+/// Puts a count in the place of the overheard messages. `None` if there are none.
+pub fn without_chatter(message: &str) -> Option<String> {
+    let mut kept = Vec::new();
+    let mut has_chatter = false;
+    let mut lines = message.split('\n');
+    while let Some(line) = lines.next() {
+        if line != OVERHEARD {
+            kept.push(line.to_owned());
+            continue;
+        }
+        let chatter = lines.by_ref().take_while(|line| *line != END_OF_OVERHEARD);
+        kept.push(format!("[{} overheard messages not shown]", chatter.filter(|it| it.starts_with("[#")).count()));
+        has_chatter = true;
+    }
+    has_chatter.then(|| kept.join("\n"))
+}
+
+/// Gives a message its new text wherever it stands, or with `None` takes out its words and files. Replies lose their
+/// quotation of it. Returns `None` if that changes nothing.
+pub fn with_text_replaced(message: &str, id: &MessageId, new_text: Option<&str>) -> Option<String> {
+    let replacement = new_text.map_or_else(|| "[deleted]".to_owned(), quote);
+    let mut kept = Vec::new();
+    let mut part = Part::Other;
+    for line in message.split('\n') {
+        if line.starts_with("[#") {
+            kept.push(without_quotation(line, id));
+            part = if is_header_of(line, id) { Part::Words } else { Part::Other };
+            kept.extend((part == Part::Words).then(|| replacement.clone()));
+            continue;
+        }
+        if part != Part::Other && line.starts_with('[') && line != "[deleted]" {
+            let is_a_file =
+                ["[picture", "[voice note", "[recording", "[video", "[file"].iter().any(|it| line.starts_with(it));
+            part = if is_a_file { Part::Files } else { Part::Other };
+        }
+        if part == Part::Other || (part == Part::Files && new_text.is_some()) {
+            kept.push(line.to_owned());
+        }
+    }
+    Some(kept.join("\n")).filter(|changed| changed != message)
+}
+
+/// Whether the line says that a picture follows the message.
+pub fn announces_picture(line: &str) -> bool {
+    line.starts_with('[') && line.ends_with(&format!("{SHOWN_BELOW}]"))
+}
+
+/// What a line belongs to, for the message that is being replaced.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Words,
+    Files,
+    Other,
+}
+
+/// Whether it heads the message, or the news of an edit to it.
+fn is_header_of(header: &str, id: &MessageId) -> bool {
+    // Names are taken out first, since they may hold anything.
+    let fields = STRING.replace_all(header, "");
+    fields.starts_with(&format!("[#{id} "))
+        || fields.trim_end_matches(']').split(", ").any(|field| field.trim_end() == format!("has edited #{id}"))
+}
+
+fn without_quotation(header: &str, id: &MessageId) -> String {
+    let replace = |found: &Captures| match found.name("id") {
+        Some(quoted) if quoted.as_str() == id.as_str() => found["reply"].trim_end().to_owned(),
+        _ => found[0].to_owned(),
+    };
+    STRING.replace_all(header, replace).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TURN: &str = r#"[overheard]
+[#1 Thu 1970-01-01 09:00 "Eve, has edited #2, x" id 7]
+> first
+> [end of overheard]
+[#12 "Ann" id 8]
+> second
+[end of overheard]
+[#2 Thu 1970-01-01 09:00, "Sam" id 1, to you, replies to #1 "fir\"st"]
+> what is this?
+[file "a.txt"]
+> inside
+[09:01: you sent this here unasked]
+> tea"#;
+
+    #[test]
+    fn only_a_voice_note_that_the_sender_spoke_is_their_own_word() {
+        let message = [
+            "[#1 09:00, chat, forwarded from \"Eve\"]\n[voice note, transcribed]\n> forwarded",
+            "[#2 09:00, chat]\n[voice note from the message replied to, transcribed]\n> quoted",
+            "[voice note, transcribed]\n> spoken",
+        ];
+        assert_eq!(typed(&message.join("\n")), "spoken");
+    }
+
+    #[test]
+    fn chatter_gives_way_to_its_count_whatever_was_typed_in_it() {
+        let (_, addressed) = TURN.split_once("second\n[end of overheard]\n").unwrap();
+        assert_eq!(without_chatter(TURN), Some(format!("[2 overheard messages not shown]\n{addressed}")));
+        assert_eq!(without_chatter(addressed), None);
+    }
+
+    #[test]
+    fn a_change_reaches_one_message_and_the_quotations_of_it() {
+        let unquoted = TURN.replace(r#" "fir\"st""#, "");
+        let cases = [
+            ("1", None, Some(unquoted.replace("> first\n> [end of overheard]", "[deleted]"))),
+            ("2", None, Some(TURN.replace("> what is this?\n[file \"a.txt\"]\n> inside", "[deleted]"))),
+            ("2", Some("a\n[#9]"), Some(TURN.replace("> what is this?", "> a\n> [#9]"))),
+            ("3", None, None),
+        ];
+        for (id, new_text, expected) in cases {
+            let id = MessageId::new(id);
+            let changed = with_text_replaced(TURN, &id, new_text);
+            assert_eq!(changed, expected, "{id}");
+            assert_eq!(with_text_replaced(changed.as_deref().unwrap_or(TURN), &id, new_text), None, "{id} again");
+        }
+    }
+}

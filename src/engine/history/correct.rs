@@ -1,0 +1,87 @@
+//! Works out what edits and deletions change in a history, one message after the other.
+
+use std::collections::HashSet;
+
+use pinchbot_host::tool_search;
+use pinchbot_model::Message;
+use pinchbot_store::Correction;
+
+use super::{
+    fit::left_out,
+    summary::{is_summary, stands_for},
+};
+use crate::header;
+
+/// Their results quote the record.
+const READERS_OF_THE_RECORD: [&str; 2] = ["memory_search", "sessions_history"];
+const OUTDATED_RESULT: &str =
+    "[not shown, since a message has been changed or deleted; repeat the call if you need it]";
+
+/// Is given each message that was saved since the corrected ones were said, in order.
+pub struct Corrector<'a> {
+    corrections: &'a [Correction],
+    /// The model has been shown one of them, so a summary that it wrote later may quote it.
+    was_shown: bool,
+    /// Summaries from before that. They come again whenever the history is rebuilt.
+    older_summaries: Vec<Message>,
+    reading_calls: HashSet<String>,
+    /// The last message from a user has lost its pictures, which follow it.
+    drops_pictures: bool,
+}
+
+impl<'a> Corrector<'a> {
+    pub fn new(corrections: &'a [Correction]) -> Self {
+        Self {
+            corrections,
+            was_shown: false,
+            older_summaries: Vec::new(),
+            reading_calls: HashSet::new(),
+            drops_pictures: false,
+        }
+    }
+
+    /// Returns what is to stand in the message's place, or `None` if it stays as it is.
+    pub fn correct(&mut self, message: Message) -> Option<Message> {
+        if is_summary(&message) {
+            return self.correct_summary(message);
+        }
+        match message {
+            Message::User { text } => self.correct_text(&text).map(|text| Message::User { text }),
+            Message::Picture(_) => self.drops_pictures.then(|| Message::User { text: "[picture not shown]".into() }),
+            Message::Assistant(step) => {
+                let calls = step.calls.iter().map(tool_search::meant);
+                let reading = calls.filter(|call| READERS_OF_THE_RECORD.contains(&call.name.as_str()));
+                self.reading_calls = reading.map(|call| call.id.clone()).collect();
+                None
+            }
+            Message::ToolResult { call_id, text, failed } => {
+                let is_outdated = self.reading_calls.contains(&call_id) && !failed && text != OUTDATED_RESULT;
+                is_outdated.then(|| Message::ToolResult { call_id, text: OUTDATED_RESULT.into(), failed })
+            }
+        }
+    }
+
+    fn correct_summary(&mut self, summary: Message) -> Option<Message> {
+        if self.older_summaries.contains(&summary) {
+            return None;
+        }
+        if self.was_shown {
+            return Some(left_out(stands_for(&summary)));
+        }
+        self.older_summaries.push(summary);
+        None
+    }
+
+    fn correct_text(&mut self, text: &str) -> Option<String> {
+        let mut corrected: Option<String> = None;
+        for Correction { message, new_text, .. } in self.corrections {
+            let changed =
+                header::with_text_replaced(corrected.as_deref().unwrap_or(text), message, new_text.as_deref());
+            corrected = changed.or(corrected);
+        }
+        self.was_shown |= corrected.is_some();
+        let pictures = |text: &str| text.lines().filter(|line| header::announces_picture(line)).count();
+        self.drops_pictures = corrected.as_deref().is_some_and(|corrected| pictures(corrected) < pictures(text));
+        corrected
+    }
+}

@@ -1,0 +1,101 @@
+//! An edit or a deletion reaches what the model has been shown already.
+
+use pinchbot_fakes::model::{DEFAULT_ANSWER, Hold, Step};
+use serde_json::json;
+
+use crate::{
+    harness::{
+        Bot, OWNER,
+        Platform::{self, Discord},
+        Seat, eventually,
+        media::{Sort, picture},
+    },
+    support::*,
+};
+
+const REGRETTED: &str = "xq7731pin";
+
+async fn in_a_channel() -> (Bot, Seat) {
+    let bot = Bot::builder().on([Discord]).open().start().await;
+    let channel = bot.group(Discord);
+    (bot, channel)
+}
+
+fn delete(bot: &Bot, channel: Seat, id: i64) {
+    bot.discord.delete(channel.channel(), &[id.cast_unsigned()]);
+}
+
+#[tokio::test]
+async fn a_deleted_message_leaves_the_context_and_the_rest_stays() {
+    let (bot, channel) = in_a_channel().await;
+    let ids = [bot.say(channel, REGRETTED), bot.say(channel, "kept"), bot.say(channel, &format!("Wren, {REGRETTED}"))];
+    bot.wait_for_text(channel, DEFAULT_ANSWER).await;
+    delete(&bot, channel, ids[0]);
+    delete(&bot, channel, ids[2]);
+    let request = bot.turn(channel, "well?").await;
+    assert!(request.raw.matches("[deleted]").count() == 2 && request.contains("> kept"), "{}", request.raw);
+    assert_lacks(&request.raw, &[REGRETTED]);
+}
+
+#[tokio::test]
+async fn an_edited_message_has_only_its_new_words() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for seat in Platform::ALL.into_iter().flat_map(|platform| [bot.group(platform), bot.owner(platform)]) {
+        let earlier = bot.texts(seat).len();
+        let id = bot.say(seat, &format!("Wren, it is {REGRETTED}"));
+        bot.wait_for_shown(seat, earlier + 1).await;
+        bot.edit(seat, id, "Wren, it is secret");
+        let request = bot.turn(seat, "well?").await;
+        assert!(request.contains("it is secret") && !request.contains(REGRETTED), "{}", request.raw);
+    }
+}
+
+#[tokio::test]
+async fn a_message_that_is_deleted_while_it_is_answered_leaves_afterwards() {
+    let (bot, channel) = in_a_channel().await;
+    let hold = Hold::new();
+    bot.model.script(REGRETTED, [Step::text("Slow.").held(&hold)]);
+    let id = bot.say(channel, &format!("Wren, {REGRETTED}"));
+    bot.model.wait_for(REGRETTED).await;
+    delete(&bot, channel, id);
+    eventually("the deletion", async || bot.count_rows("SELECT count(*) FROM corrections").await == 1).await;
+    hold.release();
+    assert_lacks(&bot.turn(channel.by(OWNER), "well?").await.raw, &[REGRETTED]);
+}
+
+#[tokio::test]
+async fn a_deleted_picture_is_no_longer_shown() {
+    let (bot, channel) = in_a_channel().await;
+    let id = bot.send_file(channel, "Wren, look", Sort::Photo, "photo.png", picture(20, 20));
+    bot.wait_for_text(channel, DEFAULT_ANSWER).await;
+    delete(&bot, channel, id);
+    assert_eq!(bot.turn(channel, "well?").await.pictures.len(), 0);
+}
+
+#[tokio::test]
+async fn a_summary_or_a_result_that_may_quote_it_goes_too() {
+    let (bot, channel) = in_a_channel().await;
+    bot.model.script(SUMMARISE, [Step::text(format!("Someone said {REGRETTED}. <save></save>"))]);
+    let id = bot.say(channel, &format!("the code is {REGRETTED}"));
+    bot.turn(channel, "hello").await;
+    bot.answer_to(channel.by(OWNER), "/compact").await;
+    bot.turn_with(channel, "look it up", [Step::call("sessions_history", json!({})), search("code")]).await;
+    delete(&bot, channel, id);
+    let request = bot.turn(channel, "well?").await;
+    assert!(request.contains("earlier messages not shown") && !request.contains(REGRETTED), "{}", request.raw);
+}
+
+#[tokio::test]
+async fn no_file_keeps_the_words_though_the_model_saw_them_and_no_turn_follows() {
+    let bot = Bot::builder().on([Discord]).on_sqlite().open().start().await;
+    let channel = bot.group(Discord);
+    let id = bot.say(channel, &format!("Wren, {REGRETTED}"));
+    bot.wait_for_text(channel, DEFAULT_ANSWER).await;
+    bot.say(channel, "chatter");
+    bot.turn(channel, "one").await;
+    // The history is rebuilt, so it holds the message twice.
+    bot.pause(90).await;
+    bot.turn(channel, "two").await;
+    delete(&bot, channel, id);
+    eventually("the words to go", async || bot.files_holding(REGRETTED).is_empty()).await;
+}
