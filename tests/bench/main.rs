@@ -14,6 +14,7 @@ mod harness;
 #[path = "../e2e/importing_state.rs"]
 mod importing_state;
 
+mod bill;
 mod command_line;
 mod commands;
 mod console;
@@ -48,6 +49,8 @@ use table::Table;
 async fn main() {
     let table = Table::begin(std::env::args().skip(1).filter(|argument| !argument.starts_with("--")));
 
+    table.row("A week's bill", async || bill::week("cache-ttl").await).await;
+    table.row("A week's bill, with pruning off", async || bill::week("off").await).await;
     table.row("Restart until listening", process::restart).await;
     for protocol in Protocol::ALL {
         let api = protocol.api();
