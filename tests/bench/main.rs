@@ -28,6 +28,7 @@ mod nodes;
 mod notes;
 mod outside_text;
 mod process;
+mod reading;
 mod record;
 mod scene;
 mod schedule;
@@ -73,7 +74,7 @@ async fn main() {
     table.sized("Memory search, hybrid", 3650, "notes", notes::hybrid).await;
     table.sized("Memory search after one edit", 3650, "notes", notes::after_an_edit).await;
     table.sized("Indexing, from the start until a memory search is answered", 3650, "notes", notes::indexing).await;
-    let name = "Searching and indexing the record, with a tenth of it in one room";
+    let name = "Searching, reading and indexing the record, with a tenth of it in one room";
     table.sized(name, 2_000_000, "messages", record::search_and_index).await;
     table.sized("Deciding whether a message wakes the bot", 200, "characters", text::waking).await;
     table.sized("Parsing, splitting and rendering a reply", 100_000, "bytes", text::rendering).await;

@@ -1,4 +1,4 @@
-//! Searching and indexing the record: ten groups of equal size, whose messages of 100 bytes span 300 days.
+//! Searching, reading and indexing the record: ten groups of equal size, whose messages of 100 bytes span 300 days.
 //!
 //! A message is the start of a line of the quality set, and then made-up words whose frequency falls as that of real
 //! words does. Half of them are in Chinese. The queries are the set's questions, so their terms are unusually common.
@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 
 use chrono::{TimeDelta, Utc};
 use fastrand::Rng;
-use pinchbot_fakes::model::Step;
 use serde_json::json;
 use sqlx::SqliteConnection;
 use tokio::time::sleep;
 
 use crate::{
-    harness::{Bot, OWNER, Platform::Telegram, Seat, cue, eventually},
-    measure, scene, seed,
+    harness::{Bot, OWNER, Platform::Telegram, Seat},
+    measure, reading, scene, seed,
 };
 
 const ROOMS: usize = 10;
@@ -52,11 +51,12 @@ pub async fn search_and_index(messages: usize) -> String {
     });
     format!(
         "Ten searches: {}<br>English: {}<br>Chinese: {}<br>A date: {}<br>With no query: {idle}<br>\
-         Indexing: {microseconds} µs a message<br>Record and index: {bytes} bytes a message",
+         Indexing: {microseconds} µs a message<br>Record and index: {bytes} bytes a message<br>{}",
         memory.await,
         searches(&bot, room, &english).await,
         searches(&bot, room, &chinese).await,
         searches(&bot, room, &["boiler last month"]).await,
+        reading::figures(&bot, room).await,
     )
 }
 
@@ -113,12 +113,6 @@ async fn searches(bot: &Bot, room: Seat, queries: &[&str]) -> String {
     times
 }
 
-/// Times the step from the model's call until its result, in a new conversation. Nothing is sent, so nothing is paced.
 async fn search(bot: &Bot, room: Seat, query: &str) -> (Duration, String) {
-    let cue = cue();
-    bot.model.script(&cue, [Step::call("memory_search", json!({"query": query})), Step::text("NO_REPLY")]);
-    bot.say(room, &format!("/new {cue}"));
-    eventually("the search", async || bot.model.requests_for(&cue).len() == 2).await;
-    let requests = bot.model.requests_for(&cue);
-    (requests[1].at - requests[0].at, requests[1].tool_results()[0].to_owned())
+    scene::timed_call(bot, room, "memory_search", &json!({"query": query})).await
 }

@@ -1,11 +1,12 @@
 //! The bot that every row starts from, and the turn that is timed on it.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use serde_json::json;
+use pinchbot_fakes::model::Step;
+use serde_json::{Value, json};
 
 use crate::{
-    harness::{Bot, Builder, MODEL, OWNER, Platform, Seat, cue},
+    harness::{Bot, Builder, MODEL, OWNER, Platform, Seat, cue, eventually},
     measure,
 };
 
@@ -52,4 +53,14 @@ pub async fn scripted_turns(bot: &Bot, platform: Platform, script: impl Fn(&str,
 
 pub async fn turns(bot: &Bot, platform: Platform) -> String {
     scripted_turns(bot, platform, |question, answer| bot.model.script(question, [answer])).await
+}
+
+/// Times the step from the model's call until its result, in a new conversation. Nothing is sent, so nothing is paced.
+pub async fn timed_call(bot: &Bot, room: Seat, tool: &str, arguments: &Value) -> (Duration, String) {
+    let cue = cue();
+    bot.model.script(&cue, [Step::call(tool, arguments), Step::text("NO_REPLY")]);
+    bot.say(room, &format!("/new {cue}"));
+    eventually("the call", async || bot.model.requests_for(&cue).len() == 2).await;
+    let requests = bot.model.requests_for(&cue);
+    (requests[1].at - requests[0].at, requests[1].tool_results()[0].to_owned())
 }

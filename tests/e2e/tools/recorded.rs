@@ -6,7 +6,8 @@ use crate::reading::{handle_of, history, key_of, overhear};
 /// The calls that bring back the message with the hostile text.
 async fn ways_back(bot: &Bot, key: &str) -> Vec<Step> {
     let handle = handle_of(bot, HOSTILE_TEXT).await;
-    vec![history(json!({"sessionKey": key})), history(json!({"around": handle}))]
+    let search = Step::call("memory_search", json!({"query": HOSTILE_TEXT, "sessionKey": key}));
+    vec![search, history(json!({"sessionKey": key})), history(json!({"around": handle}))]
 }
 
 /// Each call is made in a fresh conversation, after a restart.

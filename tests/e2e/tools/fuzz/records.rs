@@ -47,9 +47,10 @@ pub async fn plant(bot: &Bot, neighbours: [Seat; 2]) -> Vec<String> {
 /// to catch up. Returns each call with its result.
 pub async fn look(bot: &Bot, seat: Seat, words: &mut Words) -> Vec<((String, Value), String)> {
     let mut calls = || {
-        // Each planted message is asked for by its handle too, so that no run depends on luck.
+        // Each planted message is asked for by its handle and by a word too, so that no run depends on luck.
         let around = |id| ("sessions_history".to_owned(), json!({"around": format!("@{id}")}));
         let mut calls = Vec::from_iter((1..=words.messages).map(around));
+        calls.push(("memory_search".to_owned(), json!({"query": "canary"})));
         for _ in 0..CALLS {
             let tool = words.pick(["sessions_history", "sessions_history", "memory_search", "sessions_list"]);
             calls.push(words.call(tool));
