@@ -48,6 +48,8 @@ struct Report {
 
 /// `since` is what the asker wrote after the command. There is `progress` if the turn has waited for its model.
 pub(super) async fn catch_up(turn: &mut Turn, progress: Option<Progress>, since: &str) -> Result<(), Halt> {
+    // The conversation is not sent, so a provider's cache of it gets no warmer.
+    turn.history.is_idle = true;
     turn.history.interrupt_open_calls();
     turn.progress = Progress {
         start: turn.history.end(),

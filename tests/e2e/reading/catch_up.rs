@@ -175,6 +175,17 @@ async fn the_next_turn_is_shown_the_summary_and_not_the_stretch() {
 }
 
 #[tokio::test]
+async fn it_does_not_make_a_cold_conversation_count_as_cached() {
+    let bot = open().start().await;
+    let asker = bot.group(Telegram);
+    bot.turn(asker, "hello").await;
+    bot.run_sql("UPDATE sessions SET active_at = 1000").await;
+    bot.say(asker.by(fresh_person()), NEWS);
+    catch_up(&bot, asker).await;
+    assert_eq!(bot.count_rows("SELECT max(active_at) FROM sessions").await, 1000);
+}
+
+#[tokio::test]
 async fn it_draws_on_the_askers_budget_and_stops_where_that_ends() {
     let limits = json!({"limits": {"dailyTokens": {"guest": 1}}});
     let bot = open().defaults(json!({"userTimezone": far_zone().0})).config(limits).start().await;

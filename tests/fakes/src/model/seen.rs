@@ -1,5 +1,7 @@
 //! A recorded request, read the same way whichever protocol carried it.
 
+use std::time::Instant;
+
 use axum::http::HeaderMap;
 use serde_json::Value;
 
@@ -40,6 +42,8 @@ pub struct Seen {
     pub pictures: Vec<Picture>,
     /// Why the fake refused it, unless a script told it to.
     pub refusal: Option<String>,
+    /// When it arrived.
+    pub at: Instant,
     pub(super) entries: Vec<Entry>,
 }
 
@@ -61,7 +65,7 @@ impl Seen {
             read_message(message, &mut entries);
         }
         let pictures = pictures::read(protocol, &body);
-        Self { protocol, headers, raw, body, pictures, refusal: None, entries }
+        Self { protocol, headers, raw, body, pictures, refusal: None, at: Instant::now(), entries }
     }
 
     pub fn model(&self) -> &str {
