@@ -84,6 +84,24 @@ fn step_of(calls: &[(String, Value)]) -> Step {
     Step::verbatim("text/event-stream", format!("data: {event}\n\ndata: [DONE]\n\n"))
 }
 
+/// The schema of every tool, from the owner's request or else by `tool_search`.
+async fn schemas_of(bot: &Bot, private: &Seen) -> BTreeMap<String, Value> {
+    let listed = bot.cli(&["tools"]).await.success();
+    let listed = listed.lines().take_while(|line| !line.is_empty()).filter_map(|it| it.split_whitespace().nth(1));
+    let listed = BTreeSet::from_iter(listed);
+    let searches = listed.iter().map(|name| ("tool_search".to_owned(), json!({"query": name})));
+    let searched =
+        bot.turn_with(bot.owner(Telegram), "look", [step_of(&Vec::from_iter(searches))]).await.pop().unwrap();
+
+    let found = searched.tool_results().into_iter().flat_map(str::lines).filter_map(|it| serde_json::from_str(it).ok());
+    let sent = private.body["tools"].as_array().unwrap().iter().map(|it| it["function"].clone());
+    let schema = |it: Value| (it["name"].as_str().unwrap().to_owned(), it["parameters"].clone());
+    let mut schemas = BTreeMap::from_iter(found.chain(sent).map(schema));
+    schemas.retain(|name, _| name != "tool_call" && name != "tool_search");
+    assert_eq!(listed, schemas.keys().map(String::as_str).collect(), "each tool is tried");
+    schemas
+}
+
 #[derive(Debug, Default)]
 struct Tally {
     succeeded: usize,
@@ -127,12 +145,7 @@ impl Scene {
 
         let job = |text| add(json!({"every": "2h", "text": text}));
         let private = bot.turn_with(bot.owner(Telegram), CHAT, [job(JOB)]).await.remove(0);
-        let schema = |it: &Value| (it["name"].as_str().unwrap().to_owned(), it["parameters"].clone());
-        let schemas =
-            BTreeMap::from_iter(private.body["tools"].as_array().unwrap().iter().map(|it| schema(&it["function"])));
-        let listed = bot.cli(&["tools"]).await.success();
-        let listed = listed.lines().take_while(|line| !line.is_empty()).filter_map(|it| it.split_whitespace().nth(1));
-        assert_eq!(BTreeSet::from_iter(listed), schemas.keys().map(String::as_str).collect(), "each tool is tried");
+        let schemas = schemas_of(&bot, &private).await;
 
         let neighbours = Platform::ALL.map(|platform| bot.group(platform));
         records::close(&bot, neighbours[1]);
@@ -188,12 +201,17 @@ impl Scene {
         seat
     }
 
-    /// Most calls go to tools that rooms have, since the rest are refused by name.
+    /// Most calls go to tools that rooms have, since the rest are refused by name. Some go by way of `tool_call`.
     fn calls(&self, words: &mut Words, count: usize) -> Vec<(String, Value)> {
         let call = |_| {
             let tool =
                 if words.rng.u8(..8) == 0 { words.pick(self.words.schemas.keys()) } else { words.pick(&self.granted) };
-            words.call(tool)
+            let (tool, arguments) = words.call(tool);
+            match words.rng.u8(..20) {
+                0 => ("tool_search".into(), json!({"query": tool})),
+                1..=3 => ("tool_call".into(), json!({"name": tool, "arguments": arguments})),
+                _ => (tool, arguments),
+            }
         };
         (0..count).map(call).collect()
     }
