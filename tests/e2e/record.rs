@@ -10,7 +10,7 @@ use sqlx::AssertSqlSafe;
 
 use crate::{
     harness::{
-        Bot, OWNER,
+        Bot, Database, OWNER,
         Platform::{self, Discord, Telegram},
         Seat, fresh_group,
         media::Sort,
@@ -208,4 +208,34 @@ async fn a_group_that_becomes_a_supergroup_keeps_its_record() {
     bot.telegram.migrate(old.chat, new.chat, OWNER);
     bot.turn(new, "said after").await;
     assert_eq!(chats_holding(&bot, "said ").await, [chat_of(old), chat_of(old)]);
+}
+
+#[tokio::test]
+async fn a_backup_brings_the_record_back() {
+    let mut bot = Bot::builder().on_sqlite().start().await;
+    let owner = bot.owner(Telegram);
+    bot.answer_to(owner, "worth keeping").await;
+    bot.wait_until_at_rest().await;
+    bot.stop().await;
+    let folder = tempfile::tempdir().unwrap();
+    let archive = folder.path().join("backup.zip").display().to_string();
+    bot.cli(&["backup", &archive]).await.success();
+    bot.run_sql("DELETE FROM record").await;
+    bot.cli(&["restore", &archive]).await.success();
+    assert_eq!(texts(&bot, owner).await, ["worth keeping", DEFAULT_ANSWER]);
+}
+
+#[tokio::test]
+async fn a_move_to_postgresql_takes_the_record_along() {
+    let Some(database) = Database::postgres().await else { return };
+    let mut bot = Bot::builder().on_sqlite().start().await;
+    let owner = bot.owner(Telegram);
+    bot.answer_to(owner, "before, \"quoted\"").await;
+    bot.wait_until_at_rest().await;
+    bot.stop().await;
+    bot.set_database_url(&database.url);
+    bot.cli(&["db", "move"]).await.success();
+    bot.start().await;
+    bot.answer_to(owner, "after").await;
+    assert_eq!(texts(&bot, owner).await, ["before, \"quoted\"", DEFAULT_ANSWER, "after", DEFAULT_ANSWER]);
 }

@@ -32,7 +32,7 @@ use self::{
     damage::Damage,
     failure::NotSaved,
     link::{Link, Param},
-    values::{Json, ROWS_AT_ONCE, each_of, followed_by, now, rows, storable, time, to_json},
+    values::{Json, LossyText, ROWS_AT_ONCE, each_of, followed_by, now, rows, storable, time, to_json},
 };
 use crate::types::Grants;
 

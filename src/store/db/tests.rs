@@ -244,6 +244,17 @@ async fn a_repeat_is_recorded_once_and_does_not_come_back_after_it_was_erased() 
 }
 
 #[tokio::test]
+async fn a_recorded_message_with_damaged_bytes_is_still_read() {
+    let (_folder, store) = fresh().await;
+    let chat = SessionKey("main:main".into());
+    let mut db = store.begin().await.unwrap();
+    db.add_to_record(&[RecordedMessage::new(&chat, Utc::now(), Source::Trusted, "ok".into())]).await.unwrap();
+    db.link.run("UPDATE record SET text = CAST(x'6fff' AS TEXT), source = 9").await.unwrap();
+    let read = db.latest_recorded(&chat, 1).await.unwrap();
+    assert_eq!((read[0].text.as_str(), read[0].source), ("o\u{fffd}", Source::Outside));
+}
+
+#[tokio::test]
 async fn chatter_is_stored_once_in_order_and_pruned_when_old() {
     let (_folder, store) = fresh().await;
     let session = SessionKey("room".into());

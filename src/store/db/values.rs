@@ -92,3 +92,34 @@ impl<T> Type<Postgres> for Json<T> {
         <String as Type<Postgres>>::type_info()
     }
 }
+
+/// A column of typed text. Damaged bytes are replaced, so that one row never fails a query.
+pub(crate) struct LossyText(pub String);
+
+impl<'r> Decode<'r, Sqlite> for LossyText {
+    fn decode(value: SqliteValueRef<'r>) -> Result<Self, BoxDynError> {
+        Ok(Self(String::from_utf8_lossy(<&[u8] as Decode<Sqlite>>::decode(value)?).into_owned()))
+    }
+}
+
+impl Type<Sqlite> for LossyText {
+    fn type_info() -> SqliteTypeInfo {
+        <String as Type<Sqlite>>::type_info()
+    }
+
+    fn compatible(_: &SqliteTypeInfo) -> bool {
+        true
+    }
+}
+
+impl Decode<'_, Postgres> for LossyText {
+    fn decode(value: PgValueRef<'_>) -> Result<Self, BoxDynError> {
+        Ok(Self(String::from_utf8_lossy(value.as_bytes()?).into_owned()))
+    }
+}
+
+impl Type<Postgres> for LossyText {
+    fn type_info() -> PgTypeInfo {
+        <String as Type<Postgres>>::type_info()
+    }
+}

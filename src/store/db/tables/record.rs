@@ -7,7 +7,7 @@ use sqlx::AssertSqlSafe;
 
 use crate::{
     Arrival, RecordedMessage,
-    db::{Db, Param, ROWS_AT_ONCE, each_of, rows, storable, time},
+    db::{Db, LossyText, Param, ROWS_AT_ONCE, each_of, rows, storable, time},
 };
 
 /// What a query selects to get a [`RecordRow`].
@@ -29,11 +29,11 @@ pub(crate) type RecordRow = (
     Option<String>,
     Option<String>,
     String,
-    String,
+    LossyText,
     i64,
     i64,
     i64,
-    String,
+    LossyText,
 );
 
 pub(crate) fn read_recorded(row: RecordRow) -> RecordedMessage {
@@ -47,11 +47,11 @@ pub(crate) fn read_recorded(row: RecordRow) -> RecordedMessage {
         address: platform_chat.map(|chat| Address { chat: ChatId::new(chat), thread: thread.map(ThreadId::new) }),
         message: message.map(MessageId::new),
         author: UserId::new(author),
-        author_name,
+        author_name: author_name.0,
         is_ours: is_ours != 0,
         said_at: time(at),
         source: source_from(source),
-        text,
+        text: text.0,
     }
 }
 
@@ -165,6 +165,7 @@ impl Db {
     }
 
     /// The latest messages of a chat, oldest first.
+    #[cfg(test)]
     pub async fn latest_recorded(&self, chat: &SessionKey, max: u32) -> Result<Vec<RecordedMessage>> {
         let sql =
             format!("SELECT {RECORD_COLUMNS} FROM record WHERE chat = $1 ORDER BY said_at DESC, id DESC LIMIT $2");
