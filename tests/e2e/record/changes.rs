@@ -25,6 +25,7 @@ async fn an_edit_replaces_the_words_of_chatter_and_of_an_answered_message() {
         let remark = bot.say(group, "on Mnoday");
         let question = bot.say(group, "Wren, when?");
         bot.wait_for_text(group, DEFAULT_ANSWER).await;
+        bot.wait_until_at_rest().await;
         bot.edit(group, remark, "on Friday");
         bot.edit(group, question, "Wren, where?");
         bot.turn(group, "thanks").await;
