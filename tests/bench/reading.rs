@@ -14,7 +14,7 @@ pub async fn figures(bot: &Bot, room: Seat) -> String {
     let middle = bot.count_rows("SELECT max(id) / 2 FROM record").await;
     let hit = format!("SELECT min(id) FROM record WHERE chat = 'main:telegram-{}' AND id > {middle}", room.chat);
     let calls = [
-        ("the latest 20", json!({}), "\"Member "),
+        ("the latest 20", json!({}), "earlier messages not shown"),
         ("around a hit", json!({"around": bot.count_rows(&hit).await}), "\"Member "),
         ("a full page", json!({"until": "150d", "limit": 1000}), "\"Member "),
         ("one author", json!({"author": "member 7"}), "\"Member 7\""),
@@ -22,8 +22,12 @@ pub async fn figures(bot: &Bot, room: Seat) -> String {
     ];
     let mut figures = Vec::new();
     for (name, arguments, expected) in calls {
-        let times = measure::repeated(bot.pid(), async || read(bot, room, &arguments, expected).await).await;
-        figures.push(format!("Reading, {name}: {times}"));
+        // No CPU time is given, since the threads of earlier searches end meanwhile and take theirs along.
+        let mut times = Vec::new();
+        for _ in 0..measure::SAMPLES {
+            times.push(read(bot, room, &arguments, expected).await);
+        }
+        figures.push(format!("Reading, {name}: {}", measure::percentiles(times)));
     }
     figures.join("<br>")
 }
