@@ -111,7 +111,7 @@ async fn an_album_is_one_turn_whichever_piece_has_the_caption() {
         bot.wait_for_text(seat, DEFAULT_ANSWER).await;
         let shown = bot.model.wait_for(&question).await;
         assert!(shown.pictures.iter().map(|it| &it.bytes).eq(&pictures), "{seat:?}: {}", shown.raw);
-        assert_lacks(&bot.turn(seat, "thanks").await.raw, &["idle talk", "not shown"]);
+        assert_lacks(&bot.turn(seat, "thanks").await.raw, &["idle talk", "were not shown", "[overheard]"]);
         assert_eq!(bot.texts(seat).len(), 2, "{seat:?}");
     }
 }

@@ -94,7 +94,7 @@ async fn a_guests_subagent_has_the_rooms_scope_and_model() {
     for request in bot.model.requests() {
         assert_nothing_private(&request);
         assert_eq!(request.model(), MODEL);
-        assert!(!request.tool_names().contains(&"sessions_history"));
+        assert!(!request.tool_names().contains(&"sessions_list"));
     }
 }
 

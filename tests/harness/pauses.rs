@@ -1,8 +1,15 @@
 //! Lets time pass in a chat, by moving the stored times back.
 
+use chrono::Utc;
+
 use super::{Bot, eventually};
 
 impl Bot {
+    /// As if each chat had only just been used, so that its next turn is sent the whole history.
+    pub async fn undo_pauses(&self) {
+        self.run_sql(&format!("UPDATE sessions SET active_at = {}", Utc::now().timestamp_millis())).await;
+    }
+
     /// As if no one had spoken for so long, and no bot had been running meanwhile.
     pub async fn pause_unnoticed(&self, minutes: i64) {
         self.wait_until_at_rest().await;

@@ -86,9 +86,11 @@ impl<'a> Line<'a> {
 }
 
 impl Line<'_> {
-    /// It was not meant for the bot. An edit or a reaction is about the conversation, and so is no chatter.
+    /// It was not meant for the bot. An edit, a reaction or a piece of the asker's album belongs to the conversation.
     fn is_chatter(&self) -> bool {
-        self.ticket.is_none() && !self.is_ours && !matches!(self.envelope.trusted.form, Form::LateEdit | Form::Reaction)
+        let is_about_the_conversation =
+            matches!(self.envelope.trusted.form, Form::LateEdit | Form::Reaction) || !self.enclosures.is_empty();
+        self.ticket.is_none() && !self.is_ours && !is_about_the_conversation
     }
 }
 

@@ -14,6 +14,7 @@ async fn the_bot_runs_from_a_restored_archive() {
         bot.cli(&["restore", release.0.join("backup.zip").to_str().unwrap()]).await.success();
         bot.move_to_given_server().await;
         bot.start().await;
+        bot.undo_pauses().await;
 
         assert_eq!(bot.wait_for_shown(OWNERS_CHAT, 2).await[0].text, "The list:");
         assert_eq!(bot.uploads(OWNERS_CHAT), [b"Seeds and twine.\n"]);

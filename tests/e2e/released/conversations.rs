@@ -9,6 +9,7 @@ use crate::{harness::workspace::MEMORY_CANARY, support::*};
 async fn the_history_of_each_protocol_goes_on() {
     for release in Release::all() {
         let Scene { bot, .. } = &release.start().await;
+        bot.undo_pauses().await;
         for (protocol, guest) in TALKERS {
             let request = bot.turn(guest, "and now?").await;
             assert_eq!((request.protocol, request.pictures.len()), (protocol, 1));
@@ -20,6 +21,19 @@ async fn the_history_of_each_protocol_goes_on() {
                 // Thinking is signed for one system prompt, and is left out once that has changed.
                 Protocol::Messages => assert_has(&request.raw, &[r#""is_error":true"#]),
             }
+        }
+        assert_eq!(bot.model.refusals(), [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn the_talk_of_each_protocol_goes_on_after_a_pause() {
+    for release in Release::all() {
+        let Scene { bot, .. } = &release.start().await;
+        for (_, guest) in TALKERS {
+            bot.run_sql("UPDATE sessions SET active_at = 1").await;
+            let request = bot.turn(guest, "and now?").await;
+            assert_in_order(&request.raw, &["This is my bicycle.", "picture not shown again", "A fine green bicycle."]);
         }
         assert_eq!(bot.model.refusals(), [""; 0]);
     }
