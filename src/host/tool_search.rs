@@ -2,14 +2,12 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use pinchbot_base::text;
 use pinchbot_model::{ToolCall, ToolSpec};
 use pinchbot_workspace::memory::coverages;
 use serde::Deserialize;
-use serde_json::{Value, json};
-
-use crate::mcp::as_object;
+use serde_json::{Map, Value, json};
 
 pub const SEARCH: &str = "tool_search";
 const CALL: &str = "tool_call";
@@ -76,6 +74,16 @@ pub fn unwrap_call(call: &ToolCall) -> Result<Cow<'_, ToolCall>> {
 /// As [`unwrap_call`], but a `tool_call` that makes no sense stands for itself. It will run nothing.
 pub fn meant(call: &ToolCall) -> Cow<'_, ToolCall> {
     unwrap_call(call).unwrap_or(Cow::Borrowed(call))
+}
+
+/// Models leave out empty arguments, and write nested ones as a string of JSON.
+pub fn as_object(arguments: Value) -> Result<Value> {
+    let arguments = match arguments {
+        Value::Null => Map::new().into(),
+        Value::String(json) => serde_json::from_str(&json).unwrap_or_default(),
+        other => other,
+    };
+    if arguments.is_object() { Ok(arguments) } else { bail!("the arguments must be a JSON object") }
 }
 
 /// Returns the best few tools as a line of JSON each, followed by the names of others to try.

@@ -67,14 +67,14 @@ impl History {
     pub async fn load(
         db: &Db,
         session: &SessionKey,
-        &SessionRow { positions, active_at, is_exposed, exposed_at, .. }: &SessionRow,
+        &SessionRow { positions, active_at, is_exposed, exposed_at, summarise_at, .. }: &SessionRow,
     ) -> Result<Self> {
         let StoredHistory { messages, provenance } = db.history(session, positions.history_from).await?;
         let mut history = Self {
             positions,
             active_at,
             is_idle: false,
-            summarise_at: None,
+            summarise_at,
             exposed_at,
             saved: messages.len(),
             provenance: vec![Provenance::default(); messages.len()],

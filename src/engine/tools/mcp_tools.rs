@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use pinchbot_base::provenance::Source;
-use pinchbot_host::mcp;
+use pinchbot_host::tool_search::as_object;
 use pinchbot_model::ToolCall;
 use pinchbot_store::{PendingAction, Trust};
 use serde_json::Value;
@@ -12,7 +12,7 @@ use super::{Output, ToolContext, arguments};
 pub async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
     let name = call.name.clone();
     let tool = context.tools.mcp.iter().find(|tool| tool.name == name).context("there is no such tool")?;
-    let arguments = mcp::as_object(arguments::<Value>(call).unwrap_or(false.into()))?;
+    let arguments = as_object(arguments::<Value>(call).unwrap_or(false.into()))?;
     if context.is_exposed() && !tool.is_read_only && !context.trusts(&Trust::Tool(name.clone())).await? {
         return Ok(Output::AskThenRun(PendingAction::McpCall { name, arguments }));
     }

@@ -1,6 +1,7 @@
 //! Ends a turn. The reply enters the outbox in the transaction that marks its messages as answered.
 
 use anyhow::Result;
+use chrono::Utc;
 use pinchbot_base::text;
 use pinchbot_common::{MessageId, Venue};
 use pinchbot_store::{Lock, MessageStatus, Origin, OutboundMessage, Recording};
@@ -24,13 +25,15 @@ pub(super) async fn end(turn: &mut Turn, status: MessageStatus, outbound: Option
     if let Some(stream) = turn.stream.take() {
         stream.finish().await;
     }
-    turn.history.summarise_at = pause::summary_time(turn);
+    let summarise_at = pause::summary_time(turn);
+    let time_before = std::mem::replace(&mut turn.history.summarise_at, summarise_at);
     let mut retry = Retry::default();
     while let Err(error) = save_end(turn, status, outbound.clone()).await {
         retry.wait(&turn.app, "save an answer", error).await?;
     }
     saving::note_saved(turn);
-    if turn.history.summarise_at.is_some() {
+    // The scheduler will look by itself at a time that it is still waiting for.
+    if summarise_at.is_some() && time_before.is_none_or(|time| time <= Utc::now()) {
         turn.app.queues.schedule_changed.notify_one();
     }
     Ok(())

@@ -42,9 +42,12 @@ pub(super) fn prune_before_turn(turn: &mut Turn) {
 
 /// When the conversation is to be summarised, should no one speak after this turn.
 pub(super) fn summary_time(turn: &Turn) -> Option<DateTime<Utc>> {
+    // A turn that did not send the conversation, such as `/catchup`, has not renewed its cache.
+    if turn.asked.is_none() {
+        return turn.history.summarise_at;
+    }
     let lifetime = turn.context.cache_lifetime?;
-    let is_a_chat = turn.lead.ticket.background.is_none() && turn.asked.is_some();
-    (is_a_chat && turn.history.tokens() > idle_tokens(turn))
+    (turn.lead.ticket.background.is_none() && turn.history.tokens() > idle_tokens(turn))
         .then(|| Utc::now() + (lifetime - MARGIN_BEFORE_EXPIRY).max(lifetime / 2))
 }
 

@@ -18,10 +18,10 @@ mod tool;
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use futures::future::join_all;
 use pinchbot_base::home::Home;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use tokio::{
     sync::OnceCell,
     time::{Instant, timeout_at},
@@ -32,6 +32,7 @@ use self::{
     lists::Lists,
     server::{Server, Shared, Timing},
 };
+use crate::tool_search::as_object;
 
 pub use self::{config::McpConfig, tool::McpTool};
 
@@ -93,14 +94,4 @@ impl Mcp {
         let line = |server: &Arc<Server>| Some(format!("MCP server {}: {}", server.name, server.failure()?));
         self.servers.values().filter_map(line).collect()
     }
-}
-
-/// Models leave out empty arguments, and write nested ones as a string of JSON.
-pub fn as_object(arguments: Value) -> Result<Value> {
-    let arguments = match arguments {
-        Value::Null => Map::new().into(),
-        Value::String(json) => serde_json::from_str(&json).unwrap_or_default(),
-        other => other,
-    };
-    if arguments.is_object() { Ok(arguments) } else { bail!("the arguments must be a JSON object") }
 }

@@ -15,6 +15,8 @@ pub struct SessionRow {
     pub is_exposed: bool,
     /// Until when the bot's words in this chat may have come from an exposed turn. `None` if they never did.
     pub exposed_at: Option<DateTime<Utc>>,
+    /// When it is to be summarised, if no one has spoken by then.
+    pub summarise_at: Option<DateTime<Utc>>,
     /// An edit or a deletion has yet to reach its history.
     pub has_corrections: bool,
 }

@@ -137,3 +137,13 @@ async fn it_does_not_count_as_activity() {
     bot.pause(0).await;
     assert_eq!((bot.model.requests_for(SUMMARISE).len(), active_at().await), (1, before));
 }
+
+#[tokio::test]
+async fn a_command_in_between_does_not_cancel_it() {
+    let bot = builder().start().await;
+    let owner = bot.owner(Telegram);
+    talk(&bot, owner).await;
+    bot.answer_to(owner, "/catchup").await;
+    bot.pause(30).await;
+    assert_eq!(bot.model.requests_for(SUMMARISE).len(), 1);
+}

@@ -12,13 +12,22 @@ use crate::{
 
 impl Db {
     pub async fn session(&self, session: &SessionKey) -> Result<SessionRow> {
-        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at,
+        let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at, summarise_at,
                        (SELECT count(*) FROM corrections WHERE session = $1)
                    FROM sessions WHERE session = $1";
-        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64, i64)> =
+        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64, Option<i64>, i64)> =
             self.link.row(sql, &[&session.as_str()]).await?;
-        let (history_from, heard_through, room_memory, active_at, preferences, exposed, exposed_at, corrections) =
-            row.unwrap_or_default();
+        let (
+            history_from,
+            heard_through,
+            room_memory,
+            active_at,
+            preferences,
+            exposed,
+            exposed_at,
+            summarise_at,
+            corrections,
+        ) = row.unwrap_or_default();
         Ok(SessionRow {
             positions: Positions { history_from, heard_through, room_memory },
             preferences: preferences
@@ -27,6 +36,7 @@ impl Db {
             active_at: time(active_at),
             is_exposed: exposed != 0,
             exposed_at: (exposed_at > 0).then(|| time(exposed_at)),
+            summarise_at: summarise_at.map(time),
             has_corrections: corrections > 0,
         })
     }
