@@ -99,6 +99,11 @@ impl SessionKey {
         Self(self.0.split_at(end).0.to_owned())
     }
 
+    /// `None` for a session of the owner's private chat.
+    pub fn room(&self) -> Option<Room> {
+        self.0.split(':').nth(1).filter(|_| !self.is_private()).map(|name| Room(name.to_owned()))
+    }
+
     /// Returns the key for background work that belongs to this session and has a history of its own.
     pub fn background(&self, name: &str) -> Self {
         Self(format!("{}:~{name}", self.0))

@@ -7,6 +7,6 @@ mod read;
 mod write;
 
 pub use self::{
-    read::{announces_picture, typed, with_text_replaced, without_chatter},
+    read::{announces_picture, count_messages, typed, with_text_replaced, without_chatter},
     write::{HeaderContext, Line, OF_THE_QUOTED, SHOWN_BELOW, TOKENS, label, quoted, titled, user_message},
 };

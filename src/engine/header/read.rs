@@ -7,10 +7,29 @@ use regex::{Captures, Regex};
 
 use super::write::{END_OF_OVERHEARD, OF_THE_QUOTED, OVERHEARD, SHOWN_BELOW, quote};
 
+const DELETED: &str = "[deleted]";
+const FILE_TITLES: [&str; 5] = ["[picture", "[voice note", "[recording", "[video", "[file"];
+
 /// A JSON string, with the field before it if it is the quotation of a reply.
 static STRING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?<reply>, replies to (?:your )?#(?<id>[^ ",]+) )?"(?:[^"\\]|\\.)*""#).expect("it is a valid pattern")
 });
+
+/// A JSON string, or the start of a header's last fields, which tell what came with the message's text.
+static STRING_OR_EXTRAS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""(?:[^"\\]|\\.)*"|(?<extras>, (?:forwarded from|with) )"#).expect("it is a valid pattern")
+});
+
+/// The line that stands for messages that are left out.
+static NOT_SHOWN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\[(?:at least )?(?<count>[0-9]+) \w+ messages not shown\]$").expect("it is a valid pattern")
+});
+
+/// How many of the chat's messages the text holds, or says that it leaves out.
+pub fn count_messages(message: &str) -> usize {
+    let left_out = |line| NOT_SHOWN.captures(line).and_then(|found| found["count"].parse().ok()).unwrap_or(0);
+    message.lines().map(|line| if line.starts_with("[#") { 1 } else { left_out(line) }).sum()
+}
 
 /// What was typed to the bot, on one line. Chatter, a forward or a note is not the sender's own word.
 pub fn typed(message: &str) -> String {
@@ -47,24 +66,30 @@ pub fn without_chatter(message: &str) -> Option<String> {
 }
 
 /// Gives a message its new text wherever it stands, or with `None` takes out its words and files. Replies lose their
-/// quotation of it. Returns `None` if that changes nothing.
+/// quotation of it, and after a deletion its files too. Returns `None` if that changes nothing.
 pub fn with_text_replaced(message: &str, id: &MessageId, new_text: Option<&str>) -> Option<String> {
-    let replacement = new_text.map_or_else(|| "[deleted]".to_owned(), quote);
+    let replacement = new_text.map_or_else(|| DELETED.to_owned(), quote);
+    let is_deleted = new_text.is_none();
     let mut kept = Vec::new();
-    let mut part = Part::Other;
+    let mut under = Relation::Unrelated;
+    let mut is_dropped = false;
     for line in message.split('\n') {
         if line.starts_with("[#") {
-            kept.push(without_quotation(line, id));
-            part = if is_header_of(line, id) { Part::Words } else { Part::Other };
-            kept.extend((part == Part::Words).then(|| replacement.clone()));
+            under = relation(line, id);
+            is_dropped = under == Relation::Itself;
+            let header = without_quotation(line, id);
+            kept.push(if is_dropped && is_deleted { without_extras(header) } else { header });
+            kept.extend(is_dropped.then(|| replacement.clone()));
             continue;
         }
-        if part != Part::Other && line.starts_with('[') && line != "[deleted]" {
-            let is_a_file =
-                ["[picture", "[voice note", "[recording", "[video", "[file"].iter().any(|it| line.starts_with(it));
-            part = if is_a_file { Part::Files } else { Part::Other };
+        if FILE_TITLES.iter().any(|title| line.starts_with(title)) {
+            let is_quoted = STRING.replace_all(line, "").contains(OF_THE_QUOTED);
+            is_dropped = is_deleted && (under == Relation::Itself || (under == Relation::Reply && is_quoted));
+        } else if line.starts_with('[') && line != DELETED {
+            under = Relation::Unrelated;
+            is_dropped = false;
         }
-        if part == Part::Other || (part == Part::Files && new_text.is_some()) {
+        if !is_dropped {
             kept.push(line.to_owned());
         }
     }
@@ -76,20 +101,32 @@ pub fn announces_picture(line: &str) -> bool {
     line.starts_with('[') && line.ends_with(&format!("{SHOWN_BELOW}]"))
 }
 
-/// What a line belongs to, for the message that is being replaced.
+/// What a header has to do with the message that is being replaced.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
-    Words,
-    Files,
-    Other,
+enum Relation {
+    /// It heads that message, or the news of an edit to it.
+    Itself,
+    Reply,
+    Unrelated,
 }
 
-/// Whether it heads the message, or the news of an edit to it.
-fn is_header_of(header: &str, id: &MessageId) -> bool {
+fn relation(header: &str, id: &MessageId) -> Relation {
     // Names are taken out first, since they may hold anything.
-    let fields = STRING.replace_all(header, "");
-    fields.starts_with(&format!("[#{id} "))
-        || fields.trim_end_matches(']').split(", ").any(|field| field.trim_end() == format!("has edited #{id}"))
+    let fields = STRING.replace_all(header, "$reply");
+    let has = |wanted: String| fields.trim_end_matches(']').split(", ").any(|field| field.trim_end() == wanted);
+    if fields.starts_with(&format!("[#{id} ")) || has(format!("has edited #{id}")) {
+        Relation::Itself
+    } else if has(format!("replies to #{id}")) || has(format!("replies to your #{id}")) {
+        Relation::Reply
+    } else {
+        Relation::Unrelated
+    }
+}
+
+/// Takes out where a forward is from, a poll's words, the names of files and the like.
+fn without_extras(header: String) -> String {
+    let extras = STRING_OR_EXTRAS.captures_iter(&header).find_map(|found| found.name("extras"));
+    extras.map(|extras| format!("{}]", header.split_at(extras.start()).0)).unwrap_or(header)
 }
 
 fn without_quotation(header: &str, id: &MessageId) -> String {

@@ -1,29 +1,24 @@
 //! Works out what edits and deletions change in a history, one message after the other.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, slice};
 
 use pinchbot_host::tool_search;
 use pinchbot_model::Message;
 use pinchbot_store::Correction;
 
-use super::{
-    fit::left_out,
-    summary::{is_summary, stands_for},
-};
+use super::summary::{is_summary, summary};
 use crate::header;
 
 /// Their results quote the record.
 const READERS_OF_THE_RECORD: [&str; 2] = ["memory_search", "sessions_history"];
 const OUTDATED_RESULT: &str =
     "[not shown, since a message has been changed or deleted; repeat the call if you need it]";
+const OUTDATED_SUMMARY: &str = "It was dropped, since one of those messages has been changed or deleted.";
 
 /// Is given each message that was saved since the corrected ones were said, in order.
 pub struct Corrector<'a> {
     corrections: &'a [Correction],
-    /// The model has been shown one of them, so a summary that it wrote later may quote it.
     was_shown: bool,
-    /// Summaries from before that. They come again whenever the history is rebuilt.
-    older_summaries: Vec<Message>,
     reading_calls: HashSet<String>,
     /// The last message from a user has lost its pictures, which follow it.
     drops_pictures: bool,
@@ -31,19 +26,19 @@ pub struct Corrector<'a> {
 
 impl<'a> Corrector<'a> {
     pub fn new(corrections: &'a [Correction]) -> Self {
-        Self {
-            corrections,
-            was_shown: false,
-            older_summaries: Vec::new(),
-            reading_calls: HashSet::new(),
-            drops_pictures: false,
-        }
+        Self { corrections, was_shown: false, reading_calls: HashSet::new(), drops_pictures: false }
+    }
+
+    /// Whether the model may have seen the old words by now, so that a summary that it wrote later may quote them.
+    pub fn was_shown(&self) -> bool {
+        self.was_shown
     }
 
     /// Returns what is to stand in the message's place, or `None` if it stays as it is.
     pub fn correct(&mut self, message: Message) -> Option<Message> {
         if is_summary(&message) {
-            return self.correct_summary(message);
+            let dropped = summary(OUTDATED_SUMMARY, slice::from_ref(&message));
+            return (self.was_shown && dropped != message).then_some(dropped);
         }
         match message {
             Message::User { text } => self.correct_text(&text).map(|text| Message::User { text }),
@@ -56,20 +51,10 @@ impl<'a> Corrector<'a> {
             }
             Message::ToolResult { call_id, text, failed } => {
                 let is_outdated = self.reading_calls.contains(&call_id) && !failed && text != OUTDATED_RESULT;
+                self.was_shown |= is_outdated;
                 is_outdated.then(|| Message::ToolResult { call_id, text: OUTDATED_RESULT.into(), failed })
             }
         }
-    }
-
-    fn correct_summary(&mut self, summary: Message) -> Option<Message> {
-        if self.older_summaries.contains(&summary) {
-            return None;
-        }
-        if self.was_shown {
-            return Some(left_out(stands_for(&summary)));
-        }
-        self.older_summaries.push(summary);
-        None
     }
 
     fn correct_text(&mut self, text: &str) -> Option<String> {

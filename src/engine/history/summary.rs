@@ -18,12 +18,12 @@ pub fn is_summary(message: &Message) -> bool {
 }
 
 /// How many messages of the chat it stands for.
-pub(super) fn stands_for(message: &Message) -> usize {
+fn stands_for(message: &Message) -> usize {
     if let Some(rest) = after_title(message) {
         return rest.split(' ').nth(1).and_then(|count| count.parse().ok()).unwrap_or(1);
     }
     match message {
-        Message::User { text } => text.lines().filter(|line| line.starts_with("[#")).count(),
+        Message::User { text } => header::count_messages(text),
         Message::Assistant(step) => step.calls.is_empty().into(),
         Message::ToolResult { .. } | Message::Picture(_) => 0,
     }

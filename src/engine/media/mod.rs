@@ -18,7 +18,7 @@ use crate::{agent::Agent, config::Config};
 pub use self::{
     attach::{as_link, attach, attach_again, attach_bytes, attach_file},
     receive::{Perceived, Received, Receiver},
-    retention::{Expiry, erase_private_files},
+    retention::{Expiry, erase_files_of, erase_private_files},
     speech::Speech,
 };
 

@@ -62,8 +62,7 @@ impl Receiver<'_> {
         let mut traces = Traces::default();
         let name = safe_name(attachment.name.as_ref().map_or("", |name| name.as_typed()));
         let number = if index == 0 { String::new() } else { format!("{index}-") };
-        // The id keeps files of one name apart, and makes a second try overwrite the first.
-        let name = format!("{}-{number}{name}", safe_name(message.as_str()));
+        let name = format!("{}{number}{name}", name_prefix(message));
         let content = self.perceive(attachment, name, &mut traces).await;
         Received { traces, content }
     }
@@ -149,6 +148,11 @@ impl Receiver<'_> {
             Unreadable::Unavailable.into()
         })
     }
+}
+
+/// How the names of a message's files begin. It keeps files of one name apart, and makes a second try overwrite the first.
+pub(super) fn name_prefix(message: &MessageId) -> String {
+    format!("{}-", safe_name(message.as_str()))
 }
 
 fn as_picture(files: Files, scaled: &Scaled, max_bytes: u64) -> Result<Picture, FileError> {

@@ -15,9 +15,14 @@ use std::{
 };
 
 use cap_std::{ambient_authority, fs::Dir};
-use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_base::{
+    home::Home,
+    scope::{Room, Scope},
+};
+use pinchbot_common::MessageId;
 use pinchbot_workspace::{PRIVATE_PICTURES, RECEIVED};
 
+use super::receive::name_prefix;
 use crate::{agent::Agent, config::Config};
 
 /// Which files are too old to keep.
@@ -56,6 +61,17 @@ pub(super) fn count_arrival(config: &Config, agent: &Agent, scope: &Scope, bytes
 /// Deletes what the agent's private chat received, and nothing else in its workspace.
 pub fn erase_private_files(agent: &Agent) -> io::Result<()> {
     private_files(agent).iter().try_for_each(StoredFile::delete)
+}
+
+/// Deletes what these messages brought into a room's `received/`.
+pub fn erase_files_of(agent: &Agent, room: Room, messages: &[MessageId]) -> io::Result<()> {
+    let prefixes: Vec<_> = messages.iter().map(name_prefix).collect();
+    let is_theirs = |file: &&StoredFile| {
+        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+        prefixes.iter().any(|prefix| name.starts_with(prefix))
+    };
+    let folder = agent.workspace.files(&Scope::Shared(room)).own_root();
+    files_in(&folder, RECEIVED).iter().filter(is_theirs).try_for_each(StoredFile::delete)
 }
 
 /// The bytes that all rooms held when they were last counted, plus what has arrived since.

@@ -85,21 +85,28 @@ pub(super) async fn compact_or_leave_out(
 
 /// For a history that has outgrown its allowance. In a room, dropping old chatter and results is often enough.
 pub(super) async fn make_space(turn: &mut Turn, prompt: &Prompt, allowance: &mut Allowance) -> Result<(), Halt> {
-    if turn.context.scope != Scope::Private {
-        // Well under the allowance, since each change costs the cache.
-        let goal = allowance.for_next_request(turn) * 2 / 3;
-        let own = turn.history.index(turn.progress.start);
-        let messages = turn.history.messages();
-        let last_exchange = history::exchange_starts(&messages[..own]).pop().unwrap_or_default();
-        let is_enough =
-            |count: &usize| history::size_of_talk(&messages[..*count]) + history::size(&messages[*count..]) <= goal;
-        if let Some(count) = [last_exchange, own].into_iter().find(is_enough) {
-            turn.history.prune(count, Bulk::All);
-            turn.progress.start = turn.history.position(own);
-            return Ok(());
-        }
+    if turn.context.scope == Scope::Private {
+        return compact(turn, prompt, allowance, Reason::Full).await.map(drop);
     }
-    compact(turn, prompt, allowance, Reason::Full).await.map(drop)
+    // Well under the allowance, since each change costs the cache.
+    let goal = allowance.for_next_request(turn) * 2 / 3;
+    if enough_to_prune(turn, goal).is_none() {
+        compact(turn, prompt, allowance, Reason::Full).await?;
+    }
+    let own = turn.history.index(turn.progress.start);
+    turn.history.prune(enough_to_prune(turn, goal).unwrap_or(own), Bulk::All);
+    turn.progress.start = turn.history.position(own);
+    Ok(())
+}
+
+/// How many of the first messages to prune, for the history to fit. `None` if even all the earlier ones are too few.
+fn enough_to_prune(turn: &Turn, max_tokens: usize) -> Option<usize> {
+    let own = turn.history.index(turn.progress.start);
+    let messages = turn.history.messages();
+    let last_exchange = history::exchange_starts(&messages[..own]).pop().unwrap_or_default();
+    let is_enough =
+        |count: &usize| history::size_of_talk(&messages[..*count]) + history::size(&messages[*count..]) <= max_tokens;
+    [last_exchange, own].into_iter().find(is_enough)
 }
 
 /// Summarises the start of the history.
@@ -194,9 +201,10 @@ fn goal(turn: &Turn, max_tokens: usize, reason: Reason) -> Option<usize> {
             let kept_tokens = max_tokens / 4;
             let cut_point = history::cut_points(earlier).into_iter().find(|(_, before)| total - before <= kept_tokens);
             let count = cut_point.map_or(earlier.len(), |(index, _)| index);
-            // The last exchange stays beside a long present turn too, if it is short itself.
+            // The last exchange stays beside a long present turn too, if it is short itself. A room's is then pruned.
+            let size = if turn.context.scope == Scope::Private { history::size } else { history::size_of_talk };
             let last_exchange = history::exchange_starts(earlier).pop();
-            let last_exchange = last_exchange.filter(|start| history::size(&earlier[*start..]) <= kept_tokens / 2);
+            let last_exchange = last_exchange.filter(|start| size(&earlier[*start..]) <= kept_tokens / 2);
             let count = count.min(last_exchange.unwrap_or(count));
             (history::size(&earlier[..count]) >= kept_tokens).then_some(count)
         }

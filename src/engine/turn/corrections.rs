@@ -5,29 +5,29 @@ use std::sync::Arc;
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_base::scope::SessionKey;
-use pinchbot_store::Lock;
+use pinchbot_model::Message;
+use pinchbot_store::{Correction, Lock};
+use tokio::task::spawn_blocking;
+use tracing::warn;
 
-use crate::{app::App, history::Corrector};
+use crate::{
+    app::App,
+    history::{self, Corrector},
+    media,
+};
 
 /// How far a platform's clock may be ahead of ours.
 const MAX_CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
+/// An earlier copy of a summary is looked for among so many messages. If none is found, the summary counts as new.
+const MAX_LOOKED_BACK: i64 = 2000;
 
 /// The caller must hold the session's claim. Every message keeps its position, so a paused turn can go on.
 pub(super) async fn correct_history(app: &Arc<App>, session: &SessionKey) -> Result<()> {
-    let db = app.store.read();
-    let (ids, corrections): (Vec<i64>, Vec<_>) = db.corrections(session).await?.into_iter().unzip();
-    let Some((last_id, earliest)) = ids.last().zip(corrections.iter().map(|it| it.said_at).min()) else {
-        return Ok(());
-    };
-    let mut corrector = Corrector::new(&corrections);
-    let mut position = db.last_position_before(session, earliest - MAX_CLOCK_SKEW).await?;
-    let mut rewrites = Vec::new();
-    loop {
-        let rows = db.history_after(session, position).await?;
-        let Some((last, _)) = rows.last() else { break };
-        position = *last;
-        rewrites
-            .extend(rows.into_iter().filter_map(|(position, message)| Some((position, corrector.correct(message?)?))));
+    let (ids, corrections): (Vec<i64>, Vec<_>) = app.store.read().corrections(session).await?.into_iter().unzip();
+    let Some(last_id) = ids.last() else { return Ok(()) };
+    let rewrites = rewrites(app, session, &corrections).await?;
+    if let Err(error) = erase_files(app, session, corrections).await {
+        warn!("cannot delete the files of a deleted message: {error:#}");
     }
 
     let mut change = app.change_with(Lock::Session(session)).await?;
@@ -37,4 +37,41 @@ pub(super) async fn correct_history(app: &Arc<App>, session: &SessionKey) -> Res
     change.db.remove_corrections(session, *last_id).await?;
     change.wipe_afterwards();
     change.commit().await
+}
+
+/// Each position whose message changes, with what is to stand there.
+async fn rewrites(app: &App, session: &SessionKey, corrections: &[Correction]) -> Result<Vec<(i64, Message)>> {
+    let db = app.store.read();
+    let earliest = corrections.iter().map(|it| it.said_at).min().unwrap_or_default();
+    let mut read_through = db.last_position_before(session, earliest - MAX_CLOCK_SKEW).await?;
+    let mut first_shown = read_through;
+    let mut corrector = Corrector::new(corrections);
+    let mut rewrites = Vec::new();
+    loop {
+        let rows = db.history_after(session, read_through).await?;
+        let Some((last, _)) = rows.last() else { return Ok(rewrites) };
+        read_through = *last;
+        for (position, message) in rows {
+            let Some(message) = message else { continue };
+            if !corrector.was_shown() {
+                first_shown = position;
+            } else if history::is_summary(&message)
+                && db.history_holds(session, first_shown - MAX_LOOKED_BACK..=first_shown, &message).await?
+            {
+                // It is older than the words, and was only stored again when the history was pruned.
+                continue;
+            }
+            rewrites.extend(corrector.correct(message).map(|corrected| (position, corrected)));
+        }
+    }
+}
+
+/// A room's search covers its received files, so those of a deleted message must go with it.
+async fn erase_files(app: &App, session: &SessionKey, corrections: Vec<Correction>) -> Result<()> {
+    let deleted: Vec<_> = corrections.into_iter().filter(|it| it.new_text.is_none()).map(|it| it.message).collect();
+    let Some((agent, room)) = app.agent(session.agent()).cloned().zip(session.room()) else { return Ok(()) };
+    if !deleted.is_empty() {
+        spawn_blocking(move || media::erase_files_of(&agent, room, &deleted)).await??;
+    }
+    Ok(())
 }

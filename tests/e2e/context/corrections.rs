@@ -99,3 +99,77 @@ async fn no_file_keeps_the_words_though_the_model_saw_them_and_no_turn_follows()
     delete(&bot, channel, id);
     eventually("the words to go", async || bot.files_holding(REGRETTED).is_empty()).await;
 }
+
+#[tokio::test]
+async fn a_summary_goes_if_the_model_had_only_looked_the_message_up() {
+    let (bot, channel) = in_a_channel().await;
+    bot.model.script(SUMMARISE, [Step::text(format!("Someone said {REGRETTED}. <save></save>"))]);
+    let id = bot.say(channel, &format!("the code is {REGRETTED}"));
+    bot.answer_to(channel.by(OWNER), "/new").await;
+    bot.turn_with(channel, "look it up", [Step::call("sessions_history", json!({}))]).await;
+    bot.answer_to(channel.by(OWNER), "/compact").await;
+    delete(&bot, channel, id);
+    assert_lacks(&bot.turn(channel, "well?").await.raw, &[REGRETTED]);
+}
+
+#[tokio::test]
+async fn a_dropped_summary_is_not_taken_for_a_failed_request() {
+    let (bot, channel) = in_a_channel().await;
+    let id = bot.say(channel, REGRETTED);
+    bot.turn(channel, "hello").await;
+    bot.answer_to(channel.by(OWNER), "/compact").await;
+    delete(&bot, channel, id);
+    assert_lacks(&bot.turn(channel, "well?").await.raw, &["stopped or failed"]);
+}
+
+#[tokio::test]
+async fn a_summary_that_is_older_than_the_message_stays() {
+    let (bot, channel) = in_a_channel().await;
+    bot.model.script(SUMMARISE, ["We spoke of bicycles."]);
+    bot.turn(channel, "hello").await;
+    bot.answer_to(channel.by(OWNER), "/compact").await;
+    bot.wait_until_at_rest().await;
+    bot.run_sql("UPDATE history SET saved_at = saved_at - 3600000").await;
+    let id = bot.say(channel, REGRETTED);
+    bot.turn(channel, "one").await;
+    // The history is rebuilt, so the summary is stored again after the message.
+    bot.pause(90).await;
+    bot.turn(channel, "two").await;
+    delete(&bot, channel, id);
+    assert_has(&bot.turn(channel, "well?").await.raw, &["We spoke of bicycles."]);
+}
+
+#[tokio::test]
+async fn a_deleted_poll_and_the_name_of_a_deleted_file_leave_the_context() {
+    let (bot, channel) = in_a_channel().await;
+    let poll = bot.discord.message(channel.channel(), channel.user(), "").poll(REGRETTED, &["yes", "no"]).send();
+    let file = bot.send_file(channel, "", Sort::Document, &format!("{REGRETTED}.txt"), "words");
+    assert_eq!(bot.turn(channel, "hello").await.raw.matches(REGRETTED).count(), 2);
+    delete(&bot, channel, poll.cast_signed());
+    delete(&bot, channel, file);
+    assert_lacks(&bot.turn(channel, "well?").await.raw, &[REGRETTED]);
+}
+
+#[tokio::test]
+async fn a_deleted_file_leaves_the_reply_that_had_it_read() {
+    let (bot, channel) = in_a_channel().await;
+    let id = bot.send_file(channel, "", Sort::Document, "pin.txt", REGRETTED);
+    bot.discord.message(channel.channel(), channel.user(), "Wren, read it").reply_to(id.cast_unsigned()).send();
+    bot.model.wait_for(REGRETTED).await;
+    bot.wait_for_text(channel, DEFAULT_ANSWER).await;
+    delete(&bot, channel, id);
+    let request = bot.turn(channel, "well?").await;
+    assert!(request.contains("read it") && !request.contains(REGRETTED), "{}", request.raw);
+}
+
+#[tokio::test]
+async fn a_search_finds_no_file_of_a_deleted_message_and_still_finds_the_others() {
+    let (bot, channel) = in_a_channel().await;
+    let id = bot.send_file(channel, "Wren, one", Sort::Document, "pin.txt", format!("the code is {REGRETTED}"));
+    bot.wait_for_shown(channel, 1).await;
+    bot.send_file(channel, "Wren, two", Sort::Document, "pin.txt", "the code is kept");
+    bot.wait_for_shown(channel, 2).await;
+    delete(&bot, channel, id);
+    let found = bot.results_of(channel, [search("code")]).await.concat();
+    assert!(found.contains("the code is kept") && !found.contains(REGRETTED), "{found}");
+}

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::{
     harness::{
-        Bot, Builder,
+        Bot, Builder, OWNER,
         Platform::{Discord, Telegram},
         fresh_person,
     },
@@ -79,4 +79,35 @@ async fn the_model_is_told_how_much_chatter_it_is_not_shown() {
         assert!(shown < count);
         assert_has(request.newest_user_text(), &[&format!("[{} earlier messages not shown]", count - shown)]);
     }
+}
+
+#[tokio::test]
+async fn the_last_exchange_stays_through_a_summary_however_much_chatter_came_with_it() {
+    let bot = builder().start().await;
+    let group = bot.group(Telegram);
+    let mut last_question = String::new();
+    for round in 0..14 {
+        for _ in 0..12 {
+            bot.say(group, &"lovely weather ".repeat(35));
+        }
+        let question = format!("question {round}: {}", "and so on ".repeat(80));
+        let request = bot.turn(group.by(fresh_person()), &question).await;
+        assert!(is_small(&request) && request.contains(last_question.trim()), "{round}: {}", request.raw.len());
+        last_question = question;
+    }
+    assert!(!bot.model.requests_for(SUMMARISE).is_empty());
+}
+
+#[tokio::test]
+async fn a_summary_counts_the_chatter_that_was_dropped_before_it() {
+    let bot = builder().start().await;
+    let group = bot.group(Telegram);
+    for _ in 0..10 {
+        bot.say(group, "lovely weather");
+    }
+    bot.turn(group, "one").await;
+    bot.pause(90).await;
+    bot.turn(group, "two").await;
+    bot.answer_to(group.by(OWNER), "/compact").await;
+    assert_has(&bot.turn(group, "three").await.raw, &["14 earlier messages not shown"]);
 }

@@ -147,3 +147,14 @@ async fn a_command_in_between_does_not_cancel_it() {
     bot.pause(30).await;
     assert_eq!(bot.model.requests_for(SUMMARISE).len(), 1);
 }
+
+#[tokio::test]
+async fn a_conversation_that_cannot_be_read_holds_up_no_other_summary() {
+    let bot = builder().on_sqlite().start().await;
+    talk(&bot, bot.owner(Telegram)).await;
+    bot.wait_until_at_rest().await;
+    bot.run_sql("INSERT INTO sessions (session, kind, history_from, summarise_at) VALUES ('a:x-1', 'room', 'x', 1)")
+        .await;
+    bot.pause(30).await;
+    assert_eq!(bot.model.requests_for(SUMMARISE).len(), 1);
+}

@@ -1,5 +1,7 @@
 //! The turn log: each session's messages to and from the model.
 
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use pinchbot_base::{
@@ -119,6 +121,18 @@ impl Db {
             "SELECT position, message FROM history WHERE session = $1 AND position > $2 ORDER BY position LIMIT 100";
         let rows: Vec<(i64, Json<Message>)> = self.link.rows(sql, &[&session.as_str(), &position]).await?;
         Ok(rows.into_iter().map(|(position, Json(message))| (position, message)).collect())
+    }
+
+    /// Whether this very message is stored at one of these positions.
+    pub async fn history_holds(
+        &self,
+        session: &SessionKey,
+        positions: RangeInclusive<i64>,
+        message: &Message,
+    ) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM history WHERE session = $1 AND position >= $2 AND position <= $3 AND message = $4 LIMIT 1";
+        self.link.finds(sql, &[&session.as_str(), positions.start(), positions.end(), &to_json(message)?]).await
     }
 
     /// Of its provenance only the source stays, since the rest quotes the old text.
