@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_base::scope::SessionKey;
 use pinchbot_model::Message;
-use pinchbot_store::{Correction, Lock};
+use pinchbot_store::{Correction, Lock, TurnRecord};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
@@ -26,6 +26,7 @@ pub(super) async fn correct_history(app: &Arc<App>, session: &SessionKey) -> Res
     let (ids, corrections): (Vec<i64>, Vec<_>) = app.store.read().corrections(session).await?.into_iter().unzip();
     let Some(last_id) = ids.last() else { return Ok(()) };
     let rewrites = rewrites(app, session, &corrections).await?;
+    let refused = corrected_refusals(app, session, &corrections).await?;
     if let Err(error) = erase_files(app, session, corrections).await {
         warn!("cannot delete the files of a deleted message: {error:#}");
     }
@@ -33,6 +34,9 @@ pub(super) async fn correct_history(app: &Arc<App>, session: &SessionKey) -> Res
     let mut change = app.change_with(Lock::Session(session)).await?;
     for (position, message) in &rewrites {
         change.db.rewrite_history(session, *position, message).await?;
+    }
+    for (id, record) in &refused {
+        change.db.rewrite_turn(*id, record).await?;
     }
     change.db.remove_corrections(session, *last_id).await?;
     change.wipe_afterwards();
@@ -42,8 +46,7 @@ pub(super) async fn correct_history(app: &Arc<App>, session: &SessionKey) -> Res
 /// Each position whose message changes, with what is to stand there.
 async fn rewrites(app: &App, session: &SessionKey, corrections: &[Correction]) -> Result<Vec<(i64, Message)>> {
     let db = app.store.read();
-    let earliest = corrections.iter().map(|it| it.said_at).min().unwrap_or_default();
-    let mut read_through = db.last_position_before(session, earliest - MAX_CLOCK_SKEW).await?;
+    let mut read_through = db.last_position_before(session, earliest(corrections)).await?;
     let mut first_shown = read_through;
     let mut corrector = Corrector::new(corrections);
     let mut rewrites = Vec::new();
@@ -64,6 +67,32 @@ async fn rewrites(app: &App, session: &SessionKey, corrections: &[Correction]) -
             rewrites.extend(corrector.correct(message).map(|corrected| (position, corrected)));
         }
     }
+}
+
+/// What a provider refused is not in the history, but is kept with its turn. Returns the turns that change.
+async fn corrected_refusals(
+    app: &App,
+    session: &SessionKey,
+    corrections: &[Correction],
+) -> Result<Vec<(i64, TurnRecord)>> {
+    let mut turns = app.store.read().failed_turns(session, earliest(corrections)).await?;
+    turns.retain_mut(|(_, record)| {
+        let mut corrector = Corrector::new(corrections);
+        let mut has_changed = false;
+        for message in record.asked.iter_mut().flat_map(|asked| &mut asked.withdrawn) {
+            if let Some(corrected) = corrector.correct(message.clone()) {
+                *message = corrected;
+                has_changed = true;
+            }
+        }
+        has_changed
+    });
+    Ok(turns)
+}
+
+/// Nothing that was saved before this can hold the old words.
+fn earliest(corrections: &[Correction]) -> DateTime<Utc> {
+    corrections.iter().map(|it| it.said_at).min().unwrap_or_default() - MAX_CLOCK_SKEW
 }
 
 /// A room's search covers its received files, so those of a deleted message must go with it.

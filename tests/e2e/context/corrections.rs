@@ -173,3 +173,16 @@ async fn a_search_finds_no_file_of_a_deleted_message_and_still_finds_the_others(
     let found = bot.results_of(channel, [search("code")]).await.concat();
     assert!(found.contains("the code is kept") && !found.contains(REGRETTED), "{found}");
 }
+
+#[tokio::test]
+async fn a_deleted_message_leaves_what_is_kept_of_a_refused_request() {
+    let (bot, channel) = in_a_channel().await;
+    bot.model.otherwise(refused());
+    let id = bot.say(channel, &format!("Wren, {REGRETTED}"));
+    bot.wait_for_shown(channel, 1).await;
+    let holding =
+        async || bot.count_rows(&format!("SELECT count(*) FROM turns WHERE record LIKE '%{REGRETTED}%'")).await;
+    assert_eq!(holding().await, 1);
+    delete(&bot, channel, id);
+    eventually("the words to go", async || holding().await == 0).await;
+}

@@ -15,8 +15,8 @@ impl Db {
         let sql = "SELECT history_from, heard_through, room_memory, active_at, preferences, tainted, exposed_at, summarise_at,
                        (SELECT count(*) FROM corrections WHERE session = $1)
                    FROM sessions WHERE session = $1";
-        let row: Option<(_, _, _, _, Option<Json<Preferences>>, i64, i64, Option<i64>, i64)> =
-            self.link.row(sql, &[&session.as_str()]).await?;
+        type Row = (i64, i64, i64, i64, Option<Json<Preferences>>, i64, i64, Option<i64>, i64);
+        let row: Option<Row> = self.link.row(sql, &[&session.as_str()]).await?;
         let (
             history_from,
             heard_through,

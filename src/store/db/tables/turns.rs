@@ -1,6 +1,7 @@
 //! What each turn sent and said, so that the bot can explain itself later.
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use pinchbot_base::scope::SessionKey;
 use pinchbot_model::{Message, ToolSpec};
 
@@ -46,6 +47,21 @@ impl Db {
     pub async fn turn_record(&self, id: i64) -> Result<Option<TurnRecord>> {
         let record = self.link.value("SELECT record FROM turns WHERE id = $1", &[&id]).await?;
         Ok(record.and_then(|record| self.readable(record, || DamagedRow::Turn(id))))
+    }
+
+    /// The session's turns that have failed since this time, each with its id. A damaged one is left out.
+    pub async fn failed_turns(&self, session: &SessionKey, since: DateTime<Utc>) -> Result<Vec<(i64, TurnRecord)>> {
+        let sql = "SELECT id, record FROM turns
+                   WHERE id IN (SELECT id FROM inbox WHERE session = $1 AND fate = 'failed') AND ended_at >= $2";
+        let rows = self.link.rows(sql, &[&session.as_str(), &since.timestamp_millis()]).await?;
+        Ok(rows
+            .into_iter()
+            .filter_map(|(id, record)| Some((id, self.readable(record, || DamagedRow::Turn(id))?)))
+            .collect())
+    }
+
+    pub async fn rewrite_turn(&mut self, id: i64, record: &TurnRecord) -> Result<()> {
+        self.link.execute("UPDATE turns SET record = $2 WHERE id = $1", &[&id, &to_json(record)?]).await.map(drop)
     }
 
     /// By the row of any message that it answered.
