@@ -73,6 +73,7 @@ async fn prune_hourly(app: &Arc<App>) {
 /// It comes before pruning, so that the record gets what is about to expire.
 async fn fill_record(app: &App) {
     _ = app.wait_out("fill the record", || record::backfill(app)).await;
+    app.queues.indexing.ask();
 }
 
 async fn prune_database(app: &App, before: DateTime<Utc>) -> Result<()> {

@@ -27,14 +27,19 @@ impl IndexRequests {
     /// About so many messages have been added to any records.
     pub fn count_new(&self, messages: usize) {
         if self.new_messages.fetch_add(messages, Relaxed) + messages >= MESSAGES_FOR_A_LOOK {
-            self.asked.notify_one();
+            self.ask();
         }
+    }
+
+    /// Has the chats looked at that have grown.
+    pub fn ask(&self) {
+        self.asked.notify_one();
     }
 
     /// Much of this chat's record is not indexed.
     pub fn ask_for(&self, chat: SessionKey) {
         self.chats.lock().unwrap_or_else(PoisonError::into_inner).insert(chat);
-        self.asked.notify_one();
+        self.ask();
     }
 
     /// Waits for a reason to look. Returns the chats that were asked for.
