@@ -1,13 +1,15 @@
 //! The record's index follows the record, and moves with it.
 
+use std::collections::HashSet;
+
 use super::*;
-use crate::harness::{Database, Platform, eventually};
+use crate::harness::{Database, eventually};
 
 const SEGMENTS: &str = "SELECT count(*) FROM record_segments WHERE version IS NOT NULL";
 
 /// Fills a group until it is indexed. Returns the id of its first message, which is about a zeppelin.
-async fn indexed_group(bot: &Bot, platform: Platform) -> (Seat, i64) {
-    let club = bot.group(platform);
+async fn indexed_group(bot: &Bot) -> (Seat, i64) {
+    let club = bot.group(Telegram);
     let first = bot.say(club, "the zeppelin is at Lindau");
     (0..600).for_each(|number| _ = bot.say(club, &format!("nice weather {number}")));
     wait_until_indexed(bot).await;
@@ -26,6 +28,13 @@ async fn bytes_of_index(bot: &Bot) -> Vec<u8> {
     entries
 }
 
+/// Each is a word's hash and a message's place.
+async fn entries(bot: &Bot) -> HashSet<[u8; 4]> {
+    let parts = sqlx::query_scalar("SELECT entries FROM record_terms");
+    let parts: Vec<Vec<u8>> = parts.fetch_all(&mut bot.database().await).await.unwrap();
+    parts.concat().as_chunks().0.iter().copied().collect()
+}
+
 fn is_on_disk(bot: &Bot, bytes: &[u8]) -> bool {
     let files = ["pinchbot.db", "pinchbot.db-wal"].map(|name| std::fs::read(bot.path(name)).unwrap_or_default());
     files.iter().any(|file| file.windows(bytes.len()).any(|window| window == bytes))
@@ -34,7 +43,7 @@ fn is_on_disk(bot: &Bot, bytes: &[u8]) -> bool {
 #[tokio::test]
 async fn an_edit_reaches_the_index() {
     let bot = Bot::builder().open().start().await;
-    let (club, first) = indexed_group(&bot, Telegram).await;
+    let (club, first) = indexed_group(&bot).await;
     assert_has(&found(&bot, club, "zeppelin").await, &["at Lindau"]);
     bot.edit(club, first, "the balloon is at Bern");
     let [new, old] = bot.results_of(club, [search("balloon"), search("zeppelin")]).await;
@@ -45,10 +54,24 @@ async fn an_edit_reaches_the_index() {
 }
 
 #[tokio::test]
+async fn an_edit_leaves_no_bytes_of_the_old_words_or_their_hashes() {
+    let bot = Bot::builder().on_sqlite().open().start().await;
+    let (club, first) = indexed_group(&bot).await;
+    let before = entries(&bot).await;
+    bot.edit(club, first, "the balloon is at Bern");
+    found(&bot, club, "balloon").await;
+    wait_until_indexed(&bot).await;
+    let gone = &before - &entries(&bot).await;
+    assert_eq!(gone.len(), 2);
+    let is_wiped = async || !gone.iter().any(|it| is_on_disk(&bot, it)) && bot.files_holding("zeppelin").is_empty();
+    eventually("the wipe", is_wiped).await;
+}
+
+#[tokio::test]
 async fn a_deletion_takes_its_segment_with_it() {
-    let bot = Bot::builder().open().start().await;
-    indexed_group(&bot, Telegram).await;
-    bot.signal(rustix::process::Signal::STOP);
+    let mut bot = Bot::builder().open().start().await;
+    indexed_group(&bot).await;
+    bot.kill();
     bot.run_sql("DELETE FROM record WHERE text LIKE '%zeppelin%'").await;
     assert_eq!(bot.count_rows("SELECT count(*) FROM record_terms").await, 0);
 }
@@ -56,7 +79,7 @@ async fn a_deletion_takes_its_segment_with_it() {
 #[tokio::test]
 async fn forgetting_leaves_no_bytes_of_the_record_or_its_index() {
     let bot = Bot::builder().on_sqlite().open().start().await;
-    let (club, _) = indexed_group(&bot, Telegram).await;
+    let (club, _) = indexed_group(&bot).await;
     let bytes = bytes_of_index(&bot).await;
     assert!(is_on_disk(&bot, &bytes));
     for command in ["/forget", "/forget yes"] {
@@ -68,7 +91,7 @@ async fn forgetting_leaves_no_bytes_of_the_record_or_its_index() {
 #[tokio::test]
 async fn an_index_that_is_lost_is_made_again_at_the_start() {
     let mut bot = Bot::builder().open().start().await;
-    indexed_group(&bot, Telegram).await;
+    indexed_group(&bot).await;
     bot.kill();
     bot.run_sql("DELETE FROM record_segments").await;
     bot.start().await;
@@ -79,7 +102,7 @@ async fn an_index_that_is_lost_is_made_again_at_the_start() {
 async fn the_index_moves_to_postgres_with_the_record() {
     let Some(database) = Database::postgres().await else { return };
     let mut bot = Bot::builder().on_sqlite().open().start().await;
-    let (club, _) = indexed_group(&bot, Telegram).await;
+    let (club, _) = indexed_group(&bot).await;
     assert!(bot.stop().await.success());
     bot.set_database_url(&database.url);
     bot.cli(&["db", "move"]).await.success();
