@@ -7,7 +7,7 @@ use chrono::DateTime;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_store::{Db, End, RecordPosition, Store};
 use pinchbot_workspace::memory::segment::Segment;
-use tokio::time::sleep;
+use tokio::{task::spawn_blocking, time::sleep};
 use tracing::error;
 
 use super::gaps::{Gap, WORTH_INDEXING, gaps};
@@ -92,6 +92,7 @@ async fn make_segment(store: &Store, chat: &SessionKey, after: RecordPosition, l
         Some((time, id)) => RecordPosition { said_at: DateTime::from_timestamp_millis(time).context("no time")?, id },
         None => last,
     };
+    let segment = spawn_blocking(|| segment.encode()).await?;
 
     let mut tx = store.begin().await?;
     let is_kept = tx.finish_segment(id, last, &segment).await?;

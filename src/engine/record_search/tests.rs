@@ -124,7 +124,7 @@ async fn a_segment_is_not_kept_if_a_message_changed_while_it_was_made() {
     let id = tx.begin_segment(&room.chat, Stretch::default().after, last).await.unwrap();
     tx.commit().await.unwrap();
     room.edit(100, "kite").await;
-    assert!(!room.store.begin().await.unwrap().finish_segment(id, last, &Segment::default()).await.unwrap());
+    assert!(!room.store.begin().await.unwrap().finish_segment(id, last, &Segment::default().encode()).await.unwrap());
 }
 
 #[tokio::test]

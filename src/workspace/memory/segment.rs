@@ -3,7 +3,10 @@
 //! A *segment* says which of up to 4,096 consecutive messages hold which terms. It is divided into 256 *parts* by the
 //! terms' hashes, so a search reads only one part of each segment for each term. Messages are picked in *blocks* of 16.
 //!
-//! A part is a list of 32-bit entries: 20 more bits of a term's hash, and 12 for the message's place in the segment.
+//! A part is a sorted list of 32-bit entries: 20 more bits of a term's hash, and 12 for the message's place in the
+//! segment. Each is stored as its distance from the one before, which for a common term takes one byte.
+
+use std::mem;
 
 use chrono::DateTime;
 use pinchbot_model::Fingerprint;
@@ -40,7 +43,15 @@ pub struct Segment {
     blocks: Vec<Block>,
     messages: usize,
     entries: usize,
-    parts: Vec<Vec<u8>>,
+    parts: Vec<Vec<u32>>,
+}
+
+/// A segment as it is stored.
+pub struct EncodedSegment {
+    pub messages: usize,
+    pub is_full: bool,
+    pub blocks: Vec<u8>,
+    pub parts: Vec<Vec<u8>>,
 }
 
 /// Which of a query's terms each of some consecutive messages holds.
@@ -71,6 +82,32 @@ struct BlockOfChat {
 fn hash(term: &str) -> (usize, u32) {
     let hash = Fingerprint::of(term).0;
     ((hash >> 32) as usize % PARTS, (hash as u32) << PLACE_BITS)
+}
+
+/// Writes each distance seven bits to a byte, the lowest first. The eighth bit says that more follow.
+fn encode(mut entries: Vec<u32>) -> Vec<u8> {
+    entries.sort_unstable();
+    let mut bytes = Vec::new();
+    let mut previous = 0;
+    for entry in entries {
+        let mut distance = entry - mem::replace(&mut previous, entry);
+        while distance >= 0x80 {
+            bytes.push(distance as u8 | 0x80);
+            distance >>= 7;
+        }
+        bytes.push(distance as u8);
+    }
+    bytes
+}
+
+/// Damaged bytes give wrong entries, and never a panic.
+fn decode(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    let numbers = bytes.split_inclusive(|byte| *byte < 0x80);
+    let distances = numbers.map(|number| number.iter().rfold(0, |high, byte| high << 7 | u32::from(byte & 0x7f)));
+    distances.scan(0_u32, |entry, distance| {
+        *entry = entry.wrapping_add(distance);
+        Some(*entry)
+    })
 }
 
 /// `place` is the number of messages that came before this one.
@@ -108,7 +145,7 @@ impl Segment {
         hashes.dedup();
         self.entries += hashes.len();
         for (part, entry) in hashes {
-            self.parts[part].extend((entry | self.messages as u32).to_le_bytes());
+            self.parts[part].push(entry | self.messages as u32);
         }
         extend_blocks(&mut self.blocks, self.messages, message);
         self.messages += 1;
@@ -118,22 +155,18 @@ impl Segment {
         self.messages == MAX_MESSAGES || self.entries >= MAX_ENTRIES
     }
 
-    pub fn messages(&self) -> usize {
-        self.messages
-    }
-
     pub fn last(&self) -> Option<Position> {
         self.blocks.last().map(|block| block.last)
     }
 
-    /// Returns the blocks as they are stored.
-    pub fn blocks(&self) -> Vec<u8> {
+    pub fn encode(self) -> EncodedSegment {
         let numbers = self.blocks.iter().flat_map(|Block { first, last }| [first.0, first.1, last.0, last.1]);
-        numbers.flat_map(i64::to_le_bytes).collect()
-    }
-
-    pub fn parts(&self) -> &[Vec<u8>] {
-        &self.parts
+        EncodedSegment {
+            messages: self.messages,
+            is_full: self.is_full(),
+            blocks: numbers.flat_map(i64::to_le_bytes).collect(),
+            parts: self.parts.into_iter().map(encode).collect(),
+        }
     }
 
     /// Lists the parts that a search has to read.
@@ -156,9 +189,9 @@ impl Matches {
     pub fn add_part(&mut self, query: &Query, part: i64, entries: &[u8]) {
         let hashes = query.terms().map(hash).enumerate();
         for (term, (_, first_place)) in hashes.filter(|(_, (own_part, _))| *own_part as i64 == part) {
-            for entry in entries.as_chunks().0 {
+            for entry in decode(entries) {
                 // Another term's entry differs in the higher bits, and so gives a place past the end.
-                if let Some(terms) = self.terms.get_mut((u32::from_le_bytes(*entry) ^ first_place) as usize) {
+                if let Some(terms) = self.terms.get_mut((entry ^ first_place) as usize) {
                     *terms = terms.and(TermSet::of(term));
                 }
             }
@@ -184,7 +217,7 @@ impl Shortlist {
         self.counts.add(&counts);
         let weights = query.weights(&counts);
         let day = |(time, _): Position| query.day_of(DateTime::from_timestamp_millis(time).unwrap_or_default());
-        let mut scored = std::mem::take(&mut self.blocks);
+        let mut scored = mem::take(&mut self.blocks);
         let mut number = 0;
         for Matches { blocks, terms } in matches {
             for (block, start) in blocks.iter().zip((0..terms.len()).step_by(MESSAGES_IN_A_BLOCK)) {
@@ -212,5 +245,16 @@ impl Shortlist {
         picked.sort_unstable();
         let runs = picked.chunk_by(|one, next| next.number == one.number + 1);
         runs.map(|run| Block { first: run[0].block.first, last: run[run.len() - 1].block.last }).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_are_read_back_in_order() {
+        let entries = vec![0, 127, 255, 1 << 14, u32::MAX];
+        assert_eq!(decode(&encode(entries.iter().rev().copied().collect())).collect::<Vec<_>>(), entries);
     }
 }

@@ -1,7 +1,5 @@
 //! The record's index follows the record, and moves with it.
 
-use std::collections::HashSet;
-
 use super::*;
 use crate::harness::{Database, eventually};
 
@@ -20,24 +18,19 @@ async fn wait_until_indexed(bot: &Bot) {
     eventually("the record to be indexed", async || bot.count_rows(SEGMENTS).await == 1).await;
 }
 
-/// The index holds hashes, so this gives bytes of it that a scan of the files can look for.
-async fn bytes_of_index(bot: &Bot) -> Vec<u8> {
-    let longest = sqlx::query_scalar("SELECT entries FROM record_terms ORDER BY length(entries) DESC LIMIT 1");
-    let mut entries: Vec<u8> = longest.fetch_one(&mut bot.database().await).await.unwrap();
-    entries.truncate(64);
-    entries
+/// The index holds hashes, so this gives its bytes for a scan of the files to look for.
+async fn parts(bot: &Bot) -> Vec<Vec<u8>> {
+    let parts = sqlx::query_scalar("SELECT entries FROM record_terms WHERE length(entries) >= 4");
+    parts.fetch_all(&mut bot.database().await).await.unwrap()
 }
 
-/// Each is a word's hash and a message's place.
-async fn entries(bot: &Bot) -> HashSet<[u8; 4]> {
-    let parts = sqlx::query_scalar("SELECT entries FROM record_terms");
-    let parts: Vec<Vec<u8>> = parts.fetch_all(&mut bot.database().await).await.unwrap();
-    parts.concat().as_chunks().0.iter().copied().collect()
+fn holds(all: &[u8], bytes: &[u8]) -> bool {
+    all.windows(bytes.len()).any(|window| window == bytes)
 }
 
 fn is_on_disk(bot: &Bot, bytes: &[u8]) -> bool {
     let files = ["pinchbot.db", "pinchbot.db-wal"].map(|name| std::fs::read(bot.path(name)).unwrap_or_default());
-    files.iter().any(|file| file.windows(bytes.len()).any(|window| window == bytes))
+    files.iter().any(|file| holds(file, bytes))
 }
 
 #[tokio::test]
@@ -57,12 +50,13 @@ async fn an_edit_reaches_the_index() {
 async fn an_edit_leaves_no_bytes_of_the_old_words_or_their_hashes() {
     let bot = Bot::builder().on_sqlite().open().start().await;
     let (club, first) = indexed_group(&bot).await;
-    let before = entries(&bot).await;
+    let mut gone = parts(&bot).await;
     bot.edit(club, first, "the balloon is at Bern");
     found(&bot, club, "balloon").await;
     wait_until_indexed(&bot).await;
-    let gone = &before - &entries(&bot).await;
-    assert_eq!(gone.len(), 2);
+    let now = parts(&bot).await.concat();
+    gone.retain(|part| !holds(&now, part));
+    assert!(!gone.is_empty());
     let is_wiped = async || !gone.iter().any(|it| is_on_disk(&bot, it)) && bot.files_holding("zeppelin").is_empty();
     eventually("the wipe", is_wiped).await;
 }
@@ -80,7 +74,7 @@ async fn a_deletion_takes_its_segment_with_it() {
 async fn forgetting_leaves_no_bytes_of_the_record_or_its_index() {
     let bot = Bot::builder().on_sqlite().open().start().await;
     let (club, _) = indexed_group(&bot).await;
-    let bytes = bytes_of_index(&bot).await;
+    let bytes = parts(&bot).await.into_iter().max_by_key(Vec::len).unwrap();
     assert!(is_on_disk(&bot, &bytes));
     for command in ["/forget", "/forget yes"] {
         bot.answer_to(club.by(OWNER), command).await;

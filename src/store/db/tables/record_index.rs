@@ -4,7 +4,7 @@ use anyhow::Result;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_workspace::memory::{
     TERMS_VERSION,
-    segment::{Block, Segment},
+    segment::{Block, EncodedSegment},
 };
 use sqlx::AssertSqlSafe;
 
@@ -99,13 +99,13 @@ impl Db {
     }
 
     /// Fills a segment that was begun, and deletes those that it overlaps. `false` if it has been deleted meanwhile.
-    pub async fn finish_segment(&mut self, id: i64, last: RecordPosition, segment: &Segment) -> Result<bool> {
+    pub async fn finish_segment(&mut self, id: i64, last: RecordPosition, segment: &EncodedSegment) -> Result<bool> {
         self.assert_everything_is_locked();
         let sql = "UPDATE record_segments SET blocks = $2, last_at = $3, last_id = $4, version = $5, messages = $6,
                    is_full = $7 WHERE id = $1";
         let last_at = last.said_at.timestamp_millis();
-        let values = [last_at, last.id, TERMS_VERSION, segment.messages().try_into()?, segment.is_full().into()];
-        if self.link.execute(sql, &followed_by(&[&id, &segment.blocks()], &values)).await? == 0 {
+        let values = [last_at, last.id, TERMS_VERSION, segment.messages.try_into()?, segment.is_full.into()];
+        if self.link.execute(sql, &followed_by(&[&id, &segment.blocks], &values)).await? == 0 {
             return Ok(false);
         }
         let sql = "DELETE FROM record_segments WHERE id IN (
@@ -116,7 +116,7 @@ impl Db {
         self.link.execute(sql, &[&id]).await?;
 
         // Every segment has as many parts, so this is one statement to prepare.
-        let parts = segment.parts();
+        let parts = &segment.parts;
         let values: Vec<_> = (0..parts.len()).map(|part| format!("($1, {part}, ${})", part + 2)).collect();
         let sql = format!("INSERT INTO record_terms (segment, part, entries) VALUES {}", values.join(", "));
         let params: Vec<&dyn Param> = [&id as &dyn Param].into_iter().chain(each_of(parts)).collect();
