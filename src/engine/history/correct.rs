@@ -6,7 +6,10 @@ use pinchbot_host::tool_search;
 use pinchbot_model::Message;
 use pinchbot_store::Correction;
 
-use super::summary::{is_summary, summary};
+use super::{
+    catch_up::{catch_up_answer, is_catch_up_answer},
+    summary::{is_summary, summary},
+};
 use crate::header;
 
 /// Their results quote the record.
@@ -39,6 +42,10 @@ impl<'a> Corrector<'a> {
         if is_summary(&message) {
             let dropped = summary(OUTDATED_SUMMARY, slice::from_ref(&message));
             return (self.was_shown && dropped != message).then_some(dropped);
+        }
+        if is_catch_up_answer(&message) {
+            self.was_shown = true;
+            return Some(catch_up_answer(OUTDATED_SUMMARY)).filter(|dropped| *dropped != message);
         }
         match message {
             Message::User { text } => self.correct_text(&text).map(|text| Message::User { text }),

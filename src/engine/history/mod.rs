@@ -3,6 +3,7 @@
 //! Every tool call has exactly one result before anything else is added. Providers reject a history with an unanswered
 //! call, so one gap would make each later message in the chat fail too.
 
+mod catch_up;
 mod correct;
 mod fit;
 mod idle;
@@ -25,6 +26,7 @@ use pinchbot_store::{Db, Positions, SessionRow, StoredHistory};
 use serde_json::Value;
 
 pub use self::{
+    catch_up::catch_up_answer,
     correct::Corrector,
     fit::{cut_points, exchange_starts, fit, left_out, size},
     idle::to_summarise_when_idle,
@@ -245,7 +247,10 @@ impl History {
 
     /// Whether the last turn ended with no answer.
     pub fn is_unfinished(&self) -> bool {
-        self.messages.last().is_some_and(|last| !matches!(last, Message::Assistant(_)) && !is_summary(last))
+        let is_an_answer = |last: &Message| {
+            matches!(last, Message::Assistant(_)) || is_summary(last) || catch_up::is_catch_up_answer(last)
+        };
+        self.messages.last().is_some_and(|last| !is_an_answer(last))
     }
 
     /// The calls that have no result yet. Results follow their calls in order.

@@ -175,6 +175,27 @@ async fn the_next_turn_is_shown_the_summary_and_not_the_stretch() {
 }
 
 #[tokio::test]
+async fn the_next_turn_is_not_told_that_it_failed() {
+    let bot = open().start().await;
+    let asker = bot.group(Telegram);
+    fill(&bot, asker, 5, 0).await;
+    catch_up(&bot, asker).await;
+    assert_lacks(&bot.turn(asker, "thanks").await.raw, &["stopped or failed"]);
+}
+
+#[tokio::test]
+async fn the_conversation_drops_its_answer_once_a_message_in_it_is_edited() {
+    let bot = open().start().await;
+    let asker = bot.group(Telegram);
+    let other = asker.by(fresh_person());
+    let id = bot.say(other, "we meet in the barn");
+    bot.model.otherwise(SUMMARY);
+    catch_up(&bot, asker).await;
+    bot.edit(other, id, "never mind");
+    assert_lacks(&bot.turn(asker, "where?").await.raw, &[SUMMARY]);
+}
+
+#[tokio::test]
 async fn it_does_not_make_a_cold_conversation_count_as_cached() {
     let bot = open().start().await;
     let asker = bot.group(Telegram);
