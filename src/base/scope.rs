@@ -57,7 +57,9 @@ impl Scope {
         let mut key = self.first_session(agent);
         if let Self::Shared(_) = self {
             key.0.extend(account.map(|account| format!(":@{account}")));
-            key.0.extend(message.address.thread.as_ref().map(|thread| format!(":{thread}")));
+            if let Some(thread) = &message.address.thread {
+                return key.thread(thread.as_str());
+            }
         }
         key
     }
@@ -102,6 +104,11 @@ impl SessionKey {
     /// `None` for a session of the owner's private chat.
     pub fn room(&self) -> Option<Room> {
         self.0.split(':').nth(1).filter(|_| !self.is_private()).map(|name| Room(name.to_owned()))
+    }
+
+    /// Returns the key of a topic or thread in this session's chat.
+    pub fn thread(&self, id: &str) -> Self {
+        Self(format!("{}:{id}", self.0))
     }
 
     /// Returns the key for background work that belongs to this session and has a history of its own.

@@ -102,7 +102,7 @@ fn introduce(agent: &Agent, options: &Options) {
         identity.name.as_deref().unwrap_or("the assistant")
     );
     if options.group {
-        let ways: Vec<_> = identity.name.iter().chain(&identity.emoji).cloned().chain([format!("@{HANDLE}")]).collect();
+        let ways: Vec<_> = agent.wake_words(identity).into_iter().chain([format!("@{HANDLE}")]).collect();
         println!("You are a guest in a group. Wake it with: {}", ways.join("  "));
     }
 }

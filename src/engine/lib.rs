@@ -7,6 +7,7 @@ pub mod agent;
 mod agent_loop;
 pub mod app;
 pub mod approvals;
+mod burst;
 pub mod buttons;
 pub mod commands;
 pub mod config;

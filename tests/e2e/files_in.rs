@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::{
     harness::{
-        Bot, MODEL,
+        Bot, MODEL, OWNER,
         Platform::{self, Discord, Telegram},
         Seat, cue,
         media::{Sort, picture},
@@ -86,7 +86,7 @@ async fn a_picture_that_is_not_for_the_bot_is_fetched_only_when_someone_asks_abo
     let posted = bot.telegram.message(group.chat, group.sender, "my cat").photo(picture(2, 2)).send();
     let id = bot.send_file(channel, "my cat", Sort::Photo, "cat.png", picture(2, 2));
     for seat in [group, channel] {
-        assert_has(&bot.turn(seat, "hello").await.raw, &["my cat", "not shown"]);
+        assert_has(&bot.turn(seat.by(OWNER), "hello").await.raw, &["my cat", "not shown"]);
     }
     assert_eq!(bot.downloads(), 0);
 

@@ -34,7 +34,7 @@ async fn after_large_changes() -> Bot {
 async fn the_owner_is_told_of_a_new_name() {
     let bot = after_large_changes().await;
     let owner = bot.owner(Telegram);
-    assert_has(&bot.wait_for_text(owner, "My name is now Rook").await, &["workspace undo"]);
+    assert_has(&bot.wait_for_text(owner, "My name is now Rook").await, &["workspace undo", "I now wake on: Rook"]);
 }
 
 #[tokio::test]

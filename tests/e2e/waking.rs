@@ -63,6 +63,17 @@ async fn an_edit_to_the_identity_counts_at_once_however_it_is_typed() {
 }
 
 #[tokio::test]
+async fn each_name_wakes_it_under_a_label_in_any_language() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    bot.write("workspace/IDENTITY.md", "- **Nombre:** Nora (小诺), the garden helper");
+    for platform in Platform::ALL {
+        for (text, expected) in [("Nora?", true), ("小诺，你好", true), ("ask the garden helper", false)] {
+            assert_eq!(wakes(&bot, platform, text).await, expected, "{platform:?}: {text}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_reply_to_the_bot_wakes_it() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     let group = bot.group(Telegram);

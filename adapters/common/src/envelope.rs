@@ -190,9 +190,26 @@ pub struct Content {
     pub sender_name: Untrusted,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chat_title: Option<Untrusted>,
-    /// The text of the message replied to, or the part of it that was selected.
+    /// What the channel says that it is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chat_topic: Option<Untrusted>,
+    /// The title of the thread, forum post or topic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread_title: Option<Untrusted>,
+    /// The text of the message replied to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quoted: Option<Untrusted>,
+    /// The part of that text which the sender selected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quoted_part: Option<Untrusted>,
+    /// The name of whoever wrote the message replied to, unless that is our bot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quoted_author: Option<Untrusted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external_quote: Option<ExternalQuote>,
+    /// The text is about as long as a message can be, so the sender's client may send the rest as another.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub may_continue: bool,
     /// The original author of a forwarded message. It is empty if the platform hides the author.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forwarded_from: Option<Untrusted>,
@@ -204,6 +221,15 @@ pub struct Content {
     /// The attachments of the message that this one replies to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub quoted_attachments: Vec<Attachment>,
+}
+
+/// Words from another chat, which the chat shows as part of the message that quotes them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExternalQuote {
+    /// It is empty if the platform hides the author.
+    pub author: Untrusted,
+    /// It is empty if the original has no text.
+    pub text: Untrusted,
 }
 
 /// A file on the platform. Nothing is downloaded until a turn needs it.

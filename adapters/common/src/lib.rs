@@ -22,8 +22,8 @@ pub use bot::Bot;
 pub use checkup::{Checkup, CheckupError, Delivery, clock_lead};
 pub use command::Command;
 pub use envelope::{
-    Address, Attachment, Content, Envelope, Event, FileKind, Form, Interaction, ReplyTo, Sender, SenderKind, Trusted,
-    Venue,
+    Address, Attachment, Content, Envelope, Event, ExternalQuote, FileKind, Form, Interaction, ReplyTo, Sender,
+    SenderKind, Trusted, Venue,
 };
 pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId, is_number};
 pub use outgoing::{Action, Argument, Body, Button, MenuCommand, Outgoing, Part, Preview};

@@ -6,7 +6,13 @@ use std::collections::HashMap;
 use pinchbot_common::{Address, ChatId, ServerId, ThreadId, Untrusted, Venue};
 use serenity::all::{ChannelId, ChannelType, GuildId, RoleId, UserId};
 
-use crate::wire::{Channel, Location, Role};
+use crate::{
+    text::truncate,
+    wire::{Channel, Location, Role},
+};
+
+/// A topic is stored with each message, so a long one is cut.
+const MAX_TOPIC_LENGTH: usize = 500;
 
 /// The servers and channels that the bot knows.
 pub(crate) struct Directory {
@@ -30,6 +36,7 @@ struct Entry {
     /// The parent channel of a thread.
     parent: Option<ChannelId>,
     name: String,
+    topic: String,
     /// The name of the person in a direct chat.
     partner: Option<String>,
 }
@@ -56,7 +63,11 @@ impl Directory {
         let parent = channel.parent_id.filter(|_| matches!(channel.kind, NewsThread | PublicThread | PrivateThread));
         let partner = channel.recipients.first().filter(|_| channel.kind == ChannelType::Private);
         let partner = partner.map(|user| user.name_as(&user.member).to_owned());
-        let entry = Entry { kind: channel.kind, server: channel.guild_id, parent, name: channel.name, partner };
+        let mut topic = truncate(&channel.topic, MAX_TOPIC_LENGTH);
+        if topic.len() < channel.topic.len() {
+            topic.push('…');
+        }
+        let entry = Entry { kind: channel.kind, server: channel.guild_id, parent, name: channel.name, topic, partner };
         self.channels.insert(channel.id, entry);
     }
 
@@ -105,6 +116,17 @@ impl Directory {
             (None, _) => Venue::Group,
         };
         (address, venue)
+    }
+
+    /// A thread has the topic of its channel.
+    pub fn topic(&self, channel: ChannelId) -> Option<Untrusted> {
+        let channel = self.channels.get(&channel)?.parent.unwrap_or(channel);
+        let topic = &self.channels.get(&channel)?.topic;
+        (!topic.is_empty()).then(|| Untrusted::new(topic))
+    }
+
+    pub fn thread_title(&self, channel: ChannelId) -> Option<Untrusted> {
+        self.channels.get(&channel).filter(|entry| entry.parent.is_some()).map(|thread| Untrusted::new(&thread.name))
     }
 
     /// Returns a title such as `#general (Garden)`. A public thread has the title of its channel.

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::{
     Command, Content, Envelope, Event, MessageId, ReplyTo, RoleId, Sender, SenderKind, Trusted, Untrusted, UserId,
 };
-use serenity::all::{self as model, MessageReferenceKind, MessageType};
+use serenity::all::{self as model, MessageFlags, MessageReferenceKind, MessageType};
 
 use crate::{
     attachments,
@@ -52,8 +52,13 @@ fn base_envelope(
         interaction: None,
         sent_at,
     };
-    let content =
-        Content { sender_name: Untrusted::new(name), chat_title: directory.title(location), ..Content::default() };
+    let content = Content {
+        sender_name: Untrusted::new(name),
+        chat_title: directory.title(location),
+        chat_topic: directory.topic(location.channel),
+        thread_title: directory.thread_title(location.channel),
+        ..Content::default()
+    };
     Box::new(Envelope { trusted, content })
 }
 
@@ -67,9 +72,16 @@ fn set_text(content: &mut Content, resolved: ResolvedText) {
     content.text = Untrusted::new(resolved.text);
 }
 
+/// Whether someone wrote it. Another bot's answer to a command counts, once that is no longer being prepared.
+fn is_written(message: &Message) -> bool {
+    use MessageType::{ChatInputCommand, ContextMenuCommand, InlineReply, Regular};
+    matches!(message.kind, Regular | InlineReply | ChatInputCommand | ContextMenuCommand)
+        && !message.flags.contains(MessageFlags::LOADING)
+}
+
 /// Returns `None` for Discord's own notices and for the bot's messages.
 fn message_envelope(message: &Message, location: Location, directory: &Directory) -> Option<Box<Envelope>> {
-    if !matches!(message.kind, MessageType::Regular | MessageType::InlineReply) || message.is_by(directory.bot) {
+    if !is_written(message) || message.is_by(directory.bot) {
         return None;
     }
     let Some(author) = &message.author else {
@@ -89,21 +101,33 @@ fn message_envelope(message: &Message, location: Location, directory: &Directory
     content.command = Command::parse(resolver.after_own_mention(&message.content), &directory.handle);
     // A forward's mentions and commands were meant for another chat, so only its text and files are taken.
     let forward = message.message_snapshots.first().map(|snapshot| &snapshot.message);
-    let resolved = forward.map_or(own, |forward| {
-        resolver.resolve(format!("{}\n\n{}", message.content, forward.content).trim(), &forward.mentions)
-    });
+    let resolved = match forward {
+        Some(forward) => {
+            resolver.resolve(format!("{}\n\n{}", message.content, forward.whole_text()).trim(), &forward.mentions)
+        }
+        // An embed addresses nobody, so a name in it must not wake the bot.
+        None if trusted.sender.kind == SenderKind::Bot => {
+            ResolvedText { text: resolver.resolve(&message.whole_text(), &message.mentions).text, ..own }
+        }
+        // A person's embeds are link previews, which they did not write.
+        None => own,
+    };
     set_text(content, resolved);
     content.forwarded_from = forward.map(|_| Untrusted::default());
     let media = message.media();
     content.attachments = attachments::list(&media, location.channel, message.id);
     content.described = attachments::describe(&media).map(Untrusted::new);
 
-    if let (Some(_), Some(quoted), Some(reference)) =
+    if let (Some(reply), Some(quoted), Some(reference)) =
         (&trusted.reply_to, &message.referenced_message, &message.message_reference)
     {
+        let author = quoted.author.as_ref().filter(|_| !reply.ours);
+        content.quoted_author = author.map(|author| Untrusted::new(author.name_as(&author.member)));
         let quoted = quoted.shown();
+        // A link preview under our own message must not pass for the bot's words.
+        let whole = if reply.ours { quoted.content.clone() } else { quoted.whole_text() };
         let media = quoted.media();
-        let text = Some(resolver.resolve(&quoted.content, &quoted.mentions).text).filter(|text| !text.is_empty());
+        let text = Some(resolver.resolve(&whole, &quoted.mentions).text).filter(|text| !text.is_empty());
         content.quoted = text.or_else(|| attachments::describe(&media)).map(Untrusted::new);
         content.quoted_attachments = attachments::list(&media, location.channel, reference.message_id);
     }

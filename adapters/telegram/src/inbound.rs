@@ -4,19 +4,25 @@
 
 use chrono::{DateTime, Utc};
 use pinchbot_common::{
-    Address, ChatId, Command, Content, Envelope, Event, MessageId, ReplyTo, Sender, SenderKind, ThreadId, Trusted,
-    Untrusted, UserId, Venue,
+    Address, ChatId, Command, Content, Envelope, Event, ExternalQuote, MessageId, ReplyTo, Sender, SenderKind,
+    ThreadId, Trusted, Untrusted, UserId, Venue,
 };
 
 use crate::{
-    media::Media,
+    media::{self, Media},
     rich,
     text::{Marked, after_handle},
-    wire::{CallbackQuery, Chat, ChatKind, Me, MembershipChange, Message, Origin, ReactionChange, Update, User},
+    wire::{
+        CallbackQuery, Chat, ChatKind, ExternalReply, Me, MembershipChange, Message, Origin, ReactionChange, Update,
+        User,
+    },
 };
 
 /// The user ids that Telegram gives as `from` for anonymous admins, for channels and for itself.
 const PLACEHOLDER_USERS: [i64; 3] = [1_087_968_824, 136_817_688, 777_000];
+
+/// Clients split a long text at a line break or a space before the limit of 4,096 UTF-16 units.
+const MIN_SPLIT_LENGTH: usize = 3500;
 
 pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
     match update {
@@ -85,6 +91,7 @@ fn reaction(change: ReactionChange, update: i64, me: &Me) -> Option<Event> {
 
 /// Returns `None` for a service message, which has neither text nor media.
 fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
+    let may_continue = message.text.as_ref().is_some_and(|text| text.encode_utf16().count() >= MIN_SPLIT_LENGTH);
     let parsed = take_text(message).read(me);
     let media = Media::take(message);
     if parsed.markdown.is_empty() && media.is_none() {
@@ -99,17 +106,16 @@ fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
     trusted.mentioned = parsed.mentions_us;
     trusted.album = message.media_group_id.0.take();
 
-    let mut quoted = message.quote.0.take().map(|quote| quote.text);
-    if let Some(mut replied) = chosen_reply(message) {
-        let ours = replied.from.as_ref().is_some_and(|author| author.id == me.id);
-        let author =
-            replied.from.as_ref().filter(|_| !ours && replied.sender_chat.is_none()).map(|it| UserId::new(it.id));
-        trusted.reply_to = Some(ReplyTo { message: MessageId::new(replied.message_id), ours, author });
-        let Media { file, described } = Media::take(&mut replied).unwrap_or_default();
-        content.quoted_attachments.extend(file);
-        quoted = quoted.or_else(|| non_empty(take_text(&mut replied).read(me).markdown)).or(described);
+    content.may_continue = may_continue;
+    let selected = message.quote.0.take().and_then(|quote| non_empty(quote.text));
+    if let Some(external) = message.external_reply.take() {
+        add_external_reply(content, external.0, selected);
+    } else if let Some(replied) = message.replied().filter(|replied| !opens_topic(replied, message)) {
+        add_reply(trusted, content, replied, selected, me);
+    } else {
+        content.quoted = selected.map(Untrusted::new);
+        content.thread_title = topic_title(message).map(Untrusted::new);
     }
-    content.quoted = quoted.and_then(non_empty).map(Untrusted::new);
 
     // Words that someone else wrote must not act with the sender's authority.
     let own_words = message.forward_origin.is_none() && message.via_bot.is_none();
@@ -186,12 +192,37 @@ impl Author {
     }
 }
 
-/// Returns the message that the sender chose to reply to. In a topic, Telegram marks every other message as a reply to
-/// the topic's first one.
-fn chosen_reply<'a>(message: &Message<'a>) -> Option<Message<'a>> {
-    let is_opening =
-        |replied: &Message| replied.forum_topic_created.is_some() || Some(replied.message_id) == message.topic();
-    message.replied().filter(|replied| !is_opening(replied))
+/// In a topic, Telegram marks every message that answers nothing as a reply to the topic's first one.
+fn opens_topic(replied: &Message, message: &Message) -> bool {
+    replied.forum_topic_created.is_some() || Some(replied.message_id) == message.topic()
+}
+
+fn topic_title(message: &Message) -> Option<String> {
+    Some(message.replied()?.forum_topic_created?.0?.name)
+}
+
+fn add_reply(trusted: &mut Trusted, content: &mut Content, mut replied: Message, selected: Option<String>, me: &Me) {
+    let ours = replied.from.as_ref().is_some_and(|author| author.id == me.id);
+    let author = replied.from.as_ref().filter(|_| !ours && replied.sender_chat.is_none()).map(|it| UserId::new(it.id));
+    trusted.reply_to = Some(ReplyTo { message: MessageId::new(replied.message_id), ours, author });
+    let Media { file, described } = Media::take(&mut replied).unwrap_or_default();
+    content.quoted_attachments.extend(file);
+    let whole = non_empty(take_text(&mut replied).read(me).markdown).or(described);
+    content.quoted_part =
+        selected.clone().filter(|part| whole.as_ref().is_some_and(|it| it != part)).map(Untrusted::new);
+    content.quoted = whole.or(selected).map(Untrusted::new);
+    let name = Author::new(&replied.chat, replied.sender_chat, replied.from, SenderKind::Anonymous).name;
+    content.quoted_author = non_empty(name).filter(|_| !ours).map(Untrusted::new);
+}
+
+/// Of a message in another chat, Telegram gives the media and only the quoted part of the text.
+fn add_external_reply(content: &mut Content, reply: Option<ExternalReply>, selected: Option<String>) {
+    let (origin, photo) = reply.map(|reply| (reply.origin.0, reply.photo.0)).unwrap_or_default();
+    content.external_quote = Some(ExternalQuote {
+        author: Untrusted::new(origin.and_then(Origin::into_name).unwrap_or_default()),
+        text: Untrusted::new(selected.unwrap_or_default()),
+    });
+    content.attachments.extend(photo.and_then(media::photo));
 }
 
 fn command(text: &str, handle: &str) -> Option<Command> {

@@ -27,6 +27,10 @@ impl Media {
     }
 }
 
+pub(crate) fn photo(sizes: Vec<Maybe<File>>) -> Option<Attachment> {
+    best_size(sizes).map(|file| attachment(file, FileKind::Photo))
+}
+
 fn take_file(message: &mut Message) -> Option<Media> {
     // The order matters, because an animation also has a `document` field.
     let kinds = [

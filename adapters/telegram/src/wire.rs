@@ -81,6 +81,7 @@ pub(crate) struct Message<'a> {
     #[serde(borrow)]
     reply_to_message: Option<&'a RawValue>,
     pub quote: Maybe<Quote>,
+    pub external_reply: MaybePresent<ExternalReply>,
     /// Its presence makes the message a forward, even if it cannot be read.
     pub forward_origin: MaybePresent<Origin>,
     pub is_automatic_forward: Maybe<bool>,
@@ -89,7 +90,7 @@ pub(crate) struct Message<'a> {
 
     pub migrate_to_chat_id: Maybe<i64>,
     pub migrate_from_chat_id: Maybe<i64>,
-    pub forum_topic_created: Present,
+    pub forum_topic_created: MaybePresent<Topic>,
 
     pub media_group_id: Maybe<String>,
     pub photo: MaybePresent<Vec<Maybe<File>>>,
@@ -249,7 +250,20 @@ pub(crate) struct Quote {
     pub text: String,
 }
 
-/// The original author of a forwarded message.
+/// A message in another chat or topic that a message replies to.
+#[derive(Deserialize)]
+pub(crate) struct ExternalReply {
+    pub origin: Maybe<Origin>,
+    pub photo: Maybe<Vec<Maybe<File>>>,
+}
+
+/// A topic of a forum, as it was opened.
+#[derive(Deserialize)]
+pub(crate) struct Topic {
+    pub name: String,
+}
+
+/// The original author of a forwarded or quoted message.
 #[derive(Deserialize)]
 pub(crate) struct Origin {
     sender_user: Option<User>,

@@ -249,13 +249,22 @@ impl Agent {
             let written = Identity::parse(text);
             let identity = written.clone().or(&self.listed_identity);
             let from_config = identity.lines().into_iter().filter(|line| !written.lines().contains(line)).collect();
-            let own_patterns = || Arc::new(Patterns::for_identity(identity.name.as_deref(), identity.emoji.as_deref()));
+            let own_patterns = || Arc::new(Patterns::for_identity(identity.names(), identity.emoji.as_deref()));
             Arc::new(Persona {
                 patterns: self.listed_patterns.clone().unwrap_or_else(own_patterns),
                 identity,
                 from_config,
             })
         })
+    }
+
+    /// The names and the emoji that wake it in a room which has no rule of its own.
+    pub fn wake_words(&self, identity: &Identity) -> Vec<String> {
+        let wakes =
+            |trigger| self.listed_patterns.is_none() && self.wake_on.as_ref().is_none_or(|it| it.contains(&trigger));
+        let names = identity.names().filter(|_| wakes(Trigger::Name));
+        let emoji = identity.emoji.as_ref().or(self.listed_identity.emoji.as_ref()).filter(|_| wakes(Trigger::Emoji));
+        names.map(str::to_owned).chain(emoji.cloned()).collect()
     }
 
     /// The time zone from the config, else from USER.md, else from the host.

@@ -8,7 +8,13 @@ use tokio::task::spawn_blocking;
 use tracing::warn;
 
 use super::marks;
-use crate::{account::Account, agent::Agent, app::Change, notice::plain, outbox};
+use crate::{
+    account::Account,
+    agent::Agent,
+    app::Change,
+    notice::{Language, plain},
+    outbox,
+};
 
 /// Who makes a change to a workspace.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,14 +93,27 @@ pub async fn report_write(
     if author == Author::ExposedAssistant && (agent.acts_on(edit) || agent.shows_rooms(edit)) {
         return outbox::tell_owner_of(change, Some(agent), Some(account), language.exposed_edit(edit, revision)).await;
     }
-    let name = |text: &str| Identity::parse(text).name;
     let notice = match ["SOUL.md", "AGENTS.md", "IDENTITY.md"].into_iter().find(|file| edit.is_of(file)) {
-        Some("IDENTITY.md") if name(&edit.after) == edit.before.as_deref().and_then(name) => return Ok(()),
-        Some("IDENTITY.md") if let Some(name) = name(&edit.after) => language.renamed(&plain(&name), revision),
+        Some("IDENTITY.md") => match identity_notice(language, agent, edit, revision) {
+            Some(notice) => notice,
+            None => return Ok(()),
+        },
         Some(file) => language.changed_itself(file, revision),
         None => return Ok(()),
     };
     outbox::tell_owner_of(change, Some(agent), Some(account), notice).await
+}
+
+/// `None` if the names are the same as before.
+fn identity_notice(language: Language, agent: &Agent, edit: &Edit, revision: i64) -> Option<String> {
+    let identity = Identity::parse(&edit.after);
+    if identity.names().eq(Identity::parse(edit.before.as_deref().unwrap_or_default()).names()) {
+        return None;
+    }
+    let Some(name) = &identity.name else { return Some(language.changed_itself("IDENTITY.md", revision)) };
+    let renamed = language.renamed(&plain(name), revision);
+    let words = agent.wake_words(&identity).join(", ");
+    Some(if words.is_empty() { renamed } else { format!("{renamed}\n{}", language.wakes_on(&plain(&words))) })
 }
 
 pub(super) async fn lapse_approvals_in_workspace(change: &mut Change<'_>, agent: &Agent) -> Result<()> {

@@ -46,16 +46,23 @@ impl Gate<'_> {
         if !self.hears(trusted) {
             return None;
         }
-        let wake_on = rules.find(|rule| rule.wake_on.as_ref()).or(self.agent.wake_on.as_ref());
         let prose = content.prose.as_ref().unwrap_or(&content.text).as_typed();
-        let mut triggers = CHEAPEST_FIRST.into_iter().filter(|it| wake_on.is_none_or(|listed| listed.contains(it)));
+        let mut triggers = CHEAPEST_FIRST.into_iter().filter(|it| self.wakes_on(*it, rules));
         triggers.find(|trigger| match trigger {
             Trigger::Command => is_our_command,
             Trigger::Mention => trusted.mentioned,
             Trigger::Reply => trusted.reply_to.as_ref().is_some_and(|reply| reply.ours),
             Trigger::Name => self.persona.patterns.has_name(prose),
             Trigger::Emoji => self.persona.patterns.has_emoji(prose),
+            // It depends on what was said before, which only the inbox knows.
+            Trigger::Answer => false,
         })
+    }
+
+    /// Whether `wakeOn` allows this trigger.
+    pub fn wakes_on(&self, trigger: Trigger, rules: &Rules) -> bool {
+        let listed = rules.find(|rule| rule.wake_on.as_ref()).or(self.agent.wake_on.as_ref());
+        listed.is_none_or(|listed| listed.contains(&trigger))
     }
 }
 

@@ -7,6 +7,9 @@ mod read;
 mod write;
 
 pub use self::{
-    read::{announces_picture, count_messages, typed, with_text_replaced, without_chatter},
-    write::{HeaderContext, Line, OF_THE_QUOTED, SHOWN_BELOW, TOKENS, label, quoted, titled, user_message},
+    read::{announces_picture, count_messages, has_message, typed, with_text_replaced, without_chatter},
+    write::{
+        HeaderContext, Line, OF_THE_QUOTED, SHOWN_BELOW, about_chat, label, quoted, thread_opening, titled,
+        user_message,
+    },
 };

@@ -5,14 +5,16 @@ use std::sync::LazyLock;
 use pinchbot_common::MessageId;
 use regex::{Captures, Regex};
 
-use super::write::{END_OF_OVERHEARD, OF_THE_QUOTED, OVERHEARD, SHOWN_BELOW, quote};
+use super::write::{BEGAN_THE_THREAD, END_OF_OVERHEARD, EXTERNAL_QUOTE, OF_THE_QUOTED, OVERHEARD, SHOWN_BELOW, quote};
 
 const DELETED: &str = "[deleted]";
 const FILE_TITLES: [&str; 5] = ["[picture", "[voice note", "[recording", "[video", "[file"];
 
-/// A JSON string, with the field before it if it is the quotation of a reply.
+/// A JSON string. If it is the quotation of a reply, also the field before it and the selected part after it.
 static STRING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?<reply>, replies to (?:your )?#(?<id>[^ ",]+) )?"(?:[^"\\]|\\.)*""#).expect("it is a valid pattern")
+    let string = r#""(?:[^"\\]|\\.)*""#;
+    Regex::new(&format!(r#"(?<reply>, replies to (?:your )?#(?<id>[^ ",]+) )?{string}(?: pointing at {string})?"#))
+        .expect("it is a valid pattern")
 });
 
 /// A JSON string, or the start of a header's last fields, which tell what came with the message's text.
@@ -38,7 +40,7 @@ pub fn typed(message: &str) -> String {
     let mut is_own = false;
     let own_lines = addressed.as_deref().unwrap_or(message).lines().filter_map(|line| {
         if line.starts_with("[#") {
-            is_own_message = !line.contains(", forwarded from ");
+            is_own_message = !line.contains(", forwarded from ") && !line.ends_with(&format!("{BEGAN_THE_THREAD}]"));
             is_own = is_own_message;
         } else if line.starts_with('[') {
             is_own = is_own_message && line.starts_with("[voice note") && !line.contains(OF_THE_QUOTED);
@@ -85,6 +87,8 @@ pub fn with_text_replaced(message: &str, id: &MessageId, new_text: Option<&str>)
         if FILE_TITLES.iter().any(|title| line.starts_with(title)) {
             let is_quoted = STRING.replace_all(line, "").contains(OF_THE_QUOTED);
             is_dropped = is_deleted && (under == Relation::Itself || (under == Relation::Reply && is_quoted));
+        } else if line.strip_prefix('[').is_some_and(|title| title.starts_with(EXTERNAL_QUOTE)) {
+            is_dropped = is_deleted && under == Relation::Itself;
         } else if line.starts_with('[') && line != DELETED {
             under = Relation::Unrelated;
             is_dropped = false;
@@ -94,6 +98,12 @@ pub fn with_text_replaced(message: &str, id: &MessageId, new_text: Option<&str>)
         }
     }
     Some(kept.join("\n")).filter(|changed| changed != message)
+}
+
+/// Whether the text shows the message with this id.
+pub fn has_message(text: &str, id: &MessageId) -> bool {
+    let opening = format!("[#{id} ");
+    text.split('\n').any(|line| line.starts_with(&opening))
 }
 
 /// Whether the line says that a picture follows the message.
@@ -148,7 +158,7 @@ mod tests {
 [#12 "Ann" id 8]
 > second
 [end of overheard]
-[#2 Thu 1970-01-01 09:00, "Sam" id 1, to you, replies to #1 "fir\"st"]
+[#2 Thu 1970-01-01 09:00, "Sam" id 1, to you, replies to #1 "fir\"st" pointing at "st" by "Eve" id 7]
 > what is this?
 [file "a.txt"]
 > inside
@@ -174,7 +184,7 @@ mod tests {
 
     #[test]
     fn a_change_reaches_one_message_and_the_quotations_of_it() {
-        let unquoted = TURN.replace(r#" "fir\"st""#, "");
+        let unquoted = TURN.replace(r#" "fir\"st" pointing at "st""#, "");
         let cases = [
             ("1", None, Some(unquoted.replace("> first\n> [end of overheard]", "[deleted]"))),
             ("2", None, Some(TURN.replace("> what is this?\n[file \"a.txt\"]\n> inside", "[deleted]"))),

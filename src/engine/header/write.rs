@@ -4,14 +4,18 @@ use std::{borrow::Cow, collections::HashMap};
 
 use chrono::DateTime;
 use chrono_tz::Tz;
-use pinchbot_base::{scope::Scope, text};
-use pinchbot_common::{Attachment, Envelope, FileKind, Form, SenderKind, Untrusted, UserId, Venue};
-use pinchbot_store::{Task, Ticket, Trigger};
+use pinchbot_base::{
+    scope::Scope,
+    text::{self, Limit},
+};
+use pinchbot_common::{Attachment, Content, Envelope, FileKind, Form, SenderKind, Untrusted, UserId, Venue};
+use pinchbot_model::estimate_tokens;
+use pinchbot_store::{RecordedMessage, Task, Ticket, Trigger};
 
 use crate::context::TurnContext;
 
 /// About what the header of an overheard message costs.
-pub const TOKENS: usize = 12;
+const TOKENS: usize = 12;
 
 /// Overheard messages stand between these two lines, so that their own headers can be short.
 pub(super) const OVERHEARD: &str = "[overheard]";
@@ -23,7 +27,16 @@ pub const OF_THE_QUOTED: &str = "from the message replied to";
 /// Follows the label of a picture.
 pub const SHOWN_BELOW: &str = "shown below";
 
+/// Begins the title of a quotation from another chat.
+pub(super) const EXTERNAL_QUOTE: &str = "quotation from another chat";
+
+/// Ends the header of a thread's opening message.
+pub(super) const BEGAN_THE_THREAD: &str = "began this thread";
+
 const MAX_NAME_LENGTH: usize = 64;
+const MAX_TITLE_LENGTH: usize = 128;
+/// Discord's longest message with all its embeds, and more than Telegram's.
+const MAX_WHOLE_LENGTH: usize = 10_000;
 const MAX_QUOTE_LENGTH: usize = 1000;
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
@@ -33,65 +46,95 @@ pub struct HeaderContext<'a> {
     pub scope: &'a Scope,
     pub zone: Tz,
     pub opens_session: bool,
+    /// The most characters of a message that is replied to, or that began a thread.
+    pub max_quoted: usize,
 }
 
 impl<'a> HeaderContext<'a> {
     pub fn of(context: &'a TurnContext, opens_session: bool) -> Self {
-        Self { platform: context.platform, scope: &context.scope, zone: context.zone, opens_session }
+        let max_quoted = (context.window / 4).clamp(MAX_QUOTE_LENGTH, MAX_WHOLE_LENGTH);
+        Self { platform: context.platform, scope: &context.scope, zone: context.zone, opens_session, max_quoted }
+    }
+
+    fn fitted(&self, text: &str) -> String {
+        text::head_and_tail(text, Limit::Characters(self.max_quoted)).unwrap_or_else(|| text.to_owned())
     }
 }
 
 /// One message, as it is about to be written for the model.
 pub struct Line<'a> {
     envelope: &'a Envelope,
-    /// Chatter has none.
-    ticket: Option<&'a Ticket>,
-    /// The bot sent it, unasked.
-    is_ours: bool,
+    role: Role<'a>,
     pub text: Cow<'a, str>,
     /// What was made of its files, each under a header of its own.
     pub enclosures: Vec<String>,
 }
 
+/// Why a message is shown.
+#[derive(Clone, Copy)]
+enum Role<'a> {
+    Addressed(&'a Ticket),
+    /// It did not wake the bot, but belongs to a message that did.
+    Piece,
+    /// The bot sent it, unasked.
+    Ours,
+    Overheard,
+}
+
 impl<'a> Line<'a> {
+    fn new(envelope: &'a Envelope, role: Role<'a>, max_length: usize) -> Self {
+        Self { envelope, role, text: text::clip(envelope.content.text.as_typed(), max_length), enclosures: Vec::new() }
+    }
+
     pub fn addressed(envelope: &'a Envelope, ticket: &'a Ticket) -> Self {
-        Self {
-            envelope,
-            ticket: Some(ticket),
-            is_ours: false,
-            text: envelope.content.text.as_typed().into(),
-            enclosures: Vec::new(),
-        }
+        Self::new(envelope, Role::Addressed(ticket), usize::MAX)
+    }
+
+    pub fn piece(envelope: &'a Envelope) -> Self {
+        Self::new(envelope, Role::Piece, MAX_WHOLE_LENGTH)
     }
 
     pub fn ours(envelope: &'a Envelope) -> Self {
-        Self {
-            envelope,
-            ticket: None,
-            is_ours: true,
-            enclosures: Vec::new(),
-            text: text::clip(envelope.content.text.as_typed(), 4 * MAX_QUOTE_LENGTH),
-        }
+        Self::new(envelope, Role::Ours, 4 * MAX_QUOTE_LENGTH)
     }
 
     pub fn overheard(envelope: &'a Envelope) -> Self {
-        Self {
-            envelope,
-            ticket: None,
-            is_ours: false,
-            enclosures: Vec::new(),
-            text: text::clip(envelope.content.text.as_typed(), MAX_QUOTE_LENGTH),
-        }
+        Self::new(envelope, Role::Overheard, MAX_QUOTE_LENGTH)
+    }
+
+    /// About what it costs, with a short header and no files.
+    pub fn tokens(&self) -> usize {
+        let quotation = self.envelope.content.external_quote.as_ref().map_or("", |it| it.text.as_typed());
+        TOKENS + estimate_tokens(&self.text) + estimate_tokens(quotation)
+    }
+
+    fn ticket(&self) -> Option<&'a Ticket> {
+        if let Role::Addressed(ticket) = self.role { Some(ticket) } else { None }
+    }
+
+    /// It was not meant for the bot. An edit or a reaction belongs to the conversation.
+    fn is_chatter(&self) -> bool {
+        matches!(self.role, Role::Overheard) && !matches!(self.envelope.trusted.form, Form::LateEdit | Form::Reaction)
     }
 }
 
-impl Line<'_> {
-    /// It was not meant for the bot. An edit, a reaction or a piece of the asker's album belongs to the conversation.
-    fn is_chatter(&self) -> bool {
-        let is_about_the_conversation =
-            matches!(self.envelope.trusted.form, Form::LateEdit | Form::Reaction) || !self.enclosures.is_empty();
-        self.ticket.is_none() && !self.is_ours && !is_about_the_conversation
-    }
+/// The thread's title and the channel's topic, if there is either.
+pub fn about_chat(content: &Content) -> Option<String> {
+    let title =
+        content.thread_title.iter().map(|title| format!("this thread is titled {}", quoted(title, MAX_TITLE_LENGTH)));
+    let topic =
+        content.chat_topic.iter().map(|topic| format!("the channel's topic is {}", quoted(topic, MAX_QUOTE_LENGTH)));
+    let fields: Vec<_> = title.chain(topic).collect();
+    (!fields.is_empty()).then(|| format!("[{}]", fields.join(", ")))
+}
+
+/// It has a message's header, so that an edit or a deletion finds it.
+pub fn thread_opening(header: &HeaderContext, opening: &RecordedMessage) -> String {
+    let id = opening.message.as_ref().map_or("-", |id| id.as_str());
+    let time = opening.said_at.with_timezone(&header.zone).format("%a %F %R");
+    let name = quoted(&Untrusted::new(&opening.author_name), MAX_NAME_LENGTH);
+    let author = if opening.is_ours { "you".into() } else { format!("{name} id {}", opening.author) };
+    titled(&format!("#{id} {time}, {author}, {BEGAN_THE_THREAD}"), &header.fitted(&opening.text))
 }
 
 pub fn user_message<'a>(header: &HeaderContext, lines: impl IntoIterator<Item = Line<'a>>) -> String {
@@ -107,13 +150,13 @@ pub fn user_message<'a>(header: &HeaderContext, lines: impl IntoIterator<Item = 
         // These give their own date, since the chatter around them is taken out later.
         for line in run {
             let time = time_after(&mut last_time, line, header.zone);
-            if line.is_ours {
+            if matches!(line.role, Role::Ours) {
                 written.push(format!("[{time}: you sent this here unasked]"));
             } else {
                 let mut fields = vec![format!("#{} {time}", id_of(line)), place_or_sender(header, line)];
                 let title = line.envelope.content.chat_title.as_ref().filter(|_| std::mem::take(&mut title_is_due));
                 fields.extend(title.map(|title| format!("in {}", quoted(title, MAX_NAME_LENGTH))));
-                fields.extend(details(line));
+                fields.extend(details(header, line));
                 written.push(format!("[{}]", fields.join(", ")));
             }
             written.extend(body(line));
@@ -138,7 +181,7 @@ fn chatter(header: &HeaderContext, lines: &[Line]) -> Vec<String> {
         let sender = &line.envelope.trusted.sender.id;
         let is_known = ids_by_name.insert(name.clone(), sender) == Some(sender) && *header.scope != Scope::Private;
         let mut fields = vec![format!("{opening} {}", if is_known { name } else { place_or_sender(header, line) })];
-        fields.extend(details(line));
+        fields.extend(details(header, line));
         written.push(format!("[{}]", fields.join(", ")));
         written.extend(body(line));
     }
@@ -159,7 +202,12 @@ fn id_of<'a>(line: &Line<'a>) -> &'a str {
 }
 
 fn body(line: &Line) -> impl Iterator<Item = String> {
-    (!line.text.is_empty()).then(|| quote(&line.text)).into_iter().chain(line.enclosures.iter().cloned())
+    let words = (!line.text.is_empty()).then(|| quote(&line.text));
+    let quotation =
+        line.envelope.content.external_quote.as_ref().map(|it| {
+            titled(&format!("{EXTERNAL_QUOTE}, by {}", quoted(&it.author, MAX_NAME_LENGTH)), it.text.as_typed())
+        });
+    words.into_iter().chain(quotation).chain(line.enclosures.iter().cloned())
 }
 
 /// Text that code did not write, under a header that says what it is.
@@ -178,7 +226,7 @@ fn place_or_sender(header: &HeaderContext, line: &Line) -> String {
     }
     let Envelope { trusted, content } = line.envelope;
     let standing = match trusted.sender.kind {
-        SenderKind::Person if line.ticket.is_some_and(|ticket| ticket.from_owner) => " (owner)",
+        SenderKind::Person if line.ticket().is_some_and(|ticket| ticket.from_owner) => " (owner)",
         SenderKind::Person => "",
         SenderKind::Bot => " (bot)",
         SenderKind::Anonymous => " (anonymous)",
@@ -186,25 +234,16 @@ fn place_or_sender(header: &HeaderContext, line: &Line) -> String {
     format!("{} id {}{standing}", quoted(&content.sender_name, MAX_NAME_LENGTH), trusted.sender.id)
 }
 
-fn details(line: &Line) -> Vec<String> {
+fn details(header: &HeaderContext, line: &Line) -> Vec<String> {
     let Envelope { trusted, content } = line.envelope;
     let mut fields = Vec::new();
-    match line.ticket.map(|ticket| &ticket.task) {
+    match line.ticket().map(|ticket| &ticket.task) {
         Some(Task::Answer(Some(Trigger::Name | Trigger::Emoji))) => fields.push("names you".into()),
+        Some(Task::Answer(Some(Trigger::Answer))) => fields.push("may answer your question".into()),
         Some(Task::Answer(Some(_))) if trusted.venue != Venue::Direct => fields.push("to you".into()),
         _ => {}
     }
-    if let Some(reply) = &trusted.reply_to {
-        let quote = content.quoted.as_ref().filter(|_| line.ticket.is_some());
-        let quote = quote.map(|quote| format!(" {}", quoted(quote, MAX_QUOTE_LENGTH))).unwrap_or_default();
-        let verb = match trusted.form {
-            Form::Message | Form::Edit => "replies to",
-            Form::LateEdit => "has edited",
-            Form::Press => "presses a button on",
-            Form::Reaction => "reacts to",
-        };
-        fields.push(format!("{verb} {}#{}{quote}", if reply.ours { "your " } else { "" }, reply.message));
-    }
+    fields.extend(reply(header, line));
     fields
         .extend(content.forwarded_from.iter().map(|from| format!("forwarded from {}", quoted(from, MAX_NAME_LENGTH))));
     fields.extend(content.described.iter().map(|what| format!("with {}", quoted(what, MAX_QUOTE_LENGTH))));
@@ -213,6 +252,39 @@ fn details(line: &Line) -> Vec<String> {
         fields.extend(content.attachments.iter().map(|it| format!("with a {} that you were not shown", label(it))));
     }
     fields
+}
+
+/// The field that says which message the line refers to. Only a line that is to be answered quotes that message.
+fn reply(header: &HeaderContext, line: &Line) -> Option<String> {
+    let Envelope { trusted, content } = line.envelope;
+    let reply = trusted.reply_to.as_ref()?;
+    let verb = match trusted.form {
+        Form::Message | Form::Edit => "replies to",
+        Form::LateEdit => "has edited",
+        Form::Press => "presses a button on",
+        Form::Reaction => "reacts to",
+    };
+    let mut field = format!("{verb} {}#{}", if reply.ours { "your " } else { "" }, reply.message);
+    if line.ticket().is_none() {
+        return Some(field);
+    }
+    match &content.quoted {
+        Some(text) if trusted.form == Form::Press => field += &format!(" {}", quoted(text, MAX_QUOTE_LENGTH)),
+        Some(text) => {
+            // The line breaks stay, as JSON's escapes.
+            let whole = serde_json::Value::from(header.fitted(text.as_typed()).replace(LINE_BREAKS, "\n"));
+            field += &format!(" {whole}");
+            field.extend(
+                content.quoted_part.iter().map(|part| format!(" pointing at {}", quoted(part, MAX_QUOTE_LENGTH))),
+            );
+        }
+        None => {}
+    }
+    if let Some(name) = content.quoted_author.as_ref().filter(|_| trusted.venue != Venue::Direct) {
+        field += &format!(" by {}", quoted(name, MAX_NAME_LENGTH));
+        field.extend(reply.author.iter().map(|id| format!(" id {id}")));
+    }
+    Some(field)
 }
 
 pub fn label(attachment: &Attachment) -> String {
@@ -246,7 +318,13 @@ mod tests {
         let scope = Scope::Shared(Room::new("chat", "1"));
         let task = Task::Answer(Some(Trigger::Mention));
         let ticket = Ticket::new("main", scope.clone(), true, task);
-        let header = HeaderContext { platform: "chat", scope: &scope, zone: Tz::Asia__Tokyo, opens_session: false };
+        let header = HeaderContext {
+            platform: "chat",
+            scope: &scope,
+            zone: Tz::Asia__Tokyo,
+            opens_session: false,
+            max_quoted: 0,
+        };
         let expected = [
             "[overheard]",
             r#"[#1 Thu 1970-01-01 09:00 "Eve\" id 1 (owner)] [" id 7]"#,
@@ -267,7 +345,8 @@ mod tests {
     fn an_overheard_name_stands_alone_only_while_it_means_the_same_sender() {
         let messages = [(1, "7"), (2, "7"), (3, "8"), (4, "7")].map(|(id, sender)| group_message(id, sender, ""));
         let scope = Scope::Shared(Room::new("chat", "1"));
-        let header = HeaderContext { platform: "chat", scope: &scope, zone: Tz::UTC, opens_session: false };
+        let header =
+            HeaderContext { platform: "chat", scope: &scope, zone: Tz::UTC, opens_session: false, max_quoted: 0 };
         let expected = [
             "[overheard]",
             r#"[#1 Thu 1970-01-01 00:00 "" id 7]"#,

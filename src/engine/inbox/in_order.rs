@@ -9,6 +9,7 @@ use pinchbot_store::{Decision, MessageStatus};
 use super::{
     act::act,
     derive::derive_message,
+    follow_ups::FollowUps,
     newcomers,
     verdict::{Judged, judge},
 };
@@ -27,6 +28,7 @@ pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch)
     let mut grants = change.db.grants().await?;
     // Most of a busy group's messages set nothing in motion, and those are stored many at a time.
     let mut quiet = Vec::new();
+    let mut follow_ups = FollowUps::default();
     for event in &batch.events {
         let derived;
         let envelope = if let Event::Message(envelope) = event {
@@ -42,7 +44,11 @@ pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch)
         let gate = Gate { settings, models: &app.models, account, grants: &grants, agent, persona };
 
         if let Event::Message(envelope) = event {
-            let judged = judge(&gate, envelope).limit_bot_talk(&app.bot_talk);
+            let mut judged = judge(&gate, envelope).limit_bot_talk(&app.bot_talk);
+            if follow_ups.may_include(&gate, &change.db, &judged).await? {
+                change.db.receive_all(&account.name, &take(&mut quiet)).await?;
+                follow_ups.reconsider(&gate, &change.db, &mut judged).await?;
+            }
             if judged.is_quiet() {
                 quiet.push(judged.arrival());
                 continue;

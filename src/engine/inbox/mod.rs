@@ -3,6 +3,7 @@
 
 mod act;
 mod derive;
+mod follow_ups;
 mod in_order;
 mod listen;
 mod newcomers;

@@ -10,6 +10,7 @@ use pinchbot_common::{Batch, Event};
 use pinchbot_store::{Arrival, Lock};
 
 use super::{
+    follow_ups::FollowUps,
     queue::{ack_and_wake, ticket},
     verdict::{Judged, Verdict, judge},
 };
@@ -33,12 +34,13 @@ pub(super) async fn store_if_ordinary(app: &Arc<App>, account: &Arc<Account>, ba
     for agent in &agents {
         personas.entry(&agent.id).or_insert_with(|| agent.persona());
     }
+    let mut follow_ups = FollowUps::default();
     let mut messages = Vec::with_capacity(envelopes.len());
     for (envelope, agent) in envelopes.into_iter().zip(agents) {
         let persona = &personas[&agent.id];
         let gate = Gate { settings, models: &app.models, account, grants: &grants, agent, persona };
         let judged = judge(&gate, envelope);
-        if !is_ordinary(&judged) {
+        if !is_ordinary(&judged) || follow_ups.may_include(&gate, &change.db, &judged).await? {
             return Ok(false);
         }
         messages.push((gate, judged));

@@ -78,6 +78,10 @@ fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
     if !calls_for_an_answer {
         return Verdict::Chatter;
     }
+    turn_for(gate, message, trigger)
+}
+
+fn turn_for(gate: &Gate<'_>, message: &Incoming<'_>, trigger: Option<Trigger>) -> Verdict {
     Verdict::Turn(Box::new(commands::request_in(gate, own_words(message.envelope), message.standing, trigger)))
 }
 
@@ -125,6 +129,12 @@ impl<'e> Judged<'e> {
             self.verdict = Verdict::Chatter;
         }
         self
+    }
+
+    /// For chatter that has turned out to be meant for the bot.
+    pub fn give_a_turn(&mut self, gate: &Gate<'_>, trigger: Option<Trigger>) {
+        self.verdict = turn_for(gate, &self.message, trigger);
+        self.recorded = recorded(gate, &self.message, &self.verdict);
     }
 
     /// It is stored, and nothing else happens.

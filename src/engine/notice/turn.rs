@@ -34,6 +34,7 @@ notices! {
         "我修改了 `{file}`。运行 `pinchbot workspace undo {revision}` 可以撤销。";
     renamed(name: &str, revision: i64) = "My name is now {name}. `pinchbot workspace undo {revision}` takes that back.",
         "我的名字现在是 {name}。运行 `pinchbot workspace undo {revision}` 可以撤销。";
+    wakes_on(words: &str) = "In groups I now wake on: {words}", "在群里，现在这些可以唤醒我：{words}";
     compacted(before: usize, after: usize) = "Compacted the conversation from about {before} tokens to {after}.",
         "对话已从约 {before} 个 token 压缩到 {after} 个。";
     job_paused(id: i64, failures: usize, why: &str) =

@@ -4,12 +4,12 @@
 //! another chat's record.
 
 use anyhow::Result;
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta};
 use pinchbot_base::{
     provenance::Source,
     scope::{Room, Scope, SessionKey},
 };
-use pinchbot_common::{Body, ChatId, Envelope, FileKind, MessageId, Part, Trusted};
+use pinchbot_common::{Body, ChatId, Envelope, FileKind, MessageId, Part, Trusted, Venue};
 use pinchbot_store::{Correction, Db, Origin, RecordedMessage};
 
 use super::{heard::source_of, sent::source_of_ours, words};
@@ -120,9 +120,22 @@ async fn correct_history(
     new_text: Option<&str>,
 ) -> Result<()> {
     let correction = Correction { message: message.clone(), said_at: old.said_at, new_text: new_text.map(Into::into) };
-    change.db.add_correction(&old.session, &correction).await?;
-    change.wake_session(old.session.clone());
+    // A thread that began with the message has its id, and has been shown it too.
+    let thread = old.session.thread(message.as_str());
+    let has_thread =
+        change.db.last_row(&thread).await? > 0 || change.db.session(&thread).await?.active_at > DateTime::UNIX_EPOCH;
+    for session in [old.session.clone()].into_iter().chain(has_thread.then_some(thread)) {
+        change.db.add_correction(&session, &correction).await?;
+        change.wake_session(session);
+    }
     Ok(())
+}
+
+/// The message that a server's public thread or forum post began with, which has the thread's id.
+pub async fn thread_opening(db: &Db, origin: &Origin) -> Result<Option<RecordedMessage>> {
+    let Trusted { address, venue, .. } = &origin.message;
+    let (Venue::Channel(_), Some(thread)) = (venue, &address.thread) else { return Ok(None) };
+    find(db, &origin.chat(), &origin.account, &address.chat, &MessageId::new(thread)).await
 }
 
 /// Adds what is spoken in a message of the origin's chat.

@@ -30,10 +30,11 @@ pub fn heard(account: &str, session: &SessionKey, Envelope { trusted, content }:
     })
 }
 
-/// In the owner's chat, someone else wrote a forward and chose a file's name.
+/// In the owner's chat, someone else wrote a forward or a quotation, and chose a file's name.
 pub(super) fn source_of(session: &SessionKey, content: &Content) -> Source {
     let is_the_owners = session.is_private()
         && content.forwarded_from.is_none()
+        && content.external_quote.is_none()
         && content.attachments.iter().all(|it| it.name.is_none());
     if is_the_owners { Source::Trusted } else { Source::Outside }
 }

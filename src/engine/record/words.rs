@@ -1,7 +1,7 @@
 //! The text that the record keeps of a message. What is not text is named in brackets.
 
 use pinchbot_base::secrets;
-use pinchbot_common::{Body, Content, FileKind, Platform, Untrusted};
+use pinchbot_common::{Body, Content, ExternalQuote, FileKind, Platform, Untrusted};
 
 /// A transcript comes last, after this.
 const TRANSCRIPT: &str = "\n[transcript] ";
@@ -9,6 +9,7 @@ const TRANSCRIPT: &str = "\n[transcript] ";
 pub(super) fn of_content(content: &Content) -> String {
     let mut pieces = Vec::from_iter(content.forwarded_from.as_ref().map(|from| forward_label(from.as_typed())));
     pieces.extend(Some(content.text.as_typed()).filter(|text| !text.is_empty()).map(str::to_owned));
+    pieces.extend(content.external_quote.iter().map(quote_label));
     pieces.extend(content.described.iter().map(|what| format!("[{}]", what.as_typed())));
     pieces.extend(content.attachments.iter().map(|it| file_label(it.kind, it.name.as_ref().map(Untrusted::as_typed))));
     secrets::scrub(&pieces.join(" ")).into_owned()
@@ -25,6 +26,10 @@ pub(super) fn of_body(platform: &dyn Platform, body: &Body) -> String {
 
 pub(super) fn forward_label(from: &str) -> String {
     if from.is_empty() { "[forwarded]".into() } else { format!("[forwarded from {from}]") }
+}
+
+fn quote_label(ExternalQuote { author, text }: &ExternalQuote) -> String {
+    format!("[quotes {} from another chat: {}]", author.as_typed(), text.as_typed())
 }
 
 fn file_label(kind: FileKind, name: Option<&str>) -> String {

@@ -1,6 +1,6 @@
 //! The files that came with the messages of a turn. Nothing is downloaded for a message that is only overheard.
 
-use std::{collections::HashMap, time::Duration};
+use std::collections::HashMap;
 
 use futures::{FutureExt, StreamExt, stream};
 use pinchbot_base::{
@@ -11,9 +11,8 @@ use pinchbot_base::{
 use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
 use pinchbot_model::Picture;
 use pinchbot_store::Lock;
-use tokio::time::sleep;
 
-use super::{Halt, Turn, budget, interrupt, queue};
+use super::{Halt, Turn, budget, interrupt};
 use crate::{
     header,
     media::{Perceived, Received, Receiver},
@@ -21,10 +20,6 @@ use crate::{
     record,
 };
 
-/// An album's pieces arrive as messages of their own, and nothing marks the last.
-const ALBUM_PAUSE: Duration = Duration::from_millis(800);
-/// An album's pieces are looked for among this many of the latest messages.
-pub(super) const ALBUM_SEARCH_RANGE: usize = 100;
 const MAX_FILES: usize = 20;
 const MAX_PARALLEL_FILES: usize = 2;
 
@@ -69,23 +64,6 @@ impl FileAuthor {
             Self::Unknown => Provenance::of_outside_text(text, NO_SITE),
         }
     }
-}
-
-/// Waits until no more pieces of the lead's album arrive, and reads the queue again.
-pub(super) async fn await_album(turn: &mut Turn) -> Result<(), Halt> {
-    let mut known = None;
-    for _ in 0..MAX_FILES {
-        queue::refresh_queue(turn).await?;
-        let overheard =
-            turn.app.store.read().chatter(&turn.session, turn.lead.id, i64::MAX, ALBUM_SEARCH_RANGE).await?;
-        let later = turn.queue.iter().map(|it| &it.envelope).chain(overheard.iter().map(|it| &it.envelope));
-        let pieces = later.filter(|envelope| is_of_one_album(&turn.lead.envelope, envelope)).count();
-        if known.replace(pieces) == Some(pieces) {
-            break;
-        }
-        sleep(ALBUM_PAUSE).await;
-    }
-    Ok(())
 }
 
 pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)]) -> Result<Attachments, Halt> {
@@ -176,12 +154,6 @@ impl Attachments {
         };
         self.blocks.entry(file.row).or_default().push(block);
     }
-}
-
-pub(super) fn is_of_one_album(first: &Envelope, second: &Envelope) -> bool {
-    let first = &first.trusted;
-    let second = &second.trusted;
-    first.album.is_some() && (&first.album, &first.sender.id) == (&second.album, &second.sender.id)
 }
 
 fn files_of(row: i64, Envelope { trusted, content }: &Envelope) -> impl Iterator<Item = File<'_>> {

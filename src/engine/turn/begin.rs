@@ -7,11 +7,7 @@ use chrono::{TimeDelta, Utc};
 use pinchbot_model::Message;
 use pinchbot_store::{BackgroundRun, InternalMessage, QueueMode, Task};
 
-use super::{
-    Halt, Turn,
-    attachments::{self, is_of_one_album},
-    input, pause, queue, reset,
-};
+use super::{Halt, Turn, input, pause, pieces, queue, reset};
 
 const BACKLOG: &str = "[What follows was written while you were offline. Answer it all at once and briefly, and skip what is out of date.]";
 
@@ -54,10 +50,7 @@ async fn prepare_history(turn: &mut Turn, task: &Task) -> Result<(), Halt> {
 /// The lead, and the waiting messages that are answered together with it.
 async fn gather_messages(turn: &mut Turn, task: &Task) -> Result<Vec<i64>, Halt> {
     let mut ids = vec![turn.lead.id];
-    if turn.lead.envelope.trusted.album.is_some() {
-        attachments::await_album(turn).await?;
-        ids.extend(queue::join(turn, |turn, next| is_of_one_album(&turn.lead.envelope, &next.envelope)));
-    }
+    ids.extend(pieces::join(turn).await?);
     if matches!(task, Task::Answer(_)) && turn.lead.came_late() {
         // A platform hands over a backlog in batches, so the turn waits a moment for the rest.
         if Utc::now() - turn.lead.received_at < TimeDelta::seconds(1) {

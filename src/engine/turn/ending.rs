@@ -6,7 +6,7 @@ use pinchbot_base::text;
 use pinchbot_common::{MessageId, Venue};
 use pinchbot_store::{Lock, MessageStatus, Origin, OutboundMessage, Recording};
 
-use super::{Halt, Turn, background, pause, record, saving};
+use super::{Halt, Turn, background, pause, questions, record, saving};
 use crate::{
     app::{Change, Retry},
     record::{is_a_message, recording_in},
@@ -59,6 +59,9 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
         for waiting in turn.taken().skip(1) {
             sessions::settle(&mut change, waiting, status).await?;
             change.db.note_joining(waiting.id, turn.lead.id).await?;
+        }
+        if status == MessageStatus::Answered {
+            questions::note_question(turn, &mut change).await?;
         }
         let notice = outbound
             .as_ref()

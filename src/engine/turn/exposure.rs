@@ -64,8 +64,11 @@ pub(super) fn provenance_of_message(turn: &Turn, Envelope { trusted, content }: 
         (None, Form::Press) => provenance_of_our_words(turn, text),
         (None, _) => Provenance::of_owners_words(text),
     };
-    if let Some(quoted) = content.quoted.as_ref().map(Untrusted::as_typed) {
-        // What is replied to may be a forward, or from another chat.
+    if let Some(quotation) = &content.external_quote {
+        provenance.add(Provenance::of_outside_text(quotation.text.as_typed(), NO_SITE));
+    }
+    for quoted in content.quoted.iter().chain(&content.quoted_part).map(Untrusted::as_typed) {
+        // What is replied to may be a forward.
         let is_ours = trusted.reply_to.as_ref().is_some_and(|reply| reply.ours);
         provenance.add(if is_ours {
             provenance_of_our_words(turn, quoted)

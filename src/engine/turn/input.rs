@@ -1,6 +1,9 @@
 //! Puts together what the model is told at the start of a turn: room memory, chatter, and the messages to answer.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use pinchbot_base::{
     provenance::{Provenance, Source},
@@ -9,16 +12,17 @@ use pinchbot_base::{
     text::{self, Limit, fingerprint},
 };
 use pinchbot_common::{Envelope, Venue};
-use pinchbot_model::{Message, estimate_tokens};
+use pinchbot_model::Message;
 use pinchbot_store::{Overheard, Task};
 use pinchbot_workspace::{Content, ROOM_NOTE};
 
 use super::{
     Halt, Turn,
-    attachments::{self, ALBUM_SEARCH_RANGE, Attachments, is_of_one_album},
-    exposure, internal_messages, saving,
+    attachments::{self, Attachments},
+    exposure, internal_messages, pieces, saving, surroundings,
 };
 use crate::{
+    burst,
     config::{DEFAULT_HISTORY_LIMIT, RoomMemory},
     header, tools,
 };
@@ -31,17 +35,19 @@ pub(super) async fn add_messages(turn: &mut Turn, ids: &[i64]) -> Result<bool, H
     let is_unfinished = turn.progress.start == turn.history.end() && turn.history.is_unfinished();
     let mut blocks: Vec<String> = is_unfinished.then(|| UNFINISHED.to_owned()).into_iter().collect();
     blocks.extend(changed_room_memory(turn));
+    blocks.extend(surroundings::unless_known(turn).await?);
     let heard_before = turn.history.positions.heard_through;
     let chatter = chatter(turn, ids).await?;
     turn.progress.has_chatter |= !chatter.is_empty();
-    let mut attachments = attachments::open_attachments(turn, &with_files(turn, &chatter, ids)).await?;
+    let shown = latest_that_fit(turn, &chatter);
+    let pieces = pieces::asked_about(&questions(turn, ids), shown);
+    let mut attachments = attachments::open_attachments(turn, &with_files(turn, ids, shown, &pieces)).await?;
     turn.spending.add_speech(attachments.speech_tokens);
     saving::save_charges(turn).await?;
-    let shown = latest_that_fit(turn, &chatter);
     if shown.len() < chatter.len() || chatter.len() >= max_chatter(turn) {
         blocks.extend(chatter_not_shown(turn, heard_before, shown).await?);
     }
-    blocks.extend(Some(messages_among(turn, shown, ids, &mut attachments)).filter(|block| !block.is_empty()));
+    blocks.extend(Some(messages_among(turn, shown, &pieces, ids, &mut attachments)).filter(|block| !block.is_empty()));
     for waiting in turn.taken().filter(|waiting| ids.contains(&waiting.id)) {
         if let Task::Internal(internal) = &waiting.ticket.task {
             blocks.push(internal_messages::internal_message_text(turn, waiting, internal).await?);
@@ -88,11 +94,20 @@ fn provenance_of_input(turn: &Turn, chatter: &[Overheard], ids: &[i64], of_files
     provenance
 }
 
-/// The messages to answer, and the overheard pieces of their albums, in the order of their arrival.
-fn with_files<'a>(turn: &'a Turn, chatter: &'a [Overheard], ids: &[i64]) -> Vec<(i64, &'a Envelope)> {
+/// The messages to answer, each with its id.
+fn questions<'a>(turn: &'a Turn, ids: &[i64]) -> Vec<(i64, &'a Envelope)> {
+    turn.taken().filter(|it| ids.contains(&it.id) && !it.is_internal()).map(|it| (it.id, &it.envelope)).collect()
+}
+
+/// The messages to answer, and their overheard pieces, in the order of their arrival.
+fn with_files<'a>(
+    turn: &'a Turn,
+    ids: &[i64],
+    shown: &'a [Overheard],
+    pieces: &HashSet<i64>,
+) -> Vec<(i64, &'a Envelope)> {
     let mut messages: Vec<_> = turn.taken().filter(|it| ids.contains(&it.id)).map(|it| (it.id, &it.envelope)).collect();
-    let pieces = chatter.iter().filter(|piece| messages.iter().any(|(_, it)| is_of_one_album(it, &piece.envelope)));
-    messages.extend(pieces.map(|piece| (piece.id, &piece.envelope)).collect::<Vec<_>>());
+    messages.extend(shown.iter().filter(|it| pieces.contains(&it.id)).map(|it| (it.id, &it.envelope)));
     messages.sort_by_key(|(id, _)| *id);
     messages
 }
@@ -107,12 +122,12 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
     let db = turn.app.store.read();
     let mut chatter = db.chatter(&turn.session, after, last, max).await?;
     let mut heard = after.max(last);
-    let albums: Vec<_> =
-        turn.taken().filter(|it| ids.contains(&it.id) && it.envelope.trusted.album.is_some()).collect();
-    if !albums.is_empty() {
-        // An album's other pieces lie on both sides of the one that woke the bot, and are no chatter to be limited.
-        let mut around = db.chatter(&turn.session, after, i64::MAX, ALBUM_SEARCH_RANGE).await?;
-        let is_piece = |piece: &Overheard| albums.iter().any(|it| is_of_one_album(&it.envelope, &piece.envelope));
+    let questions = questions(turn, ids);
+    if questions.iter().any(|(_, it)| burst::may_have_more(it)) {
+        // The other pieces lie on both sides of the one that woke the bot, and are no chatter to be limited.
+        let mut around = db.chatter(&turn.session, after, i64::MAX, pieces::SEARCH_RANGE).await?;
+        let pieces = pieces::sent_with(&questions, &around);
+        let is_piece = |it: &Overheard| pieces.contains(&it.id);
         heard = around.iter().filter(|it| is_piece(it)).map(|it| it.id).fold(heard, i64::max);
         around.retain(|it| is_piece(it) || (max != 0 && (last..heard).contains(&it.id)));
         chatter.extend(around);
@@ -139,7 +154,7 @@ fn latest_that_fit<'a>(turn: &Turn, chatter: &'a [Overheard]) -> &'a [Overheard]
     let max_tokens = (turn.context.window / 8).min(room_tokens / 3);
     let mut tokens = 0;
     let fitting = chatter.iter().rev().take_while(|overheard| {
-        tokens += estimate_tokens(&line_of(overheard).text) + header::TOKENS;
+        tokens += line_of(overheard).tokens();
         tokens <= max_tokens
     });
     &chatter[chatter.len() - fitting.count()..]
@@ -154,8 +169,16 @@ async fn chatter_not_shown(turn: &Turn, heard_before: i64, shown: &[Overheard]) 
 }
 
 /// In the order of their arrival.
-fn messages_among(turn: &Turn, chatter: &[Overheard], ids: &[i64], attachments: &mut Attachments) -> String {
-    let overheard = chatter.iter().map(|it| (it.id, line_of(it)));
+fn messages_among(
+    turn: &Turn,
+    chatter: &[Overheard],
+    pieces: &HashSet<i64>,
+    ids: &[i64],
+    attachments: &mut Attachments,
+) -> String {
+    let overheard = chatter
+        .iter()
+        .map(|it| (it.id, if pieces.contains(&it.id) { header::Line::piece(&it.envelope) } else { line_of(it) }));
     let addressed = turn.taken().filter(|waiting| ids.contains(&waiting.id) && !waiting.is_internal());
     let mut lines: Vec<_> =
         overheard.chain(addressed.map(|it| (it.id, header::Line::addressed(&it.envelope, &it.ticket)))).collect();

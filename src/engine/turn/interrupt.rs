@@ -11,14 +11,14 @@ use crate::{app::App, gate, schedule::sleep_until};
 
 /// Fails as soon as the turn is stopped, or runs out of time.
 pub(super) async fn unless_stopped<T>(turn: &Turn, work: impl Future<Output = T>) -> Result<T, Halt> {
-    unless_stopped_or_steered(turn, work, false).await?.ok_or(Halt::Stopped)
+    unless_stopped_or_steered(turn, work, None).await?.ok_or(Halt::Stopped)
 }
 
-/// The same, and `None` if the turn's sender has written again while `may_be_steered`.
+/// The same, and `None` if a message arrives for which `steers` holds.
 pub(super) async fn unless_stopped_or_steered<T>(
     turn: &Turn,
     work: impl Future<Output = T>,
-    may_be_steered: bool,
+    steers: Option<fn(&Turn, &Waiting) -> bool>,
 ) -> Result<Option<T>, Halt> {
     let mut pokes = turn.pokes.clone();
     let watching = async {
@@ -27,7 +27,7 @@ pub(super) async fn unless_stopped_or_steered<T>(
             // A read that fails says nothing about the turn, which goes on.
             let Ok(others) = queue_behind(&turn.app, &turn.session, turn.lead.id).await else { continue };
             let Some(others) = others else { return Err(Halt::Stopped) };
-            let is_steered = may_be_steered && !queue::joinable(turn, &others, queue::is_from_same_sender).is_empty();
+            let is_steered = steers.is_some_and(|steers| !queue::joinable(turn, &others, steers).is_empty());
             if is_steered && !queue::is_over_limit(turn, None).await? {
                 return Ok(None);
             }

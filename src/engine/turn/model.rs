@@ -9,7 +9,7 @@ use pinchbot_store::{QueueMode, Steering};
 use super::{
     Halt, Turn,
     allowance::Allowance,
-    budget, compaction, input, interrupt, model_failure, over_budget, queue, record,
+    budget, compaction, input, interrupt, model_failure, over_budget, pieces, queue, record,
     refusals::{self, Attempts},
     request::{self, Answer},
     saving, tool_results,
@@ -30,7 +30,7 @@ impl TurnModel {
 
 impl Model<Turn> for TurnModel {
     async fn ask(&mut self, turn: &mut Turn) -> Result<Answer, Halt> {
-        if turn.progress.model_calls > 0 && matches!(turn.context.queue_mode, QueueMode::Steer | QueueMode::Interrupt) {
+        if turn.progress.model_calls > 0 && takes_all(turn) {
             let_sender_steer(turn).await?;
         }
         let answer = ask_within(turn, &self.prompt, &mut self.allowance).await?;
@@ -41,7 +41,12 @@ impl Model<Turn> for TurnModel {
     }
 }
 
-/// Adds to the turn whatever its sender has written meanwhile.
+/// Whether all that the sender writes joins their running turn. Otherwise only the forwards to a comment do.
+fn takes_all(turn: &Turn) -> bool {
+    matches!(turn.context.queue_mode, QueueMode::Steer | QueueMode::Interrupt)
+}
+
+/// Adds to the turn what its sender has written meanwhile.
 async fn let_sender_steer(turn: &mut Turn) -> Result<(), Halt> {
     queue::refresh_queue(turn).await?;
     let before = Steering {
@@ -51,7 +56,13 @@ async fn let_sender_steer(turn: &mut Turn) -> Result<(), Halt> {
         heard_through: turn.history.positions.heard_through,
         room_memory: turn.history.positions.room_memory,
     };
-    let ids = queue::join(turn, queue::is_from_same_sender);
+    let ids = if takes_all(turn) {
+        queue::join(turn, queue::is_from_same_sender)
+    } else {
+        let mut ids = queue::join(turn, pieces::is_late_forward);
+        ids.extend(pieces::join(turn).await?);
+        ids
+    };
     if ids.is_empty() {
         return Ok(());
     }
@@ -109,8 +120,12 @@ async fn ask_once(turn: &mut Turn, prompt: &Prompt, max_tokens: usize) -> Result
     }
     let messages = history::fit(turn.history.messages(), max_tokens, turn.history.index(turn.progress.start));
     let size = history::size(&messages);
-    let may_be_steered = turn.context.queue_mode == QueueMode::Interrupt
-        && turn.progress.model_calls + 1 < turn.app.config.settings.limits.model_calls_per_turn;
+    let steers = if turn.context.queue_mode == QueueMode::Interrupt {
+        queue::is_from_same_sender
+    } else {
+        pieces::is_late_forward
+    };
+    let may_be_steered = turn.progress.model_calls + 1 < turn.app.config.settings.limits.model_calls_per_turn;
     let watcher = |text: &str| turn.stream.iter().for_each(|stream| stream.show(text));
     watcher("");
     let used_picture_model = request::models_for_pictures(turn).is_some();
@@ -121,7 +136,7 @@ async fn ask_once(turn: &mut Turn, prompt: &Prompt, max_tokens: usize) -> Result
         &messages,
         turn.stream.as_ref().map(|_| &watcher as Watcher),
     );
-    let outcome = interrupt::unless_stopped_or_steered(turn, asking, may_be_steered).await;
+    let outcome = interrupt::unless_stopped_or_steered(turn, asking, may_be_steered.then_some(steers)).await;
     budget::read_meter(turn, turn.cause());
     let Some(answer) = outcome? else {
         turn.progress.model_calls += 1;

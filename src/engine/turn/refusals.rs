@@ -8,8 +8,8 @@ use pinchbot_model::{Failure, FailureClass, Message};
 use pinchbot_store::Setbacks;
 use tracing::warn;
 
-use super::{Halt, Turn, allowance::Allowance, attachments::is_of_one_album, budget, compaction, input, interrupt};
-use crate::{history, prompt::Prompt};
+use super::{Halt, Turn, allowance::Allowance, budget, compaction, input, interrupt};
+use crate::{burst::is_of_one_album, history, prompt::Prompt};
 
 /// A request is blamed after this many failures while others were answered. An unsteady provider can fail a sound one
 /// once or twice.

@@ -42,7 +42,7 @@ pub use self::{
     inspect::{find_damage, inspect},
     lock::Lock,
     postgres::{Claim, NodeChannel},
-    tables::{Attempt, Correction, Filter, Heard, OutsideMark, Queue, Revision, StoredHistory},
+    tables::{Attempt, Correction, Filter, Heard, OpenQuestion, OutsideMark, Queue, Revision, StoredHistory},
     transaction::Tx,
     transfer::transfer,
 };

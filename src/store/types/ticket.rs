@@ -277,6 +277,7 @@ pub enum Trigger {
     Command,
     Name,
     Emoji,
+    Answer,
 }
 
 /// What one turn has done on the web.

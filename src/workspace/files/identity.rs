@@ -3,9 +3,14 @@
 use serde::Deserialize;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::fields::{custom_emoji, fields, trim_markup};
+use super::{
+    fields::{custom_emoji, fields, trim_markup},
+    labels::Field,
+};
 
 const MAX_NAME_LENGTH: usize = 64;
+/// One of a pair is left over where a quoted value holds several names.
+const QUOTE_MARKS: [char; 7] = ['"', '“', '”', '「', '」', '«', '»'];
 
 /// The assistant's name and persona.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
@@ -13,6 +18,9 @@ const MAX_NAME_LENGTH: usize = 64;
 pub struct Identity {
     /// The assistant's name, which wakes it in a group.
     pub name: Option<String>,
+    /// Further names from IDENTITY.md, which wake it too.
+    #[serde(skip)]
+    pub other_names: Vec<String>,
     /// Its emoji, which wakes it too, and is the ack.
     pub emoji: Option<String>,
     /// What kind of being it is.
@@ -31,28 +39,26 @@ impl Identity {
     pub fn parse(text: &str) -> Self {
         let mut identity = Self::default();
         for (label, value) in fields(text) {
-            let (field, value) = match label.as_str() {
-                "name" | "名字" | "名称" | "名稱" | "姓名" | "昵称" | "暱稱" => {
-                    (&mut identity.name, name(&value))
+            let Some(field) = Field::labelled(&label) else { continue };
+            match field {
+                Field::Name => {
+                    let Some((name, others)) = names(&value) else { continue };
+                    identity.name = Some(name);
+                    identity.other_names = others;
                 }
-                "emoji" | "signature emoji" | "表情" | "表情符号" | "表情符號" | "图标" | "圖示" => {
-                    (&mut identity.emoji, emoji(&value))
-                }
-                "theme" | "creature" | "主题" | "主題" | "物种" | "物種" | "生物" | "形象" => {
-                    (&mut identity.theme, Some(value))
-                }
-                "vibe" | "风格" | "風格" | "气质" | "氣質" | "氛围" | "性格" => {
-                    (&mut identity.vibe, Some(value))
-                }
-                "avatar" | "头像" | "頭像" => (&mut identity.avatar, Some(value)),
-                "greeting" | "问候" | "問候" | "问候语" | "問候語" | "开场白" | "開場白" | "欢迎语" => {
-                    (&mut identity.greeting, Some(value))
-                }
-                _ => continue,
-            };
-            *field = value.or(field.take());
+                Field::Emoji => identity.emoji = emoji(&value).or(identity.emoji.take()),
+                Field::Theme => identity.theme = Some(value),
+                Field::Vibe => identity.vibe = Some(value),
+                Field::Avatar => identity.avatar = Some(value),
+                Field::Greeting => identity.greeting = Some(value),
+            }
         }
         identity
+    }
+
+    /// Returns every name that wakes it.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.name.iter().chain(&self.other_names).map(String::as_str)
     }
 
     /// Returns the fields that go into the prompt, one to a line.
@@ -66,6 +72,7 @@ impl Identity {
         let fill =
             |own: Option<String>, other: &Option<String>| own.or_else(|| other.clone().filter(|it| !it.is_empty()));
         Self {
+            other_names: if self.name.is_some() { self.other_names } else { other.other_names.clone() },
             name: fill(self.name, &other.name),
             emoji: fill(self.emoji, &other.emoji),
             theme: fill(self.theme, &other.theme),
@@ -76,12 +83,38 @@ impl Identity {
     }
 }
 
-/// Returns the name without the remark that often follows it, as in `Wren (like the bird)` or `Wren — your assistant`.
-fn name(value: &str) -> Option<String> {
-    let remarks = ["(", "（", " — ", " – ", " - ", "——"];
-    let name = remarks.iter().fold(value, |name, mark| name.split(mark).next().unwrap_or(name));
-    let name = trim_markup(name);
-    (1..=MAX_NAME_LENGTH).contains(&name.chars().count()).then(|| name.to_owned())
+/// Returns the first name and the others, as in `Nora (小诺)`, without a remark such as `Wren — your assistant`.
+fn names(value: &str) -> Option<(String, Vec<String>)> {
+    let dashes = [" — ", " – ", " - ", "——"];
+    let value = dashes.iter().fold(value, |names, dash| names.split(dash).next().unwrap_or(names));
+    // A slash between Latin letters is part of a name, as in `R2/D2`.
+    let slash = if value.is_ascii() { " / " } else { "/" };
+    let pieces = value.split(['(', ')', '（', '）', ',', '，', '、', '／']);
+    let mut pieces = pieces.flat_map(|piece| piece.split(slash)).flat_map(|piece| piece.split(" or ")).map(trim_markup);
+    let first = pieces.next()?.trim_matches(QUOTE_MARKS);
+    let others = pieces.map(without_lead_in).filter(|piece| looks_like_a_name(piece)).map(str::to_owned);
+    (1..=MAX_NAME_LENGTH).contains(&first.chars().count()).then(|| (first.to_owned(), others.collect()))
+}
+
+fn without_lead_in(piece: &str) -> &str {
+    let lead_ins = ["or ", "aka ", "a.k.a. ", "also ", "也叫", "又名", "小名"];
+    let name = lead_ins.iter().find_map(|lead_in| piece.strip_prefix(lead_in)).unwrap_or(piece);
+    trim_markup(name).trim_matches(QUOTE_MARKS)
+}
+
+/// Tells `Nori` and `小诺` from `the garden helper`, `AI` and `你的助手`, on which the bot must not wake.
+fn looks_like_a_name(piece: &str) -> bool {
+    let length = piece.chars().count();
+    if !piece.starts_with(char::is_alphabetic) || piece.contains([':', '：', '/']) {
+        return false;
+    }
+    if !piece.contains(|c: char| c.is_lowercase() || c.is_uppercase()) {
+        return (2..=6).contains(&length) && !piece.contains(['的', 'の', '의']);
+    }
+    let words: Vec<_> = piece.split_whitespace().collect();
+    let letters = piece.chars().filter(|c| c.is_alphabetic()).count();
+    let is_capitalised = words.iter().all(|word| word.starts_with(char::is_uppercase));
+    is_capitalised && words.len() <= 2 && letters >= 3 && length <= MAX_NAME_LENGTH
 }
 
 /// Returns the first emoji in the value. A word must not count, or the bot would wake on it.
@@ -119,6 +152,41 @@ mod tests {
         ];
         for text in spellings {
             assert_eq!(Identity::parse(text).name.as_deref(), Some("Wren"), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn further_names_are_told_from_remarks() {
+        let cases: [(_, &[_]); _] = [
+            ("Nora (小诺)", &["Nora", "小诺"]),
+            ("小诺（Nora）", &["小诺", "Nora"]),
+            ("Nora/小诺", &["Nora", "小诺"]),
+            ("Eleanor, Nora or Nell", &["Eleanor", "Nora", "Nell"]),
+            ("**Nora** (aka \"Nori\")", &["Nora", "Nori"]),
+            ("Wren, the garden helper", &["Wren"]),
+            ("Wren (like the bird)", &["Wren"]),
+            ("Wren (She/Her, AI)", &["Wren"]),
+            ("Wren — Garden Helper", &["Wren"]),
+            ("小爪（你的助手）", &["小爪"]),
+            ("R2/D2", &["R2/D2"]),
+        ];
+        for (value, expected) in cases {
+            assert_eq!(Identity::parse(&format!("Name: {value}")).names().collect::<Vec<_>>(), expected, "{value}");
+        }
+    }
+
+    #[test]
+    fn labels_are_read_in_other_languages() {
+        let files = [
+            "- **Nombre:** Lola\n- **Emoji:** 🦄\n- **Saludo:** Hi",
+            "- Nome: Lola\n- Emoji: 🦄\n- Saudação: Hi",
+            "- Имя: Lola\n- Эмодзи: 🦄\n- Приветствие: Hi",
+            "- Name: Lola\n- Emoji: 🦄\n- Begrüßung: Hi",
+            "- Nom : Lola\n- Émoji : 🦄\n- Salutation : Hi",
+            "- 名前：Lola\n- 絵文字：🦄\n- 挨拶：Hi",
+        ];
+        for text in files {
+            assert_eq!(Identity::parse(text), Identity::parse("Name: Lola\nEmoji: 🦄\nGreeting: Hi"), "{text}");
         }
     }
 

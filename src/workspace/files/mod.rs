@@ -7,6 +7,7 @@ mod from_file;
 mod identity;
 mod inject;
 mod interview;
+mod labels;
 mod notes;
 mod revision;
 mod scoped;

@@ -18,7 +18,7 @@ use name::Name;
 /// The words and the emoji that wake the bot, compiled.
 #[derive(Clone, Debug)]
 pub struct Patterns {
-    name: Option<Naming>,
+    names: Vec<Naming>,
     emoji: Option<Emoji>,
 }
 
@@ -31,9 +31,9 @@ enum Naming {
 }
 
 impl Patterns {
-    pub fn for_identity(name: Option<&str>, emoji: Option<&str>) -> Self {
+    pub fn for_identity<'a>(names: impl IntoIterator<Item = &'a str>, emoji: Option<&str>) -> Self {
         let naming = |name| Name::new(name).map(Naming::Words).or_else(|| Emoji::new(name).map(Naming::Symbols));
-        Self { name: name.and_then(naming), emoji: emoji.and_then(Emoji::new) }
+        Self { names: names.into_iter().filter_map(naming).collect(), emoji: emoji.and_then(Emoji::new) }
     }
 
     /// The user's own patterns, in JavaScript's syntax, in place of name and emoji. A hit counts as the name.
@@ -43,11 +43,11 @@ impl Patterns {
     pub fn custom(patterns: &[String]) -> Result<Self, regex::Error> {
         let patterns = patterns.iter().filter(|pattern| !pattern.trim().is_empty());
         let patterns = patterns.map(|pattern| Custom::new(pattern)).collect::<Result<_, _>>()?;
-        Ok(Self { name: Some(Naming::Custom(patterns)), emoji: None })
+        Ok(Self { names: vec![Naming::Custom(patterns)], emoji: None })
     }
 
     pub fn has_name(&self, text: &str) -> bool {
-        self.name.as_ref().is_some_and(|naming| match naming {
+        self.names.iter().any(|naming| match naming {
             Naming::Words(name) => name.is_in(text),
             Naming::Symbols(symbols) => symbols.is_in(text),
             Naming::Custom(patterns) => patterns.iter().any(|pattern| pattern.is_in(text)),
@@ -57,4 +57,10 @@ impl Patterns {
     pub fn has_emoji(&self, text: &str) -> bool {
         self.emoji.as_ref().is_some_and(|emoji| emoji.is_in(text))
     }
+}
+
+/// Whether the text has a question mark outside code and links.
+pub fn asks_a_question(text: &str) -> bool {
+    const MARKS: [char; 3] = ['?', '？', '؟'];
+    text.contains(MARKS) && prose::prose(text, |_| false).contains(MARKS)
 }

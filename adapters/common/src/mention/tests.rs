@@ -144,3 +144,14 @@ fn a_name_at_the_start_wakes_whatever_follows() {
         assert!(patterns.has_name(&text) && patterns.has_emoji(&text) && !patterns.has_name(&tail), "{tail:?}");
     }
 }
+
+#[test]
+fn a_question_mark_in_code_or_a_link_asks_nothing() {
+    for text in ["At what time?", "**Which day?**\n- Friday\n- Sunday", "几点？", "Do you mean `a`?", "Is it notes.md?"]
+    {
+        assert!(super::asks_a_question(text), "{text}");
+    }
+    for text in ["Done.", "Use `a?.b`.", "See https://example.com/?q=1", "See [this](https://example.com/?q=1)."] {
+        assert!(!super::asks_a_question(text), "{text}");
+    }
+}

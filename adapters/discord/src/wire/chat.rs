@@ -5,13 +5,17 @@ use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 use serenity::all::{
     ApplicationId, ChannelId, EmojiId, GuildId, InteractionId, InteractionType, MessageFlags, MessageId,
     MessageReferenceKind, MessageType, StickerFormatType, StickerId, UserId, WebhookId,
 };
 
-use super::{Channel, IdOnly, Member, User, lenient, lenient_list, time_of};
+use super::{
+    Channel, IdOnly, Member, User,
+    embed::{self, Embed},
+    lenient, lenient_list, time_of,
+};
 
 /// A message, from the gateway or from REST.
 #[derive(Deserialize)]
@@ -39,6 +43,10 @@ pub(crate) struct Message {
     pub mentions: Vec<User>,
     #[serde(default, deserialize_with = "lenient_list")]
     pub attachments: Vec<Attachment>,
+    #[serde(default, deserialize_with = "lenient_list")]
+    embeds: Vec<Embed>,
+    #[serde(default, deserialize_with = "lenient")]
+    components: Value,
     #[serde(default, deserialize_with = "lenient_list")]
     sticker_items: Vec<Sticker>,
     #[serde(default, deserialize_with = "lenient")]
@@ -75,6 +83,11 @@ impl Message {
         }
     }
 
+    /// Returns the content with the text of the embeds and layout components.
+    pub fn whole_text(&self) -> String {
+        embed::whole_text(&self.content, &self.components, &self.embeds)
+    }
+
     pub fn is_private(&self) -> bool {
         self.flags.contains(MessageFlags::EPHEMERAL)
     }
@@ -105,7 +118,7 @@ pub(crate) struct Media<'a> {
 #[derive(Deserialize)]
 pub(crate) struct NestedMessage {
     #[serde(default, deserialize_with = "lenient")]
-    pub author: Option<IdOnly<UserId>>,
+    pub author: Option<User>,
     #[serde(default, deserialize_with = "lenient")]
     flags: MessageFlags,
     #[serde(default, deserialize_with = "lenient")]
@@ -114,6 +127,10 @@ pub(crate) struct NestedMessage {
     pub mentions: Vec<User>,
     #[serde(default, deserialize_with = "lenient_list")]
     attachments: Vec<Attachment>,
+    #[serde(default, deserialize_with = "lenient_list")]
+    embeds: Vec<Embed>,
+    #[serde(default, deserialize_with = "lenient")]
+    components: Value,
     #[serde(default, deserialize_with = "lenient_list")]
     sticker_items: Vec<Sticker>,
     #[serde(default, deserialize_with = "lenient")]
@@ -126,6 +143,11 @@ impl NestedMessage {
     /// Returns the forwarded message if this is a forward, and otherwise this message.
     pub fn shown(&self) -> &Self {
         self.message_snapshots.first().map_or(self, |forward| &forward.message)
+    }
+
+    /// Returns the content with the text of the embeds and layout components.
+    pub fn whole_text(&self) -> String {
+        embed::whole_text(&self.content, &self.components, &self.embeds)
     }
 
     pub fn media(&self) -> Media<'_> {

@@ -5,6 +5,7 @@
 
 mod chat;
 mod command;
+mod embed;
 mod permissions;
 
 use chrono::{DateTime, Utc};
@@ -177,6 +178,8 @@ pub(crate) struct Channel {
     pub parent_id: Option<ChannelId>,
     #[serde(default, deserialize_with = "lenient")]
     pub name: String,
+    #[serde(default, deserialize_with = "lenient")]
+    pub topic: String,
     #[serde(default, deserialize_with = "lenient")]
     pub last_message_id: Option<MessageId>,
     #[serde(default, deserialize_with = "lenient_list")]

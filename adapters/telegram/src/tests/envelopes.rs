@@ -49,7 +49,7 @@ async fn topics_and_replies_are_told_apart() {
             message(GROUP).reply_to(&ours).with("quote", json!({"text": "So", "position": 0})),
             None,
             reply(ours.id, true),
-            Some("So"),
+            Some("Soup."),
         ),
     ];
     for (name, draft, topic, reply_to, quoted) in cases {

@@ -23,6 +23,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("backfill", include_str!("0008_backfill.sql")),
     ("record index", include_str!("0009_record_index.sql")),
     ("context", include_str!("0010_context.sql")),
+    ("open questions", include_str!("0011_open_questions.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

@@ -53,6 +53,7 @@ impl Db {
             let Some(mut reply): Option<Envelope> = envelope else { continue };
             if reply.trusted.address.chat == *chat {
                 reply.content.quoted = None;
+                reply.content.quoted_part = None;
                 reply.content.quoted_attachments.clear();
                 self.set_envelope(id, &reply).await?;
             }

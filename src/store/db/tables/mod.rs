@@ -19,6 +19,7 @@ mod inbox;
 mod inbox_changes;
 mod jobs;
 mod notices;
+mod open_questions;
 mod outbox;
 mod outside_marks;
 mod paces;
@@ -41,6 +42,7 @@ pub use self::{
     corrections::Correction,
     heard::{Filter, Heard},
     history::StoredHistory,
+    open_questions::OpenQuestion,
     outside_marks::OutsideMark,
     queues::Queue,
     revisions::Revision,

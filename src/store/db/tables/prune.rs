@@ -55,6 +55,7 @@ impl Db {
             "DELETE FROM reminder_counts WHERE changed_at < $1",
             "DELETE FROM approvals WHERE expires_at < $1",
             "DELETE FROM notices WHERE quiet_until < $1",
+            "DELETE FROM open_questions WHERE asked_at < $1",
             "DELETE FROM permits WHERE expires_at < $1",
         ];
         let mut deleted = 0;

@@ -167,6 +167,13 @@ impl Discord {
         })
     }
 
+    /// A public thread that begins with a message, whose id it has.
+    pub fn thread_from(&self, parent: u64, message: u64, name: &str) {
+        let id = message.to_string();
+        let fields = json!({"type": kind::PUBLIC_THREAD, "id": id, "name": name, "parent_id": parent.to_string()});
+        self.state.change(|state| state.add_channel(fields));
+    }
+
     pub fn private_thread(&self, parent: u64, name: &str) -> u64 {
         self.state.change(|state| {
             state.add_channel(json!({"type": kind::PRIVATE_THREAD, "name": name, "parent_id": parent.to_string()}))
