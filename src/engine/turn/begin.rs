@@ -7,7 +7,7 @@ use chrono::{TimeDelta, Utc};
 use pinchbot_model::Message;
 use pinchbot_store::{BackgroundRun, InternalMessage, QueueMode, Task};
 
-use super::{Halt, Turn, input, pause, pieces, queue, reset};
+use super::{Halt, Turn, input, pause, pieces, queue, reset, surroundings};
 
 const BACKLOG: &str = "[What follows was written while you were offline. Answer it all at once and briefly, and skip what is out of date.]";
 
@@ -18,7 +18,8 @@ pub(super) async fn begin(turn: &mut Turn, task: &Task) -> Result<bool, Halt> {
     turn.progress.start = turn.history.end();
     turn.progress.heard_before = turn.history.positions.heard_through;
     let ids = gather_messages(turn, task).await?;
-    input::add_messages(turn, &ids).await
+    let surroundings = surroundings::unless_known(turn).await?;
+    input::add_messages_in(turn, surroundings, &ids).await
 }
 
 async fn prepare_history(turn: &mut Turn, task: &Task) -> Result<(), Halt> {

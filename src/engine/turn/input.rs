@@ -19,7 +19,7 @@ use pinchbot_workspace::{Content, ROOM_NOTE};
 use super::{
     Halt, Turn,
     attachments::{self, Attachments},
-    exposure, internal_messages, pieces, saving, surroundings,
+    exposure, internal_messages, pieces, saving,
 };
 use crate::{
     burst,
@@ -32,10 +32,16 @@ const UNFINISHED: &str = "[The last request was stopped or failed. Take it up ag
 /// Puts the messages with these ids into the history, with their files and the chatter before them.
 /// Returns whether there is anything in them for a model to answer.
 pub(super) async fn add_messages(turn: &mut Turn, ids: &[i64]) -> Result<bool, Halt> {
+    add_messages_in(turn, Vec::new(), ids).await
+}
+
+/// The same, after what is known of the thread or channel. Like chatter, that is dropped if a provider refuses it.
+pub(super) async fn add_messages_in(turn: &mut Turn, surroundings: Vec<String>, ids: &[i64]) -> Result<bool, Halt> {
     let is_unfinished = turn.progress.start == turn.history.end() && turn.history.is_unfinished();
     let mut blocks: Vec<String> = is_unfinished.then(|| UNFINISHED.to_owned()).into_iter().collect();
     blocks.extend(changed_room_memory(turn));
-    blocks.extend(surroundings::unless_known(turn).await?);
+    turn.progress.has_chatter |= !surroundings.is_empty();
+    blocks.extend(surroundings);
     let heard_before = turn.history.positions.heard_through;
     let chatter = chatter(turn, ids).await?;
     turn.progress.has_chatter |= !chatter.is_empty();

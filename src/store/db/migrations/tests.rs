@@ -22,6 +22,7 @@ const PINNED: &[[&str; 2]] = &[
     ["e0ca63a79b174530", "85e36921c535bed3"],
     ["b3fcea4b6c9704d2", "64ba9c41809239bb"],
     ["4b9659eb49a0daba", "b79e1f254a356277"],
+    ["b8f75cf8f36e8c91", "b54004372f06dd25"],
 ];
 
 #[test]
