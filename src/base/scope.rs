@@ -25,7 +25,7 @@ pub struct SessionKey(pub String);
 /// What a session is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SessionKind {
-    /// The owner's private conversation.
+    /// The owner's private conversation, or a topic in their direct chat.
     Main,
     /// A room, or a topic or thread in one.
     Room,
@@ -55,13 +55,15 @@ impl Scope {
     /// Returns the key of the session that a message belongs to. `account` is the id of a named bot account.
     pub fn session(&self, agent: &str, account: Option<&str>, message: &Trusted) -> SessionKey {
         let mut key = self.first_session(agent);
-        if let Self::Shared(_) = self {
+        let thread = message.address.thread.as_ref();
+        // Outside topics, the owner has one conversation with all the bots.
+        if *self != Self::Private || thread.is_some() {
             key.0.extend(account.map(|account| format!(":@{account}")));
-            if let Some(thread) = &message.address.thread {
-                return key.thread(thread.as_str());
-            }
         }
-        key
+        match thread {
+            Some(thread) => key.thread(thread.as_str()),
+            None => key,
+        }
     }
 }
 
@@ -122,6 +124,11 @@ impl SessionKey {
 
     pub fn is_private(&self) -> bool {
         self.0.split(':').nth(1) == Some("main")
+    }
+
+    /// Whether it is a topic in the owner's direct chat.
+    pub fn is_private_topic(&self) -> bool {
+        self.kind() == SessionKind::Main && *self != self.chat()
     }
 
     pub fn kind(&self) -> SessionKind {

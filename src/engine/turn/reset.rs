@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use chrono::{DateTime, TimeDelta, Timelike, Utc};
 use chrono_tz::Tz;
 use pinchbot_base::{
-    scope::{Scope, SessionKey},
+    scope::{Scope, SessionKey, SessionKind},
     text,
 };
 use pinchbot_common::{Venue, reply};
@@ -91,7 +91,7 @@ pub async fn reset_session(change: &mut Change<'_>, agent: &Agent, session: &Ses
     ensure!(change.db.count_waiting(session).await? == 0, "a message there is waiting for its answer; /stop ends that");
     let row = change.db.session(session).await?;
     let mut history = History::load(&change.db, session, &row).await?;
-    if *session == Scope::Private.first_session(&agent.id) && change.app.config.settings.hooks.saves_before_reset() {
+    if session.kind() == SessionKind::Main && change.app.config.settings.hooks.saves_before_reset() {
         let end = transcript(history.messages(), SAVED_MESSAGES, SAVED_CHARACTERS, change.app.language);
         let author = Author::assistant(history.is_exposed());
         edits::add_to_days_note(change, agent, &end, author).await?;

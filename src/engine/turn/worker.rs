@@ -121,7 +121,7 @@ struct SessionClaim {
 impl SessionClaim {
     async fn take(app: &App, session: &SessionKey) -> Result<Option<Self>> {
         let Some(node_claim) = app.store.claim(session.as_str()).await? else { return Ok(None) };
-        if session.kind() != SessionKind::Main || app.store.is_shared() {
+        if session.kind() != SessionKind::Main || session.is_private_topic() || app.store.is_shared() {
             return Ok(Some(Self { _against_nodes: node_claim, _against_terminal: None }));
         }
         let lock = app.config.home.try_lock(&format!("session-{}", session.agent()))?;
@@ -250,7 +250,11 @@ async fn load_turn(
     mut queue: Vec<Waiting>,
 ) -> Result<Option<Opened>> {
     let db = app.store.read();
-    let row = db.session(session).await?;
+    let mut row = db.session(session).await?;
+    if session.is_private_topic() {
+        // A message here may quote what an exposed turn has said elsewhere in the chat.
+        row.exposed_at = row.exposed_at.max(db.session(&session.chat()).await?.exposed_at);
+    }
     if row.has_corrections {
         Box::pin(correct_history(app, session)).await?;
     }

@@ -45,6 +45,9 @@ impl Db {
     pub async fn set_exposed(&mut self, session: &SessionKey, is_exposed: bool) -> Result<()> {
         // On letting go too, since the session's words were exposed until now.
         self.note_exposure(session).await?;
+        if session.is_private_topic() {
+            self.note_exposure(&session.chat()).await?;
+        }
         let sql = "UPDATE sessions SET tainted = $2 WHERE session = $1";
         self.link.execute(sql, &[&session.as_str(), &i64::from(is_exposed)]).await.map(drop)
     }
