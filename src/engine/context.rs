@@ -81,6 +81,8 @@ pub struct TurnContext {
     /// The config's `systemPrompt` for the room.
     pub instructions: Option<String>,
     pub room_memory: RoomMemory,
+    /// Every message in the room gets a turn, whoever it is meant for.
+    pub is_always_on: bool,
     pub kind: TurnKind,
     room_skills: Vec<String>,
 }
@@ -167,6 +169,7 @@ impl TurnContext {
             tool_output_bytes: settings.limits.tool_output_bytes.min(window),
             instructions: rules.find(|rule| rule.system_prompt.clone()),
             room_memory,
+            is_always_on: gate.is_always_on(message),
             kind: TurnKind::Chat,
             room_skills: rules.find(|rule| rule.skills.clone()).unwrap_or_default(),
         })

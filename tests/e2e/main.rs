@@ -8,6 +8,7 @@ mod harness;
 mod support;
 
 mod agents;
+mod always_on;
 mod approvals;
 mod backups;
 mod bindings;

@@ -16,6 +16,16 @@ impl Gate<'_> {
             || by_command().unwrap_or(!rules.find(|rule| rule.require_mention).unwrap_or(DEFAULT_REQUIRE_MENTION))
     }
 
+    /// Whether messages get a turn here that may be meant for someone else. In a thread that the bot opens for a
+    /// conversation, all are meant for it.
+    pub fn is_always_on(&self, message: &Trusted) -> bool {
+        let rules = self.rules(message);
+        message.venue != Venue::Direct
+            && self.answers_everything(message, &rules)
+            && self.activation_id(message) == self.room_id(message)
+            && rules.find(|rule| rule.auto_thread) != Some(true)
+    }
+
     /// A thread that was opened for a conversation is switched on and off by itself, and any other with its room.
     pub fn activation_id(&self, message: &Trusted) -> ChatId {
         let thread = message.address.thread.as_ref().map(|thread| thread_activation_id(&message.address.chat, thread));

@@ -241,6 +241,7 @@ fn details(header: &HeaderContext, line: &Line) -> Vec<String> {
         Some(Task::Answer(Some(Trigger::Name | Trigger::Emoji))) => fields.push("names you".into()),
         Some(Task::Answer(Some(Trigger::Answer))) => fields.push("may answer your question".into()),
         Some(Task::Answer(Some(_))) if trusted.venue != Venue::Direct => fields.push("to you".into()),
+        _ if line.ticket().is_some_and(|ticket| ticket.is_unaddressed) => fields.push("unaddressed".into()),
         _ => {}
     }
     fields.extend(reply(header, line));

@@ -32,7 +32,7 @@ pub(super) async fn queue(
     let is_exempt = message.standing.is_an_owner()
         && (message.scope != Scope::Private || matches!(request.task, Task::Reset { .. }));
     if !is_exempt && ahead >= gate.settings.limits.waiting_messages.into() {
-        return turn_away(gate, change, judged).await;
+        return turn_away(gate, change, judged, &request.task).await;
     }
 
     let reworded = reworded(message.envelope, request);
@@ -58,7 +58,13 @@ pub(super) fn ticket(gate: &Gate<'_>, message: &Incoming<'_>, request: &TurnRequ
         && trusted.album.is_none()
         && gate.rules(trusted).find(|rule| rule.auto_thread) == Some(true);
     let usual = Ticket::new(&gate.agent.id, message.scope.clone(), message.standing.owns_the_agent, task.clone());
-    Ticket { once: request.once.clone(), ack, waited_behind_others: ahead > 0, wants_thread, ..usual }
+    let is_unaddressed = is_unaddressed(gate, message, task);
+    Ticket { once: request.once.clone(), ack, waited_behind_others: ahead > 0, wants_thread, is_unaddressed, ..usual }
+}
+
+fn is_unaddressed(gate: &Gate<'_>, message: &Incoming<'_>, task: &Task) -> bool {
+    let trusted = &message.envelope.trusted;
+    *task == Task::Answer(None) && !trusted.mentioned && gate.is_always_on(trusted)
 }
 
 /// For a message that has been stored under this id, and is no repeat.
@@ -72,10 +78,11 @@ pub(super) fn ack_and_wake(change: &mut Change<'_>, account: &Arc<Account>, id: 
     change.wake_session(arrival.session.clone());
 }
 
-async fn turn_away(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>) -> Result<()> {
+async fn turn_away(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>, task: &Task) -> Result<()> {
     let message = &judged.message;
     let arrival = Arrival { status: MessageStatus::OverLimit, rule: "limits.waitingMessages", ..judged.arrival() };
     if change.db.receive(&gate.account.name, &arrival).await?.is_some()
+        && !is_unaddressed(gate, message, task)
         && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
     {
         let notice = change.app.language.queue_full(gate.settings.limits.waiting_messages);

@@ -50,6 +50,9 @@ const ROOMS_SANDBOX: &str = "exec sees only this chat's folder and system files,
 
 const IN_A_ROOM: &str = "This chat is not private. You have none of your owner's private files here, whoever asks.";
 
+const ALWAYS_ON: &str = "You hear every message here, and most that are marked unaddressed are not for you. Answer \
+one only if it is meant for you or you can clearly help; otherwise write only NO_REPLY.";
+
 /// Writes the sections of one turn's system prompt.
 pub struct Sections<'a> {
     pub context: &'a TurnContext,
@@ -99,7 +102,12 @@ impl Sections<'_> {
         if self.context.mode == Mode::None {
             return Vec::new();
         }
-        vec![("room's instructions", self.context.instructions.clone()), ("inbound context", Some(self.context()))]
+        let hears_everything = self.context.is_always_on && self.context.kind == TurnKind::Chat;
+        vec![
+            ("always on", hears_everything.then(|| ALWAYS_ON.to_owned())),
+            ("room's instructions", self.context.instructions.clone()),
+            ("inbound context", Some(self.context())),
+        ]
     }
 
     fn is_private(&self) -> bool {

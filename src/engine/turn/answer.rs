@@ -39,7 +39,8 @@ pub(super) async fn finish_with_reply(turn: &mut Turn, completion: Completion) -
         enclosures.push(speech);
     }
     paragraphs.extend(completion.cut_short.then(|| turn.app.language.cut_short()));
-    if paragraphs.is_empty() && enclosures.is_empty() {
+    let has_only_notices = reply.text.is_empty() && reply.media.is_empty();
+    if (paragraphs.is_empty() && enclosures.is_empty()) || (has_only_notices && turn.is_unasked()) {
         return ending::end(
             turn,
             if turn.progress.sent.is_empty() { MessageStatus::HeldBack } else { MessageStatus::Answered },

@@ -42,7 +42,9 @@ pub(super) async fn ask_owner(turn: &mut Turn, call: &ToolCall, request: Request
             for agent in &app.agents {
                 change.db.note_exposure(&Scope::Private.first_session(&agent.id)).await?;
             }
-            turn.say(&mut change, app.language.owner_is_asked()).await?;
+            if !turn.is_unasked() {
+                turn.say(&mut change, app.language.owner_is_asked()).await?;
+            }
         }
         turn.progress.hold = Some(Hold::Approval(approval.code));
     }

@@ -150,7 +150,7 @@ async fn set_aside(change: &mut Change<'_>, waiting: &Waiting) -> Result<()> {
     let language = change.app.language;
     error!("message {id} has crashed the bot {MAX_STRIKES} times, and is set aside");
     sessions::settle(change, waiting, MessageStatus::SetAside).await?;
-    if !waiting.is_internal() {
+    if waiting.awaits_an_answer() {
         sessions::post_for(change, waiting, language.set_aside()).await?;
     }
     let notice = language.set_aside_in(waiting.envelope.trusted.address.chat.as_str(), id);

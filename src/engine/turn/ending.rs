@@ -43,7 +43,9 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
     // The end of a background run changes its job, or reports to another session.
     let lock = if turn.lead.ticket.background.is_some() { Lock::Everything } else { Lock::Session(&turn.session) };
     let mut change = turn.app.change_with(lock).await?;
-    if let Some(outbound) = outbound.as_mut().filter(|_| turn.lead.ticket.background.is_none()) {
+    // `why` still shows a notice that the chat is spared.
+    let is_for_chat = status == MessageStatus::Answered || !turn.is_unasked();
+    if let Some(outbound) = outbound.as_mut().filter(|_| is_for_chat && turn.lead.ticket.background.is_none()) {
         if outbound.reply_to.is_none() {
             outbound.reply_to = question_to_point_at(turn, &mut change).await?;
         }
@@ -70,7 +72,7 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
         let posted_before = change.posted.len();
         if let Some(background) = &turn.lead.ticket.background {
             background::conclude(turn, &mut change, background, status, outbound).await?;
-        } else if let Some(mut outbound) = outbound {
+        } else if let Some(mut outbound) = outbound.filter(|_| is_for_chat) {
             outbound.recording = recording(turn, status);
             turn.say(&mut change, outbound).await?;
         }

@@ -179,6 +179,11 @@ impl Turn {
         self.taken().last().unwrap_or(&self.lead)
     }
 
+    /// None of its messages addressed the bot, so the chat sees nothing of it but what the model chooses to say.
+    fn is_unasked(&self) -> bool {
+        self.taken().all(|waiting| waiting.ticket.is_unaddressed)
+    }
+
     fn is_heartbeat(&self) -> bool {
         matches!(self.lead.ticket.background, Some(BackgroundRun::Heartbeat(_)))
     }

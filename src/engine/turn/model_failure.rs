@@ -97,7 +97,7 @@ async fn park(turn: &mut Turn, parked_for: TimeDelta, asked_for: Option<Duration
 
 /// Says once, in each chat where someone waits for or behind this turn, that the model is down.
 async fn announce_parking(turn: &Turn, change: &mut Change<'_>) -> Result<()> {
-    for waiting in [&turn.lead].into_iter().chain(turn.untaken()).filter(|waiting| !waiting.is_internal()) {
+    for waiting in [&turn.lead].into_iter().chain(&turn.queue).filter(|waiting| waiting.awaits_an_answer()) {
         let address = &waiting.envelope.trusted.address;
         let topic = format!("parked {} {} {}", turn.lead.id, waiting.account, address.chat);
         if change.db.is_news(&topic, TimeDelta::days(1)).await? {

@@ -13,8 +13,9 @@ pub(super) async fn refuse_over_budget(turn: &mut Turn, budget: Budget, name: &s
     let day = TimeDelta::days(1);
     let topic = format!("budget {} {name}", app.today());
     let mut change = app.change().await?;
-    // The chat does not hear a heartbeat's notice or a subagent's, so those must not use up its one.
+    // The chat does not hear the notice of a heartbeat, a subagent or an unasked turn, so those must not use up its one.
     let is_news = matches!(turn.lead.ticket.background, Some(BackgroundRun::Heartbeat(_) | BackgroundRun::Subagent(_)))
+        || turn.is_unasked()
         || change.db.is_news(&format!("{topic} {}", turn.context.address.chat), day).await?;
     if matches!(budget, Budget::Group | Budget::Rooms) && change.db.is_news(&topic, day).await? {
         outbox::tell_owner(

@@ -36,8 +36,10 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
         Task::Answer(_) | Task::Skill { .. } | Task::CatchUp { .. } | Task::Reset { then_answer: true }
     );
     let is_on_hold = progress.as_ref().is_some_and(|progress| progress.hold.is_some());
-    let mut typing =
-        turn.address().filter(|_| shows_typing && !is_on_hold).map(|it| presence::Typing::start(&turn.account, &it));
+    let mut typing = turn
+        .address()
+        .filter(|_| shows_typing && !is_on_hold && !turn.is_unasked())
+        .map(|it| presence::Typing::start(&turn.account, &it));
     match (progress, turn.lead.ticket.task.clone()) {
         (_, Task::Compact { focus }) => return compact_command::compact_on_request(turn, &focus).await,
         (progress, Task::CatchUp { since }) => return Box::pin(catch_up::catch_up(turn, progress, &since)).await,
@@ -70,7 +72,9 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
         None => turn.history.interrupt_open_calls(),
     }
     if let Some(address) = turn.address().filter(|_| shows_typing) {
-        typing.get_or_insert_with(|| presence::Typing::start(&turn.account, &address));
+        if !turn.is_unasked() {
+            typing.get_or_insert_with(|| presence::Typing::start(&turn.account, &address));
+        }
         turn.stream = stream::start_stream(turn, address);
     }
     run_agent_loop(turn).await
@@ -79,7 +83,7 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
 async fn turn_away(turn: &mut Turn) -> Result<(), Halt> {
     let topic = format!("too fast {} {}", turn.account.name, turn.lead.envelope.trusted.sender.id);
     let notice = turn.app.language.too_fast(turn.app.config.settings.limits.guest_turns_per_minute);
-    let is_news = turn.app.is_news(&topic, TimeDelta::minutes(1)).await?;
+    let is_news = !turn.is_unasked() && turn.app.is_news(&topic, TimeDelta::minutes(1)).await?;
     ending::end(turn, MessageStatus::OverLimit, is_news.then(|| notice.into())).await
 }
 

@@ -72,7 +72,7 @@ pub(super) async fn write_steps(turn: &Turn, change: &mut Change<'_>) -> Result<
         let agent = turn.lead.ticket.subagent().map_or(&turn.context.agent.id, |it| &it.parent.agent);
         change.db.note_exposure(&Scope::Private.first_session(agent)).await?;
     }
-    for aside in &turn.asides {
+    for aside in turn.asides.iter().filter(|_| !turn.is_unasked()) {
         turn.say(change, aside.clone()).await?;
     }
     Ok(())

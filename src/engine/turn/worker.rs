@@ -133,7 +133,7 @@ impl SessionClaim {
 async fn apologise(app: &Arc<App>, session: &SessionKey) -> Result<Option<i64>> {
     let Some((lead, _)) = next_in(app, session).await? else { return Ok(None) };
     let mut change = app.change().await?;
-    if sessions::settle(&mut change, &lead, MessageStatus::SetAside).await? && !lead.is_internal() {
+    if sessions::settle(&mut change, &lead, MessageStatus::SetAside).await? && lead.awaits_an_answer() {
         sessions::post_for(&mut change, &lead, app.language.step_failed()).await?;
     }
     change.commit().await.map(|()| Some(lead.id))

@@ -54,6 +54,11 @@ impl Waiting {
         matches!(self.ticket.task, Task::Internal(_))
     }
 
+    /// Someone wrote it to the bot, and so is told if it gets no answer.
+    pub fn awaits_an_answer(&self) -> bool {
+        !self.is_internal() && !self.ticket.is_unaddressed
+    }
+
     pub fn origin(&self, session: &SessionKey) -> Origin {
         let Ticket { agent, scope, from_owner, recipient, is_exposed, .. } = self.ticket.clone();
         let message = Trusted { interaction: None, ..self.envelope.trusted.clone() };

@@ -36,6 +36,9 @@ pub struct Ticket {
     /// A thread is to be opened from the message, and the conversation held there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub wants_thread: bool,
+    /// It has a turn only because the bot hears everything in its room. It draws no typing sign and no notice.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unaddressed: bool,
     /// An exposed turn had a part in it.
     #[serde(rename = "is_tainted", default, skip_serializing_if = "std::ops::Not::not")]
     pub is_exposed: bool,
@@ -55,6 +58,7 @@ impl Ticket {
             recipient: None,
             waited_behind_others: false,
             wants_thread: false,
+            is_unaddressed: false,
             is_exposed: false,
         }
     }
