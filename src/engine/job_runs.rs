@@ -1,18 +1,36 @@
 //! Records that a run of a job has failed, and pauses a job that keeps failing.
 
 use anyhow::Result;
+use chrono::TimeDelta;
 use pinchbot_common::markdown::escape;
-use pinchbot_store::Job;
+use pinchbot_store::{Job, OutboundMessage};
 
-use crate::{app::Change, outbox};
+use crate::{account::Account, app::Change, outbox};
 
 const FAILURES_BEFORE_A_PAUSE: usize = 3;
 
 /// The outcome of a run that was skipped. It counts as neither a success nor a failure.
 pub const SKIPPED: &str = "skipped until the last run had ended";
 
-pub async fn fail_run(change: &mut Change<'_>, run: i64, why: &str) -> Result<()> {
-    let Some(id) = change.db.end_run(run, &format!("failed: {why}"), true).await? else { return Ok(()) };
+/// Returns the run's job, if that still exists.
+pub async fn fail_run(change: &mut Change<'_>, run: i64, why: &str) -> Result<Option<Job>> {
+    let Some(id) = change.db.end_run(run, &format!("failed: {why}"), true).await? else { return Ok(None) };
+    pause_if_failing(change, id, why).await?;
+    change.db.job(id).await
+}
+
+/// For a private reminder that its person's direct chat has refused. The group is not shown its text.
+pub async fn ping_in_the_group(change: &mut Change<'_>, account: &Account, job: &Job, run: i64) -> Result<()> {
+    // Each part of a long reminder is refused by itself.
+    if !change.db.is_news(&format!("private reminder refused {run}"), TimeDelta::days(1)).await? {
+        return Ok(());
+    }
+    let notice = change.app.language.private_reminder_refused();
+    let outbound = OutboundMessage { ping: job.plan.notify.ping().cloned(), ..notice.into() };
+    outbox::post(change, account, job.plan.origin.recipient(), outbound).await
+}
+
+async fn pause_if_failing(change: &mut Change<'_>, id: i64, why: &str) -> Result<()> {
     let runs = change.db.runs(id).await?;
     let failures = runs.iter().filter(|run| run.outcome != SKIPPED).take_while(|run| run.has_failed).count();
     if failures < FAILURES_BEFORE_A_PAUSE {

@@ -12,7 +12,7 @@ use pinchbot_base::{
 };
 use pinchbot_common::UserId;
 use pinchbot_engine::agent::Models;
-use pinchbot_store::{JobPlan, Origin, Payload};
+use pinchbot_store::{JobPlan, Notify, Origin, Payload};
 use serde_json::Value;
 
 use super::{
@@ -118,7 +118,14 @@ impl Translator<'_> {
             id: first_text_of(job, "/id /jobId /name").context("it has no id")?,
             next_at: rule.next_after(now, zone).context("it would never run")?,
             is_paused: job["enabled"] == false || pause_reason.is_some(),
-            plan: JobPlan { name, rule, zone, payload: Payload::Prompt { prompt, model, thinking }, origin },
+            plan: JobPlan {
+                name,
+                rule,
+                zone,
+                payload: Payload::Prompt { prompt, model, thinking },
+                origin,
+                notify: Notify::NoOne,
+            },
         })
     }
 

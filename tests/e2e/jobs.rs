@@ -2,6 +2,7 @@
 
 mod guests;
 mod prompts;
+mod reminders;
 
 use chrono::{TimeDelta, Utc};
 use pinchbot_fakes::{
@@ -48,7 +49,8 @@ async fn a_reminder_arrives_once_with_no_model_call_and_can_be_asked_about() {
         let text = format!("Stretch, {}.", cue());
         let earlier = bot.model.requests().len();
         bot.turn_with(seat, "remind me", [add(json!({"at": "1s", "text": text}))]).await;
-        assert_eq!(bot.wait_for_text(seat, &text).await, text);
+        let mention = if seat.is_group { format!("<@{}> ", seat.sender) } else { String::new() };
+        assert_eq!(bot.wait_for_text(seat, &text).await, format!("{mention}{text}"));
         assert_has(bot.turn(seat, "why?").await.newest_user_text(), &["you sent this here", &text]);
         assert_eq!((bot.count(seat, &text), bot.model.requests().len() - earlier), (1, 3));
     }

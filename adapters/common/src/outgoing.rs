@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, FileKind, Interaction, MessageId};
+use crate::{Address, FileKind, Interaction, MessageId, Untrusted, UserId};
 
 /// One message for a platform to send.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Outgoing {
     pub body: Body,
     /// The message to reply to. If the platform refuses the reply, the message is sent without it.
     pub reply_to: Option<MessageId>,
+    /// The one person whom a mention in the text may notify.
+    pub ping: Option<UserId>,
     /// Rows of buttons. The adapter wraps a row that is too long.
     pub buttons: Vec<Vec<Button>>,
     /// A preview that this text takes the place of. If that is gone, it is sent as a new message.
@@ -25,6 +27,14 @@ pub struct Outgoing {
     pub nonce: String,
     /// Set if an earlier attempt, made after this time, may have arrived.
     pub unconfirmed_since: Option<DateTime<Utc>>,
+}
+
+/// The person whom a message is to notify.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ping {
+    pub person: UserId,
+    /// For a platform that does not fill it in by itself.
+    pub name: Untrusted,
 }
 
 /// What an outgoing message shows.

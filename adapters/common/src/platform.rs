@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MessageId, Outgoing,
-    Part, Preview, ServerId, ThreadId, UserId, Venue,
+    Part, Ping, Preview, ServerId, ThreadId, UserId, Venue,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -88,6 +88,11 @@ pub trait Platform: Send + Sync {
 
     /// Fits Markdown to what the platform can show, in parts that it will accept.
     fn render(&self, markdown: &str) -> Vec<Part>;
+
+    /// Like `render`, but the first part begins with a mention of this person, and no part can notify anyone else.
+    fn render_with_ping(&self, markdown: &str, _ping: &Ping) -> Vec<Part> {
+        self.render(markdown)
+    }
 
     /// A rendered part as text to search and to read back. Markdown will do.
     fn plain_text(&self, part: &Part) -> String {

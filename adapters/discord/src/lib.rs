@@ -41,7 +41,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Part, Platform, Preview, SendError, ServerId, ThreadId, UserId, Venue,
+    MenuCommand, MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, ServerId, ThreadId, UserId, Venue,
 };
 use url::Url;
 
@@ -74,6 +74,14 @@ impl Platform for Discord {
 
     fn render(&self, markdown: &str) -> Vec<Part> {
         render::render(markdown, self.settings.text_limit)
+    }
+
+    fn render_with_ping(&self, markdown: &str, ping: &Ping) -> Vec<Part> {
+        let mention = format!("<@{}>", ping.person);
+        let text = markdown.strip_prefix(&mention).map_or(markdown, str::trim_start);
+        // A list, heading or fence only works at the start of a line.
+        let gap = if text.starts_with(char::is_alphabetic) { " " } else { "\n\n" };
+        self.render(&format!("{mention}{gap}{text}"))
     }
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {

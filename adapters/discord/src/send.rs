@@ -69,7 +69,8 @@ impl Discord {
     /// A reply and a voice note each need an extra permission, so the message is tried with fewer features after each
     /// refusal.
     async fn post_new(&self, channel: ChannelId, outgoing: &Outgoing) -> Result<MessageId, Failure> {
-        let plain = self.compose(&outgoing.body, &outgoing.buttons).with_nonce(&outgoing.nonce);
+        let ping = outgoing.ping.as_ref().and_then(|id| id.as_str().parse().ok());
+        let plain = self.compose(&outgoing.body, &outgoing.buttons).with_nonce(&outgoing.nonce).pinging(ping);
         let target = outgoing.reply_to.as_ref().and_then(|id| id.as_str().parse().ok());
         let voice = plain.as_voice_note().await;
         let voiced_reply = voice.as_ref().and_then(|voice| voice.replying_to(channel, target));

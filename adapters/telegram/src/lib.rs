@@ -17,6 +17,7 @@ mod link;
 mod media;
 mod menu;
 mod pacing;
+mod ping;
 mod poll;
 mod preview;
 mod privacy_mode;
@@ -36,7 +37,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, MenuCommand,
-    MessageId, Outgoing, Part, Platform, Preview, SendError, ThreadId, UserId, Venue,
+    MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, ThreadId, UserId, Venue,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 use url::Url;
@@ -71,6 +72,10 @@ impl Platform for Telegram {
 
     fn render(&self, markdown: &str) -> Vec<Part> {
         render::render(markdown, self.text_limit)
+    }
+
+    fn render_with_ping(&self, markdown: &str, ping: &Ping) -> Vec<Part> {
+        ping::render(markdown, self.text_limit, ping)
     }
 
     fn plain_text(&self, part: &Part) -> String {

@@ -5,6 +5,11 @@ use pinchbot_common::{
     markdown::{self, Dialect, Leaf, Limits, Style},
 };
 
+/// In UTF-16 units.
+pub(crate) const MAX_LENGTH: usize = 4096;
+/// With a person's id after it, a link to this address is a mention.
+pub(crate) const MENTION_LINK: &str = "tg://user?id=";
+
 /// Renders `markdown` as Telegram messages. `limit` can only lower Telegram's own.
 pub(crate) fn render(markdown: &str, limit: Option<usize>) -> Vec<Part> {
     markdown::render::<Html>(markdown, limit)
@@ -20,7 +25,7 @@ pub(crate) fn plain(markup: &str) -> String {
         let (tag, text) = piece.split_once('>').unwrap_or(("", piece));
         if let Some(quoted) = tag.strip_prefix("a href=") {
             target = quoted.trim_matches('"');
-        } else if tag == "/a" {
+        } else if tag == "/a" && !target.starts_with(MENTION_LINK) {
             with_targets.extend([" (", target, ")"]);
         }
         bare.push_str(text);
@@ -35,7 +40,7 @@ struct Html;
 
 impl Dialect for Html {
     /// The Bot API documents the length. Its server caps the bytes, and ignores entities past about a hundred.
-    const LIMITS: Limits = Limits { units: 4096, markup_counts: false, bytes: 32_768, entities: 100 };
+    const LIMITS: Limits = Limits { units: MAX_LENGTH, markup_counts: false, bytes: 32_768, entities: 100 };
     const BULLET: &str = "• ";
     const STYLES_CODE: bool = false;
 
@@ -85,7 +90,7 @@ fn tag(style: &Style) -> &'static str {
     }
 }
 
-fn escape(text: &str, out: &mut String) {
+pub(crate) fn escape(text: &str, out: &mut String) {
     for c in text.chars() {
         match c {
             '<' => out.push_str("&lt;"),

@@ -68,6 +68,7 @@ impl AlarmChannel {
                 address: address.clone(),
                 body: Body::Text(part),
                 reply_to: None,
+                ping: None,
                 buttons: Vec::new(),
                 replaces: None,
                 interaction: None,

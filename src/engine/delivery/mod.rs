@@ -157,6 +157,7 @@ async fn outgoing(account: &Account, to: &Recipient, queued: &QueuedPart) -> Res
         address: account.address_of(to).await?,
         body: part.body.clone(),
         reply_to: part.reply_to.clone(),
+        ping: part.ping.clone(),
         buttons: part.buttons.clone(),
         replaces: part.replaces.clone(),
         interaction: part.interaction.clone(),
@@ -220,8 +221,12 @@ async fn record_refusal(
     let reason = reason_for(refusal);
     let language = change.app.language;
     change.db.mark_refused(queued.id, &reason).await?;
-    if let Some(run) = queued.part.run {
-        job_runs::fail_run(change, run, &reason).await?;
+    if let Some(run) = queued.part.run
+        && let Some(job) = job_runs::fail_run(change, run, &reason).await?
+        && job.plan.notify.private_recipient().is_some()
+    {
+        // A closed direct chat is its person's own choice, so the owner is not told of it.
+        return job_runs::ping_in_the_group(change, account, &job, run).await;
     }
     if matches!(queued.part.body, Body::File { .. }) && !queued.tries.is_announced {
         let notice = stuck::not_delivered(language, &queued.part.body, &reason);

@@ -40,6 +40,9 @@ notices! {
     job_paused(id: i64, failures: usize, why: &str) =
         "I have paused job {id}, which failed {failures} times in a row: {why}. `pinchbot cron update {id} --enabled true` resumes it.",
         "任务 {id} 连续失败 {failures} 次，已暂停：{why}。运行 `pinchbot cron update {id} --enabled true` 可以恢复。";
+    reminder_is_late(due: &str) = "*(This is late. It was due {due}.)*", "*（这条提醒迟到了，原定时间是 {due}。）*";
+    private_reminder_refused() = "Your reminder is due, but I can't write to you privately. Send me a direct message, so that I can next time.",
+        "你的提醒到时间了，但我无法私信你。请先给我发一条私信，下次我就能发给你了。";
     heartbeat_failed(why: &str) = "A heartbeat failed, so I'll try less often until one works. {why}", "一次心跳失败了，恢复之前我会降低频率。{why}";
     timed_out() = "It ran out of time.", "已超时。";
     nothing_to_compact() = "There is nothing to compact yet.", "还没有可压缩的内容。";

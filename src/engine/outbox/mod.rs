@@ -101,9 +101,23 @@ pub async fn post_tracked(
     recipient: Recipient,
     outbound: OutboundMessage,
 ) -> Result<Vec<i64>> {
-    let OutboundMessage { markdown, enclosures, mut reply_to, mut replaces, mut buttons, interaction, run, recording } =
-        outbound;
-    let mut parts = account.platform.render(&secrets::scrub(&markdown));
+    let OutboundMessage {
+        markdown,
+        enclosures,
+        mut reply_to,
+        ping,
+        mut replaces,
+        mut buttons,
+        interaction,
+        run,
+        recording,
+    } = outbound;
+    let markdown = secrets::scrub(&markdown);
+    let mut parts = match &ping {
+        Some(ping) => account.platform.render_with_ping(&markdown, ping),
+        None => account.platform.render(&markdown),
+    };
+    let mut ping = ping.map(|ping| ping.person);
     parts.retain(|part| !part.markup.is_empty());
     let mut bodies: Vec<_> = parts.into_iter().map(Body::Text).chain(enclosures).collect();
     // The owner must see the whole of what they approve.
@@ -116,9 +130,19 @@ pub async fn post_tracked(
     for (index, body) in bodies.into_iter().enumerate() {
         let buttons = if index == with_buttons { std::mem::take(&mut buttons) } else { Vec::new() };
         let reply_to = reply_to.take();
+        let ping = ping.take();
         let replaces = replaces.take();
         let interaction = interaction.clone();
-        parts.push(OutboundPart { body, reply_to, buttons, replaces, interaction, run, recording: recording.clone() });
+        parts.push(OutboundPart {
+            body,
+            reply_to,
+            ping,
+            buttons,
+            replaces,
+            interaction,
+            run,
+            recording: recording.clone(),
+        });
     }
     let ids = change.db.enqueue(&destination, &parts).await?;
     change.posted.extend(&ids);

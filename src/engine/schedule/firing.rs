@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
 use chrono::{DateTime, TimeDelta, Utc};
-use pinchbot_base::scope::Scope;
-use pinchbot_common::markdown::reveal_links;
+use pinchbot_base::{clock, scope::Scope};
 use pinchbot_store::{
-    BackgroundRun, Destination, Grants, InternalMessage, Job, Origin, OutboundMessage, Payload, Preferences, Task,
+    BackgroundRun, Destination, Grants, InternalMessage, Job, LATE, Origin, Payload, Preferences, Recipient, Task,
     Ticket,
 };
 
+use super::reminders::{self, Reminder};
 use crate::{
     account::{Account, AccountKind},
     app::{App, Change},
     gate,
     job_runs::{self, SKIPPED},
     notice::plain,
-    outbox, record, sessions,
+    outbox, sessions,
     startup::Role,
 };
 
@@ -73,9 +73,10 @@ async fn fire_some(
             passed.look_again = passed.look_again.or(ours_at);
             continue;
         }
+        let due = job.next_at.unwrap_or(now);
         job.next_at = job.plan.rule.next_after(now, job.plan.zone);
         change.db.save_job(&job).await?;
-        fire(&mut change, &job, now, &grants).await?;
+        fire(&mut change, &job, due, now, &grants).await?;
     }
     change.commit().await.map(|()| passed)
 }
@@ -99,15 +100,22 @@ fn serves(app: &App, job: &Job, role: Role) -> bool {
 }
 
 /// `false` if it is skipped, as the last run is still being worked on or has yet to be delivered.
-pub(super) async fn fire(change: &mut Change<'_>, job: &Job, now: DateTime<Utc>, grants: &Grants) -> Result<bool> {
+pub(super) async fn fire(
+    change: &mut Change<'_>,
+    job: &Job,
+    due: DateTime<Utc>,
+    now: DateTime<Utc>,
+    grants: &Grants,
+) -> Result<bool> {
     let origin = place_of(change, job, grants);
     let Some((account, origin)) = origin.as_ref().and_then(|it| change.app.account(&it.account)).zip(origin) else {
         let run = change.db.begin_run(job.id, now, "").await?;
-        return job_runs::fail_run(change, run, "its chat or its maker is no longer let in").await.map(|()| true);
+        return job_runs::fail_run(change, run, "its chat or its maker is no longer let in").await.map(|_| true);
     };
     let session = origin.session.background(&format!("job-{}", job.id));
     let runs = change.db.runs(job.id).await?;
-    let destination = Destination { account: origin.account.clone(), recipient: origin.recipient() };
+    let recipient = job.plan.notify.private_recipient().cloned().map_or_else(|| origin.recipient(), Recipient::Person);
+    let destination = Destination { account: origin.account.clone(), recipient };
     if let Some(last) = runs.iter().find(|run| run.outcome != SKIPPED)
         && (change.db.count_waiting(&session).await? > 0 || change.db.is_undelivered(last.id, &destination).await?)
     {
@@ -122,12 +130,10 @@ pub(super) async fn fire(change: &mut Change<'_>, job: &Job, now: DateTime<Utc>,
     }
     match &job.plan.payload {
         Payload::Text(text) => {
-            let run = Some(change.db.begin_run(job.id, now, "sent").await?);
-            let is_exposed = origin.is_exposed && origin.scope == Scope::Private;
-            let markdown = if is_exposed { reveal_links(text, |_| false) } else { text.clone() };
-            let outbound = OutboundMessage { run, recording: Some(record::recording_in(&origin)), ..markdown.into() };
-            outbox::post(change, account, destination.recipient, outbound).await?;
-            sessions::note_sent_unasked(change, &origin, text).await?;
+            let run = change.db.begin_run(job.id, now, "sent").await?;
+            let late = (now - due > LATE)
+                .then(|| change.app.language.reminder_is_late(&plain(&clock::local(due, job.plan.zone))));
+            reminders::send(change, account, &origin, &job.plan.notify, Reminder { run, text, late }).await?;
         }
         Payload::Prompt { prompt, model, thinking } => {
             let run = change.db.begin_run(job.id, now, "running").await?;

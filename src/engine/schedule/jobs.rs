@@ -11,9 +11,9 @@ use pinchbot_base::{
     scope::{Scope, SessionKey},
     text,
 };
-use pinchbot_common::reply;
+use pinchbot_common::{Ping, Venue, reply};
 use pinchbot_model::Thinking;
-use pinchbot_store::{Job, JobPlan, Origin, Payload};
+use pinchbot_store::{Job, JobPlan, Notify, Origin, Payload};
 use serde::Deserialize;
 
 use crate::{
@@ -64,6 +64,13 @@ pub struct JobRequest {
     #[arg(skip)]
     #[serde(skip)]
     pub is_from_model: bool,
+    /// A reminder goes to the direct chat of whoever sets it in a group.
+    #[arg(skip)]
+    pub private: Option<bool>,
+    /// The person who is asking, if that is certain.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub asked_by: Option<Ping>,
 }
 
 /// A blank value counts as absent, since models fill in blanks for what they do not mean to give.
@@ -96,6 +103,23 @@ impl JobRequest {
         let thinking = given(&self.thinking).map(str::parse::<Thinking>).transpose()?.or(thinking);
         Ok(Payload::Prompt { prompt, model, thinking })
     }
+}
+
+/// Only a text that a person sets in a group pings, or can go privately.
+fn notify(asker: &Origin, asked_by: Option<&Ping>, payload: &Payload, is_private: bool) -> Result<Notify> {
+    if asker.message.venue == Venue::Direct {
+        return Ok(Notify::NoOne);
+    }
+    let Some(ping) = asked_by.cloned() else {
+        ensure!(!is_private, "it is not certain who is asking, so it cannot go privately");
+        return Ok(Notify::NoOne);
+    };
+    Ok(match (payload, is_private) {
+        (Payload::Text(_), false) => Notify::InChat(ping),
+        (Payload::Text(_), true) => Notify::Privately(ping),
+        (Payload::Prompt { .. }, false) => Notify::NoOne,
+        (Payload::Prompt { .. }, true) => bail!("only a text can go privately; a prompt is answered in this chat"),
+    })
 }
 
 fn repeats_within(minutes: u32, plan: &JobPlan, now: DateTime<Utc>) -> bool {
@@ -154,7 +178,8 @@ impl<'a> Jobs<'a> {
         let zone = given(&request.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
         let rule = Rule::parse(&request.wish(), zone, now)?;
         let payload = request.payload(self.change.app, agent, None)?;
-        let plan = JobPlan { name: request.name(), rule, zone, payload, origin: self.asker.clone() };
+        let notify = notify(self.asker, request.asked_by.as_ref(), &payload, request.private == Some(true))?;
+        let plan = JobPlan { name: request.name(), rule, zone, payload, origin: self.asker.clone(), notify };
         self.check_rights(&plan, now)?;
         self.check_pace(request, &plan, now)?;
         self.check_job_limit(self.asker).await?;
@@ -184,6 +209,13 @@ impl<'a> Jobs<'a> {
             !changes_words || self.asker.scope == plan.origin.scope,
             "a job's words can be changed only in the chat that it goes to"
         );
+        let was_private = plan.notify.private_recipient().is_some();
+        let is_private = request.private.unwrap_or(was_private);
+        // Whoever changes what a reminder says, or where it goes, is the one whom it then reaches.
+        let is_set_anew = changes_words || (is_private != was_private && self.asker.scope == plan.origin.scope);
+        if is_set_anew {
+            plan.notify = notify(self.asker, request.asked_by.as_ref(), &payload, is_private)?;
+        }
         plan.payload = payload;
         plan.origin.is_exposed |= changes_words && self.asker.is_exposed;
         plan.name = request.name().or(plan.name.take());
@@ -192,7 +224,7 @@ impl<'a> Jobs<'a> {
         if has_new_time {
             plan.rule = Rule::parse(&wish, plan.zone, now)?;
         }
-        if changes_words && self.asker.from_owner {
+        if is_set_anew && self.asker.from_owner {
             plan.origin.from_owner = true;
             plan.origin.message.sender = self.asker.message.sender.clone();
         }
@@ -224,7 +256,10 @@ impl<'a> Jobs<'a> {
         ensure!(self.asker.from_owner, "only the owner can run a job out of turn");
         let job = self.get_to_change(id).await?;
         let grants = self.change.db.grants().await?;
-        ensure!(super::firing::fire(&mut self.change, &job, now, &grants).await?, "job {id}'s last run has not ended");
+        ensure!(
+            super::firing::fire(&mut self.change, &job, now, now, &grants).await?,
+            "job {id}'s last run has not ended"
+        );
         Ok(())
     }
 
@@ -314,6 +349,11 @@ pub fn describe(job: &Job, asker: &Origin) -> String {
         && asker.scope == Scope::Private
     {
         parts.push(format!("in {room}"));
+    }
+    match &plan.notify {
+        Notify::NoOne => {}
+        Notify::InChat(ping) => parts.push(format!("pings only id {}", ping.person)),
+        Notify::Privately(ping) => parts.push(format!("goes privately to id {}", ping.person)),
     }
     parts.push(match &plan.payload {
         Payload::Text(text) => format!("text {}", quoted(text)),

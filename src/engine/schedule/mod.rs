@@ -9,6 +9,7 @@ mod correction;
 mod firing;
 mod heartbeats;
 mod jobs;
+mod reminders;
 mod summaries;
 #[cfg(test)]
 mod tests;

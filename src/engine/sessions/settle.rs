@@ -46,7 +46,7 @@ pub async fn settle(change: &mut Change<'_>, waiting: &Waiting, status: MessageS
             (
                 Some(BackgroundRun::Job { run, .. }),
                 MessageStatus::Failed | MessageStatus::NotAllowed | MessageStatus::SetAside,
-            ) => job_runs::fail_run(change, *run, "it got no answer").await?,
+            ) => _ = job_runs::fail_run(change, *run, "it got no answer").await?,
             (Some(BackgroundRun::Job { run, .. }), _) => _ = change.db.end_run(*run, status.as_str(), false).await?,
             _ => {}
         }

@@ -7,7 +7,7 @@ use pinchbot_base::{
     address::parse_url,
     scope::{Scope, SessionKey},
 };
-use pinchbot_common::{UserId, markdown::reveal_links};
+use pinchbot_common::{Ping, UserId, markdown::reveal_links};
 use pinchbot_store::{Origin, Ticket};
 
 use super::{Inputs, Toolset, Visits};
@@ -21,6 +21,8 @@ pub struct Caller<'a> {
     pub ticket: &'a Ticket,
     /// It answers a message that a person wrote.
     pub is_asked: bool,
+    /// The person who wrote all the messages that it answers.
+    pub asked_by: Option<Ping>,
     pub inputs: Inputs<'a>,
     pub visits: &'a Visits,
     /// What the tool sets in motion inherits this.

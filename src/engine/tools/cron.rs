@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
 use pinchbot_base::{provenance::Source, scope::Scope};
+use pinchbot_common::Venue;
 use pinchbot_model::ToolCall;
 use pinchbot_store::{BackgroundRun, Job, Origin, Payload, PendingAction};
 use pinchbot_workspace::Edit;
@@ -18,7 +19,7 @@ use crate::{
 
 pub static CRON: Tool = Tool {
     name: "cron",
-    description: "Reminders and jobs for this chat. add takes at, every or cron, and text or prompt.",
+    description: "Reminders and jobs. add needs at/every/cron and text/prompt.",
     parameters: |turn| {
         let text = |description: &str| json!({"type": "string", "description": description});
         let plain = json!({"type": "string"});
@@ -31,8 +32,8 @@ pub static CRON: Tool = Tool {
                 "every": text("2h"),
                 "cron": plain,
                 "tz": plain,
-                "text": text("Sent as it is"),
-                "prompt": text("For you to run then"),
+                "text": text("Sent as is"),
+                "prompt": text("For you to run"),
                 "model": plain,
                 "thinking": plain,
                 "enabled": {"type": "boolean"},
@@ -43,6 +44,9 @@ pub static CRON: Tool = Tool {
             && let Some(properties) = parameters["properties"].as_object_mut()
         {
             properties.retain(|name, _| name != "model" && name != "thinking");
+        }
+        if turn.venue != Venue::Direct {
+            parameters["properties"]["private"] = json!({"type": "boolean"});
         }
         parameters
     },
@@ -79,9 +83,10 @@ enum Action {
 }
 
 impl Arguments {
-    fn read(call: &ToolCall) -> Result<Self> {
+    fn read(context: &ToolContext<'_>, call: &ToolCall) -> Result<Self> {
         let arguments: Self = arguments(call)?;
-        Ok(Self { request: JobRequest { is_from_model: true, ..arguments.request }, ..arguments })
+        let asked_by = context.asked_by.clone();
+        Ok(Self { request: JobRequest { is_from_model: true, asked_by, ..arguments.request }, ..arguments })
     }
 
     fn id(&self) -> Result<i64> {
@@ -97,7 +102,7 @@ async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
 }
 
 async fn perform_or_ask(jobs: &mut Jobs<'_>, context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
-    let arguments = Arguments::read(call)?;
+    let arguments = Arguments::read(context, call)?;
     let is_job = matches!(context.ticket.background, Some(BackgroundRun::Job { .. }));
     ensure!(
         !is_job || matches!(arguments.action, Action::List | Action::Remove),
@@ -117,7 +122,7 @@ async fn perform_or_ask(jobs: &mut Jobs<'_>, context: &ToolContext<'_>, call: &T
 
 /// For a call that the owner has approved.
 pub async fn run_approved(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
-    let arguments = Arguments::read(call)?;
+    let arguments = Arguments::read(context, call)?;
     let mut jobs = context.jobs().await?;
     let outcome = perform(&mut jobs, &context.origin, &arguments).await;
     Ok(jobs.finish(outcome).await?.0)

@@ -7,7 +7,7 @@ use pinchbot_base::{
     secrets,
     text::{self, Limit},
 };
-use pinchbot_common::markdown::code_block;
+use pinchbot_common::{Envelope, Ping, SenderKind, markdown::code_block};
 use pinchbot_model::ToolCall;
 use pinchbot_store::{BackgroundRun, Origin, Verbosity};
 
@@ -55,10 +55,18 @@ pub(super) fn caller(turn: &Turn) -> Caller<'_> {
         session: &turn.session,
         ticket: &lead.ticket,
         is_asked: !lead.is_internal(),
+        asked_by: asked_by(turn),
         inputs: exposure::inputs(turn),
         visits: &turn.visits,
         origin: Origin { from_owner, is_exposed: turn.is_exposed(), ..lead.origin(&session) },
     }
+}
+
+fn asked_by(turn: &Turn) -> Option<Ping> {
+    let Envelope { trusted, content } = &turn.lead.envelope;
+    let is_certain = trusted.sender.kind == SenderKind::Person
+        && turn.taken().all(|it| !it.is_internal() && it.envelope.trusted.sender.id == trusted.sender.id);
+    is_certain.then(|| Ping { person: trusted.sender.id.clone(), name: content.sender_name.clone() })
 }
 
 /// For a result that code wrote.

@@ -3,6 +3,7 @@
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use pinchbot_base::clock::Rule;
+use pinchbot_common::{Ping, UserId};
 use pinchbot_model::Thinking;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,33 @@ pub struct JobPlan {
     pub zone: Tz,
     pub payload: Payload,
     pub origin: Origin,
+    #[serde(default)]
+    pub notify: Notify,
+}
+
+/// How a reminder that was set in a group reaches whoever set it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notify {
+    /// It is only posted in its chat.
+    #[default]
+    NoOne,
+    InChat(Ping),
+    /// In their direct chat. They are pinged in the group if that refuses it.
+    Privately(Ping),
+}
+
+impl Notify {
+    pub fn ping(&self) -> Option<&Ping> {
+        match self {
+            Self::NoOne => None,
+            Self::InChat(ping) | Self::Privately(ping) => Some(ping),
+        }
+    }
+
+    pub fn private_recipient(&self) -> Option<&UserId> {
+        if let Self::Privately(ping) = self { Some(&ping.person) } else { None }
+    }
 }
 
 /// What a job does.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use chrono::{DateTime, Utc};
-use pinchbot_common::{Address, Body, Button, ChatId, Interaction, MessageId, ThreadId, UserId};
+use pinchbot_common::{Address, Body, Button, ChatId, Interaction, MessageId, Ping, ThreadId, UserId};
 use serde::{Deserialize, Serialize};
 
 use super::Recording;
@@ -57,6 +57,8 @@ pub struct OutboundPart {
     pub body: Body,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<MessageId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ping: Option<UserId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub buttons: Vec<Vec<Button>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -96,6 +98,9 @@ pub struct OutboundMessage {
     pub enclosures: Vec<Body>,
     /// Goes on the first part.
     pub reply_to: Option<MessageId>,
+    /// Whom the first part mentions and notifies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ping: Option<Ping>,
     /// The preview whose place the first part takes.
     pub replaces: Option<MessageId>,
     /// In rows, on the last part of the text.

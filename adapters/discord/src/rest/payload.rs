@@ -1,4 +1,4 @@
-//! Builds the request for one message, which pings nobody. Its file is streamed from the disk.
+//! Builds the request for one message, which pings nobody unless it is told whom. Its file is streamed from the disk.
 //!
 //! serenity's builders for whole messages hold their files in memory and know no voice notes, so only their parts are
 //! used.
@@ -15,7 +15,7 @@ use serde_json::json;
 use serenity::{
     all::{
         ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateButton, CreatePoll, CreatePollAnswer,
-        MessageFlags, MessageId, MessageReference, MessageReferenceKind,
+        MessageFlags, MessageId, MessageReference, MessageReferenceKind, UserId,
     },
     builder::create_poll::Ready,
 };
@@ -96,6 +96,10 @@ impl<'a> Payload<'a> {
 
     pub fn with_nonce(self, nonce: &'a str) -> Self {
         Self { nonce: Some(Nonce { nonce, enforce_nonce: true }), ..self }
+    }
+
+    pub fn pinging(self, person: Option<UserId>) -> Self {
+        Self { allowed_mentions: CreateAllowedMentions::new().users(person), ..self }
     }
 
     pub fn private(self) -> Self {

@@ -66,6 +66,7 @@ fn part(channel: u64, text: &str) -> Outgoing {
         address: ChatId::new(channel).into(),
         body: Body::Text(markup(text)),
         reply_to: None,
+        ping: None,
         buttons: Vec::new(),
         replaces: None,
         interaction: None,

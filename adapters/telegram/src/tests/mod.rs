@@ -142,6 +142,7 @@ fn outgoing(chat: i64, markup: &str) -> Outgoing {
         address: address(chat, None),
         body: Body::Text(part(markup)),
         reply_to: None,
+        ping: None,
         buttons: Vec::new(),
         replaces: None,
         interaction: None,

@@ -1,9 +1,11 @@
 //! What the bot did, as a test can see it.
 
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::{
     Call, Discord, Sent, kind,
+    rest::items,
     state::{self, State},
 };
 
@@ -134,5 +136,19 @@ impl Discord {
     pub async fn wait_for_shards(&self, count: usize) {
         let all = |state: &State| state.sessions.values().all(|session| session.shards == count as u64);
         self.state.until("the shards", |state| (all(state) && state.connected() == count).then_some(())).await;
+    }
+}
+
+impl Sent {
+    /// The ids of the people and roles that the message notifies, and `@everyone` or `@here`.
+    pub fn pinged(&self) -> Vec<String> {
+        let allowed = &self.body["allowed_mentions"];
+        let lists = |list: &str, item: &str| items(&allowed[list]).iter().any(|it| it == item);
+        let mention = Regex::new(r"<@!?(?<users>\d+)>|<@&(?<roles>\d+)>|(?<everyone>@everyone|@here)").unwrap();
+        let notified = |found: Captures| {
+            let (kind, whom) = ["users", "roles", "everyone"].into_iter().find_map(|it| Some((it, found.name(it)?)))?;
+            (allowed.is_null() || lists("parse", kind) || lists(kind, whom.as_str())).then(|| whom.as_str().to_owned())
+        };
+        mention.captures_iter(&self.text).filter_map(notified).collect()
     }
 }

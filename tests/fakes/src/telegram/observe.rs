@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use regex::Regex;
+
 use super::{Call, Posted, Sent, Telegram, state::State};
 
 impl Telegram {
@@ -120,5 +122,14 @@ impl Telegram {
     /// Waits until the bot has confirmed every update so far.
     pub async fn wait_until_confirmed(&self) {
         self.state.until("every update to be confirmed", |state| state.pending.is_empty().then_some(())).await;
+    }
+}
+
+impl Sent {
+    /// The ids and handles that the message notifies.
+    pub fn pinged(&self) -> Vec<String> {
+        let mention = Regex::new(r#"<a href="tg://user\?id=(\d+)">|(?:^|[^\w/])(@[A-Za-z0-9_]{3,})"#).unwrap();
+        let markup = self.params["text"].as_str().unwrap_or_default();
+        mention.captures_iter(markup).map(|found| found.extract::<1>().1[0].to_owned()).collect()
     }
 }
