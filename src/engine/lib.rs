@@ -26,6 +26,7 @@ mod manual;
 pub mod media;
 pub mod notice;
 pub mod outbox;
+mod polls;
 mod presence;
 pub mod prompt;
 mod queues;

@@ -53,6 +53,7 @@ mod outages;
 mod own_threads;
 mod people;
 mod platforms;
+mod polls;
 mod preferences;
 mod presence;
 mod privacy;

@@ -7,7 +7,7 @@ use crate::Untrusted;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{ChatId, Command, MessageId, RoleId, ServerId, ThreadId, UserId};
+use crate::{ChatId, Command, MessageId, RoleId, ServerId, ThreadId, UserId, Vote};
 
 /// Something that has happened in a chat.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,7 @@ pub enum Event {
     /// A reaction was added. The envelope has an id of its own, replies to the message, and has the emoji as its text.
     /// Where the platform does not say whose message that is, it is not marked as ours.
     Reaction(Box<Envelope>),
+    Vote(Box<Vote>),
     /// The bot was added to a group.
     Joined {
         chat: ChatId,
@@ -93,6 +94,8 @@ pub enum Form {
     LateEdit,
     Press,
     Reaction,
+    /// The envelope replies to the bot's poll, and has the results so far as its text.
+    Vote,
 }
 
 impl Form {

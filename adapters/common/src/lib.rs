@@ -16,6 +16,7 @@ mod id;
 mod outgoing;
 mod pace;
 mod platform;
+mod poll;
 mod untrusted;
 
 pub use bot::Bot;
@@ -31,4 +32,5 @@ pub use pace::{Backoff, Pace, Pacer};
 pub use platform::{
     Batch, BoxError, Connector, Cursor, Download, Fatal, Inbox, Platform, SendError, Settings, Webhook,
 };
+pub use poll::{Choice, SentPoll, Vote};
 pub use untrusted::Untrusted;

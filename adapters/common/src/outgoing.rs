@@ -83,6 +83,7 @@ pub enum Action {
     Pin,
     Unpin,
     RemoveButtons,
+    ClosePoll,
 }
 
 impl Action {

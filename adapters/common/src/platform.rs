@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MessageId, Outgoing,
-    Part, Ping, Preview, ServerId, ThreadId, UserId, Venue,
+    Part, Ping, Preview, SentPoll, ServerId, ThreadId, UserId, Venue,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -102,6 +102,11 @@ pub trait Platform: Send + Sync {
     /// Sends one message, first waiting as long as the platform's known limits require. The caller retries.
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError>;
 
+    /// Like `send`, for a poll.
+    async fn send_poll(&self, outgoing: &Outgoing) -> Result<SentPoll, SendError> {
+        Ok(SentPoll { message: self.send(outgoing).await?, poll: None })
+    }
+
     /// Finds or opens the direct chat with a person.
     async fn direct_chat(&self, user: &UserId) -> Result<ChatId, SendError>;
 
@@ -183,6 +188,11 @@ pub trait Inbox: Send + Sync {
 
     /// Called when the token has been accepted, before the first batch.
     async fn connected(&self, bot: Bot);
+
+    /// Whether votes in the poll with this id are counted. It spares an adapter the work for other people's polls.
+    async fn counts_votes_in(&self, _poll: &str) -> bool {
+        true
+    }
 
     /// Reports why no messages can be received for now, or `None` if all is well. Repeating a report is harmless.
     fn report(&self, _trouble: Option<&str>) {}

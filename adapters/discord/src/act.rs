@@ -22,6 +22,10 @@ impl Discord {
             Action::Delete => self.rest.delete(&target).await,
             Action::Pin => self.rest.pin(Method::PUT, channel, message).await,
             Action::Unpin => self.rest.pin(Method::DELETE, channel, message).await,
+            Action::ClosePoll => match self.rest.close_poll(channel, message).await {
+                Err(Failure::Refused { code: rest::POLL_EXPIRED, .. }) => Ok(()),
+                outcome => outcome,
+            },
         };
         match outcome {
             Err(Failure::Refused { code: rest::UNKNOWN_MESSAGE | rest::UNKNOWN_CHANNEL, .. })

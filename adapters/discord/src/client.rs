@@ -16,6 +16,7 @@ use crate::{
     menu::Menu,
     rest::{Payload, Rest},
     setup::CONTENT_ADVICE,
+    votes::Votes,
 };
 
 /// The adapter's timeouts and intervals. Tests use shorter ones.
@@ -47,6 +48,7 @@ pub(crate) struct Discord {
     pub rest: Arc<Rest>,
     pub interactions: Interactions,
     pub menu: Menu,
+    pub votes: Votes,
     pub previews: Pacer<ChannelId>,
     /// The session lacks the message content intent.
     pub lacks_content: AtomicBool,
@@ -58,7 +60,16 @@ impl Discord {
         let previews = Pacer::new(Pace { interval: timing.between_previews, burst: 1 });
         let interactions = Interactions::default();
         let menu = Menu::default();
-        Ok(Self { settings, timing, rest, interactions, menu, previews, lacks_content: AtomicBool::new(false) })
+        Ok(Self {
+            settings,
+            timing,
+            rest,
+            interactions,
+            menu,
+            votes: Votes::new(),
+            previews,
+            lacks_content: AtomicBool::new(false),
+        })
     }
 
     pub fn compose<'a>(&self, body: &'a Body, buttons: &[Vec<Button>]) -> Payload<'a> {

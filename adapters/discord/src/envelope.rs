@@ -20,6 +20,7 @@ pub(crate) fn events(chat: ChatEvent, directory: &Directory) -> Vec<Event> {
         ChatEvent::Message(message) => message_envelope(&message, location, directory).map(Event::Message),
         ChatEvent::Update(message) => message_envelope(&message, location, directory).map(Event::Edited),
         ChatEvent::Reaction(reaction) => reaction_envelope(&reaction, location, directory).map(Event::Reaction),
+        ChatEvent::Vote(_) => None,
         ChatEvent::Interaction(interaction) => interaction_event(&interaction, location, directory),
         ChatEvent::Deletion(deletion) => {
             let chat = directory.locate(location).0.chat;

@@ -36,7 +36,9 @@ const INTENTS: GatewayIntents = GatewayIntents::GUILDS
     .union(GatewayIntents::GUILD_MESSAGES)
     .union(GatewayIntents::GUILD_MESSAGE_REACTIONS)
     .union(GatewayIntents::DIRECT_MESSAGES)
-    .union(GatewayIntents::DIRECT_MESSAGE_REACTIONS);
+    .union(GatewayIntents::DIRECT_MESSAGE_REACTIONS)
+    .union(GatewayIntents::GUILD_MESSAGE_POLLS)
+    .union(GatewayIntents::DIRECT_MESSAGE_POLLS);
 
 struct Session {
     id: String,

@@ -290,6 +290,9 @@ impl Intake<'_> {
         {
             self.cursors.advance(Key::Channel(location), message.id.get());
         }
+        if let ChatEvent::Vote(vote) = &chat {
+            self.discord.votes.add(vote, location, &self.directory);
+        }
         self.events.extend(envelope::events(chat, &self.directory));
     }
 }

@@ -34,6 +34,7 @@ mod tests;
 mod text;
 mod threads;
 mod voice;
+mod votes;
 mod wire;
 
 use std::{sync::Arc, time::Duration};
@@ -41,7 +42,8 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, ServerId, ThreadId, UserId, Venue,
+    MenuCommand, MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, SentPoll, ServerId, ThreadId, UserId,
+    Venue,
 };
 use url::Url;
 
@@ -69,7 +71,10 @@ const TYPING_INTERVAL: Duration = Duration::from_secs(8);
 #[async_trait]
 impl Platform for Discord {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Fatal {
-        listen::run(self, &*inbox).await
+        tokio::select! {
+            fatal = listen::run(self, &*inbox) => fatal,
+            never = self.votes.pass_on(&self.rest, &*inbox) => match never {},
+        }
     }
 
     fn render(&self, markdown: &str) -> Vec<Part> {
@@ -86,6 +91,11 @@ impl Platform for Discord {
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
         self.post(outgoing).await.map(MessageId::new)
+    }
+
+    async fn send_poll(&self, outgoing: &Outgoing) -> Result<SentPoll, SendError> {
+        let message = self.post(outgoing).await?;
+        Ok(SentPoll { message: MessageId::new(message), poll: Some(message.to_string()) })
     }
 
     async fn direct_chat(&self, user: &UserId) -> Result<ChatId, SendError> {

@@ -2,7 +2,7 @@
 
 use pinchbot_common::{Action, Part};
 use teloxide::{
-    payloads::{DeleteMessage, EditMessageCaption, EditMessageReplyMarkup, PinChatMessage, UnpinChatMessage},
+    payloads::{DeleteMessage, EditMessageCaption, EditMessageReplyMarkup, PinChatMessage, StopPoll, UnpinChatMessage},
     types::{ChatId, MessageId},
 };
 
@@ -24,6 +24,10 @@ pub(crate) async fn act(telegram: &Telegram, chat: ChatId, message: MessageId, a
             api.call_ignoring_result(request).await
         }
         Action::RemoveButtons => api.call_ignoring_result(EditMessageReplyMarkup::new(chat, message)).await,
+        Action::ClosePoll => match api.call_ignoring_result(StopPoll::new(chat, message)).await {
+            Err(failure) if failure.mentions(&["already been closed"]) => Ok(()),
+            outcome => outcome,
+        },
     };
     match outcome {
         Err(failure) if action.is_removal() && failure.is_message_gone() => Ok(()),

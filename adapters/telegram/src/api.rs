@@ -20,8 +20,8 @@ use url::Url;
 use crate::failure::Failure;
 
 /// This list is sent with every poll and webhook, because Telegram otherwise keeps the one that an earlier program set.
-const ALLOWED_UPDATES: [&str; 5] =
-    ["message", "edited_message", "message_reaction", "callback_query", "my_chat_member"];
+const ALLOWED_UPDATES: [&str; 6] =
+    ["message", "edited_message", "message_reaction", "callback_query", "my_chat_member", "poll_answer"];
 
 /// A batch of updates that have not been parsed yet.
 pub(crate) type RawUpdates = Vec<Box<RawValue>>;

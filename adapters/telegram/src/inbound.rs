@@ -35,6 +35,7 @@ pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
         Update { message_reaction: Some(change), update_id, .. } => reaction(change, update_id.0?, me),
         Update { callback_query: Some(query), .. } => press(*query, me),
         Update { my_chat_member: Some(change), .. } => joined(change),
+        Update { poll_answer: Some(answer), .. } => crate::votes::event(answer, me),
         _ => None,
     }
 }

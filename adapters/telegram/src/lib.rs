@@ -29,6 +29,7 @@ mod send;
 mod tests;
 mod text;
 mod timing;
+mod votes;
 mod webhook;
 mod wire;
 
@@ -37,7 +38,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, MenuCommand,
-    MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, ThreadId, UserId, Venue,
+    MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, SentPoll, ThreadId, UserId, Venue,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 use url::Url;
@@ -83,7 +84,12 @@ impl Platform for Telegram {
     }
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
-        Ok(send::send(self, outgoing).await?)
+        Ok(MessageId::new(send::send(self, outgoing).await?.message_id))
+    }
+
+    async fn send_poll(&self, outgoing: &Outgoing) -> Result<SentPoll, SendError> {
+        let sent = send::send(self, outgoing).await?;
+        Ok(SentPoll { message: MessageId::new(sent.message_id), poll: sent.poll.map(|poll| poll.id) })
     }
 
     async fn direct_chat(&self, user: &UserId) -> Result<ChatId, SendError> {

@@ -3,7 +3,7 @@
 //! The content matters most. If Telegram refuses the markup, the reply target, the topic or the kind of file, or has
 //! lost the preview that was to be replaced, the message is sent again without that feature.
 
-use pinchbot_common::{self as common, Body, Button, Outgoing, Part};
+use pinchbot_common::{Body, Button, Outgoing, Part};
 use serde_json::json;
 use teloxide::{
     payloads::{EditMessageText, SendMessage, SendPoll},
@@ -19,7 +19,7 @@ use crate::{api::Api, client::Telegram, failure::Failure, files::Upload, ids, re
 /// Telegram drops the rest of a longer row.
 const MAX_BUTTONS_PER_ROW: usize = 8;
 
-pub(crate) async fn send(telegram: &Telegram, outgoing: &Outgoing) -> Result<common::MessageId, Failure> {
+pub(crate) async fn send(telegram: &Telegram, outgoing: &Outgoing) -> Result<Sent, Failure> {
     let chat = ids::chat(&outgoing.address.chat)?;
     let known = |id: &Option<_>| id.as_ref().and_then(|id| ids::message(id).ok());
     let content = match &outgoing.body {
@@ -33,7 +33,7 @@ pub(crate) async fn send(telegram: &Telegram, outgoing: &Outgoing) -> Result<com
     telegram.pacing.wait_for_slot(chat).await;
     loop {
         match request.attempt(&telegram.api).await {
-            Ok(Sent { message_id }) => return Ok(common::MessageId::new(message_id)),
+            Ok(sent) => return Ok(sent),
             Err(failure) if request.fall_back(chat, &failure) => debug!("Sending to Telegram another way: {failure}"),
             Err(failure) => return Err(failure),
         }
@@ -74,7 +74,7 @@ impl Request<'_> {
         match &self.content {
             Content::Text(text, Some(preview)) => {
                 text.edit(api, chat, *preview, self.keyboard.clone()).await?;
-                Ok(Sent { message_id: preview.0.into() })
+                Ok(Sent { message_id: preview.0.into(), poll: None })
             }
             Content::Text(text, None) => {
                 api.call(SendMessage { reply_parameters, reply_markup, ..text.message(chat, self.topic) }).await
@@ -96,6 +96,7 @@ impl Request<'_> {
                     reply_parameters,
                     reply_markup,
                     allows_multiple_answers,
+                    is_anonymous: Some(false),
                     ..poll
                 })
                 .await

@@ -58,6 +58,7 @@ pub(crate) struct Update<'a> {
     #[serde(borrow)]
     pub callback_query: Option<Box<CallbackQuery<'a>>>,
     pub my_chat_member: Option<MembershipChange>,
+    pub poll_answer: Option<PollAnswer>,
 }
 
 /// A message in a chat.
@@ -131,6 +132,22 @@ impl Message<'_> {
 #[derive(Deserialize)]
 pub(crate) struct Sent {
     pub message_id: i64,
+    pub poll: Option<PollId>,
+}
+
+/// A poll of which only the id is read.
+#[derive(Deserialize)]
+pub(crate) struct PollId {
+    pub id: String,
+}
+
+/// All of one voter's answers in one of the bot's polls.
+#[derive(Deserialize)]
+pub(crate) struct PollAnswer {
+    pub poll_id: String,
+    pub voter_chat: Option<Chat>,
+    pub user: Option<User>,
+    pub option_ids: Vec<u8>,
 }
 
 /// Any kind of file, or one size of a photo.

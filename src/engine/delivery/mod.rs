@@ -7,9 +7,9 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use anyhow::{Error, Result};
 use chrono::TimeDelta;
 use futures::FutureExt;
-use pinchbot_base::secrets;
+use pinchbot_base::{scope::SessionKey, secrets};
 use pinchbot_common::{Address, Backoff, Body, MessageId, Outgoing, Part, SendError};
-use pinchbot_store::{Destination, Lock, OutboundMessage, QueuedPart, Recipient, Recording};
+use pinchbot_store::{Destination, Lock, OutboundMessage, Poll, QueuedPart, Recipient, Recording};
 use serde_json::json;
 use tokio::{sync::RwLock, time::sleep};
 use tracing::{Span, error_span, warn};
@@ -103,13 +103,13 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
             Err(error("sending it panicked".into()))
         });
         let wait = match outcome {
-            Ok((address, message)) => {
-                record_outcome(app, account, destination, &queued, Ok((&address, &message))).await?;
+            Ok(sent) => {
+                record_outcome(app, account, destination, &queued, Ok(&sent)).await?;
                 app.run_hook(HookEvent::MessageSent, || {
                     let (Body::Text(Part { markup: text })
                     | Body::File { name: text, .. }
                     | Body::Poll { question: text, .. }) = &queued.part.body;
-                    json!({"account": destination.account, "to": destination.recipient, "message": message, "text": text})
+                    json!({"account": destination.account, "to": destination.recipient, "message": sent.message, "text": text})
                 });
                 return Ok(Next::Again);
             }
@@ -139,16 +139,27 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
     }
 }
 
+/// A part that its platform has taken.
+struct Sent {
+    address: Address,
+    message: MessageId,
+    /// For a poll, the id that its votes will carry.
+    poll: Option<String>,
+}
+
 async fn send(
     account: &Account,
     to: &Recipient,
     queued: &QueuedPart,
     may_have_arrived: bool,
-) -> Result<(Address, MessageId), SendError> {
+) -> Result<Sent, SendError> {
     let unconfirmed_since = may_have_arrived.then_some(queued.at);
     let outgoing = Outgoing { unconfirmed_since, ..outgoing(account, to, queued).await? };
-    let message = account.platform.send(&outgoing).await?;
-    Ok((outgoing.address, message))
+    let (message, poll) = match outgoing.body {
+        Body::Poll { .. } => account.platform.send_poll(&outgoing).await.map(|sent| (sent.message, sent.poll))?,
+        _ => (account.platform.send(&outgoing).await?, None),
+    };
+    Ok(Sent { address: outgoing.address, message, poll })
 }
 
 async fn outgoing(account: &Account, to: &Recipient, queued: &QueuedPart) -> Result<Outgoing, SendError> {
@@ -183,7 +194,7 @@ async fn record_outcome(
     account: &Account,
     destination: &Destination,
     queued: &QueuedPart,
-    receipt: Result<(&Address, &MessageId), &SendError>,
+    receipt: Result<&Sent, &SendError>,
 ) -> Result<()> {
     // A refusal may pause a job and tell the owner, and a post from elsewhere goes into its room's inbox.
     let is_ordinary = receipt.is_ok() && queued.part.recording != Some(Recording::WhereShown);
@@ -191,10 +202,13 @@ async fn record_outcome(
     let save = || async {
         let mut change = app.change_with(lock).await?;
         match receipt {
-            Ok((address, message)) => {
+            Ok(sent @ Sent { address, message, .. }) => {
                 let recorded =
                     record::sent(&mut change, account, &destination.recipient, &queued.part, (address, message))
                         .await?;
+                if let Some(poll) = recorded.as_ref().and_then(|it| poll_of(&queued.part.body, sent, &it.session)) {
+                    change.db.add_poll(&account.name, &poll).await?;
+                }
                 change.db.mark_delivered(queued.id, address, message, recorded.as_ref()).await?
             }
             Err(refusal) => record_refusal(&mut change, account, destination, queued, refusal).await?,
@@ -209,6 +223,18 @@ async fn record_outcome(
         _ = tokio::fs::remove_file(path).await;
     }
     Ok(())
+}
+
+fn poll_of(body: &Body, sent: &Sent, session: &SessionKey) -> Option<Poll> {
+    let Body::Poll { question, options, .. } = body else { return None };
+    Some(Poll {
+        platform_id: sent.poll.clone()?,
+        session: session.clone(),
+        address: sent.address.clone(),
+        message: sent.message.clone(),
+        question: question.clone(),
+        options: options.clone(),
+    })
 }
 
 async fn record_refusal(

@@ -109,7 +109,7 @@ impl Gate<'_> {
         let trusted = &message.envelope.trusted;
         let rules = self.rules(trusted);
         let is_an_owner = message.standing.is_an_owner();
-        let is_only_context = matches!(trusted.form, Form::LateEdit | Form::Reaction);
+        let is_only_context = matches!(trusted.form, Form::LateEdit | Form::Reaction | Form::Vote);
         let trigger =
             || self.trigger(message.envelope, &rules, has_our_command).filter(|_| trusted.venue != Venue::Direct);
         match self.access(trusted, &rules, is_an_owner) {

@@ -50,7 +50,7 @@ impl Gate<'_> {
         let Envelope { trusted, content } = envelope;
         match trusted.form {
             Form::Press => return Some(Trigger::Reply),
-            Form::LateEdit | Form::Reaction => return None,
+            Form::LateEdit | Form::Reaction | Form::Vote => return None,
             Form::Message | Form::Edit => {}
         }
         if !self.hears(trusted) {

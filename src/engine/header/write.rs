@@ -112,9 +112,10 @@ impl<'a> Line<'a> {
         if let Role::Addressed(ticket) = self.role { Some(ticket) } else { None }
     }
 
-    /// It was not meant for the bot. An edit or a reaction belongs to the conversation.
+    /// It was not meant for the bot. An edit, a reaction or a vote belongs to the conversation.
     fn is_chatter(&self) -> bool {
-        matches!(self.role, Role::Overheard) && !matches!(self.envelope.trusted.form, Form::LateEdit | Form::Reaction)
+        matches!(self.role, Role::Overheard)
+            && !matches!(self.envelope.trusted.form, Form::LateEdit | Form::Reaction | Form::Vote)
     }
 }
 
@@ -264,6 +265,7 @@ fn reply(header: &HeaderContext, line: &Line) -> Option<String> {
         Form::LateEdit => "has edited",
         Form::Press => "presses a button on",
         Form::Reaction => "reacts to",
+        Form::Vote => "is the latest to vote in",
     };
     let mut field = format!("{verb} {}#{}", if reply.ours { "your " } else { "" }, reply.message);
     if line.ticket().is_none() {

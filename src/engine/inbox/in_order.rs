@@ -12,6 +12,7 @@ use super::{
     follow_ups::FollowUps,
     newcomers,
     verdict::{Judged, judge},
+    votes,
 };
 use crate::{
     account::Account,
@@ -97,6 +98,7 @@ async fn take_other_event(gate: &Gate<'_>, change: &mut Change<'_>, event: &Even
             approvals::take_press(gate, change, &envelope.trusted, data.as_typed()).await
         }
         Event::Joined { chat, title } => newcomers::joined(gate, change, chat, title).await,
+        Event::Vote(vote) => votes::take_vote(gate, change, vote).await,
         Event::Moved { from, to } => {
             change.db.decide(account, &Decision::Move { from: from.clone(), to: to.clone() }).await
         }

@@ -12,6 +12,7 @@ mod queue;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod votes;
 
 use std::sync::Arc;
 
@@ -57,6 +58,11 @@ impl Inbox for Intake {
         self.app.health.introduce(&self.account, &bot);
         _ = self.app.wait_out("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
         commands::publish_menu(&self.app, &self.account);
+    }
+
+    async fn counts_votes_in(&self, poll: &str) -> bool {
+        let read = || async { self.app.store.read().poll(&self.account.name, poll).await };
+        self.app.wait_out("look for a poll", read).await.is_ok_and(|poll| poll.is_some())
     }
 
     fn report(&self, trouble: Option<&str>) {

@@ -10,7 +10,7 @@ use pinchbot_base::{
     scope::{Room, Scope, SessionKey},
 };
 use pinchbot_common::{Body, ChatId, Envelope, FileKind, MessageId, Part, Trusted, Venue};
-use pinchbot_store::{Correction, Db, Origin, RecordedMessage};
+use pinchbot_store::{Correction, Db, Origin, Poll, RecordedMessage};
 
 use super::{heard::source_of, sent::source_of_ours, words};
 use crate::{account::Account, app::Change, gate::Incoming};
@@ -73,6 +73,13 @@ pub async fn follow_our_edit(
     edit(change, chat, message, &RecordedMessage { text, source, ..old }).await
 }
 
+/// Gives one of the bot's polls a text with its results.
+pub async fn follow_votes(db: &mut Db, account: &str, poll: &Poll, text: String) -> Result<()> {
+    let found = find(db, &poll.session.chat(), account, &poll.address.chat, &poll.message).await?;
+    let Some(old) = found.filter(|old| old.is_ours) else { return Ok(()) };
+    db.update_recorded(&RecordedMessage { text, ..old }).await
+}
+
 /// For a message that its platform no longer shows, whoever deleted it.
 pub async fn follow_deletion(
     change: &mut Change<'_>,
@@ -91,6 +98,7 @@ pub async fn follow_deletion(
         }
     }
     change.db.forget_message(&account.name, chat, message).await?;
+    change.db.remove_poll(&account.name, chat, message).await?;
     change.wipe_afterwards();
     Ok(())
 }

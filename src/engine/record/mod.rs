@@ -9,7 +9,9 @@ mod words;
 
 pub use self::{
     backfill::backfill,
-    changes::{add_transcript, follow_deletion, follow_edit, follow_our_edit, move_to_session, thread_opening},
+    changes::{
+        add_transcript, follow_deletion, follow_edit, follow_our_edit, follow_votes, move_to_session, thread_opening,
+    },
     heard::{heard, is_a_message},
     retention::prune,
     sent::{recording_in, sent},

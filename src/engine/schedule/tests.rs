@@ -91,7 +91,11 @@ async fn a_year_of_daily_jobs_in_ten_zones_fires_each_once_a_day_across_restarts
     let mut was_down = false;
     while now < at("12-31T23:59") + TimeDelta::days(2) {
         let next = tick(&app, now, Role::Bot).await.unwrap().unwrap();
-        deliver(&app).await.into_iter().for_each(|zone| fired.entry(zone).or_default().push((now, was_down)));
+        for text in deliver(&app).await {
+            // A late one begins with a line that says so.
+            assert!(was_down || text.lines().count() == 1, "{text}");
+            fired.entry(text.lines().last().unwrap().to_owned()).or_default().push((now, was_down));
+        }
         was_down = random.u8(..40) == 0;
         if was_down {
             // Down from before this job until a random moment, which may be after it.

@@ -60,8 +60,8 @@ pub(super) fn provenance_of_message(turn: &Turn, Envelope { trusted, content }: 
     let text = content.text.as_typed();
     let mut provenance = match (&content.forwarded_from, trusted.form) {
         (Some(_), _) => Provenance::of_outside_text(text, NO_SITE),
-        // The model wrote the button's label.
-        (None, Form::Press) => provenance_of_our_words(turn, text),
+        // The model wrote the button's label, or the poll.
+        (None, Form::Press | Form::Vote) => provenance_of_our_words(turn, text),
         (None, _) => Provenance::of_owners_words(text),
     };
     if let Some(quotation) = &content.external_quote {

@@ -136,7 +136,7 @@ fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
 
 fn not_addressed(language: Language, envelope: Option<&Envelope>) -> String {
     let Some(Envelope { trusted, .. }) = envelope else { return language.why_not_addressed() };
-    if matches!(trusted.form, Form::LateEdit | Form::Reaction) {
+    if matches!(trusted.form, Form::LateEdit | Form::Reaction | Form::Vote) {
         return language.why_only_context();
     }
     if trusted.sender.kind == SenderKind::Bot {

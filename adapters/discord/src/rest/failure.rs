@@ -14,6 +14,7 @@ pub(crate) const WRONG_CHANNEL_TYPE: u32 = 50024;
 pub(crate) const INVALID_WEBHOOK_TOKEN: u32 = 50027;
 pub(crate) const INVALID_FORM: u32 = 50035;
 pub(crate) const HAS_THREAD: u32 = 160_004;
+pub(crate) const POLL_EXPIRED: u32 = 520_001;
 
 /// Why a REST call failed.
 #[derive(Debug, thiserror::Error)]

@@ -11,7 +11,7 @@ use super::{Failure, Rest};
 use crate::{
     limiter::{Bucket, Priority},
     rest::{InteractionHandle, Payload},
-    wire::{Application, Channel, ChannelList, IdOnly, Member, Message, RegisteredCommand, RolePermissions},
+    wire::{Application, Channel, ChannelList, IdOnly, Member, Message, RegisteredCommand, RolePermissions, Voter},
 };
 
 /// The most messages that one request returns.
@@ -85,6 +85,11 @@ impl Rest {
         self.fetch(Bucket("member", server.get()), priority, request).await
     }
 
+    pub async fn voter(&self, server: GuildId, user: UserId) -> Result<Voter, Failure> {
+        let request = self.request(Method::GET, &format!("guilds/{server}/members/{user}"));
+        self.fetch(Bucket("member", server.get()), Priority::Low, request).await
+    }
+
     /// Returns a page of a channel's history, oldest first.
     pub async fn messages(
         &self,
@@ -136,6 +141,12 @@ impl Rest {
     pub async fn pin(&self, method: Method, channel: ChannelId, id: MessageId) -> Result<(), Failure> {
         let request = self.request(method, &format!("channels/{channel}/messages/pins/{id}")).header(CONTENT_LENGTH, 0);
         self.call(Bucket("pin", channel.get()), Priority::High, request).await.map(drop)
+    }
+
+    pub async fn close_poll(&self, channel: ChannelId, id: MessageId) -> Result<(), Failure> {
+        let request =
+            self.request(Method::POST, &format!("channels/{channel}/polls/{id}/expire")).header(CONTENT_LENGTH, 0);
+        self.call(Bucket("poll", channel.get()), Priority::High, request).await.map(drop)
     }
 
     /// Adds a reaction with `PUT`, and removes it with `DELETE`.

@@ -7,6 +7,7 @@ mod chat;
 mod command;
 mod embed;
 mod permissions;
+mod vote;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
@@ -18,6 +19,7 @@ use serenity::all::{
 pub(crate) use chat::{Deletion, Interaction, Invocation, Media, Message, Reaction};
 pub(crate) use command::RegisteredCommand;
 pub(crate) use permissions::{ChannelAccess, ChannelList, RolePermissions};
+pub(crate) use vote::{PollVote, Voter};
 
 /// An event from the gateway.
 pub(crate) enum Dispatch {
@@ -40,6 +42,7 @@ pub(crate) enum ChatEvent {
     /// An edit, or anything else that changes a message.
     Update(Box<Message>),
     Reaction(Box<Reaction>),
+    Vote(PollVote),
     Interaction(Box<Interaction>),
 }
 
@@ -64,6 +67,8 @@ impl Dispatch {
             },
             "MESSAGE_UPDATE" => Self::Chat(ChatEvent::Update(from_str(data)?)),
             "MESSAGE_REACTION_ADD" => Self::Chat(ChatEvent::Reaction(from_str(data)?)),
+            "MESSAGE_POLL_VOTE_ADD" => Self::Chat(ChatEvent::Vote(from_str(data)?)),
+            "MESSAGE_POLL_VOTE_REMOVE" => Self::Chat(ChatEvent::Vote(PollVote { is_removed: true, ..from_str(data)? })),
             "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK" => Self::Chat(ChatEvent::Deletion(from_str(data)?)),
             "INTERACTION_CREATE" => Self::Chat(ChatEvent::Interaction(from_str(data)?)),
             _ => return Ok(None),
@@ -84,6 +89,7 @@ impl ChatEvent {
             Self::Message(message) | Self::Update(message) => (message.guild_id, message.channel_id),
             Self::Deletion(deletion) => (deletion.guild_id, deletion.channel_id),
             Self::Reaction(reaction) => (reaction.guild_id, reaction.channel_id),
+            Self::Vote(vote) => (vote.guild_id, vote.channel_id),
             Self::Interaction(interaction) => (interaction.guild_id, interaction.channel_id),
         };
         Location { server, channel }

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use pinchbot_common::{Action, Address, ChatId, MessageId, Trusted};
 use pinchbot_store::{Line, Origin, OutboundMessage, Recipient};
 
-use crate::{account::Account, app::App, outbox, record, sessions, tools::Caller};
+use crate::{account::Account, app::App, outbox, polls::Results, record, sessions, tools::Caller};
 
 /// Sends only through the caller's own account. For any other, a tool must ask the owner.
 pub struct Chats<'a> {
@@ -82,6 +82,16 @@ impl<'a> Chats<'a> {
     /// Where a message is, if the bot sent it.
     pub async fn place_of_ours(&self, chat: &ChatId, message: &MessageId) -> Result<Option<Address>> {
         self.app.store.read().place_of_ours(&self.caller.origin.account, chat, message).await
+    }
+
+    /// The bot's poll in this message, or else its latest at the address, with its results.
+    pub async fn poll(&self, address: &Address, message: Option<&MessageId>) -> Result<Option<(MessageId, String)>> {
+        let account = &self.caller.origin.account;
+        let db = self.app.store.read();
+        let poll = db.poll_at(account, address, message).await?;
+        let Some(poll) = poll.filter(|it| it.session.chat() == self.caller.origin.chat()) else { return Ok(None) };
+        let results = Results::of(&db, account, &poll).await?.in_full();
+        Ok(Some((poll.message, results)))
     }
 
     /// Counts one more thread for whoever asked, unless they are at the limit.

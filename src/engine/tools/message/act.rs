@@ -2,7 +2,7 @@
 //! rights.
 
 use anyhow::{Context, Result, bail, ensure};
-use pinchbot_base::{secrets::scrub, text::fingerprint_of_words};
+use pinchbot_base::{provenance::Source, secrets::scrub, text::fingerprint_of_words};
 use pinchbot_common::{Action, Address, MessageId, Venue, reply};
 use pinchbot_store::Recipient;
 
@@ -31,6 +31,7 @@ pub(super) async fn act(
             };
             return open_thread(context, account, &address, named.or(current), name, opening).await.map(Output::Text);
         }
+        Verb::Votes | Verb::Close => return poll_results(context, &address, named, arguments.action).await,
         Verb::React if arguments.emoji.trim().is_empty() => bail!("give an emoji"),
         Verb::React if arguments.remove => Action::Unreact(arguments.emoji.trim().into()),
         Verb::React => Action::React(arguments.emoji.trim().into()),
@@ -62,6 +63,23 @@ pub(super) async fn act(
         Action::React(emoji) => Output::Sent("Done.".into(), vec![fingerprint_of_words(&emoji)]),
         _ => Output::Text("Done.".into()),
     })
+}
+
+async fn poll_results(
+    context: &ToolContext<'_>,
+    address: &Address,
+    named: Option<MessageId>,
+    verb: Verb,
+) -> Result<Output> {
+    let chats = context.chats();
+    let (message, results) =
+        chats.poll(address, named.as_ref()).await?.context("you have no such poll in this chat")?;
+    if verb == Verb::Close {
+        chats.act(address, &message, &Action::ClosePoll).await?;
+    }
+    let text = if verb == Verb::Close { format!("Closed. {results}") } else { results };
+    // The voters chose their own names.
+    Ok(Output::written_by(Source::Outside, text))
 }
 
 async fn open_thread(

@@ -29,16 +29,15 @@ const PLATFORM_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub static MESSAGE: Tool = Tool {
     name: "message",
-    description: "For more than a plain answer. message is the text or poll question; \
-                  a thread is named by its first line.",
+    description: "Files, buttons, polls and more. message is the text, question or thread name.",
     parameters: |turn| {
         let text = json!({"type": "string"});
         let list = json!({"type": "array", "items": {"type": "string"}});
         let mut parameters = json!({
             "type": "object",
             "properties": {
-                "action": {"type": "string", "enum": ["send", "react", "edit", "delete", "pin", "poll", "thread"]},
-                "message": text, "media": {"type": "string", "description": "Path"}, "buttons": list, "options": list,
+                "action": {"type": "string", "enum": ["send", "react", "edit", "delete", "pin", "poll", "votes", "close", "thread"]},
+                "message": text, "path": text, "buttons": list, "options": list, "multiple": {"type": "boolean"},
                 "messageId": text, "emoji": text,
             },
         });
@@ -79,6 +78,7 @@ pub struct Arguments {
     remove: bool,
     #[serde(alias = "pollOption")]
     options: Vec<String>,
+    #[serde(alias = "multiple")]
     poll_multi: bool,
     buttons: Vec<Value>,
     as_voice: bool,
@@ -99,6 +99,8 @@ enum Verb {
     Pin,
     Unpin,
     Poll,
+    Votes,
+    Close,
     #[serde(alias = "thread-create", alias = "topic-create")]
     Thread,
 }
@@ -184,7 +186,8 @@ async fn send(context: &ToolContext<'_>, recipient: Recipient, arguments: &Argum
     let reply = reply::parse(&arguments.message);
     let sent = media_in(arguments, &reply).chain([reply.text.as_str()]).map(fingerprint_of_words).collect();
     let outcome = if ids.is_empty() { "Queued".to_owned() } else { format!("Sent as {}", ids.join(" ")) };
-    Ok(Output::Sent(format!("{outcome}. If that is your whole answer, end with NO_REPLY."), sent))
+    let votes = if arguments.action == Verb::Poll { " Later turns are shown the votes." } else { "" };
+    Ok(Output::Sent(format!("{outcome}.{votes} If that is your whole answer, end with NO_REPLY."), sent))
 }
 
 /// Models write an id as a number too, and with the `#` of its header.
@@ -202,7 +205,7 @@ impl Verb {
             Self::Edit => &["editMessage", "messages"],
             Self::Delete => &["deleteMessage", "messages"],
             Self::Pin | Self::Unpin => &["pins"],
-            Self::Poll => &["polls", "poll"],
+            Self::Poll | Self::Votes | Self::Close => &["polls", "poll"],
             Self::Thread => &["threads", "createForumTopic"],
         }
     }

@@ -24,6 +24,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("record index", include_str!("0009_record_index.sql")),
     ("context", include_str!("0010_context.sql")),
     ("open questions", include_str!("0011_open_questions.sql")),
+    ("polls", include_str!("0012_polls.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

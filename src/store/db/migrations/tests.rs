@@ -23,6 +23,7 @@ const PINNED: &[[&str; 2]] = &[
     ["b3fcea4b6c9704d2", "64ba9c41809239bb"],
     ["4b9659eb49a0daba", "b79e1f254a356277"],
     ["b8f75cf8f36e8c91", "b54004372f06dd25"],
+    ["8c396d95c4b413bf", "55122a97869babf7"],
 ];
 
 #[test]

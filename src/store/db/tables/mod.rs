@@ -24,6 +24,7 @@ mod outbox;
 mod outside_marks;
 mod paces;
 mod permits;
+mod polls;
 mod prune;
 mod queues;
 mod record;

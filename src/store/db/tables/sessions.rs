@@ -135,6 +135,7 @@ impl Db {
             "DELETE FROM backfills WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "DELETE FROM corrections WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "DELETE FROM open_questions WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
+            "DELETE FROM polls WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "DELETE FROM prompts WHERE chat = $1",
             "DELETE FROM catch_ups WHERE chat = $1",
             "DELETE FROM console_lines WHERE session = $1",

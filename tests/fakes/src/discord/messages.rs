@@ -61,6 +61,15 @@ pub fn edit(state: &mut State, channel: u64, id: u64, call: &Call, files: &[File
     Ok(record(state, channel, id, call, files))
 }
 
+pub fn close_poll(state: &mut State, channel: u64, id: u64) -> Result<Value, Refusal> {
+    let message = state.message_mut(channel, id).ok_or(UNKNOWN_MESSAGE)?;
+    require(message["poll"].is_object(), Refusal(400, 520_006, "Cannot expire a non-poll message"))?;
+    require(message["author"] == user(BOT_ID), Refusal(403, 50013, "Missing Permissions"))?;
+    require(message["poll"]["results"]["is_finalized"] != true, Refusal(400, 520_001, "Poll expired"))?;
+    message["poll"]["results"] = json!({"is_finalized": true});
+    Ok(message.clone())
+}
+
 pub fn delete(state: &mut State, channel: u64, id: u64) -> Result<Value, Refusal> {
     let place = state.channels.get_mut(&channel).ok_or(UNKNOWN_CHANNEL)?;
     if place.private.remove(&id).is_none() {

@@ -78,6 +78,10 @@ impl Discord {
         self.state.until(name, |state| state.commands.iter().find(|command| command["name"] == name).cloned()).await
     }
 
+    pub fn is_closed(&self, channel: u64, poll: u64) -> bool {
+        self.state.read(|state| state.channels[&channel].history[&poll]["poll"]["results"]["is_finalized"] == true)
+    }
+
     pub fn pins(&self, channel: u64) -> Vec<u64> {
         self.state.read(|state| {
             state.channels[&channel]

@@ -48,6 +48,16 @@ impl Discord {
         self.state.change(|state| state.announce_reaction(channel, message, sender, emoji));
     }
 
+    /// Chooses an answer, or takes it back. Answers are counted from 1.
+    pub fn vote(&self, channel: u64, poll: u64, voter: u64, answer: u8, is_chosen: bool) {
+        let kind = if is_chosen { "MESSAGE_POLL_VOTE_ADD" } else { "MESSAGE_POLL_VOTE_REMOVE" };
+        let vote = json!({"user_id": voter.to_string(), "message_id": poll.to_string(), "answer_id": answer});
+        self.state.change(|state| {
+            let event = state.channels[&channel].locate(vote);
+            state.dispatch(kind, event);
+        });
+    }
+
     /// Presses a button, and returns the id of the interaction.
     pub fn press(&self, channel: u64, message: u64, sender: u64, data: &str) -> u64 {
         let data = json!({"component_type": 2, "custom_id": data});

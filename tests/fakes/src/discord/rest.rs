@@ -160,6 +160,9 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
             state.announce("MESSAGE_UPDATE", id(channel)?, id(message)?);
             Value::Null
         }
+        ["POST", "channels", channel, "polls", message, "expire"] => {
+            messages::close_poll(state, id(channel)?, id(message)?)?
+        }
         ["POST", "channels", channel, "threads"] => start_thread(state, channel, None, call)?,
         ["POST", "channels", channel, "messages", message, "threads"] => {
             start_thread(state, channel, Some(message), call)?

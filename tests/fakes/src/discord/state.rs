@@ -258,6 +258,8 @@ impl State {
         let intent = match (kind, server) {
             ("MESSAGE_REACTION_ADD", Some(_)) => 1 << 10,
             ("MESSAGE_REACTION_ADD", None) => 1 << 13,
+            ("MESSAGE_POLL_VOTE_ADD" | "MESSAGE_POLL_VOTE_REMOVE", Some(_)) => 1 << 24,
+            ("MESSAGE_POLL_VOTE_ADD" | "MESSAGE_POLL_VOTE_REMOVE", None) => 1 << 25,
             _ => 0,
         };
         let owner =

@@ -51,6 +51,7 @@ pub(super) fn carry_out(state: &mut State, call: &Call) -> Outcome {
         "getfile" => files::locate(state, params),
         "sendmessage" => sending::text(state, call),
         "sendpoll" => sending::poll(state, call),
+        "stoppoll" => sending::stop_poll(state, params),
         "sendphoto" => sending::file(state, call, "photo"),
         "sendvoice" => sending::file(state, call, "voice"),
         "sendaudio" => sending::file(state, call, "audio"),

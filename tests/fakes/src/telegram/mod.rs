@@ -97,6 +97,26 @@ impl Telegram {
         })
     }
 
+    /// Sets all of a person's answers. The bot is told only of a poll that is open and not anonymous.
+    pub fn vote(&self, poll: &Sent, voter: i64, options: &[u8]) {
+        assert!(options.len() < 2 || poll.params["allows_multiple_answers"] == true, "the poll takes one answer");
+        let persistent: Vec<_> = options.iter().map(u8::to_string).collect();
+        let update = json!({"poll_answer": {
+            "poll_id": sending::poll_id(poll.chat, poll.id), "user": user(voter),
+            "option_ids": options, "option_persistent_ids": persistent,
+        }});
+        self.state.change(|state| {
+            let is_open = !state.closed_polls.contains(&(poll.chat, poll.id));
+            if is_open && poll.params["is_anonymous"] == false && state.allows("poll_answer") {
+                state.enqueue(update);
+            }
+        });
+    }
+
+    pub fn is_closed(&self, poll: &Sent) -> bool {
+        self.state.read(|state| state.closed_polls.contains(&(poll.chat, poll.id)))
+    }
+
     /// Presses the button with this label, and returns the query's id.
     pub fn press(&self, message: &Sent, sender: i64, label: &str) -> String {
         let button = message.buttons.iter().find(|button| button.label == label);

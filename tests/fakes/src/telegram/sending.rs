@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     Quotable, files,
@@ -29,7 +29,23 @@ pub(super) fn poll(state: &mut State, call: &Call) -> Outcome {
     require(!options.is_empty(), "poll must have at least 1 option")?;
     require(options.len() <= 12, "poll can't have more than 12 options")?;
     let options = options.iter().map(|option| short(option, "text", 100)).collect::<Result<_, _>>()?;
-    post(state, call, short(&call.params, "question", 300), options)
+    let mut message = post(state, call, short(&call.params, "question", 300), options)?;
+    message["poll"] = json!({"id": poll_id(chat_id(state, &call.params)?, integer(&message, "message_id")?)});
+    Ok(message)
+}
+
+pub(super) fn poll_id(chat: i64, message: i64) -> String {
+    format!("5{}{message}", chat.unsigned_abs())
+}
+
+pub(super) fn stop_poll(state: &mut State, params: &Value) -> Outcome {
+    let chat = chat_id(state, params)?;
+    let id = integer(params, "message_id")?;
+    let is_a_poll = state.sent_to(chat).iter().any(|sent| sent.id == id && !sent.poll_options.is_empty());
+    require(is_a_poll, "message with poll to stop not found")?;
+    require(!state.closed_polls.contains(&(chat, id)), "poll has already been closed")?;
+    state.closed_polls.push((chat, id));
+    Ok(json!({"id": poll_id(chat, id), "is_closed": true}))
 }
 
 /// What is wrong with the chat is told before what is wrong with the text.

@@ -115,6 +115,7 @@ pub(super) struct State {
     /// The status of each call to the webhook, or `None` where no answer came.
     pub webhook_answers: Vec<Option<u16>>,
     /// Stays as it was last set.
+    pub closed_polls: Vec<(i64, i64)>,
     pub allowed_updates: Vec<String>,
 
     pub calls: Vec<Call>,
