@@ -142,8 +142,8 @@ impl Histories {
                 let address = &origin.message.address;
                 let account = origin.account.clone();
                 let always = session.always_on.filter(|_| address.thread.is_none());
-                let decision =
-                    always.map(|always| (account, Decision::Activate { room: address.chat.clone(), always }));
+                let decision = always
+                    .map(|always| (account, Decision::Activate { room: address.chat.clone(), always, listens: false }));
                 (origin.session.clone(), decision)
             }
         };

@@ -42,6 +42,7 @@ mod jams;
 mod jobs;
 mod lifecycle;
 mod limits;
+mod listening;
 mod locks;
 mod memory;
 mod menus;

@@ -4,6 +4,7 @@ mod alarm;
 mod bot_talk;
 mod change;
 mod hooks;
+mod lulls;
 mod retry;
 
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use pinchbot_common::UserId;
 use pinchbot_store::{Grants, Location, Store};
 use tokio::sync::Notify;
 
-use self::alarm::Alarm;
+use self::{alarm::Alarm, lulls::Lulls};
 use crate::{
     account::{Account, AccountKind},
     agent::{Agent, Models},
@@ -53,6 +54,7 @@ pub struct App {
     pub accounts: Vec<Arc<Account>>,
     pub acks: Acks,
     pub bot_talk: BotTalk,
+    pub lulls: Lulls,
     /// The owner has approved a restart.
     pub restart: Notify,
     /// Words have been edited or deleted, and SQLite's log still holds them.
@@ -87,6 +89,7 @@ impl App {
             accounts: accounts.into_iter().map(Arc::new).collect(),
             acks: Acks::default(),
             bot_talk: BotTalk::new(config.settings.limits.bot_rounds),
+            lulls: Lulls::default(),
             restart: Notify::new(),
             wipe: Notify::new(),
             alarm: Alarm::default(),

@@ -189,16 +189,22 @@ pub(super) async fn activate(
     if trusted.venue == Venue::Direct {
         return Ok(language.only_in_groups());
     } else if !spec.choices.contains(&value.as_str()) {
-        let is_always = gate.answers_everything(trusted, &gate.rules(trusted));
-        return Ok(language.setting_usage(
-            spec.names[0],
-            spec.choices[usize::from(is_always)],
-            &spec.choices_in_code(),
-        ));
+        let current = if gate.answers_everything(trusted, &gate.rules(trusted)) {
+            "always"
+        } else if gate.listens(trusted) {
+            "listen"
+        } else {
+            "mention"
+        };
+        return Ok(language.setting_usage(spec.names[0], current, &spec.choices_in_code()));
     }
     let always = value == "always";
-    change.db.decide(&gate.account.name, &Decision::Activate { room: gate.activation_id(trusted), always }).await?;
-    if always {
+    let listens = value == "listen";
+    change
+        .db
+        .decide(&gate.account.name, &Decision::Activate { room: gate.activation_id(trusted), always, listens })
+        .await?;
+    if always || listens {
         advise_on_hearing(change, gate.account, &trusted.address.chat);
     }
     Ok(language.setting_is(spec.names[0], &value))

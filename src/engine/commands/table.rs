@@ -58,7 +58,7 @@ commands! {
         "Show what was used, or add it to each answer" "查看用量，或附在每条回答后";
     Queue ["queue"] ["collect", "followup", "steer", "interrupt", "default"] ManagerToChange
         "Set what a message does to a running turn" "设置新消息如何影响进行中的回答";
-    Activation ["activation"] ["mention", "always"] ManagerToChange "Answer only when addressed, or always" "仅被提到时回答，或总是回答";
+    Activation ["activation"] ["mention", "listen", "always"] ManagerToChange "Answer only when addressed, join in now and then, or always" "仅被提到时回答、偶尔插话，或总是回答";
     Skill ["skill"] ["NAME"] Anyone "Use a skill" "使用技能";
     Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone "List, stop or steer subagents" "查看、停止或指挥子代理";
     Why ["why"] [] Anyone "Say what became of the latest messages" "说明最近的消息得到了怎样的处理";

@@ -16,6 +16,11 @@ impl Gate<'_> {
             || by_command().unwrap_or(!rules.find(|rule| rule.require_mention).unwrap_or(DEFAULT_REQUIRE_MENTION))
     }
 
+    /// Whether the bot looks at the chatter here after a lull.
+    pub fn listens(&self, message: &Trusted) -> bool {
+        message.venue != Venue::Direct && self.grants.listens(&self.account.name, &self.activation_id(message))
+    }
+
     /// Whether messages get a turn here that may be meant for someone else. In a thread that the bot opens for a
     /// conversation, all are meant for it.
     pub fn is_always_on(&self, message: &Trusted) -> bool {

@@ -11,6 +11,7 @@ use super::{
     derive::derive_message,
     follow_ups::FollowUps,
     newcomers,
+    queue::note_chatter,
     verdict::{Judged, judge},
     votes,
 };
@@ -51,6 +52,7 @@ pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch)
                 follow_ups.reconsider(&gate, &change.db, &mut judged).await?;
             }
             if judged.is_quiet() {
+                note_chatter(&gate, &mut change, &judged);
                 quiet.push(judged.arrival());
                 continue;
             }

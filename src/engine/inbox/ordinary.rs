@@ -11,7 +11,7 @@ use pinchbot_store::{Arrival, Lock};
 
 use super::{
     follow_ups::FollowUps,
-    queue::{ack_and_wake, ticket},
+    queue::{ack_and_wake, note_chatter, ticket},
     verdict::{Judged, Verdict, judge},
 };
 use crate::{
@@ -62,6 +62,7 @@ pub(super) async fn store_if_ordinary(app: &Arc<App>, account: &Arc<Account>, ba
     for (gate, judged) in messages {
         let judged = judged.limit_bot_talk(&app.bot_talk);
         let Verdict::Turn(request) = &judged.verdict else {
+            note_chatter(&gate, &mut change, &judged);
             arrivals.push(judged.arrival());
             continue;
         };

@@ -8,7 +8,7 @@ use pinchbot_base::scope::Scope;
 use pinchbot_common::Venue;
 use pinchbot_store::{Arrival, LATE, MessageStatus, Task, Ticket};
 
-use super::verdict::{Judged, reworded};
+use super::verdict::{Judged, Verdict, reworded};
 use crate::{
     account::Account,
     app::Change,
@@ -18,6 +18,7 @@ use crate::{
     inbox::Gate,
     outbox,
     presence::ack_emoji,
+    schedule,
 };
 
 pub(super) async fn queue(
@@ -76,6 +77,13 @@ pub(super) fn ack_and_wake(change: &mut Change<'_>, account: &Arc<Account>, id: 
         change.afterwards(move |app| app.acks.add(id, account, address, message, emoji));
     }
     change.wake_session(arrival.session.clone());
+}
+
+/// Chatter gets no turn of its own, but a bot that listens in its room will look at it.
+pub(super) fn note_chatter(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>) {
+    if judged.verdict == Verdict::Chatter {
+        schedule::look_after_a_lull(gate, change, &judged.message);
+    }
 }
 
 async fn turn_away(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>, task: &Task) -> Result<()> {

@@ -44,6 +44,7 @@ notices! {
     private_reminder_refused() = "Your reminder is due, but I can't write to you privately. Send me a direct message, so that I can next time.",
         "你的提醒到时间了，但我无法私信你。请先给我发一条私信，下次我就能发给你了。";
     heartbeat_failed(why: &str) = "A heartbeat failed, so I'll try less often until one works. {why}", "一次心跳失败了，恢复之前我会降低频率。{why}";
+    listening_rests() = "Half of today's budget is used, so until tomorrow I answer only when addressed.", "今天的额度已用掉一半，明天之前我只在被提到时回答。";
     timed_out() = "It ran out of time.", "已超时。";
     nothing_to_compact() = "There is nothing to compact yet.", "还没有可压缩的内容。";
     not_compacted() = "I couldn't get a summary, so the conversation is as it was.", "没能生成摘要，对话保持原样。";

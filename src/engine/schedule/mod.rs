@@ -1,4 +1,4 @@
-//! What happens without being asked: jobs, heartbeats, BOOT.md and the summaries of silent chats.
+//! What happens without being asked: jobs, heartbeats, BOOT.md, looks at chatter and the summaries of silent chats.
 //!
 //! Code decides whether there is work before any model is called. The scheduler sleeps until the next thing is due,
 //! and each firing is recorded in the same transaction as the message or turn that it causes, so it happens once.
@@ -9,6 +9,7 @@ mod correction;
 mod firing;
 mod heartbeats;
 mod jobs;
+mod looks;
 mod reminders;
 mod summaries;
 #[cfg(test)]
@@ -25,6 +26,7 @@ use crate::{agent::Agent, app::App, startup::Role};
 pub use self::{
     boot::boot,
     jobs::{JobRequest, Jobs, describe},
+    looks::{count_unasked_answer, look_after_a_lull},
 };
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.
@@ -56,6 +58,7 @@ async fn tick(app: &Arc<App>, now: DateTime<Utc>, role: Role) -> Result<Option<D
     if app.config.settings.cron.enabled {
         times.extend(firing::fire_due_jobs(app, now, role).await?);
     }
+    times.extend(looks::start_if_due(app, now).await?);
     if role == Role::Bot {
         times.extend(summaries::start_if_due(app, now).await?);
         for agent in &app.agents {

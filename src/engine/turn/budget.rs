@@ -36,9 +36,9 @@ fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
         None if context.venue == Venue::Direct => {}
         None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
     }
-    // No one guest pays for a group's heartbeat or summary. In a direct chat there is only the one.
+    // No one guest pays for a group's heartbeat, summary or look. In a direct chat there is only the one.
     let is_the_groups = matches!(guest.ticket.background, Some(BackgroundRun::Heartbeat(_)))
-        || guest.ticket.task == Task::Internal(InternalMessage::Summarise);
+        || matches!(guest.ticket.task, Task::Internal(InternalMessage::Summarise | InternalMessage::Look));
     if context.venue == Venue::Direct || !is_the_groups {
         let sender = &guest.envelope.trusted.sender.id;
         budgets.push((Budget::Guest, format!("guest {} {sender}", context.platform)));
@@ -60,13 +60,18 @@ pub(super) async fn exhausted_budget(turn: &Turn) -> Result<Option<(Budget, Stri
     let mut budgets = budgets(turn);
     // A result that comes back to a chat is still passed on. No new subagent starts, so such turns come to an end.
     budgets.retain(|(budget, _)| *budget != Budget::Unattended || turn.lead.ticket.background.is_some());
-    first_exhausted(turn, budgets).await
+    first_exhausted(turn, budgets, 1.0).await
+}
+
+/// A look at chatter must leave the other half for the people who ask.
+pub(super) async fn is_half_used(turn: &Turn) -> Result<bool> {
+    Ok(first_exhausted(turn, budgets(turn), 0.5).await?.is_some())
 }
 
 /// Whether a subagent of the owner's would find its budget used up.
 pub(super) async fn is_unattended_budget_exhausted(turn: &Turn) -> Result<bool> {
     Ok(turn.taken().all(is_owners)
-        && first_exhausted(turn, vec![owners_budget(turn, Budget::Unattended)]).await?.is_some())
+        && first_exhausted(turn, vec![owners_budget(turn, Budget::Unattended)], 1.0).await?.is_some())
 }
 
 fn owners_budget(turn: &Turn, budget: Budget) -> (Budget, String) {
@@ -76,7 +81,12 @@ fn owners_budget(turn: &Turn, budget: Budget) -> (Budget, String) {
     (budget, format!("{kind} {whose}"))
 }
 
-async fn first_exhausted(turn: &Turn, mut budgets: Vec<(Budget, String)>) -> Result<Option<(Budget, String)>> {
+/// The first of which this share is used.
+async fn first_exhausted(
+    turn: &Turn,
+    mut budgets: Vec<(Budget, String)>,
+    share: f64,
+) -> Result<Option<(Budget, String)>> {
     let limits = &turn.app.config.settings.limits;
     let max_tokens = |budget: Budget| limits.daily_tokens().of(budget);
     budgets.retain(|(budget, _)| max_tokens(*budget).or(limits.daily_dollars.of(*budget)).is_some());
@@ -87,7 +97,7 @@ async fn first_exhausted(turn: &Turn, mut budgets: Vec<(Budget, String)>) -> Res
     let drawn = turn.app.store.read().drawn(turn.app.today(), &names(&budgets)).await?;
     Ok(budgets.into_iter().find(|(budget, name)| {
         let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
-        max_tokens(*budget).is_some_and(|max| tokens as f64 + budget_tokens(&unsaved) as f64 >= max)
-            || limits.daily_dollars.of(*budget).is_some_and(|max| dollars + unsaved.cost >= max)
+        max_tokens(*budget).is_some_and(|max| tokens as f64 + budget_tokens(&unsaved) as f64 >= max * share)
+            || limits.daily_dollars.of(*budget).is_some_and(|max| dollars + unsaved.cost >= max * share)
     }))
 }

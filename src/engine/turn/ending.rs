@@ -10,7 +10,7 @@ use super::{Halt, Turn, background, pause, questions, record, saving};
 use crate::{
     app::{Change, Retry},
     record::{is_a_message, recording_in},
-    sessions,
+    schedule, sessions,
 };
 
 pub(super) async fn end_out_of_time(turn: &mut Turn) -> Result<(), Halt> {
@@ -69,6 +69,12 @@ async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<Outbo
             .as_ref()
             .filter(|_| status != MessageStatus::Answered)
             .map(|it| text::clip(&it.markdown, 500).into_owned());
+        if turn.is_a_look()
+            && turn.is_unasked()
+            && (status == MessageStatus::Answered || !turn.progress.sent.is_empty())
+        {
+            schedule::count_unasked_answer(&mut change.db, &turn.session.chat()).await?;
+        }
         let posted_before = change.posted.len();
         if let Some(background) = &turn.lead.ticket.background {
             background::conclude(turn, &mut change, background, status, outbound).await?;

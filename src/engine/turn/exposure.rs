@@ -116,7 +116,7 @@ pub(super) fn provenance_of_chatter(turn: &Turn, Overheard { envelope, is_ours, 
 pub(super) fn provenance_of_internal(turn: &Turn, waiting: &Waiting, internal: &InternalMessage) -> Provenance {
     let is_standing_task = *internal == InternalMessage::Begin && waiting.ticket.subagent().is_none();
     let mut provenance = match internal {
-        InternalMessage::Summarise => Provenance::default(),
+        InternalMessage::Summarise | InternalMessage::Look => Provenance::default(),
         InternalMessage::Approved(_) => turn.late_result.clone(),
         // The report quotes the command, which an exposed turn may have written before a reset.
         InternalMessage::CommandEnded => Provenance::of(Source::of_turn(turn.history.exposed_at.is_some())),

@@ -13,6 +13,7 @@ use super::{Turn, reset::transcript};
 use crate::header;
 
 const DEFAULT_HEARTBEAT_PROMPT: &str = "Follow HEARTBEAT.md, if there is one, and take up no old task.";
+const LOOK: &str = "[No one has addressed you. Write only NO_REPLY, unless you can clearly help with the above.]";
 const MESSAGES_IN_A_HEARTBEAT: usize = 4;
 const MAX_MESSAGE_LENGTH_IN_A_HEARTBEAT: usize = 200;
 
@@ -35,6 +36,7 @@ pub(super) async fn internal_message_text(
                 the chat, unless it is NO_REPLY"
                 .into()
         }
+        (InternalMessage::Look, _) => return Ok(LOOK.to_owned()),
         (InternalMessage::Begin | InternalMessage::Summarise, _) => "your task".into(),
         (InternalMessage::Report(label), _) => format!(
             "your subagent {} has ended. No one else has seen this; pass on what matters in your own voice",

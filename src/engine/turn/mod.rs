@@ -56,7 +56,9 @@ use anyhow::Result;
 use pinchbot_base::{provenance::Provenance, scope::SessionKey};
 use pinchbot_common::Address;
 use pinchbot_model::{Message, Picture};
-use pinchbot_store::{Asked, BackgroundRun, Cause, OutboundMessage, Progress, Recipient, Verbosity, Waiting};
+use pinchbot_store::{
+    Asked, BackgroundRun, Cause, InternalMessage, OutboundMessage, Progress, Recipient, Task, Verbosity, Waiting,
+};
 
 use self::{slots::ModelSlots, spending::Spending, stream::Stream};
 use crate::{
@@ -182,6 +184,10 @@ impl Turn {
     /// None of its messages addressed the bot, so the chat sees nothing of it but what the model chooses to say.
     fn is_unasked(&self) -> bool {
         self.taken().all(|waiting| waiting.ticket.is_unaddressed)
+    }
+
+    fn is_a_look(&self) -> bool {
+        self.lead.ticket.task == Task::Internal(InternalMessage::Look)
     }
 
     fn is_heartbeat(&self) -> bool {

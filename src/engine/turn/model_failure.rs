@@ -35,7 +35,9 @@ pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt>
     if turn.is_heartbeat() {
         return ending::end(turn, MessageStatus::Failed, Some(turn.app.language.model_failed(failure).into())).await;
     }
+    // Nor is a look, which would be out of date and would hold up the people who ask.
     if failure.class.is_temporary()
+        && !(turn.is_a_look() && turn.is_unasked())
         && parked_for < max_parked
         && turn.progress.setbacks.broken_answers < MAX_BROKEN_ANSWERS
     {

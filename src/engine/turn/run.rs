@@ -6,8 +6,8 @@ use pinchbot_store::{Hold, InternalMessage, MessageStatus, Task};
 use pinchbot_workspace::LoadProblem;
 
 use super::{
-    Halt, Turn, answer, begin::begin, catch_up, compact_command, ending, exposure, model::TurnModel, model_failure,
-    owner_decision, pause, queue, reset, saving, skill_command, stream, tool_calls::TurnTools,
+    Halt, Turn, answer, begin::begin, budget, catch_up, compact_command, ending, exposure, model::TurnModel,
+    model_failure, owner_decision, pause, queue, reset, saving, skill_command, stream, tool_calls::TurnTools,
 };
 use crate::{
     agent_loop::{self, Ending, Limits},
@@ -51,6 +51,14 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
         (Some(progress), _) => {
             turn.visits = Visits::new(progress.visits.clone());
             turn.progress = progress;
+        }
+        // Whoever waits behind a look is answered sooner without it, and their turn hears the same chatter.
+        (None, Task::Internal(InternalMessage::Look)) if turn.untaken().next().is_some() => {
+            return ending::end(turn, MessageStatus::HeldBack, None).await;
+        }
+        (None, Task::Internal(InternalMessage::Look)) if budget::is_half_used(turn).await? => {
+            return ending::end(turn, MessageStatus::OverBudget, Some(turn.app.language.listening_rests().into()))
+                .await;
         }
         (None, task) => {
             if let Task::Internal(InternalMessage::Approved(code)) = &task

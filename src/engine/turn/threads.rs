@@ -32,7 +32,8 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
     let mut change = app.change().await?;
     match opened {
         Some(Ok(thread)) => {
-            let activation = Decision::Activate { room: thread_activation_id(chat, &thread), always: true };
+            let activation =
+                Decision::Activate { room: thread_activation_id(chat, &thread), always: true, listens: false };
             change.db.decide(&account.name, &activation).await?;
             let moved = Trusted { address: Address { chat: chat.clone(), thread: Some(thread) }, ..trusted.clone() };
             session = ticket.scope.session(&ticket.agent, account.id(), &moved);

@@ -20,6 +20,9 @@ pub enum Decision {
     Activate {
         room: ChatId,
         always: bool,
+        /// It looks at the chatter now and then, and may join in.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        listens: bool,
     },
     /// The owner's "always", or its withdrawal. It is made under an agent's id, and not an account's name.
     Trust(Trust, bool),
@@ -64,6 +67,7 @@ struct AccountGrants {
     standing: HashMap<Subject, (i64, bool)>,
     first_ids: HashMap<ChatId, ChatId>,
     always_on: HashMap<ChatId, bool>,
+    listening: HashMap<ChatId, bool>,
 }
 
 impl Grants {
@@ -83,6 +87,10 @@ impl Grants {
 
     pub fn always_on(&self, account: &str, room: &ChatId) -> Option<bool> {
         self.accounts.get(account)?.always_on.get(room).copied()
+    }
+
+    pub fn listens(&self, account: &str, room: &ChatId) -> bool {
+        self.accounts.get(account).is_some_and(|account| account.listening.get(room) == Some(&true))
     }
 
     pub fn trusted(&self, agent: &str) -> impl Iterator<Item = &Trust> {
@@ -128,7 +136,10 @@ impl Grants {
                 }
                 account.first_ids.insert(to, first);
             }
-            Decision::Activate { room, always } => _ = account.always_on.insert(room, always),
+            Decision::Activate { room, always, listens } => {
+                account.listening.insert(room.clone(), listens);
+                account.always_on.insert(room, always);
+            }
         }
     }
 }

@@ -110,6 +110,8 @@ pub enum InternalMessage {
     CommandEnded,
     /// The chat has fallen silent, and its conversation is to be summarised while that is still cached.
     Summarise,
+    /// A room in which the bot listens has had chatter, and then a lull.
+    Look,
 }
 
 /// Work that runs in a session of its own, with no one waiting for it.

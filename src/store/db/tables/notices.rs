@@ -10,6 +10,14 @@ use crate::db::{Db, now, storable};
 const MAX_TOPIC_LENGTH: usize = 600;
 
 impl Db {
+    /// Whether `is_news` would say so now. It changes nothing.
+    pub async fn would_be_news(&self, topic: &str, period: TimeDelta) -> Result<bool> {
+        let sql = "SELECT 1 FROM notices WHERE topic = $1 AND quiet_until > $2 AND quiet_until <= $3";
+        let topic = storable(&text::clip(topic, MAX_TOPIC_LENGTH));
+        let now = now();
+        Ok(!self.link.finds(sql, &[&topic, &now, &(now + 2 * period.num_milliseconds())]).await?)
+    }
+
     /// `true` at most once in each period for a topic.
     pub async fn is_news(&mut self, topic: &str, period: TimeDelta) -> Result<bool> {
         // An end that is more than two periods away was set by a clock that has since been put back.
