@@ -89,6 +89,10 @@ impl Directory {
         Some(&self.channels.get(&channel)?.name)
     }
 
+    pub fn parent(&self, thread: ChannelId) -> Option<ChannelId> {
+        self.channels.get(&thread)?.parent
+    }
+
     pub fn partner(&self, channel: ChannelId) -> Option<&str> {
         self.channels.get(&channel)?.partner.as_deref()
     }
@@ -120,7 +124,7 @@ impl Directory {
 
     /// A thread has the topic of its channel.
     pub fn topic(&self, channel: ChannelId) -> Option<Untrusted> {
-        let channel = self.channels.get(&channel)?.parent.unwrap_or(channel);
+        let channel = self.parent(channel).unwrap_or(channel);
         let topic = &self.channels.get(&channel)?.topic;
         (!topic.is_empty()).then(|| Untrusted::new(topic))
     }

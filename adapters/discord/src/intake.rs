@@ -200,7 +200,10 @@ impl Intake<'_> {
             self.open_gap(location, None);
         }
         if self.directory.knows(location.channel) && !self.backlogs.contains_key(&location) {
-            return self.emit(chat);
+            return match self.backlog_with_opening(location) {
+                Some(backlog) => backlog.waiting.push(chat),
+                None => self.emit(chat),
+            };
         }
         let id = if let ChatEvent::Message(message) = &chat { Some(message.id) } else { None };
         if let Some(id) = id.filter(|_| self.cursors.get(Key::Channel(location)).is_none()) {
@@ -216,6 +219,14 @@ impl Intake<'_> {
         if backlog.waiting.len() == 1 {
             self.fetch_next(location, Duration::ZERO);
         }
+    }
+
+    /// The backlog in which the message that began this thread is waiting. The thread's events must not overtake that.
+    fn backlog_with_opening(&mut self, thread: Location) -> Option<&mut Backlog> {
+        let parent = Location { channel: self.directory.parent(thread.channel)?, ..thread };
+        let is_opening =
+            |chat: &ChatEvent| matches!(chat, ChatEvent::Message(it) if it.id.get() == thread.channel.get());
+        self.backlogs.get_mut(&parent).filter(|backlog| backlog.waiting.iter().any(is_opening))
     }
 
     fn backlog(&mut self, location: Location) -> &mut Backlog {

@@ -58,6 +58,19 @@ async fn a_place_that_cannot_be_looked_up_is_a_shared_room_of_its_own() {
 }
 
 #[tokio::test]
+async fn a_thread_does_not_overtake_its_opening_in_a_channel_that_is_being_looked_up() {
+    let (world, channel) = World::running().await;
+    let fake = &world.fake;
+    // The bot forgets the channel, and must look it up again.
+    fake.dispatch("CHANNEL_DELETE", json!({"id": channel.to_string(), "type": 0, "guild_id": SERVER_ID.to_string()}));
+    fake.fail_always("GET /channels", Fault::Error { status: 500, code: 0 });
+    let opening = fake.say(channel, ANN, "opening");
+    fake.thread_from(channel, opening, "beans");
+    world.hear(opening, "in the thread").await;
+    assert_eq!(world.texts(), ["opening", "in the thread"]);
+}
+
+#[tokio::test]
 async fn notices_and_the_bots_own_messages_are_dropped() {
     let (world, channel) = World::running().await;
     let message = |sender, text| world.fake.message(channel, sender, text);
