@@ -123,7 +123,9 @@ enum Relation {
 fn relation(header: &str, id: &MessageId) -> Relation {
     // Names are taken out first, since they may hold anything.
     let fields = STRING.replace_all(header, "$reply");
-    let has = |wanted: String| fields.trim_end_matches(']').split(", ").any(|field| field.trim_end() == wanted);
+    // The author of that message may follow its id.
+    let is_the_field = |field: &str, wanted: &str| format!("{field} ").starts_with(&format!("{wanted} "));
+    let has = |wanted: String| fields.trim_end_matches(']').split(", ").any(|field| is_the_field(field, &wanted));
     if fields.starts_with(&format!("[#{id} ")) || has(format!("has edited #{id}")) {
         Relation::Itself
     } else if has(format!("replies to #{id}")) || has(format!("replies to your #{id}")) {
