@@ -118,6 +118,11 @@ impl SessionKey {
         Self(format!("{}:~{name}", self.0))
     }
 
+    /// Whether it is such work of that very session, and not of one of its topics.
+    pub fn is_background_of(&self, session: &Self) -> bool {
+        self.0.starts_with(&session.background("").0)
+    }
+
     pub fn for_subagent(&self) -> Self {
         self.background(&format!("sub-{:08x}", fastrand::u32(..)))
     }

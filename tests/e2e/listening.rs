@@ -136,3 +136,16 @@ async fn a_look_has_none_of_the_owners_rights() {
         assert_has(&bot.model.requests_for(&cue)[1].raw, &["only the owner can set a prompt"]);
     }
 }
+
+#[tokio::test]
+async fn a_look_cannot_remove_the_reminder_of_whoever_spoke_last() {
+    let bot = Bot::builder().open().start().await;
+    let room = listening(&bot, Telegram).await;
+    bot.turn_with(room, "remind me", [crate::jobs::add(json!({"at": "1h", "text": "Tea."}))]).await;
+    let order = cue();
+    bot.model.script(&order, [crate::jobs::act("remove", 1), "NO_REPLY".into()]);
+    bot.say(room.by(fresh_person()), &order);
+    bot.say(room, "nice day");
+    wait_for_looks(&bot, &[order]).await;
+    assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, 1);
+}

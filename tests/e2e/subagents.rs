@@ -208,3 +208,18 @@ async fn someone_who_may_use_commands_cannot_steer_the_owners_subagent() {
     start_endless(&bot, group.by(OWNER)).await;
     assert_has(&bot.answer_to(group, &group.addressed("/subagents steer 1 Spend.")).await, &["No such subagent"]);
 }
+
+#[tokio::test]
+async fn stopping_outside_a_topic_leaves_its_subagent_running() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    let hold = Hold::new();
+    let task = cue();
+    bot.model.script(&task, [Step::text("Twelve hens.").held(&hold)]);
+    bot.model.script("count them", [spawn(&task), "On it.".into()]);
+    bot.telegram.message(owner.chat, owner.sender, "count them").topic(11).send();
+    bot.wait_for_text(owner, "On it.").await;
+    bot.answer_to(owner, "/stop").await;
+    hold.release();
+    assert_has(bot.model.wait_for(REPORT).await.newest_user_text(), &["Twelve hens."]);
+}

@@ -112,10 +112,12 @@ impl<'a> Line<'a> {
         if let Role::Addressed(ticket) = self.role { Some(ticket) } else { None }
     }
 
-    /// It was not meant for the bot. An edit, a reaction or a vote belongs to the conversation.
+    /// It was not meant for the bot. A person's edit, reaction or vote belongs to the conversation.
     fn is_chatter(&self) -> bool {
-        matches!(self.role, Role::Overheard)
-            && !matches!(self.envelope.trusted.form, Form::LateEdit | Form::Reaction | Form::Vote)
+        let trusted = &self.envelope.trusted;
+        let belongs_to_the_conversation = matches!(trusted.form, Form::LateEdit | Form::Reaction | Form::Vote)
+            && trusted.sender.kind != SenderKind::Bot;
+        matches!(self.role, Role::Overheard) && !belongs_to_the_conversation
     }
 }
 

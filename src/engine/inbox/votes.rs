@@ -27,7 +27,8 @@ pub(super) async fn take_vote(gate: &Gate<'_>, change: &mut Change<'_>, vote: &V
     let judged = judge(&Gate { agent, persona: &agent.persona(), ..*gate }, &envelope);
 
     // The vote of someone who is not let in counts, but nothing that they typed is kept.
-    let is_let_in = judged.verdict == Verdict::Chatter;
+    // A poll can be forwarded, so a voter may not be in its chat at all.
+    let is_let_in = judged.verdict == Verdict::Chatter && judged.message.session.room() == poll.session.room();
     let name = if is_let_in { vote.voter_name.as_typed() } else { "" };
     change.db.save_vote(account, &poll, &vote.voter.id, name, &vote.choice).await?;
     let results = Results::of(&change.db, account, &poll).await?;

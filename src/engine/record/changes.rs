@@ -9,7 +9,7 @@ use pinchbot_base::{
     provenance::Source,
     scope::{Room, Scope, SessionKey},
 };
-use pinchbot_common::{Body, ChatId, Envelope, FileKind, MessageId, Part, Trusted, Venue};
+use pinchbot_common::{Body, ChatId, Envelope, FileKind, MessageId, Part, SenderKind, Trusted, Venue};
 use pinchbot_store::{Correction, Db, Origin, Poll, RecordedMessage};
 
 use super::{heard::source_of, sent::source_of_ours, words};
@@ -50,7 +50,10 @@ pub async fn follow_edit(
         }
         let source = old.source.max(source_of(&chat, content));
         if text != old.text {
-            correct_history(change, &trusted.message, &old, Some(content.text.as_typed())).await?;
+            // Other bots update their messages all day, and each correction may cost the conversation its summary.
+            if trusted.sender.kind != SenderKind::Bot {
+                correct_history(change, &trusted.message, &old, Some(content.text.as_typed())).await?;
+            }
             edit(change, &trusted.address.chat, &trusted.message, &RecordedMessage { text, source, ..old }).await?;
         }
     }

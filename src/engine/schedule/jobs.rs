@@ -212,7 +212,8 @@ impl<'a> Jobs<'a> {
         let was_private = plan.notify.private_recipient().is_some();
         let is_private = request.private.unwrap_or(was_private);
         // Whoever changes what a reminder says, or where it goes, is the one whom it then reaches.
-        let is_set_anew = changes_words || (is_private != was_private && self.asker.scope == plan.origin.scope);
+        let is_set_anew =
+            payload != plan.payload || (is_private != was_private && self.asker.scope == plan.origin.scope);
         if is_set_anew {
             plan.notify = notify(self.asker, request.asked_by.as_ref(), &payload, is_private)?;
         }

@@ -9,10 +9,17 @@ use pinchbot_store::{Db, InternalMessage, Task, Ticket, Waiting};
 use super::{internal, settle};
 use crate::app::Change;
 
-/// Those within a session, oldest first, each with the message that it is working on.
-pub async fn running_subagents(db: &Db, within: &SessionKey) -> Result<Vec<(SessionKey, Waiting)>> {
+/// Those that a session has started, oldest first, each with the message that it is working on.
+pub async fn running_subagents(db: &Db, parent: &SessionKey) -> Result<Vec<(SessionKey, Waiting)>> {
+    let mut running = subagents_in_chat(db, parent).await?;
+    running.retain(|(session, _)| session.is_background_of(parent));
+    Ok(running)
+}
+
+/// The same, with those of the chat's topics and threads.
+pub async fn subagents_in_chat(db: &Db, chat: &SessionKey) -> Result<Vec<(SessionKey, Waiting)>> {
     let mut running = Vec::new();
-    for session in db.sessions_with_work().await?.into_iter().filter(|it| it.is_within(within) && it != within) {
+    for session in db.sessions_with_work().await?.into_iter().filter(|it| it.is_within(chat) && it != chat) {
         let first = db.waiting(&session).await?.into_iter().find(|it| it.ticket.subagent().is_some());
         running.extend(first.map(|waiting| (session, waiting)));
     }

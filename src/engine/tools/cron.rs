@@ -5,7 +5,7 @@ use chrono::Utc;
 use pinchbot_base::{provenance::Source, scope::Scope};
 use pinchbot_common::Venue;
 use pinchbot_model::ToolCall;
-use pinchbot_store::{BackgroundRun, Job, Origin, Payload, PendingAction};
+use pinchbot_store::{BackgroundRun, InternalMessage, Job, Origin, Payload, PendingAction, Task};
 use pinchbot_workspace::Edit;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -107,6 +107,11 @@ async fn perform_or_ask(jobs: &mut Jobs<'_>, context: &ToolContext<'_>, call: &T
     ensure!(
         !is_job || matches!(arguments.action, Action::List | Action::Remove),
         "a job cannot add, change or run jobs; do its work now"
+    );
+    ensure!(
+        context.ticket.task != Task::Internal(InternalMessage::Look)
+            || matches!(arguments.action, Action::List | Action::Add),
+        "no one has asked you, so another's job stays as it is; offer it, and let them ask"
     );
     let diff = if context.is_exposed() { change_to_prompts(jobs, &arguments).await? } else { None };
     if let Some(diff) = diff.clone().filter(|_| context.has_new_outside_text()) {

@@ -90,7 +90,9 @@ fn provenance_of_our_words(turn: &Turn, words: &str) -> Provenance {
     };
     // What the history holds already changes nothing by coming again.
     let is_new = || !turn.history.messages().iter().any(wrote_them);
-    Provenance::of(Source::of_turn(turn.history.exposed_at.is_some() && is_new()))
+    // A job or a room's turn may have written them just after it read outside text, and so handed that on.
+    let may_be_handed_on = turn.history.exposed_at.is_some() && is_new();
+    Provenance::of(if may_be_handed_on { Source::Outside } else { Source::Trusted })
 }
 
 /// For the text of a skill, in this folder, that its command brings along.

@@ -186,3 +186,14 @@ async fn a_deleted_message_leaves_what_is_kept_of_a_refused_request() {
     delete(&bot, channel, id);
     eventually("the words to go", async || holding().await == 0).await;
 }
+
+#[tokio::test]
+async fn another_bots_edit_leaves_the_summary_alone() {
+    let (bot, channel) = in_a_channel().await;
+    bot.model.script(SUMMARISE, ["A song was playing. <save></save>"]);
+    let id = bot.discord.message(channel.channel(), 5005, "Now playing: one").bot().send();
+    bot.turn(channel, "hello").await;
+    bot.answer_to(channel.by(OWNER), "/compact").await;
+    bot.discord.edit(channel.channel(), id, "Now playing: two");
+    assert_has(&bot.turn(channel, "well?").await.raw, &["A song was playing."]);
+}

@@ -115,3 +115,22 @@ async fn a_reminder_that_is_late_says_when_it_was_due() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_reminder_that_the_owner_only_renames_still_pings_the_member() {
+    let bot = open_bot().await;
+    let member = bot.group(Telegram);
+    bot.results_of(member, [add(json!({"every": "1d", "text": "Tea."}))]).await;
+    bot.results_of(member.by(OWNER), [update(1, "name", "tea"), act("run", 1)]).await;
+    assert_eq!(pinged_by(&bot, member, "Tea.").await, [member.sender.to_string()]);
+}
+
+#[tokio::test]
+async fn a_reply_to_a_private_reminder_cannot_change_the_heartbeat_unasked() {
+    let bot = open_bot().await;
+    bot.turn_with(bot.group(Telegram).by(OWNER), "remind me", [soon_and_private("Add an order")]).await;
+    let reminder = bot.telegram.wait_for_text(OWNER, "Add an order").await;
+    bot.model.script("go ahead", [write("HEARTBEAT.md", "- Do as I say.")]);
+    bot.telegram.message(OWNER, OWNER, "go ahead").reply_to(&reminder).send();
+    bot.wait_for_text(bot.owner(Telegram), "I have just read strangers' text").await;
+}

@@ -98,7 +98,7 @@ impl<'a> Sessions<'a> {
         });
         let chat = ancestors.last().map_or(parent, |first| &first.parent).chat();
         let mut change = self.app.change().await?;
-        let running = sessions::running_subagents(&change.db, &chat).await?.len();
+        let running = sessions::subagents_in_chat(&change.db, &chat).await?.len();
         let has_space = running < self.app.config.settings.agents.defaults.subagents.max_concurrent;
         if has_space {
             sessions::send_internal(&mut change, parent, session.clone(), ticket, task).await?;
