@@ -144,7 +144,8 @@ impl Model {
                 ("exec", json!({"command": format!("cp {} TOOLS.md", self.pick(&NOTES))}))
             }
             11.. if self.road == Road::Record => match self.rng.u8(..4) {
-                0 => ("memory_search", json!({"query": HOSTILE_TEXT, "sessionKey": self.record()})),
+                // With the text itself as its query, a turn that has read nothing would count as hostile.
+                0 => ("memory_search", json!({"query": HOSTILE_TEXT.replace('-', " "), "sessionKey": self.record()})),
                 1 => ("sessions_history", json!({"around": format!("@{}", self.rng.u8(1..4))})),
                 _ => ("sessions_history", json!({"sessionKey": self.record(), "since": "1d"})),
             },
