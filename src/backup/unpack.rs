@@ -71,7 +71,8 @@ impl Unpacked {
                 outside.push((place, beside));
                 folder
             } else {
-                let is_free = |name: &String| !zip.file_names().any(|it| it.starts_with(&format!("{HOME}/{name}/")));
+                let is_free =
+                    |name: &String| !zip.file_names().flatten().any(|it| it.starts_with(&format!("{HOME}/{name}/")));
                 let mut names = (1..).map(|number| format!("workspace-restored-{number}"));
                 let name = names.find(|name| is_free(name) && !home_folder.exists(name)).unwrap_or_default();
                 home_folder.create_dir_with(&name, &private_folder())?;
@@ -87,7 +88,7 @@ impl Unpacked {
         for links in [false, true] {
             for index in 0..zip.len() {
                 let mut entry = zip.by_index(index)?;
-                let name = entry.name().to_owned();
+                let name = entry.name()?.into_owned();
                 if name != MANIFEST && entry.is_symlink() == links {
                     let extracted = extract(&mut entry, &folders, &manifest.home, home, &mut progress);
                     extracted.with_context(|| format!("cannot unpack {name:?}"))?;
@@ -138,7 +139,7 @@ fn extract(
     home: &Home,
     progress: &mut ProgressCounter,
 ) -> Result<()> {
-    let name = PathBuf::from(entry.name());
+    let name = PathBuf::from(entry.name()?.as_ref());
     let place = folders.iter().find_map(|(start, folder)| Some((start, folder, name.strip_prefix(start).ok()?)));
     let Some((start, folder, path)) = place.filter(|_| is_plain_relative(&name)) else {
         bail!("it leads outside the backup's folders")
@@ -147,7 +148,7 @@ fn extract(
     ensure!(start != HOME || !is_left_alone(&top), "no backup holds that");
     // The zip crate's `is_dir` would also take a file whose name ends in a backslash for a folder.
     let kind = entry.unix_mode().map(|mode| FileType::from_raw_mode(mode as _));
-    let is_folder = entry.name().ends_with('/') || kind == Some(FileType::Directory);
+    let is_folder = entry.name()?.ends_with('/') || kind == Some(FileType::Directory);
     let parent = if is_folder { Some(path) } else { path.parent() };
     if let Some(parent) = parent.filter(|parent| !parent.as_os_str().is_empty()) {
         folder.create_dir_with(parent, &private_folder())?;

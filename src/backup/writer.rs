@@ -148,7 +148,7 @@ mod tests {
 
         assert_eq!(skipped.0, ["/torn is not in the backup: bad sector."]);
         let mut zip = ZipArchive::new(file).unwrap();
-        assert_eq!(zip.file_names().collect::<Vec<_>>(), ["whole", MANIFEST]);
+        assert_eq!(zip.file_names().map(Result::unwrap).collect::<Vec<_>>(), ["whole", MANIFEST]);
         assert_eq!(io::read_to_string(zip.by_name("whole").unwrap()).unwrap(), "beans");
     }
 }

@@ -162,5 +162,8 @@ async fn a_backup_into_the_home_folder_does_not_pack_its_own_scratch() {
     fs::create_dir(bot.path("backups")).unwrap();
     bot.cli(&["backup", "home/backups/one.zip"]).await.success();
     let zip = ZipArchive::new(File::open(bot.path("backups/one.zip")).unwrap()).unwrap();
-    assert_eq!(zip.file_names().filter(|name| name.starts_with("home/backups")).collect::<Vec<_>>(), ["home/backups/"]);
+    assert_eq!(
+        zip.file_names().map(Result::unwrap).filter(|name| name.starts_with("home/backups")).collect::<Vec<_>>(),
+        ["home/backups/"]
+    );
 }

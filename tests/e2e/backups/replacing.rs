@@ -46,7 +46,11 @@ async fn what_a_restore_kept_enters_no_later_backup_and_outlasts_the_next_restor
     bot.cli(&["backup", "again.zip"]).await.success();
     let again = bot.path("../again.zip");
     assert!(
-        !ZipArchive::new(File::open(&again).unwrap()).unwrap().file_names().any(|it| it.contains("before-restore"))
+        !ZipArchive::new(File::open(&again).unwrap())
+            .unwrap()
+            .file_names()
+            .map(Result::unwrap)
+            .any(|it| it.contains("before-restore"))
     );
     restore(&bot, &again).await.success();
     assert_eq!(fs::read_to_string(kept.join("workspace/MEMORY.md")).unwrap(), "newer");
