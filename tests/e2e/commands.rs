@@ -131,7 +131,7 @@ async fn no_command_shows_a_room_anything_private_even_to_the_owner() {
     bot.turn(bot.owner(Telegram), "my diagnosis").await;
     let home = bot.path("");
     let token = pinchbot_fakes::telegram::TOKEN.split_once(':').unwrap().1;
-    let files = ["MEMORY.md", "USER.md", "TOOLS.md", "banking", "diagnosis", "All chats", "1 calls"];
+    let files = ["MEMORY.md", "USER.md", "TOOLS.md", "banking", "diagnosis", "All chats", "1 call"];
     let secrets = [KEY.get(..10).unwrap(), token, &bot.model.url, home.to_str().unwrap()];
     let commands = "/start,/help,/new,/status,/context list,/context detail,/compact,/model,/models,/usage,\
         /usage cost,/whoami,/skill banking,/forget,/approve";

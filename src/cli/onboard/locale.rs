@@ -12,8 +12,6 @@ use pinchbot_workspace::owners_zone;
 use super::{ask, draft::Draft};
 use crate::cli::style::Status;
 
-const LANGUAGES: [(Language, &str); 2] = [(Language::English, "English"), (Language::Chinese, "中文")];
-
 pub fn ask(home: &Home) -> Result<()> {
     ask::heading("Time zone and language");
     let mut draft = Draft::open(home)?;
@@ -35,11 +33,11 @@ pub fn ask(home: &Home) -> Result<()> {
 
     ask::hint("The assistant answers in any language. This one is for its first files and the bot's notices.");
     let current = draft.config.language();
-    let titles = LANGUAGES.map(|(_, title)| title.to_owned());
-    let default = LANGUAGES.iter().position(|(language, _)| *language == current).unwrap_or_default();
-    let (language, _) = LANGUAGES[ask::choice("Which language?", &titles, default)?];
+    let titles = Language::ALL.map(|language| language.own_name().to_owned());
+    let default = Language::ALL.iter().position(|language| *language == current).unwrap_or_default();
+    let language = Language::ALL[ask::choice("Which language?", &titles, default)?];
     if language != draft.config.settings.agents.defaults.language.unwrap_or_default() || language != current {
-        draft.set(&["agents", "defaults", "language"], language.pick("en", "zh"))?;
+        draft.set(&["agents", "defaults", "language"], language.code())?;
     }
     draft.save()
 }

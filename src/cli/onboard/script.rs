@@ -6,6 +6,7 @@ use std::{collections::BTreeMap, env, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_base::home::Home;
+use pinchbot_engine::notice::Language;
 use pinchbot_model::PRESETS;
 use secrecy::SecretString;
 
@@ -40,7 +41,7 @@ pub struct Script {
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
     /// For the first workspace files and the bot's notices
-    #[arg(long, value_parser = ["en", "zh"])]
+    #[arg(long, value_parser = Language::ALL.map(Language::code))]
     language: Option<String>,
     /// Your own id, in place of a claim; once for each platform
     #[arg(long, value_name = "PLATFORM:ID")]

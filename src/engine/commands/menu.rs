@@ -61,6 +61,6 @@ impl Spec {
         };
         let is_private =
             matches!(self.command, Approve | CatchUp | Context | Help | Models | Status | Usage | Whoami | Why);
-        MenuCommand { name: self.names[0].into(), description: self.purpose(language).into(), argument, is_private }
+        MenuCommand { name: self.names[0].into(), description: self.purpose(language), argument, is_private }
     }
 }

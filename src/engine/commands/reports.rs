@@ -111,29 +111,20 @@ pub(super) async fn context_report(
     let language = change.app.language;
     let (files, sections): (Vec<_>, Vec<_>) = prompt.parts.iter().partition(|part| part.is_file);
     let mut rows: Vec<(usize, String)> = Vec::new();
-    let mut add = |group: &str, members: Vec<(usize, String)>| {
-        rows.push((members.iter().map(|(tokens, _)| tokens).sum(), group.to_owned()));
+    let mut add = |group: String, members: Vec<(usize, String)>| {
+        rows.push((members.iter().map(|(tokens, _)| tokens).sum(), group));
         if matches!(depth.to_lowercase().as_str(), "detail" | "json") {
             rows.extend(members.into_iter().map(|(tokens, name)| (tokens, format!("  {name}"))));
         }
     };
-    add(language.pick("instructions", "说明"), sections.iter().map(|part| (part.tokens, part.name.clone())).collect());
-    add(
-        language.pick("tools", "工具"),
-        prompt.tools.iter().map(|tool| (tool.tokens(), tool.name.to_string())).collect(),
-    );
+    add(language.context_instructions(), sections.iter().map(|part| (part.tokens, part.name.clone())).collect());
+    add(language.context_tools(), prompt.tools.iter().map(|tool| (tool.tokens(), tool.name.to_string())).collect());
     for file in files {
         let is_troubled = prompt.troubles.iter().any(|(name, _)| *name == file.name);
-        rows.push((
-            file.tokens,
-            format!("{}{}", file.name, if is_troubled { language.pick(" (not whole)", "（不完整）") } else { "" }),
-        ));
+        rows.push((file.tokens, if is_troubled { language.context_not_whole(&file.name) } else { file.name.clone() }));
     }
-    rows.push((history.tokens(), language.pick("conversation", "对话").to_owned()));
-    rows.push((
-        prompt.history_allowance.saturating_sub(history.tokens()),
-        language.pick("free before compaction", "压缩前剩余").to_owned(),
-    ));
+    rows.push((history.tokens(), language.context_conversation()));
+    rows.push((prompt.history_allowance.saturating_sub(history.tokens()), language.context_free()));
     let table: Vec<_> = rows.iter().map(|(tokens, name)| format!("{tokens:>7}  {name}")).collect();
     Ok(format!("{}\n{}", language.context_heading(context.window), code_block("", &table.join("\n"))))
 }
@@ -154,12 +145,14 @@ pub(super) async fn usage(gate: &Gate<'_>, change: &mut Change<'_>, message: &In
         }
     }
     let everywhere = message.scope == Scope::Private && message.standing.owns_the_bot;
-    let breakdowns = [(Breakdown::Model, "模型"), (Breakdown::Cause, "起因"), (Breakdown::Chat, "聊天")];
-    for (by, chinese) in breakdowns.into_iter().filter(|(by, _)| everywhere || *by != Breakdown::Chat) {
+    let breakdowns = [
+        (Breakdown::Model, language.usage_by_model()),
+        (Breakdown::Cause, language.usage_by_cause()),
+        (Breakdown::Chat, language.usage_by_chat()),
+    ];
+    for (by, heading) in breakdowns.into_iter().filter(|(by, _)| everywhere || *by != Breakdown::Chat) {
         let rows = change.db.spent_by(by, today, (!everywhere).then_some(&here)).await?;
-        lines.extend(
-            (!rows.is_empty()).then(|| format!("**{}**", language.usage_today_by(language.pick(by.name(), chinese)))),
-        );
+        lines.extend((!rows.is_empty()).then(|| format!("**{heading}**")));
         lines.extend(rows.iter().take(5).map(|(name, spent)| format!("`{name}`: {}", language.spent(spent))));
     }
     Ok(lines.join("\n"))

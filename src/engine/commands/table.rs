@@ -23,53 +23,48 @@ pub struct Spec {
     /// The words that it takes, or in capitals what kind of text.
     pub choices: &'static [&'static str],
     pub who: Who,
-    english: &'static str,
-    chinese: &'static str,
+    purpose: fn(Language) -> String,
 }
 
 macro_rules! commands {
-    ($($command:ident $names:tt $choices:tt $who:ident $english:literal $chinese:literal;)*) => {
+    ($($command:ident $names:tt $choices:tt $who:ident $purpose:ident;)*) => {
         /// A chat command that is built in.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Command { $($command),* }
 
         pub const COMMANDS: &[Spec] = &[$(
-            Spec { command: Command::$command, names: &$names, choices: &$choices, who: Who::$who, english: $english, chinese: $chinese }
+            Spec { command: Command::$command, names: &$names, choices: &$choices, who: Who::$who, purpose: Language::$purpose }
         ),*];
     };
 }
 
 commands! {
-    Start ["start"] [] Anyone "Say hello" "打个招呼";
-    Help ["help", "commands"] [] Anyone "List the commands" "列出命令";
-    New ["new", "reset"] ["MODEL", "TEXT"] Manager "Start a fresh conversation" "开始新的对话";
-    Stop ["stop"] [] Anyone "Stop the answer under way" "停止正在进行的回答";
-    CatchUp ["catchup"] ["PERIOD"] Anyone "Sum up what you have missed" "总结你错过的消息";
-    Status ["status"] [] Anyone "Show the model, the context and any trouble" "查看模型、上下文和异常";
-    Context ["context"] ["list", "detail"] Anyone "Show where the model's window goes" "查看上下文窗口的用量";
-    Compact ["compact"] ["FOCUS"] Manager "Summarise the conversation to make room" "把对话压缩成摘要";
-    Model ["model"] ["NAME", "NUMBER", "default"] ManagerToChange "Choose the model" "选择模型";
-    Models ["models"] [] Anyone "List the models" "列出模型";
-    Think ["think", "t", "thinking"] ["off", "minimal", "low", "medium", "high", "xhigh", "default"] ManagerToChange
-        "Set how hard the model thinks" "设置思考级别";
-    Reasoning ["reasoning"] ["on", "off"] ManagerToChange "Show the model's reasoning" "显示模型的推理过程";
-    Verbose ["verbose", "v"] ["on", "full", "off"] ManagerToChange "Show tool calls" "显示工具调用";
-    Usage ["usage"] ["cost", "tokens", "full", "off"] ManagerToChange
-        "Show what was used, or add it to each answer" "查看用量，或附在每条回答后";
-    Queue ["queue"] ["collect", "followup", "steer", "interrupt", "default"] ManagerToChange
-        "Set what a message does to a running turn" "设置新消息如何影响进行中的回答";
-    Activation ["activation"] ["mention", "listen", "always"] ManagerToChange "Answer only when addressed, join in now and then, or always" "仅被提到时回答、偶尔插话，或总是回答";
-    Skill ["skill"] ["NAME"] Anyone "Use a skill" "使用技能";
-    Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone "List, stop or steer subagents" "查看、停止或指挥子代理";
-    Why ["why"] [] Anyone "Say what became of the latest messages" "说明最近的消息得到了怎样的处理";
-    Whoami ["whoami", "id"] [] Anyone "Show your id and this chat's" "查看你和本聊天的 ID";
-    Forget ["forget"] ["yes"] Manager "Erase this chat's history and memory" "删除本聊天的历史和记忆";
-    Allow ["allow"] ["server", "ID"] BotsOwner "Let in this room, its server or a person" "允许本群、整个服务器或某个人";
-    Deny ["deny"] ["server", "ID"] BotsOwner "Shut out this room, its server or a person" "屏蔽本群、整个服务器或某个人";
-    Elevated ["elevated"] ["on", "off"] BotsOwner "Let the next command leave the sandbox, if you approve it" "经你批准后，让下一条命令离开沙箱";
-    Marks ["marks"] ["clear PATH", "clear NUMBER", "clear all"] AnOwner
-        "List or clear what was written after outside text" "查看或清除读过外部内容后写下的标记";
-    Approve ["approve"] ["CODE", "CODE always", "CODE deny"] AnOwner "Answer or list requests that wait for you" "答复或查看等待你批准的请求";
+    Start ["start"] [] Anyone purpose_start;
+    Help ["help", "commands"] [] Anyone purpose_help;
+    New ["new", "reset"] ["MODEL", "TEXT"] Manager purpose_new;
+    Stop ["stop"] [] Anyone purpose_stop;
+    CatchUp ["catchup"] ["PERIOD"] Anyone purpose_catch_up;
+    Status ["status"] [] Anyone purpose_status;
+    Context ["context"] ["list", "detail"] Anyone purpose_context;
+    Compact ["compact"] ["FOCUS"] Manager purpose_compact;
+    Model ["model"] ["NAME", "NUMBER", "default"] ManagerToChange purpose_model;
+    Models ["models"] [] Anyone purpose_models;
+    Think ["think", "t", "thinking"] ["off", "minimal", "low", "medium", "high", "xhigh", "default"] ManagerToChange purpose_think;
+    Reasoning ["reasoning"] ["on", "off"] ManagerToChange purpose_reasoning;
+    Verbose ["verbose", "v"] ["on", "full", "off"] ManagerToChange purpose_verbose;
+    Usage ["usage"] ["cost", "tokens", "full", "off"] ManagerToChange purpose_usage;
+    Queue ["queue"] ["collect", "followup", "steer", "interrupt", "default"] ManagerToChange purpose_queue;
+    Activation ["activation"] ["mention", "listen", "always"] ManagerToChange purpose_activation;
+    Skill ["skill"] ["NAME"] Anyone purpose_skill;
+    Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone purpose_subagents;
+    Why ["why"] [] Anyone purpose_why;
+    Whoami ["whoami", "id"] [] Anyone purpose_whoami;
+    Forget ["forget"] ["yes"] Manager purpose_forget;
+    Allow ["allow"] ["server", "ID"] BotsOwner purpose_allow;
+    Deny ["deny"] ["server", "ID"] BotsOwner purpose_deny;
+    Elevated ["elevated"] ["on", "off"] BotsOwner purpose_elevated;
+    Marks ["marks"] ["clear PATH", "clear NUMBER", "clear all"] AnOwner purpose_marks;
+    Approve ["approve"] ["CODE", "CODE always", "CODE deny"] AnOwner purpose_approve;
 }
 
 impl Who {
@@ -108,8 +103,8 @@ impl Command {
 }
 
 impl Spec {
-    pub fn purpose(&self, language: Language) -> &'static str {
-        language.pick(self.english, self.chinese)
+    pub fn purpose(&self, language: Language) -> String {
+        (self.purpose)(language)
     }
 
     pub fn choices_in_code(&self) -> String {
@@ -131,7 +126,12 @@ mod tests {
                 Who::Manager => "Managers",
                 Who::AnOwner | Who::BotsOwner => "The owner",
             };
-            format!("| {} | {} | {} | {who} |\n", names.join(", "), spec.choices_in_code(), spec.english)
+            format!(
+                "| {} | {} | {} | {who} |\n",
+                names.join(", "),
+                spec.choices_in_code(),
+                spec.purpose(Language::English)
+            )
         };
         let table: String = COMMANDS.iter().map(row).collect();
         assert!(include_str!("../../../docs/commands.md").contains(&table), "docs/commands.md should hold:\n{table}");

@@ -138,7 +138,7 @@ impl Config {
     }
 
     pub fn language(&self) -> Language {
-        let of_host = || self.env.get("LANG").filter(|locale| locale.starts_with("zh")).map(|_| Language::Chinese);
+        let of_host = || self.env.get("LANG").and_then(|locale| Language::of_locale(locale.as_ref()));
         self.settings.agents.defaults.language.or_else(of_host).unwrap_or_default()
     }
 }

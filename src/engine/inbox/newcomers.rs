@@ -49,7 +49,8 @@ pub(super) async fn offer_pairing(gate: &Gate<'_>, change: &mut Change<'_>, enve
         Request::Pair { person: person.clone(), name: envelope.content.sender_name.clone(), address: address.clone() };
     let Some(code) = ask(gate, change, request, false).await? else { return Ok(()) };
     let hint = if gate.account.owners(gate.grants).is_empty() { language.claim_hint() } else { String::new() };
-    outbox::reply_to(change, gate.account, &envelope.trusted, language.pairing_code(&code, person) + &hint).await
+    outbox::reply_to(change, gate.account, &envelope.trusted, language.pairing_code(&code, person.as_str()) + &hint)
+        .await
 }
 
 /// The bot has been added to a group.

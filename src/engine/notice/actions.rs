@@ -12,45 +12,38 @@ use super::Language;
 use crate::trust;
 
 notices! {
-    once_button() = "Once", "仅这一次";
-    always_button() = "Always", "总是允许";
-    ask_to_run() = "Run this in the sandbox?", "在沙箱里运行这条命令吗？";
-    ask_to_run_for(room: &str) = "Run this for `{room}`, in that room's sandbox?", "为 `{room}` 在它的沙箱里运行这条命令吗？";
-    ask_to_run_unconfined() = "Run this **unconfined**? With no sandbox it can read and change all that I can, my keys too.",
-        "**不经沙箱**运行这条命令吗？它能读写我能访问的一切，包括密钥。";
-    takes_input() = "It runs in the background, where I can type into it without asking again.", "它在后台运行，我可以不再询问就向它输入内容。";
-    ask_to_run_on(node: &str) = "Run this on **{node}**?", "在 **{node}** 上运行这条命令吗？";
-    ask_to_open() = "Open this address? I made it up after reading strangers' text, so check that it carries nothing private.",
-        "打开这个网址吗？它是我读过外部内容之后自己拼出的，请确认其中没有隐私信息。";
-    ask_to_type(host: &str) = "Type this into a page of {host}? Check that it holds nothing private.",
-        "在 {host} 的页面里输入这些内容吗？请确认其中没有隐私信息。";
-    ask_to_follow() = "Go on here? I have followed several of a stranger's links, and my choice among many could give something away.",
-        "继续访问吗？我已经连续打开了多个外部链接，而从众多链接中挑选哪一个，也可能泄露信息。";
-    ask_to_go_on_alone() = "Go on here? I have read strangers' text, and this turn did not start with a message of yours.",
-        "继续访问吗？我读过外部内容，而这一轮并不是由你的消息发起的。";
-    ask_to_act_signed_in(host: &str) = "May I click and type on {host} for the rest of this task? My browser may be signed in there.",
-        "在这个任务里允许我在 {host} 上点击和输入吗？我的浏览器可能已在该网站登录。";
-    ask_to_call(tool: &str) = "Call {tool} with this? I have read strangers' text, so check that it is what you want.",
-        "用这些参数调用 {tool} 吗？我读过外部内容，请确认这是你想要的。";
-    ask_to_change_job() = "Make this change to my jobs? I have just read strangers' text, so check that it is what you want.",
-        "这样修改我的定时任务吗？我刚读过外部内容，请确认这是你想要的。";
-    needs_network() = "It gets the network, so check that it sends nothing private.", "它可以联网，请确认它不会发出隐私信息。";
-    always_online(code: &str, program: &str) =
-        "`/approve {code} always` also allows {program} from now on, with any plain arguments and the network, whatever I have read.",
-        "`/approve {code} always` 表示今后无论我读过什么，都允许 {program} 带任何普通参数联网运行。";
-    ask_to_configure() = "Change my config like this?", "这样修改我的配置吗？";
-    ask_to_restart() = "Restart me? Commands that run in the background will end.", "要重启我吗？后台命令会被终止。";
-    ask_to_update() = "Update me with this command, and restart?", "用这条命令更新并重启我吗？";
-    always_program(code: &str, program: &str) = "`/approve {code} always` also allows {program} from now on, with any plain arguments.",
-        "`/approve {code} always` 表示今后允许 {program} 带任何普通参数运行。";
-    always_named(code: &str, name: &str) = "`/approve {code} always` also allows {name} from now on.",
-        "`/approve {code} always` 表示今后都允许 {name}。";
-    too_late(what: &str) = "Too late for {what}: the task that asked has ended.", "来不及执行{what}：发起请求的任务已经结束。";
-    owner_is_asked() = "That needs my owner's approval, and I have asked for it.", "这需要主人批准，我已经去问了。";
-    elevated() = "My next command within ten minutes will run outside the sandbox, once you have approved it.",
-        "十分钟内我的下一条命令经你批准后将在沙箱之外运行。";
-    not_elevated() = "Commands stay in the sandbox.", "命令仍在沙箱里运行。";
-    elevation_is_off() = "The config's `tools.elevated` keeps your commands in the sandbox.", "配置中的 `tools.elevated` 不允许命令离开沙箱。";
+    area = "actions";
+
+    once_button();
+    always_button();
+    ask_to_run();
+    ask_to_run_for(room: &str);
+    ask_to_run_unconfined();
+    takes_input();
+    ask_to_run_on(node: &str);
+    ask_to_open();
+    ask_to_type(host: &str);
+    ask_to_follow();
+    ask_to_go_on_alone();
+    ask_to_act_signed_in(host: &str);
+    ask_to_call(tool: &str);
+    ask_to_change_job();
+    needs_network();
+    always_online(code: &str, program: &str);
+    ask_to_configure();
+    ask_to_restart();
+    ask_to_update();
+    always_program(code: &str, program: &str);
+    always_named(code: &str, name: &str);
+    too_late(what: &str);
+    owner_is_asked();
+    elevated();
+    not_elevated();
+    elevation_is_off();
+
+    a_job_change();
+    a_restart();
+    an_update();
 }
 
 impl Language {
@@ -102,10 +95,10 @@ impl Language {
             PendingAction::Command { command, .. } => brief(&command.arguments().command),
             PendingAction::OnNode(call) => brief(&format!("{}: {}", call.node, call.command)),
             PendingAction::Visit { host: name, .. } | PendingAction::McpCall { name, .. } => brief(name),
-            PendingAction::JobChange { .. } => self.pick("a change to the jobs", "对定时任务的修改").into(),
+            PendingAction::JobChange { .. } => self.a_job_change(),
             PendingAction::Configure { .. } => self.change_to("pinchbot.json"),
-            PendingAction::Restart => self.pick("a restart", "重启").into(),
-            PendingAction::Update(_) => self.pick("an update", "更新").into(),
+            PendingAction::Restart => self.a_restart(),
+            PendingAction::Update(_) => self.an_update(),
         }
     }
 }

@@ -28,29 +28,21 @@ pub enum Marked {
 }
 
 notices! {
-    changed_while_exposed(file: &str, revision: i64) =
-        "I changed {file}, in a conversation that holds strangers' text. `pinchbot workspace undo {revision}` takes that back.",
-        "我修改了 {file}，而这段对话里有外部内容。运行 `pinchbot workspace undo {revision}` 可以撤销。";
-    diff_is_cut(revision: i64) = "**This is only a part.** `pinchbot workspace log {revision}` shows all of it.",
-        "**这只是一部分。**运行 `pinchbot workspace log {revision}` 可以查看全部。";
-    added_job_while_exposed(id: i64) =
-        "I added job {id}, in a conversation that holds strangers' text. `pinchbot cron remove {id}` takes that back.",
-        "我添加了任务 {id}，而这段对话里有外部内容。运行 `pinchbot cron remove {id}` 可以撤销。";
-    changed_job_while_exposed(id: i64) =
-        "I changed job {id}, in a conversation that holds strangers' text. To take that back, set it as it was with `pinchbot cron`.",
-        "我修改了任务 {id}，而这段对话里有外部内容。如需撤销，请用 `pinchbot cron` 按原样设置。";
-    nothing_is_marked() = "Nothing is marked.", "没有带标记的内容。";
-    marks_heading() = "I wrote these after reading strangers' text, so I stay wary whenever I read them:",
-        "以下内容是我读过外部内容之后写的，所以每次读到它们我都会保持警惕：";
-    marked_job(id: i64) = "job {id}", "任务 {id}";
-    marked_changes(numbers: &str) = "changes {numbers}", "修改 {numbers}";
-    marked_workspace() = "the whole workspace, until a command has ended", "整个工作区，直到一条命令结束";
-    more_marks(count: usize) = "and {count} more", "另有 {count} 项";
-    how_to_clear_marks() = "Look them over, then send `/marks clear` with a path, a job's number or `all`.",
-        "检查无误后，发送 `/marks clear`，后面跟路径、任务编号或 `all`。";
-    marks_cleared() = "Cleared. This conversation may still hold strangers' text, and /new starts without it.",
-        "已清除。当前对话可能仍含有外部内容，发送 /new 可以重新开始。";
-    no_such_mark() = "That has no mark. /marks lists what has one.", "它没有标记。发送 /marks 查看列表。";
+    area = "marks";
+
+    changed_while_exposed(file: &str, revision: i64);
+    diff_is_cut(revision: i64);
+    added_job_while_exposed(id: i64);
+    changed_job_while_exposed(id: i64);
+    nothing_is_marked();
+    marks_heading();
+    marked_job(id: i64);
+    marked_changes(numbers: &str);
+    marked_workspace();
+    more_marks(count: usize);
+    how_to_clear_marks();
+    marks_cleared();
+    no_such_mark();
 }
 
 impl Language {

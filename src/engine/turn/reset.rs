@@ -105,9 +105,9 @@ pub async fn reset_session(change: &mut Change<'_>, agent: &Agent, session: &Ses
 pub(super) fn transcript(messages: &[Message], max: usize, max_length: usize, language: Language) -> String {
     let lines = messages.iter().rev().filter_map(|message| {
         let (speaker, words) = match message {
-            Message::User { text } => (language.pick("User", "用户"), header::typed(text)),
+            Message::User { text } => (language.speaker_user(), header::typed(text)),
             Message::Assistant(answer) if answer.calls.is_empty() => {
-                (language.pick("Me", "我"), reply::parse(&answer.text).text.replace('\n', " "))
+                (language.speaker_me(), reply::parse(&answer.text).text.replace('\n', " "))
             }
             _ => return None,
         };

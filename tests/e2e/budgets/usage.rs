@@ -42,6 +42,6 @@ async fn the_usage_command_shows_all_chats_to_the_owner_and_a_room_only_its_own(
     let room = format!("main:telegram-{}", group.chat);
     assert_has(&bot.answer_to(owner, "/usage").await, &["7 calls", "All chats", "8 calls", "$70.0000", &room]);
     let in_room = bot.answer_to(group, "/usage").await;
-    assert_has(&in_room, &["1 calls", "$10.0000"]);
+    assert_has(&in_room, &["1 call,", "$10.0000"]);
     assert_lacks(&in_room, &["All chats", "main:main", "fake/large"]);
 }

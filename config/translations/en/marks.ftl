@@ -1,0 +1,13 @@
+changed_while_exposed = I changed { $file }, in a conversation that holds strangers' text. `pinchbot workspace undo { $revision }` takes that back.
+diff_is_cut = **This is only a part.** `pinchbot workspace log { $revision }` shows all of it.
+added_job_while_exposed = I added job { $id }, in a conversation that holds strangers' text. `pinchbot cron remove { $id }` takes that back.
+changed_job_while_exposed = I changed job { $id }, in a conversation that holds strangers' text. To take that back, set it as it was with `pinchbot cron`.
+nothing_is_marked = Nothing is marked.
+marks_heading = I wrote these after reading strangers' text, so I stay wary whenever I read them:
+marked_job = job { $id }
+marked_changes = changes { $numbers }
+marked_workspace = the whole workspace, until a command has ended
+more_marks = and { $count } more
+how_to_clear_marks = Look them over, then send `/marks clear` with a path, a job's number or `all`.
+marks_cleared = Cleared. This conversation may still hold strangers' text, and /new starts without it.
+no_such_mark = That has no mark. /marks lists what has one.
