@@ -42,7 +42,6 @@ struct Shared {
     /// This is `None` for the preview model.
     endpoint: Option<Endpoint>,
     context_window: usize,
-    local: bool,
     quirks: AtomicU32,
     health: Health,
 }
@@ -55,20 +54,14 @@ struct Sent {
 }
 
 impl Model {
-    pub(super) fn new(
-        spec: ModelSpec,
-        quirks: Quirks,
-        endpoint: Option<Endpoint>,
-        context_window: usize,
-        local: bool,
-    ) -> Self {
+    pub(super) fn new(spec: ModelSpec, quirks: Quirks, endpoint: Option<Endpoint>, context_window: usize) -> Self {
         let quirks = AtomicU32::new(quirks.0);
-        Self(Arc::new(Shared { spec, endpoint, context_window, local, quirks, health: Health::default() }))
+        Self(Arc::new(Shared { spec, endpoint, context_window, quirks, health: Health::default() }))
     }
 
     pub(super) fn preview() -> Self {
         let spec = ModelSpec::new(Protocol::Chat, preview::REFERENCE, preview::REFERENCE, CUSTOM.max_output);
-        Self::new(spec, Quirks::NONE.with(Quirk::NoPictures), None, CUSTOM.context_window, false)
+        Self::new(spec, Quirks::NONE.with(Quirk::NoPictures), None, CUSTOM.context_window)
     }
 
     pub fn reference(&self) -> &str {
@@ -91,7 +84,11 @@ impl Model {
 
     /// Whether it comes from a local preset. A custom provider is never local, whatever its address.
     pub fn is_local(&self) -> bool {
-        self.0.local
+        self.0.spec.preset.local
+    }
+
+    pub fn is_ollama(&self) -> bool {
+        self.0.spec.preset.is_ollama()
     }
 
     /// Whether its answers come with a cost.

@@ -38,7 +38,7 @@ mod watch;
 pub use self::{
     address::is_nearby,
     audio::{Speaker, Transcriber},
-    catalog::{Catalog, ModelError},
+    catalog::{Catalog, ModelError, is_same_model, is_same_provider},
     chain::Chain,
     client::{Model, probe},
     config::{ProviderConfig, is_public_header},

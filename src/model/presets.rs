@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::{
+    price::Price,
     quirks::{Quirk, Quirks},
     thinking_params::ThinkingFormat,
 };
@@ -22,6 +23,10 @@ pub struct Preset {
     pub aliases: &'static [&'static str],
     /// These variables are read if `key_variable` is not set.
     pub other_key_variables: &'static [&'static str],
+    /// The default model's list price on 2026-12-25.
+    pub(super) price: Option<Price>,
+    /// In version 0.1.0 this id named a custom provider, and its key chose no model. Such set-ups keep their meaning.
+    pub(super) was_custom: bool,
     pub(super) embedding_model: Option<&'static str>,
     pub(super) transcription_model: Option<&'static str>,
     /// It must produce Opus, which voice notes need.
@@ -45,6 +50,10 @@ impl Preset {
         PRESETS.iter().find(|preset| preset.aliases.iter().chain([&preset.id]).any(|id| id.eq_ignore_ascii_case(name)))
     }
 
+    pub fn is_ollama(&self) -> bool {
+        self.id == OLLAMA.id
+    }
+
     pub fn default_ref(&self) -> String {
         format!("{}/{}", self.id, self.default_model)
     }
@@ -65,6 +74,8 @@ pub(super) const CUSTOM: Preset = Preset {
     base_url: "",
     aliases: &[],
     other_key_variables: &[],
+    price: None,
+    was_custom: false,
     embedding_model: None,
     transcription_model: None,
     speech_model: None,
@@ -100,6 +111,7 @@ pub(super) const GOOGLE: Preset = Preset {
     key_source: "https://aistudio.google.com/apikey",
     base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
     default_model: "gemini-flash-latest",
+    price: Some(Price::listed(1.5, 7.5, 0.15)),
     thinking_format: ThinkingFormat::Gemini,
     embedding_model: Some("gemini-embedding-001"),
     quirks: Quirks::NONE.with(Quirk::SignedCalls),
@@ -115,6 +127,8 @@ const QWEN: Preset = Preset {
     key_source: "https://modelstudio.console.alibabacloud.com",
     base_url: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
     default_model: "qwen3.7-plus",
+    price: Some(Price::listed(0.4, 1.6, 0.08)),
+    text_only_models: &["qwen3.7-max"],
     thinking_format: ThinkingFormat::Qwen,
     ..CUSTOM
 };
@@ -128,6 +142,7 @@ const MOONSHOT: Preset = Preset {
     key_source: "https://platform.moonshot.ai",
     base_url: "https://api.moonshot.ai/v1",
     default_model: "kimi-k3",
+    price: Some(Price::listed(3.0, 15.0, 0.3)),
     thinking_format: ThinkingFormat::Switch,
     ..HOSTED
 };
@@ -141,8 +156,39 @@ const ZAI: Preset = Preset {
     key_source: "https://z.ai/manage-apikey/apikey-list",
     base_url: "https://api.z.ai/api/paas/v4",
     default_model: "glm-5.3",
+    price: Some(Price::listed(1.4, 4.4, 0.26)),
+    text_only_models: &["glm-5", "glm-5.1", "glm-5.2", "glm-5.3"],
     thinking_format: ThinkingFormat::Switch,
     ..HOSTED
+};
+
+const MINIMAX: Preset = Preset {
+    id: "minimax",
+    title: "MiniMax",
+    key_variable: Some("MINIMAX_API_KEY"),
+    key_source: "https://platform.minimax.io",
+    base_url: "https://api.minimax.io/anthropic/v1",
+    api: "anthropic-messages",
+    default_model: "MiniMax-M3",
+    price: Some(Price::listed(0.3, 1.2, 0.06)),
+    text_only_models: &["MiniMax-M2.7", "MiniMax-M2.7-highspeed"],
+    was_custom: true,
+    ..HOSTED
+};
+
+pub(super) const LM_STUDIO: Preset = Preset {
+    id: "lmstudio",
+    title: "LM Studio",
+    aliases: &["lm-studio"],
+    key_source: "https://lmstudio.ai",
+    other_key_variables: &["LM_API_TOKEN"],
+    base_url: "http://127.0.0.1:1234/v1",
+    default_model: "openai/gpt-oss-20b",
+    local: true,
+    // LM Studio loads a model with this window, unless it is told otherwise.
+    context_window: 4096,
+    was_custom: true,
+    ..CUSTOM
 };
 
 pub(super) const OLLAMA: Preset = Preset {
@@ -159,7 +205,7 @@ pub(super) const OLLAMA: Preset = Preset {
     ..CUSTOM
 };
 
-/// All presets, in the order in which a default provider is chosen.
+/// All presets, in the order in which a default provider is chosen, except that those with `was_custom` come last.
 pub const PRESETS: &[Preset] = &[
     Preset {
         id: "anthropic",
@@ -170,6 +216,7 @@ pub const PRESETS: &[Preset] = &[
         base_url: "https://api.anthropic.com/v1",
         api: "anthropic-messages",
         default_model: "claude-sonnet-5-5",
+        price: Some(Price::listed(2.0, 10.0, 0.1).with_cache_write(2.5)),
         ..HOSTED
     },
     Preset {
@@ -179,6 +226,7 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://platform.openai.com/api-keys",
         base_url: "https://api.openai.com/v1",
         api: "openai-responses",
+        price: Some(Price::listed(2.0, 12.0, 0.2).with_cache_write(2.5)),
         default_model: "gpt-5.6-terra",
         embedding_model: Some("text-embedding-3-small"),
         transcription_model: Some("gpt-4o-mini-transcribe"),
@@ -196,8 +244,10 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://platform.deepseek.com/api_keys",
         base_url: "https://api.deepseek.com/v1",
         default_model: "deepseek-flash",
+        price: Some(Price::listed(0.3, 1.2, 0.006)),
+        text_only_models: &["deepseek-v4-pro"],
         thinking_format: ThinkingFormat::Switch,
-        quirks: Quirks::NONE.with(Quirk::ReasoningAlways).with(Quirk::NoPictures),
+        quirks: Quirks::NONE.with(Quirk::ReasoningAlways),
         ..HOSTED
     },
     QWEN,
@@ -209,6 +259,7 @@ pub const PRESETS: &[Preset] = &[
         other_key_variables: &["DASHSCOPE_API_KEY", "QWEN_API_KEY"],
         key_source: "https://bailian.console.aliyun.com",
         base_url: "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        price: None,
         ..QWEN
     },
     MOONSHOT,
@@ -231,6 +282,7 @@ pub const PRESETS: &[Preset] = &[
         other_key_variables: &["ZAI_API_KEY"],
         key_source: "https://open.bigmodel.cn",
         base_url: "https://open.bigmodel.cn/api/paas/v4",
+        price: None,
         ..ZAI
     },
     Preset {
@@ -240,9 +292,48 @@ pub const PRESETS: &[Preset] = &[
         key_source: "https://console.groq.com/keys",
         base_url: "https://api.groq.com/openai/v1",
         default_model: "openai/gpt-oss-120b",
+        price: Some(Price::listed(0.33, 0.71, 0.17)),
         text_only_models: &["openai/gpt-oss-120b", "openai/gpt-oss-20b"],
         transcription_model: Some("whisper-large-v3-turbo"),
         ..CUSTOM
     },
+    Preset {
+        id: "xai",
+        title: "xAI Grok",
+        aliases: &["x-ai", "grok"],
+        key_variable: Some("XAI_API_KEY"),
+        key_source: "https://console.x.ai",
+        base_url: "https://api.x.ai/v1",
+        api: "openai-responses",
+        default_model: "grok-4.7",
+        price: Some(Price::listed(2.0, 6.0, 0.5)),
+        was_custom: true,
+        ..HOSTED
+    },
+    Preset {
+        id: "mistral",
+        title: "Mistral",
+        key_variable: Some("MISTRAL_API_KEY"),
+        key_source: "https://console.mistral.ai",
+        base_url: "https://api.mistral.ai/v1",
+        default_model: "mistral-large-latest",
+        price: Some(Price::listed(0.7, 2.1, 0.07)),
+        text_only_models: &["codestral-latest"],
+        quirks: Quirks::NONE.with(Quirk::ShortIds).with(Quirk::StrictTurns),
+        was_custom: true,
+        ..CUSTOM
+    },
+    MINIMAX,
+    Preset {
+        id: "minimax-cn",
+        title: "MiniMax (mainland China)",
+        key_variable: Some("MINIMAX_CN_API_KEY"),
+        other_key_variables: &["MINIMAX_API_KEY"],
+        key_source: "https://platform.minimaxi.com",
+        base_url: "https://api.minimaxi.com/anthropic/v1",
+        price: Some(Price::listed(0.31, 1.25, 0.06)),
+        ..MINIMAX
+    },
+    LM_STUDIO,
     OLLAMA,
 ];

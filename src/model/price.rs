@@ -27,6 +27,18 @@ pub(super) struct Pricing {
 }
 
 impl Price {
+    pub(super) const fn listed(input: f64, output: f64, cache_read: f64) -> Self {
+        Self { input, output, cache_read: Some(cache_read), cache_write: None }
+    }
+
+    pub(super) const fn with_cache_write(self, cache_write: f64) -> Self {
+        Self { cache_write: Some(cache_write), ..self }
+    }
+
+    pub(super) fn is_known(self) -> bool {
+        self.rates().is_some()
+    }
+
     /// Returns the rates for uncached input, cache reads, cache writes, writes for an hour, and output. Imported lists
     /// mark an unknown price as negative.
     fn rates(self) -> Option<[f64; 5]> {
@@ -38,7 +50,7 @@ impl Price {
 
 impl Pricing {
     pub fn is_known(self) -> bool {
-        self.reported || self.listed.rates().is_some()
+        self.reported || self.listed.is_known()
     }
 
     pub fn cost(self, usage: Usage, reported: Option<f64>) -> Option<f64> {

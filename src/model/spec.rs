@@ -2,7 +2,12 @@
 
 use std::time::Duration;
 
-use crate::{presets::CUSTOM, price::Pricing, protocol::Protocol, thinking_params::ThinkingFormat};
+use crate::{
+    presets::{CUSTOM, Preset},
+    price::Pricing,
+    protocol::Protocol,
+    thinking_params::ThinkingFormat,
+};
 
 /// How one model is addressed and billed.
 pub(super) struct ModelSpec {
@@ -15,6 +20,7 @@ pub(super) struct ModelSpec {
     pub cache_lifetime: Duration,
     pub thinking_format: ThinkingFormat,
     pub pricing: Pricing,
+    pub preset: &'static Preset,
 }
 
 impl ModelSpec {
@@ -33,6 +39,7 @@ impl ModelSpec {
             cache_lifetime: CUSTOM.cache_lifetime,
             thinking_format,
             pricing: Pricing::default(),
+            preset: &CUSTOM,
         }
     }
 }

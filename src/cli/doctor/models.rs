@@ -33,7 +33,9 @@ fn failure_finding(model: &Model, failure: &Failure) -> Finding {
         FailureClass::RateLimited(_) => return MODEL.warning(failure.to_string(), "Wait, or add a fallback model."),
         FailureClass::BadKey => "Give a new key to `pinchbot onboard --only model`.".into(),
         FailureClass::NoCredit => "Add credit to the account, or raise its limit.".into(),
-        FailureClass::Unavailable if model.is_local() => "Start it with `ollama serve`, or correct its address.".into(),
+        FailureClass::Unavailable if model.is_ollama() => {
+            "Start it with `ollama serve`, or correct its address.".into()
+        }
         FailureClass::Unavailable => "Check the network and the provider's `baseUrl`, or try again later.".into(),
         _ => unknown_model_fix(model),
     };
@@ -59,7 +61,7 @@ fn context(model: &Model, stated: Option<usize>, cap: Option<usize>) -> Finding 
         let larger = set(SUGGESTED_WINDOW);
         let fix = match stated.filter(|stated| *stated >= MIN_RECOMMENDED_WINDOW) {
             Some(stated) => format!("The server has {stated}: lift any `contextTokens`, and {}.", set(stated)),
-            None if model.is_local() => {
+            None if model.is_ollama() => {
                 format!("Start Ollama with OLLAMA_CONTEXT_LENGTH={SUGGESTED_WINDOW}, and {larger}.")
             }
             None => format!("Start the server with a larger context, such as {SUGGESTED_WINDOW}, and {larger}."),
@@ -73,7 +75,7 @@ fn context(model: &Model, stated: Option<usize>, cap: Option<usize>) -> Finding 
 }
 
 fn unknown_model_fix(model: &Model) -> String {
-    if !model.is_local() {
+    if !model.is_ollama() {
         return "Check the model's name, or choose another with `pinchbot onboard --only model`.".into();
     }
     let (_, name) = model.reference().split_once('/').unwrap_or_default();

@@ -166,7 +166,8 @@ fn is_at_terminal() -> bool {
 fn what_is_missing(home: &Home, lacks_model: bool, lacks_token: bool) -> String {
     let mut lines = vec![format!("set what is missing in the environment or in {}:", home.env_file().display())];
     if lacks_model {
-        let variables: Vec<_> = PRESETS.iter().map(|preset| preset.key_variable.unwrap_or("OLLAMA_HOST")).collect();
+        let variables: Vec<_> =
+            PRESETS.iter().filter_map(|preset| preset.key_variable).chain(["OLLAMA_HOST"]).collect();
         lines.push(format!("  a model key, as one of {}", variables.join(", ")));
     }
     if lacks_token {

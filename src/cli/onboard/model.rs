@@ -22,7 +22,7 @@ pub async fn ask(home: &Home) -> Result<()> {
     let current = chosen_model(&draft.config)?;
     let title = |it: &Preset| format!("{}{}", it.title, if it.local { " (on your own machine)" } else { "" });
     let mut menu: Vec<_> = PRESETS.iter().map(|preset| (title(preset), Some(preset.id))).collect();
-    menu.push(("Another server: llama.cpp, LM Studio, vLLM, any with OpenAI's API".into(), Some(CUSTOM)));
+    menu.push(("Another server: llama.cpp, vLLM, any with OpenAI's API".into(), Some(CUSTOM)));
     let skip_index = match &current {
         Some(reference) => {
             if let Err(error) = check_current(reference, &draft.config).await {
@@ -75,8 +75,9 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
             return Ok(None);
         }
     } else {
-        let of_ollama = provider.preset.map(|it| config.env.get("OLLAMA_HOST").unwrap_or(it.base_url.into()));
-        let usual = provider.block.base_url.clone().or(of_ollama).unwrap_or(LLAMA_CPP_ADDRESS.into());
+        let of_ollama = config.env.get("OLLAMA_HOST").filter(|_| provider.is_ollama());
+        let of_preset = provider.preset.map_or(LLAMA_CPP_ADDRESS, |preset| preset.base_url);
+        let usual = provider.block.base_url.clone().or(of_ollama).unwrap_or(of_preset.into());
         provider.set_address(&ask::line("Its address?", Some(&usual))?);
     }
     loop {
@@ -130,7 +131,7 @@ async fn pick(provider: &Provider, config: &Config) -> Result<Result<Option<Stri
         let chosen = ask::choice("Which model?", &names, 0)?;
         return Ok(Ok(Some(names.swap_remove(chosen))));
     }
-    let Some(ollama) = provider.preset else { return Ok(Ok(ask_for_name()?)) };
+    let Some(ollama) = provider.preset.filter(|preset| preset.is_ollama()) else { return Ok(Ok(ask_for_name()?)) };
     Status::Failed.print(&format!("Ollama has no chat model yet. Run: ollama pull {}", ollama.default_model));
     Ok(Ok(None))
 }

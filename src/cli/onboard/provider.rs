@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use pinchbot_engine::config::Config;
-use pinchbot_model::{Catalog, Failure, FailureClass, Model, Preset, ProviderConfig, probe};
+use pinchbot_model::{Catalog, Failure, FailureClass, Model, Preset, ProviderConfig, is_same_provider, probe};
 use secrecy::SecretString;
 use serde_json::json;
 
@@ -63,7 +63,7 @@ impl Provider {
     pub fn new(name: &str, config: &Config) -> Self {
         let preset = Preset::find(name);
         let providers = &config.settings.models.providers;
-        let is_same = |other: &&String| Preset::find(other).zip(preset).is_some_and(|(a, b)| a.id == b.id);
+        let is_same = |other: &&String| is_same_provider(other, name);
         let id = providers.keys().find(is_same).map_or(preset.map_or(name, |preset| preset.id), String::as_str);
         let block = providers.get(id).cloned().unwrap_or_default();
         Self { id: id.to_owned(), preset, block, new_address: None, new_key: None }
@@ -74,7 +74,7 @@ impl Provider {
     }
 
     pub fn is_ollama(&self) -> bool {
-        self.preset.is_some_and(|preset| preset.local)
+        self.preset.is_some_and(Preset::is_ollama)
     }
 
     pub fn variable(&self) -> String {
@@ -113,7 +113,7 @@ impl Provider {
         if let Some(key) = &self.new_key {
             // Only a preset's variable is read by default. Any other provider needs an `apiKey` that refers to its
             // variable.
-            if self.preset.is_none() {
+            if self.preset.is_none_or(|preset| preset.key_variable.is_none()) {
                 draft.set(&under("apiKey"), "")?;
             }
             draft.set_secret(&self.variable(), key, &[under("apiKey")])?;

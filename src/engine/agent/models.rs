@@ -1,7 +1,7 @@
 //! Which models there are to choose from, and by what names.
 
 use anyhow::Result;
-use pinchbot_model::{Catalog, Chain, Model, ModelError};
+use pinchbot_model::{Catalog, Chain, Model, ModelError, is_same_model};
 
 use super::Agent;
 use crate::config::{AgentEntry, Config, Settings};
@@ -128,7 +128,10 @@ impl Models {
             .iter()
             .find(|reference| reference.split_once('/').is_some_and(|(_, id)| id.eq_ignore_ascii_case(name)));
         match self.get(by_id.map_or(name, String::as_str)).map(|model| model.reference().to_owned()) {
-            Ok(reference) if self.is_open(by_owner) || offered.contains(&reference) => Ok(reference),
+            Ok(reference) if let Some(same) = offered.iter().find(|it| is_same_model(it, &reference)) => {
+                Ok(same.clone())
+            }
+            Ok(reference) if self.is_open(by_owner) => Ok(reference),
             Err(error) if by_owner => Err(NotChosen::Unusable(error)),
             _ => Err(NotChosen::NotOffered),
         }

@@ -63,6 +63,22 @@ fn preset_for(provider: &str, api: Option<&str>) -> &'static Preset {
     })
 }
 
+/// Whether two ids name one provider. Case does not count, and a preset has several names.
+pub fn is_same_provider(one: &str, other: &str) -> bool {
+    let id = |name| Preset::find(name).map_or(name, |preset| preset.id);
+    id(one).eq_ignore_ascii_case(id(other))
+}
+
+/// Whether two references name one model.
+pub fn is_same_model(one: &str, other: &str) -> bool {
+    match (one.split_once('/'), other.split_once('/')) {
+        (Some((provider, id)), Some((other_provider, other_id))) => {
+            id == other_id && is_same_provider(provider, other_provider)
+        }
+        _ => one == other,
+    }
+}
+
 /// Every provider that is known, and the models that have been resolved.
 pub struct Catalog {
     providers: BTreeMap<String, ProviderConfig>,
@@ -101,9 +117,12 @@ impl Catalog {
         });
         let is_set = |name| self.keys.contains_key(name);
         // A preset's own variable goes first: the spare ones, such as GOOGLE_API_KEY, may be set for other reasons.
-        let by_own_key = PRESETS.iter().find(|preset| preset.key_variable.is_some_and(is_set));
-        let by_any = || PRESETS.iter().find(|preset| preset.key_variables().any(is_set));
-        let preset = by_own_key.or_else(by_any).or(self.ollama_host.as_ref().map(|_| &OLLAMA));
+        let by_key = |was_custom| {
+            let mut presets = PRESETS.iter().filter(|preset| preset.was_custom == was_custom);
+            let by_own_key = presets.clone().find(|preset| preset.key_variable.is_some_and(is_set));
+            by_own_key.or_else(|| presets.find(|preset| preset.key_variables().any(is_set)))
+        };
+        let preset = by_key(false).or(self.ollama_host.as_ref().map(|_| &OLLAMA)).or_else(|| by_key(true));
         configured.or(preset.map(Preset::default_ref))
     }
 
@@ -121,7 +140,7 @@ impl Catalog {
         let listed = block.map_or(&[][..], |block| &block.models);
         if preset.local {
             // A server whose models are listed may well lack the default.
-            return listed.is_empty() && (block.is_some() || self.ollama_host.is_some());
+            return listed.is_empty() && (block.is_some() || (preset.is_ollama() && self.ollama_host.is_some()));
         }
         self.has_key(preset) && listed.iter().all(|model| model.id != preset.default_model)
     }
@@ -170,7 +189,8 @@ impl Catalog {
         let api = entry.api.as_deref().or(block.api.as_deref());
         let preset = preset_for(provider, api);
         let source = Source { provider, block, entry, preset };
-        let protocol = Protocol::named(api.unwrap_or(preset.api)).ok_or_else(|| {
+        let assumed = if preset.was_custom && block.base_url.is_some() { &CUSTOM } else { preset };
+        let protocol = Protocol::named(api.unwrap_or(assumed.api)).ok_or_else(|| {
             source.bad(
                 "api",
                 "must be openai-completions, openai-responses, anthropic-messages, google-generative-ai or ollama",
@@ -179,26 +199,22 @@ impl Catalog {
         let url = self.url(&source, |base_url, gemini| address::endpoint(base_url, protocol, gemini))?;
         let endpoint = self.endpoint(&source, url, protocol, needs_key)?;
 
-        let assumed = self.ollama_window.filter(|_| preset.local).unwrap_or(preset.context_window);
-        let window = source.window().unwrap_or(assumed);
+        let of_ollama = self.ollama_window.filter(|_| preset.is_ollama());
+        let window = source.window().or(of_ollama).unwrap_or(assumed.context_window);
         let spec = source.spec(protocol, reference, id, window);
-        Ok(Model::new(spec, source.quirks(id), Some(endpoint), window, preset.local))
+        Ok(Model::new(spec, source.quirks(id), Some(endpoint), window))
     }
 
-    /// A block under any of a preset's names applies to all of them.
     fn block(&self, provider: &str) -> Option<&ProviderConfig> {
-        let preset_id = |name| Preset::find(name).map(|preset| preset.id);
-        let by_alias = || {
-            self.providers.iter().find(|(name, _)| preset_id(name).is_some_and(|id| preset_id(provider) == Some(id)))
-        };
-        self.providers.get(provider).or_else(|| by_alias().map(|(_, block)| block))
+        let by_other_name = || self.providers.iter().find(|(name, _)| is_same_provider(name, provider));
+        self.providers.get(provider).or_else(|| by_other_name().map(|(_, block)| block))
     }
 
     fn url(&self, source: &Source, complete: impl Fn(&str, bool) -> Option<Url>) -> Result<Url, ModelError> {
         let Source { provider, block, preset, .. } = *source;
         let base_url = match (&block.base_url, &self.ollama_host) {
             (Some(url), _) => url.clone(),
-            (None, Some(host)) if preset.local => {
+            (None, Some(host)) if preset.is_ollama() => {
                 address::ollama_url(host).map(String::from).ok_or_else(|| ModelError::BadSetting {
                     setting: OLLAMA_HOST.to_owned(),
                     problem: "must be an address such as 127.0.0.1:11434",

@@ -19,7 +19,7 @@ pub(super) struct Source<'a> {
     pub provider: &'a str,
     pub block: &'a ProviderConfig,
     pub entry: &'a ModelConfig,
-    pub preset: &'a Preset,
+    pub preset: &'static Preset,
 }
 
 impl Source<'_> {
@@ -47,7 +47,9 @@ impl Source<'_> {
         let id = if self.is_openrouter() && id == "auto" { "openrouter/auto" } else { id };
         let mut spec = ModelSpec::new(protocol, reference, id, max_output);
         spec.cache_lifetime = preset.cache_lifetime;
-        spec.pricing.listed = entry.cost;
+        let of_preset = preset.price.filter(|_| id == preset.default_model && !entry.cost.is_known());
+        spec.pricing.listed = of_preset.unwrap_or(entry.cost);
+        spec.preset = preset;
         if protocol == Protocol::Chat {
             spec.thinking_format = entry
                 .compat

@@ -12,6 +12,7 @@ use crate::{
     failure::{Failure, FailureClass},
     message::{Message, Request, ToolSpec},
     meter::Meter,
+    presets::{LM_STUDIO, OLLAMA},
     transport::Endpoint,
 };
 
@@ -48,8 +49,13 @@ impl Model {
         let list = endpoint.get_json(at(endpoint, root, "/models"), LIST_TIMEOUT).await;
         let list = list.map_err(|error| endpoint.failure(self.reference(), error))?;
 
-        // Ollama and llama.cpp tell the window that they were started with only outside the common API.
-        let own_api = at(endpoint, root.trim_end_matches("/v1"), if self.is_local() { "/api/ps" } else { "/props" });
+        // These servers tell the window that they were started with only outside the common API.
+        let own_path = match self.0.spec.preset.id {
+            id if id == OLLAMA.id => "/api/ps",
+            id if id == LM_STUDIO.id => "/api/v0/models",
+            _ => "/props",
+        };
+        let own_api = at(endpoint, root.trim_end_matches("/v1"), own_path);
         let is_ours = self.is_local() || address::is_nearby(&endpoint.url);
         let running = if is_ours { endpoint.get_json(own_api, LIST_TIMEOUT).await.ok() } else { None };
         Ok(listed(&list, &running.unwrap_or_default()))
@@ -63,7 +69,7 @@ impl Model {
         // Ollama lists a name with the tag that may be left out.
         let is_own = |listed: &AvailableModel| listed.id == id || listed.id.strip_suffix(":latest") == Some(id);
         let own = |list: Vec<AvailableModel>| list.into_iter().find(is_own);
-        if self.is_local() {
+        if self.is_ollama() {
             let listed = own(self.list_models().await?);
             return Ok(listed.ok_or_else(|| self.failure(FailureClass::Other, "the server has no such model"))?.window);
         }
@@ -112,8 +118,12 @@ fn at(endpoint: &Endpoint, root: &str, path: &str) -> Url {
 fn listed(list: &Value, running: &Value) -> Vec<AvailableModel> {
     let one = |entry: &Value| {
         let id = entry["id"].as_str().filter(|id| !id.is_empty() && !id.contains(char::is_control))?;
-        let loaded = running["models"].as_array().into_iter().flatten().find(|model| model["name"] == id);
-        let in_use = [loaded.map(|it| &it["context_length"]), running.pointer("/default_generation_settings/n_ctx")];
+        let loaded = |list: &str, key: &str| running[list].as_array()?.iter().find(|model| model[key] == id);
+        let in_use = [
+            loaded("models", "name").map(|it| &it["context_length"]),
+            loaded("data", "id").map(|it| &it["loaded_context_length"]),
+            running.pointer("/default_generation_settings/n_ctx"),
+        ];
         let sizes = in_use.into_iter().chain(WINDOWS.map(|place| entry.pointer(place)));
         let window = sizes.filter_map(|size| usize::try_from(size?.as_u64()?).ok()).find(|size| *size > 0);
         Some(AvailableModel { id: id.to_owned(), window })
@@ -135,6 +145,7 @@ mod tests {
             (json!({"id": "a"}), json!({"default_generation_settings": {"n_ctx": 900}}), Some(900)),
             (json!({"id": "a"}), json!({"models": [{"name": "a", "context_length": 900}]}), Some(900)),
             (json!({"id": "a"}), json!({"models": [{"name": "b", "context_length": 900}]}), None),
+            (json!({"id": "a"}), json!({"data": [{"id": "a", "loaded_context_length": 900}]}), Some(900)),
             (json!({"id": "a", "max_input_tokens": 0, "meta": {"n_ctx_train": 9}}), json!(null), None),
         ];
         for (entry, running, window) in cases {

@@ -6,11 +6,12 @@ use super::*;
 #[test]
 fn one_key_or_address_is_enough_for_each_preset() {
     for preset in PRESETS {
-        let variable = preset.key_variable.map_or(("OLLAMA_HOST", "0.0.0.0"), |name| (name, "a-key"));
+        let key = (preset.key_variables().next().unwrap(), "a-key");
+        let variable = if preset.is_ollama() { ("OLLAMA_HOST", "0.0.0.0") } else { key };
         let catalog = catalog(json!({}), &[variable]);
         assert_eq!(catalog.default_ref(), Some(preset.default_ref()));
         let model = catalog.model(&preset.default_ref()).unwrap();
-        assert_eq!(model.is_local(), preset.id == "ollama");
+        assert_eq!(model.is_local(), ["ollama", "lmstudio"].contains(&preset.id));
         assert!(model.max_output() * 4 <= model.context_window());
         assert!(preset.aliases.iter().all(|alias| Preset::find(alias).unwrap().id == preset.id));
     }
@@ -22,6 +23,7 @@ fn the_default_is_what_was_most_deliberately_set() {
         (json!({}), vec![("OPENAI_API_KEY", " ")], None),
         (json!({}), vec![("GOOGLE_API_KEY", "k"), ("GROQ_API_KEY", "k")], Some("groq")),
         (json!({}), vec![("OLLAMA_HOST", "box"), ("GOOGLE_API_KEY", "k")], Some("google")),
+        (json!({}), vec![("OLLAMA_HOST", "box"), ("XAI_API_KEY", "k")], Some("ollama")),
         (json!({"a": {}, "b": {"models": [{"id": "m"}]}}), vec![("OPENAI_API_KEY", "k")], Some("b")),
         (json!({"kimi": {"apiKey": "k"}}), vec![("OPENAI_API_KEY", "k")], Some("moonshot")),
     ];
@@ -120,4 +122,25 @@ fn the_known_models_are_those_listed_and_the_defaults_that_have_a_key() {
         catalog(providers, &[("MOONSHOT_API_KEY", "k"), ("GOOGLE_API_KEY", "k"), ("OLLAMA_HOST", "box")]).known_refs();
     let expected = "box/a box/b claude/claude-sonnet-5-5 google/gemini-flash-latest moonshot/kimi-k3 ollama/gemma4";
     assert_eq!(known.join(" "), expected);
+}
+
+#[test]
+fn a_providers_id_is_matched_in_any_case() {
+    let block = json!({"baseUrl": "http://box", "models": [{"id": "m", "contextWindow": 9000}]});
+    let catalog = catalog(json!({"MyBox": block, "OpenAI": block}), &[]);
+    for reference in ["mybox/m", "MYBOX/m", "openai/m"] {
+        assert_eq!(catalog.model(reference).unwrap().context_window(), 9000, "{reference}");
+    }
+}
+
+#[tokio::test]
+async fn a_custom_provider_whose_id_has_become_a_presets_keeps_its_protocol_and_window() {
+    let fake = FakeModel::start().await;
+    for id in ["xai", "minimax", "lmstudio"] {
+        let block = json!({"baseUrl": fake.url, "apiKey": KEY});
+        let model =
+            catalog(json!({id: block}), &[("OLLAMA_CONTEXT_LENGTH", "9000")]).model(&format!("{id}/m")).unwrap();
+        model.complete(&request(&[user("hi")])).await.unwrap();
+        assert_eq!((latest(&fake).protocol, model.context_window()), (Protocol::Chat, 128_000), "{id}");
+    }
 }

@@ -94,15 +94,18 @@ fn the_entry_and_then_the_preset_say_whether_a_model_sees() {
     let block = |models| json!({"baseUrl": "http://127.0.0.1:1", "models": models});
     let providers = json!({
         "box": block(json!([{"id": "plain", "input": ["text"]}])),
-        "deepseek": block(json!([{"id": "eyes", "input": ["text", "image"]}])),
+        "deepseek": block(json!([])),
         "groq": block(json!([])),
+        "zai": block(json!([{"id": "glm-5", "input": ["text", "image"]}])),
     });
     let catalog = catalog(providers, &[]);
     let cases = [
         ("box/plain", false),
         ("box/unlisted", true),
-        ("deepseek/any", false),
-        ("deepseek/eyes", true),
+        ("deepseek/deepseek-flash", true),
+        ("deepseek/deepseek-v4-pro", false),
+        ("zai/glm-5.3", false),
+        ("zai/glm-5", true),
         ("groq/openai/gpt-oss-120b", false),
         ("groq/other", true),
         ("preview", false),
