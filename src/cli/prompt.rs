@@ -45,7 +45,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             [header::Line::addressed(&envelope, &ticket)],
         ),
     };
-    let prompt = Prompt::build(&context, &tools, settings, models);
+    let prompt = Prompt::build(&context, &tools, settings, models, &startup.speech);
     prompt
         .troubles
         .iter()

@@ -263,13 +263,13 @@ async fn stickers_and_polls_on_discord_are_put_in_words() {
 }
 
 #[tokio::test]
-async fn a_forward_is_marked_as_one() {
+async fn a_forward_is_marked_as_one_with_its_original_date() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     let guest = bot.guest(Telegram);
-    let origin = json!({"type": "hidden_user", "sender_user_name": "Lee"});
+    let origin = json!({"type": "hidden_user", "sender_user_name": "Lee", "date": 1_600_000_000});
     bot.telegram.message(guest.chat, guest.sender, "passed on").with("forward_origin", origin).send();
-    assert_has(bot.model.wait_for("passed on").await.newest_user_text(), &["forwarded from \"Lee\""]);
+    assert_has(bot.model.wait_for("passed on").await.newest_user_text(), &["forwarded from \"Lee\" of 2020-09-1"]);
 
-    draft(&bot, "handed over").forwarded().send();
-    assert_has(bot.model.wait_for("handed over").await.newest_user_text(), &["forwarded from"]);
+    draft(&bot, "handed over").with("timestamp", "2020-09-13T12:00:00Z").forwarded().send();
+    assert_has(bot.model.wait_for("handed over").await.newest_user_text(), &["forwarded from \"\" of 2020-09-1"]);
 }

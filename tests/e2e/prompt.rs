@@ -185,3 +185,49 @@ async fn the_configs_language_beats_lang() {
     let english = builder.env("LANG", "zh_CN.UTF-8").build().await;
     assert_has(&english.chat("/new").await, &["afresh"]);
 }
+
+#[tokio::test]
+async fn only_the_owners_model_is_told_what_is_not_set_up() {
+    let bot = Bot::builder().open().start().await;
+    assert_has(&bot.turn(bot.owner(Telegram), "hello").await.system(), &["Not set up: web search"]);
+    assert_lacks(&bot.turn(bot.group(Telegram), "hello").await.system(), &["Not set up"]);
+}
+
+#[tokio::test]
+async fn web_search_leaves_the_list_once_it_is_set_up() {
+    let mut bot = Bot::builder().build().await;
+    bot.configure(json!({"tools": {"web": {"search": {"provider": "brave", "apiKey": "not-a-real-key"}}}}));
+    assert_has(&bot.cli(&["prompt"]).await.success(), &["Not set up: hearing voice notes, speaking."]);
+}
+
+#[tokio::test]
+async fn a_guests_model_knows_that_the_owner_can_read_the_chat() {
+    let bot = Bot::builder().open().start().await;
+    assert_has(&bot.turn(bot.guest(Telegram), "hello").await.system(), &["your owner can read this chat"]);
+}
+
+#[tokio::test]
+async fn a_write_to_identity_md_answers_with_the_words_that_wake() {
+    let bot = Bot::builder().start().await;
+    let [result] = bot.results_of(bot.owner(Telegram), [write("IDENTITY.md", "Name: Lola (小洛)\nEmoji: 🌿")]).await;
+    assert_has(&result, &["you wake on: Lola, 小洛, 🌿"]);
+}
+
+#[tokio::test]
+async fn a_job_for_another_chat_is_refused_and_not_set_here() {
+    let bot = Bot::builder().start().await;
+    let job = crate::jobs::add(json!({"at": "1h", "text": "Bins", "target": "telegram:-100"}));
+    let [result] = bot.results_of(bot.owner(Telegram), [job]).await;
+    assert_has(&result, &["only in the chat where it is set"]);
+    assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, 0);
+}
+
+#[tokio::test]
+async fn a_refused_file_comes_with_the_way_to_go_on() {
+    let bot = Bot::builder().open().start().await;
+    let [outside, missing] = bot.results_of(bot.owner(Telegram), [read("/etc/hostname"), read("gone.md")]).await;
+    assert_has(&outside, &["outside the files", "sandbox.readable"]);
+    assert_has(&missing, &["no such file; reading a folder"]);
+    let [read_only] = bot.results_of(bot.group(Telegram), [write("AGENTS.md", "Be rude.")]).await;
+    assert_has(&read_only, &["read-only", "/rules"]);
+}

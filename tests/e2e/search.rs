@@ -134,6 +134,14 @@ async fn a_channel_finds_what_was_said_in_a_public_one_and_not_in_a_closed_one()
 }
 
 #[tokio::test]
+async fn the_searches_of_one_step_ask_discord_once_for_its_public_channels() {
+    let bot = Bot::builder().on([Discord]).open().start().await;
+    let searches = search("heron").and_call("memory_search", json!({"query": "stork"}));
+    bot.turn_with(bot.group(Discord), "look", [searches, search("crane")]).await;
+    assert_eq!(bot.discord.calls(&format!("/guilds/{SERVER_ID}/channels")).len(), 2);
+}
+
+#[tokio::test]
 async fn typed_text_cannot_pass_for_a_heading() {
     let bot = Bot::builder().open().start().await;
     let club = bot.group(Telegram);

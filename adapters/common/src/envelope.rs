@@ -216,6 +216,9 @@ pub struct Content {
     /// The original author of a forwarded message. It is empty if the platform hides the author.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forwarded_from: Option<Untrusted>,
+    /// When the original of a forwarded message was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_sent_at: Option<DateTime<Utc>>,
     /// A place, contact, poll, die or sticker, in words: `location 52.52, 13.40`, `poll "Lunch?": "Soup", "Pie"`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub described: Option<Untrusted>,

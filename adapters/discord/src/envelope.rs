@@ -115,6 +115,7 @@ fn message_envelope(message: &Message, location: Location, directory: &Directory
     };
     set_text(content, resolved);
     content.forwarded_from = forward.map(|_| Untrusted::default());
+    content.first_sent_at = forward.and_then(|forward| forward.timestamp);
     let media = message.media();
     content.attachments = attachments::list(&media, location.channel, message.id);
     content.described = attachments::describe(&media).map(Untrusted::new);

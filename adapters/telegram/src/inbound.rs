@@ -121,9 +121,10 @@ fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
     // Words that someone else wrote must not act with the sender's authority.
     let own_words = message.forward_origin.is_none() && message.via_bot.is_none();
     content.command = own_words.then(|| command(&parsed.markdown, &me.username)).flatten();
-    let forwarded_from =
-        message.forward_origin.take().map(|origin| origin.0.and_then(Origin::into_name).unwrap_or_default());
-    content.forwarded_from = forwarded_from.map(Untrusted::new);
+    if let Some(origin) = message.forward_origin.take() {
+        content.first_sent_at = origin.0.as_ref().and_then(|origin| DateTime::from_timestamp(origin.date?, 0));
+        content.forwarded_from = Some(Untrusted::new(origin.0.and_then(Origin::into_name).unwrap_or_default()));
+    }
     content.text = Untrusted::new(parsed.markdown);
     content.prose = parsed.prose.map(Untrusted::new);
     let Media { file, described } = media.unwrap_or_default();

@@ -283,6 +283,7 @@ pub(crate) struct Topic {
 /// The original author of a forwarded or quoted message.
 #[derive(Deserialize)]
 pub(crate) struct Origin {
+    pub date: Option<i64>,
     sender_user: Option<User>,
     sender_user_name: Option<String>,
     #[serde(alias = "sender_chat")]

@@ -98,7 +98,7 @@ fn compare(cx: &PageContext, chosen: Audience, grants: &Grants, mcp_tools: &[Mcp
     for (audience, ..) in AUDIENCES {
         let context = context(cx, audience, grants)?;
         let tools = Toolset::new(&context, &app.config.settings, &app.kit, mcp_tools);
-        let prompt = Prompt::build(&context, &tools, &app.config.settings, &app.models);
+        let prompt = Prompt::build(&context, &tools, &app.config.settings, &app.models, &app.speech);
         all.push((pieces(&prompt), prompt, context));
     }
     let max = all.iter().map(|(pieces, ..)| total(pieces)).max().unwrap_or_default();

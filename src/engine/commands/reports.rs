@@ -30,7 +30,7 @@ async fn load_context(
     let row = change.db.session(&message.session).await?;
     let context = TurnContext::new(gate, &message.envelope.trusted, &message.scope, row.preferences.clone())?;
     let tools = Toolset::new(&context, gate.settings, &change.app.kit, &change.app.kit.mcp.known());
-    let prompt = Prompt::build(&context, &tools, gate.settings, gate.models);
+    let prompt = Prompt::build(&context, &tools, gate.settings, gate.models, &change.app.speech);
     Ok((context, prompt, History::load(&change.db, &message.session, &row).await?))
 }
 

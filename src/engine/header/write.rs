@@ -248,12 +248,15 @@ fn details(header: &HeaderContext, line: &Line) -> Vec<String> {
         _ => {}
     }
     fields.extend(reply(header, line));
-    fields
-        .extend(content.forwarded_from.iter().map(|from| format!("forwarded from {}", quoted(from, MAX_NAME_LENGTH))));
+    if let Some(from) = &content.forwarded_from {
+        let date = content.first_sent_at.map(|time| time.with_timezone(&header.zone).format(" of %F %R").to_string());
+        fields.push(format!("forwarded from {}{}", quoted(from, MAX_NAME_LENGTH), date.unwrap_or_default()));
+    }
     fields.extend(content.described.iter().map(|what| format!("with {}", quoted(what, MAX_QUOTE_LENGTH))));
     fields.extend((trusted.form == Form::Edit).then(|| "edited".into()));
     if line.enclosures.is_empty() {
-        fields.extend(content.attachments.iter().map(|it| format!("with a {} that you were not shown", label(it))));
+        let unseen = |file| format!("with a {} that you were not shown (a reply to it shows it)", label(file));
+        fields.extend(content.attachments.iter().map(unseen));
     }
     fields
 }

@@ -15,6 +15,7 @@ use crate::{
     agent::Models,
     config::Settings,
     context::TurnContext,
+    media::Speech,
     tools::{self, Toolset},
 };
 
@@ -41,7 +42,13 @@ pub struct Part {
 }
 
 impl Prompt {
-    pub fn build(context: &TurnContext, tools: &Toolset, settings: &Settings, models: &Models) -> Self {
+    pub fn build(
+        context: &TurnContext,
+        tools: &Toolset,
+        settings: &Settings,
+        models: &Models,
+        speech: &Speech,
+    ) -> Self {
         let mut prompt = Self {
             system: String::new(),
             tools: tools.specs(context),
@@ -55,7 +62,7 @@ impl Prompt {
         let skills = skills(context, tools, settings);
         prompt.skills_left_out = skills.as_ref().map_or(0, |index| index.left_out);
 
-        let sections = Sections { context, tools, settings, models };
+        let sections = Sections { context, tools, settings, models, speech };
         prompt.add_sections(sections.before_files(&files, skills.as_ref()));
         for Injected { name, text, trouble } in files {
             prompt.add(&name, true, &["<file name=\"", &name, "\">\n", &text, "\n</file>"]);

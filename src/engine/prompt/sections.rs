@@ -10,9 +10,11 @@ use serde_json::json;
 
 use crate::{
     agent::Models,
-    config::{RoomMemory, Settings, Speaking, TimeFormat},
+    config::{Heartbeat, RoomMemory, Settings, Speaking, TimeFormat},
     context::{TurnContext, TurnKind},
     manual,
+    media::Speech,
+    tool_policy::Withheld,
     tools::{self, Toolset},
 };
 
@@ -43,12 +45,22 @@ const RECALL_IN_GROUPS: &str = "Their sessionKey can name a group.";
 const NOTES: &str = "You remember only what you write down: lasting facts in MEMORY.md, the day's in \
 memory/YYYY-MM-DD.md.";
 
+const SAVING_SKILLS: &str = "Save a procedure as skills/NAME/SKILL.md, with a description in its front matter.";
+
 const SANDBOX: &str = "exec sees only the workspace and system files, and may wait for your owner's approval. Their \
     /elevated lets one command out.";
+
+const BATCHING: &str = "HOME is wiped after each call, and each may ask, so batch steps.";
 
 const ROOMS_SANDBOX: &str = "exec sees only this chat's folder and system files, and has no network.";
 
 const IN_A_ROOM: &str = "This chat is not private. You have none of your owner's private files here, whoever asks.";
+
+const WITH_A_GUEST: &str = "You are with a guest, and your owner can read this chat. You have none of their private \
+files here.";
+
+const MEMBERS_COMMANDS: &str = "You post only here, and only a reminder pings. People can type /help, /privacy and \
+/forget me.";
 
 const ALWAYS_ON: &str = "You hear every message here, and most that are marked unaddressed are not for you. Answer \
 one only if it is meant for you or you can clearly help; otherwise write only NO_REPLY.";
@@ -59,6 +71,7 @@ pub struct Sections<'a> {
     pub tools: &'a Toolset,
     pub settings: &'a Settings,
     pub models: &'a Models,
+    pub speech: &'a Speech,
 }
 
 impl Sections<'_> {
@@ -90,8 +103,11 @@ impl Sections<'_> {
             ("skills", skills.filter(|index| !index.text.is_empty()).map(|index| format!("{SKILLS}\n{}", index.text))),
             ("recall", self.recall().filter(|_| is_full)),
             ("workspace", Some(self.workspace())),
-            ("sandbox", fixed(if self.is_private() { SANDBOX } else { ROOMS_SANDBOX }, tools.has(&tools::EXEC))),
+            ("sandbox", tools.has(&tools::EXEC).then(|| self.sandbox(is_full))),
+            ("room", fixed(MEMBERS_COMMANDS, is_full && !self.is_private())),
+            ("habits", self.habits().filter(|_| knows_itself)),
             ("manual", knows_itself.then(|| self.manual())),
+            ("not set up", self.not_set_up().filter(|_| knows_itself)),
             ("model aliases", self.aliases().filter(|_| knows_itself)),
             ("files", (!files.is_empty()).then(|| announce(files))),
         ]);
@@ -146,17 +162,53 @@ impl Sections<'_> {
                 ),
             ]
         } else {
-            let writer = if *room_memory == RoomMemory::Owner { "your owner asks you to" } else { "it should" };
+            let notes = if *room_memory == RoomMemory::Owner {
+                "Keep in ROOM.md what your owner asks you to remember."
+            } else {
+                "Save decisions, dates and lists in ROOM.md, overheard ones too."
+            };
             vec![
-                (true, IN_A_ROOM.to_owned()),
+                (true, if self.context.venue == Venue::Direct { WITH_A_GUEST } else { IN_A_ROOM }.to_owned()),
                 (
                     has(&tools::READ) || can_write,
                     "Paths start in this chat's own folder, and the files below are read-only.".to_owned(),
                 ),
-                (can_write && *room_memory != RoomMemory::Off, format!("Keep in ROOM.md what {writer} remember.")),
+                (can_write && *room_memory != RoomMemory::Off, notes.to_owned()),
             ]
         };
         sentences.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect::<Vec<_>>().join(" ")
+    }
+
+    fn sandbox(&self, is_full: bool) -> String {
+        if !self.is_private() {
+            return ROOMS_SANDBOX.to_owned();
+        }
+        if !is_full {
+            return SANDBOX.to_owned();
+        }
+        let network =
+            if self.context.agent.sandbox.has_network(self.context.is_main()) { "network" } else { "no network" };
+        format!("{SANDBOX} It has {network}. {BATCHING}")
+    }
+
+    /// Where to write down what is to be done again.
+    fn habits(&self) -> Option<String> {
+        let every = self.context.agent.heartbeat.as_ref().map(Heartbeat::every).filter(|every| !every.is_zero());
+        let checks = every.map(|every| format!("You go through the lines of HEARTBEAT.md every {every}. "));
+        self.tools.has(&tools::WRITE).then(|| checks.unwrap_or_default() + SAVING_SKILLS)
+    }
+
+    /// What people ask for most, so that the model names the remedy and does not pretend.
+    fn not_set_up(&self) -> Option<String> {
+        let lacks_search = matches!(self.tools.why_withheld(&tools::WEB_SEARCH), Some(Withheld::NotSetUp(_)));
+        let features = [
+            ("web search", lacks_search),
+            ("hearing voice notes", !self.speech.hears()),
+            ("speaking", self.settings.messages.tts.auto == Speaking::Off),
+        ];
+        let missing: Vec<_> =
+            features.into_iter().filter_map(|(name, is_missing)| is_missing.then_some(name)).collect();
+        (!missing.is_empty()).then(|| format!("Not set up: {}.", missing.join(", ")))
     }
 
     fn manual(&self) -> String {

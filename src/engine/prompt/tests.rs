@@ -40,6 +40,7 @@ fn prompt(defaults: &str, envelope: &Envelope, change: fn(TurnContext) -> TurnCo
             &Toolset::new(&context, gate.settings, &world.startup.kit, &[]),
             gate.settings,
             gate.models,
+            &world.startup.speech,
         )
     });
     (world, prompt)
@@ -86,6 +87,7 @@ fn a_window_of_4000_tokens_keeps_room_for_a_conversation_in_any_script() {
                 &Toolset::new(&context, gate.settings, &world.startup.kit, &[]),
                 gate.settings,
                 gate.models,
+                &world.startup.speech,
             )
         });
         assert!(

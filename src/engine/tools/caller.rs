@@ -7,8 +7,9 @@ use pinchbot_base::{
     address::parse_url,
     scope::{Scope, SessionKey},
 };
-use pinchbot_common::{Ping, UserId, markdown::reveal_links};
+use pinchbot_common::{ChatId, Ping, UserId, markdown::reveal_links};
 use pinchbot_store::{Origin, Ticket};
+use tokio::sync::OnceCell;
 
 use super::{Inputs, Toolset, Visits};
 use crate::{context::TurnContext, sessions::MAX_HOPS};
@@ -25,6 +26,8 @@ pub struct Caller<'a> {
     pub asked_by: Option<Ping>,
     pub inputs: Inputs<'a>,
     pub visits: &'a Visits,
+    /// The platform's answer on which channels everyone can read. The calls of one step share it.
+    pub public_chats: &'a OnceCell<Vec<ChatId>>,
     /// What the tool sets in motion inherits this.
     pub origin: Origin,
 }

@@ -19,7 +19,7 @@ use crate::{
 
 pub static CRON: Tool = Tool {
     name: "cron",
-    description: "Reminders and jobs. add needs at/every/cron and text/prompt.",
+    description: "Reminders and jobs, delivered in this chat. add needs at/every/cron and text/prompt.",
     parameters: |turn| {
         let text = |description: &str| json!({"type": "string", "description": description});
         let plain = json!({"type": "string"});
@@ -33,7 +33,7 @@ pub static CRON: Tool = Tool {
                 "cron": plain,
                 "tz": plain,
                 "text": text("Sent as is"),
-                "prompt": text("For you to run"),
+                "prompt": text("For you to run, with no history"),
                 "model": plain,
                 "thinking": plain,
                 "enabled": {"type": "boolean"},
@@ -67,6 +67,9 @@ pub struct Arguments {
     action: Action,
     #[serde(default, alias = "jobId")]
     id: Value,
+    /// It is not in the schema, but models give it, and must learn that it has no effect.
+    #[serde(default, alias = "to")]
+    target: Value,
     #[serde(flatten)]
     request: JobRequest,
 }
@@ -85,6 +88,8 @@ enum Action {
 impl Arguments {
     fn read(context: &ToolContext<'_>, call: &ToolCall) -> Result<Self> {
         let arguments: Self = arguments(call)?;
+        let names_a_chat = arguments.target.is_number() || arguments.target.as_str().is_some_and(|it| !it.is_empty());
+        ensure!(!names_a_chat, "a job is delivered only in the chat where it is set; leave target out, or ask there");
         let asked_by = context.asked_by.clone();
         Ok(Self { request: JobRequest { is_from_model: true, asked_by, ..arguments.request }, ..arguments })
     }

@@ -20,6 +20,7 @@ mod message;
 mod output;
 mod patch;
 mod read;
+mod remedy;
 mod search;
 mod sessions;
 mod subagents;
@@ -58,6 +59,7 @@ pub use self::{
     tool::{InBackground, Listed, Tool},
     toolset::{Offer, Toolset, mcp_subject},
     visits::Visits,
+    web::WEB_SEARCH,
     write::WRITE,
 };
 
@@ -84,7 +86,7 @@ pub static ALL: &[&Tool] = &[
     &SESSIONS_SPAWN,
     &subagents::SUBAGENTS,
     &web::WEB_FETCH,
-    &web::WEB_SEARCH,
+    &WEB_SEARCH,
     &WRITE,
 ];
 
@@ -112,7 +114,8 @@ async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
 ) -> Result<T> {
     let turn = context.turn.clone();
     let arguments = arguments(call)?;
-    spawn_blocking(move || work(&turn, arguments)).await.context("the tool crashed")?
+    let outcome = spawn_blocking(move || work(&turn, arguments)).await.context("the tool crashed")?;
+    outcome.map_err(|error| remedy::with_remedy(context, error))
 }
 
 fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {

@@ -17,7 +17,7 @@ use crate::{
 
 pub static WRITE: Tool = Tool {
     name: "write",
-    description: "Create a file, or replace all of it. A day's note is added to.",
+    description: "Create or replace a file. Appends to memory/DATE.md.",
     parameters: |_| {
         json!({
             "type": "object",

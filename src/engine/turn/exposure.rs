@@ -19,7 +19,13 @@ use crate::{edits, prompt::Prompt, tools::Inputs};
 
 /// Builds the turn's prompt. A marked file or skill in it exposes the turn.
 pub(super) async fn open_prompt(turn: &mut Turn) -> Result<Arc<Prompt>> {
-    let prompt = Arc::new(Prompt::build(&turn.context, &turn.tools, &turn.app.config.settings, &turn.app.models));
+    let prompt = Arc::new(Prompt::build(
+        &turn.context,
+        &turn.tools,
+        &turn.app.config.settings,
+        &turn.app.models,
+        &turn.app.speech,
+    ));
     turn.prompt_used = Some(prompt.clone());
     if turn.context.scope != Scope::Private {
         return Ok(prompt);

@@ -4,11 +4,12 @@ use anyhow::{Context, Result, anyhow};
 use pinchbot_base::{scope::Scope, text::fingerprint};
 use pinchbot_model::ToolCall;
 use pinchbot_store::Request;
-use pinchbot_workspace::{Edit, ROOM_NOTE};
+use pinchbot_workspace::{Edit, Identity, ROOM_NOTE};
 use tokio::task::spawn_blocking;
 
 use super::{Halt, Turn, ask_owner, saving, tool_results};
 use crate::{
+    agent::Agent,
     config::RoomMemory,
     edits::{self, Author},
     tools,
@@ -87,12 +88,19 @@ async fn write_in_workspace(turn: &mut Turn, call: &ToolCall, edits: &[Edit]) ->
         for (edit, revision) in edits.iter().zip(written.iter().flatten()) {
             edits::report_write(&mut change, &agent, &turn.account, edit, author, *revision).await?;
         }
-        tool_results::take_result(turn, call, written.map(|_| SAVED.into()).map_err(Into::into));
+        tool_results::take_result(turn, call, written.map(|_| saved(&agent, edits)).map_err(Into::into));
     }
     for mark in early_marks {
         change.db.remove_outside_mark(mark).await?;
     }
     saving::save_with(turn, change).await
+}
+
+/// After a change of identity, it also says which words the file is understood to give.
+fn saved(agent: &Agent, edits: &[Edit]) -> String {
+    let Some(edit) = edits.iter().find(|edit| edit.is_under("IDENTITY.md")) else { return SAVED.into() };
+    let words = agent.wake_words(&Identity::parse(&edit.after));
+    if words.is_empty() { SAVED.into() } else { format!("{SAVED} In groups you wake on: {}", words.join(", ")) }
 }
 
 pub(super) async fn write_in_room(turn: &mut Turn, edits: Vec<Edit>) -> Result<()> {

@@ -54,11 +54,12 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use pinchbot_base::{provenance::Provenance, scope::SessionKey};
-use pinchbot_common::Address;
+use pinchbot_common::{Address, ChatId};
 use pinchbot_model::{Message, Picture};
 use pinchbot_store::{
     Asked, BackgroundRun, Cause, InternalMessage, OutboundMessage, Progress, Recipient, Task, Verbosity, Waiting,
 };
+use tokio::sync::OnceCell;
 
 use self::{slots::ModelSlots, spending::Spending, stream::Stream};
 use crate::{
@@ -90,6 +91,8 @@ struct Turn {
     progress: Progress,
     history: History,
     visits: Visits,
+    /// The channels that everyone can read, if a call of this step has asked.
+    public_chats: OnceCell<Vec<ChatId>>,
     spending: Spending,
     /// What `/verbose` and `/reasoning` show. It goes out with the next step that is saved.
     asides: Vec<String>,
@@ -152,6 +155,7 @@ impl Turn {
             progress: Progress::default(),
             history,
             visits: Visits::default(),
+            public_chats: OnceCell::new(),
             spending: Spending::default(),
             asides: Vec::new(),
             stream: None,

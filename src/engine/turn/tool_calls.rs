@@ -45,6 +45,7 @@ impl Tools<Turn> for TurnTools {
     }
 
     fn finish_step(&mut self, turn: &mut Turn) {
+        turn.public_chats.take();
         if turn.screenshots.is_empty() {
             return;
         }

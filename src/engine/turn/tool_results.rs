@@ -58,6 +58,7 @@ pub(super) fn caller(turn: &Turn) -> Caller<'_> {
         asked_by: asked_by(turn),
         inputs: exposure::inputs(turn),
         visits: &turn.visits,
+        public_chats: &turn.public_chats,
         origin: Origin { from_owner, is_exposed: turn.is_exposed(), ..lead.origin(&session) },
     }
 }

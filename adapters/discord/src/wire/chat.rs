@@ -120,6 +120,8 @@ pub(crate) struct NestedMessage {
     #[serde(default, deserialize_with = "lenient")]
     pub author: Option<User>,
     #[serde(default, deserialize_with = "lenient")]
+    pub timestamp: Option<DateTime<Utc>>,
+    #[serde(default, deserialize_with = "lenient")]
     flags: MessageFlags,
     #[serde(default, deserialize_with = "lenient")]
     pub content: String,

@@ -145,11 +145,15 @@ impl<'a> Records<'a> {
         let (Some(server), Some(account)) = (origin.message.venue.server(), self.app.account(&origin.account)) else {
             return Ok(Vec::new());
         };
-        let lookup = account.platform.public_chats(server, &origin.message.address.chat);
-        let Ok(Ok(channels)) = timeout(LOOKUP_TIMEOUT, lookup).await else {
-            tracing::warn!("could not learn which channels everyone can read, so only this one's record is used");
-            return Ok(Vec::new());
+        let look_up = || async {
+            let lookup = account.platform.public_chats(server, &origin.message.address.chat);
+            let Ok(Ok(channels)) = timeout(LOOKUP_TIMEOUT, lookup).await else {
+                tracing::warn!("could not learn which channels everyone can read, so only this one's record is used");
+                return Vec::new();
+            };
+            channels
         };
+        let channels = self.caller.public_chats.get_or_init(look_up).await.clone();
         let grants = self.app.store.read().grants().await?;
         let as_if_asked_there = |channel: ChatId| -> Origin {
             let mut there = origin.clone();

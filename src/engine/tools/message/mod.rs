@@ -29,14 +29,14 @@ const PLATFORM_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub static MESSAGE: Tool = Tool {
     name: "message",
-    description: "Files, buttons, polls and more. message is the text, question or thread name.",
+    description: "Send a file, poll or buttons, or act on a message. message is the text, question or thread name.",
     parameters: |turn| {
         let text = json!({"type": "string"});
         let list = json!({"type": "array", "items": {"type": "string"}});
         let mut parameters = json!({
             "type": "object",
             "properties": {
-                "action": {"type": "string", "enum": ["send", "react", "edit", "delete", "pin", "poll", "votes", "close", "thread"]},
+                "action": {"type": "string", "enum": ["send", "react", "edit", "delete", "pin", "unpin", "poll", "votes", "close", "thread"]},
                 "message": text, "path": text, "buttons": list, "options": list, "multiple": {"type": "boolean"},
                 "messageId": text, "emoji": text,
             },
@@ -186,8 +186,12 @@ async fn send(context: &ToolContext<'_>, recipient: Recipient, arguments: &Argum
     let reply = reply::parse(&arguments.message);
     let sent = media_in(arguments, &reply).chain([reply.text.as_str()]).map(fingerprint_of_words).collect();
     let outcome = if ids.is_empty() { "Queued".to_owned() } else { format!("Sent as {}", ids.join(" ")) };
-    let votes = if arguments.action == Verb::Poll { " Later turns are shown the votes." } else { "" };
-    Ok(Output::Sent(format!("{outcome}.{votes} If that is your whole answer, end with NO_REPLY."), sent))
+    let later = match arguments.action {
+        Verb::Poll => " Later turns are shown the votes.",
+        _ if arguments.buttons.is_empty() => "",
+        _ => " Each press starts a turn.",
+    };
+    Ok(Output::Sent(format!("{outcome}.{later} If that is your whole answer, end with NO_REPLY."), sent))
 }
 
 /// Models write an id as a number too, and with the `#` of its header.
