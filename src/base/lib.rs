@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod clock;
+pub mod encoding;
 pub mod env;
 pub mod home;
 pub mod ids;

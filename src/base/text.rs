@@ -4,12 +4,14 @@ use std::{
     borrow::Cow,
     fs,
     hash::{DefaultHasher, Hash, Hasher},
-    io::{self, Read},
+    io::{self, Read, Seek},
     mem,
     path::Path,
 };
 
-use encoding_rs::{Decoder, DecoderResult};
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+
+use crate::encoding;
 
 const BLOCK_BYTES: usize = 48 << 10;
 /// Autocorrect turns two hyphens into a dash, so those forms count too.
@@ -18,16 +20,21 @@ const COMMENT_ENDS: [&str; 5] = ["-->", "--!>", "-- >", "—>", "–>"];
 /// Autocorrect may turn a whole `-->` into one of these. The last one is Word's.
 const ARROWS: [char; 5] = ['→', '⟶', '➔', '🡪', '\u{f0e0}'];
 
-/// Decodes UTF-8, or UTF-16 that has a byte order mark.
+/// Decodes a text in any common encoding.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        (_, _, true) => Err(not_text()),
+    match encoding::guess(bytes)?.decode(bytes) {
+        (text, encoding, false) if !is_binary(&text, encoding) => Ok(text.into_owned()),
+        _ => Err(not_text()),
     }
 }
 
+/// Any bytes at all can be decoded in an old encoding, but no text in one holds a NUL.
+fn is_binary(decoded: &str, encoding: &Encoding) -> bool {
+    encoding != UTF_8 && decoded.contains('\0')
+}
+
 fn not_text() -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8 text")
+    io::Error::new(io::ErrorKind::InvalidData, "it is not plain text; save it as UTF-8")
 }
 
 /// Reads a text in blocks, as [`decode`] and [`unix_lines`] would give it. Each block ends at a line break if it can.
@@ -41,9 +48,11 @@ pub struct Blocks<R> {
     rest: String,
 }
 
-impl<R: Read> Blocks<R> {
-    pub fn new(reader: R) -> Self {
-        Self { reader: Some(reader), decoder: encoding_rs::UTF_8.new_decoder(), rest: String::new() }
+impl<R: Read + Seek> Blocks<R> {
+    pub fn new(mut reader: R) -> io::Result<Self> {
+        let decoder = encoding::guess(&mut reader)?.new_decoder();
+        reader.rewind()?;
+        Ok(Self { reader: Some(reader), decoder, rest: String::new() })
     }
 
     fn read_block(&mut self, mut reader: R) -> io::Result<String> {
@@ -51,8 +60,8 @@ impl<R: Read> Blocks<R> {
         let is_last = reader.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes)? < BLOCK_BYTES;
         let mut block = mem::take(&mut self.rest);
         block.reserve(self.decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or_default());
-        if self.decoder.decode_to_string_without_replacement(&bytes, &mut block, is_last).0 != DecoderResult::InputEmpty
-        {
+        let (outcome, _) = self.decoder.decode_to_string_without_replacement(&bytes, &mut block, is_last);
+        if outcome != DecoderResult::InputEmpty || is_binary(&block, self.decoder.encoding()) {
             return Err(not_text());
         }
         if !is_last {
@@ -66,7 +75,7 @@ impl<R: Read> Blocks<R> {
     }
 }
 
-impl<R: Read> Iterator for Blocks<R> {
+impl<R: Read + Seek> Iterator for Blocks<R> {
     type Item = io::Result<String>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -139,6 +148,21 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// The most that any one of these texts may keep, if together they may have `total`. Only the longest are cut, so that
+/// none crowds out the others.
+pub fn fair_share(mut lengths: Vec<usize>, total: usize) -> usize {
+    lengths.sort_unstable();
+    let mut left = total;
+    for (index, length) in lengths.iter().enumerate() {
+        let share = left / (lengths.len() - index);
+        if *length > share {
+            return share;
+        }
+        left -= length;
+    }
+    total
+}
+
 /// The length to which a text is cut.
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
@@ -200,7 +224,7 @@ mod tests {
                 let text = " ".repeat(indent) + &line.repeat(BLOCK_BYTES);
                 let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
                 for bytes in [text.clone().into_bytes(), utf16] {
-                    let blocks = Blocks::new(bytes.as_slice()).collect::<io::Result<Vec<_>>>().unwrap();
+                    let blocks = Blocks::new(io::Cursor::new(bytes)).unwrap().collect::<io::Result<Vec<_>>>().unwrap();
                     assert!(blocks.iter().all(|block| block.len() <= 3 * BLOCK_BYTES), "{line:?}");
                     assert!(blocks.concat() == unix_lines(text.clone()), "{line:?}");
                 }
@@ -210,7 +234,8 @@ mod tests {
 
     #[test]
     fn blocks_end_at_what_is_not_text() {
-        let outcomes: Vec<_> = Blocks::new(&b"caf\xe9 au lait"[..]).map(|block| block.is_ok()).collect();
+        let outcomes: Vec<_> =
+            Blocks::new(io::Cursor::new(b"\x89PNG\0\0")).unwrap().map(|block| block.is_ok()).collect();
         assert_eq!(outcomes, [false]);
     }
 

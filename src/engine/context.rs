@@ -6,8 +6,10 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use chrono_tz::Tz;
-use pinchbot_base::{clock::Period, scope::Scope};
+use pinchbot_base::{
+    clock::{Period, Tz},
+    scope::Scope,
+};
 use pinchbot_common::{Address, Trusted, Venue};
 use pinchbot_host::shell::Access;
 use pinchbot_model::{Chain, Thinking};

@@ -4,8 +4,8 @@
 //! that were sent. Tool calls, results and summaries stay behind, since OpenClaw made them with MEMORY.md in view.
 
 use aho_corasick::AhoCorasick;
-use chrono_tz::Tz;
 use pinchbot_base::{
+    clock::Tz,
     ids::Id,
     scope::{Scope, SessionKey},
     secrets,

@@ -1,12 +1,9 @@
 //! Cron jobs. One that would do more here than it did there comes over paused, or not at all.
 
-use std::env;
-
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
-use chrono_tz::Tz;
 use pinchbot_base::{
-    clock::{self, Rule, RuleInput},
+    clock::{self, Rule, RuleInput, Tz},
     scope::Scope,
     text,
 };
@@ -82,7 +79,8 @@ impl Translator<'_> {
         let is_prompt = is_reminder || job["payload"]["kind"] == "agentTurn";
         let prompt_text =
             prompt_text.filter(|_| is_prompt).context("it is a command or script, and a job here is a prompt")?;
-        let zone = text_of(&job["schedule"]["tz"]).map_or(Ok(zone_of_host()), |name| clock::zone(&name))?;
+        // OpenClaw ran a job that has no zone in the host's zone, whatever `userTimezone` said.
+        let zone = text_of(&job["schedule"]["tz"]).map_or(Ok(Tz::of_host()), |name| clock::zone(&name))?;
         let rule = rule(job, zone, now)?;
 
         let is_silent = !is_reminder && (mode == "none" || job["payload"]["deliver"] == false);
@@ -198,10 +196,4 @@ fn time(text: &str) -> Option<DateTime<Utc>> {
     let with_offset =
         text.parse().ok().or_else(|| DateTime::parse_from_str(text, "%FT%R%#z").ok().map(|it| it.to_utc()));
     with_offset.or_else(|| Some(wall().or_else(day)?.and_utc()))
-}
-
-/// OpenClaw ran a job that has no zone in the host's zone, whatever `userTimezone` said.
-fn zone_of_host() -> Tz {
-    let mut names = env::var("TZ").ok().into_iter().chain(iana_time_zone::get_timezone().ok());
-    names.find_map(|name| name.trim_start_matches(':').parse().ok()).unwrap_or(Tz::UTC)
 }

@@ -164,7 +164,7 @@ async fn each_model_is_tried_and_its_context_compared_with_the_servers() {
 #[tokio::test]
 async fn a_workspace_file_that_is_unreadable_or_too_long_is_reported() {
     let bot = Bot::builder().on([]).file("MEMORY.md", "long ".repeat(5000)).build().await;
-    bot.write("workspace/SOUL.md", b"Caf\xe9");
+    bot.write("workspace/SOUL.md", b"\x89PNG\0\0");
     assert_has(&findings(&bot).await, &["SOUL.md is left out of the prompt", "MEMORY.md is too long"]);
 }
 

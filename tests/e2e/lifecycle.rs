@@ -106,7 +106,7 @@ async fn boot_md_costs_nothing_when_it_holds_no_task_or_is_switched_off() {
 #[tokio::test]
 async fn an_unreadable_boot_md_is_named_and_stops_nothing() {
     let mut bot = Bot::builder().build().await;
-    bot.write("workspace/BOOT.md", b"Caf\xe9 au lait");
+    bot.write("workspace/BOOT.md", b"\x89PNG\0\0");
     bot.start().await;
     bot.turn(bot.owner(Telegram), "hello").await;
     assert_has(&owner_says(&bot, bot.owner(Telegram), "/status", "Model:").await, &["BOOT.md", "UTF-8"]);

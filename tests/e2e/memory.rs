@@ -63,7 +63,7 @@ async fn the_next_search_follows_an_edit_a_new_note_and_a_removal() {
 
     fs::remove_file(bot.path(&format!("workspace/{NOTE}"))).unwrap();
     bot.write("workspace/papers/boat.md", "An oar is in the shed.");
-    bot.write("workspace/memory/latin.md", b"Caf\xe9 oar");
+    bot.write("workspace/memory/binary.md", b"\x89\0 oar");
     assert_eq!(bot.results_of(owner, [search("oar")]).await, ["[papers/boat.md#1]\n> An oar is in the shed."]);
 }
 

@@ -134,16 +134,25 @@ async fn files_as_windows_or_a_phone_saves_them_give_the_same_prompt() {
 }
 
 #[tokio::test]
+async fn an_old_encoding_that_leaves_a_doubt_is_read_as_in_the_owners_country() {
+    for (zone, expected) in [("Europe/London", "£3"), ("Europe/Warsaw", "Ł3")] {
+        let bot = Bot::builder().defaults(json!({"userTimezone": zone})).build().await;
+        bot.write("workspace/MEMORY.md", b"Room \xa33");
+        assert_has(&bot.chat_turn("hello").await.system(), &[expected]);
+    }
+}
+
+#[tokio::test]
 async fn a_blank_file_is_left_out_of_the_prompt() {
     let bot = Bot::builder().file("SHIELD.md", " \n\n").build().await;
     assert_lacks(&bot.chat_turn("hello").await.system(), &[r#"name="SHIELD.md""#]);
 }
 
-/// USER.md and the skills `latin` and `torn` cannot be read. The skill `trains` can.
+/// USER.md and the skills `binary` and `torn` cannot be read. The skill `trains` can.
 async fn with_unreadable_files() -> Bot {
     let bot = Bot::builder().open().skill("trains", "").start().await;
-    bot.write("workspace/USER.md", b"Caf\xe9 au lait");
-    bot.write("workspace/skills/latin/SKILL.md", b"Caf\xe9 au lait");
+    bot.write("workspace/USER.md", b"\x89PNG\0\0");
+    bot.write("workspace/skills/binary/SKILL.md", b"\x89PNG\0\0");
     bot.write("workspace/skills/torn/SKILL.md", "---\nname: torn");
     bot
 }
@@ -162,10 +171,10 @@ async fn status_names_each_unreadable_file_or_skill_to_the_owner_alone() {
     let owner = bot.owner(Telegram);
     let group = bot.group(Telegram);
     let status = bot.answer_to(owner, "/status").await;
-    for (name, reason) in [("USER.md", "UTF-8"), ("latin", "UTF-8"), ("torn", "never ends")] {
+    for (name, reason) in [("USER.md", "UTF-8"), ("binary", "UTF-8"), ("torn", "never ends")] {
         assert!(status.lines().any(|line| line.contains(name) && line.contains(reason)), "{name}: {status}");
     }
-    assert_lacks(&bot.answer_to(group, "/status").await, &["USER.md", "latin", "torn"]);
+    assert_lacks(&bot.answer_to(group, "/status").await, &["USER.md", "binary", "torn"]);
 }
 
 #[tokio::test]

@@ -2,14 +2,13 @@
 //! and one with `*` or a step among them keeps its cadence.
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
-use chrono_tz::Tz;
 use croner::{
     Cron, CronError, JobType,
     parser::{CronParser, FixedTimeRule, Year},
 };
 
 use super::{
-    ParseError,
+    ParseError, Tz,
     moment::{first_after, wall},
 };
 

@@ -1,11 +1,10 @@
 //! The part of each day in which heartbeats run: from its start up to, but not including, its end.
 
 use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, Utc};
-use chrono_tz::Tz;
 use serde::Deserialize;
 
 use super::{
-    ParseError,
+    ParseError, Tz,
     moment::{instant, wall},
     zone,
 };
@@ -99,7 +98,7 @@ mod tests {
         ];
         for (name, start, end, zone, now, expected) in cases {
             assert_eq!(
-                hours(start, end, zone).unwrap().next_active(utc(now), Tz::Europe__Berlin),
+                hours(start, end, zone).unwrap().next_active(utc(now), "Europe/Berlin".parse::<Tz>().unwrap()),
                 utc(expected),
                 "{name}"
             );

@@ -1,7 +1,7 @@
 //! When things happen: periods, active hours and the rules of jobs.
 //!
-//! Nothing here reads a clock or a file, so the same question always has the same answer, also after a restart.
-//! Times are whole milliseconds, so that one which was stored and read back is still the same time.
+//! Nothing here reads a clock, and the zones' rules are compiled in, so the same question always has the same answer,
+//! also after a restart. Times are whole milliseconds, so that one which was stored and read back is still the same.
 
 mod cron;
 mod hours;
@@ -11,15 +11,16 @@ mod period;
 mod rule;
 #[cfg(test)]
 mod tests;
+mod tz;
 
 use chrono::{DateTime, Timelike, Utc};
-use chrono_tz::{TZ_VARIANTS, Tz};
 
 pub use self::{
     hours::ActiveHours,
     past::past,
     period::Period,
     rule::{Rule, RuleInput},
+    tz::Tz,
 };
 
 /// What is wrong with a value, and an example of a right one.
@@ -40,7 +41,7 @@ impl ParseError {
 pub fn zone(name: &str) -> Result<Tz, ParseError> {
     let name = name.trim();
     (name.parse().ok())
-        .or_else(|| TZ_VARIANTS.iter().copied().find(|zone| zone.name().eq_ignore_ascii_case(name)))
+        .or_else(|| Tz::all().find(|zone| zone.name().eq_ignore_ascii_case(name)))
         .ok_or_else(|| ParseError::new("unknown time zone: expected an IANA name", "Europe/Berlin"))
 }
 

@@ -4,10 +4,9 @@
 //! round.
 
 use chrono::{DateTime, NaiveDateTime, NaiveTime, SubsecRound, TimeDelta, TimeZone, Utc};
-use chrono_tz::{GapInfo, Tz};
 use serde::{Deserialize, Serialize};
 
-use super::{ParseError, Period, local};
+use super::{ParseError, Period, Tz, local};
 
 const MAX_TIME_AHEAD: TimeDelta = TimeDelta::days(36_525);
 
@@ -61,8 +60,7 @@ pub(crate) fn wall(time: DateTime<Utc>, zone: Tz) -> NaiveDateTime {
 
 /// Converts a wall-clock time to an instant. It returns `None` only at the ends of the calendar.
 pub(crate) fn instant(wall: NaiveDateTime, zone: Tz) -> Option<DateTime<Utc>> {
-    let time = zone.from_local_datetime(&wall).earliest().or_else(|| GapInfo::new(&wall, &zone)?.end)?;
-    Some(time.to_utc())
+    zone.from_local_datetime(&wall).earliest().map(|time| time.to_utc()).or_else(|| zone.end_of_gap(wall))
 }
 
 /// The first of these wall-clock times, given in order, to happen after `last`.

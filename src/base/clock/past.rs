@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use chrono::{DateTime, Datelike, NaiveDate, SubsecRound, TimeDelta, Utc, Weekday};
-use chrono_tz::Tz;
 
 use super::{
-    ParseError, Period,
+    ParseError, Period, Tz,
     moment::{clock_time, dated, instant, wall},
 };
 
@@ -65,7 +64,7 @@ mod tests {
 
     /// It is 12:00 on Wednesday, 6 January 2027, in Berlin.
     fn read(text: &str) -> Result<String, ParseError> {
-        let zone = Tz::Europe__Berlin;
+        let zone = "Europe/Berlin".parse::<Tz>().unwrap();
         let range = past(text, zone, "2027-01-06T11:00:00Z".parse().unwrap())?;
         let [start, end] = [range.start, range.end].map(|time| wall(time, zone).format("%d %R").to_string());
         Ok(if start == end { start } else { format!("{start} to {end}") })

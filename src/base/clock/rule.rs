@@ -1,11 +1,10 @@
 //! When a job runs. The next run depends only on the rule, the zone and the last run.
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
-use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ParseError, Period, cron,
+    ParseError, Period, Tz, cron,
     moment::{Moment, first_after, wall},
 };
 

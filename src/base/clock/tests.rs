@@ -1,11 +1,13 @@
 use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
-use chrono_tz::Tz;
 
 use super::{moment::wall, *};
 
-const BERLIN: Tz = Tz::Europe__Berlin;
 /// 10:00 in Berlin.
 const FRIDAY: &str = "01-08 09:00";
+
+fn berlin() -> Tz {
+    zone("Europe/Berlin").unwrap()
+}
 
 /// A UTC time in 2027. Berlin's clocks change at 01:00 on 03-28 and 10-31.
 pub fn utc(text: &str) -> DateTime<Utc> {
@@ -49,8 +51,8 @@ fn a_reminder_fires_once_at_the_time_that_was_meant() {
         ("In 20 minutes", "01-08 09:20"),
     ];
     for (at, expected) in cases {
-        let rule = rule(&format!("at={at};every= ;cron="), BERLIN, utc(FRIDAY)).unwrap();
-        assert_eq!(runs(&rule, BERLIN, utc(FRIDAY)).collect::<Vec<_>>(), [utc(expected)], "{at}");
+        let rule = rule(&format!("at={at};every= ;cron="), berlin(), utc(FRIDAY)).unwrap();
+        assert_eq!(runs(&rule, berlin(), utc(FRIDAY)).collect::<Vec<_>>(), [utc(expected)], "{at}");
     }
 }
 
@@ -66,7 +68,7 @@ fn an_interval_counts_from_its_start_and_whole_days_keep_their_time() {
         ("every=1d;at=02:30", "10-30 12:00", &["10-31 00:30", "11-01 01:30"]),
         ("every=1d", "10-31 01:30", &["11-01 01:30"]),
     ];
-    assert_runs(BERLIN, cases);
+    assert_runs(berlin(), cases);
 }
 
 #[test]
@@ -84,7 +86,7 @@ fn cron_fields_mean_what_they_do_in_a_crontab() {
         ("cron=@hourly", FRIDAY, &["01-08 10:00", "01-08 11:00"]),
         ("cron=@weekly", FRIDAY, &["01-09 23:00", "01-16 23:00"]),
     ];
-    assert_runs(BERLIN, cases);
+    assert_runs(berlin(), cases);
 }
 
 #[test]
@@ -102,9 +104,12 @@ fn when_the_clocks_change_a_fixed_time_runs_once_and_a_wildcard_keeps_its_cadenc
         ("cron=*/15 * * * *", "10-31 01:40", &["10-31 01:45", "10-31 02:00"]),
         ("cron=@hourly", "10-30 23:30", &["10-31 00:00", "10-31 01:00", "10-31 02:00"]),
     ];
-    assert_runs(BERLIN, cases);
+    assert_runs(berlin(), cases);
     // Here Saturday's last hour is skipped, so the clocks land on Sunday.
-    assert_runs(Tz::America__Nuuk, &[("cron=30 23 * * 6", "03-27 12:00", &["03-28 01:00", "04-04 00:30"])]);
+    assert_runs(
+        "America/Nuuk".parse::<Tz>().unwrap(),
+        &[("cron=30 23 * * 6", "03-27 12:00", &["03-28 01:00", "04-04 00:30"])],
+    );
 }
 
 #[test]
@@ -117,7 +122,7 @@ fn a_late_run_does_not_move_the_ones_after_it() {
         ("every=1s", "12-31 12:00:00.300", "12-31 12:00:01"),
     ];
     for (fields, last, expected) in cases {
-        let next = rule(fields, BERLIN, utc(FRIDAY)).unwrap().next_after(utc(last), BERLIN);
+        let next = rule(fields, berlin(), utc(FRIDAY)).unwrap().next_after(utc(last), berlin());
         assert_eq!(next, Some(utc(expected)), "{fields}");
     }
 }
@@ -172,7 +177,7 @@ fn a_wrong_schedule_is_refused_with_the_reason_and_an_example() {
         (&format!("cron={}0 * * * *", "0,".repeat(200)), "too long"),
     ];
     for (fields, reason) in cases {
-        let invalid = rule(fields, BERLIN, utc(FRIDAY)).unwrap_err().to_string();
+        let invalid = rule(fields, berlin(), utc(FRIDAY)).unwrap_err().to_string();
         assert!(invalid.contains(reason) && invalid.contains("for example"), "{fields}: {invalid}");
     }
 }
@@ -190,7 +195,7 @@ fn the_shortest_gap_is_found_wherever_it_hides() {
         ("cron=0 0 29 2 *", Some(1461 * 86_400)),
     ];
     for (fields, seconds) in cases {
-        let gap = rule(fields, BERLIN, utc(FRIDAY)).unwrap().shortest_gap(BERLIN, utc(FRIDAY));
+        let gap = rule(fields, berlin(), utc(FRIDAY)).unwrap().shortest_gap(berlin(), utc(FRIDAY));
         assert_eq!(gap, seconds.map(TimeDelta::seconds), "{fields}");
     }
 }
@@ -204,8 +209,8 @@ fn stored_rules_keep_their_form() {
         ("cron=0  8 * * 1-5", "cron 0 8 * * 1-5", r#"{"cron":{"expr":"0 8 * * 1-5"}}"#),
     ];
     for (fields, described, stored) in cases {
-        let rule = rule(fields, BERLIN, utc(FRIDAY)).unwrap();
-        assert_eq!(rule.describe(BERLIN), described);
+        let rule = rule(fields, berlin(), utc(FRIDAY)).unwrap();
+        assert_eq!(rule.describe(berlin()), described);
         assert_eq!(serde_json::to_string(&rule).unwrap(), stored);
         assert_eq!(serde_json::from_str::<Rule>(stored).unwrap(), rule);
     }
@@ -220,4 +225,12 @@ fn a_time_is_shown_with_its_zones_proper_name() {
 #[test]
 fn an_unknown_zone_is_refused_with_an_example() {
     assert!(zone("Mars/Base").unwrap_err().to_string().contains("Europe/Berlin"));
+}
+
+#[test]
+fn a_cron_job_follows_the_rules_of_2026() {
+    // Vancouver now stays seven hours behind UTC in winter too.
+    let cases: &[(&str, &str, &[&str])] =
+        &[("cron=0 8 * * *", "01-04 00:00", &["01-04 15:00"]), ("cron=*/30 8 * * *", "01-04 00:00", &["01-04 15:00"])];
+    assert_runs(zone("America/Vancouver").unwrap(), cases);
 }

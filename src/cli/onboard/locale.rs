@@ -4,10 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use chrono::Utc;
-use chrono_tz::Tz;
-use pinchbot_base::{home::Home, scope::Scope};
+use pinchbot_base::{clock::Tz, home::Home, scope::Scope};
 use pinchbot_engine::notice::Language;
-use pinchbot_workspace::owners_zone;
+use pinchbot_workspace::{WrittenZone, zone_described_as};
 
 use super::{ask, draft::Draft};
 use crate::cli::style::Status;
@@ -25,7 +24,12 @@ pub fn ask(home: &Home) -> Result<()> {
     // The host's zone is saved, since a service may run in another. A zone from USER.md is not, so that it follows that
     // file.
     let user_file = agent.workspace.files(&Scope::Private).read_text(Path::new("USER.md")).ok().flatten();
-    let written = user_file.and_then(|text| owners_zone(&text)).or(draft.config.settings.agents.defaults.user_timezone);
+    let written = user_file.and_then(|text| WrittenZone::in_user_file(&text).zone()).or(draft
+        .config
+        .settings
+        .agents
+        .defaults
+        .user_timezone);
     if zone != agent.zone() || written.is_none() {
         record_zone(zone, &mut draft)?;
     }
@@ -43,8 +47,8 @@ pub fn ask(home: &Home) -> Result<()> {
 }
 
 pub fn parse_zone(typed: &str) -> Result<Tz> {
-    let zone = typed.parse().ok().filter(|_| typed.contains('/')).or_else(|| owners_zone(&format!("Zone: {typed}")));
-    zone.with_context(|| format!("{typed:?} is not a time zone; write one such as Europe/Berlin, Tokyo or UTC+8"))
+    zone_described_as(typed)
+        .with_context(|| format!("{typed:?} is not a time zone; write one such as Europe/Berlin, Tokyo or UTC+8"))
 }
 
 /// Writes the zone under whichever of the setting's two names the config uses.

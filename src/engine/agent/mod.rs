@@ -3,15 +3,13 @@
 mod models;
 
 use std::{
-    env,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use anyhow::Result;
 use chrono::{NaiveDate, Utc};
-use chrono_tz::Tz;
-use pinchbot_base::scope::Scope;
+use pinchbot_base::{clock::Tz, encoding, scope::Scope};
 use pinchbot_common::{UserId, mention::Patterns};
 use pinchbot_host::{
     browser::Browser,
@@ -20,9 +18,8 @@ use pinchbot_host::{
 use pinchbot_model::Thinking;
 use pinchbot_store::{Grants, Location, Trigger};
 use pinchbot_workspace::{
-    Edit, FromFile, Identity, Mode, TASK_FILES, Workspace, WorkspacePaths,
+    Edit, FromFile, Identity, Mode, TASK_FILES, Workspace, WorkspacePaths, WrittenZone,
     memory::{Memory, SearchConfig},
-    owners_zone,
     skills::{PrivateFolders, Skills, SkillsContext},
 };
 
@@ -65,7 +62,7 @@ pub struct Agent {
     listed_patterns: Option<Arc<Patterns>>,
     listed_zone: Option<Tz>,
     persona: FromFile<Arc<Persona>>,
-    zone: FromFile<Tz>,
+    zone: FromFile<(Tz, WrittenZone)>,
 }
 
 /// An agent's name and emoji, and the patterns that wake it.
@@ -105,7 +102,9 @@ impl Agent {
         let new = |(entry, root): (_, &PathBuf)| {
             Self::new(config, models, kit, commands, entry, root.clone(), &roots).map(Arc::new)
         };
-        list.iter().zip(&roots).map(new).collect()
+        let agents = list.iter().zip(&roots).map(new).collect::<Result<Vec<_>>>()?;
+        encoding::expect_country(agents.first().and_then(|agent| agent.zone().country()));
+        Ok(agents)
     }
 
     fn new(
@@ -269,10 +268,19 @@ impl Agent {
 
     /// The time zone from the config, else from USER.md, else from the host.
     pub fn zone(&self) -> Tz {
-        let by_variable = || env::var("TZ").ok()?.trim_start_matches(':').parse().ok();
-        let of_host = || by_variable().or_else(|| iana_time_zone::get_timezone().ok()?.parse().ok());
-        let from_file = || self.zone.get(&self.workspace, |text| owners_zone(text).or_else(of_host).unwrap_or(Tz::UTC));
-        self.listed_zone.unwrap_or_else(from_file)
+        self.listed_zone.unwrap_or_else(|| self.zone_by_file().0)
+    }
+
+    /// What USER.md says of the zone, unless the config makes that irrelevant.
+    pub fn written_zone(&self) -> WrittenZone {
+        if self.listed_zone.is_some() { WrittenZone::Absent } else { self.zone_by_file().1 }
+    }
+
+    fn zone_by_file(&self) -> (Tz, WrittenZone) {
+        self.zone.get(&self.workspace, |text| {
+            let written = WrittenZone::in_user_file(text);
+            (written.zone().unwrap_or_else(Tz::of_host), written)
+        })
     }
 
     pub fn today(&self) -> NaiveDate {

@@ -2,8 +2,7 @@
 
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
-use chrono_tz::Tz;
-use pinchbot_base::ids::Ids;
+use pinchbot_base::{clock::Tz, ids::Ids};
 use pinchbot_host::shell::SandboxConfig;
 use pinchbot_model::Thinking;
 use pinchbot_workspace::{Identity, Mode, memory::SearchConfig};

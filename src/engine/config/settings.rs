@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono_tz::Tz;
-use pinchbot_base::ids::Ids;
+use pinchbot_base::{clock::Tz, ids::Ids};
 use pinchbot_host::{
     browser::BrowserConfig,
     mcp::McpConfig,

@@ -3,8 +3,8 @@
 use std::{borrow::Cow, collections::HashMap};
 
 use chrono::DateTime;
-use chrono_tz::Tz;
 use pinchbot_base::{
+    clock::Tz,
     scope::Scope,
     text::{self, Limit},
 };
@@ -329,7 +329,7 @@ mod tests {
         let header = HeaderContext {
             platform: "chat",
             scope: &scope,
-            zone: Tz::Asia__Tokyo,
+            zone: "Asia/Tokyo".parse::<Tz>().unwrap(),
             opens_session: false,
             max_quoted: 0,
         };

@@ -4,7 +4,7 @@
 
 use std::{collections::HashMap, fmt::Write};
 
-use chrono_tz::Tz;
+use pinchbot_base::clock::Tz;
 use pinchbot_store::RecordedMessage;
 use serde_json::Value;
 
@@ -133,7 +133,8 @@ mod tests {
     }
 
     fn written(messages: &[RecordedMessage]) -> Vec<String> {
-        let lines = Lines { zone: Tz::Asia__Tokyo, owner_ids: &["chat:1".into()], max_text_length: 40 };
+        let lines =
+            Lines { zone: "Asia/Tokyo".parse::<Tz>().unwrap(), owner_ids: &["chat:1".into()], max_text_length: 40 };
         lines.write(messages).lines().map(str::to_owned).collect()
     }
 

@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use chrono_tz::Tz;
-use pinchbot_base::{provenance::Source, scope::SessionKey};
+use pinchbot_base::{clock::Tz, provenance::Source, scope::SessionKey};
 use pinchbot_store::{Location, RecordPosition, RecordedMessage, Store, Stretch};
 use pinchbot_workspace::memory::{Query, segment::Segment};
 use tempfile::TempDir;

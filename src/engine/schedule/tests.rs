@@ -282,7 +282,7 @@ async fn heartbeats_in_a_day(settings: &str, list: Option<&str>) -> Vec<u32> {
         let Some(next) = tick(&app, now, Role::Bot).await.unwrap() else { break };
         app.queues.idle().await;
         let calls = app.store.read().spent(NaiveDate::MIN, None).await.unwrap().calls;
-        hours.resize(calls as usize, now.with_timezone(&chrono_tz::Asia::Tokyo).hour());
+        hours.resize(calls as usize, now.with_timezone(&pinchbot_base::clock::zone("Asia/Tokyo").unwrap()).hour());
         now = next;
     }
     hours

@@ -3,8 +3,8 @@
 
 use anyhow::{Result, ensure};
 use chrono::{DateTime, TimeDelta, Timelike, Utc};
-use chrono_tz::Tz;
 use pinchbot_base::{
+    clock::Tz,
     scope::{Scope, SessionKey, SessionKind},
     text,
 };
@@ -151,7 +151,7 @@ mod tests {
         for (rule, last_active, now, expected) in cases {
             let [last_active, now] = [last_active, now].map(|time| format!("2027-01-{time}:00Z").parse().unwrap());
             assert_eq!(
-                has_lapsed(json5::from_str(rule).unwrap(), last_active, now, Tz::Asia__Tokyo),
+                has_lapsed(json5::from_str(rule).unwrap(), last_active, now, "Asia/Tokyo".parse::<Tz>().unwrap()),
                 expected,
                 "{rule} {now}"
             );

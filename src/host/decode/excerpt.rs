@@ -1,10 +1,10 @@
 //! Keeps the text of any file to a bounded length, and says so where it was cut.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
-use pinchbot_base::text;
+use pinchbot_base::text::Blocks;
 
-use super::{Decoded, read_up_to};
+use super::Decoded;
 
 pub(super) const MAX_BYTES: usize = 256 << 10;
 pub(super) const NOTICE: &str = "\n[truncated: the rest of the file was not read]";
@@ -38,16 +38,14 @@ impl Excerpt {
     }
 }
 
-pub(super) fn plain(source: impl Read) -> io::Result<Decoded> {
-    const MAX_CHARACTER_LENGTH: usize = 4;
-    let bytes = read_up_to(source, MAX_BYTES + 1)?;
-    let is_cut = bytes.len() > MAX_BYTES;
-    // The cut may have fallen inside a character.
-    let mut ends = (0..=bytes.len()).rev().take(if is_cut { MAX_CHARACTER_LENGTH } else { 1 });
-    let decoded = ends.find_map(|end| text::decode(&bytes[..end]).ok());
-    let Some(text) = decoded.filter(|text| !text.contains('\0')) else { return Ok(Decoded::Unknown) };
+pub(super) fn plain(source: impl Read + Seek) -> io::Result<Decoded> {
     let mut excerpt = Excerpt::default();
-    excerpt.push(&text::unix_lines(text));
-    excerpt.is_cut |= is_cut;
+    for block in Blocks::new(source)? {
+        let Some(block) = block.ok().filter(|block| !block.contains('\0')) else { return Ok(Decoded::Unknown) };
+        excerpt.push(&block);
+        if excerpt.is_cut {
+            break;
+        }
+    }
     Ok(Decoded::Text(excerpt.finish()))
 }

@@ -3,8 +3,8 @@
 use std::io::{BufRead, Seek};
 
 use dom_query::{Document, NodeRef};
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-use pinchbot_base::text;
+use encoding_rs::Encoding;
+use pinchbot_base::{encoding, text};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -44,7 +44,8 @@ pub(super) fn text(mut source: impl BufRead + Seek, page: &Page) -> Result<Decod
     let bytes = read_up_to(source, MAX_BYTES)?;
     let is_html = is_html(&bytes, &page.content_type);
     // A byte order mark overrules the charset that is named.
-    let (text, ..) = charset(&bytes, &page.content_type, is_html).decode(&bytes);
+    let named = named_charset(&bytes, &page.content_type, is_html);
+    let (text, ..) = named.map_or_else(|| encoding::guess(&bytes[..]), Ok)?.decode(&bytes);
     if !is_html && text.contains('\0') {
         return Ok(Decoded::Unknown);
     }
@@ -62,15 +63,13 @@ fn is_html(bytes: &[u8], content_type: &str) -> bool {
     }
 }
 
-fn charset(bytes: &[u8], content_type: &str, is_html: bool) -> &'static Encoding {
+fn named_charset(bytes: &[u8], content_type: &str, is_html: bool) -> Option<&'static Encoding> {
     let in_header = capture(r#"charset\s*=\s*["']?([\w:.-]+)"#, content_type.as_bytes()).and_then(Encoding::for_label);
     let in_meta = || capture(r#"(?i-u)<meta\s[^>]*charset\s*=\s*["']?([\w:.-]+)"#, bytes).filter(|_| is_html);
     let in_xml = || capture(r#"(?-u)\A<\?xml\s[^>]*encoding\s*=\s*["']([\w:.-]+)"#, bytes);
     // A text whose declaration could be read as ASCII is not UTF-16, whatever it claims.
     let in_text = || in_meta().or_else(in_xml).and_then(Encoding::for_label).map(Encoding::output_encoding);
-    // An error with no length is a character that was cut short.
-    let is_utf8 = || str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none());
-    in_header.or_else(in_text).unwrap_or_else(|| if is_utf8() { UTF_8 } else { WINDOWS_1252 })
+    in_header.or_else(in_text)
 }
 
 fn capture<'a>(pattern: &str, bytes: &'a [u8]) -> Option<&'a [u8]> {

@@ -1,8 +1,7 @@
 //! Reminders, scheduled prompts and their runs.
 
 use chrono::{DateTime, Utc};
-use chrono_tz::Tz;
-use pinchbot_base::clock::Rule;
+use pinchbot_base::clock::{Rule, Tz};
 use pinchbot_common::{Ping, UserId};
 use pinchbot_model::Thinking;
 use serde::{Deserialize, Serialize};

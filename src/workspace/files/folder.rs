@@ -13,7 +13,7 @@ use cap_std::{
     ambient_authority,
     fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt},
 };
-use pinchbot_base::text;
+use pinchbot_base::{encoding, text};
 use rustix::fs::{Mode, OFlags, openat};
 
 use super::{Content, FileError};
@@ -71,11 +71,14 @@ impl Folder {
         if metadata.len() == 0 && metadata.mtime() == 0 {
             return Err(FileError::Missing);
         }
-        let mut file = self.open_checked(&real, &metadata)?;
-        self.check_size(metadata.len())?;
-        let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or_default());
+        Ok(Content::Text(text::decode(&self.bytes_of(self.open_checked(&real, &metadata)?)?)?))
+    }
+
+    fn bytes_of(&self, mut file: File) -> Result<Vec<u8>, FileError> {
+        self.check_size(file.metadata()?.len())?;
+        let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
-        Ok(Content::Text(text::decode(&bytes)?))
+        Ok(bytes)
     }
 
     pub fn open_file(&self, path: &Path) -> Result<File, FileError> {
@@ -137,9 +140,19 @@ impl Folder {
         Ok(Content::Listing(names))
     }
 
+    /// The bytes that a file would have with this text. One that exists keeps its encoding.
+    pub fn encode(&self, path: &Path, text: &str) -> Result<Vec<u8>, FileError> {
+        let old = match self.open_file(path) {
+            Err(FileError::Missing) => Vec::new(),
+            file => self.bytes_of(file?)?,
+        };
+        let bytes = encoding::encode_like(&old, text)?;
+        self.check_size(bytes.len() as u64)?;
+        Ok(bytes)
+    }
+
     pub fn write(&self, path: &Path, text: &str) -> Result<(), FileError> {
-        self.check_size(text.len() as u64)?;
-        self.write_from(path, text.as_bytes())
+        self.write_from(path, self.encode(path, text)?.as_slice())
     }
 
     /// Writes a temporary file and renames it, so that a crash leaves the old content or the new. The path has been

@@ -236,7 +236,7 @@ mod tests {
             assert!(name.iter().all(|it| it.chars().count() <= MAX_NAME_LENGTH && !it.contains(['\n', '\r'])));
             let patterns = pinchbot_common::mention::Patterns::for_identity(name.as_deref(), emoji.as_deref());
             assert!(!patterns.has_name("") && !patterns.has_emoji(""));
-            _ = (patterns.has_name(text), patterns.has_emoji(text), crate::files::zone::owners_zone(text));
+            _ = (patterns.has_name(text), patterns.has_emoji(text), crate::WrittenZone::in_user_file(text));
         });
     }
 }

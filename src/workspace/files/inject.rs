@@ -110,7 +110,8 @@ impl Files<'_> {
         files.dedup_by(|(later, _), (earlier, _)| {
             later.name.eq_ignore_ascii_case(&earlier.name) && later.text == earlier.text
         });
-        let max = fair_share(files.iter().map(|(file, _)| file.text.chars().count()).collect(), limits);
+        let lengths = files.iter().map(|(file, _)| file.text.chars().count().min(limits.each));
+        let max = text::fair_share(lengths.collect(), limits.total).min(limits.each);
         for (file, missing) in &mut files {
             if let Some(cut) = text::head_and_tail_of_ends(&file.text, *missing, Limit::Characters(max)) {
                 file.text = cut;
@@ -190,21 +191,6 @@ impl FileText {
     }
 }
 
-/// Returns the most characters that any one file may have. Only the longest are cut, so that none crowds out the
-/// others.
-fn fair_share(mut lengths: Vec<usize>, limits: SizeLimits) -> usize {
-    lengths.sort_unstable();
-    let mut left = limits.total;
-    for (index, length) in lengths.iter().enumerate() {
-        let share = left / (lengths.len() - index);
-        if *length > share {
-            return share.min(limits.each);
-        }
-        left -= limits.each.min(*length);
-    }
-    limits.each
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -212,7 +198,7 @@ mod tests {
     #[test]
     fn the_ends_of_a_long_file_give_the_same_cut_as_all_of_it() {
         let whole: String = (0..60_000).map(|line| format!("第 {line} line\n")).collect();
-        let file = FileText::of(text::Blocks::new(whole.as_bytes()), 20_000).unwrap();
+        let file = FileText::of(text::Blocks::new(io::Cursor::new(&whole)).unwrap(), 20_000).unwrap();
         assert!(file.text.len() < whole.len() / 3);
         let limit = Limit::Characters(20_000);
         assert_eq!(text::head_and_tail_of_ends(&file.text, file.missing, limit), text::head_and_tail(&whole, limit));

@@ -31,7 +31,7 @@ pub use self::{
     scoped::{Content, Edit, FileError, Files},
     template::TemplateLanguage,
     transfer::{PRIVATE_PICTURES, RECEIVED, remove_where},
-    zone::owners_zone,
+    zone::{WrittenZone, zone_described_as},
 };
 
 /// The files whose text the bot acts on with no one asking.

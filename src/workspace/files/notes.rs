@@ -94,7 +94,7 @@ impl Files<'_> {
         let file = folder.open_file(&path)?;
         let bytes = file.metadata()?.len();
         folder.check_size(bytes)?;
-        Ok((Blocks::new(file), bytes))
+        Ok((Blocks::new(file)?, bytes))
     }
 
     /// Lists the files that are in no prompt and cannot be read, each with the reason. Only recent notes are tried.

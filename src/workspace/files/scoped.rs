@@ -185,7 +185,8 @@ impl<'a> Files<'a> {
         }
         let before = self.read_text(&path)?;
         let after = change(before.as_deref())?;
-        folder.check_size(after.len() as u64)?;
+        // A text that could not be saved is refused now, before anyone is asked about it.
+        folder.encode(&path, &after)?;
         Ok(Edit { path, before, after, removes: false })
     }
 

@@ -148,7 +148,7 @@ fn disk_with_untidy_prompt_files() -> Disk {
         ("workspace/SOUL.md", " \n"),
         ("workspace/USER.md", "Sam"),
     ]);
-    fs::write(disk.path("workspace/TOOLS.md"), b"caf\xe9").unwrap();
+    fs::write(disk.path("workspace/TOOLS.md"), b"\x89PNG\0\0").unwrap();
     disk
 }
 

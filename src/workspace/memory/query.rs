@@ -3,7 +3,7 @@
 use std::iter;
 
 use chrono::{DateTime, NaiveDate, Utc};
-use chrono_tz::Tz;
+use pinchbot_base::clock::Tz;
 
 use super::{
     dates::{self, Period},

@@ -7,8 +7,7 @@ use std::{collections::HashSet, ops::RangeInclusive};
 
 use anyhow::Result;
 use chrono::{DateTime, NaiveDateTime, SubsecRound, TimeDelta, Utc};
-use chrono_tz::Tz;
-use pinchbot_base::{provenance::Source, scope::SessionKey, secrets};
+use pinchbot_base::{clock::Tz, provenance::Source, scope::SessionKey, secrets};
 use pinchbot_common::{MessageId, UserId, reply};
 use pinchbot_model::{Assistant, Message};
 use pinchbot_store::{Backfill, Db, OldHistoryRow, RecordedMessage};

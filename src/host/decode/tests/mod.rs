@@ -27,7 +27,7 @@ async fn text_is_known_by_its_content() {
     assert_eq!(from_disk("a.png", "  a,語\r\nb\n".as_bytes()).await, text("  a,語\nb"));
     assert_eq!(from_disk("a", b"\xFF\xFEh\0i\0").await, text("hi"));
     assert_eq!(from_disk("a.txt", b"\x7FELF\0\0").await, Ok(Decoded::Unknown));
-    assert_eq!(from_disk("a.txt", b"ab\xE8").await, Ok(Decoded::Unknown));
+    assert_eq!(from_disk("a.txt", b"caf\xE9").await, text("café"));
 }
 
 #[test]

@@ -42,6 +42,7 @@ fn the_charset_comes_from_the_mark_the_header_or_the_page() {
         (b"\xFF\xFEh\0i\0", "text/plain; charset=gbk", "hi"),
         (b"<?xml version='1.0' encoding='koi8-r'?>\xC4", "text/xml", "<?xml version='1.0' encoding='koi8-r'?>д"),
         (b"caf\xE9 noir", "text/plain", "café noir"),
+        (b"\xC8\xD5\xC6\xDA,\xBD\xF0\xB6\xEE\n\xB7\xBF\xD7\xE2", "text/csv", "日期,金额\n房租"),
         (b"\n<!DOCTYPE html><b>a</b>", "", "**a**"),
         (b"<html><b>a</b>\r\n# b", "text/markdown", "<html><b>a</b>\n# b"),
     ];

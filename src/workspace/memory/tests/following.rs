@@ -28,7 +28,7 @@ async fn only_readable_notes_are_searched() {
     let others = ["USER.md", "memory/a.txt", "memory.old/a.md", "../outside/a.md"];
     let desk = Desk::new(&[("memory/.trash/a.md", "kite")]);
     notes.iter().chain(&others).for_each(|name| desk.write(name, "kite"));
-    desk.write("memory/broken.md", b"kite \xff");
+    desk.write("memory/broken.md", b"kite \xff\0");
     symlink("../../outside/a.md", desk.path("memory/link.md")).unwrap();
     symlink(".", desk.path("memory/loop")).unwrap();
 

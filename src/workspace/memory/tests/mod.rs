@@ -10,8 +10,7 @@ mod rooms;
 use std::fs;
 
 use chrono::{DateTime, TimeZone};
-use chrono_tz::Tz;
-use pinchbot_base::scope::Room;
+use pinchbot_base::{clock::Tz, scope::Room};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -70,7 +69,7 @@ impl Desk {
 
 /// In UTC it is still the day before.
 fn now() -> DateTime<Tz> {
-    Tz::Asia__Tokyo.with_ymd_and_hms(2026, 7, 1, 8, 0, 0).unwrap()
+    "Asia/Tokyo".parse::<Tz>().unwrap().with_ymd_and_hms(2026, 7, 1, 8, 0, 0).unwrap()
 }
 
 fn room(id: &str) -> Scope {

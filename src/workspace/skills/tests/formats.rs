@@ -78,7 +78,7 @@ fn an_unreadable_skill_is_listed_with_the_reason_and_costs_no_other() {
     let front = |fields: &str| format!("---\ndescription: a\n{fields}\n---\n").into_bytes();
     let largest = usize::try_from(folders::MAX_MANIFEST_BYTES).unwrap();
     let cases = [
-        (b"caf\xe9".to_vec(), "not UTF-8"),
+        (b"\x89PNG\0\0".to_vec(), "not plain text"),
         (Vec::new(), "no description"),
         (b"---\nname: a\n".to_vec(), "never ends"),
         (vec![b'a'; largest + 1], "over the limit"),
