@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 pub const SEARCH: &str = "tool_search";
-const CALL: &str = "tool_call";
+pub const CALL: &str = "tool_call";
 
 const MAX_HITS: usize = 5;
 /// The best hit is given even if it is larger than this.

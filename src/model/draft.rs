@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use pinchbot_common::reply;
 use serde_json::Value;
 
 use crate::{
@@ -9,9 +10,6 @@ use crate::{
     message::{Assistant, Completion, Message, Native, Part, Request, ToolCall, Usage, estimate_tokens},
     spec::ModelSpec,
 };
-
-/// The length of a generated call id. Mistral accepts no other length.
-const ID_LENGTH: usize = 9;
 
 /// An answer that is being assembled from a response.
 #[derive(Default)]
@@ -73,7 +71,10 @@ impl Draft {
         let Self { mut assistant, mut parts, readable, usage, cost, stop } = self;
         let window_full = stop == "model_context_window_exceeded";
         let is_at_limit = ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
-        if assistant.text.trim().is_empty() && assistant.calls.is_empty() {
+        // It is normal for a model to stop after a tool with nothing to add. The caller decides what that means.
+        let may_be_blank =
+            !window_full && !is_at_limit && matches!(request.messages.last(), Some(Message::ToolResult { .. }));
+        if !may_be_blank && assistant.calls.is_empty() && reply::parse(&assistant.text).is_blank() {
             let detail = if stop.is_empty() { "no reason given".to_owned() } else { format!("it stopped with {stop}") };
             let class = match (window_full, is_at_limit) {
                 (true, _) => FailureClass::Overflow,
@@ -118,7 +119,7 @@ fn make_ids_unique(calls: &mut [ToolCall], history: &[Message]) {
     let mut taken: HashSet<&str> = earlier.map(|call| call.id.as_str()).chain([""]).collect();
     for call in calls {
         if taken.contains(call.id.as_str()) {
-            call.id = std::iter::repeat_with(fastrand::alphanumeric).take(ID_LENGTH).collect();
+            call.id = ToolCall::random_id();
         }
         taken.insert(&call.id);
     }

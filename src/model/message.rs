@@ -61,6 +61,13 @@ pub struct ToolCall {
     pub arguments: String,
 }
 
+impl ToolCall {
+    /// An id for a call that came with none. Mistral accepts no other length.
+    pub fn random_id() -> String {
+        std::iter::repeat_with(fastrand::alphanumeric).take(9).collect()
+    }
+}
+
 /// What a provider wants back beside the text and calls: thinking, signatures, phases.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Native {

@@ -33,6 +33,16 @@ async fn start(builder: Builder, steps: impl IntoIterator<Item = impl Into<Step>
 }
 
 #[tokio::test]
+async fn a_quiet_beat_is_quiet_however_it_says_so() {
+    let quiet = ["All calm. HEARTBEAT_OK 🌙", "All calm, so `HEARTBEAT_OK` for now.", r#"{"status": "HEARTBEAT_OK"}"#];
+    let alert = "This is not HEARTBEAT_OK: the vent is stuck.";
+    let steps = quiet.map(Step::text).into_iter().chain([read("HEARTBEAT.md"), Step::empty(), alert.into()]);
+    let bot = start(beating(json!({})), steps).await;
+    bot.wait_for_text(bot.owner(Telegram), "vent").await;
+    assert_eq!(bot.texts(bot.owner(Telegram)), [alert]);
+}
+
+#[tokio::test]
 async fn a_list_with_nothing_to_do_costs_nothing_and_a_missing_one_still_runs() {
     let lists = [
         include_str!("../../config/workspace/en/HEARTBEAT.md"),

@@ -31,9 +31,17 @@ pub struct RuleInput<'a> {
     pub cron: Option<&'a str>,
 }
 
+/// Many programs read `1M` as a month.
+fn may_mean_months(text: &str) -> bool {
+    text.trim().strip_suffix('M').is_some_and(|number| number.trim().parse::<f64>().is_ok())
+}
+
 impl Rule {
     pub fn parse(input: &RuleInput, zone: Tz, now: DateTime<Utc>) -> Result<Self, ParseError> {
         let now = now.trunc_subsecs(3);
+        if [input.at, input.every].into_iter().flatten().any(may_mean_months) {
+            return Err(ParseError::new("`M` may be minutes or months: write `m`, a date or a `cron`", "0 9 1 * *"));
+        }
         match [input.at, input.every, input.cron].map(|field| field.map(str::trim).filter(|text| !text.is_empty())) {
             [Some(at), None, None] => Ok(Self::At(Moment::parse(at, zone, now)?.1)),
             [at, Some(every), None] => Self::every(every.parse()?, at, zone, now),

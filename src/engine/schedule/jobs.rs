@@ -78,6 +78,15 @@ fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().map(str::trim).filter(|value| !value.is_empty())
 }
 
+/// What a field chooses. If it is absent the choice stays as it was, and "default" takes the choice back.
+fn choice<T>(field: &Option<String>, before: Option<T>, read: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+    match given(field) {
+        None => Ok(before),
+        Some(word) if word.eq_ignore_ascii_case("default") => Ok(None),
+        Some(word) => read(word).map(Some),
+    }
+}
+
 impl JobRequest {
     fn wish(&self) -> RuleInput<'_> {
         RuleInput { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
@@ -99,8 +108,8 @@ impl JobRequest {
             (None, None, Some(text)) => return Ok(text.clone()),
             _ => bail!("give either text, which is delivered as it is, or prompt, which the assistant runs"),
         };
-        let model = given(&self.model).map(|name| app.models.choose(agent, name, true)).transpose()?.or(model);
-        let thinking = given(&self.thinking).map(str::parse::<Thinking>).transpose()?.or(thinking);
+        let model = choice(&self.model, model, |name| Ok(app.models.choose(agent, name, true)?))?;
+        let thinking = choice(&self.thinking, thinking, |level| Ok(level.parse::<Thinking>()?))?;
         Ok(Payload::Prompt { prompt, model, thinking })
     }
 }

@@ -11,7 +11,11 @@ use super::{Output, ToolContext, arguments};
 
 pub async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
     let name = call.name.clone();
-    let tool = context.tools.mcp.iter().find(|tool| tool.name == name).context("there is no such tool")?;
+    let tool = context.tools.mcp.iter().find(|tool| tool.name == name).with_context(|| {
+        let built_in: Vec<_> = context.tools.built_in().iter().map(|tool| tool.name).collect();
+        let others = if context.tools.mcp.is_empty() { "" } else { ", and those of MCP servers" };
+        format!("there is no such tool. You have [{}]{others}", built_in.join(", "))
+    })?;
     let arguments = as_object(arguments::<Value>(call).unwrap_or(false.into()))?;
     if context.is_exposed() && !tool.is_read_only && !context.trusts(&Trust::Tool(name.clone())).await? {
         return Ok(Output::AskThenRun(PendingAction::McpCall { name, arguments }));

@@ -17,6 +17,7 @@ mod mcp_tools;
 mod memory;
 mod memory_hits;
 mod message;
+pub mod near_misses;
 mod output;
 mod patch;
 mod read;
@@ -34,9 +35,11 @@ use std::panic::AssertUnwindSafe;
 
 use anyhow::{Context, Result, anyhow};
 use futures::FutureExt;
+use pinchbot_common::reply::loose_json;
 use pinchbot_host::tool_search;
 use pinchbot_model::ToolCall;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::task::spawn_blocking;
 use tracing::{Instrument, error_span};
 
@@ -119,6 +122,18 @@ async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
 }
 
 fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {
+    const MISFIT: &str = "the arguments do not fit the tool's schema";
     let json = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-    serde_json::from_str(json).context("the arguments do not fit the tool's schema")
+    let mut fields: Value = serde_json::from_str(json).context(MISFIT)?;
+    loop {
+        let error = match serde_path_to_error::deserialize(&fields) {
+            Ok(arguments) => return Ok(arguments),
+            Err(error) => error,
+        };
+        // Skills use fields that the schemas do not list, so a number or truth value may still be in quotes.
+        let field = fields.get_mut(error.path().to_string());
+        let unquoted = field.as_ref().and_then(|it| loose_json(it.as_str()?)).filter(|it| !it.is_string());
+        let (field, unquoted) = field.zip(unquoted).ok_or(error).context(MISFIT)?;
+        *field = unquoted;
+    }
 }

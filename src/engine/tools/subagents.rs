@@ -111,7 +111,7 @@ pub async fn spawn(context: &ToolContext<'_>, spawn: Spawn) -> Result<String> {
     let agent = context.sessions().helpers().into_iter().find(|agent| agent.id.eq_ignore_ascii_case(&wanted));
     let agent = agent.context("no such agent can be given a task from here")?;
     // Only the owner chooses the model. Otherwise a guest could get round the one that was set for their room.
-    let chosen = |field| given(field).filter(|_| parent.from_owner);
+    let chosen = |field| given(field).filter(|it| parent.from_owner && !it.eq_ignore_ascii_case("default"));
     let model = chosen(spawn.model).map(|name| context.models.choose(agent, &name, true)).transpose()?;
     let think = chosen(spawn.thinking).map(|level| level.parse()).transpose()?;
     let once = Preferences { model: model.or(limits.model.clone()), think, ..Preferences::default() };

@@ -23,7 +23,8 @@ pub(super) async fn finish_with_reply(turn: &mut Turn, completion: Completion) -
     turn.history.push(Message::Assistant(completion.assistant));
     let max_ack_chars =
         turn.context.agent.heartbeat.as_ref().filter(|_| turn.is_heartbeat()).map(Heartbeat::ack_max_chars);
-    if reply.token.is_some() && max_ack_chars.is_some_and(|max| reply.text.chars().count() <= max) {
+    let is_short = max_ack_chars.is_some_and(|max| reply.text.chars().count() <= max);
+    if is_short && (reply.token.is_some() || reply::reports_quiet(&reply.text)) {
         return ending::end(turn, MessageStatus::HeldBack, None).await;
     }
     let is_new = |text: &String| !turn.progress.sent.contains(&fingerprint_of_words(text));

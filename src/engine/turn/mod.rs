@@ -39,6 +39,7 @@ mod request;
 mod reset;
 mod run;
 mod saving;
+mod silence;
 mod skill_command;
 mod slots;
 mod spending;
@@ -49,6 +50,7 @@ mod threads;
 mod tool_calls;
 mod tool_results;
 mod worker;
+mod written_calls;
 
 use std::{sync::Arc, time::Duration};
 

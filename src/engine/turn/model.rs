@@ -12,7 +12,7 @@ use super::{
     budget, compaction, input, interrupt, model_failure, over_budget, pieces, queue, record,
     refusals::{self, Attempts},
     request::{self, Answer},
-    saving, tool_results,
+    saving, tool_results, written_calls,
 };
 use crate::{agent_loop::Model, history, prompt::Prompt};
 
@@ -33,8 +33,9 @@ impl Model<Turn> for TurnModel {
         if turn.progress.model_calls > 0 && takes_all(turn) {
             let_sender_steer(turn).await?;
         }
-        let answer = ask_within(turn, &self.prompt, &mut self.allowance).await?;
-        if let Ok(completion) = &answer {
+        let mut answer = ask_within(turn, &self.prompt, &mut self.allowance).await?;
+        if let Ok(completion) = &mut answer {
+            written_calls::recover(turn, &mut completion.assistant);
             show_reasoning(turn, &completion.reasoning);
         }
         Ok(answer)

@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
+use pinchbot_common::reply;
+use pinchbot_model::FailureClass;
 use pinchbot_store::{Hold, InternalMessage, MessageStatus, Task};
 use pinchbot_workspace::LoadProblem;
 
 use super::{
     Halt, Turn, answer, begin::begin, budget, catch_up, compact_command, ending, exposure, model::TurnModel,
-    model_failure, owner_decision, pause, queue, reset, saving, skill_command, stream, tool_calls::TurnTools,
+    model_failure, owner_decision, pause, queue, reset, saving, silence, skill_command, stream, tool_calls::TurnTools,
 };
 use crate::{
     agent_loop::{self, Ending, Limits},
@@ -106,8 +108,7 @@ async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
     let limits =
         Limits { model_calls: configured.model_calls_per_turn, tool_calls_per_step: configured.tool_calls_per_step };
     let language = turn.app.language;
-    let mut tools = TurnTools(turn.tools.clone());
-    let notice = match agent_loop::run(turn, &mut TurnModel::new(prompt), &mut tools, limits).await? {
+    let notice = match run_past_silence(turn, &mut TurnModel::new(prompt), limits).await? {
         Ending::Answer(completion) => return answer::finish_with_reply(turn, *completion).await,
         Ending::ModelFailed(failure) => return model_failure::fail(turn, &failure).await,
         Ending::GoingInCircles => language.going_in_circles(),
@@ -115,6 +116,31 @@ async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
         Ending::CallsCutShort => language.calls_cut_short(),
     };
     ending::end(turn, MessageStatus::Failed, Some(notice.into())).await
+}
+
+/// Runs the loop, and goes on with it if the model falls silent after a tool while its answer is still awaited.
+async fn run_past_silence(turn: &mut Turn, model: &mut TurnModel, limits: Limits) -> Result<Ending, Halt> {
+    let mut tools = TurnTools(turn.tools.clone());
+    let mut silent_step = None;
+    loop {
+        let empty = match (agent_loop::run(turn, model, &mut tools, limits).await?, silent_step) {
+            (Ending::Answer(last), _) if reply::parse(&last.assistant.text).is_blank() => {
+                if !silence::is_enough(turn) {
+                    silence::remind(turn);
+                    silent_step = Some(last);
+                    continue;
+                }
+                last
+            }
+            (Ending::ModelFailed(failure), Some(empty))
+                if failure.class == FailureClass::Empty && silence::has_outcome(turn) =>
+            {
+                empty
+            }
+            (ending, _) => return Ok(ending),
+        };
+        return Ok(Ending::Answer(Box::new(silence::with_remarks(turn, *empty))));
+    }
 }
 
 /// Tells the owner of each prompt file that was cut or could not be read.

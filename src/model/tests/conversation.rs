@@ -197,6 +197,7 @@ async fn an_answer_that_is_not_whole_is_never_taken_for_one() {
         let cases = [
             (&patient, Step::text("Half an ans").cut(), Err(FailureClass::Unavailable)),
             (&patient, Step::empty().reasoning("only thought"), Err(FailureClass::Empty)),
+            (&patient, Step::text("<think>only thought</think>"), Err(FailureClass::Empty)),
             (&patient, Step::text(" \n"), Err(FailureClass::Empty)),
             (&patient, events(&[overloaded]), Err(FailureClass::Unavailable)),
             (&patient, Step::verbatim("text/html", "<html>"), Err(FailureClass::Other)),

@@ -1,6 +1,6 @@
 //! Takes out the lines that are not meant to be read: `MEDIA:` lines, and message headers that the model copied.
 //!
-//! A line goes whole or not at all, and never when it starts inside code.
+//! Such a line goes whole or not at all, and never when it starts inside code. Tokens between sentences go too.
 
 use std::collections::HashSet;
 
@@ -20,7 +20,7 @@ pub(super) struct Body {
     pub text: String,
     pub ends_in_code: bool,
     pub media: Vec<String>,
-    /// A token that was on the same line as a `MEDIA:` directive.
+    /// A token that was on the same line as a `MEDIA:` directive, or between sentences.
     pub token: Option<Token>,
 }
 
@@ -43,7 +43,7 @@ pub(super) fn strip(visible: &Visible, stage: Stage) -> Body {
         follows_removed =
             !visible.is_code(end - content.len()) && (is_undecided || is_header(content) || body.take_media(content));
         if !follows_removed {
-            body.text.push_str(line);
+            body.push_without_tokens(line, |at| visible.is_code(start + at));
             body.ends_in_code = visible.is_code(end - 1);
         }
     }
@@ -53,6 +53,21 @@ pub(super) fn strip(visible: &Visible, stage: Stage) -> Body {
 }
 
 impl Body {
+    /// Adds a line, less any token that is a sentence of its own.
+    fn push_without_tokens(&mut self, line: &str, is_code: impl Fn(usize) -> bool) {
+        let mut copied = 0;
+        for (token, range) in token::occurrences(line) {
+            let Some(before) = line.get(copied..range.start).filter(|_| !is_code(range.start)) else { continue };
+            self.text.push_str(before);
+            copied = range.start;
+            if let Some(rest) = token::take_sentence(&mut self.text, line.split_at(range.end).1) {
+                self.token = self.token.or(Some(token));
+                copied = line.len() - rest.len();
+            }
+        }
+        self.text.push_str(line.split_at(copied).1);
+    }
+
     fn take_media(&mut self, line: &str) -> bool {
         if !line.contains(MEDIA) {
             return false;

@@ -1,14 +1,24 @@
 //! Parses a model's output, once, into the text that people may see and the directives that go with it.
 //!
-//! All outgoing text passes through this parser, so reasoning and tokens never reach a chat. Inside code, tags and
-//! tokens are plain text.
+//! All outgoing text passes through this parser, so reasoning, tokens and written calls never reach a chat. Inside code,
+//! or as a word of a sentence, they are plain text.
 
+mod calls;
 mod lines;
+mod mark;
+mod sentence;
 mod tags;
+mod template;
 #[cfg(test)]
 mod tests;
 mod token;
+mod value;
 
+pub use self::{
+    calls::{WrittenCall, bare_calls},
+    token::reports_quiet,
+    value::loose_json,
+};
 use crate::MessageId;
 
 /// A model's output, parsed into visible text and directives.
@@ -17,7 +27,7 @@ pub struct Reply {
     /// The visible Markdown. Empty when no text should be sent.
     pub text: String,
     pub reply_to: Option<Target>,
-    /// The token that stood alone or at an edge of the text.
+    /// The token that stood alone, at an edge of the text or between its sentences.
     pub token: Option<Token>,
     /// The paths and addresses of `MEDIA:` lines, each once. Nothing has checked that they may be sent.
     pub media: Vec<String>,
@@ -25,6 +35,15 @@ pub struct Reply {
     pub as_voice: bool,
     /// `[[tts]]`: the text is to be spoken.
     pub speak: bool,
+    /// The tool calls that were written as text, in a template's marks.
+    pub calls: Vec<WrittenCall>,
+}
+
+impl Reply {
+    /// Whether the model has neither answered nor chosen silence, as when it has only thought.
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty() && self.token.is_none() && self.media.is_empty() && self.calls.is_empty()
+    }
 }
 
 /// The message that a reply should be attached to.
@@ -53,13 +72,16 @@ pub fn parse(output: &str) -> Reply {
     let visible = tags::strip(output, Stage::Complete);
     let body = lines::strip(&visible, Stage::Complete);
     let (text, token) = token::strip(&body.text, body.ends_in_code);
+    let text = trim_blank_lines(text);
+    let is_all_silent = visible.has_silent_block && text.is_empty();
     Reply {
-        text: trim_blank_lines(text).to_owned(),
+        text: text.to_owned(),
         reply_to: visible.reply_to,
-        token: token.or(body.token),
+        token: body.token.or(token).or(is_all_silent.then_some(Token::NoReply)),
         media: body.media,
         as_voice: visible.as_voice,
         speak: visible.speak,
+        calls: visible.calls,
     }
 }
 
@@ -70,7 +92,9 @@ pub fn settled(so_far: &str) -> String {
     // A run of backticks may yet grow, and then no longer close the code before it.
     let visible = tags::strip(so_far.trim_end_matches('`'), Stage::Streaming);
     let body = lines::strip(&visible, Stage::Streaming);
-    trim_blank_lines(token::settled(&body.text)).to_owned()
+    // JSON may turn out to be a call or a token.
+    let (text, _) = body.text.split_at(calls::bare_start(&body.text).unwrap_or(body.text.len()));
+    trim_blank_lines(token::settled(text)).to_owned()
 }
 
 /// Trims `text` but for the indentation of its first line.

@@ -1,12 +1,16 @@
-//! Removes directives, hidden blocks and wrapper tags in one pass from the left, leaving code and indentation alone.
+//! Removes directives, hidden blocks, written calls and template tokens in one pass from the left. It leaves code and
+//! indentation alone, and so too a sentence that speaks of such markup.
 
 use std::ops::Range;
 
-use super::{Stage, Target};
+use super::{
+    Stage, Target,
+    calls::{self, WrittenCall},
+    mark::{IN_SQUARE_BRACKETS, MAX_MARK_LENGTH, Mark, marks, up_to},
+    sentence,
+    template::{self, Element, Meaning},
+};
 use crate::{MessageId, code};
-
-/// How far a tag's closing bracket may be, which bounds the work that one opening bracket causes.
-const MAX_TAG_LENGTH: usize = 100;
 
 /// A reply's text without its tags, and what those tags asked for.
 #[derive(Default)]
@@ -15,25 +19,19 @@ pub(super) struct Visible {
     pub reply_to: Option<Target>,
     pub as_voice: bool,
     pub speak: bool,
+    pub calls: Vec<WrittenCall>,
+    pub has_silent_block: bool,
     /// Where in `text` there is code, in order.
     code: Vec<Range<usize>>,
     /// Where in `text` the last hidden block stood.
     hidden_at: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Element {
-    Think,
-    Silent,
-    Final,
-    Error,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Tag {
-    Open(Element),
-    Close(Element),
-    Empty,
+    /// The elements whose opening tag was removed, and those whose opening tag a sentence named.
+    opened: Vec<Element>,
+    named: Vec<Element>,
+    /// The elements that have no closing tag in the rest of the text, which need not be searched for again.
+    unclosed: Vec<Element>,
+    /// The text explains calls by an example, so no later one is meant to run either.
+    shows_calls: bool,
 }
 
 enum Directive {
@@ -45,14 +43,14 @@ enum Directive {
 pub(super) fn strip(output: &str, stage: Stage) -> Visible {
     let mut visible = Visible { text: String::with_capacity(output.len()), ..Visible::default() };
     let last_line = output.rsplit('\n').next().unwrap_or_default();
-    let mut rest = output;
-    while let Some(at) = rest.bytes().position(|byte| b"<[`~\\".contains(&byte)) {
+    let mut rest = template::after_unmarked_analysis(output, stage);
+    while let Some(at) = rest.find(['<', '[', '`', '~', '\\', '◁']) {
         let (text, marked) = rest.split_at(at);
         visible.text.push_str(text);
         if stage == Stage::Streaming && marked.len() <= last_line.len() && is_unfinished(marked) {
             return visible;
         }
-        rest = match visible.take_tag(marked, stage) {
+        rest = match visible.take_markup(marked, stage) {
             Some(after) => visible.close_gap(after),
             None => visible.keep(marked),
         };
@@ -66,9 +64,13 @@ fn is_unfinished(marked: &str) -> bool {
     let awaits = |open, close| {
         marked
             .strip_prefix(open)
-            .is_some_and(|rest| rest.chars().nth(MAX_TAG_LENGTH).is_none() && !rest.contains(close))
+            .is_some_and(|rest| rest.chars().nth(MAX_MARK_LENGTH).is_none() && !rest.contains(close))
     };
-    marked == "[" || awaits("[[", ']') || awaits("<", '>') || marked.starts_with("```")
+    marked.strip_prefix('[').is_some_and(|start| IN_SQUARE_BRACKETS.iter().any(|name| name.starts_with(start)))
+        || awaits("[[", ']')
+        || awaits("<", '>')
+        || awaits("◁", '▷')
+        || marked.starts_with("```")
 }
 
 impl Visible {
@@ -76,11 +78,11 @@ impl Visible {
         self.code.get(self.code.partition_point(|code| code.end <= at)).is_some_and(|code| code.contains(&at))
     }
 
-    /// Keeps the code or the mark that `marked` starts with, and returns the rest.
+    /// Keeps the code or the character that `marked` starts with, and returns the rest.
     fn keep<'a>(&mut self, marked: &'a str) -> &'a str {
         let code = code::len(&self.text, marked);
         let is_escape = marked.starts_with("\\`") || marked.starts_with("\\\\");
-        let (kept, rest) = marked.split_at(if is_escape { 2 } else { code.max(1) });
+        let (kept, rest) = marked.split_at(if is_escape { 2 } else { marked.ceil_char_boundary(code.max(1)) });
         self.text.push_str(kept);
         if code > 0 {
             self.code.push(self.text.len() - code..self.text.len());
@@ -88,8 +90,8 @@ impl Visible {
         rest
     }
 
-    /// Acts on the tag that `marked` starts with, if any, and returns what follows it.
-    fn take_tag<'a>(&mut self, marked: &'a str, stage: Stage) -> Option<&'a str> {
+    /// Acts on the markup that `marked` starts with, if any, and returns what follows it.
+    fn take_markup<'a>(&mut self, marked: &'a str, stage: Stage) -> Option<&'a str> {
         if let Some((directive, after)) = directive(marked) {
             match directive {
                 // A named message beats the current one, and the last named wins.
@@ -100,24 +102,90 @@ impl Visible {
             }
             return Some(after);
         }
-        let (tag, after) = element_tag(marked)?;
-        match tag {
+        if stage == Stage::Streaming && calls::may_begin(marked) {
+            return Some("");
+        }
+        if let Some(after) = self.take_calls(marked) {
+            return Some(after);
+        }
+        let mark = Mark::read(marked)?;
+        let (meaning, after) = template::meaning(&mark)?;
+        // What a mark is depends on the words after it.
+        if stage == Stage::Streaming && template::may_go_on(after) {
+            return Some("");
+        }
+        match meaning {
+            Meaning::Open(element) if element.is_hidden() => self.take_block(element, after, stage),
+            Meaning::Open(element) => self.take_wrapper(element, marked, after),
+            Meaning::Close(element) => self.take_closing_tag(element, after),
+            _ if self.shows_calls || sentence::names_mark(&self.text, after) => None,
+            // After `<s>` it ends struck text, as in HTML.
+            Meaning::EndOfText => (after.trim().is_empty() && !self.text.contains("<s>")).then_some(after),
+            Meaning::OtherSpeaker => Some(""),
+            Meaning::Nothing => Some(after),
+        }
+    }
+
+    fn take_calls<'a>(&mut self, marked: &'a str) -> Option<&'a str> {
+        if self.shows_calls {
+            return None;
+        }
+        let (calls, after) = calls::marked(marked)?;
+        self.shows_calls = is_an_example(&self.text, after);
+        if self.shows_calls {
+            return None;
+        }
+        self.calls.extend(calls);
+        Some(after)
+    }
+
+    /// A hidden block that is never closed runs up to the last `<final>`, or else to the end.
+    fn take_block<'a>(&mut self, element: Element, body: &'a str, stage: Stage) -> Option<&'a str> {
+        let block = if self.unclosed.contains(&element) { None } else { template::split_block(element, body) };
+        if block.is_none() {
+            if stage == Stage::Streaming {
+                return Some("");
+            }
+            note(&mut self.unclosed, element);
+        }
+        if names_block(&self.text, body, block) {
+            note(&mut self.named, element);
+            return None;
+        }
+        self.hidden_at = Some(self.text.len());
+        self.has_silent_block |= element == Element::Silent;
+        let answer = || marks(body).filter(|(_, mark)| mark.opens("final")).last().map_or("", |(_, mark)| mark.after);
+        Some(block.map_or_else(answer, |(_, after)| after))
+    }
+
+    fn take_wrapper<'a>(&mut self, element: Element, marked: &str, after: &'a str) -> Option<&'a str> {
+        let is_text = match element {
+            // It is as likely to be someone's XML, unless it holds the whole reply.
+            Element::Answer => !self.text.trim_start().is_empty(),
             // This is a type name in code, such as `Box<Error>`.
-            Tag::Open(Element::Error)
-                if marked.starts_with("<Error") && self.text.ends_with(|c: char| c.is_ascii_alphanumeric()) =>
-            {
-                return None;
-            }
-            Tag::Open(element @ (Element::Think | Element::Silent)) => {
-                self.hidden_at = Some(self.text.len());
-                return Some(after_block(element, after, stage));
-            }
-            // Either the last block closed too early, or the server sent the opening tag as part of the prompt.
-            Tag::Close(element @ (Element::Think | Element::Silent)) => match self.hidden_at {
-                Some(at) if !after.trim_start().is_empty() => self.hide_from(at),
-                None if element == Element::Think => self.hide_from(0),
-                _ => {}
-            },
+            _ => marked.starts_with("<Error") && self.text.ends_with(|c: char| c.is_ascii_alphanumeric()),
+        };
+        let is_in_a_sentence = sentence::is_unfinished(&self.text);
+        let is_named = if is_in_a_sentence { !sentence::has_content(after) } else { sentence::goes_on(after) };
+        if is_text || is_named {
+            note(&mut self.named, element);
+            return None;
+        }
+        note(&mut self.opened, element);
+        Some(after)
+    }
+
+    fn take_closing_tag<'a>(&mut self, element: Element, after: &'a str) -> Option<&'a str> {
+        if self.opened.contains(&element) {
+            return Some(after);
+        }
+        if self.named.contains(&element) || element == Element::Answer || sentence::names_mark(&self.text, after) {
+            return None;
+        }
+        // Either the last block closed too early, or the server sent the opening tag as part of the prompt.
+        match self.hidden_at {
+            Some(at) if element.is_hidden() && !after.trim_start().is_empty() => self.hide_from(at),
+            None if element.is_reasoning() => self.hide_from(0),
             _ => {}
         }
         Some(after)
@@ -127,10 +195,13 @@ impl Visible {
         self.text.truncate(at);
         self.code.truncate(self.code.partition_point(|code| code.end <= at));
         self.hidden_at = Some(at);
+        // A call that the model only thought about is not made.
+        self.calls.clear();
         if at == 0 {
             self.reply_to = None;
             self.as_voice = false;
             self.speak = false;
+            self.shows_calls = false;
         }
     }
 
@@ -145,17 +216,39 @@ impl Visible {
     }
 }
 
-/// What follows a hidden block. One that is never closed runs up to the last `<final>`, or else to the end.
-fn after_block(element: Element, body: &str, stage: Stage) -> &str {
-    let mut answer = "";
-    for (tag, after) in body.match_indices('<').filter_map(|(at, _)| element_tag(body.split_at(at).1)) {
-        if tag == Tag::Close(element) {
-            return after;
-        } else if tag == Tag::Open(Element::Final) && stage == Stage::Complete {
-            answer = after;
-        }
+fn note(elements: &mut Vec<Element>, element: Element) {
+    if !elements.contains(&element) {
+        elements.push(element);
     }
-    answer
+}
+
+/// Whether a sentence speaks of the tag that opens `body`. `block` is what it would hide and what follows that.
+fn names_block(before: &str, body: &str, block: Option<(&str, &str)>) -> bool {
+    let Some((inside, after)) = block else { return sentence::is_unfinished(before) || sentence::goes_on(body) };
+    // It only stands for content, as in `<think>…</think>`.
+    let is_placeholder =
+        !inside.contains(|c: char| c.is_alphanumeric() || c == '\n') || inside.parse().is_ok_and(sentence::is_unspaced);
+    if sentence::is_unfinished(before) {
+        is_placeholder || !sentence::has_content(body)
+    } else {
+        (is_placeholder || sentence::goes_on(body)) && sentence::goes_on(after)
+    }
+}
+
+/// Whether calls between these two texts are shown to the reader. A model that means them stops after them.
+fn is_an_example(before: &str, after: &str) -> bool {
+    let next = Mark::read(after.trim_start());
+    let has_more = match next {
+        // Prose after the token that ends an example is still part of the answer.
+        Some(token) => token.after.starts_with("\n\n") && token.after.trim_start().starts_with(char::is_alphabetic),
+        None => !after.trim_start().is_empty(),
+    };
+    let is_joined = before.ends_with(char::is_alphanumeric);
+    let is_indented = sentence::nearby(before).ends_with("\n    ");
+    is_indented
+        || sentence::goes_on(after)
+        || (sentence::is_unfinished(before) && (has_more || !is_joined))
+        || (sentence::introduces(before) && has_more)
 }
 
 /// Reads a directive in double brackets, of which the last may be missing.
@@ -174,35 +267,4 @@ fn directive(text: &str) -> Option<(Directive, &str)> {
         _ => return None,
     };
     Some((directive, after.trim_start_matches(' ').strip_prefix(']').unwrap_or(after)))
-}
-
-fn element_tag(text: &str) -> Option<(Tag, &str)> {
-    const NAMES: [(&str, Element); 5] = [
-        ("think", Element::Think),
-        ("thinking", Element::Think),
-        ("silent", Element::Silent),
-        ("final", Element::Final),
-        ("error", Element::Error),
-    ];
-    let (inside, after) = up_to('>', text.strip_prefix('<')?)?;
-    let inside = inside.trim();
-    let content = inside.trim_matches('/').trim();
-    let (name, attributes) = content.split_once(' ').unwrap_or((content, ""));
-    let &(_, element) = NAMES.iter().find(|(known, _)| name.eq_ignore_ascii_case(known))?;
-    if !attributes.is_empty() && !attributes.contains("=\"") {
-        return None;
-    }
-    let tag = match inside.as_bytes() {
-        [b'/', ..] => Tag::Close(element),
-        [.., b'/'] => Tag::Empty,
-        _ => Tag::Open(element),
-    };
-    Some((tag, after))
-}
-
-/// Splits `text` around a bracket that is near, and on the same line.
-fn up_to(bracket: char, text: &str) -> Option<(&str, &str)> {
-    let (at, _) = text.char_indices().take(MAX_TAG_LENGTH).find(|&(_, c)| c == bracket || c == '\n')?;
-    let (inside, rest) = text.split_at(at);
-    Some((inside, rest.strip_prefix(bracket)?))
 }

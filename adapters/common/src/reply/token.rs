@@ -1,9 +1,11 @@
 //! Finds the tokens, such as `NO_REPLY`, with which a model asks for silence.
 //!
-//! A token that stands alone counts in any case and with any punctuation around it. Beside other text it must be in
-//! capitals, at the start or end, and bare or emphasised.
+//! A token that stands alone counts in any case and with any punctuation around it, or as JSON. Beside other text it
+//! must be in capitals, and either at the start or end or a sentence of its own.
 
-use super::Token;
+use std::ops::Range;
+
+use super::{Token, loose_json, sentence};
 
 const SPELLINGS: [(&str, Token); 4] = [
     ("NO_REPLY", Token::NoReply),
@@ -14,6 +16,60 @@ const SPELLINGS: [(&str, Token); 4] = [
 const EMPHASES: [(&str, &str); 7] =
     [("***", "***"), ("**", "**"), ("*", "*"), ("__", "__"), ("_", "_"), ("<b>", "</b>"), ("", "")];
 const PUNCTUATION: [char; 10] = ['.', '!', ',', ';', ':', '…', '。', '！', '，', '：'];
+/// The fields in which JSON may explain a token. With any other, it is data.
+const REASON_FIELDS: [&str; 5] = ["reason", "reasoning", "thought", "thoughts", "explanation"];
+/// Words that turn the token after them into its opposite, in the languages of the notices.
+const NEGATIONS: [&str; 13] =
+    ["not", "cannot", "never", "instead", "than", "no", "não", "nicht", "kein", "pas", "не", "不是", "不能"];
+
+/// Whether a heartbeat's text has `HEARTBEAT_OK` anywhere, in any dress. "This is not HEARTBEAT_OK" is an alert.
+pub fn reports_quiet(text: &str) -> bool {
+    let is_negation = |word: &str| {
+        let word = word.trim_matches(is_decoration).to_lowercase();
+        NEGATIONS.contains(&word.as_str()) || word.ends_with("n't") || word.ends_with("n’t")
+    };
+    occurrences(text).filter(|(token, _)| *token == Token::HeartbeatOk).any(|(_, range)| {
+        let before = sentence::nearby(text.split_at(range.start).0);
+        let clause = before.rsplit(|c| c == '\n' || PUNCTUATION.contains(&c)).next().unwrap_or_default();
+        !clause.split_whitespace().any(is_negation)
+    })
+}
+
+/// The tokens in capitals that are not part of a longer name, in order.
+pub(super) fn occurrences(text: &str) -> impl Iterator<Item = (Token, Range<usize>)> {
+    text.match_indices('_').filter_map(|(at, _)| {
+        SPELLINGS.iter().find_map(|&(spelling, token)| {
+            let start = at.checked_sub(spelling.find('_')?)?;
+            let (before, rest) = text.split_at_checked(start)?;
+            let after = rest.strip_prefix(spelling)?;
+            let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '=' | '@' | '/');
+            let is_whole = !before.trim_end_matches('_').ends_with(is_in_name)
+                && !after.trim_start_matches('_').starts_with(is_in_name);
+            is_whole.then_some((token, start..start + spelling.len()))
+        })
+    })
+}
+
+/// If the token between `before` and `after` is a sentence of its own, this takes its brackets and emphasis off
+/// `before`, and returns the rest of its line.
+pub(super) fn take_sentence<'a>(before: &mut String, after: &'a str) -> Option<&'a str> {
+    let undressed = before.trim_end_matches(['*', '_', '[', '(']);
+    let closed = after.trim_start_matches(['*', '_', ']', ')']);
+    let rest = closed.trim_start_matches(['.', '!', '。', '！']).trim_start_matches(['*', '_']);
+    let next = rest.trim_start_matches([' ', '\r']);
+    let begins_sentence = !sentence::is_unfinished(undressed) && !sentence::introduces(undressed);
+    let ends_sentence = next.is_empty()
+        || next.starts_with(|c: char| c == '\n' || sentence::is_emoji(c))
+        || (next.len() < rest.len() && (rest.len() < closed.len() || next.starts_with(char::is_uppercase)));
+    // Its brackets or emphasis go on over the words after it.
+    let opens_a_style = closed.len() + before.len() - undressed.len() > after.len();
+    if !begins_sentence || !ends_sentence || (opens_a_style && !next.trim().is_empty()) {
+        return None;
+    }
+    before.truncate(undressed.len());
+    let is_whole_line = before.is_empty() || before.ends_with('\n');
+    Some(if is_whole_line { next.trim_start_matches('\n') } else { next })
+}
 
 /// Returns `text` without the tokens at its start and end, and the first of those tokens.
 pub(super) fn strip(mut text: &str, ends_in_code: bool) -> (&str, Option<Token>) {
@@ -36,7 +92,7 @@ pub(super) fn strip(mut text: &str, ends_in_code: bool) -> (&str, Option<Token>)
 pub(super) fn settled(text: &str) -> &str {
     let mut kept = text;
     while let Some(before) = before_token_start(trim_marks(kept, |c| c.is_whitespace() || PUNCTUATION.contains(&c))) {
-        kept = trim_marks(before, |_| false);
+        kept = trim_marks(before, |c| c == '[');
     }
     // Marks that follow a space close nothing, and may open a token.
     let unmarked = trim_marks(kept, |_| false);
@@ -69,7 +125,10 @@ fn could_become_alone(text: &str) -> bool {
     };
     [Some(text), inner].into_iter().flatten().any(|text| {
         let word = text.trim_matches(is_decoration);
-        SPELLINGS.iter().any(|(spelling, _)| spelling.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word)))
+        text.starts_with('{')
+            || SPELLINGS
+                .iter()
+                .any(|(spelling, _)| spelling.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word)))
     })
 }
 
@@ -78,6 +137,18 @@ fn is_fenced(text: &str) -> bool {
 }
 
 fn alone(text: &str) -> Option<Token> {
+    in_json(text).or_else(|| dressed(text))
+}
+
+/// As in `{"action": "NO_REPLY"}`.
+fn in_json(text: &str) -> Option<Token> {
+    let json = loose_json(text)?;
+    let mut fields = json.as_object()?.iter().filter(|(key, _)| !REASON_FIELDS.contains(&key.as_str()));
+    let (_, value) = fields.next()?;
+    dressed(value.as_str()?).filter(|_| fields.next().is_none())
+}
+
+fn dressed(text: &str) -> Option<Token> {
     let text = text.trim();
     let inner = if is_fenced(text) { text.split_once('\n').map(|(_, code)| code) } else { inside_element(text) };
     [Some(text), inner].into_iter().flatten().find_map(|text| {

@@ -1,3 +1,5 @@
+mod templates;
+
 use super::*;
 
 fn assert_texts(cases: &[(&str, &str)]) {
