@@ -1,14 +1,22 @@
 //! Renders Markdown as safe HTML. Raw HTML is shown as text, and a picture becomes a link, so nothing runs or loads.
 
 use maud::{Markup, PreEscaped, html};
-use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd, html::push_html};
+use pinchbot_common::markdown::{item_marker, parse};
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd, html::push_html};
 use url::Url;
 
 pub fn render(markdown: &str) -> Markup {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let mut parsed = Vec::new();
+    parse(markdown, |event, written| {
+        let marker = (event == Event::Start(Tag::Item)).then(|| item_marker(written));
+        let number = marker.and_then(|marker| marker.trim_end_matches(['.', ')']).parse::<u64>().ok());
+        parsed.push((event.into_static(), number));
+    });
     let mut is_in_diff = false;
     let mut closings = Vec::new();
-    let events = Parser::new_ext(markdown, options).map(|event| match event {
+    let events = parsed.into_iter().map(|(event, number)| match event {
+        // A browser would count on from the first number.
+        Event::Start(Tag::Item) if let Some(number) = number => Event::Html(format!(r#"<li value="{number}">"#).into()),
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
         Event::End(TagEnd::HtmlBlock | TagEnd::CodeBlock) => {
@@ -66,6 +74,7 @@ mod tests {
             ("[a](<mailto:a\"b>)", r#"href="mailto:a&quot;b""#),
             ("```diff\n+<b>\n-old\n```\n+after", "<ins>+&lt;b&gt;\n</ins><del>-old\n</del></code></pre>\n<p>+after"),
             ("| a |\n|--:|\n| 1 |", "<td>1</td>"),
+            ("2. a\n5. $\\pi$", r#"<li value="5">π</li>"#),
         ];
         for (markdown, expected) in cases {
             let page = render(markdown).0;

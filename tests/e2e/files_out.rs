@@ -70,14 +70,14 @@ async fn a_room_is_sent_the_files_of_its_own_folder() {
 
 #[tokio::test]
 async fn a_file_that_is_too_large_for_the_bot_or_the_platform_is_named_and_the_text_arrives() {
-    let bot = Bot::builder().on([Discord]).config(json!({"limits": {"uploadBytes": 11 << 20}})).start().await;
-    for (name, bytes) in [("large.bin", (10 << 20) + 1), ("huge.bin", 12 << 20)] {
+    let bot = Bot::builder().on([Discord]).config(json!({"limits": {"uploadBytes": 21 << 20}})).start().await;
+    for (name, bytes) in [("large.bin", (20 << 20) + 1), ("huge.bin", 22 << 20)] {
         bot.write(&format!("workspace/{name}"), vec![0; bytes]);
     }
     let owner = bot.owner(Discord);
     bot.ask(owner, ["Here.\nMEDIA:large.bin\nMEDIA:huge.bin"]);
     let shown = bot.wait_for_shown(owner, 2).await;
-    assert_has(&shown[0].text, &["Here.", "huge.bin", "limit of 11 MB"]);
+    assert_has(&shown[0].text, &["Here.", "huge.bin", "limit of 21 MB"]);
     assert_has(&shown[1].text, &["large.bin", "too large for Discord"]);
 }
 

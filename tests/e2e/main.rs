@@ -43,6 +43,7 @@ mod jobs;
 mod lifecycle;
 mod limits;
 mod listening;
+mod local_models;
 mod locks;
 mod memory;
 mod menus;
@@ -92,6 +93,7 @@ mod terminal;
 mod threads;
 mod tools;
 mod waking;
+mod whole_text;
 mod why;
 mod workspace;
 

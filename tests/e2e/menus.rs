@@ -1,5 +1,6 @@
 //! Telegram's menu, Discord's slash commands, and the buttons of `/models`.
 
+use pinchbot_fakes::telegram::Fault;
 use serde_json::json;
 
 use crate::{
@@ -38,6 +39,27 @@ fn listed(bot: &Bot) -> [bool; 4] {
 async fn telegrams_menu_names_skills_only_to_the_owner() {
     let bot = with_menus().await;
     assert_eq!(listed(&bot), [true, false, true, true]);
+}
+
+#[tokio::test]
+async fn telegrams_menu_holds_forty_skills_with_long_descriptions() {
+    let skill = |n| format!("---\nname: skill{n}\ndescription: {}\n---\nGo.", "Sorts the seed trays. ".repeat(9));
+    let builder = (0..40).fold(Bot::builder(), |builder, n| builder.file(&format!("skills/s{n}/SKILL.md"), skill(n)));
+    let bot = builder.start().await;
+    bot.telegram.wait_for_calls("setMyCommands", 2).await;
+    let menu = bot.telegram.menu(OWNER);
+    assert_eq!(menu.iter().filter(|(_, text)| text.starts_with("Sorts the seed") && text.ends_with('…')).count(), 40);
+}
+
+#[tokio::test]
+async fn a_refusal_of_the_owners_menu_is_logged() {
+    let mut bot = Bot::builder().skill("seeds", "").build().await;
+    // This lets the menu for everyone pass, as if for a chat that does not exist yet.
+    for refusal in ["Bad Request: chat not found", "Bad Request: BOT_COMMANDS_TOO_MUCH"] {
+        bot.telegram.fail_next("setMyCommands", None, Fault::Refuse(400, refusal));
+    }
+    bot.start().await;
+    assert_has(&bot.wait_for_log("cannot set the owner's menu").await, &["BOT_COMMANDS_TOO_MUCH"]);
 }
 
 #[tokio::test]

@@ -189,3 +189,17 @@ async fn votes_are_forgotten_with_their_chat_or_their_poll() {
         assert_eq!(bot.count_rows(&format!("SELECT count(*) FROM {rows}")).await, 0, "{rows}");
     }
 }
+
+#[tokio::test]
+async fn a_poll_over_the_platforms_limit_is_not_sent_and_the_model_learns_the_limit() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
+    for (platform, limit) in [(Telegram, 100), (Discord, 55)] {
+        let poll = |length| {
+            Step::call("message", json!({"action": "poll", "message": "When?", "options": ["é".repeat(length), "b"]}))
+        };
+        let [refused, sent] = bot.results_of(bot.owner(platform), [poll(limit + 1), poll(limit)]).await;
+        assert_has(&refused, &[&format!("1 to {limit} characters")]);
+        assert_has(&sent, &["Sent as"]);
+    }
+    assert_nothing_refused(&bot);
+}

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// All that a chat is sent when the model takes these steps.
-async fn shown(bot: &Bot, seat: Seat, steps: Vec<Step>) -> Vec<String> {
+pub async fn shown(bot: &Bot, seat: Seat, steps: Vec<Step>) -> Vec<String> {
     bot.model.wait_for(&bot.ask(seat, steps)).await;
     bot.turn(seat, "anything more?").await;
     let mut texts = bot.texts(seat);

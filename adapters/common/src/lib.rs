@@ -32,5 +32,5 @@ pub use pace::{Backoff, Pace, Pacer};
 pub use platform::{
     Batch, BoxError, Connector, Cursor, Download, Fatal, Inbox, Platform, SendError, Settings, Webhook,
 };
-pub use poll::{Choice, SentPoll, Vote};
+pub use poll::{Choice, PollLimits, SentPoll, Vote};
 pub use untrusted::Untrusted;

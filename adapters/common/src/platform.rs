@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MessageId, Outgoing,
-    Part, Ping, Preview, SentPoll, ServerId, ThreadId, UserId, Venue,
+    Part, Ping, PollLimits, Preview, SentPoll, ServerId, ThreadId, UserId, Venue,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -105,6 +105,11 @@ pub trait Platform: Send + Sync {
     /// Like `send`, for a poll.
     async fn send_poll(&self, outgoing: &Outgoing) -> Result<SentPoll, SendError> {
         Ok(SentPoll { message: self.send(outgoing).await?, poll: None })
+    }
+
+    /// `None` if a poll may have any size.
+    fn poll_limits(&self) -> Option<PollLimits> {
+        None
     }
 
     /// Finds or opens the direct chat with a person.

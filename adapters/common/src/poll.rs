@@ -2,6 +2,14 @@
 
 use crate::{Address, MessageId, Sender, Untrusted, UserId, Venue};
 
+/// How large a poll may be on a platform. Lengths are in characters.
+#[derive(Clone, Copy, Debug)]
+pub struct PollLimits {
+    pub question_length: usize,
+    pub options: usize,
+    pub option_length: usize,
+}
+
 /// A poll that a platform has taken.
 #[derive(Clone, Debug)]
 pub struct SentPoll {

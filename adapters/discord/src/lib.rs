@@ -42,8 +42,8 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, SentPoll, ServerId, ThreadId, UserId,
-    Venue,
+    MenuCommand, MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll, ServerId,
+    ThreadId, UserId, Venue,
 };
 use url::Url;
 
@@ -91,6 +91,10 @@ impl Platform for Discord {
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
         self.post(outgoing).await.map(MessageId::new)
+    }
+
+    fn poll_limits(&self) -> Option<PollLimits> {
+        Some(PollLimits { question_length: 300, options: 10, option_length: 55 })
     }
 
     async fn send_poll(&self, outgoing: &Outgoing) -> Result<SentPoll, SendError> {

@@ -230,6 +230,8 @@ mod tests {
             ("2*3*4 __init__.py a || b", r"2\*3\*4 \_\_init\_\_.py a \|\| b"),
             ("\\# a\n\\> b\n1\\. c\n\\- d\n-# e", "\\# a\n\\> b\n1\\. c\n\\- d\n\\-# e"),
             (r"\[a\](https://x.org) \` \\\*", r"[a]\(https://x.org) \` \\*"),
+            // Discord would count on from the first number, and make a bullet of a minus.
+            ("2. a\n5. b\n\n+ 1\n\n- 2", "2. a\n5\\. b\n\n+ 1\n\n\\- 2"),
             ("**a**_b_", "**a**\u{200B}*b*"),
             ("![a](https://x.org/b_(c))", "[a](<https://x.org/b_(c)>)"),
             ("````md\n```\na\n```\n````", "```md\n``\u{200B}`\na\n``\u{200B}`\n```"),

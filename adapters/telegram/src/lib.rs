@@ -38,7 +38,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, MenuCommand,
-    MessageId, Outgoing, Part, Ping, Platform, Preview, SendError, SentPoll, ThreadId, UserId, Venue,
+    MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll, ThreadId, UserId, Venue,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 use url::Url;
@@ -85,6 +85,10 @@ impl Platform for Telegram {
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
         Ok(MessageId::new(send::send(self, outgoing).await?.message_id))
+    }
+
+    fn poll_limits(&self) -> Option<PollLimits> {
+        Some(PollLimits { question_length: 300, options: 12, option_length: 100 })
     }
 
     async fn send_poll(&self, outgoing: &Outgoing) -> Result<SentPoll, SendError> {

@@ -43,6 +43,7 @@ impl Dialect for Html {
     const LIMITS: Limits = Limits { units: MAX_LENGTH, markup_counts: false, bytes: 32_768, entities: 100 };
     const BULLET: &str = "• ";
     const STYLES_CODE: bool = false;
+    const LINKS_BARE_DOMAINS: bool = true;
 
     fn open(&mut self, style: &Style, out: &mut String) {
         out.extend(["<", tag(style)]);
@@ -151,6 +152,19 @@ mod tests {
             ("- **a\n  `b`\n  c**", "• <b>a\n  </b><code>b</code><b>\n  c</b>"),
         ];
         for (markdown, expected) in cases {
+            assert_eq!(markups(markdown, None), [expected]);
+        }
+    }
+
+    #[test]
+    fn a_file_name_is_code_so_that_it_is_no_link() {
+        let cases = [
+            ("See memory/a_b.md, **run.sh**.", "See <code>memory/a_b.md</code>, <code>run.sh</code>."),
+            ("改了SOUL.md和(main.py:12)", "改了<code>SOUL.md</code>和(<code>main.py</code>:12)"),
+            ("[a.md](https://x.org)", "<a href=\"https://x.org\">a.md</a>"),
+        ];
+        let sites = "https://x.org/a_b.md x.org/a.md docs.rs/serde me@x.md www.x.md example.org a.txt";
+        for (markdown, expected) in cases.into_iter().chain([(sites, sites)]) {
             assert_eq!(markups(markdown, None), [expected]);
         }
     }

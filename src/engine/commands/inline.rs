@@ -1,40 +1,36 @@
-//! Commands that stand inside a message. A setting there holds for that turn alone.
+//! What a message may hold beside its own words: settings at its start, and a word that means `/stop`.
+//!
+//! A `/word` further on is the person's text, as in a pasted log, and reaches the model.
 
 use pinchbot_common::Envelope;
-use pinchbot_store::{Task, Trigger};
+use pinchbot_store::Preferences;
 
-use super::{Command, TurnRequest, settings};
+use super::{Command, first_word, settings};
 use crate::gate::{Gate, Standing};
 
 const STOP_WORDS: [&str; 5] = ["stop", "abort", "wait", "停", "停止"];
 
-/// The message with such commands taken out. Text that holds code is left alone.
-pub fn request_in(gate: &Gate<'_>, text: &str, standing: Standing, trigger: Option<Trigger>) -> TurnRequest {
-    let mut request = TurnRequest::new(Task::Answer(trigger));
-    if !text.contains('/') || text.contains('`') {
-        return request;
-    }
-    let mut words = text.split_inclusive(char::is_whitespace).peekable();
-    let mut rest = String::new();
-    while let Some(word) = words.next() {
-        let command = word
-            .trim_end()
-            .trim_end_matches(':')
-            .strip_prefix('/')
-            .and_then(|name| Command::named(&name.to_lowercase()));
-        let value = words.peek().map_or("", |next| next.trim());
-        match command {
-            Some(report @ (Command::Help | Command::Status | Command::Whoami)) => request.report = Some(report),
-            Some(setting)
-                if standing.manages_the_chat
-                    && settings::set(gate, &mut request.once, setting, value, standing).is_ok() =>
-            {
-                _ = words.next()
-            }
-            _ => rest.push_str(word),
+/// The settings that a message begins with, and the text after them. `arguments` is all that follows the first command.
+pub(super) fn leading_settings<'t>(
+    gate: &Gate<'_>,
+    first: Command,
+    arguments: &'t str,
+    standing: Standing,
+) -> (Preferences, &'t str) {
+    let mut once = Preferences::default();
+    let mut text = arguments;
+    let mut next = Some((first, arguments));
+    while let Some((command, arguments)) = next {
+        let (value, rest) = first_word(arguments);
+        if settings::set(gate, &mut once, command, value, standing).is_err() {
+            break;
         }
+        text = rest;
+        let (word, arguments) = first_word(rest);
+        let name = word.trim_end_matches(':').strip_prefix('/');
+        next = name.and_then(|name| Command::named(&name.to_lowercase())).map(|command| (command, arguments));
     }
-    TurnRequest { text: (rest.len() < text.len()).then(|| rest.trim().to_owned()), ..request }
+    (once, text)
 }
 
 /// Whether it is one word, or the bot's name and one word, that means `/stop` while that sender's turn runs.

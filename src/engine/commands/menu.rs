@@ -41,8 +41,9 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
         for owner in agent.owners(account, &grants) {
             if !served.contains(&owner) {
                 served.push(owner);
-                // This fails if the owner has not written to the bot yet, which does no harm.
-                _ = account.platform.set_menu(&own, Some(owner)).await;
+                if let Err(why) = account.platform.set_menu(&own, Some(owner)).await {
+                    warn!("cannot set the owner's menu on {}: {:#}", account.title(), anyhow::Error::from(why));
+                }
             }
         }
     }

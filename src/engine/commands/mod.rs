@@ -26,7 +26,7 @@ use crate::{
 };
 
 pub use self::{
-    inline::{is_stop_word, request_in},
+    inline::is_stop_word,
     menu::publish_menu,
     parse::{Intent, Invocation, TurnRequest, intent, recognise},
     table::{COMMANDS, Command, names},

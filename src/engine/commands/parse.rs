@@ -5,7 +5,7 @@ use pinchbot_common::{Envelope, SenderKind};
 use pinchbot_store::{Preferences, Task, Trigger};
 use pinchbot_workspace::skills::Offer;
 
-use super::{Command, first_word, inline::request_in, table::Who};
+use super::{Command, first_word, inline::leading_settings, table::Who};
 use crate::gate::{Gate, Incoming, Standing};
 
 /// OpenClaw's users may type these, and a model would only pretend to obey.
@@ -26,13 +26,11 @@ pub struct TurnRequest {
     pub once: Preferences,
     /// The message without its commands, where it had any.
     pub text: Option<String>,
-    /// A command inside the message, which is answered beside it.
-    pub report: Option<Command>,
 }
 
 impl TurnRequest {
-    pub(super) fn new(task: Task) -> Self {
-        Self { task, once: Preferences::default(), text: None, report: None }
+    pub fn new(task: Task) -> Self {
+        Self { task, once: Preferences::default(), text: None }
     }
 }
 
@@ -102,9 +100,9 @@ pub fn intent(gate: &Gate<'_>, invocation: Invocation, standing: Standing, trigg
     }
     if command.is_a_setting() && command != Command::Queue {
         // A setting with text after it, as in `/think high why?`, holds for that one turn.
-        let request = request_in(gate, &format!("/{} {arguments}", command.spec().names[0]), standing, trigger);
-        if !request.once.is_empty() && request.text.as_deref() != Some("") {
-            return Intent::Turn(request);
+        let (once, text) = leading_settings(gate, command, &arguments, standing);
+        if standing.manages_the_chat && !once.is_empty() && !text.is_empty() {
+            return Intent::Turn(TurnRequest { task: Task::Answer(trigger), once, text: Some(text.to_owned()) });
         }
     }
     Intent::Run(command, arguments)

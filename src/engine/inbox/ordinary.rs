@@ -81,5 +81,5 @@ pub(super) async fn store_if_ordinary(app: &Arc<App>, account: &Arc<Account>, ba
 
 fn is_ordinary(judged: &Judged<'_>) -> bool {
     let Verdict::Turn(request) = &judged.verdict else { return judged.is_quiet() };
-    request.report.is_none() && request.text.is_none() && !judged.may_mean_stop()
+    request.text.is_none() && !judged.may_mean_stop()
 }

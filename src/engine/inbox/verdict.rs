@@ -78,11 +78,11 @@ fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
     if !calls_for_an_answer {
         return Verdict::Chatter;
     }
-    turn_for(gate, message, trigger)
+    turn_for(trigger)
 }
 
-fn turn_for(gate: &Gate<'_>, message: &Incoming<'_>, trigger: Option<Trigger>) -> Verdict {
-    Verdict::Turn(Box::new(commands::request_in(gate, own_words(message.envelope), message.standing, trigger)))
+fn turn_for(trigger: Option<Trigger>) -> Verdict {
+    Verdict::Turn(Box::new(TurnRequest::new(Task::Answer(trigger))))
 }
 
 /// Commands are left out, so that they answer no search. The words after `/new` are a message.
@@ -101,13 +101,6 @@ fn recorded(gate: &Gate<'_>, message: &Incoming<'_>, verdict: &Verdict) -> Optio
 pub fn reworded(envelope: &Envelope, request: &TurnRequest) -> Option<Envelope> {
     let content = Content { text: Untrusted::new(request.text.as_ref()?), ..envelope.content.clone() };
     Some(Envelope { trusted: envelope.trusted.clone(), content })
-}
-
-/// What a person has just typed. A command in a forward or in a bot's message is not theirs.
-fn own_words(Envelope { trusted, content }: &Envelope) -> &str {
-    let is_typed_now =
-        trusted.form.is_message() && trusted.sender.kind != SenderKind::Bot && content.forwarded_from.is_none();
-    if is_typed_now { content.text.as_typed() } else { "" }
 }
 
 fn is_claim(gate: &Gate<'_>, envelope: &Envelope) -> bool {
@@ -133,7 +126,7 @@ impl<'e> Judged<'e> {
 
     /// For chatter that has turned out to be meant for the bot.
     pub fn give_a_turn(&mut self, gate: &Gate<'_>, trigger: Option<Trigger>) {
-        self.verdict = turn_for(gate, &self.message, trigger);
+        self.verdict = turn_for(trigger);
         self.recorded = recorded(gate, &self.message, &self.verdict);
     }
 

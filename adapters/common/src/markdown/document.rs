@@ -49,6 +49,24 @@ impl Document {
         }
     }
 
+    /// Makes code of the ranges that `find` gives for each run of plain text. Code stands in no style but a quote, so
+    /// links and spoilers are left as they are.
+    pub fn make_code_of(&mut self, find: impl Fn(&str) -> Vec<Range<usize>>) {
+        for run in std::mem::take(&mut self.runs) {
+            let is_plain =
+                run.leaf == Leaf::Text && !run.styles.iter().any(|it| matches!(it, Style::Link(_) | Style::Spoiler));
+            let mut start = run.range.start;
+            for found in if is_plain { find(self.slice(run.range.clone())) } else { Vec::new() } {
+                let code = run.range.start + found.start..run.range.start + found.end;
+                let before = Run { range: start..code.start, leaf: Leaf::Text, styles: Rc::clone(&run.styles) };
+                start = code.end;
+                self.runs.extend([before, Run { range: code, leaf: Leaf::Code, styles: quote_of(&run.styles).into() }]);
+            }
+            self.runs.push(Run { range: start..run.range.end, ..run });
+        }
+        self.runs.retain(|run| !run.range.is_empty());
+    }
+
     pub fn slice(&self, range: Range<usize>) -> &str {
         self.text.get(range).unwrap_or_default()
     }
@@ -65,4 +83,8 @@ impl Document {
     pub fn ends_in_heading(&self) -> bool {
         self.runs.last().is_some_and(|run| run.styles.iter().any(|style| matches!(style, Style::Heading(_))))
     }
+}
+
+pub(super) fn quote_of(styles: &[Style]) -> &[Style] {
+    &styles[..usize::from(styles.first() == Some(&Style::Quote))]
 }

@@ -4,10 +4,12 @@
 pub fn escape(text: &str) -> String {
     let text = text.trim();
     let after_digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    let may_hold_formula = text.matches('$').count() > 1;
     let mut line = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let is_markup = match c {
             '\\' | '`' | '*' | '_' | '~' | '|' | '[' | ']' | '<' | '&' | '#' => true,
+            '$' => may_hold_formula,
             '>' | '-' | '+' | '=' => at == 0,
             '.' | ')' => at > 0 && at == after_digits,
             _ => false,

@@ -4,10 +4,12 @@
 //! cut, and each part is written alone in the platform's [`Dialect`] and then measured. So no cut falls inside markup,
 //! and no part is over a limit.
 
+mod backslash;
 mod document;
+mod file_names;
 mod fit;
+mod latex;
 mod literal;
-
 mod reveal;
 mod source;
 mod split;
@@ -20,6 +22,7 @@ use std::rc::Rc;
 
 pub use literal::{code_block, escape};
 pub use reveal::reveal_links;
+pub use source::{item_marker, parse};
 
 use crate::Part;
 
@@ -73,6 +76,8 @@ pub trait Dialect: Default {
     const BULLET: &str;
     /// Whether code can stand inside a style other than a quote.
     const STYLES_CODE: bool;
+    /// Whether the platform makes a link of any word that ends like a domain.
+    const LINKS_BARE_DOMAINS: bool = false;
 
     fn open(&mut self, style: &Style, out: &mut String);
     fn close(&mut self, style: &Style, out: &mut String);

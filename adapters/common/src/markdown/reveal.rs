@@ -28,7 +28,7 @@ fn hides_an_address(markdown: &str, may_hide: &impl Fn(&str) -> bool) -> bool {
     }
     let is_hidden = |event: &Event| labelled_target(event).is_some_and(|target| !may_hide(target));
     let mut in_a_chat = false;
-    source::parse(markdown, |event| in_a_chat |= is_hidden(&event));
+    source::parse(markdown, |event, _| in_a_chat |= is_hidden(&event));
     in_a_chat || Parser::new_ext(markdown, source::OPTIONS).any(|event| is_hidden(&event))
 }
 

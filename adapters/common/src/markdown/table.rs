@@ -72,7 +72,14 @@ impl Table {
         let headings = self.rows.first().map(Vec::as_slice).unwrap_or_default();
         let is_label = |cell: &Cell| cell.text.width() <= MAX_LABEL_WIDTH && !cell.has_link();
         let mut labels = Vec::new();
-        if self.rows.len() > 1 && headings.iter().all(is_label) {
+        // A heading over no text at all would never be shown as a label.
+        let has_text =
+            |column| self.rows.iter().skip(1).filter_map(|row| row.get(column)).any(|it: &Cell| !it.events.is_empty());
+        if headings
+            .iter()
+            .enumerate()
+            .all(|(column, cell)| is_label(cell) && (cell.text.is_empty() || has_text(column)))
+        {
             labels = self.rows.remove(0);
         }
         let mut events = Vec::new();

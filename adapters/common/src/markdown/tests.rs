@@ -49,7 +49,7 @@ fn blocks_become_lines_that_a_chat_can_show() {
         ("a\nb\n\n\n\nc", "a\nb\n\nc"),
         ("## A **b**\ntext", "{Heading(2) A b}\n\ntext"),
         ("* a\n  * b\n    c\n* d\n\nend", "• a\n  • b\n    c\n• d\n\nend"),
-        ("9. a\n9. b\n   - c", "9. a\n10. b\n    • c"),
+        ("9. a\n10. b\n    - c", "9. a\n10. b\n    • c"),
         ("1. a\n\n   more\n2. b", "1. a\n\n   more\n\n2. b"),
         ("- [ ] a\n- [x] b", "☐ a\n☑ b"),
         ("- [ ] a\n\n- [x] b", "☐ a\n\n☑ b"),
@@ -115,6 +115,55 @@ fn a_table_is_a_grid_unless_it_is_wide_or_has_links() {
 }
 
 #[test]
+fn numbers_signs_and_backslashes_stay_as_written() {
+    let cases = [
+        "2. a\n5. b\n9. c",
+        "1987. a\n1990. b",
+        "1) a\n1) b",
+        "007. a",
+        "+ 20 pay\n\n- 5 rent",
+        ">5 kg\n>= 3",
+        r"C:\Users\sam\.cache, C:\_a, .\.venv and \\nas\share\#1",
+        r"\d+\.\d+ or ^a\.b\(.*\) ¯\_(ツ)_/¯",
+        "C:\\tmp\\\nls \\\n-l",
+    ];
+    assert_shown(&cases.map(|text| (text, text)));
+    assert_shown(&[(r"\*a\* snake\_case 1\. \$5 \\", r"*a* snake_case 1. $5 \")]);
+}
+
+#[test]
+fn what_commonmark_would_swallow_is_shown() {
+    assert_shown(&[
+        ("|a|b|\n|-|-|\n|`c | d`|e|", "{Block: a     | b\n------+--\nc | d | e}"),
+        ("|a|b|\n|-|-|\n|c|d|e|f|", "{Block: a | b\n--+--------\nc | d | e|f}"),
+        ("|a|b|\n|-|-|\n|[c](https://x.org)||", "a\nb\n\n{https://x.org c}"),
+        ("[1]: https://a.org\n[1]: https://b.org", "[1]: https://a.org\n[1]: https://b.org"),
+        ("[a](https://x.org \"b\")", "{https://x.org a} (b)"),
+        ("```ls -l\npwd\n```", "{Block: ls -l\npwd}"),
+        ("```pwd\n```", "{Block: pwd}"),
+        ("[a](http://localhost:3000/b) [c](http://x.org:99999)", "a (http://localhost:3000/b) c (http://x.org:99999)"),
+    ]);
+}
+
+#[test]
+fn simple_latex_becomes_text_and_the_rest_code() {
+    assert_shown(&[
+        (r"a $\rightarrow$ b in $\approx 9$ days, for $5", "a → b in ≈ 9 days, for $5"),
+        (r"**$E = mc^2$** and $x_1 * y_{ab} * z$", "{Bold E = mc²} and x₁ * y_(ab) * z"),
+        (r"\( 2\frac{1}{2} \times \sqrt{a+b} \) at $20^\circ\text{C}$", "2(1/2) × √(a+b) at 20°C"),
+        ("$$\n\\frac{a+b}{2}\n= 5\\%\n$$\n\\[\nx = 1\n\\]", "(a+b)/2 = 5%\nx = 1"),
+        (r"$\begin{matrix}a\\b\end{matrix}$", r"{Code \begin{matrix}a\\b\end{matrix}}"),
+        ("`$\\pi$`\n\n    $\\pi$", "{Code $\\pi$}\n\n{Block: $\\pi$}"),
+    ]);
+}
+
+#[test]
+fn prices_and_variables_keep_their_dollar_signs() {
+    let cases = ["$5 and $10, $5-$10, $5/$", "5$ or 6$, $5 (US$)", "$$ or $$$", "$HOME/$USER, $a_b $c", r"$env:A\b\$"];
+    assert_shown(&cases.map(|text| (text, text)));
+}
+
+#[test]
 fn a_long_reply_is_cut_at_the_most_natural_break() {
     let cases: &[(&str, &str, usize, &[&str])] = &[
         ("nothing", " \n\u{200B}", 9, &[]),
@@ -166,7 +215,8 @@ fn deep_nesting_loses_no_text() {
 
 #[test]
 fn escaped_and_fenced_text_is_shown_literally() {
-    let pieces = ["a", "1", "注", "：", " ", "**", "||", "```", "~~", "&amp;", "<b>", "[a](b)", "https://x.org/_a_"];
+    let pieces =
+        ["a", "1", "注", "：", " ", "**", "||", "```", "~~", "$x$", "&amp;", "<b>", "[a](b)", "https://x.org/_a_"];
     let mut rng = fastrand::Rng::with_seed(2);
     let marks: Vec<String> = ('!'..='~').filter(char::is_ascii_punctuation).map(String::from).collect();
     let pieces: Vec<&str> = marks.iter().map(String::as_str).chain(pieces.repeat(3)).collect();

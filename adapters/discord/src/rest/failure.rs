@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use pinchbot_common::SendError;
+use serde_json::Value;
 
 pub(crate) const UNKNOWN_CHANNEL: u32 = 10003;
 pub(crate) const UNKNOWN_MESSAGE: u32 = 10008;
@@ -16,6 +17,8 @@ pub(crate) const INVALID_FORM: u32 = 50035;
 pub(crate) const HAS_THREAD: u32 = 160_004;
 pub(crate) const POLL_EXPIRED: u32 = 520_001;
 
+const MAX_FIELD_ERRORS: usize = 5;
+
 /// Why a REST call failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -25,7 +28,7 @@ pub enum Failure {
     Token,
     #[error("{message} (Discord error {code})")]
     Refused { code: u32, message: String },
-    #[error("the file is too large for Discord, which takes 10 MiB in most chats")]
+    #[error("the file is too large for Discord, which takes 20 MiB in most chats")]
     TooLarge,
     #[error("cannot read the file to send: {0}")]
     File(#[from] std::io::Error),
@@ -59,6 +62,20 @@ impl From<Failure> for SendError {
             Failure::Unanswered(_) => Self::Unconfirmed(failure.into()),
         }
     }
+}
+
+/// Adds what Discord found wrong with each field, since its message says only "Invalid Form Body".
+pub(super) fn with_field_errors(message: String, errors: &Value) -> String {
+    field_errors(errors, "").iter().take(MAX_FIELD_ERRORS).fold(message, |all, error| format!("{all}; {error}"))
+}
+
+/// The errors are nested like the request, with a list named `_errors` at each field that is wrong.
+fn field_errors(errors: &Value, path: &str) -> Vec<String> {
+    let own = errors["_errors"].as_array().into_iter().flatten().filter_map(|error| error["message"].as_str());
+    let own = own.map(|message| if path.is_empty() { message.to_owned() } else { format!("{path}: {message}") });
+    let fields = errors.as_object().into_iter().flatten();
+    own.chain(fields.flat_map(|(key, inner)| field_errors(inner, format!("{path}.{key}").trim_start_matches('.'))))
+        .collect()
 }
 
 /// Explains the refusals that only a person can fix.

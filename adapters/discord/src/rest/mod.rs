@@ -31,8 +31,9 @@ use crate::{
     setup::bare_token,
 };
 
-/// Discord requires a user agent of this form.
-pub(crate) const BOT_USER_AGENT: &str = concat!("DiscordBot (pinchbot, ", env!("CARGO_PKG_VERSION"), ")");
+/// Discord requires a user agent with a URL and a version. The project has no site, so the domain is a reserved one.
+pub(crate) const BOT_USER_AGENT: &str =
+    concat!("DiscordBot (https://pinchbot.invalid, ", env!("CARGO_PKG_VERSION"), ")");
 /// The wait after a 429 that names no time.
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(5);
 
@@ -97,6 +98,7 @@ impl Rest {
         struct ErrorBody {
             code: Option<u32>,
             message: String,
+            errors: serde_json::Value,
             retry_after: Option<f64>,
             global: bool,
         }
@@ -120,7 +122,7 @@ impl Rest {
             (StatusCode::PAYLOAD_TOO_LARGE, _) | (_, Some(TOO_LARGE)) => Failure::TooLarge,
             _ if status.is_server_error() => Failure::Unanswered(status.to_string()),
             (_, None | Some(BLOCKED_BY_PROXY)) => Failure::Unreachable(status.to_string()),
-            (_, Some(code)) => Failure::Refused { code, message: body.message },
+            (_, Some(code)) => Failure::Refused { code, message: with_field_errors(body.message, &body.errors) },
         }
     }
 

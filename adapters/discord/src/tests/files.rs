@@ -116,7 +116,7 @@ async fn a_file_that_is_too_large_or_missing_is_refused_plainly() {
         Err(SendError::Refused(reason)) => reason.to_string(),
         other => panic!("{other:?}"),
     };
-    for size in [(10 << 20) + 1, (25 << 20) + 1] {
+    for size in [(20 << 20) + 1, (25 << 20) + 1] {
         spool.as_file().set_len(size).unwrap();
         assert!(refusal().await.contains("too large"));
     }

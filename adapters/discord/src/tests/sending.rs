@@ -22,6 +22,16 @@ async fn a_part_pings_nobody_and_shows_previews_only_if_asked() {
 }
 
 #[tokio::test]
+async fn a_refusal_names_what_discord_found_wrong() {
+    let (world, channel) = world().await;
+    let body = Body::Poll { question: "When?".into(), options: vec!["a".into(); 11], multiple: false };
+    let Err(SendError::Refused(why)) = world.adapter.send(&Outgoing { body, ..part(channel, "poll") }).await else {
+        panic!("it was not refused")
+    };
+    assert_eq!(why.to_string(), "Invalid Form Body; body: a poll has 1 to 10 answers (Discord error 50035)");
+}
+
+#[tokio::test]
 async fn a_long_answer_for_a_thread_goes_there_in_parts_that_fit() {
     let (world, channel) = world().await;
     let thread = world.fake.thread(channel, "beans");

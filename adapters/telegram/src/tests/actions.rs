@@ -121,7 +121,7 @@ async fn a_menu_leaves_out_what_telegram_cannot_list() {
     commands.extend((0..200).map(|number| command(&format!("skill_{number}"), "A skill")));
     world.adapter.set_menu(&commands, None).await.unwrap();
     let menu = world.telegram.menu(GROUP);
-    assert_eq!(menu[..2], [("new".into(), "é".repeat(256)), ("bare".into(), "bare".into())]);
+    assert_eq!(menu[..2], [("new".into(), "é".repeat(255) + "…"), ("bare".into(), "bare".into())]);
     assert_eq!((menu[2].0.as_str(), menu.len()), ("skill_0", 100));
 }
 

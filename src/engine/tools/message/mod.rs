@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use self::outbound::{media_in, outbound};
+use self::outbound::{check_poll, media_in, outbound};
 use super::{InBackground, Listed, Output, Tool, ToolContext, arguments};
 use crate::{
     account::Account,
@@ -110,6 +110,9 @@ pub async fn run(context: &ToolContext<'_>, arguments: Arguments) -> Result<Outp
     let (account, recipient) = destination(context, own_account, &arguments).await?;
     let is_off = arguments.action.switches().iter().any(|name| account.channel.actions.get(*name) == Some(&false));
     ensure!(!is_off, "the config has switched that action off");
+    if let Some(limits) = account.platform.poll_limits().filter(|_| arguments.action == Verb::Poll) {
+        check_poll(&arguments, limits)?;
+    }
     // Another thread does not count as this chat, since a platform may go by a thread's id and ignore the chat named
     // with it.
     let is_own_chat = account.name == own_account.name && recipient == context.origin.recipient();

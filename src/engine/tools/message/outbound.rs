@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 use pinchbot_base::{secrets::scrub, text};
-use pinchbot_common::{Body, Button, MessageId, reply};
+use pinchbot_common::{Body, Button, MessageId, PollLimits, reply};
 use pinchbot_store::OutboundMessage;
 use serde_json::Value;
 
@@ -60,6 +60,17 @@ pub(super) async fn outbound(context: &ToolContext<'_>, arguments: &Arguments) -
     }
     outbound.buttons = buttons(&arguments.buttons)?;
     Ok(outbound)
+}
+
+/// Nothing is shortened, since that could change what people vote on. The model is told the limit.
+pub(super) fn check_poll(arguments: &Arguments, limits: PollLimits) -> Result<()> {
+    let PollLimits { question_length, options, option_length } = limits;
+    let question = reply::parse(arguments.poll_question.as_ref().unwrap_or(&arguments.message)).text;
+    ensure!(question.chars().count() <= question_length, "a poll's question takes {question_length} characters here");
+    ensure!(arguments.options.len() <= options, "a poll takes {options} options here");
+    let fits = |option: &String| (1..=option_length).contains(&option.chars().count());
+    ensure!(arguments.options.iter().all(fits), "a poll's option takes 1 to {option_length} characters here");
+    Ok(())
 }
 
 pub(super) fn media_in<'a>(arguments: &'a Arguments, reply: &'a reply::Reply) -> impl Iterator<Item = &'a str> {

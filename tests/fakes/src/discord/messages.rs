@@ -13,7 +13,7 @@ const SUPPRESS_EMBEDS: u64 = 1 << 2;
 pub const PRIVATE: u64 = 1 << 6;
 pub const THINKING: u64 = 1 << 7;
 pub const VOICE: u64 = 1 << 13;
-const FILE_BYTES: usize = 10 << 20;
+const FILE_BYTES: usize = 20 << 20;
 
 pub fn has_flag(message: &Value, flag: u64) -> bool {
     message["flags"].as_u64().unwrap_or(0) & flag != 0

@@ -83,7 +83,14 @@ fn take_fault(state: &mut State, route: &str) -> Option<Fault> {
 }
 
 fn error(Refusal(status, code, message): Refusal) -> Response {
-    (StatusCode::from_u16(status).unwrap(), Json(json!({"code": code, "message": message}))).into_response()
+    // Discord gives the reason for an invalid form only under `errors`, at the field that is wrong.
+    let body = if code == 50035 {
+        let errors = json!({"body": {"_errors": [{"code": "BASE_TYPE_INVALID", "message": message}]}});
+        json!({"code": code, "message": "Invalid Form Body", "errors": errors})
+    } else {
+        json!({"code": code, "message": message})
+    };
+    (StatusCode::from_u16(status).unwrap(), Json(body)).into_response()
 }
 
 fn too_fast(wait: Duration, global: bool) -> Response {
@@ -96,8 +103,9 @@ fn serve(state: &mut State, call: &Call, files: &[File], query: &Parameters, hea
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let has_own_token = call.route.ends_with("/callback") || call.route.contains(" /webhooks/");
     let authorized = header("authorization").strip_prefix("Bot ") == Some(TOKEN) || has_own_token;
+    let has_user_agent = header("user-agent").starts_with("DiscordBot (https://");
     require(authorized, Refusal(401, 0, "401: Unauthorized"))
-        .and_then(|()| require(header("user-agent").starts_with("DiscordBot ("), Refusal(403, 40333, "Bad user agent")))
+        .and_then(|()| require(has_user_agent, Refusal(403, 40333, "Bad user agent")))
         .and_then(|()| route(state, call, files, query))
         .unwrap_or_else(|refusal| {
             state.refusals.push(format!("{}: {}", call.route, refusal.2));

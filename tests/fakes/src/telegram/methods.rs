@@ -113,7 +113,9 @@ fn set_menu(state: &mut State, params: &Value) -> Outcome {
         Ok((name, short(entry, "description", 256)?))
     };
     let menu = items(&params["commands"]).iter().map(entry).collect::<Result<Vec<_>, _>>()?;
-    require(menu.len() <= 100, "BOT_COMMANDS_TOO_MUCH")?;
+    // The cap on the whole list is not documented. This is the most that other bots have found to be safe.
+    let length: usize = menu.iter().map(|(name, description)| name.len() + description.chars().count()).sum();
+    require(menu.len() <= 100 && length <= 5700, "BOT_COMMANDS_TOO_MUCH")?;
     state.menus.insert(menu_scope(state, params)?, menu);
     Ok(true.into())
 }

@@ -1,18 +1,21 @@
 //! Links and images. Only a web address hides behind a label, and any other target is shown beside it.
 
+use url::Url;
+
 use super::Fitter;
 use crate::markdown::{Leaf, Style};
 
 /// A link whose label is being written.
 pub(super) struct Link {
     target: String,
+    title: String,
     label_start: usize,
     is_autolink: bool,
     is_styled: bool,
 }
 
 impl Fitter {
-    pub(super) fn start_link(&mut self, target: &str, is_autolink: bool) {
+    pub(super) fn start_link(&mut self, target: &str, title: &str, is_autolink: bool) {
         let url = web_url(target).filter(|url| !is_autolink && url.len() <= self.max_markup_length);
         let depth = self.styles.len();
         if is_autolink && !target.contains("://") {
@@ -23,11 +26,17 @@ impl Fitter {
         self.open(url.map(|url| Style::Link(url.into())));
         let label_start = self.document.text.len();
         let is_styled = self.styles.len() > depth;
-        self.links.push(Link { target: target.to_owned(), label_start, is_autolink, is_styled });
+        self.links.push(Link {
+            target: target.to_owned(),
+            title: title.to_owned(),
+            label_start,
+            is_autolink,
+            is_styled,
+        });
     }
 
     pub(super) fn end_link(&mut self) {
-        let Some(Link { target, label_start, is_autolink, is_styled }) = self.links.pop() else { return };
+        let Some(Link { target, title, label_start, is_autolink, is_styled }) = self.links.pop() else { return };
         let label = self.document.slice(label_start..self.document.text.len());
         let has_label = !label.trim_start().is_empty();
         let shows_target = label == target;
@@ -45,6 +54,9 @@ impl Fitter {
         } else if (is_unlinked || !is_styled) && !shows_target && !is_in_link && !target.is_empty() {
             self.write(&format!(" ({target})"), &Leaf::Text);
         }
+        if !title.is_empty() {
+            self.write(&format!(" ({title})"), &Leaf::Text);
+        }
     }
 
     pub(super) fn is_in_link(&self) -> bool {
@@ -56,7 +68,9 @@ impl Fitter {
 fn web_url(target: &str) -> Option<String> {
     let (scheme, rest) = target.split_once("://")?;
     let is_web = scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http");
-    if !is_web || !rest.starts_with(|c: char| c.is_alphanumeric() || c == '[') {
+    // Telegram drops a link without a word if it cannot parse it, or if its host has no dot, like `localhost`.
+    let has_dotted_host = Url::parse(target).is_ok_and(|url| url.host_str().is_some_and(|host| host.contains('.')));
+    if !is_web || !has_dotted_host || !rest.starts_with(char::is_alphanumeric) {
         return None;
     }
     let mut url = String::with_capacity(target.len());

@@ -9,10 +9,10 @@ use std::mem;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
 use self::link::Link;
-use super::document::Document;
+use super::document::{Document, quote_of};
 use super::literal::language_name;
 use super::table::Table;
-use super::{Dialect, Leaf, Limits, Style, source};
+use super::{Dialect, Leaf, Limits, Style, file_names, source};
 
 const RULE: &str = "──────────";
 /// Lists that nest deeper are not indented further.
@@ -22,14 +22,21 @@ const MAX_URL_LENGTH: usize = 2048;
 pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
     let mut fitter = Fitter {
         bullet: D::BULLET,
+        has_signs: markdown.lines().any(|line| line.starts_with("+ ")),
         styles_code: D::STYLES_CODE,
         max_markup_length: if limits.markup_counts { limits.units / 2 } else { MAX_URL_LENGTH },
         ..Fitter::default()
     };
-    source::parse(markdown, |event| fitter.take(event));
+    source::parse(markdown, |event, written| match event {
+        Event::Start(Tag::Item) => fitter.start_item(source::item_marker(written)),
+        event => fitter.take(event),
+    });
     if fitter.document.text.trim().is_empty() {
         // A reply of `#` or `>` alone is still a reply.
         fitter.document.push(markdown, &Leaf::Text, &[]);
+    }
+    if D::LINKS_BARE_DOMAINS {
+        fitter.document.make_code_of(file_names::find);
     }
     fitter.document
 }
@@ -37,6 +44,8 @@ pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
 #[derive(Default)]
 struct Fitter {
     bullet: &'static str,
+    /// A line starts with `+`, so a `-` may be a minus and not a bullet.
+    has_signs: bool,
     styles_code: bool,
     /// The length of the longest URL or language name that still leaves space for text.
     max_markup_length: usize,
@@ -56,10 +65,11 @@ struct Fitter {
     /// How many styles have stayed open since the last text, and so cover those breaks.
     unbroken: usize,
     /// The marker of an item that has no text yet.
-    marker: Option<String>,
+    marker: Option<(String, Leaf)>,
 }
 
 struct List {
+    /// The number that a platform which counts for itself would give the next item.
     next_number: Option<u64>,
     /// The indentation of the current item's text.
     indent: usize,
@@ -93,8 +103,9 @@ impl Fitter {
                 self.end_block();
             }
             Event::TaskListMarker(is_done) => {
-                let number = self.marker.take().filter(|marker| marker != self.bullet).unwrap_or_default();
-                self.marker = Some(number + if is_done { "☑ " } else { "☐ " });
+                let number = self.marker.take().filter(|(marker, _)| marker != self.bullet);
+                let (number, leaf) = number.unwrap_or((String::new(), Leaf::Marker));
+                self.marker = Some((number + if is_done { "☑ " } else { "☐ " }, leaf));
             }
             Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => {}
         }
@@ -105,8 +116,8 @@ impl Fitter {
             Tag::Emphasis => self.open(Some(Style::Italic)),
             Tag::Strong => self.open(Some(Style::Bold)),
             Tag::Strikethrough => self.open(Some(Style::Strike)),
-            Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } => {
-                self.start_link(&dest_url, matches!(link_type, LinkType::Autolink | LinkType::Email));
+            Tag::Link { link_type, dest_url, title, .. } | Tag::Image { link_type, dest_url, title, .. } => {
+                self.start_link(&dest_url, &title, matches!(link_type, LinkType::Autolink | LinkType::Email));
             }
             Tag::Heading { level, .. } => {
                 self.break_lines(1);
@@ -122,7 +133,6 @@ impl Fitter {
                 self.leave_line();
                 self.lists.push(List { next_number, indent: 0 });
             }
-            Tag::Item => self.start_item(),
             Tag::Table(alignments) => self.table = Some(Table::new(alignments)),
             _ => self.break_lines(1),
         }
@@ -137,10 +147,8 @@ impl Fitter {
                 self.end_block();
             }
             TagEnd::CodeBlock => {
-                if let Some((leaf, code)) = self.code.take().filter(|(_, code)| !code.trim().is_empty()) {
-                    self.leave_line();
-                    self.write(code.trim_end(), &leaf);
-                    self.end_block();
+                if let Some((leaf, code)) = self.code.take() {
+                    self.end_code(leaf, &code);
                 }
             }
             TagEnd::List(_) => {
@@ -171,18 +179,35 @@ impl Fitter {
 
     fn start_code(&mut self, info: &str) {
         let language = Some(language_name(info)).filter(|name| name.len() < self.max_markup_length).unwrap_or_default();
-        // What follows the fence is the first line, if it names no language.
-        let code = if language.is_empty() && !info.is_empty() { format!("{info}\n") } else { String::new() };
+        // What follows the fence is the first line, unless it only names a language.
+        let is_first_line = !info.is_empty() && (language.is_empty() || info.contains(' '));
+        let (language, code) = if is_first_line { ("", format!("{info}\n")) } else { (language, String::new()) };
         self.code = Some((Leaf::Block { language: language.into() }, code));
     }
 
-    fn start_item(&mut self) {
+    fn end_code(&mut self, leaf: Leaf, code: &str) {
+        let (text, leaf) = match &leaf {
+            // With nothing below it, the word after the fence is the code.
+            Leaf::Block { language } if code.trim().is_empty() => (&**language, Leaf::Block { language: "".into() }),
+            _ => (code.trim_end(), leaf.clone()),
+        };
+        if !text.is_empty() {
+            self.leave_line();
+            self.write(text, &leaf);
+            self.end_block();
+        }
+    }
+
+    /// A number or a sign stays as it was written. Where a platform would change it, it is written as text.
+    fn start_item(&mut self, written: &str) {
         let outer = self.indent_at(1);
         let Some(list) = self.lists.last_mut() else { return };
-        let marker = list.next_number.map_or_else(|| self.bullet.to_owned(), |number| format!("{number}. "));
-        list.next_number = list.next_number.map(|number| number + 1);
+        let is_in_sequence = list.next_number.is_some_and(|number| written == format!("{number}."));
+        let is_bullet = written == "*" || (written == "-" && !self.has_signs);
+        let marker = if is_bullet { self.bullet.to_owned() } else { format!("{written} ") };
+        list.next_number = list.next_number.filter(|_| is_in_sequence).map(|number| number + 1);
         list.indent = outer.len() + marker.chars().count();
-        self.marker = Some(marker);
+        self.marker = Some((marker, if is_bullet || is_in_sequence { Leaf::Marker } else { Leaf::Text }));
     }
 
     /// The indentation of the list that is `levels_up` from the innermost.
@@ -260,15 +285,11 @@ impl Fitter {
         }
         let quote = quote_of(&self.styles);
         self.unbroken = self.unbroken.max(quote.len());
-        if let Some(marker) = self.marker.take() {
+        if let Some((marker, leaf)) = self.marker.take() {
             self.document.push(self.indent_at(1), &Leaf::Marker, quote);
-            self.document.push(&marker, &Leaf::Marker, quote);
+            self.document.push(&marker, &leaf, quote);
         } else if breaks > 0 && !matches!(next, Leaf::Block { .. }) {
             self.document.push(self.indent_at(0), &Leaf::Marker, &self.styles[..self.unbroken]);
         }
     }
-}
-
-fn quote_of(styles: &[Style]) -> &[Style] {
-    &styles[..usize::from(styles.first() == Some(&Style::Quote))]
 }
