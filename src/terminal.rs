@@ -68,7 +68,7 @@ pub fn envelope(text: &str, in_group: bool) -> Envelope {
             address: ChatId::new(chat).into(),
             venue,
             message: MessageId::new(format!("{:x}", now.timestamp_micros())),
-            sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
+            sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new(), locale: None },
             reply_to: None,
             mentioned: text.split_whitespace().any(is_mention),
             form: Form::Message,

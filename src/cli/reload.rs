@@ -78,7 +78,7 @@ impl ConfigWatcher {
                 }
                 Err(why) => {
                     error!("the last good settings stay: {why:#}");
-                    tell_owner(app, app.language.config_refused(&plain(&format!("{why:#}")))).await;
+                    tell_owner(app, app.owners_language(None).config_refused(&plain(&format!("{why:#}")))).await;
                 }
             }
         }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use chrono::Days;
-use pinchbot_base::home::Home;
+use pinchbot_base::{home::Home, scope::SessionKey};
+use pinchbot_engine::{names, notice::Language};
 use pinchbot_store::Breakdown;
 use serde_json::{Map, json};
 
@@ -55,9 +56,15 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         writeln!(out, "{}", bold(&heading))?;
         for (name, it) in shown {
             let cost = if it.cost > 0.0 { format!("{:.4}", it.cost) } else { "-".into() };
+            let mut title = None;
+            if by == Breakdown::Chat {
+                title =
+                    Language::English.plain_name(&names::of_chat(&app.store.read(), &SessionKey(name.clone())).await?);
+            }
+            let title = title.map(|title| format!("  {title}")).unwrap_or_default();
             writeln!(
                 out,
-                "{name:width$} {:>7} {:>12} {:>12} {:>10} {cost:>10}",
+                "{name:width$} {:>7} {:>12} {:>12} {:>10} {cost:>10}{title}",
                 it.calls, it.input, it.cached, it.output
             )?;
         }

@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use anyhow::Result;
 use console::style;
 use pinchbot_base::home::Home;
-use pinchbot_engine::why::{self, Tone};
+use pinchbot_engine::{
+    notice::{Language, Name},
+    why::{self, Tone},
+};
 use pinchbot_store::Filter;
 
 use super::style::hanging_indent;
@@ -47,9 +50,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             Tone::Quiet => style(entry.outcome).dim(),
             Tone::Wary => style(entry.outcome).yellow(),
         };
-        let from = if entry.is_internal { "by itself".to_owned() } else { format!("from {}", entry.sender) };
-        let place =
-            format!("{}  {} {}  {from}", entry.at.with_timezone(&zone).format("%F %T"), entry.account, entry.chat);
+        let named = |name: &Name| match Language::English.plain_name(name) {
+            Some(title) => format!("{} {title}", name.id),
+            None => name.id.clone(),
+        };
+        let from = if entry.is_internal { "by itself".to_owned() } else { format!("from {}", named(&entry.author)) };
+        let time = entry.at.with_timezone(&zone).format("%F %T");
+        let place = format!("{time}  {} {}  {from}", entry.account, named(&entry.place));
         let text = match &entry.text {
             Some(text) => format!("  \"{}\"", sanitize(text)),
             None if entry.is_private => format!("  {}", why::PRIVATE_MARK),

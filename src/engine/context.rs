@@ -24,6 +24,7 @@ use crate::{
     agent::Agent,
     config::{PruningMode, RoomMemory, Settings},
     gate::{Gate, Rules},
+    notice::Language,
     tool_policy::{Layer, Policies},
 };
 
@@ -67,6 +68,8 @@ pub struct TurnContext {
     /// On every platform, since the main session spans them.
     pub owner_ids: Vec<String>,
     pub zone: Tz,
+    /// For notices. It is that of the person whose message began the turn.
+    pub language: Language,
     pub mode: Mode,
     pub models: Chain,
     /// For summaries. They are the turn's own, unless the config names a cheaper one.
@@ -158,6 +161,7 @@ impl TurnContext {
             venue: message.venue.clone(),
             owner_ids: owner_ids(gate),
             zone: agent.zone(),
+            language: gate.language(message),
             mode: agent.prompt_mode,
             models,
             summary_models,

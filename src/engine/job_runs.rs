@@ -25,7 +25,7 @@ pub async fn ping_in_the_group(change: &mut Change<'_>, account: &Account, job: 
     if !change.db.is_news(&format!("private reminder refused {run}"), TimeDelta::days(1)).await? {
         return Ok(());
     }
-    let notice = change.app.language.private_reminder_refused();
+    let notice = change.app.senders_language(&account.name, &job.plan.origin.message.sender).private_reminder_refused();
     let outbound = OutboundMessage { ping: job.plan.notify.ping().cloned(), ..notice.into() };
     outbox::post(change, account, job.plan.origin.recipient(), outbound).await
 }
@@ -39,9 +39,9 @@ async fn pause_if_failing(change: &mut Change<'_>, id: i64, why: &str) -> Result
     let Some(job) = change.db.job(id).await?.filter(|job| job.next_at.is_some()) else { return Ok(()) };
     let app = change.app;
     let origin = &job.plan.origin;
-    let notice = app.language.job_paused(id, failures, &escape(why));
-    let agent = app.agent(&origin.agent);
+    let agent = app.agent(&origin.agent).map(AsRef::as_ref);
+    let notice = app.owners_language(agent).job_paused(id, failures, &escape(why));
     let account = app.served(&origin.account);
-    outbox::tell_owner_of(change, agent.map(AsRef::as_ref), account.map(AsRef::as_ref), notice).await?;
+    outbox::tell_owner_of(change, agent, account.map(AsRef::as_ref), notice).await?;
     change.db.save_job(&Job { next_at: None, is_paused: true, ..job }).await
 }

@@ -24,6 +24,7 @@ pub mod inbox;
 mod job_runs;
 mod manual;
 pub mod media;
+pub mod names;
 pub mod notice;
 pub mod outbox;
 mod polls;

@@ -94,7 +94,7 @@ pub fn group_message(number: u32, sender: &str, text: &str) -> Envelope {
             address: ChatId::new(-100).into(),
             venue: Venue::Group,
             message: MessageId::new(number),
-            sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new() },
+            sender: Sender { id: UserId::new(sender), kind: SenderKind::Person, roles: Vec::new(), locale: None },
             reply_to: None,
             mentioned: false,
             form: pinchbot_common::Form::Message,

@@ -231,7 +231,7 @@ async fn allow_as_a_reply_covers_that_person_and_not_the_room() {
     let plea = bot.telegram.say(group.chat, group.sender, "let me stay");
     owner_says(&bot, group, "/deny", "No one here").await;
     bot.telegram.message(group.chat, OWNER, "/allow").reply_to(&plea).send();
-    bot.wait_for_text(group, &format!("{} is allowed", group.sender)).await;
+    assert_has(&bot.wait_for_text(group, "is allowed").await, &[&group.sender.to_string()]);
 
     bot.say(group.by(fresh_person()), &group.addressed("me too?"));
     bot.turn(bot.direct(Telegram, group.sender), "hello").await;
@@ -245,6 +245,9 @@ async fn allow_as_a_reply_admits_a_stranger() {
     let group = bot.group(Telegram);
     let plea = bot.telegram.say(group.chat, group.sender, "let me in");
     bot.telegram.message(group.chat, OWNER, "/allow").reply_to(&plea).send();
-    assert_has(&bot.telegram.wait_for_sent(group.chat, 1).await[0].text, &[&format!("{} is allowed", group.sender)]);
+    assert_has(
+        &bot.telegram.wait_for_sent(group.chat, 1).await[0].text,
+        &[&format!("“User{0}” (id {0}) is allowed", group.sender)],
+    );
     bot.turn(bot.direct(Telegram, group.sender), "hello").await;
 }

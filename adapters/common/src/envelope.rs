@@ -149,6 +149,9 @@ pub struct Sender {
     pub kind: SenderKind,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub roles: Vec<RoleId>,
+    /// The language of their app, such as `pt-BR`, where the platform gives it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
 }
 
 /// Whether a sender is a person.

@@ -17,6 +17,7 @@ mod outgoing;
 mod pace;
 mod platform;
 mod poll;
+mod title;
 mod untrusted;
 
 pub use bot::Bot;
@@ -33,4 +34,5 @@ pub use platform::{
     Batch, BoxError, Connector, Cursor, Download, Fatal, Inbox, Platform, SendError, Settings, Webhook,
 };
 pub use poll::{Choice, PollLimits, SentPoll, Vote};
+pub use title::{channel_title, split_channel_title};
 pub use untrusted::Untrusted;

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use pinchbot_common::{Address, ChatId, ServerId, ThreadId, Untrusted, Venue};
+use pinchbot_common::{Address, ChatId, ServerId, ThreadId, Untrusted, Venue, channel_title};
 use serenity::all::{ChannelId, ChannelType, GuildId, RoleId, UserId};
 
 use crate::{
@@ -139,7 +139,7 @@ impl Directory {
         let parent = entry.parent.filter(|_| entry.kind != ChannelType::PrivateThread);
         let name = parent.map_or(Some(entry.name.as_str()), |parent| self.channel_name(parent))?;
         match location.server.and_then(|server| self.servers.get(&server)) {
-            Some(server) => Some(Untrusted::new(format!("#{name} ({})", server.name))),
+            Some(server) => Some(channel_title(name, &server.name)),
             None => (!name.is_empty()).then(|| Untrusted::new(name)),
         }
     }

@@ -65,7 +65,7 @@ fn base_envelope(
 
 fn sender(id: model::UserId, is_bot: bool, member: &Member) -> Sender {
     let kind = if is_bot { SenderKind::Bot } else { SenderKind::Person };
-    Sender { id: UserId::new(id), kind, roles: member.roles.iter().map(RoleId::new).collect() }
+    Sender { id: UserId::new(id), kind, roles: member.roles.iter().map(RoleId::new).collect(), locale: None }
 }
 
 fn set_text(content: &mut Content, resolved: ResolvedText) {
@@ -175,7 +175,7 @@ fn reaction_envelope(reaction: &Reaction, location: Location, directory: &Direct
 fn interaction_event(interaction: &Interaction, location: Location, directory: &Directory) -> Option<Event> {
     let user = interaction.sender()?;
     let id = MessageId::new(interaction.id);
-    let sender = sender(user.id, user.bot, &user.member);
+    let sender = Sender { locale: interaction.locale.clone(), ..sender(user.id, user.bot, &user.member) };
     let mut envelope =
         base_envelope(id, sender, user.name_as(&user.member), interaction.sent_at(), location, directory);
     let Envelope { trusted, content } = &mut *envelope;

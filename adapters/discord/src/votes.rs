@@ -38,7 +38,7 @@ impl Votes {
             bot: UserId::new(directory.bot),
             poll: vote.message_id.to_string(),
             place: Some(directory.locate(location)),
-            voter: Sender { id: UserId::new(vote.user_id), kind: SenderKind::Person, roles: Vec::new() },
+            voter: Sender { id: UserId::new(vote.user_id), kind: SenderKind::Person, roles: Vec::new(), locale: None },
             voter_name: Untrusted::new(directory.partner(location.channel).unwrap_or_default()),
             choice: if vote.is_removed { Choice::Removed(option) } else { Choice::Added(option) },
         };

@@ -135,14 +135,14 @@ fn envelope(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
 
 /// Builds an envelope with the sender, the place and the time. The caller fills in the content.
 fn base_envelope(message: MessageId, chat: &Chat, author: Author, date: Option<i64>, me: &Me) -> Box<Envelope> {
-    let Author { id, kind, name } = author;
+    let Author { id, kind, name, locale } = author;
     let is_direct = *chat.kind == Some(ChatKind::Private) && id == chat.id && kind != SenderKind::Anonymous;
     let trusted = Trusted {
         bot: UserId::new(me.id),
         address: Address::from(ChatId::new(chat.id)),
         venue: if is_direct { Venue::Direct } else { Venue::Group },
         message,
-        sender: Sender { id: UserId::new(id), kind, roles: Vec::new() },
+        sender: Sender { id: UserId::new(id), kind, roles: Vec::new(), locale },
         reply_to: None,
         mentioned: false,
         form: pinchbot_common::Form::Message,
@@ -174,6 +174,7 @@ struct Author {
     id: i64,
     kind: SenderKind,
     name: String,
+    locale: Option<String>,
 }
 
 impl Author {
@@ -182,12 +183,13 @@ impl Author {
             id: chat.id,
             kind: kind_if_sent_as_chat,
             name: chat.title.0.clone().unwrap_or_default(),
+            locale: None,
         };
         match (speaking_as, user) {
             (Some(speaker), _) => chat(&speaker),
             (None, Some(user)) if !PLACEHOLDER_USERS.contains(&user.id) => {
                 let kind = if user.is_bot.is_true() { SenderKind::Bot } else { SenderKind::Person };
-                Self { id: user.id, kind, name: user.into_name() }
+                Self { id: user.id, kind, locale: user.language_code.0.clone(), name: user.into_name() }
             }
             (None, _) => chat(here),
         }

@@ -14,7 +14,7 @@ pub(crate) fn event(answer: PollAnswer, me: &Me) -> Option<Event> {
         bot: UserId::new(me.id),
         poll: answer.poll_id,
         place: None,
-        voter: Sender { id: UserId::new(id), kind, roles: Vec::new() },
+        voter: Sender { id: UserId::new(id), kind, roles: Vec::new(), locale: None },
         voter_name: Untrusted::new(name),
         choice: Choice::Only(answer.option_ids),
     })))

@@ -228,6 +228,7 @@ pub(crate) struct User {
     pub is_bot: Maybe<bool>,
     first_name: Maybe<String>,
     last_name: Maybe<String>,
+    pub language_code: Maybe<String>,
 }
 
 impl User {

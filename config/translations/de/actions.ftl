@@ -3,7 +3,7 @@
 once_button = Einmal
 always_button = Immer
 ask_to_run = Das in der Sandbox ausführen?
-ask_to_run_for = Das für `{ $room }` ausführen, in der Sandbox dieses Chats?
+ask_to_run_for = Das für { $room } ausführen, in der Sandbox dieses Chats?
 ask_to_run_unconfined = Das **ohne Sandbox** ausführen? So kann es alles lesen und ändern, was ich kann, auch meine Schlüssel.
 takes_input = Es läuft im Hintergrund, wo ich ohne weitere Nachfrage etwas eingeben kann.
 ask_to_run_on = Das auf **{ $node }** ausführen?

@@ -67,3 +67,13 @@ context_free = frei bis zur Verdichtung
 usage_by_model = Heute, nach Modell
 usage_by_cause = Heute, nach Anlass
 usage_by_chat = Heute, nach Chat
+
+usage_cause = { $cause ->
+        [chat] Chat
+        [compaction] Verdichtung
+        [boot] Start
+        [heartbeat] regelmäßige Prüfung
+        [job] Auftrag
+        [subagent] Subagent
+       *[other] { $cause }
+    }

@@ -43,7 +43,7 @@ guest_budget_spent = Du hast dein heutiges Budget verbraucht. Morgen beginnt es 
 chat_budget_spent = Das heutige Budget für diesen Chat ist verbraucht. Morgen beginnt es neu.
 unattended_budget_spent = Aufträge, regelmäßige Prüfungen und Subagenten haben ihr Tagesbudget verbraucht und ruhen bis morgen. `pinchbot usage` zeigt, wofür, und `unattended` in `limits.dailyTokens` oder `limits.dailyDollars` legt es fest.
 owner_budget_spent = Dein Tagesbudget ist verbraucht. Morgen beginnt es neu, oder erhöhe `owner` in `limits.dailyTokens` oder `limits.dailyDollars`.
-guests_refused = Gäste in `{ $chat }` werden für heute abgewiesen: Das Tagesbudget `{ $key }` in `limits` ist verbraucht.
+guests_refused = Gäste in { $chat } werden für heute abgewiesen: Das Tagesbudget `{ $key }` in `limits` ist verbraucht.
 
 model_bad_key = hat den API-Schlüssel abgelehnt, setze also einen neuen und starte mich neu
 model_no_credit = hat kein Guthaben mehr oder sein Ausgabenlimit überschritten

@@ -18,3 +18,19 @@ why_private_mark = (privat)
 why_private = Die Einzelheiten gehen nur die Person etwas an, der dieser Agent gehört.
 why_set_aside = Sie hat mich dreimal zum Absturz gebracht.
 nothing_heard = Ich habe hier keine Nachricht verzeichnet. Falls die Plattform sie mir vorenthalten hat, sagt `pinchbot doctor`, warum.
+
+why_outcome = { $outcome ->
+        [delivered] zugestellt
+        [sending] wird gesendet
+        [waiting] wartet
+        [not_allowed] nicht zugelassen
+        [not_addressed] nicht an mich
+        [over_limit] über dem Limit
+        [over_budget] über dem Budget
+        [command] Befehl
+        [held_back] zurückgehalten
+        [stopped] gestoppt
+        [failed] fehlgeschlagen
+        [set_aside] beiseitegelegt
+       *[other] { $outcome }
+    }

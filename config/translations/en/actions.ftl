@@ -1,7 +1,7 @@
 once_button = Once
 always_button = Always
 ask_to_run = Run this in the sandbox?
-ask_to_run_for = Run this for `{ $room }`, in that room's sandbox?
+ask_to_run_for = Run this for { $room }, in that room's sandbox?
 ask_to_run_unconfined = Run this **unconfined**? With no sandbox it can read and change all that I can, my keys too.
 takes_input = It runs in the background, where I can type into it without asking again.
 ask_to_run_on = Run this on **{ $node }**?

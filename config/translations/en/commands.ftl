@@ -65,3 +65,13 @@ context_free = free before compaction
 usage_by_model = Today, by model
 usage_by_cause = Today, by cause
 usage_by_chat = Today, by chat
+
+usage_cause = { $cause ->
+        [chat] chat
+        [compaction] compaction
+        [boot] boot
+        [heartbeat] heartbeat
+        [job] job
+        [subagent] subagent
+       *[other] { $cause }
+    }

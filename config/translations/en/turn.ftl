@@ -41,7 +41,7 @@ guest_budget_spent = You have used today's budget. It starts again tomorrow.
 chat_budget_spent = Today's budget for this chat is used up. It starts again tomorrow.
 unattended_budget_spent = Jobs, heartbeats and subagents have used their daily budget, and rest until tomorrow. `pinchbot usage` shows where it went, and `unattended` in `limits.dailyTokens` or `limits.dailyDollars` sets it.
 owner_budget_spent = Your daily budget is used up. It starts again tomorrow, or raise `owner` in `limits.dailyTokens` or `limits.dailyDollars`.
-guests_refused = Guests in `{ $chat }` are being refused for today: the daily budget `{ $key }` in `limits` is used up.
+guests_refused = Guests in { $chat } are being refused for today: the daily budget `{ $key }` in `limits` is used up.
 
 model_bad_key = refused the API key, so set a new one and restart me
 model_no_credit = is out of credit or over its spending limit

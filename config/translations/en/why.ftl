@@ -16,3 +16,19 @@ why_private_mark = (private)
 why_private = The details are private to the person whose agent this is.
 why_set_aside = It crashed me three times.
 nothing_heard = I have no record of a message here. If the platform kept it from me, `pinchbot doctor` says why.
+
+why_outcome = { $outcome ->
+        [delivered] delivered
+        [sending] sending
+        [waiting] waiting
+        [not_allowed] not allowed
+        [not_addressed] not addressed
+        [over_limit] over limit
+        [over_budget] over budget
+        [command] command
+        [held_back] held back
+        [stopped] stopped
+        [failed] failed
+        [set_aside] set aside
+       *[other] { $outcome }
+    }

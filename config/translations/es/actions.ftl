@@ -3,7 +3,7 @@
 once_button = Una vez
 always_button = Siempre
 ask_to_run = ¿Ejecuto esto en el entorno aislado?
-ask_to_run_for = ¿Ejecuto esto para `{ $room }`, en el entorno aislado de ese chat?
+ask_to_run_for = ¿Ejecuto esto para { $room }, en el entorno aislado de ese chat?
 ask_to_run_unconfined = ¿Ejecuto esto **sin aislamiento**? Así puede leer y cambiar todo lo que yo puedo, incluidas mis claves.
 takes_input = Se ejecuta en segundo plano, donde puedo escribirle sin volver a preguntar.
 ask_to_run_on = ¿Ejecuto esto en **{ $node }**?

@@ -67,3 +67,13 @@ context_free = libre antes de compactar
 usage_by_model = Hoy, por modelo
 usage_by_cause = Hoy, por causa
 usage_by_chat = Hoy, por chat
+
+usage_cause = { $cause ->
+        [chat] chat
+        [compaction] compactación
+        [boot] arranque
+        [heartbeat] revisión periódica
+        [job] tarea
+        [subagent] subagente
+       *[other] { $cause }
+    }

@@ -46,7 +46,7 @@ guest_budget_spent = Has agotado tu presupuesto de hoy. Se renueva mañana.
 chat_budget_spent = El presupuesto de hoy para este chat se ha agotado. Se renueva mañana.
 unattended_budget_spent = Las tareas, las revisiones periódicas y los subagentes han agotado su presupuesto diario y descansan hasta mañana. `pinchbot usage` muestra en qué se fue, y lo fija `unattended` en `limits.dailyTokens` o `limits.dailyDollars`.
 owner_budget_spent = Tu presupuesto diario se ha agotado. Se renueva mañana, o puedes subir `owner` en `limits.dailyTokens` o `limits.dailyDollars`.
-guests_refused = Hoy ya no atiendo a los invitados de `{ $chat }`: el presupuesto diario `{ $key }` de `limits` se ha agotado.
+guests_refused = Hoy ya no atiendo a los invitados de { $chat }: el presupuesto diario `{ $key }` de `limits` se ha agotado.
 
 model_bad_key = rechazó la clave de API, así que pon una nueva y reiníciame
 model_no_credit = se quedó sin crédito o superó su límite de gasto

@@ -18,3 +18,19 @@ why_private_mark = (privado)
 why_private = Los detalles son privados de la persona a quien pertenece este agente.
 why_set_aside = Me hizo fallar tres veces.
 nothing_heard = No tengo constancia de ningún mensaje aquí. Si la plataforma no me lo pasó, `pinchbot doctor` dice por qué.
+
+why_outcome = { $outcome ->
+        [delivered] entregado
+        [sending] enviando
+        [waiting] en espera
+        [not_allowed] sin acceso
+        [not_addressed] no dirigido a mí
+        [over_limit] límite superado
+        [over_budget] presupuesto agotado
+        [command] comando
+        [held_back] sin respuesta
+        [stopped] detenido
+        [failed] fallido
+        [set_aside] apartado
+       *[other] { $outcome }
+    }

@@ -3,7 +3,7 @@
 once_button = Une fois
 always_button = Toujours
 ask_to_run = Exécuter ceci dans le bac à sable ?
-ask_to_run_for = Exécuter ceci pour `{ $room }`, dans le bac à sable de cette discussion ?
+ask_to_run_for = Exécuter ceci pour { $room }, dans le bac à sable de cette discussion ?
 ask_to_run_unconfined = Exécuter ceci **sans bac à sable** ? La commande pourra lire et modifier tout ce que je peux, mes clés comprises.
 takes_input = Elle tourne en arrière-plan, où je peux y saisir du texte sans redemander.
 ask_to_run_on = Exécuter ceci sur **{ $node }** ?

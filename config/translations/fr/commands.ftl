@@ -67,3 +67,13 @@ context_free = libre avant compactage
 usage_by_model = Aujourd’hui, par modèle
 usage_by_cause = Aujourd’hui, par cause
 usage_by_chat = Aujourd’hui, par discussion
+
+usage_cause = { $cause ->
+        [chat] discussion
+        [compaction] compactage
+        [boot] démarrage
+        [heartbeat] vérification périodique
+        [job] tâche
+        [subagent] sous-agent
+       *[other] { $cause }
+    }

@@ -43,7 +43,7 @@ guest_budget_spent = Vous avez épuisé votre budget du jour. Il repart demain.
 chat_budget_spent = Le budget du jour de cette discussion est épuisé. Il repart demain.
 unattended_budget_spent = Les tâches, les vérifications périodiques et les sous-agents ont épuisé leur budget quotidien et se reposent jusqu’à demain. `pinchbot usage` montre où il est passé, et `unattended` dans `limits.dailyTokens` ou `limits.dailyDollars` le fixe.
 owner_budget_spent = Votre budget quotidien est épuisé. Il repart demain, ou augmentez `owner` dans `limits.dailyTokens` ou `limits.dailyDollars`.
-guests_refused = Les invités de `{ $chat }` sont refusés pour aujourd’hui : le budget quotidien `{ $key }` dans `limits` est épuisé.
+guests_refused = Les invités de { $chat } sont refusés pour aujourd’hui : le budget quotidien `{ $key }` dans `limits` est épuisé.
 
 model_bad_key = a refusé la clé d’API, définissez-en donc une nouvelle et redémarrez-moi
 model_no_credit = n’a plus de crédit ou a dépassé son plafond de dépenses

@@ -18,3 +18,19 @@ why_private_mark = (privé)
 why_private = Les détails sont réservés à la personne à qui appartient cet agent.
 why_set_aside = Il m’a fait planter trois fois.
 nothing_heard = Je n’ai trace d’aucun message ici. Si la plateforme ne me l’a pas transmis, `pinchbot doctor` dit pourquoi.
+
+why_outcome = { $outcome ->
+        [delivered] remis
+        [sending] en cours d’envoi
+        [waiting] en attente
+        [not_allowed] non autorisé
+        [not_addressed] pas pour moi
+        [over_limit] limite dépassée
+        [over_budget] budget épuisé
+        [command] commande
+        [held_back] sans réponse
+        [stopped] arrêté
+        [failed] échec
+        [set_aside] mis de côté
+       *[other] { $outcome }
+    }

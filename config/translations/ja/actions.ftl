@@ -3,7 +3,7 @@
 once_button = 今回だけ
 always_button = 常に許可
 ask_to_run = これをサンドボックスで実行しますか？
-ask_to_run_for = これを `{ $room }` のために、そのチャットのサンドボックスで実行しますか？
+ask_to_run_for = これを { $room } のために、そのチャットのサンドボックスで実行しますか？
 ask_to_run_unconfined = これを**サンドボックスなしで**実行しますか？キーも含め、私が扱えるものすべてを読み書きできます。
 takes_input = バックグラウンドで動き、私は再確認なしで入力できます。
 ask_to_run_on = これを **{ $node }** で実行しますか？

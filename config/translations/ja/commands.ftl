@@ -58,3 +58,13 @@ context_free = 圧縮までの残り
 usage_by_model = 今日（モデル別）
 usage_by_cause = 今日（要因別）
 usage_by_chat = 今日（チャット別）
+
+usage_cause = { $cause ->
+        [chat] チャット
+        [compaction] 圧縮
+        [boot] 起動
+        [heartbeat] 定期チェック
+        [job] ジョブ
+        [subagent] サブエージェント
+       *[other] { $cause }
+    }

@@ -34,7 +34,7 @@ guest_budget_spent = 今日の予算を使い切りました。明日また使�
 chat_budget_spent = このチャットの今日の予算を使い切りました。明日また使えます。
 unattended_budget_spent = ジョブ、定期チェック、サブエージェントは1日の予算を使い切ったため、明日まで休みます。内訳は `pinchbot usage` で確認でき、予算は `limits.dailyTokens` または `limits.dailyDollars` の `unattended` で設定します。
 owner_budget_spent = あなたの1日の予算を使い切りました。明日また使えます。`limits.dailyTokens` または `limits.dailyDollars` の `owner` を増やすこともできます。
-guests_refused = `{ $chat }` のゲストには今日はもう応答しません。`limits` の1日の予算 `{ $key }` を使い切りました。
+guests_refused = { $chat } のゲストには今日はもう応答しません。`limits` の1日の予算 `{ $key }` を使い切りました。
 
 model_bad_key = が API キーを拒否しました。新しいキーを設定して再起動してください
 model_no_credit = は残高不足か、利用上限を超えています

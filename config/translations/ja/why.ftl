@@ -18,3 +18,19 @@ why_private_mark = （非公開）
 why_private = 詳細は、このエージェントの持ち主だけのものです。
 why_set_aside = これで3回クラッシュしました。
 nothing_heard = ここのメッセージの記録はありません。プラットフォームから届かなかった場合は、`pinchbot doctor` で理由がわかります。
+
+why_outcome = { $outcome ->
+        [delivered] 配信済み
+        [sending] 送信中
+        [waiting] 待機中
+        [not_allowed] 未許可
+        [not_addressed] 呼びかけなし
+        [over_limit] 上限超過
+        [over_budget] 予算超過
+        [command] コマンド
+        [held_back] 応答なし
+        [stopped] 停止
+        [failed] 失敗
+        [set_aside] 保留
+       *[other] { $outcome }
+    }

@@ -3,7 +3,7 @@
 once_button = Uma vez
 always_button = Sempre
 ask_to_run = Executo isto no ambiente isolado?
-ask_to_run_for = Executo isto para `{ $room }`, no ambiente isolado desse chat?
+ask_to_run_for = Executo isto para { $room }, no ambiente isolado desse chat?
 ask_to_run_unconfined = Executo isto **sem isolamento**? Assim ele pode ler e alterar tudo o que eu posso, inclusive minhas chaves.
 takes_input = Ele roda em segundo plano, onde posso digitar nele sem perguntar de novo.
 ask_to_run_on = Executo isto em **{ $node }**?

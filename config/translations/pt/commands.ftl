@@ -67,3 +67,13 @@ context_free = livre antes de compactar
 usage_by_model = Hoje, por modelo
 usage_by_cause = Hoje, por causa
 usage_by_chat = Hoje, por chat
+
+usage_cause = { $cause ->
+        [chat] chat
+        [compaction] compactação
+        [boot] inicialização
+        [heartbeat] verificação periódica
+        [job] tarefa
+        [subagent] subagente
+       *[other] { $cause }
+    }

@@ -46,7 +46,7 @@ guest_budget_spent = Você usou o orçamento de hoje. Ele recomeça amanhã.
 chat_budget_spent = O orçamento de hoje deste chat acabou. Ele recomeça amanhã.
 unattended_budget_spent = Tarefas, verificações periódicas e subagentes usaram o orçamento diário e descansam até amanhã. `pinchbot usage` mostra para onde ele foi, e `unattended` em `limits.dailyTokens` ou `limits.dailyDollars` o define.
 owner_budget_spent = Seu orçamento diário acabou. Ele recomeça amanhã, ou aumente `owner` em `limits.dailyTokens` ou `limits.dailyDollars`.
-guests_refused = Os convidados em `{ $chat }` não serão mais atendidos hoje: o orçamento diário `{ $key }` em `limits` acabou.
+guests_refused = Os convidados em { $chat } não serão mais atendidos hoje: o orçamento diário `{ $key }` em `limits` acabou.
 
 model_bad_key = recusou a chave de API, então defina uma nova e me reinicie
 model_no_credit = está sem crédito ou passou do limite de gastos

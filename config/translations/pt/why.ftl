@@ -18,3 +18,19 @@ why_private_mark = (privado)
 why_private = Os detalhes são privados da pessoa a quem este agente pertence.
 why_set_aside = Ela me fez travar três vezes.
 nothing_heard = Não tenho registro de nenhuma mensagem aqui. Se a plataforma não a repassou, `pinchbot doctor` diz por quê.
+
+why_outcome = { $outcome ->
+        [delivered] entregue
+        [sending] enviando
+        [waiting] em espera
+        [not_allowed] sem acesso
+        [not_addressed] não dirigida a mim
+        [over_limit] limite excedido
+        [over_budget] orçamento esgotado
+        [command] comando
+        [held_back] sem resposta
+        [stopped] interrompida
+        [failed] falhou
+        [set_aside] deixada de lado
+       *[other] { $outcome }
+    }

@@ -74,3 +74,13 @@ context_free = свободно до сжатия
 usage_by_model = Сегодня, по моделям
 usage_by_cause = Сегодня, по причинам
 usage_by_chat = Сегодня, по чатам
+
+usage_cause = { $cause ->
+        [chat] чат
+        [compaction] сжатие
+        [boot] запуск
+        [heartbeat] периодическая проверка
+        [job] задание
+        [subagent] субагент
+       *[other] { $cause }
+    }

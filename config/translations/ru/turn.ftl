@@ -58,7 +58,7 @@ guest_budget_spent = Ваш лимит на сегодня исчерпан. З�
 chat_budget_spent = Лимит этого чата на сегодня исчерпан. Завтра он обновится.
 unattended_budget_spent = Задания, периодические проверки и субагенты исчерпали дневной лимит и отдыхают до завтра. На что он ушёл, покажет `pinchbot usage`, а задаёт его `unattended` в `limits.dailyTokens` или `limits.dailyDollars`.
 owner_budget_spent = Ваш дневной лимит исчерпан. Завтра он обновится, или увеличьте `owner` в `limits.dailyTokens` или `limits.dailyDollars`.
-guests_refused = Гостям в `{ $chat }` сегодня приходится отказывать: дневной лимит `{ $key }` в `limits` исчерпан.
+guests_refused = Гостям в { $chat } сегодня приходится отказывать: дневной лимит `{ $key }` в `limits` исчерпан.
 
 model_bad_key = отклонила ключ API, так что задайте новый и перезапустите меня
 model_no_credit = осталась без средств или превысила лимит расходов

@@ -18,3 +18,19 @@ why_private_mark = (личное)
 why_private = Подробности доступны только тому, чей это агент.
 why_set_aside = Оно трижды вызвало у меня сбой.
 nothing_heard = У меня нет записей о сообщениях здесь. Если платформа их не передала, причину покажет `pinchbot doctor`.
+
+why_outcome = { $outcome ->
+        [delivered] доставлено
+        [sending] отправляется
+        [waiting] ожидает
+        [not_allowed] нет доступа
+        [not_addressed] не мне
+        [over_limit] сверх предела
+        [over_budget] лимит исчерпан
+        [command] команда
+        [held_back] без ответа
+        [stopped] остановлено
+        [failed] ошибка
+        [set_aside] отложено
+       *[other] { $outcome }
+    }

@@ -3,7 +3,7 @@
 once_button = 仅这一次
 always_button = 总是允许
 ask_to_run = 在沙箱里运行这条命令吗？
-ask_to_run_for = 为 `{ $room }` 在它的沙箱里运行这条命令吗？
+ask_to_run_for = 为 { $room } 在它的沙箱里运行这条命令吗？
 ask_to_run_unconfined = **不经沙箱**运行这条命令吗？它能读写我能访问的一切，包括密钥。
 takes_input = 它在后台运行，我可以不再询问就向它输入内容。
 ask_to_run_on = 在 **{ $node }** 上运行这条命令吗？

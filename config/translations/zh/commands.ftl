@@ -58,3 +58,13 @@ context_free = 压缩前剩余
 usage_by_model = 今天，按模型
 usage_by_cause = 今天，按起因
 usage_by_chat = 今天，按聊天
+
+usage_cause = { $cause ->
+        [chat] 聊天
+        [compaction] 压缩
+        [boot] 启动
+        [heartbeat] 心跳
+        [job] 定时任务
+        [subagent] 子代理
+       *[other] { $cause }
+    }

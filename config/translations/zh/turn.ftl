@@ -34,7 +34,7 @@ guest_budget_spent = 你今天的额度已用完，明天恢复。
 chat_budget_spent = 本聊天今天的额度已用完，明天恢复。
 unattended_budget_spent = 定时任务、心跳和子代理今天的额度已用完，明天恢复。`pinchbot usage` 可以查看用量，额度由 `limits.dailyTokens` 或 `limits.dailyDollars` 中的 `unattended` 设置。
 owner_budget_spent = 你的每日额度已用完，明天恢复；也可以调高 `limits.dailyTokens` 或 `limits.dailyDollars` 中的 `owner`。
-guests_refused = `{ $chat }` 的访客今天已被拒绝：`limits` 中的每日额度 `{ $key }` 已用完。
+guests_refused = { $chat } 的访客今天已被拒绝：`limits` 中的每日额度 `{ $key }` 已用完。
 
 model_bad_key = 拒绝了 API 密钥，请换一个再重启我
 model_no_credit = 余额不足或超出了消费上限

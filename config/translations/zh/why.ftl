@@ -18,3 +18,19 @@ why_private_mark = （私密）
 why_private = 详情只属于这个代理的主人。
 why_set_aside = 它让我崩溃了三次。
 nothing_heard = 我没有这里的消息记录。如果是平台没有转给我，运行 `pinchbot doctor` 可以查看原因。
+
+why_outcome = { $outcome ->
+        [delivered] 已送达
+        [sending] 发送中
+        [waiting] 等待中
+        [not_allowed] 未获允许
+        [not_addressed] 未被唤醒
+        [over_limit] 超出限制
+        [over_budget] 超出额度
+        [command] 命令
+        [held_back] 保持沉默
+        [stopped] 已停止
+        [failed] 失败
+        [set_aside] 已搁置
+       *[other] { $outcome }
+    }

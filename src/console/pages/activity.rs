@@ -31,7 +31,11 @@ pub async fn show(cx: PageContext) -> PageResult {
                         li {
                             span.pill.(class(entry.tone())) { (entry.outcome) }
                             p.soft.small {
-                                (format_time(entry.at)) " · " (entry.account) " " (entry.chat) " · "
+                                (format_time(entry.at)) " · " (entry.account) " "
+                                bdi title=(entry.chat) {
+                                    (cx.app.language.plain_name(&entry.place).unwrap_or_else(|| entry.chat.clone()))
+                                }
+                                " · "
                                 bdi title=(entry.sender) {
                                     (entry.name.as_ref().filter(|it| !it.is_empty()).unwrap_or(&entry.sender))
                                 }

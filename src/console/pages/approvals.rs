@@ -4,7 +4,10 @@ use anyhow::Context;
 use axum::{Form, extract::Query};
 use maud::html;
 use pinchbot_base::secrets;
-use pinchbot_engine::approvals::{self, Choice};
+use pinchbot_engine::{
+    approvals::{self, Answered, Choice},
+    names,
+};
 use pinchbot_store::Request;
 use serde::Deserialize;
 
@@ -24,22 +27,26 @@ pub struct Params {
 pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
     let language = cx.app.language;
     let format_time = cx.time_formatter();
-    let open = cx.open_approvals().await?;
+    let mut open = Vec::new();
+    for approval in cx.open_approvals().await? {
+        let about = names::in_request(&cx.app.store.read(), &approval.request).await?;
+        open.push((approval, about));
+    }
     let mut outcome = None;
     if let Some(code) = params.answered {
         let db = cx.app.store.read();
         let found = db.approval(&code).await?;
         let grants = db.grants().await?;
         let found = found.filter(|it| it.outcome.is_some() && cx.may_answer(&grants, it));
-        outcome = Some(found.map_or_else(|| language.no_such_code(), |approval| language.settled(&approval)));
+        outcome = Some(found.map_or(Answered::Never, Answered::Now).notice(&db, language).await?);
     }
     let content = html! {
         (heading("Approvals", "Who wants to be let in, and what waits for your yes."))
         @if let Some(outcome) = outcome { .notice role="status" { (markdown::render(&secrets::scrub(&outcome))) } }
         #requests .live.stack {
             @if open.is_empty() { (empty(Page::Approvals, "Nothing is waiting for you.")) }
-            @for it in &open {
-                @let question = language.question(it);
+            @for (it, about) in &open {
+                @let question = language.question(it, about);
                 section.card.padded {
                     p.soft.small {
                         (kind(&it.request)) " · " (it.account) " · code " (it.code) " · until " (format_time(it.expires_at))

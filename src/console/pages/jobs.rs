@@ -7,7 +7,10 @@ use pinchbot_base::{
     scope::{Scope, SessionKey},
     text,
 };
-use pinchbot_engine::schedule::{JobRequest, Jobs};
+use pinchbot_engine::{
+    names,
+    schedule::{JobRequest, Jobs},
+};
 use pinchbot_store::Payload;
 use serde::Deserialize;
 
@@ -23,17 +26,18 @@ pub async fn show(cx: PageContext) -> PageResult {
     let mut jobs = Vec::new();
     let format_time = cx.time_formatter();
     for job in db.jobs(&first, &last, MAX_LISTED as u32).await? {
-        jobs.push((db.runs(job.id).await?.into_iter().next(), job));
+        let chat = names::of_chat(&db, &job.plan.origin.session).await?;
+        jobs.push((db.runs(job.id).await?.into_iter().next(), chat, job));
     }
     drop(db);
-    jobs.sort_by_key(|(_, job)| (job.is_paused, job.next_at));
+    jobs.sort_by_key(|(.., job)| (job.is_paused, job.next_at));
     let content = html! {
         (heading("Jobs", "Reminders and recurring work. To add one, ask in any chat."))
         @if jobs.is_empty() {
             (empty(Page::Jobs, "There are no jobs. Try “remind me at six to water the plants”."))
         } @else {
             ul.card.rows {
-                @for (last_run, job) in &jobs {
+                @for (last_run, chat, job) in &jobs {
                     @let (Payload::Text(words) | Payload::Prompt { prompt: words, .. }) = &job.plan.payload;
                     li {
                         @if let Some(next) = job.next_at { span.pill.good { (format_time(next)) } }
@@ -43,7 +47,9 @@ pub async fn show(cx: PageContext) -> PageResult {
                         p.soft.small {
                             @if let Payload::Text(_) = job.plan.payload { "Reminder " } @else { "Task " }
                             (job.id) " · " (job.plan.rule.describe(job.plan.zone))
-                            @if let Scope::Shared(room) = &job.plan.origin.scope { " · in " (room) }
+                            @if let Scope::Shared(room) = &job.plan.origin.scope {
+                                " · in " bdi { (cx.app.language.plain_name(chat).unwrap_or_else(|| room.to_string())) }
+                            }
                             @if let Some(run) = last_run {
                                 " · last run " (format_time(run.at)) ": " span.failed[run.has_failed] { (run.outcome) }
                             }

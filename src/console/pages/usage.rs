@@ -3,6 +3,8 @@
 use axum::extract::Query;
 use chrono::Days;
 use maud::{Markup, html};
+use pinchbot_base::scope::SessionKey;
+use pinchbot_engine::names;
 use pinchbot_store::{Breakdown, Spent};
 use serde::Deserialize;
 
@@ -30,7 +32,11 @@ pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
     let by_day = store.read().spent_by(Breakdown::Day, since, None).await?;
     let by_model = store.read().spent_by(Breakdown::Model, since, None).await?;
     let by_cause = store.read().spent_by(Breakdown::Cause, since, None).await?;
-    let by_chat = store.read().first_spent_by(Breakdown::Chat, since, None, ROWS as u32).await?;
+    let mut by_chat = store.read().first_spent_by(Breakdown::Chat, since, None, ROWS as u32).await?;
+    for (key, _) in &mut by_chat {
+        let name = names::of_chat(&store.read(), &SessionKey(key.clone())).await?;
+        *key = cx.app.language.plain_name(&name).unwrap_or(name.id);
+    }
     let mut total = Spent::default();
     by_day.iter().for_each(|(_, spent)| total += *spent);
     let highest = by_day.iter().map(|(_, spent)| spent.tokens()).max().unwrap_or_default();

@@ -1,6 +1,7 @@
 //! One bot on one platform.
 
 pub mod claim;
+mod language;
 
 use std::sync::Arc;
 

@@ -36,7 +36,7 @@ impl App {
     pub fn alarm_channel(&self) -> Option<AlarmChannel> {
         let grants = self.store.read().known_grants();
         let (account, owner) = self.find_owner(None, None, &grants)?;
-        Some(AlarmChannel { account: account.clone(), owner, language: self.language })
+        Some(AlarmChannel { account: account.clone(), owner, language: self.owners_language(None) })
     }
 
     pub async fn raise_alarm(&self, why: &anyhow::Error) {

@@ -4,6 +4,7 @@ mod alarm;
 mod bot_talk;
 mod change;
 mod hooks;
+mod languages;
 mod lulls;
 mod retry;
 
@@ -45,6 +46,7 @@ pub struct App {
     pub store: Store,
     pub queues: Queues,
     pub health: Health,
+    /// The setting. A notice goes by its reader instead, as `Incoming::language` and `owners_language` do.
     pub language: Language,
     pub models: Models,
     pub speech: Speech,

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use chrono::Utc;
 use pinchbot_base::scope::SessionKey;
+use pinchbot_common::{Sender, SenderKind};
 use pinchbot_store::{
     Approval, Decision, Hold, InternalMessage, OutboundMessage, Outcome, Recording, Request, Task, Ticket,
 };
@@ -10,7 +11,6 @@ use pinchbot_store::{
 use crate::{
     app::Change,
     edits::{self, Author},
-    notice::Language,
     outbox::{self, advise_on_hearing},
     sessions,
 };
@@ -42,16 +42,6 @@ pub enum Answered {
     /// There is no such code, or no longer.
     Never,
     NotTheirs,
-}
-
-impl Answered {
-    pub fn notice(&self, language: Language) -> String {
-        match self {
-            Self::Now(approval) => language.settled(approval),
-            Self::Before(approval) => language.settled_before(approval),
-            Self::Never | Self::NotTheirs => language.no_such_code(),
-        }
-    }
 }
 
 /// Closes a request. A yes takes effect here, except for a `PendingAction`, which a turn runs.
@@ -88,9 +78,11 @@ pub async fn decide(
 async fn apply_yes(change: &mut Change<'_>, approval: &Approval, choice: Choice) -> Result<Outcome> {
     let app = change.app;
     match &approval.request {
-        Request::Pair { address, .. } => {
+        Request::Pair { person, address, locale, .. } => {
             if let Some(account) = app.account(&approval.account) {
-                outbox::say(change, account, address, app.language.paired()).await?;
+                let sender =
+                    Sender { id: person.clone(), kind: SenderKind::Person, roles: Vec::new(), locale: locale.clone() };
+                outbox::say(change, account, address, app.senders_language(&account.name, &sender).paired()).await?;
             }
         }
         Request::Room { chat, .. } => {

@@ -18,14 +18,17 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
     {
         return Ok(());
     }
+    if let Some(locale) = gate.unknown_locale(press) {
+        change.db.remember_locale(gate.account.connector.name, &press.sender.id, locale).await?;
+    }
     let answered = decide(change, code, choice, |approval| may_answer(gate, app, approval, &press.sender.id)).await?;
     if matches!(answered, Answered::NotTheirs) {
         return Ok(());
     }
     // A double tap, or the platform's repeat of a press, is not worth a second message.
     if change.db.is_news(&format!("pressed {code} {word}"), TimeDelta::minutes(1)).await? {
-        outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), answered.notice(app.language))
-            .await?;
+        let notice = answered.notice(&change.db, gate.language(press)).await?;
+        outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), notice).await?;
     }
     let platform = gate.account.platform.clone();
     let press = press.clone();

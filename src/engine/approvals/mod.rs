@@ -2,26 +2,25 @@
 
 mod answer;
 mod button;
+mod wording;
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use pinchbot_base::{random::random_code, scope::SessionKey};
-use pinchbot_common::{Body, UserId};
-use pinchbot_store::{Approval, Decision, OutboundMessage, Outcome, Request, Subject, Trust};
+use pinchbot_common::UserId;
+use pinchbot_store::{Approval, Decision, Outcome, Request, Subject, Trust};
 
 use crate::{
     account::Account,
     app::{App, Change},
-    buttons::Pressed,
     gate::Gate,
-    media::attach_again,
-    notice::Language,
     trust,
 };
 
 pub use self::{
     answer::{Answered, Choice, decide},
     button::take_press,
+    wording::{list, question},
 };
 
 /// The caller stores it, and sends its [`question`].
@@ -29,21 +28,6 @@ pub fn draft(account: &Account, request: Request) -> Result<Approval> {
     let code = random_code::<8>()?;
     let expires_at = Utc::now() + lifetime(&request);
     Ok(Approval { code, account: account.name.clone(), request, expires_at, outcome: None })
-}
-
-pub fn question(language: Language, approval: &Approval) -> OutboundMessage {
-    let button = |label, word| Pressed::Approval { code: &approval.code, word }.button(label);
-    let row = match lasting_trust(&approval.request) {
-        Some(_) => vec![
-            button(language.once_button(), "yes"),
-            button(language.always_button(), "always"),
-            button(language.no_button(), "no"),
-        ],
-        None => vec![button(language.yes_button(), "yes"), button(language.no_button(), "no")],
-    };
-    let enclosed = if let Request::Send { outbound, .. } = &approval.request { &outbound.enclosures[..] } else { &[] };
-    let files = enclosed.iter().filter(|it| matches!(it, Body::File { .. })).filter_map(|it| attach_again(it).ok());
-    OutboundMessage { buttons: vec![row], enclosures: files.collect(), ..language.question(approval).into() }
 }
 
 /// So that a button left over from a stopped turn starts nothing. Returns whether there were any.

@@ -19,16 +19,16 @@ pub(super) async fn approve(
     arguments: &str,
 ) -> Result<String> {
     let lower = arguments.to_lowercase();
-    let language = change.app.language;
+    let language = message.language;
     let app = change.app;
     let may_answer = |it: &_| approvals::may_answer(gate, app, it, &message.envelope.trusted.sender.id);
     let (code, word) = first_word(&lower);
     let Some(choice) = Choice::named(word).filter(|_| !code.is_empty()) else {
         let mut open = change.db.open_approvals().await?;
         open.retain(may_answer);
-        return Ok(language.open_approvals(&open));
+        return approvals::list(&change.db, language, &open).await;
     };
-    Ok(approvals::decide(change, code, choice, may_answer).await?.notice(language))
+    approvals::decide(change, code, choice, may_answer).await?.notice(&change.db, language).await
 }
 
 pub(super) async fn elevate(
@@ -37,7 +37,7 @@ pub(super) async fn elevate(
     message: &Incoming<'_>,
     word: &str,
 ) -> Result<String> {
-    let language = change.app.language;
+    let language = message.language;
     let permit = Permit::Elevation(&message.session);
     let sender = &message.envelope.trusted.sender.id;
     let own = gate.settings.agents.list.iter().filter(|it| it.id == gate.agent.id).map(|it| &it.tools.elevated);

@@ -24,7 +24,7 @@ pub(super) async fn forget(
     message: &Incoming<'_>,
     answer: &str,
 ) -> Result<String> {
-    let language = change.app.language;
+    let language = message.language;
     let chat = message.scope.first_session(&gate.agent.id);
     let question = Permit::Forgetting(&chat, &message.envelope.trusted.sender.id);
     let was_asked = change.db.take_permit(question).await?;

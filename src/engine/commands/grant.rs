@@ -5,12 +5,15 @@ use pinchbot_base::ids::Id;
 use pinchbot_common::{ChatId, ServerId, UserId, Venue};
 use pinchbot_store::Subject;
 
+use super::is_unseen;
 use crate::{
     account::Account,
     app::Change,
     approvals,
     config::DmPolicy,
     gate::{Gate, Incoming},
+    names,
+    notice::{Language, Name, Title},
     outbox::advise_on_hearing,
 };
 
@@ -22,18 +25,20 @@ pub(super) async fn grant(
     allow: bool,
 ) -> Result<String> {
     let trusted = &message.envelope.trusted;
-    let language = change.app.language;
+    let language = message.language;
     let replied_to = trusted.reply_to.as_ref().filter(|reply| !reply.ours);
     let server = trusted.venue.server().filter(|_| whom.eq_ignore_ascii_case("server"));
     if !whom.is_empty() && server.is_none() {
-        return grant_id(gate, change, whom, allow).await;
+        return grant_id(gate, change, message, whom, allow).await;
     }
     if trusted.venue == Venue::Direct {
         return Ok(language.grant_usage());
     }
     if let Some(reply) = replied_to.filter(|_| whom.is_empty()) {
         let Some(author) = &reply.author else { return Ok(language.grant_usage()) };
-        return grant_to(gate, change, gate.account, author, Vec::new(), allow).await;
+        let title = message.envelope.content.quoted_author.clone().map(Title::Person);
+        let person = Name { id: author.to_string(), title };
+        return grant_to(gate, change, language, gate.account, &person, Vec::new(), allow).await;
     }
     let (place, answers) = match server {
         Some(server) => (Subject::Server(server.clone()), [language.server_denied(), language.server_allowed()]),
@@ -51,7 +56,13 @@ pub(super) async fn grant(
 }
 
 /// An id does not say what it names, so the decision covers a person, a room and a server of that id.
-async fn grant_id(gate: &Gate<'_>, change: &mut Change<'_>, typed: &str, allow: bool) -> Result<String> {
+async fn grant_id(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    message: &Incoming<'_>,
+    typed: &str,
+    allow: bool,
+) -> Result<String> {
     let app = change.app;
     let id = Id::parse(typed);
     let account = match id.platform {
@@ -60,34 +71,39 @@ async fn grant_id(gate: &Gate<'_>, change: &mut Change<'_>, typed: &str, allow: 
     };
     let is_role = typed.contains("<@&");
     let Some(account) = account.filter(|it| !id.is_name(it.connector.is_id) && !id.is_anyone() && !is_role) else {
-        return Ok(app.language.grant_usage());
+        return Ok(message.language.grant_usage());
     };
     let room = gate.grants.first_id(&account.name, &ChatId::new(&id.value)).clone();
     let places = vec![Subject::Room(room), Subject::Server(ServerId::new(&id.value))];
-    grant_to(gate, change, account, &UserId::new(&id.value), places, allow).await
+    let mut name = names::of_id(&change.db, &account.name, &id.value).await?;
+    // The name may come from another chat, so a room is not shown it.
+    name.title.take_if(|_| !is_unseen(&message.envelope.trusted));
+    grant_to(gate, change, message.language, account, &name, places, allow).await
 }
 
 async fn grant_to(
     gate: &Gate<'_>,
     change: &mut Change<'_>,
+    language: Language,
     account: &Account,
-    person: &UserId,
+    name: &Name,
     also: Vec<Subject>,
     allow: bool,
 ) -> Result<String> {
-    let language = change.app.language;
-    if account.owners(gate.grants).contains(person) {
+    let person = UserId::new(&name.id);
+    if account.owners(gate.grants).contains(&person) {
         return Ok(language.owner_stays());
     }
-    for subject in [Subject::Person(person.clone())].into_iter().chain(also) {
+    for subject in [Subject::Person(person)].into_iter().chain(also) {
         decide(change, account, subject, allow).await?;
     }
+    let who = language.name_with_id(name);
     if !allow {
-        return Ok(language.id_denied(person.as_str()));
+        return Ok(language.id_denied(&who, &name.id));
     }
     Ok(match account.channel.dm_policy() {
-        DmPolicy::Pairing => language.id_allowed(person.as_str()),
-        _ => language.id_allowed_in_groups(person.as_str()),
+        DmPolicy::Pairing => language.id_allowed(&who),
+        _ => language.id_allowed_in_groups(&who),
     })
 }
 

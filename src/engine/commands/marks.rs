@@ -16,7 +16,7 @@ pub(super) async fn marks(
     message: &Incoming<'_>,
     arguments: &str,
 ) -> Result<String> {
-    let language = change.app.language;
+    let language = message.language;
     if message.scope != Scope::Private {
         return Ok(language.only_in_private());
     }

@@ -41,7 +41,7 @@ pub async fn run(
     message: &Incoming<'_>,
 ) -> Result<()> {
     let trusted = &message.envelope.trusted;
-    let language = change.app.language;
+    let language = message.language;
     // Commands are cheap, but each answer uses up the chat's allowance on the platform.
     let is_heard = message.standing.is_an_owner() || admit_guest(gate, change, trusted).await?;
     if !is_heard && command != Command::Stop {

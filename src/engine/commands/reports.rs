@@ -17,6 +17,7 @@ use crate::{
     context::TurnContext,
     gate::{Gate, Incoming},
     history::History,
+    names,
     notice::plain,
     prompt::Prompt,
     tools::Toolset,
@@ -35,7 +36,7 @@ async fn load_context(
 }
 
 pub(super) async fn help(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
-    let language = change.app.language;
+    let language = message.language;
     let standing = message.standing;
     let usable = COMMANDS.iter().filter(|spec| spec.who.includes(standing));
     let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(language))).collect();
@@ -55,7 +56,7 @@ pub(super) async fn help(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inc
 
 pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
     let (context, prompt, history) = load_context(gate, change, message).await?;
-    let language = change.app.language;
+    let language = message.language;
     let name = gate.persona.identity.name.as_deref().unwrap_or(&gate.agent.id);
     let mut lines = vec![
         format!("**{}** · Pinchbot {}", plain(name), env!("CARGO_PKG_VERSION")),
@@ -65,7 +66,7 @@ pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &I
         if message.scope == Scope::Private { language.status_private() } else { language.status_shared() },
     ];
     if message.scope == Scope::Private {
-        lines.push(jobs_line(gate, change, &message.session).await?);
+        lines.push(jobs_line(gate, change, message).await?);
     }
     lines.extend(prompt.troubles.iter().map(|(name, trouble)| language.file_trouble(name, trouble)));
     for (name, why) in spawn_blocking(move || context.files().unreadable_notes()).await? {
@@ -89,16 +90,16 @@ pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &I
 }
 
 /// It counts the rooms' jobs too, since the private chat can list and remove those.
-async fn jobs_line(gate: &Gate<'_>, change: &mut Change<'_>, private_chat: &SessionKey) -> Result<String> {
+async fn jobs_line(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
     let [first, last] = SessionKey::bounds_of(&gate.agent.id);
     let all = change.db.count_jobs(&first, &last).await?;
     if all == 0 {
-        return Ok(change.app.language.status_no_jobs());
+        return Ok(message.language.status_no_jobs());
     }
-    let own = change.db.count_jobs(private_chat, private_chat).await?;
+    let own = change.db.count_jobs(&message.session, &message.session).await?;
     let is_default = change.app.agents[0].id == gate.agent.id;
     let command = if is_default { "pinchbot cron".into() } else { format!("pinchbot cron --agent {}", gate.agent.id) };
-    Ok(change.app.language.status_jobs(all, all - own, &command))
+    Ok(message.language.status_jobs(all, all - own, &command))
 }
 
 pub(super) async fn context_report(
@@ -108,7 +109,7 @@ pub(super) async fn context_report(
     depth: &str,
 ) -> Result<String> {
     let (context, prompt, history) = load_context(gate, change, message).await?;
-    let language = change.app.language;
+    let language = message.language;
     let (files, sections): (Vec<_>, Vec<_>) = prompt.parts.iter().partition(|part| part.is_file);
     let mut rows: Vec<(usize, String)> = Vec::new();
     let mut add = |group: String, members: Vec<(usize, String)>| {
@@ -130,7 +131,7 @@ pub(super) async fn context_report(
 }
 
 pub(super) async fn usage(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
-    let language = change.app.language;
+    let language = message.language;
     let today = change.app.today();
     let here = message.scope.first_session(&gate.agent.id);
     let mut chats = vec![(language.usage_here(), Some(&here))];
@@ -153,7 +154,14 @@ pub(super) async fn usage(gate: &Gate<'_>, change: &mut Change<'_>, message: &In
     for (by, heading) in breakdowns.into_iter().filter(|(by, _)| everywhere || *by != Breakdown::Chat) {
         let rows = change.db.spent_by(by, today, (!everywhere).then_some(&here)).await?;
         lines.extend((!rows.is_empty()).then(|| format!("**{heading}**")));
-        lines.extend(rows.iter().take(5).map(|(name, spent)| format!("`{name}`: {}", language.spent(spent))));
+        for (key, spent) in rows.into_iter().take(5) {
+            let name = match by {
+                Breakdown::Chat => language.name(&names::of_chat(&change.db, &SessionKey(key)).await?),
+                Breakdown::Cause => language.usage_cause(&key),
+                _ => format!("`{key}`"),
+            };
+            lines.push(format!("{name}: {}", language.spent(&spent)));
+        }
     }
     Ok(lines.join("\n"))
 }

@@ -77,7 +77,7 @@ async fn change_setting(
     command: Command,
     value: &str,
 ) -> Result<String> {
-    let language = change.app.language;
+    let language = message.language;
     let spec = command.spec();
     let mut preferences = change.db.session(&message.session).await?.preferences;
     let outcome = set(gate, &mut preferences, command, value, message.standing);
@@ -138,7 +138,7 @@ pub(super) async fn list_models(gate: &Gate<'_>, change: &mut Change<'_>, messag
     let current = context.models.primary().reference();
     let trusted = &message.envelope.trusted;
     if !may_see_models(message) {
-        let language = change.app.language;
+        let language = message.language;
         let answer = if message.standing.is_an_owner() {
             language.models_are_listed_in_private(current)
         } else {
@@ -156,7 +156,7 @@ pub(super) async fn list_models(gate: &Gate<'_>, change: &mut Change<'_>, messag
         )
     };
     let mut markdown =
-        change.app.language.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>();
+        message.language.models_heading() + "\n" + &offered.iter().zip(1..).map(line).collect::<String>();
     // The model in use is not among those offered, so it has no number.
     if !offered.iter().any(|reference| reference == current) {
         markdown += &format!("\n\n`{current}` ✓");
@@ -183,7 +183,7 @@ pub(super) async fn activate(
     value: &str,
 ) -> Result<String> {
     let trusted = &message.envelope.trusted;
-    let language = change.app.language;
+    let language = message.language;
     let spec = Command::Activation.spec();
     let value = value.to_lowercase();
     if trusted.venue == Venue::Direct {

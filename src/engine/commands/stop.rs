@@ -29,19 +29,21 @@ pub(super) async fn stop(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inc
             tokio::spawn(async move { app.kit.shell.kill_all(session.as_str()).await });
         });
     }
-    Ok(if has_stopped { change.app.language.stopped() } else { change.app.language.nothing_to_stop() })
+    Ok(if has_stopped { message.language.stopped() } else { message.language.nothing_to_stop() })
 }
 
 pub(super) async fn subagents(change: &mut Change<'_>, message: &Incoming<'_>, arguments: &str) -> Result<String> {
     let (action, rest) = first_word(arguments);
-    let language = change.app.language;
+    let language = message.language;
     let session = &message.session;
     let only = (!message.standing.manages_the_chat).then_some(&message.envelope.trusted.sender.id);
     // The owner's subagent has the owner's rights and budget, so a manager may stop it but not steer it.
     let steerer = (!message.standing.owns_the_agent).then_some(&message.envelope.trusted.sender.id);
     Ok(match (action, first_word(rest)) {
-        ("" | "list", _) => sessions::describe_subagents(&sessions::running_subagents(&change.db, session).await?)
-            .unwrap_or(language.no_subagents()),
+        ("" | "list", _) => {
+            sessions::describe_subagents(language, &sessions::running_subagents(&change.db, session).await?)
+                .unwrap_or(language.no_subagents())
+        }
         ("stop" | "kill", _) if sessions::stop_subagents(change, session, rest, only).await? => language.stopped(),
         ("steer", (target, text))
             if sessions::steer_subagent(change, session, target, steerer, text, false).await? =>

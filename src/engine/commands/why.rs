@@ -7,7 +7,7 @@ use pinchbot_store::{Filter, Heard};
 use crate::{
     app::Change,
     gate::{Gate, Incoming},
-    notice::plain,
+    notice::{Title, plain},
     why,
 };
 
@@ -17,7 +17,7 @@ const MAX_SEARCHED: u32 = 100;
 
 pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
     let trusted = &message.envelope.trusted;
-    let language = change.app.language;
+    let language = message.language;
     let asked_about = trusted.reply_to.as_ref().filter(|reply| !reply.ours).map(|reply| reply.message.as_str());
     let sees_all = message.scope == Scope::Private && message.standing.owns_the_bot && asked_about.is_none();
     let filter = Filter {
@@ -39,15 +39,17 @@ pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inco
         let is_private =
             heard.session != message.session && why::is_private_to_another(&change.app.agents, &heard.session);
         let entry = why::entry(&change.db, language, heard, is_private).await?;
-        let time = entry.at.with_timezone(&gate.agent.zone()).format("%a %R");
-        let place = if sees_all { format!(" `{} {}`", entry.account, entry.chat) } else { String::new() };
-        let what = match entry.text {
-            Some(text) => format!("“{}”", plain(&text)),
-            None if is_private => format!("`{}` {}", entry.sender, language.why_private_mark()),
-            None => format!("`{}`", entry.sender),
-        };
+        let time = language.day_and_time(entry.at.with_timezone(&gate.agent.zone()));
+        let mut what = vec![time];
+        what.extend(sees_all.then(|| language.name_with_id(&entry.place)));
+        let is_in_a_room = !matches!(entry.place.title, Some(Title::DirectChat(_)));
+        // An owner needs the id of whom they may want to deny.
+        what.extend((entry.text.is_none() || is_in_a_room).then(|| language.name_with_id(&entry.author)));
+        what.extend(entry.text.map(|text| language.in_quotes(&plain(&text))));
+        what.extend(is_private.then(|| language.why_private_mark()));
+        let outcome = language.why_outcome(&entry.outcome.replace(' ', "_"));
         let reason = entry.failure.filter(|_| sees_all).unwrap_or(entry.reason);
-        lines.push(format!("- {time}{place} {what}: **{}**. {}", entry.outcome, plain(&reason)));
+        lines.push(format!("- {}: **{outcome}**. {}", what.join(" · "), plain(&reason)));
     }
     Ok(if lines.is_empty() { language.nothing_heard() } else { lines.join("\n") })
 }

@@ -45,7 +45,7 @@ pub struct AgentDefaults {
     pub user_timezone: Option<Tz>,
     /// The clock that the assistant is told to use.
     pub time_format: TimeFormat,
-    /// For templates and notices; by default after `LANG`.
+    /// For templates, your notices, and those of people whose app gives no other language; Chinese where `LANG` is.
     pub language: Option<Language>,
     /// How much of the workspace enters the prompt.
     pub prompt_mode: Mode,

@@ -99,7 +99,8 @@ impl Config {
     }
 
     fn from_parts(source: Source, mut env: Env, home: Home, connectors: &[Connector]) -> Result<Self> {
-        let Read { settings, tree, warnings, unset_secrets } = read::read(&source, &mut env)?;
+        let Read { mut settings, tree, warnings, unset_secrets } = read::read(&source, &mut env)?;
+        settings.host_is_chinese = env.get("LANG").is_some_and(|locale| locale.starts_with("zh"));
         let mut config = Self { home, env, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
         config.normalize(connectors)?;
         Ok(config)
@@ -138,7 +139,6 @@ impl Config {
     }
 
     pub fn language(&self) -> Language {
-        let of_host = || self.env.get("LANG").and_then(|locale| Language::of_locale(locale.as_ref()));
-        self.settings.agents.defaults.language.or_else(of_host).unwrap_or_default()
+        self.settings.language()
     }
 }

@@ -60,6 +60,16 @@ pub struct Settings {
     pub(super) timezone: Option<Tz>,
     /// Another place for `agents.defaults.language`.
     pub(super) language: Option<Language>,
+    #[serde(skip)]
+    pub(super) host_is_chinese: bool,
+}
+
+impl Settings {
+    /// For templates, and for the notices of someone whose own language is not known.
+    pub fn language(&self) -> Language {
+        let of_host = if self.host_is_chinese { Language::Chinese } else { Language::English };
+        self.agents.defaults.language.unwrap_or(of_host)
+    }
 }
 
 /// The `agent` block, which is an older place for a key of `agents.defaults`.

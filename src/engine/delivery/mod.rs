@@ -17,7 +17,7 @@ use tracing::{Span, error_span, warn};
 use crate::{
     account::Account,
     app::{App, Change, HookEvent},
-    job_runs,
+    job_runs, names,
     notice::plain,
     outbox,
     queues::{Next, Pokes, WorkQueue},
@@ -74,7 +74,9 @@ async fn set_part_aside(app: &Arc<App>, destination: &Destination, why: &Error) 
     let id = change.db.set_oldest_part_aside(destination).await?;
     // The owner is told only once an hour for a chat, since the notice may fail in the same way.
     if id.is_some() && change.db.is_news(&format!("unsent {destination:?}"), TimeDelta::hours(1)).await? {
-        let notice = app.language.part_given_up(&destination.recipient.to_string(), &plain(&format!("{why:#}")));
+        let language = app.owners_language(None);
+        let chat = names::of_recipient(&change.db, &destination.account, &destination.recipient).await?;
+        let notice = language.part_given_up(&language.name_with_id(&chat), &plain(&format!("{why:#}")));
         outbox::tell_owner_of(&mut change, None, None, notice).await?;
     }
     change.commit().await?;
@@ -245,7 +247,6 @@ async fn record_refusal(
     refusal: &SendError,
 ) -> Result<()> {
     let reason = reason_for(refusal);
-    let language = change.app.language;
     change.db.mark_refused(queued.id, &reason).await?;
     if let Some(run) = queued.part.run
         && let Some(job) = job_runs::fail_run(change, run, &reason).await?
@@ -255,6 +256,7 @@ async fn record_refusal(
         return job_runs::ping_in_the_group(change, account, &job, run).await;
     }
     if matches!(queued.part.body, Body::File { .. }) && !queued.tries.is_announced {
+        let language = change.app.recipients_language(&change.db, account, &destination.recipient).await?;
         let notice = stuck::not_delivered(language, &queued.part.body, &reason);
         let outbound = OutboundMessage { interaction: queued.part.interaction.clone(), ..notice.into() };
         outbox::post(change, account, destination.recipient.clone(), outbound).await?;
@@ -262,11 +264,15 @@ async fn record_refusal(
     if matches!(refusal, SendError::Forbidden(_)) {
         // The notice leaves the topic out, so that the owner hears of a chat only once.
         let chat = match &destination.recipient {
-            Recipient::Chat(address) => address.chat.to_string(),
-            person => person.to_string(),
+            Recipient::Chat(address) => Recipient::Chat(address.chat.clone().into()),
+            person => person.clone(),
         };
-        let notice = language.barred(&plain(&account.title()), &chat, &plain(&reason));
-        outbox::tell_owner_once(change, account, TimeDelta::days(7), notice).await?;
+        if change.db.is_news(&format!("barred {} {chat} {reason}", account.name), TimeDelta::days(7)).await? {
+            let language = change.app.owners_language(None);
+            let chat = language.name_with_id(&names::of_recipient(&change.db, &account.name, &chat).await?);
+            outbox::tell_owner(change, account, language.barred(&plain(&account.title()), &chat, &plain(&reason)))
+                .await?;
+        }
     }
     Ok(())
 }

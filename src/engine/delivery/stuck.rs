@@ -33,7 +33,8 @@ pub(super) async fn count_failure(
         if tries.is_announced {
             return Ok(true);
         }
-        let notice = not_delivered(app.language, &queued.part.body, &reason_for(error));
+        let language = app.recipients_language(&app.store.read(), account, to).await?;
+        let notice = not_delivered(language, &queued.part.body, &reason_for(error));
         let sending = catch_panic(announce(account, to, queued, &notice));
         tries = match app.store.while_held(Box::pin(sending)).await {
             Ok(()) => Tries { is_announced: true, ..tries },

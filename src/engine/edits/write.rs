@@ -89,7 +89,7 @@ pub async fn report_write(
     author: Author,
     revision: i64,
 ) -> Result<()> {
-    let language = change.app.language;
+    let language = change.app.owners_language(Some(agent));
     if author == Author::ExposedAssistant && (agent.acts_on(edit) || agent.shows_rooms(edit)) {
         return outbox::tell_owner_of(change, Some(agent), Some(account), language.exposed_edit(edit, revision)).await;
     }

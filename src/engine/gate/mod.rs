@@ -23,6 +23,7 @@ use crate::{
     account::Account,
     agent::{Agent, Models, Persona},
     config::Settings,
+    notice::Language,
 };
 
 pub use self::{
@@ -52,6 +53,8 @@ pub struct Incoming<'e> {
     pub standing: Standing,
     pub scope: Scope,
     pub session: SessionKey,
+    /// The sender's.
+    pub language: Language,
 }
 
 /// What a sender is to the bot.
@@ -97,7 +100,19 @@ impl Gate<'_> {
         let standing = self.standing(&envelope.trusted);
         let scope = self.scope(&envelope.trusted, standing);
         let session = scope.session(&self.agent.id, self.account.id(), &envelope.trusted);
-        Incoming { envelope, standing, scope, session }
+        Incoming { envelope, standing, scope, session, language: self.language(&envelope.trusted) }
+    }
+
+    /// The language of the message's sender.
+    pub fn language(&self, message: &Trusted) -> Language {
+        self.account.language_of_sender(self.settings, self.grants, &message.sender)
+    }
+
+    /// The locale that came with the message, unless remembering it would change nothing.
+    pub fn unknown_locale<'m>(&self, message: &'m Trusted) -> Option<&'m str> {
+        let known = self.grants.locale(self.account.connector.name, &message.sender.id);
+        let language = |locale: Option<&str>| locale.and_then(Language::of_locale).unwrap_or_default();
+        message.sender.locale.as_deref().filter(|locale| language(Some(locale)) != language(known))
     }
 
     pub fn rules(&self, message: &Trusted) -> Rules<'_> {

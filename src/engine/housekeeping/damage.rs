@@ -6,7 +6,11 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_store::DamagedRow;
 
-use crate::{housekeeping::App, notice::plain, outbox};
+use crate::{
+    housekeeping::App,
+    notice::{Language, plain},
+    outbox,
+};
 
 const MAX_ROWS_NAMED: usize = 5;
 const NEVER_AGAIN: TimeDelta = TimeDelta::days(36_500);
@@ -32,23 +36,24 @@ async fn set_aside(app: &Arc<App>, rows: &[DamagedRow]) -> Result<()> {
     }
     for destination in chats {
         if let Some(account) = app.account(&destination.account) {
-            outbox::post(&mut change, account, destination.recipient, app.language.message_damaged()).await?;
+            let language = app.recipients_language(&change.db, account, &destination.recipient).await?;
+            outbox::post(&mut change, account, destination.recipient, language.message_damaged()).await?;
         }
     }
     if !untold.is_empty() {
-        outbox::tell_owner_of(&mut change, None, None, damage_notice(app, &untold)).await?;
+        outbox::tell_owner_of(&mut change, None, None, damage_notice(app.owners_language(None), &untold)).await?;
     }
     change.commit().await
 }
 
-fn damage_notice(app: &App, rows: &[&DamagedRow]) -> String {
+fn damage_notice(language: Language, rows: &[&DamagedRow]) -> String {
     let mut names: Vec<_> = rows.iter().take(MAX_ROWS_NAMED).map(|row| plain(&row.to_string())).collect();
     if rows.len() > MAX_ROWS_NAMED {
-        names.push(app.language.more_rows(rows.len() - MAX_ROWS_NAMED));
+        names.push(language.more_rows(rows.len() - MAX_ROWS_NAMED));
     }
-    let notice = app.language.rows_damaged(&names.join(", "));
+    let notice = language.rows_damaged(&names.join(", "));
     if rows.iter().any(|row| matches!(row, DamagedRow::Grant(_))) {
-        return format!("{notice}\n\n{}", app.language.grant_damaged());
+        return format!("{notice}\n\n{}", language.grant_damaged());
     }
     notice
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{
+    locales::remember_locale,
     newcomers,
     queue::queue,
     verdict::{Judged, Verdict},
@@ -18,6 +19,7 @@ pub(super) async fn act(gate: &Gate<'_>, change: &mut Change<'_>, mut judged: Ju
     if judged.may_mean_stop() && sender_is_waiting(change, &judged.message).await? {
         judged.verdict = Verdict::Command(Command::Stop, String::new());
     }
+    remember_locale(gate, change, &judged).await?;
     if let Verdict::Turn(request) = &judged.verdict {
         return queue(gate, change, &judged, request).await;
     }

@@ -6,6 +6,7 @@ mod derive;
 mod follow_ups;
 mod in_order;
 mod listen;
+mod locales;
 mod newcomers;
 mod ordinary;
 mod queue;
@@ -96,9 +97,9 @@ impl Intake {
     }
 
     async fn report_skipping(&self) -> Result<()> {
-        let notice = self.app.language.unreadable_event(&self.account.title());
+        let notice = self.app.owners_language(None).unreadable_event(&self.account.title());
         let mut change = self.app.change().await?;
-        error!("{notice}");
+        error!("{}: skipped an event that could not be stored", self.account.title());
         outbox::tell_owner_once(&mut change, &self.account, TimeDelta::hours(1), notice).await?;
         change.commit().await
     }

@@ -21,7 +21,7 @@ pub(super) async fn claim(gate: &Gate<'_>, change: &mut Change<'_>, envelope: &E
     change.db.decide(gate.account.connector.name, &Decision::Claim(owner.clone())).await?;
     approvals::close_for(change, gate.account, &Subject::Person(owner.clone()), true).await?;
     info!("{}: claimed by {owner}", gate.account.title());
-    let language = change.app.language;
+    let language = gate.language(&envelope.trusted);
     let address = &envelope.trusted.address;
     outbox::say(
         change,
@@ -35,7 +35,8 @@ pub(super) async fn claim(gate: &Gate<'_>, change: &mut Change<'_>, envelope: &E
     // Earlier requests had no owner to go to, so they are sent now.
     for waiting in change.db.open_approvals().await? {
         if waiting.account == gate.account.name && waiting.request.subject().is_some() {
-            outbox::say(change, gate.account, address, approvals::question(language, &waiting)).await?;
+            let question = approvals::question(&change.db, language, &waiting).await?;
+            outbox::say(change, gate.account, address, question).await?;
         }
     }
     Ok(())
@@ -44,9 +45,13 @@ pub(super) async fn claim(gate: &Gate<'_>, change: &mut Change<'_>, envelope: &E
 pub(super) async fn offer_pairing(gate: &Gate<'_>, change: &mut Change<'_>, envelope: &Envelope) -> Result<()> {
     let person = &envelope.trusted.sender.id;
     let address = &envelope.trusted.address;
-    let language = change.app.language;
-    let request =
-        Request::Pair { person: person.clone(), name: envelope.content.sender_name.clone(), address: address.clone() };
+    let language = gate.language(&envelope.trusted);
+    let request = Request::Pair {
+        person: person.clone(),
+        name: envelope.content.sender_name.clone(),
+        address: address.clone(),
+        locale: envelope.trusted.sender.locale.clone(),
+    };
     let Some(code) = ask(gate, change, request, false).await? else { return Ok(()) };
     let hint = if gate.account.owners(gate.grants).is_empty() { language.claim_hint() } else { String::new() };
     outbox::reply_to(change, gate.account, &envelope.trusted, language.pairing_code(&code, person.as_str()) + &hint)
@@ -75,6 +80,7 @@ pub(super) async fn ask_about_room(
 
 /// Puts the request to the owner and returns its code, unless they have been asked already.
 async fn ask(gate: &Gate<'_>, change: &mut Change<'_>, request: Request, by_owner: bool) -> Result<Option<String>> {
+    let language = change.app.owners_language(None);
     let mut open = change.db.open_approvals().await?;
     open.retain(|it| {
         it.account == gate.account.name && std::mem::discriminant(&it.request) == std::mem::discriminant(&request)
@@ -82,12 +88,12 @@ async fn ask(gate: &Gate<'_>, change: &mut Change<'_>, request: Request, by_owne
     if open.iter().any(|approval| approval.request.subject() == request.subject()) {
         return Ok(None);
     } else if open.len() >= MAX_OPEN_REQUESTS && !by_owner {
-        outbox::tell_owner_once(change, gate.account, TimeDelta::days(1), change.app.language.too_many_requests())
-            .await?;
+        outbox::tell_owner_once(change, gate.account, TimeDelta::days(1), language.too_many_requests()).await?;
         return Ok(None);
     }
     let approval = approvals::draft(gate.account, request)?;
     change.db.add_approval(&approval).await?;
-    outbox::tell_owner(change, gate.account, approvals::question(change.app.language, &approval)).await?;
+    let question = approvals::question(&change.db, language, &approval).await?;
+    outbox::tell_owner(change, gate.account, question).await?;
     Ok(Some(approval.code))
 }

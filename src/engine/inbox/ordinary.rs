@@ -11,6 +11,7 @@ use pinchbot_store::{Arrival, Lock};
 
 use super::{
     follow_ups::FollowUps,
+    locales::new_locale,
     queue::{ack_and_wake, note_chatter, ticket},
     verdict::{Judged, Verdict, judge},
 };
@@ -40,7 +41,10 @@ pub(super) async fn store_if_ordinary(app: &Arc<App>, account: &Arc<Account>, ba
         let persona = &personas[&agent.id];
         let gate = Gate { settings, models: &app.models, account, grants: &grants, agent, persona };
         let judged = judge(&gate, envelope);
-        if !is_ordinary(&judged) || follow_ups.may_include(&gate, &change.db, &judged).await? {
+        if !is_ordinary(&judged)
+            || new_locale(&gate, &judged).is_some()
+            || follow_ups.may_include(&gate, &change.db, &judged).await?
+        {
             return Ok(false);
         }
         messages.push((gate, judged));

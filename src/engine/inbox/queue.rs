@@ -83,7 +83,7 @@ async fn turn_away(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>
         && !is_unaddressed(gate, message, task)
         && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
     {
-        let notice = change.app.language.queue_full(gate.settings.limits.waiting_messages);
+        let notice = message.language.queue_full(gate.settings.limits.waiting_messages);
         outbox::reply_to(change, gate.account, &message.envelope.trusted, notice).await?;
     }
     outbox::close_interaction(change, gate.account, &message.envelope.trusted);

@@ -1,13 +1,12 @@
 //! Claiming, pairing, allowing and approving.
 
-use pinchbot_base::text;
 use pinchbot_common::{
-    Body, Untrusted,
+    Body,
     markdown::{code_block, escape},
 };
 use pinchbot_store::{Approval, OutboundMessage, Outcome, Request};
 
-use super::{Language, actions::visible, plain};
+use super::{Language, Name, actions::visible, plain};
 
 notices! {
     area = "access";
@@ -21,9 +20,9 @@ notices! {
     room_denied();
     server_allowed();
     server_denied();
-    id_allowed(id: &str);
-    id_allowed_in_groups(id: &str);
-    id_denied(id: &str);
+    id_allowed(who: &str);
+    id_allowed_in_groups(who: &str);
+    id_denied(who: &str, id: &str);
     off_in_config(setting: &str);
     owner_stays();
     only_in_private();
@@ -48,13 +47,12 @@ notices! {
     could_not(what: &str, why: &str);
     nothing_to_approve();
     how_to_approve();
-
-    named_with_id(name: &str, id: &str);
 }
 
 impl Language {
-    pub fn question(self, approval: &Approval) -> String {
-        let subject = self.subject(&approval.request);
+    /// `about` is what `names::in_request` finds.
+    pub fn question(self, approval: &Approval, about: &Name) -> String {
+        let subject = self.subject(&approval.request, about);
         let question = match &approval.request {
             Request::Pair { .. } => self.ask_about_person(&subject),
             Request::Room { .. } => self.ask_about_room(&subject),
@@ -65,8 +63,8 @@ impl Language {
                 format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &visible(&in_full(outbound))))
             }
             Request::Action { action, session, .. } => {
-                let room = Some(session).filter(|it| !it.is_private()).map(|it| it.as_str());
-                self.ask_about_action(action, room, &approval.code)
+                let room = (!session.is_private()).then(|| self.name_with_id(about));
+                self.ask_about_action(action, room.as_deref(), &approval.code)
             }
             Request::Edit { edits, is_private, .. } => {
                 let question = if *is_private { self.ask_about_tasks(&subject) } else { self.ask_about_edit(&subject) };
@@ -77,8 +75,8 @@ impl Language {
         format!("{question}\n\n{}", self.how_to_answer(&approval.code))
     }
 
-    pub fn settled(self, approval: &Approval) -> String {
-        let subject = self.subject(&approval.request);
+    pub fn settled(self, approval: &Approval, about: &Name) -> String {
+        let subject = self.subject(&approval.request, about);
         match &approval.outcome {
             Some(Outcome::Failed(_)) if matches!(approval.request, Request::Action { .. }) => self.too_late(&subject),
             Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(why)),
@@ -89,11 +87,11 @@ impl Language {
     }
 
     /// For an answer that came after the request was closed.
-    pub fn settled_before(self, approval: &Approval) -> String {
+    pub fn settled_before(self, approval: &Approval, about: &Name) -> String {
         if approval.outcome == Some(Outcome::Lapsed) {
-            return self.settled(approval);
+            return self.settled(approval, about);
         }
-        let notice = self.answered_before(&self.settled(approval));
+        let notice = self.answered_before(&self.settled(approval, about));
         match &approval.request {
             Request::Pair { person, .. } => format!("{notice} {}", self.how_to_reverse(person.as_str())),
             Request::Room { chat, .. } => format!("{notice} {}", self.how_to_reverse(chat.as_str())),
@@ -101,18 +99,10 @@ impl Language {
         }
     }
 
-    pub fn open_approvals(self, open: &[Approval]) -> String {
-        let list: String = open.iter().map(|it| format!("\n- `{}` {}", it.code, self.subject(&it.request))).collect();
-        if open.is_empty() { self.nothing_to_approve() } else { format!("{}\n{list}", self.how_to_approve()) }
-    }
-
-    fn subject(self, request: &Request) -> String {
-        let quoted = |name: &Untrusted| format!("“{}”", escape(&text::clip(name.as_typed(), 64)));
+    pub fn subject(self, request: &Request, about: &Name) -> String {
         match request {
-            Request::Pair { person, name, .. } => self.named_with_id(&quoted(name), person.as_str()),
-            Request::Room { chat, title } => self.named_with_id(&quoted(title), chat.as_str()),
-            Request::Relay { target, .. } => self.message_for(target.session.as_str()),
-            Request::Send { account, recipient, .. } => self.message_for(&format!("{account} {recipient}")),
+            Request::Pair { .. } | Request::Room { .. } => self.name_with_id(about),
+            Request::Relay { .. } | Request::Send { .. } => self.message_for(&self.name_with_id(about)),
             Request::Action { action, .. } => self.action(action),
             Request::Edit { edits, .. } => {
                 let paths: Vec<_> = edits.iter().map(|edit| edit.path.to_string_lossy()).collect();

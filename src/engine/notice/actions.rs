@@ -103,12 +103,18 @@ impl Language {
     }
 }
 
-/// Spells out the characters that would hide or reorder what stands around them.
+/// The characters that would hide or reorder what stands around them.
+static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\u{e0100}-\u{e01ef}--[\n\t]]").expect("the pattern is sound")
+});
+
+/// Spells out the characters that cannot be seen.
 pub(super) fn visible(text: &str) -> String {
-    static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\u{e0100}-\u{e01ef}--[\n\t]]").expect("the pattern is sound")
-    });
     HIDDEN
         .replace_all(&text.replace("\r\n", "␍\n"), |found: &Captures| found[0].escape_unicode().to_string())
         .into_owned()
+}
+
+pub(super) fn without_hidden(text: &str) -> String {
+    HIDDEN.replace_all(text, "").into_owned()
 }

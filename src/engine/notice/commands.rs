@@ -67,6 +67,7 @@ notices! {
     usage_by_model();
     usage_by_cause();
     usage_by_chat();
+    usage_cause(cause: &str);
 }
 
 impl Language {

@@ -38,9 +38,9 @@ impl Language {
         Self::Japanese,
     ];
 
-    /// Reads a tag such as `pt-BR`, or a POSIX locale such as `zh_CN.UTF-8`.
+    /// Reads a tag such as `pt-BR`.
     pub fn of_locale(locale: &str) -> Option<Self> {
-        let code = locale.split(['-', '_', '.', '@']).next()?;
+        let code = locale.split('-').next()?;
         Self::ALL.into_iter().find(|language| language.code().eq_ignore_ascii_case(code))
     }
 

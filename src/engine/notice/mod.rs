@@ -33,8 +33,10 @@ mod access;
 mod actions;
 mod catch_up;
 mod commands;
+mod dates;
 mod marks;
 mod media;
+mod names;
 mod purposes;
 mod trouble;
 mod turn;
@@ -43,7 +45,12 @@ mod why;
 use pinchbot_base::secrets;
 use pinchbot_common::markdown::escape;
 
-pub use self::{language::Language, marks::Marked, media::Unread};
+pub use self::{
+    language::Language,
+    marks::Marked,
+    media::Unread,
+    names::{Name, Title},
+};
 
 /// A sentence from an adapter or the system. Scrubbed first, since a secret with escapes in it would go unrecognised.
 pub fn plain(sentence: &str) -> String {

@@ -107,9 +107,9 @@ fn a_locale_is_known_by_its_language() {
         ("zh-hans", Some(Language::Chinese)),
         ("pt-BR", Some(Language::Portuguese)),
         ("es-419", Some(Language::Spanish)),
-        ("de_DE.UTF-8", Some(Language::German)),
+        ("de", Some(Language::German)),
         ("JA", Some(Language::Japanese)),
-        ("C.UTF-8", None),
+        ("it", None),
         ("fry", None),
         ("", None),
     ];

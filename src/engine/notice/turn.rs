@@ -5,7 +5,7 @@ use pinchbot_model::{Failure, FailureClass};
 use pinchbot_store::Budget;
 use pinchbot_workspace::LoadProblem;
 
-use super::{Language, plain};
+use super::{Language, Name, plain};
 
 notices! {
     area = "turn";
@@ -64,8 +64,8 @@ impl Language {
         }
     }
 
-    pub fn budget_spent_in(self, budget: Budget, chat: &str) -> String {
-        self.guests_refused(chat, if budget == Budget::Group { "group" } else { "rooms" })
+    pub fn budget_spent_in(self, budget: Budget, chat: &Name) -> String {
+        self.guests_refused(&self.name_with_id(chat), if budget == Budget::Group { "group" } else { "rooms" })
     }
 
     pub fn model_failed(self, failure: &Failure) -> String {

@@ -21,4 +21,6 @@ notices! {
     why_private();
     why_set_aside();
     nothing_heard();
+
+    why_outcome(outcome: &str);
 }

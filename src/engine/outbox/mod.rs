@@ -122,7 +122,7 @@ pub async fn post_tracked(
     let mut bodies: Vec<_> = parts.into_iter().map(Body::Text).chain(enclosures).collect();
     // The owner must see the whole of what they approve.
     if !asks_for_approval(&buttons) {
-        cut_to_limit(change, account, &mut bodies);
+        cut_to_limit(change, account, &recipient, &mut bodies).await?;
     }
     let with_buttons = bodies.iter().rposition(|body| matches!(body, Body::Text(_))).unwrap_or_default();
     let destination = Destination { account: account.name.clone(), recipient };
@@ -151,10 +151,17 @@ pub async fn post_tracked(
 }
 
 /// The last part then says how many are left out.
-fn cut_to_limit(change: &Change<'_>, account: &Account, bodies: &mut Vec<Body>) {
+async fn cut_to_limit(
+    change: &mut Change<'_>,
+    account: &Account,
+    to: &Recipient,
+    bodies: &mut Vec<Body>,
+) -> Result<()> {
     let max = change.app.config.settings.limits.parts_per_answer.max(2);
     if bodies.len() > max {
-        let notice = change.app.language.parts_left_out(bodies.drain(max - 1..).count());
+        let language = change.app.recipients_language(&change.db, account, to).await?;
+        let notice = language.parts_left_out(bodies.drain(max - 1..).count());
         bodies.extend(account.platform.render(&notice).into_iter().map(Body::Text));
     }
+    Ok(())
 }

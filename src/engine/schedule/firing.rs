@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
 use chrono::{DateTime, TimeDelta, Utc};
-use pinchbot_base::{clock, scope::Scope};
+use pinchbot_base::scope::Scope;
 use pinchbot_store::{
     BackgroundRun, Destination, Grants, InternalMessage, Job, LATE, Origin, Payload, Preferences, Recipient, Task,
     Ticket,
@@ -88,8 +88,13 @@ async fn pause_next_job(app: &Arc<App>, now: DateTime<Utc>, passed: PassedOver, 
         bail!("no job is to blame for this: {why:#}");
     };
     change.db.pause_job(job.id).await?;
-    outbox::tell_owner_of(&mut change, None, None, app.language.job_given_up(job.id, &plain(&format!("{why:#}"))))
-        .await?;
+    outbox::tell_owner_of(
+        &mut change,
+        None,
+        None,
+        app.owners_language(None).job_given_up(job.id, &plain(&format!("{why:#}"))),
+    )
+    .await?;
     change.commit().await
 }
 
@@ -131,8 +136,9 @@ pub(super) async fn fire(
     match &job.plan.payload {
         Payload::Text(text) => {
             let run = change.db.begin_run(job.id, now, "sent").await?;
+            let language = change.app.senders_language(&account.name, &origin.message.sender);
             let late = (now - due > LATE)
-                .then(|| change.app.language.reminder_is_late(&plain(&clock::local(due, job.plan.zone))));
+                .then(|| language.reminder_is_late(&plain(&language.date_and_time(due.with_timezone(&job.plan.zone)))));
             reminders::send(change, account, &origin, &job.plan.notify, Reminder { run, text, late }).await?;
         }
         Payload::Prompt { prompt, model, thinking } => {
@@ -161,7 +167,8 @@ async fn is_within_daily_limit(
     let day = now.with_timezone(&change.app.agents[0].zone()).date_naive();
     let excess = change.db.count_reminder(&guest, day).await? - i64::from(max);
     if excess == 1 {
-        outbox::post(change, account, origin.recipient(), change.app.language.too_many_reminders(max)).await?;
+        let language = change.app.senders_language(&account.name, &origin.message.sender);
+        outbox::post(change, account, origin.recipient(), language.too_many_reminders(max)).await?;
     }
     Ok(excess <= 0)
 }

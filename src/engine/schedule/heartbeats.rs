@@ -140,7 +140,7 @@ async fn named_chat(
         }
     }
     if origin.message.venue != Venue::Direct {
-        origin.message.sender = Sender { id: owner, kind: SenderKind::Person, roles: Vec::new() };
+        origin.message.sender = Sender { id: owner, kind: SenderKind::Person, roles: Vec::new(), locale: None };
     }
     origin.message.address = Address { chat: ChatId::new(&id), thread: topic };
     let first_id = grants.first_id(&account.name, &origin.message.address.chat);

@@ -19,6 +19,8 @@ use serde::Deserialize;
 use crate::{
     agent::Agent,
     app::{App, Change},
+    names,
+    notice::Language,
     outbox,
 };
 
@@ -164,7 +166,13 @@ impl<'a> Jobs<'a> {
         let app = self.change.app;
         let agent = app.agent(&self.asker.agent).map(AsRef::as_ref);
         let account = app.served(&self.asker.account).map(AsRef::as_ref);
-        outbox::tell_owner_of(&mut self.change, agent, account, app.language.exposed_job_change(id, is_new, diff)).await
+        outbox::tell_owner_of(
+            &mut self.change,
+            agent,
+            account,
+            app.owners_language(agent).exposed_job_change(id, is_new, diff),
+        )
+        .await
     }
 
     pub async fn add(&mut self, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
@@ -279,12 +287,30 @@ impl<'a> Jobs<'a> {
             let job = self.get(id).await?;
             let runs = self.change.db.runs(id).await?;
             let runs = runs.iter().map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
-            return Ok(describe(&job, self.asker) + &runs.collect::<String>());
+            let runs: String = runs.collect();
+            return Ok(self.describe_with_names(&job).await? + &runs);
         }
         let jobs = self.visible().await?;
-        let mut lines: Vec<_> = jobs.iter().take(MAX_LISTED as usize).map(|job| describe(job, self.asker)).collect();
+        let mut lines = Vec::new();
+        for job in jobs.iter().take(MAX_LISTED as usize) {
+            lines.push(self.describe_with_names(job).await?);
+        }
         lines.extend((lines.len() < jobs.len()).then(|| format!("Only the first {MAX_LISTED} are listed.")));
         Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") })
+    }
+
+    /// Only another chat's job has names. Guests write those, and such a job counts as outside text already.
+    async fn describe_with_names(&mut self, job: &Job) -> Result<String> {
+        let origin = &job.plan.origin;
+        let mut line = describe(job, self.asker);
+        if origin.scope != self.asker.scope {
+            let db = &self.change.db;
+            let room = Language::English.plain_name(&names::of_chat(db, &origin.session).await?);
+            let author = names::of_person(db, &origin.account, &origin.message.sender.id).await?;
+            line.extend(Language::English.plain_name(&author).map(|author| format!(", set by {author}")));
+            line.extend(room.map(|room| format!(", for {room}")));
+        }
+        Ok(line)
     }
 
     /// The jobs that the asker may see. Past the limit of a list there is one more, which shows that the list is cut.

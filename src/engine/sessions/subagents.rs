@@ -7,7 +7,7 @@ use pinchbot_common::{UserId, markdown::escape};
 use pinchbot_store::{Db, InternalMessage, Task, Ticket, Waiting};
 
 use super::{internal, settle};
-use crate::app::Change;
+use crate::{app::Change, notice::Language};
 
 /// Those that a session has started, oldest first, each with the message that it is working on.
 pub async fn running_subagents(db: &Db, parent: &SessionKey) -> Result<Vec<(SessionKey, Waiting)>> {
@@ -28,10 +28,11 @@ pub async fn subagents_in_chat(db: &Db, chat: &SessionKey) -> Result<Vec<(Sessio
 }
 
 /// `None` if none is running.
-pub fn describe_subagents(running: &[(SessionKey, Waiting)]) -> Option<String> {
+pub fn describe_subagents(language: Language, running: &[(SessionKey, Waiting)]) -> Option<String> {
     let line = |((_, waiting), number): (&(SessionKey, Waiting), usize)| {
         let label = waiting.ticket.subagent().map(|it| escape(&it.label)).unwrap_or_default();
-        format!("{number}. {label} ({} s)", (chrono::Utc::now() - waiting.envelope.trusted.sent_at).num_seconds())
+        let running_for = chrono::Utc::now() - waiting.envelope.trusted.sent_at;
+        format!("{number}. {label} ({})", language.in_seconds(running_for.num_seconds()))
     };
     let lines: Vec<_> = running.iter().zip(1..).map(line).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))

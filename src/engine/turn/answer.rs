@@ -32,14 +32,15 @@ pub(super) async fn finish_with_reply(turn: &mut Turn, completion: Completion) -
     reply.media.retain(is_new);
 
     let mut paragraphs = std::mem::take(&mut turn.progress.remarks);
-    paragraphs.extend((completion.pictures_withheld && turn.has_pictures()).then(|| turn.app.language.cannot_see()));
+    paragraphs
+        .extend((completion.pictures_withheld && turn.has_pictures()).then(|| turn.context.language.cannot_see()));
     paragraphs.extend((!reply.text.is_empty()).then(|| with_prefix(turn, reply.text.clone(), &completion.model)));
     let mut enclosures = enclose(turn, &reply, &mut paragraphs).await;
     if let Some(speech) = interrupt::unless_stopped(turn, Box::pin(spoken(turn, &reply))).await? {
         turn.spending.add_speech(reply.text.chars().count() as u64);
         enclosures.push(speech);
     }
-    paragraphs.extend(completion.cut_short.then(|| turn.app.language.cut_short()));
+    paragraphs.extend(completion.cut_short.then(|| turn.context.language.cut_short()));
     let has_only_notices = reply.text.is_empty() && reply.media.is_empty();
     if (paragraphs.is_empty() && enclosures.is_empty()) || (has_only_notices && turn.is_unasked()) {
         return ending::end(
@@ -71,7 +72,7 @@ pub(super) async fn answer_without_model(turn: &mut Turn) -> Result<(), Halt> {
 async fn enclose(turn: &Turn, reply: &Reply, paragraphs: &mut Vec<String>) -> Vec<Body> {
     let mut files = Vec::new();
     for (written, index) in reply.media.iter().zip(0..) {
-        let failure = |why: &str| turn.app.language.could_not_attach(&escape(written), &plain(why));
+        let failure = |why: &str| turn.context.language.could_not_attach(&escape(written), &plain(why));
         if turn.lead.ticket.subagent().is_some() {
             paragraphs.push(format!("MEDIA:{written}"));
         } else if let Some(link) = media::as_link(written) {
@@ -112,7 +113,7 @@ async fn spoken(turn: &Turn, reply: &Reply) -> Option<Body> {
 }
 
 fn usage_footer(turn: &Turn, model: &str) -> Option<String> {
-    let language = turn.app.language;
+    let language = turn.context.language;
     let spent = &turn.spending.total;
     match turn.context.preferences.usage.unwrap_or_default() {
         Footer::Off => None,

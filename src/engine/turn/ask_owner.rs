@@ -26,7 +26,8 @@ pub(super) async fn ask_to_run(turn: &mut Turn, call: &ToolCall, action: Pending
 pub(super) async fn ask_owner(turn: &mut Turn, call: &ToolCall, request: Request) -> Result<(), Halt> {
     let app = turn.app.clone();
     let approval = approvals::draft(&turn.account, request)?;
-    let question = approvals::question(app.language, &approval);
+    let language = if turn.context.scope == Scope::Private { turn.context.language } else { app.owners_language(None) };
+    let question = approvals::question(&app.store.read(), language, &approval).await?;
     if let Some(why) = why_not_ask(turn, &approval, &question.markdown).await? {
         tool_results::take_result(turn, call, Err(anyhow!(why)));
         return saving::save(turn).await;
@@ -43,7 +44,7 @@ pub(super) async fn ask_owner(turn: &mut Turn, call: &ToolCall, request: Request
                 change.db.note_exposure(&Scope::Private.first_session(&agent.id)).await?;
             }
             if !turn.is_unasked() {
-                turn.say(&mut change, app.language.owner_is_asked()).await?;
+                turn.say(&mut change, turn.context.language.owner_is_asked()).await?;
             }
         }
         turn.progress.hold = Some(Hold::Approval(approval.code));

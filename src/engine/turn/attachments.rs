@@ -98,7 +98,7 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
     let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
     let share = turn.context.tool_output_bytes / texts.count().max(1);
     for (file, received) in files.iter().zip(received) {
-        attachments.add(file, received, share, turn.app.language);
+        attachments.add(file, received, share, turn.context.language);
     }
     Ok(attachments)
 }

@@ -49,7 +49,7 @@ async fn alert(
             change,
             Some(agent),
             Some(&turn.account),
-            turn.app.language.heartbeat_failed(&outbound.markdown),
+            turn.app.owners_language(Some(agent)).heartbeat_failed(&outbound.markdown),
         )
         .await?;
     }

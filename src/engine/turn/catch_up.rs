@@ -69,7 +69,7 @@ pub(super) async fn catch_up(turn: &mut Turn, progress: Option<Progress>, since:
 }
 
 async fn answer(turn: &mut Turn, since: &str) -> Result<(), Halt> {
-    let language = turn.app.language;
+    let language = turn.context.language;
     let asked_at = turn.lead.received_at;
     let since = match since {
         "" => None,
@@ -160,7 +160,7 @@ async fn last_seen(turn: &Turn, db: &Db, chat: &SessionKey, since: DateTime<Utc>
 }
 
 async fn add_room(turn: &mut Turn, report: &mut Report, room: Missed, max_pieces: usize) -> Result<(), Halt> {
-    let language = turn.app.language;
+    let language = turn.context.language;
     let reader = Reader::new(&turn.app, &turn.context, room.chat.clone());
     let stretch = Stretch::default().with_end(End::Oldest, room.after);
     // A model that is down for one room is down for the next.
@@ -169,7 +169,7 @@ async fn add_room(turn: &mut Turn, report: &mut Report, room: Missed, max_pieces
     let text = stretch_summary::join(turn, &summary).await?;
 
     let sample = if is_in_private(turn) {
-        turn.app.store.read().last_envelope(&room.chat).await?
+        turn.app.store.read().last_envelope(&room.chat).await?.map(|(_, envelope)| envelope)
     } else {
         Some(turn.lead.envelope.clone())
     };

@@ -18,7 +18,7 @@ pub(super) async fn compact_on_request(turn: &mut Turn, focus: &str) -> Result<(
     turn.history.interrupt_open_calls();
     turn.progress.start = turn.history.end();
     let prompt = exposure::open_prompt(turn).await?;
-    let language = turn.app.language;
+    let language = turn.context.language;
     let before = turn.history.tokens();
     let notice = if turn.history.messages().len() < 2 {
         language.nothing_to_compact()

@@ -79,7 +79,7 @@ pub(super) async fn compact_or_leave_out(
         return Ok(());
     }
     reset::save_transcript(turn).await;
-    turn.progress.remarks.push(turn.app.language.history_refused());
+    turn.progress.remarks.push(turn.context.language.history_refused());
     replace_start(turn, count, history::left_out(count)).await
 }
 

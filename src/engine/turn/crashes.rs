@@ -20,7 +20,7 @@ use tracing::error;
 
 use crate::{
     app::{App, Change},
-    outbox,
+    names, outbox,
     queues::Next,
     sessions,
 };
@@ -147,13 +147,14 @@ async fn note(app: &Arc<App>, session: &SessionKey, id: i64, attempt: Attempt, i
 
 async fn set_aside(change: &mut Change<'_>, waiting: &Waiting) -> Result<()> {
     let id = waiting.id;
-    let language = change.app.language;
     error!("message {id} has crashed the bot {MAX_STRIKES} times, and is set aside");
     sessions::settle(change, waiting, MessageStatus::SetAside).await?;
     if waiting.awaits_an_answer() {
+        let language = change.app.senders_language(&waiting.account, &waiting.envelope.trusted.sender);
         sessions::post_for(change, waiting, language.set_aside()).await?;
     }
-    let notice = language.set_aside_in(waiting.envelope.trusted.address.chat.as_str(), id);
+    let language = change.app.owners_language(None);
+    let notice = language.set_aside_in(&language.name_with_id(&names::of_place(&waiting.envelope)), id);
     outbox::tell_owner_of(change, None, None, notice).await
 }
 

@@ -18,7 +18,7 @@ pub(super) async fn end_out_of_time(turn: &mut Turn) -> Result<(), Halt> {
     sessions::stop_subagents(&mut change, &turn.session, "all", None).await?;
     change.commit().await?;
     turn.progress.joined = turn.queue.iter().map(|waiting| waiting.id).collect();
-    end(turn, MessageStatus::Failed, Some(turn.app.language.timed_out().into())).await
+    end(turn, MessageStatus::Failed, Some(turn.context.language.timed_out().into())).await
 }
 
 pub(super) async fn end(turn: &mut Turn, status: MessageStatus, outbound: Option<OutboundMessage>) -> Result<(), Halt> {

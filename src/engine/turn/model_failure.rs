@@ -33,7 +33,8 @@ pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt>
     let parked_for = Utc::now() - since;
     // A heartbeat is not retried, since the next one will come anyway.
     if turn.is_heartbeat() {
-        return ending::end(turn, MessageStatus::Failed, Some(turn.app.language.model_failed(failure).into())).await;
+        return ending::end(turn, MessageStatus::Failed, Some(turn.context.language.model_failed(failure).into()))
+            .await;
     }
     // Nor is a look, which would be out of date and would hold up the people who ask.
     if failure.class.is_temporary()
@@ -52,16 +53,17 @@ pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt>
     let app = &turn.app;
     let account = &turn.account;
     if turn.context.scope == Scope::Private && turn.context.agent.own_owners(account).is_none() {
-        return ending::end(turn, MessageStatus::Failed, Some(app.language.model_failed(failure).into())).await;
+        return ending::end(turn, MessageStatus::Failed, Some(turn.context.language.model_failed(failure).into()))
+            .await;
     }
     let topic = format!("model {} {:?}", failure.model, std::mem::discriminant(&failure.class));
     let mut change = app.change().await?;
     if change.db.is_news(&topic, TimeDelta::hours(6)).await? {
         let failure = failure_to_show(&app.agents, &turn.session, failure);
-        outbox::tell_owner(&mut change, account, app.language.model_failed(&failure)).await?;
+        outbox::tell_owner(&mut change, account, app.owners_language(None).model_failed(&failure)).await?;
     }
     change.commit().await?;
-    ending::end(turn, MessageStatus::Failed, Some(app.language.no_answer().into())).await
+    ending::end(turn, MessageStatus::Failed, Some(turn.context.language.no_answer().into())).await
 }
 
 /// Takes the turn's messages out of the history, and leaves a line that says so. The next turn is shown the same
@@ -103,7 +105,8 @@ async fn announce_parking(turn: &Turn, change: &mut Change<'_>) -> Result<()> {
         let address = &waiting.envelope.trusted.address;
         let topic = format!("parked {} {} {}", turn.lead.id, waiting.account, address.chat);
         if change.db.is_news(&topic, TimeDelta::days(1)).await? {
-            sessions::post_for(change, waiting, turn.app.language.parked()).await?;
+            let language = turn.app.senders_language(&waiting.account, &waiting.envelope.trusted.sender);
+            sessions::post_for(change, waiting, language.parked()).await?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use pinchbot_store::{BackgroundRun, Budget, MessageStatus};
 
 use super::{Halt, Turn, ending};
-use crate::outbox;
+use crate::{names, outbox};
 
 /// Each chat hears it once a day for a budget, and so does the owner where it holds up more than one guest.
 pub(super) async fn refuse_over_budget(turn: &mut Turn, budget: Budget, name: &str) -> Result<(), Halt> {
@@ -18,25 +18,22 @@ pub(super) async fn refuse_over_budget(turn: &mut Turn, budget: Budget, name: &s
         || turn.is_unasked()
         || change.db.is_news(&format!("{topic} {}", turn.context.address.chat), day).await?;
     if matches!(budget, Budget::Group | Budget::Rooms) && change.db.is_news(&topic, day).await? {
-        outbox::tell_owner(
-            &mut change,
-            &turn.account,
-            app.language.budget_spent_in(budget, turn.context.address.chat.as_str()),
-        )
-        .await?;
+        let chat = names::of_address(&change.db, &turn.account.name, &turn.context.address.chat.clone().into()).await?;
+        outbox::tell_owner(&mut change, &turn.account, app.owners_language(None).budget_spent_in(budget, &chat))
+            .await?;
     }
     if budget == Budget::Unattended && change.db.is_news(&topic, day).await? {
         outbox::tell_owner_of(
             &mut change,
             Some(&turn.context.agent),
             Some(&turn.account),
-            app.language.budget_spent(budget),
+            app.owners_language(Some(&turn.context.agent)).budget_spent(budget),
         )
         .await?;
     }
     change.commit().await?;
     // The owner has just been told, and a job's chat may be a room. A subagent's parent has yet to learn why it ended.
     let is_for_chat = budget != Budget::Unattended || turn.lead.ticket.subagent().is_some();
-    let notice = (is_news && is_for_chat).then(|| app.language.budget_spent(budget).into());
+    let notice = (is_news && is_for_chat).then(|| turn.context.language.budget_spent(budget).into());
     ending::end(turn, MessageStatus::OverBudget, notice).await
 }

@@ -131,7 +131,7 @@ async fn begin_again_with_less(turn: &mut Turn) -> Result<bool, Halt> {
     if is_alone {
         // It goes on counting as shown, so it stays out until it changes.
         turn.history.push(Message::User { text: ROOM_MEMORY_LEFT_OUT.into() });
-        turn.progress.remarks.push(turn.app.language.room_memory_refused());
+        turn.progress.remarks.push(turn.context.language.room_memory_refused());
     } else if had_room_memory {
         turn.history.positions.room_memory = 0;
     }

@@ -30,7 +30,7 @@ const SAVED_CHARACTERS: usize = 500;
 
 pub(super) async fn reset_on_request(turn: &mut Turn) -> Result<(), Halt> {
     reset(turn, turn.lead.id).await?;
-    let language = turn.app.language;
+    let language = turn.context.language;
     let persona = turn.context.agent.persona();
     let notice = format!(
         "{}\n\n{}",

@@ -59,7 +59,7 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
             return ending::end(turn, MessageStatus::HeldBack, None).await;
         }
         (None, Task::Internal(InternalMessage::Look)) if budget::is_half_used(turn).await? => {
-            return ending::end(turn, MessageStatus::OverBudget, Some(turn.app.language.listening_rests().into()))
+            return ending::end(turn, MessageStatus::OverBudget, Some(turn.context.language.listening_rests().into()))
                 .await;
         }
         (None, task) => {
@@ -92,7 +92,7 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
 
 async fn turn_away(turn: &mut Turn) -> Result<(), Halt> {
     let topic = format!("too fast {} {}", turn.account.name, turn.lead.envelope.trusted.sender.id);
-    let notice = turn.app.language.too_fast(turn.app.config.settings.limits.guest_turns_per_minute);
+    let notice = turn.context.language.too_fast(turn.app.config.settings.limits.guest_turns_per_minute);
     let is_news = !turn.is_unasked() && turn.app.is_news(&topic, TimeDelta::minutes(1)).await?;
     ending::end(turn, MessageStatus::OverLimit, is_news.then(|| notice.into())).await
 }
@@ -107,7 +107,7 @@ async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
     let configured = &turn.app.config.settings.limits;
     let limits =
         Limits { model_calls: configured.model_calls_per_turn, tool_calls_per_step: configured.tool_calls_per_step };
-    let language = turn.app.language;
+    let language = turn.context.language;
     let notice = match run_past_silence(turn, &mut TurnModel::new(prompt), limits).await? {
         Ending::Answer(completion) => return answer::finish_with_reply(turn, *completion).await,
         Ending::ModelFailed(failure) => return model_failure::fail(turn, &failure).await,
@@ -153,7 +153,7 @@ async fn report_file_troubles(turn: &Turn, troubles: &[(String, LoadProblem)]) -
             (LoadProblem::Cut, Warning::Always) => TimeDelta::zero(),
             _ => TimeDelta::days(30),
         };
-        let notice = app.language.file_trouble(name, trouble);
+        let notice = app.owners_language(Some(agent)).file_trouble(name, trouble);
         let mut change = app.change().await?;
         if change.db.is_news(&format!("{} {notice}", agent.id), period).await? {
             outbox::tell_owner_of(&mut change, Some(agent), Some(&turn.account), notice).await?;

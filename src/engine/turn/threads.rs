@@ -9,7 +9,7 @@ use pinchbot_common::{Address, Content, SendError, Trusted};
 use pinchbot_store::{Decision, Recipient, Ticket, Waiting};
 use tracing::warn;
 
-use crate::{account::Account, app::App, gate::thread_activation_id, notice::plain, outbox, record, sessions};
+use crate::{account::Account, app::App, gate::thread_activation_id, names, notice::plain, outbox, record, sessions};
 
 /// The first words after any mention, or else who wrote.
 fn name_for(content: &Content) -> String {
@@ -41,7 +41,8 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
             ticket.waited_behind_others = false;
         }
         Some(Err(SendError::Forbidden(why))) => {
-            let notice = app.language.no_thread(chat.as_str(), &plain(&why));
+            let language = app.owners_language(None);
+            let notice = language.no_thread(&language.name_with_id(&names::of_place(&lead.envelope)), &plain(&why));
             outbox::tell_owner_once(&mut change, account, TimeDelta::days(7), notice).await?;
         }
         Some(Err(error)) => warn!("cannot open a thread: {error}"),

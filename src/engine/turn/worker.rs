@@ -105,7 +105,8 @@ impl Worker for Turns {
         if let Some(id) = id
             && change.db.is_news(&format!("given up {why}"), TimeDelta::hours(1)).await?
         {
-            outbox::tell_owner_of(&mut change, None, None, app.language.message_given_up(id, &why)).await?;
+            outbox::tell_owner_of(&mut change, None, None, app.owners_language(None).message_given_up(id, &why))
+                .await?;
         }
         change.commit().await?;
         Ok(if id.is_some() { Next::Again } else { Next::Retire })
@@ -134,7 +135,8 @@ async fn apologise(app: &Arc<App>, session: &SessionKey) -> Result<Option<i64>> 
     let Some((lead, _)) = next_in(app, session).await? else { return Ok(None) };
     let mut change = app.change().await?;
     if sessions::settle(&mut change, &lead, MessageStatus::SetAside).await? && lead.awaits_an_answer() {
-        sessions::post_for(&mut change, &lead, app.language.step_failed()).await?;
+        let language = app.senders_language(&lead.account, &lead.envelope.trusted.sender);
+        sessions::post_for(&mut change, &lead, language.step_failed()).await?;
     }
     change.commit().await.map(|()| Some(lead.id))
 }

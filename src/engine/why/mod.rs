@@ -5,11 +5,15 @@ mod privacy;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use pinchbot_base::{secrets, text};
-use pinchbot_common::{Envelope, Form, SenderKind};
+use pinchbot_common::{ChatId, Envelope, Form, SenderKind, UserId};
 use pinchbot_store::{Db, Filter, Heard, Hold, MessageStatus};
 use serde::Serialize;
 
-use crate::{app::App, notice::Language};
+use crate::{
+    app::App,
+    names,
+    notice::{Language, Name, Title},
+};
 
 pub use self::privacy::{PRIVATE_MARK, ensure_may_show, failure_to_show, is_private_to_another, job_to_show};
 
@@ -24,6 +28,10 @@ pub struct Entry {
     pub chat: String,
     pub sender: String,
     pub name: Option<String>,
+    #[serde(skip)]
+    pub place: Name,
+    #[serde(skip)]
+    pub author: Name,
     /// Nothing is kept of a message that was refused or was a command.
     pub text: Option<String>,
     /// One of a few fixed English words.
@@ -94,13 +102,39 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
         (status, _) => (status.as_str(), explain(language, &heard, notice.as_deref())),
     };
     let Heard { id, at, account, chat, sender, envelope, turn, is_internal, .. } = heard;
+    let place = match &envelope {
+        Some(envelope) if !is_internal => names::of_place(envelope),
+        _ => names::of_address(db, &account, &ChatId::new(&chat).into()).await?,
+    };
+    let author = match &envelope {
+        Some(it) => Name { id: sender.clone(), title: Some(Title::Person(it.content.sender_name.clone())) },
+        None if heard.status == MessageStatus::Command => names::of_person(db, &account, &UserId::new(&sender)).await?,
+        // The record has nothing of someone who is not let in.
+        None => Name { id: sender.clone(), title: None },
+    };
     let (name, text) =
         envelope.map(|it| (excerpt(it.content.sender_name.as_typed()), excerpt(it.content.text.as_typed()))).unzip();
     let text = text.filter(|_| !is_private);
     let asked = record.asked.filter(|_| !is_private);
     let turn = asked.is_some().then_some(turn);
     let failure = asked.and_then(|asked| asked.failure);
-    Ok(Entry { id, at, account, chat, sender, name, text, outcome, reason, failure, turn, is_internal, is_private })
+    Ok(Entry {
+        id,
+        at,
+        account,
+        chat,
+        sender,
+        name,
+        place,
+        author,
+        text,
+        outcome,
+        reason,
+        failure,
+        turn,
+        is_internal,
+        is_private,
+    })
 }
 
 fn excerpt(typed: &str) -> String {

@@ -29,6 +29,9 @@ pub enum Request {
         person: UserId,
         name: Untrusted,
         address: Address,
+        /// The language of their app.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        locale: Option<String>,
     },
     Room {
         chat: ChatId,

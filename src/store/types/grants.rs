@@ -16,6 +16,11 @@ pub enum Decision {
         from: ChatId,
         to: ChatId,
     },
+    /// The language of a person's app. It is kept here since every process has the grants at hand, even in an outage.
+    Locale {
+        person: UserId,
+        locale: String,
+    },
     /// Whether the bot answers everything in a room, or only when it is addressed.
     Activate {
         room: ChatId,
@@ -65,6 +70,7 @@ struct AccountGrants {
     owner: Option<UserId>,
     /// The latest decision on each: when it was made, and whether it allows.
     standing: HashMap<Subject, (i64, bool)>,
+    locales: HashMap<UserId, String>,
     first_ids: HashMap<ChatId, ChatId>,
     always_on: HashMap<ChatId, bool>,
     listening: HashMap<ChatId, bool>,
@@ -83,6 +89,10 @@ impl Grants {
     /// The latest decision on a subject: its place among all decisions, and whether it allows.
     pub fn latest(&self, account: &str, subject: &Subject) -> Option<(i64, bool)> {
         self.accounts.get(account)?.standing.get(subject).copied()
+    }
+
+    pub fn locale(&self, platform: &str, person: &UserId) -> Option<&str> {
+        self.accounts.get(platform)?.locales.get(person).map(String::as_str)
     }
 
     pub fn always_on(&self, account: &str, room: &ChatId) -> Option<bool> {
@@ -128,6 +138,7 @@ impl Grants {
             Decision::Claim(owner) => account.owner = Some(owner),
             Decision::Allow(subject) => _ = account.standing.insert(subject, (id, true)),
             Decision::Deny(subject) => _ = account.standing.insert(subject, (id, false)),
+            Decision::Locale { person, locale } => _ = account.locales.insert(person, locale),
             Decision::Move { from, to } => {
                 let first = account.first_ids.get(&from).cloned().unwrap_or(from);
                 // The owner may have decided on the new id before the platform said that it was the old group.

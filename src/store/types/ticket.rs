@@ -163,7 +163,7 @@ impl Origin {
             address: ChatId::new(&owner).into(),
             venue: Venue::Direct,
             message: MessageId::new(""),
-            sender: Sender { id: owner.clone(), kind: SenderKind::Person, roles: Vec::new() },
+            sender: Sender { id: owner.clone(), kind: SenderKind::Person, roles: Vec::new(), locale: None },
             reply_to: None,
             mentioned: false,
             form: pinchbot_common::Form::Message,

@@ -39,7 +39,7 @@ async fn usage_is_shown_by_day_chat_model_and_cause() {
 async fn the_usage_command_shows_all_chats_to_the_owner_and_a_room_only_its_own() {
     let (bot, group, _) = after_eight_calls().await;
     let owner = bot.owner(Telegram);
-    let room = format!("main:telegram-{}", group.chat);
+    let room = format!("“Group{}”", group.chat);
     assert_has(&bot.answer_to(owner, "/usage").await, &["7 calls", "All chats", "8 calls", "$70.0000", &room]);
     let in_room = bot.answer_to(group, "/usage").await;
     assert_has(&in_room, &["1 call,", "$10.0000"]);

@@ -266,6 +266,9 @@ pub(crate) struct Interaction {
     #[serde(default, deserialize_with = "user_of_member")]
     member: Option<User>,
     user: Option<User>,
+    /// The language of the sender's app.
+    #[serde(default, deserialize_with = "lenient")]
+    pub locale: Option<String>,
     /// Whether only the sender sees the answer. It is set when the interaction is deferred.
     #[serde(skip)]
     pub is_private: bool,

@@ -107,8 +107,13 @@ impl<'a> Chats<'a> {
         if has_space {
             change.db.add_line(&chat, line, Some(html)).await?;
         } else if let Ok(account) = self.own_account() {
-            outbox::tell_owner_once(&mut change, account, TimeDelta::days(1), self.app.language.canvas_full(max))
-                .await?;
+            outbox::tell_owner_once(
+                &mut change,
+                account,
+                TimeDelta::days(1),
+                self.app.owners_language(None).canvas_full(max),
+            )
+            .await?;
         }
         change.commit().await.map(|()| has_space)
     }

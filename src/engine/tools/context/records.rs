@@ -11,7 +11,7 @@ use pinchbot_base::{
     ids::Id,
     scope::{Room, Scope, SessionKey},
 };
-use pinchbot_common::{ChatId, Untrusted, Venue};
+use pinchbot_common::{Address, ChatId, Trusted, Untrusted, Venue, split_channel_title};
 use pinchbot_store::{Origin, RecordedMessage};
 use tokio::time::timeout;
 
@@ -76,8 +76,18 @@ impl<'a> Records<'a> {
         self.name(chat).await
     }
 
+    /// The account and the address at which to post in a room that the model has named. A turn there is not needed.
+    pub async fn place_of(&self, typed: &str) -> Result<(String, Address)> {
+        let chat = self.find(Some(typed)).await?;
+        let (account, envelope) = self.app.store.read().last_envelope(&chat).await?.context(NO_SUCH_CHAT)?;
+        let Trusted { mut address, venue, .. } = envelope.trusted;
+        // The last message may have been in a topic. Only a private thread is a room of its own.
+        address.thread.take_if(|_| !matches!(venue, Venue::PrivateThread(_)));
+        Ok((account, address))
+    }
+
     async fn name(&self, chat: &SessionKey) -> Result<Option<Untrusted>> {
-        Ok(self.app.store.read().last_envelope(chat).await?.as_ref().and_then(room_name).cloned())
+        Ok(self.app.store.read().last_envelope(chat).await?.and_then(|(_, it)| room_name(&it).cloned()))
     }
 
     async fn may_read(&self, chat: &SessionKey) -> Result<bool> {
@@ -103,12 +113,12 @@ impl<'a> Records<'a> {
             Scope::Private => self.chats().await?.into_iter().map(|(chat, _)| chat).collect(),
             Scope::Shared(_) => [vec![origin.chat()], self.public_channels().await?].concat(),
         };
-        let typed = typed.to_lowercase();
+        let typed = typed.trim_start_matches('#').to_lowercase();
         let mut whole = Vec::new();
         let mut partial = Vec::new();
         for chat in chats.into_iter().filter(|chat| !chat.is_private()).take(MAX_NAMES_TRIED) {
             match self.name(&chat).await?.map(|name| name.as_typed().to_lowercase()) {
-                Some(name) if name == typed => whole.push(chat.0),
+                Some(name) if is_whole_name(&name, &typed) => whole.push(chat.0),
                 Some(name) if name.contains(&typed) => partial.push(chat.0),
                 _ => {}
             }
@@ -165,6 +175,13 @@ impl<'a> Records<'a> {
         let others = channels.into_iter().map(as_if_asked_there).filter(|there| there.scope != origin.scope);
         Ok(others.filter(|there| gate::admits(self.app, there, &grants)).map(|there| there.chat()).collect())
     }
+}
+
+/// A channel also goes by its own name alone, and as notices write it. `typed` has no `#` before it.
+fn is_whole_name(name: &str, typed: &str) -> bool {
+    let name_in_notices =
+        split_channel_title(name).map(|(channel, server)| [channel.to_owned(), format!("{channel} in {server}")]);
+    name_in_notices.iter().flatten().map(String::as_str).chain([name]).any(|it| it.trim_start_matches('#') == typed)
 }
 
 /// Models fill an optional argument with an empty text, or with a word for "here".

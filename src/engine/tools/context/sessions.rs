@@ -8,7 +8,7 @@ use pinchbot_base::scope::{Scope, SessionKey};
 use pinchbot_model::Message;
 use pinchbot_store::{BackgroundRun, Origin, SessionRow, Spent, Ticket, Waiting};
 
-use crate::{agent::Agent, app::App, sessions, tools::Caller};
+use crate::{agent::Agent, app::App, notice::Language, sessions, tools::Caller};
 
 /// The owner's turn sees every session of its agent. A room's turn sees those of that room.
 pub struct Sessions<'a> {
@@ -111,7 +111,10 @@ impl<'a> Sessions<'a> {
     /// The list, if any is running, and whether an exposed turn wrote one of its labels.
     pub async fn list_subagents(&self) -> Result<(Option<String>, bool)> {
         let running = sessions::running_subagents(&self.app.store.read(), &self.caller.origin.session).await?;
-        Ok((sessions::describe_subagents(&running), running.iter().any(|(_, waiting)| waiting.ticket.is_exposed)))
+        Ok((
+            sessions::describe_subagents(Language::English, &running),
+            running.iter().any(|(_, waiting)| waiting.ticket.is_exposed),
+        ))
     }
 
     /// Returns whether there were any that the caller may stop.

@@ -5,7 +5,7 @@ mod outbound;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use pinchbot_base::{
     scope::{Scope, SessionKey},
     text::fingerprint_of_words,
@@ -26,6 +26,8 @@ use crate::{
 
 /// How long the model waits to learn a message's id, or how an action went.
 const PLATFORM_TIMEOUT: Duration = Duration::from_secs(15);
+
+const TARGETS: &str = "A target is a room's name, or like telegram:-100123 or discord:user:456";
 
 pub static MESSAGE: Tool = Tool {
     name: "message",
@@ -146,7 +148,10 @@ async fn destination<'a>(
         let is_session =
             context.origin.scope == Scope::Private && key.is_within(&SessionKey(context.origin.agent.clone()));
         if is_session {
-            let last = context.sessions().last_heard(&key).await?.context("no one has spoken to you there")?;
+            let Some(last) = context.sessions().last_heard(&key).await? else {
+                ensure!(key == key.chat(), "no one has spoken to you there");
+                return room_called(context, &target).await;
+            };
             return Ok((context.chats().account(&last.account).context("that account is gone")?, last.recipient()));
         }
         let on = |name: &str| {
@@ -157,8 +162,13 @@ async fn destination<'a>(
         let unprefixed = arguments.channel.as_deref().map_or(Some(own), on).map(|account| (account, target.as_str()));
         let (chosen, rest) = prefixed.or(unprefixed).context("there is no such platform")?;
         account = chosen;
-        recipient = Recipient::parse(rest, chosen.connector.is_id)
-            .context("a target is like telegram:-100123 or discord:user:456")?;
+        match Recipient::parse(rest, chosen.connector.is_id) {
+            Some(parsed) => recipient = parsed,
+            None if context.origin.scope == Scope::Private => {
+                (account, recipient) = room_called(context, rest).await.map_err(|why| anyhow!("{why}. {TARGETS}"))?;
+            }
+            None => bail!("that works only in this chat; leave target out"),
+        }
     }
     if let (Some(thread), Recipient::Chat(address)) = (id_in(&arguments.thread_id), &mut recipient) {
         address.thread = Some(ThreadId::new(thread));
@@ -172,6 +182,11 @@ async fn destination<'a>(
         && names.contains(&here)
         && names.contains(&recipient);
     Ok((account, if is_here { here } else { recipient }))
+}
+
+async fn room_called<'a>(context: &'a ToolContext<'_>, name: &str) -> Result<(&'a Account, Recipient)> {
+    let (account, address) = context.records().place_of(name).await?;
+    Ok((context.chats().account(&account).context("that account is gone")?, Recipient::Chat(address)))
 }
 
 fn current_message(context: &ToolContext<'_>) -> Option<MessageId> {

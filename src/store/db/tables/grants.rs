@@ -3,6 +3,7 @@
 use std::sync::{Arc, PoisonError};
 
 use anyhow::Result;
+use pinchbot_common::UserId;
 
 use crate::{
     db::{Db, Json, now, to_json},
@@ -16,6 +17,14 @@ impl Db {
         let mut grants = Grants::default();
         apply_rows(&mut grants, self.link.rows(sql, &[]).await?).into_iter().for_each(|row| self.note_damage(row));
         Ok(grants)
+    }
+
+    /// It takes the place of their last one, so that no one can fill the log by changing their language.
+    pub async fn remember_locale(&mut self, platform: &str, person: &UserId, locale: &str) -> Result<()> {
+        let sql = "DELETE FROM grants WHERE account = $1 AND decision LIKE $2";
+        let theirs = format!(r#"{{"locale":{{"person":{},%"#, to_json(person)?);
+        self.link.execute(sql, &[&platform, &theirs]).await?;
+        self.decide(platform, &Decision::Locale { person: person.clone(), locale: locale.to_owned() }).await
     }
 
     /// As they were last read, for when the database cannot be.

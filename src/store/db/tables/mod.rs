@@ -18,6 +18,7 @@ mod import;
 mod inbox;
 mod inbox_changes;
 mod jobs;
+mod names;
 mod notices;
 mod open_questions;
 mod outbox;

@@ -151,16 +151,16 @@ impl Db {
         Ok(rows.into_iter().map(|(chat, latest)| (SessionKey(chat), time(latest))).collect())
     }
 
-    /// The last message that the inbox still has from the place where a chat was last written in.
-    pub async fn last_envelope(&self, chat: &SessionKey) -> Result<Option<Envelope>> {
-        let sql = "SELECT id, envelope FROM inbox
+    /// The last message that the inbox still has from the place where a chat was last written in, with its account.
+    pub async fn last_envelope(&self, chat: &SessionKey) -> Result<Option<(String, Envelope)>> {
+        let sql = "SELECT id, account, envelope FROM inbox
                    WHERE envelope IS NOT NULL AND kind = $2 AND fate <> 'ours' AND session = (
                        SELECT coalesce(session, chat) FROM record WHERE chat = $1 AND is_ours = 0
                        ORDER BY said_at DESC, id DESC LIMIT 1
                    )
                    ORDER BY id DESC LIMIT 1";
-        let row: Option<(i64, Json<Envelope>)> =
+        let row: Option<(i64, String, Json<Envelope>)> =
             self.link.row(sql, &[&chat.as_str(), &(MessageKind::Received as i64)]).await?;
-        Ok(row.and_then(|(id, envelope)| self.readable(envelope, || DamagedRow::Inbox(id))))
+        Ok(row.and_then(|(id, account, envelope)| Some((account, self.readable(envelope, || DamagedRow::Inbox(id))?))))
     }
 }

@@ -28,6 +28,7 @@ impl State {
             "id": id.to_string(), "application_id": BOT_ID.to_string(), "type": 2, "token": format!("token-{id}"),
             "data": data, "channel": self.channels[&channel].json(),
         });
+        event["locale"] = self.locales.get(&sender).map_or("en-US", String::as_str).into();
         if let Some(message) = pressed {
             event["type"] = 3.into();
             event["message"] = self.message_mut(channel, message).unwrap().clone();

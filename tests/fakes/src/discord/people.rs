@@ -15,6 +15,11 @@ impl Discord {
         Draft::new(&self.state, channel, sender, text)
     }
 
+    /// Sets the language of someone's app. Discord gives it with their commands and presses, and not with messages.
+    pub fn set_locale(&self, person: u64, locale: &str) {
+        self.state.change(|state| state.locales.insert(person, locale.to_owned()));
+    }
+
     /// Several messages go in one bulk event.
     pub fn delete(&self, channel: u64, messages: &[u64]) {
         self.state.change(|state| {

@@ -25,6 +25,7 @@ pub struct State {
     pub channels: BTreeMap<u64, Channel>,
     pub dms: HashMap<u64, u64>,
     pub roles: HashMap<u64, Vec<String>>,
+    pub locales: HashMap<u64, String>,
     /// The permissions that `@everyone` has lost.
     pub denied_to_everyone: u64,
     pub sent: HashMap<u64, Vec<Sent>>,

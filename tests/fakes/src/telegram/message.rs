@@ -125,6 +125,12 @@ impl<'a> Draft<'a> {
         self
     }
 
+    /// Sets the language of the sender's app.
+    pub fn locale(mut self, locale: &str) -> Self {
+        self.message.json["from"]["language_code"] = locale.into();
+        self
+    }
+
     /// Marks the first `covered` in the text with an entity such as `{"type": "code"}`.
     pub fn entity(mut self, covered: &str, entity: Value) -> Self {
         let text = self.message.json["text"].as_str().unwrap().to_owned();

@@ -1,0 +1,29 @@
+//! Remembers the language of a person's app, for the notices that come when no message of theirs says it.
+//!
+//! That is so for the owner, who is told of things unasked. It is also so for anyone who uses a menu command, since
+//! Discord gives the language with those and not with messages.
+
+use anyhow::Result;
+
+use super::verdict::{Judged, Verdict};
+use crate::{
+    app::Change,
+    gate::{Gate, Incoming},
+};
+
+/// The sender's locale, if it is to be remembered and is not known yet.
+pub(super) fn new_locale<'e>(gate: &Gate<'_>, judged: &Judged<'e>) -> Option<&'e str> {
+    let Incoming { envelope, standing, .. } = judged.message;
+    let is_needed = match judged.verdict {
+        Verdict::BecomesOwner => true,
+        Verdict::Turn(_) | Verdict::Command(..) => standing.is_an_owner() || envelope.trusted.interaction.is_some(),
+        Verdict::Stranger | Verdict::UnknownRoom | Verdict::Chatter | Verdict::Refused(_) => false,
+    };
+    gate.unknown_locale(&envelope.trusted).filter(|_| is_needed)
+}
+
+pub(super) async fn remember_locale(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>) -> Result<()> {
+    let Some(locale) = new_locale(gate, judged) else { return Ok(()) };
+    let person = &judged.message.envelope.trusted.sender.id;
+    change.db.remember_locale(gate.account.connector.name, person, locale).await
+}
