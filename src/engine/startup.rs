@@ -84,7 +84,10 @@ impl Startup {
         let http = config.http_client(config.settings.proxy.as_ref(), &["proxy"])?;
 
         let settings = &config.settings;
-        let catalog = Catalog::new(&settings.models.providers, &|name| config.env.get(name), http.clone());
+        let defaults = &settings.agents.defaults;
+        let params = defaults.models.iter().map(|(reference, it)| (reference.clone(), it.params.clone()));
+        let catalog = Catalog::new(&settings.models.providers, &|name| config.env.get(name), http.clone())
+            .with_params(defaults.params.clone(), params);
         let known = [catalog.secrets(), settings.skills.secrets(), settings.agents.defaults.memory_search.secrets()];
         known.iter().flatten().for_each(secrets::register);
         let tokens = config.accounts.iter().filter_map(|account| config.token(account).ok().flatten());

@@ -18,6 +18,9 @@ use crate::{
 const DEFAULT_COOLDOWN: Duration = Duration::from_secs(60);
 const MAX_COOLDOWN: Duration = Duration::from_secs(600);
 
+/// A model that has written one bad tool call seldom writes another.
+const RETRIES_AFTER_A_BAD_CALL: usize = 2;
+
 /// How often one model is retried.
 struct RetryPolicy {
     delays: &'static [Duration],
@@ -57,8 +60,9 @@ impl Chain {
     }
 
     /// # Errors
-    /// An overflow is returned at once, so that the caller can shrink the request. Otherwise it fails only when every
-    /// model has failed, with the first temporary failure or else the first model's.
+    /// An overflow of the window is returned at once, so that the caller can shrink the request. Otherwise it fails
+    /// only when every model has failed: with a failure that shrinking can mend, else one that waiting can, else the
+    /// first model's.
     pub async fn complete(&self, request: &Request<'_>, meter: &Meter) -> Result<Completion, Failure> {
         let models = std::iter::once(&self.primary).chain(&self.fallbacks);
         let (down, up): (Vec<_>, Vec<_>) = models.enumerate().partition(|(_, model)| model.health().is_down());
@@ -72,7 +76,9 @@ impl Chain {
                     model.health().note_answer();
                     return Ok(completion);
                 }
-                Err(failure) if failure.class == FailureClass::Overflow => return Err(failure),
+                Err(failure) if failure.class == FailureClass::Overflow && !failure.is_over_allowance => {
+                    return Err(failure);
+                }
                 Err(failure) => {
                     // The provider's own words may quote a private chat.
                     tracing::warn!("{} {}", failure.model, failure.class.description());
@@ -82,7 +88,9 @@ impl Chain {
                 }
             }
         }
-        let most_useful = failures.into_iter().min_by_key(|(rank, failure)| (!failure.class.is_temporary(), *rank));
+        let most_useful = failures
+            .into_iter()
+            .min_by_key(|(rank, failure)| (!failure.is_over_allowance, !failure.class.is_temporary(), *rank));
         Err(most_useful.expect("the primary was tried").1)
     }
 }
@@ -94,6 +102,7 @@ async fn complete_with_retries(
     policy: RetryPolicy,
 ) -> Result<Completion, Failure> {
     let start = Instant::now();
+    let mut bad_calls = 0;
     let mut delays = policy.delays.iter();
     let mut was_empty = false;
     loop {
@@ -103,6 +112,10 @@ async fn complete_with_retries(
         };
         if failure.class == FailureClass::Empty && !was_empty {
             was_empty = true;
+            continue;
+        }
+        if failure.class == FailureClass::BadCall && bad_calls < RETRIES_AFTER_A_BAD_CALL {
+            bad_calls += 1;
             continue;
         }
         let delay = match (failure.class, delays.next()) {
@@ -122,10 +135,18 @@ async fn complete_with_retries(
 fn cooldown(class: FailureClass) -> Option<Duration> {
     match class {
         FailureClass::RateLimited(Some(asked)) => Some(asked.min(MAX_COOLDOWN)),
-        FailureClass::RateLimited(None) | FailureClass::Unavailable | FailureClass::NoCredit | FailureClass::BadKey => {
-            Some(DEFAULT_COOLDOWN)
-        }
+        FailureClass::RateLimited(None)
+        | FailureClass::Unavailable
+        | FailureClass::NoCredit
+        | FailureClass::BadKey
+        | FailureClass::NoSuchModel
+        | FailureClass::WrongRegion
+        | FailureClass::Untrusted => Some(DEFAULT_COOLDOWN),
         // These say more about the request than about the model.
-        FailureClass::Overflow | FailureClass::Empty | FailureClass::OutputLimit | FailureClass::Other => None,
+        FailureClass::Overflow
+        | FailureClass::Empty
+        | FailureClass::OutputLimit
+        | FailureClass::BadCall
+        | FailureClass::Other => None,
     }
 }

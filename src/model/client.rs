@@ -6,7 +6,7 @@ use std::{
     fmt,
     sync::{
         Arc,
-        atomic::{AtomicU32, Ordering::Relaxed},
+        atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -28,9 +28,9 @@ use crate::{
     protocol::Protocol,
     quirks::{Quirk, Quirks},
     spec::ModelSpec,
-    thinking_params::ThinkingParams,
     transport::Endpoint,
     watch::Watch,
+    wording::Wording,
 };
 
 /// One model at one provider.
@@ -43,6 +43,8 @@ struct Shared {
     endpoint: Option<Endpoint>,
     context_window: usize,
     quirks: AtomicU32,
+    /// The longest answer that the server has turned out to allow.
+    max_output: AtomicUsize,
     health: Health,
 }
 
@@ -56,7 +58,8 @@ struct Sent {
 impl Model {
     pub(super) fn new(spec: ModelSpec, quirks: Quirks, endpoint: Option<Endpoint>, context_window: usize) -> Self {
         let quirks = AtomicU32::new(quirks.0);
-        Self(Arc::new(Shared { spec, endpoint, context_window, quirks, health: Health::default() }))
+        let max_output = AtomicUsize::new(spec.max_output);
+        Self(Arc::new(Shared { spec, endpoint, context_window, quirks, max_output, health: Health::default() }))
     }
 
     pub(super) fn preview() -> Self {
@@ -74,7 +77,7 @@ impl Model {
     }
 
     pub fn max_output(&self) -> usize {
-        self.0.spec.max_output
+        self.0.max_output.load(Relaxed)
     }
 
     /// How long after a request its prompt is taken to be still cached.
@@ -103,7 +106,7 @@ impl Model {
 
     /// The exact JSON that [`Self::complete`] sends.
     pub fn body(&self, request: &Request) -> String {
-        self.encode(request, self.quirks(), 0).0
+        self.encode(request, self.wording()).0
     }
 
     /// Rebuilds the body of a past request, and says whether it is still identical. A picture or a setting may have
@@ -112,7 +115,7 @@ impl Model {
         if self.0.endpoint.is_none() {
             return (self.body(request), true);
         }
-        let body = self.encode(request, Quirks(wire.quirks), wire.skipped).0;
+        let body = self.encode(request, Wording::from_wire(wire, &self.0.spec)).0;
         let is_same = Fingerprint::of(&body).0 == wire.fingerprint;
         (body, is_same)
     }
@@ -122,38 +125,31 @@ impl Model {
         self.complete_on(&Meter::default(), request).await
     }
 
-    /// Sends the request, and sends it again only if the server's refusal shows how to change it.
+    /// Sends the request, and sends it again only if its failure shows how to change it.
     pub(super) async fn complete_on(&self, meter: &Meter, request: &Request<'_>) -> Result<Completion, Failure> {
         let Some(endpoint) = &self.0.endpoint else {
             let answer = preview::answer(request);
             meter.add(Bill { model: answer.model.clone(), usage: answer.usage, cost: None, was_interrupted: false });
             return Ok(answer);
         };
-        let mut quirks = self.quirks();
-        let mut skipped = 0;
+        let spec = &self.0.spec;
+        let mut wording = self.wording();
         loop {
-            let (body, sent) = self.encode_without_blocking(request, quirks, skipped).await;
-            let wire = Wire { quirks: quirks.0, skipped, fingerprint: Fingerprint::of(&body).0 };
+            let (body, sent) = self.encode_without_blocking(request, wording).await;
+            let wire = wording.to_wire(spec, Fingerprint::of(&body).0);
             let error = match self.ask(endpoint, request, body, &sent, meter).await {
                 Ok(completion) => {
-                    // A quirk is remembered only once a request with it has worked.
-                    self.0.quirks.fetch_or(quirks.lasting().0, Relaxed);
+                    // A change of wording is remembered only once a request with it has worked.
+                    let lasting = wording.lasting();
+                    self.0.quirks.fetch_or(lasting.quirks.0, Relaxed);
+                    self.0.max_output.fetch_min(lasting.max_output, Relaxed);
                     return Ok(Completion { wire, ..completion });
                 }
                 Err(error) => error,
             };
-            let no_pictures = sent.pictures.means_text_only(&error).then_some(Quirk::NoPictures);
-            let skip_count = sent.pictures.skip_count(&error, request.messages);
-            let thinking = ThinkingParams::new(request, self.0.spec.thinking_format, quirks);
-            let thinking_quirk = thinking.quirk_for(&error).filter(|_| skip_count.is_none());
-            if let Some(quirk) = no_pictures.or_else(|| quirks.suggested_by(&error)).or(thinking_quirk) {
-                tracing::info!(model = self.reference(), ?quirk, "rewording a request that the server refused");
-                quirks = quirks.with(quirk);
-            } else if let Some(count) = skip_count.or_else(|| sent.pictures.last_resort(&error)) {
-                tracing::info!(model = self.reference(), count, "leaving pictures out of a request that was refused");
-                skipped = count;
-            } else {
-                return Err(Failure { wire, ..endpoint.failure(self.reference(), error) });
+            match wording.after(&error, request, spec, &sent.pictures) {
+                Some(next) => wording = next,
+                None => return Err(Failure { wire, ..endpoint.failure(self.reference(), error) }),
             }
         }
     }
@@ -171,11 +167,15 @@ impl Model {
         Quirks(self.0.quirks.load(Relaxed))
     }
 
+    fn wording(&self) -> Wording {
+        Wording::new(self.quirks(), self.max_output())
+    }
+
     /// Encoding reads the pictures' files, so a request that has any is encoded on another thread.
-    async fn encode_without_blocking(&self, request: &Request<'_>, quirks: Quirks, skipped: usize) -> (String, Sent) {
+    async fn encode_without_blocking(&self, request: &Request<'_>, wording: Wording) -> (String, Sent) {
         let has_pictures = request.messages.iter().any(|message| matches!(message, Message::Picture(_)));
         if !has_pictures {
-            return self.encode(request, quirks, skipped);
+            return self.encode(request, wording);
         }
         let model = self.clone();
         let system = request.system.to_owned();
@@ -194,20 +194,20 @@ impl Model {
                 long_cache,
                 watcher: None,
             };
-            model.encode(&request, quirks, skipped)
+            model.encode(&request, wording)
         });
         // The task is refused while the runtime shuts down.
-        encoding.await.unwrap_or_else(|_| self.encode(request, quirks, skipped))
+        encoding.await.unwrap_or_else(|_| self.encode(request, wording))
     }
 
-    /// Encodes the request without its oldest `skipped` pictures, or without any if a picture's file cannot be read.
-    fn encode(&self, request: &Request, quirks: Quirks, skipped: usize) -> (String, Sent) {
+    /// Encodes the request. If a picture's file cannot be read, all pictures are left out.
+    fn encode(&self, request: &Request, wording: Wording) -> (String, Sent) {
         let attempt = |skipped| {
-            let history = History::new(request, &self.0.spec, quirks, skipped);
-            let body = encoder::body(&self.0.spec, &history, request, quirks)?;
+            let history = History::new(request, &self.0.spec, wording.quirks, skipped);
+            let body = encoder::body(&self.0.spec, &history, request, wording)?;
             serde_json::Result::Ok((body, Sent { prefix: history.fingerprint, pictures: history.pictures }))
         };
-        attempt(skipped).or_else(|_| attempt(usize::MAX)).expect("only a picture's file can fail to serialise")
+        attempt(wording.skipped).or_else(|_| attempt(usize::MAX)).expect("only a picture's file can fail to serialise")
     }
 
     async fn ask(

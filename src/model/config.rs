@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use secrecy::SecretString;
 use serde::{Deserialize, de::IgnoredAny};
 
-use crate::price::Price;
+use crate::{params::Params, price::Price};
 
 /// The settings of one model provider.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -51,6 +51,7 @@ pub struct ModelConfig {
     pub headers: BTreeMap<String, SecretString>,
     pub compat: Compat,
     pub cost: Price,
+    pub params: Params,
     /// What it takes, such as `text` and `image`.
     pub input: Vec<String>,
     /// OpenClaw's, and ignored.

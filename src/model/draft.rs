@@ -9,6 +9,7 @@ use crate::{
     failure::{FailureClass, RawFailure},
     message::{Assistant, Completion, Message, Native, Part, Request, ToolCall, Usage, estimate_tokens},
     spec::ModelSpec,
+    stop::Stop,
 };
 
 /// An answer that is being assembled from a response.
@@ -32,6 +33,11 @@ impl Draft {
         }
     }
 
+    /// Keeps the place of a text block that has no text, since that may part two blocks of thinking.
+    pub fn empty_text(&mut self) {
+        self.parts.push(Part::Text { bytes: 0, phase: None });
+    }
+
     pub fn call(&mut self, mut call: ToolCall, signature: Option<String>) {
         if call.arguments.trim().is_empty() {
             call.arguments = "{}".to_owned();
@@ -44,7 +50,7 @@ impl Draft {
         self.parts.push(Part::Reasoning(reasoning));
     }
 
-    /// Adds a paragraph of reasoning for people to read. It is neither stored nor sent back.
+    /// Adds a paragraph of reasoning for people to read. Only Ollama is sent it back.
     pub fn readable(&mut self, reasoning: &str) {
         let gap = if self.readable.is_empty() { "" } else { "\n\n" };
         if !reasoning.trim().is_empty() {
@@ -69,21 +75,31 @@ impl Draft {
         pictures_withheld: bool,
     ) -> Result<Completion, RawFailure> {
         let Self { mut assistant, mut parts, readable, usage, cost, stop } = self;
-        let window_full = stop == "model_context_window_exceeded";
-        let is_at_limit = ["length", "max_tokens", "max_output_tokens"].contains(&stop.as_str());
+        let ending = Stop::named(&stop);
+        let is_blank = || reply::parse(&assistant.text).is_blank();
+        if let Some(class) = ending.failure(is_blank) {
+            return Err(RawFailure::new(class, format!("it stopped with {stop}")));
+        }
+        if ending == Stop::Halted {
+            assistant.calls.clear();
+            parts.clear();
+        }
         // It is normal for a model to stop after a tool with nothing to add. The caller decides what that means.
-        let may_be_blank =
-            !window_full && !is_at_limit && matches!(request.messages.last(), Some(Message::ToolResult { .. }));
-        if !may_be_blank && assistant.calls.is_empty() && reply::parse(&assistant.text).is_blank() {
+        let may_be_blank = ending == Stop::Whole && matches!(request.messages.last(), Some(Message::ToolResult { .. }));
+        if !may_be_blank && assistant.calls.is_empty() && is_blank() {
             let detail = if stop.is_empty() { "no reason given".to_owned() } else { format!("it stopped with {stop}") };
-            let class = match (window_full, is_at_limit) {
-                (true, _) => FailureClass::Overflow,
-                (false, true) => FailureClass::OutputLimit,
-                (false, false) => FailureClass::Empty,
+            let class = match ending {
+                Stop::WindowFull => FailureClass::Overflow,
+                Stop::OutputLimit => FailureClass::OutputLimit,
+                _ => FailureClass::Empty,
             };
             return Err(RawFailure::new(class, detail));
         }
         make_ids_unique(&mut assistant.calls, request.messages);
+        let has_reasoning = parts.iter().any(|part| matches!(part, Part::Reasoning(_)));
+        if spec.preset.is_ollama() && !assistant.calls.is_empty() && !readable.is_empty() && !has_reasoning {
+            parts.insert(0, Part::Reasoning(readable.clone()));
+        }
         // Servers refuse a thinking block that has no text or call after it.
         while matches!(parts.last(), Some(Part::Opaque(_))) {
             parts.pop();
@@ -91,7 +107,7 @@ impl Draft {
         if !parts.iter().all(|part| matches!(part, Part::Text { phase: None, .. } | Part::Call { signature: None })) {
             assistant.native = Some(Native { origin: spec.origin.clone(), prefix, parts });
         }
-        let cut_short = window_full || is_at_limit;
+        let cut_short = ending.cut_short();
         let model = spec.reference.clone();
         let cost = spec.pricing.cost(usage, cost);
         Ok(Completion {

@@ -1,10 +1,17 @@
 //! Classifies a provider's errors by what the caller should do about them.
 
+mod classify;
+mod figures;
+
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
+use self::{
+    classify::{RATE_LIMITED, classify},
+    figures::{ExceededAllowance, retry_after},
+};
 use crate::message::Wire;
 
 /// A model call that gave no answer.
@@ -18,6 +25,8 @@ pub struct Failure {
     pub wire: Wire,
     /// The provider says that it has too much to do, so a small request may work while a larger one fails.
     pub is_overload: bool,
+    /// The request is larger than the account's rate limit. That says nothing of what another provider would take.
+    pub is_over_allowance: bool,
 }
 
 /// The kind of a failure, which decides what is tried next.
@@ -28,12 +37,20 @@ pub enum FailureClass {
     Unavailable,
     NoCredit,
     BadKey,
-    /// The request is larger than the model's window.
+    /// The provider does not have the model, or has withdrawn it.
+    NoSuchModel,
+    /// The provider does not serve the country that the request came from.
+    WrongRegion,
+    /// The server's certificate is not trusted.
+    Untrusted,
+    /// The request is larger than the model's window, or than a rate limit ever allows.
     Overflow,
     /// Neither text nor a tool call came back.
     Empty,
-    /// The model reached its output limit before it began an answer. A retry would cost as much again.
+    /// The model reached its output limit before it began an answer. The same request would cost as much again.
     OutputLimit,
+    /// The server could not read a tool call that the model wrote.
+    BadCall,
     Other,
 }
 
@@ -49,6 +66,10 @@ impl FailureClass {
             Self::Unavailable => "is unavailable",
             Self::NoCredit => "is out of credit",
             Self::BadKey => "refused the key",
+            Self::NoSuchModel => "is not on offer",
+            Self::WrongRegion => "is not offered in this country",
+            Self::Untrusted => "cannot be reached safely",
+            Self::BadCall => "wrote a tool call that could not be read",
             Self::Overflow => "was sent more than it can read",
             Self::Empty => "gave an empty answer",
             Self::OutputLimit => "reached its output limit with no answer",
@@ -57,37 +78,6 @@ impl FailureClass {
     }
 }
 
-const NO_CREDIT: &[&str] = &[
-    "insufficient_quota",
-    "credit_balance_exhausted",
-    "spend_limit_",
-    "usage_limit_exceeded",
-    "billing_error",
-    "credit balance is too low",
-    "specified api usage limits",
-    "insufficient balance",
-    "exceeded_current_quota_error",
-    "arrearage",
-    "余额不足",
-];
-const RATE_LIMITED: &[&str] = &["rate_limit", "rate limit", "slow_down", "too many requests"];
-const OVERFLOW: &[&str] = &[
-    "context_length_exceeded",
-    "exceed_context_size_error",
-    "request_too_large",
-    "prompt is too long",
-    "exceeds the context window",
-    "maximum context length",
-    "exceed context limit",
-    "input token count",
-    "exceeds the available context size",
-    "reduce the length of the messages",
-    "exceeded model token limit",
-    "range of input length",
-    "prompt exceeds max length",
-];
-const BAD_KEY: &[&str] =
-    &["authentication_error", "invalid_api_key", "api_key_invalid", "api key not valid", "valid api key"];
 const MAX_DETAIL_CHARACTERS: usize = 300;
 
 /// A failure as the server reported it. It may still hold a key, so it leaves this crate only as a [`Failure`].
@@ -139,46 +129,36 @@ impl RawFailure {
         mentions(&self.lowercase_body, phrases)
     }
 
+    pub fn exceeded_allowance(&self) -> Option<ExceededAllowance> {
+        figures::exceeded_allowance(&self.lowercase_body)
+    }
+
+    /// The whole numbers in the server's message.
+    pub fn numbers(&self) -> impl Iterator<Item = usize> {
+        self.detail.split(|c: char| !c.is_alphanumeric() && c != '-').filter_map(|word| word.parse().ok())
+    }
+
     pub fn into_failure<'a>(self, model: &str, secrets: impl Iterator<Item = &'a str>) -> Failure {
+        let is_over_allowance = self.class == FailureClass::Overflow && self.mentions(RATE_LIMITED);
         let detail =
             secrets.filter(|secret| !secret.is_empty()).fold(self.detail, |text, key| text.replace(key, "***"));
         // Providers quote a wrong key with only its middle starred out.
         let words = detail.split_whitespace().map(|word| if word.contains("***") { "[key]" } else { word });
         let detail = words.collect::<Vec<_>>().join(" ").chars().take(MAX_DETAIL_CHARACTERS).collect();
         let is_overload = matches!(self.status, Some(503 | 529)) || self.lowercase_body.contains("overloaded");
-        Failure { class: self.class, model: model.to_owned(), detail, wire: Default::default(), is_overload }
+        Failure {
+            class: self.class,
+            model: model.to_owned(),
+            detail,
+            wire: Default::default(),
+            is_overload,
+            is_over_allowance,
+        }
     }
 }
 
 fn mentions(lowercase_body: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| lowercase_body.contains(phrase))
-}
-
-/// The order matters: an empty account is reported as a rate limit, and rate limits speak of tokens as overflows do.
-fn classify(status: Option<u16>, lowercase_body: &str, wait: Option<Duration>) -> FailureClass {
-    if status == Some(402) && wait.is_some() {
-        return FailureClass::RateLimited(wait);
-    }
-    if status == Some(402) || mentions(lowercase_body, NO_CREDIT) {
-        return FailureClass::NoCredit;
-    }
-    if status == Some(429) || mentions(lowercase_body, RATE_LIMITED) {
-        return FailureClass::RateLimited(wait);
-    }
-    if status == Some(413) || mentions(lowercase_body, OVERFLOW) {
-        return FailureClass::Overflow;
-    }
-    if status == Some(403) && mentions(lowercase_body, &["moderation"]) {
-        return FailureClass::Other;
-    }
-    if matches!(status, Some(401 | 403)) || mentions(lowercase_body, BAD_KEY) {
-        return FailureClass::BadKey;
-    }
-    match status {
-        None if mentions(lowercase_body, &["invalid_request", "invalid_prompt"]) => FailureClass::Other,
-        None | Some(408 | 409 | 500..) => FailureClass::Unavailable,
-        Some(_) => FailureClass::Other,
-    }
 }
 
 /// Gemini wraps its error in an array, and some servers do not wrap it at all.
@@ -193,16 +173,6 @@ fn message(body: &Value) -> Option<&str> {
     [&error["metadata"]["raw"], &error["message"], error].into_iter().find_map(Value::as_str)
 }
 
-fn retry_after(milliseconds: Option<&str>, seconds_or_date: Option<&str>) -> Option<Duration> {
-    let number = |text: &str, per_second: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? / per_second).ok();
-    let date = |text| {
-        let then = chrono::DateTime::parse_from_rfc2822(text).ok()?;
-        Some((then.to_utc() - chrono::Utc::now()).to_std().unwrap_or_default())
-    };
-    let precise = milliseconds.and_then(|text| number(text, 1000.0));
-    precise.or_else(|| seconds_or_date.and_then(|text| number(text, 1.0).or_else(|| date(text))))
-}
-
 #[cfg(test)]
 mod tests {
     use super::{FailureClass::*, *};
@@ -210,43 +180,6 @@ mod tests {
     fn error(status: u16, headers: &[(&'static str, &str)], body: &str) -> RawFailure {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
         RawFailure::from_response(status, &headers, body)
-    }
-
-    #[test]
-    fn each_providers_wording_leads_to_the_right_action() {
-        let cases = [
-            (400, r#"{"error":{"code":"context_length_exceeded"}}"#, Overflow),
-            (400, r#"{"error":{"message":"prompt is too long: 210000 tokens"}}"#, Overflow),
-            (400, r#"[{"error":{"message":"The input token count (9) exceeds the maximum"}}]"#, Overflow),
-            (500, r#"{"error":{"code":500,"type":"exceed_context_size_error"}}"#, Overflow),
-            (413, "<html>Too large</html>", Overflow),
-            (
-                413,
-                r#"{"error":{"message":"reduce the length of the messages","code":"rate_limit_exceeded"}}"#,
-                RateLimited(None),
-            ),
-            (
-                429,
-                r#"{"error":{"message":"You exceeded your current quota","status":"RESOURCE_EXHAUSTED"}}"#,
-                RateLimited(None),
-            ),
-            (429, r#"{"error":{"type":"insufficient_quota"}}"#, NoCredit),
-            (
-                429,
-                r#"{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}"#,
-                NoCredit,
-            ),
-            (400, r#"{"error":{"message":"Your credit balance is too low"}}"#, NoCredit),
-            (402, "", NoCredit),
-            (401, "", BadKey),
-            (400, r#"[{"error":{"message":"API key not valid."}}]"#, BadKey),
-            (403, r#"{"error":{"message":"Input was flagged by moderation"}}"#, Other),
-            (529, r#"{"error":{"type":"overloaded_error"}}"#, Unavailable),
-            (404, r#"{"error":"model not found"}"#, Other),
-        ];
-        for (status, body, class) in cases {
-            assert_eq!(error(status, &[], body).class, class, "{status} {body}");
-        }
     }
 
     #[test]

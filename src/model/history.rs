@@ -18,6 +18,8 @@ use crate::{
 
 const NO_MESSAGE: &str = "(no message)";
 const NO_OUTPUT: &str = "(no output)";
+/// Claude refuses a blank text, and also refuses two blocks of thinking that have lost the text between them.
+const BETWEEN_THOUGHTS: &str = "...";
 const INTERRUPTED: &str = "(interrupted)";
 /// These are OpenAI's limits, which are the tightest.
 const MAX_ID_BYTES: usize = 40;
@@ -28,7 +30,7 @@ pub(super) struct History<'a> {
     pub system: Option<&'a str>,
     /// The tools and the system prompt are to stay cached for an hour.
     pub long_cache: bool,
-    pub tools: &'a [ToolSpec],
+    pub tools: Cow<'a, [ToolSpec]>,
     pub turns: Vec<Turn<'a>>,
     /// The fingerprint of the whole request, for a model whose thinking is signed together with it.
     pub fingerprint: Option<u64>,
@@ -78,7 +80,7 @@ impl<'a> History<'a> {
         let mut history = Self {
             system: non_blank(request.system),
             long_cache: request.long_cache && !quirks.has(Quirk::NoLongCache),
-            tools: if quirks.has(Quirk::NoTools) { &[] } else { request.tools },
+            tools: tools_for(request, quirks),
             turns: Vec::with_capacity(request.messages.len()),
             fingerprint: None,
             pictures: PictureFilter::new(quirks.has(Quirk::NoPictures), skipped_pictures),
@@ -171,7 +173,7 @@ impl<'a> History<'a> {
     /// Thinking is kept only if all that precedes it, earlier thinking included, is as it was when it was made.
     fn drop_unbound_thinking(&mut self) {
         let mut prefix = Fingerprint::of(self.system.unwrap_or_default());
-        for tool in self.tools {
+        for tool in self.tools.iter() {
             prefix = prefix.and(&tool.name).and(&tool.description).and(tool.parameters.as_str());
         }
         for turn in &mut self.turns {
@@ -210,7 +212,20 @@ impl Answer<'_> {
             let text = Piece::Text { text: &self.text, phase: None };
             self.opaque().map(Piece::Opaque).chain([text]).chain(self.calls.iter().map(Piece::Call)).collect()
         });
-        pieces.retain(|piece| !matches!(piece, Piece::Text { text, .. } if non_blank(text).is_none()));
+        let is_blank = |piece: &Piece| matches!(piece, Piece::Text { text, .. } if non_blank(text).is_none());
+        pieces.dedup_by(|next, piece| is_blank(piece) && is_blank(next));
+        for at in 2..pieces.len() {
+            if let [Piece::Opaque(_), between, Piece::Opaque(_)] = &mut pieces[at - 2..=at]
+                && is_blank(between)
+            {
+                *between = Piece::Text { text: BETWEEN_THOUGHTS, phase: None };
+            }
+        }
+        pieces.retain(|piece| !is_blank(piece));
+        // Servers refuse thinking that has no text or call after it.
+        while matches!(pieces.last(), Some(Piece::Opaque(_))) {
+            pieces.pop();
+        }
         pieces
     }
 
@@ -225,7 +240,8 @@ impl Answer<'_> {
         for part in self.parts() {
             pieces.push(match part {
                 Part::Text { bytes, phase } => {
-                    let (text, after) = rest.split_at_checked(*bytes)?;
+                    // A text that is all white space has been emptied.
+                    let (text, after) = rest.split_at_checked(if self.text.is_empty() { 0 } else { *bytes })?;
                     rest = after;
                     Piece::Text { text, phase: phase.as_deref() }
                 }
@@ -293,6 +309,16 @@ impl<'a> Ids<'a> {
         self.replaced += 1;
         format!("x{:08x}", Fingerprint::of(id).and_number(self.replaced).0 as u32).into()
     }
+}
+
+fn tools_for<'a>(request: &Request<'a>, quirks: Quirks) -> Cow<'a, [ToolSpec]> {
+    if quirks.has(Quirk::NoTools) {
+        return Cow::default();
+    }
+    if !quirks.has(Quirk::SchemasAsText) {
+        return request.tools.into();
+    }
+    request.tools.iter().map(|tool| if tool.is_foreign { tool.with_schema_as_text() } else { tool.clone() }).collect()
 }
 
 /// Texts are joined, since a server that takes no pictures may take no list of parts either.

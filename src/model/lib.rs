@@ -21,6 +21,7 @@ mod health;
 mod history;
 mod message;
 mod meter;
+mod params;
 mod pictures;
 mod presets;
 mod preview;
@@ -28,12 +29,14 @@ mod price;
 mod protocol;
 mod quirks;
 mod spec;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod thinking;
 mod thinking_params;
 mod transport;
 mod watch;
+mod wording;
 
 pub use self::{
     address::is_nearby,
@@ -50,6 +53,8 @@ pub use self::{
         estimate_tokens,
     },
     meter::{Bill, Meter},
+    params::Params,
     presets::{PRESETS, Preset},
+    stop::CutShort,
     thinking::Thinking,
 };

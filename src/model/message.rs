@@ -6,11 +6,11 @@ use std::{borrow::Cow, fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{
-    Value,
+    Value, json,
     value::{RawValue, to_raw_value},
 };
 
-use crate::thinking::Thinking;
+use crate::{stop::CutShort, thinking::Thinking};
 
 /// One entry in a conversation with a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +106,9 @@ pub struct ToolSpec {
     pub name: Cow<'static, str>,
     pub description: Cow<'static, str>,
     pub parameters: Schema,
+    /// Someone else wrote its schema, so a server may refuse it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_foreign: bool,
 }
 
 /// A JSON Schema of type `object`. It is kept as text, which takes a tenth of the memory that a tree of values does.
@@ -126,7 +129,18 @@ impl ToolSpec {
         parameters: Value,
     ) -> Self {
         let parameters = Schema(to_raw_value(&parameters).expect("a JSON value can always be written"));
-        Self { name: name.into(), description: description.into(), parameters }
+        Self { name: name.into(), description: description.into(), parameters, is_foreign: false }
+    }
+
+    /// The same tool with a schema that any server takes. The model reads the real one in the description.
+    pub(super) fn with_schema_as_text(&self) -> Self {
+        let description =
+            format!("{}\nIts arguments follow this schema: {}", self.description, self.parameters.as_str());
+        Self::new(
+            self.name.clone(),
+            description,
+            json!({"type": "object", "properties": {}, "additionalProperties": true}),
+        )
     }
 
     pub fn tokens(&self) -> usize {
@@ -175,8 +189,8 @@ pub struct Completion {
     pub usage: Usage,
     /// The cost in dollars, if the model has a price.
     pub cost: Option<f64>,
-    /// The answer hit the output limit.
-    pub cut_short: bool,
+    /// Why the answer is not whole, if it is not.
+    pub cut_short: Option<CutShort>,
     /// The request has pictures, but the model was shown none, because it takes only text or its server refused them.
     pub pictures_withheld: bool,
     pub wire: Wire,
@@ -188,6 +202,9 @@ pub struct Wire {
     pub(super) quirks: u32,
     /// How many of the oldest pictures were left out.
     pub(super) skipped: usize,
+    /// The longest answer that was asked for, if that was less than the model's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) max_output: Option<usize>,
     /// The fingerprint of the body.
     pub(super) fingerprint: u64,
 }

@@ -10,6 +10,7 @@ use crate::{
     draft::Draft,
     message::{Request, Usage},
     spec::ModelSpec,
+    stop::Stop,
 };
 
 /// What one attempt has cost.
@@ -68,10 +69,11 @@ impl<'a> Attempt<'a> {
         self.bill(draft, false);
     }
 
-    /// Bills a complete answer, and returns it.
+    /// Bills an answer whose response has come to its end, and returns it.
     pub fn finish(mut self) -> Draft {
         let draft = self.take_draft();
-        self.bill(draft, true)
+        let has_ended = Stop::named(&draft.stop) != Stop::Fault;
+        self.bill(draft, has_ended)
     }
 
     fn take_draft(&mut self) -> Draft {

@@ -26,7 +26,7 @@ pub(super) fn answer(request: &Request) -> Completion {
         model: REFERENCE.to_owned(),
         usage,
         cost: None,
-        cut_short: false,
+        cut_short: None,
         pictures_withheld: request.messages.iter().any(|message| matches!(message, Message::Picture(_))),
         wire: Default::default(),
     }

@@ -41,6 +41,13 @@ pub(super) enum Quirk {
     NoXhigh,
     /// The server takes cache markers, but none with a lifetime.
     NoLongCache,
+    NoTemperature,
+    /// The model refuses one of the other sampling settings in `params`.
+    NoOtherSampling,
+    /// The server refuses the schema of a tool that someone else wrote, so those schemas are sent as text.
+    SchemasAsText,
+    /// The model has thought up to its output limit in this one request, and is asked to think as little as it can.
+    LeastThinking,
 }
 
 const SYMPTOMS: &[(Quirk, &[&str])] = &[
@@ -70,6 +77,7 @@ const SYMPTOMS: &[(Quirk, &[&str])] = &[
         &[
             "bound to a different conversation",
             "invalid `signature`",
+            "cannot be modified",
             "cannot contain `thinking`",
             "invalid_encrypted_content",
             "thought signature",
@@ -95,7 +103,7 @@ impl Quirks {
 
     /// Returns the quirks that hold for the model, and not just for one request.
     pub fn lasting(self) -> Self {
-        self.without(Quirk::StaleNative).without(Quirk::NoThinkingParams)
+        self.without(Quirk::StaleNative).without(Quirk::NoThinkingParams).without(Quirk::LeastThinking)
     }
 
     pub fn has(self, quirk: Quirk) -> bool {
@@ -138,6 +146,10 @@ mod tests {
             NoHigh,
             NoXhigh,
             NoLongCache,
+            NoTemperature,
+            NoOtherSampling,
+            SchemasAsText,
+            LeastThinking,
         ];
         for (bit, quirk) in by_bit.into_iter().enumerate() {
             assert_eq!(Quirks::NONE.with(quirk), Quirks(1 << bit), "{quirk:?}");

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::{
+    params::Params,
     presets::{CUSTOM, Preset},
     price::Pricing,
     protocol::Protocol,
@@ -20,6 +21,7 @@ pub(super) struct ModelSpec {
     pub cache_lifetime: Duration,
     pub thinking_format: ThinkingFormat,
     pub pricing: Pricing,
+    pub params: Params,
     pub preset: &'static Preset,
 }
 
@@ -39,6 +41,7 @@ impl ModelSpec {
             cache_lifetime: CUSTOM.cache_lifetime,
             thinking_format,
             pricing: Pricing::default(),
+            params: Params::default(),
             preset: &CUSTOM,
         }
     }

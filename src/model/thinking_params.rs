@@ -82,7 +82,8 @@ impl ThinkingParams {
     pub fn new(request: &Request, thinking_format: ThinkingFormat, quirks: Quirks) -> Self {
         let is_allowed = !quirks.has(Quirk::NoThinkingParams);
         let budgeted = quirks.has(Quirk::ThinkingBudget);
-        let mut levels = std::iter::successors(request.thinking, |level| level.if_refused().1);
+        let wish = if quirks.has(Quirk::LeastThinking) { Some(Thinking::Off) } else { request.thinking };
+        let mut levels = std::iter::successors(wish, |level| level.if_refused().1);
         let level = levels.find(|level| is_allowed && !quirks.has(level.if_refused().0));
         let opt_in =
             matches!(thinking_format, ThinkingFormat::Gemini | ThinkingFormat::Responses | ThinkingFormat::Claude)

@@ -64,6 +64,7 @@ mod privacy;
 mod private_reports;
 mod prompt;
 mod protocols;
+mod providers;
 mod questions;
 mod queues;
 mod reading;

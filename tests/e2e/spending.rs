@@ -29,14 +29,14 @@ async fn empty_and_cut_attempts_are_charged_and_refused_ones_are_not() {
 }
 
 #[tokio::test]
-async fn thinking_that_uses_the_whole_output_is_paid_for_once_and_draws_on_the_guests_budget() {
+async fn thinking_that_always_uses_the_whole_output_is_paid_for_twice_and_draws_on_the_guests_budget() {
     let limits = json!({"limits": {"dailyTokens": {"guest": 100}}});
     let bot = Bot::builder().open().defaults(json!({"userTimezone": far_zone().0})).config(limits).start().await;
     let guest = bot.guest(Telegram);
     bot.model.otherwise(Step::empty().reasoning("Hmm.").at_output_limit());
     assert_has(&bot.answer_to(guest, "think hard").await, &["couldn't get an answer"]);
     assert_has(&bot.answer_to(guest, "think harder").await, &["You have used today's budget"]);
-    assert_eq!(bot.model.requests().len(), 1);
+    assert_eq!(bot.model.requests().len(), 2);
 }
 
 #[tokio::test]

@@ -33,6 +33,8 @@ fn failure_finding(model: &Model, failure: &Failure) -> Finding {
         FailureClass::RateLimited(_) => return MODEL.warning(failure.to_string(), "Wait, or add a fallback model."),
         FailureClass::BadKey => "Give a new key to `pinchbot onboard --only model`.".into(),
         FailureClass::NoCredit => "Add credit to the account, or raise its limit.".into(),
+        FailureClass::WrongRegion => "Choose another provider with `pinchbot onboard --only model`.".into(),
+        FailureClass::Untrusted => "Check its `baseUrl`, or set SSL_CERT_FILE to its authority's certificate.".into(),
         FailureClass::Unavailable if model.is_ollama() => {
             "Start it with `ollama serve`, or correct its address.".into()
         }

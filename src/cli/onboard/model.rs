@@ -105,8 +105,8 @@ async fn set_up(provider: &mut Provider, config: &Config) -> Result<Option<(Stri
                 let Some(key) = ask::secret("key", "goes back")? else { return Ok(None) };
                 provider.new_key = Some(key);
             }
-            // This usually means that the provider does not know the model's name.
-            FailureClass::Other if provider.hosted().is_some() => {
+            // An error in unknown words usually means the same.
+            FailureClass::NoSuchModel | FailureClass::Other if provider.hosted().is_some() => {
                 Status::Failed.print(&failure.to_string());
                 let Some(other) = ask_for_name()? else { return Ok(None) };
                 name = Some(other);

@@ -111,7 +111,7 @@ pub async fn run<S: TurnState>(
         }
 
         steps.history().push(Message::Assistant(completion.assistant));
-        if completion.cut_short {
+        if completion.cut_short.is_some() {
             steps.progress().setbacks.cut_steps += 1;
             steps.history().fail_open_calls(CUT_OFF);
         }

@@ -77,7 +77,7 @@ fn completion(text: &str, calls: Vec<ToolCall>) -> Completion {
         model: "test/scripted".into(),
         usage: Default::default(),
         cost: None,
-        cut_short: false,
+        cut_short: None,
         pictures_withheld: false,
         wire: Default::default(),
     }
@@ -195,7 +195,11 @@ fn a_model_that_goes_in_circles_is_warned_before_it_is_stopped() {
 #[test]
 fn calls_that_were_cut_off_never_run() {
     let mut steps = InMemory::default();
-    let ending = run_script(&mut steps, (0..9).map(|_| Completion { cut_short: true, ..step(&["write"]) }), LIMITS);
+    let ending = run_script(
+        &mut steps,
+        (0..9).map(|_| Completion { cut_short: Some(pinchbot_model::CutShort::AtLimit), ..step(&["write"]) }),
+        LIMITS,
+    );
     assert!(matches!(ending, Ok(Ending::CallsCutShort)));
     assert_eq!((times(&steps, "ask"), times(&steps, "write")), (3, 0));
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
 use pinchbot_base::{clock::Tz, ids::Ids};
 use pinchbot_host::shell::SandboxConfig;
-use pinchbot_model::Thinking;
+use pinchbot_model::{Params, Thinking};
 use pinchbot_workspace::{Identity, Mode, memory::SearchConfig};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
@@ -37,6 +37,7 @@ pub struct AgentDefaults {
     pub image_model: ModelChoice,
     /// By `provider/model`. If there are any, `/model` offers no others.
     pub models: BTreeMap<String, ListedModel>,
+    pub params: Params,
     /// How hard the model thinks; by default as it does by itself.
     pub thinking_default: Option<Thinking>,
     /// Such as `Europe/Berlin`; by default USER.md's, else the host's.
@@ -82,6 +83,7 @@ impl Default for AgentDefaults {
             model: ModelChoice::default(),
             image_model: ModelChoice::default(),
             models: BTreeMap::new(),
+            params: Params::default(),
             thinking_default: None,
             user_timezone: None,
             time_format: TimeFormat::default(),
@@ -172,6 +174,7 @@ impl<'de> Deserialize<'de> for ModelChoice {
 pub struct ListedModel {
     /// A short name for it.
     pub alias: Option<String>,
+    pub params: Params,
 }
 
 /// Whether times are written with 12 or 24 hours.

@@ -37,6 +37,7 @@ mod dates;
 mod marks;
 mod media;
 mod names;
+mod providers;
 mod purposes;
 mod trouble;
 mod turn;

@@ -75,7 +75,10 @@ impl Language {
             FailureClass::Overflow => self.model_overflow(),
             FailureClass::RateLimited(_) | FailureClass::Unavailable => self.model_out_of_reach(),
             FailureClass::OutputLimit => self.model_output_limit(),
-            FailureClass::Empty | FailureClass::Other => self.model_gave_nothing(),
+            FailureClass::NoSuchModel => self.model_not_on_offer(),
+            FailureClass::WrongRegion => self.model_wrong_region(),
+            FailureClass::Untrusted => self.model_untrusted(),
+            FailureClass::Empty | FailureClass::BadCall | FailureClass::Other => self.model_gave_nothing(),
         };
         self.it_said(&escape(&failure.model), &diagnosis, &plain(&failure.detail))
     }

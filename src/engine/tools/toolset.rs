@@ -97,9 +97,7 @@ impl Toolset {
             Some(few) => specs.extend(few),
             None => hidden.extend(seldom_used.iter().map(|tool| tool.name)),
         }
-        let spec_of =
-            |tool: &McpTool| ToolSpec::new(tool.name.clone(), tool.description.clone(), tool.parameters.clone());
-        match specs_within(self.mcp.iter().map(spec_of), MAX_MCP_TOKENS.min(turn.window / MCP_SHARE_OF_WINDOW)) {
+        match specs_within(self.mcp.iter().map(McpTool::spec), MAX_MCP_TOKENS.min(turn.window / MCP_SHARE_OF_WINDOW)) {
             Some(few) => specs.extend(few),
             None => hidden.extend(self.mcp.iter().map(|tool| tool.server.as_str()).collect::<BTreeSet<_>>()),
         }

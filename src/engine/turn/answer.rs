@@ -40,7 +40,7 @@ pub(super) async fn finish_with_reply(turn: &mut Turn, completion: Completion) -
         turn.spending.add_speech(reply.text.chars().count() as u64);
         enclosures.push(speech);
     }
-    paragraphs.extend(completion.cut_short.then(|| turn.context.language.cut_short()));
+    paragraphs.extend(completion.cut_short.map(|why| turn.context.language.not_whole(why)));
     let has_only_notices = reply.text.is_empty() && reply.media.is_empty();
     if (paragraphs.is_empty() && enclosures.is_empty()) || (has_only_notices && turn.is_unasked()) {
         return ending::end(

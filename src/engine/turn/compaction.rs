@@ -160,7 +160,7 @@ pub(super) async fn compact(
         };
 
         let answer = Some(&completion.assistant).filter(|answer| answer.calls.is_empty());
-        match answer.filter(|_| !completion.cut_short).and_then(|answer| Summary::read(&answer.text)) {
+        match answer.filter(|_| completion.cut_short.is_none()).and_then(|answer| Summary::read(&answer.text)) {
             Some(summary) => replace_with(turn, count, summary, max_tokens, reason).await?,
             // Some models cannot leave a tool alone while it is on offer.
             None if answer.is_none() && !tools.is_empty() => {

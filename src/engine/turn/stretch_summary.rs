@@ -98,7 +98,7 @@ pub(super) async fn summarise(
                     continue;
                 }
                 // The provider may object to these messages alone.
-                FailureClass::Empty | FailureClass::OutputLimit | FailureClass::Other => None,
+                FailureClass::Empty | FailureClass::OutputLimit | FailureClass::BadCall | FailureClass::Other => None,
                 _ => break,
             },
         };

@@ -10,6 +10,7 @@ mod http;
 mod lists;
 mod mirror;
 mod result;
+mod schema;
 mod server;
 mod stdio;
 #[cfg(test)]

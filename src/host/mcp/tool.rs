@@ -1,9 +1,10 @@
 //! A server's tool, under a name and with a schema that every provider accepts.
 
 use pinchbot_base::text;
-use pinchbot_model::Fingerprint;
-use serde_json::{Map, Value, json};
+use pinchbot_model::{Fingerprint, ToolSpec};
+use serde_json::Value;
 
+use super::schema::object_schema;
 use crate::tool_search::Findable;
 
 const MAX_NAME_LENGTH: usize = 64;
@@ -27,6 +28,11 @@ pub struct McpTool {
 }
 
 impl McpTool {
+    pub fn spec(&self) -> ToolSpec {
+        let spec = ToolSpec::new(self.name.clone(), self.description.clone(), self.parameters.clone());
+        ToolSpec { is_foreign: true, ..spec }
+    }
+
     pub fn findable(&self) -> Findable {
         Findable {
             name: self.name.clone(),
@@ -74,55 +80,4 @@ fn fit(name: &str, mut plain: String, max_length: usize) -> String {
     let mark = format!("-{:06x}", Fingerprint::of(name).0 >> 40);
     plain.truncate(max_length - mark.len());
     plain + &mark
-}
-
-/// A provider refuses a whole request for one schema that it dislikes. The server still checks each call.
-fn object_schema(given: &Value) -> Value {
-    let mut schema = given.as_object().cloned().unwrap_or_default();
-    let properties_of = |schema: &Value| schema["properties"].as_object().cloned().unwrap_or_default();
-    let mut properties = Map::new();
-    for branches in ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| schema.remove(key)) {
-        for (name, property) in branches.as_array().into_iter().flatten().flat_map(properties_of) {
-            let known = properties.entry(name).or_insert_with(|| property.clone());
-            let is_same = *known == property;
-            match known.get_mut("anyOf").and_then(Value::as_array_mut) {
-                Some(choices) if choices.contains(&property) => {}
-                Some(choices) => choices.push(property),
-                None if is_same => {}
-                None => *known = json!({"anyOf": [known, property]}),
-            }
-        }
-    }
-    properties.extend(properties_of(given));
-    schema.retain(|key, value| match key.as_str() {
-        "$schema" | "enum" | "not" => false,
-        "required" => value.is_array(),
-        _ => true,
-    });
-    schema.extend([("type".into(), "object".into()), ("properties".into(), properties.into())]);
-    let mut schema = schema.into();
-    give_arrays_items(&mut schema);
-    schema
-}
-
-fn give_arrays_items(schema: &mut Value) {
-    match schema {
-        Value::Array(schemas) => schemas.iter_mut().for_each(give_arrays_items),
-        Value::Object(fields) => {
-            let is_array =
-                |kind: &Value| kind == "array" || kind.as_array().is_some_and(|it| it.contains(&"array".into()));
-            if fields.get("type").is_some_and(is_array) {
-                fields.entry("items").or_insert_with(|| json!({}));
-            }
-            for (keyword, inner) in fields {
-                match (keyword.as_str(), inner) {
-                    ("const" | "enum", _) => {}
-                    // These keys are the arguments' names, which may be spelt like keywords.
-                    ("properties", Value::Object(arguments)) => arguments.values_mut().for_each(give_arrays_items),
-                    (_, inner) => give_arrays_items(inner),
-                }
-            }
-        }
-        _ => {}
-    }
 }

@@ -18,6 +18,7 @@ use crate::{
     address,
     client::Model,
     config::{ModelConfig, ProviderConfig},
+    params::Params,
     presets::{CUSTOM, GOOGLE, OLLAMA, PRESETS, Preset},
     preview,
     protocol::Protocol,
@@ -85,6 +86,9 @@ pub struct Catalog {
     keys: HashMap<&'static str, SecretString>,
     ollama_host: Option<String>,
     ollama_window: Option<usize>,
+    params_for_all: Params,
+    /// By the model's reference.
+    params: Vec<(String, Params)>,
     http: reqwest::Client,
     /// Resolved models are reused, so that all users of a model share what was learnt about it.
     resolved: Mutex<HashMap<String, Model>>,
@@ -103,9 +107,16 @@ impl Catalog {
             keys: keys.collect(),
             ollama_host: read(OLLAMA_HOST),
             ollama_window: read(OLLAMA_WINDOW).and_then(|tokens| tokens.parse().ok()).filter(|tokens| *tokens > 0),
+            params_for_all: Params::default(),
+            params: Vec::new(),
             http,
             resolved: Mutex::default(),
         }
+    }
+
+    /// Sets the `params` that stand outside the providers' blocks: for every model, and for some by their reference.
+    pub fn with_params(self, for_all: Params, by_model: impl Iterator<Item = (String, Params)>) -> Self {
+        Self { params_for_all: for_all, params: by_model.collect(), ..self }
     }
 
     /// The first configured provider that has a model, else the first preset whose key or address is set.
@@ -201,8 +212,24 @@ impl Catalog {
 
         let of_ollama = self.ollama_window.filter(|_| preset.is_ollama());
         let window = source.window().or(of_ollama).unwrap_or(assumed.context_window);
-        let spec = source.spec(protocol, reference, id, window);
+        let spec = source.spec(protocol, reference, id, window, self.params(reference, entry)?);
         Ok(Model::new(spec, source.quirks(id), Some(endpoint), window))
+    }
+
+    /// Those for the reference beat those of the model's entry, which beat those for every model.
+    fn params(&self, reference: &str, entry: &ModelConfig) -> Result<Params, ModelError> {
+        let mut params = entry.params.clone();
+        params.max_tokens = params.max_tokens.or(entry.max_tokens);
+        if let Some((_, own)) = self.params.iter().find(|(listed, _)| is_same_model(listed, reference)) {
+            params = own.or(&params);
+        }
+        let params = params.or(&self.params_for_all);
+        match params.problem() {
+            Some((key, problem)) => {
+                Err(ModelError::BadSetting { setting: format!("params.{key} for {reference}"), problem })
+            }
+            None => Ok(params),
+        }
     }
 
     fn block(&self, provider: &str) -> Option<&ProviderConfig> {

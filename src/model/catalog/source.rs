@@ -7,6 +7,7 @@ use super::ModelError;
 use crate::{
     address,
     config::{ModelConfig, ProviderConfig},
+    params::Params,
     presets::{GOOGLE, OPENROUTER, Preset},
     protocol::Protocol,
     quirks::{Quirk, Quirks},
@@ -40,9 +41,9 @@ impl Source<'_> {
         [self.entry.context_window, self.entry.context_tokens].into_iter().flatten().filter(|tokens| *tokens > 0).min()
     }
 
-    pub fn spec(&self, protocol: Protocol, reference: &str, id: &str, window: usize) -> ModelSpec {
+    pub fn spec(&self, protocol: Protocol, reference: &str, id: &str, window: usize, params: Params) -> ModelSpec {
         let Self { entry, preset, .. } = *self;
-        let stated_output = entry.max_tokens.filter(|tokens| *tokens > 0).map(|tokens| tokens.min(window / 2));
+        let stated_output = params.max_tokens.filter(|tokens| *tokens > 0).map(|tokens| tokens.min(window / 2));
         let max_output = stated_output.unwrap_or(preset.max_output.min(window / 4));
         let id = if self.is_openrouter() && id == "auto" { "openrouter/auto" } else { id };
         let mut spec = ModelSpec::new(protocol, reference, id, max_output);
@@ -50,6 +51,7 @@ impl Source<'_> {
         let of_preset = preset.price.filter(|_| id == preset.default_model && !entry.cost.is_known());
         spec.pricing.listed = of_preset.unwrap_or(entry.cost);
         spec.preset = preset;
+        spec.params = params;
         if protocol == Protocol::Chat {
             spec.thinking_format = entry
                 .compat

@@ -71,7 +71,9 @@ impl Model {
         let own = |list: Vec<AvailableModel>| list.into_iter().find(is_own);
         if self.is_ollama() {
             let listed = own(self.list_models().await?);
-            return Ok(listed.ok_or_else(|| self.failure(FailureClass::Other, "the server has no such model"))?.window);
+            return Ok(listed
+                .ok_or_else(|| self.failure(FailureClass::NoSuchModel, "the server has no such model"))?
+                .window);
         }
         self.send_test_request("This is a test of the connection.", &[], &Meter::default()).await?;
         Ok(self.list_models().await.ok().and_then(own).and_then(|listed| listed.window))
@@ -105,6 +107,7 @@ impl Model {
             detail: detail.to_owned(),
             wire: Default::default(),
             is_overload: false,
+            is_over_allowance: false,
         }
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct ChatDecoder {
     text: String,
     /// `reasoning_content`, which goes back to the server.
     reasoning: String,
-    /// `reasoning`, which no server wants back.
+    /// `reasoning`, which only Ollama wants back.
     unreturned_reasoning: String,
     /// OpenRouter's `reasoning_details`.
     details: Vec<Value>,
@@ -107,12 +107,14 @@ impl ChatDecoder {
     fn read_usage(&mut self, usage: &Value) {
         let details = &usage["prompt_tokens_details"];
         let cached = [&details["cached_tokens"], &usage["prompt_cache_hit_tokens"], &usage["cached_tokens"]];
+        let input = count(&usage["prompt_tokens"]);
         self.draft.usage = Usage {
-            input: count(&usage["prompt_tokens"]),
+            input,
             cached: cached.into_iter().find_map(Value::as_u64).unwrap_or_default(),
             written: count(&details["cache_write_tokens"]),
             written_long: 0,
-            output: count(&usage["completion_tokens"]),
+            // Gemini counts its thinking only in the total.
+            output: count(&usage["completion_tokens"]).max(count(&usage["total_tokens"]).saturating_sub(input)),
         };
         // With the owner's own key behind OpenRouter, `cost` is only its fee.
         let upstream = usage["cost_details"]["upstream_inference_cost"].as_f64().filter(|_| usage["is_byok"] == true);

@@ -68,6 +68,7 @@ impl Decoder for MessagesDecoder {
         draft.usage = Usage { input, cached, written, written_long, output };
         for block in by_index.into_values() {
             match text(&block["type"]) {
+                "text" if text(&block["text"]).is_empty() => draft.empty_text(),
                 "text" => draft.text(text(&block["text"]), None),
                 "tool_use" => {
                     let id = text(&block["id"]).to_owned();

@@ -125,6 +125,7 @@ impl ResponsesDecoder {
             written_long: 0,
             output: count(&usage["output_tokens"]),
         };
-        self.draft.stop = text(&response["incomplete_details"]["reason"]).to_owned();
+        let status = response["status"].as_str().filter(|status| ["incomplete", "cancelled"].contains(status));
+        self.draft.stop = response["incomplete_details"]["reason"].as_str().or(status).unwrap_or_default().to_owned();
     }
 }

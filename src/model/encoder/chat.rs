@@ -1,7 +1,7 @@
 //! Requests in OpenAI's Chat Completions, with only the fields that compatible servers share unless a quirk adds one.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::TextBlock;
 use crate::{
@@ -10,6 +10,7 @@ use crate::{
     pictures::Encoded,
     quirks::{Quirk, Quirks},
     spec::ModelSpec,
+    wording::Wording,
 };
 
 /// Gemini accepts this signature on a call that it did not make itself.
@@ -21,7 +22,7 @@ pub(super) struct Body<'a> {
     model: &'a str,
     stream: bool,
     #[serde(flatten)]
-    thinking: Option<Value>,
+    options: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stream_options: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,6 +62,9 @@ enum Message<'a> {
         content: Option<&'a str>,
         #[serde(skip_serializing_if = "Option::is_none")]
         reasoning_content: Option<&'a str>,
+        /// Ollama's name for the same.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning: Option<&'a str>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         reasoning_details: Vec<&'a Value>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -119,10 +123,11 @@ enum Extra<'a> {
 pub(super) fn body<'a>(
     spec: &'a ModelSpec,
     history: &'a History,
-    thinking: Option<Value>,
+    options: Map<String, Value>,
     cache_key: String,
-    quirks: Quirks,
+    wording: Wording,
 ) -> Body<'a> {
+    let Wording { quirks, max_output, .. } = wording;
     let content_of = |block: TextBlock<'a>| {
         if quirks.has(Quirk::Claude) { Content::Blocks(vec![Block::Text(block)]) } else { Content::Plain(block.text) }
     };
@@ -140,7 +145,7 @@ pub(super) fn body<'a>(
                 },
             }),
             Turn::Assistant(answer) => {
-                messages.push(assistant(answer, quirks));
+                messages.push(assistant(answer, spec, quirks));
                 messages.extend(answer.calls.iter().zip(1..).map(|(call, number)| Message::Tool {
                     tool_call_id: &call.id,
                     content: content(call.result, marked && number == answer.calls.len()),
@@ -154,10 +159,10 @@ pub(super) fn body<'a>(
     Body {
         model: &spec.model,
         stream: true,
-        thinking,
+        options,
         stream_options: (!quirks.has(Quirk::NoStreamOptions)).then(|| json!({"include_usage": true})),
-        max_tokens: (!quirks.has(Quirk::MaxCompletionTokens)).then_some(spec.max_output),
-        max_completion_tokens: quirks.has(Quirk::MaxCompletionTokens).then_some(spec.max_output),
+        max_tokens: (!quirks.has(Quirk::MaxCompletionTokens)).then_some(max_output),
+        max_completion_tokens: quirks.has(Quirk::MaxCompletionTokens).then_some(max_output),
         prompt_cache_key: quirks.has(Quirk::CacheKey).then_some(cache_key),
         tools: tools.collect(),
         messages,
@@ -174,7 +179,7 @@ fn blocks<'a>(inputs: &'a [Input], marked: bool) -> Content<'a> {
     Content::Blocks(blocks.collect())
 }
 
-fn assistant<'a>(answer: &'a Answer, quirks: Quirks) -> Message<'a> {
+fn assistant<'a>(answer: &'a Answer, spec: &ModelSpec, quirks: Quirks) -> Message<'a> {
     let parts = answer.parts().iter();
     let reasoning =
         parts.clone().find_map(|part| if let Part::Reasoning(text) = part { Some(text.as_str()) } else { None });
@@ -192,7 +197,12 @@ fn assistant<'a>(answer: &'a Answer, quirks: Quirks) -> Message<'a> {
     });
     Message::Assistant {
         content: Some(&*answer.text).filter(|text| !text.is_empty()),
-        reasoning_content: reasoning.or(quirks.has(Quirk::ReasoningAlways).then_some("")),
+        reasoning_content: if quirks.has(Quirk::ReasoningAlways) {
+            reasoning.or(Some(""))
+        } else {
+            reasoning.filter(|_| !spec.preset.is_ollama())
+        },
+        reasoning: reasoning.filter(|_| spec.preset.is_ollama()),
         reasoning_details: answer.opaque().collect(),
         tool_calls: calls.collect(),
     }

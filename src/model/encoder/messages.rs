@@ -1,7 +1,7 @@
 //! Requests in Anthropic's Messages, with cache markers on the system prompt and the ends of the last two requests.
 
 use serde::Serialize;
-use serde_json::{Value, value::RawValue};
+use serde_json::{Map, Value, value::RawValue};
 
 use super::{CacheMarker, TextBlock};
 use crate::{
@@ -17,7 +17,7 @@ pub(super) struct Body<'a> {
     model: &'a str,
     stream: bool,
     #[serde(flatten)]
-    thinking: Option<Value>,
+    options: Map<String, Value>,
     max_tokens: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
@@ -75,7 +75,12 @@ struct Source<'a> {
     data: Encoded<'a>,
 }
 
-pub(super) fn body<'a>(spec: &'a ModelSpec, history: &'a History, thinking: Option<Value>) -> Body<'a> {
+pub(super) fn body<'a>(
+    spec: &'a ModelSpec,
+    history: &'a History,
+    options: Map<String, Value>,
+    max_output: usize,
+) -> Body<'a> {
     let cache_points = history.cache_points();
     let mut messages = Vec::new();
     for (at, turn) in history.turns.iter().enumerate() {
@@ -107,8 +112,8 @@ pub(super) fn body<'a>(spec: &'a ModelSpec, history: &'a History, thinking: Opti
     Body {
         model: &spec.model,
         stream: true,
-        thinking,
-        max_tokens: spec.max_output,
+        options,
+        max_tokens: max_output,
         tools: tools
             .map(|tool| Tool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters })
             .collect(),

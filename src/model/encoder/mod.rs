@@ -7,11 +7,11 @@ mod messages;
 mod responses;
 
 use serde::Serialize;
-use serde_json::to_writer;
+use serde_json::{Value, to_writer};
 
 use crate::{
-    fingerprint::Fingerprint, history::History, message::Request, protocol::Protocol, quirks::Quirks, spec::ModelSpec,
-    thinking_params::ThinkingParams,
+    fingerprint::Fingerprint, history::History, message::Request, protocol::Protocol, spec::ModelSpec,
+    thinking_params::ThinkingParams, wording::Wording,
 };
 
 /// This much is reserved beside the pictures, so that a large body is seldom reallocated.
@@ -22,15 +22,19 @@ pub(super) fn body(
     spec: &ModelSpec,
     history: &History,
     request: &Request,
-    quirks: Quirks,
+    wording: Wording,
 ) -> serde_json::Result<String> {
     let cache_key = format!("{:016x}", Fingerprint::of(request.session).0);
-    let thinking = ThinkingParams::new(request, spec.thinking_format, quirks).fields(spec.max_output);
+    let mut options = spec.params.fields(spec.protocol, wording.quirks);
+    let thinking = ThinkingParams::new(request, spec.thinking_format, wording.quirks).fields(wording.max_output);
+    if let Some(Value::Object(thinking)) = thinking {
+        options.extend(thinking);
+    }
     let mut body = Vec::with_capacity(history.pictures.bytes + RESERVED_TEXT_BYTES);
     match spec.protocol {
-        Protocol::Chat => to_writer(&mut body, &chat::body(spec, history, thinking, cache_key, quirks)),
-        Protocol::Responses => to_writer(&mut body, &responses::body(spec, history, thinking, cache_key, quirks)),
-        Protocol::Messages => to_writer(&mut body, &messages::body(spec, history, thinking)),
+        Protocol::Chat => to_writer(&mut body, &chat::body(spec, history, options, cache_key, wording)),
+        Protocol::Responses => to_writer(&mut body, &responses::body(spec, history, options, cache_key, wording)),
+        Protocol::Messages => to_writer(&mut body, &messages::body(spec, history, options, wording.max_output)),
     }?;
     Ok(String::from_utf8(body).expect("JSON is text"))
 }

@@ -1,14 +1,15 @@
 //! Requests in OpenAI's Responses, with nothing stored on the server: reasoning travels encrypted, in the history.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{
     history::{History, Input, Piece, Turn},
     message::Schema,
     pictures::Encoded,
-    quirks::{Quirk, Quirks},
+    quirks::Quirk,
     spec::ModelSpec,
+    wording::Wording,
 };
 
 /// The JSON body of a Responses request.
@@ -17,7 +18,7 @@ pub(super) struct Body<'a> {
     model: &'a str,
     stream: bool,
     #[serde(flatten)]
-    thinking: Option<Value>,
+    options: Map<String, Value>,
     store: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     include: Option<[&'a str; 1]>,
@@ -78,10 +79,11 @@ enum InputPart<'a> {
 pub(super) fn body<'a>(
     spec: &'a ModelSpec,
     history: &'a History,
-    thinking: Option<Value>,
+    options: Map<String, Value>,
     cache_key: String,
-    quirks: Quirks,
+    wording: Wording,
 ) -> Body<'a> {
+    let Wording { quirks, max_output, .. } = wording;
     let mut input = Vec::new();
     for turn in &history.turns {
         match turn {
@@ -106,10 +108,10 @@ pub(super) fn body<'a>(
     Body {
         model: &spec.model,
         stream: true,
-        thinking,
+        options,
         store: false,
         include: (!quirks.has(Quirk::NoEncryptedReasoning)).then_some(["reasoning.encrypted_content"]),
-        max_output_tokens: spec.max_output,
+        max_output_tokens: max_output,
         prompt_cache_key: cache_key,
         tools: tools
             .map(|tool| Tool {

@@ -201,7 +201,13 @@ async fn an_answer_that_is_not_whole_is_never_taken_for_one() {
             (&patient, Step::text(" \n"), Err(FailureClass::Empty)),
             (&patient, events(&[overloaded]), Err(FailureClass::Unavailable)),
             (&patient, Step::verbatim("text/html", "<html>"), Err(FailureClass::Other)),
-            (&patient, Step::text("As far as it got").at_output_limit(), Ok(true)),
+            (&patient, Step::text("As far as it got").at_output_limit(), Ok(Some(CutShort::AtLimit))),
+            (&patient, Step::text("As far as").stopped_by("content_filter"), Ok(Some(CutShort::ByProvider))),
+            (&patient, Step::text("As far as").stopped_by("a_new_reason"), Ok(Some(CutShort::ByProvider))),
+            (&patient, Step::text("As far as").stopped_by("network_error"), Err(FailureClass::Unavailable)),
+            (&patient, Step::call("read", "{}").stopped_by("refusal"), Err(FailureClass::Other)),
+            (&patient, Step::empty().stopped_by("MALFORMED_FUNCTION_CALL"), Err(FailureClass::BadCall)),
+            (&patient, Step::text("All of it").stopped_by("EOS"), Ok(None)),
             (&hasty, Step::stall(), Err(FailureClass::Unavailable)),
         ];
         for (row, (model, step, expected)) in cases.into_iter().enumerate() {

@@ -5,11 +5,13 @@ mod catalog;
 mod compatible;
 mod conversation;
 mod embeddings;
+mod error_bodies;
 mod failover;
 mod pictures;
 mod price;
 mod streaming;
 mod thinking;
+mod wording;
 
 use std::sync::{Arc, LazyLock};
 

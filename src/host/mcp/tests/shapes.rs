@@ -83,6 +83,15 @@ fn every_schema_is_a_plain_object() {
         (json!({"properties": {"a": {"type": "array"}}}), json!({"a": {"type": "array", "items": {}}})),
         (json!({"properties": {"enum": {"type": "array"}}}), json!({"enum": {"type": "array", "items": {}}})),
         (
+            json!({"properties": {"at": {"items": [{"type": "number"}], "additionalItems": false}}}),
+            json!({"at": {"prefixItems": [{"type": "number"}], "items": {}}}),
+        ),
+        (
+            json!({"properties": {"required": {"minimum": 0, "exclusiveMinimum": true, "required": true}}}),
+            json!({"required": {"exclusiveMinimum": 0}}),
+        ),
+        (json!({"properties": {"a": {"default": {"items": [1]}}}}), json!({"a": {"default": {"items": [1]}}})),
+        (
             json!({"oneOf": [{"properties": {"a": {"const": 1}, "b": {}}}, {"properties": {"a": {"const": 2}}}]}),
             json!({"a": {"anyOf": [{"const": 1}, {"const": 2}]}, "b": {}}),
         ),

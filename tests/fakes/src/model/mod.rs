@@ -46,6 +46,10 @@ pub const DOWN_MODEL: &str = "always-down";
 pub const NO_TOOLS_MODEL: &str = "no-tools";
 /// A model id that refuses pictures.
 pub const BLIND_MODEL: &str = "no-pictures";
+/// A model id that the provider has withdrawn.
+pub const WITHDRAWN_MODEL: &str = "withdrawn";
+/// A model id whose reasoning comes in the field that Ollama uses.
+pub const OLLAMA_MODEL: &str = "as-on-ollama";
 
 pub struct FakeModel {
     /// With no `/v1`, which every endpoint has.
@@ -121,7 +125,12 @@ impl FakeModel {
         self.stage.change(|stage| stage.rules.size_limit = Some(bytes));
     }
 
-    /// A request with more is refused.
+    /// Refuses a request whose prompt and longest answer are more than a whole minute's allowance, as Groq does.
+    pub fn limit_tokens_per_minute(&self, tokens: usize) {
+        self.stage.change(|stage| stage.rules.tokens_per_minute = Some(tokens));
+    }
+
+    /// A request with more pictures is refused.
     pub fn limit_pictures(&self, count: usize) {
         self.stage.change(|stage| stage.rules.picture_limit = Some(count));
     }

@@ -8,7 +8,7 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    BLIND_MODEL, DOWN_MODEL, KEY, NO_TOOLS_MODEL, Protocol, Seen, Step,
+    BLIND_MODEL, DOWN_MODEL, KEY, NO_TOOLS_MODEL, Protocol, Seen, Step, WITHDRAWN_MODEL,
     seen::{Entry, list, messages, text_of},
 };
 
@@ -18,6 +18,7 @@ const PICTURES: usize = 100;
 #[derive(Default)]
 pub(super) struct Rules {
     pub size_limit: Option<usize>,
+    pub tokens_per_minute: Option<usize>,
     pub picture_limit: Option<usize>,
     pub demands_reasoning: bool,
     /// The ids of the calls that came with reasoning.
@@ -61,6 +62,17 @@ impl Rules {
         }
         if seen.model() == DOWN_MODEL {
             return refuse(529, "overloaded_error", "Overloaded");
+        }
+        if seen.model() == WITHDRAWN_MODEL {
+            return match seen.protocol {
+                Protocol::Messages => refuse(404, "not_found_error", format!("model: {WITHDRAWN_MODEL}")),
+                _ => refuse(404, "model_not_found", format!("The model `{WITHDRAWN_MODEL}` does not exist")),
+            };
+        }
+        let requested = seen.weight() / 4 + seen.max_output();
+        if let Some(limit) = self.tokens_per_minute.filter(|limit| requested > *limit) {
+            let message = format!("Request too large on tokens per minute (TPM): Limit {limit}, Requested {requested}");
+            return refuse(413, "rate_limit_exceeded", message);
         }
         require(!seen.model().is_empty() && !messages(&seen.body).is_empty(), "model and messages are required")?;
         require(seen.body["stream"] == true, "this server only streams")?;
@@ -168,7 +180,15 @@ fn check_messages(seen: &Seen) -> Verdict {
     require(seen.headers.contains_key("anthropic-version"), "anthropic-version: header is required")?;
     require(seen.body["max_tokens"].as_u64().is_some_and(|tokens| tokens > 0), "max_tokens: Field required")?;
     require(seen.body.get("temperature").is_none(), "temperature is not supported by this model")?;
+    for (at, tool) in list(&seen.body["tools"]).iter().enumerate() {
+        let flaw = schema_flaw(&tool["input_schema"]);
+        flaw.map_or(Ok(()), |flaw| require(false, &format!("tools.{at}.custom.input_schema: {flaw}")))?;
+    }
     for (at, message) in messages(&seen.body).iter().enumerate() {
+        // This fake never writes two thoughts in a row, so something between them has been dropped.
+        let has_lost_a_block =
+            list(&message["content"]).windows(2).any(|pair| pair.iter().all(|block| block["type"] == "thinking"));
+        require(!has_lost_a_block, "`thinking` blocks in the latest assistant message cannot be modified")?;
         require(message["role"] == "user" || (at > 0 && message["role"] == "assistant"), "unexpected role")?;
         require(message["content"] != json!([]), "all messages must have non-empty content")?;
         for block in list(&message["content"]).iter().filter(|block| block["type"] == "thinking") {
@@ -177,6 +197,18 @@ fn check_messages(seen: &Seen) -> Verdict {
         }
     }
     Ok(())
+}
+
+fn schema_flaw(schema: &Value) -> Option<&'static str> {
+    let properties = schema["properties"].as_object().into_iter().flatten();
+    let is_plain = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+    if schema["items"].is_array() {
+        return Some("JSON schema is invalid. It must match JSON Schema draft 2020-12");
+    }
+    if !properties.clone().all(|(name, _)| is_plain(name)) {
+        return Some("Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'");
+    }
+    properties.map(|(_, inner)| inner).chain(schema.get("items")).find_map(schema_flaw)
 }
 
 /// Stands for encrypted reasoning, which only the model that made it can read.

@@ -72,6 +72,12 @@ impl Seen {
         self.body["model"].as_str().unwrap_or_default()
     }
 
+    /// The longest answer that it asks for, in tokens.
+    pub fn max_output(&self) -> usize {
+        let fields = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+        fields.iter().find_map(|field| self.body[field].as_u64()).unwrap_or_default() as usize
+    }
+
     pub fn system(&self) -> String {
         self.pick(|entry| if let Entry::System(text) = entry { Some(text) } else { None }).join("\n")
     }

@@ -11,6 +11,10 @@ pub struct Step {
     /// The text as it is streamed, each piece after its hold. With none, it is cut every few characters.
     pub(super) pieces: Vec<(Option<Hold>, String)>,
     pub(super) reasoning: String,
+    /// A blank text and a second thought, which follow the first in Anthropic's Messages.
+    pub(super) second_thought: Option<(String, String)>,
+    /// Tokens that show only in the total of a Chat Completion's usage.
+    pub(super) hidden_tokens: usize,
     /// Names and arguments.
     pub(super) calls: Vec<(String, String)>,
     pub(super) ending: Ending,
@@ -26,6 +30,7 @@ pub(super) enum Ending {
     #[default]
     Whole,
     OutputLimit,
+    Reason(&'static str),
     Cut,
     Stall,
 }
@@ -89,6 +94,16 @@ impl Step {
         Self { reasoning: reasoning.into(), ..self }
     }
 
+    /// Writes a blank text and then thinks again, as Claude may.
+    pub fn reasoning_again(self, blank: &str, reasoning: &str) -> Self {
+        Self { second_thought: Some((blank.to_owned(), reasoning.to_owned())), ..self }
+    }
+
+    /// Thinks for this many tokens and counts them only in the total, as Gemini does.
+    pub fn thinking_unseen(self, tokens: usize) -> Self {
+        Self { hidden_tokens: tokens, ..self }
+    }
+
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.to_owned(), value.to_owned()));
         self
@@ -102,6 +117,11 @@ impl Step {
     /// Reports that the output limit ended the answer.
     pub fn at_output_limit(self) -> Self {
         Self { ending: Ending::OutputLimit, ..self }
+    }
+
+    /// Ends the stream in good order, and gives this as the reason.
+    pub fn stopped_by(self, reason: &'static str) -> Self {
+        Self { ending: Ending::Reason(reason), ..self }
     }
 
     /// Thinks for this long first.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Hold, Protocol, Seen, Step,
+    Hold, OLLAMA_MODEL, Protocol, Seen, Step,
     rules::{sealed, signature},
     seen::{list, messages},
     step::Ending,
@@ -31,7 +31,7 @@ impl Answer<'_> {
             Protocol::Responses => self.responses(),
             Protocol::Messages => self.messages(),
         };
-        if matches!(self.step.ending, Ending::Whole | Ending::OutputLimit) {
+        if matches!(self.step.ending, Ending::Whole | Ending::OutputLimit | Ending::Reason(_)) {
             events.extend(closing);
         }
         let frame = |event: &Value| match (event.as_str(), event["type"].as_str()) {
@@ -70,6 +70,7 @@ impl Answer<'_> {
     fn reason(&self, [stop, calls, limit]: [&'static str; 3]) -> &'static str {
         match self.step.ending {
             Ending::OutputLimit => limit,
+            Ending::Reason(reason) => reason,
             _ if self.ids.is_empty() => stop,
             _ => calls,
         }
@@ -79,7 +80,8 @@ impl Answer<'_> {
         let chunk =
             |delta, finish: Option<&str>| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]});
         let mut deltas = vec![json!({"role": "assistant", "content": null})];
-        deltas.extend(pieces(&self.step.reasoning).iter().map(|piece| json!({"reasoning_content": piece})));
+        let field = if self.seen.model() == OLLAMA_MODEL { "reasoning" } else { "reasoning_content" };
+        deltas.extend(pieces(&self.step.reasoning).iter().map(|piece| json!({field: piece})));
         deltas.extend(self.text().iter().map(|piece| json!({"content": piece})));
         for (index, (id, name, arguments)) in self.calls().enumerate() {
             let function = json!({"name": name, "arguments": ""});
@@ -94,8 +96,12 @@ impl Answer<'_> {
         if self.seen.body["stream_options"]["include_usage"] == true {
             let (input, cached) = self.input_tokens();
             let details = json!({"cached_tokens": cached});
-            let usage =
-                json!({"prompt_tokens": input, "completion_tokens": OUTPUT_TOKENS, "prompt_tokens_details": details});
+            let usage = json!({
+                "prompt_tokens": input,
+                "completion_tokens": OUTPUT_TOKENS,
+                "total_tokens": input + OUTPUT_TOKENS + self.step.hidden_tokens,
+                "prompt_tokens_details": details,
+            });
             closing.push(json!({"choices": [], "usage": usage}));
         }
         closing.push(json!("[DONE]"));
@@ -131,11 +137,12 @@ impl Answer<'_> {
             events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
         }
         let (input, cached) = self.input_tokens();
-        let status = self.reason(["completed", "completed", "incomplete"]);
+        let reason = self.reason(["", "", "max_output_tokens"]);
+        let status = if reason.is_empty() { "completed" } else { "incomplete" };
         let response = json!({
             "status": status,
             "error": null,
-            "incomplete_details": (status == "incomplete").then(|| json!({"reason": "max_output_tokens"})),
+            "incomplete_details": (status == "incomplete").then(|| json!({"reason": reason})),
             "output": items.iter().map(|(item, ..)| item).collect::<Vec<_>>(),
             "usage": {"input_tokens": input, "input_tokens_details": {"cached_tokens": cached}, "output_tokens": OUTPUT_TOKENS},
         });
@@ -146,11 +153,19 @@ impl Answer<'_> {
         let deltas = |kind: &str, key: &str, text: Vec<String>| {
             text.iter().map(|piece| json!({"type": kind, key: piece})).collect::<Vec<_>>()
         };
+        let thought = |reasoning: &str| {
+            let mut thinking = deltas("thinking_delta", "thinking", pieces(reasoning));
+            let signature = signature(self.seen, messages(&self.seen.body).len(), reasoning);
+            thinking.push(json!({"type": "signature_delta", "signature": signature}));
+            (json!({"type": "thinking", "thinking": ""}), thinking)
+        };
         let mut blocks = Vec::new();
         if !self.step.reasoning.is_empty() {
-            let mut thinking = deltas("thinking_delta", "thinking", pieces(&self.step.reasoning));
-            thinking.push(json!({"type": "signature_delta", "signature": signature(self.seen, messages(&self.seen.body).len(), &self.step.reasoning)}));
-            blocks.push((json!({"type": "thinking", "thinking": ""}), thinking));
+            blocks.push(thought(&self.step.reasoning));
+        }
+        if let Some((blank, reasoning)) = &self.step.second_thought {
+            blocks.push((json!({"type": "text", "text": ""}), deltas("text_delta", "text", pieces(blank))));
+            blocks.push(thought(reasoning));
         }
         if !self.step.text.is_empty() {
             blocks.push((json!({"type": "text", "text": ""}), deltas("text_delta", "text", self.text())));
