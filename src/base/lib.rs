@@ -12,3 +12,4 @@ pub mod random;
 pub mod scope;
 pub mod secrets;
 pub mod text;
+pub mod tls;

@@ -24,14 +24,16 @@ enum Action {
 }
 
 pub async fn run(home: &Home, Options { action: Action::Move }: &Options) -> Result<()> {
-    let Location::Server(url) = Config::load(home, CONNECTORS)?.database()? else {
+    let Location::Server(address) = Config::load(home, CONNECTORS)?.database()? else {
         bail!("set DATABASE_URL to the PostgreSQL database, in the environment or in {}", home.env_file().display());
     };
     let file = home.database();
     let kept = home.database().with_extension("db.moved");
     ensure!(file.exists(), "there is no {}, so there is nothing to move", file.display());
     let _no_bot = home.try_lock(BOT_LOCK)?.context("stop the bot first")?;
-    store::transfer(&file, &url, |table, rows| println!("{rows:>10}  {table}")).await.context("nothing was moved")?;
+    store::transfer(&file, &address, |table, rows| println!("{rows:>10}  {table}"))
+        .await
+        .context("nothing was moved")?;
     fs::rename(&file, &kept)?;
     println!("Moved, and the counts agree. The old database is kept as {}.", kept.display());
     Ok(())

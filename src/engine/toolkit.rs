@@ -31,7 +31,8 @@ impl Toolkit {
         let variable = |name: &str| config.env.get(name);
         let in_web = |error| config.error_at(&["tools", "web"], error);
         web.secrets(&variable).iter().chain(&settings.mcp.secrets()).for_each(secrets::register);
-        let network = Arc::new(Network::new(web, settings.proxy.as_ref()).map_err(in_web)?);
+        let network = Network::new(web, settings.proxy.as_ref(), config.certificates.clone());
+        let network = Arc::new(network.map_err(in_web)?);
         let (report, ended) = mpsc::unbounded_channel();
         Ok(Self {
             shell: Shell::new(move |job| _ = report.send(job)),

@@ -3,6 +3,7 @@
 use std::{error::Error, fmt, io, pin::pin, time::Duration};
 
 use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
+use pinchbot_common::certificate;
 use reqwest::{
     RequestBuilder,
     header::{CONTENT_TYPE, HeaderMap},
@@ -185,6 +186,8 @@ impl Endpoint {
         let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
         let class = if kind == Some(io::ErrorKind::FileTooLarge) {
             FailureClass::OutputLimit
+        } else if certificate::is_untrusted(&cause.to_string()) {
+            FailureClass::Untrusted
         } else {
             FailureClass::Unavailable
         };

@@ -33,7 +33,9 @@ async fn wait_until_held_up(url: &str, writers: i64) {
 }
 
 async fn open(database: &Database) -> Store {
-    Store::open(Location::Server(database.url.clone().into())).await.unwrap()
+    Store::open(Location::Server(pinchbot_store::ServerAddress::new(database.url.clone().into(), Default::default())))
+        .await
+        .unwrap()
 }
 
 /// Returns with the answer's transaction waiting for a row that the returned connection has locked.

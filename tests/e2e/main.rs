@@ -94,6 +94,7 @@ mod subagents;
 mod support_table;
 mod terminal;
 mod threads;
+mod tls;
 mod tools;
 mod waking;
 mod whole_text;

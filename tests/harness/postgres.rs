@@ -3,11 +3,15 @@
 use std::{
     env, fs,
     net::TcpListener,
-    os::unix::{fs::chown, process::CommandExt},
+    os::unix::{
+        fs::{PermissionsExt, chown},
+        process::CommandExt,
+    },
     path::PathBuf,
     process::{Child, Command, Stdio},
 };
 
+use pinchbot_fakes::tls::Identity;
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use sqlx::{Connection, PgConnection};
 use tempfile::TempDir;
@@ -40,13 +44,35 @@ impl Postgres {
         let made = initdb.args(["--no-sync", "--no-locale", "-Atrust", "-EUTF8", "-Upostgres"]).output().await.unwrap();
         assert!(made.status.success(), "{made:?}");
         postgres.resume();
-        let url = postgres.url();
-        eventually("PostgreSQL to start", async || PgConnection::connect(&url).await.is_ok()).await;
+        postgres.wait_until_up().await;
         Some(postgres)
     }
 
     pub fn url(&self) -> String {
         format!("postgres://postgres@127.0.0.1:{}/postgres", self.port)
+    }
+
+    /// Restarts the server so that it takes only TLS connections.
+    pub async fn require_tls(&mut self, identity: &Identity) {
+        self.crash();
+        let files = [
+            ("server.crt", identity.certificate.as_str()),
+            ("server.key", &identity.key),
+            ("postgresql.auto.conf", "ssl = on"),
+            ("pg_hba.conf", "hostssl all all 127.0.0.1/32 trust"),
+        ];
+        for (name, content) in files {
+            let path = self.folder.path().join(name);
+            fs::write(&path, content).unwrap();
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+            chown(&path, postgres_id("-u"), postgres_id("-g")).unwrap();
+        }
+        self.resume();
+        self.wait_until_up().await;
+    }
+
+    async fn wait_until_up(&self) {
+        eventually("PostgreSQL to start", async || PgConnection::connect(&self.url()).await.is_ok()).await;
     }
 
     /// Stops the server with no checkpoint, so the next start is a recovery.

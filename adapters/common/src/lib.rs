@@ -3,6 +3,7 @@
 //! An adapter turns what its platform says into [`Event`]s, and implements [`Platform`] to speak back.
 
 pub mod ack;
+pub mod certificate;
 pub mod markdown;
 pub mod mention;
 pub mod reply;

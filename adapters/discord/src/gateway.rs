@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use pinchbot_common::{Backoff, Fatal, Inbox};
+use pinchbot_common::{Backoff, Fatal, Inbox, certificate};
 use serde_json::json;
 use serenity::{
     all::GatewayIntents,
@@ -101,11 +101,17 @@ pub(crate) async fn run(
         lacks_content: false,
         content_refused: false,
     };
+    let mut has_connected = false;
     loop {
         let ended = match gateway.connect().await {
             Err(Stop::Ended(ended)) => ended,
             Err(Stop::Halt(halt)) => return halt,
         };
+        // Once the certificates have worked, a bad one is more likely a passing fault of the network's.
+        has_connected |= gateway.session.is_some();
+        if !has_connected && certificate::is_untrusted(&ended.to_string()) {
+            return Halt::Fatal(Fatal::Other(ended.to_string()));
+        }
         if let Err(halt) = gateway.prepare_retry(&ended) {
             return halt;
         }

@@ -1,6 +1,6 @@
 //! Passes updates from polling or the webhook to the inbox. Each is parsed on its own, so a bad one spoils no other.
 
-use pinchbot_common::{Backoff, Batch, Bot, Fatal, Inbox};
+use pinchbot_common::{Backoff, Batch, Bot, Fatal, Inbox, certificate};
 use teloxide::{
     payloads::{AnswerCallbackQuery, GetMe},
     types::CallbackQueryId,
@@ -21,6 +21,9 @@ pub(crate) async fn identify_bot(telegram: &Telegram, inbox: &dyn Inbox) -> Resu
     let me: Me = loop {
         match telegram.api.call(GetMe::new()).await {
             Ok(me) => break me,
+            Err(failure) if certificate::is_untrusted(&failure.to_string()) => {
+                return Err(Fatal::Other(failure.to_string()));
+            }
             Err(failure) => {
                 debug!("Telegram did not say who the bot is: {failure}");
                 wait_before_retry(&failure, &mut backoff).await?;

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use pinchbot_common::{Checkup, CheckupError, Delivery};
+use pinchbot_common::{Checkup, CheckupError, Delivery, certificate};
 use pinchbot_engine::{
     account::Account,
     startup::{Role, Startup},
@@ -59,7 +59,9 @@ fn failure_finding(account: &Account, why: &CheckupError) -> Finding {
         let fix = format!("Get a new one {}, and {place}.", account.connector.token_source);
         return TOKEN.failed(format!("{title} refused the token"), fix);
     };
-    let fix = if why.contains("certificate") {
+    let fix = if certificate::is_untrusted(why) {
+        "If a company's proxy is in the way, set SSL_CERT_FILE to its authority's certificate.".to_owned()
+    } else if why.contains("certificate") {
         format!("A certificate seems invalid when the clock is wrong. {SET_THE_CLOCK}")
     } else {
         "Check the network, and the config's `proxy` and `apiRoot`.".to_owned()

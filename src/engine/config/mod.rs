@@ -26,7 +26,7 @@ mod tools;
 use std::{fmt::Display, path::Path};
 
 use anyhow::{Error, Result, anyhow, bail};
-use pinchbot_base::{env::Env, home::Home};
+use pinchbot_base::{env::Env, home::Home, tls::Certificates};
 use pinchbot_common::Connector;
 use pinchbot_store::Location;
 use serde_json::Value;
@@ -66,6 +66,7 @@ pub fn parse_file(path: &Path, text: String) -> Result<Value> {
 pub struct Config {
     pub home: Home,
     pub env: Env,
+    pub certificates: Certificates,
     pub settings: Settings,
     /// Each platform's default account, whether or not it has a token, and its named ones.
     pub accounts: Vec<AccountSettings>,
@@ -101,7 +102,9 @@ impl Config {
     fn from_parts(source: Source, mut env: Env, home: Home, connectors: &[Connector]) -> Result<Self> {
         let Read { mut settings, tree, warnings, unset_secrets } = read::read(&source, &mut env)?;
         settings.host_is_chinese = env.get("LANG").is_some_and(|locale| locale.starts_with("zh"));
-        let mut config = Self { home, env, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
+        let certificates = Certificates::new(&env);
+        let mut config =
+            Self { home, env, certificates, settings, accounts: Vec::new(), warnings, source, tree, unset_secrets };
         config.normalize(connectors)?;
         Ok(config)
     }

@@ -25,6 +25,7 @@ impl Config {
     pub fn http_client(&self, proxy: Option<&Url>, key: &[&str]) -> Result<Client> {
         // A redirect would carry a provider's key header to another host.
         let mut builder = Client::builder()
+            .use_preconfigured_tls(self.certificates.for_http()?)
             .redirect(Policy::none())
             .connect_timeout(Duration::from_secs(15))
             .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS);

@@ -118,6 +118,7 @@ impl Fetcher {
     async fn download(&self, mut url: Url) -> Result<Download> {
         let relay = Relay::start(self.network.clone()).await?;
         let client = Client::builder().proxy(Proxy::all(format!("socks5h://{}", relay.address))?);
+        let client = client.use_preconfigured_tls(self.network.certificates.for_http()?);
         let client = client.redirect(Policy::none()).user_agent(AGENT).build()?;
         for hop in 0..=self.max_redirects {
             let request = client.get(url.clone()).header(ACCEPT, "text/markdown, text/html;q=0.9, */*;q=0.8");

@@ -15,6 +15,7 @@ use hyper_util::client::{
     },
     proxy::matcher::{Intercept, Matcher},
 };
+use pinchbot_base::tls::Certificates;
 use tokio::{
     net::TcpStream,
     task::spawn_blocking,
@@ -38,6 +39,7 @@ pub struct Network {
     rules: Rules,
     trust_proxy_dns: bool,
     proxies: Matcher,
+    pub(super) certificates: Certificates,
     pub(super) look_up: fn(&str) -> io::Result<Vec<IpAddr>>,
 }
 
@@ -51,7 +53,7 @@ pub(super) enum Route {
 
 impl Network {
     /// Without a `proxy`, the usual proxy variables apply.
-    pub fn new(config: &WebConfig, proxy: Option<&Url>) -> Result<Self> {
+    pub fn new(config: &WebConfig, proxy: Option<&Url>, certificates: Certificates) -> Result<Self> {
         let proxies = match proxy {
             Some(proxy) => {
                 Matcher::builder().all(proxy.as_str()).build_strict().ok().context("the proxy's URL is not usable")?
@@ -59,7 +61,13 @@ impl Network {
             None => Matcher::from_env(),
         };
         let look_up = |name: &str| Ok((name, 0).to_socket_addrs()?.map(|address| address.ip()).collect());
-        Ok(Self { rules: config.allow_hosts.clone(), trust_proxy_dns: config.trust_proxy_dns, proxies, look_up })
+        Ok(Self {
+            rules: config.allow_hosts.clone(),
+            trust_proxy_dns: config.trust_proxy_dns,
+            proxies,
+            certificates,
+            look_up,
+        })
     }
 
     /// Refuses a URL that is known to be local without a lookup. A lookup would already tell the name's owner

@@ -18,7 +18,7 @@ async fn a_turn_with_tools_and_thinking_works_and_each_request_extends_the_last(
         let written = if protocol == Protocol::Messages { bytes / 4 - bytes / 8 - 1 } else { 0 };
         assert_eq!(
             (first.usage, first.cut_short),
-            (Usage { input: bytes / 4, cached: bytes / 8, written, written_long: 0, output: 10 }, false)
+            (Usage { input: bytes / 4, cached: bytes / 8, written, written_long: 0, output: 10 }, None)
         );
 
         assert_eq!(advance(&model, &mut history).await.assistant.text, "It is 9 degrees. 🌧");

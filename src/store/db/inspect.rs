@@ -46,8 +46,8 @@ async fn connect(location: &Location, check: Check) -> Result<Option<Link>> {
             }
             (Link::Sqlite(Arc::new(connection.into())), "SELECT 1 FROM sqlite_master WHERE name = 'grants'")
         }
-        Location::Server(url) => (
-            Link::Pool(Pool::new(url)),
+        Location::Server(address) => (
+            Link::Pool(Pool::new(address)),
             "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'grants'",
         ),
     };

@@ -24,8 +24,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use pinchbot_base::{env::Env, home::Home, secrets};
-use secrecy::SecretString;
+use pinchbot_base::{env::Env, home::Home, secrets, tls::Certificates};
 use url::Url;
 
 use self::{
@@ -41,7 +40,7 @@ pub use self::{
     failure::{is_an_outage, is_database_error, is_from_a_statement},
     inspect::{find_damage, inspect},
     lock::Lock,
-    postgres::{Claim, NodeChannel},
+    postgres::{Claim, NodeChannel, ServerAddress},
     tables::{Attempt, Correction, Filter, Heard, OpenQuestion, OutsideMark, Queue, Revision, StoredHistory},
     transaction::Tx,
     transfer::transfer,
@@ -61,8 +60,7 @@ enum Backend {
 #[derive(Clone)]
 pub enum Location {
     File(PathBuf),
-    /// By its URL.
-    Server(SecretString),
+    Server(ServerAddress),
 }
 
 /// What each table's file declares its queries on. Those that write what must last take `&mut self`, which only a
@@ -83,8 +81,8 @@ impl Store {
                 let file = sqlite::File::open(path).await?;
                 (Link::Sqlite(file.reader.clone()), Backend::Sqlite(file))
             }
-            Location::Server(url) => {
-                let server = postgres::Server::open(url).await?;
+            Location::Server(address) => {
+                let server = postgres::Server::open(address).await?;
                 (Link::Pool(server.pool.clone()), Backend::Postgres(server))
             }
         };
@@ -121,6 +119,6 @@ impl Location {
         let url = Url::parse(&written).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
         let url = url.context("DATABASE_URL is not like postgres://user:password@host/name; unset it to use SQLite")?;
         url.password().into_iter().for_each(|password| secrets::register(&password.into()));
-        Ok(Self::Server(written.into()))
+        Ok(Self::Server(ServerAddress::new(written.into(), Certificates::new(env))))
     }
 }

@@ -4,10 +4,9 @@ use std::{fmt::Write, path::Path};
 
 use anyhow::{Result, bail, ensure};
 use futures::TryStreamExt;
-use secrecy::{ExposeSecret, SecretString};
-use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, TypeInfo, ValueRef, sqlite::SqliteRow};
+use sqlx::{AssertSqlSafe, Column, Connection, Row, TypeInfo, ValueRef, sqlite::SqliteRow};
 
-use super::{postgres, sqlite, storable};
+use super::{ServerAddress, postgres, sqlite, storable};
 
 /// A table comes after those that it refers to.
 const TABLES: &str = "SELECT name FROM sqlite_master
@@ -15,11 +14,11 @@ const TABLES: &str = "SELECT name FROM sqlite_master
 const BYTES_AT_A_TIME: usize = 256 << 10;
 
 /// `report` is given each table and its number of rows, once both databases agree on that.
-pub async fn transfer(file: &Path, url: &SecretString, mut report: impl FnMut(&str, i64)) -> Result<()> {
+pub async fn transfer(file: &Path, address: &ServerAddress, mut report: impl FnMut(&str, i64)) -> Result<()> {
     let mut source = sqlite::connect(file).await?;
     // The connection that migrates it would not be allowed to wait while a large table is read.
-    postgres::connect(url).await?;
-    let mut target = PgConnection::connect(url.expose_secret()).await?;
+    postgres::connect(address).await?;
+    let mut target = address.connect().await?;
     sqlx::raw_sql(sqlite::BEGIN).execute(&mut source).await?;
     sqlx::raw_sql(postgres::BEGIN_ALONE).execute(&mut target).await?;
 

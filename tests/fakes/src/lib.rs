@@ -8,5 +8,6 @@ pub mod mutate;
 pub mod proxy;
 mod server;
 pub mod telegram;
+pub mod tls;
 
 pub use server::{TEST_TIMEOUT, Watched};

@@ -36,7 +36,8 @@ fn look_up(name: &str) -> io::Result<Vec<IpAddr>> {
 }
 
 fn network_with(config: Value, proxy: Option<&str>) -> Network {
-    let mut network = Network::new(&from(config), proxy.map(|proxy| proxy.parse().unwrap()).as_ref()).unwrap();
+    let mut network =
+        Network::new(&from(config), proxy.map(|proxy| proxy.parse().unwrap()).as_ref(), Default::default()).unwrap();
     network.look_up = look_up;
     network
 }

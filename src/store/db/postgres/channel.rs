@@ -1,18 +1,20 @@
 //! Notifications between the nodes.
 
 use anyhow::{Context, Result};
-use secrecy::{ExposeSecret, SecretString};
-use sqlx::postgres::PgListener;
+use sqlx::postgres::{PgListener, PgPoolOptions};
 use tokio::time::timeout;
 
-use super::CONNECT_TIMEOUT;
+use super::{CONNECT_TIMEOUT, ServerAddress};
 
 /// A connection on which the nodes tell each other where to look. What it loses, a sweep finds.
 pub struct NodeChannel(PgListener);
 
 impl NodeChannel {
-    pub(super) async fn open(url: &SecretString) -> Result<Self> {
-        let mut listener = timeout(CONNECT_TIMEOUT, PgListener::connect(url.expose_secret())).await??;
+    pub(super) async fn open(address: &ServerAddress) -> Result<Self> {
+        // The listener takes options only through a pool.
+        let pool = PgPoolOptions::new().max_connections(1).max_lifetime(None).idle_timeout(None);
+        let pool = pool.connect_lazy_with(address.options()?);
+        let mut listener = timeout(CONNECT_TIMEOUT, PgListener::connect_with(&pool)).await??;
         listener.listen("pinchbot").await?;
         Ok(Self(listener))
     }

@@ -11,6 +11,7 @@
 //! | `(3, n)` | Any other [`Lock`] |
 //! | A single number | A [`Claim`] |
 
+mod address;
 mod channel;
 mod lease;
 mod pool;
@@ -25,8 +26,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use pinchbot_model::Fingerprint;
-use secrecy::{ExposeSecret, SecretString};
-use sqlx::{AssertSqlSafe, Connection, PgConnection, SqlSafeStr, SqlStr};
+use sqlx::{AssertSqlSafe, PgConnection, SqlSafeStr, SqlStr};
 use tokio::{
     sync::{Mutex, MutexGuard},
     time::timeout,
@@ -34,7 +34,7 @@ use tokio::{
 
 use super::{Lock, migrations};
 
-pub use self::{channel::NodeChannel, lease::Claim};
+pub use self::{address::ServerAddress, channel::NodeChannel, lease::Claim};
 pub(crate) use self::{
     lease::Lease,
     pool::{Pool, Pooled},
@@ -56,7 +56,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// This process's connections to the server.
 pub(crate) struct Server {
-    url: SecretString,
+    address: ServerAddress,
     pub pool: Arc<Pool>,
     pub lease: Lease,
     is_a_node: AtomicBool,
@@ -65,11 +65,11 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub async fn open(url: &SecretString) -> Result<Self> {
-        let lease = Lease::take(connect(url).await?).await?;
+    pub async fn open(address: &ServerAddress) -> Result<Self> {
+        let lease = Lease::take(connect(address).await?).await?;
         Ok(Self {
-            url: url.clone(),
-            pool: Pool::new(url),
+            address: address.clone(),
+            pool: Pool::new(address),
             lease,
             is_a_node: AtomicBool::new(false),
             guests: Default::default(),
@@ -82,7 +82,7 @@ impl Server {
     }
 
     pub async fn node_channel(&self) -> Result<NodeChannel> {
-        NodeChannel::open(&self.url).await
+        NodeChannel::open(&self.address).await
     }
 
     /// Two statements that count a guest's turns at once, on two connections, would not see each other.
@@ -112,12 +112,12 @@ pub(crate) fn take_lock(lock: Lock<'_>) -> SqlStr {
 }
 
 /// Brings the schema up to date.
-pub(crate) async fn connect(url: &SecretString) -> Result<PgConnection> {
-    open_and_migrate(url).await.context("cannot open the database at DATABASE_URL")
+pub(crate) async fn connect(address: &ServerAddress) -> Result<PgConnection> {
+    open_and_migrate(address).await.context("cannot open the database at DATABASE_URL")
 }
 
-async fn open_and_migrate(url: &SecretString) -> Result<PgConnection> {
-    let mut connection = open(url).await?;
+async fn open_and_migrate(address: &ServerAddress) -> Result<PgConnection> {
+    let mut connection = open(address).await?;
     // Migrating takes a lock, which a process that stalls here must not keep from the others.
     sqlx::raw_sql(END_WHEN_QUIET).execute(&mut connection).await?;
     migrations::run(&mut connection, in_dialect).await?;
@@ -127,8 +127,8 @@ async fn open_and_migrate(url: &SecretString) -> Result<PgConnection> {
     Ok(connection)
 }
 
-async fn open(url: &SecretString) -> Result<PgConnection> {
-    let connecting = timeout(CONNECT_TIMEOUT, PgConnection::connect(url.expose_secret()));
+async fn open(address: &ServerAddress) -> Result<PgConnection> {
+    let connecting = timeout(CONNECT_TIMEOUT, address.connect());
     let mut connection = connecting.await.map_err(|_| no_answer())??;
     sqlx::raw_sql(SET_UP).execute(&mut connection).await?;
     Ok(connection)

@@ -9,7 +9,6 @@ use std::{
 };
 
 use anyhow::Result;
-use secrecy::SecretString;
 use sqlx::{
     PgConnection, SqlSafeStr, SqlStr,
     postgres::{PgArguments, PgRow},
@@ -20,7 +19,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{CONNECT_TIMEOUT, open};
+use super::{CONNECT_TIMEOUT, ServerAddress, open};
 use crate::db::failure::NotSaved;
 
 /// With the two others that a node has, six nodes fit into the 100 that a server allows by default.
@@ -34,7 +33,7 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The connections that are not in use, and the right to open more.
 pub(crate) struct Pool {
-    url: SecretString,
+    address: ServerAddress,
     /// Each with the time at which it came back. The latest is last.
     idle: Mutex<Vec<(PgConnection, Instant)>>,
     connections: Arc<Semaphore>,
@@ -52,9 +51,9 @@ pub(crate) struct Pooled {
 }
 
 impl Pool {
-    pub fn new(url: &SecretString) -> Arc<Self> {
+    pub fn new(address: &ServerAddress) -> Arc<Self> {
         Arc::new(Self {
-            url: url.clone(),
+            address: address.clone(),
             idle: Mutex::default(),
             connections: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
             transactions: Arc::new(Semaphore::new(MAX_TRANSACTIONS)),
@@ -90,7 +89,7 @@ impl Pool {
     async fn open_or_wait(&self) -> Result<PgConnection> {
         let began = Instant::now();
         loop {
-            match open(&self.url).await {
+            match open(&self.address).await {
                 Err(error) if is_server_full(&error) && began.elapsed() < CONNECT_TIMEOUT => {}
                 outcome => return outcome,
             }

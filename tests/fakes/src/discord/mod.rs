@@ -117,6 +117,11 @@ impl Discord {
         Self { server: server.await, state }
     }
 
+    /// Names another address as the gateway's, such as that of a TLS front.
+    pub fn move_gateway(&self, url: &str) {
+        self.state.change(|state| state.gateway_url = url.replacen("http", "ws", 1));
+    }
+
     /// The value for `channels.discord.apiRoot`.
     pub fn url(&self) -> &str {
         &self.server.url
