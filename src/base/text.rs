@@ -197,6 +197,13 @@ pub fn head_and_tail_of_ends(text: &str, missing: usize, limit: Limit) -> Option
     Some(format!("{head}\n[truncated: {} characters left out here]\n{tail}", middle.chars().count() + missing))
 }
 
+/// Whether a name fits a pattern in which `*` stands for any run of characters.
+pub fn fits_pattern(pattern: &str, name: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
+    name.strip_prefix(head)
+        .is_some_and(|rest| (0..=rest.len()).filter_map(|at| rest.get(at..)).any(|it| fits_pattern(tail, it)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -101,6 +101,9 @@ fn policies(gate: &Gate<'_>, rules: &Rules, scope: &Scope, model: &str) -> Polic
     let mut layers = vec![(Layer::Global, global.policy())];
     layers.extend(by_provider.map(|(_, policy)| (Layer::Provider, policy.clone())));
     layers.extend(own.map(|own| (Layer::Agent, own.policy())));
+    if gate.agent.sandbox.was_contained(*scope == Scope::Private) {
+        layers.push((Layer::Sandbox, gate.agent.sandbox_tools.clone()));
+    }
     layers.extend(rules.all().filter_map(|rule| Some((Layer::Room, rule.tools.clone()?))));
     Policies { layers, is_room: *scope != Scope::Private, has_own_owner: gate.agent.has_own_owner() }
 }
@@ -183,6 +186,9 @@ impl TurnContext {
 
     pub fn with_kind(mut self, kind: TurnKind) -> Self {
         self.kind = kind;
+        if self.agent.sandbox.was_contained(self.is_main()) {
+            self.policies.layers.push((Layer::Sandbox, self.agent.sandbox_tools.clone()));
+        }
         if let TurnKind::Subagent { .. } = kind {
             self.mode = Mode::Subagent;
             self.queue_mode = QueueMode::Interrupt;

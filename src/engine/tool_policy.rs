@@ -1,9 +1,10 @@
 //! Which tools an audience has, and why not the others. One that is withheld is neither offered nor run.
 //!
-//! Only the config decides this. Each layer (global, provider, agent, room) can narrow those before it.
+//! Only the config decides this. Each layer (global, provider, agent, sandbox, room) can narrow those before it.
 
 use std::fmt;
 
+use pinchbot_base::text::fits_pattern;
 use serde::Deserialize;
 
 /// A family of tools, which the config names as `group:NAME`.
@@ -101,6 +102,8 @@ pub enum Layer {
     Global,
     Provider,
     Agent,
+    /// It holds for the sessions that `sandbox.mode` names.
+    Sandbox,
     Room,
 }
 
@@ -221,7 +224,7 @@ impl Entry {
         match self {
             Self::Group(Group::OpenClaw) => tool.group != Group::Plugins,
             Self::Group(group) => *group == tool.group,
-            Self::Pattern(pattern) => fits(pattern, &tool.name.to_lowercase()),
+            Self::Pattern(pattern) => fits_pattern(pattern, &tool.name.to_lowercase()),
         }
     }
 
@@ -237,18 +240,13 @@ fn lists(entries: &[Entry], tool: Subject) -> bool {
     entries.iter().any(|entry| entry.covers(tool))
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
-    name.strip_prefix(head)
-        .is_some_and(|rest| (0..=rest.len()).filter_map(|at| rest.get(at..)).any(|it| fits(tail, it)))
-}
-
 impl fmt::Display for Withheld {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let key = |layer: &Layer| match layer {
             Layer::Global => "tools",
             Layer::Provider => "tools.byProvider",
             Layer::Agent => "the agent's tools",
+            Layer::Sandbox => "tools.sandbox.tools",
             Layer::Room => "the room's tools",
         };
         match self {

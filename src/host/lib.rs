@@ -3,6 +3,8 @@
 pub mod browser;
 pub mod decode;
 pub mod mcp;
+mod program;
 pub mod shell;
+pub mod speech;
 pub mod tool_search;
 pub mod web;

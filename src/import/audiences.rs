@@ -17,6 +17,7 @@ use pinchbot_model::{Assistant, Message};
 use pinchbot_store::Origin;
 
 use super::{
+    calls,
     chats::{Chats, Route},
     message::{SourceMessage, UserMessage},
     transcript::Transcript,
@@ -25,6 +26,7 @@ use super::{
 const UNKNOWN_SENDER: &str = "others could write there too, and OpenClaw did not record who said what";
 const UNSEEN: &str = "the room never saw them, and they may hold private notes";
 const REVEALS_PRIVATE: &str = "they repeat something from MEMORY.md, USER.md or TOOLS.md";
+const NO_SUCH_TOOL: &str = "Pinchbot lacks those tools, and the model would go on calling them";
 const MAX_NAME_LENGTH: usize = 64;
 
 /// Whose a session was.
@@ -91,7 +93,7 @@ impl Sorter<'_> {
                 }
             }
             let (session, messages) = match place {
-                Ok(session) if session == private => (session, self.for_owner(&user_message, steps)),
+                Ok(session) if session == private => (session, self.for_owner(&user_message, steps, &mut sorted.left)),
                 Ok(session) if user_message.is_from_chat => {
                     (session, self.for_room(&user_message, steps, &mut sorted.left))
                 }
@@ -122,7 +124,12 @@ impl Sorter<'_> {
 
     /// Converts a turn for the owner's session. Every tool call gets one result, or a provider would refuse the
     /// history.
-    fn for_owner(&self, user_message: &UserMessage, steps: Vec<SourceMessage>) -> Vec<Message> {
+    fn for_owner(
+        &self,
+        user_message: &UserMessage,
+        steps: Vec<SourceMessage>,
+        left: &mut Vec<(&'static str, &'static str)>,
+    ) -> Vec<Message> {
         let is_silent = |step: &SourceMessage| match step {
             SourceMessage::Assistant(answer) => reply::parse(&answer.text).text.is_empty(),
             _ => false,
@@ -134,7 +141,11 @@ impl Sorter<'_> {
         let mut messages = vec![self.question(user_message, user_message.platform.as_deref().unwrap_or("OpenClaw"))];
         let mut steps = steps.into_iter().peekable();
         while let Some(step) = steps.next() {
-            let SourceMessage::Assistant(answer) = step else { continue };
+            let SourceMessage::Assistant(mut answer) = step else { continue };
+            let made = std::mem::take(&mut answer.calls);
+            let count = made.len();
+            answer.calls.extend(made.into_iter().filter_map(calls::translate));
+            left.extend(std::iter::repeat_n(("tool calls", NO_SUCH_TOOL), count - answer.calls.len()));
             let mut results: Vec<_> =
                 std::iter::from_fn(|| steps.next_if(|it| !matches!(it, SourceMessage::Assistant(_)))).collect();
             let ids: Vec<_> = answer.calls.iter().map(|call| call.id.clone()).collect();

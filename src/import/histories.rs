@@ -51,6 +51,8 @@ pub struct Reader<'a> {
     pub shared_main: bool,
     /// Whether groups shared the `main` session.
     pub groups_in_main: bool,
+    /// Whether the agent kept quiet in the groups in which it read every message.
+    pub lurks: bool,
 }
 
 impl Reader<'_> {
@@ -133,7 +135,7 @@ impl Histories {
         })
     }
 
-    /// Keeps what `/model`, `/think` and `/activation` had set.
+    /// Keeps what commands such as `/model` and `/activation` had set.
     fn keep_choices(&mut self, reader: &Reader, session: &Session, audience: &Audience, report: &mut Report) {
         let (key, activation) = match audience {
             Audience::Mixed { is_owners: false } => return,
@@ -142,8 +144,10 @@ impl Histories {
                 let address = &origin.message.address;
                 let account = origin.account.clone();
                 let always = session.always_on.filter(|_| address.thread.is_none());
-                let decision = always
-                    .map(|always| (account, Decision::Activate { room: address.chat.clone(), always, listens: false }));
+                let decision = always.map(|is_on| {
+                    let listens = is_on && reader.lurks;
+                    (account, Decision::Activate { room: address.chat.clone(), always: is_on && !listens, listens })
+                });
                 (origin.session.clone(), decision)
             }
         };
@@ -157,9 +161,8 @@ impl Histories {
             }
             _ => None,
         };
-        let think = session.thinking.as_ref().and_then(|level| level.parse().ok());
         if let Some(chat) = self.numbers.get(&key).map(|number| &mut self.chats[*number]) {
-            chat.preferences = Preferences { model, think, ..Preferences::default() };
+            chat.preferences = Preferences { model, ..session.preferences.clone() };
             chat.activation = activation;
         }
     }

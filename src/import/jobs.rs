@@ -96,6 +96,15 @@ impl Translator<'_> {
                 pause_reason = Some("your own model for it cannot be used here, and its chat's would take its place");
             }
         }
+        let stays_local = |name: &str| self.models.get(name).is_ok_and(|it| it.is_local() || it.is_on_own_server());
+        if model.as_ref().is_some_and(|name| self.local.is_model_name(name) && !stays_local(name)) {
+            pause_reason = Some("your own model for it has a public address, so a hosted one would stand in for it");
+        }
+        if text_of(&job["sessionTarget"]).is_some_and(|target| target == "current" || target.starts_with("session:")) {
+            let why = "it ran with a conversation in view, and here it starts afresh; put what it must know into its \
+                prompt, or have it read the chat with sessions_history";
+            self.report.check.add(what, why);
+        }
         if let Some(pause_reason) = pause_reason {
             self.report.check.add(what, format!("paused, since {pause_reason}; `pinchbot cron update` resumes it"));
         }

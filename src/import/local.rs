@@ -1,7 +1,7 @@
 //! Tells the owner's own programs and servers from providers' services, so that an import never swaps one for the other.
 
 use pinchbot_base::env::Env;
-use pinchbot_model::{Preset, is_nearby};
+use pinchbot_model::{Preset, is_private};
 use serde_json::Value;
 use url::Url;
 
@@ -12,8 +12,6 @@ pub const NO_MODEL: &str = "preview";
 
 /// OpenClaw's providers that are a program which people run themselves.
 const LOCAL_PROVIDERS: [&str; 8] = ["ollama", "lmstudio", "vllm", "sglang", "llama", "local", "inferrs", "mlx"];
-/// Endings of host names in private networks, beside those of [`is_nearby`].
-const PRIVATE_DOMAINS: [&str; 4] = [".lan", ".home.arpa", ".localhost", ".ts.net"];
 
 /// OpenClaw's providers and model aliases, as they were before any was left out.
 pub struct LocalModels {
@@ -73,11 +71,9 @@ pub fn is_service(id: &str) -> bool {
     Preset::find(id).is_some_and(|preset| !preset.local)
 }
 
-/// No hosted provider serves plain HTTP, so any such address counts as local.
+/// An address that cannot be read might be local, and so counts as that.
 pub fn is_local_address(address: &str) -> bool {
-    let Ok(url) = Url::parse(address) else { return true };
-    let is_private = |host: &str| PRIVATE_DOMAINS.iter().any(|ending| host.ends_with(ending));
-    url.scheme() != "https" || is_nearby(&url) || url.domain().is_some_and(is_private)
+    Url::parse(address).ok().is_none_or(|url| is_private(&url))
 }
 
 #[cfg(test)]

@@ -6,8 +6,9 @@ use pinchbot_model::{Assistant, ToolCall};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::tree::first_text_of;
+use super::tree::{first_text_of, items};
 
+const PICTURE: &str = "(a picture)";
 const CONVERSATION_BLOCK: &str = "Conversation info (untrusted metadata):\n```json\n";
 
 /// One message of an OpenClaw transcript.
@@ -69,7 +70,7 @@ impl SourceMessage {
                 for block in serde_json::from_str::<Vec<Block>>(blocks)? {
                     match (block.kind.as_str(), block.id.zip(block.name)) {
                         ("text", _) => texts.extend(block.text),
-                        ("image", _) => texts.push("(a picture)".into()),
+                        ("image", _) => texts.push(PICTURE.into()),
                         ("toolCall", Some((id, name))) if !id.is_empty() => {
                             let arguments = secrets::scrub(block.arguments.map_or("{}", RawValue::get)).into_owned();
                             calls.push(ToolCall { id, name, arguments });
@@ -122,8 +123,26 @@ impl UserMessage {
         user_message.sender =
             user_message.sender.or_else(|| first_text_of(blocks.first().filter(|_| is_alone)?, "/sender_id"));
         user_message.name = user_message.name.or_else(|| first_text_of(blocks.get(1)?, "/name"));
-        user_message.text = rest.to_owned();
+        let mut lines = vec![rest];
+        for note in items(&message.about["media"]).iter().map(note_on_file) {
+            if !rest.contains(note) {
+                lines.push(note);
+            }
+        }
+        lines.retain(|line| !line.is_empty());
+        user_message.text = lines.join("\n");
         user_message
+    }
+}
+
+/// Newer releases keep a message's files beside its text.
+fn note_on_file(file: &Value) -> &'static str {
+    let kind = first_text_of(file, "/kind /contentType").unwrap_or_default();
+    match kind.split('/').next() {
+        Some("image" | "sticker") => PICTURE,
+        Some("audio") => "(a recording)",
+        Some("video") => "(a video)",
+        _ => "(a file)",
     }
 }
 

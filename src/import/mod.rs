@@ -1,6 +1,7 @@
 //! Moves an OpenClaw install here. All of it is read and tried before anything is written, and a dry run stops there.
 
 mod audiences;
+mod calls;
 mod chats;
 mod disk;
 mod files;
@@ -112,7 +113,15 @@ impl Install {
                 let private_phrases = &workspace.private_phrases(&files)?;
                 let zone = agent.zone();
                 let sorter = Sorter { agent: &agent.id, chats, private_phrases, zone };
-                let reader = Reader { sorter, sessions: &sessions, models, local, shared_main, groups_in_main };
+                let reader = Reader {
+                    sorter,
+                    sessions: &sessions,
+                    models,
+                    local,
+                    shared_main,
+                    groups_in_main,
+                    lurks: agent.lurks,
+                };
                 let read = histories.read(&reader, &mut report, progress).await;
                 read.map_err(|error| anyhow!("{error:#}. With --no-transcripts the rest is imported"))?;
             } else {
@@ -125,14 +134,7 @@ impl Install {
         let pairings = people::valid_pairings(&pairings, config, owners, &mut report);
         overview::list_unused(&source, &all_sessions, &mut report)?;
         overview::list_who_gets_in(config, &mut report);
-        if settings.startup.agents[0].models == ["preview"] {
-            report.check.add("the model", "none is named and no key was found, so only the built-in preview answers");
-        }
-        if settings.startup.speech.hears() && config.settings.tools.media.audio.models.is_empty() {
-            let why = "they go to the first provider that transcribes and has a key. If OpenClaw ran a whisper \
-                program that is not on PATH here, set tools.media.audio.enabled to false";
-            report.check.add("voice notes", why);
-        }
+        overview::list_what_differs(&settings.startup, !histories.chats.is_empty(), &mut report);
 
         let config = Some(settings.text);
         let variables = settings.variables;

@@ -4,6 +4,8 @@ use anyhow::Result;
 use pinchbot_engine::{
     account::account_name,
     config::{Channel, Config, DmPolicy, GroupPolicy},
+    notice::{Language, Remedy},
+    startup::Startup,
 };
 
 use super::{
@@ -36,6 +38,33 @@ pub(super) fn list_unused(source: &Source, agents: &[Sessions], report: &mut Rep
         }
     }
     Ok(())
+}
+
+/// Names what the owner would otherwise notice only after the start.
+pub(super) fn list_what_differs(startup: &Startup, has_conversations: bool, report: &mut Report) {
+    let speech = &startup.speech;
+    if startup.agents[0].models == ["preview"] {
+        report.check.add("the model", "none is named and no key was found, so only the built-in preview answers");
+    }
+    if speech.hears() && startup.config.settings.tools.media.audio.models.is_empty() {
+        let why = "they go to the first provider that transcribes and has a key. If OpenClaw ran a whisper \
+            program that is not on PATH here, give its command to `pinchbot onboard --only speech`";
+        report.check.add("voice notes", why);
+    }
+    let hearing = speech.transcribers.iter().map(|it| (it.name(), it.shutdown()));
+    for (name, day) in hearing.chain(speech.speaker.iter().map(|it| (it.name(), it.shutdown()))) {
+        if let Some(day) = day {
+            report.check.add(name, Language::English.remedy(Remedy::ReplaceModel(day)));
+        }
+    }
+    if has_conversations {
+        report.left.add("pictures and files in conversations", "a note stands in the place of each");
+        report.left.add("group chatter", "only the messages that the bot answered are imported");
+    }
+    report.left.add("the skills that ship inside OpenClaw", "copy the folder of any that you use into skills/");
+    if startup.config.accounts.iter().any(|it| it.channel.admits_a_group()) {
+        report.changed.add("skills in groups", "a room has only those that its `skills` list names");
+    }
 }
 
 pub(super) fn list_who_gets_in(config: &Config, report: &mut Report) {

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use pinchbot_store::Preferences;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
@@ -32,7 +34,8 @@ pub struct Session {
     pub route: Route,
     pub server: Option<String>,
     pub model: Option<String>,
-    pub thinking: Option<String>,
+    /// What `/think`, `/verbose`, `/reasoning`, `/usage` and `/queue` had set.
+    pub preferences: Preferences,
     pub always_on: Option<bool>,
     updated_at: i64,
 }
@@ -81,7 +84,14 @@ impl Session {
             },
             server: get("/space"),
             model: get("/modelOverride").as_ref().map(with_provider),
-            thinking: get("/thinkingLevel"),
+            preferences: Preferences {
+                think: get("/thinkingLevel").and_then(|level| level.parse().ok()),
+                verbose: Deserialize::deserialize(&entry["verboseLevel"]).ok(),
+                reasoning: Deserialize::deserialize(&entry["reasoningLevel"]).ok(),
+                usage: Deserialize::deserialize(&entry["responseUsage"]).ok(),
+                queue: Deserialize::deserialize(&entry["queueMode"]).ok(),
+                ..Preferences::default()
+            },
             always_on: get("/groupActivation").map(|mode| mode == "always"),
             updated_at: entry["updatedAt"].as_i64().unwrap_or_default(),
         }

@@ -179,6 +179,12 @@ impl Tree {
         self.find_in(&self.accounts(), "groups.* guilds.* groups.*.topics.* guilds.*.channels.*")
     }
 
+    /// The key of a provider's block, in whichever case the config writes its id.
+    pub fn provider(&self, id: &str) -> Key {
+        let written = self.find("models.providers.*").into_iter().find(|key| key.name().eq_ignore_ascii_case(id));
+        written.unwrap_or_else(|| Key::from("models.providers").child(id))
+    }
+
     /// `agents.defaults`, and each entry.
     pub fn agents(&self) -> Vec<Key> {
         self.find("agents.defaults agents.list.*")

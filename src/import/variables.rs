@@ -17,9 +17,11 @@ use super::{
 };
 use crate::startup::CONNECTORS;
 
-/// Variables with these prefixes are not imported. The first two mean nothing here, and the others would point Pinchbot
-/// at another program's data.
-const SKIPPED_PREFIXES: [&str; 4] = ["OPENCLAW_", "CLAWDBOT_", "PINCHBOT_", "DATABASE_URL"];
+/// Variables with these prefixes are imported only if the config refers to them.
+const OPENCLAWS_PREFIXES: [&str; 2] = ["OPENCLAW_", "CLAWDBOT_"];
+/// These are never imported, since they would point Pinchbot at another program's data.
+const SKIPPED_PREFIXES: [&str; 2] = ["PINCHBOT_", "DATABASE_URL"];
+const MEANT_FOR_OPENCLAW: &str = "it is meant for OpenClaw, and would mean nothing or something else here";
 
 /// The variables that an import adds to `.env`.
 pub struct Variables {
@@ -36,7 +38,7 @@ impl Variables {
         imported.extend(parse(read_text(&source.folder.join(".env"))?)?);
         imported.retain(|name, value| {
             let why = if SKIPPED_PREFIXES.iter().any(|start| name.starts_with(start)) {
-                "it is meant for OpenClaw, and would mean nothing or something else here"
+                MEANT_FOR_OPENCLAW
             } else if !fits_a_line(value) || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 "our .env cannot hold its quote, line break or odd name"
             } else if value.contains("${") {
@@ -51,6 +53,19 @@ impl Variables {
             report.left.add("env.shellEnv", "Pinchbot does not run your shell to find variables");
         }
         Ok(Self { existing: parse(read_text(&home.env_file())?)?, imported })
+    }
+
+    /// Drops those of OpenClaw's own variables that the finished config does not refer to.
+    pub fn drop_unused(&mut self, config: &Tree, report: &mut Report) {
+        let text = config.0.to_string();
+        self.imported.retain(|name, _| {
+            let is_unused =
+                OPENCLAWS_PREFIXES.iter().any(|it| name.starts_with(it)) && !text.contains(&reference(name));
+            if is_unused {
+                report.left.add(format!("variable {name}"), MEANT_FOR_OPENCLAW);
+            }
+            !is_unused
+        });
     }
 
     /// Returns the imported variables that `.env` lacks.

@@ -79,6 +79,13 @@ pub fn is_nearby(url: &Url) -> bool {
     }
 }
 
+/// Whether the server is taken to be the owner's. No hosted provider serves plain HTTP, so any such address counts.
+pub fn is_private(url: &Url) -> bool {
+    let is_private_name =
+        |host: &str| [".lan", ".home.arpa", ".localhost", ".ts.net"].iter().any(|it| host.ends_with(it));
+    url.scheme() != "https" || is_nearby(url) || url.domain().is_some_and(is_private_name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::{Protocol::*, *};

@@ -14,11 +14,17 @@ use crate::{
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
 const RETRY_DELAY: Duration = Duration::from_millis(200);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(5);
-/// This is OpenAI's limit on the text to speak.
-const MAX_SPOKEN_CHARACTERS: usize = 4096;
-/// The longest text takes some five minutes to say, which is a few megabytes of Opus.
+/// The longest text takes some five minutes to say, which is a few megabytes of Opus or MP3.
 const MAX_SPEECH_BYTES: usize = 16 << 20;
-const DEFAULT_VOICE: &str = "alloy";
+
+/// The starts of the names of models whose end their provider has announced, each with its last day.
+const SHUTDOWNS: [(&str, &str); 5] = [
+    ("openai/tts-1", "2027-01-06"),
+    ("openai/gpt-4o-mini-tts", "2027-01-06"),
+    ("openai/whisper-1", "2027-02-26"),
+    ("openai/gpt-4o-transcribe", "2027-02-26"),
+    ("openai/gpt-4o-mini-transcribe", "2027-02-26"),
+];
 
 /// Servers tell the format by the extension, and refuse Ogg under other extensions, such as Telegram's `.oga`.
 const OGG: (&str, &str) = ("ogg", "audio/ogg");
@@ -39,11 +45,26 @@ pub struct Transcriber(pub(super) Arc<Service>);
 
 /// A service that turns text into speech.
 #[derive(Clone, Debug)]
-pub struct Speaker(pub(super) Arc<Service>);
+pub struct Speaker {
+    pub(super) service: Arc<Service>,
+    pub voice: String,
+    /// The `response_format` that is asked for.
+    pub format: String,
+}
 
 impl Transcriber {
-    /// Transcribes a recording. Only the extension of `name` is sent, and an unknown one counts as Ogg. Silence fails
-    /// as [`FailureClass::Empty`].
+    /// In the form `provider/model`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The day on which its provider shuts the model down, if that has been announced.
+    pub fn shutdown(&self) -> Option<&'static str> {
+        shutdown(&self.0)
+    }
+
+    /// Transcribes a recording. Only the extension of `name` is sent, and an unknown one counts as Ogg. Silence gives
+    /// an empty text.
     pub async fn transcribe(&self, file: &Path, name: &str) -> Result<String, Failure> {
         with_one_retry(&self.0, || self.ask(file, name)).await
     }
@@ -57,28 +78,37 @@ impl Transcriber {
         let form = Form::new().text("model", self.0.model.clone()).part("file", part);
         match self.0.endpoint.post_form(form, REQUEST_TIMEOUT).await?["text"].as_str().map(str::trim) {
             None => Err(RawFailure::new(FailureClass::Other, "the answer holds no transcript")),
-            Some("") => Err(RawFailure::new(FailureClass::Empty, "no words were heard")),
             Some(text) => Ok(text.to_owned()),
         }
     }
 }
 
 impl Speaker {
-    /// Returns the text as Opus audio. Only the start of a very long text is spoken.
-    pub async fn speak(&self, text: &str, voice: Option<&str>) -> Result<Vec<u8>, Failure> {
-        let input: String = text.trim().chars().take(MAX_SPOKEN_CHARACTERS).collect();
-        let voice = voice.filter(|voice| !voice.is_empty()).unwrap_or(DEFAULT_VOICE);
-        with_one_retry(&self.0, || self.ask(&input, voice)).await
+    /// In the form `provider/model`.
+    pub fn name(&self) -> &str {
+        &self.service.name
     }
 
-    async fn ask(&self, input: &str, voice: &str) -> Result<Vec<u8>, RawFailure> {
-        if input.is_empty() {
-            return Err(RawFailure::new(FailureClass::Empty, "there is nothing to say"));
-        }
-        let body = json!({"model": self.0.model, "input": input, "voice": voice, "response_format": "opus"});
-        let sound = self.0.endpoint.post_for_bytes(body.to_string(), MAX_SPEECH_BYTES, REQUEST_TIMEOUT).await?;
+    /// The day on which its provider shuts the model down, if that has been announced.
+    pub fn shutdown(&self) -> Option<&'static str> {
+        shutdown(&self.service)
+    }
+
+    pub async fn speak(&self, text: &str) -> Result<Vec<u8>, Failure> {
+        with_one_retry(&self.service, || self.ask(text)).await
+    }
+
+    async fn ask(&self, text: &str) -> Result<Vec<u8>, RawFailure> {
+        let Self { service, voice, format } = self;
+        let body = json!({"model": service.model, "input": text, "voice": voice, "response_format": format});
+        let sound = service.endpoint.post_for_bytes(body.to_string(), MAX_SPEECH_BYTES, REQUEST_TIMEOUT).await?;
         if sound.is_empty() { Err(RawFailure::new(FailureClass::Empty, "no sound came back")) } else { Ok(sound) }
     }
+}
+
+fn shutdown(service: &Service) -> Option<&'static str> {
+    let found = SHUTDOWNS.iter().find(|(start, _)| service.name.starts_with(start));
+    found.map(|(_, day)| *day).filter(|_| !service.is_elsewhere)
 }
 
 async fn with_one_retry<T, F: Future<Output = Result<T, RawFailure>>>(
@@ -98,6 +128,11 @@ fn retry_delay(class: FailureClass) -> Option<Duration> {
         FailureClass::RateLimited(Some(asked)) => (asked <= MAX_RETRY_DELAY).then_some(asked),
         _ => class.is_temporary().then_some(RETRY_DELAY),
     }
+}
+
+/// The extension under which a recording of this name is passed on. It is one of a fixed few.
+pub fn audio_extension(name: &str) -> &'static str {
+    format_of(name).0
 }
 
 fn format_of(name: &str) -> (&'static str, &'static str) {

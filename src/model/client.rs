@@ -94,6 +94,11 @@ impl Model {
         self.0.spec.preset.is_ollama()
     }
 
+    /// Whether it is served at an address of the owner's. That may still be a relay to a hosted model.
+    pub fn is_on_own_server(&self) -> bool {
+        self.0.endpoint.as_ref().is_some_and(|endpoint| crate::address::is_private(&endpoint.url))
+    }
+
     /// Whether its answers come with a cost.
     pub fn has_price(&self) -> bool {
         self.0.spec.pricing.is_known()

@@ -39,8 +39,8 @@ mod watch;
 mod wording;
 
 pub use self::{
-    address::is_nearby,
-    audio::{Speaker, Transcriber},
+    address::is_private,
+    audio::{Speaker, Transcriber, audio_extension},
     catalog::{Catalog, ModelError, is_same_model, is_same_provider},
     chain::Chain,
     client::{Model, probe},

@@ -29,8 +29,10 @@ pub struct Preset {
     pub(super) was_custom: bool,
     pub(super) embedding_model: Option<&'static str>,
     pub(super) transcription_model: Option<&'static str>,
-    /// It must produce Opus, which voice notes need.
     pub(super) speech_model: Option<&'static str>,
+    pub(super) voice: &'static str,
+    /// Voice notes are Opus, so that is asked for wherever the provider has it.
+    pub(super) speech_format: &'static str,
     /// The provider's models that are known to take no pictures.
     pub(super) text_only_models: &'static [&'static str],
     pub(super) api: &'static str,
@@ -79,6 +81,8 @@ pub(super) const CUSTOM: Preset = Preset {
     embedding_model: None,
     transcription_model: None,
     speech_model: None,
+    voice: "alloy",
+    speech_format: "opus",
     text_only_models: &[],
     api: "openai-completions",
     context_window: 128_000,
@@ -98,6 +102,9 @@ pub(super) const OPENROUTER: Preset = Preset {
     key_source: "https://openrouter.ai/keys",
     base_url: "https://openrouter.ai/api/v1",
     default_model: "auto",
+    speech_model: Some("hexgrad/kokoro-82m"),
+    voice: "af_alloy",
+    speech_format: "mp3",
     thinking_format: ThinkingFormat::OpenRouter,
     ..CUSTOM
 };
@@ -229,7 +236,8 @@ pub const PRESETS: &[Preset] = &[
         price: Some(Price::listed(2.0, 12.0, 0.2).with_cache_write(2.5)),
         default_model: "gpt-5.6-terra",
         embedding_model: Some("text-embedding-3-small"),
-        transcription_model: Some("gpt-4o-mini-transcribe"),
+        transcription_model: Some("gpt-transcribe"),
+        // OpenAI has no successor at this endpoint. The name stays for the servers that imitate it.
         speech_model: Some("gpt-4o-mini-tts"),
         cache_lifetime: Duration::from_mins(30),
         quirks: Quirks::NONE.with(Quirk::MaxCompletionTokens).with(Quirk::CacheKey),

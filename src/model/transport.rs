@@ -47,6 +47,8 @@ pub(super) struct Service {
     pub name: String,
     pub model: String,
     pub endpoint: Endpoint,
+    /// It has an address of its own, in place of its provider's.
+    pub is_elsewhere: bool,
 }
 
 impl Service {

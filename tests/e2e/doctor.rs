@@ -9,7 +9,7 @@ use axum::{Json, Router, http::header::DATE};
 use chrono::{TimeDelta, Utc};
 use pinchbot_fakes::{
     discord,
-    model::{DOWN_MODEL, KEY},
+    model::{DOWN_MODEL, KEY, Protocol},
     telegram::{self, Fault},
 };
 use serde_json::{Value, json};
@@ -17,7 +17,8 @@ use tokio::net::TcpListener;
 
 use crate::{
     harness::{Bot, Platform, Platform::Telegram},
-    onboarding::ollama,
+    onboarding::{ollama, server},
+    speech::programs::{PRINT_WAV, speaking, transcribing},
     support::*,
 };
 
@@ -180,4 +181,35 @@ async fn damaged_and_exposed_files_are_reported_even_with_a_broken_config() {
         ["failed config", "pinchbot.json:2", "skipped token", "failed database", ".env | chmod 700", " sandbox: "];
     assert_has(&findings(&bot).await, &expected);
     assert!(bot.read("pinchbot.db").starts_with("not a database"));
+}
+
+#[tokio::test]
+async fn search_and_speech_that_are_not_set_up_are_named_with_the_way_to_set_them_up() {
+    let found = findings(&Bot::builder().on([]).build().await).await;
+    assert_has(&found, &["skipped search", "--only search", "skipped speech: Voice notes", "skipped speech: Answers"]);
+}
+
+#[tokio::test]
+async fn web_search_is_tried() {
+    for (down, expected) in [(json!([]), "ok search: SearXNG"), (json!([["google", "CAPTCHA"]]), "failed search")] {
+        let address = server([("/search", json!({"results": [], "unresponsive_engines": down}))]).await;
+        let config = json!({"tools": {"web": {"search": {"baseUrl": format!("http://{address}")}}}});
+        assert_has(&findings(&Bot::builder().on([]).config(config).build().await).await, &[expected]);
+    }
+}
+
+#[tokio::test]
+async fn speech_programs_are_tried() {
+    let builder = Bot::builder().on([]).config(transcribing("absent", &["{{MediaPath}}"]));
+    let mut bot = builder.config(speaking(json!({"command": "mouth"}))).build().await;
+    bot.add_program("mouth", PRINT_WAV);
+    assert_has(&findings(&bot).await, &["absent was not found | Check the command", "mouth speaks", "Install ffmpeg"]);
+}
+
+#[tokio::test]
+async fn a_speech_model_whose_end_is_announced_is_a_warning() {
+    let mut bot = Bot::builder().on([]).config(json!({"messages": {"tts": {"auto": "always"}}})).build().await;
+    bot.configure(json!({"models": {"providers": {"openai": bot.model.provider(Protocol::Chat)}}}));
+    let expected = ["ok speech: openai/gpt-transcribe", "warning speech: openai/gpt-4o-mini-tts", "2027-01-06"];
+    assert_has(&findings(&bot).await, &expected);
 }

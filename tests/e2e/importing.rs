@@ -1,5 +1,6 @@
 //! `pinchbot import openclaw`: what comes over.
 
+mod behaviour;
 mod refusals;
 
 use std::{

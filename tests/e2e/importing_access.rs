@@ -28,7 +28,7 @@ async fn a_limit_that_pinchbot_lacks_closes_what_it_guarded() {
     let by_name =
         json!({"channels": {"discord": {"guilds": {"1": {"channels": {"*": {}, "staff": {"allow": false}}}}}}});
     let contained = json!({"agents": {"defaults": {"sandbox": {"mode": "all", "workspaceAccess": "rw"}}}});
-    let server = json!({"mcp": {"servers": {"a": {"command": "true", "toolFilter": {"include": ["x"]}}}}});
+    let server = json!({"mcp": {"servers": {"a": {"command": "true", "allowedTools": ["x"]}}}});
     let binding = json!({"bindings": [{"agentId": "main", "match": {"channel": "telegram", "teamId": "1"}}]});
     let sending = |channel| {
         let rule = json!({"action": "deny", "match": {"channel": channel, "chatType": "group"}});
@@ -82,7 +82,7 @@ async fn a_limit_that_pinchbot_lacks_closes_what_it_guarded() {
                 json!(["browser", "cron", "web_fetch", "web_search"]),
                 "container",
             ),
-            (server, "/mcp/servers/a/enabled", json!(false), "toolFilter"),
+            (server, "/mcp/servers/a/enabled", json!(false), "allowedTools"),
             (binding, "/bindings", json!([]), "teamId"),
             (
                 json!({"commands": {"ownerAllowFrom": ["telegram:5"]}}),

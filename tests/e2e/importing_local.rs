@@ -16,7 +16,7 @@ const KEYS: &str =
     "OPENAI_API_KEY=sk-0123456789abcdef\nGROQ_API_KEY=gsk-0123456789abcdef\nBRAVE_API_KEY=0123456789abcdef";
 const OWN_SERVER: &str = "http://127.0.0.1:9/v1";
 /// OpenClaw knows its address, and Pinchbot does not.
-const OWN_MODEL: &str = "lmstudio/small";
+const OWN_MODEL: &str = "vllm/small";
 
 /// What the report has under "Check before you start".
 async fn checks(openclaw: &OpenClaw) -> String {
@@ -55,11 +55,8 @@ fn whisper() -> Value {
 async fn transcription_that_cannot_stay_local_is_switched_off() {
     let deny_groups = json!({"rules": [{"action": "deny", "match": {"chatType": "group"}}]});
     let settings = [
-        media(json!({"audio": {"models": [whisper()]}})),
-        media(json!({"models": [whisper()]})),
-        media(json!({"audio": {"models": [whisper(), {"provider": "openai"}]}})),
-        media(json!({"audio": {"models": [{"provider": "groq"}, whisper()], "preferredModel": "cli:whisper"}})),
-        media(json!({"audio": {"models": [{"provider": "lmstudio", "model": "ears"}, {"provider": "groq"}]}})),
+        media(json!({"audio": {"models": [{"command": "ears", "args": ["{{Prompt}}"]}, {"provider": "openai"}]}})),
+        media(json!({"audio": {"models": [{"provider": "vllm", "model": "ears"}, {"provider": "groq"}]}})),
         media(json!({"audio": {"baseUrl": "${NOT_SET}"}})),
         media(json!({"audio": {"scope": deny_groups}})),
         media(json!({"audio": {"enabled": "false"}})),
@@ -69,9 +66,19 @@ async fn transcription_that_cannot_stay_local_is_switched_off() {
 }
 
 #[tokio::test]
-async fn a_provider_that_was_asked_first_still_transcribes() {
-    let theirs = media(json!({"audio": {"models": [{"provider": "groq"}, whisper()]}}));
-    check(vec![(theirs, "/tools/media/audio", json!({"models": [{"provider": "groq"}]}), "whisper")]).await;
+async fn a_provider_still_transcribes_only_if_it_came_before_the_owners_command() {
+    let groq = json!({"provider": "groq"});
+    let listed = |models: Value| media(json!({"audio": {"models": models}}));
+    let preferred = media(json!({"audio": {"models": [groq, whisper()], "preferredModel": "cli:whisper"}}));
+    let older = json!({"audio": {"transcription": {"command": ["whisper", "{input}"]}}});
+    let place = "/tools/media/audio/models";
+    check(vec![
+        (listed(json!([groq, whisper()])), place, json!([groq, whisper()]), "the program whisper"),
+        (listed(json!([whisper(), groq])), place, json!([whisper()]), "transcription by groq"),
+        (preferred, place, json!([whisper()]), "transcription by groq"),
+        (older, place, json!([whisper()]), "the program whisper"),
+    ])
+    .await;
 }
 
 #[tokio::test]
@@ -120,10 +127,12 @@ async fn pictures_that_stayed_local_reach_no_hosted_image_model() {
 }
 
 #[tokio::test]
-async fn speech_that_was_local_or_off_is_off() {
-    let local = json!({"tts": {"auto": "always", "providers": {"tts-local-cli": {"command": "say"}}}});
+async fn speech_that_cannot_stay_as_it_was_is_off() {
+    let local = json!({"tts": {"auto": "always", "providers": {"tts-local-cli": {"command": "sh -c {{Text}}"}}}});
+    let other = json!({"tts": {"auto": "always", "provider": "elevenlabs"}});
     let quiet_agent = json!({"tts": {"auto": "always"}, "agents": {"entries": {"main": {"tts": {"auto": "off"}}}}});
-    check([local, quiet_agent].map(|it| (it, "/messages/tts/auto", json!("off"), "messages.tts.auto")).into()).await;
+    check([local, other].map(|it| (it, "/messages/tts", Value::Null, "messages.tts")).into()).await;
+    check(vec![(quiet_agent, "/messages/tts/auto", json!("off"), "messages.tts.auto")]).await;
 
     let openclaw = with_keys(Bot::builder(), json!({"tts": {"auto": "always"}})).await;
     openclaw.write("settings/tts.json", r#"{"tts": {"auto": "off"}}"#);
@@ -175,6 +184,17 @@ async fn web_search_keeps_its_engine_or_is_off() {
         off(no_plugin),
     ])
     .await;
+}
+
+#[tokio::test]
+async fn a_search_service_gets_its_own_key_and_no_others() {
+    let plugin = |key: &str| json!({"config": {"webSearch": {"apiKey": key}}});
+    let plugins = json!({"entries": {"brave": plugin("key-of-brave-0123"), "tavily": plugin("key-of-tavily-0123")}});
+    let theirs = json!({"plugins": plugins, "tools": {"web": {"search": {"provider": "tavily"}}}});
+    let openclaw = with_keys(Bot::builder(), theirs).await;
+    openclaw.import(&[]).await.success();
+    assert_eq!(openclaw.settings()["tools"]["web"]["search"]["apiKey"], "${TOOLS_WEB_SEARCH_API_KEY}");
+    assert_has(&openclaw.bot.read(".env"), &["TOOLS_WEB_SEARCH_API_KEY='key-of-tavily-0123'"]);
 }
 
 #[tokio::test]
@@ -236,7 +256,7 @@ async fn a_job_on_a_local_model_is_paused() {
 async fn a_conversation_on_a_local_model_reaches_no_other() {
     let mut openclaw = OpenClaw::new(February, Bot::builder()).await;
     let said = vec![openclaw.asks(OWNER, false, "between us"), answers("Noted.")];
-    let choice = json!({"providerOverride": "lmstudio", "modelOverride": "small"});
+    let choice = json!({"providerOverride": "vllm", "modelOverride": "small"});
     openclaw.session(&format!("telegram:direct:{OWNER}"), choice, said).await;
     assert_has(&checks(&openclaw).await, &["/model"]);
 

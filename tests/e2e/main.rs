@@ -103,3 +103,5 @@ mod workspace;
 
 #[path = "../real_model/mod.rs"]
 mod real_model;
+#[path = "../real_model/speech.rs"]
+mod real_speech;

@@ -1,5 +1,7 @@
 //! `pinchbot onboard`, and a first `pinchbot run`, at a real pseudo-terminal and from a script.
 
+mod services;
+
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use axum::{Json, Router, routing::get};
@@ -20,6 +22,9 @@ const WRONG_KEY: &str = "sk-wrong-key-0123456789";
 const WRONG_TOKEN: &str = "4200000042:AAHwrongwrongwrongwrongwrong";
 const PROVIDER: &str = "Which provider?";
 const ZONE: &str = "Your time zone";
+const SEARCH: &str = "Which search service?";
+const HEARING: &str = "What transcribes voice notes?";
+const SPEAKING: &str = "What speaks the answer";
 const START: &str = "Start Pinchbot here now?";
 
 /// Nothing is set but the addresses, which lead to the fakes.
@@ -78,7 +83,7 @@ async fn a_newcomer_gets_from_nothing_to_an_answer_past_a_wrong_key_and_a_wrong_
     terminal.expect(&format!("https://discord.com/oauth2/authorize?client_id={}&", discord::BOT_ID)).await;
     terminal.answer(ZONE, "Atlantis").await;
     terminal.answer(ZONE, "lisbon").await;
-    pass(&mut terminal, &["Which language?", START]).await;
+    pass(&mut terminal, &["Which language?", SEARCH, HEARING, SPEAKING, START]).await;
 
     terminal.expect(&format!("https://t.me/{HANDLE}?start=")).await;
     terminal.expect("▀").await;
@@ -102,6 +107,7 @@ async fn a_first_run_can_skip_the_key_and_the_token_and_then_chats_with_the_prev
     terminal.answer(PROVIDER, Terminal::UP).await;
     pass(&mut terminal, &["Paste the Telegram token", "Paste the Discord token", ZONE]).await;
     terminal.answer("Which language?", Terminal::DOWN).await;
+    pass(&mut terminal, &[SEARCH, HEARING, SPEAKING]).await;
     terminal.expect("terminal chat").await;
     terminal.type_line("hello");
     terminal.expect("not a real model").await;
@@ -128,6 +134,7 @@ async fn run_again_it_shows_what_is_set_and_enter_keeps_it_all() {
     let before = bot.read("pinchbot.json");
     let mut terminal = bot.at_terminal(&["onboard"]);
     pass(&mut terminal, &[PROVIDER, "Paste the new token", "Paste the Discord token", ZONE, "Which language?"]).await;
+    pass(&mut terminal, &[SEARCH, HEARING, SPEAKING]).await;
     assert!(terminal.wait_for_exit().await.success());
     assert_has(&terminal.text(), &["fake/scripted is ready", "@pinch_bot", "(UTC)", "The running bot"]);
     assert_lacks(&terminal.raw(), &["\x1b[32m", "\x1b[36m", "\x1b[1m"]);

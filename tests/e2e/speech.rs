@@ -1,6 +1,9 @@
 //! Voice notes, in and out.
 
-use pinchbot_fakes::model::{DEFAULT_ANSWER, SPEECH_START};
+mod failures;
+pub mod programs;
+
+use pinchbot_fakes::model::{DEFAULT_ANSWER, MP3_START, Protocol, SPEECH_START};
 use serde_json::{Value, json};
 
 use crate::{
@@ -48,9 +51,9 @@ async fn a_voice_note_is_transcribed_and_answered_in_kind() {
 #[tokio::test]
 async fn a_voice_note_that_cannot_be_heard_gets_an_honest_answer_and_no_model_call() {
     let deaf = Bot::builder().start().await;
-    let failing = with_speech("off").start().await;
-    failing.model.fail_audio(1, 400, "{}");
-    for (bot, why, downloads) in [(deaf, "nothing set up to hear", 0), (failing, "make out any words", 1)] {
+    let silent = with_speech("off").start().await;
+    silent.model.transcript(" ");
+    for (bot, why, downloads) in [(deaf, "onboard --only speech", 0), (silent, "make out any words", 1)] {
         bot.send_file(bot.owner(Telegram), "", Sort::Voice, "", SPEECH_START);
         bot.wait_for_text(bot.owner(Telegram), why).await;
         assert_eq!((bot.model.requests().len(), bot.downloads()), (0, downloads));
@@ -65,7 +68,7 @@ async fn a_tag_asks_for_speech_and_the_text_arrives_even_if_that_fails() {
     bot.model.fail_audio(1, 400, "{}");
     for words in ["Unspoken.", "Spoken."] {
         bot.ask(owner, [&*format!("[[tts]]{words}")]);
-        assert_eq!(bot.wait_for_text(owner, words).await, words);
+        assert!(bot.wait_for_text(owner, words).await.starts_with(words));
     }
     bot.turn(owner, "thanks").await;
     assert_eq!(bot.uploads(owner), [[SPEECH_START, b"Spoken."].concat()]);
@@ -96,7 +99,7 @@ async fn a_voice_note_draws_on_a_guests_budget() {
     let bot = with_speech("tagged").config(daily_tokens(1000)).start().await;
     let guest = bot.guest(Telegram);
     bot.model.fail_audio(1, 400, "{}");
-    for answer in ["make out any words", "used today's budget"] {
+    for answer in ["not working", "used today's budget"] {
         bot.send_file(guest, "", Sort::Voice, "", vec![1; 200_000]);
         bot.wait_for_text(guest, answer).await;
     }
@@ -119,4 +122,24 @@ async fn a_spoken_answer_draws_on_a_guests_budget() {
     bot.wait_for_text(guest, "La la.").await;
     bot.say(guest, "again");
     assert_lacks(&bot.wait_for_text(guest, "used today's budget").await, &[DEFAULT_ANSWER]);
+}
+
+#[tokio::test]
+async fn with_no_provider_named_the_voice_is_one_that_lasts() {
+    let mut bot = Bot::builder().config(json!({"messages": {"tts": {"auto": "always"}}})).build().await;
+    let block = bot.model.provider(Protocol::Chat);
+    bot.configure(json!({"models": {"providers": {"openai": block, "openrouter": block}}}));
+    bot.start().await;
+    bot.ask(bot.owner(Telegram), ["At nine."]);
+    bot.telegram.wait_for_calls("sendVoice", 1).await;
+    assert_eq!(bot.model.spoken()[0].model, "hexgrad/kokoro-82m");
+    assert_eq!(bot.wait_for_shown(bot.owner(Telegram), 2).await[1].file, Some([MP3_START, b"At nine."].concat()));
+}
+
+#[tokio::test]
+async fn only_the_start_of_a_very_long_answer_is_spoken() {
+    let bot = with_speech("always").start().await;
+    bot.ask(bot.owner(Telegram), [&*"語".repeat(4097)]);
+    bot.telegram.wait_for_calls("sendVoice", 1).await;
+    assert_eq!(bot.model.spoken()[0].text, "語".repeat(4096));
 }

@@ -18,6 +18,7 @@ mod node;
 mod pauses;
 mod postgres;
 mod process;
+mod programs;
 mod pty;
 mod talk;
 pub mod workspace;

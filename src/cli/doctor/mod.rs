@@ -4,6 +4,7 @@ mod database;
 mod host;
 mod models;
 mod platforms;
+mod services;
 
 use std::{
     io::{self, Write},
@@ -118,14 +119,16 @@ async fn run_checks(home: &Home) -> Vec<Finding> {
     let location = startup.map_or(Ok(Location::File(home.database())), |it| it.config.database());
     let is_on_a_server = !matches!(location, Ok(Location::File(_)));
     let scanned = location.as_ref().ok().cloned();
-    let (accounts, models, sandbox, grants) = tokio::join!(
+    let (accounts, models, services, sandbox, grants) = tokio::join!(
         platforms::check_accounts(startup),
         Check("model").with_timeout(models::run_checks(startup)),
+        services::run_checks(startup),
         Check("sandbox").with_timeout(host::sandbox()),
         async { timeout(CHECK_TIMEOUT, store::inspect(&location?)).await? },
     );
     findings.extend(accounts.into_iter().flat_map(|accounts| platforms::findings(&accounts, grants.as_ref().ok())));
     findings.extend(models);
+    findings.extend(services);
     findings.extend(host::workspaces(startup));
     findings.extend(sandbox);
     findings.extend(host::permissions(home, startup));

@@ -34,6 +34,11 @@ impl Draft {
         Ok(Self { text: config.text().to_owned(), config, variables: Vec::new() })
     }
 
+    /// Another draft with the same changes, in which something can be tried.
+    pub fn copy(&self) -> Result<Self> {
+        Ok(Self { text: self.text.clone(), variables: self.variables.clone(), ..Self::open(&self.config.home)? })
+    }
+
     /// Returns the value as it is written, with no variable expanded, or `null` if the key is not there.
     pub fn written(&self, key: &[&str]) -> Value {
         let tree = config::parse(&self.text).unwrap_or_default();
@@ -50,6 +55,10 @@ impl Draft {
         Ok(())
     }
 
+    pub fn unset_if_present(&mut self, key: &[&str]) -> Result<()> {
+        if self.written(key).is_null() { Ok(()) } else { self.unset(key) }
+    }
+
     /// Puts a secret in `.env`. Any of `keys` that is set would override it, and so is changed to refer to the
     /// variable.
     pub fn set_secret(&mut self, variable: &str, secret: &SecretString, keys: &[Vec<&str>]) -> Result<()> {
@@ -63,7 +72,9 @@ impl Draft {
     }
 
     pub fn startup(&self) -> Result<Startup> {
-        startup::from_config(Config::with_text(self.text.clone(), &self.config.home, CONNECTORS)?, Keys::Unneeded)
+        let mut config = Config::with_text(self.text.clone(), &self.config.home, CONNECTORS)?;
+        self.variables.iter().for_each(|(name, secret)| config.env.fall_back(name, secret.expose_secret()));
+        startup::from_config(config, Keys::Unneeded)
     }
 
     pub fn save(self) -> Result<()> {

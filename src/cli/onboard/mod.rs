@@ -9,6 +9,8 @@ mod locale;
 mod model;
 mod provider;
 mod script;
+mod search;
+mod speech;
 
 use std::{
     env,
@@ -49,6 +51,8 @@ enum Step {
     Model,
     Bots,
     Locale,
+    Search,
+    Speech,
 }
 
 /// What the program does once onboarding is over.
@@ -89,7 +93,13 @@ pub fn complete(startup: Startup) -> Result<Startup> {
         bail!(what_is_missing(home, lacks_model, lacks_token));
     }
     let is_new = startup.agents[0].workspace.is_new() && config.settings.agents.defaults.user_timezone.is_none();
-    let steps = [(lacks_model, Step::Model), (lacks_token, Step::Bots), (is_new, Step::Locale)];
+    let steps = [
+        (lacks_model, Step::Model),
+        (lacks_token, Step::Bots),
+        (is_new, Step::Locale),
+        (is_new, Step::Search),
+        (is_new, Step::Speech),
+    ];
     let steps: Vec<_> = steps.into_iter().filter_map(|(is_due, step)| is_due.then_some(step)).collect();
     ask_steps(home, &steps)?;
     startup::load(home, Keys::Required)
@@ -122,6 +132,8 @@ fn ask_steps(home: &Home, steps: &[Step]) -> Result<()> {
             Step::Model => block_on(model::ask(home))?,
             Step::Bots => CONNECTORS.iter().try_for_each(|connector| block_on(bots::ask(home, connector)))?,
             Step::Locale => locale::ask(home)?,
+            Step::Search => block_on(search::ask(home))?,
+            Step::Speech => block_on(speech::ask(home))?,
         }
     }
     println!();

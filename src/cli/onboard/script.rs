@@ -16,6 +16,8 @@ use super::{
     draft::Draft,
     locale,
     provider::{Provider, check, chosen_model},
+    search,
+    speech::{self, Choice, Direction},
 };
 use crate::{
     cli::{progress::with_progress, style::Status},
@@ -46,6 +48,15 @@ pub struct Script {
     /// Your own id, in place of a claim; once for each platform
     #[arg(long, value_name = "PLATFORM:ID")]
     owner: Vec<String>,
+    /// For web search: brave, tavily, or the address of your SearXNG
+    #[arg(long, value_name = "SERVICE")]
+    search: Option<String>,
+    /// For voice notes: groq, openai, or a command with {{MediaPath}}
+    #[arg(long, value_name = "SERVICE")]
+    transcribe: Option<String>,
+    /// For spoken answers: openrouter, or a command with {{OutputPath}}
+    #[arg(long, value_name = "SERVICE")]
+    speak: Option<String>,
 }
 
 /// The secrets from standard input that have not been used yet.
@@ -95,7 +106,16 @@ impl Script {
             }
             draft.set(&["commands", "ownerAllowFrom"], owners)?;
         }
+        self.set_search(&mut secrets, draft).await?;
         self.set_model(&mut secrets, draft).await?;
+        for (direction, wanted) in [(Direction::Hearing, &self.transcribe), (Direction::Speaking, &self.speak)] {
+            let Some(wanted) = wanted else { continue };
+            let choice = match direction.services().iter().find(|id| *id == wanted) {
+                Some(id) => Choice::Service(id, secrets.take(&Provider::new(id, &draft.config).variable())),
+                None => Choice::Program(wanted.clone()),
+            };
+            speech::set_up(direction, &choice, draft).await?;
+        }
 
         let startup = draft.startup()?;
         for connector in CONNECTORS {
@@ -106,9 +126,18 @@ impl Script {
             }
         }
         match secrets.0.keys().next() {
-            Some(name) => bail!("{name} is neither the chosen model's key nor the token of a platform that is on"),
+            Some(name) => bail!("{name} is neither the key of a chosen service nor the token of a platform that is on"),
             None => Ok(()),
         }
+    }
+
+    async fn set_search(&self, secrets: &mut Secrets, draft: &mut Draft) -> Result<()> {
+        let Some(wanted) = &self.search else { return Ok(()) };
+        let Some(service) = search::SERVICES.iter().find(|service| service.id == wanted) else {
+            return search::use_searxng(wanted, draft).await;
+        };
+        let key = secrets.take(service.variable).or_else(|| as_secret(&draft.config.env.get(service.variable)?));
+        search::use_service(service, &key.with_context(|| format!("{} is not set", service.variable))?, draft).await
     }
 
     async fn set_model(&self, secrets: &mut Secrets, draft: &mut Draft) -> Result<()> {

@@ -12,6 +12,12 @@ const SYSTEMD: &str = include_str!("../../../deploy/pinchbot.service");
 const LAUNCHD: &str = include_str!("../../../deploy/pinchbot.plist");
 /// The start of the template's paragraph that `systemd --user` would refuse.
 const SYSTEM_ONLY: &str = "# Only the system's manager";
+/// `npx` and `uvx` fetch MCP servers into a cache, which is in the user's home unless they are given another.
+const CACHE: [&str; 3] = [
+    "CacheDirectory=pinchbot",
+    "CacheDirectoryMode=0700",
+    "Environment=npm_config_cache=/var/cache/pinchbot/npm UV_CACHE_DIR=/var/cache/pinchbot/uv",
+];
 
 /// The values that go into a service's file.
 pub struct Unit {
@@ -45,7 +51,10 @@ impl Unit {
                 ("User", Some(system)) => system.user.to_string(),
                 // Without this capability root cannot map its own id in a user namespace, and so has no sandbox.
                 ("CapabilityBoundingSet", Some(System { user: 0, .. })) => "CAP_SETFCAP".into(),
-                ("ProtectHome", _) => "read-only".into(),
+                ("ProtectHome", _) => {
+                    lines.extend(CACHE.map(str::to_owned));
+                    "read-only".into()
+                }
                 ("ReadWritePaths", Some(system)) => {
                     let outside = system.workspaces.iter().filter(|folder| !folder.starts_with(&self.home));
                     let folders = [&self.home].into_iter().chain(outside).map(|folder| Ok(quoted(text(folder)?)));
@@ -133,6 +142,13 @@ mod tests {
         for line in ["User=1000", "CapabilityBoundingSet=", r#"ReadWritePaths="/h" "/srv/notes""#] {
             assert!(text.lines().any(|it| it == line), "{line} is not in:\n{text}");
         }
+    }
+
+    #[test]
+    fn only_a_unit_that_cannot_write_to_the_users_home_gives_npx_another_cache() {
+        let text = unit().for_systemd(Some(&System { user: 1000, workspaces: Vec::new() })).unwrap();
+        assert!(text.contains("\nCacheDirectory=pinchbot\n") && text.contains("npm_config_cache=/var/cache/pinchbot/"));
+        assert!(!unit().for_systemd(None).unwrap().contains("npm_config_cache"));
     }
 
     #[test]

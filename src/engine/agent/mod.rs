@@ -25,7 +25,9 @@ use pinchbot_workspace::{
 
 use crate::{
     account::{Account, CONSOLE},
+    config::Unmentioned,
     config::{AccountSettings, AgentEntry, Config, Heartbeat},
+    tool_policy::Policy,
     toolkit::Toolkit,
 };
 
@@ -54,6 +56,10 @@ pub struct Agent {
     /// Some room has been given a skill.
     pub shares_skills: bool,
     pub wake_on: Option<Vec<Trigger>>,
+    /// Where no mention is required, it listens and does not answer every message.
+    pub lurks: bool,
+    /// The tools of the sessions that `sandbox.mode` names.
+    pub sandbox_tools: Policy,
     /// How many overheard messages it is shown, unless the account says otherwise.
     pub history_limit: Option<usize>,
     /// Its owner's ids on each platform, if it is private to someone other than the bot's owner.
@@ -176,7 +182,8 @@ impl Agent {
             } else {
                 defaults.sandbox.clone()
             }),
-            skills: Skills::new(&settings.skills, &surroundings, workspace.root(), private)?,
+            skills: Skills::new(&settings.skills, &surroundings, workspace.root(), private)?
+                .only(entry.skills.clone().or_else(|| defaults.skills.clone())),
             memory: Memory::new(
                 search,
                 config.home.local(&entry.id).join("index.db"),
@@ -191,6 +198,8 @@ impl Agent {
                 .iter()
                 .any(|rule| rule.skills.as_ref().is_some_and(|skills| !skills.is_empty())),
             wake_on: own.wake_on.clone().or_else(|| common.wake_on.clone()),
+            lurks: own.unmentioned_inbound.or(common.unmentioned_inbound) == Some(Unmentioned::RoomEvent),
+            sandbox_tools: entry.tools.sandbox.policy(&settings.tools.sandbox),
             history_limit: own.history_limit.or(common.history_limit),
             own_owner: has_own_owner.then(|| config.accounts.iter().map(ids_on).chain([no_console]).collect()),
             listed_identity: entry.identity.clone().or(&settings.identity).or(&by_name),

@@ -74,6 +74,8 @@ pub struct AgentDefaults {
     pub heartbeat: Heartbeat,
     pub subagents: Subagents,
     pub sandbox: SandboxConfig,
+    /// The names of the only skills that it has; by default all.
+    pub skills: Option<Vec<String>>,
 }
 
 impl Default for AgentDefaults {
@@ -103,6 +105,7 @@ impl Default for AgentDefaults {
             heartbeat: Heartbeat::default(),
             subagents: Subagents::default(),
             sandbox: SandboxConfig::default(),
+            skills: None,
         }
     }
 }
@@ -142,6 +145,8 @@ pub struct AgentEntry {
     /// If any agent has one, only such agents have heartbeats. Otherwise the default agent has.
     pub heartbeat: Option<Heartbeat>,
     pub subagents: OwnSubagents,
+    /// In place of the one in `agents.defaults`.
+    pub skills: Option<Vec<String>>,
     /// Another person, to whom this agent is private in the owner's place.
     pub owner_allow_from: Ids,
 }

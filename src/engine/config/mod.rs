@@ -43,12 +43,12 @@ pub use self::{
     compaction::{Compaction, ContextPruning, PruningMode, Switch},
     hooks::Hooks,
     limits::{Caps, Limits},
-    media::{Endpoint, Media, Speaking, Tts},
+    media::{LOCAL_SPEAKER, Media, Speaking, Transcription, Tts, Voice},
     read::{Misfit, misfit},
     schedule::{Heartbeat, OwnSubagents, Subagents},
     servers::{ConsoleConfig, HealthConfig},
     session::{Reset, ResetMode, Session},
-    settings::{AckScope, DEFAULT_HISTORY_LIMIT, GroupChat, Settings, Toggle},
+    settings::{AckScope, DEFAULT_HISTORY_LIMIT, GroupChat, Settings, Toggle, Unmentioned},
     tools::{AgentTools, Tools},
 };
 

@@ -187,4 +187,15 @@ pub struct GroupChat {
     pub mention_patterns: Option<Vec<String>>,
     /// The ways of addressing the bot that wake it; by default all.
     pub wake_on: Option<Vec<Trigger>>,
+    /// With `room_event`, a room with `requireMention: false` is one in which the bot listens.
+    #[schemars(extend("default" = "user_request"))]
+    pub unmentioned_inbound: Option<Unmentioned>,
+}
+
+/// What becomes of a message that does not address the bot, in a room that requires no mention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Unmentioned {
+    UserRequest,
+    RoomEvent,
 }

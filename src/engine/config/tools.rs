@@ -32,6 +32,7 @@ macro_rules! with_policy {
             pub by_provider: BTreeMap<String, Policy>,
             pub exec: ExecConfig,
             pub elevated: ElevatedConfig,
+            pub sandbox: SandboxTools,
             $(pub $field: $type),*
         }
 
@@ -46,6 +47,37 @@ macro_rules! with_policy {
 
 with_policy!(AgentTools {});
 with_policy!(Tools { media: Media, web: WebConfig, gateway: Gateway });
+
+/// Limits on the sessions that `sandbox.mode` names. With `non-main`, those are rooms, jobs and subagents.
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SandboxTools {
+    tools: SandboxLists,
+}
+
+/// The tools of the sessions that `sandbox.mode` names.
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct SandboxLists {
+    /// Only these tools, in the sessions that `sandbox.mode` names. An empty list is no limit.
+    allow: Option<Vec<Entry>>,
+    /// These too.
+    also_allow: Option<Vec<Entry>>,
+    /// Never these.
+    deny: Option<Vec<Entry>>,
+}
+
+impl SandboxTools {
+    /// Each list that is not set is taken from `global`. The result only withholds tools, and grants none.
+    pub fn policy(&self, global: &Self) -> Policy {
+        let list = |field: fn(&SandboxLists) -> &Option<Vec<Entry>>| {
+            field(&self.tools).as_ref().or(field(&global.tools).as_ref()).cloned().unwrap_or_default()
+        };
+        let allow = Some(list(|it| &it.allow)).filter(|allow| !allow.is_empty());
+        let allow = allow.map(|allow| [allow, list(|it| &it.also_allow)].concat());
+        Policy { allow, deny: list(|it| &it.deny), ..Policy::default() }
+    }
+}
 
 /// Whether the assistant may ask to change its own config, restart and update.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]

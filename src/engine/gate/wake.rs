@@ -12,13 +12,19 @@ const CHEAPEST_FIRST: [Trigger; 5] =
 impl Gate<'_> {
     pub fn answers_everything(&self, message: &Trusted, rules: &Rules) -> bool {
         let by_command = || self.grants.always_on(&self.account.name, &self.activation_id(message));
-        message.venue == Venue::Direct
-            || by_command().unwrap_or(!rules.find(|rule| rule.require_mention).unwrap_or(DEFAULT_REQUIRE_MENTION))
+        message.venue == Venue::Direct || by_command().unwrap_or(!requires_mention(rules) && !self.agent.lurks)
     }
 
     /// Whether the bot looks at the chatter here after a lull.
     pub fn listens(&self, message: &Trusted) -> bool {
-        message.venue != Venue::Direct && self.grants.listens(&self.account.name, &self.activation_id(message))
+        if message.venue == Venue::Direct {
+            return false;
+        }
+        let room = self.activation_id(message);
+        match self.grants.always_on(&self.account.name, &room) {
+            Some(_) => self.grants.listens(&self.account.name, &room),
+            None => self.agent.lurks && !requires_mention(&self.rules(message)),
+        }
     }
 
     /// Whether messages get a turn here that may be meant for someone else. In a thread that the bot opens for a
@@ -79,6 +85,10 @@ impl Gate<'_> {
         let listed = rules.find(|rule| rule.wake_on.as_ref()).or(self.agent.wake_on.as_ref());
         listed.is_none_or(|listed| listed.contains(&trigger))
     }
+}
+
+fn requires_mention(rules: &Rules) -> bool {
+    rules.find(|rule| rule.require_mention).unwrap_or(DEFAULT_REQUIRE_MENTION)
 }
 
 pub fn thread_activation_id(chat: &ChatId, thread: &ThreadId) -> ChatId {

@@ -4,7 +4,9 @@ mod attach;
 mod download;
 mod receive;
 mod retention;
+mod speaker;
 mod speech;
+mod transcriber;
 
 use std::{io, sync::Arc};
 
@@ -19,7 +21,9 @@ pub use self::{
     attach::{as_link, attach, attach_again, attach_bytes, attach_file},
     receive::{Perceived, Received, Receiver},
     retention::{Expiry, erase_files_of, erase_private_files},
+    speaker::Speaker,
     speech::Speech,
+    transcriber::Transcriber,
 };
 
 /// In one answer.

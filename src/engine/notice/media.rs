@@ -2,7 +2,7 @@
 
 use pinchbot_host::decode::Unreadable;
 
-use super::{Language, plain};
+use super::{Language, SpeechFailure, plain};
 
 /// Why an attachment could not be read.
 #[derive(Debug)]
@@ -15,7 +15,9 @@ pub enum Unread {
     UnknownKind,
     Video,
     NoTranscriber,
+    /// It was heard, and has no words.
     NotTranscribed,
+    Speech(SpeechFailure),
 }
 
 notices! {
@@ -60,6 +62,7 @@ impl Language {
             Unread::Video => self.unread_video(),
             Unread::NoTranscriber => self.unread_no_transcriber(),
             Unread::NotTranscribed => self.unread_not_transcribed(),
+            Unread::Speech(failure) => self.why_not_transcribed(failure),
         }
     }
 

@@ -39,6 +39,7 @@ mod media;
 mod names;
 mod providers;
 mod purposes;
+mod speech;
 mod trouble;
 mod turn;
 mod why;
@@ -51,6 +52,7 @@ pub use self::{
     marks::Marked,
     media::Unread,
     names::{Name, Title},
+    speech::{Remedy, SpeechFailure},
 };
 
 /// A sentence from an adapter or the system. Scrubbed first, since a secret with escapes in it would go unrecognised.

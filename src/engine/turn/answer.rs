@@ -3,17 +3,16 @@
 use anyhow::Result;
 use pinchbot_base::text::fingerprint_of_words;
 use pinchbot_common::{
-    Body, FileKind,
+    Body,
     markdown::escape,
     reply::{self, Reply, Target},
 };
 use pinchbot_model::{Assistant, Completion, Message};
 use pinchbot_store::{Footer, MessageStatus, OutboundMessage};
-use tracing::warn;
 
-use super::{Halt, Turn, ending, interrupt, tool_results};
+use super::{Halt, Turn, ending, speech, tool_results};
 use crate::{
-    config::{Heartbeat, Speaking},
+    config::Heartbeat,
     media::{self, MAX_FILES},
     notice::plain,
 };
@@ -36,10 +35,7 @@ pub(super) async fn finish_with_reply(turn: &mut Turn, completion: Completion) -
         .extend((completion.pictures_withheld && turn.has_pictures()).then(|| turn.context.language.cannot_see()));
     paragraphs.extend((!reply.text.is_empty()).then(|| with_prefix(turn, reply.text.clone(), &completion.model)));
     let mut enclosures = enclose(turn, &reply, &mut paragraphs).await;
-    if let Some(speech) = interrupt::unless_stopped(turn, Box::pin(spoken(turn, &reply))).await? {
-        turn.spending.add_speech(reply.text.chars().count() as u64);
-        enclosures.push(speech);
-    }
+    enclosures.extend(Box::pin(speech::speak(turn, &reply, &mut paragraphs)).await?);
     paragraphs.extend(completion.cut_short.map(|why| turn.context.language.not_whole(why)));
     let has_only_notices = reply.text.is_empty() && reply.media.is_empty();
     if (paragraphs.is_empty() && enclosures.is_empty()) || (has_only_notices && turn.is_unasked()) {
@@ -90,26 +86,6 @@ async fn enclose(turn: &Turn, reply: &Reply, paragraphs: &mut Vec<String>) -> Ve
         }
     }
     files
-}
-
-/// The text is sent whether or not it can be spoken.
-async fn spoken(turn: &Turn, reply: &Reply) -> Option<Body> {
-    if reply.text.is_empty() || turn.lead.ticket.subagent().is_some() {
-        return None;
-    }
-    let has_spoken =
-        || turn.taken().flat_map(|it| &it.envelope.content.attachments).any(|it| it.kind == FileKind::Voice);
-    let is_wanted = match turn.app.config.settings.messages.tts.auto {
-        Speaking::Off => false,
-        Speaking::Tagged => reply.speak,
-        Speaking::Inbound => reply.speak || has_spoken(),
-        Speaking::Always => true,
-    };
-    if !is_wanted {
-        return None;
-    }
-    let speech = turn.app.speech.speak(&turn.app.config.home, &reply.text).await;
-    speech.inspect_err(|error| warn!("cannot speak an answer: {error:#}")).ok()
 }
 
 fn usage_footer(turn: &Turn, model: &str) -> Option<String> {

@@ -12,7 +12,7 @@ use pinchbot_common::{Attachment, Envelope, FileKind, MessageId};
 use pinchbot_model::Picture;
 use pinchbot_store::Lock;
 
-use super::{Halt, Turn, budget, interrupt};
+use super::{Halt, Turn, budget, interrupt, speech};
 use crate::{
     header,
     media::{Perceived, Received, Receiver},
@@ -98,7 +98,11 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
     let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
     let share = turn.context.tool_output_bytes / texts.count().max(1);
     for (file, received) in files.iter().zip(received) {
-        attachments.add(file, received, share, turn.context.language);
+        let advice = match &received.content {
+            Err(why) => speech::advise(turn, why).await?,
+            Ok(_) => None,
+        };
+        attachments.add(file, received, advice, share, turn.context.language);
     }
     Ok(attachments)
 }
@@ -119,7 +123,9 @@ async fn record_transcripts(turn: &Turn, files: &[File<'_>], received: &[Receive
 }
 
 impl Attachments {
-    fn add(&mut self, file: &File, Received { traces, content }: Received, share: usize, language: Language) {
+    /// `advice` follows the refusal of a file that could not be read.
+    fn add(&mut self, file: &File, received: Received, advice: Option<String>, share: usize, language: Language) {
+        let Received { traces, content } = received;
         let mut title = header::label(file.attachment);
         let kept = traces.kept;
         if file.is_quoted {
@@ -148,7 +154,9 @@ impl Attachments {
             Err(why) => {
                 let name = file.attachment.name.as_ref().map(|name| text::clip(name.as_typed(), 64));
                 let is_of_use = kept.is_some() && matches!(why, Unread::UnknownKind | Unread::Video);
-                self.refusals.push((language.file_unread(name.as_deref(), &why), is_of_use));
+                let mut refusal = language.file_unread(name.as_deref(), &why);
+                refusal.extend(advice.map(|advice| format!(" {advice}")));
+                self.refusals.push((refusal, is_of_use));
                 format!("[{title}, not read: {}]", Language::English.unread(&why))
             }
         };

@@ -42,6 +42,7 @@ mod saving;
 mod silence;
 mod skill_command;
 mod slots;
+mod speech;
 mod spending;
 mod stream;
 mod stretch_summary;

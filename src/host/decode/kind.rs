@@ -23,7 +23,7 @@ pub fn kind_of_file(path: &Path) -> io::Result<Kind> {
     Ok(kind_of(&read_up_to(File::open(path)?, HEADER_BYTES)?))
 }
 
-pub(super) fn kind_of(head: &[u8]) -> Kind {
+pub fn kind_of(head: &[u8]) -> Kind {
     let has = |at: usize, mark: &str| head.get(at..).is_some_and(|rest| rest.starts_with(mark.as_bytes()));
     let has_any = |at, marks: &[&str]| marks.iter().any(|mark| has(at, mark));
     // The first packet of an Ogg stream follows a table of segments, and names the codec.

@@ -11,6 +11,8 @@ use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use url::Url;
 
+use super::filter::ToolFilter;
+
 const DEFAULT_SECONDS: f64 = 60.0;
 const MAX_SECONDS: f64 = 86_400.0;
 
@@ -36,6 +38,7 @@ struct Entry {
 pub(super) struct Settings {
     pub route: Route,
     pub timeout: Duration,
+    pub filter: ToolFilter,
     /// A hash of all settings that could change the server's list of tools.
     pub fingerprint: u64,
 }
@@ -81,6 +84,7 @@ struct Written {
     /// For each call.
     #[schemars(extend("default" = DEFAULT_SECONDS))]
     timeout_seconds: Option<f64>,
+    tool_filter: ToolFilter,
 }
 
 #[derive(Clone, Copy, Deserialize, schemars::JsonSchema)]
@@ -143,7 +147,7 @@ impl Written {
         let seconds = self.timeout_seconds.unwrap_or(DEFAULT_SECONDS);
         let fingerprint = self.fingerprint();
         ensure!(seconds > 0.0 && seconds <= MAX_SECONDS, "timeoutSeconds must be over 0 and at most {MAX_SECONDS}");
-        let Self { command, args, env, cwd, url, headers, transport, .. } = self;
+        let Self { command, args, env, cwd, url, headers, transport, tool_filter, .. } = self;
         let route = match (transport, command.filter(|command| !command.trim().is_empty()), url) {
             (Some(Transport::Sse), ..) => {
                 bail!("the old sse transport is not supported; use the server's streamable-http url, often /mcp")
@@ -160,7 +164,7 @@ impl Written {
             }
             _ => bail!("a server needs either a command (transport stdio) or a url (transport streamable-http)"),
         };
-        Ok(Settings { route, timeout: Duration::from_secs_f64(seconds), fingerprint })
+        Ok(Settings { route, timeout: Duration::from_secs_f64(seconds), filter: tool_filter, fingerprint })
     }
 
     fn fingerprint(&self) -> u64 {

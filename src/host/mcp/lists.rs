@@ -1,7 +1,7 @@
 //! The servers' lists of tools, in memory and in a file for each server.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
@@ -13,11 +13,15 @@ use serde_json::Value;
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
-use super::tool::{McpTool, label};
+use super::{
+    filter::ToolFilter,
+    tool::{McpTool, label},
+};
 
 /// The cache of every server's tools.
 pub(super) struct Lists {
     folder: PathBuf,
+    filters: BTreeMap<String, ToolFilter>,
     known: Mutex<Known>,
 }
 
@@ -34,8 +38,8 @@ struct Saved {
 }
 
 impl Lists {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, known: Mutex::default() }
+    pub fn new(folder: PathBuf, filters: BTreeMap<String, ToolFilter>) -> Self {
+        Self { folder, filters, known: Mutex::default() }
     }
 
     pub fn all(&self) -> Arc<[McpTool]> {
@@ -70,6 +74,7 @@ impl Lists {
         let mut known = self.known();
         let others = known.tools.iter().filter(|tool| tool.server != server).cloned();
         let mut tools: Vec<_> = others.chain(described.iter().filter_map(|it| McpTool::new(server, it))).collect();
+        tools.retain(|tool| self.filters.get(&tool.server).is_none_or(|filter| filter.admits(&tool.own_name)));
         tools.sort_by(|a, b| a.name.cmp(&b.name));
         tools.dedup_by(|a, b| a.name == b.name);
         let has_changed = *known.tools != *tools;

@@ -6,6 +6,7 @@
 mod config;
 mod connection;
 mod exchange;
+mod filter;
 mod http;
 mod lists;
 mod mirror;
@@ -54,7 +55,8 @@ impl Mcp {
 
     fn with_timing(config: &McpConfig, home: &Home, folder: PathBuf, http: reqwest::Client, timing: Timing) -> Self {
         let stop = CancellationToken::new();
-        let lists = Lists::new(folder.clone());
+        let lists =
+            Lists::new(folder.clone(), config.enabled().map(|(name, it)| (name.clone(), it.filter.clone())).collect());
         let shared = Arc::new(Shared { home: home.clone(), folder, http, lists, timing, stop: stop.clone() });
         let servers = config.enabled().map(|(name, it)| (name.clone(), Server::new(name, it.clone(), shared.clone())));
         Self { servers: servers.collect(), shared, list_deadline: OnceCell::new(), _stop: stop.drop_guard() }

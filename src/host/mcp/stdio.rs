@@ -1,7 +1,7 @@
 //! A server that is a child process, with one message to a line.
 
 use std::{
-    env, io,
+    io,
     path::Path,
     process::Stdio,
     sync::{Arc, Mutex, PoisonError},
@@ -13,7 +13,7 @@ use pinchbot_base::home::{Home, create_private_folder};
 use serde_json::Value;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
-    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
+    process::{Child, ChildStderr, ChildStdin, ChildStdout},
     sync::mpsc,
     time::{Instant, sleep, timeout},
 };
@@ -23,14 +23,7 @@ use super::{
     config::{Program, Scalar},
     exchange::{Exchange, MAX_MESSAGE_BYTES, TOO_LARGE, quoted},
 };
-
-/// The variables that a server inherits. No proxy variable is among them, since those often hold a password.
-const INHERITED: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE XDG_CACHE_HOME \
-    XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR SSL_CERT_DIR SSL_CERT_FILE NODE_EXTRA_CA_CERTS";
-
-/// This script leads the server's process group, and kills the group once its own input closes. The kernel closes that
-/// input however the bot ends, so no server outlives the bot. The sleeps let a server exit on its own first.
-const WATCHDOG: &str = "trap '' TERM; read _; sleep 1; kill -s TERM 0; sleep 2; kill -s KILL 0";
+use crate::program::{clean_command, locate, start_watchdog};
 
 /// How long a server's output is still read after it has stopped, or its exit awaited after its output has closed.
 const EXIT_GRACE: Duration = Duration::from_millis(500);
@@ -45,13 +38,8 @@ pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Pat
         create_private_folder(&folder)?;
     }
     anyhow::ensure!(folder.is_dir(), "its cwd is not a folder");
-    let path = Path::new(&program.command);
-    let path = if program.command.contains('/') { home.resolve(path)? } else { path.to_owned() };
-
-    let mut watchdog = clean_command(Path::new("/bin/sh"));
-    watchdog.args(["-c", WATCHDOG]).stdout(Stdio::null()).stderr(Stdio::null());
-    let watchdog = watchdog.process_group(0).spawn().context("cannot run /bin/sh")?;
-    let group = watchdog.id().and_then(|id| i32::try_from(id).ok()).context("/bin/sh stopped")?;
+    let path = locate(&program.command, home)?;
+    let (watchdog, group) = start_watchdog()?;
 
     let mut command = clean_command(&path);
     command.args(program.args.iter().map(Scalar::text)).envs(program.env.iter().map(|(name, it)| (name, it.text())));
@@ -70,13 +58,6 @@ pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Pat
         _ = child.kill().await;
     });
     Ok(exchange)
-}
-
-fn clean_command(program: &Path) -> Command {
-    let inherited = INHERITED.split(' ').filter_map(|name| Some((name, env::var_os(name)?)));
-    let mut command = Command::new(program);
-    command.env_clear().envs(inherited).stdin(Stdio::piped());
-    command
 }
 
 async fn write(mut input: ChildStdin, mut queue: mpsc::Receiver<Value>) -> io::Result<()> {

@@ -7,7 +7,7 @@ use pinchbot_base::{address::parse_url, text::clip};
 use reqwest::{Client, RequestBuilder, header::ACCEPT};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::{
@@ -19,7 +19,9 @@ use super::{
 /// Brave and Tavily give no more than this.
 const MAX_RESULTS: usize = 20;
 const MAX_QUERY_LENGTH: usize = 400;
+const MAX_ENGINES_LENGTH: usize = 300;
 const MAX_ANSWER_LENGTH: usize = 1 << 20;
+const PROBE_QUERY: &str = "weather";
 
 /// The countries that both Brave and Tavily know. Tavily takes their names.
 const COUNTRIES: &str = "AR argentina,AT austria,AU australia,BE belgium,BR brazil,CA canada,CH switzerland,CL chile,\
@@ -54,6 +56,9 @@ struct Answer {
     web: Option<Box<Answer>>,
     #[serde(default)]
     results: Vec<Hit>,
+    /// SearXNG's engines that gave no answer, each as its name and the reason.
+    #[serde(default)]
+    unresponsive_engines: Vec<Vec<Value>>,
 }
 
 #[derive(Deserialize)]
@@ -95,6 +100,20 @@ impl Searcher {
             count: search.max_results(),
             time: search.timeout(),
         }))
+    }
+
+    /// The service's name, as its makers write it.
+    pub fn title(&self) -> &'static str {
+        match self.provider {
+            Provider::Brave => "Brave",
+            Provider::Tavily => "Tavily",
+            Provider::Searxng => "SearXNG",
+        }
+    }
+
+    /// Makes one small search, to see whether the service answers.
+    pub async fn probe(&self) -> Result<()> {
+        self.ask(self.request(PROBE_QUERY, 1, None, None)).await.map(drop)
     }
 
     pub async fn run(&self, arguments: &Arguments) -> Result<String> {
@@ -159,7 +178,20 @@ impl Searcher {
             body.extend(chunk);
         }
         let answer: Answer = serde_json::from_slice(&body).ok().context("the search service's answer is unreadable")?;
+        ensure!(
+            !answer.results.is_empty() || answer.unresponsive_engines.is_empty(),
+            "nothing came back, and these of SearXNG's engines did not answer: {}. There may well be results: try again \
+            later, or the owner should enable other engines",
+            clip(&answer.failed_engines(), MAX_ENGINES_LENGTH)
+        );
         Ok(answer.web.map_or(answer.results, |web| web.results))
+    }
+}
+
+impl Answer {
+    fn failed_engines(&self) -> String {
+        let describe = |engine: &Vec<Value>| engine.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(": ");
+        self.unresponsive_engines.iter().map(describe).collect::<Vec<_>>().join(", ")
     }
 }
 

@@ -57,6 +57,22 @@ impl Draft<'_> {
         self.apply_send_policy();
     }
 
+    /// Keeps a bot quiet whose plain answers OpenClaw did not post in groups.
+    pub(super) fn keep_lurking(&mut self) {
+        let setting = "messages.groupChat.unmentionedInbound";
+        let modes = self.tree.find("messages.groupChat.visibleReplies messages.visibleReplies");
+        if modes.first().is_some_and(|key| self.tree.get(key) == "message_tool") {
+            self.tree.put(setting, "room_event");
+        }
+        let blocks = self.tree.find(&format!("{setting} agents.list.*.groupChat.unmentionedInbound"));
+        for key in blocks.into_iter().filter(|key| self.tree.get(key) != "user_request").collect::<Vec<_>>() {
+            self.tree.put(&key, "room_event");
+            let why = "where no mention is required, the bot listens as with `/activation listen`, and may speak \
+                unasked up to six times an hour; `requireMention: true` keeps it silent";
+            self.report.check.add(key, why);
+        }
+    }
+
     /// Disables the chats in which `sendPolicy` forbade answers. Only a rule's platform and kind of chat are
     /// considered.
     fn apply_send_policy(&mut self) {
@@ -138,6 +154,11 @@ impl Draft<'_> {
         for agent in self.tree.find("agents.list.*") {
             let blocks = [agent.and("sandbox"), Key::from("agents.defaults.sandbox")];
             let setting = |name| blocks.iter().find_map(|block| text_of(self.tree.get(block.child(name))));
+            let has_lists = self.tree.has("tools.sandbox.tools") || self.tree.has(agent.and("tools.sandbox.tools"));
+            if has_lists && setting("mode").is_some_and(|mode| mode == "non-main") {
+                let why = "it limits rooms, subagents and all jobs, your own too, and leaves your chats alone";
+                self.report.check.add("tools.sandbox", why);
+            }
             if setting("mode").is_none_or(|mode| mode != "all") {
                 continue;
             }

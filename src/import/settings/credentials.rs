@@ -71,7 +71,7 @@ impl Draft<'_> {
     fn apply_models_file(&mut self, file: &Value, overrides: bool) {
         let config = self.tree.0.to_string();
         for (id, block) in fields(&file["providers"]) {
-            let key = Key::from("models.providers").child(id);
+            let key = self.tree.provider(id);
             if !self.tree.has(&key) && Preset::find(id).is_none() && config.contains(&format!("\"{id}/")) {
                 self.tree.put(&key, block.clone());
             }
@@ -95,7 +95,7 @@ impl Draft<'_> {
         for (id, profile) in profiles {
             let what = format!("key {id}");
             let provider = text_of(&profile["provider"]).unwrap_or_default();
-            let block = Key::from("models.providers").child(&provider);
+            let block = self.tree.provider(&provider);
             let written = self.tree.get(block.and("apiKey"));
             let refers = written.is_object() || written.as_str().is_some_and(is_reference);
             match key_of(profile) {

@@ -1,16 +1,12 @@
-//! Voice notes, pictures and spoken answers. None goes to a provider if it stayed with the owner in OpenClaw.
+//! Voice notes and pictures. Neither goes to a provider if it stayed with the owner in OpenClaw.
 
-use std::env;
-
-use anyhow::Result;
-use pinchbot_base::home::is_program;
+use pinchbot_base::home::is_on_path;
 use serde_json::{Value, json};
 
 use super::Draft;
 use crate::import::{
-    disk::read_json,
     local::LocalModels,
-    tree::{Key, Tree, fields, items, text_of},
+    tree::{Key, Tree, items, text_of},
 };
 
 /// With no model listed, OpenClaw looks for these before it turns to a provider.
@@ -31,17 +27,20 @@ impl Draft<'_> {
         if entries.is_empty() {
             entries.extend(address.map(|address| json!({"provider": DEFAULT_PROVIDER, "baseUrl": address})));
         }
-        let has_older_command = self.tree.has("audio.transcription") || self.tree.has("routing.transcribeAudio");
-        let program = (has_older_command.then_some("a command of yours"))
-            .or_else(|| installed_transcriber().filter(|_| entries.is_empty()));
-        entries.splice(..0, program.map(|name| json!({"command": name})));
+        let older = self.tree.take("audio.transcription").or_else(|| self.tree.take("routing.transcribeAudio"));
+        entries.splice(..0, older.as_ref().map(from_older_command));
+        if let Some(name) = installed_transcriber().filter(|_| entries.is_empty()) {
+            let why = format!("OpenClaw ran {name} by itself; give its command to `pinchbot onboard --only speech`");
+            self.switch_off("tools.media.audio.enabled", false, &why);
+        }
 
         let first_local = entries.iter().position(|entry| is_local(entry, local));
         let mut kept = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             let what = format!("transcription by {}", describe(entry));
             if is_command(entry) {
-                self.report.check.add(what, "Pinchbot runs no program for this; list a server under tools.media.audio");
+                self.check_program(entry["command"].clone());
+                kept.push(entry.clone());
             } else if first_local.is_some_and(|first| index > first) && !is_surely_local(entry, local) {
                 self.report.check.add(what, "left out, since voice notes went first to a program or server of yours");
             } else {
@@ -53,6 +52,7 @@ impl Draft<'_> {
         }
         if !entries.is_empty() {
             self.tree.put(AUDIO_MODELS, kept);
+            self.tree.find("tools.media.audio.models.*.capabilities").iter().for_each(|key| _ = self.tree.take(key));
         }
         if let Some(why) = why_limited(self.tree.get(AUDIO)) {
             self.switch_off("tools.media.audio.enabled", false, why);
@@ -100,38 +100,6 @@ impl Draft<'_> {
         let why = "a chat's own model is shown them, unless its entry under models.providers has input: [\"text\"]";
         self.report.check.add("pictures", why);
     }
-
-    pub(super) fn import_speech(&mut self, local: &LocalModels) -> Result<()> {
-        let tts = self.tree.get("messages.tts").clone();
-        if tts["auto"].is_null() || tts["auto"] == "off" {
-            return Ok(());
-        }
-        if let Some(address) = local.variable("OPENAI_TTS_BASE_URL")
-            && self.tree.fill("messages.tts.openai.baseUrl", address)
-        {
-            self.report.changed.add("messages.tts.openai.baseUrl", "from OPENAI_TTS_BASE_URL");
-        }
-        let file = self.source.resolve(&text_of(&tts["prefsPath"]).unwrap_or("settings/tts.json".into()))?;
-        let mut overrides = vec![read_json(&file)?["tts"].clone()];
-        let mut keys = self.tree.find("agents.list.*.tts messages.tts.personas.*");
-        keys.extend(self.tree.find_in(&self.tree.accounts(), "tts"));
-        overrides.extend(keys.iter().map(|key| self.tree.get(key).clone()));
-
-        let provider = text_of(&tts["provider"]).unwrap_or(DEFAULT_PROVIDER.into());
-        let differs = |block: &Value| {
-            block["auto"] == "off"
-                || block["enabled"] == false
-                || text_of(&block["provider"]).is_some_and(|other| other != provider)
-                || has_local_part(block, local)
-        };
-        let may_have_been_local = tts["provider"].is_null() && has_local_part(&tts["providers"], local);
-        let stays_local = local.is_address(self.tree.get("messages.tts.openai.baseUrl"));
-        if !stays_local && (may_have_been_local || tts["openai"]["enabled"] == false || overrides.iter().any(differs)) {
-            let why = "some answers were spoken in another way or not at all, and here one provider would get them all";
-            self.switch_off("messages.tts.auto", "off", why);
-        }
-        Ok(())
-    }
 }
 
 /// The models for one kind of media in the order in which they were tried, each with the address that it used.
@@ -156,6 +124,17 @@ fn entries(tree: &Tree, kind: &str, usual_providers: &[&str], local: &LocalModel
     entries
 }
 
+/// The oldest releases have the program and its arguments in one list.
+fn from_older_command(block: &Value) -> Value {
+    let mut words =
+        items(&block["command"]).iter().filter_map(text_of).map(|it| it.replace("{input}", "{{MediaPath}}"));
+    let mut entry = json!({"type": "cli", "command": words.next(), "args": Vec::from_iter(words)});
+    if let Some(seconds) = block.get("timeoutSeconds") {
+        entry["timeoutSeconds"] = seconds.clone();
+    }
+    entry
+}
+
 fn is_command(entry: &Value) -> bool {
     entry["type"] == "cli" || !entry["command"].is_null()
 }
@@ -177,13 +156,6 @@ fn describe(entry: &Value) -> String {
     text_of(&entry["command"]).or(text_of(&entry["provider"])).unwrap_or(DEFAULT_PROVIDER.into())
 }
 
-/// Whether a program or a local address stands anywhere in the block.
-fn has_local_part(block: &Value, local: &LocalModels) -> bool {
-    is_command(block)
-        || local.is_address(&block["baseUrl"])
-        || fields(block).any(|(name, inner)| name.contains("local") || has_local_part(inner, local))
-}
-
 /// Why a kind of media cannot simply be left on.
 fn why_limited(block: &Value) -> Option<&'static str> {
     let scope = &block["scope"];
@@ -194,6 +166,5 @@ fn why_limited(block: &Value) -> Option<&'static str> {
 }
 
 fn installed_transcriber() -> Option<&'static str> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    TRANSCRIBING_PROGRAMS.into_iter().find(|name| env::split_paths(&path).any(|folder| is_program(&folder.join(name))))
+    TRANSCRIBING_PROGRAMS.into_iter().find(|name| is_on_path(name))
 }

@@ -3,15 +3,20 @@
 
 mod access;
 mod credentials;
+mod extensions;
 mod media;
 mod models;
 mod normalize;
 mod prune;
 mod search;
+mod speech;
 mod validate;
 
 use anyhow::{Context, Result};
-use pinchbot_base::{env::Env, home::Home};
+use pinchbot_base::{
+    env::Env,
+    home::{Home, expand_tilde, is_on_path, is_program},
+};
 use pinchbot_engine::startup::Startup;
 use regex::Regex;
 use serde_json::Value;
@@ -19,7 +24,7 @@ use serde_json::Value;
 use super::{
     Owners, Report, Source,
     local::LocalModels,
-    tree::{Key, Tree},
+    tree::{Key, Tree, text_of},
     variables::Variables,
 };
 use crate::startup;
@@ -65,6 +70,7 @@ pub async fn translate(
     draft.gather_credentials().await?;
     draft.name_owners(owners);
     draft.narrow_rooms();
+    draft.keep_lurking();
     draft.narrow_tools();
     draft.keep_containers_limits();
     draft.import_exec_approvals().await?;
@@ -80,13 +86,16 @@ pub async fn translate(
     let env = Env::load(&scratch_home)?;
     draft.apply_address_variables(|name| env.get(name));
     let local = LocalModels::new(&draft.tree, env.clone());
+    draft.import_params();
     draft.import_local_models(&local)?;
     draft.import_transcription(&local);
     draft.import_pictures(&local);
     draft.import_speech(&local)?;
-    draft.import_searxng(&local);
+    draft.import_web_search(&local);
+    draft.import_mcp_servers();
 
     let before = draft.tree.clone();
+    draft.leave_plugins();
     draft.prune(&env)?;
     draft.drop_what_stops_startup(&scratch_home, home, &local)?;
     // Where a setting was left out, its default may be a provider that the owner did not choose.
@@ -94,6 +103,7 @@ pub async fn translate(
     draft.disable_lost_transcription(&before);
     draft.disable_lost_embeddings(&before, &local);
     draft.disable_lost_web_search(&before);
+    variables.drop_unused(&draft.tree, draft.report);
     variables.take_secrets(&mut draft.tree);
     variables.save(&scratch_home)?;
     draft.list_unsaved(&variables)?;
@@ -120,6 +130,17 @@ impl Draft<'_> {
         if *self.tree.get(&key) != off {
             self.report.check.add(format!("{key}: {off}"), why);
             self.tree.put(key, off);
+        }
+    }
+
+    /// Tells the owner if a command's program is not on this machine.
+    fn check_program(&mut self, command: Value) {
+        let words = text_of(&command).and_then(|line| shell_words::split(&line).ok()).unwrap_or_default();
+        let Some(program) = words.first() else { return };
+        let is_there =
+            is_on_path(program) || expand_tilde(program.as_ref()).is_ok_and(|it| it.is_absolute() && is_program(&it));
+        if !is_there {
+            self.report.check.add(format!("the program {program}"), "it is not on this machine, or not on PATH");
         }
     }
 

@@ -17,11 +17,24 @@ const AUXILIARY_MODELS: &str = "compaction.memoryFlush.model pdfModel utilityMod
 impl Draft<'_> {
     pub(super) fn apply_address_variables(&mut self, variable: impl Fn(&str) -> Option<String>) {
         for (provider, name) in ADDRESS_VARIABLES {
-            let key = Key::from("models.providers").child(provider).and("baseUrl");
+            let key = self.tree.provider(provider).and("baseUrl");
             if let Some(address) = variable(name).filter(|address| is_local_address(address))
                 && self.tree.fill(&key, address)
             {
                 self.report.changed.add(key, format!("from {name}"));
+            }
+        }
+    }
+
+    /// Moves to `extraBody` the `params` that OpenClaw added to a request as they were. OpenRouter's `provider` is one,
+    /// and may say who is allowed to see the request.
+    pub(super) fn import_params(&mut self) {
+        let tree = &mut self.tree;
+        for params in tree.find("agents.defaults.params agents.defaults.models.*.params models.providers.*.params") {
+            tree.rename(params.and("extra_body"), params.and("extraBody"));
+            let is_openrouters = params.parent().name().to_lowercase().split('/').next() == Some("openrouter");
+            for name in ["chat_template_kwargs"].into_iter().chain(is_openrouters.then_some("provider")) {
+                tree.rename(params.child(name), params.and("extraBody").child(name));
             }
         }
     }

@@ -12,12 +12,10 @@ use crate::{
 };
 
 /// Each key's name in another release, and its name in Pinchbot.
-const MOVED: [(&str, &str); 9] = [
+const MOVED: [(&str, &str); 7] = [
     ("memory.search", "agents.defaults.memorySearch"),
     ("tts", "messages.tts"),
     ("messages.tts.providers.openai", "messages.tts.openai"),
-    ("messages.tts.openai.speakerVoice", "messages.tts.openai.voice"),
-    ("plugins.entries.brave.config.webSearch.apiKey", "tools.web.search.apiKey"),
     ("agent.skipBootstrap", "agents.defaults.skipBootstrap"),
     ("routing.bindings", "bindings"),
     ("routing.groupChat", "messages.groupChat"),

@@ -85,11 +85,7 @@ impl Draft<'_> {
             ["exec", ..] => (tools.and("exec.security"), json!("deny")),
             ["elevated", ..] => (tools.and("elevated.enabled"), json!(false)),
             ["toolsBySender"] => return self.deny(tools, fields(value).map(|(_, policy)| policy)),
-            ["sandbox"] => {
-                let modes = self.tree.find_in(&self.tree.agents(), "sandbox.mode");
-                let was_used = modes.iter().any(|mode| self.tree.get(mode) != "off");
-                return self.deny(tools, was_used.then_some(&value["tools"]));
-            }
+            ["sandbox", ..] => (tools.and("sandbox.tools.deny"), json!(["*"])),
             ref parts => match SECTIONS.iter().find(|(section, _)| parts.first() == Some(section)) {
                 Some((_, tool)) => return self.deny(tools, [&json!({"deny": [tool]})]),
                 None => (tools.and("deny"), json!(["*"])),

@@ -10,6 +10,8 @@ use crate::import::{
 
 const MEMORY: &str = "agents.defaults.memorySearch";
 const WEB: &str = "tools.web.search";
+/// The search services that both programs have. The owner's own server comes first.
+const ENGINES: [&str; 3] = ["searxng", "brave", "tavily"];
 
 impl Draft<'_> {
     /// Switches embeddings off if notes would go to a provider that did not get them before. In Pinchbot, one provider
@@ -45,13 +47,25 @@ impl Draft<'_> {
         self.switch_off(Key::from(MEMORY).and("provider"), "none", why);
     }
 
-    pub(super) fn import_searxng(&mut self, local: &LocalModels) {
-        let provider = Key::from(WEB).and("provider");
-        let address = text_of(self.tree.get("plugins.entries.searxng.config.webSearch.baseUrl"));
-        let Some(address) = address.or_else(|| local.variable("SEARXNG_BASE_URL")) else { return };
-        if text_of(self.tree.get(&provider)).is_none_or(|name| name == "searxng") {
-            self.tree.put(provider, "searxng");
-            self.tree.fill(Key::from(WEB).and("baseUrl"), address);
+    /// Moves the key and the address of the search that was in use out of its plugin's block.
+    pub(super) fn import_web_search(&mut self, local: &LocalModels) {
+        let web = Key::from(WEB);
+        let block_of = |name: &str| Key::from("plugins.entries").child(name).and("config.webSearch");
+        if let Some(address) = local.variable("SEARXNG_BASE_URL") {
+            self.tree.fill(block_of("searxng").and("baseUrl"), address);
+        }
+        // This is where older releases keep Brave's key, and it must reach no other service.
+        if let Some(key) = self.tree.take(web.and("apiKey")) {
+            self.tree.fill(block_of("brave").and("apiKey"), key);
+        }
+        let is_set_up = |name: &&str| ["apiKey", "baseUrl"].iter().any(|it| self.tree.has(block_of(name).child(it)));
+        let named = text_of(self.tree.get(web.and("provider")));
+        let Some(provider) = named.or(ENGINES.into_iter().find(is_set_up).map(str::to_owned)) else { return };
+        if ENGINES.contains(&provider.as_str()) {
+            for name in ["apiKey", "baseUrl"] {
+                self.tree.rename(block_of(&provider).child(name), web.child(name));
+            }
+            self.tree.put(web.and("provider"), provider);
         }
     }
 

@@ -35,7 +35,7 @@ impl Draft<'_> {
             return Ok(());
         }
         let mut needed = self.redirected_providers(local);
-        needed.extend(self.main_provider().map(|id| Key::from("models.providers").child(&id)));
+        needed.extend(self.main_provider().map(|id| tree.provider(&id)));
         let mut dropped = tree.find(OPTIONAL_KEYS);
         dropped.retain(|key| !needed.contains(key));
         dropped.extend(tree.find_in(&tree.agents(), OPTIONAL_AGENT_KEYS));

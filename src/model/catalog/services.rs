@@ -56,7 +56,15 @@ impl Catalog {
     }
 
     pub fn speaker(&self, provider: &str, model: Option<&str>, remote: Remote) -> Result<Speaker, ModelError> {
-        self.service(&SPEECH, provider, model, remote).map(Speaker)
+        let Preset { voice, speech_format, .. } = *Preset::find(provider).unwrap_or(&CUSTOM);
+        let service = self.service(&SPEECH, provider, model, remote)?;
+        Ok(Speaker { service, voice: voice.to_owned(), format: speech_format.to_owned() })
+    }
+
+    /// The first provider that has a key and a speech model that is not being shut down.
+    pub fn default_speech_provider(&self) -> Option<&'static str> {
+        let lasts = |id: &&str| self.speaker(id, None, None).is_ok_and(|speaker| speaker.shutdown().is_none());
+        PRESETS.iter().filter(|preset| self.has_key(preset)).map(|preset| preset.id).find(lasts)
     }
 
     /// Returns the transcriber of the first preset that has one and has a key.
@@ -87,13 +95,14 @@ impl Catalog {
             _ => address::beside_chat(base_url, kind.path, source.is_gemini(base_url))
                 .ok_or_else(|| bad(kind.url_setting, NOT_A_URL))?,
         };
-        if own.as_ref() != Ok(&url) {
+        let is_elsewhere = own.as_ref() != Ok(&url);
+        if is_elsewhere {
             block = ProviderConfig::default();
             preset = &CUSTOM;
         }
         block.api_key = key.cloned().or(block.api_key);
         let endpoint = self.endpoint(&Source { provider, block: &block, entry, preset }, url, Protocol::Chat, true)?;
         let name = format!("{}/{model}", Preset::find(provider).map_or(provider, |preset| preset.id));
-        Ok(Arc::new(Service { name, model: model.to_owned(), endpoint }))
+        Ok(Arc::new(Service { name, model: model.to_owned(), endpoint, is_elsewhere }))
     }
 }

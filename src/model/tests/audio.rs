@@ -1,4 +1,4 @@
-use pinchbot_fakes::model::{KEY, SPEECH_START};
+use pinchbot_fakes::model::{KEY, MP3_START, SPEECH_START};
 use tempfile::NamedTempFile;
 
 use super::*;
@@ -26,21 +26,23 @@ async fn a_recording_arrives_whole_under_a_name_that_servers_take() {
     for (name, sent) in [("file_1.oga", "voice.ogg"), ("", "voice.ogg"), ("a \"b\".MP3", "voice.mp3")] {
         assert_eq!(transcriber.transcribe(file.path(), name).await.unwrap(), "周五 at nine");
         let seen = fake.recordings().pop().unwrap();
-        assert!(seen.bytes == bytes && seen.file_name == sent && seen.model == "gpt-4o-mini-transcribe", "{name}");
+        assert!(seen.bytes == bytes && seen.file_name == sent && seen.model == "gpt-transcribe", "{name}");
     }
     let gone = transcriber.transcribe(&file.path().with_extension("gone"), "a.ogg").await;
     assert_eq!((gone.unwrap_err().class, fake.recordings().len()), (FailureClass::Other, 3));
 }
 
 #[tokio::test]
-async fn speech_is_opus_and_keeps_to_the_limit() {
-    let (fake, _, speaker) = serve_audio().await;
-    assert_eq!(speaker.speak("Hello", Some("nova")).await.unwrap(), [SPEECH_START, b"Hello"].concat());
-    speaker.speak(&"語".repeat(4097), None).await.unwrap();
-    assert_eq!(speaker.speak(" \n", None).await.unwrap_err().class, FailureClass::Empty);
+async fn each_provider_is_asked_for_a_voice_and_a_format_that_it_has() {
+    let fake = FakeModel::start().await;
+    let block = fake.provider(Protocol::Chat);
+    let catalog = catalog(json!({"openai": block, "openrouter": block}), &[]);
+    let speak = async |provider| catalog.speaker(provider, None, None).unwrap().speak("Hello").await.unwrap();
+    assert_eq!(speak("openai").await, [SPEECH_START, b"Hello"].concat());
+    assert_eq!(speak("openrouter").await, [MP3_START, b"Hello"].concat());
     let spoken = fake.spoken();
-    let asked: Vec<_> = spoken.iter().map(|it| (it.text.chars().count(), &*it.voice, &*it.format)).collect();
-    assert_eq!(asked, [(5, "nova", "opus"), (4096, "alloy", "opus")]);
+    let asked: Vec<_> = spoken.iter().map(|it| (&*it.voice, &*it.format)).collect();
+    assert_eq!(asked, [("alloy", "opus"), ("af_alloy", "mp3")]);
 }
 
 #[tokio::test]
@@ -58,7 +60,7 @@ async fn only_what_can_pass_is_tried_again_and_only_once() {
         fake.fail_audio(times, status, body);
         let heard = transcriber.transcribe(file.path(), "a.ogg").await.err();
         fake.fail_audio(times, status, body);
-        for failure in [heard, speaker.speak("Hello", None).await.err()] {
+        for failure in [heard, speaker.speak("Hello").await.err()] {
             assert_eq!(failure.as_ref().map(|failure| failure.class), class, "{times} {status}");
             assert!(failure.iter().all(|failure| !failure.detail.contains(KEY)));
         }
@@ -69,7 +71,7 @@ async fn only_what_can_pass_is_tried_again_and_only_once() {
 #[test]
 fn the_first_provider_that_transcribes_and_has_a_key_is_the_default() {
     let cases: [(&[_], _); 3] = [
-        (&[("GROQ_API_KEY", "k"), ("OPENAI_API_KEY", "k")], Some("openai/gpt-4o-mini-transcribe")),
+        (&[("GROQ_API_KEY", "k"), ("OPENAI_API_KEY", "k")], Some("openai/gpt-transcribe")),
         (&[("GROQ_API_KEY", "k"), ("ANTHROPIC_API_KEY", "k")], Some("groq/whisper-large-v3-turbo")),
         (&[("ANTHROPIC_API_KEY", "k")], None),
     ];

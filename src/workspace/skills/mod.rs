@@ -61,6 +61,8 @@ pub struct Skills {
     host: Host,
     built_in_commands: Vec<&'static str>,
     follows_edits: bool,
+    /// The names of the only skills that may be used.
+    allowed: Option<Vec<String>>,
     last: Watched<Arc<SkillSet>>,
 }
 
@@ -85,8 +87,15 @@ impl Skills {
             host: Host::new(config, context),
             built_in_commands: context.built_in_commands.to_vec(),
             follows_edits: load.watch,
+            allowed: None,
             last: Watched::default(),
         })
+    }
+
+    /// Switches off every skill that is not named. `None` leaves all on.
+    #[must_use]
+    pub fn only(self, allowed: Option<Vec<String>>) -> Self {
+        Self { allowed, ..self }
     }
 
     /// The skills as they are now. While nothing changes, this costs one `stat` for each.
@@ -127,10 +136,12 @@ impl Skills {
 
     fn skill(&self, manifest: Manifest, folder: PathBuf, found_at: PathBuf, rank: usize, watch: &mut Watch) -> Skill {
         let Manifest { name, description, user_invocable, model_invocable, tool, requirements } = manifest;
+        let is_left_out = self.allowed.as_ref().is_some_and(|names| !names.contains(&name));
+        let left_out = || vec!["it is not in the agent's `skills` list: add its name there".to_owned()];
         Skill {
             command: user_invocable.then(|| commands::spell(&name, &folders::name_of(&found_at))),
-            unmet: self.host.unmet(&requirements, watch),
-            switched_off: self.host.is_disabled(&requirements),
+            unmet: if is_left_out { left_out() } else { self.host.unmet(&requirements, watch) },
+            switched_off: is_left_out || self.host.is_disabled(&requirements),
             variables: self.host.variables(&requirements),
             name,
             description,

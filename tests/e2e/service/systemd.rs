@@ -1,7 +1,5 @@
 //! `pinchbot service`, against a `systemctl` that is only a script.
 
-use std::{fs, os::unix::fs::PermissionsExt, process::Command};
-
 use serde_json::json;
 
 use crate::{harness::Bot, support::*};
@@ -12,14 +10,7 @@ const WORKING: &str = r#"echo "$*" >> "$PINCHBOT_HOME/calls""#;
 
 async fn with_systemctl(script: &str) -> Bot {
     let mut bot = Bot::builder().build().await;
-    let programs = bot.path("../programs");
-    let path = programs.join("systemctl");
-    fs::create_dir(&programs).unwrap();
-    // A child process writes it, since a file that this process has open for writing cannot be run.
-    let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0""#;
-    assert!(Command::new("sh").args(["-c", write]).arg(&path).arg(script).status().unwrap().success());
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-    bot.set_env("PATH", programs.to_str().unwrap());
+    bot.add_program("systemctl", script);
     bot
 }
 

@@ -129,3 +129,15 @@ async fn in_an_exposed_turn_a_tool_that_is_not_read_only_waits_until_it_is_alway
     assert_has(&asked.answer(&bot, "always").await, &["MCP server shed"]);
     assert_has(&bot.results_of(owner, [call("shed__die")]).await[0], &["MCP server shed"]);
 }
+
+#[tokio::test]
+async fn a_tool_that_the_filter_leaves_out_is_neither_offered_nor_run() {
+    let mut config = server(2);
+    config["mcp"]["servers"]["shed"]["toolFilter"] = json!({"include": ["hello", "chore*"], "exclude": ["*1"]});
+    let bot = Bot::builder().config(config).start().await;
+    let request = bot.turn(bot.owner(Telegram), "hello").await;
+    let offered: Vec<_> = request.tool_names().into_iter().filter(|name| name.starts_with("shed")).collect();
+    assert_eq!(offered, ["shed__chore0", "shed__hello"]);
+    let [result] = bot.results_of(bot.owner(Telegram), [call("shed__die")]).await;
+    assert_lacks(&result, &["MCP server shed"]);
+}

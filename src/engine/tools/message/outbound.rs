@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use pinchbot_base::{secrets::scrub, text};
 use pinchbot_common::{Body, Button, MessageId, PollLimits, reply};
 use pinchbot_store::OutboundMessage;
 use serde_json::Value;
 
 use super::{Arguments, Verb, current_message, id_in};
-use crate::{buttons::Pressed, media, tools::ToolContext};
+use crate::{buttons::Pressed, media, notice::Language, tools::ToolContext};
 
 /// Discord takes five rows of five.
 const MAX_ROWS: usize = 5;
@@ -56,7 +56,12 @@ pub(super) async fn outbound(context: &ToolContext<'_>, arguments: &Arguments) -
     let wants_speech = reply.speak || (as_voice && outbound.enclosures.is_empty());
     // A guest gets speech only in an answer, since only that is counted against their budget.
     if wants_speech && context.origin.from_owner {
-        outbound.enclosures.push(context.speech.speak(&context.config.home, &reply.text).await?);
+        let speaker =
+            context.speech.speaker.as_ref().context("no voice is set up; that is messages.tts in the config")?;
+        let voice_note = speaker.voice_note(&context.config.home, &reply.text).await;
+        outbound
+            .enclosures
+            .extend(voice_note.map_err(|it| anyhow!("{}. {}", it.cause, Language::English.remedy(it.remedy)))?);
     }
     outbound.buttons = buttons(&arguments.buttons)?;
     Ok(outbound)

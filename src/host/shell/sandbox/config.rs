@@ -89,7 +89,8 @@ impl SandboxConfig {
         )
     }
 
-    fn was_contained(&self, is_main_session: bool) -> bool {
+    /// Whether `mode` names the session.
+    pub fn was_contained(&self, is_main_session: bool) -> bool {
         self.mode == Some(Mode::All) || self.mode == Some(Mode::NonMain) && !is_main_session
     }
 

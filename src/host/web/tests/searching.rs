@@ -90,6 +90,9 @@ async fn each_service_is_asked_in_its_own_words() {
 async fn a_failure_says_what_to_do_and_never_quotes_the_key() {
     let site = Site::start(|path, _| match path.split('/').nth(1).unwrap() {
         "none" => typed("application/json", r#"{"type": "search"}"#),
+        "blocked" => {
+            typed("application/json", r#"{"results": [], "unresponsive_engines": [["duckduckgo", "CAPTCHA"]]}"#)
+        }
         "long" => typed("application/json", unfinished(" ".repeat(2 << 20))),
         status => (status.parse::<StatusCode>().unwrap(), format!("bad key {KEY}")).into_response(),
     })
@@ -97,6 +100,7 @@ async fn a_failure_says_what_to_do_and_never_quotes_the_key() {
     let tides = json!({"query": "tides", "country": "", "freshness": ""});
     let cases = [
         ("brave", "/none", &tides, "No results."),
+        ("searxng", "/blocked", &tides, "did not answer: duckduckgo: CAPTCHA"),
         ("brave", "/200", &tides, "answer is unreadable"),
         ("brave", "/long", &tides, "answer is too long"),
         ("brave", "/429", &tides, "quota is used up"),

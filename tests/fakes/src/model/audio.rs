@@ -18,6 +18,10 @@ use crate::body::{Content, Field};
 /// Speech is this, followed by the text: one Ogg page with the two headers of Opus and a packet that lasts a second.
 pub const SPEECH_START: &[u8] =
     b"OggS\0\x02\x80\xbb\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x03\x0c\x08\x04OpusHead\x01\x01\0\0OpusTagsbeep";
+/// Speech that is asked for as MP3 starts with this tag instead.
+pub const MP3_START: &[u8] = b"ID3\x04\0\0\0\0\0\0";
+/// OpenRouter's model, which has voices and formats of its own.
+const KOKORO: &str = "hexgrad/kokoro-82m";
 const DEFAULT_TRANSCRIPT: &str = "Some spoken words.";
 const FILE_BYTES: usize = 25 << 20;
 const EXTENSIONS: &[&str] = &["flac", "m4a", "mp3", "mp4", "mpeg", "mpga", "ogg", "wav", "webm"];
@@ -98,14 +102,16 @@ impl Audio {
         let body: Value = serde_json::from_str(body).unwrap_or_default();
         let [model, text, voice, format] =
             ["model", "input", "voice", "response_format"].map(|key| text_of(&body[key]));
+        let (voices, formats): (&[_], &[_]) =
+            if model == KOKORO { (&["af_alloy", "af_heart"], &["mp3", "pcm", "wav"]) } else { (VOICES, FORMATS) };
         let rules = [
             (headers.get("content-type").is_some_and(|kind| kind == "application/json"), 400, "the body must be JSON"),
             (!model.is_empty(), 400, "you must provide a model parameter"),
             ((1..=SPOKEN_CHARACTERS).contains(&text.chars().count()), 400, "input must have 1 to 4096 characters"),
-            (VOICES.contains(&voice.as_str()), 400, "Invalid value for voice"),
-            (format.is_empty() || FORMATS.contains(&format.as_str()), 400, "Invalid value for response_format"),
+            (voices.contains(&voice.as_str()), 400, "Invalid value for voice"),
+            (format.is_empty() || formats.contains(&format.as_str()), 400, "Invalid value for response_format"),
         ];
-        let sound = [SPEECH_START, text.as_bytes()].concat();
+        let sound = [if format == "mp3" { MP3_START } else { SPEECH_START }, text.as_bytes()].concat();
         self.spoken.push(Spoken { model, text, voice, format });
         self.failure(headers, &rules).unwrap_or_else(|| sound.into_response())
     }

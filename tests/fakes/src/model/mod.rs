@@ -18,7 +18,7 @@ use std::{
     sync::Arc,
 };
 
-pub use audio::{Recording, SPEECH_START, Spoken};
+pub use audio::{MP3_START, Recording, SPEECH_START, Spoken};
 use axum::{
     Router,
     body::Body,
