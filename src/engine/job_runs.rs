@@ -40,7 +40,8 @@ async fn pause_if_failing(change: &mut Change<'_>, id: i64, why: &str) -> Result
     let app = change.app;
     let origin = &job.plan.origin;
     let agent = app.agent(&origin.agent).map(AsRef::as_ref);
-    let notice = app.owners_language(agent).job_paused(id, failures, &escape(why));
+    let language = app.owners_language(agent);
+    let notice = language.job_paused(id, failures, &escape(&language.reason(why)));
     let account = app.served(&origin.account);
     outbox::tell_owner_of(change, agent, account.map(AsRef::as_ref), notice).await?;
     change.db.save_job(&Job { next_at: None, is_paused: true, ..job }).await

@@ -1,7 +1,7 @@
 //! Which language the bot's own notices come in.
 
 use chrono::{TimeDelta, Utc};
-use pinchbot_fakes::model::Step;
+use pinchbot_fakes::{model::Step, telegram::Fault};
 use serde_json::json;
 
 use crate::{
@@ -141,4 +141,23 @@ async fn why_tells_the_outcome_in_the_readers_language() {
     let answer = command_in(&bot, guest, "zh-hans", "why").await;
     assert_has(&answer, &["周", "已送达"]);
     assert_lacks(&answer, &["delivered"]);
+}
+
+#[tokio::test]
+async fn the_reason_that_an_adapter_gives_is_translated() {
+    let bot = Bot::builder().open().config(json!({"language": "es"})).start().await;
+    let guest = bot.guest(Telegram);
+    let refusal = Fault::Refuse(403, "Forbidden: bot was blocked by the user");
+    bot.telegram.fail_next("sendMessage", Some(guest.chat), refusal);
+    bot.ask(guest, ["Hola."]);
+    assert_has(&bot.wait_for_text(bot.owner(Telegram), "No puedo enviar").await, &["ha bloqueado al bot"]);
+}
+
+#[tokio::test]
+async fn why_gives_the_rule_that_kept_someone_out_in_the_readers_language() {
+    let bot = Bot::builder().start().await;
+    let owner = bot.owner(Telegram);
+    bot.say(bot.guest(Telegram), "hello");
+    bot.wait_for_text(owner, "wants to talk").await;
+    assert_has(&command_in(&bot, owner, "de", "why").await, &["nicht zugelassen", "nicht gekoppelt"]);
 }

@@ -12,6 +12,9 @@ use crate::{
     support::*,
 };
 
+/// Telegram gets the usual list, and one for each language but English.
+const LISTS_FOR_EVERYONE: usize = 8;
+
 fn with_models() -> Builder {
     Bot::builder().on(Platform::ALL).open().defaults(json!({"models": {"fake/large": {}}}))
 }
@@ -24,7 +27,7 @@ async fn slash(bot: &Bot, seat: Seat, name: &str, argument: &str) -> u64 {
 /// Returns once the menus for everyone and for the owner are set.
 async fn with_menus() -> Bot {
     let bot = Bot::builder().skill("seeds", "").start().await;
-    bot.telegram.wait_for_calls("setMyCommands", 2).await;
+    bot.telegram.wait_for_calls("setMyCommands", LISTS_FOR_EVERYONE + 1).await;
     bot
 }
 
@@ -46,7 +49,7 @@ async fn telegrams_menu_holds_forty_skills_with_long_descriptions() {
     let skill = |n| format!("---\nname: skill{n}\ndescription: {}\n---\nGo.", "Sorts the seed trays. ".repeat(9));
     let builder = (0..40).fold(Bot::builder(), |builder, n| builder.file(&format!("skills/s{n}/SKILL.md"), skill(n)));
     let bot = builder.start().await;
-    bot.telegram.wait_for_calls("setMyCommands", 2).await;
+    bot.telegram.wait_for_calls("setMyCommands", LISTS_FOR_EVERYONE + 1).await;
     let menu = bot.telegram.menu(OWNER);
     assert_eq!(menu.iter().filter(|(_, text)| text.starts_with("Sorts the seed") && text.ends_with('…')).count(), 40);
 }
@@ -55,7 +58,9 @@ async fn telegrams_menu_holds_forty_skills_with_long_descriptions() {
 async fn a_refusal_of_the_owners_menu_is_logged() {
     let mut bot = Bot::builder().skill("seeds", "").build().await;
     // This lets the menu for everyone pass, as if for a chat that does not exist yet.
-    for refusal in ["Bad Request: chat not found", "Bad Request: BOT_COMMANDS_TOO_MUCH"] {
+    for refusal in
+        ["Bad Request: chat not found"; LISTS_FOR_EVERYONE].into_iter().chain(["Bad Request: BOT_COMMANDS_TOO_MUCH"])
+    {
         bot.telegram.fail_next("setMyCommands", None, Fault::Refuse(400, refusal));
     }
     bot.start().await;
@@ -63,11 +68,42 @@ async fn a_refusal_of_the_owners_menu_is_logged() {
 }
 
 #[tokio::test]
+async fn telegrams_menu_is_in_the_language_of_each_app_and_else_in_that_of_the_setting() {
+    let bot = Bot::builder().skill("seeds", "").config(json!({"language": "fr"})).start().await;
+    bot.telegram.wait_for_calls("setMyCommands", LISTS_FOR_EVERYONE + 1).await;
+    let guest = bot.guest(Telegram).chat;
+    let apps = [(guest, "de"), (guest, "ja"), (guest, "en"), (guest, "it"), (OWNER, "de")];
+    assert_eq!(
+        apps.map(|(chat, language)| bot.telegram.menu_in(chat, language).remove(0).1),
+        ["Hallo sagen", "あいさつする", "Dire bonjour", "Dire bonjour", "Dire bonjour"]
+    );
+}
+
+#[tokio::test]
+async fn the_owners_menu_follows_the_language_of_their_app() {
+    let bot = with_menus().await;
+    bot.telegram.message(OWNER, OWNER, "/stop").locale("es").send();
+    bot.telegram.wait_for_calls("setMyCommands", 2 * (LISTS_FOR_EVERYONE + 1)).await;
+    assert_eq!(bot.telegram.menu_in(OWNER, "es")[0].1, "Saludar");
+}
+
+#[tokio::test]
+async fn slash_commands_and_their_options_are_translated() {
+    let bot = Bot::builder().on([Discord]).config(json!({"language": "fr"})).start().await;
+    let command = bot.discord.wait_for_command("think").await;
+    assert_eq!(command["description_localizations"]["zh-CN"], "设置思考级别");
+    assert_eq!(command["options"][0]["description"], "Lequel");
+    let command = bot.discord.wait_for_command("skill").await;
+    assert_eq!(command["options"][0]["description_localizations"]["pt-BR"], "O que vem depois do comando");
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
 async fn telegrams_menu_can_be_switched_off() {
     let mut bot = with_menus().await;
     bot.configure(json!({"commands": {"native": false}}));
     bot.restart().await;
-    bot.telegram.wait_for_calls("deleteMyCommands", 2).await;
+    bot.telegram.wait_for_calls("deleteMyCommands", LISTS_FOR_EVERYONE + 1).await;
     assert_eq!(listed(&bot), [false; 4]);
 }
 

@@ -29,7 +29,9 @@ pub use envelope::{
     SenderKind, Trusted, Venue,
 };
 pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId, is_number};
-pub use outgoing::{Action, Argument, Body, Button, MenuCommand, Outgoing, Part, Ping, Preview};
+pub use outgoing::{
+    Action, Argument, Body, Button, MenuCommand, MenuLanguages, Outgoing, Part, Ping, Preview, Translation,
+};
 pub use pace::{Backoff, Pace, Pacer};
 pub use platform::{
     Batch, BoxError, Connector, Cursor, Download, Fatal, Inbox, Platform, SendError, Settings, Webhook,

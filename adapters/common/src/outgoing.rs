@@ -1,6 +1,6 @@
 //! What the core asks a platform to show.
 
-use std::{path::PathBuf, time::Duration};
+use std::{collections::HashMap, path::PathBuf, time::Duration};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -115,6 +115,30 @@ impl MenuCommand {
     /// Platforms refuse a blank description, so the name stands in for one.
     pub fn shown_description(&self) -> &str {
         Some(self.description.trim()).filter(|text| !text.is_empty()).unwrap_or(&self.name)
+    }
+}
+
+/// The languages in which a menu is shown. Its texts are given in English.
+#[derive(Debug, Default)]
+pub struct MenuLanguages {
+    /// For everyone whose app is in none of the others.
+    pub usual: Translation,
+    pub others: Vec<Translation>,
+}
+
+/// A menu's texts in one language.
+#[derive(Debug, Default)]
+pub struct Translation {
+    /// As in ISO 639-1.
+    pub language: &'static str,
+    /// By their English.
+    pub texts: HashMap<String, String>,
+}
+
+impl Translation {
+    /// A text that has no translation, such as a skill's description, stays as it is.
+    pub fn of<'a>(&'a self, english: &'a str) -> &'a str {
+        self.texts.get(english).map_or(english, String::as_str)
     }
 }
 

@@ -8,8 +8,8 @@ use secrecy::SecretString;
 use url::Url;
 
 use crate::{
-    Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MessageId, Outgoing,
-    Part, Ping, PollLimits, Preview, SentPoll, ServerId, ThreadId, UserId, Venue,
+    Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MenuLanguages,
+    MessageId, Outgoing, Part, Ping, PollLimits, Preview, SentPoll, ServerId, ThreadId, UserId, Venue,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -147,7 +147,12 @@ pub trait Platform: Send + Sync {
 
     /// Sets the command menu for everyone, or for one person if the platform can. Commands that it cannot list are left
     /// out.
-    async fn set_menu(&self, _commands: &[MenuCommand], _only_for: Option<&UserId>) -> Result<(), SendError> {
+    async fn set_menu(
+        &self,
+        _commands: &[MenuCommand],
+        _languages: &MenuLanguages,
+        _only_for: Option<&UserId>,
+    ) -> Result<(), SendError> {
         Ok(())
     }
 

@@ -42,8 +42,8 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll, ServerId,
-    ThreadId, UserId, Venue,
+    MenuCommand, MenuLanguages, MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll,
+    ServerId, ThreadId, UserId, Venue,
 };
 use url::Url;
 
@@ -130,10 +130,15 @@ impl Platform for Discord {
         self.fetch_file(&attachment.source).await.map(Download::Response)
     }
 
-    async fn set_menu(&self, commands: &[MenuCommand], only_for: Option<&UserId>) -> Result<(), SendError> {
+    async fn set_menu(
+        &self,
+        commands: &[MenuCommand],
+        languages: &MenuLanguages,
+        only_for: Option<&UserId>,
+    ) -> Result<(), SendError> {
         match only_for {
             Some(_) => Ok(()),
-            None => Ok(self.menu.publish(&self.rest, commands).await?),
+            None => Ok(self.menu.publish(&self.rest, commands, languages).await?),
         }
     }
 

@@ -6,8 +6,8 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use pinchbot_common::{Argument, MenuCommand};
-use serde_json::json;
+use pinchbot_common::{Argument, MenuCommand, MenuLanguages};
+use serde_json::{Value, json};
 use serenity::all::{CommandOptionType, CreateCommand, CreateCommandOption, InstallationContext, InteractionContext};
 
 use crate::{
@@ -20,6 +20,9 @@ const MAX_CHOICES: usize = 25;
 const MAX_NAME_LENGTH: usize = 32;
 /// The limit for a description, and for a choice.
 const MAX_TEXT_LENGTH: usize = 100;
+
+/// Discord's names for the languages that the bot has besides English.
+const LOCALES: [&str; 9] = ["de", "es-419", "es-ES", "fr", "ja", "pt-BR", "ru", "zh-CN", "zh-TW"];
 
 /// The bot's slash commands.
 #[derive(Default)]
@@ -34,7 +37,12 @@ impl Menu {
         !self.public.lock().unwrap_or_else(PoisonError::into_inner).contains(name)
     }
 
-    pub async fn publish(&self, rest: &Rest, commands: &[MenuCommand]) -> Result<(), Failure> {
+    pub async fn publish(
+        &self,
+        rest: &Rest,
+        commands: &[MenuCommand],
+        languages: &MenuLanguages,
+    ) -> Result<(), Failure> {
         let mut names = HashSet::new();
         let listable = commands.iter().filter(|command| is_valid_name(&command.name) && names.insert(&command.name));
         let commands: Vec<_> = listable.take(MAX_COMMANDS).collect();
@@ -43,6 +51,7 @@ impl Menu {
 
         let wanted: Vec<_> = commands.into_iter().map(slash_command).collect();
         let application = rest.application().await?.id;
+        let wanted: Vec<_> = wanted.iter().map(|command| translated(json!(command), languages)).collect();
         let current = BTreeSet::from_iter(rest.commands(application).await?);
         if serde_json::from_value(json!(wanted)).ok() == Some(current) {
             return Ok(());
@@ -51,13 +60,36 @@ impl Menu {
     }
 }
 
+/// Translates a command or an option. An entry in the message menu has no description, and is shown by its name.
+fn translated(mut entry: Value, languages: &MenuLanguages) -> Value {
+    let description = entry["description"].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    if let Some(english) = description {
+        entry["description"] = truncate(languages.usual.of(&english), MAX_TEXT_LENGTH).trim_end().into();
+        entry["description_localizations"] = by_locale(&english, languages, MAX_TEXT_LENGTH);
+    } else {
+        entry["name_localizations"] = by_locale(entry["name"].as_str().unwrap_or_default(), languages, MAX_NAME_LENGTH);
+    }
+    for option in entry.get_mut("options").and_then(Value::as_array_mut).into_iter().flatten() {
+        *option = translated(option.take(), languages);
+    }
+    entry
+}
+
+fn by_locale(english: &str, languages: &MenuLanguages, max_length: usize) -> Value {
+    let translation = |locale: &'static str| {
+        let translation = languages.others.iter().find(|it| locale.split('-').next() == Some(it.language))?;
+        Some((locale, truncate(translation.of(english), max_length).trim_end().to_owned()))
+    };
+    LOCALES.into_iter().filter_map(translation).collect()
+}
+
 fn is_valid_name(name: &str) -> bool {
     (1..=MAX_NAME_LENGTH).contains(&name.len()) && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-'))
 }
 
 fn slash_command(command: &MenuCommand) -> CreateCommand {
     let slash = CreateCommand::new(&command.name)
-        .description(truncate(command.shown_description(), MAX_TEXT_LENGTH).trim_end())
+        .description(command.shown_description())
         .integration_types(vec![InstallationContext::Guild])
         .contexts(vec![InteractionContext::Guild, InteractionContext::BotDm]);
     let fits = |choice: &String| (1..=MAX_TEXT_LENGTH).contains(&choice.chars().count());

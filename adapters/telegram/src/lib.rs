@@ -38,7 +38,8 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use pinchbot_common::{
     Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, MenuCommand,
-    MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll, ThreadId, UserId, Venue,
+    MenuLanguages, MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll, ThreadId,
+    UserId, Venue,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 use url::Url;
@@ -125,8 +126,13 @@ impl Platform for Telegram {
         Ok(files::download(self, attachment).await?)
     }
 
-    async fn set_menu(&self, commands: &[MenuCommand], only_for: Option<&UserId>) -> Result<(), SendError> {
-        Ok(menu::set(&self.api, commands, only_for.map(ids::direct_chat).transpose()?).await?)
+    async fn set_menu(
+        &self,
+        commands: &[MenuCommand],
+        languages: &MenuLanguages,
+        only_for: Option<&UserId>,
+    ) -> Result<(), SendError> {
+        Ok(menu::set(&self.api, commands, languages, only_for.map(ids::direct_chat).transpose()?).await?)
     }
 
     fn message_link(&self, _venue: &Venue, address: &Address, message: &MessageId) -> Option<Url> {

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use pinchbot_common::MenuCommand;
+use pinchbot_common::{MenuCommand, MenuLanguages, Translation};
 use teloxide::{
     payloads::{DeleteMyCommands, SetMyCommands},
     types::{BotCommand, BotCommandScope, ChatId},
@@ -24,7 +24,31 @@ const ENTRY_BYTES: usize = r#"{"command":"","description":""},"#.len();
 const MIN_DESCRIPTION_LENGTH: usize = 16;
 
 /// Sets the menu. A chat whose own menu is set to an empty list shows the default menu again.
-pub(crate) async fn set(api: &Api, commands: &[MenuCommand], only_in: Option<ChatId>) -> Result<(), Failure> {
+pub(crate) async fn set(
+    api: &Api,
+    commands: &[MenuCommand],
+    languages: &MenuLanguages,
+    only_in: Option<ChatId>,
+) -> Result<(), Failure> {
+    set_list(api, &translated(commands, &languages.usual), None, only_in).await?;
+    for translation in &languages.others {
+        set_list(api, &translated(commands, translation), Some(translation.language.into()), only_in).await?;
+    }
+    Ok(())
+}
+
+fn translated(commands: &[MenuCommand], translation: &Translation) -> Vec<MenuCommand> {
+    let translated =
+        |it: &MenuCommand| MenuCommand { description: translation.of(&it.description).into(), ..it.clone() };
+    commands.iter().map(translated).collect()
+}
+
+async fn set_list(
+    api: &Api,
+    commands: &[MenuCommand],
+    language_code: Option<String>,
+    only_in: Option<ChatId>,
+) -> Result<(), Failure> {
     let scope = only_in.map(|chat| BotCommandScope::Chat { chat_id: chat.into() });
     let mut names = HashSet::new();
     let listable = commands.iter().filter(|command| is_listable(&command.name) && names.insert(&command.name));
@@ -34,9 +58,9 @@ pub(crate) async fn set(api: &Api, commands: &[MenuCommand], only_in: Option<Cha
         warn!("Telegram's menu has no room for {} commands, which can still be typed", listable.len() - entries.len());
     }
     let outcome = if entries.is_empty() {
-        api.call_ignoring_result(DeleteMyCommands { scope, ..DeleteMyCommands::new() }).await
+        api.call_ignoring_result(DeleteMyCommands { scope, language_code }).await
     } else {
-        api.call_ignoring_result(SetMyCommands { scope, ..SetMyCommands::new(entries) }).await
+        api.call_ignoring_result(SetMyCommands { scope, language_code, ..SetMyCommands::new(entries) }).await
     };
     // Someone who has not written to the bot yet has no chat to hold a menu.
     outcome.or_else(|failure| if failure.mentions(&["chat not found"]) { Ok(()) } else { Err(failure) })

@@ -26,3 +26,9 @@ purpose_deny = Diesen Chat, seinen Server oder eine Person sperren
 purpose_elevated = Den nächsten Befehl aus der Sandbox lassen, wenn du zustimmst
 purpose_marks = Auflisten oder freigeben, was nach fremdem Text geschrieben wurde
 purpose_approve = Wartende Anfragen beantworten oder auflisten
+
+menu_choice = Welche Option
+menu_text = Was auf den Befehl folgt
+menu_ask = Vor diesem Chat fragen
+menu_question = Was du wissen möchtest
+menu_ask_about = Dazu fragen

@@ -25,3 +25,7 @@ config_refused = Die Konfiguration hat sich geändert, und ich behalte die letzt
 config_taken_back = Die neue Konfiguration hat nicht funktioniert, deshalb habe ich die alte wiederhergestellt: { $why }
 barred = Ich kann über { $account } nicht an { $chat } senden: { $why }. Was dafür bestimmt war, wird verworfen.
 no_thread = Ich kann in { $chat } keine Threads öffnen und antworte deshalb im Kanal: { $why }.
+
+token_in_config_refused = { $account } hat das Bot-Token in { $file } abgelehnt. Ein neues bekommst du { $source }.
+token_refused = { $account } hat das Bot-Token abgelehnt. Ein neues bekommst du { $source }. Setze dann { $variable } in der Umgebung oder in { $file }.
+account_stopped = { $account } läuft nicht mehr: { $why }

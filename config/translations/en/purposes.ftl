@@ -24,3 +24,9 @@ purpose_deny = Shut out this room, its server or a person
 purpose_elevated = Let the next command leave the sandbox, if you approve it
 purpose_marks = List or clear what was written after outside text
 purpose_approve = Answer or list requests that wait for you
+
+menu_choice = Which one
+menu_text = What follows the command
+menu_ask = Ask in front of this chat
+menu_question = What you want to know
+menu_ask_about = Ask about this

@@ -23,3 +23,7 @@ config_refused = The config has changed, and I am keeping the last one that work
 config_taken_back = The new config did not work, so I have put the old one back: { $why }
 barred = I can't send to { $chat } on { $account }: { $why }. What was meant for it is dropped.
 no_thread = I can't open threads in { $chat }, so I answer in the channel: { $why }.
+
+token_in_config_refused = { $account } refused the bot token in { $file }. Get one { $source }.
+token_refused = { $account } refused the bot token. Get one { $source }, and set { $variable } in the environment or in { $file }.
+account_stopped = { $account } has stopped: { $why }

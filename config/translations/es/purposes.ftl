@@ -26,3 +26,9 @@ purpose_deny = Quitar el acceso a este chat, a su servidor o a una persona
 purpose_elevated = Dejar que el próximo comando salga del entorno aislado, si lo apruebas
 purpose_marks = Ver o desmarcar lo escrito tras leer texto externo
 purpose_approve = Responder o ver las solicitudes que te esperan
+
+menu_choice = Cuál
+menu_text = Lo que sigue al comando
+menu_ask = Preguntar delante de este chat
+menu_question = Lo que quieres saber
+menu_ask_about = Preguntar sobre esto

@@ -25,3 +25,7 @@ config_refused = La configuración ha cambiado, y mantengo la última que funcio
 config_taken_back = La nueva configuración no funcionó, así que he restaurado la anterior: { $why }
 barred = No puedo enviar a { $chat } en { $account }: { $why }. Lo que iba para allí se descarta.
 no_thread = No puedo abrir hilos en { $chat }, así que respondo en el canal: { $why }.
+
+token_in_config_refused = { $account } rechazó el token del bot de { $file }. Consigue uno { $source }.
+token_refused = { $account } rechazó el token del bot. Consigue uno { $source }, y define { $variable } en el entorno o en { $file }.
+account_stopped = { $account } se ha detenido: { $why }

@@ -26,3 +26,9 @@ purpose_deny = Bloquer cette discussion, son serveur ou une personne
 purpose_elevated = Laisser la prochaine commande sortir du bac à sable, si vous l’approuvez
 purpose_marks = Lister ou valider ce qui a été écrit après un texte extérieur
 purpose_approve = Traiter ou lister les demandes qui vous attendent
+
+menu_choice = Lequel
+menu_text = Ce qui suit la commande
+menu_ask = Poser une question devant cette discussion
+menu_question = Ce que vous voulez savoir
+menu_ask_about = Demander à ce sujet

@@ -25,3 +25,7 @@ config_refused = La configuration a changé, et je garde la dernière qui foncti
 config_taken_back = La nouvelle configuration n’a pas fonctionné, j’ai donc remis l’ancienne : { $why }
 barred = Je ne peux pas écrire à { $chat } sur { $account } : { $why }. Ce qui lui était destiné est abandonné.
 no_thread = Je ne peux pas ouvrir de fils dans { $chat }, je réponds donc dans le salon : { $why }.
+
+token_in_config_refused = { $account } a refusé le jeton du bot dans { $file }. Obtenez-en un { $source }.
+token_refused = { $account } a refusé le jeton du bot. Obtenez-en un { $source }, et définissez { $variable } dans l’environnement ou dans { $file }.
+account_stopped = { $account } s’est arrêté : { $why }

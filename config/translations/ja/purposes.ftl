@@ -26,3 +26,9 @@ purpose_deny = このチャット、そのサーバー、または人をブロ�
 purpose_elevated = 承認すれば、次のコマンドをサンドボックスの外で実行
 purpose_marks = 外部の文章の後に書いたものの印を表示、解除
 purpose_approve = 承認待ちのリクエストに答える、一覧を表示
+
+menu_choice = どれにしますか
+menu_text = コマンドに続く内容
+menu_ask = このチャットのみんなの前で質問する
+menu_question = 知りたいこと
+menu_ask_about = これについて質問

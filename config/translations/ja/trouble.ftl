@@ -19,3 +19,7 @@ config_refused = 設定が変更されましたが、最後に動いていた設
 config_taken_back = 新しい設定が動かなかったため、元の設定に戻しました：{ $why }
 barred = { $account } の { $chat } に送信できません：{ $why }。そこ宛ての内容は破棄します。
 no_thread = { $chat } でスレッドを作れないため、チャンネルで答えます：{ $why }。
+
+token_in_config_refused = { $account } が { $file } のボットトークンを拒否しました。取得方法：{ $source }。
+token_refused = { $account } がボットトークンを拒否しました。取得方法：{ $source }。その後、環境変数か { $file } に { $variable } を設定してください。
+account_stopped = { $account } が停止しました：{ $why }

@@ -26,3 +26,9 @@ purpose_deny = Bloquear este chat, seu servidor ou uma pessoa
 purpose_elevated = Deixar o próximo comando sair do ambiente isolado, se você aprovar
 purpose_marks = Listar ou desmarcar o que foi escrito após texto externo
 purpose_approve = Responder ou listar os pedidos que esperam por você
+
+menu_choice = Qual
+menu_text = O que vem depois do comando
+menu_ask = Perguntar na frente deste chat
+menu_question = O que você quer saber
+menu_ask_about = Perguntar sobre isto

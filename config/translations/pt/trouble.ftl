@@ -25,3 +25,7 @@ config_refused = A configuração mudou, e estou mantendo a última que funciono
 config_taken_back = A nova configuração não funcionou, então restaurei a anterior: { $why }
 barred = Não consigo enviar para { $chat } em { $account }: { $why }. O que iria para lá é descartado.
 no_thread = Não consigo abrir tópicos em { $chat }, então respondo no canal: { $why }.
+
+token_in_config_refused = { $account } recusou o token do bot em { $file }. Obtenha um { $source }.
+token_refused = { $account } recusou o token do bot. Obtenha um { $source }, e defina { $variable } no ambiente ou em { $file }.
+account_stopped = { $account } parou: { $why }

@@ -27,3 +27,7 @@ config_refused = Настройки изменились, но я оставля
 config_taken_back = Новые настройки не заработали, поэтому возвращены старые: { $why }
 barred = Я не могу писать в { $chat } через { $account }: { $why }. Предназначенное туда отброшено.
 no_thread = Я не могу открывать ветки в { $chat }, поэтому отвечаю в канале: { $why }.
+
+token_in_config_refused = { $account } отклонил токен бота из { $file }. Получите новый { $source }.
+token_refused = { $account } отклонил токен бота. Получите новый { $source } и задайте { $variable } в окружении или в { $file }.
+account_stopped = { $account } остановлен: { $why }

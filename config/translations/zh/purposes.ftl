@@ -26,3 +26,9 @@ purpose_deny = 屏蔽本群、整个服务器或某个人
 purpose_elevated = 经你批准后，让下一条命令离开沙箱
 purpose_marks = 查看或清除读过外部内容后写下的标记
 purpose_approve = 答复或查看等待你批准的请求
+
+menu_choice = 选择一项
+menu_text = 命令后面的内容
+menu_ask = 在本聊天中公开提问
+menu_question = 你想知道什么
+menu_ask_about = 询问这条消息

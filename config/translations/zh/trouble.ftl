@@ -19,3 +19,7 @@ config_refused = 配置有改动但无法使用，我继续沿用上一份可用
 config_taken_back = 新配置无法使用，我已恢复旧配置：{ $why }
 barred = 我无法向 { $account } 上的 { $chat } 发送消息：{ $why }。发往那里的内容已丢弃。
 no_thread = 我无法在 { $chat } 里创建子区，所以直接在频道里回答：{ $why }。
+
+token_in_config_refused = { $account } 拒绝了 { $file } 中的机器人令牌。获取方法：{ $source }。
+token_refused = { $account } 拒绝了机器人令牌。获取方法：{ $source }，然后在环境变量或 { $file } 中设置 { $variable }。
+account_stopped = { $account } 已停止：{ $why }

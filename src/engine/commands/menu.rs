@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use pinchbot_common::{Argument, MenuCommand};
+use pinchbot_common::{Argument, MenuCommand, MenuLanguages, Translation};
 use pinchbot_workspace::skills::{Offer, one_line};
 use tracing::warn;
 
 use super::{COMMANDS, Command, table::Spec};
-use crate::{account::Account, app::App, notice::Language};
+use crate::{
+    account::Account,
+    app::App,
+    notice::{Language, MENU_WORDS},
+};
 
 /// Sets the menu in the background. A typed command works without it.
 pub fn publish_menu(app: &Arc<App>, account: &Arc<Account>) {
@@ -22,8 +26,11 @@ pub fn publish_menu(app: &Arc<App>, account: &Arc<Account>) {
 async fn set_menus(app: &App, account: &Account) -> Result<()> {
     let settings = &app.config.settings.commands;
     let is_on = settings.has_menu();
-    let common: Vec<_> = COMMANDS.iter().filter(|_| is_on).map(|spec| spec.in_menu(app.language)).collect();
-    account.platform.set_menu(&common, None).await?;
+    let common: Vec<_> = COMMANDS.iter().filter(|_| is_on).map(Spec::in_menu).collect();
+    // An app in English gets the setting's language, as it does for notices.
+    let others = Language::ALL.into_iter().filter(|it| *it != Language::English).map(translation).collect();
+    let languages = MenuLanguages { usual: translation(app.language), others };
+    let outcome = account.platform.set_menu(&common, &languages, None).await;
 
     // Skills are private, so only their owner's menu names them.
     let grants = app.store.read().grants().await?;
@@ -41,17 +48,25 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
         for owner in agent.owners(account, &grants) {
             if !served.contains(&owner) {
                 served.push(owner);
-                if let Err(why) = account.platform.set_menu(&own, Some(owner)).await {
+                let language = account.language_of(&app.config.settings, &grants, owner);
+                let languages = MenuLanguages { usual: translation(language), others: Vec::new() };
+                if let Err(why) = account.platform.set_menu(&own, &languages, Some(owner)).await {
                     warn!("cannot set the owner's menu on {}: {:#}", account.title(), anyhow::Error::from(why));
                 }
             }
         }
     }
-    Ok(())
+    Ok(outcome?)
+}
+
+fn translation(language: Language) -> Translation {
+    let purposes = COMMANDS.iter().map(|spec| (spec.purpose(Language::English), spec.purpose(language)));
+    let words = MENU_WORDS.map(|words| (words(Language::English), words(language)));
+    Translation { language: language.code(), texts: purposes.chain(words).collect() }
 }
 
 impl Spec {
-    fn in_menu(&self, language: Language) -> MenuCommand {
+    fn in_menu(&self) -> MenuCommand {
         use Command::{Approve, CatchUp, Context, Help, Models, Status, Usage, Whoami, Why};
         let argument = match self.choices {
             [] => Argument::None,
@@ -62,6 +77,6 @@ impl Spec {
         };
         let is_private =
             matches!(self.command, Approve | CatchUp | Context | Help | Models | Status | Usage | Whoami | Why);
-        MenuCommand { name: self.names[0].into(), description: self.purpose(language), argument, is_private }
+        MenuCommand { name: self.names[0].into(), description: self.purpose(Language::English), argument, is_private }
     }
 }

@@ -71,18 +71,18 @@ pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &I
     lines.extend(prompt.troubles.iter().map(|(name, trouble)| language.file_trouble(name, trouble)));
     for (name, why) in spawn_blocking(move || context.files().unreadable_notes()).await? {
         if prompt.troubles.iter().all(|(known, _)| *known != name) {
-            lines.push(language.file_unreadable(&name, &plain(&why)));
+            lines.push(language.file_unreadable(&name, &plain(&language.reason(&why))));
         }
     }
     if message.scope == Scope::Private {
         let troubles = change.app.kit.mcp.failures().into_iter().filter(|_| message.standing.owns_the_bot);
-        lines.extend(troubles.map(|trouble| plain(&trouble)));
+        lines.extend(troubles.map(|trouble| plain(&language.reason(&trouble))));
         let skill_set = gate.agent.skills.skill_set();
         lines.extend(
             skill_set
                 .unreadable
                 .iter()
-                .map(|(path, why)| language.file_unreadable(&path.to_string_lossy(), &plain(why))),
+                .map(|(path, why)| language.file_unreadable(&path.to_string_lossy(), &plain(&language.reason(why)))),
         );
     }
     lines.extend((prompt.skills_left_out > 0).then(|| language.skills_left_out(prompt.skills_left_out)));

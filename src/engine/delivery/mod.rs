@@ -270,8 +270,12 @@ async fn record_refusal(
         if change.db.is_news(&format!("barred {} {chat} {reason}", account.name), TimeDelta::days(7)).await? {
             let language = change.app.owners_language(None);
             let chat = language.name_with_id(&names::of_recipient(&change.db, &account.name, &chat).await?);
-            outbox::tell_owner(change, account, language.barred(&plain(&account.title()), &chat, &plain(&reason)))
-                .await?;
+            outbox::tell_owner(
+                change,
+                account,
+                language.barred(&plain(&account.title()), &chat, &plain(&language.reason(&reason))),
+            )
+            .await?;
         }
     }
     Ok(())

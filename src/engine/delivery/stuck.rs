@@ -55,7 +55,7 @@ pub(super) fn not_delivered(language: Language, body: &Body, reason: &str) -> St
         Body::File { name, .. } => plain(name),
         Body::Text(_) | Body::Poll { .. } => language.a_message(),
     };
-    language.not_delivered(&what, &plain(reason))
+    language.not_delivered(&what, &plain(&language.reason(reason)))
 }
 
 /// Whether the platform answers a harmless call for this chat. A refusal counts as an answer.

@@ -14,7 +14,7 @@ use super::Intake;
 use crate::{
     account::{Account, claim},
     app::App,
-    notice::plain,
+    notice::{Language, plain},
     outbox,
 };
 
@@ -39,36 +39,41 @@ pub async fn listen(app: Arc<App>, account: Arc<Account>) -> Fatal {
         }
         sleep(backoff.fail()).await;
     };
-    let connector = &account.connector;
-    let reason = match &fatal {
-        Fatal::TokenRefused if account.id().is_some() || account.channel.token.is_some() => {
-            let title = account.title();
-            let config = app.config.home.config();
-            format!("{title} refused the bot token in {}. Get one {}.", config.display(), connector.token_source)
-        }
-        Fatal::TokenRefused => format!(
-            "{} refused the bot token. Get one {}, and set {} in the environment or in {}.",
-            connector.title,
-            connector.token_source,
-            connector.token_variable,
-            app.config.home.env_file().display(),
-        ),
-        Fatal::Other(reason) => format!("{} has stopped: {reason}", account.title()),
-    };
+    let reason = explain(&app, &account, &fatal, Language::English);
     error!("{reason}");
     app.health.enter(&account, State::Stopped, Some(&reason));
-    if let Err(error) = tell_owner_elsewhere(&app, &account, &reason).await {
+    if let Err(error) = tell_owner_elsewhere(&app, &account, &fatal).await {
         error!("cannot tell the owner: {error:#}");
     }
     fatal
 }
 
-async fn tell_owner_elsewhere(app: &Arc<App>, failed: &Account, reason: &str) -> Result<()> {
+/// As plain text.
+fn explain(app: &App, account: &Account, fatal: &Fatal, language: Language) -> String {
+    let home = &app.config.home;
+    let title = account.title();
+    let source = language.reason(account.connector.token_source);
+    match fatal {
+        Fatal::TokenRefused if account.id().is_some() || account.channel.token.is_some() => {
+            language.token_in_config_refused(&title, &home.config().to_string_lossy(), &source)
+        }
+        Fatal::TokenRefused => language.token_refused(
+            &title,
+            &source,
+            account.connector.token_variable,
+            &home.env_file().to_string_lossy(),
+        ),
+        Fatal::Other(reason) => language.account_stopped(&title, &language.reason(reason)),
+    }
+}
+
+async fn tell_owner_elsewhere(app: &Arc<App>, failed: &Account, fatal: &Fatal) -> Result<()> {
     let mut change = app.change().await?;
     let grants = change.db.grants().await?;
     let mut others = app.accounts.iter().filter(|other| other.is_served && other.name != failed.name);
     if let Some(other) = others.find(|other| !other.owners(&grants).is_empty()) {
-        outbox::tell_owner_once(&mut change, other, TimeDelta::days(1), plain(reason)).await?;
+        let notice = plain(&explain(app, failed, fatal, app.owners_language(None)));
+        outbox::tell_owner_once(&mut change, other, TimeDelta::days(1), notice).await?;
     }
     change.commit().await
 }
@@ -85,7 +90,13 @@ pub(super) async fn announce(app: &Arc<App>, account: &Account, bot: &Bot) -> Re
         // A group that the config allows sees no `/allow`, so this is the one moment to say it in the chat.
         if account.channel.admits_a_group() {
             let mut change = app.change().await?;
-            outbox::tell_owner_once(&mut change, account, TimeDelta::days(30), plain(advice)).await?;
+            outbox::tell_owner_once(
+                &mut change,
+                account,
+                TimeDelta::days(30),
+                plain(&app.owners_language(None).reason(advice)),
+            )
+            .await?;
             change.commit().await?;
         }
     }

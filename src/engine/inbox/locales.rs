@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::verdict::{Judged, Verdict};
 use crate::{
     app::Change,
+    commands,
     gate::{Gate, Incoming},
 };
 
@@ -25,5 +26,10 @@ pub(super) fn new_locale<'e>(gate: &Gate<'_>, judged: &Judged<'e>) -> Option<&'e
 pub(super) async fn remember_locale(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>) -> Result<()> {
     let Some(locale) = new_locale(gate, judged) else { return Ok(()) };
     let person = &judged.message.envelope.trusted.sender.id;
+    if judged.message.standing.is_an_owner() {
+        // An owner has a menu of their own, which is in one language.
+        let account = gate.account.clone();
+        change.afterwards(move |app| commands::publish_menu(app, &account));
+    }
     change.db.remember_locale(gate.account.connector.name, person, locale).await
 }

@@ -79,7 +79,7 @@ impl Language {
         let subject = self.subject(&approval.request, about);
         match &approval.outcome {
             Some(Outcome::Failed(_)) if matches!(approval.request, Request::Action { .. }) => self.too_late(&subject),
-            Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(why)),
+            Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(&self.reason(why))),
             Some(Outcome::Approved | Outcome::Begun(_)) => self.allowed(&subject),
             Some(Outcome::Lapsed) => self.lapsed(&subject),
             Some(Outcome::Denied) | None => self.denied(&subject),

@@ -55,7 +55,7 @@ impl Language {
                 let megabytes = format!("{:.1}", *max as f64 / f64::from(1 << 20));
                 self.unread_too_large(megabytes.trim_end_matches(".0"))
             }
-            Unread::Refused(words) => words.clone(),
+            Unread::Refused(words) => self.reason(words),
             Unread::Unreadable(why) => self.unreadable(why),
             Unread::NotDownloaded => self.unread_not_downloaded(),
             Unread::UnknownKind => self.unread_unknown_kind(),

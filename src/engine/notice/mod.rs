@@ -7,6 +7,10 @@ macro_rules! notices {
         static AREA: $crate::notice::area::Area =
             $crate::notice::area::Area::new(notices!(@files $area: "en" "zh" "es" "pt" "ru" "de" "fr" "ja"));
 
+        /// Each notice's name, and those of its variables.
+        #[allow(dead_code, reason = "most areas need it only for their test")]
+        const DECLARED: &[(&str, &[&str])] = &[$((stringify!($name), &[$(stringify!($argument)),*])),*];
+
         impl $crate::notice::Language {$(
             pub fn $name(self, $($argument: $type),*) -> String {
                 AREA.format(self, stringify!($name), &[$((stringify!($argument), $argument.into())),*])
@@ -15,8 +19,7 @@ macro_rules! notices {
 
         #[test]
         fn every_language_has_every_notice() {
-            let declared: &[(&str, &[&str])] = &[$((stringify!($name), &[$(stringify!($argument)),*])),*];
-            $crate::notice::tests::assert_complete($area, &AREA, declared);
+            $crate::notice::tests::assert_complete($area, &AREA, DECLARED);
         }
     };
     (@files $area:literal: $($code:literal)*) => {
@@ -39,6 +42,7 @@ mod media;
 mod names;
 mod providers;
 mod purposes;
+mod reasons;
 mod speech;
 mod trouble;
 mod turn;
@@ -52,6 +56,7 @@ pub use self::{
     marks::Marked,
     media::Unread,
     names::{Name, Title},
+    purposes::MENU_WORDS,
     speech::{Remedy, SpeechFailure},
 };
 

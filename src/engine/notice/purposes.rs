@@ -1,5 +1,7 @@
 //! What each command is for, as `/help` and the platforms' menus say it. Discord takes 100 characters at most.
 
+use super::Language;
+
 notices! {
     area = "purposes";
 
@@ -29,4 +31,14 @@ notices! {
     purpose_elevated();
     purpose_marks();
     purpose_approve();
+
+    menu_choice();
+    menu_text();
+    menu_ask();
+    menu_question();
+    menu_ask_about();
 }
+
+/// The words that an adapter adds to a menu by itself. The English must be exactly the adapter's.
+pub const MENU_WORDS: [fn(Language) -> String; 5] =
+    [Language::menu_choice, Language::menu_text, Language::menu_ask, Language::menu_question, Language::menu_ask_about];

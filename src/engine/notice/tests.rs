@@ -41,18 +41,28 @@ fn messages(file: &str) -> BTreeMap<&str, &str> {
     by_name
 }
 
+/// A reason is not called, but recognised by its English, so the code must have those words.
+fn is_used(notice: &str, english: &str) -> bool {
+    static SOURCE: LazyLock<String> = LazyLock::new(|| {
+        let source = source_in(&root().join("src")) + &source_in(&root().join("adapters"));
+        source.split("\\\n").map(str::trim_start).collect()
+    });
+    if notice.starts_with("reason_") {
+        return english.trim().split(['{', '}']).step_by(2).all(|words| SOURCE.contains(words));
+    }
+    [format!(".{notice}("), format!("::{notice}"), format!(" {notice};")].iter().any(|it| SOURCE.contains(it))
+}
+
 /// The body of the test that `notices!` makes for each area.
 pub(super) fn assert_complete(name: &str, area: &Area, declared: &[(&str, &[&str])]) {
-    static SOURCE: LazyLock<String> = LazyLock::new(|| source_in(&root().join("src")));
     let variable = Regex::new(r"\{ *\$(\w+)").unwrap();
     // What people must type. A placeholder in capitals or an example may be translated, so only the first word counts.
     let code = Regex::new(r"`([a-z/][\w./]*)[^`]*`").unwrap();
 
-    for (notice, _) in declared {
-        let uses = [format!(".{notice}("), format!("::{notice}"), format!(" {notice};")];
-        assert!(uses.iter().any(|it| SOURCE.contains(it)), "nothing uses the notice {notice}");
-    }
     let english = messages(area.files[0]);
+    for (notice, text) in &english {
+        assert!(is_used(notice, text), "nothing uses the notice {notice}");
+    }
     for (language, file) in Language::ALL.into_iter().zip(area.files) {
         let path = format!("config/translations/{}/{name}.ftl", language.code());
         assert_eq!(file, fs::read_to_string(root().join(&path)).unwrap(), "{language:?} is not read from {path}");

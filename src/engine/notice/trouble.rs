@@ -22,4 +22,8 @@ notices! {
     config_taken_back(why: &str);
     barred(account: &str, chat: &str, why: &str);
     no_thread(chat: &str, why: &str);
+
+    token_in_config_refused(account: &str, file: &str, source: &str);
+    token_refused(account: &str, source: &str, variable: &str, file: &str);
+    account_stopped(account: &str, why: &str);
 }

@@ -86,7 +86,7 @@ impl Language {
     pub fn file_trouble(self, name: &str, trouble: &LoadProblem) -> String {
         match trouble {
             LoadProblem::Cut => self.file_cut(name),
-            LoadProblem::Unreadable(why) => self.file_unreadable(name, &plain(why)),
+            LoadProblem::Unreadable(why) => self.file_unreadable(name, &plain(&self.reason(why))),
         }
     }
 }

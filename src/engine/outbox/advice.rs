@@ -24,7 +24,7 @@ pub fn advise_on_hearing(change: &mut Change<'_>, account: &Arc<Account>, chat: 
         let Some(advice) = account.platform.visibility_advice(&chat).await else { return Ok(()) };
         let mut change = app.change().await?;
         if change.db.is_news(&format!("hearing {} {chat}", account.name), TimeDelta::minutes(10)).await? {
-            tell_owner(&mut change, &account, plain(&advice)).await?;
+            tell_owner(&mut change, &account, plain(&app.owners_language(None).reason(&advice))).await?;
         }
         change.commit().await
     };

@@ -68,7 +68,8 @@ pub(super) async fn answer_without_model(turn: &mut Turn) -> Result<(), Halt> {
 async fn enclose(turn: &Turn, reply: &Reply, paragraphs: &mut Vec<String>) -> Vec<Body> {
     let mut files = Vec::new();
     for (written, index) in reply.media.iter().zip(0..) {
-        let failure = |why: &str| turn.context.language.could_not_attach(&escape(written), &plain(why));
+        let language = turn.context.language;
+        let failure = |why: &str| language.could_not_attach(&escape(written), &plain(&language.reason(why)));
         if turn.lead.ticket.subagent().is_some() {
             paragraphs.push(format!("MEDIA:{written}"));
         } else if let Some(link) = media::as_link(written) {

@@ -42,7 +42,8 @@ pub(super) async fn move_to_thread(app: &Arc<App>, account: &Account, here: &Ses
         }
         Some(Err(SendError::Forbidden(why))) => {
             let language = app.owners_language(None);
-            let notice = language.no_thread(&language.name_with_id(&names::of_place(&lead.envelope)), &plain(&why));
+            let notice = language
+                .no_thread(&language.name_with_id(&names::of_place(&lead.envelope)), &plain(&language.reason(&why)));
             outbox::tell_owner_once(&mut change, account, TimeDelta::days(7), notice).await?;
         }
         Some(Err(error)) => warn!("cannot open a thread: {error}"),

@@ -95,7 +95,7 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
             (MessageStatus::Stopped.as_str(), language.why_stopped())
         }
         (MessageStatus::Answered, Some(why)) => {
-            (MessageStatus::Failed.as_str(), language.why_undelivered(&unless_private(why)))
+            (MessageStatus::Failed.as_str(), language.why_undelivered(&unless_private(&language.reason(why))))
         }
         (MessageStatus::Answered, None) if receipts.iter().any(Option::is_none) => ("sending", language.why_sending()),
         (MessageStatus::Answered, None) => ("delivered", language.why_delivered()),
@@ -146,7 +146,7 @@ fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
     let rule = heard.rule.as_str();
     let notice = notice.unwrap_or_default().replace('\\', "");
     if !rule.is_empty() {
-        return if heard.status == MessageStatus::Command { format!("/{rule}") } else { rule.to_owned() };
+        return if heard.status == MessageStatus::Command { format!("/{rule}") } else { language.reason(rule) };
     }
     match heard.status {
         MessageStatus::NotAddressed => not_addressed(language, heard.envelope.as_ref()),

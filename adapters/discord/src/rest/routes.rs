@@ -4,7 +4,7 @@ use reqwest::{Method, RequestBuilder, header::CONTENT_LENGTH};
 use serde::Serialize;
 use serde_json::json;
 use serenity::all::{
-    ApplicationId, BotGateway, ChannelId, CreateCommand, CreateInteractionResponse, GuildId, MessageId, RoleId, UserId,
+    ApplicationId, BotGateway, ChannelId, CreateInteractionResponse, GuildId, MessageId, RoleId, UserId,
 };
 
 use super::{Failure, Rest};
@@ -182,14 +182,15 @@ impl Rest {
     }
 
     pub async fn commands(&self, application: ApplicationId) -> Result<Vec<RegisteredCommand>, Failure> {
-        let request = self.request(Method::GET, &format!("applications/{application}/commands"));
+        let request =
+            self.request(Method::GET, &format!("applications/{application}/commands?with_localizations=true"));
         self.fetch(Bucket("commands", 0), Priority::Low, request).await
     }
 
     pub async fn overwrite_commands(
         &self,
         application: ApplicationId,
-        commands: &[CreateCommand],
+        commands: &[serde_json::Value],
     ) -> Result<(), Failure> {
         let request = self.request(Method::PUT, &format!("applications/{application}/commands")).json(commands);
         self.call(Bucket("overwrite commands", 0), Priority::Low, request).await.map(drop)

@@ -1,7 +1,7 @@
 use chrono::{TimeDelta, Utc};
 use pinchbot_common::{
-    Action, Argument, Body, Button, ChatId, FileKind, Interaction, MenuCommand, Outgoing, Platform, RoleId, ServerId,
-    UserId, Venue,
+    Action, Argument, Body, Button, ChatId, FileKind, Interaction, MenuCommand, MenuLanguages, Outgoing, Platform,
+    RoleId, ServerId, Translation, UserId, Venue,
 };
 use pinchbot_fakes::discord::{Fault, SERVER_ID, Sent};
 use serde_json::json;
@@ -14,7 +14,11 @@ fn command(name: &str, argument: Argument) -> MenuCommand {
 
 async fn running() -> (World, u64) {
     let (world, channel) = World::running().await;
-    world.adapter.set_menu(&[command("open", Argument::Text), command("secret", Argument::None)], None).await.unwrap();
+    world
+        .adapter
+        .set_menu(&[command("open", Argument::Text), command("secret", Argument::None)], &Default::default(), None)
+        .await
+        .unwrap();
     (world, channel)
 }
 
@@ -50,7 +54,7 @@ fn menu_past_the_limits() -> Vec<MenuCommand> {
 async fn the_menu_lists_only_what_discord_accepts() {
     let (world, _) = world().await;
     let menu = menu_past_the_limits();
-    world.adapter.set_menu(&menu, None).await.unwrap();
+    world.adapter.set_menu(&menu, &Default::default(), None).await.unwrap();
     let listed = world.fake.commands();
     assert_eq!(Vec::from_iter(listed.iter().map(|command| &command["name"])), ["few", "many", "d0", "d101"]);
     assert_eq!([0, 1].map(|n| listed[n]["options"][0]["choices"].as_array().map(Vec::len)), [Some(25), None]);
@@ -61,14 +65,26 @@ async fn the_menu_is_overwritten_only_when_it_differs() {
     let (world, _) = world().await;
     let mut menu = menu_past_the_limits();
     for _ in 0..2 {
-        world.adapter.set_menu(&menu, None).await.unwrap();
+        world.adapter.set_menu(&menu, &Default::default(), None).await.unwrap();
     }
-    world.adapter.set_menu(&[], Some(&UserId::new(ANN))).await.unwrap();
+    world.adapter.set_menu(&[], &Default::default(), Some(&UserId::new(ANN))).await.unwrap();
     assert_eq!(world.fake.calls("PUT").len(), 1);
     menu[0].argument = choices(3);
     menu.extend((0..200).map(|n| command(&n.to_string(), Argument::Text)));
-    world.adapter.set_menu(&menu, None).await.unwrap();
+    world.adapter.set_menu(&menu, &Default::default(), None).await.unwrap();
     assert_eq!((world.fake.calls("PUT").len(), world.fake.commands().len()), (2, 100));
+}
+
+#[tokio::test]
+async fn a_translated_menu_is_overwritten_only_when_a_translation_differs() {
+    let (world, _) = world().await;
+    let menu = [command("open", Argument::Text)];
+    for (words, puts) in [("Tut es", 1), ("Tut es", 1), ("Macht es", 2)] {
+        let german = Translation { language: "de", texts: [("Does it".into(), words.into())].into() };
+        let languages = MenuLanguages { others: vec![german], ..MenuLanguages::default() };
+        world.adapter.set_menu(&menu, &languages, None).await.unwrap();
+        assert_eq!(world.fake.calls("PUT").len(), puts, "{words}");
+    }
 }
 
 #[tokio::test]

@@ -1,14 +1,18 @@
 //! The slash commands that Discord has registered for the bot.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 /// The fields of a slash command that the bot sets. Discord adds ids, and leaves out what is empty or false.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RegisteredCommand {
     name: String,
     description: String,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    description_localizations: BTreeMap<String, String>,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    name_localizations: BTreeMap<String, String>,
     contexts: Option<BTreeSet<u8>>,
     #[serde(default)]
     options: Vec<RegisteredOption>,
@@ -20,6 +24,8 @@ struct RegisteredOption {
     kind: u8,
     name: String,
     description: String,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    description_localizations: BTreeMap<String, String>,
     #[serde(default)]
     required: bool,
     #[serde(default)]
@@ -29,4 +35,8 @@ struct RegisteredOption {
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct RegisteredChoice {
     name: String,
+}
+
+fn null_as_empty<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, String>, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or_default())
 }

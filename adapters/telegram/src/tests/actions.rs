@@ -119,7 +119,7 @@ async fn a_menu_leaves_out_what_telegram_cannot_list() {
     let odd = ["dock-it", "Big", "", "new", &"a".repeat(33)].map(|name| command(name, "No"));
     let mut commands = [&[command("new", &"é".repeat(257)), command("bare", " ")], &odd[..]].concat();
     commands.extend((0..200).map(|number| command(&format!("skill_{number}"), "A skill")));
-    world.adapter.set_menu(&commands, None).await.unwrap();
+    world.adapter.set_menu(&commands, &Default::default(), None).await.unwrap();
     let menu = world.telegram.menu(GROUP);
     assert_eq!(menu[..2], [("new".into(), "é".repeat(255) + "…"), ("bare".into(), "bare".into())]);
     assert_eq!((menu[2].0.as_str(), menu.len()), ("skill_0", 100));
@@ -130,10 +130,16 @@ async fn one_person_can_have_a_menu_of_their_own() {
     let world = World::new().await;
     let ann = UserId::new(ANN);
     let first = |chat| world.telegram.menu(chat).remove(0).0;
-    world.adapter.set_menu(&[command("help", "Help")], None).await.unwrap();
-    world.adapter.set_menu(&[command("config", "Config")], Some(&ann)).await.unwrap();
-    assert!(world.adapter.set_menu(&[command("config", "Config")], Some(&UserId::new(GROUP))).await.is_err());
+    world.adapter.set_menu(&[command("help", "Help")], &Default::default(), None).await.unwrap();
+    world.adapter.set_menu(&[command("config", "Config")], &Default::default(), Some(&ann)).await.unwrap();
+    assert!(
+        world
+            .adapter
+            .set_menu(&[command("config", "Config")], &Default::default(), Some(&UserId::new(GROUP)))
+            .await
+            .is_err()
+    );
     assert_eq!([ANN, 12, GROUP].map(first), ["config", "help", "help"]);
-    world.adapter.set_menu(&[], Some(&ann)).await.unwrap();
+    world.adapter.set_menu(&[], &Default::default(), Some(&ann)).await.unwrap();
     assert_eq!(first(ANN), "help");
 }

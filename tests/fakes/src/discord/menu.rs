@@ -10,6 +10,9 @@ use super::{
     state::State,
 };
 
+const LOCALES: &str = "ar bg cs da de el en-GB en-US es-419 es-ES fi fr he hi hr hu id it ja ko lt nl no pl pt-BR ro ru \
+    sv-SE th tr uk vi zh-CN zh-TW";
+
 pub fn overwrite(state: &mut State, body: &Value) -> Result<(), Refusal> {
     let commands = body.as_array().filter(|all| all.len() <= 100).ok_or(invalid("up to 100 commands"))?;
     let mut names = HashSet::new();
@@ -41,7 +44,22 @@ fn check_naming(named: &Value) -> Result<(), Refusal> {
         fits(&named["name"], 32) && named["name"].as_str().is_some_and(|name| name.chars().all(allowed)),
         invalid("name"),
     )?;
+    for (locale, text) in named["description_localizations"].as_object().into_iter().flatten() {
+        require(LOCALES.split(' ').any(|known| known == locale) && fits(text, 100), invalid("localizations"))?;
+    }
     require(fits(&named["description"], 100), invalid("description"))
+}
+
+/// Discord lists the translations only when it is asked to.
+pub fn without_localizations(value: &Value) -> Value {
+    match value {
+        Value::Array(all) => all.iter().map(without_localizations).collect(),
+        Value::Object(all) => {
+            let kept = all.iter().filter(|(key, _)| !key.ends_with("_localizations"));
+            kept.map(|(key, value)| (key.clone(), without_localizations(value))).collect()
+        }
+        other => other.clone(),
+    }
 }
 
 /// Discord does not list what is empty or false.

@@ -132,7 +132,9 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
             if verb == "PUT" {
                 menu::overwrite(state, &call.body)?;
             }
-            state.commands.clone().into()
+            let commands = state.commands.clone().into();
+            let is_whole = verb == "PUT" || query.get("with_localizations").is_some_and(|it| it == "true");
+            if is_whole { commands } else { menu::without_localizations(&commands) }
         }
         ["GET", "users", "@me"] => user(BOT_ID),
         ["POST", "users", "@me", "channels"] => {

@@ -120,8 +120,11 @@ fn set_menu(state: &mut State, params: &Value) -> Outcome {
     Ok(true.into())
 }
 
-fn menu_scope(state: &State, params: &Value) -> Result<Option<i64>, Refusal> {
-    (params["scope"]["type"] == "chat").then(|| chat_id(state, &params["scope"])).transpose()
+fn menu_scope(state: &State, params: &Value) -> Result<(Option<i64>, String), Refusal> {
+    let language = params["language_code"].as_str().unwrap_or_default();
+    require([0, 2].contains(&language.len()), "invalid language code specified")?;
+    let chat = (params["scope"]["type"] == "chat").then(|| chat_id(state, &params["scope"])).transpose()?;
+    Ok((chat, language.to_owned()))
 }
 
 fn set_reaction(state: &mut State, params: &Value) -> Outcome {

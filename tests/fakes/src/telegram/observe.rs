@@ -50,7 +50,13 @@ impl Telegram {
 
     /// The names and descriptions that a chat is shown: its own, or else everyone's.
     pub fn menu(&self, chat: i64) -> Vec<(String, String)> {
-        self.state.read(|state| state.menus.get(&Some(chat)).or(state.menus.get(&None)).cloned().unwrap_or_default())
+        self.menu_in(chat, "")
+    }
+
+    /// The same for an app in this language. A list for the language comes before the one for any language.
+    pub fn menu_in(&self, chat: i64, language: &str) -> Vec<(String, String)> {
+        let scopes = [Some(chat), None].into_iter().flat_map(|chat| [language, ""].map(|it| (chat, it.to_owned())));
+        self.state.read(|state| scopes.clone().find_map(|scope| state.menus.get(&scope)).cloned().unwrap_or_default())
     }
 
     /// The URL, once the bot has set one.

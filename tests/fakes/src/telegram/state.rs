@@ -139,8 +139,8 @@ pub(super) struct State {
     pub forums: HashSet<i64>,
     /// Those that the bot opened, with their names.
     pub topics: Vec<(InChat, String)>,
-    /// By chat, where `None` is everyone's.
-    pub menus: HashMap<Option<i64>, Vec<(String, String)>>,
+    /// By chat, where `None` is everyone's, and by language, which may be empty.
+    pub menus: HashMap<(Option<i64>, String), Menu>,
     pub drafts: Vec<(i64, String)>,
     pub lacks_drafts: bool,
     pub files: HashMap<String, Bytes>,
@@ -197,3 +197,6 @@ impl State {
         if self.faults[index].lasting { self.faults[index].fault.clone() } else { self.faults.remove(index).fault }
     }
 }
+
+/// Each command's name and description.
+pub type Menu = Vec<(String, String)>;
