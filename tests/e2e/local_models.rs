@@ -18,9 +18,8 @@ fn tagged(call: &str) -> Step {
     Step::text(format!("<tool_call>\n{call}\n</tool_call>"))
 }
 
-fn silences() -> Vec<Step> {
-    vec![Step::empty(); 3]
-}
+/// What the model is told when it falls silent too early, and so the cue for its next steps.
+const REMINDER: &str = "You have not answered.";
 
 #[tokio::test]
 async fn a_call_written_as_text_runs_and_is_not_shown() {
@@ -121,25 +120,39 @@ async fn silence_after_the_message_tool_ends_the_turn_with_no_further_request() 
 #[tokio::test]
 async fn silence_after_a_tool_loses_no_answer_and_is_no_error() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
-    let saying = |text, name| Step::text(text).and_call(name, json!({"path": "ROOM.md", "content": "Roses."}));
+    let saying = |text| Step::text(text).and_call("write", json!({"path": "ROOM.md", "content": "Roses."}));
+    let interim = || Step::call("message", json!({"message": "One moment."}));
     let looking = |text| Step::text(text).and_call("read", json!({"path": "SOUL.md"}));
     for platform in Platform::ALL {
-        let cases: [(Vec<Step>, &[&str]); 5] = [
-            (vec![looking("Let me look."), saying("In February.", "write"), Step::empty()], &["In February."]),
-            (vec![looking("Let me look."), Step::empty(), "Nine.".into()], &["Nine."]),
-            ([vec![looking("Nine, I think.")], silences()].concat(), &["Nine, I think."]),
-            ([vec![saying("", "write")], silences()].concat(), &[]),
-            (vec![saying("Not for me.", "write"), "NO_REPLY".into()], &[]),
+        let cases: [(Vec<Step>, Option<&str>, &[&str]); 6] = [
+            (vec![looking("Let me look."), saying("In February.")], None, &["In February."]),
+            (vec![interim(), saying("In May.")], None, &["One moment.", "In May."]),
+            (vec![looking("Let me look.")], Some("Nine."), &["Nine."]),
+            (vec![interim(), looking("")], Some("Ten."), &["One moment.", "Ten."]),
+            (vec![looking("Nine, I think.")], Some(""), &["Nine, I think."]),
+            (vec![saying("")], Some(""), &[]),
         ];
-        for (steps, expected) in cases {
+        for (mut steps, when_reminded, expected) in cases {
+            steps.push(Step::empty());
+            // An empty answer is asked for twice.
+            let tries = if when_reminded == Some("") { 2 } else { 1 };
+            bot.model.script(REMINDER, when_reminded.into_iter().cycle().take(tries));
             assert_eq!(shown(&bot, bot.guest(platform), steps).await, expected);
         }
     }
 }
 
 #[tokio::test]
+async fn a_remark_is_not_sent_when_the_model_chooses_silence() {
+    let bot = Bot::builder().open().start().await;
+    let noting = Step::text("Not for me.").and_call("write", json!({"path": "ROOM.md", "content": "Roses."}));
+    assert_eq!(shown(&bot, bot.guest(Telegram), vec![noting, "NO_REPLY".into()]).await, [""; 0]);
+}
+
+#[tokio::test]
 async fn a_question_that_is_looked_up_and_never_answered_is_not_passed_over() {
     let bot = Bot::builder().start().await;
-    let shown = shown(&bot, bot.owner(Telegram), [vec![read("SOUL.md")], silences()].concat()).await;
+    bot.model.script(REMINDER, [Step::empty(), Step::empty()]);
+    let shown = shown(&bot, bot.owner(Telegram), vec![read("SOUL.md"), Step::empty()]).await;
     assert_has(&shown.concat(), &["no answer"]);
 }

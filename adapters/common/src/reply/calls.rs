@@ -73,6 +73,10 @@ pub(super) fn ends_wrapper(mark: &Mark) -> bool {
     WRAPPER_ENDS.contains(&mark.name.as_str()) || (mark.form == Form::Close && WRAPPERS.contains(&mark.name.as_str()))
 }
 
+fn is_separator(mark: &Mark) -> bool {
+    SEPARATORS.contains(&mark.name.as_str())
+}
+
 fn names_function(mark: &Mark) -> bool {
     (mark.opens("function") || mark.opens("invoke")) && !mark.label.is_empty()
 }
@@ -87,7 +91,7 @@ pub(super) fn may_begin(text: &str) -> bool {
 /// The calls that `text` starts with, if it starts with their marks.
 pub(super) fn marked(text: &str) -> Option<Found<'_>> {
     if let Some(code) = text.strip_prefix(GEMMA_FENCE) {
-        let (code, after) = code.split_once("\n```")?;
+        let (code, after) = code.split_once("```")?;
         let (calls, rest) = unmarked(code)?;
         return rest.trim().is_empty().then_some((calls, after));
     }
@@ -162,13 +166,13 @@ fn call(name: &str, arguments: Value) -> WrittenCall {
 
 /// Whether the text is meant as a call, whatever is wrong further on.
 fn begins_call(text: &str) -> bool {
-    let has_arguments = |rest: &str| {
-        rest.starts_with(['{', '('])
-            || Mark::read(rest.trim_start()).is_some_and(|it| it.opens("arg_key") || SEPARATORS.contains(&&*it.name))
-    };
-    text.trim_start_matches('[').trim_start().starts_with('{')
+    let leads_to_arguments = |mark: Mark| mark.opens("arg_key") || mark.opens("parameter") || is_separator(&mark);
+    let has_arguments =
+        |rest: &str| rest.starts_with(['{', '(']) || Mark::read(rest.trim_start()).is_some_and(leads_to_arguments);
+    let first = text.strip_prefix('[').or(text.strip_prefix("```json")).unwrap_or(text).trim_start();
+    first.starts_with('{')
         || Mark::read(text).is_some_and(|mark| names_function(&mark))
-        || name(text).is_some_and(|(_, rest)| has_arguments(rest))
+        || name(first).is_some_and(|(_, rest)| has_arguments(rest))
 }
 
 /// gpt-oss names the tool in the header of a message: `<|channel|>commentary to=functions.read<|message|>{…}`.
@@ -239,7 +243,7 @@ fn named(text: &str) -> Option<Found<'_>> {
     if let Some(mark) = Mark::read(rest).filter(|mark| mark.opens("call_id")) {
         rest = mark.after.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
     }
-    if let Some(mark) = Mark::read(rest.trim_start()).filter(|mark| SEPARATORS.contains(&mark.name.as_str())) {
+    if let Some(mark) = Mark::read(rest.trim_start()).filter(is_separator) {
         rest = mark.after;
     }
     let (arguments, after) = arguments(rest)?;

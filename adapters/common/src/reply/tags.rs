@@ -1,14 +1,14 @@
 //! Removes directives, hidden blocks, written calls and template tokens in one pass from the left. It leaves code and
 //! indentation alone, and so too a sentence that speaks of such markup.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use super::{
     Stage, Target,
     calls::{self, WrittenCall},
     mark::{IN_SQUARE_BRACKETS, MAX_MARK_LENGTH, Mark, marks, up_to},
     sentence,
-    template::{self, Element, Meaning},
+    template::{self, Blocks, Element, Meaning},
 };
 use crate::{MessageId, code};
 
@@ -26,10 +26,9 @@ pub(super) struct Visible {
     /// Where in `text` the last hidden block stood.
     hidden_at: Option<usize>,
     /// The elements whose opening tag was removed, and those whose opening tag a sentence named.
-    opened: Vec<Element>,
-    named: Vec<Element>,
-    /// The elements that have no closing tag in the rest of the text, which need not be searched for again.
-    unclosed: Vec<Element>,
+    opened: HashSet<Element>,
+    named: HashSet<Element>,
+    blocks: Blocks,
     /// The text explains calls by an example, so no later one is meant to run either.
     shows_calls: bool,
 }
@@ -120,7 +119,7 @@ impl Visible {
             Meaning::Close(element) => self.take_closing_tag(element, after),
             _ if self.shows_calls || sentence::names_mark(&self.text, after) => None,
             // After `<s>` it ends struck text, as in HTML.
-            Meaning::EndOfText => (after.trim().is_empty() && !self.text.contains("<s>")).then_some(after),
+            Meaning::EndOfText => (after.trim_start().is_empty() && !self.text.contains("<s>")).then_some(after),
             Meaning::OtherSpeaker => Some(""),
             Meaning::Nothing => Some(after),
         }
@@ -141,15 +140,12 @@ impl Visible {
 
     /// A hidden block that is never closed runs up to the last `<final>`, or else to the end.
     fn take_block<'a>(&mut self, element: Element, body: &'a str, stage: Stage) -> Option<&'a str> {
-        let block = if self.unclosed.contains(&element) { None } else { template::split_block(element, body) };
-        if block.is_none() {
-            if stage == Stage::Streaming {
-                return Some("");
-            }
-            note(&mut self.unclosed, element);
+        let block = self.blocks.split(element, body);
+        if block.is_none() && stage == Stage::Streaming {
+            return Some("");
         }
         if names_block(&self.text, body, block) {
-            note(&mut self.named, element);
+            self.named.insert(element);
             return None;
         }
         self.hidden_at = Some(self.text.len());
@@ -168,10 +164,10 @@ impl Visible {
         let is_in_a_sentence = sentence::is_unfinished(&self.text);
         let is_named = if is_in_a_sentence { !sentence::has_content(after) } else { sentence::goes_on(after) };
         if is_text || is_named {
-            note(&mut self.named, element);
+            self.named.insert(element);
             return None;
         }
-        note(&mut self.opened, element);
+        self.opened.insert(element);
         Some(after)
     }
 
@@ -216,15 +212,12 @@ impl Visible {
     }
 }
 
-fn note(elements: &mut Vec<Element>, element: Element) {
-    if !elements.contains(&element) {
-        elements.push(element);
-    }
-}
-
 /// Whether a sentence speaks of the tag that opens `body`. `block` is what it would hide and what follows that.
 fn names_block(before: &str, body: &str, block: Option<(&str, &str)>) -> bool {
-    let Some((inside, after)) = block else { return sentence::is_unfinished(before) || sentence::goes_on(body) };
+    let Some((inside, after)) = block else {
+        let begins_at_once = body.starts_with(|c: char| c.is_ascii_alphabetic());
+        return !begins_at_once && (sentence::is_unfinished(before) || sentence::goes_on(body));
+    };
     // It only stands for content, as in `<think>…</think>`.
     let is_placeholder =
         !inside.contains(|c: char| c.is_alphanumeric() || c == '\n') || inside.parse().is_ok_and(sentence::is_unspaced);

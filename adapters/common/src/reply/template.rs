@@ -1,5 +1,7 @@
 //! What the tags and tokens of models' templates mean.
 
+use std::collections::HashMap;
+
 use super::{
     Stage, calls,
     mark::{Form, Mark, marks},
@@ -11,7 +13,7 @@ const OTHER_ROLES: [&str; 6] = ["user", "system", "tool_response", "tool", "ipyt
 const TURN_STARTS: [&str; 5] = ["im_start", "start_of_turn", "start_header_id", "turn", "start"];
 
 /// What a pair of tags holds.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Element {
     Think,
     /// Reasoning in a channel of gpt-oss or Gemma.
@@ -99,15 +101,39 @@ pub(super) fn may_go_on(after: &str) -> bool {
     words.into_iter().flatten().any(|word| word.starts_with(after))
 }
 
-/// The content of a hidden block and what follows it, if it is closed.
-pub(super) fn split_block(element: Element, body: &str) -> Option<(&str, &str)> {
-    marks(body).find_map(|(inside, mark)| match meaning(&mark)? {
-        (Meaning::Close(closed), after) if closed == element => Some((inside, after)),
-        // A channel of gpt-oss has no closing tag. It ends with its message, or where the next begins.
-        _ if element == Element::Channel && ["end", "start", "channel"].iter().any(|name| mark.opens(name)) => {
-            Some(body.split_at(inside.len()))
-        }
-        _ => None,
+/// Finds the ends of one text's hidden blocks. It keeps the last of each kind, so that many opening tags before one
+/// end cost one search.
+#[derive(Default)]
+pub(super) struct Blocks(HashMap<Element, Option<BlockEnd>>);
+
+/// How much of the text is left at the start of a closing tag, and after it.
+#[derive(Clone, Copy)]
+struct BlockEnd {
+    from_tag: usize,
+    after_tag: usize,
+}
+
+impl Blocks {
+    /// The content of a block and what follows it, if it is closed. `body` is all the text after its opening tag.
+    pub fn split<'a>(&mut self, element: Element, body: &'a str) -> Option<(&'a str, &'a str)> {
+        let known = self.0.get(&element).copied().filter(|end| end.is_none_or(|end| end.from_tag <= body.len()));
+        let end = known.unwrap_or_else(|| block_end(element, body));
+        self.0.insert(element, end);
+        let BlockEnd { from_tag, after_tag } = end?;
+        Some((body.split_at(body.len() - from_tag).0, body.split_at(body.len() - after_tag).1))
+    }
+}
+
+fn block_end(element: Element, body: &str) -> Option<BlockEnd> {
+    marks(body).find_map(|(inside, mark)| {
+        let from_tag = body.len() - inside.len();
+        let after_tag = match meaning(&mark)? {
+            (Meaning::Close(closed), after) if closed == element => after.len(),
+            // A channel of gpt-oss has no closing tag. It ends with its message, or where the next begins.
+            _ if element == Element::Channel && ["end", "start", "channel"].iter().any(|it| mark.opens(it)) => from_tag,
+            _ => return None,
+        };
+        Some(BlockEnd { from_tag, after_tag })
     })
 }
 

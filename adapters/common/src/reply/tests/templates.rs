@@ -122,6 +122,7 @@ fn tokens_and_reasoning_of_any_template_are_dropped() {
         "<seed:think>secret</seed:think>Six.",
         "<|START_THINKING|>secret<|END_THINKING|><|START_RESPONSE|>Six.<|END_RESPONSE|>",
         "<think>\n\n</think>\n\nSix.",
+        "Six<think>secret</think>.<think>secret",
     ] {
         assert_eq!(parse(output), Reply { text: "Six.".into(), ..Reply::default() }, "{output}");
         assert_never_previewed(output, &["<", "[", "secret", "assist", "thought", "user"]);
