@@ -35,7 +35,11 @@ impl Backslashes {
 /// If one of a word's backslashes escapes nothing, its writer was not escaping.
 fn is_literal(word: &str) -> bool {
     let starts_at_drive = matches!(word.as_bytes(), [b'A'..=b'Z', b':', b'\\', rest @ ..] if !rest.starts_with(b"\\"));
-    let escapes_nothing =
-        word.split("\\\\").flat_map(|it| it.split('\\').skip(1)).any(|it| it.starts_with(char::is_alphanumeric));
+    let escapes_nothing = after_lone_backslashes(word).any(|rest| rest.starts_with(char::is_alphanumeric));
     starts_at_drive || escapes_nothing || word.starts_with("¯\\")
+}
+
+/// What follows each backslash that is not one of a pair.
+pub(super) fn after_lone_backslashes(text: &str) -> impl Iterator<Item = &str> {
+    text.split("\\\\").flat_map(|piece| piece.split('\\').skip(1))
 }

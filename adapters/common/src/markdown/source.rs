@@ -21,8 +21,8 @@ const MAX_URL_LOOKBACK: usize = 256;
 pub fn parse(markdown: &str, mut take: impl FnMut(Event, &str)) {
     let piped = hide_pipes_in_code(markdown);
     let readable = latex::make_readable(&piped, OPTIONS);
-    let compared = pad_comparisons(&readable);
-    let source = &*pad_delimiters(&compared);
+    let signed = pad_signs(&readable);
+    let source = &*pad_delimiters(&signed);
     let is_padded = source.contains(FILLER) || source.contains(HIDDEN_PIPE);
     let slice = |range: Range<usize>| source.get(range).unwrap_or_default();
     let mut take = |event, at| take(if is_padded { unpad(event) } else { event }, slice(at..source.len()));
@@ -123,14 +123,24 @@ fn hide_pipes_in_code(markdown: &str) -> Cow<'_, str> {
     hidden.into()
 }
 
-/// A line such as `>5 kg` or `>= 3` compares, and is no quotation.
-fn pad_comparisons(markdown: &str) -> Cow<'_, str> {
+/// Makes text of the signs that start a line: `>5 kg` is no quotation, and beside `+ 20` a `- 5` is no bullet.
+fn pad_signs(markdown: &str) -> Cow<'_, str> {
     let compares = |line: &str| matches!(line.as_bytes(), [b'>', b'0'..=b'9' | b'=', ..]);
-    if !markdown.lines().any(compares) {
+    if !markdown.lines().any(|line| compares(line) || line.starts_with("+ ")) {
         return markdown.into();
     }
-    let lines = markdown.split_inclusive('\n');
-    lines.flat_map(|line| compares(line).then_some(FILLER).into_iter().chain(line.chars())).collect()
+    let is_signed = |line: &str| line.starts_with("+ ") || line.starts_with("- ");
+    let is_in_column = |line: &str| is_signed(line) || line.trim().is_empty();
+    let lines: Vec<_> = markdown.split_inclusive('\n').collect();
+    let mut padded = String::with_capacity(markdown.len());
+    for column in lines.chunk_by(|above, below| is_in_column(above) && is_in_column(below)) {
+        let has_both = ['+', '-'].iter().all(|&sign| column.iter().any(|line| line.starts_with(sign)));
+        for line in column {
+            padded.extend((compares(line) || (has_both && is_signed(line))).then_some(FILLER));
+            padded.push_str(line);
+        }
+    }
+    padded.into()
 }
 
 /// Whether the delimiters around `range` are part of the text, as in `2*3*4`, `~5~` or `__init__.py`.

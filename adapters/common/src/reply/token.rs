@@ -16,8 +16,8 @@ const SPELLINGS: [(&str, Token); 4] = [
 const EMPHASES: [(&str, &str); 7] =
     [("***", "***"), ("**", "**"), ("*", "*"), ("__", "__"), ("_", "_"), ("<b>", "</b>"), ("", "")];
 const PUNCTUATION: [char; 10] = ['.', '!', ',', ';', ':', '…', '。', '！', '，', '：'];
-/// The fields in which JSON may explain a token. With any other, it is data.
-const REASON_FIELDS: [&str; 5] = ["reason", "reasoning", "thought", "thoughts", "explanation"];
+/// The fields in which JSON may frame or explain a token. If any other has a value, the JSON is data.
+const FRAMING_FIELDS: [&str; 7] = ["action", "type", "role", "reason", "reasoning", "thought", "explanation"];
 /// Words that turn the token after them into its opposite, in the languages of the notices.
 const NEGATIONS: [&str; 13] =
     ["not", "cannot", "never", "instead", "than", "no", "não", "nicht", "kein", "pas", "не", "不是", "不能"];
@@ -143,9 +143,15 @@ fn alone(text: &str) -> Option<Token> {
 /// As in `{"action": "NO_REPLY"}`.
 fn in_json(text: &str) -> Option<Token> {
     let json = loose_json(text)?;
-    let mut fields = json.as_object()?.iter().filter(|(key, _)| !REASON_FIELDS.contains(&key.as_str()));
-    let (_, value) = fields.next()?;
-    dressed(value.as_str()?).filter(|_| fields.next().is_none())
+    let mut token = None;
+    for (key, value) in json.as_object()? {
+        let found = value.as_str().and_then(dressed);
+        if found.is_none() && !value.is_null() && value != "" && !FRAMING_FIELDS.contains(&key.as_str()) {
+            return None;
+        }
+        token = token.or(found);
+    }
+    token
 }
 
 fn dressed(text: &str) -> Option<Token> {

@@ -22,7 +22,6 @@ const MAX_URL_LENGTH: usize = 2048;
 pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
     let mut fitter = Fitter {
         bullet: D::BULLET,
-        has_signs: markdown.lines().any(|line| line.starts_with("+ ")),
         styles_code: D::STYLES_CODE,
         max_markup_length: if limits.markup_counts { limits.units / 2 } else { MAX_URL_LENGTH },
         ..Fitter::default()
@@ -44,8 +43,6 @@ pub(super) fn fit<D: Dialect>(markdown: &str, limits: Limits) -> Document {
 #[derive(Default)]
 struct Fitter {
     bullet: &'static str,
-    /// A line starts with `+`, so a `-` may be a minus and not a bullet.
-    has_signs: bool,
     styles_code: bool,
     /// The length of the longest URL or language name that still leaves space for text.
     max_markup_length: usize,
@@ -198,12 +195,12 @@ impl Fitter {
         }
     }
 
-    /// A number or a sign stays as it was written. Where a platform would change it, it is written as text.
+    /// A number or a plus stays as it was written. Where a platform would change it, it is written as text.
     fn start_item(&mut self, written: &str) {
         let outer = self.indent_at(1);
         let Some(list) = self.lists.last_mut() else { return };
         let is_in_sequence = list.next_number.is_some_and(|number| written == format!("{number}."));
-        let is_bullet = written == "*" || (written == "-" && !self.has_signs);
+        let is_bullet = matches!(written, "*" | "-");
         let marker = if is_bullet { self.bullet.to_owned() } else { format!("{written} ") };
         list.next_number = list.next_number.filter(|_| is_in_sequence).map(|number| number + 1);
         list.indent = outer.len() + marker.chars().count();

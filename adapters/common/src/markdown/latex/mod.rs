@@ -9,7 +9,7 @@ use std::{borrow::Cow, ops::Range};
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use super::escape;
+use super::{backslash::after_lone_backslashes, escape};
 
 /// How far the end of a formula may be, which bounds the work that one delimiter causes.
 const MAX_FORMULA_BYTES: usize = 1000;
@@ -61,10 +61,8 @@ fn read(before: &str, rest: &str) -> Option<(String, usize)> {
     let (source, tail) = end?;
     let after = tail.strip_prefix(close)?;
     let is_in_a_word = |c: char| c.is_ascii_alphanumeric();
-    let has_command = source
-        .split("\\\\")
-        .flat_map(|it| it.split('\\').skip(1))
-        .any(|it| it.starts_with(|c: char| c.is_ascii_alphabetic() || c == '%'));
+    let has_command =
+        after_lone_backslashes(source).any(|name| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '%'));
     let is_padded = source.trim().len() < source.len();
     let has_relation = source.contains(['=', '^']);
     let is_formula = match open {

@@ -164,6 +164,7 @@ fn only_thinking_is_blank_but_chosen_silence_is_not() {
         "NO_REPLY<|im_end|>",
         "NO_REPLY <|im_end|>",
         r#"{"action": "NO_REPLY"}"#,
+        r#"{"type": "text", "text": "NO_REPLY", "media": null}"#,
         "```json\n{\"reply\": \"NO_REPLY\", \"reason\": \"not for me\"}\n```",
     ] {
         assert_eq!(parse(output), Reply { token: Some(Token::NoReply), ..Reply::default() }, "{output}");
