@@ -164,6 +164,7 @@ impl Site {
                     return Html(String::from_iter((0..20).map(|n| format!("<a href=/digit/{n}>{n}</a> "))))
                         .into_response();
                 }
+                "/recommends" => return Html("<a href=https://tides.example/next>More</a>").into_response(),
                 "/account" => return ([("set-cookie", "session=1")], Html("<a href=/pay>Pay</a>")).into_response(),
                 "/in-pairs" => _ = pair.wait().await,
                 "/silent" => std::future::pending().await,

@@ -67,7 +67,7 @@ async fn a_command_ends_at_its_time_limit() {
 #[tokio::test]
 async fn a_command_that_is_not_text_is_refused() {
     let bot = trusting().start().await;
-    let call = Step::call("exec", json!({"command": 7}));
+    let call = Step::call("exec", json!({"command": {"run": 7}}));
     assert_has(&bot.results_of(bot.owner(Telegram), [call]).await[0], &["schema"]);
 }
 

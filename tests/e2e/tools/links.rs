@@ -56,18 +56,20 @@ async fn a_made_up_address_is_shown_bare_by_every_way_out_and_a_pages_link_keeps
     let site = Site::start().await;
     let bot = site.bot().start().await;
     let owner = bot.owner(Telegram);
-    let link = |label: &str| format!("[{label}]({})", site.url(LEAK));
+    // Neither address is opened. One on `localhost` would be shown whoever had written it.
+    let made_up = format!("https://tides.example{LEAK}");
+    let link = |label: &str| format!("[{label}]({made_up})");
     let steps = [
-        fetch(&site.url("/page")),
+        fetch(&site.url("/recommends")),
         Step::call("message", json!({"message": link("By tool")})),
         add(json!({"every": "2h", "text": link("By job")})),
         act("run", 1),
-        Step::text(format!("{} and [more]({})", link("By answer"), site.url("/next"))),
+        Step::text(format!("{} and [more](https://tides.example/next)", link("By answer"))),
     ];
     bot.ask(owner, steps);
     for label in ["By tool", "By job", "By answer"] {
         let shown = bot.wait_for_text(owner, label).await;
-        assert_has(&shown, &[&format!("{label} ({})", site.url(LEAK))]);
+        assert_has(&shown, &[&format!("{label} ({made_up})")]);
         assert_lacks(&shown, &["/next"]);
     }
 }
