@@ -79,6 +79,12 @@ impl Room {
         }
         Self(name)
     }
+
+    /// `None` if no room can have a folder of this name.
+    pub fn of_folder(name: &str) -> Option<Self> {
+        let is_allowed = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'z' | b'-' | b'%');
+        (name.contains('-') && name.bytes().all(is_allowed)).then(|| Self(name.to_owned()))
+    }
 }
 
 impl fmt::Display for Room {
@@ -88,9 +94,9 @@ impl fmt::Display for Room {
 }
 
 impl SessionKey {
-    /// All of an agent's keys sort between these two, since `;` follows `:`.
-    pub fn bounds_of(agent: &str) -> [Self; 2] {
-        [':', ';'].map(|end| Self(format!("{agent}{end}")))
+    /// All keys that add to an agent's id or to another key sort between these two, since `;` follows `:`.
+    pub fn bounds_of(start: &str) -> [Self; 2] {
+        [':', ';'].map(|end| Self(format!("{start}{end}")))
     }
 
     pub fn agent(&self) -> &str {
@@ -106,6 +112,11 @@ impl SessionKey {
     /// `None` for a session of the owner's private chat.
     pub fn room(&self) -> Option<Room> {
         self.0.split(':').nth(1).filter(|_| !self.is_private()).map(|name| Room(name.to_owned()))
+    }
+
+    /// The id of the named bot account that the session belongs to.
+    pub fn account(&self) -> Option<&str> {
+        self.0.split(':').nth(2)?.strip_prefix('@')
     }
 
     /// Returns the key of a topic or thread in this session's chat.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use chrono::Days;
-use pinchbot_base::{home::Home, scope::SessionKey};
+use pinchbot_base::home::Home;
 use pinchbot_engine::{names, notice::Language};
 use pinchbot_store::Breakdown;
 use serde_json::{Map, json};
@@ -56,11 +56,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         writeln!(out, "{}", bold(&heading))?;
         for (name, it) in shown {
             let cost = if it.cost > 0.0 { format!("{:.4}", it.cost) } else { "-".into() };
-            let mut title = None;
-            if by == Breakdown::Chat {
-                title =
-                    Language::English.plain_name(&names::of_chat(&app.store.read(), &SessionKey(name.clone())).await?);
-            }
+            let title = names::in_usage(&app.store.read(), by, name).await?;
+            let title = title.and_then(|name| Language::English.plain_name(&name));
             let title = title.map(|title| format!("  {title}")).unwrap_or_default();
             writeln!(
                 out,

@@ -1,5 +1,6 @@
 //! What a button means. A client can send any data, so a press has the rights of whoever pressed, and no more.
 
+use chrono::NaiveDate;
 use pinchbot_common::Button;
 
 /// Telegram's limit, and the lower of the two.
@@ -9,11 +10,34 @@ const MAX_BYTES: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pressed<'a> {
     /// With the word that would follow the code in `/approve`.
-    Approval { code: &'a str, word: &'a str },
+    Approval {
+        code: &'a str,
+        word: &'a str,
+    },
     /// As `/model` takes it.
     Model(&'a str),
     /// One that the model offered.
     Choice(&'a str),
+    Raise(Raise<'a>),
+}
+
+/// Adds one more day's worth to a budget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Raise<'a> {
+    pub day: NaiveDate,
+    /// It tells one press of the button from the next.
+    pub raises_before: i64,
+    /// By its name in the database.
+    pub budget: &'a str,
+}
+
+impl<'a> Raise<'a> {
+    fn read(data: &'a str) -> Option<Self> {
+        let mut fields = data.splitn(3, ':');
+        let day = fields.next()?.parse().ok()?;
+        let raises_before = fields.next()?.parse().ok()?;
+        Some(Self { day, raises_before, budget: fields.next()? })
+    }
 }
 
 impl<'a> Pressed<'a> {
@@ -22,6 +46,7 @@ impl<'a> Pressed<'a> {
             ("approve", rest) => rest.split_once(':').map(|(code, word)| Self::Approval { code, word }),
             ("model", name) => Some(Self::Model(name)),
             ("b", choice) => Some(Self::Choice(choice)),
+            ("raise", rest) => Raise::read(rest).map(Self::Raise),
             _ => None,
         }
     }
@@ -31,6 +56,7 @@ impl<'a> Pressed<'a> {
             Self::Approval { code, word } => format!("approve:{code}:{word}"),
             Self::Model(name) => format!("model:{name}"),
             Self::Choice(choice) => format!("b:{choice}"),
+            Self::Raise(Raise { day, raises_before, budget }) => format!("raise:{day}:{raises_before}:{budget}"),
         };
         data.truncate(data.floor_char_boundary(MAX_BYTES));
         Button { label: label.into(), data }

@@ -15,6 +15,7 @@ pub mod context;
 mod delivery;
 pub mod edits;
 mod engine;
+mod forgetting;
 pub mod gate;
 pub mod header;
 pub mod health;

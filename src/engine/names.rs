@@ -6,7 +6,7 @@
 use anyhow::Result;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{Address, ChatId, Envelope, UserId, Venue};
-use pinchbot_store::{Db, Recipient, Request};
+use pinchbot_store::{Breakdown, Db, Recipient, Request};
 
 use crate::{
     notice::{Name, Title},
@@ -50,6 +50,15 @@ pub async fn of_person(db: &Db, account: &str, person: &UserId) -> Result<Name> 
     Ok(Name { id: person.to_string(), title })
 }
 
+/// For a row of the usage figures. `None` unless it is about a chat or a person.
+pub async fn in_usage(db: &Db, by: Breakdown, key: &str) -> Result<Option<Name>> {
+    Ok(match (by, key.split_once(':')) {
+        (Breakdown::Chat, _) => Some(of_chat(db, &SessionKey(key.to_owned())).await?),
+        (Breakdown::Person, Some((platform, id))) => Some(of_person(db, platform, &UserId::new(id)).await?),
+        _ => None,
+    })
+}
+
 /// For an id that may be a person's or a chat's.
 pub async fn of_id(db: &Db, account: &str, id: &str) -> Result<Name> {
     let person = of_person(db, account, &UserId::new(id)).await?;
@@ -59,7 +68,7 @@ pub async fn of_id(db: &Db, account: &str, id: &str) -> Result<Name> {
     of_address(db, account, &ChatId::new(id).into()).await
 }
 
-/// Whom a request would let in, where it would send something, or else the chat that made it.
+/// Whom a request would let in, where it would send or write something, or else the chat that made it.
 pub async fn in_request(db: &Db, request: &Request) -> Result<Name> {
     Ok(match request {
         Request::Pair { person, name, .. } => Name { id: person.to_string(), title: Some(Title::Person(name.clone())) },
@@ -68,6 +77,7 @@ pub async fn in_request(db: &Db, request: &Request) -> Result<Name> {
         Request::Send { account, recipient, .. } => {
             Name { id: format!("{account}:{recipient}"), ..of_recipient(db, account, recipient).await? }
         }
+        Request::Edit { room: Some(room), .. } => of_chat(db, room).await?,
         Request::Action { session, .. } | Request::Edit { session, .. } => of_chat(db, session).await?,
     })
 }

@@ -2,11 +2,20 @@
 
 use anyhow::Result;
 use pinchbot_base::text;
+use pinchbot_common::MessageId;
 use pinchbot_store::{Db, Poll};
 
 const MAX_NAME_LENGTH: usize = 32;
 /// For each option.
 const MAX_NAMES: usize = 50;
+
+/// An overheard message is cut at this length.
+const MAX_CHATTER_LENGTH: usize = 1000;
+
+/// The id of the inbox row that has a poll's results. A row with such an id is deleted with its message.
+pub fn id_of_results(poll: &Poll) -> MessageId {
+    MessageId::new(format!("{}#votes", poll.message))
+}
 
 /// How a poll stands.
 pub struct Results<'a> {
@@ -44,8 +53,12 @@ impl<'a> Results<'a> {
         self.with_names(MAX_NAMES)
     }
 
+    pub fn as_chatter(&self) -> String {
+        self.within(MAX_CHATTER_LENGTH)
+    }
+
     /// With as many names as fit in so many characters.
-    pub fn within(&self, max: usize) -> String {
+    fn within(&self, max: usize) -> String {
         let most = self.options.iter().map(|votes| votes.names.len()).max().unwrap_or_default();
         let mut texts = (1..=most).rev().map(|names| self.with_names(names));
         texts.find(|text| text.chars().count() <= max).unwrap_or_else(|| self.with_names(0))

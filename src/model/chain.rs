@@ -59,12 +59,17 @@ impl Chain {
         &self.primary
     }
 
+    /// In the order in which they are tried.
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        std::iter::once(&self.primary).chain(&self.fallbacks)
+    }
+
     /// # Errors
     /// An overflow of the window is returned at once, so that the caller can shrink the request. Otherwise it fails
     /// only when every model has failed: with a failure that shrinking can mend, else one that waiting can, else the
     /// first model's.
     pub async fn complete(&self, request: &Request<'_>, meter: &Meter) -> Result<Completion, Failure> {
-        let models = std::iter::once(&self.primary).chain(&self.fallbacks);
+        let models = self.models();
         let (down, up): (Vec<_>, Vec<_>) = models.enumerate().partition(|(_, model)| model.health().is_down());
         let mut failures = Vec::new();
         for (tried, (rank, model)) in up.iter().chain(&down).enumerate() {

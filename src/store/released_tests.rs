@@ -16,8 +16,8 @@ use sqlx::{AssertSqlSafe, Connection as _, SqliteConnection};
 
 use super::{Location, Store};
 use crate::types::{
-    Breakdown, Cause, Charge, Connection, Decision, JobPlan, Line, MessageStatus, OutboundPart, Outcome, Preferences,
-    Progress, Recipient, Request, Spent, Ticket, TurnRecord,
+    Breakdown, Cause, Charge, Connection, Decision, JobPlan, Line, MessageStatus, OutboundPart, Outcome, Payer,
+    Preferences, Progress, Recipient, Request, Spent, Ticket, TurnRecord,
 };
 
 type Check = fn(&str) -> Result<()>;
@@ -173,7 +173,8 @@ async fn new_usage_is_added_to_the_released_causes() {
         let mut tx = store.begin().await.unwrap();
         for cause in [Cause::Chat, Cause::Compaction, Cause::Boot, Cause::Heartbeat, Cause::Job, Cause::Subagent] {
             let charge = Charge { model: "m".into(), cause, spent: Spent::default() };
-            tx.add_spending(day, &SessionKey("main:main".into()), &[charge], &[], 0, 0.0).await.unwrap();
+            let payer = Payer { chat: &SessionKey("main:main".into()), person: None, budgets: &[] };
+            tx.add_spending(day, &payer, &[charge], 0, 0.0).await.unwrap();
         }
         let written = tx.spent_by(Breakdown::Cause, day, None).await.unwrap();
         tx.commit().await.unwrap();

@@ -20,6 +20,7 @@ mod commands;
 mod console;
 mod far_database;
 mod files;
+mod forgetting;
 mod importing;
 mod load;
 mod long_used;
@@ -76,6 +77,7 @@ async fn main() {
     table.sized("Indexing, from the start until a memory search is answered", 3650, "notes", notes::indexing).await;
     let name = "Searching, reading and indexing the record, with a tenth of it in one room";
     table.sized(name, 2_000_000, "messages", record::search_and_index).await;
+    table.sized("`/forget me`, for a twentieth of a room's record", 200_000, "messages", forgetting::one_member).await;
     table.sized("Deciding whether a message wakes the bot", 200, "characters", text::waking).await;
     table.sized("Parsing, splitting and rendering a reply", 100_000, "bytes", text::rendering).await;
     table.sized("A long Markdown reply, until its first part", 100_000, "bytes", turns::with_long_reply).await;

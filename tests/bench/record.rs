@@ -27,14 +27,10 @@ const UNINDEXED: usize = 511;
 pub async fn search_and_index(messages: usize) -> String {
     let mut bot = scene::bot().open().on_sqlite().start().await;
     let room = bot.group(Telegram).by(OWNER);
-    seed::fill(&mut bot, async |db| fill(db, room.chat, messages / ROOMS).await).await;
+    seed::fill(&mut bot, async |db| fill(db, room.chat, ROOMS, messages / ROOMS).await).await;
 
-    let indexed = "SELECT CAST(coalesce(sum(messages), 0) AS BIGINT) FROM record_segments";
     let start = Instant::now();
-    while bot.count_rows(indexed).await < (messages - ROOMS * UNINDEXED) as i64 {
-        assert!(start.elapsed() < Duration::from_secs(900), "the record is not being indexed");
-        sleep(Duration::from_millis(200)).await;
-    }
+    wait_until_indexed(&bot, ROOMS, messages).await;
     let microseconds = start.elapsed().as_micros() as usize / messages;
     let bytes = disk(&bot).await as usize / messages;
     bot.restart().await;
@@ -60,7 +56,16 @@ pub async fn search_and_index(messages: usize) -> String {
     )
 }
 
-async fn fill(db: &mut SqliteConnection, chat: i64, in_a_room: usize) {
+pub async fn wait_until_indexed(bot: &Bot, rooms: usize, messages: usize) {
+    let indexed = "SELECT CAST(coalesce(sum(messages), 0) AS BIGINT) FROM record_segments";
+    let start = Instant::now();
+    while bot.count_rows(indexed).await < (messages - rooms * UNINDEXED) as i64 {
+        assert!(start.elapsed() < Duration::from_secs(900), "the record is not being indexed");
+        sleep(Duration::from_millis(200)).await;
+    }
+}
+
+pub async fn fill(db: &mut SqliteConnection, chat: i64, rooms: usize, in_a_room: usize) {
     let lines = include_str!("../search_quality/notes.txt").lines().flat_map(|note| note.split('|').skip(1));
     let lines: Vec<_> = lines.collect();
     let mut random = Rng::with_seed(1);
@@ -73,7 +78,7 @@ async fn fill(db: &mut SqliteConnection, chat: i64, in_a_room: usize) {
                FROM json_each($4) AS said CROSS JOIN json_each($5) AS room";
     let insert = sqlx::query(sql).bind(chat).bind((Utc::now() - span).timestamp());
     let insert = insert.bind(span.num_seconds() / in_a_room as i64).bind(json!(texts).to_string());
-    insert.bind(json!(Vec::from_iter(0..ROOMS)).to_string()).execute(db).await.unwrap();
+    insert.bind(json!(Vec::from_iter(0..rooms)).to_string()).execute(db).await.unwrap();
 }
 
 fn message(line: &str, random: &mut Rng) -> String {

@@ -1,5 +1,6 @@
 //! Daily budgets. A budget of one token is used up by the first call.
 
+mod raising;
 mod usage;
 
 use std::sync::Arc;

@@ -1,5 +1,9 @@
 //! `/forget` asks first, and then leaves no trace on disk.
 
+mod denied;
+mod members;
+mod privacy;
+
 use std::path::PathBuf;
 
 use pinchbot_fakes::{model::Step, telegram::Fault};

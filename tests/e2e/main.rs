@@ -77,6 +77,7 @@ mod resets;
 mod restarts;
 mod retention;
 mod revisions;
+mod room_files;
 mod room_memory;
 mod rooms;
 mod sandbox;

@@ -26,7 +26,7 @@ fn action(name: &str) -> Step {
 }
 
 /// Has the bot ask which day, and returns the id of the poll's message.
-async fn ask_which_day(bot: &Bot, seat: Seat) -> i64 {
+pub async fn ask_which_day(bot: &Bot, seat: Seat) -> i64 {
     let poll = json!({"action": "poll", "message": "Which day?", "options": ["Friday", "Sunday"], "multiple": true});
     let [sent] = bot.results_of(seat, [message(poll)]).await;
     sent.split(['#', '.']).nth(1).unwrap().parse().unwrap()
@@ -37,7 +37,7 @@ fn on_telegram(bot: &Bot, seat: Seat, poll: i64) -> telegram::Sent {
 }
 
 /// Changes the person's answers, and waits until the bot has stored that.
-async fn vote(bot: &Bot, seat: Seat, poll: i64, before: &[u8], after: &[u8]) {
+pub async fn vote(bot: &Bot, seat: Seat, poll: i64, before: &[u8], after: &[u8]) {
     match seat.platform {
         Telegram => bot.telegram.vote(&on_telegram(bot, seat, poll), seat.sender, after),
         Discord => {
@@ -53,7 +53,7 @@ async fn vote(bot: &Bot, seat: Seat, poll: i64, before: &[u8], after: &[u8]) {
     timeout(TEST_TIMEOUT, async { while bot.count_rows(&sql).await != expected {} }).await.expect("the vote is stored");
 }
 
-fn name_of(seat: Seat) -> String {
+pub fn name_of(seat: Seat) -> String {
     match seat.platform {
         Telegram => format!(r#""User{}""#, seat.sender),
         Discord => format!(r#""user{}""#, seat.sender % 10_000),

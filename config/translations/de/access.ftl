@@ -23,6 +23,7 @@ too_many_requests = Viele Leute oder Gruppen warten auf Zulassung, deshalb frage
 ask_about_person = { $who } möchte mit mir sprechen. Zulassen?
 ask_about_room = Ich bleibe in { $room } still. Dürfen mich dort alle nutzen?
 ask_about_edit = Gruppen können diese Datei lesen. Soll ich { $change } vornehmen?
+ask_about_rooms_file = Alle in { $room } können diese Datei lesen. Soll ich { $change } vornehmen?
 ask_about_tasks = Nach dieser Datei handle ich selbstständig, und ich habe gerade fremden Text gelesen. Soll ich { $change } vornehmen?
 lapsed = Die Anfrage ({ $what }) ist verfallen, weil ich danach meine Dateien geändert habe. Nichts wurde ausgeführt.
 answered_before = Das wurde schon früher entschieden, also hat sich jetzt nichts geändert. { $outcome }

@@ -34,6 +34,7 @@ reason_a_link = Es ist eine Verknüpfung, und geteilte Chats sehen keine Verknü
 reason_not_a_file = Es ist keine gewöhnliche Datei
 reason_file_too_large = Die Datei liegt über der Grenze von { $limit } Bytes
 reason_sender_denied = Der Besitzer hat den Absender gesperrt
+reason_sender_denied_since = der Absender wurde inzwischen gesperrt
 reason_room_denied = Der Besitzer hat den Chat gesperrt
 reason_not_a_person = Der Absender ist keine Person
 reason_stranger = Der Absender ist unbekannt

@@ -21,6 +21,7 @@ too_many_requests = Many people or groups are waiting to be let in, so I have st
 ask_about_person = { $who } wants to talk to me. Let them in?
 ask_about_room = I'm staying silent in { $room }. May everyone there use me?
 ask_about_edit = Groups can read this file. Make { $change }?
+ask_about_rooms_file = Everyone in { $room } can read this file. Make { $change }?
 ask_about_tasks = I act on this file by myself, and I have just read strangers' text. Make { $change }?
 lapsed = The request for { $what } has lapsed, because I changed my files after asking. Nothing was run.
 answered_before = This was settled earlier, so nothing has changed now. { $outcome }

@@ -34,6 +34,7 @@ reason_a_link = it is a link, and shared chats are not shown links
 reason_not_a_file = it is not an ordinary file
 reason_file_too_large = it is over the limit of { $limit } bytes for a file
 reason_sender_denied = the owner denied the sender
+reason_sender_denied_since = the sender has been denied since
 reason_room_denied = the owner denied the room
 reason_not_a_person = the sender is not a person
 reason_stranger = the sender is a stranger

@@ -23,6 +23,7 @@ too_many_requests = Hay muchas personas o grupos esperando acceso, así que he d
 ask_about_person = { $who } quiere hablar conmigo. ¿Le doy acceso?
 ask_about_room = Estoy en silencio en { $room }. ¿Pueden usarme todos allí?
 ask_about_edit = Los grupos pueden leer este archivo. ¿Hago { $change }?
+ask_about_rooms_file = Todos en { $room } pueden leer este archivo. ¿Hago { $change }?
 ask_about_tasks = Actúo por mi cuenta según este archivo, y acabo de leer texto de desconocidos. ¿Hago { $change }?
 lapsed = La solicitud ({ $what }) ha quedado sin efecto, porque cambié mis archivos después de preguntar. No se ejecutó nada.
 answered_before = Esto ya se resolvió antes, así que ahora no ha cambiado nada. { $outcome }

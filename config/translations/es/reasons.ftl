@@ -34,6 +34,7 @@ reason_a_link = es un enlace, y a los chats compartidos no se les muestran enlac
 reason_not_a_file = no es un archivo normal
 reason_file_too_large = supera el límite de { $limit } bytes por archivo
 reason_sender_denied = el propietario denegó el acceso al remitente
+reason_sender_denied_since = el remitente fue bloqueado después
 reason_room_denied = el propietario denegó el acceso al chat
 reason_not_a_person = el remitente no es una persona
 reason_stranger = el remitente es un desconocido

@@ -23,6 +23,7 @@ too_many_requests = Beaucoup de personnes ou de groupes attendent un accès, je 
 ask_about_person = { $who } veut me parler. Faut-il l’autoriser ?
 ask_about_room = Je garde le silence dans { $room }. Tout le monde peut-il m’y utiliser ?
 ask_about_edit = Les groupes peuvent lire ce fichier. Appliquer { $change } ?
+ask_about_rooms_file = Tout le monde dans { $room } peut lire ce fichier. Appliquer { $change } ?
 ask_about_tasks = J’agis de moi-même d’après ce fichier, et je viens de lire du texte d’inconnus. Appliquer { $change } ?
 lapsed = La demande ({ $what }) est caduque, car j’ai modifié mes fichiers après l’avoir faite. Rien n’a été exécuté.
 answered_before = C’était déjà réglé, donc rien n’a changé. { $outcome }

@@ -34,6 +34,7 @@ reason_a_link = c’est un lien, et les discussions partagées ne voient pas les
 reason_not_a_file = ce n’est pas un fichier ordinaire
 reason_file_too_large = le fichier dépasse la limite de { $limit } octets
 reason_sender_denied = le propriétaire a bloqué l’expéditeur
+reason_sender_denied_since = l’expéditeur a été bloqué depuis
 reason_room_denied = le propriétaire a bloqué la discussion
 reason_not_a_person = l’expéditeur n’est pas une personne
 reason_stranger = l’expéditeur est un inconnu

@@ -23,6 +23,7 @@ too_many_requests = 許可を待っている人やグループが多いため、
 ask_about_person = { $who } が私と話したがっています。許可しますか？
 ask_about_room = { $room } では応答を控えています。そこの全員に利用を許可しますか？
 ask_about_edit = このファイルはグループからも読めます。{ $change }を行いますか？
+ask_about_rooms_file = このファイルは { $room } の全員が読めます。{ $change }を行いますか？
 ask_about_tasks = 私はこのファイルに従って自分で動きますが、外部の文章を読んだばかりです。{ $change }を行いますか？
 lapsed = 確認の後で私がファイルを変更したため、{ $what } のリクエストは無効になりました。何も実行していません。
 answered_before = これはすでに決まっているため、今回は何も変わりません。{ $outcome }

@@ -34,6 +34,7 @@ reason_a_link = リンクであり、共有チャットではリンクを読め�
 reason_not_a_file = 通常のファイルではありません
 reason_file_too_large = ファイルの上限 { $limit } バイトを超えています
 reason_sender_denied = オーナーが送信者をブロックしています
+reason_sender_denied_since = 送信者はその後ブロックされました
 reason_room_denied = オーナーがこのチャットをブロックしています
 reason_not_a_person = 送信者は人ではありません
 reason_stranger = 送信者は未許可の人です

@@ -23,6 +23,7 @@ too_many_requests = Há muitas pessoas ou grupos esperando acesso, então parei 
 ask_about_person = { $who } quer falar comigo. Devo autorizar?
 ask_about_room = Estou em silêncio em { $room }. Todos lá podem me usar?
 ask_about_edit = Os grupos podem ler este arquivo. Faço { $change }?
+ask_about_rooms_file = Todos em { $room } podem ler este arquivo. Faço { $change }?
 ask_about_tasks = Ajo por conta própria com base neste arquivo, e acabei de ler texto de desconhecidos. Faço { $change }?
 lapsed = O pedido ({ $what }) perdeu a validade, porque alterei meus arquivos depois de perguntar. Nada foi executado.
 answered_before = Isso já foi resolvido antes, então nada mudou agora. { $outcome }

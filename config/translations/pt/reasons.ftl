@@ -34,6 +34,7 @@ reason_a_link = é um link, e chats compartilhados não veem links
 reason_not_a_file = não é um arquivo comum
 reason_file_too_large = passa do limite de { $limit } bytes por arquivo
 reason_sender_denied = o dono bloqueou o remetente
+reason_sender_denied_since = o remetente foi bloqueado depois
 reason_room_denied = o dono bloqueou o chat
 reason_not_a_person = o remetente não é uma pessoa
 reason_stranger = o remetente é um desconhecido

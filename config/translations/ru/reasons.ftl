@@ -34,6 +34,7 @@ reason_a_link = это ссылка, а общим чатам ссылки не 
 reason_not_a_file = это не обычный файл
 reason_file_too_large = превышен предел в { $limit } байт на файл
 reason_sender_denied = владелец закрыл доступ отправителю
+reason_sender_denied_since = отправитель с тех пор заблокирован
 reason_room_denied = владелец закрыл доступ этому чату
 reason_not_a_person = отправитель не человек
 reason_stranger = отправитель мне незнаком

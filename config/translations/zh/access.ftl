@@ -23,6 +23,7 @@ too_many_requests = 等待批准的人或群太多，新的请求我暂时不再
 ask_about_person = { $who } 想和我聊天，允许吗？
 ask_about_room = 我在 { $room } 里保持沉默。允许那里的所有人使用我吗？
 ask_about_edit = 群聊能看到这个文件。同意{ $change }吗？
+ask_about_rooms_file = { $room } 里的所有人都能看到这个文件。同意{ $change }吗？
 ask_about_tasks = 我会按这个文件自行行动，而我刚读过外部内容。同意{ $change }吗？
 lapsed = 关于 { $what } 的请求已失效，因为我在询问之后改动了文件。什么也没有执行。
 answered_before = 这件事之前已有结果，这次没有任何改变。{ $outcome }

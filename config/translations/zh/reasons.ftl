@@ -34,6 +34,7 @@ reason_a_link = 它是一个链接，而共享聊天不能读取链接
 reason_not_a_file = 它不是普通文件
 reason_file_too_large = 它超过了单个文件 { $limit } 字节的上限
 reason_sender_denied = 主人屏蔽了发送者
+reason_sender_denied_since = 发送者后来被屏蔽了
 reason_room_denied = 主人屏蔽了这个聊天
 reason_not_a_person = 发送者不是真人
 reason_stranger = 发送者是陌生人

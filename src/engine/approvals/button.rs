@@ -6,12 +6,21 @@ use pinchbot_common::{Action, Trusted};
 use pinchbot_store::Recipient;
 use tracing::debug;
 
-use super::{Answered, Choice, decide, may_answer};
-use crate::{app::Change, buttons::Pressed, gate::Gate, outbox};
+use super::{Answered, Choice, decide, may_answer, raise::raise_budget};
+use crate::{account::Account, app::Change, buttons::Pressed, gate::Gate, outbox};
 
 pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
     let app = change.app;
-    let Some(Pressed::Approval { code, word }) = Pressed::read(data) else { return Ok(()) };
+    let (code, word) = match Pressed::read(data) {
+        Some(Pressed::Approval { code, word }) => (code, word),
+        Some(Pressed::Raise(raise)) => {
+            if raise_budget(gate, change, press, raise).await? {
+                remove_buttons(change, gate.account, press);
+            }
+            return Ok(());
+        }
+        _ => return Ok(()),
+    };
     let Some(choice) = Choice::named(word) else { return Ok(()) };
     if !app.agents.iter().any(|agent| agent.owners(gate.account, gate.grants).contains(&press.sender.id))
         && !gate.account.owners(gate.grants).contains(&press.sender.id)
@@ -30,7 +39,12 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
         let notice = answered.notice(&change.db, gate.language(press)).await?;
         outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), notice).await?;
     }
-    let platform = gate.account.platform.clone();
+    remove_buttons(change, gate.account, press);
+    Ok(())
+}
+
+fn remove_buttons(change: &mut Change<'_>, account: &Account, press: &Trusted) {
+    let platform = account.platform.clone();
     let press = press.clone();
     change.afterwards(|_| {
         tokio::spawn(async move {
@@ -42,5 +56,4 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
             }
         });
     });
-    Ok(())
 }

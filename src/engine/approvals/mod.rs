@@ -2,6 +2,7 @@
 
 mod answer;
 mod button;
+mod raise;
 mod wording;
 
 use anyhow::Result;
@@ -13,6 +14,7 @@ use pinchbot_store::{Approval, Decision, Outcome, Request, Subject, Trust};
 use crate::{
     account::Account,
     app::{App, Change},
+    forgetting,
     gate::Gate,
     trust,
 };
@@ -47,6 +49,9 @@ pub async fn decide_on(change: &mut Change<'_>, account: &str, subject: Subject,
     };
     if allow {
         return change.db.decide(account, &Decision::Allow(subject)).await;
+    }
+    if let (Subject::Person(person), Some(account)) = (&subject, change.app.account(account)) {
+        forgetting::drop_from_context(change, account, person, None).await?;
     }
     // Each turn then checks whether it is still let in.
     let sessions = change.db.sessions_with_work().await?;

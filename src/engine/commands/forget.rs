@@ -1,14 +1,16 @@
-//! `/forget`. It acts only when the same person confirms it in the same chat.
+//! `/forget`. It acts only when the same person confirms it in the same chat. `/forget me` gets a turn instead.
 
 use std::{fs, sync::Arc};
 
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_base::scope::{Scope, SessionKey};
+use pinchbot_common::SenderKind;
 use pinchbot_store::{Destination, Permit, Recipient};
 use tokio::task::spawn_blocking;
 use tracing::error;
 
+use super::Command;
 use crate::{
     agent::Agent,
     app::Change,
@@ -17,6 +19,15 @@ use crate::{
     notice::plain,
     sessions,
 };
+
+/// Whether a command is `/forget me`, from a person in a room.
+pub fn asks_to_be_forgotten(command: Command, arguments: &str, message: &Incoming<'_>) -> bool {
+    command == Command::Forget
+        && arguments.trim().eq_ignore_ascii_case("me")
+        && message.scope != Scope::Private
+        // Whoever speaks as the group shares that id with others.
+        && message.envelope.trusted.sender.kind == SenderKind::Person
+}
 
 pub(super) async fn forget(
     gate: &Gate<'_>,

@@ -67,7 +67,7 @@ fn translation(language: Language) -> Translation {
 
 impl Spec {
     fn in_menu(&self) -> MenuCommand {
-        use Command::{Approve, CatchUp, Context, Help, Models, Status, Usage, Whoami, Why};
+        use Command::{Approve, CatchUp, Context, Help, Models, Privacy, Status, Usage, Whoami, Why};
         let argument = match self.choices {
             [] => Argument::None,
             words if words.iter().all(|word| word.chars().all(|c| c.is_ascii_lowercase())) => {
@@ -75,8 +75,10 @@ impl Spec {
             }
             _ => Argument::Text,
         };
-        let is_private =
-            matches!(self.command, Approve | CatchUp | Context | Help | Models | Status | Usage | Whoami | Why);
+        let is_private = matches!(
+            self.command,
+            Approve | CatchUp | Context | Help | Models | Privacy | Status | Usage | Whoami | Why
+        );
         MenuCommand { name: self.names[0].into(), description: self.purpose(Language::English), argument, is_private }
     }
 }

@@ -7,6 +7,7 @@ mod inline;
 mod marks;
 mod menu;
 mod parse;
+mod privacy;
 mod reports;
 mod settings;
 mod stop;
@@ -26,6 +27,7 @@ use crate::{
 };
 
 pub use self::{
+    forget::asks_to_be_forgotten,
     inline::is_stop_word,
     menu::publish_menu,
     parse::{Intent, Invocation, TurnRequest, intent, recognise},
@@ -67,6 +69,7 @@ pub async fn run(
         }
         Command::Activation => settings::activate(gate, change, message, arguments).await?,
         Command::Forget => forget::forget(gate, change, message, arguments).await?,
+        Command::Privacy => privacy::privacy(gate, change, message).await?,
         Command::Subagents => stop::subagents(change, message, arguments).await?,
         Command::Elevated => approve::elevate(gate, change, message, arguments).await?,
         Command::Marks => marks::marks(gate, change, message, arguments).await?,

@@ -150,15 +150,22 @@ pub(super) async fn usage(gate: &Gate<'_>, change: &mut Change<'_>, message: &In
         (Breakdown::Model, language.usage_by_model()),
         (Breakdown::Cause, language.usage_by_cause()),
         (Breakdown::Chat, language.usage_by_chat()),
+        (Breakdown::Person, language.usage_by_person()),
     ];
-    for (by, heading) in breakdowns.into_iter().filter(|(by, _)| everywhere || *by != Breakdown::Chat) {
+    let is_shown = |by: Breakdown| match by {
+        Breakdown::Chat => everywhere,
+        Breakdown::Person => message.standing.owns_the_bot,
+        _ => true,
+    };
+    for (by, heading) in breakdowns.into_iter().filter(|(by, _)| is_shown(*by)) {
         let rows = change.db.spent_by(by, today, (!everywhere).then_some(&here)).await?;
         lines.extend((!rows.is_empty()).then(|| format!("**{heading}**")));
         for (key, spent) in rows.into_iter().take(5) {
-            let name = match by {
-                Breakdown::Chat => language.name(&names::of_chat(&change.db, &SessionKey(key)).await?),
-                Breakdown::Cause => language.usage_cause(&key),
-                _ => format!("`{key}`"),
+            let name = match (by, names::in_usage(&change.db, by, &key).await?) {
+                (Breakdown::Person, Some(person)) => language.name_with_id(&person),
+                (_, Some(chat)) => language.name(&chat),
+                (Breakdown::Cause, None) => language.usage_cause(&key),
+                (_, None) => format!("`{key}`"),
             };
             lines.push(format!("{name}: {}", language.spent(&spent)));
         }

@@ -59,7 +59,8 @@ commands! {
     Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone purpose_subagents;
     Why ["why"] [] Anyone purpose_why;
     Whoami ["whoami", "id"] [] Anyone purpose_whoami;
-    Forget ["forget"] ["yes"] Manager purpose_forget;
+    Privacy ["privacy"] [] Anyone purpose_privacy;
+    Forget ["forget"] ["me", "yes"] Manager purpose_forget;
     Allow ["allow"] ["server", "ID"] BotsOwner purpose_allow;
     Deny ["deny"] ["server", "ID"] BotsOwner purpose_deny;
     Elevated ["elevated"] ["on", "off"] BotsOwner purpose_elevated;

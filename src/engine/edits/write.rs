@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pinchbot_base::scope::{Scope, SessionKey};
 use pinchbot_store::{Outcome, PendingAction, Request};
-use pinchbot_workspace::{Edit, FileError, Identity, Splice, Workspace};
+use pinchbot_workspace::{Edit, FileError, Identity, ROOM_NOTE, Splice, Workspace};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
@@ -51,15 +51,15 @@ pub async fn write(
     Ok(Ok(revision))
 }
 
-/// None is made unless all can be. Returns the revisions' numbers.
+/// None is made unless all can be. Returns the numbers of the revisions, which only the workspace's files have.
 pub async fn write_all(
     change: &mut Change<'_>,
     agent: &Agent,
     edits: &[Edit],
     author: Author,
 ) -> Result<Result<Vec<i64>, FileError>> {
-    let files = agent.workspace.files(&Scope::Private);
-    if let Some(error) = edits.iter().find_map(|edit| files.is_due(edit).err()) {
+    let placed: Vec<_> = edits.iter().map(|edit| agent.workspace.in_its_scope(edit)).collect();
+    if let Some(error) = placed.iter().find_map(|(scope, edit)| agent.workspace.files(scope).is_due(edit).err()) {
         return Ok(Err(error));
     }
     if author != Author::Owner && !edits.is_empty() {
@@ -71,13 +71,32 @@ pub async fn write_all(
         change.app.kit.shell.kill_in(agent.workspace.root()).await;
     }
     let mut revisions = Vec::new();
-    for edit in edits {
-        match write(change, agent, edit, author).await? {
-            Ok(revision) => revisions.push(revision),
-            Err(error) => return Ok(Err(error)),
+    for (scope, edit) in placed {
+        let written = match scope {
+            Scope::Private => write(change, agent, &edit, author).await?.map(|revision| revisions.push(revision)),
+            room => write_in_room(change, agent, room, edit).await?,
+        };
+        if let Err(error) = written {
+            return Ok(Err(error));
         }
     }
     Ok(Ok(revisions))
+}
+
+/// It leaves no revision, since that would keep the members' lines after they are forgotten.
+async fn write_in_room(
+    change: &mut Change<'_>,
+    agent: &Agent,
+    room: Scope,
+    edit: Edit,
+) -> Result<Result<(), FileError>> {
+    lapse_approvals(change, &[room.first_session(&agent.id)]).await?;
+    if edit.is_under(ROOM_NOTE) {
+        // A running command could write to the new file, which its sandbox does not protect.
+        change.app.kit.shell.kill_in(&agent.workspace.files(&room).own_root()).await;
+    }
+    let workspace = agent.workspace.clone();
+    Ok(spawn_blocking(move || workspace.files(&room).apply(&edit)).await?)
 }
 
 /// The owner hears from code, not from the model, when it has changed who it is or how it works.

@@ -7,14 +7,16 @@ use regex::{Captures, Regex};
 
 use super::write::{BEGAN_THE_THREAD, END_OF_OVERHEARD, EXTERNAL_QUOTE, OF_THE_QUOTED, OVERHEARD, SHOWN_BELOW, quote};
 
-const DELETED: &str = "[deleted]";
+pub(super) const JSON_STRING: &str = r#""(?:[^"\\]|\\.)*""#;
+pub(super) const DELETED: &str = "[deleted]";
 const FILE_TITLES: [&str; 5] = ["[picture", "[voice note", "[recording", "[video", "[file"];
 
 /// A JSON string. If it is the quotation of a reply, also the field before it and the selected part after it.
 static STRING: LazyLock<Regex> = LazyLock::new(|| {
-    let string = r#""(?:[^"\\]|\\.)*""#;
-    Regex::new(&format!(r#"(?<reply>, replies to (?:your )?#(?<id>[^ ",]+) )?{string}(?: pointing at {string})?"#))
-        .expect("it is a valid pattern")
+    Regex::new(&format!(
+        r#"(?<reply>, replies to (?:your )?#(?<id>[^ ",]+) )?{JSON_STRING}(?: pointing at {JSON_STRING})?"#
+    ))
+    .expect("it is a valid pattern")
 });
 
 /// A JSON string, or the start of a header's last fields, which tell what came with the message's text.
@@ -84,11 +86,9 @@ pub fn with_text_replaced(message: &str, id: &MessageId, new_text: Option<&str>)
             kept.extend(is_dropped.then(|| replacement.clone()));
             continue;
         }
-        if FILE_TITLES.iter().any(|title| line.starts_with(title)) {
-            let is_quoted = STRING.replace_all(line, "").contains(OF_THE_QUOTED);
-            is_dropped = is_deleted && (under == Relation::Itself || (under == Relation::Reply && is_quoted));
-        } else if line.strip_prefix('[').is_some_and(|title| title.starts_with(EXTERNAL_QUOTE)) {
-            is_dropped = is_deleted && under == Relation::Itself;
+        if is_part_of_a_message(line) {
+            is_dropped =
+                is_deleted && (under == Relation::Itself || (under == Relation::Reply && is_of_the_quoted(line)));
         } else if line.starts_with('[') && line != DELETED {
             under = Relation::Unrelated;
             is_dropped = false;
@@ -98,6 +98,17 @@ pub fn with_text_replaced(message: &str, id: &MessageId, new_text: Option<&str>)
         }
     }
     Some(kept.join("\n")).filter(|changed| changed != message)
+}
+
+/// Whether the line is the title of a file or a quotation that came with the message above it.
+pub(super) fn is_part_of_a_message(line: &str) -> bool {
+    FILE_TITLES.iter().any(|title| line.starts_with(title))
+        || line.strip_prefix('[').is_some_and(|title| title.starts_with(EXTERNAL_QUOTE))
+}
+
+/// Whether such a title is of a file that the sender only pointed at.
+pub(super) fn is_of_the_quoted(title: &str) -> bool {
+    STRING.replace_all(title, "").contains(OF_THE_QUOTED)
 }
 
 /// Whether the text shows the message with this id.

@@ -33,6 +33,9 @@ pub(super) const EXTERNAL_QUOTE: &str = "quotation from another chat";
 /// Ends the header of a thread's opening message.
 pub(super) const BEGAN_THE_THREAD: &str = "began this thread";
 
+/// Marks the header of a poll's results.
+pub(super) const VOTES_IN: &str = "is the latest to vote in";
+
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_TITLE_LENGTH: usize = 128;
 /// Discord's longest message with all its embeds, and more than Telegram's.
@@ -270,7 +273,7 @@ fn reply(header: &HeaderContext, line: &Line) -> Option<String> {
         Form::LateEdit => "has edited",
         Form::Press => "presses a button on",
         Form::Reaction => "reacts to",
-        Form::Vote => "is the latest to vote in",
+        Form::Vote => VOTES_IN,
     };
     let mut field = format!("{verb} {}#{}", if reply.ours { "your " } else { "" }, reply.message);
     if line.ticket().is_none() {

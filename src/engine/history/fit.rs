@@ -6,7 +6,7 @@ use pinchbot_base::text::{self, Limit};
 use pinchbot_model::{Message, estimate_tokens};
 use serde_json::json;
 
-use super::summary::is_summary;
+use super::{erased::is_erased_answer, summary::is_summary};
 
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
 const MIN_CUT_LENGTH: usize = 400;
@@ -34,7 +34,7 @@ pub fn cut_points(messages: &[Message]) -> Vec<(usize, usize)> {
 pub fn exchange_starts(messages: &[Message]) -> Vec<usize> {
     let ends_one = |message: &Message| match message {
         Message::Assistant(step) => step.calls.is_empty(),
-        other => is_summary(other),
+        other => is_summary(other) || is_erased_answer(other),
     };
     let starts_one = |index: &usize| {
         matches!(messages[*index], Message::User { .. })

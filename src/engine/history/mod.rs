@@ -5,6 +5,7 @@
 
 mod catch_up;
 mod correct;
+mod erased;
 mod fit;
 mod idle;
 mod prune;
@@ -248,7 +249,10 @@ impl History {
     /// Whether the last turn ended with no answer.
     pub fn is_unfinished(&self) -> bool {
         let is_an_answer = |last: &Message| {
-            matches!(last, Message::Assistant(_)) || is_summary(last) || catch_up::is_catch_up_answer(last)
+            matches!(last, Message::Assistant(_))
+                || is_summary(last)
+                || catch_up::is_catch_up_answer(last)
+                || erased::is_erased_answer(last)
         };
         self.messages.last().is_some_and(|last| !is_an_answer(last))
     }

@@ -81,6 +81,8 @@ async fn turn_away(gate: &Gate<'_>, change: &mut Change<'_>, judged: &Judged<'_>
     let arrival = Arrival { status: MessageStatus::OverLimit, rule: "limits.waitingMessages", ..judged.arrival() };
     if change.db.receive(&gate.account.name, &arrival).await?.is_some()
         && !is_unaddressed(gate, message, task)
+        // Its sender may be shut out, and one that waits already does the same work.
+        && *task != Task::ForgetSender
         && change.db.is_news(&format!("full {}", message.session.as_str()), TimeDelta::minutes(5)).await?
     {
         let notice = message.language.queue_full(gate.settings.limits.waiting_messages);

@@ -40,8 +40,12 @@ pub enum Verdict {
 }
 
 pub fn judge<'e>(gate: &Gate<'_>, envelope: &'e Envelope) -> Judged<'e> {
-    let message = gate.classify(envelope);
+    let mut message = gate.classify(envelope);
     let verdict = verdict(gate, &message);
+    if matches!(&verdict, Verdict::Turn(request) if request.task == Task::ForgetSender) {
+        // It must not wait behind the room's other turns.
+        message.session = message.session.chat().background(&format!("forget-{}", envelope.trusted.sender.id));
+    }
     let judged = Judged { recorded: recorded(gate, &message, &verdict), verdict, message };
     let trusted = &envelope.trusted;
     debug!("{} message {} in {}: {}", gate.account.name, trusted.message, trusted.address.chat, judged.outcome());
@@ -59,7 +63,15 @@ fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
     {
         return Verdict::Command(*command, arguments.clone());
     }
-    let (trigger, calls_for_an_answer, takes_commands) = match gate.admission(message, invocation.is_some()) {
+    let admission = gate.admission(message, invocation.is_some());
+    // Someone who has been shut out may still have their words erased.
+    if let Some(Invocation::BuiltIn(command, arguments)) = &invocation
+        && commands::asks_to_be_forgotten(*command, arguments, message)
+        && matches!(admission, Admission::Admitted { takes_commands: true, .. } | Admission::Refused(_))
+    {
+        return Verdict::Turn(Box::new(TurnRequest::new(Task::ForgetSender)));
+    }
+    let (trigger, calls_for_an_answer, takes_commands) = match admission {
         Admission::Admitted { trigger, calls_for_an_answer, takes_commands } => {
             (trigger, calls_for_an_answer, takes_commands)
         }

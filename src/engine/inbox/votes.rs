@@ -4,19 +4,16 @@
 //! turn hears a poll's results once, however many have voted.
 
 use anyhow::Result;
-use pinchbot_common::{Content, Envelope, Form, MessageId, ReplyTo, SenderKind, Trusted, Untrusted, Venue, Vote};
+use pinchbot_common::{Content, Envelope, Form, ReplyTo, SenderKind, Trusted, Untrusted, Venue, Vote};
 use pinchbot_store::{Arrival, Origin, Poll};
 
 use super::verdict::{Verdict, judge};
 use crate::{
     app::Change,
     gate::{self, Gate},
-    polls::Results,
+    polls::{Results, id_of_results},
     record,
 };
-
-/// An overheard message is cut at this length.
-const MAX_LENGTH: usize = 1000;
 
 /// `gate` may be any agent's, since only the poll shows where the vote belongs.
 pub(super) async fn take_vote(gate: &Gate<'_>, change: &mut Change<'_>, vote: &Vote) -> Result<()> {
@@ -34,7 +31,7 @@ pub(super) async fn take_vote(gate: &Gate<'_>, change: &mut Change<'_>, vote: &V
     let results = Results::of(&change.db, account, &poll).await?;
     record::follow_votes(&mut change.db, account, &poll, results.for_the_record()).await?;
     if is_let_in {
-        let content = Content { text: Untrusted::new(results.within(MAX_LENGTH)), ..envelope.content.clone() };
+        let content = Content { text: Untrusted::new(results.as_chatter()), ..envelope.content.clone() };
         let with_results = Envelope { trusted: envelope.trusted.clone(), content };
         change.db.take_back_chatter(account, &envelope.trusted).await?;
         change.db.receive(account, &Arrival { envelope: &with_results, ..judged.arrival() }).await?;
@@ -52,8 +49,7 @@ fn envelope(account: &str, vote: &Vote, poll: &Poll) -> Envelope {
         bot: vote.bot.clone(),
         address,
         venue,
-        // A row with such an id is deleted with its message.
-        message: MessageId::new(format!("{}#votes", poll.message)),
+        message: id_of_results(poll),
         form: Form::Vote,
         sender: vote.voter.clone(),
         reply_to: Some(ReplyTo::new(poll.message.clone(), true)),

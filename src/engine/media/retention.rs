@@ -74,6 +74,12 @@ pub fn erase_files_of(agent: &Agent, room: Room, messages: &[MessageId]) -> io::
     files_in(&folder, RECEIVED).iter().filter(is_theirs).try_for_each(StoredFile::delete)
 }
 
+/// Deletes the pictures that a room's model has been shown since this time.
+pub fn erase_pictures_since(agent: &Agent, room: Room, since: SystemTime) -> io::Result<()> {
+    let folder = agent.workspace.files(&Scope::Shared(room)).picture_folder();
+    files_in(&folder, ".").iter().filter(|file| file.changed >= since).try_for_each(StoredFile::delete)
+}
+
 /// The bytes that all rooms held when they were last counted, plus what has arrived since.
 ///
 /// It spares an arrival from walking every room. It is a locked file, so that all processes and nodes share it.

@@ -52,6 +52,13 @@ impl Speech {
         speaker.transpose().map_err(|why| config.error_at(&["messages", "tts"], why))
     }
 
+    /// The models that hear and speak, each as `provider/model`. A program on this machine is no service.
+    pub fn services(&self) -> impl Iterator<Item = &str> {
+        let hearing = self.transcribers.iter().filter(|it| matches!(it, Transcriber::Service(_)));
+        let speaking = self.speaker.iter().filter(|it| matches!(it, Speaker::Service(_)));
+        hearing.map(Transcriber::name).chain(speaking.map(Speaker::name))
+    }
+
     pub fn hears(&self) -> bool {
         !self.transcribers.is_empty()
     }

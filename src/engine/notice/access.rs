@@ -34,6 +34,7 @@ notices! {
     ask_about_person(who: &str);
     ask_about_room(room: &str);
     ask_about_edit(change: &str);
+    ask_about_rooms_file(room: &str, change: &str);
     ask_about_tasks(change: &str);
     lapsed(what: &str);
     answered_before(outcome: &str);
@@ -66,8 +67,12 @@ impl Language {
                 let room = (!session.is_private()).then(|| self.name_with_id(about));
                 self.ask_about_action(action, room.as_deref(), &approval.code)
             }
-            Request::Edit { edits, is_private, .. } => {
-                let question = if *is_private { self.ask_about_tasks(&subject) } else { self.ask_about_edit(&subject) };
+            Request::Edit { edits, is_private, room, .. } => {
+                let question = match room {
+                    Some(_) => self.ask_about_rooms_file(&self.name_with_id(about), &subject),
+                    None if *is_private => self.ask_about_tasks(&subject),
+                    None => self.ask_about_edit(&subject),
+                };
                 let diffs: Vec<_> = edits.iter().map(|edit| code_block("diff", &visible(&edit.diff()))).collect();
                 format!("{question}\n\n{}", diffs.join("\n\n"))
             }

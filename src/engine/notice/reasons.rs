@@ -45,6 +45,7 @@ notices! {
     reason_not_a_file();
     reason_file_too_large(limit: &str);
     reason_sender_denied();
+    reason_sender_denied_since();
     reason_room_denied();
     reason_not_a_person();
     reason_stranger();

@@ -10,7 +10,7 @@ use pinchbot_base::{
     scope::{Room, Scope, SessionKey},
 };
 use pinchbot_common::{Body, ChatId, Envelope, FileKind, MessageId, Part, SenderKind, Trusted, Venue};
-use pinchbot_store::{Correction, Db, Origin, Poll, RecordedMessage};
+use pinchbot_store::{Correction, CorrectionKind, Db, Origin, Poll, RecordedMessage};
 
 use super::{heard::source_of, sent::source_of_ours, words};
 use crate::{account::Account, app::Change, gate::Incoming};
@@ -123,21 +123,31 @@ async fn delete(change: &mut Change<'_>, chat: &ChatId, message: &MessageId, del
     Ok(())
 }
 
-/// Has the session's worker take the old words out of what the model is sent.
+/// Has the sessions' workers take the old words out of what the model is sent.
 async fn correct_history(
     change: &mut Change<'_>,
     message: &MessageId,
     old: &RecordedMessage,
     new_text: Option<&str>,
 ) -> Result<()> {
-    let correction = Correction { message: message.clone(), said_at: old.said_at, new_text: new_text.map(Into::into) };
+    let kind = CorrectionKind::Message { id: message.clone(), new_text: new_text.map(Into::into) };
+    let correction = Correction { kind, said_at: old.said_at };
     // A thread that began with the message has its id, and has been shown it too.
     let thread = old.session.thread(message.as_str());
     let has_thread =
         change.db.last_row(&thread).await? > 0 || change.db.session(&thread).await?.active_at > DateTime::UNIX_EPOCH;
-    for session in [old.session.clone()].into_iter().chain(has_thread.then_some(thread)) {
-        change.db.add_correction(&session, &correction).await?;
-        change.wake_session(session);
+    let shown_to: Vec<_> = [old.session.clone()].into_iter().chain(has_thread.then_some(thread)).collect();
+    for session in &shown_to {
+        change.db.add_correction(session, &correction).await?;
+        change.wake_session(session.clone());
+    }
+    // The chat's other topics and its jobs may have read it in the record.
+    let elsewhere = Correction { kind: CorrectionKind::Elsewhere, ..correction };
+    for session in change.db.sessions_used_since(&old.chat, elsewhere.earliest()).await? {
+        if !shown_to.contains(&session) {
+            change.db.add_correction(&session, &elsewhere).await?;
+            change.wake_session(session);
+        }
     }
     Ok(())
 }

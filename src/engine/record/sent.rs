@@ -18,7 +18,17 @@ use crate::{
 
 /// For what a turn or a job says in its own chat.
 pub fn recording_in(origin: &Origin) -> Recording {
-    Recording::In { session: origin.session.clone(), source: source_of_ours(&origin.session, origin.is_exposed) }
+    let source = source_of_ours(&origin.session, origin.is_exposed);
+    Recording::In {
+        session: origin.session.clone(),
+        source,
+        asker: asker_in(&origin.session, &origin.message.sender.id),
+    }
+}
+
+/// Only a room's record says whom the bot answered, since only there can one person be forgotten.
+pub(super) fn asker_in(session: &SessionKey, person: &UserId) -> Option<UserId> {
+    (!session.is_private()).then(|| person.clone())
 }
 
 /// In a room, anyone may have put the words into the bot's mouth.
@@ -39,8 +49,8 @@ pub async fn sent(
     let is_hidden = part.interaction.as_ref().is_some_and(|it| it.is_private);
     let Some(recording) = part.recording.as_ref().filter(|_| !is_hidden) else { return Ok(None) };
     let text = words::of_body(&*account.platform, &part.body);
-    let (session, source, address) = match recording {
-        Recording::In { session, source } => (session.clone(), *source, address.clone()),
+    let (session, source, asker, address) = match recording {
+        Recording::In { session, source, asker } => (session.clone(), *source, asker.clone(), address.clone()),
         Recording::WhereShown => {
             let Some(place) = place_of(change.app, &change.db, account, recipient, address).await? else {
                 return Ok(None);
@@ -48,7 +58,7 @@ pub async fn sent(
             if place.scope != Scope::Private {
                 sessions::note_posted(change, &place, message, &text).await?;
             }
-            (place.session, Source::Outside, place.message.address)
+            (place.session, Source::Outside, None, place.message.address)
         }
     };
     Ok(Some(RecordedMessage {
@@ -56,6 +66,7 @@ pub async fn sent(
         address: Some(address),
         message: Some(message.clone()),
         is_ours: true,
+        asker,
         ..RecordedMessage::new(&session, Utc::now(), source, text)
     }))
 }

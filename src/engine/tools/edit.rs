@@ -32,7 +32,9 @@ pub static EDIT: Tool = Tool {
     effect: Effect::Changes,
     may_take_long: false,
     run: |context, call| {
-        Box::pin(async move { on_disk(context, call, |turn, edit| plan(turn.files(), edit)).await.map(Output::edit) })
+        Box::pin(async move {
+            on_disk(context, call, |turn, edit| plan(turn.files().with_rooms(), edit)).await.map(Output::edit)
+        })
     },
 };
 

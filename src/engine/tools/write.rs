@@ -34,7 +34,9 @@ pub static WRITE: Tool = Tool {
     effect: Effect::Changes,
     may_take_long: false,
     run: |context, call| {
-        Box::pin(async move { on_disk(context, call, |turn, write| plan(turn.files(), write)).await.map(Output::edit) })
+        Box::pin(async move {
+            on_disk(context, call, |turn, write| plan(turn.files().with_rooms(), write)).await.map(Output::edit)
+        })
     },
 };
 

@@ -37,7 +37,7 @@ async fn prepare_history(turn: &mut Turn, task: &Task) -> Result<(), Halt> {
         Task::Internal(InternalMessage::Report(_) | InternalMessage::CommandEnded | InternalMessage::Relay) => {
             turn.visits.close()
         }
-        Task::Internal(_) | Task::CatchUp { .. } => {}
+        Task::Internal(_) | Task::CatchUp { .. } | Task::ForgetSender => {}
         Task::Reset { .. } => reset::reset(turn, turn.lead.id).await?,
         Task::Answer(_) | Task::Skill { .. } | Task::Compact { .. } => {
             if reset::is_stale(turn) {

@@ -5,14 +5,31 @@
 //! one for unattended work.
 
 use anyhow::Result;
+use pinchbot_base::scope::Scope;
 use pinchbot_common::Venue;
-use pinchbot_store::{BackgroundRun, Budget, Cause, Db, InternalMessage, Task, Waiting};
+use pinchbot_store::{BackgroundRun, Budget, Cause, Db, Drawn, InternalMessage, Payer, Task, Waiting};
 
 use super::{Turn, spending::budget_tokens};
 
 /// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
 fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
     ticket.from_owner || (ticket.task == Task::Internal(InternalMessage::Relay) && ticket.background.is_none())
+}
+
+/// No one person pays for a group's heartbeat, summary or look. In a direct chat there is only the one.
+fn is_the_groups(Waiting { ticket, envelope, .. }: &Waiting) -> bool {
+    let is_upkeep = matches!(ticket.background, Some(BackgroundRun::Heartbeat(_)))
+        || matches!(ticket.task, Task::Internal(InternalMessage::Summarise | InternalMessage::Look));
+    is_upkeep && envelope.trusted.venue != Venue::Direct
+}
+
+/// Whom the usage figures name for a turn in a room, as `platform:id`.
+fn person(turn: &Turn) -> Option<String> {
+    let paying = turn.taken().find(|waiting| !is_owners(waiting)).unwrap_or(&turn.lead);
+    // A message from another conversation has the envelope of whoever last wrote in the room.
+    let is_relayed = is_owners(paying) && !paying.ticket.from_owner;
+    let is_personal = turn.context.scope != Scope::Private && !is_the_groups(paying) && !is_relayed;
+    is_personal.then(|| format!("{}:{}", turn.context.platform, paying.envelope.trusted.sender.id))
 }
 
 fn names(budgets: &[(Budget, String)]) -> Vec<&str> {
@@ -36,10 +53,7 @@ fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
         None if context.venue == Venue::Direct => {}
         None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
     }
-    // No one guest pays for a group's heartbeat, summary or look. In a direct chat there is only the one.
-    let is_the_groups = matches!(guest.ticket.background, Some(BackgroundRun::Heartbeat(_)))
-        || matches!(guest.ticket.task, Task::Internal(InternalMessage::Summarise | InternalMessage::Look));
-    if context.venue == Venue::Direct || !is_the_groups {
+    if !is_the_groups(guest) {
         let sender = &guest.envelope.trusted.sender.id;
         budgets.push((Budget::Guest, format!("guest {} {sender}", context.platform)));
     }
@@ -52,7 +66,10 @@ pub(super) fn read_meter(turn: &mut Turn, cause: Cause) {
 
 pub(super) async fn write_charges(turn: &Turn, db: &mut Db) -> Result<()> {
     let chat = turn.context.scope.first_session(&turn.context.agent.id);
-    turn.spending.write(db, turn.app.today(), &chat, &names(&budgets(turn))).await
+    let budgets = budgets(turn);
+    let person = person(turn);
+    let payer = Payer { chat: &chat, person: person.as_deref(), budgets: &names(&budgets) };
+    turn.spending.write(db, turn.app.today(), &payer).await
 }
 
 /// The first budget that is used up.
@@ -95,9 +112,11 @@ async fn first_exhausted(
     }
     let unsaved = turn.spending.unsaved();
     let drawn = turn.app.store.read().drawn(turn.app.today(), &names(&budgets)).await?;
+    let untouched = Drawn::default();
     Ok(budgets.into_iter().find(|(budget, name)| {
-        let (tokens, dollars) = drawn.iter().find(|row| row.0 == *name).map_or((0, 0.0), |row| (row.1, row.2));
+        let Drawn { tokens, cost, raises, .. } = *drawn.iter().find(|it| it.budget == *name).unwrap_or(&untouched);
+        let share = share * (1 + raises) as f64;
         max_tokens(*budget).is_some_and(|max| tokens as f64 + budget_tokens(&unsaved) as f64 >= max * share)
-            || limits.daily_dollars.of(*budget).is_some_and(|max| dollars + unsaved.cost >= max * share)
+            || limits.daily_dollars.of(*budget).is_some_and(|max| cost + unsaved.cost >= max * share)
     }))
 }

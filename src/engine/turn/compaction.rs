@@ -267,7 +267,13 @@ async fn save_facts(turn: &mut Turn, summary: &Summary) -> Result<()> {
         (Scope::Private, facts) => reset::save_note(turn, facts.as_ref().unwrap_or(&summary.text)).await,
         (Scope::Shared(_), Some(facts)) if turn.context.room_memory == RoomMemory::Everyone => {
             let edit = turn.context.files().plan_append(Path::new(ROOM_NOTE), facts)?;
-            file_changes::write_in_room(turn, vec![edit]).await
+            // The facts may come from anyone whose words the model was shown.
+            let texts = turn.history.messages().iter().map(|message| match message {
+                Message::User { text } => text.as_str(),
+                _ => "",
+            });
+            let speakers = texts.flat_map(header::senders).collect();
+            file_changes::write_in_room(turn, vec![edit], &speakers).await
         }
         (Scope::Shared(_), _) => Ok(()),
     }

@@ -1,12 +1,12 @@
-//! Carries edits and deletions into a session's stored history. It runs between turns, so none can write the old words back.
+//! Carries corrections into a session's stored history. It runs between turns, so none can write the old words back.
 
 use std::sync::Arc;
 
 use anyhow::Result;
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 use pinchbot_base::scope::SessionKey;
 use pinchbot_model::Message;
-use pinchbot_store::{Correction, Lock, TurnRecord};
+use pinchbot_store::{Correction, CorrectionKind, Lock, TurnRecord};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
@@ -16,8 +16,6 @@ use crate::{
     media,
 };
 
-/// How far a platform's clock may be ahead of ours.
-const MAX_CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
 /// An earlier copy of a summary is looked for among so many messages. If none is found, the summary counts as new.
 const MAX_LOOKED_BACK: i64 = 2000;
 
@@ -27,6 +25,7 @@ pub(super) async fn correct_history(app: &Arc<App>, session: &SessionKey) -> Res
     let Some(last_id) = ids.last() else { return Ok(()) };
     let rewrites = rewrites(app, session, &corrections).await?;
     let refused = corrected_refusals(app, session, &corrections).await?;
+    let has_lost_room_memory = corrections.iter().any(Correction::forgets);
     if let Err(error) = erase_files(app, session, corrections).await {
         warn!("cannot delete the files of a deleted message: {error:#}");
     }
@@ -37,6 +36,9 @@ pub(super) async fn correct_history(app: &Arc<App>, session: &SessionKey) -> Res
     }
     for (id, record) in &refused {
         change.db.rewrite_turn(*id, record).await?;
+    }
+    if has_lost_room_memory {
+        change.db.forget_room_memory(session).await?;
     }
     change.db.remove_corrections(session, *last_id).await?;
     change.wipe_afterwards();
@@ -92,12 +94,16 @@ async fn corrected_refusals(
 
 /// Nothing that was saved before this can hold the old words.
 fn earliest(corrections: &[Correction]) -> DateTime<Utc> {
-    corrections.iter().map(|it| it.said_at).min().unwrap_or_default() - MAX_CLOCK_SKEW
+    corrections.iter().map(Correction::earliest).min().unwrap_or_default()
 }
 
 /// A room's search covers its received files, so those of a deleted message must go with it.
 async fn erase_files(app: &App, session: &SessionKey, corrections: Vec<Correction>) -> Result<()> {
-    let deleted: Vec<_> = corrections.into_iter().filter(|it| it.new_text.is_none()).map(|it| it.message).collect();
+    let if_deleted = |correction: Correction| match correction.kind {
+        CorrectionKind::Message { id, new_text: None } => Some(id),
+        _ => None,
+    };
+    let deleted: Vec<_> = corrections.into_iter().filter_map(if_deleted).collect();
     let Some((agent, room)) = app.agent(session.agent()).cloned().zip(session.room()) else { return Ok(()) };
     if !deleted.is_empty() {
         spawn_blocking(move || media::erase_files_of(&agent, room, &deleted)).await??;

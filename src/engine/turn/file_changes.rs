@@ -1,7 +1,14 @@
 //! Makes the changes that a tool has planned, or puts them to the owner.
 
-use anyhow::{Context, Result, anyhow};
-use pinchbot_base::{scope::Scope, text::fingerprint};
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use pinchbot_base::{
+    scope::{Scope, SessionKey},
+    secrets,
+    text::fingerprint,
+};
+use pinchbot_common::UserId;
 use pinchbot_model::ToolCall;
 use pinchbot_store::Request;
 use pinchbot_workspace::{Edit, Identity, ROOM_NOTE};
@@ -27,7 +34,8 @@ pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<
             edits::lapse_approvals(&mut change, &[turn.context.scope.first_session(&agent.id)]).await?;
             change.commit().await?;
         }
-        let outcome = write_in_room(turn, edits).await;
+        let askers = turn.taken().map(|waiting| waiting.envelope.trusted.sender.id.clone()).collect();
+        let outcome = write_in_room(turn, edits, &askers).await;
         tool_results::take_result(turn, call, outcome.map(|()| SAVED.into()));
         return saving::save(turn).await;
     }
@@ -36,13 +44,21 @@ pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<
         tool_results::take_result(turn, call, Err(anyhow!("the files in .git are read-only")));
         return saving::save(turn).await;
     }
+    let room = match room_to_change(turn, &edits).await? {
+        Ok(room) => room,
+        Err(why) => {
+            tool_results::take_result(turn, call, Err(why));
+            return saving::save(turn).await;
+        }
+    };
     let is_moving_outside_text = may_move_outside_text(turn, &edits).await?;
-    if is_moving_outside_text {
+    // The question shows the lines around the change, which guests wrote and the owner may quote.
+    if is_moving_outside_text || (room.is_some() && edits.iter().any(|edit| edit.before.is_some())) {
         turn.history.expose();
     }
 
-    let is_shared =
-        edits.iter().any(|edit| agent.shows_rooms(edit)) && app.allows_a_room(&*app.store.read().grants().await?);
+    let is_shared = room.is_some()
+        || (edits.iter().any(|edit| agent.shows_rooms(edit)) && app.allows_a_room(&*app.store.read().grants().await?));
     let has_new_outside_text = is_moving_outside_text || tool_results::caller(turn).has_new_outside_text();
     if is_shared || (has_new_outside_text && edits.iter().any(|edit| agent.acts_on(edit))) {
         let request = Request::Edit {
@@ -51,10 +67,32 @@ pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<
             session: turn.session.clone(),
             is_exposed: turn.is_exposed(),
             is_private: !is_shared,
+            room,
         };
         return ask_owner::ask_owner(turn, call, request).await;
     }
     write_in_workspace(turn, call, &edits).await
+}
+
+/// The room in whose folder the owner's chat has planned any of these edits. The inner error is for the model.
+async fn room_to_change(turn: &Turn, edits: &[Edit]) -> Result<Result<Option<SessionKey>>> {
+    let agent = &turn.context.agent;
+    let mut rooms = edits.iter().filter_map(|edit| agent.workspace.room_of(edit));
+    let Some(room) = rooms.next() else { return Ok(Ok(None)) };
+    if rooms.any(|other| other != room) {
+        return Ok(Err(anyhow!("change the files of one group at a time")));
+    }
+    // The question would show it masked, and the file would not.
+    if edits.iter().any(|edit| secrets::scrub(&edit.after) != edit.after) {
+        return Ok(Err(anyhow!("this holds a secret, which no group may be given")));
+    }
+    let scope = Scope::Shared(room);
+    let chat = scope.first_session(&agent.id);
+    let has_folder = agent.workspace.files(&scope).own_root().exists();
+    if !has_folder && turn.app.store.read().recorded_chats(&agent.id).await?.iter().all(|(it, _)| *it != chat) {
+        return Ok(Err(anyhow!("no group has that folder; it is named like the end of the group's session key")));
+    }
+    Ok(Ok(Some(chat)))
 }
 
 /// A patch can move a file's text to another name without the model's reading it.
@@ -65,7 +103,9 @@ async fn may_move_outside_text(turn: &Turn, edits: &[Edit]) -> Result<bool> {
     let agent = &turn.context.agent;
     let marked = edits::marked_paths(&turn.app, agent).await?;
     let mut removed = edits.iter().filter(|edit| edit.removes).map(|edit| &edit.path);
-    Ok(removed.any(|path| turn.context.files().was_received(path) || agent.workspace.is_among(&marked, path)))
+    let files = turn.context.files();
+    Ok(removed
+        .any(|path| files.was_received(path) || files.is_from_rooms(path) || agent.workspace.is_among(&marked, path)))
 }
 
 async fn write_in_workspace(turn: &mut Turn, call: &ToolCall, edits: &[Edit]) -> Result<(), Halt> {
@@ -103,7 +143,8 @@ fn saved(agent: &Agent, edits: &[Edit]) -> String {
     if words.is_empty() { SAVED.into() } else { format!("{SAVED} In groups you wake on: {}", words.join(", ")) }
 }
 
-pub(super) async fn write_in_room(turn: &mut Turn, edits: Vec<Edit>) -> Result<()> {
+/// `people` are those whose words the new lines may hold.
+pub(super) async fn write_in_room(turn: &mut Turn, edits: Vec<Edit>, people: &HashSet<UserId>) -> Result<()> {
     let memory = edits.iter().find(|edit| edit.is_under(ROOM_NOTE));
     match turn.context.room_memory {
         RoomMemory::Off if memory.is_some() => anyhow::bail!("this chat keeps no memory"),
@@ -117,6 +158,7 @@ pub(super) async fn write_in_room(turn: &mut Turn, edits: Vec<Edit>) -> Result<(
         // A running command could write to the new file, which its sandbox does not protect.
         turn.app.kit.shell.kill_in(&turn.context.files().own_root()).await;
     }
+    note_lines(turn, &edits, people).await?;
     let context = turn.context.clone();
     let write = move || {
         edits.iter().try_for_each(|edit| context.files().is_due(edit).map(drop))?;
@@ -128,4 +170,14 @@ pub(super) async fn write_in_room(turn: &mut Turn, edits: Vec<Edit>) -> Result<(
         turn.history.positions.room_memory = after;
     }
     Ok(())
+}
+
+async fn note_lines(turn: &Turn, edits: &[Edit], people: &HashSet<UserId>) -> Result<()> {
+    let mut change = turn.app.change().await?;
+    // Whoever asked may have been forgotten since.
+    ensure!(change.db.is_waiting(turn.lead.id).await?, "the request has been stopped");
+    for edit in edits {
+        edits::note_lines(&mut change.db, &turn.session.chat(), edit, people).await?;
+    }
+    change.commit().await
 }

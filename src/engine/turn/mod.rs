@@ -22,6 +22,7 @@ mod crashes;
 mod ending;
 mod exposure;
 mod file_changes;
+mod forget_sender;
 mod input;
 mod internal_messages;
 mod interrupt;

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use chrono::NaiveDate;
-use pinchbot_base::scope::SessionKey;
 use pinchbot_model::Meter;
-use pinchbot_store::{Cause, Charge, Db, Spent};
+use pinchbot_store::{Cause, Charge, Db, Payer, Spent};
 use tracing::debug;
 
 /// The cost of one turn.
@@ -48,12 +47,12 @@ impl Spending {
     }
 
     /// Adds what is unsaved to a transaction. It stays unsaved until [`Self::note_saved`].
-    pub async fn write(&self, db: &mut Db, day: NaiveDate, chat: &SessionKey, budgets: &[&str]) -> Result<()> {
+    pub async fn write(&self, db: &mut Db, day: NaiveDate, payer: &Payer<'_>) -> Result<()> {
         if self.is_saved() {
             return Ok(());
         }
         let total = self.unsaved();
-        db.add_spending(day, chat, &self.charges, budgets, budget_tokens(&total), total.cost).await
+        db.add_spending(day, payer, &self.charges, budget_tokens(&total), total.cost).await
     }
 
     pub fn note_saved(&mut self) {

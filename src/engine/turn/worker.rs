@@ -12,7 +12,7 @@ use pinchbot_base::{
     home::Lock,
     scope::{SessionKey, SessionKind},
 };
-use pinchbot_store::{Attempt, BackgroundRun, Claim, MessageStatus, Waiting};
+use pinchbot_store::{Attempt, BackgroundRun, Claim, MessageStatus, Task, Waiting};
 use tokio::{sync::Semaphore, task::yield_now, time::sleep};
 use tracing::{Instrument, Span, error_span};
 
@@ -20,7 +20,9 @@ use super::{
     Halt, Opened, Turn,
     corrections::correct_history,
     crashes::{self, CrashGuard},
-    ending, run,
+    ending,
+    forget_sender::forget_sender,
+    run,
     slots::{self, ModelSlots},
     threads::move_to_thread,
 };
@@ -153,7 +155,7 @@ async fn work(turns: &Turns, session: &SessionKey, pokes: Pokes) -> Result<Next>
     let is_main = session.kind() == SessionKind::Main;
     // The owner's own messages never wait for a permit.
     let is_owners = is_main || (lead.ticket.from_owner && lead.ticket.background.is_none());
-    let needs_permit = !is_owners;
+    let needs_permit = !is_owners && lead.ticket.task != Task::ForgetSender;
     // The queue may change during a wait for a permit, or on the node that has held the session.
     let must_reread_queue = app.store.is_shared() || (needs_permit && turns.permits.available_permits() == 0);
     let permit = if needs_permit { Some(turns.permits.acquire().await?) } else { None };
@@ -223,6 +225,9 @@ async fn take_turn(
     pokes: Pokes,
 ) -> Result<Next> {
     let app = &turns.app;
+    if lead.ticket.task == Task::ForgetSender {
+        return Box::pin(forget_sender(app, &lead)).await.map(|()| Next::Again);
+    }
     if let Some(account) = app.served(&lead.account).filter(|_| lead.ticket.wants_thread) {
         return move_to_thread(app, account, session, &lead).await.map(|()| Next::Again);
     }
@@ -253,12 +258,13 @@ async fn load_turn(
 ) -> Result<Option<Opened>> {
     let db = app.store.read();
     let mut row = db.session(session).await?;
+    if row.has_corrections {
+        Box::pin(correct_history(app, session)).await?;
+        row = db.session(session).await?;
+    }
     if session.is_private_topic() {
         // A message here may quote what an exposed turn has said elsewhere in the chat.
         row.exposed_at = row.exposed_at.max(db.session(&session.chat()).await?.exposed_at);
-    }
-    if row.has_corrections {
-        Box::pin(correct_history(app, session)).await?;
     }
     let grants = db.grants().await?;
     let history = History::load(&db, session, &row).await?;

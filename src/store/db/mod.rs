@@ -41,7 +41,10 @@ pub use self::{
     inspect::{find_damage, inspect},
     lock::Lock,
     postgres::{Claim, NodeChannel, ServerAddress},
-    tables::{Attempt, Correction, Filter, Heard, OpenQuestion, OutsideMark, Queue, Revision, StoredHistory},
+    tables::{
+        Attempt, Correction, CorrectionKind, Filter, Heard, OpenQuestion, OutsideMark, PersonTraces, Queue, Revision,
+        StoredHistory,
+    },
     transaction::Tx,
     transfer::transfer,
 };

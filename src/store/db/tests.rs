@@ -143,7 +143,7 @@ async fn of_many_messages_only_the_new_ones_with_a_ticket_are_returned() {
 }
 
 #[tokio::test]
-async fn spending_is_added_to_the_chat_to_all_chats_and_to_each_budget() {
+async fn spending_is_added_to_the_chat_to_all_chats_to_the_person_and_to_each_budget() {
     let (_folder, store) = fresh().await;
     let day = "2026-01-01".parse().unwrap();
     let spent = Spent { calls: 1, input: 10, cached: 0, output: 5, cost: 0.5 };
@@ -151,12 +151,16 @@ async fn spending_is_added_to_the_chat_to_all_chats_and_to_each_budget() {
     let chats = ["a", "b"].map(|chat| SessionKey(chat.into()));
     let mut tx = store.begin().await.unwrap();
     for chat in &chats {
-        tx.add_spending(day, chat, &charges, &["rooms", chat.as_str()], spent.tokens(), spent.cost).await.unwrap();
+        let payer = Payer { chat, person: Some("chat:7"), budgets: &["rooms", chat.as_str()] };
+        tx.add_spending(day, &payer, &charges, spent.tokens(), spent.cost).await.unwrap();
     }
     let of_one_chat = Spent { calls: 3, input: 30, cached: 0, output: 15, cost: 1.5 };
     assert_eq!(tx.spent(day, Some(&chats[0])).await.unwrap(), of_one_chat);
     assert_eq!(tx.spent(day, None).await.unwrap().calls, 6);
-    assert_eq!(tx.drawn(day, &["a", "rooms"]).await.unwrap(), [("a".into(), 15, 0.5), ("rooms".into(), 30, 1.0)]);
+    let by_person = tx.spent_by(Breakdown::Person, day, Some(&chats[0])).await.unwrap();
+    assert_eq!(by_person, [("chat:7".into(), of_one_chat)]);
+    let drawn = tx.drawn(day, &["a", "rooms"]).await.unwrap().into_iter().map(|it| (it.budget, it.tokens, it.cost));
+    assert_eq!(Vec::from_iter(drawn), [("a".into(), 15, 0.5), ("rooms".into(), 30, 1.0)]);
 }
 
 #[tokio::test]

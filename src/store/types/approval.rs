@@ -47,6 +47,9 @@ pub enum Request {
         /// No room reads these files. The owner is asked because they make the bot act.
         #[serde(default)]
         is_private: bool,
+        /// The first session of the room in whose folder any of the files are.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        room: Option<SessionKey>,
     },
     /// Words from a private turn, for a session with another audience.
     Relay {
@@ -109,6 +112,11 @@ impl Request {
             | Self::Send { agent, session, .. }
             | Self::Action { agent, session, .. } => Some((agent, session)),
         }
+    }
+
+    /// Whether the owner's chat has asked to change a file in this room's folder.
+    pub fn edits_files_of(&self, chat: &SessionKey) -> bool {
+        matches!(self, Self::Edit { room: Some(room), .. } if room == chat)
     }
 
     pub fn is_action_within(&self, chat: &SessionKey) -> bool {

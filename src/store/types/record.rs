@@ -31,6 +31,8 @@ pub struct RecordedMessage {
     pub source: Source,
     /// With the names of its files, what it was forwarded from, and its transcript.
     pub text: String,
+    /// For a message of the bot's in a room: whom it answered, or whose job it came from.
+    pub asker: Option<UserId>,
 }
 
 impl RecordedMessage {
@@ -49,6 +51,7 @@ impl RecordedMessage {
             said_at,
             source,
             text,
+            asker: None,
         }
     }
 }
@@ -58,9 +61,21 @@ impl RecordedMessage {
 #[serde(rename_all = "snake_case")]
 pub enum Recording {
     /// It is said in the conversation that made it.
-    In { session: SessionKey, source: Source },
+    In {
+        session: SessionKey,
+        source: Source,
+        /// As in [`RecordedMessage`].
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        asker: Option<UserId>,
+    },
     /// It comes from another chat or from the command line, and only its address shows whose it is.
     WhereShown,
+}
+
+impl Recording {
+    pub fn is_within(&self, chat: &SessionKey) -> bool {
+        matches!(self, Self::In { session, .. } if session.is_within(chat))
+    }
 }
 
 /// How much one chat's record holds.

@@ -89,6 +89,8 @@ pub enum Task {
         /// What follows the command, which may be nothing.
         since: String,
     },
+    /// `/forget me`. It has a session of its own, and asks no model.
+    ForgetSender,
     /// Work that no one wrote a message for. Its envelope holds the text.
     #[serde(rename = "errand")]
     Internal(InternalMessage),

@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use pinchbot_base::scope::SessionKey;
 use pinchbot_model::Bill;
 use serde::Serialize;
 
@@ -36,14 +37,15 @@ pub enum Breakdown {
     Chat,
     Model,
     Cause,
+    Person,
 }
 
 impl Breakdown {
-    pub const ALL: [Self; 4] = [Self::Day, Self::Chat, Self::Model, Self::Cause];
+    pub const ALL: [Self; 5] = [Self::Day, Self::Chat, Self::Model, Self::Cause, Self::Person];
 
     /// Also its column.
     pub fn name(self) -> &'static str {
-        ["day", "chat", "model", "cause"][self as usize]
+        ["day", "chat", "model", "cause", "person"][self as usize]
     }
 }
 
@@ -88,6 +90,25 @@ impl Charge {
             [usage.input, usage.cached, usage.output].map(|tokens| tokens.min(u32::MAX.into()));
         Self { model, cause, spent: Spent { calls: 1, input, cached, output, cost: cost.unwrap_or_default() } }
     }
+}
+
+/// Whom the cost of a turn is put down to.
+pub struct Payer<'a> {
+    pub chat: &'a SessionKey,
+    /// As `platform:id`. A private chat has none, and neither has what a room does by itself, such as a summary.
+    pub person: Option<&'a str>,
+    /// By their names in the database.
+    pub budgets: &'a [&'a str],
+}
+
+/// How one budget stands today.
+#[derive(Debug, Default, PartialEq)]
+pub struct Drawn {
+    pub budget: String,
+    pub tokens: i64,
+    pub cost: f64,
+    /// How many times the owner has added a day's budget.
+    pub raises: i64,
 }
 
 /// One of the daily caps that a model call draws on.

@@ -10,6 +10,7 @@ mod interview;
 mod labels;
 mod notes;
 mod revision;
+mod room_edits;
 mod scoped;
 mod template;
 #[cfg(test)]

@@ -106,6 +106,7 @@ impl Edit {
 pub struct Files<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) scope: &'a Scope,
+    pub(super) plans_in_rooms: bool,
 }
 
 /// Where a path leads.
@@ -120,7 +121,7 @@ enum Place {
 
 impl<'a> Files<'a> {
     pub(super) fn new(workspace: &'a Workspace, scope: &'a Scope) -> Self {
-        Self { workspace, scope }
+        Self { workspace, scope, plans_in_rooms: false }
     }
 
     pub fn read(&self, path: &Path) -> Result<Content, FileError> {
@@ -177,16 +178,20 @@ impl<'a> Files<'a> {
         path: &Path,
         change: impl FnOnce(Option<&str>) -> Result<String, E>,
     ) -> Result<Edit, E> {
-        let Place::Own(path) = self.locate(path)? else { return Err(FileError::ReadOnly.into()) };
-        let folder = self.own_folder()?;
-        let path = folder.resolve(&path)?;
+        let (folder, in_folder, prefix) = match self.locate(path)? {
+            Place::Own(path) => (self.own_folder()?, path, Path::new("")),
+            Place::Rooms(path) if self.plans_in_rooms => (self.folder_of_rooms(&path)?, path, self.workspace.rooms()),
+            _ => return Err(FileError::ReadOnly.into()),
+        };
+        let in_folder = folder.resolve(&in_folder)?;
+        let path = prefix.join(&in_folder);
         if path.as_os_str().len() > MAX_PATH_BYTES {
             return Err(FileError::LongPath.into());
         }
         let before = self.read_text(&path)?;
         let after = change(before.as_deref())?;
         // A text that could not be saved is refused now, before anyone is asked about it.
-        folder.encode(&path, &after)?;
+        folder.encode(&in_folder, &after)?;
         Ok(Edit { path, before, after, removes: false })
     }
 

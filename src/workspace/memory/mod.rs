@@ -125,6 +125,12 @@ impl Memory {
         self.indexer.rebuilding_if_corrupt(|| self.indexer.wipe_deleted()).await
     }
 
+    /// The model that this scope's searches send text to, as `provider/model`.
+    pub fn embedder_for(&self, scope: &Scope) -> Option<&str> {
+        let is_sent = *scope == Scope::Private || self.embeds == Embeds::Rooms;
+        self.semantic.as_ref().filter(|_| is_sent).map(|semantic| semantic.model())
+    }
+
     /// The most hits that the settings let a search show.
     pub fn max_results(&self) -> Option<usize> {
         self.defaults.max_results

@@ -44,6 +44,10 @@ impl SemanticSearch {
         Self { embedder, indexer, busy: Arc::default() }
     }
 
+    pub fn model(&self) -> &str {
+        self.embedder.name()
+    }
+
     pub async fn embed_query(&self, query: &str, deadline: Instant) -> Option<Embedding<'_>> {
         let query = clip(query, MAX_QUERY_LENGTH);
         let mut vectors = in_time(deadline, async { Ok(self.embedder.embed(&[&query]).await?) }).await?;

@@ -1,6 +1,7 @@
 //! The usage figures.
 
 use super::*;
+use crate::polls::name_of;
 
 /// Makes eight model calls: five in the owner's chat, and one each for a job, a subagent and a group.
 /// Returns the group and its request too.
@@ -44,4 +45,24 @@ async fn the_usage_command_shows_all_chats_to_the_owner_and_a_room_only_its_own(
     let in_room = bot.answer_to(group, "/usage").await;
     assert_has(&in_room, &["1 call,", "$10.0000"]);
     assert_lacks(&in_room, &["All chats", "main:main", "fake/large"]);
+}
+
+#[tokio::test]
+async fn only_the_owner_sees_usage_by_person_with_their_names() {
+    let bot = with_limits(Bot::builder(), json!({})).on([Telegram, Discord]).config(priced()).start().await;
+    let ann = bot.group(Telegram);
+    let bob = bot.group(Discord);
+    for seat in [ann, bot.group(Telegram).by(ann.sender), bob, bot.owner(Telegram)] {
+        bot.turn(seat, "hello").await;
+    }
+    let [anns_name, bobs_name] = [ann, bob].map(|seat| name_of(seat).replace('"', ""));
+    let by_person = &usage(&bot).await["person"];
+    assert_eq!(by_person.as_object().unwrap().len(), 2);
+    assert_eq!(by_person[format!("telegram:{}", ann.sender)]["cost"], 20.0);
+    assert_in_order(&bot.cli(&["usage", "--by", "person"]).await.success(), &[&anns_name, &bobs_name]);
+    assert_in_order(&bot.answer_to(bot.owner(Telegram), "/usage").await, &["by person", &anns_name, &bobs_name]);
+
+    let in_room = bot.answer_to(bob.by(OWNER), "/usage").await;
+    assert!(in_room.contains(&bobs_name) && !in_room.contains(&anns_name), "{in_room}");
+    assert_lacks(&bot.answer_to(bob, "/usage").await, &["by person"]);
 }

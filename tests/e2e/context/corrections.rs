@@ -10,6 +10,7 @@ use crate::{
         Seat, eventually,
         media::{Sort, picture},
     },
+    jobs::{act, add},
     support::*,
 };
 
@@ -196,4 +197,34 @@ async fn another_bots_edit_leaves_the_summary_alone() {
     bot.answer_to(channel.by(OWNER), "/compact").await;
     bot.discord.edit(channel.channel(), id, "Now playing: two");
     assert_has(&bot.turn(channel, "well?").await.raw, &["A song was playing."]);
+}
+
+#[tokio::test]
+async fn an_edit_reaches_another_topic_that_has_read_the_message() {
+    let bot = Bot::builder().open().start().await;
+    let club = bot.group(Platform::Telegram);
+    let ask_in_topic = |text: &str| bot.telegram.message(club.chat, club.sender, text).topic(12).send();
+    let id = bot.say(club, &format!("the code is {REGRETTED}"));
+    bot.model.script("look it up", [search("code"), Step::text("Found.")]);
+    ask_in_topic("Wren, look it up");
+    bot.wait_for_text(club, "Found.").await;
+    assert!(bot.model.requests().last().unwrap().contains(REGRETTED));
+    bot.edit(club, id, "the code is secret");
+    ask_in_topic("Wren, and now?");
+    assert_lacks(&bot.model.wait_for("and now?").await.raw, &[REGRETTED]);
+}
+
+#[tokio::test]
+async fn a_deletion_reaches_the_thread_and_the_job_that_have_read_the_message() {
+    let (bot, channel) = in_a_channel().await;
+    let thread = channel.in_thread(bot.discord.thread(channel.channel(), "plans"));
+    let id = bot.say(channel, &format!("the code is {REGRETTED}"));
+    bot.turn_with(thread, "look it up", [search("code")]).await;
+    bot.model.script("Digest", [Step::call("sessions_history", json!({})), Step::text("Nothing much.")]);
+    bot.turn_with(channel.by(OWNER), "set it", [add(json!({"every": "1d", "prompt": "Digest"})), act("run", 1)]).await;
+    bot.wait_for_text(channel, "Nothing much.").await;
+    let sql = format!("SELECT count(DISTINCT session) FROM history WHERE message LIKE '%{REGRETTED}%'");
+    assert_eq!(bot.count_rows(&sql).await, 3);
+    delete(&bot, channel, id);
+    eventually("the words to go", async || bot.count_rows(&sql).await == 0).await;
 }

@@ -16,7 +16,7 @@ use super::released_format::{Author, Entry, Kind, entries};
 use crate::{
     account::account_name,
     app::App,
-    record::{changes::TIME_TOLERANCE, words},
+    record::{changes::TIME_TOLERANCE, sent::asker_in, words},
 };
 
 const ROWS_AT_ONCE: i64 = 50;
@@ -32,6 +32,8 @@ struct Reader<'a> {
     zone: Tz,
     deleted: &'a HashSet<MessageId>,
     backfill: Backfill,
+    /// Who wrote the last message that was read.
+    asker: Option<UserId>,
     /// New messages, and stored ones that have changed.
     unsaved: Vec<RecordedMessage>,
 }
@@ -41,16 +43,18 @@ pub(super) async fn read_all(app: &App, session: &SessionKey, mut backfill: Back
     let db = app.store.read();
     let zone = app.agent(session.agent()).unwrap_or(&app.agents[0]).zone();
     let deleted = db.deleted_messages(session).await?;
+    let mut asker = None;
     loop {
         let from = backfill.next_row;
         let rows = db.old_history(session, from..=backfill.last_row, ROWS_AT_ONCE).await?;
         let is_last = rows.len() < ROWS_AT_ONCE as usize;
         let last_read = rows.last().filter(|_| !is_last).map_or(backfill.last_row, |row| row.position);
-        let mut reader = Reader { db: &db, session, zone, deleted: &deleted, backfill, unsaved: Vec::new() };
+        let mut reader = Reader { db: &db, session, zone, deleted: &deleted, backfill, asker, unsaved: Vec::new() };
         for row in &rows {
             reader.read(row).await?;
         }
         backfill = Backfill { next_row: last_read.saturating_add(1), ..reader.backfill };
+        asker = reader.asker;
 
         let mut tx = app.store.begin().await?;
         if !tx.advance_backfill(from, &backfill).await? {
@@ -92,7 +96,8 @@ impl Reader<'_> {
         let at = if has_question { self.backfill.asked_at } else { row.saved_at.trunc_subsecs(0) };
         // A trusted turn stores no source with its answer.
         let source = row.source.filter(|_| self.session.is_private()).unwrap_or(self.backfill.asked_source);
-        let message = RecordedMessage { is_ours: true, ..RecordedMessage::new(self.session, at, source, text) };
+        let asker = self.asker.clone();
+        let message = RecordedMessage { is_ours: true, asker, ..RecordedMessage::new(self.session, at, source, text) };
         self.add_unless_known(message, at..=at).await.map(drop)
     }
 
@@ -121,6 +126,7 @@ impl Reader<'_> {
                 message.account = self.account(&author);
                 message.author = UserId::new(author.id);
                 message.author_name = author.name;
+                self.asker = asker_in(self.session, &message.author);
                 let Some(id) = id else { return self.add_unless_known(message, minute).await };
                 if let Some(known) = self.with_id(&id, &message).await? {
                     let said_at = known.said_at;

@@ -10,7 +10,7 @@ use crate::{
     record::{
         changes::find,
         heard::{heard, is_a_message, source_of},
-        sent::source_of_ours,
+        sent::{asker_in, source_of_ours},
         words,
     },
 };
@@ -60,6 +60,7 @@ async fn sent_unasked(db: &Db, row: &OldInboxRow, Envelope { trusted, content }:
         account: row.account.clone(),
         address: Some(trusted.address.clone()),
         is_ours: true,
+        asker: asker_in(&row.session, &trusted.sender.id),
         ..RecordedMessage::new(&row.session, trusted.sent_at, source, words::of_content(content))
     })
 }

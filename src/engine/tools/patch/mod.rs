@@ -46,9 +46,9 @@ pub static APPLY_PATCH: Tool = Tool {
     effect: Effect::Changes,
     may_take_long: false,
     run: |context, call| {
-        Box::pin(
-            async move { on_disk(context, call, |turn, patch| plan(turn.files(), patch)).await.map(Output::Edits) },
-        )
+        Box::pin(async move {
+            on_disk(context, call, |turn, patch| plan(turn.files().with_rooms(), patch)).await.map(Output::Edits)
+        })
     },
 };
 

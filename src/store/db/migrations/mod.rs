@@ -25,6 +25,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("context", include_str!("0010_context.sql")),
     ("open questions", include_str!("0011_open_questions.sql")),
     ("polls", include_str!("0012_polls.sql")),
+    ("people", include_str!("0013_people.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

@@ -44,7 +44,7 @@ impl Db {
         self.link.execute(sql, &[&first.as_str(), &last.as_str()]).await.map(drop)
     }
 
-    /// Those that the chat's turns asked for, open or answered.
+    /// Those that the chat's turns asked for and those that quote its files, open or answered.
     async fn erase_approvals(&mut self, chat: &SessionKey) -> Result<Vec<PathBuf>> {
         let sql = "SELECT code, request, outcome, replace(request, $1, '') <> request FROM approvals";
         type Row = (String, Json<Request>, Option<Json<Outcome>>, bool);
@@ -52,7 +52,9 @@ impl Db {
         let mut files = Vec::new();
         for (code, Json(request), outcome, names_the_chat) in rows {
             let is_the_chats = match &request {
-                Some(request) => request.asker().is_some_and(|(_, session)| session.is_within(chat)),
+                Some(request) => {
+                    request.asker().is_some_and(|(_, session)| session.is_within(chat)) || request.edits_files_of(chat)
+                }
                 None => names_the_chat,
             };
             if !is_the_chats {
@@ -104,6 +106,6 @@ impl Db {
     }
 }
 
-fn spooled_file(body: Body) -> Option<PathBuf> {
+pub(super) fn spooled_file(body: Body) -> Option<PathBuf> {
     if let Body::File { path, .. } = body { Some(path) } else { None }
 }

@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 use pinchbot_base::scope::SessionKey;
-use pinchbot_common::{ChatId, Envelope, MessageId, Trusted};
+use pinchbot_common::{ChatId, Envelope, MessageId, Trusted, Untrusted};
 
 use crate::db::{Db, Json, Param, to_json};
 
@@ -50,13 +50,29 @@ impl Db {
         let pattern = format!(r#"%"reply_to":{{"message":{}%"quoted%"#, to_json(message)?);
         let rows = self.link.rows(sql, &[&session.as_str(), &chat.as_str(), &message.as_str(), &pattern]).await?;
         for (id, Json(envelope)) in rows {
-            let Some(mut reply): Option<Envelope> = envelope else { continue };
+            let Some(reply): Option<Envelope> = envelope else { continue };
             if reply.trusted.address.chat == *chat {
-                reply.content.quoted = None;
-                reply.content.quoted_part = None;
-                reply.content.quoted_attachments.clear();
-                self.set_envelope(id, &reply).await?;
+                self.set_without_quotation(id, reply).await?;
             }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn set_without_quotation(&mut self, id: i64, mut reply: Envelope) -> Result<()> {
+        reply.content.quoted = None;
+        reply.content.quoted_part = None;
+        reply.content.quoted_attachments.clear();
+        self.set_envelope(id, &reply).await
+    }
+
+    /// Gives a message that is still stored another text.
+    pub async fn reword(&mut self, account: &str, chat: &ChatId, message: &MessageId, text: &str) -> Result<()> {
+        let sql = "SELECT id, envelope FROM inbox
+                   WHERE account = $1 AND chat = $2 AND message = $3 AND envelope IS NOT NULL";
+        for (id, Json(envelope)) in self.link.rows(sql, &[&account, &chat.as_str(), &message.as_str()]).await? {
+            let Some(mut envelope): Option<Envelope> = envelope else { continue };
+            envelope.content.text = Untrusted::new(text);
+            self.set_envelope(id, &envelope).await?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ mod console;
 mod corrections;
 mod cursors;
 mod forget;
+mod forget_person;
 mod gaps;
 mod grants;
 mod health;
@@ -25,6 +26,7 @@ mod outbox;
 mod outside_marks;
 mod paces;
 mod permits;
+mod person_traces;
 mod polls;
 mod prune;
 mod queues;
@@ -32,6 +34,7 @@ mod record;
 mod record_changes;
 mod record_index;
 mod revisions;
+mod room_lines;
 mod sessions;
 mod spending;
 mod stretches;
@@ -41,11 +44,12 @@ mod usage;
 
 pub(super) use self::grants::apply_rows;
 pub use self::{
-    corrections::Correction,
+    corrections::{Correction, CorrectionKind},
     heard::{Filter, Heard},
     history::StoredHistory,
     open_questions::OpenQuestion,
     outside_marks::OutsideMark,
+    person_traces::PersonTraces,
     queues::Queue,
     revisions::Revision,
     strikes::Attempt,

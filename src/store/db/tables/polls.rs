@@ -70,6 +70,20 @@ impl Db {
         self.link.execute(sql, &[&account, &chat.as_str(), &message.as_str()]).await.map(drop)
     }
 
+    /// Deletes a person's votes in a chat. Returns the polls that had any, each with its account.
+    pub async fn erase_votes_of(&mut self, chat: &SessionKey, voter: &UserId) -> Result<Vec<(String, Poll)>> {
+        let sql = "SELECT id, account, platform_id FROM polls
+                   WHERE (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))
+                   AND EXISTS (SELECT 1 FROM votes WHERE poll = polls.id AND voter = $2)";
+        let found: Vec<(i64, String, String)> = self.link.rows(sql, &[&chat.as_str(), &voter.as_str()]).await?;
+        let mut polls = Vec::new();
+        for (id, account, platform_id) in found {
+            self.link.execute("DELETE FROM votes WHERE poll = $1 AND voter = $2", &[&id, &voter.as_str()]).await?;
+            polls.extend(self.poll(&account, &platform_id).await?.map(|poll| (account, poll)));
+        }
+        Ok(polls)
+    }
+
     pub async fn save_vote(
         &mut self,
         account: &str,

@@ -13,12 +13,12 @@ use crate::{
 /// What a query selects to get a [`RecordRow`].
 pub(crate) const RECORD_COLUMNS: &str = "record.id, record.chat, record.session, record.account, record.platform_chat,
     record.thread, record.message, record.author, record.author_name, record.is_ours, record.said_at, record.source,
-    record.text";
+    record.text, record.asker";
 
 /// In the order of [`Values::params`].
 const INSERT: &str = "INSERT INTO record
-    (chat, account, author, author_name, text, session, platform_chat, thread, message, is_ours, said_at, source)";
-const ONE_ROW: &str = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
+    (chat, account, author, author_name, text, session, platform_chat, thread, message, is_ours, said_at, source, asker)";
+const ONE_ROW: &str = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
 
 pub(crate) type RecordRow = (
     i64,
@@ -34,11 +34,26 @@ pub(crate) type RecordRow = (
     i64,
     i64,
     LossyText,
+    Option<String>,
 );
 
 pub(crate) fn read_recorded(row: RecordRow) -> RecordedMessage {
-    let (id, chat, session, account, platform_chat, thread, message, author, author_name, is_ours, at, source, text) =
-        row;
+    let (
+        id,
+        chat,
+        session,
+        account,
+        platform_chat,
+        thread,
+        message,
+        author,
+        author_name,
+        is_ours,
+        at,
+        source,
+        text,
+        asker,
+    ) = row;
     RecordedMessage {
         id,
         session: SessionKey(session.unwrap_or_else(|| chat.clone())),
@@ -52,6 +67,7 @@ pub(crate) fn read_recorded(row: RecordRow) -> RecordedMessage {
         said_at: time(at),
         source: source_from(source),
         text: text.0,
+        asker: asker.map(UserId::new),
     }
 }
 
@@ -79,6 +95,7 @@ pub(super) struct Values<'a> {
     typed: [String; 2],
     place: [Option<String>; 4],
     numbers: [i64; 3],
+    asker: Option<String>,
 }
 
 impl<'a> Values<'a> {
@@ -95,11 +112,13 @@ impl<'a> Values<'a> {
             ]
             .map(|it| it.map(str::to_owned)),
             numbers: [message.is_ours.into(), message.said_at.timestamp() * 1000, source_number(message.source)],
+            asker: message.asker.as_ref().map(UserId::to_string),
         }
     }
 
     pub fn params(&self) -> impl Iterator<Item = &dyn Param> {
-        each_of(&self.names).chain(each_of(&self.typed)).chain(each_of(&self.place)).chain(each_of(&self.numbers))
+        let texts = each_of(&self.names).chain(each_of(&self.typed)).chain(each_of(&self.place));
+        texts.chain(each_of(&self.numbers)).chain([&self.asker as &dyn Param])
     }
 }
 
@@ -121,10 +140,10 @@ impl<'a> RecordArrivals<'a> {
         // The inbox knows a repeat even after its words have been erased from the record.
         format!(
             "{INSERT} SELECT column1, column2, column3, column4, column5, column6, column7, column8, column9, column10,
-                 column11, column12
+                 column11, column12, column13
              FROM (VALUES {}) AS arrived
              WHERE column1 <> '' AND (
-                 SELECT 1 FROM inbox WHERE account = column2 AND chat = column7 AND message = column9 AND bot = column13
+                 SELECT 1 FROM inbox WHERE account = column2 AND chat = column7 AND message = column9 AND bot = column14
              ) IS NULL
              ON CONFLICT DO NOTHING",
             rows(&format!("({ONE_ROW}, ?)"), self.0.len(), after)
@@ -143,7 +162,8 @@ pub(super) fn record_delivered(after: usize) -> String {
     // A part that is no longer pending was on its way when its chat was erased.
     format!(
         "{INSERT} SELECT column1, column2, column3, column4, column5, column6, column7, column8, column9, column10,
-             coalesce((SELECT max(said_at) FROM record WHERE chat = column1 AND said_at > column11), column11), column12
+             coalesce((SELECT max(said_at) FROM record WHERE chat = column1 AND said_at > column11), column11), column12,
+             column13
          FROM (VALUES {}) AS delivered
          WHERE EXISTS (SELECT 1 FROM outbox WHERE id = $1 AND state = 'pending')
          ON CONFLICT DO NOTHING",

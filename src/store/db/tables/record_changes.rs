@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// So that no other writer waits long for the database.
-const DELETED_AT_ONCE: u64 = 200;
+pub(super) const DELETED_AT_ONCE: usize = 200;
 
 impl Db {
     /// The messages with this id in one chat's record, oldest first. Its bots and platforms may each use the id.
@@ -78,7 +78,7 @@ impl Store {
             let tx = self.begin().await?;
             let deleted = tx.link.execute(AssertSqlSafe(sql.as_str()), &[&chat.as_str(), &said_at, &id]).await?;
             tx.commit().await?;
-            if deleted < DELETED_AT_ONCE {
+            if deleted < DELETED_AT_ONCE as u64 {
                 return Ok(());
             }
         }

@@ -138,6 +138,7 @@ impl Db {
             "DELETE FROM polls WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')",
             "DELETE FROM prompts WHERE chat = $1",
             "DELETE FROM catch_ups WHERE chat = $1",
+            "DELETE FROM room_lines WHERE chat = $1",
             "DELETE FROM console_lines WHERE session = $1",
         ];
         for statement in statements {

@@ -12,7 +12,7 @@ use pinchbot_base::scope::SessionKey;
 use super::usage::ALL_CHATS;
 use crate::{
     db::{Db, Param, each_of, rows},
-    types::{Charge, Spent},
+    types::{Charge, Payer, Spent},
 };
 
 impl Db {
@@ -20,15 +20,15 @@ impl Db {
     pub async fn add_spending(
         &mut self,
         day: NaiveDate,
-        chat: &SessionKey,
+        &Payer { chat, person, budgets }: &Payer<'_>,
         charges: &[Charge],
-        budgets: &[&str],
         tokens: u64,
         cost: f64,
     ) -> Result<()> {
         let day = day.to_string();
         let tokens = tokens.cast_signed();
         let usage = usage_rows(chat, charges);
+        let by_person = person.filter(|_| !charges.is_empty()).map(|person| person_row(chat, person, charges));
         let mut params: Vec<&dyn Param> = vec![&day, &tokens, &cost];
         let mut statements = Vec::new();
         if !usage.is_empty() {
@@ -44,11 +44,23 @@ impl Db {
                 params.push(cost);
             }
         }
+        if let Some((key, counts, cost)) = &by_person {
+            statements.push(format!(
+                "INSERT INTO usage_by_person AS earlier (day, chat, person, calls, input, cached, output, cost) VALUES {}
+                 ON CONFLICT (day, chat, person) DO UPDATE SET calls = earlier.calls + excluded.calls,
+                 input = earlier.input + excluded.input, cached = earlier.cached + excluded.cached,
+                 output = earlier.output + excluded.output, cost = earlier.cost + excluded.cost",
+                rows("($1, ?, ?, ?, ?, ?, ?, ?)", 1, params.len())
+            ));
+            params.extend(each_of(key).chain(each_of(counts)));
+            params.push(cost);
+        }
         if !budgets.is_empty() {
             statements.push(format!(
                 "INSERT INTO purses (day, tokens, cost, purse) VALUES {} ON CONFLICT (purse) DO UPDATE SET day = $1,
                  tokens = $2 + CASE WHEN purses.day = $1 THEN purses.tokens ELSE 0 END,
-                 cost = $3 + CASE WHEN purses.day = $1 THEN purses.cost ELSE 0 END",
+                 cost = $3 + CASE WHEN purses.day = $1 THEN purses.cost ELSE 0 END,
+                 raises = CASE WHEN purses.day = $1 THEN purses.raises ELSE 0 END",
                 rows("($1, $2, $3, ?)", budgets.len(), params.len())
             ));
             params.extend(each_of(budgets));
@@ -66,8 +78,15 @@ fn usage_rows<'a>(chat: &'a SessionKey, charges: &'a [Charge]) -> Vec<([&'a str;
             *sums.entry([model.as_str(), cause.as_str(), chat]).or_default() += *spent;
         }
     }
-    let row = |(key, Spent { calls, input, cached, output, cost })| {
-        (key, [calls, input, cached, output].map(u64::cast_signed), cost)
-    };
-    sums.into_iter().map(row).collect()
+    sums.into_iter().map(|(key, spent)| row(key, spent)).collect()
+}
+
+fn person_row<'a>(chat: &'a SessionKey, person: &'a str, charges: &[Charge]) -> ([&'a str; 2], [i64; 4], f64) {
+    let mut total = Spent::default();
+    charges.iter().for_each(|charge| total += charge.spent);
+    row([chat.as_str(), person], total)
+}
+
+fn row<Key>(key: Key, Spent { calls, input, cached, output, cost }: Spent) -> (Key, [i64; 4], f64) {
+    (key, [calls, input, cached, output].map(u64::cast_signed), cost)
 }

@@ -1,4 +1,4 @@
-//! What the models were paid for, summed by day, chat, model and cause.
+//! What the models were paid for, summed by day, chat, model, cause and person.
 
 use anyhow::Result;
 use chrono::NaiveDate;
@@ -42,11 +42,13 @@ impl Db {
     ) -> Result<Vec<(String, Spent)>> {
         let column = by.name();
         let order = if by == Breakdown::Day { "day" } else { "sum(input + output) DESC" };
-        let filter = if by == Breakdown::Chat && chat.is_none() { "chat <> $2" } else { "chat = $2" };
+        let adds_up_chats = matches!(by, Breakdown::Chat | Breakdown::Person) && chat.is_none();
+        let filter = if adds_up_chats { "chat <> $2" } else { "chat = $2" };
+        let table = if by == Breakdown::Person { "usage_by_person" } else { "usage" };
         let sql = format!(
             "SELECT {column}, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT), CAST(sum(cached) AS BIGINT),
                     CAST(sum(output) AS BIGINT), sum(cost)
-             FROM usage WHERE day BETWEEN $1 AND $3 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {max}"
+             FROM {table} WHERE day BETWEEN $1 AND $3 AND {filter} GROUP BY {column} ORDER BY {order} LIMIT {max}"
         );
         let since = since.to_string();
         let chat = chat.map_or(ALL_CHATS, SessionKey::as_str);
