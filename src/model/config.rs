@@ -25,6 +25,7 @@ pub struct ProviderConfig {
     pub auth_header: bool,
     /// How long the server may stay silent.
     pub timeout_seconds: Option<f64>,
+    pub params: Params,
     /// What is known of its models. One need not be listed to be used.
     pub models: Vec<ModelConfig>,
     /// OpenClaw's, and ignored.

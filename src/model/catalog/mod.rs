@@ -212,18 +212,18 @@ impl Catalog {
 
         let of_ollama = self.ollama_window.filter(|_| preset.is_ollama());
         let window = source.window().or(of_ollama).unwrap_or(assumed.context_window);
-        let spec = source.spec(protocol, reference, id, window, self.params(reference, entry)?);
+        let spec = source.spec(protocol, reference, id, window, self.params(reference, block, entry)?);
         Ok(Model::new(spec, source.quirks(id), Some(endpoint), window))
     }
 
-    /// Those for the reference beat those of the model's entry, which beat those for every model.
-    fn params(&self, reference: &str, entry: &ModelConfig) -> Result<Params, ModelError> {
+    /// Those for the reference beat those of the model's entry, then its provider's, then those for every model.
+    fn params(&self, reference: &str, block: &ProviderConfig, entry: &ModelConfig) -> Result<Params, ModelError> {
         let mut params = entry.params.clone();
         params.max_tokens = params.max_tokens.or(entry.max_tokens);
         if let Some((_, own)) = self.params.iter().find(|(listed, _)| is_same_model(listed, reference)) {
             params = own.or(&params);
         }
-        let params = params.or(&self.params_for_all);
+        let params = params.or(&block.params).or(&self.params_for_all);
         match params.problem() {
             Some((key, problem)) => {
                 Err(ModelError::BadSetting { setting: format!("params.{key} for {reference}"), problem })

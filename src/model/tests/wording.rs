@@ -21,12 +21,14 @@ async fn the_most_particular_params_win() {
     let fake = FakeModel::start().await;
     let mut block = fake.provider(Protocol::Chat);
     block["models"] = json!([{"id": "m", "maxTokens": 2000, "params": {"temperature": 0.2, "topP": 0.2}}]);
-    let for_all = params(json!({"temperature": 0.1, "topP": 0.1, "seed": 1, "maxTokens": 1000}));
+    block["params"] = json!({"topP": 0.4, "topK": 40});
+    let for_all = params(json!({"temperature": 0.1, "topP": 0.1, "topK": 10, "seed": 1, "maxTokens": 1000}));
     let own = [("FAKE/m".to_owned(), params(json!({"temperature": 0.3})))];
     let model = catalog(json!({"fake": block}), &[]).with_params(for_all, own.into_iter()).model("fake/m").unwrap();
     model.complete(&request(&[user("hi")])).await.unwrap();
-    let sent = ["temperature", "top_p", "seed", "max_tokens"].map(|field| latest(&fake).body[field].to_string());
-    assert_eq!(sent, ["0.3", "0.2", "1", "2000"]);
+    let sent =
+        ["temperature", "top_p", "top_k", "seed", "max_tokens"].map(|field| latest(&fake).body[field].to_string());
+    assert_eq!(sent, ["0.3", "0.2", "40", "1", "2000"]);
 }
 
 #[tokio::test]
