@@ -49,12 +49,11 @@ pub use self::{
     failure::{Failure, FailureClass},
     fingerprint::Fingerprint,
     message::{
-        Assistant, Completion, Message, Native, Picture, Request, Schema, ToolCall, ToolSpec, Usage, Watcher, Wire,
-        estimate_tokens,
+        Assistant, Completion, CutShort, Message, Native, Picture, Request, Schema, ToolCall, ToolSpec, Usage, Watcher,
+        Wire, estimate_tokens,
     },
     meter::{Bill, Meter},
     params::Params,
     presets::{PRESETS, Preset},
-    stop::CutShort,
     thinking::Thinking,
 };

@@ -10,7 +10,7 @@ use serde_json::{
     value::{RawValue, to_raw_value},
 };
 
-use crate::{stop::CutShort, thinking::Thinking};
+use crate::thinking::Thinking;
 
 /// One entry in a conversation with a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -194,6 +194,13 @@ pub struct Completion {
     /// The request has pictures, but the model was shown none, because it takes only text or its server refused them.
     pub pictures_withheld: bool,
     pub wire: Wire,
+}
+
+/// Why an answer is not whole. Its tool calls must not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CutShort {
+    AtLimit,
+    ByProvider,
 }
 
 /// How a request was worded for its server, so that its body can be made again.

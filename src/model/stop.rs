@@ -1,6 +1,6 @@
 //! Why a model stopped writing. An answer counts as whole only if the provider's word for that is a known one.
 
-use crate::failure::FailureClass;
+use crate::{failure::FailureClass, message::CutShort};
 
 const WHOLE: &[&str] = &[
     "",
@@ -65,11 +65,4 @@ impl Stop {
             Self::Fault | Self::BadCall | Self::Halted => Some(CutShort::ByProvider),
         }
     }
-}
-
-/// Why an answer is not whole. Its tool calls must not run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CutShort {
-    AtLimit,
-    ByProvider,
 }

@@ -5,7 +5,7 @@ use futures::future::try_join_all;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_common::UserId;
 use pinchbot_fakes::model::{Hold, Step};
-use pinchbot_store::{Location, Lock, Store};
+use pinchbot_store::{Location, Lock, ServerAddress, Store};
 use sqlx::{Connection, PgConnection};
 
 use crate::harness::{Bot, Database, Platform::Telegram, Seat, eventually};
@@ -33,9 +33,7 @@ async fn wait_until_held_up(url: &str, writers: i64) {
 }
 
 async fn open(database: &Database) -> Store {
-    Store::open(Location::Server(pinchbot_store::ServerAddress::new(database.url.clone().into(), Default::default())))
-        .await
-        .unwrap()
+    Store::open(Location::Server(ServerAddress::new(database.url.clone().into(), Default::default()))).await.unwrap()
 }
 
 /// Returns with the answer's transaction waiting for a row that the returned connection has locked.

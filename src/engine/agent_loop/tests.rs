@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
 use futures::executor::block_on;
-use pinchbot_model::Assistant;
+use pinchbot_model::{Assistant, CutShort};
 
 use super::*;
 
@@ -197,7 +197,7 @@ fn calls_that_were_cut_off_never_run() {
     let mut steps = InMemory::default();
     let ending = run_script(
         &mut steps,
-        (0..9).map(|_| Completion { cut_short: Some(pinchbot_model::CutShort::AtLimit), ..step(&["write"]) }),
+        (0..9).map(|_| Completion { cut_short: Some(CutShort::AtLimit), ..step(&["write"]) }),
         LIMITS,
     );
     assert!(matches!(ending, Ok(Ending::CallsCutShort)));
