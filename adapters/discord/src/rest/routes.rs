@@ -182,8 +182,8 @@ impl Rest {
     }
 
     pub async fn commands(&self, application: ApplicationId) -> Result<Vec<RegisteredCommand>, Failure> {
-        let request =
-            self.request(Method::GET, &format!("applications/{application}/commands?with_localizations=true"));
+        let request = self.request(Method::GET, &format!("applications/{application}/commands"));
+        let request = request.query(&[("with_localizations", "true")]);
         self.fetch(Bucket("commands", 0), Priority::Low, request).await
     }
 
