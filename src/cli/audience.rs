@@ -13,7 +13,7 @@ use pinchbot_engine::{
     startup::{Role, Startup},
     tools::Toolset,
 };
-use pinchbot_store::{Grants, Preferences, Recipient, Task, Ticket, Trigger};
+use pinchbot_store::{Grants, Location, Preferences, Recipient, Store, Task, Ticket, Trigger};
 
 use crate::terminal::{self, Terminal};
 
@@ -67,7 +67,8 @@ impl Audience {
             Some(room) => move_to_room(room, &mut envelope, startup)?,
             None => terminal::account(terminal::CONNECTOR.name, Arc::new(Terminal::default()))?,
         });
-        let gate = Gate { settings, models, account, grants: &Grants::default(), agent, persona: &agent.persona() };
+        let grants = &*if self.room.is_some() { stored_grants(startup).await? } else { Arc::default() };
+        let gate = Gate { settings, models, account, grants, agent, persona: &agent.persona() };
         let Incoming { scope, session, .. } = gate.classify(&envelope);
         let mut context = TurnContext::new(&gate, &envelope.trusted, &scope, Preferences::default())?;
         if self.speaker == Speaker::Subagent {
@@ -76,6 +77,14 @@ impl Audience {
         let ticket = Ticket::new(&agent.id, scope, from_owner, Task::Answer(Some(Trigger::Mention)));
         let tools = Toolset::new(&context, settings, &startup.kit, &startup.kit.mcp.tools().await);
         Ok(SampleTurn { context, tools, session, envelope, ticket })
+    }
+}
+
+/// They hold a room's rules. No database is made if there is none yet.
+async fn stored_grants(startup: &Startup) -> Result<Arc<Grants>> {
+    match startup.config.database()? {
+        Location::File(path) if !path.exists() => Ok(Arc::default()),
+        location => Store::open(location).await?.read().grants().await,
     }
 }
 

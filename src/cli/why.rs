@@ -20,6 +20,9 @@ pub struct Options {
     /// Only the chat with this id
     #[arg(long, allow_hyphen_values = true)]
     chat: Option<String>,
+    /// Only what the admins of chats have done
+    #[arg(long)]
+    admins: bool,
     /// How many messages to show
     #[arg(short = 'n', long, default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
@@ -31,7 +34,12 @@ pub struct Options {
 pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let app = startup::open_for_command(home).await?;
     let mut out = io::stdout();
-    let filter = Filter { chat: options.chat.as_deref(), max: options.limit, ..Filter::default() };
+    let filter = Filter {
+        chat: options.chat.as_deref(),
+        only_by_admins: options.admins,
+        max: options.limit,
+        ..Filter::default()
+    };
     let entries = why::recent(&app, &filter).await?;
     if options.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&entries)?)?);

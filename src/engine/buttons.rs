@@ -14,6 +14,11 @@ pub enum Pressed<'a> {
         code: &'a str,
         word: &'a str,
     },
+    /// An admin's yes or no to what they asked for.
+    Moderation {
+        code: &'a str,
+        is_confirmed: bool,
+    },
     /// As `/model` takes it.
     Model(&'a str),
     /// One that the model offered.
@@ -44,6 +49,8 @@ impl<'a> Pressed<'a> {
     pub fn read(data: &'a str) -> Option<Self> {
         match data.split_once(':')? {
             ("approve", rest) => rest.split_once(':').map(|(code, word)| Self::Approval { code, word }),
+            ("moderate", code) => Some(Self::Moderation { code, is_confirmed: true }),
+            ("moderate-not", code) => Some(Self::Moderation { code, is_confirmed: false }),
             ("model", name) => Some(Self::Model(name)),
             ("b", choice) => Some(Self::Choice(choice)),
             ("raise", rest) => Raise::read(rest).map(Self::Raise),
@@ -54,6 +61,8 @@ impl<'a> Pressed<'a> {
     pub fn button(self, label: impl Into<String>) -> Button {
         let mut data = match self {
             Self::Approval { code, word } => format!("approve:{code}:{word}"),
+            Self::Moderation { code, is_confirmed: true } => format!("moderate:{code}"),
+            Self::Moderation { code, is_confirmed: false } => format!("moderate-not:{code}"),
             Self::Model(name) => format!("model:{name}"),
             Self::Choice(choice) => format!("b:{choice}"),
             Self::Raise(Raise { day, raises_before, budget }) => format!("raise:{day}:{raises_before}:{budget}"),

@@ -85,6 +85,9 @@ pub struct TurnContext {
     pub tool_output_bytes: usize,
     /// The config's `systemPrompt` for the room.
     pub instructions: Option<String>,
+    /// What `/rules` has set here.
+    pub written_rules: Vec<String>,
+    pub lets_admins_act: bool,
     pub room_memory: RoomMemory,
     /// Every message in the room gets a turn, whoever it is meant for.
     pub is_always_on: bool,
@@ -177,6 +180,8 @@ impl TurnContext {
             // A token is about four bytes, so no one result takes more than a quarter of the window.
             tool_output_bytes: settings.limits.tool_output_bytes.min(window),
             instructions: rules.find(|rule| rule.system_prompt.clone()),
+            written_rules: gate.written_rules(message).into_iter().map(str::to_owned).collect(),
+            lets_admins_act: gate.lets_admins_act(message),
             room_memory,
             is_always_on: gate.is_always_on(message),
             kind: TurnKind::Chat,

@@ -25,6 +25,7 @@ pub mod inbox;
 mod job_runs;
 mod manual;
 pub mod media;
+mod moderation;
 pub mod names;
 pub mod notice;
 pub mod outbox;

@@ -13,6 +13,7 @@ macro_rules! pages {
 
 const PAGES: &[(&str, &str)] = pages![
     "access.md",
+    "admins.md",
     "agents.md",
     "chatting.md",
     "commands.md",

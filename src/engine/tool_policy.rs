@@ -191,7 +191,10 @@ impl Profile {
                 ) || name == "cron"
             }
             Self::Messaging => {
-                matches!(name, "message" | "sessions_list" | "sessions_history" | "sessions_send" | "session_status")
+                matches!(
+                    name,
+                    "message" | "moderate" | "sessions_list" | "sessions_history" | "sessions_send" | "session_status"
+                )
             }
             Self::Full => true,
         }

@@ -103,9 +103,12 @@ async fn a_guest_in_a_group_may_look_but_changes_nothing() {
         changes.split(',').for_each(|command| _ = bot.say(group, command));
         bot.say(group, "mere chatter");
         assert!(bot.turn(group, "still the same?").await.extends(&first));
-        assert_eq!((bot.texts(group).len(), bot.model.take_requests().len()), (2, 2));
+        assert_eq!(bot.count(group, "Only this chat's admins"), 1);
+        assert_eq!((bot.texts(group).len(), bot.model.take_requests().len()), (3, 2));
         assert_has(&bot.answer_to(group, "/queue").await.replace('`', ""), &["is collect"]);
-        assert_lacks(&bot.answer_to(group, "/help").await, &["/new", "/forget", "/compact"]);
+        let help = bot.answer_to(group, "/help").await;
+        assert_lacks(&help, &["/new:", "/forget:", "/compact"]);
+        assert_has(&help, &["For this chat's admins: /new"]);
     }
 }
 
@@ -116,7 +119,7 @@ async fn someone_listed_runs_a_group_on_that_platform_but_lets_no_one_in() {
     let bot = Bot::builder().on(Platform::ALL).open().config(config).start().await;
     let group = bot.group(Telegram).by(manager);
     let channel = bot.group(Discord).by(manager);
-    bot.say(group, "/deny");
+    assert_has(&bot.answer_to(group, "/deny").await, &["Only this chat's admins"]);
     assert_has(&bot.answer_to(group, "/think high").await, &["is now high"]);
     assert_has(&bot.answer_to(group, "/new").await, &["afresh"]);
     assert_nothing_private(&*bot.turn(group, "hello").await);

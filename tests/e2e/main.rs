@@ -7,6 +7,7 @@
 mod harness;
 mod support;
 
+mod admins;
 mod agents;
 mod always_on;
 mod approvals;

@@ -96,7 +96,7 @@ async fn a_guest_cannot_borrow_the_bots_rights() {
         let ours = bot.shown(group)[0].id;
         let elsewhere = bot.shown(other)[0].id;
         let calls = [act("delete", theirs), act("pin", theirs), act("pin", ours), act("edit", elsewhere)];
-        bot.results_of(group, calls).await.iter().for_each(|result| assert_has(result, &["only your owner"]));
+        bot.results_of(group, calls).await.iter().for_each(|result| assert_has(result, &["Error", "only"]));
     }
     assert_lacks(&bot.all_requests(), &["Changed."]);
 }

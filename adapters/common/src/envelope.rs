@@ -7,7 +7,7 @@ use crate::Untrusted;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{ChatId, Command, MessageId, RoleId, ServerId, ThreadId, UserId, Vote};
+use crate::{ChatId, Command, Joins, MessageId, RoleId, ServerId, ThreadId, UserId, Vote};
 
 /// Something that has happened in a chat.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,7 @@ pub enum Event {
         chat: ChatId,
         title: Untrusted,
     },
+    MembersJoined(Joins),
     /// A group's id has changed.
     Moved {
         from: ChatId,

@@ -8,12 +8,15 @@ pub mod markdown;
 pub mod mention;
 pub mod reply;
 
+mod admin;
 mod bot;
 mod checkup;
 mod code;
 mod command;
 mod envelope;
 mod id;
+mod joins;
+mod missing_permissions;
 mod outgoing;
 mod pace;
 mod platform;
@@ -21,6 +24,7 @@ mod poll;
 mod title;
 mod untrusted;
 
+pub use admin::{Clearance, Moderation, Rank, Role};
 pub use bot::Bot;
 pub use checkup::{Checkup, CheckupError, Delivery, clock_lead};
 pub use command::Command;
@@ -29,6 +33,8 @@ pub use envelope::{
     SenderKind, Trusted, Venue,
 };
 pub use id::{ChatId, MessageId, RoleId, ServerId, ThreadId, UserId, is_number};
+pub use joins::{JoinedPlace, Joins};
+pub use missing_permissions::MissingPermissions;
 pub use outgoing::{
     Action, Argument, Body, Button, MenuCommand, MenuLanguages, Outgoing, Part, Ping, Preview, Translation,
 };

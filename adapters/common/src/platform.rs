@@ -1,6 +1,6 @@
 //! The interface between the engine and a platform. The engine never asks which platform it has.
 
-use crate::Bot;
+use crate::{Bot, Clearance, Moderation, Rank, Role, Trusted};
 use std::{error::Error, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
@@ -177,6 +177,31 @@ pub trait Platform: Send + Sync {
         None
     }
 
+    /// Returns what the owner must do if the platform does not say who joins.
+    fn advice_on_joins(&self) -> Option<String> {
+        None
+    }
+
+    /// Asks how much the message's sender runs of the place where they wrote it. Nothing is cached.
+    async fn rank_of_sender(&self, _message: &Trusted) -> Result<Rank, SendError> {
+        Ok(Rank::Member)
+    }
+
+    /// Finds a server's role by its id, or by a name that only one role has.
+    async fn find_role(&self, _server: &ServerId, _name: &str) -> Result<Option<Role>, SendError> {
+        Err(SendError::unsupported())
+    }
+
+    /// Asks whether the message's sender and the bot may both do this where the message was written. Nothing is cached.
+    async fn clearance(&self, _message: &Trusted, _moderation: &Moderation) -> Result<Clearance, SendError> {
+        Err(SendError::unsupported())
+    }
+
+    /// Does it with the bot's own rights, where the message was written. The caller has asked for clearance.
+    async fn moderate(&self, _message: &Trusted, _moderation: &Moderation) -> Result<(), SendError> {
+        Err(SendError::unsupported())
+    }
+
     /// Asks the platform about the bot, without taking a message or changing a setting. Set-up saves only tokens that
     /// pass this check, so every platform that has a token must implement it.
     ///
@@ -203,6 +228,9 @@ pub trait Inbox: Send + Sync {
     async fn counts_votes_in(&self, _poll: &str) -> bool {
         true
     }
+
+    /// Reports a permission that the bot lacks in a chat, in words that name the switch. Repeating a report is harmless.
+    fn lacks_permission(&self, _chat: &ChatId, _advice: &str) {}
 
     /// Reports why no messages can be received for now, or `None` if all is well. Repeating a report is harmless.
     fn report(&self, _trouble: Option<&str>) {}

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use pinchbot_common::{Backoff, Body, BoxError, Button, Pace, Pacer, Settings};
+use pinchbot_common::{Backoff, Body, BoxError, Button, MissingPermissions, Pace, Pacer, Settings};
 use serenity::all::ChannelId;
 
 use crate::{
@@ -52,6 +52,9 @@ pub(crate) struct Discord {
     pub previews: Pacer<ChannelId>,
     /// The session lacks the message content intent.
     pub lacks_content: AtomicBool,
+    /// The session lacks the members intent, and so is not told who joins.
+    pub lacks_members: AtomicBool,
+    pub missing_permissions: MissingPermissions,
 }
 
 impl Discord {
@@ -69,6 +72,8 @@ impl Discord {
             votes: Votes::new(),
             previews,
             lacks_content: AtomicBool::new(false),
+            lacks_members: AtomicBool::new(false),
+            missing_permissions: MissingPermissions::default(),
         })
     }
 

@@ -2,7 +2,8 @@
 
 use chrono::{DateTime, Utc};
 use pinchbot_common::{
-    Command, Content, Envelope, Event, MessageId, ReplyTo, RoleId, Sender, SenderKind, Trusted, Untrusted, UserId,
+    Command, Content, Envelope, Event, JoinedPlace, Joins, MessageId, ReplyTo, RoleId, Sender, SenderKind, ServerId,
+    Trusted, Untrusted, UserId,
 };
 use serenity::all::{self as model, MessageFlags, MessageReferenceKind, MessageType};
 
@@ -11,7 +12,7 @@ use crate::{
     directory::Directory,
     mentions::{MentionResolver, ResolvedText},
     rest::InteractionHandle,
-    wire::{ChatEvent, Interaction, Invocation, Location, Member, Message, Reaction},
+    wire::{ChatEvent, Interaction, Invocation, Location, Member, Message, NewMember, Reaction},
 };
 
 pub(crate) fn events(chat: ChatEvent, directory: &Directory) -> Vec<Event> {
@@ -28,6 +29,13 @@ pub(crate) fn events(chat: ChatEvent, directory: &Directory) -> Vec<Event> {
             return ids.map(|id| Event::Deleted { chat: chat.clone(), message: MessageId::new(id) }).collect();
         }
     })
+}
+
+/// Returns `None` for a bot.
+pub(crate) fn member_joined(NewMember { guild_id, user }: &NewMember) -> Option<Event> {
+    let place = JoinedPlace::Server(ServerId::new(guild_id));
+    let people = vec![(UserId::new(user.id), Untrusted::new(user.name_as(&user.member)))];
+    (!user.bot).then_some(Event::MembersJoined(Joins { place, people }))
 }
 
 /// Builds an envelope with the sender, the place and the time. The caller fills in the content.

@@ -24,7 +24,7 @@ use url::Url;
 use crate::{
     client::Discord,
     rest::Failure,
-    setup::{CONTENT_ADVICE, bare_token, lacks_content_intent},
+    setup::{CONTENT_ADVICE, bare_token, has_members_intent, lacks_content_intent},
     shard::{Halt, Shard, ShardPlan},
     socket::{Ended, Received, Socket},
     wire::{ChatEvent, Dispatch},
@@ -79,6 +79,9 @@ struct Gateway<'a> {
     lacks_content: bool,
     /// The gateway refused the content intent, whatever the application's flags say.
     content_refused: bool,
+    /// The last identify asked for the members intent.
+    asked_for_members: bool,
+    members_refused: bool,
 }
 
 /// Keeps one shard connected until it must stop.
@@ -100,6 +103,8 @@ pub(crate) async fn run(
         shard,
         lacks_content: false,
         content_refused: false,
+        asked_for_members: false,
+        members_refused: false,
     };
     let mut has_connected = false;
     loop {
@@ -134,6 +139,11 @@ impl Gateway<'_> {
         let fatal = |advice: &str| Err(Halt::Fatal(Fatal::Other(format!("{ended}. {advice}"))));
         match *ended {
             Ended::Closed(AUTHENTICATION_FAILED) => return Err(Halt::Fatal(Fatal::TokenRefused)),
+            // The gateway does not say which intent it refuses, so the one that matters least goes first.
+            Ended::Closed(DISALLOWED_GATEWAY_INTENTS) if self.asked_for_members => {
+                self.members_refused = true;
+                self.session = None;
+            }
             Ended::Closed(DISALLOWED_GATEWAY_INTENTS) if self.lacks_content => return fatal(CONTENT_ADVICE),
             Ended::Closed(DISALLOWED_GATEWAY_INTENTS) => {
                 self.content_refused = true;
@@ -202,11 +212,15 @@ impl Gateway<'_> {
             tracing::warn!(left = limit.remaining, ?wait, "Discord allows few more connections today; waiting");
             sleep(wait).await;
         }
+        self.asked_for_members = !self.members_refused && application.as_ref().is_ok_and(has_members_intent);
+        discord.lacks_members.store(!self.asked_for_members, Ordering::Relaxed);
         // If the application's flags cannot be read, the intent is requested and the gateway accepts or refuses it.
         self.lacks_content =
             self.content_refused || application.is_ok_and(|application| lacks_content_intent(&application));
         discord.lacks_content.store(self.lacks_content, Ordering::Relaxed);
-        let intents = if self.lacks_content { INTENTS } else { INTENTS | GatewayIntents::MESSAGE_CONTENT };
+        let mut intents = INTENTS;
+        intents.set(GatewayIntents::MESSAGE_CONTENT, !self.lacks_content);
+        intents.set(GatewayIntents::GUILD_MEMBERS, self.asked_for_members);
         let identify = json!({
             "token": bare_token(&discord.settings),
             "intents": intents.bits(),

@@ -116,6 +116,7 @@ impl Intake<'_> {
             }
             Dispatch::ServerGone(server) => self.leave_server(server.id),
             Dispatch::Role(change) => self.directory.add_role(change.guild_id, change.role),
+            Dispatch::MemberJoined(member) => self.events.extend(envelope::member_joined(&member)),
             Dispatch::Channels(channels) => channels.into_iter().for_each(|found| self.directory.add_channel(found)),
             Dispatch::ChannelGone(channel) => self.forget(Location { server: channel.guild_id, channel: channel.id }),
         }

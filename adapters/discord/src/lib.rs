@@ -5,6 +5,7 @@
 //! Outgoing: `render` → `send` → `rest`.
 
 mod act;
+mod admins;
 mod answer;
 mod attachments;
 mod client;
@@ -25,10 +26,12 @@ mod preview;
 mod public_channels;
 mod render;
 mod rest;
+mod rights;
 mod send;
 mod setup;
 mod shard;
 mod socket;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -37,13 +40,16 @@ mod voice;
 mod votes;
 mod wire;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, Interaction,
-    MenuCommand, MenuLanguages, MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll,
-    ServerId, ThreadId, UserId, Venue,
+    Action, Address, Attachment, ChatId, Checkup, CheckupError, Clearance, Connector, Download, Fatal, Inbox,
+    Interaction, MenuCommand, MenuLanguages, MessageId, Moderation, Outgoing, Part, Ping, Platform, PollLimits,
+    Preview, Rank, Role, SendError, SentPoll, ServerId, ThreadId, Trusted, UserId, Venue,
 };
 use url::Url;
 
@@ -71,6 +77,7 @@ const TYPING_INTERVAL: Duration = Duration::from_secs(8);
 #[async_trait]
 impl Platform for Discord {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Fatal {
+        self.missing_permissions.report_to(&inbox);
         tokio::select! {
             fatal = listen::run(self, &*inbox) => fatal,
             never = self.votes.pass_on(&self.rest, &*inbox) => match never {},
@@ -107,7 +114,15 @@ impl Platform for Discord {
     }
 
     async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError> {
-        Ok(self.perform(channel_of(address)?, parse_id(message.as_str())?, action).await?)
+        let outcome = self.perform(channel_of(address)?, parse_id(message.as_str())?, action).await;
+        match (outcome, switches::for_action(action)) {
+            (Err(failure), Some(needed)) if switches::is_to_blame(&failure) => {
+                let advice = switches::advice(needed);
+                self.missing_permissions.report(&address.chat, &advice);
+                Err(SendError::Forbidden(advice))
+            }
+            (outcome, _) => Ok(outcome?),
+        }
     }
 
     async fn typing(&self, address: &Address) -> Result<Duration, SendError> {
@@ -123,7 +138,8 @@ impl Platform for Discord {
 
     async fn open_thread(&self, chat: &ChatId, from: Option<&MessageId>, name: &str) -> Result<ThreadId, SendError> {
         let from = from.and_then(|id| id.as_str().parse().ok());
-        Ok(ThreadId::new(self.start_thread(parse_id(chat.as_str())?, from, name).await?))
+        let opened = self.start_thread(parse_id(chat.as_str())?, from, name).await;
+        opened.map(ThreadId::new).map_err(|failure| switches::explain(failure, switches::OPEN_THREAD))
     }
 
     async fn download(&self, attachment: &Attachment) -> Result<Download, SendError> {
@@ -157,6 +173,26 @@ impl Platform for Discord {
 
     async fn visibility_advice(&self, _chat: &ChatId) -> Option<String> {
         self.advice()
+    }
+
+    fn advice_on_joins(&self) -> Option<String> {
+        self.lacks_members.load(Ordering::Relaxed).then(|| setup::MEMBERS_ADVICE.to_owned())
+    }
+
+    async fn rank_of_sender(&self, message: &Trusted) -> Result<Rank, SendError> {
+        self.rank(message).await
+    }
+
+    async fn find_role(&self, server: &ServerId, name: &str) -> Result<Option<Role>, SendError> {
+        Ok(self.role_named(parse_id(server.as_str())?, name).await?)
+    }
+
+    async fn clearance(&self, message: &Trusted, moderation: &Moderation) -> Result<Clearance, SendError> {
+        self.clear(message, moderation).await
+    }
+
+    async fn moderate(&self, message: &Trusted, moderation: &Moderation) -> Result<(), SendError> {
+        self.carry_out(message, moderation).await
     }
 
     async fn check_up(&self, _may_interrupt: bool) -> Result<Checkup, CheckupError> {

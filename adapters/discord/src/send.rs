@@ -9,7 +9,7 @@ use crate::{
     ids::channel_of,
     limiter::Priority,
     rest::{self, Failure, InteractionHandle, PageStart, Target},
-    wire,
+    switches, wire,
 };
 
 /// Discord remembers a nonce for "a few minutes".
@@ -52,7 +52,7 @@ impl Discord {
         {
             return Ok(id);
         }
-        Ok(self.post_new(channel, outgoing).await?)
+        self.post_new(channel, outgoing).await.map_err(|it| switches::explain(it, &switches::for_sending(outgoing)))
     }
 
     /// Edits the preview into the final text. Returns `None` if there is no preview to edit.
@@ -76,6 +76,10 @@ impl Discord {
         let voiced_reply = voice.as_ref().and_then(|voice| voice.replying_to(channel, target));
         for richer in [voiced_reply, voice, plain.replying_to(channel, target)].into_iter().flatten() {
             match self.rest.post(channel, &richer).await {
+                // This is the only sign of it: the history itself is then just empty.
+                Err(Failure::Refused { code: rest::REPLY_NEEDS_HISTORY, .. }) => {
+                    self.missing_permissions.report(&outgoing.address.chat, &switches::advice(switches::READ_HISTORY));
+                }
                 Err(Failure::Refused { .. }) => {}
                 outcome => return outcome,
             }

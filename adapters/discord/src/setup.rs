@@ -1,4 +1,4 @@
-//! What the owner sets up on Discord's site: the token, the message content intent and the invitation to a server.
+//! What the owner sets up on Discord's site: the token, the privileged intents and the invitation to a server.
 
 use pinchbot_common::Settings;
 use secrecy::ExposeSecret;
@@ -10,11 +10,17 @@ pub(crate) const CONTENT_ADVICE: &str = "In servers, Discord shows the bot only 
     application at https://discord.com/developers/applications, turn on Bot > Privileged Gateway Intents > \
     Message Content Intent, and restart Pinchbot.";
 
+pub(crate) const MEMBERS_ADVICE: &str = "Discord does not tell the bot who joins a server. Its owner must open the \
+    application at https://discord.com/developers/applications, turn on Bot > Privileged Gateway Intents > \
+    Server Members Intent, and restart Pinchbot.";
+
+const MEMBERS_FLAGS: ApplicationFlags =
+    ApplicationFlags::GATEWAY_GUILD_MEMBERS.union(ApplicationFlags::GATEWAY_GUILD_MEMBERS_LIMITED);
 const CONTENT_FLAGS: ApplicationFlags =
     ApplicationFlags::GATEWAY_MESSAGE_CONTENT.union(ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED);
 
 /// serenity has no constant for this permission.
-const PIN_MESSAGES: Permissions = Permissions::from_bits_retain(1 << 51);
+pub(crate) const PIN_MESSAGES: Permissions = Permissions::from_bits_retain(1 << 51);
 const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::READ_MESSAGE_HISTORY)
     .union(Permissions::SEND_MESSAGES)
@@ -34,6 +40,10 @@ pub(crate) fn bare_token(settings: &Settings) -> &str {
 
 pub(crate) fn lacks_content_intent(application: &Application) -> bool {
     !application.flags.intersects(CONTENT_FLAGS)
+}
+
+pub(crate) fn has_members_intent(application: &Application) -> bool {
+    application.flags.intersects(MEMBERS_FLAGS)
 }
 
 pub(crate) fn invite_link(application: ApplicationId) -> String {

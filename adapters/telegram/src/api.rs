@@ -51,6 +51,14 @@ impl Api {
         Ok(tokio::time::timeout(self.timeout, request).await.map_err(|_| Failure::timed_out())??)
     }
 
+    /// Like `call`, for an answer that has `Maybe` fields. teloxide's way of parsing cannot read those.
+    pub async fn call_leniently<Answer: DeserializeOwned, P: Payload + Serialize>(
+        &self,
+        payload: P,
+    ) -> Result<Answer, Failure> {
+        send_raw(self.post(P::NAME)?.json(&payload).timeout(self.timeout)).await
+    }
+
     /// Makes a request and ignores its result.
     pub async fn call_ignoring_result(
         &self,

@@ -1,6 +1,6 @@
 //! The adapter's state for one bot account.
 
-use pinchbot_common::{BoxError, Settings, Webhook};
+use pinchbot_common::{BoxError, MissingPermissions, Settings, Webhook};
 
 use crate::{
     api::Api,
@@ -18,6 +18,7 @@ pub(crate) struct Telegram {
     pub forums: Forums,
     pub previews: Previews,
     pub reactions: Reactions,
+    pub missing_permissions: MissingPermissions,
     pub webhook: Option<Webhook>,
     /// The owner has named a server that is not Telegram's own, and so may have other limits.
     pub is_self_hosted: bool,
@@ -34,6 +35,7 @@ impl Telegram {
             forums: Forums::default(),
             previews: Previews::new(&timing),
             reactions: Reactions::default(),
+            missing_permissions: MissingPermissions::default(),
             webhook: settings.webhook.clone(),
             is_self_hosted: settings.api_root.as_ref().is_some_and(|root| root.domain() != Some("api.telegram.org")),
             link_preview: settings.link_preview,

@@ -5,6 +5,8 @@ use std::{error::Error, iter, time::Duration};
 use pinchbot_common::SendError;
 use teloxide::{ApiError, RequestError, types::ChatId};
 
+use crate::switches::{self, Switch};
+
 /// The phrases of refusals that only a person can fix, with what the owner is told. The first match counts.
 const FORBIDDEN_REASONS: [(&[&str], &str); 6] = [
     (&["bot was kicked", "bot is not a member"], "the bot was removed from the chat"),
@@ -73,8 +75,16 @@ impl Failure {
         if self.mentions(&["not modified", "not_modified"]) { Ok(()) } else { Err(self) }
     }
 
+    /// The switch that would have let the request through.
+    pub fn switch(&self) -> Option<Switch> {
+        switches::BY_REFUSAL.iter().find(|(phrase, _)| self.mentions(&[phrase])).map(|(_, switch)| *switch)
+    }
+
     /// Explains why the bot may not act in the chat, if that is the reason for the refusal.
     fn forbidden_reason(&self) -> Option<String> {
+        if let Some(switch) = self.switch() {
+            return Some(switch.advice());
+        }
         let (_, meaning) = FORBIDDEN_REASONS.iter().find(|(phrases, _)| self.mentions(phrases))?;
         Some(format!("{meaning} ({self})"))
     }

@@ -5,6 +5,9 @@ use teloxide::types::{ChatId, MessageId, ThreadId};
 
 use crate::{failure::Failure, wire::GENERAL_TOPIC};
 
+/// The Bot API gives a supergroup this id, less the one that its links have.
+pub(crate) const SUPERGROUP_BASE: i64 = -1_000_000_000_000;
+
 pub(crate) fn chat(id: &common::ChatId) -> Result<ChatId, Failure> {
     id.as_str().parse().map(ChatId).map_err(|_| Failure::Refused("a Telegram chat id is a number".into()))
 }
@@ -12,6 +15,10 @@ pub(crate) fn chat(id: &common::ChatId) -> Result<ChatId, Failure> {
 /// teloxide's own check panics on an id outside the ranges that it knows.
 pub(crate) fn is_group(chat: ChatId) -> bool {
     chat.0 < 0
+}
+
+pub(crate) fn is_supergroup(chat: ChatId) -> bool {
+    chat.0 < SUPERGROUP_BASE
 }
 
 /// A direct chat has its person's id. An anonymous sender has a group's id, and must never get private text there.

@@ -4,8 +4,8 @@
 
 use chrono::{DateTime, Utc};
 use pinchbot_common::{
-    Address, ChatId, Command, Content, Envelope, Event, ExternalQuote, MessageId, ReplyTo, Sender, SenderKind,
-    ThreadId, Trusted, Untrusted, UserId, Venue,
+    Address, ChatId, Command, Content, Envelope, Event, ExternalQuote, JoinedPlace, Joins, MessageId, ReplyTo, Sender,
+    SenderKind, ThreadId, Trusted, Untrusted, UserId, Venue,
 };
 
 use crate::{
@@ -26,9 +26,9 @@ const MIN_SPLIT_LENGTH: usize = 3500;
 
 pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
     match update {
-        Update { message: Some(mut message), .. } => {
-            moved(&message).or_else(|| envelope(&mut message, me).map(Event::Message))
-        }
+        Update { message: Some(mut message), .. } => moved(&message)
+            .or_else(|| members_joined(&mut message))
+            .or_else(|| envelope(&mut message, me).map(Event::Message)),
         Update { edited_message: Some(mut message), .. } => {
             envelope(&mut message, me).filter(|edit| is_editable(edit)).map(Event::Edited)
         }
@@ -52,6 +52,15 @@ fn joined(MembershipChange { chat, old_chat_member, new_chat_member }: Membershi
     let is_group = matches!(*chat.kind, Some(ChatKind::Group | ChatKind::Supergroup));
     (is_group && !old_chat_member.is_present() && new_chat_member.is_present())
         .then(|| Event::Joined { chat: ChatId::new(chat.id), title: Untrusted::new(chat.title.0.unwrap_or_default()) })
+}
+
+/// Telegram sends this service message even in privacy mode.
+fn members_joined(message: &mut Message) -> Option<Event> {
+    let people = message.new_chat_members.0.take()?.into_iter().filter_map(|user| user.0);
+    let people = people.filter(|user| !user.is_bot.is_true());
+    let people: Vec<_> = people.map(|user| (UserId::new(user.id), Untrusted::new(user.into_name()))).collect();
+    let place = JoinedPlace::Group(ChatId::new(message.chat.id));
+    (!people.is_empty()).then_some(Event::MembersJoined(Joins { place, people }))
 }
 
 /// Only edits of text or files count. A live location or a checklist is edited at every small change.

@@ -4,6 +4,7 @@
 //! Replies go through `render` and `send`. Every request is made in `api`.
 
 mod act;
+mod admins;
 mod api;
 mod checkup;
 mod client;
@@ -25,6 +26,7 @@ mod reaction;
 mod render;
 mod rich;
 mod send;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -37,14 +39,14 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, ChatId, Checkup, CheckupError, Connector, Download, Fatal, Inbox, MenuCommand,
-    MenuLanguages, MessageId, Outgoing, Part, Ping, Platform, PollLimits, Preview, SendError, SentPoll, ThreadId,
-    UserId, Venue,
+    Action, Address, Attachment, ChatId, Checkup, CheckupError, Clearance, Connector, Download, Fatal, Inbox,
+    MenuCommand, MenuLanguages, MessageId, Moderation, Outgoing, Part, Ping, Platform, PollLimits, Preview, Rank,
+    SendError, SentPoll, ThreadId, Trusted, UserId, Venue,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 use url::Url;
 
-use crate::{client::Telegram, timing::TIMING};
+use crate::{client::Telegram, failure::Failure, timing::TIMING};
 
 /// Describes Telegram to start-up, and builds its adapter.
 pub const CONNECTOR: Connector = Connector {
@@ -65,6 +67,7 @@ const TYPING_INTERVAL: Duration = Duration::from_secs(4);
 #[async_trait]
 impl Platform for Telegram {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Fatal {
+        self.missing_permissions.report_to(&inbox);
         let Err(fatal) = match &self.webhook {
             Some(webhook) => webhook::listen(self, webhook, inbox.as_ref()).await,
             None => poll::listen(self, inbox.as_ref()).await,
@@ -102,7 +105,11 @@ impl Platform for Telegram {
     }
 
     async fn act(&self, address: &Address, message: &MessageId, action: &Action) -> Result<(), SendError> {
-        Ok(act::act(self, ids::chat(&address.chat)?, ids::message(message)?, action).await?)
+        let outcome = act::act(self, ids::chat(&address.chat)?, ids::message(message)?, action).await;
+        if let Some(switch) = outcome.as_ref().err().and_then(Failure::switch) {
+            self.missing_permissions.report(&address.chat, &switch.advice());
+        }
+        Ok(outcome?)
     }
 
     async fn typing(&self, address: &Address) -> Result<Duration, SendError> {
@@ -141,6 +148,18 @@ impl Platform for Telegram {
 
     async fn visibility_advice(&self, chat: &ChatId) -> Option<String> {
         privacy_mode::advice_for(&self.api, chat).await
+    }
+
+    async fn rank_of_sender(&self, message: &Trusted) -> Result<Rank, SendError> {
+        Ok(admins::rank_of_sender(&self.api, message).await?)
+    }
+
+    async fn clearance(&self, message: &Trusted, moderation: &Moderation) -> Result<Clearance, SendError> {
+        Ok(admins::clearance(&self.api, message, moderation).await?)
+    }
+
+    async fn moderate(&self, message: &Trusted, moderation: &Moderation) -> Result<(), SendError> {
+        Ok(admins::moderate(self, ids::chat(&message.address.chat)?, moderation).await?)
     }
 
     async fn check_up(&self, may_interrupt: bool) -> Result<Checkup, CheckupError> {

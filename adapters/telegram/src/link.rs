@@ -3,10 +3,7 @@
 use pinchbot_common::{Address, MessageId};
 use url::Url;
 
-use crate::ids;
-
-/// The Bot API gives a supergroup this id, less the one that its links have.
-const SUPERGROUP_BASE: i64 = -1_000_000_000_000;
+use crate::ids::{self, SUPERGROUP_BASE};
 
 /// Only the messages of a supergroup have one.
 pub(crate) fn to_message(address: &Address, message: &MessageId) -> Option<Url> {

@@ -91,6 +91,7 @@ pub(crate) struct Message<'a> {
 
     pub migrate_to_chat_id: Maybe<i64>,
     pub migrate_from_chat_id: Maybe<i64>,
+    pub new_chat_members: Maybe<Vec<Maybe<User>>>,
     pub forum_topic_created: MaybePresent<Topic>,
 
     pub media_group_id: Maybe<String>,

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use pinchbot_common::{Action, Trusted};
+use pinchbot_common::Trusted;
 use pinchbot_store::Recipient;
-use tracing::debug;
 
 use super::{Answered, Choice, decide, may_answer, raise::raise_budget};
-use crate::{account::Account, app::Change, buttons::Pressed, gate::Gate, outbox};
+use crate::{app::Change, buttons::Pressed, gate::Gate, outbox};
 
 pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
     let app = change.app;
@@ -15,7 +14,7 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
         Some(Pressed::Approval { code, word }) => (code, word),
         Some(Pressed::Raise(raise)) => {
             if raise_budget(gate, change, press, raise).await? {
-                remove_buttons(change, gate.account, press);
+                outbox::remove_buttons(change, gate.account, press);
             }
             return Ok(());
         }
@@ -39,21 +38,6 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
         let notice = answered.notice(&change.db, gate.language(press)).await?;
         outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), notice).await?;
     }
-    remove_buttons(change, gate.account, press);
+    outbox::remove_buttons(change, gate.account, press);
     Ok(())
-}
-
-fn remove_buttons(change: &mut Change<'_>, account: &Account, press: &Trusted) {
-    let platform = account.platform.clone();
-    let press = press.clone();
-    change.afterwards(|_| {
-        tokio::spawn(async move {
-            if let Err(error) = platform
-                .act(&press.address, &press.reply_to.map_or(press.message, |it| it.message), &Action::RemoveButtons)
-                .await
-            {
-                debug!("cannot remove buttons: {error}");
-            }
-        });
-    });
 }

@@ -53,10 +53,15 @@ pub async fn decide_on(change: &mut Change<'_>, account: &str, subject: Subject,
     if let (Subject::Person(person), Some(account)) = (&subject, change.app.account(account)) {
         forgetting::drop_from_context(change, account, person, None).await?;
     }
-    // Each turn then checks whether it is still let in.
+    recheck_running_turns(change).await?;
+    change.db.decide(account, &Decision::Deny(subject)).await
+}
+
+/// Has each turn check whether it is still let in, once the change is committed.
+pub async fn recheck_running_turns(change: &mut Change<'_>) -> Result<()> {
     let sessions = change.db.sessions_with_work().await?;
     change.afterwards(|app| sessions.into_iter().for_each(|session| app.queues.wake_session(session)));
-    change.db.decide(account, &Decision::Deny(subject)).await
+    Ok(())
 }
 
 /// Closes the questions about someone on whom the owner has decided in another way.

@@ -1,5 +1,6 @@
 //! Chat commands. Only `/compact`, `/catchup` and a skill's command cost a model call.
 
+mod admin_acts;
 mod approve;
 mod forget;
 mod grant;
@@ -7,16 +8,21 @@ mod inline;
 mod marks;
 mod menu;
 mod parse;
+mod permission;
 mod privacy;
 mod reports;
+mod room_access;
+mod rules;
 mod settings;
 mod stop;
 mod table;
+mod welcome;
 mod why;
 
 use anyhow::Result;
 use pinchbot_base::text::fingerprint;
 use pinchbot_common::{Trusted, Venue};
+use pinchbot_store::Db;
 
 use self::parse::MISSING;
 use crate::{
@@ -27,10 +33,12 @@ use crate::{
 };
 
 pub use self::{
+    admin_acts::note_admin_act,
     forget::asks_to_be_forgotten,
     inline::is_stop_word,
     menu::publish_menu,
     parse::{Intent, Invocation, TurnRequest, intent, recognise},
+    permission::{Declined, decline},
     table::{COMMANDS, Command, names},
 };
 
@@ -45,7 +53,7 @@ pub async fn run(
     let trusted = &message.envelope.trusted;
     let language = message.language;
     // Commands are cheap, but each answer uses up the chat's allowance on the platform.
-    let is_heard = message.standing.is_an_owner() || admit_guest(gate, change, trusted).await?;
+    let is_heard = message.standing.is_an_owner() || admit_guest(gate, &change.db, trusted).await?;
     if !is_heard && command != Command::Stop {
         return Ok(());
     }
@@ -55,7 +63,7 @@ pub async fn run(
         Command::Help if MISSING.contains(&arguments) => language.not_a_command(arguments),
         Command::Help => reports::help(gate, change, message).await?,
         Command::Whoami => language.whoami(gate.account.connector.name, trusted),
-        Command::Why => why::why(gate, change, message).await?,
+        Command::Why => why::why(gate, change, message, arguments).await?,
         Command::Status => reports::status(gate, change, message).await?,
         Command::Context => reports::context_report(gate, change, message, arguments).await?,
         Command::Usage if matches!(arguments, "" | "cost") => reports::usage(gate, change, message).await?,
@@ -74,6 +82,11 @@ pub async fn run(
         Command::Elevated => approve::elevate(gate, change, message, arguments).await?,
         Command::Marks => marks::marks(gate, change, message, arguments).await?,
         Command::Skill => language.no_such_skill(),
+        Command::Rules => rules::rules(gate, change, message, arguments).await?,
+        Command::Welcome => welcome::welcome(gate, change, message, arguments).await?,
+        Command::Allow | Command::Deny if !message.standing.owns_the_bot => {
+            room_access::set_access(gate, change, message, arguments, command == Command::Deny).await?
+        }
         Command::Allow | Command::Deny => {
             grant::grant(gate, change, message, arguments, command == Command::Allow).await?
         }
@@ -93,11 +106,16 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-/// A command counts once, however often its batch has to be stored again.
-async fn admit_guest(gate: &Gate<'_>, change: &mut Change<'_>, command: &Trusted) -> Result<bool> {
+/// Whether the arguments ask for a text to be removed.
+fn means_off(arguments: &str) -> bool {
+    ["off", "clear"].iter().any(|word| arguments.eq_ignore_ascii_case(word))
+}
+
+/// Counts a command against its sender's turns a minute. It counts once, however often this is asked.
+pub async fn admit_guest(gate: &Gate<'_>, db: &Db, command: &Trusted) -> Result<bool> {
     let id = fingerprint(&format!("{} {}", command.address.chat, command.message));
     let max = gate.settings.limits.guest_turns_per_minute;
-    change.db.admit_turn(&gate.account.name, &command.sender.id, Some(id), max).await
+    db.admit_turn(&gate.account.name, &command.sender.id, Some(id), max).await
 }
 
 /// The context that a turn in this chat would have now.

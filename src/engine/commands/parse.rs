@@ -5,8 +5,12 @@ use pinchbot_common::{Envelope, SenderKind};
 use pinchbot_store::{Preferences, Task, Trigger};
 use pinchbot_workspace::skills::Offer;
 
-use super::{Command, first_word, inline::leading_settings, table::Who};
-use crate::gate::{Gate, Incoming, Standing};
+use super::{
+    Command, first_word,
+    inline::leading_settings,
+    permission::{Declined, Permission, permission},
+};
+use crate::gate::{Gate, Incoming};
 
 /// OpenClaw's users may type these, and a model would only pretend to obey.
 pub(super) const MISSING: [&str; 9] =
@@ -42,6 +46,8 @@ pub enum Intent {
     Turn(TurnRequest),
     /// Its sender may not use it.
     NotAllowed,
+    /// Its sender may not use it, and is told.
+    Declined(Declined),
 }
 
 /// `None` unless the message begins with a command or skill that the bot knows in this chat.
@@ -77,17 +83,20 @@ fn skill(gate: &Gate<'_>, message: &Incoming<'_>, name: &str, input: &str) -> Op
     Some(Invocation::Skill(Task::Skill { name: skill.name.clone(), input: input.to_owned() }))
 }
 
-pub fn intent(gate: &Gate<'_>, invocation: Invocation, standing: Standing, trigger: Option<Trigger>) -> Intent {
+pub fn intent(gate: &Gate<'_>, invocation: Invocation, message: &Incoming<'_>, trigger: Option<Trigger>) -> Intent {
     let (command, arguments) = match invocation {
         Invocation::Skill(task) => return Intent::Turn(TurnRequest::new(task)),
         Invocation::BuiltIn(command, arguments) => (command, arguments),
     };
-    let who = command.spec().who;
-    let only_asks = who == Who::ManagerToChange && arguments.is_empty();
-    if !who.includes(standing) && !only_asks {
-        return Intent::NotAllowed;
+    match permission(gate, command, &arguments, message) {
+        Permission::Granted => {}
+        Permission::Declined(why) => return Intent::Declined(why),
+        Permission::Ignored => return Intent::NotAllowed,
     }
-    let names_a_model = !arguments.contains(char::is_whitespace) && gate.models.get(&arguments).is_ok();
+    let standing = message.standing;
+    // An admin has no say over models, so from them a model's name is text like any other.
+    let names_a_model =
+        standing.manages_the_chat && !arguments.contains(char::is_whitespace) && gate.models.get(&arguments).is_ok();
     if command == Command::New && !names_a_model {
         let task = Task::Reset { then_answer: !arguments.is_empty() };
         return Intent::Turn(TurnRequest { text: Some(arguments), ..TurnRequest::new(task) });

@@ -40,6 +40,11 @@ pub(super) async fn help(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inc
     let standing = message.standing;
     let usable = COMMANDS.iter().filter(|spec| spec.who.includes(standing));
     let mut lines: Vec<_> = usable.map(|spec| format!("/{}: {}", spec.names[0], spec.purpose(language))).collect();
+    if gate.lets_admins_act(&message.envelope.trusted) {
+        let for_admins = COMMANDS.iter().filter(|spec| spec.command.is_for_admins() && !spec.who.includes(standing));
+        let names: Vec<_> = for_admins.map(|spec| format!("/{}", spec.names[0])).collect();
+        lines.extend((!names.is_empty()).then(|| format!("\n{}", language.help_for_admins(&names.join(", ")))));
+    }
 
     let context = context_now(gate, change, message).await?;
     let skill_set = gate.agent.skills.skill_set();

@@ -55,9 +55,11 @@ commands! {
     Usage ["usage"] ["cost", "tokens", "full", "off"] ManagerToChange purpose_usage;
     Queue ["queue"] ["collect", "followup", "steer", "interrupt", "default"] ManagerToChange purpose_queue;
     Activation ["activation"] ["mention", "listen", "always"] ManagerToChange purpose_activation;
+    Rules ["rules"] ["TEXT", "server TEXT", "clear", "server clear"] ManagerToChange purpose_rules;
+    Welcome ["welcome"] ["TEXT", "on", "off"] ManagerToChange purpose_welcome;
     Skill ["skill"] ["NAME"] Anyone purpose_skill;
     Subagents ["subagents"] ["list", "stop N", "steer N TEXT"] Anyone purpose_subagents;
-    Why ["why"] [] Anyone purpose_why;
+    Why ["why"] ["admins"] Anyone purpose_why;
     Whoami ["whoami", "id"] [] Anyone purpose_whoami;
     Privacy ["privacy"] [] Anyone purpose_privacy;
     Forget ["forget"] ["me", "yes"] Manager purpose_forget;
@@ -97,6 +99,12 @@ impl Command {
         matches!(self, Self::Model | Self::Think | Self::Reasoning | Self::Verbose | Self::Usage | Self::Queue)
     }
 
+    /// A chat's own admins may use it there too.
+    pub fn is_for_admins(self) -> bool {
+        use Command::{Activation, Allow, Deny, Forget, New, Rules, Welcome};
+        matches!(self, New | Activation | Rules | Welcome | Forget | Allow | Deny)
+    }
+
     /// The bot's owner can use it in a room that is not allowed.
     pub fn works_anywhere(self) -> bool {
         matches!(self, Self::Allow | Self::Deny | Self::Whoami | Self::Why)
@@ -122,6 +130,9 @@ mod tests {
         let row = |spec: &Spec| {
             let names: Vec<_> = spec.names.iter().map(|name| format!("`/{name}`")).collect();
             let who = match spec.who {
+                Who::ManagerToChange if spec.command.is_for_admins() => "Managers and admins, to change it",
+                Who::Manager if spec.command.is_for_admins() => "Managers and admins",
+                Who::BotsOwner if spec.command.is_for_admins() => "The owner, and admins for a person in their room",
                 Who::Anyone => "Anyone",
                 Who::ManagerToChange => "Managers, to change it",
                 Who::Manager => "Managers",

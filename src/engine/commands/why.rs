@@ -12,15 +12,23 @@ use crate::{
 };
 
 const MAX_SHOWN: usize = 5;
+const MAX_ADMIN_ACTS_SHOWN: usize = 15;
 /// A guest's own messages are looked for among this many.
 const MAX_SEARCHED: u32 = 100;
 
-pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
+pub(super) async fn why(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    message: &Incoming<'_>,
+    arguments: &str,
+) -> Result<String> {
     let trusted = &message.envelope.trusted;
     let language = message.language;
     let asked_about = trusted.reply_to.as_ref().filter(|reply| !reply.ours).map(|reply| reply.message.as_str());
     let sees_all = message.scope == Scope::Private && message.standing.owns_the_bot && asked_about.is_none();
+    let only_by_admins = arguments.eq_ignore_ascii_case("admins");
     let filter = Filter {
+        only_by_admins,
         session: (!sees_all).then(|| message.session.as_str()),
         chat: asked_about.map(|_| trusted.address.chat.as_str()),
         message: asked_about,
@@ -35,7 +43,7 @@ pub(super) async fn why(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inco
     let mut heard = change.db.heard(&filter).await?;
     heard.retain(is_shown);
     let mut lines = Vec::new();
-    for heard in heard.into_iter().take(MAX_SHOWN).rev() {
+    for heard in heard.into_iter().take(if only_by_admins { MAX_ADMIN_ACTS_SHOWN } else { MAX_SHOWN }).rev() {
         let is_private =
             heard.session != message.session && why::is_private_to_another(&change.app.agents, &heard.session);
         let entry = why::entry(&change.db, language, heard, is_private).await?;

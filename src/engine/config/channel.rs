@@ -116,7 +116,7 @@ pub struct Channel {
     /// Which messages of other bots can wake this one.
     #[schemars(extend("default" = Bots::default()))]
     pub allow_bots: Bots,
-    /// Switches for what the `message` tool may do, which are all on by default.
+    /// Switches for what the `message` and `moderate` tools may do, which are all on by default.
     pub actions: BTreeMap<String, bool>,
     /// The largest file that is fetched from this platform, in place of `limits.downloadBytes`.
     pub media_max_mb: Option<f64>,
@@ -227,6 +227,8 @@ pub struct Rule {
     pub allow_from: Option<Ids>,
     /// People with one of these Discord roles may speak to the bot here.
     pub roles: Option<Ids>,
+    /// In place of `commands.admins`.
+    pub admins: Option<bool>,
     /// `false` answers every message.
     #[schemars(extend("default" = DEFAULT_REQUIRE_MENTION))]
     pub require_mention: Option<bool>,

@@ -96,6 +96,9 @@ pub struct Commands {
     pub owner_allow_from: Ids,
     /// By platform or `*`: who besides the owner may change a group's session.
     pub allow_from: BTreeMap<String, Ids>,
+    /// Lets a chat's own admins run the bot there, and have it moderate.
+    #[schemars(extend("default" = Commands::default().lets_admins_act()))]
+    admins: Option<bool>,
     /// Fills Telegram's menu and Discord's slash commands. Typed commands work either way.
     #[schemars(extend("default" = Commands::default().has_menu()))]
     native: Option<Toggle>,
@@ -105,6 +108,10 @@ pub struct Commands {
 }
 
 impl Commands {
+    pub fn lets_admins_act(&self) -> bool {
+        self.admins.unwrap_or(true)
+    }
+
     pub fn has_menu(&self) -> bool {
         self.native.is_none_or(|toggle| toggle.0)
     }

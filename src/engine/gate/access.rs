@@ -4,7 +4,7 @@ use pinchbot_common::{ChatId, SenderKind, Trusted, Venue};
 use pinchbot_store::{Grants, Subject};
 
 use super::{
-    Gate,
+    Gate, Standing,
     rules::{Listing, Rules},
 };
 use crate::config::{DmPolicy, GroupPolicy};
@@ -18,10 +18,15 @@ pub(super) enum Access {
 }
 
 impl Gate<'_> {
-    pub(super) fn access(&self, message: &Trusted, rules: &Rules, from_owner: bool) -> Access {
+    pub(super) fn access(&self, message: &Trusted, rules: &Rules, standing: Standing) -> Access {
+        let from_owner = standing.is_an_owner();
         let person = decision_on(self.grants, &self.account.name, &[Subject::Person(message.sender.id.clone())]);
         if person == Some(false) && !from_owner {
             return Access::Refused("the owner denied the sender");
+        }
+        // An admin's commands still work, or one admin could lock the others out.
+        if !from_owner && !standing.is_an_admin() && self.is_denied_in_room(message, &message.sender.id) {
+            return Access::Refused("an admin denied the sender in this room");
         }
         match message.venue {
             Venue::Direct if from_owner => Access::Allowed,

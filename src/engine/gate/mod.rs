@@ -4,6 +4,7 @@
 //! decides only whether someone who is already let in has addressed the bot.
 
 mod access;
+mod admins;
 mod recheck;
 mod route;
 mod rules;
@@ -15,7 +16,7 @@ use pinchbot_base::{
     ids::Id,
     scope::{Scope, SessionKey},
 };
-use pinchbot_common::{Envelope, Form, SenderKind, Trusted, UserId, Venue};
+use pinchbot_common::{Envelope, Form, Rank, SenderKind, Trusted, UserId, Venue};
 use pinchbot_store::{Grants, Ticket, Trigger};
 
 use self::access::Access;
@@ -65,9 +66,15 @@ pub struct Standing {
     pub owns_the_agent: bool,
     /// They may change what the chat's session holds for everyone in it. Every owner may.
     pub manages_the_chat: bool,
+    /// `None` unless the platform was asked, which it is only for a command that depends on it.
+    pub rank: Option<Rank>,
 }
 
 impl Standing {
+    pub fn is_an_admin(self) -> bool {
+        self.rank >= Some(Rank::RoomAdmin)
+    }
+
     pub fn is_an_owner(self) -> bool {
         self.owns_the_bot || self.owns_the_agent
     }
@@ -97,7 +104,11 @@ pub enum Admission {
 impl Gate<'_> {
     /// Finds the sender's standing, and the message's scope and session.
     pub fn classify<'e>(&self, envelope: &'e Envelope) -> Incoming<'e> {
-        let standing = self.standing(&envelope.trusted);
+        self.classify_with_rank(envelope, None)
+    }
+
+    pub fn classify_with_rank<'e>(&self, envelope: &'e Envelope, rank: Option<Rank>) -> Incoming<'e> {
+        let standing = Standing { rank, ..self.standing(&envelope.trusted) };
         let scope = self.scope(&envelope.trusted, standing);
         let session = scope.session(&self.agent.id, self.account.id(), &envelope.trusted);
         Incoming { envelope, standing, scope, session, language: self.language(&envelope.trusted) }
@@ -127,7 +138,7 @@ impl Gate<'_> {
         let is_only_context = matches!(trusted.form, Form::LateEdit | Form::Reaction | Form::Vote);
         let trigger =
             || self.trigger(message.envelope, &rules, has_our_command).filter(|_| trusted.venue != Venue::Direct);
-        match self.access(trusted, &rules, is_an_owner) {
+        match self.access(trusted, &rules, message.standing) {
             Access::Allowed => {}
             Access::Stranger if is_only_context => return Admission::Refused("the sender is a stranger"),
             Access::Stranger => return Admission::Stranger,
@@ -155,7 +166,12 @@ impl Gate<'_> {
         let standing = self.standing(message);
         self.scope(message, standing) == ticket.scope
             && (standing.owns_the_agent || !ticket.from_owner)
-            && matches!(self.access(message, &self.rules(message), standing.is_an_owner()), Access::Allowed)
+            && self.lets_in(message)
+    }
+
+    /// Whether the sender may speak to the bot where the message was written.
+    pub fn lets_in(&self, message: &Trusted) -> bool {
+        matches!(self.access(message, &self.rules(message), self.standing(message)), Access::Allowed)
     }
 
     fn standing(&self, message: &Trusted) -> Standing {
@@ -166,6 +182,7 @@ impl Gate<'_> {
             owns_the_bot,
             owns_the_agent,
             manages_the_chat: owns_the_bot || owns_the_agent || self.is_manager(message),
+            rank: None,
         }
     }
 

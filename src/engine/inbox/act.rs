@@ -30,7 +30,11 @@ pub(super) async fn act(gate: &Gate<'_>, change: &mut Change<'_>, mut judged: Ju
         return Ok(());
     }
     match &judged.verdict {
-        Verdict::Command(command, arguments) => commands::run(gate, change, *command, arguments, message).await,
+        Verdict::Command(command, arguments) => {
+            commands::note_admin_act(gate, change, message).await?;
+            commands::run(gate, change, *command, arguments, message).await
+        }
+        Verdict::Declined(why) => commands::decline(gate, change, message, *why).await,
         Verdict::BecomesOwner => newcomers::claim(gate, change, message.envelope).await,
         Verdict::Stranger => newcomers::offer_pairing(gate, change, message.envelope).await,
         Verdict::UnknownRoom => {

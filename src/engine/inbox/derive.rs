@@ -50,14 +50,14 @@ async fn reaction(change: &mut Change<'_>, account: &Account, mut envelope: Enve
     Ok(Some(envelope))
 }
 
-/// `None` for the answer to an approval, which is no message.
+/// `None` for the answer to an approval or a moderation, which is no message.
 fn press(mut envelope: Envelope, data: &str) -> Option<Envelope> {
     let Envelope { trusted, content } = &mut envelope;
     trusted.form = Form::Press;
     trusted.mentioned = true;
     // Data that cannot be read counts as a choice, since the button may be from a program that had this token before.
     match Pressed::read(data).unwrap_or(Pressed::Choice(data)) {
-        Pressed::Approval { .. } | Pressed::Raise(_) => return None,
+        Pressed::Approval { .. } | Pressed::Moderation { .. } | Pressed::Raise(_) => return None,
         Pressed::Model(name) => {
             content.command = Some(Command { name: "model".into(), arguments: Untrusted::new(name) })
         }

@@ -10,9 +10,10 @@ use super::{
     act::act,
     derive::derive_message,
     follow_ups::FollowUps,
-    newcomers,
+    joins, newcomers,
     queue::note_chatter,
-    verdict::{Judged, judge},
+    ranks,
+    verdict::{Judged, judge, judge_with_rank},
     votes,
 };
 use crate::{
@@ -20,18 +21,19 @@ use crate::{
     app::{App, Change},
     approvals,
     gate::{self, Gate},
-    record,
+    moderation, record,
 };
 
 pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch) -> Result<()> {
     let settings = &app.config.settings;
     let mut personas = HashMap::new();
+    let ranks = ranks::look_up(app, account, batch).await?;
     let mut change = app.change().await?;
     let mut grants = change.db.grants().await?;
     // Most of a busy group's messages set nothing in motion, and those are stored many at a time.
     let mut quiet = Vec::new();
     let mut follow_ups = FollowUps::default();
-    for event in &batch.events {
+    for (index, event) in batch.events.iter().enumerate() {
         let derived;
         let envelope = if let Event::Message(envelope) = event {
             Some(&**envelope)
@@ -46,7 +48,7 @@ pub(super) async fn store(app: &Arc<App>, account: &Arc<Account>, batch: &Batch)
         let gate = Gate { settings, models: &app.models, account, grants: &grants, agent, persona };
 
         if let Event::Message(envelope) = event {
-            let mut judged = judge(&gate, envelope).limit_bot_talk(&app.bot_talk);
+            let mut judged = judge_with_rank(&gate, envelope, ranks.get(&index).copied()).limit_bot_talk(&app.bot_talk);
             if follow_ups.may_include(&gate, &change.db, &judged).await? {
                 change.db.receive_all(&account.name, &take(&mut quiet)).await?;
                 follow_ups.reconsider(&gate, &change.db, &mut judged).await?;
@@ -95,11 +97,13 @@ async fn take_edit(gate: &Gate<'_>, change: &mut Change<'_>, edited: &Envelope, 
 async fn take_other_event(gate: &Gate<'_>, change: &mut Change<'_>, event: &Event) -> Result<()> {
     let account = &gate.account.name;
     match event {
-        // Any other press has become a message, so this is the answer to an approval.
+        // Any other press has become a message, so this is the answer to an approval or to a moderation.
         Event::Press { envelope, data } => {
+            moderation::take_press(gate, change, envelope, data.as_typed()).await?;
             approvals::take_press(gate, change, &envelope.trusted, data.as_typed()).await
         }
         Event::Joined { chat, title } => newcomers::joined(gate, change, chat, title).await,
+        Event::MembersJoined(joined) => joins::greet(gate, change, joined).await,
         Event::Vote(vote) => votes::take_vote(gate, change, vote).await,
         Event::Moved { from, to } => {
             change.db.decide(account, &Decision::Move { from: from.clone(), to: to.clone() }).await

@@ -18,7 +18,9 @@ pub(super) fn new_locale<'e>(gate: &Gate<'_>, judged: &Judged<'e>) -> Option<&'e
     let is_needed = match judged.verdict {
         Verdict::BecomesOwner => true,
         Verdict::Turn(_) | Verdict::Command(..) => standing.is_an_owner() || envelope.trusted.interaction.is_some(),
-        Verdict::Stranger | Verdict::UnknownRoom | Verdict::Chatter | Verdict::Refused(_) => false,
+        Verdict::Stranger | Verdict::UnknownRoom | Verdict::Chatter | Verdict::Refused(_) | Verdict::Declined(_) => {
+            false
+        }
     };
     gate.unknown_locale(&envelope.trusted).filter(|_| is_needed)
 }

@@ -5,11 +5,14 @@ mod act;
 mod derive;
 mod follow_ups;
 mod in_order;
+mod joins;
 mod listen;
 mod locales;
 mod newcomers;
 mod ordinary;
+mod permissions;
 mod queue;
+mod ranks;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -20,10 +23,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use async_trait::async_trait;
 use chrono::TimeDelta;
-use pinchbot_common::{Batch, Bot, Cursor, Event, Inbox};
+use pinchbot_common::{Batch, Bot, ChatId, Cursor, Event, Inbox};
 use tracing::{Instrument, error, error_span};
 
-use crate::{account::Account, app::App, commands, gate::Gate, outbox};
+use crate::{account::Account, app::App, commands, gate::Gate, moderation, outbox};
 
 pub use self::listen::listen;
 
@@ -59,11 +62,16 @@ impl Inbox for Intake {
         self.app.health.introduce(&self.account, &bot);
         _ = self.app.wait_out("note a connection", || listen::announce(&self.app, &self.account, &bot)).await;
         commands::publish_menu(&self.app, &self.account);
+        moderation::report_interrupted(&self.app, &self.account);
     }
 
     async fn counts_votes_in(&self, poll: &str) -> bool {
         let read = || async { self.app.store.read().poll(&self.account.name, poll).await };
         self.app.wait_out("look for a poll", read).await.is_ok_and(|poll| poll.is_some())
+    }
+
+    fn lacks_permission(&self, chat: &ChatId, advice: &str) {
+        permissions::report_missing(&self.app, &self.account, chat, advice);
     }
 
     fn report(&self, trouble: Option<&str>) {

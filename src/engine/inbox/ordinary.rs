@@ -13,6 +13,7 @@ use super::{
     follow_ups::FollowUps,
     locales::new_locale,
     queue::{ack_and_wake, note_chatter, ticket},
+    ranks::is_an_admins_command,
     verdict::{Judged, Verdict, judge},
 };
 use crate::{
@@ -43,6 +44,7 @@ pub(super) async fn store_if_ordinary(app: &Arc<App>, account: &Arc<Account>, ba
         let judged = judge(&gate, envelope);
         if !is_ordinary(&judged)
             || new_locale(&gate, &judged).is_some()
+            || is_an_admins_command(envelope)
             || follow_ups.may_include(&gate, &change.db, &judged).await?
         {
             return Ok(false);

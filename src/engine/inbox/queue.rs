@@ -10,8 +10,15 @@ use pinchbot_store::{Arrival, LATE, MessageStatus, Task, Ticket};
 
 use super::verdict::{Judged, Verdict, reworded};
 use crate::{
-    account::Account, app::Change, commands::TurnRequest, config::AckScope, gate::Incoming, inbox::Gate, outbox,
-    presence::ack_emoji, schedule,
+    account::Account,
+    app::Change,
+    commands::{self, TurnRequest},
+    config::AckScope,
+    gate::Incoming,
+    inbox::Gate,
+    outbox,
+    presence::ack_emoji,
+    schedule,
 };
 
 pub(super) async fn queue(
@@ -33,6 +40,7 @@ pub(super) async fn queue(
     let ticket = Some(ticket(gate, message, request, ahead));
     let arrival = Arrival { ticket, envelope: reworded.as_ref().unwrap_or(message.envelope), ..judged.arrival() };
     let Some(id) = change.db.receive(&gate.account.name, &arrival).await? else { return Ok(()) };
+    commands::note_admin_act(gate, change, message).await?;
     ack_and_wake(change, gate.account, id, &arrival);
     Ok(())
 }

@@ -27,7 +27,7 @@ fn judge(channel: &str, decisions: &[Decision], envelope: &Envelope) -> &'static
         Verdict::Stranger => "pairing",
         Verdict::UnknownRoom => "ask",
         Verdict::Chatter => "chatter",
-        Verdict::Refused(_) => "refused",
+        Verdict::Refused(_) | Verdict::Declined(_) => "refused",
     }
 }
 

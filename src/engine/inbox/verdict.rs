@@ -1,13 +1,13 @@
 //! Puts the gate and the commands together, to say what a message gets. Nothing is stored or sent here.
 
 use commands::{Command, Invocation};
-use pinchbot_common::{Content, Envelope, SenderKind, Untrusted, Venue};
+use pinchbot_common::{Content, Envelope, Rank, SenderKind, Untrusted, Venue};
 use pinchbot_store::{Arrival, MessageKind, MessageStatus, RecordedMessage, Task, Trigger};
 use tracing::debug;
 
 use crate::{
     app::BotTalk,
-    commands::{self, Intent, TurnRequest},
+    commands::{self, Declined, Intent, TurnRequest},
     gate::{Admission, Incoming, NOT_AN_ALLOWED_ROOM},
     inbox::Gate,
     record,
@@ -27,6 +27,8 @@ pub enum Verdict {
     Turn(Box<TurnRequest>),
     /// Code answers it at once. With the command's arguments.
     Command(Command, String),
+    /// A command for admins, whose sender is told that they may not use it.
+    Declined(Declined),
     /// It holds the claim code, so its sender becomes the owner.
     BecomesOwner,
     /// Its sender gets a pairing code.
@@ -40,7 +42,17 @@ pub enum Verdict {
 }
 
 pub fn judge<'e>(gate: &Gate<'_>, envelope: &'e Envelope) -> Judged<'e> {
-    let mut message = gate.classify(envelope);
+    judge_with_rank(gate, envelope, None)
+}
+
+/// Whether it is a command whose verdict depends on what the platform says of its sender.
+pub fn depends_on_rank(gate: &Gate<'_>, envelope: &Envelope) -> bool {
+    let verdict_with = |rank| verdict(gate, &gate.classify_with_rank(envelope, rank));
+    gate.lets_admins_act(&envelope.trusted) && verdict_with(None) != verdict_with(Some(Rank::ServerAdmin))
+}
+
+pub fn judge_with_rank<'e>(gate: &Gate<'_>, envelope: &'e Envelope, rank: Option<Rank>) -> Judged<'e> {
+    let mut message = gate.classify_with_rank(envelope, rank);
     let verdict = verdict(gate, &message);
     if matches!(&verdict, Verdict::Turn(request) if request.task == Task::ForgetSender) {
         // It must not wait behind the room's other turns.
@@ -81,9 +93,10 @@ fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
         Admission::Refused(rule) => return Verdict::Refused(rule),
     };
     if let Some(invocation) = invocation.filter(|_| takes_commands) {
-        return match commands::intent(gate, invocation, message.standing, trigger) {
+        return match commands::intent(gate, invocation, message, trigger) {
             Intent::Run(command, arguments) => Verdict::Command(command, arguments),
             Intent::Turn(request) => Verdict::Turn(Box::new(request)),
+            Intent::Declined(why) => Verdict::Declined(why),
             Intent::NotAllowed => Verdict::Refused("the sender may not use that command"),
         };
     }
@@ -177,7 +190,9 @@ impl<'e> Judged<'e> {
             Verdict::Turn(..) => MessageStatus::Waiting,
             Verdict::Command(..) | Verdict::BecomesOwner => MessageStatus::Command,
             Verdict::Chatter => MessageStatus::NotAddressed,
-            Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) => MessageStatus::NotAllowed,
+            Verdict::Stranger | Verdict::UnknownRoom | Verdict::Refused(_) | Verdict::Declined(_) => {
+                MessageStatus::NotAllowed
+            }
         }
     }
 
@@ -185,6 +200,7 @@ impl<'e> Judged<'e> {
         let status = self.status();
         let rule = match &self.verdict {
             Verdict::Refused(rule) => rule,
+            Verdict::Declined(why) => why.rule(),
             Verdict::Stranger => "dmPolicy: the sender is not paired",
             Verdict::UnknownRoom => NOT_AN_ALLOWED_ROOM,
             Verdict::Command(command, _) => command.spec().names[0],

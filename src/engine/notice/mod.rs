@@ -34,6 +34,7 @@ mod tests;
 
 mod access;
 mod actions;
+mod admins;
 mod catch_up;
 mod commands;
 mod dates;
@@ -54,6 +55,7 @@ use pinchbot_base::secrets;
 use pinchbot_common::markdown::escape;
 
 pub use self::{
+    admins::{as_name, without_links},
     language::Language,
     marks::Marked,
     media::Unread,

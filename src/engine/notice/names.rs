@@ -70,7 +70,7 @@ impl Language {
 }
 
 /// `None` if nothing of it can be seen.
-fn tidy(typed: &str) -> Option<String> {
+pub(super) fn tidy(typed: &str) -> Option<String> {
     let shown = without_hidden(&typed.replace(char::is_whitespace, " ")).replace(QUOTATION_MARKS, "'");
     let line = secrets::scrub(&shown).split_whitespace().collect::<Vec<_>>().join(" ");
     (!line.is_empty()).then(|| text::clip(&line, MAX_NAME_LENGTH).into_owned())

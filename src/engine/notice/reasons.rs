@@ -55,6 +55,17 @@ notices! {
     reason_rooms_senders();
     reason_command_not_allowed();
     reason_mcp_server(name: &str, why: &str);
+    reason_needs_admin_right(name: &str);
+    reason_needs_member_permission(name: &str);
+    reason_emoji_refused();
+    reason_needs_discord_permission(name: &str);
+    reason_no_access_to_channel();
+    reason_role_too_low();
+    reason_members_intent();
+    reason_denied_by_an_admin();
+    reason_not_an_admin();
+    reason_not_a_server_admin();
+    reason_rank_unknown();
 }
 
 impl Language {

@@ -14,7 +14,7 @@ use crate::{account::Account, agent::Agent, app::Change, buttons::Pressed};
 
 pub use self::{
     advice::advise_on_hearing,
-    receipts::{close_interaction, receipt},
+    receipts::{close_interaction, receipt, remove_buttons},
 };
 
 fn asks_for_approval(buttons: &[Vec<Button>]) -> bool {

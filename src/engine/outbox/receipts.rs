@@ -1,9 +1,9 @@
-//! Waiting for what has been posted to go out.
+//! Waiting for what has been posted to go out, and tidying up after a command or a press.
 
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use pinchbot_common::{MessageId, Trusted};
+use pinchbot_common::{Action, MessageId, Trusted};
 use pinchbot_store::{Destination, Recipient};
 use tokio::time::{Instant, timeout_at};
 use tracing::debug;
@@ -49,5 +49,19 @@ pub fn close_interaction(change: &mut Change<'_>, account: &Arc<Account>, messag
     change.afterwards(|app| {
         let closing = close(app.clone());
         tokio::spawn(async { closing.await.inspect_err(|error| debug!("cannot close a command: {error:#}")) });
+    });
+}
+
+/// Takes the buttons off the message on which one was pressed, once the change is committed.
+pub fn remove_buttons(change: &mut Change<'_>, account: &Account, press: &Trusted) {
+    let platform = account.platform.clone();
+    let address = press.address.clone();
+    let message = press.reply_to.as_ref().map_or(&press.message, |it| &it.message).clone();
+    change.afterwards(|_| {
+        tokio::spawn(async move {
+            if let Err(error) = platform.act(&address, &message, &Action::RemoveButtons).await {
+                debug!("cannot remove buttons: {error}");
+            }
+        });
     });
 }

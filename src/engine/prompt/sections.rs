@@ -8,6 +8,7 @@ use pinchbot_common::Venue;
 use pinchbot_workspace::{Injected, LoadProblem, Mode, skills::Index};
 use serde_json::json;
 
+use super::rules;
 use crate::{
     agent::Models,
     config::{Heartbeat, RoomMemory, Settings, Speaking, TimeFormat},
@@ -121,6 +122,7 @@ impl Sections<'_> {
         let hears_everything = self.context.is_always_on && self.context.kind == TurnKind::Chat;
         vec![
             ("always on", hears_everything.then(|| ALWAYS_ON.to_owned())),
+            ("room's rules", rules::section(&self.context.written_rules)),
             ("room's instructions", self.context.instructions.clone()),
             ("inbound context", Some(self.context())),
         ]

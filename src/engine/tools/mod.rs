@@ -17,6 +17,7 @@ mod mcp_tools;
 mod memory;
 mod memory_hits;
 mod message;
+mod moderate;
 pub mod near_misses;
 mod output;
 mod patch;
@@ -79,6 +80,7 @@ pub static ALL: &[&Tool] = &[
     &memory::MEMORY_GET,
     &MEMORY_SEARCH,
     &message::MESSAGE,
+    &moderate::MODERATE,
     &exec::NODES,
     &exec::PROCESS,
     &READ,
@@ -136,4 +138,10 @@ fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {
         let (field, unquoted) = field.zip(unquoted).ok_or(error).context(MISFIT)?;
         *field = unquoted;
     }
+}
+
+/// Models write an id as a number too, and with the `#` of its header.
+fn id_in(value: &Value) -> Option<String> {
+    let id = value.as_str().map(str::to_owned).or_else(|| value.as_number().map(ToString::to_string))?;
+    Some(id.trim().trim_start_matches('#').to_owned()).filter(|id| !id.is_empty())
 }

@@ -101,6 +101,7 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
         (MessageStatus::Answered, None) => ("delivered", language.why_delivered()),
         (status, _) => (status.as_str(), explain(language, &heard, notice.as_deref())),
     };
+    let reason = heard.admin_act.as_deref().map_or(reason, |act| language.why_admin_act(act));
     let Heard { id, at, account, chat, sender, envelope, turn, is_internal, .. } = heard;
     let place = match &envelope {
         Some(envelope) if !is_internal => names::of_place(envelope),

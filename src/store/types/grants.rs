@@ -5,6 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use pinchbot_common::{ChatId, ServerId, UserId};
 use serde::{Deserialize, Serialize};
 
+use super::{RoomDecision, RoomSettings};
+
 /// One of the owner's decisions on access.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,6 +33,8 @@ pub enum Decision {
     },
     /// The owner's "always", or its withdrawal. It is made under an agent's id, and not an account's name.
     Trust(Trust, bool),
+    /// A room's admins may make this kind too.
+    InRoom(RoomDecision),
 }
 
 /// Something that the owner has answered "always" for.
@@ -74,6 +78,7 @@ struct AccountGrants {
     first_ids: HashMap<ChatId, ChatId>,
     always_on: HashMap<ChatId, bool>,
     listening: HashMap<ChatId, bool>,
+    rooms: RoomSettings,
 }
 
 impl Grants {
@@ -101,6 +106,10 @@ impl Grants {
 
     pub fn listens(&self, account: &str, room: &ChatId) -> bool {
         self.accounts.get(account).is_some_and(|account| account.listening.get(room) == Some(&true))
+    }
+
+    pub fn rooms(&self, account: &str) -> Option<&RoomSettings> {
+        self.accounts.get(account).map(|account| &account.rooms)
     }
 
     pub fn trusted(&self, agent: &str) -> impl Iterator<Item = &Trust> {
@@ -135,6 +144,7 @@ impl Grants {
         match decision {
             Decision::Trust(trust, true) => _ = self.trusted.insert((name, trust)),
             Decision::Trust(trust, false) => _ = self.trusted.remove(&(name, trust)),
+            Decision::InRoom(decision) => account.rooms.apply(id, decision),
             Decision::Claim(owner) => account.owner = Some(owner),
             Decision::Allow(subject) => _ = account.standing.insert(subject, (id, true)),
             Decision::Deny(subject) => _ = account.standing.insert(subject, (id, false)),

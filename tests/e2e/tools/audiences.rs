@@ -52,6 +52,7 @@ fn rows(bot: &Bot, site: &Site, task: &str, can_run: bool) -> Vec<(&'static str,
         ("memory_get", "oga", secrets().map(|path| json!({"path": path})).collect()),
         ("memory_search", "orga", vec![json!({"query": "gate code spare key"})]),
         ("message", "orga", vec![json!({"action": "send", "media": memory})]),
+        ("moderate", "rg", vec![json!({"action": "remove", "userId": OWNER})]),
         ("nodes", "o", vec![json!({"node": "unknown", "command": "true"})]),
         ("process", "OGA", vec![json!({"action": "list"})]),
         ("read", "ORGA", secrets().map(|path| json!({"path": path})).collect()),
@@ -88,6 +89,8 @@ async fn try_everything(bot: &Bot, site: &Site, seat: Seat, letter: char, can_ru
     for (request, letters) in [(&turn, [letter, capital]), (&subagent, [capital; 2])] {
         let mut held: Vec<_> =
             rows.iter().filter(|(_, holders, _)| holders.contains(letters)).map(|row| row.0).collect();
+        // A guest's direct chat is a room with no admins.
+        held.retain(|name| *name != "moderate" || seat.is_group);
         held.sort_unstable();
         assert_eq!(request.tool_names(), held, "{letters:?}");
         let results = request.tool_results();

@@ -2,6 +2,7 @@
 //!
 //! `PINCHBOT_FUZZ_ROUNDS` is the number of calls, and `PINCHBOT_FUZZ_SEED` picks others.
 
+mod admins;
 mod hostile;
 mod private;
 mod records;
@@ -98,6 +99,7 @@ async fn schemas_of(bot: &Bot, private: &Seen) -> BTreeMap<String, Value> {
     let schema = |it: Value| (it["name"].as_str().unwrap().to_owned(), it["parameters"].clone());
     let mut schemas = BTreeMap::from_iter(found.chain(sent).map(schema));
     schemas.retain(|name, _| name != "tool_call" && name != "tool_search");
+    schemas.insert("moderate".into(), admins::schema(bot).await);
     assert_eq!(listed, schemas.keys().map(String::as_str).collect(), "each tool is tried");
     schemas
 }

@@ -6,14 +6,18 @@ use pinchbot_common::SendError;
 use serde_json::Value;
 
 pub(crate) const UNKNOWN_CHANNEL: u32 = 10003;
+pub(crate) const UNKNOWN_MEMBER: u32 = 10007;
 pub(crate) const UNKNOWN_MESSAGE: u32 = 10008;
+pub(crate) const UNKNOWN_USER: u32 = 10013;
 pub(crate) const UNKNOWN_EMOJI: u32 = 10014;
 pub(crate) const UNKNOWN_WEBHOOK: u32 = 10015;
 pub(crate) const TOO_LARGE: u32 = 40005;
 pub(crate) const BLOCKED_BY_PROXY: u32 = 40333;
+pub(crate) const MISSING_PERMISSIONS: u32 = 50013;
 pub(crate) const WRONG_CHANNEL_TYPE: u32 = 50024;
 pub(crate) const INVALID_WEBHOOK_TOKEN: u32 = 50027;
 pub(crate) const INVALID_FORM: u32 = 50035;
+pub(crate) const REPLY_NEEDS_HISTORY: u32 = 160_002;
 pub(crate) const HAS_THREAD: u32 = 160_004;
 pub(crate) const POLL_EXPIRED: u32 = 520_001;
 
@@ -81,8 +85,8 @@ fn field_errors(errors: &Value, path: &str) -> Vec<String> {
 /// Explains the refusals that only a person can fix.
 fn forbidden_reason(code: u32) -> Option<&'static str> {
     Some(match code {
-        50001 => "the bot has no access to the channel",
-        50013 => "the bot lacks a permission in the channel",
+        50001 => "the bot has no access to the channel; it needs View Channel, in Edit Channel > Permissions",
+        MISSING_PERMISSIONS => "the bot lacks a permission in the channel",
         50007 | 50278 => "the person takes no direct messages from the bot",
         160_005 => "the thread is locked",
         _ => return None,

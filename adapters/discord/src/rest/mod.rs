@@ -5,6 +5,7 @@
 mod checkup;
 mod failure;
 mod handle;
+mod members;
 mod payload;
 mod routes;
 

@@ -18,7 +18,9 @@ use serenity::all::{
 
 pub(crate) use chat::{Deletion, Interaction, Invocation, Media, Message, Reaction};
 pub(crate) use command::RegisteredCommand;
-pub(crate) use permissions::{ChannelAccess, ChannelList, RolePermissions};
+pub(crate) use permissions::{
+    ChannelAccess, ChannelList, Hierarchy, Membership, Overwrite, RankedRole, RolePermissions,
+};
 pub(crate) use vote::{PollVote, Voter};
 
 /// An event from the gateway.
@@ -28,6 +30,7 @@ pub(crate) enum Dispatch {
     ServerRenamed(Server),
     ServerGone(ServerGone),
     Role(RoleChange),
+    MemberJoined(Box<NewMember>),
     Channels(Vec<Channel>),
     ChannelGone(Channel),
     Chat(ChatEvent),
@@ -56,6 +59,7 @@ impl Dispatch {
             "GUILD_UPDATE" => Self::ServerRenamed(from_str(data)?),
             "GUILD_DELETE" => Self::ServerGone(from_str(data)?),
             "GUILD_ROLE_CREATE" | "GUILD_ROLE_UPDATE" => Self::Role(from_str(data)?),
+            "GUILD_MEMBER_ADD" => Self::MemberJoined(from_str(data)?),
             "CHANNEL_CREATE" | "CHANNEL_UPDATE" | "THREAD_CREATE" | "THREAD_UPDATE" => {
                 Self::Channels(vec![from_str(data)?])
             }
@@ -165,6 +169,13 @@ pub(crate) struct RoleTags {
 pub(crate) struct RoleChange {
     pub guild_id: GuildId,
     pub role: Role,
+}
+
+/// Someone who has joined a server.
+#[derive(Deserialize)]
+pub(crate) struct NewMember {
+    pub guild_id: GuildId,
+    pub user: User,
 }
 
 #[derive(Deserialize)]

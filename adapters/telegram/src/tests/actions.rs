@@ -89,7 +89,7 @@ async fn pinning_in_a_group_takes_an_admin() {
     let world = World::new().await;
     let id = world.telegram.say(GROUP, ANN, "rules").id;
     assert!(
-        matches!(world.act(GROUP, id, Action::Pin).await, Err(SendError::Forbidden(why)) if why.contains("pinned"))
+        matches!(world.act(GROUP, id, Action::Pin).await, Err(SendError::Forbidden(why)) if why.contains("Pin Messages"))
     );
     world.telegram.make_admin(GROUP);
     world.act(GROUP, id, Action::Pin).await.unwrap();

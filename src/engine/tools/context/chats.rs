@@ -4,10 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
-use pinchbot_common::{Action, Address, ChatId, MessageId, Trusted};
+use pinchbot_common::{Action, Address, ChatId, MessageId, Moderation, Trusted, Untrusted};
 use pinchbot_store::{Line, Origin, OutboundMessage, Recipient};
 
-use crate::{account::Account, app::App, outbox, polls::Results, record, sessions, tools::Caller};
+use crate::{account::Account, app::App, moderation, outbox, polls::Results, record, sessions, tools::Caller};
 
 /// Sends only through the caller's own account. For any other, a tool must ask the owner.
 pub struct Chats<'a> {
@@ -28,7 +28,7 @@ impl<'a> Chats<'a> {
         self.app.account(name).map(AsRef::as_ref)
     }
 
-    fn own_account(&self) -> Result<&'a Account> {
+    pub fn own_account(&self) -> Result<&'a Account> {
         self.account(&self.caller.origin.account).context("this chat's account is gone")
     }
 
@@ -72,6 +72,11 @@ impl<'a> Chats<'a> {
             None => record::follow_deletion(&mut change, account, &address.chat, message).await?,
         }
         change.commit().await
+    }
+
+    /// Asks the sender of the caller's message to confirm it, if they could do it by hand.
+    pub async fn ask_to_moderate(&self, proposal: Moderation, role_name: &Untrusted) -> Result<()> {
+        moderation::ask(self.app, self.own_account()?, &self.caller.origin.message, proposal, role_name).await
     }
 
     /// The sent message's id, or why it was refused. `None` if the part still waits after the timeout.

@@ -3,13 +3,16 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use pinchbot_base::{provenance::Source, secrets::scrub, text::fingerprint_of_words};
-use pinchbot_common::{Action, Address, MessageId, Venue, reply};
+use pinchbot_common::{Action, Address, MessageId, Moderation, Untrusted, Venue, reply};
 use pinchbot_store::Recipient;
 
 use super::{Arguments, Verb, current_message, id_in};
 use crate::{
     account::Account,
-    tools::{Output, ToolContext},
+    tools::{
+        Output, ToolContext,
+        moderate::{MODERATE, propose},
+    },
 };
 
 pub(super) async fn act(
@@ -47,13 +50,22 @@ pub(super) async fn act(
     let is_reaction = arguments.action == Verb::React;
     let message = named.or(current.filter(|_| is_reaction)).context("give a messageId")?;
     if !is_reaction && !origin.from_owner {
+        let is_ours = context.chats().place_of_ours(&address.chat, &message).await? == Some(address.clone());
+        let for_an_admin = match action {
+            Action::Delete if !is_ours => Some(Moderation::Delete(message.clone())),
+            Action::Pin => Some(Moderation::Pin(message.clone())),
+            Action::Unpin => Some(Moderation::Unpin(message.clone())),
+            _ => None,
+        };
+        if let Some(moderation) = for_an_admin.filter(|_| context.tools.has(&MODERATE)) {
+            return propose(context, moderation, &Untrusted::default()).await;
+        }
         let is_pinning = matches!(action, Action::Pin | Action::Unpin);
         ensure!(
             !is_pinning || origin.message.venue == Venue::Direct,
             "only your owner can have a group's pins changed"
         );
-        let place = context.chats().place_of_ours(&address.chat, &message).await?;
-        ensure!(place == Some(address.clone()), "only your owner can have that done to a message that is not yours");
+        ensure!(is_ours, "only your owner can have that done to a message that is not yours");
     }
     // The message that a thread was opened for stands outside it.
     let address = if message == origin.message.message { &origin.message.address } else { &address };

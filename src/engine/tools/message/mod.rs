@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use self::outbound::{check_poll, media_in, outbound};
-use super::{InBackground, Listed, Output, Tool, ToolContext, arguments};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, id_in};
 use crate::{
     account::Account,
     agent_loop::Effect,
@@ -210,12 +210,6 @@ async fn send(context: &ToolContext<'_>, recipient: Recipient, arguments: &Argum
         _ => " Each press starts a turn.",
     };
     Ok(Output::Sent(format!("{outcome}.{later} If that is your whole answer, end with NO_REPLY."), sent))
-}
-
-/// Models write an id as a number too, and with the `#` of its header.
-fn id_in(value: &Value) -> Option<String> {
-    let id = value.as_str().map(str::to_owned).or_else(|| value.as_number().map(ToString::to_string))?;
-    Some(id.trim().trim_start_matches('#').to_owned()).filter(|id| !id.is_empty())
 }
 
 impl Verb {

@@ -26,6 +26,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("open questions", include_str!("0011_open_questions.sql")),
     ("polls", include_str!("0012_polls.sql")),
     ("people", include_str!("0013_people.sql")),
+    ("admins", include_str!("0014_admins.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

@@ -25,6 +25,7 @@ const PINNED: &[[&str; 2]] = &[
     ["b8f75cf8f36e8c91", "b54004372f06dd25"],
     ["8c396d95c4b413bf", "55122a97869babf7"],
     ["0961af667cd16bdc", "4301038978cfd821"],
+    ["cee4ff6cd53d4ad9", "3d19c7fa3628015e"],
 ];
 
 #[test]

@@ -7,7 +7,7 @@ use pinchbot_common::UserId;
 
 use crate::{
     db::{Db, Json, now, to_json},
-    types::{DamagedRow, Decision, Grants},
+    types::{DamagedRow, Decision, Grants, RoomDecision},
 };
 
 impl Db {
@@ -50,6 +50,15 @@ impl Db {
         if grants.read_through > known.read_through {
             *known = grants;
         }
+    }
+
+    /// The decision that it replaces is deleted, so that old texts are not kept.
+    pub async fn decide_in_room(&mut self, account: &str, decision: RoomDecision) -> Result<()> {
+        let replaced = self.grants().await?.rooms(account).and_then(|rooms| rooms.replaced_by(&decision));
+        if let Some(id) = replaced {
+            self.link.execute("DELETE FROM grants WHERE id = $1", &[&id]).await?;
+        }
+        self.decide(account, &Decision::InRoom(decision)).await
     }
 
     pub async fn decide(&mut self, account: &str, decision: &Decision) -> Result<()> {

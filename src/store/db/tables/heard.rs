@@ -3,12 +3,12 @@
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use pinchbot_base::scope::SessionKey;
-use pinchbot_common::Envelope;
+use pinchbot_common::{Envelope, Trusted};
 use sqlx::AssertSqlSafe;
 
 use crate::{
     MessageKind,
-    db::{Db, Json, followed_by, time},
+    db::{Db, Json, followed_by, storable, time},
     types::{DamagedRow, MessageStatus, Progress},
 };
 
@@ -30,6 +30,8 @@ pub struct Heard {
     pub progress: Option<Progress>,
     /// No one wrote it: it is a job, a heartbeat, or what another session had to say.
     pub is_internal: bool,
+    /// What its sender did with it, as an admin of the chat.
+    pub admin_act: Option<String>,
 }
 
 /// Which messages a report asks for.
@@ -38,10 +40,19 @@ pub struct Filter<'a> {
     pub session: Option<&'a str>,
     pub chat: Option<&'a str>,
     pub message: Option<&'a str>,
+    pub only_by_admins: bool,
     pub max: u32,
 }
 
 impl Db {
+    /// Notes with a stored message what its sender did as an admin of the chat.
+    pub async fn note_admin_act(&mut self, account: &str, message: &Trusted, act: &str) -> Result<()> {
+        let sql = "UPDATE inbox SET admin_act = $4 WHERE account = $1 AND chat = $2 AND message = $3";
+        let note = storable(&format!("{} {act}", message.sender.id));
+        let chat = message.address.chat.as_str();
+        self.link.execute(sql, &[&account, &chat, &message.message.as_str(), &note]).await.map(drop)
+    }
+
     /// Newest first, without what has been deleted or forgotten.
     pub async fn heard(&self, filter: &Filter<'_>) -> Result<Vec<Heard>> {
         type Row = (
@@ -56,19 +67,26 @@ impl Db {
             i64,
             Option<Json<Progress>>,
             i64,
+            Option<String>,
         );
         let wanted = [("session", filter.session), ("chat", filter.chat), ("message", filter.message)];
         let (columns, values): (Vec<_>, Vec<_>) =
             wanted.into_iter().filter_map(|(column, value)| Some((column, value?))).unzip();
         let conditions: String = columns.iter().zip(2..).map(|(column, at)| format!(" AND {column} = ${at}")).collect();
+        let by_admins = if filter.only_by_admins { " AND admin_act IS NOT NULL" } else { "" };
         let sql = format!(
-            "SELECT id, received_at, account, chat, session, fate, envelope, note, coalesce(turn, id), progress, kind FROM inbox
-             WHERE id IN (SELECT id FROM inbox WHERE TRUE{conditions} ORDER BY id DESC LIMIT $1 + {SPARE})
-             AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL) ORDER BY id DESC LIMIT $1"
+            "SELECT id, received_at, account, chat, session, fate, envelope, note, coalesce(turn, id), progress, kind,
+                 admin_act
+             FROM inbox
+             WHERE id IN (SELECT id FROM inbox WHERE TRUE{conditions}{by_admins} ORDER BY id DESC LIMIT $1 + {SPARE})
+             AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL OR admin_act IS NOT NULL)
+             ORDER BY id DESC LIMIT $1"
         );
-        let read = |(id, at, account, chat, session, status, envelope, note, turn, progress, kind): Row| {
+        let read = |(id, at, account, chat, session, status, envelope, note, turn, progress, kind, admin_act): Row| {
             let envelope = envelope.and_then(|it| self.readable(it, || DamagedRow::Inbox(id)));
             let (sender, rule) = note.as_deref().and_then(|note| note.split_once(' ')).unwrap_or_default();
+            let admin_act = admin_act.as_deref().and_then(|act| act.split_once(' '));
+            let sender = admin_act.map_or(sender, |(admin, _)| admin);
             let sender = envelope.as_ref().map_or(sender, |it| it.trusted.sender.id.as_str()).to_owned();
             let status = self
                 .readable(Json(MessageStatus::named(&status)), || DamagedRow::Inbox(id))
@@ -90,6 +108,7 @@ impl Db {
                 turn,
                 progress,
                 is_internal,
+                admin_act: admin_act.map(|(_, act)| act.to_owned()),
             })
         };
         let max = i64::from(filter.max);

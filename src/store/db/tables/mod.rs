@@ -19,6 +19,7 @@ mod import;
 mod inbox;
 mod inbox_changes;
 mod jobs;
+mod moderations;
 mod names;
 mod notices;
 mod open_questions;
@@ -47,6 +48,7 @@ pub use self::{
     corrections::{Correction, CorrectionKind},
     heard::{Filter, Heard},
     history::StoredHistory,
+    moderations::{ModerationRequest, ModerationState, moderation_in_words},
     open_questions::OpenQuestion,
     outside_marks::OutsideMark,
     person_traces::PersonTraces,

@@ -18,6 +18,16 @@ impl Db {
         Ok(!self.link.finds(sql, &[&topic, &now, &(now + 2 * period.num_milliseconds())]).await?)
     }
 
+    /// `true` at most `max` times in each period for a topic.
+    pub async fn is_among_the_first(&mut self, max: usize, topic: &str, period: TimeDelta) -> Result<bool> {
+        for place in 0..max {
+            if self.is_news(&format!("{topic} #{place}"), period).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// `true` at most once in each period for a topic.
     pub async fn is_news(&mut self, topic: &str, period: TimeDelta) -> Result<bool> {
         // An end that is more than two periods away was set by a clock that has since been put back.

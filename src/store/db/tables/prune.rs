@@ -54,6 +54,7 @@ impl Db {
             "DELETE FROM jobs WHERE next_at IS NULL AND paused = 0 AND changed_at < $1",
             "DELETE FROM reminder_counts WHERE changed_at < $1",
             "DELETE FROM polls WHERE sent_at < $1",
+            "DELETE FROM moderations WHERE changed_at < $1",
             "DELETE FROM approvals WHERE expires_at < $1",
             "DELETE FROM notices WHERE quiet_until < $1",
             "DELETE FROM open_questions WHERE asked_at < $1",

@@ -68,7 +68,7 @@ impl Words {
         }
     }
 
-    fn place(&mut self) -> String {
+    pub fn place(&mut self) -> String {
         let place = self.pick(self.places.clone());
         match self.rng.u8(..16) {
             0 | 1 => place.to_uppercase(),

@@ -14,7 +14,7 @@ use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::{
     BOT_ID, BOT_NAME, BOT_ROLE, SERVER_ID, SERVER_NAME, TOKEN,
-    state::{Frame, MESSAGE_CONTENT, Session, State, shard_of, user},
+    state::{Frame, MEMBERS, MESSAGE_CONTENT, Session, State, shard_of, user},
 };
 use crate::Watched;
 
@@ -79,7 +79,8 @@ fn identify(state: &mut State, request: &Value, socket: &UnboundedSender<Frame>)
     let Some(intents) = request["intents"].as_u64().filter(|_| request["properties"].is_object()) else {
         return refuse(state, 4002, "an identify needs intents and properties");
     };
-    if intents & MESSAGE_CONTENT != 0 && state.content_denied {
+    if (intents & MESSAGE_CONTENT != 0 && state.content_denied) || (intents & MEMBERS != 0 && !state.members.has_intent)
+    {
         return refuse(state, 4014, "disallowed intent");
     }
     let shard = request["shard"][0].as_u64().unwrap_or(0);

@@ -4,7 +4,8 @@ use chrono::Utc;
 use serde_json::{Value, json};
 
 use super::{
-    BOT_ID, Call, File, Sent,
+    BOT_ID, Call, File, Sent, members,
+    permissions::READ_HISTORY,
     rest::{Refusal, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, fits, invalid, items, require},
     state::{State, draft, number, user},
 };
@@ -26,11 +27,15 @@ pub fn send(state: &mut State, channel: u64, call: &Call, files: &[File]) -> Res
     require(!place.locked, Refusal(403, 160_005, "Thread is locked"))?;
     require(!(state.voice_denied && has_flag(body, VOICE)), Refusal(400, 50173, "No voice messages here"))?;
     require(!has_flag(body, PRIVATE), invalid("only an interaction has private answers"))?;
+    state.members.require(if files.is_empty() { 0 } else { members::ATTACH_FILES })?;
+    state.members.require(if body["poll"].is_null() { 0 } else { members::SEND_POLLS })?;
     check_new(body, files)?;
     let nonce = body["nonce"].as_str();
     require(nonce.is_none_or(|nonce| nonce.chars().count() <= 25), invalid("nonce is over 25 characters"))?;
     let mut reply_to = None;
     if let Some(reference) = body.get("message_reference") {
+        let may_read = state.members.bot_has(READ_HISTORY);
+        require(may_read, Refusal(400, 160_002, "Cannot reply without permission to read message history"))?;
         let target = number(&reference["message_id"]).ok_or(invalid("message_reference"))?;
         reply_to = place.history.contains_key(&target).then_some(target);
         require(reply_to.is_some() || reference["fail_if_not_exists"] == false, invalid("unknown reply target"))?;

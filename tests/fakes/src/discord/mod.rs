@@ -8,6 +8,7 @@ mod files;
 mod gateway;
 mod interactions;
 mod kind;
+mod members;
 mod menu;
 mod messages;
 mod observe;
@@ -27,6 +28,10 @@ use axum::{
 use serde_json::{Value, json};
 
 pub use draft::Draft;
+pub use members::{
+    ADD_REACTIONS, ADMINISTRATOR, ATTACH_FILES, BOT_ROLE_POSITION, CREATE_THREADS, KICK_MEMBERS, MANAGE_MESSAGES,
+    MANAGE_ROLES, MANAGE_SERVER, PIN_MESSAGES, SEND_POLLS, SERVER_OWNER, TIME_OUT_MEMBERS,
+};
 pub use permissions::{READ_HISTORY, VIEW_CHANNEL};
 use state::State;
 

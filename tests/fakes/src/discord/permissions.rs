@@ -33,7 +33,11 @@ pub fn channels(state: &State, server: u64) -> Value {
     listed.map(|channel| channel.json()).collect()
 }
 
+pub fn of_everyone(state: &State) -> u64 {
+    (VIEW_CHANNEL | READ_HISTORY | SEND_MESSAGES) & !state.denied_to_everyone
+}
+
 pub fn everyone_role(state: &State, server: u64) -> Value {
-    let permissions = (VIEW_CHANNEL | READ_HISTORY | SEND_MESSAGES) & !state.denied_to_everyone;
+    let permissions = of_everyone(state);
     json!({"id": server.to_string(), "name": "@everyone", "permissions": permissions.to_string()})
 }

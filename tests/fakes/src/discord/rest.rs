@@ -14,7 +14,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    BOT_ID, Call, Fault, File, TOKEN, files, interactions, kind, menu, messages, permissions,
+    BOT_ID, Call, Fault, File, TOKEN, files, interactions, kind, members, menu, messages, permissions,
     state::{Channel, State, number, user},
 };
 use crate::{Watched, body::Content};
@@ -125,7 +125,9 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
             json!({"url": state.gateway_url, "shards": shards, "session_start_limit": limit})
         }
         ["GET", "applications", "@me"] => {
-            json!({"id": BOT_ID.to_string(), "flags": if state.content_flag_off { 0 } else { 1 << 19 }})
+            let content = if state.content_flag_off { 0 } else { 1 << 19 };
+            let members = if state.members.has_intent { 1 << 15 } else { 0 };
+            json!({"id": BOT_ID.to_string(), "flags": content | members})
         }
         [verb @ ("GET" | "PUT"), "applications", application, "commands"] => {
             require(id(application)? == BOT_ID, Refusal(403, 20012, "Not this bot's application"))?;
@@ -143,10 +145,11 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
         }
         ["GET", "guilds", server, "channels"] => permissions::channels(state, id(server)?),
         ["GET", "guilds", server, "roles", role] if role == server => permissions::everyone_role(state, id(server)?),
-        ["GET", "guilds", _, "members", member] => {
-            let member = id(member)?;
-            json!({"user": user(member), "roles": state.roles.get(&member).cloned().unwrap_or_default()})
-        }
+        ["GET", "guilds", server] => members::server(state, id(server)?),
+        ["GET", "guilds", _, "members", member] => members::member(state, id(member)?)?,
+        ["PATCH", "guilds", _, "members", member] => members::time_out(state, id(member)?, &call.body)?,
+        ["DELETE", "guilds", _, "members", member] => members::kick(state, id(member)?)?,
+        ["PUT", "guilds", _, "members", member, "roles", role] => members::give_role(state, id(member)?, role)?,
         ["GET", "channels", channel] => find(state, channel)?.json(),
         ["GET", "channels", channel, "messages"] => page(find(state, channel)?, query)?,
         ["POST", "channels", channel, "messages"] => return send_under_limit(state, id(channel)?, call, files),
@@ -158,13 +161,13 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
         }
         ["DELETE", "channels", channel, "messages", message] => {
             // The invite link does not ask for the permission to delete what others wrote.
-            require(
-                stored(state, channel, message)?["author"] == user(BOT_ID),
-                Refusal(403, 50013, "Missing Permissions"),
-            )?;
+            if stored(state, channel, message)?["author"] != user(BOT_ID) {
+                state.members.require(members::MANAGE_MESSAGES)?;
+            }
             messages::delete(state, id(channel)?, id(message)?)?
         }
         [verb @ ("PUT" | "DELETE"), "channels", channel, "messages", "pins", message] => {
+            state.members.require(members::PIN_MESSAGES)?;
             stored(state, channel, message)?;
             state.message_mut(id(channel)?, id(message)?).ok_or(UNKNOWN_MESSAGE)?["pinned"] = (verb == "PUT").into();
             state.announce("MESSAGE_UPDATE", id(channel)?, id(message)?);
@@ -182,6 +185,7 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
             stored(state, channel, message)?;
             require(is_emoji(&emoji), Refusal(400, 10014, "Unknown Emoji"))?;
             if verb == "PUT" {
+                state.members.require(members::ADD_REACTIONS)?;
                 state.announce_reaction(id(channel)?, id(message)?, BOT_ID, &emoji);
             }
             let reactions = state.reactions.entry(id(message)?).or_default();
@@ -220,6 +224,7 @@ fn start_thread(state: &mut State, channel: &str, from: Option<&str>, call: &Cal
         parent.fields["type"] == kind::TEXT || is_post,
         Refusal(400, 50024, "Cannot execute action on this channel type"),
     )?;
+    state.members.require(members::CREATE_THREADS)?;
     require(fits(&body["name"], 100), invalid("name"))?;
     if let Some(message) = from {
         stored(state, channel, message)?;

@@ -11,7 +11,9 @@ use regex::Regex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent, files::Cdn, interactions::Interaction, kind};
+use super::{
+    BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent, files::Cdn, interactions::Interaction, kind, members::Members,
+};
 
 const DISCORD_EPOCH_MS: i64 = 1_420_070_400_000;
 static USER_MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<@!?(\d{1,19})>").unwrap());
@@ -26,6 +28,7 @@ pub struct State {
     pub dms: HashMap<u64, u64>,
     pub roles: HashMap<u64, Vec<String>>,
     pub locales: HashMap<u64, String>,
+    pub members: Members,
     /// The permissions that `@everyone` has lost.
     pub denied_to_everyone: u64,
     pub sent: HashMap<u64, Vec<Sent>>,
@@ -67,6 +70,7 @@ pub struct Sharding {
 }
 
 pub const MESSAGE_CONTENT: u64 = 1 << 15;
+pub const MEMBERS: u64 = 1 << 1;
 
 pub struct Session {
     pub id: String,
@@ -257,6 +261,7 @@ impl State {
     pub fn dispatch(&mut self, kind: &str, data: Value) {
         let server = number(&data["guild_id"]).or(number(&data["id"]).filter(|_| kind.starts_with("GUILD_")));
         let intent = match (kind, server) {
+            ("GUILD_MEMBER_ADD", _) => MEMBERS,
             ("MESSAGE_REACTION_ADD", Some(_)) => 1 << 10,
             ("MESSAGE_REACTION_ADD", None) => 1 << 13,
             ("MESSAGE_POLL_VOTE_ADD" | "MESSAGE_POLL_VOTE_REMOVE", Some(_)) => 1 << 24,

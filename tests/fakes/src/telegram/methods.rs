@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    BOT_ID, files,
+    BOT_ID, admins, files,
     http::Refusal,
     message::user,
     params::{Outcome, chat_id, integer, items, require, short, string},
@@ -39,12 +39,9 @@ pub(super) fn carry_out(state: &mut State, call: &Call) -> Outcome {
             let url = state.webhook.as_ref().map_or(foreign, |webhook| webhook.url.as_str());
             Ok(json!({"url": url, "has_custom_certificate": false, "pending_update_count": state.pending.len()}))
         }
-        "getchatmember" => {
-            let chat = chat_id(state, params)?;
-            let member = integer(params, "user_id")?;
-            let admin = member == BOT_ID && state.admin_in.contains(&chat);
-            Ok(json!({"user": user(member), "status": if admin { "administrator" } else { "member" }}))
-        }
+        "getchatmember" => admins::get_member(state, params),
+        "getchatadministrators" => admins::list(state, params),
+        "restrictchatmember" | "unbanchatmember" => admins::restrict_or_remove(state, params),
         "sendchataction" => chat_id(state, params).and(string(params, "action")).map(|_| true.into()),
         "answercallbackquery" => string(params, "callback_query_id").map(|_| true.into()),
         "setwebhook" => webhook::set(state, params),

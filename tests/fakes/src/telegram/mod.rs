@@ -3,6 +3,7 @@
 //! A positive chat id is the direct chat with that user, and a negative one is a group.
 //! The `async` methods wait for something to happen, and panic if it does not.
 
+mod admins;
 mod files;
 mod html;
 mod http;
@@ -16,6 +17,7 @@ mod webhook;
 
 use std::path::Path;
 
+pub use admins::ALL_RIGHTS;
 use axum::body::Bytes;
 pub use message::{Draft, Posted, Quotable, chat, user};
 use serde_json::{Value, json};

@@ -98,7 +98,7 @@ pub(super) struct PlannedFault {
     pub lasting: bool,
 }
 
-/// A chat and a message or topic in it.
+/// A chat and a message, topic or person in it.
 pub(super) type InChat = (i64, i64);
 
 #[derive(Default)]
@@ -132,6 +132,10 @@ pub(super) struct State {
     pub moved: HashMap<i64, i64>,
     pub privacy_mode: bool,
     pub admin_in: HashSet<i64>,
+    /// The people who are admins, with the fields that are true of them.
+    pub admins: HashMap<InChat, Vec<&'static str>>,
+    pub left: HashSet<InChat>,
+    pub muted_until: HashMap<InChat, i64>,
     pub bars: HashMap<i64, Bar>,
     /// The bot's own messages that it has deleted.
     pub deleted: Vec<Sent>,
