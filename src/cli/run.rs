@@ -146,6 +146,10 @@ async fn serve(startup: Startup, state: &mut RunState, watcher: &mut ConfigWatch
     console::serve(&app).await?;
     let lease_holder = app.clone();
     let lease = tokio::spawn(async move { lease_holder.store.keep_lease().await });
+    // The grants hold people's languages, which a reminder that is overdue needs at once.
+    if let Err(error) = app.store.read().grants().await {
+        warn!("cannot read the grants yet: {error:#}");
+    }
     let engine = Engine::start(&app, Role::Bot);
     tokio::spawn(health::save_changes(app.clone()));
     readiness.send_replace(Some(app.clone()));
