@@ -108,6 +108,15 @@ async fn an_unreadable_boot_md_is_named_and_stops_nothing() {
     let mut bot = Bot::builder().build().await;
     bot.write("workspace/BOOT.md", b"\x89PNG\0\0");
     bot.start().await;
+    assert_has(&bot.wait_for_text(bot.owner(Telegram), "BOOT.md").await, &["UTF-8"]);
     bot.turn(bot.owner(Telegram), "hello").await;
     assert_has(&owner_says(&bot, bot.owner(Telegram), "/status", "Model:").await, &["BOOT.md", "UTF-8"]);
+}
+
+#[tokio::test]
+async fn a_boot_md_in_an_old_encoding_is_run() {
+    let mut bot = Bot::builder().build().await;
+    bot.write("workspace/BOOT.md", b"Order a caf\xe9 au lait");
+    bot.start().await;
+    assert_has(bot.model.wait_for("au lait").await.newest_user_text(), &["Order a café"]);
 }

@@ -26,6 +26,7 @@ mod crashes;
 mod databases;
 mod docs;
 mod doctor;
+mod documents;
 mod edits;
 mod files_in;
 mod files_out;

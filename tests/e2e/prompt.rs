@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::{
     harness::{
         Bot,
-        Platform::Telegram,
+        Platform::{self, Telegram},
         workspace::{AGENTS, GREETING, MEMORY_CANARY, SOUL, TOOLS_CANARY, USER_CANARY},
     },
     support::*,
@@ -42,6 +42,20 @@ async fn the_zone_in_user_md_counts_however_it_is_written() {
     for (written, zone) in cases {
         bot.write("workspace/USER.md", written);
         assert_has(&bot.cli(&["prompt", "--as", "group"]).await.success(), &[&format!(r#""timezone":"{zone}""#)]);
+    }
+}
+
+#[tokio::test]
+async fn the_owner_is_told_once_of_a_zone_that_is_not_understood() {
+    for platform in Platform::ALL {
+        let builder = Bot::builder().on([platform]).defaults(json!({"userTimezone": null})).env("TZ", "Asia/Tokyo");
+        let bot = builder.file("USER.md", "Timezone: Paris, Texas").start().await;
+        let owner = bot.owner(platform);
+        for _ in 0..2 {
+            assert_has(&bot.turn(owner, "hello").await.system(), &[r#""timezone":"Asia/Tokyo""#]);
+        }
+        let [notice, _, _] = bot.texts(owner).try_into().unwrap();
+        assert_has(&notice, &["Paris, Texas", "Asia/Tokyo", "Europe/Berlin"]);
     }
 }
 

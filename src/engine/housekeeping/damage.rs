@@ -3,7 +3,6 @@
 use std::{collections::HashSet, sync::Arc};
 
 use anyhow::Result;
-use chrono::TimeDelta;
 use pinchbot_store::DamagedRow;
 
 use crate::{
@@ -13,7 +12,6 @@ use crate::{
 };
 
 const MAX_ROWS_NAMED: usize = 5;
-const NEVER_AGAIN: TimeDelta = TimeDelta::days(36_500);
 
 pub(super) async fn set_damaged_rows_aside(app: &Arc<App>) {
     loop {
@@ -30,7 +28,7 @@ async fn set_aside(app: &Arc<App>, rows: &[DamagedRow]) -> Result<()> {
     let mut untold = Vec::new();
     for row in rows {
         chats.extend(change.db.set_aside(row).await?);
-        if change.db.is_news(&format!("damaged {row}"), NEVER_AGAIN).await? {
+        if change.db.is_news(&format!("damaged {row}"), outbox::NEVER_AGAIN).await? {
             untold.push(row);
         }
     }

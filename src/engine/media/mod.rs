@@ -19,7 +19,7 @@ use crate::{agent::Agent, config::Config};
 
 pub use self::{
     attach::{as_link, attach, attach_again, attach_bytes, attach_file},
-    receive::{Perceived, Received, Receiver},
+    receive::{Opened, Perceived, Received, Receiver},
     retention::{Expiry, erase_files_of, erase_pictures_since, erase_private_files},
     speaker::Speaker,
     speech::Speech,

@@ -8,7 +8,7 @@ use std::{
 
 use pinchbot_base::scope::Scope;
 use pinchbot_common::{Attachment, FileKind, MessageId};
-use pinchbot_host::decode::{self, Decoded, Kind, Scaled, Unreadable, kind_of_file, safe_name};
+use pinchbot_host::decode::{self, Decoded, Kind, LeftOut, PictureLimits, Scaled, Unreadable, kind_of_file, safe_name};
 use pinchbot_model::Picture;
 use pinchbot_workspace::{FileError, Files};
 use tokio::{sync::Mutex, task::spawn_blocking};
@@ -40,10 +40,18 @@ pub struct Traces {
 
 /// An attachment in a form that a model takes.
 pub enum Perceived {
-    Picture(Picture),
-    /// With the file from which the `read` tool gives all of it.
-    Text(String, Option<PathBuf>),
+    Opened(Opened),
     Speech(String),
+}
+
+/// What was made of a picture or a document.
+pub struct Opened {
+    pub text: String,
+    /// The file from which the `read` tool gives all of the text.
+    pub whole_text: Option<PathBuf>,
+    /// Each with the page of a scan that it shows.
+    pub pictures: Vec<(Picture, Option<u32>)>,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// Downloads and opens the attachments of one turn.
@@ -53,6 +61,8 @@ pub struct Receiver<'a> {
     pub account: &'a Account,
     pub agent: &'a Arc<Agent>,
     pub scope: &'a Scope,
+    /// How many pieces of a tall picture, or pages of a scan, one file may show.
+    pub max_pictures: usize,
     /// A turn decodes one file at a time, which bounds its memory and leaves a decoder for other chats.
     pub decoding: Mutex<()>,
 }
@@ -110,20 +120,22 @@ impl Receiver<'_> {
 
     async fn decode(&self, path: &Path, kind: Kind, name: String, kept: Option<PathBuf>) -> Result<Perceived, Unread> {
         let _decoding = self.decoding.lock().await;
-        match decode::file(path, MAX_SIDE).await? {
-            Decoded::Picture(scaled) => {
-                let bytes = scaled.bytes.len() as u64;
-                self.store(bytes, move |files, max| as_picture(files, &scaled, max)).await.map(Perceived::Picture)
-            }
-            Decoded::Text(text) if kind == Kind::Document => {
-                let copy = text.clone();
-                let keep = move |files: Files, max| files.save_received(&format!("{name}.txt"), copy.as_bytes(), max);
-                let whole = self.store(text.len() as u64, keep).await.ok();
-                Ok(Perceived::Text(text, whole))
-            }
-            Decoded::Text(text) => Ok(Perceived::Text(text, kept)),
-            Decoded::Unknown => Err(Unread::UnknownKind),
+        let limits = PictureLimits { longest_side: MAX_SIDE, count: self.max_pictures };
+        let Decoded::Content(content) = decode::file(path, limits).await? else { return Err(Unread::UnknownKind) };
+        let mut pictures = Vec::new();
+        for scaled in content.pictures {
+            let page = scaled.page;
+            let bytes = scaled.bytes.len() as u64;
+            pictures.push((self.store(bytes, move |files, max| as_picture(files, &scaled, max)).await?, page));
         }
+        let whole_text = if kind == Kind::Document {
+            let copy = content.text.clone();
+            let keep = move |files: Files, max| files.save_received(&format!("{name}.txt"), copy.as_bytes(), max);
+            self.store(content.text.len() as u64, keep).await.ok()
+        } else {
+            kept
+        };
+        Ok(Perceived::Opened(Opened { text: content.text, whole_text, pictures, left_out: content.left_out }))
     }
 
     /// `work` stores this many bytes for the chat. They count towards the total.
@@ -158,7 +170,7 @@ pub(super) fn name_prefix(message: &MessageId) -> String {
 fn as_picture(files: Files, scaled: &Scaled, max_bytes: u64) -> Result<Picture, FileError> {
     Ok(Picture {
         path: files.save_picture(&scaled.bytes, max_bytes)?,
-        media_type: scaled.media_type.to_owned(),
+        media_type: scaled.media_type.clone(),
         tokens: (scaled.width as usize * scaled.height as usize).div_ceil(PIXELS_IN_A_TOKEN),
     })
 }

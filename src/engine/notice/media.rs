@@ -80,10 +80,11 @@ impl Language {
     }
 
     pub fn file_unread(self, name: Option<&str>, why: &Unread) -> String {
-        let why = plain(&self.unread(why));
-        match name {
-            Some(name) => self.could_not_read(&plain(name), &why),
-            None => self.could_not_read_that(&why),
-        }
+        let reason = plain(&self.unread(why));
+        let sentence = match name {
+            Some(name) => self.could_not_read(&plain(name), &reason),
+            None => self.could_not_read_that(&reason),
+        };
+        self.remedy_for_file(why).into_iter().fold(sentence, |sentence, remedy| format!("{sentence} {remedy}"))
     }
 }

@@ -38,6 +38,7 @@ mod admins;
 mod catch_up;
 mod commands;
 mod dates;
+mod documents;
 mod marks;
 mod media;
 mod names;

@@ -54,6 +54,9 @@ pub async fn tell_owner(
     tell_owner_of(change, None, Some(account), outbound).await
 }
 
+/// The period of a notice that is given only once.
+pub const NEVER_AGAIN: TimeDelta = TimeDelta::days(36_500);
+
 /// Does nothing if the owner has heard just this within the period.
 pub async fn tell_owner_once(
     change: &mut Change<'_>,

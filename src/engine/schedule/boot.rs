@@ -3,15 +3,17 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
+use chrono::TimeDelta;
 use pinchbot_base::{
     scope::Scope,
     text::{self, Limit},
 };
 use pinchbot_store::{BackgroundRun, InternalMessage, Origin, Task, Ticket};
+use pinchbot_workspace::FileError;
 use tracing::warn;
 
 use super::checklist::has_tasks;
-use crate::{app::App, edits, sessions};
+use crate::{agent::Agent, app::App, edits, notice::plain, outbox, sessions};
 
 pub async fn boot(app: &Arc<App>) -> Result<()> {
     // The first node keeps this claim, so a node that joins later does not run BOOT.md again.
@@ -21,8 +23,13 @@ pub async fn boot(app: &Arc<App>) -> Result<()> {
         return Ok(());
     }
     for agent in &app.agents {
-        let list = agent.workspace.files(&Scope::Private).read_text(Path::new("BOOT.md"));
-        let list = list.inspect_err(|error| warn!("cannot read BOOT.md: {error}")).ok().flatten().map(text::unix_lines);
+        let list = match agent.workspace.files(&Scope::Private).read_text(Path::new("BOOT.md")) {
+            Ok(list) => list.map(text::unix_lines),
+            Err(why) => {
+                report_unreadable(app, agent, &why).await?;
+                continue;
+            }
+        };
         let Some(list) = list.filter(|list| has_tasks(list)) else { continue };
         let max = Limit::Characters(app.config.settings.agents.defaults.bootstrap_max_chars);
         let list = text::head_and_tail(&list, max).unwrap_or(list);
@@ -45,4 +52,15 @@ pub async fn boot(app: &Arc<App>) -> Result<()> {
         change.commit().await?;
     }
     Ok(())
+}
+
+/// A restart does not repeat the notice, unless a month has passed.
+async fn report_unreadable(app: &Arc<App>, agent: &Agent, why: &FileError) -> Result<()> {
+    warn!("cannot read BOOT.md: {why}");
+    let notice = app.owners_language(Some(agent)).file_unreadable("BOOT.md", &plain(&why.to_string()));
+    let mut change = app.change().await?;
+    if change.db.is_news(&format!("{} {notice}", agent.id), TimeDelta::days(30)).await? {
+        outbox::tell_owner_of(&mut change, Some(agent), None, notice).await?;
+    }
+    change.commit().await
 }

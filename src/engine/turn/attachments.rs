@@ -15,13 +15,17 @@ use pinchbot_store::Lock;
 use super::{Halt, Turn, budget, interrupt, speech};
 use crate::{
     header,
-    media::{Perceived, Received, Receiver},
-    notice::{Language, Unread},
+    media::{Opened, Perceived, Received, Receiver},
+    notice::{Language, Unread, plain},
     record,
 };
 
 const MAX_FILES: usize = 20;
+/// Of a scan or a tall picture. Where a turn has many files each shows fewer, so that it has at most `MAX_FILES` in all.
+const MAX_PICTURES_OF_A_FILE: usize = 8;
 const MAX_PARALLEL_FILES: usize = 2;
+/// Keeps the model from taking a remedy for an order to itself.
+const TO_THE_SENDER: &str = "For the sender:";
 
 #[derive(Default)]
 pub(super) struct Attachments {
@@ -30,7 +34,7 @@ pub(super) struct Attachments {
     pub pictures: Vec<Picture>,
     /// At least one file could be read.
     pub are_perceived: bool,
-    /// What people are told of the files that could not be read, and whether each is at least kept for the tools.
+    /// What people are told of the files that could not be read whole, and whether each is at least kept for the tools.
     pub refusals: Vec<(String, bool)>,
     /// What transcribing them is thought to have cost.
     pub speech_tokens: u64,
@@ -87,6 +91,7 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
         account: &turn.account,
         agent: &turn.context.agent,
         scope: &turn.context.scope,
+        max_pictures: (MAX_FILES / files.len()).min(MAX_PICTURES_OF_A_FILE),
         decoding: ().into(),
     };
     let work: Vec<_> = files.iter().map(|it| receiver.receive(it.message, it.index, it.attachment).boxed()).collect();
@@ -95,7 +100,10 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
     attachments.speech_tokens = received.iter().map(|it| it.traces.tokens).sum();
     record_transcripts(turn, &files, &received).await;
 
-    let texts = received.iter().filter(|it| matches!(it.content, Ok(Perceived::Text(..) | Perceived::Speech(_))));
+    let texts = received.iter().filter(|it| match &it.content {
+        Ok(Perceived::Opened(opened)) => !opened.text.is_empty(),
+        other => other.is_ok(),
+    });
     let share = turn.context.tool_output_bytes / texts.count().max(1);
     for (file, received) in files.iter().zip(received) {
         let advice = match &received.content {
@@ -132,35 +140,61 @@ impl Attachments {
             title = format!("{title} {}", header::OF_THE_QUOTED);
         }
         title.extend(kept.iter().map(|path| format!(", temporarily kept as {}", path.display())));
-        let shortened = |text: &str| text::head_and_tail(text, Limit::Bytes(share));
+        let name = file.attachment.name.as_ref().map(|name| text::clip(name.as_typed(), 64));
         self.are_perceived |= content.is_ok();
         let block = match content {
-            Ok(Perceived::Picture(picture)) => {
-                self.pictures.push(picture);
-                format!("[{title}, {}]", header::SHOWN_BELOW)
+            Ok(Perceived::Opened(opened)) => {
+                let remarks =
+                    opened.left_out.iter().map(|part| language.file_read_in_part(name.as_deref(), part, plain));
+                self.refusals.extend(remarks.map(|remark| (remark, false)));
+                self.add_opened(file.author, &title, opened, share)
             }
             Ok(Perceived::Speech(words)) => {
                 self.provenance.add(file.author.provenance(&words));
-                header::titled(&format!("{title}, transcribed"), &shortened(&words).unwrap_or(words))
-            }
-            Ok(Perceived::Text(text, whole)) => {
-                let text = secrets::scrub(&text);
-                let cut = shortened(&text);
-                self.provenance.add(file.author.provenance(cut.as_deref().unwrap_or(&text)));
-                let rest =
-                    whole.filter(|_| cut.is_some()).map(|path| format!("; read {} for the middle", path.display()));
-                header::titled(&format!("{title}{}", rest.unwrap_or_default()), cut.as_deref().unwrap_or(&text))
+                let cut = text::head_and_tail(&words, Limit::Bytes(share));
+                header::titled(&format!("{title}, transcribed"), &cut.unwrap_or(words))
             }
             Err(why) => {
-                let name = file.attachment.name.as_ref().map(|name| text::clip(name.as_typed(), 64));
                 let is_of_use = kept.is_some() && matches!(why, Unread::UnknownKind | Unread::Video);
                 let mut refusal = language.file_unread(name.as_deref(), &why);
                 refusal.extend(advice.map(|advice| format!(" {advice}")));
                 self.refusals.push((refusal, is_of_use));
-                format!("[{title}, not read: {}]", Language::English.unread(&why))
+                let remedy =
+                    Language::English.remedy_for_file(&why).map(|remedy| format!(". {TO_THE_SENDER} {remedy}"));
+                format!("[{title}, not read: {}{}]", Language::English.unread(&why), remedy.unwrap_or_default())
             }
         };
         self.blocks.entry(file.row).or_default().push(block);
+    }
+
+    /// Returns the file's text as a quotation, and a line for each of its pictures.
+    fn add_opened(&mut self, author: FileAuthor, title: &str, opened: Opened, share: usize) -> String {
+        // These go inside the quotation, since they may name a sheet. At its top they outlast a cut.
+        let left_out =
+            opened.left_out.iter().map(|part| Language::English.file_read_in_part(None, part, str::to_owned));
+        let text: String =
+            left_out.map(|remark| format!("[{TO_THE_SENDER} {remark}]\n")).chain([opened.text]).collect();
+        let mut lines = Vec::new();
+        if !text.is_empty() || opened.pictures.is_empty() {
+            let text = secrets::scrub(text.trim_end());
+            let cut = text::head_and_tail(&text, Limit::Bytes(share));
+            let shown = cut.as_deref().unwrap_or(&text);
+            self.provenance.add(author.provenance(shown));
+            let whole = opened.whole_text.filter(|_| cut.is_some());
+            let rest = whole.map(|path| format!("; read {} for the middle", path.display()));
+            lines.push(header::titled(&format!("{title}{}", rest.unwrap_or_default()), shown));
+        }
+        let count = opened.pictures.len();
+        for (number, (picture, page)) in (1..).zip(opened.pictures) {
+            let which = match page {
+                Some(page) => format!(", page {page}"),
+                None if count > 1 => format!(", piece {number} of {count} from the top"),
+                None => String::new(),
+            };
+            lines.push(format!("[{title}{which}, {}]", header::SHOWN_BELOW));
+            self.pictures.push(picture);
+        }
+        lines.join("\n")
     }
 }
 

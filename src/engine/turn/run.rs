@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
+use pinchbot_base::text;
 use pinchbot_common::reply;
 use pinchbot_model::FailureClass;
 use pinchbot_store::{Hold, InternalMessage, MessageStatus, Task};
-use pinchbot_workspace::LoadProblem;
+use pinchbot_workspace::{LoadProblem, WrittenZone};
 
 use super::{
     Halt, Turn, answer, begin::begin, budget, catch_up, compact_command, ending, exposure, model::TurnModel,
@@ -103,6 +104,7 @@ async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
     }
     let prompt = exposure::open_prompt(turn).await?;
     report_file_troubles(turn, &prompt.troubles).await?;
+    report_unknown_zone(turn).await?;
     pause::summarise_if_overdue(turn, &prompt).await?;
     let configured = &turn.app.config.settings.limits;
     let limits =
@@ -161,4 +163,21 @@ async fn report_file_troubles(turn: &Turn, troubles: &[(String, LoadProblem)]) -
         change.commit().await?;
     }
     Ok(())
+}
+
+/// Tells the owner once of each value in USER.md that names no time zone.
+async fn report_unknown_zone(turn: &Turn) -> Result<()> {
+    let agent = &turn.context.agent;
+    let WrittenZone::NotUnderstood(written) = agent.written_zone() else { return Ok(()) };
+    let topic = format!("zone of {} {}", agent.id, text::fingerprint(&written));
+    // A read waits for no writer, so the turns after the first are not held up.
+    if !turn.app.store.read().would_be_news(&topic, outbox::NEVER_AGAIN).await? {
+        return Ok(());
+    }
+    let mut change = turn.app.change().await?;
+    if change.db.is_news(&topic, outbox::NEVER_AGAIN).await? {
+        let notice = turn.app.owners_language(Some(agent)).zone_trouble(&written, turn.context.zone.name());
+        outbox::tell_owner_of(&mut change, Some(agent), Some(&turn.account), notice).await?;
+    }
+    change.commit().await
 }

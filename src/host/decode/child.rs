@@ -1,6 +1,6 @@
 //! Both ends of the process that decodes a file: this same program, with no environment and little time or memory.
 //!
-//! The file is its standard input. It writes a line of JSON, then the picture or the text.
+//! The file is its standard input. It writes a line of JSON, then the bytes of each picture.
 
 use std::{
     fs::File,
@@ -15,21 +15,22 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 use tokio::{io::AsyncReadExt, process::Command, sync::Semaphore, time::timeout};
 
-use super::{Decoded, Scaled, Unreadable, page, picture};
+use super::{Content, Decoded, PictureLimits, Unreadable, page};
 use crate::shell::child::own_program;
 
 const DECODE_TIMEOUT: Duration = Duration::from_secs(20);
 /// This is enough for a progressive JPEG of the most pixels that are accepted.
 const MAX_ADDRESS_SPACE: u64 = 768 << 20;
-const MAX_ANSWER_LENGTH: u64 = 2 << 20;
+/// This is enough for the longest text and for twice the pictures that are ever asked for.
+const MAX_ANSWER_LENGTH: u64 = 12 << 20;
 
 static RUNNING: Semaphore = Semaphore::const_new(2);
 
 /// The arguments of the hidden `decode` subcommand.
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, default_value_t)]
-    longest_side: u32,
+    #[command(flatten)]
+    limits: PictureLimits,
     /// Where the file came from, as JSON, if it is from the web.
     #[arg(long)]
     page: Option<String>,
@@ -37,8 +38,8 @@ pub struct Options {
 
 #[derive(Serialize, Deserialize)]
 enum Header {
-    Picture { is_png: bool, width: u32, height: u32 },
-    Text,
+    /// With the length of each picture.
+    Content(Content, Vec<usize>),
     Unknown,
     Unreadable(Unreadable),
 }
@@ -59,7 +60,7 @@ pub(super) async fn run(command: &mut Command, time: Duration) -> Result<Decoded
         child.wait().await
     });
     match ending.await.map_err(|_| Unreadable::TooSlow)??.code() {
-        Some(0) => read_answer(answer),
+        Some(0) => read_answer(&answer),
         // A decoder panicked.
         Some(_) => Err(Unreadable::Damaged),
         // It ran out of memory or of stack.
@@ -80,34 +81,37 @@ pub fn main(options: &Options) -> io::Result<()> {
     let page = options.page.as_deref().map(serde_json::from_str).transpose()?;
     let outcome = input.map(|input| BufReader::new(File::from(input))).and_then(|source| match &page {
         Some(page) => page::text(source, page),
-        None => super::any(source, options.longest_side),
+        None => super::any(source, options.limits),
     });
     write_answer(io::stdout().lock(), outcome)
 }
 
 pub(super) fn write_answer(mut output: impl Write, outcome: Result<Decoded, Unreadable>) -> io::Result<()> {
-    let (header, body) = match outcome {
-        Ok(Decoded::Picture(Scaled { bytes, media_type, width, height })) => {
-            (Header::Picture { is_png: media_type == picture::PNG, width, height }, bytes)
+    let header = match outcome {
+        Ok(Decoded::Content(content)) => {
+            let lengths = content.pictures.iter().map(|picture| picture.bytes.len()).collect();
+            Header::Content(content, lengths)
         }
-        Ok(Decoded::Text(text)) => (Header::Text, text.into_bytes()),
-        Ok(Decoded::Unknown) => (Header::Unknown, Vec::new()),
-        Err(why) => (Header::Unreadable(why), Vec::new()),
+        Ok(Decoded::Unknown) => Header::Unknown,
+        Err(why) => Header::Unreadable(why),
     };
     writeln!(output, "{}", serde_json::to_string(&header)?)?;
-    output.write_all(&body)?;
+    if let Header::Content(content, _) = header {
+        content.pictures.iter().try_for_each(|picture| output.write_all(&picture.bytes))?;
+    }
     output.flush()
 }
 
-pub(super) fn read_answer(mut answer: Vec<u8>) -> Result<Decoded, Unreadable> {
+pub(super) fn read_answer(answer: &[u8]) -> Result<Decoded, Unreadable> {
     let line_end = answer.iter().position(|&byte| byte == b'\n').ok_or(Unreadable::Damaged)?;
-    let body = answer.split_off(line_end + 1);
-    match serde_json::from_slice(&answer).map_err(|_| Unreadable::Damaged)? {
-        Header::Picture { is_png, width, height } => {
-            let media_type = if is_png { picture::PNG } else { picture::JPEG };
-            Ok(Decoded::Picture(Scaled { bytes: body, media_type, width, height }))
+    let (line, mut rest) = answer.split_at(line_end + 1);
+    match serde_json::from_slice(line).map_err(|_| Unreadable::Damaged)? {
+        Header::Content(mut content, lengths) => {
+            for (picture, length) in content.pictures.iter_mut().zip(lengths) {
+                picture.bytes = rest.split_off(..length).ok_or(Unreadable::Damaged)?.to_vec();
+            }
+            Ok(Decoded::Content(content))
         }
-        Header::Text => String::from_utf8(body).map(Decoded::Text).map_err(|_| Unreadable::Damaged),
         Header::Unknown => Ok(Decoded::Unknown),
         Header::Unreadable(why) => Err(why),
     }

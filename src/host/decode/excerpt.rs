@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek};
 
 use pinchbot_base::text::Blocks;
 
-use super::Decoded;
+use super::{Content, Decoded, LeftOut};
 
 pub(super) const MAX_BYTES: usize = 256 << 10;
 pub(super) const NOTICE: &str = "\n[truncated: the rest of the file was not read]";
@@ -33,8 +33,12 @@ impl Excerpt {
         }
     }
 
-    pub fn finish(self) -> String {
-        format!("{}{}", self.text.trim_end(), if self.is_cut { NOTICE } else { "" })
+    pub fn finish(self) -> Content {
+        Content {
+            text: format!("{}{}", self.text.trim_end(), if self.is_cut { NOTICE } else { "" }),
+            pictures: Vec::new(),
+            left_out: self.is_cut.then_some(LeftOut::RestOfText).into_iter().collect(),
+        }
     }
 }
 
@@ -47,5 +51,5 @@ pub(super) fn plain(source: impl Read + Seek) -> io::Result<Decoded> {
             break;
         }
     }
-    Ok(Decoded::Text(excerpt.finish()))
+    Ok(Decoded::Content(excerpt.finish()))
 }

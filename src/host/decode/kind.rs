@@ -30,7 +30,7 @@ pub fn kind_of(head: &[u8]) -> Kind {
     let packet = 27 + usize::from(head.get(26).copied().unwrap_or(0));
     match Format::of(head) {
         Format::Picture(_) => return Kind::Picture,
-        Format::Pdf | Format::Zip => return Kind::Document,
+        Format::Pdf | Format::Zip | Format::OldOffice => return Kind::Document,
         Format::Other => {}
     }
     if has(0, "OggS") && has(packet, "OpusHead") {

@@ -32,20 +32,58 @@ pub use self::{
 /// What has been made of a file.
 #[derive(Debug, PartialEq)]
 pub enum Decoded {
-    Picture(Scaled),
-    /// The file's text. A long text is cut, and ends in a notice that says so.
-    Text(String),
+    Content(Content),
     /// The file is not damaged, but its format is not supported.
     Unknown,
 }
 
+/// What a model can take in of a file.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Content {
+    /// A long text is cut, and ends in a notice that says so. A picture has none.
+    pub text: String,
+    /// A picture, the pieces of a tall one from the top down, or the pages of a scan.
+    pub pictures: Vec<Scaled>,
+    pub left_out: Vec<LeftOut>,
+}
+
 /// A picture at the size that a model is shown.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scaled {
+    /// The child process sends these apart from the rest.
+    #[serde(skip)]
     pub bytes: Vec<u8>,
-    pub media_type: &'static str,
+    pub media_type: String,
     pub width: u32,
     pub height: u32,
+    /// The page of a scan that it shows.
+    pub page: Option<u32>,
+}
+
+/// A part of a file that was not read, though the rest was.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum LeftOut {
+    RestOfText,
+    /// By their names.
+    RestOfSheets(Vec<String>),
+    UnreadablePages(Vec<u32>),
+    /// These are over the limit on pictures.
+    ScannedPages(Vec<u32>),
+    /// Of a tall picture.
+    LowerPart,
+}
+
+/// How many pictures one file may give, and how large each may be.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct PictureLimits {
+    #[arg(long, default_value_t)]
+    pub longest_side: u32,
+    #[arg(long, default_value_t = 1)]
+    pub count: usize,
+}
+
+impl PictureLimits {
+    const NONE: Self = Self { longest_side: 0, count: 0 };
 }
 
 /// Why a file was not read. Each message completes the sentence "the file was not read: …".
@@ -78,17 +116,18 @@ impl From<io::Error> for Unreadable {
     }
 }
 
-/// Decodes a file. A picture comes back upright, and no larger than `longest_side`.
-pub async fn file(path: &Path, longest_side: u32) -> Result<Decoded, Unreadable> {
+/// Decodes a file. Its pictures come back upright.
+pub async fn file(path: &Path, limits: PictureLimits) -> Result<Decoded, Unreadable> {
     let owned = path.to_owned();
-    let attempt = tokio::task::spawn_blocking(move || decode_in_process(&owned, longest_side));
+    let attempt = tokio::task::spawn_blocking(move || decode_in_process(&owned, limits));
+    let options = ["--longest-side", &limits.longest_side.to_string(), "--count", &limits.count.to_string()];
     match attempt.await.map_err(|_| Unreadable::Damaged)?? {
         Some(decoded) => Ok(decoded),
-        None => child::ask(path, &["--longest-side", &longest_side.to_string()]).await,
+        None => child::ask(path, &options).await,
     }
 }
 
-/// Decodes the body of a web response. The result is never a picture.
+/// Decodes the body of a web response. The result has no pictures.
 pub async fn page(path: &Path, page: &Page) -> Result<Decoded, Unreadable> {
     // The program that runs unit tests has no `decode` command.
     if cfg!(test) {
@@ -98,20 +137,21 @@ pub async fn page(path: &Path, page: &Page) -> Result<Decoded, Unreadable> {
 }
 
 /// Decodes the formats that are safe in this process. Returns `None` if the file needs a child process.
-fn decode_in_process(path: &Path, longest_side: u32) -> Result<Option<Decoded>, Unreadable> {
+fn decode_in_process(path: &Path, limits: PictureLimits) -> Result<Option<Decoded>, Unreadable> {
     let mut source = BufReader::new(File::open(path)?);
     Ok(match Format::of(source.fill_buf()?) {
-        Format::Picture(ImageFormat::Png) => picture::tiny_png(source, longest_side).map(Decoded::Picture),
+        Format::Picture(ImageFormat::Png) => picture::tiny_png(source, limits).map(Decoded::Content),
         Format::Other => Some(excerpt::plain(source)?),
         _ => None,
     })
 }
 
-fn any(mut source: impl BufRead + Seek, longest_side: u32) -> Result<Decoded, Unreadable> {
+fn any(mut source: impl BufRead + Seek, limits: PictureLimits) -> Result<Decoded, Unreadable> {
     match Format::of(source.fill_buf()?) {
-        Format::Picture(format) => picture::scaled(source, format, longest_side).map(Decoded::Picture),
-        Format::Pdf => pdf::text(source).map(Decoded::Text),
-        Format::Zip => office::text(source),
+        Format::Picture(format) => picture::scaled(source, format, limits).map(Decoded::Content),
+        Format::Pdf => pdf::read(source, limits).map(Decoded::Content),
+        Format::Zip => office::from_zip(source),
+        Format::OldOffice => office::from_old_format(source),
         Format::Other => Ok(excerpt::plain(source)?),
     }
 }
@@ -120,6 +160,8 @@ enum Format {
     Picture(ImageFormat),
     Pdf,
     Zip,
+    /// XLS, DOC, PPT, or a newer office file with a password.
+    OldOffice,
     Other,
 }
 
@@ -135,6 +177,9 @@ impl Format {
         }
         if head.starts_with(b"PK\x03\x04") {
             return Self::Zip;
+        }
+        if head.starts_with(b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1") {
+            return Self::OldOffice;
         }
         Self::Other
     }

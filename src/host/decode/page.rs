@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Decoded, Format, Unreadable, excerpt::Excerpt, read_up_to};
+use super::{Decoded, Format, PictureLimits, Unreadable, excerpt::Excerpt, read_up_to};
 
 const MAX_BYTES: usize = 5 << 20;
 /// A charset's name is looked for in this many bytes from the start.
@@ -38,7 +38,7 @@ pub struct Page {
 pub(super) fn text(mut source: impl BufRead + Seek, page: &Page) -> Result<Decoded, Unreadable> {
     match Format::of(source.fill_buf()?) {
         Format::Picture(_) => return Ok(Decoded::Unknown),
-        Format::Pdf | Format::Zip => return super::any(source, 0),
+        Format::Pdf | Format::Zip | Format::OldOffice => return super::any(source, PictureLimits::NONE),
         Format::Other => {}
     }
     let bytes = read_up_to(source, MAX_BYTES)?;
@@ -52,7 +52,7 @@ pub(super) fn text(mut source: impl BufRead + Seek, page: &Page) -> Result<Decod
     let mut excerpt = Excerpt::default();
     excerpt.push(&if is_html { readable(&text, page) } else { text::unix_lines(text.into()) });
     excerpt.is_cut |= bytes.len() == MAX_BYTES;
-    Ok(Decoded::Text(excerpt.finish()))
+    Ok(Decoded::Content(excerpt.finish()))
 }
 
 fn is_html(bytes: &[u8], content_type: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Makes a picture into one that every vision model takes: a small, upright JPEG or PNG that is known to decode.
 //!
-//! GIF and WebP always become JPEG, since providers refuse animations and local servers refuse WebP.
+//! GIF and WebP always become JPEG, since providers refuse animations and local servers refuse WebP. A tall
+//! picture, such as the screenshot of a whole page, is cut into pieces, since its words would be too small to read.
 
 use std::io::{BufRead, Cursor, Read, Seek, SeekFrom};
 
@@ -14,13 +15,15 @@ use image::{
     metadata::Orientation,
 };
 
-use super::{Scaled, Unreadable, read_up_to};
+use super::{Content, LeftOut, PictureLimits, Scaled, Unreadable, read_up_to};
 
-pub(super) const JPEG: &str = "image/jpeg";
-pub(super) const PNG: &str = "image/png";
 pub(super) const MAX_BYTES: usize = 600 << 10;
-/// Phones that advertise 50 megapixels take pictures with a little more.
-const MAX_PIXELS: u64 = 52_000_000;
+/// Phones that advertise 64 megapixels take pictures with a little more.
+const MAX_PIXELS: u64 = 65_000_000;
+/// A piece is at most this many times as high as it is wide, so that the screenshot of one phone screen stays whole.
+const MAX_PIECE_RATIO: f64 = 2.4;
+/// Pieces overlap by this fraction of their height, so that a line of text on the cut is whole in one of them.
+const OVERLAP: f64 = 0.03;
 const TINY_BYTES: usize = 64 << 10;
 const TINY_SIDE: u32 = 256;
 const ROWS_IN_A_BAND: usize = 64;
@@ -36,53 +39,88 @@ impl From<ImageError> for Unreadable {
 pub(super) fn scaled(
     source: impl BufRead + Seek,
     format: ImageFormat,
-    longest_side: u32,
-) -> Result<Scaled, Unreadable> {
-    within(Limits::default(), source, format, longest_side.max(1))
+    limits: PictureLimits,
+) -> Result<Content, Unreadable> {
+    within(Limits::default(), source, format, limits)
 }
 
 /// Decodes a PNG only if it is intact and tiny. The PNG decoder has no unsafe code and obeys its limits.
-pub(super) fn tiny_png(source: impl Read, longest_side: u32) -> Option<Scaled> {
+pub(super) fn tiny_png(source: impl Read, limits: PictureLimits) -> Option<Content> {
     let bytes = read_up_to(source, TINY_BYTES).ok().filter(|bytes| bytes.len() < TINY_BYTES)?;
-    let mut limits = Limits::default();
-    limits.max_image_width = Some(TINY_SIDE);
-    limits.max_image_height = Some(TINY_SIDE);
-    limits.max_alloc = Some(1 << 20);
-    within(limits, Cursor::new(bytes), ImageFormat::Png, longest_side.max(1)).ok()
+    let mut of_decoder = Limits::default();
+    of_decoder.max_image_width = Some(TINY_SIDE);
+    of_decoder.max_image_height = Some(TINY_SIDE);
+    of_decoder.max_alloc = Some(1 << 20);
+    within(of_decoder, Cursor::new(bytes), ImageFormat::Png, limits).ok()
+}
+
+pub(super) fn check_size(width: u32, height: u32) -> Result<(), Unreadable> {
+    if u64::from(width) * u64::from(height) > MAX_PIXELS { Err(Unreadable::TooManyPixels) } else { Ok(()) }
+}
+
+/// Decodes a picture as it is stored, and tells how to turn it upright.
+pub(super) fn load(
+    of_decoder: Limits,
+    source: impl BufRead + Seek,
+    format: ImageFormat,
+) -> Result<(DynamicImage, Orientation), Unreadable> {
+    let mut reader = ImageReader::with_format(source, format);
+    reader.limits(of_decoder);
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height)?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    Ok((DynamicImage::from_decoder(decoder)?, orientation))
 }
 
 fn within(
-    limits: Limits,
+    of_decoder: Limits,
     mut source: impl BufRead + Seek,
     format: ImageFormat,
-    longest_side: u32,
-) -> Result<Scaled, Unreadable> {
-    let mut reader = ImageReader::with_format(&mut source, format);
-    reader.limits(limits);
-    let mut decoder = reader.into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(Unreadable::TooManyPixels);
-    }
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let picture = DynamicImage::from_decoder(decoder)?;
-
+    limits: PictureLimits,
+) -> Result<Content, Unreadable> {
+    let (picture, orientation) = load(of_decoder, &mut source, format)?;
+    let width = picture.width();
+    let height = picture.height();
     let is_light = source.seek(SeekFrom::End(0))? <= MAX_BYTES as u64;
-    if is_light && width.max(height) <= longest_side && orientation == Orientation::NoTransforms {
+    if is_light && width.max(height) <= limits.longest_side && orientation == Orientation::NoTransforms {
         source.rewind()?;
         let bytes = read_up_to(source, MAX_BYTES)?;
-        match format {
-            ImageFormat::Png => return Ok(Scaled { bytes, media_type: PNG, width, height }),
-            // Our decoder forgives a JPEG that was cut short, and a provider's may not.
-            ImageFormat::Jpeg if bytes.ends_with(&JPEG_END) => {
-                return Ok(Scaled { bytes, media_type: JPEG, width, height });
-            }
-            _ => {}
+        // Our decoder forgives a JPEG that was cut short, and a provider's may not.
+        if format == ImageFormat::Png || format == ImageFormat::Jpeg && bytes.ends_with(&JPEG_END) {
+            let unchanged = Scaled { bytes, media_type: format.to_mime_type().into(), width, height, page: None };
+            return Ok(Content { pictures: vec![unchanged], ..Content::default() });
         }
     }
-    let mut picture = DynamicImage::from(shrunk(picture, longest_side)?);
+    if orientation == Orientation::NoTransforms {
+        return in_pieces(picture, limits);
+    }
+    // Only a camera saves a picture on its side. It is turned once it is small, which takes less memory.
+    let mut picture = DynamicImage::from(shrunk(picture, limits.longest_side.max(1))?);
     picture.apply_orientation(orientation);
-    encoded(picture.into_rgb8())
+    Ok(Content { pictures: vec![encoded(picture.into_rgb8())?], ..Content::default() })
+}
+
+/// Gives one piece, unless the picture is tall.
+pub(super) fn in_pieces(picture: DynamicImage, limits: PictureLimits) -> Result<Content, Unreadable> {
+    let side = limits.longest_side.max(1);
+    let height = f64::from(picture.height());
+    let highest_piece = (f64::from(picture.width()) * MAX_PIECE_RATIO).max(f64::from(side));
+    if height <= highest_piece {
+        return Ok(Content { pictures: vec![encoded(shrunk(picture, side)?)?], ..Content::default() });
+    }
+    let overlap = highest_piece * OVERLAP;
+    let count = ((height - overlap) / (highest_piece - overlap)).ceil();
+    let step = (height - overlap) / count;
+    let piece = |index: usize| {
+        let piece = picture.crop_imm(0, (index as f64 * step) as u32, picture.width(), (step + overlap) as u32 + 2);
+        encoded(shrunk(piece, side)?)
+    };
+    Ok(Content {
+        text: String::new(),
+        pictures: (0..limits.count.min(count as usize)).map(piece).collect::<Result<_, _>>()?,
+        left_out: (count as usize > limits.count).then_some(LeftOut::LowerPart).into_iter().collect(),
+    })
 }
 
 fn shrunk(picture: DynamicImage, side: u32) -> Result<RgbImage, Unreadable> {
@@ -133,7 +171,13 @@ fn encoded(mut picture: RgbImage) -> Result<Scaled, Unreadable> {
             let mut bytes = Vec::new();
             JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(&picture)?;
             if bytes.len() <= MAX_BYTES {
-                return Ok(Scaled { bytes, media_type: JPEG, width, height });
+                return Ok(Scaled {
+                    bytes,
+                    media_type: ImageFormat::Jpeg.to_mime_type().into(),
+                    width,
+                    height,
+                    page: None,
+                });
             }
         }
         picture = shrunk(picture.into(), width.max(height) * 3 / 4)?;

@@ -105,7 +105,7 @@ impl Fetcher {
         };
         let page = Page { url, content_type, is_plain: arguments.extract_mode == Some(Mode::Text) };
         let text = match decode::page(file.path(), &page).await {
-            Ok(Decoded::Text(text)) => text,
+            Ok(Decoded::Content(content)) => content.text,
             Ok(_) => bail!("it is not a page, a text or a document ({})", page.content_type),
             Err(why) => bail!("the page was not read: {why}"),
         };

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    io::{BufReader, Read, Seek},
+    io::{self, BufReader, Read, Seek},
 };
 
 use quick_xml::{
@@ -16,11 +16,21 @@ use crate::decode::Unreadable;
 
 /// The bytes are counted while they are unpacked, since the sizes that a zip file declares may be false.
 const MAX_UNPACKED: u64 = 64 << 20;
+/// A workbook's rows take far more XML than text, and only their start is read.
+const MAX_UNPACKED_WORKBOOK: u64 = 256 << 20;
 
 /// The zip file of an office document.
 pub(super) struct Archive<R> {
     zip: ZipArchive<R>,
     budget: u64,
+}
+
+/// A part that another refers to.
+pub(super) struct Link {
+    id: String,
+    /// The last word of its type, such as `footnotes`.
+    pub kind: String,
+    pub part: String,
 }
 
 /// An event in an XML part. Names come without their namespace.
@@ -67,28 +77,72 @@ impl<R: Read + Seek> Archive<R> {
         if self.budget == 0 { Err(Unreadable::TooLarge) } else { outcome }
     }
 
-    /// The name and part of each `element` that `index` lists, in the order in which a reader sees them.
-    pub fn listed(&mut self, folder: &str, index: &str, element: &str) -> Result<Vec<(String, String)>, Unreadable> {
-        let mut targets = HashMap::new();
-        let mut listed = Vec::new();
-        self.walk(&format!("{folder}/_rels/{index}.rels"), |node| {
-            if let Node::Open("Relationship", tag) = node {
-                targets.extend(attribute(tag, "Id").zip(attribute(tag, "Target")));
-            }
+    /// Passes every node of a part to `visit`, unless the file has no such part.
+    pub fn walk_if_present(&mut self, part: &str, mut visit: impl FnMut(Node)) -> Result<(), Unreadable> {
+        if !self.has(part) {
+            return Ok(());
+        }
+        self.walk(part, |node| {
+            visit(node);
             true
+        })
+    }
+
+    /// Unpacks every part once and keeps nothing, for a file that goes to a library with no limit of its own.
+    pub fn check_unpacked_size(&mut self) -> Result<(), Unreadable> {
+        let mut budget = MAX_UNPACKED_WORKBOOK;
+        for index in 0..self.zip.len() {
+            let mut part = self.zip.by_index(index).map_err(|_| Unreadable::Damaged)?.take(budget);
+            budget -= io::copy(&mut part, &mut io::sink()).map_err(|_| Unreadable::Damaged)?;
+            if budget == 0 {
+                return Err(Unreadable::TooLarge);
+            }
+        }
+        Ok(())
+    }
+
+    /// The parts of this file that a part refers to.
+    pub fn links(&mut self, part: &str) -> Result<Vec<Link>, Unreadable> {
+        let (folder, name) = part.rsplit_once('/').unwrap_or(("", part));
+        let mut links = Vec::new();
+        self.walk_if_present(&resolve(folder, &format!("_rels/{name}.rels")), |node| {
+            if let Node::Open("Relationship", tag) = node {
+                let [id, kind, target] = ["Id", "Type", "Target"].map(|name| attribute(tag, name).unwrap_or_default());
+                let kind = kind.rsplit('/').next().unwrap_or_default().to_owned();
+                links.push(Link { id, kind, part: resolve(folder, &target) });
+            }
         })?;
-        self.walk(&format!("{folder}/{index}"), |node| {
+        links.retain(|link| self.has(&link.part));
+        Ok(links)
+    }
+
+    /// The name and part of each `element` that `index` lists, in the order in which a reader sees them.
+    pub fn listed(&mut self, index: &str, element: &str) -> Result<Vec<(String, String)>, Unreadable> {
+        let mut parts: HashMap<_, _> = self.links(index)?.into_iter().map(|link| (link.id, link.part)).collect();
+        let mut listed = Vec::new();
+        self.walk_if_present(index, |node| {
             if let Node::Open(name, tag) = node
                 && name == element
-                && let Some(target) = attribute(tag, ":id").and_then(|id| targets.remove(&id))
+                && let Some(part) = attribute(tag, ":id").and_then(|id| parts.remove(&id))
             {
-                let part = target.strip_prefix('/').map_or_else(|| format!("{folder}/{target}"), str::to_owned);
                 listed.push((attribute(tag, "name").unwrap_or_default(), part));
             }
-            true
         })?;
         Ok(listed)
     }
+}
+
+/// The name of the part that a link in this folder leads to.
+fn resolve(folder: &str, target: &str) -> String {
+    let mut steps = Vec::new();
+    for step in (if target.starts_with('/') { "" } else { folder }).split('/').chain(target.split('/')) {
+        match step {
+            "" | "." => {}
+            ".." => _ = steps.pop(),
+            name => steps.push(name),
+        }
+    }
+    steps.join("/")
 }
 
 /// A name that starts with a colon matches behind any prefix.

@@ -1,102 +1,105 @@
-//! Takes the text out of DOCX, PPTX, XLSX, ODT and ODP files: a line for each paragraph or row, and tabs between cells.
+//! Reads the files of office programs: documents, presentations and spreadsheets.
 
 mod archive;
+mod cells;
+mod lists;
+mod paragraphs;
 mod sheets;
 
 use std::io::{Read, Seek};
 
-use self::archive::{Archive, Node, attribute};
-use super::{Decoded, Unreadable, excerpt::Excerpt};
+use self::{
+    archive::{Archive, Node, attribute},
+    lists::Lists,
+    paragraphs::{MICROSOFT, OPEN_DOCUMENT, Writer},
+};
+use super::{Content, Decoded, Unreadable};
 
-pub(super) fn text(source: impl Read + Seek) -> Result<Decoded, Unreadable> {
-    let mut archive = Archive::open(source)?;
-    let mut excerpt = Excerpt::default();
-    let mut has_text = false;
-    if archive.has("word/document.xml") {
-        has_text = paragraphs(&mut archive, "word/document.xml", &MICROSOFT, &mut excerpt)?;
-    } else if archive.has("ppt/presentation.xml") {
-        for (number, (_, part)) in (1..).zip(archive.listed("ppt", "presentation.xml", "sldId")?) {
-            excerpt.end_with("\n\n");
-            excerpt.push(&format!("[slide {number}]\n"));
-            has_text |= paragraphs(&mut archive, &part, &MICROSOFT, &mut excerpt)?;
-        }
-    } else if archive.has("xl/workbook.xml") {
-        has_text = sheets::rows(&mut archive, &mut excerpt)?;
-    } else if is_open_document(&mut archive)? {
-        has_text = paragraphs(&mut archive, "content.xml", &OPEN_DOCUMENT, &mut excerpt)?;
+pub(super) use self::sheets::from_old_format;
+
+const WORD_TEXT: &str = "word/document.xml";
+const PRESENTATION: &str = "ppt/presentation.xml";
+/// The parts that a document or a slide may link to, by the last word of the link's type, and the heading of each.
+/// They follow its text in this order. Footnotes and comments bring their own headings.
+const LINKED_PARTS: [(&str, &str); 7] = [
+    ("diagramData", "[diagram]"),
+    ("notesSlide", "[speaker's notes]"),
+    ("footnotes", ""),
+    ("endnotes", ""),
+    ("comments", ""),
+    ("header", "[header]"),
+    ("footer", "[footer]"),
+];
+
+pub(super) fn from_zip(mut source: impl Read + Seek) -> Result<Decoded, Unreadable> {
+    let mut archive = Archive::open(&mut source)?;
+    let content = if archive.has(WORD_TEXT) {
+        word_document(&mut archive)?
+    } else if archive.has(PRESENTATION) {
+        presentation(&mut archive)?
+    } else if archive.has(sheets::WORKBOOK) {
+        archive.check_unpacked_size()?;
+        let comments = sheets::comments(&mut archive)?;
+        sheets::from_xlsx(source, &comments)?
     } else {
-        return Ok(Decoded::Unknown);
-    }
-    if has_text { Ok(Decoded::Text(excerpt.finish())) } else { Err(Unreadable::NoText) }
-}
-
-/// Whether it is an OpenDocument text or presentation.
-fn is_open_document(archive: &mut Archive<impl Read + Seek>) -> Result<bool, Unreadable> {
-    const MANIFEST: &str = "META-INF/manifest.xml";
-    if !archive.has(MANIFEST) {
-        return Ok(false);
-    }
-    let mut is_readable = false;
-    let mut is_locked = false;
-    archive.walk(MANIFEST, |node| {
-        match node {
-            Node::Open("file-entry", tag) if attribute(tag, ":full-path").is_some_and(|path| path == "/") => {
-                let kind = attribute(tag, ":media-type").unwrap_or_default();
-                is_readable = kind.ends_with(".text") || kind.ends_with(".presentation");
+        match open_document_kind(&mut archive)?.rsplit('.').next() {
+            Some("text" | "presentation") => open_document(&mut archive)?,
+            Some("spreadsheet") => {
+                archive.check_unpacked_size()?;
+                sheets::from_ods(source)?
             }
-            Node::Open("encryption-data", _) => is_locked = true,
-            _ => {}
+            _ => return Ok(Decoded::Unknown),
         }
-        true
-    })?;
-    if is_locked { Err(Unreadable::Locked) } else { Ok(is_readable) }
+    };
+    Ok(Decoded::Content(content))
 }
 
-struct Markup {
-    /// The elements whose text is shown.
-    text: &'static [&'static str],
-    /// The elements that hold settings, deleted text or a second copy.
-    hidden: &'static [&'static str],
+fn word_document(archive: &mut Archive<impl Read + Seek>) -> Result<Content, Unreadable> {
+    let mut writer = Writer::new(&MICROSOFT, Lists::of_word_document(archive)?);
+    write_with_linked_parts(&mut writer, archive, WORD_TEXT)?;
+    writer.finish()
 }
 
-const MICROSOFT: Markup = Markup { text: &["t"], hidden: &["pPr", "Fallback", "moveFrom"] };
-const OPEN_DOCUMENT: Markup = Markup { text: &["p", "h"], hidden: &["tracked-changes", "binary-data"] };
+fn presentation(archive: &mut Archive<impl Read + Seek>) -> Result<Content, Unreadable> {
+    let mut writer = Writer::new(&MICROSOFT, Lists::default());
+    for (number, (_, slide)) in (1..).zip(archive.listed(PRESENTATION, "sldId")?) {
+        writer.begin_section(&format!("[slide {number}]"));
+        write_with_linked_parts(&mut writer, archive, &slide)?;
+    }
+    writer.finish()
+}
 
-/// Returns whether there was any text.
-fn paragraphs(
+fn write_with_linked_parts(
+    writer: &mut Writer,
     archive: &mut Archive<impl Read + Seek>,
     part: &str,
-    markup: &Markup,
-    excerpt: &mut Excerpt,
-) -> Result<bool, Unreadable> {
-    // These count the elements of each kind that are open.
-    let mut texts = 0;
-    let mut hidden = 0;
-    let mut cells = 0;
-    let mut has_text = false;
-    archive.walk(part, |node| {
-        if let Node::Open(name, _) | Node::Close(name) = node {
-            let step = if matches!(node, Node::Open(..)) { 1 } else { -1 };
-            texts += step * i32::from(markup.text.contains(&name));
-            hidden += step * i32::from(markup.hidden.contains(&name));
-            cells += step * i32::from(matches!(name, "tc" | "table-cell"));
+) -> Result<(), Unreadable> {
+    writer.write_part(archive, part, "")?;
+    let links = archive.links(part)?;
+    for (kind, heading) in LINKED_PARTS {
+        for link in links.iter().filter(|link| link.kind == kind) {
+            writer.write_part(archive, &link.part, heading)?;
         }
-        if hidden > 0 {
-            return !excerpt.is_cut;
+    }
+    Ok(())
+}
+
+fn open_document(archive: &mut Archive<impl Read + Seek>) -> Result<Content, Unreadable> {
+    let mut writer = Writer::new(&OPEN_DOCUMENT, Lists::default());
+    writer.write_part(archive, "content.xml", "")?;
+    writer.finish()
+}
+
+/// The media type of an OpenDocument file. It is empty for any other zip file.
+fn open_document_kind(archive: &mut Archive<impl Read + Seek>) -> Result<String, Unreadable> {
+    let mut kind = String::new();
+    let mut is_locked = false;
+    archive.walk_if_present("META-INF/manifest.xml", |node| match node {
+        Node::Open("file-entry", tag) if attribute(tag, ":full-path").is_some_and(|path| path == "/") => {
+            kind = attribute(tag, ":media-type").unwrap_or_default();
         }
-        match node {
-            Node::Text(text) if texts > 0 => {
-                has_text |= !text.trim().is_empty();
-                excerpt.push(text);
-            }
-            Node::Open("s", _) => excerpt.push(" "),
-            Node::Open("noBreakHyphen", _) => excerpt.push("-"),
-            Node::Open("tab", _) | Node::Close("tc" | "table-cell") => excerpt.push("\t"),
-            Node::Close("p" | "h" | "br" | "line-break") if cells > 0 => excerpt.push(" "),
-            Node::Close("p" | "h" | "br" | "line-break" | "tr" | "table-row") => excerpt.end_with("\n"),
-            _ => {}
-        }
-        !excerpt.is_cut
+        Node::Open("encryption-data", _) => is_locked = true,
+        _ => {}
     })?;
-    Ok(has_text)
+    if is_locked { Err(Unreadable::Locked) } else { Ok(kind) }
 }

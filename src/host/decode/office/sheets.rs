@@ -1,95 +1,208 @@
-//! Writes a workbook's stored values, each in its own column. Number formats are not applied, so a date is a number.
+//! Writes a workbook's sheets, with a line for each row and each value in its own column.
+//!
+//! Every sheet is named at the top and gets its share of the text, so a long one does not crowd out those after it.
 
-use std::io::{Read, Seek};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io::{Read, Seek},
+};
 
-use super::archive::{Archive, Node, attribute};
-use crate::decode::{Unreadable, excerpt::Excerpt};
+use calamine::{Data, Ods, Reader, SheetType, SheetVisible, Xls, XlsError, Xlsx, XlsxError};
+use cfb::CompoundFile;
+use pinchbot_base::text::fair_share;
 
-/// Returns whether any cell had a value.
-pub(super) fn rows(archive: &mut Archive<impl Read + Seek>, excerpt: &mut Excerpt) -> Result<bool, Unreadable> {
-    let strings = shared_strings(archive)?;
-    let mut has_text = false;
-    for (name, part) in archive.listed("xl", "workbook.xml", "sheet")? {
-        excerpt.end_with("\n\n");
-        excerpt.push(&format!("[sheet {name}]\n"));
-        let mut value = Value::default();
-        let mut kind = None;
-        // Columns count from 1, and the line has tabs up to `reached`.
-        let mut column = 0;
-        let mut reached = 1;
-        archive.walk(&part, |node| {
-            value.follow(&node);
-            match node {
-                Node::Open("c", tag) => {
-                    column = attribute(tag, "r").map_or(column + 1, |cell| column_of(&cell));
-                    kind = attribute(tag, "t");
-                }
-                Node::Close("c") if !value.text.is_empty() => {
-                    let stored = std::mem::take(&mut value.text);
-                    let shown = match kind.as_deref() {
-                        Some("s") => stored.parse().ok().and_then(|at: usize| strings.get(at)).map_or("", |it| it),
-                        Some("b") if stored == "0" => "FALSE",
-                        Some("b") => "TRUE",
-                        _ => &stored,
-                    };
-                    excerpt.push(&"\t".repeat(column.saturating_sub(reached)));
-                    excerpt.push(shown);
-                    reached = column;
-                    has_text = true;
-                }
-                Node::Close("row") => {
-                    excerpt.end_with("\n");
-                    column = 0;
-                    reached = 1;
-                }
-                _ => {}
-            }
-            !excerpt.is_cut
-        })?;
-    }
-    Ok(has_text)
-}
+use super::{
+    archive::{Archive, Node, attribute},
+    cells::shown,
+};
+use crate::decode::{
+    Content, Decoded, LeftOut, Unreadable,
+    excerpt::{Excerpt, MAX_BYTES},
+};
 
-fn shared_strings(archive: &mut Archive<impl Read + Seek>) -> Result<Vec<String>, Unreadable> {
-    const PART: &str = "xl/sharedStrings.xml";
-    let mut strings = Vec::new();
-    let mut value = Value::default();
-    if archive.has(PART) {
-        archive.walk(PART, |node| {
-            value.follow(&node);
-            if let Node::Close("si") = node {
-                strings.push(std::mem::take(&mut value.text));
-            }
-            true
-        })?;
-    }
-    Ok(strings)
-}
+pub(super) const WORKBOOK: &str = "xl/workbook.xml";
+/// Later sheets are only named. This bounds the memory, since each may be as long as the whole text until all are read.
+const MAX_SHEETS: usize = 200;
+/// What the names, headings and notices of one sheet may take.
+const RESERVE_FOR_A_SHEET: usize = 256;
+/// calamine gives the number formats of XLSX alone.
+const UNFORMATTED: &str = "[numbers are shown without their formats, so 15% is 0.15]\n";
 
-/// Gathers a cell's text on one line, without its formula or its phonetic reading.
+/// The comments of each sheet, as lines.
+pub(super) type Comments = HashMap<String, String>;
+
+/// The values of one sheet, by row and column from 0.
 #[derive(Default)]
-struct Value {
-    text: String,
-    is_open: bool,
-    is_phonetic: bool,
+struct Cells {
+    values: BTreeMap<(u32, u32), String>,
+    bytes: usize,
 }
 
-impl Value {
-    fn follow(&mut self, node: &Node) {
-        let opens = matches!(node, Node::Open(..));
-        match *node {
-            Node::Open("v" | "t", _) | Node::Close("v" | "t") => self.is_open = opens,
-            Node::Open("rPh", _) | Node::Close("rPh") => self.is_phonetic = opens,
-            Node::Text(text) if self.is_open && !self.is_phonetic => {
-                self.text += &text.replace(['\t', '\r', '\n'], " ")
-            }
-            _ => {}
+impl Cells {
+    fn add(&mut self, place: (u32, u32), text: String) {
+        if !text.is_empty() {
+            self.bytes += text.len() + 1;
+            self.values.insert(place, text);
         }
     }
+
+    fn is_full(&self) -> bool {
+        self.bytes > MAX_BYTES
+    }
+
+    /// Stops once the text is longer than any that is kept.
+    fn into_text(self) -> String {
+        let mut text = String::new();
+        let mut last = None;
+        for ((row, column), value) in self.values {
+            let reached = last.filter(|(last_row, _)| *last_row == row).map(|(_, column)| column);
+            if reached.is_none() && last.is_some() {
+                text.push('\n');
+            }
+            text += &"\t".repeat(MAX_BYTES.min((column - reached.unwrap_or(0)) as usize));
+            text += &value;
+            last = Some((row, column));
+            if text.len() > MAX_BYTES {
+                break;
+            }
+        }
+        text
+    }
 }
 
-/// Returns a cell's column number, such as 28 for `AB7`. No column has more than three letters.
-fn column_of(cell: &str) -> usize {
-    let letters = cell.bytes().take(3).take_while(u8::is_ascii_uppercase);
-    letters.fold(0, |column, letter| column * 26 + usize::from(letter - b'A') + 1)
+pub(super) fn from_xlsx<R: Read + Seek>(mut source: R, comments: &Comments) -> Result<Content, Unreadable> {
+    source.rewind()?;
+    let workbook = Xlsx::new(source).map_err(|_| Unreadable::Damaged)?;
+    write(workbook, "", |workbook, name| {
+        let rows = xlsx_cells(workbook, name).ok()?.into_text();
+        Some(rows + comments.get(name).map_or("", String::as_str))
+    })
+}
+
+pub(super) fn from_ods(mut source: impl Read + Seek) -> Result<Content, Unreadable> {
+    source.rewind()?;
+    write(Ods::new(source).map_err(|_| Unreadable::Damaged)?, UNFORMATTED, unformatted_rows)
+}
+
+/// Reads the container of Office 97. It also holds DOC and PPT, and any newer file that has a password.
+pub(in crate::decode) fn from_old_format(mut source: impl Read + Seek) -> Result<Decoded, Unreadable> {
+    let container = CompoundFile::open(&mut source).map_err(|_| Unreadable::Damaged)?;
+    if container.exists("EncryptedPackage") {
+        return Err(Unreadable::Locked);
+    }
+    if !container.exists("Workbook") && !container.exists("Book") {
+        return Ok(Decoded::Unknown);
+    }
+    drop(container);
+    source.rewind()?;
+    match Xls::new(source) {
+        Ok(workbook) => write(workbook, UNFORMATTED, unformatted_rows).map(Decoded::Content),
+        Err(XlsError::Password) => Err(Unreadable::Locked),
+        Err(_) => Err(Unreadable::Damaged),
+    }
+}
+
+/// Reads a cell at a time, so a huge sheet costs only as much as is kept of it.
+fn xlsx_cells(workbook: &mut Xlsx<impl Read + Seek>, name: &str) -> Result<Cells, XlsxError> {
+    let mut cells = Cells::default();
+    let mut last_blank = None;
+    let mut reader = workbook.worksheet_cells_reader(name)?;
+    while !cells.is_full()
+        && let Some((cell, style)) = reader.next_cell_with_style_id()?
+    {
+        let value = Data::from(cell.get_value().clone());
+        if value == Data::Empty {
+            last_blank = Some(cell.get_position());
+        }
+        let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
+        cells.add(cell.get_position(), shown(&value, format));
+    }
+    drop(reader);
+    // A file that a script wrote has formulas without their results.
+    let mut reader = workbook.worksheet_cells_reader(name)?;
+    while last_blank.is_some()
+        && let Some(cell) = reader.next_cell_with_formula()?.filter(|cell| Some(cell.pos) <= last_blank)
+    {
+        if let Some(formula) = cell.formula.filter(|_| Data::from(cell.value) == Data::Empty && !cells.is_full()) {
+            cells.add(cell.pos, shown(&Data::String(format!("={formula}")), None));
+        }
+    }
+    Ok(cells)
+}
+
+fn unformatted_rows<R: Read + Seek>(workbook: &mut impl Reader<R>, name: &str) -> Option<String> {
+    let range = workbook.worksheet_range(name).ok()?;
+    let (top, left) = range.start().unwrap_or_default();
+    let mut cells = Cells::default();
+    for (row, column, value) in range.used_cells() {
+        cells.add((top + row as u32, left + column as u32), shown(value, None));
+        if cells.is_full() {
+            break;
+        }
+    }
+    Some(cells.into_text())
+}
+
+/// `rows_of` gives `None` for a sheet that is damaged.
+fn write<R: Read + Seek, W: Reader<R>>(
+    mut workbook: W,
+    remark: &str,
+    mut rows_of: impl FnMut(&mut W, &str) -> Option<String>,
+) -> Result<Content, Unreadable> {
+    let sheets = workbook.sheets_metadata().to_vec();
+    let read = |sheet: &calamine::Sheet| match sheet.typ {
+        SheetType::WorkSheet => rows_of(&mut workbook, &sheet.name),
+        _ => Some("[a chart or a macro, not shown]".to_owned()),
+    };
+    let texts: Vec<_> = sheets.iter().take(MAX_SHEETS).map(read).collect();
+    if texts.iter().flatten().all(String::is_empty) {
+        return Err(if texts.contains(&None) { Unreadable::Damaged } else { Unreadable::NoText });
+    }
+    let mut excerpt = Excerpt::default();
+    if sheets.len() > 1 {
+        let names: Vec<_> = sheets.iter().map(|sheet| sheet.name.as_str()).collect();
+        excerpt.push(&format!("[sheets: {}]\n", names.join(", ")));
+    }
+    excerpt.push(remark);
+    let total = MAX_BYTES - RESERVE_FOR_A_SHEET * texts.len();
+    let share = fair_share(texts.iter().flatten().map(String::len).collect(), total);
+    let mut cut = Vec::new();
+    for (sheet, text) in sheets.iter().zip(&texts) {
+        let hidden = if sheet.visible == SheetVisible::Visible { "" } else { ", hidden" };
+        excerpt.end_with("\n\n");
+        excerpt.push(&format!("[sheet {}{hidden}]\n", sheet.name));
+        match text {
+            Some(text) if text.len() <= share => excerpt.push(text),
+            _ => {
+                let kept = text.as_deref().map_or("", |text| text.split_at(text.floor_char_boundary(share)).0);
+                excerpt.push(kept.rsplit_once('\n').map_or(kept, |(whole_rows, _)| whole_rows));
+                excerpt.push("\n[truncated: the rest of this sheet was not read]");
+                cut.push(sheet.name.clone());
+            }
+        }
+    }
+    excerpt.is_cut |= sheets.len() > MAX_SHEETS;
+    let mut content = excerpt.finish();
+    content.left_out.extend((!cut.is_empty()).then_some(LeftOut::RestOfSheets(cut)));
+    Ok(content)
+}
+
+/// calamine does not read comments.
+pub(super) fn comments(archive: &mut Archive<impl Read + Seek>) -> Result<Comments, Unreadable> {
+    let mut comments = Comments::new();
+    for (sheet, part) in archive.listed(WORKBOOK, "sheet")? {
+        let lines = comments.entry(sheet).or_default();
+        for link in archive.links(&part)?.iter().filter(|link| link.kind == "comments") {
+            let mut is_text = false;
+            archive.walk_if_present(&link.part, |node| match node {
+                Node::Open("comment", tag) => {
+                    *lines += &format!("\n[comment on {}] ", attribute(tag, "ref").unwrap_or_default());
+                }
+                Node::Open("t", _) | Node::Close("t") => is_text = matches!(node, Node::Open(..)),
+                Node::Text(text) if is_text => *lines += &text.replace(['\r', '\n'], " "),
+                _ => {}
+            })?;
+        }
+    }
+    Ok(comments)
 }

@@ -1,78 +1,12 @@
-use std::io::Write;
-
-use pdf_extract::{Document, EncryptionState, EncryptionVersion, Object, Permissions, Stream, dictionary};
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
-
 use super::*;
-
-pub(super) const HELLO: &str = "BT /F 12 Tf 10 50 Td (Hello) Tj ET";
-const MISSING_FONT: &str = "BT /G 12 Tf (x) Tj ET";
-
-pub(super) fn pdf(contents: &[&str], password: Option<&str>) -> Vec<u8> {
-    let mut document = Document::with_version("1.4");
-    let tree = document.new_object_id();
-    let mut pages = Vec::<Object>::new();
-    for content in contents {
-        let content = document.add_object(Stream::new(dictionary! {}, content.as_bytes().to_vec()));
-        pages.push(
-            document.add_object(dictionary! { "Type" => "Page", "Parent" => tree, "Contents" => content }).into(),
-        );
-    }
-    let font = dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" };
-    let root = dictionary! {
-        "Type" => "Pages", "Count" => pages.len() as u32, "Kids" => pages,
-        "MediaBox" => [0, 0, 99, 99].map(Object::from).to_vec(),
-        "Resources" => dictionary! { "Font" => dictionary! { "F" => font } },
-    };
-    document.set_object(tree, root);
-    let catalog = document.add_object(dictionary! { "Type" => "Catalog", "Pages" => tree });
-    document.trailer.set("Root", catalog);
-    document.trailer.set("ID", vec![Object::string_literal("id"); 2]);
-    if let Some(user_password) = password {
-        let permissions = Permissions::all();
-        let version =
-            EncryptionVersion::V1 { document: &document, owner_password: "owner", user_password, permissions };
-        document.encrypt(&EncryptionState::try_from(version).unwrap()).unwrap();
-    }
-    let mut bytes = Vec::new();
-    document.save_to(&mut bytes).unwrap();
-    bytes
-}
-
-fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in parts {
-        zip.start_file(*name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
-#[test]
-fn a_pdf_is_read_page_by_page_or_refused_with_the_reason() {
-    let pages = "[page 1 of 3, unreadable]\n\n[page 2 of 3]\nHello\n\n[page 3 of 3, no text]";
-    let cases = [
-        (pdf(&[MISSING_FONT, HELLO, ""], None), text(pages)),
-        (pdf(&[HELLO], Some("")), text("[page 1 of 1]\nHello")),
-        (pdf(&[HELLO], Some("secret")), Err(Unreadable::Locked)),
-        (pdf(&[""], None), Err(Unreadable::NoText)),
-        (pdf(&[MISSING_FONT], None), Err(Unreadable::Unextractable)),
-        (pdf(&[HELLO], None)[..60].to_vec(), Err(Unreadable::Damaged)),
-    ];
-    for (bytes, expected) in cases {
-        assert_eq!(decoded(&bytes), expected);
-    }
-}
 
 #[test]
 fn office_files_give_their_text_in_reading_order() {
     let links = r#"<Relationship Id="a" Target="1.xml"/><Relationship Id="b" Target="/2.xml"/>"#;
-    let docx = "<w:p><w:pPr><w:tab/></w:pPr><w:t>Tom &amp; </w:t><w:delText>no</w:delText><w:t>&#35486;</w:t></w:p>\
+    let docx = "<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:t>Tom &amp; </w:t><w:delText>no</w:delText><w:t>&#35486;</w:t></w:p>\
         <w:tr><w:tc><w:p><w:t>a</w:t></w:p></w:tc><w:tc><w:p><w:t>b</w:t></w:p></w:tc></w:tr>";
-    let sheet = r#"<row><c r="A1" t="s"><v>1</v></c><c r="C1"><f>1+1</f><v>2</v></c></row>
-        <row><c/><c t="inlineStr"><is><t>in</t></is></c><c t="b"><v>1</v></c></row>"#;
     let manifest = r#"<m:file-entry m:full-path="/" m:media-type="application/vnd.oasis.opendocument.text"/>"#;
-    let cases: [(&[_], _); 8] = [
+    let cases: [(&[_], _); 7] = [
         (&[("word/document.xml", docx)], text("Tom & 語\na \tb")),
         (
             &[
@@ -82,15 +16,6 @@ fn office_files_give_their_text_in_reading_order() {
                 ("2.xml", "<a:p><a:t>first</a:t></a:p>"),
             ],
             text("[slide 1]\nfirst\n\n[slide 2]\nlast"),
-        ),
-        (
-            &[
-                ("xl/workbook.xml", r#"<sheet name="Costs" r:id="a"/>"#),
-                ("xl/_rels/workbook.xml.rels", links),
-                ("xl/sharedStrings.xml", "<si><t/></si><si><t>Rent</t><rPh><t>no</t></rPh></si>"),
-                ("xl/1.xml", sheet),
-            ],
-            text("[sheet Costs]\nRent\t\t2\n\tin\tTRUE"),
         ),
         (
             &[
@@ -107,6 +32,76 @@ fn office_files_give_their_text_in_reading_order() {
     for (parts, expected) in cases {
         assert_eq!(decoded(&zip(parts)), expected);
     }
+}
+
+#[test]
+fn a_word_document_gives_its_notes_comments_and_headers_and_marks_its_pictures() {
+    let body = r#"<w:p><w:t>Rent</w:t><w:footnoteReference w:id="2"/><w:commentReference w:id="0"/><a:blip/></w:p>"#;
+    let footnotes =
+        r#"<w:footnote w:id="0"><w:p/></w:footnote><w:footnote w:id="2"><w:p><w:t>Net</w:t></w:p></w:footnote>"#;
+    let linked = [
+        ("header", "h.xml"),
+        ("footer", "f.xml"),
+        ("comments", "c.xml"),
+        ("footnotes", "n.xml"),
+        ("endnotes", "gone.xml"),
+    ];
+    let file = zip(&[
+        ("word/document.xml", body),
+        ("word/_rels/document.xml.rels", &links(&linked)),
+        ("word/n.xml", footnotes),
+        ("word/c.xml", r#"<w:comment w:id="0" w:author="Kim"><w:p><w:t>Too high</w:t></w:p></w:comment>"#),
+        ("word/h.xml", "<w:p><w:t>Draft</w:t></w:p>"),
+        ("word/f.xml", "<w:p/>"),
+    ]);
+    let expected = "Rent[footnote 1][comment 1][picture, not shown]\n[footnote 1]\nNet\n[comment 1 by Kim]\nToo high\n[header]\nDraft";
+    assert_eq!(decoded(&file), text(expected));
+}
+
+#[test]
+fn list_items_and_headings_have_the_numbers_that_word_shows() {
+    let level = |index: u8, format: &str, pattern: &str| {
+        format!(
+            r#"<w:lvl w:ilvl="{index}"><w:start w:val="1"/><w:numFmt w:val="{format}"/><w:lvlText w:val="{pattern}"/></w:lvl>"#
+        )
+    };
+    let levels = [
+        level(0, "decimal", "%1."),
+        level(1, "upperLetter", "%1.%2"),
+        level(2, "lowerRoman", "(%3)"),
+        level(3, "bullet", "o"),
+    ];
+    let numbering = format!(
+        r#"<w:abstractNum w:abstractNumId="7">{}</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="7"/></w:num>
+        <w:num w:numId="2"><w:abstractNumId w:val="7"/><w:lvlOverride w:ilvl="0"><w:startOverride w:val="9"/></w:lvlOverride></w:num>"#,
+        levels.concat()
+    );
+    let item = |(list, level): (u8, u8)| {
+        format!(
+            r#"<w:p><w:pPr><w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list}"/></w:numPr></w:pPr><w:t>x</w:t></w:p>"#
+        )
+    };
+    let items = [(1, 0), (1, 1), (1, 1), (1, 2), (1, 3), (0, 0), (1, 0), (1, 1), (2, 0)].map(item).concat();
+    let file = zip(&[
+        ("word/document.xml", &(items + r#"<w:p><w:pPr><w:pStyle w:val="Clause"/></w:pPr><w:t>x</w:t></w:p>"#)),
+        ("word/numbering.xml", &numbering),
+        ("word/styles.xml", r#"<w:style w:styleId="Clause"><w:numId w:val="2"/></w:style>"#),
+    ]);
+    assert_eq!(decoded(&file), text("1. x\n1.A x\n1.B x\n(i) x\n- x\nx\n2. x\n2.A x\n9. x\n10. x"));
+}
+
+#[test]
+fn a_slide_gives_its_list_numbers_notes_and_comments() {
+    let item = r#"<a:p><a:pPr><a:buAutoNum type="alphaLcParenR" startAt="2"/></a:pPr><a:t>Sow</a:t></a:p>"#;
+    let file = zip(&[
+        ("ppt/presentation.xml", r#"<p:sldId r:id="slide"/>"#),
+        ("ppt/_rels/presentation.xml.rels", &links(&[("slide", "slides/1.xml")])),
+        ("ppt/slides/1.xml", &item.repeat(2)),
+        ("ppt/slides/_rels/1.xml.rels", &links(&[("notesSlide", "../n.xml"), ("comments", "../c.xml")])),
+        ("ppt/n.xml", "<p:notes><a:p><a:t>Smile</a:t><a:fld type='slidenum'><a:t>1</a:t></a:fld></a:p></p:notes>"),
+        ("ppt/c.xml", "<p:cm><p:text>Shorter</p:text></p:cm>"),
+    ]);
+    assert_eq!(decoded(&file), text("[slide 1]\nb) Sow\nc) Sow\n[speaker's notes]\nSmile\n[comment]\nShorter"));
 }
 
 #[test]

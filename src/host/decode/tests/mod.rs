@@ -1,25 +1,57 @@
 mod documents;
 mod pages;
+mod pdfs;
 mod pictures;
+mod sheets;
 
-use std::{fs, io::Cursor, time::Duration};
+use std::{
+    fs,
+    io::{Cursor, Write},
+    time::Duration,
+};
 
 use tokio::process::Command;
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::*;
 
+const LIMITS: PictureLimits = PictureLimits { longest_side: 100, count: 3 };
+
 fn decoded(bytes: &[u8]) -> Result<Decoded, Unreadable> {
-    any(Cursor::new(bytes), 100)
+    any(Cursor::new(bytes), LIMITS)
 }
 
 fn text(text: &str) -> Result<Decoded, Unreadable> {
-    Ok(Decoded::Text(text.to_owned()))
+    Ok(Decoded::Content(Content { text: text.to_owned(), ..Content::default() }))
+}
+
+#[track_caller]
+fn content(outcome: Result<Decoded, Unreadable>) -> Content {
+    let Ok(Decoded::Content(content)) = outcome else { panic!("{outcome:?}") };
+    content
+}
+
+fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in parts {
+        zip.start_file(*name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        zip.write_all(content.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The part that lists another's links. Each has a kind, which is also its id, and a target.
+fn links(targets: &[(&str, &str)]) -> String {
+    let types = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let link =
+        |(kind, target): &(_, _)| format!(r#"<Relationship Id="{kind}" Type="{types}/{kind}" Target="{target}"/>"#);
+    format!("<Relationships>{}</Relationships>", targets.iter().map(link).collect::<String>())
 }
 
 async fn from_disk(name: &str, bytes: &[u8]) -> Result<Decoded, Unreadable> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), bytes).unwrap();
-    file(&folder.path().join(name), 100).await
+    file(&folder.path().join(name), LIMITS).await
 }
 
 #[tokio::test]
@@ -34,7 +66,8 @@ async fn text_is_known_by_its_content() {
 fn a_long_text_is_cut_between_characters_and_says_so() {
     for lead in ["", "a", "ab", "abc"] {
         let long = format!("{lead}{}", "🦀".repeat(excerpt::MAX_BYTES));
-        let Ok(Decoded::Text(text)) = decoded(long.as_bytes()) else { panic!("not text after {lead:?}") };
+        let Content { text, left_out, .. } = content(decoded(long.as_bytes()));
+        assert_eq!(left_out, [LeftOut::RestOfText]);
         let kept = text.strip_suffix(excerpt::NOTICE).unwrap();
         assert!(long.starts_with(kept) && (excerpt::MAX_BYTES - 3..=excerpt::MAX_BYTES).contains(&kept.len()));
     }
@@ -42,22 +75,28 @@ fn a_long_text_is_cut_between_characters_and_says_so() {
 
 #[test]
 fn every_outcome_survives_the_way_back_from_the_child() {
-    let picture =
-        |media_type| Ok(Decoded::Picture(Scaled { bytes: vec![10, 0, 255], media_type, width: 2, height: 3 }));
-    let outcomes = || {
-        [picture(picture::PNG), picture(picture::JPEG), text("a\n語"), Ok(Decoded::Unknown), Err(Unreadable::Locked)]
+    let picture = |bytes| Scaled { bytes, media_type: "image/png".into(), width: 2, height: 3, page: Some(1) };
+    let scan = || Content {
+        text: "a\n語".into(),
+        pictures: vec![picture(vec![10, 0, 255]), picture(vec![7])],
+        left_out: vec![LeftOut::ScannedPages(vec![3])],
     };
+    let outcomes = || [Ok(Decoded::Content(scan())), text(""), Ok(Decoded::Unknown), Err(Unreadable::Locked)];
     for (sent, expected) in outcomes().into_iter().zip(outcomes()) {
         let mut answer = Vec::new();
         child::write_answer(&mut answer, sent).unwrap();
-        assert_eq!(child::read_answer(answer), expected);
+        assert_eq!(child::read_answer(&answer), expected);
     }
 }
 
 #[tokio::test]
 async fn a_child_that_fails_costs_only_its_file() {
     let cases = [
-        (r#"printf '"Text"\n[%s]' "$CARGO_MANIFEST_DIR""#, 20_000, text("[]")),
+        (
+            r#"printf '{"Content":[{"text":"[%s]","pictures":[],"left_out":[]},[]]}\n' "$CARGO_MANIFEST_DIR""#,
+            20_000,
+            text("[]"),
+        ),
         ("echo nonsense", 20_000, Err(Unreadable::Damaged)),
         ("exit 101", 20_000, Err(Unreadable::Damaged)),
         ("kill -KILL $$", 20_000, Err(Unreadable::TooLarge)),

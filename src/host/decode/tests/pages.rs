@@ -53,6 +53,6 @@ fn the_charset_comes_from_the_mark_the_header_or_the_page() {
 
 #[test]
 fn a_document_is_known_whatever_the_server_calls_it() {
-    assert_eq!(read(&documents::pdf(&[documents::HELLO], None), "text/html"), text("[page 1 of 1]\nHello"));
+    assert_eq!(read(&pdfs::pdf(&[pdfs::HELLO]), "text/html"), text("[page 1 of 1]\nHello"));
     assert_eq!(read(b"\xFF\xD8\xFF\xE0", "text/html"), Ok(Decoded::Unknown));
 }

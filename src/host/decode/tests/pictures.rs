@@ -2,16 +2,20 @@ use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, RgbaImage, codecs::jpeg::
 
 use super::*;
 
-fn saved(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+pub(super) fn saved(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     picture.into().write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
 
-/// The picture as a model would see it.
+/// The only picture, as a model would see it.
 fn seen(outcome: Result<Decoded, Unreadable>) -> RgbImage {
-    let Ok(Decoded::Picture(scaled)) = outcome else { panic!("{outcome:?}") };
-    let format = ImageFormat::from_mime_type(scaled.media_type).unwrap();
+    let [scaled] = content(outcome).pictures.try_into().unwrap();
+    pixels(&scaled)
+}
+
+pub(super) fn pixels(scaled: &Scaled) -> RgbImage {
+    let format = ImageFormat::from_mime_type(&scaled.media_type).unwrap();
     let picture = image::load_from_memory_with_format(&scaled.bytes, format).unwrap().into_rgb8();
     assert_eq!(picture.dimensions(), (scaled.width, scaled.height));
     assert!(scaled.bytes.len() <= picture::MAX_BYTES);
@@ -21,16 +25,16 @@ fn seen(outcome: Result<Decoded, Unreadable>) -> RgbImage {
 #[test]
 fn every_format_is_scaled_to_the_longest_side() {
     for format in [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Gif, ImageFormat::WebP] {
-        for ((width, height), expected) in [((150, 30), (100, 20)), ((1, 900), (1, 100)), ((8, 9), (8, 9))] {
+        for ((width, height), expected) in [((150, 30), (100, 20)), ((900, 1), (100, 1)), ((8, 9), (8, 9))] {
             assert_eq!(seen(decoded(&saved(RgbImage::new(width, height), format))).dimensions(), expected);
         }
     }
 }
 
 #[test]
-fn scaling_leaves_no_seam_and_takes_any_shape() {
+fn scaling_leaves_no_seam() {
     let mut random = fastrand::Rng::with_seed(1);
-    for (width, height) in (0..30).map(|_| (random.u32(1..200), random.u32(101..200))) {
+    for (width, height) in (0..30).map(|_| (random.u32(84..200), random.u32(101..200))) {
         let ramp = RgbImage::from_fn(width, height, |_, y| Rgb([(y * 255 / height) as u8; 3]));
         let small = seen(decoded(&saved(ramp, ImageFormat::Png)));
         assert_eq!(small.width().max(small.height()), 100);
@@ -39,17 +43,37 @@ fn scaling_leaves_no_seam_and_takes_any_shape() {
     }
 }
 
+#[test]
+fn a_tall_picture_is_cut_into_pieces_that_miss_no_row() {
+    let ramp = RgbImage::from_fn(20, 255, |_, y| Rgb([y as u8; 3]));
+    let Content { pictures, left_out, .. } = content(decoded(&saved(ramp, ImageFormat::Png)));
+    assert_eq!((pictures.len(), left_out), (3, vec![]));
+    let mut reached = 1;
+    for piece in pictures.iter().map(pixels) {
+        assert!(piece.width() == 20 && piece[(0, 0)][0] <= reached);
+        reached = piece[(0, piece.height() - 1)][0];
+    }
+    assert!(reached >= 253);
+}
+
+#[test]
+fn the_pieces_of_a_tall_picture_are_capped_and_the_rest_is_named() {
+    let Content { pictures, left_out, .. } = content(decoded(&saved(RgbImage::new(1, 900), ImageFormat::Png)));
+    assert_eq!((pictures.len(), left_out), (LIMITS.count, vec![LeftOut::LowerPart]));
+}
+
 #[tokio::test]
 async fn a_picture_that_fits_is_unchanged() {
-    let unchanged = |bytes, media_type| Ok(Decoded::Picture(Scaled { bytes, media_type, width: 1, height: 1 }));
+    let unchanged =
+        |bytes, media_type: &str| [Scaled { bytes, media_type: media_type.into(), width: 1, height: 1, page: None }];
     let [png, jpeg] = [ImageFormat::Png, ImageFormat::Jpeg].map(|format| saved(RgbImage::new(1, 1), format));
-    assert_eq!(from_disk("a.txt", &png).await, unchanged(png, "image/png"));
-    assert_eq!(decoded(&jpeg), unchanged(jpeg, "image/jpeg"));
+    assert_eq!(content(from_disk("a.txt", &png).await).pictures, unchanged(png, "image/png"));
+    assert_eq!(content(decoded(&jpeg)).pictures, unchanged(jpeg, "image/jpeg"));
 }
 
 #[test]
 fn only_a_tiny_png_is_decoded_without_a_child() {
-    let is_tiny = |width| picture::tiny_png(&saved(RgbImage::new(width, 1), ImageFormat::Png)[..], 1000).is_some();
+    let is_tiny = |width| picture::tiny_png(&saved(RgbImage::new(width, 1), ImageFormat::Png)[..], LIMITS).is_some();
     assert!(is_tiny(256) && !is_tiny(257));
 }
 
