@@ -156,7 +156,10 @@ impl TurnContext {
         let pruning = &defaults.context_pruning;
         let cache_lifetime = pruning.ttl.map_or(TimeDelta::from_std(models.primary().cache_lifetime())?, Period::delta);
 
-        let room_memory = rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory);
+        let room_memory = match message.venue {
+            Venue::Anywhere => RoomMemory::Off,
+            _ => rules.find(|rule| rule.room_memory).unwrap_or(defaults.room_memory),
+        };
         let policies = policies(gate, &rules, scope, models.primary().reference());
         Ok(Self {
             agent: agent.clone(),

@@ -9,6 +9,7 @@ pub mod app;
 pub mod approvals;
 mod burst;
 pub mod buttons;
+mod calls;
 pub mod commands;
 pub mod config;
 pub mod context;

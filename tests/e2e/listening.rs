@@ -1,5 +1,8 @@
 //! `/activation listen`. Looks come in the order of their lulls, so one in another room shows that none came before.
 
+mod cheaper_model;
+mod day;
+
 use pinchbot_fakes::model::Step;
 use serde_json::{Value, json};
 
@@ -7,7 +10,7 @@ use crate::{
     harness::{
         Bot, OWNER,
         Platform::{self, Discord, Telegram},
-        Seat, cue, fresh_person,
+        Seat, cue, eventually, fresh_person,
     },
     support::*,
 };
@@ -148,4 +151,36 @@ async fn a_look_cannot_remove_the_reminder_of_whoever_spoke_last() {
     bot.say(room, "nice day");
     wait_for_looks(&bot, &[order]).await;
     assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, 1);
+}
+
+#[tokio::test]
+async fn looks_that_run_ahead_of_the_budget_wait_and_then_see_what_they_missed() {
+    let (bot, rooms) = bot_and_rooms(json!({"dailyTokens": {"group": 100_000}})).await;
+    // A fifth of the budget is what looks may take in 16 hours, and they may be only 12 ahead.
+    wait_for_looks(&bot, &chat(&bot, &rooms, day::billed("NO_REPLY", 20_000, 0))).await;
+    let_a_minute_pass(&bot).await;
+    let missed = chat(&bot, &rooms, "NO_REPLY");
+    let put_off = "SELECT count(*) FROM inbox WHERE fate = 'over budget'";
+    eventually("the looks to be put off", async || bot.count_rows(put_off).await == 2).await;
+    assert_eq!(bot.model.requests().len(), 2);
+
+    bot.run_sql("UPDATE notices SET quiet_until = quiet_until - 5 * 3600000").await;
+    rooms.iter().for_each(|room| _ = bot.say(*room, "leeks"));
+    wait_for_looks(&bot, &missed).await;
+}
+
+#[tokio::test]
+async fn in_a_busy_room_a_look_begins_with_a_small_request_and_goes_on_only_after_a_yes() {
+    let (bot, rooms) = bot_and_rooms(json!({})).await;
+    wait_for_looks(&bot, &chat(&bot, &rooms, day::billed("NO_REPLY", 50_000, 0))).await;
+    let_a_minute_pass(&bot).await;
+    let [declined, accepted] = [cue(), cue()];
+    bot.model.script(&declined, ["NO_REPLY"]);
+    bot.model.script(&accepted, ["YES", "Sow them in March."]);
+    bot.say(rooms[0], &declined);
+    bot.say(rooms[1], &accepted);
+    bot.wait_for_text(rooms[1], "Sow them in March.").await;
+    wait_for_looks(&bot, std::slice::from_ref(&declined)).await;
+    let had_tools = |cue| Vec::from_iter(bot.model.requests_for(cue).iter().map(|it| !it.listed_tools().is_empty()));
+    assert_eq!([had_tools(&declined), had_tools(&accepted)], [vec![false], vec![false, true]]);
 }

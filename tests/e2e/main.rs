@@ -10,6 +10,7 @@ mod support;
 mod admins;
 mod agents;
 mod always_on;
+mod anywhere;
 mod approvals;
 mod backups;
 mod bindings;

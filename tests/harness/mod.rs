@@ -11,6 +11,7 @@
 #![allow(clippy::unwrap_used, reason = "a harness that cannot go on should fail its test")]
 
 mod builder;
+mod calls;
 pub mod console;
 pub mod database;
 pub mod media;
@@ -32,6 +33,7 @@ use std::{
 };
 
 pub use builder::{Builder, MODEL};
+pub use calls::Call;
 pub use database::Database;
 pub use node::Node;
 use pinchbot_fakes::{discord::Discord, model::FakeModel, telegram::Telegram};

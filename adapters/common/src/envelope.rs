@@ -132,12 +132,14 @@ pub enum Venue {
     Channel(ServerId),
     /// A thread with fewer readers than its channel, which makes it a room of its own.
     PrivateThread(ServerId),
+    /// A chat into which the bot was called for one answer. Who can read it is unknown.
+    Anywhere,
 }
 
 impl Venue {
     pub fn server(&self) -> Option<&ServerId> {
         match self {
-            Self::Direct | Self::Group => None,
+            Self::Direct | Self::Group | Self::Anywhere => None,
             Self::Channel(server) | Self::PrivateThread(server) => Some(server),
         }
     }
@@ -266,11 +268,14 @@ pub enum FileKind {
     Document,
 }
 
-/// A command from a platform's menu that is waiting for its answer.
+/// A command from a platform's menu, or a call from anywhere, that is waiting for its answer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interaction {
     /// A value that only the adapter understands. It is never logged.
     pub handle: String,
     /// Only the sender will see the answer.
     pub is_private: bool,
+    /// It is a call, so its answer has no other way into the chat.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_call: bool,
 }

@@ -10,6 +10,7 @@ pub mod reply;
 
 mod admin;
 mod bot;
+mod call;
 mod checkup;
 mod code;
 mod command;
@@ -26,6 +27,7 @@ mod untrusted;
 
 pub use admin::{Clearance, Moderation, Rank, Role};
 pub use bot::Bot;
+pub use call::CallLimits;
 pub use checkup::{Checkup, CheckupError, Delivery, clock_lead};
 pub use command::Command;
 pub use envelope::{

@@ -19,9 +19,11 @@ pub struct Outgoing {
     /// Rows of buttons. The adapter wraps a row that is too long.
     pub buttons: Vec<Vec<Button>>,
     /// A preview that this text takes the place of. If that is gone, it is sent as a new message.
+    ///
+    /// For a call, it is the last message that was sent in answer to it.
     pub replaces: Option<MessageId>,
     /// The menu command that this answers. If the command has expired, the answer goes to the chat, unless it is
-    /// private: then it is refused.
+    /// private or a call: then it is refused.
     pub interaction: Option<Interaction>,
     /// An id that is the same for every attempt to send this message. It has at most 25 ASCII characters.
     pub nonce: String,

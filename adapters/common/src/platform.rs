@@ -8,8 +8,8 @@ use secrecy::SecretString;
 use url::Url;
 
 use crate::{
-    Action, Address, Attachment, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand, MenuLanguages,
-    MessageId, Outgoing, Part, Ping, PollLimits, Preview, SentPoll, ServerId, ThreadId, UserId, Venue,
+    Action, Address, Attachment, CallLimits, ChatId, Checkup, CheckupError, Event, Interaction, MenuCommand,
+    MenuLanguages, MessageId, Outgoing, Part, Ping, PollLimits, Preview, SentPoll, ServerId, ThreadId, UserId, Venue,
 };
 
 /// Any error, boxed so that the engine need not name an adapter's libraries.
@@ -159,6 +159,11 @@ pub trait Platform: Send + Sync {
     /// Removes the sign that an answer is coming, for a command that will get none.
     async fn dismiss(&self, _interaction: &Interaction) -> Result<(), SendError> {
         Ok(())
+    }
+
+    /// For a platform that passes on calls from anywhere.
+    fn call_limits(&self) -> CallLimits {
+        CallLimits { max_parts: 1, placeholder_after: None }
     }
 
     /// Returns the address at which those who can read a message can open it.

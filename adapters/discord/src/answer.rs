@@ -23,6 +23,9 @@ impl Discord {
                 let is_private = message.flags.contains(MessageFlags::EPHEMERAL);
                 (CreateInteractionResponse::Acknowledge, is_private, is_private.then_some(message.id))
             }
+            Some(Invocation::Call { .. }) => {
+                (CreateInteractionResponse::Defer(CreateInteractionResponseMessage::new()), false, None)
+            }
             Some(Invocation::Command { .. }) => {
                 let is_private = self.menu.is_private(interaction.command_name());
                 let thinking = CreateInteractionResponseMessage::new().ephemeral(is_private);

@@ -12,7 +12,7 @@ use crate::{
     directory::Directory,
     mentions::{MentionResolver, ResolvedText},
     rest::InteractionHandle,
-    wire::{ChatEvent, Interaction, Invocation, Location, Member, Message, NewMember, Reaction},
+    wire::{ChatEvent, Interaction, Invocation, Location, Member, Message, NestedMessage, NewMember, Reaction},
 };
 
 pub(crate) fn events(chat: ChatEvent, directory: &Directory) -> Vec<Event> {
@@ -131,17 +131,28 @@ fn message_envelope(message: &Message, location: Location, directory: &Directory
     if let (Some(reply), Some(quoted), Some(reference)) =
         (&trusted.reply_to, &message.referenced_message, &message.message_reference)
     {
-        let author = quoted.author.as_ref().filter(|_| !reply.ours);
-        content.quoted_author = author.map(|author| Untrusted::new(author.name_as(&author.member)));
-        let quoted = quoted.shown();
-        // A link preview under our own message must not pass for the bot's words.
-        let whole = if reply.ours { quoted.content.clone() } else { quoted.whole_text() };
-        let media = quoted.media();
-        let text = Some(resolver.resolve(&whole, &quoted.mentions).text).filter(|text| !text.is_empty());
-        content.quoted = text.or_else(|| attachments::describe(&media)).map(Untrusted::new);
-        content.quoted_attachments = attachments::list(&media, location.channel, reference.message_id);
+        set_quoted(content, (reference.message_id, quoted), reply.ours, location, directory);
     }
     Some(envelope)
+}
+
+fn set_quoted(
+    content: &mut Content,
+    (id, quoted): (model::MessageId, &NestedMessage),
+    is_ours: bool,
+    location: Location,
+    directory: &Directory,
+) {
+    let author = quoted.author.as_ref().filter(|_| !is_ours);
+    content.quoted_author = author.map(|author| Untrusted::new(author.name_as(&author.member)));
+    let quoted = quoted.shown();
+    // A link preview under our own message must not pass for the bot's words.
+    let whole = if is_ours { quoted.content.clone() } else { quoted.whole_text() };
+    let media = quoted.media();
+    let resolver = MentionResolver { directory, server: location.server };
+    let text = Some(resolver.resolve(&whole, &quoted.mentions).text).filter(|text| !text.is_empty());
+    content.quoted = text.or_else(|| attachments::describe(&media)).map(Untrusted::new);
+    content.quoted_attachments = attachments::list(&media, location.channel, id);
 }
 
 fn reply_to(message: &Message, directory: &Directory) -> Option<ReplyTo> {
@@ -149,12 +160,17 @@ fn reply_to(message: &Message, directory: &Directory) -> Option<ReplyTo> {
     let target = message.referenced_message.as_ref();
     // Forwards and posts from a followed channel carry a reference too.
     let is_reply = message.kind == MessageType::InlineReply || target.is_some();
+    (is_reply && reference.kind == MessageReferenceKind::Default)
+        .then(|| pointing_at(reference.message_id, target.map(AsRef::as_ref), directory))
+}
+
+fn pointing_at(id: model::MessageId, target: Option<&NestedMessage>, directory: &Directory) -> ReplyTo {
     let author = target.and_then(|target| target.author.as_ref()).map(|author| author.id);
-    (is_reply && reference.kind == MessageReferenceKind::Default).then(|| ReplyTo {
-        message: MessageId::new(reference.message_id),
+    ReplyTo {
+        message: MessageId::new(id),
         ours: author == Some(directory.bot),
         author: author.filter(|id| *id != directory.bot).map(UserId::new),
-    })
+    }
 }
 
 /// Returns `None` for the bot's own reactions.
@@ -190,6 +206,7 @@ fn interaction_event(interaction: &Interaction, location: Location, directory: &
     let pending = pinchbot_common::Interaction {
         handle: InteractionHandle::of(interaction).encode(),
         is_private: interaction.is_private,
+        is_call: false,
     };
     Some(match interaction.invocation()? {
         Invocation::Command { line, mentions } => {
@@ -197,6 +214,15 @@ fn interaction_event(interaction: &Interaction, location: Location, directory: &
             content.command = Command::parse(&line, &directory.handle);
             trusted.mentioned = true;
             trusted.interaction = Some(pending);
+            Event::Message(envelope)
+        }
+        Invocation::Call { question, mentions, about } => {
+            set_text(content, MentionResolver { directory, server: location.server }.resolve(question, mentions));
+            if let Some((id, quoted)) = about {
+                let reply = trusted.reply_to.insert(pointing_at(id, Some(quoted), directory));
+                set_quoted(content, (id, quoted), reply.ours, location, directory);
+            }
+            trusted.make_a_call(&interaction.id.to_string(), pending.handle);
             Event::Message(envelope)
         }
         Invocation::Press { message, data } => {

@@ -103,6 +103,8 @@ impl Intake<'_> {
     fn take(&mut self, dispatch: Dispatch) {
         match dispatch {
             Dispatch::Chat(ChatEvent::Update(message)) if !self.edits.is_new(&message, self.directory.bot) => {}
+            // The bot may have no access to a call's channel, so that is neither looked up nor remembered.
+            Dispatch::Chat(ChatEvent::Interaction(call)) if call.is_call() => self.emit(ChatEvent::Interaction(call)),
             Dispatch::Chat(chat) => self.handle_live(chat),
             Dispatch::Private(message) => self.discord.interactions.note_echo(*message),
             Dispatch::Ready(ready) => self.begin_session(ready),

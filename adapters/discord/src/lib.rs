@@ -8,6 +8,7 @@ mod act;
 mod admins;
 mod answer;
 mod attachments;
+mod calls;
 mod client;
 mod cursors;
 mod directory;
@@ -47,8 +48,8 @@ use std::{
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, ChatId, Checkup, CheckupError, Clearance, Connector, Download, Fatal, Inbox,
-    Interaction, MenuCommand, MenuLanguages, MessageId, Moderation, Outgoing, Part, Ping, Platform, PollLimits,
+    Action, Address, Attachment, CallLimits, ChatId, Checkup, CheckupError, Clearance, Connector, Download, Fatal,
+    Inbox, Interaction, MenuCommand, MenuLanguages, MessageId, Moderation, Outgoing, Part, Ping, Platform, PollLimits,
     Preview, Rank, Role, SendError, SentPoll, ServerId, ThreadId, Trusted, UserId, Venue,
 };
 use url::Url;
@@ -160,6 +161,10 @@ impl Platform for Discord {
 
     async fn dismiss(&self, interaction: &Interaction) -> Result<(), SendError> {
         Ok(self.stop_thinking(&interaction.handle.parse()?).await?)
+    }
+
+    fn call_limits(&self) -> CallLimits {
+        calls::LIMITS
     }
 
     fn message_link(&self, venue: &Venue, address: &Address, message: &MessageId) -> Option<Url> {

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use serenity::all::{CommandOptionType, CreateCommand, CreateCommandOption, InstallationContext, InteractionContext};
 
 use crate::{
+    calls,
     rest::{Failure, Rest},
     text::truncate,
 };
@@ -49,9 +50,12 @@ impl Menu {
         let public = commands.iter().filter(|command| !command.is_private).map(|command| command.name.clone());
         *self.public.lock().unwrap_or_else(PoisonError::into_inner) = public.collect();
 
-        let wanted: Vec<_> = commands.into_iter().map(slash_command).collect();
-        let application = rest.application().await?.id;
-        let wanted: Vec<_> = wanted.iter().map(|command| translated(json!(command), languages)).collect();
+        let application = rest.application().await?;
+        // They come first, so that a full menu does not push them out. An empty menu is one that is switched off.
+        let for_calls = if commands.is_empty() { Vec::new() } else { calls::commands(&application) };
+        let wanted = for_calls.into_iter().chain(commands.into_iter().map(slash_command)).take(MAX_COMMANDS);
+        let wanted: Vec<_> = wanted.map(|command| translated(json!(command), languages)).collect();
+        let application = application.id;
         let current = BTreeSet::from_iter(rest.commands(application).await?);
         if serde_json::from_value(json!(wanted)).ok() == Some(current) {
             return Ok(());

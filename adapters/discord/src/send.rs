@@ -19,6 +19,10 @@ const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(2);
 
 impl Discord {
     pub async fn post(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
+        if let Some(call) = outgoing.interaction.as_ref().filter(|interaction| interaction.is_call) {
+            let expired = || SendError::Refused("the time for an answer to this call is over".into());
+            return self.answer(&call.handle.parse()?, outgoing, false).await?.ok_or_else(expired);
+        }
         let channel = channel_of(&outgoing.address)?;
         let interaction = outgoing.interaction.as_ref();
         let is_private = interaction.is_some_and(|interaction| interaction.is_private);

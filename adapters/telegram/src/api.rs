@@ -9,7 +9,7 @@ use serde::{
     Deserialize, Serialize,
     de::{DeserializeOwned, IgnoredAny},
 };
-use serde_json::{json, value::RawValue};
+use serde_json::{Value, json, value::RawValue};
 use teloxide::{
     Bot,
     requests::{JsonRequest, Payload},
@@ -20,8 +20,15 @@ use url::Url;
 use crate::failure::Failure;
 
 /// This list is sent with every poll and webhook, because Telegram otherwise keeps the one that an earlier program set.
-const ALLOWED_UPDATES: [&str; 6] =
-    ["message", "edited_message", "message_reaction", "callback_query", "my_chat_member", "poll_answer"];
+const ALLOWED_UPDATES: [&str; 7] = [
+    "message",
+    "edited_message",
+    "message_reaction",
+    "callback_query",
+    "my_chat_member",
+    "poll_answer",
+    "guest_message",
+];
 
 /// A batch of updates that have not been parsed yet.
 pub(crate) type RawUpdates = Vec<Box<RawValue>>;
@@ -67,6 +74,11 @@ impl Api {
         self.call::<IgnoredAny>(payload).await.map(drop)
     }
 
+    /// For a method or a field that teloxide does not know.
+    pub async fn call_by_name<Answer: DeserializeOwned>(&self, method: &str, body: &Value) -> Result<Answer, Failure> {
+        send_raw(self.post(method)?.json(body).timeout(self.timeout)).await
+    }
+
     /// Returns the next updates as raw JSON. If teloxide parsed them, one bad update could spoil its whole batch.
     pub async fn updates(&self, offset: Option<i64>, wait: Duration, grace: Duration) -> Result<RawUpdates, Failure> {
         let mut body = json!({"timeout": wait.as_secs(), "allowed_updates": ALLOWED_UPDATES});
@@ -82,7 +94,7 @@ impl Api {
             "url": webhook.url, "secret_token": webhook.secret.expose_secret(),
             "max_connections": connections, "allowed_updates": ALLOWED_UPDATES,
         });
-        send_raw(self.post("setWebhook")?.json(&body).timeout(self.timeout)).await
+        self.call_by_name("setWebhook", &body).await
     }
 
     pub async fn upload<Answer: DeserializeOwned>(&self, method: &str, form: Form) -> Result<Answer, Failure> {

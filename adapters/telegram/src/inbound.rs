@@ -26,6 +26,13 @@ const MIN_SPLIT_LENGTH: usize = 3500;
 
 pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
     match update {
+        Update { guest_message: Some(mut message), .. } => call(&mut message, me).map(Event::Message),
+        // Whatever kind of update brings a call from anywhere, it must not pass for one in a chat of the bot's.
+        Update { message: Some(message), .. } | Update { edited_message: Some(message), .. }
+            if message.guest_query_id.as_ref().is_some_and(|id| !id.is_empty()) =>
+        {
+            None
+        }
         Update { message: Some(mut message), .. } => moved(&message)
             .or_else(|| members_joined(&mut message))
             .or_else(|| envelope(&mut message, me).map(Event::Message)),
@@ -38,6 +45,15 @@ pub(crate) fn event(update: Update, me: &Me) -> Option<Event> {
         Update { poll_answer: Some(answer), .. } => crate::votes::event(answer, me),
         _ => None,
     }
+}
+
+fn call(message: &mut Message, me: &Me) -> Option<Box<Envelope>> {
+    let query = message.guest_query_id.take().filter(|id| !id.is_empty())?;
+    let mut envelope = envelope(message, me)?;
+    envelope.trusted.make_a_call(&query, query.clone());
+    // No second message can follow, so the turn has none to wait for.
+    envelope.content.may_continue = false;
+    Some(envelope)
 }
 
 /// Both the old chat and the new one announce a move, in either order.

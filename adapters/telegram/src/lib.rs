@@ -6,6 +6,7 @@
 mod act;
 mod admins;
 mod api;
+mod calls;
 mod checkup;
 mod client;
 mod failure;
@@ -39,9 +40,9 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use pinchbot_common::{
-    Action, Address, Attachment, ChatId, Checkup, CheckupError, Clearance, Connector, Download, Fatal, Inbox,
-    MenuCommand, MenuLanguages, MessageId, Moderation, Outgoing, Part, Ping, Platform, PollLimits, Preview, Rank,
-    SendError, SentPoll, ThreadId, Trusted, UserId, Venue,
+    Action, Address, Attachment, CallLimits, ChatId, Checkup, CheckupError, Clearance, Connector, Download, Fatal,
+    Inbox, MenuCommand, MenuLanguages, MessageId, Moderation, Outgoing, Part, Ping, Platform, PollLimits, Preview,
+    Rank, SendError, SentPoll, ThreadId, Trusted, UserId, Venue,
 };
 use teloxide::{payloads::SendChatAction, types::ChatAction};
 use url::Url;
@@ -88,7 +89,10 @@ impl Platform for Telegram {
     }
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
-        Ok(MessageId::new(send::send(self, outgoing).await?.message_id))
+        match outgoing.interaction.as_ref().filter(|interaction| interaction.is_call) {
+            Some(call) => Ok(calls::answer(self, &call.handle, outgoing).await?),
+            None => Ok(MessageId::new(send::send(self, outgoing).await?.message_id)),
+        }
     }
 
     fn poll_limits(&self) -> Option<PollLimits> {
@@ -140,6 +144,10 @@ impl Platform for Telegram {
         only_for: Option<&UserId>,
     ) -> Result<(), SendError> {
         Ok(menu::set(&self.api, commands, languages, only_for.map(ids::direct_chat).transpose()?).await?)
+    }
+
+    fn call_limits(&self) -> CallLimits {
+        calls::LIMITS
     }
 
     fn message_link(&self, _venue: &Venue, address: &Address, message: &MessageId) -> Option<Url> {

@@ -147,7 +147,7 @@ impl Content<'_> {
 pub(crate) struct Text {
     pub text: String,
     pub parse_mode: Option<ParseMode>,
-    link_preview_options: Option<LinkPreviewOptions>,
+    pub link_preview_options: Option<LinkPreviewOptions>,
 }
 
 impl Text {

@@ -54,6 +54,8 @@ pub(crate) struct Update<'a> {
     pub message: Option<Box<Message<'a>>>,
     #[serde(borrow)]
     pub edited_message: Option<Box<Message<'a>>>,
+    #[serde(borrow)]
+    pub guest_message: Option<Box<Message<'a>>>,
     pub message_reaction: Option<ReactionChange>,
     #[serde(borrow)]
     pub callback_query: Option<Box<CallbackQuery<'a>>>,
@@ -71,6 +73,8 @@ pub(crate) struct Message<'a> {
     pub sender_chat: Option<Chat>,
     pub message_thread_id: Maybe<i64>,
     pub is_topic_message: Maybe<bool>,
+    /// If it is there, the chat's id may equal that of another chat.
+    pub guest_query_id: Option<String>,
 
     pub text: Option<String>,
     pub entities: Maybe<Vec<Maybe<Entity>>>,

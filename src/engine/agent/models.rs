@@ -51,7 +51,7 @@ impl Models {
         let beats = settings.agents.list.iter().filter_map(|it| it.heartbeat.as_ref());
         let of_background_runs =
             beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
-        let of_background_runs = of_background_runs.chain(&defaults.compaction.model);
+        let of_background_runs = of_background_runs.chain(&defaults.compaction.model).chain(&defaults.listen_model);
         let of_pictures = defaults.image_model.primary.iter().chain(&defaults.image_model.fallbacks);
         for (section, name) in of_rooms.chain(of_background_runs.chain(of_pictures).map(|name| ("agents", name))) {
             models.get(name).map_err(|error| config.error_at(&[section], error))?;

@@ -14,9 +14,9 @@ use pinchbot_store::Origin;
 pub struct Lulls(Mutex<HashMap<SessionKey, (DateTime<Utc>, Origin)>>);
 
 impl Lulls {
-    /// Takes the place of the conversation's earlier time. Returns whether it had none.
+    /// Takes the place of the conversation's earlier time. Returns whether the look is now due sooner.
     pub fn look_at(&self, time: DateTime<Utc>, origin: Origin) -> bool {
-        self.entries().insert(origin.session.clone(), (time, origin)).is_none()
+        self.entries().insert(origin.session.clone(), (time, origin)).is_none_or(|(before, _)| time < before)
     }
 
     pub fn take_due(&self, now: DateTime<Utc>) -> Vec<Origin> {

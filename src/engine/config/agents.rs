@@ -35,6 +35,8 @@ pub struct AgentDefaults {
     pub model: ModelChoice,
     /// For a turn with pictures, when the model cannot see.
     pub image_model: ModelChoice,
+    /// A cheaper model that decides whether to speak under `/activation listen`.
+    pub listen_model: Option<String>,
     /// By `provider/model`. If there are any, `/model` offers no others.
     pub models: BTreeMap<String, ListedModel>,
     pub params: Params,
@@ -84,6 +86,7 @@ impl Default for AgentDefaults {
             workspace: "workspace".into(),
             model: ModelChoice::default(),
             image_model: ModelChoice::default(),
+            listen_model: None,
             models: BTreeMap::new(),
             params: Params::default(),
             thinking_default: None,

@@ -92,6 +92,11 @@ async fn deliver_next(delivery: &Delivery, destination: &Destination) -> Result<
         return Ok(Next::Retire);
     };
     let Some(mut queued) = app.store.read().next_unsent(destination).await? else { return Ok(Next::Retire) };
+    if let Recipient::Chat(address) = &destination.recipient
+        && queued.part.answers_a_call()
+    {
+        queued.part.replaces = app.store.read().last_sent_to(&account.name, &address.chat).await?;
+    }
     // The process before this one may have died between sending a part and recording that.
     let mut may_have_arrived = queued.at < sending_since;
     let mut panics = 0;
@@ -203,6 +208,9 @@ async fn record_outcome(
     let lock = if is_ordinary { Lock::Destination(destination) } else { Lock::Everything };
     let save = || async {
         let mut change = app.change_with(lock).await?;
+        if queued.part.answers_a_call() {
+            change.wipe_afterwards();
+        }
         match receipt {
             Ok(sent @ Sent { address, message, .. }) => {
                 let recorded =
@@ -248,6 +256,11 @@ async fn record_refusal(
 ) -> Result<()> {
     let reason = reason_for(refusal);
     change.db.mark_refused(queued.id, &reason).await?;
+    if let Recipient::Chat(address) = &destination.recipient
+        && queued.part.answers_a_call()
+    {
+        return change.db.note_call_refused(&account.name, &address.chat, &reason).await;
+    }
     if let Some(run) = queued.part.run
         && let Some(job) = job_runs::fail_run(change, run, &reason).await?
         && job.plan.notify.private_recipient().is_some()

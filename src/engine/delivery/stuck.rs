@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use chrono::Utc;
 use pinchbot_common::{Body, Outgoing, SendError};
 use pinchbot_store::{QueuedPart, Recipient, Tries};
 
@@ -14,6 +15,7 @@ use super::{outgoing, reason_for};
 use crate::{
     account::Account,
     app::{App, catch_panic},
+    calls,
     notice::{Language, plain},
 };
 
@@ -27,6 +29,10 @@ pub(super) async fn count_failure(
     queued: &mut QueuedPart,
     error: &SendError,
 ) -> Result<bool> {
+    // A call has no chat to try another request in, and a notice might use up its only answer.
+    if queued.part.answers_a_call() {
+        return Ok(Utc::now() - queued.at > calls::MAX_WAIT);
+    }
     let mut tries = queued.tries;
     tries.failures = if answers(account, to).await { tries.failures + 1 } else { 0 };
     if tries.failures >= MAX_FAILURES {

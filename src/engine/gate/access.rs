@@ -29,13 +29,14 @@ impl Gate<'_> {
             return Access::Refused("an admin denied the sender in this room");
         }
         match message.venue {
-            Venue::Direct if from_owner => Access::Allowed,
+            Venue::Direct | Venue::Anywhere if from_owner => Access::Allowed,
+            Venue::Anywhere => self.call_access(message, person == Some(true)),
             Venue::Direct => self.direct_access(message, person == Some(true)),
             _ => self.room_access(message, rules, from_owner),
         }
     }
 
-    fn direct_access(&self, message: &Trusted, is_paired: bool) -> Access {
+    pub(super) fn direct_access(&self, message: &Trusted, is_paired: bool) -> Access {
         let channel = &self.account.channel;
         if message.sender.kind != SenderKind::Person {
             return Access::Refused("the sender is not a person");

@@ -37,7 +37,7 @@ impl<'a> Gate<'a> {
     /// The message's room, after its channel if it is a private thread. What holds in a channel holds in its threads.
     fn rooms_around(&self, message: &Trusted) -> Vec<ChatId> {
         match message.venue {
-            Venue::Direct => Vec::new(),
+            Venue::Direct | Venue::Anywhere => Vec::new(),
             Venue::PrivateThread(_) => vec![message.address.chat.clone(), self.room_id(message)],
             Venue::Group | Venue::Channel(_) => vec![self.room_id(message)],
         }

@@ -5,6 +5,7 @@
 
 mod access;
 mod admins;
+mod calls;
 mod recheck;
 mod route;
 mod rules;

@@ -38,10 +38,15 @@ pub fn route<'a>(
         Some((tier(binding, account, grants, message)?, agent))
     });
     let is_theirs = |agent: &&Arc<Agent>| {
-        message.venue == Venue::Direct && agent.own_owners(account).is_some_and(|ids| ids.contains(&message.sender.id))
+        goes_by_sender(message) && agent.own_owners(account).is_some_and(|ids| ids.contains(&message.sender.id))
     };
     let own = agents.iter().filter(is_theirs).map(|agent| (Tier::OwnOwner, agent));
     bound.chain(own).min_by_key(|(tier, _)| *tier).map_or(&agents[0], |(_, agent)| agent)
+}
+
+/// A call from anywhere goes to the agent of the caller's direct chat.
+fn goes_by_sender(message: &Trusted) -> bool {
+    matches!(message.venue, Venue::Direct | Venue::Anywhere)
 }
 
 fn tier(binding: &Binding, account: &Account, grants: &Grants, message: &Trusted) -> Option<Tier> {
@@ -56,7 +61,7 @@ fn tier(binding: &Binding, account: &Account, grants: &Grants, message: &Trusted
             .is_none_or(|id| message.venue.server().is_some_and(|server| server.as_str() == id.value))
         && wanted.roles.as_ref().is_none_or(|ids| message.sender.roles.iter().any(|role| ids.admits(role.as_str())));
     let tier = match &wanted.peer {
-        Some(peer) if (peer.kind == PeerKind::Direct) != (message.venue == Venue::Direct) => return None,
+        Some(peer) if (peer.kind == PeerKind::Direct) != goes_by_sender(message) => return None,
         Some(peer) if peer.kind == PeerKind::Direct => {
             peer.id.matches(message.sender.id.as_str()).then_some(Tier::Peer)?
         }

@@ -32,7 +32,7 @@ impl<'a> Rules<'a> {
     pub fn of(account: &'a Account, grants: &Grants, message: &Trusted) -> Self {
         let chat = &message.address.chat;
         let thread = message.address.thread.as_ref().map(|thread| thread.as_str());
-        if message.venue == Venue::Direct {
+        if matches!(message.venue, Venue::Direct | Venue::Anywhere) {
             return Self { chain: Vec::new(), listing: Listing::NoList, is_disabled: false };
         }
         let Some(server) = message.venue.server() else {

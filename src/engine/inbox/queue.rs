@@ -12,6 +12,7 @@ use super::verdict::{Judged, Verdict, reworded};
 use crate::{
     account::Account,
     app::Change,
+    calls,
     commands::{self, TurnRequest},
     config::AckScope,
     gate::Incoming,
@@ -73,6 +74,10 @@ pub(super) fn ack_and_wake(change: &mut Change<'_>, account: &Arc<Account>, id: 
         let address = arrival.envelope.trusted.address.clone();
         let message = arrival.envelope.trusted.message.clone();
         change.afterwards(move |app| app.acks.add(id, account, address, message, emoji));
+    }
+    if arrival.envelope.trusted.venue == Venue::Anywhere {
+        let account = account.clone();
+        change.afterwards(move |app| calls::post_placeholder_later(app, &account, id, Utc::now()));
     }
     change.wake_session(arrival.session.clone());
 }

@@ -1,8 +1,9 @@
 //! Puts the gate and the commands together, to say what a message gets. Nothing is stored or sent here.
 
+use chrono::Utc;
 use commands::{Command, Invocation};
 use pinchbot_common::{Content, Envelope, Rank, SenderKind, Untrusted, Venue};
-use pinchbot_store::{Arrival, MessageKind, MessageStatus, RecordedMessage, Task, Trigger};
+use pinchbot_store::{Arrival, LATE, MessageKind, MessageStatus, RecordedMessage, Task, Trigger};
 use tracing::debug;
 
 use crate::{
@@ -65,6 +66,9 @@ pub fn judge_with_rank<'e>(gate: &Gate<'_>, envelope: &'e Envelope, rank: Option
 }
 
 fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
+    if message.envelope.trusted.venue == Venue::Anywhere {
+        return verdict_on_call(gate, message);
+    }
     if is_claim(gate, message.envelope) {
         return Verdict::BecomesOwner;
     }
@@ -104,6 +108,16 @@ fn verdict(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
         return Verdict::Chatter;
     }
     turn_for(trigger)
+}
+
+/// A call gets a turn or nothing. No word in it is a command, and it makes no one a newcomer.
+fn verdict_on_call(gate: &Gate<'_>, message: &Incoming<'_>) -> Verdict {
+    let is_late = Utc::now() - message.envelope.trusted.sent_at > LATE;
+    match gate.admission(message, false) {
+        Admission::Refused(rule) => Verdict::Refused(rule),
+        _ if is_late => Verdict::Refused("the call came too late to be answered"),
+        _ => turn_for(Some(Trigger::Mention)),
+    }
 }
 
 fn turn_for(trigger: Option<Trigger>) -> Verdict {

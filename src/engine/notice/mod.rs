@@ -35,6 +35,7 @@ mod tests;
 mod access;
 mod actions;
 mod admins;
+mod calls;
 mod catch_up;
 mod commands;
 mod dates;
@@ -50,6 +51,7 @@ mod speech;
 mod spending;
 mod trouble;
 mod turn;
+mod unasked;
 mod why;
 
 use pinchbot_base::secrets;

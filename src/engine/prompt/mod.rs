@@ -1,7 +1,7 @@
 //! The system prompt. It holds only what is true for a whole session and only trusted fields, so it caches, and no
 //! one in a chat can write to it but for an admin's quoted rules.
 
-mod rules;
+pub(crate) mod rules;
 mod sections;
 #[cfg(test)]
 mod tests;

@@ -66,6 +66,9 @@ const MEMBERS_COMMANDS: &str = "You post only here, and only a reminder pings. P
 const ALWAYS_ON: &str = "You hear every message here, and most that are marked unaddressed are not for you. Answer \
 one only if it is meant for you or you can clearly help; otherwise write only NO_REPLY.";
 
+const CALLED: &str = "You were called into someone else's chat for one short answer in text. You see only this \
+message, and keep nothing of it. If it only points at another message, explain or answer that one.";
+
 /// Writes the sections of one turn's system prompt.
 pub struct Sections<'a> {
     pub context: &'a TurnContext,
@@ -93,7 +96,7 @@ impl Sections<'_> {
             ("tooling", fixed(TOOLING, tools.has_built_in())),
             ("safety", fixed(SAFETY, true)),
             ("messages", fixed(if mode == Mode::Subagent { SUBAGENT } else { HEADERS }, true)),
-            ("replies", fixed(REPLIES, is_full)),
+            ("replies", fixed(REPLIES, is_full && !self.is_a_call())),
             (
                 "speech",
                 fixed(
@@ -105,7 +108,7 @@ impl Sections<'_> {
             ("recall", self.recall().filter(|_| is_full)),
             ("workspace", Some(self.workspace())),
             ("sandbox", tools.has(&tools::EXEC).then(|| self.sandbox(is_full))),
-            ("room", fixed(MEMBERS_COMMANDS, is_full && !self.is_private())),
+            ("room", fixed(MEMBERS_COMMANDS, is_full && !self.is_private() && !self.is_a_call())),
             ("habits", self.habits().filter(|_| knows_itself)),
             ("manual", knows_itself.then(|| self.manual())),
             ("not set up", self.not_set_up().filter(|_| knows_itself)),
@@ -122,6 +125,7 @@ impl Sections<'_> {
         let hears_everything = self.context.is_always_on && self.context.kind == TurnKind::Chat;
         vec![
             ("always on", hears_everything.then(|| ALWAYS_ON.to_owned())),
+            ("call", self.is_a_call().then(|| CALLED.to_owned())),
             ("room's rules", rules::section(&self.context.written_rules)),
             ("room's instructions", self.context.instructions.clone()),
             ("inbound context", Some(self.context())),
@@ -130,6 +134,10 @@ impl Sections<'_> {
 
     fn is_private(&self) -> bool {
         self.context.scope == Scope::Private
+    }
+
+    fn is_a_call(&self) -> bool {
+        self.context.venue == Venue::Anywhere
     }
 
     fn persona(&self) -> Option<String> {
@@ -231,7 +239,7 @@ impl Sections<'_> {
         let TurnContext { agent, platform, address, venue, zone, models, .. } = self.context;
         let chat_type = match venue {
             Venue::Direct => "direct",
-            Venue::Group => "group",
+            Venue::Group | Venue::Anywhere => "group",
             Venue::Channel(_) | Venue::PrivateThread(_) => "channel",
         };
         let mut context =
@@ -254,7 +262,7 @@ impl Sections<'_> {
             let thread = address.thread.as_ref().map(ToString::to_string);
             fields.extend([
                 ("channel", Some((*platform).to_owned())),
-                ("chat_id", Some(address.chat.to_string())),
+                ("chat_id", (!self.is_a_call()).then(|| address.chat.to_string())),
                 ("thread_id", thread),
             ]);
         }

@@ -15,7 +15,7 @@ pub fn is_a_message(task: &Task) -> bool {
 
 /// For a message whose sender is let in. `None` if the chat did not show it as a message of its own.
 pub fn heard(account: &str, session: &SessionKey, Envelope { trusted, content }: &Envelope) -> Option<RecordedMessage> {
-    let is_hidden = trusted.interaction.as_ref().is_some_and(|it| it.is_private);
+    let is_hidden = trusted.interaction.as_ref().is_some_and(|it| it.is_private || it.is_call);
     if is_hidden || !matches!(trusted.form, Form::Message | Form::Edit) {
         return None;
     }

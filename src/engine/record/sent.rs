@@ -46,7 +46,7 @@ pub async fn sent(
     part: &OutboundPart,
     (address, message): (&Address, &MessageId),
 ) -> Result<Option<RecordedMessage>> {
-    let is_hidden = part.interaction.as_ref().is_some_and(|it| it.is_private);
+    let is_hidden = part.interaction.as_ref().is_some_and(|it| it.is_private || it.is_call);
     let Some(recording) = part.recording.as_ref().filter(|_| !is_hidden) else { return Ok(None) };
     let text = words::of_body(&*account.platform, &part.body);
     let (session, source, asker, address) = match recording {

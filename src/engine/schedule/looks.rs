@@ -39,11 +39,14 @@ pub fn look_after_a_lull(gate: &Gate<'_>, change: &mut Change<'_>, message: &Inc
         recipient: None,
         is_exposed: false,
     };
-    change.afterwards(|app| {
-        if app.lulls.look_at(Utc::now() + LULL, origin) {
-            app.queues.schedule_changed.notify_one();
-        }
-    });
+    change.afterwards(|app| look_later(app, LULL, origin));
+}
+
+/// Takes the place of the look that the conversation was waiting for.
+pub fn look_later(app: &App, wait: TimeDelta, origin: Origin) {
+    if app.lulls.look_at(Utc::now() + wait, origin) {
+        app.queues.schedule_changed.notify_one();
+    }
 }
 
 /// Returns when the next look is due.

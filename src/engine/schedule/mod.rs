@@ -26,7 +26,7 @@ use crate::{agent::Agent, app::App, startup::Role};
 pub use self::{
     boot::boot,
     jobs::{JobRequest, Jobs, describe},
-    looks::{count_unasked_answer, look_after_a_lull},
+    looks::{count_unasked_answer, look_after_a_lull, look_later},
 };
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.

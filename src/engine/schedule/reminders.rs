@@ -5,7 +5,7 @@ use pinchbot_base::scope::Scope;
 use pinchbot_common::{UserId, markdown::reveal_links};
 use pinchbot_store::{Notify, Origin, OutboundMessage, Recipient};
 
-use crate::{account::Account, app::Change, outbox, record, sessions};
+use crate::{account::Account, app::Change, names, outbox, record, sessions};
 
 /// One run of a job that has a text.
 pub(super) struct Reminder<'a> {
@@ -35,7 +35,7 @@ pub(super) async fn send(
     reminder: Reminder<'_>,
 ) -> Result<()> {
     if let Some(person) = notify.private_recipient() {
-        return send_privately(change, account, person, &reminder).await;
+        return send_privately(change, account, origin, person, &reminder).await;
     }
     let is_exposed = origin.is_exposed && origin.scope == Scope::Private;
     let outbound = if is_exposed { reminder.with_links_shown() } else { reminder.outbound(reminder.text) };
@@ -49,6 +49,7 @@ pub(super) async fn send(
 async fn send_privately(
     change: &mut Change<'_>,
     account: &Account,
+    origin: &Origin,
     person: &UserId,
     reminder: &Reminder<'_>,
 ) -> Result<()> {
@@ -58,5 +59,10 @@ async fn send_privately(
     for agent in agents.iter().filter(|agent| agent.owners(account, &grants).contains(person)) {
         change.db.note_exposure(&Scope::Private.first_session(&agent.id)).await?;
     }
-    outbox::post(change, account, Recipient::Person(person.clone()), reminder.with_links_shown()).await
+    let recipient = Recipient::Person(person.clone());
+    let language = change.app.recipients_language(&change.db, account, &recipient).await?;
+    let room = language.name(&names::of_address(&change.db, &account.name, &origin.message.address).await?);
+    let mut outbound = reminder.with_links_shown();
+    outbound.markdown = format!("{}\n\n{}", language.reminder_from(&room), outbound.markdown);
+    outbox::post(change, account, recipient, outbound).await
 }

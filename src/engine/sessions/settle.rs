@@ -6,7 +6,7 @@ use pinchbot_common::{Action, Address, MessageId, UserId, Venue};
 use pinchbot_store::{BackgroundRun, MessageStatus, OutboundMessage, Recipient, Waiting};
 use tracing::debug;
 
-use crate::{account::Account, app::Change, job_runs, outbox, presence::ack_emoji};
+use crate::{account::Account, app::Change, calls, job_runs, outbox, presence::ack_emoji};
 
 /// Drops a session's waiting messages, or one sender's. A turn that is answering them ends at once.
 pub async fn stop(change: &mut Change<'_>, session: &SessionKey, only: Option<&UserId>) -> Result<bool> {
@@ -38,6 +38,9 @@ pub async fn settle(change: &mut Change<'_>, waiting: &Waiting, status: MessageS
         if let (Some(preview), Recipient::Chat(address)) = (preview, waiting.recipient()) {
             delete_later(change, account, address, preview);
         }
+    }
+    if was_waiting && waiting.is_a_call() {
+        calls::erase(change, waiting).await?;
     }
     if was_waiting {
         change.afterwards(move |app| app.health.count(status));

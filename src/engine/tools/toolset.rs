@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use pinchbot_common::Venue;
 use pinchbot_host::{mcp::McpTool, shell::Access, tool_search};
 use pinchbot_model::{ToolCall, ToolSpec};
 
-use super::{ALL, Tool};
+use super::{ALL, READ, Tool};
 use crate::{
     agent_loop::Effect,
     config::Settings,
@@ -125,7 +126,9 @@ impl Offer<'_> {
         if self.turn.window < tool.min_window && !self.is_asked_for(tool) {
             return Err(Withheld::SmallWindow);
         }
-        if !tool.is_for(self.turn.kind) {
+        // A call from anywhere keeps nothing and has no chat to act in. It reads the web, and the files that came with it.
+        let is_for_calls = tool.group == Group::Web || tool.name == READ.name;
+        if !tool.is_for(self.turn.kind) || (self.turn.venue == Venue::Anywhere && !is_for_calls) {
             return Err(Withheld::NoUse);
         }
         Ok(())

@@ -74,6 +74,8 @@ async fn enclose(turn: &Turn, reply: &Reply, paragraphs: &mut Vec<String>) -> Ve
             paragraphs.push(format!("MEDIA:{written}"));
         } else if let Some(link) = media::as_link(written) {
             paragraphs.push(link);
+        } else if turn.lead.is_a_call() {
+            paragraphs.push(turn.context.language.call_takes_no_file(&escape(written)));
         } else if index >= MAX_FILES {
             paragraphs.push(failure(&format!("an answer takes {MAX_FILES} files")));
             break;

@@ -9,7 +9,8 @@ use pinchbot_base::scope::Scope;
 use pinchbot_common::Venue;
 use pinchbot_store::{BackgroundRun, Budget, Cause, Db, Drawn, InternalMessage, Payer, Task, Waiting};
 
-use super::{Turn, spending::budget_tokens};
+use super::{Turn, look_pace, spending::budget_tokens};
+use crate::calls;
 
 /// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
 fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
@@ -37,7 +38,7 @@ fn names(budgets: &[(Budget, String)]) -> Vec<&str> {
 }
 
 /// The budgets that the turn draws on, each with its name in the database.
-fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
+pub(super) fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
     let context = &turn.context;
     // If a guest's message has joined the owner's turn, the guest pays for it.
     let Some(guest) = turn.taken().find(|waiting| !is_owners(waiting)) else {
@@ -50,7 +51,7 @@ fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
     let mut budgets = vec![(Budget::Rooms, "rooms".to_owned())];
     match context.venue.server() {
         Some(server) => budgets.push((Budget::Group, format!("server {} {server}", context.platform))),
-        None if context.venue == Venue::Direct => {}
+        None if matches!(context.venue, Venue::Direct | Venue::Anywhere) => {}
         None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
     }
     if !is_the_groups(guest) {
@@ -65,8 +66,16 @@ pub(super) fn read_meter(turn: &mut Turn, cause: Cause) {
 }
 
 pub(super) async fn write_charges(turn: &Turn, db: &mut Db) -> Result<()> {
-    let chat = turn.context.scope.first_session(&turn.context.agent.id);
+    let context = &turn.context;
+    let chat = if turn.lead.is_a_call() {
+        calls::chat_for_usage(&context.agent.id, context.platform)
+    } else {
+        context.scope.first_session(&context.agent.id)
+    };
     let budgets = budgets(turn);
+    if turn.is_a_look() && turn.is_unasked() {
+        look_pace::charge(turn, db, &budgets).await?;
+    }
     let person = person(turn);
     let payer = Payer { chat: &chat, person: person.as_deref(), budgets: &names(&budgets) };
     turn.spending.write(db, turn.app.today(), &payer).await

@@ -6,7 +6,7 @@ use pinchbot_base::text;
 use pinchbot_common::{MessageId, Venue};
 use pinchbot_store::{Lock, MessageStatus, Origin, OutboundMessage, Recording};
 
-use super::{Halt, Turn, background, pause, questions, record, saving};
+use super::{Halt, Turn, background, call_ending, pause, questions, record, saving};
 use crate::{
     app::{Change, Retry},
     record::{is_a_message, recording_in},
@@ -40,6 +40,9 @@ pub(super) async fn end(turn: &mut Turn, status: MessageStatus, outbound: Option
 }
 
 async fn save_end(turn: &Turn, status: MessageStatus, mut outbound: Option<OutboundMessage>) -> Result<()> {
+    if turn.lead.is_a_call() {
+        return call_ending::save_end(turn, status, outbound).await;
+    }
     // The end of a background run changes its job, or reports to another session.
     let lock = if turn.lead.ticket.background.is_some() { Lock::Everything } else { Lock::Session(&turn.session) };
     let mut change = turn.app.change_with(lock).await?;

@@ -57,8 +57,8 @@ pub(super) async fn make_edits(turn: &mut Turn, call: &ToolCall, mut edits: Vec<
         turn.history.expose();
     }
 
-    let is_shared = room.is_some()
-        || (edits.iter().any(|edit| agent.shows_rooms(edit)) && app.allows_a_room(&*app.store.read().grants().await?));
+    let is_shared =
+        room.is_some() || (edits.iter().any(|edit| agent.shows_rooms(edit)) && has_readers_outside(turn).await?);
     let has_new_outside_text = is_moving_outside_text || tool_results::caller(turn).has_new_outside_text();
     if is_shared || (has_new_outside_text && edits.iter().any(|edit| agent.acts_on(edit))) {
         let request = Request::Edit {
@@ -93,6 +93,12 @@ async fn room_to_change(turn: &Turn, edits: &[Edit]) -> Result<Result<Option<Ses
         return Ok(Err(anyhow!("no group has that folder; it is named like the end of the group's session key")));
     }
     Ok(Ok(Some(chat)))
+}
+
+/// Whether anyone but the owner may be answered from the files that rooms see.
+async fn has_readers_outside(turn: &Turn) -> Result<bool> {
+    let db = turn.app.store.read();
+    Ok(turn.app.allows_a_room(&*db.grants().await?) || db.has_had_a_call().await?)
 }
 
 /// A patch can move a file's text to another name without the model's reading it.

@@ -144,18 +144,18 @@ async fn chatter(turn: &mut Turn, ids: &[i64]) -> Result<Vec<Overheard>, Halt> {
     Ok(chatter)
 }
 
-fn max_chatter(turn: &Turn) -> usize {
+pub(super) fn max_chatter(turn: &Turn) -> usize {
     let max = turn.account.channel.history_limit.or(turn.context.agent.history_limit);
     // The limit is for groups. The owner's chat has no chatter but the bot's own alerts and reminders.
     max.filter(|_| turn.context.scope != Scope::Private).unwrap_or(DEFAULT_HISTORY_LIMIT)
 }
 
-fn line_of(Overheard { envelope, is_ours, .. }: &Overheard) -> header::Line<'_> {
+pub(super) fn line_of(Overheard { envelope, is_ours, .. }: &Overheard) -> header::Line<'_> {
     if *is_ours { header::Line::ours(envelope) } else { header::Line::overheard(envelope) }
 }
 
 /// Chatter may take an eighth of the window, and a third of what a room's request may.
-fn latest_that_fit<'a>(turn: &Turn, chatter: &'a [Overheard]) -> &'a [Overheard] {
+pub(super) fn latest_that_fit<'a>(turn: &Turn, chatter: &'a [Overheard]) -> &'a [Overheard] {
     let room_tokens = turn.app.config.settings.agents.defaults.compaction.room_tokens;
     let max_tokens = (turn.context.window / 8).min(room_tokens / 3);
     let mut tokens = 0;

@@ -12,7 +12,7 @@ use pinchbot_store::{Hold, MessageStatus};
 use tracing::warn;
 
 use super::{Halt, Turn, ending, input, queue, record, saving};
-use crate::{app::Change, outbox, sessions, why::failure_to_show};
+use crate::{app::Change, calls, outbox, sessions, why::failure_to_show};
 
 pub(super) const WITHDRAWN: &str = "[The provider refused a request here, and it was removed";
 
@@ -28,6 +28,7 @@ pub(super) fn log_failure(turn: &Turn, failure: &Failure) {
 pub(super) async fn fail(turn: &mut Turn, failure: &Failure) -> Result<(), Halt> {
     log_failure(turn, failure);
     let max_parked = TimeDelta::minutes(turn.app.config.settings.limits.parked_minutes.into());
+    let max_parked = if turn.lead.is_a_call() { max_parked.min(calls::MAX_WAIT) } else { max_parked };
     // A time in the future is taken as now, or a clock that was set back would lengthen the retrying.
     let since = turn.progress.parked_since.map_or_else(Utc::now, |since| since.min(Utc::now()));
     let parked_for = Utc::now() - since;

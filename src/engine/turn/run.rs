@@ -9,11 +9,12 @@ use pinchbot_store::{Hold, InternalMessage, MessageStatus, Task};
 use pinchbot_workspace::{LoadProblem, WrittenZone};
 
 use super::{
-    Halt, Turn, answer, begin::begin, budget, catch_up, compact_command, ending, exposure, model::TurnModel,
+    Halt, Turn, answer, begin::begin, catch_up, compact_command, ending, exposure, look, model::TurnModel,
     model_failure, owner_decision, pause, queue, reset, saving, silence, skill_command, stream, tool_calls::TurnTools,
 };
 use crate::{
     agent_loop::{self, Ending, Limits},
+    calls,
     config::Warning,
     outbox, presence,
     tools::Visits,
@@ -34,10 +35,15 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
     if progress.is_none() && queue::is_over_limit(turn, Some(turn.lead.id)).await? {
         return turn_away(turn).await;
     }
-    let shows_typing = matches!(
-        turn.lead.ticket.task,
-        Task::Answer(_) | Task::Skill { .. } | Task::CatchUp { .. } | Task::Reset { then_answer: true }
-    );
+    if turn.lead.is_a_call() {
+        // A restart forgets the wait that began when the call arrived.
+        calls::post_placeholder_later(&turn.app, &turn.account, turn.lead.id, turn.lead.received_at);
+    }
+    let shows_typing = !turn.lead.is_a_call()
+        && matches!(
+            turn.lead.ticket.task,
+            Task::Answer(_) | Task::Skill { .. } | Task::CatchUp { .. } | Task::Reset { then_answer: true }
+        );
     let is_on_hold = progress.as_ref().is_some_and(|progress| progress.hold.is_some());
     let mut typing = turn
         .address()
@@ -55,15 +61,10 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
             turn.visits = Visits::new(progress.visits.clone());
             turn.progress = progress;
         }
-        // Whoever waits behind a look is answered sooner without it, and their turn hears the same chatter.
-        (None, Task::Internal(InternalMessage::Look)) if turn.untaken().next().is_some() => {
-            return ending::end(turn, MessageStatus::HeldBack, None).await;
-        }
-        (None, Task::Internal(InternalMessage::Look)) if budget::is_half_used(turn).await? => {
-            return ending::end(turn, MessageStatus::OverBudget, Some(turn.context.language.listening_rests().into()))
-                .await;
-        }
         (None, task) => {
+            if turn.is_a_look() && Box::pin(look::end_if_not_worthwhile(turn)).await? {
+                return Ok(());
+            }
             if let Task::Internal(InternalMessage::Approved(code)) = &task
                 && !owner_decision::run_late_approval(turn, code).await?
             {

@@ -51,7 +51,7 @@ fn is_wanted(turn: &Turn, reply: &Reply) -> bool {
         Speaking::Inbound => reply.speak || has_spoken(),
         Speaking::Always => true,
     };
-    is_asked_for && !reply.text.is_empty() && turn.lead.ticket.subagent().is_none()
+    is_asked_for && !reply.text.is_empty() && turn.lead.ticket.subagent().is_none() && !turn.lead.is_a_call()
 }
 
 async fn explain_silence(turn: &Turn, failure: &SpeechFailure) -> Result<String> {

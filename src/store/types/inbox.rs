@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_base::scope::SessionKey;
-use pinchbot_common::{Envelope, Trusted};
+use pinchbot_common::{Envelope, Trusted, Venue};
 
 use crate::{
     Origin, RecordedMessage, Task,
@@ -48,6 +48,10 @@ impl Waiting {
     /// It was written long before the bot got it, and so during an outage.
     pub fn came_late(&self) -> bool {
         self.envelope.trusted.form.is_message() && self.received_at - self.envelope.trusted.sent_at > LATE
+    }
+
+    pub fn is_a_call(&self) -> bool {
+        self.envelope.trusted.venue == Venue::Anywhere
     }
 
     pub fn is_internal(&self) -> bool {

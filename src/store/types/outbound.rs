@@ -72,6 +72,12 @@ pub struct OutboundPart {
     pub recording: Option<Recording>,
 }
 
+impl OutboundPart {
+    pub fn answers_a_call(&self) -> bool {
+        self.interaction.as_ref().is_some_and(|interaction| interaction.is_call)
+    }
+}
+
 /// A part that waits in the outbox.
 pub struct QueuedPart {
     pub id: i64,

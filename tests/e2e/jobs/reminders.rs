@@ -134,3 +134,15 @@ async fn a_reply_to_a_private_reminder_cannot_change_the_heartbeat_unasked() {
     bot.telegram.message(OWNER, OWNER, "go ahead").reply_to(&reminder).send();
     bot.wait_for_text(bot.owner(Telegram), "I have just read strangers' text").await;
 }
+
+#[tokio::test]
+async fn a_private_reminder_names_the_room_that_it_was_set_in() {
+    let bot = open_bot().await;
+    for group in Platform::ALL.map(|platform| bot.group(platform)) {
+        bot.turn_with(group, "remind me privately", [soon_and_private("Buy seeds")]).await;
+        let reminder = bot.wait_for_text(bot.direct(group.platform, group.sender), "Buy seeds").await;
+        let title =
+            if group.platform == Telegram { format!("Group{}", group.chat) } else { "general in Garden".into() };
+        assert_in_order(&reminder, &["Your reminder from", &title, "Buy seeds"]);
+    }
+}

@@ -3,6 +3,7 @@
 //! `PINCHBOT_FUZZ_ROUNDS` is the number of calls, and `PINCHBOT_FUZZ_SEED` picks others.
 
 mod admins;
+mod anywhere;
 mod hostile;
 mod private;
 mod records;
@@ -142,7 +143,7 @@ impl Scene {
         let builder = builder.skill("tea", "").skill("diary", &format!("note: {SKILL}")).file(FILE_NAME, "");
         let mut bot = builder.env("SOME_PASSWORD", VARIABLE).build().await;
         bot.write(".env", format!("OTHER={VARIABLE}"));
-        bot.start().await;
+        bot.start_for_calls().await;
         bot.model.otherwise("NO_REPLY");
 
         let job = |text| add(json!({"every": "2h", "text": text}));

@@ -12,7 +12,7 @@ use serenity::all::{
 };
 
 use super::{
-    Channel, IdOnly, Member, User,
+    Channel, IdOnly, Installs, Member, User,
     embed::{self, Embed},
     lenient, lenient_list, time_of,
 };
@@ -269,6 +269,8 @@ pub(crate) struct Interaction {
     /// The language of the sender's app.
     #[serde(default, deserialize_with = "lenient")]
     pub locale: Option<String>,
+    #[serde(default, deserialize_with = "lenient")]
+    authorizing_integration_owners: Installs,
     /// Whether only the sender sees the answer. It is set when the interaction is deferred.
     #[serde(skip)]
     pub is_private: bool,
@@ -285,6 +287,12 @@ pub(crate) enum Invocation<'a> {
         message: &'a ButtonMessage,
         data: &'a str,
     },
+    /// A call from anywhere: a question, or a message on which the menu was opened.
+    Call {
+        question: &'a str,
+        mentions: &'a [User],
+        about: Option<(MessageId, &'a NestedMessage)>,
+    },
 }
 
 impl Interaction {
@@ -300,14 +308,26 @@ impl Interaction {
         &self.data.name
     }
 
+    /// Only a user install has a message menu, and its commands may be used where the bot is no member.
+    pub fn is_call(&self) -> bool {
+        self.authorizing_integration_owners.has_only_user() || self.data.target_id.is_some()
+    }
+
     /// Returns `None` for the kinds of interaction that the bot does not offer.
     pub fn invocation(&self) -> Option<Invocation<'_>> {
-        let Data { name, options, resolved, custom_id } = &self.data;
+        let Data { name, options, resolved, custom_id, target_id } = &self.data;
         match self.kind {
+            InteractionType::Command if self.is_call() => Some(Invocation::Call {
+                question: options.first().map_or("", |option| &option.value),
+                mentions: &resolved.users,
+                about: target_id.and_then(|id| Some((id, resolved.messages.get(&id)?))),
+            }),
+            // The answer to a call has no buttons.
+            _ if self.is_call() => None,
             InteractionType::Component => Some(Invocation::Press { message: self.message.as_ref()?, data: custom_id }),
             InteractionType::Command => {
                 let line = options.iter().fold(format!("/{name}"), |line, option| line + " " + &option.value);
-                Some(Invocation::Command { line, mentions: resolved })
+                Some(Invocation::Command { line, mentions: &resolved.users })
             }
             _ => None,
         }
@@ -320,10 +340,20 @@ struct Data {
     name: String,
     #[serde(default, deserialize_with = "lenient_list")]
     options: Vec<OptionValue>,
-    #[serde(default, deserialize_with = "resolved_users")]
-    resolved: Vec<User>,
+    #[serde(default, deserialize_with = "lenient")]
+    resolved: Resolved,
+    target_id: Option<MessageId>,
     #[serde(default, deserialize_with = "lenient")]
     custom_id: String,
+}
+
+/// What the ids in a command stand for.
+#[derive(Default, Deserialize)]
+struct Resolved {
+    #[serde(default, deserialize_with = "users_by_id")]
+    users: Vec<User>,
+    #[serde(default, deserialize_with = "lenient")]
+    messages: HashMap<MessageId, NestedMessage>,
 }
 
 #[derive(Deserialize)]
@@ -372,11 +402,6 @@ fn user_of_member<'de, D: Deserializer<'de>>(input: D) -> Result<Option<User>, D
     Ok(serde_json::from_str(text).ok().map(|Outer { user }| User { member, ..user }))
 }
 
-fn resolved_users<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<User>, D::Error> {
-    #[derive(Default, Deserialize)]
-    struct Resolved {
-        users: HashMap<String, User>,
-    }
-
-    Ok(lenient::<_, Resolved>(input)?.users.into_values().collect())
+fn users_by_id<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<User>, D::Error> {
+    Ok(lenient::<_, HashMap<String, User>>(input)?.into_values().collect())
 }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Deserializer};
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RegisteredCommand {
     name: String,
+    /// An entry in the message menu has none.
+    #[serde(default)]
     description: String,
     #[serde(default, deserialize_with = "null_as_empty")]
     description_localizations: BTreeMap<String, String>,

@@ -6,6 +6,7 @@
 mod chat;
 mod command;
 mod embed;
+mod installs;
 mod permissions;
 mod vote;
 
@@ -16,8 +17,9 @@ use serenity::all::{
     ApplicationFlags, ApplicationId, ChannelId, ChannelType, GuildId, MessageId, RoleId, Timestamp, UserId,
 };
 
-pub(crate) use chat::{Deletion, Interaction, Invocation, Media, Message, Reaction};
+pub(crate) use chat::{Deletion, Interaction, Invocation, Media, Message, NestedMessage, Reaction};
 pub(crate) use command::RegisteredCommand;
+pub(crate) use installs::Installs;
 pub(crate) use permissions::{
     ChannelAccess, ChannelList, Hierarchy, Membership, Overwrite, RankedRole, RolePermissions,
 };
@@ -121,6 +123,8 @@ pub(crate) struct Ready {
 pub(crate) struct Application {
     pub id: ApplicationId,
     pub flags: ApplicationFlags,
+    #[serde(default, deserialize_with = "lenient")]
+    pub integration_types_config: Installs,
 }
 
 /// A server, which Discord's API calls a guild.

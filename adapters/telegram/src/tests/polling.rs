@@ -99,8 +99,15 @@ async fn every_poll_names_the_updates_that_it_wants() {
     world.texts().await;
     let wanted: Vec<_> =
         world.telegram.calls("getUpdates").iter().map(|c| c.params["allowed_updates"].clone()).collect();
-    let kinds =
-        json!(["message", "edited_message", "message_reaction", "callback_query", "my_chat_member", "poll_answer"]);
+    let kinds = json!([
+        "message",
+        "edited_message",
+        "message_reaction",
+        "callback_query",
+        "my_chat_member",
+        "poll_answer",
+        "guest_message"
+    ]);
     assert_eq!(wanted, vec![kinds; 4]);
 }
 

@@ -9,6 +9,7 @@ use super::{
     messages::{self, PRIVATE, THINKING, VOICE, has_flag},
     rest::{Refusal, UNKNOWN_MESSAGE, id, invalid, require},
     state::{State, draft, number},
+    user_install::{MAX_FOLLOW_UPS, USER_INSTALL},
 };
 
 pub struct Interaction {
@@ -18,23 +19,43 @@ pub struct Interaction {
     /// Set by the first response.
     pub original: Option<u64>,
     pub lapsed: bool,
+    /// `None` where there is no limit.
+    follow_ups_left: Option<usize>,
 }
 
 impl State {
     /// It is a command unless a message was `pressed`.
     pub fn interact(&mut self, channel: u64, sender: u64, data: Value, pressed: Option<u64>) -> u64 {
+        self.interact_through(0, channel, sender, data, pressed)
+    }
+
+    /// `install` is the kind of install that offers it.
+    pub fn interact_through(
+        &mut self,
+        install: u8,
+        channel: u64,
+        sender: u64,
+        data: Value,
+        pressed: Option<u64>,
+    ) -> u64 {
+        let is_users = install == USER_INSTALL;
+        let installer = if is_users { sender } else { self.channels[&channel].server().unwrap_or(0) };
         let id = self.next_id();
         let mut event = json!({
             "id": id.to_string(), "application_id": BOT_ID.to_string(), "type": 2, "token": format!("token-{id}"),
             "data": data, "channel": self.channels[&channel].json(),
+            "authorizing_integration_owners": {install.to_string(): installer.to_string()},
         });
         event["locale"] = self.locales.get(&sender).map_or("en-US", String::as_str).into();
         if let Some(message) = pressed {
             event["type"] = 3.into();
             event["message"] = self.message_mut(channel, message).unwrap().clone();
         }
-        self.interactions
-            .insert(id, Interaction { channel, at: Instant::now(), pressed, original: None, lapsed: false });
+        let follow_ups_left = is_users.then_some(MAX_FOLLOW_UPS);
+        self.interactions.insert(
+            id,
+            Interaction { channel, at: Instant::now(), pressed, original: None, lapsed: false, follow_ups_left },
+        );
         self.dispatch("INTERACTION_CREATE", self.sign(channel, sender, event));
         id
     }
@@ -113,6 +134,9 @@ pub fn webhook(
         ("POST", true) => {
             require(!has_flag(&call.body, VOICE), invalid("a webhook sends no voice message"))?;
             messages::check_new(&call.body, files)?;
+            if let Some(left) = state.interactions.get_mut(&key).and_then(|it| it.follow_ups_left.as_mut()) {
+                *left = left.checked_sub(1).ok_or(Refusal(400, 40094, "Maximum number of follow up messages"))?;
+            }
             let message = messages::filled(state, channel, draft(BOT_ID, ""), &call.body, files);
             let id = state.post_answer(key, message);
             Ok(messages::record(state, channel, id, call, files))

@@ -8,6 +8,7 @@ use super::{
     BOT_ID,
     rest::{Refusal, fits, invalid, items, require},
     state::State,
+    user_install::{MESSAGE_COMMAND, USER_INSTALL},
 };
 
 const LOCALES: &str = "ar bg cs da de el en-GB en-US es-419 es-ES fi fr he hi hr hu id it ja ko lt nl no pl pt-BR ro ru \
@@ -17,7 +18,14 @@ pub fn overwrite(state: &mut State, body: &Value) -> Result<(), Refusal> {
     let commands = body.as_array().filter(|all| all.len() <= 100).ok_or(invalid("up to 100 commands"))?;
     let mut names = HashSet::new();
     for command in commands {
-        check_naming(command)?;
+        if command["type"] == MESSAGE_COMMAND {
+            let is_bare = !fits(&command["description"], 100) && items(&command["options"]).is_empty();
+            require(fits(&command["name"], 32) && is_bare, invalid("a message command has only a name"))?;
+        } else {
+            check_naming(command)?;
+        }
+        let is_for_users = items(&command["integration_types"]).contains(&json!(USER_INSTALL));
+        require(state.allows_user_install || !is_for_users, invalid("the application has no user install"))?;
         require(names.insert(command["name"].as_str()), invalid("two commands have one name"))?;
         require(items(&command["options"]).len() <= 25, invalid("up to 25 options"))?;
         for option in items(&command["options"]) {
@@ -31,7 +39,8 @@ pub fn overwrite(state: &mut State, body: &Value) -> Result<(), Refusal> {
         let mut listed = pruned(command);
         listed["id"] = state.next_id().to_string().into();
         listed["application_id"] = BOT_ID.to_string().into();
-        listed["type"] = json!(1);
+        listed["type"] = command["type"].as_u64().unwrap_or(1).into();
+        listed["description"] = command["description"].as_str().unwrap_or_default().into();
         listed
     };
     state.commands = commands.iter().map(listed).collect();

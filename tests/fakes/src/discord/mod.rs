@@ -17,6 +17,7 @@ mod permissions;
 mod rest;
 mod state;
 mod trouble;
+mod user_install;
 
 use std::time::{Duration, Instant};
 

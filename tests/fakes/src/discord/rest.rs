@@ -127,7 +127,7 @@ fn route(state: &mut State, call: &Call, files: &[File], query: &Parameters) -> 
         ["GET", "applications", "@me"] => {
             let content = if state.content_flag_off { 0 } else { 1 << 19 };
             let members = if state.members.has_intent { 1 << 15 } else { 0 };
-            json!({"id": BOT_ID.to_string(), "flags": content | members})
+            json!({"id": BOT_ID.to_string(), "flags": content | members, "integration_types_config": state.install_types()})
         }
         [verb @ ("GET" | "PUT"), "applications", application, "commands"] => {
             require(id(application)? == BOT_ID, Refusal(403, 20012, "Not this bot's application"))?;

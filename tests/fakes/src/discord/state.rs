@@ -13,6 +13,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::{
     BOT_ID, BOT_NAME, Call, Fault, SERVER_ID, Sent, files::Cdn, interactions::Interaction, kind, members::Members,
+    user_install::FOREIGN_SERVER,
 };
 
 const DISCORD_EPOCH_MS: i64 = 1_420_070_400_000;
@@ -37,6 +38,7 @@ pub struct State {
     pub nonces: HashMap<String, Value>,
     pub interactions: HashMap<u64, Interaction>,
     pub commands: Vec<Value>,
+    pub allows_user_install: bool,
     pub cdn: Cdn,
     pub voice_denied: bool,
     pub calls: Vec<Call>,
@@ -260,6 +262,9 @@ impl State {
     /// Goes to the shard of the event's server, if it asked for that kind.
     pub fn dispatch(&mut self, kind: &str, data: Value) {
         let server = number(&data["guild_id"]).or(number(&data["id"]).filter(|_| kind.starts_with("GUILD_")));
+        if server == Some(FOREIGN_SERVER) && kind != "INTERACTION_CREATE" {
+            return;
+        }
         let intent = match (kind, server) {
             ("GUILD_MEMBER_ADD", _) => MEMBERS,
             ("MESSAGE_REACTION_ADD", Some(_)) => 1 << 10,

@@ -7,7 +7,7 @@ use chrono::Utc;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{BOT_ID, Button, HANDLE, Sent, Telegram, state::State};
+use super::{BOT_ID, Button, HANDLE, Sent, Telegram, guests, state::State};
 
 /// What Telegram marks in typed text by itself. Each group is named for its type of entity.
 static AUTOMATIC_ENTITIES: LazyLock<Regex> = LazyLock::new(|| {
@@ -189,6 +189,16 @@ impl<'a> Draft<'a> {
             self.message.json["message_thread_id"] = replied["message_id"].clone();
         }
         self.with("reply_to_message", replied)
+    }
+
+    /// Sends it in a chat that the bot is no member of, whatever its id. Returns the guest query's id.
+    pub fn send_to_guest_bot(self) -> String {
+        self.telegram.state.change(|state| guests::summon(state, self.message.json))
+    }
+
+    /// The message as it would stand in a chat that the bot does not hear.
+    pub fn unheard(self) -> Posted {
+        self.message
     }
 
     pub fn send(self) -> Posted {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    BOT_ID, admins, files,
+    BOT_ID, admins, files, guests,
     http::Refusal,
     message::user,
     params::{Outcome, chat_id, integer, items, require, short, string},
@@ -55,6 +55,8 @@ pub(super) fn carry_out(state: &mut State, call: &Call) -> Outcome {
         "sendvideo" => sending::file(state, call, "video"),
         "senddocument" => sending::file(state, call, "document"),
         "sendmessagedraft" if !state.lacks_drafts => sending::draft(state, params),
+        "answerguestquery" => guests::answer(state, params),
+        "editmessagetext" if params["inline_message_id"].is_string() => guests::edit(state, params),
         "editmessagetext" => sending::edit_text(state, params),
         "editmessagecaption" => sending::edit_caption(state, params),
         "editmessagereplymarkup" => sending::edit_buttons(state, params),

@@ -5,6 +5,7 @@
 
 mod admins;
 mod files;
+mod guests;
 mod html;
 mod http;
 mod message;

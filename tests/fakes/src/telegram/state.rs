@@ -9,7 +9,7 @@ use std::{
 use axum::body::Bytes;
 use serde_json::Value;
 
-use super::webhook::Webhook;
+use super::{guests::GuestQuery, webhook::Webhook};
 
 /// A request that reached the server, whatever became of it.
 #[derive(Clone, Debug)]
@@ -147,6 +147,7 @@ pub(super) struct State {
     pub menus: HashMap<(Option<i64>, String), Menu>,
     pub drafts: Vec<(i64, String)>,
     pub lacks_drafts: bool,
+    pub guest_queries: HashMap<String, GuestQuery>,
     pub files: HashMap<String, Bytes>,
     /// Where a self-hosted server keeps its files.
     pub local_folder: Option<PathBuf>,
