@@ -6,13 +6,15 @@ use std::{
 };
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 const CHUNK_BYTES: u64 = 2 << 10;
 /// The detector is slow, so it is given only this many chunks once the text is no longer plain ASCII.
 const SAMPLED_CHUNKS: usize = 8;
 /// With no country, the detector takes a lone `£` for a Polish `Ł`.
 const DEFAULT_COUNTRY: &str = "uk";
+/// A text with this many good characters of UTF-8 for each bad one is damaged, and not in another encoding.
+const GOOD_FOR_EACH_STRAY: usize = 3;
 
 static COUNTRY: Mutex<Option<String>> = Mutex::new(None);
 
@@ -25,15 +27,29 @@ pub fn expect_country(code: Option<String>) {
 pub fn guess(mut source: impl Read) -> io::Result<&'static Encoding> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let mut chunk = Vec::new();
+    let mut sample = Vec::new();
     let mut sampled = 0;
     let mut is_last = false;
     while sampled < SAMPLED_CHUNKS && !is_last {
         chunk.clear();
         is_last = source.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? == 0;
-        sampled += usize::from(detector.feed(&chunk, is_last));
+        if detector.feed(&chunk, is_last) {
+            sampled += 1;
+            sample.extend(&chunk);
+        }
+    }
+    if is_mostly_utf_8(&sample) {
+        return Ok(UTF_8);
     }
     let country = COUNTRY.lock().unwrap_or_else(PoisonError::into_inner);
     Ok(detector.guess(Some(country.as_deref().unwrap_or(DEFAULT_COUNTRY).as_bytes()), Utf8Detection::Allow))
+}
+
+/// The detector rules UTF-8 out for one stray byte, which would garble every other accent of the text.
+fn is_mostly_utf_8(sample: &[u8]) -> bool {
+    let good = sample.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii()).count();
+    let stray = sample.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    stray > 0 && good >= GOOD_FOR_EACH_STRAY * stray
 }
 
 /// Encodes a file's new text as its old bytes were, with their byte order mark.
@@ -47,6 +63,13 @@ pub fn encode_like(old: &[u8], text: &str) -> io::Result<Vec<u8>> {
         bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
     } else if encoding == UTF_16BE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else if encoding != UTF_8 && *encoding.encode(&encoding.decode(old).0).0 != *old {
+        // Some encodings have two ways to write a character, and only one of them can be written.
+        let why = format!(
+            "it seems to be saved as {}, and an edit would change other lines; save it as UTF-8",
+            encoding.name()
+        );
+        return Err(io::Error::new(io::ErrorKind::InvalidData, why));
     } else if let (encoded, _, false) = encoding.encode(text) {
         bytes.extend(encoded.iter());
     } else {
@@ -95,6 +118,14 @@ mod tests {
             let new = encode_like(&old, &text).unwrap();
             assert!(new.starts_with(&old) && decode(&new).unwrap() == text, "{text}");
         }
+    }
+
+    #[test]
+    fn a_file_whose_bytes_cannot_be_written_again_is_not_changed() {
+        // This is `≒`, which is written as 81 E0.
+        let old = [&SHIFT_JIS.encode("名前,金額\n田中さんのりんごとみかん,1200\n").0[..], b"\x87\x90"].concat();
+        let error = encode_like(&old, &decode(&old).unwrap()).unwrap_err().to_string();
+        assert!(error.contains("would change other lines"), "{error}");
     }
 
     #[test]

@@ -9,7 +9,7 @@ use std::{
     path::Path,
 };
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use encoding_rs::{Decoder, Encoding, UTF_8};
 
 use crate::encoding;
 
@@ -22,7 +22,12 @@ const ARROWS: [char; 5] = ['→', '⟶', '➔', '🡪', '\u{f0e0}'];
 
 /// Decodes a text in any common encoding.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
-    match encoding::guess(bytes)?.decode(bytes) {
+    decode_as(encoding::guess(bytes)?, bytes)
+}
+
+/// A byte order mark overrules `encoding`.
+fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> io::Result<String> {
+    match encoding.decode(bytes) {
         (text, encoding, false) if !is_binary(&text, encoding) => Ok(text.into_owned()),
         _ => Err(not_text()),
     }
@@ -59,9 +64,11 @@ impl<R: Read + Seek> Blocks<R> {
         let mut bytes = Vec::new();
         let is_last = reader.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes)? < BLOCK_BYTES;
         let mut block = mem::take(&mut self.rest);
-        block.reserve(self.decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or_default());
-        let (outcome, _) = self.decoder.decode_to_string_without_replacement(&bytes, &mut block, is_last);
-        if outcome != DecoderResult::InputEmpty || is_binary(&block, self.decoder.encoding()) {
+        block.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        let (_, _, is_damaged) = self.decoder.decode_to_string(&bytes, &mut block, is_last);
+        let encoding = self.decoder.encoding();
+        // Blocks are only read, so a stray byte in UTF-8 may be marked. `decode` refuses it, since an edit would lose it.
+        if (is_damaged && (encoding != UTF_8 || block.contains('\0'))) || is_binary(&block, encoding) {
             return Err(not_text());
         }
         if !is_last {
@@ -84,11 +91,13 @@ impl<R: Read + Seek> Iterator for Blocks<R> {
     }
 }
 
-/// Reads a text file, or returns `None` if there is none.
+/// Reads a file of settings, or returns `None` if there is none.
+///
+/// Its encoding is never guessed. A wrong guess would change a name or a password, and be saved with the next change.
 pub fn read_if_present(path: &Path) -> io::Result<Option<String>> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => decode(&bytes?).map(Some),
+        bytes => decode_as(UTF_8, &bytes?).map(Some),
     }
 }
 
@@ -237,6 +246,14 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn utf_8_with_a_stray_byte_is_read_as_utf_8_but_not_for_an_edit() {
+        let bytes = ["Zoë 住在北京".as_bytes(), b"\xE5\x8C", b"\nmore"].concat();
+        let blocks = Blocks::new(io::Cursor::new(&bytes)).unwrap().collect::<io::Result<String>>();
+        assert_eq!(blocks.unwrap(), "Zoë 住在北京\u{FFFD}\nmore");
+        assert!(decode(&bytes).is_err());
     }
 
     #[test]
