@@ -160,7 +160,14 @@ fn simple_latex_becomes_text_and_the_rest_code() {
 
 #[test]
 fn prices_and_variables_keep_their_dollar_signs() {
-    let cases = ["$5 and $10, $5-$10, $5/$", "5$ or 6$, $5 (US$)", "$$ or $$$", "$HOME/$USER, $a_b $c", r"$env:A\b\$"];
+    let cases = [
+        "$5 and $10, $5-$10, $5/$",
+        "5$ or 6$, $5 (US$)",
+        "$$ or $$$",
+        "$ = cheap, $$ = fair, $$$ = dear",
+        "$HOME/$USER, $a_b $c",
+        r"$env:A\b\$",
+    ];
     assert_shown(&cases.map(|text| (text, text)));
 }
 

@@ -69,10 +69,13 @@ fn read(before: &str, rest: &str) -> Option<(String, usize)> {
         "$" if before.ends_with(is_in_a_word) || after.starts_with(is_in_a_word) || source.contains('\n') => false,
         "$" if is_padded => has_command && source.starts_with(' ') && source.ends_with(' '),
         "$" => has_command || (is_plain_formula(source) && (has_relation || !starts_as_a_price(source))),
+        // This is a group of a pattern, as in `s/\(a\)/b/`.
+        "\\(" if before.ends_with(['/', '^']) => false,
         "\\(" => has_command || is_plain_formula(source.trim()),
         // Escaped brackets look the same, but have no space inside.
         "\\[" => has_command || (is_padded && has_relation),
-        _ => has_command || has_relation,
+        // A legend of prices reads `$$ = fair, $$$ = dear`.
+        _ => has_command || (has_relation && !source.trim_start().starts_with('=') && !after.starts_with('$')),
     };
     if !is_formula || source.contains("\n\n") || source.contains('`') {
         return None;
