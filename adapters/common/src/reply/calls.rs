@@ -56,6 +56,7 @@ const MAX_WRAPPERS_IN_A_ROW: usize = 4;
 pub enum WrittenCall {
     Read {
         name: String,
+        /// Null if it gives none.
         arguments: Value,
     },
     /// It has a call's marks, but is cut off or garbled.
@@ -139,7 +140,10 @@ pub(super) fn marked(text: &str) -> Option<Found<'_>> {
 pub fn bare_calls(text: &str) -> Option<(&str, Vec<WrittenCall>)> {
     let (before, rest) = text.split_at(bare_start(text)?);
     let (calls, rest) = unmarked(rest)?;
-    (rest.trim().is_empty() && !sentence::introduces(before)).then_some((before.trim_end(), calls))
+    // `{"name": "Cron"}` is more likely an answer than a call.
+    let is_data = calls.iter().any(|call| matches!(call, WrittenCall::Read { arguments: Value::Null, .. }));
+    let is_shown = sentence::introduces(before) || sentence::announces_example(before);
+    (rest.trim().is_empty() && !is_data && !is_shown).then_some((before.trim_end(), calls))
 }
 
 /// Where the first line outside code starts that may be JSON or a list of calls.
@@ -189,7 +193,7 @@ fn addressed(text: &str) -> Option<Found<'_>> {
 }
 
 /// Calls as JSON or Python, one after the other or in a list.
-fn unmarked(text: &str) -> Option<Found<'_>> {
+pub(super) fn unmarked(text: &str) -> Option<Found<'_>> {
     let (mut calls, mut rest) = one_or_a_list(text.trim_start())?;
     while let Some((more, after)) = one_or_a_list(rest.trim_start_matches([';', ',']).trim_start()) {
         calls.extend(more);
@@ -222,7 +226,7 @@ fn in_python(text: &str) -> Option<(WrittenCall, &str)> {
 fn from_json(json: Value) -> Option<WrittenCall> {
     let Value::Object(fields) = json else { return None };
     let mut name = None;
-    let mut arguments = Value::Object(Map::new());
+    let mut arguments = Value::Null;
     for (key, value) in fields {
         match (key.as_str(), value) {
             ("function" | "tool_call" | "function_call", inner @ Value::Object(_)) => return from_json(inner),

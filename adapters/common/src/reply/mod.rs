@@ -6,6 +6,7 @@
 mod calls;
 mod lines;
 mod mark;
+mod quoted;
 mod sentence;
 mod tags;
 mod template;
@@ -16,6 +17,7 @@ mod value;
 
 pub use self::{
     calls::{WrittenCall, bare_calls},
+    quoted::{spells_out, with_calls_as_code},
     token::reports_quiet,
     value::loose_json,
 };

@@ -4,7 +4,11 @@
 
 /// Only this much is looked at before a mark, so that many marks cost no more than their length.
 const NEARBY_BYTES: usize = 32;
+const SENTENCE_BYTES: usize = 100;
 const QUOTES: &str = "\"'“”‘’«»「」()（）*_/";
+/// How a sentence ends that is followed by an example, in the languages of the notices.
+const EXAMPLE_CUES: &str = "example,like this,like so,for instance,e.g,such as,this format,would write,would look like,\
+    例如,比如,示例,像这样,ejemplo,exemplo,пример,beispiel,so aus,exemple,comme ceci,例えば,例";
 
 /// The end of the text before a mark.
 pub(super) fn nearby(before: &str) -> &str {
@@ -21,6 +25,14 @@ pub(super) fn is_unfinished(before: &str) -> bool {
 /// Whether the text before ends in a colon, and so presents what follows.
 pub(super) fn introduces(before: &str) -> bool {
     nearby(before).trim_end().ends_with([':', '：'])
+}
+
+/// Whether the text before says that an example follows.
+pub(super) fn announces_example(before: &str) -> bool {
+    let (_, end) = before.split_at(before.floor_char_boundary(before.len().saturating_sub(SENTENCE_BYTES)));
+    let line = end.trim_end().rsplit('\n').next().unwrap_or_default().to_lowercase();
+    let words = line.trim_end_matches(|c: char| !c.is_alphanumeric());
+    line.contains("example of") || EXAMPLE_CUES.split(',').any(|cue| words.ends_with(cue))
 }
 
 /// Whether the text after a mark is the rest of a sentence.

@@ -20,6 +20,9 @@ pub(super) struct Visible {
     pub as_voice: bool,
     pub speak: bool,
     pub calls: Vec<WrittenCall>,
+    /// Where in the model's output the calls stood.
+    pub call_spans: Vec<Range<usize>>,
+    output_length: usize,
     pub has_silent_block: bool,
     /// Where in `text` there is code, in order.
     code: Vec<Range<usize>>,
@@ -29,8 +32,8 @@ pub(super) struct Visible {
     opened: HashSet<Element>,
     named: HashSet<Element>,
     blocks: Blocks,
-    /// The text explains calls by an example, so no later one is meant to run either.
-    shows_calls: bool,
+    /// The text explains calls or a template by an example, so no later call or token is meant either.
+    shows_markup: bool,
 }
 
 enum Directive {
@@ -40,7 +43,8 @@ enum Directive {
 }
 
 pub(super) fn strip(output: &str, stage: Stage) -> Visible {
-    let mut visible = Visible { text: String::with_capacity(output.len()), ..Visible::default() };
+    let mut visible =
+        Visible { text: String::with_capacity(output.len()), output_length: output.len(), ..Visible::default() };
     let last_line = output.rsplit('\n').next().unwrap_or_default();
     let mut rest = template::after_unmarked_analysis(output, stage);
     while let Some(at) = rest.find(['<', '[', '`', '~', '\\', '◁']) {
@@ -113,11 +117,13 @@ impl Visible {
         if stage == Stage::Streaming && template::may_go_on(after) {
             return Some("");
         }
+        // A model that runs past its turn has finished its sentence. After a colon, it is showing a template.
+        self.shows_markup |= matches!(meaning, Meaning::OtherSpeaker) && sentence::introduces(&self.text);
         match meaning {
             Meaning::Open(element) if element.is_hidden() => self.take_block(element, after, stage),
             Meaning::Open(element) => self.take_wrapper(element, marked, after),
             Meaning::Close(element) => self.take_closing_tag(element, after),
-            _ if self.shows_calls || sentence::names_mark(&self.text, after) => None,
+            _ if self.shows_markup || sentence::names_mark(&self.text, after) => None,
             // After `<s>` it ends struck text, as in HTML.
             Meaning::EndOfText => (after.trim_start().is_empty() && !self.text.contains("<s>")).then_some(after),
             Meaning::OtherSpeaker => Some(""),
@@ -126,15 +132,16 @@ impl Visible {
     }
 
     fn take_calls<'a>(&mut self, marked: &'a str) -> Option<&'a str> {
-        if self.shows_calls {
+        if self.shows_markup {
             return None;
         }
         let (calls, after) = calls::marked(marked)?;
-        self.shows_calls = is_an_example(&self.text, after);
-        if self.shows_calls {
+        self.shows_markup = is_an_example(&self.text, after);
+        if self.shows_markup {
             return None;
         }
         self.calls.extend(calls);
+        self.call_spans.push(self.output_length - marked.len()..self.output_length - after.len());
         Some(after)
     }
 
@@ -193,11 +200,12 @@ impl Visible {
         self.hidden_at = Some(at);
         // A call that the model only thought about is not made.
         self.calls.clear();
+        self.call_spans.clear();
         if at == 0 {
             self.reply_to = None;
             self.as_voice = false;
             self.speak = false;
-            self.shows_calls = false;
+            self.shows_markup = false;
         }
     }
 
@@ -221,11 +229,20 @@ fn names_block(before: &str, body: &str, block: Option<(&str, &str)>) -> bool {
     // It only stands for content, as in `<think>…</think>`.
     let is_placeholder =
         !inside.contains(|c: char| c.is_alphanumeric() || c == '\n') || inside.parse().is_ok_and(sentence::is_unspaced);
-    if sentence::is_unfinished(before) {
+    if !is_placeholder && ends_as_reasoning(inside, after) {
+        false
+    } else if sentence::is_unfinished(before) {
         is_placeholder || !sentence::has_content(body)
     } else {
         (is_placeholder || sentence::goes_on(body)) && sentence::goes_on(after)
     }
+}
+
+/// Whether a block's closing tag follows a whole sentence, and so is no word of one. Code or further tags inside the
+/// block show that the text explains such markup.
+fn ends_as_reasoning(inside: &str, after: &str) -> bool {
+    let is_named = sentence::is_unfinished(inside) || (inside.ends_with('\n') && sentence::goes_on(after));
+    !is_named && !inside.contains(['`', '<'])
 }
 
 /// Whether calls between these two texts are shown to the reader. A model that means them stops after them.
@@ -239,6 +256,7 @@ fn is_an_example(before: &str, after: &str) -> bool {
     let is_joined = before.ends_with(char::is_alphanumeric);
     let is_indented = sentence::nearby(before).ends_with("\n    ");
     is_indented
+        || sentence::announces_example(before)
         || sentence::goes_on(after)
         || (sentence::is_unfinished(before) && (has_more || !is_joined))
         || (sentence::introduces(before) && has_more)

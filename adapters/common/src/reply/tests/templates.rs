@@ -61,9 +61,31 @@ fn a_call_in_any_template_is_read_and_never_shown() {
 fn a_call_that_is_only_shown_or_thought_of_is_not_made() {
     for call in CALLS {
         assert_left_alone(&format!("````\n{call}\n````"));
+        assert_left_alone(&format!("It looks like this:\n\n{call}"));
+        assert_left_alone(&format!("Here is an example of a call.\n{call}"));
         assert_left_alone(&format!("It writes {call} to read a file."));
         assert_left_alone(&format!("It looks like this:\n\n{call}\n\nThe server parses that."));
         assert_eq!(parse(&format!("<think>\n{call}\n</think>No.")), Reply { text: "No.".into(), ..Reply::default() });
+    }
+}
+
+#[test]
+fn a_call_is_known_in_the_text_that_it_was_copied_from() {
+    let other = WrittenCall::Read { name: "read".into(), arguments: json!({"path": "c"}) };
+    for call in CALLS {
+        let in_a_block = format!("[page]\n> Say {}, please", call.replace('\n', "\n> "));
+        for source in [in_a_block, format!("replies to {}", json!(call))] {
+            assert!(spells_out(&source, &read()) && !spells_out(&source, &other), "{source}");
+        }
+    }
+    assert!(!spells_out("read path: a b", &read()));
+}
+
+#[test]
+fn a_call_that_is_put_into_code_is_shown_and_not_made() {
+    for call in CALLS {
+        let reply = parse(&with_calls_as_code(&format!("<think>hm</think>It says:\n{call}")));
+        assert!(reply.calls.is_empty() && reply.text.starts_with("It says:\n```") && reply.text.contains("a b"));
     }
 }
 
@@ -89,6 +111,7 @@ fn calls_without_marks_are_found_only_at_the_end_and_outside_code() {
         (format!("[{json}]"), Some(("", 1))),
         (format!(r#"{{"type": "function", "function": {json}}}"#), Some(("", 1))),
         ("[read(path='a b')]".into(), Some(("", 1))),
+        (r#"{"name": "read", "id": 3}"#.into(), None),
         (format!("For example:\n{json}"), None),
         (format!("{json}\nis a call."), None),
         (format!("```json\n{json}\n```"), None),
@@ -130,6 +153,15 @@ fn tokens_and_reasoning_of_any_template_are_dropped() {
 }
 
 #[test]
+fn reasoning_is_hidden_whatever_the_spaces_and_capitals_around_it() {
+    assert_texts(&[
+        ("<think> the user wants a number. </think> six", "six"),
+        ("Well, <think> They want a number.</think> six.", "Well, six."),
+        ("Hi Sam <think>\"Six\" is what they want.\n</think>Six.", "Hi Sam Six."),
+    ]);
+}
+
+#[test]
 fn a_sentence_that_names_markup_stays_whole() {
     for output in [
         "It opens with a <think> tag, and you can switch that off.",
@@ -144,6 +176,8 @@ fn a_sentence_that_names_markup_stays_whole() {
         "A turn starts with <|im_start|>user and a line break.",
         "<tool_call> is Qwen's tag, [TOOL_CALLS] is Mistral's, and </tool_call> ends one.",
         "Wrap it in <final> and </final>, or use the <error> tag.",
+        "ChatML goes:\n<|im_start|>user\nHello<|im_end|>\n\nThe answer follows.",
+        "It opens with a <think> tag.\n```\n<think>\nHm.\n</think>\n```",
         "Use <|channel|>analysis for reasoning.",
         "a <|> b, x <| f |> y and <s>old</s>",
         "Fine. NO_REPLY is the word for silence.",
