@@ -221,3 +221,30 @@ async fn discords_menu_has_the_calls_only_once_the_user_install_is_switched_on()
     }
     assert_nothing_refused(&bot);
 }
+
+#[tokio::test]
+async fn a_call_leaves_no_language_behind() {
+    let bot = started(with_a_friend()).await;
+    bot.discord.set_locale(FRIEND.cast_unsigned(), "de");
+    answered(&bot, bot.elsewhere(Discord, FRIEND)).await;
+    assert_eq!(bot.count_rows("SELECT count(*) FROM grants").await, 0);
+}
+
+#[tokio::test]
+async fn why_a_call_was_refused_is_told_in_the_readers_language() {
+    let bot = started(Bot::builder().config(json!({"language": "de"}))).await;
+    for platform in Platform::ALL {
+        assert_refused(&bot, bot.elsewhere(platform, fresh_person())).await;
+        assert_has(&bot.answer_to(bot.owner(platform), "/why").await, &["nur der Besitzer und gekoppelte"]);
+    }
+}
+
+#[tokio::test]
+async fn a_call_gets_no_rules_of_the_chat_that_has_its_id() {
+    let bot = started(Bot::builder().open()).await;
+    for seat in Platform::ALL.map(|platform| bot.group(platform).by(OWNER)) {
+        bot.answer_to(seat, "/rules Speak Welsh.").await;
+        bot.answer_to(seat, "/rules server Speak Welsh.").await;
+        assert_lacks(&answered(&bot, seat).await.raw, &["Welsh"]);
+    }
+}

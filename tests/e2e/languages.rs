@@ -161,3 +161,25 @@ async fn why_gives_the_rule_that_kept_someone_out_in_the_readers_language() {
     bot.wait_for_text(owner, "wants to talk").await;
     assert_has(&command_in(&bot, owner, "de", "why").await, &["nicht zugelassen", "nicht gekoppelt"]);
 }
+
+#[tokio::test]
+async fn a_members_language_is_forgotten_with_them() {
+    let bot = Bot::builder().on([Discord]).open().start().await;
+    let member = bot.group(Discord);
+    command_in(&bot, member, "de", "stop").await;
+    bot.discord.slash(member.channel(), member.user(), "forget", "me");
+    bot.wait_for_text(member, "gelöscht").await;
+    assert_eq!(bot.count_rows(r#"SELECT count(*) FROM grants WHERE decision LIKE '%"de"%'"#).await, 0);
+    assert_has(&bot.answer_to(member, "/stop").await, &["Nothing of yours"]);
+}
+
+#[tokio::test]
+async fn asking_to_be_forgotten_stores_no_language() {
+    let bot = Bot::builder().on([Discord]).open().start().await;
+    let member = bot.group(Discord);
+    bot.discord.set_locale(member.user(), "de");
+    bot.discord.wait_for_command("forget").await;
+    bot.discord.slash(member.channel(), member.user(), "forget", "me");
+    bot.wait_for_text(member, "gelöscht").await;
+    assert_eq!(bot.count_rows("SELECT count(*) FROM grants").await, 0);
+}

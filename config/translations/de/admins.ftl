@@ -1,7 +1,5 @@
 ### Model-translated from the English.
 
-purpose_rules = Die Regeln zeigen oder festlegen, denen ich hier folge
-purpose_welcome = Neue Mitglieder begrüßen
 help_for_admins = Für die Admins dieses Chats: { $commands }
 only_for_admins = Das können nur die Admins dieses Chats.
 only_for_server_admins = Das kann nur, wer den ganzen Server verwalten darf.

@@ -1,6 +1,5 @@
 ### Model-translated from the English.
 
-purpose_privacy = Sagen, was von diesem Chat gespeichert wird und wer es bekommt
 privacy_of_own_chat = Ich behalte unser Gespräch und meine Notizen, bis du sie löschst.
 privacy_of_record = Nachrichten, die ich hier erhalte, behalte ich mit Namen und IDs ihrer Verfasser { $days } { $days ->
         [one] Tag

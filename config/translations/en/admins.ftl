@@ -1,5 +1,3 @@
-purpose_rules = Show or set the rules that I follow here
-purpose_welcome = Greet those who join
 help_for_admins = For this chat's admins: { $commands }
 only_for_admins = Only this chat's admins can do that.
 only_for_server_admins = Only someone who can manage the whole server can do that.

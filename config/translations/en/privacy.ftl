@@ -1,4 +1,3 @@
-purpose_privacy = Say what is kept of this chat, and who gets it
 privacy_of_own_chat = I keep our conversation and my notes until you erase them.
 privacy_of_record = I keep the messages that I hear here, with their authors' names and ids, for { $days } { $days ->
         [one] day

@@ -1,7 +1,5 @@
 ### Model-translated from the English.
 
-purpose_rules = Ver o fijar las reglas que sigo aquí
-purpose_welcome = Dar la bienvenida a quien se une
 help_for_admins = Para los administradores de este chat: { $commands }
 only_for_admins = Solo los administradores de este chat pueden hacer eso.
 only_for_server_admins = Solo quien puede gestionar todo el servidor puede hacer eso.

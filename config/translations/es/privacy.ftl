@@ -1,6 +1,5 @@
 ### Model-translated from the English.
 
-purpose_privacy = Decir qué se guarda de este chat y quién lo recibe
 privacy_of_own_chat = Guardo nuestra conversación y mis notas hasta que las borres.
 privacy_of_record = Guardo los mensajes que recibo aquí, con los nombres e ids de sus autores, durante { $days } { $days ->
         [one] día

@@ -1,7 +1,5 @@
 ### Model-translated from the English.
 
-purpose_rules = Afficher ou définir les règles que je suis ici
-purpose_welcome = Accueillir les nouveaux membres
 help_for_admins = Pour les admins de ce salon : { $commands }
 only_for_admins = Seuls les admins de ce salon peuvent faire cela.
 only_for_server_admins = Seule une personne qui peut gérer tout le serveur peut faire cela.

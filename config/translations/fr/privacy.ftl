@@ -1,6 +1,5 @@
 ### Model-translated from the English.
 
-purpose_privacy = Dire ce qui est conservé de cette discussion, et qui le reçoit
 privacy_of_own_chat = Je garde notre conversation et mes notes jusqu’à ce que vous les effaciez.
 privacy_of_record = Je garde les messages que je reçois ici, avec les noms et identifiants de leurs auteurs, pendant { $days } { $days ->
         [one] jour

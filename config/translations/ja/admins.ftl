@@ -1,7 +1,5 @@
 ### Model-translated from the English.
 
-purpose_rules = ここで従うルールを表示・設定する
-purpose_welcome = 新しい参加者に挨拶する
 help_for_admins = このチャットの管理者向け：{ $commands }
 only_for_admins = この操作ができるのは、このチャットの管理者だけです。
 only_for_server_admins = この操作ができるのは、サーバー全体を管理できる人だけです。

@@ -1,6 +1,5 @@
 ### Model-translated from the English.
 
-purpose_privacy = このチャットについて何が保存され、誰に渡るかを表示
 privacy_of_own_chat = この会話と私のメモは、あなたが消去するまで保存されます。
 privacy_of_record = ここで受け取ったメッセージは、投稿者の名前と ID とともに { $days } 日間、最大 { $messages } 件保存されます。直近の会話とその要約は、会話が新しく始まるまで残ります。
 privacy_of_notes = このチャット用のメモも取ります。メモは削除されるまで残ります。

@@ -1,7 +1,5 @@
 ### Model-translated from the English.
 
-purpose_rules = Ver ou definir as regras que sigo aqui
-purpose_welcome = Dar as boas-vindas a quem entra
 help_for_admins = Para os administradores deste chat: { $commands }
 only_for_admins = Só os administradores deste chat podem fazer isso.
 only_for_server_admins = Só quem pode gerenciar o servidor inteiro pode fazer isso.

@@ -1,6 +1,5 @@
 ### Model-translated from the English.
 
-purpose_privacy = Dizer o que é guardado deste chat e quem o recebe
 privacy_of_own_chat = Guardo nossa conversa e minhas notas até você apagá-las.
 privacy_of_record = Guardo as mensagens que recebo aqui, com os nomes e ids dos autores, por { $days } { $days ->
         [one] dia

@@ -1,7 +1,5 @@
 ### Model-translated from the English.
 
-purpose_rules = Показать или задать правила, которым я здесь следую
-purpose_welcome = Приветствовать новых участников
 help_for_admins = Для администраторов этого чата: { $commands }
 only_for_admins = Это могут делать только администраторы этого чата.
 only_for_server_admins = Это может делать только тот, кто управляет всем сервером.

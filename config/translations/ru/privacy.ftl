@@ -1,6 +1,5 @@
 ### Model-translated from the English.
 
-purpose_privacy = Рассказать, что хранится из этого чата и кто это получает
 privacy_of_own_chat = Я храню наш разговор и свои заметки, пока вы их не сотрёте.
 privacy_of_record = Сообщения, которые я здесь получаю, вместе с именами и id авторов хранятся { $days } { $days ->
         [one] день

@@ -1,7 +1,5 @@
 ### Model-translated from the English.
 
-purpose_rules = 查看或设置我在这里遵守的规则
-purpose_welcome = 欢迎新加入的成员
 help_for_admins = 本群管理员可用：{ $commands }
 only_for_admins = 只有本群的管理员才能这样做。
 only_for_server_admins = 只有能管理整个服务器的人才能这样做。

@@ -1,6 +1,5 @@
 ### Model-translated from the English.
 
-purpose_privacy = 说明本聊天保存了什么，以及谁能看到
 privacy_of_own_chat = 我们的对话和我的笔记会一直保存，直到你删除它们。
 privacy_of_record = 我在这里收到的消息，连同作者的名字和 ID，会保存 { $days } 天，最多 { $messages } 条。最近的对话及其摘要会保留到对话重新开始。
 privacy_of_notes = 我还会为本聊天做笔记，笔记会保留到被删除为止。

@@ -8,11 +8,7 @@ use pinchbot_workspace::skills::{Offer, one_line};
 use tracing::warn;
 
 use super::{COMMANDS, Command, table::Spec};
-use crate::{
-    account::Account,
-    app::App,
-    notice::{Language, MENU_WORDS},
-};
+use crate::{account::Account, app::App, notice::Language};
 
 /// Sets the menu in the background. A typed command works without it.
 pub fn publish_menu(app: &Arc<App>, account: &Arc<Account>) {
@@ -60,9 +56,7 @@ async fn set_menus(app: &App, account: &Account) -> Result<()> {
 }
 
 fn translation(language: Language) -> Translation {
-    let purposes = COMMANDS.iter().map(|spec| (spec.purpose(Language::English), spec.purpose(language)));
-    let words = MENU_WORDS.map(|words| (words(Language::English), words(language)));
-    Translation { language: language.code(), texts: purposes.chain(words).collect() }
+    Translation { language: language.code(), texts: language.menu_texts().collect() }
 }
 
 impl Spec {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use pinchbot_common::{Interaction, Rank, Trusted, Venue};
+use pinchbot_common::{Interaction, Rank, SenderKind, Trusted, Venue};
 
 use super::{Command, admit_guest, rules, table::Who};
 use crate::{
@@ -78,12 +78,15 @@ pub async fn decline(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incomin
         return Ok(());
     }
     let language = message.language;
-    let notice = match why {
+    let refusal = match why {
         Declined::NotAnAdmin => language.only_for_admins(),
         Declined::NotAServerAdmin => language.only_for_server_admins(),
         Declined::AdminsAreOff => language.only_for_the_owner(),
         Declined::RankUnknown => language.rank_unknown(),
     };
+    let typed = message.envelope.content.command.as_ref().and_then(|typed| Command::named(&typed.name));
+    let may_mean_themselves = typed == Some(Command::Forget) && command.sender.kind == SenderKind::Person;
+    let notice = if may_mean_themselves { format!("{refusal}\n{}", language.privacy_forget_me()) } else { refusal };
     outbox::reply_to(change, gate.account, &Trusted { interaction, ..command.clone() }, notice).await
 }
 

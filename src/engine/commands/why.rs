@@ -46,7 +46,10 @@ pub(super) async fn why(
     for heard in heard.into_iter().take(if only_by_admins { MAX_ADMIN_ACTS_SHOWN } else { MAX_SHOWN }).rev() {
         let is_private =
             heard.session != message.session && why::is_private_to_another(&change.app.agents, &heard.session);
-        let entry = why::entry(&change.db, language, heard, is_private).await?;
+        let mut entry = why::entry(&change.db, language, heard, is_private).await?;
+        if sees_all {
+            entry.name_the_person(&change.db, language).await?;
+        }
         let time = language.day_and_time(entry.at.with_timezone(&gate.agent.zone()));
         let mut what = vec![time];
         what.extend(sees_all.then(|| language.name_with_id(&entry.place)));

@@ -4,6 +4,8 @@
 //! Discord gives the language with those and not with messages.
 
 use anyhow::Result;
+use pinchbot_common::Venue;
+use pinchbot_store::Task;
 
 use super::verdict::{Judged, Verdict};
 use crate::{
@@ -15,8 +17,12 @@ use crate::{
 /// The sender's locale, if it is to be remembered and is not known yet.
 pub(super) fn new_locale<'e>(gate: &Gate<'_>, judged: &Judged<'e>) -> Option<&'e str> {
     let Incoming { envelope, standing, .. } = judged.message;
-    let is_needed = match judged.verdict {
+    let is_needed = match &judged.verdict {
         Verdict::BecomesOwner => true,
+        // Neither is to leave anything behind.
+        Verdict::Turn(request) if request.task == Task::ForgetSender || envelope.trusted.venue == Venue::Anywhere => {
+            false
+        }
         Verdict::Turn(_) | Verdict::Command(..) => standing.is_an_owner() || envelope.trusted.interaction.is_some(),
         Verdict::Stranger | Verdict::UnknownRoom | Verdict::Chatter | Verdict::Refused(_) | Verdict::Declined(_) => {
             false

@@ -7,8 +7,6 @@ use super::names::tidy;
 notices! {
     area = "admins";
 
-    purpose_rules();
-    purpose_welcome();
     help_for_admins(commands: &str);
     only_for_admins();
     only_for_server_admins();

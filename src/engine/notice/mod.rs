@@ -63,7 +63,6 @@ pub use self::{
     marks::Marked,
     media::Unread,
     names::{Name, Title},
-    purposes::MENU_WORDS,
     speech::{Remedy, SpeechFailure},
 };
 

@@ -3,7 +3,6 @@
 notices! {
     area = "privacy";
 
-    purpose_privacy();
     privacy_of_own_chat();
     privacy_of_record(days: u16, messages: u32);
     privacy_of_notes();

@@ -21,10 +21,13 @@ notices! {
     purpose_usage();
     purpose_queue();
     purpose_activation();
+    purpose_rules();
+    purpose_welcome();
     purpose_skill();
     purpose_subagents();
     purpose_why();
     purpose_whoami();
+    purpose_privacy();
     purpose_forget();
     purpose_allow();
     purpose_deny();
@@ -32,6 +35,7 @@ notices! {
     purpose_marks();
     purpose_approve();
 
+    // The words that an adapter adds to a menu by itself. The English must be exactly the adapter's.
     menu_choice();
     menu_text();
     menu_ask();
@@ -39,6 +43,10 @@ notices! {
     menu_ask_about();
 }
 
-/// The words that an adapter adds to a menu by itself. The English must be exactly the adapter's.
-pub const MENU_WORDS: [fn(Language) -> String; 5] =
-    [Language::menu_choice, Language::menu_text, Language::menu_ask, Language::menu_question, Language::menu_ask_about];
+impl Language {
+    /// Each text of the menus, in English and in this language. The menus need every language, but only for a moment.
+    pub fn menu_texts(self) -> impl Iterator<Item = (String, String)> {
+        let texts_in = |language| AREA.format_once(language, DECLARED.iter().map(|(name, _)| *name));
+        texts_in(Self::English).into_iter().zip(texts_in(self))
+    }
+}

@@ -66,6 +66,13 @@ notices! {
     reason_not_an_admin();
     reason_not_a_server_admin();
     reason_rank_unknown();
+    reason_not_in_the_server();
+    reason_not_in_the_group();
+    reason_is_an_admin();
+    reason_may_not_call();
+    reason_call_too_late();
+    reason_a_call();
+    reason_call_answer_refused(why: &str);
 }
 
 impl Language {

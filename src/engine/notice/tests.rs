@@ -41,13 +41,13 @@ fn messages(file: &str) -> BTreeMap<&str, &str> {
     by_name
 }
 
-/// A reason is not called, but recognised by its English, so the code must have those words.
+/// A reason or a menu's word is not called, but recognised by its English, so the code must have those words.
 fn is_used(notice: &str, english: &str) -> bool {
     static SOURCE: LazyLock<String> = LazyLock::new(|| {
         let source = source_in(&root().join("src")) + &source_in(&root().join("adapters"));
         source.split("\\\n").map(str::trim_start).collect()
     });
-    if notice.starts_with("reason_") {
+    if notice.starts_with("reason_") || notice.starts_with("menu_") {
         return english.trim().split(['{', '}']).step_by(2).all(|words| SOURCE.contains(words));
     }
     [format!(".{notice}("), format!("::{notice}"), format!(" {notice};")].iter().any(|it| SOURCE.contains(it))

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use pinchbot_base::scope::{Room, Scope};
 use pinchbot_common::Venue;
-use pinchbot_store::{MessageStatus, Waiting};
+use pinchbot_store::{MessageStatus, Request, Waiting};
 use tokio::time::{Instant, sleep};
 use tracing::error;
 
@@ -63,9 +63,25 @@ async fn erase(app: &Arc<App>, request: &Waiting, room: &Room) -> Result<String>
             answer = language.person_not_forgotten(&plain(&language.reason(&error.to_string())));
         }
     }
+    erase_outside_the_room(app, request).await?;
     wait_for_histories(app, &request.ticket.scope).await?;
     app.store.read().empty_log().await?;
     Ok(answer)
+}
+
+/// Erases their remembered language and, from their direct chat, the request for pairing that has their name.
+async fn erase_outside_the_room(app: &Arc<App>, request: &Waiting) -> Result<()> {
+    let trusted = &request.envelope.trusted;
+    let sender = &trusted.sender.id;
+    let mut change = app.change().await?;
+    // An owner still gets notices in their own chat.
+    if let Some(account) = app.account(&request.account).filter(|_| !request.ticket.from_owner) {
+        change.db.forget_locale(account.connector.name, sender).await?;
+    }
+    if trusted.venue == Venue::Direct {
+        change.db.erase_requests(|it| matches!(it, Request::Pair { person, .. } if person == sender)).await?;
+    }
+    change.commit().await
 }
 
 async fn wait_for_histories(app: &App, scope: &Scope) -> Result<()> {

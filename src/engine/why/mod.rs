@@ -32,6 +32,9 @@ pub struct Entry {
     pub place: Name,
     #[serde(skip)]
     pub author: Name,
+    /// Whom an admin had something done to.
+    #[serde(skip)]
+    done_to: Option<UserId>,
     /// Nothing is kept of a message that was refused or was a command.
     pub text: Option<String>,
     /// One of a few fixed English words.
@@ -58,6 +61,15 @@ pub enum Tone {
 }
 
 impl Entry {
+    /// Adds the name of whom an admin had something done to. It may come from another chat, so it is for the owner.
+    pub async fn name_the_person(&mut self, db: &Db, language: Language) -> Result<()> {
+        let Some(person) = &self.done_to else { return Ok(()) };
+        if let Some(name) = language.plain_name(&names::of_person(db, &self.account, person).await?) {
+            self.reason = format!("{} · {name}", self.reason);
+        }
+        Ok(())
+    }
+
     pub fn tone(&self) -> Tone {
         match self.outcome {
             "delivered" | "command" => Tone::Good,
@@ -74,7 +86,9 @@ pub async fn recent(app: &App, filter: &Filter<'_>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for heard in db.heard(filter).await? {
         let is_private = is_private_to_another(&app.agents, &heard.session);
-        entries.push(entry(&db, app.language, heard, is_private).await?);
+        let mut entry = entry(&db, app.language, heard, is_private).await?;
+        entry.name_the_person(&db, app.language).await?;
+        entries.push(entry);
     }
     Ok(entries)
 }
@@ -102,6 +116,7 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
         (status, _) => (status.as_str(), explain(language, &heard, notice.as_deref())),
     };
     let reason = heard.admin_act.as_deref().map_or(reason, |act| language.why_admin_act(act));
+    let done_to = heard.admin_act.as_deref().and_then(person_in);
     let Heard { id, at, account, chat, sender, envelope, turn, is_internal, .. } = heard;
     let place = match &envelope {
         Some(envelope) if !is_internal => names::of_place(envelope),
@@ -128,6 +143,7 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
         name,
         place,
         author,
+        done_to,
         text,
         outcome,
         reason,
@@ -136,6 +152,14 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
         is_internal,
         is_private,
     })
+}
+
+/// An admin's act on a person has their id as its second word.
+fn person_in(act: &str) -> Option<UserId> {
+    match act.split(' ').collect::<Vec<_>>()[..] {
+        ["/allow" | "/deny" | "timeout" | "remove" | "role", id, ..] => Some(UserId::new(id)),
+        _ => None,
+    }
 }
 
 fn excerpt(typed: &str) -> String {

@@ -21,7 +21,8 @@ pub enum Decision {
     /// The language of a person's app. It is kept here since every process has the grants at hand, even in an outage.
     Locale {
         person: UserId,
-        locale: String,
+        /// `None` tells every process to forget it.
+        locale: Option<String>,
     },
     /// Whether the bot answers everything in a room, or only when it is addressed.
     Activate {
@@ -148,7 +149,8 @@ impl Grants {
             Decision::Claim(owner) => account.owner = Some(owner),
             Decision::Allow(subject) => _ = account.standing.insert(subject, (id, true)),
             Decision::Deny(subject) => _ = account.standing.insert(subject, (id, false)),
-            Decision::Locale { person, locale } => _ = account.locales.insert(person, locale),
+            Decision::Locale { person, locale: Some(locale) } => _ = account.locales.insert(person, locale),
+            Decision::Locale { person, locale: None } => _ = account.locales.remove(&person),
             Decision::Move { from, to } => {
                 let first = account.first_ids.get(&from).cloned().unwrap_or(from);
                 // The owner may have decided on the new id before the platform said that it was the old group.

@@ -108,3 +108,18 @@ async fn a_denied_persons_lines_leave_the_context_of_that_room_only() {
         assert_has(&bot.turn(elsewhere, "hello").await.raw, &["herons"]);
     }
 }
+
+#[tokio::test]
+async fn only_the_owner_is_told_the_name_of_someone_who_was_denied_by_id() {
+    let bot = builder().start().await;
+    for platform in Platform::ALL {
+        let admin = admin(&bot, platform);
+        let elsewhere = bot.group(platform);
+        let name = crate::polls::name_of(elsewhere).replace('"', "");
+        bot.turn(elsewhere, "hello").await;
+        bot.answer_to(admin, &format!("/deny {}", elsewhere.sender)).await;
+        assert_has(&bot.answer_to(bot.owner(platform), "/why admins").await, &[&name]);
+        let in_the_room = bot.answer_to(admin, "/why admins").await;
+        assert!(in_the_room.contains("/deny") && !in_the_room.contains(&name), "{in_the_room}");
+    }
+}

@@ -316,3 +316,25 @@ async fn it_works_from_discords_menu() {
     assert_eq!(bot.discord.wait_for_text(ann.channel(), ERASED).await.interaction, Some(interaction));
     assert_lacks(&bot.turn(ann.by(fresh_person()), "well?").await.raw, &[SECRET]);
 }
+
+#[tokio::test]
+async fn a_member_who_sends_forget_alone_is_told_of_it() {
+    let bot = open().start().await;
+    for ann in Platform::ALL.map(|platform| bot.group(platform)) {
+        assert_has(&bot.answer_to(ann, "/forget").await, &["Only this chat's admins", "/forget me"]);
+    }
+}
+
+#[tokio::test]
+async fn a_guests_request_for_pairing_goes_and_they_stay_paired() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
+    for platform in Platform::ALL {
+        let guest = bot.guest(platform);
+        bot.say(guest, "hello");
+        bot.press(bot.owner(platform), &guest.sender.to_string(), "Allow").await;
+        bot.wait_for_shown(guest, 2).await;
+        forget_me(&bot, guest).await;
+        assert_eq!(bot.count_rows("SELECT count(*) FROM approvals").await, 0);
+        bot.turn(guest, "hello again").await;
+    }
+}

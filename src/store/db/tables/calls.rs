@@ -8,6 +8,8 @@ use pinchbot_common::{ChatId, MessageId, UserId};
 use crate::db::{Db, storable};
 
 const CALLED_TOPIC: &str = "called from anywhere";
+/// What `why` says of a call that has ended.
+const NOTE: &str = "a call from anywhere";
 const CALLED_FOR: TimeDelta = TimeDelta::days(100 * 365);
 
 impl Db {
@@ -17,16 +19,16 @@ impl Db {
         let sql = "DELETE FROM sessions WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')";
         self.link.execute(sql, &[&session.as_str()]).await?;
         let sql = "UPDATE inbox SET note = $2 WHERE session = $1 OR (session > $1 || ':' AND session < $1 || ';')";
-        self.link.execute(sql, &[&session.as_str(), &format!("{caller} a call from anywhere")]).await?;
+        self.link.execute(sql, &[&session.as_str(), &format!("{caller} {NOTE}")]).await?;
         self.is_news(CALLED_TOPIC, CALLED_FOR).await.map(drop)
     }
 
     /// For `why`, when the platform has refused the answer to a call that has ended.
     pub async fn note_call_refused(&mut self, account: &str, chat: &ChatId, reason: &str) -> Result<()> {
-        let sql = "UPDATE inbox SET fate = 'failed', note = note || $3
+        let sql = "UPDATE inbox SET fate = 'failed', note = replace(note, $3, $4)
                    WHERE account = $1 AND chat = $2 AND fate = 'answered'";
-        let addition = storable(&format!(", whose answer was not taken: {reason}"));
-        self.link.execute(sql, &[&account, &chat.as_str(), &addition]).await.map(drop)
+        let note = storable(&format!("a call from anywhere, whose answer was not taken: {reason}"));
+        self.link.execute(sql, &[&account, &chat.as_str(), &NOTE, &note]).await.map(drop)
     }
 
     pub async fn has_had_a_call(&self) -> Result<bool> {

@@ -19,12 +19,23 @@ impl Db {
         Ok(grants)
     }
 
-    /// It takes the place of their last one, so that no one can fill the log by changing their language.
     pub async fn remember_locale(&mut self, platform: &str, person: &UserId, locale: &str) -> Result<()> {
+        self.replace_locale(platform, person, Some(locale.to_owned())).await
+    }
+
+    pub async fn forget_locale(&mut self, platform: &str, person: &UserId) -> Result<()> {
+        if self.grants().await?.locale(platform, person).is_none() {
+            return Ok(());
+        }
+        self.replace_locale(platform, person, None).await
+    }
+
+    /// It takes the place of their last one, so that no one can fill the log by changing their language.
+    async fn replace_locale(&mut self, platform: &str, person: &UserId, locale: Option<String>) -> Result<()> {
         let sql = "DELETE FROM grants WHERE account = $1 AND decision LIKE $2";
         let theirs = format!(r#"{{"locale":{{"person":{},%"#, to_json(person)?);
         self.link.execute(sql, &[&platform, &theirs]).await?;
-        self.decide(platform, &Decision::Locale { person: person.clone(), locale: locale.to_owned() }).await
+        self.decide(platform, &Decision::Locale { person: person.clone(), locale }).await
     }
 
     /// As they were last read, for when the database cannot be.
