@@ -161,7 +161,7 @@ async fn other_notices_give_no_event() {
     change(GROUP, "member", "administrator");
     change(GROUP, "member", "kicked");
     change(ANN, "kicked", "member");
-    world.telegram.message(GROUP, ANN, "").with("new_chat_members", json!([user(12)])).send();
+    world.telegram.message(GROUP, ANN, "").with("left_chat_member", json!(user(12))).send();
     world.telegram.message(GROUP, ANN, "").with("pinned_message", json!({"text": "@pinch_bot"})).send();
     world.telegram.add_bot(-5, ANN);
     let joined = Event::Joined { chat: ChatId::new(-5), title: Untrusted::new("Group-5") };
