@@ -51,8 +51,12 @@ const OVERFLOW: &[&str] = &[
     "range of input length",
     "prompt exceeds max length",
 ];
-const WRONG_REGION: &[&str] =
-    &["unsupported_country_region_territory", "user location is not supported", "not available in your region"];
+const WRONG_REGION: &[&str] = &[
+    "unsupported_country_region_territory",
+    "user location is not supported",
+    "not available in your region",
+    "request not allowed",
+];
 const NO_SUCH_MODEL: &[&str] = &[
     "model_not_found",
     "model_decommissioned",
@@ -60,6 +64,9 @@ const NO_SUCH_MODEL: &[&str] = &[
     "model not exist",
     "supported api model names",
     "is not a valid model id",
+    "model not found",
+    "unknown model",
+    "no endpoints found for ",
 ];
 /// With status 404 and the word "model", these mean the same.
 const NOT_FOUND: &[&str] = &["not found", "not_found", "does not exist", "no longer available"];
