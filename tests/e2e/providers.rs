@@ -1,6 +1,6 @@
 //! The habits of real providers: their limits, their refusals, and their ways to end an answer.
 
-use pinchbot_fakes::model::{OLLAMA_MODEL, Protocol, Step, WITHDRAWN_MODEL};
+use pinchbot_fakes::model::{FakeModel, OLLAMA_MODEL, Protocol, Step, WITHDRAWN_MODEL};
 use serde_json::{Value, json};
 
 use crate::{
@@ -184,6 +184,20 @@ async fn the_owner_is_told_what_to_set_when_the_model_is_withdrawn() {
         assert_has(&bot.answer_to(bot.owner(Telegram), "hello").await, &["agents.defaults.model"]);
         assert_eq!(bot.model.requests().len(), 1);
     }
+}
+
+#[tokio::test]
+async fn the_fallbacks_of_a_local_primary_also_stand_behind_another_local_model() {
+    let own = FakeModel::start().await;
+    own.otherwise(Step::error(404, json!({"error": "model not found"})));
+    let config = json!({
+        "models": {"providers": {"ollama": own.provider(Protocol::Chat)}},
+        "agents": {"defaults": {"model": {"primary": "ollama/usual", "fallbacks": ["fake/scripted"]}}},
+        "channels": {"modelByChannel": {"telegram": {"*": "ollama/chosen"}}},
+    });
+    let bot = Bot::builder().config(config).start().await;
+    bot.turn(bot.owner(Telegram), "hello").await;
+    assert_eq!(own.requests()[0].body["model"], "chosen");
 }
 
 #[tokio::test]

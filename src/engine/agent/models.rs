@@ -88,14 +88,16 @@ impl Models {
         [&primary].into_iter().chain(&own.unwrap_or(usual).fallbacks).map(check).collect()
     }
 
-    /// The chosen model, if it can still be used, with the agent's own behind it. What is given to a local model falls
-    /// back only to one that is as local.
+    /// The chosen model, if it can still be used, with the agent's own behind it. A model that is more local than
+    /// the agent's usual one was chosen to keep a chat at home, so it falls back only to one that is as local.
     pub fn chain(&self, agent: &Agent, chosen: Option<&str>) -> Result<Chain> {
         let mut own = agent.models.iter().map(|reference| self.get(reference)).collect::<Result<Vec<_>, _>>()?;
-        let primary = chosen.and_then(|name| self.get(name).ok()).unwrap_or_else(|| own.remove(0));
-        if agent.models.first().is_some_and(|usual| usual != primary.reference()) {
-            own.retain(|model| model.is_local() || !primary.is_local());
-            own.retain(|model| model.is_on_own_server() || !primary.is_on_own_server());
+        let primary = chosen.and_then(|name| self.get(name).ok()).unwrap_or_else(|| own[0].clone());
+        let is_as_local = |model: &Model| {
+            (model.is_local() || !primary.is_local()) && (model.is_on_own_server() || !primary.is_on_own_server())
+        };
+        if !is_as_local(&own[0]) {
+            own.retain(is_as_local);
         }
         Ok(Chain::new(primary, own))
     }
