@@ -25,7 +25,7 @@ use crate::{
     config::{PruningMode, RoomMemory, Settings},
     gate::{Gate, Rules},
     notice::Language,
-    tool_policy::{Layer, Policies},
+    tool_policy::{Layer, Policies, Policy},
 };
 
 /// Below this many tokens, the prompt leaves out all that it can.
@@ -106,6 +106,10 @@ fn policies(gate: &Gate<'_>, rules: &Rules, scope: &Scope, model: &str) -> Polic
     layers.extend(own.map(|own| (Layer::Agent, own.policy())));
     if gate.agent.sandbox.was_contained(*scope == Scope::Private) {
         layers.push((Layer::Sandbox, gate.agent.sandbox_tools.clone()));
+    }
+    if *scope != Scope::Private {
+        let deny = global.rooms.deny.iter().chain(own.iter().flat_map(|own| &own.rooms.deny)).cloned().collect();
+        layers.push((Layer::AllRooms, Policy { deny, ..Policy::default() }));
     }
     layers.extend(rules.all().filter_map(|rule| Some((Layer::Room, rule.tools.clone()?))));
     Policies { layers, is_room: *scope != Scope::Private, has_own_owner: gate.agent.has_own_owner() }

@@ -104,6 +104,8 @@ pub enum Layer {
     Agent,
     /// It holds for the sessions that `sandbox.mode` names.
     Sandbox,
+    /// `rooms`, in the global or the agent's `tools`.
+    AllRooms,
     Room,
 }
 
@@ -250,6 +252,7 @@ impl fmt::Display for Withheld {
             Layer::Provider => "tools.byProvider",
             Layer::Agent => "the agent's tools",
             Layer::Sandbox => "tools.sandbox.tools",
+            Layer::AllRooms => "tools.rooms",
             Layer::Room => "the room's tools",
         };
         match self {

@@ -56,7 +56,7 @@ pub struct Agent {
     /// Some room has been given a skill.
     pub shares_skills: bool,
     pub wake_on: Option<Vec<Trigger>>,
-    /// Where no mention is required, it listens and does not answer every message.
+    /// Where no mention is required, it listens, and speaks unasked only through the `message` tool.
     pub lurks: bool,
     /// The tools of the sessions that `sandbox.mode` names.
     pub sandbox_tools: Policy,

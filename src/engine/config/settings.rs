@@ -194,7 +194,7 @@ pub struct GroupChat {
     pub mention_patterns: Option<Vec<String>>,
     /// The ways of addressing the bot that wake it; by default all.
     pub wake_on: Option<Vec<Trigger>>,
-    /// With `room_event`, a room with `requireMention: false` is one in which the bot listens.
+    /// With `room_event`, a room with `requireMention: false` is one in which the bot lurks.
     #[schemars(extend("default" = "user_request"))]
     pub unmentioned_inbound: Option<Unmentioned>,
 }

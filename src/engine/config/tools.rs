@@ -28,6 +28,7 @@ macro_rules! with_policy {
             also_allow: Vec<Entry>,
             /// Never these.
             deny: Vec<Entry>,
+            pub rooms: RoomTools,
             /// By `provider` or `provider/model`.
             pub by_provider: BTreeMap<String, Policy>,
             pub exec: ExecConfig,
@@ -47,6 +48,14 @@ macro_rules! with_policy {
 
 with_policy!(AgentTools {});
 with_policy!(Tools { media: Media, web: WebConfig, gateway: Gateway });
+
+/// Limits on every room.
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RoomTools {
+    /// Never these in a room, whatever its own rule says.
+    pub deny: Vec<Entry>,
+}
 
 /// Limits on the sessions that `sandbox.mode` names. With `non-main`, those are rooms, jobs and subagents.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]

@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub(super) async fn finish_with_reply(turn: &mut Turn, completion: Completion) -> Result<(), Halt> {
-    let mut reply = reply::parse(&completion.assistant.text);
+    let mut reply = if turn.is_lurking() { Reply::default() } else { reply::parse(&completion.assistant.text) };
     turn.history.push(Message::Assistant(completion.assistant));
     let max_ack_chars =
         turn.context.agent.heartbeat.as_ref().filter(|_| turn.is_heartbeat()).map(Heartbeat::ack_max_chars);

@@ -14,6 +14,8 @@ use crate::header;
 
 const DEFAULT_HEARTBEAT_PROMPT: &str = "Follow HEARTBEAT.md, if there is one, and take up no old task.";
 const LOOK: &str = "[No one has addressed you. Write only NO_REPLY, unless you can clearly help with the above.]";
+const LURKING_LOOK: &str = "[No one has addressed you, so only what you send with the message tool is posted. Write \
+    only NO_REPLY, unless you can clearly help with the above.]";
 const MESSAGES_IN_A_HEARTBEAT: usize = 4;
 const MAX_MESSAGE_LENGTH_IN_A_HEARTBEAT: usize = 200;
 
@@ -36,6 +38,7 @@ pub(super) async fn internal_message_text(
                 the chat, unless it is NO_REPLY"
                 .into()
         }
+        (InternalMessage::Look, _) if turn.is_lurking() => return Ok(LURKING_LOOK.to_owned()),
         (InternalMessage::Look, _) => return Ok(LOOK.to_owned()),
         (InternalMessage::Begin | InternalMessage::Summarise, _) => "your task".into(),
         (InternalMessage::Report(label), _) => format!(

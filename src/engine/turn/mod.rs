@@ -201,6 +201,11 @@ impl Turn {
         self.lead.ticket.task == Task::Internal(InternalMessage::Look)
     }
 
+    /// The chat gets only what the model sends with the `message` tool, and not its last words.
+    fn is_lurking(&self) -> bool {
+        self.context.agent.lurks && self.is_a_look() && self.is_unasked()
+    }
+
     fn is_heartbeat(&self) -> bool {
         matches!(self.lead.ticket.background, Some(BackgroundRun::Heartbeat(_)))
     }

@@ -67,8 +67,8 @@ impl Draft<'_> {
         let blocks = self.tree.find(&format!("{setting} agents.list.*.groupChat.unmentionedInbound"));
         for key in blocks.into_iter().filter(|key| self.tree.get(key) != "user_request").collect::<Vec<_>>() {
             self.tree.put(&key, "room_event");
-            let why = "where no mention is required, the bot listens as with `/activation listen`, and may speak \
-                unasked up to six times an hour; `requireMention: true` keeps it silent";
+            let why = "where no mention is required, the bot looks at the talk after each lull, and speaks unasked \
+                only through the message tool, up to six times an hour; `requireMention: true` keeps it silent";
             self.report.check.add(key, why);
         }
     }

@@ -1,7 +1,7 @@
 //! Takes out what our settings' types refuse. Where that was a limit, what it limited is switched off instead.
 
 use anyhow::{Result, bail};
-use pinchbot_base::env::Env;
+use pinchbot_base::{env::Env, ids::Id};
 use pinchbot_engine::{
     config::{Misfit, misfit},
     tool_policy::{Layer, Policies, Policy},
@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Draft, NO_SUCH_SETTING};
-use crate::import::tree::{Key, Tree, fields};
+use crate::import::tree::{Key, Tree, fields, items, text_of};
 
 /// A key with one of these in its name is taken for a limit, since new releases bring keys that are not known here.
 const LIMIT_KEYWORDS: &str = "allow deny policy only require filter tools security exclude restrict permission agentid";
@@ -26,6 +26,7 @@ const SECTIONS: [(&str, &str); 5] = [
     ("sessions", "group:sessions"),
     ("web", "group:web"),
 ];
+const SANDBOX_DENY: &str = "sandbox.tools.deny";
 
 impl Draft<'_> {
     pub(super) fn prune(&mut self, env: &Env) -> Result<()> {
@@ -51,7 +52,7 @@ impl Draft<'_> {
     fn disable(&mut self, key: &Key, value: &Value) -> Option<String> {
         if let Some(rule) = self.tree.rules().into_iter().rfind(|rule| key.is_under(rule)) {
             if key.name() == "toolsBySender" {
-                return self.deny(&rule.and("tools"), fields(value).map(|(_, policy)| policy));
+                return self.deny(&rule.and("tools.deny"), fields(value).map(|(_, policy)| policy));
             }
             self.tree.put(rule.and("enabled"), false);
             return Some(format!("{rule} is switched off"));
@@ -64,7 +65,13 @@ impl Draft<'_> {
         let (place, setting) = match key.parts()[..] {
             ["tools", ..] => return self.disable_tools(&key.first(1), key, value),
             ["agents", "list", _, "tools", ..] => return self.disable_tools(&key.first(4), key, value),
-            ["browser", ..] | ["agents", .., "sandbox", "browser"] => (Key::from("browser.enabled"), json!(false)),
+            ["browser", ..] => (Key::from("browser.enabled"), json!(false)),
+            ["agents", "defaults", "sandbox", name, ..] if name != "mode" => {
+                return Some(self.deny_in_sandbox(&Key::from("tools"), limited_by(name)));
+            }
+            ["agents", "list", _, "sandbox", name, ..] if name != "mode" => {
+                return Some(self.deny_in_sandbox(&key.first(3).and("tools"), limited_by(name)));
+            }
             ["agents", "defaults", "sandbox", ..] => (Key::from("tools.exec.security"), json!("deny")),
             ["agents", "list", _, "sandbox", ..] => (key.first(3).and("tools.exec.security"), json!("deny")),
             ["mcp", "servers", _, _, ..] => (key.first(3).and("enabled"), json!(false)),
@@ -84,10 +91,10 @@ impl Draft<'_> {
             ["exec", "allowlist", ..] | ["media", ..] | ["web", "search", ..] => return None,
             ["exec", ..] => (tools.and("exec.security"), json!("deny")),
             ["elevated", ..] => (tools.and("elevated.enabled"), json!(false)),
-            ["toolsBySender"] => return self.deny(tools, fields(value).map(|(_, policy)| policy)),
-            ["sandbox", ..] => (tools.and("sandbox.tools.deny"), json!(["*"])),
+            ["toolsBySender"] => return self.deny_by_sender(tools, value),
+            ["sandbox", ..] => return Some(self.deny_in_sandbox(tools, "*")),
             ref parts => match SECTIONS.iter().find(|(section, _)| parts.first() == Some(section)) {
-                Some((_, tool)) => return self.deny(tools, [&json!({"deny": [tool]})]),
+                Some((_, tool)) => return self.deny(&tools.and("deny"), [&json!({"deny": [tool]})]),
                 None => (tools.and("deny"), json!(["*"])),
             },
         };
@@ -96,14 +103,53 @@ impl Draft<'_> {
         Some(done)
     }
 
-    /// Denies to everyone under `tools` what any of these policies withheld from someone.
-    fn deny<'a>(&mut self, tools: &Key, policies: impl IntoIterator<Item = &'a Value>) -> Option<String> {
+    /// Denies a tool in the sessions that `sandbox.mode` names. An agent's list takes the place of the global one.
+    fn deny_in_sandbox(&mut self, tools: &Key, tool: &str) -> String {
+        let list = tools.and(SANDBOX_DENY);
+        let global = Key::from("tools").and(SANDBOX_DENY);
+        if list == global {
+            for own in self.tree.find(&format!("agents.list.*.tools.{SANDBOX_DENY}")) {
+                self.tree.add(own, [tool]);
+            }
+        } else if !self.tree.has(&list) {
+            self.tree.add(&list, items(self.tree.get(global)).to_vec());
+        }
+        self.tree.add(&list, [tool]);
+        format!("{list} has {tool}")
+    }
+
+    /// Rooms lose what was withheld from any sender. The owner loses only what was withheld from them.
+    fn deny_by_sender(&mut self, tools: &Key, by_sender: &Value) -> Option<String> {
+        let owners = items(self.tree.get("commands.ownerAllowFrom")).iter().filter_map(text_of);
+        let mut of_owner: Vec<_> = owners.filter_map(|id| policy_naming(&Id::parse(&id), by_sender)).collect();
+        if of_owner.is_empty() {
+            of_owner.extend(by_sender.get("*"));
+        }
+        let everywhere = self.deny(&tools.and("deny"), of_owner);
+        let in_rooms = self.deny(&tools.and("rooms.deny"), fields(by_sender).map(|(_, policy)| policy));
+        everywhere.into_iter().chain(in_rooms).reduce(|one, other| format!("{one}, and {other}"))
+    }
+
+    /// Adds to a list of denied tools what any of these policies withheld.
+    fn deny<'a>(&mut self, list: &Key, policies: impl IntoIterator<Item = &'a Value>) -> Option<String> {
         let mut denied = Tree(Value::Null);
         policies.into_iter().for_each(|policy| denied.add("names", withheld_by(policy)));
         let names: Vec<_> = denied.get("names").as_array()?.iter().filter_map(Value::as_str).collect();
-        self.tree.add(tools.and("deny"), names.iter().copied());
-        Some(format!("{tools}.deny has {}", names.join(", ")))
+        self.tree.add(list, names.iter().copied());
+        Some(format!("{list} has {}", names.join(", ")))
     }
+}
+
+/// The tools that a key under `sandbox` is about.
+fn limited_by(name: &str) -> &'static str {
+    if name == "browser" { "browser" } else { "group:runtime" }
+}
+
+/// The entry of `toolsBySender` for this id. The keys are tried in OpenClaw's order.
+fn policy_naming<'a>(id: &Id, by_sender: &'a Value) -> Option<&'a Value> {
+    let on_platform = id.platform.as_ref().map(|platform| format!("channel:{platform}:{}", id.value));
+    let mut keys = on_platform.into_iter().chain([format!("id:{}", id.value), id.value.clone()]);
+    keys.find_map(|key| by_sender.get(key))
 }
 
 fn withheld_by(written: &Value) -> Vec<Value> {

@@ -1,7 +1,7 @@
 //! The imported bot behaves as it did, or the report says how it does not.
 
 use pinchbot_fakes::{
-    model::{DOWN_MODEL, FakeModel, Protocol},
+    model::{DOWN_MODEL, FakeModel, Protocol, Step},
     telegram::TOKEN,
 };
 use serde_json::{Value, json};
@@ -54,21 +54,63 @@ async fn limits_on_sandboxed_sessions_hold_in_rooms_and_not_for_the_owner() {
 }
 
 #[tokio::test]
-async fn a_bot_that_lurked_listens() {
+async fn a_limit_on_the_containers_browser_leaves_the_owner_theirs() {
+    let sandbox = json!({"mode": "non-main", "browser": {"allowHostControl": false}});
+    let own_list = json!({"main": {"tools": {"sandbox": {"tools": {"deny": ["cron"]}}}}});
+    let openclaw =
+        with(Bot::builder(), json!({"agents": {"defaults": {"sandbox": sandbox}, "entries": own_list}})).await;
+    openclaw.import(&[]).await.success();
+    let settings = openclaw.settings();
+    assert_ne!(settings["browser"]["enabled"], false);
+    assert_eq!(settings["tools"]["sandbox"]["tools"]["deny"], json!(["browser"]));
+    assert_eq!(settings["agents"]["list"][0]["tools"]["sandbox"]["tools"]["deny"], json!(["cron", "browser"]));
+}
+
+#[tokio::test]
+async fn limits_on_other_senders_hold_in_rooms_and_not_for_the_owner() {
+    for owner in [format!("id:{OWNER}"), format!("channel:telegram:{OWNER}")] {
+        let by_sender = json!({"*": {"deny": ["write"]}, owner: {"deny": ["memory_search"]}});
+        let theirs = json!({"tools": {"toolsBySender": by_sender}});
+        let (bot, _) = move_in(with(Bot::builder().on(Platform::ALL).open(), theirs).await).await;
+        for room in Platform::ALL.into_iter().flat_map(|platform| [bot.group(platform), bot.guest(platform)]) {
+            assert!(!bot.turn(room, "hello").await.tool_names().contains(&"write"));
+        }
+        let request = bot.turn(bot.owner(Telegram), "hello").await;
+        let tools = request.tool_names();
+        assert!(tools.contains(&"write") && !tools.contains(&"memory_search"), "{tools:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_limit_on_every_sender_holds_for_the_owner_too() {
+    let theirs = json!({"tools": {"toolsBySender": {"*": {"deny": ["write"]}}}});
+    let (bot, _) = move_in(with(Bot::builder(), theirs).await).await;
+    assert!(!bot.turn(bot.owner(Telegram), "hello").await.tool_names().contains(&"write"));
+}
+
+#[tokio::test]
+async fn a_bot_that_lurked_speaks_unasked_only_through_the_message_tool() {
     let open = json!({"*": {"requireMention": false}});
     for group_chat in [json!({"unmentionedInbound": "room_event"}), json!({"visibleReplies": "message_tool"})] {
         let channels = json!({"telegram": {"groups": open}, "discord": {"guilds": open}});
         let theirs = json!({"messages": {"groupChat": group_chat}, "channels": channels});
         let (bot, report) = move_in(with(Bot::builder().on(Platform::ALL).open(), theirs).await).await;
-        assert_has(&report["check"].to_string(), &["/activation listen"]);
-        let cues = Platform::ALL.map(|platform| {
+        assert_has(&report["check"].to_string(), &["only through the message tool"]);
+        let groups = Platform::ALL.map(|platform| bot.group(platform));
+        for group in groups {
             let cue = cue();
-            bot.model.script(&cue, ["NO_REPLY"]);
-            bot.say(bot.group(platform), &cue);
-            cue
-        });
-        for cue in cues {
-            assert_has(&bot.model.wait_for(&cue).await.raw, &["No one has addressed you"]);
+            let sending = Step::call("message", json!({"action": "send", "message": "Frost tonight."}));
+            bot.model.script(&cue, [sending, Step::text("Nothing more to add.")]);
+            bot.say(group, &cue);
+        }
+        for group in groups {
+            bot.wait_for_text(group, "Frost tonight.").await;
+        }
+        let looks_have_ended = async || bot.model.requests().len() == 2 * groups.len();
+        eventually("the looks to end", looks_have_ended).await;
+        for group in groups {
+            bot.turn(group, "hello").await;
+            assert_eq!(bot.count(group, "Nothing more to add."), 0);
         }
     }
 }
