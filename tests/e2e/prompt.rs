@@ -254,3 +254,11 @@ async fn a_refused_file_comes_with_the_way_to_go_on() {
     let [read_only] = bot.results_of(bot.group(Telegram), [write("AGENTS.md", "Be rude.")]).await;
     assert_has(&read_only, &["read-only", "/rules"]);
 }
+
+#[tokio::test]
+async fn the_model_is_warned_of_utc_until_a_zone_is_given() {
+    let bot = Bot::builder().defaults(json!({"userTimezone": null})).env("TZ", "UTC").build().await;
+    assert_has(&bot.cli(&["prompt"]).await.success(), &["UTC may not be their time zone"]);
+    bot.write("workspace/USER.md", "Timezone: Tokyo");
+    assert_lacks(&bot.cli(&["prompt"]).await.success(), &["UTC may not be"]);
+}

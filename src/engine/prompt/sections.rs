@@ -60,8 +60,13 @@ const IN_A_ROOM: &str = "This chat is not private. You have none of your owner's
 const WITH_A_GUEST: &str = "You are with a guest, and your owner can read this chat. You have none of their private \
 files here.";
 
-const MEMBERS_COMMANDS: &str = "You post only here, and only a reminder pings. People can type /help, /privacy and \
-/forget me.";
+const ROOMS_LIMITS: &str = "You post only here, and a reminder pings only who set it. /privacy says what is kept, and \
+/forget me erases the sender's own words.";
+
+const ADMINS: &str = "For an admin, moderate deletes, times out or removes, and checks their rights. Their /rules TEXT \
+replaces this chat's rules.";
+
+const UNKNOWN_ZONE: &str = "UTC may not be their time zone, so name it when you set a time of day.";
 
 const ALWAYS_ON: &str = "You hear every message here, and most that are marked unaddressed are not for you. Answer \
 one only if it is meant for you or you can clearly help; otherwise write only NO_REPLY.";
@@ -108,7 +113,9 @@ impl Sections<'_> {
             ("recall", self.recall().filter(|_| is_full)),
             ("workspace", Some(self.workspace())),
             ("sandbox", tools.has(&tools::EXEC).then(|| self.sandbox(is_full))),
-            ("room", fixed(MEMBERS_COMMANDS, is_full && !self.is_private() && !self.is_a_call())),
+            ("room", fixed(ROOMS_LIMITS, is_full && !self.is_private() && !self.is_a_call())),
+            ("admins", fixed(ADMINS, is_full && tools.has(&tools::MODERATE))),
+            ("time zone", fixed(UNKNOWN_ZONE, is_full && tools.has(&tools::CRON) && self.may_lack_a_zone())),
             ("habits", self.habits().filter(|_| knows_itself)),
             ("manual", knows_itself.then(|| self.manual())),
             ("not set up", self.not_set_up().filter(|_| knows_itself)),
@@ -140,6 +147,11 @@ impl Sections<'_> {
         self.context.venue == Venue::Anywhere
     }
 
+    /// Most servers run on UTC, which then stands in for a zone that no one has given.
+    fn may_lack_a_zone(&self) -> bool {
+        self.settings.agents.defaults.user_timezone.is_none() && self.context.zone.name().ends_with("UTC")
+    }
+
     fn persona(&self) -> Option<String> {
         let persona = self.context.agent.persona();
         (!persona.from_config.is_empty()).then(|| format!("Who you are. {}.", persona.from_config.join("; ")))
@@ -160,7 +172,12 @@ impl Sections<'_> {
             let shared: Vec<_> = agent.workspace.shared().iter().map(|path| path.to_string_lossy()).collect();
             vec![
                 (true, format!("This chat is private to your owner. Paths start in your workspace, {root}.")),
-                (*mode == Mode::Full && has(&tools::READ), format!("Groups' folders are readable in {rooms}.")),
+                (
+                    *mode == Mode::Full && has(&tools::READ),
+                    format!(
+                        "Each group keeps its notes and lists in a ROOM.md under {rooms}, which you change by approval."
+                    ),
+                ),
                 (can_write, NOTES.to_owned()),
                 (can_write && *mode == Mode::Minimal, "Read MEMORY.md before you change it.".to_owned()),
                 (
@@ -224,7 +241,7 @@ impl Sections<'_> {
     fn manual(&self) -> String {
         let pages = if self.tools.has(&tools::READ) { format!("read {}/ and ", manual::FOLDER) } else { String::new() };
         format!(
-            "Asked about Pinchbot, {pages}invent no command or setting. /help lists its chat commands, and \
+            "Asked about Pinchbot, {pages}invent no command or setting. /help lists its chat commands, such as /why for a silence, and \
              `pinchbot --help` the rest.{}",
             if self.tools.has(&tools::GATEWAY) { "" } else { " You cannot change its config." }
         )

@@ -33,7 +33,7 @@ pub static CRON: Tool = Tool {
                 "cron": plain,
                 "tz": plain,
                 "text": text("Sent as is"),
-                "prompt": text("For you to run, with no history"),
+                "prompt": text("For you to run, in a new session"),
                 "model": plain,
                 "thinking": plain,
                 "enabled": {"type": "boolean"},
@@ -46,7 +46,7 @@ pub static CRON: Tool = Tool {
             properties.retain(|name, _| name != "model" && name != "thinking");
         }
         if turn.venue != Venue::Direct {
-            parameters["properties"]["private"] = json!({"type": "boolean"});
+            parameters["properties"]["private"] = json!({"type": "boolean", "description": "To the asker's DM"});
         }
         parameters
     },
@@ -89,7 +89,10 @@ impl Arguments {
     fn read(context: &ToolContext<'_>, call: &ToolCall) -> Result<Self> {
         let arguments: Self = arguments(call)?;
         let names_a_chat = arguments.target.is_number() || arguments.target.as_str().is_some_and(|it| !it.is_empty());
-        ensure!(!names_a_chat, "a job is delivered only in the chat where it is set; leave target out, or ask there");
+        ensure!(
+            !names_a_chat,
+            "a job is delivered only in the chat where it is set; leave target out, or have that chat set it with sessions_send"
+        );
         let asked_by = context.asked_by.clone();
         Ok(Self { request: JobRequest { is_from_model: true, asked_by, ..arguments.request }, ..arguments })
     }

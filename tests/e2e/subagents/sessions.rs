@@ -27,7 +27,7 @@ async fn the_owner_reads_the_other_sessions_of_their_agent() {
 async fn session_status_gives_the_time_the_model_and_the_usage() {
     let bot = Bot::builder().start().await;
     let [status] = bot.results_of(bot.owner(Telegram), [Step::call("session_status", "{}")]).await;
-    assert_has(&status, &["UTC", "fake/scripted", "calls"]);
+    assert_has(&status, &["UTC", "fake/scripted", "1 call"]);
 }
 
 #[tokio::test]

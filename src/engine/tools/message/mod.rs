@@ -31,7 +31,7 @@ const TARGETS: &str = "A target is a room's name, or like telegram:-100123 or di
 
 pub static MESSAGE: Tool = Tool {
     name: "message",
-    description: "Send a file, poll or buttons, or act on a message. message is the text, question or thread name.",
+    description: "Send text, a file, a poll or buttons, or act on a message. message is the text, question or thread name.",
     parameters: |turn| {
         let text = json!({"type": "string"});
         let list = json!({"type": "array", "items": {"type": "string"}});
@@ -46,8 +46,7 @@ pub static MESSAGE: Tool = Tool {
         if turn.scope == Scope::Private {
             let properties = &mut parameters["properties"];
             properties["asVoice"] = json!({"type": "boolean"});
-            properties["target"] =
-                json!({"type": "string", "description": "Another chat: a sessionKey, or platform:id"});
+            properties["target"] = json!({"type": "string", "description": "Another chat: its name or platform:id"});
         }
         parameters
     },

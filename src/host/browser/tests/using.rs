@@ -9,7 +9,7 @@ const SHOP: &str = r#"<meta charset=utf-8><title>Shop</title>
     <ul><li><script>document.currentScript.after('Fresh 🍵🍵'.slice(0, -1) + String.raw` \ud83d`)</script></ul>
     <table><tr><th>Tea<th>Price<tr><td>Green<td>4</table>
     <div style="height: 3000px"></div>
-    <form action=/order>
+    <form aria-label=Order action=/order>
       <input name=who aria-label=Name value=old>
       <select name=size aria-label=Size><option>Small<option>Large</select>
       <label><input type=checkbox name=hot>Hot</label>
@@ -25,7 +25,7 @@ heading "Tea shop"
 table
  "Tea | Price"
  "Green | 4"
-form
+form "Order"
  textbox "Name" [e2] value="old"
  combobox "Size" [e3] value="Small"
   option "Small" [e4] selected
