@@ -13,6 +13,9 @@ use super::{
 };
 use crate::decode::{Content, Unreadable, excerpt::Excerpt};
 
+/// Word allows no wider table.
+const MAX_COLUMNS: usize = 63;
+
 /// What the elements of one family of formats mean.
 pub(super) struct Markup {
     /// The elements whose text is shown.
@@ -43,6 +46,8 @@ pub(super) struct Writer {
     is_slide_number: bool,
     /// The number that a reader sees for each id of a footnote, an endnote or a comment, by its kind.
     note_numbers: HashMap<String, HashMap<String, usize>>,
+    /// How many columns the open cell of a Word table covers.
+    cell_width: usize,
     // These count the elements of each kind that are open.
     texts: i32,
     hidden: i32,
@@ -60,6 +65,7 @@ impl Writer {
             note_numbers: HashMap::new(),
             is_slide_number: false,
             heading: String::new(),
+            cell_width: 1,
             texts: 0,
             hidden: 0,
             on_one_line: 0,
@@ -108,7 +114,9 @@ impl Writer {
             Node::Open(name, _) if markup.asides.contains(&name) => self.excerpt.push(&format!("[{name}: ")),
             Node::Close(name) if markup.asides.contains(&name) => self.excerpt.push("]"),
             Node::Open(name, tag) => self.open(name, tag),
-            Node::Close("tc" | "table-cell") => self.excerpt.push("\t"),
+            Node::Close("tc" | "table-cell" | "covered-table-cell") => {
+                self.excerpt.push(&"\t".repeat(std::mem::replace(&mut self.cell_width, 1)));
+            }
             Node::Close("creator" | "date") if self.on_one_line > 0 => self.excerpt.push(" "),
             Node::Close("p" | "h" | "br" | "line-break") if self.on_one_line > 0 => self.excerpt.push(" "),
             Node::Close("p" | "h" | "br" | "line-break" | "tr" | "table-row") => self.excerpt.end_with("\n"),
@@ -119,6 +127,10 @@ impl Writer {
     fn open(&mut self, name: &str, tag: &BytesStart) {
         match name {
             "s" => self.excerpt.push(" "),
+            "gridSpan" => {
+                let width = attribute(tag, ":val").and_then(|width| width.parse().ok());
+                self.cell_width = width.unwrap_or(1_usize).clamp(1, MAX_COLUMNS);
+            }
             "noBreakHyphen" => self.excerpt.push("-"),
             "tab" => self.excerpt.push("\t"),
             "blip" | "imagedata" | "image" => self.excerpt.push("[picture, not shown]"),

@@ -35,6 +35,13 @@ fn office_files_give_their_text_in_reading_order() {
 }
 
 #[test]
+fn a_merged_cell_leaves_the_next_ones_in_their_columns() {
+    let row =
+        r#"<w:tc><w:gridSpan w:val="2"/><w:t>Total</w:t></w:tc><w:tc><w:t>5</w:t></w:tc><w:tc><w:t>6</w:t></w:tc>"#;
+    assert_eq!(decoded(&zip(&[("word/document.xml", row)])), text("Total\t\t5\t6"));
+}
+
+#[test]
 fn a_word_document_gives_its_notes_comments_and_headers_and_marks_its_pictures() {
     let body = r#"<w:p><w:t>Rent</w:t><w:footnoteReference w:id="2"/><w:commentReference w:id="0"/><a:blip/></w:p>"#;
     let footnotes =
